@@ -1,0 +1,94 @@
+//! A world's measures: from places to world units, chunks and regions.
+
+use std::ops::Range;
+
+use super::{CHUNK_SIDE, ChunkKey, Column, Lattice, MAX_COORDINATE, Place};
+use super::{REGION_LAYERS, RegionKey};
+use crate::{Error, Result};
+
+/// The lattice of a baked world, with its scale.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Grid {
+    pub(crate) lattice: Lattice,
+    pub(crate) cell: f64,
+    pub(crate) height_step: f64,
+    pub(crate) chunk_height: i32,
+}
+
+impl Grid {
+    /// How nodes are laid out.
+    pub fn lattice(&self) -> Lattice {
+        self.lattice
+    }
+
+    /// The distance between neighbouring nodes, in world units.
+    pub fn cell(&self) -> f64 {
+        self.cell
+    }
+
+    /// The world units in one step of [`Place::y`]: a voxel, or less on a smooth level.
+    pub fn height_step(&self) -> f64 {
+        self.height_step
+    }
+
+    /// The height of a chunk, in height steps.
+    pub fn chunk_height(&self) -> i32 {
+        self.chunk_height
+    }
+
+    /// The middle of a place's floor, in world units.
+    pub fn position(&self, place: Place) -> [f64; 3] {
+        let [x, z] = self.lattice.center(place.column());
+        [x * self.cell, f64::from(place.y) * self.height_step, z * self.cell]
+    }
+
+    /// The column and nearest height step of a point, whether or not a floor is there.
+    ///
+    /// # Errors
+    /// The point is not finite, or is beyond [`MAX_COORDINATE`].
+    pub fn place_at(&self, position: [f64; 3]) -> Result<Place> {
+        let [x, y, z] = position;
+        if !position.iter().all(|v| v.is_finite()) {
+            return Err(Error::invalid(format!("({x}, {y}, {z}) is not a finite position")));
+        }
+        let column = self.lattice.column_at([x / self.cell, z / self.cell]);
+        column.at((y / self.height_step).round() as i32).checked().map_err(|_| {
+            Error::limit(format!("({x}, {y}, {z}) is over {MAX_COORDINATE} cells from the origin"))
+        })
+    }
+
+    /// The chunk that holds a place.
+    pub fn chunk_of(&self, place: Place) -> ChunkKey {
+        ChunkKey {
+            x: place.x.div_euclid(CHUNK_SIDE),
+            y: place.y.div_euclid(self.chunk_height),
+            z: place.z.div_euclid(CHUNK_SIDE),
+        }
+    }
+
+    /// The region that holds a place.
+    pub fn region_of(&self, place: Place) -> RegionKey {
+        self.chunk_of(place).region()
+    }
+
+    /// The floors that belong to regions whose key has this `y`.
+    pub(crate) fn region_floors(&self, y: i32) -> Range<i32> {
+        let height = self.chunk_height * REGION_LAYERS;
+        y * height..(y + 1) * height
+    }
+
+    /// Refuses a key so far out that its places could not be named.
+    pub(crate) fn check_region(&self, key: RegionKey) -> Result<RegionKey> {
+        let corner = |sign: i32| {
+            let far = sign * MAX_COORDINATE;
+            self.region_of(Column::new(far, far).at(far))
+        };
+        let (low, high) = (corner(-1), corner(1));
+        let axes = [(low.x, key.x, high.x), (low.y, key.y, high.y), (low.z, key.z, high.z)];
+        if axes.iter().all(|(low, at, high)| low <= at && at <= high) {
+            Ok(key)
+        } else {
+            Err(Error::limit(format!("{key} is more than {MAX_COORDINATE} cells from the origin")))
+        }
+    }
+}

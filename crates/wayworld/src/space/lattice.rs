@@ -1,0 +1,261 @@
+//! The two lattices and their directions.
+
+use std::f64::consts::SQRT_2;
+use std::fmt;
+use std::str::FromStr;
+
+use serde::{Deserialize, Serialize};
+
+use super::Column;
+use crate::Error;
+
+pub(crate) const MAX_DIRECTIONS: usize = 12;
+/// The bits of an exit mask that belong to short steps, on either lattice.
+pub(crate) const SHORT_DIRECTIONS: u16 = 0x555;
+
+const SQRT_3: f64 = 1.732_050_807_568_877_2;
+
+const SQUARE_OFFSETS: [[i32; 2]; 8] =
+    [[1, 0], [1, 1], [0, 1], [-1, 1], [-1, 0], [-1, -1], [0, -1], [1, -1]];
+
+/// In axial coordinates, where a step is the same on every row.
+const HEX_OFFSETS: [[i32; 2]; 12] = [
+    [1, 0],
+    [1, 1],
+    [0, 1],
+    [-1, 2],
+    [-1, 1],
+    [-2, 1],
+    [-1, 0],
+    [-1, -1],
+    [0, -1],
+    [1, -2],
+    [1, -1],
+    [2, -1],
+];
+
+/// How nodes are laid out.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+#[non_exhaustive]
+pub enum Lattice {
+    /// Four steps of length 1 and four of √2.
+    #[default]
+    Square,
+    /// Six steps of length 1 and six of √3. Rows are √3/2 apart; odd rows are shifted by +½.
+    Hex,
+}
+
+/// One of a lattice's directions, numbered from +X towards +Z.
+///
+/// Even numbers are short steps. Each odd number is the long step between two of them.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+#[serde(try_from = "u8")]
+pub struct Direction(pub(crate) u8);
+
+impl Direction {
+    /// The direction's number, which is also its bit in an exit mask.
+    pub const fn index(self) -> usize {
+        self.0 as usize
+    }
+
+    /// Whether this is a diagonal (square) or secondary (hex) step.
+    pub const fn is_long(self) -> bool {
+        self.0 & 1 == 1
+    }
+
+    pub(crate) const fn bit(self) -> u16 {
+        1 << self.0
+    }
+
+    /// The directions whose bits are set in `mask`.
+    pub(crate) fn each(mut mask: u16) -> impl Iterator<Item = Self> {
+        std::iter::from_fn(move || {
+            (mask != 0).then(|| {
+                let direction = Self(mask.trailing_zeros() as u8);
+                mask &= mask - 1;
+                direction
+            })
+        })
+    }
+}
+
+impl TryFrom<u8> for Direction {
+    type Error = Error;
+
+    fn try_from(index: u8) -> Result<Self, Error> {
+        if usize::from(index) < MAX_DIRECTIONS {
+            Ok(Self(index))
+        } else {
+            Err(Error::invalid(format!("no lattice has a direction {index}")))
+        }
+    }
+}
+
+impl Lattice {
+    /// Every direction, in order.
+    pub fn directions(self) -> impl Iterator<Item = Direction> + Clone {
+        (0..self.direction_count()).map(Direction)
+    }
+
+    /// The column one step away. Directions past the lattice's last go round again.
+    pub fn neighbor(self, column: Column, direction: Direction) -> Column {
+        let [dx, dz] = self.offset(column.z, Direction(direction.0 % self.direction_count()));
+        Column::new(column.x.saturating_add(dx), column.z.saturating_add(dz))
+    }
+
+    /// The direction of the single step from one column to another, if there is one.
+    pub fn direction(self, from: Column, to: Column) -> Option<Direction> {
+        let apart = self.between(from, to);
+        let offsets = self.axial_offsets().iter();
+        offsets
+            .map(|offset| offset.map(i64::from))
+            .position(|o| o == apart)
+            .map(|d| Direction(d as u8))
+    }
+
+    /// The direction that undoes a step.
+    pub fn opposite(self, direction: Direction) -> Direction {
+        Direction((direction.0 + self.direction_count() / 2) % self.direction_count())
+    }
+
+    /// A step's length in cells.
+    pub fn step_length(self, direction: Direction) -> f64 {
+        match (direction.is_long(), self) {
+            (false, _) => 1.0,
+            (true, Self::Square) => SQRT_2,
+            (true, Self::Hex) => SQRT_3,
+        }
+    }
+
+    /// The length in cells of the shortest walk between two columns on open ground.
+    pub fn distance(self, from: Column, to: Column) -> f64 {
+        let [short, long] = self.step_counts(self.between(from, to));
+        short as f64 + long as f64 * self.step_length(Direction(1))
+    }
+
+    /// The distance between rows, in cells.
+    pub fn row_spacing(self) -> f64 {
+        match self {
+            Self::Square => 1.0,
+            Self::Hex => SQRT_3 / 2.0,
+        }
+    }
+
+    /// A column's centre as `[x, z]`, in cells.
+    pub(crate) fn center(self, column: Column) -> [f64; 2] {
+        [
+            f64::from(column.x) + 0.5 + self.shift(column.z),
+            (f64::from(column.z) + 0.5) * self.row_spacing(),
+        ]
+    }
+
+    /// The column whose cell holds a point given in cells.
+    pub(crate) fn column_at(self, [x, z]: [f64; 2]) -> Column {
+        let in_row = |row: i32| Column::new((x - self.shift(row)).floor() as i32, row);
+        if self == Self::Square {
+            return in_row(z.floor() as i32);
+        }
+        let row = (z / self.row_spacing() - 0.5).floor() as i32;
+        let squared_distance = |column| {
+            let [cx, cz] = self.center(column);
+            (cx - x) * (cx - x) + (cz - z) * (cz - z)
+        };
+        let (near, far) = (in_row(row), in_row(row.saturating_add(1)));
+        if squared_distance(near) <= squared_distance(far) { near } else { far }
+    }
+
+    /// The corners of a cell around its centre, in order.
+    pub(crate) fn corners(self) -> &'static [[f64; 2]] {
+        const TIP: f64 = 1.0 / SQRT_3;
+        const SIDE: f64 = TIP / 2.0;
+        match self {
+            Self::Square => &[[0.5, 0.5], [-0.5, 0.5], [-0.5, -0.5], [0.5, -0.5]],
+            Self::Hex => {
+                &[[0.5, SIDE], [0.0, TIP], [-0.5, SIDE], [-0.5, -SIDE], [0.0, -TIP], [0.5, -SIDE]]
+            }
+        }
+    }
+
+    fn shift(self, row: i32) -> f64 {
+        if self == Self::Hex && row & 1 == 1 { 0.5 } else { 0.0 }
+    }
+
+    pub(crate) const fn direction_count(self) -> u8 {
+        self.axial_offsets().len() as u8
+    }
+
+    /// The exit mask with every direction set.
+    pub(crate) const fn all_exits(self) -> u16 {
+        (1 << self.direction_count()) - 1
+    }
+
+    /// The two short directions that a long one lies between.
+    #[inline]
+    pub(crate) fn flanks(self, long: Direction) -> [Direction; 2] {
+        let next = long.0 + 1;
+        [Direction(long.0 - 1), Direction(if next == self.direction_count() { 0 } else { next })]
+    }
+
+    /// The change in column and row for a step that starts on `row`.
+    #[inline]
+    pub(crate) const fn offset(self, row: i32, direction: Direction) -> [i32; 2] {
+        let [dq, dz] = self.axial_offsets()[direction.index()];
+        match self {
+            Self::Square => [dq, dz],
+            Self::Hex => [dq + (((row & 1) + dz) >> 1), dz],
+        }
+    }
+
+    pub(crate) const fn axial_offsets(self) -> &'static [[i32; 2]] {
+        match self {
+            Self::Square => &SQUARE_OFFSETS,
+            Self::Hex => &HEX_OFFSETS,
+        }
+    }
+
+    /// The axial offset from one column to another.
+    #[inline]
+    pub(crate) fn between(self, from: Column, to: Column) -> [i64; 2] {
+        let skew = match self {
+            Self::Square => 0,
+            Self::Hex => i64::from(to.z >> 1) - i64::from(from.z >> 1),
+        };
+        [i64::from(to.x) - i64::from(from.x) - skew, i64::from(to.z) - i64::from(from.z)]
+    }
+
+    /// How many short and long steps the shortest walk over an axial offset takes.
+    #[inline]
+    pub(crate) fn step_counts(self, [dq, dz]: [i64; 2]) -> [i64; 2] {
+        let (q, z) = (dq.abs(), dz.abs());
+        match self {
+            Self::Square => [q.max(z) - q.min(z), q.min(z)],
+            Self::Hex => {
+                let s = (dq + dz).abs();
+                let long = q.min(z).min(s);
+                [q.max(z).max(s) - 2 * long, long]
+            }
+        }
+    }
+}
+
+impl fmt::Display for Lattice {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.pad(match self {
+            Self::Square => "square",
+            Self::Hex => "hex",
+        })
+    }
+}
+
+impl FromStr for Lattice {
+    type Err = Error;
+
+    fn from_str(name: &str) -> Result<Self, Error> {
+        match name.trim().to_ascii_lowercase().as_str() {
+            "square" => Ok(Self::Square),
+            "hex" => Ok(Self::Hex),
+            _ => Err(Error::invalid(format!("the lattice is `square` or `hex`, not `{name}`"))),
+        }
+    }
+}

@@ -1,0 +1,21 @@
+//! Lattices, directions, coordinates and ids.
+//!
+//! Y is up and the axes are right-handed. A [`Column`] is a position on the lattice, a [`Place`]
+//! is one floor of a column, and a [`Grid`] turns either into world units.
+
+mod coords;
+mod grid;
+pub(crate) mod hash;
+mod lattice;
+mod layers;
+mod node_id;
+mod walk_mask;
+
+pub use coords::{CHUNK_SIDE, ChunkKey, Column, MAX_COORDINATE, Place, RegionKey};
+pub use coords::{REGION_CHUNKS, REGION_LAYERS, REGION_SIDE};
+pub use grid::Grid;
+pub use lattice::{Direction, Lattice};
+pub(crate) use lattice::{MAX_DIRECTIONS, SHORT_DIRECTIONS};
+pub use layers::Layers;
+pub use node_id::NodeId;
+pub use walk_mask::{Level, WalkMask};

@@ -1,0 +1,106 @@
+//! Levels of one height for each column.
+
+use super::{Area, Extent, MaterialId, Patch, PatchKey, Span, Terrain, TerrainInfo};
+use crate::space::MAX_COORDINATE;
+use crate::{Error, Result};
+
+const STEPS_PER_VOXEL: u16 = 256;
+/// How far the ground reaches below its lowest point, in voxels.
+const DEPTH: i32 = 16;
+
+/// Ground with one height for each voxel column, kept to 1/256 of a voxel.
+#[derive(Clone, Debug)]
+pub struct Heightmap {
+    info: TerrainInfo,
+    area: Area,
+    bottom: i32,
+    tops: Vec<i32>,
+}
+
+impl Heightmap {
+    /// Ground of `heights` in world units, listed row by row from column 0 of row 0.
+    ///
+    /// # Errors
+    /// The heights do not fill whole rows of `width`, or one is not finite or is out of range.
+    pub fn new(width: u32, heights: impl IntoIterator<Item = f64>) -> Result<Self> {
+        let steps = f64::from(STEPS_PER_VOXEL);
+        let limit = (f64::from(MAX_COORDINATE) / steps) as i32 - DEPTH;
+        let top = |(index, height): (usize, f64)| {
+            if height.abs() <= f64::from(limit) {
+                Ok((height * steps).round() as i32)
+            } else {
+                Err(Error::limit(format!("height {index} is {height}; it must be within ±{limit}")))
+            }
+        };
+        let tops = heights.into_iter().enumerate().map(top).collect::<Result<Vec<_>>>()?;
+        let count = tops.len();
+        let Some(lowest) = tops.iter().min().filter(|_| count.is_multiple_of(width as usize))
+        else {
+            return Err(Error::invalid(format!("{count} heights do not fill rows of {width}")));
+        };
+        let rows = u32::try_from(count / width as usize).unwrap_or(u32::MAX);
+        let voxel = i32::from(STEPS_PER_VOXEL);
+        Ok(Self {
+            info: TerrainInfo::default().with_steps_per_voxel(STEPS_PER_VOXEL),
+            area: Area::new([0, 0], [width, rows])?,
+            bottom: (lowest.div_euclid(voxel) - DEPTH) * voxel,
+            tops,
+        })
+    }
+
+    fn top(&self, column: [i32; 2]) -> Option<i32> {
+        self.area.index_of(column).map(|index| self.tops[index])
+    }
+
+    /// The rise over run along one axis, from the columns on either side.
+    fn gradient(&self, column: [i32; 2], top: i32, axis: usize) -> f64 {
+        let [before, after] = [-1, 1].map(|side| {
+            let mut beside = column;
+            beside[axis] += side;
+            self.top(beside)
+        });
+        let run = if before.is_some() && after.is_some() { 2.0 } else { 1.0 };
+        let rise = f64::from(after.unwrap_or(top)) - f64::from(before.unwrap_or(top));
+        rise / (run * f64::from(STEPS_PER_VOXEL))
+    }
+}
+
+/// The nearest whole angle with this tangent. It avoids `atan`, which differs between platforms.
+fn degrees(tangent: f64) -> u8 {
+    let x = if tangent > 1.0 { 1.0 / tangent } else { tangent };
+    // Rajan et al., "Efficient approximations for the arctangent function": within 0.09°.
+    let angle = 45.0 * x + x * (1.0 - x) * (14.02 + 3.80 * x);
+    (if tangent > 1.0 { 90.0 - angle } else { angle } + 0.5) as u8
+}
+
+impl Terrain for Heightmap {
+    fn info(&self) -> &TerrainInfo {
+        &self.info
+    }
+
+    fn extent(&self) -> Extent {
+        Extent::Areas(vec![self.area])
+    }
+
+    fn read(&self, key: PatchKey, patch: &mut Patch) -> Result<()> {
+        for column in key.columns() {
+            if let Some(top) = self.top(column) {
+                let [dx, dz] = [0, 1].map(|axis| self.gradient(column, top, axis));
+                let slope = degrees((dx * dx + dz * dz).sqrt());
+                patch.push(Span::new(self.bottom, top, MaterialId::GROUND).with_slope(slope));
+            }
+            patch.end_column();
+        }
+        Ok(())
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    #[test]
+    fn whole_angles_come_back_from_their_tangents() {
+        for angle in 0..90u8 {
+            assert_eq!(super::degrees(f64::from(angle).to_radians().tan()), angle);
+        }
+    }
+}

@@ -1,0 +1,19 @@
+//! What a level is made of: materials, voxels, and the sources that yield them.
+//!
+//! Every source is a [`Terrain`], which hands out the solid [`Span`]s of 16×16 columns at a time.
+
+mod heightmap;
+mod palette;
+mod patch;
+mod source;
+mod tile_map;
+mod voxel_chunk;
+mod voxels;
+
+pub use heightmap::Heightmap;
+pub use palette::{Material, MaterialId, Palette, TerrainKind};
+pub use patch::{PATCH_SIDE, Patch, PatchKey, Span};
+pub use source::{Area, Extent, Terrain, TerrainInfo};
+pub use tile_map::TileMap;
+pub use voxel_chunk::{VoxelChunk, VoxelChunkKey};
+pub use voxels::Voxels;

@@ -1,0 +1,171 @@
+//! The interface that every level has.
+
+use std::ops::RangeInclusive;
+
+use serde::{Deserialize, Serialize};
+
+use super::{Palette, Patch, PatchKey};
+use crate::space::MAX_COORDINATE;
+use crate::{Error, Result};
+
+/// A level that can be read a patch at a time, from any thread and in any order.
+///
+/// Implement it to bake straight from a game's own voxel storage or generator.
+pub trait Terrain: Send + Sync {
+    /// The level's materials and scale.
+    fn info(&self) -> &TerrainInfo;
+
+    /// Where the level has anything.
+    fn extent(&self) -> Extent;
+
+    /// Fills `patch`, which is empty, with the columns at `key`. The same key must always give
+    /// the same spans; one outside the extent gives none.
+    ///
+    /// # Errors
+    /// Whatever keeps the source from being read.
+    fn read(&self, key: PatchKey, patch: &mut Patch) -> Result<()>;
+}
+
+/// A rectangle of voxel columns.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+pub struct Area {
+    /// The least `[x, z]` inside.
+    pub min: [i32; 2],
+    /// The greatest `[x, z]` inside.
+    pub max: [i32; 2],
+}
+
+impl Area {
+    /// The area of `size` columns that starts at `min`.
+    ///
+    /// # Errors
+    /// It is empty or reaches beyond [`MAX_COORDINATE`].
+    pub fn new(min: [i32; 2], size: [u32; 2]) -> Result<Self> {
+        let max =
+            [0, 1].map(|axis| min[axis].saturating_add_unsigned(size[axis]).saturating_sub(1));
+        Self { min, max }.checked()
+    }
+
+    /// Whether a voxel column is inside.
+    pub fn contains(&self, [x, z]: [i32; 2]) -> bool {
+        (self.min[0]..=self.max[0]).contains(&x) && (self.min[1]..=self.max[1]).contains(&z)
+    }
+
+    /// The smallest area that holds both.
+    #[must_use]
+    pub fn union(self, other: Self) -> Self {
+        Self {
+            min: [0, 1].map(|axis| self.min[axis].min(other.min[axis])),
+            max: [0, 1].map(|axis| self.max[axis].max(other.max[axis])),
+        }
+    }
+
+    /// The patches that it touches, row by row.
+    pub fn patches(self) -> impl Iterator<Item = PatchKey> {
+        let [min, max] = [self.min, self.max].map(|[x, z]| PatchKey::containing(x, z));
+        (min.z..=max.z).flat_map(move |z| (min.x..=max.x).map(move |x| PatchKey { x, z }))
+    }
+
+    /// The position of a column in a list of the area's columns, row by row.
+    pub(crate) fn index_of(&self, [x, z]: [i32; 2]) -> Option<usize> {
+        let from_min = |value: i32, axis: usize| value.abs_diff(self.min[axis]) as usize;
+        let width = from_min(self.max[0], 0) + 1;
+        self.contains([x, z]).then(|| from_min(z, 1) * width + from_min(x, 0))
+    }
+
+    pub(crate) fn checked(self) -> Result<Self> {
+        if self.max[0] < self.min[0] || self.max[1] < self.min[1] {
+            return Err(Error::invalid("the area is empty"));
+        }
+        if self.min.iter().chain(&self.max).any(|v| v.unsigned_abs() > MAX_COORDINATE as u32) {
+            return Err(Error::limit(format!("the area reaches past column {MAX_COORDINATE}")));
+        }
+        Ok(self)
+    }
+}
+
+/// Where a level has anything.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Extent {
+    /// Everything is within these areas, which may overlap or lie far apart.
+    Areas(Vec<Area>),
+    /// The level has no edge. Every floor is within this range of height steps.
+    Endless(RangeInclusive<i32>),
+}
+
+/// A level's materials and scale.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct TerrainInfo {
+    palette: Palette,
+    voxel_size: f64,
+    steps_per_voxel: u16,
+    tiled: bool,
+}
+
+impl Default for TerrainInfo {
+    fn default() -> Self {
+        Self::new(Palette::default())
+    }
+}
+
+impl TerrainInfo {
+    /// Voxels of one world unit, whose heights are whole voxels.
+    pub fn new(palette: Palette) -> Self {
+        Self { palette, voxel_size: 1.0, steps_per_voxel: 1, tiled: false }
+    }
+
+    /// Sets a voxel's side in world units, from 0.001 to 1,000.
+    #[must_use]
+    pub fn with_voxel_size(self, voxel_size: f64) -> Self {
+        Self { voxel_size, ..self }
+    }
+
+    /// Sets how many height steps a voxel has, from 1 to 256, for levels with smooth slopes.
+    #[must_use]
+    pub fn with_steps_per_voxel(self, steps_per_voxel: u16) -> Self {
+        Self { steps_per_voxel, ..self }
+    }
+
+    /// Makes each column a tile: one lattice column, on either lattice and at any cell size.
+    #[must_use]
+    pub fn with_tiled(self, tiled: bool) -> Self {
+        Self { tiled, ..self }
+    }
+
+    /// The level's materials.
+    pub fn palette(&self) -> &Palette {
+        &self.palette
+    }
+
+    /// A voxel's side in world units.
+    pub fn voxel_size(&self) -> f64 {
+        self.voxel_size
+    }
+
+    /// How many height steps a voxel has.
+    pub fn steps_per_voxel(&self) -> u16 {
+        self.steps_per_voxel
+    }
+
+    /// The world units in one height step.
+    pub fn height_step(&self) -> f64 {
+        self.voxel_size / f64::from(self.steps_per_voxel)
+    }
+
+    /// Whether each column is one lattice column.
+    pub fn is_tiled(&self) -> bool {
+        self.tiled
+    }
+
+    pub(crate) fn validate(&self) -> Result<()> {
+        let Self { voxel_size, steps_per_voxel, .. } = *self;
+        if !(0.001..=1000.0).contains(&voxel_size) {
+            return Err(Error::invalid(format!("voxel size {voxel_size} is not 0.001 to 1000")));
+        }
+        if !(1..=256).contains(&steps_per_voxel) {
+            return Err(Error::invalid(format!("{steps_per_voxel} steps a voxel is not 1 to 256")));
+        }
+        self.palette.validate()
+    }
+}

@@ -1,0 +1,89 @@
+//! Flat levels of one node for each tile.
+
+use super::{Area, Extent, MaterialId, Palette, Patch, PatchKey, Span, Terrain, TerrainInfo};
+use crate::{Error, Result};
+
+/// A flat map. A walkable tile is a floor at height 0, another solid is a wall, and air is a hole.
+#[derive(Clone, Debug)]
+pub struct TileMap {
+    info: TerrainInfo,
+    area: Area,
+    tiles: Vec<MaterialId>,
+}
+
+impl TileMap {
+    /// How many voxels high a wall stands above the floor.
+    pub const WALL_HEIGHT: i32 = 3;
+
+    /// A map of `tiles`, listed row by row from column 0 of row 0.
+    ///
+    /// # Errors
+    /// The tiles do not fill whole rows of `width`, or one is not in the palette.
+    pub fn new(palette: Palette, width: u32, tiles: Vec<MaterialId>) -> Result<Self> {
+        let count = tiles.len();
+        if count == 0 || !count.is_multiple_of(width as usize) {
+            return Err(Error::invalid(format!("{count} tiles do not fill rows of {width}")));
+        }
+        tiles.iter().try_for_each(|&tile| palette.check_material(tile).map(drop))?;
+        let rows = u32::try_from(count / width as usize).unwrap_or(u32::MAX);
+        let info = TerrainInfo::new(palette).with_tiled(true);
+        Ok(Self { info, area: Area::new([0, 0], [width, rows])?, tiles })
+    }
+
+    /// A map drawn as rows of text, where `#` is a wall and anything else is open.
+    /// Rows that are shorter than the longest end in holes.
+    ///
+    /// # Errors
+    /// There are no tiles.
+    pub fn from_rows(rows: &[&str]) -> Result<Self> {
+        let width = rows.iter().map(|row| row.chars().count()).max().unwrap_or(0);
+        let tile = |symbol| if symbol == '#' { MaterialId::WALL } else { MaterialId::GROUND };
+        let holes = std::iter::repeat(MaterialId::AIR);
+        let tiles =
+            rows.iter().flat_map(|row| row.chars().map(tile).chain(holes.clone()).take(width));
+        Self::new(Palette::default(), u32::try_from(width).unwrap_or(u32::MAX), tiles.collect())
+    }
+
+    /// Moves the map so that its first tile is at `[column, row]`.
+    ///
+    /// # Errors
+    /// It would be out of range.
+    pub fn with_origin(self, origin: [i32; 2]) -> Result<Self> {
+        let size = [0, 1].map(|axis| self.area.max[axis].abs_diff(self.area.min[axis]) + 1);
+        Ok(Self { area: Area::new(origin, size)?, ..self })
+    }
+
+    /// The tiles that the map covers.
+    pub fn area(&self) -> Area {
+        self.area
+    }
+
+    /// The material of a tile; air outside the map.
+    pub fn tile(&self, column: [i32; 2]) -> MaterialId {
+        self.area.index_of(column).map_or(MaterialId::AIR, |index| self.tiles[index])
+    }
+
+    /// The one span of a tile.
+    pub(crate) fn span(palette: &Palette, tile: MaterialId) -> Span {
+        let is_floor = palette.material(tile).is_some_and(super::Material::is_walkable);
+        Span::new(-1, if is_floor { 0 } else { Self::WALL_HEIGHT }, tile)
+    }
+}
+
+impl Terrain for TileMap {
+    fn info(&self) -> &TerrainInfo {
+        &self.info
+    }
+
+    fn extent(&self) -> Extent {
+        Extent::Areas(vec![self.area])
+    }
+
+    fn read(&self, key: PatchKey, patch: &mut Patch) -> Result<()> {
+        for column in key.columns() {
+            patch.push(Self::span(self.info.palette(), self.tile(column)));
+            patch.end_column();
+        }
+        Ok(())
+    }
+}
