@@ -1,0 +1,89 @@
+//! What the host sees of streaming: states and events.
+
+use crate::Error;
+use crate::space::RegionKey;
+
+/// Where a region is in its life.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum RegionState {
+    /// The world has no such region.
+    NeverExisted,
+    /// It exists, but not in memory.
+    NotLoaded,
+    /// It waits for its turn to load, or for a retry.
+    RequestedLoad,
+    /// It is being read and decoded, or waits for a commit to install it.
+    Loading,
+    /// It is in memory.
+    Loaded,
+    /// It is in memory and usable, until a commit finds it unlocked.
+    RequestedUnload,
+    /// It is in memory but closed to new readers, and goes when the last one lets go.
+    Unloading,
+}
+
+impl RegionState {
+    /// Whether the region is installed in memory.
+    pub const fn is_resident(self) -> bool {
+        matches!(self, Self::Loaded | Self::RequestedUnload | Self::Unloading)
+    }
+}
+
+/// Why an unload has to wait.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum DeferReason {
+    /// A search or another reader still uses the region.
+    Pinned,
+    /// The region's load has yet to finish.
+    Loading,
+    /// The world holds the region, for instance for a change that is not stored yet.
+    Locked,
+}
+
+/// Something that a commit did.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum StreamEvent<K = RegionKey> {
+    /// A region came into memory.
+    Loaded {
+        /// The region.
+        key: K,
+    },
+    /// A region left memory.
+    Unloaded {
+        /// The region.
+        key: K,
+    },
+    /// An unload has to wait. Every commit tries it again, but each reason is reported once.
+    UnloadDeferred {
+        /// The region.
+        key: K,
+        /// What it waits for.
+        reason: DeferReason,
+    },
+    /// An attempt to load failed.
+    LoadFailed {
+        /// The region.
+        key: K,
+        /// What went wrong this time.
+        error: Error,
+        /// The attempts made for this request so far.
+        attempts: u32,
+        /// Commits until the next attempt, or `None` if there will be none without a new request.
+        retry_in: Option<u32>,
+    },
+}
+
+impl<K: Copy> StreamEvent<K> {
+    /// The region that the event is about.
+    pub fn key(&self) -> K {
+        match self {
+            Self::Loaded { key }
+            | Self::Unloaded { key }
+            | Self::UnloadDeferred { key, .. }
+            | Self::LoadFailed { key, .. } => *key,
+        }
+    }
+}

@@ -1,0 +1,75 @@
+//! An owner of fake payloads, for tests.
+
+use std::collections::BTreeMap;
+use std::fmt::Debug;
+
+use super::{Job, Owner};
+use crate::space::hash::mix;
+use crate::{Error, ErrorKind};
+
+/// Its payload is the bytes that the host delivered, or `READ`.
+pub(super) struct Fake<K> {
+    pub slots: BTreeMap<usize, (K, Vec<u8>)>,
+    pub locked: Vec<K>,
+    pub broken: Vec<K>,
+    /// The key of every job made, in order.
+    pub started: Vec<K>,
+}
+
+pub(super) const READ: &[u8] = b"read";
+
+impl<K: PartialEq> Fake<K> {
+    pub(super) fn new() -> Self {
+        Self { slots: BTreeMap::new(), locked: vec![], broken: vec![], started: vec![] }
+    }
+
+    pub(super) fn payload(&self, key: K) -> Option<&[u8]> {
+        self.slots.values().find(|(held, _)| *held == key).map(|(_, payload)| &payload[..])
+    }
+}
+
+pub(super) fn fault() -> Error {
+    Error::new(ErrorKind::Io, "injected fault")
+}
+
+impl<K: Copy + Debug + PartialEq> Owner<K, Vec<u8>> for Fake<K> {
+    fn job(&mut self, key: K) -> Job<Vec<u8>> {
+        self.started.push(key);
+        let is_broken = self.broken.contains(&key);
+        let run = move |bytes: Option<Vec<u8>>| {
+            if is_broken { Err(fault()) } else { Ok(bytes.unwrap_or(READ.to_vec())) }
+        };
+        Job { file: Some(format!("{key:?}.bin")), run: Box::new(run) }
+    }
+
+    fn install(&mut self, key: K, slot: usize, payload: Vec<u8>) {
+        assert!(self.payload(key).is_none(), "{key:?} installed twice");
+        assert!(self.slots.insert(slot, (key, payload)).is_none(), "slot {slot} was in use");
+    }
+
+    fn evict(&mut self, key: K, slot: usize) -> Option<Box<dyn Send>> {
+        let (held, payload) = self.slots.remove(&slot).unwrap();
+        assert_eq!(held, key);
+        assert!(!self.is_locked(key));
+        Some(Box::new(payload))
+    }
+
+    fn is_locked(&self, key: K) -> bool {
+        self.locked.contains(&key)
+    }
+}
+
+/// Seeded random numbers.
+pub(super) struct Dice(pub u64);
+
+impl Dice {
+    pub(super) fn below(&mut self, limit: usize) -> usize {
+        self.0 = mix(self.0);
+        (self.0 % limit as u64) as usize
+    }
+
+    /// Removes a random item.
+    pub(super) fn take<T>(&mut self, items: &mut Vec<T>) -> Option<T> {
+        (!items.is_empty()).then(|| items.swap_remove(self.below(items.len())))
+    }
+}

@@ -1,0 +1,80 @@
+//! How loads are carried out.
+
+const MAX_LOADER_THREADS: usize = 64;
+
+/// How loads are carried out. Waits are counted in commits, never by a clock.
+///
+/// A count that makes no sense as 0 is raised to 1.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct StreamSettings {
+    pub(super) loader_threads: usize,
+    pub(super) batch_size: usize,
+    pub(super) loads_in_flight: usize,
+    pub(super) installs_per_commit: usize,
+    pub(super) attempts: u32,
+    pub(super) first_back_off: u32,
+    pub(super) most_back_off: u32,
+}
+
+impl Default for StreamSettings {
+    fn default() -> Self {
+        Self {
+            loader_threads: usize::from(cfg!(feature = "threads")),
+            batch_size: 4,
+            loads_in_flight: 8,
+            installs_per_commit: 4,
+            attempts: 4,
+            first_back_off: 8,
+            most_back_off: 512,
+        }
+    }
+}
+
+impl StreamSettings {
+    /// Threads that read and decode: 1 by default, 64 at most. With 0 the host answers
+    /// [tickets](super::Ticket). Without the `threads` feature it is always 0.
+    #[must_use]
+    pub fn with_loader_threads(mut self, threads: usize) -> Self {
+        if cfg!(feature = "threads") {
+            self.loader_threads = threads.min(MAX_LOADER_THREADS);
+        }
+        self
+    }
+
+    /// The most loads that a loader thread takes at a time. The default is 4.
+    #[must_use]
+    pub fn with_batch_size(mut self, loads: usize) -> Self {
+        self.batch_size = loads.max(1);
+        self
+    }
+
+    /// The most loads that are started but not yet installed. The default is 8.
+    #[must_use]
+    pub fn with_loads_in_flight(mut self, loads: usize) -> Self {
+        self.loads_in_flight = loads.max(1);
+        self
+    }
+
+    /// The most regions that one commit installs. The default is 4.
+    #[must_use]
+    pub fn with_installs_per_commit(mut self, regions: usize) -> Self {
+        self.installs_per_commit = regions.max(1);
+        self
+    }
+
+    /// How often a load is tried before it is given up. The default is 4.
+    #[must_use]
+    pub fn with_attempts(mut self, attempts: u32) -> Self {
+        self.attempts = attempts.max(1);
+        self
+    }
+
+    /// Commits to wait after a failed attempt: `first`, doubled after each further failure up to
+    /// `most`. The defaults are 8 and 512.
+    #[must_use]
+    pub fn with_back_off_commits(mut self, first: u32, most: u32) -> Self {
+        self.first_back_off = first.max(1);
+        self.most_back_off = most.max(self.first_back_off);
+        self
+    }
+}

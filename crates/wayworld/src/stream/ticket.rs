@@ -1,0 +1,139 @@
+//! One load on its way: from a job, through a ticket, to the ready queue.
+
+use std::any::Any;
+use std::collections::BTreeMap;
+use std::fmt;
+use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::sync::{Arc, Condvar, Mutex, MutexGuard, PoisonError};
+
+use crate::space::RegionKey;
+use crate::{Error, ErrorKind, Result};
+
+/// The work of loading one payload.
+pub(crate) struct Job<P> {
+    /// The file that a host may fetch in the job's stead.
+    pub file: Option<String>,
+    /// Decodes the file's bytes, or reads for itself if given none.
+    pub run: Box<dyn FnOnce(Fetched) -> Result<P> + Send>,
+}
+
+type Fetched = Option<Vec<u8>>;
+
+/// A load that the host carries out, on any thread and at any time.
+///
+/// Answer it with [`run`](Self::run), [`deliver`](Self::deliver) or [`fail`](Self::fail); a later
+/// commit takes the result up. A ticket that is dropped counts as a failed attempt.
+#[must_use = "a ticket that is dropped counts as a failed load"]
+pub struct Ticket<K = RegionKey> {
+    key: K,
+    file: Option<String>,
+    /// Taken by the one answer. The payload's type is hidden in here.
+    reply: Option<Box<dyn FnOnce(Result<Fetched>) + Send>>,
+}
+
+impl<K: Copy> Ticket<K> {
+    pub(super) fn new<P>(key: K, serial: u64, job: Job<P>, ready: Arc<Ready<K, P>>) -> Self
+    where
+        K: Send + 'static,
+        P: Send + 'static,
+    {
+        let Job { file, run } = job;
+        let reply = move |fetched: Result<Fetched>| {
+            let result = catch_unwind(AssertUnwindSafe(|| fetched.and_then(run)));
+            ready.push(serial, key, result.unwrap_or_else(|panic| Err(panicked(&*panic))));
+        };
+        Self { key, file, reply: Some(Box::new(reply)) }
+    }
+
+    /// The region to load.
+    pub fn key(&self) -> K {
+        self.key
+    }
+
+    /// The name of the file that holds the region, or `None` if it is made without one.
+    pub fn file(&self) -> Option<&str> {
+        self.file.as_deref()
+    }
+
+    /// Reads and decodes, or generates, the region on this thread.
+    pub fn run(mut self) {
+        self.answer(Ok(None));
+    }
+
+    /// Decodes the contents of [`file`](Self::file), which the host has fetched, on this thread.
+    pub fn deliver(mut self, bytes: Vec<u8>) {
+        self.answer(Ok(Some(bytes)));
+    }
+
+    /// Reports that the host could not fetch the file.
+    pub fn fail(mut self, error: Error) {
+        self.answer(Err(error));
+    }
+}
+
+impl<K> Ticket<K> {
+    fn answer(&mut self, fetched: Result<Fetched>) {
+        if let Some(reply) = self.reply.take() {
+            reply(fetched);
+        }
+    }
+}
+
+impl<K> Drop for Ticket<K> {
+    fn drop(&mut self) {
+        if self.reply.is_some() {
+            let file = self.file.as_deref().unwrap_or("a load");
+            let message = format!("the ticket for {file} was dropped without an answer");
+            self.answer(Err(Error::new(ErrorKind::Io, message)));
+        }
+    }
+}
+
+impl<K: fmt::Debug> fmt::Debug for Ticket<K> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let mut ticket = f.debug_struct("Ticket");
+        ticket.field("key", &self.key).field("file", &self.file).finish_non_exhaustive()
+    }
+}
+
+fn panicked(panic: &(dyn Any + Send)) -> Error {
+    let text = panic.downcast_ref::<String>().map(String::as_str);
+    let text = text.or_else(|| panic.downcast_ref::<&str>().copied()).unwrap_or("no message");
+    Error::invalid(format!("the load panicked: {text}"))
+}
+
+/// Answers that wait for a commit, by their ticket's serial number.
+pub(super) struct Ready<K, P> {
+    answers: Mutex<BTreeMap<u64, (K, Result<P>)>>,
+    arrived: Condvar,
+}
+
+impl<K, P> Ready<K, P> {
+    pub(super) fn new() -> Self {
+        Self { answers: Mutex::default(), arrived: Condvar::new() }
+    }
+
+    fn push(&self, serial: u64, key: K, result: Result<P>) {
+        lock(&self.answers).insert(serial, (key, result));
+        self.arrived.notify_one();
+    }
+
+    /// The answer to the oldest ticket that has one.
+    pub(super) fn pop(&self) -> Option<(u64, (K, Result<P>))> {
+        lock(&self.answers).pop_first()
+    }
+
+    pub(super) fn is_empty(&self) -> bool {
+        lock(&self.answers).is_empty()
+    }
+
+    /// Blocks until there is an answer.
+    pub(super) fn wait(&self) {
+        drop(self.arrived.wait_while(lock(&self.answers), |answers| answers.is_empty()));
+    }
+}
+
+/// The queues are whole after every step, so a panic elsewhere is no reason to stop using them.
+pub(super) fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
+    mutex.lock().unwrap_or_else(PoisonError::into_inner)
+}
