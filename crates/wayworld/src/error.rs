@@ -15,6 +15,8 @@ pub enum ErrorKind {
     Limit,
     /// A file or server could not be read or written.
     Io,
+    /// A file is not there.
+    Missing,
     /// A stored file is truncated or altered.
     Damaged,
     /// A stored file comes from a later release.

@@ -2,6 +2,8 @@
 
 mod error;
 pub mod space;
+pub mod store;
+pub mod stream;
 pub mod terrain;
 
 pub use error::{Error, ErrorKind, Result};
