@@ -3,9 +3,9 @@
 use std::hash::Hash;
 use std::sync::Arc;
 
-use super::{Entry, MAX_FAILURES, Owner, Phase, Residency, push_bounded};
+use super::{Entry, MAX_FAILURES, Owner, Phase, Residency};
 use crate::stream::pin::Gate;
-use crate::stream::{DeferReason, StreamEvent, Ticket, back_off};
+use crate::stream::{DeferReason, StreamEvent, Ticket, back_off, push_bounded};
 use crate::{Error, ErrorKind, Result};
 
 impl<K: Copy + Eq + Hash + Send + 'static, P: Send + 'static> Residency<K, P> {

@@ -13,7 +13,7 @@ use std::sync::Arc;
 use super::loader::Loader;
 use super::pin::Gate;
 use super::ticket::Ready;
-use super::{Job, Pin, RegionState, StreamEvent, StreamSettings, Ticket};
+use super::{Job, Pin, RegionState, StreamEvent, StreamSettings, Ticket, push_bounded};
 use crate::Error;
 use crate::space::hash::FastMap;
 
@@ -231,11 +231,4 @@ impl<K: Copy + Eq + Hash + Send + 'static, P: Send + 'static> Residency<K, P> {
     fn emit(&mut self, event: StreamEvent<K>) {
         push_bounded(&mut self.events, MAX_EVENTS, event);
     }
-}
-
-fn push_bounded<T>(queue: &mut VecDeque<T>, limit: usize, item: T) {
-    if queue.len() == limit {
-        queue.pop_front();
-    }
-    queue.push_back(item);
 }

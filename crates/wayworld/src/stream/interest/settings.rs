@@ -1,0 +1,140 @@
+//! How far observers reach, and how long regions stay.
+
+use super::claim::{MAX_LOOK_AHEAD, MAX_RADIUS};
+
+/// What an observer is. Each kind has its own radius.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum ObserverKind {
+    /// A player's character.
+    Player,
+    /// A point of view.
+    Camera,
+    /// A walker that the game controls.
+    Agent,
+    /// Any other place that should stay in memory.
+    Focus,
+}
+
+/// The policy of an [`Interest`](super::Interest). The default is [`client`](Self::client).
+///
+/// Distances are in cells along each axis, and are capped at 8,192. A tick is one
+/// [`update`](super::Interest::update).
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct InterestSettings {
+    /// By [`ObserverKind`].
+    pub(super) radii: [u32; 4],
+    pub(super) height_radius: u32,
+    pub(super) keep_margin: u32,
+    pub(super) unload_delay: u32,
+    pub(super) look_ahead: usize,
+    pub(super) pending_loads: usize,
+    pub(super) patience: u32,
+    pub(super) first_back_off: u32,
+    pub(super) most_back_off: u32,
+    pub(super) budget: Option<u64>,
+}
+
+impl Default for InterestSettings {
+    fn default() -> Self {
+        Self::client()
+    }
+}
+
+impl InterestSettings {
+    /// Follows players (384 cells), cameras (512) and focus points (128); agents keep only their
+    /// ground. The margin is 64 cells, the delay 120 ticks and the look-ahead 2 regions.
+    pub fn client() -> Self {
+        Self {
+            radii: [384, 512, 0, 128],
+            height_radius: 256,
+            keep_margin: 64,
+            unload_delay: 120,
+            look_ahead: 2,
+            pending_loads: 8,
+            patience: 30,
+            first_back_off: 60,
+            most_back_off: 3600,
+            budget: None,
+        }
+    }
+
+    /// Follows players (768 cells), agents (64), cameras and focus points (256), and is slow to
+    /// unload. The margin is 128 cells, the delay 1,800 ticks and the look-ahead 4 regions.
+    pub fn server() -> Self {
+        Self {
+            radii: [768, 256, 64, 256],
+            keep_margin: 128,
+            unload_delay: 1800,
+            look_ahead: 4,
+            ..Self::client()
+        }
+    }
+
+    /// Regions this close to an observer of this kind are loaded. With 0, only its ground is.
+    #[must_use]
+    pub fn with_radius_cells(mut self, kind: ObserverKind, cells: u32) -> Self {
+        self.radii[kind as usize] = cells.min(MAX_RADIUS);
+        self
+    }
+
+    /// No radius reaches further up or down than this, nor past 16 regions. The default is 256.
+    #[must_use]
+    pub fn with_height_radius_cells(mut self, cells: u32) -> Self {
+        self.height_radius = cells.min(MAX_RADIUS);
+        self
+    }
+
+    /// How far beyond its radius an observer keeps regions that are loaded. At least 1.
+    #[must_use]
+    pub fn with_keep_margin_cells(mut self, cells: u32) -> Self {
+        self.keep_margin = cells.clamp(1, MAX_RADIUS);
+        self
+    }
+
+    /// How long a region that nothing keeps stays in memory, budget allowing.
+    #[must_use]
+    pub fn with_unload_delay_ticks(mut self, ticks: u32) -> Self {
+        self.unload_delay = ticks;
+        self
+    }
+
+    /// How many of a route's upcoming regions are loaded, up to 8.
+    #[must_use]
+    pub fn with_look_ahead_regions(mut self, regions: usize) -> Self {
+        self.look_ahead = regions.min(MAX_LOOK_AHEAD);
+        self
+    }
+
+    /// How many loads are requested at a time, ground aside. Keeping the line short lets an urgent
+    /// need overtake the rest. The default is 8, and the least 1.
+    #[must_use]
+    pub fn with_pending_loads(mut self, loads: usize) -> Self {
+        self.pending_loads = loads.max(1);
+        self
+    }
+
+    /// How long to wait for a deferred unload before finding its room elsewhere. The default is
+    /// 30, and the least 2.
+    #[must_use]
+    pub fn with_patience_ticks(mut self, ticks: u32) -> Self {
+        self.patience = ticks.max(2);
+        self
+    }
+
+    /// Ticks before a load that was given up is requested again: `first`, doubled each time up to
+    /// `most`. The defaults are 60 and 3,600.
+    #[must_use]
+    pub fn with_back_off_ticks(mut self, first: u32, most: u32) -> Self {
+        self.first_back_off = first.max(1);
+        self.most_back_off = most.max(self.first_back_off);
+        self
+    }
+
+    /// The memory that regions may take together. By default there is no limit.
+    #[must_use]
+    pub fn with_budget_bytes(mut self, bytes: u64) -> Self {
+        self.budget = Some(bytes);
+        self
+    }
+}
