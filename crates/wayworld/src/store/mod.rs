@@ -5,12 +5,16 @@
 
 #[cfg(feature = "folder")]
 mod folder;
+#[cfg(feature = "http")]
+mod http;
 mod memory;
 
 use std::sync::Arc;
 
 #[cfg(feature = "folder")]
 pub use folder::Folder;
+#[cfg(feature = "http")]
+pub use http::Http;
 pub use memory::MemoryStore;
 
 use crate::{Error, ErrorKind, Result};
