@@ -65,6 +65,7 @@ impl Http {
         if host.is_empty() || server != host && authority.port_u16().is_none() {
             return Err(refuse("it needs a host, and any port must be a number up to 65535"));
         }
+        #[allow(deprecated, reason = "the other provider adds minutes to a first build")]
         let provider = Arc::new(rustls::crypto::ring::default_provider());
         let mut config = Agent::config_builder()
             .tls_config(TlsConfig::builder().unversioned_rustls_crypto_provider(provider).build())
