@@ -1,0 +1,65 @@
+//! Telling which format a file has.
+
+use std::path::Path;
+use std::sync::Arc;
+
+use wayworld::Result;
+use wayworld::terrain::Terrain;
+
+use crate::input::{invalid, parse_file};
+use crate::{ImportOptions, text};
+
+/// Reads a level file.
+///
+/// A `.vox`, PNG or Moving AI file is known by how it starts, whatever its name. A text map has
+/// no such mark, so it needs the extension `.txt` or `.map`, in any letter case.
+///
+/// # Errors
+/// The file cannot be read, is not a level, is damaged or is past a limit. The message names the
+/// file, the place and the cause.
+pub fn open(path: impl AsRef<Path>, options: &ImportOptions) -> Result<Arc<dyn Terrain>> {
+    let path = path.as_ref();
+    let extension = path.extension().unwrap_or_default().to_string_lossy().to_lowercase();
+    parse_file(path, |bytes| match extension.as_str() {
+        _ if bytes.is_empty() => Err(invalid("the file is empty")),
+        _ if bytes.starts_with(b"VOX ") => vox(bytes),
+        _ if bytes.starts_with(b"\x89PNG") => heightmap(bytes, options),
+        "vox" => vox(bytes),
+        "png" => heightmap(bytes, options),
+        "txt" | "map" => tile_map(&text::decode(bytes)?),
+        _ => match text::decode(bytes) {
+            Ok(text) if has_map_header(&text) => moving_ai(&text),
+            _ => Err(invalid("not a known kind of level: expected .map, .txt, .vox or .png")),
+        },
+    })
+}
+
+fn tile_map(text: &str) -> Result<Arc<dyn Terrain>> {
+    if has_map_header(text) { moving_ai(text) } else { text_map(text) }
+}
+
+fn has_map_header(text: &str) -> bool {
+    let first_word = text::lines(text).next().and_then(|(_, line)| line.split_whitespace().next());
+    let keys = ["type", "height", "width"];
+    first_word.is_some_and(|word| keys.iter().any(|key| word.eq_ignore_ascii_case(key)))
+}
+
+/// Defines a function that calls a module's `parse`, or says that its feature is off.
+macro_rules! reader {
+    ($module:ident, $feature:literal, $($argument:ident: $type:ty),+) => {
+        #[cfg(feature = $feature)]
+        fn $module($($argument: $type),+) -> Result<Arc<dyn Terrain>> {
+            Ok(Arc::new(crate::$module::parse($($argument),+)?))
+        }
+
+        #[cfg(not(feature = $feature))]
+        fn $module($(_: $type),+) -> Result<Arc<dyn Terrain>> {
+            Err(invalid(concat!("this format needs wayworld-import's `", $feature, "` feature")))
+        }
+    };
+}
+
+reader!(heightmap, "heightmap", bytes: &[u8], options: &ImportOptions);
+reader!(moving_ai, "moving-ai", text: &str);
+reader!(text_map, "text-map", text: &str);
+reader!(vox, "vox", bytes: &[u8]);

@@ -1,0 +1,28 @@
+//! Reads level files into Wayworld [terrain](wayworld::terrain).
+//!
+//! [`open`] reads any level file. Each format also has a module, behind a cargo feature, that
+//! reads it from memory.
+//!
+//! ```no_run
+//! use wayworld_import::{ImportOptions, open};
+//!
+//! let level = open("valley.png", &ImportOptions::default().with_vertical_scale(80.0))?;
+//! println!("{:?}", level.extent());
+//! # Ok::<(), wayworld::Error>(())
+//! ```
+
+mod format;
+#[cfg(feature = "heightmap")]
+pub mod heightmap;
+mod input;
+#[cfg(feature = "moving-ai")]
+pub mod moving_ai;
+mod options;
+pub mod text;
+#[cfg(feature = "text-map")]
+pub mod text_map;
+#[cfg(feature = "vox")]
+pub mod vox;
+
+pub use format::open;
+pub use options::ImportOptions;

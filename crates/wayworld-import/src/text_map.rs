@@ -1,0 +1,66 @@
+//! Maps drawn as text.
+//!
+//! | Symbol | Tile |
+//! |---|---|
+//! | `.` | Open ground |
+//! | `#` | Wall |
+//! | `~` | Water: the terrain kind `water`, on [`Layers::WATER`] |
+//! | `2` to `9` | Ground at that cost: the terrain kinds `cost2` to `cost9` |
+
+use wayworld::Result;
+use wayworld::space::Layers;
+use wayworld::terrain::{Material, MaterialId, Palette, TileMap};
+
+use crate::input::{check_size, invalid};
+use crate::text;
+
+const KNOWN: &str = "use `.` (open), `#` (wall), `~` (water) or a cost from 2 to 9";
+
+/// Reads a map, one line for each row. Blank lines and blanks around a row are ignored.
+///
+/// ```
+/// use wayworld::terrain::MaterialId;
+///
+/// let map = wayworld_import::text_map::parse("..#\n.3~\n")?;
+/// assert_eq!(map.tile([2, 0]), MaterialId::WALL);
+/// # Ok::<(), wayworld::Error>(())
+/// ```
+///
+/// # Errors
+/// A symbol is unknown, the rows differ in length, or the map is empty or too large.
+pub fn parse(text: &str) -> Result<TileMap> {
+    let (first, row) = text::lines(text).next().unwrap_or_default();
+    let width = row.trim_start().chars().count();
+    check_size(width as u64, text::lines(text).count() as u64)?;
+
+    let mut palette = Palette::default();
+    let kind = palette.add_kind("water", Layers::WATER, 1.0)?;
+    let water = Material::new("water", [112, 168, 208]).with_kind(kind).with_opaque(false);
+    let water = palette.add(water)?;
+    let costly = (2..=9).map(|cost| add_costly(&mut palette, cost)).collect::<Result<Vec<_>>>()?;
+    let tile_of = |symbol| match symbol {
+        '.' => Some(MaterialId::GROUND),
+        '#' => Some(MaterialId::WALL),
+        '~' => Some(water),
+        '2'..='9' => Some(costly[symbol as usize - '2' as usize]),
+        _ => None,
+    };
+
+    let mut tiles = Vec::new();
+    for (number, line) in text::lines(text) {
+        let length = text::push_row((number, line), &mut tiles, tile_of, KNOWN)?;
+        if length != width {
+            return Err(invalid(format!(
+                "line {number}: the row has {length} tiles, but line {first} has {width}"
+            )));
+        }
+    }
+    TileMap::new(palette, width as u32, tiles)
+}
+
+fn add_costly(palette: &mut Palette, cost: u8) -> Result<MaterialId> {
+    let name = format!("cost{cost}");
+    let kind = palette.add_kind(&name, Layers::GROUND, cost.into())?;
+    let color = [226 - 8 * cost, 220 - 12 * cost, 170 - 12 * cost];
+    palette.add(Material::new(name, color).with_kind(kind))
+}

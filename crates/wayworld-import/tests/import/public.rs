@@ -1,0 +1,70 @@
+//! Checks on public files, in the folder that `WAYWORLD_DATA` names.
+
+use std::collections::HashSet;
+use std::path::{Path, PathBuf};
+
+use wayworld_import::{ImportOptions, moving_ai, open};
+
+use crate::{each_span, vox, voxels};
+
+fn files(folder: &str, extension: &str) -> Vec<PathBuf> {
+    let Some(data) = std::env::var_os("WAYWORLD_DATA") else {
+        eprintln!("skipped: WAYWORLD_DATA is not set");
+        return vec![];
+    };
+    let paths = Path::new(&data).join(folder).read_dir().unwrap().map(|e| e.unwrap().path());
+    let found: Vec<_> = paths.filter(|p| p.extension().is_some_and(|e| e == extension)).collect();
+    assert!(!found.is_empty(), "no .{extension} files in {folder}");
+    found
+}
+
+#[test]
+fn published_queries_start_and_end_on_open_tiles() {
+    for path in files("grid", "map") {
+        let mut floors = HashSet::new();
+        each_span(&*open(&path, &ImportOptions::default()).unwrap(), |column, _, _, material| {
+            floors.extend(material.is_walkable().then_some(column));
+        });
+        let text = std::fs::read_to_string(&path).unwrap();
+        let symbols = text.split_once("map").unwrap().1;
+        assert_eq!(floors.len(), symbols.matches(['.', 'G', 'S']).count(), "{path:?}");
+
+        let path = path.with_extension("map.scen");
+        let queries = moving_ai::open_scenario(&path).unwrap();
+        let rows = std::fs::read_to_string(&path).unwrap().trim().lines().count();
+        assert_eq!(queries.len(), rows - 1, "{path:?}");
+        for end in queries.iter().flat_map(|query| [query.start, query.goal]) {
+            assert!(floors.contains(&[end.x, end.z]), "{path:?}: {end:?}");
+        }
+    }
+}
+
+#[test]
+fn scenes_match_another_parser() {
+    for path in files("vox", "vox") {
+        let ours = voxels(&*open(&path, &ImportOptions::default()).unwrap(), vox::looks);
+        assert!(ours == vox::reference(&std::fs::read(&path).unwrap()), "{path:?}");
+    }
+}
+
+#[test]
+fn heights_match_the_pixels() {
+    for path in files("heightmap", "png") {
+        let bytes = std::io::Cursor::new(std::fs::read(&path).unwrap());
+        let mut reader = png::Decoder::new(bytes).read_info().unwrap();
+        let mut pixels = vec![0; reader.output_buffer_size().unwrap()];
+        let frame = reader.next_frame(&mut pixels).unwrap();
+        let level = open(&path, &ImportOptions::default()).unwrap();
+        let mut columns = 0;
+        each_span(&*level, |[x, z], _, top, _| {
+            let at = z as usize * frame.width as usize + x as usize;
+            let grey = match frame.bit_depth {
+                png::BitDepth::Eight => f64::from(pixels[at]),
+                _ => f64::from(u16::from_be_bytes([pixels[2 * at], pixels[2 * at + 1]])) / 257.0,
+            };
+            assert!((f64::from(top) * level.info().height_step() - grey).abs() < 0.002, "{path:?}");
+            columns += 1;
+        });
+        assert_eq!(columns, frame.width * frame.height);
+    }
+}
