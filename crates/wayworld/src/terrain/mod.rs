@@ -2,6 +2,7 @@
 //!
 //! Every source is a [`Terrain`], which hands out the solid [`Span`]s of 16×16 columns at a time.
 
+mod generator;
 mod heightmap;
 mod palette;
 mod patch;
@@ -10,6 +11,7 @@ mod tile_map;
 mod voxel_chunk;
 mod voxels;
 
+pub use generator::{Doorway, Generator};
 pub use heightmap::Heightmap;
 pub use palette::{Material, MaterialId, Palette, TerrainKind};
 pub use patch::{PATCH_SIDE, Patch, PatchKey, Span};
