@@ -1,0 +1,7 @@
+//! The `wayworld` command.
+
+mod picture;
+
+fn main() {
+    println!("wayworld {}", env!("CARGO_PKG_VERSION"));
+}
