@@ -36,8 +36,7 @@ impl Plot {
         let is_in_the_way =
             |road: &Road| road.distance(bent) < ROAD_CLEARANCE && road.is_built(land);
         let corners = [[0.0; 2], [-14.0, -14.0], [14.0, -14.0], [-14.0, 14.0], [14.0, 14.0]];
-        if distance > FIELDS_WITHIN
-            || distance < PLAZA_CLEARANCE
+        if !(PLAZA_CLEARANCE..=FIELDS_WITHIN).contains(&distance)
             || junction.roads(land).iter().any(is_in_the_way)
             || !corners.into_iter().all(is_flat_and_dry)
             || !junction.is_settled(land)
