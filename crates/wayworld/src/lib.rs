@@ -1,9 +1,48 @@
-//! Wayworld bakes a level, streams it and finds routes on it.
+//! Wayworld bakes a level, streams it and finds routes on it while it changes.
+//!
+//! ```
+//! use wayworld::bake::BakeSettings;
+//! use wayworld::graph::{Door, Keys};
+//! use wayworld::search::{Outcome, Request, Route, Search, Walker};
+//! use wayworld::{Navigator, terrain::TileMap};
+//!
+//! let level = TileMap::from_rows(&[".......", ".#####.", "......."])?;
+//! let mut world = Navigator::bake(level, &BakeSettings::default())?;
+//! let red = Keys::from_bits(1);
+//! world.add_door(Door::at([3, 0, 0]).needs(red))?;
+//! world.commit()?;
+//!
+//! let (mut search, mut route) = (Search::default(), Route::default());
+//! let visitor = Request::new([0, 0, 0], [6, 0, 0]);
+//! assert_eq!(world.find_route(&visitor, &mut search, &mut route)?, Outcome::Found);
+//! assert_eq!(route.cost(), 10.0);
+//!
+//! let guard = visitor.with_walker(Walker::default().with_keys(red));
+//! world.find_route(&guard, &mut search, &mut route)?;
+//! assert_eq!(route.cost(), 6.0);
+//! # Ok::<(), wayworld::Error>(())
+//! ```
+//!
+//! Start at [`Navigator`]. Levels are in [`terrain`], queries in [`search`], and doors, links and
+//! blocks in [`graph`]. [`pipeline`] bakes a level into a [`pack`], which [`stream`] loads by need.
 
+pub mod bake;
+mod edit;
 mod error;
+pub mod graph;
+mod navigator;
+pub mod pack;
+mod parallel;
+pub mod pipeline;
+pub mod search;
 pub mod space;
 pub mod store;
 pub mod stream;
+mod tables;
 pub mod terrain;
 
+pub use edit::Edit;
 pub use error::{Error, ErrorKind, Result};
+pub use navigator::{
+    LiveChange, LiveState, Mirror, Navigator, NavigatorSettings, NodeInfo, PinnedView,
+};

@@ -7,11 +7,13 @@ use proc_macro2::{Delimiter, TokenStream, TokenTree};
 
 /// From the bottom up. A module imports only from the rows before its own.
 const ROWS: &[&[&str]] = &[
-    &["error"],
+    &["error", "parallel"],
     &["space"],
     &["terrain", "stream", "store"],
     &["graph"],
-    &["search", "bake"],
+    &["bake"],
+    &["tables"],
+    &["search"],
     &["trip"],
     &["pack"],
     &["edit", "pipeline"],

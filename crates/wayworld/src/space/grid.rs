@@ -16,6 +16,11 @@ pub struct Grid {
 }
 
 impl Grid {
+    /// The grid of a voxel level that is baked with the default settings but for its lattice.
+    pub fn new(lattice: Lattice) -> Self {
+        Self { lattice, cell: 1.0, height_step: 1.0, chunk_height: 64 }
+    }
+
     /// How nodes are laid out.
     pub fn lattice(&self) -> Lattice {
         self.lattice

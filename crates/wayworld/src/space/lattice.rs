@@ -150,6 +150,12 @@ impl Lattice {
         ]
     }
 
+    /// From one column's centre to another's as `[x, z]`, in cells.
+    pub(crate) fn displacement(self, from: Column, to: Column) -> [f64; 2] {
+        let x = f64::from(to.x) - f64::from(from.x) + self.shift(to.z) - self.shift(from.z);
+        [x, (f64::from(to.z) - f64::from(from.z)) * self.row_spacing()]
+    }
+
     /// The column whose cell holds a point given in cells.
     pub(crate) fn column_at(self, [x, z]: [f64; 2]) -> Column {
         let in_row = |row: i32| Column::new((x - self.shift(row)).floor() as i32, row);

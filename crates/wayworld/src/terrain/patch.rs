@@ -141,6 +141,16 @@ impl Patch {
         chunk
     }
 
+    pub(crate) fn spans(&self) -> &[Span] {
+        &self.spans
+    }
+
+    /// Like `clone_from`, but keeps this patch's memory.
+    pub(crate) fn copy_from(&mut self, other: &Self) {
+        self.ends.clone_from(&other.ends);
+        self.spans.clone_from(&other.spans);
+    }
+
     #[inline]
     pub(crate) fn nth_column(&self, index: usize) -> &[Span] {
         let Some(&end) = self.ends.get(index) else { return &[] };

@@ -26,6 +26,20 @@ pub trait Terrain: Send + Sync {
     fn read(&self, key: PatchKey, patch: &mut Patch) -> Result<()>;
 }
 
+impl<T: Terrain + ?Sized> Terrain for std::sync::Arc<T> {
+    fn info(&self) -> &TerrainInfo {
+        T::info(self)
+    }
+
+    fn extent(&self) -> Extent {
+        T::extent(self)
+    }
+
+    fn read(&self, key: PatchKey, patch: &mut Patch) -> Result<()> {
+        T::read(self, key, patch)
+    }
+}
+
 /// A rectangle of voxel columns.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub struct Area {

@@ -1,0 +1,293 @@
+//! What a world is baked for.
+
+use serde::{Deserialize, Serialize};
+
+use crate::space::{Grid, Lattice};
+use crate::terrain::TerrainInfo;
+use crate::{Error, Result};
+
+const MAX_BODIES: usize = 8;
+const DEFAULT_CHUNK_CELLS: f64 = 64.0;
+/// In height steps. It keeps a region's floors, with their margins, inside `i32`.
+const MAX_CHUNK_HEIGHT: f64 = (1 << 22) as f64;
+const MAX_RADIUS_CELLS: f64 = 16.0;
+/// The most that a cell and a voxel may differ in size, either way.
+const MAX_CELL_RATIO: f64 = 64.0;
+/// Forgives the rounding in a figure such as 0.3 / 0.1.
+const SLACK: f64 = 1e-6;
+
+/// One of the bodies that a world was baked for.
+#[derive(
+    Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize,
+)]
+pub struct BodyId(pub(crate) u8);
+
+impl BodyId {
+    /// The body's position among the world's bodies. The default is the first.
+    pub const fn index(self) -> usize {
+        self.0 as usize
+    }
+}
+
+/// The size and reach of a walker, in world units.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct Body {
+    name: String,
+    height: f64,
+    radius: f64,
+    climb: f64,
+    drop: f64,
+    slope: f64,
+}
+
+impl Default for Body {
+    fn default() -> Self {
+        Self::new("default")
+    }
+}
+
+impl Body {
+    /// A body of height 2 and radius 0 that climbs 1, drops 3 and stands on any slope.
+    pub fn new(name: impl Into<String>) -> Self {
+        Self { name: name.into(), height: 2.0, radius: 0.0, climb: 1.0, drop: 3.0, slope: 90.0 }
+    }
+
+    /// Sets the room that it needs above a floor.
+    #[must_use]
+    pub fn with_height(self, height: f64) -> Self {
+        Self { height, ..self }
+    }
+
+    /// Sets the room that it needs around a node's centre. Up to half a cell is one column.
+    #[must_use]
+    pub fn with_radius(self, radius: f64) -> Self {
+        Self { radius, ..self }
+    }
+
+    /// Sets the most that a short step may rise. It must be less than the height.
+    #[must_use]
+    pub fn with_climb(self, climb: f64) -> Self {
+        Self { climb, ..self }
+    }
+
+    /// Sets the most that a short step may fall.
+    #[must_use]
+    pub fn with_drop(self, drop: f64) -> Self {
+        Self { drop, ..self }
+    }
+
+    /// Sets the steepest surface that it stands on, in degrees. A voxel's top is flat.
+    #[must_use]
+    pub fn with_slope(self, slope: f64) -> Self {
+        Self { slope, ..self }
+    }
+
+    /// Its name.
+    pub fn name(&self) -> &str {
+        &self.name
+    }
+
+    /// The room that it needs above a floor.
+    pub fn height(&self) -> f64 {
+        self.height
+    }
+
+    /// The room that it needs around a node's centre.
+    pub fn radius(&self) -> f64 {
+        self.radius
+    }
+
+    /// The most that a short step may rise.
+    pub fn max_climb(&self) -> f64 {
+        self.climb
+    }
+
+    /// The most that a short step may fall.
+    pub fn max_drop(&self) -> f64 {
+        self.drop
+    }
+
+    /// The steepest surface that it stands on, in degrees.
+    pub fn max_slope(&self) -> f64 {
+        self.slope
+    }
+
+    fn fit(&self, cell: f64, step: f64) -> Result<Fit> {
+        let tallest = MAX_CHUNK_HEIGHT / 2.0 * step;
+        within("height", self.height, step * SLACK * 2.0, tallest)?;
+        within("radius", self.radius, 0.0, MAX_RADIUS_CELLS * cell)?;
+        within("climb", self.climb, 0.0, tallest)?;
+        within("drop", self.drop, 0.0, tallest)?;
+        within("slope", self.slope, 0.0, 90.0)?;
+        let whole_steps = |units: f64| (units / step + SLACK).floor() as i32;
+        let fit = Fit {
+            height: (self.height / step - SLACK).ceil() as i32,
+            climb: whole_steps(self.climb),
+            drop: whole_steps(self.drop),
+            slope: self.slope as u8,
+            radius: self.radius / cell,
+        };
+        if self.climb >= self.height || fit.climb >= fit.height {
+            let Self { climb, height, .. } = self;
+            return Err(Error::invalid(format!(
+                "climb ({climb}) must be less than height ({height})"
+            )));
+        }
+        Ok(fit)
+    }
+}
+
+/// How to bake a level.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct BakeSettings {
+    lattice: Lattice,
+    cell: Option<f64>,
+    chunk_height: Option<f64>,
+    bodies: Vec<Body>,
+}
+
+impl Default for BakeSettings {
+    fn default() -> Self {
+        Self {
+            lattice: Lattice::Square,
+            cell: None,
+            chunk_height: None,
+            bodies: vec![Body::default()],
+        }
+    }
+}
+
+impl BakeSettings {
+    /// Sets the lattice; square by default.
+    #[must_use]
+    pub fn with_lattice(self, lattice: Lattice) -> Self {
+        Self { lattice, ..self }
+    }
+
+    /// Sets the distance between nodes in world units; one voxel by default.
+    #[must_use]
+    pub fn with_cell(self, cell: f64) -> Self {
+        Self { cell: Some(cell), ..self }
+    }
+
+    /// Sets a chunk's height in cells. The default is 64, or twice the longest drop if that is more.
+    #[must_use]
+    pub fn with_chunk_height(self, cells: f64) -> Self {
+        Self { chunk_height: Some(cells), ..self }
+    }
+
+    /// Sets the one body to bake for.
+    #[must_use]
+    pub fn with_body(self, body: Body) -> Self {
+        self.with_bodies([body])
+    }
+
+    /// Sets the bodies to bake for, at most 8. The first is the default.
+    #[must_use]
+    pub fn with_bodies(self, bodies: impl IntoIterator<Item = Body>) -> Self {
+        Self { bodies: bodies.into_iter().collect(), ..self }
+    }
+
+    /// The lattice.
+    pub fn lattice(&self) -> Lattice {
+        self.lattice
+    }
+
+    /// The bodies, in order.
+    pub fn bodies(&self) -> &[Body] {
+        &self.bodies
+    }
+
+    /// The body with this name.
+    pub fn body_named(&self, name: &str) -> Option<BodyId> {
+        self.bodies.iter().position(|body| body.name == name).map(|index| BodyId(index as u8))
+    }
+
+    fn fits(&self, cell: f64, step: f64) -> Result<Vec<Fit>> {
+        if !(1..=MAX_BODIES).contains(&self.bodies.len()) {
+            return Err(Error::limit(format!("a world has 1 to {MAX_BODIES} bodies")));
+        }
+        let fit = |(index, body): (usize, &Body)| {
+            if self.body_named(&body.name) != Some(BodyId(index as u8)) {
+                return Err(Error::invalid(format!("two bodies are named `{}`", body.name)));
+            }
+            body.fit(cell, step).map_err(|error| error.within(format_args!("body `{}`", body.name)))
+        };
+        self.bodies.iter().enumerate().map(fit).collect()
+    }
+}
+
+/// A body in height steps, but for its radius in cells.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Fit {
+    pub height: i32,
+    pub climb: i32,
+    pub drop: i32,
+    pub slope: u8,
+    pub radius: f64,
+}
+
+impl Fit {
+    /// The most that one long step can change the floor.
+    pub(crate) fn reach(&self) -> i32 {
+        2 * self.climb.max(self.drop)
+    }
+
+    /// How many columns from a node a solid can get in its way.
+    pub(crate) fn margin(&self) -> i32 {
+        if self.radius <= 0.5 { 0 } else { (self.radius * 1.16).ceil() as i32 + 1 }
+    }
+}
+
+/// Settings that have been checked against a level.
+#[derive(Clone, Debug)]
+pub(crate) struct Layout {
+    pub settings: BakeSettings,
+    pub terrain: TerrainInfo,
+    pub grid: Grid,
+    pub fits: Vec<Fit>,
+}
+
+impl Layout {
+    pub(crate) fn new(settings: &BakeSettings, terrain: &TerrainInfo) -> Result<Self> {
+        terrain.validate()?;
+        let (voxel, step) = (terrain.voxel_size(), terrain.height_step());
+        let cell = settings.cell.unwrap_or(voxel);
+        within("cell", cell, voxel / MAX_CELL_RATIO, voxel * MAX_CELL_RATIO)?;
+        let fits = settings.fits(cell, step)?;
+        let lowest = f64::from(fits.iter().map(Fit::reach).max().unwrap_or(0).max(1));
+        let chunk_height = match settings.chunk_height {
+            None => (DEFAULT_CHUNK_CELLS * cell / step).round().max(lowest),
+            Some(cells) => {
+                within(
+                    "chunk height",
+                    cells,
+                    lowest * step / cell,
+                    MAX_CHUNK_HEIGHT * step / cell,
+                )?;
+                (cells * cell / step).round()
+            }
+        } as i32;
+        let grid = Grid { lattice: settings.lattice, cell, height_step: step, chunk_height };
+        Ok(Self { settings: settings.clone(), terrain: terrain.clone(), grid, fits })
+    }
+
+    /// The greatest [`Fit::reach`].
+    pub(crate) fn reach(&self) -> i32 {
+        self.fits.iter().map(Fit::reach).max().unwrap_or(0)
+    }
+
+    /// The greatest [`Fit::margin`].
+    pub(crate) fn margin(&self) -> i32 {
+        self.fits.iter().map(Fit::margin).max().unwrap_or(0)
+    }
+}
+
+fn within(name: &str, value: f64, min: f64, max: f64) -> Result<()> {
+    if (min..=max).contains(&value) {
+        return Ok(());
+    }
+    Err(Error::invalid(format!("{name} is {value}; here it must be from {min} to {max}")))
+}

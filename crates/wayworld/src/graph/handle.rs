@@ -1,0 +1,64 @@
+//! Generational handles, and the arena that gives them out.
+
+use serde::{Deserialize, Serialize};
+
+use crate::{Error, Result};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+pub(crate) struct Handle {
+    index: u32,
+    generation: u32,
+}
+
+#[derive(Clone, Debug)]
+pub(crate) struct Arena<T> {
+    entries: Vec<(u32, Option<T>)>,
+    free: Vec<u32>,
+}
+
+impl<T> Default for Arena<T> {
+    fn default() -> Self {
+        Self { entries: Vec::new(), free: Vec::new() }
+    }
+}
+
+impl<T> Arena<T> {
+    pub(crate) fn insert_with(&mut self, make: impl FnOnce(Handle) -> T) -> (Handle, &T) {
+        let index = self.free.pop().unwrap_or_else(|| {
+            self.entries.push((0, None));
+            (self.entries.len() - 1) as u32
+        });
+        let (generation, value) = &mut self.entries[index as usize];
+        let handle = Handle { index, generation: *generation };
+        (handle, value.insert(make(handle)))
+    }
+
+    /// `what` names the kind of handle in the error.
+    pub(crate) fn get(&self, handle: Handle, what: &str) -> Result<&T> {
+        match self.entries.get(handle.index as usize) {
+            Some((generation, Some(value))) if *generation == handle.generation => Ok(value),
+            _ => Err(stale(what)),
+        }
+    }
+
+    pub(crate) fn remove(&mut self, handle: Handle, what: &str) -> Result<T> {
+        self.get(handle, what)?;
+        let (generation, value) = &mut self.entries[handle.index as usize];
+        // An entry whose generations are used up is never handed out again.
+        if let Some(next) = generation.checked_add(1) {
+            *generation = next;
+            self.free.push(handle.index);
+        }
+        value.take().ok_or_else(|| stale(what))
+    }
+
+    pub(crate) fn iter(&self) -> impl Iterator<Item = (Handle, &T)> {
+        (0..).zip(&self.entries).filter_map(|(index, (generation, value))| {
+            Some((Handle { index, generation: *generation }, value.as_ref()?))
+        })
+    }
+}
+
+fn stale(what: &str) -> Error {
+    Error::stale(format!("that {what} has been removed, or is of another world"))
+}

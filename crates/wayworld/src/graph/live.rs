@@ -1,0 +1,103 @@
+//! What every thread may write while searches run, and the log of what has changed.
+
+use std::collections::VecDeque;
+use std::sync::atomic::{AtomicU64, Ordering};
+use std::sync::{Mutex, MutexGuard, PoisonError, RwLock, RwLockReadGuard, RwLockWriteGuard};
+
+use super::{BlockBook, Volume};
+
+/// Changes remembered for telling whether a stored route is affected.
+const REMEMBERED: usize = 256;
+
+/// What has to be made again after a change.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) enum ChangeKind {
+    /// Painted costs: the live tables.
+    Costs,
+    /// Blocks or doors: words, and the live tables.
+    Records,
+    /// Links: also the tables that landmarks are measured on.
+    Links,
+    /// Voxels: the nodes too.
+    Voxels,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) struct Change {
+    pub kind: ChangeKind,
+    pub volume: Volume,
+}
+
+/// A count of changes: two equal stamps saw the same world.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub(crate) struct Stamp(u64);
+
+#[derive(Debug, Default)]
+struct Log {
+    unrepaired: Vec<Change>,
+    /// The latest changes, oldest first; the last has the current stamp.
+    recent: VecDeque<Volume>,
+}
+
+#[derive(Debug, Default)]
+pub(crate) struct Live {
+    blocks: RwLock<BlockBook>,
+    log: Mutex<Log>,
+    stamp: AtomicU64,
+    /// Counts the changes that search tables must be repaired for.
+    writes: AtomicU64,
+}
+
+impl Live {
+    pub(crate) fn blocks(&self) -> RwLockReadGuard<'_, BlockBook> {
+        self.blocks.read().unwrap_or_else(PoisonError::into_inner)
+    }
+
+    pub(crate) fn blocks_mut(&self) -> RwLockWriteGuard<'_, BlockBook> {
+        self.blocks.write().unwrap_or_else(PoisonError::into_inner)
+    }
+
+    /// Notes a change that the next commit must repair the tables for.
+    pub(crate) fn record(&self, change: Change) {
+        self.log().unrepaired.push(change);
+        self.writes.fetch_add(1, Ordering::AcqRel);
+        self.touch(change.volume);
+    }
+
+    /// Notes, once it has taken effect, a change that routes through `volume` may feel.
+    pub(crate) fn touch(&self, volume: Volume) {
+        let mut log = self.log();
+        if log.recent.len() == REMEMBERED {
+            log.recent.pop_front();
+        }
+        log.recent.push_back(volume);
+        self.stamp.fetch_add(1, Ordering::AcqRel);
+    }
+
+    pub(crate) fn take_unrepaired(&self) -> Vec<Change> {
+        std::mem::take(&mut self.log().unrepaired)
+    }
+
+    pub(crate) fn writes(&self) -> u64 {
+        self.writes.load(Ordering::Acquire)
+    }
+
+    pub(crate) fn stamp(&self) -> Stamp {
+        Stamp(self.stamp.load(Ordering::Acquire))
+    }
+
+    /// Whether anything may have changed in `volume` after `since`.
+    pub(crate) fn changed(&self, since: Stamp, volume: Volume) -> bool {
+        if self.stamp() == since {
+            return false;
+        }
+        let log = self.log();
+        let count = self.stamp().0.wrapping_sub(since.0);
+        count > log.recent.len() as u64
+            || log.recent.iter().rev().take(count as usize).any(|v| v.intersects(volume))
+    }
+
+    fn log(&self) -> MutexGuard<'_, Log> {
+        self.log.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+}

@@ -1,0 +1,317 @@
+//! The loaded regions with their tables, and the commit step's work on them.
+
+use std::collections::BTreeMap;
+use std::sync::{Arc, Weak};
+
+use super::NavigatorSettings;
+use super::load::{Load, Loaded, apply_records, whole};
+use super::origin::Origin;
+use crate::bake::Baker;
+use crate::edit::EditedTerrain;
+use crate::graph::{Change, ChangeKind, Region, STACKS, Volume, WORD_MARGIN, derive_words};
+use crate::search::{Profile, ProfileId, View};
+use crate::space::RegionKey;
+use crate::stream::{Job, Owner};
+use crate::tables::{RegionTables, Repair, Rules, Survey, Tables, Workshop};
+use crate::{Error, Result};
+
+const MAX_PROFILES: usize = 256;
+
+pub(super) struct Resident {
+    pub slot: u16,
+    pub graph: Arc<Region>,
+    /// For each stack, the generation that its node ids carry.
+    pub generations: Vec<u32>,
+}
+
+pub(super) struct Land {
+    pub view: View,
+    pub origin: Origin,
+    pub terrain: EditedTerrain,
+    pub residents: BTreeMap<RegionKey, Resident>,
+    /// For each slot, its region if it has one, and the first generation that is unused.
+    pub slots: Vec<(Option<RegionKey>, u32)>,
+    /// Graphs from before an edit that pinned views still search. Blocks reach them too.
+    retired: Vec<Weak<Region>>,
+    /// For each load under way, what has changed since it began.
+    pub backlogs: BTreeMap<RegionKey, Vec<Change>>,
+    /// For each loaded region, the changes that it has yet to be repaired for.
+    unrepaired: BTreeMap<RegionKey, Vec<Change>>,
+    /// Regions that edits have called into being since the last commit.
+    pub created: Vec<RegionKey>,
+    /// Regions whose tables could not be built, to be unloaded.
+    pub broken: Vec<(RegionKey, Error)>,
+    /// For each profile, the landmarks being measured.
+    surveys: Vec<Option<Survey>>,
+    pub landmark_budget: u64,
+    workshop: Workshop,
+}
+
+impl Land {
+    pub(super) fn new(origin: Origin, settings: &NavigatorSettings) -> Result<Self> {
+        let (fixtures, live, shortcuts, edition) = Default::default();
+        let layout = Arc::clone(&origin.layout);
+        let mut land = Self {
+            view: View {
+                layout,
+                tables: Vec::new(),
+                fixtures,
+                live,
+                repaired: 0,
+                shortcuts,
+                edition,
+            },
+            terrain: EditedTerrain::new(Arc::clone(&origin.terrain)),
+            origin,
+            residents: BTreeMap::new(),
+            slots: Vec::new(),
+            retired: Vec::new(),
+            backlogs: BTreeMap::new(),
+            unrepaired: BTreeMap::new(),
+            created: Vec::new(),
+            broken: Vec::new(),
+            surveys: Vec::new(),
+            landmark_budget: settings.landmark_budget,
+            workshop: Workshop::default(),
+        };
+        land.add_profile(&settings.profile)?;
+        Ok(land)
+    }
+
+    pub(super) fn add_profile(&mut self, profile: &Profile) -> Result<ProfileId> {
+        let rules = Rules::new(profile, &self.view.layout)?;
+        if let Some(known) = self.view.tables.iter().position(|tables| *tables.rules == rules) {
+            return Ok(ProfileId(known as u8));
+        }
+        if self.view.tables.len() == MAX_PROFILES {
+            return Err(Error::limit(format!("a world has at most {MAX_PROFILES} profiles")));
+        }
+        let residents: Vec<_> = self.residents.values().collect();
+        let built =
+            crate::parallel::map(&residents, |resident| build(&self.view, &resident.graph, &rules));
+        let mut tables = Tables::new(Arc::new(rules), Arc::clone(&self.origin.catalog));
+        for (resident, built) in residents.into_iter().zip(built) {
+            tables.insert(resident.slot, built?);
+        }
+        tables.relabel();
+        self.view.tables.push(tables);
+        self.surveys.push(None);
+        self.view.list_shortcuts();
+        Ok(ProfileId((self.view.tables.len() - 1) as u8))
+    }
+
+    pub(super) fn load(&mut self, key: RegionKey) -> Load {
+        self.backlogs.insert(key, Vec::new());
+        Load {
+            key,
+            origin: self.origin.clone(),
+            terrain: self.terrain.clone(),
+            fixtures: Arc::clone(&self.view.fixtures),
+            live: Arc::clone(&self.view.live),
+            rules: self.view.tables.iter().map(|tables| Arc::clone(&tables.rules)).collect(),
+        }
+    }
+
+    /// The regions whose nodes or ghosts a change in `volume` can bear on, loaded or not.
+    pub(super) fn regions_near(&self, volume: Volume) -> impl Iterator<Item = RegionKey> + use<> {
+        volume.grown(2 * WORD_MARGIN, 2 * self.view.layout.reach()).regions(&self.view.layout.grid)
+    }
+
+    /// Brings the words around a changed record up to date, and notes it for the next commit.
+    pub(super) fn write(&self, change: Change) {
+        let View { fixtures, live, .. } = &self.view;
+        let derive = |graph: &Region| {
+            graph.bodies.iter().for_each(|body| derive_words(body, change.volume, fixtures, live))
+        };
+        if matches!(change.kind, ChangeKind::Records | ChangeKind::Links) {
+            self.regions_near(change.volume)
+                .filter_map(|key| self.residents.get(&key))
+                .for_each(|r| derive(&r.graph));
+            self.retired.iter().filter_map(Weak::upgrade).for_each(|graph| derive(&graph));
+        }
+        live.record(change);
+    }
+
+    /// Hands each change since the last commit to the regions that it bears on.
+    pub(super) fn distribute_changes(&mut self) {
+        for change in self.view.live.take_unrepaired() {
+            for key in self.regions_near(change.volume) {
+                if self.residents.contains_key(&key) {
+                    self.unrepaired.entry(key).or_default().push(change);
+                } else if let Some(backlog) = self.backlogs.get_mut(&key) {
+                    backlog.push(change);
+                }
+            }
+        }
+        for &key in &self.created {
+            Arc::make_mut(&mut self.origin.catalog).insert(key);
+            self.view
+                .tables
+                .iter_mut()
+                .for_each(|tables| tables.add_to_catalog(&self.origin.catalog, key));
+        }
+    }
+
+    /// Repairs every loaded region that has changed. Returns whether landmarks were lost since
+    /// the last time.
+    pub(super) fn repair(&mut self) -> bool {
+        for (key, mut changes) in std::mem::take(&mut self.unrepaired) {
+            changes.sort_unstable();
+            changes.dedup();
+            if let Err(error) = self.repair_region(key, &changes) {
+                self.remove(key);
+                self.broken.push((key, error));
+            }
+            let deferred = changes
+                .iter()
+                .filter(|change| matches!(change.kind, ChangeKind::Costs | ChangeKind::Voxels));
+            deferred.for_each(|change| self.view.live.touch(change.volume));
+        }
+        let mut lost_landmarks = false;
+        for (tables, survey) in self.view.tables.iter_mut().zip(&mut self.surveys) {
+            if tables.relabel() {
+                self.view.edition = Arc::default();
+            }
+            if tables.take_plain_changed() {
+                (*survey, lost_landmarks) = (None, true);
+            }
+        }
+        self.view.repaired = self.view.live.writes();
+        self.retired.retain(|graph| graph.strong_count() > 0);
+        self.terrain.trim();
+        lost_landmarks
+    }
+
+    /// Measures landmarks where they are missing, visiting at most `budget` portals.
+    pub(super) fn survey(&mut self, mut budget: u64) {
+        for (tables, survey) in self.view.tables.iter_mut().zip(&mut self.surveys) {
+            while budget > 0 {
+                let Some(mut current) = survey.take().or_else(|| Survey::next(tables)) else {
+                    break;
+                };
+                if !current.advance(tables, &mut budget) {
+                    *survey = Some(current);
+                }
+            }
+        }
+    }
+
+    fn repair_region(&mut self, key: RegionKey, changes: &[Change]) -> Result<()> {
+        let mut repair = Repair::default();
+        let edited = changes
+            .iter()
+            .filter(|change| change.kind == ChangeKind::Voxels)
+            .map(|change| change.volume);
+        self.rebake(key, edited, &mut repair)?;
+        for &Change { kind, volume } in changes {
+            match kind {
+                ChangeKind::Records | ChangeKind::Costs => repair.add_live(key, volume),
+                ChangeKind::Links => {
+                    repair.add_plain(key, volume);
+                    repair.add_live(key, volume);
+                }
+                ChangeKind::Voxels => {}
+            }
+        }
+        let Some(Resident { graph, .. }) = self.residents.get(&key) else { return Ok(()) };
+        let View { tables, fixtures, .. } = &mut self.view;
+        tables.iter_mut().try_for_each(|tables| {
+            tables.repair(&graph.bodies[tables.rules.body], fixtures, &repair, &mut self.workshop)
+        })
+    }
+
+    /// Bakes each stack that `edited` touches once, however many edits it has had.
+    fn rebake(
+        &mut self,
+        key: RegionKey,
+        edited: impl Iterator<Item = Volume>,
+        repair: &mut Repair,
+    ) -> Result<()> {
+        let Some(resident) = self.residents.get_mut(&key) else { return Ok(()) };
+        let (baker, stored) =
+            (Baker { terrain: &self.terrain, layout: &self.view.layout }, whole(&resident.graph));
+        let mut done = crate::space::hash::FastSet::default();
+        for volume in edited.filter_map(|volume| volume.clipped(stored)) {
+            if volume.chunk_columns().filter(|&chunk| done.insert(chunk)).count() == 0 {
+                continue;
+            }
+            if Arc::strong_count(&resident.graph) > 1 {
+                self.retired.push(Arc::downgrade(&resident.graph));
+            }
+            let changed = baker.rebake(Arc::make_mut(&mut resident.graph), volume)?;
+            changed.iter().for_each(|stack| resident.generations[stack.get()] += 1);
+            apply_records(&resident.graph, volume, &self.view.fixtures, &self.view.live);
+            repair.add_plain(key, volume);
+        }
+        Ok(())
+    }
+
+    fn remove(&mut self, key: RegionKey) -> Option<Box<dyn Send>> {
+        let resident = self.residents.remove(&key)?;
+        let unused = resident.generations.iter().max().map_or(0, |newest| newest.wrapping_add(1));
+        self.slots[usize::from(resident.slot)] = (None, unused);
+        self.unrepaired.remove(&key);
+        self.view.live.touch(Volume::of_region(&self.view.layout.grid, key));
+        let tables: Vec<_> = self.view.tables.iter_mut().map(|tables| tables.remove(key)).collect();
+        Some(Box::new((resident, tables)))
+    }
+}
+
+/// Builds a loaded region's tables for one more profile.
+fn build(view: &View, graph: &Region, rules: &Rules) -> Result<RegionTables> {
+    let records = apply_records(graph, whole(graph), &view.fixtures, &view.live);
+    RegionTables::build(
+        &graph.bodies[rules.body],
+        rules,
+        &view.fixtures,
+        &records,
+        &mut Workshop::default(),
+    )
+}
+
+impl Owner<RegionKey, Loaded> for Land {
+    fn job(&mut self, key: RegionKey) -> Job<Loaded> {
+        let load = self.load(key);
+        Job { file: self.origin.file(key), run: Box::new(move |fetched| load.run(fetched)) }
+    }
+
+    fn install(&mut self, key: RegionKey, slot: usize, Loaded { graph, mut tables }: Loaded) {
+        let backlog = self.backlogs.remove(&key).unwrap_or_default();
+        for change in backlog
+            .iter()
+            .filter(|change| matches!(change.kind, ChangeKind::Records | ChangeKind::Links))
+        {
+            graph.bodies.iter().for_each(|body| {
+                derive_words(body, change.volume, &self.view.fixtures, &self.view.live)
+            });
+        }
+        for late in &self.view.tables[tables.len()..] {
+            match build(&self.view, &graph, &late.rules) {
+                Ok(built) => tables.push(built),
+                Err(error) => return self.broken.push((key, error)),
+            }
+        }
+        self.view
+            .tables
+            .iter_mut()
+            .zip(tables)
+            .for_each(|(all, built)| all.insert(slot as u16, built));
+        self.slots.resize(self.slots.len().max(slot + 1), (None, 0));
+        self.slots[slot].0 = Some(key);
+        let generations = vec![self.slots[slot].1; STACKS];
+        self.residents
+            .insert(key, Resident { slot: slot as u16, graph: Arc::new(graph), generations });
+        if !backlog.is_empty() {
+            self.unrepaired.insert(key, backlog);
+        }
+    }
+
+    fn evict(&mut self, key: RegionKey, _slot: usize) -> Option<Box<dyn Send>> {
+        self.remove(key)
+    }
+
+    /// A region stays until the edits and records of this commit have reached it.
+    fn is_locked(&self, key: RegionKey) -> bool {
+        self.unrepaired.contains_key(&key)
+    }
+}

@@ -1,0 +1,81 @@
+//! The work of loading a region, which any thread can do.
+
+use std::sync::Arc;
+
+use super::origin::Origin;
+use crate::Result;
+use crate::edit::EditedTerrain;
+use crate::graph::{APRON, Fixtures, Live, Region, Volume, WORD_MARGIN, derive_words};
+use crate::space::{CHUNK_SIDE, RegionKey};
+use crate::tables::{RegionTables, Repair, Rules, Workshop};
+
+/// A region that is ready to be installed.
+pub(super) struct Loaded {
+    pub graph: Region,
+    /// For each profile that there was when the load began.
+    pub tables: Vec<RegionTables>,
+}
+
+/// The world as it was when a load began. What changes later is caught up at the commit.
+pub(super) struct Load {
+    pub key: RegionKey,
+    pub origin: Origin,
+    pub terrain: EditedTerrain,
+    pub fixtures: Arc<Fixtures>,
+    pub live: Arc<Live>,
+    pub rules: Vec<Arc<Rules>>,
+}
+
+impl Load {
+    pub(super) fn run(&self, fetched: Option<Vec<u8>>) -> Result<Loaded> {
+        let graph = self.origin.region(self.key, &self.terrain, fetched)?;
+        let records = apply_records(&graph, whole(&graph), &self.fixtures, &self.live);
+        let mut workshop = Workshop::default();
+        let build = |rules: &Arc<Rules>| {
+            RegionTables::build(
+                &graph.bodies[rules.body],
+                rules,
+                &self.fixtures,
+                &records,
+                &mut workshop,
+            )
+        };
+        Ok(Loaded { tables: self.rules.iter().map(build).collect::<Result<_>>()?, graph })
+    }
+}
+
+/// The columns that a region stores, at every height.
+pub(super) fn whole(graph: &Region) -> Volume {
+    Volume::of_region(&graph.bodies[0].grid, graph.key).grown(APRON, i32::MAX)
+}
+
+/// Derives the words of new stacks, which hold the columns of `volume`, from the records. Returns
+/// the clusters that those records bear on.
+pub(super) fn apply_records(
+    graph: &Region,
+    volume: Volume,
+    fixtures: &Fixtures,
+    live: &Live,
+) -> Repair {
+    let near = volume.grown(CHUNK_SIDE + WORD_MARGIN, i32::MAX);
+    let mut records: Vec<Volume> = live
+        .blocks()
+        .around(graph.key)
+        .filter(|&place| near.contains(place))
+        .map(Volume::from)
+        .collect();
+    records.extend(fixtures.doors_and_links_in(near));
+    records.sort_unstable();
+    records.dedup();
+    let mut repair = Repair::default();
+    for record in records.into_iter().filter_map(|record| record.clipped(near)) {
+        graph.bodies.iter().for_each(|body| derive_words(body, record, fixtures, live));
+        repair.add_live(graph.key, record);
+    }
+    let mut paints: Vec<_> =
+        fixtures.paints_in(near).filter_map(|paint| paint.clipped(near)).collect();
+    paints.sort_unstable();
+    paints.dedup();
+    paints.into_iter().for_each(|paint| repair.add_live(graph.key, paint));
+    repair
+}

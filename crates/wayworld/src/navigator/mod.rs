@@ -1,0 +1,110 @@
+//! The world graph: owns the regions, streams them, and keeps their tables in step with changes.
+
+mod changes;
+mod land;
+mod load;
+mod nodes;
+mod origin;
+mod pinned;
+mod settings;
+mod state;
+mod streaming;
+
+use std::fmt;
+use std::ops::Deref;
+use std::sync::Arc;
+
+pub use nodes::NodeInfo;
+pub use pinned::PinnedView;
+pub use settings::NavigatorSettings;
+pub use state::{LiveChange, LiveState, Mirror};
+
+use crate::Result;
+use crate::bake::BakeSettings;
+use crate::pack::Pack;
+use crate::search::View;
+use crate::space::{NodeId, RegionKey};
+use crate::stream::Residency;
+use crate::terrain::Terrain;
+use land::Land;
+use load::Loaded;
+use origin::Origin;
+
+/// A world to find routes in.
+///
+/// It dereferences to a [`View`], which has the queries. Regions are asked for at any time and
+/// arrive in [`commit`](Self::commit), the one step that changes what is in memory. Between
+/// commits any number of threads may query it, set doors and place blocks.
+pub struct Navigator {
+    /// First, so that its threads stop before anything else is dropped.
+    residency: Residency<RegionKey, Loaded>,
+    land: Land,
+}
+
+impl Navigator {
+    /// Bakes a level in memory and loads all of it.
+    ///
+    /// # Errors
+    /// The settings don't suit the level, it has no edge, or it can't be read.
+    pub fn bake(terrain: impl Terrain + 'static, settings: &BakeSettings) -> Result<Self> {
+        let mut navigator = Self::generate(terrain, settings, &NavigatorSettings::default())?;
+        navigator.load_all()?;
+        Ok(navigator)
+    }
+
+    /// A world whose regions come from a pack. None is loaded yet.
+    ///
+    /// # Errors
+    /// The default profile doesn't suit the pack.
+    pub fn open(pack: Pack, settings: &NavigatorSettings) -> Result<Self> {
+        Self::new(Origin::packed(pack), settings)
+    }
+
+    /// A world whose regions are baked from a level, which may be endless, each time that they
+    /// are loaded. None is loaded yet.
+    ///
+    /// # Errors
+    /// The settings don't suit the level, or it can't be read.
+    pub fn generate(
+        terrain: impl Terrain + 'static,
+        bake: &BakeSettings,
+        settings: &NavigatorSettings,
+    ) -> Result<Self> {
+        Self::new(Origin::generated(Arc::new(terrain), bake)?, settings)
+    }
+
+    fn new(origin: Origin, settings: &NavigatorSettings) -> Result<Self> {
+        Ok(Self {
+            residency: Residency::new(settings.streaming.clone(), NodeId::SLOTS),
+            land: Land::new(origin, settings)?,
+        })
+    }
+
+    /// The settings that the world was baked with.
+    pub fn bake_settings(&self) -> &BakeSettings {
+        &self.layout.settings
+    }
+
+    /// The world's voxels, with every edit so far.
+    pub fn terrain(&self) -> &dyn Terrain {
+        &self.land.terrain
+    }
+}
+
+impl Deref for Navigator {
+    type Target = View;
+
+    fn deref(&self) -> &View {
+        &self.land.view
+    }
+}
+
+impl fmt::Debug for Navigator {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let loaded: Vec<_> = self.loaded_regions().collect();
+        f.debug_struct("Navigator")
+            .field("grid", &self.grid())
+            .field("loaded", &loaded)
+            .finish_non_exhaustive()
+    }
+}

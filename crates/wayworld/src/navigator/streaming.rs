@@ -1,0 +1,210 @@
+//! Requests, the commit step, and what is in memory.
+
+use super::Navigator;
+use super::land::Land;
+use super::load::Loaded;
+use crate::graph::Volume;
+use crate::space::{Grid, RegionKey};
+use crate::stream::{RegionState, Regions, Residency, StreamEvent, Ticket};
+use crate::{Error, Result};
+
+/// A little above what a node of hilly land takes: its own bytes, and those of one profile's tables.
+const BYTES_PER_NODE: [u64; 2] = [20, 24];
+/// What even an empty region takes.
+const BYTES_PER_REGION: u64 = 64 << 10;
+/// For a region that has yet to be generated.
+const GUESSED_NODES: u64 = 300_000;
+
+impl Navigator {
+    /// Where a region is in its life.
+    pub fn state(&self, key: RegionKey) -> RegionState {
+        if self.catalog().contains(key) {
+            self.residency.state(key)
+        } else {
+            RegionState::NeverExisted
+        }
+    }
+
+    /// Every region of a world with an edge. An endless one lists only those made by edits.
+    pub fn regions(&self) -> impl Iterator<Item = RegionKey> {
+        self.catalog().listed()
+    }
+
+    /// The regions in memory, in order.
+    pub fn loaded_regions(&self) -> impl Iterator<Item = RegionKey> {
+        self.land.residents.keys().copied()
+    }
+
+    /// Asks for a region. Requests are merged, the latest wins, and one for a region that does
+    /// not exist does nothing.
+    pub fn request_load(&mut self, key: RegionKey) {
+        if self.catalog().contains(key) {
+            self.residency.request_load(key);
+        }
+    }
+
+    /// Asks for a region to be freed. Its doors, links, blocks and edits are kept.
+    pub fn request_unload(&mut self, key: RegionKey) {
+        self.residency.request_unload(key);
+    }
+
+    /// The next load for the host to carry out, when there are no loader threads.
+    pub fn take_ticket(&mut self) -> Option<Ticket> {
+        self.residency.take_ticket()
+    }
+
+    /// What has happened to regions since the last call, in order.
+    pub fn drain_events(&mut self) -> impl Iterator<Item = StreamEvent> {
+        self.residency.drain_events()
+    }
+
+    /// Whether no load or unload is waiting or under way.
+    pub fn is_resting(&self) -> bool {
+        self.residency.is_resting()
+    }
+
+    /// How many pins are held, on all regions together.
+    pub fn pin_count(&self) -> usize {
+        self.residency.pins()
+    }
+
+    /// Bakes edits, repairs tables, installs the regions that have arrived, frees those that may
+    /// go and starts new loads. Call it once a tick. It never waits for a load.
+    ///
+    /// # Errors
+    /// A change has taken a region past a limit, or its voxels could not be read. That region is
+    /// unloaded, and the rest of the step is done. Failed loads are events, not errors.
+    pub fn commit(&mut self) -> Result<()> {
+        let budget = self.land.landmark_budget;
+        let (result, lost_landmarks) = self.step(|residency, land| {
+            residency.commit(land);
+            Ok(())
+        });
+        // While the land keeps changing, a survey would only be thrown away.
+        self.land.survey(if lost_landmarks { 0 } else { budget });
+        result
+    }
+
+    /// Commits, waits until every requested region has arrived, and measures all landmarks. The
+    /// tables are then a function of the world's state and of what is loaded, whatever came before.
+    ///
+    /// # Errors
+    /// As [`commit`](Self::commit), or a load failed for good or is a ticket that the host holds.
+    pub fn settle(&mut self) -> Result<()> {
+        let (result, _) = self.step(|residency, land| residency.finish_loads(land));
+        self.land.survey(u64::MAX);
+        result
+    }
+
+    /// Loads regions now, in parallel, and commits. Those that don't exist are skipped.
+    ///
+    /// # Errors
+    /// As [`commit`](Self::commit), or one can't be read; the others are loaded.
+    pub fn load(&mut self, keys: impl IntoIterator<Item = RegionKey>) -> Result<()> {
+        let mut keys: Vec<_> =
+            keys.into_iter().filter(|&key| self.catalog().contains(key)).collect();
+        keys.sort_unstable();
+        keys.dedup();
+        self.step(|residency, land| load_now(residency, land, &keys)).0
+    }
+
+    /// Loads the whole world and [settles](Self::settle).
+    ///
+    /// # Errors
+    /// As [`load`](Self::load), or the world is endless.
+    pub fn load_all(&mut self) -> Result<()> {
+        if self.catalog().is_endless() {
+            return Err(Error::invalid("a world without an edge can't be loaded whole"));
+        }
+        self.load(self.regions().collect::<Vec<_>>())?;
+        self.settle()
+    }
+
+    /// The bytes that a region's nodes and tables take, or would take if it were loaded.
+    pub fn region_bytes(&self, key: RegionKey) -> u64 {
+        if let Some(resident) = self.land.residents.get(&key) {
+            let tables = self.tables.iter().map(|tables| tables.region(resident.slot).bytes());
+            return (resident.graph.bytes() + tables.sum::<usize>()) as u64;
+        }
+        let counts = self.land.origin.node_counts(key);
+        let nodes = |body: usize| {
+            counts
+                .and_then(|counts| counts.get(body).copied())
+                .unwrap_or(GUESSED_NODES)
+                .min(1 << 32)
+        };
+        let own = (0..self.layout.fits.len()).map(|body| nodes(body) * BYTES_PER_NODE[0]);
+        let tables = self.tables.iter().map(|tables| nodes(tables.rules.body) * BYTES_PER_NODE[1]);
+        BYTES_PER_REGION + own.chain(tables).sum::<u64>()
+    }
+
+    /// The bytes that all loaded regions take.
+    pub fn loaded_bytes(&self) -> u64 {
+        self.loaded_regions().map(|key| self.region_bytes(key)).sum()
+    }
+
+    /// Runs `stream` between repairs. Also says whether landmarks were lost.
+    fn step(
+        &mut self,
+        stream: impl FnOnce(&mut Residency<RegionKey, Loaded>, &mut Land) -> Result<()>,
+    ) -> (Result<()>, bool) {
+        let Self { residency, land } = self;
+        land.distribute_changes();
+        let mut created = std::mem::take(&mut land.created);
+        created.retain(|&key| {
+            let grid = &land.view.layout.grid;
+            land.regions_near(Volume::of_region(grid, key))
+                .any(|near| land.residents.contains_key(&near))
+        });
+        let mut result = load_now(residency, land, &created);
+        let mut lost_landmarks = land.repair();
+        result = result.and(stream(residency, land));
+        lost_landmarks |= land.repair();
+        land.backlogs.retain(|&key, _| residency.state(key) == RegionState::Loading);
+        for (key, error) in land.broken.drain(..) {
+            residency.request_unload(key);
+            result = result.and(Err(error));
+        }
+        (result, lost_landmarks)
+    }
+}
+
+fn load_now(
+    residency: &mut Residency<RegionKey, Loaded>,
+    land: &mut Land,
+    keys: &[RegionKey],
+) -> Result<()> {
+    let mut loads = Vec::new();
+    for &key in keys {
+        match residency.state(key).is_resident() {
+            true => residency.request_load(key),
+            false => loads.push(land.load(key)),
+        }
+    }
+    let loaded = crate::parallel::map(&loads, |load| load.run(None));
+    let adopted =
+        loads.iter().zip(loaded).map(|(load, loaded)| residency.adopt(load.key, land, loaded?));
+    adopted.fold(Ok(()), Result::and)
+}
+
+impl Regions for Navigator {
+    fn grid(&self) -> Grid {
+        self.layout.grid
+    }
+
+    fn state(&self, key: RegionKey) -> RegionState {
+        self.state(key)
+    }
+
+    fn bytes(&self, key: RegionKey) -> u64 {
+        self.region_bytes(key)
+    }
+
+    fn request_load(&mut self, key: RegionKey) {
+        self.request_load(key);
+    }
+
+    fn request_unload(&mut self, key: RegionKey) {
+        self.request_unload(key);
+    }
+}

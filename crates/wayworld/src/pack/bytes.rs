@@ -1,0 +1,100 @@
+//! Little-endian numbers, variable-length integers and LZ4 blocks.
+
+use crate::{Error, Result};
+
+/// LZ4 can't shrink anything by more than this.
+const MAX_RATIO: usize = 255;
+const MAX_BLOCK: usize = 1 << 30;
+
+/// Seven bits to a byte, lowest first; the top bit says that more follow.
+#[inline]
+pub(super) fn put_unsigned(out: &mut Vec<u8>, mut value: u64) {
+    while value >= 0x80 {
+        out.push(value as u8 | 0x80);
+        value >>= 7;
+    }
+    out.push(value as u8);
+}
+
+/// As unsigned, in the order 0, -1, 1, -2.
+#[inline]
+pub(super) fn put_signed(out: &mut Vec<u8>, value: i64) {
+    put_unsigned(out, (value << 1 ^ value >> 63) as u64);
+}
+
+/// Both lengths, then the LZ4 block.
+pub(super) fn put_block(out: &mut Vec<u8>, raw: &[u8]) {
+    let packed = lz4_flex::block::compress(raw);
+    put_unsigned(out, raw.len() as u64);
+    put_unsigned(out, packed.len() as u64);
+    out.extend(packed);
+}
+
+pub(super) struct Reader<'a>(pub &'a [u8]);
+
+impl<'a> Reader<'a> {
+    #[inline]
+    pub(super) fn take(&mut self, count: usize) -> Result<&'a [u8]> {
+        self.0.split_off(..count).ok_or_else(cut_short)
+    }
+
+    #[inline]
+    pub(super) fn byte(&mut self) -> Result<u8> {
+        self.0.split_off_first().copied().ok_or_else(cut_short)
+    }
+
+    #[inline]
+    pub(super) fn unsigned<T: TryFrom<u64>>(&mut self) -> Result<T> {
+        let mut value = 0;
+        for shift in (0..64).step_by(7) {
+            let byte = self.byte()?;
+            value |= u64::from(byte & 0x7f) << shift;
+            if byte < 0x80 {
+                return T::try_from(value).map_err(|_| out_of_range());
+            }
+        }
+        Err(out_of_range())
+    }
+
+    /// A signed number, added to `base`.
+    #[inline]
+    pub(super) fn after(&mut self, base: i32) -> Result<i32> {
+        let value: u64 = self.unsigned()?;
+        let delta = (value >> 1) as i64 ^ -((value & 1) as i64);
+        i32::try_from(delta.saturating_add(base.into())).map_err(|_| out_of_range())
+    }
+
+    /// A block's length when unpacked, and its packed bytes.
+    pub(super) fn packed_block(&mut self) -> Result<(usize, &'a [u8])> {
+        let (raw, packed): (usize, usize) = (self.unsigned()?, self.unsigned()?);
+        if raw > packed.saturating_mul(MAX_RATIO).min(MAX_BLOCK) {
+            return Err(Error::damaged("a block claims to be larger than it can be"));
+        }
+        Ok((raw, self.take(packed)?))
+    }
+
+    pub(super) fn block(&mut self) -> Result<Vec<u8>> {
+        let (raw, packed) = self.packed_block()?;
+        let bytes =
+            lz4_flex::block::decompress(packed, raw).ok().filter(|bytes| bytes.len() == raw);
+        bytes.ok_or_else(|| Error::damaged("a block can't be unpacked"))
+    }
+
+    pub(super) fn finish(self) -> Result<()> {
+        if self.0.is_empty() {
+            Ok(())
+        } else {
+            Err(Error::damaged("there are bytes after its end"))
+        }
+    }
+}
+
+#[cold]
+fn cut_short() -> Error {
+    Error::damaged("it is cut short")
+}
+
+#[cold]
+pub(super) fn out_of_range() -> Error {
+    Error::damaged("a number in it is out of range")
+}

@@ -1,0 +1,17 @@
+//! The files of a baked world. `docs/pack.md` describes them byte by byte.
+
+mod bytes;
+mod envelope;
+mod manifest;
+mod nav_file;
+mod reader;
+mod terrain_file;
+
+pub(crate) use envelope::FileKind;
+pub(crate) use manifest::{
+    ColumnEntry, FileRef, Header, MANIFEST, Manifest, RegionEntry, TileEntry,
+};
+pub(crate) use manifest::{Digest, read_document, write_document};
+pub(crate) use nav_file::encode_region;
+pub use reader::Pack;
+pub(crate) use terrain_file::{TILE_SIDE, encode_patch, encode_tile};

@@ -1,0 +1,90 @@
+//! A lower bound on the cost from any column to a search's targets.
+
+use crate::graph::Link;
+use crate::space::Column;
+use crate::tables::{Cost, Rules};
+
+/// Targets that are aimed at one by one; more are taken as one disc.
+const MAX_TARGETS: usize = 8;
+/// Links that are aimed at one by one; the rest only cap the bound.
+const MAX_LINKS: usize = 12;
+
+/// The least, over a few columns, of the straight walk there plus what is left from there.
+#[derive(Debug, Default)]
+pub(super) struct Aim {
+    targets: Vec<Column>,
+    /// How far short of the targets a walk may end.
+    radius: Cost,
+    /// The least that is left from the start of each useful link.
+    links: Vec<(Cost, Column)>,
+    cap: Cost,
+}
+
+impl Aim {
+    /// No bound at all, which makes A* into Dijkstra's search.
+    pub(super) fn nowhere(&mut self) {
+        self.targets.clear();
+        self.links.clear();
+        (self.radius, self.cap) = (0, 0);
+    }
+
+    pub(super) fn set(
+        &mut self,
+        rules: &Rules,
+        targets: impl Iterator<Item = Column> + Clone,
+        shortcuts: &[Link],
+    ) {
+        self.nowhere();
+        self.cap = Cost::MAX;
+        self.targets.extend(targets.clone().take(MAX_TARGETS + 1));
+        if self.targets.len() > MAX_TARGETS {
+            let middle = |axis: fn(Column) -> i32| {
+                let values = targets.clone().map(axis);
+                values.clone().min().unwrap_or(0).midpoint(values.max().unwrap_or(0))
+            };
+            let center = Column::new(middle(|column| column.x), middle(|column| column.z));
+            self.radius = targets.map(|target| rules.bound(center, target)).max().unwrap_or(0);
+            self.targets.splice(.., [center]);
+        }
+        if !shortcuts.is_empty() {
+            self.add_links(rules, shortcuts);
+        }
+    }
+
+    #[inline]
+    pub(super) fn bound(&self, rules: &Rules, from: Column) -> Cost {
+        let by_link =
+            self.links.iter().map(|&(rest, start)| rules.bound(from, start).saturating_add(rest));
+        by_link.fold(self.on_foot(rules, from), Cost::min).min(self.cap)
+    }
+
+    #[inline]
+    fn on_foot(&self, rules: &Rules, from: Column) -> Cost {
+        let nearest = self.targets.iter().map(|&target| rules.bound(from, target));
+        nearest.fold(Cost::MAX, Cost::min).saturating_sub(self.radius)
+    }
+
+    fn add_links(&mut self, rules: &Rules, shortcuts: &[Link]) {
+        let usable = shortcuts.iter().filter(|link| link.layers().intersects(rules.layers));
+        let ways = usable.flat_map(|link| {
+            let (from, to, cost) =
+                (link.from().column(), link.to().column(), rules.cost(link.cost()));
+            [(from, to, cost), (to, from, cost)]
+                .into_iter()
+                .take(1 + usize::from(link.is_two_way()))
+        });
+        let ways = ways.filter(|&(from, to, cost)| cost < rules.bound(from, to));
+        let last_leg =
+            ways.clone().map(|(_, to, cost)| cost.saturating_add(self.on_foot(rules, to))).min();
+        for (from, to, cost) in ways {
+            let rest =
+                cost.saturating_add(self.on_foot(rules, to).min(last_leg.unwrap_or(Cost::MAX)));
+            if rest < self.on_foot(rules, from) {
+                self.links.push((rest, from));
+            }
+        }
+        self.links.sort_unstable();
+        self.cap = self.links.get(MAX_LINKS).map_or(Cost::MAX, |link| link.0);
+        self.links.truncate(MAX_LINKS);
+    }
+}

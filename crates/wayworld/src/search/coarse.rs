@@ -1,0 +1,250 @@
+//! A* over terminals.
+
+use std::cmp::Reverse;
+use std::collections::BinaryHeap;
+
+use super::aim::Aim;
+use super::pages::Pages;
+use super::walk::Walk;
+use crate::tables::{Bearing, DISTRICTS, District, DistrictIndex, Mark, Node, RegionTables};
+use crate::tables::{TerminalId, Tier, block_of};
+
+const NONE: u32 = u32::MAX;
+/// Overstating the bound a little ends the ties of open ground, at far less than this in length.
+const EAGERNESS: f32 = 1.02;
+
+/// How a terminal was reached.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Visit {
+    pub id: TerminalId,
+    /// The visit before it; none for a terminal that the start joins.
+    parent: u32,
+    /// Which of its parent's district's gates led to it; none for a way through a district.
+    gate: u32,
+    /// Negative until it is needed.
+    bound: f32,
+    /// The cost from here to the nearest target in the district, and that target's number.
+    finish: f32,
+    target: u32,
+    closed: bool,
+}
+
+impl Visit {
+    pub(super) fn gate(&self) -> Option<usize> {
+        (self.gate != NONE).then_some(self.gate as usize)
+    }
+}
+
+/// A district's page, with what relaxing its terminals needs.
+struct Page<'a> {
+    base: usize,
+    district: &'a District,
+    marks: &'a [Mark],
+}
+
+#[derive(Debug, Default)]
+pub(super) struct Coarse {
+    pages: Pages<DISTRICTS>,
+    costs: Vec<f32>,
+    visits: Vec<Visit>,
+    /// An estimate's bits, then the visit.
+    open: BinaryHeap<Reverse<u64>>,
+    bearing: Option<Bearing>,
+    /// Visits that the start joins, and those that join a target.
+    starts: Vec<u32>,
+    ends: Vec<u32>,
+    /// The cost of the best route so far, or the bound.
+    below: f32,
+    last: u32,
+}
+
+impl Coarse {
+    /// Joins the start and the targets to the terminals of their districts.
+    pub(super) fn begin(&mut self, walk: &Walk<'_>, start: Node, targets: &[Node]) {
+        self.pages.clear();
+        self.costs.clear();
+        self.visits.clear();
+        self.starts.clear();
+        self.ends.clear();
+        self.bearing = None;
+        let (base, region) = self.page_of(walk, start);
+        region.live.join(walk.rules, start.spot, true, |terminal, cost| {
+            let at = base + usize::from(terminal);
+            if self.costs[at] == f32::INFINITY {
+                self.starts.push(at as u32);
+            }
+            self.costs[at] = self.costs[at].min(cost);
+        });
+        for (target, &node) in (0..).zip(targets) {
+            let (base, region) = self.page_of(walk, node);
+            region.live.join(walk.rules, node.spot, false, |terminal, cost| {
+                let visit = &mut self.visits[base + usize::from(terminal)];
+                if visit.target == NONE {
+                    self.ends.push((base + usize::from(terminal)) as u32);
+                }
+                if cost < visit.finish {
+                    (visit.finish, visit.target) = (cost, target);
+                }
+            });
+        }
+    }
+
+    /// The terminals that the start has a way to (`outward`), or that have one to a target.
+    pub(super) fn joined(&self, outward: bool) -> impl Iterator<Item = TerminalId> {
+        let visits = if outward { &self.starts } else { &self.ends };
+        visits.iter().map(|&at| self.visits[at as usize].id)
+    }
+
+    /// Starts looking for a route that costs less than `below` cells.
+    pub(super) fn open(&mut self, walk: &Walk<'_>, aim: &Aim, targets: &[Node], below: f32) {
+        (self.below, self.last) = (below, NONE);
+        self.open.clear();
+        self.bearing = bearing(walk, targets);
+        let Some(first) = self.joined(true).next() else { return };
+        let page = self.page(walk, first.slot, first.district);
+        for index in 0..self.starts.len() {
+            let at = self.starts[index] as usize;
+            self.improve(walk, aim, &page, at - page.base, self.costs[at], [NONE, NONE]);
+        }
+    }
+
+    /// Expands at most `budget` terminals, and says whether the search is over.
+    pub(super) fn run(&mut self, walk: &Walk<'_>, aim: &Aim, budget: &mut u64) -> bool {
+        while *budget > 0 {
+            let next =
+                self.open.pop().filter(|entry| f32::from_bits((entry.0 >> 32) as u32) < self.below);
+            let Some(Reverse(entry)) = next else { return true };
+            if !std::mem::replace(&mut self.visits[entry as u32 as usize].closed, true) {
+                *budget -= 1;
+                self.expand(walk, aim, entry as u32);
+            }
+        }
+        false
+    }
+
+    /// Lists the best route's terminals from the start on, and gives the number of its target.
+    pub(super) fn chain(&self, chain: &mut Vec<Visit>) -> Option<usize> {
+        chain.clear();
+        let visit = |at: u32| self.visits.get(at as usize).copied();
+        chain.extend(std::iter::successors(visit(self.last), |later| visit(later.parent)));
+        chain.reverse();
+        chain.last().map(|visit| visit.target as usize)
+    }
+
+    fn expand(&mut self, walk: &Walk<'_>, aim: &Aim, at: u32) {
+        let (Visit { id, gate, .. }, cost) = (self.visits[at as usize], self.costs[at as usize]);
+        let page = self.page(walk, id.slot, id.district);
+        let terminal = &page.district.terminals[usize::from(id.terminal)];
+        // One that was reached through its district has nothing more to gain from the district.
+        if gate != NONE {
+            for (other, way) in
+                terminal.group.range().zip(page.district.terminal_costs(terminal, true))
+            {
+                if cost + way < self.costs[page.base + other] {
+                    self.improve(walk, aim, &page, other, cost + way, [at, NONE]);
+                }
+            }
+        }
+        let wires = &walk.tables.region(id.slot).live.wires[id.district.get()];
+        for index in terminal.gates.clone() {
+            let (wire, gate) = (wires[index as usize], &page.district.gates[index as usize]);
+            let toll = if wire.has_doors {
+                gate.doors.toll(walk.walker.keys, walk.walker.forces_doors)
+            } else {
+                Ok(0.0)
+            };
+            let Some(toll) = toll.ok().filter(|_| wire.cost.is_finite()) else { continue };
+            let near = wire.end.map(|(district, terminal)| TerminalId { district, terminal, ..id });
+            let Some(end) = near.or_else(|| walk.tables.far_end(gate, Tier::Live).found()) else {
+                continue;
+            };
+            let (far, cost) =
+                (self.page(walk, end.slot, end.district), cost + wire.cost + toll as f32);
+            if cost < self.costs[far.base + usize::from(end.terminal)] {
+                self.improve(walk, aim, &far, end.terminal.into(), cost, [at, index]);
+            }
+        }
+    }
+
+    #[inline]
+    fn improve(
+        &mut self,
+        walk: &Walk<'_>,
+        aim: &Aim,
+        page: &Page<'_>,
+        terminal: usize,
+        cost: f32,
+        [parent, gate]: [u32; 2],
+    ) {
+        let at = page.base + terminal;
+        let visit = &mut self.visits[at];
+        if visit.closed {
+            return;
+        }
+        if visit.bound < 0.0 {
+            let straight = aim.bound(walk.rules, page.district.terminals[terminal].place.column());
+            let by_marks = self
+                .bearing
+                .as_ref()
+                .zip(page.marks.get(terminal))
+                .map_or(0.0, |(b, mark)| b.bound(mark));
+            visit.bound = walk.rules.rough(straight).max(by_marks) * EAGERNESS;
+        }
+        (self.costs[at], visit.parent, visit.gate) = (cost, parent, gate);
+        if cost + visit.finish < self.below {
+            (self.below, self.last) = (cost + visit.finish, at as u32);
+        }
+        let estimate = cost + visit.bound;
+        if estimate < self.below {
+            self.open.push(Reverse(u64::from(estimate.to_bits()) << 32 | at as u64));
+        }
+    }
+
+    fn page_of<'a>(&mut self, walk: &Walk<'a>, node: Node) -> (usize, &'a RegionTables) {
+        let page = self.page(walk, node.region, DistrictIndex::of(node.spot.stack).0);
+        (page.base, walk.tables.region(node.region))
+    }
+
+    #[inline]
+    fn page<'a>(&mut self, walk: &Walk<'a>, slot: u16, index: DistrictIndex) -> Page<'a> {
+        let region = walk.tables.region(slot);
+        let district = &*region.live.districts[index.get()];
+        let base = self
+            .pages
+            .get(slot, index.get())
+            .unwrap_or_else(|| self.add_page(slot, index, district));
+        Page {
+            base,
+            district,
+            marks: self.bearing.as_ref().map_or(&[], |b| b.marks_in(region, index)),
+        }
+    }
+
+    fn add_page(&mut self, slot: u16, index: DistrictIndex, district: &District) -> usize {
+        let base = self.pages.add(slot, index.get(), district.terminals.len());
+        self.costs.resize(self.pages.len(), f32::INFINITY);
+        self.visits.extend((0..district.terminals.len() as u16).map(|terminal| Visit {
+            id: TerminalId { slot, district: index, terminal },
+            parent: NONE,
+            gate: NONE,
+            bound: -1.0,
+            finish: f32::INFINITY,
+            target: NONE,
+            closed: false,
+        }));
+        base
+    }
+}
+
+/// The targets' landmarks, unless a link between two blocks may have made them too long.
+fn bearing(walk: &Walk<'_>, targets: &[Node]) -> Option<Bearing> {
+    let block = |place| block_of(walk.rules.grid.region_of(place));
+    if walk.view.shortcuts.iter().any(|link| block(link.from()) != block(link.to())) {
+        return None;
+    }
+    let mut each = targets
+        .iter()
+        .map(|node| Bearing::of(walk.tables.region(node.region), walk.rules, node.spot));
+    let first = each.next()??;
+    each.try_fold(first, |all, next| all.union(next?))
+}

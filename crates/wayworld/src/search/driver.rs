@@ -1,0 +1,461 @@
+//! Chooses how to answer a request, and carries a search across pauses.
+
+use std::sync::Arc;
+
+use super::aim::Aim;
+use super::closest::{Domain, Extent, squared_gap};
+use super::coarse::{Coarse, Visit};
+use super::fine::{Bounds, Fine};
+use super::local::Local;
+use super::reach::{IslandFlood, Verdict};
+use super::request::GoalKind;
+use super::targets::Targets;
+use super::trail::{Stride, Trail, total};
+use super::unpack::{Reversal, Unpacker};
+use super::walk::{Cursor, Walk};
+use super::{Outcome, Reach, Request, Route, View};
+use crate::graph::{Stamp, Volume};
+use crate::space::{Place, RegionKey};
+use crate::tables::{Cost, Lookup, Node};
+use crate::{Error, Result};
+
+/// A route that costs up to this many cheapest steps is searched for again node by node, since
+/// going by way of portals can add much to so short a route.
+const NEAR: Cost = 40;
+/// With more targets than this, joining them all to the hierarchy costs more than it saves.
+const MAX_FAST_TARGETS: usize = 2048;
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+enum Phase {
+    #[default]
+    Fresh,
+    Coarse,
+    Fine,
+}
+
+/// The memory that searches work in, and the state of one that has been paused.
+///
+/// Keep one for each thread and reuse it: once it has grown, a search allocates nothing. It holds
+/// no region, so dropping it or starting again is all that cancelling takes.
+#[derive(Debug, Default)]
+pub struct Search {
+    request: Option<Request>,
+    phase: Phase,
+    /// The view that a paused search last saw.
+    edition: Option<Arc<()>>,
+    stamp: Stamp,
+    start: Node,
+    pub(super) targets: Targets,
+    pub(super) aim: Aim,
+    pub(super) fine: Fine,
+    coarse: Coarse,
+    local: Local,
+    flood: IslandFlood,
+    domain: Domain,
+    chain: Vec<Visit>,
+    reversal: Reversal,
+    /// The best route so far, if any.
+    trail: Trail,
+    spare: Trail,
+    work: u64,
+}
+
+impl Search {
+    /// Sets up a search for [`View::advance`], in place of any that was under way.
+    pub fn start(&mut self, request: Request) {
+        self.cancel();
+        self.request = Some(request);
+    }
+
+    /// Gives up the search that is under way.
+    pub fn cancel(&mut self) {
+        (self.request, self.phase, self.edition) = (None, Phase::Fresh, None);
+    }
+
+    /// Whether a search has been started and has not ended.
+    pub fn is_running(&self) -> bool {
+        self.request.is_some()
+    }
+
+    /// The nodes and portals that the last call expanded.
+    pub fn work(&self) -> u64 {
+        self.work
+    }
+
+    fn run(
+        &mut self,
+        walk: &Walk<'_>,
+        request: &Request,
+        budget: &mut u64,
+        route: &mut Route,
+    ) -> Result<Outcome> {
+        loop {
+            let over = match self.phase {
+                Phase::Fresh => {
+                    self.stamp = walk.view.live.stamp();
+                    self.prepare(walk, request, route)?
+                }
+                Phase::Coarse if self.coarse.run(walk, &self.aim, budget) => {
+                    self.finish_coarse(walk)
+                }
+                Phase::Fine if self.fine.run(walk, &self.aim, &self.targets.nodes, budget) => {
+                    Some(self.finish_fine(walk, request.exact, route))
+                }
+                _ => return Ok(Outcome::OutOfBudget),
+            };
+            match over {
+                // A write that returned during a pause may have come after the search passed by.
+                Some(Outcome::Found)
+                    if self.edition.take().is_some() && !self.trail_holds(walk) =>
+                {
+                    self.phase = Phase::Fresh
+                }
+                Some(outcome) => return Ok(outcome),
+                None => {}
+            }
+        }
+    }
+
+    /// Gives the outcome if it is known without a search, and otherwise moves on to one.
+    fn prepare(
+        &mut self,
+        walk: &Walk<'_>,
+        request: &Request,
+        route: &mut Route,
+    ) -> Result<Option<Outcome>> {
+        let start = match self.find_ends(walk, request, &mut route.missing)? {
+            Ok(start) => start,
+            Err(outcome) => return Ok(Some(outcome)),
+        };
+        if self.trail_is_direct(walk, &start, request.exact) {
+            return Ok(Some(Outcome::Found));
+        }
+        if self.targets.nodes.len() > MAX_FAST_TARGETS {
+            return Ok(self.begin_fine(walk, Bounds::NONE));
+        }
+        Ok(match self.judge(walk) {
+            Verdict::Joined if request.exact => self.begin_fine(walk, Bounds::NONE),
+            Verdict::Joined => {
+                let below = if self.trail.is_empty() {
+                    f32::INFINITY
+                } else {
+                    walk.rules.rough(total(&self.trail))
+                };
+                self.coarse.open(walk, &self.aim, &self.targets.nodes, below);
+                self.phase = Phase::Coarse;
+                None
+            }
+            _ if !walk.view.is_repaired() => self.begin_fine(walk, Bounds::NONE),
+            verdict => Some(self.refuse(walk, verdict, request, &mut route.missing)),
+        })
+    }
+
+    /// Finds the start and the targets, or says why there can be no search.
+    fn find_ends<'a>(
+        &mut self,
+        walk: &Walk<'a>,
+        request: &Request,
+        missing: &mut Vec<RegionKey>,
+    ) -> Result<Result<Cursor<'a>, Outcome>> {
+        let start = match walk.locate(request.from.checked()?) {
+            Lookup::Found(start) => start,
+            Lookup::Nothing => return Ok(Err(Outcome::StartBlocked)),
+            Lookup::Unloaded(key) => {
+                missing.push(key);
+                return Ok(Err(Outcome::NotLoaded));
+            }
+        };
+        self.start = start.node;
+        self.targets.gather(walk, &request.goal.0, start.node)?;
+        if let GoalKind::Closest(goal) = request.goal.0 {
+            self.settle_for_closest(walk, &start, goal);
+        }
+        let is_there = self.targets.nodes.binary_search(&start.node).is_ok();
+        if !self.targets.missing.is_empty()
+            && !is_there
+            && (request.exact || self.targets.nodes.is_empty())
+        {
+            missing.extend(&self.targets.missing);
+            return Ok(Err(Outcome::NotLoaded));
+        }
+        if self.targets.nodes.is_empty() {
+            return Ok(Err(Outcome::GoalBlocked));
+        }
+        let columns = self.targets.nodes.iter().map(|&node| walk.at(node).column());
+        self.aim.set(walk.rules, columns, &walk.view.shortcuts);
+        Ok(Ok(start))
+    }
+
+    /// If the goal can't be reached, aims at the nearest nodes that can, unless unloaded land
+    /// may hold nearer ones.
+    fn settle_for_closest(&mut self, walk: &Walk<'_>, start: &Cursor<'_>, goal: Place) {
+        let Self { domain, flood, fine, aim, targets, .. } = self;
+        let mut extent = Extent { domain, flood, fine, aim, by_search: !walk.view.is_repaired() };
+        extent.measure(walk, start);
+        if targets.nodes.iter().any(|&node| extent.contains(walk, &walk.at(node))) {
+            return;
+        }
+        let (grid, best) = (&walk.rules.grid, extent.nearest(walk, goal, &mut targets.nodes));
+        targets.missing.clear();
+        targets.missing.extend(
+            extent
+                .missing(walk)
+                .filter(|&key| squared_gap(grid, Volume::of_region(grid, key), goal) < best),
+        );
+        if !targets.missing.is_empty() {
+            sort_by_distance(walk, &mut targets.missing, goal);
+            targets.nodes.clear();
+        }
+    }
+
+    /// Whether the start is a target, or a straight walk to the one target is as good as any.
+    fn trail_is_direct<'a>(&mut self, walk: &Walk<'a>, start: &Cursor<'a>, exact: bool) -> bool {
+        self.trail.clear();
+        self.trail.push(Stride::new(start, None, 0));
+        let direct = match *self.targets.nodes {
+            [target] if target != start.node => {
+                let least = self.aim.bound(walk.rules, start.column());
+                let below = least.saturating_add(1 + if exact { 0 } else { least / 64 });
+                walk.run_straight(
+                    &mut self.trail,
+                    *start,
+                    &Stride::new(&walk.at(target), None, 0),
+                    below,
+                )
+            }
+            _ => self.targets.nodes.binary_search(&start.node).is_ok(),
+        };
+        if !direct {
+            self.trail.clear();
+        }
+        direct
+    }
+
+    /// Says whether the tables join the start to a target. A route that keeps clear of every
+    /// terminal is left in the trail.
+    fn judge(&mut self, walk: &Walk<'_>) -> Verdict {
+        let (start, targets) = (self.start, &self.targets.nodes);
+        self.trail.clear();
+        let mut joined = false;
+        if let Some((target, _)) = self.local.run(walk, start, targets) {
+            joined = true;
+            if Unpacker::new(walk, start, &mut self.trail, &mut self.reversal)
+                .by_vertices(&self.local.path, target)
+                .is_none()
+            {
+                self.trail.clear();
+            }
+        }
+        if targets
+            .iter()
+            .any(|target| (target.region, target.spot.stack) == (start.region, start.spot.stack))
+        {
+            let below = if self.trail.is_empty() { Cost::MAX } else { total(&self.trail) };
+            self.fine.begin(walk, Bounds { below, one_stack: true });
+            self.fine.seed(walk, &walk.at(start), &self.aim);
+            self.fine.run(walk, &self.aim, targets, &mut { u64::MAX });
+            joined |= self
+                .fine
+                .found
+                .inspect(|&end| self.fine.trace(walk, end, &mut self.trail))
+                .is_some();
+        }
+        self.coarse.begin(walk, start, targets);
+        self.flood.clear(walk);
+        self.flood.seed(walk, self.coarse.joined(true), true);
+        if joined || self.flood.seed(walk, self.coarse.joined(false), false) {
+            return Verdict::Joined;
+        }
+        match self.flood.run(walk) {
+            Verdict::Apart if !self.targets.missing.is_empty() => {
+                self.flood.run_forward(walk);
+                if self.flood.missing(walk).next().is_some() {
+                    Verdict::Unknown
+                } else {
+                    Verdict::Apart
+                }
+            }
+            verdict => verdict,
+        }
+    }
+
+    fn refuse(
+        &self,
+        walk: &Walk<'_>,
+        verdict: Verdict,
+        request: &Request,
+        missing: &mut Vec<RegionKey>,
+    ) -> Outcome {
+        if verdict == Verdict::Apart {
+            return Outcome::Unreachable;
+        }
+        missing.extend(self.flood.missing(walk));
+        sort_by_distance(walk, missing, request.goal.places()[0]);
+        Outcome::NotLoaded
+    }
+
+    fn begin_fine(&mut self, walk: &Walk<'_>, bounds: Bounds) -> Option<Outcome> {
+        if bounds.below == Cost::MAX {
+            self.trail.clear();
+        }
+        self.fine.begin(walk, bounds);
+        self.fine.seed(walk, &walk.at(self.start), &self.aim);
+        self.phase = Phase::Fine;
+        None
+    }
+
+    fn finish_coarse(&mut self, walk: &Walk<'_>) -> Option<Outcome> {
+        if let Some(target) = self.coarse.chain(&mut self.chain) {
+            let unpacker = Unpacker::new(walk, self.start, &mut self.trail, &mut self.reversal);
+            if unpacker.by_terminals(&self.chain, self.targets.nodes[target]).is_none() {
+                self.trail.clear();
+            }
+        }
+        if self.trail.is_empty() {
+            // The tables are behind a block or a door that has just been set.
+            return self.begin_fine(walk, Bounds::NONE);
+        }
+        walk.smooth(&mut self.trail, &mut self.spare);
+        if self.targets.nodes.len() > 1 {
+            let met = self
+                .trail
+                .iter()
+                .position(|stride| self.targets.nodes.binary_search(&stride.node).is_ok());
+            self.trail.truncate(met.map_or(usize::MAX, |at| at + 1));
+        }
+        let (cost, least) =
+            (total(&self.trail), self.aim.bound(walk.rules, self.trail[0].place.column()));
+        let is_near = self.trail.len() as Cost <= NEAR
+            || least <= NEAR / 2 * walk.rules.least_step() && self.trail.len() as Cost <= 2 * NEAR;
+        if is_near && cost > least.saturating_add(least / 32) {
+            return self.begin_fine(walk, Bounds::below(cost));
+        }
+        Some(Outcome::Found)
+    }
+
+    fn finish_fine(&mut self, walk: &Walk<'_>, exact: bool, route: &mut Route) -> Outcome {
+        if let Some(end) = self.fine.found {
+            self.fine.trace(walk, end, &mut self.trail);
+        }
+        if exact || self.trail.is_empty() {
+            route.missing.extend(self.fine.missing());
+        }
+        match (route.missing.is_empty(), self.trail.is_empty()) {
+            (false, _) => Outcome::NotLoaded,
+            (true, true) => Outcome::Unreachable,
+            (true, false) => Outcome::Found,
+        }
+    }
+
+    fn trail_holds(&self, walk: &Walk<'_>) -> bool {
+        self.trail.iter().zip(&self.trail[1..]).all(|(from, to)| {
+            let cost = match to.direction {
+                Some(direction) => {
+                    walk.step(&walk.at(from.node), direction).found().map(|step| step.1)
+                }
+                None => walk.best_link(from.place, to.place).map(|link| link.2),
+            };
+            cost == Some(to.cost)
+        })
+    }
+}
+
+fn sort_by_distance(walk: &Walk<'_>, keys: &mut Vec<RegionKey>, goal: Place) {
+    let grid = &walk.rules.grid;
+    keys.sort_unstable_by_key(|&key| {
+        (squared_gap(grid, Volume::of_region(grid, key), goal).to_bits(), key)
+    });
+    keys.dedup();
+}
+
+impl View {
+    /// Looks for a route through loaded land and writes it to `route`.
+    ///
+    /// # Errors
+    /// A place or a range is out of bounds, or the profile is of another world.
+    pub fn find_route(
+        &self,
+        request: &Request,
+        search: &mut Search,
+        route: &mut Route,
+    ) -> Result<Outcome> {
+        search.cancel();
+        self.run(request, search, u64::MAX, route)
+    }
+
+    /// Goes on with the search that [`Search::start`] set up, until it ends or has expanded
+    /// `budget` nodes and portals. If a commit has changed the loaded land since the last call it
+    /// starts over; a [pinned](crate::Navigator::pin) view never changes.
+    ///
+    /// # Errors
+    /// As [`find_route`](Self::find_route), or no search is under way.
+    pub fn advance(&self, search: &mut Search, budget: u64, route: &mut Route) -> Result<Outcome> {
+        let request =
+            search.request.take().ok_or_else(|| Error::invalid("no search has been started"))?;
+        if !search.edition.as_ref().is_some_and(|seen| Arc::ptr_eq(seen, &self.edition)) {
+            search.cancel();
+        }
+        let was_paused = search.edition.is_some();
+        let mut outcome = self.run(&request, search, budget, route)?;
+        if was_paused && outcome == Outcome::Unreachable && search.stamp != self.live.stamp() {
+            // Something may have opened behind the search.
+            search.cancel();
+            (outcome, route.outcome) = (Outcome::OutOfBudget, Outcome::OutOfBudget);
+        }
+        if outcome == Outcome::OutOfBudget {
+            (search.request, search.edition) = (Some(request), Some(Arc::clone(&self.edition)));
+        }
+        Ok(outcome)
+    }
+
+    /// Says whether a request has a route, without looking for it. Between a block or a new door
+    /// or link and the next commit the tables can't tell, and it takes a search.
+    ///
+    /// # Errors
+    /// As [`find_route`](Self::find_route).
+    pub fn reach(&self, request: &Request, search: &mut Search) -> Result<Reach> {
+        let (walk, mut route) = (self.walk(request.walker)?, Route::default());
+        search.cancel();
+        let outcome = match search.find_ends(&walk, request, &mut route.missing)? {
+            Err(outcome) => outcome,
+            Ok(_) if !self.is_repaired() => match self.find_route(request, search, &mut route)? {
+                Outcome::Unreachable => {
+                    search.coarse.begin(&walk, search.start, &search.targets.nodes);
+                    Outcome::Unreachable
+                }
+                outcome => outcome,
+            },
+            Ok(_) => match search.judge(&walk) {
+                Verdict::Joined => Outcome::Found,
+                verdict => search.refuse(&walk, verdict, request, &mut route.missing),
+            },
+        };
+        Ok(match outcome {
+            Outcome::Found => Reach::Reachable,
+            Outcome::NotLoaded => Reach::NotLoaded(route.missing),
+            Outcome::Unreachable => {
+                let door =
+                    walk.door_in_the_way(search.coarse.joined(true), search.coarse.joined(false));
+                door.map_or(Reach::Unreachable, Reach::BehindDoor)
+            }
+            _ => Reach::Unreachable,
+        })
+    }
+
+    fn run(
+        &self,
+        request: &Request,
+        search: &mut Search,
+        budget: u64,
+        route: &mut Route,
+    ) -> Result<Outcome> {
+        let (walk, mut left) = (self.walk(request.walker)?, budget);
+        route.reset(request.walker, Stamp::default());
+        route.outcome = search.run(&walk, request, &mut left, route)?;
+        (route.stamp, search.work) = (search.stamp, budget - left);
+        if route.outcome == Outcome::Found {
+            walk.write_route(&search.trail, route);
+        }
+        Ok(route.outcome)
+    }
+}

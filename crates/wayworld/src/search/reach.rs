@@ -1,0 +1,162 @@
+//! Whether a route exists, from the islands that its ends lie on.
+
+use std::collections::VecDeque;
+
+use super::walk::Walk;
+use crate::graph::DoorId;
+use crate::space::RegionKey;
+use crate::tables::TerminalId;
+
+/// Whether a walker can get somewhere.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Reach {
+    /// It can.
+    Reachable,
+    /// It could if doors let it; this is the first on the way past the fewest of them.
+    BehindDoor(DoorId),
+    /// It can't, whatever the doors do.
+    Unreachable,
+    /// The answer depends on these regions, which are not loaded.
+    NotLoaded(Vec<RegionKey>),
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum Verdict {
+    Joined,
+    Apart,
+    /// Only by way of unloaded land, if at all.
+    Unknown,
+}
+
+const FORWARD: usize = 0;
+const BACKWARD: usize = 1;
+
+/// Floods the graph of islands from both ends in turn, so the smaller side bounds the work.
+#[derive(Debug, Default)]
+pub(super) struct IslandFlood {
+    /// For each island, a bit for each side that has reached it.
+    seen: Vec<u8>,
+    reached: [Vec<u32>; 2],
+}
+
+impl IslandFlood {
+    pub(super) fn clear(&mut self, walk: &Walk<'_>) {
+        for side in &mut self.reached {
+            side.drain(..).for_each(|island| self.seen[island as usize] = 0);
+        }
+        self.seen.resize(self.seen.len().max(walk.tables.islands.onward.len()), 0);
+    }
+
+    /// Adds terminals to the start's side (`outward`) or the goal's, and says if the sides meet.
+    pub(super) fn seed(
+        &mut self,
+        walk: &Walk<'_>,
+        terminals: impl Iterator<Item = TerminalId>,
+        outward: bool,
+    ) -> bool {
+        let side = if outward { FORWARD } else { BACKWARD };
+        terminals.map(|id| walk.island(id)).any(|island| self.reach(island, side))
+    }
+
+    pub(super) fn run(&mut self, walk: &Walk<'_>) -> Verdict {
+        let (mut next, mut leaks) = ([0; 2], [false; 2]);
+        loop {
+            let mut spent = 0;
+            for side in [FORWARD, BACKWARD] {
+                let Some(&island) = self.reached[side].get(next[side]) else {
+                    if !leaks[side] {
+                        return Verdict::Apart;
+                    }
+                    spent += 1;
+                    continue;
+                };
+                next[side] += 1;
+                leaks[side] |= walk.tables.islands.leaks(island, side == FORWARD).next().is_some();
+                if self.spread(walk, island, side) {
+                    return Verdict::Joined;
+                }
+            }
+            if spent == 2 {
+                return Verdict::Unknown;
+            }
+        }
+    }
+
+    /// Finds every island that the start's side leads to.
+    pub(super) fn run_forward(&mut self, walk: &Walk<'_>) {
+        let mut next = 0;
+        while let Some(&island) = self.reached[FORWARD].get(next) {
+            self.spread(walk, island, FORWARD);
+            next += 1;
+        }
+    }
+
+    pub(super) fn has_reached(&self, island: u32) -> bool {
+        self.seen[island as usize] & 1 << FORWARD != 0
+    }
+
+    /// The unloaded regions that the start's side leads into; some more than once.
+    pub(super) fn missing(&self, walk: &Walk<'_>) -> impl Iterator<Item = RegionKey> {
+        self.reached[FORWARD].iter().flat_map(|&island| walk.tables.islands.leaks(island, true))
+    }
+
+    fn spread(&mut self, walk: &Walk<'_>, island: u32, side: usize) -> bool {
+        let islands = &walk.tables.islands;
+        let passes = [&islands.onward, &islands.backward][side].from(island as usize);
+        let admits = |doors: u32| {
+            islands.doors[doors as usize].toll(walk.walker.keys, walk.walker.forces_doors).is_ok()
+        };
+        passes.iter().any(|pass| {
+            self.seen[pass.to as usize] & 1 << side == 0
+                && admits(pass.data)
+                && self.reach(pass.to, side)
+        })
+    }
+
+    fn reach(&mut self, island: u32, side: usize) -> bool {
+        let seen = &mut self.seen[island as usize];
+        if *seen & 1 << side == 0 {
+            *seen |= 1 << side;
+            self.reached[side].push(island);
+        }
+        *seen == 3
+    }
+}
+
+impl Walk<'_> {
+    pub(super) fn island(&self, id: TerminalId) -> u32 {
+        self.tables.islands.label(self.tables.region(id.slot), id)
+    }
+
+    /// The first door that refuses on a way past the fewest that do, by breadth-first search
+    /// with weights of 0 and 1.
+    pub(super) fn door_in_the_way(
+        &self,
+        from: impl Iterator<Item = TerminalId>,
+        to: impl Iterator<Item = TerminalId>,
+    ) -> Option<DoorId> {
+        let islands = &self.tables.islands;
+        let mut goals: Vec<_> = to.map(|id| self.island(id)).collect();
+        goals.dedup();
+        let mut open: VecDeque<_> = from.map(|id| (self.island(id), None)).collect();
+        let mut seen = vec![false; islands.onward.len()];
+        while let Some((island, first)) = open.pop_front() {
+            if std::mem::replace(&mut seen[island as usize], true) {
+                continue;
+            }
+            if goals.contains(&island) {
+                return first;
+            }
+            for pass in islands.onward.from(island as usize) {
+                match islands.doors[pass.data as usize]
+                    .toll(self.walker.keys, self.walker.forces_doors)
+                {
+                    Ok(_) => open.push_front((pass.to, first)),
+                    Err(door) => open.push_back((pass.to, first.or(Some(door)))),
+                }
+            }
+        }
+        None
+    }
+}

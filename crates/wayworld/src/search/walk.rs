@@ -1,0 +1,213 @@
+//! Steps from node to node, under the rules of one walker.
+
+use super::{View, Walker};
+use crate::graph::{DoorId, LinkEnd, Moves, Passage, Slot, Spot, Word};
+use crate::space::{Column, Direction, Lattice, Place};
+use crate::tables::{Cluster, Cost, Lookup, Node, RegionTables, Rules, Tables};
+
+/// A node, with what a step from it needs at hand.
+#[derive(Clone, Copy)]
+pub(super) struct Cursor<'a> {
+    pub region: &'a RegionTables,
+    pub cluster: &'a Cluster,
+    pub node: Node,
+    pub slot: Slot,
+}
+
+impl Cursor<'_> {
+    #[inline]
+    pub(super) fn place(&self) -> Place {
+        self.cluster.place(self.slot)
+    }
+
+    #[inline]
+    pub(super) fn column(&self) -> Column {
+        self.place().column()
+    }
+
+    /// Another slot of the same stack.
+    #[inline]
+    pub(super) fn at_slot(&self, slot: u16) -> Self {
+        let node = Node { spot: Spot { slot, ..self.node.spot }, ..self.node };
+        Self { node, slot: self.cluster.slots[usize::from(slot)], ..*self }
+    }
+}
+
+#[derive(Clone, Copy)]
+pub(super) struct Walk<'a> {
+    pub view: &'a View,
+    pub tables: &'a Tables,
+    pub rules: &'a Rules,
+    pub moves: &'static Moves,
+    pub walker: Walker,
+    /// Whether any word can be other than zero.
+    pub has_records: bool,
+}
+
+impl<'a> Walk<'a> {
+    #[inline]
+    pub(super) fn lattice(&self) -> Lattice {
+        self.rules.grid.lattice
+    }
+
+    #[inline]
+    pub(super) fn at(&self, node: Node) -> Cursor<'a> {
+        Self::cursor(self.tables.region(node.region), node)
+    }
+
+    #[inline]
+    fn cursor(region: &'a RegionTables, node: Node) -> Cursor<'a> {
+        let cluster = region.live.clusters[node.spot.stack.get()].as_deref();
+        let cluster = cluster.expect("a node lies in a stack that exists");
+        Cursor { region, cluster, node, slot: cluster.slots[usize::from(node.spot.slot)] }
+    }
+
+    /// The node at a place, if the walker may stand on it.
+    pub(super) fn locate(&self, place: Place) -> Lookup<Cursor<'a>> {
+        self.tables.locate(place).and_then(|node| Some(self.at(node)).filter(|at| at.slot.is_own()))
+    }
+
+    #[inline]
+    pub(super) fn word(&self, at: &Cursor<'_>) -> Word {
+        if self.has_records { at.cluster.stack.word(at.node.spot.slot) } else { Word::default() }
+    }
+
+    #[inline]
+    pub(super) fn weight(&self, at: &Cursor<'_>) -> u16 {
+        at.cluster.weight(at.node.spot.slot, at.slot, self.rules)
+    }
+
+    /// The end of an exit that `from` has, which may be a ghost.
+    #[inline(always)]
+    pub(super) fn follow(&self, from: &Cursor<'a>, direction: Direction) -> Cursor<'a> {
+        let step = self.moves.get(from.slot.cell, direction);
+        let mut end = *from;
+        if step.stack != 0 {
+            end.node.spot.stack = from.node.spot.stack.moved(step.stack);
+            let cluster = from.region.live.clusters[end.node.spot.stack.get()].as_deref();
+            end.cluster = cluster.expect("an exit ends in a stack that exists");
+        }
+        end.at_slot(match from.slot.is_sheeted() {
+            false => step.cell.into(),
+            true => end.cluster.stack.slot_at(
+                step.cell,
+                from.cluster.stack.target_sheet(from.node.spot.slot, direction),
+            ),
+        })
+    }
+
+    /// The node itself, or the one that a ghost stands for.
+    #[inline(always)]
+    pub(super) fn real(&self, at: Cursor<'a>) -> Lookup<Cursor<'a>> {
+        if at.slot.is_ghost() { self.locate(at.place()) } else { Lookup::Found(at) }
+    }
+
+    /// The cost of a step, doors aside.
+    #[inline(always)]
+    pub(super) fn cost(&self, from: &Cursor<'_>, direction: Direction, to: &Cursor<'_>) -> Cost {
+        self.rules.step(
+            direction,
+            [self.weight(from), self.weight(to)],
+            to.slot.floor - from.slot.floor,
+        )
+    }
+
+    /// Takes a step if the walker may, and gives its end and full cost.
+    #[inline(always)]
+    pub(super) fn step(
+        &self,
+        from: &Cursor<'a>,
+        direction: Direction,
+    ) -> Lookup<(Cursor<'a>, Cost)> {
+        self.step_under(self.word(from), from, direction)
+    }
+
+    /// [`step`](Self::step), with the word of `from` already read.
+    #[inline(always)]
+    pub(super) fn step_under(
+        &self,
+        word: Word,
+        from: &Cursor<'a>,
+        direction: Direction,
+    ) -> Lookup<(Cursor<'a>, Cost)> {
+        if from.slot.exits() & !word.blocked() & direction.bit() == 0 {
+            return Lookup::Nothing;
+        }
+        let toll = match word.is_near_door() {
+            false => 0,
+            true => match self.step_toll(*from, direction) {
+                Ok(toll) => toll,
+                Err(_) => return Lookup::Nothing,
+            },
+        };
+        self.real(self.follow(from, direction))
+            .and_then(|to| Some((to, self.cost(from, direction, &to) + toll)))
+    }
+
+    /// What doors add to an exit that `from` has, or the one that refuses it. A long step can't
+    /// force a door, and needs both ways round it to be free.
+    #[cold]
+    pub(super) fn step_toll(&self, from: Cursor<'a>, direction: Direction) -> Result<Cost, DoorId> {
+        let (start, end) = (from.place(), self.follow(&from, direction).place());
+        if !direction.is_long() {
+            return self.toll(start, end, self.walker.forces_doors);
+        }
+        for flank in self.lattice().flanks(direction) {
+            let middle = self.follow(&from, flank).place();
+            self.toll(start, middle, false).and(self.toll(middle, end, false))?;
+        }
+        Ok(0)
+    }
+
+    pub(super) fn toll(&self, from: Place, to: Place, may_force: bool) -> Result<Cost, DoorId> {
+        self.view.fixtures.doors_entered(from, to).try_fold(0, |toll, door| {
+            match door.passage(self.walker.keys, may_force) {
+                Passage::Free => Ok(toll),
+                Passage::Forced(cells) => Ok(toll + self.rules.cost(cells)),
+                Passage::Refused => Err(door.id),
+            }
+        })
+    }
+
+    /// The ends at a place of the links that the walker's profile may use.
+    pub(super) fn links(&self, place: Place) -> impl Iterator<Item = &'a LinkEnd> + use<'a> {
+        let layers = self.rules.layers;
+        self.view.fixtures.links_at(place).filter(move |end| end.link.layers().intersects(layers))
+    }
+
+    /// Takes a link from its end `end.here` if the walker may, and gives where it ends and its cost.
+    pub(super) fn take(&self, end: &LinkEnd) -> Lookup<(Cursor<'a>, Cost)> {
+        let toll = self.toll(end.here, end.there, self.walker.forces_doors);
+        let Some(toll) = toll.ok().filter(|_| end.leaves()) else { return Lookup::Nothing };
+        let cost = self.rules.cost(end.link.cost()) + toll;
+        self.locate(end.there).and_then(|to| (!self.word(&to).is_sealed()).then_some((to, cost)))
+    }
+
+    /// The cheapest link that the walker may take between two places.
+    pub(super) fn best_link(
+        &self,
+        from: Place,
+        to: Place,
+    ) -> Option<(&'a LinkEnd, Cursor<'a>, Cost)> {
+        let links = self.links(from).filter(|end| end.there == to);
+        links
+            .filter_map(|end| self.take(end).found().map(|(to, cost)| (end, to, cost)))
+            .min_by_key(|link| link.2)
+    }
+
+    /// The nodes and ghosts in the column one step from `at`, from the top down.
+    pub(super) fn beside(
+        &self,
+        at: &Cursor<'a>,
+        direction: Direction,
+    ) -> impl Iterator<Item = Cursor<'a>> + use<'a> {
+        let step = self.moves.get(at.slot.cell, direction);
+        let (region, slot, stack) =
+            (at.region, at.node.region, at.node.spot.stack.moved(step.stack));
+        let slots =
+            region.live.clusters[stack.get()].iter().flat_map(move |c| c.stack.column(step.cell));
+        slots.map(move |index| {
+            Self::cursor(region, Node { region: slot, spot: Spot { stack, slot: index } })
+        })
+    }
+}

@@ -1,0 +1,149 @@
+//! Small directed graphs, and their components.
+
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub(crate) struct Edge<T> {
+    pub to: u32,
+    pub data: T,
+}
+
+/// Edges grouped by the vertex that they leave.
+#[derive(Clone, Debug, PartialEq)]
+pub(crate) struct Digraph<T> {
+    /// Where each vertex's edges start, and one more for the end.
+    starts: Vec<u32>,
+    pub edges: Vec<Edge<T>>,
+}
+
+impl<T> Default for Digraph<T> {
+    fn default() -> Self {
+        Self { starts: vec![0], edges: Vec::new() }
+    }
+}
+
+impl<T: Copy + Default> Digraph<T> {
+    pub(crate) fn from_edges(
+        vertices: usize,
+        edges: impl Iterator<Item = (u32, u32, T)> + Clone,
+    ) -> Self {
+        let mut graph = Self::default();
+        graph.refill(vertices, edges);
+        graph
+    }
+
+    pub(crate) fn clear(&mut self) {
+        self.starts.truncate(1);
+        self.edges.clear();
+    }
+
+    /// Adds an edge from the vertex that is being filled.
+    #[inline]
+    pub(crate) fn push(&mut self, to: usize, data: T) {
+        self.edges.push(Edge { to: to as u32, data });
+    }
+
+    #[inline]
+    pub(crate) fn end_vertex(&mut self) {
+        self.starts.push(self.edges.len() as u32);
+    }
+
+    pub(crate) fn len(&self) -> usize {
+        self.starts.len() - 1
+    }
+
+    #[inline]
+    pub(crate) fn from(&self, vertex: usize) -> &[Edge<T>] {
+        &self.edges[self.starts[vertex] as usize..self.starts[vertex + 1] as usize]
+    }
+
+    pub(crate) fn all(&self) -> impl Iterator<Item = (u32, u32, T)> + Clone {
+        (0..self.len()).flat_map(|v| self.from(v).iter().map(move |e| (v as u32, e.to, e.data)))
+    }
+
+    /// Becomes `other` with every edge turned round.
+    pub(crate) fn reverse(&mut self, other: &Self) {
+        self.refill(other.len(), other.all().map(|(from, to, data)| (to, from, data)));
+    }
+
+    fn refill(&mut self, vertices: usize, edges: impl Iterator<Item = (u32, u32, T)> + Clone) {
+        self.starts.clear();
+        self.starts.resize(vertices + 2, 0);
+        edges.clone().for_each(|(from, ..)| self.starts[from as usize + 2] += 1);
+        for vertex in 0..vertices {
+            self.starts[vertex + 2] += self.starts[vertex + 1];
+        }
+        self.edges.resize(self.starts[vertices + 1] as usize, Edge::default());
+        edges.for_each(|(from, to, data)| {
+            let next = &mut self.starts[from as usize + 1];
+            self.edges[*next as usize] = Edge { to, data };
+            *next += 1;
+        });
+        self.starts.pop();
+    }
+
+    /// Numbers the strongly connected components, and returns each vertex's with their count.
+    /// This is Tarjan's algorithm (1972) without recursion.
+    pub(crate) fn strong_components(&self) -> (Vec<u32>, usize) {
+        const UNSEEN: u32 = u32::MAX;
+        let mut component = vec![UNSEEN; self.len()];
+        let (mut low, mut count) = (vec![UNSEEN; self.len()], 0);
+        let (mut open, mut path) = (Vec::new(), Vec::new());
+        for root in 0..self.len() {
+            if low[root] == UNSEEN {
+                path.push((root, 0, UNSEEN));
+            }
+            while let Some((vertex, mut next, mut order)) = path.pop() {
+                if order == UNSEEN {
+                    order = open.len() as u32;
+                    low[vertex] = order;
+                    open.push(vertex);
+                }
+                let edges = self.from(vertex);
+                while let Some(edge) = edges.get(next).filter(|e| low[e.to as usize] != UNSEEN) {
+                    if component[edge.to as usize] == UNSEEN {
+                        low[vertex] = low[vertex].min(low[edge.to as usize]);
+                    }
+                    next += 1;
+                }
+                if let Some(edge) = edges.get(next) {
+                    path.extend([(vertex, next, order), (edge.to as usize, 0, UNSEEN)]);
+                } else if low[vertex] == order {
+                    open.drain(order as usize..).for_each(|member| component[member] = count);
+                    count += 1;
+                }
+            }
+        }
+        (component, count as usize)
+    }
+
+    pub(crate) fn bytes(&self) -> usize {
+        size_of_val(&*self.starts) + size_of_val(&*self.edges)
+    }
+}
+
+/// Disjoint sets, each named by its least member.
+#[derive(Default)]
+pub(crate) struct Sets(Vec<u32>);
+
+impl Sets {
+    pub(crate) fn reset(&mut self, count: usize) {
+        self.0.clear();
+        self.0.extend(0..count as u32);
+    }
+
+    #[inline]
+    pub(crate) fn find(&mut self, mut member: usize) -> usize {
+        while self.0[member] as usize != member {
+            self.0[member] = self.0[self.0[member] as usize];
+            member = self.0[member] as usize;
+        }
+        member
+    }
+
+    #[inline]
+    pub(crate) fn join(&mut self, a: usize, b: usize) {
+        if self.0[a] != self.0[b] {
+            let (a, b) = (self.find(a), self.find(b));
+            self.0[a.max(b)] = a.min(b) as u32;
+        }
+    }
+}

@@ -1,0 +1,321 @@
+//! Distances from landmarks to terminals, as a lower bound on the cost between two of them
+//! (Goldberg and Harrelson, "Computing the shortest path: A* search meets graph theory", 2005).
+//!
+//! They are measured on the plain hierarchy with every way taken as two-way, over the loaded part
+//! of one aligned block of regions.
+
+use std::cmp::Reverse;
+use std::collections::BinaryHeap;
+use std::sync::Arc;
+
+use super::{DISTRICTS, DistrictIndex, RegionTables, Rules, Tables, TerminalId, Tier};
+use crate::graph::Spot;
+use crate::space::RegionKey;
+
+const LANDMARKS: usize = 15;
+/// Regions along each side of a block. The origin is in the middle of one.
+const BLOCK_SIDE: i32 = 8;
+/// A connected part with fewer terminals is quick to search without landmarks.
+const SMALLEST_PART: usize = 24;
+
+pub(crate) fn block_of(key: RegionKey) -> [i32; 2] {
+    [key.x, key.z].map(|v| (v + BLOCK_SIDE / 2).div_euclid(BLOCK_SIDE))
+}
+
+/// A node's distance from each landmark, and then the number of the connected part that those
+/// landmarks are in, or 0 if it has none.
+#[derive(Clone, Copy, Debug, Default)]
+#[repr(align(32))]
+pub(crate) struct Mark([u16; LANDMARKS + 1]);
+
+impl Mark {
+    fn part(&self) -> u16 {
+        self.0[LANDMARKS]
+    }
+}
+
+/// The range of the marks of a search's targets.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Bearing {
+    low: Mark,
+    high: Mark,
+    block: [i32; 2],
+    scale: f32,
+}
+
+impl Bearing {
+    /// `None` if the node has no landmarks.
+    pub(crate) fn of(region: &RegionTables, rules: &Rules, spot: Spot) -> Option<Self> {
+        let marks = region.marks.as_ref()?;
+        let mark = marks.measure(region, rules, spot);
+        (mark.part() != 0).then_some(Self {
+            low: mark,
+            high: mark,
+            block: block_of(region.key),
+            scale: marks.scale,
+        })
+    }
+
+    /// `None` if the two have different landmarks.
+    pub(crate) fn union(mut self, other: Self) -> Option<Self> {
+        for lane in 0..LANDMARKS {
+            self.low.0[lane] = self.low.0[lane].min(other.low.0[lane]);
+            self.high.0[lane] = self.high.0[lane].max(other.high.0[lane]);
+        }
+        ((self.block, self.low.part()) == (other.block, other.low.part())).then_some(self)
+    }
+
+    /// The marks of a district's live terminals; none if they can't be compared with this.
+    #[inline]
+    pub(crate) fn marks_in<'a>(
+        &self,
+        region: &'a RegionTables,
+        index: DistrictIndex,
+    ) -> &'a [Mark] {
+        let marks = region.marks.as_ref().filter(|_| block_of(region.key) == self.block);
+        marks.map_or(&[], |marks| &marks.live[index.get()])
+    }
+
+    /// About the least cost from a marked node to a target, in cells.
+    #[inline]
+    pub(crate) fn bound(&self, mark: &Mark) -> f32 {
+        let mut gap = 0;
+        for lane in 0..=LANDMARKS {
+            let apart = self.low.0[lane].saturating_sub(mark.0[lane])
+                | mark.0[lane].saturating_sub(self.high.0[lane]);
+            // Distances stay below 2¹⁵, and baseline x86-64 has only a signed 16-bit maximum.
+            gap = gap.max(apart as i16);
+        }
+        if mark.part() == self.low.part() { f32::from(gap) * self.scale } else { 0.0 }
+    }
+}
+
+#[derive(Clone, Debug)]
+pub(crate) struct RegionMarks {
+    /// Cells in one unit of a mark.
+    scale: f32,
+    /// For each district, a mark for each terminal.
+    plain: Vec<Arc<[Mark]>>,
+    live: Vec<Arc<[Mark]>>,
+}
+
+impl RegionMarks {
+    /// Works out the marks of a district's live terminals from those of its plain ones.
+    pub(super) fn follow(&mut self, region: &RegionTables, rules: &Rules, index: DistrictIndex) {
+        if region.shares_district(index) {
+            self.live[index.get()] = Arc::clone(&self.plain[index.get()]);
+            return;
+        }
+        let district = &region.live.districts[index.get()];
+        let mark = |vertex: u16| {
+            let vertex = district.vertices[usize::from(vertex)];
+            let cluster = region.live.clusters[vertex.stack.get()].as_ref()?;
+            let spot = Spot {
+                stack: vertex.stack,
+                slot: cluster.portals[usize::from(vertex.portal)].slot,
+            };
+            Some(match region.tier(Tier::Plain).terminal_at(spot) {
+                Some((_, terminal)) => self.plain[index.get()][usize::from(terminal)],
+                None => self.measure(region, rules, spot),
+            })
+        };
+        self.live[index.get()] =
+            district.terminals.iter().map(|t| mark(t.vertex).unwrap_or_default()).collect();
+    }
+
+    /// The mark of any node.
+    fn measure(&self, region: &RegionTables, rules: &Rules, spot: Spot) -> Mark {
+        let (plain, index) = (region.tier(Tier::Plain), DistrictIndex::of(spot.stack).0);
+        let marks = &self.plain[index.get()];
+        let one_way = !plain.districts[index.get()].is_symmetric()
+            || plain.clusters[spot.stack.get()].as_ref().is_some_and(|cluster| !cluster.symmetric);
+        let (mut nearest, mut part) = ([i16::MAX; LANDMARKS + 1], 0);
+        for outward in [true, false].into_iter().take(1 + usize::from(one_way)) {
+            plain.join(rules, spot, outward, |terminal, cost| {
+                let (mark, cost) = (&marks[usize::from(terminal)], (cost / self.scale) as i16);
+                for (nearest, &distance) in nearest.iter_mut().zip(&mark.0) {
+                    *nearest = (*nearest).min((distance as i16).saturating_add(cost));
+                }
+                part = mark.part();
+            });
+        }
+        nearest[LANDMARKS] = part as i16;
+        Mark(nearest.map(|distance| distance as u16))
+    }
+
+    pub(super) fn bytes(&self) -> usize {
+        let apart =
+            self.live.iter().zip(&self.plain).filter(|(live, plain)| !Arc::ptr_eq(live, plain));
+        self.plain.iter().chain(apart.map(|pair| pair.0)).map(|marks| size_of_val(&**marks)).sum()
+    }
+}
+
+/// Measures one block, a slice of work at a time. It is void once a plain table there changes.
+///
+/// Each connected part is flooded once to find it, and then from each landmark in turn: the
+/// terminal farthest from those before it.
+#[derive(Debug)]
+pub(crate) struct Survey {
+    slots: Vec<u16>,
+    /// For each slot of the block and each of its districts, the number of its first terminal.
+    bases: Vec<Option<[u32; DISTRICTS]>>,
+    ids: Vec<TerminalId>,
+    distances: Vec<[f32; LANDMARKS]>,
+    parts: Vec<u16>,
+    seen: Vec<bool>,
+    /// The first terminal that may be in no part yet.
+    next_seed: usize,
+    members: Vec<u32>,
+    part_count: u16,
+    /// The landmark being flooded from; `None` while finding a part.
+    lane: Option<usize>,
+    reached: Vec<f32>,
+    /// Cost, terminal, and whether it was reached through a gate.
+    open: BinaryHeap<Reverse<(u32, u32, bool)>>,
+}
+
+impl Survey {
+    /// A survey of the first block that lacks landmarks, if any does.
+    pub(crate) fn next(tables: &Tables) -> Option<Self> {
+        let block = tables
+            .regions()
+            .find(|(_, region)| region.marks.is_none())
+            .map(|(_, r)| block_of(r.key))?;
+        let (mut slots, mut ids, mut bases) =
+            (Vec::new(), Vec::new(), vec![None; tables.slot_count()]);
+        for (slot, region) in tables.regions().filter(|(_, region)| block_of(region.key) == block) {
+            slots.push(slot);
+            bases[usize::from(slot)] = Some(std::array::from_fn(|at| {
+                let (first, district) = (ids.len() as u32, DistrictIndex(at as u8));
+                let count = region.tier(Tier::Plain).districts[at].terminals.len() as u16;
+                ids.extend((0..count).map(|terminal| TerminalId { slot, district, terminal }));
+                first
+            }));
+        }
+        let count = ids.len();
+        Some(Self {
+            slots,
+            bases,
+            ids,
+            distances: vec![[0.0; LANDMARKS]; count],
+            parts: vec![0; count],
+            seen: vec![false; count],
+            next_seed: 0,
+            members: Vec::new(),
+            part_count: 0,
+            lane: None,
+            reached: vec![f32::INFINITY; count],
+            open: BinaryHeap::new(),
+        })
+    }
+
+    /// Settles at most `budget` terminals. When it is done it installs the marks and returns true.
+    pub(crate) fn advance(&mut self, tables: &mut Tables, budget: &mut u64) -> bool {
+        while *budget > 0 {
+            if let Some(Reverse((cost, at, by_gate))) = self.open.pop() {
+                if cost == self.reached[at as usize].to_bits() {
+                    *budget -= 1;
+                    self.settle(tables, at, by_gate);
+                }
+            } else if let Some(source) = self.next_source() {
+                self.reach(source, 0.0, true);
+            } else {
+                self.install(tables);
+                return true;
+            }
+        }
+        false
+    }
+
+    fn settle(&mut self, tables: &Tables, at: u32, by_gate: bool) {
+        let (id, cost) = (self.ids[at as usize], self.reached[at as usize]);
+        if !std::mem::replace(&mut self.seen[at as usize], true) {
+            self.members.push(at);
+        }
+        let plain = tables.region(id.slot).tier(Tier::Plain);
+        let district = &plain.districts[id.district.get()];
+        let terminal = &district.terminals[usize::from(id.terminal)];
+        // In a symmetric district a second way through it can't beat a direct one.
+        if by_gate || !district.is_symmetric() {
+            let first = at - u32::from(id.terminal - terminal.group.first);
+            let [to, from] =
+                [true, false].map(|outward| district.terminal_costs(terminal, outward));
+            for (other, (to, from)) in (first..).zip(to.iter().zip(from)) {
+                self.reach(other, cost + to.min(*from), false);
+            }
+        }
+        for index in terminal.gates.clone() {
+            let (gate, wire) =
+                (&district.gates[index as usize], plain.wires[id.district.get()][index as usize]);
+            let near = wire.end.map(|(district, terminal)| TerminalId { district, terminal, ..id });
+            let Some(end) = near.or_else(|| tables.far_end(gate, Tier::Plain).found()) else {
+                continue;
+            };
+            if let Some(Some(bases)) = self.bases.get(usize::from(end.slot)) {
+                let other = bases[end.district.get()] + u32::from(end.terminal);
+                self.reach(other, cost + gate.cost.min(gate.cost_back), true);
+            }
+        }
+    }
+
+    #[inline]
+    fn reach(&mut self, at: u32, cost: f32, by_gate: bool) {
+        if cost < self.reached[at as usize] {
+            self.reached[at as usize] = cost;
+            self.open.push(Reverse((cost.to_bits(), at, by_gate)));
+        }
+    }
+
+    /// Keeps the flood that has just ended, and says where the next one starts.
+    fn next_source(&mut self) -> Option<u32> {
+        let done = self.lane.map_or(0, |lane| lane + 1);
+        let mut farthest = None;
+        for &at in &self.members {
+            let cost = std::mem::replace(&mut self.reached[at as usize], f32::INFINITY);
+            let distances = &mut self.distances[at as usize];
+            distances[self.lane.unwrap_or(0)] = cost;
+            let nearest = distances[..done].iter().fold(cost, |nearest, &other| nearest.min(other));
+            farthest = farthest.max(Some((nearest.to_bits(), at)));
+        }
+        let worthwhile = self.members.len() >= SMALLEST_PART && self.part_count < i16::MAX as u16;
+        if worthwhile && done < LANDMARKS {
+            self.lane = Some(done);
+            return farthest.map(|(_, at)| at);
+        }
+        self.part_count += u16::from(worthwhile);
+        for at in self.members.drain(..) {
+            self.parts[at as usize] = if worthwhile { self.part_count } else { 0 };
+        }
+        self.lane = None;
+        self.next_seed += self.seen[self.next_seed..].iter().position(|&seen| !seen)?;
+        Some(self.next_seed as u32)
+    }
+
+    fn install(&self, tables: &mut Tables) {
+        let finite = self.distances.iter().flatten().filter(|distance| distance.is_finite());
+        // Half of the range is left for nodes that lie beyond the farthest terminal.
+        let scale =
+            finite.fold(64.0_f32, |most, &distance| most.max(distance)) / f32::from(i16::MAX / 2);
+        let mark = |at: usize| {
+            let lane = |lane| {
+                self.distances[at]
+                    .get(lane)
+                    .map_or(self.parts[at], |d: &f32| (d / scale) as i16 as u16)
+            };
+            Mark(std::array::from_fn(lane))
+        };
+        for &slot in &self.slots {
+            let (region, bases) =
+                (tables.region(slot), self.bases[usize::from(slot)].unwrap_or([0; DISTRICTS]));
+            let districts = region.tier(Tier::Plain).districts.iter().zip(bases);
+            let plain: Vec<Arc<[Mark]>> = districts
+                .map(|(district, base)| {
+                    (base as usize..).take(district.terminals.len()).map(mark).collect()
+                })
+                .collect();
+            let mut marks = RegionMarks { scale, live: plain.clone(), plain };
+            DistrictIndex::all().for_each(|index| marks.follow(region, &tables.rules, index));
+            tables.set_marks(slot, Some(marks));
+        }
+    }
+}

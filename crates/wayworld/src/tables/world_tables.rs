@@ -1,0 +1,212 @@
+//! One profile's tables for all loaded regions.
+
+use std::collections::BTreeMap;
+use std::sync::Arc;
+
+use super::landmarks::{RegionMarks, block_of};
+use super::{DistrictIndex, Gate, Islands, RegionTables, Repair, Rules, Tier, Workshop};
+use crate::Result;
+use crate::graph::{BodyGraph, Catalog, Fixtures, Spot, StackIndex};
+use crate::space::hash::FastMap;
+use crate::space::{Place, RegionKey};
+
+/// A loaded node.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) struct Node {
+    pub region: u16,
+    pub spot: Spot,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub(crate) struct TerminalId {
+    pub slot: u16,
+    pub district: DistrictIndex,
+    pub terminal: u16,
+}
+
+/// What is at a place.
+#[derive(Clone, Copy, Debug)]
+pub(crate) enum Lookup<T> {
+    Found(T),
+    Unloaded(RegionKey),
+    Nothing,
+}
+
+impl<T> Lookup<T> {
+    #[inline]
+    pub(crate) fn found(self) -> Option<T> {
+        match self {
+            Self::Found(found) => Some(found),
+            _ => None,
+        }
+    }
+
+    #[inline]
+    pub(crate) fn and_then<U>(self, next: impl FnOnce(T) -> Option<U>) -> Lookup<U> {
+        match self {
+            Self::Found(found) => next(found).map_or(Lookup::Nothing, Lookup::Found),
+            Self::Unloaded(key) => Lookup::Unloaded(key),
+            Self::Nothing => Lookup::Nothing,
+        }
+    }
+}
+
+#[derive(Clone, Debug)]
+pub(crate) struct Tables {
+    pub rules: Arc<Rules>,
+    pub catalog: Arc<Catalog>,
+    regions: Vec<Option<Arc<RegionTables>>>,
+    slots: FastMap<RegionKey, u16>,
+    /// The same as `slots`, for work whose result must not depend on the order of loading.
+    ordered: BTreeMap<RegionKey, u16>,
+    pub islands: Arc<Islands>,
+    /// Regions that have changed since the islands were labelled.
+    unlabelled: Vec<RegionKey>,
+    plain_changed: bool,
+}
+
+impl Tables {
+    pub(crate) fn new(rules: Arc<Rules>, catalog: Arc<Catalog>) -> Self {
+        let (slots, ordered, islands) = Default::default();
+        Self {
+            rules,
+            catalog,
+            regions: Vec::new(),
+            slots,
+            ordered,
+            islands,
+            unlabelled: Vec::new(),
+            plain_changed: false,
+        }
+    }
+
+    /// The region in a slot that is in use.
+    #[inline]
+    pub(crate) fn region(&self, slot: u16) -> &RegionTables {
+        self.regions[usize::from(slot)].as_deref().expect("a node's region is loaded")
+    }
+
+    pub(crate) fn slot_count(&self) -> usize {
+        self.regions.len()
+    }
+
+    pub(crate) fn slot_of(&self, key: RegionKey) -> Lookup<u16> {
+        match self.slots.get(&key) {
+            Some(&slot) => Lookup::Found(slot),
+            None if self.catalog.contains(key) => Lookup::Unloaded(key),
+            None => Lookup::Nothing,
+        }
+    }
+
+    /// In order of key.
+    pub(crate) fn regions(&self) -> impl Iterator<Item = (u16, &RegionTables)> {
+        self.ordered.values().map(|&slot| (slot, self.region(slot)))
+    }
+
+    /// The node at a place, whether or not the profile may use it.
+    pub(crate) fn locate(&self, place: Place) -> Lookup<Node> {
+        let key = self.rules.grid.region_of(place);
+        self.slot_of(key).and_then(|region| {
+            let (stack, cell) = StackIndex::locate(key, place.column())?;
+            let cluster = self.region(region).live.clusters[stack.get()].as_ref()?;
+            Some(Node { region, spot: Spot { stack, slot: cluster.stack.find(cell, place.y)? } })
+        })
+    }
+
+    /// The terminal on the other side of a gate.
+    pub(crate) fn far_end(&self, gate: &Gate, tier: Tier) -> Lookup<TerminalId> {
+        self.locate(gate.there).and_then(|Node { region: slot, spot }| {
+            let hierarchy = self.region(slot).tier(tier);
+            let word = hierarchy.clusters[spot.stack.get()].as_ref()?.stack.word(spot.slot);
+            let (district, terminal) = hierarchy.terminal_at(spot)?;
+            let sealed = tier == Tier::Live && gate.direction.is_none() && word.is_sealed();
+            (!sealed).then_some(TerminalId { slot, district, terminal })
+        })
+    }
+
+    pub(crate) fn insert(&mut self, slot: u16, tables: RegionTables) {
+        let key = tables.key;
+        self.regions.resize(self.regions.len().max(usize::from(slot) + 1), None);
+        self.regions[usize::from(slot)] = Some(Arc::new(tables));
+        self.slots.insert(key, slot);
+        self.ordered.insert(key, slot);
+        self.unlabelled.push(key);
+        self.forget_marks(key);
+    }
+
+    pub(crate) fn remove(&mut self, key: RegionKey) -> Option<Arc<RegionTables>> {
+        let slot = self.slots.remove(&key)?;
+        self.ordered.remove(&key);
+        self.unlabelled.push(key);
+        self.forget_marks(key);
+        self.regions[usize::from(slot)].take()
+    }
+
+    /// Notes a region that has come to exist.
+    pub(crate) fn add_to_catalog(&mut self, catalog: &Arc<Catalog>, key: RegionKey) {
+        self.catalog = Arc::clone(catalog);
+        self.unlabelled.push(key);
+    }
+
+    /// After an error the region must be removed.
+    pub(crate) fn repair(
+        &mut self,
+        graph: &BodyGraph,
+        fixtures: &Fixtures,
+        repair: &Repair,
+        workshop: &mut Workshop,
+    ) -> Result<()> {
+        let Some(&slot) = self.slots.get(&graph.key) else { return Ok(()) };
+        if repair.changes_plain() {
+            self.forget_marks(graph.key);
+        }
+        self.unlabelled.push(graph.key);
+        let mut tables = self.regions[usize::from(slot)].iter_mut().map(Arc::make_mut);
+        tables.try_for_each(|tables| tables.repair(graph, &self.rules, fixtures, repair, workshop))
+    }
+
+    /// Must follow every change, before the next search. Says whether there was any.
+    pub(crate) fn relabel(&mut self) -> bool {
+        let changed = std::mem::take(&mut self.unlabelled);
+        if !changed.is_empty() {
+            self.islands = Arc::new(self.islands.relabelled(self, &changed));
+        }
+        !changed.is_empty()
+    }
+
+    /// Whether a plain table has changed since the last call, which voids a survey.
+    pub(crate) fn take_plain_changed(&mut self) -> bool {
+        std::mem::take(&mut self.plain_changed)
+    }
+
+    /// A copy in which only `keys`, which are sorted, are loaded. It keeps its landmarks: those
+    /// of a larger graph are still a bound.
+    pub(crate) fn restricted_to(&self, keys: &[RegionKey]) -> Self {
+        let mut copy = self.clone();
+        for (&key, &slot) in self.ordered.iter().filter(|(key, _)| keys.binary_search(key).is_err())
+        {
+            copy.slots.remove(&key);
+            copy.ordered.remove(&key);
+            copy.regions[usize::from(slot)] = None;
+            copy.unlabelled.push(key);
+        }
+        copy.relabel();
+        copy
+    }
+
+    pub(super) fn set_marks(&mut self, slot: u16, marks: Option<RegionMarks>) {
+        if let Some(tables) = &mut self.regions[usize::from(slot)] {
+            Arc::make_mut(tables).marks = marks;
+        }
+    }
+
+    /// Drops the landmarks of a region's whole block, as new ways may have made them too long.
+    fn forget_marks(&mut self, key: RegionKey) {
+        self.plain_changed = true;
+        for tables in self.regions.iter_mut().flatten() {
+            if tables.marks.is_some() && block_of(tables.key) == block_of(key) {
+                Arc::make_mut(tables).marks = None;
+            }
+        }
+    }
+}
