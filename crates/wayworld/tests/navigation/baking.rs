@@ -1,0 +1,66 @@
+//! Nodes, exits and ids.
+
+use hexx::{Hex, HexOrientation, OffsetHexMode};
+use wayworld::ErrorKind;
+use wayworld::bake::BodyId;
+use wayworld::space::{Column, Lattice, NodeId};
+
+use crate::harness::{BILLION, Dice, Twin, direction, for_seeds};
+use crate::oracle::{Geometry, Stuff};
+
+#[test]
+fn the_oracle_hexx_and_the_library_agree_on_neighbours() {
+    let (geometry, mode) = (Geometry::new(true), (OffsetHexMode::Odd, HexOrientation::Pointy));
+    for cell in [[0, 0], [3, 1], [-5, -1], [-4, -2], [BILLION, -BILLION - 1], [-BILLION, BILLION]] {
+        let hex = Hex::from_offset_coordinates(cell, mode.0, mode.1);
+        for (first, theirs) in [(0, hex.all_neighbors()), (1, hex.all_diagonals())] {
+            let mut theirs = theirs.map(|hex| hex.to_offset_coordinates(mode.0, mode.1)).to_vec();
+            let mut ours: Vec<_> =
+                (first..12).step_by(2).map(|way| geometry.neighbor(cell, way)).collect();
+            theirs.sort_unstable();
+            ours.sort_unstable();
+            assert_eq!(ours, theirs);
+        }
+        for way in 0..12 {
+            assert_eq!(
+                Lattice::Hex.neighbor(cell.into(), direction(way)),
+                Column::from(geometry.neighbor(cell, way))
+            );
+        }
+    }
+}
+
+#[test]
+fn nodes_and_exits_follow_from_the_voxels() {
+    for_seeds(28, |seed| Twin::random(seed, 90).check_nodes());
+}
+
+#[test]
+fn ids_name_one_node_until_it_is_unloaded_or_baked_again() {
+    for_seeds(4, |seed| {
+        let (mut twin, dice, body) =
+            (Twin::random(seed * 5, 60), &mut Dice(seed), BodyId::default());
+        let nodes = &twin.graphs[0].nodes;
+        let place = nodes[dice.below(nodes.len())].place;
+        let id_now = |twin: &Twin| twin.world.node_id(body, place).unwrap().unwrap();
+        let (first, key) = (id_now(&twin), twin.world.grid().region_of(place));
+        for bit in 0..64 {
+            let altered = twin.world.node(NodeId::from_bits(first.to_bits() ^ 1 << bit));
+            assert!(altered.is_err() || (28..31).contains(&bit) || altered.unwrap().place != place);
+        }
+
+        twin.world.request_unload(key);
+        twin.commit();
+        assert_eq!(twin.world.node(first).unwrap_err().kind(), ErrorKind::Stale);
+        assert_eq!(twin.world.node_id(body, place).unwrap_err().kind(), ErrorKind::NotLoaded);
+        twin.commit_by(|world| world.load([key]));
+        assert_eq!(twin.world.node(first).unwrap_err().kind(), ErrorKind::Stale);
+
+        let second = id_now(&twin);
+        assert_eq!(twin.world.node(second).unwrap().place, place);
+        let voxel = twin.graphs[0].position(place).map(|v| v.floor() as i32);
+        twin.fill(voxel, voxel, Stuff::Wall);
+        twin.commit();
+        assert_eq!(twin.world.node(second).unwrap_err().kind(), ErrorKind::Stale);
+    });
+}

@@ -1,0 +1,13 @@
+//! Makes worlds, and holds a navigator and the oracle side by side.
+
+mod blueprint;
+mod dice;
+mod judge;
+mod judge_areas;
+mod landscape;
+mod twin;
+
+pub(crate) use blueprint::{BILLION, Blueprint};
+pub(crate) use dice::{Dice, for_seeds};
+pub(crate) use judge::{Judge, assert_close, goal};
+pub(crate) use twin::{Twin, any_agent, direction, walker_in};

@@ -1,0 +1,9 @@
+//! Holds the baker, the pack and every query against a slow oracle that shares no code with them.
+//!
+//! `WAYWORLD_SEEDS=20` runs twenty times as many random worlds, and `WAYWORLD_SEED=7` only that one.
+
+mod harness;
+mod oracle;
+
+mod baking;
+mod routes;

@@ -1,0 +1,14 @@
+//! The rules of standing, stepping and cost, written to be obvious rather than fast. Of the library
+//! it uses only plain names: places, ids and enums.
+
+mod geometry;
+mod graph;
+mod level;
+mod map;
+mod records;
+
+pub(crate) use geometry::Geometry;
+pub(crate) use graph::{BodySpec, Graph};
+pub(crate) use level::{HEIGHT, Level, Stuff};
+pub(crate) use map::{Agent, Map, Target};
+pub(crate) use records::{BlockSpec, Cuboid, DoorSpec, LinkSpec, Records};
