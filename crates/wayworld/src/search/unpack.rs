@@ -87,9 +87,11 @@ impl<'a, 'b> Unpacker<'a, 'b> {
             outward,
             |portal, near| {
                 let vertex = district.vertex(node.spot.stack, portal);
-                let cost = near
-                    + district.costs(vertex, outward)
-                        [usize::from(terminal - district.vertices[vertex].group.first)];
+                // Two portals that one node leads to need not be joined to each other.
+                let first = district.vertices[vertex].group.first;
+                let far =
+                    district.costs(vertex, outward).get(usize::from(terminal.wrapping_sub(first)));
+                let cost = far.map_or(f32::INFINITY, |far| near + far);
                 if cost < best.0 {
                     best = (cost, Some(vertex));
                 }
