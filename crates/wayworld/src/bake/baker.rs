@@ -94,7 +94,8 @@ impl Baker<'_> {
     }
 
     /// Bakes again the stacks of a region that hold any column of `volume`, and gives those that
-    /// came out different.
+    /// came out different. The others are replaced too: their exits may end on other floors now,
+    /// so they can't share words with a graph from before.
     pub(crate) fn rebake(&self, region: &mut Region, volume: Volume) -> Result<Vec<StackIndex>> {
         let key = region.key;
         let windows = StackIndex::touching(key, volume)
@@ -110,14 +111,12 @@ impl Baker<'_> {
             let mut band = Band::new(self.layout, fit, key, field, window)?;
             for index in StackIndex::touching(key, volume) {
                 let (old, new) = (&mut graph.stacks[index.get()], band.stack(index)?);
-                if old
-                    .as_ref()
-                    .zip(new.as_ref())
-                    .map_or(old.is_some() || new.is_some(), |(old, new)| !old.same_nodes(new))
-                {
-                    *old = new.map(Arc::new);
-                    changed.push(index);
-                }
+                let is_same = match (&old, &new) {
+                    (Some(old), Some(new)) => old.same_nodes(new),
+                    (old, new) => old.is_none() && new.is_none(),
+                };
+                changed.extend((!is_same).then_some(index));
+                *old = new.map(Arc::new);
             }
         }
         Ok(changed)

@@ -230,7 +230,7 @@ impl Land {
         let Some(resident) = self.residents.get_mut(&key) else { return Ok(()) };
         let (baker, stored) =
             (Baker { terrain: &self.terrain, layout: &self.view.layout }, whole(&resident.graph));
-        let mut done = crate::space::hash::FastSet::default();
+        let (mut done, mut baked) = (crate::space::hash::FastSet::default(), Vec::new());
         for volume in edited.filter_map(|volume| volume.clipped(stored)) {
             if volume.chunk_columns().filter(|&chunk| done.insert(chunk)).count() == 0 {
                 continue;
@@ -240,6 +240,10 @@ impl Land {
             }
             let changed = baker.rebake(Arc::make_mut(&mut resident.graph), volume)?;
             changed.iter().for_each(|stack| resident.generations[stack.get()] += 1);
+            baked.push(volume);
+        }
+        // Until the last stack is baked, an exit may lead to a floor that its neighbour lacks.
+        for volume in baked {
             apply_records(&resident.graph, volume, &self.view.fixtures, &self.view.live);
             repair.add_plain(key, volume);
         }
