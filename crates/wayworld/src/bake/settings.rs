@@ -205,6 +205,14 @@ impl BakeSettings {
         self.bodies.iter().position(|body| body.name == name).map(|index| BodyId(index as u8))
     }
 
+    /// The grid that a level gets from these settings.
+    ///
+    /// # Errors
+    /// They don't suit the level, and a bake would fail for that reason.
+    pub fn grid_for(&self, level: &TerrainInfo) -> Result<Grid> {
+        Layout::new(self, level).map(|layout| layout.grid)
+    }
+
     fn fits(&self, cell: f64, step: f64) -> Result<Vec<Fit>> {
         if !(1..=MAX_BODIES).contains(&self.bodies.len()) {
             return Err(Error::limit(format!("a world has 1 to {MAX_BODIES} bodies")));
