@@ -1,7 +1,80 @@
 //! The `wayworld` command.
 
+mod commands;
+mod console;
+mod level;
+mod options;
 mod picture;
+mod position;
+mod world;
 
-fn main() {
-    println!("wayworld {}", env!("CARGO_PKG_VERSION"));
+use std::process::ExitCode;
+
+use clap::{Parser, Subcommand, value_parser};
+use wayworld::{Error, ErrorKind, Result};
+
+use self::commands::{bake, check, demo, info, route, scen};
+use self::console::{Console, Report};
+
+const EXAMPLES: &str = "\
+Examples:
+  wayworld demo --png demo.png
+  wayworld bake castle.vox -o castle
+  wayworld route castle --from 3,4 --to 90,71 --png route.png
+
+Exit codes: 0 for success, 1 for no route or a mismatch, 2 for bad arguments or input.";
+
+/// Bakes levels into streamed worlds, and finds routes in them.
+#[derive(Parser)]
+#[command(name = "wayworld", version, after_help = EXAMPLES, args_override_self = true)]
+struct Arguments {
+    #[command(subcommand)]
+    command: Command,
+    /// Print one JSON object on standard output, and nothing else there
+    #[arg(long, global = true, display_order = 100)]
+    json: bool,
+    /// Threads to work on [default: every core]
+    #[arg(long, global = true, display_order = 100, value_name = "N")]
+    #[arg(value_parser = value_parser!(u16).range(1..=1024))]
+    threads: Option<u16>,
+}
+
+#[derive(Subcommand)]
+enum Command {
+    Demo(demo::Demo),
+    Bake(bake::Bake),
+    Info(info::Info),
+    Check(check::Check),
+    Route(route::Route),
+    Scen(scen::Scen),
+}
+
+fn main() -> ExitCode {
+    let arguments = match Arguments::try_parse() {
+        Ok(arguments) => arguments,
+        Err(error) => {
+            let json = std::env::args_os().any(|argument| argument == "--json");
+            return Console::new(json).usage(&error);
+        }
+    };
+    let console = Console::new(arguments.json);
+    console.finish(run(&arguments, console).unwrap_or_else(|error| Report::failure(&[error])))
+}
+
+fn run(arguments: &Arguments, console: Console) -> Result<Report> {
+    let pool =
+        rayon::ThreadPoolBuilder::new().num_threads(arguments.threads.map_or(0, usize::from));
+    let pool = pool.build().map_err(|error| invalid(format!("--threads: {error}")))?;
+    pool.install(|| match &arguments.command {
+        Command::Demo(command) => command.run(console),
+        Command::Bake(command) => command.run(console),
+        Command::Info(command) => command.run(console),
+        Command::Check(command) => command.run(console),
+        Command::Route(command) => command.run(console),
+        Command::Scen(command) => command.run(console),
+    })
+}
+
+fn invalid(message: impl Into<String>) -> Error {
+    Error::new(ErrorKind::Invalid, message)
 }

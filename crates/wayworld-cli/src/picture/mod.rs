@@ -22,6 +22,7 @@ use wayworld::{Error, ErrorKind, Result};
 use self::block::Block;
 use self::isometric::Isometric;
 use self::top_down::TopDown;
+use crate::level::sides;
 
 /// The most pixels that a level takes along a picture's long side.
 const LONG_SIDE: usize = 1600;
@@ -90,11 +91,6 @@ impl<'a> Picture<'a> {
             overlay::draw(view.draw()?, view, self.routes)
         }
     }
-}
-
-/// The columns along each side of an area.
-fn sides(area: Area) -> [usize; 2] {
-    [0, 1].map(|axis| area.max[axis].abs_diff(area.min[axis]) as usize + 1)
 }
 
 fn encode(pixmap: &Pixmap) -> Result<Vec<u8>> {

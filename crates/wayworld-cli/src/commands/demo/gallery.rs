@@ -1,0 +1,48 @@
+//! Picks a few routes that show the world off.
+
+use std::collections::BTreeSet;
+
+use wayworld::space::{Grid, Place};
+
+use crate::picture::Route;
+
+const SHOWN: usize = 6;
+/// Routes kept to choose from.
+const CANDIDATES: usize = 4096;
+/// The side, in world units, of the squares by which routes are told apart.
+const SQUARE: f64 = 32.0;
+
+#[derive(Default)]
+pub(super) struct Gallery {
+    candidates: Vec<Route>,
+}
+
+impl Gallery {
+    pub(super) fn offer(&mut self, places: &[Place], grid: Grid) {
+        if self.candidates.len() < CANDIDATES {
+            let nodes = places.iter().map(|&place| grid.position(place)).collect();
+            self.candidates.push(Route { nodes, waypoints: Vec::new() });
+        }
+    }
+
+    /// Each in turn is the one with the most new ground, and the least that is drawn on already.
+    pub(super) fn routes(&self) -> Vec<Route> {
+        let square = |&[x, _, z]: &[f64; 3]| [x, z].map(|v| (v / SQUARE) as i32);
+        let squares = |route: &Route| BTreeSet::from_iter(route.nodes.iter().map(square));
+        let candidates =
+            Vec::from_iter(self.candidates.iter().map(|route| (route, squares(route))));
+        let (mut shown, mut taken) = (Vec::new(), BTreeSet::new());
+        while shown.len() < SHOWN {
+            let worth = |squares: &BTreeSet<_>| {
+                squares.iter().map(|at| if taken.contains(at) { -4 } else { 1 }).sum::<i32>()
+            };
+            let best = candidates.iter().max_by_key(|(_, squares)| worth(squares));
+            let Some((route, squares)) = best.filter(|(_, squares)| worth(squares) > 0) else {
+                break;
+            };
+            shown.push(Route::clone(route));
+            taken.extend(squares.iter().copied());
+        }
+        shown
+    }
+}

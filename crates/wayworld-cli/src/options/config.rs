@@ -1,0 +1,134 @@
+//! Bake options in a TOML file.
+
+use std::ops::Range;
+use std::path::Path;
+
+use toml::Spanned;
+use toml::de::{DeTable, DeValue};
+use wayworld::{Error, ErrorKind, Result};
+
+use super::setting::{Measure, Setting};
+use super::{Entry, Scope};
+use crate::invalid;
+
+const MAX_BYTES: usize = 1 << 20;
+const MAX_BODIES: usize = 8;
+const MEASURES: &str = "height, radius, climb, drop, slope";
+
+type Value<'a> = Spanned<DeValue<'a>>;
+
+/// The file's settings, with those of single bodies after those of all.
+pub(super) fn read(path: &Path) -> Result<Vec<Entry>> {
+    let text = wayworld_import::text::read(path)?;
+    if text.len() > MAX_BYTES {
+        let cause = format!("a file of options has at most {MAX_BYTES} bytes");
+        return Err(Error::new(ErrorKind::Limit, cause).within(path.display()));
+    }
+    let mut file = File { path, text: &text, entries: Vec::new() };
+    let table = DeTable::parse(&text)
+        .map_err(|error| file.error(error.span().unwrap_or_default(), error.message()))?;
+    let mut bodies = None;
+    for (key, value) in file.pairs(table.get_ref())? {
+        let setting = match key.as_str() {
+            "lattice" => {
+                let lattice = file.string(value)?.parse();
+                Setting::Lattice(lattice.map_err(|error| file.error(value.span(), error))?)
+            }
+            "cell" => Setting::Cell(file.number(value)?),
+            "chunk_height" => Setting::ChunkHeight(file.number(value)?),
+            "vertical_scale" => Setting::VerticalScale(file.number(value)?),
+            "bodies" => {
+                bodies = Some(value);
+                continue;
+            }
+            _ => {
+                let known = "lattice, cell, chunk_height, vertical_scale, bodies";
+                file.measure(&key, value, known)?
+            }
+        };
+        file.add(setting, Scope::All, value);
+    }
+    bodies.map(|bodies| file.bodies(bodies)).transpose()?;
+    Ok(file.entries)
+}
+
+struct File<'a> {
+    path: &'a Path,
+    text: &'a str,
+    entries: Vec<Entry>,
+}
+
+impl File<'_> {
+    fn bodies(&mut self, list: &Value<'_>) -> Result<()> {
+        let advice = "start each body with a [[bodies]] line";
+        let bodies = list.get_ref().as_array().ok_or_else(|| self.error(list.span(), advice))?;
+        if let Some(extra) = bodies.get(MAX_BODIES) {
+            return Err(
+                self.error(extra.span(), format!("a world has at most {MAX_BODIES} bodies"))
+            );
+        }
+        for body in bodies.iter() {
+            let table = body.get_ref().as_table().ok_or_else(|| self.error(body.span(), advice))?;
+            let (names, measures): (Vec<_>, Vec<_>) =
+                self.pairs(table)?.into_iter().partition(|(key, _)| key == "name");
+            let unnamed = || self.error(body.span(), "the body needs a `name`");
+            let &(_, value) = names.first().ok_or_else(unnamed)?;
+            let name = self.string(value)?.to_owned();
+            self.add(Setting::Body(name.clone()), Scope::All, value);
+            for (key, value) in measures {
+                self.add(self.measure(&key, value, "name")?, Scope::Named(name.clone()), value);
+            }
+        }
+        Ok(())
+    }
+
+    /// In the file's order. A key may be in any letter case, and spelled like its flag.
+    fn pairs<'t, 'v>(&self, table: &'t DeTable<'v>) -> Result<Vec<(String, &'t Value<'v>)>> {
+        let spelled = |key: &str| key.to_lowercase().replace('-', "_");
+        let mut pairs = Vec::from_iter(table.iter().map(|(key, v)| (spelled(key.get_ref()), v)));
+        pairs.sort_by_key(|(_, value)| value.span().start);
+        let mut seen = std::collections::BTreeSet::new();
+        match pairs.iter().find(|(key, _)| !seen.insert(key)) {
+            Some((key, value)) => Err(self.error(value.span(), format!("`{key}` is set twice"))),
+            None => Ok(pairs),
+        }
+    }
+
+    fn measure(&self, key: &str, value: &Value<'_>, other_keys: &str) -> Result<Setting> {
+        match Measure::ALL.into_iter().find(|measure| measure.name() == key) {
+            Some(measure) => Ok(Setting::Measure(measure, self.number(value)?)),
+            None => Err(self.error(
+                value.span(),
+                format!("`{key:.40}` is not an option here; use {other_keys}, {MEASURES}"),
+            )),
+        }
+    }
+
+    fn number(&self, value: &Value<'_>) -> Result<f64> {
+        let number = match value.get_ref() {
+            DeValue::Integer(n) => {
+                i64::from_str_radix(n.as_str(), n.radix()).ok().map(|n| n as f64)
+            }
+            DeValue::Float(number) => number.as_str().parse().ok(),
+            _ => None,
+        };
+        number.ok_or_else(|| self.error(value.span(), "expected a number such as 1.5, unquoted"))
+    }
+
+    fn string<'v>(&self, value: &'v Value<'_>) -> Result<&'v str> {
+        value.get_ref().as_str().ok_or_else(|| self.error(value.span(), "expected text in quotes"))
+    }
+
+    fn add(&mut self, setting: Setting, scope: Scope, value: &Value<'_>) {
+        self.entries.push(Entry { setting, scope, origin: self.origin(value.span()) });
+    }
+
+    fn origin(&self, span: Range<usize>) -> String {
+        let breaks = self.text.trim_end().bytes().take(span.start).filter(|&byte| byte == b'\n');
+        format!("{}: line {}", self.path.display(), breaks.count() + 1)
+    }
+
+    fn error(&self, span: Range<usize>, cause: impl ToString) -> Error {
+        invalid(cause.to_string()).within(self.origin(span))
+    }
+}
