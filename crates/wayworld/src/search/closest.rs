@@ -3,11 +3,11 @@
 use super::aim::Aim;
 use super::fine::{Bounds, Fine};
 use super::reach::IslandFlood;
-use super::targets::squared_distance;
+use super::targets::{ball, squared_distance};
 use super::walk::{Cursor, Walk};
 use crate::graph::{Spot, StackIndex, Volume};
 use crate::space::{CHUNK_SIDE, Grid, Place, RegionKey};
-use crate::tables::{DistrictIndex, Node, TerminalId};
+use crate::tables::{DistrictIndex, Lookup, Node, TerminalId};
 
 /// Which nodes a start leads to, read from the tables.
 #[derive(Debug, Default)]
@@ -28,6 +28,8 @@ pub(super) struct Extent<'a> {
     pub aim: &'a mut Aim,
     /// The tables are behind, so `fine` holds every reachable node instead.
     pub by_search: bool,
+    /// Every node that may be entered counts as reached.
+    pub takes_all: bool,
 }
 
 impl Extent<'_> {
@@ -62,7 +64,8 @@ impl Extent<'_> {
     }
 
     pub(super) fn contains(&self, walk: &Walk<'_>, at: &Cursor<'_>) -> bool {
-        let mut reached = self.fine.cost(at.node).is_some();
+        let mut reached =
+            self.fine.cost(at.node).is_some() || self.takes_all && !walk.word(at).is_sealed();
         if !reached && !self.by_search {
             at.cluster.join(walk.rules, at.node.spot.slot, false, |portal, _| {
                 reached = reached || self.has_portal(walk, at.node, portal);
@@ -124,6 +127,31 @@ impl Extent<'_> {
         nodes.sort_unstable();
         self.domain.stacks = stacks;
         best
+    }
+
+    /// Whether a way through unloaded land could end as near to `goal` as `nodes` do, at the
+    /// squared distance `best`, on some other node. If so, `nodes` and the extent are spoiled.
+    pub(super) fn may_get_nearer(
+        &mut self,
+        walk: &Walk<'_>,
+        goal: Place,
+        best: f64,
+        nodes: &mut Vec<Node>,
+    ) -> bool {
+        let grid = &walk.rules.grid;
+        let Ok(near) = ball(grid, goal, best.sqrt()) else { return true };
+        let is_away = |key| {
+            matches!(walk.tables.slot_of(key), Lookup::Unloaded(_))
+                && squared_gap(grid, Volume::of_region(grid, key), goal) <= best
+        };
+        if near.regions(grid).any(is_away) {
+            return true;
+        }
+        self.flood.seed_entrances(walk);
+        self.flood.run_forward(walk);
+        self.takes_all = self.by_search;
+        let count = nodes.len();
+        self.nearest(walk, goal, nodes) != best || nodes.len() != count
     }
 
     /// Whether the start leads to a portal of the cluster that `node` is in.

@@ -187,22 +187,29 @@ impl Search {
     }
 
     /// If the goal can't be reached, aims at the nearest nodes that can, unless unloaded land
-    /// may hold nearer ones.
+    /// may hold nearer ones or lead to them.
     fn settle_for_closest(&mut self, walk: &Walk<'_>, start: &Cursor<'_>, goal: Place) {
         let Self { domain, flood, fine, aim, targets, .. } = self;
-        let mut extent = Extent { domain, flood, fine, aim, by_search: !walk.view.is_repaired() };
+        let mut extent = Extent {
+            domain,
+            flood,
+            fine,
+            aim,
+            by_search: !walk.view.is_repaired(),
+            takes_all: false,
+        };
         extent.measure(walk, start);
         if targets.nodes.iter().any(|&node| extent.contains(walk, &walk.at(node))) {
             return;
         }
-        let (grid, best) = (&walk.rules.grid, extent.nearest(walk, goal, &mut targets.nodes));
+        let best = extent.nearest(walk, goal, &mut targets.nodes);
         targets.missing.clear();
-        targets.missing.extend(
-            extent
-                .missing(walk)
-                .filter(|&key| squared_gap(grid, Volume::of_region(grid, key), goal) < best),
-        );
-        if !targets.missing.is_empty() {
+        targets.missing.extend(extent.missing(walk));
+        if targets.missing.is_empty()
+            || !extent.may_get_nearer(walk, goal, best, &mut targets.nodes)
+        {
+            targets.missing.clear();
+        } else {
             sort_by_distance(walk, &mut targets.missing, goal);
             targets.nodes.clear();
         }

@@ -59,6 +59,13 @@ impl IslandFlood {
         terminals.map(|id| walk.island(id)).any(|island| self.reach(island, side))
     }
 
+    /// Adds to the start's side every island that unloaded land has a way to.
+    pub(super) fn seed_entrances(&mut self, walk: &Walk<'_>) {
+        for island in walk.tables.islands.entrances() {
+            self.reach(island, FORWARD);
+        }
+    }
+
     pub(super) fn run(&mut self, walk: &Walk<'_>) -> Verdict {
         let (mut next, mut leaks) = ([0; 2], [false; 2]);
         loop {

@@ -122,6 +122,11 @@ impl Islands {
             [(self.bases[usize::from(id.slot)] + region.islands.of(id.district, class)) as usize]
     }
 
+    /// The islands that an unloaded region has a way to; some more than once.
+    pub(crate) fn entrances(&self) -> impl Iterator<Item = u32> {
+        self.leaks.iter().filter(|leak| !leak.outward).map(|leak| leak.island)
+    }
+
     /// The unloaded regions that an island has a way to (`outward`) or from.
     pub(crate) fn leaks(&self, island: u32, outward: bool) -> impl Iterator<Item = RegionKey> {
         let first =
