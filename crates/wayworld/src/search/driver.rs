@@ -425,13 +425,7 @@ impl View {
         search.cancel();
         let outcome = match search.find_ends(&walk, request, &mut route.missing)? {
             Err(outcome) => outcome,
-            Ok(_) if !self.is_repaired() => match self.find_route(request, search, &mut route)? {
-                Outcome::Unreachable => {
-                    search.coarse.begin(&walk, search.start, &search.targets.nodes);
-                    Outcome::Unreachable
-                }
-                outcome => outcome,
-            },
+            Ok(_) if !self.is_repaired() => self.find_route(request, search, &mut route)?,
             Ok(_) => match search.judge(&walk) {
                 Verdict::Joined => Outcome::Found,
                 verdict => search.refuse(&walk, verdict, request, &mut route.missing),
@@ -441,8 +435,11 @@ impl View {
             Outcome::Found => Reach::Reachable,
             Outcome::NotLoaded => Reach::NotLoaded(route.missing),
             Outcome::Unreachable => {
-                let door =
-                    walk.door_in_the_way(search.coarse.joined(true), search.coarse.joined(false));
+                let door = match self.is_repaired() {
+                    true => walk
+                        .door_in_the_way(search.coarse.joined(true), search.coarse.joined(false)),
+                    false => walk.door_by_search(search.start, &search.targets.nodes),
+                };
                 door.map_or(Reach::Unreachable, Reach::BehindDoor)
             }
             _ => Reach::Unreachable,
