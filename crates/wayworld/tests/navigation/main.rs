@@ -6,4 +6,7 @@ mod harness;
 mod oracle;
 
 mod baking;
+mod changes;
+mod packs;
 mod routes;
+mod streaming;

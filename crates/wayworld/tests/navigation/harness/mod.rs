@@ -5,9 +5,11 @@ mod dice;
 mod judge;
 mod judge_areas;
 mod landscape;
+mod mischief;
 mod twin;
 
 pub(crate) use blueprint::{BILLION, Blueprint};
 pub(crate) use dice::{Dice, for_seeds};
 pub(crate) use judge::{Judge, assert_close, goal};
+pub(crate) use mischief::Mischief;
 pub(crate) use twin::{Twin, any_agent, direction, walker_in};

@@ -1,0 +1,154 @@
+//! Region states, tickets, pins and failed loads.
+
+use wayworld::pack::Pack;
+use wayworld::search::{Outcome, Request, Route, Search, View};
+use wayworld::space::RegionKey;
+use wayworld::store::{Store, WritableStore};
+use wayworld::stream::{DeferReason, RegionState, StreamEvent, StreamSettings};
+use wayworld::{Error, ErrorKind, Navigator, NavigatorSettings};
+
+use crate::harness::{Blueprint, Dice, Twin, any_agent, for_seeds};
+use crate::oracle::{Level, Stuff};
+
+const WEST: RegionKey = RegionKey::new(0, 0, 0);
+const EAST: RegionKey = RegionKey::new(1, 0, 0);
+
+fn causeway() -> Blueprint {
+    let mut level = Level::new(0, false);
+    level.fill([500, 0, 100], [524, 0, 104], Stuff::Ground);
+    Blueprint::new(level, false)
+}
+
+fn cross(view: &View) -> (Outcome, Vec<RegionKey>) {
+    let (request, mut route) = (Request::new([500, 1, 100], [524, 1, 100]), Route::default());
+    (
+        view.find_route(&request, &mut Search::default(), &mut route).unwrap(),
+        route.missing().to_vec(),
+    )
+}
+
+fn events(world: &mut Navigator) -> Vec<StreamEvent> {
+    world.drain_events().collect()
+}
+
+#[test]
+fn a_region_goes_through_every_state() {
+    let mut world = causeway().navigator(true);
+    world.request_load(RegionKey::new(5, 0, 5));
+    assert_eq!(world.state(RegionKey::new(5, 0, 5)), RegionState::NeverExisted);
+    assert_eq!(world.state(EAST), RegionState::NotLoaded);
+    assert_eq!(cross(&world), (Outcome::NotLoaded, vec![WEST]));
+    world.load([WEST]).unwrap();
+    assert_eq!(cross(&world), (Outcome::NotLoaded, vec![EAST]));
+
+    world.request_load(EAST);
+    world.request_load(EAST);
+    assert_eq!(world.state(EAST), RegionState::RequestedLoad);
+    world.commit().unwrap();
+    let ticket = world.take_ticket().unwrap();
+    assert!(ticket.key() == EAST && world.take_ticket().is_none());
+    assert_eq!(world.settle().unwrap_err().kind(), ErrorKind::NotLoaded);
+    ticket.run();
+    assert_eq!(world.state(EAST), RegionState::Loading);
+    world.commit().unwrap();
+    assert_eq!((world.state(EAST), cross(&world).0), (RegionState::Loaded, Outcome::Found));
+    assert_eq!(events(&mut world), [WEST, EAST].map(|key| StreamEvent::Loaded { key }));
+
+    let pinned = world.pin([WEST, EAST]).unwrap();
+    assert_eq!(cross(&world.pin([WEST]).unwrap()), (Outcome::NotLoaded, vec![EAST]));
+    world.request_unload(EAST);
+    assert_eq!(world.state(EAST), RegionState::RequestedUnload);
+    world.commit().unwrap();
+    world.commit().unwrap();
+    assert_eq!(world.state(EAST), RegionState::Unloading);
+    assert_eq!(
+        events(&mut world),
+        [StreamEvent::UnloadDeferred { key: EAST, reason: DeferReason::Pinned }]
+    );
+    assert_eq!(world.pin([WEST, EAST]).unwrap_err().kind(), ErrorKind::NotLoaded);
+    assert_eq!((cross(&pinned).0, world.pin_count()), (Outcome::Found, 2));
+
+    drop(pinned);
+    world.commit().unwrap();
+    assert_eq!(events(&mut world), [StreamEvent::Unloaded { key: EAST }]);
+    assert!(
+        world.state(EAST) == RegionState::NotLoaded && world.is_resting() && world.pin_count() == 0
+    );
+    assert_eq!(cross(&world), (Outcome::NotLoaded, vec![EAST]));
+}
+
+#[test]
+fn a_failed_load_is_reported_and_retried() {
+    let store = causeway().store();
+    let streaming = StreamSettings::default().with_loader_threads(0).with_back_off_commits(1, 1);
+    let settings = NavigatorSettings::default().with_streaming(streaming);
+    let mut world = Navigator::open(Pack::open(store.clone()).unwrap(), &settings).unwrap();
+    world.load([WEST]).unwrap();
+    world.request_load(EAST);
+    for attempt in 1..=4 {
+        let next = |_| {
+            world.commit().unwrap();
+            world.take_ticket()
+        };
+        let ticket = (0..3).find_map(next).unwrap();
+        let bytes = store.read(ticket.file().unwrap(), u64::MAX).unwrap();
+        match attempt {
+            1 => ticket.fail(Error::new(ErrorKind::Io, "the line is down")),
+            2 => drop(ticket),
+            3 => ticket.deliver(bytes[1..].to_vec()),
+            _ => ticket.deliver(bytes),
+        }
+        world.commit().unwrap();
+        match events(&mut world).pop().unwrap() {
+            StreamEvent::LoadFailed { attempts, retry_in, .. } => {
+                assert_eq!((attempts, retry_in), (attempt, Some(1)))
+            }
+            event => assert_eq!((attempt, event), (4, StreamEvent::Loaded { key: EAST })),
+        }
+        assert_eq!(cross(&world).0, if attempt == 4 { Outcome::Found } else { Outcome::NotLoaded });
+    }
+}
+
+#[test]
+fn a_load_that_was_given_up_can_be_asked_for_again() {
+    let store = causeway().store();
+    let mut world =
+        Navigator::open(Pack::open(store.clone()).unwrap(), &NavigatorSettings::default()).unwrap();
+    let name = store.list().unwrap().into_iter().find(|name| name.starts_with("r1_0_0.")).unwrap();
+    let bytes = store.read(&name, u64::MAX).unwrap();
+    store.remove(&name).unwrap();
+    world.request_load(EAST);
+    assert_eq!(world.settle().unwrap_err().kind(), ErrorKind::Missing);
+    assert_eq!(world.state(EAST), RegionState::NotLoaded);
+
+    store.write(&name, &bytes).unwrap();
+    world.request_load(WEST);
+    world.request_load(EAST);
+    world.settle().unwrap();
+    assert_eq!(cross(&world).0, Outcome::Found);
+}
+
+#[test]
+fn loading_what_a_search_asks_for_leads_to_the_answer() {
+    for_seeds(12, |seed| {
+        let (mut twin, dice) = (Twin::random(seed + 500, 70), &mut Dice(seed));
+        for _ in 0..8 {
+            let agent = any_agent(dice);
+            let (start, exact) = (twin.any_place(dice, agent.body), dice.one_in(2));
+            let target = twin.any_target(dice, agent.body, start);
+            let loaded: Vec<_> = twin.world.loaded_regions().collect();
+            loaded
+                .into_iter()
+                .filter(|_| dice.one_in(2))
+                .for_each(|key| twin.world.request_unload(key));
+            twin.commit();
+            // The judge refuses a region that is loaded already, so this ends.
+            while let Some(&key) = twin.judge(agent, start).route(&target, exact).missing().first()
+            {
+                twin.judge(agent, start).reach(&target);
+                twin.commit_by(|world| world.load([key]));
+                assert!(twin.world.is_loaded(key));
+            }
+        }
+    });
+}
