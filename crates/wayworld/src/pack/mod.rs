@@ -6,6 +6,8 @@ mod manifest;
 mod nav_file;
 mod reader;
 mod terrain_file;
+#[cfg(test)]
+mod tests;
 
 pub(crate) use envelope::FileKind;
 pub(crate) use manifest::{

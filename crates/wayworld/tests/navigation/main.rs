@@ -7,6 +7,9 @@ mod oracle;
 
 mod baking;
 mod changes;
+mod forgeries;
 mod packs;
 mod routes;
+mod scenarios;
 mod streaming;
+mod threads;

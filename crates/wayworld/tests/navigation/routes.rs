@@ -65,7 +65,10 @@ fn points_snap_to_the_nearest_floor() {
         let (walker, map) = (twin.walker(Agent::PLAIN), twin.map(Agent::PLAIN));
         for _ in 0..60 {
             let center = map.graph.position(twin.any_place(dice, 0));
-            let point = center.map(|v| v + f64::from(dice.range(-3000..=3000)) / 1000.0 + 1e-4);
+            // Each axis has its own nudge, so that no point is equally near to two nodes.
+            let off = [1e-4, 2.3e-4, 4.7e-4]
+                .map(|nudge| f64::from(dice.range(-3000..=3000)) / 1000.0 + nudge);
+            let point = [0, 1, 2].map(|axis| center[axis] + off[axis]);
             let column =
                 map.graph.geometry.cell_at([point[0], point[2]].map(|v| v / map.graph.cell));
             let distance = |&place: &Place| {

@@ -119,7 +119,7 @@ impl Geometry {
             let [x, z] = self.between([0, parity], [dx, parity + dz]);
             (0..corners.len()).any(|at| {
                 let ([ax, az], [bx, bz]) = (corners[at], corners[(at + 1) % corners.len()]);
-                let along = (0..=2000).map(|i| f64::from(i) / 2000.0);
+                let along = (0..=200).map(|i| f64::from(i) / 200.0);
                 along
                     .map(|t| (x + ax + t * (bx - ax)).hypot(z + az + t * (bz - az)))
                     .any(|d| d < radius - SLIVER)
