@@ -175,15 +175,29 @@ impl BodyGraph {
     pub(crate) fn validate(&self) -> Result<()> {
         for (index, stack) in StackIndex::all().zip(&self.stacks) {
             let Some(stack) = stack else { continue };
-            for (at, &slot) in (0..).zip(stack.slots.iter()) {
-                let spot = Spot { stack: index, slot: at };
-                if !self.exits_are_sound(stack, spot, slot) {
-                    let place = self.place(spot);
-                    return Err(Error::damaged(format!("an exit of {place} leads nowhere")));
-                }
-            }
+            (0..stack.slots.len() as u16)
+                .try_for_each(|slot| self.check(stack, Spot { stack: index, slot }))?;
         }
         Ok(())
+    }
+
+    /// [`validate`](Self::validate) where the stacks that hold `volume`, which have been baked
+    /// again, meet the others. A file's nodes need not be what its voxels bake to.
+    pub(crate) fn validate_seams(&self, volume: Volume) -> Result<()> {
+        let (min, max) = (volume.min(), volume.max());
+        let baked = Volume::new([min.x & !15, 0, min.z & !15], [max.x | 15, 0, max.z | 15]);
+        let inside = baked.grown(-APRON, 0);
+        let seams = baked.grown(APRON, 0).columns().filter(|column| !inside.contains(column.at(0)));
+        seams
+            .flat_map(|column| self.column(column))
+            .try_for_each(|spot| self.check(self.stack(spot.stack), spot))
+    }
+
+    fn check(&self, stack: &Stack, spot: Spot) -> Result<()> {
+        match self.exits_are_sound(stack, spot, stack.slots[usize::from(spot.slot)]) {
+            true => Ok(()),
+            false => Err(Error::damaged(format!("an exit of {} leads nowhere", self.place(spot)))),
+        }
     }
 
     fn exits_are_sound(&self, stack: &Stack, spot: Spot, slot: Slot) -> bool {

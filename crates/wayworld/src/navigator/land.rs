@@ -243,6 +243,12 @@ impl Land {
             baked.push(volume);
         }
         // Until the last stack is baked, an exit may lead to a floor that its neighbour lacks.
+        if self.origin.pack.is_some() {
+            let mut seams =
+                resident.graph.bodies.iter().flat_map(|body| baked.iter().map(move |&v| (body, v)));
+            let checked = seams.try_for_each(|(body, volume)| body.validate_seams(volume));
+            checked.map_err(|error| error.within("the pack's nodes don't match its voxels"))?;
+        }
         for volume in baked {
             apply_records(&resident.graph, volume, &self.view.fixtures, &self.view.live);
             repair.add_plain(key, volume);

@@ -6,7 +6,7 @@ use std::sync::Arc;
 use crate::Result;
 use crate::bake::{BakeSettings, Baker, Layout, Window};
 use crate::edit::EditedTerrain;
-use crate::graph::{Catalog, Region};
+use crate::graph::{Catalog, Region, Volume};
 use crate::pack::Pack;
 use crate::space::{Column, MAX_COORDINATE, RegionKey};
 use crate::terrain::{Extent, Terrain};
@@ -104,7 +104,10 @@ impl Origin {
             );
         };
         let mut region = pack.region(key, fetched)?;
-        edited.into_iter().try_for_each(|chunk| baker.rebake(&mut region, chunk).map(drop))?;
-        Ok(region)
+        edited.iter().try_for_each(|&chunk| baker.rebake(&mut region, chunk).map(drop))?;
+        let fits =
+            |&chunk: &Volume| region.bodies.iter().all(|body| body.validate_seams(chunk).is_ok());
+        // If the file's nodes don't match the voxels, the voxels are right.
+        if edited.iter().all(fits) { Ok(region) } else { baker.bake_region(key, None) }
     }
 }

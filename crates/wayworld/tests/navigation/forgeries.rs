@@ -93,7 +93,8 @@ fn exercise(store: MemoryStore, dice: &mut Dice) -> Result<()> {
         world.block(Block::node(place()))?;
         world.add_door(Door::at(place()).with_state(DoorState::Closed))?;
         world.edit(Edit::dig([59, 0, 3], [59, 0, 3]))?;
-        world.commit()?;
+        // A region that an edit shows to be unsound is unloaded, and can be loaded again.
+        world.commit().or_else(|_| world.commit().and_then(|()| world.load_all()))?;
     }
     Ok(())
 }
