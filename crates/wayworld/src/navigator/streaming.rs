@@ -6,7 +6,7 @@ use super::load::Loaded;
 use crate::graph::Volume;
 use crate::space::{Grid, RegionKey};
 use crate::stream::{RegionState, Regions, Residency, StreamEvent, Ticket};
-use crate::{Error, Result};
+use crate::{Error, ErrorKind, Result};
 
 /// A little above what a node of hilly land takes: its own bytes, and those of one profile's tables.
 const BYTES_PER_NODE: [u64; 2] = [20, 24];
@@ -38,7 +38,7 @@ impl Navigator {
     /// Asks for a region. Requests are merged, the latest wins, and one for a region that does
     /// not exist does nothing.
     pub fn request_load(&mut self, key: RegionKey) {
-        if self.catalog().contains(key) {
+        if self.catalog().contains(key) && !is_condemned(&self.residency, &self.land, key) {
             self.residency.request_load(key);
         }
     }
@@ -160,13 +160,20 @@ impl Navigator {
         let mut lost_landmarks = land.repair();
         result = result.and(stream(residency, land));
         lost_landmarks |= land.repair();
-        land.backlogs.retain(|&key, _| residency.state(key) == RegionState::Loading);
-        for (key, error) in land.broken.drain(..) {
+        while let Some((key, error)) = land.broken.pop() {
             residency.request_unload(key);
+            residency.unload_requested(land);
+            lost_landmarks |= land.repair();
             result = result.and(Err(error));
         }
+        land.backlogs.retain(|&key, _| residency.state(key) == RegionState::Loading);
         (result, lost_landmarks)
     }
+}
+
+/// Whether a region has been given up after an error, and only a pin still holds its slot.
+fn is_condemned(residency: &Residency<RegionKey, Loaded>, land: &Land, key: RegionKey) -> bool {
+    residency.state(key).is_resident() && !land.residents.contains_key(&key)
 }
 
 fn load_now(
@@ -174,9 +181,15 @@ fn load_now(
     land: &mut Land,
     keys: &[RegionKey],
 ) -> Result<()> {
-    let mut loads = Vec::new();
+    let (mut loads, mut result) = (Vec::new(), Ok(()));
     for &key in keys {
         match residency.state(key).is_resident() {
+            true if is_condemned(residency, land, key) => {
+                let message = format!(
+                    "{key} can't be loaded again until the commit after its last pin is dropped"
+                );
+                result = Err(Error::new(ErrorKind::NotLoaded, message));
+            }
             true => residency.request_load(key),
             false => loads.push(land.load(key)),
         }
@@ -184,7 +197,7 @@ fn load_now(
     let loaded = crate::parallel::map(&loads, |load| load.run(None));
     let adopted =
         loads.iter().zip(loaded).map(|(load, loaded)| residency.adopt(load.key, land, loaded?));
-    adopted.fold(Ok(()), Result::and)
+    adopted.fold(result, Result::and)
 }
 
 impl Regions for Navigator {

@@ -144,7 +144,8 @@ impl<K: Copy + Eq + Hash + Send + 'static, P: Send + 'static> Residency<K, P> {
         None
     }
 
-    fn unload_requested(&mut self, owner: &mut impl Owner<K, P>) {
+    /// Carries out or defers every unload that has been asked for.
+    pub(crate) fn unload_requested(&mut self, owner: &mut impl Owner<K, P>) {
         let mut next = 0;
         while let Some((&serial, &key)) = self.unloads.range(next..).next() {
             next = serial + 1;
