@@ -3,10 +3,11 @@
 use std::collections::BTreeSet;
 
 use wayworld::search::{Fault, FlowField, Outcome, Route, Search};
-use wayworld::space::Place;
+use wayworld::space::{Place, RegionKey};
+use wayworld::stream::RegionState;
 use wayworld::{LiveChange, LiveState, Mirror};
 
-use crate::harness::{Mischief, Twin, any_agent, assert_close, for_seeds, walker_in};
+use crate::harness::{Judge, Mischief, Twin, any_agent, assert_close, for_seeds, walker_in};
 use crate::oracle::{Agent, Target};
 
 /// A world, what changes it, and the answers that are kept across changes.
@@ -68,7 +69,7 @@ impl Trial {
             self.twin.any_target(dice, agent.body, other),
             Target::At(other),
         ];
-        let judge = self.twin.judge(agent, start);
+        let (walker, judge) = (self.twin.walker(agent), self.twin.judge(agent, start));
         for target in &targets {
             judge.reach(target);
             judge.route(target, true);
@@ -89,6 +90,15 @@ impl Trial {
                 let mut search = Search::default();
                 search.start(judge.request(&targets[1], dice.one_in(2)));
                 self.paused = Some((search, agent, start, targets[1].clone()));
+            }
+            3 => {
+                let world = &self.twin.world;
+                let is_held =
+                    |&key: &RegionKey| world.state(key) == RegionState::Loaded && !dice.one_in(4);
+                let pinned = world.pin(world.loaded_regions().filter(is_held)).unwrap();
+                let (map, records) = (self.twin.map(agent), &self.twin.records);
+                let judge = Judge::new(&pinned, map, records, walker, start, false);
+                targets.iter().for_each(|target| _ = judge.all(target));
             }
             _ => {}
         }

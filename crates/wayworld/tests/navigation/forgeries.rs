@@ -94,7 +94,7 @@ fn exercise(store: MemoryStore, dice: &mut Dice) -> Result<()> {
         world.add_door(Door::at(place()).with_state(DoorState::Closed))?;
         world.edit(Edit::dig([59, 0, 3], [59, 0, 3]))?;
         // A region that an edit shows to be unsound is unloaded, and can be loaded again.
-        world.commit().or_else(|_| world.commit().and_then(|()| world.load_all()))?;
+        world.commit().or_else(|_| world.load_all())?;
     }
     Ok(())
 }

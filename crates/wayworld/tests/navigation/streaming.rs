@@ -5,10 +5,11 @@ use wayworld::search::{Outcome, Request, Route, Search, View};
 use wayworld::space::RegionKey;
 use wayworld::store::{Store, WritableStore};
 use wayworld::stream::{DeferReason, RegionState, StreamEvent, StreamSettings};
-use wayworld::{Error, ErrorKind, Navigator, NavigatorSettings};
+use wayworld::terrain::MaterialId;
+use wayworld::{Edit, Error, ErrorKind, Navigator, NavigatorSettings};
 
 use crate::harness::{Blueprint, Dice, Twin, any_agent, for_seeds};
-use crate::oracle::{Level, Stuff};
+use crate::oracle::{Agent, Level, Stuff, Target};
 
 const WEST: RegionKey = RegionKey::new(0, 0, 0);
 const EAST: RegionKey = RegionKey::new(1, 0, 0);
@@ -126,6 +127,61 @@ fn a_load_that_was_given_up_can_be_asked_for_again() {
     world.request_load(EAST);
     world.settle().unwrap();
     assert_eq!(cross(&world).0, Outcome::Found);
+}
+
+#[test]
+fn a_region_that_an_edit_takes_past_a_limit_goes_and_can_come_back() {
+    for is_pinned in [false, true] {
+        let (blueprint, ground) =
+            (Blueprint { chunk_height: 256, ..causeway() }, MaterialId::GROUND);
+        let mut world = blueprint.navigator(true);
+        world.load_all().unwrap();
+        let pinned = is_pinned.then(|| world.pin([EAST]).unwrap());
+        for floor in 1..=260 {
+            world.edit(Edit::fill([520, 3 * floor, 104], [520, 3 * floor, 104], ground)).unwrap();
+        }
+        assert_eq!(world.commit().unwrap_err().kind(), ErrorKind::Limit);
+        assert_eq!(cross(&world), (Outcome::NotLoaded, vec![EAST]));
+
+        world.edit(Edit::dig([520, 1, 104], [520, 800, 104])).unwrap();
+        if let Some(pinned) = pinned {
+            world.request_load(EAST);
+            assert_eq!(world.load([EAST]).unwrap_err().kind(), ErrorKind::NotLoaded);
+            drop(pinned);
+            world.commit().unwrap();
+        }
+        assert_eq!(world.state(EAST), RegionState::NotLoaded);
+        world.load([EAST]).unwrap();
+        assert_eq!(cross(&world).0, Outcome::Found);
+    }
+}
+
+#[test]
+fn building_calls_new_regions_into_being() {
+    for (hex, packed, loaded) in (0..8).map(|bits| (bits & 1 == 1, bits & 2 == 2, bits & 4 == 4)) {
+        let mut level = Level::new(-8, false);
+        level.fill([500, 0, 100], [508, 0, 104], Stuff::Ground);
+        let mut twin = Twin::new(Blueprint::new(level, hex), packed);
+        if !loaded {
+            twin.world.request_unload(WEST);
+            twin.commit();
+        }
+        // A pier into the next region, which ends in a step down into the one below that.
+        twin.fill([509, 0, 100], [520, 0, 104], Stuff::Ground);
+        twin.fill([521, -3, 100], [526, -3, 104], Stuff::Ground);
+        twin.commit();
+        twin.check_nodes();
+        let [start, end] = [[501.0, 1.0, 102.0], [524.0, -2.0, 102.0]]
+            .map(|at| twin.world.grid().place_at(at).unwrap());
+        twin.judge(Agent::PLAIN, start).all(&Target::At(end));
+        twin.commit_by(|world| world.load_all());
+        assert_eq!(
+            twin.world.loaded_regions().collect::<Vec<_>>(),
+            [WEST, RegionKey::new(1, -1, 0), EAST]
+        );
+        twin.check_nodes();
+        twin.expect(Agent::PLAIN, start, Target::At(end), Some(23.0));
+    }
 }
 
 #[test]
