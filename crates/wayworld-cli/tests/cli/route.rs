@@ -1,0 +1,102 @@
+//! `route`.
+
+use serde_json::json;
+use wayworld::bake::BakeSettings;
+use wayworld::pipeline::Bake;
+use wayworld::store::Folder;
+use wayworld::terrain::TileMap;
+
+use crate::{Desk, archway};
+
+#[test]
+fn a_route_lists_its_nodes_and_waypoints() {
+    let desk = Desk::new();
+    for search in ["", "--exact"] {
+        let route = desk.json(&format!("route yard.txt --from 1,0 --to 3,0 {search}"), 0);
+        let nodes =
+            json!([[1, 0, 0], [1, 0, 1], [1, 0, 2], [2, 0, 2], [3, 0, 2], [3, 0, 1], [3, 0, 0]]);
+        let waypoints = json!([[1.5, 0.0, 0.5], [1.5, 0.0, 2.5], [3.5, 0.0, 2.5], [3.5, 0.0, 0.5]]);
+        let expected =
+            json!({"status": "found", "cost": 6.0, "nodes": nodes, "waypoints": waypoints});
+        assert_eq!(route, expected);
+    }
+    assert_eq!(desk.json("route yard.txt --from 1,0 --to 1,0", 0)["nodes"], json!([[1, 0, 0]]));
+    assert!(desk.run("route yard.txt --from 1,0 --to 3,0", 0)[0].contains("6.000 cells"));
+}
+
+#[test]
+fn no_route_is_a_negative_answer() {
+    let desk = Desk::new();
+    for (ends, status) in [
+        ("--from 0,0 --to 7,0", "unreachable"),
+        ("--from 2,0 --to 0,0", "start_blocked"),
+        ("--from 2,0 --to 2,1", "start_blocked"),
+        ("--from -5,-7 --to 0,0", "start_blocked"),
+        ("--from 0,0 --to 2.5,0,0.5", "goal_blocked"),
+        ("--from 0,0 --to 2000000000,-2000000000", "goal_blocked"),
+    ] {
+        let expected = json!({"status": status, "cost": null, "nodes": [], "waypoints": []});
+        assert_eq!(desk.json(&format!("route yard.txt {ends}"), 1), expected);
+    }
+}
+
+#[test]
+fn bad_places_are_refused() {
+    let desk = Desk::new();
+    for (place, words) in [
+        ("1", "write X,Z"),
+        ("1,2,3,4", "write X,Z"),
+        ("1,b", "`b` is not a number"),
+        ("1,nan,2", "`nan` is not a number"),
+        ("1.5,2", "whole numbers"),
+        ("3000000000,0", "from the origin"),
+        ("1e30,0,0", "--to: "),
+    ] {
+        desk.assert_refused(&format!("route yard.txt --from 0,0 --to {place}"), words);
+    }
+}
+
+#[test]
+fn places_may_be_negative() {
+    let desk = Desk::new();
+    let map = TileMap::from_rows(&["..."]).unwrap().with_origin([-5, -7]).unwrap();
+    Bake::new(&map, &BakeSettings::default()).write(&Folder::new(desk.path("pack"))).unwrap();
+    let route = desk.json("route pack --from -5,-7 --to -2.5,-1,-6.5", 0);
+    assert_eq!(route["nodes"], json!([[-5, 0, -7], [-4, 0, -7], [-3, 0, -7]]));
+}
+
+#[test]
+fn a_column_means_its_top_floor_and_a_point_its_nearest() {
+    let desk = Desk::new();
+    desk.write_voxels("arch.vox", &archway());
+    for (place, floor) in [("4,1", 4), ("4.5,2.4,1.5", 1), ("4.5,2.6,1.5", 4), ("4,-90,1", 1)] {
+        let route = desk.json(&format!("route arch.vox --from {place} --to 8,1"), 0);
+        assert_eq!(route["nodes"][0], json!([4, floor, 1]), "{place}");
+    }
+    assert_eq!(desk.json("route arch.vox --from 8,1 --to 4,1", 1)["status"], "unreachable");
+}
+
+#[test]
+fn floor_heights_are_in_world_units() {
+    let desk = Desk::new();
+    desk.write_heights("ramp.png", &[2, 3, 4]);
+    let route = desk.json("route ramp.png --vertical-scale 127.5 --from 0,0 --to 2,0", 0);
+    assert_eq!(route["nodes"], json!([[0, 1, 0], [1, 1.5, 0], [2, 2, 0]]));
+}
+
+#[test]
+fn a_picture_frames_a_small_world_or_the_route_in_a_large_one() {
+    let desk = Desk::new();
+    let aspect = |columns: usize| {
+        desk.write("road.txt", format!("{}\n", ".".repeat(columns)).repeat(100));
+        desk.run("route road.txt --from 900,5 --to 988,9 --png road.png", 0);
+        let (width, height) = desk.picture_size("road.png");
+        // Less the picture's margins.
+        (f64::from(width - 40) / f64::from(height - 40)).round()
+    };
+    assert_eq!([aspect(1200), aspect(3000)], [12.0, 6.0]);
+
+    desk.run("route yard.txt --from 0,0 --to 7,0 --png none.png", 1);
+    assert!(desk.picture_size("none.png").0 >= 1000);
+    desk.assert_refused("route yard.txt --from 0,0 --to 1,0 --png no/such.png", "no/such.png: ");
+}
