@@ -1,6 +1,5 @@
 //! `bake`: at once, again, in shards and interrupted.
 
-use std::process::Stdio;
 use std::time::Duration;
 
 use crate::Desk;
@@ -41,8 +40,8 @@ fn a_killed_bake_leaves_the_old_world_and_resumes() {
     desk.run("bake yard.txt -o pack", 0);
     let old = desk.json("info pack", 0);
 
-    let line = "bake generated:1100 --threads 1 -o";
-    let mut bake = desk.command(&format!("{line} pack")).stdout(Stdio::null()).spawn().unwrap();
+    // Far too large to finish first. Its first column is that of the smaller level below.
+    let mut bake = desk.command("bake generated:8192 --threads 1 -o pack").spawn().unwrap();
     let names = || desk.path("pack").read_dir().unwrap().map(|entry| entry.unwrap().path());
     while !names().any(|name| name.extension().is_some_and(|extension| extension == "wjob")) {
         assert!(bake.try_wait().unwrap().is_none(), "it ended before it could be killed");
@@ -55,8 +54,8 @@ fn a_killed_bake_leaves_the_old_world_and_resumes() {
 
     desk.run("check pack", 0);
     assert_eq!(desk.json("info pack", 0), old);
-    assert!(desk.json(&format!("{line} pack"), 0)["reused"].as_u64().unwrap() > 0);
-    desk.run(&format!("{line} fresh"), 0);
+    assert!(desk.json("bake generated:600 -o pack", 0)["reused"].as_u64().unwrap() > 0);
+    desk.run("bake generated:600 -o fresh", 0);
     let [resumed, fresh] = ["pack", "fresh"].map(|folder| desk.files(folder));
     assert_eq!(Vec::from_iter(resumed.keys()), Vec::from_iter(fresh.keys()));
     assert!(resumed == fresh);

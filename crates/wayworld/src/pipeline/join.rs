@@ -67,7 +67,13 @@ pub(super) fn publish(store: &dyn WritableStore, manifest: &Manifest) -> Result<
     store.write(MANIFEST, &write_document(Manifest::KIND, manifest)?)?;
     let kept: FastSet<&str> = manifest.files().map(|file| file.name.as_str()).collect();
     let is_leftover = |name: &str| {
-        name.ends_with(".partial") && (name.contains(MANIFEST) || name.split('.').any(is_extension))
+        name.strip_suffix(".partial").is_some_and(|stem| {
+            // A `Folder` numbers its writes; other stores may name them after the file.
+            stem.split_once('-')
+                .is_some_and(|(a, b)| [a, b].iter().all(|n| n.parse::<u64>().is_ok()))
+                || stem.contains(MANIFEST)
+                || stem.split('.').any(is_extension)
+        })
     };
     let names = store.list()?.into_iter();
     names
