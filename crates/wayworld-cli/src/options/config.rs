@@ -25,8 +25,15 @@ pub(super) fn read(path: &Path) -> Result<Vec<Entry>> {
         return Err(Error::new(ErrorKind::Limit, cause).within(path.display()));
     }
     let mut file = File { path, text: &text, entries: Vec::new() };
-    let table = DeTable::parse(&text)
-        .map_err(|error| file.error(error.span().unwrap_or_default(), error.message()))?;
+    if text.is_empty() {
+        return Err(invalid("the file is empty").within(path.display()));
+    }
+    let table = DeTable::parse(&text).map_err(|error| {
+        let span = error.span().unwrap_or_default();
+        // Escaping shows up characters such as a no-break space.
+        let line = text.lines().nth(file.line(&span) - 1).unwrap_or_default();
+        file.error(span, format!("{} in {:?}", error.message(), format!("{line:.60}")))
+    })?;
     let mut bodies = None;
     for (key, value) in file.pairs(table.get_ref())? {
         let setting = match key.as_str() {
@@ -74,6 +81,9 @@ impl File<'_> {
             let unnamed = || self.error(body.span(), "the body needs a `name`");
             let &(_, value) = names.first().ok_or_else(unnamed)?;
             let name = self.string(value)?.to_owned();
+            if name.trim().is_empty() {
+                return Err(unnamed());
+            }
             self.add(Setting::Body(name.clone()), Scope::All, value);
             for (key, value) in measures {
                 self.add(self.measure(&key, value, "name")?, Scope::Named(name.clone()), value);
@@ -123,9 +133,13 @@ impl File<'_> {
         self.entries.push(Entry { setting, scope, origin: self.origin(value.span()) });
     }
 
-    fn origin(&self, span: Range<usize>) -> String {
+    fn line(&self, span: &Range<usize>) -> usize {
         let breaks = self.text.trim_end().bytes().take(span.start).filter(|&byte| byte == b'\n');
-        format!("{}: line {}", self.path.display(), breaks.count() + 1)
+        breaks.count() + 1
+    }
+
+    fn origin(&self, span: Range<usize>) -> String {
+        format!("{}: line {}", self.path.display(), self.line(&span))
     }
 
     fn error(&self, span: Range<usize>, cause: impl ToString) -> Error {

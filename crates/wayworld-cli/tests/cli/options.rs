@@ -106,7 +106,9 @@ fn a_file_may_be_saved_in_any_usual_way() {
 fn errors_point_at_the_line_or_the_flag() {
     let desk = desk();
     for (text, words) in [
+        (" \n", "the file is empty"),
         ("cell = 1\nheight 2", "line 2: "),
+        ("[[bodies]]\nname = ''", "line 1: the body needs a `name`"),
         ("\n\nhieght = 2", "line 3: `hieght` is not an option"),
         ("cell = 1\nlattice = 'round'", "line 2: the lattice is `square` or `hex`"),
         ("cell = '1,5'", "line 1: expected a number"),
@@ -125,5 +127,7 @@ fn errors_point_at_the_line_or_the_flag() {
         desk.assert_refused("info arch.vox --config bad.toml", &format!("bad.toml: {words}"));
     }
     desk.assert_refused("info arch.vox --config bodies.toml --radius -1", "--radius: body `dwarf`");
+    desk.write("pasted.toml", "cell = 1\ndrop =\u{a0}2");
+    desk.assert_refused("info arch.vox --config pasted.toml", r#"in "drop =\u{a0}2""#);
     desk.assert_refused("info arch.vox --config nowhere.toml", "nowhere.toml: ");
 }
