@@ -1,0 +1,182 @@
+//! Changing a world, and routes in one that has changed.
+
+use wayworld::graph::{Block, Door, DoorState};
+use wayworld::search::{Outcome as Answer, Walker};
+use wayworld::space::{Lattice, Place};
+use wayworld::terrain::MaterialId;
+use wayworld::{Edit, Navigator};
+
+use crate::Outcome;
+use crate::detour::Detour;
+use crate::levels::{Level, QUERIES, places, public};
+use crate::measure::{Random, geometric_mean, heading, mean, timed};
+use crate::peer::Peer;
+use crate::routes::{Comparison, costs};
+
+const CHANGES: usize = 300;
+const SHUT_DOORS: usize = 350;
+
+fn small_maps() -> Outcome<Vec<Level>> {
+    Ok(public("grid", "map")?.into_iter().filter(|level| level.side() < 1024).collect())
+}
+
+/// The mean microseconds of a change and of undoing it, each with its commit.
+fn with_repair<T>(
+    world: &mut Navigator,
+    places: &[Place],
+    change: impl Fn(&mut Navigator, Place) -> wayworld::Result<T>,
+    undo: impl Fn(&mut Navigator, Place, T) -> wayworld::Result<()>,
+) -> Outcome<f64> {
+    let (mut random, mut times) = (Random(2), Vec::new());
+    world.settle()?;
+    for _ in 0..CHANGES {
+        let place = random.pick(places);
+        let (made, time) =
+            timed(|| change(world, place).and_then(|made| world.commit().map(|()| made)));
+        let (undone, back) = timed(|| undo(world, place, made?).and_then(|()| world.commit()));
+        times.extend(undone.map(|()| [time, back])?);
+    }
+    Ok(mean(&times))
+}
+
+pub(crate) fn against_detour() -> Outcome {
+    let detour = match Detour::build() {
+        Ok(detour) => detour,
+        Err(error) => {
+            println!("Skipped, as it needs a C++ compiler and librecast-dev: {error}");
+            return Ok(());
+        }
+    };
+    heading(&[
+        "Map",
+        "Detour tile, µs",
+        "At 1 voxel a cell",
+        "Door opened or shut",
+        "Door added or removed",
+        "Block",
+        "Edit",
+        "Landmarks after edits, ms",
+    ]);
+    let mut rows = Vec::new();
+    for level in small_maps()? {
+        let (mut world, path) = (level.load()?, level.path.as_ref().ok_or("a map has a file")?);
+        let places = places(&world)?;
+        let block = with_repair(
+            &mut world,
+            &places,
+            |w, place| w.block(Block::node(place)),
+            |w, _, id| w.unblock(id),
+        )?;
+        let added = with_repair(
+            &mut world,
+            &places,
+            |w, place| w.add_door(Door::at(place)),
+            |w, _, id| w.remove_door(id),
+        )?;
+        let mut world = level.load()?;
+        let tile = |material| {
+            move |w: &mut Navigator, place: Place| w.edit(Edit::tile(place.column(), material))
+        };
+        let edit = with_repair(&mut world, &places, tile(MaterialId::WALL), |w, place, ()| {
+            tile(MaterialId::GROUND)(w, place)
+        })?;
+        let landmarks = timed(|| world.settle()).1 / 1e3;
+        let door = world.add_door(Door::at(places[0]))?;
+        let set = with_repair(
+            &mut world,
+            &places,
+            |w, _| w.set_door(door, DoorState::Closed),
+            |w, _, ()| w.set_door(door, DoorState::Open),
+        )?;
+        rows.push([
+            detour.tile(path, 2)?,
+            detour.tile(path, 1)?,
+            set,
+            added,
+            block,
+            edit,
+            landmarks,
+        ]);
+        print_changes(&level.name, rows[rows.len() - 1]);
+    }
+    if !rows.is_empty() {
+        let column =
+            |at: usize| geometric_mean(&rows.iter().map(|row| row[at]).collect::<Vec<_>>());
+        print_changes("**Geometric mean**", std::array::from_fn(column));
+    }
+    Ok(())
+}
+
+fn print_changes(name: &str, [tile, coarse, set, added, block, edit, landmarks]: [f64; 7]) {
+    let [added, block, edit] =
+        [added, block, edit].map(|time| format!("{time:.0} ({:.1}×)", tile / time));
+    println!(
+        "| {name} | {tile:.0} | {coarse:.0} | {set:.2} ({:.0}×) | {added} | {block} | {edit} | {landmarks:.1} |",
+        tile / set
+    );
+}
+
+/// Walls in the goals of some trips, and asks for those that are then cut off.
+pub(crate) fn unreachable_goals() -> Outcome {
+    heading(&["Map", "`pathfinding` µs", "Wayworld µs", "×"]);
+    for level in small_maps()? {
+        let mut world = level.load()?;
+        let mut trips = level.trips(&world, 40)?;
+        for &(_, goal) in &trips {
+            for direction in Lattice::Square.directions() {
+                world.block(Block::edge(goal, direction))?;
+            }
+        }
+        world.settle()?;
+        let (peer, mut scratch) = (Peer::new(&world)?, Default::default());
+        trips.retain(|&(from, to)| from != to && peer.flood(from) > 1000);
+        let (theirs, peer) = timed(|| peer.routes(&trips));
+        costs(&world, &trips[..1], false, &mut scratch);
+        let (ours, time) = timed(|| costs(&world, &trips, false, &mut scratch));
+        if theirs.iter().chain(&ours).any(Option::is_some)
+            || scratch.1.outcome() != Answer::Unreachable
+        {
+            return Err("a walled-in goal was not reported as unreachable".into());
+        }
+        let count = trips.len() as f64;
+        println!(
+            "| {} | {:.0} | {:.1} | {:.0} |",
+            level.name,
+            peer / count,
+            time / count,
+            peer / time
+        );
+    }
+    Ok(())
+}
+
+/// Shuts a random sample of the one-tile gaps between rooms.
+pub(crate) fn shut_doors() -> Outcome {
+    let Some(level) = small_maps()?.into_iter().find(|level| level.name == "16room_000") else {
+        return Ok(());
+    };
+    let mut world = level.load()?;
+    let is_wall = |place: Place, [x, z]: [i32; 2]| {
+        world.top_floor(Walker::default(), [place.x + x, place.z + z]) == Ok(None)
+    };
+    let is_gap = |&place: &Place| {
+        [[1, 0], [0, 1]].iter().any(|&[x, z]| is_wall(place, [x, z]) && is_wall(place, [-x, -z]))
+    };
+    let mut gaps: Vec<_> = places(&world)?.into_iter().filter(is_gap).collect();
+    Random(3).shuffle(&mut gaps);
+    for &gap in &gaps[..SHUT_DOORS] {
+        world.add_door(Door::at(gap).with_state(DoorState::Closed))?;
+    }
+    world.settle()?;
+    let mut trips = level.trips(&world, QUERIES)?;
+    let mut solved = costs(&world, &trips, false, &mut Default::default()).into_iter();
+    // A goal that is cut off would cost the peer the whole map.
+    trips.retain(|_| solved.next().flatten().is_some());
+    heading(&Comparison::COLUMNS);
+    Comparison::run(&world, &trips)?.print(&format!(
+        "{}, {SHUT_DOORS} of {} doorways shut",
+        level.name,
+        gaps.len()
+    ));
+    Ok(())
+}
