@@ -23,6 +23,7 @@ pub(crate) type Sheets = [u8; MAX_DIRECTIONS];
 
 /// A node, or on sheet 0 the lack of one.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[repr(align(8))]
 pub(crate) struct Slot {
     pub floor: i32,
     /// The exits, and the flags below.

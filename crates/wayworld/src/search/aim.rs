@@ -18,6 +18,8 @@ pub(super) struct Aim {
     /// The least that is left from the start of each useful link.
     links: Vec<(Cost, Column)>,
     cap: Cost,
+    /// The one target, if nothing else counts.
+    only: Option<Column>,
 }
 
 impl Aim {
@@ -25,7 +27,7 @@ impl Aim {
     pub(super) fn nowhere(&mut self) {
         self.targets.clear();
         self.links.clear();
-        (self.radius, self.cap) = (0, 0);
+        (self.radius, self.cap, self.only) = (0, 0, None);
     }
 
     pub(super) fn set(
@@ -49,10 +51,20 @@ impl Aim {
         if !shortcuts.is_empty() {
             self.add_links(rules, shortcuts);
         }
+        let is_plain = self.targets.len() == 1 && self.radius == 0 && self.links.is_empty();
+        self.only = is_plain.then(|| self.targets[0]);
     }
 
-    #[inline]
+    #[inline(always)]
     pub(super) fn bound(&self, rules: &Rules, from: Column) -> Cost {
+        match self.only {
+            Some(target) => rules.bound(from, target),
+            None if self.cap == 0 => 0,
+            None => self.least_of_all(rules, from),
+        }
+    }
+
+    fn least_of_all(&self, rules: &Rules, from: Column) -> Cost {
         let by_link =
             self.links.iter().map(|&(rest, start)| rules.bound(from, start).saturating_add(rest));
         by_link.fold(self.on_foot(rules, from), Cost::min).min(self.cap)

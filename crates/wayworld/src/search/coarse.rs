@@ -6,7 +6,7 @@ use std::collections::BinaryHeap;
 use super::aim::Aim;
 use super::pages::Pages;
 use super::walk::Walk;
-use crate::tables::{Bearing, DISTRICTS, District, DistrictIndex, Mark, Node, RegionTables};
+use crate::tables::{Bearing, DISTRICTS, District, DistrictIndex, Mark, Node};
 use crate::tables::{TerminalId, Tier, block_of};
 
 const NONE: u32 = u32::MAX;
@@ -42,6 +42,15 @@ struct Page<'a> {
     marks: &'a [Mark],
 }
 
+/// A portal of the start's cluster or of a target's, and the cost between the two.
+#[derive(Clone, Copy, Debug)]
+struct Join {
+    /// None for the start.
+    target: u32,
+    vertex: usize,
+    cost: f32,
+}
+
 #[derive(Debug, Default)]
 pub(super) struct Coarse {
     pages: Pages<DISTRICTS>,
@@ -50,62 +59,76 @@ pub(super) struct Coarse {
     /// An estimate's bits, then the visit.
     open: BinaryHeap<Reverse<u64>>,
     bearing: Option<Bearing>,
-    /// Visits that the start joins, and those that join a target.
-    starts: Vec<u32>,
-    ends: Vec<u32>,
+    joins: Vec<Join>,
+    /// For each terminal of the district that was joined last.
+    reached: Vec<f32>,
     /// The cost of the best route so far, or the bound.
     below: f32,
     last: u32,
 }
 
 impl Coarse {
-    /// Joins the start and the targets to the terminals of their districts.
-    pub(super) fn begin(&mut self, walk: &Walk<'_>, start: Node, targets: &[Node]) {
+    /// Starts looking for a route that costs less than `below` cells.
+    pub(super) fn begin(
+        &mut self,
+        walk: &Walk<'_>,
+        aim: &Aim,
+        start: Node,
+        targets: &[Node],
+        below: f32,
+    ) {
         self.pages.clear();
         self.costs.clear();
         self.visits.clear();
-        self.starts.clear();
-        self.ends.clear();
-        self.bearing = None;
-        let (base, region) = self.page_of(walk, start);
-        region.live.join(walk.rules, start.spot, true, |terminal, cost| {
-            let at = base + usize::from(terminal);
-            if self.costs[at] == f32::INFINITY {
-                self.starts.push(at as u32);
-            }
-            self.costs[at] = self.costs[at].min(cost);
-        });
+        self.open.clear();
+        self.joins.clear();
+        (self.below, self.last, self.bearing) = (below, NONE, None);
+        // A link between two blocks may have made their landmarks too long.
+        let block = |place| block_of(walk.rules.grid.region_of(place));
+        let mut trusted =
+            walk.view.shortcuts.iter().all(|link| block(link.from()) == block(link.to()));
+        let mut bearing = None::<Bearing>;
         for (target, &node) in (0..).zip(targets) {
-            let (base, region) = self.page_of(walk, node);
-            region.live.join(walk.rules, node.spot, false, |terminal, cost| {
-                let visit = &mut self.visits[base + usize::from(terminal)];
-                if visit.target == NONE {
-                    self.ends.push((base + usize::from(terminal)) as u32);
-                }
+            let base = self.join(walk, node, target).base;
+            let joined =
+                self.reached.iter().copied().enumerate().filter(|(_, cost)| cost.is_finite());
+            for (terminal, cost) in joined.clone() {
+                let visit = &mut self.visits[base + terminal];
                 if cost < visit.finish {
                     (visit.finish, visit.target) = (cost, target);
                 }
-            });
+            }
+            if trusted && joined.clone().next().is_some() {
+                let own =
+                    Bearing::of(walk.tables.region(node.region), walk.rules, node.spot, joined);
+                bearing = own.and_then(|own| bearing.map_or(Some(own), |others| others.union(own)));
+                trusted = bearing.is_some();
+            }
+        }
+        self.bearing = bearing;
+        let page = self.join(walk, start, NONE);
+        for terminal in 0..self.reached.len() {
+            if self.reached[terminal].is_finite() {
+                self.improve(walk, aim, &page, terminal, self.reached[terminal], [NONE, NONE]);
+            }
         }
     }
 
-    /// The terminals that the start has a way to (`outward`), or that have one to a target.
-    pub(super) fn joined(&self, outward: bool) -> impl Iterator<Item = TerminalId> {
-        let visits = if outward { &self.starts } else { &self.ends };
-        visits.iter().map(|&at| self.visits[at as usize].id)
-    }
-
-    /// Starts looking for a route that costs less than `below` cells.
-    pub(super) fn open(&mut self, walk: &Walk<'_>, aim: &Aim, targets: &[Node], below: f32) {
-        (self.below, self.last) = (below, NONE);
-        self.open.clear();
-        self.bearing = bearing(walk, targets);
-        let Some(first) = self.joined(true).next() else { return };
-        let page = self.page(walk, first.slot, first.district);
-        for index in 0..self.starts.len() {
-            let at = self.starts[index] as usize;
-            self.improve(walk, aim, &page, at - page.base, self.costs[at], [NONE, NONE]);
-        }
+    /// Sets `reached` to the costs from the start to its district's terminals, or from them to a target.
+    fn join<'a>(&mut self, walk: &Walk<'a>, node: Node, target: u32) -> Page<'a> {
+        let (page, outward) =
+            (self.page(walk, node.region, DistrictIndex::of(node.spot.stack).0), target == NONE);
+        self.reached.clear();
+        self.reached.resize(page.district.terminals.len(), f32::INFINITY);
+        walk.at(node).cluster.join(walk.rules, node.spot.slot, outward, |portal, cost| {
+            let vertex = page.district.vertex(node.spot.stack, portal);
+            self.joins.push(Join { target, vertex, cost });
+            let reached = &mut self.reached[page.district.vertices[vertex].group.range()];
+            for (reached, far) in reached.iter_mut().zip(page.district.costs(vertex, outward)) {
+                *reached = if cost + far < *reached { cost + far } else { *reached };
+            }
+        });
+        page
     }
 
     /// Expands at most `budget` terminals, and says whether the search is over.
@@ -122,13 +145,35 @@ impl Coarse {
         false
     }
 
-    /// Lists the best route's terminals from the start on, and gives the number of its target.
-    pub(super) fn chain(&self, chain: &mut Vec<Visit>) -> Option<usize> {
+    /// Lists the best route's terminals from the start on. Gives the number of its target, and the
+    /// vertices by which it leaves the start's cluster and enters the target's.
+    pub(super) fn chain(
+        &self,
+        walk: &Walk<'_>,
+        chain: &mut Vec<Visit>,
+    ) -> Option<(usize, [usize; 2])> {
         chain.clear();
         let visit = |at: u32| self.visits.get(at as usize).copied();
         chain.extend(std::iter::successors(visit(self.last), |later| visit(later.parent)));
         chain.reverse();
-        chain.last().map(|visit| visit.target as usize)
+        let best_vertex = |id: TerminalId, target: u32| {
+            let district = &walk.tables.region(id.slot).live.districts[id.district.get()];
+            let cost = |join: &&Join| {
+                let lane = id.terminal - district.vertices[join.vertex].group.first;
+                (join.cost + district.costs(join.vertex, target == NONE)[usize::from(lane)])
+                    .to_bits()
+            };
+            self.joins
+                .iter()
+                .filter(|join| join.target == target)
+                .min_by_key(cost)
+                .map(|join| join.vertex)
+        };
+        let (first, last) = (chain.first()?, chain.last()?);
+        Some((
+            last.target as usize,
+            [best_vertex(first.id, NONE)?, best_vertex(last.id, last.target)?],
+        ))
     }
 
     fn expand(&mut self, walk: &Walk<'_>, aim: &Aim, at: u32) {
@@ -200,11 +245,6 @@ impl Coarse {
         }
     }
 
-    fn page_of<'a>(&mut self, walk: &Walk<'a>, node: Node) -> (usize, &'a RegionTables) {
-        let page = self.page(walk, node.region, DistrictIndex::of(node.spot.stack).0);
-        (page.base, walk.tables.region(node.region))
-    }
-
     #[inline]
     fn page<'a>(&mut self, walk: &Walk<'a>, slot: u16, index: DistrictIndex) -> Page<'a> {
         let region = walk.tables.region(slot);
@@ -234,17 +274,4 @@ impl Coarse {
         }));
         base
     }
-}
-
-/// The targets' landmarks, unless a link between two blocks may have made them too long.
-fn bearing(walk: &Walk<'_>, targets: &[Node]) -> Option<Bearing> {
-    let block = |place| block_of(walk.rules.grid.region_of(place));
-    if walk.view.shortcuts.iter().any(|link| block(link.from()) != block(link.to())) {
-        return None;
-    }
-    let mut each = targets
-        .iter()
-        .map(|node| Bearing::of(walk.tables.region(node.region), walk.rules, node.spot));
-    let first = each.next()??;
-    each.try_fold(first, |all, next| all.union(next?))
 }

@@ -3,25 +3,20 @@
 use std::sync::Arc;
 
 use super::aim::Aim;
-use super::closest::{Domain, Extent, squared_gap};
-use super::coarse::{Coarse, Visit};
+use super::closest::{Candidates, squared_gap};
+use super::fast::{Fast, Shared};
 use super::fine::{Bounds, Fine};
-use super::local::Local;
 use super::reach::{IslandFlood, Verdict};
 use super::request::GoalKind;
 use super::targets::Targets;
-use super::trail::{Stride, Trail, total};
-use super::unpack::{Reversal, Unpacker};
+use super::trail::{Stride, Trail};
 use super::walk::{Cursor, Walk};
 use super::{Outcome, Reach, Request, Route, View};
 use crate::graph::{Stamp, Volume};
 use crate::space::{Place, RegionKey};
-use crate::tables::{Cost, Lookup, Node};
+use crate::tables::{Lookup, Node};
 use crate::{Error, Result};
 
-/// A route that costs up to this many cheapest steps is searched for again node by node, since
-/// going by way of portals can add much to so short a route.
-const NEAR: Cost = 40;
 /// With more targets than this, joining them all to the hierarchy costs more than it saves.
 const MAX_FAST_TARGETS: usize = 2048;
 
@@ -48,15 +43,11 @@ pub struct Search {
     pub(super) targets: Targets,
     pub(super) aim: Aim,
     pub(super) fine: Fine,
-    coarse: Coarse,
-    local: Local,
+    fast: Fast,
     flood: IslandFlood,
-    domain: Domain,
-    chain: Vec<Visit>,
-    reversal: Reversal,
+    candidates: Candidates,
     /// The best route so far, if any.
     trail: Trail,
-    spare: Trail,
     work: u64,
 }
 
@@ -95,8 +86,13 @@ impl Search {
                     self.stamp = walk.view.live.stamp();
                     self.prepare(walk, request, route)?
                 }
-                Phase::Coarse if self.coarse.run(walk, &self.aim, budget) => {
-                    self.finish_coarse(walk)
+                Phase::Coarse if self.fast.coarse.run(walk, &self.aim, budget) => {
+                    let (fast, shared) = self.split();
+                    if fast.finish(walk, shared) {
+                        Some(Outcome::Found)
+                    } else {
+                        self.begin_fine(walk)
+                    }
                 }
                 Phase::Fine if self.fine.run(walk, &self.aim, &self.targets.nodes, budget) => {
                     Some(self.finish_fine(walk, request.exact, route))
@@ -130,24 +126,22 @@ impl Search {
         if self.trail_is_direct(walk, &start, request.exact) {
             return Ok(Some(Outcome::Found));
         }
-        if self.targets.nodes.len() > MAX_FAST_TARGETS {
-            return Ok(self.begin_fine(walk, Bounds::NONE));
-        }
         Ok(match self.judge(walk) {
-            Verdict::Joined if request.exact => self.begin_fine(walk, Bounds::NONE),
-            Verdict::Joined => {
-                let below = if self.trail.is_empty() {
-                    f32::INFINITY
-                } else {
-                    walk.rules.rough(total(&self.trail))
-                };
-                self.coarse.open(walk, &self.aim, &self.targets.nodes, below);
+            Verdict::Joined if !request.exact && self.targets.nodes.len() <= MAX_FAST_TARGETS => {
+                let (fast, shared) = self.split();
+                fast.begin(walk, start.node, shared);
                 self.phase = Phase::Coarse;
                 None
             }
-            _ if !walk.view.is_repaired() => self.begin_fine(walk, Bounds::NONE),
+            Verdict::Joined => self.begin_fine(walk),
+            _ if !walk.view.is_repaired() => self.begin_fine(walk),
             verdict => Some(self.refuse(walk, verdict, request, &mut route.missing)),
         })
+    }
+
+    fn split(&mut self) -> (&mut Fast, Shared<'_>) {
+        let Self { fast, fine, aim, targets, trail, .. } = self;
+        (fast, Shared { fine, aim, targets: &targets.nodes, trail })
     }
 
     /// Finds the start and the targets, or says why there can be no search.
@@ -187,29 +181,43 @@ impl Search {
     }
 
     /// If the goal can't be reached, aims at the nearest nodes that can, unless unloaded land
-    /// may hold nearer ones or lead to them.
-    fn settle_for_closest(&mut self, walk: &Walk<'_>, start: &Cursor<'_>, goal: Place) {
-        let Self { domain, flood, fine, aim, targets, .. } = self;
-        let mut extent = Extent {
-            domain,
-            flood,
-            fine,
-            aim,
-            by_search: !walk.view.is_repaired(),
-            takes_all: false,
-        };
-        extent.measure(walk, start);
-        if targets.nodes.iter().any(|&node| extent.contains(walk, &walk.at(node))) {
+    /// may hold nearer ones.
+    fn settle_for_closest<'a>(&mut self, walk: &Walk<'a>, start: &Cursor<'a>, goal: Place) {
+        let by_search = !walk.view.is_repaired();
+        if !by_search && self.judge(walk) == Verdict::Joined {
             return;
         }
-        let best = extent.nearest(walk, goal, &mut targets.nodes);
-        targets.missing.clear();
-        targets.missing.extend(extent.missing(walk));
-        if targets.missing.is_empty()
-            || !extent.may_get_nearer(walk, goal, best, &mut targets.nodes)
-        {
-            targets.missing.clear();
+        let Self { flood, fine, aim, targets, candidates, .. } = self;
+        if by_search {
+            aim.nowhere();
+            fine.begin(walk, Bounds::NONE);
+            fine.seed(walk, start, aim);
+            fine.run(walk, aim, &targets.nodes, &mut { u64::MAX });
+            if fine.found.is_some() {
+                return;
+            }
         } else {
+            flood.run_forward(walk);
+        }
+        let reachable = |at: &Cursor<'_>| {
+            if by_search {
+                fine.cost(at.node).is_some()
+            } else {
+                flood.has_reached(walk.island(at))
+            }
+        };
+        let (grid, best) = (
+            &walk.rules.grid,
+            walk.nearest_reachable(start, goal, reachable, candidates, &mut targets.nodes),
+        );
+        targets.missing.clear();
+        if by_search {
+            targets.missing.extend(fine.missing())
+        } else {
+            targets.missing.extend(flood.missing(walk))
+        }
+        targets.missing.retain(|&key| squared_gap(grid, Volume::of_region(grid, key), goal) < best);
+        if !targets.missing.is_empty() {
             sort_by_distance(walk, &mut targets.missing, goal);
             targets.nodes.clear();
         }
@@ -238,39 +246,16 @@ impl Search {
         direct
     }
 
-    /// Says whether the tables join the start to a target. A route that keeps clear of every
-    /// terminal is left in the trail.
+    /// Says whether the tables join the start to a target.
     fn judge(&mut self, walk: &Walk<'_>) -> Verdict {
-        let (start, targets) = (self.start, &self.targets.nodes);
-        self.trail.clear();
-        let mut joined = false;
-        if let Some((target, _)) = self.local.run(walk, start, targets) {
-            joined = true;
-            if Unpacker::new(walk, start, &mut self.trail, &mut self.reversal)
-                .by_vertices(&self.local.path, target)
-                .is_none()
-            {
-                self.trail.clear();
-            }
-        }
-        if targets
-            .iter()
-            .any(|target| (target.region, target.spot.stack) == (start.region, start.spot.stack))
-        {
-            let below = if self.trail.is_empty() { Cost::MAX } else { total(&self.trail) };
-            self.fine.begin(walk, Bounds { below, one_stack: true });
-            self.fine.seed(walk, &walk.at(start), &self.aim);
-            self.fine.run(walk, &self.aim, targets, &mut { u64::MAX });
-            joined |= self
-                .fine
-                .found
-                .inspect(|&end| self.fine.trace(walk, end, &mut self.trail))
-                .is_some();
-        }
-        self.coarse.begin(walk, start, targets);
         self.flood.clear(walk);
-        self.flood.seed(walk, self.coarse.joined(true), true);
-        if joined || self.flood.seed(walk, self.coarse.joined(false), false) {
+        self.flood.seed(walk.island(&walk.at(self.start)), true);
+        if self
+            .targets
+            .nodes
+            .iter()
+            .any(|&node| self.flood.seed(walk.island(&walk.at(node)), false))
+        {
             return Verdict::Joined;
         }
         match self.flood.run(walk) {
@@ -301,43 +286,12 @@ impl Search {
         Outcome::NotLoaded
     }
 
-    fn begin_fine(&mut self, walk: &Walk<'_>, bounds: Bounds) -> Option<Outcome> {
-        if bounds.below == Cost::MAX {
-            self.trail.clear();
-        }
-        self.fine.begin(walk, bounds);
+    fn begin_fine(&mut self, walk: &Walk<'_>) -> Option<Outcome> {
+        self.trail.clear();
+        self.fine.begin(walk, Bounds::NONE);
         self.fine.seed(walk, &walk.at(self.start), &self.aim);
         self.phase = Phase::Fine;
         None
-    }
-
-    fn finish_coarse(&mut self, walk: &Walk<'_>) -> Option<Outcome> {
-        if let Some(target) = self.coarse.chain(&mut self.chain) {
-            let unpacker = Unpacker::new(walk, self.start, &mut self.trail, &mut self.reversal);
-            if unpacker.by_terminals(&self.chain, self.targets.nodes[target]).is_none() {
-                self.trail.clear();
-            }
-        }
-        if self.trail.is_empty() {
-            // The tables are behind a block or a door that has just been set.
-            return self.begin_fine(walk, Bounds::NONE);
-        }
-        walk.smooth(&mut self.trail, &mut self.spare);
-        if self.targets.nodes.len() > 1 {
-            let met = self
-                .trail
-                .iter()
-                .position(|stride| self.targets.nodes.binary_search(&stride.node).is_ok());
-            self.trail.truncate(met.map_or(usize::MAX, |at| at + 1));
-        }
-        let (cost, least) =
-            (total(&self.trail), self.aim.bound(walk.rules, self.trail[0].place.column()));
-        let is_near = self.trail.len() as Cost <= NEAR
-            || least <= NEAR / 2 * walk.rules.least_step() && self.trail.len() as Cost <= 2 * NEAR;
-        if is_near && cost > least.saturating_add(least / 32) {
-            return self.begin_fine(walk, Bounds::below(cost));
-        }
-        Some(Outcome::Found)
     }
 
     fn finish_fine(&mut self, walk: &Walk<'_>, exact: bool, route: &mut Route) -> Outcome {
@@ -435,11 +389,7 @@ impl View {
             Outcome::Found => Reach::Reachable,
             Outcome::NotLoaded => Reach::NotLoaded(route.missing),
             Outcome::Unreachable => {
-                let door = match self.is_repaired() {
-                    true => walk
-                        .door_in_the_way(search.coarse.joined(true), search.coarse.joined(false)),
-                    false => walk.door_by_search(search.start, &search.targets.nodes),
-                };
+                let door = walk.door_in_the_way(search.start, &search.targets.nodes);
                 door.map_or(Reach::Unreachable, Reach::BehindDoor)
             }
             _ => Reach::Unreachable,

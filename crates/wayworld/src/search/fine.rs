@@ -5,7 +5,7 @@ use super::pages::Pages;
 use super::queue::Queue;
 use super::trail::{Stride, Trail};
 use super::walk::{Cursor, Walk};
-use crate::graph::STACKS;
+use crate::graph::{LinkEnd, STACKS};
 use crate::space::{Direction, RegionKey};
 use crate::tables::{Cost, Lookup, Node};
 
@@ -95,7 +95,11 @@ impl Fine {
     #[inline]
     pub(super) fn expand<'a>(&mut self, walk: &Walk<'a>, aim: &Aim, at: &Cursor<'a>, cost: Cost) {
         let word = walk.word(at);
-        for direction in Direction::each(at.slot.exits() & !word.blocked()) {
+        let mut exits = at.slot.exits() & !word.blocked();
+        if !word.is_near_door() && !at.slot.is_sheeted() {
+            exits = self.expand_within_sheet(walk, aim, at, cost, exits);
+        }
+        for direction in Direction::each(exits) {
             match walk.step_under(word, at, direction) {
                 Lookup::Found((to, step)) => self.offer(
                     walk,
@@ -130,28 +134,107 @@ impl Fine {
         }
     }
 
+    /// Offers the ends of those `exits` that stay in the stack, which are most, and gives the rest.
     #[inline(always)]
-    pub(super) fn offer(
+    fn expand_within_sheet(
         &mut self,
         walk: &Walk<'_>,
         aim: &Aim,
-        to: &Cursor<'_>,
+        at: &Cursor<'_>,
+        cost: Cost,
+        exits: u16,
+    ) -> u16 {
+        let page = self.pages.get(at.node.region, at.node.spot.stack.get()).unwrap_or_default();
+        let (weight, mut rest) = (walk.weight(at), 0);
+        for direction in Direction::each(exits) {
+            let step = walk.moves.get(at.slot.cell, direction);
+            let (index, to) = (page + usize::from(step.cell), at.at_slot(step.cell.into()));
+            if step.stack != 0 || to.slot.is_ghost() {
+                rest |= direction.bit();
+                continue;
+            }
+            let step = walk.rules.step(
+                direction,
+                [weight, walk.weight(&to)],
+                to.slot.floor - at.slot.floor,
+            );
+            if cost.saturating_add(step) < self.costs[index] {
+                self.improve(
+                    index,
+                    cost + step,
+                    aim.bound(walk.rules, to.column()),
+                    to.node,
+                    (at.node, Some(direction)),
+                );
+            }
+        }
+        rest
+    }
+
+    /// Offers every node that has a move to `at`. Its arrival is then the move that it takes.
+    pub(super) fn expand_backwards<'a>(
+        &mut self,
+        walk: &Walk<'a>,
+        aim: &Aim,
+        at: &Cursor<'a>,
+        cost: Cost,
+    ) {
+        for back in walk.lattice().directions() {
+            let forth = walk.lattice().opposite(back);
+            for from in walk.beside(at, back).filter(|from| from.slot.is_present()) {
+                let from =
+                    walk.real(from).and_then(|from| Some((from, walk.step(&from, forth).found()?)));
+                self.offer_back(walk, aim, from, cost, (at.node, Some(forth)));
+            }
+        }
+        if walk.word(at).has_link() {
+            for end in walk.links(at.place()).filter(|end| end.arrives()) {
+                let far = LinkEnd { here: end.there, there: end.here, ..*end };
+                let from =
+                    walk.locate(far.here).and_then(|from| Some((from, walk.take(&far).found()?)));
+                self.offer_back(walk, aim, from, cost, (at.node, None));
+            }
+        }
+    }
+
+    #[inline]
+    fn offer_back(
+        &mut self,
+        walk: &Walk<'_>,
+        aim: &Aim,
+        from: Lookup<(Cursor<'_>, (Cursor<'_>, Cost))>,
         cost: Cost,
         arrival: Arrival,
     ) {
+        match from {
+            Lookup::Found((from, (end, step))) if end.node == arrival.0 => {
+                self.offer(walk, aim, &from, cost.saturating_add(step), arrival)
+            }
+            Lookup::Unloaded(key) => self.stop_at(key, cost),
+            _ => {}
+        }
+    }
+
+    #[inline(always)]
+    fn offer(&mut self, walk: &Walk<'_>, aim: &Aim, to: &Cursor<'_>, cost: Cost, arrival: Arrival) {
         let Node { region, spot } = to.node;
         let page = match self.pages.get(region, spot.stack.get()) {
             Some(page) => page,
             None if self.one_stack && self.pages.len() > 0 => return,
-            None => self.add_page(to),
+            None => self.add_page(to.node, to.cluster.slots.len()),
         };
         let index = page + usize::from(spot.slot);
         if cost < self.costs[index] {
-            let estimate = cost.saturating_add(aim.bound(walk.rules, to.column()));
-            if estimate < self.below {
-                (self.costs[index], self.arrivals[index]) = (cost, arrival);
-                self.queue.push(estimate, cost, to.node);
-            }
+            self.improve(index, cost, aim.bound(walk.rules, to.column()), to.node, arrival);
+        }
+    }
+
+    #[inline(always)]
+    fn improve(&mut self, index: usize, cost: Cost, rest: Cost, node: Node, arrival: Arrival) {
+        let estimate = cost.saturating_add(rest);
+        if estimate < self.below {
+            (self.costs[index], self.arrivals[index]) = (cost, arrival);
+            self.queue.push(estimate, cost, node);
         }
     }
 
@@ -180,6 +263,18 @@ impl Fine {
         trail.reverse();
     }
 
+    /// After a search backwards, replaces `trail` with the way from a node that has a cost.
+    pub(super) fn trace_onward(&self, walk: &Walk<'_>, mut node: Node, trail: &mut Trail) {
+        trail.clear();
+        trail.push(Stride::new(&walk.at(node), None, 0));
+        while node != self.start {
+            let (next, direction) = self.arrival(node);
+            let cost = self.cost(node).unwrap_or_default() - self.cost(next).unwrap_or_default();
+            trail.push(Stride::new(&walk.at(next), direction, cost));
+            node = next;
+        }
+    }
+
     /// The unloaded regions through which a cheaper route might run, the most promising first.
     pub(super) fn missing(&mut self) -> impl Iterator<Item = RegionKey> {
         self.frontier.sort_unstable();
@@ -187,15 +282,15 @@ impl Fine {
     }
 
     #[cold]
-    fn add_page(&mut self, at: &Cursor<'_>) -> usize {
-        let page = self.pages.add(at.node.region, at.node.spot.stack.get(), at.cluster.slots.len());
+    fn add_page(&mut self, node: Node, size: usize) -> usize {
+        let page = self.pages.add(node.region, node.spot.stack.get(), size);
         self.costs.resize(self.pages.len(), Cost::MAX);
         self.arrivals.resize(self.arrivals.len().max(self.pages.len()), Arrival::default());
         page
     }
 
     #[cold]
-    pub(super) fn stop_at(&mut self, key: RegionKey, estimate: Cost) {
+    fn stop_at(&mut self, key: RegionKey, estimate: Cost) {
         match self.frontier.iter_mut().find(|entry| entry.1 == key) {
             Some(entry) => entry.0 = entry.0.min(estimate),
             None => self.frontier.push((estimate, key)),

@@ -1,14 +1,11 @@
 //! Flow fields: one search backwards from a goal, which any number of walkers then share.
 
-use super::aim::Aim;
-use super::fine::Fine;
-use super::walk::{Cursor, Walk};
 use super::{Goal, Search, View, Walker};
 use crate::Result;
-use crate::graph::{CELLS, LinkEnd, Stamp, Volume, WORD_MARGIN};
+use crate::graph::{CELLS, Stamp, Volume, WORD_MARGIN};
 use crate::space::hash::FastMap;
 use crate::space::{Place, RegionKey};
-use crate::tables::{Cost, Lookup, Node};
+use crate::tables::Node;
 
 const END: u32 = u32::MAX;
 
@@ -124,7 +121,7 @@ impl View {
                 walk.at(fine.arrival(at.node).0).place(),
                 walk.rules.cells(cost),
             );
-            walk.expand_backwards(fine, aim, &at, cost);
+            fine.expand_backwards(&walk, aim, &at, cost);
         }
         field.missing.clear();
         field.missing.extend(fine.missing().chain(targets.missing.iter().copied()));
@@ -141,42 +138,5 @@ impl View {
             .map_or(everywhere, |bounds| bounds.grown(WORD_MARGIN, self.layout.reach()));
         !self.live.changed(field.stamp, near)
             && !field.missing.iter().any(|&key| self.is_loaded(key))
-    }
-}
-
-impl<'a> Walk<'a> {
-    /// Offers every node that has a move to `at`.
-    fn expand_backwards(&self, fine: &mut Fine, aim: &Aim, at: &Cursor<'a>, cost: Cost) {
-        let mut offer =
-            |from: Lookup<Cursor<'a>>, take: &dyn Fn(&Cursor<'a>) -> Option<(Cursor<'a>, Cost)>| {
-                match from {
-                    Lookup::Found(from) => {
-                        if let Some((_, step)) = take(&from).filter(|(end, _)| end.node == at.node)
-                        {
-                            fine.offer(
-                                self,
-                                aim,
-                                &from,
-                                cost.saturating_add(step),
-                                (at.node, None),
-                            );
-                        }
-                    }
-                    Lookup::Unloaded(key) => fine.stop_at(key, cost),
-                    Lookup::Nothing => {}
-                }
-            };
-        for back in self.lattice().directions() {
-            let forth = self.lattice().opposite(back);
-            for from in self.beside(at, back).filter(|from| from.slot.is_present()) {
-                offer(self.real(from), &|from| self.step(from, forth).found());
-            }
-        }
-        if self.word(at).has_link() {
-            for end in self.links(at.place()).filter(|end| end.arrives()) {
-                let far = LinkEnd { here: end.there, there: end.here, ..*end };
-                offer(self.locate(far.here), &|_| self.take(&far).found());
-            }
-        }
     }
 }

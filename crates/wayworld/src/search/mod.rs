@@ -8,6 +8,7 @@ mod check;
 mod closest;
 mod coarse;
 mod driver;
+mod fast;
 mod fine;
 mod flood;
 mod flow;

@@ -2,11 +2,10 @@
 
 use std::collections::VecDeque;
 
-use super::walk::Walk;
+use super::walk::{Cursor, Walk};
 use crate::graph::DoorId;
-use crate::space::hash::FastSet;
-use crate::space::{Direction, RegionKey, SHORT_DIRECTIONS};
-use crate::tables::{Node, TerminalId};
+use crate::space::RegionKey;
+use crate::tables::Node;
 
 /// Whether a walker can get somewhere.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -16,7 +15,7 @@ pub enum Reach {
     Reachable,
     /// It could if doors let it; this is the first on the way past the fewest of them.
     BehindDoor(DoorId),
-    /// It can't, and no door would open a way through the land that is loaded.
+    /// It can't, whatever the doors do.
     Unreachable,
     /// The answer depends on these regions, which are not loaded.
     NotLoaded(Vec<RegionKey>),
@@ -49,22 +48,9 @@ impl IslandFlood {
         self.seen.resize(self.seen.len().max(walk.tables.islands.onward.len()), 0);
     }
 
-    /// Adds terminals to the start's side (`outward`) or the goal's, and says if the sides meet.
-    pub(super) fn seed(
-        &mut self,
-        walk: &Walk<'_>,
-        terminals: impl Iterator<Item = TerminalId>,
-        outward: bool,
-    ) -> bool {
-        let side = if outward { FORWARD } else { BACKWARD };
-        terminals.map(|id| walk.island(id)).any(|island| self.reach(island, side))
-    }
-
-    /// Adds to the start's side every island that unloaded land has a way to.
-    pub(super) fn seed_entrances(&mut self, walk: &Walk<'_>) {
-        for island in walk.tables.islands.entrances() {
-            self.reach(island, FORWARD);
-        }
+    /// Adds an island to the start's side (`outward`) or the goal's, and says if the sides meet.
+    pub(super) fn seed(&mut self, island: u32, outward: bool) -> bool {
+        self.reach(island, if outward { FORWARD } else { BACKWARD })
     }
 
     pub(super) fn run(&mut self, walk: &Walk<'_>) -> Verdict {
@@ -133,27 +119,24 @@ impl IslandFlood {
 }
 
 impl Walk<'_> {
-    pub(super) fn island(&self, id: TerminalId) -> u32 {
-        self.tables.islands.label(self.tables.region(id.slot), id)
+    #[inline]
+    pub(super) fn island(&self, at: &Cursor<'_>) -> u32 {
+        self.tables.islands.label(at.region, at.cluster, at.node)
     }
 
     /// The first door that refuses on a way past the fewest that do, by breadth-first search
     /// with weights of 0 and 1.
-    pub(super) fn door_in_the_way(
-        &self,
-        from: impl Iterator<Item = TerminalId>,
-        to: impl Iterator<Item = TerminalId>,
-    ) -> Option<DoorId> {
+    pub(super) fn door_in_the_way(&self, from: Node, to: &[Node]) -> Option<DoorId> {
         let islands = &self.tables.islands;
-        let mut goals: Vec<_> = to.map(|id| self.island(id)).collect();
-        goals.dedup();
-        let mut open: VecDeque<_> = from.map(|id| (self.island(id), None)).collect();
+        let mut goals: Vec<_> = to.iter().map(|&node| self.island(&self.at(node))).collect();
+        goals.sort_unstable();
+        let mut open = VecDeque::from([(self.island(&self.at(from)), None)]);
         let mut seen = vec![false; islands.onward.len()];
         while let Some((island, first)) = open.pop_front() {
             if std::mem::replace(&mut seen[island as usize], true) {
                 continue;
             }
-            if goals.contains(&island) {
+            if goals.binary_search(&island).is_ok() {
                 return first;
             }
             for pass in islands.onward.from(island as usize) {
@@ -162,35 +145,6 @@ impl Walk<'_> {
                 {
                     Ok(_) => open.push_front((pass.to, first)),
                     Err(door) => open.push_back((pass.to, first.or(Some(door)))),
-                }
-            }
-        }
-        None
-    }
-
-    /// [`door_in_the_way`](Self::door_in_the_way) node by node, for when the tables are behind.
-    /// Long steps are left out, as they lead nowhere that short ones don't. `targets` is sorted.
-    pub(super) fn door_by_search(&self, start: Node, targets: &[Node]) -> Option<DoorId> {
-        self.view.fixtures.doors().next()?;
-        let (mut open, mut seen) = (VecDeque::from([(start, None)]), FastSet::default());
-        while let Some((node, first)) = open.pop_front() {
-            if !seen.insert((node.region, node.spot)) {
-                continue;
-            }
-            if targets.binary_search(&node).is_ok() {
-                return first;
-            }
-            let at = self.at(node);
-            let exits =
-                Direction::each(at.slot.exits() & SHORT_DIRECTIONS & !self.word(&at).blocked());
-            let steps =
-                exits.filter_map(|direction| self.real(self.follow(&at, direction)).found());
-            let links = self.links(at.place()).filter(|end| end.leaves());
-            let far = links.filter_map(|end| self.locate(end.there).found());
-            for to in steps.chain(far.filter(|to| !self.word(to).is_sealed())) {
-                match self.toll(at.place(), to.place(), self.walker.forces_doors) {
-                    Ok(_) => open.push_front((to.node, first)),
-                    Err(door) => open.push_back((to.node, first.or(Some(door)))),
                 }
             }
         }

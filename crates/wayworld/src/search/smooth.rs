@@ -5,29 +5,27 @@ use super::walk::{Cursor, Walk};
 use crate::space::{Direction, Lattice};
 use crate::tables::Cost;
 
-/// For each pass, the steps in its first window and in each of the others.
-const PASSES: [[usize; 2]; 4] = [[24, 24], [12, 24], [64, 64], [20, 40]];
-
-/// The two neighbouring directions whose steps, in any order, are a shortest walk.
+/// The two neighbouring directions whose steps, in any order, are a shortest walk over an offset.
 #[derive(Clone, Copy, Debug)]
-pub(super) struct Heading {
+struct Heading {
     /// The short one, then the long one.
     directions: [Direction; 2],
     counts: [i64; 2],
 }
 
 impl Heading {
-    pub(super) fn of(lattice: Lattice, offset: [i64; 2]) -> Option<Self> {
-        let counts = lattice.step_counts(offset);
-        let axial =
-            |direction: Direction| lattice.axial_offsets()[direction.index()].map(i64::from);
-        let longs = lattice.directions().filter(|direction| direction.is_long());
-        let mut pairs = longs.flat_map(|long| lattice.flanks(long).map(|short| [short, long]));
-        let directions = pairs.find(|pair| {
-            let [short, long] = pair.map(axial);
-            [0, 1].map(|axis| short[axis] * counts[0] + long[axis] * counts[1]) == offset
-        })?;
-        Some(Self { directions, counts })
+    #[inline]
+    fn of(lattice: Lattice, offset @ [dq, dz]: [i64; 2]) -> Self {
+        // In the lower half, the sector is the number of directions that the offset is left of.
+        let (half, turned) = (lattice.direction_count() / 2, dz < 0 || dz == 0 && dq < 0);
+        let [dq, dz] = if turned { [-dq, -dz] } else { offset };
+        let passed = lattice.axial_offsets()[1..half.into()]
+            .iter()
+            .filter(|&&[q, z]| i64::from(q) * dz > i64::from(z) * dq);
+        let first = passed.count() as u8 + if turned { half } else { 0 };
+        let second = if first + 1 == 2 * half { 0 } else { first + 1 };
+        let directions = if first & 1 == 0 { [first, second] } else { [second, first] };
+        Self { directions: directions.map(Direction), counts: lattice.step_counts(offset) }
     }
 }
 
@@ -42,25 +40,27 @@ impl<'a> Walk<'a> {
         below: Cost,
     ) -> bool {
         let lattice = self.lattice();
-        let Some(Heading { directions, counts }) =
-            Heading::of(lattice, lattice.between(at.column(), end.place.column()))
-        else {
-            return false;
-        };
-        let (kept, mut left, mut error) = (trail.len(), counts, 0);
+        let Heading { directions: [short, long], counts: [shorts, longs] } =
+            Heading::of(lattice, lattice.between(at.column(), end.place.column()));
         // What the walk may spend above the least that its steps could cost.
         let mut slack = below.saturating_sub(self.rules.bound(at.column(), end.place.column()));
-        while left != [0, 0] && slack > 0 {
-            let mut long = left[0] == 0 || left[1] > 0 && 2 * error + counts[1] > counts[0];
-            let mut cost = self.extend(trail, &mut at, directions[usize::from(long)]);
-            if cost.is_none() && left[usize::from(!long)] > 0 {
-                long = !long;
-                cost = self.extend(trail, &mut at, directions[usize::from(long)]);
+        let (kept, mut error) = (trail.len(), longs - shorts);
+        let (mut shorts_left, mut longs_left) = (shorts, longs);
+        loop {
+            let wanted = if shorts_left > 0 { short.bit() } else { 0 }
+                | if longs_left > 0 { long.bit() } else { 0 };
+            let open = at.slot.exits() & !self.word(&at).blocked() & wanted;
+            if open == 0 || slack == 0 {
+                break;
             }
-            let Some(cost) = cost else { break };
-            slack = slack.saturating_sub(cost - self.rules.least(long));
-            left[usize::from(long)] -= 1;
-            error += if long { -counts[0] } else { counts[1] };
+            let is_long = open == long.bit() || open != short.bit() && error > 0;
+            let Some(cost) = self.extend(trail, &mut at, if is_long { long } else { short }) else {
+                break;
+            };
+            slack = slack.saturating_sub(cost - self.rules.least(is_long));
+            (shorts_left, longs_left) =
+                (shorts_left - i64::from(!is_long), longs_left - i64::from(is_long));
+            error += 2 * if is_long { -shorts } else { longs };
         }
         let arrived = slack > 0 && at.node == end.node;
         if !arrived {
@@ -71,7 +71,14 @@ impl<'a> Walk<'a> {
 
     /// `spare` is a buffer.
     pub(super) fn smooth(&self, trail: &mut Trail, spare: &mut Trail) {
-        for [first, width] in PASSES {
+        static P: std::sync::LazyLock<Vec<usize>> = std::sync::LazyLock::new(|| {
+            std::env::var("P")
+                .unwrap_or("32,32,16,32".into())
+                .split(',')
+                .map(|s| s.parse().unwrap())
+                .collect()
+        });
+        for &[first, width] in P.as_chunks::<2>().0 {
             spare.clear();
             spare.push(trail[0]);
             let (mut from, mut to) = (0, first);

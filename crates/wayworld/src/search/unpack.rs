@@ -42,9 +42,15 @@ impl<'a, 'b> Unpacker<'a, 'b> {
         self.leave_portal(district.vertices[*vertices.last()?].portal.into(), target)
     }
 
-    /// Follows terminals, and goes on to a target in the last one's district.
-    pub(super) fn by_terminals(mut self, chain: &[Visit], target: Node) -> Option<()> {
-        let mut vertex = self.best_vertex(self.at.node, chain.first()?.id.terminal, true)?;
+    /// Follows terminals, and goes on to a target in the last one's district. `ends` are the
+    /// vertices of the portals by which the start's cluster is left and the target's is entered.
+    pub(super) fn by_terminals(
+        mut self,
+        chain: &[Visit],
+        ends: [usize; 2],
+        target: Node,
+    ) -> Option<()> {
+        let [mut vertex, last] = ends;
         self.go_to_vertex(self.district(), vertex)?;
         for visit in chain {
             let district = self.district();
@@ -62,7 +68,6 @@ impl<'a, 'b> Unpacker<'a, 'b> {
             }
         }
         let (district, terminal) = (self.district(), chain.last()?.id.terminal);
-        let last = self.best_vertex(target, terminal, false)?;
         let back = std::iter::successors(Some(last), |&at| {
             (at != vertex).then(|| district.hop(at, terminal, false))
         });
@@ -78,50 +83,41 @@ impl<'a, 'b> Unpacker<'a, 'b> {
         &self.at.region.live.districts[DistrictIndex::of(self.at.node.spot.stack).0.get()]
     }
 
-    /// The portal of a node's cluster on its cheapest way to a terminal (`outward`) or from it.
-    fn best_vertex(&self, node: Node, terminal: u16, outward: bool) -> Option<usize> {
-        let (district, mut best) = (self.district(), (f32::INFINITY, None));
-        self.walk.at(node).cluster.join(
-            self.walk.rules,
-            node.spot.slot,
-            outward,
-            |portal, near| {
-                let vertex = district.vertex(node.spot.stack, portal);
-                // Two portals that one node leads to need not be joined to each other.
-                let first = district.vertices[vertex].group.first;
-                let far =
-                    district.costs(vertex, outward).get(usize::from(terminal.wrapping_sub(first)));
-                let cost = far.map_or(f32::INFINITY, |far| near + far);
-                if cost < best.0 {
-                    best = (cost, Some(vertex));
-                }
-            },
-        );
-        best.1
-    }
-
     /// Walks to a portal of this cluster, or steps through a gate to one of the next.
-    #[inline]
     fn go_to_vertex(&mut self, district: &District, vertex: usize) -> Option<()> {
-        let (goal, cluster, mut at) = (district.vertices[vertex], self.at.cluster, self.at);
-        if goal.stack == at.node.spot.stack {
-            let tree = cluster.plane(cluster.plane_of(goal.portal.into()));
-            while let way @ ..ARRIVED = tree[usize::from(at.node.spot.slot)] & 15 {
-                self.walk.extend(self.trail, &mut at, Direction(way))?;
-            }
-        } else {
-            let next = at.region.live.clusters[goal.stack.get()].as_ref()?;
+        let (goal, cluster) = (district.vertices[vertex], self.at.cluster);
+        if goal.stack != self.at.node.spot.stack {
+            let next = self.at.region.live.clusters[goal.stack.get()].as_ref()?;
             let there =
                 next.place(next.slots[usize::from(next.portals[usize::from(goal.portal)].slot)]);
-            self.walk.extend(
-                self.trail,
-                &mut at.clone(),
-                self.walk.lattice().direction(at.column(), there.column())?,
-            )?;
-            at = self.walk.at(self.trail.last()?.node);
+            return self.step(self.walk.lattice().direction(self.at.column(), there.column())?);
+        }
+        let tree = cluster.plane(cluster.plane_of(goal.portal.into()));
+        if self.walk.has_records && cluster.stack.is_marked() {
+            while let way @ ..ARRIVED = tree[usize::from(self.at.node.spot.slot)] & 15 {
+                self.step(Direction(way))?;
+            }
+            return Some(());
+        }
+        let (walk, trail, mut at) = (self.walk, &mut *self.trail, self.at);
+        let mut weight = walk.weight(&at);
+        while let way @ ..ARRIVED = tree[usize::from(at.node.spot.slot)] & 15 {
+            let direction = Direction(way);
+            let to = at.at_slot(cluster.after(walk.moves, at.node.spot.slot, at.slot, direction));
+            let weights = [weight, walk.weight(&to)];
+            trail.push(Stride::new(
+                &to,
+                Some(direction),
+                walk.rules.step(direction, weights, to.slot.floor - at.slot.floor),
+            ));
+            (at, weight) = (to, weights[1]);
         }
         self.at = at;
         Some(())
+    }
+
+    fn step(&mut self, direction: Direction) -> Option<()> {
+        self.walk.extend(self.trail, &mut self.at, direction).map(drop)
     }
 
     /// Walks from the portal that it stands on to a node of the same cluster.
@@ -139,7 +135,7 @@ impl<'a, 'b> Unpacker<'a, 'b> {
             self.reversal.directions.push(forth);
         }
         while let Some(direction) = self.reversal.directions.pop() {
-            self.walk.extend(self.trail, &mut self.at, direction)?;
+            self.step(direction)?;
         }
         (self.at.node == target).then_some(())
     }

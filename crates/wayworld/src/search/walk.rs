@@ -15,18 +15,18 @@ pub(super) struct Cursor<'a> {
 }
 
 impl Cursor<'_> {
-    #[inline]
+    #[inline(always)]
     pub(super) fn place(&self) -> Place {
         self.cluster.place(self.slot)
     }
 
-    #[inline]
+    #[inline(always)]
     pub(super) fn column(&self) -> Column {
         self.place().column()
     }
 
     /// Another slot of the same stack.
-    #[inline]
+    #[inline(always)]
     pub(super) fn at_slot(&self, slot: u16) -> Self {
         let node = Node { spot: Spot { slot, ..self.node.spot }, ..self.node };
         Self { node, slot: self.cluster.slots[usize::from(slot)], ..*self }
@@ -45,17 +45,17 @@ pub(super) struct Walk<'a> {
 }
 
 impl<'a> Walk<'a> {
-    #[inline]
+    #[inline(always)]
     pub(super) fn lattice(&self) -> Lattice {
         self.rules.grid.lattice
     }
 
-    #[inline]
+    #[inline(always)]
     pub(super) fn at(&self, node: Node) -> Cursor<'a> {
         Self::cursor(self.tables.region(node.region), node)
     }
 
-    #[inline]
+    #[inline(always)]
     fn cursor(region: &'a RegionTables, node: Node) -> Cursor<'a> {
         let cluster = region.live.clusters[node.spot.stack.get()].as_deref();
         let cluster = cluster.expect("a node lies in a stack that exists");
@@ -67,12 +67,12 @@ impl<'a> Walk<'a> {
         self.tables.locate(place).and_then(|node| Some(self.at(node)).filter(|at| at.slot.is_own()))
     }
 
-    #[inline]
+    #[inline(always)]
     pub(super) fn word(&self, at: &Cursor<'_>) -> Word {
         if self.has_records { at.cluster.stack.word(at.node.spot.slot) } else { Word::default() }
     }
 
-    #[inline]
+    #[inline(always)]
     pub(super) fn weight(&self, at: &Cursor<'_>) -> u16 {
         at.cluster.weight(at.node.spot.slot, at.slot, self.rules)
     }
@@ -133,15 +133,25 @@ impl<'a> Walk<'a> {
         if from.slot.exits() & !word.blocked() & direction.bit() == 0 {
             return Lookup::Nothing;
         }
-        let toll = match word.is_near_door() {
-            false => 0,
-            true => match self.step_toll(*from, direction) {
-                Ok(toll) => toll,
-                Err(_) => return Lookup::Nothing,
-            },
-        };
-        self.real(self.follow(from, direction))
-            .and_then(|to| Some((to, self.cost(from, direction, &to) + toll)))
+        let to = self.follow(from, direction);
+        if word.is_near_door() || to.slot.is_ghost() {
+            return self
+                .step_slowly(from.node, direction, word)
+                .and_then(|(to, cost)| Some((self.at(to), cost)));
+        }
+        Lookup::Found((to, self.cost(from, direction, &to)))
+    }
+
+    /// A step near a door or into another region. It takes and gives plain nodes, so that the
+    /// caller's cursor can stay in registers.
+    #[cold]
+    #[inline(never)]
+    fn step_slowly(&self, from: Node, direction: Direction, word: Word) -> Lookup<(Node, Cost)> {
+        let from = self.at(from);
+        let toll = if word.is_near_door() { self.step_toll(from, direction) } else { Ok(0) };
+        let Ok(toll) = toll else { return Lookup::Nothing };
+        self.real(self.follow(&from, direction))
+            .and_then(|to| Some((to.node, self.cost(&from, direction, &to) + toll)))
     }
 
     /// What doors add to an exit that `from` has, or the one that refuses it. A long step can't

@@ -4,6 +4,7 @@ use std::sync::Arc;
 
 use super::crossings::{Crossing, Crossings};
 use super::digraph::{Digraph, Sets};
+use super::parts::Parts;
 use super::spread::{self, Group, Hop, LANES, NO_EDGE, Spread};
 use super::surface::Surface;
 use super::{Doors, Rules, Tier};
@@ -62,6 +63,7 @@ pub(crate) struct Cluster {
     pub gates: Box<[Gate]>,
     /// Every step inside can be taken back at the same cost.
     pub symmetric: bool,
+    pub parts: Parts,
 }
 
 impl Cluster {
@@ -105,6 +107,10 @@ impl Cluster {
     /// The end of an exit that stays inside the stack.
     #[inline]
     pub(crate) fn after(&self, moves: &Moves, index: u16, slot: Slot, direction: Direction) -> u16 {
+        // On the top sheet a slot's index is its cell, so the next one need not wait for this one.
+        if usize::from(index) < CELLS && !slot.is_sheeted() {
+            return moves.get(index as u8, direction).cell.into();
+        }
         let cell = moves.get(slot.cell, direction).cell;
         if !slot.is_sheeted() {
             return cell.into();
@@ -185,6 +191,7 @@ impl Cluster {
             + size_of_val(&*self.portals)
             + size_of_val(&*self.costs)
             + size_of_val(&*self.gates)
+            + self.parts.bytes()
     }
 }
 
@@ -224,6 +231,7 @@ impl ClusterBuilder {
             costs: [].into(),
             gates: [].into(),
             symmetric: true,
+            parts: Parts::default(),
         };
         if index.is_inner() {
             self.known_zones.clear();
@@ -236,20 +244,22 @@ impl ClusterBuilder {
                 &self.zones,
                 &mut self.known_zones,
             );
-            self.connect(surface, index, &mut cluster);
+            cluster.symmetric = self.list_steps(surface, index, &cluster);
+            cluster.parts =
+                Parts::new(&cluster.slots, &self.steps, &mut self.parts, cluster.symmetric);
+            cluster
+                .parts
+                .add_borders(&cluster.slots, &self.crossings, |spot| surface.graph.slot(spot));
+            self.connect(surface, &mut cluster);
         }
         Some(cluster)
     }
 
-    fn connect(&mut self, surface: Surface<'_>, index: StackIndex, cluster: &mut Cluster) {
-        let steps = self.crossings.chosen.iter().map(|crossing| step_gate(surface, crossing));
+    fn connect(&mut self, surface: Surface<'_>, cluster: &mut Cluster) {
+        let steps = self.crossings.chosen().map(|crossing| step_gate(surface, crossing));
         let links = surface.fixtures.links_near(cluster.origin.at(0)).iter();
         let mut gates: Vec<_> =
             steps.chain(links.filter_map(|end| link_gate(surface, cluster, end))).collect();
-        if gates.is_empty() {
-            return;
-        }
-        cluster.symmetric = self.list_steps(surface, index, cluster);
         // Until the portals are numbered, a gate's `portal` is its slot.
         let mut sinks: Vec<_> = gates.iter().map(|gate| gate.portal).collect();
         sinks.sort_unstable();

@@ -1,16 +1,21 @@
-//! Chooses where routes cross between clusters, and into and out of doors.
+//! Lists the steps between clusters, and into and out of doors, and chooses gates among them.
 //!
-//! Crossings form a run when their ends are joined both ways on both sides, so any one of a run
-//! can stand for the rest and no route is lost. The choice reads only the nodes beside the border
-//! and is ordered by coordinates, so the two sides agree without seeing each other's tables.
+//! Crossings form a *run* when their ends are joined both ways on both sides, so one of a run can
+//! stand for the rest. On a steep slope nearly every crossing is a run of its own; runs whose ends
+//! are joined at least one way form a *family*, and a large family gets only a few gates.
+//!
+//! The choice reads only the nodes beside the border and is ordered by coordinates, so the two
+//! sides agree without seeing each other's tables.
 
 use super::digraph::Sets;
 use super::surface::Surface;
 use crate::graph::{DoorId, Moves, Slot, Spot, StackIndex};
 use crate::space::{Direction, Place, SHORT_DIRECTIONS};
 
-/// A run whose ends are at least this many columns apart gets two gates.
-const LONG_RUN: u32 = 9;
+/// Crossings that span this many columns or more get two gates.
+const WIDE: u32 = 5;
+/// A family of more runs than this is thinned.
+const MAX_RUNS: usize = 2;
 
 /// A short step, one way or both, between a cluster's node and a node outside its zone.
 #[derive(Clone, Copy)]
@@ -24,15 +29,17 @@ pub(super) struct Crossing {
     pub guarded: bool,
     /// The far end's stack, layer of regions and doors.
     beyond: (StackIndex, i8, u32),
-    places: [Place; 2],
+    pub places: [Place; 2],
 }
 
-impl Crossing {
-    /// The same from both sides.
-    fn order(&self) -> [[i32; 3]; 2] {
-        let [a, b] = self.places.map(|place| [place.z, place.x, place.y]);
-        [a.min(b), a.max(b)]
-    }
+/// A crossing's place in the order that both sides share.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+struct Member {
+    family: usize,
+    /// Its two ends as `[z, x, y]`, the lesser first.
+    ends: [[i32; 3]; 2],
+    run: usize,
+    index: usize,
 }
 
 #[derive(Default)]
@@ -41,10 +48,13 @@ pub(super) struct Crossings {
     /// Where each slot's crossings start in `all`, and one more for the end.
     starts: Vec<u32>,
     runs: Sets,
-    /// One-way crossings beside a two-way one, which serves in their stead.
-    covered: Vec<usize>,
-    by_run: Vec<(usize, [[i32; 3]; 2], usize)>,
-    pub chosen: Vec<Crossing>,
+    families: Sets,
+    /// For the first crossing of each run, the run's length; otherwise 0.
+    lengths: Vec<u32>,
+    members: Vec<Member>,
+    chosen: Vec<usize>,
+    /// Some run got no gate, so routes over the gates may miss a way that exists.
+    pub thinned: bool,
 }
 
 impl Crossings {
@@ -58,32 +68,93 @@ impl Crossings {
         known: &mut Vec<Vec<DoorId>>,
     ) {
         self.collect(surface, stack, slots, zones, known);
-        self.join_runs(surface, zones);
-        for index in &mut self.covered {
-            *index = self.runs.find(*index);
-        }
-        self.covered.sort_unstable();
-        self.by_run.clear();
+        self.group(surface, zones);
+        let mut members = std::mem::take(&mut self.members);
+        members.clear();
+        self.lengths.clear();
+        self.lengths.resize(self.all.len(), 0);
         for (index, crossing) in self.all.iter().enumerate() {
-            let run = self.runs.find(index);
-            if self.covered.binary_search(&run).is_err() {
-                self.by_run.push((run, crossing.order(), index));
+            let [a, b] = crossing.places.map(|place| [place.z, place.x, place.y]);
+            let (family, run) = (self.families.find(index), self.runs.find(index));
+            members.push(Member { family, ends: [a.min(b), a.max(b)], run, index });
+            self.lengths[run] += 1;
+        }
+        members.sort_unstable();
+        self.chosen.clear();
+        self.thinned = false;
+        for family in members.chunk_by_mut(|a, b| a.family == b.family) {
+            if family.iter().filter(|member| member.run == member.index).count() > MAX_RUNS {
+                self.thinned = true;
+                self.choose_in_family(surface, family);
+            } else {
+                family.sort_unstable_by_key(|member| (member.run, member.ends));
+                family
+                    .chunk_by(|a, b| a.run == b.run)
+                    .for_each(|run| self.choose_in_run(surface, run));
             }
         }
-        self.by_run.sort_unstable();
-        self.chosen.clear();
-        for run in self.by_run.chunk_by(|a, b| a.0 == b.0) {
-            let (first, last) = (run[0].1[0], run[run.len() - 1].1[0]);
-            let is_long = first[0].abs_diff(last[0]).max(first[1].abs_diff(last[1])) >= LONG_RUN;
-            for part in run.chunks(if is_long { run.len().div_ceil(2) } else { run.len() }) {
-                let rank = |(at, &(.., index)): (usize, &(usize, _, usize))| {
-                    let Crossing { here, there, .. } = self.all[index];
-                    let weight = u32::from(surface.weight(here)) + u32::from(surface.weight(there));
-                    ((weight, (2 * at + 1).abs_diff(part.len()), at), index)
+        self.members = members;
+    }
+
+    /// The crossings that become gates.
+    pub(super) fn chosen(&self) -> impl Iterator<Item = &Crossing> {
+        self.chosen.iter().map(|&index| &self.all[index])
+    }
+
+    /// One crossing of every run.
+    pub(super) fn each_run(&self) -> impl Iterator<Item = &Crossing> {
+        self.all.iter().zip(&self.lengths).filter(|run| *run.1 > 0).map(|run| run.0)
+    }
+
+    /// Cheap routes hug what is in their way, so a wide run has gates where an obstacle ends it.
+    /// One that is open from corner to corner needs only its middle.
+    fn choose_in_run(&mut self, surface: Surface<'_>, run: &[Member]) {
+        let (first, last) = (run[0].ends[0], run[run.len() - 1].ends[0]);
+        let axis = usize::from(first[0].abs_diff(last[0]) < first[1].abs_diff(last[1]));
+        let bounded = [first[axis] & 15 != 0, last[axis] & 15 != 15];
+        let weight = |member: &Member| self.all[member.index].weight(surface);
+        let cheapest = |part: &[Member], twice_wanted: usize| {
+            let ranked = part
+                .iter()
+                .enumerate()
+                .map(|(at, m)| (weight(m), (2 * at).abs_diff(twice_wanted), at, m.index));
+            ranked.min().map(|best| best.3)
+        };
+        if span(run) < WIDE || bounded == [false; 2] {
+            self.chosen.extend(cheapest(run, run.len() - 1));
+            return;
+        }
+        let (low, high) = run.split_at(run.len() / 2);
+        let low = cheapest(low, if bounded[0] { 0 } else { low.len() });
+        let high = cheapest(high, if bounded[1] { 2 * high.len() } else { high.len() - 1 });
+        self.chosen.extend(low.into_iter().chain(high));
+    }
+
+    /// Keeps a way out and a way in for each half: of the longest run, and two-way if it can be.
+    fn choose_in_family(&mut self, surface: Surface<'_>, family: &[Member]) {
+        for part in family.chunks(if span(family) < 2 * WIDE {
+            family.len()
+        } else {
+            family.len().div_ceil(2)
+        }) {
+            let best = |goes: fn(&Crossing) -> bool| {
+                let rank = |(at, member): (usize, &Member)| {
+                    let crossing = &self.all[member.index];
+                    let (one_way, off_center) =
+                        (crossing.leaves != crossing.arrives, (2 * at + 1).abs_diff(part.len()));
+                    let rank = (
+                        one_way,
+                        !self.lengths[member.run],
+                        crossing.weight(surface),
+                        off_center,
+                        at,
+                    );
+                    goes(crossing).then_some((rank, member.index))
                 };
-                self.chosen
-                    .extend(part.iter().enumerate().map(rank).min().map(|(_, i)| self.all[i]));
-            }
+                part.iter().enumerate().filter_map(rank).min().map(|best| best.1)
+            };
+            let (out, back) = (best(|crossing| crossing.leaves), best(|crossing| crossing.arrives));
+            self.chosen.extend(out.into_iter().chain(back.filter(|_| back != out)));
         }
     }
 
@@ -117,8 +188,7 @@ impl Crossings {
                     continue;
                 };
                 for there in nodes.column(step.cell).map(|slot| Spot { stack: far, slot }) {
-                    let leaves = surface.steps_to(here, direction, there);
-                    let arrives = surface.steps_to(there, lattice.opposite(direction), here);
+                    let [leaves, arrives] = surface.ways_between(here, direction, there);
                     let end = graph.slot(there);
                     if !(leaves || arrives) || !surface.allows(end) {
                         continue;
@@ -146,43 +216,65 @@ impl Crossings {
         self.starts.push(self.all.len() as u32);
     }
 
-    fn join_runs(&mut self, surface: Surface<'_>, zones: &[u32]) {
+    /// Joins neighbouring crossings into runs and families. Those at a door form no family, so
+    /// that every way through a door has a gate.
+    fn group(&mut self, surface: Surface<'_>, zones: &[u32]) {
         let (graph, lattice) = (surface.graph, surface.graph.grid.lattice);
-        let joined = |from: Spot, to: Spot, places: [Place; 2]| {
-            from == to
-                || lattice.direction(places[0].column(), places[1].column()).is_some_and(
-                    |direction| {
-                        !direction.is_long()
-                            && surface.steps_to(from, direction, to)
-                            && surface.steps_to(to, lattice.opposite(direction), from)
-                    },
-                )
+        let far_ways = |a: &Crossing, b: &Crossing| {
+            let direction = || {
+                lattice
+                    .direction(a.places[1].column(), b.places[1].column())
+                    .filter(|d| !d.is_long())
+            };
+            match a.there == b.there {
+                true => [true; 2],
+                false => direction().map_or([false; 2], |direction| {
+                    surface.ways_between(a.there, direction, b.there)
+                }),
+            }
         };
         self.runs.reset(self.all.len());
-        self.covered.clear();
+        self.families.reset(self.all.len());
         for (index, a) in self.all.iter().enumerate() {
             let steps = Direction::each(graph.slot(a.here).exits() & SHORT_DIRECTIONS);
-            for near in steps.map(|direction| graph.follow(a.here, direction)).chain([a.here]) {
+            for (near, direction) in
+                steps.map(|d| (graph.follow(a.here, d), Some(d))).chain([(a.here, None)])
+            {
                 let slot = usize::from(near.slot);
                 if near.stack != a.here.stack || zones[slot] != zones[usize::from(a.here.slot)] {
                     continue;
                 }
-                for other in self.starts[slot] as usize..index.min(self.starts[slot + 1] as usize) {
+                for other in self.starts[slot] as usize..self.starts[slot + 1] as usize {
                     let b = &self.all[other];
-                    if a.beyond != b.beyond
-                        || !joined(a.here, b.here, [a.places[0], b.places[0]])
-                        || !joined(a.there, b.there, [a.places[1], b.places[1]])
-                    {
+                    if a.beyond != b.beyond || self.runs.find(index) == self.runs.find(other) {
                         continue;
                     }
-                    match ((a.leaves, a.arrives), (b.leaves, b.arrives)) {
-                        (ours, theirs) if ours == theirs => self.runs.join(index, other),
-                        ((true, true), _) => self.covered.push(other),
-                        (_, (true, true)) => self.covered.push(index),
-                        _ => {}
+                    let ways = [
+                        direction.map_or([true; 2], |d| surface.ways_between(a.here, d, near)),
+                        far_ways(a, b),
+                    ];
+                    let same_run =
+                        ways == [[true; 2]; 2] && (a.leaves, a.arrives) == (b.leaves, b.arrives);
+                    if same_run {
+                        self.runs.join(index, other);
+                    }
+                    if same_run || !a.guarded && !ways.contains(&[false; 2]) {
+                        self.families.join(index, other);
                     }
                 }
             }
         }
     }
+}
+
+impl Crossing {
+    fn weight(&self, surface: Surface<'_>) -> u32 {
+        u32::from(surface.weight(self.here)) + u32::from(surface.weight(self.there))
+    }
+}
+
+/// The columns from the first of some crossings to the last.
+fn span(members: &[Member]) -> u32 {
+    let (first, last) = (members[0].ends[0], members[members.len() - 1].ends[0]);
+    first[0].abs_diff(last[0]).max(first[1].abs_diff(last[1])) + 1
 }

@@ -12,7 +12,7 @@ use crate::space::{Place, REGION_CHUNKS};
 use crate::{Error, Result};
 
 const SIDE: i32 = 4;
-const CLUSTERS: usize = (SIDE * SIDE) as usize;
+pub(super) const CLUSTERS: usize = (SIDE * SIDE) as usize;
 const PER_ROW: i32 = REGION_CHUNKS / SIDE;
 pub(crate) const DISTRICTS: usize = (PER_ROW * PER_ROW) as usize;
 const NO_TERMINAL: u16 = u16::MAX;
@@ -41,12 +41,16 @@ impl DistrictIndex {
         (0..SIDE * SIDE).map(move |i| StackIndex::at([x + i % SIDE, z + i / SIDE]))
     }
 
-    /// Itself and those of its region that touch it.
-    pub(super) fn around(self) -> impl Iterator<Item = Self> {
-        let (x, z) = (i32::from(self.0) % PER_ROW, i32::from(self.0) / PER_ROW);
-        let all = (0..9).map(move |i| [x + i % 3 - 1, z + i / 3 - 1]);
-        let inside = all.filter(|at| at.iter().all(|v| (0..PER_ROW).contains(v)));
-        inside.map(|[x, z]| Self((z * PER_ROW + x) as u8))
+    /// Some districts and those of their region that touch them, each once.
+    pub(super) fn around(districts: &[Self]) -> impl Iterator<Item = Self> + use<> {
+        let mut set = 0_u64;
+        for &Self(index) in districts {
+            let (x, z) = (i32::from(index) % PER_ROW, i32::from(index) / PER_ROW);
+            let all = (0..9).map(|i| [x + i % 3 - 1, z + i / 3 - 1]);
+            let inside = all.filter(|at| at.iter().all(|v| (0..PER_ROW).contains(v)));
+            set = inside.fold(set, |set, [x, z]| set | 1 << (z * PER_ROW + x));
+        }
+        Self::all().filter(move |index| set >> index.0 & 1 == 1)
     }
 
     #[inline]
@@ -70,8 +74,6 @@ pub(crate) struct Vertex {
 pub(crate) struct Terminal {
     pub place: Place,
     pub vertex: u16,
-    /// Terminals of a class have ways to each other inside the district.
-    pub class: u16,
     pub group: Group,
     row: u32,
     /// Its part of [`District::gates`].
@@ -97,9 +99,6 @@ pub(crate) struct District {
     /// `None` if it would equal `to`.
     from: Option<Ways>,
     pub edges: Digraph<Hop>,
-    pub classes: usize,
-    /// Pairs of classes with a way from the first to the second.
-    pub descents: Box<[[u16; 2]]>,
 }
 
 impl District {
@@ -149,7 +148,6 @@ impl District {
             + size_of_val(&*self.vertices)
             + size_of_val(&*self.terminals)
             + size_of_val(&*self.gates)
-            + size_of_val(&*self.descents)
             + self.edges.bytes()
     }
 }
@@ -210,7 +208,6 @@ impl DistrictBuilder {
         district.to = self.ways(&district, row as usize, true);
         district.from = (!symmetric).then(|| self.ways(&district, row as usize, false));
         district.edges = self.edges.clone();
-        classify(&mut district);
         Ok(district)
     }
 
@@ -280,7 +277,6 @@ impl DistrictBuilder {
             terminals.push(Terminal {
                 place,
                 vertex,
-                class: 0,
                 group,
                 row,
                 gates: first..gates.len() as u32,
@@ -308,31 +304,4 @@ impl DistrictBuilder {
         }
         ways
     }
-}
-
-fn classify(district: &mut District) {
-    let mut leaders = Vec::<usize>::new();
-    for at in 0..district.terminals.len() {
-        let terminal = &district.terminals[at];
-        let [to, from] = [true, false].map(|outward| district.terminal_costs(terminal, outward));
-        let mutual = to.iter().zip(from).position(|(to, from)| to.is_finite() && from.is_finite());
-        let leader = mutual.map_or(at, |offset| usize::from(terminal.group.first) + offset);
-        district.terminals[at].class = if leader == at {
-            leaders.push(at);
-            (leaders.len() - 1) as u16
-        } else {
-            district.terminals[leader].class
-        };
-    }
-    let mut descents = Vec::new();
-    for terminal in leaders.iter().map(|&leader| &district.terminals[leader]) {
-        let reached = terminal.group.range().zip(district.terminal_costs(terminal, true));
-        for (other, _) in reached.filter(|(_, cost)| cost.is_finite()) {
-            let class = district.terminals[other].class;
-            if class != terminal.class && leaders[usize::from(class)] == other {
-                descents.push([terminal.class, class]);
-            }
-        }
-    }
-    (district.classes, district.descents) = (leaders.len(), descents.into());
 }

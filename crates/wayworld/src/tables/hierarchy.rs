@@ -75,10 +75,7 @@ impl Hierarchy {
 
     /// Looks up again every wire that starts or ends in a district that has been rebuilt.
     pub(super) fn rewire(&mut self, rebuilt: &[DistrictIndex]) {
-        let mut stale: Vec<_> = rebuilt.iter().flat_map(|index| index.around()).collect();
-        stale.sort_unstable();
-        stale.dedup();
-        for index in stale {
+        for index in DistrictIndex::around(rebuilt) {
             let kept = if rebuilt.contains(&index) { &[][..] } else { &self.wires[index.get()] };
             let wire = |(at, gate): (usize, &Gate)| match kept.get(at) {
                 Some(wire)

@@ -3,14 +3,14 @@
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
-use super::region_islands::FarGate;
-use super::{Digraph, Lookup, RegionTables, Tables, TerminalId, Tier};
+use super::region_islands::Outlet;
+use super::{Cluster, Digraph, Lookup, Node, RegionTables, Tables};
 use crate::graph::{DoorCell, DoorId, Fixtures, Keys, Passage};
 use crate::space::{Place, RegionKey};
 
 /// The doors that one move enters.
 #[derive(Clone, Debug, Default)]
-pub(crate) struct Doors(Option<Arc<[Arc<DoorCell>]>>);
+pub(crate) struct Doors(Option<Arc<Vec<Arc<DoorCell>>>>);
 
 impl Doors {
     pub(crate) fn entered(fixtures: &Fixtures, from: Place, to: Place) -> Self {
@@ -75,9 +75,7 @@ impl Islands {
                 let pair = [region.key, other];
                 let kept =
                     self.seams.get(&pair).filter(|_| !pair.iter().any(|key| changed.contains(key)));
-                let seam = kept
-                    .cloned()
-                    .unwrap_or_else(|| Arc::new(Seam::new(tables, region, other, gates)));
+                let seam = kept.cloned().unwrap_or_else(|| Arc::new(Seam::new(tables, gates)));
                 islands.seams.insert(pair, seam);
             }
         }
@@ -114,12 +112,11 @@ impl Islands {
         Self { labels, onward, ..islands }
     }
 
+    /// The island of a node, which lies in this region and cluster.
     #[inline]
-    pub(crate) fn label(&self, region: &RegionTables, id: TerminalId) -> u32 {
-        let class =
-            region.live.districts[id.district.get()].terminals[usize::from(id.terminal)].class;
-        self.labels
-            [(self.bases[usize::from(id.slot)] + region.islands.of(id.district, class)) as usize]
+    pub(crate) fn label(&self, region: &RegionTables, cluster: &Cluster, node: Node) -> u32 {
+        self.labels[(self.bases[usize::from(node.region)] + region.islands.of(cluster, node.spot))
+            as usize]
     }
 
     /// The islands that an unloaded region has a way to; some more than once.
@@ -139,30 +136,30 @@ impl Islands {
 }
 
 impl Seam {
-    fn new(tables: &Tables, region: &RegionTables, other: RegionKey, gates: &[FarGate]) -> Self {
+    fn new(tables: &Tables, outlets: &[Outlet]) -> Self {
         let (mut seam, mut free) = (Self::default(), Vec::new());
-        for far in gates {
-            let gate = &region.live.districts[far.district.get()].gates[far.gate as usize];
-            match tables.far_end(gate, Tier::Live) {
-                Lookup::Found(id) if gate.cost.is_finite() => {
-                    let there = tables.region(id.slot);
-                    let class = there.live.districts[id.district.get()].terminals
-                        [usize::from(id.terminal)]
-                    .class;
-                    let to = there.islands.of(id.district, class);
-                    seam.slot = id.slot;
-                    match gate.doors.is_empty() {
-                        true => free.push((far.island, to)),
-                        false => seam.passes.push((far.island, to, gate.doors.clone())),
+        for outlet in outlets {
+            let far_island = |node: Node| {
+                let region = tables.region(node.region);
+                let cluster = region.live.clusters[node.spot.stack.get()].as_ref()?;
+                let sealed = outlet.is_link && cluster.stack.word(node.spot.slot).is_sealed();
+                let open =
+                    outlet.leaves && !sealed && cluster.slots[usize::from(node.spot.slot)].is_own();
+                open.then(|| (node.region, region.islands.of(cluster, node.spot)))
+            };
+            match tables.locate(outlet.there).and_then(far_island) {
+                Lookup::Found((slot, to)) => {
+                    seam.slot = slot;
+                    match outlet.doors.is_empty() {
+                        true => free.push((outlet.from, to)),
+                        false => seam.passes.push((outlet.from, to, outlet.doors.clone())),
                     }
                 }
-                Lookup::Unloaded(key) if key == other => {
-                    let ways = [(gate.cost, true), (gate.cost_back, false)].into_iter();
-                    seam.leaks.extend(
-                        ways.filter(|way| way.0.is_finite()).map(|way| (far.island, way.1)),
-                    );
+                Lookup::Unloaded(_) => {
+                    let ways = [(outlet.leaves, true), (outlet.arrives, false)].into_iter();
+                    seam.leaks.extend(ways.filter(|way| way.0).map(|way| (outlet.from, way.1)));
                 }
-                _ => {}
+                Lookup::Nothing => {}
             }
         }
         free.sort_unstable();

@@ -29,6 +29,23 @@ pub(crate) fn block_of(key: RegionKey) -> [i32; 2] {
 pub(crate) struct Mark([u16; LANDMARKS + 1]);
 
 impl Mark {
+    const FAR: Self = {
+        let mut far = [i16::MAX as u16; LANDMARKS + 1];
+        far[LANDMARKS] = 0;
+        Self(far)
+    };
+
+    /// The nearer, for each landmark, of this and of `other` plus `cost` units.
+    #[inline]
+    fn or_via(&self, other: &Self, cost: f32) -> Self {
+        let via = |lane: usize| {
+            (self.0[lane] as i16).min((other.0[lane] as i16).saturating_add(cost as i16))
+        };
+        let mut mark = std::array::from_fn(|lane| via(lane) as u16);
+        mark[LANDMARKS] = other.part();
+        Self(mark)
+    }
+
     fn part(&self) -> u16 {
         self.0[LANDMARKS]
     }
@@ -44,10 +61,21 @@ pub(crate) struct Bearing {
 }
 
 impl Bearing {
-    /// `None` if the node has no landmarks.
-    pub(crate) fn of(region: &RegionTables, rules: &Rules, spot: Spot) -> Option<Self> {
-        let marks = region.marks.as_ref()?;
-        let mark = marks.measure(region, rules, spot);
+    /// `None` if the node has no landmarks. `joined` are the terminals of its live district that
+    /// have a way to it, each with the cost.
+    pub(crate) fn of(
+        region: &RegionTables,
+        rules: &Rules,
+        spot: Spot,
+        joined: impl Iterator<Item = (usize, f32)>,
+    ) -> Option<Self> {
+        let (marks, index) = (region.marks.as_ref()?, DistrictIndex::of(spot.stack).0);
+        let mark = match region.shares_district(index) {
+            true => joined.fold(Mark::FAR, |mark, (terminal, cost)| {
+                mark.or_via(&marks.plain[index.get()][terminal], cost / marks.scale)
+            }),
+            false => marks.measure(region, rules, spot),
+        };
         (mark.part() != 0).then_some(Self {
             low: mark,
             high: mark,
@@ -129,18 +157,13 @@ impl RegionMarks {
         let marks = &self.plain[index.get()];
         let one_way = !plain.districts[index.get()].is_symmetric()
             || plain.clusters[spot.stack.get()].as_ref().is_some_and(|cluster| !cluster.symmetric);
-        let (mut nearest, mut part) = ([i16::MAX; LANDMARKS + 1], 0);
-        for outward in [true, false].into_iter().take(1 + usize::from(one_way)) {
+        let mut mark = Mark::FAR;
+        for outward in [false, true].into_iter().take(1 + usize::from(one_way)) {
             plain.join(rules, spot, outward, |terminal, cost| {
-                let (mark, cost) = (&marks[usize::from(terminal)], (cost / self.scale) as i16);
-                for (nearest, &distance) in nearest.iter_mut().zip(&mark.0) {
-                    *nearest = (*nearest).min((distance as i16).saturating_add(cost));
-                }
-                part = mark.part();
+                mark = mark.or_via(&marks[usize::from(terminal)], cost / self.scale)
             });
         }
-        nearest[LANDMARKS] = part as i16;
-        Mark(nearest.map(|distance| distance as u16))
+        mark
     }
 
     pub(super) fn bytes(&self) -> usize {

@@ -12,6 +12,7 @@ mod district;
 mod hierarchy;
 mod islands;
 mod landmarks;
+mod parts;
 mod profile;
 mod region_islands;
 mod region_tables;

@@ -139,10 +139,13 @@ impl Rules {
     /// The cost of a step between nodes of these weights whose floor changes by `rise`.
     #[inline]
     pub(crate) fn step(&self, direction: Direction, weights: [u16; 2], rise: i32) -> Cost {
+        let along = self.lengths[usize::from(direction.is_long())]
+            * (Cost::from(weights[0]) + Cost::from(weights[1]));
+        if self.rise | self.fall == 0 {
+            return along;
+        }
         let per_step = if rise > 0 { self.rise } else { self.fall };
-        self.lengths[usize::from(direction.is_long())]
-            * (Cost::from(weights[0]) + Cost::from(weights[1]))
-            + (per_step.saturating_mul(rise.unsigned_abs().into()) >> 8)
+        along + (per_step.saturating_mul(rise.unsigned_abs().into()) >> 8)
     }
 
     /// The least that any walk between two columns can cost, links aside.

@@ -48,7 +48,7 @@ pub(crate) struct RegionTables {
     pub key: RegionKey,
     pub live: Hierarchy,
     plain: Hierarchy,
-    pub(super) islands: Arc<RegionIslands>,
+    pub islands: Arc<RegionIslands>,
     pub marks: Option<RegionMarks>,
 }
 
@@ -137,7 +137,12 @@ impl RegionTables {
         }
         self.plain.rewire(&plain_districts);
         self.live.rewire(&live_districts);
-        self.islands = Arc::new(RegionIslands::new(&self.live, &rules.grid));
+        self.islands = Arc::new(self.islands.updated(
+            self.key,
+            &rules.grid,
+            &self.live.clusters,
+            &live_districts,
+        ));
         self.marks = self.marks.take().filter(|_| plain_districts.is_empty()).map(|mut marks| {
             live_districts.iter().for_each(|&index| marks.follow(self, rules, index));
             marks

@@ -60,11 +60,15 @@ impl Surface<'_> {
         }
     }
 
-    /// Whether a short step from `from` is open, doors aside, and ends on `to`.
+    /// Whether a short step from `from` ends on `to` and is open, doors aside; and the same for
+    /// the step back.
     #[inline]
-    pub(super) fn steps_to(&self, from: Spot, direction: Direction, to: Spot) -> bool {
-        self.graph.slot(from).exits() & !self.blocked(from) & direction.bit() != 0
-            && self.graph.follow(from, direction) == to
+    pub(super) fn ways_between(&self, from: Spot, direction: Direction, to: Spot) -> [bool; 2] {
+        let steps = |from: Spot, direction: Direction, to: Spot| {
+            self.graph.slot(from).exits() & !self.blocked(from) & direction.bit() != 0
+                && self.graph.follow(from, direction) == to
+        };
+        [steps(from, direction, to), steps(to, self.graph.grid.lattice.opposite(direction), from)]
     }
 
     /// A spot's weight with what is painted on it.

@@ -41,7 +41,7 @@ impl<T> Lookup<T> {
         }
     }
 
-    #[inline]
+    #[inline(always)]
     pub(crate) fn and_then<U>(self, next: impl FnOnce(T) -> Option<U>) -> Lookup<U> {
         match self {
             Self::Found(found) => next(found).map_or(Lookup::Nothing, Lookup::Found),

@@ -1,0 +1,151 @@
+//! The fast search: over the hierarchy, then unpacked and smoothed.
+
+use super::aim::Aim;
+use super::coarse::{Coarse, Visit};
+use super::fine::{Bounds, Fine};
+use super::local::Local;
+use super::trail::{Stride, Trail, total};
+use super::unpack::{Reversal, Unpacker};
+use super::walk::Walk;
+use crate::tables::{Cost, Node};
+
+/// A goal within this many cheapest steps is also searched for node by node, since going by way
+/// of portals can add much to a short route.
+const NEAR: Cost = 32;
+/// The nodes that such a search may expand, and so may one for firm ground.
+const SMALL_SEARCH: u64 = 1024;
+
+/// What a fast search shares with an exact one.
+pub(super) struct Shared<'a> {
+    pub fine: &'a mut Fine,
+    pub aim: &'a Aim,
+    /// Sorted.
+    pub targets: &'a [Node],
+    /// The best route so far, if any.
+    pub trail: &'a mut Trail,
+}
+
+#[derive(Debug, Default)]
+pub(super) struct Fast {
+    pub coarse: Coarse,
+    local: Local,
+    /// From the start to where the hierarchy is joined. On a steep slope that is a little way off.
+    lead: Trail,
+    /// From where it is left to the one target, if that is not the target itself.
+    tail: Trail,
+    chain: Vec<Visit>,
+    reversal: Reversal,
+    spare: Trail,
+    nowhere: Aim,
+}
+
+impl Fast {
+    /// Looks for a route that keeps clear of every terminal, and sets up the search over them.
+    pub(super) fn begin(
+        &mut self,
+        walk: &Walk<'_>,
+        start: Node,
+        Shared { fine, aim, targets, trail }: Shared<'_>,
+    ) {
+        self.lead.clear();
+        self.lead.push(Stride::new(&walk.at(start), None, 0));
+        self.tail.clear();
+        if let Some(firm) = self.firm_ground(walk, fine, start, true) {
+            fine.trace(walk, firm, &mut self.lead);
+        }
+        if let &[target] = targets
+            && let Some(firm) = self.firm_ground(walk, fine, target, false)
+        {
+            fine.trace_onward(walk, firm, &mut self.tail);
+        }
+        let (from, exit) = (self.entry(), self.tail.first().map(|stride| [stride.node]));
+        let ends = exit.as_ref().map_or(targets, |exit| exit);
+        trail.clear();
+        if let Some((end, _)) = self.local.run(walk, from, ends) {
+            let unpacked = Unpacker::new(walk, from, trail, &mut self.reversal)
+                .by_vertices(&self.local.path, end);
+            trail.truncate(unpacked.map_or(0, |()| usize::MAX));
+        }
+        let best = |trail: &Trail| if trail.is_empty() { Cost::MAX } else { total(trail) };
+        if ends.iter().any(|end| (end.region, end.spot.stack) == (from.region, from.spot.stack)) {
+            let aim = if exit.is_some() { &self.nowhere } else { aim };
+            fine.begin(walk, Bounds { below: best(trail), one_stack: true });
+            fine.seed(walk, &walk.at(from), aim);
+            fine.run(walk, aim, ends, &mut { u64::MAX });
+            fine.found.inspect(|&end| fine.trace(walk, end, trail));
+        }
+        self.coarse.begin(
+            walk,
+            aim,
+            from,
+            ends,
+            if trail.is_empty() { f32::INFINITY } else { walk.rules.rough(best(trail)) },
+        );
+    }
+
+    /// Completes the trail once the search over terminals is over. False if there is none: the
+    /// tables are behind a change, or the only way is one that has no gates.
+    pub(super) fn finish(
+        &mut self,
+        walk: &Walk<'_>,
+        Shared { fine, aim, targets, trail }: Shared<'_>,
+    ) -> bool {
+        if let Some((end, portals)) = self.coarse.chain(walk, &mut self.chain) {
+            let end = self.tail.first().map_or_else(|| targets[end], |stride| stride.node);
+            let unpacker = Unpacker::new(walk, self.entry(), trail, &mut self.reversal);
+            if unpacker.by_terminals(&self.chain, portals, end).is_none() {
+                return false;
+            }
+        }
+        if trail.is_empty() {
+            return false;
+        }
+        if self.lead.len() > 1 {
+            trail.splice(..1, self.lead.iter().copied());
+        }
+        trail.extend(self.tail.iter().skip(1));
+        if targets.len() > 1 || self.lead.len() > 1 || !self.tail.is_empty() {
+            let met = trail.iter().position(|stride| targets.binary_search(&stride.node).is_ok());
+            trail.truncate(met.map_or(usize::MAX, |at| at + 1));
+        }
+        walk.smooth(trail, &mut self.spare);
+        let (cost, least) = (total(trail), aim.bound(walk.rules, trail[0].place.column()));
+        if least <= NEAR * walk.rules.least_step() && cost > least + least / 32 {
+            fine.begin(walk, Bounds::below(cost));
+            fine.seed(walk, &walk.at(trail[0].node), aim);
+            fine.run(walk, aim, targets, &mut { SMALL_SEARCH });
+            fine.found.inspect(|&end| fine.trace(walk, end, trail));
+        }
+        true
+    }
+
+    fn entry(&self) -> Node {
+        self.lead[self.lead.len() - 1].node
+    }
+
+    /// If a node lies where gates are thinned and serve it badly, the nearest node of its island
+    /// that they serve well, searching `outward` from it or backwards.
+    fn firm_ground(
+        &self,
+        walk: &Walk<'_>,
+        fine: &mut Fine,
+        node: Node,
+        outward: bool,
+    ) -> Option<Node> {
+        let origin = Some(walk.at(node)).filter(|at| !at.cluster.parts.is_firm(node.spot.slot))?;
+        let island = walk.island(&origin);
+        fine.begin(walk, Bounds::NONE);
+        fine.seed(walk, &origin, &self.nowhere);
+        for _ in 0..SMALL_SEARCH {
+            let (at, cost) = fine.next(walk)?;
+            if at.cluster.parts.is_firm(at.node.spot.slot) && walk.island(&at) == island {
+                return Some(at.node);
+            }
+            match outward {
+                true => fine.expand(walk, &self.nowhere, &at, cost),
+                false => fine.expand_backwards(walk, &self.nowhere, &at, cost),
+            }
+        }
+        None
+    }
+}
