@@ -12,7 +12,10 @@ pub(crate) struct Move {
 }
 
 /// Stacks start on even rows, so one table serves every stack of a hex world too.
-pub(crate) struct Moves([[Move; CELLS]; 16]);
+pub(crate) struct Moves {
+    table: [[Move; CELLS]; 16],
+    inside: [u16; CELLS],
+}
 
 static SQUARE: Moves = Moves::build(Lattice::Square);
 static HEX: Moves = Moves::build(Lattice::Hex);
@@ -27,12 +30,18 @@ impl Moves {
 
     #[inline]
     pub(crate) fn get(&self, cell: u8, direction: Direction) -> Move {
-        self.0[direction.index() & 15][usize::from(cell)]
+        self.table[direction.index() & 15][usize::from(cell)]
+    }
+
+    /// The directions in which a step from a cell stays in the stack.
+    #[inline]
+    pub(crate) fn inside(&self, cell: u8) -> u16 {
+        self.inside[usize::from(cell)]
     }
 
     const fn build(lattice: Lattice) -> Self {
         let mut table = [[Move { cell: 0, stack: 0 }; CELLS]; 16];
-        let mut entry = 0;
+        let (mut entry, mut inside) = (0, [0; CELLS]);
         while entry < MAX_DIRECTIONS * CELLS {
             let (direction, cell) = (entry / CELLS, (entry % CELLS) as i32);
             let turned = Direction(direction as u8 % lattice.direction_count());
@@ -42,8 +51,9 @@ impl Moves {
                 cell: ((z & 15) << 4 | x & 15) as u8,
                 stack: ((z >> 4) * STACKS_PER_ROW as i32 + (x >> 4)) as i8,
             };
+            inside[cell as usize] |= ((x >> 4 == 0 && z >> 4 == 0) as u16) << direction;
             entry += 1;
         }
-        Self(table)
+        Self { table, inside }
     }
 }

@@ -11,7 +11,7 @@ use crate::tables::{TerminalId, Tier, block_of};
 
 const NONE: u32 = u32::MAX;
 /// Overstating the bound a little ends the ties of open ground, at far less than this in length.
-const EAGERNESS: f32 = 1.02;
+const EAGERNESS: f32 = 1.01;
 
 /// How a terminal was reached.
 #[derive(Clone, Copy, Debug)]
@@ -125,7 +125,8 @@ impl Coarse {
             self.joins.push(Join { target, vertex, cost });
             let reached = &mut self.reached[page.district.vertices[vertex].group.range()];
             for (reached, far) in reached.iter_mut().zip(page.district.costs(vertex, outward)) {
-                *reached = if cost + far < *reached { cost + far } else { *reached };
+                let cost = cost + far.get();
+                *reached = if cost < *reached { cost } else { *reached };
             }
         });
         page
@@ -159,9 +160,10 @@ impl Coarse {
         let best_vertex = |id: TerminalId, target: u32| {
             let district = &walk.tables.region(id.slot).live.districts[id.district.get()];
             let cost = |join: &&Join| {
-                let lane = id.terminal - district.vertices[join.vertex].group.first;
-                (join.cost + district.costs(join.vertex, target == NONE)[usize::from(lane)])
-                    .to_bits()
+                // Two portals that one node leads to need not be joined to each other.
+                let lane = id.terminal.wrapping_sub(district.vertices[join.vertex].group.first);
+                let far = district.costs(join.vertex, join.target == NONE).get(usize::from(lane));
+                far.map_or(f32::INFINITY, |far| join.cost + far.get()).to_bits()
             };
             self.joins
                 .iter()
@@ -185,8 +187,8 @@ impl Coarse {
             for (other, way) in
                 terminal.group.range().zip(page.district.terminal_costs(terminal, true))
             {
-                if cost + way < self.costs[page.base + other] {
-                    self.improve(walk, aim, &page, other, cost + way, [at, NONE]);
+                if cost + way.get() < self.costs[page.base + other] {
+                    self.improve(walk, aim, &page, other, cost + way.get(), [at, NONE]);
                 }
             }
         }

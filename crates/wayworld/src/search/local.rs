@@ -71,7 +71,7 @@ impl Local {
                 .edges
                 .from(vertex as usize)
                 .iter()
-                .for_each(|edge| self.reach(edge.to, cost + edge.data.cost, vertex));
+                .for_each(|edge| self.reach(edge.to, cost + edge.data, vertex));
         }
         let target = self.stops.get(last as usize)?.target;
         let before = |&vertex: &usize| {

@@ -5,6 +5,10 @@ use super::walk::{Cursor, Walk};
 use crate::space::{Direction, Lattice};
 use crate::tables::Cost;
 
+/// For each pass, the steps in its first stretch and in each of the others. Short stretches cut
+/// corners and long ones straighten open ground; the last pass works on the others' joints.
+const PASSES: [[usize; 2]; 4] = [[8, 8], [16, 16], [40, 40], [8, 16]];
+
 /// The two neighbouring directions whose steps, in any order, are a shortest walk over an offset.
 #[derive(Clone, Copy, Debug)]
 struct Heading {
@@ -71,14 +75,7 @@ impl<'a> Walk<'a> {
 
     /// `spare` is a buffer.
     pub(super) fn smooth(&self, trail: &mut Trail, spare: &mut Trail) {
-        static P: std::sync::LazyLock<Vec<usize>> = std::sync::LazyLock::new(|| {
-            std::env::var("P")
-                .unwrap_or("32,32,16,32".into())
-                .split(',')
-                .map(|s| s.parse().unwrap())
-                .collect()
-        });
-        for &[first, width] in P.as_chunks::<2>().0 {
+        for [first, width] in PASSES {
             spare.clear();
             spare.push(trail[0]);
             let (mut from, mut to) = (0, first);

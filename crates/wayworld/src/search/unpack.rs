@@ -39,7 +39,7 @@ impl<'a, 'b> Unpacker<'a, 'b> {
     pub(super) fn by_vertices(mut self, vertices: &[usize], target: Node) -> Option<()> {
         let district = self.district();
         vertices.iter().try_for_each(|&vertex| self.go_to_vertex(district, vertex))?;
-        self.leave_portal(district.vertices[*vertices.last()?].portal.into(), target)
+        self.leave_portal(district.vertices[*vertices.last()?].plane.into(), target)
     }
 
     /// Follows terminals, and goes on to a target in the last one's district. `ends` are the
@@ -76,7 +76,7 @@ impl<'a, 'b> Unpacker<'a, 'b> {
         while let Some(vertex) = self.reversal.vertices.pop() {
             self.go_to_vertex(district, vertex)?;
         }
-        self.leave_portal(district.vertices[last].portal.into(), target)
+        self.leave_portal(district.vertices[last].plane.into(), target)
     }
 
     fn district(&self) -> &'a District {
@@ -88,11 +88,10 @@ impl<'a, 'b> Unpacker<'a, 'b> {
         let (goal, cluster) = (district.vertices[vertex], self.at.cluster);
         if goal.stack != self.at.node.spot.stack {
             let next = self.at.region.live.clusters[goal.stack.get()].as_ref()?;
-            let there =
-                next.place(next.slots[usize::from(next.portals[usize::from(goal.portal)].slot)]);
+            let there = next.place(next.slots[usize::from(goal.slot)]);
             return self.step(self.walk.lattice().direction(self.at.column(), there.column())?);
         }
-        let tree = cluster.plane(cluster.plane_of(goal.portal.into()));
+        let tree = cluster.plane(goal.plane.into());
         if self.walk.has_records && cluster.stack.is_marked() {
             while let way @ ..ARRIVED = tree[usize::from(self.at.node.spot.slot)] & 15 {
                 self.step(Direction(way))?;
@@ -121,9 +120,8 @@ impl<'a, 'b> Unpacker<'a, 'b> {
     }
 
     /// Walks from the portal that it stands on to a node of the same cluster.
-    fn leave_portal(mut self, portal: usize, target: Node) -> Option<()> {
+    fn leave_portal(mut self, plane: usize, target: Node) -> Option<()> {
         let (cluster, lattice, moves) = (self.at.cluster, self.walk.lattice(), self.walk.moves);
-        let plane = cluster.plane_of(portal);
         let mut index = target.spot.slot;
         self.reversal.directions.clear();
         while let way @ ..ARRIVED = cluster.plane(plane)[usize::from(index)] >> 4 {

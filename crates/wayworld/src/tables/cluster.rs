@@ -8,7 +8,7 @@ use super::parts::Parts;
 use super::spread::{self, Group, Hop, LANES, NO_EDGE, Spread};
 use super::surface::Surface;
 use super::{Doors, Rules, Tier};
-use crate::graph::{CELLS, DoorId, LinkEnd, Moves, Slot, Spot, Stack, StackIndex};
+use crate::graph::{CELLS, DoorId, LinkEnd, Moves, Slot, Spot, Stack, StackIndex, Word};
 use crate::space::{Column, Direction, Place};
 
 /// In a tree: this node is the portal.
@@ -44,17 +44,19 @@ pub(crate) struct Gate {
     pub doors: Doors,
 }
 
+/// What each step reads comes first.
 #[derive(Debug)]
+#[repr(C)]
 pub(crate) struct Cluster {
     /// The stack's slots, less what the profile may not use.
     pub slots: Arc<[Slot]>,
-    pub stack: Arc<Stack>,
     pub origin: Column,
     /// Each slot's weight if any is painted; otherwise empty.
     painted: Box<[u16]>,
     /// Planes of one byte a slot. The low half is the direction to walk towards the plane's
     /// portal; the high half points at the node before this one on the way from it.
     pub trees: Box<[u8]>,
+    pub stack: Arc<Stack>,
     /// `(index in trees, slot)` where the node before is not the highest that could be.
     lower_origins: Box<[(u32, u16)]>,
     pub portals: Box<[Portal]>,
@@ -282,40 +284,62 @@ impl ClusterBuilder {
     }
 
     /// Lists the steps that stay inside one zone of the cluster, and says if they are symmetric.
+    /// Only if they are not does it list them turned round too.
     fn list_steps(&mut self, surface: Surface<'_>, stack: StackIndex, cluster: &Cluster) -> bool {
         let (rules, lattice) = (surface.rules, surface.rules.grid.lattice);
-        let moves = Moves::of(lattice);
+        let (moves, is_live) = (Moves::of(lattice), surface.tier == Tier::Live);
+        let word = |index: u16| if is_live { cluster.stack.word(index) } else { Word::default() };
+        let opposites: [u16; 16] =
+            std::array::from_fn(|d| lattice.opposite(Direction(d as u8)).bit());
+        let mut symmetric = true;
         self.steps.clear();
         self.parts.reset(cluster.slots.len());
         for (index, &slot) in (0..).zip(cluster.slots.iter()) {
-            let (spot, zone) = (Spot { stack, slot: index }, self.zones[usize::from(index)]);
-            let exits = if slot.is_own() { slot.exits() & !surface.blocked(spot) } else { 0 };
-            let near_door = surface.tier == Tier::Live && cluster.stack.word(index).is_near_door();
-            for direction in Direction::each(exits).filter(|&d| moves.get(slot.cell, d).stack == 0)
-            {
+            let mut exits = if slot.is_own() {
+                slot.exits() & !word(index).blocked() & moves.inside(slot.cell)
+            } else {
+                0
+            };
+            if word(index).is_near_door() {
+                exits &= !self.exits_past_doors(surface, Spot { stack, slot: index }, exits);
+                symmetric = false;
+            }
+            let weight = cluster.weight(index, slot, rules);
+            for direction in Direction::each(exits) {
                 let to = cluster.after(moves, index, slot, direction);
                 let end = cluster.slots[usize::from(to)];
-                let mut leaves_zone =
-                    |d| surface.zone(surface.graph.follow(spot, d), &mut self.known_zones) != zone;
-                let passes_door = near_door
-                    && (leaves_zone(direction)
-                        || direction.is_long()
-                            && lattice.flanks(direction).into_iter().any(leaves_zone));
-                if end.is_own() && !passes_door {
-                    let weights =
-                        [cluster.weight(index, slot, rules), cluster.weight(to, end, rules)];
-                    let cost = rules.edge(rules.step(direction, weights, end.floor - slot.floor));
-                    self.steps.push(
-                        to.into(),
-                        Hop { cost, tag: u32::from(index) << 16 | u32::from(direction.0) },
-                    );
-                    self.parts.join(index.into(), to.into());
+                if end.is_ghost() {
+                    continue;
                 }
+                let (weights, rise) =
+                    ([weight, cluster.weight(to, end, rules)], end.floor - slot.floor);
+                let cost = rules.step(direction, weights, rise);
+                symmetric &= end.exits() & !word(to).blocked() & opposites[direction.index() & 15]
+                    != 0
+                    && (cluster.slots.len() == CELLS
+                        || cluster.after(moves, to, end, lattice.opposite(direction)) == index)
+                    && cost == rules.step(direction, weights, -rise);
+                let tag = u32::from(index) << 16 | u32::from(direction.0);
+                self.steps.push(to.into(), Hop { cost: rules.edge(cost), tag });
+                self.parts.join(index.into(), to.into());
             }
             self.steps.end_vertex();
         }
-        self.reversed.reverse(&self.steps);
-        (0..self.steps.len()).all(|vertex| same_ends(&self.steps, &self.reversed, vertex))
+        if !symmetric {
+            self.reversed.reverse(&self.steps);
+        }
+        symmetric
+    }
+
+    /// Those of a node's `exits` that end in another zone, or pass one.
+    fn exits_past_doors(&mut self, surface: Surface<'_>, spot: Spot, exits: u16) -> u16 {
+        let (lattice, zone) = (surface.rules.grid.lattice, self.zones[usize::from(spot.slot)]);
+        let mut leaves =
+            |d| surface.zone(surface.graph.follow(spot, d), &mut self.known_zones) != zone;
+        let past = Direction::each(exits).filter(|&d| {
+            leaves(d) || d.is_long() && lattice.flanks(d).into_iter().any(&mut leaves)
+        });
+        past.fold(0, |mask, direction| mask | direction.bit())
     }
 
     fn grow_trees(&mut self, rules: &Rules, cluster: &mut Cluster, sinks: &[u16]) {
@@ -326,7 +350,8 @@ impl ClusterBuilder {
         let mut lower_origins = Vec::new();
         for base in (0..planes).step_by(LANES) {
             let lanes = LANES.min(planes - base);
-            self.spread.run(&self.steps, &self.reversed, spread::batch(sinks, &self.groups, base));
+            let reversed = if cluster.symmetric { &self.steps } else { &self.reversed };
+            self.spread.run(&self.steps, reversed, spread::batch(sinks, &self.groups, base));
             for portal in &cluster.portals {
                 let row = &mut cluster.costs[portal.row as usize..][..portal.group.len.into()];
                 let found = &self.spread.costs[usize::from(portal.slot)];
@@ -372,18 +397,6 @@ impl ClusterBuilder {
         }
         (cluster.trees, cluster.lower_origins) = (trees.into(), lower_origins.into());
     }
-}
-
-/// Whether a vertex's edges in and out have the same far ends and costs.
-pub(super) fn same_ends(graph: &Digraph<Hop>, reversed: &Digraph<Hop>, vertex: usize) -> bool {
-    let digest = |graph: &Digraph<Hop>| {
-        let edges = graph.from(vertex).iter();
-        let hashed = edges.map(|e| {
-            crate::space::hash::mix(u64::from(e.to) << 32 | u64::from(e.data.cost.to_bits()))
-        });
-        hashed.fold(0, u64::wrapping_add)
-    };
-    digest(graph) == digest(reversed)
 }
 
 fn step_gate(surface: Surface<'_>, crossing: &Crossing) -> Gate {

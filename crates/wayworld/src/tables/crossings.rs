@@ -7,13 +7,15 @@
 //! The choice reads only the nodes beside the border and is ordered by coordinates, so the two
 //! sides agree without seeing each other's tables.
 
+use std::cmp::Reverse;
+
 use super::digraph::Sets;
 use super::surface::Surface;
 use crate::graph::{DoorId, Moves, Slot, Spot, StackIndex};
 use crate::space::{Direction, Place, SHORT_DIRECTIONS};
 
 /// Crossings that span this many columns or more get two gates.
-const WIDE: u32 = 5;
+const WIDE: u32 = 7;
 /// A family of more runs than this is thinned.
 const MAX_RUNS: usize = 2;
 
@@ -130,25 +132,21 @@ impl Crossings {
         self.chosen.extend(low.into_iter().chain(high));
     }
 
-    /// Keeps a way out and a way in for each half: of the longest run, and two-way if it can be.
+    /// Keeps a way out and a way in for each 8 columns: two-way if it can be, and on the gentlest ground.
     fn choose_in_family(&mut self, surface: Surface<'_>, family: &[Member]) {
-        for part in family.chunks(if span(family) < 2 * WIDE {
-            family.len()
-        } else {
-            family.len().div_ceil(2)
-        }) {
+        for part in family.chunks(family.len().div_ceil(span(family).div_ceil(8) as usize)) {
             let best = |goes: fn(&Crossing) -> bool| {
                 let rank = |(at, member): (usize, &Member)| {
                     let crossing = &self.all[member.index];
                     let (one_way, off_center) =
                         (crossing.leaves != crossing.arrives, (2 * at + 1).abs_diff(part.len()));
-                    let rank = (
-                        one_way,
-                        !self.lengths[member.run],
-                        crossing.weight(surface),
-                        off_center,
-                        at,
-                    );
+                    let exits = |spot: Spot| {
+                        (surface.graph.slot(spot).exits() & SHORT_DIRECTIONS).count_ones()
+                    };
+                    let breadth =
+                        (self.lengths[member.run], exits(crossing.here) + exits(crossing.there));
+                    let rank =
+                        (one_way, Reverse(breadth), crossing.weight(surface), off_center, at);
                     goes(crossing).then_some((rank, member.index))
                 };
                 part.iter().enumerate().filter_map(rank).min().map(|best| best.1)

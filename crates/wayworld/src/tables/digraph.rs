@@ -59,6 +59,11 @@ impl<T: Copy + Default> Digraph<T> {
         (0..self.len()).flat_map(|v| self.from(v).iter().map(move |e| (v as u32, e.to, e.data)))
     }
 
+    pub(crate) fn map<U>(&self, convert: impl Fn(T) -> U) -> Digraph<U> {
+        let edges = self.edges.iter().map(|edge| Edge { to: edge.to, data: convert(edge.data) });
+        Digraph { starts: self.starts.clone(), edges: edges.collect() }
+    }
+
     /// Becomes `other` with every edge turned round.
     pub(crate) fn reverse(&mut self, other: &Self) {
         self.refill(other.len(), other.all().map(|(from, to, data)| (to, from, data)));

@@ -3,7 +3,7 @@
 use std::ops::Range;
 use std::sync::Arc;
 
-use super::cluster::same_ends;
+use super::cluster::Portal;
 use super::digraph::{Digraph, Sets};
 use super::spread::{self, Group, Hop, LANES, Spread};
 use super::{Cluster, Gate};
@@ -18,7 +18,7 @@ pub(crate) const DISTRICTS: usize = (PER_ROW * PER_ROW) as usize;
 const NO_TERMINAL: u16 = u16::MAX;
 /// Table entries for each slot past which a district makes every portal a terminal instead. Ground
 /// so broken gains little from a second level, and its tables would grow with the square.
-const MAX_ENTRIES_PER_SLOT: usize = 4;
+const MAX_ENTRIES_PER_SLOT: usize = 8;
 
 /// A district's position in its region.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
@@ -63,7 +63,9 @@ impl DistrictIndex {
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Vertex {
     pub stack: StackIndex,
-    pub portal: u16,
+    pub slot: u16,
+    /// The plane of its cluster that holds its tree.
+    pub plane: u16,
     /// The terminals that it may have a way to or from.
     pub group: Group,
     row: u32,
@@ -80,10 +82,34 @@ pub(crate) struct Terminal {
     pub gates: Range<u32>,
 }
 
+/// A cost in cells, in 16 bits: the low five of an `f32`'s exponent and the top eleven of its fraction.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Rough(u16);
+
+impl Rough {
+    /// The least cost that it tells from 0. The greatest is 2³² times this.
+    const LEAST: u32 = (1.0_f32 / 128.0).to_bits();
+
+    #[inline]
+    fn new(cells: f32) -> Self {
+        let code = (cells.to_bits().saturating_sub(Self::LEAST) + (1 << 11)) >> 12;
+        Self(code.min(u32::from(u16::MAX) - u32::from(cells.is_finite())) as u16)
+    }
+
+    #[inline]
+    pub(crate) fn get(self) -> f32 {
+        if self.0 == u16::MAX {
+            f32::INFINITY
+        } else {
+            f32::from_bits((u32::from(self.0) << 12) + Self::LEAST)
+        }
+    }
+}
+
 /// Rows of one entry for each terminal of a vertex's group.
 #[derive(Debug, Default)]
 struct Ways {
-    costs: Box<[f32]>,
+    costs: Box<[Rough]>,
     /// The neighbouring vertex on the terminal's side.
     hops: Box<[u16]>,
 }
@@ -98,7 +124,8 @@ pub(crate) struct District {
     to: Ways,
     /// `None` if it would equal `to`.
     from: Option<Ways>,
-    pub edges: Digraph<Hop>,
+    /// With their costs.
+    pub edges: Digraph<f32>,
 }
 
 impl District {
@@ -113,14 +140,14 @@ impl District {
 
     /// The costs from a vertex to its group's terminals (`outward`), or from them to it.
     #[inline]
-    pub(crate) fn costs(&self, vertex: usize, outward: bool) -> &[f32] {
+    pub(crate) fn costs(&self, vertex: usize, outward: bool) -> &[Rough] {
         let Vertex { row, group, .. } = self.vertices[vertex];
         &self.ways(outward).costs[row as usize..][..group.len.into()]
     }
 
     /// [`costs`](Self::costs) for a terminal's vertex.
     #[inline]
-    pub(crate) fn terminal_costs(&self, terminal: &Terminal, outward: bool) -> &[f32] {
+    pub(crate) fn terminal_costs(&self, terminal: &Terminal, outward: bool) -> &[Rough] {
         &self.ways(outward).costs[terminal.row as usize..][..terminal.group.len.into()]
     }
 
@@ -178,14 +205,18 @@ impl DistrictBuilder {
         for (position, stack) in index.stacks().enumerate() {
             district.firsts[position] = vertices.len() as u16;
             let Some(cluster) = &clusters[stack.get()] else { continue };
-            let vertex = |portal| Vertex {
-                stack,
-                portal,
-                group: Group::default(),
-                row: 0,
-                terminal: NO_TERMINAL,
+            let vertex = |(index, portal): (usize, &Portal)| {
+                let plane = cluster.plane_of(index) as u16;
+                Vertex {
+                    stack,
+                    slot: portal.slot,
+                    plane,
+                    group: Group::default(),
+                    row: 0,
+                    terminal: NO_TERMINAL,
+                }
             };
-            vertices.extend((0..cluster.portals.len() as u16).map(vertex));
+            vertices.extend(cluster.portals.iter().enumerate().map(vertex));
             slots += cluster.slots.len();
         }
         if vertices.len() >= usize::from(NO_TERMINAL) {
@@ -204,10 +235,13 @@ impl DistrictBuilder {
         }
         self.list_terminals(clusters, &mut district);
         self.reversed.reverse(&self.edges);
-        let symmetric = (0..self.edges.len()).all(|v| same_ends(&self.edges, &self.reversed, v));
+        let mut members = index.stacks().filter_map(|stack| clusters[stack.get()].as_ref());
+        let symmetric = members.all(|cluster| {
+            cluster.symmetric && cluster.gates.iter().all(|gate| gate.cost == gate.cost_back)
+        });
         district.to = self.ways(&district, row as usize, true);
         district.from = (!symmetric).then(|| self.ways(&district, row as usize, false));
-        district.edges = self.edges.clone();
+        district.edges = self.edges.map(|hop| hop.cost);
         Ok(district)
     }
 
@@ -267,8 +301,7 @@ impl DistrictBuilder {
         for &vertex in &self.sinks {
             let entry = &mut district.vertices[usize::from(vertex)];
             let Some(cluster) = &clusters[entry.stack.get()] else { continue };
-            let place = cluster
-                .place(cluster.slots[usize::from(cluster.portals[usize::from(entry.portal)].slot)]);
+            let place = cluster.place(cluster.slots[usize::from(entry.slot)]);
             let own = self.outer[self.outer.partition_point(|outer| outer.0 < vertex)..].iter();
             let first = gates.len() as u32;
             gates.extend(own.take_while(|outer| outer.0 == vertex).map(|outer| outer.1.clone()));
@@ -286,7 +319,8 @@ impl DistrictBuilder {
     }
 
     fn ways(&mut self, district: &District, entries: usize, outward: bool) -> Ways {
-        let mut ways = Ways { costs: vec![0.0; entries].into(), hops: vec![0; entries].into() };
+        let mut ways =
+            Ways { costs: vec![Rough::new(0.0); entries].into(), hops: vec![0; entries].into() };
         let (graph, reversed, shift) = match outward {
             true => (&self.edges, &self.reversed, 0),
             false => (&self.reversed, &self.edges, 16),
@@ -297,7 +331,7 @@ impl DistrictBuilder {
             for (at, vertex) in district.vertices.iter().enumerate() {
                 for lane in 0..usize::from(vertex.group.len).saturating_sub(base).min(LANES) {
                     let entry = vertex.row as usize + base + lane;
-                    ways.costs[entry] = self.spread.costs[at][lane];
+                    ways.costs[entry] = Rough::new(self.spread.costs[at][lane]);
                     ways.hops[entry] = (self.spread.via[at][lane] >> shift) as u16;
                 }
             }

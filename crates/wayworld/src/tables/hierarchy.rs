@@ -67,9 +67,8 @@ impl Hierarchy {
             let vertex = district.vertex(spot.stack, portal);
             let costs =
                 district.vertices[vertex].group.range().zip(district.costs(vertex, outward));
-            costs
-                .filter(|(_, far)| far.is_finite())
-                .for_each(|(terminal, far)| found(terminal as u16, near + far));
+            let ways = costs.map(|(terminal, far)| (terminal as u16, near + far.get()));
+            ways.filter(|way| way.1.is_finite()).for_each(|(terminal, cost)| found(terminal, cost));
         });
     }
 

@@ -137,18 +137,13 @@ impl RegionMarks {
         let district = &region.live.districts[index.get()];
         let mark = |vertex: u16| {
             let vertex = district.vertices[usize::from(vertex)];
-            let cluster = region.live.clusters[vertex.stack.get()].as_ref()?;
-            let spot = Spot {
-                stack: vertex.stack,
-                slot: cluster.portals[usize::from(vertex.portal)].slot,
-            };
-            Some(match region.tier(Tier::Plain).terminal_at(spot) {
+            let spot = Spot { stack: vertex.stack, slot: vertex.slot };
+            match region.tier(Tier::Plain).terminal_at(spot) {
                 Some((_, terminal)) => self.plain[index.get()][usize::from(terminal)],
                 None => self.measure(region, rules, spot),
-            })
+            }
         };
-        self.live[index.get()] =
-            district.terminals.iter().map(|t| mark(t.vertex).unwrap_or_default()).collect();
+        self.live[index.get()] = district.terminals.iter().map(|t| mark(t.vertex)).collect();
     }
 
     /// The mark of any node.
@@ -264,7 +259,7 @@ impl Survey {
             let [to, from] =
                 [true, false].map(|outward| district.terminal_costs(terminal, outward));
             for (other, (to, from)) in (first..).zip(to.iter().zip(from)) {
-                self.reach(other, cost + to.min(*from), false);
+                self.reach(other, cost + to.get().min(from.get()), false);
             }
         }
         for index in terminal.gates.clone() {
