@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use super::aim::Aim;
-use super::closest::{Candidates, squared_gap};
+use super::closest::{Candidates, Closest, sort_by_distance};
 use super::fast::{Fast, Shared};
 use super::fine::{Bounds, Fine};
 use super::reach::{IslandFlood, Verdict};
@@ -12,8 +12,8 @@ use super::targets::Targets;
 use super::trail::{Stride, Trail};
 use super::walk::{Cursor, Walk};
 use super::{Outcome, Reach, Request, Route, View};
-use crate::graph::{Stamp, Volume};
-use crate::space::{Place, RegionKey};
+use crate::graph::Stamp;
+use crate::space::RegionKey;
 use crate::tables::{Lookup, Node};
 use crate::{Error, Result};
 
@@ -161,8 +161,11 @@ impl Search {
         };
         self.start = start.node;
         self.targets.gather(walk, &request.goal.0, start.node)?;
-        if let GoalKind::Closest(goal) = request.goal.0 {
-            self.settle_for_closest(walk, &start, goal);
+        if let GoalKind::Closest(goal) = request.goal.0
+            && !(walk.view.is_repaired() && self.judge(walk) == Verdict::Joined)
+        {
+            let Self { flood, fine, aim, candidates: stacks, targets, .. } = self;
+            Closest { flood, fine, aim, stacks }.settle(walk, &start, goal, targets);
         }
         let is_there = self.targets.nodes.binary_search(&start.node).is_ok();
         if !self.targets.missing.is_empty()
@@ -178,49 +181,6 @@ impl Search {
         let columns = self.targets.nodes.iter().map(|&node| walk.at(node).column());
         self.aim.set(walk.rules, columns, &walk.view.shortcuts);
         Ok(Ok(start))
-    }
-
-    /// If the goal can't be reached, aims at the nearest nodes that can, unless unloaded land
-    /// may hold nearer ones.
-    fn settle_for_closest<'a>(&mut self, walk: &Walk<'a>, start: &Cursor<'a>, goal: Place) {
-        let by_search = !walk.view.is_repaired();
-        if !by_search && self.judge(walk) == Verdict::Joined {
-            return;
-        }
-        let Self { flood, fine, aim, targets, candidates, .. } = self;
-        if by_search {
-            aim.nowhere();
-            fine.begin(walk, Bounds::NONE);
-            fine.seed(walk, start, aim);
-            fine.run(walk, aim, &targets.nodes, &mut { u64::MAX });
-            if fine.found.is_some() {
-                return;
-            }
-        } else {
-            flood.run_forward(walk);
-        }
-        let reachable = |at: &Cursor<'_>| {
-            if by_search {
-                fine.cost(at.node).is_some()
-            } else {
-                flood.has_reached(walk.island(at))
-            }
-        };
-        let (grid, best) = (
-            &walk.rules.grid,
-            walk.nearest_reachable(start, goal, reachable, candidates, &mut targets.nodes),
-        );
-        targets.missing.clear();
-        if by_search {
-            targets.missing.extend(fine.missing())
-        } else {
-            targets.missing.extend(flood.missing(walk))
-        }
-        targets.missing.retain(|&key| squared_gap(grid, Volume::of_region(grid, key), goal) < best);
-        if !targets.missing.is_empty() {
-            sort_by_distance(walk, &mut targets.missing, goal);
-            targets.nodes.clear();
-        }
     }
 
     /// Whether the start is a target, or a straight walk to the one target is as good as any.
@@ -321,14 +281,6 @@ impl Search {
     }
 }
 
-fn sort_by_distance(walk: &Walk<'_>, keys: &mut Vec<RegionKey>, goal: Place) {
-    let grid = &walk.rules.grid;
-    keys.sort_unstable_by_key(|&key| {
-        (squared_gap(grid, Volume::of_region(grid, key), goal).to_bits(), key)
-    });
-    keys.dedup();
-}
-
 impl View {
     /// Looks for a route through loaded land and writes it to `route`.
     ///
@@ -389,7 +341,10 @@ impl View {
             Outcome::Found => Reach::Reachable,
             Outcome::NotLoaded => Reach::NotLoaded(route.missing),
             Outcome::Unreachable => {
-                let door = walk.door_in_the_way(search.start, &search.targets.nodes);
+                let door = match self.is_repaired() {
+                    true => walk.door_in_the_way(search.start, &search.targets.nodes),
+                    false => walk.door_by_search(search.start, &search.targets.nodes),
+                };
                 door.map_or(Reach::Unreachable, Reach::BehindDoor)
             }
             _ => Reach::Unreachable,

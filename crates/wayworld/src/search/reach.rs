@@ -4,7 +4,8 @@ use std::collections::VecDeque;
 
 use super::walk::{Cursor, Walk};
 use crate::graph::DoorId;
-use crate::space::RegionKey;
+use crate::space::hash::FastSet;
+use crate::space::{Direction, RegionKey, SHORT_DIRECTIONS};
 use crate::tables::Node;
 
 /// Whether a walker can get somewhere.
@@ -15,7 +16,7 @@ pub enum Reach {
     Reachable,
     /// It could if doors let it; this is the first on the way past the fewest of them.
     BehindDoor(DoorId),
-    /// It can't, whatever the doors do.
+    /// It can't, and no door would open a way through the land that is loaded.
     Unreachable,
     /// The answer depends on these regions, which are not loaded.
     NotLoaded(Vec<RegionKey>),
@@ -51,6 +52,13 @@ impl IslandFlood {
     /// Adds an island to the start's side (`outward`) or the goal's, and says if the sides meet.
     pub(super) fn seed(&mut self, island: u32, outward: bool) -> bool {
         self.reach(island, if outward { FORWARD } else { BACKWARD })
+    }
+
+    /// Adds to the start's side every island that unloaded land has a way to.
+    pub(super) fn seed_entrances(&mut self, walk: &Walk<'_>) {
+        for island in walk.tables.islands.entrances() {
+            self.reach(island, FORWARD);
+        }
     }
 
     pub(super) fn run(&mut self, walk: &Walk<'_>) -> Verdict {
@@ -145,6 +153,35 @@ impl Walk<'_> {
                 {
                     Ok(_) => open.push_front((pass.to, first)),
                     Err(door) => open.push_back((pass.to, first.or(Some(door)))),
+                }
+            }
+        }
+        None
+    }
+
+    /// [`door_in_the_way`](Self::door_in_the_way) node by node, for when the tables are behind.
+    /// Long steps are left out, as they lead nowhere that short ones don't. `targets` is sorted.
+    pub(super) fn door_by_search(&self, start: Node, targets: &[Node]) -> Option<DoorId> {
+        self.view.fixtures.doors().next()?;
+        let (mut open, mut seen) = (VecDeque::from([(start, None)]), FastSet::default());
+        while let Some((node, first)) = open.pop_front() {
+            if !seen.insert((node.region, node.spot)) {
+                continue;
+            }
+            if targets.binary_search(&node).is_ok() {
+                return first;
+            }
+            let at = self.at(node);
+            let exits =
+                Direction::each(at.slot.exits() & SHORT_DIRECTIONS & !self.word(&at).blocked());
+            let steps =
+                exits.filter_map(|direction| self.real(self.follow(&at, direction)).found());
+            let links = self.links(at.place()).filter(|end| end.leaves());
+            let far = links.filter_map(|end| self.locate(end.there).found());
+            for to in steps.chain(far.filter(|to| !self.word(to).is_sealed())) {
+                match self.toll(at.place(), to.place(), self.walker.forces_doors) {
+                    Ok(_) => open.push_front((to.node, first)),
+                    Err(door) => open.push_back((to.node, first.or(Some(door)))),
                 }
             }
         }
