@@ -40,9 +40,11 @@ pub mod store;
 pub mod stream;
 mod tables;
 pub mod terrain;
+mod trip;
 
 pub use edit::Edit;
 pub use error::{Error, ErrorKind, Result};
 pub use navigator::{
     LiveChange, LiveState, Mirror, Navigator, NavigatorSettings, NodeInfo, PinnedView,
 };
+pub use trip::Trip;

@@ -6,6 +6,7 @@ use std::sync::{Arc, Weak};
 use super::NavigatorSettings;
 use super::load::{Load, Loaded, apply_records, whole};
 use super::origin::Origin;
+use super::outlines::Outlines;
 use crate::bake::Baker;
 use crate::edit::EditedTerrain;
 use crate::graph::{Change, ChangeKind, Region, STACKS, Volume, WORD_MARGIN, derive_words};
@@ -28,6 +29,7 @@ pub(super) struct Land {
     pub view: View,
     pub origin: Origin,
     pub terrain: EditedTerrain,
+    pub outlines: Outlines,
     pub residents: BTreeMap<RegionKey, Resident>,
     /// For each slot, its region if it has one, and the first generation that is unused.
     pub slots: Vec<(Option<RegionKey>, u32)>,
@@ -62,6 +64,7 @@ impl Land {
                 edition,
             },
             terrain: EditedTerrain::new(Arc::clone(&origin.terrain)),
+            outlines: Outlines::new(origin.pack.clone(), settings.outline_budget),
             origin,
             residents: BTreeMap::new(),
             slots: Vec::new(),
@@ -89,6 +92,7 @@ impl Land {
         let residents: Vec<_> = self.residents.values().collect();
         let built =
             crate::parallel::map(&residents, |resident| build(&self.view, &resident.graph, &rules));
+        let is_baked = rules == Rules::new(&Profile::new(profile.body()), &self.view.layout)?;
         let mut tables = Tables::new(Arc::new(rules), Arc::clone(&self.origin.catalog));
         for (resident, built) in residents.into_iter().zip(built) {
             tables.insert(resident.slot, built?);
@@ -96,6 +100,7 @@ impl Land {
         tables.relabel();
         self.view.tables.push(tables);
         self.surveys.push(None);
+        self.outlines.add_profile(is_baked.then_some(profile.body().index()));
         self.view.list_shortcuts();
         Ok(ProfileId((self.view.tables.len() - 1) as u8))
     }
@@ -136,6 +141,7 @@ impl Land {
     pub(super) fn distribute_changes(&mut self) {
         for change in self.view.live.take_unrepaired() {
             for key in self.regions_near(change.volume) {
+                self.outlines.invalidate(key);
                 if self.residents.contains_key(&key) {
                     self.unrepaired.entry(key).or_default().push(change);
                 } else if let Some(backlog) = self.backlogs.get_mut(&key) {
@@ -256,14 +262,14 @@ impl Land {
         Ok(())
     }
 
-    fn remove(&mut self, key: RegionKey) -> Option<Box<dyn Send>> {
+    fn remove(&mut self, key: RegionKey) -> Option<(Resident, Vec<Option<Arc<RegionTables>>>)> {
         let resident = self.residents.remove(&key)?;
         let unused = resident.generations.iter().max().map_or(0, |newest| newest.wrapping_add(1));
         self.slots[usize::from(resident.slot)] = (None, unused);
         self.unrepaired.remove(&key);
         self.view.live.touch(Volume::of_region(&self.view.layout.grid, key));
         let tables: Vec<_> = self.view.tables.iter_mut().map(|tables| tables.remove(key)).collect();
-        Some(Box::new((resident, tables)))
+        Some((resident, tables))
     }
 }
 
@@ -317,7 +323,10 @@ impl Owner<RegionKey, Loaded> for Land {
     }
 
     fn evict(&mut self, key: RegionKey, _slot: usize) -> Option<Box<dyn Send>> {
-        self.remove(key)
+        let (resident, tables) = self.remove(key)?;
+        let keep = |(profile, tables): (usize, &Option<_>)| self.outlines.keep(profile, Arc::clone(tables.as_ref()?));
+        let outlines: Vec<_> = tables.iter().enumerate().filter_map(keep).collect();
+        Some(Box::new((resident, tables, outlines)))
     }
 
     /// A region stays until the edits and records of this commit have reached it.

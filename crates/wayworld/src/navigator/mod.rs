@@ -5,10 +5,12 @@ mod land;
 mod load;
 mod nodes;
 mod origin;
+mod outlines;
 mod pinned;
 mod settings;
 mod state;
 mod streaming;
+mod trips;
 
 use std::fmt;
 use std::ops::Deref;
@@ -26,9 +28,13 @@ use crate::search::View;
 use crate::space::{NodeId, RegionKey};
 use crate::stream::Residency;
 use crate::terrain::Terrain;
+use crate::trip::Outline;
 use land::Land;
 use load::Loaded;
 use origin::Origin;
+
+/// An outline's file is a hundredth of the work of its region's.
+const OUTLINES_AT_ONCE: usize = 32;
 
 /// A world to find routes in.
 ///
@@ -36,8 +42,9 @@ use origin::Origin;
 /// arrive in [`commit`](Self::commit), the one step that changes what is in memory. Between
 /// commits any number of threads may query it, set doors and place blocks.
 pub struct Navigator {
-    /// First, so that its threads stop before anything else is dropped.
+    /// These come first, so that their threads stop before anything else is dropped.
     residency: Residency<RegionKey, Loaded>,
+    outline_files: Residency<RegionKey, Vec<Outline>>,
     land: Land,
 }
 
@@ -76,6 +83,7 @@ impl Navigator {
     fn new(origin: Origin, settings: &NavigatorSettings) -> Result<Self> {
         Ok(Self {
             residency: Residency::new(settings.streaming.clone(), NodeId::SLOTS),
+            outline_files: Residency::new(settings.streaming.clone().with_loads_in_flight(OUTLINES_AT_ONCE).with_installs_per_commit(OUTLINES_AT_ONCE), NodeId::SLOTS),
             land: Land::new(origin, settings)?,
         })
     }

@@ -9,6 +9,7 @@ pub struct NavigatorSettings {
     pub(super) streaming: StreamSettings,
     pub(super) profile: Profile,
     pub(super) landmark_budget: u64,
+    pub(super) outline_budget: u64,
 }
 
 impl Default for NavigatorSettings {
@@ -16,7 +17,7 @@ impl Default for NavigatorSettings {
         Self {
             streaming: StreamSettings::default(),
             profile: Profile::default(),
-            landmark_budget: 2048,
+            landmark_budget: 2048, outline_budget: 32 << 20,
         }
     }
 }
@@ -39,5 +40,12 @@ impl NavigatorSettings {
     #[must_use]
     pub fn with_landmark_budget(self, landmark_budget: u64) -> Self {
         Self { landmark_budget, ..self }
+    }
+
+    /// Sets the bytes of outlines to keep for planning trips; 32 MiB by default, which is several
+    /// hundred regions. With 0, none is drawn for a region as it unloads.
+    #[must_use]
+    pub fn with_outline_budget(self, outline_budget: u64) -> Self {
+        Self { outline_budget, ..self }
     }
 }

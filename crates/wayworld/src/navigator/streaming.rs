@@ -50,7 +50,7 @@ impl Navigator {
 
     /// The next load for the host to carry out, when there are no loader threads.
     pub fn take_ticket(&mut self) -> Option<Ticket> {
-        self.residency.take_ticket()
+        self.residency.take_ticket().or_else(|| self.outline_files.take_ticket())
     }
 
     /// What has happened to regions since the last call, in order.
@@ -60,7 +60,7 @@ impl Navigator {
 
     /// Whether no load or unload is waiting or under way.
     pub fn is_resting(&self) -> bool {
-        self.residency.is_resting()
+        self.residency.is_resting() && self.outline_files.is_resting()
     }
 
     /// How many pins are held, on all regions together.
@@ -80,18 +80,32 @@ impl Navigator {
             residency.commit(land);
             Ok(())
         });
+        self.outline_files.commit(&mut self.land.outlines);
+        self.shelve_outlines();
         // While the land keeps changing, a survey would only be thrown away.
         self.land.survey(if lost_landmarks { 0 } else { budget });
         result
     }
 
-    /// Commits, waits until every requested region has arrived, and measures all landmarks. The
-    /// tables are then a function of the world's state and of what is loaded, whatever came before.
+    /// Commits, and waits until every requested region and outline has arrived.
     ///
     /// # Errors
     /// As [`commit`](Self::commit), or a load failed for good or is a ticket that the host holds.
-    pub fn settle(&mut self) -> Result<()> {
+    pub fn finish_loads(&mut self) -> Result<()> {
         let (result, _) = self.step(|residency, land| residency.finish_loads(land));
+        // An outline that can't be read is drawn from its region instead.
+        self.outline_files.finish_loads(&mut self.land.outlines).ok();
+        self.shelve_outlines();
+        result
+    }
+
+    /// [Finishes loads](Self::finish_loads) and measures all landmarks. The tables are then a
+    /// function of the world's state and of what is loaded, whatever came before.
+    ///
+    /// # Errors
+    /// As [`finish_loads`](Self::finish_loads).
+    pub fn settle(&mut self) -> Result<()> {
+        let result = self.finish_loads();
         self.land.survey(u64::MAX);
         result
     }
@@ -143,12 +157,26 @@ impl Navigator {
         self.loaded_regions().map(|key| self.region_bytes(key)).sum()
     }
 
+    /// Repairs the tables if they are behind, and leaves loads as they are.
+    pub(super) fn catch_up(&mut self) -> Result<()> {
+        if self.is_repaired() { Ok(()) } else { self.step(|_, _| Ok(())).0 }
+    }
+
+    /// Frees the slots of outlines that have been read, and keeps the outlines to their budget.
+    fn shelve_outlines(&mut self) {
+        let Self { outline_files, land, .. } = self;
+        land.outlines.arrived.drain(..).for_each(|key| outline_files.request_unload(key));
+        outline_files.unload_requested(&mut land.outlines);
+        outline_files.drain_events().for_each(drop);
+        land.outlines.trim();
+    }
+
     /// Runs `stream` between repairs. Also says whether landmarks were lost.
     fn step(
         &mut self,
         stream: impl FnOnce(&mut Residency<RegionKey, Loaded>, &mut Land) -> Result<()>,
     ) -> (Result<()>, bool) {
-        let Self { residency, land } = self;
+        let Self { residency, land, .. } = self;
         land.distribute_changes();
         let mut created = std::mem::take(&mut land.created);
         created.retain(|&key| {

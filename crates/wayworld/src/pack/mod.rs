@@ -4,6 +4,7 @@ mod bytes;
 mod envelope;
 mod manifest;
 mod nav_file;
+mod outline_file;
 mod reader;
 mod terrain_file;
 #[cfg(test)]
@@ -15,5 +16,6 @@ pub(crate) use manifest::{
 };
 pub(crate) use manifest::{Digest, read_document, write_document};
 pub(crate) use nav_file::encode_region;
+pub(crate) use outline_file::encode_outlines;
 pub use reader::Pack;
 pub(crate) use terrain_file::{TILE_SIDE, encode_patch, encode_tile};

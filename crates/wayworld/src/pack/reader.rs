@@ -5,6 +5,7 @@ use std::fmt;
 use std::sync::{Arc, Mutex, PoisonError};
 
 use super::nav_file::decode_region;
+use super::outline_file::decode_outlines;
 use super::terrain_file::Tile;
 use super::{FileRef, MANIFEST, Manifest, TILE_SIDE, TileEntry, read_document};
 use crate::bake::{BakeSettings, BodyId, Layout};
@@ -12,6 +13,7 @@ use crate::graph::Region;
 use crate::space::{Grid, RegionKey};
 use crate::store::Store;
 use crate::terrain::{Extent, PATCH_SIDE, Patch, PatchKey, Terrain, TerrainInfo};
+use crate::trip::Outline;
 use crate::{Error, ErrorKind, Result};
 
 /// Terrain files kept in memory: enough for a row of patches across a world 8,192 voxels wide.
@@ -92,7 +94,7 @@ impl Pack {
             result.err()
         };
         let regions =
-            crate::parallel::map(&regions, |&key| [done(self.region(key, None).map(drop))]);
+            crate::parallel::map(&regions, |&key| [done(self.region(key, None).map(drop)), done(self.outlines(key, None).map(drop))]);
         let tiles =
             crate::parallel::map(&self.0.manifest.tiles, |entry| done(self.check_tile(entry)));
         regions.into_iter().flatten().chain(tiles).flatten().collect()
@@ -112,6 +114,12 @@ impl Pack {
         let entry = entry
             .ok_or_else(|| Error::new(ErrorKind::Missing, format!("the pack has no {key}")))?;
         self.decode(&entry.nav, fetched, |bytes| decode_region(&bytes, key, &self.0.layout))
+    }
+
+    /// A region's outline for each body; none if the pack has none that can be used.
+    pub(crate) fn outlines(&self, key: RegionKey, fetched: Option<Vec<u8>>) -> Result<Vec<Outline>> {
+        let Some(file) = self.0.manifest.region(key).and_then(|entry| entry.outline.as_ref()) else { return Ok(Vec::new()) };
+        self.decode(file, fetched, |bytes| decode_outlines(&bytes, key, self.0.layout.fits.len()))
     }
 
     fn decode<T>(

@@ -6,12 +6,14 @@ use std::hash::Hasher;
 use twox_hash::XxHash3_64;
 
 use crate::Result;
-use crate::bake::{Baker, Window};
-use crate::graph::{APRON, Region};
+use crate::bake::{Baker, BodyId, Window};
+use crate::graph::{APRON, BodyGraph, Fixtures, Region};
 use crate::pack::{ColumnEntry, Digest, FileKind, FileRef, RegionEntry, TILE_SIDE, TileEntry};
-use crate::pack::{encode_patch, encode_region, encode_tile, read_document, write_document};
+use crate::pack::{encode_outlines, encode_patch, encode_region, encode_tile, read_document, write_document};
 use crate::store::WritableStore;
+use crate::tables::{Profile, RegionTables, Repair, Rules, Workshop};
 use crate::terrain::{Area, Patch};
+use crate::trip::Outline;
 
 /// Raised whenever the same input would bake to other files, so that old ones are not reused.
 const BAKER_VERSION: u64 = 1;
@@ -102,11 +104,18 @@ impl Worker<'_> {
 
     fn region(&self, region: &Region) -> Result<RegionEntry> {
         let at = [region.key.x, region.key.y, region.key.z];
+        let mut workshop = Workshop::default();
+        let outline = |(graph, body): (&BodyGraph, u8)| {
+            let rules = Rules::new(&Profile::new(BodyId(body)), self.baker.layout)?;
+            let tables = RegionTables::build(graph, &rules, &Fixtures::default(), &Repair::default(), &mut workshop);
+            tables.map(|tables| Outline::new(&tables))
+        };
+        let outlines = region.bodies.iter().zip(0..).map(outline).collect::<Result<Vec<_>>>()?;
         Ok(RegionEntry {
             y: region.key.y,
             nodes: region.bodies.iter().map(|body| body.nodes().count() as u64).collect(),
             nav: self.put(FileKind::Nav, &at, &encode_region(region))?,
-            outline: None,
+            outline: Some(self.put(FileKind::Outline, &at, &encode_outlines(region.key, &outlines))?),
         })
     }
 

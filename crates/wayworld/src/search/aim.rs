@@ -11,7 +11,7 @@ const MAX_LINKS: usize = 12;
 
 /// The least, over a few columns, of the straight walk there plus what is left from there.
 #[derive(Debug, Default)]
-pub(super) struct Aim {
+pub(crate) struct Aim {
     targets: Vec<Column>,
     /// How far short of the targets a walk may end.
     radius: Cost,
@@ -30,7 +30,7 @@ impl Aim {
         (self.radius, self.cap, self.only) = (0, 0, None);
     }
 
-    pub(super) fn set(
+    pub(crate) fn set(
         &mut self,
         rules: &Rules,
         targets: impl Iterator<Item = Column> + Clone,
@@ -56,7 +56,7 @@ impl Aim {
     }
 
     #[inline(always)]
-    pub(super) fn bound(&self, rules: &Rules, from: Column) -> Cost {
+    pub(crate) fn bound(&self, rules: &Rules, from: Column) -> Cost {
         match self.only {
             Some(target) => rules.bound(from, target),
             None if self.cap == 0 => 0,

@@ -107,7 +107,7 @@ impl View {
         let bounds = walk.cost_bounds(cost)?;
         search.cancel();
         let Search { fine, aim, targets, .. } = search;
-        targets.gather(&walk, &goal.0, Node { region: u16::MAX, ..Node::default() })?;
+        targets.gather(&walk, &goal.0, Node::NOWHERE)?;
         field.pages.clear();
         field.heads.clear();
         field.entries.clear();

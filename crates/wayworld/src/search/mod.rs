@@ -28,7 +28,9 @@ mod view;
 mod walk;
 mod waypoints;
 
+pub(crate) use aim::Aim;
 pub use batch::Batch;
+pub(crate) use closest::squared_gap;
 pub use check::{Fault, IllegalStep};
 pub use driver::Search;
 pub use flow::FlowField;

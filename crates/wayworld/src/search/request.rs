@@ -87,6 +87,11 @@ impl Goal {
         Self(GoalKind::Closest(place.into()))
     }
 
+    /// A goal of getting as close as possible becomes one of getting there.
+    pub(crate) fn strict(self) -> Self {
+        if let GoalKind::Closest(place) = self.0 { Self::at(place) } else { self }
+    }
+
     /// The places that the goal is about.
     pub fn places(&self) -> &[Place] {
         match &self.0 {

@@ -2,6 +2,7 @@
 
 use super::request::GoalKind;
 use super::walk::{Cursor, Walk};
+use super::{Request, Search, View};
 use crate::graph::{Spot, StackIndex, Volume};
 use crate::space::{Direction, Grid, Place, RegionKey, SHORT_DIRECTIONS};
 use crate::tables::{Lookup, Node};
@@ -84,6 +85,26 @@ pub(crate) fn squared_distance(grid: &Grid, from: Place, to: Place) -> f64 {
         grid.lattice.displacement(from.column(), to.column()).map(|cells| cells * grid.cell);
     let y = (f64::from(to.y) - f64::from(from.y)) * grid.height_step;
     x * x + y * y + z * z
+}
+
+impl View {
+    /// A request's start and targets, if they are loaded and there are any. `regions` gets those
+    /// that hold them or may.
+    pub(crate) fn ends_of<'s>(&self, request: &Request, search: &'s mut Search, regions: &mut Vec<RegionKey>) -> Result<Option<(Node, &'s [Node])>> {
+        let (walk, targets) = (self.walk(request.walker)?, &mut search.targets);
+        let start = walk.locate(request.from);
+        targets.gather(&walk, &request.goal.0, start.found().map_or(Node::NOWHERE, |start| start.node))?;
+        if matches!(start, Lookup::Nothing) || targets.nodes.is_empty() && targets.missing.is_empty() {
+            return Ok(None);
+        }
+        regions.push(walk.rules.grid.region_of(request.from));
+        for key in targets.nodes.iter().map(|node| walk.tables.region(node.region).key).chain(targets.missing.iter().copied()) {
+            if !regions.contains(&key) {
+                regions.push(key);
+            }
+        }
+        Ok(start.found().filter(|_| targets.missing.is_empty()).map(|start| (start.node, &targets.nodes[..])))
+    }
 }
 
 impl<'a> Walk<'a> {

@@ -51,9 +51,10 @@ pub(super) struct Crossings {
     starts: Vec<u32>,
     runs: Sets,
     families: Sets,
-    /// For the first crossing of each run, the run's length; otherwise 0.
+    /// Each run's length, at the run's number.
     lengths: Vec<u32>,
     members: Vec<Member>,
+    leaders: Vec<usize>,
     chosen: Vec<usize>,
     /// Some run got no gate, so routes over the gates may miss a way that exists.
     pub thinned: bool,
@@ -81,6 +82,9 @@ impl Crossings {
             members.push(Member { family, ends: [a.min(b), a.max(b)], run, index });
             self.lengths[run] += 1;
         }
+        members.sort_unstable_by_key(|member| (member.run, member.ends));
+        self.leaders.clear();
+        self.leaders.extend(members.chunk_by(|a, b| a.run == b.run).map(|run| run[0].index));
         members.sort_unstable();
         self.chosen.clear();
         self.thinned = false;
@@ -103,9 +107,9 @@ impl Crossings {
         self.chosen.iter().map(|&index| &self.all[index])
     }
 
-    /// One crossing of every run.
+    /// The first crossing of every run.
     pub(super) fn each_run(&self) -> impl Iterator<Item = &Crossing> {
-        self.all.iter().zip(&self.lengths).filter(|run| *run.1 > 0).map(|run| run.0)
+        self.leaders.iter().map(|&index| &self.all[index])
     }
 
     /// Cheap routes hug what is in their way, so a wide run has gates where an obstacle ends it.

@@ -85,6 +85,17 @@ impl<T: Copy + Default> Digraph<T> {
         self.starts.pop();
     }
 
+    /// For each vertex, whether one of `sources` leads to it.
+    pub(crate) fn reached_from(&self, sources: impl Iterator<Item = u32>) -> Vec<bool> {
+        let (mut reached, mut open) = (vec![false; self.len()], Vec::from_iter(sources));
+        while let Some(vertex) = open.pop() {
+            if !std::mem::replace(&mut reached[vertex as usize], true) {
+                open.extend(self.from(vertex as usize).iter().map(|edge| edge.to));
+            }
+        }
+        reached
+    }
+
     /// Numbers the strongly connected components, and returns each vertex's with their count.
     /// This is Tarjan's algorithm (1972) without recursion.
     pub(crate) fn strong_components(&self) -> (Vec<u32>, usize) {

@@ -119,6 +119,11 @@ impl Islands {
             as usize]
     }
 
+    /// The unloaded regions that any island has a way to; some more than once.
+    pub(crate) fn leaking_into(&self) -> impl Iterator<Item = RegionKey> {
+        self.leaks.iter().filter(|leak| leak.outward).map(|leak| leak.region)
+    }
+
     /// The islands that an unloaded region has a way to; some more than once.
     pub(crate) fn entrances(&self) -> impl Iterator<Item = u32> {
         self.leaks.iter().filter(|leak| !leak.outward).map(|leak| leak.island)

@@ -29,4 +29,5 @@ pub(crate) use landmarks::{Bearing, Mark, Survey, block_of};
 pub(crate) use profile::{Cost, Rules};
 pub use profile::{Profile, ProfileId};
 pub(crate) use region_tables::{RegionTables, Repair, Workshop};
+pub(crate) use spread::{Hop, LANES, Spread};
 pub(crate) use world_tables::{Lookup, Node, Tables, TerminalId};

@@ -13,7 +13,7 @@ const FIRM: usize = 48;
 /// One step of a run of crossings that no door is at.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Border {
-    pub part: u16,
+    pub slot: u16,
     /// The far end.
     pub stack: StackIndex,
     pub cell: u8,
@@ -74,10 +74,10 @@ impl Parts {
         far: impl Fn(crate::graph::Spot) -> Slot,
     ) {
         let borders = crossings.each_run().filter(|crossing| !crossing.guarded).map(|crossing| {
-            let (end, part) = (far(crossing.there), self.of(crossing.here.slot));
+            let (end, slot) = (far(crossing.there), crossing.here.slot);
             let (leaves, arrives, foreign) = (crossing.leaves, crossing.arrives, end.is_ghost());
             Border {
-                part,
+                slot,
                 stack: crossing.there.stack,
                 cell: end.cell,
                 floor: end.floor,

@@ -18,6 +18,7 @@ type Clusters<'a> = &'a [Option<Arc<Cluster>>];
 pub(crate) struct Outlet {
     /// The class that it starts in; among a region's far outlets, the island.
     pub from: u32,
+    pub here: Place,
     pub there: Place,
     pub leaves: bool,
     pub arrives: bool,
@@ -88,7 +89,8 @@ fn cluster_outlets(key: RegionKey, cluster: &Cluster, first: u32) -> impl Iterat
     let steps = cluster.parts.borders.iter().map(move |border| {
         let origin = border.stack.origin(key);
         Outlet {
-            from: first + u32::from(border.part),
+            from: first + u32::from(cluster.parts.of(border.slot)),
+here: cluster.place(cluster.slots[usize::from(border.slot)]),
             there: Place::new(
                 origin.x + i32::from(border.cell & 15),
                 border.floor,
@@ -105,7 +107,8 @@ fn cluster_outlets(key: RegionKey, cluster: &Cluster, first: u32) -> impl Iterat
         move |gate| Outlet {
             from: first
                 + u32::from(cluster.parts.of(cluster.portals[usize::from(gate.portal)].slot)),
-            there: gate.there,
+            here: cluster.place(cluster.slots[usize::from(cluster.portals[usize::from(gate.portal)].slot)]),
+there: gate.there,
             leaves: gate.cost.is_finite(),
             arrives: gate.cost_back.is_finite(),
             is_link: gate.direction.is_none(),

@@ -9,8 +9,8 @@ use super::region_islands::RegionIslands;
 use super::surface::Surface;
 use super::{DistrictIndex, Hierarchy, Rules, Tier};
 use crate::Result;
-use crate::graph::{BodyGraph, Fixtures, StackIndex, Volume};
-use crate::space::RegionKey;
+use crate::graph::{BodyGraph, Fixtures, Spot, StackIndex, Volume};
+use crate::space::{Place, RegionKey};
 
 /// Buffers for building tables.
 #[derive(Default)]
@@ -148,6 +148,24 @@ impl RegionTables {
             marks
         });
         Ok(())
+    }
+
+    /// The region's own node at a place, if the profile may use it.
+    pub(crate) fn find(&self, place: Place) -> Option<Spot> {
+        let (stack, _) = StackIndex::locate(self.key, place.column())?;
+        let cluster = self.live.clusters[stack.get()].as_ref()?;
+        let slot = cluster.find(place).filter(|&slot| cluster.slots[usize::from(slot)].is_own())?;
+        Some(Spot { stack, slot })
+    }
+
+    /// The island, within the region, of one of its nodes.
+    pub(crate) fn island(&self, spot: Spot) -> Option<u32> {
+        Some(self.islands.of(self.live.clusters[spot.stack.get()].as_ref()?, spot))
+    }
+
+    pub(crate) fn is_sealed(&self, place: Place) -> bool {
+        let word = |spot: Spot| Some(self.live.clusters[spot.stack.get()].as_ref()?.stack.word(spot.slot));
+        self.find(place).and_then(word).is_some_and(|word| word.is_sealed())
     }
 
     pub(crate) fn shares_district(&self, index: DistrictIndex) -> bool {

@@ -5,7 +5,7 @@
 
 use super::digraph::{Digraph, Sets};
 
-pub(super) const LANES: usize = 8;
+pub(crate) const LANES: usize = 8;
 /// The `via` of a sink, or of a vertex with no way to it.
 pub(super) const NO_EDGE: u32 = u32::MAX;
 
@@ -17,7 +17,7 @@ pub(crate) struct Hop {
 }
 
 #[derive(Default)]
-pub(super) struct Spread {
+pub(crate) struct Spread {
     pub costs: Vec<[f32; LANES]>,
     /// The tag of the first edge.
     pub via: Vec<[u32; LANES]>,
@@ -27,7 +27,7 @@ pub(super) struct Spread {
 impl Spread {
     /// `sinks` are `(vertex, lane)`; a lane may have one in each part of a disconnected graph.
     /// `reversed` has the same edges turned round.
-    pub(super) fn run(
+    pub(crate) fn run(
         &mut self,
         graph: &Digraph<Hop>,
         reversed: &Digraph<Hop>,

@@ -17,6 +17,11 @@ pub(crate) struct Node {
     pub spot: Spot,
 }
 
+impl Node {
+    /// Equal to no node that is loaded.
+    pub(crate) const NOWHERE: Self = Self { region: u16::MAX, spot: Spot { stack: StackIndex(0), slot: 0 } };
+}
+
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub(crate) struct TerminalId {
     pub slot: u16,
@@ -111,6 +116,11 @@ impl Tables {
             let cluster = self.region(region).live.clusters[stack.get()].as_ref()?;
             Some(Node { region, spot: Spot { stack, slot: cluster.stack.find(cell, place.y)? } })
         })
+    }
+
+    pub(crate) fn place(&self, node: Node) -> Option<Place> {
+        let cluster = self.region(node.region).live.clusters[node.spot.stack.get()].as_ref()?;
+        Some(cluster.place(cluster.slots[usize::from(node.spot.slot)]))
     }
 
     /// The terminal on the other side of a gate.

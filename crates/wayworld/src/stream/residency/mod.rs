@@ -188,6 +188,7 @@ impl<K: Copy + Eq + Hash + Send + 'static, P: Send + 'static> Residency<K, P> {
     }
 
     /// The keys that have a slot, in slot order.
+    #[cfg(test)]
     pub(crate) fn resident(&self) -> impl Iterator<Item = K> {
         self.slots.iter().flatten().copied()
     }

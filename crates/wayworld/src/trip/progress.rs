@@ -1,0 +1,72 @@
+//! A trip, and how far it has got.
+
+use super::{Planner, Step};
+use crate::search::Request;
+use crate::space::{Grid, Place, RegionKey};
+
+/// A journey of any length, planned on outlines and walked in legs.
+///
+/// Pass it to [`Navigator::next_leg`](crate::Navigator::next_leg) until it
+/// [is finished](Self::is_finished). It pins nothing, so dropping it is all that cancelling takes.
+#[derive(Debug)]
+pub struct Trip {
+    /// Its start is where the trip has got to.
+    pub(crate) request: Request,
+    pub(crate) planner: Option<Box<Planner>>,
+    /// What is left of the plan, last step first.
+    pub(crate) plan: Option<Vec<Step>>,
+    pub(crate) estimate: f64,
+    pub(crate) wanted: Vec<RegionKey>,
+    pub(crate) finished: bool,
+    /// The last plan found no way, but the world changed while it was being made.
+    pub(crate) second_try: bool,
+}
+
+impl Trip {
+    /// A trip that is yet to be planned. If the request is exact, each leg is the cheapest between
+    /// its ends through loaded land, but the whole need not be.
+    /// A [closest](crate::search::Goal::closest) goal is taken as its place.
+    pub fn new(request: Request) -> Self {
+        let request = Request { goal: request.goal.strict(), ..request };
+        Self { request, planner: None, plan: None, estimate: 0.0, wanted: Vec::new(), finished: false, second_try: false }
+    }
+
+    /// Where the last leg ended, and the next one starts.
+    pub fn position(&self) -> Place {
+        self.request.from
+    }
+
+    /// Makes the next leg start somewhere else, as when the walker has left its route. The plan
+    /// is kept while its next step can be reached from there.
+    pub fn resume_from(&mut self, place: impl Into<Place>) {
+        (self.request.from, self.planner, self.finished) = (place.into(), None, false);
+    }
+
+    /// Drops the plan, so that the next call makes one for the world as it then is.
+    pub fn replan(&mut self) {
+        (self.planner, self.plan) = (None, None);
+    }
+
+    /// Whether the last leg met the goal.
+    pub fn is_finished(&self) -> bool {
+        self.finished
+    }
+
+    /// The regions that must all be loaded for the trip to go on: two at most for a leg, and those
+    /// of the start and the goal to plan. It is empty while only outlines are being read.
+    pub fn wanted(&self) -> &[RegionKey] {
+        &self.wanted
+    }
+
+    /// The regions that the rest of the plan passes, in order, for loading ahead.
+    pub fn regions_ahead(&self, grid: Grid) -> impl Iterator<Item = RegionKey> {
+        let mut before = None;
+        let keys = self.plan.iter().flatten().rev().map(move |step| grid.region_of(step.place));
+        keys.filter(move |&key| before.replace(key) != Some(key))
+    }
+
+    /// The cost in cells of the plan when it was made. The legs usually come to a little less.
+    pub fn estimate(&self) -> Option<f64> {
+        self.plan.as_ref().map(|_| self.estimate)
+    }
+}
