@@ -1,16 +1,20 @@
 //! The time to bake a world, and the memory that it takes.
 
+use std::sync::Arc;
+
+use wayworld::Navigator;
+
 use crate::Outcome;
-use crate::levels::{hills, places, public};
-use crate::measure::{heading, quickest};
+use crate::levels::{hills, load, public};
+use crate::measure::{heading, memory_of, quickest};
 use crate::peer::Peer;
 
 pub(crate) fn against_dijkstra() -> Outcome {
     heading(&[
         "World",
-        "Bake into a pack, load and build all tables, ms",
         "One Dijkstra run, ms",
-        "Runs",
+        "Bake in memory, ready to search, ms",
+        "Bake into a pack, with outlines, ms",
     ]);
     let maps = public("grid", "map")?.into_iter().filter(|level| level.side() >= 1024);
     for level in maps.chain([hills(1024)?]) {
@@ -21,24 +25,39 @@ pub(crate) fn against_dijkstra() -> Outcome {
             .map(|trip| trip.0)
             .max_by_key(|&start| peer.flood(start))
             .ok_or("no trips")?;
-        let (dijkstra, bake) =
-            (quickest(3, || peer.flood(start)) / 1e3, quickest(3, || level.load().is_ok()) / 1e3);
-        println!("| {} | {bake:.0} | {dijkstra:.0} | {:.1} |", level.name, bake / dijkstra);
+        let dijkstra = quickest(2, || peer.flood(start));
+        let in_memory =
+            quickest(2, || Navigator::bake(Arc::clone(&level.terrain), &level.settings).is_ok());
+        let packed = quickest(2, || level.pack().is_ok());
+        let [in_memory, packed] = [in_memory, packed]
+            .map(|time| format!("{:.0} ({:.1} runs)", time / 1e3, time / dijkstra));
+        println!("| {} | {:.0} | {in_memory} | {packed} |", level.name, dijkstra / 1e3);
     }
     Ok(())
 }
 
+/// What the library reports, beside what the process grows by when it loads the world once more.
 pub(crate) fn memory() -> Outcome {
-    heading(&["World", "Nodes", "Bytes a node"]);
+    heading(&["World", "Nodes", "Bytes a node", "Resident bytes a node"]);
     let levels = public("grid", "map")?.into_iter().chain(public("heightmap", "png")?);
-    for level in levels.chain([hills(1024)?]) {
-        let world = level.load()?;
-        let nodes = places(&world)?.len();
+    let mut kept = Vec::new();
+    for level in levels.chain([hills(1024)?]).filter(|level| level.side() >= 1024) {
+        let pack = level.pack()?;
+        let nodes = pack.node_count(Default::default()) as f64;
+        // The first load uses up whatever the allocator has lying free.
+        kept.push(load(&pack)?);
+        let before = memory_of("self", "VmRSS");
+        let world = load(&pack)?;
+        let resident = memory_of("self", "VmRSS")
+            .zip(before)
+            .map_or(f64::NAN, |(after, before)| after - before);
         println!(
-            "| {} | {nodes} | {:.1} |",
+            "| {} | {nodes} | {:.1} | {:.1} |",
             level.name,
-            world.loaded_bytes() as f64 / nodes as f64
+            world.loaded_bytes() as f64 / nodes,
+            resident / nodes
         );
+        kept.push(world);
     }
     Ok(())
 }

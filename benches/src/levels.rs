@@ -68,12 +68,14 @@ impl Level {
         areas.into_iter().reduce(Area::union).map_or(0, |area| area.max[0].max(area.max[1]) + 1)
     }
 
-    pub(crate) fn load(&self) -> Outcome<Navigator> {
+    pub(crate) fn pack(&self) -> Outcome<Pack> {
         let store = MemoryStore::default();
         Bake::new(&*self.terrain, &self.settings).write(&store)?;
-        let mut world = Navigator::open(Pack::open(store)?, &NavigatorSettings::default())?;
-        world.load_all()?;
-        Ok(world)
+        Ok(Pack::open(store)?)
+    }
+
+    pub(crate) fn load(&self) -> Outcome<Navigator> {
+        load(&self.pack()?)
     }
 
     /// A sample of the map's own scenario file, or else random pairs that have a route.
@@ -97,6 +99,12 @@ impl Level {
         }
         Ok(trips)
     }
+}
+
+pub(crate) fn load(pack: &Pack) -> Outcome<Navigator> {
+    let mut world = Navigator::open(pack.clone(), &NavigatorSettings::default())?;
+    world.load_all()?;
+    Ok(world)
 }
 
 /// Every loaded node that the default profile may use.

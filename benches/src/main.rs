@@ -9,6 +9,7 @@ mod levels;
 mod measure;
 mod peer;
 mod routes;
+mod scale;
 
 use std::process::ExitCode;
 
@@ -23,6 +24,8 @@ const SECTIONS: &[Section] = &[
     ("changes", changes::against_detour),
     ("unreachable", changes::unreachable_goals),
     ("doors", changes::shut_doors),
+    ("trips", scale::trips_against_exact),
+    ("scale", scale::growth),
 ];
 
 fn main() -> ExitCode {

@@ -20,6 +20,13 @@ pub(crate) fn quickest<T>(rounds: usize, mut work: impl FnMut() -> T) -> f64 {
     (0..rounds).map(|_| timed(&mut work).1).fold(f64::INFINITY, f64::min)
 }
 
+/// A field of a process's status on Linux, in bytes.
+pub(crate) fn memory_of(process: &str, field: &str) -> Option<f64> {
+    let status = std::fs::read_to_string(format!("/proc/{process}/status")).ok()?;
+    let line = status.lines().find(|line| line.starts_with(field))?;
+    Some(line.split_whitespace().nth(1)?.parse::<f64>().ok()? * 1024.0)
+}
+
 pub(crate) fn mean(values: &[f64]) -> f64 {
     values.iter().sum::<f64>() / values.len() as f64
 }

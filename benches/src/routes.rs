@@ -113,7 +113,7 @@ pub(crate) fn on_two_threads() -> Outcome {
         "Batch on 1 thread, ms",
         "On 2, ms",
         "Batch ×",
-        "Bake and load on 1, ms",
+        "Bake on 1, ms",
         "On 2, ms",
         "Bake ×",
     ]);
@@ -130,7 +130,7 @@ pub(crate) fn on_two_threads() -> Outcome {
             on_threads(threads, || quickest(5, || world.find_routes(&requests, &mut batch))) / 1e3
         });
         let bakes = [1, 2]
-            .map(|threads| on_threads(threads, || quickest(3, || level.load().is_ok())) / 1e3);
+            .map(|threads| on_threads(threads, || quickest(2, || level.pack().is_ok())) / 1e3);
         let cells = |[one, two]: [f64; 2]| format!("{one:.0} | {two:.0} | {:.2}", one / two);
         println!("| {} | {} | {} |", level.name, cells(routes), cells(bakes));
     }

@@ -6,6 +6,7 @@ mod level;
 mod options;
 mod picture;
 mod position;
+mod router;
 mod world;
 
 use std::process::ExitCode;

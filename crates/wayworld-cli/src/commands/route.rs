@@ -4,16 +4,17 @@ use std::path::{Path, PathBuf};
 
 use clap::Args;
 use serde_json::{Value, json};
-use wayworld::search::{self, Outcome, Request, Search};
+use wayworld::Result;
+use wayworld::search::Outcome;
 use wayworld::space::{Grid, Place};
 use wayworld::terrain::{Area, Terrain};
-use wayworld::{Navigator, Result};
 
 use crate::console::{Console, Report, counted, number};
 use crate::invalid;
 use crate::level::sides;
 use crate::picture::{self, Picture};
 use crate::position::Position;
+use crate::router::{Answer, Router};
 use crate::world::{World, WorldArguments, bounds};
 
 /// A world with more columns than this along a side is not drawn whole.
@@ -25,6 +26,7 @@ const EXAMPLES: &str = "\
 Examples:
   wayworld route castle --from 3,4 --to 90,71 --png route.png
   wayworld route castle.vox --from 3.5,1,4.5 --to 20,14,31 --exact --json
+  wayworld route https://example.com/valley --from 9,9 --to 8100,9400 --memory 256
   wayworld route castle --body ogre --from -5,-7 --to 12,0
 
 A place is X,Z (the top floor of that lattice column and row) or X,Y,Z (the floor nearest to that
@@ -43,20 +45,14 @@ pub(crate) struct Route {
     /// Find the cheapest route there is, which takes longer
     #[arg(long)]
     exact: bool,
+    /// Keep the whole process under this many MiB, by holding only a few regions at a time
+    #[arg(long, value_name = "MIB")]
+    memory: Option<u64>,
     /// Draw the world and the route
     #[arg(long, value_name = "FILE")]
     png: Option<PathBuf>,
     #[command(flatten)]
     world: WorldArguments,
-}
-
-#[derive(Default)]
-struct Answer {
-    outcome: Outcome,
-    /// In cells.
-    cost: f64,
-    places: Vec<Place>,
-    waypoints: Vec<[f64; 3]>,
 }
 
 impl Route {
@@ -68,27 +64,13 @@ impl Route {
             self.to.rough_place(grid).map_err(|error| error.within("--to"))?,
         ];
         let spinner = console.spinner("Routing");
-        let answer = self.load_and_find(&mut world.navigator()?)?;
+        let answer =
+            Router::new(world.navigator()?, self.memory).find(self.from, self.to, self.exact)?;
         if let Some(path) = &self.png {
             spinner.set_message("Drawing");
             draw(&world, &answer, ends, path)?;
         }
         report(&answer, grid)
-    }
-
-    /// Loads what the route needs, and finds it.
-    fn load_and_find(&self, navigator: &mut Navigator) -> Result<Answer> {
-        navigator.load_all()?;
-        let (from, to) = match (self.from.snap(navigator)?, self.to.snap(navigator)?) {
-            (Some(from), Some(to)) => (from, to),
-            (None, _) => return Ok(Answer { outcome: Outcome::StartBlocked, ..Answer::default() }),
-            (_, None) => return Ok(Answer { outcome: Outcome::GoalBlocked, ..Answer::default() }),
-        };
-        let (mut route, mut waypoints) = (search::Route::default(), Vec::new());
-        let request = Request::new(from, to).with_exact(self.exact);
-        let outcome = navigator.find_route(&request, &mut Search::default(), &mut route)?;
-        navigator.waypoints(&route, &mut waypoints)?;
-        Ok(Answer { outcome, cost: route.cost(), places: route.places().to_vec(), waypoints })
     }
 }
 
@@ -108,7 +90,8 @@ fn report(answer: &Answer, grid: Grid) -> Result<Report> {
         report = report
             .row("Cost", format_args!("{:.3} cells", answer.cost))
             .row("Steps", format_args!("{nodes} from {} to {}", node(first), node(last)))
-            .row("Legs", counted(answer.waypoints.len(), "waypoint"));
+            .row("Legs", counted(answer.waypoints.len(), "waypoint"))
+            .row("Loaded", counted(answer.regions_loaded, "region"));
     }
     Ok(report
         .key("status", status)

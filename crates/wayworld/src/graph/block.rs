@@ -62,12 +62,15 @@ impl Block {
     }
 }
 
+/// A distinct block, and how many times it is in force.
+type Placed = (Block, u32);
+
 /// The records of every block, from which nodes' words are derived.
 #[derive(Debug, Default)]
 pub(crate) struct BlockBook {
     blocks: Arena<Block>,
-    /// By region column, then by place: each distinct block, and how many times it was placed.
-    placed: FastMap<[i32; 2], FastMap<Place, Vec<(Block, u32)>>>,
+    /// By region column, then by place.
+    placed: FastMap<[i32; 2], FastMap<Place, Vec<Placed>>>,
 }
 
 impl BlockBook {

@@ -324,7 +324,9 @@ impl Owner<RegionKey, Loaded> for Land {
 
     fn evict(&mut self, key: RegionKey, _slot: usize) -> Option<Box<dyn Send>> {
         let (resident, tables) = self.remove(key)?;
-        let keep = |(profile, tables): (usize, &Option<_>)| self.outlines.keep(profile, Arc::clone(tables.as_ref()?));
+        let keep = |(profile, tables): (usize, &Option<_>)| {
+            self.outlines.keep(profile, Arc::clone(tables.as_ref()?))
+        };
         let outlines: Vec<_> = tables.iter().enumerate().filter_map(keep).collect();
         Some(Box::new((resident, tables, outlines)))
     }

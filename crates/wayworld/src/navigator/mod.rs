@@ -83,7 +83,14 @@ impl Navigator {
     fn new(origin: Origin, settings: &NavigatorSettings) -> Result<Self> {
         Ok(Self {
             residency: Residency::new(settings.streaming.clone(), NodeId::SLOTS),
-            outline_files: Residency::new(settings.streaming.clone().with_loads_in_flight(OUTLINES_AT_ONCE).with_installs_per_commit(OUTLINES_AT_ONCE), NodeId::SLOTS),
+            outline_files: Residency::new(
+                settings
+                    .streaming
+                    .clone()
+                    .with_loads_in_flight(OUTLINES_AT_ONCE)
+                    .with_installs_per_commit(OUTLINES_AT_ONCE),
+                NodeId::SLOTS,
+            ),
             land: Land::new(origin, settings)?,
         })
     }

@@ -84,7 +84,9 @@ impl Outlines {
     /// Whether the pack has a region's outline as it is now.
     pub(super) fn is_packed(&self, key: RegionKey, profile: usize) -> bool {
         let entry = self.pack.as_ref().and_then(|pack| pack.manifest().region(key));
-        entry.is_some_and(|entry| entry.outline.is_some()) && self.packed_as[profile].is_some() && !self.unpacked.contains(&key)
+        entry.is_some_and(|entry| entry.outline.is_some())
+            && self.packed_as[profile].is_some()
+            && !self.unpacked.contains(&key)
     }
 
     /// From now on a region's outlines must be drawn from its nodes.
@@ -96,14 +98,25 @@ impl Outlines {
     }
 
     pub(super) fn draw(&mut self, profile: usize, tables: &RegionTables) {
-        self.insert(tables.key, profile, Lazy { outline: Arc::new(Outline::new(tables)).into(), ..Lazy::default() });
+        self.insert(
+            tables.key,
+            profile,
+            Lazy { outline: Arc::new(Outline::new(tables)).into(), ..Lazy::default() },
+        );
     }
 
     /// Makes sure of the outline of a region that is being unloaded, if it can't be had otherwise.
     pub(super) fn keep(&mut self, profile: usize, tables: Arc<RegionTables>) -> Option<DrawOnDrop> {
         let key = tables.key;
-        let is_needed = self.budget > 0 && !self.touch(key, profile) && !self.is_packed(key, profile);
-        is_needed.then(|| DrawOnDrop(self.insert(key, profile, Lazy { tables: Some(tables).into(), ..Lazy::default() })))
+        let is_needed =
+            self.budget > 0 && !self.touch(key, profile) && !self.is_packed(key, profile);
+        is_needed.then(|| {
+            DrawOnDrop(self.insert(
+                key,
+                profile,
+                Lazy { tables: Some(tables).into(), ..Lazy::default() },
+            ))
+        })
     }
 
     pub(super) fn bytes(&self) -> u64 {
@@ -117,10 +130,20 @@ impl Outlines {
         if total <= self.budget {
             return;
         }
-        let rank = |(&(key, profile), entry): (&(RegionKey, usize), &Entry)| (!self.is_packed(key, profile), entry.used, key, profile);
-        for (.., key, profile) in self.entries.iter().filter(|(_, entry)| entry.used + ALWAYS_KEPT <= self.clock).map(rank).collect::<BTreeSet<_>>() {
+        let rank = |(&(key, profile), entry): (&(RegionKey, usize), &Entry)| {
+            (!self.is_packed(key, profile), entry.used, key, profile)
+        };
+        for (.., key, profile) in self
+            .entries
+            .iter()
+            .filter(|(_, entry)| entry.used + ALWAYS_KEPT <= self.clock)
+            .map(rank)
+            .collect::<BTreeSet<_>>()
+        {
             if total > self.budget {
-                total = total.saturating_sub(self.entries.remove(&(key, profile)).map_or(0, |entry| entry.bytes()));
+                total = total.saturating_sub(
+                    self.entries.remove(&(key, profile)).map_or(0, |entry| entry.bytes()),
+                );
             }
         }
     }
@@ -135,15 +158,24 @@ impl Outlines {
 
 impl Entry {
     fn bytes(&self) -> u64 {
-        (size_of::<Self>() + size_of::<Outline>() + self.lazy.outline.get().map_or(0, |outline| outline.bytes())) as u64
+        (size_of::<Self>()
+            + size_of::<Outline>()
+            + self.lazy.outline.get().map_or(0, |outline| outline.bytes())) as u64
     }
 }
 
 impl Owner<RegionKey, Vec<Outline>> for Outlines {
     fn job(&mut self, key: RegionKey) -> Job<Vec<Outline>> {
         let pack = self.pack.clone();
-        let file = pack.as_ref().and_then(|pack| Some(pack.manifest().region(key)?.outline.as_ref()?.name.clone()));
-        Job { file, run: Box::new(move |fetched| pack.map_or(Ok(Vec::new()), |pack| pack.outlines(key, fetched))) }
+        let file = pack
+            .as_ref()
+            .and_then(|pack| Some(pack.manifest().region(key)?.outline.as_ref()?.name.clone()));
+        Job {
+            file,
+            run: Box::new(move |fetched| {
+                pack.map_or(Ok(Vec::new()), |pack| pack.outlines(key, fetched))
+            }),
+        }
     }
 
     fn install(&mut self, key: RegionKey, _slot: usize, outlines: Vec<Outline>) {
@@ -154,7 +186,11 @@ impl Owner<RegionKey, Vec<Outline>> for Outlines {
         for (body, outline) in outlines.into_iter().enumerate() {
             let profile = self.packed_as.iter().position(|&packed_as| packed_as == Some(body));
             if let Some(profile) = profile.filter(|&profile| self.is_packed(key, profile)) {
-                self.insert(key, profile, Lazy { outline: Arc::new(outline).into(), ..Lazy::default() });
+                self.insert(
+                    key,
+                    profile,
+                    Lazy { outline: Arc::new(outline).into(), ..Lazy::default() },
+                );
             }
         }
     }

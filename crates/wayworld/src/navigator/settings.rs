@@ -17,7 +17,8 @@ impl Default for NavigatorSettings {
         Self {
             streaming: StreamSettings::default(),
             profile: Profile::default(),
-            landmark_budget: 2048, outline_budget: 32 << 20,
+            landmark_budget: 2048,
+            outline_budget: 32 << 20,
         }
     }
 }

@@ -19,8 +19,12 @@ pub(crate) fn encode_outlines(key: RegionKey, outlines: &[Outline]) -> Vec<u8> {
     put_unsigned(&mut payload, METHOD);
     for outline in outlines {
         let (mut raw, mut before) = (Vec::new(), Place::default());
-        [outline.ports.len(), outline.edges.len(), outline.ways.len()].into_iter().for_each(|n| put_unsigned(&mut raw, n as u64));
-        outline.ports.iter().for_each(|port| put_place(&mut raw, port.place, std::mem::replace(&mut before, port.place)));
+        [outline.ports.len(), outline.edges.len(), outline.ways.len()]
+            .into_iter()
+            .for_each(|n| put_unsigned(&mut raw, n as u64));
+        outline.ports.iter().for_each(|port| {
+            put_place(&mut raw, port.place, std::mem::replace(&mut before, port.place))
+        });
         for edges in (0..outline.edges.len()).map(|vertex| outline.edges.from(vertex)) {
             put_unsigned(&mut raw, edges.len() as u64);
             for edge in edges {
@@ -45,13 +49,17 @@ pub(super) fn decode_outlines(bytes: &[u8], key: RegionKey, bodies: usize) -> Re
     if reader.unsigned::<u64>()? != METHOD {
         return Ok(Vec::new());
     }
-    let outlines = (0..bodies).map(|_| decode_outline(Reader(&reader.block()?))).collect::<Result<_>>()?;
+    let outlines =
+        (0..bodies).map(|_| decode_outline(Reader(&reader.block()?))).collect::<Result<_>>()?;
     reader.finish().map(|()| outlines)
 }
 
 fn decode_outline(mut reader: Reader<'_>) -> Result<Outline> {
-    let (ports, vertices, ways): (u32, u32, u32) = (reader.unsigned()?, reader.unsigned()?, reader.unsigned()?);
-    let below = |reader: &mut Reader<'_>, count: u32| Some(reader.unsigned::<u32>()?).filter(|&index| index < count).ok_or_else(out_of_range);
+    let (ports, vertices, ways): (u32, u32, u32) =
+        (reader.unsigned()?, reader.unsigned()?, reader.unsigned()?);
+    let below = |reader: &mut Reader<'_>, count: u32| {
+        Some(reader.unsigned::<u32>()?).filter(|&index| index < count).ok_or_else(out_of_range)
+    };
     let (mut outline, mut place) = (Outline::default(), Place::default());
     for _ in 0..ports {
         place = read_place(&mut reader, place)?;
@@ -59,7 +67,10 @@ fn decode_outline(mut reader: Reader<'_>) -> Result<Outline> {
     }
     for _ in 0..vertices {
         for _ in 0..reader.unsigned::<u32>()? {
-            outline.edges.push(below(&mut reader, vertices)? as usize, reader.unsigned::<u64>()? as f32 / 4.0);
+            outline.edges.push(
+                below(&mut reader, vertices)? as usize,
+                reader.unsigned::<u64>()? as f32 / 4.0,
+            );
         }
         outline.edges.end_vertex();
     }
@@ -69,7 +80,8 @@ fn decode_outline(mut reader: Reader<'_>) -> Result<Outline> {
         let cost = reader.unsigned::<u64>()? as f32 / 1024.0;
         outline.ways.push(Way { from, to, cost, is_link: false, doors: Doors::default() });
     }
-    let in_order = outline.ports.is_sorted_by_key(|port| port.place) && outline.ways.is_sorted_by_key(|way| way.from);
+    let in_order = outline.ports.is_sorted_by_key(|port| port.place)
+        && outline.ways.is_sorted_by_key(|way| way.from);
     if !in_order || ports > vertices {
         return Err(out_of_range());
     }
@@ -83,5 +95,7 @@ fn put_place(out: &mut Vec<u8>, place: Place, base: Place) {
 }
 
 fn read_place(reader: &mut Reader<'_>, base: Place) -> Result<Place> {
-    Place::new(reader.after(base.x)?, reader.after(base.y)?, reader.after(base.z)?).checked().map_err(|_| out_of_range())
+    Place::new(reader.after(base.x)?, reader.after(base.y)?, reader.after(base.z)?)
+        .checked()
+        .map_err(|_| out_of_range())
 }

@@ -93,8 +93,9 @@ impl Pack {
             progress();
             result.err()
         };
-        let regions =
-            crate::parallel::map(&regions, |&key| [done(self.region(key, None).map(drop)), done(self.outlines(key, None).map(drop))]);
+        let regions = crate::parallel::map(&regions, |&key| {
+            [done(self.region(key, None).map(drop)), done(self.outlines(key, None).map(drop))]
+        });
         let tiles =
             crate::parallel::map(&self.0.manifest.tiles, |entry| done(self.check_tile(entry)));
         regions.into_iter().flatten().chain(tiles).flatten().collect()
@@ -117,8 +118,15 @@ impl Pack {
     }
 
     /// A region's outline for each body; none if the pack has none that can be used.
-    pub(crate) fn outlines(&self, key: RegionKey, fetched: Option<Vec<u8>>) -> Result<Vec<Outline>> {
-        let Some(file) = self.0.manifest.region(key).and_then(|entry| entry.outline.as_ref()) else { return Ok(Vec::new()) };
+    pub(crate) fn outlines(
+        &self,
+        key: RegionKey,
+        fetched: Option<Vec<u8>>,
+    ) -> Result<Vec<Outline>> {
+        let Some(file) = self.0.manifest.region(key).and_then(|entry| entry.outline.as_ref())
+        else {
+            return Ok(Vec::new());
+        };
         self.decode(file, fetched, |bytes| decode_outlines(&bytes, key, self.0.layout.fits.len()))
     }
 

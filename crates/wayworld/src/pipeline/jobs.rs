@@ -9,7 +9,9 @@ use crate::Result;
 use crate::bake::{Baker, BodyId, Window};
 use crate::graph::{APRON, BodyGraph, Fixtures, Region};
 use crate::pack::{ColumnEntry, Digest, FileKind, FileRef, RegionEntry, TILE_SIDE, TileEntry};
-use crate::pack::{encode_outlines, encode_patch, encode_region, encode_tile, read_document, write_document};
+use crate::pack::{
+    encode_outlines, encode_patch, encode_region, encode_tile, read_document, write_document,
+};
 use crate::store::WritableStore;
 use crate::tables::{Profile, RegionTables, Repair, Rules, Workshop};
 use crate::terrain::{Area, Patch};
@@ -107,7 +109,13 @@ impl Worker<'_> {
         let mut workshop = Workshop::default();
         let outline = |(graph, body): (&BodyGraph, u8)| {
             let rules = Rules::new(&Profile::new(BodyId(body)), self.baker.layout)?;
-            let tables = RegionTables::build(graph, &rules, &Fixtures::default(), &Repair::default(), &mut workshop);
+            let tables = RegionTables::build(
+                graph,
+                &rules,
+                &Fixtures::default(),
+                &Repair::default(),
+                &mut workshop,
+            );
             tables.map(|tables| Outline::new(&tables))
         };
         let outlines = region.bodies.iter().zip(0..).map(outline).collect::<Result<Vec<_>>>()?;
@@ -115,7 +123,11 @@ impl Worker<'_> {
             y: region.key.y,
             nodes: region.bodies.iter().map(|body| body.nodes().count() as u64).collect(),
             nav: self.put(FileKind::Nav, &at, &encode_region(region))?,
-            outline: Some(self.put(FileKind::Outline, &at, &encode_outlines(region.key, &outlines))?),
+            outline: Some(self.put(
+                FileKind::Outline,
+                &at,
+                &encode_outlines(region.key, &outlines),
+            )?),
         })
     }
 

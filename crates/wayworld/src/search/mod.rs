@@ -30,8 +30,8 @@ mod waypoints;
 
 pub(crate) use aim::Aim;
 pub use batch::Batch;
-pub(crate) use closest::squared_gap;
 pub use check::{Fault, IllegalStep};
+pub(crate) use closest::squared_gap;
 pub use driver::Search;
 pub use flow::FlowField;
 pub use line::Ray;

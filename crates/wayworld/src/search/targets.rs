@@ -90,20 +90,39 @@ pub(crate) fn squared_distance(grid: &Grid, from: Place, to: Place) -> f64 {
 impl View {
     /// A request's start and targets, if they are loaded and there are any. `regions` gets those
     /// that hold them or may.
-    pub(crate) fn ends_of<'s>(&self, request: &Request, search: &'s mut Search, regions: &mut Vec<RegionKey>) -> Result<Option<(Node, &'s [Node])>> {
+    pub(crate) fn ends_of<'s>(
+        &self,
+        request: &Request,
+        search: &'s mut Search,
+        regions: &mut Vec<RegionKey>,
+    ) -> Result<Option<(Node, &'s [Node])>> {
         let (walk, targets) = (self.walk(request.walker)?, &mut search.targets);
         let start = walk.locate(request.from);
-        targets.gather(&walk, &request.goal.0, start.found().map_or(Node::NOWHERE, |start| start.node))?;
-        if matches!(start, Lookup::Nothing) || targets.nodes.is_empty() && targets.missing.is_empty() {
+        targets.gather(
+            &walk,
+            &request.goal.0,
+            start.found().map_or(Node::NOWHERE, |start| start.node),
+        )?;
+        if matches!(start, Lookup::Nothing)
+            || targets.nodes.is_empty() && targets.missing.is_empty()
+        {
             return Ok(None);
         }
         regions.push(walk.rules.grid.region_of(request.from));
-        for key in targets.nodes.iter().map(|node| walk.tables.region(node.region).key).chain(targets.missing.iter().copied()) {
+        for key in targets
+            .nodes
+            .iter()
+            .map(|node| walk.tables.region(node.region).key)
+            .chain(targets.missing.iter().copied())
+        {
             if !regions.contains(&key) {
                 regions.push(key);
             }
         }
-        Ok(start.found().filter(|_| targets.missing.is_empty()).map(|start| (start.node, &targets.nodes[..])))
+        Ok(start
+            .found()
+            .filter(|_| targets.missing.is_empty())
+            .map(|start| (start.node, &targets.nodes[..])))
     }
 }
 

@@ -90,7 +90,7 @@ fn cluster_outlets(key: RegionKey, cluster: &Cluster, first: u32) -> impl Iterat
         let origin = border.stack.origin(key);
         Outlet {
             from: first + u32::from(cluster.parts.of(border.slot)),
-here: cluster.place(cluster.slots[usize::from(border.slot)]),
+            here: cluster.place(cluster.slots[usize::from(border.slot)]),
             there: Place::new(
                 origin.x + i32::from(border.cell & 15),
                 border.floor,
@@ -107,8 +107,9 @@ here: cluster.place(cluster.slots[usize::from(border.slot)]),
         move |gate| Outlet {
             from: first
                 + u32::from(cluster.parts.of(cluster.portals[usize::from(gate.portal)].slot)),
-            here: cluster.place(cluster.slots[usize::from(cluster.portals[usize::from(gate.portal)].slot)]),
-there: gate.there,
+            here: cluster
+                .place(cluster.slots[usize::from(cluster.portals[usize::from(gate.portal)].slot)]),
+            there: gate.there,
             leaves: gate.cost.is_finite(),
             arrives: gate.cost_back.is_finite(),
             is_link: gate.direction.is_none(),

@@ -164,7 +164,8 @@ impl RegionTables {
     }
 
     pub(crate) fn is_sealed(&self, place: Place) -> bool {
-        let word = |spot: Spot| Some(self.live.clusters[spot.stack.get()].as_ref()?.stack.word(spot.slot));
+        let word =
+            |spot: Spot| Some(self.live.clusters[spot.stack.get()].as_ref()?.stack.word(spot.slot));
         self.find(place).and_then(word).is_some_and(|word| word.is_sealed())
     }
 

@@ -19,7 +19,8 @@ pub(crate) struct Node {
 
 impl Node {
     /// Equal to no node that is loaded.
-    pub(crate) const NOWHERE: Self = Self { region: u16::MAX, spot: Spot { stack: StackIndex(0), slot: 0 } };
+    pub(crate) const NOWHERE: Self =
+        Self { region: u16::MAX, spot: Spot { stack: StackIndex(0), slot: 0 } };
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]

@@ -53,8 +53,11 @@ impl Outline {
         let port = |&place: &Place| Port { place, sealed: region.is_sealed(place) };
         let mut outline = Self { ports: places.iter().map(port).collect(), ..Self::default() };
         let leaving = ways.into_iter().filter(|(_, way)| way.cost.is_finite());
-        outline.ways = leaving.filter_map(|(from, way)| Some(Way { from: outline.port_at(from)?, ..way })).collect();
-        let mut edges = if places.len() <= MAX_MEASURED_PORTS { spanner(region, &places) } else { Vec::new() };
+        outline.ways = leaving
+            .filter_map(|(from, way)| Some(Way { from: outline.port_at(from)?, ..way }))
+            .collect();
+        let mut edges =
+            if places.len() <= MAX_MEASURED_PORTS { spanner(region, &places) } else { Vec::new() };
         let hubs = outline.add_hubs(region, &mut edges);
         outline.edges = Digraph::from_edges(places.len() + hubs, edges.iter().copied());
         outline
@@ -70,25 +73,39 @@ impl Outline {
     }
 
     pub(super) fn doorways_from(&self, vertex: u32) -> impl Iterator<Item = &(u32, u32, Doors)> {
-        let later = self.doorways[self.doorways.partition_point(|doorway| doorway.0 < vertex)..].iter();
+        let later =
+            self.doorways[self.doorways.partition_point(|doorway| doorway.0 < vertex)..].iter();
         later.take_while(move |doorway| doorway.0 == vertex)
     }
 
     pub(crate) fn bytes(&self) -> usize {
-        size_of_val(&*self.ports) + self.edges.bytes() + size_of_val(&*self.ways) + size_of_val(&*self.doorways)
+        size_of_val(&*self.ports)
+            + self.edges.bytes()
+            + size_of_val(&*self.ways)
+            + size_of_val(&*self.doorways)
     }
 
     /// Gives a hub to each island that lies on a way from a port to a port, and counts them.
     fn add_hubs(&mut self, region: &RegionTables, edges: &mut Vec<(u32, u32, f32)>) -> usize {
-        let islands: Vec<_> = self.ports.iter().map(|port| region.find(port.place).and_then(|spot| region.island(spot))).collect();
+        let islands: Vec<_> = self
+            .ports
+            .iter()
+            .map(|port| region.find(port.place).and_then(|spot| region.island(spot)))
+            .collect();
         let (passes, count) = (&region.islands.passes, region.islands.count);
         let [after, before] = [true, false].map(|onward| {
-            let edges = passes.iter().map(|&(from, to, _)| if onward { (from, to, ()) } else { (to, from, ()) });
+            let edges = passes
+                .iter()
+                .map(|&(from, to, _)| if onward { (from, to, ()) } else { (to, from, ()) });
             Digraph::from_edges(count, edges).reached_from(islands.iter().flatten().copied())
         });
         let mut next = self.ports.len() as u32..;
-        let hubs: Vec<_> = (0..count).map(|island| if after[island] && before[island] { next.next() } else { None }).collect();
-        for (port, hub) in (0..).zip(islands).filter_map(|(port, island)| Some((port, hubs[island? as usize]?))) {
+        let hubs: Vec<_> = (0..count)
+            .map(|island| if after[island] && before[island] { next.next() } else { None })
+            .collect();
+        for (port, hub) in
+            (0..).zip(islands).filter_map(|(port, island)| Some((port, hubs[island? as usize]?)))
+        {
             edges.extend([(port, hub, BY_ISLAND), (hub, port, 0.0)]);
         }
         for (from, to, doors) in passes {
@@ -119,7 +136,10 @@ fn ways_of(region: &RegionTables) -> Vec<(Place, Way)> {
     let steps = region.islands.far.values().flatten().filter(|outlet| !outlet.is_link);
     ways.extend(steps.map(|outlet| {
         let cost = if outlet.leaves { BY_ISLAND } else { f32::INFINITY };
-        (outlet.here, Way { from: 0, to: outlet.there, cost, is_link: false, doors: outlet.doors.clone() })
+        (
+            outlet.here,
+            Way { from: 0, to: outlet.there, cost, is_link: false, doors: outlet.doors.clone() },
+        )
     }));
     ways
 }
@@ -128,7 +148,8 @@ fn ways_of(region: &RegionTables) -> Vec<(Place, Way)> {
 /// [`STRETCH`]. It is the Θ-graph's rule: an edge goes if a shorter one heads the same way.
 fn spanner(region: &RegionTables, places: &[Place]) -> Vec<(u32, u32, f32)> {
     let terminals = Terminals::new(region);
-    let vertex = |(port, &place): (u32, &Place)| Some((port, terminals.vertex(region.find(place)?)?));
+    let vertex =
+        |(port, &place): (u32, &Place)| Some((port, terminals.vertex(region.find(place)?)?));
     let measured: Vec<_> = (0..).zip(places).filter_map(vertex).collect();
     let (count, mut reversed, mut spread) = (measured.len(), Digraph::default(), Spread::default());
     reversed.reverse(&terminals.graph);
@@ -143,11 +164,18 @@ fn spanner(region: &RegionTables, places: &[Place]) -> Vec<(u32, u32, f32)> {
     for from in 0..count {
         let row = &costs[from * count..][..count];
         order.clear();
-        order.extend((0..count).filter(|&to| to != from && row[to].is_finite()).map(|to| (row[to].to_bits(), to)));
+        order.extend(
+            (0..count)
+                .filter(|&to| to != from && row[to].is_finite())
+                .map(|to| (row[to].to_bits(), to)),
+        );
         order.sort_unstable();
         kept.clear();
         for &(_, to) in &order {
-            if !kept.iter().any(|&via| row[via] + STRETCH * costs[via * count + to] <= STRETCH * row[to]) {
+            if !kept
+                .iter()
+                .any(|&via| row[via] + STRETCH * costs[via * count + to] <= STRETCH * row[to])
+            {
                 kept.push(to);
                 // To a quarter of a cell, as a pack stores it.
                 edges.push((measured[from].0, measured[to].0, (row[to] * 4.0).ceil() / 4.0));

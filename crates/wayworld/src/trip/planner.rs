@@ -62,7 +62,14 @@ pub(crate) struct Planner {
 
 impl Planner {
     /// Joins loaded nodes to the outlines of their regions, which `outline` must have.
-    pub(crate) fn new(view: &View, tables: &Tables, walker: Walker, (start, targets): (Node, &[Node]), below: f32, outline: impl Fn(RegionKey) -> Option<Arc<Outline>>) -> Option<Self> {
+    pub(crate) fn new(
+        view: &View,
+        tables: &Tables,
+        walker: Walker,
+        (start, targets): (Node, &[Node]),
+        below: f32,
+        outline: impl Fn(RegionKey) -> Option<Arc<Outline>>,
+    ) -> Option<Self> {
         let mut planner = Self {
             walker,
             aim: Aim::default(),
@@ -75,13 +82,19 @@ impl Planner {
             last: NONE,
             stamp: view.live.stamp(),
         };
-        planner.aim.set(&tables.rules, targets.iter().filter_map(|&node| Some(tables.place(node)?.column())), &view.shortcuts);
+        planner.aim.set(
+            &tables.rules,
+            targets.iter().filter_map(|&node| Some(tables.place(node)?.column())),
+            &view.shortcuts,
+        );
         let groups = targets.chunk_by(|a, b| a.region == b.region).map(|nodes| (nodes, false));
         for (nodes, outward) in groups.chain([(std::slice::from_ref(&start), true)]) {
             let region = tables.region(nodes[0].region);
             let (outline, base) = planner.enter(region.key, &outline)?;
             let spots: Vec<_> = nodes.iter().map(|node| node.spot).collect();
-            for (at, cost) in (base..).zip(join(region, &tables.rules, &outline, &spots, walker, outward)) {
+            for (at, cost) in
+                (base..).zip(join(region, &tables.rules, &outline, &spots, walker, outward))
+            {
                 match outward {
                     true => planner.reach(tables, at, cost, NONE, &Doors::default()),
                     false => planner.visits[at as usize].finish = cost,
@@ -97,18 +110,33 @@ impl Planner {
     }
 
     /// Searches until it is done, or gives the region whose outline it must have to go on.
-    pub(crate) fn run(&mut self, tables: &Tables, outline: impl Fn(RegionKey) -> Option<Arc<Outline>>) -> Result<(), RegionKey> {
-        while let Some(&Reverse((_, is_arrival, at))) = self.open.peek().filter(|top| f32::from_bits(top.0.0) < self.below) {
+    pub(crate) fn run(
+        &mut self,
+        tables: &Tables,
+        outline: impl Fn(RegionKey) -> Option<Arc<Outline>>,
+    ) -> Result<(), RegionKey> {
+        while let Some(&Reverse((_, is_arrival, at))) =
+            self.open.peek().filter(|top| f32::from_bits(top.0.0) < self.below)
+        {
             if !is_arrival {
                 self.open.pop();
                 self.expand(tables, at);
                 continue;
             }
             let Arrival { parent, cost, is_link, ref step } = self.arrivals[at as usize];
-            let (Step { place, doors }, key) = (step.clone(), tables.rules.grid.region_of(step.place));
-            let far = if tables.catalog.contains(key) { Some(self.enter(key, &outline).ok_or(key)?) } else { None };
+            let (Step { place, doors }, key) =
+                (step.clone(), tables.rules.grid.region_of(step.place));
+            let far = if tables.catalog.contains(key) {
+                Some(self.enter(key, &outline).ok_or(key)?)
+            } else {
+                None
+            };
             self.open.pop();
-            let Some((port, (outline, base))) = far.and_then(|far| Some((far.0.port_at(place)?, far))) else { continue };
+            let Some((port, (outline, base))) =
+                far.and_then(|far| Some((far.0.port_at(place)?, far)))
+            else {
+                continue;
+            };
             if !(is_link && outline.ports[port as usize].sealed) {
                 self.reach(tables, base + port, cost, parent, &doors);
             }
@@ -118,16 +146,32 @@ impl Planner {
 
     /// The ports of the best plan, from the goal's end back to the start's.
     pub(crate) fn steps(&self) -> Option<Vec<Step>> {
-        let before = |&at: &u32| Some(self.visits[at as usize].parent).filter(|&parent| parent != NONE);
-        let step = |at: u32| Some(Step { place: self.place(at)?, doors: self.visits[at as usize].doors.clone() });
-        (self.last != NONE).then(|| std::iter::successors(Some(self.last), before).filter_map(step).collect())
+        let before =
+            |&at: &u32| Some(self.visits[at as usize].parent).filter(|&parent| parent != NONE);
+        let step = |at: u32| {
+            Some(Step { place: self.place(at)?, doors: self.visits[at as usize].doors.clone() })
+        };
+        (self.last != NONE)
+            .then(|| std::iter::successors(Some(self.last), before).filter_map(step).collect())
     }
 
-    fn enter(&mut self, key: RegionKey, fetch: impl Fn(RegionKey) -> Option<Arc<Outline>>) -> Option<(Arc<Outline>, u32)> {
+    fn enter(
+        &mut self,
+        key: RegionKey,
+        fetch: impl Fn(RegionKey) -> Option<Arc<Outline>>,
+    ) -> Option<(Arc<Outline>, u32)> {
         if !self.numbers.contains_key(&key) {
-            let (outline, number, base) = (fetch(key)?, self.outlines.len() as u32, self.visits.len());
+            let (outline, number, base) =
+                (fetch(key)?, self.outlines.len() as u32, self.visits.len());
             let far = f32::INFINITY;
-            let unseen = Visit { outline: number, cost: far, parent: NONE, doors: Doors::default(), finish: far, closed: false };
+            let unseen = Visit {
+                outline: number,
+                cost: far,
+                parent: NONE,
+                doors: Doors::default(),
+                finish: far,
+                closed: false,
+            };
             self.visits.resize(base + outline.edges.len(), unseen);
             self.outlines.push((outline, base as u32));
             self.numbers.insert(key, number);
@@ -148,17 +192,30 @@ impl Planner {
         }
         let (cost, (outline, base)) = (visit.cost, self.outlines[visit.outline as usize].clone());
         let walker = self.walker;
-        let toll = |doors: &Doors| doors.toll(walker.keys, walker.forces_doors).ok().map(|toll| toll as f32);
+        let toll = |doors: &Doors| {
+            doors.toll(walker.keys, walker.forces_doors).ok().map(|toll| toll as f32)
+        };
         for edge in outline.edges.from((at - base) as usize) {
             self.reach(tables, base + edge.to, cost + edge.data, at, &Doors::default());
         }
         for (_, to, doors) in outline.doorways_from(at - base) {
             toll(doors).inspect(|toll| self.reach(tables, base + to, cost + toll, at, doors));
         }
-        for (way, toll) in outline.ways_from(at - base).filter_map(|way| Some((way, toll(&way.doors)?))) {
+        for (way, toll) in
+            outline.ways_from(at - base).filter_map(|way| Some((way, toll(&way.doors)?)))
+        {
             let cost = cost + way.cost + toll;
-            self.open.push(Reverse(((cost + self.bound(tables, way.to)).to_bits(), true, self.arrivals.len() as u32)));
-            self.arrivals.push(Arrival { parent: at, cost, is_link: way.is_link, step: Step { place: way.to, doors: way.doors.clone() } });
+            self.open.push(Reverse((
+                (cost + self.bound(tables, way.to)).to_bits(),
+                true,
+                self.arrivals.len() as u32,
+            )));
+            self.arrivals.push(Arrival {
+                parent: at,
+                cost,
+                is_link: way.is_link,
+                step: Step { place: way.to, doors: way.doors.clone() },
+            });
         }
     }
 
@@ -172,8 +229,15 @@ impl Planner {
             (self.below, self.last) = (cost + visit.finish, at);
         }
         // A hub is as far from the goal as the nearest port that led to it.
-        let nearest = std::iter::successors(Some(at), |&at| Some(self.visits[at as usize].parent).filter(|&p| p != NONE)).find_map(|at| self.place(at));
-        self.open.push(Reverse(((cost + nearest.map_or(0.0, |place| self.bound(tables, place))).to_bits(), false, at)));
+        let nearest = std::iter::successors(Some(at), |&at| {
+            Some(self.visits[at as usize].parent).filter(|&p| p != NONE)
+        })
+        .find_map(|at| self.place(at));
+        self.open.push(Reverse((
+            (cost + nearest.map_or(0.0, |place| self.bound(tables, place))).to_bits(),
+            false,
+            at,
+        )));
     }
 
     fn bound(&self, tables: &Tables, place: Place) -> f32 {

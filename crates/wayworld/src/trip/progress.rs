@@ -28,7 +28,15 @@ impl Trip {
     /// A [closest](crate::search::Goal::closest) goal is taken as its place.
     pub fn new(request: Request) -> Self {
         let request = Request { goal: request.goal.strict(), ..request };
-        Self { request, planner: None, plan: None, estimate: 0.0, wanted: Vec::new(), finished: false, second_try: false }
+        Self {
+            request,
+            planner: None,
+            plan: None,
+            estimate: 0.0,
+            wanted: Vec::new(),
+            finished: false,
+            second_try: false,
+        }
     }
 
     /// Where the last leg ended, and the next one starts.
