@@ -102,7 +102,8 @@ impl Search {
             match over {
                 // A write that returned during a pause may have come after the search passed by.
                 Some(Outcome::Found)
-                    if self.edition.take().is_some() && !self.trail_holds(walk) =>
+                    if self.edition.take().is_some()
+                        && !(self.trail_holds(walk) && self.end_holds(walk, request)) =>
                 {
                     self.phase = Phase::Fresh
                 }
@@ -266,6 +267,13 @@ impl Search {
             (true, true) => Outcome::Unreachable,
             (true, false) => Outcome::Found,
         }
+    }
+
+    /// Whether the trail still ends on a target. Which nodes are closest depends on every door.
+    fn end_holds(&mut self, walk: &Walk<'_>, request: &Request) -> bool {
+        self.stamp == walk.view.live.stamp()
+            || matches!(self.find_ends(walk, request, &mut Vec::new()), Ok(Ok(_)))
+                && self.trail.last().is_some_and(|end| self.targets.nodes.contains(&end.node))
     }
 
     fn trail_holds(&self, walk: &Walk<'_>) -> bool {
