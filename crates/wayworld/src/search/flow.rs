@@ -1,5 +1,7 @@
 //! Flow fields: one search backwards from a goal, which any number of walkers then share.
 
+use super::request::GoalKind;
+use super::targets::ball;
 use super::{Goal, Search, View, Walker};
 use crate::Result;
 use crate::graph::{CELLS, Stamp, Volume, WORD_MARGIN};
@@ -111,7 +113,12 @@ impl View {
         field.pages.clear();
         field.heads.clear();
         field.entries.clear();
-        (field.bounds, field.stamp) = (None, self.live.stamp());
+        // A target that is blocked now, or a link that starts nowhere, may come to count.
+        field.bounds = match goal.0 {
+            GoalKind::Within(place, range) => Some(ball(&self.layout.grid, place, range)?),
+            _ => goal.places().iter().map(|&place| Volume::from(place)).reduce(Volume::union),
+        };
+        field.stamp = self.live.stamp();
         aim.nowhere();
         fine.begin(&walk, bounds);
         targets.nodes.iter().for_each(|&node| fine.seed(&walk, &walk.at(node), aim));
@@ -122,6 +129,13 @@ impl View {
                 walk.rules.cells(cost),
             );
             fine.expand_backwards(&walk, aim, &at, cost);
+            if walk.word(&at).has_link() {
+                let starts = walk
+                    .links(at.place())
+                    .filter(|end| end.arrives())
+                    .map(|end| Volume::from(end.there));
+                field.bounds = starts.chain(field.bounds).reduce(Volume::union);
+            }
         }
         field.missing.clear();
         field.missing.extend(fine.missing().chain(targets.missing.iter().copied()));
