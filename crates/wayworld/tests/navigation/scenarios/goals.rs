@@ -1,11 +1,12 @@
 //! Goals, links and coordinates.
 
+use wayworld::graph::DoorState;
 use wayworld::search::{Outcome, Request, Route, Search, Used};
 use wayworld::space::{Grid, Lattice, Place};
 
 use super::on_every_stage;
 use crate::harness::Twin;
-use crate::oracle::{Agent, LinkSpec, Stuff, Target};
+use crate::oracle::{Agent, BlockSpec, Cuboid, DoorSpec, LinkSpec, Stuff, Target};
 
 #[test]
 fn a_goal_in_a_wall_is_blocked_and_can_be_approached() {
@@ -93,6 +94,43 @@ fn a_link_that_starts_the_wrong_way_is_taken_whatever_was_loaded_first() {
             is_taken(&mut twin);
             twin.expect(Agent::PLAIN, goal, Target::At(start), Some(1198.0));
         }
+    });
+}
+
+#[test]
+fn a_paused_search_for_the_closest_node_notices_a_door_that_opens() {
+    on_every_stage(|stage| {
+        let mut twin = stage.tiles(&[".......", "######.", "......."]);
+        let (start, gap, goal) = (stage.tile(0, 0), stage.tile(2, 2), stage.tile(0, 2));
+        let goal = Target::Closest(Place { z: goal.z + 5, ..goal });
+        let door = twin.add_door(DoorSpec::new(Cuboid(gap, gap), DoorState::Closed));
+        twin.commit();
+        let (mut search, mut route) = (Search::default(), Route::default());
+        search.start(twin.judge(Agent::PLAIN, start).request(&goal, true));
+        assert_eq!(twin.world.advance(&mut search, 1, &mut route), Ok(Outcome::OutOfBudget));
+        twin.set_door(door, DoorState::Open);
+        twin.world.advance(&mut search, u64::MAX, &mut route).unwrap();
+        twin.judge(Agent::PLAIN, start).check_answer(&goal, true, &route);
+    });
+}
+
+#[test]
+fn a_flow_field_is_outdated_by_a_far_goal_or_link_that_comes_to_count() {
+    on_every_stage(|stage| {
+        let mut twin = stage.tiles(&[&format!("{}#", ".".repeat(60))]);
+        let [near, blocked, wall] = [0, 40, 60].map(|x| stage.tile(x, 0));
+        let block = twin.block(BlockSpec::Node(blocked));
+        let field =
+            twin.judge(Agent::PLAIN, near).flow_field(&Target::Nearest(vec![near, blocked]), 3.0);
+        twin.unblock(block);
+        assert!(!twin.world.is_current(&field));
+
+        twin.add_link(LinkSpec { from: wall, to: near, cost: 1.0, two_way: false, layers: !0 });
+        twin.commit();
+        let field = twin.judge(Agent::PLAIN, near).flow_field(&Target::At(near), 3.0);
+        twin.set_tile([wall.x, wall.z], Stuff::Ground);
+        twin.commit();
+        assert!(!twin.world.is_current(&field));
     });
 }
 
