@@ -1,4 +1,4 @@
-"""The Dask driver, with real worker processes. WAYWORLD names the command to test."""
+"""The Dask driver, with real worker processes. WAYWORLD_COMMAND names the command to test."""
 
 import http.client
 import json
@@ -13,7 +13,7 @@ from distributed import Client
 import bake_dask
 
 DRIVER = Path(bake_dask.__file__)
-WAYWORLD = os.environ.get("WAYWORLD", str(DRIVER.parents[1] / "target/release/wayworld"))
+WAYWORLD = os.environ.get("WAYWORLD_COMMAND", str(DRIVER.parents[1] / "target/release/wayworld"))
 LEVEL = ["generated:1100:5", "--lattice", "hex"]
 
 

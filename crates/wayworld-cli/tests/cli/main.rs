@@ -79,9 +79,10 @@ impl Desk {
         png::Decoder::new(bytes).read_info().unwrap().info().size()
     }
 
-    /// Arguments are separated by spaces.
+    /// Arguments are separated by spaces. `WAYWORLD_COMMAND` may name another build to test.
     fn command(&self, line: &str) -> Command {
-        let mut command = Command::new(env!("CARGO_BIN_EXE_wayworld"));
+        let other = std::env::var_os("WAYWORLD_COMMAND");
+        let mut command = Command::new(other.unwrap_or(env!("CARGO_BIN_EXE_wayworld").into()));
         command.args(line.split_whitespace()).current_dir(self.0.path());
         command
     }

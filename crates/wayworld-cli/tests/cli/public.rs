@@ -1,5 +1,5 @@
-//! Checks on public files, in the folder that `WAYWORLD_DATA` names. They take minutes unless
-//! built with `--release`, so they run only with `--ignored`.
+//! Checks on public files, in the folder that `WAYWORLD_DATA` names. They take minutes even
+//! with a release build of the command, so they run only with `--ignored`.
 
 use std::path::Path;
 
@@ -29,7 +29,7 @@ fn copies(folder: &str, extension: &str) -> (Desk, Vec<String>) {
 }
 
 #[test]
-#[ignore = "needs WAYWORLD_DATA and --release"]
+#[ignore = "slow, and needs WAYWORLD_DATA"]
 fn exact_search_matches_every_published_length() {
     let (desk, maps) = copies("grid", ".map");
     for map in maps {
@@ -46,7 +46,7 @@ fn exact_search_matches_every_published_length() {
 }
 
 #[test]
-#[ignore = "needs WAYWORLD_DATA and --release"]
+#[ignore = "slow, and needs WAYWORLD_DATA"]
 fn fast_search_solves_every_query_near_the_optimum() {
     let (desk, mut maps) = copies("grid", ".map");
     maps.retain(|map| {
@@ -60,7 +60,7 @@ fn fast_search_solves_every_query_near_the_optimum() {
 }
 
 #[test]
-#[ignore = "needs WAYWORLD_DATA and --release"]
+#[ignore = "slow, and needs WAYWORLD_DATA"]
 fn every_scene_and_heightmap_bakes_and_routes() {
     for (desk, levels) in [copies("vox", ".vox"), copies("heightmap", ".png")] {
         for level in levels {
