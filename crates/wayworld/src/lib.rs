@@ -48,3 +48,11 @@ pub use navigator::{
     LiveChange, LiveState, Mirror, Navigator, NavigatorSettings, NodeInfo, PinnedView,
 };
 pub use trip::Trip;
+
+/// Runs the examples of the manual as tests.
+#[cfg(doctest)]
+#[doc = include_str!("../../../README.md")]
+#[doc = include_str!("../../../docs/routes.md")]
+#[doc = include_str!("../../../docs/changes.md")]
+#[doc = include_str!("../../../docs/scale.md")]
+struct Manual;
