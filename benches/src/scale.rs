@@ -139,7 +139,9 @@ fn peak_memory(command: &Path, arguments: &[&str]) -> Outcome<f64> {
         match child.try_wait()? {
             Some(status) if status.success() => return Ok(peak / MIB),
             Some(status) => {
-                return Err(format!("`wayworld {}` ended with {status}", arguments.join(" ")).into());
+                return Err(
+                    format!("`wayworld {}` ended with {status}", arguments.join(" ")).into()
+                );
             }
             None => std::thread::sleep(Duration::from_millis(2)),
         }

@@ -164,6 +164,7 @@ impl Land {
         for (key, mut changes) in std::mem::take(&mut self.unrepaired) {
             changes.sort_unstable();
             changes.dedup();
+            self.view.edition = Arc::default();
             if let Err(error) = self.repair_region(key, &changes) {
                 self.remove(key);
                 self.broken.push((key, error));

@@ -16,7 +16,7 @@ pub(crate) const ARRIVED: u8 = 14;
 /// In a tree: there is no way between this node and the portal.
 const NO_WAY: u8 = 15;
 
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) struct Portal {
     pub slot: u16,
     /// The portals that it may have a way to. Its tree is the plane of its position among them.
@@ -26,7 +26,7 @@ pub(crate) struct Portal {
 }
 
 /// A step or a link by which routes leave a portal, arrive at it, or both.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, PartialEq)]
 pub(crate) struct Gate {
     pub portal: u16,
     /// `None` for a link.
@@ -180,6 +180,38 @@ impl Cluster {
                 group.inspect(|group| found(usize::from(group.first) + plane, rules.rough(cost)));
             }
         }
+    }
+
+    /// Whether a district would be built the same from either.
+    pub(super) fn same_routes(&self, other: &Self) -> bool {
+        let floors = |cluster: &Self| {
+            cluster
+                .portals
+                .iter()
+                .map(|p| cluster.slots[usize::from(p.slot)])
+                .map(|s| (s.cell, s.floor))
+                .collect::<Vec<_>>()
+        };
+        (&self.portals, &self.costs, &self.gates, self.symmetric, self.slots.len())
+            == (&other.portals, &other.costs, &other.gates, other.symmetric, other.slots.len())
+            && floors(self) == floors(other)
+    }
+
+    /// Whether islands would be labelled the same from either.
+    pub(super) fn same_islands(&self, other: &Self) -> bool {
+        let is_special = |gate: &Gate| gate.guarded || gate.direction.is_none();
+        let floors = |cluster: &Self| {
+            cluster
+                .parts
+                .borders
+                .iter()
+                .map(|b| cluster.slots[usize::from(b.slot)])
+                .map(|s| (s.cell, s.floor))
+                .collect::<Vec<_>>()
+        };
+        !self.gates.iter().chain(&other.gates).any(is_special)
+            && self.parts.is_like(&other.parts)
+            && floors(self) == floors(other)
     }
 
     /// What it holds beside the stack.

@@ -12,6 +12,15 @@ use crate::space::{Place, RegionKey};
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Doors(Option<Arc<Vec<Arc<DoorCell>>>>);
 
+impl PartialEq for Doors {
+    fn eq(&self, other: &Self) -> bool {
+        let ids = |doors: &Self| {
+            doors.0.iter().flat_map(|doors| doors.iter()).map(|door| door.id).collect::<Vec<_>>()
+        };
+        ids(self) == ids(other)
+    }
+}
+
 impl Doors {
     pub(crate) fn entered(fixtures: &Fixtures, from: Place, to: Place) -> Self {
         let doors: Vec<_> = fixtures.doors_entered(from, to).cloned().collect();

@@ -150,14 +150,10 @@ impl RegionMarks {
     fn measure(&self, region: &RegionTables, rules: &Rules, spot: Spot) -> Mark {
         let (plain, index) = (region.tier(Tier::Plain), DistrictIndex::of(spot.stack).0);
         let marks = &self.plain[index.get()];
-        let one_way = !plain.districts[index.get()].is_symmetric()
-            || plain.clusters[spot.stack.get()].as_ref().is_some_and(|cluster| !cluster.symmetric);
         let mut mark = Mark::FAR;
-        for outward in [false, true].into_iter().take(1 + usize::from(one_way)) {
-            plain.join(rules, spot, outward, |terminal, cost| {
-                mark = mark.or_via(&marks[usize::from(terminal)], cost / self.scale)
-            });
-        }
+        plain.join(rules, spot, false, |terminal, cost| {
+            mark = mark.or_via(&marks[usize::from(terminal)], cost / self.scale)
+        });
         mark
     }
 

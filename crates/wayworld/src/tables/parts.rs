@@ -11,7 +11,7 @@ use crate::graph::{Slot, StackIndex};
 const FIRM: usize = 48;
 
 /// One step of a run of crossings that no door is at.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) struct Border {
     pub slot: u16,
     /// The far end.
@@ -105,6 +105,12 @@ impl Parts {
     /// Whether a node can be expected to have good ways to and from the gates.
     pub(crate) fn is_firm(&self, slot: u16) -> bool {
         self.firm.get(usize::from(self.of(slot))).copied().unwrap_or(true)
+    }
+
+    /// Whether both have the same parts, joined alike to each other and to what is outside.
+    pub(super) fn is_like(&self, other: &Self) -> bool {
+        (self.count, &self.of_slot, &self.descents, &self.borders)
+            == (other.count, &other.of_slot, &other.descents, &other.borders)
     }
 
     pub(super) fn bytes(&self) -> usize {

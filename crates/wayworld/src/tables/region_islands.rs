@@ -168,6 +168,10 @@ impl RegionIslands {
         next
     }
 
+    pub(super) fn has_links(&self) -> bool {
+        self.far.values().flatten().any(|outlet| outlet.is_link)
+    }
+
     pub(super) fn is_unbuilt(&self) -> bool {
         self.districts.is_empty()
     }

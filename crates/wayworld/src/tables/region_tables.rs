@@ -7,7 +7,7 @@ use super::district::DistrictBuilder;
 use super::landmarks::RegionMarks;
 use super::region_islands::RegionIslands;
 use super::surface::Surface;
-use super::{DistrictIndex, Hierarchy, Rules, Tier};
+use super::{Cluster, DistrictIndex, Hierarchy, Rules, Tier};
 use crate::Result;
 use crate::graph::{BodyGraph, Fixtures, Spot, StackIndex, Volume};
 use crate::space::{Place, RegionKey};
@@ -37,9 +37,28 @@ impl Repair {
         // A cluster's gates depend on the nodes one step outside it.
         self.live.extend(StackIndex::touching(region, volume.grown(1, 0)));
     }
+}
 
-    pub(crate) fn changes_plain(&self) -> bool {
-        !self.plain.is_empty()
+/// The districts to which rebuilt clusters make a difference. Most small changes make none.
+#[derive(Default)]
+struct Effects {
+    routes: Vec<DistrictIndex>,
+    islands: Vec<DistrictIndex>,
+}
+
+impl Effects {
+    fn replace(&mut self, hierarchy: &mut Hierarchy, index: StackIndex, new: Option<Arc<Cluster>>) {
+        let old = std::mem::replace(&mut hierarchy.clusters[index.get()], new.clone());
+        if !index.is_inner() || old.is_none() && new.is_none() {
+            return;
+        }
+        let (pair, district) = (old.as_ref().zip(new.as_ref()), DistrictIndex::of(index).0);
+        if !pair.is_some_and(|(old, new)| old.same_routes(new)) {
+            self.routes.push(district);
+        }
+        if !pair.is_some_and(|(old, new)| old.same_islands(new)) {
+            self.islands.push(district);
+        }
     }
 }
 
@@ -81,7 +100,7 @@ impl RegionTables {
         }
     }
 
-    /// After an error the tables are unusable.
+    /// Says whether landmarks are now out of date. After an error the tables are unusable.
     pub(super) fn repair(
         &mut self,
         graph: &BodyGraph,
@@ -89,65 +108,73 @@ impl RegionTables {
         fixtures: &Fixtures,
         repair: &Repair,
         workshop: &mut Workshop,
-    ) -> Result<()> {
-        let surface = |tier| Surface { graph, rules, fixtures, tier };
-        let (plain, mut live) = (distinct(repair.plain.clone()), distinct(repair.live.clone()));
-        let recorded = live.len();
-        for &index in &plain {
-            let at = index.get();
-            let has_links = !fixtures.links_near(index.origin(self.key).at(0)).is_empty();
-            // A link's gate names the doors at its far end, wherever that is.
-            let shared = self.shares_cluster(index)
-                && !has_links
-                && self.plain.clusters[at].is_some() == graph.stacks[at].is_some();
-            let first_build = self.islands.is_unbuilt() && !has_links;
-            self.plain.clusters[at] =
-                workshop.clusters.build(surface(Tier::Plain), index).map(Arc::new);
-            if live[..recorded].binary_search(&index).is_err() {
-                if shared || first_build {
-                    self.live.clusters[at] = self.plain.clusters[at].clone();
-                } else {
-                    live.push(index);
-                }
-            }
-        }
-        for &index in &live {
-            self.live.clusters[index.get()] =
-                workshop.clusters.build(surface(Tier::Live), index).map(Arc::new);
-        }
-        let plain_districts = districts_of(&plain);
+    ) -> Result<bool> {
+        let [plain, live] =
+            self.rebuild_clusters(graph, rules, fixtures, repair, &mut workshop.clusters);
+        let mut build = |tier: &Hierarchy, index| {
+            let built = workshop.districts.build(&tier.clusters, index);
+            built.map(Arc::new).map_err(|error| error.within(graph.key))
+        };
+        let (plain_districts, live_districts) = (distinct(plain.routes), distinct(live.routes));
         for &index in &plain_districts {
-            let built = workshop.districts.build(&self.plain.clusters, index);
-            self.plain.districts[index.get()] =
-                Arc::new(built.map_err(|error| error.within(self.key))?);
+            self.plain.districts[index.get()] = build(&self.plain, index)?;
         }
-        let live_districts = districts_of(&[plain, live].concat());
         for &index in &live_districts {
             self.live.districts[index.get()] =
-                if index.stacks().all(|stack| self.shares_cluster(stack)) {
-                    Arc::clone(&self.plain.districts[index.get()])
-                } else {
-                    Arc::new(
-                        workshop
-                            .districts
-                            .build(&self.live.clusters, index)
-                            .map_err(|error| error.within(self.key))?,
-                    )
+                match index.stacks().all(|stack| self.shares_cluster(stack)) {
+                    true => Arc::clone(&self.plain.districts[index.get()]),
+                    false => build(&self.live, index)?,
                 };
         }
         self.plain.rewire(&plain_districts);
         self.live.rewire(&live_districts);
-        self.islands = Arc::new(self.islands.updated(
-            self.key,
-            &rules.grid,
-            &self.live.clusters,
-            &live_districts,
-        ));
+        if !live.islands.is_empty() || self.islands.is_unbuilt() {
+            self.islands = Arc::new(self.islands.updated(
+                self.key,
+                &rules.grid,
+                &self.live.clusters,
+                &distinct(live.islands),
+            ));
+        }
         self.marks = self.marks.take().filter(|_| plain_districts.is_empty()).map(|mut marks| {
             live_districts.iter().for_each(|&index| marks.follow(self, rules, index));
             marks
         });
-        Ok(())
+        Ok(!plain_districts.is_empty())
+    }
+
+    /// Gives the effects on the plain hierarchy and on the live one.
+    fn rebuild_clusters(
+        &mut self,
+        graph: &BodyGraph,
+        rules: &Rules,
+        fixtures: &Fixtures,
+        repair: &Repair,
+        builder: &mut ClusterBuilder,
+    ) -> [Effects; 2] {
+        let mut build = |tier, index| {
+            builder.build(Surface { graph, rules, fixtures, tier }, index).map(Arc::new)
+        };
+        let (mut plain, mut live) = (Effects::default(), Effects::default());
+        let (recorded, mut apart) = (distinct(repair.live.clone()), Vec::new());
+        for index in distinct(repair.plain.clone()) {
+            // Records may have been waiting for a stack that is new, and a link's gate names the
+            // doors at its far end, wherever that is.
+            let is_new = self.plain.clusters[index.get()].is_none() && !self.islands.is_unbuilt();
+            let has_links = !fixtures.links_near(index.origin(self.key).at(0)).is_empty();
+            let is_shared = self.shares_cluster(index) && !is_new && !has_links;
+            let cluster = build(Tier::Plain, index);
+            match (recorded.binary_search(&index).is_ok(), is_shared) {
+                (true, _) => {}
+                (false, true) => live.replace(&mut self.live, index, cluster.clone()),
+                (false, false) => apart.push(index),
+            }
+            plain.replace(&mut self.plain, index, cluster);
+        }
+        for index in recorded.into_iter().chain(apart) {
+            live.replace(&mut self.live, index, build(Tier::Live, index));
+        }
+        [plain, live]
     }
 
     /// The region's own node at a place, if the profile may use it.
@@ -203,14 +230,4 @@ fn distinct<T: Ord>(mut list: Vec<T>) -> Vec<T> {
     list.sort_unstable();
     list.dedup();
     list
-}
-
-fn districts_of(stacks: &[StackIndex]) -> Vec<DistrictIndex> {
-    distinct(
-        stacks
-            .iter()
-            .filter(|stack| stack.is_inner())
-            .map(|&stack| DistrictIndex::of(stack).0)
-            .collect(),
-    )
 }

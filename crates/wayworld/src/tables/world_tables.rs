@@ -168,12 +168,19 @@ impl Tables {
         workshop: &mut Workshop,
     ) -> Result<()> {
         let Some(&slot) = self.slots.get(&graph.key) else { return Ok(()) };
-        if repair.changes_plain() {
+        let Some(tables) = self.regions[usize::from(slot)].as_mut().map(Arc::make_mut) else {
+            return Ok(());
+        };
+        let islands = Arc::clone(&tables.islands);
+        let lost_marks = tables.repair(graph, &self.rules, fixtures, repair, workshop)?;
+        // A link's far end may have been blocked, which its own region's islands don't show.
+        if !Arc::ptr_eq(&islands, &tables.islands) || islands.has_links() {
+            self.unlabelled.push(graph.key);
+        }
+        if lost_marks {
             self.forget_marks(graph.key);
         }
-        self.unlabelled.push(graph.key);
-        let mut tables = self.regions[usize::from(slot)].iter_mut().map(Arc::make_mut);
-        tables.try_for_each(|tables| tables.repair(graph, &self.rules, fixtures, repair, workshop))
+        Ok(())
     }
 
     /// Must follow every change, before the next search. Says whether there was any.
