@@ -5,7 +5,7 @@ use super::pages::Pages;
 use super::queue::Queue;
 use super::trail::{Stride, Trail};
 use super::walk::{Cursor, Walk};
-use crate::graph::{LinkEnd, STACKS};
+use crate::graph::{CELLS, LinkEnd, STACKS};
 use crate::space::{Direction, RegionKey};
 use crate::tables::{Cost, Lookup, Node};
 
@@ -82,7 +82,7 @@ impl Fine {
     }
 
     /// The next node to expand, and its cost. Without an aim that cost is final, unless a link is nearly free.
-    #[inline]
+    #[inline(always)]
     pub(super) fn next<'a>(&mut self, walk: &Walk<'a>) -> Option<(Cursor<'a>, Cost)> {
         loop {
             let (cost, node) = self.queue.pop().filter(|_| self.queue.floor() < self.below)?;
@@ -92,7 +92,7 @@ impl Fine {
         }
     }
 
-    #[inline]
+    #[inline(always)]
     pub(super) fn expand<'a>(&mut self, walk: &Walk<'a>, aim: &Aim, at: &Cursor<'a>, cost: Cost) {
         let word = walk.word(at);
         let mut exits = at.slot.exits() & !word.blocked();
@@ -114,9 +114,13 @@ impl Fine {
                 Lookup::Nothing => {}
             }
         }
-        if !word.has_link() {
-            return;
+        if word.has_link() {
+            self.expand_links(walk, aim, walk.at(at.node), cost);
         }
+    }
+
+    #[cold]
+    fn expand_links(&mut self, walk: &Walk<'_>, aim: &Aim, at: Cursor<'_>, cost: Cost) {
         for end in walk.links(at.place()) {
             match walk.take(end) {
                 Lookup::Found((to, step)) => {
@@ -145,11 +149,19 @@ impl Fine {
         exits: u16,
     ) -> u16 {
         let page = self.pages.get(at.node.region, at.node.spot.stack.get()).unwrap_or_default();
-        let (weight, mut rest) = (walk.weight(at), 0);
-        for direction in Direction::each(exits) {
-            let step = walk.moves.get(at.slot.cell, direction);
-            let (index, to) = (page + usize::from(step.cell), at.at_slot(step.cell.into()));
-            if step.stack != 0 || to.slot.is_ghost() {
+        let (weight, inside) = (walk.weight(at), walk.moves.inside(at.slot.cell));
+        // Most ends can't improve, and finding those that may without a branch is much quicker.
+        let (costs, mut hopeful, mut rest) = (&self.costs[page..page + CELLS], 0, exits & !inside);
+        for direction in Direction::each(exits & inside) {
+            let known = costs[usize::from(walk.moves.get(at.slot.cell, direction).cell)];
+            hopeful |=
+                u16::from(cost.saturating_add(walk.rules.least(direction.is_long())) < known)
+                    << direction.0;
+        }
+        for direction in Direction::each(hopeful) {
+            let cell = walk.moves.get(at.slot.cell, direction).cell;
+            let (index, to) = (page + usize::from(cell), at.at_slot(cell.into()));
+            if to.slot.is_ghost() {
                 rest |= direction.bit();
                 continue;
             }

@@ -45,7 +45,7 @@ impl Queue {
         self.current << self.shift
     }
 
-    #[inline]
+    #[inline(always)]
     pub(super) fn push(&mut self, estimate: Cost, cost: Cost, node: Node) {
         let bucket = (estimate >> self.shift).max(self.current);
         if bucket - self.current >= BUCKETS as u64 {
@@ -56,7 +56,7 @@ impl Queue {
     }
 
     /// A node, with the cost that it was pushed with.
-    #[inline]
+    #[inline(always)]
     pub(super) fn pop(&mut self) -> Option<(Cost, Node)> {
         let mut at = self.current as usize % BUCKETS;
         if self.filled[at / 64] >> (at % 64) & 1 == 0 {
@@ -70,7 +70,7 @@ impl Queue {
         Some((entry.cost, entry.node))
     }
 
-    #[inline]
+    #[inline(always)]
     fn insert(&mut self, at: usize, cost: Cost, node: Node) {
         let next = if self.filled[at / 64] >> (at % 64) & 1 == 1 { self.heads[at] } else { END };
         self.filled[at / 64] |= 1 << (at % 64);

@@ -162,7 +162,7 @@ impl RegionIslands {
             next.districts[index.get()] = Arc::new(Classes::new(key, clusters, index));
         }
         for index in DistrictIndex::around(changed) {
-            next.near[index.get()] = Arc::new(next.near_passes(clusters, index));
+            next.near[index.get()] = Arc::new(next.near_passes(clusters, index, changed));
         }
         next.label(grid);
         next
@@ -186,9 +186,17 @@ impl RegionIslands {
         self.of_class[(self.bases[index.get()] + class) as usize]
     }
 
-    fn near_passes(&self, clusters: Clusters<'_>, index: DistrictIndex) -> Passes {
+    /// Only the passes that start or end in a district that has `changed` are looked up again.
+    fn near_passes(
+        &self,
+        clusters: Clusters<'_>,
+        index: DistrictIndex,
+        changed: &[DistrictIndex],
+    ) -> Passes {
+        let is_stale =
+            |end: DistrictIndex| [index, end].iter().any(|end| changed.binary_search(end).is_ok());
         let pass = |outlet: &Outlet| {
-            let district = DistrictIndex::of(outlet.near?).0;
+            let district = Some(DistrictIndex::of(outlet.near?).0).filter(|&end| is_stale(end))?;
             let classes = &self.districts[district.get()];
             let to = classes
                 .of_part
@@ -197,6 +205,7 @@ impl RegionIslands {
         };
         let mut passes: Passes =
             self.districts[index.get()].outlets.iter().filter_map(pass).collect();
+        passes.extend(self.near[index.get()].iter().filter(|pass| !is_stale(pass.1)).cloned());
         passes
             .sort_by_key(|&(from, district, to, ref doors)| (doors.is_empty(), from, district, to));
         passes.dedup_by(|a, b| {
