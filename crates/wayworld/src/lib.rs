@@ -55,4 +55,5 @@ pub use trip::Trip;
 #[doc = include_str!("../../../docs/routes.md")]
 #[doc = include_str!("../../../docs/changes.md")]
 #[doc = include_str!("../../../docs/scale.md")]
+#[doc = include_str!("../../../docs/streaming.md")]
 struct Manual;

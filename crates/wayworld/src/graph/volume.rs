@@ -12,6 +12,7 @@ const MAX_HEIGHT: u32 = 1 << 22;
 
 /// A box of places, with both corners inside.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+#[serde(from = "[Place; 2]", into = "[Place; 2]")]
 pub struct Volume {
     min: Place,
     max: Place,
@@ -117,5 +118,17 @@ impl From<Place> for Volume {
 impl From<[i32; 3]> for Volume {
     fn from(place: [i32; 3]) -> Self {
         Place::from(place).into()
+    }
+}
+
+impl From<[Place; 2]> for Volume {
+    fn from([corner, other]: [Place; 2]) -> Self {
+        Self::new(corner, other)
+    }
+}
+
+impl From<Volume> for [Place; 2] {
+    fn from(volume: Volume) -> Self {
+        [volume.min, volume.max]
     }
 }
