@@ -97,6 +97,13 @@ impl Outlines {
         (0..self.packed_as.len()).for_each(|profile| drop(self.entries.remove(&(key, profile))));
     }
 
+    /// Stops using the pack's outlines of a region.
+    pub(super) fn distrust(&mut self, key: RegionKey) {
+        if (0..self.packed_as.len()).any(|profile| self.is_packed(key, profile)) {
+            self.invalidate(key);
+        }
+    }
+
     pub(super) fn draw(&mut self, profile: usize, tables: &RegionTables) {
         self.insert(
             tables.key,
@@ -108,6 +115,8 @@ impl Outlines {
     /// Makes sure of the outline of a region that is being unloaded, if it can't be had otherwise.
     pub(super) fn keep(&mut self, profile: usize, tables: Arc<RegionTables>) -> Option<DrawOnDrop> {
         let key = tables.key;
+        // Its outline may have been kept over the budget.
+        self.grown = true;
         let is_needed =
             self.budget > 0 && !self.touch(key, profile) && !self.is_packed(key, profile);
         is_needed.then(|| {
@@ -124,8 +133,9 @@ impl Outlines {
     }
 
     /// Frees outlines until the rest fit the budget: first those that the pack can give again,
-    /// and the longest unused first.
-    pub(super) fn trim(&mut self) {
+    /// and the longest unused first. Those of loaded regions stay, as a plan begins with the
+    /// outlines of all its ends at once.
+    pub(super) fn trim(&mut self, is_loaded: impl Fn(RegionKey) -> bool) {
         let mut total = if std::mem::take(&mut self.grown) { self.bytes() } else { 0 };
         if total <= self.budget {
             return;
@@ -136,7 +146,7 @@ impl Outlines {
         for (.., key, profile) in self
             .entries
             .iter()
-            .filter(|(_, entry)| entry.used + ALWAYS_KEPT <= self.clock)
+            .filter(|((key, _), entry)| entry.used + ALWAYS_KEPT <= self.clock && !is_loaded(*key))
             .map(rank)
             .collect::<BTreeSet<_>>()
         {

@@ -93,8 +93,10 @@ impl Navigator {
     /// As [`commit`](Self::commit), or a load failed for good or is a ticket that the host holds.
     pub fn finish_loads(&mut self) -> Result<()> {
         let (result, _) = self.step(|residency, land| residency.finish_loads(land));
-        // An outline that can't be read is drawn from its region instead.
-        self.outline_files.finish_loads(&mut self.land.outlines).ok();
+        // An outline that can't be read is drawn from its region instead, and the others go on.
+        while let Err(error) = self.outline_files.finish_loads(&mut self.land.outlines)
+            && error.kind() != ErrorKind::NotLoaded
+        {}
         self.shelve_outlines();
         result
     }
@@ -168,7 +170,7 @@ impl Navigator {
         land.outlines.arrived.drain(..).for_each(|key| outline_files.request_unload(key));
         outline_files.unload_requested(&mut land.outlines);
         outline_files.drain_events().for_each(drop);
-        land.outlines.trim();
+        land.outlines.trim(|key| land.residents.contains_key(&key));
     }
 
     /// Runs `stream` between repairs. Also says whether landmarks were lost.

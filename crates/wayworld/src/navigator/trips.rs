@@ -3,15 +3,26 @@
 use super::Navigator;
 use crate::graph::Volume;
 use crate::search::{Goal, Outcome, Request, Route, Search, squared_gap};
-use crate::space::{Place, RegionKey};
+use crate::space::{Grid, Place, RegionKey};
 use crate::stream::RegionState;
-use crate::trip::{Planner, Trip};
+use crate::tables::Doors;
+use crate::trip::{Planner, Step, Trip};
 use crate::{Error, Result};
 
 /// Regions that one plan may look at. It ends the search for a sealed-off goal in an endless world.
 const MAX_PLANNED_REGIONS: usize = 1 << 14;
 /// A route through loaded land is taken unless a plan promises to cost less than this part of it.
 const WORTH_LEAVING: f64 = 0.97;
+/// After more failed legs than this, the pack's outlines of a leg that fails are no longer
+/// believed. A wrong one would otherwise give the same plan for ever.
+const TRUSTED_SETBACKS: u32 = 2;
+
+/// A route as a plan: the place at which it enters each region, the last first.
+fn steps_of(route: &Route, grid: Grid) -> Vec<Step> {
+    let moves = route.places().windows(2).rev();
+    let entries = moves.filter(|pair| grid.region_of(pair[0]) != grid.region_of(pair[1]));
+    entries.map(|pair| Step { place: pair[1], doors: Doors::default() }).collect()
+}
 
 impl Navigator {
     /// Plans a trip if it has no plan, which also says whether its goal can be reached.
@@ -29,18 +40,21 @@ impl Navigator {
         route: &mut Route,
     ) -> Result<Outcome> {
         self.catch_up()?;
-        trip.wanted.clear();
-        let walker = trip.request.walker;
-        if trip
-            .plan
-            .iter()
-            .flatten()
-            .any(|step| step.doors.toll(walker.keys, walker.forces_doors).is_err())
-        {
-            trip.replan();
+        let mut outcome = Outcome::Found;
+        // A door may be shut behind a search that waits for outlines, so a new plan is checked too.
+        for _ in 0..2 {
+            if trip.is_barred() {
+                trip.replan();
+            }
+            if trip.plan.is_none() && outcome == Outcome::Found {
+                trip.wanted.clear();
+                outcome = self.make_plan(trip, search, route)?;
+            }
         }
-        let outcome =
-            if trip.plan.is_some() { Outcome::Found } else { self.make_plan(trip, search, route)? };
+        if outcome != Outcome::NotLoaded {
+            trip.wanted.clear();
+            trip.second_try = false;
+        }
         self.report(trip, outcome, route)
     }
 
@@ -73,13 +87,16 @@ impl Navigator {
 
     /// `None` if the way has closed.
     fn follow_plan(
-        &self,
+        &mut self,
         trip: &mut Trip,
         search: &mut Search,
         route: &mut Route,
     ) -> Result<Option<Outcome>> {
         let Some(plan) = &mut trip.plan else { return Ok(None) };
         let (grid, here) = (self.grid(), self.grid().region_of(trip.request.from));
+        if !self.catalog().contains(here) {
+            return Ok(None);
+        }
         let is_at_hand = |place: Place| self.is_loaded(grid.region_of(place));
         let ready = plan.iter().rev().take_while(|step| is_at_hand(step.place)).count();
         // A leg ends just inside a region, so that the one before can go.
@@ -100,7 +117,14 @@ impl Navigator {
         if self.find_route(&leg, search, route)? == Outcome::NotLoaded && leg.exact {
             self.find_route(&leg.with_exact(false), search, route)?;
         }
-        let Some(&last) = route.places().last() else { return Ok(None) };
+        let Some(&last) = route.places().last() else {
+            trip.setbacks += 1;
+            if trip.setbacks > TRUSTED_SETBACKS {
+                let keys = (0..ready).map(region_of).chain([here]);
+                keys.for_each(|key| self.land.outlines.distrust(key));
+            }
+            return Ok(None);
+        };
         plan.truncate(end.map_or(0, |at| plan.len() - 1 - at));
         (trip.request.from, trip.finished) = (last, end.is_none());
         Ok(Some(Outcome::Found))
@@ -133,10 +157,8 @@ impl Navigator {
                 return Ok(Outcome::NotLoaded);
             }
         }
-        // With no better plan, a finite bound is the cost of the route through loaded land.
-        trip.plan = planner.steps().or(planner.below.is_finite().then(Vec::new));
-        trip.estimate = f64::from(planner.below)
-            / if trip.plan.as_ref().is_some_and(Vec::is_empty) { WORTH_LEAVING } else { 1.0 };
+        trip.plan = planner.steps().inspect(|_| trip.estimate = planner.below.into());
+        trip.plan = trip.plan.take().or(trip.fallback.take());
         // A door may have opened behind the search while it waited for outlines.
         trip.second_try =
             trip.plan.is_none() && !trip.second_try && self.live.stamp() != planner.stamp;
@@ -159,9 +181,11 @@ impl Navigator {
         let Some((start, targets)) = self.ends_of(&request, search, &mut trip.wanted)? else {
             return Ok(Err(if trip.wanted.is_empty() { direct } else { Outcome::NotLoaded }));
         };
+        trip.fallback = (direct == Outcome::Found).then(|| steps_of(route, self.grid()));
+        trip.estimate = route.cost();
         let below = match direct {
             Outcome::Found if !self.may_be_beaten(&request, route) => {
-                (trip.plan, trip.estimate) = (Some(Vec::new()), route.cost());
+                trip.plan = trip.fallback.take();
                 return Ok(Err(direct));
             }
             Outcome::Found => (route.cost() * WORTH_LEAVING) as f32,

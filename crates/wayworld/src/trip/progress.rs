@@ -1,7 +1,7 @@
 //! A trip, and how far it has got.
 
 use super::{Planner, Step};
-use crate::search::Request;
+use crate::search::{Request, Walker};
 use crate::space::{Grid, Place, RegionKey};
 
 /// A journey of any length, planned on outlines and walked in legs.
@@ -15,11 +15,15 @@ pub struct Trip {
     pub(crate) planner: Option<Box<Planner>>,
     /// What is left of the plan, last step first.
     pub(crate) plan: Option<Vec<Step>>,
+    /// The route through loaded land that the planner is trying to beat, as a plan.
+    pub(crate) fallback: Option<Vec<Step>>,
     pub(crate) estimate: f64,
     pub(crate) wanted: Vec<RegionKey>,
     pub(crate) finished: bool,
     /// The last plan found no way, but the world changed while it was being made.
     pub(crate) second_try: bool,
+    /// How many legs could not be walked as planned.
+    pub(crate) setbacks: u32,
 }
 
 impl Trip {
@@ -32,10 +36,12 @@ impl Trip {
             request,
             planner: None,
             plan: None,
+            fallback: None,
             estimate: 0.0,
             wanted: Vec::new(),
             finished: false,
             second_try: false,
+            setbacks: 0,
         }
     }
 
@@ -52,7 +58,13 @@ impl Trip {
 
     /// Drops the plan, so that the next call makes one for the world as it then is.
     pub fn replan(&mut self) {
-        (self.planner, self.plan) = (None, None);
+        (self.planner, self.plan, self.second_try) = (None, None, false);
+    }
+
+    /// Whether the plan passes a door that has since been shut to the walker.
+    pub(crate) fn is_barred(&self) -> bool {
+        let Walker { keys, forces_doors, .. } = self.request.walker;
+        self.plan.iter().flatten().any(|step| step.doors.toll(keys, forces_doors).is_err())
     }
 
     /// Whether the last leg met the goal.
@@ -61,7 +73,8 @@ impl Trip {
     }
 
     /// The regions that must all be loaded for the trip to go on: two at most for a leg, and those
-    /// of the start and the goal to plan. It is empty while only outlines are being read.
+    /// of the start and the goal to plan. It is empty unless the last answer was
+    /// [`NotLoaded`](crate::search::Outcome::NotLoaded), and may be while outlines are being read.
     pub fn wanted(&self) -> &[RegionKey] {
         &self.wanted
     }
