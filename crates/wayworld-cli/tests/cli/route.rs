@@ -100,3 +100,20 @@ fn a_picture_frames_a_small_world_or_the_route_in_a_large_one() {
     assert!(desk.picture_size("none.png").0 >= 1000);
     desk.assert_refused("route yard.txt --from 0,0 --to 1,0 --png no/such.png", "no/such.png: ");
 }
+
+#[test]
+fn a_memory_budget_gives_nearly_the_cheapest_route_or_says_what_it_needs() {
+    let desk = Desk::new();
+    let row = |z: usize| (0..4000).map(move |x| if x % 37 == z * 5 % 37 { '#' } else { '.' });
+    desk.write("road.txt", (0..24).flat_map(|z| row(z).chain(['\n'])).collect::<String>());
+    let route = "route road.txt --from 1,0 --to 3999,23";
+    let [exact, within] =
+        ["--exact", "--memory 12"].map(|option| desk.json(&format!("{route} {option}"), 0));
+    let ratio = within["cost"].as_f64().unwrap() / exact["cost"].as_f64().unwrap();
+    assert!((0.9999..1.05).contains(&ratio), "{ratio}");
+    let nodes: Vec<[i32; 3]> = serde_json::from_value(within["nodes"].clone()).unwrap();
+    assert_eq!([nodes[0], nodes[nodes.len() - 1]], [[1, 0, 0], [3999, 0, 23]]);
+    let gap = |pair: &[[i32; 3]]| (0..3).map(|axis| pair[0][axis].abs_diff(pair[1][axis])).max();
+    assert!(nodes.windows(2).all(|pair| gap(pair) == Some(1)));
+    desk.assert_refused(&format!("{route} --memory 1"), "--memory is too small");
+}

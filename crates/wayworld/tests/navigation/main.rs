@@ -13,3 +13,4 @@ mod routes;
 mod scenarios;
 mod streaming;
 mod threads;
+mod trips;

@@ -1,0 +1,105 @@
+//! Trips in random worlds, against the oracle.
+
+use wayworld::Navigator;
+use wayworld::search::{Outcome, Request};
+
+use super::{Traveller, by_tickets, hold_only, open};
+use crate::harness::{Dice, Mischief, Twin, any_agent, for_seeds, goal};
+use crate::oracle::{Agent, Target};
+
+/// Nothing is loaded.
+fn world(seed: u64) -> Twin {
+    let mut twin = Twin::random(seed, 64);
+    let settings = by_tickets().with_outline_budget(Dice(seed).pick(&[0, 1, 32 << 20]));
+    let blueprint = &twin.blueprint;
+    twin.world = match seed % 3 {
+        0 => Navigator::generate(blueprint.terrain(), &blueprint.settings(), &settings).unwrap(),
+        _ => open(blueprint.store(), &settings),
+    };
+    twin
+}
+
+fn change(twin: &mut Twin, mischief: &mut Mischief) {
+    match mischief.dice.below(9) {
+        0..4 => mischief.door(twin),
+        4 => mischief.blocks(twin),
+        5 | 6 => mischief.link(twin, 4),
+        7 => mischief.paint(twin),
+        _ => mischief.edit(twin),
+    }
+    twin.commit();
+}
+
+/// A trip that starts and ends in different regions, if a few tries find one.
+fn any_trip(twin: &mut Twin, dice: &mut Dice) -> (Agent, Target, Traveller) {
+    let (agent, grid) = (any_agent(dice), twin.world.grid());
+    let start = twin.any_place(dice, agent.body);
+    let mut places = (0..20).map(|_| twin.any_place(dice, agent.body));
+    let far = places.find(|&place| grid.region_of(place) != grid.region_of(start));
+    let target = match far.filter(|_| !dice.one_in(3)) {
+        Some(place) => Target::At(place),
+        None => twin.any_target(dice, agent.body, start),
+    };
+    let request = Request::new(start, goal(&target)).with_walker(twin.walker(agent));
+    (agent, target, Traveller::new(request.with_exact(dice.one_in(4))))
+}
+
+/// Walks the trip to its end, with changes before some of its first `changes` calls.
+fn travel(twin: &mut Twin, mischief: &mut Mischief, changes: usize) {
+    let (agent, target, mut traveller) = any_trip(twin, &mut mischief.dice);
+    let query = (traveller.trip.position(), &target, agent);
+    let outcome = loop {
+        if traveller.calls < changes && mischief.dice.one_in(2) {
+            change(twin, mischief);
+        }
+        match traveller.ask(&mut twin.world).unwrap() {
+            Outcome::NotLoaded => {
+                let wanted = traveller.trip.wanted();
+                assert!(wanted.len() <= 2 || !matches!(target, Target::At(_)), "{wanted:?}");
+                twin.commit_by(|world| hold_only(world, wanted));
+            }
+            Outcome::Found => {
+                let least = twin.map(agent).walk(traveller.leg.places());
+                let is_legal = least.is_ok_and(|least| least <= traveller.leg.cost() + 1e-3);
+                assert!(is_legal, "{least:?} of {:?}: {query:?}", traveller.leg);
+                if traveller.trip.is_finished() {
+                    break Outcome::Found;
+                }
+            }
+            other => break other,
+        }
+    };
+    let map = twin.map(agent);
+    let here = map.find(traveller.trip.position());
+    let ends = map.ends(&target, here);
+    if outcome == Outcome::Found {
+        return assert!(ends.contains(&here.unwrap()), "it ends elsewhere: {query:?}");
+    }
+    assert!(changes > 0 || traveller.places.len() == 1, "it set out in vain: {query:?}");
+    assert_eq!(outcome == Outcome::StartBlocked, here.is_none(), "{query:?}");
+    assert!(outcome != Outcome::GoalBlocked || ends.is_empty(), "{query:?}");
+    let costs = here.map(|here| map.costs_from(here));
+    let has_route = costs.is_some_and(|costs| ends.iter().any(|&end| costs[end].is_finite()));
+    assert!(!has_route, "{outcome:?} at {}: {query:?}", traveller.trip.position());
+}
+
+fn run(seed: u64, changes_on_the_way: usize) {
+    let mut twin = world(seed);
+    let mut mischief = Mischief::new(&twin, seed);
+    for _ in 0..10 {
+        travel(&mut twin, &mut mischief, changes_on_the_way);
+        let some: Vec<_> = twin.world.regions().filter(|_| mischief.dice.one_in(3)).collect();
+        twin.commit_by(|world| hold_only(world, &some));
+        (0..2).for_each(|_| change(&mut twin, &mut mischief));
+    }
+}
+
+#[test]
+fn a_trip_arrives_exactly_when_there_is_a_route() {
+    for_seeds(21, |seed| run(seed, 0));
+}
+
+#[test]
+fn changes_on_the_way_are_respected() {
+    for_seeds(14, |seed| run(seed + 1000, 6));
+}

@@ -1,0 +1,100 @@
+//! A long game with moving observers, searches on other threads and loads that fail.
+
+use std::sync::mpsc;
+use std::thread;
+
+use wayworld::PinnedView;
+use wayworld::graph::Block;
+use wayworld::search::{Outcome, Request, Route, Search};
+use wayworld::stream::{InterestSettings, ObserverKind, StreamEvent};
+
+use super::interest::Host;
+use super::{Road, SIDE, Traveller, by_tickets, open};
+
+const ROAD: Road = Road { hex: true, corner: [-5 * SIDE, -SIDE], regions: 12 };
+const TICKS: usize = 10_000;
+
+fn search_pinned(jobs: mpsc::Receiver<(PinnedView, Request)>) -> usize {
+    let (mut search, mut route) = (Search::default(), Route::default());
+    let mut searches = 0;
+    for (view, request) in jobs {
+        assert_eq!(view.find_route(&request, &mut search, &mut route), Ok(Outcome::Found));
+        searches += 1;
+    }
+    searches
+}
+
+#[test]
+fn a_long_game_ends_at_rest_with_memory_level() {
+    let mut world = open(ROAD.blueprint().store(), &by_tickets());
+    world.load([ROAD.key(1)]).unwrap();
+    let budget = 7 * world.region_bytes(ROAD.key(1));
+    world.request_unload(ROAD.key(1));
+    let settings = InterestSettings::client().with_budget_bytes(budget).with_back_off_ticks(5, 20);
+    let mut host = Host::new(world, settings);
+    host.is_faulty = true;
+    let start = host.position(ROAD.at(SIDE, 1));
+    let observers = [ObserverKind::Player, ObserverKind::Camera, ObserverKind::Agent]
+        .map(|kind| host.interest.add(kind, start).unwrap());
+    let mut traveller = Traveller::new(ROAD.request());
+    // For each half of the game, the most bytes of regions and of outlines.
+    let mut peaks = [[0; 2]; 2];
+    let (mut arrivals, mut failures, mut unloads, mut block) = (0, 0, 0, None);
+
+    let searches: usize = thread::scope(|scope| {
+        let workers = [(); 2].map(|()| {
+            let (sender, jobs) = mpsc::sync_channel(2);
+            (sender, scope.spawn(|| search_pinned(jobs)))
+        });
+        for tick in 0..TICKS {
+            for (observer, speed) in observers.into_iter().zip([3, 7]) {
+                let length = ROAD.end() - SIDE;
+                let along = SIDE + ((tick as i32 * speed) % (2 * length) - length).abs();
+                host.interest.move_to(observer, host.position(ROAD.at(along, 1))).unwrap();
+            }
+            match traveller.ask(&mut host.world) {
+                Ok(outcome) => assert!(matches!(outcome, Outcome::Found | Outcome::NotLoaded)),
+                Err(_) => assert!(failures > 0),
+            }
+            host.interest.move_to(observers[2], host.position(traveller.trip.position())).unwrap();
+            host.interest.want(observers[2], traveller.trip.wanted()).unwrap();
+            if traveller.trip.is_finished() {
+                let goal = ROAD.at(host.dice.range(SIDE..=ROAD.end()), 1);
+                traveller = Traveller::new(Request::new(traveller.trip.position(), goal));
+                arrivals += 1;
+            }
+            let index = host.dice.range(1..=ROAD.regions - 2);
+            if let Ok(view) = host.world.pin([ROAD.key(index)]) {
+                let [from, to] = [0, SIDE - 1].map(|along| ROAD.at(index * SIDE + along, 1));
+                workers[tick % 2].0.send((view, Request::new(from, to))).unwrap();
+            }
+            if tick % 50 == 0 {
+                // Beside the middle of the road, so the way stays open.
+                let beside = Block::node(ROAD.at(index * SIDE + 300, 0));
+                let old = block.replace(host.world.block(beside).unwrap());
+                old.into_iter().for_each(|old| host.world.unblock(old).unwrap());
+            }
+            for event in host.tick() {
+                failures += usize::from(matches!(event, StreamEvent::LoadFailed { .. }));
+                unloads += usize::from(matches!(event, StreamEvent::Unloaded { .. }));
+            }
+            let [regions, outlines] = &mut peaks[2 * tick / TICKS];
+            *regions = host.world.loaded_bytes().max(*regions);
+            *outlines = host.world.outline_bytes().max(*outlines);
+        }
+        let join = |(sender, worker): (_, thread::ScopedJoinHandle<'_, usize>)| {
+            drop(sender);
+            worker.join().unwrap()
+        };
+        workers.map(join).iter().sum()
+    });
+    let counts = [searches, arrivals, failures, unloads];
+    assert!(counts.iter().all(|&count| count > 20), "too little happened: {counts:?}");
+    assert!(peaks.iter().all(|peak| peak[0] <= budget + budget / 3), "{peaks:?} for {budget}");
+    assert!(peaks[1][1] <= peaks[0][1] + peaks[0][1] / 4, "{peaks:?}");
+
+    observers.into_iter().for_each(|observer| host.interest.remove(observer).unwrap());
+    (0..1000).for_each(|_| drop(host.tick()));
+    assert!(host.world.is_resting() && host.interest.status().is_settled);
+    assert_eq!((host.world.pin_count(), host.world.loaded_bytes()), (0, 0));
+}
