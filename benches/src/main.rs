@@ -3,13 +3,17 @@
 //! Usage: `wayworld-benches [SECTION...]`, with the public files in `WAYWORLD_DATA`.
 
 mod baking;
+mod bridge;
 mod changes;
 mod detour;
 mod levels;
 mod measure;
+mod meshes;
 mod peer;
+mod props;
 mod routes;
 mod scale;
+mod visibility;
 
 use std::process::ExitCode;
 
@@ -30,7 +34,10 @@ const SECTIONS: &[Section] = &[
 
 fn main() -> ExitCode {
     let asked: Vec<String> = std::env::args().skip(1).collect();
-    let names: Vec<_> = SECTIONS.iter().map(|section| section.0).collect();
+    let sections =
+        [SECTIONS, visibility::SECTIONS, props::SECTIONS, bridge::SECTIONS, meshes::SECTIONS]
+            .concat();
+    let names: Vec<_> = sections.iter().map(|section| section.0).collect();
     if let Some(unknown) = asked.iter().find(|name| !names.contains(&name.as_str())) {
         eprintln!("there is no section `{unknown}`; choose from: {}", names.join(", "));
         return ExitCode::from(2);
@@ -39,7 +46,7 @@ fn main() -> ExitCode {
         println!("WAYWORLD_DATA is not set: the rows on public files are skipped.");
     }
     for (name, run) in
-        SECTIONS.iter().filter(|s| asked.is_empty() || asked.iter().any(|a| a == s.0))
+        sections.iter().filter(|s| asked.is_empty() || asked.iter().any(|a| a == s.0))
     {
         println!("\n## {name}\n");
         if let Err(error) = measure::on_threads(1, run) {

@@ -2,6 +2,7 @@
 
 mod commands;
 mod console;
+mod glb;
 mod level;
 mod options;
 mod picture;
@@ -14,7 +15,7 @@ use std::process::ExitCode;
 use clap::{Parser, Subcommand, value_parser};
 use wayworld::{Error, ErrorKind, Result};
 
-use self::commands::{bake, check, demo, info, route, scen};
+use self::commands::{bake, check, demo, info, pick, route, scatter, scen, slots, visible};
 use self::console::{Console, Report};
 
 const EXAMPLES: &str = "\
@@ -48,6 +49,10 @@ enum Command {
     Check(check::Check),
     Route(route::Route),
     Scen(scen::Scen),
+    Visible(visible::Visible),
+    Pick(pick::Pick),
+    Scatter(scatter::Scatter),
+    Slots(slots::Slots),
 }
 
 fn main() -> ExitCode {
@@ -73,6 +78,10 @@ fn run(arguments: &Arguments, console: Console) -> Result<Report> {
         Command::Check(command) => command.run(console),
         Command::Route(command) => command.run(console),
         Command::Scen(command) => command.run(console),
+        Command::Visible(command) => command.run(console),
+        Command::Pick(command) => command.run(console),
+        Command::Scatter(command) => command.run(console),
+        Command::Slots(command) => command.run(console),
     })
 }
 

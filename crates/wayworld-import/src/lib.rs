@@ -11,6 +11,8 @@
 //! # Ok::<(), wayworld::Error>(())
 //! ```
 
+#[cfg(feature = "collections")]
+pub mod collections;
 mod format;
 #[cfg(feature = "heightmap")]
 pub mod heightmap;

@@ -27,6 +27,9 @@
 //! blocks in [`graph`]. [`pipeline`] bakes a level into a [`pack`], which [`stream`] loads by need.
 
 pub mod bake;
+pub mod bridge;
+pub mod character;
+pub mod collection;
 mod edit;
 mod error;
 pub mod graph;
@@ -34,6 +37,8 @@ mod navigator;
 pub mod pack;
 mod parallel;
 pub mod pipeline;
+pub mod props;
+pub mod scatter;
 pub mod search;
 pub mod space;
 pub mod store;
@@ -41,6 +46,7 @@ pub mod stream;
 mod tables;
 pub mod terrain;
 mod trip;
+pub mod visibility;
 
 pub use edit::Edit;
 pub use error::{Error, ErrorKind, Result};

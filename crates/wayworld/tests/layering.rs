@@ -9,15 +9,16 @@ use proc_macro2::{Delimiter, TokenStream, TokenTree};
 const ROWS: &[&[&str]] = &[
     &["error", "parallel"],
     &["space"],
-    &["terrain", "stream", "store"],
-    &["graph"],
-    &["bake"],
+    &["terrain", "stream", "store", "collection", "bridge"],
+    &["graph", "visibility", "character"],
+    &["bake", "scatter"],
     &["tables"],
     &["search"],
     &["trip"],
     &["pack"],
     &["edit", "pipeline"],
     &["navigator"],
+    &["props"],
 ];
 
 fn row(module: &str) -> Option<usize> {

@@ -3,12 +3,16 @@
 mod bake;
 mod demo;
 mod general;
+mod levels;
 mod options;
+mod props;
 mod public;
 mod route;
 mod scen;
 #[path = "../../../wayworld/tests/common/server.rs"]
 mod server;
+mod slots;
+mod visible;
 mod worlds;
 
 use std::collections::BTreeMap;

@@ -1,0 +1,3 @@
+//! Publishing beside a full copy.
+
+pub(crate) const SECTIONS: &[crate::Section] = &[];

@@ -1,0 +1,3 @@
+//! Mesh levels beside Recast and Detour.
+
+pub(crate) const SECTIONS: &[crate::Section] = &[];

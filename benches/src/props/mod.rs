@@ -1,0 +1,3 @@
+//! Picks and scatter beside their peers.
+
+pub(crate) const SECTIONS: &[crate::Section] = &[];

@@ -1,0 +1,3 @@
+//! The visibility walk beside a baseline.
+
+pub(crate) const SECTIONS: &[crate::Section] = &[];

@@ -1,0 +1,16 @@
+//! `wayworld scatter`.
+
+use clap::Args;
+use wayworld::Result;
+
+use crate::console::{Console, Report};
+
+#[derive(Args)]
+#[command(hide = true)]
+pub(crate) struct Scatter {}
+
+impl Scatter {
+    pub(crate) fn run(&self, _: Console) -> Result<Report> {
+        Err(crate::invalid("this command is not built yet"))
+    }
+}

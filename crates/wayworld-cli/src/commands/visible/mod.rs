@@ -1,0 +1,16 @@
+//! `wayworld visible`.
+
+use clap::Args;
+use wayworld::Result;
+
+use crate::console::{Console, Report};
+
+#[derive(Args)]
+#[command(hide = true)]
+pub(crate) struct Visible {}
+
+impl Visible {
+    pub(crate) fn run(&self, _: Console) -> Result<Report> {
+        Err(crate::invalid("this command is not built yet"))
+    }
+}

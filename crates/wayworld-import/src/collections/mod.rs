@@ -1,0 +1,1 @@
+//! Collections and scatter layers from TOML and CSV.

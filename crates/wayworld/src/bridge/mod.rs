@@ -1,0 +1,1 @@
+//! Slots and commands between a simulation and its UI.

@@ -1,0 +1,1 @@
+//! Vitals, escalation and actions.

@@ -1,0 +1,1 @@
+//! Weighted collections of assets.

@@ -1,0 +1,1 @@
+//! Scattered props in a streamed world.
