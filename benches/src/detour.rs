@@ -1,5 +1,6 @@
-//! Builds and runs the C++ program that times Recast and Detour.
+//! Builds and runs the C++ programs that time Recast and Detour.
 
+use std::ffi::OsStr;
 use std::path::Path;
 use std::process::Command;
 
@@ -12,28 +13,35 @@ pub(crate) struct Detour(TempDir);
 impl Detour {
     /// Needs a C++ compiler and Debian's `librecast-dev`.
     pub(crate) fn build() -> Outcome<Self> {
+        Self::build_program("tile")
+    }
+
+    /// Builds `detour/NAME.cpp`, linked with Recast, Detour and DetourCrowd.
+    pub(crate) fn build_program(name: &str) -> Outcome<Self> {
         let folder = tempfile::tempdir()?;
-        let source = Path::new(env!("CARGO_MANIFEST_DIR")).join("detour/tile.cpp");
+        let source = Path::new(env!("CARGO_MANIFEST_DIR")).join(format!("detour/{name}.cpp"));
         let flags = [
             "-O2",
             "-Wall",
             "-Wextra",
             "-I/usr/include/recastnavigation",
             "-lRecast",
+            "-lDetourCrowd",
             "-lDetour",
             "-o",
         ];
-        output(Command::new("c++").arg(source).args(flags).arg(folder.path().join("tile")))?;
+        output(Command::new("c++").arg(source).args(flags).arg(folder.path().join("program")))?;
         Ok(Self(folder))
+    }
+
+    /// What the program prints.
+    pub(crate) fn run(&self, arguments: impl IntoIterator<Item: AsRef<OsStr>>) -> Outcome<String> {
+        output(Command::new(self.0.path().join("program")).args(arguments))
     }
 
     /// The mean microseconds to rebuild one 64-cell tile of a map.
     pub(crate) fn tile(&self, map: &Path, voxels_per_cell: u32) -> Outcome<f64> {
-        Ok(output(
-            Command::new(self.0.path().join("tile")).arg(map).arg(voxels_per_cell.to_string()),
-        )?
-        .trim()
-        .parse()?)
+        Ok(self.run([map.as_os_str(), voxels_per_cell.to_string().as_ref()])?.trim().parse()?)
     }
 }
 

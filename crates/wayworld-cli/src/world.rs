@@ -66,9 +66,15 @@ fn open_baked(name: &Path) -> Result<Option<Pack>> {
     }
     let folder = match name.ends_with("manifest.json") {
         true => name.parent(),
-        false => name.is_dir().then_some(name),
+        false => Some(name).filter(|name| is_baked_folder(name)),
     };
     folder.map(|folder| Pack::open(Folder::new(folder))).transpose()
+}
+
+/// A folder that is neither a world nor a level counts, so that the error names its manifest.
+fn is_baked_folder(name: &Path) -> bool {
+    name.is_dir()
+        && (name.join("manifest.json").exists() || !wayworld_import::is_level_folder(name))
 }
 
 fn bake_in_memory(name: &Path, options: &Options, console: Console) -> Result<Pack> {

@@ -1,6 +1,6 @@
 //! Telling which format a file has.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use wayworld::Result;
@@ -9,7 +9,7 @@ use wayworld::terrain::Terrain;
 use crate::input::{invalid, parse_file};
 use crate::{ImportOptions, text};
 
-/// Reads a level file.
+/// Reads a level file, or a folder of Minecraft regions.
 ///
 /// A `.vox`, PNG or Moving AI file is known by how it starts, whatever its name. A text map has
 /// no such mark, so it needs the extension `.txt` or `.map`, in any letter case.
@@ -19,7 +19,10 @@ use crate::{ImportOptions, text};
 /// file, the place and the cause.
 pub fn open(path: impl AsRef<Path>, options: &ImportOptions) -> Result<Arc<dyn Terrain>> {
     let path = path.as_ref();
-    let extension = path.extension().unwrap_or_default().to_string_lossy().to_lowercase();
+    let extension = extension(path);
+    if path.is_dir() || matches!(extension.as_str(), "mca" | "mcr") {
+        return anvil(path, options);
+    }
     parse_file(path, |bytes| match extension.as_str() {
         _ if bytes.is_empty() => Err(invalid("the file is empty")),
         _ if bytes.starts_with(b"VOX ") => vox(bytes),
@@ -29,9 +32,31 @@ pub fn open(path: impl AsRef<Path>, options: &ImportOptions) -> Result<Arc<dyn T
         "txt" | "map" => tile_map(&text::decode(bytes)?),
         _ => match text::decode(bytes) {
             Ok(text) if has_map_header(&text) => moving_ai(&text),
-            _ => Err(invalid("not a known kind of level: expected .map, .txt, .vox or .png")),
+            _ => Err(invalid("not a known kind of level: expected .map, .txt, .vox, .png or .mca")),
         },
     })
+}
+
+/// Whether a folder is a level for [`open`]: a Minecraft world, or its `region` folder.
+pub fn is_level_folder(path: impl AsRef<Path>) -> bool {
+    !region_files(path.as_ref()).is_empty()
+}
+
+/// In order of name.
+pub(crate) fn region_files(folder: &Path) -> Vec<PathBuf> {
+    let files_in = |inner: &str| {
+        let paths = folder.join(inner).read_dir().ok()?.flatten().map(|entry| entry.path());
+        let mut files: Vec<_> = paths.filter(|p| matches!(&*extension(p), "mca" | "mcr")).collect();
+        files.sort();
+        (!files.is_empty()).then_some(files)
+    };
+    let places = ["", "region", "dimensions/minecraft/overworld/region"];
+    places.into_iter().find_map(files_in).unwrap_or_default()
+}
+
+/// In lower case.
+pub(crate) fn extension(path: &Path) -> String {
+    path.extension().unwrap_or_default().to_string_lossy().to_lowercase()
 }
 
 fn tile_map(text: &str) -> Result<Arc<dyn Terrain>> {
@@ -44,12 +69,12 @@ fn has_map_header(text: &str) -> bool {
     first_word.is_some_and(|word| keys.iter().any(|key| word.eq_ignore_ascii_case(key)))
 }
 
-/// Defines a function that calls a module's `parse`, or says that its feature is off.
+/// Defines a function that calls a module's reader, or says that its feature is off.
 macro_rules! reader {
-    ($module:ident, $feature:literal, $($argument:ident: $type:ty),+) => {
+    ($module:ident::$read:ident, $feature:literal, $($argument:ident: $type:ty),+) => {
         #[cfg(feature = $feature)]
         fn $module($($argument: $type),+) -> Result<Arc<dyn Terrain>> {
-            Ok(Arc::new(crate::$module::parse($($argument),+)?))
+            Ok(Arc::new(crate::$module::$read($($argument),+)?))
         }
 
         #[cfg(not(feature = $feature))]
@@ -59,7 +84,8 @@ macro_rules! reader {
     };
 }
 
-reader!(heightmap, "heightmap", bytes: &[u8], options: &ImportOptions);
-reader!(moving_ai, "moving-ai", text: &str);
-reader!(text_map, "text-map", text: &str);
-reader!(vox, "vox", bytes: &[u8]);
+reader!(anvil::open, "anvil", path: &Path, options: &ImportOptions);
+reader!(heightmap::parse, "heightmap", bytes: &[u8], options: &ImportOptions);
+reader!(moving_ai::parse, "moving-ai", text: &str);
+reader!(text_map::parse, "text-map", text: &str);
+reader!(vox::parse, "vox", bytes: &[u8]);

@@ -1,4 +1,6 @@
 //! The limits and errors that all formats share.
+// Each format uses a part of this, and any of them may be turned off.
+#![cfg_attr(not(feature = "default"), allow(dead_code))]
 
 use std::fs::File;
 use std::io::Read;
@@ -14,6 +16,21 @@ pub(crate) fn invalid(message: impl Into<String>) -> Error {
 
 pub(crate) fn limit(message: impl Into<String>) -> Error {
     Error::new(ErrorKind::Limit, message)
+}
+
+pub(crate) fn damaged(message: impl Into<String>) -> Error {
+    Error::new(ErrorKind::Damaged, message)
+}
+
+/// Reads a decompressor to its end, unless that is more than `max_bytes` away.
+pub(crate) fn unpack(packed: impl Read, max_bytes: usize) -> Result<Vec<u8>> {
+    let mut bytes = Vec::new();
+    let read = packed.take(max_bytes as u64 + 1).read_to_end(&mut bytes);
+    read.map_err(|error| damaged(format!("its compressed data is damaged: {error}")))?;
+    if bytes.len() > max_bytes {
+        return Err(limit(format!("it unpacks to more than {max_bytes} bytes")));
+    }
+    Ok(bytes)
 }
 
 /// Hands a file's bytes to `parse`, and puts the file's name in front of any error.
@@ -35,7 +52,6 @@ fn read(path: &Path) -> Result<Vec<u8>> {
 }
 
 /// Refuses a map or picture that is empty or too large.
-#[cfg(any(feature = "text-map", feature = "moving-ai", feature = "heightmap"))]
 pub(crate) fn check_size(width: u64, height: u64) -> Result<()> {
     const MAX_SIDE: u64 = 65_536;
     /// Terrain tools make sides of a power of two plus one.

@@ -11,6 +11,8 @@
 //! # Ok::<(), wayworld::Error>(())
 //! ```
 
+#[cfg(feature = "anvil")]
+pub mod anvil;
 #[cfg(feature = "collections")]
 pub mod collections;
 mod format;
@@ -20,11 +22,13 @@ mod input;
 #[cfg(feature = "moving-ai")]
 pub mod moving_ai;
 mod options;
+mod rules;
 pub mod text;
 #[cfg(feature = "text-map")]
 pub mod text_map;
 #[cfg(feature = "vox")]
 pub mod vox;
 
-pub use format::open;
+pub use format::{is_level_folder, open};
 pub use options::ImportOptions;
+pub use rules::MaterialRules;

@@ -1,14 +1,17 @@
 //! Settings for the formats that leave something unsaid.
 
+use crate::MaterialRules;
+
 /// How level files are read.
 #[derive(Clone, Debug, PartialEq)]
 pub struct ImportOptions {
     vertical_scale: f64,
+    rules: MaterialRules,
 }
 
 impl Default for ImportOptions {
     fn default() -> Self {
-        Self { vertical_scale: 255.0 }
+        Self { vertical_scale: 255.0, rules: MaterialRules::default() }
     }
 }
 
@@ -19,6 +22,17 @@ impl ImportOptions {
     pub fn with_vertical_scale(mut self, vertical_scale: f64) -> Self {
         self.vertical_scale = vertical_scale;
         self
+    }
+
+    /// Sets what the level's blocks, materials, nodes, layers or colours are. These rules come
+    /// after a format's own, and win over them.
+    #[must_use]
+    pub fn with_rules(self, rules: MaterialRules) -> Self {
+        Self { rules, ..self }
+    }
+
+    pub(crate) fn rules(&self) -> &MaterialRules {
+        &self.rules
     }
 
     /// The height of full white in a heightmap, in world units.

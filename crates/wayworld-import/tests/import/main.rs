@@ -1,6 +1,7 @@
 //! Every format, on fixtures that the tests write and on public files.
-#![cfg(all(feature = "text-map", feature = "moving-ai", feature = "vox", feature = "heightmap"))]
+#![cfg(feature = "default")]
 
+mod anvil;
 mod heightmap;
 mod public;
 mod text;

@@ -1,8 +1,9 @@
 //! Checks on public files, in the folder that `WAYWORLD_DATA` names.
 
-use std::collections::HashSet;
+use std::collections::{HashMap, HashSet};
 use std::path::{Path, PathBuf};
 
+use fastnbt::Value;
 use wayworld_import::{ImportOptions, moving_ai, open};
 
 use crate::{each_span, vox, voxels};
@@ -66,5 +67,39 @@ fn heights_match_the_pixels() {
             columns += 1;
         });
         assert_eq!(columns, frame.width * frame.height);
+    }
+}
+
+/// The game keeps the height of the highest block of each column, apart from the blocks.
+#[test]
+fn regions_match_their_own_height_maps() {
+    for (version, finished) in [("1.19.4", 144), ("1.21.1", 16)] {
+        for path in files(&format!("anvil/{version}"), "mca") {
+            let mut tops = HashMap::new();
+            let level = open(path.parent().unwrap(), &ImportOptions::default()).unwrap();
+            each_span(&*level, |column, _, top, _| _ = tops.insert(column, top));
+            assert_eq!(tops.len(), finished * 256);
+            let file = std::fs::read(&path).unwrap();
+            let mut maps = HashMap::new();
+            for ([x, z], top) in tops {
+                let chunk = (z / 16 * 32 + x / 16) as usize;
+                let words = maps.entry(chunk).or_insert_with(|| surface_heights(&file, chunk));
+                let at = (z % 16 * 16 + x % 16) as usize;
+                assert_eq!(i64::from(top), (words[at / 7] >> (at % 7 * 9) & 511) - 64, "{x}, {z}");
+            }
+        }
+    }
+}
+
+fn surface_heights(region: &[u8], chunk: usize) -> Vec<i64> {
+    let sector = u32::from_be_bytes(region.as_chunks().0[chunk]) as usize >> 8;
+    let nbt = miniz_oxide::inflate::decompress_to_vec_zlib(&region[sector * 4096 + 5..]).unwrap();
+    let member = |value: Value, name: &str| match value {
+        Value::Compound(mut members) => members.remove(name).unwrap(),
+        _ => panic!("no {name}"),
+    };
+    match member(member(fastnbt::from_bytes(&nbt).unwrap(), "Heightmaps"), "WORLD_SURFACE") {
+        Value::LongArray(words) => words.into_inner(),
+        _ => panic!("no heights"),
     }
 }

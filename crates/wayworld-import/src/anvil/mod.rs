@@ -1,0 +1,122 @@
+//! The region files of Minecraft Java Edition, 1.13 and later.
+
+mod blocks;
+mod chunk;
+mod nbt;
+mod region;
+
+use std::collections::BTreeMap;
+use std::path::{Path, PathBuf};
+
+use wayworld::terrain::{Area, Extent, PATCH_SIDE, Palette, Patch, PatchKey, Terrain, TerrainInfo};
+use wayworld::{Error, Result};
+
+use self::blocks::Blocks;
+use self::chunk::{Chunk, TOO_OLD};
+use crate::ImportOptions;
+use crate::format::{extension, region_files};
+use crate::input::invalid;
+
+/// Region files as a level. A chunk is read from disk each time that it is asked for, so memory
+/// does not grow with the world. Blocks keep their coordinates.
+#[derive(Debug)]
+pub struct Regions {
+    info: TerrainInfo,
+    blocks: Blocks,
+    /// By position in regions, with the area that holds each one's chunks.
+    files: BTreeMap<[i32; 2], (PathBuf, Area)>,
+}
+
+/// Opens one `.mca` file, a folder of them, or a world's folder.
+///
+/// The [rules](ImportOptions::with_rules) extend the built-in table of blocks.
+///
+/// # Errors
+/// There is no region, or one is damaged or older than 1.13. Only the first chunk is looked at
+/// here; another that is damaged or too old is an error when it is read.
+pub fn open(path: impl AsRef<Path>, options: &ImportOptions) -> Result<Regions> {
+    let path = path.as_ref();
+    let mut palette = Palette::default();
+    let blocks = Blocks::new(options.rules(), &mut palette)?;
+    let mut level = Regions { info: TerrainInfo::new(palette), blocks, files: BTreeMap::new() };
+    let mut files = if path.is_dir() { region_files(path) } else { vec![path.into()] };
+    // A converted world keeps its old files, and a folder may hold copies such as `r.0.0 (1).mca`.
+    for is_better in [|f: &PathBuf| extension(f) != "mcr", |f: &PathBuf| position(f).is_some()] {
+        if files.iter().any(is_better) {
+            files.retain(is_better);
+        }
+    }
+    for file in &files {
+        level.add(file).map_err(|error| error.within(file.display()))?;
+    }
+    if level.files.is_empty() {
+        return Err(invalid("there is no Minecraft chunk in it").within(path.display()));
+    }
+    Ok(level)
+}
+
+impl Regions {
+    fn add(&mut self, file: &Path) -> Result<()> {
+        if extension(file) == "mcr" {
+            return Err(invalid(TOO_OLD));
+        }
+        let chunks = region::present(file)?;
+        let Some(&first) = chunks.first() else { return Ok(()) };
+        let from_corner = |key: [i32; 2], chunk: [i32; 2]| {
+            [0, 1].map(|axis| key[axis].saturating_mul(region::SIDE).saturating_add(chunk[axis]))
+        };
+        let key = match position(file) {
+            Some(key) if !self.files.is_empty() => key,
+            named => {
+                let at = from_corner(named.unwrap_or_default(), first);
+                let stated = with_chunk(file, at, |chunk| Ok(chunk.position()))?.flatten();
+                named.unwrap_or(stated.unwrap_or(at).map(|v| v.div_euclid(region::SIDE)))
+            }
+        };
+        let area_of = |chunk| {
+            let min = from_corner(key, chunk).map(|v| v.saturating_mul(PATCH_SIDE));
+            Area::new(min, [PATCH_SIDE as u32; 2])
+        };
+        let area = chunks
+            .iter()
+            .try_fold(area_of(first)?, |all, &chunk| Ok::<_, Error>(all.union(area_of(chunk)?)))?;
+        match self.files.insert(key, (file.into(), area)) {
+            Some((other, _)) => Err(invalid(format!("{} is the same region", other.display()))),
+            None => Ok(()),
+        }
+    }
+}
+
+impl Terrain for Regions {
+    fn info(&self) -> &TerrainInfo {
+        &self.info
+    }
+
+    fn extent(&self) -> Extent {
+        Extent::Areas(self.files.values().map(|file| file.1).collect())
+    }
+
+    fn read(&self, PatchKey { x, z }: PatchKey, patch: &mut Patch) -> Result<()> {
+        let key = [x, z].map(|v| v.div_euclid(region::SIDE));
+        let Some((file, _)) = self.files.get(&key) else { return Ok(()) };
+        let read = with_chunk(file, [x, z], |chunk| chunk.read(&self.blocks, patch));
+        read.map(drop).map_err(|error| error.within(file.display()))
+    }
+}
+
+fn with_chunk<T>(
+    file: &Path,
+    [x, z]: [i32; 2],
+    read: impl FnOnce(Chunk<'_>) -> Result<T>,
+) -> Result<Option<T>> {
+    region::chunk(file, [x, z])
+        .and_then(|nbt| nbt.map(|nbt| Chunk::new(&nbt).and_then(read)).transpose())
+        .map_err(|error| error.within(format_args!("chunk ({x}, {z})")))
+}
+
+/// The X and Z of `r.X.Z.mca`.
+fn position(file: &Path) -> Option<[i32; 2]> {
+    let (x, z) =
+        file.file_stem()?.to_str()?.strip_prefix(['r', 'R'])?.strip_prefix('.')?.split_once('.')?;
+    Some([x.parse().ok()?, z.parse().ok()?])
+}

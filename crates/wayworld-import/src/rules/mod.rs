@@ -1,0 +1,159 @@
+//! A table that says what a level's blocks, materials, nodes, layers or colours are.
+// Each format uses a part of the table, and any of them may be turned off.
+#![cfg_attr(not(feature = "default"), allow(dead_code, unused_imports))]
+
+mod traits;
+
+use std::collections::BTreeMap;
+use std::path::Path;
+
+use wayworld::Result;
+
+pub(crate) use self::traits::{Traits, color};
+use crate::input::{invalid, limit, parse_file};
+use crate::text;
+
+const MAX_NAMES: usize = 60_000;
+const MAX_PATTERNS: usize = 2_000;
+
+/// Rules that give traits to names, one a line: `NAME, NAME = TRAIT TRAIT`.
+///
+/// Letter case is ignored and `*` stands for any text. Where several rules fit a name, each
+/// trait comes from the last that sets it.
+///
+/// | Trait | Meaning |
+/// |---|---|
+/// | `solid`, `passable` | Whether it stops bodies |
+/// | `opaque`, `clear` | Whether it stops sight |
+/// | `walkable`, `blocked` | Whether one can stand on it |
+/// | `ground`, `water`, `road` | The layer that its top is on |
+/// | `cost N` | The multiplier of steps on it |
+/// | `#rrggbb` | Its colour |
+/// | `door`, `fixed` | Whether it is a door |
+/// | `open`, `closed`, `key NAME` | How a door starts |
+/// | `ignore` | Leaves it out of the level |
+///
+/// ```
+/// use wayworld_import::{ImportOptions, MaterialRules};
+///
+/// let rules = MaterialRules::parse("*_leaves = opaque\nmud, soul_sand = cost 3")?;
+/// let options = ImportOptions::default().with_rules(rules);
+/// # Ok::<(), wayworld::Error>(())
+/// ```
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct MaterialRules {
+    rules: Vec<Rule>,
+    /// The positions of the rules without a `*`, by name.
+    plain: BTreeMap<String, Vec<usize>>,
+    /// The positions of the others.
+    patterns: Vec<usize>,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub(crate) struct Rule {
+    /// In lower case.
+    pub name: String,
+    /// From `name[key=value]`: the state that a Minecraft block must be in.
+    pub state: Option<(String, String)>,
+    pub traits: Traits,
+}
+
+impl MaterialRules {
+    /// Reads rules. A line that starts with `#` is a comment, unless a colour follows.
+    ///
+    /// # Errors
+    /// A line is not a rule, or there are over 60,000 names or 2,000 with a `*`.
+    pub fn parse(text: &str) -> Result<Self> {
+        let mut rules = Self::default();
+        for (number, line) in text::lines(text) {
+            let line = line.trim_start().to_lowercase();
+            if !line.starts_with('#') || line.get(..7).and_then(color).is_some() {
+                rules.add_line(&line).map_err(|e| e.within(format_args!("line {number}")))?;
+            }
+        }
+        Ok(rules)
+    }
+
+    /// Reads a file through [`parse`](Self::parse).
+    ///
+    /// # Errors
+    /// As that, or it cannot be read. The message names the file.
+    pub fn open(path: impl AsRef<Path>) -> Result<Self> {
+        parse_file(path.as_ref(), |bytes| Self::parse(&text::decode(bytes)?))
+    }
+
+    /// These rules, and after them `later` ones, which win.
+    ///
+    /// # Errors
+    /// Together they are past the limits of [`parse`](Self::parse).
+    pub fn then(mut self, later: &Self) -> Result<Self> {
+        later.rules.iter().try_for_each(|rule| self.add(rule.clone())).map(|()| self)
+    }
+
+    pub(crate) fn all(&self) -> &[Rule] {
+        &self.rules
+    }
+
+    /// The positions of the rules that fit a name in lower case, in order, whatever their state.
+    pub(crate) fn fitting(&self, name: &str) -> Vec<usize> {
+        let patterns = self.patterns.iter().filter(|&&at| fits(&self.rules[at].name, name));
+        let mut found: Vec<_> =
+            self.plain.get(name).into_iter().flatten().chain(patterns).copied().collect();
+        found.sort_unstable();
+        found
+    }
+
+    /// What the rules say of a name in a state.
+    pub(crate) fn traits(&self, name: &str, state: Option<&(String, String)>) -> Traits {
+        let rules = self.fitting(&name.to_lowercase()).into_iter().map(|at| &self.rules[at]);
+        rules
+            .filter(|rule| rule.state.is_none() || rule.state.as_ref() == state)
+            .fold(Traits::default(), |traits, rule| traits.then(&rule.traits))
+    }
+
+    fn add_line(&mut self, line: &str) -> Result<()> {
+        let advice = || invalid("write a rule as NAME = TRAITS, such as `mud = cost 3`");
+        let after_states = line.rfind(']').unwrap_or(0);
+        let equals = after_states + line[after_states..].find('=').ok_or_else(advice)?;
+        let traits = Traits::parse(&line[equals + 1..])?;
+        for name in line[..equals].split(',').map(str::trim) {
+            let with_state = name.strip_suffix(']').and_then(|name| name.split_once('['));
+            let (name, state) = match with_state.map(|(n, state)| (n, state.split_once('='))) {
+                Some((name, Some((k, v)))) => (name, Some((k.trim().into(), v.trim().into()))),
+                _ if name.contains('=') => {
+                    return Err(invalid("a name has one [key=value] at most"));
+                }
+                _ => (name, None),
+            };
+            let name = name.strip_prefix("minecraft:").unwrap_or(name);
+            if name.is_empty() {
+                return Err(advice());
+            }
+            self.add(Rule { name: name.into(), state, traits: traits.clone() })?;
+        }
+        Ok(())
+    }
+
+    fn add(&mut self, rule: Rule) -> Result<()> {
+        let same = match rule.name.contains('*') {
+            true => &mut self.patterns,
+            false => self.plain.entry(rule.name.clone()).or_default(),
+        };
+        if self.rules.len() == MAX_NAMES || same.len() == MAX_PATTERNS {
+            return Err(limit(format!(
+                "rules have at most {MAX_NAMES} names, and {MAX_PATTERNS} that repeat or have a `*`"
+            )));
+        }
+        same.push(self.rules.len());
+        self.rules.push(rule);
+        Ok(())
+    }
+}
+
+/// Whether a name fits a pattern that has a `*`.
+fn fits(pattern: &str, name: &str) -> bool {
+    let mut parts = pattern.split('*');
+    let (first, last) = (parts.next().unwrap_or_default(), parts.next_back().unwrap_or_default());
+    let middle = name.strip_prefix(first).and_then(|rest| rest.strip_suffix(last));
+    middle.and_then(|m| parts.try_fold(m, |rest, part| Some(rest.split_once(part)?.1))).is_some()
+}

@@ -1,0 +1,134 @@
+//! What a rule can say of a name.
+
+use wayworld::Result;
+use wayworld::space::Layers;
+use wayworld::terrain::{Material, MaterialId, Palette, TerrainKind};
+
+use crate::input::invalid;
+
+const KNOWN: &str = "solid, passable, opaque, clear, walkable, blocked, ground, water, road, \
+                     cost N, #rrggbb, door, fixed, open, closed, key NAME or ignore";
+
+/// Each is `None` where nothing has been said.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub(crate) struct Traits {
+    pub solid: Option<bool>,
+    pub opaque: Option<bool>,
+    pub walkable: Option<bool>,
+    pub layer: Option<Layers>,
+    pub cost: Option<f64>,
+    pub color: Option<[u8; 3]>,
+    pub door: Option<bool>,
+    pub closed: Option<bool>,
+    pub key: Option<String>,
+    pub ignored: Option<bool>,
+}
+
+impl Traits {
+    pub(super) fn parse(text: &str) -> Result<Self> {
+        let is_gap = |c: char| c.is_whitespace() || matches!(c, ',' | ':' | '=');
+        let mut words = text.split(is_gap).filter(|word| !word.is_empty());
+        let mut traits = Self::default();
+        while let Some(word) = words.next() {
+            match word {
+                "solid" | "passable" => {
+                    (traits.solid, traits.ignored) = (Some(word == "solid"), Some(false));
+                }
+                "opaque" | "clear" => traits.opaque = Some(word == "opaque"),
+                "walkable" | "blocked" => traits.walkable = Some(word == "walkable"),
+                "ground" => traits.layer = Some(Layers::GROUND),
+                "water" => traits.layer = Some(Layers::WATER),
+                "road" => traits.layer = Some(Layers::ROAD),
+                "cost" => traits.cost = Some(Self::parse_cost(words.next().unwrap_or_default())?),
+                "door" | "fixed" => traits.door = Some(word == "door"),
+                "open" | "closed" => traits.closed = Some(word == "closed"),
+                "key" => {
+                    let name = words.next().ok_or_else(|| invalid("`key` needs a name"))?;
+                    traits.key = Some(name.into());
+                }
+                "ignore" => traits.ignored = Some(true),
+                "#" => break,
+                _ => {
+                    let unknown = || invalid(format!("`{word:.40}` is not a trait; use {KNOWN}"));
+                    traits.color = Some(color(word).ok_or_else(unknown)?);
+                }
+            }
+        }
+        if traits == Self::default() {
+            return Err(invalid(format!("the rule has no trait; use {KNOWN}")));
+        }
+        Ok(traits)
+    }
+
+    pub(crate) fn parse_cost(text: &str) -> Result<f64> {
+        let (min, max) = (Palette::MIN_COST, Palette::MAX_COST);
+        let cost = text.trim().parse().ok().filter(|cost| (min..=max).contains(cost));
+        cost.ok_or_else(|| invalid(format!("the cost `{text:.24}` is not from {min} to {max}")))
+    }
+
+    /// These traits, but for those that `later` sets.
+    pub(crate) fn then(self, later: &Self) -> Self {
+        Self {
+            solid: later.solid.or(self.solid),
+            opaque: later.opaque.or(self.opaque),
+            walkable: later.walkable.or(self.walkable),
+            layer: later.layer.or(self.layer),
+            cost: later.cost.or(self.cost),
+            color: later.color.or(self.color),
+            door: later.door.or(self.door),
+            closed: later.closed.or(self.closed),
+            key: later.key.clone().or(self.key),
+            ignored: later.ignored.or(self.ignored),
+        }
+    }
+
+    /// Adds the material that these traits describe.
+    pub(crate) fn add_to(&self, palette: &mut Palette, name: &str) -> Result<MaterialId> {
+        if self.ignored == Some(true) {
+            return Ok(MaterialId::AIR);
+        }
+        let material = Material::new(name, self.color.unwrap_or_else(|| self.usual_color()))
+            .with_solid(self.solid.unwrap_or(true))
+            .with_opaque(self.opaque.unwrap_or(self.layer != Some(Layers::WATER)))
+            .with_walkable(self.walkable.unwrap_or(true));
+        let kind = self.kind(palette)?;
+        palette.add(material.with_kind(kind))
+    }
+
+    /// Kinds are named after what they are, such as `water`, `cost3` and `road cost0.5`.
+    fn kind(&self, palette: &mut Palette) -> Result<TerrainKind> {
+        let (layers, cost) = (self.layer.unwrap_or(Layers::GROUND), self.cost.unwrap_or(1.0));
+        let layer = match layers {
+            Layers::WATER => "water",
+            Layers::ROAD => "road",
+            _ => "ground",
+        };
+        let name = match layers {
+            _ if cost == 1.0 => layer.into(),
+            Layers::GROUND => format!("cost{cost}"),
+            _ => format!("{layer} cost{cost}"),
+        };
+        palette.kind_named(&name).map_or_else(|| palette.add_kind(&name, layers, cost), Ok)
+    }
+
+    fn usual_color(&self) -> [u8; 3] {
+        match (self.walkable, self.layer) {
+            (Some(false), _) => [92, 100, 116],
+            (_, Some(Layers::WATER)) => [112, 168, 208],
+            (_, Some(Layers::ROAD)) => [190, 176, 160],
+            _ => {
+                let dear = 1.0 - 1.0 / self.cost.unwrap_or(1.0).max(1.0).sqrt();
+                [(222.0, 90.0), (216.0, 130.0), (196.0, 190.0)]
+                    .map(|(plain, fall)| (plain - fall * dear) as u8)
+            }
+        }
+    }
+}
+
+/// Reads `#rrggbb`.
+pub(crate) fn color(word: &str) -> Option<[u8; 3]> {
+    let is_hex = |digits: &&str| digits.len() == 6 && digits.bytes().all(|b| b.is_ascii_hexdigit());
+    let [_, rgb @ ..] =
+        u32::from_str_radix(word.strip_prefix('#').filter(is_hex)?, 16).ok()?.to_be_bytes();
+    Some(rgb)
+}
