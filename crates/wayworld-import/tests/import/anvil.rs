@@ -168,7 +168,7 @@ fn old_and_foreign_files_are_refused() {
     refused("r.0.0.mca", 3, &bytes(nbt!({"DataVersion": 3337})), ErrorKind::Invalid, "`region`");
     refused("r.0.0.mca", 3, &[10, 0, 0].repeat(100_000), ErrorKind::Damaged, "levels deep");
     refused("r.0.0.mca", 2, &zlib(&vec![0; 65 << 20]), ErrorKind::Limit, "unpacks to more");
-    refused("r.3000000.0.mca", 3, &chunk(3337, [1, 0, 0], "full"), ErrorKind::Limit, "past");
+    refused("r.4000000.0.mca", 3, &chunk(3337, [1, 0, 0], "full"), ErrorKind::Limit, "past");
 }
 
 #[test]
