@@ -4,7 +4,8 @@
 
 use std::fs::File;
 use std::io::Read;
-use std::path::Path;
+use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::path::{Path, PathBuf};
 
 use wayworld::{Error, ErrorKind, Result};
 
@@ -22,10 +23,29 @@ pub(crate) fn damaged(message: impl Into<String>) -> Error {
     Error::new(ErrorKind::Damaged, message)
 }
 
+/// Runs another project's code on a user's data, and makes an error of any panic in it.
+pub(crate) fn guarded<T>(work: impl FnOnce() -> T) -> Result<T> {
+    catch_unwind(AssertUnwindSafe(work)).map_err(|_| damaged("its data could not be decoded"))
+}
+
+/// The file that another names. It must be a plain one, since a device or a pipe may never end.
+pub(crate) fn beside(file: &Path, name: &str) -> Result<PathBuf> {
+    if name.contains("://") {
+        return Err(invalid(format!("`{name:.80}` is a URL; only local files are read")));
+    }
+    let path = file.parent().unwrap_or(file).join(name.replace('\\', "/"));
+    match path.is_file() {
+        true => Ok(path),
+        false => {
+            Err(Error::new(ErrorKind::Missing, format!("there is no file {}", path.display())))
+        }
+    }
+}
+
 /// Reads a decompressor to its end, unless that is more than `max_bytes` away.
 pub(crate) fn unpack(packed: impl Read, max_bytes: usize) -> Result<Vec<u8>> {
     let mut bytes = Vec::new();
-    let read = packed.take(max_bytes as u64 + 1).read_to_end(&mut bytes);
+    let read = guarded(|| packed.take(max_bytes as u64 + 1).read_to_end(&mut bytes))?;
     read.map_err(|error| damaged(format!("its compressed data is damaged: {error}")))?;
     if bytes.len() > max_bytes {
         return Err(limit(format!("it unpacks to more than {max_bytes} bytes")));

@@ -19,6 +19,8 @@ mod format;
 #[cfg(feature = "heightmap")]
 pub mod heightmap;
 mod input;
+#[cfg(feature = "mesh")]
+pub mod mesh;
 #[cfg(feature = "moving-ai")]
 pub mod moving_ai;
 mod options;

@@ -1,4 +1,6 @@
 //! Text files as editors and shells save them.
+// Each format uses a part of this, and any of them may be turned off.
+#![cfg_attr(not(feature = "default"), allow(dead_code))]
 
 use std::path::Path;
 
@@ -45,13 +47,37 @@ pub fn decode(bytes: &[u8]) -> Result<String> {
     Ok(clean)
 }
 
+/// As [`decode`], for formats that state no encoding: bytes that are not UTF-8 are replaced.
+pub(crate) fn decode_any(bytes: &[u8]) -> Result<String> {
+    decode(bytes).or_else(|error| match bytes.contains(&0) {
+        true => Err(error),
+        false => decode(String::from_utf8_lossy(bytes).as_bytes()),
+    })
+}
+
+/// A finite number.
+pub(crate) fn number(field: &str) -> Result<f64> {
+    field.trim().parse().ok().filter(|value: &f64| value.is_finite()).ok_or_else(|| {
+        let advice = if field.contains(',') { "; write decimals with a point" } else { "" };
+        invalid(format!("`{field:.24}` is not a number{advice}"))
+    })
+}
+
+/// Decodes base64 that may be wrapped or lack its padding.
+#[cfg(feature = "mesh")]
+pub(crate) fn base64(text: &str) -> Result<Vec<u8>> {
+    use base64::Engine;
+    let digits = Vec::from_iter(text.bytes().filter(|&b| !b.is_ascii_whitespace() && b != b'='));
+    let decoded = base64::prelude::BASE64_STANDARD_NO_PAD.decode(digits);
+    decoded.map_err(|_| crate::input::damaged("its base64 data is damaged"))
+}
+
 /// The lines that are not blank, without trailing blanks, each after its number from 1.
 pub(crate) fn lines(text: &str) -> impl Iterator<Item = (usize, &str)> {
     (1..).zip(split(trim(text)).map(str::trim_end)).filter(|(_, line)| !line.is_empty())
 }
 
 /// Appends the tiles of one row of a map, which may be indented, and counts them.
-#[cfg(any(feature = "text-map", feature = "moving-ai"))]
 pub(crate) fn push_row<T>(
     (number, line): (usize, &str),
     tiles: &mut Vec<T>,

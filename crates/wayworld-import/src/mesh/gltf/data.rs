@@ -1,0 +1,135 @@
+//! Buffers, and the numbers that accessors read from them.
+
+use std::borrow::Cow;
+use std::collections::BTreeMap;
+use std::path::Path;
+
+use wayworld::Result;
+
+use super::json::{Accessor, Document, item};
+use crate::input::{self, damaged, invalid, limit};
+use crate::mesh::scene::MAX_VERTICES;
+use crate::text;
+
+const MAX_BUFFER_BYTES: usize = 1 << 31;
+
+pub(super) struct Data<'a> {
+    document: &'a Document,
+    path: &'a Path,
+    /// The binary chunk of a GLB.
+    embedded: Option<&'a [u8]>,
+    /// Only those that have been needed.
+    buffers: BTreeMap<usize, Cow<'a, [u8]>>,
+    buffer_bytes: usize,
+    /// An accessor may promise any number of zeros, and many may read the same bytes.
+    elements_left: usize,
+}
+
+/// Where some elements are.
+struct Run {
+    view: usize,
+    offset: usize,
+    count: usize,
+    component: u32,
+}
+
+impl<'a> Data<'a> {
+    pub(super) fn new(document: &'a Document, path: &'a Path, embedded: Option<&'a [u8]>) -> Self {
+        let (buffers, elements_left) = (BTreeMap::new(), 2 * MAX_VERTICES);
+        Self { document, path, embedded, buffers, buffer_bytes: 0, elements_left }
+    }
+
+    /// The elements of an accessor, which must have `N` components each.
+    pub(super) fn read<const N: usize>(&mut self, index: usize) -> Result<Vec<[f64; N]>> {
+        let accessor = item(&self.document.accessors, index, "accessor")?;
+        self.elements(accessor).map_err(|error| error.within(format_args!("accessor {index}")))
+    }
+
+    fn elements<const N: usize>(&mut self, accessor: &Accessor) -> Result<Vec<[f64; N]>> {
+        let &Accessor { byte_offset: offset, count, component_type: component, .. } = accessor;
+        let kind = ["SCALAR", "VEC2", "VEC3", "VEC4"][N - 1];
+        if accessor.kind != kind {
+            return Err(damaged(format!("its type must be {kind}")));
+        }
+        let replaced = accessor.sparse.as_ref().map_or(0, |sparse| sparse.count);
+        let left = self.elements_left.checked_sub(count.max(replaced));
+        self.elements_left = left.filter(|_| count <= MAX_VERTICES).ok_or_else(|| {
+            limit(format!("the file has more than {MAX_VERTICES} vertices or indices"))
+        })?;
+        let mut elements = match accessor.buffer_view {
+            Some(view) => self.run(&Run { view, offset, count, component })?,
+            None if count > 1 << 20 && replaced < count / 1024 => {
+                return Err(limit(format!("it has {count} elements and next to no data")));
+            }
+            None => vec![[0.0; N]; count],
+        };
+        if let Some(sparse) = &accessor.sparse {
+            let [places, values] =
+                [(&sparse.indices, sparse.indices.component_type), (&sparse.values, component)]
+                    .map(|(part, component)| Run {
+                        view: part.buffer_view,
+                        offset: part.byte_offset,
+                        count: sparse.count,
+                        component,
+                    });
+            for ([at], value) in self.run(&places)?.into_iter().zip(self.run(&values)?) {
+                let outside = || damaged("a sparse index is past its end");
+                *elements.get_mut(at as usize).ok_or_else(outside)? = value;
+            }
+        }
+        if accessor.normalized {
+            elements.as_flattened_mut().iter_mut().for_each(|v| *v = normalized(*v, component));
+        }
+        Ok(elements)
+    }
+
+    fn run<const N: usize>(&mut self, run: &Run) -> Result<Vec<[f64; N]>> {
+        let (size, number): (usize, fn(&[u8]) -> f64) = match run.component {
+            5120 => (1, |b| b[0].cast_signed().into()),
+            5121 => (1, |b| b[0].into()),
+            5122 => (2, |b| i16::from_le_bytes([b[0], b[1]]).into()),
+            5123 => (2, |b| u16::from_le_bytes([b[0], b[1]]).into()),
+            5125 => (4, |b| u32::from_le_bytes([b[0], b[1], b[2], b[3]]).into()),
+            5126 => (4, |b| f32::from_le_bytes([b[0], b[1], b[2], b[3]]).into()),
+            other => return Err(damaged(format!("{other} is not a component type"))),
+        };
+        let view = item(&self.document.buffer_views, run.view, "buffer view")?;
+        let stride = view.byte_stride.unwrap_or(0).max(size * N);
+        let needed = stride.saturating_mul(run.count.saturating_sub(1)).saturating_add(size * N);
+        let bytes = self.buffer(view.buffer)?.get(view.byte_offset..);
+        let bytes = bytes.and_then(|b| b.get(..view.byte_length)?.get(run.offset..)?.get(..needed));
+        let bytes = bytes.ok_or_else(|| damaged("it reaches past the end of its buffer"))?;
+        let element = |bytes: &[u8]| std::array::from_fn(|i| number(&bytes[i * size..]));
+        Ok(bytes.chunks(stride).take(run.count).map(element).collect())
+    }
+
+    fn buffer(&mut self, index: usize) -> Result<&[u8]> {
+        if !self.buffers.contains_key(&index) {
+            let bytes = match &item(&self.document.buffers, index, "buffer")?.uri {
+                Some(uri) => fetch(uri, self.path)?.into(),
+                None => self.embedded.ok_or_else(|| damaged("its buffer has no data"))?.into(),
+            };
+            self.buffer_bytes += self.buffers.entry(index).or_insert(bytes).len();
+            if self.buffer_bytes > MAX_BUFFER_BYTES {
+                return Err(limit(format!("the buffers hold more than {MAX_BUFFER_BYTES} bytes")));
+            }
+        }
+        Ok(&self.buffers[&index])
+    }
+}
+
+/// An integer as a share of its type's greatest value.
+pub(super) fn normalized(value: f64, component: u32) -> f64 {
+    let greatest = [127.0, 255.0, 32767.0, 65535.0].get(component.wrapping_sub(5120) as usize);
+    greatest.map_or(value, |greatest| (value / greatest).max(-1.0))
+}
+
+fn fetch(uri: &str, gltf: &Path) -> Result<Vec<u8>> {
+    if let Some(data) = uri.strip_prefix("data:") {
+        let encoded =
+            data.split_once(";base64,").ok_or_else(|| invalid("its URI is not base64"))?;
+        return text::base64(encoded.1);
+    }
+    let name = percent_encoding::percent_decode_str(uri).decode_utf8_lossy();
+    input::parse_file(&input::beside(gltf, &name)?, |bytes| Ok(bytes.to_vec()))
+}

@@ -1,0 +1,175 @@
+//! Wavefront OBJ. An object is a node, and a group is its child.
+
+use std::borrow::Cow;
+use std::rc::Rc;
+
+use earcut::Earcut;
+use wayworld::Result;
+
+use super::scene::{Node, Scene, Shape, check_triangles};
+use super::transform::Transform;
+use crate::input::{guarded, invalid, limit};
+use crate::text;
+
+const MAX_FACE_CORNERS: usize = 4096;
+
+pub(super) fn parse(text: &str) -> Result<Scene> {
+    // Faces may name vertices that come later, so those are read first.
+    let mut positions = Vec::new();
+    each_statement(text, |keyword, rest| {
+        if keyword == "v" {
+            positions.push(vertex(rest)?);
+        }
+        Ok(())
+    })?;
+    let mut reader = Reader { positions: positions.into(), ..Reader::default() };
+    each_statement(text, |keyword, rest| reader.read(keyword, rest))?;
+    reader.end_node()?;
+    Ok(reader.scene)
+}
+
+/// Joins lines that end in a backslash, and gives each statement's keyword in lower case.
+fn each_statement(text: &str, mut read: impl FnMut(&str, &str) -> Result<()>) -> Result<()> {
+    let mut lines = text::lines(text).filter(|(_, line)| !line.trim_start().starts_with('#'));
+    let mut keyword = String::new();
+    while let Some((number, line)) = lines.next() {
+        let mut line = Cow::from(line.trim_start());
+        while line.ends_with('\\') {
+            line.to_mut().pop();
+            line.to_mut().extend([" ", lines.next().map_or("", |next| next.1)]);
+        }
+        let (first, rest) = line.split_once(char::is_whitespace).unwrap_or((&line, ""));
+        first.clone_into(&mut keyword);
+        keyword.make_ascii_lowercase();
+        read(&keyword, rest.trim()).map_err(|e| e.within(format_args!("line {number}")))?;
+    }
+    Ok(())
+}
+
+fn fields(rest: &str) -> impl Iterator<Item = &str> {
+    rest.split('#').next().unwrap_or_default().split_whitespace()
+}
+
+/// A weight or a colour may follow the position.
+fn vertex(rest: &str) -> Result<[f64; 3]> {
+    let mut fields = fields(rest);
+    let mut next =
+        || text::number(fields.next().ok_or_else(|| invalid("a vertex needs X, Y and Z"))?);
+    Ok([next()?, next()?, next()?])
+}
+
+#[derive(Default)]
+struct Reader {
+    scene: Scene,
+    positions: Rc<[[f64; 3]]>,
+    /// Negative indices count back from here.
+    vertices_so_far: usize,
+    triangles_so_far: usize,
+    /// The node that is being read.
+    name: String,
+    is_group: bool,
+    shapes: Vec<Shape>,
+    object: Option<usize>,
+    material: Rc<str>,
+}
+
+impl Reader {
+    fn read(&mut self, keyword: &str, rest: &str) -> Result<()> {
+        match keyword {
+            "v" => self.vertices_so_far += 1,
+            "f" | "fo" => self.face(rest)?,
+            "usemtl" => self.material = rest.into(),
+            "o" | "g" => {
+                self.end_node()?;
+                (self.name, self.is_group) = (rest.into(), keyword == "g");
+            }
+            "surf" => return Err(invalid("free-form surfaces can't be read; export polygons")),
+            // Exporters add statements of their own, but a mangled vertex or face is not one.
+            _ if keyword.starts_with(|c: char| !c.is_alphabetic())
+                || keyword
+                    .strip_prefix(['v', 'f'])
+                    .is_some_and(|s| !s.starts_with(char::is_alphabetic)) =>
+            {
+                return Err(invalid(format!(
+                    "{:?} is not an OBJ statement",
+                    format!("{keyword:.24}")
+                )));
+            }
+            _ => {}
+        }
+        Ok(())
+    }
+
+    fn end_node(&mut self) -> Result<()> {
+        let (name, shapes) = (std::mem::take(&mut self.name), std::mem::take(&mut self.shapes));
+        let parent = self.object.filter(|_| self.is_group);
+        let node = Node { name, parent, world: Transform::IDENTITY, shapes: shapes.into() };
+        let is_nothing = node.name.is_empty() && node.shapes.is_empty();
+        let added = if is_nothing { None } else { Some(self.scene.add(node)?) };
+        if !self.is_group {
+            self.object = added;
+        }
+        Ok(())
+    }
+
+    fn face(&mut self, rest: &str) -> Result<()> {
+        let corners = fields(rest).take(MAX_FACE_CORNERS + 1).map(|corner| self.index(corner));
+        let corners = corners.collect::<Result<Vec<_>>>()?;
+        if corners.len() < 3 {
+            return Err(invalid("a face needs three corners or more"));
+        }
+        if corners.len() > MAX_FACE_CORNERS {
+            return Err(limit(format!("a face has at most {MAX_FACE_CORNERS} corners")));
+        }
+        self.triangles_so_far += corners.len() - 2;
+        check_triangles(self.triangles_so_far)?;
+        let triangles = triangulate(&corners, &self.positions)?;
+        match self.shapes.last_mut().filter(|shape| Rc::ptr_eq(&shape.material, &self.material)) {
+            Some(shape) => shape.triangles.extend(triangles),
+            None => self.shapes.push(Shape {
+                material: Rc::clone(&self.material),
+                positions: Rc::clone(&self.positions),
+                triangles,
+            }),
+        }
+        Ok(())
+    }
+
+    /// From `v`, `v/vt`, `v//vn` or `v/vt/vn`.
+    fn index(&self, corner: &str) -> Result<u32> {
+        let count = self.positions.len();
+        let index = match corner.split('/').next().unwrap_or_default().parse::<i64>() {
+            Ok(back @ ..0) => self.vertices_so_far as i64 + back,
+            Ok(forward) => forward - 1,
+            Err(_) => -1,
+        };
+        u32::try_from(index).ok().filter(|&index| (index as usize) < count).ok_or_else(|| {
+            invalid(format!("`{corner:.24}` is not one of the file's {count} vertices"))
+        })
+    }
+}
+
+/// A face may be concave, as a wall round a doorway is.
+fn triangulate(corners: &[u32], positions: &[[f64; 3]]) -> Result<Vec<[u32; 3]>> {
+    let (mut flat, mut cut) = (Vec::new(), Vec::<u32>::new());
+    if corners.len() > 3 {
+        let points = Vec::from_iter(corners.iter().map(|&corner| positions[corner as usize]));
+        if earcut::utils3d::project3d_to_2d(&points, points.len(), &mut flat) && !is_convex(&flat) {
+            guarded(|| Earcut::new().earcut(flat, &[], &mut cut))?;
+        }
+    }
+    Ok(match cut.as_chunks().0 {
+        [] => corners[1..].windows(2).map(|pair| [corners[0], pair[0], pair[1]]).collect(),
+        cut => {
+            cut.iter().map(|triangle: &[u32; 3]| triangle.map(|at| corners[at as usize])).collect()
+        }
+    })
+}
+
+fn is_convex(ring: &[[f64; 2]]) -> bool {
+    let turn = |at: usize| {
+        let [a, b, c] = [0, 1, 2].map(|step| ring[(at + step) % ring.len()]);
+        (b[0] - a[0]) * (c[1] - b[1]) - (b[1] - a[1]) * (c[0] - b[0])
+    };
+    (0..ring.len()).all(|at| turn(at) > 0.0) || (0..ring.len()).all(|at| turn(at) < 0.0)
+}

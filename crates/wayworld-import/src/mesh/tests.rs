@@ -1,0 +1,158 @@
+use base64::Engine;
+use serde_json::{Value, json};
+use wayworld::{ErrorKind, Result};
+
+use super::Scene;
+
+/// A unit square on the ground as a strip, under a moved and turned parent, and a socket.
+fn document() -> (Value, Vec<u8>) {
+    let numbers = [0_f32, 0., 0., 1., 0., 0., 0., 0., 1., 1., 0., 1.];
+    let document = json!({
+        "asset": {"version": "2.0"},
+        "scenes": [{"nodes": [0]}],
+        "nodes": [
+            {"name": "root", "translation": [10, 0, 0], "rotation": [0, 1, 0, 1], "children": [1, 2]},
+            {"name": "slab", "mesh": 0, "scale": [2, 1, 3]},
+            {"name": "socket", "matrix": [1, 0, 0, 0, 0, 1, 0, 0, 0, 0, 1, 0, 1, 5, 0, 1]},
+            {"name": "in no scene", "mesh": 0},
+        ],
+        "meshes": [{"primitives": [{"attributes": {"POSITION": 0}, "mode": 5}]}],
+        "accessors": [{"bufferView": 0, "componentType": 5126, "count": 4, "type": "VEC3",
+            "min": [0, 0, 0], "max": [1, 0, 1]}],
+        "bufferViews": [{"buffer": 0, "byteLength": 48}],
+        "buffers": [{"byteLength": 48}],
+    });
+    (document, numbers.map(f32::to_le_bytes).concat())
+}
+
+fn glb(document: &Value, binary: &[u8]) -> Vec<u8> {
+    let json = document.to_string().into_bytes();
+    let word = |value: usize| (value as u32).to_le_bytes();
+    let head =
+        [*b"glTF", word(2), word(28 + json.len() + binary.len()), word(json.len()), *b"JSON"];
+    [head.as_flattened(), &json, &word(binary.len()), b"BIN\0", binary].concat()
+}
+
+fn changed(change: impl FnOnce(&mut Value)) -> Result<Scene> {
+    let (mut document, binary) = document();
+    change(&mut document);
+    Scene::parse(&glb(&document, &binary), "a.glb".as_ref())
+}
+
+const SLAB: Option<[[f64; 3]; 2]> = Some([[10.0, 0.0, -2.0], [13.0, 0.0, 0.0]]);
+
+#[test]
+fn nodes_have_names_parents_places_and_bounds() {
+    let folder = tempfile::tempdir().unwrap();
+    let (mut document, binary) = document();
+    std::fs::write(folder.path().join("a b.bin"), &binary).unwrap();
+    let data = format!("data:x;base64,{}", base64::prelude::BASE64_STANDARD.encode(&binary));
+    let mut files = vec![glb(&document, &binary)];
+    for uri in ["a%20b.bin", &data] {
+        document["buffers"][0]["uri"] = uri.into();
+        files.push(format!("\u{feff}{document:#}").into());
+    }
+    document["extensionsRequired"] = json!(["KHR_draco_mesh_compression"]);
+    document["buffers"] = json!([]);
+    files.push(document.to_string().into());
+    for file in files {
+        std::fs::write(folder.path().join("a.GLTF"), file).unwrap();
+        let scene = Scene::open(&folder.path().join("a.GLTF")).unwrap();
+        let nodes = Vec::from_iter(scene.nodes.iter().map(|n| (&*n.name, n.parent, n.bounds())));
+        assert_eq!(
+            nodes,
+            [("root", None, None), ("slab", Some(0), SLAB), ("socket", Some(0), None)]
+        );
+        assert_eq!(scene.nodes[2].world.apply([0.0; 3]), [10.0, 5.0, -1.0]);
+    }
+}
+
+#[test]
+fn instances_sparse_values_and_whole_numbers_are_read() {
+    let scene = changed(|d| {
+        d["nodes"][1]["extensions"] =
+            json!({"EXT_mesh_gpu_instancing": {"attributes": {"TRANSLATION": 0}}});
+    });
+    let nodes = scene.unwrap().nodes;
+    assert_eq!((nodes.len(), nodes[1].bounds(), nodes[2].bounds()), (7, None, SLAB));
+    assert_eq!(nodes[5].bounds(), Some([[13.0, 0.0, -4.0], [16.0, 0.0, -2.0]]));
+
+    let sparse = changed(|d| {
+        d["accessors"][0]["bufferView"].take();
+        d["accessors"][0]["sparse"] = json!({"count": 1, "values": {"bufferView": 0, "byteOffset": 36},
+            "indices": {"bufferView": 0, "componentType": 5121}});
+    });
+    assert_eq!(sparse.unwrap().nodes[1].bounds(), SLAB);
+
+    // The third byte of the float 1 is 128.
+    let bytes = changed(|d| {
+        d["accessors"][0] = json!({"bufferView": 0, "byteOffset": 12, "componentType": 5120,
+            "normalized": true, "count": 3, "type": "VEC3"});
+        d["bufferViews"][0]["byteStride"] = 12.into();
+    });
+    assert_eq!(bytes.unwrap().nodes[1].bounds(), Some([[7.0, 0.0, 0.0], [10.0, 0.0, 0.0]]));
+}
+
+#[test]
+fn a_bad_gltf_is_an_error() {
+    for (pointer, value, kind, words) in [
+        ("/accessors/0/count", json!(5), ErrorKind::Damaged, "node 1: accessor 0: it reaches past"),
+        ("/accessors/0/count", json!(1_u64 << 40), ErrorKind::Limit, "more than"),
+        ("/nodes/0/children", json!([0]), ErrorKind::Damaged, "is its own"),
+        ("/nodes/1/mesh", json!(9), ErrorKind::Damaged, "no mesh 9"),
+        ("/nodes/1/scale", json!([1e308, 1, 1]), ErrorKind::Invalid, ""),
+        ("/asset/version", json!("1.0"), ErrorKind::Invalid, "export glTF 2.0"),
+        ("/buffers/0", json!({"uri": "https://example.invalid/a"}), ErrorKind::Invalid, "a URL"),
+    ] {
+        let scene = changed(|d| {
+            *d.pointer_mut(pointer).unwrap() = value;
+            d["nodes"][0]["scale"] = json!([9, 9, 9]);
+        });
+        let error = scene.err().unwrap();
+        assert!(error.kind() == kind && error.to_string().contains(words), "{error:?}");
+    }
+    let (document, binary) = document();
+    let whole = glb(&document, &binary);
+    let is_refused = |bytes: &[u8]| Scene::parse(bytes, "a.glb".as_ref()).is_err();
+    assert!((0..whole.len()).all(|end| is_refused(&whole[..end])));
+    let flipped = (0..whole.len() * 8).filter(|bit| {
+        let mut bytes = whole.clone();
+        bytes[bit / 8] ^= 1 << (bit % 8);
+        is_refused(&bytes)
+    });
+    assert!(flipped.count() > whole.len());
+}
+
+#[test]
+fn obj_is_read_as_exporters_write_it() {
+    let file = b"# \xa9 C:\\\r\nmtllib none.mtl\r\no Hall 1\r\nf 1/1 2//1 \\\r\n 3/1/1 # early\r\n\
+        v 0 0 0 1 0 0\nV\t4 0 0\nv 4 0 1e0\nv 1 0 1\nv 1 0 4\nv 0 0 4\n\
+        g corner\nusemtl Mud\nf -4 -3 -2 -1 1 2\no socket\n";
+    let scene = Scene::parse(file, "a.obj".as_ref()).unwrap();
+    let nodes = Vec::from_iter(scene.nodes.iter().map(|n| (&*n.name, n.parent, n.bounds())));
+    let up_to = |max| Some([[0.0; 3], max]);
+    let expected = [
+        ("Hall 1", None, up_to([4.0, 0.0, 1.0])),
+        ("corner", Some(0), up_to([4.0, 0.0, 4.0])),
+        ("socket", None, None),
+    ];
+    assert_eq!(nodes, expected);
+    let (node, shape) = (&scene.nodes[1], &scene.nodes[1].shapes[0]);
+    let area = |[a, b, c]: [[f64; 3]; 3]| {
+        ((b[0] - a[0]) * (c[2] - a[2]) - (b[2] - a[2]) * (c[0] - a[0])).abs() / 2.0
+    };
+    assert_eq!((&*shape.material, node.triangles(shape).map(area).sum()), ("Mud", 7.0));
+
+    for (file, words) in [
+        ("v 0 0 0\n\nf 1 1 2", "line 3: `2` is not one of the file's 1 vertices"),
+        ("v 0 0 0\nf 1 1 0", "`0` is not one"),
+        ("v 0 0 0\nf 1 1", "three corners"),
+        ("v 0,5 0 0", "with a point"),
+        ("v nan 0 0", "`nan` is not a number"),
+        ("v 0 0", "X, Y and Z"),
+        ("v,0,0,0", "not an OBJ statement"),
+    ] {
+        let error = Scene::parse(file.as_bytes(), "a.obj".as_ref()).err().unwrap();
+        assert!(error.to_string().contains(words), "{error}");
+    }
+}
