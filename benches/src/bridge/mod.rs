@@ -1,3 +1,110 @@
 //! Publishing beside a full copy.
 
-pub(crate) const SECTIONS: &[crate::Section] = &[];
+use std::hint::black_box;
+
+use wayworld::bridge::{Bridge, Provider, Reader, Schema, Slot, SlotType};
+
+use crate::Outcome;
+use crate::measure::{Random, heading, timed};
+
+pub(crate) const SECTIONS: &[crate::Section] = &[("publish", against_a_copy)];
+
+const FEW: usize = 19;
+const MANY: usize = 4096;
+const CHANGES: usize = 4;
+const TICKS: usize = 4096;
+const ROUNDS: usize = 60;
+
+/// The slots to change in each tick: different ones, from all over the schema.
+fn choices(slots: usize) -> Vec<[usize; CHANGES]> {
+    let (mut random, mut all) = (Random(1), Vec::from_iter(0..slots));
+    let choose = |_| {
+        (0..CHANGES).for_each(|at| all.swap(at, at + random.below(slots - at)));
+        std::array::from_fn(|at| all[at])
+    };
+    (0..TICKS).map(choose).collect()
+}
+
+struct Publisher {
+    bridge: Bridge,
+    reader: Reader,
+    ticks: Vec<[Slot<i64>; CHANGES]>,
+    now: i64,
+}
+
+impl Publisher {
+    fn new(count: usize) -> Outcome<Self> {
+        let mut provider = Provider::new("bench", 0).with_blocks(count.div_ceil(256) as u32);
+        for id in 0..count {
+            provider = provider.with_slot(id as u32, format!("s{id}"), SlotType::Int);
+        }
+        let schema = Schema::build([provider])?;
+        let slots = schema.slots().iter().map(|slot| schema.slot(slot.path()));
+        let slots: Vec<_> = slots.collect::<Result<_, _>>()?;
+        let ticks = choices(count).iter().map(|tick| tick.map(|at| slots[at])).collect();
+        let mut bridge = Bridge::new(schema);
+        Ok(Self { reader: bridge.reader(), bridge, ticks, now: 0 })
+    }
+
+    /// Nanoseconds a tick to write and publish, with the reader updating every `period` ticks.
+    fn time(&mut self, period: usize) -> Outcome<f64> {
+        let (outcome, micros) = timed(|| -> Outcome {
+            for ticks in self.ticks.chunks(period) {
+                for slots in ticks {
+                    self.now += 1;
+                    slots.iter().try_for_each(|&slot| self.bridge.set(slot, self.now))?;
+                    self.bridge.publish(self.now as u64);
+                }
+                self.reader.update();
+            }
+            Ok(())
+        });
+        outcome?;
+        if self.reader.get(self.ticks[TICKS - 1][0])? != self.now {
+            return Err("the reader missed a change".into());
+        }
+        Ok(micros * 1000.0 / TICKS as f64)
+    }
+}
+
+/// Nanoseconds a tick to make the same writes and copy all slots, at `words` × 8 bytes each.
+fn time_copy(ticks: &[[usize; CHANGES]], words: usize) -> f64 {
+    let (mut from, mut to) = (vec![1_u64; MANY * words], vec![1; MANY * words]);
+    let ((), micros) = timed(|| {
+        for (now, slots) in (0..).zip(ticks) {
+            slots.iter().for_each(|slot| from[slot * words] = now);
+            black_box(&mut to).copy_from_slice(black_box(&from));
+        }
+    });
+    micros * 1000.0 / ticks.len() as f64
+}
+
+fn against_a_copy() -> Outcome {
+    let (mut few, mut many, ticks) = (Publisher::new(FEW)?, Publisher::new(MANY)?, choices(MANY));
+    heading(&[
+        "4 changes a tick; the reader updates",
+        "19 slots",
+        "4,096 slots",
+        "Growth",
+        "Full copy",
+        "Cheaper by",
+        "Copy of bare ints",
+        "Cheaper by",
+    ]);
+    for (name, period) in [("Every tick", 1), ("Every 4 ticks", 4), ("Every 4,096 ticks", TICKS)] {
+        let mut best = [f64::INFINITY; 4];
+        for _ in 0..ROUNDS {
+            let times =
+                [few.time(period)?, many.time(period)?, time_copy(&ticks, 4), time_copy(&ticks, 1)];
+            best = std::array::from_fn(|at| best[at].min(times[at]));
+        }
+        let [few, many, full, bare] = best;
+        println!(
+            "| {name} | {few:.0} ns | {many:.0} ns | {:.2}× | {full:.0} ns | {:.1}× | {bare:.0} ns | {:.1}× |",
+            many / few,
+            full / many,
+            bare / many
+        );
+    }
+    Ok(())
+}

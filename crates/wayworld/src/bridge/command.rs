@@ -1,0 +1,123 @@
+//! What a UI asks of the simulation.
+
+use serde::{Deserialize, Serialize};
+
+use super::Value;
+use crate::{Error, Result};
+
+/// Past this an `f64` can't tell eighths of a unit apart.
+const MAX_MAGNITUDE: f64 = 1e15;
+
+/// An action, who should take it, and a value to go with it.
+///
+/// In JSON: `{"action": 12003, "subject": 1048576, "payload": {"vector": [4, 0, 9]}}`, of which
+/// only `action` is needed.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Command {
+    action: u32,
+    subject: Option<u64>,
+    payload: Option<Value>,
+}
+
+impl Command {
+    /// The action with this id, with no subject or payload.
+    pub fn new(action: u32) -> Self {
+        Self { action, subject: None, payload: None }
+    }
+
+    /// Sets who should act, such as a character's id.
+    #[must_use]
+    pub fn with_subject(self, subject: impl Into<u64>) -> Self {
+        Self { subject: Some(subject.into()), ..self }
+    }
+
+    /// Sets the payload, such as a position. Floats in it must be within 10¹⁵ of 0.
+    #[must_use]
+    pub fn with_payload(self, payload: impl Into<Value>) -> Self {
+        Self { payload: Some(payload.into()), ..self }
+    }
+
+    /// The action's id.
+    pub fn action(&self) -> u32 {
+        self.action
+    }
+
+    /// Who should act.
+    pub fn subject(&self) -> Option<u64> {
+        self.subject
+    }
+
+    /// The value that goes with the action.
+    pub fn payload(&self) -> Option<Value> {
+        self.payload
+    }
+
+    pub(crate) fn check(&self) -> Result<()> {
+        let numbers = match &self.payload {
+            Some(Value::Float(number)) => std::slice::from_ref(number),
+            Some(Value::Vector(numbers)) => numbers,
+            _ => &[],
+        };
+        match numbers.iter().find(|number| number.is_nan() || number.abs() > MAX_MAGNITUDE) {
+            Some(number) => Err(Error::invalid(format!(
+                "action {}: its payload holds {number:e}, which is not within {MAX_MAGNITUDE:e} of 0",
+                self.action
+            ))),
+            None => Ok(()),
+        }
+    }
+}
+
+/// Where a command comes from. Within a tick, sources are drained in this order.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+#[non_exhaustive]
+pub enum Source {
+    /// The local player.
+    Ui = 0,
+    /// The game's own code.
+    Script = 1,
+    /// Another machine.
+    Network = 2,
+}
+
+impl Source {
+    pub(super) const ALL: [Self; 3] = [Self::Ui, Self::Script, Self::Network];
+}
+
+/// A command with its place in the order of all commands.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Stamped {
+    pub(super) tick: u64,
+    pub(super) sequence: u64,
+    pub(super) source: Source,
+    pub(super) command: Command,
+}
+
+impl Stamped {
+    /// The tick at which it was drained.
+    pub fn tick(&self) -> u64 {
+        self.tick
+    }
+
+    /// How many commands were drained before it, in all ticks.
+    pub fn sequence(&self) -> u64 {
+        self.sequence
+    }
+
+    /// The key by which commands sort: tick, then sequence.
+    pub fn order(&self) -> (u64, u64) {
+        (self.tick, self.sequence)
+    }
+
+    /// Where it came from.
+    pub fn source(&self) -> Source {
+        self.source
+    }
+
+    /// What it asks for.
+    pub fn command(&self) -> &Command {
+        &self.command
+    }
+}

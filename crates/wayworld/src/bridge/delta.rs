@@ -1,0 +1,160 @@
+//! The bytes of a delta, as `docs/bridge.md` lays them out.
+
+use super::{SlotInfo, SlotType, Text, Value};
+use crate::{Error, ErrorKind, Result};
+
+const MAGIC: &[u8; 3] = b"WWD";
+const FORMAT: u8 = 1;
+/// Where the checksum is, and where the bytes that it covers start.
+const CHECKSUM_AT: usize = 4;
+const BODY_AT: usize = 8;
+
+/// A delta holds the slots that changed after `base`, as they were at `version`.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Span {
+    pub tick: u64,
+    pub version: u64,
+    pub base: u64,
+}
+
+impl Span {
+    pub(super) fn is_snapshot(self) -> bool {
+        self.base == 0
+    }
+}
+
+/// FNV-1a, 32 bits: a line of code in any language, and no change of one byte gets past it.
+fn checksum(bytes: &[u8]) -> [u8; 4] {
+    let step = |hash: u32, &byte: &u8| (hash ^ u32::from(byte)).wrapping_mul(0x0100_0193);
+    bytes.iter().fold(0x811c_9dc5, step).to_le_bytes()
+}
+
+pub(super) fn encode<'a>(
+    span: Span,
+    slots: impl Iterator<Item = (&'a SlotInfo, Value)>,
+    out: &mut Vec<u8>,
+) -> usize {
+    out.clear();
+    out.extend(MAGIC);
+    out.extend([FORMAT, 0, 0, 0, 0]);
+    out.extend([span.tick, span.version, span.base].map(u64::to_le_bytes).as_flattened());
+    let count_at = out.len();
+    out.extend([0; 4]);
+    let mut count = 0_u32;
+    for (slot, value) in slots {
+        out.extend((slot.id() as u16).to_le_bytes());
+        put_value(out, value);
+        if span.is_snapshot() {
+            put_text(out, slot.path());
+        }
+        count += 1;
+    }
+    out[count_at..][..4].copy_from_slice(&count.to_le_bytes());
+    let sum = checksum(&out[BODY_AT..]);
+    out[CHECKSUM_AT..BODY_AT].copy_from_slice(&sum);
+    count as usize
+}
+
+fn put_value(out: &mut Vec<u8>, value: Value) {
+    out.push(value.slot_type() as u8);
+    match value {
+        Value::Bool(value) => out.push(value.into()),
+        Value::Int(value) => out.extend(value.to_le_bytes()),
+        Value::Float(value) => out.extend(value.to_le_bytes()),
+        Value::Vector(value) => out.extend(value.map(f64::to_le_bytes).as_flattened()),
+        Value::Text(value) => put_text(out, value.as_str()),
+    }
+}
+
+fn put_text(out: &mut Vec<u8>, text: &str) {
+    out.push(text.len() as u8);
+    out.extend(text.as_bytes());
+}
+
+/// Calls `each` with every entry's id, value and, in a snapshot, path. Ids rise.
+pub(super) fn decode(bytes: &[u8], mut each: impl FnMut(u32, Value, Option<&str>)) -> Result<Span> {
+    let mut body = open(bytes)?;
+    let span = Span { tick: body.number()?, version: body.number()?, base: body.number()? };
+    if span.version < span.base.max(1) {
+        return Err(Error::damaged("its version is 0 or before its base"));
+    }
+    let mut least = 0;
+    for _ in 0..u32::from_le_bytes(body.array()?) {
+        let id = u32::from(u16::from_le_bytes(body.array()?));
+        if id < least {
+            return Err(Error::damaged(format!("slot {id} is out of order")));
+        }
+        least = id + 1;
+        let value = body.value().map_err(|error| error.within(format_args!("slot {id}")))?;
+        each(id, value, span.is_snapshot().then(|| body.text()).transpose()?);
+    }
+    if body.0.is_empty() { Ok(span) } else { Err(Error::damaged("there are bytes after its end")) }
+}
+
+fn open(bytes: &[u8]) -> Result<Cursor<'_>> {
+    let mut cursor = Cursor(bytes);
+    let [magic @ .., format] = cursor.array::<4>()?;
+    if magic != *MAGIC || format == 0 {
+        return Err(Error::damaged("it does not start as one"));
+    }
+    if format > FORMAT {
+        let message = format!(
+            "it has format version {format}, and this Wayworld reads up to {FORMAT}; upgrade Wayworld"
+        );
+        return Err(Error::new(ErrorKind::Newer, message));
+    }
+    if cursor.array()? != checksum(cursor.0) {
+        return Err(Error::damaged("its checksum does not match"));
+    }
+    Ok(cursor)
+}
+
+struct Cursor<'a>(&'a [u8]);
+
+impl<'a> Cursor<'a> {
+    fn array<const N: usize>(&mut self) -> Result<[u8; N]> {
+        let (first, rest) = self.0.split_first_chunk().ok_or_else(cut_short)?;
+        self.0 = rest;
+        Ok(*first)
+    }
+
+    fn number(&mut self) -> Result<u64> {
+        self.array().map(u64::from_le_bytes)
+    }
+
+    fn float(&mut self) -> Result<f64> {
+        let number = Some(f64::from_bits(self.number()?)).filter(|number| number.is_finite());
+        number.ok_or_else(|| Error::damaged("a number is not finite"))
+    }
+
+    fn text(&mut self) -> Result<&'a str> {
+        let [length] = self.array()?;
+        let bytes = self.0.split_off(..usize::from(length)).ok_or_else(cut_short)?;
+        str::from_utf8(bytes).map_err(|_| Error::damaged("a text is not UTF-8"))
+    }
+
+    fn value(&mut self) -> Result<Value> {
+        use SlotType::{Bool, Float, Int, Vector};
+        let [code] = self.array()?;
+        let types = [Bool, Int, Float, Vector, SlotType::Text];
+        Ok(match types.into_iter().find(|&slot_type| slot_type as u8 == code) {
+            Some(Bool) => match self.array()? {
+                [byte @ (0 | 1)] => Value::Bool(byte == 1),
+                [byte] => return Err(Error::damaged(format!("{byte} is not a bool"))),
+            },
+            Some(Int) => Value::Int(self.number()? as i64),
+            Some(Float) => Value::Float(self.float()?),
+            Some(Vector) => Value::Vector([self.float()?, self.float()?, self.float()?]),
+            Some(SlotType::Text) => Value::Text(Text::new(self.text()?).map_err(as_damage)?),
+            None => return Err(Error::damaged(format!("{code} is not a type"))),
+        })
+    }
+}
+
+fn cut_short() -> Error {
+    Error::damaged("it is cut short")
+}
+
+pub(super) fn as_damage(error: Error) -> Error {
+    Error::damaged(error.to_string())
+}

@@ -1,0 +1,100 @@
+//! Commands from any thread, put in one order.
+
+use std::sync::mpsc::{Receiver, SyncSender, TrySendError, sync_channel};
+use std::sync::{Mutex, PoisonError};
+
+use super::{Command, Source, Stamped};
+use crate::{Error, Result};
+
+const DEFAULT_CAPACITY: usize = 256;
+const MAX_CAPACITY: usize = 1 << 16;
+/// Leaves more room to count in than any game can use.
+const MAX_SEQUENCE: u64 = 1 << 63;
+
+/// Holds commands until the next tick. Each [`Source`] has room of its own, so none can crowd out
+/// another.
+#[derive(Debug)]
+pub struct CommandQueue {
+    /// The mutex is never locked. It makes the queue `Sync`.
+    lanes: [(SyncSender<Command>, Mutex<Receiver<Command>>); Source::ALL.len()],
+    capacity: usize,
+    next_sequence: u64,
+}
+
+/// Sends commands to a [`CommandQueue`] from any thread.
+#[derive(Clone, Debug)]
+pub struct CommandSender {
+    lane: SyncSender<Command>,
+    capacity: usize,
+}
+
+impl Default for CommandQueue {
+    /// A queue with room for 256 commands from each source.
+    fn default() -> Self {
+        Self::with_room(DEFAULT_CAPACITY)
+    }
+}
+
+impl CommandQueue {
+    /// A queue with room for `capacity` commands from each source: from 1 to 65,536.
+    pub fn new(capacity: usize) -> Result<Self> {
+        if !(1..=MAX_CAPACITY).contains(&capacity) {
+            let message = format!("a queue holds 1 to {MAX_CAPACITY} commands, not {capacity}");
+            return Err(Error::limit(message));
+        }
+        Ok(Self::with_room(capacity))
+    }
+
+    fn with_room(capacity: usize) -> Self {
+        let lanes = Source::ALL.map(|_| {
+            let (sender, receiver) = sync_channel(capacity);
+            (sender, Mutex::new(receiver))
+        });
+        Self { lanes, capacity, next_sequence: 0 }
+    }
+
+    /// A sender whose commands are marked as coming from `source`.
+    pub fn sender(&self, source: Source) -> CommandSender {
+        CommandSender { lane: self.lanes[source as usize].0.clone(), capacity: self.capacity }
+    }
+
+    /// Stamps the waiting commands and appends them to `out`: by source, then as they were sent.
+    pub fn drain(&mut self, tick: u64, out: &mut Vec<Stamped>) {
+        for (source, (_, receiver)) in Source::ALL.into_iter().zip(&mut self.lanes) {
+            let receiver = receiver.get_mut().unwrap_or_else(PoisonError::into_inner);
+            // A sender that keeps up with the draining must not hold up the tick.
+            for command in receiver.try_iter().take(self.capacity) {
+                out.push(Stamped { tick, sequence: self.next_sequence, source, command });
+                self.next_sequence += 1;
+            }
+        }
+    }
+
+    /// The sequence number that the next command will get. A save should hold it.
+    pub fn next_sequence(&self) -> u64 {
+        self.next_sequence
+    }
+
+    /// Restores [`next_sequence`](Self::next_sequence), which may be up to 2⁶³.
+    pub fn set_next_sequence(&mut self, sequence: u64) -> Result<()> {
+        if sequence > MAX_SEQUENCE {
+            return Err(Error::limit(format!("sequence number {sequence} is above 2^63")));
+        }
+        self.next_sequence = sequence;
+        Ok(())
+    }
+}
+
+impl CommandSender {
+    /// Queues a command without waiting. A full queue is a [`Limit`](crate::ErrorKind::Limit), and
+    /// one that has been dropped is [`Stale`](crate::ErrorKind::Stale).
+    pub fn send(&self, command: Command) -> Result<()> {
+        command.check()?;
+        self.lane.try_send(command).map_err(|error| match error {
+            TrySendError::Full(_) => {
+                Error::limit(format!("the command queue is full: {} are waiting", self.capacity))
+            }
+            TrySendError::Disconnected(_) => Error::stale("the command queue has been dropped"),
+        })
+    }
+}

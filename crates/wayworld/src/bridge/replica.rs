@@ -1,0 +1,102 @@
+//! A remote reader.
+
+use super::delta::{Span, as_damage, decode};
+use super::{Schema, Slot, SlotInfo, SlotValue, Value};
+use crate::{Error, Result};
+
+/// A copy of a bridge's slots, kept by the deltas of [`Reader::write_delta`](super::Reader::write_delta).
+///
+/// It starts empty, and learns the schema from its first snapshot. Versions belong to one bridge,
+/// so each connection starts with a new replica.
+#[derive(Clone, Debug, Default)]
+pub struct Replica {
+    schema: Schema,
+    values: Vec<Value>,
+    tick: u64,
+    version: u64,
+    /// The indices of the slots in the last delta.
+    changed: Vec<usize>,
+    /// A delta's ids and values, until all of them have been checked.
+    incoming: Vec<(u32, Value)>,
+}
+
+impl Replica {
+    /// Applies a delta. False if it is no newer than what is here, as when it comes late or twice.
+    ///
+    /// After an error the values are as they were. A delta from a version that this replica has
+    /// not reached is [`Stale`](crate::ErrorKind::Stale).
+    pub fn apply(&mut self, bytes: &[u8]) -> Result<bool> {
+        self.changed.clear();
+        self.try_apply(bytes).map_err(|error| {
+            self.changed.clear();
+            error.within("delta")
+        })
+    }
+
+    /// The bridge's slots.
+    pub fn schema(&self) -> &Schema {
+        &self.schema
+    }
+
+    /// The tick that it shows.
+    pub fn tick(&self) -> u64 {
+        self.tick
+    }
+
+    /// The version to confirm to the sender: 0 before the first snapshot.
+    pub fn version(&self) -> u64 {
+        self.version
+    }
+
+    /// A slot's value.
+    pub fn get<T: SlotValue>(&self, slot: Slot<T>) -> Result<T> {
+        Ok(T::from_words(self.values[self.schema.index_of(slot)?].words()))
+    }
+
+    /// The same by id.
+    pub fn value(&self, id: u32) -> Result<Value> {
+        Ok(self.values[self.schema.index_of_id(id)?])
+    }
+
+    /// The slots that the last [`apply`](Self::apply) wrote, in order of id.
+    pub fn changes(&self) -> impl Iterator<Item = (&SlotInfo, Value)> {
+        self.changed.iter().map(|&index| (&self.schema.slots()[index], self.values[index]))
+    }
+
+    fn try_apply(&mut self, bytes: &[u8]) -> Result<bool> {
+        let mut slots = Vec::new();
+        self.incoming.clear();
+        let span = decode(bytes, |id, value, path| {
+            self.incoming.push((id, value));
+            slots.extend(path.map(|path| SlotInfo::new(id, path.into(), value.slot_type())));
+        })?;
+        if span.version <= self.version {
+            return Ok(false);
+        }
+        if span.is_snapshot() {
+            self.schema = Schema::try_from(slots).map_err(as_damage)?;
+            self.values = self.incoming.iter().map(|&(_, value)| value).collect();
+            self.changed.extend(0..self.values.len());
+        } else {
+            self.patch(span)?;
+        }
+        (self.tick, self.version) = (span.tick, span.version);
+        Ok(true)
+    }
+
+    fn patch(&mut self, Span { base, .. }: Span) -> Result<()> {
+        if base > self.version {
+            let message = format!("it follows version {base}, and this is {}", self.version);
+            return Err(Error::stale(message));
+        }
+        for &(id, value) in &self.incoming {
+            let index = self.schema.index_of_id(id).map_err(as_damage)?;
+            self.schema.check_type(index, value.slot_type()).map_err(as_damage)?;
+            self.changed.push(index);
+        }
+        for (&index, &(_, value)) in self.changed.iter().zip(&self.incoming) {
+            self.values[index] = value;
+        }
+        Ok(())
+    }
+}

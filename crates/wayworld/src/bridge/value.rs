@@ -1,0 +1,192 @@
+//! What a slot can hold.
+
+use std::{array, fmt};
+
+use serde::{Deserialize, Serialize};
+
+use crate::{Error, Result};
+
+/// Any value as it is stored. All zeros is each type's first value.
+pub(super) type Words = [u64; 4];
+
+/// The type of a slot.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+#[non_exhaustive]
+pub enum SlotType {
+    /// `bool`.
+    Bool = 0,
+    /// `i64`.
+    Int = 1,
+    /// A finite `f64`.
+    Float = 2,
+    /// A finite `[f64; 3]`.
+    Vector = 3,
+    /// [`Text`].
+    Text = 4,
+}
+
+impl fmt::Display for SlotType {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.pad(["bool", "int", "float", "vector", "text"][*self as usize])
+    }
+}
+
+/// The value of a slot of any type, or the payload of a command.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+#[non_exhaustive]
+pub enum Value {
+    /// Yes or no.
+    Bool(bool),
+    /// A whole number.
+    Int(i64),
+    /// A number.
+    Float(f64),
+    /// A position or direction.
+    Vector([f64; 3]),
+    /// A short text.
+    Text(Text),
+}
+
+impl Value {
+    /// The type of slot that holds such a value.
+    #[inline]
+    pub fn slot_type(&self) -> SlotType {
+        match self {
+            Self::Bool(_) => SlotType::Bool,
+            Self::Int(_) => SlotType::Int,
+            Self::Float(_) => SlotType::Float,
+            Self::Vector(_) => SlotType::Vector,
+            Self::Text(_) => SlotType::Text,
+        }
+    }
+
+    #[inline]
+    pub(super) fn is_finite(&self) -> bool {
+        match self {
+            Self::Float(number) => number.is_finite(),
+            Self::Vector(numbers) => numbers.iter().all(|number| number.is_finite()),
+            _ => true,
+        }
+    }
+
+    #[inline]
+    pub(super) fn words(self) -> Words {
+        match self {
+            Self::Bool(value) => [value.into(), 0, 0, 0],
+            Self::Int(value) => [value as u64, 0, 0, 0],
+            Self::Float(value) => [value.to_bits(), 0, 0, 0],
+            Self::Vector([x, y, z]) => [x.to_bits(), y.to_bits(), z.to_bits(), 0],
+            Self::Text(text) => array::from_fn(|at| u64::from_le_bytes(text.0.as_chunks().0[at])),
+        }
+    }
+
+    pub(super) fn from_words(slot_type: SlotType, words: Words) -> Self {
+        match slot_type {
+            SlotType::Bool => Self::Bool(Stored::from_words(words)),
+            SlotType::Int => Self::Int(Stored::from_words(words)),
+            SlotType::Float => Self::Float(Stored::from_words(words)),
+            SlotType::Vector => Self::Vector(Stored::from_words(words)),
+            SlotType::Text => Self::Text(Stored::from_words(words)),
+        }
+    }
+}
+
+/// A Rust type that a slot can hold: `bool`, `i64`, `f64`, `[f64; 3]` or [`Text`].
+#[expect(private_bounds, reason = "the private bound seals the trait")]
+pub trait SlotValue: Copy + Into<Value> + Stored {
+    /// The type of the slots that hold it.
+    const TYPE: SlotType;
+}
+
+pub(super) trait Stored {
+    fn from_words(words: Words) -> Self;
+}
+
+macro_rules! slot_value {
+    ($rust:ty, $variant:ident, |$words:ident| $read:expr) => {
+        impl SlotValue for $rust {
+            const TYPE: SlotType = SlotType::$variant;
+        }
+
+        impl Stored for $rust {
+            #[inline]
+            fn from_words($words: Words) -> Self {
+                $read
+            }
+        }
+
+        impl From<$rust> for Value {
+            #[inline]
+            fn from(value: $rust) -> Self {
+                Self::$variant(value)
+            }
+        }
+    };
+}
+
+slot_value!(bool, Bool, |words| words[0] != 0);
+slot_value!(i64, Int, |words| words[0] as i64);
+slot_value!(f64, Float, |words| f64::from_bits(words[0]));
+slot_value!([f64; 3], Vector, |words| array::from_fn(|axis| f64::from_bits(words[axis])));
+slot_value!(Text, Text, |words| Text(array::from_fn(|at| words[at / 8].to_le_bytes()[at % 8])));
+
+/// Up to [`Text::MAX_BYTES`] of UTF-8, held without an allocation.
+#[derive(Clone, Copy, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[serde(try_from = "String", into = "String")]
+pub struct Text([u8; 32]);
+
+impl Text {
+    /// The longest text. The byte after it holds the length.
+    pub const MAX_BYTES: usize = 31;
+
+    /// The whole of `text`, or an error if it is too long.
+    pub fn new(text: &str) -> Result<Self> {
+        if text.len() > Self::MAX_BYTES {
+            let (length, most) = (text.len(), Self::MAX_BYTES);
+            return Err(Error::limit(format!("a text of {length} bytes is longer than {most}")));
+        }
+        Ok(Self::truncated(text))
+    }
+
+    /// As many whole characters of `text` as fit.
+    pub fn truncated(text: &str) -> Self {
+        let length = text.floor_char_boundary(Self::MAX_BYTES);
+        let mut bytes = [0; 32];
+        bytes[..length].copy_from_slice(&text.as_bytes()[..length]);
+        bytes[Self::MAX_BYTES] = length as u8;
+        Self(bytes)
+    }
+
+    /// The text.
+    pub fn as_str(&self) -> &str {
+        str::from_utf8(&self.0[..self.0[Self::MAX_BYTES].into()]).unwrap_or_default()
+    }
+}
+
+impl TryFrom<String> for Text {
+    type Error = Error;
+
+    fn try_from(text: String) -> Result<Self> {
+        Self::new(&text)
+    }
+}
+
+impl From<Text> for String {
+    fn from(text: Text) -> Self {
+        text.as_str().into()
+    }
+}
+
+impl fmt::Display for Text {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.pad(self.as_str())
+    }
+}
+
+impl fmt::Debug for Text {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        fmt::Debug::fmt(self.as_str(), f)
+    }
+}

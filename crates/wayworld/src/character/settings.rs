@@ -1,0 +1,121 @@
+//! The thresholds that all characters share.
+
+use serde::{Deserialize, Serialize};
+
+use super::{Alert, Severity};
+use crate::{Error, Result};
+
+/// When alerts are raised, how severe they are, and how long an order holds automation off.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct CharacterSettings {
+    pub(super) low_health_percent: u32,
+    pub(super) critical_health_percent: u32,
+    pub(super) idle_ticks: u32,
+    pub(super) long_combat_ticks: u32,
+    pub(super) override_ticks: u32,
+    pub(super) severities: Severities,
+}
+
+/// Stored by name, so that a later release can add alerts.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub(super) struct Severities {
+    idle: Severity,
+    low_health: Severity,
+    critical_health: Severity,
+    long_combat: Severity,
+    boss: Severity,
+    resource_depleted: Severity,
+}
+
+impl Default for Severities {
+    fn default() -> Self {
+        Self {
+            idle: Severity::Low,
+            low_health: Severity::High,
+            critical_health: Severity::Critical,
+            long_combat: Severity::Medium,
+            boss: Severity::High,
+            resource_depleted: Severity::Medium,
+        }
+    }
+}
+
+impl Severities {
+    pub(super) fn of(mut self, alert: Alert) -> Severity {
+        *self.of_mut(alert)
+    }
+
+    fn of_mut(&mut self, alert: Alert) -> &mut Severity {
+        match alert {
+            Alert::Idle => &mut self.idle,
+            Alert::LowHealth => &mut self.low_health,
+            Alert::CriticalHealth => &mut self.critical_health,
+            Alert::LongCombat => &mut self.long_combat,
+            Alert::Boss => &mut self.boss,
+            Alert::ResourceDepleted => &mut self.resource_depleted,
+        }
+    }
+}
+
+impl Default for CharacterSettings {
+    fn default() -> Self {
+        Self {
+            low_health_percent: 25,
+            critical_health_percent: 10,
+            idle_ticks: 600,
+            long_combat_ticks: 3600,
+            override_ticks: 60,
+            severities: Severities::default(),
+        }
+    }
+}
+
+impl CharacterSettings {
+    /// Sets the percentage at or below which health is low; 25 by default.
+    #[must_use]
+    pub fn with_low_health_percent(self, low_health_percent: u32) -> Self {
+        Self { low_health_percent, ..self }
+    }
+
+    /// Sets the percentage at or below which health is critical, and low too; 10 by default.
+    #[must_use]
+    pub fn with_critical_health_percent(self, critical_health_percent: u32) -> Self {
+        Self { critical_health_percent, ..self }
+    }
+
+    /// Sets the ticks without an action from which a character is idle; 600 by default.
+    #[must_use]
+    pub fn with_idle_ticks(self, idle_ticks: u32) -> Self {
+        Self { idle_ticks, ..self }
+    }
+
+    /// Sets the ticks of combat above which it is long; 3,600 by default.
+    #[must_use]
+    pub fn with_long_combat_ticks(self, long_combat_ticks: u32) -> Self {
+        Self { long_combat_ticks, ..self }
+    }
+
+    /// Sets the ticks for which an order holds automation off; 60 by default.
+    #[must_use]
+    pub fn with_override_ticks(self, override_ticks: u32) -> Self {
+        Self { override_ticks, ..self }
+    }
+
+    /// Sets an alert's severity.
+    #[must_use]
+    pub fn with_severity(mut self, alert: Alert, severity: Severity) -> Self {
+        *self.severities.of_mut(alert) = severity;
+        self
+    }
+
+    pub(super) fn check(&self) -> Result<()> {
+        match self.low_health_percent.max(self.critical_health_percent) {
+            0..=100 => Ok(()),
+            percent => {
+                Err(Error::invalid(format!("a health threshold of {percent}% is above 100")))
+            }
+        }
+    }
+}
