@@ -68,12 +68,17 @@ impl Publisher {
 }
 
 /// Nanoseconds a tick to make the same writes and copy all slots, at `words` × 8 bytes each.
-fn time_copy(ticks: &[[usize; CHANGES]], words: usize) -> f64 {
-    let (mut from, mut to) = (vec![1_u64; MANY * words], vec![1; MANY * words]);
+///
+/// Some processors copy ten times slower at some distances between buffers, so `round` varies that.
+fn time_copy(ticks: &[[usize; CHANGES]], words: usize, round: usize) -> f64 {
+    let (length, gap) = (MANY * words, round % 8 * 64);
+    let mut memory = vec![1_u64; length * 2 + gap + 8];
+    let aligned = memory.as_ptr().align_offset(64);
+    let (from, to) = memory[aligned..].split_at_mut(length);
     let ((), micros) = timed(|| {
         for (now, slots) in (0..).zip(ticks) {
             slots.iter().for_each(|slot| from[slot * words] = now);
-            black_box(&mut to).copy_from_slice(black_box(&from));
+            black_box(&mut to[gap..][..length]).copy_from_slice(black_box(from));
         }
     });
     micros * 1000.0 / ticks.len() as f64
@@ -93,9 +98,9 @@ fn against_a_copy() -> Outcome {
     ]);
     for (name, period) in [("Every tick", 1), ("Every 4 ticks", 4), ("Every 4,096 ticks", TICKS)] {
         let mut best = [f64::INFINITY; 4];
-        for _ in 0..ROUNDS {
-            let times =
-                [few.time(period)?, many.time(period)?, time_copy(&ticks, 4), time_copy(&ticks, 1)];
+        for round in 0..ROUNDS {
+            let [full, bare] = [4, 1].map(|words| time_copy(&ticks[..256], words, round));
+            let times = [few.time(period)?, many.time(period)?, full, bare];
             best = std::array::from_fn(|at| best[at].min(times[at]));
         }
         let [few, many, full, bare] = best;

@@ -3,7 +3,7 @@
 use std::sync::atomic::AtomicU64;
 use std::sync::atomic::Ordering::Relaxed;
 
-use super::value::Words;
+use super::value::{Tail, Words};
 
 /// Slots that share a version, so that a reader can pass over them together.
 const GROUP: usize = 64;
@@ -23,7 +23,7 @@ pub(super) struct Header {
 #[derive(Debug, Default)]
 struct Cell {
     version: AtomicU64,
-    words: [AtomicU64; 4],
+    head: AtomicU64,
 }
 
 /// Only one thread at a time uses a frame: see [`super::triple`].
@@ -32,6 +32,7 @@ pub(super) struct Frame {
     header: [AtomicU64; 4],
     groups: Box<[AtomicU64]>,
     cells: Box<[Cell]>,
+    tails: Box<[[AtomicU64; 3]]>,
 }
 
 impl Frame {
@@ -40,6 +41,7 @@ impl Frame {
             header: Default::default(),
             groups: (0..slots.div_ceil(GROUP)).map(|_| AtomicU64::new(0)).collect(),
             cells: (0..slots).map(|_| Cell::default()).collect(),
+            tails: (0..slots).map(|_| Default::default()).collect(),
         }
     }
 
@@ -56,15 +58,24 @@ impl Frame {
 
     #[inline]
     pub(super) fn words(&self, index: usize) -> Words {
-        load(&self.cells[index].words)
+        let [second, third, fourth] = load(&self.tails[index]);
+        [self.cells[index].head.load(Relaxed), second, third, fourth]
     }
 
+    /// Stores slots, each as its index, version, first word and, if it has one, tail.
     #[inline]
-    pub(super) fn write(&self, index: usize, words: Words, version: u64) {
-        let (cell, group) = (&self.cells[index], &self.groups[index / GROUP]);
-        store(&cell.words, words);
-        cell.version.store(version, Relaxed);
-        group.store(group.load(Relaxed).max(version), Relaxed);
+    pub(super) fn write(&self, slots: impl Iterator<Item = (usize, u64, u64, Option<Tail>)>) {
+        // Without these locals, every atomic store makes the compiler fetch the slices again.
+        let (cells, groups, tails) = (&*self.cells, &*self.groups, &*self.tails);
+        for (index, version, head, tail) in slots {
+            let (cell, group) = (&cells[index], &groups[index / GROUP]);
+            cell.head.store(head, Relaxed);
+            cell.version.store(version, Relaxed);
+            group.store(group.load(Relaxed).max(version), Relaxed);
+            if let Some(tail) = tail {
+                store(&tails[index], tail);
+            }
+        }
     }
 
     pub(super) fn has_changed(&self, index: usize, since: u64) -> bool {
@@ -83,11 +94,11 @@ impl Frame {
 }
 
 #[inline]
-fn load(from: &[AtomicU64; 4]) -> Words {
+fn load<const N: usize>(from: &[AtomicU64; N]) -> [u64; N] {
     std::array::from_fn(|at| from[at].load(Relaxed))
 }
 
 #[inline]
-fn store(to: &[AtomicU64; 4], words: Words) {
+fn store<const N: usize>(to: &[AtomicU64; N], words: [u64; N]) {
     to.iter().zip(words).for_each(|(to, word)| to.store(word, Relaxed));
 }

@@ -15,6 +15,7 @@ mod queue;
 mod reader;
 mod replica;
 mod schema;
+mod table;
 mod triple;
 mod value;
 

@@ -3,20 +3,10 @@
 use std::sync::Arc;
 
 use super::frame::{Frame, Header};
+use super::table::Table;
 use super::triple::{Back, triple};
-use super::value::Words;
 use super::{Reader, Schema, Slot, SlotValue, Value};
 use crate::{Error, Result};
-
-#[derive(Clone, Copy, Debug, Default)]
-struct Entry {
-    draft: Words,
-    published: Words,
-    version: u64,
-    is_pending: bool,
-    /// It counts as changed at the next publish, whatever its value.
-    is_forced: bool,
-}
 
 /// Holds the slots' values, and hands each finished tick to its readers.
 ///
@@ -24,12 +14,7 @@ struct Entry {
 #[derive(Debug)]
 pub struct Bridge {
     schema: Arc<Schema>,
-    entries: Box<[Entry]>,
-    /// The slots written since the last publish, each once.
-    pending: Vec<u16>,
-    /// A ring of the slots that changed last, to bring old frames up to date. Its length is a
-    /// power of two.
-    log: Box<[u16]>,
+    table: Table,
     header: Header,
     heartbeat_ticks: u64,
     outlets: Vec<Back<Frame>>,
@@ -38,12 +23,9 @@ pub struct Bridge {
 impl Bridge {
     /// A bridge with no readers and no heartbeat.
     pub fn new(schema: Schema) -> Self {
-        let slots = schema.slots().len();
         Self {
+            table: Table::new(&schema),
             schema: Arc::new(schema),
-            entries: vec![Entry::default(); slots].into(),
-            pending: Vec::with_capacity(slots),
-            log: vec![0; slots.next_power_of_two()].into(),
             header: Header { tick: 0, version: 1, refreshed: 1, logged: 0 },
             heartbeat_ticks: 0,
             outlets: Vec::new(),
@@ -65,8 +47,8 @@ impl Bridge {
     /// A new reader, which starts at the last published tick.
     pub fn reader(&mut self) -> Reader {
         let (back, front) = triple(|| {
-            let frame = Frame::new(self.entries.len());
-            copy_all(&self.entries, &frame);
+            let frame = Frame::new(self.schema.slots().len());
+            self.table.catch_up(&frame);
             frame.set_header(self.header);
             frame
         });
@@ -90,9 +72,7 @@ impl Bridge {
 
     /// Makes a slot count as changed at the next publish, even if its value is the same.
     pub fn refresh<T>(&mut self, slot: Slot<T>) -> Result<()> {
-        let index = self.schema.index_of(slot)?;
-        self.entries[index].is_forced = true;
-        self.mark(index);
+        self.table.force(self.schema.index_of(slot)?);
         Ok(())
     }
 
@@ -107,9 +87,10 @@ impl Bridge {
             self.header.refreshed = self.header.version;
         }
         self.header.tick = tick;
-        self.commit_pending();
+        self.header.logged = self.table.commit(self.header.version);
         self.outlets.retain_mut(|outlet| {
-            catch_up(outlet.buffer(), &self.entries, &self.log, self.header);
+            self.table.catch_up(outlet.buffer());
+            outlet.buffer().set_header(self.header);
             outlet.offer();
             outlet.has_reader()
         });
@@ -120,61 +101,12 @@ impl Bridge {
         if !value.is_finite() {
             return Err(self.not_finite(index));
         }
-        let (entry, words) = (&mut self.entries[index], value.words());
-        if differ(entry.draft, words) {
-            entry.draft = words;
-            self.mark(index);
-        }
+        self.table.write(index, value);
         Ok(())
-    }
-
-    #[inline]
-    fn mark(&mut self, index: usize) {
-        if !std::mem::replace(&mut self.entries[index].is_pending, true) {
-            self.pending.push(index as u16);
-        }
-    }
-
-    fn commit_pending(&mut self) {
-        for &index in &self.pending {
-            let entry = &mut self.entries[usize::from(index)];
-            if entry.is_forced || differ(entry.draft, entry.published) {
-                (entry.published, entry.version) = (entry.draft, self.header.version);
-                self.log[self.header.logged as usize & (self.log.len() - 1)] = index;
-                self.header.logged += 1;
-            }
-            (entry.is_pending, entry.is_forced) = (false, false);
-        }
-        self.pending.clear();
     }
 
     #[cold]
     fn not_finite(&self, index: usize) -> Error {
         Error::invalid("a number is not finite").within(self.schema.slots()[index].path())
-    }
-}
-
-#[inline]
-fn differ(one: Words, other: Words) -> bool {
-    one.into_iter().zip(other).any(|(one, other)| one != other)
-}
-
-/// Replays the changes that `frame` has missed, or copies every slot if that is less work.
-fn catch_up(frame: &Frame, entries: &[Entry], log: &[u16], header: Header) {
-    let logged = frame.header().logged;
-    if header.logged - logged > entries.len() as u64 {
-        copy_all(entries, frame);
-    } else {
-        for change in logged..header.logged {
-            let index = usize::from(log[change as usize & (log.len() - 1)]);
-            frame.write(index, entries[index].published, entries[index].version);
-        }
-    }
-    frame.set_header(header);
-}
-
-fn copy_all(entries: &[Entry], frame: &Frame) {
-    for (index, entry) in entries.iter().enumerate() {
-        frame.write(index, entry.published, entry.version);
     }
 }

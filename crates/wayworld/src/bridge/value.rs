@@ -8,6 +8,8 @@ use crate::{Error, Result};
 
 /// Any value as it is stored. All zeros is each type's first value.
 pub(super) type Words = [u64; 4];
+/// The words after the first. They are kept apart, so that most slots take less of the cache.
+pub(super) type Tail = [u64; 3];
 
 /// The type of a slot.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
@@ -24,6 +26,14 @@ pub enum SlotType {
     Vector = 3,
     /// [`Text`].
     Text = 4,
+}
+
+impl SlotType {
+    /// Whether its values use their [`Tail`].
+    #[inline]
+    pub(super) fn is_wide(self) -> bool {
+        matches!(self, Self::Vector | Self::Text)
+    }
 }
 
 impl fmt::Display for SlotType {
