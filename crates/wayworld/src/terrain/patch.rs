@@ -1,5 +1,7 @@
 //! The one form that every level takes: columns of spans.
 
+use serde::{Deserialize, Serialize};
+
 use super::{MaterialId, TerrainInfo, VoxelChunk};
 use crate::space::MAX_COORDINATE;
 use crate::{Error, Result};
@@ -52,7 +54,7 @@ impl Span {
 }
 
 /// Which 16×16 voxel columns a patch covers.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 pub struct PatchKey {
     /// Patches east of the origin.
     pub x: i32,

@@ -1,1 +1,51 @@
-//! What a camera can see.
+//! Loading and drawing only the voxel chunks that a camera can see.
+//!
+//! A game that loads its own voxels puts [`Chunk`]s in a [`ChunkMap`] and asks it for a
+//! [`DrawSet`]. A [`Streamer`] also decides what to load and unload: it makes [`Request`]s, which
+//! a [`Loader`] or the host answers.
+//!
+//! ```
+//! use wayworld::terrain::{MaterialId, Palette, VoxelChunk};
+//! use wayworld::visibility::{Camera, Chunk, ChunkMap, DrawSet};
+//!
+//! let rock = Chunk::new(VoxelChunk::filled(MaterialId::GROUND), &Palette::default())?;
+//! let mut map = ChunkMap::default();
+//! map.insert([1, 0, 0].into(), rock.clone())?;
+//! map.insert([2, 0, 0].into(), rock)?;
+//!
+//! let mut seen = DrawSet::default();
+//! map.cull(&Camera::perspective([8.0; 3], [24.0, 8.0, 8.0], 70.0, 1.0), &mut seen)?;
+//! assert_eq!(seen.chunks(), [[1, 0, 0].into()]);
+//! # Ok::<(), wayworld::Error>(())
+//! ```
+
+mod camera;
+mod chunk;
+mod draw_set;
+mod face;
+mod fill;
+mod frustum;
+mod loader;
+mod map;
+mod mesh;
+mod opacity;
+mod openings;
+mod request;
+mod stack;
+mod streamer;
+mod tile;
+mod walk;
+mod zone;
+
+pub use camera::{Camera, DepthRange};
+pub use chunk::Chunk;
+pub use draw_set::DrawSet;
+pub use face::Face;
+pub use loader::Loader;
+pub use map::ChunkMap;
+pub use mesh::Mesh;
+pub use opacity::Opacity;
+pub use openings::Openings;
+pub use request::{Order, Reply, Request, Subject};
+pub use streamer::{Counts, Event, Hold, Observer, Streamer, StreamerSettings};
+pub use tile::MapTile;

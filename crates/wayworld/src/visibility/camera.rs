@@ -1,0 +1,101 @@
+//! Cameras, as the host describes them.
+
+use serde::{Deserialize, Serialize};
+
+/// The depths that a projection gives to its near and far planes.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[non_exhaustive]
+pub enum DepthRange {
+    /// As in Direct3D, Metal, Vulkan and WebGPU.
+    ZeroToOne,
+    /// As in OpenGL and WebGL.
+    MinusOneToOne,
+    /// Reversed depth.
+    OneToZero,
+}
+
+/// Where sight starts, which way it goes and how far. Positions and sizes are in world units.
+///
+/// A camera is checked where it is used.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Camera {
+    pub(super) shape: Shape,
+    /// The point that the shape's coordinates are measured from.
+    pub(super) origin: [f64; 3],
+    pub(super) up: [f64; 3],
+    pub(super) radius: u32,
+    pub(super) focus: Option<[f64; 3]>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub(super) enum Shape {
+    AllRound { eye: [f64; 3] },
+    Perspective { eye: [f64; 3], target: [f64; 3], degrees: f64, aspect: f64 },
+    Orthographic { eye: [f64; 3], target: [f64; 3], height: f64, aspect: f64 },
+    Matrix { columns: [f64; 16], depth: DepthRange },
+}
+
+impl Camera {
+    /// The radius of a camera that is given none.
+    pub const DEFAULT_RADIUS: u32 = 8;
+    /// The greatest radius.
+    pub const MAX_RADIUS: u32 = 128;
+
+    /// Looks from `eye` at the point `target`. The field of view is vertical and under 180°, and
+    /// `aspect` is width over height.
+    pub fn perspective(eye: [f64; 3], target: [f64; 3], fov_degrees: f64, aspect: f64) -> Self {
+        Self::of(Shape::Perspective { eye, target, degrees: fov_degrees, aspect })
+    }
+
+    /// Looks towards `target` from a rectangle around `eye`. The radius is measured from `target`.
+    pub fn orthographic(eye: [f64; 3], target: [f64; 3], height: f64, aspect: f64) -> Self {
+        Self::of(Shape::Orthographic { eye, target, height, aspect })
+    }
+
+    /// Sees every way, as a server does on behalf of a player.
+    pub fn all_round(eye: [f64; 3]) -> Self {
+        Self::of(Shape::AllRound { eye })
+    }
+
+    /// A perspective or orthographic view-projection matrix, column by column, which takes the
+    /// column vector `(x, y, z, 1)` to clip space. The far plane may be at infinity.
+    pub fn from_matrix(view_projection: [impl Into<f64>; 16], depth: DepthRange) -> Self {
+        Self::of(Shape::Matrix { columns: view_projection.map(Into::into), depth })
+    }
+
+    /// Sets how many chunks far it sees: from 1 to 128, and 8 by default.
+    #[must_use]
+    pub fn with_radius(self, chunks: u32) -> Self {
+        Self { radius: chunks, ..self }
+    }
+
+    /// Sets which way is up in the picture: +Y by default. No effect on a matrix.
+    #[must_use]
+    pub fn with_up(self, up: [f64; 3]) -> Self {
+        Self { up, ..self }
+    }
+
+    /// Measures the radius from a point instead of the eye, for a camera that watches from afar.
+    #[must_use]
+    pub fn with_focus(self, point: [f64; 3]) -> Self {
+        Self { focus: Some(point), ..self }
+    }
+
+    /// Sets the world position that the camera's own coordinates are measured from, for a host
+    /// that moves its origin to keep its `f32` matrices precise.
+    #[must_use]
+    pub fn with_origin(self, origin: [f64; 3]) -> Self {
+        Self { origin, ..self }
+    }
+
+    /// How many chunks far it sees.
+    pub fn radius(&self) -> u32 {
+        self.radius
+    }
+
+    fn of(shape: Shape) -> Self {
+        let (origin, up) = ([0.0; 3], [0.0, 1.0, 0.0]);
+        Self { shape, origin, up, radius: Self::DEFAULT_RADIUS, focus: None }
+    }
+}

@@ -1,0 +1,225 @@
+//! Answers requests from a level.
+
+use std::collections::VecDeque;
+use std::fmt;
+use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::sync::{Arc, Condvar, Mutex, MutexGuard, PoisonError};
+use std::thread::{self, JoinHandle};
+
+use super::request::read;
+use super::{Order, Reply, Request, Streamer};
+use crate::terrain::{Patch, PatchKey, Terrain};
+use crate::{Error, Result};
+
+const MAX_THREADS: usize = 64;
+const DEFAULT_BUDGET: usize = 32;
+/// Patches that are kept, since the chunks of one are asked for at about the same time.
+const CACHED_PATCHES: usize = 256;
+
+/// Answers a [`Streamer`]'s requests from a [`Terrain`], on threads of its own or on the caller's.
+///
+/// Dropping it waits for the one read that each thread is in.
+pub struct Loader {
+    shared: Arc<Shared>,
+    threads: Vec<JoinHandle<()>>,
+    budget: usize,
+}
+
+struct Shared {
+    queue: Mutex<Queue>,
+    has_work: Condvar,
+    has_answer: Condvar,
+}
+
+struct Queue {
+    source: Arc<Source>,
+    waiting: VecDeque<Request>,
+    running: usize,
+    answered: Vec<Reply>,
+    stopping: bool,
+}
+
+/// One state of the level, with the patches that were last read from it.
+struct Source {
+    terrain: Arc<dyn Terrain>,
+    patches: Mutex<VecDeque<(PatchKey, Arc<Patch>)>>,
+}
+
+impl Loader {
+    /// Starts `threads` threads, at most 64. With none, or without the `threads` feature, requests
+    /// are answered in [`poll`](Self::poll).
+    ///
+    /// # Errors
+    /// A thread cannot be started.
+    pub fn new(terrain: Arc<dyn Terrain>, threads: usize) -> Result<Self> {
+        let queue = Mutex::new(Queue {
+            source: Source::new(terrain),
+            waiting: VecDeque::new(),
+            running: 0,
+            answered: Vec::new(),
+            stopping: false,
+        });
+        let shared = Shared { queue, has_work: Condvar::new(), has_answer: Condvar::new() };
+        let mut loader =
+            Self { shared: Arc::new(shared), threads: Vec::new(), budget: DEFAULT_BUDGET };
+        while cfg!(feature = "threads") && loader.threads.len() < threads.min(MAX_THREADS) {
+            let shared = Arc::clone(&loader.shared);
+            let thread = thread::Builder::new()
+                .name("wayworld-chunks".into())
+                .spawn(move || shared.serve())
+                .map_err(|error| Error::from(error).within("cannot start a loader thread"))?;
+            loader.threads.push(thread);
+        }
+        Ok(loader)
+    }
+
+    /// Sets the most requests that one poll answers when there are no threads. The default is 32.
+    #[must_use]
+    pub fn with_budget(mut self, requests: usize) -> Self {
+        self.budget = requests.max(1);
+        self
+    }
+
+    /// Reads from another state of the level from now on. Call it with each [`Streamer::edit`].
+    pub fn set_terrain(&mut self, terrain: Arc<dyn Terrain>) {
+        lock(&self.shared.queue).source = Source::new(terrain);
+    }
+
+    /// Queues requests, and drops those that are cancelled before their turn.
+    pub fn submit(&mut self, orders: impl IntoIterator<Item = Order>) {
+        for order in orders {
+            let mut queue = lock(&self.shared.queue);
+            match order {
+                Order::Fetch(request) => queue.waiting.push_back(request),
+                Order::Cancel(request) => queue.waiting.retain(|&other| other != request),
+            }
+            self.shared.has_work.notify_one();
+        }
+    }
+
+    /// The replies that are ready, oldest request first.
+    pub fn poll(&mut self) -> Vec<Reply> {
+        self.collect(if self.threads.is_empty() { self.budget } else { 0 })
+    }
+
+    /// Helps to answer every queued request, waits for the rest, and gives the replies.
+    pub fn finish(&mut self) -> Vec<Reply> {
+        let mut replies = self.collect(usize::MAX);
+        let queue = lock(&self.shared.queue);
+        drop(self.shared.has_answer.wait_while(queue, |queue| queue.running > 0));
+        replies.append(&mut self.collect(0));
+        replies.sort_by_key(Reply::request);
+        replies
+    }
+
+    /// Answers one request on this thread, whether or not it is queued.
+    pub fn answer(&self, request: Request) -> Reply {
+        let source = Arc::clone(&lock(&self.shared.queue).source);
+        source.answer(request)
+    }
+
+    /// One frame: hands the streamer the replies that are ready, updates it and takes its orders.
+    pub fn serve(&mut self, streamer: &mut Streamer) {
+        self.poll().into_iter().for_each(|reply| streamer.receive(reply));
+        streamer.update();
+        self.submit(streamer.orders());
+    }
+
+    /// Serves the streamer until it asks for nothing more, as behind a loading screen.
+    ///
+    /// # Errors
+    /// The first reply that fails. The streamer asks for it again later.
+    pub fn settle(&mut self, streamer: &mut Streamer) -> Result<()> {
+        loop {
+            streamer.update();
+            self.submit(streamer.orders());
+            let replies = self.finish();
+            if replies.is_empty() {
+                return Ok(());
+            }
+            let failure = replies.iter().find_map(|reply| reply.error().cloned());
+            replies.into_iter().for_each(|reply| streamer.receive(reply));
+            failure.map_or(Ok(()), Err)?;
+        }
+    }
+
+    fn collect(&mut self, most_to_answer: usize) -> Vec<Reply> {
+        let next = || lock(&self.shared.queue).waiting.pop_front();
+        let requests = std::iter::from_fn(next).take(most_to_answer);
+        let mut replies = Vec::from_iter(requests.map(|request| self.answer(request)));
+        replies.append(&mut lock(&self.shared.queue).answered);
+        replies.sort_by_key(Reply::request);
+        replies
+    }
+}
+
+impl Drop for Loader {
+    fn drop(&mut self) {
+        lock(&self.shared.queue).stopping = true;
+        self.shared.has_work.notify_all();
+        for thread in self.threads.drain(..) {
+            let _ = thread.join();
+        }
+    }
+}
+
+impl fmt::Debug for Loader {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Loader").field("threads", &self.threads.len()).finish_non_exhaustive()
+    }
+}
+
+impl Shared {
+    fn serve(&self) {
+        loop {
+            let is_idle = |queue: &mut Queue| queue.waiting.is_empty() && !queue.stopping;
+            let woken = self.has_work.wait_while(lock(&self.queue), is_idle);
+            let mut queue = woken.unwrap_or_else(PoisonError::into_inner);
+            let Some(request) = queue.waiting.pop_front().filter(|_| !queue.stopping) else {
+                return;
+            };
+            let source = Arc::clone(&queue.source);
+            queue.running += 1;
+            drop(queue);
+            let reply = source.answer(request);
+            let mut queue = lock(&self.queue);
+            queue.running -= 1;
+            queue.answered.push(reply);
+            self.has_answer.notify_one();
+        }
+    }
+}
+
+impl Source {
+    fn new(terrain: Arc<dyn Terrain>) -> Arc<Self> {
+        Arc::new(Self { terrain, patches: Mutex::default() })
+    }
+
+    fn answer(&self, request: Request) -> Reply {
+        let answer = || {
+            let patch = self.patch(request.subject.patch());
+            Reply::from_checked(request, patch.as_deref(), self.terrain.info())
+        };
+        // A panic in the host's terrain must not end the thread and leave the rest unanswered.
+        catch_unwind(AssertUnwindSafe(answer))
+            .unwrap_or_else(|_| Reply::failed(request, Error::invalid("reading it panicked")))
+    }
+
+    fn patch(&self, key: PatchKey) -> Result<Arc<Patch>> {
+        if let Some((_, patch)) = lock(&self.patches).iter().rfind(|(held, _)| *held == key) {
+            return Ok(Arc::clone(patch));
+        }
+        let patch = Arc::new(read(&*self.terrain, key)?);
+        let mut patches = lock(&self.patches);
+        if patches.len() == CACHED_PATCHES {
+            patches.pop_front();
+        }
+        patches.push_back((key, Arc::clone(&patch)));
+        Ok(patch)
+    }
+}
+
+/// The queues are whole after every step, so a panic elsewhere is no reason to stop using them.
+fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
+    mutex.lock().unwrap_or_else(PoisonError::into_inner)
+}

@@ -1,0 +1,36 @@
+//! A bit for each voxel of a chunk.
+
+use std::array::from_fn;
+
+/// The 16×16 voxels at one `z`. Each word holds four values of `x`, with 16 bits of `y` for each.
+pub(super) type Layer = [u64; 4];
+
+/// Which of a chunk's voxels stop sight. The default is none.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Opacity {
+    pub(super) layers: [Layer; 16],
+}
+
+impl Opacity {
+    /// Asks about every `[x, y, z]` from 0 to 15.
+    pub fn from_fn(mut is_opaque: impl FnMut([i32; 3]) -> bool) -> Self {
+        Self::from_columns(|x, z| (0..16).map(|y| u16::from(is_opaque([x, y, z])) << y).sum())
+    }
+
+    /// Asks for the column at every `x` and `z` from 0 to 15, in which bit `y` is an opaque voxel.
+    pub fn from_columns(mut column: impl FnMut(i32, i32) -> u16) -> Self {
+        let mut word =
+            |x, z| (0..4).map(|lane| u64::from(column(x + lane, z)) << (16 * lane)).sum::<u64>();
+        Self { layers: from_fn(|z| from_fn(|at| word(4 * at as i32, z as i32))) }
+    }
+
+    /// Whether the voxel at `[x, y, z]`, each taken modulo 16, stops sight.
+    pub fn get(&self, [x, y, z]: [i32; 3]) -> bool {
+        self.column(x, z) >> (y & 15) & 1 == 1
+    }
+
+    pub(super) fn column(&self, x: i32, z: i32) -> u16 {
+        let (x, z) = (x as usize % 16, z as usize % 16);
+        (self.layers[z][x / 4] >> (x % 4 * 16)) as u16
+    }
+}

@@ -1,0 +1,106 @@
+//! What sight needs to know of a chunk.
+
+use super::fill::face_pairs;
+use super::opacity::Layer;
+use super::{Face, Opacity};
+
+/// A box within a chunk, from 0 to 16 on each axis. The fourth numbers fill a vector register.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub(super) struct Bounds {
+    pub(super) min: [u8; 4],
+    pub(super) max: [u8; 4],
+}
+
+impl Bounds {
+    pub(super) const WHOLE: Self = Self { min: [0; 4], max: [16, 16, 16, 0] };
+
+    /// Around the voxels whose coordinates on each axis are among the set bits.
+    pub(super) fn around(used: [u16; 3]) -> Option<Self> {
+        let [x, y, z] = used;
+        (!used.contains(&0)).then(|| Self {
+            min: [x, y, z, 1].map(|bits| bits.trailing_zeros() as u8),
+            max: [x, y, z, 0].map(|bits| 16 - bits.leading_zeros() as u8),
+        })
+    }
+
+    fn flattened(mut self, face: Face) -> Self {
+        let at = if face.is_positive() { 16 } else { 0 };
+        (self.min[face.axis()], self.max[face.axis()]) = (at, at);
+        self
+    }
+}
+
+/// Which faces of a chunk are joined by clear voxels, and where each face is open.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Openings {
+    pub(super) pairs: u16,
+    /// The bit `1 << face` of each face that has a clear voxel.
+    pub(super) open_faces: u8,
+    pub(super) rectangles: [Bounds; 6],
+}
+
+impl Openings {
+    /// Runs the flood fill.
+    pub fn new(opacity: &Opacity) -> Self {
+        let clear = |z: usize| opacity.layers[z].map(|word| !word);
+        // For the four faces around Z: the voxels that are clear in any layer, and the layers.
+        let (mut any, mut layers) = ([0; 4], [0_u16; 4]);
+        for z in 0..16 {
+            let [a, b, c, d] = clear(z);
+            any = [any[0] | a, any[1] | b, any[2] | c, any[3] | d];
+            let all = a | b | c | d;
+            let sides = [a << 48, d >> 48, all & LANES, all & LANES << 15];
+            (0..4).for_each(|face| layers[face] |= u16::from(sides[face] != 0) << z);
+        }
+        let end = |layer: Layer| [used_x(layer, 0xFFFF), used_y(layer), 1];
+        let used = [
+            [1, any[0] as u16, layers[0]],
+            [1, (any[3] >> 48) as u16, layers[1]],
+            [used_x(any, 1), 1, layers[2]],
+            [used_x(any, 1 << 15), 1, layers[3]],
+            end(clear(0)),
+            end(clear(15)),
+        ];
+        let (mut open_faces, mut rectangles) = (0_u8, [Bounds::default(); 6]);
+        for face in Face::ALL {
+            if let Some(bounds) = Bounds::around(used[face as usize]) {
+                open_faces |= 1 << face as usize;
+                rectangles[face as usize] = bounds.flattened(face);
+            }
+        }
+        let pairs = if open_faces.count_ones() < 2 { 0 } else { face_pairs(opacity) };
+        Self { pairs, open_faces, rectangles }
+    }
+
+    /// A bit for each of [`Face::PAIRS`]: `0x7FFF` for air and 0 for rock.
+    pub fn bits(&self) -> u16 {
+        self.pairs
+    }
+
+    /// Whether clear voxels that share faces lead from one face to another.
+    pub fn connects(&self, from: Face, to: Face) -> bool {
+        self.pairs & from.pair_with(to) != 0
+    }
+
+    /// The least and greatest corners, from 0 to 16, of the rectangle around a face's clear voxels.
+    pub fn rectangle(&self, face: Face) -> Option<[[u8; 3]; 2]> {
+        let Bounds { min, max } = self.rectangles[face as usize];
+        self.is_open(face).then_some([min, max].map(|[x, y, z, _]| [x, y, z]))
+    }
+
+    pub(super) fn is_open(&self, face: Face) -> bool {
+        self.open_faces >> face as usize & 1 == 1
+    }
+}
+
+const LANES: u64 = 0x0001_0001_0001_0001;
+
+/// The values of `x` at which a layer has a voxel among the bits `y`.
+fn used_x(layer: Layer, y: u16) -> u16 {
+    (0..16).map(|x| u16::from((layer[x / 4] >> (x % 4 * 16)) as u16 & y != 0) << x).sum()
+}
+
+fn used_y([a, b, c, d]: Layer) -> u16 {
+    let all = a | b | c | d;
+    (all | all >> 16 | all >> 32 | all >> 48) as u16
+}

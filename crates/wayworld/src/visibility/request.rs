@@ -1,0 +1,166 @@
+//! What a streamer asks for, and the answers.
+
+use std::collections::BTreeSet;
+use std::fmt;
+
+use serde::{Deserialize, Serialize};
+
+use super::stack::Heights;
+use super::{Chunk, MapTile};
+use crate::terrain::{PATCH_SIDE, Patch, PatchKey, Span, Terrain, TerrainInfo, VoxelChunkKey};
+use crate::{Error, Result};
+
+/// A piece of a level.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+#[non_exhaustive]
+pub enum Subject {
+    /// A chunk's voxels.
+    Chunk(VoxelChunkKey),
+    /// The height of the ground in a patch, and the chunks that hold its surface.
+    Column(PatchKey),
+    /// A patch's [`MapTile`].
+    Tile(PatchKey),
+}
+
+impl Subject {
+    /// The patch that it is made from.
+    pub fn patch(self) -> PatchKey {
+        match self {
+            Self::Chunk(key) => key.patch(),
+            Self::Column(patch) | Self::Tile(patch) => patch,
+        }
+    }
+}
+
+impl fmt::Display for Subject {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Chunk(key) => key.fmt(f),
+            Self::Column(PatchKey { x, z }) => write!(f, "surface column ({x}, {z})"),
+            Self::Tile(PatchKey { x, z }) => write!(f, "map tile ({x}, {z})"),
+        }
+    }
+}
+
+/// One asking for a [`Subject`]. Requests are ordered by age.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+pub struct Request {
+    pub(super) serial: u64,
+    pub(super) subject: Subject,
+}
+
+impl Request {
+    /// What is asked for.
+    pub fn subject(self) -> Subject {
+        self.subject
+    }
+}
+
+/// What a streamer wants of whoever loads for it.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+#[non_exhaustive]
+pub enum Order {
+    /// Answer this with a [`Reply`], at any time.
+    Fetch(Request),
+    /// This need not be answered any more. Answering it does no harm.
+    Cancel(Request),
+}
+
+/// The answer to a [`Request`]. Make it on any thread: the flood fill runs there.
+#[derive(Clone, Debug)]
+pub struct Reply {
+    pub(super) request: Request,
+    pub(super) outcome: Result<Delivery>,
+}
+
+#[derive(Clone, Debug, Default)]
+pub(super) struct Delivery {
+    /// The patch has only air outside these.
+    pub(super) filled: Option<Heights>,
+    pub(super) chunks: Vec<(i32, Chunk)>,
+    pub(super) tile: Option<MapTile>,
+    /// For each column, the top of its highest solid in height steps.
+    pub(super) ground: Option<Vec<Option<i32>>>,
+}
+
+impl Reply {
+    /// Reads the answer from a level, on this thread.
+    pub fn read(request: Request, terrain: &dyn Terrain) -> Self {
+        Self::from_checked(request, read(terrain, request.subject.patch()).as_ref(), terrain.info())
+    }
+
+    /// Makes the answer from the [patch](Subject::patch) that the host has fetched.
+    pub fn from_patch(request: Request, patch: &Patch, info: &TerrainInfo) -> Self {
+        let checked = info.validate().and_then(|()| patch.validate(request.subject.patch(), info));
+        Self::from_checked(request, checked.as_ref().map(|()| patch), info)
+    }
+
+    /// Answers a request for a chunk from the host's own storage. Any other request fails.
+    pub fn from_chunk(request: Request, chunk: Chunk) -> Self {
+        let Subject::Chunk(key) = request.subject else {
+            return Self::failed(request, Error::invalid("a chunk is no answer to it"));
+        };
+        Self {
+            request,
+            outcome: Ok(Delivery { chunks: vec![(key.y, chunk)], ..Delivery::default() }),
+        }
+    }
+
+    /// Says that a request could not be answered. It is made again later.
+    pub fn failed(request: Request, error: Error) -> Self {
+        Self { request, outcome: Err(error) }
+    }
+
+    /// The request that it answers.
+    pub fn request(&self) -> Request {
+        self.request
+    }
+
+    /// Why it has failed, if it has.
+    pub fn error(&self) -> Option<&Error> {
+        self.outcome.as_ref().err()
+    }
+
+    pub(super) fn from_checked(
+        request: Request,
+        patch: Result<&Patch, &Error>,
+        info: &TerrainInfo,
+    ) -> Self {
+        let patch = patch.map_err(Error::clone);
+        Self { request, outcome: patch.and_then(|patch| deliver(request.subject, patch, info)) }
+    }
+}
+
+/// Reads a patch and checks it.
+pub(super) fn read(terrain: &dyn Terrain, key: PatchKey) -> Result<Patch> {
+    let mut patch = Patch::default();
+    terrain.read(key, &mut patch)?;
+    patch.validate(key, terrain.info())?;
+    Ok(patch)
+}
+
+pub(super) fn deliver(subject: Subject, patch: &Patch, info: &TerrainInfo) -> Result<Delivery> {
+    let height = |step: i32| step.div_euclid(i32::from(info.steps_per_voxel().max(1)) * PATCH_SIDE);
+    let heights = |span: &Span| Heights { bottom: height(span.bottom), top: height(span.top - 1) };
+    let filled = patch.spans().iter().map(heights).fold(Heights::NONE, Heights::union);
+    let mut delivery = Delivery { filled: Some(filled), ..Delivery::default() };
+    let mut wanted = BTreeSet::new();
+    match subject {
+        Subject::Chunk(key) => wanted.extend([key.y]),
+        Subject::Tile(_) => delivery.tile = Some(MapTile::new(patch, info)),
+        Subject::Column(_) => {
+            let is_solid =
+                |span: &&Span| info.palette().material(span.material).is_some_and(|m| m.is_solid());
+            let top = |at| patch.nth_column(at).iter().rfind(is_solid).map(|span| span.top);
+            let ground = Vec::from_iter((0..256).map(top));
+            wanted.extend(ground.iter().flatten().map(|top| height(top - 1)));
+            delivery.ground = Some(ground);
+        }
+    }
+    for y in wanted {
+        delivery.chunks.push((y, Chunk::new(patch.voxel_chunk(y, info), info.palette())?));
+    }
+    Ok(delivery)
+}

@@ -1,0 +1,129 @@
+//! One system that decides what to load and what to draw.
+
+mod arrivals;
+mod edits;
+mod event;
+mod holds;
+mod ledger;
+mod observers;
+mod settings;
+mod unloading;
+mod wishes;
+
+use std::collections::{BTreeMap, BTreeSet, VecDeque};
+
+pub use self::event::{Counts, Event};
+pub use self::holds::Hold;
+use self::holds::Holds;
+use self::ledger::Ledger;
+pub use self::observers::Observer;
+use self::observers::Watcher;
+pub use self::settings::StreamerSettings;
+use self::wishes::Wish;
+use super::{ChunkMap, MapTile, Order};
+use crate::Result;
+use crate::space::hash::{FastMap, FastSet};
+use crate::terrain::{PatchKey, TerrainInfo, VoxelChunkKey};
+
+/// Loads what its observers can see, tells them what to draw, and unloads what they have left.
+///
+/// It reads no level, clock or thread: the same calls in the same order give the same state,
+/// [orders](Self::orders) and [events](Self::events). Take both after each update.
+#[derive(Debug)]
+pub struct Streamer {
+    info: TerrainInfo,
+    settings: StreamerSettings,
+    map: ChunkMap,
+    tiles: FastMap<PatchKey, MapTile>,
+    watchers: BTreeMap<Observer, Watcher>,
+    /// Observers made so far. No handle is used twice.
+    observers_made: u64,
+    holds: Holds,
+    ledger: Ledger,
+    events: VecDeque<Event>,
+    /// Chunks to report as [`Event::BorderChanged`] at the next update.
+    stale_borders: BTreeSet<VoxelChunkKey>,
+    /// Whether anything in memory may be out of range, and chunks that may be so regardless.
+    has_moved: bool,
+    strays: Vec<VoxelChunkKey>,
+    counts: Counts,
+    wishes: Vec<Wish>,
+    scratch: FastSet<VoxelChunkKey>,
+}
+
+impl Streamer {
+    /// A streamer with nothing loaded, for a level with these materials and this scale.
+    ///
+    /// # Errors
+    /// A setting or the scale is out of range.
+    pub fn new(info: &TerrainInfo, settings: &StreamerSettings) -> Result<Self> {
+        info.validate()?;
+        settings.validate()?;
+        Ok(Self {
+            map: ChunkMap::new(info.voxel_size())?,
+            info: info.clone(),
+            settings: settings.clone(),
+            tiles: FastMap::default(),
+            watchers: BTreeMap::new(),
+            observers_made: 0,
+            holds: Holds::default(),
+            ledger: Ledger::default(),
+            events: VecDeque::new(),
+            stale_borders: BTreeSet::new(),
+            has_moved: false,
+            strays: Vec::new(),
+            counts: Counts::default(),
+            wishes: Vec::new(),
+            scratch: FastSet::default(),
+        })
+    }
+
+    /// Brings every draw set up to date, unloads what is out of range, and makes and cancels
+    /// requests. Call it once a frame, after the frame's replies, edits and cameras.
+    pub fn update(&mut self) {
+        self.report_borders();
+        self.look();
+        self.unload();
+        self.ask();
+    }
+
+    /// Takes the requests and cancellations that are yet to be passed on, most urgent first.
+    pub fn orders(&mut self) -> impl Iterator<Item = Order> {
+        std::iter::from_fn(|| self.ledger.orders.pop_front())
+    }
+
+    /// Takes the changes that are yet to be read, oldest first. None is ever dropped.
+    pub fn events(&mut self) -> impl Iterator<Item = Event> {
+        std::iter::from_fn(|| self.events.pop_front())
+    }
+
+    /// The chunks in memory, with their voxels and meshes.
+    pub fn map(&self) -> &ChunkMap {
+        &self.map
+    }
+
+    /// A patch's map tile, if it is in memory.
+    pub fn tile(&self, patch: PatchKey) -> Option<&MapTile> {
+        self.tiles.get(&patch)
+    }
+
+    /// The key of every map tile in memory, in order.
+    pub fn tile_keys(&self) -> Vec<PatchKey> {
+        let mut keys = Vec::from_iter(self.tiles.keys().copied());
+        keys.sort_unstable();
+        keys
+    }
+
+    /// Its figures.
+    pub fn counts(&self) -> Counts {
+        Counts {
+            chunks: self.map.len(),
+            tiles: self.tiles.len(),
+            drawn: self.watchers.values().map(|watcher| watcher.shown.len()).sum(),
+            in_flight: self.ledger.in_flight(),
+            requested: self.ledger.requested,
+            cancelled: self.ledger.cancelled,
+            ..self.counts
+        }
+    }
+}

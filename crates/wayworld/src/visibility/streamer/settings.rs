@@ -1,0 +1,90 @@
+//! How a streamer loads.
+
+use serde::{Deserialize, Serialize};
+
+use crate::{Error, Result};
+
+/// How a [`Streamer`](super::Streamer) loads. Waits are counted in updates, never by a clock.
+/// How far it loads is each camera's [radius](crate::visibility::Camera::with_radius).
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct StreamerSettings {
+    pub(super) unload_buffer: u32,
+    pub(super) near_shell: u32,
+    pub(super) chunks_in_flight: u32,
+    pub(super) tiles_in_flight: u32,
+    pub(super) timeout: u32,
+    pub(super) first_back_off: u32,
+    pub(super) most_back_off: u32,
+}
+
+impl Default for StreamerSettings {
+    fn default() -> Self {
+        Self {
+            unload_buffer: 2,
+            near_shell: 1,
+            chunks_in_flight: 64,
+            tiles_in_flight: 16,
+            timeout: 600,
+            first_back_off: 8,
+            most_back_off: 512,
+        }
+    }
+}
+
+impl StreamerSettings {
+    /// How many chunks beyond a camera's radius things stay in memory: 2 by default, 128 at most.
+    #[must_use]
+    pub fn with_unload_buffer(self, chunks: u32) -> Self {
+        Self { unload_buffer: chunks, ..self }
+    }
+
+    /// How many chunks around a camera's own are loaded, seen or not: 1 by default, 8 at most.
+    #[must_use]
+    pub fn with_near_shell(self, chunks: u32) -> Self {
+        Self { near_shell: chunks, ..self }
+    }
+
+    /// The most unanswered requests for chunks and columns: 64 by default, from 1 to 65,536.
+    #[must_use]
+    pub fn with_chunks_in_flight(self, requests: u32) -> Self {
+        Self { chunks_in_flight: requests, ..self }
+    }
+
+    /// The same for map tiles: 16 by default. With 0 there are no tiles.
+    #[must_use]
+    pub fn with_tiles_in_flight(self, requests: u32) -> Self {
+        Self { tiles_in_flight: requests, ..self }
+    }
+
+    /// The updates after which an unanswered request counts as failed. The default is 600.
+    #[must_use]
+    pub fn with_timeout_updates(self, updates: u32) -> Self {
+        Self { timeout: updates, ..self }
+    }
+
+    /// The updates to wait after a failure: `first`, doubled after each further one up to `most`.
+    /// The defaults are 8 and 512.
+    #[must_use]
+    pub fn with_back_off_updates(self, first: u32, most: u32) -> Self {
+        Self { first_back_off: first, most_back_off: most, ..self }
+    }
+
+    pub(super) fn validate(&self) -> Result<()> {
+        let ranges = [
+            ("unload buffer", self.unload_buffer, 0, 128),
+            ("near shell", self.near_shell, 0, 8),
+            ("number of chunks in flight", self.chunks_in_flight, 1, 1 << 16),
+            ("number of tiles in flight", self.tiles_in_flight, 0, 1 << 16),
+            ("timeout", self.timeout, 1, u32::MAX),
+            ("first back-off", self.first_back_off, 1, self.most_back_off.max(1)),
+            ("longest back-off", self.most_back_off, 1, u32::MAX),
+        ];
+        match ranges.into_iter().find(|&(_, value, min, max)| value < min || value > max) {
+            Some((name, value, min, max)) => {
+                Err(Error::invalid(format!("the {name} is {value}; it must be {min} to {max}")))
+            }
+            None => Ok(()),
+        }
+    }
+}
