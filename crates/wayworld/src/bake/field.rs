@@ -2,8 +2,8 @@
 
 use std::ops::Range;
 
-use super::footprint::disc;
-use super::solids::{Solid, Solids, UNWALKABLE};
+use super::clearance::Clearance;
+use super::solids::Solids;
 use super::{Fit, Window};
 use crate::space::{Column, Direction, Lattice, MAX_DIRECTIONS, SHORT_DIRECTIONS};
 use crate::terrain::TerrainKind;
@@ -31,7 +31,7 @@ pub(super) struct Field {
 
 impl Field {
     pub(super) fn new(solids: &Solids, lattice: Lattice, fit: &Fit, window: Window) -> Self {
-        let discs = [0, 1].map(|parity| disc(lattice, fit.radius, fit.margin(), parity));
+        let mut clearance = Clearance::new(lattice, fit);
         let (mut starts, mut stands) = (vec![0], Vec::new());
         for column in window.volume().columns() {
             let mut above = i32::MAX;
@@ -40,10 +40,7 @@ impl Field {
                 if solid.slope > fit.slope || ceiling < floor + fit.height {
                     continue;
                 }
-                for &[dx, dz] in &discs[(column.z & 1) as usize] {
-                    let beside = solids.column(Column::new(column.x + dx, column.z + dz));
-                    ceiling = ceiling.min(obstacle(beside, floor, fit.climb));
-                }
+                ceiling = ceiling.min(clearance.ceiling(solids, column, floor, fit));
                 if ceiling >= floor + fit.height {
                     stands.push(Stand { floor, ceiling, kind: solid.kind });
                 }
@@ -111,12 +108,4 @@ impl Field {
 fn fits_through(from: Stand, to: Stand, fit: &Fit) -> bool {
     to.floor >= from.floor - fit.drop
         && from.ceiling.min(to.ceiling) >= from.floor.max(to.floor) + fit.height
-}
-
-/// The bottom of the first solid of a neighbouring column that is more than a step to the body.
-fn obstacle(solids: &[Solid], floor: i32, climb: i32) -> i32 {
-    let in_the_way = |solid: &&Solid| {
-        solid.top > floor + climb || solid.top > floor && solid.slope == UNWALKABLE
-    };
-    solids.iter().find(in_the_way).map_or(i32::MAX, |solid| solid.bottom)
 }

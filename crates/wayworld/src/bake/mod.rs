@@ -1,6 +1,8 @@
 //! From a terrain's solids to nodes and exits.
 
 mod baker;
+mod clearance;
+mod declared;
 mod field;
 mod footprint;
 mod settings;

@@ -53,6 +53,11 @@ impl Body {
         Self { name: name.into(), height: 2.0, radius: 0.0, climb: 1.0, drop: 3.0, slope: 90.0 }
     }
 
+    /// A human in metres: height 1.8, radius 0.3, climb 0.45, drop 1 and slope 45°.
+    pub fn human(name: impl Into<String>) -> Self {
+        Self { name: name.into(), height: 1.8, radius: 0.3, climb: 0.45, drop: 1.0, slope: 45.0 }
+    }
+
     /// Sets the room that it needs above a floor.
     #[must_use]
     pub fn with_height(self, height: f64) -> Self {
@@ -113,7 +118,8 @@ impl Body {
         self.slope
     }
 
-    fn fit(&self, cell: f64, step: f64) -> Result<Fit> {
+    fn fit(&self, cell: f64, terrain: &TerrainInfo) -> Result<Fit> {
+        let step = terrain.height_step();
         let tallest = MAX_CHUNK_HEIGHT / 2.0 * step;
         within("height", self.height, step * SLACK * 2.0, tallest)?;
         within("radius", self.radius, 0.0, MAX_RADIUS_CELLS * cell)?;
@@ -127,6 +133,7 @@ impl Body {
             drop: whole_steps(self.drop),
             slope: self.slope as u8,
             radius: self.radius / cell,
+            is_smooth: terrain.steps_per_voxel() > 1,
         };
         if self.climb >= self.height || fit.climb >= fit.height {
             let Self { climb, height, .. } = self;
@@ -160,6 +167,18 @@ impl Default for BakeSettings {
 }
 
 impl BakeSettings {
+    /// The usual settings for a level: a map's own lattice, and for a mesh the grid that it was
+    /// made for and a [human](Body::human). For other levels they are the defaults.
+    pub fn for_level(level: &TerrainInfo) -> Self {
+        let usual = Self::default().with_lattice(level.tile_layout().lattice().unwrap_or_default());
+        match level.mesh_grid {
+            Some((lattice, cell)) => {
+                usual.with_lattice(lattice).with_cell(cell).with_body(Body::human("default"))
+            }
+            None => usual,
+        }
+    }
+
     /// Sets the lattice; square by default.
     #[must_use]
     pub fn with_lattice(self, lattice: Lattice) -> Self {
@@ -213,7 +232,7 @@ impl BakeSettings {
         Layout::new(self, level).map(|layout| layout.grid)
     }
 
-    fn fits(&self, cell: f64, step: f64) -> Result<Vec<Fit>> {
+    fn fits(&self, cell: f64, terrain: &TerrainInfo) -> Result<Vec<Fit>> {
         if !(1..=MAX_BODIES).contains(&self.bodies.len()) {
             return Err(Error::limit(format!("a world has 1 to {MAX_BODIES} bodies")));
         }
@@ -221,7 +240,8 @@ impl BakeSettings {
             if self.body_named(&body.name) != Some(BodyId(index as u8)) {
                 return Err(Error::invalid(format!("two bodies are named `{}`", body.name)));
             }
-            body.fit(cell, step).map_err(|error| error.within(format_args!("body `{}`", body.name)))
+            body.fit(cell, terrain)
+                .map_err(|error| error.within(format_args!("body `{}`", body.name)))
         };
         self.bodies.iter().enumerate().map(fit).collect()
     }
@@ -235,6 +255,8 @@ pub(crate) struct Fit {
     pub drop: i32,
     pub slope: u8,
     pub radius: f64,
+    /// Whether the level has slopes, rather than whole voxels.
+    pub is_smooth: bool,
 }
 
 impl Fit {
@@ -264,7 +286,10 @@ impl Layout {
         let (voxel, step) = (terrain.voxel_size(), terrain.height_step());
         let cell = settings.cell.unwrap_or(voxel);
         within("cell", cell, voxel / MAX_CELL_RATIO, voxel * MAX_CELL_RATIO)?;
-        let fits = settings.fits(cell, step)?;
+        let fits = settings.fits(cell, terrain)?;
+        if let Some(own) = terrain.tile_layout().lattice().filter(|&own| own != settings.lattice) {
+            return Err(Error::invalid(format!("this map's tiles need the {own} lattice")));
+        }
         let lowest = f64::from(fits.iter().map(Fit::reach).max().unwrap_or(0).max(1));
         let chunk_height = match settings.chunk_height {
             None => (DEFAULT_CHUNK_CELLS * cell / step).round().max(lowest),
@@ -279,7 +304,8 @@ impl Layout {
             }
         } as i32;
         let grid = Grid { lattice: settings.lattice, cell, height_step: step, chunk_height };
-        Ok(Self { settings: settings.clone(), terrain: terrain.clone(), grid, fits })
+        let layout = Self { settings: settings.clone(), terrain: terrain.clone(), grid, fits };
+        layout.check_declared().map(|()| layout)
     }
 
     /// The greatest [`Fit::reach`].

@@ -1,6 +1,7 @@
 //! The world graph: owns the regions, streams them, and keeps their tables in step with changes.
 
 mod changes;
+mod declared;
 mod land;
 mod load;
 mod nodes;
@@ -81,7 +82,7 @@ impl Navigator {
     }
 
     fn new(origin: Origin, settings: &NavigatorSettings) -> Result<Self> {
-        Ok(Self {
+        Self {
             residency: Residency::new(settings.streaming.clone(), NodeId::SLOTS),
             outline_files: Residency::new(
                 settings
@@ -92,7 +93,8 @@ impl Navigator {
                 NodeId::SLOTS,
             ),
             land: Land::new(origin, settings)?,
-        })
+        }
+        .with_declared()
     }
 
     /// The settings that the world was baked with.

@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
+use super::declared::Declared;
 use crate::Result;
 use crate::bake::{BakeSettings, Baker, Layout, Window};
 use crate::edit::EditedTerrain;
@@ -20,6 +21,7 @@ pub(super) struct Origin {
     pub terrain: Arc<dyn Terrain>,
     pub catalog: Arc<Catalog>,
     pub pack: Option<Pack>,
+    pub declared: Arc<Declared>,
     /// For a level with an edge, the part of each column of regions that it covers.
     windows: Arc<BTreeMap<[i32; 2], Window>>,
 }
@@ -34,6 +36,7 @@ impl Origin {
             terrain,
             catalog: Arc::new(catalog),
             pack: Some(pack),
+            declared: Arc::default(),
             windows: Arc::default(),
         }
     }
@@ -71,6 +74,7 @@ impl Origin {
             terrain,
             catalog: Arc::new(catalog),
             pack: None,
+            declared: Arc::default(),
             windows: Arc::new(windows),
         })
     }

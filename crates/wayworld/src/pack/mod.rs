@@ -2,6 +2,7 @@
 
 mod bytes;
 mod envelope;
+mod islands;
 mod manifest;
 mod nav_file;
 mod outline_file;
@@ -11,6 +12,7 @@ mod terrain_file;
 mod tests;
 
 pub(crate) use envelope::FileKind;
+pub use islands::Island;
 pub(crate) use manifest::{
     ColumnEntry, FileRef, Header, MANIFEST, Manifest, RegionEntry, TileEntry,
 };

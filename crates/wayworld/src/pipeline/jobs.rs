@@ -18,7 +18,7 @@ use crate::terrain::{Area, Patch};
 use crate::trip::Outline;
 
 /// Raised whenever the same input would bake to other files, so that old ones are not reused.
-const BAKER_VERSION: u64 = 1;
+const BAKER_VERSION: u64 = 2;
 const RECEIPT: &str = "wayworld-receipt";
 pub(super) const WORK_EXTENSION: &str = "wjob";
 

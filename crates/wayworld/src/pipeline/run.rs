@@ -91,8 +91,14 @@ impl<'a> Bake<'a> {
         let all = plan(&baker, &areas)?;
         let jobs: Vec<_> =
             all.iter().copied().skip(index as usize).step_by(count as usize).collect();
-        let worker =
-            Worker { baker, store, header: checksum(&write_document(Manifest::KIND, &header)?) };
+        // Moving a door changes the manifest alone.
+        let mut baked_from = header.clone();
+        baked_from.terrain.declared = Default::default();
+        let worker = Worker {
+            baker,
+            store,
+            header: checksum(&write_document(Manifest::KIND, &baked_from)?),
+        };
         let mut part = Manifest { header, columns: Vec::new(), tiles: Vec::new() };
         let mut report = BakeReport::default();
         for done in self.run_jobs(&worker, &jobs, previous_manifest(store)?.as_ref()) {

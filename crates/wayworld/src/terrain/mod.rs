@@ -2,20 +2,28 @@
 //!
 //! Every source is a [`Terrain`], which hands out the solid [`Span`]s of 16×16 columns at a time.
 
+mod declared;
 mod generator;
 mod heightmap;
+mod info;
+mod mesh;
 mod palette;
 mod patch;
 mod source;
+mod tile_layout;
 mod tile_map;
 mod voxel_chunk;
 mod voxels;
 
+pub use declared::{DeclaredDoor, DeclaredLink};
 pub use generator::{Doorway, Generator};
 pub use heightmap::Heightmap;
+pub use info::TerrainInfo;
+pub use mesh::{Mesh, MeshSettings};
 pub use palette::{Material, MaterialId, Palette, TerrainKind};
 pub use patch::{PATCH_SIDE, Patch, PatchKey, Span};
-pub use source::{Area, Extent, Terrain, TerrainInfo};
+pub use source::{Area, Extent, Terrain};
+pub use tile_layout::{Stagger, TileLayout};
 pub use tile_map::TileMap;
 pub use voxel_chunk::{VoxelChunk, VoxelChunkKey};
 pub use voxels::Voxels;

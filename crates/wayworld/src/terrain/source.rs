@@ -4,7 +4,7 @@ use std::ops::RangeInclusive;
 
 use serde::{Deserialize, Serialize};
 
-use super::{Palette, Patch, PatchKey};
+use super::{Patch, PatchKey, TerrainInfo};
 use crate::space::MAX_COORDINATE;
 use crate::{Error, Result};
 
@@ -88,11 +88,11 @@ impl Area {
     }
 
     pub(crate) fn checked(self) -> Result<Self> {
-        if self.max[0] < self.min[0] || self.max[1] < self.min[1] {
-            return Err(Error::invalid("the area is empty"));
-        }
         if self.min.iter().chain(&self.max).any(|v| v.unsigned_abs() > MAX_COORDINATE as u32) {
             return Err(Error::limit(format!("the area reaches past column {MAX_COORDINATE}")));
+        }
+        if self.max[0] < self.min[0] || self.max[1] < self.min[1] {
+            return Err(Error::invalid("the area is empty"));
         }
         Ok(self)
     }
@@ -106,80 +106,4 @@ pub enum Extent {
     Areas(Vec<Area>),
     /// The level has no edge. Every floor is within this range of height steps.
     Endless(RangeInclusive<i32>),
-}
-
-/// A level's materials and scale.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub struct TerrainInfo {
-    palette: Palette,
-    voxel_size: f64,
-    steps_per_voxel: u16,
-    tiled: bool,
-}
-
-impl Default for TerrainInfo {
-    fn default() -> Self {
-        Self::new(Palette::default())
-    }
-}
-
-impl TerrainInfo {
-    /// Voxels of one world unit, whose heights are whole voxels.
-    pub fn new(palette: Palette) -> Self {
-        Self { palette, voxel_size: 1.0, steps_per_voxel: 1, tiled: false }
-    }
-
-    /// Sets a voxel's side in world units, from 0.001 to 1,000.
-    #[must_use]
-    pub fn with_voxel_size(self, voxel_size: f64) -> Self {
-        Self { voxel_size, ..self }
-    }
-
-    /// Sets how many height steps a voxel has, from 1 to 256, for levels with smooth slopes.
-    #[must_use]
-    pub fn with_steps_per_voxel(self, steps_per_voxel: u16) -> Self {
-        Self { steps_per_voxel, ..self }
-    }
-
-    /// Makes each column a tile: one lattice column, on either lattice and at any cell size.
-    #[must_use]
-    pub fn with_tiled(self, tiled: bool) -> Self {
-        Self { tiled, ..self }
-    }
-
-    /// The level's materials.
-    pub fn palette(&self) -> &Palette {
-        &self.palette
-    }
-
-    /// A voxel's side in world units.
-    pub fn voxel_size(&self) -> f64 {
-        self.voxel_size
-    }
-
-    /// How many height steps a voxel has.
-    pub fn steps_per_voxel(&self) -> u16 {
-        self.steps_per_voxel
-    }
-
-    /// The world units in one height step.
-    pub fn height_step(&self) -> f64 {
-        self.voxel_size / f64::from(self.steps_per_voxel)
-    }
-
-    /// Whether each column is one lattice column.
-    pub fn is_tiled(&self) -> bool {
-        self.tiled
-    }
-
-    pub(crate) fn validate(&self) -> Result<()> {
-        let Self { voxel_size, steps_per_voxel, .. } = *self;
-        if !(0.001..=1000.0).contains(&voxel_size) {
-            return Err(Error::invalid(format!("voxel size {voxel_size} is not 0.001 to 1000")));
-        }
-        if !(1..=256).contains(&steps_per_voxel) {
-            return Err(Error::invalid(format!("{steps_per_voxel} steps a voxel is not 1 to 256")));
-        }
-        self.palette.validate()
-    }
 }
