@@ -13,6 +13,10 @@ use crate::invalid;
 use crate::options::Options;
 
 const MAX_GENERATED_SIDE: u32 = 65_536;
+/// Voxel columns in a mesh that is baked although it looks wrong.
+const MAX_DOUBTFUL_COLUMNS: f64 = 4096.0 * 4096.0;
+/// About as many as a quick look at a larger one gets.
+const PREVIEW_COLUMNS: f64 = 1024.0 * 1024.0;
 pub(crate) const DEFAULT_SEED: u64 = 1;
 
 /// A level with the settings to bake it.
@@ -24,9 +28,37 @@ pub(crate) struct Level {
 impl Level {
     /// Reads a level file, or makes `generated:SIZE[:SEED]`.
     pub(crate) fn open(name: &Path, options: &Options) -> Result<Self> {
+        let level = Self::read(name, options, None)?;
+        match level.doubtful_columns(options) {
+            Some(_) => {
+                Err(invalid(level.terrain.info().warnings().join("; ")).within(name.display()))
+            }
+            None => Ok(level),
+        }
+    }
+
+    /// The same, but a large mesh that looks wrong gets a coarse cell, which is given too.
+    pub(crate) fn preview(name: &Path, options: &Options) -> Result<(Self, Option<f64>)> {
+        let level = Self::read(name, options, None)?;
+        let Some(columns) = level.doubtful_columns(options) else { return Ok((level, None)) };
+        let cell = (level.terrain.info().voxel_size() * (columns / PREVIEW_COLUMNS).sqrt()).ceil();
+        Ok((Self::read(name, options, Some(cell))?, Some(cell)))
+    }
+
+    /// A mesh in centimetres has 10,000 times the columns that it should, and would bake for long.
+    fn doubtful_columns(&self, options: &Options) -> Option<f64> {
+        let info = self.terrain.info();
+        if !info.is_mesh() || info.warnings().is_empty() || options.cell().is_some() {
+            return None;
+        }
+        let [width, depth] = sides(areas(&*self.terrain).into_iter().reduce(Area::union)?);
+        Some(width as f64 * depth as f64).filter(|&columns| columns > MAX_DOUBTFUL_COLUMNS)
+    }
+
+    fn read(name: &Path, options: &Options, cell: Option<f64>) -> Result<Self> {
         let terrain = match name.to_str().and_then(|name| name.strip_prefix("generated:")) {
             Some(recipe) => Arc::new(generated(recipe).map_err(|e| e.within(name.display()))?),
-            None => wayworld_import::open(name, &options.import())?,
+            None => wayworld_import::open(name, &options.import(cell)?)?,
         };
         Ok(Self { settings: options.settings(terrain.info())?, terrain })
     }

@@ -2,9 +2,14 @@
 
 use std::str::FromStr;
 
+use serde_json::{Value, json};
 use wayworld::Result;
+use wayworld::pack::Pack;
 use wayworld::search::{View, Walker};
 use wayworld::space::{Column, Grid, MAX_COORDINATE, Place};
+use wayworld::terrain::Terrain;
+
+use crate::console::number;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) enum Position {
@@ -14,7 +19,26 @@ pub(crate) enum Position {
     Near([f64; 3]),
 }
 
+/// `[column, floor height, row]`, where the column and row of a Tiled map are its own X and Y.
+pub(crate) fn node_json(pack: &Pack, place: Place) -> Value {
+    let [x, z] = pack.info().tile_layout().tile(place.column());
+    json!([x, number(rounded(pack.grid().position(place)[1])), z])
+}
+
+/// Drops the last bits of a product such as 240 × 0.0125.
+pub(crate) fn rounded(units: f64) -> f64 {
+    (units * 1e9).round() / 1e9
+}
+
 impl Position {
+    /// Takes `X,Z` as a tile of the world's own map.
+    pub(crate) fn in_world(self, pack: &Pack) -> Self {
+        match self {
+            Self::Top(Column { x, z }) => Self::Top(pack.info().tile_layout().column([x, z])),
+            near => near,
+        }
+    }
+
     /// The node that it names, if its column has a floor. The column must be loaded.
     pub(crate) fn snap(self, view: &View) -> Result<Option<Place>> {
         match self {

@@ -1,6 +1,7 @@
 //! Finds one route, loading the regions that it needs within a budget.
 
-use wayworld::search::{Outcome, Request, Route, Search};
+use wayworld::graph::Keys;
+use wayworld::search::{Outcome, Request, Route, Search, Walker};
 use wayworld::space::{Place, RegionKey};
 use wayworld::{Error, ErrorKind, Navigator, Result, Trip};
 
@@ -22,6 +23,7 @@ pub(crate) struct Answer {
 
 pub(crate) struct Router {
     navigator: Navigator,
+    walker: Walker,
     /// In bytes, for the whole process.
     budget: Option<u64>,
     /// The loaded regions, the longest unused first.
@@ -33,17 +35,23 @@ pub(crate) struct Router {
 
 impl Router {
     pub(crate) fn new(navigator: Navigator, memory_mib: Option<u64>) -> Self {
-        let (budget, (held, search, route, answer)) =
+        let (budget, (walker, held, search, route, answer)) =
             (memory_mib.map(|mib| mib.saturating_mul(MIB)), Default::default());
-        Self { navigator, budget, held, search, route, answer }
+        Self { navigator, walker, budget, held, search, route, answer }
+    }
+
+    pub(crate) fn with_keys(self, keys: Keys) -> Self {
+        Self { walker: self.walker.with_keys(keys), ..self }
     }
 
     pub(crate) fn find(mut self, from: Position, to: Position, exact: bool) -> Result<Answer> {
+        let walker = self.walker;
+        let request = |from, to| Request::new(from, to).with_walker(walker);
         self.answer.outcome = match (self.snap(from)?, self.snap(to)?) {
             (None, _) => Outcome::StartBlocked,
             (_, None) => Outcome::GoalBlocked,
-            (Some(from), Some(to)) if exact => self.search_exactly(Request::new(from, to))?,
-            (Some(from), Some(to)) => self.travel(Request::new(from, to))?,
+            (Some(from), Some(to)) if exact => self.search_exactly(request(from, to))?,
+            (Some(from), Some(to)) => self.travel(request(from, to))?,
         };
         Ok(self.answer)
     }

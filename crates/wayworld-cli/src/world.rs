@@ -28,18 +28,43 @@ pub(crate) struct WorldArguments {
 pub(crate) struct World {
     pub(crate) pack: Pack,
     /// The body that routes are for.
-    body: BodyId,
+    pub(crate) body: BodyId,
+    /// Warnings about how it was opened.
+    pub(crate) notes: Vec<String>,
 }
 
 impl WorldArguments {
     /// Of a baked world, this reads only the manifest.
     pub(crate) fn open(&self, console: Console) -> Result<World> {
-        let (name, options) = (self.world.as_path(), self.flags.resolve()?);
+        self.open_with(console, |name, options| Ok((Level::open(name, options)?, None)))
+    }
+
+    /// The same through [`Level::preview`].
+    pub(crate) fn preview(&self, console: Console) -> Result<World> {
+        self.open_with(console, Level::preview)
+    }
+
+    pub(crate) fn is_url(&self) -> bool {
+        as_url(&self.world).is_some()
+    }
+
+    fn open_with(
+        &self,
+        console: Console,
+        read: impl FnOnce(&Path, &Options) -> Result<(Level, Option<f64>)>,
+    ) -> Result<World> {
+        let (name, options, mut notes) = (self.world.as_path(), self.flags.resolve()?, Vec::new());
         let pack = match open_baked(name)? {
             Some(pack) => options.check_against(&pack).map(|()| pack)?,
-            None => bake_in_memory(name, &options, console)?,
+            None => {
+                let (level, cell) = read(name, &options)?;
+                notes.extend(
+                    cell.map(|cell| format!("these figures are for a coarse cell of {cell}")),
+                );
+                bake_level(&level, console).map_err(|error| error.within(name.display()))?
+            }
         };
-        Ok(World { body: options.body_in(pack.settings())?, pack })
+        Ok(World { body: options.body_in(pack.settings())?, pack, notes })
     }
 }
 
@@ -77,20 +102,19 @@ fn is_baked_folder(name: &Path) -> bool {
         && (name.join("manifest.json").exists() || !wayworld_import::is_level_folder(name))
 }
 
-fn bake_in_memory(name: &Path, options: &Options, console: Console) -> Result<Pack> {
-    let level = Level::open(name, options)?;
-    let bake = || {
-        let info = level.terrain.info();
-        let cell = level.settings.grid_for(info)?.cell();
-        let density = if info.is_tiled() { 1.0 } else { info.voxel_size() / cell };
-        let columns = |area| sides(area).map(|side| side as f64 * density).iter().product::<f64>();
-        if areas(&*level.terrain).into_iter().map(columns).sum::<f64>() > MAX_COLUMNS_IN_MEMORY {
-            let advice = "over 16,385² cells is too large to bake in memory; use `wayworld bake`";
-            return Err(Error::new(ErrorKind::Limit, advice));
-        }
-        let store = MemoryStore::new();
-        level.bake(console, |bake| bake.write(&store))?;
-        Pack::open(store)
-    };
-    bake().map_err(|error| error.within(name.display()))
+fn bake_level(level: &Level, console: Console) -> Result<Pack> {
+    let (info, areas) = (level.terrain.info(), areas(&*level.terrain));
+    let cell = level.settings.grid_for(info)?.cell();
+    let density = if info.is_tiled() { 1.0 } else { info.voxel_size() / cell };
+    let columns =
+        |&area: &Area| sides(area).map(|side| side as f64 * density).iter().product::<f64>();
+    // Areas may overlap.
+    let whole = areas.iter().copied().reduce(Area::union).map_or(0.0, |whole| columns(&whole));
+    if areas.iter().map(columns).sum::<f64>().min(whole) > MAX_COLUMNS_IN_MEMORY {
+        let advice = "over 16,385² cells is too large to bake in memory; use `wayworld bake`";
+        return Err(Error::new(ErrorKind::Limit, advice));
+    }
+    let store = MemoryStore::new();
+    level.bake(console, |bake| bake.write(&store))?;
+    Pack::open(store)
 }

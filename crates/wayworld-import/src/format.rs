@@ -9,10 +9,12 @@ use wayworld::terrain::Terrain;
 use crate::input::{invalid, parse_file};
 use crate::{ImportOptions, text};
 
+const KNOWN: &str = ".glb, .gltf, .obj, .tmx, .png, .raw, .r16, .vox, .mca, .map or .txt";
+
 /// Reads a level file, or a folder of Minecraft regions.
 ///
-/// A `.vox`, PNG or Moving AI file is known by how it starts, whatever its name. A text map has
-/// no such mark, so it needs the extension `.txt` or `.map`, in any letter case.
+/// A GLB, `.vox`, PNG or Moving AI file is known by how it starts, whatever its name. The other
+/// formats need their extensions, in any letter case.
 ///
 /// # Errors
 /// The file cannot be read, is not a level, is damaged or is past a limit. The message names the
@@ -25,14 +27,19 @@ pub fn open(path: impl AsRef<Path>, options: &ImportOptions) -> Result<Arc<dyn T
     }
     parse_file(path, |bytes| match extension.as_str() {
         _ if bytes.is_empty() => Err(invalid("the file is empty")),
+        "raw" | "r16" => raw(bytes, options),
+        _ if bytes.starts_with(b"glTF") => mesh(bytes, path, options),
         _ if bytes.starts_with(b"VOX ") => vox(bytes),
         _ if bytes.starts_with(b"\x89PNG") => heightmap(bytes, options),
+        "obj" | "gltf" | "glb" => mesh(bytes, path, options),
+        "tmx" => tiled(&text::decode_any(bytes)?, path, options),
         "vox" => vox(bytes),
         "png" => heightmap(bytes, options),
         "txt" | "map" => tile_map(&text::decode(bytes)?),
         _ => match text::decode(bytes) {
             Ok(text) if has_map_header(&text) => moving_ai(&text),
-            _ => Err(invalid("not a known kind of level: expected .map, .txt, .vox, .png or .mca")),
+            Ok(text) if text.contains("<map ") => tiled(&text, path, options),
+            _ => Err(invalid(format!("not a known kind of level: expected {KNOWN}"))),
         },
     })
 }
@@ -71,21 +78,24 @@ fn has_map_header(text: &str) -> bool {
 
 /// Defines a function that calls a module's reader, or says that its feature is off.
 macro_rules! reader {
-    ($module:ident::$read:ident, $feature:literal, $($argument:ident: $type:ty),+) => {
+    ($name:ident = $read:path, $feature:literal, $($argument:ident: $type:ty),+) => {
         #[cfg(feature = $feature)]
-        fn $module($($argument: $type),+) -> Result<Arc<dyn Terrain>> {
-            Ok(Arc::new(crate::$module::$read($($argument),+)?))
+        fn $name($($argument: $type),+) -> Result<Arc<dyn Terrain>> {
+            Ok(Arc::new($read($($argument),+)?))
         }
 
         #[cfg(not(feature = $feature))]
-        fn $module($(_: $type),+) -> Result<Arc<dyn Terrain>> {
+        fn $name($(_: $type),+) -> Result<Arc<dyn Terrain>> {
             Err(invalid(concat!("this format needs wayworld-import's `", $feature, "` feature")))
         }
     };
 }
 
-reader!(anvil::open, "anvil", path: &Path, options: &ImportOptions);
-reader!(heightmap::parse, "heightmap", bytes: &[u8], options: &ImportOptions);
-reader!(moving_ai::parse, "moving-ai", text: &str);
-reader!(text_map::parse, "text-map", text: &str);
-reader!(vox::parse, "vox", bytes: &[u8]);
+reader!(anvil = crate::anvil::open, "anvil", path: &Path, options: &ImportOptions);
+reader!(heightmap = crate::heightmap::parse, "heightmap", bytes: &[u8], options: &ImportOptions);
+reader!(mesh = crate::mesh::parse, "mesh", bytes: &[u8], path: &Path, options: &ImportOptions);
+reader!(moving_ai = crate::moving_ai::parse, "moving-ai", text: &str);
+reader!(raw = crate::heightmap::parse_raw, "heightmap", bytes: &[u8], options: &ImportOptions);
+reader!(text_map = crate::text_map::parse, "text-map", text: &str);
+reader!(tiled = crate::tiled::parse, "tiled", text: &str, path: &Path, options: &ImportOptions);
+reader!(vox = crate::vox::parse, "vox", bytes: &[u8]);

@@ -28,9 +28,11 @@ mod rules;
 pub mod text;
 #[cfg(feature = "text-map")]
 pub mod text_map;
+#[cfg(feature = "tiled")]
+pub mod tiled;
 #[cfg(feature = "vox")]
 pub mod vox;
 
 pub use format::{is_level_folder, open};
-pub use options::ImportOptions;
+pub use options::{ImportOptions, UpAxis};
 pub use rules::MaterialRules;

@@ -64,7 +64,7 @@ pub(crate) fn number(field: &str) -> Result<f64> {
 }
 
 /// Decodes base64 that may be wrapped or lack its padding.
-#[cfg(feature = "mesh")]
+#[cfg(any(feature = "mesh", feature = "tiled"))]
 pub(crate) fn base64(text: &str) -> Result<Vec<u8>> {
     use base64::Engine;
     let digits = Vec::from_iter(text.bytes().filter(|&b| !b.is_ascii_whitespace() && b != b'='));

@@ -19,6 +19,7 @@ use crate::world::as_url;
 
 const EXAMPLES: &str = "\
 Examples:
+  wayworld bake keep.glb -o keep --scale 0.01 --rule 'Mud* = cost 3'
   wayworld bake castle.vox -o castle --height 4 --climb 2
   wayworld bake valley.png -o valley --vertical-scale 80 --slope 45
   wayworld bake generated:4096:7 -o hills --lattice hex
@@ -33,7 +34,10 @@ In two shards, on machines that share the folder:
 #[command(after_help = EXAMPLES)]
 pub(crate) struct Bake {
     #[arg(required_unless_present = "join")]
-    #[arg(help = "A .map, .txt, .vox or .png file, or generated:SIZE[:SEED]")]
+    #[arg(
+        help = "A mesh (.glb, .gltf, .obj), tile map (.tmx, .map, .txt), heightmap (.png, .raw, \
+                  .r16), .vox scene, Minecraft region or world, or generated:SIZE[:SEED]"
+    )]
     level: Option<PathBuf>,
     /// The folder to write the world to
     #[arg(short, long, value_name = "DIR")]
@@ -43,7 +47,7 @@ pub(crate) struct Bake {
     shard: Option<Shard>,
     /// Make a world of the N shards in the folder
     #[arg(long, value_name = "N", value_parser = value_parser!(u32).range(1..))]
-    #[arg(conflicts_with_all = ["level", "shard", "BakeFlags"])]
+    #[arg(conflicts_with_all = ["level", "shard", "BakeFlags", "ReadingFlags"])]
     join: Option<u32>,
     #[command(flatten)]
     flags: BakeFlags,

@@ -1,15 +1,23 @@
 //! `wayworld info`.
 
 use clap::Args;
-use indicatif::HumanBytes;
+use indicatif::{HumanBytes, HumanCount};
 use serde_json::json;
 use wayworld::Result;
-use wayworld::bake::BodyId;
-use wayworld::pack::Pack;
+use wayworld::bake::{Body, BodyId};
+use wayworld::pack::{Island, Pack};
+use wayworld::terrain::{DeclaredDoor, DeclaredLink, Terrain};
 
 use crate::console::{Console, Report, counted, number};
 use crate::level::sides;
+use crate::position::{node_json, rounded};
 use crate::world::{WorldArguments, bounds};
+
+/// Finding the islands of a larger world takes seconds.
+const MAX_NODES_UNASKED: u64 = 1 << 24;
+const ISLANDS_SHOWN: usize = 5;
+const ISLANDS_LISTED: usize = 1000;
+const NAMES_SHOWN: usize = 8;
 
 const EXAMPLES: &str = "\
 Examples:
@@ -17,21 +25,99 @@ Examples:
   wayworld info castle.vox --lattice hex --json
   wayworld info https://example.com/worlds/castle";
 
-/// Describe a world
+/// Describe a world, list its islands and warn of settings that look wrong
 #[derive(Args)]
 #[command(after_help = EXAMPLES)]
 pub(crate) struct Info {
+    /// Find the islands even of a remote or very large world
+    #[arg(long)]
+    islands: bool,
     #[command(flatten)]
     world: WorldArguments,
 }
 
 impl Info {
     pub(crate) fn run(&self, console: Console) -> Result<Report> {
-        Ok(describe(&self.world.open(console)?.pack))
+        let world = self.world.preview(console)?;
+        let (pack, mut notes) =
+            (&world.pack, [warnings(&world.pack), world.notes.clone()].concat());
+        let mut report = summary(pack);
+        let is_quick = !self.world.is_url() && pack.node_count(world.body) <= MAX_NODES_UNASKED;
+        if self.islands || is_quick {
+            let _spinner = console.spinner("Finding islands");
+            let islands = pack.islands(world.body)?;
+            notes.extend(shattered(&islands));
+            report = with_islands(report, pack, &islands);
+        } else {
+            report = report.row("Islands", "not counted; --islands reads every region for that");
+        }
+        Ok(with_warnings(report, notes))
     }
 }
 
+/// What the manifest tells of a world.
 pub(super) fn describe(pack: &Pack) -> Report {
+    with_warnings(summary(pack), warnings(pack))
+}
+
+/// The level's own warnings, and those about its bodies.
+pub(super) fn warnings(pack: &Pack) -> Vec<String> {
+    let settings = pack.settings();
+    let has_no_node =
+        |body: &&Body| settings.body_named(body.name()).is_some_and(|id| pack.node_count(id) == 0);
+    let homeless = settings.bodies().iter().filter(has_no_node).map(|body| {
+        format!(
+            "no nodes: the body `{}` can stand nowhere; check its height, radius and slope, and \
+             the level's scale and up axis",
+            body.name()
+        )
+    });
+    pack.info().warnings().iter().cloned().chain(homeless).collect()
+}
+
+pub(super) fn with_warnings(report: Report, all: Vec<String>) -> Report {
+    all.iter().fold(report, |report, warning| report.row("Warning", warning)).key("warnings", all)
+}
+
+fn shattered(islands: &[Island]) -> Option<String> {
+    let all: u64 = islands.iter().map(|island| island.nodes).sum();
+    (islands.first()?.nodes < all / 20).then(|| {
+        "no island has a twentieth of the nodes; check the climb, the slope and the level's scale".into()
+    })
+}
+
+fn with_islands(mut report: Report, pack: &Pack, islands: &[Island]) -> Report {
+    let all: u64 = islands.iter().map(|island| island.nodes).sum();
+    let node = |island: &Island| node_json(pack, island.place);
+    let point = |island: &Island| pack.grid().position(island.place).map(rounded);
+    report = report.row("Islands", HumanCount(islands.len() as u64));
+    for island in islands.iter().take(ISLANDS_SHOWN) {
+        let (nodes, share) =
+            (counted(island.nodes, "node"), 100.0 * island.nodes as f64 / all as f64);
+        let at = match pack.info().is_tiled() {
+            true => format!("{},{}", node(island)[0], node(island)[2]),
+            false => point(island).map(|v| format!("{v:.2}")).join(","),
+        };
+        report = report.row("", format_args!("{nodes} ({share:.1}%), one of them at {at}"));
+    }
+    let listed = islands.iter().take(ISLANDS_LISTED).map(
+        |island| json!({ "nodes": island.nodes, "node": node(island), "position": point(island) }),
+    );
+    report.key("island_count", islands.len()).key("islands", Vec::from_iter(listed))
+}
+
+/// The names of doors, links or keys, if there are any.
+fn with_names(report: Report, label: &'static str, names: Vec<&str>) -> Report {
+    let (shown, rest) = names.split_at(names.len().min(NAMES_SHOWN));
+    let report = match (shown, rest.len()) {
+        ([], _) => report,
+        (_, 0) => report.row(label, shown.join(", ")),
+        (_, more) => report.row(label, format_args!("{} and {more} more", shown.join(", "))),
+    };
+    report.key(&label.to_lowercase(), names)
+}
+
+fn summary(pack: &Pack) -> Report {
     let (grid, settings, regions) = (pack.grid(), pack.settings(), pack.regions().count());
     let mut report = Report::default()
         .row("Lattice", format_args!("{}, cell {}", grid.lattice(), grid.cell()))
@@ -56,6 +142,10 @@ pub(super) fn describe(pack: &Pack) -> Report {
             "climb": number(climb), "drop": number(drop), "slope": number(slope),
         }));
     }
+    let info = pack.info();
+    report = with_names(report, "Doors", info.doors().iter().map(DeclaredDoor::name).collect());
+    report = with_names(report, "Keys", info.keys().iter().map(String::as_str).collect());
+    report = with_names(report, "Links", info.links().iter().map(DeclaredLink::name).collect());
     let (files, bytes) = (pack.file_count(), pack.stored_bytes());
     let stored = format!("{} in {}", HumanBytes(bytes), counted(files, "file"));
     report

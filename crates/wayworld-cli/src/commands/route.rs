@@ -4,16 +4,19 @@ use std::path::{Path, PathBuf};
 
 use clap::Args;
 use serde_json::{Value, json};
-use wayworld::Result;
+use wayworld::graph::Keys;
+use wayworld::pack::Pack;
 use wayworld::search::Outcome;
-use wayworld::space::{Grid, Place};
-use wayworld::terrain::{Area, Terrain};
+use wayworld::space::Place;
+use wayworld::terrain::{Area, Terrain, TileLayout};
+use wayworld::{Navigator, Result};
 
-use crate::console::{Console, Report, counted, number};
+use super::info::{warnings, with_warnings};
+use crate::console::{Console, Report, counted};
 use crate::invalid;
 use crate::level::sides;
 use crate::picture::{self, Picture};
-use crate::position::Position;
+use crate::position::{Position, node_json};
 use crate::router::{Answer, Router};
 use crate::world::{World, WorldArguments, bounds};
 
@@ -29,8 +32,8 @@ Examples:
   wayworld route https://example.com/valley --from 9,9 --to 8100,9400 --memory 256
   wayworld route castle --body ogre --from -5,-7 --to 12,0
 
-A place is X,Z (the top floor of that lattice column and row) or X,Y,Z (the floor nearest to that
-point in world units). The exit code is 1 if there is no route.";
+A place is X,Z (the top floor of that lattice column and row, or that tile of a Tiled map) or
+X,Y,Z (the floor nearest to that point in world units). The exit code is 1 if there is no route.";
 
 /// Find one route
 #[derive(Args)]
@@ -45,6 +48,9 @@ pub(crate) struct Route {
     /// Find the cheapest route there is, which takes longer
     #[arg(long)]
     exact: bool,
+    /// Carry the key of this name, for the level's locked doors; may be repeated
+    #[arg(long, value_name = "NAME")]
+    key: Vec<String>,
     /// Keep the whole process under this many MiB, by holding only a few regions at a time
     #[arg(long, value_name = "MIB")]
     memory: Option<u64>,
@@ -59,22 +65,33 @@ impl Route {
     pub(crate) fn run(&self, console: Console) -> Result<Report> {
         let world = self.world.open(console)?;
         let grid = world.pack.grid();
+        let [from, to] = [self.from, self.to].map(|position| position.in_world(&world.pack));
         let ends = [
-            self.from.rough_place(grid).map_err(|error| error.within("--from"))?,
-            self.to.rough_place(grid).map_err(|error| error.within("--to"))?,
+            from.rough_place(grid).map_err(|error| error.within("--from"))?,
+            to.rough_place(grid).map_err(|error| error.within("--to"))?,
         ];
         let spinner = console.spinner("Routing");
+        let navigator = world.navigator()?;
+        let keys = self.keys(&navigator)?;
         let answer =
-            Router::new(world.navigator()?, self.memory).find(self.from, self.to, self.exact)?;
+            Router::new(navigator, self.memory).with_keys(keys).find(from, to, self.exact)?;
         if let Some(path) = &self.png {
             spinner.set_message("Drawing");
             draw(&world, &answer, ends, path)?;
         }
-        report(&answer, grid)
+        let (report, warnings) = (report(&answer, &world.pack)?, warnings(&world.pack));
+        Ok(if warnings.is_empty() { report } else { with_warnings(report, warnings) })
+    }
+
+    fn keys(&self, navigator: &Navigator) -> Result<Keys> {
+        self.key.iter().try_fold(Keys::NONE, |keys, name| {
+            let unknown = || invalid(format!("--key: no door of the level needs a key `{name}`"));
+            Ok(keys | navigator.key_named(name).ok_or_else(unknown)?)
+        })
     }
 }
 
-fn report(answer: &Answer, grid: Grid) -> Result<Report> {
+fn report(answer: &Answer, pack: &Pack) -> Result<Report> {
     let (status, meaning) = match answer.outcome {
         Outcome::Found => ("found", "found"),
         Outcome::Unreachable => ("unreachable", "unreachable: no way leads to the goal"),
@@ -82,7 +99,7 @@ fn report(answer: &Answer, grid: Grid) -> Result<Report> {
         Outcome::GoalBlocked => ("goal_blocked", "goal blocked: no floor to stand on there"),
         other => return Err(invalid(format!("the search ended without an answer: {other:?}"))),
     };
-    let node = |&place: &Place| json!([place.x, number(grid.position(place)[1]), place.z]);
+    let node = |&place: &Place| node_json(pack, place);
     let is_found = answer.outcome == Outcome::Found;
     let mut report = Report::default().row("Route", meaning);
     if let (Some(first), Some(last)) = (answer.places.first(), answer.places.last()) {
@@ -92,6 +109,12 @@ fn report(answer: &Answer, grid: Grid) -> Result<Report> {
             .row("Steps", format_args!("{nodes} from {} to {}", node(first), node(last)))
             .row("Legs", counted(answer.waypoints.len(), "waypoint"))
             .row("Loaded", counted(answer.regions_loaded, "region"));
+    }
+    if pack.info().tile_layout() != TileLayout::Plain {
+        let tile =
+            |&point| Ok(pack.info().tile_layout().tile(pack.grid().place_at(point)?.column()));
+        let tiles = answer.waypoints.iter().map(tile).collect::<Result<Vec<_>>>()?;
+        report = report.key("waypoint_tiles", json!(tiles));
     }
     Ok(report
         .key("status", status)

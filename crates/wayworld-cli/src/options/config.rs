@@ -6,7 +6,9 @@ use std::path::Path;
 use toml::Spanned;
 use toml::de::{DeTable, DeValue};
 use wayworld::{Error, ErrorKind, Result};
+use wayworld_import::MaterialRules;
 
+use super::reading::Reading;
 use super::setting::{Measure, Setting};
 use super::{Entry, Scope};
 use crate::invalid;
@@ -14,6 +16,8 @@ use crate::invalid;
 const MAX_BYTES: usize = 1 << 20;
 const MAX_BODIES: usize = 8;
 const MEASURES: &str = "height, radius, climb, drop, slope";
+const OTHER_KEYS: &str = "lattice, cell, chunk_height, bodies, rules, rule, scale, up_axis, \
+                          vertical_scale, base_height, sea_level, surface_image, raw_width, big_endian";
 
 type Value<'a> = Spanned<DeValue<'a>>;
 
@@ -43,15 +47,14 @@ pub(super) fn read(path: &Path) -> Result<Vec<Entry>> {
             }
             "cell" => Setting::Cell(file.number(value)?),
             "chunk_height" => Setting::ChunkHeight(file.number(value)?),
-            "vertical_scale" => Setting::VerticalScale(file.number(value)?),
             "bodies" => {
                 bodies = Some(value);
                 continue;
             }
-            _ => {
-                let known = "lattice, cell, chunk_height, vertical_scale, bodies";
-                file.measure(&key, value, known)?
-            }
+            _ => match file.reading(&key, value)? {
+                Some(reading) => Setting::Reading(reading),
+                None => file.measure(&key, value, OTHER_KEYS)?,
+            },
         };
         file.add(setting, Scope::All, value);
     }
@@ -90,6 +93,40 @@ impl File<'_> {
             }
         }
         Ok(())
+    }
+
+    /// Paths are from the file's folder.
+    fn reading(&self, key: &str, value: &Value<'_>) -> Result<Option<Reading>> {
+        let path = || Ok::<_, Error>(self.path.with_file_name(self.string(value)?));
+        let here = |error: Error| error.within(self.origin(value.span()));
+        Ok(Some(match key {
+            "rules" => Reading::Rules(MaterialRules::open(path()?).map_err(here)?),
+            "rule" => Reading::Rules(self.rules(value)?),
+            "scale" => Reading::Scale(self.number(value)?),
+            "up_axis" | "up" => Reading::Up(self.string(value)?.parse().map_err(here)?),
+            "vertical_scale" => Reading::VerticalScale(self.number(value)?),
+            "base_height" => Reading::BaseHeight(self.number(value)?),
+            "sea_level" => Reading::SeaLevel(self.number(value)?),
+            "surface_image" => Reading::SurfaceImage(path()?),
+            "raw_width" => match self.number(value)? {
+                width if f64::from(width as u32) == width => Reading::RawWidth(width as u32),
+                _ => return Err(here(invalid("expected a whole number"))),
+            },
+            "big_endian" => {
+                let flag = value.get_ref().as_bool();
+                Reading::BigEndian(flag.ok_or_else(|| here(invalid("expected true or false")))?)
+            }
+            _ => return Ok(None),
+        }))
+    }
+
+    /// From one text, or a list of them.
+    fn rules(&self, value: &Value<'_>) -> Result<MaterialRules> {
+        let texts = value.get_ref().as_array().map_or(std::slice::from_ref(value), |list| list);
+        texts.iter().try_fold(MaterialRules::default(), |rules, text| {
+            let more = MaterialRules::parse(self.string(text)?).and_then(|more| rules.then(&more));
+            more.map_err(|error| error.within("the rule").within(self.origin(text.span())))
+        })
     }
 
     /// In the file's order. A key may be in any letter case, and spelled like its flag.

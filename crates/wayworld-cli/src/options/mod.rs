@@ -2,16 +2,18 @@
 
 mod config;
 mod flags;
+mod reading;
 mod setting;
 
 use wayworld::Result;
 use wayworld::bake::{BakeSettings, Body, BodyId};
 use wayworld::pack::Pack;
-use wayworld::terrain::TerrainInfo;
+use wayworld::terrain::{MeshSettings, TerrainInfo};
 use wayworld_import::ImportOptions;
 
 pub(crate) use self::flags::BakeFlags;
-use self::setting::Setting;
+use self::reading::Reading;
+use self::setting::{Measure, Setting};
 use crate::invalid;
 
 /// The bodies that a setting is for.
@@ -38,21 +40,40 @@ pub(crate) struct Options {
 }
 
 impl Options {
-    pub(crate) fn import(&self) -> ImportOptions {
-        self.entries.iter().fold(ImportOptions::default(), |import, entry| match entry.setting {
-            Setting::VerticalScale(scale) => import.with_vertical_scale(scale),
-            _ => import,
+    /// `cell` is for a mesh, if the options have none.
+    pub(crate) fn import(&self, cell: Option<f64>) -> Result<ImportOptions> {
+        let human = self.apply(None, BakeSettings::default(), true);
+        let climb = human.bodies().iter().map(Body::max_climb).fold(f64::MAX, f64::min);
+        // A climb that is out of range is refused later, by its own name.
+        let mut mesh =
+            MeshSettings::default().with_lattice(human.lattice()).with_kerb(climb.clamp(0.0, 1e6));
+        if let Some(cell) = self.cell().or(cell) {
+            mesh = mesh.with_cell(cell);
+        }
+        let readings = self.entries.iter().filter_map(|entry| match &entry.setting {
+            Setting::Reading(reading) => Some(reading),
+            _ => None,
+        });
+        Ok(Reading::combine(readings)?.with_mesh(mesh))
+    }
+
+    pub(crate) fn cell(&self) -> Option<f64> {
+        self.entries.iter().rev().find_map(|entry| match entry.setting {
+            Setting::Cell(cell) => Some(cell),
+            _ => None,
         })
     }
 
     /// The settings for a level. An error names the flag or line that is to blame.
     pub(crate) fn settings(&self, level: &TerrainInfo) -> Result<BakeSettings> {
-        let settings = self.apply(None);
+        let apply =
+            |left_out| self.apply(left_out, BakeSettings::for_level(level), level.is_mesh());
+        let settings = apply(None);
         let Err(error) = settings.grid_for(level) else {
             return self.body_in(&settings).map(|_| settings);
         };
         // To blame is an entry without which the error goes away, or else changes.
-        let without = |index: usize| self.apply(Some(index)).grid_for(level).err();
+        let without = |index: usize| apply(Some(index)).grid_for(level).err();
         let entries = || (0..self.entries.len()).rev();
         let culprit = entries().find(|&index| without(index).is_none());
         let culprit = culprit.or_else(|| entries().find(|&i| without(i).as_ref() != Some(&error)));
@@ -100,27 +121,39 @@ impl Options {
         })
     }
 
-    fn apply(&self, left_out: Option<usize>) -> BakeSettings {
+    fn apply(
+        &self,
+        left_out: Option<usize>,
+        mut settings: BakeSettings,
+        is_mesh: bool,
+    ) -> BakeSettings {
         let entries = || (0..).zip(&self.entries).filter(|&(i, _)| Some(i) != left_out);
-        let (mut settings, mut bodies) = (BakeSettings::default(), Vec::new());
+        let usual = |name: &str| if is_mesh { Body::human(name) } else { Body::new(name) };
+        let mut bodies = Vec::new();
         for (_, entry) in entries() {
             match &entry.setting {
                 Setting::Lattice(lattice) => settings = settings.with_lattice(*lattice),
                 Setting::Cell(cell) => settings = settings.with_cell(*cell),
                 Setting::ChunkHeight(cells) => settings = settings.with_chunk_height(*cells),
-                Setting::Body(name) => bodies.push(Body::new(name)),
-                Setting::Measure(..) | Setting::VerticalScale(_) => {}
+                Setting::Body(name) => bodies.push(usual(name)),
+                Setting::Measure(..) | Setting::Reading(_) => {}
             }
         }
-        bodies.resize_with(bodies.len().max(1), Body::default);
+        bodies.resize_with(bodies.len().max(1), || usual(Body::default().name()));
         settings.with_bodies(bodies.into_iter().enumerate().map(|(index, body)| {
             let is_chosen = self.chosen_body.as_ref().map_or(index == 0, |n| n == body.name());
-            entries().fold(body, |body, (_, entry)| match entry.setting {
+            let own = Vec::from_iter(entries().filter_map(|(_, entry)| match entry.setting {
                 Setting::Measure(measure, value) if entry.is_for(body.name(), is_chosen) => {
-                    measure.set(body, value)
+                    Some((measure, value))
                 }
-                _ => body,
-            })
+                _ => None,
+            }));
+            let body = own.iter().fold(body, |body, &(measure, value)| measure.set(body, value));
+            // Unless told otherwise, a human gets down whatever it gets up.
+            match is_mesh && !own.iter().any(|own| matches!(own.0, Measure::Drop)) {
+                true => Measure::Drop.set(body.clone(), body.max_drop().max(body.max_climb())),
+                false => body,
+            }
         }))
     }
 }

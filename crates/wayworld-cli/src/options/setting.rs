@@ -5,13 +5,14 @@ use wayworld::bake::Body;
 use wayworld::pack::Pack;
 use wayworld::space::Lattice;
 
+use super::reading::Reading;
 use crate::invalid;
 
 pub(super) enum Setting {
     Lattice(Lattice),
     Cell(f64),
     ChunkHeight(f64),
-    VerticalScale(f64),
+    Reading(Reading),
     /// Declares a body.
     Body(String),
     Measure(Measure, f64),
@@ -33,7 +34,7 @@ impl Setting {
             Self::Lattice(_) => "lattice",
             Self::Cell(_) => "cell",
             Self::ChunkHeight(_) => "chunk height",
-            Self::VerticalScale(_) => "vertical scale",
+            Self::Reading(reading) => reading.name(),
             Self::Body(_) => "body",
             Self::Measure(measure, _) => measure.name(),
         }
@@ -50,10 +51,11 @@ impl Setting {
                     (f64::from(grid.chunk_height()), grid.cell() / grid.height_step());
                 ((cells * per_cell).round() == steps, (steps / per_cell).to_string())
             }
-            Self::VerticalScale(_) => {
-                return Err(invalid(
-                    "a baked world's heights are fixed; leave the vertical scale out",
-                ));
+            Self::Reading(_) => {
+                let name = self.name();
+                return Err(invalid(format!(
+                    "a baked world's level is fixed; leave the {name} out"
+                )));
             }
             Self::Body(_) => return Ok(()),
             Self::Measure(measure, value) => {

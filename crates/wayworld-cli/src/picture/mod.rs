@@ -88,9 +88,20 @@ impl<'a> Picture<'a> {
             overlay::draw(view.draw(), view, self.routes)
         } else {
             let view = TopDown::new(self);
-            overlay::draw(view.draw()?, view, self.routes)
+            let drawn = overlay::draw(view.draw()?, view, self.routes)?;
+            let is_mirrored = self.terrain.info().tile_layout().is_transposed();
+            Ok(if is_mirrored { transposed(&drawn).unwrap_or(drawn) } else { drawn })
         }
     }
+}
+
+fn transposed(pixmap: &Pixmap) -> Option<Pixmap> {
+    let (width, height) = (pixmap.width() as usize, pixmap.height() as usize);
+    let mut mirrored = Pixmap::new(pixmap.height(), pixmap.width())?;
+    for (at, pixel) in mirrored.pixels_mut().iter_mut().enumerate() {
+        *pixel = pixmap.pixels()[at % height * width + at / height];
+    }
+    Some(mirrored)
 }
 
 fn encode(pixmap: &Pixmap) -> Result<Vec<u8>> {

@@ -1,1 +1,95 @@
-//! Level formats.
+//! Meshes, Tiled maps and heightmaps, their options, and what `info` says of them.
+
+use serde_json::json;
+
+use crate::Desk;
+
+/// Two rooms of 4×3 m with a locked door between them, and a shelf at height 3, with Z up.
+fn rooms(unit: f64) -> String {
+    let quad = |name: &str, corners: [[f64; 3]; 4]| {
+        let vertices = corners
+            .map(|corner| corner.map(|v| v * unit))
+            .map(|[x, y, z]| format!("v {x} {} {y}\n", -z));
+        format!("o {name}\n{}f -4 -3 -2 -1\n", vertices.concat())
+    };
+    let floor = |name, x, y| quad(name, [[0.0, y, 0.0], [0.0, y, 3.0], [x, y, 3.0], [x, y, 0.0]]);
+    let door =
+        quad("Door_key_red", [[4.0, 0.0, 0.0], [4.0, 0.0, 3.0], [4.0, 2.0, 3.0], [4.0, 2.0, 0.0]]);
+    floor("Floor", 8.0, 0.0) + &floor("Shelf", 1.0, 3.0) + &door
+}
+
+#[test]
+fn a_mesh_in_other_units_is_noticed_and_then_baked_for_a_human() {
+    let desk = Desk::new();
+    desk.write("rooms.obj", rooms(1.0));
+    desk.write("huge.obj", rooms(1000.0));
+    let warnings = |line| desk.json(line, 0)["warnings"].to_string();
+    assert!(warnings("info rooms.obj").contains("up axis"));
+    assert!(warnings("info rooms.obj --up z --rule *=blocked").contains("no nodes"));
+    assert!(warnings("info huge.obj --up z").contains("centimetres"));
+    desk.assert_refused("bake huge.obj --up z -o pack", "centimetres");
+
+    desk.write("huge.toml", "scale = 0.001\nup_axis = 'Z'\nrule = ['floor = cost 2']");
+    desk.run("bake huge.obj --config huge.toml -o pack", 0);
+    let info = desk.json("info pack", 0);
+    assert_eq!(
+        json!([info["cell"], info["bodies"][0]["height"], info["warnings"]]),
+        json!([0.2, 1.8, []])
+    );
+    assert_eq!(json!([info["islands"][0]["nodes"], info["islands"][1]["nodes"]]), json!([600, 75]));
+    assert_eq!(
+        json!([info["island_count"], info["doors"], info["keys"]]),
+        json!([2, ["Door_key_red"], ["red"]])
+    );
+    assert_eq!(
+        desk.json("route pack --from 2,2 --to 2,3", 0)["nodes"],
+        json!([[2, 3, 2], [2, 3, 3]])
+    );
+
+    let across = "route pack --from 1.5,0,1.5 --to 7.5,0,1.5";
+    assert_eq!(desk.json(across, 1)["status"], "unreachable");
+    assert_eq!(desk.json(&format!("{across} --key red"), 0)["cost"], 60.0);
+    desk.assert_refused(&format!("{across} --key blue"), "no door of the level needs a key `blue`");
+    desk.assert_refused(&format!("{across} --scale 2"), "leave the scale out");
+    desk.assert_refused("info rooms.obj --rule floor=soft", "--rule \"floor=soft\"");
+    desk.assert_refused("info rooms.obj --climb -1", "--climb");
+    desk.assert_refused("bake --join 2 -o pack --scale 2", "cannot be used");
+}
+
+#[test]
+fn a_tiled_map_is_routed_in_its_own_coordinates() {
+    let desk = Desk::new();
+    desk.write(
+        "hex.tmx",
+        r#"<map orientation="hexagonal" staggeraxis="x" staggerindex="even" hexsidelength="8"
+             width="3" height="2" tilewidth="16" tileheight="16"><tileset firstgid="1"/>
+           <layer name="Walls" width="3" height="2"><data encoding="csv">0,0,0, 0,1,0</data></layer></map>"#,
+    );
+    desk.run("bake hex.tmx -o pack", 0);
+    for world in ["hex.tmx", "pack"] {
+        let route = desk.json(&format!("route {world} --from 0,1 --to 2,1 --png route.png"), 0);
+        assert_eq!(route["nodes"], json!([[0, 0, 1], [0, 0, 0], [1, 0, 0], [2, 0, 0], [2, 0, 1]]));
+        assert_eq!(route["waypoint_tiles"][0], json!([0, 1]));
+        assert_eq!(
+            desk.json(&format!("route {world} --from 0,1 --to 1,1"), 1)["status"],
+            "goal_blocked"
+        );
+    }
+    desk.assert_refused(
+        "info hex.tmx --lattice square",
+        "--lattice: this map's tiles need the hex lattice",
+    );
+}
+
+#[test]
+fn a_heightmap_takes_a_sea_and_costs() {
+    let desk = Desk::new();
+    desk.write("ridge.r16", [0_u16, 257, 514, 514, 514].map(u16::to_be_bytes).concat());
+    std::fs::create_dir(desk.path("more")).unwrap();
+    desk.write_heights("more/costs.png", &[1, 1, 1, 5, 1]);
+    desk.write("more/ridge.toml", "raw_width = 5\nbig_endian = true\nsurface_image = 'costs.png'");
+    let route = "route ridge.r16 --config more/ridge.toml --from 4,0 --to 0,0";
+    assert_eq!(desk.json(route, 0)["cost"], 8.0);
+    assert_eq!(desk.json(&format!("{route} --sea-level 0.5"), 1)["status"], "goal_blocked");
+    assert_eq!(desk.json(&format!("{route} --base-height -9"), 0)["nodes"][0], json!([4, -7, 0]));
+}

@@ -64,9 +64,10 @@ fn a_world_may_be_a_url() {
     desk.run("bake yard.txt -o pack", 0);
     let server = Server::start(desk.store("pack"));
     let url = server.url();
-    assert_eq!(desk.json(&format!("info {url}"), 0), desk.json("info pack", 0));
+    assert_eq!(desk.json(&format!("info {url}"), 0)["nodes"], desk.json("info pack", 0)["nodes"]);
     let read = Vec::from_iter(server.take_requests().into_iter().map(|request| request.file));
     assert_eq!(read, ["manifest.json"]);
+    assert_eq!(desk.json(&format!("info {url} --islands"), 0), desk.json("info pack", 0));
 
     server.script([Reply::Drop, Reply::Whole, Reply::Status(503)]);
     let route = |world: &str| desk.json(&format!("route {world} --from 0,0 --to 5,0"), 0);

@@ -3,6 +3,7 @@
 #![cfg_attr(not(feature = "default"), allow(dead_code, unused_imports))]
 
 mod traits;
+mod words;
 
 use std::collections::BTreeMap;
 use std::path::Path;
@@ -10,6 +11,7 @@ use std::path::Path;
 use wayworld::Result;
 
 pub(crate) use self::traits::{Traits, color};
+pub(crate) use self::words::words;
 use crate::input::{invalid, limit, parse_file};
 use crate::text;
 

@@ -2,7 +2,7 @@
 
 use wayworld::Result;
 use wayworld::space::Layers;
-use wayworld::terrain::{Material, MaterialId, Palette, TerrainKind};
+use wayworld::terrain::{DeclaredDoor, Material, MaterialId, Palette, TerrainKind};
 
 use crate::input::invalid;
 
@@ -96,18 +96,29 @@ impl Traits {
     }
 
     /// Kinds are named after what they are, such as `water`, `cost3` and `road cost0.5`.
-    fn kind(&self, palette: &mut Palette) -> Result<TerrainKind> {
+    pub(crate) fn kind_name(&self) -> String {
         let (layers, cost) = (self.layer.unwrap_or(Layers::GROUND), self.cost.unwrap_or(1.0));
         let layer = match layers {
             Layers::WATER => "water",
             Layers::ROAD => "road",
             _ => "ground",
         };
-        let name = match layers {
+        match layers {
             _ if cost == 1.0 => layer.into(),
             Layers::GROUND => format!("cost{cost}"),
             _ => format!("{layer} cost{cost}"),
-        };
+        }
+    }
+
+    /// A door that starts as these traits say.
+    pub(crate) fn door(&self, name: &str) -> DeclaredDoor {
+        let door = self.key.iter().fold(DeclaredDoor::new(name), DeclaredDoor::with_key);
+        door.with_closed(self.closed.unwrap_or(self.key.is_some()))
+    }
+
+    fn kind(&self, palette: &mut Palette) -> Result<TerrainKind> {
+        let (name, layers) = (self.kind_name(), self.layer.unwrap_or(Layers::GROUND));
+        let cost = self.cost.unwrap_or(1.0);
         palette.kind_named(&name).map_or_else(|| palette.add_kind(&name, layers, cost), Ok)
     }
 

@@ -3,8 +3,11 @@
 
 mod anvil;
 mod heightmap;
+mod landscape;
+mod mesh;
 mod public;
 mod text;
+mod tiled;
 mod vox;
 
 use std::collections::BTreeMap;

@@ -1,39 +1,19 @@
-//! Greyscale PNG heightmaps.
+//! The pixels of a PNG.
 
 use std::io::Cursor;
 
-use png::{BitDepth, ColorType, Decoder, DecodingError, InterlaceInfo, Transformations};
-use wayworld::terrain::Heightmap;
+use png::{BitDepth, ColorType, Decoder, DecodingError, InterlaceInfo, Reader, Transformations};
 use wayworld::{Error, ErrorKind, Result};
 
-use crate::ImportOptions;
 use crate::input::{check_size, invalid, limit};
 
-const MAX_VERTICAL_SCALE: f64 = 1e6;
 /// The most bytes that DEFLATE can unpack from one.
 const MAX_DEFLATE_RATIO: u64 = 1032;
 
-/// Reads a PNG whose pixel `(x, y)` is column `x` of row `y`. Black is height 0, and white is
-/// the [vertical scale](ImportOptions::with_vertical_scale). Alpha and gamma are ignored.
-///
-/// # Errors
-/// The picture is damaged, too large or not grey, or the vertical scale is out of range.
-pub fn parse(bytes: &[u8], options: &ImportOptions) -> Result<Heightmap> {
-    let scale = options.vertical_scale();
-    if !(scale > 0.0 && scale <= MAX_VERTICAL_SCALE) {
-        return Err(invalid(format!(
-            "the vertical scale is {scale}; it must be above 0 and at most {MAX_VERTICAL_SCALE}"
-        )));
-    }
-    let (width, greys) = decode(bytes)?;
-    let height = |grey: &[u8; 2]| f64::from(u16::from_be_bytes(*grey)) * scale / 65535.0;
-    Heightmap::new(width, greys.as_chunks().0.iter().map(height))
-}
-
-/// The picture's width, and its pixels as big-endian 16-bit greys.
-fn decode(bytes: &[u8]) -> Result<(u32, Vec<u8>)> {
+/// Checks the picture's size before any memory is taken for it.
+fn open(bytes: &[u8], transformations: Transformations) -> Result<Reader<Cursor<&[u8]>>> {
     let mut decoder = Decoder::new(Cursor::new(bytes));
-    decoder.set_transformations(Transformations::EXPAND);
+    decoder.set_transformations(transformations);
     decoder.set_ignore_text_chunk(true);
     decoder.set_ignore_iccp_chunk(true);
     let header = decoder.read_header_info().map_err(damaged)?;
@@ -45,10 +25,27 @@ fn decode(bytes: &[u8]) -> Result<(u32, Vec<u8>)> {
         return Err(Error::new(ErrorKind::Damaged, message));
     }
 
-    let mut reader = decoder.read_info().map_err(damaged)?;
+    let reader = decoder.read_info().map_err(damaged)?;
     if reader.info().frame_control.is_some_and(|f| (f.width, f.height) != (width, height)) {
         return Err(invalid("the picture's first frame does not fill it"));
     }
+    Ok(reader)
+}
+
+/// The picture's width, and its pixels in 8-bit RGB.
+pub(super) fn colors(bytes: &[u8]) -> Result<(usize, Vec<[u8; 3]>)> {
+    let mut reader = open(bytes, Transformations::normalize_to_color8())?;
+    let mut samples = vec![0; reader.output_buffer_size().unwrap_or(0)];
+    let frame = reader.next_frame(&mut samples).map_err(damaged)?;
+    let pixels = samples.chunks_exact(frame.color_type.samples());
+    let color = |pixel: &[u8]| pixel.first_chunk().copied().unwrap_or([pixel[0]; 3]);
+    Ok((frame.width as usize, pixels.map(color).collect()))
+}
+
+/// The picture's width, and its pixels as big-endian 16-bit greys.
+pub(super) fn greys(bytes: &[u8]) -> Result<(u32, Vec<u8>)> {
+    let mut reader = open(bytes, Transformations::EXPAND)?;
+    let (width, height) = reader.info().size();
     let format = reader.output_color_type();
     let stride = width as usize * 2;
     let mut greys = vec![0; stride * height as usize];

@@ -1,5 +1,8 @@
 //! Checks on public files, in the folder that `WAYWORLD_DATA` names.
 
+mod meshes;
+mod routes;
+
 use std::collections::{HashMap, HashSet};
 use std::path::{Path, PathBuf};
 
@@ -48,25 +51,32 @@ fn scenes_match_another_parser() {
     }
 }
 
+/// A grey picture's width, and its pixels from 0 to 255.
+fn greys(path: &Path) -> (usize, Vec<f64>) {
+    let bytes = std::io::Cursor::new(std::fs::read(path).unwrap());
+    let mut reader = png::Decoder::new(bytes).read_info().unwrap();
+    let mut pixels = vec![0; reader.output_buffer_size().unwrap()];
+    let frame = reader.next_frame(&mut pixels).unwrap();
+    let wide = |&pair: &[u8; 2]| f64::from(u16::from_be_bytes(pair)) / 257.0;
+    let greys = match frame.bit_depth {
+        png::BitDepth::Eight => pixels.into_iter().map(f64::from).collect(),
+        _ => pixels.as_chunks().0.iter().map(wide).collect(),
+    };
+    (frame.width as usize, greys)
+}
+
 #[test]
 fn heights_match_the_pixels() {
     for path in files("heightmap", "png") {
-        let bytes = std::io::Cursor::new(std::fs::read(&path).unwrap());
-        let mut reader = png::Decoder::new(bytes).read_info().unwrap();
-        let mut pixels = vec![0; reader.output_buffer_size().unwrap()];
-        let frame = reader.next_frame(&mut pixels).unwrap();
+        let (width, greys) = greys(&path);
         let level = open(&path, &ImportOptions::default()).unwrap();
         let mut columns = 0;
         each_span(&*level, |[x, z], _, top, _| {
-            let at = z as usize * frame.width as usize + x as usize;
-            let grey = match frame.bit_depth {
-                png::BitDepth::Eight => f64::from(pixels[at]),
-                _ => f64::from(u16::from_be_bytes([pixels[2 * at], pixels[2 * at + 1]])) / 257.0,
-            };
+            let grey = greys[z as usize * width + x as usize];
             assert!((f64::from(top) * level.info().height_step() - grey).abs() < 0.002, "{path:?}");
             columns += 1;
         });
-        assert_eq!(columns, frame.width * frame.height);
+        assert_eq!(columns, greys.len());
     }
 }
 
@@ -91,9 +101,13 @@ fn regions_match_their_own_height_maps() {
     }
 }
 
-fn surface_heights(region: &[u8], chunk: usize) -> Vec<i64> {
+fn chunk_nbt(region: &[u8], chunk: usize) -> Vec<u8> {
     let sector = u32::from_be_bytes(region.as_chunks().0[chunk]) as usize >> 8;
-    let nbt = miniz_oxide::inflate::decompress_to_vec_zlib(&region[sector * 4096 + 5..]).unwrap();
+    miniz_oxide::inflate::decompress_to_vec_zlib(&region[sector * 4096 + 5..]).unwrap()
+}
+
+fn surface_heights(region: &[u8], chunk: usize) -> Vec<i64> {
+    let nbt = chunk_nbt(region, chunk);
     let member = |value: Value, name: &str| match value {
         Value::Compound(mut members) => members.remove(name).unwrap(),
         _ => panic!("no {name}"),

@@ -1,0 +1,197 @@
+// Bakes an OBJ level with Recast, as its demo's solo mesh does, and finds routes with Detour.
+//
+// Usage: mesh OBJ POINTS CELL HEIGHT RADIUS CLIMB SLOPE PAIRS
+//
+// POINTS has a line of X Y Z for each place to try. Those on the navmesh are paired in order.
+// Prints the microseconds from file to navmesh, and then for each pair the numbers of its two
+// points and the route's horizontal length, or -1 if there is none.
+
+#include <DetourCommon.h>
+#include <DetourNavMesh.h>
+#include <DetourNavMeshBuilder.h>
+#include <DetourNavMeshQuery.h>
+#include <Recast.h>
+
+#include <chrono>
+#include <cmath>
+#include <cstdio>
+#include <cstdlib>
+#include <fstream>
+#include <memory>
+#include <string>
+#include <vector>
+
+namespace {
+
+constexpr int kRounds = 3;
+constexpr int kMaxPath = 4096;
+// The demo has 0.2 at a cell of 0.3. A quarter of a cell keeps rounding from deciding steps.
+constexpr float kHeightStepInCells = 0.25f;
+
+struct Body {
+  float cell, height, radius, climb, slope;
+};
+
+struct Level {
+  std::vector<float> vertices;
+  std::vector<int> triangles;
+};
+
+struct Stand {
+  int number;
+  dtPolyRef poly;
+  float at[3];
+};
+
+void require(bool done, const char* what) {
+  if (done) return;
+  std::fprintf(stderr, "%s failed\n", what);
+  std::exit(1);
+}
+
+Level readLevel(const char* path) {
+  std::ifstream file(path);
+  Level level;
+  for (std::string line; std::getline(file, line);) {
+    char* rest = &line[0] + (line.empty() ? 0 : 1);
+    if (line.rfind("v ", 0) == 0) {
+      for (int axis = 0; axis < 3; ++axis) level.vertices.push_back(std::strtof(rest, &rest));
+    } else if (line.rfind("f ", 0) == 0) {
+      std::vector<int> face;
+      while (const long index = std::strtol(rest, &rest, 10)) {
+        face.push_back(index - 1);
+        while (*rest != 0 && *rest != ' ') ++rest;
+      }
+      for (size_t last = 2; last < face.size(); ++last) {
+        level.triangles.insert(level.triangles.end(), {face[0], face[last - 1], face[last]});
+      }
+    }
+  }
+  require(!level.triangles.empty(), "reading the level");
+  return level;
+}
+
+void rasterize(rcContext& context, const Level& level, const Body& body, rcCompactHeightfield& compact) {
+  const int vertices = level.vertices.size() / 3;
+  const int triangles = level.triangles.size() / 3;
+  const float step = body.cell * kHeightStepInCells;
+  const int height = std::ceil(body.height / step - 1e-3f);
+  const int climb = std::floor(body.climb / step + 1e-3f);
+  float min[3], max[3];
+  int width = 0, depth = 0;
+  rcCalcBounds(level.vertices.data(), vertices, min, max);
+  rcCalcGridSize(min, max, body.cell, &width, &depth);
+  rcHeightfield field;
+  require(rcCreateHeightfield(&context, field, width, depth, min, max, body.cell, step), "heightfield");
+  std::vector<unsigned char> areas(triangles);
+  rcMarkWalkableTriangles(&context, body.slope, level.vertices.data(), vertices, level.triangles.data(),
+                          triangles, areas.data());
+  require(rcRasterizeTriangles(&context, level.vertices.data(), vertices, level.triangles.data(),
+                               areas.data(), triangles, field, climb),
+          "rasterising");
+  rcFilterLowHangingWalkableObstacles(&context, climb, field);
+  rcFilterLedgeSpans(&context, height, climb, field);
+  rcFilterWalkableLowHeightSpans(&context, height, field);
+  require(rcBuildCompactHeightfield(&context, height, climb, field, compact), "compaction");
+  require(rcErodeWalkableArea(&context, std::ceil(body.radius / body.cell - 1e-3f), compact), "erosion");
+}
+
+std::unique_ptr<dtNavMesh> bake(const Level& level, const Body& body) {
+  rcContext context(false);
+  rcCompactHeightfield compact;
+  rasterize(context, level, body, compact);
+  require(rcBuildDistanceField(&context, compact), "distances");
+  require(rcBuildRegions(&context, compact, 0, 8 * 8, 20 * 20), "regions");
+  rcContourSet contours;
+  require(rcBuildContours(&context, compact, 1.3f, 12 / body.cell, contours), "contours");
+  rcPolyMesh mesh;
+  require(rcBuildPolyMesh(&context, contours, DT_VERTS_PER_POLYGON, mesh), "polygons");
+  const std::unique_ptr<rcPolyMeshDetail, void (*)(rcPolyMeshDetail*)> detail(rcAllocPolyMeshDetail(),
+                                                                              rcFreePolyMeshDetail);
+  require(rcBuildPolyMeshDetail(&context, mesh, compact, 6 * body.cell, 0.2f, *detail), "detail");
+  for (int poly = 0; poly < mesh.npolys; ++poly) mesh.flags[poly] = 1;
+
+  dtNavMeshCreateParams params{};
+  params.verts = mesh.verts;
+  params.vertCount = mesh.nverts;
+  params.polys = mesh.polys;
+  params.polyAreas = mesh.areas;
+  params.polyFlags = mesh.flags;
+  params.polyCount = mesh.npolys;
+  params.nvp = mesh.nvp;
+  params.detailMeshes = detail->meshes;
+  params.detailVerts = detail->verts;
+  params.detailVertsCount = detail->nverts;
+  params.detailTris = detail->tris;
+  params.detailTriCount = detail->ntris;
+  params.walkableHeight = body.height;
+  params.walkableRadius = body.radius;
+  params.walkableClimb = body.climb;
+  rcVcopy(params.bmin, mesh.bmin);
+  rcVcopy(params.bmax, mesh.bmax);
+  params.cs = mesh.cs;
+  params.ch = mesh.ch;
+  params.buildBvTree = true;
+  unsigned char* data = nullptr;
+  int length = 0;
+  require(dtCreateNavMeshData(&params, &data, &length), "tile data");
+  auto navmesh = std::make_unique<dtNavMesh>();
+  require(dtStatusSucceed(navmesh->init(data, length, DT_TILE_FREE_DATA)), "the navmesh");
+  return navmesh;
+}
+
+std::vector<Stand> readStands(const char* path, const dtNavMeshQuery& query, const Body& body) {
+  std::ifstream file(path);
+  std::vector<Stand> stands;
+  const dtQueryFilter filter;
+  const float reach[3] = {body.cell, body.climb, body.cell};
+  float point[3];
+  for (int number = 0; file >> point[0] >> point[1] >> point[2]; ++number) {
+    Stand stand{number, 0, {}};
+    query.findNearestPoly(point, reach, &filter, &stand.poly, stand.at);
+    if (stand.poly != 0 && dtVdist2D(point, stand.at) < 1e-3f && std::fabs(point[1] - stand.at[1]) < body.climb) {
+      stands.push_back(stand);
+    }
+  }
+  return stands;
+}
+
+float routeLength(const dtNavMeshQuery& query, const Stand& from, const Stand& to) {
+  const dtQueryFilter filter;
+  std::vector<dtPolyRef> polys(kMaxPath);
+  std::vector<float> corners(3 * kMaxPath);
+  int count = 0;
+  const dtStatus status = query.findPath(from.poly, to.poly, from.at, to.at, &filter, polys.data(), &count, kMaxPath);
+  require(dtStatusSucceed(status) && !dtStatusDetail(status, DT_OUT_OF_NODES | DT_BUFFER_TOO_SMALL), "the search");
+  if (polys[count - 1] != to.poly) return -1;
+  query.findStraightPath(from.at, to.at, polys.data(), count, corners.data(), nullptr, nullptr, &count, kMaxPath);
+  float length = 0;
+  for (int corner = 1; corner < count; ++corner) length += dtVdist2D(&corners[3 * corner - 3], &corners[3 * corner]);
+  return length;
+}
+
+}  // namespace
+
+int main(int argc, char** argv) {
+  require(argc == 9, "usage: mesh OBJ POINTS CELL HEIGHT RADIUS CLIMB SLOPE PAIRS;");
+  const auto number = [&](int at) { return std::strtof(argv[at], nullptr); };
+  const Body body{number(3), number(4), number(5), number(6), number(7)};
+  std::unique_ptr<dtNavMesh> navmesh;
+  double best = 1e30;
+  for (int round = 0; round < kRounds; ++round) {
+    const auto start = std::chrono::steady_clock::now();
+    navmesh = bake(readLevel(argv[1]), body);
+    best = rcMin(best, std::chrono::duration<double, std::micro>(std::chrono::steady_clock::now() - start).count());
+  }
+  std::printf("%f\n", best);
+
+  dtNavMeshQuery query;
+  require(dtStatusSucceed(query.init(navmesh.get(), 65535)), "the query");
+  const std::vector<Stand> stands = readStands(argv[2], query, body);
+  const size_t pairs = std::atoi(argv[8]);
+  require(stands.size() >= 2 * pairs, "finding enough places to stand");
+  for (size_t pair = 0; pair < pairs; ++pair) {
+    const Stand &from = stands[2 * pair], &to = stands[2 * pair + 1];
+    std::printf("%d %d %f\n", from.number, to.number, routeLength(query, from, to));
+  }
+}

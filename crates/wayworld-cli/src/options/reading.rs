@@ -1,0 +1,111 @@
+//! The options that say how a level file is read.
+
+use std::path::PathBuf;
+
+use clap::Args;
+use wayworld::Result;
+use wayworld_import::{ImportOptions, MaterialRules, UpAxis};
+
+pub(super) enum Reading {
+    Rules(MaterialRules),
+    Scale(f64),
+    Up(UpAxis),
+    VerticalScale(f64),
+    BaseHeight(f64),
+    SeaLevel(f64),
+    SurfaceImage(PathBuf),
+    RawWidth(u32),
+    BigEndian(bool),
+}
+
+impl Reading {
+    pub(super) fn name(&self) -> &'static str {
+        match self {
+            Self::Rules(_) => "rules",
+            Self::Scale(_) => "scale",
+            Self::Up(_) => "up axis",
+            Self::VerticalScale(_) => "vertical scale",
+            Self::BaseHeight(_) => "base height",
+            Self::SeaLevel(_) => "sea level",
+            Self::SurfaceImage(_) => "surface image",
+            Self::RawWidth(_) => "raw width",
+            Self::BigEndian(_) => "big endian",
+        }
+    }
+
+    /// Rules add up, and otherwise a later option wins.
+    pub(super) fn combine<'a>(all: impl Iterator<Item = &'a Self>) -> Result<ImportOptions> {
+        let (mut options, mut rules) = (ImportOptions::default(), MaterialRules::default());
+        for reading in all {
+            match *reading {
+                Self::Rules(ref more) => rules = rules.then(more)?,
+                Self::Scale(scale) => options = options.with_scale(scale),
+                Self::Up(axis) => options = options.with_up(axis),
+                Self::VerticalScale(scale) => options = options.with_vertical_scale(scale),
+                Self::BaseHeight(height) => options = options.with_base_height(height),
+                Self::SeaLevel(height) => options = options.with_sea_level(height),
+                Self::SurfaceImage(ref path) => options = options.with_surface_image(path),
+                Self::RawWidth(width) => options = options.with_raw_width(width),
+                Self::BigEndian(is_big) => options = options.with_big_endian(is_big),
+            }
+        }
+        Ok(options.with_rules(rules))
+    }
+}
+
+#[derive(Args)]
+#[command(next_help_heading = "Level options")]
+pub(super) struct ReadingFlags {
+    /// A file of rules for blocks, materials, nodes, layers or colours, one a line
+    #[arg(long, value_name = "FILE")]
+    rules: Option<PathBuf>,
+    /// One more rule, such as "mud = cost 3" or "*_leaves = opaque"; may be repeated
+    #[arg(long, value_name = "NAME = TRAITS")]
+    rule: Vec<String>,
+    /// World units in a mesh's unit or a heightmap's pixel; 0.01 for centimetres [default: 1]
+    #[arg(long, value_name = "UNITS", allow_negative_numbers = true)]
+    scale: Option<f64>,
+    /// The axis of a mesh that points up [default: y]
+    #[arg(long, value_name = "x|y|z", alias = "up")]
+    up_axis: Option<UpAxis>,
+    /// How far white is above black in a heightmap [default: 255]
+    #[arg(long, value_name = "UNITS", allow_negative_numbers = true)]
+    vertical_scale: Option<f64>,
+    /// The height of black in a heightmap [default: 0]
+    #[arg(long, value_name = "UNITS", allow_negative_numbers = true)]
+    base_height: Option<f64>,
+    /// The height of the water on a heightmap
+    #[arg(long, value_name = "UNITS", allow_negative_numbers = true)]
+    sea_level: Option<f64>,
+    /// A PNG over a heightmap: grey costs, or colours that the rules name
+    #[arg(long, value_name = "FILE")]
+    surface_image: Option<PathBuf>,
+    /// The heights in a row of a raw heightmap [default: it is square]
+    #[arg(long, value_name = "N")]
+    raw_width: Option<u32>,
+    /// A raw heightmap has the high byte first
+    #[arg(long)]
+    big_endian: bool,
+}
+
+impl ReadingFlags {
+    pub(super) fn resolve(&self) -> Result<Vec<Reading>> {
+        let file = self.rules.iter().map(MaterialRules::open);
+        let typed = self.rule.iter().map(|rule| {
+            MaterialRules::parse(rule)
+                .map_err(|error| error.within(format_args!("--rule {rule:?}")))
+        });
+        let others = [
+            self.scale.map(Reading::Scale),
+            self.up_axis.map(Reading::Up),
+            self.vertical_scale.map(Reading::VerticalScale),
+            self.base_height.map(Reading::BaseHeight),
+            self.sea_level.map(Reading::SeaLevel),
+            self.surface_image.clone().map(Reading::SurfaceImage),
+            self.raw_width.map(Reading::RawWidth),
+            self.big_endian.then_some(Reading::BigEndian(true)),
+        ];
+        let rules = file.chain(typed).map(|rules| rules.map(Reading::Rules));
+        rules.chain(others.into_iter().flatten().map(Ok)).collect()
+    }
+}

@@ -1,0 +1,67 @@
+//! What a name says by its words alone, such as `Floor_Mud_cost3` or `FrontDoor`.
+
+use wayworld::Result;
+use wayworld::space::Layers;
+
+use super::Traits;
+
+/// With one of these, a name is of something round a door.
+const NOT_DOORS: [&str; 10] =
+    ["frame", "wall", "way", "step", "arch", "floor", "opening", "lintel", "jamb", "trap"];
+/// Prefixes and suffixes that say nothing of what a thing is.
+const FILLERS: [&str; 9] = ["m", "mi", "sm", "mat", "material", "mesh", "plane", "surface", "area"];
+
+/// In lower case. They end at anything but a letter or a number, between the two, and at a capital.
+pub(crate) fn words(name: &str) -> Vec<String> {
+    let is_copy = |(_, tail): &(&str, &str)| tail.len() == 3 && tail.parse::<u16>().is_ok();
+    // Blender tells copies apart by `.001`.
+    let name = name.rsplit_once('.').filter(is_copy).map_or(name, |(stem, _)| stem);
+    let (mut words, mut before) = (vec![String::new()], ' ');
+    for c in name.chars() {
+        let in_number = c.is_ascii_digit() || c == '.' && before.is_ascii_digit();
+        let goes_on = match in_number {
+            true => before.is_ascii_digit() || before == '.',
+            false => before.is_alphabetic() && !(c.is_uppercase() && before.is_lowercase()),
+        };
+        before = if in_number || c.is_alphabetic() { c } else { ' ' };
+        if !goes_on || before == ' ' {
+            words.push(String::new());
+        }
+        if let Some(word) = words.last_mut().filter(|_| before != ' ') {
+            word.extend(c.to_lowercase());
+        }
+    }
+    words.retain(|word| !word.is_empty());
+    words
+}
+
+impl Traits {
+    pub(crate) fn of_name(name: &str) -> Result<Self> {
+        let words = words(name);
+        let has = |any: &[&str]| words.iter().any(|word| any.contains(&word.as_str()));
+        let after = |key: &str| words.windows(2).find(|pair| pair[0] == key).map(|pair| &pair[1]);
+        let is_number = |word: &str| word.starts_with(|c: char| c.is_ascii_digit());
+        // A water tower is not water.
+        let is_only = |thing: &str| {
+            let says_nothing = |w: &str| w == "cost" || is_number(w) || FILLERS.contains(&w);
+            has(&[thing]) && words.iter().all(|word| word == thing || says_nothing(word))
+        };
+        let is_door = has(&["door"]) && !has(&NOT_DOORS);
+        let joined = words.concat();
+        let cost = after("cost").filter(|word| is_number(word)).map(|cost| Self::parse_cost(cost));
+        Ok(Self {
+            opaque: has(&["glass"]).then_some(false),
+            walkable: (has(&["blocked", "unwalkable"]) || joined.contains("nowalk"))
+                .then_some(false),
+            layer: [("water", Layers::WATER), ("road", Layers::ROAD)]
+                .into_iter()
+                .find_map(|(word, layer)| is_only(word).then_some(layer)),
+            cost: cost.transpose().map_err(|error| error.within(format_args!("`{name:.60}`")))?,
+            door: is_door.then_some(true),
+            closed: (is_door && has(&["closed", "locked"])).then_some(true),
+            key: after("key").filter(|_| is_door).cloned(),
+            ignored: (has(&["ignore"]) || joined.contains("nocolli")).then_some(true),
+            ..Self::default()
+        })
+    }
+}

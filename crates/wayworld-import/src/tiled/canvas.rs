@@ -1,0 +1,83 @@
+//! The tiles of a map, as its layers are laid one over another.
+
+use std::collections::HashMap;
+
+use wayworld::Result;
+use wayworld::space::Column;
+use wayworld::terrain::{MaterialId, Palette, PatchKey};
+
+use crate::input::limit;
+use crate::rules::Traits;
+
+/// Patches of 16×16 tiles that hold anything: 256 MiB.
+const MAX_PATCHES: usize = 1 << 19;
+
+pub(super) type Patches = HashMap<PatchKey, Box<[MaterialId; 256]>>;
+
+/// What a tile or a shape does to the map under it.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Brush {
+    /// Makes a floor where there is nothing.
+    Plain,
+    Wall,
+    /// Makes this floor of anything but a wall.
+    Surface(MaterialId),
+    /// Makes this floor of anything.
+    Bridge(MaterialId),
+}
+
+#[derive(Default)]
+pub(super) struct Canvas {
+    pub palette: Palette,
+    pub patches: Patches,
+    pub has_walls: bool,
+    floors: Vec<(Traits, MaterialId)>,
+}
+
+impl Canvas {
+    pub(super) fn brush(&mut self, traits: &Traits) -> Result<Brush> {
+        let &Traits { layer, cost, color, .. } = traits;
+        let floor = Traits { layer, cost, color, ..Traits::default() };
+        let material = match self.floors.iter().find(|known| known.0 == floor) {
+            _ if traits.walkable == Some(false) => return Ok(Brush::Wall),
+            _ if floor == Traits::default() => MaterialId::GROUND,
+            Some(known) => known.1,
+            None => {
+                let material = floor.add_to(&mut self.palette, &floor.kind_name())?;
+                self.floors.push((floor, material));
+                material
+            }
+        };
+        Ok(match traits.walkable {
+            Some(_) => Brush::Bridge(material),
+            None if material == MaterialId::GROUND => Brush::Plain,
+            None => Brush::Surface(material),
+        })
+    }
+
+    pub(super) fn paint(&mut self, Column { x, z }: Column, brush: Brush) -> Result<()> {
+        if self.patches.len() > MAX_PATCHES {
+            return Err(limit(format!(
+                "the map fills more than {MAX_PATCHES} squares of 16×16 tiles"
+            )));
+        }
+        let patch = self.patches.entry(PatchKey::containing(x, z));
+        let tile = &mut patch.or_insert_with(|| Box::new([MaterialId::AIR; 256]))[index(x, z)];
+        *tile = match (brush, *tile) {
+            (Brush::Wall, _) | (Brush::Surface(_), MaterialId::WALL) => MaterialId::WALL,
+            (Brush::Surface(floor) | Brush::Bridge(floor), _) => floor,
+            (Brush::Plain, MaterialId::AIR) => MaterialId::GROUND,
+            (Brush::Plain, as_it_is) => as_it_is,
+        };
+        self.has_walls |= brush == Brush::Wall;
+        Ok(())
+    }
+
+    pub(super) fn get(&self, Column { x, z }: Column) -> MaterialId {
+        self.patches.get(&PatchKey::containing(x, z)).map_or(MaterialId::AIR, |p| p[index(x, z)])
+    }
+}
+
+fn index(x: i32, z: i32) -> usize {
+    ((z & 15) << 4 | x & 15) as usize
+}

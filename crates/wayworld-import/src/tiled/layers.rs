@@ -1,0 +1,243 @@
+//! Lays a map's layers onto the canvas.
+
+use std::collections::HashMap;
+use std::collections::hash_map::Entry;
+
+use wayworld::Result;
+use wayworld::terrain::MaterialId;
+
+use super::canvas::{Brush, Canvas};
+use super::data::{self, Rectangle};
+use super::meaning::Meaning;
+use super::object::Object;
+use super::outline::{Cover, MAX_WORK, Outline, sum, too_much_work};
+use super::plane::{Cell, Plane, Point};
+use super::tileset::Tilesets;
+use super::xml::Element;
+use crate::MaterialRules;
+use crate::input::limit;
+use crate::rules::Traits;
+
+const MAX_GROUP_DEPTH: u32 = 64;
+const MAX_DOORS: usize = 1 << 16;
+/// How far a tile's collision shapes count from its own cell.
+const TILE_REACH: i32 = 64;
+
+/// A layer of tiles or of objects, with what its groups hand down.
+pub(super) struct Layer<'a> {
+    pub element: Element<'a>,
+    pub meaning: Meaning,
+    /// In pixels.
+    pub offset: Point,
+}
+
+impl<'a> Layer<'a> {
+    /// Appends the layers inside this one, from the bottom up.
+    pub(super) fn collect(
+        &self,
+        rules: &MaterialRules,
+        depth: u32,
+        found: &mut Vec<Self>,
+    ) -> Result<()> {
+        if depth > MAX_GROUP_DEPTH {
+            return Err(self
+                .element
+                .blame(limit(format!("groups are over {MAX_GROUP_DEPTH} deep"))));
+        }
+        let is_layer =
+            |child: &Element<'_>| matches!(child.tag(), "layer" | "objectgroup" | "group");
+        for element in self.element.children().filter(is_layer) {
+            let meaning = self.meaning.clone().then(&Meaning::of(element, rules)?);
+            let offset = sum(self.offset, element.pair(["offsetx", "offsety"])?);
+            let layer = Self { element, meaning, offset };
+            match element.tag() {
+                "group" => layer.collect(rules, depth + 1, found)?,
+                _ if layer.meaning.is_ignored() => {}
+                _ => found.push(layer),
+            }
+        }
+        Ok(())
+    }
+}
+
+pub(super) struct PlacedDoor {
+    pub name: String,
+    pub traits: Traits,
+    pub cells: Vec<Cell>,
+}
+
+/// What one tile id does wherever a layer has it.
+struct Stamp {
+    brush: Brush,
+    /// The cells that its collision shapes block, from its own.
+    walls: Vec<Cell>,
+    door: Option<Traits>,
+}
+
+pub(super) struct Painter<'a> {
+    pub plane: &'a Plane,
+    pub canvas: Canvas,
+    pub doors: Vec<PlacedDoor>,
+    /// Whether any tile is a floor.
+    pub has_ground: bool,
+    bounds: Rectangle,
+    work_left: u64,
+}
+
+impl<'a> Painter<'a> {
+    /// `tiles` is how many the layers have.
+    pub(super) fn new(plane: &'a Plane, bounds: Rectangle, tiles: u64) -> Result<Self> {
+        let work_left = MAX_WORK.checked_sub(tiles).ok_or_else(too_much_work)?;
+        let (canvas, doors) = Default::default();
+        Ok(Self { plane, canvas, doors, has_ground: false, bounds, work_left })
+    }
+
+    pub(super) fn tiles(
+        &mut self,
+        layer: &Layer<'_>,
+        blocks: &[(Rectangle, Element<'_>)],
+        tilesets: &Tilesets,
+        rules: &MaterialRules,
+    ) -> Result<()> {
+        let mut stamps = HashMap::new();
+        for &block in blocks {
+            let ids = data::ids(layer.element, block)?;
+            for (tile @ [x, y], id) in block.0.tiles().zip(ids).filter(|&(_, id)| id != 0) {
+                let stamp = match stamps.entry(id) {
+                    Entry::Occupied(known) => Ok(known.into_mut()),
+                    Entry::Vacant(new) => {
+                        self.stamp(id, layer, tilesets, rules).map(|s| new.insert(s))
+                    }
+                };
+                stamp
+                    .and_then(|stamp| {
+                        stamp.as_ref().map_or(Ok(()), |stamp| self.apply(stamp, tile))
+                    })
+                    .map_err(|e| block.1.blame(e.within(format_args!("tile ({x}, {y})"))))?;
+            }
+        }
+        Ok(())
+    }
+
+    fn stamp(
+        &mut self,
+        id: u32,
+        layer: &Layer<'_>,
+        tilesets: &Tilesets,
+        rules: &MaterialRules,
+    ) -> Result<Option<Stamp>> {
+        let Some(tile) = tilesets.tile(id, rules)? else { return Ok(None) };
+        // A layer of walls may be drawn with any tile, and one of bridges too.
+        let meaning = tile.meaning.clone().then(&layer.meaning);
+        if meaning.is_ignored() {
+            return Ok(None);
+        }
+        let mut walls = Vec::new();
+        if meaning.traits.walkable != Some(true) && !meaning.is_door() {
+            let (plane, bounds) = (self.plane, [[-TILE_REACH; 2], [TILE_REACH; 2]]);
+            let mut cover = Cover { plane, bounds, work_left: &mut self.work_left };
+            for shape in tile.shapes_in_layer(plane) {
+                walls.extend(cover.cells(&shape.map(|pixel| plane.axial_offset(pixel)), true)?);
+            }
+        }
+        let (brush, door) = (self.canvas.brush(&meaning.floor()?)?, meaning.is_door());
+        self.has_ground |= brush != Brush::Wall && !door && walls.is_empty();
+        Ok(Some(Stamp { brush, walls, door: door.then_some(meaning.traits) }))
+    }
+
+    fn apply(&mut self, stamp: &Stamp, tile: [i32; 2]) -> Result<()> {
+        let cell = self.plane.cell_of(tile);
+        self.paint([cell], stamp.brush)?;
+        self.work_left =
+            self.work_left.checked_sub(stamp.walls.len() as u64).ok_or_else(too_much_work)?;
+        let moved = |by: &Cell| [0, 1].map(|axis| cell[axis].saturating_add(by[axis]));
+        self.paint(stamp.walls.iter().map(moved), Brush::Wall)?;
+        let Some(traits) = stamp.door.clone() else { return Ok(()) };
+        self.add_door(PlacedDoor {
+            name: format!("door {},{}", tile[0], tile[1]),
+            traits,
+            cells: vec![cell],
+        })
+    }
+
+    pub(super) fn object(&mut self, object: &Object) -> Result<()> {
+        let Object { meaning, outline, collision_shapes, .. } = object;
+        if meaning.is_ignored() || meaning.link.is_some() {
+            return Ok(());
+        }
+        if meaning.is_door() {
+            let (name, traits) = (object.name.clone(), meaning.traits.clone());
+            let cells = self.cells(outline, true)?;
+            return self.add_door(PlacedDoor { name, traits, cells });
+        }
+        if !collision_shapes.is_empty() && meaning.traits.walkable != Some(true) {
+            return collision_shapes.iter().try_for_each(|shape| {
+                self.cells(shape, true).and_then(|cells| self.paint(cells, Brush::Wall))
+            });
+        }
+        match self.canvas.brush(&meaning.floor()?)? {
+            Brush::Plain => Ok(()),
+            brush => {
+                let cells = self.cells(outline, brush == Brush::Wall || !outline.is_closed)?;
+                self.paint(cells, brush)
+            }
+        }
+    }
+
+    /// Lays a brush on every tile that has nothing.
+    pub(super) fn fill_empty(&mut self, brush: Brush) -> Result<()> {
+        for tile in self.bounds.checked()?.tiles() {
+            let column = self.plane.layout.column(tile);
+            if self.canvas.get(column) == MaterialId::AIR {
+                self.canvas.paint(column, brush)?;
+            }
+        }
+        Ok(())
+    }
+
+    /// A door that is drawn over a wall makes a gap in it.
+    pub(super) fn open_doorways(&mut self) -> Result<()> {
+        for &cell in self.doors.iter().flat_map(|door| &door.cells) {
+            let column = self.plane.column(cell);
+            let is_wall = self.canvas.get(column) == MaterialId::WALL;
+            let brush = if is_wall { Brush::Bridge(MaterialId::GROUND) } else { Brush::Plain };
+            self.canvas.paint(column, brush)?;
+        }
+        Ok(())
+    }
+
+    fn add_door(&mut self, door: PlacedDoor) -> Result<()> {
+        if self.doors.len() == MAX_DOORS {
+            return Err(limit(format!("a map has at most {MAX_DOORS} doors")));
+        }
+        self.doors.extend((!door.cells.is_empty()).then_some(door));
+        Ok(())
+    }
+
+    /// Those that are on the map.
+    fn cells(&mut self, outline: &Outline, barrier: bool) -> Result<Vec<Cell>> {
+        let [min, max] = [self.bounds.min, self.bounds.max()];
+        let corners = [min, max, [min[0], max[1]], [max[0], min[1]]].map(|t| self.plane.cell_of(t));
+        let extreme = |pick: fn(i32, i32) -> i32, margin: i32| {
+            [0, 1].map(|axis| corners.iter().map(|c| c[axis]).fold(corners[0][axis], pick) + margin)
+        };
+        let bounds = [extreme(i32::min, -2), extreme(i32::max, 2)];
+        let mut cover = Cover { plane: self.plane, bounds, work_left: &mut self.work_left };
+        let mut cells = cover.cells(outline, barrier)?;
+        cells.retain(|&cell| self.is_on_map(cell));
+        Ok(cells)
+    }
+
+    fn is_on_map(&self, cell: Cell) -> bool {
+        self.bounds.contains(self.plane.layout.tile(self.plane.column(cell)))
+    }
+
+    fn paint(&mut self, cells: impl IntoIterator<Item = Cell>, brush: Brush) -> Result<()> {
+        for cell in cells {
+            if self.is_on_map(cell) {
+                self.canvas.paint(self.plane.column(cell), brush)?;
+            }
+        }
+        Ok(())
+    }
+}

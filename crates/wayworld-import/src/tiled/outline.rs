@@ -1,0 +1,175 @@
+//! The shapes of objects, and the cells that they cover.
+
+use std::collections::BTreeSet;
+use std::ops::RangeInclusive;
+
+use wayworld::Result;
+
+use super::plane::{Cell, Plane, Point};
+use super::xml::Element;
+use crate::input::limit;
+use crate::text;
+
+const ELLIPSE_CORNERS: u32 = 32;
+/// Cells and edges that the shapes of one map may visit.
+pub(super) const MAX_WORK: u64 = 1 << 28;
+
+#[derive(Clone, Debug)]
+pub(super) struct Outline {
+    /// One at least.
+    pub points: Vec<Point>,
+    pub is_closed: bool,
+}
+
+impl Outline {
+    pub(super) fn rectangle([width, height]: Point) -> Self {
+        Self {
+            points: vec![[0.0, 0.0], [width, 0.0], [width, height], [0.0, height]],
+            is_closed: true,
+        }
+    }
+
+    /// The shape that an object names, from its own origin; `None` for a rectangle.
+    pub(super) fn named(object: Element<'_>, size: Point) -> Result<Option<Self>> {
+        let tags = ["polygon", "polyline", "ellipse", "point"];
+        let Some(shape) = object.children().find(|child| tags.contains(&child.tag())) else {
+            return Ok(None);
+        };
+        let point = |pair: &str| {
+            let (x, y) = pair.split_once(',').unwrap_or((pair, ""));
+            Ok([text::number(x)?, text::number(y)?])
+        };
+        let on_ellipse = |corner| {
+            let unit = turned([0.5, 0.0], 360.0 * f64::from(corner) / f64::from(ELLIPSE_CORNERS));
+            [0, 1].map(|axis| (0.5 + unit[axis]) * size[axis])
+        };
+        let points = match shape.tag() {
+            "ellipse" => (0..ELLIPSE_CORNERS).map(on_ellipse).collect(),
+            _ => {
+                let pairs = shape.get("points").unwrap_or("0,0").split_whitespace();
+                pairs.map(point).collect::<Result<_>>().map_err(|error| shape.blame(error))?
+            }
+        };
+        Ok(Some(Self { points, is_closed: shape.tag() != "polyline" }))
+    }
+
+    pub(super) fn map(mut self, change: impl Fn(Point) -> Point) -> Self {
+        self.points.iter_mut().for_each(|point| *point = change(*point));
+        self
+    }
+
+    pub(super) fn middle(&self) -> Point {
+        let count = self.points.len() as f64;
+        [0, 1].map(|axis| self.points.iter().map(|point| point[axis]).sum::<f64>() / count)
+    }
+
+    fn edges(&self) -> impl Iterator<Item = [Point; 2]> {
+        let last =
+            self.points.last().filter(|_| self.is_closed).map(|&last| [last, self.points[0]]);
+        self.points.windows(2).map(|pair| [pair[0], pair[1]]).chain(last)
+    }
+}
+
+/// Clockwise on the screen.
+pub(super) fn turned([x, y]: Point, degrees: f64) -> Point {
+    let (sin, cos) = libm::sincos(degrees.to_radians());
+    [x * cos - y * sin, x * sin + y * cos]
+}
+
+pub(super) fn sum(a: Point, b: Point) -> Point {
+    [a[0] + b[0], a[1] + b[1]]
+}
+
+/// Finds the cells of shapes in axial coordinates, as far as they are within `bounds`.
+pub(super) struct Cover<'a> {
+    pub plane: &'a Plane,
+    pub bounds: [Cell; 2],
+    pub work_left: &'a mut u64,
+}
+
+impl Cover<'_> {
+    /// The cells whose middles are inside. A `barrier` also gets one wherever a step would cross
+    /// it without ending inside, so that it holds however thin it is. A tiny shape gets one cell.
+    pub(super) fn cells(&mut self, outline: &Outline, barrier: bool) -> Result<Vec<Cell>> {
+        // Shrunk a little, so that an edge between two tiles belongs to the inner one.
+        let middle = outline.middle();
+        let nudge = |p: Point| [0, 1].map(|i| p[i] + (middle[i] - p[i]).clamp(-1.0, 1.0) * 1e-5);
+        let outline = outline.clone().map(nudge);
+        let mut cells = if outline.is_closed { self.inside(&outline)? } else { Vec::new() };
+        if barrier {
+            let crossed = self.crossed(&outline, &cells)?;
+            cells.extend(crossed);
+        }
+        if cells.is_empty() {
+            cells.push(self.plane.cell_at(middle));
+        }
+        Ok(cells)
+    }
+
+    /// In order of row, and then along it.
+    fn inside(&mut self, outline: &Outline) -> Result<Vec<Cell>> {
+        let [min, max] = self.bounds;
+        let mut crossings = Vec::new();
+        for [a, b] in outline.edges() {
+            let rows = self.between(a[1], b[1], min[1]..=max[1])?;
+            crossings.extend(rows.map(|r| (r, at_line([a, b], [a[1], b[1]], r)[0])));
+        }
+        crossings.sort_by(|a, b| a.0.cmp(&b.0).then(a.1.total_cmp(&b.1)));
+        let mut cells = Vec::new();
+        for &[(r, enter), (_, leave)] in crossings.as_chunks().0 {
+            cells.extend(self.between(enter, leave, min[0]..=max[0])?.map(|q| [q, r]));
+        }
+        Ok(cells)
+    }
+
+    fn crossed(&mut self, outline: &Outline, inside: &[Cell]) -> Result<BTreeSet<Cell>> {
+        let is_inside =
+            |[q, r]: Cell| inside.binary_search_by_key(&[r, q], |c| [c[1], c[0]]).is_ok();
+        let [min, max] = self.bounds;
+        let mut cells = BTreeSet::new();
+        // Steps run along lines of equal r, of equal q, and on hex of equal q + r.
+        for [wq, wr] in
+            [[0, 1], [1, 0], [1, 1]].into_iter().take(2 + usize::from(self.plane.is_hex()))
+        {
+            let lines = min[0] * wq + min[1] * wr..=max[0] * wq + max[1] * wr;
+            for edge in outline.edges() {
+                let ends = edge.map(|[q, r]| q * f64::from(wq) + r * f64::from(wr));
+                for line in self.between(ends[0], ends[1], lines.clone())? {
+                    let along = at_line(edge, ends, line)[wq as usize].clamp(-1e9, 1e9);
+                    let cell = |at: f64| match at as i32 {
+                        q if wq == 0 => [q, line],
+                        r => [line - r * wr, r],
+                    };
+                    if !is_inside(cell(along.floor())) && !is_inside(cell(along.ceil())) {
+                        cells.insert(cell(along.round()));
+                    }
+                }
+            }
+        }
+        Ok(cells)
+    }
+
+    /// The whole numbers from the lesser value up to but not including the greater.
+    fn between(
+        &mut self,
+        a: f64,
+        b: f64,
+        within: RangeInclusive<i32>,
+    ) -> Result<RangeInclusive<i32>> {
+        let first = (a.min(b).ceil() as i32).max(*within.start());
+        let last = ((a.max(b).ceil() - 1.0) as i32).min(*within.end());
+        let work = 1 + (i64::from(last) - i64::from(first)).max(0) as u64;
+        *self.work_left = self.work_left.checked_sub(work).ok_or_else(too_much_work)?;
+        Ok(first..=last)
+    }
+}
+
+pub(super) fn too_much_work() -> wayworld::Error {
+    limit(format!("the map's layers and shapes cover more than {MAX_WORK} tiles in all"))
+}
+
+/// The point of an edge where a measure, which is `ends` at its ends, equals `line`.
+fn at_line([a, b]: [Point; 2], ends: Point, line: i32) -> Point {
+    let along = (f64::from(line) - ends[0]) / (ends[1] - ends[0]);
+    [0, 1].map(|axis| a[axis] + (b[axis] - a[axis]) * along)
+}

@@ -1,0 +1,181 @@
+//! Tilesets: what each tile is, and where its collision shapes go when it is placed.
+
+use std::collections::BTreeMap;
+use std::path::Path;
+use std::rc::Rc;
+
+use wayworld::Result;
+
+use super::meaning::Meaning;
+use super::outline::{Outline, sum, turned};
+use super::plane::{Plane, Point};
+use super::xml::{self, Element};
+use crate::MaterialRules;
+use crate::input::invalid;
+
+/// The top bits of a global tile id. On hex the last two turn a tile by 60° and by 120°.
+const FLIPS: [u32; 4] = [1 << 31, 1 << 30, 1 << 29, 1 << 28];
+const ID_BITS: u32 = (1 << 28) - 1;
+/// Widths and heights from an image's top left corner.
+const ALIGNMENTS: [(&str, Point); 9] = [
+    ("topleft", [0.0, 0.0]),
+    ("top", [0.5, 0.0]),
+    ("topright", [1.0, 0.0]),
+    ("left", [0.0, 0.5]),
+    ("center", [0.5, 0.5]),
+    ("right", [1.0, 0.5]),
+    ("bottomleft", [0.0, 1.0]),
+    ("bottom", [0.5, 1.0]),
+    ("bottomright", [1.0, 1.0]),
+];
+
+/// By first global id.
+pub(super) struct Tilesets(BTreeMap<u32, Rc<Tileset>>);
+
+struct Tileset {
+    name: String,
+    offset: Point,
+    alignment: Option<Point>,
+    fills_grid: bool,
+    plain: Kind,
+    kinds: BTreeMap<u32, Kind>,
+}
+
+#[derive(Clone)]
+struct Kind {
+    meaning: Meaning,
+    size: Point,
+    /// In pixels from the image's top left corner.
+    shapes: Rc<[Outline]>,
+}
+
+/// A tile of a tileset, with its flips.
+#[derive(Clone)]
+pub(super) struct Tile {
+    pub meaning: Meaning,
+    set: Rc<Tileset>,
+    size: Point,
+    shapes: Rc<[Outline]>,
+    flips: [bool; 4],
+}
+
+impl Tilesets {
+    /// Those of a map or a template, which is the file at `path`.
+    pub(super) fn read(owner: Element<'_>, path: &Path, rules: &MaterialRules) -> Result<Self> {
+        let (mut sets, mut files) = (BTreeMap::new(), BTreeMap::new());
+        for element in owner.all("tileset") {
+            let source = element.get("source");
+            let set = match (source, files.get(&source)) {
+                (None, _) => Rc::new(Tileset::read(element, rules)?),
+                (_, Some(known)) => Rc::clone(known),
+                (Some(name), None) => {
+                    xml::open(path, name, "tileset", |root, _| Tileset::read(root, rules))
+                        .map_err(|error| element.blame(error))?
+                        .into()
+                }
+            };
+            files.insert(source, Rc::clone(&set));
+            sets.insert(element.required("firstgid")?, set);
+        }
+        Ok(Self(sets))
+    }
+
+    /// `None` for no tile.
+    pub(super) fn tile(&self, gid: u32, rules: &MaterialRules) -> Result<Option<Tile>> {
+        let id = gid & ID_BITS;
+        if id == 0 {
+            return Ok(None);
+        }
+        let found = self.0.range(..=id).next_back();
+        let (first, set) = found.ok_or_else(|| invalid(format!("tile {id} is in no tileset")))?;
+        let Kind { meaning, size, shapes } =
+            set.kinds.get(&(id - first)).unwrap_or(&set.plain).clone();
+        let meaning = meaning.ruled(&format!("{}:{}", set.name, id - first), rules);
+        let flips = FLIPS.map(|bit| gid & bit != 0);
+        Ok(Some(Tile { meaning, set: Rc::clone(set), size, shapes, flips }))
+    }
+}
+
+impl Tileset {
+    fn read(set: Element<'_>, rules: &MaterialRules) -> Result<Self> {
+        let size = set.pair(["tilewidth", "tileheight"])?;
+        let plain = Kind { meaning: Meaning::of(set, rules)?, size, shapes: Rc::default() };
+        let mut kinds = BTreeMap::new();
+        for tile in set.all("tile") {
+            let sized = [Some(tile), tile.child("image")]
+                .into_iter()
+                .flatten()
+                .find(|e| e.get("width").is_some());
+            let objects = tile.all("objectgroup").flat_map(|group| group.all("object"));
+            let kind = Kind {
+                meaning: plain.meaning.clone().then(&Meaning::of(tile, rules)?),
+                size: sized.map_or(Ok(size), |element| element.pair(["width", "height"]))?,
+                shapes: objects
+                    .filter_map(|o| collision_shape(o).transpose())
+                    .collect::<Result<_>>()?,
+            };
+            kinds.insert(tile.required("id")?, kind);
+        }
+        Ok(Self {
+            name: set.name().into(),
+            offset: set
+                .child("tileoffset")
+                .map_or(Ok([0.0; 2]), |offset| offset.pair(["x", "y"]))?,
+            alignment: ALIGNMENTS
+                .iter()
+                .find(|a| Some(a.0) == set.get("objectalignment"))
+                .map(|a| a.1),
+            fills_grid: set.get("tilerendersize") == Some("grid"),
+            plain,
+            kinds,
+        })
+    }
+}
+
+/// A point marks a place on a tile, and stops nobody.
+fn collision_shape(object: Element<'_>) -> Result<Option<Outline>> {
+    let (at, size) = (object.pair(["x", "y"])?, object.pair(["width", "height"])?);
+    let degrees = object.number("rotation")?.unwrap_or(0.0);
+    let outline = Outline::named(object, size)?.unwrap_or_else(|| Outline::rectangle(size));
+    let has_size = outline.points.iter().any(|&point| point != outline.points[0]);
+    Ok(has_size.then(|| outline.map(|point| sum(at, turned(point, degrees)))))
+}
+
+impl Tile {
+    /// Its collision shapes in a tile layer, in pixels from the middle of its cell.
+    pub(super) fn shapes_in_layer(&self, plane: &Plane) -> Vec<Outline> {
+        let size = if self.set.fills_grid { plane.tile } else { self.size };
+        let is_swapped = self.flips[2] && !plane.is_hex();
+        let [width, height] = if is_swapped { [size[1], size[0]] } else { size };
+        // An image stands on the bottom left corner of its cell.
+        let middle = [(width - plane.tile[0]) / 2.0, (plane.tile[1] - height) / 2.0];
+        self.shapes_about(sum(middle, self.set.offset), size, plane)
+    }
+
+    /// Its box and its collision shapes as an object of `size`, in pixels from the object's origin.
+    pub(super) fn as_object(&self, size: Point, plane: &Plane) -> (Outline, Vec<Outline>) {
+        let size = if size.contains(&0.0) { self.size } else { size };
+        let anchor =
+            self.set.alignment.unwrap_or([if plane.is_isometric { 0.5 } else { 0.0 }, 1.0]);
+        let stretch = self.stretch(size);
+        let corner = [0, 1].map(|i| self.set.offset[i] * stretch[i] - anchor[i] * size[i]);
+        let shapes = self.shapes_about(sum(corner, size.map(|side| side / 2.0)), size, plane);
+        (Outline::rectangle(size).map(|point| sum(corner, point)), shapes)
+    }
+
+    fn stretch(&self, size: Point) -> Point {
+        [0, 1].map(|i| if self.size[i] > 0.0 { size[i] / self.size[i] } else { 1.0 })
+    }
+
+    fn shapes_about(&self, middle: Point, size: Point, plane: &Plane) -> Vec<Outline> {
+        let ([across, down, third, fourth], stretch) = (self.flips, self.stretch(size));
+        let place = |point: Point| {
+            let [x, y] = [0, 1].map(|i| point[i] * stretch[i] - size[i] / 2.0);
+            let [x, y] = if third && !plane.is_hex() { [y, x] } else { [x, y] };
+            let flipped = [if across { -x } else { x }, if down { -y } else { y }];
+            let turns = if plane.is_hex() { u8::from(third) + 2 * u8::from(fourth) } else { 0 };
+            sum(middle, turned(flipped, 60.0 * f64::from(turns)))
+        };
+        self.shapes.iter().map(|shape| shape.clone().map(place)).collect()
+    }
+}

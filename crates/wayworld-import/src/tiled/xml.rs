@@ -1,0 +1,126 @@
+//! Elements, attributes and custom properties.
+
+use std::path::Path;
+use std::str::FromStr;
+
+use roxmltree::{Document, Node, ParsingOptions};
+use wayworld::{Error, Result};
+
+use crate::input::{beside, guarded, invalid, parse_file};
+use crate::text;
+
+const MAX_XML_NODES: u32 = 1 << 24;
+
+#[derive(Clone, Copy)]
+pub(super) struct Element<'a>(Node<'a, 'a>);
+
+/// Hands `read` the document's root, which must be a `tag`.
+pub(super) fn parse<T>(
+    text: &str,
+    tag: &str,
+    read: impl FnOnce(Element<'_>) -> Result<T>,
+) -> Result<T> {
+    // Early versions of Tiled wrote a DOCTYPE. None wrote entities, which can unpack without bound.
+    if text.contains("<!ENTITY") {
+        return Err(invalid("XML entities can't be read"));
+    }
+    let options =
+        ParsingOptions { allow_dtd: true, nodes_limit: MAX_XML_NODES, ..Default::default() };
+    // Nothing may come before the declaration, so blank lines go after it.
+    let (blank, rest) = text.split_at(text.len() - text.trim_start().len());
+    let moved = (!blank.is_empty()).then(|| rest.replacen("?>", &format!("?>{blank}"), 1));
+    let document =
+        guarded(|| Document::parse_with_options(moved.as_deref().unwrap_or(text), options))?;
+    let document = document.map_err(|error| invalid(format!("not sound XML: {error}")))?;
+    match Element(document.root_element()) {
+        root if root.tag() == tag => read(root),
+        root => Err(invalid(format!("expected a Tiled <{tag}>, not <{:.24}>", root.tag()))),
+    }
+}
+
+/// The same for the file that `from` names. `read` also gets its path.
+pub(super) fn open<T>(
+    from: &Path,
+    name: &str,
+    tag: &str,
+    read: impl FnOnce(Element<'_>, &Path) -> Result<T>,
+) -> Result<T> {
+    let path = beside(from, name)?;
+    parse_file(&path, |bytes| match text::decode_any(bytes)? {
+        json if json.trim_start().starts_with('{') => Err(invalid("it is JSON; save it as XML")),
+        text => parse(&text, tag, |root| read(root, &path)),
+    })
+}
+
+impl<'a> Element<'a> {
+    pub(super) fn tag(self) -> &'a str {
+        self.0.tag_name().name()
+    }
+
+    /// With comments left out.
+    pub(super) fn text(self) -> String {
+        self.0.children().filter(Node::is_text).filter_map(|node| node.text()).collect()
+    }
+
+    pub(super) fn children(self) -> impl Iterator<Item = Self> {
+        self.0.children().filter(Node::is_element).map(Self)
+    }
+
+    pub(super) fn all(self, tag: &'a str) -> impl Iterator<Item = Self> {
+        self.children().filter(move |child| child.tag() == tag)
+    }
+
+    pub(super) fn child(self, tag: &'a str) -> Option<Self> {
+        self.all(tag).next()
+    }
+
+    pub(super) fn get(self, name: &str) -> Option<&'a str> {
+        self.0.attribute(name).map(str::trim).filter(|value| !value.is_empty())
+    }
+
+    pub(super) fn name(self) -> &'a str {
+        self.get("name").unwrap_or_default()
+    }
+
+    /// Tiled 1.9 called it `class`, and other versions `type`.
+    pub(super) fn class(self) -> &'a str {
+        self.get("class").or(self.get("type")).unwrap_or_default()
+    }
+
+    pub(super) fn whole<T: FromStr>(self, name: &str) -> Result<Option<T>> {
+        let wrong =
+            |value| self.error(format!("{name}=\"{value:.24}\" is not a whole number in range"));
+        self.get(name).map(|value| value.parse().map_err(|_| wrong(value))).transpose()
+    }
+
+    pub(super) fn required<T: FromStr>(self, name: &str) -> Result<T> {
+        self.whole(name)?.ok_or_else(|| self.error(format!("<{}> needs `{name}`", self.tag())))
+    }
+
+    pub(super) fn number(self, name: &str) -> Result<Option<f64>> {
+        self.get(name).map(text::number).transpose().map_err(|error| self.blame(error))
+    }
+
+    /// Each is 0 if it is left out.
+    pub(super) fn pair(self, [x, y]: [&str; 2]) -> Result<[f64; 2]> {
+        Ok([self.number(x)?.unwrap_or(0.0), self.number(y)?.unwrap_or(0.0)])
+    }
+
+    /// Custom properties, by names in lower case without `_`, `-` or spaces.
+    pub(super) fn properties(self) -> impl Iterator<Item = (String, String)> {
+        self.all("properties").flat_map(|list| list.all("property")).map(|property| {
+            let value = property.get("value").map_or_else(|| property.text(), String::from);
+            (property.name().to_lowercase().replace(['_', '-', ' '], ""), value.trim().into())
+        })
+    }
+
+    /// Puts the element's line in front of an error.
+    pub(super) fn blame(self, error: Error) -> Error {
+        let line = self.0.document().text_pos_at(self.0.range().start).row;
+        error.within(format_args!("line {line}"))
+    }
+
+    pub(super) fn error(self, message: impl Into<String>) -> Error {
+        self.blame(invalid(message))
+    }
+}
