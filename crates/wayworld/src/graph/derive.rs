@@ -1,19 +1,38 @@
 //! From the records of blocks, doors and links to nodes' words.
 
-use super::{APRON, BlockBook, BodyGraph, Fixtures, Live, Spot, Volume, Word};
-use crate::space::{Direction, MAX_DIRECTIONS, Place, SHORT_DIRECTIONS};
+use super::{APRON, Block, BlockBook, BodyGraph, Fixtures, Live, Spot, Volume, Word};
+use crate::space::{Column, Direction, MAX_DIRECTIONS, Place, SHORT_DIRECTIONS};
 
 /// How many columns from a record a word can depend on it: one long step.
 pub(crate) const WORD_MARGIN: i32 = 2;
 
 /// Makes the words of every node and ghost that a record in `volume` can bear on agree with the
-/// records. Safe beside searches and other writers.
-pub(crate) fn derive_words(graph: &BodyGraph, volume: Volume, fixtures: &Fixtures, live: &Live) {
+/// records, and with the places that props `seal`. Safe beside searches and other writers.
+pub(crate) fn derive_words(
+    graph: &BodyGraph,
+    volume: Volume,
+    fixtures: &Fixtures,
+    live: &Live,
+    seal: &impl Fn(Place) -> bool,
+) {
     let stored = Volume::of_region(&graph.grid, graph.key).grown(APRON, i32::MAX);
     let Some(reach) = volume.grown(WORD_MARGIN, 0).clipped(stored) else { return };
-    for spot in reach.columns().flat_map(|column| graph.column(column)) {
-        let derive = || derive(graph, spot, fixtures, &live.blocks());
-        graph.stack(spot.stack).rewrite_word(spot.slot, derive);
+    reach.columns().for_each(|column| graph.derive_column(column, fixtures, live, seal));
+}
+
+impl BodyGraph {
+    /// As [`derive_words`], for the nodes and ghosts of one column.
+    pub(crate) fn derive_column(
+        &self,
+        column: Column,
+        fixtures: &Fixtures,
+        live: &Live,
+        seal: &impl Fn(Place) -> bool,
+    ) {
+        for spot in self.column(column) {
+            let derive = || derive(self, spot, fixtures, &live.blocks(), seal);
+            self.stack(spot.stack).rewrite_word(spot.slot, derive);
+        }
     }
 }
 
@@ -28,9 +47,10 @@ struct Guarded {
 }
 
 impl Guarded {
-    fn at(place: Place, fixtures: &Fixtures, blocks: &BlockBook) -> Self {
+    fn at(place: Place, fixtures: &Fixtures, blocks: &BlockBook, is_sealed: bool) -> Self {
         let in_door = fixtures.doors_at(place).next().is_some();
-        blocks.at(place).fold(Self { place, in_door, ..Self::default() }, |sum, block| Self {
+        let blocks = blocks.at(place).chain(is_sealed.then(|| Block::node(place)));
+        blocks.fold(Self { place, in_door, ..Self::default() }, |sum, block| Self {
             exits: sum.exits | block.exits(),
             entries: sum.entries | block.entries(),
             sealed: sum.sealed || block.seals(),
@@ -39,14 +59,20 @@ impl Guarded {
     }
 }
 
-fn derive(graph: &BodyGraph, spot: Spot, fixtures: &Fixtures, blocks: &BlockBook) -> Word {
+fn derive(
+    graph: &BodyGraph,
+    spot: Spot,
+    fixtures: &Fixtures,
+    blocks: &BlockBook,
+    seal: &impl Fn(Place) -> bool,
+) -> Word {
     let lattice = graph.grid.lattice;
     let exits = graph.slot(spot).exits();
-    let here = Guarded::at(graph.place(spot), fixtures, blocks);
+    let guarded = |place| Guarded::at(place, fixtures, blocks, seal(place));
+    let here = guarded(graph.place(spot));
     let mut ends = [Guarded::default(); MAX_DIRECTIONS];
     for direction in Direction::each(exits) {
-        let place = graph.place(graph.follow(spot, direction));
-        ends[direction.index()] = Guarded::at(place, fixtures, blocks);
+        ends[direction.index()] = guarded(graph.place(graph.follow(spot, direction)));
     }
     let shut = |from: &Guarded, direction: Direction, to: &Guarded| {
         let mut doors = fixtures.doors_entered(from.place, to.place);

@@ -152,6 +152,7 @@ impl Navigator {
             }
         }
         land.write(Change { kind: ChangeKind::Voxels, volume });
+        land.ground_changed(volume);
         Ok(())
     }
 

@@ -1,8 +1,12 @@
 //! The loaded regions with their tables, and the commit step's work on them.
 
+mod props;
+mod seals;
+
 use std::collections::BTreeMap;
 use std::sync::{Arc, Weak};
 
+pub(super) use self::seals::Seals;
 use super::NavigatorSettings;
 use super::load::{Load, Loaded, apply_records, whole};
 use super::origin::Origin;
@@ -10,6 +14,7 @@ use super::outlines::Outlines;
 use crate::bake::Baker;
 use crate::edit::EditedTerrain;
 use crate::graph::{Change, ChangeKind, Region, STACKS, Volume, WORD_MARGIN, derive_words};
+use crate::scatter::Standing;
 use crate::search::{Profile, ProfileId, View};
 use crate::space::RegionKey;
 use crate::stream::{Job, Owner};
@@ -23,6 +28,7 @@ pub(super) struct Resident {
     pub graph: Arc<Region>,
     /// For each stack, the generation that its node ids carry.
     pub generations: Vec<u32>,
+    seals: Seals,
 }
 
 pub(super) struct Land {
@@ -43,6 +49,9 @@ pub(super) struct Land {
     pub created: Vec<RegionKey>,
     /// Regions whose tables could not be built, to be unloaded.
     pub broken: Vec<(RegionKey, Error)>,
+    /// The props that block, and for each region the chunks whose seals are out of date.
+    props: Option<Arc<Standing>>,
+    stale_seals: BTreeMap<RegionKey, Vec<Volume>>,
     /// For each profile, the landmarks being measured.
     surveys: Vec<Option<Survey>>,
     pub landmark_budget: u64,
@@ -73,6 +82,8 @@ impl Land {
             unrepaired: BTreeMap::new(),
             created: Vec::new(),
             broken: Vec::new(),
+            props: None,
+            stale_seals: BTreeMap::new(),
             surveys: Vec::new(),
             landmark_budget: settings.landmark_budget,
             workshop: Workshop::default(),
@@ -90,8 +101,9 @@ impl Land {
             return Err(Error::limit(format!("a world has at most {MAX_PROFILES} profiles")));
         }
         let residents: Vec<_> = self.residents.values().collect();
-        let built =
-            crate::parallel::map(&residents, |resident| build(&self.view, &resident.graph, &rules));
+        let built = crate::parallel::map(&residents, |resident| {
+            build(&self.view, &resident.graph, &resident.seals, &rules)
+        });
         let is_baked = rules == Rules::new(&Profile::new(profile.body()), &self.view.layout)?;
         let mut tables = Tables::new(Arc::new(rules), Arc::clone(&self.origin.catalog));
         for (resident, built) in residents.into_iter().zip(built) {
@@ -107,12 +119,14 @@ impl Land {
 
     pub(super) fn load(&mut self, key: RegionKey) -> Load {
         self.backlogs.insert(key, Vec::new());
+        self.stale_seals.remove(&key);
         Load {
             key,
             origin: self.origin.clone(),
             terrain: self.terrain.clone(),
             fixtures: Arc::clone(&self.view.fixtures),
             live: Arc::clone(&self.view.live),
+            props: self.props.clone(),
             rules: self.view.tables.iter().map(|tables| Arc::clone(&tables.rules)).collect(),
         }
     }
@@ -126,7 +140,12 @@ impl Land {
     pub(super) fn write(&self, change: Change) {
         let View { fixtures, live, .. } = &self.view;
         let derive = |graph: &Region| {
-            graph.bodies.iter().for_each(|body| derive_words(body, change.volume, fixtures, live))
+            let seals = self.residents.get(&graph.key).map(|resident| &resident.seals);
+            let seal = |place| seals.is_some_and(|seals| seals.contains(place));
+            graph
+                .bodies
+                .iter()
+                .for_each(|body| derive_words(body, change.volume, fixtures, live, &seal))
         };
         if matches!(change.kind, ChangeKind::Records | ChangeKind::Links) {
             self.regions_near(change.volume)
@@ -161,6 +180,14 @@ impl Land {
     /// Repairs every loaded region that has changed. Returns whether landmarks were lost since
     /// the last time.
     pub(super) fn repair(&mut self) -> bool {
+        if !self.stale_seals.is_empty() {
+            for (key, error) in self.refresh_seals() {
+                if self.remove(key).is_some() {
+                    self.broken.push((key, error));
+                }
+            }
+            self.distribute_changes();
+        }
         for (key, mut changes) in std::mem::take(&mut self.unrepaired) {
             changes.sort_unstable();
             changes.dedup();
@@ -257,7 +284,13 @@ impl Land {
             checked.map_err(|error| error.within("the pack's nodes don't match its voxels"))?;
         }
         for volume in baked {
-            apply_records(&resident.graph, volume, &self.view.fixtures, &self.view.live);
+            apply_records(
+                &resident.graph,
+                volume,
+                &self.view.fixtures,
+                &self.view.live,
+                &resident.seals,
+            );
             repair.add_plain(key, volume);
         }
         Ok(())
@@ -275,8 +308,8 @@ impl Land {
 }
 
 /// Builds a loaded region's tables for one more profile.
-fn build(view: &View, graph: &Region, rules: &Rules) -> Result<RegionTables> {
-    let records = apply_records(graph, whole(graph), &view.fixtures, &view.live);
+fn build(view: &View, graph: &Region, seals: &Seals, rules: &Rules) -> Result<RegionTables> {
+    let records = apply_records(graph, whole(graph), &view.fixtures, &view.live, seals);
     RegionTables::build(
         &graph.bodies[rules.body],
         rules,
@@ -292,18 +325,25 @@ impl Owner<RegionKey, Loaded> for Land {
         Job { file: self.origin.file(key), run: Box::new(move |fetched| load.run(fetched)) }
     }
 
-    fn install(&mut self, key: RegionKey, slot: usize, Loaded { graph, mut tables }: Loaded) {
+    fn install(
+        &mut self,
+        key: RegionKey,
+        slot: usize,
+        Loaded { graph, seals, mut tables }: Loaded,
+    ) {
         let backlog = self.backlogs.remove(&key).unwrap_or_default();
         for change in backlog
             .iter()
             .filter(|change| matches!(change.kind, ChangeKind::Records | ChangeKind::Links))
         {
             graph.bodies.iter().for_each(|body| {
-                derive_words(body, change.volume, &self.view.fixtures, &self.view.live)
+                derive_words(body, change.volume, &self.view.fixtures, &self.view.live, &|place| {
+                    seals.contains(place)
+                })
             });
         }
         for late in &self.view.tables[tables.len()..] {
-            match build(&self.view, &graph, &late.rules) {
+            match build(&self.view, &graph, &seals, &late.rules) {
                 Ok(built) => tables.push(built),
                 Err(error) => return self.broken.push((key, error)),
             }
@@ -316,8 +356,10 @@ impl Owner<RegionKey, Loaded> for Land {
         self.slots.resize(self.slots.len().max(slot + 1), (None, 0));
         self.slots[slot].0 = Some(key);
         let generations = vec![self.slots[slot].1; STACKS];
-        self.residents
-            .insert(key, Resident { slot: slot as u16, graph: Arc::new(graph), generations });
+        self.residents.insert(
+            key,
+            Resident { slot: slot as u16, graph: Arc::new(graph), generations, seals },
+        );
         if !backlog.is_empty() {
             self.unrepaired.insert(key, backlog);
         }

@@ -2,16 +2,19 @@
 
 use std::sync::Arc;
 
+use super::land::Seals;
 use super::origin::Origin;
 use crate::Result;
 use crate::edit::EditedTerrain;
 use crate::graph::{APRON, Fixtures, Live, Region, Volume, WORD_MARGIN, derive_words};
+use crate::scatter::Standing;
 use crate::space::{CHUNK_SIDE, RegionKey};
 use crate::tables::{RegionTables, Repair, Rules, Workshop};
 
 /// A region that is ready to be installed.
 pub(super) struct Loaded {
     pub graph: Region,
+    pub seals: Seals,
     /// For each profile that there was when the load began.
     pub tables: Vec<RegionTables>,
 }
@@ -23,13 +26,16 @@ pub(super) struct Load {
     pub terrain: EditedTerrain,
     pub fixtures: Arc<Fixtures>,
     pub live: Arc<Live>,
+    pub props: Option<Arc<Standing>>,
     pub rules: Vec<Arc<Rules>>,
 }
 
 impl Load {
     pub(super) fn run(&self, fetched: Option<Vec<u8>>) -> Result<Loaded> {
         let graph = self.origin.region(self.key, &self.terrain, fetched)?;
-        let records = apply_records(&graph, whole(&graph), &self.fixtures, &self.live);
+        let (props, layout) = (self.props.as_deref(), &self.origin.layout);
+        let seals = Seals::find(props, &self.terrain, layout, self.key, whole(&graph))?;
+        let records = apply_records(&graph, whole(&graph), &self.fixtures, &self.live, &seals);
         let mut workshop = Workshop::default();
         let build = |rules: &Arc<Rules>| {
             RegionTables::build(
@@ -40,7 +46,7 @@ impl Load {
                 &mut workshop,
             )
         };
-        Ok(Loaded { tables: self.rules.iter().map(build).collect::<Result<_>>()?, graph })
+        Ok(Loaded { tables: self.rules.iter().map(build).collect::<Result<_>>()?, graph, seals })
     }
 }
 
@@ -56,6 +62,7 @@ pub(super) fn apply_records(
     volume: Volume,
     fixtures: &Fixtures,
     live: &Live,
+    seals: &Seals,
 ) -> Repair {
     let near = volume.grown(CHUNK_SIDE + WORD_MARGIN, i32::MAX);
     let mut records: Vec<Volume> = live
@@ -68,8 +75,10 @@ pub(super) fn apply_records(
     records.sort_unstable();
     records.dedup();
     let mut repair = Repair::default();
+    seals.apply(graph, volume, (fixtures, live), &mut repair);
+    let seal = |place| seals.contains(place);
     for record in records.into_iter().filter_map(|record| record.clipped(near)) {
-        graph.bodies.iter().for_each(|body| derive_words(body, record, fixtures, live));
+        graph.bodies.iter().for_each(|body| derive_words(body, record, fixtures, live, &seal));
         repair.add_live(graph.key, record);
     }
     let mut paints: Vec<_> =

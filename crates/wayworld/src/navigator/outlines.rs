@@ -97,6 +97,11 @@ impl Outlines {
         (0..self.packed_as.len()).for_each(|profile| drop(self.entries.remove(&(key, profile))));
     }
 
+    /// Drops every outline that is in memory.
+    pub(super) fn forget_all(&mut self) {
+        self.entries.clear();
+    }
+
     /// Stops using the pack's outlines of a region.
     pub(super) fn distrust(&mut self, key: RegionKey) {
         if (0..self.packed_as.len()).any(|profile| self.is_packed(key, profile)) {

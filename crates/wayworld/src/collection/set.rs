@@ -1,0 +1,141 @@
+//! A collection, as it is authored.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use serde::{Deserialize, Serialize};
+
+use super::{DescriptorKind, Entry, Types, Value, Values, Variations};
+
+/// A named list of entries, and the defaults that they share.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Collection {
+    pub(super) name: String,
+    pub(super) type_name: String,
+    pub(super) entries: Vec<Entry>,
+    pub(super) tags: BTreeSet<String>,
+    pub(super) properties: Values,
+    pub(super) variations: Variations,
+    pub(super) overrule_variations: bool,
+    pub(super) descriptors: BTreeMap<DescriptorKind, Values>,
+    pub(super) overrule_descriptors: bool,
+    #[serde(skip)]
+    pub(super) source: Option<String>,
+}
+
+impl Collection {
+    /// A collection of meshes with no entries yet.
+    pub fn new(name: impl Into<String>) -> Self {
+        Self {
+            name: name.into(),
+            type_name: Types::MESH.into(),
+            entries: Vec::new(),
+            tags: BTreeSet::new(),
+            properties: Values::new(),
+            variations: Variations::default(),
+            overrule_variations: false,
+            descriptors: BTreeMap::new(),
+            overrule_descriptors: false,
+            source: None,
+        }
+    }
+
+    /// Sets its [type](Types).
+    #[must_use]
+    pub fn with_type(self, name: impl Into<String>) -> Self {
+        Self { type_name: name.into(), ..self }
+    }
+
+    /// Adds an entry.
+    #[must_use]
+    pub fn with_entry(self, entry: Entry) -> Self {
+        self.with_entries([entry])
+    }
+
+    /// Adds entries.
+    #[must_use]
+    pub fn with_entries(mut self, entries: impl IntoIterator<Item = Entry>) -> Self {
+        self.entries.extend(entries);
+        self
+    }
+
+    /// Adds a tag.
+    #[must_use]
+    pub fn with_tag(mut self, tag: impl Into<String>) -> Self {
+        self.tags.insert(tag.into());
+        self
+    }
+
+    /// Declares a property, with the default that gives it its type.
+    #[must_use]
+    pub fn with_property(mut self, name: impl Into<String>, default: impl Into<Value>) -> Self {
+        self.properties.insert(name.into(), default.into());
+        self
+    }
+
+    /// Sets the variations of entries that have none of their own.
+    #[must_use]
+    pub fn with_variations(self, variations: Variations) -> Self {
+        Self { variations, ..self }
+    }
+
+    /// Makes its variations hold for all entries.
+    #[must_use]
+    pub fn with_overrule_variations(self, overrule_variations: bool) -> Self {
+        Self { overrule_variations, ..self }
+    }
+
+    /// Sets the descriptor of meshes that have none of their own.
+    #[must_use]
+    pub fn with_descriptor(mut self, kind: DescriptorKind, descriptor: Values) -> Self {
+        self.descriptors.insert(kind, descriptor);
+        self
+    }
+
+    /// Makes its descriptors hold for all entries.
+    #[must_use]
+    pub fn with_overrule_descriptors(self, overrule_descriptors: bool) -> Self {
+        Self { overrule_descriptors, ..self }
+    }
+
+    /// Says where it was authored, for messages alone.
+    #[must_use]
+    pub fn with_source(self, source: impl Into<String>) -> Self {
+        Self { source: Some(source.into()), ..self }
+    }
+
+    /// Its name.
+    pub fn name(&self) -> &str {
+        &self.name
+    }
+
+    /// The name of its type.
+    pub fn type_name(&self) -> &str {
+        &self.type_name
+    }
+
+    /// Its entries by raw index, with those that are never picked.
+    pub fn entries(&self) -> &[Entry] {
+        &self.entries
+    }
+
+    /// Its own tags, in order.
+    pub fn tags(&self) -> impl Iterator<Item = &str> {
+        self.tags.iter().map(String::as_str)
+    }
+
+    /// The collection, for a message.
+    pub(super) fn subject(&self) -> String {
+        self.describe(self.source.as_deref(), "")
+    }
+
+    /// One of its entries, for a message.
+    pub(super) fn entry_subject(&self, index: usize) -> String {
+        let source = self.entries[index].source.as_deref().or(self.source.as_deref());
+        self.describe(source, &format!("entry {} of ", index + 1))
+    }
+
+    fn describe(&self, source: Option<&str>, part: &str) -> String {
+        let source = source.map(|source| format!("{source}: ")).unwrap_or_default();
+        format!("{source}{part}collection `{}`", self.name)
+    }
+}

@@ -1,0 +1,99 @@
+//! The values of properties and descriptors.
+
+use std::collections::BTreeMap;
+
+use serde::{Deserialize, Serialize};
+
+use super::check_numbers;
+use crate::Result;
+
+/// Values by name.
+pub type Values = BTreeMap<String, Value>;
+
+/// A typed value.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+#[non_exhaustive]
+pub enum Value {
+    /// True or false.
+    Bool(bool),
+    /// A whole number.
+    Int(i64),
+    /// A finite number.
+    Float(f64),
+    /// Text.
+    Text(String),
+    /// A vector, colour or rotation. Its length is part of its type.
+    Vector(Vec<f64>),
+}
+
+impl Value {
+    /// This value as the type of another. Only a whole number changes type, to a number.
+    pub(super) fn like(&self, other: &Self) -> Option<Self> {
+        match (self, other) {
+            (Self::Int(whole), Self::Float(_)) => Some(Self::Float(*whole as f64)),
+            _ => (self.type_name() == other.type_name()).then(|| self.clone()),
+        }
+    }
+
+    pub(super) fn type_name(&self) -> String {
+        match self {
+            Self::Bool(_) => "true or false".into(),
+            Self::Int(_) => "a whole number".into(),
+            Self::Float(_) => "a number".into(),
+            Self::Text(_) => "text".into(),
+            Self::Vector(numbers) => format!("a vector of {}", numbers.len()),
+        }
+    }
+
+    pub(super) fn validate(&self, name: &str) -> Result<()> {
+        let what = format!("`{name}`");
+        match self {
+            Self::Float(number) => check_numbers(&what, &[*number]),
+            Self::Vector(numbers) => check_numbers(&what, numbers),
+            _ => Ok(()),
+        }
+    }
+}
+
+impl From<bool> for Value {
+    fn from(value: bool) -> Self {
+        Self::Bool(value)
+    }
+}
+
+impl From<i64> for Value {
+    fn from(value: i64) -> Self {
+        Self::Int(value)
+    }
+}
+
+impl From<f64> for Value {
+    fn from(value: f64) -> Self {
+        Self::Float(value)
+    }
+}
+
+impl From<&str> for Value {
+    fn from(value: &str) -> Self {
+        Self::Text(value.into())
+    }
+}
+
+impl<const N: usize> From<[f64; N]> for Value {
+    fn from(value: [f64; N]) -> Self {
+        Self::Vector(value.into())
+    }
+}
+
+/// How the host draws a mesh. Each way has a descriptor of its own: settings such as shadows and
+/// cull distances, which are passed on as they are.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+#[non_exhaustive]
+pub enum DescriptorKind {
+    /// In a batch of instances.
+    Instanced,
+    /// As an object of its own.
+    Single,
+}
