@@ -1,1 +1,172 @@
 //! Writing binary glTF.
+
+use std::path::Path;
+
+use serde_json::{Value, json};
+use wayworld::collection::Transform;
+use wayworld::{Error, ErrorKind, Result};
+
+const INSTANCING: &str = "EXT_mesh_gpu_instancing";
+/// Instances farther out than this are written relative to their node, since they are `f32`.
+const NEAR_ORIGIN: f64 = 65_536.0;
+// Component types and buffer targets.
+const UNSIGNED_INT: u32 = 5125;
+const FLOAT: u32 = 5126;
+const VERTICES: Option<u32> = Some(34_962);
+const INDICES: Option<u32> = Some(34_963);
+
+/// Triangles, anticlockwise from the front.
+#[derive(Default)]
+pub(crate) struct Mesh {
+    pub(crate) positions: Vec<[f32; 3]>,
+    /// Of unit length, for each position. With none, viewers shade each triangle flat.
+    pub(crate) normals: Vec<[f32; 3]>,
+    /// In sRGB, for each position; or none.
+    pub(crate) colors: Vec<[u8; 3]>,
+    pub(crate) indices: Vec<u32>,
+}
+
+#[derive(Clone, Copy)]
+pub(crate) struct MeshId(usize);
+
+/// One scene, whose nodes have no parents.
+#[derive(Default)]
+pub(crate) struct Glb {
+    buffer: Vec<u8>,
+    views: Vec<Value>,
+    accessors: Vec<Value>,
+    meshes: Vec<Value>,
+    nodes: Vec<Value>,
+    has_instances: bool,
+}
+
+impl Glb {
+    /// `None` if it has no triangles, which glTF forbids.
+    pub(crate) fn add_mesh(&mut self, name: &str, mesh: &Mesh) -> Option<MeshId> {
+        if mesh.indices.is_empty() {
+            return None;
+        }
+        let positions = self.floats(mesh.positions.iter().copied(), VERTICES);
+        let bound = |pick: fn(f32, f32) -> f32| {
+            [0, 1, 2].map(|axis| mesh.positions.iter().map(|position| position[axis]).reduce(pick))
+        };
+        self.accessors[positions]["min"] = json!(bound(f32::min));
+        self.accessors[positions]["max"] = json!(bound(f32::max));
+        let mut attributes = json!({ "POSITION": positions });
+        if !mesh.normals.is_empty() {
+            attributes["NORMAL"] = self.floats(mesh.normals.iter().copied(), VERTICES).into();
+        }
+        if !mesh.colors.is_empty() {
+            let colors = mesh.colors.iter().map(|color| color.map(linear));
+            attributes["COLOR_0"] = self.floats(colors, VERTICES).into();
+        }
+        let indices = mesh.indices.iter().map(|index| [index.to_le_bytes()]);
+        let indices = self.accessor(indices, UNSIGNED_INT, INDICES);
+        let primitive = json!({ "attributes": attributes, "indices": indices, "material": 0 });
+        self.meshes.push(json!({ "name": name, "primitives": [primitive] }));
+        Some(MeshId(self.meshes.len() - 1))
+    }
+
+    /// Shows a mesh once, with its origin at `position`. Gives the node, for any `extras`.
+    pub(crate) fn add_node(&mut self, name: &str, mesh: MeshId, position: [f64; 3]) -> &mut Value {
+        self.nodes.push_mut(json!({ "name": name, "mesh": mesh.0, "translation": position }))
+    }
+
+    /// Shows a mesh at each transform, as one node; or none if there are none.
+    pub(crate) fn add_instances(&mut self, name: &str, mesh: MeshId, transforms: &[Transform]) -> Option<&mut Value> {
+        let origin = transforms.first()?.position.map(|v| if v.abs() < NEAR_ORIGIN { 0.0 } else { v.round() });
+        let each = || transforms.iter();
+        let moves = each().map(|at| [0, 1, 2].map(|axis| (at.position[axis] - origin[axis]) as f32));
+        let attributes = json!({
+            "TRANSLATION": self.floats(moves, None),
+            "ROTATION": self.floats(each().map(|at| at.rotation.map(|v| v as f32)), None),
+            "SCALE": self.floats(each().map(|at| at.scale.map(|v| v as f32)), None),
+        });
+        self.has_instances = true;
+        let node = self.add_node(name, mesh, origin);
+        node["extensions"] = json!({ INSTANCING: { "attributes": attributes } });
+        Some(node)
+    }
+
+    /// Replaces the file at once, or not at all.
+    pub(crate) fn write(self, path: &Path) -> Result<()> {
+        let bytes = self.into_bytes();
+        let written = bytes.and_then(|bytes| Ok(crate::picture::write_atomically(path, &bytes)?));
+        written.map_err(|error| error.within(path.display()))
+    }
+
+    fn into_bytes(self) -> Result<Vec<u8>> {
+        let mut text = self.document().to_string().into_bytes();
+        text.resize(text.len().next_multiple_of(4), b' ');
+        let chunks = [(b"JSON", &text), (b"BIN\0", &self.buffer)];
+        let chunks = chunks.into_iter().filter(|(_, body)| !body.is_empty());
+        let length = 12 + chunks.clone().map(|(_, body)| 8 + body.len()).sum::<usize>();
+        let length = u32::try_from(length)
+            .map_err(|_| Error::new(ErrorKind::Limit, "a .glb file holds at most 4 GiB"))?;
+        let mut bytes = [*b"glTF", 2u32.to_le_bytes(), length.to_le_bytes()].concat();
+        for (kind, body) in chunks {
+            bytes.extend([(body.len() as u32).to_le_bytes(), *kind].as_flattened());
+            bytes.extend(body);
+        }
+        Ok(bytes)
+    }
+
+    /// glTF forbids empty lists, so those are left out.
+    fn document(&self) -> Value {
+        let mut document = json!({
+            "asset": { "version": "2.0", "generator": "wayworld" },
+            "scene": 0,
+            "scenes": [{}],
+        });
+        if !self.nodes.is_empty() {
+            document["scenes"][0]["nodes"] = (0..self.nodes.len()).collect();
+            document["nodes"] = json!(self.nodes);
+        }
+        if !self.meshes.is_empty() {
+            let surface = json!({ "metallicFactor": 0.0, "roughnessFactor": 0.9 });
+            document["materials"] = json!([{ "pbrMetallicRoughness": surface, "doubleSided": true }]);
+            document["meshes"] = json!(self.meshes);
+            document["accessors"] = json!(self.accessors);
+            document["bufferViews"] = json!(self.views);
+            document["buffers"] = json!([{ "byteLength": self.buffer.len() }]);
+        }
+        if self.has_instances {
+            document["extensionsUsed"] = json!([INSTANCING]);
+        }
+        document
+    }
+
+    fn floats<const N: usize>(&mut self, items: impl Iterator<Item = [f32; N]>, target: Option<u32>) -> usize {
+        self.accessor(items.map(|item| item.map(f32::to_le_bytes)), FLOAT, target)
+    }
+
+    /// Every component has four bytes, so the buffer stays aligned.
+    fn accessor<const N: usize>(
+        &mut self,
+        items: impl Iterator<Item = [[u8; 4]; N]>,
+        component: u32,
+        target: Option<u32>,
+    ) -> usize {
+        let start = self.buffer.len();
+        items.for_each(|item| self.buffer.extend(item.as_flattened()));
+        let length = self.buffer.len() - start;
+        let mut view = json!({ "buffer": 0, "byteOffset": start, "byteLength": length });
+        if let Some(target) = target {
+            view["target"] = target.into();
+        }
+        self.views.push(view);
+        self.accessors.push(json!({
+            "bufferView": self.views.len() - 1,
+            "componentType": component,
+            "count": length / (4 * N),
+            "type": if N == 1 { "SCALAR".into() } else { format!("VEC{N}") },
+        }));
+        self.accessors.len() - 1
+    }
+}
+
+/// glTF's vertex colours are linear.
+fn linear(channel: u8) -> f32 {
+    let value = f32::from(channel) / 255.0;
+    if value <= 0.04045 { value / 12.92 } else { ((value + 0.055) / 1.055).powf(2.4).min(1.0) }
+}
