@@ -73,10 +73,19 @@ impl Glb {
     }
 
     /// Shows a mesh at each transform, as one node; or none if there are none.
-    pub(crate) fn add_instances(&mut self, name: &str, mesh: MeshId, transforms: &[Transform]) -> Option<&mut Value> {
-        let origin = transforms.first()?.position.map(|v| if v.abs() < NEAR_ORIGIN { 0.0 } else { v.round() });
+    pub(crate) fn add_instances(
+        &mut self,
+        name: &str,
+        mesh: MeshId,
+        transforms: &[Transform],
+    ) -> Option<&mut Value> {
+        let origin = transforms
+            .first()?
+            .position
+            .map(|v| if v.abs() < NEAR_ORIGIN { 0.0 } else { v.round() });
         let each = || transforms.iter();
-        let moves = each().map(|at| [0, 1, 2].map(|axis| (at.position[axis] - origin[axis]) as f32));
+        let moves =
+            each().map(|at| [0, 1, 2].map(|axis| (at.position[axis] - origin[axis]) as f32));
         let attributes = json!({
             "TRANSLATION": self.floats(moves, None),
             "ROTATION": self.floats(each().map(|at| at.rotation.map(|v| v as f32)), None),
@@ -91,7 +100,7 @@ impl Glb {
     /// Replaces the file at once, or not at all.
     pub(crate) fn write(self, path: &Path) -> Result<()> {
         let bytes = self.into_bytes();
-        let written = bytes.and_then(|bytes| Ok(crate::picture::write_atomically(path, &bytes)?));
+        let written = bytes.and_then(|bytes| crate::picture::replace(path, &bytes));
         written.map_err(|error| error.within(path.display()))
     }
 
@@ -124,7 +133,8 @@ impl Glb {
         }
         if !self.meshes.is_empty() {
             let surface = json!({ "metallicFactor": 0.0, "roughnessFactor": 0.9 });
-            document["materials"] = json!([{ "pbrMetallicRoughness": surface, "doubleSided": true }]);
+            document["materials"] =
+                json!([{ "pbrMetallicRoughness": surface, "doubleSided": true }]);
             document["meshes"] = json!(self.meshes);
             document["accessors"] = json!(self.accessors);
             document["bufferViews"] = json!(self.views);
@@ -136,7 +146,11 @@ impl Glb {
         document
     }
 
-    fn floats<const N: usize>(&mut self, items: impl Iterator<Item = [f32; N]>, target: Option<u32>) -> usize {
+    fn floats<const N: usize>(
+        &mut self,
+        items: impl Iterator<Item = [f32; N]>,
+        target: Option<u32>,
+    ) -> usize {
         self.accessor(items.map(|item| item.map(f32::to_le_bytes)), FLOAT, target)
     }
 

@@ -116,7 +116,7 @@ fn encode(pixmap: &Pixmap) -> Result<Vec<u8>> {
     Ok(bytes)
 }
 
-fn replace(path: &Path, bytes: &[u8]) -> Result<()> {
+pub(crate) fn replace(path: &Path, bytes: &[u8]) -> Result<()> {
     let folder = path.parent().filter(|folder| !folder.as_os_str().is_empty());
     // Opened by hand, since a temporary file's usual permissions would shut other users out.
     let create = |name: &Path| std::fs::File::create_new(name);

@@ -125,7 +125,8 @@ fn allowed(layer: &Layer, palette: &Palette) -> Result<Vec<bool>> {
         true => material.is_walkable() && !is_water(material, palette),
         // Walls share the kind of plain ground.
         false => layer.materials.iter().any(|name| {
-            material.name() == name || material.is_walkable() && goes_by(material, name)
+            material.name() == name
+                || (material.is_walkable() || !material.is_solid()) && goes_by(material, name)
         }),
     };
     Ok(materials().map(is_allowed).collect())

@@ -69,7 +69,8 @@ fn distance(a: [f64; 2], b: [f64; 2]) -> f64 {
 
 /// FNV-1a over whole numbers.
 fn digest(numbers: impl IntoIterator<Item = u64>) -> u64 {
-    let step = |hash: u64, number: u64| (hash ^ number).wrapping_mul(0x100_0000_01b3).rotate_left(29);
+    let step =
+        |hash: u64, number: u64| (hash ^ number).wrapping_mul(0x100_0000_01b3).rotate_left(29);
     numbers.into_iter().fold(0xcbf2_9ce4_8422_2325, step)
 }
 

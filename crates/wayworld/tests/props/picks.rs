@@ -42,7 +42,10 @@ fn golden_picks() {
     let packed =
         modes.into_iter().flat_map(|how| picks(&nested, "all", settings(how), 500)).flatten();
     let hash = digest(packed.map(|pick| packer.pack(pick).unwrap()));
-    assert_eq!(format!("{} {hash:x}", modes.map(spell).join(" ")), "GOLD1");
+    assert_eq!(
+        format!("{} {hash:x}", modes.map(spell).join(" ")),
+        "ccbbbccccccbacccccccaccb cbbbbacccacbaacccaacaccb bcaacacccccacbbccccbbacc b944c80d4ecfaa2f"
+    );
 }
 
 #[test]

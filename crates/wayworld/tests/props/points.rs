@@ -46,7 +46,10 @@ fn golden_points_and_countryside() {
         let floats = at.position.into_iter().chain(at.rotation).chain(at.scale);
         floats.map(f64::to_bits).chain([instance.id().point_id(), entry])
     });
-    assert_eq!(format!("{:x} {} {:x}", digest(bits), placed.len(), digest(numbers)), "GOLD2");
+    assert_eq!(
+        format!("{:x} {} {:x}", digest(bits), placed.len(), digest(numbers)),
+        "73b24ccbf8cdb811 3285 edd59b78c0d0238"
+    );
 }
 
 #[test]

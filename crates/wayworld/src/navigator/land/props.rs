@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 
+use super::seals::whole_chunks;
 use super::{Land, Seals};
 use crate::graph::{APRON, Change, ChangeKind, Volume};
 use crate::navigator::Navigator;
@@ -48,11 +49,7 @@ impl Land {
 
     fn stale_over(&mut self, area: Area) {
         let Ok(window) = self.view.layout.columns_over(area) else { return };
-        let (min, max, low_bits) = (window.min, window.max, CHUNK_SIDE - 1);
-        let chunks = Volume::new(
-            [min.x & !low_bits, 0, min.z & !low_bits],
-            [max.x | low_bits, 0, max.z | low_bits],
-        );
+        let chunks = whole_chunks(Volume::new(window.min.at(0), window.max.at(0)));
         let catalog = Arc::clone(&self.origin.catalog);
         let columns = chunks.grown(APRON, 0).regions(&self.view.layout.grid);
         for key in columns.flat_map(|key| catalog.column(key.x, key.z)) {

@@ -100,7 +100,7 @@ impl Seals {
             StackIndex::locate(self.key, *column)
                 .is_some_and(|(stack, cell)| done[stack.get()].insert(cell))
         };
-        for stack in StackIndex::touching(self.key, volume.grown(WORD_MARGIN, 0)) {
+        for stack in StackIndex::touching(self.key, whole_chunks(volume).grown(WORD_MARGIN, 0)) {
             let places =
                 || self.stacks[stack.get()].feet.iter().map(|&foot| self.place(stack, foot));
             let around = places().map(Place::column).flat_map(|column| {
@@ -147,6 +147,15 @@ impl Seals {
         let (origin, cell) = (stack.origin(self.key), i32::from(cell));
         Place::new(origin.x + cell % CHUNK_SIDE, floor, origin.z + cell / CHUNK_SIDE)
     }
+}
+
+/// Grown to the edges of the columns of chunks that it touches.
+pub(super) fn whole_chunks(volume: Volume) -> Volume {
+    let (min, max, low_bits) = (volume.min(), volume.max(), CHUNK_SIDE - 1);
+    Volume::new(
+        [min.x & !low_bits, min.y, min.z & !low_bits],
+        [max.x | low_bits, max.y, max.z | low_bits],
+    )
 }
 
 /// The columns whose centres a footprint holds, and those that its line runs through.
