@@ -8,7 +8,7 @@ use crate::graph::{APRON, Change, ChangeKind, Volume};
 use crate::navigator::Navigator;
 use crate::navigator::load::whole;
 use crate::scatter::{Standing, grown};
-use crate::space::{CHUNK_SIDE, RegionKey};
+use crate::space::{CHUNK_SIDE, MAX_COORDINATE, Place, RegionKey};
 use crate::terrain::Area;
 use crate::{Error, Result};
 
@@ -32,6 +32,9 @@ impl Navigator {
             if old.is_some() || props.blocking_influence().is_some() {
                 land.stale_everywhere();
             }
+            // Searches read no words in a world that has never had a record, and a load makes none.
+            let nowhere = Place::new(0, -MAX_COORDINATE, 0);
+            land.write(Change { kind: ChangeKind::Costs, volume: nowhere.into() });
             props.all_added().filter_map(|added| props.blocked_by(added.id())).collect()
         });
         areas.into_iter().for_each(|area| land.stale_over(area));
