@@ -1,6 +1,6 @@
 //! Heightmaps: greyscale PNG, and the raw 16-bit files of Unity and Unreal.
 
-mod png_file;
+pub(crate) mod png_file;
 mod surface;
 
 use wayworld::Result;

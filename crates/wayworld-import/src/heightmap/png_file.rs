@@ -43,7 +43,7 @@ pub(super) fn colors(bytes: &[u8]) -> Result<(usize, Vec<[u8; 3]>)> {
 }
 
 /// The picture's width, and its pixels as big-endian 16-bit greys.
-pub(super) fn greys(bytes: &[u8]) -> Result<(u32, Vec<u8>)> {
+pub(crate) fn greys(bytes: &[u8]) -> Result<(u32, Vec<u8>)> {
     let mut reader = open(bytes, Transformations::EXPAND)?;
     let (width, height) = reader.info().size();
     let format = reader.output_color_type();

@@ -306,7 +306,7 @@ fn the_countryside_leaves_roads_and_doors_open_and_fields_have_gates() {
     let outcomes = Vec::from_iter(fields.iter().step_by(7).map(reaches));
     let count = |wanted| outcomes.iter().filter(|&&outcome| outcome == wanted).count();
     assert!(
-        count(Outcome::Unreachable) > 10 && count(Outcome::Found) > 3 * outcomes.len() / 4,
+        count(Outcome::GoalBlocked) > 10 && count(Outcome::Found) > 3 * outcomes.len() / 4,
         "{outcomes:?}"
     );
 }

@@ -1,0 +1,73 @@
+//! Values as spreadsheets write them.
+
+use wayworld::Result;
+use wayworld::collection::Value;
+
+use crate::input::invalid;
+
+/// The last whole number that an `f64` is sure to hold.
+const MAX_EXACT: f64 = (1u64 << 53) as f64;
+
+pub(super) fn whole_weight(weight: f64) -> Result<u64> {
+    if !(0.0..=MAX_EXACT).contains(&weight) {
+        Err(invalid(format!("a weight is a whole number from 0 to 2^53, not {weight:?}")))
+    } else if weight.fract() != 0.0 {
+        Err(invalid(format!(
+            "a weight is a whole number, not {weight}; multiply all the weights, such as by 100"
+        )))
+    } else {
+        Ok(weight as u64)
+    }
+}
+
+/// A percentage is its number of percent.
+pub(super) fn weight(cell: &str) -> Result<u64> {
+    let digits = cell.strip_suffix('%').map_or(cell, str::trim_end);
+    digits
+        .parse()
+        .or_else(|_| whole_weight(number(digits).map_err(|error| error.within("weight"))?))
+}
+
+/// With a decimal point or comma, unless that could be a separator of thousands.
+fn number(cell: &str) -> Result<f64> {
+    let (whole, fraction) =
+        cell.trim_start_matches(['-', '+']).split_once(['.', ',']).unwrap_or_default();
+    let is_digits = |text: &str| text.bytes().all(|byte| byte.is_ascii_digit());
+    if (1..=3).contains(&whole.len())
+        && !whole.starts_with('0')
+        && fraction.len() == 3
+        && is_digits(fraction)
+    {
+        return Err(invalid(format!(
+            "`{cell}` may have decimals or thousands; write no separator, or another number of decimals"
+        )));
+    }
+    let parsed = cell.replacen(',', ".", 1).parse().ok().filter(|number: &f64| number.is_finite());
+    parsed.ok_or_else(|| invalid(format!("`{cell:.40}` is not a plain number")))
+}
+
+pub(super) fn list(cell: &str) -> impl Iterator<Item = &str> {
+    cell.split([',', ';', '|', '\n']).map(str::trim).filter(|item| !item.is_empty())
+}
+
+/// A cell as the type of a property's default.
+pub(super) fn value(cell: &str, like: &Value) -> Result<Value> {
+    Ok(match like {
+        Value::Bool(_) => match cell.to_lowercase().as_str() {
+            "true" | "yes" | "1" => Value::Bool(true),
+            "false" | "no" | "0" => Value::Bool(false),
+            _ => return Err(invalid(format!("`{cell:.40}` is not true or false"))),
+        },
+        Value::Int(_) | Value::Float(_) => match (cell.parse(), number(cell)?) {
+            (Ok(whole), _) => Value::Int(whole),
+            (_, whole) if whole.fract() == 0.0 && whole.abs() <= MAX_EXACT => {
+                Value::Int(whole as i64)
+            }
+            (_, number) => Value::Float(number),
+        },
+        Value::Vector(_) => {
+            Value::Vector(cell.split_whitespace().map(number).collect::<Result<_>>()?)
+        }
+        _ => Value::Text(cell.into()),
+    })
+}
