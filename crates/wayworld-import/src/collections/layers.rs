@@ -147,8 +147,7 @@ impl Reader<'_> {
                 channel: None,
                 ..
             } => {
-                let (width, greys) =
-                    parse_file(&beside(self.path, name)?, png_file::greys)?;
+                let (width, greys) = parse_file(&beside(self.path, name)?, png_file::greys)?;
                 scatter::Mask::image(min.0, max.0, width, greys.into_iter().step_by(2).collect())
             }
             _ => return Err(invalid("a mask has `noise`, or `image` with `min` and `max`")),
