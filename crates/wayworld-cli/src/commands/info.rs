@@ -1,5 +1,7 @@
 //! `wayworld info`.
 
+use std::path::PathBuf;
+
 use clap::Args;
 use indicatif::{HumanBytes, HumanCount};
 use serde_json::json;
@@ -10,6 +12,7 @@ use wayworld::terrain::{DeclaredDoor, DeclaredLink, Terrain};
 
 use crate::console::{Console, Report, counted, number};
 use crate::level::sides;
+use crate::picture::surface;
 use crate::position::{node_json, rounded};
 use crate::world::{WorldArguments, bounds};
 
@@ -23,6 +26,7 @@ const EXAMPLES: &str = "\
 Examples:
   wayworld info castle
   wayworld info castle.vox --lattice hex --json
+  wayworld info keep.obj --up z --glb walkable.glb
   wayworld info https://example.com/worlds/castle";
 
 /// Describe a world, list its islands and warn of settings that look wrong
@@ -32,6 +36,9 @@ pub(crate) struct Info {
     /// Find the islands even of a remote or very large world
     #[arg(long)]
     islands: bool,
+    /// Write the walkable surface as binary glTF, to lay over the level in an editor
+    #[arg(long, value_name = "FILE")]
+    glb: Option<PathBuf>,
     #[command(flatten)]
     world: WorldArguments,
 }
@@ -50,6 +57,11 @@ impl Info {
             report = with_islands(report, pack, &islands);
         } else {
             report = report.row("Islands", "not counted; --islands reads every region for that");
+        }
+        if let Some(path) = &self.glb {
+            let _spinner = console.spinner("Writing the surface");
+            surface::save(world.navigator()?, world.body, pack.node_count(world.body), path)?;
+            report = report.row("Surface", path.display());
         }
         Ok(with_warnings(report, notes))
     }

@@ -17,7 +17,8 @@ const MAX_BYTES: usize = 1 << 20;
 const MAX_BODIES: usize = 8;
 const MEASURES: &str = "height, radius, climb, drop, slope";
 const OTHER_KEYS: &str = "lattice, cell, chunk_height, bodies, rules, rule, scale, up_axis, \
-                          vertical_scale, base_height, sea_level, surface_image, raw_width, big_endian";
+                          vertical_scale, base_height, sea_level, surface_image, raw_width, \
+                          big_endian, one_sided";
 
 type Value<'a> = Spanned<DeValue<'a>>;
 
@@ -99,6 +100,8 @@ impl File<'_> {
     fn reading(&self, key: &str, value: &Value<'_>) -> Result<Option<Reading>> {
         let path = || Ok::<_, Error>(self.path.with_file_name(self.string(value)?));
         let here = |error: Error| error.within(self.origin(value.span()));
+        let flag =
+            || value.get_ref().as_bool().ok_or_else(|| here(invalid("expected true or false")));
         Ok(Some(match key {
             "rules" => Reading::Rules(MaterialRules::open(path()?).map_err(here)?),
             "rule" => Reading::Rules(self.rules(value)?),
@@ -112,10 +115,8 @@ impl File<'_> {
                 width if f64::from(width as u32) == width => Reading::RawWidth(width as u32),
                 _ => return Err(here(invalid("expected a whole number"))),
             },
-            "big_endian" => {
-                let flag = value.get_ref().as_bool();
-                Reading::BigEndian(flag.ok_or_else(|| here(invalid("expected true or false")))?)
-            }
+            "big_endian" => Reading::BigEndian(flag()?),
+            "one_sided" => Reading::OneSided(flag()?),
             _ => return Ok(None),
         }))
     }

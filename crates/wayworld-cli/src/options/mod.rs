@@ -54,7 +54,7 @@ impl Options {
             Setting::Reading(reading) => Some(reading),
             _ => None,
         });
-        Ok(Reading::combine(readings)?.with_mesh(mesh))
+        Reading::combine(readings, mesh)
     }
 
     pub(crate) fn cell(&self) -> Option<f64> {

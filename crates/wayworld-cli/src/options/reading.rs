@@ -4,12 +4,14 @@ use std::path::PathBuf;
 
 use clap::Args;
 use wayworld::Result;
+use wayworld::terrain::MeshSettings;
 use wayworld_import::{ImportOptions, MaterialRules, UpAxis};
 
 pub(super) enum Reading {
     Rules(MaterialRules),
     Scale(f64),
     Up(UpAxis),
+    OneSided(bool),
     VerticalScale(f64),
     BaseHeight(f64),
     SeaLevel(f64),
@@ -24,6 +26,7 @@ impl Reading {
             Self::Rules(_) => "rules",
             Self::Scale(_) => "scale",
             Self::Up(_) => "up axis",
+            Self::OneSided(_) => "one sided",
             Self::VerticalScale(_) => "vertical scale",
             Self::BaseHeight(_) => "base height",
             Self::SeaLevel(_) => "sea level",
@@ -34,13 +37,17 @@ impl Reading {
     }
 
     /// Rules add up, and otherwise a later option wins.
-    pub(super) fn combine<'a>(all: impl Iterator<Item = &'a Self>) -> Result<ImportOptions> {
+    pub(super) fn combine<'a>(
+        all: impl Iterator<Item = &'a Self>,
+        mut mesh: MeshSettings,
+    ) -> Result<ImportOptions> {
         let (mut options, mut rules) = (ImportOptions::default(), MaterialRules::default());
         for reading in all {
             match *reading {
                 Self::Rules(ref more) => rules = rules.then(more)?,
                 Self::Scale(scale) => options = options.with_scale(scale),
                 Self::Up(axis) => options = options.with_up(axis),
+                Self::OneSided(is_so) => mesh = mesh.with_one_sided(is_so),
                 Self::VerticalScale(scale) => options = options.with_vertical_scale(scale),
                 Self::BaseHeight(height) => options = options.with_base_height(height),
                 Self::SeaLevel(height) => options = options.with_sea_level(height),
@@ -49,7 +56,7 @@ impl Reading {
                 Self::BigEndian(is_big) => options = options.with_big_endian(is_big),
             }
         }
-        Ok(options.with_rules(rules))
+        Ok(options.with_rules(rules).with_mesh(mesh))
     }
 }
 
@@ -68,6 +75,9 @@ pub(super) struct ReadingFlags {
     /// The axis of a mesh that points up [default: y]
     #[arg(long, value_name = "x|y|z", alias = "up")]
     up_axis: Option<UpAxis>,
+    /// Stand only on the fronts of a mesh's triangles, and so not on top of ceilings
+    #[arg(long)]
+    one_sided: bool,
     /// How far white is above black in a heightmap [default: 255]
     #[arg(long, value_name = "UNITS", allow_negative_numbers = true)]
     vertical_scale: Option<f64>,
@@ -98,6 +108,7 @@ impl ReadingFlags {
         let others = [
             self.scale.map(Reading::Scale),
             self.up_axis.map(Reading::Up),
+            self.one_sided.then_some(Reading::OneSided(true)),
             self.vertical_scale.map(Reading::VerticalScale),
             self.base_height.map(Reading::BaseHeight),
             self.sea_level.map(Reading::SeaLevel),

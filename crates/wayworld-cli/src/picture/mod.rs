@@ -7,6 +7,7 @@ mod light;
 mod overlay;
 mod raster;
 mod relief;
+pub(crate) mod surface;
 #[cfg(test)]
 mod tests;
 mod top_down;

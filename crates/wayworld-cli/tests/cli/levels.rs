@@ -46,6 +46,10 @@ fn a_mesh_in_other_units_is_noticed_and_then_baked_for_a_human() {
         json!([[2, 3, 2], [2, 3, 3]])
     );
 
+    let nodes =
+        |flags| desk.json(&format!("info rooms.obj --one-sided {flags}"), 0)["nodes"].clone();
+    assert_eq!([nodes("--up z"), nodes("--up z --rule shelf=ignore")], [675, 600]);
+
     let across = "route pack --from 1.5,0,1.5 --to 7.5,0,1.5";
     assert_eq!(desk.json(across, 1)["status"], "unreachable");
     assert_eq!(desk.json(&format!("{across} --key red"), 0)["cost"], 60.0);
@@ -92,4 +96,19 @@ fn a_heightmap_takes_a_sea_and_costs() {
     assert_eq!(desk.json(route, 0)["cost"], 8.0);
     assert_eq!(desk.json(&format!("{route} --sea-level 0.5"), 1)["status"], "goal_blocked");
     assert_eq!(desk.json(&format!("{route} --base-height -9"), 0)["nodes"][0], json!([4, -7, 0]));
+}
+
+#[test]
+fn the_walkable_surface_read_as_a_level_has_the_same_nodes() {
+    let desk = Desk::new();
+    desk.write("rooms.obj", rooms(1.0));
+    let sizes = |line: &str| {
+        let islands = desk.json(line, 0)["islands"].clone();
+        Vec::from_iter(islands.as_array().unwrap().iter().map(|island| island["nodes"].clone()))
+    };
+    assert_eq!(sizes("info rooms.obj --up z --glb square.glb"), [600, 75]);
+    assert_eq!(sizes("info square.glb --one-sided"), [600, 75]);
+    desk.run("info rooms.obj --up z --lattice hex --glb hex.glb", 0);
+    assert_eq!(sizes("info hex.glb --one-sided").len(), 2);
+    desk.assert_refused("info rooms.obj --glb none/surface.glb", "surface.glb");
 }

@@ -20,7 +20,8 @@ type Part<'a> = (&'a Node, &'a Shape);
 #[derive(Clone, Default)]
 struct Meaning {
     by_words: Traits,
-    by_rules: Traits,
+    /// The rules that fit any of the names, in order.
+    rules: Vec<usize>,
     /// The outermost node that is a door.
     door: Option<usize>,
 }
@@ -29,15 +30,17 @@ impl Meaning {
     fn under(&self, name: &str, node: usize, rules: &MaterialRules) -> Result<Self> {
         let mut inner = Self {
             by_words: self.by_words.clone().then(&Traits::of_name(name)?),
-            by_rules: self.by_rules.clone().then(&rules.traits(name, None)),
+            rules: [&self.rules[..], &rules.fitting(&name.to_lowercase())].concat(),
             door: None,
         };
-        inner.door = self.door.or(Some(node)).filter(|_| inner.traits().door == Some(true));
+        inner.rules.sort_unstable();
+        inner.rules.dedup();
+        inner.door = self.door.or(Some(node)).filter(|_| inner.traits(rules).door == Some(true));
         Ok(inner)
     }
 
-    fn traits(&self) -> Traits {
-        self.by_words.clone().then(&self.by_rules)
+    fn traits(&self, rules: &MaterialRules) -> Traits {
+        self.by_words.clone().then(&rules.traits_at(&self.rules, None))
     }
 }
 
@@ -100,7 +103,7 @@ fn sort<'a>(scene: &'a Scene, rules: &MaterialRules) -> Result<Sorted<'a>> {
         let meaning = outer.under(&node.name, index, rules)?;
         for shape in node.shapes.iter() {
             let meaning = meaning.under(&shape.material, index, rules)?;
-            let traits = meaning.traits();
+            let traits = meaning.traits(rules);
             match meaning.door {
                 _ if traits.ignored == Some(true) || traits.solid == Some(false) => {}
                 Some(door) => {

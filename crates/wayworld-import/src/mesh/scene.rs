@@ -1,4 +1,5 @@
 //! What a glTF, GLB or OBJ file holds, in the file's own units and axes.
+#![cfg_attr(not(feature = "collections"), allow(dead_code))]
 
 use std::path::Path;
 use std::rc::Rc;
@@ -94,7 +95,10 @@ impl Node {
         shape: &'a Shape,
     ) -> impl Iterator<Item = [[f64; 3]; 3]> + 'a {
         let corner = |index: u32| self.world.apply(shape.positions[index as usize]);
-        shape.triangles.iter().map(move |triangle| triangle.map(corner))
+        let is_mirrored = self.world.is_mirrored();
+        let facing_out =
+            move |&[a, b, c]: &[u32; 3]| if is_mirrored { [a, c, b] } else { [a, b, c] };
+        shape.triangles.iter().map(facing_out).map(move |triangle| triangle.map(corner))
     }
 
     fn corners(&self) -> impl Iterator<Item = [f64; 3]> {

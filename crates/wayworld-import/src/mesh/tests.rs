@@ -156,3 +156,20 @@ fn obj_is_read_as_exporters_write_it() {
         assert!(error.to_string().contains(words), "{error}");
     }
 }
+
+#[test]
+fn triangles_keep_their_fronts() {
+    let faces_up = |scene: Scene| {
+        let node = scene.nodes.iter().find(|node| !node.shapes.is_empty()).unwrap();
+        let is_up = |[a, b, c]: [[f64; 3]; 3]| {
+            (b[2] - a[2]) * (c[0] - a[0]) > (b[0] - a[0]) * (c[2] - a[2])
+        };
+        Vec::from_iter(node.triangles(&node.shapes[0]).map(is_up))
+    };
+    assert_eq!(faces_up(changed(|_| {}).unwrap()), [false; 2]);
+    assert_eq!(faces_up(changed(|d| d["nodes"][1]["scale"][0] = (-1).into()).unwrap()), [false; 2]);
+    for (face, is_up) in [("1 2 3 4 5", true), ("5 4 3 2 1", false)] {
+        let file = format!("v 0 0 0\nv 0 0 4\nv 2 0 1\nv 4 0 4\nv 4 0 0\nf {face}");
+        assert_eq!(faces_up(Scene::parse(file.as_bytes(), "a.obj".as_ref()).unwrap()), [is_up; 3]);
+    }
+}

@@ -36,6 +36,13 @@ impl Transform {
         Self([self.turn(x), self.turn(y), self.turn(z), self.apply(origin)])
     }
 
+    pub(super) fn is_mirrored(&self) -> bool {
+        let [x, y, z, _] = self.0;
+        let term =
+            |i: usize| x[i] * (y[(i + 1) % 3] * z[(i + 2) % 3] - y[(i + 2) % 3] * z[(i + 1) % 3]);
+        term(0) + term(1) + term(2) < 0.0
+    }
+
     pub(super) fn is_finite(&self) -> bool {
         self.0.as_flattened().iter().all(|v| v.is_finite())
     }

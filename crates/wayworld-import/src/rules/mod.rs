@@ -79,9 +79,12 @@ impl MaterialRules {
     /// Reads a file through [`parse`](Self::parse).
     ///
     /// # Errors
-    /// As that, or it cannot be read. The message names the file.
+    /// As that, or it is empty or cannot be read. The message names the file.
     pub fn open(path: impl AsRef<Path>) -> Result<Self> {
-        parse_file(path.as_ref(), |bytes| Self::parse(&text::decode(bytes)?))
+        parse_file(path.as_ref(), |bytes| match text::decode(bytes)? {
+            text if text.is_empty() => Err(invalid("the file is empty")),
+            text => Self::parse(&text),
+        })
     }
 
     /// These rules, and after them `later` ones, which win.
@@ -107,7 +110,16 @@ impl MaterialRules {
 
     /// What the rules say of a name in a state.
     pub(crate) fn traits(&self, name: &str, state: Option<&(String, String)>) -> Traits {
-        let rules = self.fitting(&name.to_lowercase()).into_iter().map(|at| &self.rules[at]);
+        self.traits_at(&self.fitting(&name.to_lowercase()), state)
+    }
+
+    /// What the rules at some positions, which are in order, say together.
+    pub(crate) fn traits_at(
+        &self,
+        positions: &[usize],
+        state: Option<&(String, String)>,
+    ) -> Traits {
+        let rules = positions.iter().map(|&at| &self.rules[at]);
         rules
             .filter(|rule| rule.state.is_none() || rule.state.as_ref() == state)
             .fold(Traits::default(), |traits, rule| traits.then(&rule.traits))

@@ -30,7 +30,8 @@ pub(super) enum Brush {
 pub(super) struct Canvas {
     pub palette: Palette,
     pub patches: Patches,
-    pub has_walls: bool,
+    /// Whether any tile is more than plain ground.
+    pub is_marked: bool,
     floors: Vec<(Traits, MaterialId)>,
 }
 
@@ -69,7 +70,7 @@ impl Canvas {
             (Brush::Plain, MaterialId::AIR) => MaterialId::GROUND,
             (Brush::Plain, as_it_is) => as_it_is,
         };
-        self.has_walls |= brush == Brush::Wall;
+        self.is_marked |= brush != Brush::Plain;
         Ok(())
     }
 

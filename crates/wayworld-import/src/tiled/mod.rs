@@ -103,7 +103,7 @@ fn finish(mut painter: Painter<'_>, objects: &[Object], rules: &MaterialRules) -
             door.with_box([first.x, 0, first.z], [last.x, 0, last.z])
         }));
     }
-    if !painter.canvas.has_walls {
+    if !painter.canvas.is_marked {
         info = info.with_warning(NO_WALLS);
     }
     Ok(TiledMap { info: links::declare(objects, &painter, info), patches: painter.canvas.patches })

@@ -55,6 +55,7 @@ fn names_mark_areas_and_doors() {
         ("o Outdoor", "", "ground"),
         ("o DoorFrame", "", "ground"),
         ("o Lawn\nusemtl Grass_cost2", "lawn = cost 5 road", "road cost5"),
+        ("o Lawn\nusemtl Grass", "* = blocked\nlawn = walkable", "ground"),
         ("o Door", "door = fixed", "ground"),
         ("o Gate 7", "gate* = door closed", "Gate 7 true None"),
         ("o Sky\ng dome", "sky = ignore", ""),

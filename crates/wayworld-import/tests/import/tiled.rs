@@ -112,13 +112,15 @@ fn collision_shapes_follow_their_tile_as_it_is_flipped() {
     assert_eq!(object(r#"gid="7" width="64" height="64""#), ".##/.##/...");
 }
 
+type Middle = Box<dyn Fn([i32; 2]) -> [f64; 2]>;
+
 /// Each orientation's attributes for tiles of 32×24, with the middle of a tile in object pixels.
-fn orientations() -> Vec<(String, Box<dyn Fn([i32; 2]) -> [f64; 2]>)> {
+fn orientations() -> Vec<(String, Middle)> {
     let sized = |rest: &str| format!(r#"tilewidth="32" tileheight="24" orientation={rest}"#);
     let square = |size: [f64; 2]| {
         Box::new(move |t: [i32; 2]| [0, 1].map(|i| (f64::from(t[i]) + 0.5) * size[i]))
     };
-    let mut all: Vec<(_, Box<dyn Fn(_) -> _>)> = vec![
+    let mut all: Vec<(_, Middle)> = vec![
         (sized("'orthogonal'"), square([32.0, 24.0])),
         (sized("'isometric'"), square([24.0; 2])),
     ];

@@ -2,7 +2,7 @@
 
 use super::Fit;
 use super::footprint::disc;
-use super::solids::{Solid, Solids, UNWALKABLE};
+use super::solids::{Solid, Solids};
 use crate::space::{Column, Direction, Lattice, SHORT_DIRECTIONS};
 
 /// The columns that a body touches beside its own.
@@ -44,7 +44,7 @@ impl Clearance {
         for (index, &([dx, dz], nearer)) in self.columns[(at.z & 1) as usize].iter().enumerate() {
             let (from, mut ground) = (self.ground[nearer], floor);
             for solid in solids.column(Column::new(at.x + dx, at.z + dz)) {
-                if is_in_the_way(solid, from, fit.climb) {
+                if is_in_the_way(solid, from, fit) {
                     ceiling = ceiling.min(solid.bottom);
                     break;
                 }
@@ -58,6 +58,7 @@ impl Clearance {
     }
 }
 
-fn is_in_the_way(solid: &Solid, floor: i32, climb: i32) -> bool {
-    solid.top > floor + climb || solid.top > floor && solid.slope == UNWALKABLE
+/// A body passes over what it could step onto, which a face that is too steep is not.
+fn is_in_the_way(solid: &Solid, floor: i32, fit: &Fit) -> bool {
+    solid.top > floor + fit.climb || solid.top > floor && solid.slope > fit.slope
 }

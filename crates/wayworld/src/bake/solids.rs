@@ -9,7 +9,7 @@ use crate::space::Column;
 use crate::terrain::{Area, PATCH_SIDE, Patch, PatchKey, Span, Terrain, TerrainKind};
 
 /// The slope of a top that nobody stands on.
-pub(super) const UNWALKABLE: u8 = u8::MAX;
+const UNWALKABLE: u8 = u8::MAX;
 
 /// Solid from `bottom` up to `top`, with air on both ends.
 #[derive(Clone, Copy, Debug)]

@@ -102,3 +102,14 @@ fn bad_numbers_are_errors() {
     }
     assert!(spans(&level).is_empty());
 }
+
+#[test]
+fn the_top_of_a_one_sided_ceiling_is_no_floor() {
+    for (one_sided, slopes) in [(false, [0, 0]), (true, [0, 90])] {
+        let settings = MeshSettings::default().with_one_sided(one_sided);
+        let mut level = Mesh::new(Palette::default(), &settings).unwrap();
+        let faces = [floor([0.0; 3], [1.0, 0.0, 1.0]), floor([1.0, 3.0, 0.0], [0.0, 3.0, 1.0])];
+        level.add(faces.concat(), MaterialId::GROUND).unwrap();
+        assert!(spans(&level)[&[2, 2]].iter().map(|span| span.slope()).eq(slopes));
+    }
+}

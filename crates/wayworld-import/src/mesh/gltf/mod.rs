@@ -185,7 +185,11 @@ impl Reader<'_> {
         check_triangles(self.triangles)?;
         let triangles = match mode {
             4 => indices.as_chunks().0.to_vec(),
-            5 => indices.windows(3).map(|strip| [strip[0], strip[1], strip[2]]).collect(),
+            5 => indices
+                .windows(3)
+                .zip([1, 2].into_iter().cycle())
+                .map(|(s, i)| [s[0], s[i], s[3 - i]])
+                .collect(),
             _ => indices.windows(3).map(|fan| [indices[0], fan[1], fan[2]]).collect(),
         };
         Ok(Some(Shape { material, positions, triangles }))

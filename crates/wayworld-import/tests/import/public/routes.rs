@@ -24,6 +24,7 @@ pub(super) fn routes(path: &Path, options: &ImportOptions) -> (Navigator, Vec<Ro
     let nodes = Vec::from_iter(
         world.regions().flat_map(|key| world.nodes(BodyId::default(), key).unwrap()),
     );
+    assert!(!nodes.is_empty(), "{path:?}");
     let place =
         |at: usize| world.node(nodes[(at * at * 7919 + at * 104_729) % nodes.len()]).unwrap().place;
     let mut search = Search::default();
@@ -159,12 +160,19 @@ fn on_heightmaps() {
     }
 }
 
-/// Few of these maps have walls, so every third kind of tile is made one.
+/// Few of these maps have walls, so every fifth kind of tile is made one.
 #[test]
 fn on_tiled_maps() {
     for path in files("tiled", "tmx") {
-        let map = tiled::Loader::new().load_tmx_map(&path).unwrap();
-        let is_wall = |id: u32| id % 3 == 2 && id > 8;
+        // That reader needs a count of tiles, which early maps lack.
+        let read = |path: &Path| {
+            let text = std::fs::read_to_string(path)?;
+            let count =
+                if text.contains("tilecount") { "<tileset " } else { "<tileset tilecount='99' " };
+            Ok::<_, std::io::Error>(std::io::Cursor::new(text.replace("<tileset ", count)))
+        };
+        let map = tiled::Loader::with_reader(read).load_tmx_map(&path).unwrap();
+        let is_wall = |id: u32| id % 5 == 4;
         let walls = String::from_iter(
             (0..999).filter(|&id| is_wall(id)).map(|id| format!("*:{id} = blocked\n")),
         );

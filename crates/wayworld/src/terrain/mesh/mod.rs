@@ -25,7 +25,7 @@ const MAX_DOOR_SIDE: u32 = 1024;
 /// Triangles in world units with Y up, such as an engine's colliders.
 ///
 /// They are turned into spans a patch at a time, as they are read. A triangle is solid in every
-/// voxel column that it touches, however thin a wall it makes, and its winding does not matter.
+/// voxel column that it touches, however thin a wall it makes.
 ///
 /// ```
 /// use wayworld::terrain::{MaterialId, Mesh, MeshSettings, Palette, Terrain};
@@ -46,6 +46,7 @@ pub struct Mesh {
     info: TerrainInfo,
     /// In height steps.
     kerb: i32,
+    one_sided: bool,
     triangles: Vec<(Triangle, MaterialId)>,
     index: Index,
 }
@@ -62,7 +63,13 @@ impl Mesh {
         info.mesh_grid = Some((settings.lattice, settings.cell()));
         info.validate()?;
         let kerb = (settings.kerb / info.height_step() + 1e-6) as i32;
-        Ok(Self { info, kerb, triangles: Vec::new(), index: Index::default() })
+        Ok(Self {
+            info,
+            kerb,
+            one_sided: settings.one_sided,
+            triangles: Vec::new(),
+            index: Index::default(),
+        })
     }
 
     /// Adds triangles of one material. Those that are not solid, or have no area, are left out.
@@ -167,25 +174,28 @@ impl Mesh {
     }
 
     /// Joins pieces that overlap or touch, which must be in order of their bottoms.
-    fn merge(&self, mut pieces: &[(u8, Span)], patch: &mut Patch) {
+    fn merge(&self, mut pieces: &[Span], patch: &mut Patch) {
         let palette = self.info.palette();
         // Of two tops at one height, a marked area shows over plain ground.
         let rank = |span: &&Span| {
             let is_blocked = palette.material(span.material).is_some_and(|m| !m.is_walkable());
             let kind = palette.material(span.material).map(|material| material.kind());
-            (span.top, is_blocked, kind, span.material)
+            (is_blocked, kind, span.material)
         };
-        while let Some((_, first)) = pieces.first() {
+        while let Some(first) = pieces.first() {
             let mut top = first.top;
-            let touches = |(_, span): &&(u8, Span)| {
-                (span.bottom <= top).then(|| top = top.max(span.top)).is_some()
-            };
+            let touches =
+                |span: &&Span| (span.bottom <= top).then(|| top = top.max(span.top)).is_some();
             let joined;
             (joined, pieces) = pieces.split_at(pieces.iter().take_while(touches).count());
-            let spans = || joined.iter().map(|(_, span)| span);
-            let material = spans().max_by_key(rank).unwrap_or(first).material;
+            let material = joined
+                .iter()
+                .filter(|span| span.top == top)
+                .max_by_key(rank)
+                .unwrap_or(first)
+                .material;
             // A riser or a lip does not make the floor that it rises from steep.
-            let near_top = spans().filter(|span| span.top >= top.saturating_sub(self.kerb));
+            let near_top = joined.iter().filter(|span| span.top >= top.saturating_sub(self.kerb));
             let slope = near_top.map(|span| span.slope).min().unwrap_or(90);
             patch.push(Span::new(first.bottom, top, material).with_slope(slope));
         }
@@ -204,12 +214,12 @@ impl Terrain for Mesh {
     fn read(&self, key: PatchKey, patch: &mut Patch) -> Result<()> {
         let min = [key.x, key.z].map(|v| v.saturating_mul(PATCH_SIDE));
         let area = Area { min, max: min.map(|v| v.saturating_add(PATCH_SIDE - 1)) };
-        let mut pieces = Vec::new();
+        let mut pieces = Vec::with_capacity(1024);
         for number in self.index.near(min) {
             let (triangle, material) = &self.triangles[number as usize];
             let mut slope = None;
             rasterize(triangle, area, |[x, z], [bottom, top]| {
-                let slope = *slope.get_or_insert_with(|| raster::slope(triangle));
+                let slope = *slope.get_or_insert_with(|| raster::slope(triangle, self.one_sided));
                 let column = ((z - min[1]) * PATCH_SIDE + x - min[0]) as u8;
                 pieces.push((column, Span::new(bottom, top, *material).with_slope(slope)));
             });
@@ -220,14 +230,26 @@ impl Terrain for Mesh {
                 )));
             }
         }
-        pieces.sort_unstable_by_key(|&(column, span)| (column, span.bottom));
-        let mut rest = &pieces[..];
-        for column in 0..=u8::MAX {
-            let own;
-            (own, rest) = rest.split_at(rest.iter().take_while(|piece| piece.0 == column).count());
+        let (mut spans, starts) = by_column(&pieces);
+        for ends in starts.windows(2) {
+            let own = &mut spans[ends[0]..ends[1]];
+            own.sort_unstable_by_key(|span| span.bottom);
             self.merge(own, patch);
             patch.end_column();
         }
         Ok(())
     }
+}
+
+/// A counting sort: the spans in order of column, and where each column starts.
+fn by_column(pieces: &[(u8, Span)]) -> (Vec<Span>, [usize; 257]) {
+    let mut starts = [0; 257];
+    pieces.iter().for_each(|&(column, _)| starts[usize::from(column)] += 1);
+    (1..starts.len()).for_each(|column| starts[column] += starts[column - 1]);
+    let mut spans = vec![Span::new(0, 0, MaterialId::AIR); pieces.len()];
+    for &(column, span) in pieces {
+        starts[usize::from(column)] -= 1;
+        spans[starts[usize::from(column)]] = span;
+    }
+    (spans, starts)
 }

@@ -9,11 +9,12 @@ pub struct MeshSettings {
     pub(super) lattice: Lattice,
     cell: Option<f64>,
     pub(super) kerb: f64,
+    pub(super) one_sided: bool,
 }
 
 impl Default for MeshSettings {
     fn default() -> Self {
-        Self { lattice: Lattice::Square, cell: None, kerb: 0.45 }
+        Self { lattice: Lattice::Square, cell: None, kerb: 0.45, one_sided: false }
     }
 }
 
@@ -35,6 +36,13 @@ impl MeshSettings {
     #[must_use]
     pub fn with_kerb(self, kerb: f64) -> Self {
         Self { kerb, ..self }
+    }
+
+    /// Sets whether only the front of a triangle, where its corners run anticlockwise, is a floor.
+    /// That keeps nodes off the top of a ceiling. Both sides are solid either way.
+    #[must_use]
+    pub fn with_one_sided(self, one_sided: bool) -> Self {
+        Self { one_sided, ..self }
     }
 
     /// The distance between nodes.
