@@ -39,7 +39,7 @@ impl DrawSet {
                 && map.get(VoxelChunkKey::containing(voxel)).is_none_or(|c| !c.opacity().get(voxel))
         };
         let refuge = self.last_in_the_open.filter(|eye| is_buried && is_usable(eye));
-        Plan { goal: Goal::Draw, frustum, spread: 0.0, is_buried, refuge, band: map.band() }
+        Plan { goal: Goal::Draw, frustum, is_buried, refuge, band: map.band() }
     }
 
     pub(super) fn refresh(&mut self, map: &ChunkMap, plan: &Plan) -> bool {

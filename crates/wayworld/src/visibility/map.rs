@@ -4,10 +4,10 @@ use std::collections::{BTreeMap, VecDeque};
 use std::sync::Arc;
 
 use super::Chunk;
-use super::stack::{Heights, Stack};
+use super::stack::{Cell, Heights, Stacks};
 use crate::space::MAX_COORDINATE;
 use crate::space::hash::FastMap;
-use crate::terrain::{MaterialId, PATCH_SIDE, PatchKey, TerrainInfo, VoxelChunkKey};
+use crate::terrain::{MaterialId, PATCH_SIDE, TerrainInfo, VoxelChunkKey};
 use crate::{Error, Result};
 
 /// Changes that are remembered. A walk that has missed more is made again.
@@ -17,8 +17,8 @@ const JOURNAL: usize = 128;
 #[derive(Debug)]
 pub struct ChunkMap {
     voxel_size: f64,
-    stacks: FastMap<PatchKey, Stack>,
-    count: usize,
+    chunks: FastMap<VoxelChunkKey, Chunk>,
+    pub(super) stacks: Stacks,
     /// How many chunks at each height have something to draw.
     drawable: BTreeMap<i32, usize>,
     /// The latest of the changes that bear on sight, of which there have been `revision`.
@@ -36,8 +36,8 @@ impl Default for ChunkMap {
     fn default() -> Self {
         Self {
             voxel_size: 1.0,
-            stacks: FastMap::default(),
-            count: 0,
+            chunks: FastMap::default(),
+            stacks: Stacks::default(),
             drawable: BTreeMap::new(),
             journal: VecDeque::new(),
             revision: 0,
@@ -63,17 +63,17 @@ impl ChunkMap {
 
     /// How many chunks it holds.
     pub fn len(&self) -> usize {
-        self.count
+        self.chunks.len()
     }
 
     /// Whether it holds none.
     pub fn is_empty(&self) -> bool {
-        self.count == 0
+        self.chunks.is_empty()
     }
 
     /// The chunk at `key`, if it is in memory.
     pub fn get(&self, key: VoxelChunkKey) -> Option<&Chunk> {
-        self.stack(key.patch())?.chunk(key.y)
+        self.chunks.get(&key)
     }
 
     /// The material of a voxel, if its chunk's voxels are in memory.
@@ -98,12 +98,8 @@ impl ChunkMap {
 
     /// Takes a chunk out.
     pub fn remove(&mut self, key: VoxelChunkKey) -> Option<Chunk> {
-        let stack = self.stacks.get_mut(&key.patch())?;
-        let old = stack.remove(key.y)?;
-        if stack.is_empty() && stack.filled.is_none() {
-            self.stacks.remove(&key.patch());
-        }
-        self.count -= 1;
+        let old = self.chunks.remove(&key)?;
+        self.stacks.set(key.patch(), key.y, None);
         if !old.is_empty() {
             self.tally(key.y, -1);
             self.note(key);
@@ -112,48 +108,25 @@ impl ChunkMap {
     }
 
     pub(super) fn put(&mut self, key: VoxelChunkKey, chunk: Chunk) -> Option<Chunk> {
-        let outline = |chunk: &Chunk| chunk.content().map(|content| (content, *chunk.openings()));
-        let after = outline(&chunk);
-        let old = self.stacks.entry(key.patch()).or_insert(Stack::new()).insert(key.y, chunk);
-        let before = old.as_ref().and_then(outline);
-        self.count += usize::from(old.is_none());
-        if before != after {
-            self.tally(key.y, isize::from(after.is_some()) - isize::from(before.is_some()));
+        let (is_drawable, opacity) = (!chunk.is_empty(), chunk.opacity());
+        let old = self.chunks.get(&key).filter(|old| !old.is_empty());
+        if old
+            .map_or(is_drawable, |old| old.content() != chunk.content() || old.opacity() != opacity)
+        {
+            self.tally(key.y, isize::from(is_drawable) - isize::from(old.is_some()));
             self.note(key);
         }
-        old
-    }
-
-    pub(super) fn stack(&self, patch: PatchKey) -> Option<&Stack> {
-        self.stacks.get(&patch)
+        self.stacks.set(key.patch(), key.y, Some(Cell::new(key.y, &chunk)));
+        self.chunks.insert(key, chunk)
     }
 
     pub(super) fn unordered_keys(&self) -> impl Iterator<Item = VoxelChunkKey> {
-        self.stacks.iter().flat_map(|(&PatchKey { x, z }, stack)| {
-            stack.iter().map(move |(y, _)| VoxelChunkKey { x, y, z })
-        })
+        self.chunks.keys().copied()
     }
 
     /// Whether a chunk is here, or is known to be air.
     pub(super) fn knows(&self, key: VoxelChunkKey) -> bool {
-        self.stack(key.patch()).is_some_and(|stack| stack.knows(key.y))
-    }
-
-    /// Records that a patch has only air outside these heights and those recorded before.
-    pub(super) fn learn(&mut self, patch: PatchKey, filled: Heights) {
-        let stack = self.stacks.entry(patch).or_insert(Stack::new());
-        stack.filled = Some(stack.filled.map_or(filled, |known| known.union(filled)));
-    }
-
-    /// Drops what was learnt of a patch, if it has no chunks.
-    pub(super) fn forget(&mut self, patch: PatchKey) {
-        if self.stack(patch).is_some_and(Stack::is_empty) {
-            self.stacks.remove(&patch);
-        }
-    }
-
-    pub(super) fn unordered_patches(&self) -> impl Iterator<Item = PatchKey> {
-        self.stacks.keys().copied()
+        self.stacks.get(key.patch()).knows(key.y)
     }
 
     /// The heights at which there is anything to draw.

@@ -29,6 +29,11 @@ impl Opacity {
         self.column(x, z) >> (y & 15) & 1 == 1
     }
 
+    /// The voxels that let sight pass.
+    pub(super) fn clear(&self) -> [Layer; 16] {
+        from_fn(|z| from_fn(|word| !self.layers[z][word]))
+    }
+
     pub(super) fn column(&self, x: i32, z: i32) -> u16 {
         let (x, z) = (x as usize % 16, z as usize % 16);
         (self.layers[z][x / 4] >> (x % 4 * 16)) as u16

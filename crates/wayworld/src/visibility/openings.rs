@@ -1,6 +1,6 @@
 //! What sight needs to know of a chunk.
 
-use super::fill::face_pairs;
+use super::fill::{BOTTOM, TOP, face_pairs, space_around};
 use super::opacity::Layer;
 use super::{Face, Opacity};
 
@@ -42,14 +42,26 @@ pub struct Openings {
 impl Openings {
     /// Runs the flood fill.
     pub fn new(opacity: &Opacity) -> Self {
-        let clear = |z: usize| opacity.layers[z].map(|word| !word);
+        let mut openings = Self::around(&opacity.clear());
+        if openings.open_faces.count_ones() > 1 {
+            openings.pairs = face_pairs(opacity);
+        }
+        openings
+    }
+
+    /// The ways out for sight that starts in a cube of voxels, as [`space_around`] takes it.
+    pub(super) fn from_within(opacity: &Opacity, corner: [i32; 3], side: usize) -> Self {
+        Self::around(&space_around(opacity, corner, side))
+    }
+
+    /// The rectangles around some voxels, with no pairs.
+    fn around(clear: &[Layer; 16]) -> Self {
         // For the four faces around Z: the voxels that are clear in any layer, and the layers.
         let (mut any, mut layers) = ([0; 4], [0_u16; 4]);
-        for z in 0..16 {
-            let [a, b, c, d] = clear(z);
+        for (z, &[a, b, c, d]) in clear.iter().enumerate() {
             any = [any[0] | a, any[1] | b, any[2] | c, any[3] | d];
             let all = a | b | c | d;
-            let sides = [a << 48, d >> 48, all & LANES, all & LANES << 15];
+            let sides = [a << 48, d >> 48, all & BOTTOM, all & TOP];
             (0..4).for_each(|face| layers[face] |= u16::from(sides[face] != 0) << z);
         }
         let end = |layer: Layer| [used_x(layer, 0xFFFF), used_y(layer), 1];
@@ -58,8 +70,8 @@ impl Openings {
             [1, (any[3] >> 48) as u16, layers[1]],
             [used_x(any, 1), 1, layers[2]],
             [used_x(any, 1 << 15), 1, layers[3]],
-            end(clear(0)),
-            end(clear(15)),
+            end(clear[0]),
+            end(clear[15]),
         ];
         let (mut open_faces, mut rectangles) = (0_u8, [Bounds::default(); 6]);
         for face in Face::ALL {
@@ -68,8 +80,7 @@ impl Openings {
                 rectangles[face as usize] = bounds.flattened(face);
             }
         }
-        let pairs = if open_faces.count_ones() < 2 { 0 } else { face_pairs(opacity) };
-        Self { pairs, open_faces, rectangles }
+        Self { pairs: 0, open_faces, rectangles }
     }
 
     /// A bit for each of [`Face::PAIRS`]: `0x7FFF` for air and 0 for rock.
@@ -93,11 +104,15 @@ impl Openings {
     }
 }
 
-const LANES: u64 = 0x0001_0001_0001_0001;
-
 /// The values of `x` at which a layer has a voxel among the bits `y`.
 fn used_x(layer: Layer, y: u16) -> u16 {
-    (0..16).map(|x| u16::from((layer[x / 4] >> (x % 4 * 16)) as u16 & y != 0) << x).sum()
+    let four = |word: u64| {
+        // A carry marks each column that has any, and a product gathers the four marks.
+        let word = word & (BOTTOM * u64::from(y));
+        let marks = (((word & !TOP) + !TOP) | word) >> 15 & BOTTOM;
+        (marks.wrapping_mul(0x1000_2000_4000_8000) >> 60) as u16
+    };
+    four(layer[0]) | four(layer[1]) << 4 | four(layer[2]) << 8 | four(layer[3]) << 12
 }
 
 fn used_y([a, b, c, d]: Layer) -> u16 {

@@ -20,7 +20,6 @@ impl Zone {
     }
 
     /// The part of a patch that is inside.
-    #[inline]
     pub(super) fn heights(self, patch: PatchKey) -> Heights {
         let room = self.room(patch);
         if room <= 0 {

@@ -6,8 +6,8 @@ use wayworld::terrain::{Material, MaterialId, Palette, Patch, PatchKey, Terrain,
 use wayworld::terrain::{VoxelChunkKey, Voxels};
 use wayworld::visibility::{Chunk, ChunkMap, DrawSet};
 
-use crate::dice::Dice;
-use crate::rays::{Matter, Vector, View};
+use super::dice::Dice;
+use super::rays::{Matter, Vector, View};
 
 pub(crate) const AIR: MaterialId = MaterialId::AIR;
 pub(crate) const ROCK: MaterialId = MaterialId::GROUND;

@@ -93,19 +93,19 @@ fn standing_spinning_and_pacing_load_and_unload_nothing() {
 
 #[test]
 fn requests_go_in_view_first_then_nearest_and_stay_under_the_cap() {
-    let settings = StreamerSettings::default().with_chunks_in_flight(30).with_tiles_in_flight(0);
+    let settings = StreamerSettings::default().with_chunks_in_flight(58).with_tiles_in_flight(0);
     let mut host = Host::new(plain(), &settings);
-    let camera = Camera::perspective([8.0; 3], [99.0, 8.0, 8.0], 1.0, 1.0);
+    let camera = Camera::perspective([8.0; 3], [99.0, 8.0, 8.0], 1.0, 1.0).with_radius(36);
     host.streamer.add_observer(&camera).unwrap();
     host.delay = 1000;
     (0..2).for_each(|_| host.frame());
     let key =
         |subject| if let Subject::Chunk(key) = subject { [key.x, key.y, key.z] } else { panic!() };
     let keys = Vec::from_iter(fetched(&host).into_iter().map(key));
-    assert_eq!(keys.len(), 30);
-    assert!(keys[..9].iter().copied().eq((0..9).map(|x| [x, 0, 0])));
+    assert_eq!(keys.len(), 58);
+    assert!(keys[..37].iter().copied().eq((0..37).map(|x| [x, 0, 0])));
     let distances =
-        Vec::from_iter(keys[9..].iter().map(|key| key.iter().map(|v| v * v).sum::<i32>()));
+        Vec::from_iter(keys[37..].iter().map(|key| key.iter().map(|v| v * v).sum::<i32>()));
     assert!(distances.is_sorted() && distances[20] == 3, "{distances:?}");
 }
 

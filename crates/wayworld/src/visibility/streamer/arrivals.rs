@@ -67,7 +67,7 @@ impl Streamer {
         if let Some(filled) = filled
             && (is_watched || chunks.iter().any(|&(y, _)| self.holds.keeps(key(y))))
         {
-            self.map.learn(patch, filled);
+            self.map.stacks.learn(patch, filled);
         }
         for (y, chunk) in chunks {
             let is_news = match self.holds.has(key(y)) {

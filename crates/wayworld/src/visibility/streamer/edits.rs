@@ -45,7 +45,7 @@ impl Streamer {
         }
         self.overtake(|subject| is_edited(subject.patch()));
         for (patch, Delivery { filled, chunks, tile, .. }, answers) in deliveries {
-            self.map.learn(patch, filled.unwrap_or(Heights::ALL));
+            self.map.stacks.learn(patch, filled.unwrap_or(Heights::ALL));
             for (y, chunk) in chunks {
                 self.store([patch.x, y, patch.z].into(), chunk);
             }
@@ -68,8 +68,8 @@ impl Streamer {
             Subject::Chunk(other) => other == key,
             _ => subject.patch() == patch,
         });
-        if self.map.stack(patch).is_some_and(|stack| stack.filled.is_some()) {
-            self.map.learn(patch, Heights::at(key.y));
+        if self.map.stacks.get(patch).filled != Heights::ALL {
+            self.map.stacks.learn(patch, Heights::at(key.y));
         }
         self.store(key, chunk);
         self.strays.push(key);
@@ -116,7 +116,8 @@ impl Streamer {
             if (min.y..=max.y).contains(&key.y) && (self.map.get(key).is_some() || self.keeps(key))
             {
                 kept.entry(key.patch()).or_default().insert(key.y);
-            } else if self.map.stack(key.patch()).is_some() || self.tiles.contains_key(&key.patch())
+            } else if !self.map.stacks.get(key.patch()).is_blank()
+                || self.tiles.contains_key(&key.patch())
             {
                 kept.entry(key.patch()).or_default();
             }
@@ -126,7 +127,7 @@ impl Streamer {
             return kept;
         }
         self.map.unordered_keys().chain(self.holds.unordered_chunks()).for_each(&mut consider);
-        let patches = self.map.unordered_patches().chain(self.tiles.keys().copied());
+        let patches = self.map.stacks.unordered_patches().chain(self.tiles.keys().copied());
         patches.for_each(|PatchKey { x, z }| consider([x, min.y, z].into()));
         for zone in self.watchers.values().filter_map(|watcher| watcher.zone()) {
             for patch in zone.patches() {

@@ -47,7 +47,7 @@ pub struct Streamer {
     has_moved: bool,
     strays: Vec<VoxelChunkKey>,
     counts: Counts,
-    wishes: Vec<Wish>,
+    wishes: [Vec<Wish>; 2],
     scratch: FastSet<VoxelChunkKey>,
 }
 
@@ -73,7 +73,7 @@ impl Streamer {
             has_moved: false,
             strays: Vec::new(),
             counts: Counts::default(),
-            wishes: Vec::new(),
+            wishes: Default::default(),
             scratch: FastSet::default(),
         })
     }

@@ -7,14 +7,10 @@ use crate::space::Place;
 use crate::terrain::{PatchKey, VoxelChunkKey};
 use crate::visibility::frustum::{Frustum, Plane, Vector};
 use crate::visibility::stack::Heights;
-use crate::visibility::walk::{Goal, Plan, Walk};
+use crate::visibility::walk::{EYE_CUBE, Goal, Plan, Walk};
 use crate::visibility::zone::Zone;
 use crate::visibility::{Camera, DrawSet};
 use crate::{Error, Result};
-
-/// Loading looks from the whole cube of this many voxels that holds the eye. That loads a little
-/// ahead, and one walk serves until the eye leaves the cube.
-const EYE_CUBE: f64 = 2.0;
 
 /// Someone for whom a [`Streamer`] loads and culls.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
@@ -142,9 +138,10 @@ fn for_loading(draw: Plan, shell: u32) -> Plan {
         let widen = |plane: &mut Plane| plane.offset += margin;
         plan.frustum.planes[..5].iter_mut().flatten().for_each(widen);
     } else {
-        let middle = |eye: Vector| eye.map(|v| ((v / EYE_CUBE).floor() + 0.5) * EYE_CUBE);
+        let side = EYE_CUBE as f64;
+        let middle = |eye: Vector| eye.map(|v| ((v / side).floor() + 0.5) * side);
         plan.frustum = Frustum { eye: middle(draw.frustum.eye), planes: [None; 6], ..draw.frustum };
-        (plan.refuge, plan.spread) = (draw.refuge.map(middle), EYE_CUBE / 2.0);
+        plan.refuge = draw.refuge.map(middle);
     }
     plan
 }

@@ -29,7 +29,7 @@ impl Streamer {
         strays.retain(|&key| self.map.get(key).is_some() && !self.keeps(key));
         if has_moved {
             strays.extend(self.map.unordered_keys().filter(|&key| !self.keeps(key)));
-            patches.extend(self.map.unordered_patches().chain(self.tiles.keys().copied()));
+            patches.extend(self.map.stacks.unordered_patches().chain(self.tiles.keys().copied()));
         }
         strays.sort_unstable();
         for key in strays.drain(..) {
@@ -42,7 +42,7 @@ impl Streamer {
         patches.retain(|&patch| !self.watches(patch));
         patches.sort_unstable();
         for patch in patches {
-            self.map.forget(patch);
+            self.map.stacks.forget(patch);
             if self.tiles.remove(&patch).is_some() {
                 self.events.push_back(Event::TileUnloaded(patch));
             }

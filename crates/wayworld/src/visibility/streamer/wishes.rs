@@ -9,6 +9,9 @@ use crate::visibility::zone::chunks_around;
 use crate::visibility::{ChunkMap, MapTile, Subject};
 use crate::{Error, ErrorKind};
 
+/// As many as can be in flight. A great radius has millions of wishes behind them.
+const SHORTLIST: usize = 1 << 16;
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 enum Urgency {
     Spawn,
@@ -29,8 +32,8 @@ pub(super) struct Wish {
 
 struct Wishes<'a> {
     ledger: &'a mut Ledger,
-    /// Those that may be asked for.
-    due: &'a mut Vec<Wish>,
+    /// The chunks and the tiles that may be asked for.
+    due: &'a mut [Vec<Wish>; 2],
     count: usize,
 }
 
@@ -38,7 +41,12 @@ impl Wishes<'_> {
     fn add(&mut self, urgency: Urgency, distance_squared: i64, subject: Subject) {
         self.count += 1;
         if self.ledger.want(subject) {
-            self.due.push(Wish { urgency, distance_squared, subject });
+            let due = &mut self.due[usize::from(urgency == Urgency::Tile)];
+            due.push(Wish { urgency, distance_squared, subject });
+            if due.len() == 2 * SHORTLIST {
+                due.select_nth_unstable(SHORTLIST);
+                due.truncate(SHORTLIST);
+            }
         }
     }
 
@@ -83,7 +91,7 @@ impl Streamer {
             self.fail(request.subject, Error::new(ErrorKind::Io, cause));
         }
         let Self { ledger, wishes: due, map, holds, settings, .. } = self;
-        due.clear();
+        due.iter_mut().for_each(Vec::clear);
         let mut wishes = Wishes { ledger, due, count: 0 };
         holds.missing.retain(|&key| !map.knows(key));
         holds
@@ -93,7 +101,6 @@ impl Streamer {
         for watcher in self.watchers.values() {
             wishes.add_chunks(watcher, map, settings.near_shell as i32);
         }
-        let chunk_wishes = wishes.due.len();
         for watcher in self.watchers.values_mut().filter(|_| settings.tiles_in_flight > 0) {
             wishes.add_tiles(watcher, &self.tiles);
         }
@@ -101,7 +108,7 @@ impl Streamer {
         ledger.drop_unwanted();
         let tiles_out = ledger.tiles_in_flight();
         let chunks_out = ledger.in_flight() - tiles_out;
-        let (chunks, tiles) = due.split_at_mut(chunk_wishes);
+        let [chunks, tiles] = due;
         grant(ledger, chunks, settings.chunks_in_flight as usize - chunks_out);
         grant(ledger, tiles, settings.tiles_in_flight as usize - tiles_out);
     }

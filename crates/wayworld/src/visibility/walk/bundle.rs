@@ -46,6 +46,13 @@ impl Bundle {
         crossed[0] | crossed[1] | crossed[2] | crossed[3]
     }
 
+    /// Itself if `is_kept`, else no ray, without a branch.
+    #[inline(always)]
+    pub(super) fn kept_if(self, is_kept: bool) -> Self {
+        static SIEVES: [Bundle; 2] = [Bundle::NONE, Parallel::ALL];
+        self.clipped(SIEVES[usize::from(is_kept)])
+    }
+
     #[inline(always)]
     pub(super) fn merged(self, other: Self) -> Self {
         Self { low: least(self.low, other.low), high: greatest(self.high, other.high) }
@@ -63,6 +70,12 @@ pub(super) trait Rays: Copy {
 
     /// The rays that pass the box between two corners.
     fn through(self, min: Lanes, max: Lanes) -> Bundle;
+
+    /// A coordinate that leaves its axis out of [`through`](Self::through).
+    const NEUTRAL: f32;
+
+    /// The rays through a box, from the results for its height alone and for the rest.
+    fn join(a: Bundle, b: Bundle) -> Bundle;
 }
 
 /// Rays from the origin. Their numbers are x/y, y/z and z/x.
@@ -71,6 +84,12 @@ pub(super) struct Diverging;
 
 impl Rays for Diverging {
     const ALL: Bundle = Bundle { low: [0.0; 4], high: [f32::MAX; 4] };
+    const NEUTRAL: f32 = 1.0;
+
+    #[inline(always)]
+    fn join(a: Bundle, b: Bundle) -> Bundle {
+        Bundle { low: zip(a.low, b.low, |a, b| a * b), high: zip(a.high, b.high, |a, b| a * b) }
+    }
 
     #[inline(always)]
     fn through(self, min: Lanes, max: Lanes) -> Bundle {
@@ -89,6 +108,12 @@ pub(super) struct Parallel(pub(super) Lanes);
 
 impl Rays for Parallel {
     const ALL: Bundle = Bundle { low: [f32::MIN; 4], high: [f32::MAX; 4] };
+    const NEUTRAL: f32 = 0.0;
+
+    #[inline(always)]
+    fn join(a: Bundle, b: Bundle) -> Bundle {
+        Bundle { low: zip(a.low, b.low, |a, b| a + b), high: zip(a.high, b.high, |a, b| a + b) }
+    }
 
     #[inline(always)]
     fn through(self, min: Lanes, max: Lanes) -> Bundle {

@@ -2,18 +2,24 @@
 
 mod bundle;
 mod found;
+mod front;
+mod limits;
 mod octant;
 mod sweep;
 
 use self::bundle::{Diverging, Parallel};
 use self::found::Found;
+use self::front::Front;
 use self::octant::Octant;
-use self::sweep::{Front, Sweep};
-use super::ChunkMap;
-use super::frustum::{Frustum, Vector, chunk_at};
+use self::sweep::Sweep;
+use super::frustum::{Frustum, Vector, chunk_at, voxel_at};
 use super::map::Stamp;
 use super::stack::Heights;
+use super::{ChunkMap, Openings};
 use crate::terrain::VoxelChunkKey;
+
+/// How far boxes are grown, in voxels, so that rounding loses no ray.
+const PADDING: f64 = 1.0 / 128.0;
 
 /// What a walk lists, of the chunks that rays reach.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -29,8 +35,6 @@ pub(super) enum Goal {
 pub(super) struct Plan {
     pub(super) goal: Goal,
     pub(super) frustum: Frustum,
-    /// Rays may start this far from the eye on each axis, within its chunk.
-    pub(super) spread: f64,
     /// Whether the eye is in an opaque voxel. Its chunk then hides nothing.
     pub(super) is_buried: bool,
     /// A second eye, whose view is added.
@@ -39,11 +43,23 @@ pub(super) struct Plan {
     pub(super) band: Heights,
 }
 
+/// Loading looks from the whole cube of this many voxels that holds the eye. That loads a little
+/// ahead, and one walk serves until the eye leaves the cube.
+pub(super) const EYE_CUBE: usize = 2;
+
 impl Plan {
-    /// If so, a ray that leaves the zone never comes back.
-    #[inline(always)]
-    fn is_centered(&self) -> bool {
-        self.frustum.direction.is_none() && chunk_at(self.frustum.eye) == self.frustum.zone.center
+    /// How far from the eye, on each axis, rays may start.
+    fn spread(&self) -> f64 {
+        let is_cube = self.goal == Goal::Load && self.frustum.direction.is_none();
+        if is_cube { EYE_CUBE as f64 / 2.0 } else { 0.0 }
+    }
+
+    /// The ways out of the eye's chunk, unless it hides nothing.
+    fn ways_out(&self, map: &ChunkMap) -> Option<Openings> {
+        let corner = voxel_at(self.frustum.eye.map(|v| v - self.spread()));
+        let chunk = map.get(VoxelChunkKey::containing(corner)).filter(|_| !self.is_buried)?;
+        let side = if self.goal == Goal::Load { EYE_CUBE } else { 1 };
+        Some(Openings::from_within(chunk.opacity(), corner, side))
     }
 
     /// The least and greatest chunks to walk through.
@@ -102,18 +118,22 @@ impl Walk {
 
     fn look(&mut self, map: &ChunkMap, plan: &Plan) {
         let (Self { found, front, .. }, bounds) = (self, plan.bounds());
+        let (eye, stacks, goal) = (chunk_at(plan.frustum.eye), &map.stacks, plan.goal);
         if let Some(direction) = plan.frustum.direction {
             let [x, y, z] = direction.map(|v| v.abs() as f32);
-            let step = direction.map(|v| if v < 0.0 { -1 } else { 1 });
-            if let Some(octant) = &Octant::new(plan, step, bounds) {
-                Sweep { map, plan, octant, rays: Parallel([x, y, z, 0.0]), found }.run(front);
+            let (rays, step) =
+                (Parallel([x, y, z, 0.0]), direction.map(|v| if v < 0.0 { -1 } else { 1 }));
+            if let Some(octant) = &Octant::new(plan, eye, step, bounds) {
+                Sweep { stacks, goal, octant, rays, ways_out: None, found }.run(front);
             }
             return;
         }
+        let ways_out = plan.ways_out(map);
         for signs in 0..8 {
             let step = [1, 2, 4].map(|bit| if signs & bit == 0 { -1 } else { 1 });
-            if let Some(octant) = &Octant::new(plan, step, bounds) {
-                Sweep { map, plan, octant, rays: Diverging, found }.run(front);
+            if let Some(octant) = &Octant::new(plan, eye, step, bounds) {
+                let ways_out = ways_out.as_ref();
+                Sweep { stacks, goal, octant, rays: Diverging, ways_out, found }.run(front);
             }
         }
     }

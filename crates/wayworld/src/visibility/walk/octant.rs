@@ -3,16 +3,27 @@
 use std::array::from_fn;
 use std::ops::Range;
 
-use super::Plan;
 use super::bundle::{Lanes, greatest, least, zip};
+use super::limits::Limits;
+use super::{PADDING, Plan};
 use crate::terrain::VoxelChunkKey;
 use crate::visibility::Face;
-use crate::visibility::frustum::{Plane, chunk_at, dot};
+use crate::visibility::frustum::{Plane, Vector, dot};
 use crate::visibility::openings::Bounds;
 use crate::visibility::stack::Heights;
 
-/// How far boxes are grown, in voxels, so that rounding loses no ray.
-const PADDING: f64 = 1.0 / 128.0;
+/// [`Octant::pairs`] for each octant, which has a bit for each axis that it goes up.
+static PAIRS: [[[u16; 3]; 8]; 8] = {
+    let (mut table, mut at) = ([[[0; 3]; 8]; 8], 0);
+    while at < 64 * 9 {
+        let (signs, entries, entry, exit) = (at % 8, at / 8 % 8, at / 64 % 3, at / 64 / 3);
+        let from = Face::on(entry, signs >> entry & 1 == 0);
+        let pair = from.pair_with(Face::on(exit, signs >> exit & 1 == 1));
+        table[signs][entries][exit] |= pair * (entries >> entry & 1) as u16;
+        at += 1;
+    }
+    table
+};
 
 pub(super) struct Octant {
     /// The chunk of cell 0, and the step to the next on each axis.
@@ -21,40 +32,37 @@ pub(super) struct Octant {
     pub(super) size: [usize; 3],
     /// The axes on which rays come in from outside.
     pub(super) inflow: [bool; 3],
-    pub(super) entries: [Face; 3],
+    /// Whether the eye is in the middle of the zone, so that a ray that leaves it never comes back.
+    pub(super) is_centered: bool,
     pub(super) exits: [Face; 3],
-    /// The bit for passing from each entry to each exit.
-    pub(super) pairs: [[u16; 3]; 3],
+    /// For each set of axes on which rays enter, the pairs that lead to each exit.
+    pub(super) pairs: &'static [[u16; 3]; 8],
     /// The mirrored position of the origin of cell 0's chunk, less and plus the padding.
     corners: [Lanes; 2],
     mirror: Lanes,
-    /// The frustum, as limits on the cells of a column.
-    floors: Limits,
-    ceilings: Limits,
-    /// The plane that parallel rays start on, turned about: cells behind it, at least in part.
-    behind: Option<Limit>,
-}
-
-/// A limit on the cells of column `(i, k)`, at height `at + i * by_i + k * by_k`.
-#[derive(Clone, Copy, Default)]
-struct Limit {
-    at: f64,
-    by_i: f64,
-    by_k: f64,
-    is_floor: bool,
-}
-
-#[derive(Default)]
-struct Limits {
-    all: [Limit; 6],
-    count: usize,
+    pub(super) in_view: Limits,
+    /// The cells in which parallel rays may start: those not wholly past the near plane.
+    pub(super) starts: Option<Limits>,
 }
 
 impl Octant {
     /// The part of the box `min..=max` that rays reach by these steps, unless they reach none.
-    pub(super) fn new(plan: &Plan, step: [i32; 3], [min, max]: [[i32; 3]; 2]) -> Option<Self> {
+    pub(super) fn new(
+        plan: &Plan,
+        eye: VoxelChunkKey,
+        step: [i32; 3],
+        [min, max]: [[i32; 3]; 2],
+    ) -> Option<Self> {
         let (frustum, is_parallel) = (&plan.frustum, plan.frustum.direction.is_some());
-        let eye = <[i32; 3]>::from(chunk_at(frustum.eye));
+        let leans = |plane: &Plane| -> Vector { from_fn(|a| plane.normal[a] * f64::from(step[a])) };
+        let cuts = |plane: &Plane| is_parallel || leans(plane).iter().any(|&v| v < 0.0);
+        let is_outside =
+            |plane: &Plane| plane.offset <= 0.0 && leans(plane).iter().all(|&v| v < -1e-6);
+        if !is_parallel && frustum.planes.iter().flatten().any(is_outside) {
+            return None;
+        }
+        let (is_centered, eye) =
+            (!is_parallel && eye == frustum.zone.center, <[i32; 3]>::from(eye));
         let first: [i32; 3] = from_fn(|a| match (step[a] > 0, is_parallel) {
             (true, true) => min[a],
             (false, true) => max[a],
@@ -66,121 +74,64 @@ impl Octant {
         if count.iter().any(|&count| count <= 0) {
             return None;
         }
-        let origin: [f64; 3] = from_fn(|a| f64::from(first[a]) * 16.0 - frustum.eye[a]);
-        let mirrored: [f64; 3] =
-            from_fn(|a| if is_parallel { 0.0 } else { origin[a] * f64::from(step[a]) });
-        let padding = PADDING + plan.spread + 1e-6 * dot(mirrored.map(f64::abs), [1.0; 3]);
-        let lanes = |[x, y, z]: [f64; 3], spare| [x as f32, y as f32, z as f32, spare];
-        let [entries, exits] = [-1, 1].map(|way| from_fn(|a| Face::on(a, step[a] == way)));
-        let mut octant = Self {
+        let origin: Vector = from_fn(|a| f64::from(first[a]) * 16.0 - frustum.eye[a]);
+        let limits = |planes: &mut dyn Iterator<Item = Plane>| {
+            let mut limits = Limits::none(count[1] as usize);
+            planes.for_each(|plane| limits.add(plane, origin, step));
+            limits
+        };
+        let turned =
+            |Plane { normal, offset }| Plane { normal: normal.map(|v| -v), offset: -offset };
+        let mirrored = from_fn(|a| if is_parallel { 0.0 } else { origin[a] * f64::from(step[a]) });
+        let padding = PADDING + plan.spread() + 1e-6 * dot(mirrored.map(f64::abs), [1.0; 3]);
+        let lanes = |[x, y, z]: Vector, spare| [x as f32, y as f32, z as f32, spare];
+        let signs: usize = (0..3).map(|a| usize::from(step[a] > 0) << a).sum();
+        Some(Self {
             first,
             step,
             size: count.map(|count| count as usize),
             inflow: from_fn(|a| is_parallel || first[a] != eye[a]),
-            entries,
-            exits,
-            pairs: entries.map(|entry: Face| exits.map(|exit| entry.pair_with(exit))),
+            is_centered,
+            exits: from_fn(|a| Face::on(a, step[a] > 0)),
+            pairs: &PAIRS[signs],
             corners: [-padding, padding].map(|by| lanes(mirrored.map(|v| v + by), 1.0)),
             mirror: lanes(step.map(f64::from), 0.0),
-            floors: Limits::default(),
-            ceilings: Limits::default(),
-            behind: frustum.planes[5].filter(|_| is_parallel).map(|Plane { normal, offset }| {
-                Limit::new(Plane { normal: normal.map(|v| -v), offset: -offset }, origin, step)
-            }),
+            in_view: limits(&mut frustum.planes.into_iter().flatten().filter(cuts)),
+            starts: is_parallel.then(|| limits(&mut frustum.planes[5].into_iter().map(turned))),
+        })
+    }
+
+    #[inline(always)]
+    pub(super) fn key(&self, [i, j, k]: [usize; 3]) -> VoxelChunkKey {
+        let along = |a: usize, cell: usize| self.first[a] + self.step[a] * cell as i32;
+        VoxelChunkKey { x: along(0, i), y: along(1, j), z: along(2, k) }
+    }
+
+    /// The cells of a column that are at these heights. Some may be past the column's end.
+    #[inline(always)]
+    pub(super) fn cells(&self, Heights { bottom, top }: Heights) -> Range<usize> {
+        let (bottom, top, first) = (i64::from(bottom), i64::from(top), i64::from(self.first[1]));
+        let (start, last) = if self.step[1] > 0 {
+            (bottom - first, top - first)
+        } else {
+            (first - top, first - bottom)
         };
-        for &plane in frustum.planes.iter().flatten() {
-            let leaning: [f64; 3] = from_fn(|a| plane.normal[a] * f64::from(step[a]));
-            if !is_parallel && plane.offset <= 0.0 && leaning.iter().all(|&v| v < -1e-6) {
-                return None;
-            }
-            if !is_parallel && leaning.iter().all(|&v| v >= 0.0) {
-                continue;
-            }
-            let limit = Limit::new(plane, origin, step);
-            let limits = if limit.is_floor { &mut octant.floors } else { &mut octant.ceilings };
-            limits.all[limits.count] = limit;
-            limits.count += 1;
-        }
-        Some(octant)
-    }
-
-    #[inline(always)]
-    pub(super) fn key(&self, cell: [usize; 3]) -> VoxelChunkKey {
-        from_fn(|a| self.first[a] + self.step[a] * cell[a] as i32).into()
-    }
-
-    /// The cells of a column that are at these heights.
-    #[inline(always)]
-    pub(super) fn cells(&self, heights: Heights) -> Range<usize> {
-        let [bottom, top] =
-            [heights.bottom, heights.top].map(|y| i64::from(y) - i64::from(self.first[1]));
-        let (start, end) = if self.step[1] > 0 { (bottom, top + 1) } else { (-top, 1 - bottom) };
-        let size = self.size[1] as i64;
-        start.max(0).min(size) as usize..end.max(0).min(size) as usize
-    }
-
-    /// The cells of a column that the frustum touches.
-    #[inline(always)]
-    pub(super) fn in_view(&self, i: usize, k: usize) -> Range<usize> {
-        let (mut floor, mut ceiling) = (-1.0, self.size[1] as f64 - 1.0);
-        for limit in &self.floors.all[..self.floors.count] {
-            floor = if limit.height(i, k) > floor { limit.height(i, k) } else { floor };
-        }
-        for limit in &self.ceilings.all[..self.ceilings.count] {
-            ceiling = if limit.height(i, k) < ceiling { limit.height(i, k) } else { ceiling };
-        }
-        cells_above(floor)..cells_above(ceiling)
-    }
-
-    /// The cells of a column in which parallel rays may start.
-    pub(super) fn starts(&self, i: usize, k: usize) -> Range<usize> {
-        let Some(limit) = self.behind else { return 0..0 };
-        let edge = cells_above(limit.height(i, k)).min(self.size[1]);
-        if limit.is_floor { edge..self.size[1] } else { 0..edge }
+        start.max(0) as usize..(last + 1).max(0) as usize
     }
 
     /// Where a cell's chunk has its origin, for [`place`](Self::place).
     #[inline(always)]
     pub(super) fn corners(&self, [i, j, k]: [usize; 3]) -> [Lanes; 2] {
-        let shift = [i, j, k, 0].map(|v| (v as i32 * 16) as f32);
-        self.corners.map(|corner| zip(corner, shift, |a, b| a + b))
-    }
-
-    /// The mirrored and padded corners of a whole chunk.
-    #[inline(always)]
-    pub(super) fn whole(&self, corners: [Lanes; 2]) -> [Lanes; 2] {
-        self.place(corners, &Bounds::WHOLE)
+        let shift = [i as i32 as f32 * 16.0, j as i32 as f32 * 16.0, k as i32 as f32 * 16.0, 0.0];
+        [zip(self.corners[0], shift, |a, b| a + b), zip(self.corners[1], shift, |a, b| a + b)]
     }
 
     /// The mirrored and padded corners of a box in a chunk.
     #[inline(always)]
     pub(super) fn place(&self, [low, high]: [Lanes; 2], bounds: &Bounds) -> [Lanes; 2] {
-        let mirrored = |at: [u8; 4]| zip(at.map(f32::from), self.mirror, |a, b| a * b);
-        let (a, b) = (mirrored(bounds.min), mirrored(bounds.max));
+        let floats = |[x, y, z, spare]: [u8; 4]| [x.into(), y.into(), z.into(), spare.into()];
+        let a = zip(floats(bounds.min), self.mirror, |a, b| a * b);
+        let b = zip(floats(bounds.max), self.mirror, |a, b| a * b);
         [zip(low, least(a, b), |a, b| a + b), zip(high, greatest(a, b), |a, b| a + b)]
     }
-}
-
-impl Limit {
-    /// `origin` is that of cell 0's chunk, from the eye.
-    fn new(Plane { normal, offset }: Plane, origin: [f64; 3], step: [i32; 3]) -> Self {
-        let reach = dot(normal.map(f64::abs), [8.0; 3]) + PADDING;
-        let inside = dot(normal, origin.map(|v| v + 8.0)) + offset + reach;
-        let [x, y, z]: [f64; 3] = from_fn(|a| normal[a] * f64::from(16 * step[a]));
-        // An upright plane is leant by less than the padding.
-        let y = if y.abs() < 1e-6 { 1e-6 } else { y };
-        let scale = -1.0 / y;
-        Self { at: inside * scale, by_i: x * scale, by_k: z * scale, is_floor: y > 0.0 }
-    }
-
-    #[inline(always)]
-    fn height(&self, i: usize, k: usize) -> f64 {
-        self.at + f64::from(i as i32) * self.by_i + f64::from(k as i32) * self.by_k
-    }
-}
-
-/// The first cell above a height.
-#[inline(always)]
-fn cells_above(height: f64) -> usize {
-    ((height + 1.0) as i32).max(0) as usize
 }

@@ -1,0 +1,68 @@
+//! Pixels, and the file that they go to.
+
+use std::io::{self, Write};
+use std::path::Path;
+
+use wayworld::Result;
+
+/// sRGB channels from 0 to 255.
+pub(super) type Rgb = [f64; 3];
+
+const GUTTER: usize = 4;
+const GUTTER_COLOR: [u8; 3] = [255; 3];
+
+pub(super) fn mix(from: Rgb, to: Rgb, share: f64) -> Rgb {
+    [0, 1, 2].map(|i| from[i] + (to[i] - from[i]) * share)
+}
+
+pub(super) struct Canvas {
+    rows: Vec<Vec<[u8; 3]>>,
+}
+
+impl Canvas {
+    /// Each pixel is the mean of four samples, which are counted from the top left.
+    pub(super) fn paint([width, height]: [usize; 2], sample: impl Fn([usize; 2]) -> Rgb) -> Self {
+        let pixel = |x: usize, y: usize| {
+            let samples = [0, 1, 2, 3].map(|at| sample([2 * x + at % 2, 2 * y + at / 2]));
+            [0, 1, 2].map(|i| (samples.iter().map(|rgb| rgb[i]).sum::<f64>() / 4.0 + 0.5) as u8)
+        };
+        Self { rows: (0..height).map(|y| (0..width).map(|x| pixel(x, y)).collect()).collect() }
+    }
+
+    /// The two are of one width.
+    pub(super) fn stacked(top: &Self, bottom: &Self) -> Self {
+        let gutter = vec![vec![GUTTER_COLOR; top.rows[0].len()]; GUTTER];
+        Self { rows: [&top.rows[..], &gutter, &bottom.rows].concat() }
+    }
+
+    /// The two are of one height.
+    pub(super) fn side_by_side(left: &Self, right: &Self) -> Self {
+        let join = |(a, b): (&Vec<_>, &Vec<_>)| [&a[..], &[GUTTER_COLOR; GUTTER], b].concat();
+        Self { rows: left.rows.iter().zip(&right.rows).map(join).collect() }
+    }
+
+    pub(super) fn height(&self) -> usize {
+        self.rows.len()
+    }
+
+    /// A failure leaves any earlier file as it was.
+    pub(super) fn save(&self, path: &Path) -> Result<()> {
+        let folder = path.parent().filter(|folder| !folder.as_os_str().is_empty());
+        let create = |name: &Path| std::fs::File::create_new(name);
+        let mut file = tempfile::Builder::new().make_in(folder.unwrap_or(".".as_ref()), create)?;
+        file.write_all(&self.encode().map_err(io::Error::from)?)?;
+        file.as_file().sync_all()?;
+        file.persist(path).map_err(|failure| failure.error)?;
+        Ok(())
+    }
+
+    fn encode(&self) -> Result<Vec<u8>, png::EncodingError> {
+        let (mut bytes, width) = (Vec::new(), self.rows[0].len());
+        let mut encoder = png::Encoder::new(&mut bytes, width as u32, self.height() as u32);
+        encoder.set_color(png::ColorType::Rgb);
+        let mut writer = encoder.write_header()?;
+        writer.write_image_data(self.rows.concat().as_flattened())?;
+        writer.finish()?;
+        Ok(bytes)
+    }
+}
