@@ -1,5 +1,6 @@
 //! Values as spreadsheets write them.
 
+use unicode_normalization::UnicodeNormalization;
 use wayworld::Result;
 use wayworld::collection::Value;
 
@@ -22,10 +23,12 @@ pub(super) fn whole_weight(weight: f64) -> Result<u64> {
 
 /// A percentage is its number of percent.
 pub(super) fn weight(cell: &str) -> Result<u64> {
-    let digits = cell.strip_suffix('%').map_or(cell, str::trim_end);
+    // Some locales put a space between thousands.
+    let digits =
+        cell.strip_suffix('%').map_or(cell, str::trim_end).replace(['\u{a0}', '\u{202f}'], "");
     digits
         .parse()
-        .or_else(|_| whole_weight(number(digits).map_err(|error| error.within("weight"))?))
+        .or_else(|_| whole_weight(number(&digits).map_err(|error| error.within("weight"))?))
 }
 
 /// With a decimal point or comma, unless that could be a separator of thousands.
@@ -46,8 +49,13 @@ fn number(cell: &str) -> Result<f64> {
     parsed.ok_or_else(|| invalid(format!("`{cell:.40}` is not a plain number")))
 }
 
-pub(super) fn list(cell: &str) -> impl Iterator<Item = &str> {
-    cell.split([',', ';', '|', '\n']).map(str::trim).filter(|item| !item.is_empty())
+/// In Unicode's composed form, so that names which look the same are the same.
+pub(super) fn name(text: &str) -> String {
+    text.nfc().collect()
+}
+
+pub(super) fn names(cell: &str) -> impl Iterator<Item = String> {
+    cell.split([',', ';', '|', '\n']).map(str::trim).filter(|item| !item.is_empty()).map(name)
 }
 
 /// A cell as the type of a property's default.

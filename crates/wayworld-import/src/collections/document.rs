@@ -49,6 +49,23 @@ impl<T: JsonSchema> JsonSchema for At<T> {
     }
 }
 
+#[derive(PartialEq, Eq, PartialOrd, Ord, Deserialize, JsonSchema)]
+#[serde(from = "String")]
+#[schemars(inline)]
+pub(super) struct Name(String);
+
+impl From<String> for Name {
+    fn from(text: String) -> Self {
+        Self(super::cells::name(&text))
+    }
+}
+
+impl From<&Name> for String {
+    fn from(name: &Name) -> Self {
+        name.0.clone()
+    }
+}
+
 /// A share of the picks: a whole number, where 0 is never. The default is 1.
 #[derive(Clone, Copy, JsonSchema)]
 pub(super) struct Weight(pub u64);
@@ -91,7 +108,7 @@ pub(super) struct Document {
     pub types: Vec<At<Type>>,
     /// The collections, by name.
     #[serde(default)]
-    pub collections: BTreeMap<String, At<Collection>>,
+    pub collections: BTreeMap<Name, At<Collection>>,
     /// What is placed on the terrain.
     #[serde(default)]
     pub layers: Vec<At<Layer>>,
@@ -127,7 +144,7 @@ pub(super) struct Collection {
     pub entries: Vec<At<Entry>>,
     /// A CSV file with more entries, relative to this file.
     pub sheet: Option<String>,
-    pub tags: Vec<String>,
+    pub tags: Vec<Name>,
     /// The properties that entries may override, with defaults that give them their types.
     pub properties: Values,
     /// For entries that have none of their own.
@@ -157,14 +174,14 @@ pub(super) struct Entry {
     /// The asset's path, relative to this file.
     pub asset: Option<String>,
     /// Another collection, from which the pick goes on.
-    pub collection: Option<String>,
+    pub collection: Option<Name>,
     /// A gap: a point that picks it gets nothing.
     pub empty: bool,
     pub weight: Weight,
     /// What stable picks go by. The default is the path.
-    pub name: Option<String>,
-    pub category: Option<String>,
-    pub tags: Vec<String>,
+    pub name: Option<Name>,
+    pub category: Option<Name>,
+    pub tags: Vec<Name>,
     /// Overrides of the collection's properties.
     pub properties: Values,
     pub variations: Option<Variations>,

@@ -13,7 +13,7 @@ use crate::input::{beside, invalid};
 impl Reader<'_> {
     pub(super) fn collection(
         &mut self,
-        name: &str,
+        name: &file::Name,
         table: &At<file::Collection>,
     ) -> Result<Collection> {
         let place = self.place(table.offset());

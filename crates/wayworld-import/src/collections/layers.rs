@@ -7,7 +7,7 @@ use serde::Deserialize;
 use wayworld::collection::Distribution;
 use wayworld::{Result, scatter};
 
-use super::document::{At, Exactly, Pair};
+use super::document::{At, Exactly, Name, Pair};
 use super::reader::Reader;
 use crate::heightmap::png_file;
 use crate::input::{beside, invalid, parse_file};
@@ -20,8 +20,8 @@ const HEADROOM: f64 = 2.0;
 #[serde(deny_unknown_fields)]
 pub(super) struct Layer {
     /// Its points and ids depend on this.
-    name: String,
-    collection: String,
+    name: Name,
+    collection: Name,
     /// The least distance between its points.
     spacing: Option<f64>,
     /// A pattern of the collection's modules, such as `Post,[Rail,Post]*`.
@@ -33,7 +33,7 @@ pub(super) struct Layer {
     border: bool,
     pick: Option<Picking>,
     /// The category to pick within.
-    category: Option<String>,
+    category: Option<Name>,
     /// The part of the points to keep, from 0 to 1.
     density: Option<f64>,
     /// The least and greatest slope, in degrees.
@@ -56,7 +56,7 @@ pub(super) struct Layer {
     caves: Option<Switch>,
     /// How far it stays from each of some earlier layers.
     #[serde(default)]
-    keep_from: BTreeMap<String, f64>,
+    keep_from: BTreeMap<Name, f64>,
 }
 
 #[derive(Clone, Copy, Deserialize, JsonSchema)]

@@ -61,7 +61,9 @@ fn column<'a>(title: &str, properties: &'a Values) -> Column<'a> {
 impl Reader<'_> {
     pub(super) fn sheet_collection(&mut self, name: &str) -> Result<Collection> {
         let entries = self.sheet(&Values::new())?;
-        Ok(Collection::new(name).with_source(self.path.display().to_string()).with_entries(entries))
+        Ok(Collection::new(cells::name(name))
+            .with_source(self.path.display().to_string())
+            .with_entries(entries))
     }
 
     /// Columns that are named after `properties` override them.
@@ -82,6 +84,9 @@ impl Reader<'_> {
                 );
             }
             let entry = entry(&row, &columns).map_err(|error| error.within(&place))?;
+            if columns.iter().zip(&row).any(|cell| matches!(cell, (Column::Weight, ""))) {
+                self.warnings.push(format!("{place}: the weight is empty, and counts as 1"));
+            }
             entries.push(self.stage(entry, true, &place).with_source(place));
         }
         match entries.is_empty() {
@@ -152,8 +157,8 @@ fn entry(row: &StringRecord, columns: &[Column]) -> Result<Entry> {
     cells().try_fold(Entry::asset(asset), |entry, (column, cell)| {
         Ok(match *column {
             Column::Weight => entry.with_weight(cells::weight(cell)?),
-            Column::Category => entry.with_category(cell),
-            Column::Tags => cells::list(cell).fold(entry, Entry::with_tag),
+            Column::Category => entry.with_category(cells::name(cell)),
+            Column::Tags => cells::names(cell).fold(entry, Entry::with_tag),
             Column::Property(name, like) => entry
                 .with_property(name, cells::value(cell, like).map_err(|error| error.within(name))?),
             Column::Asset | Column::Other => entry,

@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use super::Props;
 use crate::Result;
-use crate::scatter::{Instance, InstanceBatch, InstanceId, batches, grown};
+use crate::scatter::{Instance, InstanceBatch, InstanceId, batches};
 use crate::space::MAX_COORDINATE;
 use crate::terrain::{Area, PATCH_SIDE, PatchKey, Terrain, VoxelChunkKey};
 
@@ -90,13 +90,13 @@ impl Props {
 
     /// Says that some voxels of a chunk have changed.
     pub fn chunk_changed(&mut self, key: VoxelChunkKey) {
-        self.invalidate(grown(area_of(patch_of(key)), self.scatter().influence()));
+        self.invalidate(self.scatter().affected_by(area_of(patch_of(key))));
     }
 
     /// Says that the voxels of the box between two corners have changed.
     pub fn voxels_changed(&mut self, corner: [i32; 3], other: [i32; 3]) {
         let [a, b] = [corner, other].map(|[x, _, z]| Area { min: [x, z], max: [x, z] });
-        self.invalidate(grown(a.union(b), self.scatter().influence()));
+        self.invalidate(self.scatter().affected_by(a.union(b)));
     }
 
     /// Brings the instances up to date with all that it has been told, and lists the differences

@@ -1,13 +1,13 @@
 //! A layer that has been fitted to a level and a seed.
 
-use super::frame::Frame;
+use super::frame::{Frame, grown};
 use super::ground::{SLOPE_REACH, is_water};
 use super::layer::Placement;
-use super::runs::{Lines, STRETCH};
+use super::runs::{Lines, STRETCH, longest_on_border};
 use super::{BlueNoise, InstanceId, Layer, Recipe};
 use crate::collection::draw::Draw;
 use crate::collection::{Library, PickSettings, Picker, Rule};
-use crate::terrain::{Material, MaterialId, Palette};
+use crate::terrain::{Area, Material, MaterialId, Palette};
 use crate::{Error, Result};
 
 /// The most columns that a footprint or a layer's rules may reach over.
@@ -30,8 +30,8 @@ pub(super) struct Bound {
     allowed: Vec<bool>,
     /// The earlier layers to keep from, and how far.
     pub keep_from: Vec<(usize, f64)>,
-    /// How many columns away the ground can bear on an instance.
-    pub influence: i32,
+    /// How many columns away the ground can bear on an instance, the runs of a border aside.
+    influence: i32,
     /// How many columns away an instance can block, if any does.
     pub blocking: Option<i32>,
 }
@@ -51,11 +51,11 @@ impl Bound {
         let keep_from =
             layer.keep_from.iter().filter_map(|(name, far)| Some((position(name)?, *far)));
         let keep_from = Vec::from_iter(keep_from);
-        let own = if let Source::Border(_) = source { STRETCH + 2 } else { SLOPE_REACH };
-        let inherited = keep_from
-            .iter()
-            .map(|&(at, far)| frame.columns_in(far).saturating_add(earlier[at].influence));
-        let influence = inherited.fold(own.max(frame.columns_in(layer.clearance)), i32::max);
+        let inherited = keep_from.iter().map(|&(at, far)| {
+            frame.columns_in(far).saturating_add(earlier[at].farthest_influence())
+        });
+        let influence =
+            inherited.fold(SLOPE_REACH.max(frame.columns_in(layer.clearance)), i32::max);
         let blocking = blocking(layer, library, &source, frame)?;
         if influence.max(blocking.unwrap_or(0)) > MAX_REACH {
             return Err(Error::limit(format!(
@@ -64,6 +64,21 @@ impl Bound {
         }
         let allowed = allowed(layer, palette)?;
         Ok(Self { tag, draw: Draw::seed(seed), source, allowed, keep_from, influence, blocking })
+    }
+
+    /// The columns whose instances can change with the ground of an area.
+    pub(super) fn affected_by(&self, area: Area) -> Area {
+        let near = grown(area, self.influence);
+        let Source::Border(_) = self.source else { return near };
+        let Area { min, max } = grown(area, 1);
+        let stretches =
+            Area { min: min.map(|v| v & -STRETCH), max: max.map(|v| v | (STRETCH - 1)) };
+        near.union(grown(stretches, 1))
+    }
+
+    fn farthest_influence(&self) -> i32 {
+        let is_border = matches!(self.source, Source::Border(_));
+        self.influence.max(if is_border { STRETCH + 2 } else { 0 })
     }
 
     pub(super) fn allows(&self, material: MaterialId) -> bool {
@@ -107,7 +122,7 @@ fn blocking(
     let longest = match source {
         Source::Noise(..) => 0.0,
         Source::Lines(lines) => lines.longest,
-        Source::Border(_) => f64::from(STRETCH) * frame.unit,
+        Source::Border(rule) => longest_on_border(rule, frame),
     };
     Ok(reaches.reduce(f64::max).map(|reach| frame.columns_in(reach + longest / 2.0)))
 }

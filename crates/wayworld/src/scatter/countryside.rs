@@ -77,12 +77,13 @@ fn layers() -> [Layer; 5] {
             .with_clearance(3.0)
     };
     [
-        trees("broadleaves", 5.0).with_height(0.0, 46.0).with_mask(woods(0.5, 0.58)),
         trees("conifers", 4.5)
             .with_material("heath")
-            .with_height(42.0, 200.0)
-            .with_mask(woods(0.4, 0.52))
-            .with_distance_from("broadleaves", 4.0),
+            .with_mask(Mask::noise(WOODS, 1).with_ramp(0.56, 0.64)),
+        trees("broadleaves", 5.0)
+            .with_height(0.0, 55.0)
+            .with_mask(woods(0.52, 0.6))
+            .with_distance_from("conifers", 4.0),
         Layer::new("bushes", "bushes", 6.0)
             .with_material("grass")
             .with_material("heath")
@@ -91,13 +92,13 @@ fn layers() -> [Layer; 5] {
             .with_mask(woods(0.3, 0.6))
             .with_distance_from("broadleaves", 2.0)
             .with_distance_from("conifers", 2.0),
-        ["heath", "rock", "dry grass"]
+        ["heath", "rock", "grass"]
             .into_iter()
             .fold(Layer::new("rocks", "rocks", 9.0), Layer::with_material)
             .with_slope(0.0, 40.0)
             .with_clearance(3.0)
             .with_align(1.0)
-            .with_density(0.6)
+            .with_mask(Mask::noise(40.0, 2).with_ramp(0.45, 0.75))
             .with_distance_from("broadleaves", 3.5)
             .with_distance_from("conifers", 3.5),
         Layer::border("fences", "fence", "Post,[Rail,Post]+,Gate,[Post,Rail]+,Post")

@@ -28,6 +28,10 @@ impl Frame {
         }
     }
 
+    pub(super) fn is_square(&self) -> bool {
+        self.lattice == Lattice::Square
+    }
+
     #[inline]
     pub(super) fn column_at(&self, at: [f64; 2]) -> [i32; 2] {
         let Column { x, z } = self.lattice.column_at(at.map(|v| v / self.unit));
@@ -45,7 +49,7 @@ impl Frame {
 
     /// The least and greatest corners of a rectangle that holds an area's columns.
     pub(super) fn around(&self, area: Area) -> [[f64; 2]; 2] {
-        let slack = if self.lattice == Lattice::Square { 0.51 } else { 1.01 } * self.unit;
+        let slack = if self.is_square() { 0.51 } else { 1.01 } * self.unit;
         [self.center(area.min).map(|v| v - slack), self.center(area.max).map(|v| v + slack)]
     }
 
@@ -62,7 +66,7 @@ impl Frame {
     /// The most columns that two points this far apart can differ by.
     pub(super) fn columns_in(&self, distance: f64) -> i32 {
         let columns = (distance / (self.unit * self.lattice.row_spacing())) as i32;
-        columns.saturating_add(if self.lattice == Lattice::Square { 1 } else { 2 })
+        columns.saturating_add(if self.is_square() { 1 } else { 2 })
     }
 }
 

@@ -29,7 +29,6 @@ mod runs;
 mod sites;
 mod standing;
 
-pub(crate) use frame::grown;
 pub use id::InstanceId;
 pub use instance::{Instance, InstanceBatch, batches};
 pub use layer::Layer;

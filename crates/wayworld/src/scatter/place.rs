@@ -189,9 +189,9 @@ impl Scatter {
         Area { min: column, max: column }.checked().ok()
     }
 
-    /// How many columns from a change of the ground an instance can change.
-    pub(crate) fn influence(&self) -> i32 {
-        self.0.layers.iter().map(|layer| layer.influence).max().unwrap_or(0)
+    /// The columns whose instances can change with the ground of an area.
+    pub(crate) fn affected_by(&self, area: Area) -> Area {
+        self.0.layers.iter().map(|layer| layer.affected_by(area)).fold(area, Area::union)
     }
 
     pub(crate) fn check_level(&self, info: &TerrainInfo) -> Result<()> {

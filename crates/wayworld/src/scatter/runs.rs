@@ -95,6 +95,16 @@ pub(super) fn border_area(id: InstanceId) -> Option<Area> {
     Some(grown(Area { min, max }, 1))
 }
 
+/// The longest that a piece of a border can be.
+pub(super) fn longest_on_border(rule: &Rule, frame: &Frame) -> f64 {
+    if rule.has_choices() || !frame.is_square() {
+        return f64::from(STRETCH) * frame.unit;
+    }
+    let lengths = (1..=2 * STRETCH).map(|halves| f64::from(halves) / 2.0 * frame.unit);
+    let pieces = lengths.flat_map(|length| rule.fill(length, 0)).flatten();
+    pieces.map(|piece| piece.length).fold(0.0, f64::max)
+}
+
 /// The axis that a side runs along.
 fn along(side: usize) -> usize {
     side / 2

@@ -130,10 +130,14 @@ impl Standing {
         Some(grown(self.scatter.area_of(id)?, reach?))
     }
 
-    /// How many columns from a change of the ground a footprint can change, if any layer blocks.
-    pub(crate) fn blocking_influence(&self) -> Option<i32> {
-        let influence = |layer: &Bound| Some(layer.influence + margin(layer)?);
-        self.scatter.bounds().iter().filter_map(influence).max()
+    pub(crate) fn has_blocking_layer(&self) -> bool {
+        self.scatter.bounds().iter().any(|layer| layer.blocking.is_some())
+    }
+
+    /// The columns in which footprints can change with the ground of an area, if any can.
+    pub(crate) fn blocking_affected_by(&self, area: Area) -> Option<Area> {
+        let affected = |layer: &Bound| Some(grown(layer.affected_by(area), margin(layer)?));
+        self.scatter.bounds().iter().filter_map(affected).reduce(Area::union)
     }
 
     fn footprint(&self, instance: &Instance) -> Option<Footprint> {

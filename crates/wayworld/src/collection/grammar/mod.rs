@@ -66,6 +66,11 @@ impl Rule {
         self.root.least
     }
 
+    /// Whether the seed has a say in which modules it lays.
+    pub(crate) fn has_choices(&self) -> bool {
+        self.root.has_choices()
+    }
+
     /// Fills a length along +X from the origin. The mandatory parts are reserved, repeats grow in
     /// turn, and flexible modules share what is left.
     ///

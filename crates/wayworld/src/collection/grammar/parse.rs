@@ -24,6 +24,15 @@ pub(super) enum Shape {
 }
 
 impl Node {
+    pub(super) fn has_choices(&self) -> bool {
+        match &self.shape {
+            Shape::Module(_) => false,
+            Shape::Sequence(parts) | Shape::FirstFit(parts) => parts.iter().any(Self::has_choices),
+            Shape::Repeat(body, ..) => body.has_choices(),
+            Shape::Weighted(options) => options.len() > 1 || options[0].0.has_choices(),
+        }
+    }
+
     fn weighted(options: Vec<(Self, u64)>) -> Self {
         let least = options.iter().map(|option| option.0.least).fold(f64::INFINITY, f64::min);
         Self { least, shape: Shape::Weighted(options) }

@@ -7,7 +7,7 @@ use super::{Land, Seals};
 use crate::graph::{APRON, Change, ChangeKind, Volume};
 use crate::navigator::Navigator;
 use crate::navigator::load::whole;
-use crate::scatter::{Standing, grown};
+use crate::scatter::Standing;
 use crate::space::{CHUNK_SIDE, MAX_COORDINATE, Place, RegionKey};
 use crate::terrain::Area;
 use crate::{Error, Result};
@@ -29,7 +29,7 @@ impl Navigator {
         let land = &mut self.land;
         let old = land.props.replace(Arc::clone(&props));
         let areas = changed.unwrap_or_else(|| {
-            if old.is_some() || props.blocking_influence().is_some() {
+            if old.is_some() || props.has_blocking_layer() {
                 land.stale_everywhere();
             }
             // Searches read no words in a world that has never had a record, and a load makes none.
@@ -45,8 +45,10 @@ impl Navigator {
 impl Land {
     /// Notes an edit, after which props may stand elsewhere, at any height.
     pub(in crate::navigator) fn ground_changed(&mut self, volume: Volume) {
-        if let Some(influence) = self.props.as_ref().and_then(|props| props.blocking_influence()) {
-            self.stale_over(grown(self.view.layout.voxels_under(volume.into()), influence));
+        let ground = self.view.layout.voxels_under(volume.into());
+        if let Some(area) = self.props.as_ref().and_then(|props| props.blocking_affected_by(ground))
+        {
+            self.stale_over(area);
         }
     }
 

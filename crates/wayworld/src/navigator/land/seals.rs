@@ -100,9 +100,16 @@ impl Seals {
             StackIndex::locate(self.key, *column)
                 .is_some_and(|(stack, cell)| done[stack.get()].insert(cell))
         };
-        for stack in StackIndex::touching(self.key, whole_chunks(volume).grown(WORD_MARGIN, 0)) {
-            let places =
-                || self.stacks[stack.get()].feet.iter().map(|&foot| self.place(stack, foot));
+        let near = Volume::new(volume.min().column().at(0), volume.max().column().at(0));
+        let near = whole_chunks(near).grown(WORD_MARGIN, i32::MAX);
+        for stack in StackIndex::touching(self.key, near) {
+            let places = || {
+                self.stacks[stack.get()]
+                    .feet
+                    .iter()
+                    .map(|&foot| self.place(stack, foot))
+                    .filter(|&place| near.contains(place))
+            };
             let around = places().map(Place::column).flat_map(|column| {
                 lattice.directions().map(move |way| lattice.neighbor(column, way)).chain([column])
             });

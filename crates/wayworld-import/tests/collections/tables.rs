@@ -1,0 +1,158 @@
+//! TOML.
+
+use wayworld::collection::*;
+use wayworld::scatter::{Exclusion, Layer, Mask, Recipe};
+use wayworld_import::collections::parse_toml;
+
+use crate::assert_refused;
+
+fn forest() -> Collection {
+    let socket = Transform::at([0.0, 5.0, 1.0]).with_degrees([0.0, 90.0, 0.0]).with_scale([2.0; 3]);
+    let oak = Entry::asset("oak")
+        .with_name("big tree")
+        .with_weight(9)
+        .with_category("tall")
+        .with_tag("leafy")
+        .with_property("wood", 4.0)
+        .with_descriptor(DescriptorKind::Single, [("lod".into(), 2.into())].into())
+        .with_variations(Variations::default().with_offset(Spread::new([0.0, -0.2, 0.0], [0.0; 3])))
+        .with_variant(Variant::new(3).with_material(1, "dry"))
+        .with_variant(Variant::new(1).with_material(0, "moss").with_material(2, "ivy"))
+        .with_socket(Socket::new("nest", socket).with_tag("bird"))
+        .with_footprint(Footprint::round(0.5));
+    let turned = Spread::new([0.0; 3], [0.0, 360.0, 0.0]).with_snap([15.0; 3]);
+    Collection::new("forest")
+        .with_type("foliage")
+        .with_tag("wild")
+        .with_property("wood", 1.0)
+        .with_property("tint", [1.0; 3])
+        .with_overrule_variations(true)
+        .with_overrule_descriptors(true)
+        .with_descriptor(DescriptorKind::Instanced, [("shadows".into(), true.into())].into())
+        .with_variations(
+            Variations::default().with_rotation(turned).with_scale(Spread::uniform(0.8, 1.2)),
+        )
+        .with_entries([oak, Entry::collection("camps"), Entry::empty().with_weight(2)])
+}
+
+fn fence() -> Collection {
+    Collection::new("fence").with_type(Types::ACTOR).with_entries([
+        Entry::asset("post")
+            .with_module(
+                Module::new("Post").with_size(ModuleSize::Length(0.5)).with_color([1, 2, 3]),
+            )
+            .with_footprint(Footprint::round(0.0))
+            .with_only_colliding(true),
+        Entry::asset("rail")
+            .with_module(Module::new("Rail").with_size(ModuleSize::Z).with_flexible(true))
+            .with_bounds(Bounds { min: [0.0; 3], max: [1.0, 1.0, 3.0] })
+            .with_footprint(Footprint::line([0.5, 0.5], [0.5, 2.5], 0.5)),
+        Entry::asset("log").with_include_children(false).with_footprint(Footprint::line(
+            [0.0; 2],
+            [2.0, 0.0],
+            0.3,
+        )),
+    ])
+}
+
+fn layers() -> [Layer; 3] {
+    let trees = Layer::new("trees", "forest", 3.0)
+        .with_distribution(Distribution::Stable)
+        .with_category("tall")
+        .with_density(0.9)
+        .with_slope(0.0, 35.0)
+        .with_height(-5.0, 80.0)
+        .with_material("ground")
+        .with_clearance(0.5)
+        .with_align(0.25)
+        .with_caves(2.0)
+        .with_mask(Mask::noise(40.0, 2).with_ramp(0.1, 0.3))
+        .with_exclusion(Exclusion::Circle([9.0; 2], 2.0))
+        .with_exclusion(Exclusion::Rectangle([0.0; 2], [2.0; 2]))
+        .with_exclusion(Exclusion::Polygon(vec![[20.0, 0.0], [24.0, 0.0], [24.0, 4.0]]));
+    let lane =
+        Layer::along("lane", "fence", "Post,[Rail,Post]+", vec![vec![[1.0, 12.0], [20.0, 12.0]]]);
+    [
+        trees,
+        lane.with_distance_from("trees", 1.0),
+        Layer::border("rim", "fence", "Rail+").with_material("ground"),
+    ]
+}
+
+#[test]
+fn every_key_means_what_its_builder_does() {
+    let mut types = Types::default();
+    types.register("foliage", "Foliage", Types::MESH).unwrap();
+    let camp = Entry::asset("camp").with_variant(Variant::new(2)).with_variant(Variant::new(0));
+    let camps = Collection::new("camps").with_type(Types::DATA).with_entry(camp);
+    let built =
+        Recipe::new(Library::with_types([forest(), camps, fence()], types).unwrap(), layers())
+            .unwrap();
+    let text = include_str!("everything.toml");
+    for text in [text, &format!("\u{feff}{}", Vec::from_iter(text.lines()).join("\r\n"))] {
+        let read = parse_toml(text, "everything.toml").unwrap();
+        assert_eq!(
+            serde_json::to_value(&read.recipe).unwrap(),
+            serde_json::to_value(&built).unwrap()
+        );
+        assert_eq!((read.recipe.content_hash(), read.warnings), (built.content_hash(), vec![]));
+    }
+}
+
+#[test]
+fn names_are_the_same_in_either_unicode_form() {
+    let text =
+        "collections.'é'.entries = [{ asset = 'a', category = 'é', tags = ['é'], name = 'é' }]
+        layers = [{ name = 'é', collection = 'é', category = 'é', spacing = 1 }]";
+    let hash = |text: &str| parse_toml(text, "f.toml").unwrap().recipe.content_hash();
+    assert_eq!(hash(text), hash(&text.replace('é', "e\u{301}")));
+}
+
+#[test]
+fn errors_point_at_the_entry() {
+    for (entry, words) in [
+        ("asset = 'a', weight = -1", "whole number from 0"),
+        ("asset = 'a', weight = 0.5", "not 0.5; multiply"),
+        ("asset = 'a', weight = nan", "not NaN"),
+        ("asset = 'a', weight = '9'", "expected a weight"),
+        ("asset = 'a', wieght = 2", "unknown field `wieght`"),
+        ("asset = 'a', collection = 'b'", "just one of"),
+        ("collection = 'all'", "cycle: all -> all"),
+        ("collection = 'shrub'", "no collection `shrub`"),
+        ("asset = 'a', properties = { mass = 1 }", "no property `mass`"),
+        ("asset = 'a', variations.scale = { min = 2, max = 1 }", "is above max"),
+        ("asset = 'a', variations.scale = { min = [1, 1, 1, 1], max = 1 }", "[x, y, z]"),
+        ("asset = 'a', bounds = { min = [0, 0, 0, 0], max = [1, 1, 1] }", "3 numbers, not 4"),
+        ("asset = 'a', blocks = { radius = 1 }", "expected true, a radius"),
+        ("asset = \u{a0}'a'", "\\u{a0}"),
+    ] {
+        let text =
+            format!("[collections.all]\nentries = [\n  {{ asset = 'b' }},\n  {{ {entry} }},\n]\n");
+        assert_refused(parse_toml(&text, "f.toml"), &["f.toml: line 4: ", words]);
+    }
+}
+
+#[test]
+fn errors_point_at_the_layer() {
+    for (keys, words) in [
+        ("", "line 4: a layer has `spacing`"),
+        ("spacing = -1", "line 4: layer `trees`: a spacing of -1"),
+        (
+            "rule = 'A'\nborder = true\nmaterials = ['x']",
+            "line 4: layer `trees`: the rule, at character 1",
+        ),
+        ("spacing = 1\nslope = [10]", "line 8: expected 2 numbers"),
+        ("spacing = 1\nexclude = [{ radius = 1 }]", "line 8: an area has"),
+        (
+            "spacing = 1\nmasks = [{ image = 'no.png', min = [0, 0], max = [1, 1] }]",
+            "line 8: there is no file",
+        ),
+    ] {
+        let text = format!(
+            "[collections.all]\nentries = [{{ asset = 'a' }}]\n\n[[layers]]\nname = 'trees'\ncollection = 'all'\n{keys}"
+        );
+        assert_refused(parse_toml(&text, "f.toml"), &[words]);
+    }
+    assert_refused(parse_toml("", "f.toml"), &["f.toml: it has no [collections.NAME]"]);
+    assert_refused(parse_toml(&format!("a = {}", "[".repeat(99_999)), "f.toml"), &["line 1"]);
+}
