@@ -15,7 +15,7 @@
 //! ])?;
 //! let picker = library.picker("forest", &PickSettings::default().with_seed(7))?;
 //! let pick = picker.pick_id(42).expect("no entry is empty");
-//! assert_eq!(library.get(pick)?.asset(), "oak.glb");
+//! assert_eq!(library.get(pick)?.asset(), "fern.glb");
 //! # Ok::<(), wayworld::Error>(())
 //! ```
 

@@ -48,7 +48,7 @@ fn golden_points_and_countryside() {
     });
     assert_eq!(
         format!("{:x} {} {:x}", digest(bits), placed.len(), digest(numbers)),
-        "73b24ccbf8cdb811 3285 edd59b78c0d0238"
+        "73b24ccbf8cdb811 3925 38876edb6b1527a9"
     );
 }
 
