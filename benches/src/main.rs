@@ -5,6 +5,7 @@
 mod baking;
 mod bridge;
 mod changes;
+mod crowds;
 mod detour;
 mod levels;
 mod measure;
@@ -30,6 +31,8 @@ const SECTIONS: &[Section] = &[
     ("doors", changes::shut_doors),
     ("trips", scale::trips_against_exact),
     ("scale", scale::growth),
+    ("crowds", crowds::against_detour),
+    ("crowd-sizes", crowds::sizes),
 ];
 
 fn main() -> ExitCode {

@@ -87,19 +87,19 @@ impl Traveller {
         Ok((planning, cost))
     }
 
-    /// Going from a corner along the diagonal, the first floor with a way to and from the land beyond.
+    /// The first floor near a corner that may have a way to and from the land beyond.
     fn mainland_near(&mut self, corner: Column, inward: i32) -> Outcome<Place> {
         self.hold(&self.world.regions_of_column(corner).collect::<Vec<_>>())?;
-        let floor = |step: i32| {
-            self.world
-                .top_floor(Walker::default(), [corner.x + inward * step, corner.z + inward * step])
-                .ok()?
+        let square = |from: i32| (0..400).map(move |at| [from + at % 20 * 6, from + at / 20 * 6]);
+        let floor = |[x, z]: [i32; 2]| {
+            let column = [corner.x + inward * x, corner.z + inward * z];
+            self.world.top_floor(Walker::default(), column).ok()?
         };
         let mut joined = |a: Place, b: Place| {
-            self.world.reach(&Request::new(a, b), &mut self.scratch.0) == Ok(Reach::Reachable)
+            self.world.reach(&Request::new(a, b), &mut self.scratch.0) != Ok(Reach::Unreachable)
         };
-        let found = (0..120).filter_map(floor).find(|&near| {
-            (200..220).filter_map(floor).any(|far| joined(near, far) && joined(far, near))
+        let found = square(0).filter_map(floor).find(|&near| {
+            square(200).filter_map(floor).any(|far| joined(near, far) && joined(far, near))
         });
         Ok(found.ok_or("no land near a corner")?)
     }

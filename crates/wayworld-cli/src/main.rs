@@ -5,6 +5,7 @@ mod console;
 mod glb;
 mod level;
 mod options;
+mod origin;
 mod picture;
 mod position;
 mod router;
@@ -15,7 +16,9 @@ use std::process::ExitCode;
 use clap::{Parser, Subcommand, value_parser};
 use wayworld::{Error, ErrorKind, Result};
 
-use self::commands::{bake, check, demo, info, pick, route, scatter, scen, slots, visible};
+use self::commands::{
+    bake, check, demo, info, pick, replay, route, run, scatter, scen, slots, visible,
+};
 use self::console::{Console, Report};
 
 const EXAMPLES: &str = "\
@@ -26,7 +29,7 @@ Examples:
 
 Exit codes: 0 for success, 1 for no route or a mismatch, 2 for bad arguments or input.";
 
-/// Bakes levels into streamed worlds, and finds routes in them.
+/// Bakes levels into streamed worlds, and finds routes, moves crowds, culls and scatters in them.
 #[derive(Parser)]
 #[command(name = "wayworld", version, after_help = EXAMPLES, args_override_self = true)]
 struct Arguments {
@@ -49,6 +52,8 @@ enum Command {
     Check(check::Check),
     Route(route::Route),
     Scen(scen::Scen),
+    Run(run::Run),
+    Replay(replay::Replay),
     Visible(visible::Visible),
     Pick(pick::Pick),
     Scatter(scatter::Scatter),
@@ -78,6 +83,8 @@ fn run(arguments: &Arguments, console: Console) -> Result<Report> {
         Command::Check(command) => command.run(console),
         Command::Route(command) => command.run(console),
         Command::Scen(command) => command.run(console),
+        Command::Run(command) => command.run(console),
+        Command::Replay(command) => command.run(console),
         Command::Visible(command) => command.run(console),
         Command::Pick(command) => command.run(console),
         Command::Scatter(command) => command.run(console),

@@ -43,6 +43,11 @@ impl Edit {
         }
     }
 
+    /// The least and the greatest voxel that it may change.
+    pub(crate) fn corners(&self) -> [[i32; 3]; 2] {
+        [self.voxels.min(), self.voxels.max()].map(|corner| [corner.x, corner.y, corner.z])
+    }
+
     fn area(&self) -> Area {
         let [min, max] = [self.voxels.min(), self.voxels.max()].map(|corner| [corner.x, corner.z]);
         Area { min, max }

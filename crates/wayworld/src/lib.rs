@@ -30,6 +30,7 @@ pub mod bake;
 pub mod bridge;
 pub mod character;
 pub mod collection;
+pub mod crowd;
 mod edit;
 mod error;
 pub mod graph;
@@ -47,6 +48,7 @@ mod tables;
 pub mod terrain;
 mod trip;
 pub mod visibility;
+pub mod world;
 
 pub use edit::Edit;
 pub use error::{Error, ErrorKind, Result};
@@ -54,6 +56,7 @@ pub use navigator::{
     LiveChange, LiveState, Mirror, Navigator, NavigatorSettings, NodeInfo, PinnedView,
 };
 pub use trip::Trip;
+pub use world::World;
 
 /// Runs the examples of the manual as tests.
 #[cfg(doctest)]
@@ -62,4 +65,10 @@ pub use trip::Trip;
 #[doc = include_str!("../../../docs/changes.md")]
 #[doc = include_str!("../../../docs/scale.md")]
 #[doc = include_str!("../../../docs/streaming.md")]
+#[doc = include_str!("../../../docs/crowds.md")]
+#[doc = include_str!("../../../docs/world.md")]
+#[doc = include_str!("../../../docs/network.md")]
+#[doc = include_str!("../../../docs/visibility.md")]
+#[doc = include_str!("../../../docs/bridge.md")]
+#[doc = include_str!("../../../docs/characters.md")]
 struct Manual;

@@ -26,3 +26,10 @@ pub(crate) fn map<T: Sync, U: Send>(items: &[T], work: impl Fn(&T) -> U + Send +
     }
     items.iter().map(work).collect()
 }
+
+pub(crate) fn join(one: impl FnOnce() + Send, other: impl FnOnce() + Send) {
+    #[cfg(feature = "threads")]
+    rayon::join(one, other);
+    #[cfg(not(feature = "threads"))]
+    (one(), other());
+}

@@ -18,7 +18,8 @@ const ROWS: &[&[&str]] = &[
     &["pack"],
     &["edit", "pipeline"],
     &["navigator"],
-    &["props"],
+    &["props", "crowd"],
+    &["world"],
 ];
 
 fn row(module: &str) -> Option<usize> {

@@ -8,6 +8,7 @@ mod options;
 mod props;
 mod public;
 mod route;
+mod run;
 mod scen;
 #[path = "../../../wayworld/tests/common/server.rs"]
 mod server;

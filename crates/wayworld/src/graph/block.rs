@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::handle::{Arena, Handle};
+use super::handle::{Arena, Handle, Ledger};
 use crate::Result;
 use crate::space::hash::FastMap;
 use crate::space::{Direction, Place, REGION_SIDE, RegionKey};
@@ -74,6 +74,15 @@ pub(crate) struct BlockBook {
 }
 
 impl BlockBook {
+    pub(crate) fn ledger(&self) -> Ledger {
+        self.blocks.ledger()
+    }
+
+    /// No blocks, but ready to give `count` their old handles.
+    pub(crate) fn resuming(ledger: &Ledger, count: usize) -> Result<Self> {
+        Ok(Self { blocks: Arena::resuming(ledger, count)?, placed: FastMap::default() })
+    }
+
     pub(crate) fn insert(&mut self, block: Block) -> BlockId {
         let here =
             self.placed.entry(shard(block.place)).or_default().entry(block.place).or_default();

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
-use super::handle::{Arena, Handle};
+use super::handle::{Arena, Handle, Ledger};
 use super::{Door, DoorCell, DoorId, Link, LinkId, Volume};
 use crate::space::hash::FastMap;
 use crate::space::{Lattice, Place};
@@ -52,6 +52,24 @@ pub(crate) struct Fixtures {
 }
 
 impl Fixtures {
+    /// Of doors, links and paints.
+    pub(crate) fn ledgers(&self) -> [Ledger; 3] {
+        [self.doors.ledger(), self.links.ledger(), self.paints.ledger()]
+    }
+
+    /// No records, but ready to give these many their old handles.
+    pub(crate) fn resuming(
+        [doors, links, paints]: &[Ledger; 3],
+        counts: [usize; 3],
+    ) -> Result<Self> {
+        Ok(Self {
+            doors: Arena::resuming(doors, counts[0])?,
+            links: Arena::resuming(links, counts[1])?,
+            paints: Arena::resuming(paints, counts[2])?,
+            sites: FastMap::default(),
+        })
+    }
+
     pub(crate) fn add_door(&mut self, door: Door, lattice: Lattice) -> Result<Arc<DoorCell>> {
         door.validate(lattice)?;
         let make = |handle| Arc::new(DoorCell::new(DoorId(handle), door));

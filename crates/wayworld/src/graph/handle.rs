@@ -22,7 +22,39 @@ impl<T> Default for Arena<T> {
     }
 }
 
+/// All that decides which handles an arena has given out, and which it will.
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+pub(crate) struct Ledger {
+    generations: Vec<u32>,
+    free: Vec<u32>,
+    used: Vec<u32>,
+}
+
 impl<T> Arena<T> {
+    pub(crate) fn ledger(&self) -> Ledger {
+        Ledger {
+            generations: self.entries.iter().map(|entry| entry.0).collect(),
+            free: self.free.clone(),
+            used: self.iter().map(|(handle, _)| handle.index).collect(),
+        }
+    }
+
+    /// An empty arena whose next `count` handles are those that a ledger has in use, in order.
+    pub(crate) fn resuming(ledger: &Ledger, count: usize) -> Result<Self> {
+        let free = Vec::from_iter(ledger.free.iter().chain(ledger.used.iter().rev()).copied());
+        let mut is_listed = vec![false; ledger.generations.len()];
+        let is_new = |&index: &u32| {
+            is_listed.get_mut(index as usize).is_some_and(|seen| !std::mem::replace(seen, true))
+        };
+        if ledger.used.len() != count || !free.iter().all(is_new) {
+            return Err(Error::damaged("its handles don't match its records"));
+        }
+        Ok(Self {
+            entries: ledger.generations.iter().map(|&generation| (generation, None)).collect(),
+            free,
+        })
+    }
+
     pub(crate) fn insert_with(&mut self, make: impl FnOnce(Handle) -> T) -> (Handle, &T) {
         let index = self.free.pop().unwrap_or_else(|| {
             self.entries.push((0, None));

@@ -8,6 +8,8 @@ use super::{BlockBook, Volume};
 
 /// Changes remembered for telling whether a stored route is affected.
 const REMEMBERED: usize = 256;
+/// Changes remembered for a crowd, which looks once a tick.
+const REMEMBERED_LASTING: usize = 4096;
 
 /// What has to be made again after a change.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -37,6 +39,10 @@ struct Log {
     unrepaired: Vec<Change>,
     /// The latest changes, oldest first; the last has the current stamp.
     recent: VecDeque<Volume>,
+    /// The same without those that come of loading and unloading, which depend on its timing.
+    lasting: VecDeque<Volume>,
+    lasting_count: u64,
+    is_streaming: bool,
 }
 
 #[derive(Debug, Default)]
@@ -71,6 +77,13 @@ impl Live {
             log.recent.pop_front();
         }
         log.recent.push_back(volume);
+        if !log.is_streaming {
+            if log.lasting.len() == REMEMBERED_LASTING {
+                log.lasting.pop_front();
+            }
+            log.lasting.push_back(volume);
+            log.lasting_count += 1;
+        }
         self.stamp.fetch_add(1, Ordering::AcqRel);
     }
 
@@ -97,7 +110,44 @@ impl Live {
             || log.recent.iter().rev().take(count as usize).any(|v| v.intersects(volume))
     }
 
+    /// Lists what has changed after `since`, and moves that up to now.
+    pub(crate) fn list_changes(&self, since: &mut Stamp, volumes: &mut Vec<Volume>) {
+        let log = self.log();
+        let count = self.stamp().0.wrapping_sub(std::mem::replace(since, self.stamp()).0);
+        list_latest(&log.recent, count, volumes);
+    }
+
+    /// The same for changes to the world itself, which `since` counts.
+    pub(crate) fn list_lasting_changes(&self, since: &mut u64, volumes: &mut Vec<Volume>) {
+        let log = self.log();
+        let count = log.lasting_count.wrapping_sub(std::mem::replace(since, log.lasting_count));
+        list_latest(&log.lasting, count, volumes);
+    }
+
+    pub(crate) fn lasting_changes(&self) -> u64 {
+        self.log().lasting_count
+    }
+
+    /// Says whether what changes from now on comes of loading and unloading.
+    pub(crate) fn set_streaming(&self, is_streaming: bool) {
+        self.log().is_streaming = is_streaming;
+    }
+
+    /// Whether the next commit has edits to bake.
+    pub(crate) fn has_pending_edits(&self) -> bool {
+        self.log().unrepaired.iter().any(|change| change.kind == ChangeKind::Voxels)
+    }
+
     fn log(&self) -> MutexGuard<'_, Log> {
         self.log.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+}
+
+/// If more are asked for than are remembered, anything may have changed.
+fn list_latest(log: &VecDeque<Volume>, count: u64, volumes: &mut Vec<Volume>) {
+    volumes.clear();
+    match log.len().checked_sub(usize::try_from(count).unwrap_or(usize::MAX)) {
+        Some(first) => volumes.extend(log.range(first..)),
+        None => volumes.push(Volume::new([i32::MIN; 3], [i32::MAX; 3])),
     }
 }

@@ -22,6 +22,7 @@ pub use door::{Door, DoorId, DoorState, Keys};
 pub(crate) use door::{DoorCell, Passage};
 pub use fixtures::PaintId;
 pub(crate) use fixtures::{Fixtures, LinkEnd};
+pub(crate) use handle::Ledger;
 pub use link::{Link, LinkId, LinkKind};
 pub(crate) use live::{Change, ChangeKind, Live, Stamp};
 pub(crate) use moves::Moves;

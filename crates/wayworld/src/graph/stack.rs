@@ -156,6 +156,14 @@ impl Stack {
         });
     }
 
+    pub(crate) fn count(&self, slot: u16) -> u16 {
+        self.words[usize::from(slot)].count()
+    }
+
+    pub(crate) fn set_count(&self, slot: u16, count: u16) {
+        self.words[usize::from(slot)].set_count(count);
+    }
+
     /// Whether both have the same nodes and exits.
     pub(crate) fn same_nodes(&self, other: &Self) -> bool {
         (&self.slots, &self.lower, &self.sheet_rows, &self.sheets)

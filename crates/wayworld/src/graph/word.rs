@@ -56,6 +56,14 @@ impl AtomicWord {
         Word(self.0.load(Ordering::Acquire) & !(COUNT | LOCK))
     }
 
+    pub(super) fn count(&self) -> u16 {
+        (self.0.load(Ordering::Acquire) & COUNT) as u16
+    }
+
+    pub(super) fn set_count(&self, count: u16) {
+        self.0.update(Ordering::Release, Ordering::Relaxed, |old| old & !COUNT | u32::from(count));
+    }
+
     /// Runs `derive` under the lock bit. Of two writers, the one that stores last has then read
     /// the records last, so an older view of them can never overwrite a newer one.
     pub(super) fn rewrite(&self, derive: impl FnOnce() -> Word) {

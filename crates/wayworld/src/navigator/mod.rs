@@ -1,13 +1,16 @@
 //! The world graph: owns the regions, streams them, and keeps their tables in step with changes.
 
+mod arrivals;
 mod changes;
 mod declared;
+mod fingerprint;
 mod land;
 mod load;
 mod nodes;
 mod origin;
 mod outlines;
 mod pinned;
+mod records;
 mod settings;
 mod state;
 mod streaming;
@@ -17,8 +20,10 @@ use std::fmt;
 use std::ops::Deref;
 use std::sync::Arc;
 
+pub(crate) use arrivals::Arrival;
 pub use nodes::NodeInfo;
 pub use pinned::PinnedView;
+pub(crate) use records::Records;
 pub use settings::NavigatorSettings;
 pub use state::{LiveChange, LiveState, Mirror};
 
@@ -88,6 +93,7 @@ impl Navigator {
                 settings
                     .streaming
                     .clone()
+                    .with_lockstep_commits(settings.streaming.lockstep.map(|_| 1))
                     .with_loads_in_flight(OUTLINES_AT_ONCE)
                     .with_installs_per_commit(OUTLINES_AT_ONCE),
                 NodeId::SLOTS,
@@ -105,6 +111,11 @@ impl Navigator {
     /// The world's voxels, with every edit so far.
     pub fn terrain(&self) -> &dyn Terrain {
         &self.land.terrain
+    }
+
+    /// The world's voxels as they are now, for another thread.
+    pub(crate) fn terrain_snapshot(&self) -> Arc<dyn Terrain> {
+        Arc::new(self.land.terrain.clone())
     }
 }
 

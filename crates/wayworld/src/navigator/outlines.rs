@@ -11,6 +11,8 @@ use crate::trip::Outline;
 
 /// Outlines that stay whatever the budget, so that those just read are there to be used.
 const ALWAYS_KEPT: u64 = 64;
+/// The bytes of a region's tables for each byte of its outline, on hilly land.
+const TABLE_BYTES_EACH: usize = 100;
 
 /// An outline that is drawn by whoever first needs it.
 #[derive(Debug, Default)]
@@ -42,6 +44,8 @@ struct Entry {
     lazy: Arc<Lazy>,
     /// The value of `Outlines::clock` when it was last used.
     used: u64,
+    /// An estimate if it had yet to be drawn, since no result may depend on when that happens.
+    bytes: u64,
 }
 
 pub(super) struct Outlines {
@@ -51,7 +55,7 @@ pub(super) struct Outlines {
     /// By region and profile.
     entries: BTreeMap<(RegionKey, usize), Entry>,
     /// Regions that differ from the pack, or whose outlines in it can't be used.
-    unpacked: BTreeSet<RegionKey>,
+    pub unpacked: BTreeSet<RegionKey>,
     /// Regions whose files have been read since the last commit.
     pub arrived: Vec<RegionKey>,
     clock: u64,
@@ -134,7 +138,7 @@ impl Outlines {
     }
 
     pub(super) fn bytes(&self) -> u64 {
-        self.entries.values().map(Entry::bytes).sum()
+        self.entries.values().map(|entry| entry.bytes).sum()
     }
 
     /// Frees outlines until the rest fit the budget: first those that the pack can give again,
@@ -157,7 +161,7 @@ impl Outlines {
         {
             if total > self.budget {
                 total = total.saturating_sub(
-                    self.entries.remove(&(key, profile)).map_or(0, |entry| entry.bytes()),
+                    self.entries.remove(&(key, profile)).map_or(0, |entry| entry.bytes),
                 );
             }
         }
@@ -166,16 +170,20 @@ impl Outlines {
     fn insert(&mut self, key: RegionKey, profile: usize, lazy: Lazy) -> Arc<Lazy> {
         let lazy = Arc::new(lazy);
         (self.clock, self.grown) = (self.clock + 1, true);
-        self.entries.insert((key, profile), Entry { lazy: Arc::clone(&lazy), used: self.clock });
+        self.entries.insert(
+            (key, profile),
+            Entry { lazy: Arc::clone(&lazy), used: self.clock, bytes: lazy.bytes() },
+        );
         lazy
     }
 }
 
-impl Entry {
+impl Lazy {
     fn bytes(&self) -> u64 {
-        (size_of::<Self>()
-            + size_of::<Outline>()
-            + self.lazy.outline.get().map_or(0, |outline| outline.bytes())) as u64
+        let tables = self.tables.lock().unwrap_or_else(PoisonError::into_inner);
+        let guess = || tables.as_ref().map_or(0, |tables| tables.bytes() / TABLE_BYTES_EACH);
+        let own = self.outline.get().map_or_else(guess, |outline| outline.bytes());
+        (size_of::<Entry>() + size_of::<Outline>() + own) as u64
     }
 }
 

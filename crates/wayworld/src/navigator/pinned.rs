@@ -39,6 +39,11 @@ impl Navigator {
         let (_graphs, pins) = keys.iter().map(hold).collect::<Result<_>>()?;
         Ok(PinnedView { view: self.restricted_to(&keys), _graphs, pins })
     }
+
+    /// All loaded land as it is now, for use within one commit.
+    pub(crate) fn snapshot(&self) -> View {
+        self.restricted_to(&self.loaded_regions().collect::<Vec<_>>())
+    }
 }
 
 impl Deref for PinnedView {

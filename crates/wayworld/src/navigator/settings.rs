@@ -6,10 +6,10 @@ use crate::stream::StreamSettings;
 /// How a [`Navigator`](super::Navigator) runs.
 #[derive(Clone, Debug)]
 pub struct NavigatorSettings {
-    pub(super) streaming: StreamSettings,
-    pub(super) profile: Profile,
-    pub(super) landmark_budget: u64,
-    pub(super) outline_budget: u64,
+    pub(crate) streaming: StreamSettings,
+    pub(crate) profile: Profile,
+    pub(crate) landmark_budget: u64,
+    pub(crate) outline_budget: u64,
 }
 
 impl Default for NavigatorSettings {

@@ -121,6 +121,15 @@ pub struct Mirror {
 }
 
 impl Mirror {
+    /// A mirror of a world that began with the same records, under the same handles.
+    pub(crate) fn sharing(state: &LiveState) -> Self {
+        Self {
+            doors: state.doors.keys().map(|&id| (id, id)).collect(),
+            links: state.links.keys().map(|&id| (id, id)).collect(),
+            ..Self::default()
+        }
+    }
+
     /// Applies one change. Adding what is there already replaces it.
     ///
     /// # Errors

@@ -1,8 +1,8 @@
 //! Requests, the commit step, and what is in memory.
 
-use super::Navigator;
 use super::land::Land;
 use super::load::Loaded;
+use super::{Arrival, Navigator};
 use crate::graph::Volume;
 use crate::space::{Grid, RegionKey};
 use crate::stream::{RegionState, Regions, Residency, StreamEvent, Ticket};
@@ -12,7 +12,7 @@ use crate::{Error, ErrorKind, Result};
 const BYTES_PER_NODE: [u64; 2] = [20, 24];
 /// What even an empty region takes.
 const BYTES_PER_REGION: u64 = 64 << 10;
-/// For a region that has yet to be generated.
+/// For a region that has yet to be generated, while there is none to compare it with.
 const GUESSED_NODES: u64 = 300_000;
 
 impl Navigator {
@@ -69,22 +69,31 @@ impl Navigator {
     }
 
     /// Bakes edits, repairs tables, installs the regions that have arrived, frees those that may
-    /// go and starts new loads. Call it once a tick. It never waits for a load.
+    /// go and starts new loads. Call it once a tick. It waits for a load only in
+    /// [lockstep](crate::stream::StreamSettings::with_lockstep_commits).
     ///
     /// # Errors
     /// A change has taken a region past a limit, or its voxels could not be read. That region is
     /// unloaded, and the rest of the step is done. Failed loads are events, not errors.
     pub fn commit(&mut self) -> Result<()> {
-        let budget = self.land.landmark_budget;
+        self.commit_noting(&mut |_| {})
+    }
+
+    /// Tells `note` of each outline that arrives or fails.
+    pub(crate) fn commit_noting(&mut self, note: &mut dyn FnMut(Arrival)) -> Result<()> {
         let (result, lost_landmarks) = self.step(|residency, land| {
             residency.commit(land);
             Ok(())
         });
         self.outline_files.commit(&mut self.land.outlines);
-        self.shelve_outlines();
-        // While the land keeps changing, a survey would only be thrown away.
-        self.land.survey(if lost_landmarks { 0 } else { budget });
+        self.shelve_outlines(note);
+        self.survey_unless(lost_landmarks);
         result
+    }
+
+    /// While the land keeps changing, a survey would only be thrown away.
+    pub(super) fn survey_unless(&mut self, lost_landmarks: bool) {
+        self.land.survey(if lost_landmarks { 0 } else { self.land.landmark_budget });
     }
 
     /// Commits, and waits until every requested region and outline has arrived.
@@ -97,7 +106,7 @@ impl Navigator {
         while let Err(error) = self.outline_files.finish_loads(&mut self.land.outlines)
             && error.kind() != ErrorKind::NotLoaded
         {}
-        self.shelve_outlines();
+        self.shelve_outlines(&mut |_| {});
         result
     }
 
@@ -143,6 +152,11 @@ impl Navigator {
             return (resident.graph.bytes() + tables.sum::<usize>()) as u64;
         }
         let counts = self.land.origin.node_counts(key);
+        // A guess far above this world's regions would keep every one out of a budget that fits.
+        let samples = self.loaded_regions().take(if counts.is_none() { 4 } else { 0 });
+        if let Some(largest) = samples.map(|key| self.region_bytes(key)).max() {
+            return largest;
+        }
         let nodes = |body: usize| {
             counts
                 .and_then(|counts| counts.get(body).copied())
@@ -159,22 +173,36 @@ impl Navigator {
         self.loaded_regions().map(|key| self.region_bytes(key)).sum()
     }
 
+    /// The regions whose loads have been given up, and not asked for again.
+    pub(crate) fn given_up(&self) -> impl Iterator<Item = RegionKey> {
+        self.residency.given_up()
+    }
+
     /// Repairs the tables if they are behind, and leaves loads as they are.
     pub(super) fn catch_up(&mut self) -> Result<()> {
         if self.is_repaired() { Ok(()) } else { self.step(|_, _| Ok(())).0 }
     }
 
     /// Frees the slots of outlines that have been read, and keeps the outlines to their budget.
-    fn shelve_outlines(&mut self) {
+    fn shelve_outlines(&mut self, note: &mut dyn FnMut(Arrival)) {
         let Self { outline_files, land, .. } = self;
         land.outlines.arrived.drain(..).for_each(|key| outline_files.request_unload(key));
         outline_files.unload_requested(&mut land.outlines);
-        outline_files.drain_events().for_each(drop);
+        for event in outline_files.drain_events() {
+            match event {
+                StreamEvent::Loaded { key } => note(Arrival::Outline(key)),
+                StreamEvent::LoadFailed { key, retry_in: None, .. } => {
+                    land.outlines.distrust(key);
+                    note(Arrival::OutlineFailed(key));
+                }
+                _ => {}
+            }
+        }
         land.outlines.trim(|key| land.residents.contains_key(&key));
     }
 
     /// Runs `stream` between repairs. Also says whether landmarks were lost.
-    fn step(
+    pub(super) fn step(
         &mut self,
         stream: impl FnOnce(&mut Residency<RegionKey, Loaded>, &mut Land) -> Result<()>,
     ) -> (Result<()>, bool) {
@@ -188,6 +216,7 @@ impl Navigator {
         });
         let mut result = load_now(residency, land, &created);
         let mut lost_landmarks = land.repair();
+        land.view.live.set_streaming(true);
         result = result.and(stream(residency, land));
         lost_landmarks |= land.repair();
         while let Some((key, error)) = land.broken.pop() {
@@ -196,6 +225,7 @@ impl Navigator {
             lost_landmarks |= land.repair();
             result = result.and(Err(error));
         }
+        land.view.live.set_streaming(false);
         land.backlogs.retain(|&key, _| residency.state(key) == RegionState::Loading);
         (result, lost_landmarks)
     }
@@ -206,7 +236,7 @@ fn is_condemned(residency: &Residency<RegionKey, Loaded>, land: &Land, key: Regi
     residency.state(key).is_resident() && !land.residents.contains_key(&key)
 }
 
-fn load_now(
+pub(super) fn load_now(
     residency: &mut Residency<RegionKey, Loaded>,
     land: &mut Land,
     keys: &[RegionKey],

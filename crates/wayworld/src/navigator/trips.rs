@@ -244,9 +244,6 @@ impl Navigator {
         if land.outlines.touch(key, profile) {
             return true;
         }
-        if files.failure(key).is_some() && files.state(key) == RegionState::NotLoaded {
-            land.outlines.invalidate(key);
-        }
         if land.outlines.is_packed(key, profile) {
             // The search is likely to want its neighbours next.
             let around = [0, 1, -1]

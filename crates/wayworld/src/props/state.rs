@@ -40,7 +40,7 @@ impl AddedProp {
         &self.transform
     }
 
-    pub(super) fn pick(&self, library: &Library) -> Result<Pick> {
+    pub(crate) fn pick(&self, library: &Library) -> Result<Pick> {
         let Self { collection, asset, .. } = self;
         let entries = library.collection(collection)?.entries();
         let is_it =

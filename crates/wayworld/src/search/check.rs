@@ -1,5 +1,7 @@
 //! Checks routes that came from elsewhere, or from earlier.
 
+use serde::{Deserialize, Serialize};
+
 use super::walk::Walk;
 use super::{Route, View, Walker};
 use crate::Result;
@@ -8,7 +10,8 @@ use crate::space::{Place, RegionKey};
 use crate::tables::{Cost, Lookup};
 
 /// Why a step can't be taken.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
 #[non_exhaustive]
 pub enum Fault {
     /// The walker can't stand there.
@@ -24,7 +27,7 @@ pub enum Fault {
 }
 
 /// The first step of a route that can't be taken.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct IllegalStep {
     /// The position in the route of the place that the step should end on.

@@ -103,9 +103,8 @@ impl View {
             &request.goal.0,
             start.found().map_or(Node::NOWHERE, |start| start.node),
         )?;
-        if matches!(start, Lookup::Nothing)
-            || targets.nodes.is_empty() && targets.missing.is_empty()
-        {
+        let is_goal_blocked = targets.nodes.is_empty() && targets.missing.is_empty();
+        if matches!(start, Lookup::Nothing) || start.found().is_some() && is_goal_blocked {
             return Ok(None);
         }
         regions.push(walk.rules.grid.region_of(request.from));

@@ -94,7 +94,7 @@ impl View {
         tables.ok_or_else(|| Error::stale("that profile is of another world"))
     }
 
-    pub(super) fn walk(&self, walker: Walker) -> Result<Walk<'_>> {
+    pub(crate) fn walk(&self, walker: Walker) -> Result<Walk<'_>> {
         let tables = self.tables_for(walker)?;
         Ok(Walk {
             view: self,

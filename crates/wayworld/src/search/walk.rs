@@ -7,7 +7,7 @@ use crate::tables::{Cluster, Cost, Lookup, Node, RegionTables, Rules, Tables};
 
 /// A node, with what a step from it needs at hand.
 #[derive(Clone, Copy)]
-pub(super) struct Cursor<'a> {
+pub(crate) struct Cursor<'a> {
     pub region: &'a RegionTables,
     pub cluster: &'a Cluster,
     pub node: Node,
@@ -16,12 +16,12 @@ pub(super) struct Cursor<'a> {
 
 impl Cursor<'_> {
     #[inline(always)]
-    pub(super) fn place(&self) -> Place {
+    pub(crate) fn place(&self) -> Place {
         self.cluster.place(self.slot)
     }
 
     #[inline(always)]
-    pub(super) fn column(&self) -> Column {
+    pub(crate) fn column(&self) -> Column {
         self.place().column()
     }
 
@@ -34,7 +34,7 @@ impl Cursor<'_> {
 }
 
 #[derive(Clone, Copy)]
-pub(super) struct Walk<'a> {
+pub(crate) struct Walk<'a> {
     pub view: &'a View,
     pub tables: &'a Tables,
     pub rules: &'a Rules,
@@ -46,7 +46,7 @@ pub(super) struct Walk<'a> {
 
 impl<'a> Walk<'a> {
     #[inline(always)]
-    pub(super) fn lattice(&self) -> Lattice {
+    pub(crate) fn lattice(&self) -> Lattice {
         self.rules.grid.lattice
     }
 
@@ -63,23 +63,23 @@ impl<'a> Walk<'a> {
     }
 
     /// The node at a place, if the walker may stand on it.
-    pub(super) fn locate(&self, place: Place) -> Lookup<Cursor<'a>> {
+    pub(crate) fn locate(&self, place: Place) -> Lookup<Cursor<'a>> {
         self.tables.locate(place).and_then(|node| Some(self.at(node)).filter(|at| at.slot.is_own()))
     }
 
     #[inline(always)]
-    pub(super) fn word(&self, at: &Cursor<'_>) -> Word {
+    pub(crate) fn word(&self, at: &Cursor<'_>) -> Word {
         if self.has_records { at.cluster.stack.word(at.node.spot.slot) } else { Word::default() }
     }
 
     #[inline(always)]
-    pub(super) fn weight(&self, at: &Cursor<'_>) -> u16 {
+    pub(crate) fn weight(&self, at: &Cursor<'_>) -> u16 {
         at.cluster.weight(at.node.spot.slot, at.slot, self.rules)
     }
 
     /// The end of an exit that `from` has, which may be a ghost.
     #[inline(always)]
-    pub(super) fn follow(&self, from: &Cursor<'a>, direction: Direction) -> Cursor<'a> {
+    pub(crate) fn follow(&self, from: &Cursor<'a>, direction: Direction) -> Cursor<'a> {
         let step = self.moves.get(from.slot.cell, direction);
         let mut end = *from;
         if step.stack != 0 {
@@ -114,7 +114,7 @@ impl<'a> Walk<'a> {
 
     /// Takes a step if the walker may, and gives its end and full cost.
     #[inline(always)]
-    pub(super) fn step(
+    pub(crate) fn step(
         &self,
         from: &Cursor<'a>,
         direction: Direction,
@@ -180,13 +180,13 @@ impl<'a> Walk<'a> {
     }
 
     /// The ends at a place of the links that the walker's profile may use.
-    pub(super) fn links(&self, place: Place) -> impl Iterator<Item = &'a LinkEnd> + use<'a> {
+    pub(crate) fn links(&self, place: Place) -> impl Iterator<Item = &'a LinkEnd> + use<'a> {
         let layers = self.rules.layers;
         self.view.fixtures.links_at(place).filter(move |end| end.link.layers().intersects(layers))
     }
 
     /// Takes a link from its end `end.here` if the walker may, and gives where it ends and its cost.
-    pub(super) fn take(&self, end: &LinkEnd) -> Lookup<(Cursor<'a>, Cost)> {
+    pub(crate) fn take(&self, end: &LinkEnd) -> Lookup<(Cursor<'a>, Cost)> {
         let toll = self.toll(end.here, end.there, self.walker.forces_doors);
         let Some(toll) = toll.ok().filter(|_| end.leaves()) else { return Lookup::Nothing };
         let cost = self.rules.cost(end.link.cost()) + toll;
@@ -194,7 +194,7 @@ impl<'a> Walk<'a> {
     }
 
     /// The cheapest link that the walker may take between two places.
-    pub(super) fn best_link(
+    pub(crate) fn best_link(
         &self,
         from: Place,
         to: Place,
@@ -206,7 +206,7 @@ impl<'a> Walk<'a> {
     }
 
     /// The nodes and ghosts in the column one step from `at`, from the top down.
-    pub(super) fn beside(
+    pub(crate) fn beside(
         &self,
         at: &Cursor<'a>,
         direction: Direction,

@@ -36,7 +36,7 @@ impl View {
 
 impl<'a> Walk<'a> {
     /// How many steps of `places` one straight leg can replace; at least one.
-    fn longest_leg(&self, places: &[Place]) -> Result<usize> {
+    pub(super) fn longest_leg(&self, places: &[Place]) -> Result<usize> {
         let start = match self.locate(places[0]) {
             Lookup::Found(start) => start,
             Lookup::Unloaded(key) => return Err(not_loaded(key)),

@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use super::{CHUNK_SIDE, ChunkKey, Column, Lattice, MAX_COORDINATE, Place};
-use super::{REGION_LAYERS, RegionKey};
+use super::{REGION_LAYERS, REGION_SIDE, RegionKey};
 use crate::{Error, Result};
 
 /// The lattice of a baked world, with its scale.
@@ -72,8 +72,12 @@ impl Grid {
     }
 
     /// The region that holds a place.
+    #[inline]
     pub fn region_of(&self, place: Place) -> RegionKey {
-        self.chunk_of(place).region()
+        let height = self.chunk_height * REGION_LAYERS;
+        // Most worlds lie in one layer of regions, and a division is slow.
+        let y = if (0..height).contains(&place.y) { 0 } else { place.y.div_euclid(height) };
+        RegionKey { x: place.x.div_euclid(REGION_SIDE), y, z: place.z.div_euclid(REGION_SIDE) }
     }
 
     /// The floors that belong to regions whose key has this `y`.

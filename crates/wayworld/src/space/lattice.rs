@@ -34,6 +34,16 @@ const HEX_OFFSETS: [[i32; 2]; 12] = [
     [2, -1],
 ];
 
+/// The direction of each offset from -2 to 2, or `u8::MAX`.
+const fn by_offset(offsets: &[[i32; 2]]) -> [[u8; 5]; 5] {
+    let (mut table, mut index) = ([[u8::MAX; 5]; 5], 0);
+    while index < offsets.len() {
+        table[(offsets[index][0] + 2) as usize][(offsets[index][1] + 2) as usize] = index as u8;
+        index += 1;
+    }
+    table
+}
+
 /// How nodes are laid out.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
@@ -105,13 +115,12 @@ impl Lattice {
     }
 
     /// The direction of the single step from one column to another, if there is one.
+    #[inline]
     pub fn direction(self, from: Column, to: Column) -> Option<Direction> {
-        let apart = self.between(from, to);
-        let offsets = self.axial_offsets().iter();
-        offsets
-            .map(|offset| offset.map(i64::from))
-            .position(|o| o == apart)
-            .map(|d| Direction(d as u8))
+        const TABLES: [[[u8; 5]; 5]; 2] = [by_offset(&SQUARE_OFFSETS), by_offset(&HEX_OFFSETS)];
+        let [q, z] = self.between(from, to).map(|apart| usize::try_from(apart + 2).ok());
+        let index = *TABLES[self as usize].get(q?)?.get(z?)?;
+        (index != u8::MAX).then_some(Direction(index))
     }
 
     /// The direction that undoes a step.

@@ -44,6 +44,18 @@ impl Folder {
         }
     }
 
+    /// `path` is in this folder.
+    fn replace(&self, path: &Path, bytes: &[u8]) -> Result<()> {
+        let (partial, mut file) = self.create_partial()?;
+        let written = file.write_all(bytes).and_then(|()| file.sync_all());
+        drop(file);
+        if let Err(error) = written.and_then(|()| fs::rename(&partial, path)) {
+            let _ = fs::remove_file(&partial);
+            return Err(error.into());
+        }
+        Ok(sync_folder(&self.path)?)
+    }
+
     fn names(&self) -> io::Result<Vec<String>> {
         let entries = match fs::read_dir(&self.path) {
             Err(error) if error.kind() == NotFound => return Ok(Vec::new()),
@@ -95,14 +107,7 @@ impl WritableStore for Folder {
     fn write(&self, name: &str, bytes: &[u8]) -> Result<()> {
         on_file(self, name, || {
             self.create().map_err(|error| Error::from(error).within("cannot create its folder"))?;
-            let (partial, mut file) = self.create_partial()?;
-            let written = file.write_all(bytes).and_then(|()| file.sync_all());
-            drop(file);
-            if let Err(error) = written.and_then(|()| fs::rename(&partial, self.path.join(name))) {
-                let _ = fs::remove_file(&partial);
-                return Err(error.into());
-            }
-            Ok(sync_folder(&self.path)?)
+            self.replace(&self.path.join(name), bytes)
         })
     }
 
@@ -117,6 +122,11 @@ impl WritableStore for Folder {
     fn list(&self) -> Result<Vec<String>> {
         self.names().map_err(|error| Error::from(error).within(self.path.display()))
     }
+}
+
+/// Creates or replaces a file of any name, in a folder that exists.
+pub(crate) fn replace_file(path: &Path, bytes: &[u8]) -> Result<()> {
+    Folder::new(path.parent().unwrap_or(Path::new(""))).replace(path, bytes)
 }
 
 /// Makes a folder's entries survive a power cut, on systems that offer it.

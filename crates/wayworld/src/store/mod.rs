@@ -13,6 +13,8 @@ use std::sync::Arc;
 
 #[cfg(feature = "folder")]
 pub use folder::Folder;
+#[cfg(feature = "folder")]
+pub(crate) use folder::replace_file;
 #[cfg(feature = "http")]
 pub use http::Http;
 pub use memory::MemoryStore;

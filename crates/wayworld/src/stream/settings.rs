@@ -14,6 +14,7 @@ pub struct StreamSettings {
     pub(super) attempts: u32,
     pub(super) first_back_off: u32,
     pub(super) most_back_off: u32,
+    pub(crate) lockstep: Option<u32>,
 }
 
 impl Default for StreamSettings {
@@ -26,6 +27,7 @@ impl Default for StreamSettings {
             attempts: 4,
             first_back_off: 8,
             most_back_off: 512,
+            lockstep: None,
         }
     }
 }
@@ -39,6 +41,10 @@ impl StreamSettings {
             self.loader_threads = threads.min(MAX_LOADER_THREADS);
         }
         self
+    }
+
+    pub(crate) fn has_threads(&self) -> bool {
+        self.loader_threads > 0
     }
 
     /// The most loads that a loader thread takes at a time. The default is 4.
@@ -59,6 +65,15 @@ impl StreamSettings {
     #[must_use]
     pub fn with_installs_per_commit(mut self, regions: usize) -> Self {
         self.installs_per_commit = regions.max(1);
+        self
+    }
+
+    /// Installs each load exactly this many commits after it began, and waits for it if need be,
+    /// so that a run does not depend on the speed of the disk. With `None`, the default, a load is
+    /// installed by the first commit that finds it done.
+    #[must_use]
+    pub fn with_lockstep_commits(mut self, commits: Option<u32>) -> Self {
+        self.lockstep = commits.map(|commits| commits.max(1));
         self
     }
 

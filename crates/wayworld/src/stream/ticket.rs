@@ -118,9 +118,22 @@ impl<K, P> Ready<K, P> {
         self.arrived.notify_one();
     }
 
-    /// The answer to the oldest ticket that has one.
-    pub(super) fn pop(&self) -> Option<(u64, (K, Result<P>))> {
-        lock(&self.answers).pop_first()
+    pub(super) fn has(&self, serial: u64) -> bool {
+        lock(&self.answers).contains_key(&serial)
+    }
+
+    /// The answer to the oldest ticket that has one and is `wanted`.
+    pub(super) fn pop_where(&self, wanted: impl Fn(u64) -> bool) -> Option<(u64, (K, Result<P>))> {
+        let mut answers = lock(&self.answers);
+        let serial = answers.keys().copied().find(|&serial| wanted(serial))?;
+        answers.remove_entry(&serial)
+    }
+
+    /// Blocks until this ticket has been answered.
+    pub(super) fn wait_for(&self, serial: u64) {
+        drop(
+            self.arrived.wait_while(lock(&self.answers), |answers| !answers.contains_key(&serial)),
+        );
     }
 
     pub(super) fn is_empty(&self) -> bool {

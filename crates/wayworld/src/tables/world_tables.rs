@@ -6,7 +6,7 @@ use std::sync::Arc;
 use super::landmarks::{RegionMarks, block_of};
 use super::{DistrictIndex, Gate, Islands, RegionTables, Repair, Rules, Tier, Workshop};
 use crate::Result;
-use crate::graph::{BodyGraph, Catalog, Fixtures, Spot, StackIndex};
+use crate::graph::{BodyGraph, Catalog, Fixtures, Slot, Spot, StackIndex};
 use crate::space::hash::FastMap;
 use crate::space::{Place, RegionKey};
 
@@ -96,6 +96,7 @@ impl Tables {
         self.regions.len()
     }
 
+    #[inline]
     pub(crate) fn slot_of(&self, key: RegionKey) -> Lookup<u16> {
         match self.slots.get(&key) {
             Some(&slot) => Lookup::Found(slot),
@@ -110,13 +111,27 @@ impl Tables {
     }
 
     /// The node at a place, whether or not the profile may use it.
+    #[inline]
     pub(crate) fn locate(&self, place: Place) -> Lookup<Node> {
         let key = self.rules.grid.region_of(place);
         self.slot_of(key).and_then(|region| {
             let (stack, cell) = StackIndex::locate(key, place.column())?;
             let cluster = self.region(region).live.clusters[stack.get()].as_ref()?;
-            Some(Node { region, spot: Spot { stack, slot: cluster.stack.find(cell, place.y)? } })
+            // Most nodes are the top of their column, which spares a look at the stack.
+            let top = cluster.slots[usize::from(cell)];
+            let is_top = top.is_present() && top.floor == place.y;
+            let slot = if is_top { cell.into() } else { cluster.stack.find(cell, place.y)? };
+            Some(Node { region, spot: Spot { stack, slot } })
         })
+    }
+
+    /// The slot for the top floor of a place's column, which is not read.
+    #[inline]
+    pub(crate) fn top_slot(&self, place: Place) -> Option<&Slot> {
+        let key = self.rules.grid.region_of(place);
+        let (stack, cell) = StackIndex::locate(key, place.column())?;
+        let cluster = self.region(*self.slots.get(&key)?).live.clusters[stack.get()].as_ref()?;
+        cluster.slots.get(usize::from(cell))
     }
 
     pub(crate) fn place(&self, node: Node) -> Option<Place> {

@@ -20,6 +20,7 @@
 //! ```
 
 mod camera;
+mod center;
 mod chunk;
 mod draw_set;
 mod face;

@@ -7,6 +7,7 @@ mod oracle;
 
 mod baking;
 mod changes;
+mod crowds;
 mod forgeries;
 mod packs;
 mod routes;

@@ -159,7 +159,7 @@ fn first_error(store: &MemoryStore) -> Option<Error> {
 #[test]
 fn every_truncation_and_flipped_bit_is_an_error_that_names_the_file() {
     let store = islands(1, 1).store();
-    assert_eq!((first_error(&store), files(&store).len()), (None, 3));
+    assert_eq!((first_error(&store), files(&store).len()), (None, 4));
     for (name, bytes) in files(&store) {
         let cut = (0..bytes.len()).map(|end| bytes[..end].to_vec());
         let flipped = (0..bytes.len() * 8).map(|bit| {

@@ -2,7 +2,8 @@
 
 use std::collections::BTreeSet;
 
-use wayworld::space::{Grid, Place};
+use wayworld::World;
+use wayworld::crowd::AgentView;
 
 use crate::picture::Route;
 
@@ -12,17 +13,23 @@ const CANDIDATES: usize = 4096;
 /// The side, in world units, of the squares by which routes are told apart.
 const SQUARE: f64 = 32.0;
 
-#[derive(Default)]
 pub(super) struct Gallery {
     candidates: Vec<Route>,
 }
 
 impl Gallery {
-    pub(super) fn offer(&mut self, places: &[Place], grid: Grid) {
-        if self.candidates.len() < CANDIDATES {
-            let nodes = places.iter().map(|&place| grid.position(place)).collect();
-            self.candidates.push(Route { nodes, waypoints: Vec::new() });
-        }
+    /// From the ways that the agents have yet to walk.
+    pub(super) fn of(world: &World) -> Self {
+        let grid = world.view().grid();
+        let route = |agent: AgentView<'_>| Route {
+            nodes: [agent.place()]
+                .into_iter()
+                .chain(agent.path())
+                .map(|place| grid.position(place))
+                .collect(),
+            waypoints: Vec::new(),
+        };
+        Self { candidates: world.crowd().agents().take(CANDIDATES).map(route).collect() }
     }
 
     /// Each in turn is the one with the most new ground, and the least that is drawn on already.

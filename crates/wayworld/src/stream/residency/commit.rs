@@ -9,10 +9,12 @@ use crate::stream::{DeferReason, StreamEvent, Ticket, back_off, push_bounded};
 use crate::{Error, ErrorKind, Result};
 
 impl<K: Copy + Eq + Hash + Send + 'static, P: Send + 'static> Residency<K, P> {
-    /// Installs arrivals, oldest ticket first; unloads or defers; then starts loads. Never blocks.
+    /// Installs arrivals, oldest ticket first; unloads or defers; then starts loads. It blocks
+    /// only in lockstep.
     pub(crate) fn commit(&mut self, owner: &mut impl Owner<K, P>) {
         self.commits += 1;
-        self.install_arrivals(owner, self.settings.installs_per_commit);
+        let awaited = self.settings.lockstep.map(|_| self.await_due());
+        self.install_arrivals(owner, self.settings.installs_per_commit, awaited.as_deref());
         self.unload_requested(owner);
         let room = self.settings.loads_in_flight.saturating_sub(self.in_flight.len());
         self.start_loads(owner, room, self.commits);
@@ -28,7 +30,7 @@ impl<K: Copy + Eq + Hash + Send + 'static, P: Send + 'static> Residency<K, P> {
         loop {
             // Unloads come first here, since no later commit would hand their slots to a retry.
             self.unload_requested(owner);
-            let given_up = self.install_arrivals(owner, usize::MAX);
+            let given_up = self.install_arrivals(owner, usize::MAX, None);
             self.unload_requested(owner);
             if let Some(error) = given_up {
                 return Err(error);
@@ -71,11 +73,52 @@ impl<K: Copy + Eq + Hash + Send + 'static, P: Send + 'static> Residency<K, P> {
         Ok(())
     }
 
-    /// Returns the error of the first wanted load that was given up.
-    fn install_arrivals(&mut self, owner: &mut impl Owner<K, P>, limit: usize) -> Option<Error> {
+    /// In lockstep, the tickets that commit number `now` installs.
+    fn due(&self, now: u64) -> impl Iterator<Item = u64> {
+        let is_due = move |key: &K| match (&self.entries[key].phase, self.settings.lockstep) {
+            (&Phase::InFlight { since, .. }, Some(wait)) => since + u64::from(wait) <= now,
+            _ => false,
+        };
+        let due = self.in_flight.iter().filter(move |(_, key)| is_due(key));
+        due.map(|(&serial, _)| serial).take(self.settings.installs_per_commit)
+    }
+
+    /// Whether the next commit would find every load that it must install done.
+    pub(crate) fn is_ready(&self) -> bool {
+        self.loader.is_threadless()
+            || self.due(self.commits + 1).all(|serial| self.ready.has(serial))
+    }
+
+    /// Helps with the loads that are due, and waits for them unless the host holds their tickets.
+    fn await_due(&self) -> Vec<u64> {
+        let due = Vec::from_iter(self.due(self.commits));
+        for &serial in &due {
+            while !self.ready.has(serial) {
+                match self.loader.take() {
+                    Some(ticket) => ticket.run(),
+                    None if self.loader.is_threadless() => break,
+                    None => self.ready.wait_for(serial),
+                }
+            }
+        }
+        due
+    }
+
+    /// Takes up the answers to the tickets in `only`, or to all. Returns the error of the first
+    /// wanted load that was given up.
+    fn install_arrivals(
+        &mut self,
+        owner: &mut impl Owner<K, P>,
+        limit: usize,
+        only: Option<&[u64]>,
+    ) -> Option<Error> {
         let (mut installed, mut given_up) = (0, None);
         while installed < limit
-            && let Some((serial, (key, result))) = self.ready.pop()
+            && let Some((serial, (key, result))) = self.ready.pop_where(|serial| {
+                only.is_none_or(|only| {
+                    only.contains(&serial) || !self.in_flight.contains_key(&serial)
+                })
+            })
         {
             let is_current = self.in_flight.remove(&serial).is_some();
             let error = match result {
@@ -190,7 +233,7 @@ impl<K: Copy + Eq + Hash + Send + 'static, P: Send + 'static> Residency<K, P> {
             if let Some(entry) = self.entries.get_mut(&key)
                 && matches!(entry.phase, Phase::Queued { due, .. } if due <= now)
             {
-                entry.phase = Phase::InFlight { serial };
+                entry.phase = Phase::InFlight { serial, since: self.commits };
                 self.loads.remove(&serial);
                 self.in_flight.insert(serial, key);
                 tickets.push(Ticket::new(key, serial, owner.job(key), Arc::clone(&self.ready)));

@@ -68,9 +68,10 @@ enum Phase {
         serial: u64,
         due: u64,
     },
-    /// In `in_flight`.
+    /// In `in_flight`, since commit number `since`.
     InFlight {
         serial: u64,
+        since: u64,
     },
     Resident {
         slot: usize,
@@ -182,6 +183,31 @@ impl<K: Copy + Eq + Hash + Send + 'static, P: Send + 'static> Residency<K, P> {
         }
     }
 
+    /// Forgets every request and failure. What is in memory stays.
+    pub(crate) fn forget_requests(&mut self) {
+        for key in Vec::from_iter(self.loads.values().chain(self.in_flight.values()).copied()) {
+            self.remove(key);
+            self.loader.withdraw(key);
+        }
+        Vec::from_iter(self.unloads.values().copied())
+            .into_iter()
+            .for_each(|key| self.request_load(key));
+        self.failures.clear();
+    }
+
+    /// The loads that wait for their turn or are under way.
+    pub(crate) fn pending_loads(&self) -> usize {
+        self.loads.len() + self.in_flight.len()
+    }
+
+    pub(crate) fn is_lockstep(&self) -> bool {
+        self.settings.lockstep.is_some()
+    }
+
+    pub(crate) fn given_up(&self) -> impl Iterator<Item = K> {
+        self.failures.iter().map(|failure| failure.0)
+    }
+
     /// Whether every key is `Loaded` or `NotLoaded`.
     pub(crate) fn is_resting(&self) -> bool {
         self.loads.is_empty() && self.in_flight.is_empty() && self.unloads.is_empty()
@@ -217,7 +243,7 @@ impl<K: Copy + Eq + Hash + Send + 'static, P: Send + 'static> Residency<K, P> {
         }
         match entry.phase {
             Phase::Queued { serial, .. } => self.loads.remove(&serial),
-            Phase::InFlight { serial } => self.in_flight.remove(&serial),
+            Phase::InFlight { serial, .. } => self.in_flight.remove(&serial),
             Phase::Resident { slot, .. } => {
                 self.free_slots.insert(slot);
                 self.slots[slot].take()

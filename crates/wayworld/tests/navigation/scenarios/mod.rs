@@ -17,12 +17,12 @@ const ORIGINS: [[i32; 3]; 5] =
     [[0, 0, 0], [13, 62, 14], [509, -2, 1022], [-515, -3, -1], [BILLION - 3, 254, -BILLION - 2]];
 
 #[derive(Clone, Copy, Debug)]
-struct Stage {
-    hex: bool,
+pub(crate) struct Stage {
+    pub hex: bool,
     origin: [i32; 3],
 }
 
-fn on_every_stage(test: impl Fn(Stage)) {
+pub(crate) fn on_every_stage(test: impl Fn(Stage)) {
     for (hex, origin) in
         [false, true].into_iter().flat_map(|hex| ORIGINS.map(|origin| (hex, origin)))
     {
@@ -32,16 +32,20 @@ fn on_every_stage(test: impl Fn(Stage)) {
 }
 
 impl Stage {
-    fn at(self, offset: [i32; 3]) -> Place {
+    pub(crate) fn nth(hex: bool, origin: usize) -> Self {
+        Self { hex, origin: ORIGINS[origin % ORIGINS.len()] }
+    }
+
+    pub(crate) fn at(self, offset: [i32; 3]) -> Place {
         [0, 1, 2].map(|axis| self.origin[axis] + offset[axis]).into()
     }
 
-    fn tile(self, x: i32, z: i32) -> Place {
+    pub(crate) fn tile(self, x: i32, z: i32) -> Place {
         Place { y: 0, ..self.at([x, 0, z]) }
     }
 
     /// A tile map, in which `#` is a wall.
-    fn tiles(self, rows: &[&str]) -> Twin {
+    pub(crate) fn tiles(self, rows: &[&str]) -> Twin {
         let mut level = Level::new(-2, true);
         for (z, row) in (0..).zip(rows) {
             for (x, symbol) in (0..).zip(row.chars()) {
@@ -53,7 +57,7 @@ impl Stage {
     }
 
     /// Boxes of voxels, one voxel column to a node. Later ones replace earlier ones.
-    fn boxes(self, boxes: &[([i32; 3], [i32; 3], Stuff)]) -> Blueprint {
+    pub(crate) fn boxes(self, boxes: &[([i32; 3], [i32; 3], Stuff)]) -> Blueprint {
         let mut level = Level::new(self.origin[1] - 12, true);
         for &(min, max, stuff) in boxes {
             let [min, max] = [min, max].map(|corner| self.at(corner)).map(|at| [at.x, at.y, at.z]);

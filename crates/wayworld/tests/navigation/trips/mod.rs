@@ -20,7 +20,7 @@ use crate::harness::{BILLION, Blueprint};
 use crate::oracle::{Level, Stuff};
 
 /// The columns along a region's side.
-const SIDE: i32 = 512;
+pub(crate) const SIDE: i32 = 512;
 
 fn by_tickets() -> NavigatorSettings {
     NavigatorSettings::default().with_streaming(StreamSettings::default().with_loader_threads(0))
@@ -97,7 +97,7 @@ impl Traveller {
 
 /// A road three columns wide, through a row of regions.
 #[derive(Clone, Copy, Debug)]
-struct Road {
+pub(crate) struct Road {
     hex: bool,
     /// The corner of the first region.
     corner: [i32; 2],
@@ -110,34 +110,34 @@ impl Road {
     }
 
     /// On both lattices: at the origin, at negative columns and a billion cells out.
-    fn everywhere(regions: i32) -> [Self; 3] {
+    pub(crate) fn everywhere(regions: i32) -> [Self; 3] {
         [(false, [0, 0]), (true, [-2 * SIDE, -SIDE]), (false, [BILLION, -BILLION])]
             .map(|(hex, corner)| Self { hex, corner, regions })
     }
 
     /// The road is rows 0 to 2.
-    fn at(self, along: i32, row: i32) -> Place {
+    pub(crate) fn at(self, along: i32, row: i32) -> Place {
         Place::new(self.corner[0] + along, 1, self.corner[1] + 100 + row)
     }
 
-    fn voxel(self, along: i32, y: i32, row: i32) -> [i32; 3] {
+    pub(crate) fn voxel(self, along: i32, y: i32, row: i32) -> [i32; 3] {
         let Place { x, z, .. } = self.at(along, row);
         [x, y, z]
     }
 
-    fn key(self, index: i32) -> RegionKey {
+    pub(crate) fn key(self, index: i32) -> RegionKey {
         RegionKey::new(self.corner[0] / SIDE + index, 0, self.corner[1] / SIDE)
     }
 
-    fn end(self) -> i32 {
+    pub(crate) fn end(self) -> i32 {
         (self.regions - 1) * SIDE + 20
     }
 
-    fn request(self) -> Request {
+    pub(crate) fn request(self) -> Request {
         Request::new(self.at(SIDE - 20, 1), self.at(self.end(), 1))
     }
 
-    fn blueprint(self) -> Blueprint {
+    pub(crate) fn blueprint(self) -> Blueprint {
         let mut level = Level::new(0, true);
         level.fill(self.voxel(SIDE - 20, 0, 0), self.voxel(self.end(), 0, 2), Stuff::Ground);
         Blueprint::new(level, self.hex)

@@ -1,0 +1,104 @@
+// Reads a Moving AI map, and builds its Detour tiles.
+
+#pragma once
+
+#include <DetourNavMesh.h>
+#include <DetourNavMeshBuilder.h>
+#include <Recast.h>
+
+#include <cstdio>
+#include <cstdlib>
+#include <fstream>
+#include <string>
+#include <vector>
+
+namespace grid {
+
+constexpr int kTileCells = 64;
+constexpr int kBorder = 3;
+constexpr int kHeight = 2;
+constexpr int kClimb = 1;
+
+struct Map {
+  int width = 0;
+  int height = 0;
+  std::vector<std::string> rows;
+
+  bool open(int x, int z) const {
+    if (x < 0 || z < 0 || x >= width || z >= height) return false;
+    const char tile = rows[z][x];
+    return tile == '.' || tile == 'G' || tile == 'S';
+  }
+};
+
+inline void require(bool done, const char* what) {
+  if (done) return;
+  std::fprintf(stderr, "%s failed\n", what);
+  std::exit(1);
+}
+
+inline Map readMap(const char* path) {
+  std::ifstream file(path);
+  Map map;
+  std::string word;
+  file >> word >> word >> word >> map.height >> word >> map.width >> word;
+  while (file >> word) map.rows.push_back(word);
+  require(map.height > 0 && static_cast<int>(map.rows.size()) == map.height, "reading the map");
+  return map;
+}
+
+// Spans go straight into the heightfield, with no rasterising, filtering, erosion or detail
+// mesh, and regions are monotone: the quickest way that Recast has. False if the tile is empty.
+inline bool rebuild(dtNavMesh& navmesh, const Map& map, int voxels, int tileX, int tileZ) {
+  rcContext context(false);
+  const float size = 1.0f / voxels;
+  const int side = kTileCells * voxels + 2 * kBorder;
+  const float min[3] = {tileX * kTileCells - kBorder * size, 0, tileZ * kTileCells - kBorder * size};
+  const float max[3] = {min[0] + side * size, 8, min[2] + side * size};
+  rcHeightfield field;
+  require(rcCreateHeightfield(&context, field, side, side, min, max, size, 1), "heightfield");
+  for (int z = 0; z < side; ++z) {
+    for (int x = 0; x < side; ++x) {
+      const int voxelX = tileX * kTileCells * voxels + x - kBorder;
+      const int voxelZ = tileZ * kTileCells * voxels + z - kBorder;
+      if (voxelX >= 0 && voxelZ >= 0 && map.open(voxelX / voxels, voxelZ / voxels)) {
+        rcAddSpan(&context, field, x, z, 0, 1, RC_WALKABLE_AREA, 1);
+      }
+    }
+  }
+  rcCompactHeightfield compact;
+  require(rcBuildCompactHeightfield(&context, kHeight, kClimb, field, compact), "compaction");
+  require(rcBuildRegionsMonotone(&context, compact, kBorder, 0, 400), "regions");
+  rcContourSet contours;
+  require(rcBuildContours(&context, compact, 0.9f, 0, contours), "contours");
+  rcPolyMesh mesh;
+  require(rcBuildPolyMesh(&context, contours, DT_VERTS_PER_POLYGON, mesh), "polygons");
+  if (mesh.npolys == 0) return false;
+  for (int poly = 0; poly < mesh.npolys; ++poly) mesh.flags[poly] = 1;
+
+  dtNavMeshCreateParams params{};
+  params.verts = mesh.verts;
+  params.vertCount = mesh.nverts;
+  params.polys = mesh.polys;
+  params.polyAreas = mesh.areas;
+  params.polyFlags = mesh.flags;
+  params.polyCount = mesh.npolys;
+  params.nvp = mesh.nvp;
+  params.walkableHeight = kHeight;
+  params.walkableClimb = kClimb;
+  params.tileX = tileX;
+  params.tileY = tileZ;
+  rcVcopy(params.bmin, mesh.bmin);
+  rcVcopy(params.bmax, mesh.bmax);
+  params.cs = size;
+  params.ch = 1;
+  params.buildBvTree = true;
+  unsigned char* data = nullptr;
+  int length = 0;
+  require(dtCreateNavMeshData(&params, &data, &length), "tile data");
+  navmesh.removeTile(navmesh.getTileRefAt(tileX, tileZ, 0), nullptr, nullptr);
+  require(dtStatusSucceed(navmesh.addTile(data, length, DT_TILE_FREE_DATA, 0, nullptr)), "adding the tile");
+  return true;
+}
+
+}  // namespace grid

@@ -1,0 +1,87 @@
+//! `wayworld replay`.
+
+use std::path::PathBuf;
+
+use clap::Args;
+use wayworld::world::{Recording, Replayed};
+use wayworld::{Result, World};
+
+use crate::console::{Console, Report, counted};
+use crate::invalid;
+use crate::origin::{Origin, Source};
+
+const EXAMPLES: &str = "\
+Examples:
+  wayworld run siege.toml --record siege.wrec
+  wayworld replay siege.wrec --threads 1";
+
+/// Play a recording, and name the first tick whose hash differs
+#[derive(Args)]
+#[command(after_help = EXAMPLES)]
+pub(crate) struct Replay {
+    /// A recording made by `run`, by `demo` or by a game
+    recording: PathBuf,
+    /// The world that it was made on [default: the one that it names]
+    #[arg(long, value_name = "WORLD")]
+    world: Option<PathBuf>,
+}
+
+impl Replay {
+    pub(crate) fn run(&self, console: Console) -> Result<Report> {
+        let (recording, name) = (Recording::read(&self.recording)?, self.recording.display());
+        let origin =
+            match (Origin::from_label(recording.label()), self.world.clone().map(Source::World)) {
+                (named, Some(source)) => {
+                    Origin { source, flags: named.map(|named| named.flags).unwrap_or_default() }
+                }
+                (Some(named), None) => named,
+                (None, None) => {
+                    return Err(invalid(format!(
+                        "{name}: it names no world; give one with --world"
+                    )));
+                }
+            };
+        let (release, bar) = (
+            recording.other_release().map(str::to_owned),
+            console.progress("Playing", recording.ticks()),
+        );
+        let pack = origin
+            .open(console)
+            .map_err(|error| error.within(format_args!("the world of {name}")))?;
+        let mut replay =
+            World::builder(pack).replay(recording).map_err(|error| error.within(&name))?;
+        let mut played = 0_u64;
+        let recorded = loop {
+            match replay.tick().map_err(|error| error.within(&name))? {
+                Replayed::Same => bar.inc(1),
+                Replayed::Differs(recorded) => break Some(recorded),
+                _ => break None,
+            }
+            played += 1;
+        };
+        let (tick, hash) =
+            (replay.world().ticks(), format!("{:016x}", replay.world().state_hash()));
+        let mut report = Report::default()
+            .negative_if(recorded.is_some())
+            .key("ticks", tick)
+            .key("hash", hash.clone());
+        report = match recorded {
+            None => report.row(
+                "Played",
+                format_args!("{}, each with the recorded hash", counted(played, "tick")),
+            ),
+            Some(recorded) => report
+                .row(
+                    "Differs",
+                    format_args!("at tick {tick}, whose recorded hash is {recorded:016x}"),
+                )
+                .key("differs_at", tick),
+        };
+        if let Some(release) = release {
+            let note =
+                format!("it was made by Wayworld {release:?}; hashes hold only within one release");
+            report = report.row("Note", note).key("release", release);
+        }
+        Ok(report.row("Hash", hash))
+    }
+}

@@ -1,0 +1,137 @@
+//! Turns a scenario's names and places into the world's own.
+
+use std::collections::BTreeMap;
+
+use serde::{Deserialize, Serialize};
+use wayworld::character::CharacterId;
+use wayworld::crowd::{AgentId, Occupant, StuckReason};
+use wayworld::graph::{DoorId, Keys, LinkId};
+use wayworld::pack::Pack;
+use wayworld::space::{MAX_COORDINATE, Place};
+use wayworld::terrain::Terrain;
+use wayworld::{Navigator, NavigatorSettings, Result};
+
+use super::file::{File, Name, Spot};
+use crate::position::Position;
+
+/// Regions to keep loaded while places are looked up.
+const KEPT_REGIONS: usize = 16;
+
+/// The handles of what a scenario has named. A save holds them as its note.
+#[derive(Default, Serialize, Deserialize)]
+pub(super) struct Names {
+    /// In the file's order.
+    pub all_agents: Vec<AgentId>,
+    pub agents: BTreeMap<String, AgentId>,
+    pub doors: BTreeMap<String, DoorId>,
+    pub links: BTreeMap<String, LinkId>,
+    pub characters: BTreeMap<String, CharacterId>,
+}
+
+impl Names {
+    pub(super) fn explain(&self, reason: StuckReason) -> String {
+        match reason {
+            StuckReason::Door(id) => match self.doors.iter().find(|door| *door.1 == id) {
+                Some((name, _)) => format!("the door {name:?} is in the way"),
+                None => "a door is in the way".into(),
+            },
+            StuckReason::Blocked(Occupant::Agent(other)) => {
+                format!("agent {} is in the way", other.index())
+            }
+            StuckReason::GoalBlocked => "its goal is blocked".into(),
+            StuckReason::NoFooting => "it has no node to stand on".into(),
+            StuckReason::Unreachable => "its goal is unreachable".into(),
+            other => format!("{other:?}"),
+        }
+    }
+}
+
+impl File {
+    pub(super) fn define<T>(
+        &self,
+        names: &mut BTreeMap<String, T>,
+        name: Option<&Name>,
+        value: T,
+    ) -> Result<()> {
+        match name.filter(|name| names.insert(name.get_ref().clone(), value).is_some()) {
+            Some(name) => {
+                Err(self.error(name.span(), format!("the name {:?} is used twice", name.get_ref())))
+            }
+            None => Ok(()),
+        }
+    }
+
+    pub(super) fn look_up<T: Copy>(
+        &self,
+        names: &BTreeMap<String, T>,
+        what: &str,
+        name: &Name,
+    ) -> Result<T> {
+        let found = names.get(name.get_ref()).copied();
+        found.ok_or_else(|| {
+            self.error(name.span(), format!("no {what} is named {:?}", name.get_ref()))
+        })
+    }
+}
+
+/// Finds places in the level as it was baked, so that a resumed run finds the same ones.
+pub(super) struct Atlas<'a> {
+    file: &'a File,
+    pub pack: &'a Pack,
+    level: Navigator,
+    keys: Vec<String>,
+}
+
+impl<'a> Atlas<'a> {
+    pub(super) fn new(file: &'a File, pack: &'a Pack) -> Result<Self> {
+        let level = Navigator::open(pack.clone(), &NavigatorSettings::default())?;
+        Ok(Self { file, pack, level, keys: pack.info().keys().to_vec() })
+    }
+
+    /// A place that an agent can stand on.
+    pub(super) fn floor(&mut self, spot: &Spot) -> Result<Place> {
+        let (file, numbers) =
+            (self.file, Vec::from_iter(spot.get_ref().iter().map(f64::to_string)));
+        let missing =
+            || file.error(spot.span(), format!("there is no floor at [{}]", numbers.join(", ")));
+        self.find(spot)?.map_err(|_| missing())
+    }
+
+    /// The same, or else a place in that column.
+    pub(super) fn goal(&mut self, spot: &Spot) -> Result<Place> {
+        Ok(self.find(spot)?.unwrap_or_else(|rough| rough))
+    }
+
+    pub(super) fn key(&mut self, name: &Name) -> Result<Keys> {
+        let known = self.keys.iter().position(|key| key == name.get_ref());
+        self.keys.extend(known.is_none().then(|| name.get_ref().clone()));
+        let bit = 1_u64.checked_shl(known.unwrap_or(self.keys.len() - 1) as u32);
+        bit.map(Keys::from_bits)
+            .ok_or_else(|| self.file.error(name.span(), "a world has at most 64 keys"))
+    }
+
+    fn find(&mut self, spot: &Spot) -> Result<Result<Place, Place>> {
+        let is_column = |v: f64| v.fract() == 0.0 && v.abs() <= MAX_COORDINATE.into();
+        let position = match *spot.get_ref().as_slice() {
+            [x, z] if is_column(x) && is_column(z) => {
+                Position::Top([x as i32, z as i32].into()).in_world(self.pack)
+            }
+            [x, y, z] => Position::Near([x, y, z]),
+            _ => {
+                let advice = "write [column, row] in whole numbers, or [x, y, z] in world units";
+                return Err(self.file.error(spot.span(), advice));
+            }
+        };
+        let level = &mut self.level;
+        let found = position.rough_place(level.grid()).and_then(|rough| {
+            let wanted = Vec::from_iter(level.regions_of_column(rough.column()));
+            if !wanted.iter().all(|&key| level.is_loaded(key)) {
+                let spare = Vec::from_iter(level.loaded_regions().skip(KEPT_REGIONS));
+                spare.into_iter().for_each(|key| level.request_unload(key));
+                level.commit().and(level.load(wanted))?;
+            }
+            Ok(position.snap(level)?.ok_or(rough))
+        });
+        found.map_err(|error| self.file.blame(spot.span(), error))
+    }
+}

@@ -1,0 +1,173 @@
+//! Puts a scenario's doors, links, agents and characters into a new world.
+
+use toml::Spanned;
+use wayworld::character::{Attack, Character, CharacterChange, Pool, Vital};
+use wayworld::crowd::{Agent, Occupant, Order};
+use wayworld::graph::{Door, DoorState, Keys, Link, LinkKind, Volume};
+use wayworld::search::Goal;
+use wayworld::{Result, World};
+
+use super::file::{self, File, Name, Scenario, Spot};
+use super::names::{Atlas, Names};
+
+pub(super) const DOOR_STATES: [(&str, DoorState); 3] =
+    [("open", DoorState::Open), ("closed", DoorState::Closed), ("locked", DoorState::Locked)];
+const LINK_KINDS: [(&str, LinkKind); 4] = [
+    ("jump", LinkKind::Jump),
+    ("ladder", LinkKind::Ladder),
+    ("lift", LinkKind::Lift),
+    ("teleport", LinkKind::Teleport),
+];
+
+pub(super) struct Stage<'a> {
+    pub file: &'a File,
+    pub atlas: Atlas<'a>,
+    pub names: Names,
+}
+
+impl Stage<'_> {
+    pub(super) fn set_up(&mut self, world: &mut World, scenario: &Scenario) -> Result<()> {
+        scenario.doors.iter().try_for_each(|door| self.add_door(world, door))?;
+        scenario.links.iter().try_for_each(|link| self.add_link(world, link))?;
+        scenario.agents.iter().try_for_each(|agent| self.spawn(world, agent))?;
+        for (index, entry) in scenario.agents.iter().enumerate() {
+            let agent = entry.get_ref();
+            let order = self.order(
+                entry.span(),
+                &agent.to,
+                &agent.follow,
+                agent.hold.then_some(true),
+                agent.range,
+            )?;
+            let ordered =
+                order.map_or(Ok(()), |order| world.order(self.names.all_agents[index], order));
+            ordered.map_err(|error| self.file.blame(entry.span(), error))?;
+        }
+        scenario
+            .characters
+            .iter()
+            .try_for_each(|character| self.add_character(world, character))?;
+        for character in scenario.characters.iter().map(Spanned::get_ref) {
+            let Some(name) = &character.target else { continue };
+            let [own, target] = [&character.name, name]
+                .map(|name| self.file.look_up(&self.names.characters, "character", name));
+            let change = CharacterChange::SetTarget(own?, Some(target?));
+            world.change_characters(change).map_err(|error| self.file.blame(name.span(), error))?;
+        }
+        Ok(())
+    }
+
+    /// The one order among some keys, if any.
+    pub(super) fn order(
+        &mut self,
+        span: std::ops::Range<usize>,
+        to: &Option<Spot>,
+        follow: &Option<Name>,
+        hold: Option<bool>,
+        range: Option<f64>,
+    ) -> Result<Option<Order>> {
+        Ok(Some(match (to, follow, hold, range) {
+            (Some(to), None, None, None) => Order::Go(self.atlas.goal(to)?.into()),
+            (Some(to), None, None, Some(range)) => {
+                Order::Go(Goal::within(self.atlas.goal(to)?, range))
+            }
+            (None, Some(name), None, _) => {
+                let leader = self.file.look_up(&self.names.agents, "agent", name)?;
+                Order::Follow(Occupant::Agent(leader), range.unwrap_or(0.0))
+            }
+            (None, None, Some(hold), None) => {
+                if hold {
+                    Order::Hold
+                } else {
+                    Order::Stop
+                }
+            }
+            (None, None, None, None) => return Ok(None),
+            _ => {
+                return Err(self.file.error(
+                    span,
+                    "give only one of `to`, `follow` and `hold`; `range` goes with the first two",
+                ));
+            }
+        }))
+    }
+
+    fn add_door(&mut self, world: &mut World, entry: &Spanned<file::Door>) -> Result<()> {
+        let file::Door { name, at, to, state, key } = entry.get_ref();
+        let corner = self.atlas.floor(at)?;
+        let door = Door::at(Volume::new(
+            corner,
+            to.as_ref().map_or(Ok(corner), |to| self.atlas.floor(to))?,
+        ));
+        let usual = if key.is_some() { DoorState::Locked } else { DoorState::Open };
+        let state =
+            state.as_ref().map_or(Ok(usual), |state| self.file.choose(state, &DOOR_STATES))?;
+        // A door that names no key is locked to everyone.
+        let keys = key.as_ref().map_or(Ok(Keys::from_bits(u64::MAX)), |key| self.atlas.key(key))?;
+        let id = world
+            .add_door(door.needs(keys).with_state(state))
+            .map_err(|error| self.file.blame(entry.span(), error))?;
+        self.file.define(&mut self.names.doors, name.as_ref(), id)
+    }
+
+    fn add_link(&mut self, world: &mut World, entry: &Spanned<file::Link>) -> Result<()> {
+        let file::Link { name, from, to, kind, cost, two_way } = entry.get_ref();
+        let kind =
+            kind.as_ref().map_or(Ok(LinkKind::Jump), |kind| self.file.choose(kind, &LINK_KINDS))?;
+        let link = Link::new(kind, self.atlas.floor(from)?, self.atlas.floor(to)?);
+        let link = two_way
+            .iter()
+            .copied()
+            .fold(cost.iter().copied().fold(link, Link::with_cost), Link::with_two_way);
+        let id = world.add_link(link).map_err(|error| self.file.blame(entry.span(), error))?;
+        self.file.define(&mut self.names.links, name.as_ref(), id)
+    }
+
+    fn spawn(&mut self, world: &mut World, entry: &Spanned<file::Agent>) -> Result<()> {
+        let file::Agent { name, from, speed, keys, .. } = entry.get_ref();
+        let keys =
+            keys.iter().try_fold(0, |all, key| self.atlas.key(key).map(|key| all | key.bits()))?;
+        let agent = Agent::at(self.atlas.floor(from)?).with_keys(Keys::from_bits(keys));
+        let id = world.spawn(speed.iter().copied().fold(agent, Agent::with_speed));
+        let id = id.map_err(|error| self.file.blame(entry.span(), error))?;
+        self.names.all_agents.push(id);
+        self.file.define(&mut self.names.agents, name.as_ref(), id)
+    }
+
+    /// The first is the controlled one.
+    fn add_character(&mut self, world: &mut World, entry: &Spanned<file::Character>) -> Result<()> {
+        let (sheet, blame) = (entry.get_ref(), |error| self.file.blame(entry.span(), error));
+        let parts: [(_, fn(Attack, u32) -> Attack); 4] = [
+            (sheet.damage, Attack::with_damage),
+            (sheet.cooldown, Attack::with_cooldown_ticks),
+            (sheet.stamina_cost, Attack::with_stamina_cost),
+            (sheet.mana_cost, Attack::with_mana_cost),
+        ];
+        let attack = parts
+            .into_iter()
+            .fold(Attack::default(), |attack, (value, set)| value.into_iter().fold(attack, set));
+        let mut character = Character::default()
+            .with_attack(attack)
+            .with_boss(sheet.boss)
+            .with_automation(sheet.automated);
+        for (vital, max) in [
+            (Vital::Health, sheet.health),
+            (Vital::Stamina, sheet.stamina),
+            (Vital::Mana, sheet.mana),
+        ] {
+            character = max
+                .into_iter()
+                .fold(character, |character, max| character.with_vital(vital, Pool::full(max)));
+        }
+        let body = sheet
+            .agent
+            .as_ref()
+            .map(|name| self.file.look_up(&self.names.agents, "agent", name))
+            .transpose()?;
+        let id = world.add_character(character, body).map_err(blame)?;
+        if self.names.characters.is_empty() {
+            world.change_characters(CharacterChange::SetControlled(Some(id)))?;
+        }
+        self.file.define(&mut self.names.characters, Some(&sheet.name), id)
+    }
+}

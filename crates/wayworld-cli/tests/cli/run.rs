@@ -1,0 +1,155 @@
+//! `run` and `replay`.
+
+use serde_json::{Value, json};
+
+use crate::Desk;
+
+const GATE: &str = r#"
+map = """
+    .......
+    .#####.
+    .......
+"""
+ticks = 100
+
+[[agents]]
+from = [0, 0]
+to = [6, 0]
+keys = ["red"]
+
+[[agents]]
+from = [0, 2]
+
+[[doors]]
+name = "gate"
+at = [3, 0]
+state = "locked"
+key = "red"
+
+[[events]]
+tick = 8
+door = "gate"
+state = "closed"
+"#;
+
+const SIEGE: &str = r#"
+world = "../yard.txt"
+lattice = "HEX"
+ticks = 160
+agents = [
+    { name = "hero", from = [0, 0] },
+    { name = "dog", from = [1, 1], follow = "hero", speed = 6 },
+    { from = [0, 2], to = [7, 0] },
+    { name = "guard", from = [4, 0], hold = true },
+]
+links = [{ name = "vault", from = [1, 0], to = [3, 0], cost = 3 }]
+characters = [
+    { name = "hero", agent = "hero", damage = 30, cooldown = 10 },
+    { name = "troll", health = 70, boss = true },
+]
+events = [
+    { tick = 2, command = "move", to = [5, 1] },
+    { tick = 30, command = "attack", target = "troll" },
+    { tick = 35, command = "attack" },
+    { tick = 60, remove_link = "vault" },
+    { tick = 70, open = [7, 1] },
+    { tick = 90, agent = "guard", to = [0, 1] },
+]
+"#;
+
+fn trace(desk: &Desk, name: &str) -> Vec<Value> {
+    let text = std::fs::read_to_string(desk.path(name)).unwrap();
+    text.lines().map(|line| serde_json::from_str(line).unwrap()).collect()
+}
+
+#[test]
+fn the_trace_shows_a_walker_turn_from_a_door_that_shuts() {
+    let desk = Desk::new();
+    desk.write("gate.toml", format!("\u{feff}{}", GATE.replace('\n', "\r\n")));
+    let report = desk.json("run gate.toml --trace gate.jsonl", 0);
+    assert_eq!(["ticks", "agents", "arrivals"].map(|key| report[key].clone()), [100, 2, 1]);
+    let lines = trace(&desk, "gate.jsonl");
+    assert_eq!(
+        (lines.len(), &lines[0]),
+        (101, &json!({"tick": 0, "agents": [[0, 0, 0], [0, 0, 2]]}))
+    );
+    let mut nodes = Vec::from_iter(lines.iter().map(|line| line["agents"][0].clone()));
+    nodes.dedup();
+    assert_eq!(
+        (&nodes[2], &nodes[3], nodes.last()),
+        (&json!([2, 0, 0]), &json!([1, 0, 0]), Some(&json!([6, 0, 0])))
+    );
+    assert!(!nodes.contains(&json!([3, 0, 0])));
+}
+
+#[test]
+fn a_run_that_is_saved_resumed_or_replayed_ends_on_the_same_hash() {
+    let desk = Desk::new();
+    std::fs::create_dir(desk.path("plays")).unwrap();
+    desk.write("plays/siege.toml", SIEGE);
+    let whole =
+        desk.json("run plays/siege.toml --record all.wrec --trace all.jsonl --threads 1", 0);
+    assert_eq!((&whole["health"]["troll"], &whole["stuck"]), (&json!(40), &json!([])));
+    assert_eq!(trace(&desk, "all.jsonl")[160]["agents"][2], json!([7, 0, 0]));
+    for tick in [0, 7, 33, 70] {
+        let early = desk.json(&format!("run plays/siege.toml --ticks {tick} --save half.wsav"), 0);
+        assert_ne!(early["hash"], whole["hash"]);
+        let rest = desk.json(
+            "run plays/siege.toml --resume half.wsav --record rest.wrec --trace rest.jsonl",
+            0,
+        );
+        assert_eq!(rest, whole);
+        assert_eq!(trace(&desk, "rest.jsonl"), trace(&desk, "all.jsonl")[tick..]);
+        assert_eq!(desk.json("replay rest.wrec", 0)["hash"], whole["hash"]);
+    }
+    let replayed = desk.json("replay all.wrec --threads 8", 0);
+    assert_eq!(replayed, json!({"ticks": 160, "hash": whole["hash"]}));
+
+    desk.write("gate.toml", GATE);
+    desk.assert_refused("run gate.toml --resume half.wsav", "half.wsav: it is of another level");
+    desk.assert_refused("replay half.wsav", "half.wsav: it is not a Wayworld recording");
+    let bytes = std::fs::read(desk.path("half.wsav")).unwrap();
+    desk.write("half.wsav", &bytes[..bytes.len() - 9]);
+    desk.assert_refused("run plays/siege.toml --resume half.wsav", "cut short");
+    std::fs::rename(desk.path("yard.txt"), desk.path("moved.txt")).unwrap();
+    desk.assert_refused("replay all.wrec", "yard.txt");
+    desk.run("replay all.wrec --world moved.txt", 0);
+}
+
+#[test]
+fn a_replay_names_the_first_tick_that_differs_and_an_earlier_release() {
+    let desk = Desk::new();
+    desk.write("gate.toml", GATE);
+    desk.run("run gate.toml --record gate.wrec", 0);
+    let recording = wayworld::world::Recording::read(desk.path("gate.wrec")).unwrap();
+    let text = serde_json::to_string(&recording).unwrap().replace("\"closed\"", "\"open\"");
+    let text = text.replacen(env!("CARGO_PKG_VERSION"), "0.0.1", 1);
+    serde_json::from_str::<wayworld::world::Recording>(&text)
+        .unwrap()
+        .write(desk.path("gate.wrec"))
+        .unwrap();
+    let report = desk.json("replay gate.wrec", 1);
+    assert_eq!((&report["differs_at"], &report["release"]), (&json!(8), &json!("0.0.1")));
+}
+
+#[test]
+fn a_bad_scenario_is_refused_by_its_line() {
+    let desk = Desk::new();
+    for (good, bad, words) in [
+        ("ticks = 100", "ticks = -1", "line 7"),
+        ("ticks = 100", "ticks = 1000000000", "at most 100000000 ticks"),
+        ("ticks = 100", "tick = 100", "line 7: unknown field `tick`"),
+        ("ticks = 100", "ticks = 1\nlattice = \"round\"", "line 8: \"round\" is none of"),
+        ("ticks = 100", "ticks = 1\nworld = \"yard.txt\"", "not both"),
+        ("from = [0, 2]", "from = [3, 1]", "line 15: there is no floor at [3, 1]"),
+        ("from = [0, 2]", "from = [0.5, 2]", "line 15: write [column, row]"),
+        ("from = [0, 2]", "from = [0, 2]\nspeed = nan", "line 14: a speed of NaN"),
+        ("door = \"gate\"", "door = \"gat\"", "line 25: no door is named \"gat\""),
+        ("door = \"gate\"", "dig = [[0, 0, 0], [1, 1, 1]]", "`state` does not go with `dig`"),
+        ("state = \"closed\"", "state = \"ajar\"", "line 26"),
+    ] {
+        desk.write("bad.toml", GATE.replace(good, bad));
+        desk.assert_refused("run bad.toml --trace bad.jsonl", words);
+        assert!(!desk.path("bad.jsonl").exists());
+    }
+}

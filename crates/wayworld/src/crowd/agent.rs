@@ -1,0 +1,131 @@
+//! Agents as the host sees them.
+
+use serde::{Deserialize, Serialize};
+
+use super::Occupant;
+use crate::graph::{DoorId, Keys};
+use crate::search::{Goal, Walker};
+use crate::space::{Place, RegionKey};
+
+/// An agent of a crowd.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+pub struct AgentId {
+    pub(super) index: u32,
+    pub(super) generation: u32,
+}
+
+impl AgentId {
+    /// A small number that no other living agent has, for the host's own arrays. Until one is
+    /// removed, agents are numbered from 0 in the order of spawning.
+    pub const fn index(self) -> usize {
+        self.index as usize
+    }
+
+    /// The id as one number, for other languages and for the network.
+    pub const fn to_bits(self) -> u64 {
+        (self.generation as u64) << 32 | self.index as u64
+    }
+
+    /// The inverse of [`to_bits`](Self::to_bits).
+    pub const fn from_bits(bits: u64) -> Self {
+        Self { index: bits as u32, generation: (bits >> 32) as u32 }
+    }
+}
+
+/// An agent to spawn.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Agent {
+    pub(super) place: Place,
+    pub(super) walker: Walker,
+    pub(super) speed: f64,
+}
+
+impl Agent {
+    /// A default walker at 4 cells a second. If the place is taken or is no node, the agent
+    /// appears on the nearest that is free.
+    pub fn at(place: impl Into<Place>) -> Self {
+        Self { place: place.into(), walker: Walker::default(), speed: 4.0 }
+    }
+
+    /// Sets its profile, its keys and whether it forces doors.
+    #[must_use]
+    pub fn with_walker(self, walker: Walker) -> Self {
+        Self { walker, ..self }
+    }
+
+    /// Sets the keys that it holds.
+    #[must_use]
+    pub fn with_keys(self, keys: Keys) -> Self {
+        Self { walker: self.walker.with_keys(keys), ..self }
+    }
+
+    /// Sets its speed in cells a second: from 0.01 to 8 cells a tick.
+    #[must_use]
+    pub fn with_speed(self, speed: f64) -> Self {
+        Self { speed, ..self }
+    }
+}
+
+/// What an agent can be told. Each order that sends it somewhere or stops it replaces the last.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+#[non_exhaustive]
+pub enum Order {
+    /// Walk to a goal.
+    Go(Goal),
+    /// Keep within this many world units of an agent or an entity, by the way that leads to it.
+    Follow(Occupant, f64),
+    /// Walk through these places, the first of which is the agent's own. If the way closes, the
+    /// agent finds another to the last of them.
+    Walk(Vec<Place>),
+    /// Stand, and step aside for others.
+    Stop,
+    /// Stand, and move for nobody.
+    Hold,
+    /// Be on this node, or the nearest that is free, and carry on from there.
+    Teleport(Place),
+    /// Walk at this many cells a second from the next step.
+    SetSpeed(f64),
+    /// Take another profile or other keys.
+    SetWalker(Walker),
+}
+
+/// What an agent is doing.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+#[non_exhaustive]
+pub enum Status {
+    /// It has nowhere to go, or has arrived.
+    Idle,
+    /// It has been told to hold.
+    Holding,
+    /// It waits for its turn to search.
+    Searching,
+    /// It is on its way, though it may be queueing.
+    Walking,
+    /// It waits for regions to load.
+    WaitingForRegions,
+    /// It can't get on. It keeps its goal, and goes on by itself once it can.
+    Stuck(StuckReason),
+}
+
+/// Why an agent can't get on.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+#[non_exhaustive]
+pub enum StuckReason {
+    /// There is no route.
+    Unreachable,
+    /// There is no route, but there would be if this door let the agent through.
+    Door(DoorId),
+    /// The agent can't stand at its goal.
+    GoalBlocked,
+    /// This occupant is in the way, and there is no way round it nearby.
+    Blocked(Occupant),
+    /// This region is needed, and its load has been given up for now.
+    LoadFailed(RegionKey),
+    /// There is no free node near the agent to stand on.
+    NoFooting,
+    /// What it follows is not in the world.
+    TargetGone,
+}

@@ -1,0 +1,71 @@
+//! What a crowd reports.
+
+use super::{AgentId, StuckReason};
+use crate::graph::{DoorId, LinkId};
+use crate::space::Place;
+
+/// Something that has happened to an agent.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct AgentEvent {
+    /// Whom it happened to.
+    pub agent: AgentId,
+    /// The node that the agent holds once it has happened.
+    pub place: Place,
+    /// What happened.
+    pub kind: AgentEventKind,
+}
+
+/// What can happen to an agent.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum AgentEventKind {
+    /// It has met its goal, settled beside others who share it, or caught up with its target.
+    Arrived,
+    /// It can't get on. This is said once for each reason.
+    Stuck(StuckReason),
+    /// It was stuck, and is on its way again.
+    Resumed,
+    /// It has begun a step into a door that lets it in.
+    EnteredDoor(DoorId),
+    /// It has begun to force its way into a door.
+    ForcedDoor(DoorId),
+    /// It has begun to take a link.
+    #[non_exhaustive]
+    TookLink {
+        /// The link.
+        link: LinkId,
+        /// Where it set out.
+        from: Place,
+        /// How long the crossing takes.
+        ticks: u32,
+    },
+    /// It could not stay on, or be put on, this place, and is on a free node nearby.
+    Displaced(Place),
+    /// The floor of this place has gone, and it has dropped.
+    Fell(Place),
+}
+
+/// Counts of what a crowd is doing.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct CrowdStats {
+    /// All agents.
+    pub agents: usize,
+    /// Those on their way.
+    pub walking: usize,
+    /// Those that wait for a search.
+    pub searching: usize,
+    /// Those that wait for regions.
+    pub waiting: usize,
+    /// Those that are stuck.
+    pub stuck: usize,
+    /// Arrivals so far.
+    pub arrivals: u64,
+    /// Routes searched for so far. A goal that is known to be out of reach takes no search.
+    pub searches: u64,
+    /// Routes read from shared flow fields so far.
+    pub flow_routes: u64,
+    /// Ways round jams taken so far.
+    pub bypasses: u64,
+}

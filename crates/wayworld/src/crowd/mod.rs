@@ -1,0 +1,316 @@
+//! Agents that walk to their goals among others, and who stands where.
+//!
+//! A [`Crowd`] needs only a [`Navigator`]. An [`Occupancy`] also works alone, for the host's own
+//! entities.
+
+mod agent;
+mod bypass;
+mod changes;
+mod claims;
+mod event;
+mod feed;
+mod footing;
+mod heat;
+mod member;
+mod motion;
+mod nearby;
+mod occupancy;
+mod orders;
+mod path;
+mod planning;
+mod queue;
+mod settings;
+mod state;
+mod traffic;
+mod trips;
+
+use std::collections::{BTreeSet, VecDeque};
+
+pub use agent::{Agent, AgentId, Order, Status, StuckReason};
+pub use event::{AgentEvent, AgentEventKind, CrowdStats};
+pub use motion::Pose;
+pub(crate) use motion::{MOMENTS, Motion};
+pub use occupancy::{Occupancy, Occupant, Strategy};
+pub use settings::CrowdSettings;
+pub(crate) use state::CrowdState;
+
+use crate::graph::Volume;
+use crate::search::{View, Walker};
+use crate::space::hash::FastMap;
+use crate::space::{Grid, Place, RegionKey};
+use crate::{Error, Navigator, Result};
+use member::Member;
+
+/// Past this many unread events, the oldest are dropped.
+const MAX_EVENTS: usize = 1 << 20;
+
+/// The agents of one world. The same calls give the same result at any number of threads.
+#[derive(Debug)]
+pub struct Crowd {
+    settings: CrowdSettings,
+    grid: Grid,
+    tick: u64,
+    is_paused: bool,
+    members: Vec<Member>,
+    free: Vec<u32>,
+    /// For each member, the moment from which it has something to do.
+    wake: Vec<u64>,
+    claims: claims::Claims,
+    occupancy: Occupancy,
+    queue: queue::Queue,
+    /// The members that wait for regions, have been refused, follow someone, or have no node.
+    waiting: BTreeSet<u32>,
+    refused: BTreeSet<u32>,
+    followers: BTreeSet<u32>,
+    unplaced: BTreeSet<u32>,
+    /// How many have arrived at each goal, and are still there.
+    resting: FastMap<Place, u32>,
+    /// How many have been told to hold.
+    holders: usize,
+    /// The regions whose loads have been given up.
+    failed: BTreeSet<RegionKey>,
+    /// The totals; the other counts are made when asked for.
+    totals: CrowdStats,
+    events: VecDeque<AgentEvent>,
+    /// What the crowd last saw of the world.
+    changes_seen: u64,
+    regions: Vec<RegionKey>,
+    changes: Vec<Volume>,
+    /// The land as it was before this tick's edits.
+    before_edits: Option<View>,
+    feed: feed::Feed,
+    heat: heat::Heat,
+    planners: planning::Planners,
+    nearby: nearby::Nearby,
+    relay: traffic::Relay,
+    /// Those who may move in this tick, in order of right of way.
+    turns: Vec<(member::Turn, u32)>,
+}
+
+/// An agent as it is now.
+#[derive(Clone, Copy, Debug)]
+pub struct AgentView<'a> {
+    crowd: &'a Crowd,
+    index: u32,
+}
+
+impl Crowd {
+    /// A crowd with no agents, for this world.
+    pub fn new(world: &Navigator, settings: CrowdSettings) -> Self {
+        let (members, free, wake, claims, queue, resting, failed, totals, events) =
+            Default::default();
+        let (waiting, refused, followers, unplaced, changes) = Default::default();
+        let (feed, heat, planners, nearby, relay, turns, before_edits) = Default::default();
+        Self {
+            occupancy: Occupancy::new(world, settings.strategy),
+            settings,
+            grid: world.grid(),
+            tick: 0,
+            changes_seen: world.live.lasting_changes(),
+            is_paused: false,
+            holders: 0,
+            regions: world.loaded_regions().collect(),
+            members,
+            free,
+            wake,
+            claims,
+            queue,
+            waiting,
+            refused,
+            followers,
+            unplaced,
+            resting,
+            failed,
+            totals,
+            events,
+            changes,
+            before_edits,
+            feed,
+            heat,
+            planners,
+            nearby,
+            relay,
+            turns,
+        }
+    }
+
+    /// [Commits](Navigator::commit) the world, then searches, moves the agents and commits the
+    /// occupancy.
+    ///
+    /// # Errors
+    /// Those of the commit. The tick is carried out all the same.
+    pub fn tick(&mut self, world: &mut Navigator) -> Result<()> {
+        self.remember_land(world);
+        let committed = world.commit();
+        self.note_failures(world.given_up());
+        self.search(world);
+        self.walk(world);
+        self.occupancy.commit(world);
+        committed
+    }
+
+    /// The first part of a tick, once the world has been committed.
+    pub(crate) fn search(&mut self, world: &mut Navigator) {
+        if self.is_paused {
+            return;
+        }
+        self.tick += 1;
+        self.heed_changes(world);
+        self.track_targets();
+        self.wake_waiters(world);
+        self.plan(world);
+    }
+
+    /// The second part. The occupancy is left for the caller to commit.
+    pub(crate) fn walk(&mut self, world: &View) {
+        if !self.is_paused {
+            self.move_agents(world);
+        }
+    }
+
+    /// Stops or restarts the agents' clock. While it is stopped they keep their last poses.
+    pub fn set_paused(&mut self, is_paused: bool) {
+        self.is_paused = is_paused;
+    }
+
+    /// The ticks for which the agents' clock has run.
+    pub(crate) fn clock(&self) -> u64 {
+        self.tick
+    }
+
+    /// An agent.
+    ///
+    /// # Errors
+    /// It has been removed.
+    pub fn agent(&self, id: AgentId) -> Result<AgentView<'_>> {
+        self.find(id).map(|index| AgentView { crowd: self, index })
+    }
+
+    /// Every agent, in order of [index](AgentId::index).
+    pub fn agents(&self) -> impl Iterator<Item = AgentView<'_>> {
+        let living = (0..).zip(&self.members).filter(|(_, member)| member.is_alive);
+        living.map(|(index, _)| AgentView { crowd: self, index })
+    }
+
+    /// Who stands where, as of the last tick.
+    pub fn occupancy(&self) -> &Occupancy {
+        &self.occupancy
+    }
+
+    /// The occupancy, for the host to list its own entities in.
+    pub fn occupancy_mut(&mut self) -> &mut Occupancy {
+        &mut self.occupancy
+    }
+
+    /// The events since the last call, oldest first.
+    pub fn drain_events(&mut self) -> impl Iterator<Item = AgentEvent> {
+        self.events.drain(..)
+    }
+
+    /// Counts the agents by what they are doing.
+    pub fn stats(&self) -> CrowdStats {
+        let mut stats = CrowdStats { agents: self.len(), ..self.totals };
+        for agent in self.agents() {
+            match agent.status() {
+                Status::Walking => stats.walking += 1,
+                Status::Searching => stats.searching += 1,
+                Status::WaitingForRegions => stats.waiting += 1,
+                Status::Stuck(_) => stats.stuck += 1,
+                Status::Idle | Status::Holding => {}
+            }
+        }
+        stats
+    }
+
+    fn len(&self) -> usize {
+        self.members.len() - self.free.len()
+    }
+
+    fn find(&self, id: AgentId) -> Result<u32> {
+        match self.members.get(id.index()) {
+            Some(member) if member.is_alive && member.generation == id.generation => Ok(id.index),
+            _ => Err(Error::stale("that agent has been removed, or is of another world")),
+        }
+    }
+
+    #[inline]
+    fn member(&self, index: u32) -> &Member {
+        &self.members[index as usize]
+    }
+
+    #[inline]
+    fn member_mut(&mut self, index: u32) -> &mut Member {
+        &mut self.members[index as usize]
+    }
+
+    fn id(&self, index: u32) -> AgentId {
+        AgentId { index, generation: self.member(index).generation }
+    }
+
+    /// Has a member looked at once its present step is over.
+    fn rouse(&mut self, index: u32) {
+        self.wake[index as usize] = self.member(index).motion.end;
+    }
+
+    fn emit(&mut self, index: u32, kind: AgentEventKind) {
+        if self.events.len() == MAX_EVENTS {
+            self.events.pop_front();
+        }
+        let (agent, place) = (self.id(index), self.member(index).place());
+        self.events.push_back(AgentEvent { agent, place, kind });
+    }
+
+    /// Reports a new reason to be stuck, or that there no longer is one.
+    fn set_stuck(&mut self, index: u32, reason: Option<StuckReason>) {
+        if std::mem::replace(&mut self.member_mut(index).stuck, reason) != reason {
+            self.emit(index, reason.map_or(AgentEventKind::Resumed, AgentEventKind::Stuck));
+        }
+    }
+}
+
+impl<'a> AgentView<'a> {
+    /// Its id.
+    pub fn id(&self) -> AgentId {
+        self.crowd.id(self.index)
+    }
+
+    /// The node that it holds: the one that it is stepping to, once a step has begun.
+    pub fn place(&self) -> Place {
+        self.member().place()
+    }
+
+    /// Where to draw it, `fraction` of the way from the tick before the last (0) to the last (1).
+    pub fn pose(&self, fraction: f64) -> Pose {
+        let fraction = if self.crowd.is_paused { 1.0 } else { fraction };
+        self.member().motion.pose(&self.crowd.grid, self.crowd.tick, fraction)
+    }
+
+    /// What it is doing.
+    pub fn status(&self) -> Status {
+        self.member().status()
+    }
+
+    /// Its profile and keys.
+    pub fn walker(&self) -> Walker {
+        self.member().walker
+    }
+
+    /// The nodes that it means to walk next. On a long trip they end where loaded land does.
+    pub fn path(&self) -> impl ExactSizeIterator<Item = Place> + use<'a> {
+        self.member().path.iter().map(|node| node.place)
+    }
+
+    /// Its speed in cells a second.
+    pub fn speed(&self) -> f64 {
+        MOMENTS as f64 * f64::from(self.crowd.settings.ticks_per_second())
+            / f64::from(self.member().pace)
+    }
+
+    pub(crate) fn motion(&self) -> Motion {
+        self.member().motion
+    }
+
+    fn member(&self) -> &'a Member {
+        self.crowd.member(self.index)
+    }
+}

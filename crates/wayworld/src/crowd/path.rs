@@ -1,0 +1,106 @@
+//! The nodes that an agent has yet to walk.
+
+use serde::{Deserialize, Serialize};
+
+use crate::graph::Volume;
+use crate::search::Waypoint;
+use crate::space::Place;
+
+/// A stack with the next node on top, so that a change near the agent moves little.
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[serde(from = "Vec<i32>", into = "Vec<i32>")]
+pub(super) struct Path {
+    nodes: Vec<Waypoint>,
+    /// Holds every node, and perhaps some that have been walked.
+    bounds: Option<Volume>,
+}
+
+impl Path {
+    #[inline]
+    pub(super) fn len(&self) -> usize {
+        self.nodes.len()
+    }
+
+    #[inline]
+    pub(super) fn is_empty(&self) -> bool {
+        self.nodes.is_empty()
+    }
+
+    /// The node after `skipped` others.
+    #[inline]
+    pub(super) fn ahead(&self, skipped: usize) -> Option<Waypoint> {
+        self.nodes.get(self.nodes.len().wrapping_sub(skipped.wrapping_add(1))).copied()
+    }
+
+    /// From the next node on.
+    #[inline]
+    pub(super) fn iter(&self) -> impl ExactSizeIterator<Item = &Waypoint> + Clone {
+        self.nodes.iter().rev()
+    }
+
+    pub(super) fn end(&self) -> Option<Place> {
+        self.nodes.first().map(|end| end.place)
+    }
+
+    pub(super) fn may_touch(&self, volume: Volume) -> bool {
+        !self.is_empty() && self.bounds.is_some_and(|bounds| bounds.intersects(volume))
+    }
+
+    #[inline]
+    pub(super) fn skip(&mut self, count: usize) {
+        self.nodes.truncate(self.nodes.len().saturating_sub(count));
+    }
+
+    pub(super) fn clear(&mut self) {
+        self.nodes.clear();
+        self.bounds = None;
+    }
+
+    /// Puts a node before the next.
+    pub(super) fn prepend(&mut self, node: impl Into<Waypoint>) {
+        let node = node.into();
+        let volume = Volume::from(node.place);
+        self.bounds = Some(self.bounds.map_or(volume, |bounds| bounds.union(volume)));
+        self.nodes.push(node);
+    }
+
+    /// Takes the nodes of a lane, the last first.
+    pub(super) fn replace(&mut self, lane: &[Waypoint]) {
+        self.nodes.clear();
+        self.nodes.extend_from_slice(lane);
+        self.bounds = lane.iter().map(|node| Volume::from(node.place)).reduce(Volume::union);
+    }
+}
+
+/// Six numbers a node: its place as a difference from the one before, its offset and its weight.
+impl From<Path> for Vec<i32> {
+    fn from(path: Path) -> Self {
+        let mut before = Place::default();
+        let numbers = |&Waypoint { place, offset, weight }: &Waypoint| {
+            let Place { x, y, z } = std::mem::replace(&mut before, place);
+            let [x, y, z] =
+                [(place.x, x), (place.y, y), (place.z, z)].map(|(a, b)| a.wrapping_sub(b));
+            [x, y, z, offset[0].into(), offset[1].into(), weight.into()]
+        };
+        path.nodes.iter().flat_map(numbers).collect()
+    }
+}
+
+impl From<Vec<i32>> for Path {
+    fn from(numbers: Vec<i32>) -> Self {
+        let (mut path, mut place) = (Self::default(), Place::default());
+        for &[x, y, z, across, along, weight] in numbers.as_chunks().0 {
+            place = Place::new(
+                place.x.wrapping_add(x),
+                place.y.wrapping_add(y),
+                place.z.wrapping_add(z),
+            );
+            path.prepend(Waypoint {
+                place,
+                offset: [across as i8, along as i8],
+                weight: weight as u16,
+            });
+        }
+        path
+    }
+}

@@ -1,0 +1,249 @@
+//! Moves the agents, in order of right of way.
+//!
+//! It is priority inheritance with backtracking (Okumura, Machida, Défago and Tamura, 2019), with
+//! each agent on a path of its own and steps that take several ticks.
+
+mod detour;
+mod push;
+mod step;
+mod veer;
+
+use std::hint::black_box;
+
+use super::member::{Class, Plan, Task, Turn};
+use super::{Crowd, MOMENTS, Occupant, StuckReason};
+use crate::search::{Cursor, View, Walk};
+use crate::space::Place;
+use crate::tables::Lookup;
+pub(super) use step::Move;
+use step::Obstacle;
+pub(super) use veer::Relay;
+
+/// After this many ticks without headway an agent goes before all who have made some.
+const STALLED_TICKS: u64 = 400;
+/// Agents whose memory is read ahead together.
+const BATCH: usize = 16;
+/// Ticks after which one who has stepped aside goes back.
+const RETURN_TICKS: u64 = 20;
+
+impl Crowd {
+    pub(super) fn move_agents(&mut self, world: &View) {
+        let (mut turns, now) = (std::mem::take(&mut self.turns), self.tick * MOMENTS);
+        turns.clear();
+        turns.reserve(self.members.len());
+        let ready = (0..).zip(&self.wake).filter(|&(_, &wake)| wake < now);
+        turns.extend(ready.map(|(index, _)| (self.turn(index), index)));
+        turns.sort_unstable();
+        for batch in turns.chunks(BATCH) {
+            self.warm(world, batch);
+            for &(_, index) in batch {
+                while self.wake[index as usize] < now && self.member(index).stays.0 != self.tick {
+                    self.act(world, index);
+                }
+            }
+        }
+        self.turns = turns;
+    }
+
+    /// Reads what some members' steps will need. A step is a chain of cache misses, and these
+    /// loops, whose reads don't depend on each other, let those of a batch overlap.
+    fn warm(&self, world: &View, batch: &[(Turn, u32)]) {
+        let members = || batch.iter().map(|&(_, index)| self.member(index));
+        let mut next = [Place::default(); BATCH];
+        for (next, member) in next.iter_mut().zip(members()) {
+            *next = member.path.ahead(0).map_or(member.motion.from, |node| node.place);
+        }
+        let mut cells = [[None; 2]; BATCH];
+        for ((cells, member), next) in cells.iter_mut().zip(members()).zip(next) {
+            let tables = world.tables_for(member.walker).ok();
+            *cells = [member.place(), next].map(|place| tables?.top_slot(place));
+        }
+        black_box(cells.as_flattened().iter().flatten().fold(0, |sum, slot| sum ^ slot.floor));
+        members().for_each(|member| {
+            _ = black_box([member.motion.from, member.place()].map(|at| self.claims.get(at)))
+        });
+    }
+
+    fn turn(&self, index: u32) -> Turn {
+        let member = self.member(index);
+        let standing = &member.standing;
+        let own = match member.is_busy() {
+            false => Turn(Class::Idle, 0),
+            true if self.tick - standing.headway >= STALLED_TICKS => {
+                Turn(Class::Stalled, (standing.headway as i64) << 16)
+            }
+            true if standing.is_hemmed_in => Turn(Class::HemmedIn, standing.rank),
+            true => Turn(Class::Walking, standing.rank),
+        };
+        standing.lent.map_or(own, |lent| lent.min(own))
+    }
+
+    /// Makes a member move, stay for this tick, or sleep.
+    fn act(&mut self, world: &View, index: u32) {
+        let member = self.member(index);
+        let (next, place) = (member.path.ahead(0), member.place());
+        let is_idling = !member.is_busy() && member.standing.lent.is_none();
+        if next.is_none() || self.is_near_target(index) {
+            self.wake[index as usize] = u64::MAX;
+            return self.end_path(index);
+        }
+        if is_idling && self.tick < member.standing.moved + RETURN_TICKS {
+            self.wake[index as usize] = (member.standing.moved + RETURN_TICKS - 1) * MOMENTS;
+            return;
+        }
+        let (Some(next), Ok(walk)) = (next, world.walk(member.walker)) else { return };
+        let found = match walk.locate(place) {
+            Lookup::Found(at) => {
+                Move::between(&walk, &at, next.place).and_then(|step| Some((at, step)))
+            }
+            other => other.and_then(|_| None),
+        };
+        match found {
+            Lookup::Found((at, step))
+                if next.weight == 0 && self.cut_corner(&walk, index, &at, &step) => {}
+            Lookup::Found((at, step)) => match self.obstacle(&walk, index, &at, &step) {
+                None => self.go_on(&walk, index, &at, &step, 1),
+                Some(_) if is_idling => self.give_up_return(index),
+                Some(obstacle) => self.get_past(&walk, index, &at, step, obstacle),
+            },
+            Lookup::Unloaded(key) if !is_idling => {
+                self.want(index, &[key]);
+                self.set_plan(index, Plan::Waiting);
+                self.wake[index as usize] = u64::MAX;
+            }
+            _ => self.search_again(index),
+        }
+    }
+
+    fn end_path(&mut self, index: u32) {
+        let member = self.member_mut(index);
+        member.standing.lent = None;
+        match member.plan {
+            Plan::Whole if member.is_placed && member.stuck != Some(StuckReason::TargetGone) => {
+                self.arrive(index, true)
+            }
+            Plan::Leg => self.enqueue(index),
+            _ => {}
+        }
+    }
+
+    fn is_near_target(&self, index: u32) -> bool {
+        let member = self.member(index);
+        let Task::Follow { range, is_near: false, .. } = member.task else { return false };
+        let (lattice, mut before) = (self.grid.lattice, member.place());
+        let cells = |node: &crate::search::Waypoint| {
+            lattice
+                .distance(std::mem::replace(&mut before, node.place).column(), node.place.column())
+        };
+        let is_within = |path: &super::path::Path| {
+            path.len() as f64 <= range && path.iter().map(cells).sum::<f64>() <= range
+        };
+        member.plan == Plan::Whole && (member.path.len() == 1 || is_within(&member.path))
+    }
+
+    /// One who is going back to its node waits a while for the way to clear, and then stays.
+    fn give_up_return(&mut self, index: u32) {
+        let tick = self.tick;
+        let member = self.member_mut(index);
+        if tick > member.standing.moved + 10 * RETURN_TICKS {
+            member.path.clear();
+        }
+        self.wake[index as usize] = (tick + 4) * MOMENTS;
+    }
+
+    /// Takes a free move, which passes `nodes` of the path.
+    fn go_on<'a>(
+        &mut self,
+        walk: &Walk<'a>,
+        index: u32,
+        at: &Cursor<'a>,
+        step: &Move<'a>,
+        nodes: usize,
+    ) {
+        let path = &mut self.member_mut(index).path;
+        let reached = path.ahead(nodes.saturating_sub(1)).filter(|node| node.place == step.place());
+        path.skip(nodes);
+        self.take(walk, index, at, step, reached.map_or([0; 2], |node| node.offset));
+        self.note_headway(index);
+    }
+
+    /// Skips a node that a detour or a push has put in, if one step leads to the node after it.
+    fn cut_corner<'a>(
+        &mut self,
+        walk: &Walk<'a>,
+        index: u32,
+        at: &Cursor<'a>,
+        next: &Move<'a>,
+    ) -> bool {
+        let after = self.member(index).path.ahead(1).filter(|_| next.by.is_ok());
+        let step = after.and_then(|after| Move::between(walk, at, after.place).found());
+        let free =
+            step.filter(|step| step.by.is_ok() && self.obstacle(walk, index, at, step).is_none());
+        free.inspect(|step| self.go_on(walk, index, at, step, 2)).is_some()
+    }
+
+    fn get_past<'a>(
+        &mut self,
+        walk: &Walk<'a>,
+        index: u32,
+        at: &Cursor<'a>,
+        mut step: Move<'a>,
+        mut obstacle: Obstacle,
+    ) {
+        if self.settles(walk, index, obstacle) || step.by.is_ok() && self.veer(walk, index, at) {
+            return;
+        }
+        // Only a short step can push: a long one needs both nodes beside it too.
+        if let Ok(long) = step.by
+            && long.is_long()
+        {
+            let flanks =
+                walk.lattice().flanks(long).map(|flank| Move::step(walk, at, flank).found());
+            let hindrance = |flank: &Move<'a>| match self.obstacle(walk, index, at, flank) {
+                None => 0,
+                Some(Obstacle::Fixed(_)) => 2,
+                Some(_) => 1,
+            };
+            if let Some(flank) = flanks
+                .into_iter()
+                .rev()
+                .flatten()
+                .min_by_key(hindrance)
+                .filter(|flank| hindrance(flank) < 2)
+            {
+                let member = self.member_mut(index);
+                member.path.prepend(flank.place());
+                member.standing.best += u32::from(
+                    member.standing.best as usize + 1 == member.path.len()
+                        && member.standing.moved == member.standing.headway,
+                );
+                let Some(found) = self.obstacle(walk, index, at, &flank) else {
+                    return self.go_on(walk, index, at, &flank, 1);
+                };
+                (step, obstacle) = (flank, found);
+            }
+        }
+        self.member_mut(index).stays = (self.tick, true);
+        if let Obstacle::Agent(other) = obstacle
+            && self.push_past(walk, index, at, &step, other)
+        {
+            self.member_mut(index).stays.0 = 0;
+            return;
+        }
+        self.member_mut(index).stays.1 = false;
+        self.heat.add_waits(at.place(), 1);
+        self.look_for_jams(index);
+        let blocker = match obstacle {
+            Obstacle::Agent(other) | Obstacle::Beside(other) => Occupant::Agent(self.id(other)),
+            Obstacle::Fixed(occupant) => occupant,
+        };
+        let is_fixed = matches!(obstacle, Obstacle::Fixed(_));
+        let is_hopeless = self.detour(walk, index, is_fixed) == Some(false) && is_fixed;
+        let member = self.member(index);
+        if member.stuck.is_none()
+            && (is_hopeless || self.tick - member.standing.headway >= self.settings.stuck_ticks())
+        {
+            self.set_stuck(index, Some(StuckReason::Blocked(blocker)));
+        }
+    }
+}

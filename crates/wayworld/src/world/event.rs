@@ -1,0 +1,53 @@
+//! What a world reports.
+
+use super::WatcherId;
+use crate::Error;
+use crate::character::CharacterEvent;
+use crate::crowd::AgentEvent;
+use crate::props::PropEvent;
+use crate::search::IllegalStep;
+use crate::space::Place;
+use crate::stream::{InterestEvent, StreamEvent};
+use crate::terrain::{PatchKey, VoxelChunkKey};
+
+/// Something that has happened in a tick, or in a call before it.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub enum Event {
+    /// A region has come, gone or failed to load.
+    Region(StreamEvent),
+    /// The memory budget has become too small, or enough again.
+    Memory(InterestEvent),
+    /// An agent has arrived, is stuck, has entered a door, and so on.
+    Agent(AgentEvent),
+    /// A voxel chunk has come into memory.
+    ChunkLoaded(VoxelChunkKey),
+    /// A chunk's mesh is out of date: its voxels have changed, or those at its border.
+    ChunkChanged(VoxelChunkKey),
+    /// A chunk has left memory.
+    ChunkUnloaded(VoxelChunkKey),
+    /// A chunk has entered a watcher's draw set.
+    Shown(WatcherId, VoxelChunkKey),
+    /// A chunk has left a watcher's draw set.
+    Hidden(WatcherId, VoxelChunkKey),
+    /// A map tile has come into memory, or has changed.
+    TileLoaded(PatchKey),
+    /// A map tile has left memory.
+    TileUnloaded(PatchKey),
+    /// The ground under a [spawn](super::Watch::Spawn) is here, or there is none.
+    Spawned(WatcherId, Option<[f64; 3]>),
+    /// A prop has appeared, changed or vanished.
+    Prop(PropEvent),
+    /// A character has acted, or a command has been answered or is the game's own.
+    Character(CharacterEvent),
+    /// The server has put this client's agent elsewhere than it was predicted to be.
+    #[non_exhaustive]
+    Corrected {
+        /// Where it is.
+        place: Place,
+        /// The step for which the server refused the client's route, if it did.
+        refusal: Option<IllegalStep>,
+    },
+    /// Something could not be read or repaired. The world goes on without it.
+    Failed(Error),
+}

@@ -1,0 +1,158 @@
+//! One world: streaming, routes, crowds, visibility, props, characters and the bridge in one tick.
+//!
+//! A [`World`] changes only through its own methods, so a run can be [saved](World::save),
+//! [recorded](WorldBuilder::with_recording) and [replayed](Replay), and a client can follow it
+//! through a [`Feed`].
+
+mod agents;
+mod builder;
+mod cast;
+mod event;
+mod land;
+mod net;
+mod queries;
+mod save;
+mod sight;
+mod watchers;
+
+use std::fmt;
+
+pub use builder::{Role, WorldBuilder};
+pub use event::Event;
+pub use net::{Delta, Feed, Proposal, RemoteAgent};
+pub use save::{Recording, Replay, Replayed, Save};
+pub use watchers::{Watch, WatcherId};
+
+use crate::crowd::Crowd;
+use crate::navigator::Arrival;
+use crate::props::Props;
+use crate::stream::{Interest, InterestSettings};
+use crate::{Navigator, Result};
+use save::{Inputs, Op};
+
+/// A whole world, which a game ticks at a fixed rate.
+pub struct World {
+    /// What decides the course of a run, and so goes in a save.
+    rules: builder::Rules,
+    tick: u64,
+    navigator: Navigator,
+    land: land::Land,
+    /// With the settings to make it again. There is none if all of the world stays loaded.
+    interest: Option<(Interest, InterestSettings)>,
+    crowd: Crowd,
+    sight: sight::Sight,
+    watchers: watchers::Watchers,
+    props: Option<Props>,
+    cast: cast::Cast,
+    client: net::Client,
+    /// What has come from outside since the last tick.
+    inputs: Inputs,
+    recording: Option<Recording>,
+    /// Those of the last tick, and those that calls since then have caused.
+    events: Vec<Event>,
+    pending: Vec<Event>,
+}
+
+impl World {
+    /// Advances the world by one tick. Whatever goes wrong in it is an [event](Event::Failed).
+    pub fn tick(&mut self) {
+        self.tick_with(None);
+    }
+
+    /// In a replay, `logged` stands in for all that would come from outside.
+    fn tick_with(&mut self, logged: Option<&Inputs>) {
+        self.tick += 1;
+        self.obey_commands(logged);
+        self.commit(logged);
+        self.search_and_look(logged);
+        self.move_agents(logged.is_none());
+        self.act();
+        self.publish();
+        self.end_tick();
+    }
+
+    /// Bakes edits, installs and frees regions, and repairs the tables.
+    fn commit(&mut self, logged: Option<&Inputs>) {
+        let blocked = self.block_routes();
+        self.report(blocked);
+        self.crowd.remember_land(&self.navigator);
+        let arrivals = &mut self.inputs.arrivals;
+        let committed = match logged {
+            Some(logged) => self.navigator.commit_as(&logged.arrivals),
+            None => self.navigator.commit_noting(&mut |arrival| arrivals.push(arrival)),
+        };
+        self.report(committed);
+        self.note_regions(true);
+        let arrivals = &logged.unwrap_or(&self.inputs).arrivals;
+        self.crowd.note_failures(arrivals.iter().filter_map(|&arrival| match arrival {
+            Arrival::RegionFailed(key) => Some(key),
+            _ => None,
+        }));
+    }
+
+    fn search_and_look(&mut self, logged: Option<&Inputs>) {
+        let Self { navigator, crowd, sight, props, inputs, pending, .. } = self;
+        sight.take_edits(navigator, props.as_mut(), pending);
+        if sight.is_idle() {
+            return crowd.search(navigator);
+        }
+        let logged = logged.map(|logged| &logged.replies[..]);
+        crate::parallel::join(
+            || crowd.search(navigator),
+            || sight.update(logged, &mut inputs.replies, props.as_mut(), pending),
+        );
+        self.note_spawns();
+    }
+
+    fn move_agents(&mut self, is_live: bool) {
+        self.crowd.walk(&self.navigator);
+        self.sight.hold_ground(&self.crowd, self.navigator.grid());
+        self.crowd.occupancy_mut().commit(&self.navigator);
+        self.pending.extend(self.crowd.drain_events().map(Event::Agent));
+        if let Some((interest, _)) = self.interest.as_mut().filter(|_| is_live) {
+            self.crowd.feed(interest);
+            interest.update(&mut self.navigator);
+            self.pending.extend(interest.drain_events().map(Event::Memory));
+        }
+    }
+
+    fn end_tick(&mut self) {
+        self.events.clear();
+        std::mem::swap(&mut self.events, &mut self.pending);
+        if self.recording.is_some() {
+            let (inputs, hash) = (std::mem::take(&mut self.inputs), self.state_hash());
+            if let Some(recording) = &mut self.recording {
+                recording.push(inputs, hash);
+            }
+        }
+        self.inputs.clear();
+    }
+
+    /// Passes on what has happened to regions. Only that of a tick's own commit is logged.
+    fn note_regions(&mut self, is_logged: bool) {
+        for event in self.navigator.drain_events() {
+            self.interest.iter_mut().for_each(|(interest, _)| interest.notice(&event));
+            self.inputs.arrivals.extend(Arrival::of(&event).filter(|_| is_logged));
+            self.cast.forget_region_bytes();
+            self.pending.push(Event::Region(event));
+        }
+    }
+
+    fn report(&mut self, result: Result<()>) {
+        self.pending.extend(result.err().map(Event::Failed));
+    }
+
+    /// Notes a call that has succeeded, if the run is being recorded.
+    fn log(&mut self, op: impl FnOnce() -> Op) {
+        if self.recording.is_some() {
+            self.inputs.ops.push(op());
+        }
+    }
+}
+
+impl fmt::Debug for World {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let mut world = f.debug_struct("World");
+        world.field("tick", &self.tick).field("navigator", &self.navigator).finish_non_exhaustive()
+    }
+}

@@ -1,0 +1,88 @@
+//! The one form of saves, recordings and messages: a header, then JSON compressed with LZ4.
+
+use serde::Serialize;
+use serde::de::DeserializeOwned;
+
+use crate::space::hash::checksum;
+use crate::{Error, ErrorKind, Result};
+
+const VERSION: u32 = 1;
+const HEADER: usize = 24;
+/// LZ4 can't make more of a byte than this.
+const MAX_RATIO: usize = 255;
+
+#[derive(Clone, Copy, Debug)]
+pub(in crate::world) struct Kind {
+    pub name: &'static str,
+    pub magic: &'static [u8; 8],
+    /// The most bytes of JSON.
+    pub limit: usize,
+}
+
+impl Kind {
+    pub(in crate::world) fn write(self, contents: &impl Serialize) -> Result<Vec<u8>> {
+        let json =
+            serde_json::to_vec(contents).map_err(|error| Error::invalid(error.to_string()))?;
+        self.check_size(json.len())?;
+        let body = [&(json.len() as u32).to_le_bytes()[..], &lz4_flex::compress(&json)].concat();
+        Ok([self.magic, &VERSION.to_le_bytes()[..], &checksum(&body).to_le_bytes(), &body].concat())
+    }
+
+    pub(in crate::world) fn read<T: DeserializeOwned>(self, bytes: &[u8]) -> Result<T> {
+        let Some((header, packed)) =
+            bytes.split_first_chunk::<HEADER>().filter(|_| bytes.starts_with(self.magic))
+        else {
+            return Err(Error::damaged(format!("it is not a Wayworld {}", self.name)));
+        };
+        let number = |at: usize| u32::from_le_bytes([0, 1, 2, 3].map(|byte| header[at + byte]));
+        let (version, size) = (number(8), number(20) as usize);
+        if version > VERSION {
+            let message = format!(
+                "it has format version {version}, and this Wayworld reads up to {VERSION}; upgrade Wayworld"
+            );
+            return Err(Error::new(ErrorKind::Newer, message));
+        }
+        let damaged = |cause: &dyn std::fmt::Display| {
+            Error::damaged(format!("the {} is damaged: {cause}", self.name))
+        };
+        if version == 0 || header[12..20] != checksum(&bytes[20..]).to_le_bytes() {
+            return Err(damaged(&"its checksum does not match; it may be cut short"));
+        }
+        self.check_size(size)?;
+        let json = lz4_flex::decompress(packed, size.min(packed.len().saturating_mul(MAX_RATIO)));
+        serde_json::from_slice(&json.map_err(|error| damaged(&error))?)
+            .map_err(|error| damaged(&error))
+    }
+
+    fn check_size(self, size: usize) -> Result<()> {
+        if size > self.limit {
+            return Err(Error::limit(format!(
+                "a {} holds at most {} MiB",
+                self.name,
+                self.limit >> 20
+            )));
+        }
+        Ok(())
+    }
+}
+
+/// Writes a file so that it holds the old contents or the new, whatever happens.
+#[cfg(feature = "folder")]
+pub(super) fn write_file(path: &std::path::Path, bytes: &[u8]) -> Result<()> {
+    crate::store::replace_file(path, bytes).map_err(|error| error.within(path.display()))
+}
+
+#[cfg(feature = "folder")]
+pub(super) fn read_file<T>(
+    path: &std::path::Path,
+    kind: Kind,
+    parse: fn(&[u8]) -> Result<T>,
+) -> Result<T> {
+    use std::io::Read;
+    let read = || {
+        let mut bytes = Vec::new();
+        std::fs::File::open(path)?.take(kind.limit as u64).read_to_end(&mut bytes)?;
+        parse(&bytes)
+    };
+    read().map_err(|error| error.within(path.display()))
+}

@@ -1,0 +1,74 @@
+//! Agents that feed an interest, and walk through land as it is loaded.
+
+use wayworld::crowd::{AgentEventKind, CrowdSettings, Status, StuckReason};
+use wayworld::stream::{Interest, InterestSettings};
+use wayworld::{Error, ErrorKind};
+
+use super::Scene;
+use crate::oracle::Stuff;
+use crate::trips::{Road, SIDE};
+
+/// Tickets are answered a few ticks late, and fail if they are for `broken`.
+fn tick(
+    scene: &mut Scene,
+    interest: &mut Interest,
+    tick: usize,
+    broken: Option<wayworld::space::RegionKey>,
+) {
+    scene.tick();
+    scene.world.drain_events().for_each(|event| interest.notice(&event));
+    scene.crowd.feed(interest);
+    interest.update(&mut scene.world);
+    while let Some(ticket) = tick.is_multiple_of(7).then(|| scene.world.take_ticket()).flatten() {
+        match Some(ticket.key()) == broken {
+            true => ticket.fail(Error::new(ErrorKind::Io, "the line is down")),
+            false => ticket.run(),
+        }
+    }
+}
+
+#[test]
+fn an_agent_rounds_a_wall_longer_than_memory_with_ground_always_under_it() {
+    for (road, packed) in Road::everywhere(6).into_iter().zip([true, false, true]) {
+        let (mut blueprint, start) = (road.blueprint(), SIDE - 20);
+        blueprint.level.fill(
+            road.voxel(start, 1, 1),
+            road.voxel(road.end() - 2, 4, 1),
+            Stuff::Wall,
+        );
+        let mut whole = blueprint.navigator(packed);
+        whole.load_all().unwrap();
+        let largest = whole.regions().map(|key| whole.region_bytes(key)).max().unwrap();
+        let mut scene = Scene::new(blueprint.navigator(packed), CrowdSettings::default());
+        let mut interest =
+            Interest::new(&scene.world, InterestSettings::client().with_budget_bytes(3 * largest));
+        let id = scene.send(road.at(start, 0), road.at(start, 2));
+        scene.order(id, wayworld::crowd::Order::SetSpeed(19.0));
+        for at in 0..8000 {
+            tick(&mut scene, &mut interest, at, None);
+            let ground = scene.world.grid().region_of(scene.place(id));
+            assert!(at < 20 || scene.world.is_loaded(ground), "{at}");
+            assert!(scene.world.loaded_bytes() <= 4 * largest);
+        }
+        assert_eq!(scene.events_of(id), [AgentEventKind::Arrived], "{:?}", scene.status(id));
+        let along: Vec<_> = scene.trails[&id].iter().map(|place| place.x).collect();
+        let turn = along.iter().position(|x| Some(x) == along.iter().max()).unwrap();
+        assert!(along[..turn].is_sorted() && along[turn..].iter().rev().is_sorted());
+    }
+}
+
+#[test]
+fn an_agent_names_the_region_that_will_not_load_and_goes_on_once_it_does() {
+    let road = Road::everywhere(3)[0];
+    let mut scene = Scene::new(road.blueprint().navigator(true), CrowdSettings::default());
+    let mut interest = Interest::new(&scene.world, InterestSettings::server());
+    let id = scene.send(road.at(SIDE - 20, 1), road.at(SIDE + 20, 1));
+    (0..400).for_each(|at| tick(&mut scene, &mut interest, at, Some(road.key(1))));
+    let reason = StuckReason::LoadFailed(road.key(1));
+    assert_eq!(scene.status(id), Status::Stuck(reason));
+    (0..3000).for_each(|at| tick(&mut scene, &mut interest, at, None));
+    assert_eq!(
+        scene.events_of(id),
+        [AgentEventKind::Stuck(reason), AgentEventKind::Resumed, AgentEventKind::Arrived]
+    );
+}

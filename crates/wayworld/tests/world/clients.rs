@@ -1,0 +1,211 @@
+//! A client that follows a server.
+
+use std::collections::VecDeque;
+
+use wayworld::crowd::{Agent, AgentId, Order, Status};
+use wayworld::graph::{Door, DoorState, Keys};
+use wayworld::search::{Fault, Outcome, Request, Route, Search};
+use wayworld::space::{Lattice, Place};
+use wayworld::world::{Delta, Event, Feed, Proposal, Replayed, Role};
+use wayworld::{Result, World};
+
+use crate::busy::{self, ground};
+use crate::{on_threads, tiles};
+
+/// A server and a client, with some ticks of delay each way.
+struct Pair {
+    server: World,
+    client: World,
+    hero: AgentId,
+    feed: Feed,
+    down: VecDeque<Option<Vec<u8>>>,
+    up: VecDeque<Option<Vec<u8>>>,
+    refusals: Vec<wayworld::search::IllegalStep>,
+    corrections: Vec<Event>,
+}
+
+impl Pair {
+    fn new(mut server: World, client: World, hero: Agent, delay: usize) -> Self {
+        let (hero, line) = (server.spawn(hero).unwrap(), VecDeque::from(vec![None; delay]));
+        let (feed, (refusals, corrections)) = (Feed::new(&server, Some(hero)), Default::default());
+        Self { server, client, hero, feed, down: line.clone(), up: line, refusals, corrections }
+    }
+
+    fn exchange(&mut self, goal: Option<Place>) -> Result<()> {
+        let center = self.server.crowd().agent(self.hero)?.place();
+        self.down.push_back(Some(self.feed.next(&self.server, center, 40.0)?.to_bytes()?));
+        if let Some(bytes) = self.down.pop_front().flatten() {
+            self.client.apply_delta(&Delta::from_bytes(&bytes)?)?;
+        }
+        let proposal = goal.map(|goal| self.client.predict(goal).unwrap().unwrap());
+        self.up.push_back(proposal.map(|proposal| proposal.to_bytes()).transpose()?);
+        self.client.tick();
+        self.corrections.extend(
+            self.client
+                .events()
+                .iter()
+                .filter(|event| matches!(event, Event::Corrected { .. }))
+                .cloned(),
+        );
+        if let Some(bytes) = self.up.pop_front().flatten() {
+            self.refusals
+                .extend(self.feed.receive(&mut self.server, &Proposal::from_bytes(&bytes)?)?.err());
+        }
+        Ok(())
+    }
+
+    fn run(&mut self, ticks: usize, mut goal: Option<Place>) {
+        for _ in 0..ticks {
+            self.server.tick();
+            self.exchange(goal.take()).unwrap();
+        }
+    }
+
+    /// The hero's node on the server and on the client.
+    fn places(&self) -> [Place; 2] {
+        let own = self.client.own_agent().unwrap();
+        [(&self.server, self.hero), (&self.client, own)]
+            .map(|(world, id)| world.crowd().agent(id).unwrap().place())
+    }
+}
+
+fn corridor(lattice: Lattice, delay: usize) -> Pair {
+    let [server, client] = [Role::Server, Role::Client].map(|role| {
+        tiles(&["............"], lattice).with_role(role).with_recording("").build().unwrap()
+    });
+    Pair::new(server, client, Agent::at([0, 0, 0]), delay)
+}
+
+#[test]
+fn a_client_walks_at_once_and_is_not_corrected_when_the_server_agrees() {
+    for (lattice, delay) in [(Lattice::Square, 0), (Lattice::Hex, 6)] {
+        let mut pair = corridor(lattice, delay);
+        pair.run(10, None);
+        pair.run(1, Some(Place::new(11, 0, 0)));
+        assert_eq!(pair.places().map(|place| place.x), [0, 1]);
+        pair.run(25, None);
+        pair.run(90, Some(Place::new(2, 0, 0)));
+        assert_eq!(pair.places().map(|place| place.x), [2, 2]);
+        assert!(pair.refusals.is_empty() && pair.corrections.is_empty(), "{:?}", pair.corrections);
+        pair.server.order(pair.hero, Order::Teleport([10, 0, 0].into())).unwrap();
+        pair.run(10, None);
+        assert_eq!((pair.places().map(|place| place.x), pair.corrections.len()), ([10, 10], 1));
+    }
+}
+
+#[test]
+fn the_server_refuses_a_route_through_a_locked_door_and_says_which_step() {
+    let mut pair = corridor(Lattice::Square, 4);
+    let door = pair
+        .server
+        .add_door(Door::at([7, 0, 0]).needs(Keys::from_bits(1)).with_state(DoorState::Open))
+        .unwrap();
+    pair.run(10, None);
+    pair.server.set_door(door, DoorState::Locked).unwrap();
+    pair.run(30, Some(Place::new(11, 0, 0)));
+    let [refusal] = pair.refusals[..] else { panic!("{:?}", pair.refusals) };
+    assert_eq!((refusal.step, refusal.fault), (7, Fault::Door(door)));
+    assert!(
+        matches!(pair.corrections[..], [Event::Corrected { refusal: Some(told), .. }] if told == refusal)
+    );
+    assert_eq!(pair.places().map(|place| place.x), [0, 0]);
+    assert_eq!(pair.client.predict([11, 0, 0]).unwrap().unwrap_err(), Outcome::Unreachable);
+    let own = pair.client.crowd().agent(pair.client.own_agent().unwrap()).unwrap();
+    assert_eq!(own.status(), Status::Idle);
+
+    let recording = pair.client.recording().unwrap().clone();
+    let mut replay = tiles(&["............"], Lattice::Square).replay(recording).unwrap();
+    assert!((0..40).all(|_| replay.tick().unwrap() == Replayed::Same));
+}
+
+#[test]
+fn a_client_that_joins_late_has_the_servers_land_agents_and_routes() {
+    let builder =
+        |role| busy::builder(busy::store(), Some(1), true).with_role(role).with_all_loaded();
+    let mut server = builder(Role::Server).build().unwrap();
+    busy::populate(&mut server);
+    (0..80).for_each(|_| busy::play(&mut server));
+    let (hero, client) =
+        (Agent::at(ground(&server, 60, 20)), builder(Role::Client).build().unwrap());
+    let mut pair = Pair::new(server, client, hero, 0);
+    for _ in 0..80 {
+        busy::play(&mut pair.server);
+        let Ok(center) = pair.server.crowd().agent(pair.hero).map(|hero| hero.place()) else {
+            break;
+        };
+        pair.exchange(None).unwrap();
+        let mut near = Vec::new();
+        pair.server.crowd().occupancy().within(center, 40.0, &mut near).unwrap();
+        let others = near.iter().filter(
+            |(who, _)| matches!(who, wayworld::crowd::Occupant::Agent(id) if *id != pair.hero),
+        );
+        assert_eq!(pair.client.remote_agents().count(), others.count());
+        for remote in pair.client.remote_agents() {
+            let agent = pair.server.crowd().agent(remote.id()).unwrap();
+            let [a, b] = [remote.pose(1.0), agent.pose(1.0)].map(|pose| pose.position);
+            assert!(
+                remote.place() == agent.place()
+                    && (0..3).all(|axis| (a[axis] - b[axis]).abs() < 0.6),
+                "{a:?} {b:?}"
+            );
+        }
+    }
+    let Pair { mut server, mut client, .. } = pair;
+    assert_eq!(
+        client.props().unwrap().state().removed().count(),
+        server.props().unwrap().state().removed().count()
+    );
+    let routes = |world: &mut World, threads| {
+        world.load([]).unwrap();
+        let requests = Vec::from_iter(
+            (0..40).map(|at| Request::new(ground(world, 3 * at, 10), ground(world, 140 - at, 30))),
+        );
+        let mut batch = wayworld::search::Batch::default();
+        on_threads(threads, || world.view().find_routes(&requests, &mut batch)).unwrap();
+        Vec::from_iter(batch.routes().iter().map(|route| route.places().to_vec()))
+    };
+    let found = routes(&mut server, 1);
+    assert!(found.iter().filter(|route| route.len() > 9).count() > 10);
+    assert_eq!(found.iter().zip(routes(&mut client, 8)).find(|(own, other)| *own != other), None);
+}
+
+#[test]
+fn any_order_of_loading_gives_the_same_one_of_many_equal_routes() {
+    let row = ".".repeat(1100);
+    let settings = wayworld::bake::BakeSettings::default();
+    let level = wayworld::terrain::TileMap::from_rows(&[row.as_str(); 24]).unwrap();
+    let routes = [[0, 1, 2], [2, 0, 1], [1, 2, 0]].map(|order| {
+        let mut world = World::builder_for(level.clone(), &settings).build().unwrap();
+        world
+            .edit(wayworld::Edit::fill(
+                [600, 0, 4],
+                [600, 3, 19],
+                wayworld::terrain::MaterialId::WALL,
+            ))
+            .unwrap();
+        order.into_iter().for_each(|x| world.load([[x, 0, 0].into()]).unwrap());
+        let mut route = Route::default();
+        world
+            .view()
+            .find_route(
+                &Request::new([5, 0, 11], [1090, 0, 12]),
+                &mut Search::default(),
+                &mut route,
+            )
+            .unwrap();
+        route.places().to_vec()
+    });
+    assert!(routes[0].len() > 1000 && routes.iter().all(|route| *route == routes[0]));
+}
+
+#[test]
+fn deltas_out_of_order_or_of_another_level_are_refused() {
+    let mut pair = corridor(Lattice::Square, 0);
+    let [first, second] = [0; 2].map(|_| pair.feed.next(&pair.server, [0, 0, 0], 9.0).unwrap());
+    let mut other = tiles(&["..."], Lattice::Square).with_role(Role::Client).build().unwrap();
+    assert!(other.apply_delta(&first).is_err() && pair.server.apply_delta(&first).is_err());
+    assert!(pair.client.apply_delta(&second).is_err() && pair.client.predict([1, 0, 0]).is_err());
+    pair.client.apply_delta(&first).unwrap();
+    assert!(pair.client.apply_delta(&first).is_err() && pair.client.apply_delta(&second).is_ok());
+    assert!(Proposal::from_bytes(&first.to_bytes().unwrap()).is_err());
+}

@@ -1,0 +1,116 @@
+//! Recording and replaying.
+
+use wayworld::crowd::Agent;
+use wayworld::graph::{Door, DoorState};
+use wayworld::space::Lattice;
+use wayworld::stream::StreamEvent;
+use wayworld::world::{Event, Recording, Replayed};
+use wayworld::{Edit, World};
+
+use crate::busy::{self, Moody};
+use crate::{on_threads, tiles};
+
+/// What a host would draw.
+fn sight(world: &World) -> Vec<Event> {
+    let is_seen = |event: &&Event| {
+        matches!(
+            event,
+            Event::Shown(..)
+                | Event::Hidden(..)
+                | Event::Prop(_)
+                | Event::Agent(_)
+                | Event::Character(_)
+        )
+    };
+    world.events().iter().filter(is_seen).cloned().collect()
+}
+
+#[test]
+fn a_run_with_late_and_failing_loads_replays_alike_at_any_number_of_threads() {
+    for has_props in [false, true] {
+        let moody =
+            |seed: u64, fails| busy::builder(Moody { seed: seed.into(), fails }, None, has_props);
+        let mut world = moody(1, true).with_recording("the strip").build().unwrap();
+        busy::populate(&mut world);
+        let (mut seen, mut unloads) = (Vec::new(), 0);
+        for tick in 0..180 {
+            match tick {
+                90 => drop(world.save().unwrap()),
+                150 => {
+                    let agents = Vec::from_iter(world.crowd().agents().map(|agent| agent.id()));
+                    agents.into_iter().for_each(|agent| world.remove(agent).unwrap());
+                }
+                _ => {}
+            }
+            if tick < 150 {
+                busy::play(&mut world)
+            } else {
+                world.tick()
+            }
+            seen.push(sight(&world));
+            unloads += world
+                .events()
+                .iter()
+                .filter(|event| matches!(event, Event::Region(StreamEvent::Unloaded { .. })))
+                .count();
+        }
+        assert!(unloads > 0);
+        let bytes = world.recording().unwrap().to_bytes().unwrap();
+        for threads in [1, 2, 8] {
+            let recording = Recording::from_bytes(&bytes).unwrap();
+            assert_eq!((recording.label(), recording.other_release()), ("the strip", None));
+            on_threads(threads, || {
+                let mut replay = moody(threads as u64, false).replay(recording).unwrap();
+                for (tick, seen) in seen.iter().enumerate() {
+                    assert_eq!(replay.tick().unwrap(), Replayed::Same, "tick {tick}");
+                    assert_eq!(&sight(replay.world()), seen, "tick {tick}");
+                }
+                assert_eq!(
+                    (replay.tick().unwrap(), replay.world().state_hash()),
+                    (Replayed::Ended, world.state_hash())
+                );
+            });
+        }
+    }
+}
+
+#[test]
+fn in_lockstep_a_run_does_not_depend_on_threads_or_on_when_loads_end() {
+    let run = |threads: usize| {
+        on_threads(threads, || {
+            let store = Moody { seed: (threads as u64).into(), fails: false };
+            let mut world = busy::builder(store, Some(4), false).build().unwrap();
+            busy::populate(&mut world);
+            (0..150).for_each(|_| busy::play(&mut world));
+            assert!(world.crowd().stats().arrivals > 10);
+            world.state_hash()
+        })
+    };
+    let alone = run(1);
+    assert_eq!([run(2), run(8)], [alone; 2]);
+}
+
+/// A change of this hash is a change in how agents walk. Within a release it must not change.
+#[test]
+fn a_small_scenario_has_its_pinned_hash() {
+    let hashes = [Lattice::Square, Lattice::Hex].map(|lattice| {
+        let mut world =
+            tiles(&[".......", ".#####.", ".......", "......."], lattice).build().unwrap();
+        let door = world.add_door(Door::at([3, 0, 0]).with_state(DoorState::Open)).unwrap();
+        for (from, to) in [([0, 0, 0], [6, 0, 0]), ([6, 0, 2], [0, 0, 2]), ([6, 0, 0], [0, 0, 3])] {
+            let agent = world.spawn(Agent::at(from)).unwrap();
+            world.go(agent, to).unwrap();
+        }
+        for tick in 1..=90 {
+            match tick {
+                8 => world.set_door(door, DoorState::Closed).unwrap(),
+                20 => world.edit(Edit::tile([3, 3], wayworld::terrain::MaterialId::WALL)).unwrap(),
+                _ => {}
+            }
+            world.tick();
+        }
+        assert_eq!(world.crowd().stats().arrivals, 3);
+        world.state_hash()
+    });
+    assert_eq!(hashes.map(|hash| format!("{hash:016x}")), ["40b7a98094efc4ed", "7426dedf96f72167"]);
+}

@@ -1,0 +1,187 @@
+//! Saving and restoring.
+
+use wayworld::crowd::{Agent, Status};
+use wayworld::graph::{Door, DoorState, Keys};
+use wayworld::search::{Outcome, Request, Route, Search};
+use wayworld::space::{Lattice, RegionKey};
+use wayworld::stream::RegionState;
+use wayworld::world::{Event, Role, Save, Watch};
+use wayworld::{Edit, ErrorKind, World};
+
+use crate::busy::{self, ground};
+use crate::tiles;
+
+fn through_bytes(world: &mut World) -> Save {
+    Save::from_bytes(&world.save().unwrap().to_bytes().unwrap()).unwrap()
+}
+
+#[test]
+fn a_world_saved_in_mid_walk_and_its_restored_twin_have_the_same_hash_ever_after() {
+    for has_props in [false, true] {
+        let builder = || busy::builder(busy::store(), Some(3), has_props);
+        let mut world = builder().build().unwrap();
+        busy::populate(&mut world);
+        let mut statuses = Vec::new();
+        for saved_at in [2, 9, 70, 160] {
+            (world.ticks()..saved_at).for_each(|_| busy::play(&mut world));
+            statuses.extend(world.crowd().agents().map(|agent| agent.status()));
+            let save = through_bytes(&mut world);
+            let mut twin = builder().restore(&save).unwrap();
+            assert_eq!((twin.live_state(), twin.ticks()), (world.live_state(), saved_at));
+            for _ in 0..if saved_at < 20 { 6 } else { 55 } {
+                assert_eq!(
+                    twin.state_hash(),
+                    world.state_hash(),
+                    "tick {} after {saved_at}",
+                    world.ticks()
+                );
+                busy::play(&mut world);
+                busy::play(&mut twin);
+            }
+            let poses =
+                |world: &World| Vec::from_iter(world.crowd().agents().map(|agent| agent.pose(0.5)));
+            assert_eq!(
+                (poses(&twin), twin.crowd().stats()),
+                (poses(&world), world.crowd().stats())
+            );
+        }
+        let wanted =
+            [Status::Searching, Status::Walking, Status::WaitingForRegions, Status::Holding];
+        assert_eq!(wanted.iter().find(|status| !statuses.contains(status)), None);
+    }
+}
+
+#[test]
+fn saving_in_a_jam_changes_nothing() {
+    for lattice in [Lattice::Square, Lattice::Hex] {
+        let builder = || {
+            tiles(&["....#####....", "....#####....", ".............", "....#####...."], lattice)
+        };
+        let [mut saved, mut unsaved] = [0; 2].map(|_| {
+            let mut world = builder().build().unwrap();
+            for (x, z) in (0..16).map(|at| ([0, 1, 11, 12][at % 4], at as i32 / 4)) {
+                let agent = world.spawn(Agent::at([x, 0, z])).unwrap();
+                world.go(agent, [12 - x, 0, z]).unwrap();
+            }
+            world
+        });
+        for tick in 0..300 {
+            saved = if tick % 7 == 0 {
+                builder().restore(&through_bytes(&mut saved)).unwrap()
+            } else {
+                saved
+            };
+            saved.tick();
+            unsaved.tick();
+            assert_eq!(saved.state_hash(), unsaved.state_hash(), "tick {tick}");
+        }
+        assert!(saved.crowd().stats().arrivals > 8);
+    }
+}
+
+#[test]
+fn a_lock_a_hole_and_a_felled_tree_outlast_unloading_and_saving() {
+    let builder = || busy::builder(busy::store(), Some(1), true);
+    let (mut world, home) = (builder().build().unwrap(), RegionKey::new(1, 0, 1));
+    world.load([home]).unwrap();
+    let (grid, area) = (
+        world.view().grid(),
+        wayworld::terrain::Area::new([busy::WEST + 100, 705], [400, 30]).unwrap(),
+    );
+    let outcome = |world: &World, from, to| {
+        world
+            .view()
+            .find_route(&Request::new(from, to), &mut Search::default(), &mut Route::default())
+            .unwrap()
+    };
+    let start = ground(&world, 90, 20);
+    let props = world.props().unwrap().scatter().place(world.terrain(), area).unwrap();
+    let under = |world: &World, voxel: [i32; 3]| {
+        world
+            .view()
+            .snap(
+                Default::default(),
+                [0, 1, 2].map(|axis| f64::from(voxel[axis]) + [0.5, 1.0, 0.5][axis]),
+            )
+            .unwrap()
+    };
+    let blocked = props.iter().filter_map(|prop| Some((prop.id(), under(&world, prop.voxel())?)));
+    let (tree, stump) = blocked
+        .clone()
+        .find(|&(_, at)| outcome(&world, start, at) == Outcome::GoalBlocked)
+        .unwrap();
+    let mut open = (0..300)
+        .map(|along| ground(&world, 100 + along, 12))
+        .filter(|&at| outcome(&world, start, at) == Outcome::Found);
+    let (gate, pit) = (open.next().unwrap(), open.last().unwrap());
+    let [x, y, z] = grid.position(pit).map(|v| v.floor() as i32);
+    world.remove_prop(tree).unwrap();
+    let door = world.add_door(Door::at(gate).needs(Keys::from_bits(2))).unwrap();
+    world.edit(Edit::dig([x - 2, y - 9, z - 2], [x + 2, y + 3, z + 2])).unwrap();
+    (0..20).for_each(|_| world.tick());
+    assert_eq!(world.region_state(home), RegionState::NotLoaded);
+
+    let mut world = builder().restore(&through_bytes(&mut world)).unwrap();
+    world.watch(Watch::Focus(grid.position(gate), 50)).unwrap();
+    (0..5).for_each(|_| world.tick());
+    assert_eq!(world.door(door).unwrap().state(), DoorState::Locked);
+    assert_ne!(outcome(&world, start, stump), Outcome::GoalBlocked);
+    assert_eq!(
+        [gate, pit].map(|to| outcome(&world, start, to)),
+        [Outcome::Unreachable, Outcome::GoalBlocked]
+    );
+    assert!(
+        world.remove_prop(tree).is_err()
+            && !world.events().iter().any(|event| matches!(event, Event::Failed(_)))
+    );
+}
+
+#[test]
+fn a_damaged_newer_or_foreign_save_is_refused() {
+    let builder = |rows: &[&str], lattice| tiles(rows, lattice);
+    let mut world = builder(&["...."], Lattice::Square).build().unwrap();
+    world.spawn(Agent::at([0, 0, 0])).unwrap();
+    let bytes = world.save().unwrap().to_bytes().unwrap();
+    for end in 0..bytes.len() {
+        assert_eq!(Save::from_bytes(&bytes[..end]).unwrap_err().kind(), ErrorKind::Damaged);
+    }
+    for bit in 0..bytes.len() * 8 {
+        let mut flipped = bytes.clone();
+        flipped[bit / 8] ^= 1 << (bit % 8);
+        let is_newer = (65..96).contains(&bit);
+        assert_eq!(
+            Save::from_bytes(&flipped).unwrap_err().kind(),
+            if is_newer { ErrorKind::Newer } else { ErrorKind::Damaged }
+        );
+    }
+    let save = Save::from_bytes(&bytes).unwrap();
+    for other in [
+        builder(&["..#."], Lattice::Square),
+        builder(&["...."], Lattice::Hex),
+        busy::builder(busy::store(), None, false),
+    ] {
+        assert!(other.restore(&save).unwrap_err().to_string().contains("another level"));
+    }
+    assert!(
+        builder(&["...."], Lattice::Square)
+            .with_role(Role::Client)
+            .build()
+            .unwrap()
+            .save()
+            .is_err()
+    );
+}
+
+#[cfg(feature = "folder")]
+#[test]
+fn a_save_that_cannot_be_written_leaves_nothing_behind() {
+    let (folder, mut world) =
+        (tempfile::tempdir().unwrap(), tiles(&[".."], Lattice::Hex).build().unwrap());
+    let (save, path) =
+        (world.save().unwrap().with_note("day 3"), folder.path().join("my game (1).wsav"));
+    save.write(&path).unwrap();
+    assert_eq!(Save::read(&path).unwrap().note(), "day 3");
+    std::fs::create_dir(folder.path().join("taken")).unwrap();
+    assert!(save.write(folder.path().join("taken")).unwrap_err().to_string().contains("taken"));
+    assert_eq!(folder.path().read_dir().unwrap().count(), 2);
+}
