@@ -100,7 +100,7 @@ impl Glb {
     /// Replaces the file at once, or not at all.
     pub(crate) fn write(self, path: &Path) -> Result<()> {
         let bytes = self.into_bytes();
-        let written = bytes.and_then(|bytes| crate::picture::replace(path, &bytes));
+        let written = bytes.and_then(|bytes| crate::output::write(path, &bytes));
         written.map_err(|error| error.within(path.display()))
     }
 

@@ -6,6 +6,7 @@ mod glb;
 mod level;
 mod options;
 mod origin;
+mod output;
 mod picture;
 mod position;
 mod router;

@@ -1,4 +1,4 @@
-//! Wayworld bakes a level, streams it and finds routes on it while it changes.
+//! Wayworld bakes a level, streams it, and finds routes and moves crowds on it while it changes.
 //!
 //! ```
 //! use wayworld::bake::BakeSettings;
@@ -23,7 +23,8 @@
 //! # Ok::<(), wayworld::Error>(())
 //! ```
 //!
-//! Start at [`Navigator`]. Levels are in [`terrain`], queries in [`search`], and doors, links and
+//! Start at [`Navigator`] for routes alone, or at [`World`] for one tick that also joins [`crowd`],
+//! [`visibility`], [`props`], [`character`] and [`bridge`]. Levels are in [`terrain`], queries in [`search`], and doors, links and
 //! blocks in [`graph`]. [`pipeline`] bakes a level into a [`pack`], which [`stream`] loads by need.
 
 pub mod bake;
@@ -71,4 +72,7 @@ pub use world::World;
 #[doc = include_str!("../../../docs/visibility.md")]
 #[doc = include_str!("../../../docs/bridge.md")]
 #[doc = include_str!("../../../docs/characters.md")]
+#[doc = include_str!("../../../docs/collections.md")]
+#[doc = include_str!("../../../docs/scatter.md")]
+#[doc = include_str!("../../../docs/levels.md")]
 struct Manual;

@@ -12,7 +12,6 @@ pub(crate) mod surface;
 mod tests;
 mod top_down;
 
-use std::io::Write;
 use std::path::Path;
 
 use tiny_skia::Pixmap;
@@ -37,6 +36,15 @@ pub(crate) struct Route {
     pub(crate) waypoints: Vec<[f64; 3]>,
 }
 
+/// An agent or a prop, in world units.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Dot {
+    pub(crate) position: [f64; 3],
+    /// In pixels.
+    pub(crate) radius: f32,
+    pub(crate) color: [u8; 3],
+}
+
 /// A picture that is yet to be drawn.
 ///
 /// Small voxel scenes are seen from a corner, and everything else from above. Memory is bounded
@@ -47,6 +55,7 @@ pub(crate) struct Picture<'a> {
     lattice: Lattice,
     cell: f64,
     routes: &'a [Route],
+    dots: &'a [Dot],
 }
 
 /// Where a view puts the world.
@@ -61,7 +70,7 @@ trait View {
 impl<'a> Picture<'a> {
     /// A picture of `area`, which is in voxel columns (tiles, for a tile map).
     pub(crate) fn new(terrain: &'a dyn Terrain, area: Area) -> Self {
-        Self { terrain, area, lattice: Lattice::Square, cell: 1.0, routes: &[] }
+        Self { terrain, area, lattice: Lattice::Square, cell: 1.0, routes: &[], dots: &[] }
     }
 
     /// Sets the lattice and cell size of the bake, which give a tile map's tiles their places.
@@ -74,10 +83,19 @@ impl<'a> Picture<'a> {
         Self { routes, ..self }
     }
 
+    /// Sets the dots to draw, in order and under the routes.
+    pub(crate) fn with_dots(self, dots: &'a [Dot]) -> Self {
+        Self { dots, ..self }
+    }
+
     /// Draws the picture and writes it as a PNG. A failure leaves any earlier file as it was.
     pub(crate) fn save(&self, path: &Path) -> Result<()> {
-        let png = self.draw().and_then(|pixmap| encode(&pixmap));
-        png.and_then(|png| replace(path, &png)).map_err(|error| error.within(path.display()))
+        let saved = self.draw().and_then(|pixmap| {
+            let rgb =
+                Vec::from_iter(pixmap.pixels().iter().flat_map(|p| [p.red(), p.green(), p.blue()]));
+            crate::output::write_png(path, [pixmap.width(), pixmap.height()], &rgb)
+        });
+        saved.map_err(|error| error.within(path.display()))
     }
 
     fn draw(&self) -> Result<Pixmap> {
@@ -86,10 +104,10 @@ impl<'a> Picture<'a> {
         }
         if let Some(block) = Block::read(self.terrain, self.area)? {
             let view = Isometric::new(&block, self.routes);
-            overlay::draw(view.draw(), view, self.routes)
+            overlay::draw(view.draw(), view, self.dots, self.routes)
         } else {
             let view = TopDown::new(self);
-            let drawn = overlay::draw(view.draw()?, view, self.routes)?;
+            let drawn = overlay::draw(view.draw()?, view, self.dots, self.routes)?;
             let is_mirrored = self.terrain.info().tile_layout().is_transposed();
             Ok(if is_mirrored { transposed(&drawn).unwrap_or(drawn) } else { drawn })
         }
@@ -103,27 +121,4 @@ fn transposed(pixmap: &Pixmap) -> Option<Pixmap> {
         *pixel = pixmap.pixels()[at % height * width + at / height];
     }
     Some(mirrored)
-}
-
-fn encode(pixmap: &Pixmap) -> Result<Vec<u8>> {
-    let rgb: Vec<_> = pixmap.pixels().iter().flat_map(|p| [p.red(), p.green(), p.blue()]).collect();
-    let mut bytes = Vec::new();
-    let mut encoder = png::Encoder::new(&mut bytes, pixmap.width(), pixmap.height());
-    encoder.set_color(png::ColorType::Rgb);
-    encoder
-        .write_header()
-        .and_then(|mut writer| writer.write_image_data(&rgb).and_then(|()| writer.finish()))
-        .map_err(std::io::Error::from)?;
-    Ok(bytes)
-}
-
-pub(crate) fn replace(path: &Path, bytes: &[u8]) -> Result<()> {
-    let folder = path.parent().filter(|folder| !folder.as_os_str().is_empty());
-    // Opened by hand, since a temporary file's usual permissions would shut other users out.
-    let create = |name: &Path| std::fs::File::create_new(name);
-    let mut file = tempfile::Builder::new().make_in(folder.unwrap_or(".".as_ref()), create)?;
-    file.write_all(bytes)?;
-    file.as_file().sync_all()?;
-    file.persist(path).map_err(|failure| failure.error)?;
-    Ok(())
 }

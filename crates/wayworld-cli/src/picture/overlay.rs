@@ -4,7 +4,7 @@ use tiny_skia::{FillRule, LineCap, LineJoin, Paint, Path, PathBuilder, Pixmap};
 use tiny_skia::{Stroke, StrokeDash, Transform};
 use wayworld::Result;
 
-use super::{LONG_SIDE, Route, View};
+use super::{Dot, LONG_SIDE, Route, View};
 
 type Rgba = [u8; 4];
 type Pixel = [f32; 2];
@@ -29,9 +29,21 @@ struct Line {
     hidden: Option<Path>,
 }
 
-/// Draws each route as an outlined line, dashed where it is hidden, from a ring to a target.
-pub(super) fn draw(pixmap: Pixmap, mut view: impl View, routes: &[Route]) -> Result<Pixmap> {
+/// Draws the dots, then each route as an outlined line, dashed where it is hidden, from a ring to a target.
+pub(super) fn draw(
+    pixmap: Pixmap,
+    mut view: impl View,
+    dots: &[Dot],
+    routes: &[Route],
+) -> Result<Pixmap> {
     let mut canvas = Canvas(pixmap);
+    for &Dot { position, radius, color: [red, green, blue] } in dots {
+        canvas.discs(
+            view.project(position),
+            radius,
+            &[(1.3, SHADOW), (1.0, [red, green, blue, 255])],
+        );
+    }
     // Lines get thinner as they get more numerous.
     let width = (4.6 / (routes.len() as f32).powf(0.22)).max(1.2);
     let colored = || routes.iter().zip(ROUTE_COLORS.into_iter().cycle());

@@ -54,20 +54,25 @@ impl Crowd {
     ) {
         let (place, walker) = (self.member(index).place(), self.member(index).walker);
         let Ok(walk) = world.walk(walker) else { return };
-        match (walk.locate(place), self.member(index).is_entombed) {
-            (Lookup::Found(_), true) => return self.stand(index, place, true),
-            (Lookup::Nothing, false) => {}
+        let is_entombed = self.member(index).is_entombed;
+        match walk.locate(place) {
+            Lookup::Found(_) if is_entombed => return self.stand(index, place, true),
+            Lookup::Nothing if self.member(index).is_placed => {}
             _ => return,
         }
-        self.lift(index);
         let landing = terrain.and_then(|terrain| landing(world, terrain, place));
         if let Some(landing) =
             landing.filter(|&landing| !matches!(walk.locate(landing), Lookup::Nothing))
         {
+            self.lift(index);
             let found = self.find_room(world, index, landing).found();
             self.stand(index, found.unwrap_or(landing), found.is_some());
             return self.emit(index, AgentEventKind::Fell(place));
         }
+        if is_entombed {
+            return;
+        }
+        self.lift(index);
         let before = self.before_edits.take();
         let old = before.as_ref().and_then(|before| before.walk(walker).ok());
         match old.filter(|old| old.locate(place).found().is_some()) {
@@ -118,6 +123,7 @@ impl Crowd {
         } else {
             self.unplaced.insert(index);
         }
+        self.lose_sight(index);
         self.search_again(index);
         self.mark_for_feed(index);
     }

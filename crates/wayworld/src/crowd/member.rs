@@ -2,12 +2,13 @@
 
 use serde::{Deserialize, Serialize};
 
+use super::following::BESIDE;
 use super::motion::Motion;
 use super::path::Path;
 use super::{Occupant, Status, StuckReason};
 use crate::Trip;
 use crate::search::{Goal, Walker};
-use crate::space::{Place, RegionKey};
+use crate::space::{Grid, Place, RegionKey};
 
 /// What an agent is after.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -21,7 +22,7 @@ pub(super) enum Task {
     Follow {
         target: Occupant,
         range: f64,
-        seen: Place,
+        seen: Option<Place>,
         is_near: bool,
     },
     /// It has arrived. `anchor` is its goal's first place; if it `returns`, it goes back to its
@@ -144,10 +145,10 @@ impl Member {
     }
 
     /// Where it is searching for a way to.
-    pub(super) fn goal(&self) -> Option<Goal> {
+    pub(super) fn goal(&self, grid: &Grid) -> Option<Goal> {
         match &self.task {
             Task::Go(goal) => Some(goal.clone()),
-            Task::Follow { seen, .. } => Some(Goal::closest(*seen)),
+            Task::Follow { seen, .. } => Some(Goal::within((*seen)?, BESIDE * grid.cell)),
             _ => None,
         }
     }

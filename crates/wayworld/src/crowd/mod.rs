@@ -9,6 +9,7 @@ mod changes;
 mod claims;
 mod event;
 mod feed;
+mod following;
 mod footing;
 mod heat;
 mod member;
@@ -151,11 +152,11 @@ impl Crowd {
 
     /// The first part of a tick, once the world has been committed.
     pub(crate) fn search(&mut self, world: &mut Navigator) {
+        self.tick += u64::from(!self.is_paused);
+        self.heed_changes(world);
         if self.is_paused {
             return;
         }
-        self.tick += 1;
-        self.heed_changes(world);
         self.track_targets();
         self.wake_waiters(world);
         self.plan(world);

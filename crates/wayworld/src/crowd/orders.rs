@@ -76,13 +76,12 @@ impl Crowd {
                 self.enqueue(index);
             }
             Order::Follow(target, range) => {
-                let seen = self.member(index).place();
-                ball(&self.grid, seen, range)?;
+                ball(&self.grid, Place::default(), range)?;
                 if target == Occupant::Agent(id) {
                     return Err(Error::invalid("an agent can't follow itself"));
                 }
                 let range = range / self.grid.cell;
-                self.set_task(index, Task::Follow { target, range, seen, is_near: true });
+                self.set_task(index, Task::Follow { target, range, seen: None, is_near: true });
                 self.followers.insert(index);
             }
             Order::Walk(places) => self.walk_through(world, index, &places)?,
@@ -130,6 +129,9 @@ impl Crowd {
         let (Some(&end), true) = (places.last(), places.first() == Some(&member.place())) else {
             return Err(Error::invalid(format!("the route must start at {}", member.place())));
         };
+        if !member.is_placed {
+            return Err(Error::invalid("the agent has no node to set out from"));
+        }
         if places.len() > MAX_PLACES {
             return Err(Error::limit(format!("a route has at most {MAX_PLACES} places")));
         }
@@ -210,44 +212,5 @@ impl Crowd {
         }
         self.totals.arrivals += 1;
         self.emit(index, AgentEventKind::Arrived);
-    }
-
-    /// Asks for new paths for followers whose targets have moved far enough to matter.
-    pub(super) fn track_targets(&mut self) {
-        let mut next = 0;
-        while let Some(&index) = self.followers.range(next..).next() {
-            next = index + 1;
-            let Task::Follow { target, range, seen, is_near } = self.member(index).task else {
-                continue;
-            };
-            let now = match target {
-                Occupant::Agent(id) => self.agent(id).ok().map(|agent| agent.place()),
-                _ => self.occupancy.place_of(target),
-            };
-            let Some(now) = now else {
-                self.member_mut(index).path.clear();
-                self.set_plan(index, Plan::Whole);
-                self.set_stuck(index, Some(StuckReason::TargetGone));
-                continue;
-            };
-            let cells =
-                |a, b| crate::search::squared_distance(&self.grid, a, b).sqrt() / self.grid.cell;
-            let (gap, drift) = (cells(self.member(index).place(), now), cells(seen, now));
-            let was_gone = self.member(index).stuck == Some(StuckReason::TargetGone);
-            let is_due = if is_near {
-                gap > range.max(1.5) && drift > 0.0
-            } else {
-                drift > (gap / 4.0).max(1.0)
-            };
-            if is_due || was_gone {
-                self.member_mut(index).task =
-                    Task::Follow { target, range, seen: now, is_near: false };
-                self.member_mut(index).trip = None;
-                if was_gone {
-                    self.set_stuck(index, None);
-                }
-                self.enqueue(index);
-            }
-        }
     }
 }

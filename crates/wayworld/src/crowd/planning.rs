@@ -176,7 +176,7 @@ impl Crowd {
 
     pub(super) fn request(&self, index: u32) -> Option<Request> {
         let member = self.member(index);
-        Some(Request::new(member.place(), member.goal()?).with_walker(member.walker))
+        Some(Request::new(member.place(), member.goal(&self.grid)?).with_walker(member.walker))
     }
 
     /// Fills a flow field for the goal of a route that has been found, if that will pay.
@@ -252,6 +252,12 @@ impl Crowd {
             match world.reach(&request, &mut planner.search) {
                 Ok(Reach::Reachable) => self.enqueue(index),
                 Ok(Reach::NotLoaded(_)) if self.queue.is_thorough => self.enqueue(index),
+                Ok(Reach::BehindDoor(door)) => self.set_stuck(index, Some(StuckReason::Door(door))),
+                Ok(Reach::Unreachable)
+                    if matches!(self.member(index).stuck, Some(StuckReason::Door(_))) =>
+                {
+                    self.set_stuck(index, Some(StuckReason::Unreachable));
+                }
                 _ => {}
             }
         }

@@ -142,7 +142,7 @@ impl Crowd {
         for place in member.path.iter().map(|node| node.place).chain([motion.from, motion.to]) {
             place.checked()?;
         }
-        member.goal().map_or(Ok(()), |goal| self.check_goal(&goal))?;
+        member.goal(&self.grid).map_or(Ok(()), |goal| self.check_goal(&goal))?;
         let is_sound = motion.start <= motion.end
             && motion.end < MAX_TICK * MOMENTS
             && standing.headway.max(standing.moved) <= self.tick
@@ -154,6 +154,9 @@ impl Crowd {
                 .all(|rank| rank.unsigned_abs() < 1 << 62)
             && (member.is_alive
                 || !member.is_placed && member.task == Task::Idle && plan == Plan::Whole)
+            && (member.is_placed || member.path.is_empty())
+            && (!member.is_alive || member.pace > 0)
+            && standing.bypass_due < MAX_TICK
             && !(member.is_placed && self.claims.holder(motion.to).is_some());
         if !is_sound {
             return Err(Error::damaged("its state is not one that an agent can be in"));

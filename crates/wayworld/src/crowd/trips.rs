@@ -19,6 +19,7 @@ impl Crowd {
         if trip.position() != request.from {
             trip.resume_from(request.from);
         }
+        planner.search.forget_work();
         let had_plan = trip.estimate().is_some();
         let outcome = match world.next_leg(&mut trip, &mut planner.search, &mut planner.route) {
             Ok(outcome) => outcome,
@@ -35,7 +36,8 @@ impl Crowd {
             return self.set_plan(index, Plan::Waiting);
         }
         self.totals.searches += 1;
-        job.lay(world, request.walker, planner.route.places(), &self.heat, &mut planner.lane);
+        let places = if outcome == Outcome::Found { planner.route.places() } else { &[] };
+        job.lay(world, request.walker, places, &self.heat, &mut planner.lane);
         let goes_on = outcome == Outcome::Found && !trip.is_finished();
         self.member_mut(index).trip = goes_on.then_some(trip);
         let refusal = (outcome == Outcome::Unreachable).then(|| planner.explain(world, &request));

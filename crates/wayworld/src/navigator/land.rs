@@ -4,7 +4,7 @@ mod props;
 mod seals;
 
 use std::collections::BTreeMap;
-use std::sync::{Arc, Weak};
+use std::sync::{Arc, OnceLock, Weak};
 
 pub(super) use self::seals::Seals;
 use super::NavigatorSettings;
@@ -29,6 +29,8 @@ pub(super) struct Resident {
     /// For each stack, the generation that its node ids carry.
     pub generations: Vec<u32>,
     seals: Seals,
+    /// What its nodes and tables take, once that has been asked.
+    pub bytes: OnceLock<u64>,
 }
 
 pub(super) struct Land {
@@ -112,6 +114,7 @@ impl Land {
         tables.relabel();
         self.view.tables.push(tables);
         self.surveys.push(None);
+        self.forget_sizes();
         self.outlines.add_profile(is_baked.then_some(profile.body().index()));
         self.view.list_shortcuts();
         Ok(ProfileId((self.view.tables.len() - 1) as u8))
@@ -192,6 +195,7 @@ impl Land {
             changes.sort_unstable();
             changes.dedup();
             self.view.edition = Arc::default();
+            self.residents.get_mut(&key).map(|resident| resident.bytes.take());
             if let Err(error) = self.repair_region(key, &changes) {
                 self.remove(key);
                 self.broken.push((key, error));
@@ -210,6 +214,9 @@ impl Land {
                 (*survey, lost_landmarks) = (None, true);
             }
         }
+        if lost_landmarks {
+            self.forget_sizes();
+        }
         self.view.repaired = self.view.live.writes();
         self.retired.retain(|graph| graph.strong_count() > 0);
         self.terrain.trim();
@@ -223,11 +230,18 @@ impl Land {
                 let Some(mut current) = survey.take().or_else(|| Survey::next(tables)) else {
                     break;
                 };
-                if !current.advance(tables, &mut budget) {
-                    *survey = Some(current);
+                match current.advance(tables, &mut budget) {
+                    true => {
+                        self.residents.values_mut().for_each(|resident| _ = resident.bytes.take())
+                    }
+                    false => *survey = Some(current),
                 }
             }
         }
+    }
+
+    fn forget_sizes(&mut self) {
+        self.residents.values_mut().for_each(|resident| _ = resident.bytes.take());
     }
 
     fn repair_region(&mut self, key: RegionKey, changes: &[Change]) -> Result<()> {
@@ -358,7 +372,13 @@ impl Owner<RegionKey, Loaded> for Land {
         let generations = vec![self.slots[slot].1; STACKS];
         self.residents.insert(
             key,
-            Resident { slot: slot as u16, graph: Arc::new(graph), generations, seals },
+            Resident {
+                slot: slot as u16,
+                graph: Arc::new(graph),
+                generations,
+                seals,
+                bytes: OnceLock::new(),
+            },
         );
         if !backlog.is_empty() {
             self.unrepaired.insert(key, backlog);

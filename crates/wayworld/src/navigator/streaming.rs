@@ -149,7 +149,9 @@ impl Navigator {
     pub fn region_bytes(&self, key: RegionKey) -> u64 {
         if let Some(resident) = self.land.residents.get(&key) {
             let tables = self.tables.iter().map(|tables| tables.region(resident.slot).bytes());
-            return (resident.graph.bytes() + tables.sum::<usize>()) as u64;
+            return *resident
+                .bytes
+                .get_or_init(|| (resident.graph.bytes() + tables.sum::<usize>()) as u64);
         }
         let counts = self.land.origin.node_counts(key);
         // A guess far above this world's regions would keep every one out of a budget that fits.

@@ -34,25 +34,37 @@ impl FileKind {
     }
 
     pub(super) fn seal(self, payload: &[u8]) -> Vec<u8> {
-        [self.magic(), &VERSION.to_le_bytes()[..], &checksum(payload).to_le_bytes(), payload]
-            .concat()
+        seal(self.magic(), payload)
     }
 
     pub(super) fn open(self, bytes: &[u8]) -> Result<Reader<'_>> {
-        let Some((header, payload)) =
-            bytes.split_first_chunk::<HEADER>().filter(|(h, _)| h.starts_with(self.magic()))
-        else {
-            return Err(Error::damaged(format!("it is not a .{} file", self.extension())));
-        };
-        check_version(
-            u32::from_le_bytes([header[8], header[9], header[10], header[11]]).into(),
-            VERSION,
-        )?;
-        if header[12..] != checksum(payload).to_le_bytes() {
-            return Err(Error::damaged("it is damaged: its checksum does not match"));
-        }
-        Ok(Reader(payload))
+        unseal(self.magic(), format_args!(".{} file", self.extension()), bytes).map(Reader)
     }
+}
+
+pub(crate) fn seal(magic: &[u8; 8], payload: &[u8]) -> Vec<u8> {
+    [magic, &VERSION.to_le_bytes()[..], &checksum(payload).to_le_bytes(), payload].concat()
+}
+
+/// The payload of a file that should be a `what`.
+pub(crate) fn unseal<'a>(
+    magic: &[u8; 8],
+    what: impl std::fmt::Display,
+    bytes: &'a [u8],
+) -> Result<&'a [u8]> {
+    let Some((header, payload)) =
+        bytes.split_first_chunk::<HEADER>().filter(|_| bytes.starts_with(magic))
+    else {
+        return Err(Error::damaged(format!("it is not a {what}")));
+    };
+    check_version(
+        u32::from_le_bytes([header[8], header[9], header[10], header[11]]).into(),
+        VERSION,
+    )?;
+    if header[12..] != checksum(payload).to_le_bytes() {
+        return Err(Error::damaged("it is damaged or cut short: its checksum does not match"));
+    }
+    Ok(payload)
 }
 
 pub(super) fn check_version(found: u64, newest: u32) -> Result<()> {

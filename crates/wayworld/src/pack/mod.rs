@@ -11,7 +11,7 @@ mod terrain_file;
 #[cfg(test)]
 mod tests;
 
-pub(crate) use envelope::FileKind;
+pub(crate) use envelope::{FileKind, seal, unseal};
 pub use islands::Island;
 pub(crate) use manifest::{
     ColumnEntry, FileRef, Header, MANIFEST, Manifest, RegionEntry, TileEntry,

@@ -23,7 +23,6 @@ pub(super) struct Cast {
     slots: (CharacterSlots, WorldSlots),
     /// The world's figures are counted only once someone may be reading them.
     has_readers: bool,
-    region_bytes: Option<u64>,
     /// The searches that there had been by the end of the last tick.
     searches: Option<u64>,
     events: Vec<CharacterEvent>,
@@ -33,24 +32,10 @@ impl Cast {
     pub(super) fn new(providers: &[Provider], heartbeat: u64) -> Result<Self> {
         let own = [CharacterSlots::provider(), WorldSlots::provider()];
         let schema = Schema::build(own.into_iter().chain(providers.iter().cloned()))?;
-        let (characters, bodies, queue, region_bytes, searches, events) = Default::default();
+        let (characters, bodies, queue, searches, events) = Default::default();
         let slots = (CharacterSlots::new(&schema)?, WorldSlots::new(&schema)?);
         let bridge = Bridge::new(schema).with_heartbeat(heartbeat);
-        Ok(Self {
-            characters,
-            bodies,
-            queue,
-            bridge,
-            slots,
-            has_readers: false,
-            region_bytes,
-            searches,
-            events,
-        })
-    }
-
-    pub(super) fn forget_region_bytes(&mut self) {
-        self.region_bytes = None;
+        Ok(Self { characters, bodies, queue, bridge, slots, has_readers: false, searches, events })
     }
 }
 
@@ -191,7 +176,7 @@ impl World {
             tick: self.tick,
             regions_loaded: navigator.loaded_regions().count() as u64,
             regions_loading: navigator.pending_loads() as u64,
-            region_bytes: *self.cast.region_bytes.get_or_insert_with(|| navigator.loaded_bytes()),
+            region_bytes: navigator.loaded_bytes(),
             agents: stats.agents as u64,
             agents_moving: stats.walking as u64,
             agents_waiting: stats.waiting as u64,

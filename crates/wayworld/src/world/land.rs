@@ -110,14 +110,18 @@ impl World {
     }
 
     pub(super) fn apply_edit(&mut self, edit: Edit) -> Result<()> {
+        let regions = self.navigator.regions_to_make();
         self.navigator.edit(edit)?;
         let Land { edits, boxes, hashes, .. } = &mut self.land;
         let serial = edits.last_key_value().map_or(0, |(&last, _)| last + 1);
-        boxes.insert(edit.corners(), serial).and_then(|covered| edits.remove(&covered));
+        boxes.remove(&edit.corners()).and_then(|covered| edits.remove(&covered));
+        // One that has made a region is needed to make it again.
+        boxes.extend(
+            (self.navigator.regions_to_make() == regions).then_some((edit.corners(), serial)),
+        );
         edits.insert(serial, edit);
         hashes[1].take();
         self.sight.note_edit(edit.corners());
-        self.cast.forget_region_bytes();
         Ok(())
     }
 
@@ -125,7 +129,6 @@ impl World {
         let id = self.navigator.add_profile(profile)?;
         if usize::from(id.0) == self.rules.profiles.len() {
             self.rules.profiles.push(profile.clone());
-            self.cast.forget_region_bytes();
         }
         Ok(id)
     }

@@ -113,6 +113,8 @@ impl World {
             self.crowd.feed(interest);
             interest.update(&mut self.navigator);
             self.pending.extend(interest.drain_events().map(Event::Memory));
+        } else if is_live {
+            self.navigator.request_all();
         }
     }
 
@@ -133,7 +135,6 @@ impl World {
         for event in self.navigator.drain_events() {
             self.interest.iter_mut().for_each(|(interest, _)| interest.notice(&event));
             self.inputs.arrivals.extend(Arrival::of(&event).filter(|_| is_logged));
-            self.cast.forget_region_bytes();
             self.pending.push(Event::Region(event));
         }
     }

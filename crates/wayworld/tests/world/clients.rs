@@ -155,11 +155,18 @@ fn a_client_that_joins_late_has_the_servers_land_agents_and_routes() {
         client.props().unwrap().state().removed().count(),
         server.props().unwrap().state().removed().count()
     );
+    let start = |world: &World, at: i32| {
+        let point = world.view().grid().position(ground(world, 3 * at, 10));
+        world.view().snap_within(Default::default(), point, 30.0).unwrap().unwrap()
+    };
     let routes = |world: &mut World, threads| {
         world.load([]).unwrap();
-        let requests = Vec::from_iter(
-            (0..40).map(|at| Request::new(ground(world, 3 * at, 10), ground(world, 140 - at, 30))),
-        );
+        let requests = Vec::from_iter((0..40).map(|at| {
+            Request::new(
+                start(world, at),
+                wayworld::search::Goal::closest(ground(world, 140 - at, 30)),
+            )
+        }));
         let mut batch = wayworld::search::Batch::default();
         on_threads(threads, || world.view().find_routes(&requests, &mut batch)).unwrap();
         Vec::from_iter(batch.routes().iter().map(|route| route.places().to_vec()))

@@ -21,29 +21,26 @@ fn a_world_saved_in_mid_walk_and_its_restored_twin_have_the_same_hash_ever_after
         let builder = || busy::builder(busy::store(), Some(3), has_props);
         let mut world = builder().build().unwrap();
         busy::populate(&mut world);
-        let mut statuses = Vec::new();
-        for saved_at in [2, 9, 70, 160] {
-            (world.ticks()..saved_at).for_each(|_| busy::play(&mut world));
-            statuses.extend(world.crowd().agents().map(|agent| agent.status()));
-            let save = through_bytes(&mut world);
-            let mut twin = builder().restore(&save).unwrap();
-            assert_eq!((twin.live_state(), twin.ticks()), (world.live_state(), saved_at));
-            for _ in 0..if saved_at < 20 { 6 } else { 55 } {
-                assert_eq!(
-                    twin.state_hash(),
-                    world.state_hash(),
-                    "tick {} after {saved_at}",
-                    world.ticks()
-                );
-                busy::play(&mut world);
-                busy::play(&mut twin);
+        let (mut statuses, mut twins) = (Vec::new(), Vec::<(u64, World)>::new());
+        for tick in 0..200 {
+            if [2, 5, 70, 150].contains(&tick) {
+                statuses.extend(world.crowd().agents().map(|agent| agent.status()));
+                twins.iter_mut().for_each(|twin| drop(twin.1.save().unwrap()));
+                twins.push((tick, builder().restore(&through_bytes(&mut world)).unwrap()));
             }
             let poses =
                 |world: &World| Vec::from_iter(world.crowd().agents().map(|agent| agent.pose(0.5)));
-            assert_eq!(
-                (poses(&twin), twin.crowd().stats()),
-                (poses(&world), world.crowd().stats())
-            );
+            twins.retain(|twin| tick < twin.0 + 50);
+            for (saved_at, twin) in &mut twins {
+                assert_eq!(twin.state_hash(), world.state_hash(), "tick {tick} after {saved_at}");
+                assert_eq!(
+                    (poses(twin), twin.crowd().stats()),
+                    (poses(&world), world.crowd().stats())
+                );
+                assert_eq!(twin.live_state(), world.live_state());
+                busy::play(twin);
+            }
+            busy::play(&mut world);
         }
         let wanted =
             [Status::Searching, Status::Walking, Status::WaitingForRegions, Status::Holding];
@@ -184,4 +181,19 @@ fn a_save_that_cannot_be_written_leaves_nothing_behind() {
     std::fs::create_dir(folder.path().join("taken")).unwrap();
     assert!(save.write(folder.path().join("taken")).unwrap_err().to_string().contains("taken"));
     assert_eq!(folder.path().read_dir().unwrap().count(), 2);
+}
+
+#[test]
+fn a_region_that_edits_made_and_emptied_is_loaded_and_restored() {
+    let builder = || tiles(&["...."], Lattice::Square);
+    let (mut world, [corner, other]) = (builder().build().unwrap(), [[5000, 0, 0], [5003, 0, 3]]);
+    world.edit(Edit::fill(corner, other, wayworld::terrain::MaterialId::GROUND)).unwrap();
+    while world.region_state(RegionKey::new(9, 0, 0)) != RegionState::Loaded {
+        assert!(world.ticks() < 10_000, "it never loads");
+        std::thread::sleep(std::time::Duration::from_millis(1));
+        world.tick();
+    }
+    world.edit(Edit::dig(corner, other)).unwrap();
+    let twin = builder().restore(&through_bytes(&mut world)).unwrap();
+    assert_eq!(twin.state_hash(), world.state_hash());
 }

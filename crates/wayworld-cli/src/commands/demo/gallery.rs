@@ -1,11 +1,12 @@
-//! Picks a few routes that show the world off.
+//! What the demo's picture shows besides the land.
 
 use std::collections::BTreeSet;
 
-use wayworld::World;
 use wayworld::crowd::AgentView;
+use wayworld::terrain::Area;
+use wayworld::{Result, World};
 
-use crate::picture::Route;
+use crate::picture::{Dot, Route};
 
 const SHOWN: usize = 6;
 /// Routes kept to choose from.
@@ -52,4 +53,28 @@ impl Gallery {
         }
         shown
     }
+}
+
+/// The trees, rocks and fences of an area, and then the agents.
+pub(super) fn dots(world: &World, area: Area) -> Result<Vec<Dot>> {
+    let mut dots = Vec::new();
+    if let Some(scatter) = world.props().map(|props| props.scatter()) {
+        for instance in scatter.place(world.terrain(), area)? {
+            let layer = scatter.layer_of(instance.id()).map_or("", |layer| layer.name());
+            let (radius, color) = match layer {
+                _ if layer.contains("fence") => (0.7, [110, 78, 50]),
+                _ if layer.contains("rock") => (0.9, [130, 130, 128]),
+                _ if layer.contains("bush") => (0.9, [74, 124, 56]),
+                _ => (1.9, [44, 98, 52]),
+            };
+            dots.push(Dot { position: instance.voxel().map(f64::from), radius, color });
+        }
+    }
+    let agent = |agent: AgentView<'_>| Dot {
+        position: agent.pose(1.0).position,
+        radius: 0.9,
+        color: [255, 244, 214],
+    };
+    dots.extend(world.crowd().agents().map(agent));
+    Ok(dots)
 }

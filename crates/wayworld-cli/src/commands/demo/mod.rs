@@ -43,7 +43,7 @@ Examples:
 #[command(after_help = EXAMPLES)]
 pub(crate) struct Demo {
     /// Ticks to play, at 20 a second
-    #[arg(long, value_name = "N", default_value_t = 1000)]
+    #[arg(long, value_name = "N", default_value_t = 600)]
     #[arg(value_parser = value_parser!(u32).range(..=1_000_000))]
     ticks: u32,
     /// Agents
@@ -96,7 +96,8 @@ impl Demo {
             .try_for_each(|(path, recording)| recording.write(path))?;
         if let Some(path) = &self.png {
             let _spinner = console.spinner("Drawing");
-            Picture::new(&pack, area).with_routes(&Gallery::of(&world).routes()).save(path)?;
+            let (dots, routes) = (gallery::dots(&world, area)?, Gallery::of(&world).routes());
+            Picture::new(&pack, area).with_dots(&dots).with_routes(&routes).save(path)?;
             report = report.row("Picture", path.display());
         }
         Ok(report)

@@ -1,14 +1,14 @@
 //! Instances as CSV or JSON, written as they come.
 
-use std::fs::File;
-use std::io::{BufWriter, Write};
+use std::io::Write;
 use std::path::Path;
 
 use serde::Serialize;
-use tempfile::NamedTempFile;
 use wayworld::Result;
 use wayworld::collection::TagSources;
 use wayworld::scatter::{Instance, InstanceId, Layer, Scatter};
+
+use crate::output::Output;
 
 const HEADER: &str = "id,asset,x,y,z,qx,qy,qz,qw,sx,sy,sz,layer,variant,tags\n";
 
@@ -33,7 +33,7 @@ struct Row<Text, Tags> {
 
 /// It takes the place of any file at its path only when it is finished.
 pub(super) struct Table<'a> {
-    file: BufWriter<NamedTempFile>,
+    file: Output,
     path: &'a Path,
     format: Format,
     scatter: &'a Scatter,
@@ -43,11 +43,7 @@ pub(super) struct Table<'a> {
 impl<'a> Table<'a> {
     pub(super) fn create(path: &'a Path, format: Format, scatter: &'a Scatter) -> Result<Self> {
         named(path, || {
-            let folder = path.parent().filter(|folder| !folder.as_os_str().is_empty());
-            // Opened by hand, since a temporary file's usual permissions would shut other users out.
-            let file = tempfile::Builder::new()
-                .make_in(folder.unwrap_or(".".as_ref()), |name| File::create_new(name))?;
-            let mut file = BufWriter::new(file);
+            let mut file = Output::create(path)?;
             match format {
                 Format::Csv => file.write_all(HEADER.as_bytes())?,
                 Format::Json => {
@@ -90,9 +86,7 @@ impl<'a> Table<'a> {
             if let Format::Json = self.format {
                 self.file.write_all(b"\n]}\n")?;
             }
-            let file = self.file.into_inner().map_err(|failure| failure.into_error())?;
-            file.as_file().sync_all()?;
-            Ok(file.persist(self.path).map(drop).map_err(|failure| failure.error)?)
+            Ok(self.file.finish()?)
         })
     }
 }

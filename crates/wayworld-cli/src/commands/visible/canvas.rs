@@ -1,6 +1,5 @@
 //! Pixels, and the file that they go to.
 
-use std::io::{self, Write};
 use std::path::Path;
 
 use wayworld::Result;
@@ -47,22 +46,7 @@ impl Canvas {
 
     /// A failure leaves any earlier file as it was.
     pub(super) fn save(&self, path: &Path) -> Result<()> {
-        let folder = path.parent().filter(|folder| !folder.as_os_str().is_empty());
-        let create = |name: &Path| std::fs::File::create_new(name);
-        let mut file = tempfile::Builder::new().make_in(folder.unwrap_or(".".as_ref()), create)?;
-        file.write_all(&self.encode().map_err(io::Error::from)?)?;
-        file.as_file().sync_all()?;
-        file.persist(path).map_err(|failure| failure.error)?;
-        Ok(())
-    }
-
-    fn encode(&self) -> Result<Vec<u8>, png::EncodingError> {
-        let (mut bytes, width) = (Vec::new(), self.rows[0].len());
-        let mut encoder = png::Encoder::new(&mut bytes, width as u32, self.height() as u32);
-        encoder.set_color(png::ColorType::Rgb);
-        let mut writer = encoder.write_header()?;
-        writer.write_image_data(self.rows.concat().as_flattened())?;
-        writer.finish()?;
-        Ok(bytes)
+        let size = [self.rows[0].len(), self.height()].map(|pixels| pixels as u32);
+        crate::output::write_png(path, size, self.rows.concat().as_flattened())
     }
 }

@@ -5,12 +5,13 @@
 
 mod detour;
 mod push;
+mod settle;
 mod step;
 mod veer;
 
 use std::hint::black_box;
 
-use super::member::{Class, Plan, Task, Turn};
+use super::member::{Class, Plan, Turn};
 use super::{Crowd, MOMENTS, Occupant, StuckReason};
 use crate::search::{Cursor, View, Walk};
 use crate::space::Place;
@@ -127,20 +128,6 @@ impl Crowd {
         }
     }
 
-    fn is_near_target(&self, index: u32) -> bool {
-        let member = self.member(index);
-        let Task::Follow { range, is_near: false, .. } = member.task else { return false };
-        let (lattice, mut before) = (self.grid.lattice, member.place());
-        let cells = |node: &crate::search::Waypoint| {
-            lattice
-                .distance(std::mem::replace(&mut before, node.place).column(), node.place.column())
-        };
-        let is_within = |path: &super::path::Path| {
-            path.len() as f64 <= range && path.iter().map(cells).sum::<f64>() <= range
-        };
-        member.plan == Plan::Whole && (member.path.len() == 1 || is_within(&member.path))
-    }
-
     /// One who is going back to its node waits a while for the way to clear, and then stays.
     fn give_up_return(&mut self, index: u32) {
         let tick = self.tick;
@@ -241,6 +228,7 @@ impl Crowd {
         let is_hopeless = self.detour(walk, index, is_fixed) == Some(false) && is_fixed;
         let member = self.member(index);
         if member.stuck.is_none()
+            && member.is_busy()
             && (is_hopeless || self.tick - member.standing.headway >= self.settings.stuck_ticks())
         {
             self.set_stuck(index, Some(StuckReason::Blocked(blocker)));

@@ -16,6 +16,8 @@ const LOOK_AHEAD: usize = 4;
 const IN_THE_WAY: f64 = 8.0;
 const HELD: f64 = 3.0;
 const TO_THE_LEFT: f64 = 2.5;
+/// The wait that being pushed aside counts as.
+const PUSH_TICKS: u32 = 5;
 /// Ticks for which two who have cornered each other stand still before they try again.
 const TRUCE_TICKS: u64 = 200;
 
@@ -211,7 +213,8 @@ impl Crowd {
         } else if !self.rejoin(walk, index, &step.to) {
             self.member_mut(index).path.prepend(at.place());
         }
-        self.heat.add_waits(at.place(), 5);
+        self.lose_sight(index);
+        self.heat.add_waits(at.place(), PUSH_TICKS);
         self.take(walk, index, at, step, [0; 2]);
         self.note_headway(index);
     }

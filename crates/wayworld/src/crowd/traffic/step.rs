@@ -2,7 +2,7 @@
 
 use crate::crowd::claims::Claim;
 use crate::crowd::member::{Plan, Task};
-use crate::crowd::{AgentEventKind, Crowd, MOMENTS, Motion, Occupant};
+use crate::crowd::{AgentEventKind, Crowd, MOMENTS, Motion, Occupant, StuckReason};
 use crate::graph::{LinkEnd, LinkKind, Passage};
 use crate::search::{Cursor, Walk};
 use crate::space::{Column, Direction, Lattice, Place, SHORT_DIRECTIONS};
@@ -201,7 +201,7 @@ impl Crowd {
             let standing = &mut member.standing;
             (standing.best, standing.headway, standing.lent) =
                 (member.path.len() as u32, tick, None);
-            if member.stuck.is_some() && member.plan != Plan::Refused {
+            if matches!(member.stuck, Some(StuckReason::Blocked(_))) {
                 self.set_stuck(index, None);
             }
         }

@@ -75,6 +75,11 @@ impl Search {
         self.work
     }
 
+    /// For a caller whose next call may or may not search.
+    pub(crate) fn forget_work(&mut self) {
+        self.work = 0;
+    }
+
     fn run(
         &mut self,
         walk: &Walk<'_>,

@@ -3,11 +3,9 @@
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 
-use crate::space::hash::checksum;
-use crate::{Error, ErrorKind, Result};
+use crate::pack::{seal, unseal};
+use crate::{Error, Result};
 
-const VERSION: u32 = 1;
-const HEADER: usize = 24;
 /// LZ4 can't make more of a byte than this.
 const MAX_RATIO: usize = 255;
 
@@ -25,29 +23,16 @@ impl Kind {
             serde_json::to_vec(contents).map_err(|error| Error::invalid(error.to_string()))?;
         self.check_size(json.len())?;
         let body = [&(json.len() as u32).to_le_bytes()[..], &lz4_flex::compress(&json)].concat();
-        Ok([self.magic, &VERSION.to_le_bytes()[..], &checksum(&body).to_le_bytes(), &body].concat())
+        Ok(seal(self.magic, &body))
     }
 
     pub(in crate::world) fn read<T: DeserializeOwned>(self, bytes: &[u8]) -> Result<T> {
-        let Some((header, packed)) =
-            bytes.split_first_chunk::<HEADER>().filter(|_| bytes.starts_with(self.magic))
-        else {
-            return Err(Error::damaged(format!("it is not a Wayworld {}", self.name)));
-        };
-        let number = |at: usize| u32::from_le_bytes([0, 1, 2, 3].map(|byte| header[at + byte]));
-        let (version, size) = (number(8), number(20) as usize);
-        if version > VERSION {
-            let message = format!(
-                "it has format version {version}, and this Wayworld reads up to {VERSION}; upgrade Wayworld"
-            );
-            return Err(Error::new(ErrorKind::Newer, message));
-        }
+        let body = unseal(self.magic, format_args!("Wayworld {}", self.name), bytes)?;
         let damaged = |cause: &dyn std::fmt::Display| {
             Error::damaged(format!("the {} is damaged: {cause}", self.name))
         };
-        if version == 0 || header[12..20] != checksum(&bytes[20..]).to_le_bytes() {
-            return Err(damaged(&"its checksum does not match; it may be cut short"));
-        }
+        let (size, packed) = body.split_first_chunk().ok_or_else(|| damaged(&"it is empty"))?;
+        let size = u32::from_le_bytes(*size) as usize;
         self.check_size(size)?;
         let json = lz4_flex::decompress(packed, size.min(packed.len().saturating_mul(MAX_RATIO)));
         serde_json::from_slice(&json.map_err(|error| damaged(&error))?)

@@ -149,6 +149,11 @@ fn one_that_is_buried_with_no_way_out_stays_until_it_is_dug_free() {
         scene.world.edit(Edit::dig(corner, other)).unwrap();
         scene.tick();
         assert_eq!(scene.events_of(agent), [Stuck(StuckReason::NoFooting), Resumed]);
+        scene.world.edit(Edit::fill(corner, other, MaterialId::WALL)).unwrap();
+        scene.tick();
+        scene.world.edit(Edit::dig(voxel(stage, [0, 5, 0]), other)).unwrap();
+        scene.tick();
+        assert_eq!(scene.events_of(agent).last(), Some(&Fell(start)));
     });
 }
 

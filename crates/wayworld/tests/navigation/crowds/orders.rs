@@ -2,7 +2,7 @@
 
 use wayworld::ErrorKind;
 use wayworld::crowd::{Agent, AgentEventKind, Occupant, Order, Status, StuckReason};
-use wayworld::graph::{Link, LinkKind};
+use wayworld::graph::{Door, DoorState, Link, LinkKind};
 use wayworld::search::Goal;
 use wayworld::space::Place;
 
@@ -149,4 +149,34 @@ fn bad_orders_are_refused_and_change_nothing() {
     assert!(scene.crowd.spawn(world, Agent::at([0, 0, 0]).with_speed(f64::NAN)).is_err());
     scene.run(12);
     assert_eq!((scene.place(id), scene.crowd.stats().agents), (Place::new(2, 0, 0), 1));
+}
+
+#[test]
+fn a_follower_goes_by_the_way_and_says_when_a_door_cuts_it_off() {
+    on_every_stage(|stage| {
+        let mut scene = Scene::tiles(stage, &[".........", "########.", "........."]);
+        let gate = Door::at(stage.tile(8, 1)).with_state(DoorState::Closed);
+        let gate = scene.world.add_door(gate).unwrap();
+        let [leader, dog] = [0, 2].map(|z| scene.spawn(Agent::at(stage.tile(0, z))));
+        scene.order(dog, Order::Follow(Occupant::Agent(leader), 3.0));
+        scene.run(5);
+        scene.world.set_door(gate, DoorState::Open).unwrap();
+        scene.run_until(120, |scene| scene.arrivals() == 1);
+        assert_eq!(scene.events_of(dog)[0], AgentEventKind::Stuck(StuckReason::Door(gate)));
+        assert_eq!(scene.place(dog), stage.tile(2, 0));
+        scene.order(dog, Order::Teleport(stage.tile(7, 0)));
+        scene.run_until(60, |scene| scene.arrivals() == 2);
+    });
+}
+
+#[test]
+fn a_goal_of_many_nodes_is_met_beside_one_who_holds_the_nearest() {
+    on_every_stage(|stage| {
+        let (mut scene, goal) = (drawn(stage, &rows(12, 5, |_, _| false)), stage.tile(9, 2));
+        for arrivals in 1..=3 {
+            let attacker = scene.send(stage.tile(0, 2), Goal::adjacent(goal));
+            scene.run_until(100, |scene| scene.arrivals() == arrivals);
+            scene.order(attacker, Order::Hold);
+        }
+    });
 }

@@ -128,10 +128,11 @@ fn holders_and_the_hosts_entities_are_walked_round() {
 fn an_idler_comes_out_of_a_dead_end_that_another_wants() {
     on_every_stage(|stage| {
         let mut scene = drawn(stage, &rows(10, 5, |x, z| x > 3 && z != 2));
-        scene.spawn(Agent::at(stage.tile(7, 2)));
+        let idler = scene.spawn(Agent::at(stage.tile(7, 2)));
+        scene.run(500);
         let walker = scene.send(stage.tile(0, 2), stage.tile(9, 2));
         scene.run_until(400, |scene| scene.arrivals() == 1);
-        assert_eq!(scene.place(walker), stage.tile(9, 2));
+        assert_eq!((scene.place(walker), scene.status(idler)), (stage.tile(9, 2), Status::Idle));
     });
 }
 
