@@ -6,7 +6,7 @@ use wayworld::Navigator;
 use wayworld::bake::BakeSettings;
 use wayworld::crowd::{Agent, AgentEventKind, AgentId, Crowd, CrowdSettings};
 use wayworld::search::{Outcome as Answer, Reach, Request, Route, Search, Walker};
-use wayworld::space::{Lattice, Place};
+use wayworld::space::{Column, Lattice, Place};
 
 use crate::Outcome;
 use crate::detour::Detour;
@@ -19,8 +19,10 @@ const TICKS: usize = 6000;
 const DETOUR_TICKS: usize = 200;
 const GOAL_CELLS: usize = 200;
 const TICKS_A_CELL: f64 = 5.0;
-/// An agent is stuck if it has come no nearer to its goal for this long.
+/// An agent is stuck if for this long its path has not been shorter than before, and it has not
+/// got this many cells away either, as it does on a long way round.
 const STUCK_TICKS: usize = 1000;
+const ESCAPE_CELLS: f64 = 64.0;
 
 /// Each agent's start and its goals, which don't depend on how the others fare.
 struct Itinerary {
@@ -93,8 +95,8 @@ fn play(world: &mut Navigator, agents: usize, ticks: usize) -> Outcome<Run> {
         crowd.go(world, agent, itinerary.next(world, &mut search)?)?;
     }
     let (mut times, mut arrived) = (Vec::new(), Vec::<AgentId>::new());
-    // For each agent, the fewest nodes that it has had left, and when.
-    let mut nearest = vec![(usize::MAX, 0); agents];
+    // For each agent, the fewest nodes that it has had left, and when and where.
+    let mut nearest = vec![(usize::MAX, 0, Column::default()); agents];
     for tick in 0..ticks {
         let (ticked, time) = timed(|| crowd.tick(world));
         times.push(ticked.map(|()| time)?);
@@ -102,12 +104,14 @@ fn play(world: &mut Navigator, agents: usize, ticks: usize) -> Outcome<Run> {
         arrived.extend(arrivals.map(|event| event.agent));
         for agent in arrived.drain(..) {
             crowd.go(world, agent, itineraries[agent.index()].next(world, &mut search)?)?;
-            nearest[agent.index()] = (usize::MAX, tick);
+            nearest[agent.index()] = (usize::MAX, tick, Column::default());
         }
         for agent in crowd.agents().take(if tick % 50 == 0 { agents } else { 0 }) {
             let (left, best) = (agent.path().len(), &mut nearest[agent.id().index()]);
-            if (1..best.0).contains(&left) {
-                *best = (left, tick);
+            let here = agent.place().column();
+            let has_left = Lattice::Hex.distance(best.2, here) > ESCAPE_CELLS;
+            if left > 0 && (left < best.0 || has_left) {
+                *best = (left, tick, here);
             }
         }
     }

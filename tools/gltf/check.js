@@ -3,8 +3,6 @@
 import { readFileSync } from "node:fs";
 import validator from "gltf-validator";
 
-/** @typedef {{ severity: number, code: string, message: string, pointer?: string }} Issue */
-
 /** Severities are error, warning, information and hint, from 0. */
 const WARNING = 1;
 
@@ -15,7 +13,6 @@ if (files.length === 0) {
 }
 for (const file of files) {
   const report = await validator.validateBytes(new Uint8Array(readFileSync(file)), { maxIssues: 0 });
-  /** @type {Issue[]} */
   const issues = report.issues.messages;
   const faults = issues.filter((issue) => issue.severity <= WARNING);
   for (const { code, pointer, message } of faults) {

@@ -5,20 +5,24 @@ use super::Crowd;
 use super::heat::Heat;
 use super::member::Plan;
 use super::planning::{ANSWER_WORK, Planner};
+use super::traffic::STALLED_TICKS;
 use crate::search::{Outcome, Request, View, Walker, Waypoint};
 use crate::space::Place;
 use crate::space::hash::mix;
 
-/// The nodes of a path in which an agent sees a jam, and those that a bypass replaces.
+/// The nodes of a path in which an agent sees a jam, and those that a bypass replaces at least.
 const SIGHT: usize = 24;
 const STRETCH: usize = 48;
 /// This many who are held up in 8×8 columns are a jam.
 const JAM: f64 = 4.0;
 /// The cells that each of them is taken to cost for every three nodes walked among them.
 const DELAY_CELLS: f64 = 1.2;
-/// The cells from a jam to the point that is tried. It is always to the right, so that opposing
-/// streams don't meet there again.
+/// The cells from a jam to the point that is tried. It is to the right, so that opposing streams
+/// don't meet there again.
 const ASIDE: std::ops::Range<u64> = 10..30;
+/// This many are a blockage, for which the way may be up to so many times as wide, on either side.
+const BLOCKAGE: f64 = 20.0;
+const MAX_SCALE: u64 = 6;
 /// Ticks between an agent's tries; three times that after one whose searches were in vain.
 const PATIENCE: u64 = 60;
 
@@ -26,8 +30,10 @@ impl Crowd {
     /// Asks for a bypass if a member's next nodes lead into a jam.
     pub(super) fn look_for_jams(&mut self, index: u32) {
         let (member, tick) = (self.member(index), self.tick);
-        if tick < member.standing.bypass_due || !member.is_busy() || self.settings.lane_width() == 0
-        {
+        // One who has queued for a while would only lose its place, until that seems hopeless.
+        let is_free = !(PATIENCE..STALLED_TICKS).contains(&(tick - member.standing.headway))
+            && member.is_busy();
+        if tick < member.standing.bypass_due || !is_free || self.settings.lane_width() == 0 {
             return;
         }
         let is_jammed = |node: &Waypoint| self.heat.waiters(node.place) >= JAM;
@@ -59,13 +65,15 @@ impl Crowd {
         work: &mut u64,
     ) -> Option<()> {
         let (member, lattice) = (self.member(index), self.grid.lattice);
-        let (start, walker, nodes) =
-            (member.place(), member.walker, member.path.len().min(STRETCH));
+        let (start, walker, dice) =
+            (member.place(), member.walker, mix(u64::from(index) << 32 ^ self.tick));
+        let near = member.path.iter().take(STRETCH).step_by(3).map(|node| node.place);
+        let jam = near.max_by(|&a, &b| self.heat.waiters(a).total_cmp(&self.heat.waiters(b)))?;
+        let is_blockage = self.heat.waiters(jam) >= BLOCKAGE
+            || self.tick - member.standing.headway >= STALLED_TICKS;
+        let scale = if is_blockage { 1 + (dice >> 32) % MAX_SCALE } else { 1 };
+        let nodes = member.path.len().min(STRETCH * (1 + scale as usize) / 2);
         let stretch = member.path.iter().take(nodes).map(|node| node.place);
-        let jam = stretch
-            .clone()
-            .step_by(3)
-            .max_by(|&a, &b| self.heat.waiters(a).total_cmp(&self.heat.waiters(b)))?;
         let end = member.path.ahead(nodes - 1)?.place;
         let walked = stretch.clone().scan(start, |before, place| {
             Some(
@@ -76,13 +84,13 @@ impl Crowd {
         });
         let mut spare = walked.sum::<f64>() + delay(&self.heat, stretch) - 4.0;
 
-        let dice = mix(u64::from(index) << 32 ^ self.tick);
         let [x, z] = lattice.displacement(start.column(), end.column());
         let cells = (ASIDE.start + dice % (ASIDE.end - ASIDE.start)) as f64;
-        let (scale, center) =
+        let cells = cells * scale as f64 * if scale > 1 && dice >> 63 == 1 { -1.0 } else { 1.0 };
+        let (reach, center) =
             (cells * self.grid.cell / (x * x + z * z).sqrt().max(1.0), self.grid.position(jam));
         let via = world
-            .snap(walker, [center[0] - z * scale, center[1], center[2] + x * scale])
+            .snap(walker, [center[0] - z * reach, center[1], center[2] + x * reach])
             .ok()??;
         if lattice.distance(start.column(), via.column())
             + lattice.distance(via.column(), end.column())
@@ -102,8 +110,11 @@ impl Crowd {
             lane.lay(&walk, half, (|_| 0, 0.0), waypoints);
             waypoints.iter().for_each(|&node: &Waypoint| path.prepend(node));
         }
-        let length = path.len() as u32;
-        self.member_mut(index).standing.best = length;
+        if scale > 1 {
+            let (length, tick) = (path.len() as u32, self.tick);
+            let standing = &mut self.member_mut(index).standing;
+            (standing.best, standing.bypass_due) = (length, tick + STALLED_TICKS);
+        }
         self.totals.bypasses += 1;
         Some(())
     }

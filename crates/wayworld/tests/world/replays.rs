@@ -33,11 +33,19 @@ fn a_run_with_late_and_failing_loads_replays_alike_at_any_number_of_threads() {
         let mut world = moody(1, true).with_recording("the strip").build().unwrap();
         busy::populate(&mut world);
         let (mut seen, mut unloads) = (Vec::new(), 0);
+        while world.crowd().stats().walking == 0 {
+            assert!(world.ticks() < 20_000, "no region arrives");
+            std::thread::sleep(std::time::Duration::from_millis(3));
+            world.tick();
+            seen.push(sight(&world));
+        }
         for tick in 0..180 {
             match tick {
                 90 => drop(world.save().unwrap()),
                 150 => {
                     let agents = Vec::from_iter(world.crowd().agents().map(|agent| agent.id()));
+                    let watcher = world.watchers().next();
+                    watcher.inspect(|watcher| world.unwatch(watcher.0).unwrap());
                     agents.into_iter().for_each(|agent| world.remove(agent).unwrap());
                 }
                 _ => {}

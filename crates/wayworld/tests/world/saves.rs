@@ -23,7 +23,7 @@ fn a_world_saved_in_mid_walk_and_its_restored_twin_have_the_same_hash_ever_after
         busy::populate(&mut world);
         let (mut statuses, mut twins) = (Vec::new(), Vec::<(u64, World)>::new());
         for tick in 0..200 {
-            if [2, 5, 70, 150].contains(&tick) {
+            if [2, 7, 70, 150].contains(&tick) {
                 statuses.extend(world.crowd().agents().map(|agent| agent.status()));
                 twins.iter_mut().for_each(|twin| drop(twin.1.save().unwrap()));
                 twins.push((tick, builder().restore(&through_bytes(&mut world)).unwrap()));

@@ -137,8 +137,8 @@ impl Stage<'_> {
     /// The first is the controlled one.
     fn add_character(&mut self, world: &mut World, entry: &Spanned<file::Character>) -> Result<()> {
         let (sheet, blame) = (entry.get_ref(), |error| self.file.blame(entry.span(), error));
-        let parts: [(_, fn(Attack, u32) -> Attack); 4] = [
-            (sheet.damage, Attack::with_damage),
+        let parts = [
+            (sheet.damage, Attack::with_damage as fn(Attack, u32) -> Attack),
             (sheet.cooldown, Attack::with_cooldown_ticks),
             (sheet.stamina_cost, Attack::with_stamina_cost),
             (sheet.mana_cost, Attack::with_mana_cost),

@@ -9,17 +9,16 @@ use crate::space::{Place, SHORT_DIRECTIONS};
 
 /// The nodes of a path that a detour replaces, at most.
 const DETOUR_NODES: usize = 12;
-/// Nodes to look at for a way round traffic, and round something that never moves.
-const BUDGETS: [usize; 2] = [96, 4096];
-/// Ticks of standing still before an agent looks for a way round traffic, and between looks.
+/// Nodes to look at for a way round something that never moves, and for a way out of a dead end.
+const BUDGETS: [usize; 2] = [4096, 96];
+/// Ticks between looks that find nothing.
 pub(super) const PATIENCE: u64 = 30;
 
 impl Crowd {
-    /// Looks for a way round what blocks a member, if it is time to. Says whether there is one.
-    pub(super) fn detour(&mut self, walk: &Walk<'_>, index: u32, is_fixed: bool) -> Option<bool> {
+    /// Looks for a way round something that never moves, if it is time to. Says whether there is one.
+    pub(super) fn detour(&mut self, walk: &Walk<'_>, index: u32) -> Option<bool> {
         let member = self.member(index);
-        let standing = &member.standing;
-        if self.tick < standing.detour_due || !is_fixed && self.tick < standing.moved + PATIENCE {
+        if self.tick < member.standing.detour_due {
             return None;
         }
         let (lattice, start) = (walk.lattice(), member.place());
@@ -37,23 +36,15 @@ impl Crowd {
         let found = end.and_then(|(_, end)| {
             let is_end = |at: &Cursor<'_>, _| at.place() == end.place;
             let toll = |place| self.toll(place);
-            nearby.search(
-                walk,
-                (start, Some(end.place)),
-                BUDGETS[usize::from(is_fixed)],
-                toll,
-                is_end,
-            )
+            nearby.search(walk, (start, Some(end.place)), BUDGETS[0], toll, is_end)
         });
         let tick = self.tick;
         let member = self.member_mut(index);
-        member.standing.detour_due = tick + if found.is_some() && is_fixed { 1 } else { PATIENCE };
+        member.standing.detour_due = tick + if found.is_some() { 1 } else { PATIENCE };
         if let (Some(found), Some((nodes, _))) = (found, end) {
             member.path.skip(nodes);
             nearby.way_back(found).for_each(|place| member.path.prepend(place));
-            if is_fixed {
-                member.standing.best = member.path.len() as u32;
-            }
+            member.standing.best = member.path.len() as u32;
         }
         self.nearby = nearby;
         Some(found.is_some())
@@ -76,7 +67,7 @@ impl Crowd {
         let is_end = |at: &Cursor<'_>, before: Place| {
             self.holder(at.place()).is_none() && walk.locate(before).found().is_some_and(is_fork)
         };
-        let end = nearby.search(walk, (start, None), BUDGETS[0], |place| self.toll(place), is_end);
+        let end = nearby.search(walk, (start, None), BUDGETS[1], |place| self.toll(place), is_end);
         let member = self.member_mut(index);
         let end = end.filter(|_| !member.is_busy() || member.plan != Plan::Whole);
         if let Some(end) = end {

@@ -21,9 +21,11 @@ use step::Obstacle;
 pub(super) use veer::Relay;
 
 /// After this many ticks without headway an agent goes before all who have made some.
-const STALLED_TICKS: u64 = 400;
+pub(super) const STALLED_TICKS: u64 = 400;
 /// Agents whose memory is read ahead together.
 const BATCH: usize = 16;
+/// Ticks between the looks of one who waits.
+const LOOK_TICKS: u64 = 3;
 /// Ticks after which one who has stepped aside goes back.
 const RETURN_TICKS: u64 = 20;
 
@@ -93,6 +95,16 @@ impl Crowd {
             return;
         }
         let (Some(next), Ok(walk)) = (next, world.walk(member.walker)) else { return };
+        // One who already waits for a step to end looks for a way round only now and then.
+        if let Some(other) = self
+            .claims
+            .holder(next.place)
+            .filter(|_| !is_idling && member.motion.end + 2 * MOMENTS < self.tick * MOMENTS)
+            && !self.is_ready(other)
+            && !(self.tick + u64::from(index)).is_multiple_of(LOOK_TICKS)
+        {
+            return self.wait(&walk, index, Obstacle::Agent(other));
+        }
         let found = match walk.locate(place) {
             Lookup::Found(at) => {
                 Move::between(&walk, &at, next.place).and_then(|step| Some((at, step)))
@@ -177,38 +189,16 @@ impl Crowd {
         mut step: Move<'a>,
         mut obstacle: Obstacle,
     ) {
-        if self.settles(walk, index, obstacle) || step.by.is_ok() && self.veer(walk, index, at) {
+        if self.settles(walk, index, obstacle)
+            || step.by.is_ok() && self.veer(walk, index, at, obstacle)
+        {
             return;
         }
-        // Only a short step can push: a long one needs both nodes beside it too.
-        if let Ok(long) = step.by
-            && long.is_long()
-        {
-            let flanks =
-                walk.lattice().flanks(long).map(|flank| Move::step(walk, at, flank).found());
-            let hindrance = |flank: &Move<'a>| match self.obstacle(walk, index, at, flank) {
-                None => 0,
-                Some(Obstacle::Fixed(_)) => 2,
-                Some(_) => 1,
+        if let Some(flank) = self.split_long_step(walk, index, at, &step) {
+            let Some(found) = self.obstacle(walk, index, at, &flank) else {
+                return self.go_on(walk, index, at, &flank, 1);
             };
-            if let Some(flank) = flanks
-                .into_iter()
-                .rev()
-                .flatten()
-                .min_by_key(hindrance)
-                .filter(|flank| hindrance(flank) < 2)
-            {
-                let member = self.member_mut(index);
-                member.path.prepend(flank.place());
-                member.standing.best += u32::from(
-                    member.standing.best as usize + 1 == member.path.len()
-                        && member.standing.moved == member.standing.headway,
-                );
-                let Some(found) = self.obstacle(walk, index, at, &flank) else {
-                    return self.go_on(walk, index, at, &flank, 1);
-                };
-                (step, obstacle) = (flank, found);
-            }
+            (step, obstacle) = (flank, found);
         }
         self.member_mut(index).stays = (self.tick, true);
         if let Obstacle::Agent(other) = obstacle
@@ -217,20 +207,44 @@ impl Crowd {
             self.member_mut(index).stays.0 = 0;
             return;
         }
-        self.member_mut(index).stays.1 = false;
-        self.heat.add_waits(at.place(), 1);
+        self.wait(walk, index, obstacle);
+    }
+
+    /// Only a short step can push, as a long one needs both nodes beside it too. Puts the less
+    /// hindered of those on the path, and gives the step to it.
+    fn split_long_step<'a>(
+        &mut self,
+        walk: &Walk<'a>,
+        index: u32,
+        at: &Cursor<'a>,
+        step: &Move<'a>,
+    ) -> Option<Move<'a>> {
+        let flanks = walk.lattice().flanks(step.by.ok().filter(|direction| direction.is_long())?);
+        let rated = flanks.into_iter().rev().filter_map(|flank| {
+            let flank = Move::step(walk, at, flank).found()?;
+            match self.obstacle(walk, index, at, &flank) {
+                Some(Obstacle::Fixed(_)) => None,
+                obstacle => Some((obstacle.is_some(), flank)),
+            }
+        });
+        let (_, flank) = rated.min_by_key(|rated| rated.0)?;
+        self.member_mut(index).path.prepend(flank.place());
+        Some(flank)
+    }
+
+    fn wait(&mut self, walk: &Walk<'_>, index: u32, obstacle: Obstacle) {
+        self.member_mut(index).stays = (self.tick, false);
+        self.heat.add_waits(self.member(index).place(), 1);
         self.look_for_jams(index);
-        let blocker = match obstacle {
-            Obstacle::Agent(other) | Obstacle::Beside(other) => Occupant::Agent(self.id(other)),
-            Obstacle::Fixed(occupant) => occupant,
-        };
-        let is_fixed = matches!(obstacle, Obstacle::Fixed(_));
-        let is_hopeless = self.detour(walk, index, is_fixed) == Some(false) && is_fixed;
+        let is_hopeless =
+            matches!(obstacle, Obstacle::Fixed(_)) && self.detour(walk, index) == Some(false);
         let member = self.member(index);
-        if member.stuck.is_none()
-            && member.is_busy()
-            && (is_hopeless || self.tick - member.standing.headway >= self.settings.stuck_ticks())
-        {
+        let is_overdue = self.tick - member.standing.headway >= self.settings.stuck_ticks();
+        if (is_hopeless || is_overdue) && member.stuck.is_none() && member.is_busy() {
+            let blocker = match obstacle {
+                Obstacle::Agent(other) | Obstacle::Beside(other) => Occupant::Agent(self.id(other)),
+                Obstacle::Fixed(occupant) => occupant,
+            };
             self.set_stuck(index, Some(StuckReason::Blocked(blocker)));
         }
     }

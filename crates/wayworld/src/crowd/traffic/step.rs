@@ -1,7 +1,7 @@
 //! One move of one agent: whether it is legal and free, and taking it.
 
 use crate::crowd::claims::Claim;
-use crate::crowd::member::{Plan, Task};
+use crate::crowd::member::{Class, Plan, Task};
 use crate::crowd::{AgentEventKind, Crowd, MOMENTS, Motion, Occupant, StuckReason};
 use crate::graph::{LinkEnd, LinkKind, Passage};
 use crate::search::{Cursor, Walk};
@@ -195,12 +195,18 @@ impl Crowd {
 
     /// Notes that a member's path has become shorter than it ever was, if it has.
     pub(super) fn note_headway(&mut self, index: u32) {
-        let tick = self.tick;
-        let member = self.member_mut(index);
+        let (tick, member) = (self.tick, self.member(index));
         if (member.path.len() as u32) < member.standing.best {
+            // One who has fought its way into a passage keeps its turn until it is through.
+            let kept = member
+                .standing
+                .is_hemmed_in
+                .then(|| self.turn(index))
+                .filter(|turn| turn.0 == Class::Stalled);
+            let member = self.member_mut(index);
             let standing = &mut member.standing;
             (standing.best, standing.headway, standing.lent) =
-                (member.path.len() as u32, tick, None);
+                (member.path.len() as u32, tick, kept);
             if matches!(member.stuck, Some(StuckReason::Blocked(_))) {
                 self.set_stuck(index, None);
             }

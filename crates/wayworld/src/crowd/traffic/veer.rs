@@ -1,6 +1,6 @@
 //! Steering round others: a step off the path, and a straight way back onto it further along.
 
-use super::step::Move;
+use super::step::{Move, Obstacle};
 use crate::crowd::Crowd;
 use crate::search::{Cursor, Lane, Walk, Waypoint};
 use crate::space::Direction;
@@ -24,8 +24,24 @@ pub(in crate::crowd) struct Relay {
 impl Crowd {
     /// Takes the free step that loses least towards a node some way ahead, if it loses little. One
     /// who has been held up accepts more. The right is preferred, so that two who meet keep right.
-    pub(super) fn veer<'a>(&mut self, walk: &Walk<'a>, index: u32, at: &Cursor<'a>) -> bool {
+    pub(super) fn veer<'a>(
+        &mut self,
+        walk: &Walk<'a>,
+        index: u32,
+        at: &Cursor<'a>,
+        obstacle: Obstacle,
+    ) -> bool {
         let (member, lattice) = (self.member(index), walk.lattice());
+        // Round someone who stands still, steps that each lose little can go in circles.
+        let stands = || match obstacle {
+            Obstacle::Agent(other) | Obstacle::Beside(other) => {
+                self.member(other).standing.moved + PATIENCE < self.tick
+            }
+            Obstacle::Fixed(_) => true,
+        };
+        if self.tick - member.standing.headway > 2 * PATIENCE && stands() {
+            return false;
+        }
         let Some(aim) = member.path.iter().take(AIM).last().filter(|_| member.path.len() > 1)
         else {
             return false;

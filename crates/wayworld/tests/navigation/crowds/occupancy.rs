@@ -25,9 +25,9 @@ fn both_strategies_agree_with_a_list_while_regions_come_and_go() {
                             occupancy.clear_entities();
                             list.retain(|who, _| matches!(who, Occupant::Static(_)));
                         }
-                        (1..10, _) => drop((occupancy.remove(who).unwrap(), list.remove(&who))),
+                        (1..10, _) => _ = (occupancy.remove(who).unwrap(), list.remove(&who)),
                         (_, place) => {
-                            drop((occupancy.set(who, place).unwrap(), list.insert(who, place)))
+                            _ = (occupancy.set(who, place).unwrap(), list.insert(who, place))
                         }
                     }
                 }
