@@ -89,17 +89,20 @@ impl Traveller {
 
     /// The first floor near a corner that may have a way to and from the land beyond.
     fn mainland_near(&mut self, corner: Column, inward: i32) -> Outcome<Place> {
-        self.hold(&self.world.regions_of_column(corner).collect::<Vec<_>>())?;
-        let square = |from: i32| (0..400).map(move |at| [from + at % 20 * 6, from + at / 20 * 6]);
+        let ends = [[0, 0], [0, 500], [500, 0], [500, 500]];
+        let columns = ends.map(|[x, z]| Column::new(corner.x + inward * x, corner.z + inward * z));
+        let regions = columns.into_iter().flat_map(|column| self.world.regions_of_column(column));
+        self.hold(&regions.collect::<Vec<_>>())?;
+        let square = |from: i32| (0..400).map(move |at| [from + at % 20 * 12, from + at / 20 * 12]);
         let floor = |[x, z]: [i32; 2]| {
             let column = [corner.x + inward * x, corner.z + inward * z];
             self.world.top_floor(Walker::default(), column).ok()?
         };
         let mut joined = |a: Place, b: Place| {
-            self.world.reach(&Request::new(a, b), &mut self.scratch.0) != Ok(Reach::Unreachable)
+            self.world.reach(&Request::new(a, b), &mut self.scratch.0) == Ok(Reach::Reachable)
         };
         let found = square(0).filter_map(floor).find(|&near| {
-            square(200).filter_map(floor).any(|far| joined(near, far) && joined(far, near))
+            square(260).filter_map(floor).any(|far| joined(near, far) && joined(far, near))
         });
         Ok(found.ok_or("no land near a corner")?)
     }
