@@ -15,8 +15,12 @@ pub(crate) struct Output {
 
 impl Output {
     pub(crate) fn create(path: &Path) -> io::Result<Self> {
-        if std::fs::metadata(path).is_ok_and(|found| !found.is_file()) {
-            return Ok(Self { writer: BufWriter::new(File::create(path)?), moves: None });
+        // `/dev/stdout` may lead to a regular file, which the shell has open.
+        let is_stream =
+            ["/dev/stdout", "/dev/stderr", "/dev/fd"].iter().any(|name| path.starts_with(name));
+        if is_stream || std::fs::metadata(path).is_ok_and(|found| !found.is_file()) {
+            let file = File::options().append(true).open(path)?;
+            return Ok(Self { writer: BufWriter::new(file), moves: None });
         }
         // Through a link, it is the file linked to that is replaced.
         let path = path.canonicalize().unwrap_or_else(|_| path.into());

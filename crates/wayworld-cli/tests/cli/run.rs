@@ -153,3 +153,15 @@ fn a_bad_scenario_is_refused_by_its_line() {
         assert!(!desk.path("bad.jsonl").exists());
     }
 }
+
+#[cfg(unix)]
+#[test]
+fn a_trace_to_standard_output_joins_the_file_that_it_is_sent_to() {
+    let desk = Desk::new();
+    desk.write("gate.toml", GATE);
+    let file = std::fs::File::options().create(true).append(true).open(desk.path("out.jsonl"));
+    let mut command = desk.command("run gate.toml --ticks 1 --trace /dev/stdout --json");
+    assert!(command.stdout(file.unwrap()).status().unwrap().success());
+    let lines = trace(&desk, "out.jsonl");
+    assert_eq!((lines.len(), &lines[1]["tick"], &lines[2]["ticks"]), (3, &json!(1), &json!(1)));
+}
