@@ -18,7 +18,7 @@ use clap::{Parser, Subcommand, value_parser};
 use wayworld::{Error, ErrorKind, Result};
 
 use self::commands::{
-    bake, check, demo, info, pick, replay, route, run, scatter, scen, slots, visible,
+    bake, check, demo, info, pick, replay, route, run, scatter, scen, slots, view, visible,
 };
 use self::console::{Console, Report};
 
@@ -59,6 +59,7 @@ enum Command {
     Pick(pick::Pick),
     Scatter(scatter::Scatter),
     Slots(slots::Slots),
+    View(view::View),
 }
 
 fn main() -> ExitCode {
@@ -90,6 +91,7 @@ fn run(arguments: &Arguments, console: Console) -> Result<Report> {
         Command::Pick(command) => command.run(console),
         Command::Scatter(command) => command.run(console),
         Command::Slots(command) => command.run(console),
+        Command::View(command) => command.run(console),
     })
 }
 

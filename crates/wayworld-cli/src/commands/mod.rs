@@ -11,4 +11,5 @@ pub(crate) mod run;
 pub(crate) mod scatter;
 pub(crate) mod scen;
 pub(crate) mod slots;
+pub(crate) mod view;
 pub(crate) mod visible;

@@ -10,6 +10,7 @@ mod cast;
 mod event;
 mod land;
 mod net;
+mod phases;
 mod queries;
 mod save;
 mod sight;
@@ -20,6 +21,7 @@ use std::fmt;
 pub use builder::{Role, WorldBuilder};
 pub use event::Event;
 pub use net::{Delta, Feed, Proposal, RemoteAgent};
+pub use phases::Phase;
 pub use save::{Recording, Replay, Replayed, Save};
 pub use watchers::{Watch, WatcherId};
 
@@ -61,14 +63,24 @@ impl World {
 
     /// In a replay, `logged` stands in for all that would come from outside.
     fn tick_with(&mut self, logged: Option<&Inputs>) {
+        self.run_phases(logged, &mut |_| {});
+    }
+
+    fn run_phases(&mut self, logged: Option<&Inputs>, ended: &mut dyn FnMut(Phase)) {
         self.tick += 1;
         self.obey_commands(logged);
+        ended(Phase::Commands);
         self.commit(logged);
+        ended(Phase::Land);
         self.search_and_look(logged);
+        ended(Phase::SearchAndSight);
         self.move_agents(logged.is_none());
+        ended(Phase::Movement);
         self.act();
+        ended(Phase::Characters);
         self.publish();
         self.end_tick();
+        ended(Phase::Bridge);
     }
 
     /// Bakes edits, installs and frees regions, and repairs the tables.

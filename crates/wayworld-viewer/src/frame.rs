@@ -1,0 +1,67 @@
+//! What the page is sent: the length of a JSON object, that object, and arrays that it points into.
+
+use std::hash::{DefaultHasher, Hash, Hasher};
+
+use serde_json::{Map, Value, json};
+
+#[derive(Default)]
+pub(crate) struct Frame {
+    fields: Map<String, Value>,
+    arrays: Vec<u8>,
+}
+
+impl Frame {
+    pub(crate) fn set(&mut self, key: &str, value: impl Into<Value>) {
+        self.fields.insert(key.into(), value.into());
+    }
+
+    /// Adds to the list under a key.
+    pub(crate) fn push(&mut self, key: &str, value: impl Into<Value>) {
+        if let Value::Array(list) = self.fields.entry(key).or_insert_with(|| json!([])) {
+            list.push(value.into());
+        }
+    }
+
+    /// Stores an array, and gives `[offset, length]` for the JSON.
+    pub(crate) fn array(&mut self, bytes: &[u8]) -> Value {
+        let offset = self.arrays.len();
+        self.arrays.extend(bytes);
+        self.arrays.resize(self.arrays.len().next_multiple_of(4), 0);
+        json!([offset, bytes.len()])
+    }
+
+    pub(crate) fn set_array(&mut self, key: &str, bytes: &[u8]) {
+        let array = self.array(bytes);
+        self.set(key, array);
+    }
+
+    pub(crate) fn into_bytes(self) -> Vec<u8> {
+        let mut text = Value::Object(self.fields).to_string().into_bytes();
+        text.resize(text.len().next_multiple_of(4), b' ');
+        [&(text.len() as u32).to_le_bytes(), &text[..], &self.arrays].concat()
+    }
+}
+
+/// Rows of 32-bit floats, as bytes.
+#[derive(Default)]
+pub(crate) struct Floats(pub(crate) Vec<u8>);
+
+impl Floats {
+    pub(crate) fn add<const N: usize>(&mut self, numbers: [f64; N]) -> &mut Self {
+        numbers.iter().for_each(|&v| self.0.extend_from_slice(&(v as f32).to_le_bytes()));
+        self
+    }
+}
+
+/// Remembers what the page has, so that it is not sent again.
+#[derive(Default)]
+pub(crate) struct Sent(Option<u64>);
+
+impl Sent {
+    /// Notes the content, and says whether it differs from the last.
+    pub(crate) fn is_new(&mut self, content: impl Hash) -> bool {
+        let mut hasher = DefaultHasher::new();
+        content.hash(&mut hasher);
+        self.0.replace(hasher.finish()) != Some(hasher.finish())
+    }
+}

@@ -1,0 +1,94 @@
+//! The page's coordinates: voxels, from an origin near the start so that 32-bit floats are enough.
+
+use wayworld::search::Walker;
+use wayworld::space::{Grid, Lattice, Place};
+use wayworld::terrain::{Area, Extent, VoxelChunkKey};
+use wayworld::{Error, ErrorKind, Result, World};
+
+use crate::request::Point;
+
+/// The origin is a multiple of this many voxels, so it is 0 in all but huge worlds.
+const ORIGIN_STEP: i32 = 16_384;
+/// How far a click may be from a floor, in cells.
+const SNAP_CELLS: f64 = 4.0;
+
+#[derive(Clone, Copy)]
+pub(crate) struct Space {
+    pub(crate) grid: Grid,
+    /// In voxels.
+    pub(crate) origin: [i32; 3],
+    /// The voxel column that cameras start at.
+    pub(crate) start: [i32; 2],
+    pub(crate) voxel_size: f64,
+    /// The world units that a voxel spans along each axis. A tile is a voxel wide whatever the
+    /// lattice, so this is not always the voxel's size.
+    pub(crate) scale: [f64; 3],
+    /// Centres the rows of a hex tile map, which are shifted in turn, on their square voxels.
+    shift: f64,
+}
+
+impl Space {
+    pub(crate) fn new(world: &World, start: Option<[i32; 2]>) -> Self {
+        let (grid, info) = (world.view().grid(), world.terrain().info());
+        let (voxel_size, cell) = (info.voxel_size(), grid.cell());
+        let scale = match info.is_tiled() {
+            true => [cell, voxel_size, cell * grid.lattice().row_spacing()],
+            false => [voxel_size; 3],
+        };
+        let shift = if info.is_tiled() && grid.lattice() == Lattice::Hex { 0.25 } else { 0.0 };
+        let space = Self { grid, origin: [0; 3], start: [0; 2], voxel_size, scale, shift };
+        let hero = world.characters().controlled().and_then(|hero| world.body(hero));
+        let hero = hero.and_then(|body| world.crowd().agent(body).ok());
+        let hero = hero.map(|hero| space.voxel(space.node(hero.place()))).map(|[x, _, z]| [x, z]);
+        let start = start.or(hero).unwrap_or_else(|| middle(world));
+        let [x, z] = start.map(|v| v / ORIGIN_STEP * ORIGIN_STEP);
+        Self { origin: [x, 0, z], start, ..space }
+    }
+
+    /// From world units.
+    pub(crate) fn local(&self, position: [f64; 3]) -> Point {
+        let [x, y, z] = [0, 1, 2].map(|i| position[i] / self.scale[i] - f64::from(self.origin[i]));
+        [x - self.shift, y, z]
+    }
+
+    /// To world units.
+    pub(crate) fn position(&self, [x, y, z]: Point) -> [f64; 3] {
+        let point = [x + self.shift, y, z];
+        [0, 1, 2].map(|i| (point[i] + f64::from(self.origin[i])) * self.scale[i])
+    }
+
+    /// To the units of cameras, which look at voxels.
+    pub(crate) fn for_camera(&self, point: Point) -> [f64; 3] {
+        [0, 1, 2].map(|i| (point[i] + f64::from(self.origin[i])) * self.voxel_size)
+    }
+
+    pub(crate) fn node(&self, place: Place) -> Point {
+        self.local(self.grid.position(place))
+    }
+
+    pub(crate) fn voxel(&self, point: Point) -> [i32; 3] {
+        [0, 1, 2].map(|i| (point[i].floor() as i32).saturating_add(self.origin[i]))
+    }
+
+    /// The least corner of a chunk.
+    pub(crate) fn corner(&self, key: VoxelChunkKey) -> [i64; 3] {
+        [0, 1, 2].map(|i| i64::from(key.origin()[i]) - i64::from(self.origin[i]))
+    }
+
+    pub(crate) fn place(&self, point: Point) -> Result<Place> {
+        self.grid.place_at(self.position(point))
+    }
+
+    /// The node that a click means.
+    pub(crate) fn floor(&self, world: &World, point: Point) -> Result<Place> {
+        let range = SNAP_CELLS * self.grid.cell().max(self.voxel_size.min(8.0 * self.grid.cell()));
+        let floor = world.view().snap_within(Walker::default(), self.position(point), range)?;
+        floor.ok_or_else(|| Error::new(ErrorKind::Invalid, "there is no floor to stand on there"))
+    }
+}
+
+fn middle(world: &World) -> [i32; 2] {
+    let Extent::Areas(areas) = world.terrain().extent() else { return [0; 2] };
+    let whole = areas.into_iter().reduce(Area::union);
+    whole.map_or([0; 2], |area| [0, 1].map(|i| area.min[i].midpoint(area.max[i])))
+}

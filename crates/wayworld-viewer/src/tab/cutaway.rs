@@ -1,0 +1,124 @@
+//! The level with all above a height taken off. It is streamed by itself, so that the caves and
+//! rooms that the cut opens are loaded, and the rock that it passes through has a top.
+
+use std::collections::BTreeSet;
+use std::time::Instant;
+
+use wayworld::terrain::{
+    Extent, MaterialId, Patch, PatchKey, Span, Terrain, TerrainInfo, VoxelChunkKey,
+};
+use wayworld::visibility::{Camera, Event, Observer, Order, Reply, Streamer, StreamerSettings};
+use wayworld::{Result, World};
+
+/// Requests that are answered between two looks at the clock.
+const BATCH: u32 = 32;
+/// For a tab that is behind. Past this, its cut may miss an edit until it is moved.
+const MAX_SUSPECTS: usize = 1 << 14;
+
+pub(super) struct Cutaway {
+    height: i32,
+    streamer: Streamer,
+    observer: Observer,
+    /// Chunks that may have been edited.
+    suspects: BTreeSet<VoxelChunkKey>,
+}
+
+/// A level below a height in voxels.
+struct Below<'a>(&'a dyn Terrain, i32);
+
+impl Cutaway {
+    pub(super) fn new(world: &World, height: i32, camera: &Camera) -> Result<Self> {
+        let settings =
+            StreamerSettings::default().with_chunks_in_flight(BATCH).with_tiles_in_flight(BATCH);
+        let mut streamer = Streamer::new(world.terrain().info(), &settings)?;
+        let observer = streamer.add_observer(camera)?;
+        Ok(Self { height, streamer, observer, suspects: BTreeSet::new() })
+    }
+
+    pub(super) fn height(&self) -> i32 {
+        self.height
+    }
+
+    pub(super) fn sight(&self) -> Result<(&Streamer, &[VoxelChunkKey])> {
+        Ok((&self.streamer, self.streamer.visible(self.observer)?))
+    }
+
+    pub(super) fn suspect(&mut self, key: VoxelChunkKey) {
+        if key.origin()[1] < self.height && self.suspects.len() < MAX_SUSPECTS {
+            self.suspects.insert(key);
+        }
+    }
+
+    /// Loads until the deadline, and names each chunk whose mesh is out of date.
+    pub(super) fn update(
+        &mut self,
+        world: &World,
+        camera: &Camera,
+        deadline: Instant,
+        mut changed: impl FnMut(VoxelChunkKey),
+    ) -> Result<()> {
+        let level = Below(world.terrain(), self.height);
+        self.streamer.set_camera(self.observer, camera)?;
+        while let Some(key) = self.suspects.pop_first() {
+            if self.differs(world, key) {
+                self.streamer.edit(key.origin(), key.origin().map(|v| v + 15), &level)?;
+            }
+            if Instant::now() > deadline {
+                break;
+            }
+        }
+        loop {
+            self.streamer.update();
+            let replies = Vec::from_iter(self.streamer.orders().filter_map(|order| match order {
+                Order::Fetch(request) => Some(Reply::read(request, &level)),
+                _ => None,
+            }));
+            let is_done = replies.is_empty() || Instant::now() > deadline;
+            replies.into_iter().for_each(|reply| self.streamer.receive(reply));
+            if is_done {
+                break;
+            }
+        }
+        for event in self.streamer.events() {
+            use Event::{BorderChanged, Changed, Loaded, Unloaded};
+            if let Loaded(key) | Changed(key) | BorderChanged(key) | Unloaded(key) = event {
+                changed(key);
+            }
+        }
+        Ok(())
+    }
+
+    /// Whether the world's chunk has other voxels under the cut than ours.
+    fn differs(&self, world: &World, key: VoxelChunkKey) -> bool {
+        let [theirs, ours] = [world.chunks(), &self.streamer].map(|sight| sight.map().get(key));
+        let Some(theirs) = theirs.and_then(|chunk| chunk.voxels()) else { return false };
+        let ours = ours.and_then(|chunk| chunk.voxels());
+        let layers = self.height.saturating_sub(key.origin()[1]).clamp(0, 16);
+        (0..layers * 256)
+            .map(|at| [at & 15, at >> 8, at >> 4 & 15])
+            .any(|voxel| theirs.get(voxel) != ours.map_or(MaterialId::AIR, |ours| ours.get(voxel)))
+    }
+}
+
+impl Terrain for Below<'_> {
+    fn info(&self) -> &TerrainInfo {
+        self.0.info()
+    }
+
+    fn extent(&self) -> Extent {
+        self.0.extent()
+    }
+
+    fn read(&self, key: PatchKey, patch: &mut Patch) -> Result<()> {
+        let (mut whole, steps) = (Patch::default(), self.info().steps_per_voxel());
+        self.0.read(key, &mut whole)?;
+        let top = self.1.saturating_mul(steps.into());
+        for [x, z] in key.columns() {
+            for span in whole.column(x, z) {
+                patch.push(Span::new(span.bottom(), span.top().min(top), span.material()));
+            }
+            patch.end_column();
+        }
+        Ok(())
+    }
+}

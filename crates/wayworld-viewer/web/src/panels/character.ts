@@ -1,0 +1,57 @@
+import { Bar, box, button, input, setText } from "../dom";
+import { ACTIONS, type Send } from "../protocol";
+import type { Slots } from "../slots";
+
+const OWNERS = ["run by the AI", "run by you", "run by a script"];
+const SEVERITIES = ["Low", "Medium", "High", "Critical"];
+const ALERTS = [
+  "idle",
+  "low health",
+  "critical health",
+  "long fight",
+  "boss fight",
+  "out of stamina or mana",
+];
+const REASONS = [
+  "Ready",
+  "Cooling down",
+  "Too little stamina",
+  "Too little mana",
+  "Can't attack now",
+];
+
+/** The controlled character. It shows only what the bridge's slots say, and acts only by commands. */
+export class CharacterPanel {
+  private readonly bars = [
+    ["Health", "#4fc48a", "player_health_current", "player_health_max"],
+    ["Stamina", "#f0cf4a", "stamina_current", "stamina_max"],
+    ["Mana", "#5cb3ff", "mana_current", "mana_max"],
+    ["Cooldown", "#c79bff", "cooldown_ticks_remaining", "cooldown_ticks_total"],
+    ["Target", "#e5685c", "enemy_health_current", "enemy_health_max"],
+  ].map(([label, color, value, max]) => ({ bar: new Bar(box("bars"), label, color), value, max }));
+
+  constructor(send: Send) {
+    button("attack").onclick = () => send({ type: "command", command: { action: ACTIONS.attack } });
+    input("automation").onclick = (event) => {
+      // The switch moves when the slot does.
+      event.preventDefault();
+      send({ type: "command", command: { action: ACTIONS.automation } });
+    };
+  }
+
+  show(slots: Slots) {
+    const slot = (name: string) => slots.get(`character.control.${name}`);
+    box("character").hidden = !slot("visible");
+    for (const { bar, value, max } of this.bars) bar.set(slot(value), slot(max));
+    setText(box("owner"), OWNERS[slot("controller_owner")]);
+    setText(box("readiness"), REASONS[slot("block_reason_code")]);
+    input("automation").checked = !!slot("automation_enabled");
+    button("attack").disabled = !slot("can_manual_attack");
+
+    const alerts = ALERTS.filter((_, bit) => (slot("escalation_flags") >> bit) & 1);
+    const [banner, severity] = [box("banner"), slot("escalation_severity")];
+    banner.hidden = alerts.length === 0;
+    banner.dataset.severity = String(severity);
+    setText(banner, `${SEVERITIES[severity]} alert: ${alerts.join(", ")}`);
+  }
+}

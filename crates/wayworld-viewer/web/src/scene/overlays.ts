@@ -1,0 +1,184 @@
+import {
+  BoxGeometry,
+  BufferGeometry,
+  CircleGeometry,
+  Color,
+  Group,
+  Matrix4,
+  MeshBasicMaterial,
+  PlaneGeometry,
+  Vector3,
+} from "three";
+import { isPressed } from "../dom";
+import type { Frame, Hello, Request } from "../protocol";
+import { Batch } from "./batch";
+import { inWorld } from "./materials";
+
+export const OVERLAYS = ["lattice", "islands", "portals", "flow", "occupancy"] as const;
+
+const colors = (...hexes: number[]) => hexes.map((hex) => new Color(hex));
+const [OPEN, LONG, CLOSED, PORTAL] = colors(0xffffff, 0x27496b, 0xff2a1e, 0xff2fb0);
+const ISLANDS = colors(
+  0x35a7ff,
+  0xff7a2f,
+  0xc653ff,
+  0xffe234,
+  0xff4f8b,
+  0x2fe6c4,
+  0x6b5bff,
+  0xffffff,
+);
+const OCCUPANTS = colors(0xff8a1e, 0xc653ff);
+
+/** Paint on the ground, which is pulled towards the camera so that it doesn't flicker. */
+const paint = (opacity: number) =>
+  inWorld(
+    new MeshBasicMaterial({
+      transparent: true,
+      opacity,
+      depthWrite: false,
+      polygonOffset: true,
+      polygonOffsetFactor: -2,
+      polygonOffsetUnits: -2,
+    }),
+    0.02,
+  );
+const flat = (shape: BufferGeometry) => shape.rotateX(-Math.PI / 2);
+
+export function wantedOverlays(): Request {
+  const [lattice, islands, portals, flow, occupancy] = OVERLAYS.map(isPressed);
+  return { type: "overlays", nodes: lattice || islands, portals, flow, occupancy };
+}
+
+/** What searches see, drawn on the land. Flat marks point along +X until they are turned. */
+export class Overlays extends Group {
+  private readonly batches: Record<(typeof OVERLAYS)[number], Batch>;
+  private readonly directions: number;
+  private readonly placing = new Matrix4();
+  private readonly stretch = new Vector3();
+
+  constructor(private readonly hello: Hello) {
+    super();
+    const isHex = hello.lattice === "hex";
+    const cell = () =>
+      flat(isHex ? new CircleGeometry(0.53, 6, Math.PI / 6) : new PlaneGeometry(0.92, 0.92));
+    const corners = [
+      [0.48, 0],
+      [-0.36, -0.26],
+      [-0.2, 0],
+      [0.48, 0],
+      [-0.2, 0],
+      [-0.36, 0.26],
+    ];
+    const arrow = new BufferGeometry().setFromPoints(corners.map(([x, z]) => new Vector3(x, 0, z)));
+    this.directions = isHex ? 12 : 8;
+    this.batches = {
+      islands: new Batch(cell(), paint(0.62)),
+      occupancy: new Batch(cell().scale(1.1, 1, 1.1), paint(0.95)),
+      lattice: new Batch(flat(new PlaneGeometry().translate(0.5, 0, 0)), paint(0.8)),
+      flow: new Batch(arrow, paint(1)),
+      portals: new Batch(
+        new BoxGeometry().translate(0.5, 0.5, 0),
+        inWorld(new MeshBasicMaterial(), 2),
+      ),
+    };
+    Object.values(this.batches).forEach((layer, order) =>
+      this.add(Object.assign(layer, { renderOrder: order + 1 })),
+    );
+    this.refresh();
+  }
+
+  refresh() {
+    for (const name of OVERLAYS) this.batches[name].visible = isPressed(name);
+  }
+
+  release() {
+    this.removeFromParent();
+    for (const layer of Object.values(this.batches)) layer.release();
+  }
+
+  apply(frame: Frame) {
+    const { nodes, portals, flow, occupancy } = frame.fields;
+    if (nodes && isPressed("lattice")) this.drawLattice(frame.floats(nodes));
+    if (nodes && isPressed("islands")) this.drawIslands(frame.floats(nodes));
+    if (portals) this.drawPortals(frame.floats(portals));
+    if (flow) this.drawFlow(frame.floats(flow));
+    if (occupancy) this.drawOccupancy(frame.floats(occupancy));
+  }
+
+  /** A mark at a row's position, turned from +X towards +Z and stretched by a number of cells. */
+  private mark(rows: Float32Array, at: number, angle = 0, length = 1, width = 1, height = 1) {
+    const [cell] = this.hello.cell;
+    this.stretch.set(length * cell, height, width * cell);
+    return this.placing
+      .makeRotationY(-angle)
+      .scale(this.stretch)
+      .setPosition(rows[at], rows[at + 1] + 0.03, rows[at + 2]);
+  }
+
+  /** Each node draws its half of a short step, so a one-way step is half a line. Long ones are stubs. */
+  private drawLattice(rows: Float32Array) {
+    const { lattice } = this.batches;
+    lattice.begin((rows.length / 6) * this.directions);
+    for (let at = 0; at < rows.length; at += 6) {
+      for (let way = 0; way < this.directions; way++) {
+        if (!((rows[at + 3] >> way) & 1)) continue;
+        const [isLong, isOpen] = [way & 1, (rows[at + 4] >> way) & 1];
+        const mark = this.mark(
+          rows,
+          at,
+          (2 * Math.PI * way) / this.directions,
+          isLong ? 0.26 : 0.5,
+          isOpen ? 0.07 : 0.13,
+        );
+        lattice.put(mark, isOpen ? (isLong ? LONG : OPEN) : CLOSED);
+      }
+    }
+  }
+
+  /** Colours go by size, since a tick may renumber islands. */
+  private drawIslands(rows: Float32Array) {
+    const sizes = new Map<number, number>();
+    for (let at = 5; at < rows.length; at += 6) sizes.set(rows[at], (sizes.get(rows[at]) ?? 0) + 1);
+    const ranked = [...sizes].sort((a, b) => b[1] - a[1]);
+    const palette = new Map(
+      ranked.map(([island], rank) => [
+        island,
+        ISLANDS[rank && 1 + ((rank - 1) % (ISLANDS.length - 1))],
+      ]),
+    );
+    this.batches.islands.begin(rows.length / 6);
+    for (let at = 0; at < rows.length; at += 6) {
+      if (rows[at + 5] >= 0)
+        this.batches.islands.put(this.mark(rows, at), palette.get(rows[at + 5]));
+    }
+  }
+
+  private drawPortals(rows: Float32Array) {
+    this.batches.portals.begin(rows.length / 3);
+    for (let at = 0; at < rows.length; at += 6) {
+      const [dx, dz] = [rows[at + 3] - rows[at], rows[at + 5] - rows[at + 2]];
+      const [angle, length] = [Math.atan2(dz, dx), Math.hypot(dx, dz) / this.hello.cell[0]];
+      this.batches.portals.put(this.mark(rows, at, angle, -0.3, -0.3, 1.4), PORTAL);
+      this.batches.portals.put(this.mark(rows, at, angle, length, 0.3, 0.2), OPEN);
+    }
+  }
+
+  private drawFlow(rows: Float32Array) {
+    const color = new Color();
+    this.batches.flow.begin(rows.length / 7);
+    for (let at = 0; at < rows.length; at += 7) {
+      const angle = Math.atan2(rows[at + 5] - rows[at + 2], rows[at + 3] - rows[at]);
+      this.batches.flow.put(
+        this.mark(rows, at, angle),
+        color.setHSL(1.08 - 0.5 * Math.tanh(rows[at + 6] / 55), 1, 0.42),
+      );
+    }
+  }
+
+  private drawOccupancy(rows: Float32Array) {
+    this.batches.occupancy.begin(rows.length / 4);
+    for (let at = 0; at < rows.length; at += 4)
+      this.batches.occupancy.put(this.mark(rows, at), OCCUPANTS[rows[at + 3]]);
+  }
+}
