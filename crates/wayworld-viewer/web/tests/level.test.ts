@@ -91,7 +91,7 @@ test("agents are added and sent, and each overlay and the frozen camera draw", a
   await viewer.open(`?plain&reach=4#44,${SURFACE},38,0,80,30`);
   const isGrass = (r: number, g: number, b: number) => g > r + 15 && g > b + 30;
   const marked = (point: Point) => viewer.countPixels(point, 120, (r, g, b) => !isGrass(r, g, b));
-  expect(await marked(LAWN)).toBe(0);
+  await expect.poll(() => marked(LAWN)).toBe(0);
   for (const overlay of ["Lattice", "Islands", "Flow field"]) {
     await viewer.press(overlay);
     await expect.poll(() => marked(LAWN), overlay).toBeGreaterThan(1000);

@@ -18,7 +18,7 @@ export class Stage {
   readonly scene = new Scene();
   readonly camera = new PerspectiveCamera(45, 1, 0.5, 4000);
   private readonly renderer: WebGLRenderer;
-  private readonly sun = new DirectionalLight(0xfff0d8, 2.35);
+  private readonly sun = new DirectionalLight(0xfff0d8, 2.45);
   private drawing: { fence: WebGLSync | null; since: number } | null = null;
   private restUntil = 0;
 
@@ -31,7 +31,7 @@ export class Stage {
     this.sun.shadow.mapSize.setScalar(SHADOW_TEXELS);
     this.sun.shadow.radius = 1.5;
     this.scene.background = HAZE;
-    this.scene.add(this.sun, this.sun.target, new HemisphereLight(0xcfe2ff, 0x8d8a70, 1.55));
+    this.scene.add(this.sun, this.sun.target, new HemisphereLight(0xcfe2ff, 0xb0a888, 1.75));
     canvas.addEventListener("webglcontextrestored", () => (this.drawing = null));
     addEventListener("resize", () => this.resize());
     this.resize();
