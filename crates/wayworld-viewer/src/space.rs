@@ -1,7 +1,8 @@
 //! The page's coordinates: voxels, from an origin near the start so that 32-bit floats are enough.
 
+use wayworld::graph::Volume;
 use wayworld::search::Walker;
-use wayworld::space::{Grid, Lattice, Place};
+use wayworld::space::{Grid, Lattice, Place, REGION_LAYERS};
 use wayworld::terrain::{Area, Extent, VoxelChunkKey};
 use wayworld::{Error, ErrorKind, Result, World};
 
@@ -63,7 +64,14 @@ impl Space {
     }
 
     pub(crate) fn node(&self, place: Place) -> Point {
-        self.local(self.grid.position(place))
+        self.feet(self.grid.position(place))
+    }
+
+    /// From a point on a floor. A smooth level is drawn in whole voxels, so it is lifted onto them.
+    pub(crate) fn feet(&self, position: [f64; 3]) -> Point {
+        let [x, y, z] = self.local(position);
+        let is_smooth = self.grid.height_step() < self.voxel_size;
+        [x, if is_smooth { (y - 1e-6).ceil() } else { y }, z]
     }
 
     pub(crate) fn voxel(&self, point: Point) -> [i32; 3] {
@@ -85,6 +93,15 @@ impl Space {
         let floor = world.view().snap_within(Walker::default(), self.position(point), range)?;
         floor.ok_or_else(|| Error::new(ErrorKind::Invalid, "there is no floor to stand on there"))
     }
+}
+
+/// The places within `reach` columns of one, and a region's height above and below it.
+pub(crate) fn around(grid: &Grid, Place { x, y, z }: Place, reach: i32) -> Volume {
+    let height = grid.chunk_height() * REGION_LAYERS;
+    Volume::new(
+        [x - reach, y.saturating_sub(height), z - reach],
+        [x + reach, y.saturating_add(height), z + reach],
+    )
 }
 
 fn middle(world: &World) -> [i32; 2] {

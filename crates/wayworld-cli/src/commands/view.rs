@@ -165,12 +165,10 @@ fn open_ground(world: &mut World) -> Result<Vec<Place>> {
         world.load([RegionKey::new(x, y, z)])?;
         let height = world.view().grid().chunk_height() * REGION_LAYERS;
         let (mut nodes, mut islands) = (Vec::new(), BTreeMap::<u32, Vec<Place>>::new());
-        for floor in (y * height..(y + 1) * height).step_by(REGION_SIDE as usize) {
-            let min = [x * REGION_SIDE, floor, z * REGION_SIDE];
-            let slab = Volume::new(min, min.map(|v| v + REGION_SIDE - 1));
-            world.view().inspect_nodes(Walker::default(), slab, &mut nodes)?;
-            nodes.iter().for_each(|node| islands.entry(node.island).or_default().push(node.place));
-        }
+        let min = [x * REGION_SIDE, y * height, z * REGION_SIDE];
+        let max = [min[0] + REGION_SIDE - 1, min[1] + height - 1, min[2] + REGION_SIDE - 1];
+        world.view().inspect_nodes(Walker::default(), Volume::new(min, max), &mut nodes)?;
+        nodes.iter().for_each(|node| islands.entry(node.island).or_default().push(node.place));
         if let Some(largest) = islands.into_values().max_by_key(Vec::len) {
             return Ok(from_the_middle(largest));
         }

@@ -25,7 +25,7 @@ const MAX_MESSAGE_BYTES: usize = 4096;
 const POLICY: &str = "default-src 'self'; img-src 'self' data:; base-uri 'none'; \
                       form-action 'none'; frame-ancestors 'none'";
 
-macro_rules! file {
+macro_rules! built {
     ($name:literal, $kind:literal) => {
         get(async || {
             let text = include_str!(concat!(env!("OUT_DIR"), "/web/dist/", $name));
@@ -92,9 +92,9 @@ impl Drop for Server {
 
 fn routes(site: Arc<Site>) -> Router {
     Router::new()
-        .route("/", file!("index.html", "text/html"))
-        .route("/viewer.js", file!("viewer.js", "text/javascript"))
-        .route("/viewer.css", file!("viewer.css", "text/css"))
+        .route("/", built!("index.html", "text/html"))
+        .route("/viewer.js", built!("viewer.js", "text/javascript"))
+        .route("/viewer.css", built!("viewer.css", "text/css"))
         .route("/socket", get(upgrade))
         .layer(middleware::from_fn_with_state(Arc::clone(&site), check_host))
         .with_state(site)

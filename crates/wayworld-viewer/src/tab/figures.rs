@@ -52,7 +52,7 @@ pub(super) fn write_agents(world: &World, space: &Space, look: &Look, frame: &mu
     let mut rows = Floats::default();
     for agent in world.crowd().agents() {
         let (pose, is_hero) = (agent.pose(1.0), Some(agent.id()) == hero);
-        let point = space.local(pose.position);
+        let point = space.feet(pose.position);
         let state = match agent.status() {
             _ if is_hero => 4.0,
             Status::Walking => 1.0,

@@ -1,7 +1,6 @@
 //! What searches see of the land around the camera's focus.
 
 use wayworld::crowd::Occupant;
-use wayworld::graph::Volume;
 use wayworld::search::{FlowField, Goal, InspectedNode, Search, Walker};
 use wayworld::space::Place;
 use wayworld::{Result, World};
@@ -9,13 +8,11 @@ use wayworld::{Result, World};
 use crate::frame::{Floats, Frame, Sent};
 use crate::pace::Pace;
 use crate::request::{Look, Overlays};
-use crate::space::Space;
+use crate::space::{Space, around};
 
 /// In cells from the focus.
 const REACH: i32 = 56;
 const OCCUPANCY_REACH: f64 = 96.0;
-/// In height steps.
-const HEIGHT_REACH: i32 = 255;
 /// The cost in cells that a flow field spreads past the focus, and at most.
 const FLOW_MARGIN: f64 = 130.0;
 const MAX_FLOW: f64 = 400.0;
@@ -64,10 +61,7 @@ impl Layers {
         goal: Option<Place>,
         frame: &mut Frame,
     ) -> Result<()> {
-        let around = Volume::new(
-            [focus.x - REACH, focus.y - HEIGHT_REACH, focus.z - REACH],
-            [focus.x + REACH, focus.y + HEIGHT_REACH, focus.z + REACH],
-        );
+        let around = around(&space.grid, focus, REACH);
         let (view, lattice) = (world.view(), space.grid.lattice());
         let distance = |place: Place| lattice.distance(place.column(), focus.column());
         if self.wanted.nodes || self.wanted.flow {

@@ -1,10 +1,11 @@
 //! Adds and sends agents, digs and builds.
 
 use wayworld::crowd::Agent;
-use wayworld::graph::Volume;
 use wayworld::search::{InspectedNode, Walker};
 use wayworld::space::{Column, Place};
 use wayworld::{Edit, Error, ErrorKind, Result, World};
+
+use crate::space::around;
 
 /// Agents that one click adds or sends, and that clicks may bring a world to.
 const MAX_A_CLICK: usize = 2000;
@@ -35,10 +36,7 @@ pub(super) fn add(world: &mut World, at: Place, count: u16) -> Result<()> {
         ));
     }
     let (reach, mut nodes) = (count.isqrt() as i32 + 8, Vec::new());
-    let around = Volume::new(
-        [at.x - reach, at.y - 255, at.z - reach],
-        [at.x + reach, at.y + 255, at.z + reach],
-    );
+    let around = around(&world.view().grid(), at, reach);
     world.view().inspect_nodes(Walker::default(), around, &mut nodes)?;
     let island = nodes.iter().find(|node| node.place == at).map(|node| node.island);
     let is_free = |node: &InspectedNode| world.view().occupant_count(node.place) == 0;

@@ -118,6 +118,18 @@ test("agents are added and sent, and each overlay and the frozen camera draw", a
   expect(await viewer.figure("Chunks in view")).toBeLessThanOrEqual(held);
 });
 
+test("a click on the map lands on the ground there, and a flight climbs", async ({ viewer, page }) => {
+  await viewer.open("?plain&reach=4#32,70,32,0,40,60");
+  const pose = () => new URL(page.url()).hash.slice(1).split(",").map(Number);
+  await page.getByLabel("Map").click({ position: { x: 124, y: 124 } });
+  await expect.poll(() => pose()[1]).toBe(SURFACE);
+  expect(pose()[0]).toBeGreaterThan(45);
+
+  await viewer.press("Fly");
+  await page.keyboard.down("s");
+  await expect.poll(() => pose()[1]).toBeGreaterThan(SURFACE + 30);
+});
+
 test("the page says when the server is gone, and reconnects", async ({ viewer, page }) => {
   await viewer.open("?plain&reach=2");
   await viewer.stop();

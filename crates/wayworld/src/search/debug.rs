@@ -6,6 +6,8 @@ use crate::graph::Volume;
 use crate::space::{Direction, Place, REGION_SIDE};
 use crate::{Error, Result};
 
+const MAX_LAYERS: u32 = 16;
+
 /// A node as one walker's searches see it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
@@ -26,7 +28,8 @@ impl View {
     /// Fills `nodes` with those in a box that are loaded.
     ///
     /// # Errors
-    /// The box is out of range or over 512 places along a side, or the profile is of another world.
+    /// The box is out of range, over 512 columns wide or over 16 regions high, or the profile is of
+    /// another world.
     pub fn inspect_nodes(
         &self,
         walker: Walker,
@@ -74,9 +77,13 @@ impl View {
     ) -> Result<()> {
         let (walk, min, max) =
             (self.walk(walker)?, places.min().checked()?, places.max().checked()?);
-        let sides = [min.x.abs_diff(max.x), min.y.abs_diff(max.y), min.z.abs_diff(max.z)];
-        if sides.iter().any(|&side| side >= REGION_SIDE as u32) {
-            return Err(Error::limit(format!("a box to inspect is at most {REGION_SIDE} a side")));
+        let layers = self.grid().region_of(max).y.abs_diff(self.grid().region_of(min).y);
+        if min.x.abs_diff(max.x).max(min.z.abs_diff(max.z)) >= REGION_SIDE as u32
+            || layers >= MAX_LAYERS
+        {
+            return Err(Error::limit(format!(
+                "a box to inspect is at most {REGION_SIDE} columns wide and {MAX_LAYERS} regions high"
+            )));
         }
         walk.each_in(places, |found| found.found().iter().for_each(|at| visit(&walk, at)));
         Ok(())

@@ -19,16 +19,24 @@ export const OVERLAYS = ["lattice", "islands", "portals", "flow", "occupancy"] a
 const colors = (...hexes: number[]) => hexes.map((hex) => new Color(hex));
 const [OPEN, LONG, CLOSED, PORTAL] = colors(0xffffff, 0x27496b, 0xff2a1e, 0xff2fb0);
 const ISLANDS = colors(
-  0x35a7ff,
+  0x9d8cff,
   0xff7a2f,
-  0xc653ff,
+  0x1f6bff,
   0xffe234,
   0xff4f8b,
   0x2fe6c4,
-  0x6b5bff,
+  0xd02020,
   0xffffff,
 );
 const OCCUPANTS = colors(0xff8a1e, 0xc653ff);
+
+const FLOW = colors(0xfff3a0, 0xff8a2a, 0xc2257a, 0x2b1c8f);
+
+/** From light at the goal to dark far from it. */
+function flowColor(cost: number, color: Color) {
+  const along = 0.999 * Math.tanh(cost / 50) * (FLOW.length - 1);
+  return color.lerpColors(FLOW[Math.floor(along)], FLOW[Math.floor(along) + 1], along % 1);
+}
 
 /** Paint on the ground, which is pulled towards the camera so that it doesn't flicker. */
 const paint = (opacity: number) =>
@@ -129,7 +137,7 @@ export class Overlays extends Group {
           at,
           (2 * Math.PI * way) / this.directions,
           isLong ? 0.26 : 0.5,
-          isOpen ? 0.07 : 0.13,
+          isOpen ? (isLong ? 0.04 : 0.06) : 0.13,
         );
         lattice.put(mark, isOpen ? (isLong ? LONG : OPEN) : CLOSED);
       }
@@ -171,7 +179,7 @@ export class Overlays extends Group {
       const angle = Math.atan2(rows[at + 5] - rows[at + 2], rows[at + 3] - rows[at]);
       this.batches.flow.put(
         this.mark(rows, at, angle),
-        color.setHSL(1.08 - 0.5 * Math.tanh(rows[at + 6] / 55), 1, 0.42),
+        flowColor(rows[at + 6], color),
       );
     }
   }
