@@ -118,7 +118,10 @@ test("agents are added and sent, and each overlay and the frozen camera draw", a
   expect(await viewer.figure("Chunks in view")).toBeLessThanOrEqual(held);
 });
 
-test("a click on the map lands on the ground there, and a flight climbs", async ({ viewer, page }) => {
+test("a click on the map lands on the ground there, and a flight climbs", async ({
+  viewer,
+  page,
+}) => {
   await viewer.open("?plain&reach=4#32,70,32,0,40,60");
   const pose = () => new URL(page.url()).hash.slice(1).split(",").map(Number);
   await page.getByLabel("Map").click({ position: { x: 124, y: 124 } });

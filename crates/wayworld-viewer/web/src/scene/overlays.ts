@@ -177,10 +177,7 @@ export class Overlays extends Group {
     this.batches.flow.begin(rows.length / 7);
     for (let at = 0; at < rows.length; at += 7) {
       const angle = Math.atan2(rows[at + 5] - rows[at + 2], rows[at + 3] - rows[at]);
-      this.batches.flow.put(
-        this.mark(rows, at, angle),
-        flowColor(rows[at + 6], color),
-      );
+      this.batches.flow.put(this.mark(rows, at, angle), flowColor(rows[at + 6], color));
     }
   }
 
