@@ -1,9 +1,5 @@
 //! `wayworld view`.
 
-#[allow(clippy::duplicate_mod, dead_code)]
-#[path = "demo/play.rs"]
-mod play;
-
 use std::collections::BTreeMap;
 use std::net::{IpAddr, Ipv4Addr};
 use std::path::PathBuf;
@@ -27,14 +23,12 @@ use wayworld::world::WorldBuilder;
 use wayworld::{NavigatorSettings, Result, World};
 use wayworld_viewer::{Viewer, ViewerSettings};
 
-use self::play::Play;
+use super::demo::{Play, SIDE};
 use crate::console::{Console, Report};
 use crate::invalid;
 use crate::level::{DEFAULT_SEED, Level};
 use crate::world::WorldArguments;
 
-/// Voxel columns along each side of the demo world.
-const SIDE: u32 = 1024;
 const DEMO_AGENTS: u32 = 4000;
 /// The voxel column of a bridge among the demo's travellers.
 const DEMO_START: [i32; 2] = [335, 372];

@@ -20,7 +20,7 @@ use wayworld::terrain::{Area, Generator};
 use wayworld::{NavigatorSettings, Result, World};
 
 use self::gallery::Gallery;
-use self::play::Play;
+pub(super) use self::play::Play;
 use self::tally::Tally;
 use crate::console::{Console, Report, counted};
 use crate::level::{DEFAULT_SEED, Level};
@@ -28,7 +28,7 @@ use crate::origin::{Origin, Source};
 use crate::picture::Picture;
 
 /// Voxel columns along each side of the world.
-const SIDE: u32 = 1024;
+pub(super) const SIDE: u32 = 1024;
 /// A region arrives this many ticks after its load begins: two seconds of the game's time.
 const LOAD_TICKS: u32 = 40;
 
