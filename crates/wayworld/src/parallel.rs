@@ -31,5 +31,8 @@ pub(crate) fn join(one: impl FnOnce() + Send, other: impl FnOnce() + Send) {
     #[cfg(feature = "threads")]
     rayon::join(one, other);
     #[cfg(not(feature = "threads"))]
-    (one(), other());
+    {
+        one();
+        other();
+    }
 }
