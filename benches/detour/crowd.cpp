@@ -1,7 +1,7 @@
 // Times DetourCrowd's update on a Moving AI map. Paths are found and handed over outside the
 // timing. Prints the mean microseconds of a tick, and the share of agents that got anywhere.
 //
-// Usage: crowd MAP TRIPS TICKS, where TRIPS has a line "x z x z" for each agent.
+// Usage: crowd MAP TRIPS TICKS
 
 #include <DetourCommon.h>
 #include <DetourCrowd.h>
@@ -17,20 +17,6 @@ namespace {
 
 constexpr int kMaxPath = 255;
 constexpr float kRadius = 0.4f;
-
-struct Trip {
-  float from[3];
-  float to[3];
-};
-
-std::vector<Trip> readTrips(const char* path) {
-  std::ifstream file(path);
-  std::vector<Trip> trips;
-  for (float a, b, c, d; file >> a >> b >> c >> d;) {
-    trips.push_back({{a + 0.5f, 1, b + 0.5f}, {c + 0.5f, 1, d + 0.5f}});
-  }
-  return trips;
-}
 
 void supplyPath(dtCrowd& crowd, const dtNavMeshQuery& query, int index, const float* goal) {
   dtCrowdAgent* agent = crowd.getEditableAgent(index);
@@ -57,15 +43,8 @@ int main(int argc, char** argv) {
   const Map map = readMap(argv[1]);
   const std::vector<Trip> trips = readTrips(argv[2]);
   const int ticks = std::atoi(argv[3]), count = static_cast<int>(trips.size());
-  dtNavMeshParams params{};
-  params.tileWidth = params.tileHeight = kTileCells;
-  params.maxTiles = 256;
-  params.maxPolys = 1 << 14;
   dtNavMesh navmesh;
-  require(dtStatusSucceed(navmesh.init(&params)), "the navmesh");
-  for (int z = 0; z * kTileCells < map.height; ++z) {
-    for (int x = 0; x * kTileCells < map.width; ++x) rebuild(navmesh, map, 2, x, z);
-  }
+  build(navmesh, map, Tiling{});
   dtNavMeshQuery query;
   require(dtStatusSucceed(query.init(&navmesh, 65535)), "the query");
   dtCrowd crowd;

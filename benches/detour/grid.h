@@ -2,6 +2,7 @@
 
 #pragma once
 
+#include <DetourCommon.h>
 #include <DetourNavMesh.h>
 #include <DetourNavMeshBuilder.h>
 #include <Recast.h>
@@ -14,7 +15,6 @@
 
 namespace grid {
 
-constexpr int kTileCells = 64;
 constexpr int kBorder = 3;
 constexpr int kHeight = 2;
 constexpr int kClimb = 1;
@@ -29,6 +29,18 @@ struct Map {
     const char tile = rows[z][x];
     return tile == '.' || tile == 'G' || tile == 'S';
   }
+};
+
+// How a map is cut into polygons.
+struct Tiling {
+  int cells = 64;
+  int voxels = 2;
+  bool watershed = false;
+};
+
+struct Trip {
+  float from[3];
+  float to[3];
 };
 
 inline void require(bool done, const char* what) {
@@ -47,20 +59,41 @@ inline Map readMap(const char* path) {
   return map;
 }
 
+// The file has a line "x z x z" for each trip.
+inline std::vector<Trip> readTrips(const char* path) {
+  std::ifstream file(path);
+  std::vector<Trip> trips;
+  for (float a, b, c, d; file >> a >> b >> c >> d;) {
+    trips.push_back({{a + 0.5f, 1, b + 0.5f}, {c + 0.5f, 1, d + 0.5f}});
+  }
+  return trips;
+}
+
+// A reference has 22 bits for its tile and its polygon.
+inline void makeRoom(dtNavMesh& navmesh, const Map& map, Tiling tiling) {
+  const auto tiles = [&](int cells) { return (cells + tiling.cells - 1) / tiling.cells; };
+  dtNavMeshParams params{};
+  params.tileWidth = params.tileHeight = tiling.cells;
+  params.maxTiles = dtNextPow2(tiles(map.width) * tiles(map.height));
+  params.maxPolys = (1 << 22) / params.maxTiles;
+  require(dtStatusSucceed(navmesh.init(&params)), "the navmesh");
+}
+
 // Spans go straight into the heightfield, with no rasterising, filtering, erosion or detail
-// mesh, and regions are monotone: the quickest way that Recast has. False if the tile is empty.
-inline bool rebuild(dtNavMesh& navmesh, const Map& map, int voxels, int tileX, int tileZ) {
+// mesh. With monotone regions that is the quickest way that Recast has. False if the tile is empty.
+inline bool rebuild(dtNavMesh& navmesh, const Map& map, Tiling tiling, int tileX, int tileZ) {
   rcContext context(false);
+  const int cells = tiling.cells, voxels = tiling.voxels;
   const float size = 1.0f / voxels;
-  const int side = kTileCells * voxels + 2 * kBorder;
-  const float min[3] = {tileX * kTileCells - kBorder * size, 0, tileZ * kTileCells - kBorder * size};
+  const int side = cells * voxels + 2 * kBorder;
+  const float min[3] = {tileX * cells - kBorder * size, 0, tileZ * cells - kBorder * size};
   const float max[3] = {min[0] + side * size, 8, min[2] + side * size};
   rcHeightfield field;
   require(rcCreateHeightfield(&context, field, side, side, min, max, size, 1), "heightfield");
   for (int z = 0; z < side; ++z) {
     for (int x = 0; x < side; ++x) {
-      const int voxelX = tileX * kTileCells * voxels + x - kBorder;
-      const int voxelZ = tileZ * kTileCells * voxels + z - kBorder;
+      const int voxelX = tileX * cells * voxels + x - kBorder;
+      const int voxelZ = tileZ * cells * voxels + z - kBorder;
       if (voxelX >= 0 && voxelZ >= 0 && map.open(voxelX / voxels, voxelZ / voxels)) {
         rcAddSpan(&context, field, x, z, 0, 1, RC_WALKABLE_AREA, 1);
       }
@@ -68,7 +101,9 @@ inline bool rebuild(dtNavMesh& navmesh, const Map& map, int voxels, int tileX, i
   }
   rcCompactHeightfield compact;
   require(rcBuildCompactHeightfield(&context, kHeight, kClimb, field, compact), "compaction");
-  require(rcBuildRegionsMonotone(&context, compact, kBorder, 0, 400), "regions");
+  if (tiling.watershed) require(rcBuildDistanceField(&context, compact), "the distance field");
+  const auto partition = tiling.watershed ? rcBuildRegions : rcBuildRegionsMonotone;
+  require(partition(&context, compact, kBorder, 0, 400), "regions");
   rcContourSet contours;
   require(rcBuildContours(&context, compact, 0.9f, 0, contours), "contours");
   rcPolyMesh mesh;
@@ -99,6 +134,13 @@ inline bool rebuild(dtNavMesh& navmesh, const Map& map, int voxels, int tileX, i
   navmesh.removeTile(navmesh.getTileRefAt(tileX, tileZ, 0), nullptr, nullptr);
   require(dtStatusSucceed(navmesh.addTile(data, length, DT_TILE_FREE_DATA, 0, nullptr)), "adding the tile");
   return true;
+}
+
+inline void build(dtNavMesh& navmesh, const Map& map, Tiling tiling) {
+  makeRoom(navmesh, map, tiling);
+  for (int z = 0; z * tiling.cells < map.height; ++z) {
+    for (int x = 0; x * tiling.cells < map.width; ++x) rebuild(navmesh, map, tiling, x, z);
+  }
 }
 
 }  // namespace grid

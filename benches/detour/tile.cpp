@@ -14,21 +14,17 @@ constexpr int kRounds = 3;
 int main(int argc, char** argv) {
   require(argc == 3, "usage: tile MAP VOXELS_PER_CELL;");
   const Map map = readMap(argv[1]);
-  const int voxels = std::atoi(argv[2]);
-  dtNavMeshParams params{};
-  params.tileWidth = params.tileHeight = kTileCells;
-  params.maxTiles = 256;
-  params.maxPolys = 1 << 14;
+  const Tiling tiling{64, std::atoi(argv[2]), false};
   dtNavMesh navmesh;
-  require(dtStatusSucceed(navmesh.init(&params)), "the navmesh");
+  makeRoom(navmesh, map, tiling);
   double best = 1e30;
   for (int round = 0; round < kRounds; ++round) {
     std::chrono::duration<double, std::micro> spent{};
     int tiles = 0;
-    for (int z = 0; z * kTileCells < map.height; ++z) {
-      for (int x = 0; x * kTileCells < map.width; ++x) {
+    for (int z = 0; z * tiling.cells < map.height; ++z) {
+      for (int x = 0; x * tiling.cells < map.width; ++x) {
         const auto start = std::chrono::steady_clock::now();
-        if (!rebuild(navmesh, map, voxels, x, z)) continue;
+        if (!rebuild(navmesh, map, tiling, x, z)) continue;
         spent += std::chrono::steady_clock::now() - start;
         ++tiles;
       }

@@ -9,8 +9,9 @@ use wayworld::{Edit, Navigator};
 use crate::Outcome;
 use crate::detour::Detour;
 use crate::levels::{Level, QUERIES, places, public};
-use crate::measure::{Random, geometric_mean, heading, mean, timed};
+use crate::measure::{Random, column_means, heading, mean, timed};
 use crate::peer::Peer;
+use crate::report::bar;
 use crate::routes::{Comparison, costs};
 
 const CHANGES: usize = 300;
@@ -58,7 +59,7 @@ pub(crate) fn against_detour() -> Outcome {
         "Landmarks after edits, ms",
     ]);
     let mut rows = Vec::new();
-    for level in small_maps()? {
+    for level in public("grid", "map")? {
         let (mut world, path) = (level.load()?, level.path.as_ref().ok_or("a map has a file")?);
         let places = places(&world)?;
         let block = with_repair(
@@ -100,9 +101,9 @@ pub(crate) fn against_detour() -> Outcome {
         print_changes(&level.name, rows[rows.len() - 1]);
     }
     if !rows.is_empty() {
-        let column =
-            |at: usize| geometric_mean(&rows.iter().map(|row| row[at]).collect::<Vec<_>>());
-        print_changes("**Geometric mean**", std::array::from_fn(column));
+        let means @ [tile, _, _, _, block, ..] = column_means(&rows);
+        print_changes("**Geometric mean**", means);
+        bar("Block and repair", "a Detour tile", tile / block);
     }
     Ok(())
 }
@@ -173,7 +174,7 @@ pub(crate) fn shut_doors() -> Outcome {
     // A goal that is cut off would cost the peer the whole map.
     trips.retain(|_| solved.next().flatten().is_some());
     heading(&Comparison::COLUMNS);
-    Comparison::run(&world, &trips)?.print(&format!(
+    Comparison::run(&mut world, &trips)?.print(&format!(
         "{}, {SHUT_DOORS} of {} doorways shut",
         level.name,
         gaps.len()

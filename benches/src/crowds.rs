@@ -10,8 +10,9 @@ use wayworld::space::{Column, Lattice, Place};
 
 use crate::Outcome;
 use crate::detour::Detour;
-use crate::levels::{Level, places, public};
-use crate::measure::{Random, heading, mean, timed};
+use crate::levels::{Level, places, public, write_trips};
+use crate::measure::{Random, geometric_mean, heading, mean, timed};
+use crate::report::bar;
 
 const MAPS: [&str; 3] = ["Berlin_0_1024", "Aftershock", "16room_000"];
 const TICKS: usize = 6000;
@@ -134,13 +135,12 @@ fn detour(
     world: &Navigator,
     agents: usize,
 ) -> Outcome<(f64, f64)> {
-    let (mut lines, mut search, file) =
-        (String::new(), Search::default(), tempfile::NamedTempFile::new()?);
-    for mut itinerary in Itinerary::all(world, agents)? {
-        let (from, to) = (itinerary.last, itinerary.next(world, &mut search)?);
-        lines += &format!("{} {} {} {}\n", from.x, from.z, to.x, to.z);
-    }
-    std::fs::write(&file, lines)?;
+    let mut search = Search::default();
+    let first =
+        |mut itinerary: Itinerary| Ok((itinerary.last, itinerary.next(world, &mut search)?));
+    let trips =
+        Itinerary::all(world, agents)?.into_iter().map(first).collect::<Outcome<Vec<_>>>()?;
+    let file = write_trips(&trips)?;
     let (map, ticks) =
         (level.path.as_ref().ok_or("the level has no file")?, DETOUR_TICKS.to_string());
     let printed = program.run([map.as_os_str(), file.path().as_os_str(), ticks.as_ref()])?;
@@ -159,6 +159,7 @@ pub(crate) fn against_detour() -> Outcome {
         "Stuck",
         "Stuck of 1,000",
     ]);
+    let mut ratios = Vec::new();
     for level in levels()? {
         let mut world = level.load()?;
         let (peer, moved) = detour(&program, &level, &world, 10_000)?;
@@ -176,7 +177,9 @@ pub(crate) fn against_detour() -> Outcome {
             run.stuck * 100.0,
             few.stuck * 100.0,
         );
+        ratios.push(peer / ours);
     }
+    bar("Tick of 10,000 agents", "DetourCrowd", geometric_mean(&ratios));
     Ok(())
 }
 

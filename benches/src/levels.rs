@@ -3,6 +3,7 @@
 use std::path::PathBuf;
 use std::sync::Arc;
 
+use tempfile::NamedTempFile;
 use wayworld::bake::{BakeSettings, BodyId};
 use wayworld::pack::Pack;
 use wayworld::pipeline::Bake;
@@ -60,6 +61,14 @@ pub(crate) fn hills(side: u32) -> Outcome<Level> {
     })
 }
 
+/// A file with a line `x z x z` for each trip, for the peers in C++.
+pub(crate) fn write_trips(trips: &[Trip]) -> Outcome<NamedTempFile> {
+    let line = |(from, to): &Trip| format!("{} {} {} {}\n", from.x, from.z, to.x, to.z);
+    let file = NamedTempFile::new()?;
+    std::fs::write(&file, trips.iter().map(line).collect::<String>())?;
+    Ok(file)
+}
+
 impl Level {
     pub(crate) fn side(&self) -> i32 {
         let wayworld::terrain::Extent::Areas(areas) = self.terrain.extent() else {
@@ -78,18 +87,21 @@ impl Level {
         load(&self.pack()?)
     }
 
-    /// A sample of the map's own scenario file, or else random pairs that have a route.
+    /// A sample of the queries of the map's own scenario file that are shorter than `below`.
+    pub(crate) fn published(&self, below: f64, count: usize) -> Outcome<Vec<Trip>> {
+        let path = self.path.as_ref().ok_or("the level has no file")?;
+        let mut queries = moving_ai::open_scenario(path.with_extension("map.scen"))?;
+        Random(1).shuffle(&mut queries);
+        let kept = queries.iter().filter(|query| query.length < below).take(count);
+        Ok(kept.map(|query| (query.start.at(0), query.goal.at(0))).collect())
+    }
+
+    /// Published queries, or else random pairs that have a route.
     pub(crate) fn trips(&self, world: &Navigator, count: usize) -> Outcome<Vec<Trip>> {
-        let mut random = Random(1);
-        if let Some(path) = self.path.as_ref().filter(|_| self.terrain.info().is_tiled()) {
-            let mut queries = moving_ai::open_scenario(path.with_extension("map.scen"))?;
-            random.shuffle(&mut queries);
-            return Ok(queries
-                .iter()
-                .take(count)
-                .map(|query| (query.start.at(0), query.goal.at(0)))
-                .collect());
+        if self.path.is_some() && self.terrain.info().is_tiled() {
+            return self.published(f64::INFINITY, count);
         }
+        let mut random = Random(1);
         let (places, mut search, mut trips) = (places(world)?, Search::default(), Vec::new());
         while trips.len() < count {
             let (from, to) = (random.pick(&places), random.pick(&places));

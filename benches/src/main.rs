@@ -1,17 +1,22 @@
 //! Wayworld beside its peers, on the same work in one run. Prints Markdown tables.
 //!
-//! Usage: `wayworld-benches [SECTION...]`, with the public files in `WAYWORLD_DATA`.
+//! Usage: `wayworld-benches [--write PAGE.md] [SECTION...]`, with the public files in
+//! `WAYWORLD_DATA`.
 
+mod any_angle;
 mod baking;
 mod bridge;
 mod changes;
+mod command;
 mod crowds;
 mod detour;
+mod growth;
 mod levels;
 mod measure;
 mod meshes;
 mod peer;
 mod props;
+mod report;
 mod routes;
 mod scale;
 mod visibility;
@@ -23,6 +28,9 @@ type Section = (&'static str, fn() -> Outcome);
 
 const SECTIONS: &[Section] = &[
     ("routes", routes::against_astar),
+    ("short-routes", routes::short_routes),
+    ("waypoints", any_angle::against_detour),
+    ("growth", growth::tenfold),
     ("threads", routes::on_two_threads),
     ("bake", baking::against_dijkstra),
     ("memory", baking::memory),
@@ -31,13 +39,18 @@ const SECTIONS: &[Section] = &[
     ("doors", changes::shut_doors),
     ("trips", scale::trips_against_exact),
     ("scale", scale::growth),
+    ("demo", command::demo),
     ("crowds", crowds::against_detour),
     ("crowd-sizes", crowds::sizes),
 ];
 
 fn main() -> ExitCode {
-    let asked: Vec<String> = std::env::args().skip(1).collect();
-    let sections =
+    let arguments: Vec<String> = std::env::args().skip(1).collect();
+    let (page, asked) = match &arguments[..] {
+        [flag, page, rest @ ..] if flag == "--write" => (Some(page), rest),
+        all => (None, all),
+    };
+    let mut sections =
         [SECTIONS, visibility::SECTIONS, props::SECTIONS, bridge::SECTIONS, meshes::SECTIONS]
             .concat();
     let names: Vec<_> = sections.iter().map(|section| section.0).collect();
@@ -45,12 +58,18 @@ fn main() -> ExitCode {
         eprintln!("there is no section `{unknown}`; choose from: {}", names.join(", "));
         return ExitCode::from(2);
     }
+    sections.retain(|section| asked.is_empty() || asked.iter().any(|name| name == section.0));
+    if let Some(page) = page {
+        let names: Vec<_> = sections.iter().map(|section| section.0).collect();
+        let data = levels::data_folder().ok_or("its figures need WAYWORLD_DATA".into());
+        let written = data.and_then(|_| report::write(page.as_ref(), &names));
+        let failure = written.inspect_err(|error| eprintln!("{page}: {error}"));
+        return failure.map_or(ExitCode::FAILURE, |()| ExitCode::SUCCESS);
+    }
     if levels::data_folder().is_none() {
         println!("WAYWORLD_DATA is not set: the rows on public files are skipped.");
     }
-    for (name, run) in
-        sections.iter().filter(|s| asked.is_empty() || asked.iter().any(|a| a == s.0))
-    {
+    for (name, run) in sections {
         println!("\n## {name}\n");
         if let Err(error) = measure::on_threads(1, run) {
             eprintln!("{name}: {error}");

@@ -2,6 +2,8 @@
 
 use std::time::Instant;
 
+pub(crate) const MIB: f64 = (1 << 20) as f64;
+
 /// Runs `work` with this many threads for everything parallel in it.
 pub(crate) fn on_threads<T: Send>(threads: usize, work: impl FnOnce() -> T + Send) -> T {
     let pool = rayon::ThreadPoolBuilder::new().num_threads(threads).build();
@@ -33,6 +35,17 @@ pub(crate) fn mean(values: &[f64]) -> f64 {
 
 pub(crate) fn worst(values: &[f64]) -> f64 {
     values.iter().copied().fold(0.0, f64::max)
+}
+
+pub(crate) fn p99(values: &[f64]) -> f64 {
+    let mut sorted = values.to_vec();
+    sorted.sort_by(f64::total_cmp);
+    sorted.get(sorted.len() * 99 / 100).copied().unwrap_or(f64::NAN)
+}
+
+/// The geometric mean of each column.
+pub(crate) fn column_means<const N: usize>(rows: &[[f64; N]]) -> [f64; N] {
+    std::array::from_fn(|at| geometric_mean(&rows.iter().map(|row| row[at]).collect::<Vec<_>>()))
 }
 
 pub(crate) fn geometric_mean(values: &[f64]) -> f64 {

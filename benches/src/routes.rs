@@ -1,12 +1,15 @@
 //! Route searches.
 
+use std::hint::black_box;
+
 use wayworld::Navigator;
-use wayworld::search::{Batch, Outcome as Answer, Request, Route, Search};
+use wayworld::search::{Batch, Outcome as Answer, ProfileId, Request, Route, Search};
 
 use crate::Outcome;
-use crate::levels::{QUERIES, Trip, hills, public};
-use crate::measure::{geometric_mean, heading, mean, on_threads, quickest, timed, worst};
+use crate::levels::{Level, QUERIES, Trip, hills, public};
+use crate::measure::{column_means, heading, mean, on_threads, p99, quickest, timed, worst};
 use crate::peer::Peer;
+use crate::report::bar;
 
 /// Finds each trip's whole route, and gives its cost.
 pub(crate) fn costs(
@@ -23,86 +26,148 @@ pub(crate) fn costs(
     trips.iter().map(cost).collect()
 }
 
-/// Microseconds for one query, and the fast routes' lengths over the optimum.
+/// The microseconds of each query, as the mean of five passes with warm caches.
+pub(crate) fn times(trips: &[Trip], mut query: impl FnMut(&Trip)) -> Vec<f64> {
+    const PASSES: f64 = 5.0;
+    let mut times = vec![0.0; trips.len()];
+    trips.iter().for_each(&mut query);
+    for _ in 0..PASSES as usize {
+        trips
+            .iter()
+            .zip(&mut times)
+            .for_each(|(trip, time)| *time += timed(|| query(trip)).1 / PASSES);
+    }
+    times
+}
+
+pub(crate) fn route_times(world: &Navigator, trips: &[Trip], exact: bool) -> Vec<f64> {
+    let (mut search, mut route) = Default::default();
+    times(trips, |&(from, to)| {
+        _ = black_box(world.find_route(
+            &Request::new(from, to).with_exact(exact),
+            &mut search,
+            &mut route,
+        ));
+    })
+}
+
 pub(crate) struct Comparison {
-    pub peer: f64,
-    pub exact: f64,
-    pub fast: f64,
-    pub ratios: Vec<f64>,
+    /// Microseconds: the peer's mean, exact search's without its tables, and then the mean and
+    /// the p99 of exact and of fast search.
+    times: [f64; 6],
+    /// The fast routes' lengths over the optimum.
+    ratios: Vec<f64>,
 }
 
 impl Comparison {
-    pub(crate) const COLUMNS: [&str; 7] = [
+    pub(crate) const COLUMNS: [&str; 8] = [
         "World",
         "`pathfinding` µs",
-        "Exact µs",
-        "Exact ×",
-        "Fast µs",
+        "Fast µs, mean / p99",
         "Fast ×",
         "Fast length, mean / worst",
+        "Exact µs, mean / p99",
+        "Exact ×",
+        "Without its tables",
     ];
 
-    pub(crate) fn run(world: &Navigator, trips: &[Trip]) -> Outcome<Self> {
+    pub(crate) fn run(world: &mut Navigator, trips: &[Trip]) -> Outcome<Self> {
         let (peer, mut scratch, count) =
             (Peer::new(world)?, Default::default(), trips.len() as f64);
         let (optimal, peer) = timed(|| peer.routes(trips));
-        let (exact_costs, exact) = timed(|| costs(world, trips, true, &mut scratch));
-        let (fast_costs, mut ratios) = (costs(world, trips, false, &mut scratch), Vec::new());
-        for ((optimal, exact), fast) in optimal.into_iter().zip(exact_costs).zip(fast_costs) {
-            match (optimal, exact, fast) {
-                (Some(optimal), Some(exact), Some(fast))
-                    if (optimal - exact).abs() <= 1e-3 * exact =>
-                {
-                    ratios.push(if exact > 0.0 { fast / exact } else { 1.0 });
-                }
-                (None, None, None) => {}
-                other => {
-                    return Err(
-                        format!("the peer, exact and fast searches disagree: {other:?}").into()
-                    );
-                }
-            }
+        let (plain_costs, plain) = timed(|| costs(world, trips, true, &mut scratch));
+        let fast = route_times(world, trips, false);
+        world.prepare_exact(ProfileId::default())?;
+        let (exact, exact_costs) =
+            (route_times(world, trips, true), costs(world, trips, true, &mut scratch));
+        if exact_costs != plain_costs {
+            return Err("exact search gives other costs with its tables than without".into());
         }
-        let fast = mean(&[(); 5].map(|()| timed(|| costs(world, trips, false, &mut scratch)).1));
-        Ok(Self { peer: peer / count, exact: exact / count, fast: fast / count, ratios })
+        let ratios =
+            over_optimum(&optimal, &exact_costs, &costs(world, trips, false, &mut scratch))?;
+        let times =
+            [peer / count, plain / count, mean(&exact), p99(&exact), mean(&fast), p99(&fast)];
+        Ok(Self { times, ratios })
     }
 
     pub(crate) fn print(&self, name: &str) {
-        let Self { peer, exact, fast, ratios } = self;
-        let lengths = format!("{:.3} / {:.3}", mean(ratios), worst(ratios));
+        let Self { times: [peer, plain, exact, exact_p99, fast, fast_p99], ratios } = self;
         println!(
-            "| {name} | {peer:.0} | {exact:.0} | {:.1} | {fast:.1} | {:.0} | {lengths} |",
+            "| {name} | {peer:.0} | {fast:.1} / {fast_p99:.0} | {:.0} | {:.3} / {:.3} | {exact:.0} / {exact_p99:.0} | {:.0} | {:.1}× |",
+            peer / fast,
+            mean(ratios),
+            worst(ratios),
             peer / exact,
-            peer / fast
+            peer / plain,
         );
     }
 }
 
+/// Each fast route's cost over the exact one's, once that is seen to be the peer's.
+fn over_optimum(
+    peer: &[Option<f64>],
+    exact: &[Option<f64>],
+    fast: &[Option<f64>],
+) -> Outcome<Vec<f64>> {
+    let ratio = |all| match all {
+        ((&Some(optimal), &Some(exact)), &Some(fast))
+            if f64::abs(optimal - exact) <= 1e-3 * exact =>
+        {
+            Ok(if exact > 0.0 { fast / exact } else { 1.0 })
+        }
+        other => Err(format!("the peer, exact and fast searches disagree: {other:?}").into()),
+    };
+    peer.iter().zip(exact).zip(fast).map(ratio).collect()
+}
+
 pub(crate) fn against_astar() -> Outcome {
     heading(&Comparison::COLUMNS);
-    let mut maps = Vec::new();
-    for level in public("grid", "map")? {
-        let world = level.load()?;
-        maps.push(Comparison::run(&world, &level.trips(&world, QUERIES)?)?);
-        maps[maps.len() - 1].print(&level.name);
-    }
+    let compare = |level: &Level, count| -> Outcome<Comparison> {
+        let mut world = level.load()?;
+        let trips = level.trips(&world, count)?;
+        Comparison::run(&mut world, &trips).inspect(|row| row.print(&level.name))
+    };
+    let maps = public("grid", "map")?;
+    let maps = maps.iter().map(|level| compare(level, QUERIES)).collect::<Outcome<Vec<_>>>()?;
+    let times = column_means(&maps.iter().map(|map| map.times).collect::<Vec<_>>());
     if !maps.is_empty() {
-        let over = |time: fn(&Comparison) -> f64| {
-            geometric_mean(&maps.iter().map(time).collect::<Vec<_>>())
-        };
         let ratios = maps.iter().flat_map(|map| map.ratios.iter().copied()).collect();
-        Comparison {
-            peer: over(|m| m.peer),
-            exact: over(|m| m.exact),
-            fast: over(|m| m.fast),
-            ratios,
-        }
-        .print("**Geometric mean**");
+        Comparison { times, ratios }.print("**Geometric mean**");
     }
     let heightmaps = public("heightmap", "png")?.into_iter().filter(|level| level.side() > 1000);
     for level in heightmaps.chain([hills(1024)?]) {
-        let world = level.load()?;
-        Comparison::run(&world, &level.trips(&world, QUERIES / 3)?)?.print(&level.name);
+        compare(&level, QUERIES / 3)?;
+    }
+    bar("Fast route", "pathfinding::astar", times[0] / times[4]);
+    bar("Exact route", "pathfinding::astar", times[0] / times[2]);
+    Ok(())
+}
+
+pub(crate) fn short_routes() -> Outcome {
+    const SHORT: f64 = 128.0;
+    heading(&["Map", "`pathfinding` µs", "Fast µs", "×", "Length, mean / worst"]);
+    let print = |name: &str, [peer, fast]: [f64; 2], ratios: &[f64]| {
+        let (times, lengths) = (peer / fast, [mean(ratios), worst(ratios)]);
+        println!(
+            "| {name} | {peer:.0} | {fast:.1} | {times:.0} | {:.3} / {:.3} |",
+            lengths[0], lengths[1]
+        );
+    };
+    let (mut rows, mut all, mut scratch) = (Vec::new(), Vec::new(), Default::default());
+    for level in public("grid", "map")? {
+        let (world, trips) = (level.load()?, level.published(SHORT, QUERIES)?);
+        let peer = Peer::new(&world)?;
+        let [exact, fast] = [true, false].map(|exact| costs(&world, &trips, exact, &mut scratch));
+        let ratios = over_optimum(&peer.routes(&trips), &exact, &fast)?;
+        let theirs = quickest(3, || peer.routes(&trips)) / trips.len() as f64;
+        rows.push([theirs, mean(&route_times(&world, &trips, false))]);
+        print(&level.name, rows[rows.len() - 1], &ratios);
+        all.extend(ratios);
+    }
+    if !rows.is_empty() {
+        let times @ [peer, fast] = column_means(&rows);
+        print("**Geometric mean**", times, &all);
+        bar("Route under 128 cells", "pathfinding::astar", peer / fast);
     }
     Ok(())
 }
@@ -130,7 +195,7 @@ pub(crate) fn on_two_threads() -> Outcome {
             on_threads(threads, || quickest(5, || world.find_routes(&requests, &mut batch))) / 1e3
         });
         let bakes = [1, 2]
-            .map(|threads| on_threads(threads, || quickest(2, || level.pack().is_ok())) / 1e3);
+            .map(|threads| on_threads(threads, || quickest(3, || level.pack().is_ok())) / 1e3);
         let cells = |[one, two]: [f64; 2]| format!("{one:.0} | {two:.0} | {:.2}", one / two);
         println!("| {} | {} | {} |", level.name, cells(routes), cells(bakes));
     }

@@ -1,9 +1,5 @@
 //! Worlds that are larger than what is loaded.
 
-use std::path::{Path, PathBuf};
-use std::process::{Command, Stdio};
-use std::time::Duration;
-
 use wayworld::pack::Pack;
 use wayworld::search::{Outcome as Answer, Reach, Request, Route, Search, Walker};
 use wayworld::space::{Column, Place, RegionKey};
@@ -12,13 +8,13 @@ use wayworld::stream::StreamSettings;
 use wayworld::{Navigator, NavigatorSettings, Trip};
 
 use crate::Outcome;
+use crate::command::{self, peak_memory};
 use crate::levels::{hills, load};
-use crate::measure::{heading, mean, memory_of, timed, worst};
+use crate::measure::{MIB, heading, mean, timed, worst};
 use crate::routes::costs;
 
 const SIDES: [i32; 4] = [1024, 2048, 4096, 8192];
 const TRIPS: usize = 20;
-const MIB: f64 = (1 << 20) as f64;
 
 /// Walks trips with nothing loaded but what each asks for, and times the parts of that.
 struct Traveller {
@@ -123,36 +119,8 @@ pub(crate) fn trips_against_exact() -> Outcome {
     Ok(())
 }
 
-/// Builds the command, so that whole processes can be measured.
-fn command() -> Outcome<PathBuf> {
-    let build = ["build", "--quiet", "--release", "--package", "wayworld-cli"];
-    let built =
-        Command::new(env!("CARGO")).args(build).current_dir(env!("CARGO_MANIFEST_DIR")).status()?;
-    let path = std::env::current_exe()?
-        .with_file_name(format!("wayworld{}", std::env::consts::EXE_SUFFIX));
-    if built.success() { Ok(path) } else { Err("the command could not be built".into()) }
-}
-
-/// Runs the command, and gives the most memory that it had resident, in MiB.
-fn peak_memory(command: &Path, arguments: &[&str]) -> Outcome<f64> {
-    let (mut child, mut peak) =
-        (Command::new(command).args(arguments).stdout(Stdio::null()).spawn()?, f64::NAN);
-    loop {
-        peak = memory_of(&child.id().to_string(), "VmHWM").unwrap_or(peak);
-        match child.try_wait()? {
-            Some(status) if status.success() => return Ok(peak / MIB),
-            Some(status) => {
-                return Err(
-                    format!("`wayworld {}` ended with {status}", arguments.join(" ")).into()
-                );
-            }
-            None => std::thread::sleep(Duration::from_millis(2)),
-        }
-    }
-}
-
 pub(crate) fn growth() -> Outcome {
-    let command = command()?;
+    let command = command::build()?;
     heading(&[
         "Side",
         "Nodes",

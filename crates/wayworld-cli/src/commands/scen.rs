@@ -61,6 +61,9 @@ impl Scen {
         let bar = console.progress("Routing", queries.len() as u64);
         let mut navigator = world.navigator()?;
         navigator.load_all()?;
+        if self.exact {
+            navigator.prepare_exact(Walker::default().profile())?;
+        }
         Ok(self.report(&queries, &self.answer_all(&navigator, &queries, &bar)?))
     }
 

@@ -9,6 +9,7 @@ use super::{Occupant, Status, StuckReason};
 use crate::Trip;
 use crate::search::{Goal, Walker};
 use crate::space::{Grid, Place, RegionKey};
+use crate::tables::prefetch;
 
 /// What an agent is after.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -52,6 +53,13 @@ pub(super) enum Plan {
 /// Who goes before whom in traffic: the lower first.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 pub(super) struct Turn(pub Class, pub i64);
+
+impl Turn {
+    /// A number in the same order, which is quicker to sort.
+    pub(super) fn key(self) -> u128 {
+        (self.0 as u128) << 64 | u128::from(self.1.cast_unsigned() ^ 1 << 63)
+    }
+}
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
@@ -139,6 +147,17 @@ impl Clone for Member {
 }
 
 impl Member {
+    /// Has the fields that a step needs fetched from memory.
+    #[inline]
+    pub(super) fn ask_for(&self) {
+        prefetch(&self.stays);
+        prefetch(&self.is_stepping);
+        prefetch(&self.path);
+        prefetch(&self.standing);
+        prefetch(&self.generation);
+        prefetch(&self.task);
+    }
+
     #[inline]
     pub(super) fn place(&self) -> Place {
         self.motion.to
@@ -154,6 +173,7 @@ impl Member {
     }
 
     /// Whether it is going anywhere, and so may push others.
+    #[inline]
     pub(super) fn is_busy(&self) -> bool {
         matches!(self.task, Task::Go(_) | Task::Follow { is_near: false, .. })
     }

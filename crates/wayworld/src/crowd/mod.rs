@@ -84,8 +84,8 @@ pub struct Crowd {
     planners: planning::Planners,
     nearby: nearby::Nearby,
     relay: traffic::Relay,
-    /// Those who may move in this tick, in order of right of way.
-    turns: Vec<(member::Turn, u32)>,
+    /// Those who may move in this tick, in order of right of way: a turn's key, then the member.
+    turns: Vec<u128>,
 }
 
 /// An agent as it is now.

@@ -5,6 +5,7 @@ use serde::{Deserialize, Serialize};
 use crate::graph::Volume;
 use crate::search::Waypoint;
 use crate::space::Place;
+use crate::tables::prefetch;
 
 /// A stack with the next node on top, so that a change near the agent moves little.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
@@ -30,6 +31,12 @@ impl Path {
     #[inline]
     pub(super) fn ahead(&self, skipped: usize) -> Option<Waypoint> {
         self.nodes.get(self.nodes.len().wrapping_sub(skipped.wrapping_add(1))).copied()
+    }
+
+    /// Has the next nodes fetched from memory.
+    #[inline]
+    pub(super) fn ask_for(&self) {
+        self.iter().step_by(3).take(2).for_each(prefetch);
     }
 
     /// From the next node on.

@@ -91,6 +91,7 @@ impl Live {
         std::mem::take(&mut self.log().unrepaired)
     }
 
+    #[inline]
     pub(crate) fn writes(&self) -> u64 {
         self.writes.load(Ordering::Acquire)
     }

@@ -54,6 +54,11 @@ impl Moves {
             inside[cell as usize] |= ((x >> 4 == 0 && z >> 4 == 0) as u16) << direction;
             entry += 1;
         }
+        // The codes past the last direction lead nowhere.
+        while entry < table.len() * CELLS {
+            table[entry / CELLS][entry % CELLS].cell = entry as u8;
+            entry += 1;
+        }
         Self { table, inside }
     }
 }

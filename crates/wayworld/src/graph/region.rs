@@ -63,6 +63,7 @@ impl StackIndex {
         self.coordinates().iter().all(|v| (0..REGION_CHUNKS).contains(v))
     }
 
+    #[inline]
     pub(crate) fn origin(self, region: RegionKey) -> Column {
         let ([x, z], base) = (self.coordinates(), region.origin());
         Column::new(base.x + x * CHUNK_SIDE, base.z + z * CHUNK_SIDE)
@@ -124,6 +125,7 @@ impl BodyGraph {
         self.stack(spot.stack).slots[usize::from(spot.slot)]
     }
 
+    #[inline]
     pub(crate) fn place(&self, spot: Spot) -> Place {
         let (origin, slot) = (spot.stack.origin(self.key), self.slot(spot));
         Place::new(

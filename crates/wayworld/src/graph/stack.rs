@@ -80,8 +80,14 @@ impl Slot {
     }
 }
 
+/// What each step reads comes first.
 #[derive(Debug)]
+#[repr(C)]
 pub(crate) struct Stack {
+    /// Set before any word's record bits are, so that searches can skip the words.
+    marked: AtomicBool,
+    /// A word for each slot.
+    words: Box<[AtomicWord]>,
     pub slots: Arc<[Slot]>,
     /// Where each cell's lower floors start in `slots`, and one more for the end. Empty if no
     /// cell has any.
@@ -89,10 +95,6 @@ pub(crate) struct Stack {
     /// Each slot's entry in `sheets`. Empty if no slot is sheeted.
     sheet_rows: Box<[u16]>,
     sheets: Box<[Sheets]>,
-    /// A word for each slot.
-    words: Box<[AtomicWord]>,
-    /// Set before any word's record bits are, so that searches can skip the words.
-    marked: AtomicBool,
 }
 
 impl Stack {
@@ -154,6 +156,12 @@ impl Stack {
             }
             word
         });
+    }
+
+    /// Where a slot's word is in memory.
+    #[inline]
+    pub(crate) fn word_cell(&self, slot: u16) -> &impl Sized {
+        &self.words[usize::from(slot)]
     }
 
     pub(crate) fn count(&self, slot: u16) -> u16 {

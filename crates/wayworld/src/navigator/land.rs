@@ -2,11 +2,13 @@
 
 mod props;
 mod seals;
+mod surveys;
 
 use std::collections::BTreeMap;
 use std::sync::{Arc, OnceLock, Weak};
 
 pub(super) use self::seals::Seals;
+use self::surveys::Surveys;
 use super::NavigatorSettings;
 use super::load::{Load, Loaded, apply_records, whole};
 use super::origin::Origin;
@@ -18,7 +20,7 @@ use crate::scatter::Standing;
 use crate::search::{Profile, ProfileId, View};
 use crate::space::RegionKey;
 use crate::stream::{Job, Owner};
-use crate::tables::{RegionTables, Repair, Rules, Survey, Tables, Workshop};
+use crate::tables::{RegionTables, Repair, Rules, Tables, Workshop};
 use crate::{Error, Result};
 
 const MAX_PROFILES: usize = 256;
@@ -55,7 +57,7 @@ pub(super) struct Land {
     props: Option<Arc<Standing>>,
     stale_seals: BTreeMap<RegionKey, Vec<Volume>>,
     /// For each profile, the landmarks being measured.
-    surveys: Vec<Option<Survey>>,
+    surveys: Vec<Surveys>,
     pub landmark_budget: u64,
     workshop: Workshop,
 }
@@ -113,7 +115,7 @@ impl Land {
         }
         tables.relabel();
         self.view.tables.push(tables);
-        self.surveys.push(None);
+        self.surveys.push(Surveys::default());
         self.forget_sizes();
         self.outlines.add_profile(is_baked.then_some(profile.body().index()));
         self.view.list_shortcuts();
@@ -206,13 +208,11 @@ impl Land {
             deferred.for_each(|change| self.view.live.touch(change.volume));
         }
         let mut lost_landmarks = false;
-        for (tables, survey) in self.view.tables.iter_mut().zip(&mut self.surveys) {
+        for (tables, surveys) in self.view.tables.iter_mut().zip(&mut self.surveys) {
             if tables.relabel() {
                 self.view.edition = Arc::default();
             }
-            if tables.take_plain_changed() {
-                (*survey, lost_landmarks) = (None, true);
-            }
+            lost_landmarks |= surveys.drop_void(tables);
         }
         if lost_landmarks {
             self.forget_sizes();
@@ -221,23 +221,6 @@ impl Land {
         self.retired.retain(|graph| graph.strong_count() > 0);
         self.terrain.trim();
         lost_landmarks
-    }
-
-    /// Measures landmarks where they are missing, visiting at most `budget` portals.
-    pub(super) fn survey(&mut self, mut budget: u64) {
-        for (tables, survey) in self.view.tables.iter_mut().zip(&mut self.surveys) {
-            while budget > 0 {
-                let Some(mut current) = survey.take().or_else(|| Survey::next(tables)) else {
-                    break;
-                };
-                match current.advance(tables, &mut budget) {
-                    true => {
-                        self.residents.values_mut().for_each(|resident| _ = resident.bytes.take())
-                    }
-                    false => *survey = Some(current),
-                }
-            }
-        }
     }
 
     fn forget_sizes(&mut self) {

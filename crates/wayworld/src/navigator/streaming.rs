@@ -4,6 +4,7 @@ use super::land::Land;
 use super::load::Loaded;
 use super::{Arrival, Navigator};
 use crate::graph::Volume;
+use crate::search::ProfileId;
 use crate::space::{Grid, RegionKey};
 use crate::stream::{RegionState, Regions, Residency, StreamEvent, Ticket};
 use crate::{Error, ErrorKind, Result};
@@ -119,6 +120,20 @@ impl Navigator {
         let result = self.finish_loads();
         self.land.survey(u64::MAX);
         result
+    }
+
+    /// Builds the tables that make a profile's [exact](crate::search::Request::with_exact)
+    /// searches quick, and keeps them in repair from now on. They take 96 bytes a node on the
+    /// square lattice and 112 on hex, and 5 to 10 seconds to build for a million nodes.
+    ///
+    /// After a load, an edit or a new link, commits measure their landmarks again under the
+    /// [budget](crate::NavigatorSettings::with_landmark_budget); another call does so at once.
+    ///
+    /// # Errors
+    /// As [`commit`](Self::commit), or the profile is of another world.
+    pub fn prepare_exact(&mut self, profile: ProfileId) -> Result<()> {
+        self.catch_up()?;
+        self.land.prepare_exact(profile)
     }
 
     /// Loads regions now, in parallel, and commits. Those that don't exist are skipped.

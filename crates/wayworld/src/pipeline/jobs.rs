@@ -28,6 +28,18 @@ pub(super) enum Job {
     Tile([i32; 2], Area),
 }
 
+impl Job {
+    /// The columns that it bakes. Beside that, storing voxels takes little time.
+    pub(super) fn size(self) -> u64 {
+        match self {
+            Self::Column(_, Window { min, max }) => {
+                u64::from(max.x.abs_diff(min.x) + 1) * u64::from(max.z.abs_diff(min.z) + 1)
+            }
+            Self::Tile(..) => 0,
+        }
+    }
+}
+
 pub(super) enum Done {
     /// With whether it had to be baked.
     Column(ColumnEntry, bool),

@@ -1,6 +1,8 @@
 //! Runs the jobs of a bake, or of one shard of it.
 
+use std::cmp::Reverse;
 use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering};
+use std::sync::{Mutex, PoisonError};
 
 use super::jobs::{Done, Job, Worker, plan};
 use super::join::{Shard, publish};
@@ -123,7 +125,7 @@ impl<'a> Bake<'a> {
     ) -> impl Iterator<Item = Result<Done>> + use<> {
         let (finished, failed) = (AtomicUsize::new(0), AtomicBool::new(false));
         (self.progress)(0, jobs.len());
-        let results = crate::parallel::map(jobs, |&job| {
+        let run = |job: Job| {
             let column = if let Job::Column(key, _) = job {
                 previous.and_then(|old| old.column(key))
             } else {
@@ -133,6 +135,15 @@ impl<'a> Bake<'a> {
             failed.fetch_or(result.is_err(), Ordering::Relaxed);
             (self.progress)(finished.fetch_add(1, Ordering::Relaxed) + 1, jobs.len());
             Some(result)
+        };
+        // The longest jobs go first, so that the threads end together.
+        let mut results: Vec<_> = jobs.iter().map(|_| None).collect();
+        let mut waiting: Vec<_> = jobs.iter().copied().zip(&mut results).collect();
+        waiting.sort_by_key(|(job, _)| Reverse(job.size()));
+        let waiting = Mutex::new(waiting.into_iter());
+        crate::parallel::for_each(&mut vec![(); crate::parallel::threads()], |()| {
+            let take = || waiting.lock().unwrap_or_else(PoisonError::into_inner).next();
+            std::iter::from_fn(take).for_each(|(job, result)| *result = run(job));
         });
         results.into_iter().flatten()
     }

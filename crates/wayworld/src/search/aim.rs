@@ -55,6 +55,11 @@ impl Aim {
         self.only = is_plain.then(|| self.targets[0]);
     }
 
+    /// The one target, if the bound is just the straight walk there.
+    pub(super) fn only(&self) -> Option<Column> {
+        self.only
+    }
+
     #[inline(always)]
     pub(crate) fn bound(&self, rules: &Rules, from: Column) -> Cost {
         match self.only {

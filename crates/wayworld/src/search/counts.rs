@@ -3,7 +3,7 @@
 use super::View;
 use crate::graph::Stack;
 use crate::space::Place;
-use crate::tables::Tables;
+use crate::tables::{Cluster, prefetch};
 
 impl View {
     /// How many occupants a loaded node had at the last [commit](crate::crowd::Occupancy::commit)
@@ -12,33 +12,41 @@ impl View {
         let place = place.into();
         self.tables
             .iter()
-            .find_map(|tables| node_at(tables, place))
+            .find_map(|tables| node_at(tables.cluster_at(place)?, place))
             .map_or(0, |(stack, slot)| stack.count(slot))
     }
 
     pub(crate) fn set_occupant_counts(&self, places: &[Place], count: impl Fn(Place) -> u16) {
-        // A write waits for all that came before it, so a batch is read first: then its cache
-        // misses overlap.
+        // Each count is at the end of a chain of cache misses, and those of a batch overlap.
         const BATCH: usize = 32;
         for (tables, places) in self
             .tables
             .iter()
             .flat_map(|tables| places.chunks(BATCH).map(move |batch| (tables, batch)))
         {
-            let mut nodes = [None; BATCH];
-            nodes.iter_mut().zip(places).for_each(|(node, &place)| *node = node_at(tables, place));
-            let old = nodes.map(|node| node.map(|(stack, slot)| stack.count(slot)));
-            for ((node, old), &place) in nodes.into_iter().zip(old).zip(places) {
-                let new = count(place);
-                node.filter(|_| old != Some(new))
-                    .inspect(|(stack, slot)| stack.set_count(*slot, new));
+            let (mut clusters, mut nodes) = ([None; BATCH], [None; BATCH]);
+            for (cluster, &place) in clusters.iter_mut().zip(places) {
+                *cluster = tables.cluster_at(place).inspect(|cluster| cluster.ask_for());
+            }
+            for (cluster, place) in clusters.iter().zip(places) {
+                let Some(cluster) = cluster else { continue };
+                prefetch(cluster.top(*place));
+                prefetch(&*cluster.stack);
+            }
+            for ((node, cluster), &place) in nodes.iter_mut().zip(clusters).zip(places) {
+                *node = cluster.and_then(|cluster| node_at(cluster, place));
+            }
+            nodes.iter().flatten().for_each(|&(stack, slot)| prefetch(stack.word_cell(slot)));
+            let mut counts = [0; BATCH];
+            counts.iter_mut().zip(places).for_each(|(new, &place)| *new = count(place));
+            for (node, new) in nodes.into_iter().zip(counts) {
+                node.inspect(|(stack, slot)| stack.set_count(*slot, new));
             }
         }
     }
 }
 
-fn node_at(tables: &Tables, place: Place) -> Option<(&Stack, u16)> {
-    let node = tables.locate(place).found()?;
-    let clusters = &tables.region(node.region).live.clusters;
-    Some((&*clusters[node.spot.stack.get()].as_ref()?.stack, node.spot.slot))
+#[inline]
+fn node_at(cluster: &Cluster, place: Place) -> Option<(&Stack, u16)> {
+    Some((&cluster.stack, cluster.find(place)?))
 }

@@ -1,17 +1,18 @@
 //! The fast search: over the hierarchy, then unpacked and smoothed.
 
 use super::aim::Aim;
-use super::coarse::{Coarse, Visit};
+use super::coarse::{Coarse, EAGERNESS, Visit};
 use super::fine::{Bounds, Fine};
+use super::joins::Joins;
 use super::local::Local;
 use super::trail::{Stride, Trail, total};
-use super::unpack::{Reversal, Unpacker};
+use super::unpack::Unpacker;
 use super::walk::Walk;
 use crate::tables::{Cost, Node};
 
 /// A goal within this many cheapest steps is also searched for node by node, since going by way
 /// of portals can add much to a short route.
-const NEAR: Cost = 32;
+const NEAR: Cost = 24;
 /// The nodes that such a search may expand, and so may one for firm ground.
 const SMALL_SEARCH: u64 = 1024;
 
@@ -28,13 +29,14 @@ pub(super) struct Shared<'a> {
 #[derive(Debug, Default)]
 pub(super) struct Fast {
     pub coarse: Coarse,
+    joins: Joins,
     local: Local,
     /// From the start to where the hierarchy is joined. On a steep slope that is a little way off.
     lead: Trail,
     /// From where it is left to the one target, if that is not the target itself.
     tail: Trail,
     chain: Vec<Visit>,
-    reversal: Reversal,
+    unpacker: Unpacker,
     spare: Trail,
     nowhere: Aim,
 }
@@ -48,39 +50,38 @@ impl Fast {
         Shared { fine, aim, targets, trail }: Shared<'_>,
     ) {
         self.lead.clear();
-        self.lead.push(Stride::new(&walk.at(start), None, 0));
+        self.lead.push(Stride::start(start));
         self.tail.clear();
         if let Some(firm) = self.firm_ground(walk, fine, start, true) {
-            fine.trace(walk, firm, &mut self.lead);
+            fine.trace(firm, &mut self.lead);
         }
         if let &[target] = targets
             && let Some(firm) = self.firm_ground(walk, fine, target, false)
         {
-            fine.trace_onward(walk, firm, &mut self.tail);
+            fine.trace_onward(firm, &mut self.tail);
         }
         let (from, exit) = (self.entry(), self.tail.first().map(|stride| [stride.node]));
         let ends = exit.as_ref().map_or(targets, |exit| exit);
         trail.clear();
-        if let Some((end, _)) = self.local.run(walk, from, ends) {
-            let unpacked = Unpacker::new(walk, from, trail, &mut self.reversal)
-                .by_vertices(&self.local.path, end);
-            trail.truncate(unpacked.map_or(0, |()| usize::MAX));
+        self.joins.find(walk, from, ends);
+        if let Some(end) = self.local.run(walk, aim, &self.joins)
+            && self.unpacker.by_vertices(walk, [from, end], &self.local.path, trail).is_none()
+        {
+            trail.clear();
         }
         let best = |trail: &Trail| if trail.is_empty() { Cost::MAX } else { total(trail) };
-        if ends.iter().any(|end| (end.region, end.spot.stack) == (from.region, from.spot.stack)) {
+        if ends.iter().any(|end| end.shares_stack(from)) {
             let aim = if exit.is_some() { &self.nowhere } else { aim };
             fine.begin(walk, Bounds { below: best(trail), one_stack: true });
             fine.seed(walk, &walk.at(from), aim);
             fine.run(walk, aim, ends, &mut { u64::MAX });
-            fine.found.inspect(|&end| fine.trace(walk, end, trail));
+            fine.found.inspect(|&end| fine.trace(end, trail));
         }
-        self.coarse.begin(
-            walk,
-            aim,
-            from,
-            ends,
-            if trail.is_empty() { f32::INFINITY } else { walk.rules.rough(best(trail)) },
-        );
+        let below = if trail.is_empty() { f32::INFINITY } else { walk.rules.rough(best(trail)) };
+        match below > EAGERNESS * walk.rules.rough(aim.bound(walk.rules, walk.column(from))) {
+            true => self.coarse.begin(walk, aim, &self.joins, below),
+            false => self.coarse.clear(),
+        }
     }
 
     /// Completes the trail once the search over terminals is over. False if there is none: the
@@ -90,12 +91,10 @@ impl Fast {
         walk: &Walk<'_>,
         Shared { fine, aim, targets, trail }: Shared<'_>,
     ) -> bool {
-        if let Some((end, portals)) = self.coarse.chain(walk, &mut self.chain) {
-            let end = self.tail.first().map_or_else(|| targets[end], |stride| stride.node);
-            let unpacker = Unpacker::new(walk, self.entry(), trail, &mut self.reversal);
-            if unpacker.by_terminals(&self.chain, portals, end).is_none() {
-                return false;
-            }
+        if let Some(ends) = self.coarse.chain(&self.joins, &mut self.chain)
+            && self.unpacker.by_terminals(walk, ends, &self.chain, trail).is_none()
+        {
+            return false;
         }
         if trail.is_empty() {
             return false;
@@ -109,12 +108,12 @@ impl Fast {
             trail.truncate(met.map_or(usize::MAX, |at| at + 1));
         }
         walk.smooth(trail, &mut self.spare);
-        let (cost, least) = (total(trail), aim.bound(walk.rules, trail[0].place.column()));
+        let (cost, least) = (total(trail), aim.bound(walk.rules, walk.column(trail[0].node)));
         if least <= NEAR * walk.rules.least_step() && cost > least + least / 32 {
             fine.begin(walk, Bounds::below(cost));
             fine.seed(walk, &walk.at(trail[0].node), aim);
             fine.run(walk, aim, targets, &mut { SMALL_SEARCH });
-            fine.found.inspect(|&end| fine.trace(walk, end, trail));
+            fine.found.inspect(|&end| fine.trace(end, trail));
         }
         true
     }

@@ -1,13 +1,13 @@
 //! A* over nodes.
 
 use super::aim::Aim;
+use super::frontier::Frontier;
 use super::pages::Pages;
-use super::queue::Queue;
 use super::trail::{Stride, Trail};
 use super::walk::{Cursor, Walk};
 use crate::graph::{CELLS, LinkEnd, STACKS};
 use crate::space::{Direction, RegionKey};
-use crate::tables::{Cost, Lookup, Node};
+use crate::tables::{Cost, Lookup, Node, Queue};
 
 /// The move that reached a node: where it started, and its direction unless it was a link.
 type Arrival = (Node, Option<Direction>);
@@ -41,9 +41,7 @@ pub(super) struct Fine {
     below: Cost,
     one_stack: bool,
     pub found: Option<Node>,
-    /// The unloaded regions that the search ran into, each with the least that a route through
-    /// it could cost.
-    pub frontier: Vec<(Cost, RegionKey)>,
+    frontier: Frontier,
 }
 
 impl Fine {
@@ -109,7 +107,7 @@ impl Fine {
                     (at.node, Some(direction)),
                 ),
                 Lookup::Unloaded(key) => {
-                    self.stop_at(key, cost.saturating_add(aim.bound(walk.rules, at.column())))
+                    self.frontier.add(key, cost.saturating_add(aim.bound(walk.rules, at.column())))
                 }
                 Lookup::Nothing => {}
             }
@@ -131,7 +129,7 @@ impl Fine {
                         .rules
                         .cost(end.link.cost())
                         .saturating_add(aim.bound(walk.rules, end.there.column()));
-                    self.stop_at(key, cost.saturating_add(rest));
+                    self.frontier.add(key, cost.saturating_add(rest));
                 }
                 Lookup::Nothing => {}
             }
@@ -222,7 +220,7 @@ impl Fine {
             Lookup::Found((from, (end, step))) if end.node == arrival.0 => {
                 self.offer(walk, aim, &from, cost.saturating_add(step), arrival)
             }
-            Lookup::Unloaded(key) => self.stop_at(key, cost),
+            Lookup::Unloaded(key) => self.frontier.add(key, cost),
             _ => {}
         }
     }
@@ -263,34 +261,33 @@ impl Fine {
     }
 
     /// Replaces `trail` with the way to a node that has a cost.
-    pub(super) fn trace(&self, walk: &Walk<'_>, mut node: Node, trail: &mut Trail) {
+    pub(super) fn trace(&self, mut node: Node, trail: &mut Trail) {
         trail.clear();
         while node != self.start {
             let (before, direction) = self.arrival(node);
             let cost = self.cost(node).unwrap_or_default() - self.cost(before).unwrap_or_default();
-            trail.push(Stride::new(&walk.at(node), direction, cost));
+            trail.push(Stride { cost, node, direction });
             node = before;
         }
-        trail.push(Stride::new(&walk.at(node), None, 0));
+        trail.push(Stride::start(node));
         trail.reverse();
     }
 
     /// After a search backwards, replaces `trail` with the way from a node that has a cost.
-    pub(super) fn trace_onward(&self, walk: &Walk<'_>, mut node: Node, trail: &mut Trail) {
+    pub(super) fn trace_onward(&self, mut node: Node, trail: &mut Trail) {
         trail.clear();
-        trail.push(Stride::new(&walk.at(node), None, 0));
+        trail.push(Stride::start(node));
         while node != self.start {
             let (next, direction) = self.arrival(node);
             let cost = self.cost(node).unwrap_or_default() - self.cost(next).unwrap_or_default();
-            trail.push(Stride::new(&walk.at(next), direction, cost));
+            trail.push(Stride { cost, node: next, direction });
             node = next;
         }
     }
 
     /// The unloaded regions through which a cheaper route might run, the most promising first.
     pub(super) fn missing(&mut self) -> impl Iterator<Item = RegionKey> {
-        self.frontier.sort_unstable();
-        self.frontier.iter().filter(|entry| entry.0 < self.below).map(|entry| entry.1)
+        self.frontier.cheaper_than(self.below)
     }
 
     #[cold]
@@ -299,13 +296,5 @@ impl Fine {
         self.costs.resize(self.pages.len(), Cost::MAX);
         self.arrivals.resize(self.arrivals.len().max(self.pages.len()), Arrival::default());
         page
-    }
-
-    #[cold]
-    fn stop_at(&mut self, key: RegionKey, estimate: Cost) {
-        match self.frontier.iter_mut().find(|entry| entry.1 == key) {
-            Some(entry) => entry.0 = entry.0.min(estimate),
-            None => self.frontier.push((estimate, key)),
-        }
     }
 }

@@ -1,7 +1,7 @@
 //! Everything that a walker can reach within a cost.
 
 use super::fine::Bounds;
-use super::line::not_loaded;
+use super::ray::not_loaded;
 use super::walk::Walk;
 use super::{Search, View, Walker};
 use crate::space::Place;

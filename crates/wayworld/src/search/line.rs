@@ -1,53 +1,84 @@
-//! Straight lines over the lattice: ray casts and line of sight.
+//! The cells that a segment between two centres passes.
 
-use super::walk::{Cursor, Walk};
-use super::{View, Walker};
-use crate::graph::{DoorState, Slot};
-use crate::space::{Column, Direction, Lattice, Place, RegionKey, SHORT_DIRECTIONS};
-use crate::tables::Lookup;
-use crate::{Error, ErrorKind, Result};
+use std::hint::select_unpredictable;
 
-/// How far a walker gets in a straight line.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-#[non_exhaustive]
-pub enum Ray {
-    /// All the way, to this node.
-    Clear(Place),
-    /// As far as this node.
-    Stopped(Place),
-    /// Into this region, which is not loaded.
-    NotLoaded(RegionKey),
+use super::walk::Walk;
+use crate::graph::Spot;
+use crate::space::{Column, Direction, Lattice};
+use crate::tables::Node;
+
+/// A side of a cell by which a line can leave it.
+#[derive(Clone, Copy)]
+struct Side {
+    direction: Direction,
+    /// What a step through it adds to the line's `offset`, and takes from what is `left`.
+    drift: i64,
+    progress: i64,
 }
 
-/// The short steps through the cells that the segment between two centres passes.
+/// The short steps through those cells.
 ///
-/// Where it runs exactly through a corner, it goes round on the side that `lean` picks. A line is
+/// Where it runs exactly through a corner, it goes round on the side that it leans to. A line is
 /// clear only if it is clear both ways round, so it never slips between two cells.
+#[derive(Clone, Copy)]
 pub(super) struct Line {
-    lattice: Lattice,
-    /// For each direction, how far to the left of the line a step that way takes one.
-    across: [i64; 12],
+    /// Those that face forwards, from right to left: two of a square, and three of a hexagon.
+    sides: [Side; 3],
+    /// The line passes to the left of the corner after a side if `offset` is less than this.
+    corners: [i64; 2],
     /// How far to the left the current centre is, scaled to compare with corners.
     offset: i64,
-    left: [i64; 2],
-    lean: i64,
+    left: i64,
+    /// Leaning right would have taken another step. Kept only when leaning left.
     pub met_corner: bool,
 }
 
 impl Line {
+    #[inline]
     pub(super) fn new(lattice: Lattice, from: Column, to: Column, lean_left: bool) -> Self {
-        let ([dq, dz], mut across) = (lattice.between(from, to), [0; 12]);
-        for (across, &[q, z]) in across.iter_mut().zip(lattice.axial_offsets()) {
-            *across = dq * i64::from(z) - dz * i64::from(q);
+        let ([dq, dz], offsets) = (lattice.between(from, to), lattice.axial_offsets());
+        // For each direction, twice round, how far to the left of the line a step that way leads.
+        let (count, mut across) = (offsets.len(), [0; 24]);
+        for (index, &[q, z]) in offsets.iter().enumerate() {
+            across[index] = dq * i64::from(z) - dz * i64::from(q);
+            across[index + count] = across[index];
         }
+        let faces_forwards = |short: usize| across[short - 1] < across[short + 1];
+        let is_first = |&short: &usize| faces_forwards(short) && !faces_forwards(short - 2);
+        let first = (4..4 + count).step_by(2).find(is_first).unwrap_or(4);
+        // A corner is half a long step from a square's centre, and a third from a hexagon's.
+        let (scale, middle) = (count as i64 / 4, count as i64 / 4 - 1);
+        let side = |short: usize, progress| Side {
+            direction: Direction((short % count) as u8),
+            drift: scale * across[short],
+            progress,
+        };
+        let corner = |short: usize| match faces_forwards(short + 2) {
+            true => i64::from(lean_left) - across[short + 1],
+            false => i64::MIN,
+        };
         Self {
-            lattice,
-            across,
+            sides: [side(first, 1), side(first + 2, middle), side(first + 4, 1)],
+            corners: [corner(first), corner(first + 2)],
             offset: 0,
-            left: [dq, dz],
-            lean: i64::from(lean_left),
+            left: across[first + 2] - middle * across[first],
             met_corner: false,
         }
+    }
+
+    #[inline(always)]
+    fn side(&self) -> Option<Side> {
+        let [right, middle, left] = self.sides;
+        let further = select_unpredictable(self.offset < self.corners[1], left, middle);
+        (self.left > 0).then(|| select_unpredictable(self.offset < self.corners[0], further, right))
+    }
+
+    #[inline(always)]
+    fn pass(&mut self, side: Side) {
+        self.met_corner |=
+            (self.offset + 1 == self.corners[0]) | (self.offset + 1 == self.corners[1]);
+        self.offset += side.drift;
+        self.left -= side.progress;
     }
 }
 
@@ -56,142 +87,45 @@ impl Iterator for Line {
 
     #[inline]
     fn next(&mut self) -> Option<Direction> {
-        if self.left == [0, 0] {
-            return None;
-        }
-        // A corner is half a long step from a square's centre, and a third from a hexagon's.
-        let (count, scale) = (
-            usize::from(self.lattice.direction_count()),
-            i64::from(self.lattice.direction_count() / 4),
-        );
-        let corner = |long: usize| self.offset + self.across[long];
-        let corners = |short: Direction| {
-            [corner((short.index() + count - 1) % count), corner(short.index() + 1)]
-        };
-        let mut shorts = Direction::each(self.lattice.all_exits() & SHORT_DIRECTIONS);
-        let exit = shorts
-            .find(|&short| matches!(corners(short), [a, b] if a < self.lean && b >= self.lean))?;
-        self.met_corner |= corners(exit).contains(&0);
-        self.offset += scale * self.across[exit.index()];
-        let [q, z] = self.lattice.axial_offsets()[exit.index()];
-        self.left = [self.left[0] - i64::from(q), self.left[1] - i64::from(z)];
-        Some(exit)
+        self.side().inspect(|&side| self.pass(side)).map(|side| side.direction)
     }
 }
 
-impl<'a> Walk<'a> {
-    /// Follows a line with `step`. Gives the last node reached, and why it was the last.
-    pub(super) fn trace(
-        &self,
-        from: Cursor<'a>,
-        to: Column,
-        mut step: impl FnMut(&Cursor<'a>, Direction) -> Lookup<Cursor<'a>>,
-    ) -> Ray {
-        let mut end = None;
-        for lean_left in [true, false] {
-            let (mut line, mut at) =
-                (Line::new(self.lattice(), from.column(), to, lean_left), from);
-            for direction in &mut line {
-                at = match step(&at, direction) {
-                    Lookup::Found(next) => next,
-                    Lookup::Unloaded(key) => return Ray::NotLoaded(key),
-                    Lookup::Nothing => return Ray::Stopped(at.place()),
-                };
-            }
-            if *end.get_or_insert(at.place()) != at.place() {
-                return Ray::Stopped(from.place());
-            }
-            if !line.met_corner {
+/// Where a line has got to by even steps.
+pub(super) struct Glide {
+    pub node: Node,
+    pub steps: u64,
+    /// Its next step is not there at all.
+    pub is_barred: bool,
+}
+
+impl Walk<'_> {
+    /// Follows a line for as long as its steps are even.
+    pub(super) fn glide(&self, from: Node, paused: &mut Line) -> Glide {
+        let (region, mut stack) = (self.tables.region(from.region), from.spot.stack);
+        let mut cluster = region.cluster(stack);
+        let Some(mut cell) = u8::try_from(from.spot.slot).ok().filter(|_| self.trusts(cluster))
+        else {
+            return Glide { node: from, steps: 0, is_barred: false };
+        };
+        let (mut line, mut steps, mut is_barred) = (*paused, 0, false);
+        while let Some(side) = line.side() {
+            if !cluster.even.has(cell, side.direction) {
+                is_barred = cluster.even.are_all(cell);
                 break;
             }
-        }
-        Ray::Clear(end.unwrap_or(from.place()))
-    }
-
-    /// A step that needs no door forced.
-    #[inline]
-    pub(super) fn free_step(&self, at: &Cursor<'a>, direction: Direction) -> Lookup<Cursor<'a>> {
-        let gentle = Walk { walker: self.walker.with_forcing(false), ..*self };
-        gentle.step(at, direction).and_then(|step| Some(step.0))
-    }
-
-    /// Any node, with all the exits that the body has there whatever its profile allows.
-    fn bare(&self, place: Place) -> Lookup<Cursor<'a>> {
-        self.tables.locate(place).and_then(|node| Some(unfiltered(self.at(node))))
-    }
-
-    /// A step of sight, which a door stops unless it is open or is what is being looked at.
-    fn glance(
-        &self,
-        at: &Cursor<'a>,
-        direction: Direction,
-        ends: [Place; 2],
-    ) -> Lookup<Cursor<'a>> {
-        let word = self.word(at);
-        if at.slot.exits() & !word.blocked() & direction.bit() == 0 {
-            return Lookup::Nothing;
-        }
-        let next = unfiltered(self.follow(at, direction));
-        let mut doors = self.view.fixtures.doors_at(next.place());
-        if word.is_near_door()
-            && !ends.contains(&next.place())
-            && doors.any(|door| door.state() != DoorState::Open)
-        {
-            return Lookup::Nothing;
-        }
-        if next.slot.is_ghost() { self.bare(next.place()) } else { Lookup::Found(next) }
-    }
-}
-
-fn unfiltered(at: Cursor<'_>) -> Cursor<'_> {
-    let slot: Slot = at.cluster.stack.slots[usize::from(at.node.spot.slot)];
-    Cursor { slot, ..at }
-}
-
-impl View {
-    /// Walks in a straight line from a node towards the centre of a column, following the ground,
-    /// through every cell that the line touches. It forces no door.
-    ///
-    /// # Errors
-    /// The walker can't stand at `from`, or a place is out of range.
-    pub fn cast_ray(&self, walker: Walker, from: Place, to: Column) -> Result<Ray> {
-        let (walk, to) = (self.walk(walker)?, to.checked()?);
-        match walk.locate(from.checked()?) {
-            Lookup::Found(start) => {
-                Ok(walk.trace(start, to, |at, direction| walk.free_step(at, direction)))
+            line.pass(side);
+            let step = self.moves.get(cell, side.direction);
+            (cell, steps) = (step.cell, steps + 1);
+            if step.stack != 0 {
+                stack = stack.moved(step.stack);
+                cluster = region.cluster(stack);
+                if !self.trusts(cluster) {
+                    break;
+                }
             }
-            Lookup::Unloaded(key) => Ok(Ray::NotLoaded(key)),
-            Lookup::Nothing => Err(Error::invalid(format!("the walker can't stand at {from}"))),
         }
+        *paused = line;
+        Glide { node: Node { spot: Spot { stack, slot: cell.into() }, ..from }, steps, is_barred }
     }
-
-    /// Whether two nodes see each other along the ground: the walker's body could go straight from
-    /// one of them to the other, on any terrain. Blocks and doors that are not open stop sight.
-    /// The answer is the same both ways round.
-    ///
-    /// # Errors
-    /// The line runs into a region that is not loaded, or a place is out of range.
-    pub fn line_of_sight(&self, walker: Walker, a: Place, b: Place) -> Result<bool> {
-        let (walk, ends) = (self.walk(walker)?, [a.checked()?, b.checked()?]);
-        let look = |from: Place, to: Place| match walk.bare(from) {
-            Lookup::Found(start) => {
-                walk.trace(start, to.column(), |at, direction| walk.glance(at, direction, ends))
-            }
-            Lookup::Unloaded(key) => Ray::NotLoaded(key),
-            Lookup::Nothing => Ray::Stopped(from),
-        };
-        let forth = look(a, b);
-        if forth == Ray::Clear(b) {
-            return Ok(true);
-        }
-        match (forth, look(b, a)) {
-            (_, back) if back == Ray::Clear(a) => Ok(true),
-            (Ray::NotLoaded(key), _) | (_, Ray::NotLoaded(key)) => Err(not_loaded(key)),
-            _ => Ok(false),
-        }
-    }
-}
-
-pub(crate) fn not_loaded(key: RegionKey) -> Error {
-    Error::new(ErrorKind::NotLoaded, format!("{key} is not loaded"))
 }

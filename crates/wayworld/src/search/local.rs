@@ -1,10 +1,13 @@
-//! Dijkstra's search over the portals of one district, for routes that need never leave it.
+//! A* over the portals of one district, for routes that need never leave it.
 
 use std::cmp::Reverse;
 use std::collections::BinaryHeap;
 
+use super::aim::Aim;
+use super::joins::Joins;
 use super::walk::Walk;
-use crate::tables::{DistrictIndex, Node};
+use crate::space::Column;
+use crate::tables::Node;
 
 const NONE: u32 = u32::MAX;
 
@@ -12,83 +15,76 @@ const NONE: u32 = u32::MAX;
 struct Stop {
     cost: f32,
     parent: u32,
-    /// The cost from here to the nearest target in the cluster, and that target.
+    /// The cost from here to the nearest target in the cluster, and that target's join.
     finish: f32,
-    target: Node,
+    join: u32,
 }
 
 #[derive(Debug, Default)]
 pub(super) struct Local {
     stops: Vec<Stop>,
-    open: BinaryHeap<Reverse<(u32, u32)>>,
+    /// An estimate's bits, then the vertex.
+    open: BinaryHeap<Reverse<u64>>,
     /// The best route's vertices, from the start on.
     pub path: Vec<usize>,
 }
 
 impl Local {
-    /// The nearest target by way of portals of the start's district, and the cost in cells.
-    pub(super) fn run(
-        &mut self,
-        walk: &Walk<'_>,
-        start: Node,
-        targets: &[Node],
-    ) -> Option<(Node, f32)> {
-        let district_of = |node: &Node| (node.region, DistrictIndex::of(node.spot.stack).0);
+    /// The nearest target by way of portals of the start's district.
+    pub(super) fn run(&mut self, walk: &Walk<'_>, aim: &Aim, joins: &Joins) -> Option<Node> {
+        let start = joins.from_start.first()?;
+        let near = (0..).zip(&joins.to_targets);
         let mut near =
-            targets.iter().filter(|target| district_of(target) == district_of(&start)).peekable();
+            near.filter(|(_, join)| join.district_key() == start.district_key()).peekable();
         near.peek()?;
-        let district =
-            &walk.tables.region(start.region).live.districts[district_of(&start).1.get()];
+        let (district, key) = (walk.district(start.end), walk.tables.region(start.end.region).key);
+        let unseen = Stop { cost: f32::INFINITY, parent: NONE, finish: f32::INFINITY, join: NONE };
         self.stops.clear();
-        self.stops.resize(
-            district.vertices.len(),
-            Stop { cost: f32::INFINITY, parent: NONE, finish: f32::INFINITY, target: start },
-        );
-        for &target in near {
-            walk.at(target).cluster.join(walk.rules, target.spot.slot, false, |portal, finish| {
-                let stop = &mut self.stops[district.vertex(target.spot.stack, portal)];
-                if finish < stop.finish {
-                    (stop.finish, stop.target) = (finish, target);
-                }
-            });
-        }
-        self.open.clear();
-        walk.at(start).cluster.join(walk.rules, start.spot.slot, true, |portal, cost| {
-            self.reach(district.vertex(start.spot.stack, portal) as u32, cost, NONE);
-        });
-        let (mut best, mut last) = (f32::INFINITY, NONE);
-        while let Some(Reverse((bits, vertex))) =
-            self.open.pop().filter(|entry| f32::from_bits(entry.0.0) < best)
-        {
-            let Stop { cost, finish, .. } = self.stops[vertex as usize];
-            if bits != cost.to_bits() {
-                continue;
+        self.stops.resize(district.vertices.len(), unseen);
+        for (index, join) in near {
+            let stop = &mut self.stops[join.vertex];
+            if join.cost < stop.finish {
+                (stop.finish, stop.join) = (join.cost, index);
             }
+        }
+        let bound = |vertex: usize| {
+            let vertex = district.vertices[vertex];
+            let (origin, cell) = (vertex.stack.origin(key), i32::from(vertex.cell));
+            let column = Column::new(origin.x + (cell & 15), origin.z + (cell >> 4));
+            walk.rules.rough(aim.bound(walk.rules, column))
+        };
+        self.open.clear();
+        joins.from_start.iter().for_each(|join| self.reach(join.vertex, join.cost, NONE, bound));
+        let (mut best, mut last) = (f32::INFINITY, NONE);
+        while let Some(Reverse(entry)) =
+            self.open.pop().filter(|entry| f32::from_bits((entry.0 >> 32) as u32) < best)
+        {
+            let (vertex, Stop { cost, finish, .. }) =
+                (entry as u32, self.stops[entry as u32 as usize]);
             if cost + finish < best {
                 (best, last) = (cost + finish, vertex);
             }
-            district
-                .edges
-                .from(vertex as usize)
-                .iter()
-                .for_each(|edge| self.reach(edge.to, cost + edge.data, vertex));
+            for edge in district.edges.from(vertex as usize) {
+                self.reach(edge.to as usize, cost + edge.data, vertex, bound);
+            }
         }
-        let target = self.stops.get(last as usize)?.target;
+        let join = self.stops.get(last as usize)?.join;
         let before = |&vertex: &usize| {
             Some(self.stops[vertex].parent).filter(|&p| p != NONE).map(|p| p as usize)
         };
         self.path.clear();
         self.path.extend(std::iter::successors(Some(last as usize), before));
         self.path.reverse();
-        Some((target, best))
+        Some(joins.to_targets[join as usize].end)
     }
 
     #[inline]
-    fn reach(&mut self, vertex: u32, cost: f32, parent: u32) {
-        let stop = &mut self.stops[vertex as usize];
+    fn reach(&mut self, vertex: usize, cost: f32, parent: u32, bound: impl Fn(usize) -> f32) {
+        let stop = &mut self.stops[vertex];
         if cost < stop.cost {
             (stop.cost, stop.parent) = (cost, parent);
-            self.open.push(Reverse((cost.to_bits(), vertex)));
+            self.open
+                .push(Reverse(u64::from((cost + bound(vertex)).to_bits()) << 32 | vertex as u64));
         }
     }
 }

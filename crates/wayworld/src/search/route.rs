@@ -3,6 +3,7 @@
 use super::Walker;
 use crate::graph::{DoorId, LinkId, Stamp, Volume};
 use crate::space::{Place, RegionKey};
+use crate::tables::Cost;
 
 /// How a search ended.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
@@ -50,6 +51,8 @@ pub struct Usage {
 pub struct Route {
     pub(crate) outcome: Outcome,
     pub(crate) places: Vec<Place>,
+    /// The cost up to each place.
+    pub(crate) spent: Vec<Cost>,
     pub(crate) cost: f64,
     pub(crate) usages: Vec<Usage>,
     pub(crate) missing: Vec<RegionKey>,
@@ -93,6 +96,7 @@ impl Route {
 
     pub(crate) fn reset(&mut self, walker: Walker, stamp: Stamp) {
         self.places.clear();
+        self.spent.clear();
         self.usages.clear();
         self.missing.clear();
         (self.outcome, self.cost, self.bounds) = (Outcome::default(), 0.0, None);

@@ -1,6 +1,6 @@
 //! From points in the world to nodes.
 
-use super::line::not_loaded;
+use super::ray::not_loaded;
 use super::targets::ball;
 use super::{View, Walker};
 use crate::Result;

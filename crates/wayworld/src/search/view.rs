@@ -89,20 +89,23 @@ impl View {
         Arc::clone(&self.fixtures).links().for_each(|(_, &link)| self.add_shortcut(link));
     }
 
+    #[inline]
     pub(crate) fn tables_for(&self, walker: Walker) -> Result<&Tables> {
         let tables = self.tables.get(usize::from(walker.profile.0));
         tables.ok_or_else(|| Error::stale("that profile is of another world"))
     }
 
+    #[inline]
     pub(crate) fn walk(&self, walker: Walker) -> Result<Walk<'_>> {
-        let tables = self.tables_for(walker)?;
+        let (tables, writes) = (self.tables_for(walker)?, self.live.writes());
         Ok(Walk {
             view: self,
             tables,
             rules: &tables.rules,
             moves: Moves::of(self.layout.grid.lattice),
             walker,
-            has_records: self.live.writes() > 0,
+            has_records: writes > 0,
+            is_repaired: writes == self.repaired,
         })
     }
 }

@@ -28,8 +28,7 @@ impl Cursor<'_> {
     /// Another slot of the same stack.
     #[inline(always)]
     pub(super) fn at_slot(&self, slot: u16) -> Self {
-        let node = Node { spot: Spot { slot, ..self.node.spot }, ..self.node };
-        Self { node, slot: self.cluster.slots[usize::from(slot)], ..*self }
+        Self { node: self.node.at_slot(slot), slot: self.cluster.slots[usize::from(slot)], ..*self }
     }
 }
 
@@ -42,6 +41,8 @@ pub(crate) struct Walk<'a> {
     pub walker: Walker,
     /// Whether any word can be other than zero.
     pub has_records: bool,
+    /// Whether the tables know of every word.
+    pub is_repaired: bool,
 }
 
 impl<'a> Walk<'a> {
@@ -57,9 +58,30 @@ impl<'a> Walk<'a> {
 
     #[inline(always)]
     fn cursor(region: &'a RegionTables, node: Node) -> Cursor<'a> {
-        let cluster = region.live.clusters[node.spot.stack.get()].as_deref();
-        let cluster = cluster.expect("a node lies in a stack that exists");
+        let cluster = region.cluster(node.spot.stack);
         Cursor { region, cluster, node, slot: cluster.slots[usize::from(node.spot.slot)] }
+    }
+
+    #[inline(always)]
+    pub(super) fn cluster(&self, node: Node) -> &'a Cluster {
+        self.tables.region(node.region).cluster(node.spot.stack)
+    }
+
+    #[inline(always)]
+    pub(super) fn column(&self, node: Node) -> Column {
+        let cluster = self.cluster(node);
+        cluster.column_of(cluster.cell_at(node.spot.slot))
+    }
+
+    #[inline(always)]
+    pub(super) fn place(&self, node: Node) -> Place {
+        self.cluster(node).place_at(node.spot.slot)
+    }
+
+    /// Whether a cluster's even steps are still open.
+    #[inline(always)]
+    pub(super) fn trusts(&self, cluster: &Cluster) -> bool {
+        self.is_repaired || !cluster.stack.is_marked()
     }
 
     /// The node at a place, if the walker may stand on it.
@@ -84,8 +106,7 @@ impl<'a> Walk<'a> {
         let mut end = *from;
         if step.stack != 0 {
             end.node.spot.stack = from.node.spot.stack.moved(step.stack);
-            let cluster = from.region.live.clusters[end.node.spot.stack.get()].as_deref();
-            end.cluster = cluster.expect("an exit ends in a stack that exists");
+            end.cluster = from.region.cluster(end.node.spot.stack);
         }
         end.at_slot(match from.slot.is_sheeted() {
             false => step.cell.into(),

@@ -109,8 +109,15 @@ impl Lattice {
     }
 
     /// The column one step away. Directions past the lattice's last go round again.
+    #[inline]
     pub fn neighbor(self, column: Column, direction: Direction) -> Column {
-        let [dx, dz] = self.offset(column.z, Direction(direction.0 % self.direction_count()));
+        let [dx, dz] = self.offset(
+            column.z,
+            Direction(
+                direction.0
+                    - if direction.0 < self.direction_count() { 0 } else { self.direction_count() },
+            ),
+        );
         Column::new(column.x.saturating_add(dx), column.z.saturating_add(dz))
     }
 
@@ -124,8 +131,12 @@ impl Lattice {
     }
 
     /// The direction that undoes a step.
+    #[inline]
     pub fn opposite(self, direction: Direction) -> Direction {
-        Direction((direction.0 + self.direction_count() / 2) % self.direction_count())
+        Direction(match self {
+            Self::Square => (direction.0 + 4) % 8,
+            Self::Hex => (direction.0 + 6) % 12,
+        })
     }
 
     /// A step's length in cells.
@@ -138,6 +149,7 @@ impl Lattice {
     }
 
     /// The length in cells of the shortest walk between two columns on open ground.
+    #[inline]
     pub fn distance(self, from: Column, to: Column) -> f64 {
         let [short, long] = self.step_counts(self.between(from, to));
         short as f64 + long as f64 * self.step_length(Direction(1))
@@ -160,6 +172,7 @@ impl Lattice {
     }
 
     /// From one column's centre to another's as `[x, z]`, in cells.
+    #[inline]
     pub(crate) fn displacement(self, from: Column, to: Column) -> [f64; 2] {
         let x = f64::from(to.x) - f64::from(from.x) + self.shift(to.z) - self.shift(from.z);
         [x, (f64::from(to.z) - f64::from(from.z)) * self.row_spacing()]

@@ -3,7 +3,8 @@
 use std::sync::Arc;
 
 use super::{Cluster, DISTRICTS, District, DistrictIndex, Gate, Rules};
-use crate::graph::{STACKS, Spot};
+use crate::graph::{Moves, STACKS, Slot, Spot, StackIndex};
+use crate::space::Direction;
 
 /// Which of a region's two hierarchies. They share everything that no record bears on.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -22,6 +23,7 @@ pub(crate) struct Wire {
     /// The far terminal, if it is a step away in the same region.
     pub end: Option<(DistrictIndex, u16)>,
     pub has_doors: bool,
+    pub is_link: bool,
 }
 
 #[derive(Clone, Debug)]
@@ -44,6 +46,34 @@ impl Default for Hierarchy {
 }
 
 impl Hierarchy {
+    /// The cluster of a stack that exists.
+    #[inline(always)]
+    pub(crate) fn cluster(&self, stack: StackIndex) -> &Cluster {
+        self.clusters[stack.get()].as_deref().expect("a node lies in a stack that exists")
+    }
+
+    /// The end of an exit of `slot`, which is at `from`, and its cluster.
+    #[inline(always)]
+    pub(super) fn follow(
+        &self,
+        moves: &Moves,
+        from: Spot,
+        slot: Slot,
+        direction: Direction,
+    ) -> (Spot, &Cluster) {
+        let step = moves.get(slot.cell, direction);
+        let stack = from.stack.moved(step.stack);
+        let (far, sheet) = (self.cluster(stack), || {
+            self.cluster(from.stack).stack.target_sheet(from.slot, direction)
+        });
+        let slot = if slot.is_sheeted() {
+            far.stack.slot_at(step.cell, sheet())
+        } else {
+            step.cell.into()
+        };
+        (Spot { stack, slot }, far)
+    }
+
     /// The terminal at a node of this region.
     pub(crate) fn terminal_at(&self, spot: Spot) -> Option<(DistrictIndex, u16)> {
         let portal = self.clusters[spot.stack.get()].as_ref()?.portal_at(spot.slot)?;
@@ -91,6 +121,7 @@ impl Hierarchy {
                         self.terminal_at(Spot { stack, slot })
                     }),
                     has_doors: !gate.doors.is_empty(),
+                    is_link: gate.direction.is_none(),
                 },
             };
             self.wires[index.get()] =

@@ -6,14 +6,17 @@
 //! or out of a door, or onto a link. Islands and landmarks are computed over the terminals.
 
 mod cluster;
+mod cpu;
 mod crossings;
 mod digraph;
 mod district;
+mod exact;
 mod hierarchy;
 mod islands;
 mod landmarks;
 mod parts;
 mod profile;
+mod queue;
 mod region_islands;
 mod region_tables;
 mod spread;
@@ -21,13 +24,16 @@ mod surface;
 mod world_tables;
 
 pub(crate) use cluster::{ARRIVED, Cluster, Gate};
+pub(crate) use cpu::{prefetch, vectorised};
 pub(crate) use digraph::Digraph;
-pub(crate) use district::{DISTRICTS, District, DistrictIndex};
+pub(crate) use district::{DISTRICTS, District, DistrictIndex, Rough};
+pub(crate) use exact::{EVERY_WAY, ExactTables, Jump, JumpBuilder, NodeBearing, NodeSurvey};
 pub(crate) use hierarchy::{Hierarchy, Tier};
 pub(crate) use islands::{Doors, Islands};
-pub(crate) use landmarks::{Bearing, Mark, Survey, block_of};
+pub(crate) use landmarks::{Bearing, Marks, Survey, block_of};
 pub(crate) use profile::{Cost, Rules};
 pub use profile::{Profile, ProfileId};
+pub(crate) use queue::Queue;
 pub(crate) use region_tables::{RegionTables, Repair, Workshop};
 pub(crate) use spread::{Hop, LANES, Spread};
 pub(crate) use world_tables::{Lookup, Node, Tables, TerminalId};

@@ -141,11 +141,22 @@ impl Rules {
     pub(crate) fn step(&self, direction: Direction, weights: [u16; 2], rise: i32) -> Cost {
         let along = self.lengths[usize::from(direction.is_long())]
             * (Cost::from(weights[0]) + Cost::from(weights[1]));
-        if self.rise | self.fall == 0 {
+        if !self.has_height_costs() {
             return along;
         }
         let per_step = if rise > 0 { self.rise } else { self.fall };
         along + (per_step.saturating_mul(rise.unsigned_abs().into()) >> 8)
+    }
+
+    /// The costs of a short and a long step on the flat, between nodes of one weight.
+    #[inline]
+    pub(crate) fn flat(&self, weight: u16) -> [Cost; 2] {
+        self.lengths.map(|length| length * 2 * Cost::from(weight))
+    }
+
+    #[inline]
+    pub(crate) fn has_height_costs(&self) -> bool {
+        self.rise | self.fall != 0
     }
 
     /// The least that any walk between two columns can cost, links aside.

@@ -4,13 +4,14 @@ use std::sync::Arc;
 
 use super::cluster::ClusterBuilder;
 use super::district::DistrictBuilder;
+use super::exact::{ExactTables, JUMP_MARGIN};
 use super::landmarks::RegionMarks;
 use super::region_islands::RegionIslands;
 use super::surface::Surface;
 use super::{Cluster, DistrictIndex, Hierarchy, Rules, Tier};
 use crate::Result;
 use crate::graph::{BodyGraph, Fixtures, Spot, StackIndex, Volume};
-use crate::space::{Place, RegionKey};
+use crate::space::{CHUNK_SIDE, Place, RegionKey};
 
 /// Buffers for building tables.
 #[derive(Default)]
@@ -24,18 +25,25 @@ pub(crate) struct Workshop {
 pub(crate) struct Repair {
     plain: Vec<StackIndex>,
     live: Vec<StackIndex>,
+    jumps: Vec<StackIndex>,
 }
 
 impl Repair {
     /// Notes that the nodes or links in `volume` have changed.
     pub(crate) fn add_plain(&mut self, region: RegionKey, volume: Volume) {
         self.plain.extend(StackIndex::touching(region, volume));
+        self.jumps.extend(StackIndex::touching(region, volume.grown(CHUNK_SIDE, 0)));
     }
 
     /// Notes that the blocks, doors or painted costs in `volume` have changed.
     pub(crate) fn add_live(&mut self, region: RegionKey, volume: Volume) {
         // A cluster's gates depend on the nodes one step outside it.
         self.live.extend(StackIndex::touching(region, volume.grown(1, 0)));
+        self.jumps.extend(StackIndex::touching(region, volume.grown(JUMP_MARGIN, 0)));
+    }
+
+    pub(super) fn has_plain(&self) -> bool {
+        !self.plain.is_empty()
     }
 }
 
@@ -69,6 +77,7 @@ pub(crate) struct RegionTables {
     plain: Hierarchy,
     pub islands: Arc<RegionIslands>,
     pub marks: Option<RegionMarks>,
+    pub exact: Option<ExactTables>,
 }
 
 impl RegionTables {
@@ -87,8 +96,13 @@ impl RegionTables {
             plain: empty,
             islands: Arc::default(),
             marks: None,
+            exact: None,
         };
-        let everything = Repair { plain: StackIndex::all().collect(), live: records.live.clone() };
+        let everything = Repair {
+            plain: StackIndex::all().collect(),
+            live: records.live.clone(),
+            jumps: Vec::new(),
+        };
         tables.repair(graph, rules, fixtures, &everything, workshop)?;
         Ok(tables)
     }
@@ -98,6 +112,18 @@ impl RegionTables {
             Tier::Plain => &self.plain,
             Tier::Live => &self.live,
         }
+    }
+
+    /// The live cluster of a stack that exists.
+    #[inline(always)]
+    pub(crate) fn cluster(&self, stack: StackIndex) -> &Cluster {
+        self.live.cluster(stack)
+    }
+
+    /// The live clusters of the region's own stacks.
+    pub(crate) fn clusters(&self) -> impl Iterator<Item = (StackIndex, &Cluster)> {
+        let inner = StackIndex::all().filter(|stack| stack.is_inner());
+        inner.filter_map(|stack| Some((stack, self.live.clusters[stack.get()].as_deref()?)))
     }
 
     /// Says whether landmarks are now out of date. After an error the tables are unusable.
@@ -111,8 +137,11 @@ impl RegionTables {
     ) -> Result<bool> {
         let [plain, live] =
             self.rebuild_clusters(graph, rules, fixtures, repair, &mut workshop.clusters);
+        if let Some(exact) = &mut self.exact {
+            repair.jumps.iter().for_each(|&stack| exact.forget_jumps(stack));
+        }
         let mut build = |tier: &Hierarchy, index| {
-            let built = workshop.districts.build(&tier.clusters, index);
+            let built = workshop.districts.build(&tier.clusters, index, rules.grid.lattice);
             built.map(Arc::new).map_err(|error| error.within(graph.key))
         };
         let (plain_districts, live_districts) = (distinct(plain.routes), distinct(live.routes));
@@ -223,6 +252,7 @@ impl RegionTables {
             + of_tier(&self.live, false)
             + self.islands.bytes()
             + self.marks.as_ref().map_or(0, RegionMarks::bytes)
+            + self.exact.as_ref().map_or(0, |exact| exact.bytes(self))
     }
 }
 

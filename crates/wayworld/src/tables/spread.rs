@@ -4,6 +4,7 @@
 //! order). On a chunk a few sweeps settle it, and the eight lanes compile to vector instructions.
 
 use super::digraph::{Digraph, Sets};
+use super::vectorised;
 
 pub(crate) const LANES: usize = 8;
 /// The `via` of a sink, or of a vertex with no way to it.
@@ -41,11 +42,17 @@ impl Spread {
             self.costs[vertex][lane] = 0.0;
             reversed.from(vertex).iter().for_each(|edge| self.stale[edge.to as usize] = true);
         }
-        while self.sweep(graph, reversed, 0..count) | self.sweep(graph, reversed, (0..count).rev())
-        {
-        }
+        vectorised(
+            #[inline(always)]
+            || {
+                while self.sweep(graph, reversed, 0..count)
+                    | self.sweep(graph, reversed, (0..count).rev())
+                {}
+            },
+        );
     }
 
+    #[inline(always)]
     fn sweep(
         &mut self,
         graph: &Digraph<Hop>,
@@ -63,12 +70,17 @@ impl Spread {
                 let onward = &costs[edge.to as usize];
                 for lane in 0..LANES {
                     let cost = onward[lane] + edge.data.cost;
+                    // Written with `if`, this becomes eight branches.
                     let better = u32::from(cost < best[lane]).wrapping_neg();
                     first[lane] = edge.data.tag & better | first[lane] & !better;
                     best[lane] = if cost < best[lane] { cost } else { best[lane] };
                 }
             }
-            if best.map(f32::to_bits) != costs[vertex].map(f32::to_bits) {
+            let known = &costs[vertex];
+            if (0..LANES)
+                .fold(0, |apart, lane| apart | best[lane].to_bits() ^ known[lane].to_bits())
+                != 0
+            {
                 (costs[vertex], via[vertex], improved) = (best, first, true);
                 reversed.from(vertex).iter().for_each(|edge| stale[edge.to as usize] = true);
             }

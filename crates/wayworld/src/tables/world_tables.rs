@@ -3,15 +3,16 @@
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
+use super::exact::{ExactTables, JumpBuilder, NodeMarks};
 use super::landmarks::{RegionMarks, block_of};
-use super::{DistrictIndex, Gate, Islands, RegionTables, Repair, Rules, Tier, Workshop};
+use super::{Cluster, DistrictIndex, Gate, Islands, RegionTables, Repair, Rules, Tier, Workshop};
 use crate::Result;
-use crate::graph::{BodyGraph, Catalog, Fixtures, Slot, Spot, StackIndex};
+use crate::graph::{BodyGraph, Catalog, Fixtures, Spot, StackIndex};
 use crate::space::hash::FastMap;
 use crate::space::{Place, RegionKey};
 
 /// A loaded node.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub(crate) struct Node {
     pub region: u16,
     pub spot: Spot,
@@ -21,6 +22,17 @@ impl Node {
     /// Equal to no node that is loaded.
     pub(crate) const NOWHERE: Self =
         Self { region: u16::MAX, spot: Spot { stack: StackIndex(0), slot: 0 } };
+
+    #[inline(always)]
+    pub(crate) fn shares_stack(self, other: Self) -> bool {
+        (self.region, self.spot.stack) == (other.region, other.spot.stack)
+    }
+
+    /// Another slot of the same stack.
+    #[inline(always)]
+    pub(crate) fn at_slot(self, slot: u16) -> Self {
+        Self { spot: Spot { slot, ..self.spot }, ..self }
+    }
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -68,7 +80,11 @@ pub(crate) struct Tables {
     pub islands: Arc<Islands>,
     /// Regions that have changed since the islands were labelled.
     unlabelled: Vec<RegionKey>,
+    /// Since each was last asked for: a plain table has changed, and a node or a link has.
     plain_changed: bool,
+    nodes_changed: bool,
+    /// Whether every region has the tables of exact search.
+    pub has_exact: bool,
 }
 
 impl Tables {
@@ -83,6 +99,8 @@ impl Tables {
             islands,
             unlabelled: Vec::new(),
             plain_changed: false,
+            nodes_changed: false,
+            has_exact: false,
         }
     }
 
@@ -115,23 +133,19 @@ impl Tables {
     pub(crate) fn locate(&self, place: Place) -> Lookup<Node> {
         let key = self.rules.grid.region_of(place);
         self.slot_of(key).and_then(|region| {
-            let (stack, cell) = StackIndex::locate(key, place.column())?;
+            let (stack, _) = StackIndex::locate(key, place.column())?;
             let cluster = self.region(region).live.clusters[stack.get()].as_ref()?;
-            // Most nodes are the top of their column, which spares a look at the stack.
-            let top = cluster.slots[usize::from(cell)];
-            let is_top = top.is_present() && top.floor == place.y;
-            let slot = if is_top { cell.into() } else { cluster.stack.find(cell, place.y)? };
+            let slot = cluster.find(place)?;
             Some(Node { region, spot: Spot { stack, slot } })
         })
     }
 
-    /// The slot for the top floor of a place's column, which is not read.
+    /// The live cluster of a place's column, which is not read.
     #[inline]
-    pub(crate) fn top_slot(&self, place: Place) -> Option<&Slot> {
+    pub(crate) fn cluster_at(&self, place: Place) -> Option<&Cluster> {
         let key = self.rules.grid.region_of(place);
-        let (stack, cell) = StackIndex::locate(key, place.column())?;
-        let cluster = self.region(*self.slots.get(&key)?).live.clusters[stack.get()].as_ref()?;
-        cluster.slots.get(usize::from(cell))
+        let (stack, _) = StackIndex::locate(key, place.column())?;
+        self.region(*self.slots.get(&key)?).live.clusters[stack.get()].as_deref()
     }
 
     pub(crate) fn place(&self, node: Node) -> Option<Place> {
@@ -150,14 +164,16 @@ impl Tables {
         })
     }
 
-    pub(crate) fn insert(&mut self, slot: u16, tables: RegionTables) {
+    pub(crate) fn insert(&mut self, slot: u16, mut tables: RegionTables) {
         let key = tables.key;
+        tables.exact = self.has_exact.then(|| ExactTables::new(&self.rules));
         self.regions.resize(self.regions.len().max(usize::from(slot) + 1), None);
         self.regions[usize::from(slot)] = Some(Arc::new(tables));
         self.slots.insert(key, slot);
         self.ordered.insert(key, slot);
         self.unlabelled.push(key);
         self.forget_marks(key);
+        self.forget_node_marks(key);
     }
 
     pub(crate) fn remove(&mut self, key: RegionKey) -> Option<Arc<RegionTables>> {
@@ -165,6 +181,7 @@ impl Tables {
         self.ordered.remove(&key);
         self.unlabelled.push(key);
         self.forget_marks(key);
+        self.forget_node_marks(key);
         self.regions[usize::from(slot)].take()
     }
 
@@ -194,6 +211,9 @@ impl Tables {
         }
         if lost_marks {
             self.forget_marks(graph.key);
+        }
+        if repair.has_plain() {
+            self.forget_node_marks(graph.key);
         }
         Ok(())
     }
@@ -239,6 +259,53 @@ impl Tables {
         for tables in self.regions.iter_mut().flatten() {
             if tables.marks.is_some() && block_of(tables.key) == block_of(key) {
                 Arc::make_mut(tables).marks = None;
+            }
+        }
+    }
+}
+
+/// The tables of exact search.
+impl Tables {
+    /// Gives every region those tables from now on, and builds the jumps that are missing.
+    pub(crate) fn prepare_exact(&mut self) {
+        if !std::mem::replace(&mut self.has_exact, true) {
+            for tables in self.regions.iter_mut().flatten() {
+                Arc::make_mut(tables).exact = Some(ExactTables::new(&self.rules));
+            }
+        }
+        let stacks = |(_, region)| RegionTables::clusters(region).map(move |(at, _)| (region, at));
+        let stacks: Vec<_> = self.regions().flat_map(stacks).collect();
+        crate::parallel::for_each(&mut stacks.chunks(32).collect::<Vec<_>>(), |stacks| {
+            let mut builder = JumpBuilder::default();
+            for &(region, stack) in *stacks {
+                region
+                    .exact
+                    .iter()
+                    .for_each(|exact| _ = exact.jumps(region, &self.rules, stack, &mut builder));
+            }
+        });
+    }
+
+    /// Whether a node or a link has changed since the last call, which voids a survey of nodes.
+    pub(crate) fn take_nodes_changed(&mut self) -> bool {
+        std::mem::take(&mut self.nodes_changed)
+    }
+
+    pub(super) fn set_node_marks(&mut self, slot: u16, marks: Arc<NodeMarks>) {
+        let tables = self.regions[usize::from(slot)].as_mut().map(Arc::make_mut);
+        if let Some(exact) = tables.and_then(|tables| tables.exact.as_mut()) {
+            exact.marks = Some(marks);
+        }
+    }
+
+    fn forget_node_marks(&mut self, key: RegionKey) {
+        self.nodes_changed = true;
+        for tables in self.regions.iter_mut().flatten() {
+            if tables.exact.as_ref().is_some_and(|exact| exact.marks.is_some())
+                && block_of(tables.key) == block_of(key)
+                && let Some(exact) = &mut Arc::make_mut(tables).exact
+            {
+                exact.marks = None;
             }
         }
     }

@@ -39,6 +39,12 @@ impl Land {
 /// Each of these is like the [`Navigator`] method of its name, and is in force by the end of the
 /// next tick.
 impl World {
+    /// Builds the tables that make a profile's exact searches quick. Agents don't use them, so a
+    /// save or a recording doesn't mention them.
+    pub fn prepare_exact(&mut self, profile: ProfileId) -> Result<()> {
+        self.navigator.prepare_exact(profile)
+    }
+
     /// Adds a door.
     pub fn add_door(&mut self, door: Door) -> Result<DoorId> {
         let id = self.navigator.add_door(door.clone())?;

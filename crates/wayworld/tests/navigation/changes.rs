@@ -17,6 +17,8 @@ struct Trial {
     agents: Vec<Agent>,
     most_links: usize,
     streams: bool,
+    /// Whether exact searches have their own tables.
+    prepares_exact: bool,
     routes: Vec<(Agent, Route)>,
     field: Option<(Agent, Target, FlowField)>,
     /// A search that has been paused, and whom it is for.
@@ -36,6 +38,7 @@ impl Trial {
             agents,
             most_links,
             streams,
+            prepares_exact: false,
             routes: Vec::new(),
             field: None,
             paused: None,
@@ -231,6 +234,11 @@ impl Trial {
                 self.twin.commit();
                 self.twin.walker(self.agents[(1 + turn / 15).min(self.agents.len() - 1)]);
             }
+            if self.prepares_exact && turn % 12 == 1 {
+                let agent = self.agent(turn);
+                self.twin.prepare_exact(agent);
+                self.query(agent);
+            }
             if turn % 40 == 0 {
                 self.twin.check_nodes();
             }
@@ -260,6 +268,13 @@ fn answers_stay_right_while_everything_changes() {
 #[test]
 fn answers_stay_right_while_regions_come_and_go() {
     for_seeds(14, |seed| Trial::new(seed + 1000, true).run(200));
+}
+
+#[test]
+fn jumps_and_landmarks_stay_exact_through_all_that() {
+    for_seeds(8, |seed| {
+        Trial { prepares_exact: true, ..Trial::new(seed + 2000, seed % 4 >= 2) }.run(120);
+    });
 }
 
 #[test]

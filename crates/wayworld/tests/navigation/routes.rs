@@ -39,6 +39,30 @@ fn routes_are_legal_and_found_whenever_there_is_one() {
 }
 
 #[test]
+fn exact_tables_give_the_least_cost_for_less_work() {
+    let work = [Cell::new(0), Cell::new(0)];
+    for_seeds(10, |seed| {
+        let (mut twin, dice) = (Twin::random(seed + 400, 110), &mut Dice(!seed));
+        let (agent, mut search, mut route) = (any_agent(dice), Search::default(), Route::default());
+        let starts = [(); 4].map(|()| twin.any_place(dice, agent.body));
+        let targets = [(); 24].map(|()| twin.any_target(dice, agent.body, starts[0]));
+        for work in &work {
+            for start in starts {
+                let judge = twin.judge(agent, start);
+                for target in &targets {
+                    let request = judge.request(target, true);
+                    judge.view.find_route(&request, &mut search, &mut route).unwrap();
+                    judge.check_answer(target, true, &route);
+                    work.update(|sum| sum + search.work());
+                }
+            }
+            twin.prepare_exact(agent);
+        }
+    });
+    assert!(work[1].get() * 4 < work[0].get(), "without tables and with them: {work:?}");
+}
+
+#[test]
 fn floods_fields_rays_and_sight_match_the_oracle() {
     for_seeds(10, |seed| {
         let (mut twin, dice) = (Twin::random(seed + 100, 80), &mut Dice(!seed));
@@ -133,6 +157,9 @@ fn batches_equal_single_queries_at_any_thread_count() {
 fn a_warmed_query_allocates_nothing() {
     for_seeds(2, |seed| {
         let mut twin = Twin::random(seed + 2, 120);
+        if seed % 2 == 1 {
+            twin.prepare_exact(Agent::PLAIN);
+        }
         let requests = requests(&mut twin, &mut Dice(seed), 150);
         let (mut search, mut route, mut points) = (Search::default(), Route::default(), Vec::new());
         let mut answer_all = || {
@@ -154,6 +181,9 @@ fn a_search_that_pauses_finds_the_same_route() {
         let (mut twin, dice) = (Twin::random(seed + 300, 120), &mut Dice(seed));
         let (mut search, mut route, mut expected, mut pauses) =
             (Search::default(), Route::default(), Route::default(), 0);
+        if seed % 2 == 1 {
+            twin.prepare_exact(Agent::PLAIN);
+        }
         for request in requests(&mut twin, dice, 60) {
             twin.world.find_route(&request, &mut search, &mut expected).unwrap();
             let budget = dice.pick(&[1, 7, 100]);

@@ -60,11 +60,6 @@ impl Index {
             .map(move |entry| (entry.occupant, column.at(entry.floor)))
     }
 
-    /// The floor of a column's first occupant, or 0.
-    pub(super) fn first_floor(&self, column: Column) -> i32 {
-        self.column(column).next().map_or(0, |first| first.1.y)
-    }
-
     /// The columns that hold anyone, in no order.
     pub(super) fn columns(&self) -> impl ExactSizeIterator<Item = Column> {
         self.heads.keys().copied()

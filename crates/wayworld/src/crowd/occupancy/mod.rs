@@ -15,6 +15,9 @@ use crate::{Error, Result};
 use index::Index;
 use places::Places;
 
+/// How many changes ahead an occupant's place is fetched from memory.
+const LOOK_AHEAD: usize = 8;
+
 /// Something that stands on a node. They are listed in this order, and then by id.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
@@ -106,16 +109,15 @@ impl Occupancy {
     pub fn commit(&mut self, world: &View) {
         let is_new_land = self.follow_regions(world);
         let mut staged = std::mem::take(&mut self.staged);
-        // Read ahead, so that the cache misses of the changes overlap.
-        let old = staged.iter().filter_map(|&(occupant, _)| self.places.get(occupant));
-        std::hint::black_box(old.fold(0, |sum, old| sum ^ self.index.first_floor(old.column())));
-        for (occupant, place) in staged.drain(..) {
+        for (at, &(occupant, place)) in staged.iter().enumerate() {
+            staged.get(at + LOOK_AHEAD).inspect(|later| self.places.ask_for(later.0));
             let is_shown = |&place: &Place| {
                 !matches!(occupant, Occupant::Static(_))
                     || world.is_loaded(self.grid.region_of(place))
             };
             self.apply(occupant, place.filter(is_shown));
         }
+        staged.clear();
         self.staged = staged;
         if self.strategy == Strategy::Rebuild {
             self.index.clear();

@@ -4,6 +4,7 @@ use super::Occupant;
 use crate::crowd::AgentId;
 use crate::space::Place;
 use crate::space::hash::FastMap;
+use crate::tables::prefetch;
 
 #[derive(Debug, Default)]
 pub(super) struct Places {
@@ -18,6 +19,12 @@ impl Places {
         let Occupant::Agent(id) = occupant else { return self.guests.get(&occupant).copied() };
         let (generation, place) = (*self.agents.get(id.index())?)?;
         (generation == id.generation).then_some(place)
+    }
+
+    pub(super) fn ask_for(&self, occupant: Occupant) {
+        if let Occupant::Agent(id) = occupant {
+            self.agents.get(id.index()).into_iter().for_each(prefetch);
+        }
     }
 
     /// Gives the place that it had. An agent must be taken away before its index is used again.

@@ -9,20 +9,18 @@ mod settle;
 mod step;
 mod veer;
 
-use std::hint::black_box;
-
 use super::member::{Class, Plan, Turn};
 use super::{Crowd, MOMENTS, Occupant, StuckReason};
 use crate::search::{Cursor, View, Walk};
 use crate::space::Place;
-use crate::tables::Lookup;
+use crate::tables::{Lookup, prefetch};
 pub(super) use step::Move;
 use step::Obstacle;
 pub(super) use veer::Relay;
 
 /// After this many ticks without headway an agent goes before all who have made some.
 pub(super) const STALLED_TICKS: u64 = 400;
-/// Agents whose memory is read ahead together.
+/// Agents whose memory is fetched together.
 const BATCH: usize = 16;
 /// Ticks between the looks of one who waits.
 const LOOK_TICKS: u64 = 3;
@@ -32,14 +30,23 @@ const RETURN_TICKS: u64 = 20;
 impl Crowd {
     pub(super) fn move_agents(&mut self, world: &View) {
         let (mut turns, now) = (std::mem::take(&mut self.turns), self.tick * MOMENTS);
-        turns.clear();
-        turns.reserve(self.members.len());
-        let ready = (0..).zip(&self.wake).filter(|&(_, &wake)| wake < now);
-        turns.extend(ready.map(|(index, _)| (self.turn(index), index)));
-        turns.sort_unstable();
-        for batch in turns.chunks(BATCH) {
-            self.warm(world, batch);
-            for &(_, index) in batch {
+        turns.resize(self.members.len() + 1, 0);
+        let mut count = 0;
+        for (index, &wake) in (0..).zip(&self.wake) {
+            turns[count] = index;
+            count += usize::from(wake < now);
+        }
+        let ready = &mut turns[..count];
+        for at in 0..count {
+            ready.get(at + BATCH / 2).inspect(|&&later| self.member(later as u32).ask_for());
+            ready[at] |= self.turn(ready[at] as u32).key() << 32;
+        }
+        ready.sort_unstable();
+        let batches = ready.chunks(BATCH).map(|batch| batch.iter().map(|&key| key as u32));
+        for (batch, next) in batches.clone().zip(batches.skip(1).map(Some).chain([None])) {
+            next.into_iter().flatten().for_each(|index| self.member(index).ask_for());
+            self.ask_for_ground(world, batch.clone());
+            for index in batch {
                 while self.wake[index as usize] < now && self.member(index).stays.0 != self.tick {
                     self.act(world, index);
                 }
@@ -48,23 +55,24 @@ impl Crowd {
         self.turns = turns;
     }
 
-    /// Reads what some members' steps will need. A step is a chain of cache misses, and these
-    /// loops, whose reads don't depend on each other, let those of a batch overlap.
-    fn warm(&self, world: &View, batch: &[(Turn, u32)]) {
-        let members = || batch.iter().map(|&(_, index)| self.member(index));
-        let mut next = [Place::default(); BATCH];
-        for (next, member) in next.iter_mut().zip(members()) {
-            *next = member.path.ahead(0).map_or(member.motion.from, |node| node.place);
+    /// Has what some members' steps will need fetched from memory. A step is a chain of cache
+    /// misses, and going through a batch link by link lets them overlap.
+    fn ask_for_ground(&self, world: &View, batch: impl Iterator<Item = u32> + Clone) {
+        let mut clusters = [None; BATCH];
+        for (cluster, member) in clusters.iter_mut().zip(batch.clone().map(|at| self.member(at))) {
+            *cluster =
+                world.tables_for(member.walker).ok().and_then(|t| t.cluster_at(member.place()));
+            cluster.inspect(|cluster| cluster.ask_for());
+            member.path.ask_for();
         }
-        let mut cells = [[None; 2]; BATCH];
-        for ((cells, member), next) in cells.iter_mut().zip(members()).zip(next) {
-            let tables = world.tables_for(member.walker).ok();
-            *cells = [member.place(), next].map(|place| tables?.top_slot(place));
+        for (cluster, member) in clusters.into_iter().zip(batch.map(|at| self.member(at))) {
+            let Some(cluster) = cluster else { continue };
+            let (here, next) =
+                (member.place(), member.path.ahead(0).map_or(member.place(), |n| n.place));
+            for place in [here, next, Place { z: here.z.midpoint(next.z), ..next }] {
+                prefetch(cluster.top(place));
+            }
         }
-        black_box(cells.as_flattened().iter().flatten().fold(0, |sum, slot| sum ^ slot.floor));
-        members().for_each(|member| {
-            _ = black_box([member.motion.from, member.place()].map(|at| self.claims.get(at)))
-        });
     }
 
     fn turn(&self, index: u32) -> Turn {

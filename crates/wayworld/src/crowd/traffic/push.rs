@@ -93,7 +93,9 @@ impl Crowd {
         };
         self.member_mut(index).stays = (self.tick, true);
         let mut result = Push::DeadEnd;
-        for (_, step) in self.ways_aside(&walk, index, &at, pusher).into_iter().flatten() {
+        let ways = self.ways_aside(&walk, index, &at, pusher);
+        for place in ways.into_iter().map_while(|way| Some(way?.1)) {
+            let Some(step) = Move::between(&walk, &at, place).found() else { continue };
             if !self.may_be_pushed(&walk, index, &at, &step) {
                 continue;
             }
@@ -147,20 +149,20 @@ impl Crowd {
         }
     }
 
-    /// The moves that a member could make way by, the best first.
+    /// The nodes that a member could make way to, the best first.
     fn ways_aside<'a>(
         &self,
         walk: &Walk<'a>,
         index: u32,
         at: &Cursor<'a>,
         pusher: u32,
-    ) -> [Option<(u32, Move<'a>)>; 7] {
+    ) -> [Option<(u32, Place)>; 7] {
         let (member, lattice) = (self.member(index), walk.lattice());
         let path = Some(&member.path).filter(|_| member.is_busy());
         let next = path.and_then(|path| path.ahead(0)).map(|node| node.place);
         let aim = path.and_then(|path| path.iter().take(LOOK_AHEAD).last()).map(|node| node.place);
-        let theirs = self.member(pusher).path.iter().take(LOOK_AHEAD);
-        let is_in_the_way = |place: Place| theirs.clone().any(|node| node.place == place);
+        let theirs: [_; LOOK_AHEAD] = std::array::from_fn(|at| self.member(pusher).path.ahead(at));
+        let is_in_the_way = |place: Place| theirs.iter().flatten().any(|node| node.place == place);
         let (here, gap) =
             (at.column(), aim.map_or(0.0, |aim| lattice.distance(at.column(), aim.column())));
         let is_left = |place: Place, aim: Place| {
@@ -193,7 +195,7 @@ impl Crowd {
         let mut ways = [None; 7];
         ways.iter_mut()
             .zip(own.into_iter().chain(steps))
-            .for_each(|(way, step)| *way = Some((score(&step), step)));
+            .for_each(|(way, step)| *way = Some((score(&step), step.place())));
         ways.sort_unstable_by_key(|way| way.map_or(u32::MAX, |way| way.0));
         ways
     }

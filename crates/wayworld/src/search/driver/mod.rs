@@ -8,6 +8,7 @@ use super::aim::Aim;
 use super::closest::{Candidates, Closest, sort_by_distance};
 use super::fast::{Fast, Shared};
 use super::fine::{Bounds, Fine};
+use super::jump::{Jumper, Quest};
 use super::reach::{IslandFlood, Verdict};
 use super::request::GoalKind;
 use super::targets::Targets;
@@ -28,6 +29,7 @@ enum Phase {
     Fresh,
     Coarse,
     Fine,
+    Jumps,
 }
 
 /// The memory that searches work in, and the state of one that has been paused.
@@ -46,6 +48,7 @@ pub struct Search {
     pub(super) aim: Aim,
     pub(super) fine: Fine,
     fast: Fast,
+    jumper: Jumper,
     flood: IslandFlood,
     candidates: Candidates,
     /// The best route so far, if any.
@@ -102,7 +105,15 @@ impl Search {
                     }
                 }
                 Phase::Fine if self.fine.run(walk, &self.aim, &self.targets.nodes, budget) => {
-                    Some(self.finish_fine(walk, request.exact, route))
+                    Some(self.finish_fine(request.exact, route))
+                }
+                Phase::Jumps
+                    if self.jumper.run(
+                        Quest { walk, aim: &self.aim, targets: &self.targets.nodes },
+                        budget,
+                    ) =>
+                {
+                    self.finish_jumps(walk, route)
                 }
                 _ => return Ok(Outcome::OutOfBudget),
             };
@@ -110,7 +121,7 @@ impl Search {
                 // A write that returned during a pause may have come after the search passed by.
                 Some(Outcome::Found)
                     if self.edition.take().is_some()
-                        && !(self.trail_holds(walk) && self.end_holds(walk, request)) =>
+                        && !(walk.holds(&self.trail) && self.end_holds(walk, request)) =>
                 {
                     self.phase = Phase::Fresh
                 }
@@ -139,6 +150,12 @@ impl Search {
                 let (fast, shared) = self.split();
                 fast.begin(walk, start.node, shared);
                 self.phase = Phase::Coarse;
+                None
+            }
+            Verdict::Joined if request.exact && walk.tables.has_exact && walk.is_repaired => {
+                let quest = Quest { walk, aim: &self.aim, targets: &self.targets.nodes };
+                self.jumper.begin(quest, start.node);
+                self.phase = Phase::Jumps;
                 None
             }
             Verdict::Joined => self.begin_fine(walk),
@@ -194,17 +211,12 @@ impl Search {
     /// Whether the start is a target, or a straight walk to the one target is as good as any.
     fn trail_is_direct<'a>(&mut self, walk: &Walk<'a>, start: &Cursor<'a>, exact: bool) -> bool {
         self.trail.clear();
-        self.trail.push(Stride::new(start, None, 0));
+        self.trail.push(Stride::start(start.node));
         let direct = match *self.targets.nodes {
             [target] if target != start.node => {
                 let least = self.aim.bound(walk.rules, start.column());
                 let below = least.saturating_add(1 + if exact { 0 } else { least / 64 });
-                walk.run_straight(
-                    &mut self.trail,
-                    *start,
-                    &Stride::new(&walk.at(target), None, 0),
-                    below,
-                )
+                walk.run_straight(&mut self.trail, [start.node, target], below)
             }
             _ => self.targets.nodes.binary_search(&start.node).is_ok(),
         };
@@ -262,13 +274,28 @@ impl Search {
         None
     }
 
-    fn finish_fine(&mut self, walk: &Walk<'_>, exact: bool, route: &mut Route) -> Outcome {
+    fn finish_fine(&mut self, exact: bool, route: &mut Route) -> Outcome {
         if let Some(end) = self.fine.found {
-            self.fine.trace(walk, end, &mut self.trail);
+            self.fine.trace(end, &mut self.trail);
         }
         if exact || self.trail.is_empty() {
             route.missing.extend(self.fine.missing());
         }
+        self.outcome(route)
+    }
+
+    /// If a block has come in the way since the jumps were made, it starts again without them.
+    fn finish_jumps(&mut self, walk: &Walk<'_>, route: &mut Route) -> Option<Outcome> {
+        if self.jumper.trace(walk, &mut self.trail).is_none()
+            || self.trail.is_empty() && !walk.view.is_repaired()
+        {
+            return self.begin_fine(walk);
+        }
+        route.missing.extend(self.jumper.missing());
+        Some(self.outcome(route))
+    }
+
+    fn outcome(&self, route: &Route) -> Outcome {
         match (route.missing.is_empty(), self.trail.is_empty()) {
             (false, _) => Outcome::NotLoaded,
             (true, true) => Outcome::Unreachable,
@@ -281,17 +308,5 @@ impl Search {
         self.stamp == walk.view.live.stamp()
             || matches!(self.find_ends(walk, request, &mut Vec::new()), Ok(Ok(_)))
                 && self.trail.last().is_some_and(|end| self.targets.nodes.contains(&end.node))
-    }
-
-    fn trail_holds(&self, walk: &Walk<'_>) -> bool {
-        self.trail.iter().zip(&self.trail[1..]).all(|(from, to)| {
-            let cost = match to.direction {
-                Some(direction) => {
-                    walk.step(&walk.at(from.node), direction).found().map(|step| step.1)
-                }
-                None => walk.best_link(from.place, to.place).map(|link| link.2),
-            };
-            cost == Some(to.cost)
-        })
     }
 }

@@ -8,6 +8,7 @@ use crate::search::line::Line;
 use crate::search::trail::Stride;
 use crate::search::walk::{Cursor, Walk};
 use crate::space::{Column, Place};
+use crate::tables::Node;
 
 /// Steps between stations in the open, and beside a wall.
 const SPACING: [usize; 2] = [8, 4];
@@ -33,30 +34,27 @@ pub(super) struct Station {
 
 impl Station {
     /// Walks up to `shift` cells to the right, and gives the node reached and the cells gone.
-    pub(super) fn step_out<'a>(
-        &self,
-        walk: &Walk<'a>,
-        mut at: Cursor<'a>,
-        shift: i32,
-    ) -> (Cursor<'a>, u8) {
-        let (lattice, start) = (walk.lattice(), at.column());
+    pub(super) fn step_out(&self, walk: &Walk<'_>, mut node: Node, shift: i32) -> (Node, u8) {
+        let (lattice, start) = (walk.lattice(), walk.column(node));
         let [x, z] = lattice.center(start);
         let far: Column = lattice.column_at([
             x + self.right[0] * f64::from(shift),
             z + self.right[1] * f64::from(shift),
         ]);
-        let weight = walk.weight(&at);
-        for direction in Line::new(lattice, start, far, true) {
-            match walk.step(&at, direction).found() {
-                Some((next, _))
-                    if walk.weight(&next) <= weight && !walk.word(&next).is_near_door() =>
-                {
-                    at = next
-                }
-                _ => return (at, lattice.distance(start, at.column()) as u8),
+        let weight = walk.cluster(node).weight_at(node.spot.slot, walk.rules);
+        let mut line = Line::new(lattice, start, far, true);
+        loop {
+            let glide = walk.glide(node, &mut line);
+            node = glide.node;
+            let Some(direction) = line.next() else { return (node, shift.unsigned_abs() as u8) };
+            let is_plain =
+                |at: &Cursor<'_>| walk.weight(at) <= weight && !walk.word(at).is_near_door();
+            let step = (!glide.is_barred).then(|| walk.step(&walk.at(node), direction).found());
+            match step.flatten().filter(|(next, _)| is_plain(next)) {
+                Some((next, _)) => node = next.node,
+                None => return (node, lattice.distance(start, walk.column(node)) as u8),
             }
         }
-        (at, shift.unsigned_abs() as u8)
     }
 }
 
@@ -90,18 +88,18 @@ pub(super) fn survey(
             continue;
         }
         let [from, to] = [index.saturating_sub(SIGHT), last.min(index + SIGHT)]
-            .map(|at| route[at].place.column());
+            .map(|at| walk.column(route[at].node));
         let [x, z] = lattice.displacement(from, to);
         let length = (x * x + z * z).sqrt().max(0.5);
         let mut station = Station {
-            width: width(stride.place),
+            width: width(at.place()),
             right: [-z / length, x / length],
             ..end(index, along)
         };
         let cells = i32::from(station.width);
         station.room = [-cells, cells].map(|shift| match station.width {
             0 | 1 => 1.0,
-            _ => station.step_out(walk, at, shift).1.into(),
+            _ => station.step_out(walk, at.node, shift).1.into(),
         });
         stations.push(station);
         latest = index;

@@ -2,15 +2,16 @@
 
 mod band;
 
-use super::trail::{Stride, Trail, total};
+use super::trail::{Stride, Trail};
 use super::walk::{Cursor, Walk};
-use crate::space::{Column, Place};
+use crate::space::{Column, Direction, Lattice, Place};
+use crate::tables::{Cost, Node};
 use band::Station;
 
 /// The farthest that a walker is drawn from its node's centre, in cells.
-const MAX_OFFSET: f64 = 0.49;
+const MAX_OFFSET: f32 = 0.49;
 /// A run that strays farther than this from its line has slid round something.
-const MAX_STRAY: f64 = 0.85;
+const MAX_STRAY: f32 = 0.85;
 
 /// A node of a lane.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -32,6 +33,9 @@ impl From<Place> for Waypoint {
 #[derive(Debug, Default)]
 pub(crate) struct Lane {
     route: Trail,
+    /// The cost up to each node of the route.
+    spent: Vec<Cost>,
+    bends: Vec<usize>,
     stations: Vec<Station>,
     run: Trail,
 }
@@ -77,12 +81,12 @@ impl Lane {
         weight: u16,
         lane: &mut Vec<Waypoint>,
     ) -> bool {
-        let (rules, end) = (walk.rules, Stride::new(to, None, 0));
+        let rules = walk.rules;
         let least = rules.bound(from.column(), to.column());
         let below = least / u64::from(rules.lightest()) * u64::from(weight) + rules.least(true);
         self.run.clear();
         lane.clear();
-        let is_laid = walk.run_straight(&mut self.run, *from, &end, below);
+        let is_laid = walk.run_straight(&mut self.run, [from.node, to.node], below);
         write_run(walk, from.column(), &self.run, lane);
         lane.reverse();
         is_laid
@@ -102,6 +106,11 @@ impl Lane {
                 _ => drop(walk.extend_by_link(&mut self.route, &mut at, place)?),
             }
         }
+        self.spent.clear();
+        self.spent.extend(self.route.iter().scan(0, |spent: &mut Cost, stride| {
+            *spent = spent.saturating_add(stride.cost);
+            Some(*spent)
+        }));
         Some(())
     }
 
@@ -114,7 +123,7 @@ impl Lane {
         lane: &mut Vec<Waypoint>,
     ) {
         // The lane has got as far as `done`, and is `aside` cells off the route there.
-        let (mut done, mut at, mut aside) = (first, walk.at(self.route[first].node), 0);
+        let (mut done, mut at, mut aside) = (first, self.route[first].node, 0);
         for next in 1..self.stations.len() {
             let (station, before) = (self.stations[next], first + self.stations[next - 1].index);
             if station.shift == 0 && aside == 0 {
@@ -122,9 +131,9 @@ impl Lane {
             }
             if aside == 0 {
                 self.lay_taut(walk, &places[..=before], done, lane);
-                at = walk.at(self.route[before].node);
+                at = self.route[before].node;
             }
-            let (start, index) = (at.column(), first + station.index);
+            let (start, index) = (walk.column(at), first + station.index);
             let after = self.stations.get(next + 1).map(|after| first + after.index);
             let moved = after.and_then(|after| {
                 self.run_aside(walk, (at, aside), [before, index, after], station)
@@ -134,7 +143,7 @@ impl Lane {
                 self.run_to(walk, at, [before, index], aside);
             }
             write_run(walk, start, &self.run, lane);
-            at = self.run.last().map_or(at, |last| walk.at(last.node));
+            at = self.run.last().map_or(at, |last| last.node);
             (done, aside) = (index, moved.unwrap_or(0));
         }
         self.lay_taut(walk, places, done, lane);
@@ -145,32 +154,39 @@ impl Lane {
         &mut self,
         walk: &Walk<'_>,
         places: &[Place],
-        mut from: usize,
+        first: usize,
         lane: &mut Vec<Waypoint>,
     ) {
-        while from + 1 < places.len() {
-            let to = from + walk.longest_leg(&places[from..]).unwrap_or(1);
-            self.run_to(walk, walk.at(self.route[from].node), [from, to], 0);
+        if first + 1 >= places.len() {
+            return;
+        }
+        let (mut bends, spent) =
+            (std::mem::take(&mut self.bends), &self.spent[first..places.len()]);
+        bends.clear();
+        // The route has just been walked, so all of it is loaded.
+        _ = walk.pull_taut(&places[first..], spent, &mut |at| bends.push(first + at));
+        let mut from = first;
+        for &to in &bends {
+            self.run_to(walk, self.route[from].node, [from, to], 0);
             write_run(walk, places[from].column(), &self.run, lane);
             from = to;
         }
+        self.bends = bends;
     }
 
     /// Makes the run a straight walk to the end of some steps of the route, or else those steps.
-    fn run_to<'a>(&mut self, walk: &Walk<'a>, at: Cursor<'a>, steps: [usize; 2], aside: u8) {
-        let end = self.route[steps[1]];
-        if !self.run_straight(walk, at, &end, steps, aside) {
+    fn run_to(&mut self, walk: &Walk<'_>, at: Node, steps: [usize; 2], aside: u8) {
+        if !self.run_straight(walk, [at, self.route[steps[1]].node], steps, aside) {
             self.run.extend(&self.route[steps[0] + 1..=steps[1]]);
         }
     }
 
     /// Makes the run a straight walk that costs no more than some steps of the route, but for
     /// being `aside` cells off it.
-    fn run_straight<'a>(
+    fn run_straight(
         &mut self,
-        walk: &Walk<'a>,
-        at: Cursor<'a>,
-        end: &Stride,
+        walk: &Walk<'_>,
+        ends: [Node; 2],
         [from, to]: [usize; 2],
         aside: u8,
     ) -> bool {
@@ -178,33 +194,26 @@ impl Lane {
         self.run.clear();
         walk.run_straight(
             &mut self.run,
-            at,
-            end,
-            total(&self.route[from + 1..=to]).saturating_add(spare),
+            ends,
+            (self.spent[to] - self.spent[from]).saturating_add(spare),
         )
     }
 
     /// Runs to a node beside a station, from which the next can be walked to straight. Gives the
     /// cells between the node and the station.
-    fn run_aside<'a>(
+    fn run_aside(
         &mut self,
-        walk: &Walk<'a>,
-        (at, aside): (Cursor<'a>, u8),
+        walk: &Walk<'_>,
+        (at, aside): (Node, u8),
         [before, index, after]: [usize; 3],
         station: Station,
     ) -> Option<u8> {
-        let (mut shift, next) = (station.shift, self.route[after]);
+        let (mut shift, next) = (station.shift, self.route[after].node);
         while shift != 0 {
-            let (moved, cells) = station.step_out(walk, walk.at(self.route[index].node), shift);
+            let (moved, cells) = station.step_out(walk, self.route[index].node, shift);
             if cells > 0
-                && self.run_straight(walk, moved, &next, [index, after], cells)
-                && self.run_straight(
-                    walk,
-                    at,
-                    &Stride::new(&moved, None, 0),
-                    [before, index],
-                    aside + cells,
-                )
+                && self.run_straight(walk, [moved, next], [index, after], cells)
+                && self.run_straight(walk, [at, moved], [before, index], aside + cells)
             {
                 return Some(cells);
             }
@@ -218,22 +227,27 @@ impl Lane {
 fn write_run(walk: &Walk<'_>, start: Column, run: &[Stride], lane: &mut Vec<Waypoint>) {
     let (lattice, first) = (walk.lattice(), lane.len());
     let Some(end) = run.last() else { return };
-    let length = |stride: &Stride| stride.direction.map_or(1.0, |step| lattice.step_length(step));
-    let whole: f64 = run.iter().map(length).sum();
-    let line = lattice.displacement(start, end.place.column()).map(|cells| cells / whole);
-    let (mut gone, mut strays) = (0.0, false);
-    for stride in run {
-        gone += length(stride);
-        let center = lattice.displacement(start, stride.place.column());
-        let [x, z] = [0, 1].map(|axis| line[axis] * gone - center[axis]);
+    let is_long = |stride: &Stride| stride.direction.is_some_and(|step| step.is_long());
+    let lengths = [1.0, lattice.step_length(Direction(1)) as f32];
+    let longs = run.iter().filter(|stride| is_long(stride)).count();
+    let whole = (run.len() - longs) as f32 + longs as f32 * lengths[1];
+    let line = lattice.between(start, walk.column(end.node)).map(|apart| apart as f32 / whole);
+    let (skew, rows) =
+        (if lattice == Lattice::Hex { 0.5 } else { 0.0 }, lattice.row_spacing() as f32);
+    let (mut gone, mut widest) = (0.0, 0.0_f32);
+    lane.extend(walk.with_clusters(run).map(|(stride, cluster)| {
+        let place = cluster.place_at(stride.node.spot.slot);
+        gone += lengths[usize::from(is_long(stride))];
+        let [q, z] = lattice.between(start, place.column());
+        let [q, z] = [line[0] * gone - q as f32, line[1] * gone - z as f32];
+        let [x, z] = [q + skew * z, z * rows];
         let gap = (x * x + z * z).sqrt();
-        strays |= gap > MAX_STRAY;
+        widest = widest.max(gap);
         let scale = 128.0 * MAX_OFFSET / gap.max(MAX_OFFSET);
-        let (offset, weight) =
-            ([x, z].map(|v| (v * scale) as i8), walk.weight(&walk.at(stride.node)));
-        lane.push(Waypoint { place: stride.place, offset, weight });
-    }
-    if strays {
+        let weight = cluster.weight_at(stride.node.spot.slot, walk.rules);
+        Waypoint { place, offset: [(x * scale) as i8, (z * scale) as i8], weight }
+    }));
+    if widest > MAX_STRAY {
         lane[first..].iter_mut().for_each(|waypoint| waypoint.offset = [0; 2]);
     }
 }

@@ -1,27 +1,22 @@
-//! Builds a cluster: its steps, parts, gates and trees.
+//! Builds a cluster: its parts, gates and trees.
 
 use std::sync::Arc;
 
-use super::{ARRIVED, Cluster, Gate, NO_WAY, Portal};
-use crate::graph::{CELLS, DoorId, LinkEnd, Moves, Spot, StackIndex, Word};
+use super::steps::Steps;
+use super::{ARRIVED, Cluster, EvenSteps, Gate, NO_WAY, Portal};
+use crate::graph::{LinkEnd, Moves, Spot, StackIndex};
 use crate::space::Direction;
 use crate::tables::crossings::{Crossing, Crossings};
-use crate::tables::digraph::{Digraph, Sets};
 use crate::tables::parts::Parts;
-use crate::tables::spread::{self, Group, Hop, LANES, NO_EDGE, Spread};
+use crate::tables::spread::{self, Group, LANES, NO_EDGE, Spread};
 use crate::tables::surface::Surface;
 use crate::tables::{Doors, Rules, Tier};
 
 /// Buffers for building clusters.
 #[derive(Default)]
 pub(in crate::tables) struct ClusterBuilder {
-    zones: Vec<u32>,
-    known_zones: Vec<Vec<DoorId>>,
+    steps: Steps,
     crossings: Crossings,
-    /// An edge's tag is its direction, then from bit 16 the slot that it leaves.
-    steps: Digraph<Hop>,
-    reversed: Digraph<Hop>,
-    parts: Sets,
     groups: Vec<Group>,
     spread: Spread,
 }
@@ -40,7 +35,7 @@ impl ClusterBuilder {
         let mut cluster = Cluster {
             slots: surface.filter(index, &stack),
             painted: if is_painted {
-                spots.clone().map(|s| surface.weight(s)).collect()
+                spots.map(|s| surface.weight(s)).collect()
             } else {
                 [].into()
             },
@@ -51,23 +46,17 @@ impl ClusterBuilder {
             portals: [].into(),
             costs: [].into(),
             gates: [].into(),
+            floor: None,
+            even_weight: None,
             symmetric: true,
+            even: EvenSteps::default(),
             parts: Parts::default(),
         };
         if index.is_inner() {
-            self.known_zones.clear();
-            self.zones.clear();
-            self.zones.extend(spots.map(|spot| surface.zone(spot, &mut self.known_zones)));
-            self.crossings.choose(
-                surface,
-                index,
-                &cluster.slots,
-                &self.zones,
-                &mut self.known_zones,
-            );
-            cluster.symmetric = self.list_steps(surface, index, &cluster);
-            cluster.parts =
-                Parts::new(&cluster.slots, &self.steps, &mut self.parts, cluster.symmetric);
+            self.steps.list(surface, index, &mut cluster);
+            let Steps { zones, known_zones, forth, parts, are_mutual, .. } = &mut self.steps;
+            self.crossings.choose(surface, index, &cluster.slots, zones, known_zones);
+            cluster.parts = Parts::new(&cluster.slots, forth, parts, *are_mutual);
             cluster
                 .parts
                 .add_borders(&cluster.slots, &self.crossings, |spot| surface.graph.slot(spot));
@@ -85,7 +74,7 @@ impl ClusterBuilder {
         let mut sinks: Vec<_> = gates.iter().map(|gate| gate.portal).collect();
         sinks.sort_unstable();
         sinks.dedup();
-        spread::group(&mut self.parts, cluster.slots.len(), &mut sinks, &mut self.groups);
+        spread::group(&mut self.steps.parts, cluster.slots.len(), &mut sinks, &mut self.groups);
         let mut rows = 0;
         let portal = |&slot: &u16| {
             let group = self.groups[usize::from(slot)];
@@ -102,65 +91,6 @@ impl ClusterBuilder {
         self.grow_trees(surface.rules, cluster, &sinks);
     }
 
-    /// Lists the steps that stay inside one zone of the cluster, and says if they are symmetric.
-    /// Only if they are not does it list them turned round too.
-    fn list_steps(&mut self, surface: Surface<'_>, stack: StackIndex, cluster: &Cluster) -> bool {
-        let (rules, lattice) = (surface.rules, surface.rules.grid.lattice);
-        let (moves, is_live) = (Moves::of(lattice), surface.tier == Tier::Live);
-        let word = |index: u16| if is_live { cluster.stack.word(index) } else { Word::default() };
-        let opposites: [u16; 16] =
-            std::array::from_fn(|d| lattice.opposite(Direction(d as u8)).bit());
-        let mut symmetric = true;
-        self.steps.clear();
-        self.parts.reset(cluster.slots.len());
-        for (index, &slot) in (0..).zip(cluster.slots.iter()) {
-            let mut exits = if slot.is_own() {
-                slot.exits() & !word(index).blocked() & moves.inside(slot.cell)
-            } else {
-                0
-            };
-            if word(index).is_near_door() {
-                exits &= !self.exits_past_doors(surface, Spot { stack, slot: index }, exits);
-                symmetric = false;
-            }
-            let weight = cluster.weight(index, slot, rules);
-            for direction in Direction::each(exits) {
-                let to = cluster.after(moves, index, slot, direction);
-                let end = cluster.slots[usize::from(to)];
-                if end.is_ghost() {
-                    continue;
-                }
-                let (weights, rise) =
-                    ([weight, cluster.weight(to, end, rules)], end.floor - slot.floor);
-                let cost = rules.step(direction, weights, rise);
-                symmetric &= end.exits() & !word(to).blocked() & opposites[direction.index() & 15]
-                    != 0
-                    && (cluster.slots.len() == CELLS
-                        || cluster.after(moves, to, end, lattice.opposite(direction)) == index)
-                    && cost == rules.step(direction, weights, -rise);
-                let tag = u32::from(index) << 16 | u32::from(direction.0);
-                self.steps.push(to.into(), Hop { cost: rules.edge(cost), tag });
-                self.parts.join(index.into(), to.into());
-            }
-            self.steps.end_vertex();
-        }
-        if !symmetric {
-            self.reversed.reverse(&self.steps);
-        }
-        symmetric
-    }
-
-    /// Those of a node's `exits` that end in another zone, or pass one.
-    fn exits_past_doors(&mut self, surface: Surface<'_>, spot: Spot, exits: u16) -> u16 {
-        let (lattice, zone) = (surface.rules.grid.lattice, self.zones[usize::from(spot.slot)]);
-        let mut leaves =
-            |d| surface.zone(surface.graph.follow(spot, d), &mut self.known_zones) != zone;
-        let past = Direction::each(exits).filter(|&d| {
-            leaves(d) || d.is_long() && lattice.flanks(d).into_iter().any(&mut leaves)
-        });
-        past.fold(0, |mask, direction| mask | direction.bit())
-    }
-
     fn grow_trees(&mut self, rules: &Rules, cluster: &mut Cluster, sinks: &[u16]) {
         let (lattice, count) = (rules.grid.lattice, cluster.slots.len());
         let planes =
@@ -169,8 +99,8 @@ impl ClusterBuilder {
         let mut lower_origins = Vec::new();
         for base in (0..planes).step_by(LANES) {
             let lanes = LANES.min(planes - base);
-            let reversed = if cluster.symmetric { &self.steps } else { &self.reversed };
-            self.spread.run(&self.steps, reversed, spread::batch(sinks, &self.groups, base));
+            let (forth, back) = (&self.steps.forth, self.steps.back());
+            self.spread.run(forth, back, spread::batch(sinks, &self.groups, base));
             for portal in &cluster.portals {
                 let row = &mut cluster.costs[portal.row as usize..][..portal.group.len.into()];
                 let found = &self.spread.costs[usize::from(portal.slot)];
@@ -184,11 +114,7 @@ impl ClusterBuilder {
                 }
             }
             if !cluster.symmetric {
-                self.spread.run(
-                    &self.reversed,
-                    &self.steps,
-                    spread::batch(sinks, &self.groups, base),
-                );
+                self.spread.run(back, forth, spread::batch(sinks, &self.groups, base));
             }
             for lane in (0..lanes).filter(|_| !cluster.symmetric) {
                 for (index, via) in (0..).zip(&self.spread.via) {

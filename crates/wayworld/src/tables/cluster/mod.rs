@@ -1,14 +1,19 @@
 //! The tables of one stack: its portals, and a tree of directions to and from each.
 
 mod builder;
+mod even;
+mod join;
+mod steps;
 
+use std::num::NonZeroU16;
 use std::sync::Arc;
 
 pub(super) use builder::ClusterBuilder;
+use even::EvenSteps;
 
 use super::parts::Parts;
 use super::spread::Group;
-use super::{Doors, Rules};
+use super::{Doors, Rules, prefetch};
 use crate::graph::{CELLS, Moves, Slot, Stack, StackIndex};
 use crate::space::{Column, Direction, Place};
 
@@ -52,24 +57,36 @@ pub(crate) struct Cluster {
     /// The stack's slots, less what the profile may not use.
     pub slots: Arc<[Slot]>,
     pub origin: Column,
-    /// Each slot's weight if any is painted; otherwise empty.
-    painted: Box<[u16]>,
     /// Planes of one byte a slot. The low half is the direction to walk towards the plane's
     /// portal; the high half points at the node before this one on the way from it.
     pub trees: Box<[u8]>,
+    /// The floor of all its nodes, if they have one.
+    pub floor: Option<i32>,
+    /// The weight of all its nodes, if every step inside is even.
+    pub even_weight: Option<NonZeroU16>,
+    /// Every step inside can be taken back at the same cost, but for those off blocked nodes.
+    pub symmetric: bool,
+    /// Each slot's weight if any is painted; otherwise empty.
+    painted: Box<[u16]>,
     pub stack: Arc<Stack>,
+    pub even: EvenSteps,
     /// `(index in trees, slot)` where the node before is not the highest that could be.
     lower_origins: Box<[(u32, u16)]>,
     pub portals: Box<[Portal]>,
     costs: Box<[f32]>,
     /// In order of portal.
     pub gates: Box<[Gate]>,
-    /// Every step inside can be taken back at the same cost.
-    pub symmetric: bool,
     pub parts: Parts,
 }
 
 impl Cluster {
+    /// Has the fields that each step reads fetched from memory.
+    #[inline]
+    pub(crate) fn ask_for(&self) {
+        prefetch(&self.slots);
+        prefetch(&self.stack);
+    }
+
     #[inline]
     pub(crate) fn weight(&self, index: u16, slot: Slot, rules: &Rules) -> u16 {
         self.painted.get(usize::from(index)).copied().unwrap_or_else(|| rules.weight(slot.kind))
@@ -77,8 +94,35 @@ impl Cluster {
 
     #[inline]
     pub(crate) fn place(&self, slot: Slot) -> Place {
-        let (x, z) = (i32::from(slot.cell & 15), i32::from(slot.cell >> 4));
-        Place::new(self.origin.x + x, slot.floor, self.origin.z + z)
+        self.column_of(slot.cell).at(slot.floor)
+    }
+
+    /// The weight of one of its own nodes.
+    #[inline]
+    pub(crate) fn weight_at(&self, index: u16, rules: &Rules) -> u16 {
+        match self.even_weight {
+            Some(weight) => weight.get(),
+            None => self.weight(index, self.slots[usize::from(index)], rules),
+        }
+    }
+
+    #[inline]
+    pub(crate) fn cell_at(&self, index: u16) -> u8 {
+        u8::try_from(index).unwrap_or_else(|_| self.slots[usize::from(index)].cell)
+    }
+
+    #[inline]
+    pub(crate) fn column_of(&self, cell: u8) -> Column {
+        Column::new(self.origin.x + i32::from(cell & 15), self.origin.z + i32::from(cell >> 4))
+    }
+
+    /// The place of one of its own nodes.
+    #[inline]
+    pub(crate) fn place_at(&self, index: u16) -> Place {
+        match self.floor {
+            Some(floor) => self.column_of(index as u8).at(floor),
+            None => self.place(self.slots[usize::from(index)]),
+        }
     }
 
     #[inline]
@@ -97,8 +141,20 @@ impl Cluster {
     }
 
     /// The slot of a place in this stack.
+    #[inline]
     pub(crate) fn find(&self, place: Place) -> Option<u16> {
-        self.stack.find(((place.z & 15) << 4 | place.x & 15) as u8, place.y)
+        // Most nodes are the top of their column, which spares a look at the stack.
+        let top = self.top(place);
+        match top.is_present() && top.floor == place.y {
+            true => Some(top.cell.into()),
+            false => self.stack.find(top.cell, place.y),
+        }
+    }
+
+    /// The slot for the top floor of a place's column.
+    #[inline]
+    pub(crate) fn top(&self, place: Place) -> &Slot {
+        &self.slots[((place.z & 15) << 4 | place.x & 15) as usize]
     }
 
     /// The costs from a portal to each of its group.
@@ -144,43 +200,6 @@ impl Cluster {
             slot.exits() & forth.bit() != 0 && self.after(moves, from, slot, forth) == index
         };
         self.stack.column(cell).find(leads_here).unwrap_or(cell.into())
-    }
-
-    /// Calls `found` with each portal that has a way from the node (`outward`) or to it, and the cost.
-    pub(crate) fn join(
-        &self,
-        rules: &Rules,
-        node: u16,
-        outward: bool,
-        mut found: impl FnMut(usize, f32),
-    ) {
-        let (lattice, mut group) = (rules.grid.lattice, None::<Group>);
-        let moves = Moves::of(lattice);
-        let forwards = outward || self.symmetric;
-        for (plane, tree) in self.trees.chunks_exact(self.slots.len()).enumerate() {
-            let (mut index, mut cost) = (node, 0);
-            let mut slot = self.slots[usize::from(index)];
-            let mut way = tree[usize::from(index)] >> if forwards { 0 } else { 4 } & 15;
-            while way < ARRIVED {
-                let direction = Direction(way);
-                let next = match forwards {
-                    true => self.after(moves, index, slot, direction),
-                    false => {
-                        self.before(moves, plane, index, [direction, lattice.opposite(direction)])
-                    }
-                };
-                let end = self.slots[usize::from(next)];
-                let weights = [self.weight(index, slot, rules), self.weight(next, end, rules)];
-                let rise = if forwards { end.floor - slot.floor } else { slot.floor - end.floor };
-                cost += rules.step(direction, weights, rise);
-                (index, slot) = (next, end);
-                way = tree[usize::from(index)] >> if forwards { 0 } else { 4 } & 15;
-            }
-            if way == ARRIVED {
-                group = group.or_else(|| Some(self.portals[self.portal_at(index)?].group));
-                group.inspect(|group| found(usize::from(group.first) + plane, rules.rough(cost)));
-            }
-        }
     }
 
     /// Whether a district would be built the same from either.

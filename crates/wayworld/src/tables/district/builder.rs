@@ -3,6 +3,7 @@
 use std::sync::Arc;
 
 use super::{District, DistrictIndex, NO_TERMINAL, Rough, Terminal, Vertex, Ways};
+use crate::space::{Column, Lattice};
 use crate::tables::cluster::Portal;
 use crate::tables::digraph::{Digraph, Sets};
 use crate::tables::spread::{self, Group, Hop, LANES, Spread};
@@ -34,6 +35,7 @@ impl DistrictBuilder {
         &mut self,
         clusters: Clusters<'_>,
         index: DistrictIndex,
+        lattice: Lattice,
     ) -> Result<District> {
         let (mut district, mut vertices, mut slots) = (District::default(), Vec::new(), 0);
         for (position, stack) in index.stacks().enumerate() {
@@ -44,6 +46,7 @@ impl DistrictBuilder {
                 Vertex {
                     stack,
                     slot: portal.slot,
+                    cell: cluster.cell_at(portal.slot),
                     plane,
                     group: Group::default(),
                     row: 0,
@@ -68,6 +71,7 @@ impl DistrictBuilder {
             row += u32::from(group.len);
         }
         self.list_terminals(clusters, &mut district);
+        list_offsets(&mut district, lattice);
         self.reversed.reverse(&self.edges);
         let mut members = index.stacks().filter_map(|stack| clusters[stack.get()].as_ref());
         let symmetric = members.all(|cluster| {
@@ -172,4 +176,18 @@ impl DistrictBuilder {
         }
         ways
     }
+}
+
+fn list_offsets(district: &mut District, lattice: Lattice) {
+    let origin = district.terminals.first().map_or_else(Column::default, |t| t.place.column());
+    let block = |terminals: &[Terminal]| {
+        let mut block = [[0; LANES]; 2];
+        for (lane, terminal) in terminals.iter().enumerate() {
+            let [q, z] = lattice.between(origin, terminal.place.column());
+            (block[0][lane], block[1][lane]) = (q as i8, z as i8);
+        }
+        block
+    };
+    (district.origin, district.offsets) =
+        (origin, district.terminals.chunks(LANES).map(block).collect());
 }

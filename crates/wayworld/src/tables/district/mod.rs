@@ -7,9 +7,9 @@ use std::ops::Range;
 pub(super) use builder::DistrictBuilder;
 
 use super::spread::Group;
-use super::{Digraph, Gate};
+use super::{Digraph, Gate, LANES};
 use crate::graph::StackIndex;
-use crate::space::{Place, REGION_CHUNKS};
+use crate::space::{Column, Place, REGION_CHUNKS};
 
 const SIDE: i32 = 4;
 pub(super) const CLUSTERS: usize = (SIDE * SIDE) as usize;
@@ -61,6 +61,7 @@ impl DistrictIndex {
 pub(crate) struct Vertex {
     pub stack: StackIndex,
     pub slot: u16,
+    pub cell: u8,
     /// The plane of its cluster that holds its tree.
     pub plane: u16,
     /// The terminals that it may have a way to or from.
@@ -93,7 +94,7 @@ impl Rough {
         Self(code.min(u32::from(u16::MAX) - u32::from(cells.is_finite())) as u16)
     }
 
-    #[inline]
+    #[inline(always)]
     pub(crate) fn get(self) -> f32 {
         if self.0 == u16::MAX {
             f32::INFINITY
@@ -117,6 +118,9 @@ pub(crate) struct District {
     firsts: [u16; CLUSTERS],
     pub vertices: Box<[Vertex]>,
     pub terminals: Box<[Terminal]>,
+    /// For each eight terminals, the two axial coordinates of their offsets from `origin`.
+    pub offsets: Box<[[[i8; LANES]; 2]]>,
+    pub origin: Column,
     pub gates: Box<[Gate]>,
     to: Ways,
     /// `None` if it would equal `to`.
@@ -171,6 +175,7 @@ impl District {
             + ways.map(|ways| size_of_val(&*ways.costs) + size_of_val(&*ways.hops)).sum::<usize>()
             + size_of_val(&*self.vertices)
             + size_of_val(&*self.terminals)
+            + size_of_val(&*self.offsets)
             + size_of_val(&*self.gates)
             + self.edges.bytes()
     }

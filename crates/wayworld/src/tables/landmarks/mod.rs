@@ -6,11 +6,12 @@
 
 mod survey;
 
+use std::array::from_fn;
 use std::sync::Arc;
 
 pub(crate) use survey::Survey;
 
-use super::{DistrictIndex, RegionTables, Rules, Tier};
+use super::{DistrictIndex, LANES, RegionTables, Rules, Tier};
 use crate::graph::Spot;
 use crate::space::RegionKey;
 
@@ -24,73 +25,93 @@ pub(crate) fn block_of(key: RegionKey) -> [i32; 2] {
 
 /// A node's distance from each landmark, and then the number of the connected part that those
 /// landmarks are in, or 0 if it has none.
+type Mark = [i16; LANDMARKS + 1];
+
+/// The marks of eight terminals, landmark by landmark.
 #[derive(Clone, Copy, Debug, Default)]
-#[repr(align(32))]
-pub(crate) struct Mark([u16; LANDMARKS + 1]);
+#[repr(align(64))]
+pub(crate) struct Marks([[i16; LANES]; LANDMARKS + 1]);
 
-impl Mark {
-    const FAR: Self = {
-        let mut far = [i16::MAX as u16; LANDMARKS + 1];
-        far[LANDMARKS] = 0;
-        Self(far)
-    };
-
-    /// The nearer, for each landmark, of this and of `other` plus `cost` units.
-    #[inline]
-    fn or_via(&self, other: &Self, cost: f32) -> Self {
-        let via = |lane: usize| {
-            (self.0[lane] as i16).min((other.0[lane] as i16).saturating_add(cost as i16))
+impl Marks {
+    fn list(count: usize, mut mark: impl FnMut(usize) -> Mark) -> Arc<[Self]> {
+        let block = |first: usize| {
+            let mut block = Self::default();
+            for terminal in first..count.min(first + LANES) {
+                let rows = block.0.iter_mut().zip(mark(terminal));
+                rows.for_each(|(row, distance)| row[terminal - first] = distance);
+            }
+            block
         };
-        let mut mark = std::array::from_fn(|lane| via(lane) as u16);
-        mark[LANDMARKS] = other.part();
-        Self(mark)
+        (0..count).step_by(LANES).map(block).collect()
     }
 
-    fn part(&self) -> u16 {
-        self.0[LANDMARKS]
+    fn get(list: &[Self], terminal: usize) -> Mark {
+        list[terminal / LANES].0.map(|row| row[terminal % LANES])
     }
 }
 
-/// The range of the marks of a search's targets.
+/// What landmarks say of a search's targets. A route ends by way of a terminal that leads to one,
+/// so for each landmark it is enough to know two extremes over those terminals.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Bearing {
-    low: Mark,
-    high: Mark,
+    /// The least of a terminal's distance plus its cost to a target.
+    low: [i16; LANDMARKS],
+    /// The greatest of its distance less that cost.
+    high: [i16; LANDMARKS],
+    part: i16,
     block: [i32; 2],
     scale: f32,
 }
 
 impl Bearing {
-    /// `None` if the node has no landmarks. `joined` are the terminals of its live district that
-    /// have a way to it, each with the cost.
+    /// `costs` are from each live terminal of a district to a target. `None` if those that have a
+    /// way have no landmarks, or different ones.
     pub(crate) fn of(
         region: &RegionTables,
-        rules: &Rules,
-        spot: Spot,
-        joined: impl Iterator<Item = (usize, f32)>,
+        index: DistrictIndex,
+        costs: &[[f32; LANES]],
     ) -> Option<Self> {
-        let (marks, index) = (region.marks.as_ref()?, DistrictIndex::of(spot.stack).0);
-        let mark = match region.shares_district(index) {
-            true => joined.fold(Mark::FAR, |mark, (terminal, cost)| {
-                mark.or_via(&marks.plain[index.get()][terminal], cost / marks.scale)
-            }),
-            false => marks.measure(region, rules, spot),
-        };
-        (mark.part() != 0).then_some(Self {
-            low: mark,
-            high: mark,
-            block: block_of(region.key),
-            scale: marks.scale,
+        let marks = region.marks.as_ref()?;
+        Self::by_way_of(&marks.live[index.get()], costs, block_of(region.key), marks.scale)
+    }
+
+    fn by_way_of(
+        marks: &[Marks],
+        costs: &[[f32; LANES]],
+        block: [i32; 2],
+        scale: f32,
+    ) -> Option<Self> {
+        let (mut low, mut high) = ([[i16::MAX; LANES]; LANDMARKS], [[i16::MIN; LANES]; LANDMARKS]);
+        let (mut least_part, mut most_part, per_cell) = (i16::MAX, 0, 1.0 / scale);
+        for (Marks(rows), costs) in marks.iter().zip(costs) {
+            let mut units = [i16::MAX; LANES];
+            for lane in (0..LANES).filter(|&lane| costs[lane] < f32::INFINITY) {
+                let part = rows[LANDMARKS][lane];
+                (least_part, most_part) = (least_part.min(part), most_part.max(part));
+                units[lane] = (costs[lane] * per_cell) as i16;
+            }
+            for landmark in 0..LANDMARKS {
+                let (low, high, row) = (&mut low[landmark], &mut high[landmark], &rows[landmark]);
+                *low = from_fn(|lane| low[lane].min(row[lane].saturating_add(units[lane])));
+                *high = from_fn(|lane| high[lane].max(row[lane].saturating_sub(units[lane])));
+            }
+        }
+        (least_part == most_part && most_part != 0).then(|| Self {
+            low: low.map(|row| row.into_iter().fold(i16::MAX, i16::min)),
+            high: high.map(|row| row.into_iter().fold(i16::MIN, i16::max)),
+            part: most_part,
+            block,
+            scale,
         })
     }
 
     /// `None` if the two have different landmarks.
-    pub(crate) fn union(mut self, other: Self) -> Option<Self> {
-        for lane in 0..LANDMARKS {
-            self.low.0[lane] = self.low.0[lane].min(other.low.0[lane]);
-            self.high.0[lane] = self.high.0[lane].max(other.high.0[lane]);
-        }
-        ((self.block, self.low.part()) == (other.block, other.low.part())).then_some(self)
+    pub(crate) fn union(self, other: Self) -> Option<Self> {
+        ((self.block, self.part) == (other.block, other.part)).then(|| Self {
+            low: from_fn(|landmark| self.low[landmark].min(other.low[landmark])),
+            high: from_fn(|landmark| self.high[landmark].max(other.high[landmark])),
+            ..self
+        })
     }
 
     /// The marks of a district's live terminals; none if they can't be compared with this.
@@ -99,22 +120,27 @@ impl Bearing {
         &self,
         region: &'a RegionTables,
         index: DistrictIndex,
-    ) -> &'a [Mark] {
+    ) -> &'a [Marks] {
         let marks = region.marks.as_ref().filter(|_| block_of(region.key) == self.block);
         marks.map_or(&[], |marks| &marks.live[index.get()])
     }
 
-    /// About the least cost from a marked node to a target, in cells.
-    #[inline]
-    pub(crate) fn bound(&self, mark: &Mark) -> f32 {
-        let mut gap = 0;
-        for lane in 0..=LANDMARKS {
-            let apart = self.low.0[lane].saturating_sub(mark.0[lane])
-                | mark.0[lane].saturating_sub(self.high.0[lane]);
-            // Distances stay below 2¹⁵, and baseline x86-64 has only a signed 16-bit maximum.
-            gap = gap.max(apart as i16);
+    /// About the least cost from each of eight terminals to a target, in cells.
+    #[inline(always)]
+    pub(crate) fn bounds(&self, Marks(rows): &Marks) -> [f32; LANES] {
+        let (mut gaps, mut bounds) = ([0_i16; LANES], [0.0; LANES]);
+        for (landmark, row) in rows[..LANDMARKS].iter().enumerate() {
+            let (low, high) = (self.low[landmark], self.high[landmark]);
+            for lane in 0..LANES {
+                let gap = low.saturating_sub(row[lane]).max(row[lane].saturating_sub(high));
+                gaps[lane] = gaps[lane].max(gap);
+            }
         }
-        if mark.part() == self.low.part() { f32::from(gap) * self.scale } else { 0.0 }
+        for lane in 0..LANES {
+            let gap = if rows[LANDMARKS][lane] == self.part { gaps[lane] } else { 0 };
+            bounds[lane] = f32::from(gap) * self.scale;
+        }
+        bounds
     }
 }
 
@@ -123,8 +149,8 @@ pub(crate) struct RegionMarks {
     /// Cells in one unit of a mark.
     scale: f32,
     /// For each district, a mark for each terminal.
-    plain: Vec<Arc<[Mark]>>,
-    live: Vec<Arc<[Mark]>>,
+    plain: Vec<Arc<[Marks]>>,
+    live: Vec<Arc<[Marks]>>,
 }
 
 impl RegionMarks {
@@ -135,26 +161,29 @@ impl RegionMarks {
             return;
         }
         let district = &region.live.districts[index.get()];
-        let mark = |vertex: u16| {
-            let vertex = district.vertices[usize::from(vertex)];
+        let mark = |terminal: usize| {
+            let vertex = district.vertices[usize::from(district.terminals[terminal].vertex)];
             let spot = Spot { stack: vertex.stack, slot: vertex.slot };
             match region.tier(Tier::Plain).terminal_at(spot) {
-                Some((_, terminal)) => self.plain[index.get()][usize::from(terminal)],
+                Some((_, terminal)) => Marks::get(&self.plain[index.get()], terminal.into()),
                 None => self.measure(region, rules, spot),
             }
         };
-        self.live[index.get()] = district.terminals.iter().map(|t| mark(t.vertex)).collect();
+        self.live[index.get()] = Marks::list(district.terminals.len(), mark);
     }
 
     /// The mark of any node.
     fn measure(&self, region: &RegionTables, rules: &Rules, spot: Spot) -> Mark {
         let (plain, index) = (region.tier(Tier::Plain), DistrictIndex::of(spot.stack).0);
         let marks = &self.plain[index.get()];
-        let mut mark = Mark::FAR;
+        let mut costs = vec![[f32::INFINITY; LANES]; marks.len()];
         plain.join(rules, spot, false, |terminal, cost| {
-            mark = mark.or_via(&marks[usize::from(terminal)], cost / self.scale)
+            let known = &mut costs.as_flattened_mut()[usize::from(terminal)];
+            *known = known.min(cost);
         });
-        mark
+        Bearing::by_way_of(marks, &costs, [0; 2], self.scale).map_or_else(Mark::default, |own| {
+            from_fn(|landmark| own.low.get(landmark).copied().unwrap_or(own.part))
+        })
     }
 
     pub(super) fn bytes(&self) -> usize {

@@ -2,9 +2,8 @@
 
 use std::cmp::Reverse;
 use std::collections::BinaryHeap;
-use std::sync::Arc;
 
-use super::{LANDMARKS, Mark, RegionMarks, block_of};
+use super::{LANDMARKS, Marks, RegionMarks, block_of};
 use crate::tables::{DISTRICTS, DistrictIndex, Tables, TerminalId, Tier};
 
 /// A connected part with fewer terminals is quick to search without landmarks.
@@ -160,17 +159,17 @@ impl Survey {
             let lane = |lane| {
                 self.distances[at]
                     .get(lane)
-                    .map_or(self.parts[at], |d: &f32| (d / scale) as i16 as u16)
+                    .map_or(self.parts[at] as i16, |d: &f32| (d / scale) as i16)
             };
-            Mark(std::array::from_fn(lane))
+            std::array::from_fn(lane)
         };
         for &slot in &self.slots {
             let (region, bases) =
                 (tables.region(slot), self.bases[usize::from(slot)].unwrap_or([0; DISTRICTS]));
             let districts = region.tier(Tier::Plain).districts.iter().zip(bases);
-            let plain: Vec<Arc<[Mark]>> = districts
+            let plain: Vec<_> = districts
                 .map(|(district, base)| {
-                    (base as usize..).take(district.terminals.len()).map(mark).collect()
+                    Marks::list(district.terminals.len(), |at| mark(base as usize + at))
                 })
                 .collect();
             let mut marks = RegionMarks { scale, live: plain.clone(), plain };

@@ -67,6 +67,12 @@ impl Twin {
         walker_in(&mut self.world, agent)
     }
 
+    pub(crate) fn prepare_exact(&mut self, agent: Agent) {
+        self.commit();
+        let profile = self.walker(agent).profile();
+        self.world.prepare_exact(profile).unwrap();
+    }
+
     pub(crate) fn map(&self, agent: Agent) -> Map<'_> {
         Map::new(&self.graphs[agent.body], &self.records, agent)
     }

@@ -3,7 +3,7 @@
 use std::cmp::Reverse;
 use std::collections::BinaryHeap;
 
-use crate::tables::{Cost, Node};
+use super::{Cost, Node};
 
 const BUCKETS: usize = 1024;
 const END: u32 = u32::MAX;
@@ -18,7 +18,7 @@ struct Entry {
 /// Gives nodes back by bucket of estimate, and within a bucket newest first, which runs straight
 /// at the goal among equals. A search stays exact by reopening a node that improves.
 #[derive(Debug, Default)]
-pub(super) struct Queue {
+pub(crate) struct Queue {
     heads: Vec<u32>,
     filled: [u64; BUCKETS / 64],
     entries: Vec<Entry>,
@@ -32,7 +32,7 @@ pub(super) struct Queue {
 
 impl Queue {
     /// Empties the queue and makes a bucket about a sixteenth of `step` wide.
-    pub(super) fn reset(&mut self, step: Cost) {
+    pub(crate) fn reset(&mut self, step: Cost) {
         self.heads.resize(BUCKETS, END);
         self.filled.fill(0);
         self.entries.clear();
@@ -41,12 +41,12 @@ impl Queue {
     }
 
     /// No estimate in the queue is lower than this, nor was the last one taken.
-    pub(super) fn floor(&self) -> Cost {
+    pub(crate) fn floor(&self) -> Cost {
         self.current << self.shift
     }
 
     #[inline(always)]
-    pub(super) fn push(&mut self, estimate: Cost, cost: Cost, node: Node) {
+    pub(crate) fn push(&mut self, estimate: Cost, cost: Cost, node: Node) {
         let bucket = (estimate >> self.shift).max(self.current);
         if bucket - self.current >= BUCKETS as u64 {
             self.later.push(Reverse((bucket, cost, node)));
@@ -57,7 +57,7 @@ impl Queue {
 
     /// A node, with the cost that it was pushed with.
     #[inline(always)]
-    pub(super) fn pop(&mut self) -> Option<(Cost, Node)> {
+    pub(crate) fn pop(&mut self) -> Option<(Cost, Node)> {
         let mut at = self.current as usize % BUCKETS;
         if self.filled[at / 64] >> (at % 64) & 1 == 0 {
             at = self.advance()?;
