@@ -119,6 +119,30 @@ impl Mesh {
     }
 }
 
+/// A copy has the triangles, and none of the mesher's working memory.
+impl Clone for Mesh {
+    fn clone(&self) -> Self {
+        Self {
+            positions: self.positions.clone(),
+            normals: self.normals.clone(),
+            materials: self.materials.clone(),
+            indices: self.indices.clone(),
+            opaque_indices: self.opaque_indices,
+            scratch: None,
+        }
+    }
+}
+
+impl PartialEq for Mesh {
+    fn eq(&self, other: &Self) -> bool {
+        self.opaque_indices == other.opaque_indices
+            && self.positions == other.positions
+            && self.normals == other.normals
+            && self.materials == other.materials
+            && self.indices == other.indices
+    }
+}
+
 impl fmt::Debug for Mesh {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.debug_struct("Mesh").field("quads", &(self.positions.len() / 4)).finish_non_exhaustive()

@@ -17,6 +17,11 @@ impl World {
         self.tick
     }
 
+    /// How many ticks make a second.
+    pub fn ticks_per_second(&self) -> u32 {
+        self.rules.crowd.ticks_per_second()
+    }
+
     /// Whether it decides or follows.
     pub fn role(&self) -> Role {
         self.rules.role
@@ -58,6 +63,16 @@ impl World {
     /// It has been removed.
     pub fn door(&self, id: DoorId) -> Result<Door> {
         self.navigator.door(id)
+    }
+
+    /// The doors that the level declares, with their names. One that has been removed is stale.
+    pub fn declared_doors(&self) -> impl Iterator<Item = (&str, DoorId)> {
+        self.navigator.declared_doors()
+    }
+
+    /// The links that the level declares, with their names. One that has been removed is stale.
+    pub fn declared_links(&self) -> impl Iterator<Item = (&str, LinkId)> {
+        self.navigator.declared_links()
     }
 
     /// The level's first door with this name.

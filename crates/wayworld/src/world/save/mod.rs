@@ -5,6 +5,8 @@ mod hash;
 mod op;
 mod recording;
 
+use std::collections::BTreeMap;
+
 use serde::{Deserialize, Serialize};
 
 pub(super) use document::Kind;
@@ -33,6 +35,8 @@ pub struct Save {
     tick: u64,
     #[serde(default)]
     note: String,
+    #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
+    attachments: BTreeMap<String, String>,
     rules: Rules,
     records: Records,
     edits: Vec<Edit>,
@@ -62,6 +66,18 @@ impl Save {
     /// That text.
     pub fn note(&self) -> &str {
         &self.note
+    }
+
+    /// Adds text under a name, so that an engine's plugin can leave the note to the game.
+    #[must_use]
+    pub fn with_attachment(mut self, name: impl Into<String>, text: impl Into<String>) -> Self {
+        self.attachments.insert(name.into(), text.into());
+        self
+    }
+
+    /// The text of that name.
+    pub fn attachment(&self, name: &str) -> Option<&str> {
+        self.attachments.get(name).map(String::as_str)
     }
 
     /// Its bytes.
@@ -121,6 +137,7 @@ impl World {
             level: self.land.fingerprint,
             tick: self.tick,
             note: String::new(),
+            attachments: BTreeMap::new(),
             rules: self.rules.clone(),
             records: self.navigator.records(),
             edits: self.land.edits.values().copied().collect(),
