@@ -1,0 +1,132 @@
+//! Which entity stands for what.
+
+use std::hash::Hash;
+
+use bevy_ecs::entity::{Entity, EntityHashMap};
+use rustc_hash::FxHashMap;
+use wayworld::character::CharacterId;
+use wayworld::crowd::{AgentId, Occupant};
+use wayworld::graph::{BlockId, DoorId, LinkId, PaintId};
+use wayworld::scatter::InstanceId;
+use wayworld::terrain::VoxelChunkKey;
+use wayworld::world::WatcherId;
+
+use crate::{CharacterSheet, Controlled, Fights, Watcher, Wayworld};
+use crate::{NavAgent, NavBlock, NavDoor, NavGoal, NavLink, NavOccupant, NavPaint};
+
+/// Entities and ids, one to one, with the value that the world last took from each entity.
+pub(crate) struct Table<I, V = ()> {
+    rows: EntityHashMap<(I, V)>,
+    entities: FxHashMap<I, Entity>,
+}
+
+impl<I, V> Default for Table<I, V> {
+    fn default() -> Self {
+        Self { rows: EntityHashMap::default(), entities: FxHashMap::default() }
+    }
+}
+
+impl<I: Copy + Eq + Hash, V> Table<I, V> {
+    pub(crate) fn get(&self, entity: Entity) -> Option<&(I, V)> {
+        self.rows.get(&entity)
+    }
+
+    pub(crate) fn id(&self, entity: Entity) -> Option<I> {
+        self.get(entity).map(|row| row.0)
+    }
+
+    pub(crate) fn entity(&self, id: I) -> Option<Entity> {
+        self.entities.get(&id).copied()
+    }
+
+    pub(crate) fn ids(&self) -> impl Iterator<Item = I> {
+        self.entities.keys().copied()
+    }
+
+    pub(crate) fn entities(&self) -> impl Iterator<Item = Entity> {
+        self.rows.keys().copied()
+    }
+
+    pub(crate) fn bind(&mut self, entity: Entity, id: I, value: V) {
+        if let Some((old, _)) = self.rows.insert(entity, (id, value)).filter(|old| old.0 != id) {
+            self.entities.remove(&old);
+        }
+        self.entities.insert(id, entity);
+    }
+
+    pub(crate) fn unbind(&mut self, entity: Entity) -> Option<(I, V)> {
+        self.rows.remove(&entity).inspect(|row| _ = self.entities.remove(&row.0))
+    }
+
+    pub(crate) fn unbind_id(&mut self, id: I) -> Option<(Entity, V)> {
+        let entity = self.entity(id)?;
+        self.unbind(entity).map(|row| (entity, row.1))
+    }
+}
+
+#[derive(Default)]
+pub(crate) struct Bindings {
+    pub agents: Table<AgentId, NavAgent>,
+    pub goals: Table<AgentId, NavGoal>,
+    pub occupants: Table<Occupant, NavOccupant>,
+    pub occupants_made: u64,
+    pub doors: Table<DoorId, NavDoor>,
+    pub links: Table<LinkId, NavLink>,
+    pub blocks: Table<BlockId, NavBlock>,
+    pub paints: Table<PaintId, NavPaint>,
+    pub characters: Table<CharacterId, CharacterSheet>,
+    pub fights: Table<CharacterId, Fights>,
+    pub controlled: Table<CharacterId, Controlled>,
+    pub watchers: Table<WatcherId, Watcher>,
+    pub chunks: Table<VoxelChunkKey>,
+    pub props: Table<InstanceId>,
+}
+
+/// An id of the world that an entity may stand for. See [`Wayworld::id_of`].
+pub trait BoundId: sealed::Lookup {}
+
+mod sealed {
+    use super::{Entity, Wayworld};
+
+    pub trait Lookup: Sized {
+        fn find(wayworld: &Wayworld, entity: Entity) -> Option<Self>;
+        fn entity(self, wayworld: &Wayworld) -> Option<Entity>;
+    }
+}
+
+macro_rules! bound_ids {
+    ($($id:ty => $table:ident),*) => {$(
+        impl BoundId for $id {}
+
+        impl sealed::Lookup for $id {
+            fn find(wayworld: &Wayworld, entity: Entity) -> Option<Self> {
+                wayworld.bindings.$table.id(entity)
+            }
+
+            fn entity(self, wayworld: &Wayworld) -> Option<Entity> {
+                wayworld.bindings.$table.entity(self)
+            }
+        }
+    )*};
+}
+
+bound_ids!(
+    AgentId => agents, DoorId => doors, LinkId => links, BlockId => blocks, PaintId => paints,
+    CharacterId => characters, WatcherId => watchers, VoxelChunkKey => chunks, InstanceId => props
+);
+
+impl BoundId for Occupant {}
+
+impl sealed::Lookup for Occupant {
+    fn find(wayworld: &Wayworld, entity: Entity) -> Option<Self> {
+        let Bindings { agents, occupants, .. } = &wayworld.bindings;
+        agents.id(entity).map(Self::Agent).or_else(|| occupants.id(entity))
+    }
+
+    fn entity(self, wayworld: &Wayworld) -> Option<Entity> {
+        match self {
+            Self::Agent(id) => wayworld.bindings.agents.entity(id),
+            _ => wayworld.bindings.occupants.entity(self),
+        }
+    }
+}

@@ -1,0 +1,58 @@
+//! Wayworld as a Bevy plugin.
+//!
+//! Add [`WayworldPlugin`], insert a [`Wayworld`] resource, and give entities components:
+//!
+//! | For | Components |
+//! |---|---|
+//! | Agents | [`NavAgent`], [`NavGoal`], [`NavOccupant`]; read [`AgentState`] |
+//! | The land | [`NavDoor`], [`NavLink`], [`NavBlock`], [`NavPaint`] |
+//! | Cameras | [`Watcher`]; the plugin spawns [`TerrainChunk`]s and [`Prop`]s around them |
+//! | Characters | [`CharacterSheet`], [`Fights`], [`Controlled`]; read [`Vitals`] |
+//! | [Saves](fn@save) | [`SaveKey`] |
+//!
+//! [`Routes`] finds routes, [`Slots`] and [`UiCommand`] are the bridge, and [`WayworldSystems`]
+//! says what runs when.
+
+// A query's type says more where it is used than behind an alias.
+#![allow(clippy::type_complexity)]
+
+mod bindings;
+mod bridge;
+mod clock;
+mod culling;
+#[cfg(feature = "gizmos")]
+mod gizmos;
+mod messages;
+mod origin;
+mod parts;
+mod plugin;
+mod poses;
+#[cfg(feature = "render")]
+mod render;
+mod resource;
+mod routes;
+mod save;
+mod scenery;
+
+pub use bindings::BoundId;
+pub use bridge::{Slots, UiCommand};
+pub use culling::Seen;
+#[cfg(feature = "gizmos")]
+pub use gizmos::{NavGizmos, NavGizmosPlugin, ShowPath};
+pub use messages::{AgentMessage, CharacterMessage, Failure, GroundFound, WorldMessage};
+pub use parts::{CharacterSheet, Controlled, Fights, Vitals};
+pub use parts::{Lens, NavAgent, NavGoal, NavOccupant, Watcher};
+pub use parts::{NavBlock, NavDoor, NavLink, NavPaint};
+pub use plugin::{WayworldPlugin, WayworldSystems};
+pub use poses::AgentState;
+#[cfg(feature = "render")]
+pub use render::ChunkSurface;
+pub use resource::Wayworld;
+pub use routes::Routes;
+pub use save::{SaveKey, save};
+pub use scenery::{ChunkMesh, Prop, TerrainChunk};
+
+/// Runs the examples of the manual as tests.
+#[cfg(doctest)]
+#[doc = include_str!("../../../docs/bevy.md")]
+struct Manual;

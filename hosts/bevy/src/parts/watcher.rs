@@ -1,0 +1,101 @@
+//! Cameras, and other entities that the world is loaded around.
+
+use bevy_ecs::prelude::*;
+use bevy_math::{DMat4, Mat4};
+use bevy_transform::prelude::*;
+use wayworld::Result;
+use wayworld::visibility::{Camera, DepthRange};
+use wayworld::world::{Watch, WatcherId};
+
+use super::{Part, Site, depart};
+use crate::Wayworld;
+use crate::bindings::{Bindings, Table};
+
+/// An entity that the world is loaded around.
+#[derive(Component, Clone, Copy, Debug, PartialEq, Eq)]
+#[require(Transform, Lens)]
+#[component(on_remove = depart::<Watcher>)]
+#[non_exhaustive]
+pub enum Watcher {
+    /// Loads regions, chunks and props within this many chunks, from 1 to 128. It sees those
+    /// chunks that show through its [`Lens`].
+    Camera(u32),
+    /// The same, but it sees every way, so that chunks outside the picture still cast shadows.
+    /// Bevy's own frustum culling does the rest.
+    AllRound(u32),
+    /// Loads only regions, within this many cells, as around a player on a server.
+    Focus(u32),
+    /// Loads the ground of its column before all else, and says where that is in a
+    /// [`GroundFound`](crate::GroundFound).
+    Spawn,
+}
+
+impl Default for Watcher {
+    fn default() -> Self {
+        Self::Camera(Camera::DEFAULT_RADIUS)
+    }
+}
+
+/// A watcher's projection, as from Bevy's `Camera::clip_from_view`. With none it sees every way.
+/// The `render` feature copies it from the entity's `Camera`.
+#[derive(Component, Clone, Copy, Debug, Default, PartialEq)]
+pub struct Lens(pub Option<Mat4>);
+
+impl Watcher {
+    pub(crate) fn watch(
+        self,
+        wayworld: &Wayworld,
+        at: &GlobalTransform,
+        lens: Lens,
+    ) -> Result<Watch> {
+        let eye = wayworld.to_world(at.translation());
+        Ok(match (self, lens.0) {
+            (Self::Camera(radius), Some(clip_from_view)) => {
+                // The eye stays out of the matrix, which is then precise at any distance.
+                let view = DMat4::from_mat3(at.affine().matrix3.as_dmat3()).inverse();
+                let columns = (clip_from_view.as_dmat4() * view).to_cols_array();
+                let camera = Camera::from_matrix(columns, DepthRange::OneToZero);
+                Watch::Camera(camera.with_origin(eye).with_radius(radius))
+            }
+            (Self::Camera(radius) | Self::AllRound(radius), _) => {
+                Watch::Camera(Camera::all_round(eye).with_radius(radius))
+            }
+            (Self::Focus(cells), _) => Watch::Focus(eye, cells),
+            (Self::Spawn, _) => {
+                let [x, _, z] = wayworld.voxel_at(at.translation())?;
+                Watch::Spawn([x, z])
+            }
+        })
+    }
+}
+
+impl Part for Watcher {
+    type Id = WatcherId;
+    type Changes = Or<(Changed<Self>, Changed<Lens>, Changed<Transform>, Changed<GlobalTransform>)>;
+    const NAME: &str = "Watcher";
+    const IS_REAPPLIED: bool = true;
+    const IS_SAVED: bool = false;
+
+    fn table(bindings: &mut Bindings) -> &mut Table<WatcherId, Self> {
+        &mut bindings.watchers
+    }
+
+    fn add(&self, wayworld: &mut Wayworld, site: Site) -> Result<WatcherId> {
+        let watch = self.watch(wayworld, &(site.transform)()?, (site.lens)())?;
+        wayworld.watch(watch)
+    }
+
+    fn remove(wayworld: &mut Wayworld, id: WatcherId) -> Result<()> {
+        wayworld.unwatch(id)
+    }
+
+    fn update(
+        &self,
+        wayworld: &mut Wayworld,
+        site: Site,
+        old: (Self::Id, Self),
+    ) -> Result<Self::Id> {
+        let watch = self.watch(wayworld, &(site.transform)()?, (site.lens)())?;
+        wayworld.set_watch(old.0, watch).map(|()| old.0)
+    }
+}

@@ -1,0 +1,100 @@
+//! The plugin, and the order of its systems.
+
+use bevy_app::prelude::*;
+use bevy_ecs::prelude::*;
+use bevy_transform::TransformSystems;
+
+use crate::{AgentMessage, CharacterMessage, Failure, GroundFound, UiCommand, WorldMessage};
+use crate::{bridge, clock, culling, messages, origin, parts, poses, save, scenery};
+
+/// Runs the [`Wayworld`](crate::Wayworld) resource whenever there is one, and keeps it in step
+/// with entities. It needs Bevy's `TimePlugin` and `TransformPlugin`.
+#[derive(Clone, Debug, Default)]
+pub struct WayworldPlugin {
+    scenery: scenery::Wanted,
+}
+
+impl WayworldPlugin {
+    /// Sets whether chunks are meshed and get entities. They do by default.
+    #[must_use]
+    pub fn with_chunk_entities(mut self, chunks: bool) -> Self {
+        self.scenery.chunks = chunks;
+        self
+    }
+
+    /// Sets whether props get entities. They do by default.
+    #[must_use]
+    pub fn with_prop_entities(mut self, props: bool) -> Self {
+        self.scenery.props = props;
+        self
+    }
+}
+
+/// The plugin's systems, in the order in which they run. The first three run only in those fixed
+/// steps that have a tick.
+#[derive(SystemSet, Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum WayworldSystems {
+    /// In `FixedUpdate`: components that have been added, changed or removed reach the world.
+    Apply,
+    /// In `FixedUpdate`: the world ticks.
+    Tick,
+    /// In `FixedUpdate`: transforms, states, chunks and props follow, and messages are written.
+    Publish,
+    /// After the fixed loop and before `Update`: agents are put between two ticks, and
+    /// [`Slots`](crate::Slots) is brought up to date.
+    Interpolate,
+    /// In `PostUpdate`, once transforms have propagated: chunks are [`Seen`](crate::Seen) or not.
+    Cull,
+}
+
+impl Plugin for WayworldPlugin {
+    fn build(&self, app: &mut App) {
+        use WayworldSystems::{Apply, Cull, Interpolate, Publish, Tick};
+        let publish = (poses::publish, parts::publish_vitals, scenery::publish, messages::publish);
+        app.insert_resource(self.scenery)
+            .init_resource::<parts::Departures>()
+            .add_message::<AgentMessage>()
+            .add_message::<CharacterMessage>()
+            .add_message::<Failure>()
+            .add_message::<GroundFound>()
+            .add_message::<UiCommand>()
+            .add_message::<WorldMessage>()
+            .configure_sets(
+                FixedUpdate,
+                (
+                    Apply.run_if(clock::is_due),
+                    Tick.run_if(clock::is_due),
+                    Publish.run_if(clock::has_ticked),
+                )
+                    .chain(),
+            )
+            .configure_sets(
+                RunFixedMainLoop,
+                Interpolate.in_set(RunFixedMainLoopSystems::AfterFixedMainLoop),
+            )
+            .configure_sets(PostUpdate, Cull.after(TransformSystems::Propagate))
+            .add_systems(PreUpdate, save::install)
+            .add_systems(FixedFirst, (save::install, clock::advance).chain())
+            .add_systems(
+                FixedUpdate,
+                (
+                    // In every step, since a message doesn't last from one tick to the next.
+                    bridge::send.after(Apply).before(Tick),
+                    parts::apply.in_set(Apply),
+                    clock::tick.in_set(Tick),
+                    publish.chain().in_set(Publish),
+                ),
+            )
+            .add_systems(RunFixedMainLoop, (poses::interpolate, bridge::update).in_set(Interpolate))
+            .add_systems(
+                PostUpdate,
+                (
+                    origin::follow.run_if(origin::has_moved).before(TransformSystems::Propagate),
+                    culling::cull.in_set(Cull),
+                ),
+            );
+        #[cfg(feature = "render")]
+        crate::render::build(app);
+    }
+}

@@ -1,0 +1,70 @@
+//! Routes for the game's own systems.
+
+use bevy_ecs::prelude::*;
+use bevy_ecs::system::SystemParam;
+use bevy_math::Vec3;
+use wayworld::Result;
+use wayworld::search::{Outcome, Reach, Request, Route, Search, Walker};
+
+use crate::Wayworld;
+use crate::resource::no_world;
+
+/// Finds routes through the loaded land. Each system has its own scratch memory and only reads the
+/// world, so many can search at once. Other queries are on [`view`](wayworld::World::view).
+#[derive(SystemParam)]
+pub struct Routes<'w, 's> {
+    wayworld: Option<Res<'w, Wayworld>>,
+    scratch: Local<'s, Scratch>,
+}
+
+#[derive(Default)]
+struct Scratch {
+    search: Search,
+    route: Route,
+    positions: Vec<[f64; 3]>,
+    points: Vec<Vec3>,
+}
+
+impl Routes<'_, '_> {
+    /// Answers a request. The route's [outcome](Route::outcome) says whether there is a way.
+    ///
+    /// # Errors
+    /// There is no world, or the request is out of range.
+    pub fn find(&mut self, request: &Request) -> Result<&Route> {
+        let wayworld = self.wayworld.as_ref().ok_or_else(no_world)?;
+        let Scratch { search, route, .. } = &mut *self.scratch;
+        wayworld.view().find_route(request, search, route)?;
+        Ok(route)
+    }
+
+    /// The way between the floors nearest to two points as straight legs, or why there is none.
+    ///
+    /// # Errors
+    /// As [`find`](Self::find).
+    pub fn between(
+        &mut self,
+        walker: Walker,
+        from: Vec3,
+        to: Vec3,
+    ) -> Result<Result<&[Vec3], Outcome>> {
+        let wayworld = self.wayworld.as_ref().ok_or_else(no_world)?;
+        let request =
+            Request::new(wayworld.place_near(walker, from)?, wayworld.place_near(walker, to)?);
+        let Scratch { search, route, positions, points } = &mut *self.scratch;
+        match wayworld.view().find_route(&request.with_walker(walker), search, route)? {
+            Outcome::Found => wayworld.view().waypoints(route, positions)?,
+            other => return Ok(Err(other)),
+        }
+        points.clear();
+        points.extend(positions.iter().map(|&position| wayworld.to_bevy(position)));
+        Ok(Ok(points))
+    }
+
+    /// Whether there is a route, and if not, which door is in the way.
+    ///
+    /// # Errors
+    /// As [`find`](Self::find).
+    pub fn reach(&mut self, request: &Request) -> Result<Reach> {
+        self.wayworld.as_ref().ok_or_else(no_world)?.view().reach(request, &mut self.scratch.search)
+    }
+}

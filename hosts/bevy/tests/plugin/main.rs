@@ -1,0 +1,9 @@
+//! The plugin in a headless app.
+
+mod agents;
+mod characters;
+mod game;
+mod land;
+mod saves;
+mod scenery;
+mod worlds;
