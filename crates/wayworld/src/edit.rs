@@ -117,20 +117,9 @@ impl EditedTerrain {
 
     /// Gives the places whose nodes or exits may change. After an error nothing has changed.
     pub(crate) fn apply(&mut self, edit: &Edit, layout: &Layout) -> Result<Volume> {
-        edit.voxels.checked()?;
-        let spans = edit.spans(self.info())?;
-        let window = layout.columns_over(edit.area())?.grown(layout.margin() + APRON);
+        let (window, spans) = (self.read_around(edit, layout)?, edit.spans(self.info())?);
         let tallest = layout.fits.iter().map(|fit| fit.height).max().unwrap_or(0);
         let changed = Volume::new(window.min.at(spans.0.bottom), window.max.at(spans.0.top));
-        for key in
-            layout.voxels_under(whole_chunks(window).grown(APRON + layout.margin())).patches()
-        {
-            if self.held(key).is_none() {
-                let mut patch = Patch::default();
-                self.base.read(key, &mut patch)?;
-                self.around.insert(key, Arc::new(patch));
-            }
-        }
         let mut edited = Vec::new();
         for key in edit.area().patches() {
             let patch = edit.apply(key, self.held(key).unwrap_or(&Patch::default()), spans);
@@ -141,6 +130,23 @@ impl EditedTerrain {
         overlay.patches.extend(edited);
         overlay.chunks.extend(changed.chunk_columns());
         Ok(changed.grown(0, tallest + 2 * layout.reach()))
+    }
+
+    /// Checks an edit, and reads all that applying it needs. Gives the columns that it bears on.
+    pub(crate) fn read_around(&mut self, edit: &Edit, layout: &Layout) -> Result<Window> {
+        edit.voxels.checked()?;
+        edit.spans(self.info())?;
+        let window = layout.columns_over(edit.area())?.grown(layout.margin() + APRON);
+        for key in
+            layout.voxels_under(whole_chunks(window).grown(APRON + layout.margin())).patches()
+        {
+            if self.held(key).is_none() {
+                let mut patch = Patch::default();
+                self.base.read(key, &mut patch)?;
+                self.around.insert(key, Arc::new(patch));
+            }
+        }
+        Ok(window)
     }
 
     /// Frees what was read ahead, unless it is little: the next edit is likely to be nearby.

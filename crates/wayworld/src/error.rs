@@ -23,7 +23,7 @@ pub enum ErrorKind {
     Newer,
     /// A handle has outlived what it named, or belongs to another world.
     Stale,
-    /// The call needs a region that is not in memory.
+    /// The call needs a region that is not in memory, or a file that is still on its way.
     NotLoaded,
 }
 

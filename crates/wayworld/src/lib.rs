@@ -51,11 +51,19 @@ mod trip;
 pub mod visibility;
 pub mod world;
 
+// Where the crate of this name doesn't work, `visibility::mesh` finds its stand-in.
+#[cfg(not(target_pointer_width = "64"))]
+extern crate self as binary_greedy_meshing;
+#[cfg(not(target_pointer_width = "64"))]
+use visibility::mesher::{Mesher, Quad};
+
 pub use edit::Edit;
 pub use error::{Error, ErrorKind, Result};
 pub use navigator::{
     LiveChange, LiveState, Mirror, Navigator, NavigatorSettings, NodeInfo, PinnedView,
 };
+#[cfg(feature = "threads")]
+pub use parallel::Workers;
 pub use trip::Trip;
 pub use world::World;
 

@@ -1,19 +1,27 @@
-//! Loops that use rayon's current pool when the `threads` feature is on.
+//! Loops that use threads when the `threads` feature is on: those of the [`Workers`] that the call
+//! runs in, or else those of rayon's current pool.
+
+#[cfg(feature = "threads")]
+mod workers;
 
 #[cfg(feature = "threads")]
 use rayon::prelude::*;
+#[cfg(feature = "threads")]
+pub use workers::Workers;
 
 pub(crate) fn threads() -> usize {
     #[cfg(feature = "threads")]
-    return rayon::current_num_threads();
+    return workers::count();
     #[cfg(not(feature = "threads"))]
     1
 }
 
 pub(crate) fn for_each<T: Send>(items: &mut [T], work: impl Fn(&mut T) + Send + Sync) {
     #[cfg(feature = "threads")]
-    if items.len() > 1 {
-        return items.par_iter_mut().with_max_len(1).for_each(work);
+    if items.len() > 1
+        && let Some(pool) = workers::pool()
+    {
+        return pool.run(|| items.par_iter_mut().with_max_len(1).for_each(work));
     }
     items.iter_mut().for_each(work);
 }
@@ -21,18 +29,27 @@ pub(crate) fn for_each<T: Send>(items: &mut [T], work: impl Fn(&mut T) + Send + 
 /// The results in the order of `items`.
 pub(crate) fn map<T: Sync, U: Send>(items: &[T], work: impl Fn(&T) -> U + Send + Sync) -> Vec<U> {
     #[cfg(feature = "threads")]
-    if items.len() > 1 {
-        return items.par_iter().with_max_len(1).map(work).collect();
+    if items.len() > 1
+        && let Some(pool) = workers::pool()
+    {
+        return pool.run(|| items.par_iter().with_max_len(1).map(work).collect());
     }
     items.iter().map(work).collect()
 }
 
 pub(crate) fn join(one: impl FnOnce() + Send, other: impl FnOnce() + Send) {
     #[cfg(feature = "threads")]
-    rayon::join(one, other);
-    #[cfg(not(feature = "threads"))]
-    {
-        one();
-        other();
+    if let Some(pool) = workers::pool() {
+        return pool.run(|| _ = rayon::join(one, other));
     }
+    one();
+    other();
+}
+
+/// Makes the body of a new thread use the same workers as this one.
+pub(crate) fn inherit(body: impl FnOnce() + Send) -> impl FnOnce() + Send {
+    #[cfg(feature = "threads")]
+    return workers::inherit(body);
+    #[cfg(not(feature = "threads"))]
+    body
 }

@@ -23,6 +23,11 @@ const SLACK: f64 = 1e-6;
 pub struct BodyId(pub(crate) u8);
 
 impl BodyId {
+    /// The body at this position among a world's. It is checked when used.
+    pub const fn from_index(index: u8) -> Self {
+        Self(index)
+    }
+
     /// The body's position among the world's bodies. The default is the first.
     pub const fn index(self) -> usize {
         self.0 as usize

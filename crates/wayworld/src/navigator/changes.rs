@@ -156,6 +156,11 @@ impl Navigator {
         Ok(())
     }
 
+    /// Reads the voxels that an edit needs, so that it can't fail for want of a file.
+    pub(crate) fn prepare_edit(&mut self, edit: &Edit) -> Result<()> {
+        self.land.terrain.read_around(edit, &self.land.origin.layout).map(drop)
+    }
+
     /// Builds tables for another profile over all loaded land, now and with each later load.
     /// A profile that the world already has gets the same id.
     ///

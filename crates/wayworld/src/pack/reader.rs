@@ -101,6 +101,17 @@ impl Pack {
         regions.into_iter().flatten().chain(tiles).flatten().collect()
     }
 
+    /// Checks the contents of one of its files, which the host has fetched, against the manifest.
+    ///
+    /// # Errors
+    /// The pack has no such file, or the contents are not that file's.
+    pub fn check_file(&self, name: &str, contents: &[u8]) -> Result<()> {
+        let file = self.0.manifest.files().find(|file| file.name == name);
+        let file = file.ok_or_else(|| Error::new(ErrorKind::Missing, "the pack has no such file"));
+        file.and_then(|file| file.verify(contents))
+            .map_err(|error| error.within(self.0.store.describe(name)))
+    }
+
     pub(crate) fn layout(&self) -> &Arc<Layout> {
         &self.0.layout
     }

@@ -30,6 +30,10 @@ pub trait Store: Send + Sync {
     /// # Errors
     /// [`Missing`](ErrorKind::Missing) if there is none, [`Limit`](ErrorKind::Limit) if it has more
     /// than `max_len` bytes, [`Io`](ErrorKind::Io) if it can't be read. The message names the file.
+    ///
+    /// A store that must not wait starts to fetch the file, and says
+    /// [`NotLoaded`](ErrorKind::NotLoaded) until it is here. Streaming then asks again each tick,
+    /// and counts no failure. A call that needs the file passes the error on, and can be repeated.
     fn read(&self, name: &str, max_len: u64) -> Result<Vec<u8>>;
 
     /// The file's path or URL, for messages.

@@ -22,6 +22,11 @@ impl MaterialId {
     /// A solid that nobody stands on: the third material of every palette.
     pub const WALL: Self = Self(2);
 
+    /// The material at this position in a palette. It is checked when used.
+    pub const fn from_index(index: u16) -> Self {
+        Self(index)
+    }
+
     /// The material's position in its palette.
     pub const fn index(self) -> usize {
         self.0 as usize
@@ -37,6 +42,11 @@ pub struct TerrainKind(pub(crate) u8);
 impl TerrainKind {
     /// The first kind of every palette: `ground`, on [`Layers::GROUND`], at cost 1.
     pub const GROUND: Self = Self(0);
+
+    /// The kind at this position in a palette. It is checked when used.
+    pub const fn from_index(index: u8) -> Self {
+        Self(index)
+    }
 
     /// The kind's position in its palette.
     pub const fn index(self) -> usize {

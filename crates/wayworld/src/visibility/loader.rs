@@ -66,7 +66,7 @@ impl Loader {
             let shared = Arc::clone(&loader.shared);
             let thread = thread::Builder::new()
                 .name("wayworld-chunks".into())
-                .spawn(move || shared.serve())
+                .spawn(crate::parallel::inherit(move || shared.serve()))
                 .map_err(|error| Error::from(error).within("cannot start a loader thread"))?;
             loader.threads.push(thread);
         }

@@ -29,6 +29,8 @@ mod frustum;
 mod loader;
 mod map;
 mod mesh;
+#[cfg(any(test, not(target_pointer_width = "64")))]
+pub(crate) mod mesher;
 mod opacity;
 mod openings;
 mod request;

@@ -8,7 +8,7 @@ use crate::Result;
 use crate::bridge::{
     Bridge, CommandQueue, CommandSender, Provider, Reader, Schema, Slot, SlotValue, Source,
 };
-use crate::bridge::{WorldFigures, WorldSlots};
+use crate::bridge::{Value, WorldFigures, WorldSlots};
 use crate::character::{
     Character, CharacterChange, CharacterEvent, CharacterId, CharacterSlots, Characters,
 };
@@ -114,6 +114,14 @@ impl World {
     /// The slot is of another schema, or the value is not finite.
     pub fn set_slot<T: SlotValue>(&mut self, slot: Slot<T>, value: T) -> Result<()> {
         self.cast.bridge.set(slot, value)
+    }
+
+    /// The same by id, for callers that learn types as they run.
+    ///
+    /// # Errors
+    /// There is no such slot, or the value is of another type or not finite.
+    pub fn set_slot_value(&mut self, id: u32, value: Value) -> Result<()> {
+        self.cast.bridge.set_value(id, value)
     }
 
     pub(super) fn obey_commands(&mut self, logged: Option<&Inputs>) {

@@ -110,7 +110,9 @@ impl Sight {
         }
         self.names.retain(|&observer, _| self.streamer.visible(observer).is_ok());
         if let Some(props) = props {
-            events.extend(props.update(&*self.terrain).err().map(Event::Failed));
+            let failure = props.update(&*self.terrain).err();
+            let is_final = |error: &Error| error.kind() != ErrorKind::NotLoaded;
+            events.extend(failure.filter(is_final).map(Event::Failed));
             for event in props.drain_events() {
                 self.props += usize::from(matches!(event, PropEvent::Appeared(_)));
                 self.props -= usize::from(matches!(event, PropEvent::Vanished(_)));

@@ -2,6 +2,7 @@
 
 mod busy;
 mod clients;
+mod hosts;
 mod replays;
 mod saves;
 mod ticks;

@@ -166,9 +166,13 @@ impl<K: Copy + Eq + Hash + Send + 'static, P: Send + 'static> Residency<K, P> {
         self.emit(StreamEvent::Loaded { key });
     }
 
-    /// Schedules a retry, or gives up. Returns the error if a wanted load was given up.
+    /// Schedules a retry, or gives up. Returns the error if a wanted load was given up, or
+    /// must wait for a file.
     fn fail(&mut self, key: K, error: Error) -> Option<Error> {
         let entry = &self.entries[&key];
+        if error.kind() == ErrorKind::NotLoaded {
+            return self.postpone(key).then_some(error);
+        }
         let (attempts, is_wanted) = (entry.failed_attempts + 1, entry.unload.is_none());
         let settings = &self.settings;
         let retry_in = (is_wanted && attempts < settings.attempts)
@@ -185,6 +189,19 @@ impl<K: Copy + Eq + Hash + Send + 'static, P: Send + 'static> Residency<K, P> {
             return Some(error);
         }
         None
+    }
+
+    /// Queues a load again, if it is still wanted, without counting an attempt.
+    fn postpone(&mut self, key: K) -> bool {
+        let Entry { unload, failed_attempts, last_error, .. } = &self.entries[&key];
+        let (is_wanted, failed_attempts) = (unload.is_none(), *failed_attempts);
+        let last_error = last_error.clone();
+        self.remove(key);
+        if is_wanted {
+            let phase = self.enqueue(key, self.commits);
+            self.entries.insert(key, Entry { phase, unload: None, failed_attempts, last_error });
+        }
+        is_wanted
     }
 
     /// Carries out or defers every unload that has been asked for.

@@ -1,10 +1,10 @@
 //! Taking replies in.
 
 use super::{Event, Streamer};
-use crate::Error;
 use crate::terrain::{PatchKey, VoxelChunkKey};
 use crate::visibility::request::Delivery;
 use crate::visibility::{Chunk, Face, MapTile, Reply, Subject};
+use crate::{Error, ErrorKind};
 
 impl Streamer {
     /// Takes a reply, however late. One that an edit has overtaken, or whose subject is in memory
@@ -15,6 +15,8 @@ impl Streamer {
             Ok(delivery) if self.ledger.is_fresh(request) => self.accept(patch, delivery),
             // The edit was not to its subject, but may have been above or below it.
             Ok(delivery) if was_open => self.accept(patch, Delivery { filled: None, ..delivery }),
+            // Its file is on the way, and the next update asks again.
+            Err(error) if error.kind() == ErrorKind::NotLoaded => {}
             Err(error) if was_open => self.fail(request.subject, error),
             _ => {}
         }

@@ -68,6 +68,8 @@ impl World {
     /// sense. After the last, the client must connect again.
     pub fn apply_delta(&mut self, delta: &Delta) -> Result<()> {
         self.check_delta(delta)?;
+        // If a file can't be read yet, nothing has changed, and the delta can be given again.
+        delta.edits.iter().try_for_each(|edit| self.navigator.prepare_edit(edit))?;
         self.client.sequence += 1;
         self.log(|| Op::ApplyDelta(Box::new(delta.clone())));
         delta.profiles.iter().try_for_each(|profile| self.apply_profile(profile).map(drop))?;

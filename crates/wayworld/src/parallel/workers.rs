@@ -1,0 +1,112 @@
+//! Threads with an owner, in place of rayon's global pool, which lasts as long as the process.
+
+use std::cell::RefCell;
+use std::io;
+use std::mem::ManuallyDrop;
+use std::num::NonZero;
+use std::sync::{Arc, Weak};
+use std::thread::{self, JoinHandle};
+
+use rayon::{ThreadPool, ThreadPoolBuilder};
+
+const MAX_THREADS: usize = 256;
+
+/// `None` outside any workers. With a pool that is not there, the caller works alone.
+type Choice = Option<Weak<ThreadPool>>;
+
+thread_local! {
+    /// It has no destructor, which would keep a host from unloading the library.
+    static CHOICE: RefCell<ManuallyDrop<Choice>> = const { RefCell::new(ManuallyDrop::new(None)) };
+}
+
+/// Threads for parallel work that end when they are dropped, as in a plugin that can be unloaded.
+/// Calls outside [`run`](Self::run) use rayon's current pool.
+///
+/// ```
+/// use wayworld::{World, Workers, bake::BakeSettings, terrain::TileMap};
+///
+/// let workers = Workers::new(4)?;
+/// let builder = World::builder_for(TileMap::from_rows(&["...."])?, &BakeSettings::default());
+/// let mut world = workers.run(|| builder.build())?;
+/// workers.run(|| world.tick());
+/// # Ok::<(), wayworld::Error>(())
+/// ```
+#[derive(Debug)]
+pub struct Workers {
+    pool: Option<Arc<ThreadPool>>,
+    threads: Vec<JoinHandle<()>>,
+}
+
+impl Workers {
+    /// Starts `threads` threads, 256 at most, or for 0 one for each core. For 1 it starts none,
+    /// and the caller does the work.
+    ///
+    /// # Errors
+    /// A thread cannot be started.
+    pub fn new(threads: usize) -> io::Result<Self> {
+        let cores = || thread::available_parallelism().map_or(1, NonZero::get);
+        let count = if threads == 0 { cores() } else { threads }.min(MAX_THREADS);
+        let mut workers = Self { pool: None, threads: Vec::new() };
+        if count > 1 {
+            let builder = ThreadPoolBuilder::new().num_threads(count).spawn_handler(|worker| {
+                let thread = thread::Builder::new().name("wayworld-worker".into());
+                thread.spawn(|| worker.run()).map(|thread| workers.threads.push(thread))
+            });
+            workers.pool = Some(Arc::new(builder.build().map_err(io::Error::other)?));
+        }
+        Ok(workers)
+    }
+
+    /// Runs `work` on this thread, and the parallel parts of Wayworld's calls in it on the workers.
+    pub fn run<T>(&self, work: impl FnOnce() -> T) -> T {
+        choose(Some(self.pool.as_ref().map(Arc::downgrade).unwrap_or_default()), work)
+    }
+}
+
+impl Drop for Workers {
+    fn drop(&mut self) {
+        self.pool = None;
+        self.threads.drain(..).for_each(|thread| drop(thread.join()));
+    }
+}
+
+fn choose<T>(choice: Choice, work: impl FnOnce() -> T) -> T {
+    struct Restore(Choice);
+    impl Drop for Restore {
+        fn drop(&mut self) {
+            CHOICE.with_borrow_mut(|choice| std::mem::swap(&mut **choice, &mut self.0));
+        }
+    }
+    let _restore = Restore(CHOICE.with_borrow_mut(|old| std::mem::replace(&mut **old, choice)));
+    work()
+}
+
+pub(super) fn inherit(body: impl FnOnce() + Send) -> impl FnOnce() + Send {
+    let choice = CHOICE.with_borrow(|choice| Choice::clone(choice));
+    || choose(choice, body)
+}
+
+/// That of some workers, or else rayon's current one.
+pub(super) struct Pool(Option<Arc<ThreadPool>>);
+
+impl Pool {
+    pub(super) fn run<T: Send>(&self, work: impl FnOnce() -> T + Send) -> T {
+        match &self.0 {
+            Some(pool) => pool.install(work),
+            None => work(),
+        }
+    }
+}
+
+/// `None` if this thread is to work alone.
+pub(super) fn pool() -> Option<Pool> {
+    CHOICE.with_borrow(|choice| match &**choice {
+        Some(own) => own.upgrade().map(|pool| Pool(Some(pool))),
+        None => Some(Pool(None)),
+    })
+}
+
+pub(super) fn count() -> usize {
+    let of = |pool: Arc<ThreadPool>| pool.current_num_threads();
+    pool().map_or(1, |Pool(own)| own.map_or_else(rayon::current_num_threads, of))
+}
