@@ -1,0 +1,137 @@
+//! Agents and their orders.
+
+pub(crate) mod occupants;
+pub(crate) mod state;
+
+use wayworld::crowd::{Agent, Order};
+
+use self::occupants::WwOccupant;
+use crate::boundary::*;
+use crate::routes::profile::WwWalker;
+use crate::routes::request::{WwGoal, goal_of};
+use crate::space::WwPlace;
+use crate::world::WwWorld;
+
+/// An agent to spawn.
+#[repr(C)]
+#[derive(Clone, Copy)]
+pub struct WwAgent {
+    pub size: u32,
+    /// If this is taken or is no node, it appears on the nearest that is free.
+    pub place: WwPlace,
+    /// Its profile and keys.
+    pub walker: WwWalker,
+    /// In cells a second: 4 by default.
+    pub speed: f64,
+}
+
+impl Default for WwAgent {
+    fn default() -> Self {
+        Self {
+            size: size_of::<Self>() as u32,
+            place: WwPlace::default(),
+            walker: WwWalker::default(),
+            speed: 4.0,
+        }
+    }
+}
+
+impl WwWorld {
+    fn order(self, agent: WwAgentId, order: impl FnOnce(Stamp) -> Result<Order>) -> WwStatus {
+        self.change(|world, stamp| Ok(world.order(stamp.take(agent)?, order(stamp)?)?))
+    }
+}
+
+/// Gives a `WwAgent` of `size` bytes its defaults.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn ww_agent_init(defaults: *mut WwAgent, size: usize) {
+    init(defaults, size);
+}
+
+/// Adds an agent, which idles. The land around it is loaded and kept.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn ww_world_spawn(
+    world: WwWorld,
+    agent: *const WwAgent,
+    id: *mut WwAgentId,
+) -> WwStatus {
+    world.change(|world, stamp| {
+        let WwAgent { place, walker, speed, .. } = sized(agent)?;
+        let spawned = world.spawn(Agent::at(place).with_walker(walker.into()).with_speed(speed))?;
+        put(id, stamp.give_new(spawned, |id| world.remove(id))?)
+    })
+}
+
+/// Takes an agent out of the world.
+#[unsafe(no_mangle)]
+pub extern "C" fn ww_world_remove(world: WwWorld, agent: WwAgentId) -> WwStatus {
+    world.change(|world, stamp| Ok(world.remove(stamp.take(agent)?)?))
+}
+
+/// Sends an agent to a goal, which may lie beyond loaded land.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn ww_world_go(
+    world: WwWorld,
+    agent: WwAgentId,
+    goal: *const WwGoal,
+) -> WwStatus {
+    world.order(agent, |_| Ok(Order::Go(goal_of(fixed(goal)?)?)))
+}
+
+/// Keeps an agent within `range` world units of an agent or an entity.
+#[unsafe(no_mangle)]
+pub extern "C" fn ww_world_follow(
+    world: WwWorld,
+    agent: WwAgentId,
+    target: WwOccupant,
+    range: f64,
+) -> WwStatus {
+    world.order(agent, |stamp| Ok(Order::Follow(target.take(stamp)?, range)))
+}
+
+/// Walks an agent through these places, the first of which is its own.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn ww_world_walk(
+    world: WwWorld,
+    agent: WwAgentId,
+    places: *const WwPlace,
+    places_count: usize,
+) -> WwStatus {
+    world.order(agent, |_| {
+        Ok(Order::Walk(slice(places, places_count)?.iter().map(|&place| place.into()).collect()))
+    })
+}
+
+/// Has an agent stand, and step aside for others.
+#[unsafe(no_mangle)]
+pub extern "C" fn ww_world_stop(world: WwWorld, agent: WwAgentId) -> WwStatus {
+    world.order(agent, |_| Ok(Order::Stop))
+}
+
+/// Has an agent stand, and move for nobody.
+#[unsafe(no_mangle)]
+pub extern "C" fn ww_world_hold(world: WwWorld, agent: WwAgentId) -> WwStatus {
+    world.order(agent, |_| Ok(Order::Hold))
+}
+
+/// Puts an agent on a node, or the nearest that is free. It keeps its goal.
+#[unsafe(no_mangle)]
+pub extern "C" fn ww_world_teleport(world: WwWorld, agent: WwAgentId, place: WwPlace) -> WwStatus {
+    world.order(agent, |_| Ok(Order::Teleport(place.into())))
+}
+
+/// Sets an agent's speed in cells a second.
+#[unsafe(no_mangle)]
+pub extern "C" fn ww_world_set_speed(world: WwWorld, agent: WwAgentId, speed: f64) -> WwStatus {
+    world.order(agent, |_| Ok(Order::SetSpeed(speed)))
+}
+
+/// Gives an agent another profile or other keys.
+#[unsafe(no_mangle)]
+pub extern "C" fn ww_world_set_walker(
+    world: WwWorld,
+    agent: WwAgentId,
+    walker: WwWalker,
+) -> WwStatus {
+    world.order(agent, |_| Ok(Order::SetWalker(walker.into())))
+}

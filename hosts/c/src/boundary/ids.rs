@@ -1,0 +1,201 @@
+//! Ids of what is in a world: 3 bits of kind, 8 of the world's stamp, and a number.
+
+use std::sync::atomic::{AtomicUsize, Ordering};
+
+use serde::Serialize;
+use serde::de::DeserializeOwned;
+use serde_json::json;
+use wayworld::character::CharacterId;
+use wayworld::crowd::AgentId;
+use wayworld::graph::{BlockId, DoorId, LinkId, PaintId};
+use wayworld::world::WatcherId;
+
+use super::memory::name_of;
+use super::{Failure, Result, WwStatus};
+
+const INDEX_BITS: u32 = 21;
+const NUMBER_BITS: u32 = INDEX_BITS + 32;
+const NUMBER_MASK: u64 = (1 << NUMBER_BITS) - 1;
+
+/// An agent of a world. Zero is none.
+#[repr(C)]
+#[derive(Clone, Copy, Default)]
+pub struct WwAgentId {
+    pub bits: u64,
+}
+
+/// A door of a world. Zero is none.
+#[repr(C)]
+#[derive(Clone, Copy, Default)]
+pub struct WwDoorId {
+    pub bits: u64,
+}
+
+/// A link of a world. Zero is none.
+#[repr(C)]
+#[derive(Clone, Copy, Default)]
+pub struct WwLinkId {
+    pub bits: u64,
+}
+
+/// A block that is in force. Zero is none.
+#[repr(C)]
+#[derive(Clone, Copy, Default)]
+pub struct WwBlockId {
+    pub bits: u64,
+}
+
+/// A cost that has been painted on. Zero is none.
+#[repr(C)]
+#[derive(Clone, Copy, Default)]
+pub struct WwPaintId {
+    pub bits: u64,
+}
+
+/// A camera or a point of focus in a world. Zero is none.
+#[repr(C)]
+#[derive(Clone, Copy, Default)]
+pub struct WwWatcherId {
+    pub bits: u64,
+}
+
+/// A character of a world. Zero is none.
+#[repr(C)]
+#[derive(Clone, Copy, Default)]
+pub struct WwCharacterId {
+    pub bits: u64,
+}
+
+pub(crate) trait Id: Copy {
+    type Raw: RawId<Id = Self>;
+
+    /// `None` if there are too many of its kind.
+    fn number(self) -> Option<u64>;
+    fn from_number(number: u64) -> Option<Self>;
+}
+
+pub(crate) trait RawId: Copy + Default {
+    type Id: Id<Raw = Self>;
+    const KIND: u64;
+
+    fn bits(self) -> u64;
+    fn from_bits(bits: u64) -> Self;
+}
+
+macro_rules! id {
+    ($kind:literal, $raw:ident, $id:ident, $number:expr, $from_number:expr) => {
+        impl Id for $id {
+            type Raw = $raw;
+
+            fn number(self) -> Option<u64> {
+                ($number)(self)
+            }
+
+            fn from_number(number: u64) -> Option<Self> {
+                ($from_number)(number)
+            }
+        }
+
+        impl RawId for $raw {
+            type Id = $id;
+            const KIND: u64 = $kind;
+
+            fn bits(self) -> u64 {
+                self.bits
+            }
+
+            fn from_bits(bits: u64) -> Self {
+                Self { bits }
+            }
+        }
+    };
+}
+
+id!(1, WwAgentId, AgentId, agent_number, agent_of);
+id!(2, WwDoorId, DoorId, record_number, record_of);
+id!(7, WwLinkId, LinkId, record_number, record_of);
+id!(4, WwBlockId, BlockId, record_number, record_of);
+id!(5, WwPaintId, PaintId, record_number, record_of);
+id!(6, WwWatcherId, WatcherId, |id: Self| Some(id.to_bits()), |n| Some(Self::from_bits(n)));
+// Its top bit is clear, so that it fits in the int payload of an attack.
+id!(3, WwCharacterId, CharacterId, |id: Self| Some(id.into()), |n: u64| n.try_into().ok());
+
+fn join(index: u64, generation: u64) -> Option<u64> {
+    (index < 1 << INDEX_BITS).then_some(generation << INDEX_BITS | index)
+}
+
+fn split(number: u64) -> [u64; 2] {
+    [number % (1 << INDEX_BITS), number >> INDEX_BITS]
+}
+
+fn agent_number(id: AgentId) -> Option<u64> {
+    join(id.index() as u64, id.to_bits() >> 32)
+}
+
+fn agent_of(number: u64) -> Option<AgentId> {
+    let [index, generation] = split(number);
+    Some(AgentId::from_bits(generation << 32 | index))
+}
+
+/// These ids show their parts only in the form that saves hold.
+fn record_number(id: impl Serialize) -> Option<u64> {
+    let parts = serde_json::to_value(id).ok()?;
+    join(parts["index"].as_u64()?, parts["generation"].as_u64()?)
+}
+
+fn record_of<T: DeserializeOwned>(number: u64) -> Option<T> {
+    let [index, generation] = split(number);
+    serde_json::from_value(json!({ "index": index, "generation": generation })).ok()
+}
+
+/// Tells a world's ids from those of the 254 worlds that were built before it or after it.
+#[derive(Clone, Copy)]
+pub(crate) struct Stamp(pub u8);
+
+impl Stamp {
+    /// Of a server's agents, as its client sees them. No world has it.
+    pub(crate) const REMOTE: Self = Self(0);
+
+    pub(crate) fn fresh() -> Self {
+        static MADE: AtomicUsize = AtomicUsize::new(0);
+        Self((MADE.fetch_add(1, Ordering::Relaxed) % 255) as u8 + 1)
+    }
+
+    fn prefix<R: RawId>(self) -> u64 {
+        (R::KIND << 8 | u64::from(self.0)) << NUMBER_BITS
+    }
+
+    pub(crate) fn give<I: Id>(self, id: I) -> I::Raw {
+        RawId::from_bits(id.number().map_or(0, |number| self.prefix::<I::Raw>() | number))
+    }
+
+    pub(crate) fn give_maybe<I: Id>(self, id: Option<I>) -> I::Raw {
+        id.map(|id| self.give(id)).unwrap_or_default()
+    }
+
+    /// For what has just been added, which `undo` takes away if no id can name it.
+    pub(crate) fn give_new<I: Id>(
+        self,
+        id: I,
+        undo: impl FnOnce(I) -> wayworld::Result<()>,
+    ) -> Result<I::Raw> {
+        if id.number().is_none() {
+            undo(id)?;
+            let message = format!("a world has at most {} of each kind of thing", 1 << INDEX_BITS);
+            return Err(Failure(WwStatus::Limit, message));
+        }
+        Ok(self.give(id))
+    }
+
+    pub(crate) fn take<R: RawId>(self, raw: R) -> Result<R::Id> {
+        let is_own = raw.bits() & !NUMBER_MASK == self.prefix::<R>();
+        is_own.then(|| Id::from_number(raw.bits() & NUMBER_MASK)).flatten().ok_or_else(|| {
+            let name = name_of::<R>();
+            Failure(WwStatus::Stale, format!("that is no {name}, or it is of another world"))
+        })
+    }
+
+    pub(crate) fn take_maybe<R: RawId>(self, raw: R) -> Result<Option<R::Id>> {
+        (raw.bits() != 0).then(|| self.take(raw)).transpose()
+    }
+}

@@ -1,0 +1,172 @@
+//! The world's events, in one flat struct.
+
+use wayworld::bridge::{Source, Stamped};
+use wayworld::character::{CharacterEvent, Refusal};
+use wayworld::crowd::{AgentEvent, AgentEventKind};
+use wayworld::props::PropEvent;
+use wayworld::scatter::Instance;
+use wayworld::stream::{InterestEvent, StreamEvent};
+use wayworld::terrain::{PatchKey, VoxelChunkKey};
+use wayworld::world::Event;
+
+use super::WwEvent;
+use super::kind::{WwEventKind as Kind, WwRefusal};
+use crate::agents::state::WwStuck;
+use crate::boundary::{Stamp, WwStatus};
+use crate::bridge::commands::WwSource;
+use crate::routes::check::WwCheck;
+use crate::world::Running;
+
+fn of(kind: Kind) -> WwEvent {
+    WwEvent { kind, ..WwEvent::default() }
+}
+
+pub(super) fn event(event: &Event, running: &Running) -> WwEvent {
+    let stamp = running.stamp;
+    let chunk = |kind, key: VoxelChunkKey| WwEvent { chunk: key.into(), ..of(kind) };
+    let tile = |kind, key: PatchKey| chunk(kind, [key.x, 0, key.z].into());
+    let prop = |kind, prop: &Instance| WwEvent {
+        prop: prop.id().into(),
+        pick: running.picks.as_ref().map_or(0, |picks| picks.pack(prop.pick())),
+        position: prop.transform().position.into(),
+        ..chunk(kind, prop.chunk())
+    };
+    match *event {
+        Event::Region(ref event) => region(event),
+        Event::Memory(InterestEvent::BudgetTooSmall { needed, .. }) => WwEvent {
+            amount: needed.div_ceil(1024).try_into().unwrap_or(u32::MAX),
+            ..of(Kind::BudgetTooSmall)
+        },
+        Event::Memory(InterestEvent::BudgetSufficient) => of(Kind::BudgetSufficient),
+        Event::Agent(event) => agent(event, stamp),
+        Event::ChunkLoaded(key) => chunk(Kind::ChunkLoaded, key),
+        Event::ChunkChanged(key) => chunk(Kind::ChunkChanged, key),
+        Event::ChunkUnloaded(key) => chunk(Kind::ChunkUnloaded, key),
+        Event::Shown(id, key) => WwEvent { watcher: stamp.give(id), ..chunk(Kind::Shown, key) },
+        Event::Hidden(id, key) => WwEvent { watcher: stamp.give(id), ..chunk(Kind::Hidden, key) },
+        Event::TileLoaded(key) => tile(Kind::TileLoaded, key),
+        Event::TileUnloaded(key) => tile(Kind::TileUnloaded, key),
+        Event::Spawned(id, ground) => WwEvent {
+            watcher: stamp.give(id),
+            position: ground.unwrap_or_default().into(),
+            is_on: ground.is_some(),
+            ..of(Kind::Spawned)
+        },
+        Event::Prop(PropEvent::Appeared(ref instance)) => prop(Kind::PropAppeared, instance),
+        Event::Prop(PropEvent::Changed(ref instance)) => prop(Kind::PropChanged, instance),
+        Event::Prop(PropEvent::Vanished(id)) => {
+            WwEvent { prop: id.into(), ..of(Kind::PropVanished) }
+        }
+        Event::Character(event) => character(event, stamp),
+        Event::Corrected { place, refusal, .. } => {
+            let WwCheck { fault, step: amount, place: from, .. } =
+                WwCheck::new(refusal.map_or(Ok(0.0), Err), stamp);
+            WwEvent { place: place.into(), fault, amount, from, ..of(Kind::Corrected) }
+        }
+        Event::Failed(ref error) => WwEvent { status: WwStatus::of(error), ..of(Kind::Failed) },
+        _ => of(Kind::Other),
+    }
+}
+
+fn region(event: &StreamEvent) -> WwEvent {
+    let of = |kind| WwEvent { region: event.key().into(), ..of(kind) };
+    match event {
+        StreamEvent::Loaded { .. } => of(Kind::RegionLoaded),
+        StreamEvent::Unloaded { .. } => of(Kind::RegionUnloaded),
+        StreamEvent::UnloadDeferred { .. } => of(Kind::RegionUnloadDeferred),
+        StreamEvent::LoadFailed { error, attempts, retry_in, .. } => WwEvent {
+            status: WwStatus::of(error),
+            amount: *attempts,
+            is_on: retry_in.is_some(),
+            ..of(Kind::RegionLoadFailed)
+        },
+        _ => of(Kind::Other),
+    }
+}
+
+fn agent(event: AgentEvent, stamp: Stamp) -> WwEvent {
+    use AgentEventKind as Has;
+    let of =
+        |kind| WwEvent { agent: stamp.give(event.agent), place: event.place.into(), ..of(kind) };
+    match event.kind {
+        Has::Arrived => of(Kind::Arrived),
+        Has::Stuck(reason) => WwEvent { stuck: WwStuck::new(reason, stamp), ..of(Kind::Stuck) },
+        Has::Resumed => of(Kind::Resumed),
+        Has::EnteredDoor(door) => WwEvent { door: stamp.give(door), ..of(Kind::EnteredDoor) },
+        Has::ForcedDoor(door) => WwEvent { door: stamp.give(door), ..of(Kind::ForcedDoor) },
+        Has::TookLink { link, from, ticks, .. } => WwEvent {
+            link: stamp.give(link),
+            from: from.into(),
+            amount: ticks,
+            ..of(Kind::TookLink)
+        },
+        Has::Displaced(from) => WwEvent { from: from.into(), ..of(Kind::Displaced) },
+        Has::Fell(from) => WwEvent { from: from.into(), ..of(Kind::Fell) },
+        _ => of(Kind::Other),
+    }
+}
+
+fn character(event: CharacterEvent, stamp: Stamp) -> WwEvent {
+    use CharacterEvent as Has;
+    let to = |character, kind| WwEvent { character: stamp.give(character), ..of(kind) };
+    match event {
+        Has::Attacked { attacker, target, damage, .. } => {
+            WwEvent { by: stamp.give(attacker), amount: damage, ..to(target, Kind::Attacked) }
+        }
+        Has::Defeated { character, by, .. } => {
+            WwEvent { by: stamp.give(by), ..to(character, Kind::Defeated) }
+        }
+        Has::MoveOrdered { character, to: position, .. } => {
+            WwEvent { position: position.into(), ..to(character, Kind::MoveOrdered) }
+        }
+        Has::AutomationSet { character, enabled, .. } => {
+            WwEvent { is_on: enabled, ..to(character, Kind::AutomationSet) }
+        }
+        Has::PauseSet { paused, .. } => WwEvent { is_on: paused, ..of(Kind::PauseSet) },
+        Has::Escalated { character, escalation, .. } => WwEvent {
+            amount: escalation.flags(),
+            severity: escalation.severity().into(),
+            ..to(character, Kind::Escalated)
+        },
+        Has::Refused { command, reason, .. } => {
+            WwEvent { refusal: refusal(reason), ..commanded(Kind::Refused, command, stamp) }
+        }
+        Has::Unknown { command, .. } => commanded(Kind::UnknownCommand, command, stamp),
+        _ => of(Kind::Other),
+    }
+}
+
+fn commanded(kind: Kind, stamped: Stamped, stamp: Stamp) -> WwEvent {
+    let command = stamped.command();
+    let subject = command
+        .subject()
+        .and_then(|number| wayworld::character::CharacterId::try_from(number).ok());
+    WwEvent {
+        action: command.action(),
+        character: stamp.give_maybe(subject),
+        payload: command.payload().map(Into::into).unwrap_or_default(),
+        source: match stamped.source() {
+            Source::Ui => WwSource::Ui,
+            Source::Script => WwSource::Script,
+            _ => WwSource::Network,
+        },
+        ..of(kind)
+    }
+}
+
+fn refusal(reason: Refusal) -> WwRefusal {
+    match reason {
+        Refusal::Cooldown => WwRefusal::Cooldown,
+        Refusal::Stamina => WwRefusal::Stamina,
+        Refusal::Mana => WwRefusal::Mana,
+        Refusal::Dead => WwRefusal::Dead,
+        Refusal::Blocked => WwRefusal::Blocked,
+        Refusal::Paused => WwRefusal::Paused,
+        Refusal::Automated => WwRefusal::Automated,
+        Refusal::Scripted => WwRefusal::Scripted,
+        Refusal::NoTarget => WwRefusal::NoTarget,
+        Refusal::NoSubject => WwRefusal::NoSubject,
+        Refusal::Payload => WwRefusal::Payload,
+        _ => WwRefusal::None,
+    }
+}

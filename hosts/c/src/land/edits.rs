@@ -1,0 +1,117 @@
+//! Blocks, painted costs and edits of voxels.
+
+use wayworld::Edit;
+use wayworld::graph::Block;
+use wayworld::terrain::MaterialId;
+
+use crate::boundary::*;
+use crate::space::{WwPlace, WwVolume, direction};
+use crate::world::WwWorld;
+
+/// What a block closes.
+#[repr(C)]
+#[derive(Clone, Copy)]
+#[allow(dead_code, reason = "callers make these")]
+pub enum WwBlockKind {
+    /// Nobody enters the node. Whoever is on it can still leave.
+    Node,
+    /// Nobody leaves the node in the direction.
+    Exit,
+    /// Nobody crosses that side of the node, either way.
+    Edge,
+}
+
+/// Exits to close.
+#[repr(C)]
+#[derive(Clone, Copy)]
+pub struct WwBlock {
+    /// What it closes.
+    pub kind: MaybeUninit<WwBlockKind>,
+    /// The node that it is on.
+    pub place: WwPlace,
+    /// Of an exit or an edge, numbered from +X towards +Z.
+    pub direction: i32,
+}
+
+/// What an edit does.
+#[repr(C)]
+#[derive(Clone, Copy)]
+#[allow(dead_code, reason = "callers make these")]
+pub enum WwEditKind {
+    /// It sets the voxels of a box to the material.
+    Fill,
+    /// It empties them.
+    Dig,
+    /// It replaces the tile in the column of the box's first corner, on a tile map.
+    Tile,
+}
+codes!(WwBlockKind::Edge, WwEditKind::Tile);
+
+/// A change to the voxels of a world.
+#[repr(C)]
+#[derive(Clone, Copy)]
+pub struct WwEdit {
+    /// What it does.
+    pub kind: MaybeUninit<WwEditKind>,
+    /// A side is at most 4,096.
+    pub voxels: WwVolume,
+    /// What is put there.
+    pub material: u16,
+}
+
+/// Closes exits.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn ww_world_block(
+    world: WwWorld,
+    block: WwBlock,
+    id: *mut WwBlockId,
+) -> WwStatus {
+    world.change(|world, stamp| {
+        let side = direction(world.view().grid().lattice(), block.direction);
+        let block = match code(block.kind)? {
+            WwBlockKind::Node => Block::node(block.place),
+            WwBlockKind::Exit => Block::exit(block.place, side?),
+            WwBlockKind::Edge => Block::edge(block.place, side?),
+        };
+        put(id, stamp.give_new(world.block(block)?, |id| world.unblock(id))?)
+    })
+}
+
+/// Lifts a block.
+#[unsafe(no_mangle)]
+pub extern "C" fn ww_world_unblock(world: WwWorld, block: WwBlockId) -> WwStatus {
+    world.change(|world, stamp| Ok(world.unblock(stamp.take(block)?)?))
+}
+
+/// Multiplies the cost of the nodes in a box by 1 to 250.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn ww_world_paint(
+    world: WwWorld,
+    places: WwVolume,
+    factor: f64,
+    id: *mut WwPaintId,
+) -> WwStatus {
+    world.change(|world, stamp| {
+        put(id, stamp.give_new(world.paint(places, factor)?, |id| world.remove_paint(id))?)
+    })
+}
+
+/// Takes a painted cost away.
+#[unsafe(no_mangle)]
+pub extern "C" fn ww_world_remove_paint(world: WwWorld, paint: WwPaintId) -> WwStatus {
+    world.change(|world, stamp| Ok(world.remove_paint(stamp.take(paint)?)?))
+}
+
+/// Changes voxels. Routes, agents, draw sets and props all follow in one tick.
+#[unsafe(no_mangle)]
+pub extern "C" fn ww_world_edit(world: WwWorld, edit: WwEdit) -> WwStatus {
+    world.change(|world, _| {
+        let (WwVolume { min, max }, material) =
+            (edit.voxels, MaterialId::from_index(edit.material));
+        Ok(world.edit(match code(edit.kind)? {
+            WwEditKind::Fill => Edit::fill(min.into(), max.into(), material),
+            WwEditKind::Dig => Edit::dig(min.into(), max.into()),
+            WwEditKind::Tile => Edit::tile([min.x, min.z], material),
+        })?)
+    })
+}

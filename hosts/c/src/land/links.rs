@@ -1,0 +1,110 @@
+//! Links.
+
+use wayworld::graph::{Link, LinkKind};
+use wayworld::space::Layers;
+
+use crate::boundary::*;
+use crate::space::WwPlace;
+use crate::world::WwWorld;
+
+/// What a link is to the game. Searches treat every kind alike.
+#[repr(C)]
+#[derive(Clone, Copy)]
+#[allow(dead_code, reason = "callers make these")]
+pub enum WwLinkKind {
+    /// Climbed.
+    Ladder,
+    /// Jumped.
+    Jump,
+    /// Ridden.
+    Lift,
+    /// Crossed at once.
+    Teleport,
+    /// A kind of the game's own.
+    Custom,
+}
+codes!(WwLinkKind::Custom);
+
+/// A way from one node to another at any distance.
+#[repr(C)]
+#[derive(Clone, Copy)]
+pub struct WwLink {
+    pub size: u32,
+    /// A ladder by default.
+    pub kind: MaybeUninit<WwLinkKind>,
+    /// Where it starts.
+    pub from: WwPlace,
+    /// Where it ends.
+    pub to: WwPlace,
+    /// In cells: 1 by default.
+    pub cost: f64,
+    /// It is for profiles that may use one of these layers: all by default.
+    pub layers: u32,
+    /// The number of a custom kind.
+    pub custom: u32,
+    /// Whether it can be taken backwards too, as by default.
+    pub two_way: bool,
+}
+
+impl Default for WwLink {
+    fn default() -> Self {
+        let link = Link::new(LinkKind::Ladder, [0; 3], [0; 3]);
+        Self {
+            size: size_of::<Self>() as u32,
+            kind: MaybeUninit::new(WwLinkKind::Ladder),
+            from: link.from().into(),
+            to: link.to().into(),
+            cost: link.cost(),
+            layers: link.layers().bits(),
+            custom: 0,
+            two_way: link.is_two_way(),
+        }
+    }
+}
+
+/// Gives a `WwLink` of `size` bytes its defaults.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn ww_link_init(defaults: *mut WwLink, size: usize) {
+    init(defaults, size);
+}
+
+/// Adds a link.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn ww_world_add_link(
+    world: WwWorld,
+    link: *const WwLink,
+    id: *mut WwLinkId,
+) -> WwStatus {
+    world.change(|world, stamp| {
+        let WwLink { kind, from, to, cost, layers, custom, two_way, .. } = sized(link)?;
+        let kind = match code(kind)? {
+            WwLinkKind::Ladder => LinkKind::Ladder,
+            WwLinkKind::Jump => LinkKind::Jump,
+            WwLinkKind::Lift => LinkKind::Lift,
+            WwLinkKind::Teleport => LinkKind::Teleport,
+            WwLinkKind::Custom => LinkKind::Custom(custom),
+        };
+        let link = Link::new(kind, from, to).with_cost(cost).with_two_way(two_way);
+        let added = world.add_link(link.with_layers(Layers::from_bits(layers)))?;
+        put(id, stamp.give_new(added, |id| world.remove_link(id))?)
+    })
+}
+
+/// Takes a link away.
+#[unsafe(no_mangle)]
+pub extern "C" fn ww_world_remove_link(world: WwWorld, link: WwLinkId) -> WwStatus {
+    world.change(|world, stamp| Ok(world.remove_link(stamp.take(link)?)?))
+}
+
+/// The level's first link with this name, if there is one.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn ww_world_link_named(
+    world: WwWorld,
+    name: *const c_char,
+    link: *mut WwLinkId,
+    found: *mut bool,
+) -> WwStatus {
+    world.query(|world, stamp| {
+        put_found(link, found, world.link_named(text(name)?).map(|id| stamp.give(id)))
+    })
+}

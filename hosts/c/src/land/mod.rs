@@ -1,0 +1,5 @@
+//! Changes to the land. Each is in force by the end of the next tick.
+
+mod doors;
+mod edits;
+mod links;

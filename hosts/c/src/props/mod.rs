@@ -1,0 +1,128 @@
+//! Props, one at a time.
+
+mod batches;
+pub(crate) mod picks;
+
+use wayworld::collection::Transform;
+use wayworld::props::Props;
+use wayworld::scatter::{Instance, InstanceId};
+
+use self::picks::Picks;
+use crate::boundary::*;
+use crate::space::WwVector;
+use crate::world::{Running, WwWorld};
+
+/// The name of a prop, which is the same in every world of one level, recipe and seed.
+#[repr(C)]
+#[derive(Clone, Copy, Default)]
+pub struct WwInstanceId {
+    /// The upper 64 bits.
+    pub high: u64,
+    /// The lower 64 bits.
+    pub low: u64,
+}
+
+impl From<InstanceId> for WwInstanceId {
+    fn from(id: InstanceId) -> Self {
+        Self { high: (id.to_bits() >> 64) as u64, low: id.to_bits() as u64 }
+    }
+}
+
+impl From<WwInstanceId> for InstanceId {
+    fn from(id: WwInstanceId) -> Self {
+        Self::from_bits(u128::from(id.high) << 64 | u128::from(id.low))
+    }
+}
+
+/// A unit quaternion.
+#[repr(C)]
+#[derive(Clone, Copy, Default)]
+pub struct WwRotation {
+    pub x: f64,
+    pub y: f64,
+    pub z: f64,
+    pub w: f64,
+}
+
+/// Scales, then rotates, then moves.
+#[repr(C)]
+#[derive(Clone, Copy, Default)]
+pub struct WwTransform {
+    /// In world units.
+    pub position: WwVector,
+    /// About the position.
+    pub rotation: WwRotation,
+    /// Along the asset's own axes.
+    pub scale: WwVector,
+}
+
+impl From<&Transform> for WwTransform {
+    fn from(&Transform { position, rotation: [x, y, z, w], scale, .. }: &Transform) -> Self {
+        Self { position: position.into(), rotation: WwRotation { x, y, z, w }, scale: scale.into() }
+    }
+}
+
+/// A prop in the world.
+#[repr(C)]
+#[derive(Clone, Copy, Default)]
+pub struct WwInstance {
+    /// Its name.
+    pub id: WwInstanceId,
+    /// What it is, for `ww_world_pick_asset`.
+    pub pick: u64,
+    /// Where it is.
+    pub transform: WwTransform,
+}
+
+impl Running {
+    fn props(&self) -> Result<(&Props, &Picks)> {
+        let both = self.world.props().zip(self.picks.as_ref());
+        both.ok_or_else(|| invalid("this world was built with no scatter"))
+    }
+}
+
+impl WwInstance {
+    fn new(instance: &Instance, picks: &Picks) -> Self {
+        let (id, transform) = (instance.id().into(), instance.transform().into());
+        Self { id, pick: picks.pack(instance.pick()), transform }
+    }
+}
+
+/// A prop, if it is in a chunk that is in memory.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn ww_world_prop(
+    world: WwWorld,
+    id: WwInstanceId,
+    instance: *mut WwInstance,
+    size: usize,
+    found: *mut bool,
+) -> WwStatus {
+    world.read(|running| {
+        let (props, picks) = running.props()?;
+        let prop = props.get(id.into()).map(|prop| WwInstance::new(prop, picks));
+        put(found, prop.is_some()).and(put_sized(instance, size, prop.unwrap_or_default()))
+    })
+}
+
+/// Adds a prop for good.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn ww_world_add_prop(
+    world: WwWorld,
+    pick: u64,
+    transform: WwTransform,
+    id: *mut WwInstanceId,
+) -> WwStatus {
+    world.write(|running| {
+        let pick = running.props()?.1.unpack(pick)?;
+        let WwTransform { position, rotation: WwRotation { x, y, z, w }, scale } = transform;
+        let mut transform = Transform::at(position.into()).with_scale(scale.into());
+        transform.rotation = [x, y, z, w];
+        running.change(|world, _| put(id, world.add_prop(pick, transform)?.into()))
+    })
+}
+
+/// Removes a prop for good. Its footprint opens to routes in the next tick.
+#[unsafe(no_mangle)]
+pub extern "C" fn ww_world_remove_prop(world: WwWorld, id: WwInstanceId) -> WwStatus {
+    world.change(|world, _| Ok(world.remove_prop(id.into())?))
+}

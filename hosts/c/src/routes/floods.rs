@@ -1,0 +1,93 @@
+//! Queries of all that lies within a cost.
+
+use super::profile::WwWalker;
+use super::request::{WwGoal, goal_of};
+use super::search::{Scratch, WwSearch};
+use crate::boundary::*;
+use crate::space::WwPlace;
+
+/// A node, and a cost in cells.
+#[repr(C)]
+#[derive(Clone, Copy, Default)]
+pub struct WwReached {
+    /// The node.
+    pub place: WwPlace,
+    /// The cost.
+    pub cost: f64,
+}
+
+/// Every node that can be reached for at most `cost` cells, cheapest first.
+/// Optional: `walker`.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn ww_search_within_cost(
+    search: WwSearch,
+    from: WwPlace,
+    cost: f64,
+    walker: WwWalker,
+    nodes: *mut WwReached,
+    capacity: usize,
+    count: *mut usize,
+) -> WwStatus {
+    search.query(|view, Scratch { search, reached, .. }, _| {
+        view.within_cost(walker.into(), from.into(), cost, search, reached)?;
+        let all = reached.iter().map(|&(place, cost)| WwReached { place: place.into(), cost });
+        put_list((nodes, capacity, count), all)
+    })
+}
+
+/// One of those nodes, by a seed, unless there is none.
+/// Optional: `walker`.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn ww_search_random_place(
+    search: WwSearch,
+    from: WwPlace,
+    cost: f64,
+    seed: u64,
+    walker: WwWalker,
+    place: *mut WwPlace,
+    found: *mut bool,
+) -> WwStatus {
+    search.query(|view, scratch, _| {
+        let picked =
+            view.random_place(walker.into(), from.into(), cost, seed, &mut scratch.search)?;
+        put_found(place, found, picked.map(Into::into))
+    })
+}
+
+/// Fills its flow field, for every loaded node from which the goal costs at most `cost` cells.
+/// Optional: `walker`.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn ww_search_flow_field(
+    search: WwSearch,
+    goal: *const WwGoal,
+    cost: f64,
+    walker: WwWalker,
+) -> WwStatus {
+    search.query(|view, Scratch { search, field, .. }, _| {
+        Ok(view.flow_field(walker.into(), &goal_of(fixed(goal)?)?, cost, search, field)?)
+    })
+}
+
+/// The next node from a place towards the field's goal, with the whole cost from that place, if it
+/// is in the field.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn ww_search_flow(
+    search: WwSearch,
+    place: WwPlace,
+    next: *mut WwReached,
+    found: *mut bool,
+) -> WwStatus {
+    search.result(|Scratch { field, .. }| {
+        let step = field.next(place.into()).zip(field.cost(place.into()));
+        put_found(next, found, step.map(|(place, cost)| WwReached { place: place.into(), cost }))
+    })
+}
+
+/// Whether nothing has changed near the flow field since it was filled.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn ww_search_is_flow_current(
+    search: WwSearch,
+    is_current: *mut bool,
+) -> WwStatus {
+    search.query(|view, scratch, _| put(is_current, view.is_current(&scratch.field)))
+}

@@ -1,0 +1,100 @@
+//! Who walks.
+
+use serde::Deserialize;
+use wayworld::bake::BodyId;
+use wayworld::graph::Keys;
+use wayworld::search::{Profile, ProfileId, Walker};
+use wayworld::space::Layers;
+use wayworld::terrain::TerrainKind;
+
+use crate::boundary::*;
+use crate::world::WwWorld;
+
+/// Who is walking. All zero is the default profile with no keys.
+#[repr(C)]
+#[derive(Clone, Copy, Default)]
+pub struct WwWalker {
+    /// The keys that it holds, a bit each.
+    pub keys: u64,
+    /// What `ww_world_add_profile` gave, or 0.
+    pub profile: u8,
+    /// Whether it pays to force those shut doors that can be forced.
+    pub forcing: bool,
+}
+
+impl From<WwWalker> for Walker {
+    fn from(walker: WwWalker) -> Self {
+        // Every byte is the stored form of an id, and the world checks that it has that profile.
+        let profile = ProfileId::deserialize(serde_json::Value::from(walker.profile));
+        let keys = Keys::from_bits(walker.keys);
+        Self::new(profile.unwrap_or_default()).with_keys(keys).with_forcing(walker.forcing)
+    }
+}
+
+pub(crate) fn profile_number(id: ProfileId) -> u8 {
+    serde_json::to_value(id).ok().and_then(|number| number.as_u64()).unwrap_or_default() as u8
+}
+
+/// A way of getting about.
+#[repr(C)]
+#[derive(Clone, Copy)]
+pub struct WwProfile {
+    pub size: u32,
+    /// The layers that it may use: all but water by default.
+    pub layers: u32,
+    /// The cost in cells of rising one world unit.
+    pub rise_cost: f64,
+    /// The cost in cells of falling one world unit.
+    pub fall_cost: f64,
+    /// The number of its body.
+    pub body: u8,
+}
+
+impl Default for WwProfile {
+    fn default() -> Self {
+        let layers = !Layers::WATER.bits();
+        Self { size: size_of::<Self>() as u32, layers, rise_cost: 0.0, fall_cost: 0.0, body: 0 }
+    }
+}
+
+/// What a kind of terrain costs a profile, in place of the palette's cost.
+#[repr(C)]
+#[derive(Clone, Copy)]
+pub struct WwCost {
+    /// The kind of terrain.
+    pub kind: u8,
+    /// From 0.125 to 250.
+    pub multiplier: f64,
+}
+
+pub(crate) fn profile_of(raw: WwProfile, costs: &[WwCost]) -> Profile {
+    let profile = Profile::new(BodyId::from_index(raw.body))
+        .with_layers(Layers::from_bits(raw.layers))
+        .with_rise_cost(raw.rise_cost)
+        .with_fall_cost(raw.fall_cost);
+    costs.iter().fold(profile, |profile, cost| {
+        profile.with_cost(TerrainKind::from_index(cost.kind), cost.multiplier)
+    })
+}
+
+/// Gives a `WwProfile` of `size` bytes its defaults.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn ww_profile_init(defaults: *mut WwProfile, size: usize) {
+    init(defaults, size);
+}
+
+/// Builds tables for another profile, and gives its number for a `WwWalker`.
+/// Optional: `costs`.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn ww_world_add_profile(
+    world: WwWorld,
+    profile: *const WwProfile,
+    costs: *const WwCost,
+    costs_count: usize,
+    id: *mut u8,
+) -> WwStatus {
+    world.change(|world, _| {
+        let profile = profile_of(sized(profile)?, slice(costs, costs_count)?);
+        put(id, profile_number(world.add_profile(&profile)?))
+    })
+}

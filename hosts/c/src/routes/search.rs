@@ -1,0 +1,284 @@
+//! Searches, and the routes that they hold.
+
+use std::sync::Arc;
+
+use wayworld::search::{FlowField, Outcome, Reach, Route, Search, Used, View};
+
+use super::request::{WwRequest, request_of};
+use crate::boundary::*;
+use crate::space::{WwPlace, WwRegionKey, WwVector};
+use crate::world::{Running, WwWorld};
+
+/// The memory that searches of one world work in, and the last route that they found. Keep one for
+/// each thread: once it has grown, a search allocates nothing.
+#[repr(C)]
+#[derive(Clone, Copy)]
+pub struct WwSearch {
+    pub handle: u64,
+}
+handle!(WwSearch, Searcher);
+
+pub(crate) struct Searcher {
+    world: Arc<Object<Running>>,
+    scratch: Scratch,
+}
+
+#[derive(Default)]
+pub(super) struct Scratch {
+    pub search: Search,
+    route: Route,
+    waypoints: Vec<[f64; 3]>,
+    pub field: FlowField,
+    pub reached: Vec<(wayworld::space::Place, f64)>,
+}
+
+impl WwSearch {
+    pub(super) fn query(self, body: impl FnOnce(&View, &mut Scratch, Stamp) -> Result) -> WwStatus {
+        self.write(|Searcher { world, scratch }| {
+            world.read(|running| body(running.world.view(), scratch, running.stamp))
+        })
+    }
+
+    pub(super) fn result(self, body: impl FnOnce(&Scratch) -> Result) -> WwStatus {
+        self.read(|searcher| body(&searcher.scratch))
+    }
+}
+
+/// How a search ended.
+#[repr(C)]
+#[derive(Clone, Copy)]
+pub enum WwOutcome {
+    /// There is a route.
+    Found,
+    /// There is none, whatever else is loaded.
+    Unreachable,
+    /// The walker can't stand at the start.
+    StartBlocked,
+    /// The walker can't stand at the goal.
+    GoalBlocked,
+    /// The answer depends on regions that are not loaded.
+    NotLoaded,
+    /// The search has used its budget, and can go on.
+    OutOfBudget,
+}
+
+impl From<Outcome> for WwOutcome {
+    fn from(outcome: Outcome) -> Self {
+        match outcome {
+            Outcome::Found => Self::Found,
+            Outcome::StartBlocked => Self::StartBlocked,
+            Outcome::GoalBlocked => Self::GoalBlocked,
+            Outcome::NotLoaded => Self::NotLoaded,
+            Outcome::OutOfBudget => Self::OutOfBudget,
+            _ => Self::Unreachable,
+        }
+    }
+}
+
+/// The result of a search. Its lists stay in the search until the next.
+#[repr(C)]
+#[derive(Clone, Copy)]
+pub struct WwRouteInfo {
+    /// How it ended.
+    pub outcome: WwOutcome,
+    /// How many places `ww_search_places` gives.
+    pub place_count: u32,
+    /// In cells.
+    pub cost: f64,
+    /// How many doors and links `ww_search_usages` gives.
+    pub usage_count: u32,
+    /// How many regions `ww_search_missing` gives.
+    pub missing_count: u32,
+}
+
+fn info_of(outcome: Outcome, route: &Route) -> WwRouteInfo {
+    WwRouteInfo {
+        outcome: outcome.into(),
+        place_count: route.places().len() as u32,
+        cost: route.cost(),
+        usage_count: route.usages().len() as u32,
+        missing_count: route.missing().len() as u32,
+    }
+}
+
+/// Where a route uses a door or a link.
+#[repr(C)]
+#[derive(Clone, Copy, Default)]
+pub struct WwUsage {
+    /// The door that it enters, if any.
+    pub door: WwDoorId,
+    /// The link that it takes, if any.
+    pub link: WwLinkId,
+    /// The position in the route of the place that the move ends on.
+    pub step: u32,
+    /// Whether it forces the door.
+    pub is_forced: bool,
+}
+
+/// Whether a walker can get somewhere.
+#[repr(C)]
+#[derive(Clone, Copy)]
+pub enum WwReachKind {
+    /// It can.
+    Reachable,
+    /// It could if doors let it.
+    BehindDoor,
+    /// It can't, and no door would open a way.
+    Unreachable,
+    /// The answer depends on regions that are not loaded.
+    NotLoaded,
+}
+
+/// Whether a walker can get somewhere, and what is in the way.
+#[repr(C)]
+#[derive(Clone, Copy)]
+pub struct WwReach {
+    /// The answer.
+    pub kind: WwReachKind,
+    /// The most useful region to load.
+    pub region: WwRegionKey,
+    /// The first door on the way past the fewest of them.
+    pub door: WwDoorId,
+}
+
+/// A search of a world.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn ww_search_new(world: WwWorld, search: *mut WwSearch) -> WwStatus {
+    WwSearch::create(search, || {
+        Ok(Searcher { world: world.object()?, scratch: Scratch::default() })
+    })
+}
+
+/// Frees it, whether or not a search is under way.
+#[unsafe(no_mangle)]
+pub extern "C" fn ww_search_destroy(search: WwSearch) -> WwStatus {
+    search.destroy()
+}
+
+/// Looks for a route through loaded land.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn ww_search_find_route(
+    search: WwSearch,
+    request: *const WwRequest,
+    info: *mut WwRouteInfo,
+    size: usize,
+) -> WwStatus {
+    search.query(|view, Scratch { search, route, .. }, _| {
+        let outcome = view.find_route(&request_of(request)?, search, route)?;
+        put_sized(info, size, info_of(outcome, route))
+    })
+}
+
+/// Sets up a search for `ww_search_advance`, in place of any that was under way.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn ww_search_start(search: WwSearch, request: *const WwRequest) -> WwStatus {
+    search.query(|_, scratch, _| request_of(request).map(|request| scratch.search.start(request)))
+}
+
+/// Goes on with the search until it ends, or has expanded `budget` nodes and portals.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn ww_search_advance(
+    search: WwSearch,
+    budget: u32,
+    info: *mut WwRouteInfo,
+    size: usize,
+) -> WwStatus {
+    search.query(|view, Scratch { search, route, .. }, _| {
+        let outcome = view.advance(search, budget.into(), route)?;
+        put_sized(info, size, info_of(outcome, route))
+    })
+}
+
+/// Every node of the last route, from the start to the goal.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn ww_search_places(
+    search: WwSearch,
+    places: *mut WwPlace,
+    capacity: usize,
+    count: *mut usize,
+) -> WwStatus {
+    search.result(|last| put_list((places, capacity, count), last.route.places().iter().copied()))
+}
+
+/// The last route as the ends of straight legs at any angle.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn ww_search_waypoints(
+    search: WwSearch,
+    points: *mut WwVector,
+    capacity: usize,
+    count: *mut usize,
+) -> WwStatus {
+    search.query(|view, Scratch { route, waypoints, .. }, _| {
+        view.waypoints(route, waypoints)?;
+        put_list((points, capacity, count), waypoints.iter().copied())
+    })
+}
+
+/// The doors and links on the last route, in order.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn ww_search_usages(
+    search: WwSearch,
+    usages: *mut WwUsage,
+    item_size: usize,
+    capacity: usize,
+    count: *mut usize,
+) -> WwStatus {
+    search.query(|_, last, stamp| {
+        let all = last.route.usages().iter().map(|usage| {
+            let at = WwUsage { step: usage.step as u32, ..WwUsage::default() };
+            match usage.used {
+                Used::Door(door) => WwUsage { door: stamp.give(door), ..at },
+                Used::ForcedDoor(door) => WwUsage { door: stamp.give(door), is_forced: true, ..at },
+                Used::Link(link) => WwUsage { link: stamp.give(link), ..at },
+                _ => at,
+            }
+        });
+        put_sized_list((usages, item_size, capacity, count), all)
+    })
+}
+
+/// After `WW_OUTCOME_NOT_LOADED`, the regions to load, the most useful first.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn ww_search_missing(
+    search: WwSearch,
+    keys: *mut WwRegionKey,
+    capacity: usize,
+    count: *mut usize,
+) -> WwStatus {
+    search.result(|last| put_list((keys, capacity, count), last.route.missing().iter().copied()))
+}
+
+/// Whether a change has made the last route illegal, or changed its cost.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn ww_search_is_affected(
+    search: WwSearch,
+    is_affected: *mut bool,
+) -> WwStatus {
+    search.query(|view, last, _| put(is_affected, view.is_affected(&mut last.route)?))
+}
+
+/// Says whether a request has a route, without looking for it.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn ww_search_reach(
+    search: WwSearch,
+    request: *const WwRequest,
+    reach: *mut WwReach,
+    size: usize,
+) -> WwStatus {
+    search.query(|view, scratch, stamp| {
+        let (mut region, mut door) = Default::default();
+        let kind = match view.reach(&request_of(request)?, &mut scratch.search)? {
+            Reach::Reachable => WwReachKind::Reachable,
+            Reach::BehindDoor(id) => {
+                door = stamp.give(id);
+                WwReachKind::BehindDoor
+            }
+            Reach::NotLoaded(keys) => {
+                region = keys.first().copied().unwrap_or_default().into();
+                WwReachKind::NotLoaded
+            }
+            _ => WwReachKind::Unreachable,
+        };
+        put_sized(reach, size, WwReach { kind, region, door })
+    })
+}

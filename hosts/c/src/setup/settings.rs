@@ -1,0 +1,224 @@
+//! The settings of a world, and its bodies.
+
+use wayworld::NavigatorSettings;
+use wayworld::bake::{BakeSettings, Body};
+use wayworld::crowd::{CrowdSettings, Strategy};
+use wayworld::search::Profile;
+use wayworld::stream::{InterestSettings, ObserverKind, StreamSettings};
+use wayworld::terrain::TerrainInfo;
+use wayworld::visibility::StreamerSettings;
+use wayworld::world::{Role, WorldBuilder};
+
+use crate::boundary::*;
+use crate::space::WwLattice;
+use crate::world::WwRole;
+
+/// How a world is baked, loaded and run. A number that is -1 by default leaves the choice to
+/// Wayworld.
+#[repr(C)]
+#[derive(Clone, Copy)]
+pub struct WwWorldSettings {
+    pub size: u32,
+    /// A server by default.
+    pub role: MaybeUninit<WwRole>,
+    /// Square by default. A pack or a mesh has its own.
+    pub lattice: MaybeUninit<WwLattice>,
+    /// Threads for searches and bakes. 0, the default, is one for each core, and with 1 the caller
+    /// does the work. WebAssembly has none.
+    pub threads: u32,
+    /// The distance between nodes in world units, or 0 for one voxel. A pack has its own.
+    pub cell: f64,
+    /// The memory that regions may take together, or 0 for no limit.
+    pub budget_bytes: u64,
+    /// Threads that load regions: 1 by default. With 0, and in WebAssembly, the tick loads them.
+    pub loader_threads: u32,
+    /// If not 0, a region is taken up exactly this many ticks after its load began, so that runs
+    /// don't depend on the machine.
+    pub lockstep_commits: u32,
+    /// The most regions that one tick takes up.
+    pub installs_per_commit: i32,
+    /// Regions this near to a camera are loaded.
+    pub camera_radius_cells: i32,
+    /// Regions this near to an agent are loaded.
+    pub agent_radius_cells: i32,
+    /// How long a region that nothing wants stays in memory.
+    pub unload_delay_ticks: i32,
+    /// The most chunks that cameras wait for at a time.
+    pub chunks_in_flight: i32,
+    /// The same for map tiles. With 0 there are none.
+    pub tiles_in_flight: i32,
+    /// 20 by default.
+    pub ticks_per_second: u32,
+    /// The nodes and portals that agents' searches may visit in a tick.
+    pub search_budget: i32,
+    /// How long an agent may make no headway before it says that it is stuck.
+    pub stuck_ticks: i32,
+    /// How widely heavy traffic may spread round its routes.
+    pub lane_width_cells: i32,
+    /// If not 0, every slot counts as changed once in this many ticks.
+    pub heartbeat: u32,
+    /// Whether every region is loaded at the start, and kept.
+    pub all_loaded: bool,
+    /// Whether two agents that meet where there is no room may pass through each other.
+    pub swapping: bool,
+    /// Whether agents walk round the game's entities and statics, as they do by default.
+    pub entity_avoidance: bool,
+}
+
+impl Default for WwWorldSettings {
+    fn default() -> Self {
+        Self {
+            size: size_of::<Self>() as u32,
+            role: MaybeUninit::new(WwRole::Server),
+            lattice: MaybeUninit::new(WwLattice::Square),
+            threads: 0,
+            cell: 0.0,
+            budget_bytes: 0,
+            loader_threads: 1,
+            lockstep_commits: 0,
+            installs_per_commit: -1,
+            camera_radius_cells: -1,
+            agent_radius_cells: -1,
+            unload_delay_ticks: -1,
+            chunks_in_flight: -1,
+            tiles_in_flight: -1,
+            ticks_per_second: CrowdSettings::default().ticks_per_second(),
+            search_budget: -1,
+            stuck_ticks: -1,
+            lane_width_cells: -1,
+            heartbeat: 0,
+            all_loaded: false,
+            swapping: false,
+            entity_avoidance: true,
+        }
+    }
+}
+
+pub(crate) trait Choose: Sized {
+    /// Calls the setter unless the number is negative.
+    fn choose(self, number: i32, setter: impl FnOnce(Self, u32) -> Self) -> Self {
+        match u32::try_from(number) {
+            Ok(number) => setter(self, number),
+            Err(_) => self,
+        }
+    }
+}
+
+impl<T> Choose for T {}
+
+impl WwWorldSettings {
+    pub(super) fn bake(&self, level: &TerrainInfo, bodies: &[Body]) -> Result<BakeSettings> {
+        let mut bake = BakeSettings::for_level(level);
+        if !level.is_mesh() {
+            bake = bake.with_lattice(code(self.lattice)?.into());
+        }
+        if self.cell != 0.0 {
+            bake = bake.with_cell(self.cell);
+        }
+        Ok(if bodies.is_empty() { bake } else { bake.with_bodies(bodies.iter().cloned()) })
+    }
+
+    pub(super) fn apply(&self, builder: WorldBuilder, profile: Profile) -> Result<WorldBuilder> {
+        let (role, strategy, interest) = match code(self.role)? {
+            WwRole::Server => (Role::Server, Strategy::Incremental, InterestSettings::server()),
+            WwRole::Client => (Role::Client, Strategy::Rebuild, InterestSettings::client()),
+        };
+        let navigator = NavigatorSettings::default().with_streaming(self.streaming());
+        let sight = StreamerSettings::default()
+            .choose(self.chunks_in_flight, StreamerSettings::with_chunks_in_flight)
+            .choose(self.tiles_in_flight, StreamerSettings::with_tiles_in_flight);
+        let builder = builder
+            .with_role(role)
+            .with_navigator(navigator.with_profile(profile))
+            .with_crowd(self.crowd().with_strategy(strategy))
+            .with_sight(sight)
+            .with_heartbeat(self.heartbeat.into());
+        Ok(match self.all_loaded {
+            true => builder.with_all_loaded(),
+            false => builder.with_interest(self.interest(interest)),
+        })
+    }
+
+    fn streaming(&self) -> StreamSettings {
+        // Without loader threads, only a tick in lockstep carries the loads out.
+        let is_threadless = self.loader_threads == 0 || cfg!(target_family = "wasm");
+        let lockstep = self.lockstep_commits.max(is_threadless.into());
+        StreamSettings::default()
+            .with_loader_threads(self.loader_threads as usize)
+            .with_lockstep_commits((lockstep > 0).then_some(lockstep))
+            .choose(self.installs_per_commit, |all, n| all.with_installs_per_commit(n as usize))
+    }
+
+    fn crowd(&self) -> CrowdSettings {
+        CrowdSettings::default()
+            .with_ticks_per_second(self.ticks_per_second)
+            .with_swapping(self.swapping)
+            .with_entity_avoidance(self.entity_avoidance)
+            .choose(self.search_budget, CrowdSettings::with_search_budget)
+            .choose(self.stuck_ticks, CrowdSettings::with_stuck_ticks)
+            .choose(self.lane_width_cells, |all, n| all.with_lane_width_cells(n.min(255) as u8))
+    }
+
+    fn interest(&self, preset: InterestSettings) -> InterestSettings {
+        let radius = |kind| move |all: InterestSettings, n| all.with_radius_cells(kind, n);
+        let interest = preset
+            .choose(self.camera_radius_cells, radius(ObserverKind::Camera))
+            .choose(self.agent_radius_cells, radius(ObserverKind::Agent))
+            .choose(self.unload_delay_ticks, InterestSettings::with_unload_delay_ticks);
+        if self.budget_bytes == 0 {
+            interest
+        } else {
+            interest.with_budget_bytes(self.budget_bytes)
+        }
+    }
+}
+
+/// The size and reach of a walker, in world units.
+#[repr(C)]
+#[derive(Clone, Copy)]
+pub struct WwBody {
+    pub size: u32,
+    /// The room that it needs above a floor: 2 by default.
+    pub height: f64,
+    /// The room that it needs around a node's centre: 0 by default.
+    pub radius: f64,
+    /// The most that a short step may rise: 1 by default.
+    pub climb: f64,
+    /// The most that a short step may fall: 3 by default.
+    pub drop: f64,
+    /// The steepest surface that it stands on, in degrees: any by default.
+    pub slope: f64,
+}
+
+impl Default for WwBody {
+    fn default() -> Self {
+        let body = Body::default();
+        Self {
+            size: size_of::<Self>() as u32,
+            height: body.height(),
+            radius: body.radius(),
+            climb: body.max_climb(),
+            drop: body.max_drop(),
+            slope: body.max_slope(),
+        }
+    }
+}
+
+impl WwBody {
+    pub(super) fn named(self, name: &str) -> Body {
+        let body = Body::new(name).with_height(self.height).with_radius(self.radius);
+        body.with_climb(self.climb).with_drop(self.drop).with_slope(self.slope)
+    }
+}
+
+/// Gives a `WwWorldSettings` of `size` bytes its defaults.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn ww_world_settings_init(defaults: *mut WwWorldSettings, size: usize) {
+    init(defaults, size);
+}
+
+/// Gives a `WwBody` of `size` bytes its defaults.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn ww_body_init(defaults: *mut WwBody, size: usize) {
+    init(defaults, size);
+}

@@ -1,0 +1,124 @@
+//! The triangles of chunks.
+
+use std::sync::Arc;
+
+use wayworld::visibility::Mesh;
+
+use crate::boundary::*;
+use crate::space::{WwChunkKey, WwVector};
+use crate::world::{Running, WwWorld};
+
+/// The triangles of one chunk of a world at a time. Keep one for each thread that makes meshes.
+#[repr(C)]
+#[derive(Clone, Copy)]
+pub struct WwMesh {
+    pub handle: u64,
+}
+handle!(WwMesh, Mesher);
+
+pub(crate) struct Mesher {
+    world: Arc<Object<Running>>,
+    mesh: Mesh,
+}
+
+/// The size and position of a chunk's mesh.
+#[repr(C)]
+#[derive(Clone, Copy)]
+pub struct WwMeshInfo {
+    /// The chunk's corner, which positions are measured from.
+    pub origin: WwVector,
+    /// How many vertices it has.
+    pub vertex_count: u32,
+    /// How many indices it has.
+    pub index_count: u32,
+    /// How many of those, from the first, are of opaque materials. The rest are glass or water.
+    pub opaque_index_count: u32,
+}
+
+/// An empty mesh for a world's chunks.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn ww_mesh_new(world: WwWorld, mesh: *mut WwMesh) -> WwStatus {
+    WwMesh::create(mesh, || Ok(Mesher { world: world.object()?, mesh: Mesh::default() }))
+}
+
+/// Frees it.
+#[unsafe(no_mangle)]
+pub extern "C" fn ww_mesh_destroy(mesh: WwMesh) -> WwStatus {
+    mesh.destroy()
+}
+
+/// Makes it the mesh of a chunk that is in memory.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn ww_mesh_fill(
+    mesh: WwMesh,
+    chunk: WwChunkKey,
+    info: *mut WwMeshInfo,
+    size: usize,
+) -> WwStatus {
+    mesh.write(|Mesher { world, mesh }| {
+        let side = world.read(|running| {
+            let map = running.world.chunks().map();
+            map.mesh(chunk.into(), mesh)?;
+            Ok(map.voxel_size() * 16.0)
+        })?;
+        let filled = WwMeshInfo {
+            origin: <[i32; 3]>::from(chunk).map(|chunks| f64::from(chunks) * side).into(),
+            vertex_count: mesh.positions().len() as u32,
+            index_count: mesh.indices().len() as u32,
+            opaque_index_count: mesh.opaque_indices().len() as u32,
+        };
+        put_sized(info, size, filled)
+    })
+}
+
+/// Three numbers for each vertex, in world units from the chunk's corner.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn ww_mesh_positions(
+    mesh: WwMesh,
+    positions: *mut f32,
+    capacity: usize,
+    count: *mut usize,
+) -> WwStatus {
+    mesh.read(|Mesher { mesh, .. }| {
+        put_list((positions, capacity, count), mesh.positions().as_flattened().iter().copied())
+    })
+}
+
+/// Three numbers for each vertex's normal.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn ww_mesh_normals(
+    mesh: WwMesh,
+    normals: *mut f32,
+    capacity: usize,
+    count: *mut usize,
+) -> WwStatus {
+    mesh.read(|Mesher { mesh, .. }| {
+        put_list((normals, capacity, count), mesh.normals().as_flattened().iter().copied())
+    })
+}
+
+/// Each vertex's material.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn ww_mesh_materials(
+    mesh: WwMesh,
+    materials: *mut u16,
+    capacity: usize,
+    count: *mut usize,
+) -> WwStatus {
+    mesh.read(|Mesher { mesh, .. }| {
+        put_list((materials, capacity, count), mesh.materials().iter().map(|id| id.index() as u16))
+    })
+}
+
+/// Three vertices for each triangle, anticlockwise from outside.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn ww_mesh_indices(
+    mesh: WwMesh,
+    indices: *mut u32,
+    capacity: usize,
+    count: *mut usize,
+) -> WwStatus {
+    mesh.read(|Mesher { mesh, .. }| {
+        put_list((indices, capacity, count), mesh.indices().iter().copied())
+    })
+}

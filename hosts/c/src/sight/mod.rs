@@ -1,0 +1,146 @@
+//! Watchers, and what they see.
+
+mod camera;
+mod mesh;
+
+use wayworld::terrain::PatchKey;
+use wayworld::world::Watch;
+
+use self::camera::{WwCamera, camera_of};
+use crate::boundary::*;
+use crate::space::{WwChunkKey, WwPlace, WwVector};
+use crate::world::WwWorld;
+
+/// The top of a voxel column, for a map.
+#[repr(C)]
+#[derive(Clone, Copy, Default)]
+pub struct WwMapColumn {
+    /// In world units.
+    pub height: f64,
+    /// Air if the column is empty.
+    pub material: u16,
+}
+
+impl WwWorld {
+    unsafe fn watch(self, id: *mut WwWatcherId, watch: impl FnOnce() -> Result<Watch>) -> WwStatus {
+        self.change(|world, stamp| put(id, stamp.give(world.watch(watch()?)?)))
+    }
+
+    fn set_watch(self, id: WwWatcherId, watch: impl FnOnce() -> Result<Watch>) -> WwStatus {
+        self.change(|world, stamp| Ok(world.set_watch(stamp.take(id)?, watch()?)?))
+    }
+}
+
+/// Adds a camera. Regions, voxel chunks, props and map tiles are loaded around it.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn ww_world_watch_camera(
+    world: WwWorld,
+    camera: *const WwCamera,
+    id: *mut WwWatcherId,
+) -> WwStatus {
+    world.watch(id, || Ok(Watch::Camera(camera_of(sized(camera)?)?)))
+}
+
+/// Adds a camera that is yet to be placed. The ground at a voxel column is loaded before all else,
+/// and `WW_EVENT_KIND_SPAWNED` says where it is.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn ww_world_watch_spawn(
+    world: WwWorld,
+    x: i32,
+    z: i32,
+    id: *mut WwWatcherId,
+) -> WwStatus {
+    world.watch(id, || Ok(Watch::Spawn([x, z])))
+}
+
+/// Adds a watcher that only loads the regions within a radius.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn ww_world_watch_focus(
+    world: WwWorld,
+    center: WwVector,
+    radius_cells: u32,
+    id: *mut WwWatcherId,
+) -> WwStatus {
+    world.watch(id, || Ok(Watch::Focus(center.into(), radius_cells)))
+}
+
+/// Moves a camera, or makes a watcher one.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn ww_world_set_camera(
+    world: WwWorld,
+    watcher: WwWatcherId,
+    camera: *const WwCamera,
+) -> WwStatus {
+    world.set_watch(watcher, || Ok(Watch::Camera(camera_of(sized(camera)?)?)))
+}
+
+/// Moves a point of focus, or makes a watcher one.
+#[unsafe(no_mangle)]
+pub extern "C" fn ww_world_set_focus(
+    world: WwWorld,
+    watcher: WwWatcherId,
+    center: WwVector,
+    radius_cells: u32,
+) -> WwStatus {
+    world.set_watch(watcher, || Ok(Watch::Focus(center.into(), radius_cells)))
+}
+
+/// Removes a watcher. All that it saw is reported as hidden.
+#[unsafe(no_mangle)]
+pub extern "C" fn ww_world_unwatch(world: WwWorld, watcher: WwWatcherId) -> WwStatus {
+    world.change(|world, stamp| Ok(world.unwatch(stamp.take(watcher)?)?))
+}
+
+/// The chunks that a camera is to draw as of the last tick, from front to back.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn ww_world_visible(
+    world: WwWorld,
+    watcher: WwWatcherId,
+    chunks: *mut WwChunkKey,
+    capacity: usize,
+    count: *mut usize,
+) -> WwStatus {
+    world.query(|world, stamp| {
+        put_list((chunks, capacity, count), world.visible(stamp.take(watcher)?)?.iter().copied())
+    })
+}
+
+/// The material of a voxel, if its chunk is in memory.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn ww_world_voxel(
+    world: WwWorld,
+    voxel: WwPlace,
+    material: *mut u16,
+    found: *mut bool,
+) -> WwStatus {
+    world.query(|world, _| {
+        put_found(
+            material,
+            found,
+            world.chunks().map().voxel(voxel.into()).map(|id| id.index() as u16),
+        )
+    })
+}
+
+/// The 16 by 16 columns of a map tile, row by row, or none if it is not in memory. `x` and `z` are
+/// those of its chunks.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn ww_world_tile(
+    world: WwWorld,
+    x: i32,
+    z: i32,
+    columns: *mut WwMapColumn,
+    item_size: usize,
+    capacity: usize,
+    count: *mut usize,
+) -> WwStatus {
+    world.query(|world, _| {
+        let all = world.chunks().tile(PatchKey { x, z }).into_iter().flat_map(|tile| {
+            (0..256).map(|at| WwMapColumn {
+                height: tile.height(at % 16, at / 16).unwrap_or_default(),
+                material: tile.material(at % 16, at / 16).unwrap_or_default().index() as u16,
+            })
+        });
+        put_sized_list((columns, item_size, capacity, count), all)
+    })
+}

@@ -1,0 +1,146 @@
+//! Coordinates. These structs never grow.
+
+use wayworld::graph::Volume;
+use wayworld::space::{Direction, Lattice, Place, RegionKey};
+use wayworld::terrain::VoxelChunkKey;
+
+use crate::boundary::*;
+use crate::world::WwWorld;
+
+/// A node of the lattice, or a voxel.
+#[repr(C)]
+#[derive(Clone, Copy, Default)]
+pub struct WwPlace {
+    /// The column.
+    pub x: i32,
+    /// The floor, in height steps.
+    pub y: i32,
+    /// The row.
+    pub z: i32,
+}
+
+/// A point or a direction in world units, with Y up.
+#[repr(C)]
+#[derive(Clone, Copy, Default)]
+pub struct WwVector {
+    pub x: f64,
+    pub y: f64,
+    pub z: f64,
+}
+
+/// A region of 512 by 512 columns, which is loaded as one.
+#[repr(C)]
+#[derive(Clone, Copy, Default)]
+pub struct WwRegionKey {
+    pub x: i32,
+    pub y: i32,
+    pub z: i32,
+}
+
+/// A cube of 16 voxels a side, whose least voxel is 16 times these coordinates.
+#[repr(C)]
+#[derive(Clone, Copy, Default)]
+pub struct WwChunkKey {
+    pub x: i32,
+    pub y: i32,
+    pub z: i32,
+}
+
+/// A box of places or of voxels, with both corners inside.
+#[repr(C)]
+#[derive(Clone, Copy, Default)]
+pub struct WwVolume {
+    pub min: WwPlace,
+    pub max: WwPlace,
+}
+
+/// How nodes are laid out.
+#[repr(C)]
+#[derive(Clone, Copy)]
+pub enum WwLattice {
+    /// 8 directions, numbered from +X towards +Z.
+    Square,
+    /// 12 directions, numbered likewise. Odd rows are half a cell further along X.
+    Hex,
+}
+codes!(WwLattice::Hex);
+
+macro_rules! triples {
+    ($($raw:ident: $number:ty $(= $core:ident)?),+) => {$(
+        impl From<$raw> for [$number; 3] {
+            fn from($raw { x, y, z }: $raw) -> Self {
+                [x, y, z]
+            }
+        }
+
+        impl From<[$number; 3]> for $raw {
+            fn from([x, y, z]: [$number; 3]) -> Self {
+                Self { x, y, z }
+            }
+        }
+
+        $(impl From<$raw> for $core {
+            fn from($raw { x, y, z }: $raw) -> Self {
+                Self { x, y, z }
+            }
+        }
+
+        impl From<$core> for $raw {
+            fn from($core { x, y, z }: $core) -> Self {
+                Self { x, y, z }
+            }
+        })?
+    )+};
+}
+triples!(WwVector: f64, WwPlace: i32 = Place, WwRegionKey: i32 = RegionKey);
+triples!(WwChunkKey: i32 = VoxelChunkKey);
+
+impl From<WwVolume> for Volume {
+    fn from(volume: WwVolume) -> Self {
+        Self::new(volume.min, volume.max)
+    }
+}
+
+impl From<WwLattice> for Lattice {
+    fn from(lattice: WwLattice) -> Self {
+        match lattice {
+            WwLattice::Square => Self::Square,
+            WwLattice::Hex => Self::Hex,
+        }
+    }
+}
+
+pub(crate) fn direction(lattice: Lattice, index: i32) -> Result<Direction> {
+    let found = lattice.directions().find(|direction| direction.index() as i32 == index);
+    found.ok_or_else(|| invalid(format!("this lattice has no direction {index}")))
+}
+
+/// The middle of a place's floor.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn ww_world_position(
+    world: WwWorld,
+    place: WwPlace,
+    position: *mut WwVector,
+) -> WwStatus {
+    world.query(|world, _| put(position, world.view().grid().position(place.into()).into()))
+}
+
+/// The column and nearest height step of a point, whether or not a floor is there.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn ww_world_place_at(
+    world: WwWorld,
+    position: WwVector,
+    place: *mut WwPlace,
+) -> WwStatus {
+    world.query(|world, _| put(place, world.view().grid().place_at(position.into())?.into()))
+}
+
+/// The region that holds a place.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn ww_world_region_of(
+    world: WwWorld,
+    place: WwPlace,
+    region: *mut WwRegionKey,
+) -> WwStatus {
+    world.query(|world, _| put(region, world.view().grid().region_of(place.into()).into()))
+}

@@ -1,0 +1,181 @@
+//! A running world: its tick, its figures and its regions.
+
+mod regions;
+pub(crate) mod saves;
+
+#[cfg(not(target_family = "wasm"))]
+pub(crate) use wayworld::Workers;
+use wayworld::World;
+use wayworld::space::Lattice;
+use wayworld::world::Role;
+
+use crate::boundary::*;
+use crate::props::picks::Picks;
+use crate::setup::files::Files;
+use crate::space::WwLattice;
+
+/// A whole world, which a game ticks at a fixed rate.
+#[repr(C)]
+#[derive(Clone, Copy)]
+pub struct WwWorld {
+    pub handle: u64,
+}
+handle!(WwWorld, Running);
+
+pub(crate) struct Running {
+    /// It comes before the workers, so that its loaders stop first.
+    pub world: World,
+    pub stamp: Stamp,
+    pub files: Option<Files>,
+    pub picks: Option<Picks>,
+    /// That of the save that it was restored from.
+    pub note: String,
+    pub workers: Workers,
+}
+
+#[cfg(target_family = "wasm")]
+pub(crate) struct Workers;
+
+#[cfg(target_family = "wasm")]
+impl Workers {
+    pub(crate) fn new(_threads: usize) -> std::io::Result<Self> {
+        Ok(Self)
+    }
+
+    pub(crate) fn run<T>(&self, work: impl FnOnce() -> T) -> T {
+        work()
+    }
+}
+
+impl Running {
+    pub(crate) fn new(
+        world: World,
+        stamp: Stamp,
+        files: Option<Files>,
+        workers: Workers,
+    ) -> Result<Self> {
+        let picks = world.props().map(|props| Picks::new(props.scatter().recipe().library()));
+        Ok(Self { picks: picks.transpose()?, world, stamp, files, note: String::new(), workers })
+    }
+
+    /// Any change may start parallel work, which must not wake rayon's global pool.
+    pub(crate) fn change(&mut self, body: impl FnOnce(&mut World, Stamp) -> Result) -> Result {
+        let result = self.workers.run(|| body(&mut self.world, self.stamp));
+        if let (Err(_), Some(files)) = (&result, &self.files) {
+            files.forget_failures();
+        }
+        result
+    }
+}
+
+impl WwWorld {
+    /// The body of an export that only reads, and starts no parallel work.
+    pub(crate) fn query(self, body: impl FnOnce(&World, Stamp) -> Result) -> WwStatus {
+        self.read(|running| body(&running.world, running.stamp))
+    }
+
+    pub(crate) fn change(self, body: impl FnOnce(&mut World, Stamp) -> Result) -> WwStatus {
+        self.write(|running| running.change(body))
+    }
+}
+
+/// Whether a world decides what happens, or follows one that does.
+#[repr(C)]
+#[derive(Clone, Copy)]
+pub enum WwRole {
+    /// It decides, whether for clients or for a single player.
+    Server,
+    /// It follows a server's deltas, and predicts its own agent's walk.
+    Client,
+}
+codes!(WwRole::Client);
+
+/// A world's scale, and its figures as of the last tick.
+#[repr(C)]
+#[derive(Clone, Copy)]
+pub struct WwWorldInfo {
+    /// Whether it decides or follows.
+    pub role: WwRole,
+    /// How its nodes are laid out.
+    pub lattice: WwLattice,
+    /// The distance between nodes, in world units.
+    pub cell: f64,
+    /// The world units in one step of a place's floor.
+    pub height_step: f64,
+    /// A voxel's side in world units.
+    pub voxel_size: f64,
+    /// How many ticks there have been.
+    pub ticks: u64,
+    /// The memory that the loaded regions take.
+    pub loaded_bytes: u64,
+    /// Arrivals of agents so far.
+    pub arrivals: u64,
+    /// All agents.
+    pub agents: u32,
+    /// Those on their way.
+    pub walking: u32,
+    /// Those that wait for a search.
+    pub searching: u32,
+    /// Those that wait for regions.
+    pub waiting: u32,
+    /// Those that are stuck.
+    pub stuck: u32,
+    /// Voxel chunks in memory.
+    pub chunks: u32,
+    /// Chunks and map tiles that cameras want and lack. It is 0 once loading has settled.
+    pub chunks_missing: u32,
+    /// Whether the next tick can run without waiting for a load, as it may in lockstep.
+    pub is_ready: bool,
+}
+
+/// Frees it. Its threads have ended when this returns.
+#[unsafe(no_mangle)]
+pub extern "C" fn ww_world_destroy(world: WwWorld) -> WwStatus {
+    world.destroy()
+}
+
+/// Advances it by one tick. Whatever goes wrong in that is an event.
+#[unsafe(no_mangle)]
+pub extern "C" fn ww_world_tick(world: WwWorld) -> WwStatus {
+    world.write(|running| {
+        running.workers.run(|| running.world.tick());
+        running.files.iter().for_each(Files::end_tick);
+        Ok(())
+    })
+}
+
+/// Its scale and its figures.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn ww_world_info(
+    world: WwWorld,
+    info: *mut WwWorldInfo,
+    size: usize,
+) -> WwStatus {
+    world.query(|world, _| {
+        let (grid, crowd, sight) =
+            (world.view().grid(), world.crowd().stats(), world.chunks().counts());
+        let figures = WwWorldInfo {
+            role: if world.role() == Role::Client { WwRole::Client } else { WwRole::Server },
+            lattice: if grid.lattice() == Lattice::Hex {
+                WwLattice::Hex
+            } else {
+                WwLattice::Square
+            },
+            cell: grid.cell(),
+            height_step: grid.height_step(),
+            voxel_size: world.chunks().map().voxel_size(),
+            ticks: world.ticks(),
+            loaded_bytes: world.loaded_bytes(),
+            arrivals: crowd.arrivals,
+            agents: crowd.agents as u32,
+            walking: crowd.walking as u32,
+            searching: crowd.searching as u32,
+            waiting: crowd.waiting as u32,
+            stuck: crowd.stuck as u32,
+            chunks: sight.chunks as u32,
+            chunks_missing: sight.missing as u32,
+            is_ready: world.is_ready(),
+        };
+        put_sized(info, size, figures)
+    })
+}

@@ -1,0 +1,200 @@
+// The conventions at the top of the header, and the calls that only native hosts have.
+
+#include <math.h>
+#include <pthread.h>
+
+#include "test.h"
+
+static WwWorldSettings loaded(void) {
+  WwWorldSettings settings = ww_world_settings_default();
+  settings.all_loaded = true;
+  settings.threads = 1;
+  return settings;
+}
+
+static WwWorld corridor(void) {
+  WwLevel level;
+  OK(ww_level_from_rows("........\n.######.\n........", &level));
+  return world_of(builder_of(level, loaded()));
+}
+
+static void handles_and_ids_are_checked(void) {
+  WwWorld world = corridor(), other = corridor();
+  WwSearch search;
+  OK(ww_search_new(world, &search));
+  FAILS(STALE, ww_world_tick((WwWorld){search.handle}));
+  FAILS(STALE, ww_world_destroy((WwWorld){search.handle}));
+  FAILS(STALE, ww_world_tick((WwWorld){0}));
+  FAILS(STALE, ww_world_tick((WwWorld){UINT64_MAX}));
+  OK(ww_world_destroy((WwWorld){0}));
+
+  // Each is the first of its kind in its world.
+  WwAgentId agent = spawn(world, at(0, 0));
+  WwDoorId door;
+  spawn(other, at(0, 0));
+  OK(ww_world_add_door(world, &(WwVolume){at(3, 0), at(3, 0)}, 1, NULL, &door));
+  FAILS(STALE, ww_world_stop(other, agent));
+  EXPECT(strstr(ww_last_error(), "another world"));
+  FAILS(STALE, ww_world_remove_door(world, (WwDoorId){agent.bits}));
+  FAILS(STALE, ww_world_stop(world, (WwAgentId){agent.bits + 999}));
+  OK(ww_world_remove_door(world, door));
+  OK(ww_world_add_door(world, &(WwVolume){at(3, 0), at(3, 0)}, 1, NULL, NULL));
+  FAILS(STALE, ww_world_set_door(world, door, WW_DOOR_STATE_CLOSED));
+
+  OK(ww_world_destroy(world));
+  OK(ww_world_destroy(other));
+  OK(ww_search_destroy(search));
+}
+
+static void bad_input_is_refused(void) {
+  WwWorld world = corridor();
+  WwLevel level = {7};
+  WwAgent agent = {0};
+  WwGoal wrong = {.kind = (WwGoalKind)99}, none = {.kind = WW_GOAL_KIND_NEAREST, .places_count = 2};
+  WwAgentId id = spawn(world, at(0, 0));
+  FAILS(INVALID, ww_world_spawn(world, NULL, NULL));
+  FAILS(INVALID, ww_world_spawn(world, &agent, NULL));
+  FAILS(INVALID, ww_world_go(world, id, &wrong));
+  EXPECT(strcmp(ww_last_error(), "99 is no WwGoalKind") == 0);
+  FAILS(INVALID, ww_world_go(world, id, &none));
+  FAILS(INVALID, ww_world_set_speed(world, id, NAN));
+  FAILS(LIMIT, ww_world_teleport(world, id, at(INT32_MAX, 0)));
+  FAILS(LIMIT, ww_world_walk(world, id, &wrong.place, SIZE_MAX));
+  FAILS(INVALID, ww_world_block(world, (WwBlock){WW_BLOCK_KIND_EDGE, at(0, 0), 8}, NULL));
+  FAILS(INVALID, ww_level_from_rows("..", NULL));
+  FAILS(INVALID, ww_level_from_rows("\xff", &level));
+  EXPECT(level.handle == 0);
+  FAILS(DAMAGED, ww_level_open_manifest((const uint8_t *)"{", 1, 0, &level));
+  OK(ww_world_destroy(world));
+}
+
+static void structs_of_other_releases_work(void) {
+  WwWorld world = corridor();
+  // An earlier release's agent had no speed, and its pose no heading.
+  size_t agent_size = offsetof(WwAgent, speed), pose_size = offsetof(WwPose, heading);
+  WwAgent *early = malloc(agent_size);
+  char *poses = malloc(2 * pose_size);
+  WwAgentId id;
+  WwAgentInfo info;
+  WwPose pose;
+  EXPECT(early && poses);
+  ww_agent_init(early, agent_size);
+  spawn(world, at(5, 0));
+  OK(ww_world_spawn(world, early, &id));
+  OK(ww_world_agent(world, id, &info, sizeof info));
+  EXPECT(info.speed == 4);
+  OK(ww_world_poses(world, 1, (void *)poses, pose_size, 2, NULL));
+  memcpy(&pose, poses + pose_size, pose_size);
+  EXPECT(pose.agent.bits == id.bits && pose.position.x == 0.5);
+  free(early);
+  free(poses);
+
+  struct {
+    WwAgent agent;
+    WwPose pose;
+    uint64_t more;
+  } late = {.more = 7};
+  OK(ww_world_pose(world, id, 1, &late.pose, sizeof late - sizeof late.agent));
+  EXPECT(late.pose.agent.bits == id.bits && late.more == 0);
+  ww_agent_init(&late.agent, sizeof late);
+  FAILS(NEWER, ww_world_spawn(world, &late.agent, NULL));
+  OK(ww_world_destroy(world));
+}
+
+static void lists_keep_to_their_room(void) {
+  WwWorld world = corridor();
+  WwSearch search;
+  WwRequest across = request(at(0, 0), goal(WW_GOAL_KIND_AT, at(7, 0)));
+  WwPlace places[] = {at(9, 9), at(9, 9), at(9, 9)};
+  size_t count;
+  OK(ww_search_new(world, &search));
+  OK(ww_search_find_route(search, &across, NULL, 0));
+  OK(ww_search_places(search, NULL, 0, &count));
+  EXPECT(count == 8);
+  FAILS(TOO_SMALL, ww_search_places(search, places, 2, &count));
+  EXPECT(count == 8 && places[1].x == 1 && places[2].x == 9);
+
+  WwPalette palette;
+  char name[5];
+  OK(ww_palette_new(&palette));
+  FAILS(TOO_SMALL, ww_palette_material_name(palette, WW_MATERIAL_WALL, name, 4, &count));
+  EXPECT(count == 5 && name[0] == 0);
+  OK(ww_palette_material_name(palette, WW_MATERIAL_WALL, name, 5, NULL));
+  EXPECT(strcmp(name, "wall") == 0);
+  OK(ww_palette_destroy(palette));
+  OK(ww_search_destroy(search));
+  OK(ww_world_destroy(world));
+}
+
+static void *search_until_destroyed(void *argument) {
+  WwRequest across = request(at(0, 0), goal(WW_GOAL_KIND_AT, at(7, 0)));
+  WwRouteInfo route;
+  WwStatus status;
+  EXPECT(ww_last_error()[0] == 0);
+  while (!(status = ww_search_find_route(*(WwSearch *)argument, &across, &route, sizeof route))) {
+    EXPECT(route.cost == 7 || route.cost == 11);
+    sched_yield();
+  }
+  EXPECT(status == WW_STATUS_STALE);
+  return NULL;
+}
+
+static void threads_share_a_world(void) {
+  WwWorld world = corridor();
+  WwSearch searches[3];
+  pthread_t threads[3];
+  WwDoorId door;
+  OK(ww_world_add_door(world, &(WwVolume){at(3, 0), at(3, 0)}, 1, NULL, &door));
+  for (int each = 0; each < 3; each++) {
+    OK(ww_search_new(world, &searches[each]));
+    EXPECT(pthread_create(&threads[each], NULL, search_until_destroyed, &searches[each]) == 0);
+  }
+  for (int tick = 0; tick < 200; tick++) {
+    OK(ww_world_set_door(world, door, tick % 2 ? WW_DOOR_STATE_OPEN : WW_DOOR_STATE_CLOSED));
+    OK(ww_world_tick(world));
+    sched_yield();
+  }
+  OK(ww_world_destroy(world));
+  for (int each = 0; each < 3; each++) {
+    EXPECT(pthread_join(threads[each], NULL) == 0);
+    OK(ww_search_destroy(searches[each]));
+  }
+}
+
+static void packs_and_recipes_are_read(const char *folder) {
+  WwLevel level;
+  WwRecipe recipe;
+  OK(ww_level_from_rows("....", &level));
+  WwBuilder builder = builder_of(level, loaded());
+  OK(ww_builder_write_pack(builder, folder));
+  OK(ww_builder_destroy(builder));
+  OK(ww_level_open_pack(folder, &level));
+  builder = builder_of(level, loaded());
+  FAILS(INVALID, ww_recipe_parse_toml("[[layers]]\nname = 3", "wood.toml", &recipe));
+  EXPECT(strstr(ww_last_error(), "wood.toml"));
+  OK(ww_recipe_parse_toml("collections.wood.entries = [{ asset = 'oak' }]", "wood.toml", &recipe));
+  OK(ww_builder_set_scatter(builder, recipe, 1));
+  OK(ww_recipe_destroy(recipe));
+
+  WwWorld world = world_of(builder);
+  uint64_t pick;
+  char asset[8];
+  bool has_floor;
+  OK(ww_world_top_floor(world, 3, 0, (WwWalker){0}, NULL, &has_floor));
+  OK(ww_world_pick(world, "wood", 0, &pick));
+  OK(ww_world_pick_asset(world, pick, asset, sizeof asset, NULL));
+  EXPECT(has_floor && strcmp(asset, "oak") == 0);
+  OK(ww_world_destroy(world));
+}
+
+int main(int count, char **arguments) {
+  EXPECT(count == 2);
+  handles_and_ids_are_checked();
+  bad_input_is_refused();
+  structs_of_other_releases_work();
+  lists_keep_to_their_room();
+  threads_share_a_world();
+  packs_and_recipes_are_read(arguments[1]);
+  EXPECT(ww_object_count() == 0);
+  return 0;
+}

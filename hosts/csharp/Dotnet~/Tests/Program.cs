@@ -1,0 +1,55 @@
+using System;
+using System.Globalization;
+
+namespace Wayworld.Tests
+{
+    internal static class Program
+    {
+        private static void Main(string[] arguments)
+        {
+            CultureInfo.CurrentCulture = CultureInfo.InvariantCulture;
+            switch (arguments[0])
+            {
+                case "scenario":
+                    new Scenario(uint.Parse(arguments[1], CultureInfo.InvariantCulture)).Run(arguments[2] == "backwards");
+                    break;
+                case "bench":
+                    Bench.Run();
+                    break;
+                default:
+                    foreach (var test in new Action[]
+                    {
+                        Wrapper.ErrorsAreExceptions, Wrapper.ListsFillEveryKindOfBuffer, Wrapper.ValuesSurvive,
+                        Wrapper.ForgottenObjectsAreFreed, Wrapper.LeftHandedCamerasSeeTheSame,
+                        () => Wrapper.PacksComeFromTheHost(arguments[1]), Frames.MakeNoGarbage,
+                    })
+                    {
+                        test();
+                        That(Library.ObjectCount == 0, $"{test.Method.Name} leaves no object");
+                    }
+                    Console.WriteLine("The C# tests passed");
+                    break;
+            }
+        }
+
+        internal static void That(bool holds, string claim)
+        {
+            if (!holds) throw new InvalidOperationException("It is not so that " + claim);
+        }
+
+        internal static string Fails(Status status, Action call)
+        {
+            try
+            {
+                call();
+            }
+            catch (WayworldException error) when (error.Status == status)
+            {
+                return error.Message;
+            }
+            throw new InvalidOperationException($"A call did not fail with {status}");
+        }
+
+        internal static Place At(int x, int z) => new Place(x, 0, z);
+    }
+}

@@ -1,0 +1,14 @@
+import type { Status } from "./generated/types.js";
+
+/** A call has failed. The message names the place and the cause. */
+export class WayworldError extends Error {
+  override readonly name = "WayworldError";
+
+  constructor(
+    /** What sort of thing went wrong. */
+    readonly status: Status,
+    message: string,
+  ) {
+    super(message);
+  }
+}

@@ -1,0 +1,66 @@
+import * as m from "./memory.js";
+
+export { Level, type FileSource } from "./level.js";
+export { World, type Route, type WorldEvent } from "./world.js";
+export { Builder } from "./builder.js";
+export { WayworldError } from "./error.js";
+export type { Goal, InstanceId, Value } from "./forms.js";
+export { Batches } from "./generated/batches.js";
+export { Feed } from "./generated/feed.js";
+export { Mesh } from "./generated/mesh.js";
+export { Palette } from "./generated/palette.js";
+export { Reader } from "./generated/reader.js";
+export { Recipe } from "./generated/recipe.js";
+export { Search } from "./generated/search.js";
+export { Sender } from "./generated/sender.js";
+export * from "./generated/types.js";
+export { Poses } from "./poses.js";
+
+type Source = string | URL | BufferSource | WebAssembly.Module;
+
+let started: Promise<void> | undefined;
+
+/** Loads the module, by default from beside this file. Await it before any other call. */
+export function init(source: Source = new URL("wayworld.wasm", import.meta.url)): Promise<void> {
+  started ??= compile(source)
+    .then((module) => WebAssembly.instantiate(module))
+    .then((instance) => m.start(instance.exports as unknown as m.Module))
+    .catch((error: unknown) => {
+      started = undefined;
+      throw error;
+    });
+  return started;
+}
+
+async function compile(source: Source): Promise<WebAssembly.Module> {
+  if (typeof source === "string" || source instanceof URL) return download(source);
+  return source instanceof ArrayBuffer || ArrayBuffer.isView(source)
+    ? WebAssembly.compile(source as BufferSource)
+    : source;
+}
+
+async function download(url: string | URL): Promise<WebAssembly.Module> {
+  if (String(url).startsWith("file:")) {
+    // Not imported, so that a bundler has nothing to resolve.
+    const { readFile } = process.getBuiltinModule("node:fs/promises");
+    return WebAssembly.compile(await readFile(new URL(url)));
+  }
+  const response = await fetch(url);
+  if (!response.ok) throw new Error(`${response.url} gave the status ${response.status}`);
+  // Streaming is refused unless the host knows the file's type.
+  return response.headers.get("content-type") === "application/wasm"
+    ? WebAssembly.compileStreaming(response)
+    : WebAssembly.compile(await response.arrayBuffer());
+}
+
+/** The library's release, such as "0.1.0". */
+export function version(): string {
+  m.begin();
+  return m.readTerminated(m.wasm.ww_version());
+}
+
+/** How many objects have been made and not freed, and the size of the module's memory. */
+export function usage(): { objects: number; bytes: number } {
+  m.begin();
+  return { objects: m.wasm.ww_object_count(), bytes: m.wasm.memory.buffer.byteLength };
+}

@@ -1,0 +1,7 @@
+// One process, so that the module is compiled once. WAYWORLD_PACK names a pack of generated land.
+
+import "./memory.js";
+import "./levels.js";
+import "./world.js";
+import "./streaming.js";
+import "./browser.js";
