@@ -72,7 +72,9 @@ test("forgotten objects are freed, but not a world that is still searched", asyn
   };
   const before = await collect();
   const held = [new Search(tiles("....").build())];
-  tiles("....").build().findRoute({ from: [0, 0, 0], goal: [3, 0, 0] });
+  tiles("....")
+    .build()
+    .findRoute({ from: [0, 0, 0], goal: [3, 0, 0] });
   assert((await collect()) > before);
   assert.equal(held.pop()?.findRoute({ from: [0, 0, 0], goal: [3, 0, 0] }).cost, 3);
   assert.equal(await collect(), before);

@@ -124,7 +124,7 @@ test("commands reach characters, and slots reach readers near and far", () => {
   sender.send({ action: Actions.manualAttack });
   sender.send({ action: Actions.moveTo, payload: [3.5, 0, 0.5] });
   sender.send({ action: 7, subject: troll, payload: -(2n ** 62n) - 1n });
-  const [hit, refused, moved, own] = run(world, 20);
+  const [hit, refused, moved, own] = run(world, 20).filter(({ kind }) => kind !== "regionLoaded");
   assert.deepEqual([hit.kind, hit.character, hit.by, hit.amount], ["attacked", troll, hero, 30]);
   assert.deepEqual(
     [refused.refusal, moved.kind, world.agent(body).place],
