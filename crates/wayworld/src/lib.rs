@@ -56,6 +56,8 @@ pub use error::{Error, ErrorKind, Result};
 pub use navigator::{
     LiveChange, LiveState, Mirror, Navigator, NavigatorSettings, NodeInfo, PinnedView,
 };
+#[cfg(feature = "threads")]
+pub use parallel::Workers;
 pub use trip::Trip;
 pub use world::World;
 

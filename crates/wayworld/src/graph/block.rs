@@ -10,6 +10,7 @@ use crate::space::{Direction, Place, REGION_SIDE, RegionKey};
 /// A block that is in force.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 pub struct BlockId(Handle);
+super::handle::as_bits!(BlockId);
 
 /// Exits to close. Long steps that would pass them close too.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]

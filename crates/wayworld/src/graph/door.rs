@@ -14,6 +14,7 @@ use crate::{Error, Result};
 /// A door that has been added.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 pub struct DoorId(pub(super) Handle);
+super::handle::as_bits!(DoorId);
 
 /// A set of up to 64 keys, a bit each.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]

@@ -14,6 +14,7 @@ use crate::{Error, Result};
 /// A cost that has been painted on.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 pub struct PaintId(Handle);
+super::handle::as_bits!(PaintId);
 
 /// A link as seen from one of its ends.
 #[derive(Clone, Copy, Debug)]

@@ -10,6 +10,34 @@ pub(crate) struct Handle {
     generation: u32,
 }
 
+impl Handle {
+    pub(super) const fn to_bits(self) -> u64 {
+        (self.generation as u64) << 32 | self.index as u64
+    }
+
+    pub(super) const fn from_bits(bits: u64) -> Self {
+        Self { index: bits as u32, generation: (bits >> 32) as u32 }
+    }
+}
+
+/// Gives an id that wraps a [`Handle`] its form as a number.
+macro_rules! as_bits {
+    ($id:ident) => {
+        impl $id {
+            /// The id as one number, for other languages: its index in the low 32 bits.
+            pub const fn to_bits(self) -> u64 {
+                self.0.to_bits()
+            }
+
+            /// The inverse of [`to_bits`](Self::to_bits). It is checked when used.
+            pub const fn from_bits(bits: u64) -> Self {
+                Self(Handle::from_bits(bits))
+            }
+        }
+    };
+}
+pub(super) use as_bits;
+
 #[derive(Clone, Debug)]
 pub(crate) struct Arena<T> {
     entries: Vec<(u32, Option<T>)>,

@@ -12,6 +12,7 @@ const MAX_EXTRA_COST: f64 = 1e6;
 /// A link that has been added.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 pub struct LinkId(pub(super) Handle);
+super::handle::as_bits!(LinkId);
 
 /// What a link is to the game. Searches treat every kind alike.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]

@@ -12,7 +12,7 @@ use crate::tables::{Cost, Node};
 
 /// A goal within this many cheapest steps is also searched for node by node, since going by way
 /// of portals can add much to a short route.
-const NEAR: Cost = 24;
+const NEAR: Cost = 32;
 /// The nodes that such a search may expand, and so may one for firm ground.
 const SMALL_SEARCH: u64 = 1024;
 

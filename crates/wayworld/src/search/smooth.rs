@@ -4,13 +4,15 @@ use super::trail::{Trail, total};
 use super::walk::Walk;
 
 /// For each pass, the steps in its first stretch and in each of the others. Short stretches cut
-/// corners and long ones straighten open ground; the last pass works on the others' joints.
-const PASSES: [[usize; 2]; 3] = [[8, 8], [32, 32], [8, 16]];
+/// corners and long ones straighten open ground; later passes work on the others' joints.
+const PASSES: [[usize; 2]; 4] = [[8, 8], [32, 32], [8, 16], [20, 24]];
+/// Only a trail of fewer steps gets the last pass, as one bend left in it adds much.
+const SHORT: usize = 128;
 
 impl Walk<'_> {
     /// `spare` is a buffer.
     pub(super) fn smooth(&self, trail: &mut Trail, spare: &mut Trail) {
-        for [first, width] in PASSES {
+        for &[first, width] in &PASSES[..PASSES.len() - usize::from(trail.len() >= SHORT)] {
             spare.clear();
             // The strides before `copied` are in `spare`, or have been replaced there.
             let (mut from, mut to, mut copied) = (0, first, 0);

@@ -20,6 +20,18 @@ const MAX_HEIGHT_COST: f64 = 1000.0;
 )]
 pub struct ProfileId(pub(crate) u8);
 
+impl ProfileId {
+    /// The profile at this position among a world's. It is checked when used.
+    pub const fn from_index(index: u8) -> Self {
+        Self(index)
+    }
+
+    /// The profile's position among the world's.
+    pub const fn index(self) -> usize {
+        self.0 as usize
+    }
+}
+
 /// A way of getting about: a body, what each kind of terrain costs it, and the layers it may use.
 ///
 /// A step costs its horizontal length times the mean of its two nodes' multipliers, plus the

@@ -2,7 +2,11 @@
 
 use std::fmt;
 
+#[cfg(target_pointer_width = "64")]
 use binary_greedy_meshing::{Mesher, Quad};
+
+#[cfg(not(target_pointer_width = "64"))]
+use super::mesher::{Mesher, Quad};
 
 use super::{Chunk, ChunkMap, Face};
 use crate::terrain::{MaterialId, VoxelChunkKey};

@@ -17,7 +17,7 @@ use crate::pack::Pack;
 use crate::props::Props;
 use crate::scatter::{Recipe, Scatter};
 use crate::search::Profile;
-use crate::stream::{Interest, InterestSettings, StreamSettings};
+use crate::stream::{Interest, InterestSettings};
 use crate::terrain::Terrain;
 use crate::visibility::StreamerSettings;
 use crate::{Navigator, NavigatorSettings, Result};
@@ -85,17 +85,13 @@ impl World {
 
 impl WorldBuilder {
     fn new(level: Level) -> Self {
-        // Without threads nobody else would carry the loads out.
-        let lockstep = (!cfg!(feature = "threads")).then_some(1);
-        let streaming = StreamSettings::default().with_lockstep_commits(lockstep);
         let (role, crowd, scatter, interest, sight, providers, heartbeat, recording) =
             Default::default();
-        let navigator = NavigatorSettings::default().with_streaming(streaming);
         Self {
             level,
             role,
             crowd,
-            navigator,
+            navigator: NavigatorSettings::default(),
             scatter,
             interest,
             sight,
@@ -191,10 +187,14 @@ impl WorldBuilder {
 
     /// A world with nothing loaded and nothing in it.
     pub(super) fn assemble(&self, rules: Rules) -> Result<World> {
-        let settings = (self.navigator.clone())
+        let mut settings = (self.navigator.clone())
             .with_profile(rules.profiles.first().cloned().unwrap_or_default())
             .with_landmark_budget(rules.landmark_budget)
             .with_outline_budget(rules.outline_budget);
+        if !cfg!(feature = "threads") {
+            // Nobody else would carry the loads out.
+            settings.streaming.lockstep.get_or_insert(1);
+        }
         let mut navigator = match &self.level {
             Level::Packed(pack) => Navigator::open(pack.clone(), &settings)?,
             Level::Generated(level, bake) => {

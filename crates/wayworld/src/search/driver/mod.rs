@@ -57,7 +57,7 @@ pub struct Search {
 }
 
 impl Search {
-    /// Sets up a search for [`View::advance`], in place of any that was under way.
+    /// Sets up a search for [`View::advance`](super::View::advance), in place of any that was under way.
     pub fn start(&mut self, request: Request) {
         self.cancel();
         self.request = Some(request);
