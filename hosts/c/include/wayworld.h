@@ -1793,6 +1793,10 @@ WwStatus ww_world_add_profile(WwWorld world,
                               size_t costs_count,
                               uint8_t *id);
 
+// Builds the tables that make a profile's exact searches quick, and keeps them in repair. They take
+// about 100 bytes a node, and 5 to 10 seconds for a million nodes. The default profile is 0.
+WwStatus ww_world_prepare_exact(WwWorld world, uint8_t profile);
+
 // Gives a `WwRequest` of `size` bytes its defaults.
 void ww_request_init(WwRequest *defaults, size_t size);
 

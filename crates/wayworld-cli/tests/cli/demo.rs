@@ -1,9 +1,9 @@
-//! `demo`. Each run bakes and loads a whole world, so these are for an optimised build.
+//! `demo`. Each run bakes and loads a whole world, so most are left to `--ignored`.
 
 use crate::Desk;
 
 #[test]
-#[ignore = "slow unless optimised"]
+#[ignore = "slow"]
 fn the_hash_follows_the_seed_and_not_the_threads() {
     let desk = Desk::new();
     std::fs::create_dir(desk.path("scratch")).unwrap();
@@ -23,7 +23,7 @@ fn the_hash_follows_the_seed_and_not_the_threads() {
 }
 
 #[test]
-#[ignore = "slow unless optimised"]
+#[ignore = "slow"]
 fn its_recording_replays_at_any_number_of_threads_whenever_its_loads_arrived() {
     let desk = Desk::new();
     let report = desk.json("demo --ticks 500 --no-lockstep --record demo.wrec", 0);

@@ -1,5 +1,5 @@
-//! Checks on public files, in the folder that `WAYWORLD_DATA` names. They take minutes even
-//! with a release build of the command, so they run only with `--ignored`.
+//! Checks on public files, in the folder that `WAYWORLD_DATA` names. They take minutes,
+//! so they run only with `--ignored`.
 
 use std::path::Path;
 

@@ -26,11 +26,13 @@ mod traffic;
 mod trips;
 
 use std::collections::{BTreeSet, VecDeque};
+use std::mem::{replace, take};
 
 pub use agent::{Agent, AgentId, Order, Status, StuckReason};
 pub use event::{AgentEvent, AgentEventKind, CrowdStats};
 pub use motion::Pose;
 pub(crate) use motion::{MOMENTS, Motion};
+pub(crate) use occupancy::Staged;
 pub use occupancy::{Occupancy, Occupant, Strategy};
 pub use settings::CrowdSettings;
 pub(crate) use state::CrowdState;
@@ -44,6 +46,8 @@ use member::Member;
 
 /// Past this many unread events, the oldest are dropped.
 const MAX_EVENTS: usize = 1 << 20;
+/// Fewer moves than this take less time to commit than another thread does to wake.
+const SHARED_MOVES: usize = 512;
 
 /// The agents of one world. The same calls give the same result at any number of threads.
 #[derive(Debug)]
@@ -86,6 +90,7 @@ pub struct Crowd {
     relay: traffic::Relay,
     /// Those who may move in this tick, in order of right of way: a turn's key, then the member.
     turns: Vec<u128>,
+    moves: Vec<Staged>,
 }
 
 /// An agent as it is now.
@@ -132,6 +137,7 @@ impl Crowd {
             nearby,
             relay,
             turns,
+            moves: Vec::new(),
         }
     }
 
@@ -167,6 +173,26 @@ impl Crowd {
         if !self.is_paused {
             self.move_agents(world);
         }
+    }
+
+    /// The last part: commits the occupancy. Meanwhile `work` gets the crowd without it, and the
+    /// moves that are being committed.
+    pub(crate) fn commit_beside(
+        &mut self,
+        world: &View,
+        work: impl FnOnce(&mut Self, &[Staged]) + Send,
+    ) {
+        let stand_in = Occupancy::new(world, self.settings.strategy);
+        let (mut occupancy, mut moves) =
+            (replace(&mut self.occupancy, stand_in), take(&mut self.moves));
+        occupancy.staged().clone_into(&mut moves);
+        if moves.len() < SHARED_MOVES {
+            occupancy.commit(world);
+            work(self, &moves);
+        } else {
+            crate::parallel::join(|| occupancy.commit(world), || work(self, &moves));
+        }
+        (self.occupancy, self.moves) = (occupancy, moves);
     }
 
     /// Stops or restarts the agents' clock. While it is stopped they keep their last poses.
@@ -263,7 +289,7 @@ impl Crowd {
 
     /// Reports a new reason to be stuck, or that there no longer is one.
     fn set_stuck(&mut self, index: u32, reason: Option<StuckReason>) {
-        if std::mem::replace(&mut self.member_mut(index).stuck, reason) != reason {
+        if replace(&mut self.member_mut(index).stuck, reason) != reason {
             self.emit(index, reason.map_or(AgentEventKind::Resumed, AgentEventKind::Stuck));
         }
     }

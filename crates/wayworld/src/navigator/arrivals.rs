@@ -61,7 +61,7 @@ impl Navigator {
         }
         land.outlines.arrived.clear();
         land.outlines.trim(|key| land.residents.contains_key(&key));
-        self.survey_unless(lost_landmarks);
+        self.allow_survey_unless(lost_landmarks);
         result
     }
 

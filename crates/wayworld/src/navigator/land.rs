@@ -59,6 +59,8 @@ pub(super) struct Land {
     /// For each profile, the landmarks being measured.
     surveys: Vec<Surveys>,
     pub landmark_budget: u64,
+    /// What may be spent on them before the next commit.
+    pub landmark_allowance: u64,
     workshop: Workshop,
 }
 
@@ -90,6 +92,7 @@ impl Land {
             stale_seals: BTreeMap::new(),
             surveys: Vec::new(),
             landmark_budget: settings.landmark_budget,
+            landmark_allowance: 0,
             workshop: Workshop::default(),
         };
         land.add_profile(&settings.profile)?;

@@ -4,7 +4,7 @@ use super::land::Land;
 use super::load::Loaded;
 use super::{Arrival, Navigator};
 use crate::graph::Volume;
-use crate::search::ProfileId;
+use crate::search::{ProfileId, View};
 use crate::space::{Grid, RegionKey};
 use crate::stream::{RegionState, Regions, Residency, StreamEvent, Ticket};
 use crate::{Error, ErrorKind, Result};
@@ -77,10 +77,14 @@ impl Navigator {
     /// A change has taken a region past a limit, or its voxels could not be read. That region is
     /// unloaded, and the rest of the step is done. Failed loads are events, not errors.
     pub fn commit(&mut self) -> Result<()> {
-        self.commit_noting(&mut |_| {})
+        let result = self.commit_noting(&mut |_| {});
+        let allowance = std::mem::take(&mut self.land.landmark_allowance);
+        self.land.survey(allowance);
+        result
     }
 
-    /// Tells `note` of each outline that arrives or fails.
+    /// Tells `note` of each outline that arrives or fails. Landmarks are left to
+    /// [`survey_beside`](Self::survey_beside).
     pub(crate) fn commit_noting(&mut self, note: &mut dyn FnMut(Arrival)) -> Result<()> {
         let (result, lost_landmarks) = self.step(|residency, land| {
             residency.commit(land);
@@ -88,13 +92,18 @@ impl Navigator {
         });
         self.outline_files.commit(&mut self.land.outlines);
         self.shelve_outlines(note);
-        self.survey_unless(lost_landmarks);
+        self.allow_survey_unless(lost_landmarks);
         result
     }
 
     /// While the land keeps changing, a survey would only be thrown away.
-    pub(super) fn survey_unless(&mut self, lost_landmarks: bool) {
-        self.land.survey(if lost_landmarks { 0 } else { self.land.landmark_budget });
+    pub(super) fn allow_survey_unless(&mut self, lost_landmarks: bool) {
+        self.land.landmark_allowance = if lost_landmarks { 0 } else { self.land.landmark_budget };
+    }
+
+    /// Runs `work`, and meanwhile measures the last commit's share of landmarks.
+    pub(crate) fn survey_beside(&mut self, work: impl FnOnce(&View) + Send) {
+        self.land.survey_beside(work);
     }
 
     /// Commits, and waits until every requested region and outline has arrived.

@@ -191,11 +191,16 @@ impl Fine {
     ) {
         for back in walk.lattice().directions() {
             let forth = walk.lattice().opposite(back);
-            for from in walk.beside(at, back).filter(|from| from.slot.is_present()) {
+            walk.each_beside(at, back, |from| {
+                let is_settled = || self.cost(from.node).is_some_and(|known| known <= cost);
+                let has_exit = from.slot.exits() & forth.bit() != 0;
+                if !from.slot.is_ghost() && (!has_exit || is_settled()) {
+                    return;
+                }
                 let from =
                     walk.real(from).and_then(|from| Some((from, walk.step(&from, forth).found()?)));
                 self.offer_back(walk, aim, from, cost, (at.node, Some(forth)));
-            }
+            });
         }
         if walk.word(at).has_link() {
             for end in walk.links(at.place()).filter(|end| end.arrives()) {

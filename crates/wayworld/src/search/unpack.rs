@@ -52,11 +52,11 @@ impl Unpacker {
         self.walk(walk, [start, target], trail)
     }
 
-    /// Follows terminals from one join to another.
+    /// Follows terminals from one join to another, or with no `last` one to the last terminal.
     pub(super) fn by_terminals(
         &mut self,
         walk: &Walk<'_>,
-        [first, last]: [Join; 2],
+        (first, last): (Join, Option<Join>),
         chain: &[Visit],
         trail: &mut Trail,
     ) -> Option<()> {
@@ -82,6 +82,9 @@ impl Unpacker {
             }
             before = id;
         }
+        let Some(last) = last else {
+            return self.walk(walk, [first.end, self.stops.last()?.node], trail);
+        };
         self.vertices.clear();
         let mut back = last.vertex;
         while back != vertex {

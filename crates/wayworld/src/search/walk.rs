@@ -226,19 +226,19 @@ impl<'a> Walk<'a> {
             .min_by_key(|link| link.2)
     }
 
-    /// The nodes and ghosts in the column one step from `at`, from the top down.
-    pub(crate) fn beside(
+    /// Visits the slots in the column one step from `at`, from the top down.
+    #[inline(always)]
+    pub(crate) fn each_beside(
         &self,
         at: &Cursor<'a>,
         direction: Direction,
-    ) -> impl Iterator<Item = Cursor<'a>> + use<'a> {
+        mut visit: impl FnMut(Cursor<'a>),
+    ) {
         let step = self.moves.get(at.slot.cell, direction);
-        let (region, slot, stack) =
-            (at.region, at.node.region, at.node.spot.stack.moved(step.stack));
-        let slots =
-            region.live.clusters[stack.get()].iter().flat_map(move |c| c.stack.column(step.cell));
-        slots.map(move |index| {
-            Self::cursor(region, Node { region: slot, spot: Spot { stack, slot: index } })
-        })
+        let stack = at.node.spot.stack.moved(step.stack);
+        let Some(cluster) = at.region.live.clusters[stack.get()].as_deref() else { return };
+        let beside =
+            Cursor { cluster, node: Node { spot: Spot { stack, slot: 0 }, ..at.node }, ..*at };
+        cluster.stack.column(step.cell).for_each(|slot| visit(beside.at_slot(slot)));
     }
 }

@@ -117,12 +117,15 @@ impl World {
     }
 
     fn move_agents(&mut self, is_live: bool) {
-        self.crowd.walk(&self.navigator);
-        self.sight.hold_ground(&self.crowd, self.navigator.grid());
-        self.crowd.occupancy_mut().commit(&self.navigator);
+        let Self { navigator, crowd, sight, interest, .. } = self;
+        navigator.survey_beside(|view| crowd.walk(view));
+        let grid = navigator.grid();
+        crowd.commit_beside(navigator, |crowd, moves| {
+            sight.hold_ground(crowd, moves, grid);
+            interest.iter_mut().filter(|_| is_live).for_each(|(interest, _)| crowd.feed(interest));
+        });
         self.pending.extend(self.crowd.drain_events().map(Event::Agent));
         if let Some((interest, _)) = self.interest.as_mut().filter(|_| is_live) {
-            self.crowd.feed(interest);
             interest.update(&mut self.navigator);
             self.pending.extend(interest.drain_events().map(Event::Memory));
         } else if is_live {

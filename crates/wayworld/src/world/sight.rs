@@ -6,7 +6,7 @@ use std::sync::Arc;
 use serde::{Deserialize, Serialize};
 
 use super::{Event, WatcherId};
-use crate::crowd::{AgentId, Crowd, Occupant};
+use crate::crowd::{AgentId, Crowd, Occupant, Staged};
 use crate::props::{PropEvent, Props};
 use crate::space::{Grid, Place};
 use crate::terrain::Terrain;
@@ -122,7 +122,7 @@ impl Sight {
     }
 
     /// Keeps the chunks under the agents that have moved since the occupancy was last committed.
-    pub(super) fn hold_ground(&mut self, crowd: &Crowd, grid: Grid) {
+    pub(super) fn hold_ground(&mut self, crowd: &Crowd, moves: &[Staged], grid: Grid) {
         match (&self.holds, self.names.is_empty()) {
             (None, true) => {}
             (None, false) => {
@@ -130,7 +130,7 @@ impl Sight {
             }
             (Some(_), true) => self.hold_anew(),
             (Some(_), false) => {
-                for &(occupant, place) in crowd.occupancy().staged() {
+                for &(occupant, place) in moves {
                     if let Occupant::Agent(id) = occupant {
                         self.hold(id, place, grid);
                     }

@@ -108,11 +108,17 @@ macro_rules! id {
     };
 }
 
-id!(1, WwAgentId, AgentId, |id: Self| squeezed(id.to_bits()), |n| Some(Self::from_bits(widened(n))));
+id!(1, WwAgentId, AgentId, |id: Self| squeezed(id.to_bits()), |n| Some(Self::from_bits(widened(
+    n
+))));
 id!(2, WwDoorId, DoorId, |id: Self| squeezed(id.to_bits()), |n| Some(Self::from_bits(widened(n))));
 id!(7, WwLinkId, LinkId, |id: Self| squeezed(id.to_bits()), |n| Some(Self::from_bits(widened(n))));
-id!(4, WwBlockId, BlockId, |id: Self| squeezed(id.to_bits()), |n| Some(Self::from_bits(widened(n))));
-id!(5, WwPaintId, PaintId, |id: Self| squeezed(id.to_bits()), |n| Some(Self::from_bits(widened(n))));
+id!(4, WwBlockId, BlockId, |id: Self| squeezed(id.to_bits()), |n| Some(Self::from_bits(widened(
+    n
+))));
+id!(5, WwPaintId, PaintId, |id: Self| squeezed(id.to_bits()), |n| Some(Self::from_bits(widened(
+    n
+))));
 id!(6, WwWatcherId, WatcherId, |id: Self| Some(id.to_bits()), |n| Some(Self::from_bits(n)));
 // Its top bit is clear, so that it fits in the int payload of an attack.
 id!(3, WwCharacterId, CharacterId, |id: Self| Some(id.into()), |n: u64| n.try_into().ok());

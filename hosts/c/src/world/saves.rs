@@ -24,7 +24,9 @@ pub unsafe extern "C" fn ww_world_save(
 ) -> WwStatus {
     world.change(|world, stamp| {
         let (note, stamp) = (text(note)?, stamp.0.to_string());
-        WwBytes::give(save, || Ok(world.save()?.with_note(note).with_attachment(STAMP, stamp).to_bytes()?))
+        WwBytes::give(save, || {
+            Ok(world.save()?.with_note(note).with_attachment(STAMP, stamp).to_bytes()?)
+        })
     })
 }
 

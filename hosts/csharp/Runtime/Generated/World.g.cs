@@ -820,6 +820,15 @@ namespace Wayworld
             return result;
         }
 
+        /// <summary>Builds the tables that make a profile's exact searches quick, and keeps them in
+        /// repair. They take about 100 bytes a node, and 5 to 10 seconds for a million nodes. The
+        /// default profile is 0.</summary>
+        public void PrepareExact(byte profile)
+        {
+            Calls.Check(Native.ww_world_prepare_exact(Serial, profile));
+            GC.KeepAlive(this);
+        }
+
         /// <summary>Adds a camera. Regions, voxel chunks, props and map tiles are loaded around
         /// it.</summary>
         public WatcherId WatchCamera(Camera camera)

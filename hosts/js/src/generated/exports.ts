@@ -110,6 +110,7 @@ export interface Exports {
   ww_world_cast_ray(world: bigint, from: number, x: number, z: number, walker: number, ray: number, size: number): number;
   ww_profile_init(defaults: number, size: number): void;
   ww_world_add_profile(world: bigint, profile: number, costs: number, costsCount: number, id: number): number;
+  ww_world_prepare_exact(world: bigint, profile: number): number;
   ww_request_init(defaults: number, size: number): void;
   ww_search_new(world: bigint, search: number): number;
   ww_search_destroy(search: bigint): number;

@@ -479,6 +479,16 @@ export class WorldBase extends NativeObject {
     return m.readU8(result);
   }
 
+  /**
+   * Builds the tables that make a profile's exact searches quick, and keeps them in repair.
+   * They take about 100 bytes a node, and 5 to 10 seconds for a million nodes. The default
+   * profile is 0.
+   */
+  prepareExact(profile: number): void {
+    m.begin();
+    m.call(() => m.wasm.ww_world_prepare_exact(this.handle, m.asU8(profile)));
+  }
+
   /** Adds a camera. Regions, voxel chunks, props and map tiles are loaded around it. */
   watchCamera(camera: t.Camera): t.WatcherId {
     m.begin();

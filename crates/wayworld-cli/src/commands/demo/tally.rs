@@ -30,8 +30,7 @@ impl Tally {
             std::thread::sleep(Duration::from_micros(500));
         }
         let started = Instant::now();
-        let mut ph = Vec::new(); world.tick_in_phases(|_| ph.push(started.elapsed().as_micros())); // TEMP
-        if std::env::var("PH").is_ok() { eprintln!("PH {} {} {} {} {} {}", world.ticks(), ph[5], ph[1]-ph[0], ph[2]-ph[1], ph[3]-ph[2], world.events().iter().filter(|e| matches!(e, Event::Region(_))).count()); } // TEMP
+        crate::commands::run::tick(world)?;
         self.times.push(started.elapsed());
         self.waited += started - before;
         for event in world.events() {

@@ -31,6 +31,9 @@ pub enum Occupant {
     Agent(AgentId),
 }
 
+/// An occupant's new place, or none if it is to go.
+pub(crate) type Staged = (Occupant, Option<Place>);
+
 /// How an [`Occupancy`] keeps its index. Both give the same answers.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
@@ -53,7 +56,7 @@ pub struct Occupancy {
     /// Everyone but the statics of regions that are away.
     places: Places,
     index: Index,
-    staged: Vec<(Occupant, Option<Place>)>,
+    staged: Vec<Staged>,
     /// By id, and by region.
     statics: (BTreeMap<u64, Place>, BTreeSet<(RegionKey, u64)>),
     /// The regions that were loaded, the profiles and the changes that there were, at the last commit.
@@ -196,7 +199,7 @@ impl Occupancy {
     }
 
     /// What the next commit will apply, in order.
-    pub(crate) fn staged(&self) -> &[(Occupant, Option<Place>)] {
+    pub(crate) fn staged(&self) -> &[Staged] {
         &self.staged
     }
 

@@ -134,10 +134,13 @@ impl Crowd {
         }
         // The long step across a short one touches the nodes on both sides, so one side will do.
         let reach = walk.view.layout.reach().unsigned_abs();
-        let side = walk.beside(at, Direction((direction.0 + 2) % lattice.direction_count()));
-        side.map(|node| node.place())
-            .filter(|place| place.y.abs_diff(at.slot.floor) <= reach)
-            .find_map(|place| crossing(self.claims.get(place)))
+        let (side, mut found) = (Direction((direction.0 + 2) % lattice.direction_count()), None);
+        walk.each_beside(at, side, |node| {
+            if found.is_none() && node.slot.floor.abs_diff(at.slot.floor) <= reach {
+                found = crossing(self.claims.get(node.place()));
+            }
+        });
+        found
     }
 
     /// Begins a move to a node that is free. The path is the caller's to keep in step.

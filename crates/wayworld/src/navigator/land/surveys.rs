@@ -2,7 +2,7 @@
 
 use super::Land;
 use crate::Result;
-use crate::search::{ProfileId, Walker};
+use crate::search::{ProfileId, View, Walker};
 use crate::tables::{NodeSurvey, Survey, Tables};
 
 /// The nodes that take as long to visit as one portal.
@@ -25,29 +25,71 @@ impl Surveys {
     }
 }
 
+/// For each profile, whether each of its surveys is ready to be installed.
+type Ready = Vec<[bool; 2]>;
+
+/// Visits at most `budget` portals. Exact search gets what fast search leaves of that.
+fn measure(view: &View, surveys: &mut [Surveys], budget: &mut u64) -> Ready {
+    let mut ready = vec![[false; 2]; surveys.len()];
+    for ((tables, Surveys { portals, .. }), ready) in
+        view.tables.iter().zip(&mut *surveys).zip(&mut ready)
+    {
+        *portals = portals.take().or_else(|| (*budget > 0).then(|| Survey::next(tables))?);
+        ready[0] = portals.as_mut().is_some_and(|survey| survey.advance(tables, budget));
+    }
+    let mut left = budget.saturating_mul(NODES_A_PORTAL);
+    for ((tables, Surveys { nodes, .. }), ready) in view.tables.iter().zip(surveys).zip(&mut ready)
+    {
+        *nodes = nodes.take().or_else(|| (left > 0).then(|| NodeSurvey::next(tables))?);
+        ready[1] = nodes.as_mut().is_some_and(|survey| survey.advance(tables, &mut left));
+    }
+    *budget = left / NODES_A_PORTAL;
+    ready
+}
+
 impl Land {
-    /// Visits at most `budget` portals. Exact search gets what fast search leaves of that.
+    /// Visits at most `budget` portals.
     pub(in crate::navigator) fn survey(&mut self, mut budget: u64) {
-        let mut has_finished = false;
-        for (tables, Surveys { portals, .. }) in self.view.tables.iter_mut().zip(&mut self.surveys)
+        while budget > 0 && self.lacks_landmarks() {
+            let ready = measure(&self.view, &mut self.surveys, &mut budget);
+            self.install_landmarks(ready);
+        }
+    }
+
+    /// Does what the last commit left of that, on another thread than `work` if there is one.
+    pub(in crate::navigator) fn survey_beside(&mut self, work: impl FnOnce(&View) + Send) {
+        let (mut budget, mut ready) = (std::mem::take(&mut self.landmark_allowance), Ready::new());
+        if budget == 0 || !self.lacks_landmarks() {
+            return work(&self.view);
+        }
+        let Self { view, surveys, .. } = self;
+        crate::parallel::join(|| work(view), || ready = measure(view, surveys, &mut budget));
+        self.install_landmarks(ready);
+    }
+
+    fn lacks_landmarks(&self) -> bool {
+        let mut regions = self.view.tables.iter().flat_map(Tables::regions);
+        regions.any(|(_, region)| {
+            region.marks.is_none() || region.exact.iter().any(|exact| exact.marks.is_none())
+        })
+    }
+
+    fn install_landmarks(&mut self, ready: Ready) {
+        for ((tables, surveys), ready) in
+            self.view.tables.iter_mut().zip(&mut self.surveys).zip(&ready)
         {
-            while budget > 0
-                && let Some(mut survey) = portals.take().or_else(|| Survey::next(tables))
-            {
-                *portals = (!survey.advance(tables, &mut budget)).then_some(survey);
-                has_finished |= portals.is_none();
-            }
+            surveys
+                .portals
+                .take_if(|_| ready[0])
+                .into_iter()
+                .for_each(|survey| survey.install(tables));
+            surveys
+                .nodes
+                .take_if(|_| ready[1])
+                .into_iter()
+                .for_each(|survey| survey.install(tables));
         }
-        let mut budget = budget.saturating_mul(NODES_A_PORTAL);
-        for (tables, Surveys { nodes, .. }) in self.view.tables.iter_mut().zip(&mut self.surveys) {
-            while budget > 0
-                && tables.has_exact
-                && let Some(mut survey) = nodes.take().or_else(|| NodeSurvey::next(tables))
-            {
-                *nodes = (!survey.advance(tables, &mut budget)).then_some(survey);
-            }
-        }
-        if has_finished {
+        if ready.iter().any(|ready| ready[0]) {
             self.forget_sizes();
         }
     }

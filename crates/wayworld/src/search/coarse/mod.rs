@@ -14,10 +14,13 @@ use super::joins::{Join, Joins};
 use super::pages::Pages;
 use super::walk::Walk;
 use crate::tables::{Bearing, DISTRICTS, District, DistrictIndex, LANES};
-use crate::tables::{TerminalId, Tier, block_of};
+use crate::tables::{Node, TerminalId, Tier, block_of};
 
 /// Overstating the bound a little ends the ties of open ground, at far less than this in length.
 pub(super) const EAGERNESS: f32 = 1.03;
+/// The cells that its estimate grows by between a search's looks at whether it is near a target, and
+/// from when it is until it is overdue.
+const PATIENCE: [f32; 2] = [32.0, 256.0];
 /// Terminals that share an entry of the heap.
 const TILE: usize = 8 * LANES;
 /// In a source, flags that the rest is the number of a join of the start, or of a crossing.
@@ -31,6 +34,15 @@ pub(super) struct Visit {
     pub id: TerminalId,
     /// Which gate of the district before leads to it; none for a way through its own district.
     pub gate: Option<u32>,
+}
+
+/// Why a search has stopped.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum Progress {
+    Paused,
+    /// It has long been in a target's district, and has found no way on.
+    Overdue,
+    Over,
 }
 
 /// Each list but the last two has an entry for each terminal of each district that has been
@@ -56,6 +68,10 @@ pub(super) struct Coarse {
     /// The cost of the best route so far, or the bound.
     below: f32,
     last: Option<usize>,
+    is_cut_short: bool,
+    /// The estimate at which it next looks whether it is overdue, and whether it was near a target.
+    due: f32,
+    was_near: bool,
 }
 
 impl Coarse {
@@ -74,7 +90,7 @@ impl Coarse {
         self.bounds.clear();
         self.firsts.clear();
         self.crossings.clear();
-        self.below = below;
+        (self.below, self.due, self.was_near) = (below, 0.0, false);
         self.join_targets(walk, aim, &joins.to_targets);
         let Some((slot, index)) = joins.from_start.first().map(Join::district_key) else { return };
         let (base, district) = self.page(walk, aim, slot, index);
@@ -119,26 +135,67 @@ impl Coarse {
         }
     }
 
-    /// Expands at most `budget` terminals, and says whether the search is over.
-    pub(super) fn run(&mut self, walk: &Walk<'_>, aim: &Aim, budget: &mut u64) -> bool {
+    /// Expands at most `budget` terminals.
+    pub(super) fn run(&mut self, walk: &Walk<'_>, aim: &Aim, budget: &mut u64) -> Progress {
         while *budget > 0 {
-            let Some(Reverse(entry)) = self.open.pop() else { return true };
+            let Some(Reverse(entry)) = self.open.pop() else { return Progress::Over };
             let (estimate, at) = (f32::from_bits((entry >> 32) as u32), entry as u32 as usize);
             if estimate >= self.below {
-                return true;
+                return Progress::Over;
+            }
+            if estimate > self.due && self.is_overdue(estimate) {
+                self.open.push(Reverse(entry));
+                return Progress::Overdue;
             }
             if estimate == self.cost(at) + self.bounds.as_flattened()[at] {
                 *budget -= 1;
                 self.expand(walk, aim, at);
             }
         }
-        false
+        Progress::Paused
     }
 
-    /// Lists the best route's terminals from the start on, and gives its joins at both ends.
-    pub(super) fn chain(&self, joins: &Joins, chain: &mut Vec<Visit>) -> Option<[Join; 2]> {
+    fn is_overdue(&mut self, estimate: f32) -> bool {
+        let targets = self.costs[..self.finishes.len()].as_flattened();
+        let is_near = self.below.is_infinite() && targets.iter().any(|cost| cost.is_finite());
+        self.due = match (is_near, self.was_near) {
+            (true, true) => 2.0 * estimate,
+            _ => estimate + PATIENCE[usize::from(is_near)],
+        };
+        std::mem::replace(&mut self.was_near, is_near) && is_near
+    }
+
+    pub(super) fn has_route(&self) -> bool {
+        self.last.is_some()
+    }
+
+    /// Whether it has touched only a few districts' worth of terminals.
+    pub(super) fn is_small(&self) -> bool {
+        self.costs.len() * LANES <= 16 * TILE
+    }
+
+    /// The visit of the terminal at a node, if the search has a way to it. `None` for other nodes.
+    pub(super) fn visit_at(&self, walk: &Walk<'_>, node: Node) -> Option<Option<usize>> {
+        let (index, terminal) = walk.tables.region(node.region).live.terminal_at(node.spot)?;
+        let at = self.pages.get(node.region, index.get()).map(|base| base + usize::from(terminal));
+        Some(at.filter(|&at| self.cost(at).is_finite()))
+    }
+
+    /// Has the route end at a visit, from which the caller knows a way that costs `rest`.
+    pub(super) fn end_at(&mut self, at: usize, rest: f32) {
+        (self.below, self.last, self.is_cut_short) = (self.cost(at) + rest, Some(at), true);
+    }
+
+    /// Lists the best route's terminals from the start on, and gives its joins at both ends. It has
+    /// no last one if it ends at a terminal.
+    pub(super) fn chain(
+        &self,
+        joins: &Joins,
+        chain: &mut Vec<Visit>,
+    ) -> Option<(Join, Option<Join>)> {
         let mut at = self.last?;
-        let end = joins.to_targets[self.finish_joins.as_flattened()[at] as usize];
+        let end = (!self.is_cut_short)
+            .then(|| joins.to_targets[self.finish_joins.as_flattened()[at] as usize]);
         chain.clear();
         loop {
             let source = self.sources.as_flattened()[at];
@@ -147,7 +204,7 @@ impl Coarse {
             chain.push(Visit { id: self.id(at), gate: crossing.map(|[_, gate]| gate) });
             if source & JOINED != 0 {
                 chain.reverse();
-                return Some([joins.from_start[number], end]);
+                return Some((joins.from_start[number], end));
             }
             at = crossing.map_or(number, |[before, _]| before as usize);
         }
@@ -205,7 +262,7 @@ impl Coarse {
     fn try_finish(&mut self, at: usize) {
         let whole = self.finishes.as_flattened().get(at).map(|finish| self.cost(at) + finish);
         if let Some(whole) = whole.filter(|&whole| whole < self.below) {
-            (self.below, self.last) = (whole, Some(at));
+            (self.below, self.last, self.is_cut_short) = (whole, Some(at), false);
         }
     }
 

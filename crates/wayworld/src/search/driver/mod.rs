@@ -96,7 +96,11 @@ impl Search {
                     self.stamp = walk.view.live.stamp();
                     self.prepare(walk, request, route)?
                 }
-                Phase::Coarse if self.fast.coarse.run(walk, &self.aim, budget) => {
+                Phase::Coarse => {
+                    let (fast, shared) = self.split();
+                    if !fast.run(walk, shared, budget) {
+                        return Ok(Outcome::OutOfBudget);
+                    }
                     let (fast, shared) = self.split();
                     if fast.finish(walk, shared) {
                         Some(Outcome::Found)

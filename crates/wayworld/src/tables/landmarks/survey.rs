@@ -68,8 +68,8 @@ impl Survey {
         })
     }
 
-    /// Settles at most `budget` terminals. When it is done it installs the marks and returns true.
-    pub(crate) fn advance(&mut self, tables: &mut Tables, budget: &mut u64) -> bool {
+    /// Settles at most `budget` terminals. True once it is ready to be installed.
+    pub(crate) fn advance(&mut self, tables: &Tables, budget: &mut u64) -> bool {
         while *budget > 0 {
             if let Some(Reverse((cost, at, by_gate))) = self.open.pop() {
                 if cost == self.reached[at as usize].to_bits() {
@@ -79,7 +79,6 @@ impl Survey {
             } else if let Some(source) = self.next_source() {
                 self.reach(source, 0.0, true);
             } else {
-                self.install(tables);
                 return true;
             }
         }
@@ -150,7 +149,7 @@ impl Survey {
         Some(self.next_seed as u32)
     }
 
-    fn install(&self, tables: &mut Tables) {
+    pub(crate) fn install(self, tables: &mut Tables) {
         let finite = self.distances.iter().flatten().filter(|distance| distance.is_finite());
         // Half of the range is left for nodes that lie beyond the farthest terminal.
         let scale =

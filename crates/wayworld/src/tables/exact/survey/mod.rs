@@ -82,8 +82,8 @@ impl NodeSurvey {
         })
     }
 
-    /// Visits about `budget` nodes. When it is done it installs the marks and returns true.
-    pub(crate) fn advance(&mut self, tables: &mut Tables, budget: &mut u64) -> bool {
+    /// Visits about `budget` nodes. True once it is ready to be installed.
+    pub(crate) fn advance(&mut self, tables: &Tables, budget: &mut u64) -> bool {
         while *budget > 0 {
             *budget -= 1;
             if let Some((cost, node)) = self.queue.pop() {
@@ -95,7 +95,6 @@ impl NodeSurvey {
             } else if self.flood < FROM_EDGE {
                 self.begin_flood(tables);
             } else {
-                self.install(tables);
                 return true;
             }
         }
@@ -184,8 +183,8 @@ impl NodeSurvey {
         });
     }
 
-    fn install(&mut self, tables: &mut Tables) {
-        for (slot, sheets) in (0..).zip(self.sheets.drain(..)).filter(|(_, all)| !all.is_empty()) {
+    pub(crate) fn install(self, tables: &mut Tables) {
+        for (slot, sheets) in (0..).zip(self.sheets).filter(|(_, all)| !all.is_empty()) {
             let stacks = sheets.into_iter().map(|sheet| sheet.marks).collect();
             tables.set_node_marks(slot, Arc::new(NodeMarks { scale: self.scale, stacks }));
         }

@@ -1,7 +1,9 @@
 //! The fast search: over the hierarchy, then unpacked and smoothed.
 
+mod gaps;
+
 use super::aim::Aim;
-use super::coarse::{Coarse, EAGERNESS, Visit};
+use super::coarse::{Coarse, EAGERNESS, Progress, Visit};
 use super::fine::{Bounds, Fine};
 use super::joins::Joins;
 use super::local::Local;
@@ -13,7 +15,7 @@ use crate::tables::{Cost, Node};
 /// A goal within this many cheapest steps is also searched for node by node, since going by way
 /// of portals can add much to a short route.
 const NEAR: Cost = 32;
-/// The nodes that such a search may expand, and so may one for firm ground.
+/// The nodes that such a search may expand.
 const SMALL_SEARCH: u64 = 1024;
 
 /// What a fast search shares with an exact one.
@@ -28,13 +30,17 @@ pub(super) struct Shared<'a> {
 
 #[derive(Debug, Default)]
 pub(super) struct Fast {
-    pub coarse: Coarse,
+    coarse: Coarse,
     joins: Joins,
     local: Local,
     /// From the start to where the hierarchy is joined. On a steep slope that is a little way off.
     lead: Trail,
     /// From where it is left to the one target, if that is not the target itself.
     tail: Trail,
+    /// The same from a terminal, if the search over them has been cut short there.
+    bridge: Trail,
+    /// How often the lead has been made longer.
+    escapes: u32,
     chain: Vec<Visit>,
     unpacker: Unpacker,
     spare: Trail,
@@ -52,6 +58,7 @@ impl Fast {
         self.lead.clear();
         self.lead.push(Stride::start(start));
         self.tail.clear();
+        self.escapes = 0;
         if let Some(firm) = self.firm_ground(walk, fine, start, true) {
             fine.trace(firm, &mut self.lead);
         }
@@ -60,6 +67,11 @@ impl Fast {
         {
             fine.trace_onward(firm, &mut self.tail);
         }
+        self.connect(walk, Shared { fine, aim, targets, trail });
+    }
+
+    /// Begins the search between the end of the lead and the start of the tail.
+    fn connect(&mut self, walk: &Walk<'_>, Shared { fine, aim, targets, trail }: Shared<'_>) {
         let (from, exit) = (self.entry(), self.tail.first().map(|stride| [stride.node]));
         let ends = exit.as_ref().map_or(targets, |exit| exit);
         trail.clear();
@@ -84,6 +96,29 @@ impl Fast {
         }
     }
 
+    /// Expands at most `budget` terminals, and says whether the search over them has ended.
+    pub(super) fn run(
+        &mut self,
+        walk: &Walk<'_>,
+        Shared { fine, aim, targets, trail }: Shared<'_>,
+        budget: &mut u64,
+    ) -> bool {
+        loop {
+            match self.coarse.run(walk, aim, budget) {
+                Progress::Paused => return false,
+                Progress::Overdue => self.bridge_to_target(walk, fine, targets),
+                Progress::Over if self.coarse.has_route() || !trail.is_empty() => return true,
+                Progress::Over if self.escape(walk, fine) => {
+                    self.connect(walk, Shared { fine, aim, targets, trail })
+                }
+                Progress::Over => {
+                    self.bridge_to_target(walk, fine, targets);
+                    return true;
+                }
+            }
+        }
+    }
+
     /// Completes the trail once the search over terminals is over. False if there is none: the
     /// tables are behind a change, or the only way is one that has no gates.
     pub(super) fn finish(
@@ -91,10 +126,13 @@ impl Fast {
         walk: &Walk<'_>,
         Shared { fine, aim, targets, trail }: Shared<'_>,
     ) -> bool {
-        if let Some(ends) = self.coarse.chain(&self.joins, &mut self.chain)
-            && self.unpacker.by_terminals(walk, ends, &self.chain, trail).is_none()
-        {
-            return false;
+        if let Some(ends) = self.coarse.chain(&self.joins, &mut self.chain) {
+            if self.unpacker.by_terminals(walk, ends, &self.chain, trail).is_none() {
+                return false;
+            }
+            if ends.1.is_none() {
+                self.tail.clone_from(&self.bridge);
+            }
         }
         if trail.is_empty() {
             return false;
@@ -120,31 +158,5 @@ impl Fast {
 
     fn entry(&self) -> Node {
         self.lead[self.lead.len() - 1].node
-    }
-
-    /// If a node lies where gates are thinned and serve it badly, the nearest node of its island
-    /// that they serve well, searching `outward` from it or backwards.
-    fn firm_ground(
-        &self,
-        walk: &Walk<'_>,
-        fine: &mut Fine,
-        node: Node,
-        outward: bool,
-    ) -> Option<Node> {
-        let origin = Some(walk.at(node)).filter(|at| !at.cluster.parts.is_firm(node.spot.slot))?;
-        let island = walk.island(&origin);
-        fine.begin(walk, Bounds::NONE);
-        fine.seed(walk, &origin, &self.nowhere);
-        for _ in 0..SMALL_SEARCH {
-            let (at, cost) = fine.next(walk)?;
-            if at.cluster.parts.is_firm(at.node.spot.slot) && walk.island(&at) == island {
-                return Some(at.node);
-            }
-            match outward {
-                true => fine.expand(walk, &self.nowhere, &at, cost),
-                false => fine.expand_backwards(walk, &self.nowhere, &at, cost),
-            }
-        }
-        None
     }
 }
