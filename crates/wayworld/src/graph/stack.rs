@@ -224,8 +224,8 @@ impl StackBuilder {
     /// The stack, or `None` if it has no nodes. The builder is left empty.
     pub(crate) fn finish(&mut self) -> Result<Option<Stack>> {
         let count = self.slots.len();
-        if count > usize::from(u16::MAX) {
-            return Err(Error::limit("over 65,535 nodes share 16×16 columns of one region"));
+        if count >= usize::from(u16::MAX) {
+            return Err(Error::limit("over 65,534 nodes share 16×16 columns of one region"));
         }
         let (sheet_rows, sheets) = self.sheet_table();
         let stack = (count > 0).then(|| Stack {

@@ -239,10 +239,10 @@ impl Land {
         self.rebake(key, edited, &mut repair)?;
         for &Change { kind, volume } in changes {
             match kind {
-                ChangeKind::Records | ChangeKind::Costs => repair.add_live(key, volume),
+                ChangeKind::Records | ChangeKind::Costs => repair.add_live(volume),
                 ChangeKind::Links => {
-                    repair.add_plain(key, volume);
-                    repair.add_live(key, volume);
+                    repair.add_plain(volume);
+                    repair.add_live(volume);
                 }
                 ChangeKind::Voxels => {}
             }
@@ -291,7 +291,7 @@ impl Land {
                 &self.view.live,
                 &resident.seals,
             );
-            repair.add_plain(key, volume);
+            repair.add_plain(volume);
         }
         Ok(())
     }

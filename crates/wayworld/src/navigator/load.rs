@@ -79,12 +79,12 @@ pub(super) fn apply_records(
     let seal = |place| seals.contains(place);
     for record in records.into_iter().filter_map(|record| record.clipped(near)) {
         graph.bodies.iter().for_each(|body| derive_words(body, record, fixtures, live, &seal));
-        repair.add_live(graph.key, record);
+        repair.add_live(record);
     }
     let mut paints: Vec<_> =
         fixtures.paints_in(near).filter_map(|paint| paint.clipped(near)).collect();
     paints.sort_unstable();
     paints.dedup();
-    paints.into_iter().for_each(|paint| repair.add_live(graph.key, paint));
+    paints.into_iter().for_each(|paint| repair.add_live(paint));
     repair
 }

@@ -190,7 +190,9 @@ impl Navigator {
                 .min(1 << 32)
         };
         let own = (0..self.layout.fits.len()).map(|body| nodes(body) * BYTES_PER_NODE[0]);
-        let tables = self.tables.iter().map(|tables| nodes(tables.rules.body) * BYTES_PER_NODE[1]);
+        let tables = (self.tables.iter()).map(|tables| {
+            nodes(tables.rules.body) * (BYTES_PER_NODE[1] + tables.exact_bytes_per_node())
+        });
         BYTES_PER_REGION + own.chain(tables).sum::<u64>()
     }
 

@@ -12,6 +12,7 @@ use crate::pack::{ColumnEntry, Digest, FileKind, FileRef, RegionEntry, TILE_SIDE
 use crate::pack::{
     encode_outlines, encode_patch, encode_region, encode_tile, read_document, write_document,
 };
+use crate::space::CHUNK_SIDE;
 use crate::store::WritableStore;
 use crate::tables::{Profile, RegionTables, Repair, Rules, Workshop};
 use crate::terrain::{Area, Patch};
@@ -29,11 +30,11 @@ pub(super) enum Job {
 }
 
 impl Job {
-    /// The columns that it bakes. Beside that, storing voxels takes little time.
-    pub(super) fn size(self) -> u64 {
+    /// The whole chunks that it bakes. Beside that, storing voxels takes little time.
+    pub(super) fn size(self) -> i32 {
         match self {
             Self::Column(_, Window { min, max }) => {
-                u64::from(max.x.abs_diff(min.x) + 1) * u64::from(max.z.abs_diff(min.z) + 1)
+                (max.x - min.x + 1) / CHUNK_SIDE * ((max.z - min.z + 1) / CHUNK_SIDE)
             }
             Self::Tile(..) => 0,
         }

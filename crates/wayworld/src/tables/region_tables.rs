@@ -11,7 +11,7 @@ use super::surface::Surface;
 use super::{Cluster, DistrictIndex, Hierarchy, Rules, Tier};
 use crate::Result;
 use crate::graph::{BodyGraph, Fixtures, Spot, StackIndex, Volume};
-use crate::space::{CHUNK_SIDE, Place, RegionKey};
+use crate::space::{CHUNK_SIDE, Lattice, Place, RegionKey};
 
 /// Buffers for building tables.
 #[derive(Default)]
@@ -20,31 +20,33 @@ pub(crate) struct Workshop {
     districts: DistrictBuilder,
 }
 
-/// The clusters of a region that are out of date.
+/// Where a region's tables are out of date.
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Repair {
-    plain: Vec<StackIndex>,
-    live: Vec<StackIndex>,
-    jumps: Vec<StackIndex>,
+    plain: Vec<Volume>,
+    live: Vec<Volume>,
 }
 
 impl Repair {
     /// Notes that the nodes or links in `volume` have changed.
-    pub(crate) fn add_plain(&mut self, region: RegionKey, volume: Volume) {
-        self.plain.extend(StackIndex::touching(region, volume));
-        self.jumps.extend(StackIndex::touching(region, volume.grown(CHUNK_SIDE, 0)));
+    pub(crate) fn add_plain(&mut self, volume: Volume) {
+        self.plain.push(volume);
     }
 
     /// Notes that the blocks, doors or painted costs in `volume` have changed.
-    pub(crate) fn add_live(&mut self, region: RegionKey, volume: Volume) {
-        // A cluster's gates depend on the nodes one step outside it.
-        self.live.extend(StackIndex::touching(region, volume.grown(1, 0)));
-        self.jumps.extend(StackIndex::touching(region, volume.grown(JUMP_MARGIN, 0)));
+    pub(crate) fn add_live(&mut self, volume: Volume) {
+        self.live.push(volume);
     }
 
     pub(super) fn has_plain(&self) -> bool {
         !self.plain.is_empty()
     }
+}
+
+/// A region's stacks within `margin` columns of any of some volumes, in order.
+fn stacks_near(key: RegionKey, volumes: &[Volume], margin: i32) -> Vec<StackIndex> {
+    let near = |volume: &Volume| StackIndex::touching(key, volume.grown(margin, 0));
+    distinct(volumes.iter().flat_map(near).collect())
 }
 
 /// The districts to which rebuilt clusters make a difference. Most small changes make none.
@@ -98,11 +100,8 @@ impl RegionTables {
             marks: None,
             exact: None,
         };
-        let everything = Repair {
-            plain: StackIndex::all().collect(),
-            live: records.live.clone(),
-            jumps: Vec::new(),
-        };
+        let whole = Volume::of_region(&rules.grid, graph.key).grown(CHUNK_SIDE, 0);
+        let everything = Repair { plain: vec![whole], live: records.live.clone() };
         tables.repair(graph, rules, fixtures, &everything, workshop)?;
         Ok(tables)
     }
@@ -138,7 +137,9 @@ impl RegionTables {
         let [plain, live] =
             self.rebuild_clusters(graph, rules, fixtures, repair, &mut workshop.clusters);
         if let Some(exact) = &mut self.exact {
-            repair.jumps.iter().for_each(|&stack| exact.forget_jumps(stack));
+            let stale = stacks_near(self.key, &repair.plain, CHUNK_SIDE).into_iter();
+            let stale = stale.chain(stacks_near(self.key, &repair.live, JUMP_MARGIN));
+            stale.for_each(|stack| exact.forget_jumps(stack));
         }
         let mut build = |tier: &Hierarchy, index| {
             let built = workshop.districts.build(&tier.clusters, index, rules.grid.lattice);
@@ -185,8 +186,10 @@ impl RegionTables {
             builder.build(Surface { graph, rules, fixtures, tier }, index).map(Arc::new)
         };
         let (mut plain, mut live) = (Effects::default(), Effects::default());
-        let (recorded, mut apart) = (distinct(repair.live.clone()), Vec::new());
-        for index in distinct(repair.plain.clone()) {
+        // A cluster depends on the nodes that its steps lead to.
+        let step = if rules.grid.lattice == Lattice::Hex { 2 } else { 1 };
+        let (recorded, mut apart) = (stacks_near(self.key, &repair.live, step), Vec::new());
+        for index in stacks_near(self.key, &repair.plain, 0) {
             // Records may have been waiting for a stack that is new, and a link's gate names the
             // doors at its far end, wherever that is.
             let is_new = self.plain.clusters[index.get()].is_none() && !self.islands.is_unbuilt();

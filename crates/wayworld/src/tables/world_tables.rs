@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
-use super::exact::{ExactTables, JumpBuilder, NodeMarks};
+use super::exact::{ExactTables, JumpBuilder, NodeMarks, bytes_per_slot};
 use super::landmarks::{RegionMarks, block_of};
 use super::{Cluster, DistrictIndex, Gate, Islands, RegionTables, Repair, Rules, Tier, Workshop};
 use crate::Result;
@@ -284,6 +284,10 @@ impl Tables {
                     .for_each(|exact| _ = exact.jumps(region, &self.rules, stack, &mut builder));
             }
         });
+    }
+
+    pub(crate) fn exact_bytes_per_node(&self) -> u64 {
+        if self.has_exact { bytes_per_slot(&self.rules) as u64 } else { 0 }
     }
 
     /// Whether a node or a link has changed since the last call, which voids a survey of nodes.

@@ -40,8 +40,9 @@ impl Land {
 /// next tick.
 impl World {
     /// Builds the tables that make a profile's exact searches quick. Agents don't use them, so a
-    /// save or a recording doesn't mention them.
+    /// save doesn't hold them. Like saving, it first finishes repairs.
     pub fn prepare_exact(&mut self, profile: ProfileId) -> Result<()> {
+        self.settle(false)?;
         self.navigator.prepare_exact(profile)
     }
 

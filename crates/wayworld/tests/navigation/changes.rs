@@ -2,13 +2,15 @@
 
 use std::collections::BTreeSet;
 
-use wayworld::search::{Fault, FlowField, Outcome, Route, Search};
+use wayworld::graph::Block;
+use wayworld::search::{Fault, FlowField, Outcome, Request, Route, Search};
 use wayworld::space::{Place, RegionKey};
 use wayworld::stream::RegionState;
 use wayworld::{LiveChange, LiveState, Mirror};
 
 use crate::harness::{Judge, Mischief, Twin, any_agent, assert_close, for_seeds, walker_in};
 use crate::oracle::{Agent, Target};
+use crate::scenarios::Stage;
 
 /// A world, what changes it, and the answers that are kept across changes.
 struct Trial {
@@ -204,7 +206,7 @@ impl Trial {
                 (self.mischief.dice.pick(&walkers), self.mischief.place(&self.twin));
             let goal =
                 crate::harness::goal(&self.twin.any_target(&mut self.mischief.dice, 0, start));
-            let request = wayworld::search::Request::new(start, goal);
+            let request = Request::new(start, goal);
             for ((world, walker), route) in
                 [&self.twin.world, &fresh].into_iter().zip(walkers).zip(&mut routes)
             {
@@ -275,6 +277,18 @@ fn jumps_and_landmarks_stay_exact_through_all_that() {
     for_seeds(8, |seed| {
         Trial { prepares_exact: true, ..Trial::new(seed + 2000, seed % 4 >= 2) }.run(120);
     });
+}
+
+#[test]
+fn a_long_hex_step_opens_again_when_a_block_two_rows_outside_its_chunk_goes() {
+    let Twin { mut world, .. } = Stage::nth(true, 0).tiles(&["................"; 100]);
+    let blocks = [[8, 0, 17], [3, 0, 3]].map(|place| world.block(Block::node(place)).unwrap());
+    world.commit().unwrap();
+    world.unblock(blocks[0]).unwrap();
+    world.commit().unwrap();
+    let (mut search, mut route) = (Search::default(), Route::default());
+    world.find_route(&Request::new([8, 0, 1], [8, 0, 99]), &mut search, &mut route).unwrap();
+    assert_eq!((route.places().len(), search.work()), (50, 0));
 }
 
 #[test]

@@ -41,6 +41,7 @@ fn a_run_with_late_and_failing_loads_replays_alike_at_any_number_of_threads() {
         }
         for tick in 0..180 {
             match tick {
+                60 if !has_props => world.prepare_exact(Default::default()).unwrap(),
                 90 => drop(world.save().unwrap()),
                 150 => {
                     let agents = Vec::from_iter(world.crowd().agents().map(|agent| agent.id()));

@@ -119,7 +119,7 @@ impl Seals {
                 });
             }
             if let Some(all) = places().map(Volume::from).reduce(Volume::union) {
-                repair.add_live(self.key, all);
+                repair.add_live(all);
             }
         }
     }

@@ -16,12 +16,12 @@ pub(super) struct Surveys {
 }
 
 impl Surveys {
-    /// Gives up those that a change has overtaken, and says whether landmarks were lost.
+    /// Gives up those that a change has overtaken, and says whether fast search has lost landmarks.
     pub(super) fn drop_void(&mut self, tables: &mut Tables) -> bool {
-        let lost = [tables.take_plain_changed(), tables.take_nodes_changed() && tables.has_exact];
-        self.portals.take_if(|_| lost[0]);
-        self.nodes.take_if(|_| lost[1]);
-        lost.contains(&true)
+        let (is_lost, are_nodes_new) = (tables.take_plain_changed(), tables.take_nodes_changed());
+        self.portals.take_if(|_| is_lost);
+        self.nodes.take_if(|_| are_nodes_new);
+        is_lost
     }
 }
 

@@ -24,7 +24,8 @@ impl View {
     }
 
     /// Goes on with the search that [`Search::start`] set up, until it ends or has expanded
-    /// `budget` nodes and portals. If a commit has changed the loaded land since the last call it
+    /// `budget` nodes and portals. On broken ground it may go over that by a flood of up to 8,192
+    /// nodes. If a commit has changed the loaded land since the last call it
     /// starts over; a [pinned](crate::Navigator::pin) view never changes.
     ///
     /// # Errors

@@ -69,6 +69,7 @@ impl Fast {
         fine.begin(walk, Bounds::NONE);
         fine.seed(walk, &walk.at(origin), &self.nowhere);
         for _ in 0..budget {
+            self.flooded.update(|count| count + 1);
             let (at, cost) = fine.next(walk)?;
             if let Some(found) = accept(&at) {
                 return Some((found, cost));

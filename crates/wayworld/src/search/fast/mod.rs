@@ -2,6 +2,8 @@
 
 mod gaps;
 
+use std::cell::Cell;
+
 use super::aim::Aim;
 use super::coarse::{Coarse, EAGERNESS, Progress, Visit};
 use super::fine::{Bounds, Fine};
@@ -41,6 +43,8 @@ pub(super) struct Fast {
     bridge: Trail,
     /// How often the lead has been made longer.
     escapes: u32,
+    /// The nodes that floods have expanded, and that no budget has yet been charged for.
+    flooded: Cell<u64>,
     chain: Vec<Visit>,
     unpacker: Unpacker,
     spare: Trail,
@@ -104,6 +108,7 @@ impl Fast {
         budget: &mut u64,
     ) -> bool {
         loop {
+            *budget = budget.saturating_sub(self.flooded.take());
             match self.coarse.run(walk, aim, budget) {
                 Progress::Paused => return false,
                 Progress::Overdue => self.bridge_to_target(walk, fine, targets),
@@ -113,6 +118,7 @@ impl Fast {
                 }
                 Progress::Over => {
                     self.bridge_to_target(walk, fine, targets);
+                    *budget = budget.saturating_sub(self.flooded.take());
                     return true;
                 }
             }

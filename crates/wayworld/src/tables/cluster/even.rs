@@ -7,8 +7,7 @@ use crate::space::{Direction, Lattice, MAX_DIRECTIONS};
 type Board = [u64; 4];
 
 /// A step is *even* if anyone may take it, it joins two top floors of the region that have the same
-/// weight, and its rise costs nothing. One that ends two columns outside its cluster never is,
-/// as a change there doesn't rebuild the cluster.
+/// weight, and its rise costs nothing.
 #[derive(Debug, Default)]
 pub(crate) struct EvenSteps {
     by_direction: [Board; MAX_DIRECTIONS],

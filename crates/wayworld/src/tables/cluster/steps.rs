@@ -172,12 +172,9 @@ fn is_even(rules: &Rules, to: u16, [from_weight, to_weight]: [u16; 2], rise: i32
 #[inline]
 fn even_exits_out(surface: Surface<'_>, from: Spot, slot: Slot, exits: u16, weight: u16) -> u16 {
     let is_even = |&direction: &Direction| {
-        let [dx, dz] = surface.rules.grid.lattice.offset((slot.cell >> 4).into(), direction);
-        let column = [i32::from(slot.cell & 15) + dx, i32::from(slot.cell >> 4) + dz];
         let to = surface.graph.follow(from, direction);
         let end = surface.graph.slot(to);
-        column.iter().all(|at| (-1..=16).contains(at))
-            && end.is_own()
+        end.is_own()
             && is_even(surface.rules, to.slot, [weight, surface.weight(to)], end.floor - slot.floor)
     };
     Direction::each(exits).filter(is_even).fold(0, |mask, direction| mask | direction.bit())

@@ -27,8 +27,7 @@ pub(crate) struct ExactTables {
 
 impl ExactTables {
     pub(super) fn new(rules: &Rules) -> Self {
-        let jump_bytes = usize::from(rules.grid.lattice.direction_count()) * size_of::<Jump>();
-        let bytes_per_slot = jump_bytes + marks::BYTES_PER_NODE;
+        let bytes_per_slot = bytes_per_slot(rules);
         Self { jumps: vec![OnceLock::new(); STACKS], marks: None, bytes_per_slot }
     }
 
@@ -53,4 +52,8 @@ impl ExactTables {
         let slots: usize = region.clusters().map(|(_, cluster)| cluster.slots.len()).sum();
         size_of_val(&*self.jumps) + slots * self.bytes_per_slot
     }
+}
+
+pub(super) fn bytes_per_slot(rules: &Rules) -> usize {
+    usize::from(rules.grid.lattice.direction_count()) * size_of::<Jump>() + marks::BYTES_PER_NODE
 }

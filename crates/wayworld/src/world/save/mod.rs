@@ -155,7 +155,7 @@ impl World {
 
     /// If it is `thorough`, loads that are under way start again and outlines are read again.
     /// That is of use only where they will then take as long as in the restored world.
-    fn settle(&mut self, thorough: bool) -> Result<()> {
+    pub(super) fn settle(&mut self, thorough: bool) -> Result<()> {
         self.log(|| Op::Settle { thorough });
         self.block_routes()?;
         self.crowd.remember_land(&self.navigator);
