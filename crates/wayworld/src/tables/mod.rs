@@ -27,7 +27,7 @@ pub(crate) use cluster::{ARRIVED, Cluster, Gate};
 pub(crate) use cpu::{prefetch, vectorised};
 pub(crate) use digraph::Digraph;
 pub(crate) use district::{DISTRICTS, District, DistrictIndex, Rough};
-pub(crate) use exact::{EVERY_WAY, ExactTables, Jump, JumpBuilder, NodeBearing, NodeSurvey};
+pub(crate) use exact::{EVERY_WAY, ExactTables, Jump, JumpBuilder, Jumps, NodeBearing, NodeSurvey};
 pub(crate) use hierarchy::{Hierarchy, Tier};
 pub(crate) use islands::{Doors, Islands};
 pub(crate) use landmarks::{Bearing, Marks, Survey, block_of};

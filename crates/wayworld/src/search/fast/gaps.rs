@@ -1,6 +1,7 @@
 //! Ways across the gaps that are left where gates have been thinned, found node by node.
 
 use super::Fast;
+use crate::search::coarse::Coarse;
 use crate::search::fine::{Bounds, Fine};
 use crate::search::walk::{Cursor, Walk};
 use crate::tables::{Cost, Node};
@@ -13,7 +14,7 @@ impl Fast {
     /// If a node lies where gates are thinned and serve it badly, the nearest node of its island
     /// that they serve well, searching `outward` from it or backwards.
     pub(super) fn firm_ground(
-        &self,
+        &mut self,
         walk: &Walk<'_>,
         fine: &mut Fine,
         node: Node,
@@ -21,7 +22,7 @@ impl Fast {
     ) -> Option<Node> {
         let origin = Some(walk.at(node)).filter(|at| !at.cluster.parts.is_firm(node.spot.slot))?;
         let island = walk.island(&origin);
-        let (firm, _) = self.flood(walk, fine, (node, outward), BUDGETS[0], |at| {
+        let (firm, _) = self.flood(walk, fine, (node, outward), BUDGETS[0], |_, at| {
             (at.cluster.parts.is_firm(at.node.spot.slot) && walk.island(at) == island)
                 .then_some(at.node)
         })?;
@@ -35,8 +36,8 @@ impl Fast {
             return false;
         }
         let island = walk.island(&walk.at(self.entry()));
-        let found = self.flood(walk, fine, (self.entry(), true), BUDGETS[1], |at| {
-            (self.coarse.visit_at(walk, at.node)?.is_none() && walk.island(at) == island)
+        let found = self.flood(walk, fine, (self.entry(), true), BUDGETS[1], |coarse, at| {
+            (coarse.visit_at(walk, at.node)?.is_none() && walk.island(at) == island)
                 .then_some(at.node)
         });
         let Some((node, _)) = found else { return false };
@@ -48,8 +49,8 @@ impl Fast {
     /// Looks backwards from the one target for a terminal that has been reached, and ends there.
     pub(super) fn bridge_to_target(&mut self, walk: &Walk<'_>, fine: &mut Fine, targets: &[Node]) {
         let &[target] = targets else { return };
-        let found = self.flood(walk, fine, (target, false), BUDGETS[1], |at| {
-            Some((at.node, self.coarse.visit_at(walk, at.node)??))
+        let found = self.flood(walk, fine, (target, false), BUDGETS[1], |coarse, at| {
+            Some((at.node, coarse.visit_at(walk, at.node)??))
         });
         if let Some(((node, visit), rest)) = found {
             fine.trace_onward(node, &mut self.bridge);
@@ -59,19 +60,19 @@ impl Fast {
 
     /// What `accept` gives for the nearest node that it likes, and the cost between the two.
     fn flood<T>(
-        &self,
+        &mut self,
         walk: &Walk<'_>,
         fine: &mut Fine,
         (origin, outward): (Node, bool),
         budget: usize,
-        accept: impl Fn(&Cursor<'_>) -> Option<T>,
+        accept: impl Fn(&Coarse, &Cursor<'_>) -> Option<T>,
     ) -> Option<(T, Cost)> {
         fine.begin(walk, Bounds::NONE);
         fine.seed(walk, &walk.at(origin), &self.nowhere);
         for _ in 0..budget {
-            self.flooded.update(|count| count + 1);
+            self.flooded += 1;
             let (at, cost) = fine.next(walk)?;
-            if let Some(found) = accept(&at) {
+            if let Some(found) = accept(&self.coarse, &at) {
                 return Some((found, cost));
             }
             match outward {

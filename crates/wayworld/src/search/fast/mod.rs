@@ -2,7 +2,7 @@
 
 mod gaps;
 
-use std::cell::Cell;
+use std::mem::take;
 
 use super::aim::Aim;
 use super::coarse::{Coarse, EAGERNESS, Progress, Visit};
@@ -14,9 +14,9 @@ use super::unpack::Unpacker;
 use super::walk::Walk;
 use crate::tables::{Cost, Node};
 
-/// A goal within this many cheapest steps is also searched for node by node, since going by way
-/// of portals can add much to a short route.
-const NEAR: Cost = 32;
+/// A route of up to this many cheapest steps is also searched for node by node, since going by way
+/// of portals can add much to it.
+const SHORT: Cost = 44;
 /// The nodes that such a search may expand.
 const SMALL_SEARCH: u64 = 1024;
 
@@ -44,7 +44,7 @@ pub(super) struct Fast {
     /// How often the lead has been made longer.
     escapes: u32,
     /// The nodes that floods have expanded, and that no budget has yet been charged for.
-    flooded: Cell<u64>,
+    flooded: u64,
     chain: Vec<Visit>,
     unpacker: Unpacker,
     spare: Trail,
@@ -108,7 +108,7 @@ impl Fast {
         budget: &mut u64,
     ) -> bool {
         loop {
-            *budget = budget.saturating_sub(self.flooded.take());
+            *budget = budget.saturating_sub(take(&mut self.flooded));
             match self.coarse.run(walk, aim, budget) {
                 Progress::Paused => return false,
                 Progress::Overdue => self.bridge_to_target(walk, fine, targets),
@@ -118,7 +118,7 @@ impl Fast {
                 }
                 Progress::Over => {
                     self.bridge_to_target(walk, fine, targets);
-                    *budget = budget.saturating_sub(self.flooded.take());
+                    *budget = budget.saturating_sub(take(&mut self.flooded));
                     return true;
                 }
             }
@@ -153,8 +153,9 @@ impl Fast {
         }
         walk.smooth(trail, &mut self.spare);
         let (cost, least) = (total(trail), aim.bound(walk.rules, walk.column(trail[0].node)));
-        if least <= NEAR * walk.rules.least_step() && cost > least + least / 32 {
-            fine.begin(walk, Bounds::below(cost));
+        if cost <= SHORT * walk.rules.least_step() && cost > least + least / 12 {
+            // Asking for a clear gain keeps the search narrow.
+            fine.begin(walk, Bounds::below(cost - cost / 16));
             fine.seed(walk, &walk.at(trail[0].node), aim);
             fine.run(walk, aim, targets, &mut { SMALL_SEARCH });
             fine.found.inspect(|&end| fine.trace(end, trail));

@@ -9,7 +9,10 @@ use super::trail::{Stride, Trail};
 use super::walk::Walk;
 use crate::graph::STACKS;
 use crate::space::{Column, Direction, RegionKey};
-use crate::tables::{Cost, EVERY_WAY, JumpBuilder, Lookup, Node, NodeBearing, Queue, vectorised};
+use crate::tables::{
+    Cost, EVERY_WAY, ExactTables, JumpBuilder, Lookup, Node, NodeBearing, Queue, RegionTables,
+    vectorised,
+};
 
 const UNSEEN: u32 = u32::MAX;
 
@@ -200,8 +203,10 @@ impl Jumper {
     fn weigh(&mut self, quest: Quest<'_, '_>, Offer { node, column, cost, onward, way }: Offer) {
         let (Quest { walk, aim, targets }, spot) = (quest, node.spot);
         let page = self.pages.get(node.region, spot.stack.get()).unwrap_or_else(|| {
-            let page =
-                self.pages.add(node.region, spot.stack.get(), walk.cluster(node).slots.len());
+            let region = walk.tables.region(node.region);
+            let slots =
+                exact_tables(region).jumps(region, walk.rules, spot.stack, &mut self.builder).slots;
+            let page = self.pages.add(node.region, spot.stack.get(), slots.into());
             self.numbers.resize(self.pages.len(), UNSEEN);
             page
         });
@@ -241,4 +246,9 @@ impl Jumper {
             (visit.onward, visit.pending) = (visit.onward | fresh, visit.pending | fresh);
         }
     }
+}
+
+#[inline(always)]
+fn exact_tables(region: &RegionTables) -> &ExactTables {
+    region.exact.as_ref().expect("every region of the profile has these tables")
 }

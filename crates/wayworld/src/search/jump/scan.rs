@@ -3,7 +3,7 @@
 use super::{Jumper, Offer, Quest, Visit, Way};
 use crate::graph::{STACKS_PER_ROW, Spot};
 use crate::space::{Column, Direction, Lattice};
-use crate::tables::{Cost, ExactTables, Jump, Lookup, Node, RegionTables};
+use crate::tables::{Cost, ExactTables, Jump, Jumps, Lookup, Node, RegionTables, prefetch};
 
 /// A run of short steps stops in the queue after about this many, in case it leads away.
 const LONGEST_RUN: u32 = 32;
@@ -17,7 +17,7 @@ struct Point<'a> {
     column: Column,
     cost: Cost,
     /// Those of its stack; none if that holds a target, which a jump might pass over.
-    jumps: Option<&'a [Jump]>,
+    jumps: Option<&'a Jumps>,
 }
 
 /// One expansion. It keeps to one region, as every step out of that ends in the queue.
@@ -33,7 +33,7 @@ impl Jumper {
     /// Takes the pending exits of visit `from`.
     pub(super) fn scan(&mut self, quest: Quest<'_, '_>, from: u32, visit: Visit) {
         let (slot, region) = (visit.node.region, quest.walk.tables.region(visit.node.region));
-        let exact = region.exact.as_ref().expect("every region of the profile has these tables");
+        let exact = super::exact_tables(region);
         match quest.walk.lattice() {
             Lattice::Square => {
                 Scan::<false> { jumper: self, quest, slot, region, exact }.start(from, visit)
@@ -67,7 +67,10 @@ impl<'a, const IS_HEX: bool> Scan<'a, '_, IS_HEX> {
         let room =
             |flank| at.jumps.and_then(|all| Self::jump(all, at.spot, flank).steps()).unwrap_or(0);
         let is_open = room(flanks[0]) + room(flanks[1]) >= CLUTTER
-            && self.region.cluster(stack).even_weight.is_some();
+            && at.jumps.is_some_and(|jumps| jumps.is_even);
+        if is_open {
+            self.ask_for_sweep(&at, [direction, flanks[0], flanks[1]]);
+        }
         way.legs[0].direction = direction.0;
         while let Some((steps, onward)) = self.hop(&mut at, direction, ahead | sides, way) {
             way.legs[0].steps += steps as u8;
@@ -78,6 +81,18 @@ impl<'a, const IS_HEX: bool> Scan<'a, '_, IS_HEX> {
             if onward & ahead == 0 {
                 return;
             }
+        }
+    }
+
+    /// Has the jumps in some directions fetched from memory, for each node along the first.
+    #[inline(always)]
+    fn ask_for_sweep(&self, at: &Point<'a>, directions: [Direction; 3]) {
+        let (Some(all), Ok(cell)) = (at.jumps, u8::try_from(at.spot.slot)) else { return };
+        let mut step = self.quest.walk.moves.get(cell, directions[0]);
+        while step.stack == 0 {
+            let spot = Spot { slot: step.cell.into(), ..at.spot };
+            directions.into_iter().for_each(|way| prefetch(Self::jump(all, spot, way)));
+            step = self.quest.walk.moves.get(step.cell, directions[0]);
         }
     }
 
@@ -115,7 +130,7 @@ impl<'a, const IS_HEX: bool> Scan<'a, '_, IS_HEX> {
         passing: u16,
         way: Way,
     ) -> Option<(u32, u16)> {
-        let jump = at.jumps.map(|all| Self::jump(all, at.spot, direction));
+        let jump = at.jumps.map(|all| *Self::jump(all, at.spot, direction));
         let Some((jump, steps)) = jump.and_then(|jump| Some((jump, jump.steps()?))) else {
             let (end, onward) = self.step(*at, direction, passing, way)?;
             *at = end;
@@ -150,7 +165,7 @@ impl<'a, const IS_HEX: bool> Scan<'a, '_, IS_HEX> {
         mut way: Way,
     ) -> Option<(Point<'a>, u16)> {
         let (walk, all) = (self.quest.walk, at.jumps.unwrap_or_else(|| self.jumps(at.spot)));
-        let jump = Some(Self::jump(all, at.spot, direction)).filter(|jump| jump.exists())?;
+        let jump = Some(*Self::jump(all, at.spot, direction)).filter(|jump| jump.exists())?;
         let onward =
             if jump.steps().is_none_or(|steps| steps == 1) { jump.onward() } else { passing };
         match walk.step(&walk.at(self.node(at.spot)), direction) {
@@ -185,7 +200,7 @@ impl<'a, const IS_HEX: bool> Scan<'a, '_, IS_HEX> {
     }
 
     #[inline(always)]
-    fn jumps_to_take(&mut self, spot: Spot) -> Option<&'a [Jump]> {
+    fn jumps_to_take(&mut self, spot: Spot) -> Option<&'a Jumps> {
         let (node, targets) = (self.node(spot), self.quest.targets);
         let first = match targets {
             [only] => Some(only),
@@ -195,14 +210,13 @@ impl<'a, const IS_HEX: bool> Scan<'a, '_, IS_HEX> {
     }
 
     #[inline(always)]
-    fn jumps(&mut self, spot: Spot) -> &'a [Jump] {
+    fn jumps(&mut self, spot: Spot) -> &'a Jumps {
         self.exact.jumps(self.region, self.quest.walk.rules, spot.stack, &mut self.jumper.builder)
     }
 
     #[inline(always)]
-    fn jump(all: &[Jump], spot: Spot, direction: Direction) -> Jump {
-        let slots = all.len() / usize::from(Self::LATTICE.direction_count());
-        all[Jump::position(slots, spot.slot, Self::LATTICE, direction)]
+    fn jump(all: &Jumps, spot: Spot, direction: Direction) -> &Jump {
+        all.get(Self::LATTICE, spot.slot, direction)
     }
 
     #[inline(always)]

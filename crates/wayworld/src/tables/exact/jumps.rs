@@ -27,21 +27,6 @@ impl Jump {
         Self(u32::from(onward) | IRREGULAR << STEPS_SHIFT)
     }
 
-    /// Where a jump is in the list of a stack with so many slots. Those that run side by side are
-    /// kept together, since a search takes them one after another.
-    #[inline(always)]
-    pub(crate) fn position(
-        slots: usize,
-        slot: u16,
-        lattice: Lattice,
-        direction: Direction,
-    ) -> usize {
-        let is_along_row = lattice.axial_offsets()[direction.index()][1] == 0;
-        let turned =
-            u8::try_from(slot).ok().filter(|_| is_along_row).map(|cell| cell.rotate_left(4));
-        direction.index() * slots + turned.map_or(slot.into(), usize::from)
-    }
-
     /// Whether the node has an exit that way.
     #[inline(always)]
     pub(crate) fn exists(self) -> bool {
@@ -70,6 +55,30 @@ impl Jump {
     }
 }
 
+/// The jumps of one stack, with what a search would otherwise have to read its cluster for.
+#[derive(Clone, Debug)]
+pub(crate) struct Jumps {
+    all: Arc<[Jump]>,
+    pub slots: u16,
+    /// Every step inside the stack is even.
+    pub is_even: bool,
+}
+
+impl Jumps {
+    #[inline(always)]
+    pub(crate) fn get(&self, lattice: Lattice, slot: u16, direction: Direction) -> &Jump {
+        &self.all[position(self.slots.into(), slot, lattice, direction)]
+    }
+}
+
+/// Jumps that run side by side are kept together, since a search takes them one after another.
+#[inline(always)]
+fn position(slots: usize, slot: u16, lattice: Lattice, direction: Direction) -> usize {
+    let is_along_row = lattice.axial_offsets()[direction.index()][1] == 0;
+    let turned = u8::try_from(slot).ok().filter(|_| is_along_row).map(|cell| cell.rotate_left(4));
+    direction.index() * slots + turned.map_or(slot.into(), usize::from)
+}
+
 /// A single step, until the run that it starts has been worked out.
 #[derive(Clone, Copy, Debug, Default)]
 struct Draft {
@@ -94,7 +103,7 @@ impl JumpBuilder {
         region: &RegionTables,
         rules: &Rules,
         stack: StackIndex,
-    ) -> Arc<[Jump]> {
+    ) -> Jumps {
         let (cluster, lattice) = (region.cluster(stack), rules.grid.lattice);
         let count = usize::from(lattice.direction_count());
         self.around.center(region, stack);
@@ -140,10 +149,11 @@ impl JumpBuilder {
         let mut jumps = vec![Jump::default(); self.drafts.len()];
         for (slot, drafts) in (0..).zip(self.drafts.chunks_exact(count)) {
             for (direction, draft) in lattice.directions().zip(drafts) {
-                jumps[Jump::position(cluster.slots.len(), slot, lattice, direction)] = draft.jump;
+                jumps[position(cluster.slots.len(), slot, lattice, direction)] = draft.jump;
             }
         }
-        jumps.into()
+        let (slots, is_even) = (cluster.slots.len() as u16, cluster.even_weight.is_some());
+        Jumps { all: jumps.into(), slots, is_even }
     }
 
     /// Joins a step to the jump that follows it, if nothing else is worth taking between the two.

@@ -7,7 +7,7 @@ mod survey;
 
 use std::sync::{Arc, OnceLock};
 
-pub(crate) use jumps::{EVERY_WAY, Jump, JumpBuilder};
+pub(crate) use jumps::{EVERY_WAY, Jump, JumpBuilder, Jumps};
 pub(crate) use marks::{NodeBearing, NodeMarks};
 pub(crate) use survey::NodeSurvey;
 
@@ -20,7 +20,7 @@ pub(super) const JUMP_MARGIN: i32 = 8;
 #[derive(Clone, Debug)]
 pub(crate) struct ExactTables {
     /// For each stack. A change empties them, and the next search that passes fills them again.
-    jumps: Vec<OnceLock<Arc<[Jump]>>>,
+    jumps: Vec<OnceLock<Jumps>>,
     pub marks: Option<Arc<NodeMarks>>,
     bytes_per_slot: usize,
 }
@@ -31,7 +31,7 @@ impl ExactTables {
         Self { jumps: vec![OnceLock::new(); STACKS], marks: None, bytes_per_slot }
     }
 
-    /// The jumps of a stack of `region`, each at its [`Jump::position`].
+    /// The jumps of a stack of `region`.
     #[inline(always)]
     pub(crate) fn jumps(
         &self,
@@ -39,7 +39,7 @@ impl ExactTables {
         rules: &Rules,
         stack: StackIndex,
         builder: &mut JumpBuilder,
-    ) -> &[Jump] {
+    ) -> &Jumps {
         self.jumps[stack.get()].get_or_init(|| builder.build(region, rules, stack))
     }
 

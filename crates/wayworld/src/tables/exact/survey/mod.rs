@@ -22,6 +22,8 @@ struct Record {
     /// number is the better one, and nothing has to be cleared between floods.
     reached: u64,
     part: u32,
+    /// The sum of the logarithms of its distances from landmarks.
+    remoteness: u32,
     /// In the units of a mark.
     nearest_landmark: u16,
 }
@@ -35,7 +37,8 @@ struct Sheet {
 /// Measures one block, a slice of work at a time. It is void once a node or a link there changes.
 ///
 /// Each connected part is flooded once to find it. Then all are flooded together from a landmark
-/// each, again and again: the node that is farthest from the landmarks before it.
+/// each, again and again: by turns the node that is farthest from the nearest landmark so far,
+/// which spreads them out, and from all of them, which lines the rim.
 #[derive(Debug)]
 pub(crate) struct NodeSurvey {
     ground: Ground,
@@ -169,9 +172,18 @@ impl NodeSurvey {
                 0
             }
             _ => {
+                let is_new = marks[at].0[*flood - FIND_PARTS - 1] == u16::MAX;
                 marks[at].0[*flood - FIND_PARTS - 1] = units(self.scale);
                 record.nearest_landmark = record.nearest_landmark.min(units(self.scale));
-                record.nearest_landmark.into()
+                if is_new {
+                    // A float's bits are about its logarithm, and the same on every platform.
+                    record.remoteness += f32::from(units(self.scale).max(1)).to_bits() >> 8;
+                }
+                if *flood % 2 == 0 {
+                    record.nearest_landmark.into()
+                } else {
+                    record.remoteness.into()
+                }
             }
         };
         let farthest = &mut self.farthest[record.part as usize];
