@@ -2,15 +2,16 @@
 
 use std::collections::BTreeSet;
 
+use wayworld::bake::BakeSettings;
 use wayworld::graph::Block;
 use wayworld::search::{Fault, FlowField, Outcome, Request, Route, Search};
-use wayworld::space::{Place, RegionKey};
+use wayworld::space::{Lattice, Place, RegionKey};
 use wayworld::stream::RegionState;
+use wayworld::terrain::TileMap;
 use wayworld::{LiveChange, LiveState, Mirror};
 
 use crate::harness::{Judge, Mischief, Twin, any_agent, assert_close, for_seeds, walker_in};
 use crate::oracle::{Agent, Target};
-use crate::scenarios::Stage;
 
 /// A world, what changes it, and the answers that are kept across changes.
 struct Trial {
@@ -281,7 +282,9 @@ fn jumps_and_landmarks_stay_exact_through_all_that() {
 
 #[test]
 fn a_long_hex_step_opens_again_when_a_block_two_rows_outside_its_chunk_goes() {
-    let Twin { mut world, .. } = Stage::nth(true, 0).tiles(&["................"; 100]);
+    let level = TileMap::from_rows(&["................"; 100]).unwrap();
+    let settings = BakeSettings::default().with_lattice(Lattice::Hex);
+    let mut world = wayworld::Navigator::bake(level, &settings).unwrap();
     let blocks = [[8, 0, 17], [3, 0, 3]].map(|place| world.block(Block::node(place)).unwrap());
     world.commit().unwrap();
     world.unblock(blocks[0]).unwrap();

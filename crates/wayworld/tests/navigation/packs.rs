@@ -128,11 +128,12 @@ fn an_interrupted_bake_leaves_a_whole_pack_and_resumes() {
             |pack: &BTreeMap<_, _>| pack.iter().all(|(name, bytes)| left.get(name) == Some(bytes));
         assert!(holds(&before) || holds(&after), "after {writes} writes");
 
-        reused.push(Bake::new(&*terrain, &settings).write(&store.0).unwrap().reused);
+        let report = Bake::new(&*terrain, &settings).write(&store.0).unwrap();
+        reused.extend((!holds(&after)).then_some(report.reused));
         assert!(files(&store.0) == after, "after {writes} writes");
     }
-    // Four regions, their receipts and four files of voxels come before the manifest.
-    assert_eq!((reused[0], reused[12]), (0, 4));
+    // Threads write in any order, but all four receipts come before the manifest.
+    assert_eq!((reused.first(), reused.last()), (Some(&0), Some(&4)));
 }
 
 #[test]
