@@ -3,7 +3,7 @@
 use std::hint::black_box;
 
 use wayworld::Navigator;
-use wayworld::search::{Batch, Outcome as Answer, ProfileId, Request, Route, Search};
+use wayworld::search::{Outcome as Answer, ProfileId, Request, Route, RouteBatch, Search};
 
 use crate::Outcome;
 use crate::levels::{Level, QUERIES, Trip, hills, public};
@@ -175,9 +175,9 @@ pub(crate) fn short_routes() -> Outcome {
 pub(crate) fn on_two_threads() -> Outcome {
     heading(&[
         "World",
-        "Batch on 1 thread, ms",
+        "RouteBatch on 1 thread, ms",
         "On 2, ms",
-        "Batch ×",
+        "RouteBatch ×",
         "Bake on 1, ms",
         "On 2, ms",
         "Bake ×",
@@ -190,7 +190,7 @@ pub(crate) fn on_two_threads() -> Outcome {
             .into_iter()
             .map(|(from, to)| Request::new(from, to))
             .collect();
-        let mut batch = Batch::default();
+        let mut batch = RouteBatch::default();
         let routes = [1, 2].map(|threads| {
             on_threads(threads, || quickest(5, || world.find_routes(&requests, &mut batch))) / 1e3
         });

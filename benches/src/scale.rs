@@ -76,7 +76,7 @@ impl Traveller {
                 Answer::Found => cost += self.scratch.1.cost(),
                 Answer::NotLoaded => drop(self.hold(trip.wanted())?),
                 other => {
-                    return Err(format!("a leg from {} ended as {other:?}", trip.position()).into());
+                    return Err(format!("a leg from {} ended as {other:?}", trip.place()).into());
                 }
             }
         }

@@ -7,6 +7,7 @@ from header import Member, Type, camel, pascal, snake
 #: Its fields are reached through properties that check its kind.
 CLOSED = {"Value"}
 CONSTANTS = {
+    "ALERT": ("Alerts", "uint", "The bits of a character's alerts."),
     "ACTION": ("Actions", "uint", "The actions that characters know."),
     "MATERIAL": ("Materials", "ushort", "The materials that every palette has."),
     "LAYER": ("Layers", "uint", "The layers that Wayworld names, a bit each."),

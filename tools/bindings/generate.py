@@ -1,6 +1,7 @@
 """Writes the C header, and from that the generated parts of the C# and JavaScript packages."""
 
 import argparse
+import re
 import subprocess
 import sys
 from pathlib import Path
@@ -12,10 +13,20 @@ import typescript
 HOSTS = Path(__file__).resolve().parents[2] / "hosts"
 
 
+def widened(text: str) -> str:
+    """Makes every enum 32 bits wide for any compiler, with room for later values."""
+
+    def end(enum: re.Match[str]) -> str:
+        last = f"WW_{header.snake(enum[2]).upper()}_FORCE_32_BITS = 0x7fffffff"
+        return f"{enum[1]}  {last}\n}} Ww{enum[2]};"
+
+    return re.sub(r"(typedef enum \{\n(?:  .*\n)*)\} Ww(\w+);", end, text)
+
+
 def generated() -> dict[Path, str]:
     command = ["cbindgen", "--quiet", "--config", "cbindgen.toml", "src/lib.rs"]
     text = subprocess.check_output(command, cwd=HOSTS / "c", encoding="utf-8")
-    parsed, files = header.parse(text), {HOSTS / "c/include/wayworld.h": text}
+    parsed, files = header.parse(text), {HOSTS / "c/include/wayworld.h": widened(text)}
     for folder, named in [
         ("csharp/Runtime/Generated", csharp.Writer(parsed).files()),
         ("js/src/generated", typescript.Writer(parsed).files()),

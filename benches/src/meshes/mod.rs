@@ -100,7 +100,7 @@ impl Setup {
     /// From the file to a world that is ready to search.
     fn bake(&self, path: &Path) -> Outcome<Navigator> {
         let grid = MeshSettings::default().with_lattice(self.lattice).with_cell(self.cell);
-        let options = ImportOptions::default().with_mesh(grid.with_kerb(self.body.max_climb()));
+        let options = ImportOptions::default().with_mesh(grid.with_kerb(self.body.climb()));
         let level = wayworld_import::open(path, &options)?;
         let settings = BakeSettings::for_level(level.info()).with_body(self.body.clone());
         Ok(Navigator::bake(level, &settings)?)
@@ -116,14 +116,8 @@ impl Setup {
         let mut file = tempfile::NamedTempFile::new()?;
         points.try_for_each(|[x, y, z]| writeln!(file, "{x} {y} {z}"))?;
         let body = &self.body;
-        let numbers = [
-            self.cell,
-            body.height(),
-            body.radius(),
-            body.max_climb(),
-            body.max_slope(),
-            PAIRS as f64,
-        ];
+        let numbers =
+            [self.cell, body.height(), body.radius(), body.climb(), body.slope(), PAIRS as f64];
         let paths = [level, file.path()].map(|path| path.as_os_str().to_owned());
         let printed = detour.run(paths.into_iter().chain(numbers.map(|n| n.to_string().into())))?;
         let numbers =

@@ -3,7 +3,7 @@
 use std::array::from_fn;
 use std::hint::black_box;
 
-use wayworld::visibility::{Face, Mesh, Opacity, Openings};
+use wayworld::visibility::{ChunkMesh, Face, Opacity, Openings};
 
 use super::scene::scenes;
 use crate::Outcome;
@@ -12,7 +12,14 @@ use crate::measure::{heading, quickest};
 const ROUNDS: usize = 15;
 
 pub(super) fn against_a_queue() -> Outcome {
-    heading(&["World", "Mixed chunks", "Queue ns", "Ours ns, with openings", "Ratio", "Mesh µs"]);
+    heading(&[
+        "World",
+        "Mixed chunks",
+        "Queue ns",
+        "Ours ns, with openings",
+        "Ratio",
+        "ChunkMesh µs",
+    ]);
     for scene in scenes(0) {
         let scene = scene?;
         let (mut keys, mut bits, mut bytes) = (Vec::new(), Vec::<Opacity>::new(), Vec::new());
@@ -31,7 +38,7 @@ pub(super) fn against_a_queue() -> Outcome {
         }
         let theirs = quickest(ROUNDS, || bytes.iter().for_each(|v| _ = black_box(queue_fill(v))));
         let ours = quickest(ROUNDS, || bits.iter().for_each(|v| _ = black_box(Openings::new(v))));
-        let mut mesh = Mesh::default();
+        let mut mesh = ChunkMesh::default();
         let meshing =
             quickest(3, || keys.iter().try_for_each(|&key| scene.map.mesh(key, &mut mesh)));
         let [theirs, ours, meshing] = [theirs, ours, meshing].map(|time| time / keys.len() as f64);

@@ -4,7 +4,7 @@ use std::collections::{HashMap, HashSet, VecDeque};
 use std::sync::Arc;
 
 use wayworld::terrain::VoxelChunkKey;
-use wayworld::visibility::{Loader, Order, Streamer, StreamerSettings, Subject};
+use wayworld::visibility::{ChunkLoader, ChunkOrder, SightSettings, Streamer, Subject};
 
 use super::scene::{RADIUS, Scene, scenes, view_from};
 use crate::Outcome;
@@ -80,18 +80,18 @@ fn in_range(scene: &Scene, trail: &[[i32; 3]], radius: i32) -> usize {
 
 /// Chunks that are not air, requests, and an update's mean time. Replies come by the next frame.
 fn fetched(scene: &Scene, trail: &[[i32; 3]], radius: i32) -> Outcome<(usize, u64, f64)> {
-    let settings = StreamerSettings::default().with_tiles_in_flight(0);
+    let settings = SightSettings::default().with_tiles_in_flight(0);
     let mut streamer = Streamer::new(scene.terrain.info(), &settings)?;
-    let (loader, random) = (Loader::new(Arc::clone(&scene.terrain), 0)?, &mut Random(3));
+    let (loader, random) = (ChunkLoader::new(Arc::clone(&scene.terrain), 0)?, &mut Random(3));
     let mut camera = |at| view_from(at, random).camera().with_radius(radius as u32);
     let observer = streamer.add_observer(&camera(trail[0]))?;
     let (mut fetches, mut time) = (0, 0.0);
     for &at in trail.iter().flat_map(|at| [at; FRAMES_A_STEP]) {
         streamer.set_camera(observer, &camera(at))?;
         time += timed(|| streamer.update()).1;
-        streamer.events().for_each(drop);
-        for order in Vec::from_iter(streamer.orders()) {
-            if let Order::Fetch(request) = order {
+        streamer.drain_events().for_each(drop);
+        for order in Vec::from_iter(streamer.drain_orders()) {
+            if let ChunkOrder::Fetch(request) = order {
                 let Subject::Chunk(key) = request.subject() else {
                     return Err("not a chunk".into());
                 };
@@ -100,5 +100,5 @@ fn fetched(scene: &Scene, trail: &[[i32; 3]], radius: i32) -> Outcome<(usize, u6
             }
         }
     }
-    Ok((fetches, streamer.counts().requested, time / (trail.len() * FRAMES_A_STEP) as f64))
+    Ok((fetches, streamer.stats().requested, time / (trail.len() * FRAMES_A_STEP) as f64))
 }

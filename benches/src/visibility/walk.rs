@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 
 use wayworld::terrain::VoxelChunkKey;
-use wayworld::visibility::{DrawSet, Mesh};
+use wayworld::visibility::{ChunkMesh, DrawSet};
 
 use super::baseline::Baseline;
 use super::rays::View;
@@ -42,7 +42,7 @@ pub(super) fn against_face_pairs() -> Outcome {
 
 fn compare(scene: &Scene, views: &[View]) -> Outcome<String> {
     let (mut baseline, mut set) = (Baseline::new(&scene.map), DrawSet::default());
-    let (mut known, mut mesh) = (HashMap::new(), Mesh::default());
+    let (mut known, mut mesh) = (HashMap::new(), ChunkMesh::default());
     let mut drawable = |keys: &[VoxelChunkKey]| {
         let mut has_face = |key| scene.map.mesh(key, &mut mesh).is_ok() && !mesh.is_empty();
         keys.iter().filter(|&&key| *known.entry(key).or_insert_with(|| has_face(key))).count()

@@ -16,6 +16,8 @@ const BAD_INPUT: u8 = 2;
 #[derive(Default)]
 pub(crate) struct Report {
     rows: Vec<(&'static str, String)>,
+    /// Printed as it is, after the rows.
+    verbatim: String,
     json: Map<String, Value>,
     errors: Vec<String>,
     exit_code: u8,
@@ -33,6 +35,10 @@ impl Report {
         self
     }
 
+    pub(crate) fn verbatim(self, text: &str) -> Self {
+        Self { verbatim: text.into(), ..self }
+    }
+
     pub(crate) fn key(mut self, key: &str, value: impl Into<Value>) -> Self {
         self.json.insert(key.into(), value.into());
         self
@@ -45,7 +51,8 @@ impl Report {
 
     fn text(&self) -> String {
         let width = self.rows.iter().map(|(label, _)| label.len()).max().unwrap_or(0);
-        self.rows.iter().map(|(label, text)| format!("{label:width$}  {text}\n")).collect()
+        let rows = self.rows.iter().map(|(label, text)| format!("{label:width$}  {text}\n"));
+        rows.collect::<String>() + &self.verbatim
     }
 }
 

@@ -14,11 +14,12 @@ mod world;
 
 use std::process::ExitCode;
 
-use clap::{Parser, Subcommand, value_parser};
+use clap::{CommandFactory, Parser, Subcommand, value_parser};
 use wayworld::{Error, ErrorKind, Result};
 
 use self::commands::{
-    bake, check, demo, info, pick, replay, route, run, scatter, scen, slots, view, visible,
+    bake, check, completions, demo, info, pick, replay, route, run, scatter, scen, slots, view,
+    visible,
 };
 use self::console::{Console, Report};
 
@@ -60,6 +61,7 @@ enum Command {
     Scatter(scatter::Scatter),
     Slots(slots::Slots),
     View(view::View),
+    Completions(completions::Completions),
 }
 
 fn main() -> ExitCode {
@@ -92,6 +94,7 @@ fn run(arguments: &Arguments, console: Console) -> Result<Report> {
         Command::Scatter(command) => command.run(console),
         Command::Slots(command) => command.run(console),
         Command::View(command) => command.run(console),
+        Command::Completions(command) => Ok(command.run(Arguments::command())),
     })
 }
 

@@ -38,7 +38,7 @@ impl Space {
         };
         let shift = if info.is_tiled() && grid.lattice() == Lattice::Hex { 0.25 } else { 0.0 };
         let space = Self { grid, origin: [0; 3], start: [0; 2], voxel_size, scale, shift };
-        let hero = world.characters().controlled().and_then(|hero| world.body(hero));
+        let hero = world.characters().controlled().and_then(|hero| world.agent_of(hero));
         let hero = hero.and_then(|body| world.crowd().agent(body).ok());
         let hero = hero.map(|hero| space.voxel(space.node(hero.place()))).map(|[x, _, z]| [x, z]);
         let start = start.or(hero).unwrap_or_else(|| middle(world));

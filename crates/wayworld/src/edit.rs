@@ -164,18 +164,27 @@ impl EditedTerrain {
         rows.map(|&[x, z]| Column::new(x * CHUNK_SIDE, z * CHUNK_SIDE).at(0).into())
     }
 
-    /// Whether the voxels that were read for an edit have a walkable top in `volume`.
-    pub(crate) fn has_floor_in(&self, volume: Volume, layout: &Layout) -> bool {
-        let (area, palette) = (layout.voxels_under(volume.into()), self.info().palette());
-        let is_floor = |span: &Span| {
+    /// The regions in which the voxels that were read for an edit have a walkable top in `volume`.
+    pub(crate) fn regions_with_floors(&self, volume: Volume, layout: &Layout) -> Vec<RegionKey> {
+        let (grid, palette) = (&layout.grid, self.info().palette());
+        let (min, max) = (grid.region_of(volume.min()), grid.region_of(volume.max()));
+        let is_floor = |span: &&Span| {
             (volume.min().y..=volume.max().y).contains(&span.top)
                 && palette.material(span.material).is_some_and(|m| m.is_walkable())
         };
-        let mut patches = area.patches().filter_map(|key| Some((key, self.held(key)?)));
-        patches.any(|(key, patch)| {
-            key.columns()
-                .any(|[x, z]| area.contains([x, z]) && patch.column(x, z).iter().any(is_floor))
-        })
+        let mut found = Vec::new();
+        for (x, z) in (min.x..=max.x).flat_map(|x| (min.z..=max.z).map(move |z| (x, z))) {
+            let part = volume.clipped(Volume::of_region(grid, RegionKey { x, y: min.y, z }));
+            let area = layout.voxels_under(part.unwrap_or(volume).into());
+            let mut layers = BTreeSet::new();
+            for (key, patch) in area.patches().filter_map(|key| Some((key, self.held(key)?))) {
+                let columns = key.columns().filter(|&at| area.contains(at));
+                let floors = columns.flat_map(|[x, z]| patch.column(x, z)).filter(is_floor);
+                layers.extend(floors.map(|span| grid.region_of([0, span.top, 0].into()).y));
+            }
+            found.extend(layers.into_iter().map(|y| RegionKey { x, y, z }));
+        }
+        found
     }
 
     fn held(&self, key: PatchKey) -> Option<&Patch> {

@@ -25,6 +25,7 @@ const DOOR_HEIGHT: f32 = 2.0;
 
 /// Draws what [`NavGizmos`] says. Add it after Bevy's `GizmoPlugin`.
 #[derive(Clone, Copy, Debug, Default)]
+#[non_exhaustive]
 pub struct NavGizmosPlugin;
 
 impl Plugin for NavGizmosPlugin {

@@ -27,6 +27,8 @@ pub struct AgentMessage {
     pub other: Option<Entity>,
     /// The node that the agent holds once it has happened.
     pub place: Place,
+    /// It has arrived without meeting its goal, since others who share that goal leave no room.
+    pub is_short_of_goal: bool,
 }
 
 /// A character has acted, or a command has been refused or is the game's own.
@@ -41,7 +43,7 @@ pub struct CharacterMessage {
     pub other: Option<Entity>,
 }
 
-/// The answer to a [`Watcher::Spawn`](crate::Watcher::Spawn). It is also triggered on the entity.
+/// The answer to a [`Watcher::Ground`](crate::Watcher::Ground). It is also triggered on the entity.
 #[derive(Message, EntityEvent, Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct GroundFound {
@@ -52,7 +54,8 @@ pub struct GroundFound {
 }
 
 /// The world has refused a component or a command, or could not read or repair something. It goes
-/// on without that. Each is logged as an error too.
+/// on without that. Each is logged as an error too. A region that fails to load is tried again, and
+/// is only a [`WorldMessage`].
 #[derive(Message, Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct Failure {
@@ -97,7 +100,7 @@ pub(crate) fn publish(ecs: &mut World) {
                 }
                 ecs.write_message(message);
             }
-            WorldEvent::Spawned(watcher, ground) => {
+            WorldEvent::GroundFound(watcher, ground) => {
                 let Some(entity) = wayworld.entity_of(watcher) else { continue };
                 let message = GroundFound { entity, point: ground.map(|at| wayworld.to_bevy(at)) };
                 ecs.write_message(message);
@@ -136,7 +139,13 @@ fn about_agent(wayworld: &Wayworld, event: AgentEvent) -> Option<AgentMessage> {
         _ => None,
     };
     let entity = wayworld.entity_of(event.agent)?;
-    Some(AgentMessage { entity, kind: event.kind, other, place: event.place })
+    Some(AgentMessage {
+        entity,
+        kind: event.kind,
+        other,
+        place: event.place,
+        is_short_of_goal: event.is_short_of_goal,
+    })
 }
 
 fn about_character(wayworld: &Wayworld, event: CharacterEvent) -> CharacterMessage {

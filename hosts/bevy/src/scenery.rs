@@ -12,7 +12,7 @@ use wayworld::collection::{Library, Picked};
 use wayworld::props::PropEvent;
 use wayworld::scatter::{Instance, InstanceId};
 use wayworld::terrain::VoxelChunkKey;
-use wayworld::visibility::Mesh;
+use wayworld::visibility::ChunkMesh as Mesh;
 use wayworld::world::Event as WorldEvent;
 
 use crate::parts::Departures;

@@ -54,13 +54,13 @@ static void answer_requests(WwLevel pack, const char *folder) {
 
 typedef struct {
   WwWorld world;
-  WwMesh mesh;
+  WwChunkMesh mesh;
   uint32_t triangles;
   bool has_arrived;
 } Game;
 
 static void handle(Game *game, const WwEvent *event) {
-  if (event->kind == WW_EVENT_KIND_SPAWNED) {
+  if (event->kind == WW_EVENT_KIND_GROUND_FOUND) {
     WwVector ground = event->position;
     WwCamera camera = ww_camera_default();
     camera.eye = (WwVector){ground.x - 20, ground.y + 25, ground.z - 20};
@@ -74,8 +74,8 @@ static void handle(Game *game, const WwEvent *event) {
     WwGoal goal = {.kind = WW_GOAL_KIND_CLOSEST, .place = {100, agent.place.y, 90}};
     check(ww_world_go(game->world, id, &goal));
   } else if (event->kind == WW_EVENT_KIND_CHUNK_LOADED) {
-    WwMeshInfo info; // Then copy ww_mesh_positions and the rest to the GPU.
-    check(ww_mesh_fill(game->mesh, event->chunk, &info, sizeof info));
+    WwChunkMeshInfo info; // Then copy ww_chunk_mesh_positions and the rest to the GPU.
+    check(ww_chunk_mesh_fill(game->mesh, event->chunk, &info, sizeof info));
     game->triangles += info.index_count / 3;
   } else if (event->kind == WW_EVENT_KIND_ARRIVED) {
     printf("Arrived at %d, %d, with %u triangles loaded\n", event->place.x, event->place.z,
@@ -101,8 +101,8 @@ int main(int count, char **arguments) {
   Game game = {0};
   check(ww_builder_new(pack, &settings, &builder));
   check(ww_builder_build(builder, &game.world));
-  check(ww_mesh_new(game.world, &game.mesh));
-  check(ww_world_watch_spawn(game.world, 30, 30, NULL));
+  check(ww_chunk_mesh_new(game.world, &game.mesh));
+  check(ww_world_watch_ground(game.world, 30, 30, NULL));
 
   WwEvent *events = NULL;
   size_t room = 0, happened;
@@ -120,7 +120,7 @@ int main(int count, char **arguments) {
   }
 
   free(events);
-  ww_mesh_destroy(game.mesh);
+  ww_chunk_mesh_destroy(game.mesh);
   ww_world_destroy(game.world);
   ww_builder_destroy(builder);
   ww_level_destroy(pack);

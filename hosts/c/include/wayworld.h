@@ -8,6 +8,8 @@
 // Settings   A struct that starts with `size` must start from its ww_..._default().
 // Results    Pass sizeof for `size` and `item_size`, so that those structs can grow. Other structs
 //            never will.
+// Enums      A later release may add values.
+// Ids        Their bits are opaque. Keep them whole, as in a save of the game's own.
 // Lists      `*count` is how many items there are; a text counts its terminator. If that is over
 //            `capacity` the status is WW_STATUS_TOO_SMALL. A null buffer only counts.
 // Threads    Any call may come from any thread. Calls that only read an object run side by side,
@@ -31,6 +33,24 @@
 
 // Orders the subject to the position that is a vector payload.
 #define WW_ACTION_MOVE_TO 12003
+
+// It has taken no action for a long time.
+#define WW_ALERT_IDLE 1
+
+// Its health is low or critical.
+#define WW_ALERT_LOW_HEALTH 2
+
+// Its health is critical.
+#define WW_ALERT_CRITICAL_HEALTH 4
+
+// It has had a living target for a long time.
+#define WW_ALERT_LONG_COMBAT 8
+
+// Its target is a living boss.
+#define WW_ALERT_BOSS 16
+
+// It has run out of stamina or mana.
+#define WW_ALERT_RESOURCE_DEPLETED 32
 
 // Nothing: the first material of every palette.
 #define WW_MATERIAL_AIR 0
@@ -74,6 +94,7 @@ typedef enum {
   WW_STATUS_TOO_SMALL,
   // Wayworld has a bug. The object that was being changed can only be destroyed.
   WW_STATUS_PANIC,
+  WW_STATUS_FORCE_32_BITS = 0x7fffffff
 } WwStatus;
 
 // Where a route may end. Of several such nodes, it takes the cheapest to reach.
@@ -88,6 +109,7 @@ typedef enum {
   WW_GOAL_KIND_NEAREST,
   // On the place, or else on the reachable node nearest to it.
   WW_GOAL_KIND_CLOSEST,
+  WW_GOAL_KIND_FORCE_32_BITS = 0x7fffffff
 } WwGoalKind;
 
 // What stands on a node.
@@ -100,6 +122,7 @@ typedef enum {
   WW_OCCUPANT_KIND_ENTITY,
   // An agent.
   WW_OCCUPANT_KIND_AGENT,
+  WW_OCCUPANT_KIND_FORCE_32_BITS = 0x7fffffff
 } WwOccupantKind;
 
 // What an agent is doing.
@@ -116,6 +139,7 @@ typedef enum {
   WW_AGENT_STATUS_WAITING_FOR_REGIONS,
   // It can't get on. It keeps its goal, and goes on by itself once it can.
   WW_AGENT_STATUS_STUCK,
+  WW_AGENT_STATUS_FORCE_32_BITS = 0x7fffffff
 } WwAgentStatus;
 
 // Why an agent can't get on.
@@ -136,6 +160,7 @@ typedef enum {
   WW_STUCK_REASON_NO_FOOTING,
   // What it follows is not in the world.
   WW_STUCK_REASON_TARGET_GONE,
+  WW_STUCK_REASON_FORCE_32_BITS = 0x7fffffff
 } WwStuckReason;
 
 // What a slot or a payload holds.
@@ -152,6 +177,7 @@ typedef enum {
   WW_SLOT_TYPE_VECTOR,
   // Up to 31 bytes of UTF-8.
   WW_SLOT_TYPE_TEXT,
+  WW_SLOT_TYPE_FORCE_32_BITS = 0x7fffffff
 } WwSlotType;
 
 // Where a command comes from. Within a tick, sources are heard in this order.
@@ -162,12 +188,11 @@ typedef enum {
   WW_SOURCE_SCRIPT,
   // Another machine.
   WW_SOURCE_NETWORK,
+  WW_SOURCE_FORCE_32_BITS = 0x7fffffff
 } WwSource;
 
-// How urgent a character's alerts are.
+// How urgent a character's alerts are. The first four numbers are those of the slot.
 typedef enum {
-  // It has none.
-  WW_SEVERITY_NONE,
   // It can wait.
   WW_SEVERITY_LOW,
   // It is worth a look.
@@ -176,6 +201,9 @@ typedef enum {
   WW_SEVERITY_HIGH,
   // It needs the player now.
   WW_SEVERITY_CRITICAL,
+  // It has no alert.
+  WW_SEVERITY_NONE,
+  WW_SEVERITY_FORCE_32_BITS = 0x7fffffff
 } WwSeverity;
 
 // One of a character's three pools.
@@ -186,6 +214,7 @@ typedef enum {
   WW_VITAL_STAMINA,
   // Spent on attacks.
   WW_VITAL_MANA,
+  WW_VITAL_FORCE_32_BITS = 0x7fffffff
 } WwVital;
 
 // Something that is on or off for each character.
@@ -200,6 +229,7 @@ typedef enum {
   WW_SWITCH_SCRIPTED,
   // It is kept from attacking and moving, as when stunned.
   WW_SWITCH_BLOCKED,
+  WW_SWITCH_FORCE_32_BITS = 0x7fffffff
 } WwSwitch;
 
 // What can happen. Later releases add kinds, so ignore those that you don't know.
@@ -250,7 +280,7 @@ typedef enum {
   // The map tile over `chunk` has left memory.
   WW_EVENT_KIND_TILE_UNLOADED,
   // The ground under the spawn `watcher` is at `position`, or there is none unless `is_on`.
-  WW_EVENT_KIND_SPAWNED,
+  WW_EVENT_KIND_GROUND_FOUND,
   // `prop`, a `pick`, has come at `position` in `chunk`.
   WW_EVENT_KIND_PROP_APPEARED,
   // `prop` has another `pick`, `position` or `chunk`.
@@ -278,6 +308,7 @@ typedef enum {
   WW_EVENT_KIND_CORRECTED,
   // Something could not be read or repaired, with `status`. The world goes on without it.
   WW_EVENT_KIND_FAILED,
+  WW_EVENT_KIND_FORCE_32_BITS = 0x7fffffff
 } WwEventKind;
 
 // Why a step can't be taken.
@@ -294,6 +325,7 @@ typedef enum {
   WW_FAULT_DOOR,
   // The place is in a region that is not loaded.
   WW_FAULT_NOT_LOADED,
+  WW_FAULT_FORCE_32_BITS = 0x7fffffff
 } WwFault;
 
 // Why a character won't carry out a command.
@@ -322,6 +354,7 @@ typedef enum {
   WW_REFUSAL_NO_SUBJECT,
   // The payload is missing, of the wrong type or out of range.
   WW_REFUSAL_PAYLOAD,
+  WW_REFUSAL_FORCE_32_BITS = 0x7fffffff
 } WwRefusal;
 
 // Whom a door lets in.
@@ -330,8 +363,9 @@ typedef enum {
   WW_DOOR_STATE_OPEN,
   // Nobody.
   WW_DOOR_STATE_CLOSED,
-  // Those who hold all of its keys.
+  // Those who hold all of its keys; nobody if it has none.
   WW_DOOR_STATE_LOCKED,
+  WW_DOOR_STATE_FORCE_32_BITS = 0x7fffffff
 } WwDoorState;
 
 // What a block closes.
@@ -342,6 +376,7 @@ typedef enum {
   WW_BLOCK_KIND_EXIT,
   // Nobody crosses that side of the node, either way.
   WW_BLOCK_KIND_EDGE,
+  WW_BLOCK_KIND_FORCE_32_BITS = 0x7fffffff
 } WwBlockKind;
 
 // What an edit does.
@@ -352,6 +387,7 @@ typedef enum {
   WW_EDIT_KIND_DIG,
   // It replaces the tile in the column of the box's first corner, on a tile map.
   WW_EDIT_KIND_TILE,
+  WW_EDIT_KIND_FORCE_32_BITS = 0x7fffffff
 } WwEditKind;
 
 // What a link is to the game. Searches treat every kind alike.
@@ -366,6 +402,7 @@ typedef enum {
   WW_LINK_KIND_TELEPORT,
   // A kind of the game's own.
   WW_LINK_KIND_CUSTOM,
+  WW_LINK_KIND_FORCE_32_BITS = 0x7fffffff
 } WwLinkKind;
 
 // How a search ended.
@@ -382,6 +419,7 @@ typedef enum {
   WW_OUTCOME_NOT_LOADED,
   // The search has used its budget, and can go on.
   WW_OUTCOME_OUT_OF_BUDGET,
+  WW_OUTCOME_FORCE_32_BITS = 0x7fffffff
 } WwOutcome;
 
 // How a straight walk ended.
@@ -392,6 +430,7 @@ typedef enum {
   WW_RAY_KIND_STOPPED,
   // It came to a region that is not loaded.
   WW_RAY_KIND_NOT_LOADED,
+  WW_RAY_KIND_FORCE_32_BITS = 0x7fffffff
 } WwRayKind;
 
 // Whether a walker can get somewhere.
@@ -404,6 +443,11 @@ typedef enum {
   WW_REACH_KIND_UNREACHABLE,
   // The answer depends on regions that are not loaded.
   WW_REACH_KIND_NOT_LOADED,
+  // The walker can't stand at the start.
+  WW_REACH_KIND_START_BLOCKED,
+  // The walker can't stand at the goal, or it is blocked.
+  WW_REACH_KIND_GOAL_BLOCKED,
+  WW_REACH_KIND_FORCE_32_BITS = 0x7fffffff
 } WwReachKind;
 
 // Whether a world decides what happens, or follows one that does.
@@ -412,6 +456,7 @@ typedef enum {
   WW_ROLE_SERVER,
   // It follows a server's deltas, and predicts its own agent's walk.
   WW_ROLE_CLIENT,
+  WW_ROLE_FORCE_32_BITS = 0x7fffffff
 } WwRole;
 
 // How nodes are laid out.
@@ -420,6 +465,7 @@ typedef enum {
   WW_LATTICE_SQUARE,
   // 12 directions, numbered likewise. Odd rows are half a cell further along X.
   WW_LATTICE_HEX,
+  WW_LATTICE_FORCE_32_BITS = 0x7fffffff
 } WwLattice;
 
 // Which of a camera's fields say what it sees.
@@ -432,6 +478,7 @@ typedef enum {
   WW_CAMERA_KIND_ALL_ROUND,
   // The matrix and its depth range.
   WW_CAMERA_KIND_MATRIX,
+  WW_CAMERA_KIND_FORCE_32_BITS = 0x7fffffff
 } WwCameraKind;
 
 // The depths that a projection gives to its near and far planes.
@@ -442,6 +489,7 @@ typedef enum {
   WW_DEPTH_RANGE_MINUS_ONE_TO_ONE,
   // Reversed depth.
   WW_DEPTH_RANGE_ONE_TO_ZERO,
+  WW_DEPTH_RANGE_FORCE_32_BITS = 0x7fffffff
 } WwDepthRange;
 
 // Where a region is in its life.
@@ -460,6 +508,7 @@ typedef enum {
   WW_REGION_STATE_REQUESTED_UNLOAD,
   // It is closed to new readers.
   WW_REGION_STATE_UNLOADING,
+  WW_REGION_STATE_FORCE_32_BITS = 0x7fffffff
 } WwRegionState;
 
 // A node of the lattice, or a voxel.
@@ -566,12 +615,10 @@ typedef struct {
   WwStuck stuck;
   // In cells a second.
   double speed;
-  // The keys that it holds.
-  uint64_t keys;
+  // Its profile and keys.
+  WwWalker walker;
   // As in its `WwPose`.
   uint32_t index;
-  // The number of its profile.
-  uint8_t profile;
 } WwAgentInfo;
 
 // A point or a direction in world units, with Y up.
@@ -707,7 +754,7 @@ typedef struct {
 // A character as it is now.
 typedef struct {
   // The agent that it is, if any.
-  WwAgentId body;
+  WwAgentId agent;
   // Whom it fights, or last fought.
   WwCharacterId target;
   // It is alive while this is above 0.
@@ -723,7 +770,7 @@ typedef struct {
   // The most mana that it can have.
   uint32_t max_mana;
   // Ticks until it can attack again.
-  uint32_t cooldown_ticks;
+  uint32_t cooldown_remaining_ticks;
   // The sum of its alerts' bits.
   uint32_t alerts;
   // That of the most urgent.
@@ -824,6 +871,8 @@ typedef struct {
   WwStatus status;
   // Yes or no, as the kind says.
   bool is_on;
+  // An agent has arrived without meeting its goal, since others who share that leave no room.
+  bool is_short_of_goal;
 } WwEvent;
 
 // Who may enter a door. Whoever is inside can always leave.
@@ -831,7 +880,7 @@ typedef struct {
   uint32_t size;
   // The state that it starts in: open by default.
   WwDoorState state;
-  // The keys of its lock, a bit each.
+  // The keys of its lock, a bit each. They count only while its state is locked.
   uint64_t keys;
   // What walkers that force doors pay to enter it while it is shut, or -1 if they can't.
   double force_cost;
@@ -1066,7 +1115,7 @@ typedef struct {
 } WwLevel;
 
 // How a world is baked, loaded and run. A number that is -1 by default leaves the choice to
-// Wayworld.
+// Wayworld. One that is out of range is taken as the nearest in range, or refused by the build.
 typedef struct {
   uint32_t size;
   // A server by default.
@@ -1084,9 +1133,9 @@ typedef struct {
   uint32_t loader_threads;
   // If not 0, a region is taken up exactly this many ticks after its load began, so that runs
   // don't depend on the machine.
-  uint32_t lockstep_commits;
+  uint32_t lockstep_ticks;
   // The most regions that one tick takes up.
-  int32_t installs_per_commit;
+  int32_t installs_per_tick;
   // Regions this near to a camera are loaded.
   int32_t camera_radius_cells;
   // Regions this near to an agent are loaded.
@@ -1106,7 +1155,7 @@ typedef struct {
   // How widely heavy traffic may spread round its routes.
   int32_t lane_width_cells;
   // If not 0, every slot counts as changed once in this many ticks.
-  uint32_t heartbeat;
+  uint32_t heartbeat_ticks;
   // Whether every region is loaded at the start, and kept.
   bool all_loaded;
   // Whether two agents that meet where there is no room may pass through each other.
@@ -1120,7 +1169,8 @@ typedef struct {
   uint64_t handle;
 } WwBuilder;
 
-// The size and reach of a walker, in world units.
+// The size and reach of a walker, in world units. The defaults suit voxels. A mesh that is given no
+// body has one of height 1.8, radius 0.3, climb 0.45, drop 1 and slope 45.
 typedef struct {
   uint32_t size;
   // The room that it needs above a floor: 2 by default.
@@ -1214,7 +1264,7 @@ typedef struct {
   double align;
   // The size of the patches that it grows in, or 0 for everywhere.
   double noise;
-} WwLayer;
+} WwScatterLayer;
 
 // Where sight starts, which way it goes and how far.
 typedef struct {
@@ -1238,7 +1288,7 @@ typedef struct {
   // That of the matrix.
   WwDepthRange depth;
   // How many chunks far it sees: from 1 to 128, and 8 by default.
-  uint32_t radius;
+  uint32_t radius_chunks;
   // The world position that its own coordinates are measured from.
   WwVector origin;
   // Where the radius is measured from, with `has_focus`.
@@ -1258,7 +1308,7 @@ typedef struct {
 // The triangles of one chunk of a world at a time. Keep one for each thread that makes meshes.
 typedef struct {
   uint64_t handle;
-} WwMesh;
+} WwChunkMesh;
 
 // The size and position of a chunk's mesh.
 typedef struct {
@@ -1270,7 +1320,7 @@ typedef struct {
   uint32_t index_count;
   // How many of those, from the first, are of opaque materials. The rest are glass or water.
   uint32_t opaque_index_count;
-} WwMeshInfo;
+} WwChunkMeshInfo;
 
 // A world's scale, and its figures as of the last tick.
 typedef struct {
@@ -1287,21 +1337,21 @@ typedef struct {
   // How many ticks there have been.
   uint64_t ticks;
   // The memory that the loaded regions take.
-  uint64_t loaded_bytes;
+  uint64_t region_bytes;
   // Arrivals of agents so far.
   uint64_t arrivals;
   // All agents.
   uint32_t agents;
   // Those on their way.
-  uint32_t walking;
+  uint32_t agents_walking;
   // Those that wait for a search.
-  uint32_t searching;
+  uint32_t searches_pending;
   // Those that wait for regions.
-  uint32_t waiting;
+  uint32_t agents_waiting;
   // Those that are stuck.
-  uint32_t stuck;
+  uint32_t agents_stuck;
   // Voxel chunks in memory.
-  uint32_t chunks;
+  uint32_t chunks_loaded;
   // Chunks and map tiles that cameras want and lack. It is 0 once loading has settled.
   uint32_t chunks_missing;
   // Whether the next tick can run without waiting for a load, as it may in lockstep.
@@ -1319,7 +1369,7 @@ void ww_agent_init(WwAgent *defaults, size_t size);
 WwStatus ww_world_spawn(WwWorld world, const WwAgent *agent, WwAgentId *id);
 
 // Takes an agent out of the world.
-WwStatus ww_world_remove(WwWorld world, WwAgentId agent);
+WwStatus ww_world_despawn(WwWorld world, WwAgentId agent);
 
 // Sends an agent to a goal, which may lie beyond loaded land.
 WwStatus ww_world_go(WwWorld world, WwAgentId agent, const WwGoal *goal);
@@ -1470,11 +1520,11 @@ WwStatus ww_world_set_slot(WwWorld world, uint32_t slot, WwValue value);
 void ww_character_init(WwCharacter *defaults, size_t size);
 
 // Adds a character, which may be an agent: a command to move then sends that agent.
-// Optional: `character`, `body`.
-WwStatus ww_world_add_character(WwWorld world,
-                                const WwCharacter *character,
-                                WwAgentId body,
-                                WwCharacterId *id);
+// Optional: `character`, `agent`.
+WwStatus ww_world_spawn_character(WwWorld world,
+                                  const WwCharacter *character,
+                                  WwAgentId agent,
+                                  WwCharacterId *id);
 
 // A character as it is now.
 WwStatus ww_world_character(WwWorld world,
@@ -1485,12 +1535,12 @@ WwStatus ww_world_character(WwWorld world,
 // Gives a `WwCharacterSettings` of `size` bytes its defaults.
 void ww_character_settings_init(WwCharacterSettings *defaults, size_t size);
 
-// Removes a character, but not its body.
-WwStatus ww_world_remove_character(WwWorld world, WwCharacterId character);
+// Removes a character, but not its agent.
+WwStatus ww_world_despawn_character(WwWorld world, WwCharacterId character);
 
 // Sets the agent that a character is, if any.
-// Optional: `body`.
-WwStatus ww_world_set_body(WwWorld world, WwCharacterId character, WwAgentId body);
+// Optional: `agent`.
+WwStatus ww_world_set_agent(WwWorld world, WwCharacterId character, WwAgentId agent);
 
 // Replaces a character's health, stamina or mana.
 WwStatus ww_world_set_vital(WwWorld world, WwCharacterId character, WwVital vital, WwPool pool);
@@ -2021,8 +2071,8 @@ WwStatus ww_palette_kind_named(WwPalette palette, const char *name, uint8_t *kin
 // Gives a `WwEntry` of `size` bytes its defaults.
 void ww_entry_init(WwEntry *defaults, size_t size);
 
-// Gives a `WwLayer` of `size` bytes its defaults.
-void ww_layer_init(WwLayer *defaults, size_t size);
+// Gives a `WwScatterLayer` of `size` bytes its defaults.
+void ww_scatter_layer_init(WwScatterLayer *defaults, size_t size);
 
 // An empty recipe, for `ww_recipe_add_entry` and `ww_recipe_add_layer`.
 WwStatus ww_recipe_new(WwRecipe *recipe);
@@ -2058,7 +2108,7 @@ WwStatus ww_recipe_add_entry(WwRecipe recipe,
 WwStatus ww_recipe_add_layer(WwRecipe recipe,
                              const char *name,
                              const char *collection,
-                             const WwLayer *layer,
+                             const WwScatterLayer *layer,
                              const char *material);
 
 // Gives a `WwWorldSettings` of `size` bytes its defaults.
@@ -2071,8 +2121,8 @@ void ww_body_init(WwBody *defaults, size_t size);
 WwStatus ww_world_watch_camera(WwWorld world, const WwCamera *camera, WwWatcherId *id);
 
 // Adds a camera that is yet to be placed. The ground at a voxel column is loaded before all else,
-// and `WW_EVENT_KIND_SPAWNED` says where it is.
-WwStatus ww_world_watch_spawn(WwWorld world, int32_t x, int32_t z, WwWatcherId *id);
+// and `WW_EVENT_KIND_GROUND_FOUND` says where it is.
+WwStatus ww_world_watch_ground(WwWorld world, int32_t x, int32_t z, WwWatcherId *id);
 
 // Adds a watcher that only loads the regions within a radius.
 WwStatus ww_world_watch_focus(WwWorld world,
@@ -2104,37 +2154,43 @@ WwStatus ww_world_voxel(WwWorld world, WwPlace voxel, uint16_t *material, bool *
 
 // The 16 by 16 columns of a map tile, row by row, or none if it is not in memory. `x` and `z` are
 // those of its chunks.
-WwStatus ww_world_tile(WwWorld world,
-                       int32_t x,
-                       int32_t z,
-                       WwMapColumn *columns,
-                       size_t item_size,
-                       size_t capacity,
-                       size_t *count);
+WwStatus ww_world_map_tile(WwWorld world,
+                           int32_t x,
+                           int32_t z,
+                           WwMapColumn *columns,
+                           size_t item_size,
+                           size_t capacity,
+                           size_t *count);
 
 // Gives a `WwCamera` of `size` bytes its defaults.
 void ww_camera_init(WwCamera *defaults, size_t size);
 
 // An empty mesh for a world's chunks.
-WwStatus ww_mesh_new(WwWorld world, WwMesh *mesh);
+WwStatus ww_chunk_mesh_new(WwWorld world, WwChunkMesh *mesh);
 
 // Frees it.
-WwStatus ww_mesh_destroy(WwMesh mesh);
+WwStatus ww_chunk_mesh_destroy(WwChunkMesh mesh);
 
 // Makes it the mesh of a chunk that is in memory.
-WwStatus ww_mesh_fill(WwMesh mesh, WwChunkKey chunk, WwMeshInfo *info, size_t size);
+WwStatus ww_chunk_mesh_fill(WwChunkMesh mesh, WwChunkKey chunk, WwChunkMeshInfo *info, size_t size);
 
 // Three numbers for each vertex, in world units from the chunk's corner.
-WwStatus ww_mesh_positions(WwMesh mesh, float *positions, size_t capacity, size_t *count);
+WwStatus ww_chunk_mesh_positions(WwChunkMesh mesh,
+                                 float *positions,
+                                 size_t capacity,
+                                 size_t *count);
 
 // Three numbers for each vertex's normal.
-WwStatus ww_mesh_normals(WwMesh mesh, float *normals, size_t capacity, size_t *count);
+WwStatus ww_chunk_mesh_normals(WwChunkMesh mesh, float *normals, size_t capacity, size_t *count);
 
 // Each vertex's material.
-WwStatus ww_mesh_materials(WwMesh mesh, uint16_t *materials, size_t capacity, size_t *count);
+WwStatus ww_chunk_mesh_materials(WwChunkMesh mesh,
+                                 uint16_t *materials,
+                                 size_t capacity,
+                                 size_t *count);
 
 // Three vertices for each triangle, anticlockwise from outside.
-WwStatus ww_mesh_indices(WwMesh mesh, uint32_t *indices, size_t capacity, size_t *count);
+WwStatus ww_chunk_mesh_indices(WwChunkMesh mesh, uint32_t *indices, size_t capacity, size_t *count);
 
 // The middle of a place's floor.
 WwStatus ww_world_position(WwWorld world, WwPlace place, WwVector *position);
@@ -2200,11 +2256,11 @@ WW_DEFAULT(WwCommand, command)
 WW_DEFAULT(WwDoor, door)
 WW_DEFAULT(WwEntry, entry)
 WW_DEFAULT(WwHeightmapSettings, heightmap_settings)
-WW_DEFAULT(WwLayer, layer)
 WW_DEFAULT(WwLink, link)
 WW_DEFAULT(WwMaterial, material)
 WW_DEFAULT(WwMeshSettings, mesh_settings)
 WW_DEFAULT(WwProfile, profile)
 WW_DEFAULT(WwRequest, request)
+WW_DEFAULT(WwScatterLayer, scatter_layer)
 WW_DEFAULT(WwWorldSettings, world_settings)
 #endif

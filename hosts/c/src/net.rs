@@ -35,8 +35,11 @@ pub unsafe extern "C" fn ww_feed_new(
 ) -> WwStatus {
     WwFeed::create(feed, || {
         let server = server.object()?;
-        let feed = server
-            .read(|running| Ok(Feed::new(&running.world, running.stamp.take_maybe(agent)?)))?;
+        let feed = server.read(|running| {
+            let agent = running.stamp.take_maybe(agent)?;
+            agent.map(|id| running.world.crowd().agent(id)).transpose()?;
+            Ok(Feed::new(&running.world, agent))
+        })?;
         Ok(Feeder { server, feed })
     })
 }
@@ -133,6 +136,7 @@ pub unsafe extern "C" fn ww_world_remote_poses(
     count: *mut usize,
 ) -> WwStatus {
     world.query(|world, _| {
+        finite("the fraction", fraction)?;
         let all = world
             .remote_agents()
             .map(|agent| WwPose::new(agent.id(), agent.pose(fraction), Stamp::REMOTE));

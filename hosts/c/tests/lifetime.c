@@ -27,7 +27,7 @@ static Play play(uint32_t threads) {
   WwCamera camera = ww_camera_default();
   camera.eye.y = 9;
   camera.target.x = 9;
-  camera.radius = 1;
+  camera.radius_chunks = 1;
   OK(ww_world_watch_camera(made.world, &camera, NULL));
   for (int row = 0; row < 4; row++) {
     made.agent = spawn(made.world, at(1, row));
@@ -71,7 +71,7 @@ static void two_go_on_side_by_side(void) {
   for (int tick = 0; tick < 100000 && info.arrivals < 4; tick++) {
     OK(ww_world_tick(second.world));
     OK(ww_world_info(second.world, &info, sizeof info));
-    if (info.waiting > 0) usleep(1000);
+    if (info.agents_waiting > 0) usleep(1000);
   }
   EXPECT(info.arrivals == 4);
   stop(second);

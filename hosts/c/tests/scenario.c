@@ -106,8 +106,8 @@ static void populate(WwWorld world) {
   WwSender sender;
   troll.boss = true;
   attack.action = WW_ACTION_MANUAL_ATTACK;
-  OK(ww_world_add_character(world, &troll, (WwAgentId){0}, &hero.target));
-  OK(ww_world_add_character(world, &hero, last, &attack.subject));
+  OK(ww_world_spawn_character(world, &troll, (WwAgentId){0}, &hero.target));
+  OK(ww_world_spawn_character(world, &hero, last, &attack.subject));
   OK(ww_sender_new(world, WW_SOURCE_UI, &sender));
   OK(ww_sender_send(sender, &attack));
   OK(ww_sender_destroy(sender));
@@ -185,14 +185,14 @@ static void refusal(void) {
 
 static void print_sight(WwWorld world, WwWatcherId watcher) {
   WwChunkKey visible[512];
-  WwMesh mesh;
+  WwChunkMesh mesh;
   WwBatches batches;
   size_t chunks, indices = 0, runs, props;
   OK(ww_world_visible(world, watcher, visible, COUNT(visible), &chunks));
-  OK(ww_mesh_new(world, &mesh));
+  OK(ww_chunk_mesh_new(world, &mesh));
   for (size_t each = 0; each < chunks; each++) {
-    WwMeshInfo info;
-    OK(ww_mesh_fill(mesh, visible[each], &info, sizeof info));
+    WwChunkMeshInfo info;
+    OK(ww_chunk_mesh_fill(mesh, visible[each], &info, sizeof info));
     indices += info.index_count;
   }
   OK(ww_batches_new(world, &batches));
@@ -200,7 +200,7 @@ static void print_sight(WwWorld world, WwWatcherId watcher) {
   OK(ww_batches_instances(batches, NULL, 0, 0, &props));
   printf("chunks %zu indices %zu batches %zu props %zu\n", chunks, indices, runs, props);
   OK(ww_batches_destroy(batches));
-  OK(ww_mesh_destroy(mesh));
+  OK(ww_chunk_mesh_destroy(mesh));
 }
 
 static void countryside(void) {
@@ -224,7 +224,7 @@ static void countryside(void) {
   WwWatcherId watcher;
   camera.eye.y = from.y + 20;
   camera.aspect = 1.5;
-  camera.radius = 4;
+  camera.radius_chunks = 4;
   OK(ww_world_position(world, to, &camera.target));
   OK(ww_world_watch_camera(world, &camera, &watcher));
   advance(world, 40);

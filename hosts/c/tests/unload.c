@@ -25,7 +25,7 @@ static void *play(void *path) {
   CALL(ww_level_generator, 7, 32, 32, &level);
   CALL(ww_builder_new, level, NULL, &builder);
   CALL(ww_builder_build, builder, &world);
-  CALL(ww_world_watch_spawn, world, 9, 9, NULL);
+  CALL(ww_world_watch_ground, world, 9, 9, NULL);
   for (int tick = 0; tick < 3; tick++) CALL(ww_world_tick, world);
   require(count_threads() > 2, "starting threads");
   CALL(ww_world_destroy, world);

@@ -14,7 +14,7 @@ addEventListener("error", (event) => say("sight", event.message));
 await init();
 const level = await Level.fetch("pack");
 const world = new Builder(level, { tilesInFlight: 0 }).build();
-const watcher = world.watchSpawn(64, 64);
+const watcher = world.watchGround(64, 64);
 /** @type {import("wayworld").AgentId | undefined} */
 let hero;
 
@@ -58,12 +58,12 @@ function tick() {
       kind: "matrix",
       matrix: elements,
       depth: "minusOneToOne",
-      radius: 10,
+      radiusChunks: 10,
     });
   }
   world.tick();
   for (const event of world.events()) {
-    if (event.kind === "spawned") begin(event.position);
+    if (event.kind === "groundFound") begin(event.position);
     else if (event.kind === "chunkChanged" || event.kind === "chunkUnloaded")
       terrain.forget(event.chunk);
     else if (event.kind === "arrived") say("route", `Arrived at ${event.place.join(", ")}`);

@@ -1,5 +1,5 @@
 import * as THREE from "three";
-import { Mesh } from "wayworld";
+import { ChunkMesh } from "wayworld";
 
 const material = new THREE.MeshLambertMaterial({ vertexColors: true });
 
@@ -16,7 +16,7 @@ export class Terrain extends THREE.Group {
    */
   constructor(world, palette) {
     super();
-    this.#mesh = new Mesh(world);
+    this.#mesh = new ChunkMesh(world);
     this.#colors = palette.materials().map(({ color }) => new THREE.Color(color));
   }
 

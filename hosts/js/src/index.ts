@@ -6,14 +6,14 @@ export { Builder } from "./builder.js";
 export { WayworldError } from "./error.js";
 export type { Goal, InstanceId, Value } from "./forms.js";
 export { Batches } from "./generated/batches.js";
+export { ChunkMesh } from "./generated/chunkMesh.js";
 export { Feed } from "./generated/feed.js";
-export { Mesh } from "./generated/mesh.js";
 export { Palette } from "./generated/palette.js";
 export { Reader } from "./generated/reader.js";
 export { Recipe } from "./generated/recipe.js";
 export { Search } from "./generated/search.js";
 export { Sender } from "./generated/sender.js";
-export * from "./generated/types.js";
+export * from "./generated/public.js";
 export { Poses } from "./poses.js";
 
 type Source = string | URL | BufferSource | WebAssembly.Module;
@@ -60,7 +60,7 @@ export function version(): string {
 }
 
 /** How many objects have been made and not freed, and the size of the module's memory. */
-export function usage(): { objects: number; bytes: number } {
+export function memoryUse(): { objects: number; bytes: number } {
   m.begin();
   return { objects: m.wasm.ww_object_count(), bytes: m.wasm.memory.buffer.byteLength };
 }

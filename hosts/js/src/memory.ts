@@ -232,8 +232,26 @@ export function code<T>(names: readonly T[], name: T): number {
   return index >= 0 ? index : refuse(name, `one of ${names.join(", ")}`);
 }
 
+export function checkTuple(
+  type: string,
+  given: ArrayLike<number> | undefined,
+  length: number,
+): void {
+  if (given?.length !== length) refuse(given, `a ${type} of ${length} numbers`);
+}
+
+/** A mistyped key would otherwise leave its default in force without a word. */
+export function checkKeys(type: string, given: unknown, keys: readonly string[]): void {
+  if (typeof given !== "object" || given === null || Array.isArray(given))
+    refuse(given, `an object of the type ${type}, with ${keys.join(", ")}`);
+  for (const key in given) {
+    if (!keys.includes(key)) refuse(key, `a key of ${type}, which has ${keys.join(", ")}`);
+  }
+}
+
 function refuse(value: unknown, wanted: string): never {
-  throw new WayworldError("invalid", `${String(value)} is not ${wanted}`);
+  const shown = Array.isArray(value) ? `[${value.join(", ")}]` : String(value);
+  throw new WayworldError("invalid", `${shown.slice(0, 80)} is not ${wanted}`);
 }
 
 // JavaScript would quietly wrap or round what doesn't fit.

@@ -1,4 +1,5 @@
 import { offsetsPose, sizePose } from "./generated/layout.js";
+import type { AgentId } from "./generated/types.js";
 import * as m from "./memory.js";
 
 /** Where agents are drawn. Its arrays are reused, and replaced only when they are too short. */
@@ -17,6 +18,11 @@ export class Poses {
   moving = new Uint8Array(0);
   /** The ids again, since copying them as bigints would allocate. */
   #halves = new Uint32Array(0);
+
+  /** The id in a row, as the other calls take it. */
+  agent(row: number): AgentId {
+    return this.agents[row] as AgentId;
+  }
 
   /** @internal */
   fill(call: (items: number, capacity: number, count: number) => number): this {

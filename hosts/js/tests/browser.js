@@ -31,7 +31,8 @@ async function countPixels(png) {
   return counts;
 }
 
-test("the example streams, culls and routes in a browser", async (context) => {
+/** @param {import("node:test").TestContext} context */
+async function open(context) {
   const { server, url } = await serve(pack);
   context.after(() => server.close().closeAllConnections());
   // WebGL in software, so that no GPU is needed.
@@ -46,7 +47,11 @@ test("the example streams, culls and routes in a browser", async (context) => {
   page.on("pageerror", (error) => errors.push(error.message));
   page.on("request", (request) => fetched.push(request.url()));
   context.after(() => assert.deepEqual(errors, []));
+  return { page, url, fetched };
+}
 
+test("the example streams, culls and routes in a browser", async (context) => {
+  const { page, url, fetched } = await open(context);
   await page.goto(url);
   assert.equal(await page.evaluate(() => crossOriginIsolated), false);
   const sight = await page.getByText(/^[1-9]\d+ of \d+ chunks in view, 0 to come/).innerText();
@@ -61,4 +66,17 @@ test("the example streams, culls and routes in a browser", async (context) => {
   assert(fetched.every((each) => each.startsWith(url)));
   for (const kind of [".wnav", ".wvox"])
     assert.equal(fetched.filter((each) => each.endsWith(kind)).length, 1);
+});
+
+test("on the canvas, a shut gate stops everyone until it opens", async (context) => {
+  const { page, url } = await open(context);
+  await page.goto(url + "gate.html");
+  await page.getByText("0 walking").waitFor();
+  /** @type {(x: number, z: number) => Promise<void>} */
+  const click = (x, z) => page.click("canvas", { position: { x: 32 * x + 16, y: 32 * z + 16 } });
+  await click(12, 5);
+  await click(15, 5);
+  await page.getByText("12 stuck").waitFor();
+  await click(12, 5);
+  await page.getByText("12 arrivals").waitFor();
 });

@@ -3,7 +3,7 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
 import * as THREE from "three";
-import { Batches, Builder, Layers, Level, Materials, Mesh, Palette, Recipe } from "wayworld";
+import { Batches, Builder, Layers, Level, Materials, ChunkMesh, Palette, Recipe } from "wayworld";
 import { fails, run, tiles } from "./harness.js";
 
 /** @param {Level} level */
@@ -70,11 +70,11 @@ test("meshes, map tiles and props follow a camera", () => {
   assert.deepEqual(world.visible(watcher), [[0, -1, 0]]);
   assert(events.some((event) => event.kind === "shown" && event.watcher === watcher));
   assert.deepEqual(
-    [world.tile(0, 0)[255], world.voxel([3, -1, 3])],
+    [world.mapTile(0, 0)[255], world.voxel([3, -1, 3])],
     [{ height: 0, material: 1 }, 1],
   );
 
-  const mesh = new Mesh(world);
+  const mesh = new ChunkMesh(world);
   const info = { origin: [0, -16, 0], vertexCount: 24, indexCount: 36, opaqueIndexCount: 36 };
   assert.deepEqual(
     [mesh.fill([0, -1, 0]), mesh.normals().length, mesh.materials()[0]],

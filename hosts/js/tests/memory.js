@@ -3,7 +3,7 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
 import { setTimeout } from "node:timers/promises";
-import { Level, Mesh, Search, usage } from "wayworld";
+import { Level, ChunkMesh, Search, memoryUse } from "wayworld";
 import { fails, only, run, tiles } from "./harness.js";
 
 test("arrays stay valid when the memory grows", () => {
@@ -11,7 +11,7 @@ test("arrays stay valid when the memory grows", () => {
   world.spawn({ place: [2, 0, 0] });
   world.watchCamera({ kind: "allRound", eye: [1, 3, 1] });
   run(world, 5);
-  const mesh = new Mesh(world);
+  const mesh = new ChunkMesh(world);
   mesh.fill([0, -1, 0]);
   const read = () => [
     world.findRoute({ from: [0, 0, 0], goal: [3, 0, 0] }).places,
@@ -19,11 +19,11 @@ test("arrays stay valid when the memory grows", () => {
     mesh.positions(),
     mesh.indices(),
   ];
-  const [held, before] = [read(), usage().bytes];
+  const [held, before] = [read(), memoryUse().bytes];
   const copies = held.map((array) => Array.from(array));
   // An argument larger than the whole memory makes it grow in the middle of a call.
   fails("damaged", () => Level.openManifest(new Uint8Array(before)));
-  assert(usage().bytes > before);
+  assert(memoryUse().bytes > before);
   assert(copies.every((copy) => copy.length > 0));
   for (const arrays of [held, read()])
     assert.deepEqual(
@@ -40,7 +40,7 @@ test("ids and keys above 2^53 survive", () => {
   world.tick();
   assert(first > 2n ** 53n && Number(first) === Number(second));
   assert.deepEqual([...world.poses(1).agents], [first, second]);
-  assert.deepEqual([world.agent(second).place, world.agent(second).keys], [[1, 0, 0], keys]);
+  assert.deepEqual([world.agent(second).place, world.agent(second).walker.keys], [[1, 0, 0], keys]);
   assert.deepEqual(world.occupantsWithin([3, 0, 0], 0.5)[0].occupant, { kind: "entity", id });
 });
 
@@ -54,11 +54,11 @@ test("100,000 queries need no free", () => {
   ask(1);
   // The memory has room to spare, in which a leak could hide.
   const fillers = [];
-  for (const { bytes } = usage(); usage().bytes === bytes;)
+  for (const { bytes } = memoryUse(); memoryUse().bytes === bytes;)
     fillers.push(Level.tileMap(512, new Uint16Array(512 * 512)));
-  const before = usage();
+  const before = memoryUse();
   ask(100_000);
-  assert.deepEqual(usage(), before);
+  assert.deepEqual(memoryUse(), before);
   fillers.forEach((level) => level.dispose());
 });
 
@@ -68,7 +68,7 @@ test("forgotten objects are freed, but not a world that is still searched", asyn
       globalThis.gc?.();
       await setTimeout(5);
     }
-    return usage().objects;
+    return memoryUse().objects;
   };
   const before = await collect();
   const held = [new Search(tiles("....").build())];
@@ -93,6 +93,17 @@ test("bad input is refused, not wrapped or rounded", () => {
   // @ts-expect-error There is no such state.
   const addAjar = () => world.addDoor([only([1, 0, 0])], { state: "ajar" });
   fails("invalid", addAjar, /open, closed, locked/);
+  // @ts-expect-error An agent is an object.
+  fails("invalid", () => world.spawn([0, 0, 1]), /\[0, 0, 1\] is not an object of the type Agent/);
+  // @ts-expect-error The key is mistyped.
+  fails("invalid", () => world.spawn({ place: [0, 0, 0], sped: 3 }), /sped is not a key/);
+  // @ts-expect-error A place has three numbers.
+  fails("invalid", () => world.go(agent, [4, 0]), /Place of 3 numbers/);
+  for (const wild of [NaN, Infinity]) {
+    fails("invalid", () => world.setSpeed(agent, wild));
+    fails("invalid", () => world.pose(agent, wild));
+    fails("invalid", () => world.paint(only([1, 0, 0]), wild));
+  }
   fails("stale", () => other.stop(agent));
   world.dispose();
   world.dispose();

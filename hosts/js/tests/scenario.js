@@ -9,7 +9,7 @@ import {
   init,
   Level,
   Materials,
-  Mesh,
+  ChunkMesh,
   Recipe,
   Sender,
 } from "wayworld";
@@ -81,7 +81,7 @@ function crowd(lattice) {
     last = world.spawn({ place: [-20, 0, at - 20], walker: { keys: at % 2 ? 0n : KEY }, speed: 8 });
     world.go(last, { within: [20, 0, 20 - at], range: 2 });
   }
-  const hero = world.addCharacter({ target: world.addCharacter({ boss: true }) }, last);
+  const hero = world.spawnCharacter({ target: world.spawnCharacter({ boss: true }) }, last);
   new Sender(world).send({ action: Actions.manualAttack, subject: hero });
   advance(world, 30);
   world.edit({
@@ -132,11 +132,15 @@ function countryside() {
     eye: [0, from[1] + 20, 0],
     target: world.position(to),
     aspect: 1.5,
-    radius: 4,
+    radiusChunks: 4,
   });
   advance(world, 40);
 
-  const [visible, mesh, batches] = [world.visible(watcher), new Mesh(world), new Batches(world)];
+  const [visible, mesh, batches] = [
+    world.visible(watcher),
+    new ChunkMesh(world),
+    new Batches(world),
+  ];
   const indices = visible.reduce((sum, key) => sum + mesh.fill(key).indexCount, 0);
   const [runs, props] = [batches.fill(visible).length, batches.instances().length];
   console.log(`chunks ${visible.length} indices ${indices} batches ${runs} props ${props}`);

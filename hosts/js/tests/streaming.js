@@ -28,7 +28,7 @@ test("a slow host stalls no tick and fails no load", async () => {
   const builder = new Builder(level);
   builder.setScatter(Recipe.countryside(), 1n);
   const world = builder.build();
-  world.watchSpawn(20, 20);
+  world.watchGround(20, 20);
   // Far longer than all the attempts at a file that fails.
   assert.deepEqual(run(world, 700), []);
   const asked = [level.takeRequest(), level.takeRequest()];
@@ -38,7 +38,7 @@ test("a slow host stalls no tick and fails no load", async () => {
   );
   for (const name of asked) level.deliver(name, await read(name));
   const kinds = new Set(run(world, 20).map(({ kind }) => kind));
-  assert(kinds.has("spawned") && kinds.has("regionLoaded") && !kinds.has("failed"));
+  assert(kinds.has("groundFound") && kinds.has("regionLoaded") && !kinds.has("failed"));
 
   // Both are over the cache's one byte, so the next world has to ask again.
   fails("notLoaded", () => builder.build().load([[0, 0, 0]]), /wnav: it has not been delivered/);

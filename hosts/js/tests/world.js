@@ -103,7 +103,7 @@ test("agents take orders, and report", () => {
   assert.deepEqual(world.occupantsWithin([0, 0, 0], 9), [
     { occupant: { kind: "agent", id: agent }, place: [5, 0, 0] },
   ]);
-  world.remove(agent);
+  world.despawn(agent);
   fails("stale", () => world.agent(agent));
 });
 
@@ -113,8 +113,8 @@ test("commands reach characters, and slots reach readers near and far", () => {
   const world = builder.build();
   const [reader, replica, sender] = [new Reader(world), Reader.replica(), new Sender(world)];
   const body = world.spawn({ place: [0, 0, 0] });
-  const hero = world.addCharacter({ attack: { damage: 30, cooldownTicks: 9 } }, body);
-  const troll = world.addCharacter();
+  const hero = world.spawnCharacter({ attack: { damage: 30, cooldownTicks: 9 } }, body);
+  const troll = world.spawnCharacter();
   world.setControlled(hero);
   world.setSwitch(troll, "boss", true);
   world.addVital(troll, "health", -5);
@@ -136,7 +136,7 @@ test("commands reach characters, and slots reach readers near and far", () => {
   );
   const info = world.character(hero);
   assert.deepEqual(
-    [info.body, info.target, info.severity, world.character(troll).health],
+    [info.agent, info.target, info.severity, world.character(troll).health],
     [body, troll, "high", 65],
   );
 

@@ -144,7 +144,7 @@ fn summary(pack: &Pack) -> Report {
     let mut bodies = Vec::new();
     for body in settings.bodies() {
         let (name, height, radius) = (body.name(), body.height(), body.radius());
-        let (climb, drop, slope) = (body.max_climb(), body.max_drop(), body.max_slope());
+        let (climb, drop, slope) = (body.climb(), body.drop(), body.slope());
         let nodes = settings.body_named(name).map_or(0, |id| pack.node_count(id));
         let size = format!("height {height}, radius {radius}, climb {climb}, drop {drop}");
         let count = counted(nodes, "node");

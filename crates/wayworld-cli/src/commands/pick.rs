@@ -93,11 +93,15 @@ fn tally(picker: &Picker, count: u64) -> Tally {
     })
 }
 
+pub(super) fn is_preset(file: &Path) -> bool {
+    file.as_os_str() == "preset:countryside"
+}
+
 /// Reads a file of collections, prints its warnings, and begins a report that has them.
 pub(super) fn open_recipe(file: &Path) -> Result<(Recipe, Report)> {
-    let (recipe, warnings) = match file.to_str() {
-        Some("preset:countryside") => (Recipe::countryside(), Vec::new()),
-        _ => wayworld_import::collections::open(file)
+    let (recipe, warnings) = match is_preset(file) {
+        true => (Recipe::countryside(), Vec::new()),
+        false => wayworld_import::collections::open(file)
             .map(|loaded| (loaded.recipe, loaded.warnings))?,
     };
     let unshown = warnings.len().saturating_sub(SHOWN_WARNINGS);

@@ -79,8 +79,7 @@ impl Route {
             spinner.set_message("Drawing");
             draw(&world, &answer, ends, path)?;
         }
-        let (report, warnings) = (report(&answer, &world.pack)?, warnings(&world.pack));
-        Ok(if warnings.is_empty() { report } else { with_warnings(report, warnings) })
+        Ok(with_warnings(report(&answer, &world.pack)?, warnings(&world.pack)))
     }
 
     fn keys(&self, navigator: &Navigator) -> Result<Keys> {

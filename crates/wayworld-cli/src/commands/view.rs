@@ -18,7 +18,7 @@ use wayworld::space::{Lattice, Place, REGION_LAYERS, REGION_SIDE, RegionKey};
 use wayworld::store::MemoryStore;
 use wayworld::stream::InterestSettings;
 use wayworld::terrain::{Area, Generator};
-use wayworld::visibility::StreamerSettings;
+use wayworld::visibility::SightSettings;
 use wayworld::world::WorldBuilder;
 use wayworld::{NavigatorSettings, Result, World};
 use wayworld_viewer::{Viewer, ViewerSettings};
@@ -103,7 +103,7 @@ impl View {
     fn demo(&self, console: Console) -> Result<(World, Play)> {
         let area = Area::new([0, 0], [SIDE; 2])?;
         let generator = Generator::new(DEFAULT_SEED).with_area(area);
-        let (doorways, store) = (generator.doorways(area), MemoryStore::new());
+        let (doorways, store) = (Vec::from_iter(generator.doorways(area)), MemoryStore::new());
         let settings = BakeSettings::default().with_lattice(Lattice::Hex);
         Level { terrain: Arc::new(generator), settings }
             .bake(console, |bake| bake.write(&store))?;
@@ -122,21 +122,21 @@ impl View {
         let agents = homes.map(|&home| world.spawn(Agent::at(home))).collect::<Result<Vec<_>>>()?;
         let dummy =
             Character::default().with_vital(Vital::Health, Pool::full(400).with_recovery(1, 2));
-        let dummy = world.add_character(dummy, None)?;
+        let dummy = world.spawn_character(dummy, None)?;
         let attack = Attack::default().with_damage(40).with_cooldown_ticks(60);
         let hero = Character::default()
             .with_vital(Vital::Stamina, Pool::full(100).with_recovery(1, 6))
             .with_vital(Vital::Mana, Pool::full(60).with_recovery(1, 20))
             .with_attack(attack.with_stamina_cost(25).with_mana_cost(10))
             .with_soft_override(true);
-        let hero = world.add_character(hero.with_target(dummy), agents.first().copied())?;
+        let hero = world.spawn_character(hero.with_target(dummy), agents.first().copied())?;
         world.change_characters(CharacterChange::SetControlled(Some(hero)))?;
         Ok(world)
     }
 }
 
 fn builder(pack: Pack) -> WorldBuilder {
-    let sight = StreamerSettings::default().with_chunks_in_flight(256).with_tiles_in_flight(128);
+    let sight = SightSettings::default().with_chunks_in_flight(256).with_tiles_in_flight(128);
     World::builder(pack)
         .with_sight(sight)
         .with_interest(InterestSettings::server().with_unload_delay_ticks(200))

@@ -25,7 +25,7 @@ pub(crate) struct BakeFlags {
     /// The distance between nodes [default: 1; for a mesh 0.2, or 0.15 on hex]
     #[arg(long, value_name = "UNITS", allow_negative_numbers = true)]
     cell: Option<f64>,
-    /// The height of a chunk; a region is four high [default: 64]
+    /// The height of a navigation chunk; a region is four high [default: 64]
     #[arg(long, value_name = "CELLS", allow_negative_numbers = true)]
     chunk_height: Option<f64>,
     /// The body that routes and the flags below are for [default: the first]

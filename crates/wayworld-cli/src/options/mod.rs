@@ -43,7 +43,7 @@ impl Options {
     /// `cell` is for a mesh, if the options have none.
     pub(crate) fn import(&self, cell: Option<f64>) -> Result<ImportOptions> {
         let human = self.apply(None, BakeSettings::default(), true);
-        let climb = human.bodies().iter().map(Body::max_climb).fold(f64::MAX, f64::min);
+        let climb = human.bodies().iter().map(Body::climb).fold(f64::MAX, f64::min);
         // A climb that is out of range is refused later, by its own name.
         let mut mesh =
             MeshSettings::default().with_lattice(human.lattice()).with_kerb(climb.clamp(0.0, 1e6));
@@ -151,7 +151,7 @@ impl Options {
             let body = own.iter().fold(body, |body, &(measure, value)| measure.set(body, value));
             // Unless told otherwise, a human gets down whatever it gets up.
             match is_mesh && !own.iter().any(|own| matches!(own.0, Measure::Drop)) {
-                true => Measure::Drop.set(body.clone(), body.max_drop().max(body.max_climb())),
+                true => Measure::Drop.set(body.clone(), body.drop().max(body.climb())),
                 false => body,
             }
         }))

@@ -94,9 +94,9 @@ impl Measure {
         match self {
             Self::Height => body.height(),
             Self::Radius => body.radius(),
-            Self::Climb => body.max_climb(),
-            Self::Drop => body.max_drop(),
-            Self::Slope => body.max_slope(),
+            Self::Climb => body.climb(),
+            Self::Drop => body.drop(),
+            Self::Slope => body.slope(),
         }
     }
 }

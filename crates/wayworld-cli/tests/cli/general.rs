@@ -7,10 +7,25 @@ use crate::Desk;
 #[test]
 fn every_command_has_help_with_examples() {
     let desk = Desk::new();
-    for command in ["", "demo", "bake", "info", "check", "route", "scen"] {
+    let [overview, _] = desk.run("--help", 0);
+    let listed = overview.lines().skip_while(|&line| line != "Commands:").skip(1);
+    let commands = Vec::from_iter(listed.map_while(|line| line.split_whitespace().next()));
+    assert_eq!(commands.len(), 15);
+    for command in commands.into_iter().map(|name| if name == "help" { "" } else { name }) {
         let [help, _] = desk.run(&format!("{command} --help"), 0);
         assert!(help.contains(&format!("Examples:\n  wayworld {command}")), "{help}");
     }
+}
+
+#[test]
+fn each_shell_gets_completions_for_commands_and_flags() {
+    let desk = Desk::new();
+    for shell in ["bash", "zsh", "fish", "PowerShell", "elvish"] {
+        let [script, _] = desk.run(&format!("completions {shell}"), 0);
+        assert!(script.contains("scatter") && script.contains("chunk-height"), "{shell}");
+        assert_eq!(desk.json(&format!("completions {shell}"), 0)["script"], script);
+    }
+    desk.assert_refused("completions dos", "bash");
 }
 
 #[test]

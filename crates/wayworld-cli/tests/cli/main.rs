@@ -3,6 +3,7 @@
 mod bake;
 mod demo;
 mod general;
+mod interruptions;
 mod levels;
 mod options;
 mod props;

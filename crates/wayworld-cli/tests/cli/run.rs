@@ -44,13 +44,13 @@ agents = [
 ]
 links = [{ name = "vault", from = [1, 0], to = [3, 0], cost = 3 }]
 characters = [
-    { name = "hero", agent = "hero", damage = 30, cooldown = 10 },
+    { name = "hero", agent = "hero", damage = 30, cooldown_ticks = 10 },
     { name = "troll", health = 70, boss = true },
 ]
 events = [
-    { tick = 2, command = "move", to = [5, 1] },
-    { tick = 30, command = "attack", target = "troll" },
-    { tick = 35, command = "attack" },
+    { tick = 2, command = "move_to", to = [5, 1] },
+    { tick = 30, command = "manual_attack", target = "troll" },
+    { tick = 35, command = "manual_attack" },
     { tick = 60, remove_link = "vault" },
     { tick = 70, open = [7, 1] },
     { tick = 90, agent = "guard", to = [0, 1] },
@@ -89,7 +89,7 @@ fn a_run_that_is_saved_resumed_or_replayed_ends_on_the_same_hash() {
     desk.write("plays/siege.toml", SIEGE);
     let whole =
         desk.json("run plays/siege.toml --record all.wrec --trace all.jsonl --threads 1", 0);
-    assert_eq!((&whole["health"]["troll"], &whole["stuck"]), (&json!(40), &json!([])));
+    assert_eq!((&whole["health"]["troll"], &whole["stuck_agents"]), (&json!(40), &json!([])));
     assert_eq!(trace(&desk, "all.jsonl")[160]["agents"][2], json!([7, 0, 0]));
     for tick in [0, 7, 33, 70] {
         let early = desk.json(&format!("run plays/siege.toml --ticks {tick} --save half.wsav"), 0);

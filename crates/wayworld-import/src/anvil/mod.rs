@@ -20,7 +20,7 @@ use crate::input::invalid;
 /// Region files as a level. A chunk is read from disk each time that it is asked for, so memory
 /// does not grow with the world. Blocks keep their coordinates.
 #[derive(Debug)]
-pub struct Regions {
+pub struct AnvilLevel {
     info: TerrainInfo,
     blocks: Blocks,
     /// By position in regions, with the area that holds each one's chunks.
@@ -34,11 +34,11 @@ pub struct Regions {
 /// # Errors
 /// There is no region, or one is damaged or older than 1.13. Only the first chunk is looked at
 /// here; another that is damaged or too old is an error when it is read.
-pub fn open(path: impl AsRef<Path>, options: &ImportOptions) -> Result<Regions> {
+pub fn open(path: impl AsRef<Path>, options: &ImportOptions) -> Result<AnvilLevel> {
     let path = path.as_ref();
     let mut palette = Palette::default();
     let blocks = Blocks::new(options.rules(), &mut palette)?;
-    let mut level = Regions { info: TerrainInfo::new(palette), blocks, files: BTreeMap::new() };
+    let mut level = AnvilLevel { info: TerrainInfo::new(palette), blocks, files: BTreeMap::new() };
     let mut files = if path.is_dir() { region_files(path) } else { vec![path.into()] };
     // A converted world keeps its old files, and a folder may hold copies such as `r.0.0 (1).mca`.
     for is_better in [|f: &PathBuf| extension(f) != "mcr", |f: &PathBuf| position(f).is_some()] {
@@ -55,7 +55,7 @@ pub fn open(path: impl AsRef<Path>, options: &ImportOptions) -> Result<Regions> 
     Ok(level)
 }
 
-impl Regions {
+impl AnvilLevel {
     fn add(&mut self, file: &Path) -> Result<()> {
         if extension(file) == "mcr" {
             return Err(invalid(TOO_OLD));
@@ -87,7 +87,7 @@ impl Regions {
     }
 }
 
-impl Terrain for Regions {
+impl Terrain for AnvilLevel {
     fn info(&self) -> &TerrainInfo {
         &self.info
     }

@@ -118,7 +118,7 @@ fn points(pairs: &[Pair]) -> Vec<[f64; 2]> {
 }
 
 impl Reader<'_> {
-    pub(super) fn layer(&self, table: &At<Layer>) -> Result<scatter::Layer> {
+    pub(super) fn layer(&self, table: &At<Layer>) -> Result<scatter::ScatterLayer> {
         let place = self.place(table.offset());
         let mut layer = table.placement().map_err(|error| error.within(&place))?.with_source(place);
         for mask in &table.masks {
@@ -160,12 +160,14 @@ impl Reader<'_> {
 }
 
 impl Layer {
-    fn placement(&self) -> Result<scatter::Layer> {
+    fn placement(&self) -> Result<scatter::ScatterLayer> {
         let Self { name, collection, .. } = self;
         Ok(match (self.spacing, &self.rule, &self.lines, self.border) {
-            (Some(spacing), None, None, false) => scatter::Layer::new(name, collection, spacing),
-            (None, Some(rule), None, true) => scatter::Layer::border(name, collection, rule),
-            (None, Some(rule), Some(lines), false) => scatter::Layer::along(
+            (Some(spacing), None, None, false) => {
+                scatter::ScatterLayer::new(name, collection, spacing)
+            }
+            (None, Some(rule), None, true) => scatter::ScatterLayer::border(name, collection, rule),
+            (None, Some(rule), Some(lines), false) => scatter::ScatterLayer::along(
                 name,
                 collection,
                 rule,
@@ -179,8 +181,8 @@ impl Layer {
         })
     }
 
-    fn rules(&self, layer: scatter::Layer) -> scatter::Layer {
-        use scatter::Layer as Made;
+    fn rules(&self, layer: scatter::ScatterLayer) -> scatter::ScatterLayer {
+        use scatter::ScatterLayer as Made;
         let mut layer = layer
             .with_distribution(match self.pick {
                 None | Some(Picking::Weighted) => Distribution::Weighted,

@@ -1,7 +1,7 @@
 //! TOML.
 
 use wayworld::collection::*;
-use wayworld::scatter::{Exclusion, Layer, Mask, Recipe};
+use wayworld::scatter::{Exclusion, Mask, Recipe, ScatterLayer};
 use wayworld_import::collections::parse_toml;
 
 use crate::assert_refused;
@@ -55,8 +55,8 @@ fn fence() -> Collection {
     ])
 }
 
-fn layers() -> [Layer; 3] {
-    let trees = Layer::new("trees", "forest", 3.0)
+fn layers() -> [ScatterLayer; 3] {
+    let trees = ScatterLayer::new("trees", "forest", 3.0)
         .with_distribution(Distribution::Stable)
         .with_category("tall")
         .with_density(0.9)
@@ -70,12 +70,16 @@ fn layers() -> [Layer; 3] {
         .with_exclusion(Exclusion::Circle([9.0; 2], 2.0))
         .with_exclusion(Exclusion::Rectangle([0.0; 2], [2.0; 2]))
         .with_exclusion(Exclusion::Polygon(vec![[20.0, 0.0], [24.0, 0.0], [24.0, 4.0]]));
-    let lane =
-        Layer::along("lane", "fence", "Post,[Rail,Post]+", vec![vec![[1.0, 12.0], [20.0, 12.0]]]);
+    let lane = ScatterLayer::along(
+        "lane",
+        "fence",
+        "Post,[Rail,Post]+",
+        vec![vec![[1.0, 12.0], [20.0, 12.0]]],
+    );
     [
         trees,
         lane.with_distance_from("trees", 1.0),
-        Layer::border("rim", "fence", "Rail+").with_material("ground"),
+        ScatterLayer::border("rim", "fence", "Rail+").with_material("ground"),
     ]
 }
 
@@ -97,6 +101,16 @@ fn every_key_means_what_its_builder_does() {
         );
         assert_eq!((read.recipe.content_hash(), read.warnings), (built.content_hash(), vec![]));
     }
+}
+
+/// Those files are of the first release: never change them.
+#[test]
+fn a_frozen_file_and_its_stored_recipe_still_mean_the_same() {
+    let text = include_str!("../../../../api/frozen/1/collections.toml");
+    let stored: Recipe =
+        serde_json::from_str(include_str!("../../../../api/frozen/1/collections.json")).unwrap();
+    let read = parse_toml(text, "collections.toml").unwrap().recipe;
+    assert_eq!(serde_json::to_value(read).unwrap(), serde_json::to_value(stored).unwrap());
 }
 
 #[test]

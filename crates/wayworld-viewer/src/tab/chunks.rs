@@ -100,7 +100,7 @@ impl Chunks {
             written += 1;
         }
         // What is out of date stays while a new cut loads, so that the land doesn't blink.
-        let is_cutting = self.cutaway.is_some() && streamer.counts().missing > 0;
+        let is_cutting = self.cutaway.is_some() && streamer.stats().missing > 0;
         let unwanted = self.held.extract_if(|&key, held| {
             !(listed.contains(&key) || is_near(key) && (held.is_current || is_cutting))
         });
@@ -108,7 +108,7 @@ impl Chunks {
         if self.drawn.is_new((look.frozen, look.frozen.then_some(drawn))) && look.frozen {
             frame.set("drawn", json!(Vec::from_iter(drawn.iter().map(|&key| space.corner(key)))));
         }
-        let loading = pending + streamer.counts().missing;
+        let loading = pending + streamer.stats().missing;
         frame.set("sight", json!({ "drawn": drawn.len(), "loading": loading }));
         Ok(())
     }

@@ -7,7 +7,9 @@ use std::time::Instant;
 use wayworld::terrain::{
     Extent, MaterialId, Patch, PatchKey, Span, Terrain, TerrainInfo, VoxelChunkKey,
 };
-use wayworld::visibility::{Camera, Event, Observer, Order, Reply, Streamer, StreamerSettings};
+use wayworld::visibility::{
+    Camera, ChunkEvent, ChunkOrder, ChunkReply, Observer, SightSettings, Streamer,
+};
 use wayworld::{Result, World};
 
 /// Requests that are answered between two looks at the clock.
@@ -29,7 +31,7 @@ struct Below<'a>(&'a dyn Terrain, i32);
 impl Cutaway {
     pub(super) fn new(world: &World, height: i32, camera: &Camera) -> Result<Self> {
         let settings =
-            StreamerSettings::default().with_chunks_in_flight(BATCH).with_tiles_in_flight(BATCH);
+            SightSettings::default().with_chunks_in_flight(BATCH).with_tiles_in_flight(BATCH);
         let mut streamer = Streamer::new(world.terrain().info(), &settings)?;
         let observer = streamer.add_observer(camera)?;
         Ok(Self { height, streamer, observer, suspects: BTreeSet::new() })
@@ -69,18 +71,19 @@ impl Cutaway {
         }
         loop {
             self.streamer.update();
-            let replies = Vec::from_iter(self.streamer.orders().filter_map(|order| match order {
-                Order::Fetch(request) => Some(Reply::read(request, &level)),
-                _ => None,
-            }));
+            let replies =
+                Vec::from_iter(self.streamer.drain_orders().filter_map(|order| match order {
+                    ChunkOrder::Fetch(request) => Some(ChunkReply::read(request, &level)),
+                    _ => None,
+                }));
             let is_done = replies.is_empty() || Instant::now() > deadline;
             replies.into_iter().for_each(|reply| self.streamer.receive(reply));
             if is_done {
                 break;
             }
         }
-        for event in self.streamer.events() {
-            use Event::{BorderChanged, Changed, Loaded, Unloaded};
+        for event in self.streamer.drain_events() {
+            use ChunkEvent::{BorderChanged, Changed, Loaded, Unloaded};
             if let Loaded(key) | Changed(key) | BorderChanged(key) | Unloaded(key) = event {
                 changed(key);
             }

@@ -29,7 +29,7 @@ pub(super) fn hello(world: &World, Shared { title, space, .. }: &Shared<'_>) -> 
 }
 
 pub(super) fn figures(world: &World, timing: &Timing) -> Value {
-    let counts = world.chunks().counts();
+    let counts = world.chunks().stats();
     json!({
         "phases": timing.to_json(),
         "resident": resident_bytes(),
@@ -48,7 +48,7 @@ fn resident_bytes() -> Option<u64> {
 
 /// Six floats for each agent in reach: its index, position, heading and state.
 pub(super) fn write_agents(world: &World, space: &Space, look: &Look, frame: &mut Frame) {
-    let hero = world.characters().controlled().and_then(|hero| world.body(hero));
+    let hero = world.characters().controlled().and_then(|hero| world.agent_of(hero));
     let mut rows = Floats::default();
     for agent in world.crowd().agents() {
         let (pose, is_hero) = (agent.pose(1.0), Some(agent.id()) == hero);

@@ -128,7 +128,9 @@ impl Tab {
         self.map.note_events(world.events());
         for event in world.events() {
             match (event, &mut self.jump) {
-                (&Event::Spawned(id, ground), Some((_, height))) if Some(id) == self.watcher => {
+                (&Event::GroundFound(id, ground), Some((_, height)))
+                    if Some(id) == self.watcher =>
+                {
                     *height = Some(ground.map_or(0.0, |ground| ground[1] / space.voxel_size));
                 }
                 (Event::Failed(error), _) => self.notify(error.to_string()),
@@ -188,7 +190,7 @@ impl Tab {
                 let voxel = to.map(|[x, z]| space.voxel([x, 0.0, z]));
                 let column = voxel.map_or(space.start, |[x, _, z]| [x, z]);
                 // A spawn answers once, so the same column again needs a new one.
-                let old = self.watcher.replace(world.watch(Watch::Spawn(column))?);
+                let old = self.watcher.replace(world.watch(Watch::Ground(column))?);
                 (self.look, self.jump) = (None, Some((column, None)));
                 old.map_or(Ok(()), |old| world.unwatch(old))?;
             }

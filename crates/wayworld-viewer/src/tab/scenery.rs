@@ -6,7 +6,7 @@ use serde_json::{Value as Json, json};
 use wayworld::collection::{Pick, Picked, Value};
 use wayworld::scatter::InstanceId;
 use wayworld::terrain::{Material, VoxelChunkKey};
-use wayworld::visibility::{ChunkMap, Mesh};
+use wayworld::visibility::{ChunkMap, ChunkMesh};
 use wayworld::{Result, World};
 
 use crate::frame::{Floats, Frame};
@@ -14,7 +14,7 @@ use crate::space::Space;
 
 #[derive(Default)]
 pub(super) struct Scenery {
-    mesh: Mesh,
+    mesh: ChunkMesh,
     /// The kinds of prop that the page knows, with their numbers.
     kinds: BTreeMap<Pick, usize>,
 }

@@ -15,7 +15,7 @@ const MAX_BRUSH: u32 = 16;
 
 /// Sends the agents that are nearest to a goal, but for the controlled character.
 pub(super) fn send(world: &mut World, goal: Place, count: u16) -> Result<()> {
-    let hero = world.characters().controlled().and_then(|hero| world.body(hero));
+    let hero = world.characters().controlled().and_then(|hero| world.agent_of(hero));
     let others = world.crowd().agents().filter(|agent| Some(agent.id()) != hero);
     let mut agents = Vec::from_iter(others.map(|agent| (gap(agent.place(), goal), agent.id())));
     if agents.is_empty() {

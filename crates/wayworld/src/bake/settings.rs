@@ -109,17 +109,17 @@ impl Body {
     }
 
     /// The most that a short step may rise.
-    pub fn max_climb(&self) -> f64 {
+    pub fn climb(&self) -> f64 {
         self.climb
     }
 
     /// The most that a short step may fall.
-    pub fn max_drop(&self) -> f64 {
+    pub fn drop(&self) -> f64 {
         self.drop
     }
 
     /// The steepest surface that it stands on, in degrees.
-    pub fn max_slope(&self) -> f64 {
+    pub fn slope(&self) -> f64 {
         self.slope
     }
 

@@ -38,7 +38,7 @@ figures! {
     /// Agents in all.
     agents,
     /// Agents that are walking.
-    agents_moving,
+    agents_walking,
     /// Agents that are waiting.
     agents_waiting,
     /// Agents that are stuck.

@@ -9,7 +9,7 @@ use super::{Alert, Attack, Character, CharacterId, CharacterSettings, Characters
 
 impl Hash for Characters {
     fn hash<H: Hasher>(&self, state: &mut H) {
-        let Self { settings, paused, controlled, entries, free } = self;
+        let Self { settings, paused, controlled, entries, free, mark: _ } = self;
         hash_settings(settings, state);
         hash_id(*controlled, state);
         hash_numbers([(*paused).into(), entries.len() as u32, free.len() as u32], state);

@@ -4,6 +4,7 @@ use std::fmt;
 
 use serde::{Deserialize, Serialize};
 
+use crate::space::Mark;
 use crate::{Error, Result};
 
 const INDEX_BITS: u32 = 20;
@@ -15,16 +16,16 @@ pub const MAX_CHARACTERS: usize = 1 << INDEX_BITS;
 /// It converts to and is stored as a number from 1 to 2⁵², which JavaScript holds exactly.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 #[serde(try_from = "u64", into = "u64")]
-pub struct CharacterId(u64);
+pub struct CharacterId(u64, pub(super) Mark);
 
 impl CharacterId {
     /// Generations start at 1.
-    pub(super) fn new(index: usize, generation: u32) -> Self {
-        Self(u64::from(generation) << INDEX_BITS | index as u64)
+    pub(super) fn new(index: usize, generation: u32, mark: Mark) -> Self {
+        Self(u64::from(generation) << INDEX_BITS | index as u64, mark)
     }
 
     pub(super) fn from_number(number: u64) -> Option<Self> {
-        (1..=u32::MAX.into()).contains(&(number >> INDEX_BITS)).then_some(Self(number))
+        (1..=u32::MAX.into()).contains(&(number >> INDEX_BITS)).then_some(Self(number, Mark::NONE))
     }
 
     pub(super) fn index(self) -> usize {

@@ -3,6 +3,7 @@
 use serde::{Deserialize, Serialize};
 
 use super::{Character, CharacterId, CharacterSettings, MAX_CHARACTERS};
+use crate::space::Mark;
 use crate::{Error, Result};
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -24,7 +25,7 @@ impl Entry {
 ///
 /// Serializing stores all of it, and deserializing checks it. [`Hash`](std::hash::Hash) feeds a
 /// hasher only `u32`s and `u64`s.
-#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(try_from = "Unchecked")]
 pub struct Characters {
     pub(super) settings: CharacterSettings,
@@ -33,6 +34,15 @@ pub struct Characters {
     pub(super) entries: Vec<Entry>,
     /// The last is used first.
     pub(super) free: Vec<u32>,
+    #[serde(skip)]
+    pub(crate) mark: Mark,
+}
+
+impl Default for Characters {
+    fn default() -> Self {
+        let (settings, paused, controlled, entries, free) = Default::default();
+        Self { settings, paused, controlled, entries, free, mark: Mark::fresh() }
+    }
 }
 
 #[derive(Deserialize)]
@@ -59,7 +69,7 @@ impl Characters {
             return Err(too_many());
         }
         let generation = self.entries.get(index).map_or(1, |entry| entry.generation + 1);
-        let id = CharacterId::new(index, generation);
+        let id = CharacterId::new(index, generation, self.mark);
         character.check(id).map_err(|error| error.within("new character"))?;
         character.target.map(|target| self.get(target)).transpose()?;
         let entry = Entry { generation, character: Some(character) };
@@ -109,16 +119,16 @@ impl Characters {
 
     pub(super) fn at(&self, index: usize) -> Option<(CharacterId, &Character)> {
         let Entry { generation, character } = &self.entries[index];
-        Some((CharacterId::new(index, *generation), character.as_ref()?))
+        Some((CharacterId::new(index, *generation, self.mark), character.as_ref()?))
     }
 
     pub(super) fn find(&self, id: CharacterId) -> Option<&Character> {
-        let entry = self.entries.get(id.index())?;
+        let entry = self.entries.get(id.index()).filter(|_| self.mark.admits(id.1))?;
         entry.character.as_ref().filter(|_| entry.generation == id.generation())
     }
 
     pub(super) fn find_mut(&mut self, id: CharacterId) -> Option<&mut Character> {
-        let entry = self.entries.get_mut(id.index())?;
+        let entry = self.entries.get_mut(id.index()).filter(|_| self.mark.admits(id.1))?;
         entry.character.as_mut().filter(|_| entry.generation == id.generation())
     }
 
@@ -160,7 +170,7 @@ impl TryFrom<Unchecked> for Characters {
     fn try_from(
         Unchecked { settings, paused, controlled, entries, free }: Unchecked,
     ) -> Result<Self> {
-        let characters = Self { settings, paused, controlled, entries, free };
+        let characters = Self { settings, paused, controlled, entries, free, mark: Mark::NONE };
         characters.check().map_err(|error| error.within("characters"))?;
         Ok(characters)
     }

@@ -23,7 +23,6 @@ struct Inner {
     source: Source,
     names: BTreeMap<String, u16>,
     compiled: Vec<Compiled>,
-    hashes: Vec<u64>,
     hash: u64,
     warnings: Vec<String>,
 }
@@ -66,10 +65,10 @@ impl Library {
             .zip(0..=u16::MAX)
             .collect();
         let (compiled, warnings) = compile(&collections, &names)?;
-        let hashes: Vec<_> = collections.iter().map(content_hash).collect();
-        let hash = hashes.iter().fold(content_hash(&types), |sum, &hash| mix(sum ^ hash));
+        let hashes = collections.iter().map(content_hash);
+        let hash = hashes.fold(content_hash(&types), |sum, hash| mix(sum ^ hash));
         let source = Source { types, collections };
-        Ok(Self(Arc::new(Inner { source, names, compiled, hashes, hash, warnings })))
+        Ok(Self(Arc::new(Inner { source, names, compiled, hash, warnings })))
     }
 
     /// A hash of everything in it.
@@ -226,10 +225,6 @@ impl Library {
     #[inline]
     pub(super) fn compiled(&self, index: u16) -> &Compiled {
         &self.0.compiled[usize::from(index)]
-    }
-
-    pub(super) fn hash_of(&self, index: u16) -> u64 {
-        self.0.hashes[usize::from(index)]
     }
 }
 

@@ -5,8 +5,9 @@ use std::collections::BTreeMap;
 use serde::{Deserialize, Serialize};
 
 use super::draw::Draw;
+use super::entry::Target;
 use super::{Library, Pick};
-use crate::space::hash::FastMap;
+use crate::space::hash::{FastMap, checksum, mix};
 use crate::{Error, ErrorKind, Result};
 
 const KIND: &str = "wayworld-collection-map";
@@ -28,8 +29,23 @@ pub struct CollectionMap {
     collections: Vec<Row>,
 }
 
+/// Of what each index means: the entries' targets, and their variants' materials. Maps hold it, so
+/// what goes into it must never change.
 fn hash_text(library: &Library, index: u16) -> String {
-    format!("{:016x}", library.hash_of(index))
+    let with_text = |hash: u64, text: &str| mix(hash ^ checksum(text.as_bytes()));
+    let mut hash = 0;
+    for entry in &library.source(index).entries {
+        hash = match &entry.target {
+            Target::Asset(path) => with_text(mix(hash ^ 1), path),
+            Target::Collection(name) => with_text(mix(hash ^ 2), name),
+            Target::Empty => mix(hash ^ 3),
+        };
+        for variant in &entry.variants {
+            let with_slot = |hash, (slot, path)| with_text(mix(hash ^ u64::from(slot)), path);
+            hash = variant.materials().fold(mix(hash ^ 4), with_slot);
+        }
+    }
+    format!("{hash:016x}")
 }
 
 /// Packs picks, on any number of threads at once: from the top, 32 bits of collection id, 16 of
@@ -82,7 +98,7 @@ impl Packer {
 /// The points that share one pick, to be drawn as instances.
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
-pub struct Batch {
+pub struct PickBatch {
     /// The pick.
     pub pick: Pick,
     /// The pick as it was packed.
@@ -113,6 +129,9 @@ impl Unpacker {
             if map.kind != KIND {
                 return Err(Error::invalid(format!("`{}` is not a collection map", map.kind)));
             }
+            if map.version == 0 {
+                return Err(Error::damaged("the map has format version 0"));
+            }
             if map.version > VERSION {
                 return Err(Error::new(ErrorKind::Newer, "the map is from a later release"));
             }
@@ -130,7 +149,7 @@ impl Unpacker {
     /// The pick that was packed.
     ///
     /// # Errors
-    /// Its collection is in no map, or has been edited or removed since.
+    /// Its collection is in no map, or has been removed or given other entries or variants since.
     pub fn unpack(&self, packed: u64) -> Result<Pick> {
         match self.ids.get(&((packed >> 32) as u32)) {
             None => Err(Error::invalid(format!("{packed:#018x} names no collection of the map"))),
@@ -148,12 +167,12 @@ impl Unpacker {
     ///
     /// # Errors
     /// As [`unpack`](Self::unpack).
-    pub fn partition(&self, packed: impl IntoIterator<Item = u64>) -> Result<Vec<Batch>> {
+    pub fn partition(&self, packed: impl IntoIterator<Item = u64>) -> Result<Vec<PickBatch>> {
         let mut groups = BTreeMap::<u64, Vec<usize>>::new();
         for (point, packed) in packed.into_iter().enumerate() {
             groups.entry(packed).or_default().push(point);
         }
-        let batch = |(packed, points)| Ok(Batch { pick: self.unpack(packed)?, packed, points });
+        let batch = |(packed, points)| Ok(PickBatch { pick: self.unpack(packed)?, packed, points });
         groups.into_iter().map(batch).collect()
     }
 }

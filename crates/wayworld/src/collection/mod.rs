@@ -46,7 +46,7 @@ pub use fitting::{Anchor, FitMode, Fitting};
 pub use grammar::{Module, ModuleInfo, ModuleSize, Piece, Rule};
 pub use library::Library;
 pub(crate) use library::content_hash;
-pub use map::{Batch, CollectionMap, Packer, Unpacker};
+pub use map::{CollectionMap, Packer, PickBatch, Unpacker};
 pub use mode::{Distribution, IndexMode, IndexOrder, IndexSafety, OnUnknown};
 pub use mode::{PickSettings, Rounding};
 pub use pick::{Pick, Picked};

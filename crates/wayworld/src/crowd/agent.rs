@@ -1,17 +1,27 @@
 //! Agents as the host sees them.
 
+use std::fmt;
+
 use serde::{Deserialize, Serialize};
 
 use super::Occupant;
 use crate::graph::{DoorId, Keys};
 use crate::search::{Goal, Walker};
-use crate::space::{Place, RegionKey};
+use crate::space::{Mark, Place, RegionKey};
 
 /// An agent of a crowd.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 pub struct AgentId {
     pub(super) index: u32,
     pub(super) generation: u32,
+    #[serde(skip)]
+    pub(crate) mark: Mark,
+}
+
+impl fmt::Debug for AgentId {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "AgentId({}v{})", self.index, self.generation)
+    }
 }
 
 impl AgentId {
@@ -26,9 +36,9 @@ impl AgentId {
         (self.generation as u64) << 32 | self.index as u64
     }
 
-    /// The inverse of [`to_bits`](Self::to_bits).
+    /// The inverse of [`to_bits`](Self::to_bits). It is checked when used, but not for its world.
     pub const fn from_bits(bits: u64) -> Self {
-        Self { index: bits as u32, generation: (bits >> 32) as u32 }
+        Self { index: bits as u32, generation: (bits >> 32) as u32, mark: Mark::NONE }
     }
 }
 

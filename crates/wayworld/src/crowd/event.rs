@@ -14,6 +14,8 @@ pub struct AgentEvent {
     pub place: Place,
     /// What happened.
     pub kind: AgentEventKind,
+    /// It has arrived without meeting its goal, since others who share that goal leave no room.
+    pub is_short_of_goal: bool,
 }
 
 /// What can happen to an agent.

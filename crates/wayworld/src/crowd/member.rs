@@ -74,6 +74,7 @@ pub(super) enum Class {
 
 /// Its standing in traffic.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(default)]
 pub(super) struct Standing {
     /// The lower goes first: the older goal, or one that has been cornered.
     pub rank: i64,

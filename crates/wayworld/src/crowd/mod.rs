@@ -24,6 +24,7 @@ mod settings;
 mod state;
 mod traffic;
 mod trips;
+mod view;
 
 use std::collections::{BTreeSet, VecDeque};
 use std::mem::{replace, take};
@@ -36,13 +37,14 @@ pub(crate) use occupancy::Staged;
 pub use occupancy::{Occupancy, Occupant, Strategy};
 pub use settings::CrowdSettings;
 pub(crate) use state::CrowdState;
+pub use view::AgentView;
 
 use crate::graph::Volume;
-use crate::search::{View, Walker};
+use crate::search::View;
 use crate::space::hash::FastMap;
-use crate::space::{Grid, Place, RegionKey};
+use crate::space::{Grid, Mark, Place, RegionKey};
 use crate::{Error, Navigator, Result};
-use member::Member;
+use member::{Member, Task};
 
 /// Past this many unread events, the oldest are dropped.
 const MAX_EVENTS: usize = 1 << 20;
@@ -54,6 +56,9 @@ const SHARED_MOVES: usize = 512;
 pub struct Crowd {
     settings: CrowdSettings,
     grid: Grid,
+    /// Its own, and that of its navigator.
+    mark: Mark,
+    land: Mark,
     tick: u64,
     is_paused: bool,
     members: Vec<Member>,
@@ -93,16 +98,13 @@ pub struct Crowd {
     moves: Vec<Staged>,
 }
 
-/// An agent as it is now.
-#[derive(Clone, Copy, Debug)]
-pub struct AgentView<'a> {
-    crowd: &'a Crowd,
-    index: u32,
-}
-
 impl Crowd {
     /// A crowd with no agents, for this world.
     pub fn new(world: &Navigator, settings: CrowdSettings) -> Self {
+        Self::marked(world, settings, Mark::fresh())
+    }
+
+    pub(crate) fn marked(world: &Navigator, settings: CrowdSettings, mark: Mark) -> Self {
         let (members, free, wake, claims, queue, resting, failed, totals, events) =
             Default::default();
         let (waiting, refused, followers, unplaced, changes) = Default::default();
@@ -111,6 +113,8 @@ impl Crowd {
             occupancy: Occupancy::new(world, settings.strategy),
             settings,
             grid: world.grid(),
+            mark,
+            land: world.mark,
             tick: 0,
             changes_seen: world.live.lasting_changes(),
             is_paused: false,
@@ -145,8 +149,9 @@ impl Crowd {
     /// occupancy.
     ///
     /// # Errors
-    /// Those of the commit. The tick is carried out all the same.
+    /// The navigator is not the crowd's own. Or the commit fails, and the tick goes on all the same.
     pub fn tick(&mut self, world: &mut Navigator) -> Result<()> {
+        self.check_land(world)?;
         self.remember_land(world);
         let committed = world.commit();
         self.note_failures(world.given_up());
@@ -253,8 +258,13 @@ impl Crowd {
         self.members.len() - self.free.len()
     }
 
+    fn check_land(&self, world: &View) -> Result<()> {
+        let foreign = || Error::stale("this crowd is of another world");
+        self.land.admits(world.mark).then_some(()).ok_or_else(foreign)
+    }
+
     fn find(&self, id: AgentId) -> Result<u32> {
-        match self.members.get(id.index()) {
+        match self.members.get(id.index()).filter(|_| self.mark.admits(id.mark)) {
             Some(member) if member.is_alive && member.generation == id.generation => Ok(id.index),
             _ => Err(Error::stale("that agent has been removed, or is of another world")),
         }
@@ -271,7 +281,7 @@ impl Crowd {
     }
 
     fn id(&self, index: u32) -> AgentId {
-        AgentId { index, generation: self.member(index).generation }
+        AgentId { index, generation: self.member(index).generation, mark: self.mark }
     }
 
     /// Has a member looked at once its present step is over.
@@ -284,7 +294,9 @@ impl Crowd {
             self.events.pop_front();
         }
         let (agent, place) = (self.id(index), self.member(index).place());
-        self.events.push_back(AgentEvent { agent, place, kind });
+        let is_short_of_goal = kind == AgentEventKind::Arrived
+            && matches!(self.member(index).task, Task::Rest { returns: false, .. });
+        self.events.push_back(AgentEvent { agent, place, kind, is_short_of_goal });
     }
 
     /// Reports a new reason to be stuck, or that there no longer is one.
@@ -292,52 +304,5 @@ impl Crowd {
         if replace(&mut self.member_mut(index).stuck, reason) != reason {
             self.emit(index, reason.map_or(AgentEventKind::Resumed, AgentEventKind::Stuck));
         }
-    }
-}
-
-impl<'a> AgentView<'a> {
-    /// Its id.
-    pub fn id(&self) -> AgentId {
-        self.crowd.id(self.index)
-    }
-
-    /// The node that it holds: the one that it is stepping to, once a step has begun.
-    pub fn place(&self) -> Place {
-        self.member().place()
-    }
-
-    /// Where to draw it, `fraction` of the way from the tick before the last (0) to the last (1).
-    pub fn pose(&self, fraction: f64) -> Pose {
-        let fraction = if self.crowd.is_paused { 1.0 } else { fraction };
-        self.member().motion.pose(&self.crowd.grid, self.crowd.tick, fraction)
-    }
-
-    /// What it is doing.
-    pub fn status(&self) -> Status {
-        self.member().status()
-    }
-
-    /// Its profile and keys.
-    pub fn walker(&self) -> Walker {
-        self.member().walker
-    }
-
-    /// The nodes that it means to walk next. On a long trip they end where loaded land does.
-    pub fn path(&self) -> impl ExactSizeIterator<Item = Place> + use<'a> {
-        self.member().path.iter().map(|node| node.place)
-    }
-
-    /// Its speed in cells a second.
-    pub fn speed(&self) -> f64 {
-        MOMENTS as f64 * f64::from(self.crowd.settings.ticks_per_second())
-            / f64::from(self.member().pace)
-    }
-
-    pub(crate) fn motion(&self) -> Motion {
-        self.member().motion
-    }
-
-    fn member(&self) -> &'a Member {
-        self.crowd.member(self.index)
     }
 }

@@ -17,6 +17,7 @@ impl Crowd {
     /// # Errors
     /// Its place or speed is out of range, its profile is of another world, or there are 4,194,304.
     pub fn spawn(&mut self, world: &View, agent: Agent) -> Result<AgentId> {
+        self.check_land(world)?;
         let (place, pace) = (agent.place.checked()?, self.pace(agent.speed)?);
         world.tables_for(agent.walker)?;
         let index = match self.free.pop() {
@@ -41,7 +42,7 @@ impl Crowd {
     ///
     /// # Errors
     /// It has been removed already.
-    pub fn remove(&mut self, id: AgentId) -> Result<()> {
+    pub fn despawn(&mut self, id: AgentId) -> Result<()> {
         let index = self.find(id)?;
         self.set_task(index, Task::Idle);
         self.lift(index);
@@ -68,7 +69,7 @@ impl Crowd {
     /// The agent has been removed, a value is out of range, or the places to walk are no route
     /// for it. Nothing has changed then.
     pub fn order(&mut self, world: &View, id: AgentId, order: Order) -> Result<()> {
-        let index = self.find(id)?;
+        let index = self.check_land(world).and(self.find(id))?;
         match order {
             Order::Go(goal) => {
                 self.check_goal(&goal)?;
@@ -77,6 +78,9 @@ impl Crowd {
             }
             Order::Follow(target, range) => {
                 ball(&self.grid, Place::default(), range)?;
+                if let Occupant::Agent(target) = target {
+                    self.find(target)?;
+                }
                 if target == Occupant::Agent(id) {
                     return Err(Error::invalid("an agent can't follow itself"));
                 }

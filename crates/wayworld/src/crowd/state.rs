@@ -83,7 +83,7 @@ impl Crowd {
         settings: CrowdSettings,
         state: CrowdState,
     ) -> Result<Self> {
-        let mut crowd = Self::new(world, settings);
+        let mut crowd = Self::marked(world, settings, world.mark);
         (crowd.tick, crowd.members, crowd.failed) = (state.tick, state.members, state.failed);
         let is_in_range = state.tick < MAX_TICK
             && state.wake.len() == crowd.members.len()

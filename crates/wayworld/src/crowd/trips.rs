@@ -16,7 +16,7 @@ impl Crowd {
         let Some(request) = self.request(index) else { return };
         let kept = self.member_mut(index).trip.take();
         let mut trip = kept.unwrap_or_else(|| Box::new(Trip::new(request.clone())));
-        if trip.position() != request.from {
+        if trip.place() != request.from {
             trip.resume_from(request.from);
         }
         planner.search.forget_work();

@@ -5,7 +5,7 @@ use serde::{Deserialize, Serialize};
 use super::handle::{Arena, Handle, Ledger};
 use crate::Result;
 use crate::space::hash::FastMap;
-use crate::space::{Direction, Place, REGION_SIDE, RegionKey};
+use crate::space::{Direction, Mark, Place, REGION_SIDE, RegionKey};
 
 /// A block that is in force.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
@@ -75,13 +75,17 @@ pub(crate) struct BlockBook {
 }
 
 impl BlockBook {
+    pub(crate) fn new(mark: Mark) -> Self {
+        Self { blocks: Arena::new(mark), placed: FastMap::default() }
+    }
+
     pub(crate) fn ledger(&self) -> Ledger {
         self.blocks.ledger()
     }
 
     /// No blocks, but ready to give `count` their old handles.
-    pub(crate) fn resuming(ledger: &Ledger, count: usize) -> Result<Self> {
-        Ok(Self { blocks: Arena::resuming(ledger, count)?, placed: FastMap::default() })
+    pub(crate) fn resuming(ledger: &Ledger, count: usize, mark: Mark) -> Result<Self> {
+        Ok(Self { blocks: Arena::resuming(ledger, count, mark)?, placed: FastMap::default() })
     }
 
     pub(crate) fn insert(&mut self, block: Block) -> BlockId {

@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 use super::handle::{Arena, Handle, Ledger};
 use super::{Door, DoorCell, DoorId, Link, LinkId, Volume};
 use crate::space::hash::FastMap;
-use crate::space::{Lattice, Place};
+use crate::space::{Lattice, Mark, Place};
 use crate::terrain::Palette;
 use crate::{Error, Result};
 
@@ -53,6 +53,11 @@ pub(crate) struct Fixtures {
 }
 
 impl Fixtures {
+    pub(crate) fn new(mark: Mark) -> Self {
+        let (doors, links, paints) = (Arena::new(mark), Arena::new(mark), Arena::new(mark));
+        Self { doors, links, paints, sites: FastMap::default() }
+    }
+
     /// Of doors, links and paints.
     pub(crate) fn ledgers(&self) -> [Ledger; 3] {
         [self.doors.ledger(), self.links.ledger(), self.paints.ledger()]
@@ -62,11 +67,12 @@ impl Fixtures {
     pub(crate) fn resuming(
         [doors, links, paints]: &[Ledger; 3],
         counts: [usize; 3],
+        mark: Mark,
     ) -> Result<Self> {
         Ok(Self {
-            doors: Arena::resuming(doors, counts[0])?,
-            links: Arena::resuming(links, counts[1])?,
-            paints: Arena::resuming(paints, counts[2])?,
+            doors: Arena::resuming(doors, counts[0], mark)?,
+            links: Arena::resuming(links, counts[1], mark)?,
+            paints: Arena::resuming(paints, counts[2], mark)?,
             sites: FastMap::default(),
         })
     }

@@ -1,13 +1,24 @@
 //! Generational handles, and the arena that gives them out.
 
+use std::fmt;
+
 use serde::{Deserialize, Serialize};
 
+use crate::space::Mark;
 use crate::{Error, Result};
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 pub(crate) struct Handle {
     index: u32,
     generation: u32,
+    #[serde(skip)]
+    mark: Mark,
+}
+
+impl fmt::Debug for Handle {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{}v{}", self.index, self.generation)
+    }
 }
 
 impl Handle {
@@ -16,7 +27,7 @@ impl Handle {
     }
 
     pub(super) const fn from_bits(bits: u64) -> Self {
-        Self { index: bits as u32, generation: (bits >> 32) as u32 }
+        Self { index: bits as u32, generation: (bits >> 32) as u32, mark: Mark::NONE }
     }
 }
 
@@ -29,7 +40,7 @@ macro_rules! as_bits {
                 self.0.to_bits()
             }
 
-            /// The inverse of [`to_bits`](Self::to_bits). It is checked when used.
+            /// The inverse of [`to_bits`](Self::to_bits). It is checked when used, but not for its world.
             pub const fn from_bits(bits: u64) -> Self {
                 Self(Handle::from_bits(bits))
             }
@@ -42,11 +53,12 @@ pub(super) use as_bits;
 pub(crate) struct Arena<T> {
     entries: Vec<(u32, Option<T>)>,
     free: Vec<u32>,
+    mark: Mark,
 }
 
 impl<T> Default for Arena<T> {
     fn default() -> Self {
-        Self { entries: Vec::new(), free: Vec::new() }
+        Self::new(Mark::NONE)
     }
 }
 
@@ -59,6 +71,10 @@ pub(crate) struct Ledger {
 }
 
 impl<T> Arena<T> {
+    pub(crate) fn new(mark: Mark) -> Self {
+        Self { entries: Vec::new(), free: Vec::new(), mark }
+    }
+
     pub(crate) fn ledger(&self) -> Ledger {
         Ledger {
             generations: self.entries.iter().map(|entry| entry.0).collect(),
@@ -68,7 +84,7 @@ impl<T> Arena<T> {
     }
 
     /// An empty arena whose next `count` handles are those that a ledger has in use, in order.
-    pub(crate) fn resuming(ledger: &Ledger, count: usize) -> Result<Self> {
+    pub(crate) fn resuming(ledger: &Ledger, count: usize, mark: Mark) -> Result<Self> {
         let free = Vec::from_iter(ledger.free.iter().chain(ledger.used.iter().rev()).copied());
         let mut is_listed = vec![false; ledger.generations.len()];
         let is_new = |&index: &u32| {
@@ -80,6 +96,7 @@ impl<T> Arena<T> {
         Ok(Self {
             entries: ledger.generations.iter().map(|&generation| (generation, None)).collect(),
             free,
+            mark,
         })
     }
 
@@ -89,13 +106,13 @@ impl<T> Arena<T> {
             (self.entries.len() - 1) as u32
         });
         let (generation, value) = &mut self.entries[index as usize];
-        let handle = Handle { index, generation: *generation };
+        let handle = Handle { index, generation: *generation, mark: self.mark };
         (handle, value.insert(make(handle)))
     }
 
     /// `what` names the kind of handle in the error.
     pub(crate) fn get(&self, handle: Handle, what: &str) -> Result<&T> {
-        match self.entries.get(handle.index as usize) {
+        match self.entries.get(handle.index as usize).filter(|_| self.mark.admits(handle.mark)) {
             Some((generation, Some(value))) if *generation == handle.generation => Ok(value),
             _ => Err(stale(what)),
         }
@@ -114,7 +131,7 @@ impl<T> Arena<T> {
 
     pub(crate) fn iter(&self) -> impl Iterator<Item = (Handle, &T)> {
         (0..).zip(&self.entries).filter_map(|(index, (generation, value))| {
-            Some((Handle { index, generation: *generation }, value.as_ref()?))
+            Some((Handle { index, generation: *generation, mark: self.mark }, value.as_ref()?))
         })
     }
 }

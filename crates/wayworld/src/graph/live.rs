@@ -5,6 +5,7 @@ use std::sync::atomic::{AtomicU64, Ordering};
 use std::sync::{Mutex, MutexGuard, PoisonError, RwLock, RwLockReadGuard, RwLockWriteGuard};
 
 use super::{BlockBook, Volume};
+use crate::space::Mark;
 
 /// Changes remembered for telling whether a stored route is affected.
 const REMEMBERED: usize = 256;
@@ -55,6 +56,12 @@ pub(crate) struct Live {
 }
 
 impl Live {
+    /// Stamps start from the mark, so that one of another world is too far away to be remembered.
+    pub(crate) fn new(mark: Mark) -> Self {
+        let (blocks, stamp) = (BlockBook::new(mark).into(), (u64::from(mark.0) << 31).into());
+        Self { blocks, stamp, ..Self::default() }
+    }
+
     pub(crate) fn blocks(&self) -> RwLockReadGuard<'_, BlockBook> {
         self.blocks.read().unwrap_or_else(PoisonError::into_inner)
     }

@@ -143,12 +143,11 @@ impl Navigator {
         let land = &mut self.land;
         let (layout, catalog) = (&land.origin.layout, &land.origin.catalog);
         let volume = land.terrain.apply(&edit, layout)?;
-        for key in volume.regions(&layout.grid).filter(|&key| !catalog.contains(key)) {
-            let part = volume.clipped(Volume::of_region(&layout.grid, key));
-            if !land.created.contains(&key)
-                && part.is_some_and(|part| land.terrain.has_floor_in(part, layout))
-            {
-                land.created.push(key);
+        if !volume.regions(&layout.grid).all(|key| catalog.contains(key)) {
+            for key in land.terrain.regions_with_floors(volume, layout) {
+                if !catalog.contains(key) && !land.created.contains(&key) {
+                    land.created.push(key);
+                }
             }
         }
         land.write(Change { kind: ChangeKind::Voxels, volume });

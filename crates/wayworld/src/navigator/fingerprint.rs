@@ -1,7 +1,9 @@
-//! Tells one level from another.
+//! Tells one level from another. Saves hold this hash, so what goes into it must never change.
 
 use super::Navigator;
 use crate::Result;
+use crate::bake::Layout;
+use crate::space::Lattice;
 use crate::space::hash::checksum;
 use crate::terrain::{Area, Extent, Patch, PatchKey, Terrain};
 
@@ -12,17 +14,35 @@ impl Navigator {
     /// A hash of the level's voxels and of how it is baked. Of a level that is in no pack, only
     /// some patches are read.
     pub(crate) fn fingerprint(&self) -> Result<u64> {
-        let (layout, origin) = (&self.layout, &self.land.origin);
-        let mut bytes =
-            serde_json::to_vec(&(&layout.settings, &layout.terrain)).unwrap_or_default();
+        let (mut bytes, origin) = (measures(&self.layout), &self.land.origin);
         match &origin.pack {
-            Some(pack) => {
-                bytes.extend(pack.manifest().tiles.iter().flat_map(|tile| tile.file.name.bytes()))
-            }
+            Some(pack) => bytes
+                .extend(pack.manifest().tiles.iter().flat_map(|tile| tile.voxels.0.to_le_bytes())),
             None => sample(&*origin.terrain, &mut bytes)?,
         }
         Ok(checksum(&bytes))
     }
+}
+
+/// The numbers that decide where nodes are and what ids mean. Names and colours are left out.
+fn measures(Layout { terrain, grid, fits, .. }: &Layout) -> Vec<u8> {
+    let palette = terrain.palette();
+    let scale = [grid.cell, grid.height_step, terrain.voxel_size(), grid.chunk_height.into()];
+    let flags = [grid.lattice == Lattice::Hex, terrain.is_tiled()].map(f64::from);
+    let counts = [fits.len(), palette.kinds().len(), terrain.doors().len(), terrain.links().len()];
+    let bodies = fits.iter().flat_map(|fit| {
+        [fit.height.into(), fit.climb.into(), fit.drop.into(), fit.slope.into(), fit.radius]
+    });
+    let kinds = palette.kinds().flat_map(|kind| {
+        [palette.kind_layers(kind).map(|layers| layers.bits().into()), palette.kind_cost(kind)]
+    });
+    let materials = palette.materials().flat_map(|(_, material)| {
+        [material.is_solid().into(), material.is_walkable().into(), material.kind().index() as f64]
+    });
+    (scale.into_iter().chain(flags).chain(counts.map(|count| count as f64)))
+        .chain(bodies.chain(kinds.flatten()).chain(materials))
+        .flat_map(f64::to_le_bytes)
+        .collect()
 }
 
 /// Appends the spans of patches along the diagonals of a level's areas.

@@ -16,8 +16,10 @@ use super::outlines::Outlines;
 use crate::bake::Baker;
 use crate::edit::EditedTerrain;
 use crate::graph::{Change, ChangeKind, Region, STACKS, Volume, WORD_MARGIN, derive_words};
+use crate::graph::{Fixtures, Live};
 use crate::scatter::Standing;
 use crate::search::{Profile, ProfileId, View};
+use crate::space::Mark;
 use crate::space::RegionKey;
 use crate::stream::{Job, Owner};
 use crate::tables::{RegionTables, Repair, Rules, Tables, Workshop};
@@ -66,14 +68,16 @@ pub(super) struct Land {
 
 impl Land {
     pub(super) fn new(origin: Origin, settings: &NavigatorSettings) -> Result<Self> {
-        let (fixtures, live, shortcuts, edition) = Default::default();
+        let (shortcuts, edition) = Default::default();
+        let mark = settings.mark.unwrap_or_else(Mark::fresh);
         let layout = Arc::clone(&origin.layout);
         let mut land = Self {
             view: View {
                 layout,
                 tables: Vec::new(),
-                fixtures,
-                live,
+                mark,
+                fixtures: Arc::new(Fixtures::new(mark)),
+                live: Arc::new(Live::new(mark)),
                 repaired: 0,
                 shortcuts,
                 edition,
@@ -102,7 +106,7 @@ impl Land {
     pub(super) fn add_profile(&mut self, profile: &Profile) -> Result<ProfileId> {
         let rules = Rules::new(profile, &self.view.layout)?;
         if let Some(known) = self.view.tables.iter().position(|tables| *tables.rules == rules) {
-            return Ok(ProfileId(known as u8));
+            return Ok(ProfileId::new(known as u8, self.view.mark));
         }
         if self.view.tables.len() == MAX_PROFILES {
             return Err(Error::limit(format!("a world has at most {MAX_PROFILES} profiles")));
@@ -122,7 +126,7 @@ impl Land {
         self.forget_sizes();
         self.outlines.add_profile(is_baked.then_some(profile.body().index()));
         self.view.list_shortcuts();
-        Ok(ProfileId((self.view.tables.len() - 1) as u8))
+        Ok(ProfileId::new((self.view.tables.len() - 1) as u8, self.view.mark))
     }
 
     pub(super) fn load(&mut self, key: RegionKey) -> Load {

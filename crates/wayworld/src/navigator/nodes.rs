@@ -6,7 +6,7 @@ use crate::bake::BodyId;
 use crate::graph::{BodyGraph, Spot, StackIndex};
 use crate::search::not_loaded;
 use crate::space::{
-    CHUNK_SIDE, ChunkKey, Column, Direction, Layers, Level, NodeId, Place, RegionKey, WalkMask,
+    CHUNK_SIDE, Column, Direction, Layers, Level, NavChunkKey, NodeId, Place, RegionKey, WalkMask,
 };
 use crate::terrain::TerrainKind;
 use crate::{Error, Result};
@@ -71,7 +71,7 @@ impl Navigator {
     ///
     /// # Errors
     /// As [`nodes`](Self::nodes).
-    pub fn chunk_layers(&self, body: BodyId, chunk: ChunkKey) -> Result<Layers> {
+    pub fn chunk_layers(&self, body: BodyId, chunk: NavChunkKey) -> Result<Layers> {
         let Some((_, graph)) = self.graph(body, chunk.region())? else { return Ok(Layers::NONE) };
         let stack = StackIndex::locate(graph.key, corner(chunk))
             .and_then(|(index, _)| graph.stacks[index.get()].as_ref());
@@ -114,7 +114,7 @@ impl Navigator {
     }
 }
 
-fn corner(chunk: ChunkKey) -> Column {
+fn corner(chunk: NavChunkKey) -> Column {
     Column::new(chunk.x * CHUNK_SIDE, chunk.z * CHUNK_SIDE)
 }
 

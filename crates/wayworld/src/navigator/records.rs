@@ -34,8 +34,8 @@ impl Navigator {
     pub(crate) fn restore_records(&mut self, records: &Records) -> Result<()> {
         let Records { doors, links, paints, blocks, ledgers } = records;
         let counts = [doors.len(), links.len(), paints.len()];
-        self.land.view.fixtures = Arc::new(Fixtures::resuming(&ledgers.0, counts)?);
-        *self.live.blocks_mut() = BlockBook::resuming(&ledgers.1, blocks.len())?;
+        self.land.view.fixtures = Arc::new(Fixtures::resuming(&ledgers.0, counts, self.mark)?);
+        *self.live.blocks_mut() = BlockBook::resuming(&ledgers.1, blocks.len(), self.mark)?;
         self.land.view.list_shortcuts();
         doors.iter().try_for_each(|door| self.add_door(door.clone()).map(drop))?;
         links.iter().try_for_each(|&link| self.add_link(link).map(drop))?;

@@ -1,6 +1,7 @@
 //! How a navigator runs.
 
 use crate::search::Profile;
+use crate::space::Mark;
 use crate::stream::StreamSettings;
 
 /// How a [`Navigator`](super::Navigator) runs.
@@ -10,6 +11,8 @@ pub struct NavigatorSettings {
     pub(crate) profile: Profile,
     pub(crate) landmark_budget: u64,
     pub(crate) outline_budget: u64,
+    /// That of the world which it is part of.
+    pub(crate) mark: Option<Mark>,
 }
 
 impl Default for NavigatorSettings {
@@ -19,6 +22,7 @@ impl Default for NavigatorSettings {
             profile: Profile::default(),
             landmark_budget: 2048,
             outline_budget: 32 << 20,
+            mark: None,
         }
     }
 }

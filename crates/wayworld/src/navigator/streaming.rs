@@ -18,7 +18,7 @@ const GUESSED_NODES: u64 = 300_000;
 
 impl Navigator {
     /// Where a region is in its life.
-    pub fn state(&self, key: RegionKey) -> RegionState {
+    pub fn region_state(&self, key: RegionKey) -> RegionState {
         if self.catalog().contains(key) {
             self.residency.state(key)
         } else {
@@ -294,7 +294,7 @@ impl Regions for Navigator {
     }
 
     fn state(&self, key: RegionKey) -> RegionState {
-        self.state(key)
+        self.region_state(key)
     }
 
     fn bytes(&self, key: RegionKey) -> u64 {

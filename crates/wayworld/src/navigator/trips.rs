@@ -39,6 +39,11 @@ impl Navigator {
         search: &mut Search,
         route: &mut Route,
     ) -> Result<Outcome> {
+        self.tables_for(trip.request.walker)?;
+        if !self.mark.admits(trip.mark) {
+            return Err(Error::stale("that trip was begun in another world"));
+        }
+        trip.mark = self.mark;
         self.catch_up()?;
         let mut outcome = Outcome::Found;
         // A door may be shut behind a search that waits for outlines, so a new plan is checked too.
@@ -278,7 +283,7 @@ impl Navigator {
             route.outcome = outcome;
         }
         let mut given_up =
-            trip.wanted.iter().filter(|&&key| self.state(key) == RegionState::NotLoaded);
+            trip.wanted.iter().filter(|&&key| self.region_state(key) == RegionState::NotLoaded);
         given_up
             .find_map(|&key| self.residency.failure(key))
             .map_or(Ok(outcome), |error| Err(error.clone()))

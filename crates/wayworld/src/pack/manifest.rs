@@ -116,6 +116,8 @@ pub(crate) struct TileEntry {
     pub z: i32,
     /// Holds every column that has anything.
     pub area: Area,
+    /// Of its spans before they are compressed. Saves know their level by it.
+    pub voxels: Digest,
     pub file: FileRef,
 }
 

@@ -1,8 +1,9 @@
 //! The spans of 512×512 voxel columns, packed patch by patch so that one can be read alone.
 
-use super::FileKind;
 use super::bytes::{Reader, out_of_range, put_block, put_signed, put_unsigned};
+use super::{Digest, FileKind};
 use crate::Result;
+use crate::space::hash::{checksum, mix_at};
 use crate::terrain::{Area, MaterialId, PATCH_SIDE, Patch, PatchKey, Span, Terrain, TerrainInfo};
 
 /// Voxel columns along each side of a tile.
@@ -55,9 +56,13 @@ fn decode_patch(raw: &[u8], key: PatchKey, info: &TerrainInfo, patch: &mut Patch
     patch.validate(key, info).map_err(|error| crate::Error::damaged(error.to_string()))
 }
 
-/// The file of the patches that `area`, which lies in one tile, touches; and the area that holds
-/// all their spans. `None` if they are empty.
-pub(crate) fn encode_tile(terrain: &dyn Terrain, area: Area) -> Result<Option<(Vec<u8>, Area)>> {
+/// The file of the patches that `area`, which lies in one tile, touches; the area that holds all
+/// their spans; and a hash of those. `None` if they are empty.
+pub(crate) fn encode_tile(
+    terrain: &dyn Terrain,
+    area: Area,
+) -> Result<Option<(Vec<u8>, Area, Digest)>> {
+    let mut hash = 0;
     let (mut payload, mut raw, mut patch, mut used) =
         (Vec::new(), Vec::new(), Patch::default(), None::<Area>);
     for key in area.patches() {
@@ -72,10 +77,11 @@ pub(crate) fn encode_tile(terrain: &dyn Terrain, area: Area) -> Result<Option<(V
             filled.map(|column| Area { min: column, max: column }).chain(used).reduce(Area::union);
         raw.clear();
         encode_patch(&mut raw, key, &patch);
+        hash = mix_at(hash ^ checksum(&raw), key.x, key.z);
         put_unsigned(&mut payload, position(key) as u64);
         put_block(&mut payload, &raw);
     }
-    Ok(used.map(|used| (FileKind::Terrain.seal(&payload), used)))
+    Ok(used.map(|used| (FileKind::Terrain.seal(&payload), used, Digest(hash))))
 }
 
 fn position(key: PatchKey) -> usize {

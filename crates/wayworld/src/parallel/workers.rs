@@ -1,13 +1,14 @@
 //! Threads with an owner, in place of rayon's global pool, which lasts as long as the process.
 
 use std::cell::RefCell;
-use std::io;
 use std::mem::ManuallyDrop;
 use std::num::NonZero;
 use std::sync::{Arc, Weak};
 use std::thread::{self, JoinHandle};
 
 use rayon::{ThreadPool, ThreadPoolBuilder};
+
+use crate::{Error, ErrorKind, Result};
 
 const MAX_THREADS: usize = 256;
 
@@ -43,7 +44,7 @@ impl Workers {
     ///
     /// # Errors
     /// A thread cannot be started.
-    pub fn new(threads: usize) -> io::Result<Self> {
+    pub fn new(threads: usize) -> Result<Self> {
         let cores = || thread::available_parallelism().map_or(1, NonZero::get);
         let count = if threads == 0 { cores() } else { threads }.min(MAX_THREADS);
         let mut workers = Self { pool: None, threads: Vec::new() };
@@ -52,7 +53,9 @@ impl Workers {
                 let thread = thread::Builder::new().name("wayworld-worker".into());
                 thread.spawn(|| worker.run()).map(|thread| workers.threads.push(thread))
             });
-            workers.pool = Some(Arc::new(builder.build().map_err(io::Error::other)?));
+            let unstarted =
+                |cause| Error::new(ErrorKind::Io, format!("cannot start a thread: {cause}"));
+            workers.pool = Some(Arc::new(builder.build().map_err(unstarted)?));
         }
         Ok(workers)
     }

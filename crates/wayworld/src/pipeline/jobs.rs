@@ -78,13 +78,14 @@ impl Worker<'_> {
         match job {
             Job::Column(key, window) => self.column(key, window, previous),
             Job::Tile([x, z], area) => {
-                let Some((bytes, area)) = encode_tile(self.baker.terrain, area)? else {
+                let Some((bytes, area, voxels)) = encode_tile(self.baker.terrain, area)? else {
                     return Ok(Done::Tile(None));
                 };
                 Ok(Done::Tile(Some(TileEntry {
                     x,
                     z,
                     area,
+                    voxels,
                     file: self.put(FileKind::Terrain, &[x, z], &bytes)?,
                 })))
             }

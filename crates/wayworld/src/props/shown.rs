@@ -88,11 +88,6 @@ impl Props {
         }
     }
 
-    /// Says that some voxels of a chunk have changed.
-    pub fn chunk_changed(&mut self, key: VoxelChunkKey) {
-        self.invalidate(self.scatter().affected_by(area_of(patch_of(key))));
-    }
-
     /// Says that the voxels of the box between two corners have changed.
     pub fn voxels_changed(&mut self, corner: [i32; 3], other: [i32; 3]) {
         let [a, b] = [corner, other].map(|[x, _, z]| Area { min: [x, z], max: [x, z] });

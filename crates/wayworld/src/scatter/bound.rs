@@ -4,7 +4,7 @@ use super::frame::{Frame, grown};
 use super::ground::{SLOPE_REACH, is_water};
 use super::layer::Placement;
 use super::runs::{Lines, STRETCH, longest_on_border};
-use super::{BlueNoise, InstanceId, Layer, Recipe};
+use super::{BlueNoise, InstanceId, Recipe, ScatterLayer};
 use crate::collection::draw::Draw;
 use crate::collection::{Library, PickSettings, Picker, Rule};
 use crate::terrain::{Area, Material, MaterialId, Palette};
@@ -86,7 +86,7 @@ impl Bound {
     }
 }
 
-fn source(layer: &Layer, library: &Library, frame: &Frame, seed: u64) -> Result<Source> {
+fn source(layer: &ScatterLayer, library: &Library, frame: &Frame, seed: u64) -> Result<Source> {
     Ok(match &layer.placement {
         Placement::Spacing(spacing) if spacing * MAX_POINTS_PER_VOXEL < frame.unit => {
             return Err(Error::limit(format!(
@@ -109,7 +109,7 @@ fn source(layer: &Layer, library: &Library, frame: &Frame, seed: u64) -> Result<
 }
 
 fn blocking(
-    layer: &Layer,
+    layer: &ScatterLayer,
     library: &Library,
     source: &Source,
     frame: &Frame,
@@ -127,7 +127,7 @@ fn blocking(
     Ok(reaches.reduce(f64::max).map(|reach| frame.columns_in(reach + longest / 2.0)))
 }
 
-fn allowed(layer: &Layer, palette: &Palette) -> Result<Vec<bool>> {
+fn allowed(layer: &ScatterLayer, palette: &Palette) -> Result<Vec<bool>> {
     let goes_by = |material: &Material, name: &str| {
         material.name() == name || palette.kind_name(material.kind()) == Some(name)
     };

@@ -1,6 +1,6 @@
 //! The forests, rocks and fences of the generated world.
 
-use super::{Layer, Mask, Recipe};
+use super::{Mask, Recipe, ScatterLayer};
 use crate::collection::{Bounds, Collection, Entry, Footprint, Library, Module, ModuleSize};
 use crate::collection::{Spread, Variations};
 
@@ -68,10 +68,10 @@ fn fence() -> [Entry; 3] {
     ]
 }
 
-fn layers() -> [Layer; 5] {
+fn layers() -> [ScatterLayer; 5] {
     let woods = |none, all| Mask::noise(WOODS, 0).with_ramp(none, all);
     let trees = |name, spacing| {
-        Layer::new(name, name, spacing)
+        ScatterLayer::new(name, name, spacing)
             .with_material("grass")
             .with_slope(0.0, 40.0)
             .with_clearance(3.0)
@@ -84,7 +84,7 @@ fn layers() -> [Layer; 5] {
             .with_height(0.0, 55.0)
             .with_mask(woods(0.52, 0.6))
             .with_distance_from("conifers", 4.0),
-        Layer::new("bushes", "bushes", 6.0)
+        ScatterLayer::new("bushes", "bushes", 6.0)
             .with_material("grass")
             .with_material("heath")
             .with_clearance(1.5)
@@ -94,14 +94,14 @@ fn layers() -> [Layer; 5] {
             .with_distance_from("conifers", 2.0),
         ["heath", "rock", "grass"]
             .into_iter()
-            .fold(Layer::new("rocks", "rocks", 9.0), Layer::with_material)
+            .fold(ScatterLayer::new("rocks", "rocks", 9.0), ScatterLayer::with_material)
             .with_slope(0.0, 40.0)
             .with_clearance(3.0)
             .with_align(1.0)
             .with_mask(Mask::noise(40.0, 2).with_ramp(0.45, 0.75))
             .with_distance_from("broadleaves", 3.5)
             .with_distance_from("conifers", 3.5),
-        Layer::border("fences", "fence", "Post,[Rail,Post]+,Gate,[Post,Rail]+,Post")
+        ScatterLayer::border("fences", "fence", "Post,[Rail,Post]+,Gate,[Post,Rail]+,Post")
             .with_material("field"),
     ]
 }

@@ -16,7 +16,7 @@ pub(super) enum Placement {
 
 /// Where the entries of one collection go. Lengths are in world units.
 #[derive(Clone, Debug, Serialize, Deserialize)]
-pub struct Layer {
+pub struct ScatterLayer {
     pub(super) name: String,
     pub(super) collection: String,
     pub(super) placement: Placement,
@@ -37,7 +37,7 @@ pub struct Layer {
     source: Option<String>,
 }
 
-impl Layer {
+impl ScatterLayer {
     /// Blue noise, with no two points nearer than `spacing`: at least a sixteenth of a voxel.
     ///
     /// Its points and ids depend on its name, and not on the other layers.

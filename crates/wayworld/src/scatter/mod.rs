@@ -1,6 +1,6 @@
 //! Props on terrain, the same every time and in any order.
 //!
-//! A [`Recipe`] is a library of collections and the [`Layer`]s that place them. A [`Scatter`]
+//! A [`Recipe`] is a library of collections and the [`ScatterLayer`]s that place them. A [`Scatter`]
 //! binds one to a level and a seed, and gives the [`Instance`]s of any area.
 //!
 //! ```
@@ -31,7 +31,7 @@ mod standing;
 
 pub use id::InstanceId;
 pub use instance::{Instance, InstanceBatch, batches};
-pub use layer::Layer;
+pub use layer::ScatterLayer;
 pub use mask::{Exclusion, Mask};
 pub use place::Scatter;
 pub use points::BlueNoise;

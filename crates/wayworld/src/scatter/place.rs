@@ -8,7 +8,7 @@ use super::frame::{Frame, grown};
 use super::ground::Ground;
 use super::runs::border_area;
 use super::sites::{Site, Siting, keep_from, point};
-use super::{Instance, InstanceId, Layer, Recipe};
+use super::{Instance, InstanceId, Recipe, ScatterLayer};
 use crate::collection::Trace;
 use crate::collection::draw::Draw;
 use crate::space::Grid;
@@ -122,7 +122,7 @@ impl Scatter {
     }
 
     /// The layer that an id belongs to. One that was added to the world has none.
-    pub fn layer_of(&self, id: InstanceId) -> Option<&Layer> {
+    pub fn layer_of(&self, id: InstanceId) -> Option<&ScatterLayer> {
         self.bound_of(id).map(|(layer, _)| layer)
     }
 
@@ -218,14 +218,14 @@ impl Scatter {
         &self.0.layers
     }
 
-    pub(super) fn bound_of(&self, id: InstanceId) -> Option<(&Layer, &Bound)> {
+    pub(super) fn bound_of(&self, id: InstanceId) -> Option<(&ScatterLayer, &Bound)> {
         self.0.recipe.layers().iter().zip(&self.0.layers).find(|(_, bound)| bound.tag == id.tag())
     }
 }
 
 impl fmt::Debug for Scatter {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let layers = Vec::from_iter(self.0.recipe.layers().iter().map(Layer::name));
+        let layers = Vec::from_iter(self.0.recipe.layers().iter().map(ScatterLayer::name));
         f.debug_struct("Scatter").field("seed", &self.0.seed).field("layers", &layers).finish()
     }
 }

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use serde::{Deserialize, Serialize};
 
 use super::layer::Placement;
-use super::{BlueNoise, InstanceId, Layer};
+use super::{BlueNoise, InstanceId, ScatterLayer};
 use crate::collection::{Library, PickSettings, content_hash};
 use crate::space::hash::mix;
 use crate::{Error, Result};
@@ -15,7 +15,7 @@ const MAX_LAYERS: usize = 256;
 #[derive(Serialize, Deserialize)]
 struct Source {
     library: Library,
-    layers: Vec<Layer>,
+    layers: Vec<ScatterLayer>,
 }
 
 /// All that decides what grows where, but for the level and the seed. A clone shares it.
@@ -23,7 +23,7 @@ struct Source {
 #[serde(try_from = "Source", into = "Source")]
 pub struct Recipe {
     library: Library,
-    layers: Arc<[Layer]>,
+    layers: Arc<[ScatterLayer]>,
     hash: u64,
 }
 
@@ -33,7 +33,7 @@ impl Recipe {
     /// # Errors
     /// A layer has another's name, a number out of range or a wrong rule, or names an unknown or
     /// empty collection, an unknown category or a layer that is not before it; or there are over 256.
-    pub fn new(library: Library, layers: impl IntoIterator<Item = Layer>) -> Result<Self> {
+    pub fn new(library: Library, layers: impl IntoIterator<Item = ScatterLayer>) -> Result<Self> {
         let layers = Vec::from_iter(layers.into_iter().take(MAX_LAYERS + 1));
         if layers.len() > MAX_LAYERS {
             return Err(Error::limit(format!("there are over {MAX_LAYERS} layers")));
@@ -52,7 +52,7 @@ impl Recipe {
     }
 
     /// The layers, in order.
-    pub fn layers(&self) -> &[Layer] {
+    pub fn layers(&self) -> &[ScatterLayer] {
         &self.layers
     }
 
@@ -62,7 +62,7 @@ impl Recipe {
     }
 }
 
-fn check(layer: &Layer, earlier: &[Layer], library: &Library) -> Result<()> {
+fn check(layer: &ScatterLayer, earlier: &[ScatterLayer], library: &Library) -> Result<()> {
     layer.validate()?;
     let tag = InstanceId::tag_of(&layer.name);
     if let Some(twin) = earlier.iter().find(|other| InstanceId::tag_of(&other.name) == tag) {

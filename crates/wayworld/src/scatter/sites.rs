@@ -6,7 +6,7 @@ use super::bound::{Bound, Source};
 use super::frame::Frame;
 use super::ground::{Floor, Ground};
 use super::runs::Border;
-use super::{Instance, InstanceId, Layer};
+use super::{Instance, InstanceId, ScatterLayer};
 use crate::Result;
 use crate::collection::draw::{Draw, Purpose};
 use crate::collection::transform::turn;
@@ -57,7 +57,7 @@ pub(super) struct Site {
 
 /// Places one layer.
 pub(super) struct Siting<'a, 'b> {
-    pub layer: &'a Layer,
+    pub layer: &'a ScatterLayer,
     pub bound: &'a Bound,
     pub library: &'a Library,
     pub frame: &'a Frame,
@@ -194,7 +194,7 @@ impl Siting<'_, '_> {
 }
 
 /// What an instance of blue noise picks with.
-pub(super) fn point(layer: &Layer, id: InstanceId) -> Point<'_> {
+pub(super) fn point(layer: &ScatterLayer, id: InstanceId) -> Point<'_> {
     let point = Point::new(id.point_id());
     layer.category.as_ref().map_or(point, |category| point.with_category(category))
 }

@@ -10,14 +10,14 @@ const SHARE: usize = 8;
 
 /// The memory for [`View::find_routes`], and the routes that it found.
 #[derive(Debug, Default)]
-pub struct Batch {
+pub struct RouteBatch {
     /// One for each thread.
     searches: Vec<Search>,
     routes: Vec<Route>,
     len: usize,
 }
 
-impl Batch {
+impl RouteBatch {
     /// One route for each request of the last call, in order.
     pub fn routes(&self) -> &[Route] {
         &self.routes[..self.len]
@@ -30,7 +30,7 @@ impl View {
     ///
     /// # Errors
     /// That of the first request that has one.
-    pub fn find_routes(&self, requests: &[Request], batch: &mut Batch) -> Result<()> {
+    pub fn find_routes(&self, requests: &[Request], batch: &mut RouteBatch) -> Result<()> {
         batch.len = requests.len();
         batch.routes.resize_with(batch.routes.len().max(batch.len), Route::default);
         batch.searches.resize_with(crate::parallel::threads(), Search::default);

@@ -55,6 +55,9 @@ impl View {
     ///
     /// # Errors
     /// As [`inspect_nodes`](Self::inspect_nodes).
+    ///
+    /// It is for the viewer of the same release, and may change.
+    #[doc(hidden)]
     pub fn inspect_portals(
         &self,
         walker: Walker,

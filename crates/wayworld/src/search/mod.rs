@@ -36,7 +36,7 @@ mod walk;
 mod waypoints;
 
 pub(crate) use aim::Aim;
-pub use batch::Batch;
+pub use batch::RouteBatch;
 pub use check::{Fault, IllegalStep};
 pub(crate) use closest::squared_gap;
 pub use debug::InspectedNode;

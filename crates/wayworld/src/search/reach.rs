@@ -18,6 +18,10 @@ pub enum Reach {
     BehindDoor(DoorId),
     /// It can't, and no door would open a way through the land that is loaded.
     Unreachable,
+    /// The walker can't stand at the start.
+    StartBlocked,
+    /// The walker can't stand at the goal, or it is blocked.
+    GoalBlocked,
     /// The answer depends on these regions, which are not loaded.
     NotLoaded(Vec<RegionKey>),
 }

@@ -43,9 +43,15 @@ impl Walker {
     pub fn keys(&self) -> Keys {
         self.keys
     }
+
+    /// Whether it pays to force doors.
+    pub fn is_forcing(&self) -> bool {
+        self.forces_doors
+    }
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
 pub(crate) enum GoalKind {
     At(Place),
     Adjacent(Place),

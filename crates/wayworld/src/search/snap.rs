@@ -7,8 +7,27 @@ use crate::Result;
 use crate::graph::Volume;
 use crate::space::{Column, Place, REGION_SIDE, RegionKey};
 use crate::tables::Lookup;
+use crate::terrain::Area;
 
 impl View {
+    /// The places whose cells touch the box between two voxels, with their floors inside it: for
+    /// a door, paint or a goal at voxels, on any lattice and at any scale.
+    ///
+    /// # Errors
+    /// The box is out of range, or over 4,096 voxels wide.
+    pub fn places_of(&self, corner: [i32; 3], other: [i32; 3]) -> Result<Volume> {
+        let voxels = Volume::new(corner, other).checked()?;
+        let (min, max) = (voxels.min(), voxels.max());
+        let columns =
+            self.layout.columns_over(Area { min: [min.x, min.z], max: [max.x, max.z] })?;
+        let steps = |y: i32| y.saturating_mul(self.layout.terrain.steps_per_voxel().into());
+        Volume::new(
+            columns.min.at(steps(min.y)),
+            columns.max.at(steps(max.y + 1).saturating_sub(1)),
+        )
+        .checked()
+    }
+
     /// The regions that may hold floors of a column, from the top down, loaded or not.
     pub fn regions_of_column(&self, column: Column) -> impl Iterator<Item = RegionKey> {
         self.catalog().column(column.x.div_euclid(REGION_SIDE), column.z.div_euclid(REGION_SIDE))

@@ -6,7 +6,7 @@ use super::Walker;
 use super::walk::Walk;
 use crate::bake::Layout;
 use crate::graph::{Catalog, Fixtures, Link, Live, Moves};
-use crate::space::{Grid, RegionKey};
+use crate::space::{Grid, Mark, RegionKey};
 use crate::tables::{Lookup, Rules, Tables};
 use crate::terrain::Palette;
 use crate::{Error, Result};
@@ -16,6 +16,7 @@ use crate::{Error, Result};
 #[derive(Debug)]
 pub struct View {
     pub(crate) layout: Arc<Layout>,
+    pub(crate) mark: Mark,
     /// For each profile.
     pub(crate) tables: Vec<Tables>,
     pub(crate) fixtures: Arc<Fixtures>,
@@ -57,6 +58,7 @@ impl View {
     pub(crate) fn restricted_to(&self, keys: &[RegionKey]) -> Self {
         Self {
             layout: Arc::clone(&self.layout),
+            mark: self.mark,
             tables: self.tables.iter().map(|tables| tables.restricted_to(keys)).collect(),
             fixtures: Arc::clone(&self.fixtures),
             live: Arc::clone(&self.live),
@@ -92,6 +94,7 @@ impl View {
     #[inline]
     pub(crate) fn tables_for(&self, walker: Walker) -> Result<&Tables> {
         let tables = self.tables.get(usize::from(walker.profile.0));
+        let tables = tables.filter(|_| self.mark.admits(walker.profile.1));
         tables.ok_or_else(|| Error::stale("that profile is of another world"))
     }
 

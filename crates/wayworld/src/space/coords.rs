@@ -84,6 +84,12 @@ impl Place {
     }
 }
 
+impl From<Place> for [i32; 3] {
+    fn from(Place { x, y, z }: Place) -> Self {
+        [x, y, z]
+    }
+}
+
 impl From<[i32; 3]> for Place {
     fn from([x, y, z]: [i32; 3]) -> Self {
         Self { x, y, z }
@@ -98,7 +104,7 @@ impl fmt::Display for Place {
 
 /// A navigation chunk: 16×16 columns, one [chunk height](super::Grid::chunk_height) tall.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub struct ChunkKey {
+pub struct NavChunkKey {
     /// Chunks east of the origin.
     pub x: i32,
     /// Chunks above the origin.
@@ -107,7 +113,7 @@ pub struct ChunkKey {
     pub z: i32,
 }
 
-impl ChunkKey {
+impl NavChunkKey {
     /// The region that holds this chunk.
     pub const fn region(self) -> RegionKey {
         RegionKey {
@@ -160,13 +166,13 @@ impl RegionKey {
         Self { x, y, z }
     }
 
-    /// The chunk of this region with the given [Morton code](ChunkKey::morton).
-    pub(crate) fn chunk(self, morton: u16) -> ChunkKey {
+    /// The chunk of this region with the given [Morton code](NavChunkKey::morton).
+    pub(crate) fn chunk(self, morton: u16) -> NavChunkKey {
         let mut axes = [self.x * REGION_CHUNKS, self.y * REGION_LAYERS, self.z * REGION_CHUNKS];
         for (at, &(axis, bit)) in MORTON_BITS.iter().enumerate() {
             axes[axis] |= i32::from(morton >> at & 1) << bit;
         }
-        ChunkKey { x: axes[0], y: axes[1], z: axes[2] }
+        NavChunkKey { x: axes[0], y: axes[1], z: axes[2] }
     }
 
     /// The region's column with the least `x` and `z`.
@@ -199,6 +205,6 @@ mod tests {
                 assert_eq!((chunk.region(), chunk.morton()), (region, morton));
             }
         }
-        assert_eq!(ChunkKey { x: 1, y: 2, z: 16 }.morton(), 0b1000_0001_0001);
+        assert_eq!(NavChunkKey { x: 1, y: 2, z: 16 }.morton(), 0b1000_0001_0001);
     }
 }

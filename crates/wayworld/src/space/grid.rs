@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use super::{CHUNK_SIDE, ChunkKey, Column, Lattice, MAX_COORDINATE, Place};
+use super::{CHUNK_SIDE, Column, Lattice, MAX_COORDINATE, NavChunkKey, Place};
 use super::{REGION_LAYERS, REGION_SIDE, RegionKey};
 use crate::{Error, Result};
 
@@ -63,8 +63,8 @@ impl Grid {
     }
 
     /// The chunk that holds a place.
-    pub fn chunk_of(&self, place: Place) -> ChunkKey {
-        ChunkKey {
+    pub fn chunk_of(&self, place: Place) -> NavChunkKey {
+        NavChunkKey {
             x: place.x.div_euclid(CHUNK_SIDE),
             y: place.y.div_euclid(self.chunk_height),
             z: place.z.div_euclid(CHUNK_SIDE),

@@ -8,14 +8,16 @@ mod grid;
 pub(crate) mod hash;
 mod lattice;
 mod layers;
+mod mark;
 mod node_id;
 mod walk_mask;
 
-pub use coords::{CHUNK_SIDE, ChunkKey, Column, MAX_COORDINATE, Place, RegionKey};
+pub use coords::{CHUNK_SIDE, Column, MAX_COORDINATE, NavChunkKey, Place, RegionKey};
 pub use coords::{REGION_CHUNKS, REGION_LAYERS, REGION_SIDE};
 pub use grid::Grid;
 pub use lattice::{Direction, Lattice};
 pub(crate) use lattice::{MAX_DIRECTIONS, SHORT_DIRECTIONS};
 pub use layers::Layers;
+pub(crate) use mark::Mark;
 pub use node_id::NodeId;
 pub use walk_mask::{Level, WalkMask};

@@ -64,6 +64,7 @@ pub enum StreamEvent<K = RegionKey> {
         reason: DeferReason,
     },
     /// An attempt to load failed.
+    #[non_exhaustive]
     LoadFailed {
         /// The region.
         key: K,

@@ -17,7 +17,7 @@ mod ticket;
 use std::collections::VecDeque;
 
 pub use event::{DeferReason, RegionState, StreamEvent};
-pub use interest::{Interest, InterestEvent, InterestSettings, InterestStatus};
+pub use interest::{Interest, InterestEvent, InterestSettings, InterestStats};
 pub use interest::{Observer, ObserverKind, Regions};
 pub(crate) use pin::Pin;
 pub(crate) use residency::{Owner, Residency};

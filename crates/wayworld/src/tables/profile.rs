@@ -3,6 +3,7 @@
 use serde::{Deserialize, Serialize};
 
 use crate::bake::{BodyId, Layout};
+use crate::space::Mark;
 use crate::space::{Column, Direction, Grid, Lattice, Layers};
 use crate::terrain::{Palette, TerrainKind};
 use crate::{Error, Result};
@@ -18,12 +19,17 @@ const MAX_HEIGHT_COST: f64 = 1000.0;
 #[derive(
     Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize,
 )]
-pub struct ProfileId(pub(crate) u8);
+#[serde(transparent)]
+pub struct ProfileId(pub(crate) u8, #[serde(skip)] pub(crate) Mark);
 
 impl ProfileId {
+    pub(crate) const fn new(index: u8, mark: Mark) -> Self {
+        Self(index, mark)
+    }
+
     /// The profile at this position among a world's. It is checked when used.
     pub const fn from_index(index: u8) -> Self {
-        Self(index)
+        Self(index, Mark::NONE)
     }
 
     /// The profile's position among the world's.

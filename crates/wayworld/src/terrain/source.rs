@@ -4,8 +4,8 @@ use std::ops::RangeInclusive;
 
 use serde::{Deserialize, Serialize};
 
-use super::{Patch, PatchKey, TerrainInfo};
-use crate::space::MAX_COORDINATE;
+use super::{MaterialId, Patch, PatchKey, Span, TerrainInfo};
+use crate::space::{MAX_COORDINATE, Place};
 use crate::{Error, Result};
 
 /// A level that can be read a patch at a time, from any thread and in any order.
@@ -24,6 +24,19 @@ pub trait Terrain: Send + Sync {
     /// # Errors
     /// Whatever keeps the source from being read.
     fn read(&self, key: PatchKey, patch: &mut Patch) -> Result<()>;
+
+    /// The material of one voxel. It reads the whole patch, so use [`read`](Self::read) for many.
+    ///
+    /// # Errors
+    /// As there, or the voxel is out of range.
+    fn voxel(&self, at: [i32; 3]) -> Result<MaterialId> {
+        let (Place { x, y, z }, mut patch) = (Place::from(at).checked()?, Patch::default());
+        self.read(PatchKey::containing(x, z), &mut patch)?;
+        let steps = i64::from(self.info().steps_per_voxel());
+        let (bottom, top) = (i64::from(y) * steps, (i64::from(y) + 1) * steps);
+        let touches = |span: &&Span| i64::from(span.bottom) < top && bottom < i64::from(span.top);
+        Ok(patch.column(x, z).iter().rfind(touches).map_or(MaterialId::AIR, |span| span.material))
+    }
 }
 
 impl<T: Terrain + ?Sized> Terrain for std::sync::Arc<T> {

@@ -2,7 +2,7 @@
 
 use super::{Planner, Step};
 use crate::search::{Request, Walker};
-use crate::space::{Grid, Place, RegionKey};
+use crate::space::{Grid, Mark, Place, RegionKey};
 
 /// A journey of any length, planned on outlines and walked in legs.
 ///
@@ -24,6 +24,8 @@ pub struct Trip {
     pub(crate) second_try: bool,
     /// How many legs could not be walked as planned.
     pub(crate) setbacks: u32,
+    /// That of the navigator which has begun to plan it.
+    pub(crate) mark: Mark,
 }
 
 impl Trip {
@@ -42,11 +44,12 @@ impl Trip {
             finished: false,
             second_try: false,
             setbacks: 0,
+            mark: Mark::NONE,
         }
     }
 
     /// Where the last leg ended, and the next one starts.
-    pub fn position(&self) -> Place {
+    pub fn place(&self) -> Place {
         self.request.from
     }
 

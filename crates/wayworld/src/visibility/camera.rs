@@ -4,6 +4,7 @@ use serde::{Deserialize, Serialize};
 
 /// The depths that a projection gives to its near and far planes.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
 #[non_exhaustive]
 pub enum DepthRange {
     /// As in Direct3D, Metal, Vulkan and WebGPU.

@@ -44,6 +44,9 @@ impl Frustum {
             let most = Camera::MAX_RADIUS;
             return Err(Error::limit(format!("the radius is {radius}; it must be 1 to {most}")));
         }
+        if !up.iter().all(|v| v.is_finite()) {
+            return Err(Error::invalid("the camera's up is not finite"));
+        }
         let volume = Volume::new(shape, up)?;
         let in_voxels =
             |point: Vector, name| checked(scale(add(point, origin), 1.0 / voxel_size), name);

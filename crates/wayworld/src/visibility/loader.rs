@@ -7,7 +7,7 @@ use std::sync::{Arc, Condvar, Mutex, MutexGuard, PoisonError};
 use std::thread::{self, JoinHandle};
 
 use super::request::read;
-use super::{Order, Reply, Request, Streamer};
+use super::{ChunkOrder, ChunkReply, ChunkRequest, Streamer};
 use crate::terrain::{Patch, PatchKey, Terrain};
 use crate::{Error, Result};
 
@@ -19,7 +19,7 @@ const CACHED_PATCHES: usize = 256;
 /// Answers a [`Streamer`]'s requests from a [`Terrain`], on threads of its own or on the caller's.
 ///
 /// Dropping it waits for the one read that each thread is in.
-pub struct Loader {
+pub struct ChunkLoader {
     shared: Arc<Shared>,
     threads: Vec<JoinHandle<()>>,
     budget: usize,
@@ -33,9 +33,9 @@ struct Shared {
 
 struct Queue {
     source: Arc<Source>,
-    waiting: VecDeque<Request>,
+    waiting: VecDeque<ChunkRequest>,
     running: usize,
-    answered: Vec<Reply>,
+    answered: Vec<ChunkReply>,
     stopping: bool,
 }
 
@@ -45,7 +45,7 @@ struct Source {
     patches: Mutex<VecDeque<(PatchKey, Arc<Patch>)>>,
 }
 
-impl Loader {
+impl ChunkLoader {
     /// Starts `threads` threads, at most 64. With none, or without the `threads` feature, requests
     /// are answered in [`poll`](Self::poll).
     ///
@@ -86,34 +86,34 @@ impl Loader {
     }
 
     /// Queues requests, and drops those that are cancelled before their turn.
-    pub fn submit(&mut self, orders: impl IntoIterator<Item = Order>) {
+    pub fn submit(&mut self, orders: impl IntoIterator<Item = ChunkOrder>) {
         for order in orders {
             let mut queue = lock(&self.shared.queue);
             match order {
-                Order::Fetch(request) => queue.waiting.push_back(request),
-                Order::Cancel(request) => queue.waiting.retain(|&other| other != request),
+                ChunkOrder::Fetch(request) => queue.waiting.push_back(request),
+                ChunkOrder::Cancel(request) => queue.waiting.retain(|&other| other != request),
             }
             self.shared.has_work.notify_one();
         }
     }
 
     /// The replies that are ready, oldest request first.
-    pub fn poll(&mut self) -> Vec<Reply> {
+    pub fn poll(&mut self) -> Vec<ChunkReply> {
         self.collect(if self.threads.is_empty() { self.budget } else { 0 })
     }
 
     /// Helps to answer every queued request, waits for the rest, and gives the replies.
-    pub fn finish(&mut self) -> Vec<Reply> {
+    pub fn finish(&mut self) -> Vec<ChunkReply> {
         let mut replies = self.collect(usize::MAX);
         let queue = lock(&self.shared.queue);
         drop(self.shared.has_answer.wait_while(queue, |queue| queue.running > 0));
         replies.append(&mut self.collect(0));
-        replies.sort_by_key(Reply::request);
+        replies.sort_by_key(ChunkReply::request);
         replies
     }
 
     /// Answers one request on this thread, whether or not it is queued.
-    pub fn answer(&self, request: Request) -> Reply {
+    pub fn answer(&self, request: ChunkRequest) -> ChunkReply {
         let source = Arc::clone(&lock(&self.shared.queue).source);
         source.answer(request)
     }
@@ -122,7 +122,7 @@ impl Loader {
     pub fn serve(&mut self, streamer: &mut Streamer) {
         self.poll().into_iter().for_each(|reply| streamer.receive(reply));
         streamer.update();
-        self.submit(streamer.orders());
+        self.submit(streamer.drain_orders());
     }
 
     /// Serves the streamer until it asks for nothing more, as behind a loading screen.
@@ -132,7 +132,7 @@ impl Loader {
     pub fn settle(&mut self, streamer: &mut Streamer) -> Result<()> {
         loop {
             streamer.update();
-            self.submit(streamer.orders());
+            self.submit(streamer.drain_orders());
             let replies = self.finish();
             if replies.is_empty() {
                 return Ok(());
@@ -143,17 +143,17 @@ impl Loader {
         }
     }
 
-    fn collect(&mut self, most_to_answer: usize) -> Vec<Reply> {
+    fn collect(&mut self, most_to_answer: usize) -> Vec<ChunkReply> {
         let next = || lock(&self.shared.queue).waiting.pop_front();
         let requests = std::iter::from_fn(next).take(most_to_answer);
         let mut replies = Vec::from_iter(requests.map(|request| self.answer(request)));
         replies.append(&mut lock(&self.shared.queue).answered);
-        replies.sort_by_key(Reply::request);
+        replies.sort_by_key(ChunkReply::request);
         replies
     }
 }
 
-impl Drop for Loader {
+impl Drop for ChunkLoader {
     fn drop(&mut self) {
         lock(&self.shared.queue).stopping = true;
         self.shared.has_work.notify_all();
@@ -163,9 +163,9 @@ impl Drop for Loader {
     }
 }
 
-impl fmt::Debug for Loader {
+impl fmt::Debug for ChunkLoader {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.debug_struct("Loader").field("threads", &self.threads.len()).finish_non_exhaustive()
+        f.debug_struct("ChunkLoader").field("threads", &self.threads.len()).finish_non_exhaustive()
     }
 }
 
@@ -195,14 +195,14 @@ impl Source {
         Arc::new(Self { terrain, patches: Mutex::default() })
     }
 
-    fn answer(&self, request: Request) -> Reply {
+    fn answer(&self, request: ChunkRequest) -> ChunkReply {
         let answer = || {
             let patch = self.patch(request.subject.patch());
-            Reply::from_checked(request, patch.as_deref(), self.terrain.info())
+            ChunkReply::from_checked(request, patch.as_deref(), self.terrain.info())
         };
         // A panic in the host's terrain must not end the thread and leave the rest unanswered.
         catch_unwind(AssertUnwindSafe(answer))
-            .unwrap_or_else(|_| Reply::failed(request, Error::invalid("reading it panicked")))
+            .unwrap_or_else(|_| ChunkReply::failed(request, Error::invalid("reading it panicked")))
     }
 
     fn patch(&self, key: PatchKey) -> Result<Arc<Patch>> {

@@ -31,7 +31,7 @@ const LISTS: [(Face, [usize; 2], bool); 6] = [
 /// Each quad is four vertices in a row, anticlockwise from outside, and six indices. Opaque quads
 /// come first.
 #[derive(Default)]
-pub struct Mesh {
+pub struct ChunkMesh {
     positions: Vec<[f32; 3]>,
     normals: Vec<[f32; 3]>,
     materials: Vec<MaterialId>,
@@ -48,7 +48,7 @@ struct Scratch {
     clear: [u64; PADDED * PADDED],
 }
 
-impl Mesh {
+impl ChunkMesh {
     /// Each vertex, in world units from the chunk's origin.
     pub fn positions(&self) -> &[[f32; 3]] {
         &self.positions
@@ -124,7 +124,7 @@ impl Mesh {
 }
 
 /// A copy has the triangles, and none of the mesher's working memory.
-impl Clone for Mesh {
+impl Clone for ChunkMesh {
     fn clone(&self) -> Self {
         Self {
             positions: self.positions.clone(),
@@ -137,7 +137,7 @@ impl Clone for Mesh {
     }
 }
 
-impl PartialEq for Mesh {
+impl PartialEq for ChunkMesh {
     fn eq(&self, other: &Self) -> bool {
         self.opaque_indices == other.opaque_indices
             && self.positions == other.positions
@@ -147,9 +147,11 @@ impl PartialEq for Mesh {
     }
 }
 
-impl fmt::Debug for Mesh {
+impl fmt::Debug for ChunkMesh {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.debug_struct("Mesh").field("quads", &(self.positions.len() / 4)).finish_non_exhaustive()
+        f.debug_struct("ChunkMesh")
+            .field("quads", &(self.positions.len() / 4))
+            .finish_non_exhaustive()
     }
 }
 
@@ -193,7 +195,7 @@ impl ChunkMap {
     ///
     /// # Errors
     /// The chunk's voxels are not in memory. The mesh is then empty.
-    pub fn mesh(&self, key: VoxelChunkKey, mesh: &mut Mesh) -> Result<()> {
+    pub fn mesh(&self, key: VoxelChunkKey, mesh: &mut ChunkMesh) -> Result<()> {
         mesh.clear();
         let absent = || Error::new(ErrorKind::NotLoaded, format!("{key} has no voxels in memory"));
         let chunk = self.get(key).filter(|chunk| chunk.voxels().is_some()).ok_or_else(absent)?;

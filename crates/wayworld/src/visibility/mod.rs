@@ -1,8 +1,8 @@
 //! Loading and drawing only the voxel chunks that a camera can see.
 //!
 //! A game that loads its own voxels puts [`Chunk`]s in a [`ChunkMap`] and asks it for a
-//! [`DrawSet`]. A [`Streamer`] also decides what to load and unload: it makes [`Request`]s, which
-//! a [`Loader`] or the host answers.
+//! [`DrawSet`]. A [`Streamer`] also decides what to load and unload: it makes [`ChunkRequest`]s, which
+//! a [`ChunkLoader`] or the host answers.
 //!
 //! ```
 //! use wayworld::terrain::{MaterialId, Palette, VoxelChunk};
@@ -44,11 +44,11 @@ pub use camera::{Camera, DepthRange};
 pub use chunk::Chunk;
 pub use draw_set::DrawSet;
 pub use face::Face;
-pub use loader::Loader;
+pub use loader::ChunkLoader;
 pub use map::ChunkMap;
-pub use mesh::Mesh;
+pub use mesh::ChunkMesh;
 pub use opacity::Opacity;
 pub use openings::Openings;
-pub use request::{Order, Reply, Request, Subject};
-pub use streamer::{Counts, Event, Hold, Observer, Streamer, StreamerSettings};
+pub use request::{ChunkOrder, ChunkReply, ChunkRequest, Subject};
+pub use streamer::{ChunkEvent, Hold, Observer, SightSettings, SightStats, Streamer};
 pub use tile::MapTile;

@@ -45,12 +45,12 @@ impl fmt::Display for Subject {
 
 /// One asking for a [`Subject`]. Requests are ordered by age.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
-pub struct Request {
+pub struct ChunkRequest {
     pub(super) serial: u64,
     pub(super) subject: Subject,
 }
 
-impl Request {
+impl ChunkRequest {
     /// What is asked for.
     pub fn subject(self) -> Subject {
         self.subject
@@ -61,17 +61,17 @@ impl Request {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 #[non_exhaustive]
-pub enum Order {
-    /// Answer this with a [`Reply`], at any time.
-    Fetch(Request),
+pub enum ChunkOrder {
+    /// Answer this with a [`ChunkReply`], at any time.
+    Fetch(ChunkRequest),
     /// This need not be answered any more. Answering it does no harm.
-    Cancel(Request),
+    Cancel(ChunkRequest),
 }
 
-/// The answer to a [`Request`]. Make it on any thread: the flood fill runs there.
+/// The answer to a [`ChunkRequest`]. Make it on any thread: the flood fill runs there.
 #[derive(Clone, Debug)]
-pub struct Reply {
-    pub(super) request: Request,
+pub struct ChunkReply {
+    pub(super) request: ChunkRequest,
     pub(super) outcome: Result<Delivery>,
 }
 
@@ -85,20 +85,20 @@ pub(super) struct Delivery {
     pub(super) ground: Option<Vec<Option<i32>>>,
 }
 
-impl Reply {
+impl ChunkReply {
     /// Reads the answer from a level, on this thread.
-    pub fn read(request: Request, terrain: &dyn Terrain) -> Self {
+    pub fn read(request: ChunkRequest, terrain: &dyn Terrain) -> Self {
         Self::from_checked(request, read(terrain, request.subject.patch()).as_ref(), terrain.info())
     }
 
     /// Makes the answer from the [patch](Subject::patch) that the host has fetched.
-    pub fn from_patch(request: Request, patch: &Patch, info: &TerrainInfo) -> Self {
+    pub fn from_patch(request: ChunkRequest, patch: &Patch, info: &TerrainInfo) -> Self {
         let checked = info.validate().and_then(|()| patch.validate(request.subject.patch(), info));
         Self::from_checked(request, checked.as_ref().map(|()| patch), info)
     }
 
     /// Answers a request for a chunk from the host's own storage. Any other request fails.
-    pub fn from_chunk(request: Request, chunk: Chunk) -> Self {
+    pub fn from_chunk(request: ChunkRequest, chunk: Chunk) -> Self {
         let Subject::Chunk(key) = request.subject else {
             return Self::failed(request, Error::invalid("a chunk is no answer to it"));
         };
@@ -109,12 +109,12 @@ impl Reply {
     }
 
     /// Says that a request could not be answered. It is made again later.
-    pub fn failed(request: Request, error: Error) -> Self {
+    pub fn failed(request: ChunkRequest, error: Error) -> Self {
         Self { request, outcome: Err(error) }
     }
 
     /// The request that it answers.
-    pub fn request(&self) -> Request {
+    pub fn request(&self) -> ChunkRequest {
         self.request
     }
 
@@ -124,7 +124,7 @@ impl Reply {
     }
 
     pub(super) fn from_checked(
-        request: Request,
+        request: ChunkRequest,
         patch: Result<&Patch, &Error>,
         info: &TerrainInfo,
     ) -> Self {

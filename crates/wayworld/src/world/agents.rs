@@ -16,8 +16,8 @@ impl World {
     }
 
     /// Takes an agent out of the world.
-    pub fn remove(&mut self, id: AgentId) -> Result<()> {
-        self.crowd.remove(id).map(|()| self.log(|| Op::Remove(id)))
+    pub fn despawn(&mut self, id: AgentId) -> Result<()> {
+        self.crowd.despawn(id).map(|()| self.log(|| Op::Despawn(id)))
     }
 
     /// Sends an agent to a goal.

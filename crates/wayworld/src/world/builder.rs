@@ -17,9 +17,10 @@ use crate::pack::Pack;
 use crate::props::Props;
 use crate::scatter::{Recipe, Scatter};
 use crate::search::Profile;
+use crate::space::Mark;
 use crate::stream::{Interest, InterestSettings};
 use crate::terrain::Terrain;
-use crate::visibility::StreamerSettings;
+use crate::visibility::SightSettings;
 use crate::{Navigator, NavigatorSettings, Result};
 
 /// Whether a world decides what happens, or follows one that does.
@@ -44,6 +45,8 @@ pub(super) struct Rules {
     pub scatter: Option<(Recipe, u64)>,
     pub landmark_budget: u64,
     pub outline_budget: u64,
+    /// What its handles carry.
+    pub mark: u32,
 }
 
 #[derive(Clone)]
@@ -65,10 +68,11 @@ pub struct WorldBuilder {
     scatter: Option<(Recipe, u64)>,
     /// `None` for the role's preset, and `Some(None)` to keep everything loaded.
     interest: Option<Option<InterestSettings>>,
-    sight: StreamerSettings,
+    sight: SightSettings,
     providers: Vec<Provider>,
     heartbeat: u64,
     recording: Option<String>,
+    mark: Option<u32>,
 }
 
 impl World {
@@ -98,6 +102,7 @@ impl WorldBuilder {
             providers,
             heartbeat,
             recording,
+            mark: None,
         }
     }
 
@@ -139,7 +144,7 @@ impl WorldBuilder {
 
     /// Sets how voxel chunks are loaded for cameras.
     #[must_use]
-    pub fn with_sight(self, sight: StreamerSettings) -> Self {
+    pub fn with_sight(self, sight: SightSettings) -> Self {
         Self { sight, ..self }
     }
 
@@ -162,6 +167,13 @@ impl WorldBuilder {
         Self { recording: Some(label.into()), ..self }
     }
 
+    /// Sets the number by which the world tells its handles from those of others; with 0 it takes
+    /// any. The default is a random one, which is all that differs between the saves of equal runs.
+    #[must_use]
+    pub fn with_mark(self, mark: u32) -> Self {
+        Self { mark: Some(mark), ..self }
+    }
+
     /// Makes a new world. It reads no region unless all are to be loaded.
     ///
     /// # Errors
@@ -179,6 +191,7 @@ impl WorldBuilder {
             scatter: self.scatter.clone(),
             landmark_budget: self.navigator.landmark_budget,
             outline_budget: self.navigator.outline_budget,
+            mark: self.mark.unwrap_or_else(|| Mark::fresh().0),
         };
         let mut world = self.assemble(rules)?;
         world.block_routes()?;
@@ -191,6 +204,7 @@ impl WorldBuilder {
             .with_profile(rules.profiles.first().cloned().unwrap_or_default())
             .with_landmark_budget(rules.landmark_budget)
             .with_outline_budget(rules.outline_budget);
+        let mark = *settings.mark.insert(Mark(rules.mark));
         if !cfg!(feature = "threads") {
             // Nobody else would carry the loads out.
             settings.streaming.lockstep.get_or_insert(1);
@@ -217,11 +231,11 @@ impl WorldBuilder {
             tick: 0,
             interest: interest
                 .map(|settings| (Interest::new(&navigator, settings.clone()), settings)),
-            crowd: Crowd::new(&navigator, rules.crowd.clone()),
+            crowd: Crowd::marked(&navigator, rules.crowd.clone(), mark),
             sight: Sight::new(&navigator, &self.sight, settings.streaming.has_threads())?,
             watchers: watchers::Watchers::default(),
             props: scatter.transpose()?.map(Props::new),
-            cast: Cast::new(&self.providers, self.heartbeat)?,
+            cast: Cast::new(&self.providers, self.heartbeat, mark)?,
             client: net::Client::new(&land.declared),
             inputs: Inputs::default(),
             recording: None,

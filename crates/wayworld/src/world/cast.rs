@@ -14,10 +14,11 @@ use crate::character::{
 };
 use crate::crowd::{AgentId, Order};
 use crate::search::Goal;
+use crate::space::Mark;
 
 pub(super) struct Cast {
     pub characters: Characters,
-    pub bodies: BTreeMap<CharacterId, AgentId>,
+    pub agents: BTreeMap<CharacterId, AgentId>,
     pub queue: CommandQueue,
     bridge: Bridge,
     slots: (CharacterSlots, WorldSlots),
@@ -29,13 +30,15 @@ pub(super) struct Cast {
 }
 
 impl Cast {
-    pub(super) fn new(providers: &[Provider], heartbeat: u64) -> Result<Self> {
+    pub(super) fn new(providers: &[Provider], heartbeat: u64, mark: Mark) -> Result<Self> {
         let own = [CharacterSlots::provider(), WorldSlots::provider()];
         let schema = Schema::build(own.into_iter().chain(providers.iter().cloned()))?;
-        let (characters, bodies, queue, searches, events) = Default::default();
+        let (agents, queue, searches, events) = Default::default();
+        let mut characters = Characters::default();
+        characters.mark = mark;
         let slots = (CharacterSlots::new(&schema)?, WorldSlots::new(&schema)?);
         let bridge = Bridge::new(schema).with_heartbeat(heartbeat);
-        Ok(Self { characters, bodies, queue, bridge, slots, has_readers: false, searches, events })
+        Ok(Self { characters, agents, queue, bridge, slots, has_readers: false, searches, events })
     }
 }
 
@@ -44,15 +47,23 @@ impl World {
     ///
     /// # Errors
     /// The character makes no sense, or the agent has been removed.
-    pub fn add_character(
+    pub fn spawn_character(
         &mut self,
         character: Character,
-        body: Option<AgentId>,
+        agent: Option<AgentId>,
     ) -> Result<CharacterId> {
-        body.map(|body| self.crowd.agent(body)).transpose()?;
+        agent.map(|agent| self.crowd.agent(agent)).transpose()?;
         let id = self.cast.characters.spawn(character.clone())?;
         self.log(|| Op::Character(CharacterChange::Spawn(character)));
-        self.set_body(id, body).map(|()| id)
+        self.set_agent(id, agent).map(|()| id)
+    }
+
+    /// Takes a character out of the world. Its agent stays.
+    ///
+    /// # Errors
+    /// It has been despawned already.
+    pub fn despawn_character(&mut self, id: CharacterId) -> Result<()> {
+        self.change_characters(CharacterChange::Despawn(id)).map(drop)
     }
 
     /// Changes a character or all of them, as [`Characters::apply`] does.
@@ -62,7 +73,7 @@ impl World {
     pub fn change_characters(&mut self, change: CharacterChange) -> Result<Option<CharacterId>> {
         let made = self.cast.characters.apply(&change)?;
         if let CharacterChange::Despawn(id) = change {
-            self.cast.bodies.remove(&id);
+            self.cast.agents.remove(&id);
         }
         self.log(|| Op::Character(change));
         Ok(made)
@@ -72,19 +83,20 @@ impl World {
     ///
     /// # Errors
     /// One of them has been removed.
-    pub fn set_body(&mut self, character: CharacterId, body: Option<AgentId>) -> Result<()> {
+    pub fn set_agent(&mut self, character: CharacterId, agent: Option<AgentId>) -> Result<()> {
         self.cast.characters.get(character)?;
-        match body {
-            Some(body) => self.cast.bodies.insert(character, self.crowd.agent(body)?.id()),
-            None => self.cast.bodies.remove(&character),
+        match agent {
+            Some(agent) => self.cast.agents.insert(character, self.crowd.agent(agent)?.id()),
+            None => self.cast.agents.remove(&character),
         };
-        self.log(|| Op::SetBody(character, body));
+        self.log(|| Op::SetAgent(character, agent));
         Ok(())
     }
 
     /// The agent that a character is.
-    pub fn body(&self, character: CharacterId) -> Option<AgentId> {
-        self.cast.bodies.get(&character).copied().filter(|&body| self.crowd.agent(body).is_ok())
+    pub fn agent_of(&self, character: CharacterId) -> Option<AgentId> {
+        self.cast.characters.get(character).ok()?;
+        self.crowd.agent(*self.cast.agents.get(&character)?).ok().map(|agent| agent.id())
     }
 
     /// The characters.
@@ -148,9 +160,9 @@ impl World {
         for event in events.drain(..) {
             let ordered = match event {
                 CharacterEvent::MoveOrdered { character, to, .. } => {
-                    self.send_body(character, Some(to))
+                    self.send_agent(character, Some(to))
                 }
-                CharacterEvent::Defeated { character, .. } => self.send_body(character, None),
+                CharacterEvent::Defeated { character, .. } => self.send_agent(character, None),
                 _ => Ok(()),
             };
             self.pending.push(Event::Character(event));
@@ -159,12 +171,12 @@ impl World {
         self.cast.events = events;
     }
 
-    fn send_body(&mut self, character: CharacterId, to: Option<[f64; 3]>) -> Result<()> {
-        let Some(body) = self.body(character) else { return Ok(()) };
-        let Some(to) = to else { return self.crowd.order(&self.navigator, body, Order::Stop) };
-        let floor = self.navigator.snap(self.crowd.agent(body)?.walker(), to).ok().flatten();
+    fn send_agent(&mut self, character: CharacterId, to: Option<[f64; 3]>) -> Result<()> {
+        let Some(agent) = self.agent_of(character) else { return Ok(()) };
+        let Some(to) = to else { return self.crowd.order(&self.navigator, agent, Order::Stop) };
+        let floor = self.navigator.snap(self.crowd.agent(agent)?.walker(), to).ok().flatten();
         let place = floor.map_or_else(|| self.navigator.grid().place_at(to), Ok)?;
-        self.crowd.go(&self.navigator, body, Goal::closest(place))
+        self.crowd.go(&self.navigator, agent, Goal::closest(place))
     }
 
     pub(super) fn publish(&mut self) {
@@ -179,14 +191,14 @@ impl World {
 
     fn count(&mut self) -> WorldFigures {
         let (navigator, stats, chunks) =
-            (&self.navigator, self.crowd.stats(), self.sight.streamer.counts());
+            (&self.navigator, self.crowd.stats(), self.sight.streamer.stats());
         WorldFigures {
             tick: self.tick,
             regions_loaded: navigator.loaded_regions().count() as u64,
             regions_loading: navigator.pending_loads() as u64,
             region_bytes: navigator.loaded_bytes(),
             agents: stats.agents as u64,
-            agents_moving: stats.walking as u64,
+            agents_walking: stats.walking as u64,
             agents_waiting: stats.waiting as u64,
             agents_stuck: stats.stuck as u64,
             arrivals: stats.arrivals,

@@ -34,8 +34,8 @@ pub enum Event {
     TileLoaded(PatchKey),
     /// A map tile has left memory.
     TileUnloaded(PatchKey),
-    /// The ground under a [spawn](super::Watch::Spawn) is here, or there is none.
-    Spawned(WatcherId, Option<[f64; 3]>),
+    /// The ground that a [watcher](super::Watch::Ground) asked for is here, or there is none.
+    GroundFound(WatcherId, Option<[f64; 3]>),
     /// A prop has appeared, changed or vanished.
     Prop(PropEvent),
     /// A character has acted, or a command has been answered or is the game's own.

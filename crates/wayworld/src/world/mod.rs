@@ -124,7 +124,8 @@ impl World {
             sight.hold_ground(crowd, moves, grid);
             interest.iter_mut().filter(|_| is_live).for_each(|(interest, _)| crowd.feed(interest));
         });
-        self.pending.extend(self.crowd.drain_events().map(Event::Agent));
+        let events = self.crowd.drain_events().filter(|event| self.client.passes_on(event));
+        self.pending.extend(events.map(Event::Agent));
         if let Some((interest, _)) = self.interest.as_mut().filter(|_| is_live) {
             interest.update(&mut self.navigator);
             self.pending.extend(interest.drain_events().map(Event::Memory));

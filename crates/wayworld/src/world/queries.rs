@@ -2,7 +2,7 @@
 
 use super::{Event, Role, World};
 use crate::crowd::Crowd;
-use crate::graph::{Door, DoorId, Keys, LinkId};
+use crate::graph::{Door, DoorId, Keys, Link, LinkId};
 use crate::props::Props;
 use crate::search::View;
 use crate::space::RegionKey;
@@ -65,6 +65,14 @@ impl World {
         self.navigator.door(id)
     }
 
+    /// A link.
+    ///
+    /// # Errors
+    /// It has been removed.
+    pub fn link(&self, id: LinkId) -> Result<Link> {
+        self.navigator.link(id)
+    }
+
     /// The doors that the level declares, with their names. One that has been removed is stale.
     pub fn declared_doors(&self) -> impl Iterator<Item = (&str, DoorId)> {
         self.navigator.declared_doors()
@@ -97,12 +105,17 @@ impl World {
 
     /// Where a region is in its life.
     pub fn region_state(&self, key: RegionKey) -> RegionState {
-        self.navigator.state(key)
+        self.navigator.region_state(key)
     }
 
     /// Every region of a world with an edge.
     pub fn regions(&self) -> impl Iterator<Item = RegionKey> {
         self.navigator.regions()
+    }
+
+    /// The regions in memory, in order.
+    pub fn loaded_regions(&self) -> impl Iterator<Item = RegionKey> {
+        self.navigator.loaded_regions()
     }
 
     /// The bytes that all loaded regions take.

@@ -10,17 +10,19 @@ use crate::crowd::{AgentId, Crowd, Occupant, Staged};
 use crate::props::{PropEvent, Props};
 use crate::space::{Grid, Place};
 use crate::terrain::Terrain;
-use crate::visibility::{self, Hold, Loader, Observer, Reply, Request, Streamer, StreamerSettings};
+use crate::visibility::{
+    self, ChunkLoader, ChunkReply, ChunkRequest, Hold, Observer, SightSettings, Streamer,
+};
 use crate::{Error, ErrorKind, Navigator, Result};
 
 /// A request that was answered in some tick, and whether it failed.
 #[derive(Clone, Copy, Debug, Serialize, Deserialize)]
-pub(super) struct Answered(Request, bool);
+pub(super) struct Answered(ChunkRequest, bool);
 
 pub(super) struct Sight {
     pub streamer: Streamer,
     /// Started for the first camera.
-    loader: Option<Loader>,
+    loader: Option<ChunkLoader>,
     has_threads: bool,
     /// With every edit but those in `edited`.
     terrain: Arc<dyn Terrain>,
@@ -35,7 +37,7 @@ pub(super) struct Sight {
 impl Sight {
     pub(super) fn new(
         navigator: &Navigator,
-        settings: &StreamerSettings,
+        settings: &SightSettings,
         has_threads: bool,
     ) -> Result<Self> {
         let terrain = navigator.terrain_snapshot();
@@ -51,7 +53,8 @@ impl Sight {
 
     pub(super) fn start(&mut self) -> Result<()> {
         if self.is_idle() {
-            self.loader = Some(Loader::new(Arc::clone(&self.terrain), self.has_threads.into())?);
+            self.loader =
+                Some(ChunkLoader::new(Arc::clone(&self.terrain), self.has_threads.into())?);
         }
         Ok(())
     }
@@ -88,9 +91,10 @@ impl Sight {
     ) {
         let Some(loader) = &mut self.loader else { return };
         let again = |&Answered(request, failed): &Answered| match failed {
-            true => {
-                Reply::failed(request, Error::new(ErrorKind::Io, "it failed in the recorded run"))
-            }
+            true => ChunkReply::failed(
+                request,
+                Error::new(ErrorKind::Io, "it failed in the recorded run"),
+            ),
             false => loader.answer(request),
         };
         let replies = logged.map(|logged| logged.iter().map(again).collect());
@@ -99,11 +103,11 @@ impl Sight {
             self.streamer.receive(reply);
         }
         self.streamer.update();
-        loader.submit(self.streamer.orders().filter(|_| logged.is_none()));
-        for event in self.streamer.events() {
+        loader.submit(self.streamer.drain_orders().filter(|_| logged.is_none()));
+        for event in self.streamer.drain_events() {
             match (&event, &mut props) {
-                (&visibility::Event::Loaded(key), Some(props)) => props.chunk_loaded(key),
-                (&visibility::Event::Unloaded(key), Some(props)) => props.chunk_unloaded(key),
+                (&visibility::ChunkEvent::Loaded(key), Some(props)) => props.chunk_loaded(key),
+                (&visibility::ChunkEvent::Unloaded(key), Some(props)) => props.chunk_unloaded(key),
                 _ => {}
             }
             events.extend(translate(event, &self.names));
@@ -165,8 +169,11 @@ impl Sight {
     }
 }
 
-fn translate(event: visibility::Event, names: &BTreeMap<Observer, WatcherId>) -> Option<Event> {
-    use visibility::Event as Seen;
+fn translate(
+    event: visibility::ChunkEvent,
+    names: &BTreeMap<Observer, WatcherId>,
+) -> Option<Event> {
+    use visibility::ChunkEvent as Seen;
     Some(match event {
         Seen::Loaded(key) => Event::ChunkLoaded(key),
         Seen::Changed(key) | Seen::BorderChanged(key) => Event::ChunkChanged(key),
@@ -175,7 +182,7 @@ fn translate(event: visibility::Event, names: &BTreeMap<Observer, WatcherId>) ->
         Seen::Hidden(observer, key) => Event::Hidden(*names.get(&observer)?, key),
         Seen::TileLoaded(key) => Event::TileLoaded(key),
         Seen::TileUnloaded(key) => Event::TileUnloaded(key),
-        Seen::Spawned(observer, ground) => Event::Spawned(*names.get(&observer)?, ground),
+        Seen::GroundFound(observer, ground) => Event::GroundFound(*names.get(&observer)?, ground),
         Seen::Failed(subject, error) => Event::Failed(error.within(subject)),
     })
 }

@@ -6,6 +6,7 @@ use serde::{Deserialize, Serialize};
 
 use super::save::Op;
 use super::{Event, World};
+use crate::space::Mark;
 use crate::stream::{self, ObserverKind};
 use crate::terrain::VoxelChunkKey;
 use crate::visibility::{self, Camera};
@@ -13,7 +14,8 @@ use crate::{Error, Result};
 
 /// A camera or a point of focus in a world.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
-pub struct WatcherId(u64);
+#[serde(transparent)]
+pub struct WatcherId(u64, #[serde(skip)] Mark);
 
 impl WatcherId {
     /// The id as a number, for other languages.
@@ -21,9 +23,9 @@ impl WatcherId {
         self.0
     }
 
-    /// The inverse of [`to_bits`](Self::to_bits). It is checked when used.
+    /// The inverse of [`to_bits`](Self::to_bits). It is checked when used, but not for its world.
     pub const fn from_bits(bits: u64) -> Self {
-        Self(bits)
+        Self(bits, Mark::NONE)
     }
 }
 
@@ -35,8 +37,8 @@ pub enum Watch {
     /// It has a draw set. Voxel chunks, props, map tiles and regions are loaded around it.
     Camera(Camera),
     /// A camera that is yet to be placed. The ground at this voxel column `[x, z]` is loaded
-    /// before all else, and [`Event::Spawned`] says where it is.
-    Spawn([i32; 2]),
+    /// before all else, and [`Event::GroundFound`] says where it is.
+    Ground([i32; 2]),
     /// Only regions are loaded: those within this many cells of a point in world units.
     Focus([f64; 3], u32),
 }
@@ -61,7 +63,7 @@ impl World {
     /// # Errors
     /// The camera makes no sense, or a position is out of range.
     pub fn watch(&mut self, watch: Watch) -> Result<WatcherId> {
-        let id = WatcherId(self.watchers.made);
+        let id = WatcherId(self.watchers.made, self.navigator.mark);
         self.place_watcher(id, watch)?;
         self.watchers.made += 1;
         self.log(|| Op::Watch(watch));
@@ -108,11 +110,13 @@ impl World {
     }
 
     fn watcher(&self, id: WatcherId) -> Result<Watcher> {
-        let found = self.watchers.all.get(&id).copied();
+        let found =
+            self.watchers.all.get(&id).copied().filter(|_| self.navigator.mark.admits(id.1));
         found.ok_or_else(|| Error::stale("that watcher has been removed, or is of another world"))
     }
 
     pub(super) fn place_watcher(&mut self, id: WatcherId, watch: Watch) -> Result<()> {
+        let id = WatcherId(id.0, self.navigator.mark);
         let mut watcher =
             self.watcher(id).unwrap_or(Watcher { watch, sight: None, interest: None });
         let center = self.center_of(watch)?;
@@ -123,7 +127,7 @@ impl World {
                 streamer.set_camera(old, &camera).map(|()| Some(old))?
             }
             (Watch::Camera(camera), None) => Some(streamer.add_observer(&camera)?),
-            (Watch::Spawn(column), _) => Some(streamer.spawn(column)?),
+            (Watch::Ground(column), _) => Some(streamer.find_ground(column)?),
             (Watch::Focus(..), _) => None,
         };
         if let Some(old) = old.filter(|_| watcher.sight != old) {
@@ -146,7 +150,7 @@ impl World {
     /// Loads regions at the height of the ground that a spawn has found.
     pub(super) fn note_spawns(&mut self) {
         for at in 0..self.pending.len() {
-            if let Event::Spawned(id, Some(ground)) = self.pending[at] {
+            if let Event::GroundFound(id, Some(ground)) = self.pending[at] {
                 let followed = self.follow_watcher(id, ground);
                 self.report(followed);
             }
@@ -157,7 +161,7 @@ impl World {
         let size = self.navigator.terrain().info().voxel_size();
         let center = match watch {
             Watch::Camera(camera) => camera.center(size)?,
-            Watch::Spawn([x, z]) => [f64::from(x) * size, 0.0, f64::from(z) * size],
+            Watch::Ground([x, z]) => [f64::from(x) * size, 0.0, f64::from(z) * size],
             Watch::Focus(center, _) => center,
         };
         self.navigator.grid().place_at(center).map(|_| center)

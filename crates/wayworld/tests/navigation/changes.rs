@@ -99,8 +99,9 @@ impl Trial {
             }
             3 => {
                 let world = &self.twin.world;
-                let is_held =
-                    |&key: &RegionKey| world.state(key) == RegionState::Loaded && !dice.one_in(4);
+                let is_held = |&key: &RegionKey| {
+                    world.region_state(key) == RegionState::Loaded && !dice.one_in(4)
+                };
                 let pinned = world.pin(world.loaded_regions().filter(is_held)).unwrap();
                 let (map, records) = (self.twin.map(agent), &self.twin.records);
                 let judge = Judge::new(&pinned, map, records, walker, start, false);

@@ -2,7 +2,7 @@
 
 use std::cell::Cell;
 
-use wayworld::search::{Batch, Outcome, Request, Route, Search};
+use wayworld::search::{Outcome, Request, Route, RouteBatch, Search};
 use wayworld::space::Place;
 
 use crate::harness::{Dice, Twin, any_agent, for_seeds};
@@ -136,7 +136,8 @@ fn requests(twin: &mut Twin, dice: &mut Dice, count: usize) -> Vec<Request> {
 fn batches_equal_single_queries_at_any_thread_count() {
     for_seeds(2, |seed| {
         let mut twin = Twin::random(seed, 120);
-        let (requests, mut batch) = (requests(&mut twin, &mut Dice(seed), 150), Batch::default());
+        let (requests, mut batch) =
+            (requests(&mut twin, &mut Dice(seed), 150), RouteBatch::default());
         let summary = |route: &Route| (route.outcome(), route.cost(), route.places().to_vec());
         let single = |request| {
             let mut route = Route::default();

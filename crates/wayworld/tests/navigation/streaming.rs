@@ -36,32 +36,32 @@ fn events(world: &mut Navigator) -> Vec<StreamEvent> {
 fn a_region_goes_through_every_state() {
     let mut world = causeway().navigator(true);
     world.request_load(RegionKey::new(5, 0, 5));
-    assert_eq!(world.state(RegionKey::new(5, 0, 5)), RegionState::NeverExisted);
-    assert_eq!(world.state(EAST), RegionState::NotLoaded);
+    assert_eq!(world.region_state(RegionKey::new(5, 0, 5)), RegionState::NeverExisted);
+    assert_eq!(world.region_state(EAST), RegionState::NotLoaded);
     assert_eq!(cross(&world), (Outcome::NotLoaded, vec![WEST]));
     world.load([WEST]).unwrap();
     assert_eq!(cross(&world), (Outcome::NotLoaded, vec![EAST]));
 
     world.request_load(EAST);
     world.request_load(EAST);
-    assert_eq!(world.state(EAST), RegionState::RequestedLoad);
+    assert_eq!(world.region_state(EAST), RegionState::RequestedLoad);
     world.commit().unwrap();
     let ticket = world.take_ticket().unwrap();
     assert!(ticket.key() == EAST && world.take_ticket().is_none());
     assert_eq!(world.settle().unwrap_err().kind(), ErrorKind::NotLoaded);
     ticket.run();
-    assert_eq!(world.state(EAST), RegionState::Loading);
+    assert_eq!(world.region_state(EAST), RegionState::Loading);
     world.commit().unwrap();
-    assert_eq!((world.state(EAST), cross(&world).0), (RegionState::Loaded, Outcome::Found));
+    assert_eq!((world.region_state(EAST), cross(&world).0), (RegionState::Loaded, Outcome::Found));
     assert_eq!(events(&mut world), [WEST, EAST].map(|key| StreamEvent::Loaded { key }));
 
     let pinned = world.pin([WEST, EAST]).unwrap();
     assert_eq!(cross(&world.pin([WEST]).unwrap()), (Outcome::NotLoaded, vec![EAST]));
     world.request_unload(EAST);
-    assert_eq!(world.state(EAST), RegionState::RequestedUnload);
+    assert_eq!(world.region_state(EAST), RegionState::RequestedUnload);
     world.commit().unwrap();
     world.commit().unwrap();
-    assert_eq!(world.state(EAST), RegionState::Unloading);
+    assert_eq!(world.region_state(EAST), RegionState::Unloading);
     assert_eq!(
         events(&mut world),
         [StreamEvent::UnloadDeferred { key: EAST, reason: DeferReason::Pinned }]
@@ -73,7 +73,9 @@ fn a_region_goes_through_every_state() {
     world.commit().unwrap();
     assert_eq!(events(&mut world), [StreamEvent::Unloaded { key: EAST }]);
     assert!(
-        world.state(EAST) == RegionState::NotLoaded && world.is_resting() && world.pin_count() == 0
+        world.region_state(EAST) == RegionState::NotLoaded
+            && world.is_resting()
+            && world.pin_count() == 0
     );
     assert_eq!(cross(&world), (Outcome::NotLoaded, vec![EAST]));
 }
@@ -120,7 +122,7 @@ fn a_load_that_was_given_up_can_be_asked_for_again() {
     store.remove(&name).unwrap();
     world.request_load(EAST);
     assert_eq!(world.settle().unwrap_err().kind(), ErrorKind::Missing);
-    assert_eq!(world.state(EAST), RegionState::NotLoaded);
+    assert_eq!(world.region_state(EAST), RegionState::NotLoaded);
 
     store.write(&name, &bytes).unwrap();
     world.request_load(WEST);
@@ -150,7 +152,7 @@ fn a_region_that_an_edit_takes_past_a_limit_goes_and_can_come_back() {
             drop(pinned);
             world.commit().unwrap();
         }
-        assert_eq!(world.state(EAST), RegionState::NotLoaded);
+        assert_eq!(world.region_state(EAST), RegionState::NotLoaded);
         world.load([EAST]).unwrap();
         assert_eq!(cross(&world).0, Outcome::Found);
     }

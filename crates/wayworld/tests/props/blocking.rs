@@ -8,7 +8,7 @@ use wayworld::graph::Block;
 use wayworld::pack::Pack;
 use wayworld::pipeline::Bake;
 use wayworld::props::Props;
-use wayworld::scatter::{Instance, Layer, Recipe, Scatter};
+use wayworld::scatter::{Instance, Recipe, Scatter, ScatterLayer};
 use wayworld::search::{Outcome, Request, Route, Search};
 use wayworld::space::{Column, Lattice, Place, RegionKey, WalkMask};
 use wayworld::store::MemoryStore;
@@ -87,7 +87,7 @@ fn footprints_match_blocks_through_edits_felling_and_late_loads() {
         (0..).zip(LATTICES.into_iter().flat_map(|l| CORNERS.map(|c| (l, c))))
     {
         let ((land, area), mut dice) = (plain(corner, 48), Dice(seed));
-        let layer = Layer::new("oaks", "all", 3.0).with_clearance(1.0).with_caves(2.0);
+        let layer = ScatterLayer::new("oaks", "all", 3.0).with_clearance(1.0).with_caves(2.0);
         let mut props = Props::new(scatter(oaks(), [layer], &land));
         let mut world =
             Navigator::generate(land.clone(), &baked_on(lattice), &by_tickets()).unwrap();
@@ -153,7 +153,7 @@ fn a_thin_fence_at_any_angle_is_tight_until_a_rail_is_felled() {
         let land = TileMap::from_rows(&["........................"; 20]).unwrap();
         let mut world = Navigator::bake(land, &baked_on(lattice).with_cell(2.0)).unwrap();
         let depth = 40.0 * lattice.row_spacing();
-        let fence = Layer::along(
+        let fence = ScatterLayer::along(
             "fence",
             "all",
             "Rail+",
@@ -227,7 +227,7 @@ fn trips_cross_a_packed_forest_and_a_tree_stays_felled() {
         let layer = [from, gap, to]
             .map(glade)
             .into_iter()
-            .fold(Layer::new("oaks", "all", 3.5), Layer::with_exclusion);
+            .fold(ScatterLayer::new("oaks", "all", 3.5), ScatterLayer::with_exclusion);
         let scatter = Scatter::on_grid(
             &Recipe::new(library([oaks()]), [layer]).unwrap(),
             land.info(),
@@ -296,7 +296,7 @@ fn the_countryside_leaves_roads_and_doors_open_and_fields_have_gates() {
             .iter()
             .all(|road| reaches(road) == route(&bare, roads[roads.len() / 2], *road).outcome())
     );
-    let doors = land.doorways(area).into_iter().map(|door| {
+    let doors = land.doorways(area).map(|door| {
         [0, 1, 2].map(|i| {
             f64::from(door.min[i] + if i == 1 { door.min[i] } else { door.max[i] + 1 }) / 2.0
         })

@@ -1,7 +1,7 @@
 //! Collections and layers that make no sense.
 
 use wayworld::collection::*;
-use wayworld::scatter::{Exclusion, Layer, Mask, Recipe, Scatter};
+use wayworld::scatter::{Exclusion, Mask, Recipe, Scatter, ScatterLayer};
 use wayworld::terrain::{Area, Generator, TerrainInfo};
 
 use crate::{assert_refused, asset, library, picks, plain, scatter, set};
@@ -107,16 +107,16 @@ fn an_entry_is_checked_and_named_by_its_source() {
 
 #[test]
 fn a_layer_is_checked() {
-    let layer = || Layer::new("trees", "all", 2.0);
+    let layer = || ScatterLayer::new("trees", "all", 2.0);
     let library = library([set("all", &[("a", 1)])]);
-    let bind = |layers: &[Layer]| {
+    let bind = |layers: &[ScatterLayer]| {
         Scatter::new(&Recipe::new(library.clone(), layers.to_vec())?, &TerrainInfo::default(), 0)
     };
     assert_refused(bind(&[layer(), layer()]), "another name");
     for (layer, words) in [
-        (Layer::new("trees", "none", 2.0), "no collection `none`"),
-        (Layer::new("trees", "all", f64::NAN), "spacing of NaN"),
-        (Layer::new("trees", "all", 0.01), "sixteenth"),
+        (ScatterLayer::new("trees", "none", 2.0), "no collection `none`"),
+        (ScatterLayer::new("trees", "all", f64::NAN), "spacing of NaN"),
+        (ScatterLayer::new("trees", "all", 0.01), "sixteenth"),
         (layer().with_slope(50.0, 10.0), "min 50 is above max 10"),
         (layer().with_density(1.5), "density"),
         (layer().with_material("lava"), "no material `lava`"),
@@ -125,7 +125,7 @@ fn a_layer_is_checked() {
         (layer().with_distance_from("trees", 1.0), "no layer `trees` before it"),
         (layer().with_mask(Mask::image([0.0; 2], [1.0; 2], 0, vec![1])), "no rows"),
         (layer().with_exclusion(Exclusion::Polygon(vec![])), "corners"),
-        (Layer::border("trees", "all", "A"), "needs materials"),
+        (ScatterLayer::border("trees", "all", "A"), "needs materials"),
     ] {
         let made = bind(&[layer]);
         assert_refused(made.clone(), "layer `trees`: ");

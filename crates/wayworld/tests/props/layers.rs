@@ -1,7 +1,7 @@
 //! The rules of layers.
 
 use wayworld::collection::TagSources;
-use wayworld::scatter::{Exclusion, Instance, Layer, Mask};
+use wayworld::scatter::{Exclusion, Instance, Mask, ScatterLayer};
 use wayworld::space::Layers;
 use wayworld::terrain::{
     Area, Heightmap, Material, MaterialId, Palette, Terrain, TerrainInfo, Voxels,
@@ -10,17 +10,22 @@ use wayworld::terrain::{
 use crate::grammar::kit;
 use crate::{CORNERS, assert_near, distance, flat, plain, scatter, set};
 
-fn layer() -> Layer {
-    Layer::new("trees", "all", 1.0)
+fn layer() -> ScatterLayer {
+    ScatterLayer::new("trees", "all", 1.0)
 }
 
-fn place(land: &dyn Terrain, area: Area, layer: Layer) -> Vec<Instance> {
+fn place(land: &dyn Terrain, area: Area, layer: ScatterLayer) -> Vec<Instance> {
     scatter(set("all", &[("a", 1)]), [layer], land).place(land, area).unwrap()
 }
 
 /// A layer has just those instances of the plain one that `keeps`: some, and not all.
 #[track_caller]
-fn assert_keeps(land: &dyn Terrain, area: Area, ruled: Layer, keeps: impl Fn([f64; 3]) -> bool) {
+fn assert_keeps(
+    land: &dyn Terrain,
+    area: Area,
+    ruled: ScatterLayer,
+    keeps: impl Fn([f64; 3]) -> bool,
+) {
     let (mut all, kept) = (place(land, area, layer()), place(land, area, ruled));
     assert!(!kept.is_empty() && kept.len() < all.len(), "{} of {}", kept.len(), all.len());
     all.retain(|instance| keeps(instance.transform().position));
@@ -148,7 +153,7 @@ fn layers_keep_from_earlier_ones() {
     for corner in CORNERS {
         let (land, area) = plain(corner, 48);
         let (oaks, ferns) =
-            (Layer::new("oaks", "all", 7.0), layer().with_distance_from("oaks", 2.5));
+            (ScatterLayer::new("oaks", "all", 7.0), layer().with_distance_from("oaks", 2.5));
         let both = scatter(set("all", &[("a", 1)]).with_tag("wood"), [oaks.clone(), ferns], &land);
         let (oaks, mut wanted) = (place(&land, area, oaks), place(&land, area, layer()));
         wanted.retain(|fern| oaks.iter().all(|oak| distance(flat(oak), flat(fern)) >= 2.5));
@@ -170,16 +175,16 @@ fn modules_follow_lines_and_borders() {
     };
     let line = vec![[1.0, 1.0], [9.0, 1.0], [9.0, 6.0]];
     assert_near::<10>(
-        middles(Layer::along("wall", "all", "A,F+", vec![line.clone()]))[..5]
+        middles(ScatterLayer::along("wall", "all", "A,F+", vec![line.clone()]))[..5]
             .as_flattened()
             .try_into()
             .unwrap(),
         [1.5, 1.0, 2.0 + 7.0 / 6.0, 1.0, 5.5, 1.0, 9.0 - 7.0 / 6.0, 1.0, 9.0, 1.5],
     );
     let sides = [[14.0, 8.5], [8.5, 12.0], [19.5, 12.0], [14.0, 15.5]];
-    assert_eq!(middles(Layer::border("hedge", "all", "F").with_material("lawn")), sides);
-    assert_eq!(middles(Layer::border("hedge", "all", "C,C").with_material("lawn")).len(), 4);
+    assert_eq!(middles(ScatterLayer::border("hedge", "all", "F").with_material("lawn")), sides);
+    assert_eq!(middles(ScatterLayer::border("hedge", "all", "C,C").with_material("lawn")).len(), 4);
     // An edge of 40 is cut at column 32, and its parts meet there.
-    let bank = middles(Layer::border("bank", "all", "F").with_material("pond"));
+    let bank = middles(ScatterLayer::border("bank", "all", "F").with_material("pond"));
     assert!(bank.contains(&[24.5, 16.25]) && bank.contains(&[24.5, 35.75]), "{bank:?}");
 }

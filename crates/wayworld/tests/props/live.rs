@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use wayworld::collection::Transform;
 use wayworld::props::{PropChange, PropEvent, PropState, Props};
-use wayworld::scatter::{Instance, InstanceId, Layer};
+use wayworld::scatter::{Instance, InstanceId, ScatterLayer};
 use wayworld::terrain::{MaterialId, Terrain, VoxelChunkKey};
 
 use crate::grammar::kit;
@@ -45,9 +45,9 @@ fn events_keep_up_with_chunks_edits_and_changes() {
     for (seed, corner) in (0..).zip(CORNERS) {
         let ((mut land, area), mut dice) = (plain(corner, 48), Dice(digest([seed])));
         let layers = [
-            Layer::new("oaks", "all", 4.0).with_slope(0.0, 30.0).with_caves(2.0),
-            Layer::new("ferns", "all", 2.0).with_distance_from("oaks", 3.0).with_align(1.0),
-            Layer::border("rim", "all", "A,F+").with_material("ground"),
+            ScatterLayer::new("oaks", "all", 4.0).with_slope(0.0, 30.0).with_caves(2.0),
+            ScatterLayer::new("ferns", "all", 2.0).with_distance_from("oaks", 3.0).with_align(1.0),
+            ScatterLayer::border("rim", "all", "A,F+").with_material("ground"),
         ];
         let scatter = scatter(kit(), layers, &land);
         let (mut props, mut drawn) =
@@ -107,7 +107,7 @@ fn events_keep_up_with_chunks_edits_and_changes() {
 fn state_is_saved_restored_and_followed_by_a_client() {
     let (land, area) = plain([0, 0], 32);
     let world = |assets: &[(&str, u64)]| {
-        Props::new(scatter(set("all", assets), [Layer::new("trees", "all", 3.0)], &land))
+        Props::new(scatter(set("all", assets), [ScatterLayer::new("trees", "all", 3.0)], &land))
     };
     let [mut server, mut client, mut restored] = [(); 3].map(|()| world(&[("oak", 1), ("hut", 0)]));
     let trees = server.scatter().place(&land, area).unwrap();

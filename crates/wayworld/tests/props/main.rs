@@ -14,7 +14,7 @@ use std::fmt::Debug;
 
 use wayworld::Result;
 use wayworld::collection::{Collection, Entry, Library, Pick, PickSettings};
-use wayworld::scatter::{Instance, Layer, Recipe, Scatter};
+use wayworld::scatter::{Instance, Recipe, Scatter, ScatterLayer};
 use wayworld::terrain::{Area, MaterialId, Terrain, TerrainInfo, Voxels};
 
 const BILLION: i32 = 1_000_000_000;
@@ -54,7 +54,11 @@ fn plain([x, z]: [i32; 2], side: i32) -> (Voxels, Area) {
     (land, Area::new([x, z], [side as u32; 2]).unwrap())
 }
 
-fn scatter<const N: usize>(trees: Collection, layers: [Layer; N], land: &dyn Terrain) -> Scatter {
+fn scatter<const N: usize>(
+    trees: Collection,
+    layers: [ScatterLayer; N],
+    land: &dyn Terrain,
+) -> Scatter {
     Scatter::new(&Recipe::new(library([trees]), layers).unwrap(), land.info(), 5).unwrap()
 }
 

@@ -1,7 +1,8 @@
 //! Blue noise, and the same forest in any order.
 
 use rayon::prelude::*;
-use wayworld::scatter::{BlueNoise, Instance, Layer, Recipe, Scatter};
+use wayworld::scatter::{BlueNoise, Instance, Recipe, Scatter, ScatterLayer};
+use wayworld::space::{Grid, Lattice};
 use wayworld::terrain::{Area, Generator, Terrain};
 
 use crate::odds::assert_odds;
@@ -58,9 +59,14 @@ fn the_same_forest_forwards_backwards_and_in_parallel() {
     let saved = serde_json::to_string(&Recipe::countryside()).unwrap();
     let recipes = [Recipe::countryside(), serde_json::from_str(&saved).unwrap()];
     assert_eq!(recipes[0].content_hash(), recipes[1].content_hash());
-    let [scatter, other] = recipes.map(|recipe| Scatter::new(&recipe, land.info(), 4).unwrap());
     let mut layers = std::collections::BTreeSet::new();
-    for [x, z] in [[0, 0], [-300, -170], [BILLION, -BILLION]] {
+    for (lattice, [x, z]) in [
+        (Lattice::Square, [0, 0]),
+        (Lattice::Hex, [-300, -170]),
+        (Lattice::Square, [BILLION, -BILLION]),
+    ] {
+        let fit = |recipe| Scatter::on_grid(recipe, land.info(), Grid::new(lattice), 4).unwrap();
+        let [scatter, other] = recipes.each_ref().map(fit);
         let whole = scatter.place(&land, Area::new([x, z], [290; 2]).unwrap()).unwrap();
         let tiles = Vec::from_iter(
             (0..100).map(|i| Area::new([x + i % 10 * 29, z + i / 10 * 29], [29; 2]).unwrap()),
@@ -79,7 +85,7 @@ fn the_same_forest_forwards_backwards_and_in_parallel() {
                 scatter.find(&land, instance.id().to_string().parse().unwrap()).unwrap(),
                 Some(*instance)
             );
-            layers.insert(scatter.layer_of(instance.id()).unwrap().name());
+            layers.insert(scatter.layer_of(instance.id()).unwrap().name().to_owned());
         }
     }
     assert_eq!(layers.len(), 5, "{layers:?}");
@@ -88,11 +94,11 @@ fn the_same_forest_forwards_backwards_and_in_parallel() {
 #[test]
 fn spacing_holds_across_seams_and_an_unused_entry_or_layer_changes_nothing() {
     for corner in CORNERS {
-        let ((land, area), trees) = (plain(corner, 64), Layer::new("trees", "all", 3.0));
+        let ((land, area), trees) = (plain(corner, 64), ScatterLayer::new("trees", "all", 3.0));
         let before = scatter(set("all", &[("a", 2), ("b", 1)]), [trees.clone()], &land);
         let after = scatter(
             set("all", &[("x", 0), ("a", 2), ("b", 1)]),
-            [Layer::new("more", "all", 2.0), trees],
+            [ScatterLayer::new("more", "all", 2.0), trees],
             &land,
         );
         let [before, after] = [before, after].map(|scatter| {

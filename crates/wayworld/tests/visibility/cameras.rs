@@ -10,12 +10,17 @@ use crate::rays::View;
 
 /// Rock from -48 to 47 across and from -32 to -1 high, with a tower, a shaft and a cave.
 fn quarry() -> Level {
-    let mut voxels = Voxels::default();
-    voxels.fill([-48, -32, -48], [47, -1, 47], ROCK).unwrap();
-    voxels.fill([20, 0, 20], [24, 25, 24], ROCK).unwrap();
-    voxels.fill([-1, -28, -1], [0, -1, 0], AIR).unwrap();
-    voxels.fill([-40, -28, -30], [40, -24, -27], AIR).unwrap();
-    Level::of(&voxels, [-3, -2, -3], [6, 4, 6])
+    quarry_at([0; 3])
+}
+
+/// `origin` is a corner of chunks.
+fn quarry_at(origin: [i32; 3]) -> Level {
+    let (mut voxels, at) = (Voxels::default(), |v: [i32; 3]| from_fn(|a| origin[a] + v[a]));
+    voxels.fill(at([-48, -32, -48]), at([47, -1, 47]), ROCK).unwrap();
+    voxels.fill(at([20, 0, 20]), at([24, 25, 24]), ROCK).unwrap();
+    voxels.fill(at([-1, -28, -1]), at([0, -1, 0]), AIR).unwrap();
+    voxels.fill(at([-40, -28, -30]), at([40, -24, -27]), AIR).unwrap();
+    Level::of(&voxels, at([-48, -32, -48]).map(|v| v / 16), [6, 4, 6])
 }
 
 /// The view-projection matrix of a view, column by column, from the textbook.
@@ -44,7 +49,9 @@ fn matrix(view: &View, depth: DepthRange, far: f64) -> [f64; 16] {
 
 #[test]
 fn odd_cameras_miss_nothing() {
-    let level = quarry();
+    let (level, origin) = (quarry(), [1_000_000_000, 0, -1_000_000_000]);
+    let far = quarry_at(origin);
+    let moved = |v: [f64; 3]| from_fn(|a| f64::from(origin[a]) + v[a]);
     let parallel = |eye, target| View { is_parallel: true, ..View::new(eye, target, 70.0, 6) };
     for view in [
         parallel([0.0, 900.0, 0.0], [0.0; 3]),
@@ -60,6 +67,8 @@ fn odd_cameras_miss_nothing() {
         View::new([5.0, 2.0, 5.0], [9.0, 2.0, 5.0], 170.0, 8),
     ] {
         assert!(level.assert_whole(&view, 81, &level.cull(&view)) > 0, "{view:?} sees nothing");
+        let view = View { eye: moved(view.eye), target: moved(view.target), ..view };
+        assert!(far.assert_whole(&view, 41, &far.cull(&view)) > 0, "{view:?} sees nothing");
     }
     let from_above = level.cull(&parallel([0.0, 900.0, 0.0], [0.0; 3]));
     let deep = from_above

@@ -2,7 +2,7 @@ use std::array::from_fn;
 use std::collections::BTreeMap;
 
 use wayworld::terrain::{Terrain, VoxelChunk};
-use wayworld::visibility::{Camera, Chunk, Event, Mesh, StreamerSettings};
+use wayworld::visibility::{Camera, Chunk, ChunkEvent, ChunkMesh, SightSettings};
 
 use crate::dice::{Dice, for_seeds};
 use crate::host::Host;
@@ -12,7 +12,7 @@ use crate::streaming::plain;
 #[test]
 fn an_edit_shows_in_the_same_frame() {
     let mut voxels = plain();
-    let mut host = Host::new(voxels.clone(), &StreamerSettings::default());
+    let mut host = Host::new(voxels.clone(), &SightSettings::default());
     let camera = Camera::perspective([8.0, 40.0, 8.0], [8.0, 0.0, 8.0], 60.0, 1.0);
     let observer = host.streamer.add_observer(&camera).unwrap();
     host.settle();
@@ -23,7 +23,7 @@ fn an_edit_shows_in_the_same_frame() {
     // The shaft's floor is the top of a chunk that the edit only touches.
     host.edit(&mut voxels, [[6, -48, 6], [9, -1, 9]], AIR);
     host.frame();
-    assert!(sees(&host, -4) && host.events.contains(&Event::Changed([0, -1, 0].into())));
+    assert!(sees(&host, -4) && host.events.contains(&ChunkEvent::Changed([0, -1, 0].into())));
     assert_eq!(
         host.streamer.tile(wayworld::terrain::PatchKey { x: 0, z: 0 }).unwrap().height(7, 7),
         Some(-48.0)
@@ -36,7 +36,7 @@ fn an_edit_shows_in_the_same_frame() {
 
 #[test]
 fn an_edit_of_any_size_costs_only_what_is_kept() {
-    let mut host = Host::new(plain(), &StreamerSettings::default());
+    let mut host = Host::new(plain(), &SightSettings::default());
     let observer = host.streamer.add_observer(&Camera::all_round([8.0; 3]).with_radius(2)).unwrap();
     host.settle();
     assert_eq!(host.streamer.visible(observer).unwrap().len(), 25);
@@ -49,7 +49,7 @@ fn an_edit_of_any_size_costs_only_what_is_kept() {
 #[test]
 fn steady_digging_starves_no_request() {
     let mut voxels = plain();
-    let mut host = Host::new(voxels.clone(), &StreamerSettings::default());
+    let mut host = Host::new(voxels.clone(), &SightSettings::default());
     host.delay = 1000;
     host.streamer.hold([0, -90, 0], [0, -90, 0]).unwrap();
     host.frame();
@@ -59,7 +59,7 @@ fn steady_digging_starves_no_request() {
 
 #[test]
 fn a_late_reply_does_not_undo_a_replaced_chunk() {
-    let mut host = Host::new(plain(), &StreamerSettings::default());
+    let mut host = Host::new(plain(), &SightSettings::default());
     host.delay = 20;
     host.streamer.add_observer(&Camera::all_round([8.0; 3]).with_radius(2)).unwrap();
     host.frame();
@@ -77,14 +77,14 @@ fn a_late_reply_does_not_undo_a_replaced_chunk() {
 fn play(seed: u64) -> Host {
     let dice = &mut Dice(seed);
     let mut voxels = warren(dice, [-2, -1, -2], [4, 2, 4]);
-    let settings = StreamerSettings::default().with_unload_buffer(1).with_timeout_updates(10);
+    let settings = SightSettings::default().with_unload_buffer(1).with_timeout_updates(10);
     let mut host = Host::new(voxels.clone(), &settings);
     (host.delay, host.trouble) = (15, 5);
     let place = |dice: &mut Dice| [40, 30, 40].map(|most| dice.range(-most..=most));
     let camera = |dice: &mut Dice| Camera::all_round(place(dice).map(f64::from)).with_radius(1);
     let observers = [(); 2].map(|()| host.streamer.add_observer(&camera(dice)).unwrap());
     let hold = host.streamer.hold([0; 3], [0; 3]).unwrap();
-    let (mut meshes, mut mesh) = (BTreeMap::new(), Mesh::default());
+    let (mut meshes, mut mesh) = (BTreeMap::new(), ChunkMesh::default());
     for _ in 0..120 {
         let (at, told) = (place(dice), host.events.len());
         match dice.below(8) {
@@ -99,11 +99,13 @@ fn play(seed: u64) -> Host {
         host.frame();
         for event in &host.events[told..] {
             match *event {
-                Event::Loaded(key) | Event::Changed(key) | Event::BorderChanged(key) => {
+                ChunkEvent::Loaded(key)
+                | ChunkEvent::Changed(key)
+                | ChunkEvent::BorderChanged(key) => {
                     let _ = host.streamer.map().mesh(key, &mut mesh);
                     meshes.insert(key, mesh.positions().len());
                 }
-                Event::Unloaded(key) => drop(meshes.remove(&key)),
+                ChunkEvent::Unloaded(key) => drop(meshes.remove(&key)),
                 _ => {}
             }
         }
@@ -130,7 +132,7 @@ fn play(seed: u64) -> Host {
         assert!(
             found.cloned().unwrap_or_default() == voxels.chunk(key).cloned().unwrap_or_default()
         );
-        let is_told = host.events[told..].contains(&Event::BorderChanged(key));
+        let is_told = host.events[told..].contains(&ChunkEvent::BorderChanged(key));
         if let Some(&vertices) = meshes.get(&key).filter(|_| !is_told) {
             host.streamer.map().mesh(key, &mut mesh).unwrap();
             assert_eq!(mesh.positions().len(), vertices, "nobody was told to mesh {key} again");

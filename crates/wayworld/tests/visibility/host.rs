@@ -4,7 +4,9 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
 use wayworld::terrain::{MaterialId, PatchKey, Terrain, VoxelChunkKey, Voxels};
-use wayworld::visibility::{Event, Observer, Order, Reply, Request, Streamer, StreamerSettings};
+use wayworld::visibility::{
+    ChunkEvent, ChunkOrder, ChunkReply, ChunkRequest, Observer, SightSettings, Streamer,
+};
 use wayworld::{Error, ErrorKind};
 
 use crate::dice::Dice;
@@ -17,17 +19,17 @@ pub(crate) struct Host {
     pub(crate) delay: i32,
     pub(crate) trouble: i32,
     /// Each is read when it is asked for, and comes even if it is cancelled.
-    underway: Vec<(i32, Reply)>,
-    open: BTreeSet<Request>,
+    underway: Vec<(i32, ChunkReply)>,
+    open: BTreeSet<ChunkRequest>,
     loaded: BTreeSet<VoxelChunkKey>,
     tiles: BTreeSet<PatchKey>,
     shown: BTreeMap<Observer, BTreeSet<VoxelChunkKey>>,
-    pub(crate) events: Vec<Event>,
-    pub(crate) orders: Vec<Order>,
+    pub(crate) events: Vec<ChunkEvent>,
+    pub(crate) orders: Vec<ChunkOrder>,
 }
 
 impl Host {
-    pub(crate) fn new(terrain: impl Terrain + 'static, settings: &StreamerSettings) -> Self {
+    pub(crate) fn new(terrain: impl Terrain + 'static, settings: &SightSettings) -> Self {
         Self {
             streamer: Streamer::new(terrain.info(), settings).unwrap(),
             terrain: Arc::new(terrain),
@@ -51,13 +53,15 @@ impl Host {
             self.streamer.receive(reply);
         }
         self.streamer.update();
-        Vec::from_iter(self.streamer.events()).into_iter().for_each(|event| self.follow(event));
-        Vec::from_iter(self.streamer.orders()).into_iter().for_each(|order| self.obey(order));
+        Vec::from_iter(self.streamer.drain_events())
+            .into_iter()
+            .for_each(|event| self.follow(event));
+        Vec::from_iter(self.streamer.drain_orders()).into_iter().for_each(|order| self.obey(order));
         for (observer, _) in self.streamer.observers() {
             let visible = BTreeSet::from_iter(self.streamer.visible(observer).unwrap().to_vec());
             assert_eq!(self.shown.entry(observer).or_default(), &visible);
         }
-        let counts = self.streamer.counts();
+        let counts = self.streamer.stats();
         assert_eq!([counts.chunks, counts.tiles], [self.loaded.len(), self.tiles.len()]);
         assert_eq!(counts.in_flight, self.open.len());
     }
@@ -65,11 +69,11 @@ impl Host {
     pub(crate) fn settle(&mut self) {
         for _ in 0..5000 {
             self.frame();
-            if self.streamer.counts().missing == 0 && self.underway.is_empty() {
+            if self.streamer.stats().missing == 0 && self.underway.is_empty() {
                 return assert!(self.streamer.map().keys().iter().eq(&self.loaded));
             }
         }
-        panic!("loading never settles: {:?}", self.streamer.counts());
+        panic!("loading never settles: {:?}", self.streamer.stats());
     }
 
     pub(crate) fn edit(&mut self, voxels: &mut Voxels, [a, b]: [[i32; 3]; 2], with: MaterialId) {
@@ -78,40 +82,44 @@ impl Host {
         self.streamer.edit(a, b, voxels).unwrap();
     }
 
-    fn obey(&mut self, order: Order) {
+    fn obey(&mut self, order: ChunkOrder) {
         self.orders.push(order);
         match order {
-            Order::Fetch(request) => {
+            ChunkOrder::Fetch(request) => {
                 assert!(self.open.iter().all(|open| open.subject() != request.subject()), "twice");
                 self.open.insert(request);
                 let reply = match self.dice.range(1..=100) <= self.trouble {
                     true if self.dice.one_in(2) => return,
-                    true => Reply::failed(request, Error::new(ErrorKind::Io, "the line is down")),
-                    false => Reply::read(request, &*self.terrain),
+                    true => {
+                        ChunkReply::failed(request, Error::new(ErrorKind::Io, "the line is down"))
+                    }
+                    false => ChunkReply::read(request, &*self.terrain),
                 };
                 self.underway.push((self.dice.range(1..=self.delay), reply));
             }
-            Order::Cancel(request) => drop(self.open.remove(&request)),
+            ChunkOrder::Cancel(request) => drop(self.open.remove(&request)),
             _ => panic!("{order:?}"),
         }
     }
 
-    fn follow(&mut self, event: Event) {
+    fn follow(&mut self, event: ChunkEvent) {
         let is_sound = match event {
-            Event::Loaded(key) => self.loaded.insert(key),
-            Event::Changed(key) | Event::BorderChanged(key) => self.loaded.contains(&key),
-            Event::Unloaded(key) => {
+            ChunkEvent::Loaded(key) => self.loaded.insert(key),
+            ChunkEvent::Changed(key) | ChunkEvent::BorderChanged(key) => self.loaded.contains(&key),
+            ChunkEvent::Unloaded(key) => {
                 self.loaded.remove(&key) && self.shown.values().all(|shown| !shown.contains(&key))
             }
-            Event::Shown(observer, key) => {
+            ChunkEvent::Shown(observer, key) => {
                 self.loaded.contains(&key) && self.shown.entry(observer).or_default().insert(key)
             }
-            Event::Hidden(observer, key) => self.shown.entry(observer).or_default().remove(&key),
-            Event::TileLoaded(patch) => {
+            ChunkEvent::Hidden(observer, key) => {
+                self.shown.entry(observer).or_default().remove(&key)
+            }
+            ChunkEvent::TileLoaded(patch) => {
                 self.tiles.insert(patch);
                 true
             }
-            Event::TileUnloaded(patch) => self.tiles.remove(&patch),
+            ChunkEvent::TileUnloaded(patch) => self.tiles.remove(&patch),
             _ => true,
         };
         assert!(is_sound, "{event:?}");

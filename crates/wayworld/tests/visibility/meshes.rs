@@ -3,7 +3,7 @@ use std::collections::BTreeSet;
 
 use wayworld::ErrorKind;
 use wayworld::terrain::{MaterialId, Palette, VoxelChunk};
-use wayworld::visibility::{Chunk, ChunkMap, Face, Mesh, Opacity};
+use wayworld::visibility::{Chunk, ChunkMap, ChunkMesh, Face, Opacity};
 
 use crate::dice::{Dice, for_seeds};
 use crate::levels::{AIR, Level, ROCK, warren};
@@ -13,7 +13,7 @@ use crate::rays::Matter;
 type Square = ([i32; 3], [i32; 3], MaterialId, bool);
 
 /// Cuts a mesh into squares, and checks that its triangles face the way of their normals.
-fn squares(mesh: &Mesh) -> Vec<Square> {
+fn squares(mesh: &ChunkMesh) -> Vec<Square> {
     let mut squares = Vec::new();
     for (quad, indices) in mesh.indices().chunks(6).enumerate() {
         let corners =
@@ -49,7 +49,7 @@ fn squares(mesh: &Mesh) -> Vec<Square> {
 fn a_mesh_covers_each_exposed_face_once() {
     for_seeds(4, |seed| {
         let voxels = warren(&mut Dice(seed), [-1; 3], [3; 3]);
-        let (level, mut mesh) = (Level::of(&voxels, [-1; 3], [3; 3]), Mesh::default());
+        let (level, mut mesh) = (Level::of(&voxels, [-1; 3], [3; 3]), ChunkMesh::default());
         for key in level.map.keys() {
             let mut exposed = BTreeSet::new();
             for local in (0..4096).map(|at| [at % 16, at / 16 % 16, at / 256]) {
@@ -72,7 +72,7 @@ fn a_mesh_covers_each_exposed_face_once() {
 
 #[test]
 fn faces_are_joined_scaled_and_hidden_by_neighbours() {
-    let (mut map, mut mesh) = (ChunkMap::new(0.25).unwrap(), Mesh::default());
+    let (mut map, mut mesh) = (ChunkMap::new(0.25).unwrap(), ChunkMesh::default());
     let rock = Chunk::new(VoxelChunk::filled(ROCK), &Palette::default()).unwrap();
     let [key, beside] = [[0; 3], [1, 0, 0]].map(Into::into);
     map.insert(key, rock).unwrap();

@@ -2,7 +2,7 @@ use std::collections::BTreeSet;
 
 use wayworld::ErrorKind;
 use wayworld::terrain::{Generator, PatchKey, TerrainInfo, Voxels};
-use wayworld::visibility::{Camera, Event, Order, Streamer, StreamerSettings, Subject};
+use wayworld::visibility::{Camera, ChunkEvent, ChunkOrder, SightSettings, Streamer, Subject};
 
 use crate::dice::{Dice, for_seeds};
 use crate::host::Host;
@@ -17,8 +17,8 @@ pub(crate) fn plain() -> Voxels {
 }
 
 fn fetched(host: &Host) -> Vec<Subject> {
-    let subject = |order: &Order| match order {
-        Order::Fetch(request) => Some(request.subject()),
+    let subject = |order: &ChunkOrder| match order {
+        ChunkOrder::Fetch(request) => Some(request.subject()),
         _ => None,
     };
     host.orders.iter().filter_map(subject).collect()
@@ -31,7 +31,7 @@ fn once_settled_a_camera_can_turn_any_way_and_see_no_hole() {
         let first = dice.pick(&[[-3, -2, -3], [-100_000_000, 70_000_000, 5]]);
         let voxels = warren(dice, first, [5, 4, 5]);
         let level = Level::of(&voxels, first, [5, 4, 5]);
-        let settings = StreamerSettings::default().with_timeout_updates(9).with_near_shell(0);
+        let settings = SightSettings::default().with_timeout_updates(9).with_near_shell(0);
         let mut host = Host::new(voxels, &settings.with_back_off_updates(1, 4));
         (host.delay, host.trouble) = (12, 10);
         let observer = host.streamer.add_observer(&Camera::all_round([0.0; 3])).unwrap();
@@ -49,20 +49,20 @@ fn once_settled_a_camera_can_turn_any_way_and_see_no_hole() {
                 level.assert_whole(&view, 21, host.streamer.visible(observer).unwrap());
             }
         }
-        assert!(host.streamer.counts().failed > 0);
+        assert!(host.streamer.stats().failed > 0);
     });
 }
 
 #[test]
 fn standing_spinning_and_pacing_load_and_unload_nothing() {
-    let mut host = Host::new(Generator::new(3), &StreamerSettings::default());
+    let mut host = Host::new(Generator::new(3), &SightSettings::default());
     host.delay = 9;
     let far = Camera::all_round([1e6, 120.0, -1e6]).with_radius(2);
     host.streamer.add_observer(&far).unwrap();
-    let observer = host.streamer.spawn([511, 40]).unwrap();
+    let observer = host.streamer.find_ground([511, 40]).unwrap();
     host.settle();
     let ground = host.events.iter().find_map(|event| match event {
-        Event::Spawned(_, position) => *position,
+        ChunkEvent::GroundFound(_, position) => *position,
         _ => None,
     });
     let agent = host.streamer.hold([-5000, 0, 0], [-5000, 0, 0]).unwrap();
@@ -79,21 +79,22 @@ fn standing_spinning_and_pacing_load_and_unload_nothing() {
         }
     };
     play(&mut host, 300);
-    let (before, told) = (host.streamer.counts(), host.events.len());
+    let (before, told) = (host.streamer.stats(), host.events.len());
     play(&mut host, 600);
-    let is_drawing = |event: &Event| matches!(event, Event::Shown(..) | Event::Hidden(..));
+    let is_drawing =
+        |event: &ChunkEvent| matches!(event, ChunkEvent::Shown(..) | ChunkEvent::Hidden(..));
     assert!(host.events.len() > told && host.events[told..].iter().all(is_drawing));
-    assert_eq!((host.streamer.counts().requested, before.missing), (before.requested, 0));
+    assert_eq!((host.streamer.stats().requested, before.missing), (before.requested, 0));
 
-    let (standing, told) = (host.streamer.counts(), host.events.len());
+    let (standing, told) = (host.streamer.stats(), host.events.len());
     (0..600).for_each(|_| host.frame());
-    assert_eq!((host.streamer.counts(), host.events.len()), (standing, told));
+    assert_eq!((host.streamer.stats(), host.events.len()), (standing, told));
     assert!(host.streamer.map().get([-312, 0, 0].into()).is_some());
 }
 
 #[test]
 fn requests_go_in_view_first_then_nearest_and_stay_under_the_cap() {
-    let settings = StreamerSettings::default().with_chunks_in_flight(58).with_tiles_in_flight(0);
+    let settings = SightSettings::default().with_chunks_in_flight(58).with_tiles_in_flight(0);
     let mut host = Host::new(plain(), &settings);
     let camera = Camera::perspective([8.0; 3], [99.0, 8.0, 8.0], 1.0, 1.0).with_radius(36);
     host.streamer.add_observer(&camera).unwrap();
@@ -113,18 +114,18 @@ fn requests_go_in_view_first_then_nearest_and_stay_under_the_cap() {
 fn rock_that_arrives_cancels_what_it_hides() {
     let mut voxels = plain();
     voxels.fill([4, -44, 4], [11, -40, 11], AIR).unwrap();
-    let mut host = Host::new(voxels, &StreamerSettings::default().with_tiles_in_flight(0));
+    let mut host = Host::new(voxels, &SightSettings::default().with_tiles_in_flight(0));
     host.delay = 30;
     host.streamer.add_observer(&Camera::all_round([8.0, -42.0, 8.0])).unwrap();
     host.settle();
-    let counts = host.streamer.counts();
+    let counts = host.streamer.stats();
     assert!(counts.cancelled > 0 && counts.requested < 150 && counts.drawn == 1, "{counts:?}");
     assert!(host.streamer.map().get([1, -2, -1].into()).is_some(), "the near shell is loaded");
 }
 
 #[test]
 fn chunks_are_shared_cached_and_unloaded_past_the_buffer() {
-    let mut host = Host::new(plain(), &StreamerSettings::default());
+    let mut host = Host::new(plain(), &SightSettings::default());
     let at = |x: f64| Camera::all_round([x * 16.0 + 8.0, 2.0, 8.0]).with_radius(3);
     let [first, second] = [(); 2].map(|()| host.streamer.add_observer(&at(0.0)).unwrap());
     host.settle();
@@ -159,12 +160,12 @@ fn a_spawn_finds_the_ground_and_tiles_cover_the_radius_seen_or_not() {
     let (mut voxels, water) = (plain(), materials().1[1]);
     voxels.fill([-7, 0, -3], [-7, 20, -3], ROCK).unwrap();
     voxels.fill([-7, 21, -3], [-7, 22, -3], water).unwrap();
-    let mut host = Host::new(voxels, &StreamerSettings::default());
-    let [on_pole, in_void] = [[-7, -3], [999, 0]].map(|at| host.streamer.spawn(at).unwrap());
+    let mut host = Host::new(voxels, &SightSettings::default());
+    let [on_pole, in_void] = [[-7, -3], [999, 0]].map(|at| host.streamer.find_ground(at).unwrap());
     host.settle();
     assert_eq!(fetched(&host), [-1, 62].map(|x| Subject::Column(PatchKey { x, z: x.min(0) })));
-    assert!(host.events.contains(&Event::Spawned(on_pole, Some([-6.5, 21.0, -2.5]))));
-    assert!(host.events.contains(&Event::Spawned(in_void, None)));
+    assert!(host.events.contains(&ChunkEvent::GroundFound(on_pole, Some([-6.5, 21.0, -2.5]))));
+    assert!(host.events.contains(&ChunkEvent::GroundFound(in_void, None)));
     assert_eq!(host.streamer.map().keys(), [[-1, -1, -1], [-1, 1, -1]].map(Into::into));
 
     host.streamer
@@ -179,7 +180,7 @@ fn a_spawn_finds_the_ground_and_tiles_cover_the_radius_seen_or_not() {
 
 #[test]
 fn failures_are_reported_and_tried_again_ever_more_slowly() {
-    let settings = StreamerSettings::default().with_back_off_updates(2, 16).with_timeout_updates(1);
+    let settings = SightSettings::default().with_back_off_updates(2, 16).with_timeout_updates(1);
     let mut host = Host::new(plain(), &settings);
     host.streamer.hold([0, -1, 0], [0, -1, 0]).unwrap();
     host.trouble = 100;
@@ -189,7 +190,9 @@ fn failures_are_reported_and_tried_again_ever_more_slowly() {
         ["chunk (0, -1, 0): the line is down", "chunk (0, -1, 0): no reply came in 1 updates"]
     {
         assert!(
-            host.events.iter().any(|e| matches!(e, Event::Failed(_, e) if e.to_string() == words))
+            host.events
+                .iter()
+                .any(|e| matches!(e, ChunkEvent::Failed(_, e) if e.to_string() == words))
         );
     }
     host.trouble = 0;
@@ -199,15 +202,15 @@ fn failures_are_reported_and_tried_again_ever_more_slowly() {
 
 #[test]
 fn bad_settings_and_places_are_refused() {
-    let (info, good) = (TerrainInfo::default(), StreamerSettings::default());
-    let read = |json| serde_json::from_str::<StreamerSettings>(json).unwrap();
+    let (info, good) = (TerrainInfo::default(), SightSettings::default());
+    let read = |json| serde_json::from_str::<SightSettings>(json).unwrap();
     assert_eq!(read(r#"{"unload_buffer": 3}"#), good.clone().with_unload_buffer(3));
     for bad in [read(r#"{"near_shell": 9}"#), good.clone().with_chunks_in_flight(0)] {
         assert_eq!(Streamer::new(&info, &bad).unwrap_err().kind(), ErrorKind::Invalid);
     }
     let mut streamer = Streamer::new(&info, &good).unwrap();
     let errors = [
-        streamer.spawn([i32::MAX, 0]).err(),
+        streamer.find_ground([i32::MAX, 0]).err(),
         streamer.hold([0; 3], [i32::MIN; 3]).err(),
         streamer.hold([-2_000_000_000; 3], [2_000_000_000; 3]).err(),
         streamer.edit([0; 3], [i32::MAX; 3], &plain()).err(),

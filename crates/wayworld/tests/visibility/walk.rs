@@ -94,11 +94,15 @@ fn chunks_come_from_front_to_back() {
 fn a_chunk_is_seen_through_by_its_second_entry_face_in_every_orientation() {
     let orders = [[0, 1, 2], [0, 2, 1], [1, 0, 2], [1, 2, 0], [2, 0, 1], [2, 1, 0]];
     for (order, mirror) in orders.into_iter().flat_map(|order| (0..8).map(move |m| (order, m))) {
-        let is_mirrored = |axis: usize| mirror >> axis & 1 == 1;
-        let turn =
-            |v: [i32; 3]| from_fn(|a| if is_mirrored(a) { 15 - v[order[a]] } else { v[order[a]] });
+        let far = [0, 1_000_000_000, -1_000_000_000][mirror % 3];
+        let (origin, is_mirrored) = ([far, 0, -far], |axis: usize| mirror >> axis & 1 == 1);
+        let turn = |v: [i32; 3]| {
+            from_fn(|a| origin[a] + if is_mirrored(a) { 15 - v[order[a]] } else { v[order[a]] })
+        };
         let point = |v: [f64; 3]| {
-            from_fn(|a| if is_mirrored(a) { 16.0 - v[order[a]] } else { v[order[a]] })
+            from_fn(|a| {
+                f64::from(origin[a]) + if is_mirrored(a) { 16.0 - v[order[a]] } else { v[order[a]] }
+            })
         };
         let mut voxels = Voxels::default();
         voxels.fill(turn([0; 3]), turn([63, 15, 31]), ROCK).unwrap();

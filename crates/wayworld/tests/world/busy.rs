@@ -101,8 +101,8 @@ pub(crate) fn populate(world: &mut World) {
         world.go(agent, Goal::within(to, 3.0)).unwrap();
     }
     let body = world.crowd().agents().next().map(|agent| agent.id());
-    let troll = world.add_character(Character::default().with_boss(true), None).unwrap();
-    let hero = world.add_character(Character::default().with_target(troll), body).unwrap();
+    let troll = world.spawn_character(Character::default().with_boss(true), None).unwrap();
+    let hero = world.spawn_character(Character::default().with_target(troll), body).unwrap();
     world.change_characters(CharacterChange::SetControlled(Some(hero))).unwrap();
 }
 
@@ -156,7 +156,7 @@ pub(crate) fn play(world: &mut World) {
         )),
         10 => prop.map_or(Ok(()), |prop| world.remove_prop(prop)),
         11 => world.spawn(Agent::at(near)).map(drop),
-        12 => world.remove(agent),
+        12 => world.despawn(agent),
         13 => world.order(agent, Order::Follow(Occupant::Agent(leader), 2.0)),
         14 => world.order(agent, Order::Hold),
         15 => world.go(agent, Goal::within(far, 4.0)),

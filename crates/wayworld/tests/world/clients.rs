@@ -2,7 +2,7 @@
 
 use std::collections::VecDeque;
 
-use wayworld::crowd::{Agent, AgentId, Order, Status};
+use wayworld::crowd::{Agent, AgentEventKind, AgentId, Order, Status, StuckReason};
 use wayworld::graph::{Door, DoorState, Keys};
 use wayworld::search::{Fault, Outcome, Request, Route, Search};
 use wayworld::space::{Lattice, Place};
@@ -10,7 +10,7 @@ use wayworld::world::{Delta, Event, Feed, Proposal, Replayed, Role};
 use wayworld::{Result, World};
 
 use crate::busy::{self, ground};
-use crate::{on_threads, tiles};
+use crate::{everywhere, on_threads, tiles, tiles_at};
 
 /// A server and a client, with some ticks of delay each way.
 struct Pair {
@@ -22,13 +22,26 @@ struct Pair {
     up: VecDeque<Option<Vec<u8>>>,
     refusals: Vec<wayworld::search::IllegalStep>,
     corrections: Vec<Event>,
+    /// Those of the client's own agent, with its column.
+    heard: Vec<(AgentEventKind, i32)>,
 }
 
 impl Pair {
     fn new(mut server: World, client: World, hero: Agent, delay: usize) -> Self {
         let (hero, line) = (server.spawn(hero).unwrap(), VecDeque::from(vec![None; delay]));
-        let (feed, (refusals, corrections)) = (Feed::new(&server, Some(hero)), Default::default());
-        Self { server, client, hero, feed, down: line.clone(), up: line, refusals, corrections }
+        let (feed, (refusals, corrections, heard)) =
+            (Feed::new(&server, Some(hero)), Default::default());
+        Self {
+            server,
+            client,
+            hero,
+            feed,
+            down: line.clone(),
+            up: line,
+            refusals,
+            corrections,
+            heard,
+        }
     }
 
     fn exchange(&mut self, goal: Option<Place>) -> Result<()> {
@@ -40,6 +53,10 @@ impl Pair {
         let proposal = goal.map(|goal| self.client.predict(goal).unwrap().unwrap());
         self.up.push_back(proposal.map(|proposal| proposal.to_bytes()).transpose()?);
         self.client.tick();
+        self.heard.extend(self.client.events().iter().filter_map(|event| match event {
+            Event::Agent(event) => Some((event.kind, event.place.x)),
+            _ => None,
+        }));
         self.corrections.extend(
             self.client
                 .events()
@@ -70,10 +87,14 @@ impl Pair {
 }
 
 fn corridor(lattice: Lattice, delay: usize) -> Pair {
-    let [server, client] = [Role::Server, Role::Client].map(|role| {
-        tiles(&["............"], lattice).with_role(role).with_recording("").build().unwrap()
-    });
-    Pair::new(server, client, Agent::at([0, 0, 0]), delay)
+    corridor_at(lattice, [0, 0], delay)
+}
+
+fn corridor_at(lattice: Lattice, [west, north]: [i32; 2], delay: usize) -> Pair {
+    let builder = tiles_at(&["............"], lattice, [west, north]).with_recording("");
+    let [server, client] =
+        [Role::Server, Role::Client].map(|role| builder.clone().with_role(role).build().unwrap());
+    Pair::new(server, client, Agent::at([west, 0, north]), delay)
 }
 
 #[test]
@@ -90,32 +111,62 @@ fn a_client_walks_at_once_and_is_not_corrected_when_the_server_agrees() {
         pair.server.order(pair.hero, Order::Teleport([10, 0, 0].into())).unwrap();
         pair.run(10, None);
         assert_eq!((pair.places().map(|place| place.x), pair.corrections.len()), ([10, 10], 1));
+        assert_eq!(pair.heard, [(AgentEventKind::Arrived, 2)]);
+    }
+}
+
+#[test]
+fn a_client_hears_that_its_agent_is_stuck_and_of_one_arrival_at_the_goal() {
+    use AgentEventKind::{Arrived, EnteredDoor, Resumed, Stuck};
+    for delay in [0, 3, 6] {
+        let mut pair = corridor(Lattice::Square, delay);
+        let door = pair.server.add_door(Door::at([8, 0, 0])).unwrap();
+        pair.run(10, None);
+        pair.run(12, Some(Place::new(11, 0, 0)));
+        pair.server.set_door(door, DoorState::Closed).unwrap();
+        pair.run(60, None);
+        pair.server.set_door(door, DoorState::Open).unwrap();
+        pair.run(120, None);
+        let kinds =
+            pair.heard.iter().map(|heard| heard.0).filter(|&kind| kind != EnteredDoor(door));
+        assert_eq!(Vec::from_iter(kinds), [Stuck(StuckReason::Door(door)), Resumed, Arrived]);
+        assert_eq!(pair.heard.last(), Some(&(Arrived, 11)));
     }
 }
 
 #[test]
 fn the_server_refuses_a_route_through_a_locked_door_and_says_which_step() {
-    let mut pair = corridor(Lattice::Square, 4);
-    let door = pair
-        .server
-        .add_door(Door::at([7, 0, 0]).needs(Keys::from_bits(1)).with_state(DoorState::Open))
-        .unwrap();
-    pair.run(10, None);
-    pair.server.set_door(door, DoorState::Locked).unwrap();
-    pair.run(30, Some(Place::new(11, 0, 0)));
-    let [refusal] = pair.refusals[..] else { panic!("{:?}", pair.refusals) };
-    assert_eq!((refusal.step, refusal.fault), (7, Fault::Door(door)));
-    assert!(
-        matches!(pair.corrections[..], [Event::Corrected { refusal: Some(told), .. }] if told == refusal)
-    );
-    assert_eq!(pair.places().map(|place| place.x), [0, 0]);
-    assert_eq!(pair.client.predict([11, 0, 0]).unwrap().unwrap_err(), Outcome::Unreachable);
-    let own = pair.client.crowd().agent(pair.client.own_agent().unwrap()).unwrap();
-    assert_eq!(own.status(), Status::Idle);
+    for (lattice, [west, north]) in everywhere() {
+        let mut pair = corridor_at(lattice, [west, north], 4);
+        let door = pair
+            .server
+            .add_door(
+                Door::at([west + 7, 0, north])
+                    .needs(Keys::from_bits(1))
+                    .with_state(DoorState::Open),
+            )
+            .unwrap();
+        pair.run(10, None);
+        pair.server.set_door(door, DoorState::Locked).unwrap();
+        pair.run(30, Some(Place::new(west + 11, 0, north)));
+        let [refusal] = pair.refusals[..] else { panic!("{:?}", pair.refusals) };
+        assert_eq!((refusal.step, refusal.fault), (7, Fault::Door(door)));
+        assert!(
+            matches!(pair.corrections[..], [Event::Corrected { refusal: Some(told), .. }] if told == refusal)
+        );
+        assert_eq!(pair.places().map(|place| place.x), [west; 2]);
+        assert_eq!(
+            pair.client.predict([west + 11, 0, north]).unwrap().unwrap_err(),
+            Outcome::Unreachable
+        );
+        let own = pair.client.crowd().agent(pair.client.own_agent().unwrap()).unwrap();
+        assert_eq!(own.status(), Status::Idle);
 
-    let recording = pair.client.recording().unwrap().clone();
-    let mut replay = tiles(&["............"], Lattice::Square).replay(recording).unwrap();
-    assert!((0..40).all(|_| replay.tick().unwrap() == Replayed::Same));
+        let recording = pair.client.recording().unwrap().clone();
+        let mut replay =
+            tiles_at(&["............"], lattice, [west, north]).replay(recording).unwrap();
+        assert!((0..40).all(|_| replay.tick().unwrap() == Replayed::Same));
+    }
 }
 
 #[test]
@@ -167,7 +218,7 @@ fn a_client_that_joins_late_has_the_servers_land_agents_and_routes() {
                 wayworld::search::Goal::closest(ground(world, 140 - at, 30)),
             )
         }));
-        let mut batch = wayworld::search::Batch::default();
+        let mut batch = wayworld::search::RouteBatch::default();
         on_threads(threads, || world.view().find_routes(&requests, &mut batch)).unwrap();
         Vec::from_iter(batch.routes().iter().map(|route| route.places().to_vec()))
     };
@@ -178,31 +229,25 @@ fn a_client_that_joins_late_has_the_servers_land_agents_and_routes() {
 
 #[test]
 fn any_order_of_loading_gives_the_same_one_of_many_equal_routes() {
-    let row = ".".repeat(1100);
-    let settings = wayworld::bake::BakeSettings::default();
-    let level = wayworld::terrain::TileMap::from_rows(&[row.as_str(); 24]).unwrap();
-    let routes = [[0, 1, 2], [2, 0, 1], [1, 2, 0]].map(|order| {
-        let mut world = World::builder_for(level.clone(), &settings).build().unwrap();
-        world
-            .edit(wayworld::Edit::fill(
-                [600, 0, 4],
-                [600, 3, 19],
-                wayworld::terrain::MaterialId::WALL,
-            ))
-            .unwrap();
-        order.into_iter().for_each(|x| world.load([[x, 0, 0].into()]).unwrap());
-        let mut route = Route::default();
-        world
-            .view()
-            .find_route(
-                &Request::new([5, 0, 11], [1090, 0, 12]),
-                &mut Search::default(),
-                &mut route,
-            )
-            .unwrap();
-        route.places().to_vec()
-    });
-    assert!(routes[0].len() > 1000 && routes.iter().all(|route| *route == routes[0]));
+    let (row, wall) = (".".repeat(1100), wayworld::terrain::MaterialId::WALL);
+    for (lattice, [west, north]) in everywhere() {
+        let settings = wayworld::bake::BakeSettings::default().with_lattice(lattice);
+        let level = wayworld::terrain::TileMap::from_rows(&[row.as_str(); 12]).unwrap();
+        let level = level.with_origin([west, north]).unwrap();
+        let routes = [0, 1, 2].map(|first| {
+            let mut world = World::builder_for(level.clone(), &settings).build().unwrap();
+            let [near, far] = [2, 9].map(|z| [west + 600, 0, north + z]);
+            world.edit(wayworld::Edit::fill(near, [far[0], 3, far[2]], wall)).unwrap();
+            let mut keys = Vec::from_iter(world.regions());
+            keys.rotate_left(first);
+            keys.into_iter().for_each(|key| world.load([key]).unwrap());
+            let request = Request::new([west + 5, 0, north + 5], [west + 1090, 0, north + 6]);
+            let mut route = Route::default();
+            world.view().find_route(&request, &mut Search::default(), &mut route).unwrap();
+            route.places().to_vec()
+        });
+        assert!(routes[0].len() > 1000 && routes.iter().all(|route| *route == routes[0]));
+    }
 }
 
 #[test]

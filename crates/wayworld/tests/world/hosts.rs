@@ -78,7 +78,7 @@ fn a_file_on_its_way_is_no_failure_and_loses_no_delta() {
         .with_role(Role::Client)
         .build()
         .unwrap();
-    client.watch(Watch::Spawn([0, 0])).unwrap();
+    client.watch(Watch::Ground([0, 0])).unwrap();
     for _ in 0..200 {
         client.tick();
         assert_eq!(client.events(), []);
@@ -90,7 +90,7 @@ fn a_file_on_its_way_is_no_failure_and_loses_no_delta() {
     let mut has_spawned = false;
     for _ in 0..4 {
         client.tick();
-        has_spawned |= client.events().iter().any(|event| matches!(event, Event::Spawned(..)));
+        has_spawned |= client.events().iter().any(|event| matches!(event, Event::GroundFound(..)));
     }
     let floors =
         [[0, 0], [1, 1]].map(|at| client.view().top_floor(Default::default(), at).unwrap());

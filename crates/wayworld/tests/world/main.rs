@@ -2,9 +2,14 @@
 
 mod busy;
 mod clients;
+mod frozen;
+mod hamlet;
+mod handles;
 mod hosts;
+mod numbers;
 mod replays;
 mod saves;
+mod soak;
 mod ticks;
 
 use wayworld::World;
@@ -15,8 +20,19 @@ use wayworld::world::WorldBuilder;
 
 /// A tile map that stays loaded.
 fn tiles(rows: &[&str], lattice: Lattice) -> WorldBuilder {
-    let settings = BakeSettings::default().with_lattice(lattice);
-    World::builder_for(TileMap::from_rows(rows).unwrap(), &settings).with_all_loaded()
+    tiles_at(rows, lattice, [0, 0])
+}
+
+fn tiles_at(rows: &[&str], lattice: Lattice, corner: [i32; 2]) -> WorldBuilder {
+    let level = TileMap::from_rows(rows).unwrap().with_origin(corner).unwrap();
+    World::builder_for(level, &BakeSettings::default().with_lattice(lattice)).with_all_loaded()
+}
+
+/// A map's first column and row at the origin, across a corner of chunks at negative coordinates, and a
+/// billion cells out, on each lattice. Rows are even, so that a map keeps its shape.
+fn everywhere() -> impl Iterator<Item = (Lattice, [i32; 2])> {
+    let corners = [[0, 0], [-22, -18], [1_000_000_000 - 6, -1_000_000_002]];
+    corners.into_iter().flat_map(|corner| [(Lattice::Square, corner), (Lattice::Hex, corner)])
 }
 
 fn on_threads<T: Send>(threads: usize, work: impl FnOnce() -> T + Send) -> T {

@@ -47,7 +47,7 @@ fn a_run_with_late_and_failing_loads_replays_alike_at_any_number_of_threads() {
                     let agents = Vec::from_iter(world.crowd().agents().map(|agent| agent.id()));
                     let watcher = world.watchers().next();
                     watcher.inspect(|watcher| world.unwatch(watcher.0).unwrap());
-                    agents.into_iter().for_each(|agent| world.remove(agent).unwrap());
+                    agents.into_iter().for_each(|agent| world.despawn(agent).unwrap());
                 }
                 _ => {}
             }

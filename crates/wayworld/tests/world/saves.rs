@@ -1,15 +1,20 @@
 //! Saving and restoring.
 
-use wayworld::crowd::{Agent, Status};
+use wayworld::bake::BakeSettings;
+use wayworld::crowd::{Agent, CrowdSettings, Status, StuckReason};
 use wayworld::graph::{Door, DoorState, Keys};
+use wayworld::pack::Pack;
+use wayworld::pipeline::Bake;
 use wayworld::search::{Outcome, Request, Route, Search};
-use wayworld::space::{Lattice, RegionKey};
-use wayworld::stream::RegionState;
+use wayworld::space::{Lattice, Place, RegionKey};
+use wayworld::store::MemoryStore;
+use wayworld::stream::{RegionState, StreamSettings};
+use wayworld::terrain::{MaterialId, TileMap};
 use wayworld::world::{Event, Role, Save, Watch};
-use wayworld::{Edit, ErrorKind, World};
+use wayworld::{Edit, ErrorKind, NavigatorSettings, World};
 
 use crate::busy::{self, ground};
-use crate::tiles;
+use crate::{everywhere, tiles, tiles_at};
 
 fn through_bytes(world: &mut World) -> Save {
     Save::from_bytes(&world.save().unwrap().to_bytes().unwrap()).unwrap()
@@ -50,20 +55,24 @@ fn a_world_saved_in_mid_walk_and_its_restored_twin_have_the_same_hash_ever_after
 
 #[test]
 fn saving_in_a_jam_changes_nothing() {
-    for lattice in [Lattice::Square, Lattice::Hex] {
-        let builder = || {
-            tiles(&["....#####....", "....#####....", ".............", "....#####...."], lattice)
-        };
+    for (lattice, [west, north]) in everywhere() {
+        let rows = ["....#####....", "....#####....", ".............", "....#####...."];
+        let slow = CrowdSettings::default().with_search_budget(20);
+        let builder = || tiles_at(&rows, lattice, [west, north]).with_crowd(slow.clone());
         let [mut saved, mut unsaved] = [0; 2].map(|_| {
-            let mut world = builder().build().unwrap();
-            for (x, z) in (0..16).map(|at| ([0, 1, 11, 12][at % 4], at as i32 / 4)) {
-                let agent = world.spawn(Agent::at([x, 0, z])).unwrap();
-                world.go(agent, [12 - x, 0, z]).unwrap();
+            let (mut world, key) = (builder().build().unwrap(), Keys::from_bits(1));
+            world.add_door(Door::at([west + 6, 0, north + 2]).needs(key)).unwrap();
+            for (x, z) in (0..16).map(|at| ([0, 1, 11, 12][at % 4], north + at as i32 / 4)) {
+                let keys = if (x, z) == (0, north) { Keys::NONE } else { key };
+                let agent = world.spawn(Agent::at([west + x, 0, z]).with_keys(keys)).unwrap();
+                world.go(agent, [west + 12 - x, 0, z]).unwrap();
             }
             world
         });
+        let mut seen = Vec::new();
         for tick in 0..300 {
             saved = if tick % 7 == 0 {
+                seen.extend(saved.crowd().agents().map(|agent| agent.status()));
                 builder().restore(&through_bytes(&mut saved)).unwrap()
             } else {
                 saved
@@ -72,7 +81,9 @@ fn saving_in_a_jam_changes_nothing() {
             unsaved.tick();
             assert_eq!(saved.state_hash(), unsaved.state_hash(), "tick {tick}");
         }
-        assert!(saved.crowd().stats().arrivals > 8);
+        let is_locked_out = |status: &Status| matches!(status, Status::Stuck(StuckReason::Door(_)));
+        assert!(seen.contains(&Status::Searching) && seen.iter().any(is_locked_out));
+        assert!(saved.crowd().stats().arrivals > 6, "{lattice} at {west}");
     }
 }
 
@@ -134,6 +145,34 @@ fn a_lock_a_hole_and_a_felled_tree_outlast_unloading_and_saving() {
 }
 
 #[test]
+fn a_restored_world_plans_round_a_lock_and_a_wall_in_land_that_is_away() {
+    for (lattice, [west, north]) in everywhere() {
+        // Three lanes through three regions or more. The first is locked and the second is walled.
+        let (lane, wall) = (".".repeat(1200), format!("...{}...", "#".repeat(1194)));
+        let level = TileMap::from_rows(&[&lane, &wall, &lane, &wall, &lane]).unwrap();
+        let (level, store) = (level.with_origin([west, north]).unwrap(), MemoryStore::new());
+        Bake::new(&level, &BakeSettings::default().with_lattice(lattice)).write(&store).unwrap();
+        let streaming = StreamSettings::default().with_lockstep_commits(Some(1));
+        let builder = World::builder(Pack::open(store).unwrap())
+            .with_navigator(NavigatorSettings::default().with_streaming(streaming));
+        let (mut world, at) = (builder.clone().build().unwrap(), |x, z| [west + x, 0, north + z]);
+        world.add_door(Door::at(at(700, 0)).needs(Keys::from_bits(1))).unwrap();
+        world.edit(Edit::tile([west + 700, north + 2], MaterialId::WALL)).unwrap();
+        world.tick();
+
+        let mut world = builder.restore(&through_bytes(&mut world)).unwrap();
+        assert_eq!(world.loaded_regions().count(), 0);
+        let agent = world.spawn(Agent::at(at(0, 0)).with_speed(160.0)).unwrap();
+        world.go(agent, at(1199, 0)).unwrap();
+        while world.crowd().stats().arrivals == 0 {
+            world.tick();
+            let Place { x, z, .. } = world.crowd().agent(agent).unwrap().place();
+            assert!(world.ticks() < 1000 && (z == north + 4 || !(3..1197).contains(&(x - west))));
+        }
+    }
+}
+
+#[test]
 fn a_damaged_newer_or_foreign_save_is_refused() {
     let builder = |rows: &[&str], lattice| tiles(rows, lattice);
     let mut world = builder(&["...."], Lattice::Square).build().unwrap();
@@ -187,7 +226,7 @@ fn a_save_that_cannot_be_written_leaves_nothing_behind() {
 fn a_region_that_edits_made_and_emptied_is_loaded_and_restored() {
     let builder = || tiles(&["...."], Lattice::Square);
     let (mut world, [corner, other]) = (builder().build().unwrap(), [[5000, 0, 0], [5003, 0, 3]]);
-    world.edit(Edit::fill(corner, other, wayworld::terrain::MaterialId::GROUND)).unwrap();
+    world.edit(Edit::fill(corner, other, MaterialId::GROUND)).unwrap();
     while world.region_state(RegionKey::new(9, 0, 0)) != RegionState::Loaded {
         assert!(world.ticks() < 10_000, "it never loads");
         std::thread::sleep(std::time::Duration::from_millis(1));

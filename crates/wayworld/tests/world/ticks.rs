@@ -19,7 +19,7 @@ use crate::tiles;
 fn let_chunks_in(world: &mut World) {
     for _ in 0..100_000 {
         world.tick();
-        if world.chunks().counts().in_flight == 0 {
+        if world.chunks().stats().in_flight == 0 {
             return;
         }
         std::thread::yield_now();
@@ -79,7 +79,7 @@ fn digging_away_a_props_ground_takes_it_in_the_same_tick() {
 fn the_ui_moves_a_character_pauses_it_and_reads_the_worlds_figures() {
     let mut world = tiles(&["........"], Lattice::Square).build().unwrap();
     let body = world.spawn(Agent::at([0, 0, 0])).unwrap();
-    let hero = world.add_character(Character::default(), Some(body)).unwrap();
+    let hero = world.spawn_character(Character::default(), Some(body)).unwrap();
     world.change_characters(CharacterChange::SetControlled(Some(hero))).unwrap();
     let (mut hud, ui) = (world.reader(), world.sender(Source::Ui));
     let mut figure = |world: &World, name: &str| {
@@ -93,7 +93,7 @@ fn the_ui_moves_a_character_pauses_it_and_reads_the_worlds_figures() {
         matches!(world.events().last(), Some(Event::Character(CharacterEvent::Unknown { command, .. })) if command.order() == (1, 1))
     );
     assert_eq!(
-        ["world.tick", "world.agents_moving", "world.regions_loaded"]
+        ["world.tick", "world.agents_walking", "world.regions_loaded"]
             .map(|name| figure(&world, name)),
         [1; 3]
     );
@@ -119,7 +119,7 @@ fn a_steady_tick_of_moving_and_publishing_allocates_nothing() {
     for z in 0..100 {
         let agent = world.spawn(Agent::at([0, 0, z])).unwrap();
         world.go(agent, [399, 0, z]).unwrap();
-        world.add_character(Character::default(), Some(agent)).unwrap();
+        world.spawn_character(Character::default(), Some(agent)).unwrap();
     }
     let mut hud = world.reader();
     (0..700).for_each(|_| world.tick());
@@ -130,4 +130,30 @@ fn a_steady_tick_of_moving_and_publishing_allocates_nothing() {
         });
     });
     assert_eq!((allocations.count_total, world.crowd().stats().walking), (0, 100));
+}
+
+#[test]
+fn voxels_can_be_read_and_turned_into_places() {
+    use wayworld::terrain::MaterialId;
+    for lattice in [Lattice::Square, Lattice::Hex] {
+        let builder = World::builder_for(crate::hamlet::level(), &crate::hamlet::settings(lattice));
+        let mut world = builder.with_all_loaded().build().unwrap();
+        world.edit(wayworld::Edit::dig([20, 1, 19], [20, 2, 22])).unwrap();
+        let column = [0, 1, 2, 3, 5].map(|y| world.terrain().voxel([20, y, 20]).unwrap());
+        let [air, ground, wall] = [MaterialId::AIR, MaterialId::GROUND, MaterialId::WALL];
+        assert_eq!(column, [ground, air, air, wall, air]);
+
+        let breach = world.view().places_of([20, 1, 19], [20, 2, 22]).unwrap();
+        assert!(
+            lattice == Lattice::Hex || breach == [[20, 1, 19].into(), [20, 2, 22].into()].into()
+        );
+        let door = wayworld::graph::Door::at(breach).needs(crate::hamlet::KEY);
+        let door = world.add_door(door).unwrap();
+        world.remove_door(world.door_named("gate").unwrap()).unwrap();
+        world.edit(wayworld::Edit::fill([20, 1, 4], [20, 4, 6], wall)).unwrap();
+        world.tick();
+        let across = wayworld::search::Request::new([10, 1, 20], [30, 1, 20]);
+        let reach = world.view().reach(&across, &mut Default::default());
+        assert_eq!(reach, Ok(wayworld::search::Reach::BehindDoor(door)));
+    }
 }

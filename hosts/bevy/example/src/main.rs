@@ -14,7 +14,7 @@ use wayworld::scatter::Recipe;
 use wayworld::space::Lattice;
 use wayworld::terrain::{Area, Generator};
 use wayworld::world::{Save, WorldBuilder};
-use wayworld_bevy::{NavGizmos, NavGizmosPlugin, Wayworld, WayworldPlugin};
+use wayworld_bevy::{NavGizmos, NavGizmosPlugin::default(), Wayworld, WayworldPlugin};
 
 const SEED: u64 = 1;
 
@@ -35,7 +35,7 @@ fn main() -> Result<AppExit> {
         wayworld::World::builder_for(land, &settings).with_scatter(Recipe::countryside(), SEED);
 
     let mut app = App::new();
-    app.add_plugins((DefaultPlugins, WayworldPlugin::default(), NavGizmosPlugin))
+    app.add_plugins((DefaultPlugins, WayworldPlugin::default(), NavGizmosPlugin::default()))
         .insert_resource(Wayworld::new(builder.clone().build()?))
         .insert_resource(Saves(builder, None))
         .insert_resource(village)

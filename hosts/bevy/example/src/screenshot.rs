@@ -23,7 +23,7 @@ fn shoot(
     mut drawn: Local<u32>,
     mut commands: Commands,
 ) {
-    let (crowd, chunks) = (wayworld.crowd().stats(), wayworld.chunks().counts());
+    let (crowd, chunks) = (wayworld.crowd().stats(), wayworld.chunks().stats());
     // A software renderer would take the time that loading needs.
     let is_ready = *drawn > 0 || chunks.in_flight == 0 && crowd.walking > crowd.agents / 2;
     *drawn += u32::from(is_ready);

@@ -30,7 +30,7 @@ pub struct Village {
 impl Village {
     /// The houses around the one that has the most neighbours.
     pub fn in_area(land: &Generator, area: Area) -> Result<Self> {
-        let all = land.doorways(area);
+        let all = Vec::from_iter(land.doorways(area));
         let around = |house: &Doorway| {
             let is_near = |other: &Doorway| sill(other).distance(sill(house)) < 2.0 * RANGE;
             Vec::from_iter(all.iter().copied().filter(is_near))
@@ -98,7 +98,7 @@ fn give_errands(
         let house = (village.roll() * 4.0 * village.doorways.len() as f32) as usize;
         let goal = match village.doorways.get(house) {
             Some(doorway) => NavGoal::to(wayworld.place_near(Walker::default(), sill(doorway))?),
-            None => NavGoal::Near(village.somewhere()),
+            None => NavGoal::Closest(village.somewhere()),
         };
         commands.entity(villager).insert(goal);
     }
@@ -107,7 +107,7 @@ fn give_errands(
 
 fn give_up(event: On<AgentMessage>, mut village: ResMut<Village>, mut commands: Commands) {
     if let AgentEventKind::Stuck(_) = event.kind {
-        commands.entity(event.entity).insert(NavGoal::Near(village.somewhere()));
+        commands.entity(event.entity).insert(NavGoal::Closest(village.somewhere()));
     }
 }
 

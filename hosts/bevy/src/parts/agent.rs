@@ -77,14 +77,14 @@ impl Part for NavAgent {
             wayworld.spawn(Agent::at(place).with_walker(self.walker).with_speed(self.speed))?;
         if let Some(character) = wayworld.id_of(site.entity) {
             // It fails only for a character that the game has removed by id.
-            _ = wayworld.set_body(character, Some(id));
+            _ = wayworld.set_agent(character, Some(id));
         }
         Ok(id)
     }
 
     fn remove(wayworld: &mut Wayworld, id: AgentId) -> Result<()> {
         wayworld.bindings.goals.unbind_id(id);
-        wayworld.remove(id)
+        wayworld.despawn(id)
     }
 
     fn update(

@@ -30,7 +30,7 @@ impl Part for CharacterSheet {
 
     fn add(&self, wayworld: &mut Wayworld, site: Site) -> Result<CharacterId> {
         let body = wayworld.id_of(site.entity);
-        wayworld.add_character(self.0.clone(), body)
+        wayworld.spawn_character(self.0.clone(), body)
     }
 
     fn remove(wayworld: &mut Wayworld, id: CharacterId) -> Result<()> {

@@ -22,7 +22,7 @@ use crate::{NavAgent, Wayworld};
 #[non_exhaustive]
 pub enum NavGoal {
     /// Walk as near to a point as it can get, as for a click.
-    Near(Vec3),
+    Closest(Vec3),
     /// Walk to a goal, and be stuck for as long as there is no way.
     Go(Goal),
     /// Keep within this many world units of a [`NavAgent`] or a [`NavOccupant`](crate::NavOccupant).
@@ -41,7 +41,7 @@ impl NavGoal {
 
     pub(crate) fn to_order(&self, wayworld: &Wayworld, id: AgentId) -> Result<Order> {
         Ok(match *self {
-            Self::Near(point) => {
+            Self::Closest(point) => {
                 let walker = wayworld.crowd().agent(id)?.walker();
                 Order::Go(Goal::closest(wayworld.place_near(walker, point)?))
             }

@@ -27,7 +27,7 @@ pub enum Watcher {
     Focus(u32),
     /// Loads the ground of its column before all else, and says where that is in a
     /// [`GroundFound`](crate::GroundFound).
-    Spawn,
+    Ground,
 }
 
 impl Default for Watcher {
@@ -61,9 +61,9 @@ impl Watcher {
                 Watch::Camera(Camera::all_round(eye).with_radius(radius))
             }
             (Self::Focus(cells), _) => Watch::Focus(eye, cells),
-            (Self::Spawn, _) => {
+            (Self::Ground, _) => {
                 let [x, _, z] = wayworld.voxel_at(at.translation())?;
-                Watch::Spawn([x, z])
+                Watch::Ground([x, z])
             }
         })
     }

@@ -17,9 +17,12 @@ use crate::parts::Joined;
 use crate::resource::no_world;
 use crate::{CharacterSheet, NavAgent, NavBlock, NavLink, NavPaint, SaveKey, Wayworld, poses};
 
+const VERSION: u32 = 1;
+
 #[derive(Default, Serialize, Deserialize)]
 #[serde(default)]
 pub(crate) struct Manifest {
+    pub(super) version: u32,
     pub(super) records: Vec<Record>,
     pub origin: [f64; 3],
     pub occupants_made: u64,
@@ -84,7 +87,7 @@ impl Manifest {
         }
         for (id, character) in world.characters().iter() {
             let character = Some((id, CharacterSheet(character.clone())));
-            match world.body(id).and_then(|body| bodies.remove(&body)) {
+            match world.agent_of(id).and_then(|body| bodies.remove(&body)) {
                 Some(at) => records[at].character = character,
                 None => records.push(Record { character, ..new() }),
             }
@@ -105,14 +108,23 @@ impl Manifest {
             occupants_made: wayworld.bindings.occupants_made,
             watchers,
             is_restored: false,
+            version: VERSION,
         };
         manifest.check_keys().map(|()| manifest)
     }
 
     pub(super) fn parse(text: &str) -> Result<Self> {
-        serde_json::from_str(text).map_err(|error| {
+        #[derive(Deserialize)]
+        struct Versioned {
+            version: u32,
+        }
+        let damaged = |error| {
             Error::new(ErrorKind::Damaged, format!("the save's entities are damaged: {error}"))
-        })
+        };
+        if serde_json::from_str::<Versioned>(text).map_err(damaged)?.version > VERSION {
+            return Err(Error::new(ErrorKind::Newer, "the save is from a later Wayworld plugin"));
+        }
+        serde_json::from_str(text).map_err(damaged)
     }
 
     fn check_keys(&self) -> Result<()> {

@@ -30,7 +30,7 @@ fn an_agent_walks_to_its_goal_facing_forward_and_says_so_once() {
 #[test]
 fn an_observer_can_give_the_next_goal_or_despawn_the_agent() {
     let mut game = Game::new(level(CORRIDOR));
-    let agent = game.add((at(0, 0), NavGoal::Near(Vec3::new(3.2, 0.7, 0.9))));
+    let agent = game.add((at(0, 0), NavGoal::Closest(Vec3::new(3.2, 0.7, 0.9))));
     game.entity_mut(agent).observe(|event: On<AgentMessage>, mut commands: Commands| {
         match event.place.x {
             3 => _ = commands.entity(event.entity).insert(NavGoal::to([1, 0, 0])),
@@ -153,7 +153,7 @@ fn bad_components_fail_once_and_work_when_mended() {
     let mut game = Game::new(level(ROOMS));
     let slow = game.add((at(0, 0), NavAgent::default().with_speed(-1.0)));
     let lost = game.add((Transform::from_xyz(f32::NAN, 0.0, 0.0), NavAgent::default()));
-    let far = game.add((at(1, 1), NavGoal::Near(Vec3::INFINITY)));
+    let far = game.add((at(1, 1), NavGoal::Closest(Vec3::INFINITY)));
     let lonely = game.add((at(2, 2), NavGoal::Follow(slow, 2.0)));
     let blind = game.add(Watcher::Camera(0));
     let flat = game.add((Watcher::default(), Lens(Some(bevy_math::Mat4::ZERO))));

@@ -116,7 +116,7 @@ fn a_save_holds_changes_since_the_last_tick() {
 fn a_save_from_outside_bevy_gets_entities() {
     let mut world = level(ROOMS).build().unwrap();
     let agent = world.spawn(Agent::at([1, 0, 1])).unwrap();
-    let character = world.add_character(Default::default(), Some(agent)).unwrap();
+    let character = world.spawn_character(Default::default(), Some(agent)).unwrap();
     let mut game = Game::empty();
     restore(&mut game, &world.save().unwrap());
     game.run(1);

@@ -7,7 +7,7 @@ use bevy_time::TimeUpdateStrategy;
 use bevy_transform::prelude::*;
 use wayworld::bake::BakeSettings;
 use wayworld::collection::{Collection, Entry, Library};
-use wayworld::scatter::{InstanceId, Layer, Recipe};
+use wayworld::scatter::{InstanceId, Recipe, ScatterLayer};
 use wayworld::stream::StreamSettings;
 use wayworld::terrain::{MaterialId, VoxelChunkKey, Voxels};
 use wayworld::world::WorldBuilder;
@@ -21,7 +21,8 @@ fn strip() -> WorldBuilder {
     let mut voxels = Voxels::default();
     voxels.fill([0, 0, 0], [319, 3, 15], MaterialId::GROUND).unwrap();
     let forest = Collection::new("forest").with_entry(Entry::asset("oak.glb"));
-    let recipe = Recipe::new(Library::new([forest]).unwrap(), [Layer::new("trees", "forest", 6.0)]);
+    let recipe =
+        Recipe::new(Library::new([forest]).unwrap(), [ScatterLayer::new("trees", "forest", 6.0)]);
     let streaming = StreamSettings::default().with_loader_threads(0);
     wayworld::World::builder_for(voxels, &BakeSettings::default())
         .with_navigator(NavigatorSettings::default().with_streaming(streaming))
@@ -172,7 +173,7 @@ fn a_server_finds_the_ground_and_spawns_no_scenery() {
     let plugin = WayworldPlugin::default().with_chunk_entities(false).with_prop_entities(false);
     let mut game = Game::with(plugin);
     game.insert_resource(Wayworld::new(strip().build().unwrap()));
-    let player = game.add((Watcher::Spawn, eye(40.5)));
+    let player = game.add((Watcher::Ground, eye(40.5)));
     game.add((Watcher::AllRound(2), eye(88.0)));
     game.run(40);
     let found = Vec::from_iter(game.heard::<GroundFound>().iter().map(|it| (it.entity, it.point)));

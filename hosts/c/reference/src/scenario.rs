@@ -10,7 +10,7 @@ use wayworld::search::{Fault, Goal, Request, Route, Search, Walker};
 use wayworld::space::{Lattice, Place};
 use wayworld::stream::StreamSettings;
 use wayworld::terrain::{Area, Generator, MaterialId, Palette, TileMap};
-use wayworld::visibility::{Camera, Mesh};
+use wayworld::visibility::{Camera, ChunkMesh};
 use wayworld::world::{Event, Feed, Role, Save, Watch, WorldBuilder};
 use wayworld::{Edit, NavigatorSettings, Result, World};
 
@@ -86,8 +86,8 @@ fn crowd(lattice: Lattice, is_backwards: bool) -> Result<()> {
         world.go(agent, Goal::within([20, 0, 20 - at], 2.0))?;
         last = Some(agent);
     }
-    let troll = world.add_character(Character::default().with_boss(true), None)?;
-    let hero = world.add_character(Character::default().with_target(troll), last)?;
+    let troll = world.spawn_character(Character::default().with_boss(true), None)?;
+    let hero = world.spawn_character(Character::default().with_target(troll), last)?;
     world.sender(Source::Ui).send(Command::new(action::MANUAL_ATTACK).with_subject(hero))?;
     advance(&mut world, 30);
     world.edit(Edit::tile([0, 1], MaterialId::GROUND))?;
@@ -143,7 +143,7 @@ fn countryside() -> Result<()> {
     let watcher = world.watch(Watch::Camera(camera.with_radius(4)))?;
     advance(&mut world, 40);
 
-    let (visible, mut mesh, mut indices) = (world.visible(watcher)?, Mesh::default(), 0);
+    let (visible, mut mesh, mut indices) = (world.visible(watcher)?, ChunkMesh::default(), 0);
     for &key in visible {
         world.chunks().map().mesh(key, &mut mesh)?;
         indices += mesh.indices().len();

@@ -58,14 +58,14 @@ pub unsafe extern "C" fn ww_world_spawn(
     world.change(|world, stamp| {
         let WwAgent { place, walker, speed, .. } = sized(agent)?;
         let spawned = world.spawn(Agent::at(place).with_walker(walker.into()).with_speed(speed))?;
-        put(id, stamp.give_new(spawned, |id| world.remove(id))?)
+        put(id, stamp.give_new(spawned, |id| world.despawn(id))?)
     })
 }
 
 /// Takes an agent out of the world.
 #[unsafe(no_mangle)]
-pub extern "C" fn ww_world_remove(world: WwWorld, agent: WwAgentId) -> WwStatus {
-    world.change(|world, stamp| Ok(world.remove(stamp.take(agent)?)?))
+pub extern "C" fn ww_world_despawn(world: WwWorld, agent: WwAgentId) -> WwStatus {
+    world.change(|world, stamp| Ok(world.despawn(stamp.take(agent)?)?))
 }
 
 /// Sends an agent to a goal, which may lie beyond loaded land.

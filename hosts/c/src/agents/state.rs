@@ -4,6 +4,7 @@ use wayworld::crowd::{AgentId, Pose, Status, StuckReason};
 
 use super::occupants::WwOccupant;
 use crate::boundary::*;
+use crate::routes::profile::WwWalker;
 use crate::space::{WwPlace, WwRegionKey, WwVector};
 use crate::world::WwWorld;
 
@@ -117,12 +118,10 @@ pub struct WwAgentInfo {
     pub stuck: WwStuck,
     /// In cells a second.
     pub speed: f64,
-    /// The keys that it holds.
-    pub keys: u64,
+    /// Its profile and keys.
+    pub walker: WwWalker,
     /// As in its `WwPose`.
     pub index: u32,
-    /// The number of its profile.
-    pub profile: u8,
 }
 
 /// An agent as it is now.
@@ -148,9 +147,10 @@ pub unsafe extern "C" fn ww_world_agent(
         };
         let (place, speed, index) =
             (agent.place().into(), agent.speed(), agent.id().index() as u32);
-        let (keys, profile) =
-            (agent.walker().keys().bits(), agent.walker().profile().index() as u8);
-        put_sized(info, size, WwAgentInfo { status, place, stuck, speed, keys, index, profile })
+        let walker = agent.walker();
+        let (keys, profile) = (walker.keys().bits(), walker.profile().index() as u8);
+        let walker = WwWalker { keys, profile, forcing: walker.is_forcing() };
+        put_sized(info, size, WwAgentInfo { status, place, stuck, speed, walker, index })
     })
 }
 
@@ -179,6 +179,7 @@ pub unsafe extern "C" fn ww_world_pose(
 ) -> WwStatus {
     world.query(|world, stamp| {
         let agent = world.crowd().agent(stamp.take(agent)?)?;
+        finite("the fraction", fraction)?;
         put_sized(pose, size, WwPose::new(agent.id(), agent.pose(fraction), stamp))
     })
 }
@@ -194,6 +195,7 @@ pub unsafe extern "C" fn ww_world_poses(
     count: *mut usize,
 ) -> WwStatus {
     world.query(|world, stamp| {
+        finite("the fraction", fraction)?;
         let all = world
             .crowd()
             .agents()

@@ -64,10 +64,19 @@ pub(crate) unsafe fn slice<'a, T>(items: *const T, count: usize) -> Result<&'a [
     }
 }
 
-/// Null is empty.
 pub(crate) unsafe fn text<'a>(text: *const c_char) -> Result<&'a str> {
-    let bytes = if text.is_null() { c"" } else { CStr::from_ptr(text) };
-    bytes.to_str().map_err(|error| invalid(format!("a text is not UTF-8: {error}")))
+    if text.is_null() {
+        return Err(invalid("a text is null"));
+    }
+    CStr::from_ptr(text).to_str().map_err(|error| invalid(format!("a text is not UTF-8: {error}")))
+}
+
+pub(crate) unsafe fn text_or_empty<'a>(optional: *const c_char) -> Result<&'a str> {
+    if optional.is_null() { Ok("") } else { text(optional) }
+}
+
+pub(crate) fn finite(name: &str, number: f64) -> Result<f64> {
+    number.is_finite().then_some(number).ok_or_else(|| invalid(format!("{name} is {number}")))
 }
 
 /// A struct that has no size field.
@@ -129,9 +138,16 @@ pub(crate) unsafe fn put_found<T: Copy + Default>(
 /// Writes as much of a struct as the caller's release knows.
 pub(crate) unsafe fn put_sized<T: Copy>(to: *mut T, size: usize, value: T) -> Result {
     if !to.is_null() {
-        write_sized(to, size, value);
+        write_sized(to, result_size::<T>(size)?, value);
     }
     Ok(())
+}
+
+fn result_size<T>(size: usize) -> Result<usize> {
+    match size {
+        1..=0xffff => Ok(size),
+        _ => Err(invalid(format!("{size} is not the size of a {}", name_of::<T>()))),
+    }
 }
 
 unsafe fn write_sized<T: Copy>(to: *mut T, size: usize, value: T) {
@@ -149,6 +165,9 @@ pub(crate) unsafe fn put_sized_list<T: Copy>(
     items: impl IntoIterator<Item = T>,
 ) -> Result {
     let (room, mut total) = (if to.is_null() { 0 } else { capacity }, 0);
+    if room > 0 {
+        result_size::<T>(item_size)?;
+    }
     for item in items {
         if total < room {
             write_sized(to.byte_add(total * item_size), item_size, item);

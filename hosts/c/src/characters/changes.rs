@@ -100,22 +100,23 @@ pub unsafe extern "C" fn ww_character_settings_init(
     init(defaults, size);
 }
 
-/// Removes a character, but not its body.
+/// Removes a character, but not its agent.
 #[unsafe(no_mangle)]
-pub extern "C" fn ww_world_remove_character(world: WwWorld, character: WwCharacterId) -> WwStatus {
+pub extern "C" fn ww_world_despawn_character(world: WwWorld, character: WwCharacterId) -> WwStatus {
     world.change_one(character, |id| Ok(Change::Despawn(id)))
 }
 
 /// Sets the agent that a character is, if any.
-/// Optional: `body`.
+/// Optional: `agent`.
 #[unsafe(no_mangle)]
-pub extern "C" fn ww_world_set_body(
+pub extern "C" fn ww_world_set_agent(
     world: WwWorld,
     character: WwCharacterId,
-    body: WwAgentId,
+    agent: WwAgentId,
 ) -> WwStatus {
-    world
-        .change(|world, stamp| Ok(world.set_body(stamp.take(character)?, stamp.take_maybe(body)?)?))
+    world.change(|world, stamp| {
+        Ok(world.set_agent(stamp.take(character)?, stamp.take_maybe(agent)?)?)
+    })
 }
 
 /// Replaces a character's health, stamina or mana.

@@ -2,10 +2,32 @@
 
 mod changes;
 
-use wayworld::character::{Attack, Character, Pool, Severity, Vital};
+use wayworld::character::{Alert, Attack, Character, Pool, Severity, Vital};
 
 use crate::boundary::*;
 use crate::world::WwWorld;
+
+/// It has taken no action for a long time.
+pub const WW_ALERT_IDLE: u32 = 1;
+/// Its health is low or critical.
+pub const WW_ALERT_LOW_HEALTH: u32 = 2;
+/// Its health is critical.
+pub const WW_ALERT_CRITICAL_HEALTH: u32 = 4;
+/// It has had a living target for a long time.
+pub const WW_ALERT_LONG_COMBAT: u32 = 8;
+/// Its target is a living boss.
+pub const WW_ALERT_BOSS: u32 = 16;
+/// It has run out of stamina or mana.
+pub const WW_ALERT_RESOURCE_DEPLETED: u32 = 32;
+
+const _: () = assert!(
+    WW_ALERT_IDLE == Alert::Idle as u32
+        && WW_ALERT_LOW_HEALTH == Alert::LowHealth as u32
+        && WW_ALERT_CRITICAL_HEALTH == Alert::CriticalHealth as u32
+        && WW_ALERT_LONG_COMBAT == Alert::LongCombat as u32
+        && WW_ALERT_BOSS == Alert::Boss as u32
+        && WW_ALERT_RESOURCE_DEPLETED == Alert::ResourceDepleted as u32
+);
 
 /// How much health, stamina or mana there is.
 #[repr(C)]
@@ -91,12 +113,10 @@ impl Default for WwCharacter {
     }
 }
 
-/// How urgent a character's alerts are.
+/// How urgent a character's alerts are. The first four numbers are those of the slot.
 #[repr(C)]
 #[derive(Clone, Copy)]
 pub enum WwSeverity {
-    /// It has none.
-    None,
     /// It can wait.
     Low,
     /// It is worth a look.
@@ -105,6 +125,8 @@ pub enum WwSeverity {
     High,
     /// It needs the player now.
     Critical,
+    /// It has no alert.
+    None,
 }
 
 impl From<Option<Severity>> for WwSeverity {
@@ -124,7 +146,7 @@ impl From<Option<Severity>> for WwSeverity {
 #[derive(Clone, Copy)]
 pub struct WwCharacterInfo {
     /// The agent that it is, if any.
-    pub body: WwAgentId,
+    pub agent: WwAgentId,
     /// Whom it fights, or last fought.
     pub target: WwCharacterId,
     /// It is alive while this is above 0.
@@ -140,7 +162,7 @@ pub struct WwCharacterInfo {
     /// The most mana that it can have.
     pub max_mana: u32,
     /// Ticks until it can attack again.
-    pub cooldown_ticks: u32,
+    pub cooldown_remaining_ticks: u32,
     /// The sum of its alerts' bits.
     pub alerts: u32,
     /// That of the most urgent.
@@ -158,12 +180,12 @@ pub unsafe extern "C" fn ww_character_init(defaults: *mut WwCharacter, size: usi
 }
 
 /// Adds a character, which may be an agent: a command to move then sends that agent.
-/// Optional: `character`, `body`.
+/// Optional: `character`, `agent`.
 #[unsafe(no_mangle)]
-pub unsafe extern "C" fn ww_world_add_character(
+pub unsafe extern "C" fn ww_world_spawn_character(
     world: WwWorld,
     character: *const WwCharacter,
-    body: WwAgentId,
+    agent: WwAgentId,
     id: *mut WwCharacterId,
 ) -> WwStatus {
     world.change(|world, stamp| {
@@ -179,7 +201,7 @@ pub unsafe extern "C" fn ww_world_add_character(
         if let Some(target) = stamp.take_maybe(raw.target)? {
             character = character.with_target(target);
         }
-        put(id, stamp.give(world.add_character(character, stamp.take_maybe(body)?)?))
+        put(id, stamp.give(world.spawn_character(character, stamp.take_maybe(agent)?)?))
     })
 }
 
@@ -197,7 +219,7 @@ pub unsafe extern "C" fn ww_world_character(
         let [health, stamina, mana] =
             [Vital::Health, Vital::Stamina, Vital::Mana].map(|vital| character.vital(vital));
         let now = WwCharacterInfo {
-            body: stamp.give_maybe(world.body(id)),
+            agent: stamp.give_maybe(world.agent_of(id)),
             target: stamp.give_maybe(character.target()),
             health: health.current(),
             max_health: health.max(),
@@ -205,7 +227,7 @@ pub unsafe extern "C" fn ww_world_character(
             max_stamina: stamina.max(),
             mana: mana.current(),
             max_mana: mana.max(),
-            cooldown_ticks: character.cooldown_ticks(),
+            cooldown_remaining_ticks: character.cooldown_ticks(),
             alerts: character.escalation().flags(),
             severity: character.escalation().severity().into(),
             is_automated: character.is_automated(),

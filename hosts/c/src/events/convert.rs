@@ -16,6 +16,8 @@ use crate::boundary::{Stamp, WwStatus};
 use crate::bridge::commands::WwSource;
 use crate::routes::check::WwCheck;
 use crate::world::Running;
+use wayworld::bridge::Value;
+use wayworld::character::{CharacterId, action};
 
 fn of(kind: Kind) -> WwEvent {
     WwEvent { kind, ..WwEvent::default() }
@@ -46,11 +48,11 @@ pub(super) fn event(event: &Event, running: &Running) -> WwEvent {
         Event::Hidden(id, key) => WwEvent { watcher: stamp.give(id), ..chunk(Kind::Hidden, key) },
         Event::TileLoaded(key) => tile(Kind::TileLoaded, key),
         Event::TileUnloaded(key) => tile(Kind::TileUnloaded, key),
-        Event::Spawned(id, ground) => WwEvent {
+        Event::GroundFound(id, ground) => WwEvent {
             watcher: stamp.give(id),
             position: ground.unwrap_or_default().into(),
             is_on: ground.is_some(),
-            ..of(Kind::Spawned)
+            ..of(Kind::GroundFound)
         },
         Event::Prop(PropEvent::Appeared(ref instance)) => prop(Kind::PropAppeared, instance),
         Event::Prop(PropEvent::Changed(ref instance)) => prop(Kind::PropChanged, instance),
@@ -89,7 +91,7 @@ fn agent(event: AgentEvent, stamp: Stamp) -> WwEvent {
     let of =
         |kind| WwEvent { agent: stamp.give(event.agent), place: event.place.into(), ..of(kind) };
     match event.kind {
-        Has::Arrived => of(Kind::Arrived),
+        Has::Arrived => WwEvent { is_short_of_goal: event.is_short_of_goal, ..of(Kind::Arrived) },
         Has::Stuck(reason) => WwEvent { stuck: WwStuck::new(reason, stamp), ..of(Kind::Stuck) },
         Has::Resumed => of(Kind::Resumed),
         Has::EnteredDoor(door) => WwEvent { door: stamp.give(door), ..of(Kind::EnteredDoor) },
@@ -138,13 +140,19 @@ fn character(event: CharacterEvent, stamp: Stamp) -> WwEvent {
 
 fn commanded(kind: Kind, stamped: Stamped, stamp: Stamp) -> WwEvent {
     let command = stamped.command();
-    let subject = command
-        .subject()
-        .and_then(|number| wayworld::character::CharacterId::try_from(number).ok());
+    let id = |number: u64| CharacterId::try_from(number).ok();
+    let subject = command.subject().and_then(id);
+    // The sender took the stamp off an attack's target.
+    let payload = match command.payload() {
+        Some(Value::Int(bare)) if command.action() == action::MANUAL_ATTACK => {
+            Some(Value::Int(stamp.give_maybe(id(bare.cast_unsigned())).bits.cast_signed()))
+        }
+        other => other,
+    };
     WwEvent {
         action: command.action(),
         character: stamp.give_maybe(subject),
-        payload: command.payload().map(Into::into).unwrap_or_default(),
+        payload: payload.map(Into::into).unwrap_or_default(),
         source: match stamped.source() {
             Source::Ui => WwSource::Ui,
             Source::Script => WwSource::Script,

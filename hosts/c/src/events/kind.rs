@@ -50,7 +50,7 @@ pub enum WwEventKind {
     /// The map tile over `chunk` has left memory.
     TileUnloaded,
     /// The ground under the spawn `watcher` is at `position`, or there is none unless `is_on`.
-    Spawned,
+    GroundFound,
     /// `prop`, a `pick`, has come at `position` in `chunk`.
     PropAppeared,
     /// `prop` has another `pick`, `position` or `chunk`.

@@ -69,6 +69,8 @@ pub struct WwEvent {
     pub status: WwStatus,
     /// Yes or no, as the kind says.
     pub is_on: bool,
+    /// An agent has arrived without meeting its goal, since others who share that leave no room.
+    pub is_short_of_goal: bool,
 }
 zero_by_default!(WwEvent);
 

@@ -14,7 +14,7 @@ pub enum WwDoorState {
     Open,
     /// Nobody.
     Closed,
-    /// Those who hold all of its keys.
+    /// Those who hold all of its keys; nobody if it has none.
     Locked,
 }
 codes!(WwDoorState::Locked);
@@ -36,7 +36,7 @@ pub struct WwDoor {
     pub size: u32,
     /// The state that it starts in: open by default.
     pub state: MaybeUninit<WwDoorState>,
-    /// The keys of its lock, a bit each.
+    /// The keys of its lock, a bit each. They count only while its state is locked.
     pub keys: u64,
     /// What walkers that force doors pay to enter it while it is shut, or -1 if they can't.
     pub force_cost: f64,

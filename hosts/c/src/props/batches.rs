@@ -101,6 +101,7 @@ pub unsafe extern "C" fn ww_batches_matrices(
     count: *mut usize,
 ) -> WwStatus {
     batches.read(|Batches { instances, .. }| {
+        finite("the origin", origin.x + origin.y + origin.z)?;
         let mut current = [0.0; 16];
         let numbers = (0..instances.len() * 16).map(|at| {
             if at % 16 == 0 {

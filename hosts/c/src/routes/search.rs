@@ -127,6 +127,10 @@ pub enum WwReachKind {
     Unreachable,
     /// The answer depends on regions that are not loaded.
     NotLoaded,
+    /// The walker can't stand at the start.
+    StartBlocked,
+    /// The walker can't stand at the goal, or it is blocked.
+    GoalBlocked,
 }
 
 /// Whether a walker can get somewhere, and what is in the way.
@@ -269,6 +273,8 @@ pub unsafe extern "C" fn ww_search_reach(
         let (mut region, mut door) = Default::default();
         let kind = match view.reach(&request_of(request)?, &mut scratch.search)? {
             Reach::Reachable => WwReachKind::Reachable,
+            Reach::StartBlocked => WwReachKind::StartBlocked,
+            Reach::GoalBlocked => WwReachKind::GoalBlocked,
             Reach::BehindDoor(id) => {
                 door = stamp.give(id);
                 WwReachKind::BehindDoor

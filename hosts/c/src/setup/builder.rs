@@ -64,8 +64,7 @@ impl Builder {
     }
 
     fn workers(&self) -> Result<Workers> {
-        let workers = Workers::new(self.settings.threads as usize).map_err(wayworld::Error::from);
-        Ok(workers.map_err(|error| error.within("cannot start a thread"))?)
+        Ok(Workers::new(self.settings.threads as usize)?)
     }
 
     /// Each namespace claims the blocks from its least id to its greatest.
@@ -122,7 +121,10 @@ pub unsafe extern "C" fn ww_builder_add_body(
         if builder.pack.is_some() {
             return Err(invalid("a pack has the bodies that it was baked for"));
         }
-        builder.bodies.push(sized(body)?.named(text(name)?));
+        let bodies = [&builder.bodies[..], &[sized(body)?.named(text(name)?)]].concat();
+        let info = builder.terrain.info();
+        builder.settings.bake(info, &bodies)?.grid_for(info)?;
+        builder.bodies = bodies;
         Ok(())
     })
 }

@@ -1,7 +1,7 @@
 //! What grows where.
 
 use wayworld::collection::{Collection, Entry, Footprint, Library, Spread, Variations};
-use wayworld::scatter::{Layer, Mask, Recipe};
+use wayworld::scatter::{Mask, Recipe, ScatterLayer};
 
 use crate::boundary::*;
 
@@ -46,7 +46,7 @@ impl Default for WwEntry {
 /// Where a layer puts its instances. Lengths are in world units.
 #[repr(C)]
 #[derive(Clone, Copy)]
-pub struct WwLayer {
+pub struct WwScatterLayer {
     pub size: u32,
     /// No two are nearer than this: 4 by default.
     pub spacing: f64,
@@ -62,7 +62,7 @@ pub struct WwLayer {
     pub noise: f64,
 }
 
-impl Default for WwLayer {
+impl Default for WwScatterLayer {
     fn default() -> Self {
         Self {
             size: size_of::<Self>() as u32,
@@ -82,9 +82,9 @@ pub unsafe extern "C" fn ww_entry_init(defaults: *mut WwEntry, size: usize) {
     init(defaults, size);
 }
 
-/// Gives a `WwLayer` of `size` bytes its defaults.
+/// Gives a `WwScatterLayer` of `size` bytes its defaults.
 #[unsafe(no_mangle)]
-pub unsafe extern "C" fn ww_layer_init(defaults: *mut WwLayer, size: usize) {
+pub unsafe extern "C" fn ww_scatter_layer_init(defaults: *mut WwScatterLayer, size: usize) {
     init(defaults, size);
 }
 
@@ -184,13 +184,13 @@ pub unsafe extern "C" fn ww_recipe_add_layer(
     recipe: WwRecipe,
     name: *const c_char,
     collection: *const c_char,
-    layer: *const WwLayer,
+    layer: *const WwScatterLayer,
     material: *const c_char,
 ) -> WwStatus {
     recipe.write(|recipe| {
-        let WwLayer { spacing, density, max_slope, clearance, align, noise, .. } =
+        let WwScatterLayer { spacing, density, max_slope, clearance, align, noise, .. } =
             sized_or_default(layer)?;
-        let mut layer = Layer::new(text(name)?, text(collection)?, spacing)
+        let mut layer = ScatterLayer::new(text(name)?, text(collection)?, spacing)
             .with_density(density)
             .with_slope(0.0, max_slope)
             .with_clearance(clearance)
@@ -198,8 +198,8 @@ pub unsafe extern "C" fn ww_recipe_add_layer(
         if noise != 0.0 {
             layer = layer.with_mask(Mask::noise(noise, recipe.layers().len() as u64));
         }
-        if !text(material)?.is_empty() {
-            layer = layer.with_material(text(material)?);
+        if !text_or_empty(material)?.is_empty() {
+            layer = layer.with_material(text_or_empty(material)?);
         }
         *recipe =
             Recipe::new(recipe.library().clone(), recipe.layers().iter().cloned().chain([layer]))?;

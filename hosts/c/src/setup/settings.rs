@@ -6,7 +6,7 @@ use wayworld::crowd::{CrowdSettings, Strategy};
 use wayworld::search::Profile;
 use wayworld::stream::{InterestSettings, ObserverKind, StreamSettings};
 use wayworld::terrain::TerrainInfo;
-use wayworld::visibility::StreamerSettings;
+use wayworld::visibility::SightSettings;
 use wayworld::world::{Role, WorldBuilder};
 
 use crate::boundary::*;
@@ -14,7 +14,7 @@ use crate::space::WwLattice;
 use crate::world::WwRole;
 
 /// How a world is baked, loaded and run. A number that is -1 by default leaves the choice to
-/// Wayworld.
+/// Wayworld. One that is out of range is taken as the nearest in range, or refused by the build.
 #[repr(C)]
 #[derive(Clone, Copy)]
 pub struct WwWorldSettings {
@@ -34,9 +34,9 @@ pub struct WwWorldSettings {
     pub loader_threads: u32,
     /// If not 0, a region is taken up exactly this many ticks after its load began, so that runs
     /// don't depend on the machine.
-    pub lockstep_commits: u32,
+    pub lockstep_ticks: u32,
     /// The most regions that one tick takes up.
-    pub installs_per_commit: i32,
+    pub installs_per_tick: i32,
     /// Regions this near to a camera are loaded.
     pub camera_radius_cells: i32,
     /// Regions this near to an agent are loaded.
@@ -56,7 +56,7 @@ pub struct WwWorldSettings {
     /// How widely heavy traffic may spread round its routes.
     pub lane_width_cells: i32,
     /// If not 0, every slot counts as changed once in this many ticks.
-    pub heartbeat: u32,
+    pub heartbeat_ticks: u32,
     /// Whether every region is loaded at the start, and kept.
     pub all_loaded: bool,
     /// Whether two agents that meet where there is no room may pass through each other.
@@ -75,8 +75,8 @@ impl Default for WwWorldSettings {
             cell: 0.0,
             budget_bytes: 0,
             loader_threads: 1,
-            lockstep_commits: 0,
-            installs_per_commit: -1,
+            lockstep_ticks: 0,
+            installs_per_tick: -1,
             camera_radius_cells: -1,
             agent_radius_cells: -1,
             unload_delay_ticks: -1,
@@ -86,7 +86,7 @@ impl Default for WwWorldSettings {
             search_budget: -1,
             stuck_ticks: -1,
             lane_width_cells: -1,
-            heartbeat: 0,
+            heartbeat_ticks: 0,
             all_loaded: false,
             swapping: false,
             entity_avoidance: true,
@@ -124,15 +124,15 @@ impl WwWorldSettings {
             WwRole::Client => (Role::Client, Strategy::Rebuild, InterestSettings::client()),
         };
         let navigator = NavigatorSettings::default().with_streaming(self.streaming());
-        let sight = StreamerSettings::default()
-            .choose(self.chunks_in_flight, StreamerSettings::with_chunks_in_flight)
-            .choose(self.tiles_in_flight, StreamerSettings::with_tiles_in_flight);
+        let sight = SightSettings::default()
+            .choose(self.chunks_in_flight, SightSettings::with_chunks_in_flight)
+            .choose(self.tiles_in_flight, SightSettings::with_tiles_in_flight);
         let builder = builder
             .with_role(role)
             .with_navigator(navigator.with_profile(profile))
             .with_crowd(self.crowd().with_strategy(strategy))
             .with_sight(sight)
-            .with_heartbeat(self.heartbeat.into());
+            .with_heartbeat(self.heartbeat_ticks.into());
         Ok(match self.all_loaded {
             true => builder.with_all_loaded(),
             false => builder.with_interest(self.interest(interest)),
@@ -142,11 +142,11 @@ impl WwWorldSettings {
     fn streaming(&self) -> StreamSettings {
         // Without loader threads, only a tick in lockstep carries the loads out.
         let is_threadless = self.loader_threads == 0 || cfg!(target_family = "wasm");
-        let lockstep = self.lockstep_commits.max(is_threadless.into());
+        let lockstep = self.lockstep_ticks.max(is_threadless.into());
         StreamSettings::default()
             .with_loader_threads(self.loader_threads as usize)
             .with_lockstep_commits((lockstep > 0).then_some(lockstep))
-            .choose(self.installs_per_commit, |all, n| all.with_installs_per_commit(n as usize))
+            .choose(self.installs_per_tick, |all, n| all.with_installs_per_commit(n as usize))
     }
 
     fn crowd(&self) -> CrowdSettings {
@@ -173,7 +173,8 @@ impl WwWorldSettings {
     }
 }
 
-/// The size and reach of a walker, in world units.
+/// The size and reach of a walker, in world units. The defaults suit voxels. A mesh that is given no
+/// body has one of height 1.8, radius 0.3, climb 0.45, drop 1 and slope 45.
 #[repr(C)]
 #[derive(Clone, Copy)]
 pub struct WwBody {
@@ -197,9 +198,9 @@ impl Default for WwBody {
             size: size_of::<Self>() as u32,
             height: body.height(),
             radius: body.radius(),
-            climb: body.max_climb(),
-            drop: body.max_drop(),
-            slope: body.max_slope(),
+            climb: body.climb(),
+            drop: body.drop(),
+            slope: body.slope(),
         }
     }
 }

@@ -58,7 +58,7 @@ pub struct WwCamera {
     /// That of the matrix.
     pub depth: MaybeUninit<WwDepthRange>,
     /// How many chunks far it sees: from 1 to 128, and 8 by default.
-    pub radius: u32,
+    pub radius_chunks: u32,
     /// The world position that its own coordinates are measured from.
     pub origin: WwVector,
     /// Where the radius is measured from, with `has_focus`.
@@ -81,7 +81,7 @@ impl Default for WwCamera {
             aspect: 16.0 / 9.0,
             matrix: [0.0; 16],
             depth: MaybeUninit::new(WwDepthRange::ZeroToOne),
-            radius: Camera::DEFAULT_RADIUS,
+            radius_chunks: Camera::DEFAULT_RADIUS,
             origin: zero,
             focus: zero,
             has_focus: false,
@@ -109,6 +109,6 @@ pub(super) fn camera_of(raw: WwCamera) -> Result<Camera> {
         WwCameraKind::Matrix => Camera::from_matrix(raw.matrix, depth),
     };
     let camera =
-        camera.with_up(raw.up.into()).with_radius(raw.radius).with_origin(raw.origin.into());
+        camera.with_up(raw.up.into()).with_radius(raw.radius_chunks).with_origin(raw.origin.into());
     Ok(if raw.has_focus { camera.with_focus(raw.focus.into()) } else { camera })
 }

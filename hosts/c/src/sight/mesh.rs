@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use wayworld::visibility::Mesh;
+use wayworld::visibility::ChunkMesh;
 
 use crate::boundary::*;
 use crate::space::{WwChunkKey, WwVector};
@@ -11,20 +11,20 @@ use crate::world::{Running, WwWorld};
 /// The triangles of one chunk of a world at a time. Keep one for each thread that makes meshes.
 #[repr(C)]
 #[derive(Clone, Copy)]
-pub struct WwMesh {
+pub struct WwChunkMesh {
     pub handle: u64,
 }
-handle!(WwMesh, Mesher);
+handle!(WwChunkMesh, Mesher);
 
 pub(crate) struct Mesher {
     world: Arc<Object<Running>>,
-    mesh: Mesh,
+    mesh: ChunkMesh,
 }
 
 /// The size and position of a chunk's mesh.
 #[repr(C)]
 #[derive(Clone, Copy)]
-pub struct WwMeshInfo {
+pub struct WwChunkMeshInfo {
     /// The chunk's corner, which positions are measured from.
     pub origin: WwVector,
     /// How many vertices it has.
@@ -37,22 +37,22 @@ pub struct WwMeshInfo {
 
 /// An empty mesh for a world's chunks.
 #[unsafe(no_mangle)]
-pub unsafe extern "C" fn ww_mesh_new(world: WwWorld, mesh: *mut WwMesh) -> WwStatus {
-    WwMesh::create(mesh, || Ok(Mesher { world: world.object()?, mesh: Mesh::default() }))
+pub unsafe extern "C" fn ww_chunk_mesh_new(world: WwWorld, mesh: *mut WwChunkMesh) -> WwStatus {
+    WwChunkMesh::create(mesh, || Ok(Mesher { world: world.object()?, mesh: ChunkMesh::default() }))
 }
 
 /// Frees it.
 #[unsafe(no_mangle)]
-pub extern "C" fn ww_mesh_destroy(mesh: WwMesh) -> WwStatus {
+pub extern "C" fn ww_chunk_mesh_destroy(mesh: WwChunkMesh) -> WwStatus {
     mesh.destroy()
 }
 
 /// Makes it the mesh of a chunk that is in memory.
 #[unsafe(no_mangle)]
-pub unsafe extern "C" fn ww_mesh_fill(
-    mesh: WwMesh,
+pub unsafe extern "C" fn ww_chunk_mesh_fill(
+    mesh: WwChunkMesh,
     chunk: WwChunkKey,
-    info: *mut WwMeshInfo,
+    info: *mut WwChunkMeshInfo,
     size: usize,
 ) -> WwStatus {
     mesh.write(|Mesher { world, mesh }| {
@@ -61,7 +61,7 @@ pub unsafe extern "C" fn ww_mesh_fill(
             map.mesh(chunk.into(), mesh)?;
             Ok(map.voxel_size() * 16.0)
         })?;
-        let filled = WwMeshInfo {
+        let filled = WwChunkMeshInfo {
             origin: <[i32; 3]>::from(chunk).map(|chunks| f64::from(chunks) * side).into(),
             vertex_count: mesh.positions().len() as u32,
             index_count: mesh.indices().len() as u32,
@@ -73,8 +73,8 @@ pub unsafe extern "C" fn ww_mesh_fill(
 
 /// Three numbers for each vertex, in world units from the chunk's corner.
 #[unsafe(no_mangle)]
-pub unsafe extern "C" fn ww_mesh_positions(
-    mesh: WwMesh,
+pub unsafe extern "C" fn ww_chunk_mesh_positions(
+    mesh: WwChunkMesh,
     positions: *mut f32,
     capacity: usize,
     count: *mut usize,
@@ -86,8 +86,8 @@ pub unsafe extern "C" fn ww_mesh_positions(
 
 /// Three numbers for each vertex's normal.
 #[unsafe(no_mangle)]
-pub unsafe extern "C" fn ww_mesh_normals(
-    mesh: WwMesh,
+pub unsafe extern "C" fn ww_chunk_mesh_normals(
+    mesh: WwChunkMesh,
     normals: *mut f32,
     capacity: usize,
     count: *mut usize,
@@ -99,8 +99,8 @@ pub unsafe extern "C" fn ww_mesh_normals(
 
 /// Each vertex's material.
 #[unsafe(no_mangle)]
-pub unsafe extern "C" fn ww_mesh_materials(
-    mesh: WwMesh,
+pub unsafe extern "C" fn ww_chunk_mesh_materials(
+    mesh: WwChunkMesh,
     materials: *mut u16,
     capacity: usize,
     count: *mut usize,
@@ -112,8 +112,8 @@ pub unsafe extern "C" fn ww_mesh_materials(
 
 /// Three vertices for each triangle, anticlockwise from outside.
 #[unsafe(no_mangle)]
-pub unsafe extern "C" fn ww_mesh_indices(
-    mesh: WwMesh,
+pub unsafe extern "C" fn ww_chunk_mesh_indices(
+    mesh: WwChunkMesh,
     indices: *mut u32,
     capacity: usize,
     count: *mut usize,

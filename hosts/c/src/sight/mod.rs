@@ -42,15 +42,15 @@ pub unsafe extern "C" fn ww_world_watch_camera(
 }
 
 /// Adds a camera that is yet to be placed. The ground at a voxel column is loaded before all else,
-/// and `WW_EVENT_KIND_SPAWNED` says where it is.
+/// and `WW_EVENT_KIND_GROUND_FOUND` says where it is.
 #[unsafe(no_mangle)]
-pub unsafe extern "C" fn ww_world_watch_spawn(
+pub unsafe extern "C" fn ww_world_watch_ground(
     world: WwWorld,
     x: i32,
     z: i32,
     id: *mut WwWatcherId,
 ) -> WwStatus {
-    world.watch(id, || Ok(Watch::Spawn([x, z])))
+    world.watch(id, || Ok(Watch::Ground([x, z])))
 }
 
 /// Adds a watcher that only loads the regions within a radius.
@@ -125,7 +125,7 @@ pub unsafe extern "C" fn ww_world_voxel(
 /// The 16 by 16 columns of a map tile, row by row, or none if it is not in memory. `x` and `z` are
 /// those of its chunks.
 #[unsafe(no_mangle)]
-pub unsafe extern "C" fn ww_world_tile(
+pub unsafe extern "C" fn ww_world_map_tile(
     world: WwWorld,
     x: i32,
     z: i32,

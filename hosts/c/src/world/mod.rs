@@ -107,21 +107,21 @@ pub struct WwWorldInfo {
     /// How many ticks there have been.
     pub ticks: u64,
     /// The memory that the loaded regions take.
-    pub loaded_bytes: u64,
+    pub region_bytes: u64,
     /// Arrivals of agents so far.
     pub arrivals: u64,
     /// All agents.
     pub agents: u32,
     /// Those on their way.
-    pub walking: u32,
+    pub agents_walking: u32,
     /// Those that wait for a search.
-    pub searching: u32,
+    pub searches_pending: u32,
     /// Those that wait for regions.
-    pub waiting: u32,
+    pub agents_waiting: u32,
     /// Those that are stuck.
-    pub stuck: u32,
+    pub agents_stuck: u32,
     /// Voxel chunks in memory.
-    pub chunks: u32,
+    pub chunks_loaded: u32,
     /// Chunks and map tiles that cameras want and lack. It is 0 once loading has settled.
     pub chunks_missing: u32,
     /// Whether the next tick can run without waiting for a load, as it may in lockstep.
@@ -153,7 +153,7 @@ pub unsafe extern "C" fn ww_world_info(
 ) -> WwStatus {
     world.query(|world, _| {
         let (grid, crowd, sight) =
-            (world.view().grid(), world.crowd().stats(), world.chunks().counts());
+            (world.view().grid(), world.crowd().stats(), world.chunks().stats());
         let figures = WwWorldInfo {
             role: if world.role() == Role::Client { WwRole::Client } else { WwRole::Server },
             lattice: if grid.lattice() == Lattice::Hex {
@@ -165,14 +165,14 @@ pub unsafe extern "C" fn ww_world_info(
             height_step: grid.height_step(),
             voxel_size: world.chunks().map().voxel_size(),
             ticks: world.ticks(),
-            loaded_bytes: world.loaded_bytes(),
+            region_bytes: world.loaded_bytes(),
             arrivals: crowd.arrivals,
             agents: crowd.agents as u32,
-            walking: crowd.walking as u32,
-            searching: crowd.searching as u32,
-            waiting: crowd.waiting as u32,
-            stuck: crowd.stuck as u32,
-            chunks: sight.chunks as u32,
+            agents_walking: crowd.walking as u32,
+            searches_pending: crowd.searching as u32,
+            agents_waiting: crowd.waiting as u32,
+            agents_stuck: crowd.stuck as u32,
+            chunks_loaded: sight.chunks as u32,
             chunks_missing: sight.missing as u32,
             is_ready: world.is_ready(),
         };

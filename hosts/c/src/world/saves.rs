@@ -23,7 +23,7 @@ pub unsafe extern "C" fn ww_world_save(
     save: *mut WwBytes,
 ) -> WwStatus {
     world.change(|world, stamp| {
-        let (note, stamp) = (text(note)?, stamp.0.to_string());
+        let (note, stamp) = (text_or_empty(note)?, stamp.0.to_string());
         WwBytes::give(save, || {
             Ok(world.save()?.with_note(note).with_attachment(STAMP, stamp).to_bytes()?)
         })

@@ -17,7 +17,7 @@ namespace Wayworld.Tests
             builder.AddSlot(1024, "game.place", SlotType.Text);
             using var world = builder.Build();
             using var search = new Search(world);
-            using var mesh = new Mesh(world);
+            using var mesh = new ChunkMesh(world);
             using var batches = new Batches(world);
             using var reader = new Reader(world);
             using var sender = new Sender(world);

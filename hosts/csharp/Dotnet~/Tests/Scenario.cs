@@ -73,8 +73,8 @@ namespace Wayworld.Tests
                 last = world.Spawn(Agent.At(At(-20, at - 20)).WithKeys(at % 2 == 0 ? Key : 0).WithSpeed(8));
                 world.Go(last, Goal.Within(At(20, 20 - at), 2));
             }
-            var troll = world.AddCharacter(Character.Default.WithBoss(true));
-            var hero = world.AddCharacter(Character.Default.WithTarget(troll), last);
+            var troll = world.SpawnCharacter(Character.Default.WithBoss(true));
+            var hero = world.SpawnCharacter(Character.Default.WithTarget(troll), last);
             using var sender = new Sender(world);
             sender.Send(new Command(Actions.ManualAttack).WithSubject(hero));
             Advance(world, 30);
@@ -123,10 +123,10 @@ namespace Wayworld.Tests
             PrintRoute(world, new Request(from, Goal.Closest(to)));
             world.Go(world.Spawn(Agent.At(from)), Goal.Closest(to));
             var camera = Camera.Perspective(new Vector(0, from.Y + 20, 0), world.Position(to), 70, 1.5);
-            var watcher = world.WatchCamera(camera.WithRadius(4));
+            var watcher = world.WatchCamera(camera.WithRadiusChunks(4));
             Advance(world, 40);
 
-            using var mesh = new Mesh(world);
+            using var mesh = new ChunkMesh(world);
             using var batches = new Batches(world);
             var visible = world.Visible(watcher);
             var indices = visible.Sum(key => mesh.Fill(key).IndexCount);

@@ -5,6 +5,23 @@ using System.Runtime.InteropServices;
 
 namespace Wayworld
 {
+    /// <summary>The bits of a character's alerts.</summary>
+    public static class Alerts
+    {
+        /// <summary>It has taken no action for a long time.</summary>
+        public const uint Idle = 1;
+        /// <summary>Its health is low or critical.</summary>
+        public const uint LowHealth = 2;
+        /// <summary>Its health is critical.</summary>
+        public const uint CriticalHealth = 4;
+        /// <summary>It has had a living target for a long time.</summary>
+        public const uint LongCombat = 8;
+        /// <summary>Its target is a living boss.</summary>
+        public const uint Boss = 16;
+        /// <summary>It has run out of stamina or mana.</summary>
+        public const uint ResourceDepleted = 32;
+    }
+
     /// <summary>The actions that characters know.</summary>
     public static class Actions
     {

@@ -134,11 +134,10 @@ namespace Wayworld
         Network,
     }
 
-    /// <summary>How urgent a character's alerts are.</summary>
+    /// <summary>How urgent a character's alerts are. The first four numbers are those of the
+    /// slot.</summary>
     public enum Severity
     {
-        /// <summary>It has none.</summary>
-        None,
         /// <summary>It can wait.</summary>
         Low,
         /// <summary>It is worth a look.</summary>
@@ -147,6 +146,8 @@ namespace Wayworld
         High,
         /// <summary>It needs the player now.</summary>
         Critical,
+        /// <summary>It has no alert.</summary>
+        None,
     }
 
     /// <summary>One of a character's three pools.</summary>
@@ -229,7 +230,7 @@ namespace Wayworld
         TileUnloaded,
         /// <summary>The ground under the spawn <c>Watcher</c> is at <c>Position</c>, or there is
         /// none unless <c>IsOn</c>.</summary>
-        Spawned,
+        GroundFound,
         /// <summary><c>Prop</c>, a <c>Pick</c>, has come at <c>Position</c> in
         /// <c>Chunk</c>.</summary>
         PropAppeared,
@@ -318,7 +319,7 @@ namespace Wayworld
         Open,
         /// <summary>Nobody.</summary>
         Closed,
-        /// <summary>Those who hold all of its keys.</summary>
+        /// <summary>Those who hold all of its keys; nobody if it has none.</summary>
         Locked,
     }
 
@@ -399,6 +400,10 @@ namespace Wayworld
         Unreachable,
         /// <summary>The answer depends on regions that are not loaded.</summary>
         NotLoaded,
+        /// <summary>The walker can't stand at the start.</summary>
+        StartBlocked,
+        /// <summary>The walker can't stand at the goal, or it is blocked.</summary>
+        GoalBlocked,
     }
 
     /// <summary>Whether a world decides what happens, or follows one that does.</summary>

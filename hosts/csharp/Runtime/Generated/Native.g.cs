@@ -12,7 +12,7 @@ namespace Wayworld
         [DllImport(Library, CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
         internal static extern Status ww_world_spawn(ulong world, Agent* agent, AgentId* id);
         [DllImport(Library, CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
-        internal static extern Status ww_world_remove(ulong world, AgentId agent);
+        internal static extern Status ww_world_despawn(ulong world, AgentId agent);
         [DllImport(Library, CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
         internal static extern Status ww_world_go(ulong world, AgentId agent, RawGoal* goal);
         [DllImport(Library, CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
@@ -94,15 +94,15 @@ namespace Wayworld
         [DllImport(Library, CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
         internal static extern void ww_character_init(Character* defaults, nuint size);
         [DllImport(Library, CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
-        internal static extern Status ww_world_add_character(ulong world, Character* character, AgentId body, CharacterId* id);
+        internal static extern Status ww_world_spawn_character(ulong world, Character* character, AgentId agent, CharacterId* id);
         [DllImport(Library, CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
         internal static extern Status ww_world_character(ulong world, CharacterId character, CharacterInfo* info, nuint size);
         [DllImport(Library, CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
         internal static extern void ww_character_settings_init(CharacterSettings* defaults, nuint size);
         [DllImport(Library, CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
-        internal static extern Status ww_world_remove_character(ulong world, CharacterId character);
+        internal static extern Status ww_world_despawn_character(ulong world, CharacterId character);
         [DllImport(Library, CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
-        internal static extern Status ww_world_set_body(ulong world, CharacterId character, AgentId body);
+        internal static extern Status ww_world_set_agent(ulong world, CharacterId character, AgentId agent);
         [DllImport(Library, CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
         internal static extern Status ww_world_set_vital(ulong world, CharacterId character, Vital vital, Pool pool);
         [DllImport(Library, CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
@@ -328,7 +328,7 @@ namespace Wayworld
         [DllImport(Library, CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
         internal static extern void ww_entry_init(Entry* defaults, nuint size);
         [DllImport(Library, CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
-        internal static extern void ww_layer_init(Layer* defaults, nuint size);
+        internal static extern void ww_scatter_layer_init(ScatterLayer* defaults, nuint size);
         [DllImport(Library, CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
         internal static extern Status ww_recipe_new(ulong* recipe);
         [DllImport(Library, CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
@@ -344,7 +344,7 @@ namespace Wayworld
         [DllImport(Library, CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
         internal static extern Status ww_recipe_add_entry(ulong recipe, byte* collection, byte* asset, Entry* entry);
         [DllImport(Library, CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
-        internal static extern Status ww_recipe_add_layer(ulong recipe, byte* name, byte* collection, Layer* layer, byte* material);
+        internal static extern Status ww_recipe_add_layer(ulong recipe, byte* name, byte* collection, ScatterLayer* layer, byte* material);
         [DllImport(Library, CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
         internal static extern void ww_world_settings_init(WorldSettings* defaults, nuint size);
         [DllImport(Library, CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
@@ -352,7 +352,7 @@ namespace Wayworld
         [DllImport(Library, CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
         internal static extern Status ww_world_watch_camera(ulong world, Camera* camera, WatcherId* id);
         [DllImport(Library, CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
-        internal static extern Status ww_world_watch_spawn(ulong world, int x, int z, WatcherId* id);
+        internal static extern Status ww_world_watch_ground(ulong world, int x, int z, WatcherId* id);
         [DllImport(Library, CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
         internal static extern Status ww_world_watch_focus(ulong world, Vector center, uint radiusCells, WatcherId* id);
         [DllImport(Library, CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
@@ -366,23 +366,23 @@ namespace Wayworld
         [DllImport(Library, CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
         internal static extern Status ww_world_voxel(ulong world, Place voxel, ushort* material, byte* found);
         [DllImport(Library, CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
-        internal static extern Status ww_world_tile(ulong world, int x, int z, MapColumn* columns, nuint itemSize, nuint capacity, nuint* count);
+        internal static extern Status ww_world_map_tile(ulong world, int x, int z, MapColumn* columns, nuint itemSize, nuint capacity, nuint* count);
         [DllImport(Library, CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
         internal static extern void ww_camera_init(Camera* defaults, nuint size);
         [DllImport(Library, CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
-        internal static extern Status ww_mesh_new(ulong world, ulong* mesh);
+        internal static extern Status ww_chunk_mesh_new(ulong world, ulong* mesh);
         [DllImport(Library, CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
-        internal static extern Status ww_mesh_destroy(ulong mesh);
+        internal static extern Status ww_chunk_mesh_destroy(ulong mesh);
         [DllImport(Library, CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
-        internal static extern Status ww_mesh_fill(ulong mesh, ChunkKey chunk, MeshInfo* info, nuint size);
+        internal static extern Status ww_chunk_mesh_fill(ulong mesh, ChunkKey chunk, ChunkMeshInfo* info, nuint size);
         [DllImport(Library, CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
-        internal static extern Status ww_mesh_positions(ulong mesh, float* positions, nuint capacity, nuint* count);
+        internal static extern Status ww_chunk_mesh_positions(ulong mesh, float* positions, nuint capacity, nuint* count);
         [DllImport(Library, CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
-        internal static extern Status ww_mesh_normals(ulong mesh, float* normals, nuint capacity, nuint* count);
+        internal static extern Status ww_chunk_mesh_normals(ulong mesh, float* normals, nuint capacity, nuint* count);
         [DllImport(Library, CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
-        internal static extern Status ww_mesh_materials(ulong mesh, ushort* materials, nuint capacity, nuint* count);
+        internal static extern Status ww_chunk_mesh_materials(ulong mesh, ushort* materials, nuint capacity, nuint* count);
         [DllImport(Library, CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
-        internal static extern Status ww_mesh_indices(ulong mesh, uint* indices, nuint capacity, nuint* count);
+        internal static extern Status ww_chunk_mesh_indices(ulong mesh, uint* indices, nuint capacity, nuint* count);
         [DllImport(Library, CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
         internal static extern Status ww_world_position(ulong world, Place place, Vector* position);
         [DllImport(Library, CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]

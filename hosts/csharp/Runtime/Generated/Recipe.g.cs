@@ -76,9 +76,9 @@ namespace Wayworld
 
         /// <summary>Adds a layer that scatters a collection on one material or kind of terrain, or
         /// else on all dry walkable ground.</summary>
-        public void AddLayer(string name, string collection, Layer? layer = default, string? material = default)
+        public void AddLayer(string name, string collection, ScatterLayer? layer = default, string? material = default)
         {
-            var layerRaw = layer ?? global::Wayworld.Layer.Default;
+            var layerRaw = layer ?? global::Wayworld.ScatterLayer.Default;
             fixed (byte* namePinned = Calls.Utf8(name))
             fixed (byte* collectionPinned = Calls.Utf8(collection))
             fixed (byte* materialPinned = Calls.Utf8(material))

@@ -216,12 +216,10 @@ namespace Wayworld
         public Stuck Stuck;
         /// <summary>In cells a second.</summary>
         public double Speed;
-        /// <summary>The keys that it holds.</summary>
-        public ulong Keys;
+        /// <summary>Its profile and keys.</summary>
+        public Walker Walker;
         /// <summary>As in its <c>Pose</c>.</summary>
         public uint Index;
-        /// <summary>The number of its profile.</summary>
-        public byte Profile;
     }
 
     /// <summary>A point or a direction in world units, with Y up.</summary>
@@ -461,7 +459,7 @@ namespace Wayworld
     public unsafe partial struct CharacterInfo
     {
         /// <summary>The agent that it is, if any.</summary>
-        public AgentId Body;
+        public AgentId Agent;
         /// <summary>Whom it fights, or last fought.</summary>
         public CharacterId Target;
         /// <summary>It is alive while this is above 0.</summary>
@@ -477,7 +475,7 @@ namespace Wayworld
         /// <summary>The most mana that it can have.</summary>
         public uint MaxMana;
         /// <summary>Ticks until it can attack again.</summary>
-        public uint CooldownTicks;
+        public uint CooldownRemainingTicks;
         /// <summary>The sum of its alerts' bits.</summary>
         public uint Alerts;
         /// <summary>That of the most urgent.</summary>
@@ -692,6 +690,10 @@ namespace Wayworld
         private byte _isOn;
         /// <summary>Yes or no, as the kind says.</summary>
         public bool IsOn { readonly get => _isOn != 0; set => _isOn = Calls.Byte(value); }
+        private byte _isShortOfGoal;
+        /// <summary>An agent has arrived without meeting its goal, since others who share that
+        /// leave no room.</summary>
+        public bool IsShortOfGoal { readonly get => _isShortOfGoal != 0; set => _isShortOfGoal = Calls.Byte(value); }
     }
 
     /// <summary>Who may enter a door. Whoever is inside can always leave.</summary>
@@ -701,7 +703,8 @@ namespace Wayworld
         internal uint RawSize;
         /// <summary>The state that it starts in: open by default.</summary>
         public DoorState State;
-        /// <summary>The keys of its lock, a bit each.</summary>
+        /// <summary>The keys of its lock, a bit each. They count only while its state is
+        /// locked.</summary>
         public ulong Keys;
         /// <summary>What walkers that force doors pay to enter it while it is shut, or -1 if they
         /// can't.</summary>
@@ -1114,7 +1117,8 @@ namespace Wayworld
     }
 
     /// <summary>How a world is baked, loaded and run. A number that is -1 by default leaves the
-    /// choice to Wayworld.</summary>
+    /// choice to Wayworld. One that is out of range is taken as the nearest in range, or
+    /// refused by the build.</summary>
     [StructLayout(LayoutKind.Sequential)]
     public unsafe partial struct WorldSettings
     {
@@ -1136,9 +1140,9 @@ namespace Wayworld
         public uint LoaderThreads;
         /// <summary>If not 0, a region is taken up exactly this many ticks after its load began, so
         /// that runs don't depend on the machine.</summary>
-        public uint LockstepCommits;
+        public uint LockstepTicks;
         /// <summary>The most regions that one tick takes up.</summary>
-        public int InstallsPerCommit;
+        public int InstallsPerTick;
         /// <summary>Regions this near to a camera are loaded.</summary>
         public int CameraRadiusCells;
         /// <summary>Regions this near to an agent are loaded.</summary>
@@ -1159,7 +1163,7 @@ namespace Wayworld
         /// <summary>How widely heavy traffic may spread round its routes.</summary>
         public int LaneWidthCells;
         /// <summary>If not 0, every slot counts as changed once in this many ticks.</summary>
-        public uint Heartbeat;
+        public uint HeartbeatTicks;
         private byte _allLoaded;
         /// <summary>Whether every region is loaded at the start, and kept.</summary>
         public bool AllLoaded { readonly get => _allLoaded != 0; set => _allLoaded = Calls.Byte(value); }
@@ -1206,13 +1210,13 @@ namespace Wayworld
         public readonly WorldSettings WithLoaderThreads(uint value)
         { var copy = this; copy.LoaderThreads = value; return copy; }
 
-        /// <summary>A copy with another <c>LockstepCommits</c>.</summary>
-        public readonly WorldSettings WithLockstepCommits(uint value)
-        { var copy = this; copy.LockstepCommits = value; return copy; }
+        /// <summary>A copy with another <c>LockstepTicks</c>.</summary>
+        public readonly WorldSettings WithLockstepTicks(uint value)
+        { var copy = this; copy.LockstepTicks = value; return copy; }
 
-        /// <summary>A copy with another <c>InstallsPerCommit</c>.</summary>
-        public readonly WorldSettings WithInstallsPerCommit(int value)
-        { var copy = this; copy.InstallsPerCommit = value; return copy; }
+        /// <summary>A copy with another <c>InstallsPerTick</c>.</summary>
+        public readonly WorldSettings WithInstallsPerTick(int value)
+        { var copy = this; copy.InstallsPerTick = value; return copy; }
 
         /// <summary>A copy with another <c>CameraRadiusCells</c>.</summary>
         public readonly WorldSettings WithCameraRadiusCells(int value)
@@ -1250,9 +1254,9 @@ namespace Wayworld
         public readonly WorldSettings WithLaneWidthCells(int value)
         { var copy = this; copy.LaneWidthCells = value; return copy; }
 
-        /// <summary>A copy with another <c>Heartbeat</c>.</summary>
-        public readonly WorldSettings WithHeartbeat(uint value)
-        { var copy = this; copy.Heartbeat = value; return copy; }
+        /// <summary>A copy with another <c>HeartbeatTicks</c>.</summary>
+        public readonly WorldSettings WithHeartbeatTicks(uint value)
+        { var copy = this; copy.HeartbeatTicks = value; return copy; }
 
         /// <summary>A copy with another <c>AllLoaded</c>.</summary>
         public readonly WorldSettings WithAllLoaded(bool value)
@@ -1267,7 +1271,9 @@ namespace Wayworld
         { var copy = this; copy.EntityAvoidance = value; return copy; }
     }
 
-    /// <summary>The size and reach of a walker, in world units.</summary>
+    /// <summary>The size and reach of a walker, in world units. The defaults suit voxels. A
+    /// mesh that is given no body has one of height 1.8, radius 0.3, climb 0.45, drop 1 and
+    /// slope 45.</summary>
     [StructLayout(LayoutKind.Sequential)]
     public unsafe partial struct Body
     {
@@ -1496,7 +1502,7 @@ namespace Wayworld
 
     /// <summary>Where a layer puts its instances. Lengths are in world units.</summary>
     [StructLayout(LayoutKind.Sequential)]
-    public unsafe partial struct Layer
+    public unsafe partial struct ScatterLayer
     {
         internal uint RawSize;
         /// <summary>No two are nearer than this: 4 by default.</summary>
@@ -1513,37 +1519,37 @@ namespace Wayworld
         public double Noise;
 
         /// <summary>The defaults, to start from.</summary>
-        public static Layer Default { get; } = Initial();
+        public static ScatterLayer Default { get; } = Initial();
 
-        private static Layer Initial()
+        private static ScatterLayer Initial()
         {
-            Layer defaults;
-            Native.ww_layer_init(&defaults, (nuint)sizeof(Layer));
+            ScatterLayer defaults;
+            Native.ww_scatter_layer_init(&defaults, (nuint)sizeof(ScatterLayer));
             return defaults;
         }
 
         /// <summary>A copy with another <c>Spacing</c>.</summary>
-        public readonly Layer WithSpacing(double value)
+        public readonly ScatterLayer WithSpacing(double value)
         { var copy = this; copy.Spacing = value; return copy; }
 
         /// <summary>A copy with another <c>Density</c>.</summary>
-        public readonly Layer WithDensity(double value)
+        public readonly ScatterLayer WithDensity(double value)
         { var copy = this; copy.Density = value; return copy; }
 
         /// <summary>A copy with another <c>MaxSlope</c>.</summary>
-        public readonly Layer WithMaxSlope(double value)
+        public readonly ScatterLayer WithMaxSlope(double value)
         { var copy = this; copy.MaxSlope = value; return copy; }
 
         /// <summary>A copy with another <c>Clearance</c>.</summary>
-        public readonly Layer WithClearance(double value)
+        public readonly ScatterLayer WithClearance(double value)
         { var copy = this; copy.Clearance = value; return copy; }
 
         /// <summary>A copy with another <c>Align</c>.</summary>
-        public readonly Layer WithAlign(double value)
+        public readonly ScatterLayer WithAlign(double value)
         { var copy = this; copy.Align = value; return copy; }
 
         /// <summary>A copy with another <c>Noise</c>.</summary>
-        public readonly Layer WithNoise(double value)
+        public readonly ScatterLayer WithNoise(double value)
         { var copy = this; copy.Noise = value; return copy; }
     }
 
@@ -1570,7 +1576,7 @@ namespace Wayworld
         /// <summary>That of the matrix.</summary>
         public DepthRange Depth;
         /// <summary>How many chunks far it sees: from 1 to 128, and 8 by default.</summary>
-        public uint Radius;
+        public uint RadiusChunks;
         /// <summary>The world position that its own coordinates are measured from.</summary>
         public Vector Origin;
         /// <summary>Where the radius is measured from, with <c>HasFocus</c>.</summary>
@@ -1621,9 +1627,9 @@ namespace Wayworld
         public readonly Camera WithDepth(DepthRange value)
         { var copy = this; copy.Depth = value; return copy; }
 
-        /// <summary>A copy with another <c>Radius</c>.</summary>
-        public readonly Camera WithRadius(uint value)
-        { var copy = this; copy.Radius = value; return copy; }
+        /// <summary>A copy with another <c>RadiusChunks</c>.</summary>
+        public readonly Camera WithRadiusChunks(uint value)
+        { var copy = this; copy.RadiusChunks = value; return copy; }
 
         /// <summary>A copy with another <c>Origin</c>.</summary>
         public readonly Camera WithOrigin(Vector value)
@@ -1650,7 +1656,7 @@ namespace Wayworld
 
     /// <summary>The size and position of a chunk's mesh.</summary>
     [StructLayout(LayoutKind.Sequential)]
-    public unsafe partial struct MeshInfo
+    public unsafe partial struct ChunkMeshInfo
     {
         /// <summary>The chunk's corner, which positions are measured from.</summary>
         public Vector Origin;
@@ -1680,21 +1686,21 @@ namespace Wayworld
         /// <summary>How many ticks there have been.</summary>
         public ulong Ticks;
         /// <summary>The memory that the loaded regions take.</summary>
-        public ulong LoadedBytes;
+        public ulong RegionBytes;
         /// <summary>Arrivals of agents so far.</summary>
         public ulong Arrivals;
         /// <summary>All agents.</summary>
         public uint Agents;
         /// <summary>Those on their way.</summary>
-        public uint Walking;
+        public uint AgentsWalking;
         /// <summary>Those that wait for a search.</summary>
-        public uint Searching;
+        public uint SearchesPending;
         /// <summary>Those that wait for regions.</summary>
-        public uint Waiting;
+        public uint AgentsWaiting;
         /// <summary>Those that are stuck.</summary>
-        public uint Stuck;
+        public uint AgentsStuck;
         /// <summary>Voxel chunks in memory.</summary>
-        public uint Chunks;
+        public uint ChunksLoaded;
         /// <summary>Chunks and map tiles that cameras want and lack. It is 0 once loading has
         /// settled.</summary>
         public uint ChunksMissing;

@@ -21,9 +21,9 @@ namespace Wayworld
         }
 
         /// <summary>Takes an agent out of the world.</summary>
-        public void Remove(AgentId agent)
+        public void Despawn(AgentId agent)
         {
-            Calls.Check(Native.ww_world_remove(Serial, agent));
+            Calls.Check(Native.ww_world_despawn(Serial, agent));
             GC.KeepAlive(this);
         }
 
@@ -272,11 +272,11 @@ namespace Wayworld
 
         /// <summary>Adds a character, which may be an agent: a command to move then sends that
         /// agent.</summary>
-        public CharacterId AddCharacter(Character? character = default, AgentId body = default)
+        public CharacterId SpawnCharacter(Character? character = default, AgentId agent = default)
         {
             CharacterId result;
             var characterRaw = character ?? global::Wayworld.Character.Default;
-            Calls.Check(Native.ww_world_add_character(Serial, &characterRaw, body, &result));
+            Calls.Check(Native.ww_world_spawn_character(Serial, &characterRaw, agent, &result));
             GC.KeepAlive(this);
             return result;
         }
@@ -290,17 +290,17 @@ namespace Wayworld
             return result;
         }
 
-        /// <summary>Removes a character, but not its body.</summary>
-        public void RemoveCharacter(CharacterId character)
+        /// <summary>Removes a character, but not its agent.</summary>
+        public void DespawnCharacter(CharacterId character)
         {
-            Calls.Check(Native.ww_world_remove_character(Serial, character));
+            Calls.Check(Native.ww_world_despawn_character(Serial, character));
             GC.KeepAlive(this);
         }
 
         /// <summary>Sets the agent that a character is, if any.</summary>
-        public void SetBody(CharacterId character, AgentId body = default)
+        public void SetAgent(CharacterId character, AgentId agent = default)
         {
-            Calls.Check(Native.ww_world_set_body(Serial, character, body));
+            Calls.Check(Native.ww_world_set_agent(Serial, character, agent));
             GC.KeepAlive(this);
         }
 
@@ -840,11 +840,11 @@ namespace Wayworld
         }
 
         /// <summary>Adds a camera that is yet to be placed. The ground at a voxel column is loaded
-        /// before all else, and <c>EventKind.Spawned</c> says where it is.</summary>
-        public WatcherId WatchSpawn(int x, int z)
+        /// before all else, and <c>EventKind.GroundFound</c> says where it is.</summary>
+        public WatcherId WatchGround(int x, int z)
         {
             WatcherId result;
-            Calls.Check(Native.ww_world_watch_spawn(Serial, x, z, &result));
+            Calls.Check(Native.ww_world_watch_ground(Serial, x, z, &result));
             GC.KeepAlive(this);
             return result;
         }
@@ -936,7 +936,7 @@ namespace Wayworld
 
         /// <summary>The 16 by 16 columns of a map tile, row by row, or none if it is not in memory.
         /// <c>x</c> and <c>z</c> are those of its chunks.</summary>
-        public MapColumn[] Tile(int x, int z)
+        public MapColumn[] MapTile(int x, int z)
         {
             var buffer = Array.Empty<MapColumn>();
             nuint count;
@@ -944,7 +944,7 @@ namespace Wayworld
             do
             {
                 fixed (MapColumn* items = buffer)
-                    status = Native.ww_world_tile(Serial, x, z, items, (nuint)sizeof(MapColumn), (nuint)buffer.Length, &count);
+                    status = Native.ww_world_map_tile(Serial, x, z, items, (nuint)sizeof(MapColumn), (nuint)buffer.Length, &count);
                 GC.KeepAlive(this);
             }
             while (Calls.Grow(status, ref buffer, count));
@@ -954,14 +954,14 @@ namespace Wayworld
         /// <summary>The 16 by 16 columns of a map tile, row by row, or none if it is not in memory.
         /// <c>x</c> and <c>z</c> are those of its chunks. It fills the buffer, which is replaced
         /// only if it is too small.</summary>
-        public Span<MapColumn> Tile(int x, int z, ref MapColumn[] buffer)
+        public Span<MapColumn> MapTile(int x, int z, ref MapColumn[] buffer)
         {
             nuint count;
             Status status;
             do
             {
                 fixed (MapColumn* items = buffer)
-                    status = Native.ww_world_tile(Serial, x, z, items, (nuint)sizeof(MapColumn), (nuint)buffer.Length, &count);
+                    status = Native.ww_world_map_tile(Serial, x, z, items, (nuint)sizeof(MapColumn), (nuint)buffer.Length, &count);
                 GC.KeepAlive(this);
             }
             while (Calls.Grow(status, ref buffer, count));
@@ -971,12 +971,12 @@ namespace Wayworld
         /// <summary>The 16 by 16 columns of a map tile, row by row, or none if it is not in memory.
         /// <c>x</c> and <c>z</c> are those of its chunks. It fills the span and gives the count, or
         /// throws if there is too little room.</summary>
-        public int Tile(int x, int z, Span<MapColumn> into)
+        public int MapTile(int x, int z, Span<MapColumn> into)
         {
             nuint count;
             MapColumn none;
             fixed (MapColumn* items = into.IsEmpty ? new Span<MapColumn>(&none, 1) : into)
-                Calls.Check(Native.ww_world_tile(Serial, x, z, items, (nuint)sizeof(MapColumn), (nuint)into.Length, &count));
+                Calls.Check(Native.ww_world_map_tile(Serial, x, z, items, (nuint)sizeof(MapColumn), (nuint)into.Length, &count));
             GC.KeepAlive(this);
             return (int)count;
         }

@@ -47,7 +47,7 @@ export function writeSource(at: number, given: t.Source): void {
   m.writeU32(at, m.code(namesSource, given));
 }
 
-export const namesSeverity: readonly t.Severity[] = ["none", "low", "medium", "high", "critical"];
+export const namesSeverity: readonly t.Severity[] = ["low", "medium", "high", "critical", "none"];
 export function readSeverity(at: number): t.Severity {
   return namesSeverity[m.readU32(at)];
 }
@@ -62,7 +62,7 @@ export function writeSwitch(at: number, given: t.Switch): void {
   m.writeU32(at, m.code(namesSwitch, given));
 }
 
-export const namesEventKind: readonly t.EventKind[] = ["other", "regionLoaded", "regionUnloaded", "regionUnloadDeferred", "regionLoadFailed", "budgetTooSmall", "budgetSufficient", "arrived", "stuck", "resumed", "enteredDoor", "forcedDoor", "tookLink", "displaced", "fell", "chunkLoaded", "chunkChanged", "chunkUnloaded", "shown", "hidden", "tileLoaded", "tileUnloaded", "spawned", "propAppeared", "propChanged", "propVanished", "attacked", "defeated", "moveOrdered", "automationSet", "pauseSet", "escalated", "refused", "unknownCommand", "corrected", "failed"];
+export const namesEventKind: readonly t.EventKind[] = ["other", "regionLoaded", "regionUnloaded", "regionUnloadDeferred", "regionLoadFailed", "budgetTooSmall", "budgetSufficient", "arrived", "stuck", "resumed", "enteredDoor", "forcedDoor", "tookLink", "displaced", "fell", "chunkLoaded", "chunkChanged", "chunkUnloaded", "shown", "hidden", "tileLoaded", "tileUnloaded", "groundFound", "propAppeared", "propChanged", "propVanished", "attacked", "defeated", "moveOrdered", "automationSet", "pauseSet", "escalated", "refused", "unknownCommand", "corrected", "failed"];
 export function readEventKind(at: number): t.EventKind {
   return namesEventKind[m.readU32(at)];
 }
@@ -110,7 +110,7 @@ export function readRayKind(at: number): t.RayKind {
   return namesRayKind[m.readU32(at)];
 }
 
-export const namesReachKind: readonly t.ReachKind[] = ["reachable", "behindDoor", "unreachable", "notLoaded"];
+export const namesReachKind: readonly t.ReachKind[] = ["reachable", "behindDoor", "unreachable", "notLoaded", "startBlocked", "goalBlocked"];
 export function readReachKind(at: number): t.ReachKind {
   return namesReachKind[m.readU32(at)];
 }
@@ -151,20 +151,32 @@ export function readPlace(at: number): t.Place {
   return [m.readI32(at + 0), m.readI32(at + 4), m.readI32(at + 8)];
 }
 export function writePlace(at: number, given: t.Place): void {
+  m.checkTuple("Place", given, 3);
   m.writeI32(at + 0, given[0]);
   m.writeI32(at + 4, given[1]);
   m.writeI32(at + 8, given[2]);
 }
 
 export const sizeWalker = 16;
+export function readWalker(at: number): t.Walker {
+  return {
+    keys: m.readU64(at + 0),
+    profile: m.readU8(at + 8),
+    forcing: m.readBool(at + 9),
+  };
+}
+const keysWalker = ["keys", "profile", "forcing"];
 export function writeWalker(at: number, given: t.Walker): void {
-  if (given.keys !== undefined) m.writeU64(at + 0, given.keys);
-  if (given.profile !== undefined) m.writeU8(at + 8, given.profile);
-  if (given.forcing !== undefined) m.writeBool(at + 9, given.forcing);
+  m.checkKeys("Walker", given, keysWalker);
+  m.writeU64(at + 0, given.keys);
+  m.writeU8(at + 8, given.profile);
+  m.writeBool(at + 9, given.forcing);
 }
 
 export const sizeAgent = 40;
+const keysAgent = ["place", "walker", "speed"];
 export function writeAgent(at: number, given: t.Agent): void {
+  m.checkKeys("Agent", given, keysAgent);
   m.wasm.ww_agent_init(at, sizeAgent);
   writePlace(at + 4, given.place);
   if (given.walker !== undefined) writeWalker(at + 16, given.walker);
@@ -195,7 +207,9 @@ export function readOccupant(at: number): t.Occupant {
     id: m.readU64(at + 8),
   };
 }
+const keysOccupant = ["kind", "id"];
 export function writeOccupant(at: number, given: t.Occupant): void {
+  m.checkKeys("Occupant", given, keysOccupant);
   writeOccupantKind(at + 0, given.kind);
   m.writeU64(at + 8, given.id);
 }
@@ -213,6 +227,7 @@ export function readRegionKey(at: number): t.RegionKey {
   return [m.readI32(at + 0), m.readI32(at + 4), m.readI32(at + 8)];
 }
 export function writeRegionKey(at: number, given: t.RegionKey): void {
+  m.checkTuple("RegionKey", given, 3);
   m.writeI32(at + 0, given[0]);
   m.writeI32(at + 4, given[1]);
   m.writeI32(at + 8, given[2]);
@@ -236,16 +251,15 @@ export function readStuck(at: number): t.Stuck {
   };
 }
 
-export const sizeAgentInfo = 80;
+export const sizeAgentInfo = 88;
 export function readAgentInfo(at: number): t.AgentInfo {
   return {
     status: readAgentStatus(at + 0),
     place: readPlace(at + 4),
     stuck: readStuck(at + 16),
     speed: m.readF64(at + 56),
-    keys: m.readU64(at + 64),
-    index: m.readU32(at + 72),
-    profile: m.readU8(at + 76),
+    walker: readWalker(at + 64),
+    index: m.readU32(at + 80),
   };
 }
 
@@ -254,6 +268,7 @@ export function readVector(at: number): t.Vector {
   return [m.readF64(at + 0), m.readF64(at + 8), m.readF64(at + 16)];
 }
 export function writeVector(at: number, given: t.Vector): void {
+  m.checkTuple("Vector", given, 3);
   m.writeF64(at + 0, given[0]);
   m.writeF64(at + 8, given[1]);
   m.writeF64(at + 16, given[2]);
@@ -301,7 +316,9 @@ export function writeValue(at: number, given: forms.Value): void {
 }
 
 export const sizeCommand = 96;
+const keysCommand = ["action", "subject", "payload"];
 export function writeCommand(at: number, given: t.Command): void {
+  m.checkKeys("Command", given, keysCommand);
   m.wasm.ww_command_init(at, sizeCommand);
   m.writeU32(at + 4, given.action);
   if (given.subject !== undefined) writeCharacterId(at + 8, given.subject);
@@ -325,7 +342,9 @@ export function readSlot(at: number): t.Slot {
 }
 
 export const sizePool = 16;
+const keysPool = ["current", "max", "recovery", "recoveryTicks"];
 export function writePool(at: number, given: t.Pool): void {
+  m.checkKeys("Pool", given, keysPool);
   m.writeU32(at + 0, given.current);
   m.writeU32(at + 4, given.max);
   if (given.recovery !== undefined) m.writeU32(at + 8, given.recovery);
@@ -333,7 +352,9 @@ export function writePool(at: number, given: t.Pool): void {
 }
 
 export const sizeAttack = 16;
+const keysAttack = ["damage", "cooldownTicks", "staminaCost", "manaCost"];
 export function writeAttack(at: number, given: t.Attack): void {
+  m.checkKeys("Attack", given, keysAttack);
   if (given.damage !== undefined) m.writeU32(at + 0, given.damage);
   if (given.cooldownTicks !== undefined) m.writeU32(at + 4, given.cooldownTicks);
   if (given.staminaCost !== undefined) m.writeU32(at + 8, given.staminaCost);
@@ -341,7 +362,9 @@ export function writeAttack(at: number, given: t.Attack): void {
 }
 
 export const sizeCharacter = 80;
+const keysCharacter = ["health", "stamina", "mana", "attack", "boss", "automation", "softOverride", "target"];
 export function writeCharacter(at: number, given: t.Character): void {
+  m.checkKeys("Character", given, keysCharacter);
   m.wasm.ww_character_init(at, sizeCharacter);
   if (given.health !== undefined) writePool(at + 4, given.health);
   if (given.stamina !== undefined) writePool(at + 20, given.stamina);
@@ -356,7 +379,7 @@ export function writeCharacter(at: number, given: t.Character): void {
 export const sizeCharacterInfo = 56;
 export function readCharacterInfo(at: number): t.CharacterInfo {
   return {
-    body: readAgentId(at + 0),
+    agent: readAgentId(at + 0),
     target: readCharacterId(at + 8),
     health: m.readU32(at + 16),
     maxHealth: m.readU32(at + 20),
@@ -364,7 +387,7 @@ export function readCharacterInfo(at: number): t.CharacterInfo {
     maxStamina: m.readU32(at + 28),
     mana: m.readU32(at + 32),
     maxMana: m.readU32(at + 36),
-    cooldownTicks: m.readU32(at + 40),
+    cooldownRemainingTicks: m.readU32(at + 40),
     alerts: m.readU32(at + 44),
     severity: readSeverity(at + 48),
     isAutomated: m.readBool(at + 52),
@@ -373,7 +396,9 @@ export function readCharacterInfo(at: number): t.CharacterInfo {
 }
 
 export const sizeCharacterSettings = 24;
+const keysCharacterSettings = ["lowHealthPercent", "criticalHealthPercent", "idleTicks", "longCombatTicks", "overrideTicks"];
 export function writeCharacterSettings(at: number, given: t.CharacterSettings): void {
+  m.checkKeys("CharacterSettings", given, keysCharacterSettings);
   m.wasm.ww_character_settings_init(at, sizeCharacterSettings);
   if (given.lowHealthPercent !== undefined) m.writeI32(at + 4, given.lowHealthPercent);
   if (given.criticalHealthPercent !== undefined) m.writeI32(at + 8, given.criticalHealthPercent);
@@ -387,6 +412,7 @@ export function readChunkKey(at: number): t.ChunkKey {
   return [m.readI32(at + 0), m.readI32(at + 4), m.readI32(at + 8)];
 }
 export function writeChunkKey(at: number, given: t.ChunkKey): void {
+  m.checkTuple("ChunkKey", given, 3);
   m.writeI32(at + 0, given[0]);
   m.writeI32(at + 4, given[1]);
   m.writeI32(at + 8, given[2]);
@@ -448,11 +474,14 @@ export function readEvent(at: number): t.Event {
     source: readSource(at + 288),
     status: readStatus(at + 292),
     isOn: m.readBool(at + 296),
+    isShortOfGoal: m.readBool(at + 297),
   };
 }
 
 export const sizeDoor = 32;
+const keysDoor = ["state", "keys", "forceCost", "oneWay"];
 export function writeDoor(at: number, given: t.Door): void {
+  m.checkKeys("Door", given, keysDoor);
   m.wasm.ww_door_init(at, sizeDoor);
   if (given.state !== undefined) writeDoorState(at + 4, given.state);
   if (given.keys !== undefined) m.writeU64(at + 8, given.keys);
@@ -461,13 +490,17 @@ export function writeDoor(at: number, given: t.Door): void {
 }
 
 export const sizeVolume = 24;
+const keysVolume = ["min", "max"];
 export function writeVolume(at: number, given: t.Volume): void {
+  m.checkKeys("Volume", given, keysVolume);
   writePlace(at + 0, given.min);
   writePlace(at + 12, given.max);
 }
 
 export const sizeBlock = 20;
+const keysBlock = ["kind", "place", "direction"];
 export function writeBlock(at: number, given: t.Block): void {
+  m.checkKeys("Block", given, keysBlock);
   if (given.kind !== undefined) writeBlockKind(at + 0, given.kind);
   writePlace(at + 4, given.place);
   if (given.direction !== undefined) m.writeI32(at + 16, given.direction);
@@ -490,14 +523,18 @@ export function writePaintId(at: number, given: t.PaintId): void {
 }
 
 export const sizeEdit = 32;
+const keysEdit = ["kind", "voxels", "material"];
 export function writeEdit(at: number, given: t.Edit): void {
+  m.checkKeys("Edit", given, keysEdit);
   if (given.kind !== undefined) writeEditKind(at + 0, given.kind);
   writeVolume(at + 4, given.voxels);
   if (given.material !== undefined) m.writeU16(at + 28, given.material);
 }
 
 export const sizeLink = 56;
+const keysLink = ["kind", "from", "to", "cost", "layers", "custom", "twoWay"];
 export function writeLink(at: number, given: t.Link): void {
+  m.checkKeys("Link", given, keysLink);
   m.wasm.ww_link_init(at, sizeLink);
   if (given.kind !== undefined) writeLinkKind(at + 4, given.kind);
   writePlace(at + 8, given.from);
@@ -525,6 +562,7 @@ export function readRotation(at: number): t.Rotation {
   return [m.readF64(at + 0), m.readF64(at + 8), m.readF64(at + 16), m.readF64(at + 24)];
 }
 export function writeRotation(at: number, given: t.Rotation): void {
+  m.checkTuple("Rotation", given, 4);
   m.writeF64(at + 0, given[0]);
   m.writeF64(at + 8, given[1]);
   m.writeF64(at + 16, given[2]);
@@ -539,7 +577,9 @@ export function readTransform(at: number): t.Transform {
     scale: readVector(at + 56),
   };
 }
+const keysTransform = ["position", "rotation", "scale"];
 export function writeTransform(at: number, given: t.Transform): void {
+  m.checkKeys("Transform", given, keysTransform);
   writeVector(at + 0, given.position);
   writeRotation(at + 24, given.rotation);
   writeVector(at + 56, given.scale);
@@ -589,7 +629,9 @@ export function readRay(at: number): t.Ray {
 }
 
 export const sizeProfile = 32;
+const keysProfile = ["layers", "riseCost", "fallCost", "body"];
 export function writeProfile(at: number, given: t.Profile): void {
+  m.checkKeys("Profile", given, keysProfile);
   m.wasm.ww_profile_init(at, sizeProfile);
   if (given.layers !== undefined) m.writeU32(at + 4, given.layers);
   if (given.riseCost !== undefined) m.writeF64(at + 8, given.riseCost);
@@ -598,13 +640,17 @@ export function writeProfile(at: number, given: t.Profile): void {
 }
 
 export const sizeCost = 16;
+const keysCost = ["kind", "multiplier"];
 export function writeCost(at: number, given: t.Cost): void {
+  m.checkKeys("Cost", given, keysCost);
   if (given.kind !== undefined) m.writeU8(at + 0, given.kind);
   m.writeF64(at + 8, given.multiplier);
 }
 
 export const sizeRequest = 72;
+const keysRequest = ["from", "goal", "walker", "exact"];
 export function writeRequest(at: number, given: t.Request): void {
+  m.checkKeys("Request", given, keysRequest);
   m.wasm.ww_request_init(at, sizeRequest);
   writePlace(at + 4, given.from);
   writeGoal(at + 16, given.goal);
@@ -643,7 +689,9 @@ export function readReach(at: number): t.Reach {
 }
 
 export const sizeWorldSettings = 88;
+const keysWorldSettings = ["role", "lattice", "threads", "cell", "budgetBytes", "loaderThreads", "lockstepTicks", "installsPerTick", "cameraRadiusCells", "agentRadiusCells", "unloadDelayTicks", "chunksInFlight", "tilesInFlight", "ticksPerSecond", "searchBudget", "stuckTicks", "laneWidthCells", "heartbeatTicks", "allLoaded", "swapping", "entityAvoidance"];
 export function writeWorldSettings(at: number, given: t.WorldSettings): void {
+  m.checkKeys("WorldSettings", given, keysWorldSettings);
   m.wasm.ww_world_settings_init(at, sizeWorldSettings);
   if (given.role !== undefined) writeRole(at + 4, given.role);
   if (given.lattice !== undefined) writeLattice(at + 8, given.lattice);
@@ -651,8 +699,8 @@ export function writeWorldSettings(at: number, given: t.WorldSettings): void {
   if (given.cell !== undefined) m.writeF64(at + 16, given.cell);
   if (given.budgetBytes !== undefined) m.writeU64(at + 24, given.budgetBytes);
   if (given.loaderThreads !== undefined) m.writeU32(at + 32, given.loaderThreads);
-  if (given.lockstepCommits !== undefined) m.writeU32(at + 36, given.lockstepCommits);
-  if (given.installsPerCommit !== undefined) m.writeI32(at + 40, given.installsPerCommit);
+  if (given.lockstepTicks !== undefined) m.writeU32(at + 36, given.lockstepTicks);
+  if (given.installsPerTick !== undefined) m.writeI32(at + 40, given.installsPerTick);
   if (given.cameraRadiusCells !== undefined) m.writeI32(at + 44, given.cameraRadiusCells);
   if (given.agentRadiusCells !== undefined) m.writeI32(at + 48, given.agentRadiusCells);
   if (given.unloadDelayTicks !== undefined) m.writeI32(at + 52, given.unloadDelayTicks);
@@ -662,14 +710,16 @@ export function writeWorldSettings(at: number, given: t.WorldSettings): void {
   if (given.searchBudget !== undefined) m.writeI32(at + 68, given.searchBudget);
   if (given.stuckTicks !== undefined) m.writeI32(at + 72, given.stuckTicks);
   if (given.laneWidthCells !== undefined) m.writeI32(at + 76, given.laneWidthCells);
-  if (given.heartbeat !== undefined) m.writeU32(at + 80, given.heartbeat);
+  if (given.heartbeatTicks !== undefined) m.writeU32(at + 80, given.heartbeatTicks);
   if (given.allLoaded !== undefined) m.writeBool(at + 84, given.allLoaded);
   if (given.swapping !== undefined) m.writeBool(at + 85, given.swapping);
   if (given.entityAvoidance !== undefined) m.writeBool(at + 86, given.entityAvoidance);
 }
 
 export const sizeBody = 48;
+const keysBody = ["height", "radius", "climb", "drop", "slope"];
 export function writeBody(at: number, given: t.Body): void {
+  m.checkKeys("Body", given, keysBody);
   m.wasm.ww_body_init(at, sizeBody);
   if (given.height !== undefined) m.writeF64(at + 8, given.height);
   if (given.radius !== undefined) m.writeF64(at + 16, given.radius);
@@ -679,7 +729,9 @@ export function writeBody(at: number, given: t.Body): void {
 }
 
 export const sizeHeightmapSettings = 24;
+const keysHeightmapSettings = ["hasSea", "seaLevel", "voxelSize"];
 export function writeHeightmapSettings(at: number, given: t.HeightmapSettings): void {
+  m.checkKeys("HeightmapSettings", given, keysHeightmapSettings);
   m.wasm.ww_heightmap_settings_init(at, sizeHeightmapSettings);
   if (given.hasSea !== undefined) m.writeBool(at + 4, given.hasSea);
   if (given.seaLevel !== undefined) m.writeF64(at + 8, given.seaLevel);
@@ -687,7 +739,9 @@ export function writeHeightmapSettings(at: number, given: t.HeightmapSettings): 
 }
 
 export const sizeMeshSettings = 32;
+const keysMeshSettings = ["lattice", "oneSided", "cell", "kerb"];
 export function writeMeshSettings(at: number, given: t.MeshSettings): void {
+  m.checkKeys("MeshSettings", given, keysMeshSettings);
   m.wasm.ww_mesh_settings_init(at, sizeMeshSettings);
   if (given.lattice !== undefined) writeLattice(at + 4, given.lattice);
   if (given.oneSided !== undefined) m.writeBool(at + 8, given.oneSided);
@@ -705,7 +759,9 @@ export function readMaterial(at: number): t.Material {
     walkable: m.readBool(at + 11),
   };
 }
+const keysMaterial = ["color", "kind", "solid", "opaque", "walkable"];
 export function writeMaterial(at: number, given: Partial<t.Material>): void {
+  m.checkKeys("Material", given, keysMaterial);
   m.wasm.ww_material_init(at, sizeMaterial);
   if (given.color !== undefined) m.writeU32(at + 4, given.color);
   if (given.kind !== undefined) m.writeU8(at + 8, given.kind);
@@ -715,7 +771,9 @@ export function writeMaterial(at: number, given: Partial<t.Material>): void {
 }
 
 export const sizeEntry = 40;
+const keysEntry = ["weight", "footprint", "turn", "minScale", "maxScale"];
 export function writeEntry(at: number, given: t.Entry): void {
+  m.checkKeys("Entry", given, keysEntry);
   m.wasm.ww_entry_init(at, sizeEntry);
   if (given.weight !== undefined) m.writeU32(at + 4, given.weight);
   if (given.footprint !== undefined) m.writeF64(at + 8, given.footprint);
@@ -724,9 +782,11 @@ export function writeEntry(at: number, given: t.Entry): void {
   if (given.maxScale !== undefined) m.writeF64(at + 32, given.maxScale);
 }
 
-export const sizeLayer = 56;
-export function writeLayer(at: number, given: t.Layer): void {
-  m.wasm.ww_layer_init(at, sizeLayer);
+export const sizeScatterLayer = 56;
+const keysScatterLayer = ["spacing", "density", "maxSlope", "clearance", "align", "noise"];
+export function writeScatterLayer(at: number, given: t.ScatterLayer): void {
+  m.checkKeys("ScatterLayer", given, keysScatterLayer);
+  m.wasm.ww_scatter_layer_init(at, sizeScatterLayer);
   if (given.spacing !== undefined) m.writeF64(at + 8, given.spacing);
   if (given.density !== undefined) m.writeF64(at + 16, given.density);
   if (given.maxSlope !== undefined) m.writeF64(at + 24, given.maxSlope);
@@ -736,7 +796,9 @@ export function writeLayer(at: number, given: t.Layer): void {
 }
 
 export const sizeCamera = 296;
+const keysCamera = ["kind", "eye", "target", "up", "fovDegrees", "height", "aspect", "matrix", "depth", "radiusChunks", "origin", "focus", "hasFocus"];
 export function writeCamera(at: number, given: t.Camera): void {
+  m.checkKeys("Camera", given, keysCamera);
   m.wasm.ww_camera_init(at, sizeCamera);
   if (given.kind !== undefined) writeCameraKind(at + 4, given.kind);
   if (given.eye !== undefined) writeVector(at + 8, given.eye);
@@ -747,7 +809,7 @@ export function writeCamera(at: number, given: t.Camera): void {
   if (given.aspect !== undefined) m.writeF64(at + 96, given.aspect);
   if (given.matrix !== undefined) m.writeFixedF64s(at + 104, given.matrix, 16);
   if (given.depth !== undefined) writeDepthRange(at + 232, given.depth);
-  if (given.radius !== undefined) m.writeU32(at + 236, given.radius);
+  if (given.radiusChunks !== undefined) m.writeU32(at + 236, given.radiusChunks);
   if (given.origin !== undefined) writeVector(at + 240, given.origin);
   if (given.focus !== undefined) writeVector(at + 264, given.focus);
   if (given.hasFocus !== undefined) m.writeBool(at + 288, given.hasFocus);
@@ -761,8 +823,8 @@ export function readMapColumn(at: number): t.MapColumn {
   };
 }
 
-export const sizeMeshInfo = 40;
-export function readMeshInfo(at: number): t.MeshInfo {
+export const sizeChunkMeshInfo = 40;
+export function readChunkMeshInfo(at: number): t.ChunkMeshInfo {
   return {
     origin: readVector(at + 0),
     vertexCount: m.readU32(at + 24),
@@ -780,14 +842,14 @@ export function readWorldInfo(at: number): t.WorldInfo {
     heightStep: m.readF64(at + 16),
     voxelSize: m.readF64(at + 24),
     ticks: m.readU64(at + 32),
-    loadedBytes: m.readU64(at + 40),
+    regionBytes: m.readU64(at + 40),
     arrivals: m.readU64(at + 48),
     agents: m.readU32(at + 56),
-    walking: m.readU32(at + 60),
-    searching: m.readU32(at + 64),
-    waiting: m.readU32(at + 68),
-    stuck: m.readU32(at + 72),
-    chunks: m.readU32(at + 76),
+    agentsWalking: m.readU32(at + 60),
+    searchesPending: m.readU32(at + 64),
+    agentsWaiting: m.readU32(at + 68),
+    agentsStuck: m.readU32(at + 72),
+    chunksLoaded: m.readU32(at + 76),
     chunksMissing: m.readU32(at + 80),
     isReady: m.readBool(at + 84),
   };

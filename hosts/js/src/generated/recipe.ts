@@ -58,8 +58,8 @@ export class Recipe extends NativeObject {
    * Adds a layer that scatters a collection on one material or kind of terrain, or else on all
    * dry walkable ground.
    */
-  addLayer(name: string, collection: string, layer?: t.Layer, material?: string): void {
+  addLayer(name: string, collection: string, layer?: t.ScatterLayer, material?: string): void {
     m.begin();
-    m.call(() => m.wasm.ww_recipe_add_layer(this.handle, m.passText(name), m.passText(collection), layer === undefined ? 0 : m.pass(layer, 56, l.writeLayer), m.passText(material)));
+    m.call(() => m.wasm.ww_recipe_add_layer(this.handle, m.passText(name), m.passText(collection), layer === undefined ? 0 : m.pass(layer, 56, l.writeScatterLayer), m.passText(material)));
   }
 }

@@ -18,9 +18,9 @@ export class WorldBase extends NativeObject {
   }
 
   /** Takes an agent out of the world. */
-  remove(agent: t.AgentId): void {
+  despawn(agent: t.AgentId): void {
     m.begin();
-    m.call(() => m.wasm.ww_world_remove(this.handle, m.asU64(agent)));
+    m.call(() => m.wasm.ww_world_despawn(this.handle, m.asU64(agent)));
   }
 
   /** Sends an agent to a goal, which may lie beyond loaded land. */
@@ -101,8 +101,8 @@ export class WorldBase extends NativeObject {
   /** An agent as it is now. */
   agent(agent: t.AgentId): t.AgentInfo {
     m.begin();
-    const result = m.take(80);
-    m.call(() => m.wasm.ww_world_agent(this.handle, m.asU64(agent), result, 80));
+    const result = m.take(88);
+    m.call(() => m.wasm.ww_world_agent(this.handle, m.asU64(agent), result, 88));
     return l.readAgentInfo(result);
   }
 
@@ -133,10 +133,10 @@ export class WorldBase extends NativeObject {
   }
 
   /** Adds a character, which may be an agent: a command to move then sends that agent. */
-  addCharacter(character?: t.Character, body?: t.AgentId): t.CharacterId {
+  spawnCharacter(character?: t.Character, agent?: t.AgentId): t.CharacterId {
     m.begin();
     const result = m.take(8);
-    m.call(() => m.wasm.ww_world_add_character(this.handle, character === undefined ? 0 : m.pass(character, 80, l.writeCharacter), m.asU64(body ?? 0n), result));
+    m.call(() => m.wasm.ww_world_spawn_character(this.handle, character === undefined ? 0 : m.pass(character, 80, l.writeCharacter), m.asU64(agent ?? 0n), result));
     return l.readCharacterId(result);
   }
 
@@ -148,16 +148,16 @@ export class WorldBase extends NativeObject {
     return l.readCharacterInfo(result);
   }
 
-  /** Removes a character, but not its body. */
-  removeCharacter(character: t.CharacterId): void {
+  /** Removes a character, but not its agent. */
+  despawnCharacter(character: t.CharacterId): void {
     m.begin();
-    m.call(() => m.wasm.ww_world_remove_character(this.handle, m.asU64(character)));
+    m.call(() => m.wasm.ww_world_despawn_character(this.handle, m.asU64(character)));
   }
 
   /** Sets the agent that a character is, if any. */
-  setBody(character: t.CharacterId, body?: t.AgentId): void {
+  setAgent(character: t.CharacterId, agent?: t.AgentId): void {
     m.begin();
-    m.call(() => m.wasm.ww_world_set_body(this.handle, m.asU64(character), m.asU64(body ?? 0n)));
+    m.call(() => m.wasm.ww_world_set_agent(this.handle, m.asU64(character), m.asU64(agent ?? 0n)));
   }
 
   /** Replaces a character's health, stamina or mana. */
@@ -499,12 +499,12 @@ export class WorldBase extends NativeObject {
 
   /**
    * Adds a camera that is yet to be placed. The ground at a voxel column is loaded before all
-   * else, and `"spawned"` says where it is.
+   * else, and `"groundFound"` says where it is.
    */
-  watchSpawn(x: number, z: number): t.WatcherId {
+  watchGround(x: number, z: number): t.WatcherId {
     m.begin();
     const result = m.take(8);
-    m.call(() => m.wasm.ww_world_watch_spawn(this.handle, m.asI32(x), m.asI32(z), result));
+    m.call(() => m.wasm.ww_world_watch_ground(this.handle, m.asI32(x), m.asI32(z), result));
     return l.readWatcherId(result);
   }
 
@@ -556,10 +556,10 @@ export class WorldBase extends NativeObject {
    * The 16 by 16 columns of a map tile, row by row, or none if it is not in memory. `x` and
    * `z` are those of its chunks.
    */
-  tile(x: number, z: number): t.MapColumn[] {
+  mapTile(x: number, z: number): t.MapColumn[] {
     m.begin();
     const items = m.collect(16, (items, capacity, count) =>
-      m.wasm.ww_world_tile(this.handle, m.asI32(x), m.asI32(z), items, 16, capacity, count),
+      m.wasm.ww_world_map_tile(this.handle, m.asI32(x), m.asI32(z), items, 16, capacity, count),
     );
     return m.readList(items, 16, l.readMapColumn);
   }

@@ -46,7 +46,7 @@ pub(crate) struct Demo {
     #[arg(long, value_name = "N", default_value_t = 600)]
     #[arg(value_parser = value_parser!(u32).range(..=1_000_000))]
     ticks: u32,
-    /// Agents
+    /// How many agents walk
     #[arg(long, value_name = "N", default_value_t = 10_000)]
     #[arg(value_parser = value_parser!(u32).range(..=100_000))]
     agents: u32,
@@ -68,7 +68,7 @@ impl Demo {
     pub(crate) fn run(&self, console: Console) -> Result<Report> {
         let area = Area::new([0, 0], [SIDE; 2])?;
         let generator = Generator::new(self.seed).with_area(area);
-        let doorways = generator.doorways(area);
+        let doorways = Vec::from_iter(generator.doorways(area));
         let settings = BakeSettings::default().with_lattice(Lattice::Hex);
         let level = Level { terrain: Arc::new(generator), settings };
 
@@ -109,6 +109,7 @@ impl Demo {
         let interest =
             InterestSettings::server().with_unload_delay_ticks(100).with_keep_margin_cells(32);
         let builder = World::builder(pack.clone())
+            .with_mark(0)
             .with_navigator(NavigatorSettings::default().with_streaming(streaming))
             .with_interest(interest)
             .with_scatter(Recipe::countryside(), self.seed);

@@ -87,7 +87,7 @@ impl Play {
 
     /// Does what the game does before each tick.
     pub(crate) fn prepare(&mut self, world: &mut World) -> Result<()> {
-        let hero = world.characters().controlled().and_then(|hero| world.body(hero));
+        let hero = world.characters().controlled().and_then(|hero| world.agent_of(hero));
         self.idle.extend(world.events().iter().filter_map(|event| match event {
             Event::Agent(event) if Some(event.agent) != hero => match event.kind {
                 AgentEventKind::Stuck(StuckReason::Unreachable | StuckReason::GoalBlocked)
@@ -113,7 +113,7 @@ impl Play {
         let troll = Character::default()
             .with_boss(true)
             .with_vital(Vital::Health, Pool::full(2000).with_recovery(1, 2));
-        let troll = world.add_character(
+        let troll = world.spawn_character(
             troll
                 .with_attack(Attack::default().with_damage(9).with_cooldown_ticks(70))
                 .with_automation(true),
@@ -131,7 +131,7 @@ impl Play {
                     .with_mana_cost(5),
             )
             .with_soft_override(true);
-        let hero = world.add_character(hero.with_target(troll), self.idle.front().copied())?;
+        let hero = world.spawn_character(hero.with_target(troll), self.idle.front().copied())?;
         world.change_characters(CharacterChange::SetTarget(troll, Some(hero)))?;
         world.change_characters(CharacterChange::SetControlled(Some(hero))).map(drop)
     }

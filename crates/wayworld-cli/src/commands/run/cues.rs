@@ -14,8 +14,8 @@ use super::file::{Event, Name};
 use super::setup::{DOOR_STATES, Stage};
 
 const COMMANDS: [(&str, u32); 4] = [
-    ("move", action::MOVE_TO),
-    ("attack", action::MANUAL_ATTACK),
+    ("move_to", action::MOVE_TO),
+    ("manual_attack", action::MANUAL_ATTACK),
     ("toggle_automation", action::TOGGLE_AUTOMATION),
     ("pause", action::PAUSE),
 ];

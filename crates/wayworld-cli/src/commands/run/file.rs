@@ -34,12 +34,11 @@ pub(super) struct Scenario {
     slope: Option<f64>,
     pub ticks: Spanned<u64>,
     #[serde(default)]
-    pub swap: bool,
+    pub swapping: bool,
     /// In MiB. With it, the world is streamed whatever its size.
     pub memory: Option<u32>,
     pub scatter: Option<Spanned<PathBuf>>,
-    #[serde(default)]
-    pub seed: u64,
+    pub seed: Option<u64>,
     #[serde(default)]
     pub agents: Vec<Spanned<Agent>>,
     #[serde(default)]
@@ -99,13 +98,13 @@ pub(super) struct Character {
     pub stamina: Option<u32>,
     pub mana: Option<u32>,
     pub damage: Option<u32>,
-    pub cooldown: Option<u32>,
+    pub cooldown_ticks: Option<u32>,
     pub stamina_cost: Option<u32>,
     pub mana_cost: Option<u32>,
     #[serde(default)]
     pub boss: bool,
     #[serde(default)]
-    pub automated: bool,
+    pub automation: bool,
 }
 
 #[derive(Deserialize)]

@@ -21,8 +21,10 @@ use self::file::{File, MAX_TICKS, Scenario};
 use self::names::{Atlas, Names};
 use self::setup::Stage;
 use self::trace::Trace;
+use super::pick::{is_preset, open_recipe};
 use crate::console::{Console, Report, counted};
 use crate::invalid;
+use crate::level::DEFAULT_SEED;
 
 /// A world with more nodes than this is streamed.
 const MAX_NODES_LOADED: u64 = 20_000_000;
@@ -33,7 +35,14 @@ const EXAMPLES: &str = "\
 Examples:
   wayworld run siege.toml --trace siege.jsonl
   wayworld run siege.toml --ticks 200 --save half.wsav
-  wayworld run siege.toml --resume half.wsav --json";
+  wayworld run siege.toml --resume half.wsav --json
+
+A small scenario:
+  world = \"castle.vox\"
+  ticks = 400
+  [[agents]]
+  from = [3, 4]
+  to = [90, 71]";
 
 /// Play a scenario of agents, doors and events, without a window
 #[derive(Args)]
@@ -139,17 +148,18 @@ pub(crate) fn tick(world: &mut World) -> Result<()> {
 }
 
 fn builder(file: &File, scenario: &Scenario, pack: &Pack) -> Result<WorldBuilder> {
-    // In lockstep, a region arrives on the same tick in every run.
+    // In lockstep, a region arrives on the same tick in every run. With no mark, the
+    // files of equal runs are equal.
     let streaming = StreamSettings::default().with_lockstep_commits(Some(1));
     let mut builder = World::builder(pack.clone())
+        .with_mark(0)
         .with_navigator(NavigatorSettings::default().with_streaming(streaming))
-        .with_crowd(CrowdSettings::default().with_swapping(scenario.swap));
+        .with_crowd(CrowdSettings::default().with_swapping(scenario.swapping));
     if let Some(name) = &scenario.scatter {
-        let loaded = wayworld_import::collections::open(file.beside(name.get_ref())?);
-        builder = builder.with_scatter(
-            loaded.map_err(|error| file.blame(name.span(), error))?.recipe,
-            scenario.seed,
-        );
+        let path = name.get_ref();
+        let path = if is_preset(path) { path.clone() } else { file.beside(path)? };
+        let (recipe, _) = open_recipe(&path).map_err(|error| file.blame(name.span(), error))?;
+        builder = builder.with_scatter(recipe, scenario.seed.unwrap_or(DEFAULT_SEED));
     }
     Ok(match scenario.memory {
         Some(mebibytes) => builder.with_interest(
@@ -185,9 +195,10 @@ fn report(world: &World, names: &Names) -> Report {
                 stats.stuck
             ),
         );
-    for (index, reason) in stuck.iter().take(NAMED) {
-        report = report.row("Stuck", format_args!("agent {index}: {reason}"));
+    for (index, (_, message)) in stuck.iter().take(NAMED) {
+        report = report.row("Stuck", format_args!("agent {index}: {message}"));
     }
+    let entry = |(agent, (reason, message)): &(usize, (&str, String))| json!({ "agent": agent, "reason": reason, "message": message });
     let health = |(name, &id): (&String, _)| {
         let character = world.characters().get(id).ok()?;
         Some((name.clone(), json!(character.vital(wayworld::character::Vital::Health).current())))
@@ -199,11 +210,7 @@ fn report(world: &World, names: &Names) -> Report {
         .key("arrivals", stats.arrivals)
         .key("hash", hash)
         .key("searches", stats.searches)
-        .key(
-            "stuck",
-            Vec::from_iter(
-                stuck.iter().map(|(agent, reason)| json!({ "agent": agent, "reason": reason })),
-            ),
-        )
+        .key("stuck", stuck.len())
+        .key("stuck_agents", Vec::from_iter(stuck.iter().map(entry)))
         .key("health", serde_json::Map::from_iter(names.characters.iter().filter_map(health)))
 }

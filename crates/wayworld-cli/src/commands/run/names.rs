@@ -29,19 +29,22 @@ pub(super) struct Names {
 }
 
 impl Names {
-    pub(super) fn explain(&self, reason: StuckReason) -> String {
+    /// A code for programs, and a message for people.
+    pub(super) fn explain(&self, reason: StuckReason) -> (&'static str, String) {
         match reason {
             StuckReason::Door(id) => match self.doors.iter().find(|door| *door.1 == id) {
-                Some((name, _)) => format!("the door {name:?} is in the way"),
-                None => "a door is in the way".into(),
+                Some((name, _)) => ("door", format!("the door {name:?} is in the way")),
+                None => ("door", "a door is in the way".into()),
             },
             StuckReason::Blocked(Occupant::Agent(other)) => {
-                format!("agent {} is in the way", other.index())
+                ("blocked", format!("agent {} is in the way", other.index()))
             }
-            StuckReason::GoalBlocked => "its goal is blocked".into(),
-            StuckReason::NoFooting => "it has no node to stand on".into(),
-            StuckReason::Unreachable => "its goal is unreachable".into(),
-            other => format!("{other:?}"),
+            StuckReason::Blocked(_) => ("blocked", "something is in the way".into()),
+            StuckReason::GoalBlocked => ("goal_blocked", "its goal is blocked".into()),
+            StuckReason::NoFooting => ("no_footing", "it has no node to stand on".into()),
+            StuckReason::LoadFailed(key) => ("load_failed", format!("{key} could not be loaded")),
+            StuckReason::TargetGone => ("target_gone", "what it follows is gone".into()),
+            _ => ("unreachable", "its goal is unreachable".into()),
         }
     }
 }

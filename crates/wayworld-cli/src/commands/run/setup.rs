@@ -46,7 +46,7 @@ impl Stage<'_> {
         scenario
             .characters
             .iter()
-            .try_for_each(|character| self.add_character(world, character))?;
+            .try_for_each(|character| self.spawn_character(world, character))?;
         for character in scenario.characters.iter().map(Spanned::get_ref) {
             let Some(name) = &character.target else { continue };
             let [own, target] = [&character.name, name]
@@ -112,8 +112,9 @@ impl Stage<'_> {
 
     fn add_link(&mut self, world: &mut World, entry: &Spanned<file::Link>) -> Result<()> {
         let file::Link { name, from, to, kind, cost, two_way } = entry.get_ref();
-        let kind =
-            kind.as_ref().map_or(Ok(LinkKind::Jump), |kind| self.file.choose(kind, &LINK_KINDS))?;
+        let kind = kind
+            .as_ref()
+            .map_or(Ok(LinkKind::Ladder), |kind| self.file.choose(kind, &LINK_KINDS))?;
         let link = Link::new(kind, self.atlas.floor(from)?, self.atlas.floor(to)?);
         let link = two_way
             .iter()
@@ -135,11 +136,15 @@ impl Stage<'_> {
     }
 
     /// The first is the controlled one.
-    fn add_character(&mut self, world: &mut World, entry: &Spanned<file::Character>) -> Result<()> {
+    fn spawn_character(
+        &mut self,
+        world: &mut World,
+        entry: &Spanned<file::Character>,
+    ) -> Result<()> {
         let (sheet, blame) = (entry.get_ref(), |error| self.file.blame(entry.span(), error));
         let parts = [
             (sheet.damage, Attack::with_damage as fn(Attack, u32) -> Attack),
-            (sheet.cooldown, Attack::with_cooldown_ticks),
+            (sheet.cooldown_ticks, Attack::with_cooldown_ticks),
             (sheet.stamina_cost, Attack::with_stamina_cost),
             (sheet.mana_cost, Attack::with_mana_cost),
         ];
@@ -149,7 +154,7 @@ impl Stage<'_> {
         let mut character = Character::default()
             .with_attack(attack)
             .with_boss(sheet.boss)
-            .with_automation(sheet.automated);
+            .with_automation(sheet.automation);
         for (vital, max) in [
             (Vital::Health, sheet.health),
             (Vital::Stamina, sheet.stamina),
@@ -164,7 +169,7 @@ impl Stage<'_> {
             .as_ref()
             .map(|name| self.file.look_up(&self.names.agents, "agent", name))
             .transpose()?;
-        let id = world.add_character(character, body).map_err(blame)?;
+        let id = world.spawn_character(character, body).map_err(blame)?;
         if self.names.characters.is_empty() {
             world.change_characters(CharacterChange::SetControlled(Some(id)))?;
         }

@@ -10,7 +10,7 @@ use clap::Args;
 use serde_json::json;
 use wayworld::collection::Library;
 use wayworld::pack::Pack;
-use wayworld::scatter::{self, Instance, InstanceBatch, Layer, batches};
+use wayworld::scatter::{self, Instance, InstanceBatch, ScatterLayer, batches};
 use wayworld::terrain::Terrain;
 use wayworld::{Error, ErrorKind, Result};
 
@@ -65,7 +65,7 @@ impl Scatter {
         };
         let total: usize = counts.values().sum();
         let report = counts.iter().fold(report, |report, (name, &count)| {
-            report.row("Layer", format_args!("{name}: {}", counted(count, "instance")))
+            report.row("ScatterLayer", format_args!("{name}: {}", counted(count, "instance")))
         });
         let written = format!("{} to {}", counted(total, "instance"), self.output.display());
         Ok(report.row("Wrote", written).key("instances", total).key("layers", json!(counts)))
@@ -123,8 +123,9 @@ fn place<'a>(
     let bar = console.progress("Placing", tiles.len() as u64);
     for tile in tiles {
         let placed = scatter.place(pack, tile)?;
-        for name in
-            placed.iter().filter_map(|instance| scatter.layer_of(instance.id()).map(Layer::name))
+        for name in placed
+            .iter()
+            .filter_map(|instance| scatter.layer_of(instance.id()).map(ScatterLayer::name))
         {
             *counts.entry(name).or_default() += 1;
         }

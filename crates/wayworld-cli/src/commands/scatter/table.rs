@@ -6,7 +6,7 @@ use std::path::Path;
 use serde::Serialize;
 use wayworld::Result;
 use wayworld::collection::TagSources;
-use wayworld::scatter::{Instance, InstanceId, Layer, Scatter};
+use wayworld::scatter::{Instance, InstanceId, Scatter, ScatterLayer};
 
 use crate::output::Output;
 
@@ -108,7 +108,7 @@ fn row<'a>(scatter: &'a Scatter, instance: &Instance) -> Result<Row<&'a str, Vec
         position: transform.position,
         rotation: transform.rotation,
         scale: transform.scale,
-        layer: scatter.layer_of(id).map_or("", Layer::name),
+        layer: scatter.layer_of(id).map_or("", ScatterLayer::name),
         variant: instance.pick().variant_index(),
         tags: tags.into_iter().collect(),
     })

@@ -12,7 +12,7 @@ use clap::Args;
 use serde_json::{Value, json};
 use wayworld::Result;
 use wayworld::terrain::{Terrain, VoxelChunkKey};
-use wayworld::visibility::{Camera, Loader, Streamer, StreamerSettings};
+use wayworld::visibility::{Camera, ChunkLoader, SightSettings, Streamer};
 
 use self::canvas::Canvas;
 use self::pose::{Pose, Vector};
@@ -70,16 +70,17 @@ impl Visible {
     pub(crate) fn run(&self, console: Console) -> Result<Report> {
         let camera = Camera::perspective(self.eye, self.look, self.fov, self.aspect);
         let terrain = Arc::new(self.world.open(console)?.pack);
-        let settings = StreamerSettings::default()
+        let settings = SightSettings::default()
             .with_chunks_in_flight(self.radius.clamp(8, Camera::MAX_RADIUS).pow(2))
             .with_tiles_in_flight(TILES_IN_FLIGHT);
         let mut streamer = Streamer::new(terrain.info(), &settings)?;
         let observer = streamer.add_observer(&camera.with_radius(self.radius))?;
         let spinner = console.spinner("Loading");
-        Loader::new(terrain.clone(), rayon::current_num_threads() - 1)?.settle(&mut streamer)?;
+        ChunkLoader::new(terrain.clone(), rayon::current_num_threads() - 1)?
+            .settle(&mut streamer)?;
         drop(spinner);
 
-        let (drawn, loaded) = (streamer.visible(observer)?, streamer.counts().chunks);
+        let (drawn, loaded) = (streamer.visible(observer)?, streamer.stats().chunks);
         let chunks = Value::from_iter(drawn.iter().map(|key| json!([key.x, key.y, key.z])));
         let report = Report::default()
             .row("Drawn", counted(drawn.len(), "chunk"))

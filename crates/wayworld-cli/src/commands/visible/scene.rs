@@ -4,7 +4,7 @@ use std::array::from_fn;
 use std::ops::Range;
 
 use wayworld::Result;
-use wayworld::visibility::{ChunkMap, Mesh};
+use wayworld::visibility::{ChunkMap, ChunkMesh};
 
 use super::Sight;
 use super::canvas::{Canvas, Rgb, mix};
@@ -44,7 +44,8 @@ pub(super) fn draw(sight: &Sight, height: usize) -> Result<Canvas> {
     let size = [(height as f64 * aspect).round() as usize, height];
     let nothing = Surface { depth: f32::INFINITY, color: [0; 3], normal: [0; 3] };
     let samples = vec![[nothing; 2]; 4 * size[0] * size[1]];
-    let (mut film, mut mesh) = (Film { pose, size: size.map(|v| 2 * v), samples }, Mesh::default());
+    let (mut film, mut mesh) =
+        (Film { pose, size: size.map(|v| 2 * v), samples }, ChunkMesh::default());
     for key in sight.drawn {
         map.mesh(*key, &mut mesh)?;
         let origin: Vector = from_fn(|a| f64::from(key.origin()[a]) - pose.eye[a]);

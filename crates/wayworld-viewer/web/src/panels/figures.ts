@@ -23,7 +23,7 @@ export class FiguresPanel {
     const rows = {
       Ticks: world("tick"),
       Agents: world("agents"),
-      "Moving / stuck": `${world("agents_moving")} / ${world("agents_stuck")}`,
+      "Moving / stuck": `${world("agents_walking")} / ${world("agents_stuck")}`,
       Arrivals: world("arrivals"),
       Props: world("props"),
       "Regions / loading": `${world("regions_loaded")} / ${world("regions_loading")}`,

@@ -2,8 +2,8 @@
 
 use super::Occupant;
 use crate::crowd::AgentId;
-use crate::space::Place;
 use crate::space::hash::FastMap;
+use crate::space::{Mark, Place};
 use crate::tables::prefetch;
 
 #[derive(Debug, Default)]
@@ -11,6 +11,7 @@ pub(super) struct Places {
     /// By index, with each one's generation.
     agents: Vec<Option<(u32, Place)>>,
     agent_count: usize,
+    mark: Mark,
     guests: FastMap<Occupant, Place>,
 }
 
@@ -18,7 +19,7 @@ impl Places {
     pub(super) fn get(&self, occupant: Occupant) -> Option<Place> {
         let Occupant::Agent(id) = occupant else { return self.guests.get(&occupant).copied() };
         let (generation, place) = (*self.agents.get(id.index())?)?;
-        (generation == id.generation).then_some(place)
+        (generation == id.generation && self.mark.admits(id.mark)).then_some(place)
     }
 
     pub(super) fn ask_for(&self, occupant: Occupant) {
@@ -31,6 +32,7 @@ impl Places {
     pub(super) fn set(&mut self, occupant: Occupant, place: Option<Place>) -> Option<Place> {
         match (occupant, place) {
             (Occupant::Agent(id), _) => {
+                self.mark = id.mark;
                 self.agents.resize(self.agents.len().max(id.index() + 1), None);
                 let old = std::mem::replace(
                     &mut self.agents[id.index()],
@@ -56,7 +58,9 @@ impl Places {
 
     pub(super) fn iter(&self) -> impl Iterator<Item = (Occupant, Place)> {
         let agents = (0..).zip(&self.agents).filter_map(|(index, agent)| {
-            agent.map(|(generation, place)| (Occupant::Agent(AgentId { index, generation }), place))
+            agent.map(|(generation, place)| {
+                (Occupant::Agent(AgentId { index, generation, mark: self.mark }), place)
+            })
         });
         self.guests().chain(agents)
     }

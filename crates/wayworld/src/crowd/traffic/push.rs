@@ -91,6 +91,7 @@ impl Crowd {
         else {
             return Push::Later;
         };
+        self.arrives_here(&walk, index);
         self.member_mut(index).stays = (self.tick, true);
         let mut result = Push::DeadEnd;
         let ways = self.ways_aside(&walk, index, &at, pusher);

@@ -11,11 +11,16 @@ use crate::space::Place;
 const NODES_EACH: f64 = 1.3;
 /// Nodes to look at for another that meets a goal.
 const BUDGET: usize = 384;
+/// With more nodes than this still to go, a member is not asked whether it meets its goal.
+const NEAR_END: usize = 64;
 
 impl Crowd {
     /// Sends a member that has come up against its path's taken end to another node that meets its
     /// goal, or has it stop beside others who share that goal. Says whether it did either.
     pub(super) fn settles(&mut self, walk: &Walk<'_>, index: u32, obstacle: Obstacle) -> bool {
+        if self.arrives_here(walk, index) {
+            return true;
+        }
         let member = self.member(index);
         let (Plan::Whole, Some(end)) = (member.plan, member.path.end()) else { return false };
         match (obstacle, &member.task) {
@@ -33,6 +38,19 @@ impl Crowd {
             }
             _ => false,
         }
+    }
+
+    /// Ends the walk of a member that is held up or pushed on a node that meets its goal. Without
+    /// this, those at a busy goal are shoved about and seldom reach the very end of their paths.
+    pub(super) fn arrives_here(&mut self, walk: &Walk<'_>, index: u32) -> bool {
+        let member = self.member(index);
+        let is_there = member.plan == Plan::Whole
+            && member.path.len() <= NEAR_END
+            && matches!(&member.task, Task::Go(goal) if meets(walk, &goal.0, member.place()));
+        if is_there {
+            self.arrive(index, true);
+        }
+        is_there
     }
 
     fn rests_at(&self, index: u32, goal: Place) -> bool {

@@ -75,7 +75,9 @@ impl View {
                 };
                 door.map_or(Reach::Unreachable, Reach::BehindDoor)
             }
-            _ => Reach::Unreachable,
+            Outcome::StartBlocked => Reach::StartBlocked,
+            Outcome::GoalBlocked => Reach::GoalBlocked,
+            Outcome::OutOfBudget => Reach::Unreachable,
         })
     }
 

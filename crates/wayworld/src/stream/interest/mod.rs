@@ -56,7 +56,7 @@ pub enum InterestEvent {
 /// How things stood after the last [`Interest::update`].
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 #[non_exhaustive]
-pub struct InterestStatus {
+pub struct InterestStats {
     /// The regions in memory or on their way, each at its estimate or the largest size seen.
     pub bytes: u64,
     /// Ground, wanted regions (loaded or not) and regions whose unload is overdue.
@@ -81,7 +81,7 @@ pub struct Interest {
     observers: Observers,
     ledger: Ledger,
     tick: u64,
-    status: InterestStatus,
+    status: InterestStats,
     /// The last tick at which the budget was too small, until it is reported to be enough.
     short_at: Option<u64>,
     events: VecDeque<InterestEvent>,
@@ -96,7 +96,7 @@ impl Interest {
             observers: Observers::default(),
             ledger: Ledger::default(),
             tick: 0,
-            status: InterestStatus::default(),
+            status: InterestStats::default(),
             short_at: None,
             events: VecDeque::new(),
         }
@@ -143,7 +143,7 @@ impl Interest {
     }
 
     /// How things stood after the last update.
-    pub fn status(&self) -> InterestStatus {
+    pub fn stats(&self) -> InterestStats {
         self.status
     }
 

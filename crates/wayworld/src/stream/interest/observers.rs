@@ -3,7 +3,7 @@
 use super::claim::{AHEAD, Claim, MAX_RADIUS, WANTED};
 use super::zone::{Bounds, Zone, axes, slack};
 use super::{Interest, ObserverKind};
-use crate::space::{Place, RegionKey};
+use crate::space::{Mark, Place, RegionKey};
 use crate::{Error, Result};
 
 /// A handle on an observer, valid in the [`Interest`] that gave it out until it is removed.
@@ -11,6 +11,7 @@ use crate::{Error, Result};
 pub struct Observer {
     slot: u32,
     generation: u32,
+    mark: Mark,
 }
 
 #[derive(Debug)]
@@ -24,19 +25,27 @@ struct Watcher {
     ahead: Vec<RegionKey>,
 }
 
-#[derive(Debug, Default)]
+#[derive(Debug)]
 pub(super) struct Observers {
     /// Each with its generation.
     slots: Vec<(u32, Option<Watcher>)>,
     free: Vec<u32>,
+    mark: Mark,
+}
+
+impl Default for Observers {
+    fn default() -> Self {
+        Self { slots: Vec::new(), free: Vec::new(), mark: Mark::fresh() }
+    }
 }
 
 impl Observers {
     #[inline]
     fn get(&mut self, observer: Observer) -> Result<&mut Watcher> {
-        match self.slots.get_mut(observer.slot as usize) {
+        match self.slots.get_mut(observer.slot as usize).filter(|_| self.mark.admits(observer.mark))
+        {
             Some((generation, Some(watcher))) if *generation == observer.generation => Ok(watcher),
-            _ => Err(Error::stale("the observer has been removed")),
+            _ => Err(Error::stale("that observer has been removed, or is of another interest")),
         }
     }
 
@@ -52,7 +61,7 @@ impl Observers {
         };
         let (generation, vacancy) = &mut self.slots[slot as usize];
         *vacancy = Some(watcher);
-        Ok(Observer { slot, generation: *generation })
+        Ok(Observer { slot, generation: *generation, mark: self.mark })
     }
 
     fn remove(&mut self, observer: Observer) {

@@ -4,7 +4,7 @@ use std::cmp::Reverse;
 
 use super::claim::{GROUND, IDLE, Rank, TRODDEN, WANTED};
 use super::ledger::{Presence, Record};
-use super::{InterestSettings, InterestStatus, Regions};
+use super::{InterestSettings, InterestStats, Regions};
 use crate::space::RegionKey;
 use crate::space::hash::FastMap;
 use crate::stream::RegionState;
@@ -39,7 +39,7 @@ impl<'a, R: Regions> Plan<'a, R> {
         regions: &'a mut R,
         settings: &'a InterestSettings,
         tick: u64,
-    ) -> InterestStatus {
+    ) -> InterestStats {
         let mut plan = Self {
             records,
             regions,
@@ -213,7 +213,7 @@ impl<'a, R: Regions> Plan<'a, R> {
         placed.into_iter().map(|(_, key)| key).collect()
     }
 
-    fn status(&self) -> InterestStatus {
+    fn status(&self) -> InterestStats {
         let (mut in_use, mut is_settled) = (0u64, !self.is_waiting);
         for record in self.records.values() {
             let (hold, is_overdue) = (record.hold(), record.is_overdue(self.tick));
@@ -223,7 +223,7 @@ impl<'a, R: Regions> Plan<'a, R> {
             is_settled &=
                 !takes_memory(record) || record.presence == Presence::Present || is_overdue;
         }
-        InterestStatus {
+        InterestStats {
             bytes: self.taken.try_into().unwrap_or(u64::MAX),
             bytes_in_use: in_use,
             is_budget_too_small: Bytes::from(in_use) > self.budget,

@@ -41,7 +41,7 @@ const PATCH_REACH: f32 = 18.0;
 ///
 /// let area = Area::new([0, 0], [1024, 1024])?;
 /// let world = Generator::new(7).with_area(area);
-/// assert!(!world.doorways(area).is_empty());
+/// assert!(world.doorways(area).count() > 0);
 /// # Ok::<(), wayworld::Error>(())
 /// ```
 #[derive(Clone, Debug)]
@@ -67,21 +67,19 @@ impl Generator {
     }
 
     /// The entrances that lie wholly within `area` and the world, from north to south by plot.
-    /// The time taken grows with the part of the area that the world covers.
-    pub fn doorways(&self, area: Area) -> Vec<Doorway> {
+    pub fn doorways(&self, area: Area) -> impl Iterator<Item = Doorway> {
         let area = overlap(area, self.bounds());
-        let plots = |axis: usize| {
+        let plots = move |axis: usize| {
             let first = area.min[axis] - area.min[axis].rem_euclid(PLOT_SIDE);
             (first..=area.max[axis]).step_by(PLOT_SIDE as usize)
         };
         plots(1)
-            .flat_map(|z| plots(0).map(move |x| [x, z]))
+            .flat_map(move |z| plots(0).map(move |x| [x, z]))
             .filter_map(|column| match Plot::containing(&self.land, column) {
                 Plot::House(house) => Some(house.doorway()),
                 _ => None,
             })
-            .filter(|door| [door.min, door.max].iter().all(|&[x, _, z]| area.contains([x, z])))
-            .collect()
+            .filter(move |door| [door.min, door.max].iter().all(|&[x, _, z]| area.contains([x, z])))
     }
 
     fn bounds(&self) -> Area {

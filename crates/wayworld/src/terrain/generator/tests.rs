@@ -119,7 +119,7 @@ fn doorways_are_openings_in_walls() {
         let patch = read(&world, PatchKey::containing(x, z));
         patch.column(x, z).iter().any(|span| (span.bottom..span.top).contains(&y))
     };
-    let doorways = world.doorways(area);
+    let doorways = Vec::from_iter(world.doorways(area));
     assert!(doorways.len() > 50);
     for Doorway { min, max } in doorways.iter().copied() {
         let along = if min[0] == max[0] { 2 } else { 0 };
@@ -132,7 +132,7 @@ fn doorways_are_openings_in_walls() {
     }
     let west = Area { max: [0, 999], ..area };
     let expected: Vec<_> = doorways.into_iter().filter(|door| door.max[0] <= 0).collect();
-    assert_eq!(world.with_area(west).doorways(EVERYWHERE), expected);
+    assert_eq!(Vec::from_iter(world.with_area(west).doorways(EVERYWHERE)), expected);
 }
 
 #[test]

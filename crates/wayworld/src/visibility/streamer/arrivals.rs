@@ -1,15 +1,15 @@
 //! Taking replies in.
 
-use super::{Event, Streamer};
+use super::{ChunkEvent, Streamer};
 use crate::terrain::{PatchKey, VoxelChunkKey};
 use crate::visibility::request::Delivery;
-use crate::visibility::{Chunk, Face, MapTile, Reply, Subject};
+use crate::visibility::{Chunk, ChunkReply, Face, MapTile, Subject};
 use crate::{Error, ErrorKind};
 
 impl Streamer {
     /// Takes a reply, however late. One that an edit has overtaken, or whose subject is in memory
     /// or out of range by now, changes nothing.
-    pub fn receive(&mut self, Reply { request, outcome }: Reply) {
+    pub fn receive(&mut self, ChunkReply { request, outcome }: ChunkReply) {
         let (was_open, patch) = (self.ledger.close(request), request.subject.patch());
         match outcome {
             Ok(delivery) if self.ledger.is_fresh(request) => self.accept(patch, delivery),
@@ -25,7 +25,7 @@ impl Streamer {
     pub(super) fn fail(&mut self, subject: Subject, error: Error) {
         self.ledger.fail(subject, &self.settings);
         self.counts.failed += 1;
-        self.events.push_back(Event::Failed(subject, error.within(subject)));
+        self.events.push_back(ChunkEvent::Failed(subject, error.within(subject)));
     }
 
     /// Puts a chunk in memory, and reports what that changes.
@@ -44,19 +44,23 @@ impl Streamer {
         }
         let is_new = self.map.put(key, chunk).is_none();
         self.counts.loaded += u64::from(is_new);
-        self.events.push_back(if is_new { Event::Loaded(key) } else { Event::Changed(key) });
+        self.events.push_back(if is_new {
+            ChunkEvent::Loaded(key)
+        } else {
+            ChunkEvent::Changed(key)
+        });
     }
 
     pub(super) fn store_tile(&mut self, patch: PatchKey, tile: MapTile) {
         if self.tiles.get(&patch) != Some(&tile) {
             self.tiles.insert(patch, tile);
-            self.events.push_back(Event::TileLoaded(patch));
+            self.events.push_back(ChunkEvent::TileLoaded(patch));
         }
     }
 
     pub(super) fn report_borders(&mut self) {
         let keys = std::mem::take(&mut self.stale_borders);
-        self.events.extend(keys.into_iter().map(Event::BorderChanged));
+        self.events.extend(keys.into_iter().map(ChunkEvent::BorderChanged));
     }
 
     pub(super) fn accept(
@@ -98,7 +102,7 @@ impl Streamer {
                 let middle = |at: i32| (f64::from(at) + 0.5) * self.info.voxel_size();
                 let position = ground[((*z & 15) * 16 + (*x & 15)) as usize]
                     .map(|top| [middle(*x), f64::from(top) * self.info.height_step(), middle(*z)]);
-                self.events.push_back(Event::Spawned(observer, position));
+                self.events.push_back(ChunkEvent::GroundFound(observer, position));
             }
         }
     }

@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use super::holds::{chunk_box, chunk_count};
-use super::{Event, Streamer};
+use super::{ChunkEvent, Streamer};
 use crate::Result;
 use crate::terrain::{Patch, PatchKey, Terrain, TerrainInfo, VoxelChunkKey};
 use crate::visibility::map::checked;
@@ -74,7 +74,7 @@ impl Streamer {
         self.store(key, chunk);
         self.strays.push(key);
         if self.tiles.remove(&patch).is_some() {
-            self.events.push_back(Event::TileUnloaded(patch));
+            self.events.push_back(ChunkEvent::TileUnloaded(patch));
             self.watchers.values_mut().for_each(|watcher| watcher.tiles = None);
         }
         Ok(())

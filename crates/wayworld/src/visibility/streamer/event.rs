@@ -9,7 +9,7 @@ use crate::visibility::Subject;
 /// before it is unloaded.
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
-pub enum Event {
+pub enum ChunkEvent {
     /// A chunk is in memory. Air above and below all of a patch's voxels need not be loaded.
     Loaded(VoxelChunkKey),
     /// An edit has changed a chunk in memory.
@@ -26,9 +26,9 @@ pub enum Event {
     TileLoaded(PatchKey),
     /// A map tile has left memory.
     TileUnloaded(PatchKey),
-    /// The surface column of a [spawn](super::Streamer::spawn) is in memory. The position is on top
+    /// The surface column that was [asked for](super::Streamer::find_ground) is in memory. The position is on top
     /// of the highest solid, in world units, unless the column has none.
-    Spawned(Observer, Option<[f64; 3]>),
+    GroundFound(Observer, Option<[f64; 3]>),
     /// A request has failed or timed out. It is made again later, if it is still wanted.
     Failed(Subject, Error),
 }
@@ -36,7 +36,7 @@ pub enum Event {
 /// A streamer's figures.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 #[non_exhaustive]
-pub struct Counts {
+pub struct SightStats {
     /// Chunks in memory.
     pub chunks: usize,
     /// Map tiles in memory.

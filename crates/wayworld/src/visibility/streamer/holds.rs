@@ -2,11 +2,9 @@
 
 use std::collections::BTreeSet;
 
-use serde::{Deserialize, Serialize};
-
 use super::Streamer;
-use crate::space::Place;
 use crate::space::hash::FastMap;
+use crate::space::{Mark, Place};
 use crate::terrain::VoxelChunkKey;
 use crate::visibility::zone::{chunks_around, chunks_between};
 use crate::{Error, Result};
@@ -15,8 +13,8 @@ use crate::{Error, Result};
 const MAX_CHUNKS: i128 = 1 << 16;
 
 /// A claim on the chunks of a box, such as the ground under an agent.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
-pub struct Hold(u64);
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct Hold(u64, Mark);
 
 #[derive(Debug, Default)]
 pub(super) struct Holds {
@@ -76,7 +74,7 @@ impl Streamer {
     /// # Errors
     /// A corner is out of range, or the box touches more than 65,536 chunks.
     pub fn hold(&mut self, corner: [i32; 3], other: [i32; 3]) -> Result<Hold> {
-        let (chunks, hold) = (holdable(corner, other)?, Hold(self.holds.made));
+        let (chunks, hold) = (holdable(corner, other)?, Hold(self.holds.made, self.mark));
         self.holds.made += 1;
         self.holds.boxes.insert(hold, chunks);
         self.holds.claim(chunks);
@@ -88,7 +86,7 @@ impl Streamer {
     /// # Errors
     /// As [`hold`](Self::hold), or the hold has been released.
     pub fn move_hold(&mut self, hold: Hold, corner: [i32; 3], other: [i32; 3]) -> Result<()> {
-        let chunks = holdable(corner, other)?;
+        let (chunks, hold) = (holdable(corner, other)?, self.own_hold(hold)?);
         let old = std::mem::replace(self.holds.boxes.get_mut(&hold).ok_or_else(stale)?, chunks);
         if old != chunks {
             self.holds.claim(chunks);
@@ -102,9 +100,13 @@ impl Streamer {
     /// # Errors
     /// It has been released already.
     pub fn release(&mut self, hold: Hold) -> Result<()> {
-        let chunks = self.holds.boxes.remove(&hold).ok_or_else(stale)?;
+        let chunks = self.holds.boxes.remove(&self.own_hold(hold)?).ok_or_else(stale)?;
         self.holds.let_go(chunks, &mut self.strays);
         Ok(())
+    }
+
+    fn own_hold(&self, hold: Hold) -> Result<Hold> {
+        self.mark.admits(hold.1).then_some(hold).ok_or_else(stale)
     }
 }
 
@@ -133,5 +135,5 @@ fn holdable(corner: [i32; 3], other: [i32; 3]) -> Result<[VoxelChunkKey; 2]> {
 }
 
 fn stale() -> Error {
-    Error::stale("that hold has been released")
+    Error::stale("that hold has been released, or is of another streamer")
 }

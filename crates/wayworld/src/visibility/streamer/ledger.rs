@@ -2,13 +2,13 @@
 
 use std::collections::VecDeque;
 
-use super::StreamerSettings;
+use super::SightSettings;
 use crate::space::hash::FastMap;
-use crate::visibility::{Order, Request, Subject};
+use crate::visibility::{ChunkOrder, ChunkRequest, Subject};
 
 #[derive(Debug, Default)]
 pub(super) struct Ledger {
-    pub(super) orders: VecDeque<Order>,
+    pub(super) orders: VecDeque<ChunkOrder>,
     pub(super) requested: u64,
     pub(super) cancelled: u64,
     /// Updates so far.
@@ -47,7 +47,7 @@ impl Ledger {
     }
 
     /// Begins an update, and cancels and gives the requests that have timed out.
-    pub(super) fn advance(&mut self, timeout: u32) -> Vec<Request> {
+    pub(super) fn advance(&mut self, timeout: u32) -> Vec<ChunkRequest> {
         self.now += 1;
         let now = self.now;
         self.cancel_if(|_, out| now - out.made_at > u64::from(timeout))
@@ -73,11 +73,11 @@ impl Ledger {
         let serial = self.requested;
         self.requested += 1;
         self.out.insert(subject, Out { serial, made_at: self.now, wanted_at: self.now });
-        self.orders.push_back(Order::Fetch(Request { serial, subject }));
+        self.orders.push_back(ChunkOrder::Fetch(ChunkRequest { serial, subject }));
     }
 
     /// Closes a request that has been answered, and says whether it was open.
-    pub(super) fn close(&mut self, request: Request) -> bool {
+    pub(super) fn close(&mut self, request: ChunkRequest) -> bool {
         self.out.get(&request.subject).is_some_and(|out| out.serial == request.serial)
             && self.out.remove(&request.subject).is_some()
     }
@@ -90,11 +90,11 @@ impl Ledger {
     }
 
     /// Whether a request was made after the last edit.
-    pub(super) fn is_fresh(&self, request: Request) -> bool {
+    pub(super) fn is_fresh(&self, request: ChunkRequest) -> bool {
         (self.first_since_edit..self.requested).contains(&request.serial)
     }
 
-    pub(super) fn fail(&mut self, subject: Subject, settings: &StreamerSettings) {
+    pub(super) fn fail(&mut self, subject: Subject, settings: &SightSettings) {
         let failure = self.failures.entry(subject).or_default();
         let wait = settings.first_back_off.saturating_mul(2_u32.saturating_pow(failure.in_a_row));
         failure.in_a_row = failure.in_a_row.saturating_add(1);
@@ -107,13 +107,13 @@ impl Ledger {
         self.cancel_if(|subject, _| is_edited(subject));
     }
 
-    fn cancel_if(&mut self, is_over: impl Fn(Subject, &Out) -> bool) -> Vec<Request> {
+    fn cancel_if(&mut self, is_over: impl Fn(Subject, &Out) -> bool) -> Vec<ChunkRequest> {
         let over = self.out.extract_if(|&subject, out| is_over(subject, out));
         let mut over =
-            Vec::from_iter(over.map(|(subject, out)| Request { serial: out.serial, subject }));
+            Vec::from_iter(over.map(|(subject, out)| ChunkRequest { serial: out.serial, subject }));
         over.sort_unstable();
         self.cancelled += over.len() as u64;
-        self.orders.extend(over.iter().copied().map(Order::Cancel));
+        self.orders.extend(over.iter().copied().map(ChunkOrder::Cancel));
         over
     }
 }

@@ -12,41 +12,43 @@ mod wishes;
 
 use std::collections::{BTreeMap, BTreeSet, VecDeque};
 
-pub use self::event::{Counts, Event};
+pub use self::event::{ChunkEvent, SightStats};
 pub use self::holds::Hold;
 use self::holds::Holds;
 use self::ledger::Ledger;
 pub use self::observers::Observer;
 use self::observers::Watcher;
-pub use self::settings::StreamerSettings;
+pub use self::settings::SightSettings;
 use self::wishes::Wish;
-use super::{ChunkMap, MapTile, Order};
+use super::{ChunkMap, ChunkOrder, MapTile};
 use crate::Result;
+use crate::space::Mark;
 use crate::space::hash::{FastMap, FastSet};
 use crate::terrain::{PatchKey, TerrainInfo, VoxelChunkKey};
 
 /// Loads what its observers can see, tells them what to draw, and unloads what they have left.
 ///
 /// It reads no level, clock or thread: the same calls in the same order give the same state,
-/// [orders](Self::orders) and [events](Self::events). Take both after each update.
+/// [orders](Self::drain_orders) and [events](Self::drain_events). Take both after each update.
 #[derive(Debug)]
 pub struct Streamer {
     info: TerrainInfo,
-    settings: StreamerSettings,
+    settings: SightSettings,
     map: ChunkMap,
     tiles: FastMap<PatchKey, MapTile>,
     watchers: BTreeMap<Observer, Watcher>,
     /// Observers made so far. No handle is used twice.
     observers_made: u64,
+    mark: Mark,
     holds: Holds,
     ledger: Ledger,
-    events: VecDeque<Event>,
-    /// Chunks to report as [`Event::BorderChanged`] at the next update.
+    events: VecDeque<ChunkEvent>,
+    /// Chunks to report as [`ChunkEvent::BorderChanged`] at the next update.
     stale_borders: BTreeSet<VoxelChunkKey>,
     /// Whether anything in memory may be out of range, and chunks that may be so regardless.
     has_moved: bool,
     strays: Vec<VoxelChunkKey>,
-    counts: Counts,
+    counts: SightStats,
     wishes: [Vec<Wish>; 2],
     scratch: FastSet<VoxelChunkKey>,
 }
@@ -56,7 +58,7 @@ impl Streamer {
     ///
     /// # Errors
     /// A setting or the scale is out of range.
-    pub fn new(info: &TerrainInfo, settings: &StreamerSettings) -> Result<Self> {
+    pub fn new(info: &TerrainInfo, settings: &SightSettings) -> Result<Self> {
         info.validate()?;
         settings.validate()?;
         Ok(Self {
@@ -66,13 +68,14 @@ impl Streamer {
             tiles: FastMap::default(),
             watchers: BTreeMap::new(),
             observers_made: 0,
+            mark: Mark::fresh(),
             holds: Holds::default(),
             ledger: Ledger::default(),
             events: VecDeque::new(),
             stale_borders: BTreeSet::new(),
             has_moved: false,
             strays: Vec::new(),
-            counts: Counts::default(),
+            counts: SightStats::default(),
             wishes: Default::default(),
             scratch: FastSet::default(),
         })
@@ -88,12 +91,12 @@ impl Streamer {
     }
 
     /// Takes the requests and cancellations that are yet to be passed on, most urgent first.
-    pub fn orders(&mut self) -> impl Iterator<Item = Order> {
+    pub fn drain_orders(&mut self) -> impl Iterator<Item = ChunkOrder> {
         std::iter::from_fn(|| self.ledger.orders.pop_front())
     }
 
     /// Takes the changes that are yet to be read, oldest first. None is ever dropped.
-    pub fn events(&mut self) -> impl Iterator<Item = Event> {
+    pub fn drain_events(&mut self) -> impl Iterator<Item = ChunkEvent> {
         std::iter::from_fn(|| self.events.pop_front())
     }
 
@@ -115,8 +118,8 @@ impl Streamer {
     }
 
     /// Its figures.
-    pub fn counts(&self) -> Counts {
-        Counts {
+    pub fn stats(&self) -> SightStats {
+        SightStats {
             chunks: self.map.len(),
             tiles: self.tiles.len(),
             drawn: self.watchers.values().map(|watcher| watcher.shown.len()).sum(),

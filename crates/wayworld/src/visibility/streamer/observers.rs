@@ -1,9 +1,7 @@
 //! Observers, and what each of them sees.
 
-use serde::{Deserialize, Serialize};
-
-use super::{Event, Streamer};
-use crate::space::Place;
+use super::{ChunkEvent, Streamer};
+use crate::space::{Mark, Place};
 use crate::terrain::{PatchKey, VoxelChunkKey};
 use crate::visibility::frustum::{Frustum, Plane, Vector};
 use crate::visibility::stack::Heights;
@@ -13,8 +11,8 @@ use crate::visibility::{Camera, DrawSet};
 use crate::{Error, Result};
 
 /// Someone for whom a [`Streamer`] loads and culls.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
-pub struct Observer(u64);
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct Observer(u64, Mark);
 
 #[derive(Debug, Default)]
 pub(super) struct Watcher {
@@ -51,11 +49,11 @@ impl Streamer {
     }
 
     /// Adds an observer that has no camera yet, and asks for the surface of the voxel column
-    /// `[x, z]` before all else. [`Event::Spawned`] then says where the ground is.
+    /// `[x, z]` before all else. [`ChunkEvent::GroundFound`] then says where the ground is.
     ///
     /// # Errors
     /// The column is out of range.
-    pub fn spawn(&mut self, column: [i32; 2]) -> Result<Observer> {
+    pub fn find_ground(&mut self, column: [i32; 2]) -> Result<Observer> {
         Place::new(column[0], 0, column[1]).checked()?;
         Ok(self.enrol(Watcher { spawn: Some((column, false)), ..Watcher::default() }))
     }
@@ -65,7 +63,7 @@ impl Streamer {
     /// # Errors
     /// The observer has been removed, or the camera makes no sense or is out of range.
     pub fn set_camera(&mut self, observer: Observer, camera: &Camera) -> Result<()> {
-        let watcher = self.watchers.get_mut(&observer).ok_or_else(stale)?;
+        let watcher = self.watchers.get_mut(&self.own(observer)?).ok_or_else(stale)?;
         let frustum = Frustum::new(camera, self.info.voxel_size())?;
         self.has_moved |= watcher.zone() != Some(frustum.zone);
         (watcher.view, watcher.spawn) = (Some((*camera, frustum)), None);
@@ -77,8 +75,8 @@ impl Streamer {
     /// # Errors
     /// It has been removed already.
     pub fn remove_observer(&mut self, observer: Observer) -> Result<()> {
-        let watcher = self.watchers.remove(&observer).ok_or_else(stale)?;
-        self.events.extend(watcher.shown.iter().map(|&key| Event::Hidden(observer, key)));
+        let watcher = self.watchers.remove(&self.own(observer)?).ok_or_else(stale)?;
+        self.events.extend(watcher.shown.iter().map(|&key| ChunkEvent::Hidden(observer, key)));
         self.has_moved = true;
         Ok(())
     }
@@ -93,7 +91,7 @@ impl Streamer {
     /// # Errors
     /// It has been removed.
     pub fn visible(&self, observer: Observer) -> Result<&[VoxelChunkKey]> {
-        Ok(&self.watchers.get(&observer).ok_or_else(stale)?.shown)
+        Ok(&self.watchers.get(&self.own(observer)?).ok_or_else(stale)?.shown)
     }
 
     pub(super) fn look(&mut self) {
@@ -111,8 +109,8 @@ impl Streamer {
                     events.extend(keys.map(|&key| event(observer, key)));
                 };
                 if before != now {
-                    report(before, now, Event::Hidden);
-                    report(now, before, Event::Shown);
+                    report(before, now, ChunkEvent::Hidden);
+                    report(now, before, ChunkEvent::Shown);
                     now.clone_into(&mut watcher.shown);
                 }
             }
@@ -122,8 +120,12 @@ impl Streamer {
         }
     }
 
+    fn own(&self, observer: Observer) -> Result<Observer> {
+        self.mark.admits(observer.1).then_some(observer).ok_or_else(stale)
+    }
+
     fn enrol(&mut self, watcher: Watcher) -> Observer {
-        let observer = Observer(self.observers_made);
+        let observer = Observer(self.observers_made, self.mark);
         self.observers_made += 1;
         self.watchers.insert(observer, watcher);
         observer
@@ -147,5 +149,5 @@ fn for_loading(draw: Plan, shell: u32) -> Plan {
 }
 
 fn stale() -> Error {
-    Error::stale("that observer has been removed")
+    Error::stale("that observer has been removed, or is of another streamer")
 }

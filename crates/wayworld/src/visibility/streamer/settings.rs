@@ -8,7 +8,7 @@ use crate::{Error, Result};
 /// How far it loads is each camera's [radius](crate::visibility::Camera::with_radius).
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(default, deny_unknown_fields)]
-pub struct StreamerSettings {
+pub struct SightSettings {
     pub(super) unload_buffer: u32,
     pub(super) near_shell: u32,
     pub(super) chunks_in_flight: u32,
@@ -18,7 +18,7 @@ pub struct StreamerSettings {
     pub(super) most_back_off: u32,
 }
 
-impl Default for StreamerSettings {
+impl Default for SightSettings {
     fn default() -> Self {
         Self {
             unload_buffer: 2,
@@ -32,7 +32,7 @@ impl Default for StreamerSettings {
     }
 }
 
-impl StreamerSettings {
+impl SightSettings {
     /// How many chunks beyond a camera's radius things stay in memory: 2 by default, 128 at most.
     #[must_use]
     pub fn with_unload_buffer(self, chunks: u32) -> Self {

@@ -1,7 +1,7 @@
 //! What stays in memory.
 
 use super::observers::Watcher;
-use super::{Event, Streamer};
+use super::{ChunkEvent, Streamer};
 use crate::terrain::{PatchKey, VoxelChunkKey};
 use crate::visibility::zone::Zone;
 
@@ -35,7 +35,7 @@ impl Streamer {
         for key in strays.drain(..) {
             if self.map.remove(key).is_some() {
                 self.counts.unloaded += 1;
-                self.events.push_back(Event::Unloaded(key));
+                self.events.push_back(ChunkEvent::Unloaded(key));
             }
         }
         self.strays = strays;
@@ -44,7 +44,7 @@ impl Streamer {
         for patch in patches {
             self.map.stacks.forget(patch);
             if self.tiles.remove(&patch).is_some() {
-                self.events.push_back(Event::TileUnloaded(patch));
+                self.events.push_back(ChunkEvent::TileUnloaded(patch));
             }
         }
     }

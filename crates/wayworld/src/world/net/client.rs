@@ -2,13 +2,14 @@
 
 use std::collections::BTreeMap;
 
+use super::own::Told;
 use super::{Delta, Own, Proposal, Step};
-use crate::crowd::{Agent, AgentId, MOMENTS, Motion, Order, Pose, Status};
+use crate::crowd::{AgentId, MOMENTS, Motion, Order, Pose};
 use crate::search::{Goal, Outcome, Request, Route, Search};
-use crate::space::{Grid, Place};
+use crate::space::{Grid, Mark, Place};
+use crate::world::Role;
 use crate::world::land::with_props;
 use crate::world::save::Op;
-use crate::world::{Event, Role};
 use crate::{Error, LiveState, Mirror, Result, World};
 
 /// The most moments that a move may lie from the present.
@@ -19,12 +20,14 @@ const HEAD_START: u64 = 1 << 20;
 #[derive(Debug)]
 pub(in crate::world) struct Client {
     sequence: u64,
-    mirror: Mirror,
+    server: Mark,
+    pub(super) mirror: Mirror,
     /// By the server's ids, and on this world's clock.
     remote: BTreeMap<AgentId, Motion>,
     /// The agent in this world's crowd, and what the server last said of its own.
-    own: Option<(AgentId, Own)>,
-    proposals: u64,
+    pub(super) own: Option<(AgentId, Own)>,
+    pub(super) proposals: u64,
+    pub(super) told: Told,
 }
 
 /// One of the server's agents, as a client sees it.
@@ -55,8 +58,8 @@ impl RemoteAgent {
 
 impl Client {
     pub(in crate::world) fn new(declared: &LiveState) -> Self {
-        let (sequence, remote, own, proposals) = Default::default();
-        Self { sequence, mirror: Mirror::sharing(declared), remote, own, proposals }
+        let (sequence, server, remote, own, proposals, told) = Default::default();
+        Self { sequence, server, mirror: Mirror::sharing(declared), remote, own, proposals, told }
     }
 }
 
@@ -71,6 +74,7 @@ impl World {
         // If a file can't be read yet, nothing has changed, and the delta can be given again.
         delta.edits.iter().try_for_each(|edit| self.navigator.prepare_edit(edit))?;
         self.client.sequence += 1;
+        self.client.server = delta.mark.map_or(self.client.server, Mark);
         self.log(|| Op::ApplyDelta(Box::new(delta.clone())));
         delta.profiles.iter().try_for_each(|profile| self.apply_profile(profile).map(drop))?;
         delta.edits.iter().try_for_each(|&edit| self.apply_edit(edit))?;
@@ -84,7 +88,7 @@ impl World {
             self.client
                 .own
                 .take_if(|own| own.1.id == id)
-                .map(|own| self.crowd.remove(own.0))
+                .map(|own| self.crowd.despawn(own.0))
                 .transpose()?;
         }
         delta.steps.iter().try_for_each(|step| self.apply_step(step))?;
@@ -120,6 +124,7 @@ impl World {
         }
         self.log(|| Op::Predict(goal));
         self.client.proposals += 1;
+        self.client.told = Told::default();
         Ok(Ok(Proposal { serial: self.client.proposals, places: route.places().to_vec() }))
     }
 
@@ -138,7 +143,8 @@ impl World {
 
     /// The server's last tick is shown as this world's next.
     fn apply_step(&mut self, &Step(id, from, to, offset, times): &Step) -> Result<()> {
-        let (id, to) = (AgentId::from_bits(id), Place::from(to).checked()?);
+        let (mut id, to) = (AgentId::from_bits(id), Place::from(to).checked()?);
+        id.mark = self.client.server;
         let from = from.map(|from| Place::from(from).checked()).transpose()?;
         let motion = self.client.remote.entry(id).or_insert_with(|| Motion::default().rest(to));
         let before = from.map_or(*motion, |from| motion.rest(from));
@@ -146,46 +152,6 @@ impl World {
             ((self.tick + HEAD_START) * MOMENTS).saturating_add_signed(time.min(MAX_MOMENTS))
         });
         *motion = before.then(&self.navigator.grid(), to, offset, moments);
-        Ok(())
-    }
-
-    /// Puts the client's agent where the server has it, unless the difference is only one of time.
-    fn follow_own(&mut self, news: Option<Own>) -> Result<()> {
-        let (id, old) = match (self.client.own, news) {
-            (Some(own), _) => own,
-            (None, Some(own)) => {
-                let agent = Agent::at(own.place).with_walker(own.walker).with_speed(own.speed);
-                (self.crowd.spawn(&self.navigator, agent)?, own)
-            }
-            (None, None) => return Ok(()),
-        };
-        let own = news.unwrap_or(old);
-        self.client.own = Some((id, own));
-        let Self { crowd, navigator, .. } = self;
-        if (own.walker, own.speed) != (old.walker, old.speed) {
-            crowd.order(navigator, id, Order::SetSpeed(own.speed))?;
-            crowd.order(navigator, id, Order::SetWalker(own.walker))?;
-        }
-        let (agent, is_news) = (crowd.agent(id)?, own.answered != old.answered);
-        let refusal = own.refusal.filter(|_| is_news);
-        let is_walking = matches!(agent.status(), Status::Walking | Status::Searching);
-        let end = agent.path().last().unwrap_or(agent.place());
-        if own.answered != self.client.proposals
-            || own.is_predicted
-            || refusal.is_none() && end == own.place
-        {
-            return Ok(());
-        }
-        // An agent that the server has pushed or sent on a little way walks after it.
-        let is_near =
-            navigator.grid().lattice().distance(agent.place().column(), own.place.column()) <= 4.0;
-        let is_stuck = !is_walking && agent.status() != Status::Idle;
-        if refusal.is_none() && is_near && !is_stuck {
-            return crowd.go(navigator, id, own.place);
-        }
-        crowd.order(navigator, id, Order::Stop)?;
-        crowd.order(navigator, id, Order::Teleport(own.place))?;
-        self.pending.push(Event::Corrected { place: own.place, refusal });
         Ok(())
     }
 }

@@ -6,7 +6,7 @@ use super::{Delta, Own, Proposal, Step};
 use crate::crowd::{AgentId, MOMENTS, Occupant, Order, Status};
 use crate::props::PropState;
 use crate::search::{Fault, IllegalStep, Outcome, Request, Route, Search};
-use crate::space::Place;
+use crate::space::{Mark, Place};
 use crate::{Error, LiveState, Result, World};
 
 /// How far a client's agent may be from the server's when it sets out, in cells.
@@ -15,6 +15,7 @@ const MAX_DRIFT: f64 = 16.0;
 /// What a server has told one client. A client that connects again needs a new feed and a new world.
 #[derive(Debug)]
 pub struct Feed {
+    server: Mark,
     agent: Option<AgentId>,
     sequence: u64,
     profiles: usize,
@@ -37,6 +38,7 @@ impl Feed {
             Default::default();
         let records = (server.land.declared.clone(), None);
         Self {
+            server: server.navigator.mark,
             agent,
             sequence,
             profiles,
@@ -55,11 +57,13 @@ impl Feed {
     /// world units (512 cells at most) of `center`. Call it after each tick.
     ///
     /// # Errors
-    /// The place or the range is out of bounds.
+    /// The place or the range is out of bounds, or the feed is of another world.
     pub fn next(&mut self, server: &World, center: impl Into<Place>, range: f64) -> Result<Delta> {
+        self.check(server)?;
         server.crowd.occupancy().within(center, range, &mut self.nearby)?;
         let mut delta = Delta { sequence: self.sequence, ..Delta::default() };
         delta.level = (self.sequence == 0).then(|| server.level_hashes());
+        delta.mark = (self.sequence == 0).then_some(server.rules.mark);
         self.sequence += 1;
         self.add_land(server, &mut delta);
         self.add_agents(server, &mut delta);
@@ -75,6 +79,8 @@ impl Feed {
                 answered,
                 refusal,
                 is_predicted,
+                stuck: if let Status::Stuck(reason) = agent.status() { Some(reason) } else { None },
+                has_arrived: agent.has_arrived(),
             }
         });
         match (std::mem::replace(&mut self.own, own), own) {
@@ -94,12 +100,18 @@ impl Feed {
         server: &mut World,
         proposal: &Proposal,
     ) -> Result<Result<(), IllegalStep>> {
+        self.check(server)?;
         let id = self.agent.ok_or_else(|| Error::invalid("this client has no agent to walk"))?;
         let verdict = join(server, id, &proposal.places)?;
         self.verdict = (proposal.serial, verdict.as_ref().err().copied());
         self.is_predicted = verdict.is_ok();
         server.order(id, verdict.map_or(Order::Stop, Order::Walk))?;
         Ok(self.verdict.1.map_or(Ok(()), Err))
+    }
+
+    fn check(&self, server: &World) -> Result<()> {
+        let foreign = || Error::stale("this feed is of another world");
+        self.server.admits(server.navigator.mark).then_some(()).ok_or_else(foreign)
     }
 
     fn add_land(&mut self, server: &World, delta: &mut Delta) {
@@ -128,7 +140,6 @@ impl Feed {
     fn add_agents(&mut self, server: &World, delta: &mut Delta) {
         let mut known = std::mem::take(&mut self.agents);
         let tick_start = server.crowd.clock().saturating_sub(1) * MOMENTS;
-        let numbers = |place: Place| [place.x, place.y, place.z];
         for &(occupant, _) in &self.nearby {
             let Occupant::Agent(id) = occupant else { continue };
             let Some(agent) = server.crowd.agent(id).ok().filter(|_| Some(id) != self.agent) else {
@@ -136,15 +147,14 @@ impl Feed {
             };
             let (motion, before) = (agent.motion(), known.remove(&id));
             if before != Some((motion.to, motion.start)) {
-                let from = before
-                    .is_none_or(|before| before.0 != motion.from)
-                    .then(|| numbers(motion.from));
+                let from =
+                    before.is_none_or(|before| before.0 != motion.from).then(|| motion.from.into());
                 let times =
                     [motion.start, motion.end].map(|moment| moment as i64 - tick_start as i64);
                 delta.steps.push(Step(
                     id.to_bits(),
                     from,
-                    numbers(motion.to),
+                    motion.to.into(),
                     motion.offset(),
                     times,
                 ));

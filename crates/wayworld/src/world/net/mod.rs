@@ -2,6 +2,7 @@
 
 mod client;
 mod feed;
+mod own;
 
 use serde::{Deserialize, Serialize};
 
@@ -10,7 +11,7 @@ pub use client::RemoteAgent;
 pub use feed::Feed;
 
 use super::save::Kind;
-use crate::crowd::AgentId;
+use crate::crowd::{AgentId, StuckReason};
 use crate::props::PropChange;
 use crate::search::{IllegalStep, Profile, Walker};
 use crate::space::Place;
@@ -28,6 +29,9 @@ pub struct Delta {
     /// In the first: the hashes of the level and of its scatter.
     #[serde(skip_serializing_if = "Option::is_none")]
     level: Option<[u64; 2]>,
+    /// In the first: what the server's handles carry.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    mark: Option<u32>,
     #[serde(skip_serializing_if = "Vec::is_empty")]
     profiles: Vec<Profile>,
     #[serde(skip_serializing_if = "Vec::is_empty")]
@@ -61,6 +65,8 @@ struct Own {
     refusal: Option<IllegalStep>,
     /// It is still walking that proposal, so the client may well be ahead.
     is_predicted: bool,
+    stuck: Option<StuckReason>,
+    has_arrived: bool,
 }
 
 /// A route that a client has begun to walk, for its server to check.

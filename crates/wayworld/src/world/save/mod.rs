@@ -45,7 +45,7 @@ pub struct Save {
     stale_outlines: Vec<RegionKey>,
     crowd: CrowdState,
     characters: Characters,
-    bodies: Vec<(CharacterId, AgentId)>,
+    character_agents: Vec<(CharacterId, AgentId)>,
     next_sequence: u64,
     watchers: Vec<(WatcherId, Watch)>,
     watchers_made: u64,
@@ -146,7 +146,12 @@ impl World {
             stale_outlines: self.navigator.stale_outlines(),
             crowd: self.crowd.state(),
             characters: self.cast.characters.clone(),
-            bodies: self.cast.bodies.iter().map(|(&character, &body)| (character, body)).collect(),
+            character_agents: self
+                .cast
+                .agents
+                .iter()
+                .map(|(&character, &agent)| (character, agent))
+                .collect(),
             next_sequence: self.cast.queue.next_sequence(),
             watchers: self.watchers().collect(),
             watchers_made: self.watchers.made,
@@ -204,8 +209,9 @@ impl World {
         self.note_regions(false);
         self.crowd = Crowd::restore(&self.navigator, self.rules.crowd.clone(), save.crowd.clone())?;
         self.cast.characters = save.characters.clone();
+        self.cast.characters.mark = self.navigator.mark;
         self.crowd.set_paused(save.characters.is_paused());
-        self.cast.bodies.extend(save.bodies.iter().copied());
+        self.cast.agents.extend(save.character_agents.iter().copied());
         self.cast.queue.set_next_sequence(save.next_sequence)?;
         self.watchers.made = save.watchers_made;
         save.watchers.iter().try_for_each(|&(id, watch)| self.place_watcher(id, watch))?;

@@ -31,12 +31,12 @@ pub(in crate::world) enum Op {
     RemoveProp(InstanceId),
     AddProp(PropChange),
     Spawn(Agent),
-    Remove(AgentId),
+    Despawn(AgentId),
     Order(AgentId, Order),
     SetOccupant(Occupant, Option<Place>),
     ClearEntities,
     Character(CharacterChange),
-    SetBody(CharacterId, Option<AgentId>),
+    SetAgent(CharacterId, Option<AgentId>),
     Watch(Watch),
     SetWatch(WatcherId, Watch),
     Unwatch(WatcherId),
@@ -67,7 +67,7 @@ impl Op {
             }
             Self::AddProp(_) => Err(Error::damaged("it adds no prop")),
             Self::Spawn(agent) => world.spawn(agent).map(drop),
-            Self::Remove(id) => world.remove(id),
+            Self::Despawn(id) => world.despawn(id),
             Self::Order(id, order) => world.order(id, order),
             Self::SetOccupant(occupant, place) => world.set_occupant(occupant, place),
             Self::ClearEntities => {
@@ -75,7 +75,7 @@ impl Op {
                 Ok(())
             }
             Self::Character(change) => world.change_characters(change).map(drop),
-            Self::SetBody(character, body) => world.set_body(character, body),
+            Self::SetAgent(character, agent) => world.set_agent(character, agent),
             Self::Watch(watch) => world.watch(watch).map(drop),
             Self::SetWatch(id, watch) => world.set_watch(id, watch),
             Self::Unwatch(id) => world.unwatch(id),

@@ -5,7 +5,7 @@ use serde::{Deserialize, Serialize};
 use super::{Kind, Op, Save};
 use crate::bridge::Stamped;
 use crate::navigator::Arrival;
-use crate::visibility::StreamerSettings;
+use crate::visibility::SightSettings;
 use crate::world::WorldBuilder;
 use crate::world::sight::Answered;
 use crate::{Result, World};
@@ -41,13 +41,13 @@ impl Inputs {
 pub struct Recording {
     release: String,
     label: String,
-    sight: StreamerSettings,
+    sight: SightSettings,
     start: Save,
     ticks: Vec<(Inputs, u64)>,
 }
 
 impl Recording {
-    pub(in crate::world) fn new(label: String, start: Save, sight: StreamerSettings) -> Self {
+    pub(in crate::world) fn new(label: String, start: Save, sight: SightSettings) -> Self {
         Self { release: RELEASE.into(), label, sight, start, ticks: Vec::new() }
     }
 

@@ -16,8 +16,8 @@ const UNREACHABLE: Status = Status::Stuck(StuckReason::Unreachable);
 
 #[test]
 fn a_crowd_that_asks_for_the_impossible_costs_no_search_and_starves_nobody() {
-    for hex in [false, true] {
-        let stage = Stage::nth(hex, 3);
+    for (hex, origin) in [(false, 3), (true, 3), (false, 4), (true, 4)] {
+        let stage = Stage::nth(hex, origin);
         let mut scene = drawn(stage, &rows(90, 80, |x, z| x == 84 && z < 6 || z == 5 && x > 84));
         (0..5000).for_each(|at| _ = scene.send(stage.tile(at % 80, at / 80), stage.tile(87, 2)));
         let stroller = scene.send(stage.tile(0, 75), stage.tile(10, 75));
@@ -32,6 +32,8 @@ fn a_crowd_that_asks_for_the_impossible_costs_no_search_and_starves_nobody() {
                 .agents()
                 .all(|agent| agent.id() == stroller || agent.status() == UNREACHABLE)
         );
+        scene.world.edit(Edit::tile(stage.tile(84, 2).column(), MaterialId::GROUND)).unwrap();
+        scene.run_until(100, |scene| scene.crowd.stats().stuck == 0);
     }
 }
 
@@ -89,6 +91,41 @@ fn one_in_the_doorway_walks_out_and_one_without_the_key_is_told_the_door() {
         assert_eq!(scene.status(visitor), Status::Stuck(StuckReason::Door(door)));
         scene.order(visitor, Order::SetWalker(Walker::default().with_keys(key)));
         scene.run_until(60, |scene| scene.arrivals() == 2);
+    });
+}
+
+#[test]
+fn key_holders_and_visitors_with_one_goal_share_no_way() {
+    on_every_stage(|stage| {
+        let mut scene = drawn(stage, &rows(30, 20, |x, z| x == 15 && z != 0 && z != 19));
+        let (gate, key) = (stage.tile(15, 0), Keys::from_bits(1));
+        scene.world.add_door(Door::at(gate).needs(key)).unwrap();
+        let agents = Vec::from_iter((0..80).map(|at| {
+            let keys = [key, Keys::NONE][at as usize % 2];
+            let id = scene.spawn(Agent::at(stage.tile(at % 10, at / 10)).with_keys(keys));
+            scene.order(id, Order::Go(stage.tile(25, 0).into()));
+            (id, keys)
+        }));
+        scene.run(1);
+        assert!(scene.crowd.stats().flow_routes > 0);
+        for (id, keys) in agents {
+            let mut path = scene.crowd.agent(id).unwrap().path();
+            assert_eq!(path.any(|place| place == gate), keys == key);
+        }
+    });
+}
+
+#[test]
+fn standing_under_the_goal_is_not_arriving() {
+    on_every_stage(|stage| {
+        let floors = [-1, 2].map(|y| ([0, y, 0], [23, y, 0], Stuff::Ground));
+        let stairs = (0..4).map(|at| [20 + at, at - 1, 1]).map(|at| (at, at, Stuff::Ground));
+        let blueprint = stage.boxes(&Vec::from_iter(floors.into_iter().chain(stairs)));
+        let mut scene = Scene::new(Twin::new(blueprint, false).world, CrowdSettings::default());
+        let (below, above) = (stage.at([0, 0, 0]), stage.at([0, 3, 0]));
+        let id = scene.send(below, above);
+        scene.run_until(400, |scene| scene.arrivals() == 1);
+        assert!(scene.place(id) == above && scene.trails[&id].len() > 40);
     });
 }
 

@@ -96,7 +96,7 @@ fn a_follower_keeps_up_with_an_agent_or_an_entity() {
         assert!(cells(&scene, dog, stage.tile(38, 10)) <= 3.3 && scene.status(dog) == Status::Idle);
         assert_eq!(scene.status(cat), Status::Stuck(StuckReason::TargetGone));
         scene.crowd.occupancy_mut().set(Occupant::Entity(9), stage.tile(25, 8)).unwrap();
-        scene.crowd.remove(leader).unwrap();
+        scene.crowd.despawn(leader).unwrap();
         scene.run(300);
         assert!(cells(&scene, cat, stage.tile(25, 8)) < 1.8 && scene.status(cat) == Status::Idle);
         assert_eq!(scene.status(dog), Status::Stuck(StuckReason::TargetGone));
@@ -122,13 +122,13 @@ fn an_agent_that_is_put_on_a_taken_node_or_in_a_wall_appears_beside_it() {
 fn bad_orders_are_refused_and_change_nothing() {
     let mut scene = Scene::tiles(Stage::nth(false, 0), &["...#."]);
     let (gone, world) = (scene.spawn(Agent::at([0, 0, 0])), &scene.world);
-    scene.crowd.remove(gone).unwrap();
+    scene.crowd.despawn(gone).unwrap();
     let id = scene.crowd.spawn(world, Agent::at([0, 0, 0])).unwrap();
     assert_eq!(
         (id.index(), scene.crowd.agent(gone).unwrap_err().kind()),
         (gone.index(), ErrorKind::Stale)
     );
-    assert!(scene.crowd.remove(gone).is_err() && scene.crowd.go(world, gone, [1, 0, 0]).is_err());
+    assert!(scene.crowd.despawn(gone).is_err() && scene.crowd.go(world, gone, [1, 0, 0]).is_err());
     scene.crowd.go(world, id, [2, 0, 0]).unwrap();
     let row = |xs: &[i32]| xs.iter().map(|&x| Place::new(x, 0, 0)).collect();
     for order in [

@@ -59,16 +59,17 @@ fn an_agent_rounds_a_wall_longer_than_memory_with_ground_always_under_it() {
 
 #[test]
 fn an_agent_names_the_region_that_will_not_load_and_goes_on_once_it_does() {
-    let road = Road::everywhere(3)[0];
-    let mut scene = Scene::new(road.blueprint().navigator(true), CrowdSettings::default());
-    let mut interest = Interest::new(&scene.world, InterestSettings::server());
-    let id = scene.send(road.at(SIDE - 20, 1), road.at(SIDE + 20, 1));
-    (0..400).for_each(|at| tick(&mut scene, &mut interest, at, Some(road.key(1))));
-    let reason = StuckReason::LoadFailed(road.key(1));
-    assert_eq!(scene.status(id), Status::Stuck(reason));
-    (0..3000).for_each(|at| tick(&mut scene, &mut interest, at, None));
-    assert_eq!(
-        scene.events_of(id),
-        [AgentEventKind::Stuck(reason), AgentEventKind::Resumed, AgentEventKind::Arrived]
-    );
+    for road in Road::everywhere(3) {
+        let mut scene = Scene::new(road.blueprint().navigator(true), CrowdSettings::default());
+        let mut interest = Interest::new(&scene.world, InterestSettings::server());
+        let id = scene.send(road.at(SIDE - 20, 1), road.at(SIDE + 20, 1));
+        (0..400).for_each(|at| tick(&mut scene, &mut interest, at, Some(road.key(1))));
+        let reason = StuckReason::LoadFailed(road.key(1));
+        assert_eq!(scene.status(id), Status::Stuck(reason));
+        (0..3000).for_each(|at| tick(&mut scene, &mut interest, at, None));
+        assert_eq!(
+            scene.events_of(id),
+            [AgentEventKind::Stuck(reason), AgentEventKind::Resumed, AgentEventKind::Arrived]
+        );
+    }
 }

@@ -57,7 +57,7 @@ fn without_a_bay_they_name_each_other_or_swap_if_allowed() {
             });
             if !swapping {
                 assert_eq!(scene.arrivals(), 0);
-                scene.crowd.remove(b).unwrap();
+                scene.crowd.despawn(b).unwrap();
                 scene.run_until(100, |scene| scene.arrivals() == 1);
             }
         }
@@ -206,5 +206,44 @@ fn a_queue_forms_at_a_door_and_every_crossing_is_an_event() {
                 .iter()
                 .all(|&id| scene.events_of(id).contains(&AgentEventKind::EnteredDoor(door)))
         );
+    });
+}
+
+#[test]
+fn a_busy_drop_off_keeps_taking_deliveries() {
+    for (hex, range, least) in [(false, 0.0, 50), (true, 4.0, 200)] {
+        let stage = Stage::nth(hex, 1);
+        let mut scene = drawn(stage, &rows(61, 61, |_, _| false));
+        let store = Goal::within(stage.tile(30, 30), range);
+        let homes = Vec::from_iter((0..360).map(|at| {
+            let (along, out) = (at / 6 % 60, at % 3 * 2);
+            if at % 6 < 3 { stage.tile(along, out) } else { stage.tile(along, 60 - out) }
+        }));
+        homes.iter().for_each(|&home| _ = scene.send(home, store.clone()));
+        let (mut is_loaded, mut late_deliveries) = (vec![true; homes.len()], 0);
+        for tick in 0..1000 {
+            scene.tick();
+            for event in std::mem::take(&mut scene.events) {
+                let at = event.agent.index();
+                if event.kind == AgentEventKind::Arrived {
+                    late_deliveries += usize::from(is_loaded[at] && tick >= 500);
+                    is_loaded[at] ^= true;
+                    let goal = if is_loaded[at] { store.clone() } else { homes[at].into() };
+                    scene.order(event.agent, Order::Go(goal));
+                }
+            }
+        }
+        assert!(late_deliveries >= least, "{late_deliveries} within {range}");
+    }
+}
+
+#[test]
+fn an_arrival_says_whether_it_has_met_the_goal() {
+    on_every_stage(|stage| {
+        let (mut scene, goal) = (drawn(stage, &rows(12, 9, |_, _| false)), stage.tile(9, 4));
+        (0..9).for_each(|z| _ = scene.send(stage.tile(0, z), goal));
+        scene.run_until(400, |scene| scene.arrivals() == 9);
+        assert!(scene.events.iter().all(|event| event.is_short_of_goal == (event.place != goal)));
+        assert!(scene.events.iter().any(|event| event.is_short_of_goal));
     });
 }

@@ -5,6 +5,7 @@ use wayworld::search::{Outcome, Request, Route, Search, Used};
 use wayworld::space::{Grid, Lattice, Place};
 
 use super::on_every_stage;
+use crate::harness::BILLION;
 use crate::harness::Twin;
 use crate::oracle::{Agent, BlockSpec, Cuboid, DoorSpec, LinkSpec, Stuff, Target};
 
@@ -136,15 +137,22 @@ fn a_flow_field_is_outdated_by_a_far_goal_or_link_that_comes_to_count() {
 
 #[test]
 fn negative_coordinates_round_down() {
+    let far = BILLION / 1024 * 1024;
+    for (lattice, base) in
+        [(Lattice::Square, 0), (Lattice::Hex, 0), (Lattice::Square, far), (Lattice::Hex, -far)]
+    {
+        let grid = Grid::new(lattice);
+        for (offset, index) in [(-17, -2), (-16, -1), (-1, -1), (0, 0), (15, 0), (16, 1)] {
+            let chunk = grid.chunk_of(Place::new(base + offset, 0, base + offset));
+            assert_eq!([chunk.x, chunk.z], [base / 16 + index; 2]);
+        }
+        for (offset, index) in [(-513, -2), (-512, -1), (-1, -1), (0, 0), (511, 0), (512, 1)] {
+            let at = base + offset;
+            let region = grid.region_of(Place::new(at, at.div_euclid(2), at));
+            assert_eq!([region.x, region.y, region.z], [base / 512 + index; 3]);
+        }
+    }
     let grid = Grid::new(Lattice::Hex);
-    for (offset, index) in [(-17, -2), (-16, -1), (-1, -1), (0, 0), (15, 0), (16, 1)] {
-        let chunk = grid.chunk_of(Place::new(offset, 0, offset));
-        assert_eq!([chunk.x, chunk.z], [index; 2]);
-    }
-    for (offset, index) in [(-513, -2), (-512, -1), (-1, -1), (0, 0), (511, 0), (512, 1)] {
-        let region = grid.region_of(Place::new(offset, offset.div_euclid(2), offset));
-        assert_eq!([region.x, region.y, region.z], [index; 3]);
-    }
     assert_eq!([-2, -1].map(|row| grid.position(Place::new(0, 0, row))[0]), [0.5, 1.0]);
 }
 

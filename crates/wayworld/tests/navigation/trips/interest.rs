@@ -68,7 +68,7 @@ fn an_agent_rounds_a_wall_longer_than_memory_without_turning_back() {
             let outcome = traveller.ask(&mut host.world).unwrap();
             assert!(matches!(outcome, Outcome::Found | Outcome::NotLoaded));
             let ahead: Vec<_> = traveller.trip.regions_ahead(host.world.grid()).collect();
-            host.interest.move_to(agent, host.position(traveller.trip.position())).unwrap();
+            host.interest.move_to(agent, host.position(traveller.trip.place())).unwrap();
             host.interest.want(agent, traveller.trip.wanted()).unwrap();
             host.interest.look_ahead(agent, &ahead).unwrap();
             host.tick();
@@ -78,7 +78,7 @@ fn an_agent_rounds_a_wall_longer_than_memory_without_turning_back() {
         let along: Vec<_> = traveller.places.iter().map(|place| place.x).collect();
         let turn = along.iter().position(|x| Some(x) == along.iter().max()).unwrap();
         assert!(along[..turn].is_sorted() && along[turn..].iter().rev().is_sorted(), "{road:?}");
-        assert_eq!(traveller.trip.position(), road.at(start, 2));
+        assert_eq!(traveller.trip.place(), road.at(start, 2));
     }
 }
 

@@ -53,14 +53,14 @@ struct Traveller {
 impl Traveller {
     fn new(request: Request) -> Self {
         let (trip, (search, leg, asked)) = (Trip::new(request), Default::default());
-        Self { places: vec![trip.position()], trip, search, leg, asked, calls: 0 }
+        Self { places: vec![trip.place()], trip, search, leg, asked, calls: 0 }
     }
 
     /// One call for a leg, held to what every answer promises.
     fn ask(&mut self, world: &mut Navigator) -> Result<Outcome> {
         self.calls += 1;
         assert!(self.calls < 2000, "it never ends, and wants {:?}", self.trip.wanted());
-        let from = self.trip.position();
+        let from = self.trip.place();
         let outcome = world.next_leg(&mut self.trip, &mut self.search, &mut self.leg)?;
         let (wanted, places) = (self.trip.wanted(), self.leg.places());
         assert_eq!(self.leg.outcome(), outcome);
@@ -69,7 +69,7 @@ impl Traveller {
         assert_eq!(self.leg.missing(), missing);
         self.asked.extend(wanted);
         if outcome == Outcome::Found {
-            assert_eq!((places[0], places[places.len() - 1]), (from, self.trip.position()));
+            assert_eq!((places[0], places[places.len() - 1]), (from, self.trip.place()));
             self.places.extend(&places[1..]);
         }
         Ok(outcome)
@@ -110,14 +110,19 @@ impl Road {
     }
 
     /// On both lattices: at the origin, at negative columns and a billion cells out.
-    pub(crate) fn everywhere(regions: i32) -> [Self; 3] {
-        [(false, [0, 0]), (true, [-2 * SIDE, -SIDE]), (false, [BILLION, -BILLION])]
-            .map(|(hex, corner)| Self { hex, corner, regions })
+    pub(crate) fn everywhere(regions: i32) -> [Self; 4] {
+        [
+            (false, [0, 0]),
+            (true, [-2 * SIDE, -SIDE]),
+            (false, [BILLION, -BILLION]),
+            (true, [-BILLION, BILLION]),
+        ]
+        .map(|(hex, corner)| Self { hex, corner, regions })
     }
 
-    /// The road is rows 0 to 2.
+    /// The road is rows 0 to 2, the last of which is in another chunk.
     pub(crate) fn at(self, along: i32, row: i32) -> Place {
-        Place::new(self.corner[0] + along, 1, self.corner[1] + 100 + row)
+        Place::new(self.corner[0] + along, 1, self.corner[1] + 110 + row)
     }
 
     pub(crate) fn voxel(self, along: i32, y: i32, row: i32) -> [i32; 3] {

@@ -47,7 +47,7 @@ fn any_trip(twin: &mut Twin, dice: &mut Dice) -> (Agent, Target, Traveller) {
 /// Walks the trip to its end, with changes before some of its first `changes` calls.
 fn travel(twin: &mut Twin, mischief: &mut Mischief, changes: usize) {
     let (agent, target, mut traveller) = any_trip(twin, &mut mischief.dice);
-    let query = (traveller.trip.position(), &target, agent);
+    let query = (traveller.trip.place(), &target, agent);
     let outcome = loop {
         if traveller.calls < changes && mischief.dice.one_in(2) {
             change(twin, mischief);
@@ -70,7 +70,7 @@ fn travel(twin: &mut Twin, mischief: &mut Mischief, changes: usize) {
         }
     };
     let map = twin.map(agent);
-    let here = map.find(traveller.trip.position());
+    let here = map.find(traveller.trip.place());
     let ends = map.ends(&target, here);
     if outcome == Outcome::Found {
         return assert!(ends.contains(&here.unwrap()), "it ends elsewhere: {query:?}");
@@ -80,7 +80,7 @@ fn travel(twin: &mut Twin, mischief: &mut Mischief, changes: usize) {
     assert!(outcome != Outcome::GoalBlocked || ends.is_empty(), "{query:?}");
     let costs = here.map(|here| map.costs_from(here));
     let has_route = costs.is_some_and(|costs| ends.iter().any(|&end| costs[end].is_finite()));
-    assert!(!has_route, "{outcome:?} at {}: {query:?}", traveller.trip.position());
+    assert!(!has_route, "{outcome:?} at {}: {query:?}", traveller.trip.place());
 }
 
 fn run(seed: u64, changes_on_the_way: usize) {

@@ -56,11 +56,11 @@ fn a_long_game_ends_at_rest_with_memory_level() {
                 Ok(outcome) => assert!(matches!(outcome, Outcome::Found | Outcome::NotLoaded)),
                 Err(_) => assert!(failures > 0),
             }
-            host.interest.move_to(observers[2], host.position(traveller.trip.position())).unwrap();
+            host.interest.move_to(observers[2], host.position(traveller.trip.place())).unwrap();
             host.interest.want(observers[2], traveller.trip.wanted()).unwrap();
             if traveller.trip.is_finished() {
                 let goal = ROAD.at(host.dice.range(SIDE..=ROAD.end()), 1);
-                traveller = Traveller::new(Request::new(traveller.trip.position(), goal));
+                traveller = Traveller::new(Request::new(traveller.trip.place(), goal));
                 arrivals += 1;
             }
             let index = host.dice.range(1..=ROAD.regions - 2);
@@ -95,6 +95,6 @@ fn a_long_game_ends_at_rest_with_memory_level() {
 
     observers.into_iter().for_each(|observer| host.interest.remove(observer).unwrap());
     (0..1000).for_each(|_| drop(host.tick()));
-    assert!(host.world.is_resting() && host.interest.status().is_settled);
+    assert!(host.world.is_resting() && host.interest.stats().is_settled);
     assert_eq!((host.world.pin_count(), host.world.loaded_bytes()), (0, 0));
 }

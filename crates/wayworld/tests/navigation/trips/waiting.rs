@@ -34,7 +34,7 @@ fn a_trip_names_its_regions_and_loads_none_itself() {
 
 #[test]
 fn land_that_arrives_open_gives_a_route_and_solid_gives_none() {
-    for (road, packed) in Road::everywhere(3).into_iter().zip([false, false, true]) {
+    for (road, packed) in Road::everywhere(3).into_iter().zip([false, false, true, true]) {
         for (last_row, outcome) in [(1, Outcome::Found), (2, Outcome::Unreachable)] {
             let mut blueprint = road.blueprint();
             blueprint.level.fill(road.voxel(700, 1, 0), road.voxel(702, 4, last_row), Stuff::Wall);
@@ -47,69 +47,72 @@ fn land_that_arrives_open_gives_a_route_and_solid_gives_none() {
 
 #[test]
 fn a_load_that_keeps_failing_backs_off_and_then_is_an_error() {
-    let road = Road::plain(3);
-    let (mut world, mut traveller) =
-        (road.blueprint().navigator(true), Traveller::new(road.request()));
-    let mut waits = Vec::new();
-    let error = loop {
-        match traveller.ask(&mut world) {
-            Ok(outcome) => assert_eq!(outcome, Outcome::NotLoaded),
-            Err(error) => break error,
-        }
-        traveller.trip.wanted().iter().for_each(|&key| world.request_load(key));
-        world.commit().unwrap();
-        while let Some(ticket) = world.take_ticket() {
-            match ticket.key() == road.key(1) && ticket.file().unwrap().ends_with(".wnav") {
-                true => ticket.fail(Error::new(ErrorKind::Io, "the line is down")),
-                false => ticket.run(),
+    for road in Road::everywhere(3) {
+        let (mut world, mut traveller) =
+            (road.blueprint().navigator(true), Traveller::new(road.request()));
+        let mut waits = Vec::new();
+        let error = loop {
+            match traveller.ask(&mut world) {
+                Ok(outcome) => assert_eq!(outcome, Outcome::NotLoaded),
+                Err(error) => break error,
             }
-        }
-        for event in world.drain_events() {
-            if let StreamEvent::LoadFailed { retry_in, .. } = event {
-                waits.push(retry_in);
+            traveller.trip.wanted().iter().for_each(|&key| world.request_load(key));
+            world.commit().unwrap();
+            while let Some(ticket) = world.take_ticket() {
+                match ticket.key() == road.key(1) && ticket.file().unwrap().ends_with(".wnav") {
+                    true => ticket.fail(Error::new(ErrorKind::Io, "the line is down")),
+                    false => ticket.run(),
+                }
             }
-        }
-    };
-    assert!(error.to_string().contains("the line is down"), "{error}");
-    assert_eq!(waits, [Some(8), Some(16), Some(32), None]);
-    world.request_load(road.key(1));
-    assert_eq!(traveller.finish(&mut world), Ok(Outcome::Found));
+            for event in world.drain_events() {
+                if let StreamEvent::LoadFailed { retry_in, .. } = event {
+                    waits.push(retry_in);
+                }
+            }
+        };
+        assert!(error.to_string().contains("the line is down"), "{error}");
+        assert_eq!(waits, [Some(8), Some(16), Some(32), None]);
+        world.request_load(road.key(1));
+        assert_eq!(traveller.finish(&mut world), Ok(Outcome::Found));
+    }
 }
 
 #[test]
 fn everything_may_be_unloaded_at_any_point() {
-    let road = Road::plain(4);
-    let store = road.blueprint().store();
-    for moment in 1..12 {
-        let (mut world, mut traveller) =
-            (open(store.clone(), &by_tickets()), Traveller::new(road.request()));
-        while !traveller.trip.is_finished() {
-            let outcome = traveller.ask(&mut world).unwrap();
-            assert!(matches!(outcome, Outcome::Found | Outcome::NotLoaded));
-            let wanted = if traveller.calls == moment { &[] } else { traveller.trip.wanted() };
-            hold_only(&mut world, wanted).unwrap();
+    for road in Road::everywhere(4) {
+        let store = road.blueprint().store();
+        for moment in 1..12 {
+            let (mut world, mut traveller) =
+                (open(store.clone(), &by_tickets()), Traveller::new(road.request()));
+            while !traveller.trip.is_finished() {
+                let outcome = traveller.ask(&mut world).unwrap();
+                assert!(matches!(outcome, Outcome::Found | Outcome::NotLoaded));
+                let wanted = if traveller.calls == moment { &[] } else { traveller.trip.wanted() };
+                hold_only(&mut world, wanted).unwrap();
+            }
         }
     }
 }
 
 #[test]
 fn a_dropped_trip_leaves_nothing_behind() {
-    let road = Road::plain(4);
-    let store = road.blueprint().store();
-    for calls in 1..8 {
-        let (mut world, mut traveller) =
-            (open(store.clone(), &by_tickets()), Traveller::new(road.request()));
-        for _ in 0..calls {
-            hold_only(&mut world, traveller.trip.wanted()).unwrap();
-            traveller.ask(&mut world).unwrap();
+    for road in Road::everywhere(4) {
+        let store = road.blueprint().store();
+        for calls in 1..8 {
+            let (mut world, mut traveller) =
+                (open(store.clone(), &by_tickets()), Traveller::new(road.request()));
+            for _ in 0..calls {
+                hold_only(&mut world, traveller.trip.wanted()).unwrap();
+                traveller.ask(&mut world).unwrap();
+            }
+            drop(traveller);
+            (0..4).for_each(|at| world.request_unload(road.key(at)));
+            for _ in 0..2 {
+                world.commit().unwrap();
+                std::iter::from_fn(|| world.take_ticket()).for_each(Ticket::run);
+            }
+            assert_eq!((world.is_resting(), world.pin_count(), world.loaded_bytes()), (true, 0, 0));
         }
-        drop(traveller);
-        (0..4).for_each(|at| world.request_unload(road.key(at)));
-        for _ in 0..2 {
-            world.commit().unwrap();
-            std::iter::from_fn(|| world.take_ticket()).for_each(Ticket::run);
-        }
-        assert_eq!((world.is_resting(), world.pin_count(), world.loaded_bytes()), (true, 0, 0));
     }
 }
 
@@ -153,7 +156,7 @@ fn goals_in_many_regions_need_no_room_for_outlines() {
     let goals = (3..75).map(|at| road.at(at * SIDE + 9, 1));
     let mut traveller = Traveller::new(Request::new(road.at(SIDE - 9, 1), Goal::nearest(goals)));
     assert_eq!(traveller.finish(&mut world), Ok(Outcome::Found));
-    assert_eq!(traveller.trip.position(), road.at(3 * SIDE + 9, 1));
+    assert_eq!(traveller.trip.place(), road.at(3 * SIDE + 9, 1));
 }
 
 /// One region's columns, repeated for ever.

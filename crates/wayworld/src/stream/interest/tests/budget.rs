@@ -17,7 +17,7 @@ fn a_long_walk_stays_in_budget_and_loads_each_region_once() {
     for x in (-5000..5000).step_by(4) {
         game.go(player, x, 256);
         game.run(1);
-        assert!(game.interest.status().bytes <= 3 * SIZE && game.bytes() <= 3 * SIZE);
+        assert!(game.interest.stats().bytes <= 3 * SIZE && game.bytes() <= 3 * SIZE);
         assert_eq!(game.world.state(key(x.div_euclid(512), 0)), RegionState::Loaded, "at {x}");
     }
     let started = &game.world.owner.started;
@@ -65,7 +65,7 @@ fn too_small_a_budget_is_reported_once_and_not_thrashed_on() {
     }
     assert_eq!((game.resident(), game.world.requests), (row([-1, 0]), 2));
     assert_eq!(game.events(), [InterestEvent::BudgetTooSmall { needed: 200, budget: 100 }]);
-    assert_eq!(game.interest.status().bytes_in_use, 300);
+    assert_eq!(game.interest.stats().bytes_in_use, 300);
     game.interest.set_budget_bytes(Some(300));
     game.run(50);
     assert_eq!(game.resident(), row([-1, 0, 9]));
@@ -138,7 +138,7 @@ fn any_budget_settles_and_spares_the_ground() {
         let (requests, _) = (game.world.requests, game.events());
         pace(&mut game);
         assert_eq!((game.world.requests, game.events()), (requests, vec![]), "seed {seed}");
-        let status = game.interest.status();
+        let status = game.interest.stats();
         assert_eq!(status.bytes, game.bytes());
         assert!(status.bytes <= budget.max(status.bytes_in_use), "seed {seed}");
     }

@@ -28,7 +28,7 @@ fn once_settled_nothing_loads_or_unloads() {
             let requests = game.world.requests;
             pace(&mut game);
             assert_eq!((game.world.requests, game.unloaded.len()), (requests, 0));
-            assert!(game.interest.status().is_settled && game.world.residency.is_resting());
+            assert!(game.interest.stats().is_settled && game.world.residency.is_resting());
             for (x, z) in [(-1, 0), (0, 0), (900_000, 0), (0, -40_000)] {
                 let ground = game.world.grid.region_of(Place::new(border + x, 8, border + z));
                 assert!(game.resident().contains(&ground));

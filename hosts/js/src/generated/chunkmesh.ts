@@ -5,19 +5,19 @@ import * as l from "./layout.js";
 import type * as t from "./types.js";
 import type { World } from "../world.js";
 
-const destroy = (handle: bigint) => m.wasm.ww_mesh_destroy(handle);
+const destroy = (handle: bigint) => m.wasm.ww_chunk_mesh_destroy(handle);
 
 /**
  * The triangles of one chunk of a world at a time. Keep one for each thread that makes
  * meshes.
  */
-export class Mesh extends NativeObject {
+export class ChunkMesh extends NativeObject {
   /** An empty mesh for a world's chunks. */
   constructor(world: World) {
     const make = (): Made => {
       m.begin();
       const result = m.take(8);
-      m.call(() => m.wasm.ww_mesh_new(world.handle, result));
+      m.call(() => m.wasm.ww_chunk_mesh_new(world.handle, result));
       return new Made(m.readU64(result));
     };
     super(make(), destroy);
@@ -25,18 +25,18 @@ export class Mesh extends NativeObject {
   }
 
   /** Makes it the mesh of a chunk that is in memory. */
-  fill(chunk: t.ChunkKey): t.MeshInfo {
+  fill(chunk: t.ChunkKey): t.ChunkMeshInfo {
     m.begin();
     const result = m.take(40);
-    m.call(() => m.wasm.ww_mesh_fill(this.handle, m.pass(chunk, 12, l.writeChunkKey), result, 40));
-    return l.readMeshInfo(result);
+    m.call(() => m.wasm.ww_chunk_mesh_fill(this.handle, m.pass(chunk, 12, l.writeChunkKey), result, 40));
+    return l.readChunkMeshInfo(result);
   }
 
   /** Three numbers for each vertex, in world units from the chunk's corner. */
   positions(): Float32Array<ArrayBuffer> {
     m.begin();
     const items = m.collect(4, (items, capacity, count) =>
-      m.wasm.ww_mesh_positions(this.handle, items, capacity, count),
+      m.wasm.ww_chunk_mesh_positions(this.handle, items, capacity, count),
     );
     return m.copyArray(items, Float32Array, 1);
   }
@@ -45,7 +45,7 @@ export class Mesh extends NativeObject {
   normals(): Float32Array<ArrayBuffer> {
     m.begin();
     const items = m.collect(4, (items, capacity, count) =>
-      m.wasm.ww_mesh_normals(this.handle, items, capacity, count),
+      m.wasm.ww_chunk_mesh_normals(this.handle, items, capacity, count),
     );
     return m.copyArray(items, Float32Array, 1);
   }
@@ -54,7 +54,7 @@ export class Mesh extends NativeObject {
   materials(): Uint16Array<ArrayBuffer> {
     m.begin();
     const items = m.collect(2, (items, capacity, count) =>
-      m.wasm.ww_mesh_materials(this.handle, items, capacity, count),
+      m.wasm.ww_chunk_mesh_materials(this.handle, items, capacity, count),
     );
     return m.copyArray(items, Uint16Array, 1);
   }
@@ -63,7 +63,7 @@ export class Mesh extends NativeObject {
   indices(): Uint32Array<ArrayBuffer> {
     m.begin();
     const items = m.collect(4, (items, capacity, count) =>
-      m.wasm.ww_mesh_indices(this.handle, items, capacity, count),
+      m.wasm.ww_chunk_mesh_indices(this.handle, items, capacity, count),
     );
     return m.copyArray(items, Uint32Array, 1);
   }

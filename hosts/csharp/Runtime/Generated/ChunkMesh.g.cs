@@ -7,26 +7,26 @@ namespace Wayworld
 {
     /// <summary>The triangles of one chunk of a world at a time. Keep one for each thread that
     /// makes meshes.</summary>
-    public sealed unsafe partial class Mesh : NativeObject
+    public sealed unsafe partial class ChunkMesh : NativeObject
     {
-        internal Mesh(ulong serial) => Serial = serial;
-        private protected override Status Destroy() => Native.ww_mesh_destroy(Serial);
+        internal ChunkMesh(ulong serial) => Serial = serial;
+        private protected override Status Destroy() => Native.ww_chunk_mesh_destroy(Serial);
 
         /// <summary>An empty mesh for a world's chunks.</summary>
-        public Mesh(World world)
+        public ChunkMesh(World world)
         {
             ulong result;
-            Calls.Check(Native.ww_mesh_new(world?.Serial ?? 0, &result));
+            Calls.Check(Native.ww_chunk_mesh_new(world?.Serial ?? 0, &result));
             GC.KeepAlive(world);
             Serial = result;
             Parent = world;
         }
 
         /// <summary>Makes it the mesh of a chunk that is in memory.</summary>
-        public MeshInfo Fill(ChunkKey chunk)
+        public ChunkMeshInfo Fill(ChunkKey chunk)
         {
-            MeshInfo result;
-            Calls.Check(Native.ww_mesh_fill(Serial, chunk, &result, (nuint)sizeof(MeshInfo)));
+            ChunkMeshInfo result;
+            Calls.Check(Native.ww_chunk_mesh_fill(Serial, chunk, &result, (nuint)sizeof(ChunkMeshInfo)));
             GC.KeepAlive(this);
             return result;
         }
@@ -41,7 +41,7 @@ namespace Wayworld
             do
             {
                 fixed (float* items = buffer)
-                    status = Native.ww_mesh_positions(Serial, items, (nuint)buffer.Length, &count);
+                    status = Native.ww_chunk_mesh_positions(Serial, items, (nuint)buffer.Length, &count);
                 GC.KeepAlive(this);
             }
             while (Calls.Grow(status, ref buffer, count));
@@ -57,7 +57,7 @@ namespace Wayworld
             do
             {
                 fixed (float* items = buffer)
-                    status = Native.ww_mesh_positions(Serial, items, (nuint)buffer.Length, &count);
+                    status = Native.ww_chunk_mesh_positions(Serial, items, (nuint)buffer.Length, &count);
                 GC.KeepAlive(this);
             }
             while (Calls.Grow(status, ref buffer, count));
@@ -71,7 +71,7 @@ namespace Wayworld
             nuint count;
             float none;
             fixed (float* items = into.IsEmpty ? new Span<float>(&none, 1) : into)
-                Calls.Check(Native.ww_mesh_positions(Serial, items, (nuint)into.Length, &count));
+                Calls.Check(Native.ww_chunk_mesh_positions(Serial, items, (nuint)into.Length, &count));
             GC.KeepAlive(this);
             return (int)count;
         }
@@ -85,7 +85,7 @@ namespace Wayworld
             do
             {
                 fixed (float* items = buffer)
-                    status = Native.ww_mesh_normals(Serial, items, (nuint)buffer.Length, &count);
+                    status = Native.ww_chunk_mesh_normals(Serial, items, (nuint)buffer.Length, &count);
                 GC.KeepAlive(this);
             }
             while (Calls.Grow(status, ref buffer, count));
@@ -101,7 +101,7 @@ namespace Wayworld
             do
             {
                 fixed (float* items = buffer)
-                    status = Native.ww_mesh_normals(Serial, items, (nuint)buffer.Length, &count);
+                    status = Native.ww_chunk_mesh_normals(Serial, items, (nuint)buffer.Length, &count);
                 GC.KeepAlive(this);
             }
             while (Calls.Grow(status, ref buffer, count));
@@ -115,7 +115,7 @@ namespace Wayworld
             nuint count;
             float none;
             fixed (float* items = into.IsEmpty ? new Span<float>(&none, 1) : into)
-                Calls.Check(Native.ww_mesh_normals(Serial, items, (nuint)into.Length, &count));
+                Calls.Check(Native.ww_chunk_mesh_normals(Serial, items, (nuint)into.Length, &count));
             GC.KeepAlive(this);
             return (int)count;
         }
@@ -129,7 +129,7 @@ namespace Wayworld
             do
             {
                 fixed (ushort* items = buffer)
-                    status = Native.ww_mesh_materials(Serial, items, (nuint)buffer.Length, &count);
+                    status = Native.ww_chunk_mesh_materials(Serial, items, (nuint)buffer.Length, &count);
                 GC.KeepAlive(this);
             }
             while (Calls.Grow(status, ref buffer, count));
@@ -145,7 +145,7 @@ namespace Wayworld
             do
             {
                 fixed (ushort* items = buffer)
-                    status = Native.ww_mesh_materials(Serial, items, (nuint)buffer.Length, &count);
+                    status = Native.ww_chunk_mesh_materials(Serial, items, (nuint)buffer.Length, &count);
                 GC.KeepAlive(this);
             }
             while (Calls.Grow(status, ref buffer, count));
@@ -159,7 +159,7 @@ namespace Wayworld
             nuint count;
             ushort none;
             fixed (ushort* items = into.IsEmpty ? new Span<ushort>(&none, 1) : into)
-                Calls.Check(Native.ww_mesh_materials(Serial, items, (nuint)into.Length, &count));
+                Calls.Check(Native.ww_chunk_mesh_materials(Serial, items, (nuint)into.Length, &count));
             GC.KeepAlive(this);
             return (int)count;
         }
@@ -173,7 +173,7 @@ namespace Wayworld
             do
             {
                 fixed (uint* items = buffer)
-                    status = Native.ww_mesh_indices(Serial, items, (nuint)buffer.Length, &count);
+                    status = Native.ww_chunk_mesh_indices(Serial, items, (nuint)buffer.Length, &count);
                 GC.KeepAlive(this);
             }
             while (Calls.Grow(status, ref buffer, count));
@@ -189,7 +189,7 @@ namespace Wayworld
             do
             {
                 fixed (uint* items = buffer)
-                    status = Native.ww_mesh_indices(Serial, items, (nuint)buffer.Length, &count);
+                    status = Native.ww_chunk_mesh_indices(Serial, items, (nuint)buffer.Length, &count);
                 GC.KeepAlive(this);
             }
             while (Calls.Grow(status, ref buffer, count));
@@ -203,7 +203,7 @@ namespace Wayworld
             nuint count;
             uint none;
             fixed (uint* items = into.IsEmpty ? new Span<uint>(&none, 1) : into)
-                Calls.Check(Native.ww_mesh_indices(Serial, items, (nuint)into.Length, &count));
+                Calls.Check(Native.ww_chunk_mesh_indices(Serial, items, (nuint)into.Length, &count));
             GC.KeepAlive(this);
             return (int)count;
         }

@@ -1,0 +1,55 @@
+//! The public items of each crate, from rustdoc.
+
+use std::collections::HashSet;
+use std::path::PathBuf;
+use std::process::Command;
+
+use public_api::PublicItem;
+
+use crate::{Result, output_of};
+
+const CRATES: [&str; 4] = ["wayworld", "wayworld-import", "wayworld-viewer", "wayworld-bevy"];
+/// Automatic traits that are no part of the promise.
+const UNPROMISED: [&str; 5] =
+    ["Freeze", "Unpin", "UnwindSafe", "StructuralPartialEq", "TrivialClone"];
+
+pub(crate) fn listings() -> Result<Vec<(&'static str, Vec<String>)>> {
+    let mut cargo = Command::new("cargo");
+    cargo.args(["doc", "--locked", "--no-deps", "--lib"]);
+    output_of(cargo.env("RUSTDOC", std::fs::canonicalize("tools/api/rustdoc")?))?;
+    CRATES.into_iter().map(|name| Ok((name, listing(name)?))).collect()
+}
+
+fn listing(name: &str) -> Result<Vec<String>> {
+    let target = PathBuf::from(std::env::var_os("CARGO_TARGET_DIR").unwrap_or("target".into()));
+    let json = target.join(format!("doc/{}.json", name.replace('-', "_")));
+    let api = public_api::Builder::from_rustdoc_json(json).omit_blanket_impls(true).build()?;
+    // The items of a trait follow from its `impl`.
+    let is_trait_impl = |line: &str| line.starts_with("impl") && line.contains(" for ");
+    let impls = api.items().filter(|item| is_trait_impl(&item.to_string()));
+    let impls = HashSet::<_>::from_iter(impls.map(PublicItem::id));
+    let is_implied = |item: &&PublicItem| item.parent_id().is_some_and(|id| impls.contains(&id));
+    let is_unpromised =
+        |line: &str| UNPROMISED.iter().any(|it| line.contains(&format!("{it} for ")));
+    let is_heading = |line: &str| line.starts_with("impl") && !is_trait_impl(line);
+    let (mut lines, mut seen) = (Vec::new(), HashSet::new());
+    for line in api.items().filter(|item| !is_implied(item)).map(shortened) {
+        if !is_unpromised(&line) && !is_heading(&line) && seen.insert(line.clone()) {
+            lines.push(line);
+        }
+    }
+    Ok(lines)
+}
+
+/// Only the item's own path keeps its modules, as those of the types in it may be private ones.
+/// A tuple's private fields are left out.
+fn shortened(item: &PublicItem) -> String {
+    let line = item.to_string();
+    let (mut text, mut is_own) = (String::new(), !line.starts_with("impl"));
+    for piece in line.split_inclusive(|c: char| !(c.is_alphanumeric() || c == '_' || c == ':')) {
+        let is_path = piece.contains("::") && !piece.starts_with("::");
+        let is_kept = !is_path || std::mem::take(&mut is_own);
+        text += piece.rsplit("::").next().filter(|_| !is_kept).unwrap_or(piece);
+    }
+    text.replace("(_, _)", "").replace("(_)", "")
+}
