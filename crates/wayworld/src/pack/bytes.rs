@@ -4,7 +4,7 @@ use crate::{Error, Result};
 
 /// LZ4 can't shrink anything by more than this.
 const MAX_RATIO: usize = 255;
-const MAX_BLOCK: usize = 1 << 30;
+pub(super) const MAX_BLOCK: usize = 1 << 30;
 
 /// Seven bits to a byte, lowest first; the top bit says that more follow.
 #[inline]
@@ -28,6 +28,22 @@ pub(super) fn put_block(out: &mut Vec<u8>, raw: &[u8]) {
     put_unsigned(out, raw.len() as u64);
     put_unsigned(out, packed.len() as u64);
     out.extend(packed);
+}
+
+/// The `length` bytes of an LZ4 block.
+pub(crate) fn unpack(packed: &[u8], length: usize) -> Result<Vec<u8>> {
+    if length > packed.len().saturating_mul(MAX_RATIO) {
+        return Err(too_large());
+    }
+    let mut bytes = Vec::new();
+    bytes.try_reserve_exact(length).map_err(|_| {
+        Error::limit(format!("it unpacks to {length} bytes, which do not fit in memory"))
+    })?;
+    bytes.resize(length, 0);
+    match lz4_flex::block::decompress_into(packed, &mut bytes) {
+        Ok(written) if written == length => Ok(bytes),
+        _ => Err(Error::damaged("a block can't be unpacked")),
+    }
 }
 
 pub(super) struct Reader<'a>(pub &'a [u8]);
@@ -68,16 +84,15 @@ impl<'a> Reader<'a> {
     pub(super) fn packed_block(&mut self) -> Result<(usize, &'a [u8])> {
         let (raw, packed): (usize, usize) = (self.unsigned()?, self.unsigned()?);
         if raw > packed.saturating_mul(MAX_RATIO).min(MAX_BLOCK) {
-            return Err(Error::damaged("a block claims to be larger than it can be"));
+            return Err(too_large());
         }
         Ok((raw, self.take(packed)?))
     }
 
-    pub(super) fn block(&mut self) -> Result<Vec<u8>> {
+    /// A block that unpacks to `most` bytes at most.
+    pub(super) fn block(&mut self, most: usize) -> Result<Vec<u8>> {
         let (raw, packed) = self.packed_block()?;
-        let bytes =
-            lz4_flex::block::decompress(packed, raw).ok().filter(|bytes| bytes.len() == raw);
-        bytes.ok_or_else(|| Error::damaged("a block can't be unpacked"))
+        if raw > most { Err(too_large()) } else { unpack(packed, raw) }
     }
 
     pub(super) fn finish(self) -> Result<()> {
@@ -92,6 +107,11 @@ impl<'a> Reader<'a> {
 #[cold]
 fn cut_short() -> Error {
     Error::damaged("it is cut short")
+}
+
+#[cold]
+fn too_large() -> Error {
+    Error::damaged("a block claims to be larger than it can be")
 }
 
 #[cold]

@@ -11,6 +11,7 @@ mod terrain_file;
 #[cfg(test)]
 mod tests;
 
+pub(crate) use bytes::unpack;
 pub(crate) use envelope::{FileKind, seal, unseal};
 pub use islands::Island;
 pub(crate) use manifest::{

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use super::FileKind;
-use super::bytes::{Reader, out_of_range, put_block, put_signed, put_unsigned};
+use super::bytes::{MAX_BLOCK, Reader, out_of_range, put_block, put_signed, put_unsigned};
 use crate::bake::Layout;
 use crate::graph::{
     BodyGraph, CELLS, MAX_FLOORS, Region, STACKS, Sheets, Slot, Stack, StackBuilder, StackIndex,
@@ -71,12 +71,13 @@ pub(super) fn decode_region(bytes: &[u8], key: RegionKey, layout: &Layout) -> Re
     let mut region = Region::empty(key, layout.grid, layout.fits.len());
     let mut builder = StackBuilder::default();
     for body in &mut region.bodies {
-        let raw = reader.block()?;
-        let mut stacks = Reader(&raw);
+        let raw = reader.block(MAX_BLOCK)?;
+        let (mut stacks, mut least) = (Reader(&raw), 0);
         while !stacks.0.is_empty() {
             let index = Some(stacks.unsigned()?)
-                .filter(|&index| usize::from(index) < STACKS)
+                .filter(|&index| (least..STACKS).contains(&usize::from(index)))
                 .ok_or_else(out_of_range)?;
+            least = usize::from(index) + 1;
             decode_stack(&mut stacks, body, StackIndex(index), layout, &mut builder)?;
             body.stacks[usize::from(index)] = builder.finish()?.map(Arc::new);
         }

@@ -2,7 +2,7 @@
 //! method differs ignores them, and outlines regions as it loads them.
 
 use super::FileKind;
-use super::bytes::{Reader, out_of_range, put_block, put_signed, put_unsigned};
+use super::bytes::{Reader, out_of_range, put_block, put_signed, put_unsigned, unpack};
 use super::nav_file::{expect_key, put_key};
 use crate::Result;
 use crate::space::{Place, RegionKey};
@@ -11,6 +11,8 @@ use crate::trip::{Outline, Port, Way};
 
 /// Raised whenever gates are chosen differently, as neighbouring outlines must agree on them.
 const METHOD: u64 = 1;
+/// The bytes that a file may unpack to. They take several times that in memory.
+const MAX_BYTES: usize = 32 << 20;
 
 /// The outlines must have no doors and no links.
 pub(crate) fn encode_outlines(key: RegionKey, outlines: &[Outline]) -> Vec<u8> {
@@ -42,16 +44,20 @@ pub(crate) fn encode_outlines(key: RegionKey, outlines: &[Outline]) -> Vec<u8> {
     FileKind::Outline.seal(&payload)
 }
 
-/// One for each of `bodies`, or none if they were made by another method.
+/// One for each of `bodies`, or none if they were made by another method or are too large to keep.
 pub(super) fn decode_outlines(bytes: &[u8], key: RegionKey, bodies: usize) -> Result<Vec<Outline>> {
     let mut reader = FileKind::Outline.open(bytes)?;
     expect_key(&mut reader, key)?;
     if reader.unsigned::<u64>()? != METHOD {
         return Ok(Vec::new());
     }
-    let outlines =
-        (0..bodies).map(|_| decode_outline(Reader(&reader.block()?))).collect::<Result<_>>()?;
-    reader.finish().map(|()| outlines)
+    let blocks = (0..bodies).map(|_| reader.packed_block()).collect::<Result<Vec<_>>>()?;
+    reader.finish()?;
+    if blocks.iter().map(|block| block.0 as u64).sum::<u64>() > MAX_BYTES as u64 {
+        return Ok(Vec::new());
+    }
+    let decode = |(length, packed)| decode_outline(Reader(&unpack(packed, length)?));
+    blocks.into_iter().map(decode).collect()
 }
 
 fn decode_outline(mut reader: Reader<'_>) -> Result<Outline> {

@@ -8,6 +8,8 @@ use crate::terrain::{Area, MaterialId, PATCH_SIDE, Patch, PatchKey, Span, Terrai
 /// Voxel columns along each side of a tile.
 pub(crate) const TILE_SIDE: i32 = 512;
 const TILE_PATCHES: i32 = TILE_SIDE / PATCH_SIDE;
+/// Above what 256 columns of the most spans take, at 14 bytes a span.
+const MAX_PATCH_BYTES: usize = 16 << 20;
 
 /// Each height is given against the same span of the column before, so that like ground repeats.
 pub(crate) fn encode_patch(out: &mut Vec<u8>, key: PatchKey, patch: &Patch) {
@@ -104,6 +106,11 @@ impl Tile {
 
     pub(super) fn read(&self, key: PatchKey, info: &TerrainInfo, patch: &mut Patch) -> Result<()> {
         let Some(start) = self.blocks[position(key)] else { return Ok(()) };
-        decode_patch(&Reader(&self.bytes[start as usize..]).block()?, key, info, patch)
+        decode_patch(
+            &Reader(&self.bytes[start as usize..]).block(MAX_PATCH_BYTES)?,
+            key,
+            info,
+            patch,
+        )
     }
 }

@@ -1,7 +1,8 @@
 //! Files whose checksums are right and whose contents are not.
 
-use super::bytes::{Reader, put_block, put_unsigned};
+use super::bytes::{MAX_BLOCK, Reader, put_block, put_unsigned};
 use super::nav_file::{decode_region, expect_key, put_key};
+use super::outline_file::decode_outlines;
 use super::terrain_file::Tile;
 use super::{FileKind, encode_region, encode_tile};
 use crate::bake::{BakeSettings, Baker, Layout};
@@ -66,7 +67,7 @@ fn a_sealed_nav_file_with_wrong_contents_never_panics() {
     assert_survives_changes(reader.0, decode);
 
     expect_key(&mut reader, KEY).unwrap();
-    assert_survives_changes(&reader.block().unwrap(), |raw| {
+    assert_survives_changes(&reader.block(MAX_BLOCK).unwrap(), |raw| {
         let mut payload = Vec::new();
         put_key(&mut payload, KEY);
         put_block(&mut payload, raw);
@@ -81,7 +82,7 @@ fn a_sealed_terrain_file_with_wrong_contents_never_panics() {
     let Reader(payload) = FileKind::Terrain.open(&file).unwrap();
     assert_survives_changes(payload, decode);
 
-    assert_survives_changes(&Reader(&payload[1..]).block().unwrap(), |raw| {
+    assert_survives_changes(&Reader(&payload[1..]).block(MAX_BLOCK).unwrap(), |raw| {
         let mut payload = Vec::new();
         put_unsigned(&mut payload, 0);
         put_block(&mut payload, raw);
@@ -98,4 +99,40 @@ fn a_later_version_is_newer_and_another_region_is_damage() {
     (nav[8], terrain[8]) = (nav[8] + 1, terrain[8] + 1);
     assert_eq!(decode_region(&nav, KEY, &layout).unwrap_err().kind(), ErrorKind::Newer);
     assert_eq!(read_terrain(terrain).unwrap_err().kind(), ErrorKind::Newer);
+}
+
+/// A block that claims a length, with enough bytes that LZ4 might unpack to it.
+fn claim(payload: &mut Vec<u8>, length: u64) {
+    [length, length / 200].into_iter().for_each(|number| put_unsigned(payload, number));
+    payload.resize(payload.len() + length as usize / 200, 0);
+}
+
+#[test]
+fn a_block_past_its_limit_is_not_unpacked() {
+    let (mut terrain, mut nav) = (vec![0], Vec::new());
+    put_key(&mut nav, KEY);
+    let mut outline = [&nav[..], &[1]].concat();
+    claim(&mut terrain, (16 << 20) + 1);
+    claim(&mut nav, (1 << 30) + 1);
+    for result in [
+        read_terrain(FileKind::Terrain.seal(&terrain)),
+        decode_region(&FileKind::Nav.seal(&nav), KEY, &nav_file().1).map(drop),
+    ] {
+        assert!(result.unwrap_err().to_string().contains("larger than it can be"));
+    }
+    claim(&mut outline, 16 << 20);
+    claim(&mut outline, (16 << 20) + 1);
+    assert!(decode_outlines(&FileKind::Outline.seal(&outline), KEY, 2).unwrap().is_empty());
+}
+
+#[test]
+fn a_region_lists_each_stack_once() {
+    let (file, layout) = nav_file();
+    let mut reader = FileKind::Nav.open(&file).unwrap();
+    expect_key(&mut reader, KEY).unwrap();
+    let mut payload = Vec::new();
+    put_key(&mut payload, KEY);
+    put_block(&mut payload, &reader.block(MAX_BLOCK).unwrap().repeat(2));
+    let twice = decode_region(&FileKind::Nav.seal(&payload), KEY, &layout);
+    assert_eq!(twice.unwrap_err().kind(), ErrorKind::Damaged);
 }

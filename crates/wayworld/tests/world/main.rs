@@ -2,6 +2,7 @@
 
 mod busy;
 mod clients;
+mod damage;
 mod hosts;
 mod replays;
 mod saves;

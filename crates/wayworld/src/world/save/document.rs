@@ -3,11 +3,8 @@
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 
-use crate::pack::{seal, unseal};
+use crate::pack::{seal, unpack, unseal};
 use crate::{Error, Result};
-
-/// LZ4 can't make more of a byte than this.
-const MAX_RATIO: usize = 255;
 
 #[derive(Clone, Copy, Debug)]
 pub(in crate::world) struct Kind {
@@ -34,9 +31,9 @@ impl Kind {
         let (size, packed) = body.split_first_chunk().ok_or_else(|| damaged(&"it is empty"))?;
         let size = u32::from_le_bytes(*size) as usize;
         self.check_size(size)?;
-        let json = lz4_flex::decompress(packed, size.min(packed.len().saturating_mul(MAX_RATIO)));
-        serde_json::from_slice(&json.map_err(|error| damaged(&error))?)
-            .map_err(|error| damaged(&error))
+        let json = unpack(packed, size);
+        let json = json.map_err(|error| error.within(format_args!("the {}", self.name)))?;
+        serde_json::from_slice(&json).map_err(|error| damaged(&error))
     }
 
     fn check_size(self, size: usize) -> Result<()> {
@@ -65,8 +62,11 @@ pub(super) fn read_file<T>(
 ) -> Result<T> {
     use std::io::Read;
     let read = || {
-        let mut bytes = Vec::new();
-        std::fs::File::open(path)?.take(kind.limit as u64).read_to_end(&mut bytes)?;
+        let (file, mut bytes) = (std::fs::File::open(path)?, Vec::new());
+        let length = file.metadata()?.len().try_into().unwrap_or(usize::MAX);
+        kind.check_size(length)?;
+        bytes.try_reserve_exact(length).map_err(|_| Error::limit("it does not fit in memory"))?;
+        file.take(kind.limit as u64).read_to_end(&mut bytes)?;
         parse(&bytes)
     };
     read().map_err(|error| error.within(path.display()))
