@@ -81,7 +81,8 @@ impl Props {
     /// or added; it costs nothing if none have. The navigator follows its own edits.
     ///
     /// # Errors
-    /// The scatter was fitted to another level or grid, or voxels can't be read.
+    /// The scatter was fitted to another level or grid, a layer that blocks has several points to a
+    /// cell, or voxels can't be read.
     pub fn block_routes(&mut self, navigator: &mut Navigator) -> Result<()> {
         let changed = match &mut self.shared {
             Some((shared, changed)) if navigator.has_props(shared) => {

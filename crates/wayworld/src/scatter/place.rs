@@ -11,7 +11,7 @@ use super::sites::{Site, Siting, keep_from, point};
 use super::{Instance, InstanceId, Layer, Recipe};
 use crate::collection::Trace;
 use crate::collection::draw::Draw;
-use crate::space::Grid;
+use crate::space::{CHUNK_SIDE, Grid, REGION_CHUNKS};
 use crate::terrain::{Area, Terrain, TerrainInfo};
 use crate::{Error, Result};
 
@@ -20,6 +20,8 @@ const TILE: i32 = 256;
 const MAX_SIDE: u32 = 1 << 16;
 /// Squared spacings in one call, over all layers: about 70 million instances.
 const MAX_CELLS: f64 = (1u64 << 27) as f64;
+/// Squared spacings that one chunk's props or one region's footprints may take to find.
+const MAX_CELLS_A_LOAD: f64 = (1u64 << 21) as f64;
 
 struct Inner {
     recipe: Recipe,
@@ -39,7 +41,8 @@ impl Scatter {
     ///
     /// # Errors
     /// A layer names a material that the level lacks, has a line too short for its rule, has a
-    /// spacing under a sixteenth of a voxel, or has rules or footprints that reach over 256 voxels.
+    /// spacing under a sixteenth of a voxel, has rules or footprints that reach over 256 voxels, or
+    /// keeps far from one that is very dense.
     pub fn new(recipe: &Recipe, level: &TerrainInfo, seed: u64) -> Result<Self> {
         Self::bind(recipe, level, None, seed)
     }
@@ -60,13 +63,10 @@ impl Scatter {
             let bound = Bound::new(recipe, &layers, info.palette(), &frame, seed);
             layers.push(bound.map_err(|error| error.within(layer.subject()))?);
         }
-        Ok(Self(Arc::new(Inner {
-            recipe: recipe.clone(),
-            seed,
-            info: info.clone(),
-            frame,
-            layers,
-        })))
+        let inner = Inner { recipe: recipe.clone(), seed, info: info.clone(), frame, layers };
+        let scatter = Self(Arc::new(inner));
+        let advice = "its points are too dense for the distance that others keep from them";
+        scatter.check_load(0.0, |_| Some(0), advice).map(|()| scatter)
     }
 
     /// The recipe.
@@ -203,11 +203,29 @@ impl Scatter {
         }
     }
 
+    /// Checks that its footprints can block routes on a grid.
     pub(crate) fn check_grid(&self, grid: Grid) -> Result<()> {
-        match Frame::new(&self.0.info, Some(grid)) == self.0.frame {
-            true => Ok(()),
-            false => Err(Error::invalid("the tiles lie on another grid; use `Scatter::on_grid`")),
+        if Frame::new(&self.0.info, Some(grid)) != self.0.frame {
+            return Err(Error::invalid("the tiles lie on another grid; use `Scatter::on_grid`"));
         }
+        let advice =
+            "its points are too dense to block routes; widen its spacing to a cell or more";
+        let side = f64::from(REGION_CHUNKS * CHUNK_SIDE) * grid.cell;
+        self.check_load(side, |layer| layer.blocking, advice)
+    }
+
+    /// Refuses a layer with too many points in a square of `side` world units and its margin.
+    fn check_load(&self, side: f64, margin: fn(&Bound) -> Option<i32>, advice: &str) -> Result<()> {
+        let layers = self.0.recipe.layers().iter().zip(&self.0.layers);
+        for ((layer, bound), margin) in layers.zip(self.margins(margin)) {
+            if let (Source::Noise(noise, _), Some(margin)) = (&bound.source, margin) {
+                let across = (side + 2.0 * f64::from(margin) * self.0.frame.unit) / noise.spacing();
+                if across * across > MAX_CELLS_A_LOAD {
+                    return Err(Error::limit(advice).within(layer.subject()));
+                }
+            }
+        }
+        Ok(())
     }
 
     pub(super) fn frame(&self) -> &Frame {

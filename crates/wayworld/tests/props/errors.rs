@@ -136,3 +136,25 @@ fn a_layer_is_checked() {
     assert_refused(scatter.place(&Generator::new(1), area), "other materials");
     assert_refused(scatter.place(&land, Area::new([0, 0], [60_000; 2]).unwrap()), "in parts");
 }
+
+#[test]
+fn a_layer_too_dense_for_a_load_is_refused() {
+    let rock = || Entry::asset("rock").with_footprint(Footprint::round(0.1));
+    let (rocks, (land, _)) = (|| Collection::new("rocks").with_entry(rock()), plain([0, 0], 2));
+    let mut world = wayworld::Navigator::generate(land, &Default::default(), &Default::default());
+    let world = world.as_mut().unwrap();
+    let mut block = |spacing| {
+        let scatter = scatter(rocks(), [Layer::new("scree", "rocks", spacing)], world.terrain());
+        wayworld::props::Props::new(scatter).block_routes(world)
+    };
+    block(0.4).unwrap();
+    assert_refused(block(0.3), "layer `scree`: its points are too dense to block routes");
+
+    let keeping = |far| {
+        let apart = Layer::new("boulders", "rocks", 9.0).with_distance_from("scree", far);
+        let recipe = Recipe::new(library([rocks()]), [Layer::new("scree", "rocks", 0.1), apart]);
+        Scatter::new(&recipe?, &TerrainInfo::default(), 0)
+    };
+    keeping(60.0).unwrap();
+    assert_refused(keeping(80.0), "layer `scree`: its points are too dense for the distance");
+}
