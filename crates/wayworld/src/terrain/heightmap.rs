@@ -30,7 +30,10 @@ impl Heightmap {
     /// The heights do not fill whole rows of `width`, or one is not finite or is out of range.
     pub fn new(width: u32, heights: impl IntoIterator<Item = f64>) -> Result<Self> {
         let top = |(index, height)| in_steps(height, format_args!("height {index}"));
-        let tops = heights.into_iter().enumerate().map(top).collect::<Result<Vec<_>>>()?;
+        let (heights, mut tops) = (heights.into_iter().enumerate(), Vec::new());
+        let reserved = tops.try_reserve_exact(heights.size_hint().0);
+        reserved.map_err(|_| Error::limit("the heights do not fit in memory"))?;
+        heights.map(top).try_for_each(|top| top.map(|top| tops.push(top)))?;
         let count = tops.len();
         let Some(lowest) = tops.iter().min().filter(|_| count.is_multiple_of(width as usize))
         else {
