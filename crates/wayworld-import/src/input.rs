@@ -9,7 +9,7 @@ use std::path::{Path, PathBuf};
 
 use wayworld::{Error, ErrorKind, Result};
 
-const MAX_FILE_BYTES: u64 = 1 << 30;
+pub(crate) const MAX_FILE_BYTES: u64 = 1 << 30;
 
 pub(crate) fn invalid(message: impl Into<String>) -> Error {
     Error::new(ErrorKind::Invalid, message)
@@ -46,7 +46,10 @@ pub(crate) fn beside(file: &Path, name: &str) -> Result<PathBuf> {
 pub(crate) fn unpack(packed: impl Read, max_bytes: usize) -> Result<Vec<u8>> {
     let mut bytes = Vec::new();
     let read = guarded(|| packed.take(max_bytes as u64 + 1).read_to_end(&mut bytes))?;
-    read.map_err(|error| damaged(format!("its compressed data is damaged: {error}")))?;
+    read.map_err(|error| match error.kind() {
+        std::io::ErrorKind::OutOfMemory => limit("it does not fit in memory"),
+        _ => damaged(format!("its compressed data is damaged: {error}")),
+    })?;
     if bytes.len() > max_bytes {
         return Err(limit(format!("it unpacks to more than {max_bytes} bytes")));
     }
@@ -55,20 +58,32 @@ pub(crate) fn unpack(packed: impl Read, max_bytes: usize) -> Result<Vec<u8>> {
 
 /// Hands a file's bytes to `parse`, and puts the file's name in front of any error.
 pub(crate) fn parse_file<T>(path: &Path, parse: impl FnOnce(&[u8]) -> Result<T>) -> Result<T> {
-    read(path).and_then(|bytes| parse(&bytes)).map_err(|error| error.within(path.display()))
+    parse(&read_file(path, MAX_FILE_BYTES)?).map_err(|error| error.within(path.display()))
 }
 
-fn read(path: &Path) -> Result<Vec<u8>> {
-    let too_large = || limit(format!("the file is over the limit of {MAX_FILE_BYTES} bytes"));
+/// The bytes of a file that has `max_bytes` at most. An error names it.
+pub(crate) fn read_file(path: &Path, max_bytes: u64) -> Result<Vec<u8>> {
+    read(path, max_bytes).map_err(|error| error.within(path.display()))
+}
+
+/// An empty list with room for `count` items, or an error if the system won't give that much.
+pub(crate) fn room_for<T>(count: usize) -> Result<Vec<T>> {
+    let mut list = Vec::new();
+    list.try_reserve_exact(count).map_err(|_| limit("it does not fit in memory"))?;
+    Ok(list)
+}
+
+fn read(path: &Path, max_bytes: u64) -> Result<Vec<u8>> {
+    let too_large = || limit(format!("the file is over the limit of {max_bytes} bytes"));
     let file = File::open(path)?;
     let length = file.metadata()?.len();
-    if length > MAX_FILE_BYTES {
+    if length > max_bytes {
         return Err(too_large());
     }
     // A pipe has no length, so the limit applies to what is read as well.
-    let mut bytes = Vec::with_capacity(length as usize);
-    file.take(MAX_FILE_BYTES + 1).read_to_end(&mut bytes)?;
-    if bytes.len() as u64 > MAX_FILE_BYTES { Err(too_large()) } else { Ok(bytes) }
+    let mut bytes = room_for(length as usize)?;
+    file.take(max_bytes + 1).read_to_end(&mut bytes)?;
+    if bytes.len() as u64 > max_bytes { Err(too_large()) } else { Ok(bytes) }
 }
 
 /// Refuses a map or picture that is empty or too large.

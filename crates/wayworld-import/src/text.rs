@@ -6,7 +6,7 @@ use std::path::Path;
 
 use wayworld::Result;
 
-use crate::input::{invalid, parse_file};
+use crate::input::{invalid, parse_file, room_for};
 
 const BYTE_ORDER_MARK: char = '\u{feff}';
 /// Ctrl-Z, with which DOS tools end a file.
@@ -39,7 +39,7 @@ pub fn decode(bytes: &[u8]) -> Result<String> {
     if let Some(nul) = text.find('\0') {
         return Err(unreadable_after(&text[..nul]));
     }
-    let mut clean = String::with_capacity(text.len() + 1);
+    let mut clean = String::from_utf8(room_for(text.len() + 1)?).unwrap_or_default();
     for line in split(text) {
         clean.push_str(line);
         clean.push('\n');

@@ -10,10 +10,12 @@ use wayworld::{Result, scatter};
 use super::document::{At, Exactly, Name, Pair};
 use super::reader::Reader;
 use crate::heightmap::png_file;
-use crate::input::{beside, invalid, parse_file};
+use crate::input::{beside, guarded, invalid, limit, parse_file};
 
 /// The headroom of `caves = true`, in world units.
 const HEADROOM: f64 = 2.0;
+/// The library's own limit, which it can check only once the picture has been unpacked.
+const MAX_MASK_PIXELS: u64 = 1 << 26;
 
 /// Has `spacing`, or a `rule` with `lines` or `border`. Lengths are in world units.
 #[derive(Deserialize, JsonSchema)]
@@ -117,6 +119,13 @@ fn points(pairs: &[Pair]) -> Vec<[f64; 2]> {
     pairs.iter().map(|pair| pair.0).collect()
 }
 
+fn mask_greys(png: &[u8]) -> Result<(u32, Vec<u8>)> {
+    guarded(|| match png_file::pixel_count(png)? {
+        ..=MAX_MASK_PIXELS => png_file::greys(png),
+        _ => Err(limit(format!("a mask has over {MAX_MASK_PIXELS} pixels"))),
+    })?
+}
+
 impl Reader<'_> {
     pub(super) fn layer(&self, table: &At<Layer>) -> Result<scatter::Layer> {
         let place = self.place(table.offset());
@@ -147,7 +156,7 @@ impl Reader<'_> {
                 channel: None,
                 ..
             } => {
-                let (width, greys) = parse_file(&beside(self.path, name)?, png_file::greys)?;
+                let (width, greys) = parse_file(&beside(self.path, name)?, mask_greys)?;
                 scatter::Mask::image(min.0, max.0, width, greys.into_iter().step_by(2).collect())
             }
             _ => return Err(invalid("a mask has `noise`, or `image` with `min` and `max`")),

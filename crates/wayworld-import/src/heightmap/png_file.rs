@@ -5,7 +5,7 @@ use std::io::Cursor;
 use png::{BitDepth, ColorType, Decoder, DecodingError, InterlaceInfo, Reader, Transformations};
 use wayworld::{Error, ErrorKind, Result};
 
-use crate::input::{check_size, invalid, limit};
+use crate::input::{check_size, invalid, limit, room_for};
 
 /// The most bytes that DEFLATE can unpack from one.
 const MAX_DEFLATE_RATIO: u64 = 1032;
@@ -32,14 +32,29 @@ fn open(bytes: &[u8], transformations: Transformations) -> Result<Reader<Cursor<
     Ok(reader)
 }
 
+/// How many pixels its header states.
+#[cfg(feature = "collections")]
+pub(crate) fn pixel_count(bytes: &[u8]) -> Result<u64> {
+    let (width, height) = open(bytes, Transformations::EXPAND)?.info().size();
+    Ok(u64::from(width) * u64::from(height))
+}
+
+fn zeros(count: usize) -> Result<Vec<u8>> {
+    let mut bytes = room_for(count)?;
+    bytes.resize(count, 0);
+    Ok(bytes)
+}
+
 /// The picture's width, and its pixels in 8-bit RGB.
 pub(super) fn colors(bytes: &[u8]) -> Result<(usize, Vec<[u8; 3]>)> {
     let mut reader = open(bytes, Transformations::normalize_to_color8())?;
-    let mut samples = vec![0; reader.output_buffer_size().unwrap_or(0)];
+    let mut samples = zeros(reader.output_buffer_size().unwrap_or(0))?;
     let frame = reader.next_frame(&mut samples).map_err(damaged)?;
     let pixels = samples.chunks_exact(frame.color_type.samples());
     let color = |pixel: &[u8]| pixel.first_chunk().copied().unwrap_or([pixel[0]; 3]);
-    Ok((frame.width as usize, pixels.map(color).collect()))
+    let mut colors = room_for(pixels.len())?;
+    colors.extend(pixels.map(color));
+    Ok((frame.width as usize, colors))
 }
 
 /// The picture's width, and its pixels as big-endian 16-bit greys.
@@ -48,7 +63,7 @@ pub(crate) fn greys(bytes: &[u8]) -> Result<(u32, Vec<u8>)> {
     let (width, height) = reader.info().size();
     let format = reader.output_color_type();
     let stride = width as usize * 2;
-    let mut greys = vec![0; stride * height as usize];
+    let mut greys = zeros(stride * height as usize)?;
     let (mut line, mut y) = (Vec::new(), 0);
     while let Some(row) = reader.next_interlaced_row().map_err(damaged)? {
         let converted = to_greys(row.data(), format, &mut line);

@@ -14,7 +14,6 @@ use crate::text;
 
 /// Over all instances.
 const MAX_TRIANGLES: usize = 1 << 24;
-pub(super) const MAX_VERTICES: usize = 3 * MAX_TRIANGLES;
 const MAX_NODES: usize = 1 << 21;
 
 #[derive(Default)]
@@ -73,9 +72,7 @@ impl Scene {
     pub(super) fn add(&mut self, node: Node) -> Result<usize> {
         self.triangles += node.shapes.iter().map(|s| s.triangles.len().max(1)).sum::<usize>();
         check_triangles(self.triangles)?;
-        if self.nodes.len() == MAX_NODES {
-            return Err(limit(format!("the scene has more than {MAX_NODES} nodes and instances")));
-        }
+        check_nodes(self.nodes.len() + 1)?;
         self.nodes.push(node);
         Ok(self.nodes.len() - 1)
     }
@@ -104,6 +101,13 @@ impl Node {
     fn corners(&self) -> impl Iterator<Item = [f64; 3]> {
         self.shapes.iter().flat_map(|shape| self.triangles(shape)).flatten()
     }
+}
+
+pub(super) fn check_nodes(count: usize) -> Result<()> {
+    if count > MAX_NODES {
+        return Err(limit(format!("the scene has more than {MAX_NODES} nodes and instances")));
+    }
+    Ok(())
 }
 
 pub(super) fn check_triangles(count: usize) -> Result<()> {

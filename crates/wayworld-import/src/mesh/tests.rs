@@ -173,3 +173,30 @@ fn triangles_keep_their_fronts() {
         assert_eq!(faces_up(Scene::parse(file.as_bytes(), "a.obj".as_ref()).unwrap()), [is_up; 3]);
     }
 }
+
+#[test]
+fn a_gltf_is_refused_by_the_counts_that_it_states() {
+    let empty = |count: u32| json!({"componentType": 5126, "count": count, "type": "VEC3"});
+    let instanced = json!({"EXT_mesh_gpu_instancing": {"attributes": {"SCALE": 2}}});
+    let indices = json!({"bufferView": 0, "componentType": 5121, "count": 3, "type": "SCALAR"});
+    for (counts, is_instanced, is_indexed, words) in [
+        ([(1 << 24) + 3, 0], false, false, "16777216 triangles"),
+        ([4098, 4097], true, false, "16777216 triangles"),
+        ([3, 1 << 21], true, false, "2097152 nodes"),
+        ([3 << 23, (3 << 23) + 1], false, true, "50331648 vertices"),
+        ([4, (1 << 20) - 3], false, true, "1048576 elements have no data"),
+    ] {
+        let scene = changed(|d| {
+            d["accessors"] = json!([empty(counts[0]), indices, empty(counts[1])]);
+            if is_instanced {
+                d["nodes"][1]["extensions"] = instanced.clone();
+            }
+            if is_indexed {
+                let shape = |at| json!({"attributes": {"POSITION": at}, "indices": 1});
+                d["meshes"][0]["primitives"] = json!([shape(0), shape(2)]);
+            }
+        });
+        let error = scene.err().unwrap();
+        assert!(error.kind() == ErrorKind::Limit && error.to_string().contains(words), "{error:?}");
+    }
+}

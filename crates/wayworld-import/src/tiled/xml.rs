@@ -6,10 +6,11 @@ use std::str::FromStr;
 use roxmltree::{Document, Node, ParsingOptions};
 use wayworld::{Error, Result};
 
-use crate::input::{beside, guarded, invalid, parse_file};
+use crate::input::{beside, guarded, invalid, limit, parse_file};
 use crate::text;
 
-const MAX_XML_NODES: u32 = 1 << 24;
+/// The parser takes about 70 bytes for each `<` and each `=` before it reads anything.
+const MAX_MARKS: usize = 1 << 23;
 
 #[derive(Clone, Copy)]
 pub(super) struct Element<'a>(Node<'a, 'a>);
@@ -24,8 +25,12 @@ pub(super) fn parse<T>(
     if text.contains("<!ENTITY") {
         return Err(invalid("XML entities can't be read"));
     }
-    let options =
-        ParsingOptions { allow_dtd: true, nodes_limit: MAX_XML_NODES, ..Default::default() };
+    if [b'<', b'='].iter().any(|&mark| text.bytes().filter(|&b| b == mark).count() > MAX_MARKS) {
+        return Err(limit(format!(
+            "it has more than {MAX_MARKS} tags or attributes; save its layers as CSV or base64"
+        )));
+    }
+    let options = ParsingOptions { allow_dtd: true, ..Default::default() };
     // Nothing may come before the declaration, so blank lines go after it.
     let (blank, rest) = text.split_at(text.len() - text.trim_start().len());
     let moved = (!blank.is_empty()).then(|| rest.replacen("?>", &format!("?>{blank}"), 1));

@@ -8,10 +8,11 @@ use wayworld::Result;
 
 use super::json::{Accessor, Document, item};
 use crate::input::{self, damaged, invalid, limit};
-use crate::mesh::scene::MAX_VERTICES;
 use crate::text;
 
 const MAX_BUFFER_BYTES: usize = 1 << 31;
+/// Elements that accessors promise and no buffer holds, over the whole file.
+const MAX_ZEROS: usize = 1 << 20;
 
 pub(super) struct Data<'a> {
     document: &'a Document,
@@ -21,8 +22,7 @@ pub(super) struct Data<'a> {
     /// Only those that have been needed.
     buffers: BTreeMap<usize, Cow<'a, [u8]>>,
     buffer_bytes: usize,
-    /// An accessor may promise any number of zeros, and many may read the same bytes.
-    elements_left: usize,
+    zeros: usize,
 }
 
 /// Where some elements are.
@@ -35,8 +35,7 @@ struct Run {
 
 impl<'a> Data<'a> {
     pub(super) fn new(document: &'a Document, path: &'a Path, embedded: Option<&'a [u8]>) -> Self {
-        let (buffers, elements_left) = (BTreeMap::new(), 2 * MAX_VERTICES);
-        Self { document, path, embedded, buffers, buffer_bytes: 0, elements_left }
+        Self { document, path, embedded, buffers: BTreeMap::new(), buffer_bytes: 0, zeros: 0 }
     }
 
     /// The elements of an accessor, which must have `N` components each.
@@ -52,17 +51,11 @@ impl<'a> Data<'a> {
             return Err(damaged(format!("its type must be {kind}")));
         }
         let replaced = accessor.sparse.as_ref().map_or(0, |sparse| sparse.count);
-        let left = self.elements_left.checked_sub(count.max(replaced));
-        self.elements_left = left.filter(|_| count <= MAX_VERTICES).ok_or_else(|| {
-            limit(format!("the file has more than {MAX_VERTICES} vertices or indices"))
-        })?;
-        let mut elements = match accessor.buffer_view {
-            Some(view) => self.run(&Run { view, offset, count, component })?,
-            None if count > 1 << 20 && replaced < count / 1024 => {
-                return Err(limit(format!("it has {count} elements and next to no data")));
-            }
-            None => vec![[0.0; N]; count],
-        };
+        if replaced > count {
+            return Err(damaged("it has more sparse values than elements"));
+        }
+        // These come first, so that their count is known to be true.
+        let mut changes = None;
         if let Some(sparse) = &accessor.sparse {
             let [places, values] =
                 [(&sparse.indices, sparse.indices.component_type), (&sparse.values, component)]
@@ -72,10 +65,21 @@ impl<'a> Data<'a> {
                         count: sparse.count,
                         component,
                     });
-            for ([at], value) in self.run(&places)?.into_iter().zip(self.run(&values)?) {
-                let outside = || damaged("a sparse index is past its end");
-                *elements.get_mut(at as usize).ok_or_else(outside)? = value;
+            changes = Some(self.run(&places)?.into_iter().zip(self.run(&values)?));
+        }
+        let mut elements = match accessor.buffer_view {
+            Some(view) => self.run(&Run { view, offset, count, component })?,
+            None => {
+                self.zeros = self.zeros.saturating_add(count - replaced);
+                if self.zeros > MAX_ZEROS {
+                    return Err(limit(format!("more than {MAX_ZEROS} elements have no data")));
+                }
+                vec![[0.0; N]; count]
             }
+        };
+        for ([at], value) in changes.into_iter().flatten() {
+            let outside = || damaged("a sparse index is past its end");
+            *elements.get_mut(at as usize).ok_or_else(outside)? = value;
         }
         if accessor.normalized {
             elements.as_flattened_mut().iter_mut().for_each(|v| *v = normalized(*v, component));
@@ -100,7 +104,9 @@ impl<'a> Data<'a> {
         let bytes = bytes.and_then(|b| b.get(..view.byte_length)?.get(run.offset..)?.get(..needed));
         let bytes = bytes.ok_or_else(|| damaged("it reaches past the end of its buffer"))?;
         let element = |bytes: &[u8]| std::array::from_fn(|i| number(&bytes[i * size..]));
-        Ok(bytes.chunks(stride).take(run.count).map(element).collect())
+        let mut elements = input::room_for(run.count)?;
+        elements.extend(bytes.chunks(stride).take(run.count).map(element));
+        Ok(elements)
     }
 
     fn buffer(&mut self, index: usize) -> Result<&[u8]> {
@@ -131,5 +137,5 @@ fn fetch(uri: &str, gltf: &Path) -> Result<Vec<u8>> {
         return text::base64(encoded.1);
     }
     let name = percent_encoding::percent_decode_str(uri).decode_utf8_lossy();
-    input::parse_file(&input::beside(gltf, &name)?, |bytes| Ok(bytes.to_vec()))
+    input::read_file(&input::beside(gltf, &name)?, input::MAX_FILE_BYTES)
 }

@@ -63,6 +63,13 @@ pub(super) struct Instancing {
     pub attributes: BTreeMap<String, usize>,
 }
 
+impl Instancing {
+    /// Those of the moves, turns and scales.
+    pub(super) fn accessors(&self) -> [Option<usize>; 3] {
+        ["TRANSLATION", "ROTATION", "SCALE"].map(|name| self.attributes.get(name).copied())
+    }
+}
+
 #[derive(Deserialize)]
 pub(super) struct Mesh {
     pub primitives: Vec<Primitive>,
@@ -74,6 +81,14 @@ pub(super) struct Primitive {
     pub indices: Option<usize>,
     pub material: Option<usize>,
     pub mode: Option<u32>,
+}
+
+impl Primitive {
+    /// The accessor of its positions, and its mode. Points and lines have no triangles.
+    pub(super) fn triangles(&self) -> Option<(usize, u32)> {
+        let mode = Some(self.mode.unwrap_or(4)).filter(|mode| (4..=6).contains(mode));
+        self.attributes.get("POSITION").copied().zip(mode)
+    }
 }
 
 #[derive(Deserialize)]

@@ -2,6 +2,7 @@
 
 mod data;
 mod json;
+mod sizes;
 
 use std::collections::BTreeMap;
 use std::path::Path;
@@ -11,7 +12,7 @@ use wayworld::Result;
 
 use self::data::{Data, normalized};
 use self::json::{Bound, Document, Instancing, Primitive, Versioned, item};
-use super::scene::{Node, Scene, Shape, check_triangles};
+use super::scene::{Node, Scene, Shape};
 use super::transform::Transform;
 use crate::input::{damaged, invalid};
 use crate::text;
@@ -39,7 +40,6 @@ pub(super) fn parse(bytes: &[u8], path: &Path) -> Result<Scene> {
         scene: Scene::default(),
         meshes: BTreeMap::new(),
         positions: BTreeMap::new(),
-        triangles: 0,
     };
     let is_required = |name: &&str| document.extensions_required.iter().any(|r| r == name);
     reader.scene.compression = COMPRESSIONS.into_iter().find(is_required);
@@ -76,25 +76,37 @@ struct Reader<'a> {
     /// Nodes share meshes, and primitives share accessors.
     meshes: BTreeMap<usize, Rc<[Shape]>>,
     positions: BTreeMap<usize, Rc<[[f64; 3]]>>,
-    triangles: usize,
 }
 
 impl Reader<'_> {
-    /// Reads the default scene, depth first.
+    /// Reads the default scene.
     fn walk(&mut self) -> Result<()> {
+        let (nodes, order) = (&self.document.nodes, self.order()?);
+        if self.scene.compression.is_none() {
+            sizes::check(self.document, order.iter().map(|&(index, _)| &nodes[index]))?;
+        }
+        let mut added = vec![0; nodes.len()];
+        for (index, parent) in order {
+            let node = self.node(&nodes[index], parent.map(|parent| added[parent]));
+            added[index] = node.map_err(|error| error.within(format_args!("node {index}")))?;
+        }
+        Ok(())
+    }
+
+    /// Its nodes, depth first, each with its parent.
+    fn order(&self) -> Result<Vec<(usize, Option<usize>)>> {
         let nodes = &self.document.nodes;
         let mut pending = Vec::from_iter(self.roots()?.into_iter().rev().map(|root| (root, None)));
-        let mut seen = vec![false; nodes.len()];
+        let (mut seen, mut order) = (vec![false; nodes.len()], Vec::new());
         while let Some((index, parent)) = pending.pop() {
             let node = item(nodes, index, "node")?;
             if std::mem::replace(&mut seen[index], true) {
                 return Err(damaged(format!("node {index} has two parents, or is its own")));
             }
-            let added =
-                self.node(node, parent).map_err(|e| e.within(format_args!("node {index}")))?;
-            pending.extend(node.children.iter().rev().map(|&child| (child, Some(added))));
+            order.push((index, parent));
+            pending.extend(node.children.iter().rev().map(|&child| (child, Some(index))));
         }
-        Ok(())
+        Ok(order)
     }
 
     fn roots(&self) -> Result<Vec<usize>> {
@@ -132,12 +144,11 @@ impl Reader<'_> {
     }
 
     fn instances(&mut self, list: &Instancing) -> Result<impl Iterator<Item = Transform> + use<>> {
-        fn read<const N: usize>(data: &mut Data<'_>, at: Option<&usize>) -> Result<Vec<[f64; N]>> {
-            at.map_or(Ok(Vec::new()), |&accessor| data.read(accessor))
+        fn read<const N: usize>(data: &mut Data<'_>, at: Option<usize>) -> Result<Vec<[f64; N]>> {
+            at.map_or(Ok(Vec::new()), |accessor| data.read(accessor))
         }
-        let moves = read(&mut self.data, list.attributes.get("TRANSLATION"))?;
-        let turns = read(&mut self.data, list.attributes.get("ROTATION"))?;
-        let scales = read(&mut self.data, list.attributes.get("SCALE"))?;
+        let (data, [moves, turns, scales]) = (&mut self.data, list.accessors());
+        let (moves, turns, scales) = (read(data, moves)?, read(data, turns)?, read(data, scales)?);
         Ok((0..moves.len().max(turns.len()).max(scales.len())).map(move |at| {
             Transform::from_parts(
                 moves.get(at).copied().unwrap_or_default(),
@@ -159,11 +170,7 @@ impl Reader<'_> {
 
     /// Points and lines have none.
     fn shape(&mut self, primitive: &Primitive) -> Result<Option<Shape>> {
-        let (Some(&accessor), mode @ 4..=6) =
-            (primitive.attributes.get("POSITION"), primitive.mode.unwrap_or(4))
-        else {
-            return Ok(None);
-        };
+        let Some((accessor, mode)) = primitive.triangles() else { return Ok(None) };
         let material = primitive.material.map(|at| item(&self.document.materials, at, "material"));
         let material = material.transpose()?.and_then(|m| m.name.as_deref()).unwrap_or("").into();
         if self.scene.compression.is_some() {
@@ -181,8 +188,6 @@ impl Reader<'_> {
         if let Some(index) = indices.iter().find(|&&index| index as usize >= positions.len()) {
             return Err(damaged(format!("there is no vertex {index} in accessor {accessor}")));
         }
-        self.triangles += if mode == 4 { indices.len() / 3 } else { indices.len() };
-        check_triangles(self.triangles)?;
         let triangles = match mode {
             4 => indices.as_chunks().0.to_vec(),
             5 => indices
