@@ -1,0 +1,136 @@
+//! A game that makes every kind of call on a small world.
+
+use std::sync::LazyLock;
+
+use fastrand::Rng;
+use wayworld::bridge::{Command, Source};
+use wayworld::character::{Character, CharacterChange, Pool, Vital, action};
+use wayworld::collection::Transform;
+use wayworld::crowd::{Agent, CrowdSettings, Occupant, Order};
+use wayworld::graph::{Block, Door, DoorState, Keys, Link, LinkKind, Volume};
+use wayworld::scatter::Recipe;
+use wayworld::search::{Goal, Profile, Walker};
+use wayworld::space::Place;
+use wayworld::terrain::{Area, MaterialId};
+use wayworld::visibility::Camera;
+use wayworld::world::{Watch, WorldBuilder};
+use wayworld::{Edit, Result, World};
+
+use crate::packs;
+
+/// Each bit of a variant is a choice: the lattice, streaming and props.
+pub const VARIANTS: [u8; 4] = [0, 3, 5, 6];
+/// The kinds of call that [`call`] makes.
+pub const CALLS: u64 = 32;
+
+pub static RECIPE: LazyLock<Recipe> = LazyLock::new(|| {
+    let text = r#"
+        collections.rocks.entries = [{ asset = "rock", blocks = 0.4 }]
+        collections.ferns.entries = [{ asset = "fern" }]
+        collections.fence.entries = [{ asset = "rail", module = { symbol = "R", size = 1 }, blocks = 0.1 }]
+        layers = [
+            { name = "ferns", collection = "ferns", spacing = 6 },
+            { name = "lane", collection = "fence", rule = "R+", lines = [[[0, 4], [3, 4]]] },
+        ]"#;
+    wayworld_import::collections::parse_toml(text, "props.toml").unwrap().recipe
+});
+
+pub fn builder(variant: u8) -> WorldBuilder {
+    let crowd = CrowdSettings::default().with_search_budget(200).with_stuck_ticks(6);
+    let builder = World::builder(packs::pack(variant)).with_navigator(packs::in_lockstep());
+    let builder = if variant & 2 == 0 { builder.with_all_loaded() } else { builder };
+    let builder = if variant & 4 == 0 { builder } else { builder.with_scatter(RECIPE.clone(), 1) };
+    builder.with_crowd(crowd)
+}
+
+/// Agents that meet in the gaps of the wall, and two characters who fight.
+pub fn populate(world: &mut World) -> Result<()> {
+    for (x, z) in [(-4, -3), (-4, 0), (-3, -4), (3, 1), (3, -4)] {
+        let agent = world.spawn(Agent::at([x, 1, z]).with_speed(12.0))?;
+        world.go(agent, [-4, 1, if z < 0 { 3 } else { -4 }])?;
+    }
+    let aside = world.view().grid().lattice().directions().next().unwrap();
+    world.block(Block::edge([0, 1, -4], aside))?;
+    world.add_door(Door::at([0, 1, -5]).with_one_way(aside).with_force_cost(3.0))?;
+    world.set_occupant(Occupant::Entity(7), Some([-4, 1, 2].into()))?;
+    let body = world.crowd().agents().next().map(|agent| agent.id());
+    let troll = world.add_character(Character::default().with_boss(true), None)?;
+    let hero = world.add_character(Character::default().with_target(troll), body)?;
+    world.change_characters(CharacterChange::SetControlled(Some(hero))).map(drop)
+}
+
+/// Makes a call, which may be refused, and ticks.
+pub fn play(world: &mut World, turn: u64) {
+    _ = call(world, turn);
+    world.tick();
+    look(world);
+}
+
+/// Reads what a host draws.
+pub fn look(world: &World) {
+    world.crowd().agents().for_each(|agent| _ = (agent.pose(0.5), agent.status()));
+    world.remote_agents().for_each(|agent| _ = agent.pose(0.5));
+    _ = (world.state_hash(), world.crowd().stats());
+}
+
+pub fn call(world: &mut World, turn: u64) -> Option<Result<()>> {
+    let rng = &mut Rng::with_seed(turn);
+    let [near, other] = [0; 2].map(|_| Place::new(rng.i32(-4..4), 1, rng.i32(-4..4)));
+    let agents = Vec::from_iter(world.crowd().agents().map(|agent| agent.id()));
+    let [agent, leader] = [0; 2].map(|_| rng.choice(&agents).copied());
+    let character = world.characters().iter().last().map(|character| character.0);
+    let (live, position) = (world.live_state(), world.view().grid().position(near));
+    let (voxel, watcher) = ([near.x, 1, near.z], world.watchers().next().map(|watcher| watcher.0));
+    let volume = Volume::new(near, [near.x + 1, 2, near.z]);
+    let camera = Camera::perspective([0.0, 6.0, 0.0], position, 70.0, 1.0).with_radius(1);
+    Some(match turn % CALLS {
+        0 => world.add_door(Door::at(volume).needs(Keys::from_bits(2))).map(drop),
+        1 => world.add_link(Link::new(LinkKind::Jump, near, other)).map(drop),
+        2 => world.block(Block::node(near)).map(drop),
+        3 => world.paint(volume, 5.0).map(drop),
+        4 => world.watch(Watch::Camera(camera)).map(drop),
+        5 => world.order(agent?, Order::Follow(Occupant::Agent(leader?), 2.0)),
+        6 => world.set_occupant(Occupant::Static(3), Some(near)),
+        7 => world.sender(Source::Ui).send(Command::new(action::MANUAL_ATTACK)),
+        8 => world.edit(Edit::fill(voxel, voxel, MaterialId::WALL)),
+        9 => world.remove(agent?),
+        10 => world.add_profile(&Profile::default().with_rise_cost(2.0)).map(drop),
+        11 => world.order(agent?, Order::Hold),
+        12 => {
+            let area = Area::new([-5, -5], [11, 11]).ok()?;
+            let props = world.props()?.scatter().place(world.terrain(), area).ok()?;
+            world.remove_prop(props.first()?.id())
+        }
+        13 => {
+            let pick = world.props()?.scatter().recipe().library().raw("rocks", 0, None).ok()?;
+            world.add_prop(pick, Transform::at(position)).map(drop)
+        }
+        14 => {
+            world.go(agent?, Goal::within(near, 2.0)).and(world.go(leader?, Goal::adjacent(near)))
+        }
+        15 => world.set_door(live.doors().last()?.0, DoorState::Open),
+        16 => world.spawn(Agent::at(near)).map(drop),
+        17 => {
+            world.sender(Source::Script).send(Command::new(action::MOVE_TO).with_payload(position))
+        }
+        18 => world.set_watch(watcher?, Watch::Focus(position, 9)),
+        19 => world.order(agent?, Order::Teleport(near)),
+        20 => world.unblock(live.blocks().next()?.0),
+        21 => world.go(agent?, Goal::nearest([near, other])),
+        22 => world.remove_link(live.links().last()?.0),
+        23 => world.order(agent?, Order::SetSpeed(30.0)),
+        24 => {
+            let pool = Pool::full(50).with_recovery(1, 2);
+            world
+                .change_characters(CharacterChange::SetVital(character?, Vital::Health, pool))
+                .map(drop)
+        }
+        25 => world.remove_paint(live.paints().next()?.0),
+        26 => world.order(agent?, Order::SetWalker(Walker::default().with_forcing(true))),
+        27 => world.remove_door(live.doors().last()?.0),
+        28 => world.set_watch(watcher?, Watch::Spawn([near.x, near.z])),
+        29 => world.change_characters(CharacterChange::SetAutomation(character?, true)).map(drop),
+        30 => world.go(agent?, Goal::closest([near.x, 9, near.z])),
+        _ => world.unwatch(watcher?),
+    })
+}
