@@ -2,6 +2,7 @@
 
 mod busy;
 mod clients;
+mod damage;
 mod frozen;
 mod hamlet;
 mod handles;
