@@ -7,8 +7,8 @@ use proc_macro2::{Delimiter, TokenStream, TokenTree};
 
 /// From the bottom up. A module imports only from the rows before its own.
 const ROWS: &[&[&str]] = &[
-    &["error", "parallel"],
-    &["space"],
+    &["error"],
+    &["space", "parallel"],
     &["terrain", "stream", "store", "collection", "bridge"],
     &["graph", "visibility", "character"],
     &["bake", "scatter"],

@@ -13,7 +13,10 @@ fn every_command_has_help_with_examples() {
     assert_eq!(commands.len(), 15);
     for command in commands.into_iter().map(|name| if name == "help" { "" } else { name }) {
         let [help, _] = desk.run(&format!("{command} --help"), 0);
-        assert!(help.contains(&format!("Examples:\n  wayworld {command}")), "{help}");
+        assert!(
+            help.split("Examples:").nth(1).unwrap().contains(&format!("wayworld {command}")),
+            "{help}"
+        );
     }
 }
 

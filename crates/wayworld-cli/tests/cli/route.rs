@@ -16,8 +16,7 @@ fn a_route_lists_its_nodes_and_waypoints() {
         let nodes =
             json!([[1, 0, 0], [1, 0, 1], [1, 0, 2], [2, 0, 2], [3, 0, 2], [3, 0, 1], [3, 0, 0]]);
         let waypoints = json!([[1.5, 0.0, 0.5], [1.5, 0.0, 2.5], [3.5, 0.0, 2.5], [3.5, 0.0, 0.5]]);
-        let expected =
-            json!({"status": "found", "cost": 6.0, "nodes": nodes, "waypoints": waypoints});
+        let expected = json!({"status": "found", "cost": 6.0, "nodes": nodes, "warnings": [], "waypoints": waypoints});
         assert_eq!(route, expected);
     }
     assert_eq!(desk.json("route yard.txt --from 1,0 --to 1,0", 0)["nodes"], json!([[1, 0, 0]]));
@@ -35,7 +34,8 @@ fn no_route_is_a_negative_answer() {
         ("--from 0,0 --to 2.5,0,0.5", "goal_blocked"),
         ("--from 0,0 --to 2000000000,-2000000000", "goal_blocked"),
     ] {
-        let expected = json!({"status": status, "cost": null, "nodes": [], "waypoints": []});
+        let expected =
+            json!({"status": status, "cost": null, "nodes": [], "warnings": [], "waypoints": []});
         assert_eq!(desk.json(&format!("route yard.txt {ends}"), 1), expected);
     }
 }

@@ -103,14 +103,20 @@ fn every_key_means_what_its_builder_does() {
     }
 }
 
-/// Those files are of the first release: never change them.
+/// Those files are of the first release: never change them. `WAYWORLD_FREEZE` names a new folder.
 #[test]
 fn a_frozen_file_and_its_stored_recipe_still_mean_the_same() {
-    let text = include_str!("../../../../api/frozen/1/collections.toml");
-    let stored: Recipe =
-        serde_json::from_str(include_str!("../../../../api/frozen/1/collections.json")).unwrap();
-    let read = parse_toml(text, "collections.toml").unwrap().recipe;
-    assert_eq!(serde_json::to_value(read).unwrap(), serde_json::to_value(stored).unwrap());
+    if let Some(folder) = std::env::var_os("WAYWORLD_FREEZE").map(std::path::PathBuf::from) {
+        let text = include_str!("everything.toml").split_once("\n\n").unwrap().1;
+        let recipe = serde_json::to_string(&parse_toml(text, "").unwrap().recipe).unwrap();
+        std::fs::write(folder.join("collections.toml"), text).unwrap();
+        std::fs::write(folder.join("collections.json"), recipe).unwrap();
+    }
+    let folder = concat!(env!("CARGO_MANIFEST_DIR"), "/../../api/frozen/1/collections");
+    let read = |ending| std::fs::read_to_string(format!("{folder}.{ending}")).unwrap();
+    let stored: Recipe = serde_json::from_str(&read("json")).unwrap();
+    let parsed = parse_toml(&read("toml"), "collections.toml").unwrap().recipe;
+    assert_eq!(serde_json::to_value(parsed).unwrap(), serde_json::to_value(stored).unwrap());
 }
 
 #[test]

@@ -5,11 +5,12 @@ mod clearance;
 mod declared;
 mod field;
 mod footprint;
+mod layout;
 mod settings;
 mod solids;
 mod window;
 
 pub(crate) use baker::Baker;
+pub(crate) use layout::{Fit, Layout};
 pub use settings::{BakeSettings, Body, BodyId};
-pub(crate) use settings::{Fit, Layout};
 pub(crate) use window::Window;

@@ -11,6 +11,18 @@ use crate::{Error, Result};
 /// One published tick, which stays as it is until [`update`](Self::update).
 ///
 /// It may move to any thread. It never waits for the bridge, nor the bridge for it.
+///
+/// ```
+/// use wayworld::{World, bake::BakeSettings, terrain::TileMap};
+///
+/// let level = TileMap::from_rows(&["...."])?;
+/// let mut world = World::builder_for(level, &BakeSettings::default()).build()?;
+/// let (mut hud, tick) = (world.reader(), world.schema().slot::<i64>("world.tick")?);
+/// world.tick();
+/// hud.update();
+/// assert_eq!(hud.get(tick)?, 1);
+/// # Ok::<(), wayworld::Error>(())
+/// ```
 #[derive(Debug)]
 pub struct Reader {
     schema: Arc<Schema>,

@@ -25,6 +25,17 @@ impl Entry {
 ///
 /// Serializing stores all of it, and deserializing checks it. [`Hash`](std::hash::Hash) feeds a
 /// hasher only `u32`s and `u64`s.
+///
+/// ```
+/// use wayworld::character::{Character, Characters, Vital};
+///
+/// let (mut characters, mut events) = (Characters::default(), Vec::new());
+/// let troll = characters.spawn(Character::default())?;
+/// characters.spawn(Character::default().with_target(troll).with_automation(true))?;
+/// characters.act(&mut events);
+/// assert_eq!(characters.get(troll)?.vital(Vital::Health).current(), 90);
+/// # Ok::<(), wayworld::Error>(())
+/// ```
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(try_from = "Unchecked")]
 pub struct Characters {

@@ -52,6 +52,19 @@ const MAX_EVENTS: usize = 1 << 20;
 const SHARED_MOVES: usize = 512;
 
 /// The agents of one world. The same calls give the same result at any number of threads.
+///
+/// ```
+/// use wayworld::crowd::{Agent, Crowd, CrowdSettings};
+/// use wayworld::{Navigator, bake::BakeSettings, terrain::TileMap};
+///
+/// let mut world = Navigator::bake(TileMap::from_rows(&["...."])?, &BakeSettings::default())?;
+/// let mut crowd = Crowd::new(&world, CrowdSettings::default());
+/// let agent = crowd.spawn(&world, Agent::at([0, 0, 0]))?;
+/// crowd.go(&world, agent, [3, 0, 0])?;
+/// (0..20).try_for_each(|_| crowd.tick(&mut world))?;
+/// assert_eq!(crowd.agent(agent)?.pose(1.0).position, [3.5, 0.0, 0.5]);
+/// # Ok::<(), wayworld::Error>(())
+/// ```
 #[derive(Debug)]
 pub struct Crowd {
     settings: CrowdSettings,

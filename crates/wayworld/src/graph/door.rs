@@ -62,6 +62,19 @@ pub enum DoorState {
 }
 
 /// A door: nodes that may be entered only as its state allows. Whoever is inside can always leave.
+///
+/// ```
+/// use wayworld::graph::{Door, Keys, Volume};
+/// use wayworld::search::{Reach, Request, Search};
+/// use wayworld::{Navigator, bake::BakeSettings, terrain::TileMap};
+///
+/// let mut world = Navigator::bake(TileMap::from_rows(&["..."; 2])?, &BakeSettings::default())?;
+/// let gate = Door::at(Volume::new([1, 0, 0], [1, 0, 1])).needs(Keys::from_bits(1));
+/// let gate = world.add_door(gate)?;
+/// let across = Request::new([0, 0, 0], [2, 0, 0]);
+/// assert_eq!(world.reach(&across, &mut Search::default())?, Reach::BehindDoor(gate));
+/// # Ok::<(), wayworld::Error>(())
+/// ```
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Door {
     volumes: Vec<Volume>,

@@ -47,6 +47,18 @@ const OUTLINES_AT_ONCE: usize = 32;
 /// It dereferences to a [`View`], which has the queries. Regions are asked for at any time and
 /// arrive in [`commit`](Self::commit), the one step that changes what is in memory. Between
 /// commits any number of threads may query it, set doors and place blocks.
+///
+/// ```
+/// use wayworld::search::{Outcome, Request, Route, Search};
+/// use wayworld::{Navigator, bake::BakeSettings, terrain::TileMap};
+///
+/// let world = Navigator::bake(TileMap::from_rows(&[".#.", "..."])?, &BakeSettings::default())?;
+/// let (mut search, mut route) = (Search::default(), Route::default());
+/// let request = Request::new([0, 0, 0], [2, 0, 0]);
+/// assert_eq!(world.find_route(&request, &mut search, &mut route)?, Outcome::Found);
+/// assert_eq!(route.places().len(), 5);
+/// # Ok::<(), wayworld::Error>(())
+/// ```
 pub struct Navigator {
     /// These come first, so that their threads stop before anything else is dropped.
     residency: Residency<RegionKey, Loaded>,

@@ -29,6 +29,16 @@ pub struct BakeReport {
 /// level. The same level and settings give the same bytes on any number of threads or machines.
 /// Columns whose input is unchanged are kept from the pack that is there, or from a bake that was
 /// interrupted; until the last step that pack stays whole.
+///
+/// ```
+/// use wayworld::{bake::BakeSettings, pack::Pack, pipeline::Bake};
+/// use wayworld::{store::MemoryStore, terrain::TileMap};
+///
+/// let (level, store) = (TileMap::from_rows(&["..#.."])?, MemoryStore::new()); // Or a `Folder`.
+/// Bake::new(&level, &BakeSettings::default()).write(&store)?;
+/// assert_eq!(Pack::open(store)?.node_count(Default::default()), 4);
+/// # Ok::<(), wayworld::Error>(())
+/// ```
 pub struct Bake<'a> {
     terrain: &'a dyn Terrain,
     settings: &'a BakeSettings,

@@ -7,6 +7,7 @@ use serde::{Deserialize, Serialize};
 
 use super::cast::Cast;
 use super::land::Land;
+use super::panel::Panel;
 use super::save::Inputs;
 use super::sight::Sight;
 use super::{Recording, World, net, watchers};
@@ -235,7 +236,8 @@ impl WorldBuilder {
             sight: Sight::new(&navigator, &self.sight, settings.streaming.has_threads())?,
             watchers: watchers::Watchers::default(),
             props: scatter.transpose()?.map(Props::new),
-            cast: Cast::new(&self.providers, self.heartbeat, mark)?,
+            cast: Cast::new(mark),
+            panel: Panel::new(&self.providers, self.heartbeat)?,
             client: net::Client::new(&land.declared),
             inputs: Inputs::default(),
             recording: None,

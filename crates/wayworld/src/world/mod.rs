@@ -10,7 +10,9 @@ mod cast;
 mod event;
 mod land;
 mod net;
+mod panel;
 mod phases;
+mod props;
 mod queries;
 mod save;
 mod sight;
@@ -33,6 +35,28 @@ use crate::{Navigator, Result};
 use save::{Inputs, Op};
 
 /// A whole world, which a game ticks at a fixed rate.
+///
+/// ```
+/// use wayworld::crowd::{Agent, AgentEventKind};
+/// use wayworld::{World, bake::BakeSettings, terrain::TileMap, world::Event};
+///
+/// let level = TileMap::from_rows(&["......"])?;
+/// let mut world = World::builder_for(level, &BakeSettings::default()).with_all_loaded().build()?;
+/// let guard = world.spawn(Agent::at([0, 0, 0]))?;
+/// world.go(guard, [5, 0, 0])?;
+/// for _ in 0..100 {
+///     world.tick();
+///     for event in world.events().to_vec() {
+///         if let Event::Agent(event) = event
+///             && event.kind == AgentEventKind::Arrived
+///         {
+///             world.go(guard, [5 - event.place.x, 0, 0])?;
+///         }
+///     }
+/// }
+/// assert_eq!(world.crowd().stats().arrivals, 3);
+/// # Ok::<(), wayworld::Error>(())
+/// ```
 pub struct World {
     /// What decides the course of a run, and so goes in a save.
     rules: builder::Rules,
@@ -46,6 +70,7 @@ pub struct World {
     watchers: watchers::Watchers,
     props: Option<Props>,
     cast: cast::Cast,
+    panel: panel::Panel,
     client: net::Client,
     /// What has come from outside since the last tick.
     inputs: Inputs,

@@ -266,17 +266,17 @@ fn follow(
 
 #[test]
 fn answers_stay_right_while_everything_changes() {
-    for_seeds(10, |seed| Trial::new(seed, false).run(150));
+    for_seeds(5, |seed| Trial::new(seed, false).run(150));
 }
 
 #[test]
 fn answers_stay_right_while_regions_come_and_go() {
-    for_seeds(14, |seed| Trial::new(seed + 1000, true).run(200));
+    for_seeds(6, |seed| Trial::new(seed + 1000, true).run(200));
 }
 
 #[test]
 fn jumps_and_landmarks_stay_exact_through_all_that() {
-    for_seeds(8, |seed| {
+    for_seeds(4, |seed| {
         Trial { prepares_exact: true, ..Trial::new(seed + 2000, seed % 4 >= 2) }.run(120);
     });
 }

@@ -144,15 +144,17 @@ fn a_layer_too_dense_for_a_load_is_refused() {
     let mut world = wayworld::Navigator::generate(land, &Default::default(), &Default::default());
     let world = world.as_mut().unwrap();
     let mut block = |spacing| {
-        let scatter = scatter(rocks(), [Layer::new("scree", "rocks", spacing)], world.terrain());
+        let scatter =
+            scatter(rocks(), [ScatterLayer::new("scree", "rocks", spacing)], world.terrain());
         wayworld::props::Props::new(scatter).block_routes(world)
     };
     block(0.4).unwrap();
     assert_refused(block(0.3), "layer `scree`: its points are too dense to block routes");
 
     let keeping = |far| {
-        let apart = Layer::new("boulders", "rocks", 9.0).with_distance_from("scree", far);
-        let recipe = Recipe::new(library([rocks()]), [Layer::new("scree", "rocks", 0.1), apart]);
+        let apart = ScatterLayer::new("boulders", "rocks", 9.0).with_distance_from("scree", far);
+        let recipe =
+            Recipe::new(library([rocks()]), [ScatterLayer::new("scree", "rocks", 0.1), apart]);
         Scatter::new(&recipe?, &TerrainInfo::default(), 0)
     };
     keeping(60.0).unwrap();

@@ -8,7 +8,7 @@ use crate::crowd::{AgentId, MOMENTS, Motion, Order, Pose};
 use crate::search::{Goal, Outcome, Request, Route, Search};
 use crate::space::{Grid, Mark, Place};
 use crate::world::Role;
-use crate::world::land::with_props;
+use crate::world::props::with_props;
 use crate::world::save::Op;
 use crate::{Error, LiveState, Mirror, Result, World};
 

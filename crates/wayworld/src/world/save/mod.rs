@@ -29,6 +29,19 @@ const SAVE: Kind = Kind { name: "save", magic: b"WAYW-SAV", limit: 2000 << 20 };
 const MAX_COUNT: u64 = 1 << 44;
 
 /// All that differs between a world and its level, at the end of some tick.
+///
+/// ```
+/// use wayworld::{World, bake::BakeSettings, crowd::Agent, terrain::TileMap, world::Save};
+///
+/// let builder = World::builder_for(TileMap::from_rows(&["...."])?, &BakeSettings::default());
+/// let mut world = builder.clone().build()?;
+/// let hero = world.spawn(Agent::at([2, 0, 0]))?;
+/// let bytes = world.save()?.to_bytes()?;
+///
+/// let restored = builder.restore(&Save::from_bytes(&bytes)?)?;
+/// assert_eq!(restored.crowd().agent(hero)?.place().x, 2);
+/// # Ok::<(), wayworld::Error>(())
+/// ```
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Save {
     level: u64,

@@ -9,7 +9,7 @@ use crate::props::PropChange;
 use crate::scatter::InstanceId;
 use crate::search::{Goal, Profile};
 use crate::space::{Place, RegionKey};
-use crate::world::land::with_props;
+use crate::world::props::with_props;
 use crate::world::{Delta, Watch, WatcherId};
 use crate::{Edit, Error, Result, World};
 
