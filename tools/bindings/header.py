@@ -104,7 +104,7 @@ def pascal(name: str) -> str:
 
 
 def camel(name: str) -> str:
-    return name[0].lower() + pascal(name)[1:]
+    return name[0].lower() + pascal(snake(name))[1:]
 
 
 def parse(text: str) -> Header:

@@ -615,10 +615,14 @@ typedef struct {
   WwStuck stuck;
   // In cells a second.
   double speed;
-  // Its profile and keys.
-  WwWalker walker;
+  // The keys that it holds.
+  uint64_t keys;
   // As in its `WwPose`.
   uint32_t index;
+  // The number of its profile.
+  uint8_t profile;
+  // Whether it pays to force doors.
+  bool forcing;
 } WwAgentInfo;
 
 // A point or a direction in world units, with Y up.

@@ -50,8 +50,8 @@ canvas.addEventListener("click", ({ offsetX, offsetY }) => {
 
 function drawMap() {
   for (const [z, row] of ROWS.entries()) {
-    for (const [x, tile] of [...row].entries()) {
-      context.fillStyle = tile === "#" ? "#445" : (x + z) % 2 ? "#e8e4d8" : "#e0dccf";
+    for (let x = 0; x < row.length; x++) {
+      context.fillStyle = row[x] === "#" ? "#445" : (x + z) % 2 ? "#e8e4d8" : "#e0dccf";
       context.fillRect(x, z, 1, 1);
     }
   }

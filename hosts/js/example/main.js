@@ -70,9 +70,9 @@ function tick() {
     else if (event.message) say("route", event.message);
   }
   const visible = world.visible(watcher);
-  const { chunks, chunksMissing } = world.info();
+  const { chunksLoaded, chunksMissing } = world.info();
   terrain.show(visible);
-  say("sight", `${visible.length} of ${chunks} chunks in view, ${chunksMissing} to come`);
+  say("sight", `${visible.length} of ${chunksLoaded} chunks in view, ${chunksMissing} to come`);
 }
 
 /** @param {MouseEvent} click */

@@ -40,7 +40,7 @@ test("ids and keys above 2^53 survive", () => {
   world.tick();
   assert(first > 2n ** 53n && Number(first) === Number(second));
   assert.deepEqual([...world.poses(1).agents], [first, second]);
-  assert.deepEqual([world.agent(second).place, world.agent(second).walker.keys], [[1, 0, 0], keys]);
+  assert.deepEqual([world.agent(second).place, world.agent(second).keys], [[1, 0, 0], keys]);
   assert.deepEqual(world.occupantsWithin([3, 0, 0], 0.5)[0].occupant, { kind: "entity", id });
 });
 

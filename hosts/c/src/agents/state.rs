@@ -4,7 +4,6 @@ use wayworld::crowd::{AgentId, Pose, Status, StuckReason};
 
 use super::occupants::WwOccupant;
 use crate::boundary::*;
-use crate::routes::profile::WwWalker;
 use crate::space::{WwPlace, WwRegionKey, WwVector};
 use crate::world::WwWorld;
 
@@ -118,10 +117,14 @@ pub struct WwAgentInfo {
     pub stuck: WwStuck,
     /// In cells a second.
     pub speed: f64,
-    /// Its profile and keys.
-    pub walker: WwWalker,
+    /// The keys that it holds.
+    pub keys: u64,
     /// As in its `WwPose`.
     pub index: u32,
+    /// The number of its profile.
+    pub profile: u8,
+    /// Whether it pays to force doors.
+    pub forcing: bool,
 }
 
 /// An agent as it is now.
@@ -149,8 +152,12 @@ pub unsafe extern "C" fn ww_world_agent(
             (agent.place().into(), agent.speed(), agent.id().index() as u32);
         let walker = agent.walker();
         let (keys, profile) = (walker.keys().bits(), walker.profile().index() as u8);
-        let walker = WwWalker { keys, profile, forcing: walker.is_forcing() };
-        put_sized(info, size, WwAgentInfo { status, place, stuck, speed, walker, index })
+        let forcing = walker.is_forcing();
+        put_sized(
+            info,
+            size,
+            WwAgentInfo { status, place, stuck, speed, keys, index, profile, forcing },
+        )
     })
 }
 

@@ -38,7 +38,7 @@ pub(crate) struct Workers;
 
 #[cfg(target_family = "wasm")]
 impl Workers {
-    pub(crate) fn new(_threads: usize) -> std::io::Result<Self> {
+    pub(crate) fn new(_threads: usize) -> wayworld::Result<Self> {
         Ok(Self)
     }
 

@@ -216,10 +216,15 @@ namespace Wayworld
         public Stuck Stuck;
         /// <summary>In cells a second.</summary>
         public double Speed;
-        /// <summary>Its profile and keys.</summary>
-        public Walker Walker;
+        /// <summary>The keys that it holds.</summary>
+        public ulong Keys;
         /// <summary>As in its <c>Pose</c>.</summary>
         public uint Index;
+        /// <summary>The number of its profile.</summary>
+        public byte Profile;
+        private byte _forcing;
+        /// <summary>Whether it pays to force doors.</summary>
+        public bool Forcing { readonly get => _forcing != 0; set => _forcing = Calls.Byte(value); }
     }
 
     /// <summary>A point or a direction in world units, with Y up.</summary>

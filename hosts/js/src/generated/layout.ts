@@ -158,19 +158,12 @@ export function writePlace(at: number, given: t.Place): void {
 }
 
 export const sizeWalker = 16;
-export function readWalker(at: number): t.Walker {
-  return {
-    keys: m.readU64(at + 0),
-    profile: m.readU8(at + 8),
-    forcing: m.readBool(at + 9),
-  };
-}
 const keysWalker = ["keys", "profile", "forcing"];
 export function writeWalker(at: number, given: t.Walker): void {
   m.checkKeys("Walker", given, keysWalker);
-  m.writeU64(at + 0, given.keys);
-  m.writeU8(at + 8, given.profile);
-  m.writeBool(at + 9, given.forcing);
+  if (given.keys !== undefined) m.writeU64(at + 0, given.keys);
+  if (given.profile !== undefined) m.writeU8(at + 8, given.profile);
+  if (given.forcing !== undefined) m.writeBool(at + 9, given.forcing);
 }
 
 export const sizeAgent = 40;
@@ -251,15 +244,17 @@ export function readStuck(at: number): t.Stuck {
   };
 }
 
-export const sizeAgentInfo = 88;
+export const sizeAgentInfo = 80;
 export function readAgentInfo(at: number): t.AgentInfo {
   return {
     status: readAgentStatus(at + 0),
     place: readPlace(at + 4),
     stuck: readStuck(at + 16),
     speed: m.readF64(at + 56),
-    walker: readWalker(at + 64),
-    index: m.readU32(at + 80),
+    keys: m.readU64(at + 64),
+    index: m.readU32(at + 72),
+    profile: m.readU8(at + 76),
+    forcing: m.readBool(at + 77),
   };
 }
 

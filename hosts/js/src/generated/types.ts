@@ -446,11 +446,11 @@ export type Place = readonly [x: number, y: number, z: number];
 /** Who is walking. All zero is the default profile with no keys. */
 export interface Walker {
   /** The keys that it holds, a bit each. */
-  keys: bigint;
+  keys?: bigint;
   /** What `World.addProfile` gave, or 0. */
-  profile: number;
+  profile?: number;
   /** Whether it pays to force those shut doors that can be forced. */
-  forcing: boolean;
+  forcing?: boolean;
 }
 
 /** An agent to spawn. */
@@ -522,10 +522,14 @@ export interface AgentInfo {
   stuck: Stuck;
   /** In cells a second. */
   speed: number;
-  /** Its profile and keys. */
-  walker: Walker;
+  /** The keys that it holds. */
+  keys: bigint;
   /** As in its `Pose`. */
   index: number;
+  /** The number of its profile. */
+  profile: number;
+  /** Whether it pays to force doors. */
+  forcing: boolean;
 }
 
 /** A point or a direction in world units, with Y up. */

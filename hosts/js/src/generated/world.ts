@@ -101,8 +101,8 @@ export class WorldBase extends NativeObject {
   /** An agent as it is now. */
   agent(agent: t.AgentId): t.AgentInfo {
     m.begin();
-    const result = m.take(88);
-    m.call(() => m.wasm.ww_world_agent(this.handle, m.asU64(agent), result, 88));
+    const result = m.take(80);
+    m.call(() => m.wasm.ww_world_agent(this.handle, m.asU64(agent), result, 80));
     return l.readAgentInfo(result);
   }
 
