@@ -59,14 +59,14 @@ export class World extends WorldBase {
   }
 
   /** Looks for a route through loaded land. A `Search` can also pause, and watch its route. */
-  findRoute(request: t.Request & { waypoints?: boolean }): Route {
+  findRoute({ waypoints, ...request }: t.Request & { waypoints?: boolean }): Route {
     const search = (this.#search ??= new Search(this));
     const { outcome, cost, usageCount, missingCount } = search.findRoute(request);
     return {
       outcome,
       cost,
       places: search.places(),
-      waypoints: request.waypoints && outcome === "found" ? search.waypoints() : [],
+      waypoints: waypoints && outcome === "found" ? search.waypoints() : [],
       usages: usageCount > 0 ? search.usages() : [],
       missing: missingCount > 0 ? search.missing() : [],
     };
