@@ -6,7 +6,7 @@ use std::sync::Arc;
 use wayworld::Result;
 use wayworld::terrain::Terrain;
 
-use crate::input::{invalid, parse_file};
+use crate::input::{MAX_FILE_BYTES, MAX_RAW_BYTES, invalid, read_file};
 use crate::{ImportOptions, text};
 
 const KNOWN: &str = ".glb, .gltf, .obj, .tmx, .png, .raw, .r16, .vox, .mca, .map or .txt";
@@ -25,9 +25,11 @@ pub fn open(path: impl AsRef<Path>, options: &ImportOptions) -> Result<Arc<dyn T
     if path.is_dir() || matches!(extension.as_str(), "mca" | "mcr") {
         return anvil(path, options);
     }
-    parse_file(path, |bytes| match extension.as_str() {
+    let is_raw = matches!(extension.as_str(), "raw" | "r16");
+    let file = read_file(path, if is_raw { MAX_RAW_BYTES } else { MAX_FILE_BYTES })?;
+    let parse = |bytes: &[u8]| match extension.as_str() {
         _ if bytes.is_empty() => Err(invalid("the file is empty")),
-        "raw" | "r16" => raw(bytes, options),
+        _ if is_raw => raw(bytes, options),
         _ if bytes.starts_with(b"glTF") => mesh(bytes, path, options),
         _ if bytes.starts_with(b"VOX ") => vox(bytes),
         _ if bytes.starts_with(b"\x89PNG") => heightmap(bytes, options),
@@ -41,7 +43,8 @@ pub fn open(path: impl AsRef<Path>, options: &ImportOptions) -> Result<Arc<dyn T
             Ok(text) if text.contains("<map ") => tiled(&text, path, options),
             _ => Err(invalid(format!("not a known kind of level: expected {KNOWN}"))),
         },
-    })
+    };
+    parse(&file).map_err(|error| error.within(path.display()))
 }
 
 /// Whether a folder is a level for [`open`]: a Minecraft world, or its `region` folder.

@@ -10,6 +10,10 @@ use std::path::{Path, PathBuf};
 use wayworld::{Error, ErrorKind, Result};
 
 pub(crate) const MAX_FILE_BYTES: u64 = 1 << 30;
+const MAX_SIDE: u64 = 65_536;
+/// Terrain tools make sides of a power of two plus one.
+const MAX_SQUARE: u64 = 16_385;
+pub(crate) const MAX_RAW_BYTES: u64 = 2 * MAX_SQUARE * MAX_SQUARE;
 
 pub(crate) fn invalid(message: impl Into<String>) -> Error {
     Error::new(ErrorKind::Invalid, message)
@@ -88,9 +92,6 @@ fn read(path: &Path, max_bytes: u64) -> Result<Vec<u8>> {
 
 /// Refuses a map or picture that is empty or too large.
 pub(crate) fn check_size(width: u64, height: u64) -> Result<()> {
-    const MAX_SIDE: u64 = 65_536;
-    /// Terrain tools make sides of a power of two plus one.
-    const MAX_SQUARE: u64 = 16_385;
     if width == 0 || height == 0 {
         return Err(invalid("the level is empty"));
     }

@@ -6,12 +6,30 @@ use std::rc::Rc;
 use earcut::Earcut;
 use wayworld::Result;
 
-use super::scene::{Node, Scene, Shape, check_triangles};
+use super::scene::{Node, Scene, Shape, check_nodes, check_triangles};
 use super::transform::Transform;
 use crate::input::{guarded, invalid, limit};
 use crate::text;
 
 const MAX_FACE_CORNERS: usize = 4096;
+
+/// Refuses a file that is past a limit, in a fraction of the time that reading it takes. It may
+/// count too few, as in UTF-16; the reader has the last word.
+pub(super) fn measure(bytes: &[u8]) -> Result<()> {
+    let (mut triangles, mut nodes) = (0, 0);
+    for line in bytes.split(|&byte| byte == b'\n') {
+        match line {
+            [b'o' | b'g', b' ', name, ..] if name.is_ascii_graphic() => nodes += 1,
+            [b'f', corners @ ..] if corners.starts_with(b" ") => {
+                let pairs = corners.array_windows().take_while(|[_, next]| !b"#\r".contains(next));
+                let starts = pairs.filter(|&&[blank, next]| blank == b' ' && next.is_ascii_digit());
+                triangles += starts.count().saturating_sub(2);
+            }
+            _ => {}
+        }
+    }
+    check_triangles(triangles).and(check_nodes(nodes))
+}
 
 pub(super) fn parse(text: &str) -> Result<Scene> {
     // Faces may name vertices that come later, so those are read first.

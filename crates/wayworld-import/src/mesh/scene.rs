@@ -56,7 +56,7 @@ impl Scene {
         let scene = match extension(path).as_str() {
             _ if bytes.starts_with(b"glTF") => gltf::parse(bytes, path),
             "gltf" | "glb" => gltf::parse(bytes, path),
-            "obj" => obj::parse(&text::decode_any(bytes)?),
+            "obj" => obj::measure(bytes).and_then(|()| obj::parse(&text::decode_any(bytes)?)),
             _ => Err(invalid("not a known kind of mesh: expected .gltf, .glb or .obj")),
         }?;
         let is_finite = |node: &&Node| node.corners().flatten().all(f64::is_finite);

@@ -200,3 +200,17 @@ fn a_gltf_is_refused_by_the_counts_that_it_states() {
         assert!(error.kind() == ErrorKind::Limit && error.to_string().contains(words), "{error:?}");
     }
 }
+
+#[test]
+fn nodes_and_faces_are_counted_before_they_are_read() {
+    // Each would be refused for another reason if it were read.
+    let gltf = format!(r#"{{"asset":{{"version":"2.0"}},"nodes":[{}0]}}"#, "0,".repeat(1 << 21));
+    for (name, file, words) in [
+        ("a.gltf", gltf, "2097152 nodes"),
+        ("a.obj", format!("?\n{}", "o a\n".repeat((1 << 21) + 1)), "2097152 nodes"),
+        ("a.obj", format!("f{}", " 1".repeat((1 << 24) + 3)), "16777216 triangles"),
+    ] {
+        let error = Scene::parse(file.as_bytes(), name.as_ref()).err().unwrap();
+        assert!(error.kind() == ErrorKind::Limit && error.to_string().contains(words), "{error:?}");
+    }
+}

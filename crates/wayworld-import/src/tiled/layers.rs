@@ -20,6 +20,8 @@ use crate::rules::Traits;
 
 const MAX_GROUP_DEPTH: u32 = 64;
 const MAX_DOORS: usize = 1 << 16;
+/// Under all doors together.
+const MAX_DOOR_TILES: usize = 1 << 20;
 /// How far a tile's collision shapes count from its own cell.
 const TILE_REACH: i32 = 64;
 
@@ -80,6 +82,7 @@ pub(super) struct Painter<'a> {
     pub doors: Vec<PlacedDoor>,
     /// Whether any tile is a floor.
     pub has_ground: bool,
+    door_tiles: usize,
     bounds: Rectangle,
     work_left: u64,
 }
@@ -89,7 +92,7 @@ impl<'a> Painter<'a> {
     pub(super) fn new(plane: &'a Plane, bounds: Rectangle, tiles: u64) -> Result<Self> {
         let work_left = MAX_WORK.checked_sub(tiles).ok_or_else(too_much_work)?;
         let (canvas, doors) = Default::default();
-        Ok(Self { plane, canvas, doors, has_ground: false, bounds, work_left })
+        Ok(Self { plane, canvas, doors, has_ground: false, door_tiles: 0, bounds, work_left })
     }
 
     pub(super) fn tiles(
@@ -160,28 +163,52 @@ impl<'a> Painter<'a> {
         })
     }
 
-    pub(super) fn object(&mut self, object: &Object) -> Result<()> {
-        let Object { meaning, outline, collision_shapes, .. } = object;
-        if meaning.is_ignored() || meaning.link.is_some() {
-            return Ok(());
-        }
-        if meaning.is_door() {
-            let (name, traits) = (object.name.clone(), meaning.traits.clone());
-            let cells = self.cells(outline, true)?;
-            return self.add_door(PlacedDoor { name, traits, cells });
-        }
-        if !collision_shapes.is_empty() && meaning.traits.walkable != Some(true) {
-            return collision_shapes.iter().try_for_each(|shape| {
-                self.cells(shape, true).and_then(|cells| self.paint(cells, Brush::Wall))
+    /// Refuses objects that cover too much, before any is painted.
+    pub(super) fn measure(&mut self, objects: &[(Element<'_>, Object)]) -> Result<()> {
+        let work_left = self.work_left;
+        for (element, object) in objects {
+            let measured = self.stroke(object).and_then(|(shapes, _)| {
+                shapes.iter().try_for_each(|shape| self.cover().inside(shape).map(drop))
             });
+            measured.map_err(|error| element.blame(error))?;
         }
-        match self.canvas.brush(&meaning.floor()?)? {
-            Brush::Plain => Ok(()),
-            brush => {
-                let cells = self.cells(outline, brush == Brush::Wall || !outline.is_closed)?;
-                self.paint(cells, brush)
+        self.work_left = work_left;
+        Ok(())
+    }
+
+    pub(super) fn object(&mut self, object: &Object) -> Result<()> {
+        let (shapes, brush) = self.stroke(object)?;
+        for shape in shapes {
+            let is_barrier = brush.is_none_or(|brush| brush == Brush::Wall) || !shape.is_closed;
+            let cells = self.cover().cells(shape, is_barrier)?;
+            match brush {
+                Some(brush) => self.paint(cells, brush)?,
+                None => {
+                    let (name, traits) = (object.name.clone(), object.meaning.traits.clone());
+                    let cells = cells.filter(|&cell| self.is_on_map(cell));
+                    let cells = cells.take(MAX_DOOR_TILES + 1).collect();
+                    self.add_door(PlacedDoor { name, traits, cells })?;
+                }
             }
         }
+        Ok(())
+    }
+
+    /// The shapes that an object paints, and their brush. A door has none.
+    fn stroke<'o>(&mut self, object: &'o Object) -> Result<(&'o [Outline], Option<Brush>)> {
+        let Object { meaning, outline, collision_shapes, .. } = object;
+        let own = std::slice::from_ref(outline);
+        Ok(match () {
+            () if meaning.is_ignored() || meaning.link.is_some() => (&[], None),
+            () if meaning.is_door() => (own, None),
+            () if !collision_shapes.is_empty() && meaning.traits.walkable != Some(true) => {
+                (collision_shapes, Some(Brush::Wall))
+            }
+            () => match self.canvas.brush(&meaning.floor()?)? {
+                Brush::Plain => (&[], None),
+                brush => (own, Some(brush)),
+            },
+        })
     }
 
     /// Lays a brush on every tile that has nothing.
@@ -210,22 +237,23 @@ impl<'a> Painter<'a> {
         if self.doors.len() == MAX_DOORS {
             return Err(limit(format!("a map has at most {MAX_DOORS} doors")));
         }
+        self.door_tiles += door.cells.len();
+        if self.door_tiles > MAX_DOOR_TILES {
+            return Err(limit(format!("a map's doors cover at most {MAX_DOOR_TILES} tiles")));
+        }
         self.doors.extend((!door.cells.is_empty()).then_some(door));
         Ok(())
     }
 
-    /// Those that are on the map.
-    fn cells(&mut self, outline: &Outline, barrier: bool) -> Result<Vec<Cell>> {
+    /// Finds cells on the map, and a few beside it.
+    fn cover(&mut self) -> Cover<'_> {
         let [min, max] = [self.bounds.min, self.bounds.max()];
         let corners = [min, max, [min[0], max[1]], [max[0], min[1]]].map(|t| self.plane.cell_of(t));
         let extreme = |pick: fn(i32, i32) -> i32, margin: i32| {
             [0, 1].map(|axis| corners.iter().map(|c| c[axis]).fold(corners[0][axis], pick) + margin)
         };
         let bounds = [extreme(i32::min, -2), extreme(i32::max, 2)];
-        let mut cover = Cover { plane: self.plane, bounds, work_left: &mut self.work_left };
-        let mut cells = cover.cells(outline, barrier)?;
-        cells.retain(|&cell| self.is_on_map(cell));
-        Ok(cells)
+        Cover { plane: self.plane, bounds, work_left: &mut self.work_left }
     }
 
     fn is_on_map(&self, cell: Cell) -> bool {

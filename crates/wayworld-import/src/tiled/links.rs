@@ -14,11 +14,12 @@ pub(super) fn declare(objects: &[Object], map: &Painter<'_>, mut info: TerrainIn
     let known = HashMap::<_, _>::from_iter(names.chain(ids));
     let target = |object: &Object| known.get(object.meaning.target.as_ref()?).copied();
     let targets = HashSet::<_>::from_iter(objects.iter().filter_map(target));
+    let middles = Vec::from_iter(objects.iter().map(|object| object.outline.middle()));
     for (at, object) in objects.iter().enumerate() {
         let Object { name, meaning, outline, .. } = object;
         let Some(kind) = meaning.link.filter(|_| !meaning.is_ignored()) else { continue };
         let ends = match (target(object), &outline.points[..]) {
-            (Some(other), _) => [outline.middle(), objects[other].outline.middle()],
+            (Some(other), _) => [middles[at], middles[other]],
             (None, &[first, .., last]) if !outline.is_closed => [first, last],
             _ if targets.contains(&at) => continue,
             _ => {

@@ -70,17 +70,23 @@ fn read(map: Element<'_>, path: &Path, rules: &MaterialRules) -> Result<TiledMap
     let mut painter = Painter::new(&plane, bounds, areas().map(Rectangle::count).sum())?;
 
     let tilesets = Tilesets::read(map, path, rules)?;
-    let (mut reader, mut objects) = (Objects::new(path, rules), Vec::new());
-    for (layer, blocks) in layers.iter().zip(&blocks) {
-        painter.tiles(layer, blocks, &tilesets, rules)?;
+    let (mut reader, mut objects, mut of_layers) = (Objects::new(path, rules), vec![], vec![]);
+    for layer in &layers {
+        let first = objects.len();
         for element in layer.element.all("object") {
             let object = reader.read(element, (&layer.meaning, layer.offset), &tilesets, &plane)?;
-            let Some(object) = object else { continue };
-            painter.object(&object).map_err(|error| element.blame(error))?;
-            objects.push(object);
+            objects.extend(object.map(|object| (element, object)));
+        }
+        of_layers.push(first..objects.len());
+    }
+    painter.measure(&objects)?;
+    for ((layer, blocks), own) in layers.iter().zip(&blocks).zip(of_layers) {
+        painter.tiles(layer, blocks, &tilesets, rules)?;
+        for (element, object) in &objects[own] {
+            painter.object(object).map_err(|error| element.blame(error))?;
         }
     }
-    finish(painter, &objects, rules)
+    finish(painter, &Vec::from_iter(objects.into_iter().map(|(_, object)| object)), rules)
 }
 
 fn finish(mut painter: Painter<'_>, objects: &[Object], rules: &MaterialRules) -> Result<TiledMap> {

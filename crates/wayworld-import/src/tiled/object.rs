@@ -11,6 +11,10 @@ use super::plane::{Plane, Point};
 use super::tileset::{Tile, Tilesets};
 use super::xml::{self, Element};
 use crate::MaterialRules;
+use crate::input::limit;
+
+/// Over all objects, each of which has its own copy of its template's or tile's shapes.
+const MAX_CORNERS: usize = 1 << 23;
 
 /// Shapes are in axial coordinates.
 pub(super) struct Object {
@@ -39,11 +43,12 @@ pub(super) struct Objects<'a> {
     path: &'a Path,
     rules: &'a MaterialRules,
     templates: BTreeMap<String, Draft>,
+    corners: usize,
 }
 
 impl<'a> Objects<'a> {
     pub(super) fn new(path: &'a Path, rules: &'a MaterialRules) -> Self {
-        Self { path, rules, templates: BTreeMap::new() }
+        Self { path, rules, templates: BTreeMap::new(), corners: 0 }
     }
 
     /// `layer` is what its layer means and that layer's offset in pixels. Text is no object.
@@ -70,6 +75,13 @@ impl<'a> Objects<'a> {
             |outline: Outline| outline.map(|p| plane.axial(sum(origin, turned(p, degrees))));
         let (outline, collision_shapes) =
             (place(outline), Vec::from_iter(shapes.into_iter().map(place)));
+        self.corners +=
+            collision_shapes.iter().chain([&outline]).map(|o| o.points.len()).sum::<usize>();
+        if self.corners > MAX_CORNERS {
+            return Err(
+                element.blame(limit(format!("the objects have over {MAX_CORNERS} corners")))
+            );
+        }
         let points =
             collision_shapes.iter().chain([&outline]).flat_map(|o| o.points.as_flattened());
         if !points.into_iter().all(|v| v.abs() < 1e9) {

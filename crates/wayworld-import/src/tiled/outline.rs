@@ -13,6 +13,11 @@ use crate::text;
 const ELLIPSE_CORNERS: u32 = 32;
 /// Cells and edges that the shapes of one map may visit.
 pub(super) const MAX_WORK: u64 = 1 << 28;
+/// Rows and columns that the edges of one shape may cross.
+const MAX_CROSSINGS: f64 = (1 << 21) as f64;
+
+/// Some cells along a row, and that row.
+type Run = (RangeInclusive<i32>, i32);
 
 #[derive(Clone, Debug)]
 pub(super) struct Outline {
@@ -90,41 +95,57 @@ pub(super) struct Cover<'a> {
 impl Cover<'_> {
     /// The cells whose middles are inside. A `barrier` also gets one wherever a step would cross
     /// it without ending inside, so that it holds however thin it is. A tiny shape gets one cell.
-    pub(super) fn cells(&mut self, outline: &Outline, barrier: bool) -> Result<Vec<Cell>> {
+    pub(super) fn cells(
+        &mut self,
+        outline: &Outline,
+        barrier: bool,
+    ) -> Result<impl Iterator<Item = Cell> + use<>> {
         // Shrunk a little, so that an edge between two tiles belongs to the inner one.
         let middle = outline.middle();
         let nudge = |p: Point| [0, 1].map(|i| p[i] + (middle[i] - p[i]).clamp(-1.0, 1.0) * 1e-5);
         let outline = outline.clone().map(nudge);
-        let mut cells = if outline.is_closed { self.inside(&outline)? } else { Vec::new() };
-        if barrier {
-            let crossed = self.crossed(&outline, &cells)?;
-            cells.extend(crossed);
+        let runs = self.inside(&outline)?;
+        let mut others = if barrier { self.crossed(&outline, &runs)? } else { BTreeSet::new() };
+        if runs.is_empty() && others.is_empty() {
+            others.insert(self.plane.cell_at(middle));
         }
-        if cells.is_empty() {
-            cells.push(self.plane.cell_at(middle));
-        }
-        Ok(cells)
+        Ok(runs.into_iter().flat_map(|(along, r)| along.map(move |q| [q, r])).chain(others))
     }
 
-    /// In order of row, and then along it.
-    fn inside(&mut self, outline: &Outline) -> Result<Vec<Cell>> {
+    /// In order of row, and then along it. It takes time for the rows, but not for their cells.
+    pub(super) fn inside(&mut self, outline: &Outline) -> Result<Vec<Run>> {
         let [min, max] = self.bounds;
+        let lines = |[a, b]: [Point; 2]| {
+            let along = |i: usize| (a[i] - b[i]).abs().min(max[i].abs_diff(min[i]).into());
+            along(0) + along(1)
+        };
+        if outline.edges().map(lines).sum::<f64>() > MAX_CROSSINGS {
+            return Err(limit(format!(
+                "a shape's edges cross over {MAX_CROSSINGS} rows and columns"
+            )));
+        }
+        if !outline.is_closed {
+            return Ok(Vec::new());
+        }
         let mut crossings = Vec::new();
         for [a, b] in outline.edges() {
             let rows = self.between(a[1], b[1], min[1]..=max[1])?;
             crossings.extend(rows.map(|r| (r, at_line([a, b], [a[1], b[1]], r)[0])));
         }
         crossings.sort_by(|a, b| a.0.cmp(&b.0).then(a.1.total_cmp(&b.1)));
-        let mut cells = Vec::new();
+        let mut runs = Vec::new();
         for &[(r, enter), (_, leave)] in crossings.as_chunks().0 {
-            cells.extend(self.between(enter, leave, min[0]..=max[0])?.map(|q| [q, r]));
+            let along = self.between(enter, leave, min[0]..=max[0])?;
+            runs.extend((!along.is_empty()).then_some((along, r)));
         }
-        Ok(cells)
+        Ok(runs)
     }
 
-    fn crossed(&mut self, outline: &Outline, inside: &[Cell]) -> Result<BTreeSet<Cell>> {
-        let is_inside =
-            |[q, r]: Cell| inside.binary_search_by_key(&[r, q], |c| [c[1], c[0]]).is_ok();
+    fn crossed(&mut self, outline: &Outline, inside: &[Run]) -> Result<BTreeSet<Cell>> {
+        let is_inside = |[q, r]: Cell| {
+            let next = inside.partition_point(|(along, row)| (*row, *along.end()) < (r, q));
+            inside.get(next).is_some_and(|(along, row)| *row == r && along.contains(&q))
+        };
         let [min, max] = self.bounds;
         let mut cells = BTreeSet::new();
         // Steps run along lines of equal r, of equal q, and on hex of equal q + r.

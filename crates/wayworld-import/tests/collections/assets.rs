@@ -102,3 +102,21 @@ fn an_image_masks_a_layer() {
         placed.len() > 12 && placed.iter().all(|tree| tree.voxel()[0] >= 6 && tree.voxel()[2] < 6)
     );
 }
+
+#[test]
+fn a_mask_and_a_file_are_refused_by_their_stated_sizes() {
+    let (folder, mut image) = (tempfile::tempdir().unwrap(), Vec::new());
+    let mut encoder = png::Encoder::new(&mut image, 8193, 8192);
+    encoder.set_depth(png::BitDepth::One);
+    encoder.write_header().unwrap().write_chunk(png::chunk::IDAT, &[0; 9000]).unwrap();
+    let toml = "collections.all.entries = [{ asset = 'a' }]
+        [[layers]]
+        name = 'trees'\ncollection = 'all'\nspacing = 1
+        masks = [{ image = 'mask.png', min = [0, 0], max = [12, 12] }]";
+    let path = folder.path().join("all.toml");
+    fs::write(folder.path().join("mask.png"), image).unwrap();
+    fs::write(&path, toml).unwrap();
+    crate::assert_refused(open(&path), &["mask.png", "over 67108864 pixels"]);
+    fs::File::create(&path).unwrap().set_len(33 << 20).unwrap();
+    crate::assert_refused(open(&path), &["all.toml", "over the limit"]);
+}

@@ -90,3 +90,12 @@ fn damage_never_changes_a_height() {
         assert!(heights(&changed, 255.0).ok().is_none_or(|found| found == LEVELS.map(f64::from)));
     }
 }
+
+#[cfg(unix)]
+#[test]
+fn a_raw_file_past_the_limit_is_refused_by_its_length() {
+    let file = tempfile::Builder::new().suffix(".r16").tempfile().unwrap();
+    file.as_file().set_len(2 * 16_385 * 16_385 + 1).unwrap();
+    let level = wayworld_import::open(file.path(), &ImportOptions::default());
+    assert_refused(level, Limit, "over the limit of 536936450 bytes");
+}

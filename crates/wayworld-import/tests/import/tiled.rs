@@ -353,3 +353,31 @@ fn a_bad_map_is_an_error_with_its_line() {
         2
     );
 }
+
+#[test]
+fn objects_and_markup_past_their_limits_are_refused() {
+    let large = |layer: &str, objects: &str| {
+        map(FLAT, [8192; 2], &format!("<objectgroup name='{layer}'>{objects}</objectgroup>"))
+    };
+    let zigzag = format!("<object><polyline points='{}'/></object>", "0,0 0,131072 ".repeat(129));
+    for (text, words) in [
+        (large("walls", &"<object width='131072' height='131072'/>".repeat(5)), "tiles in all"),
+        (large("walls", &zigzag), "rows and columns"),
+        (large("doors", "<object width='16400' height='16384'/>"), "doors cover at most"),
+        (map(FLAT, [2, 1], &"<".repeat(1 << 23)), "tags or attributes"),
+    ] {
+        assert_refused(read(&text, ""), ErrorKind::Limit, words);
+    }
+}
+
+#[test]
+fn copies_of_a_shape_count_against_the_limit_of_corners() {
+    let shape = format!("<object><polygon points='{}'/></object>", "0,0 ".repeat(1 << 14));
+    let body = format!(
+        "<tileset firstgid='99' tilewidth='16' tileheight='16'>\
+         <tile id='0'><objectgroup>{shape}</objectgroup></tile></tileset>\
+         <objectgroup>{}</objectgroup>",
+        "<object gid='99'/>".repeat(513)
+    );
+    assert_refused(read(&map(FLAT, [2, 1], &body), ""), ErrorKind::Limit, "8388608 corners");
+}

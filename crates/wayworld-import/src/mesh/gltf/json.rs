@@ -28,6 +28,13 @@ pub(super) struct Versioned {
     pub asset: Asset,
 }
 
+/// Read next, since a node takes a hundred times the memory of its shortest text.
+#[derive(Default, Deserialize)]
+#[serde(default)]
+pub(super) struct Counted {
+    pub nodes: Vec<IgnoredAny>,
+}
+
 #[derive(Deserialize)]
 pub(super) struct Asset {
     pub version: String,

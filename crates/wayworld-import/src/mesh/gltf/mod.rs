@@ -11,8 +11,8 @@ use std::rc::Rc;
 use wayworld::Result;
 
 use self::data::{Data, normalized};
-use self::json::{Bound, Document, Instancing, Primitive, Versioned, item};
-use super::scene::{Node, Scene, Shape};
+use self::json::{Bound, Counted, Document, Instancing, Primitive, Versioned, item};
+use super::scene::{Node, Scene, Shape, check_nodes};
 use super::transform::Transform;
 use crate::input::{damaged, invalid};
 use crate::text;
@@ -33,6 +33,7 @@ pub(super) fn parse(bytes: &[u8], path: &Path) -> Result<Scene> {
     if version.split('.').next() != Some("2") {
         return Err(invalid(format!("it is glTF {version:.12}; export glTF 2.0")));
     }
+    check_nodes(serde_json::from_str::<Counted>(&json).map_err(malformed)?.nodes.len())?;
     let document: Document = serde_json::from_str(&json).map_err(malformed)?;
     let mut reader = Reader {
         document: &document,
