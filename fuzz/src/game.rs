@@ -54,8 +54,8 @@ pub fn populate(world: &mut World) -> Result<()> {
     world.add_door(Door::at([0, 1, -5]).with_one_way(aside).with_force_cost(3.0))?;
     world.set_occupant(Occupant::Entity(7), Some([-4, 1, 2].into()))?;
     let body = world.crowd().agents().next().map(|agent| agent.id());
-    let troll = world.add_character(Character::default().with_boss(true), None)?;
-    let hero = world.add_character(Character::default().with_target(troll), body)?;
+    let troll = world.spawn_character(Character::default().with_boss(true), None)?;
+    let hero = world.spawn_character(Character::default().with_target(troll), body)?;
     world.change_characters(CharacterChange::SetControlled(Some(hero))).map(drop)
 }
 
@@ -93,7 +93,7 @@ pub fn call(world: &mut World, turn: u64) -> Option<Result<()>> {
         6 => world.set_occupant(Occupant::Static(3), Some(near)),
         7 => world.sender(Source::Ui).send(Command::new(action::MANUAL_ATTACK)),
         8 => world.edit(Edit::fill(voxel, voxel, MaterialId::WALL)),
-        9 => world.remove(agent?),
+        9 => world.despawn(agent?),
         10 => world.add_profile(&Profile::default().with_rise_cost(2.0)).map(drop),
         11 => world.order(agent?, Order::Hold),
         12 => {
@@ -128,7 +128,7 @@ pub fn call(world: &mut World, turn: u64) -> Option<Result<()>> {
         25 => world.remove_paint(live.paints().next()?.0),
         26 => world.order(agent?, Order::SetWalker(Walker::default().with_forcing(true))),
         27 => world.remove_door(live.doors().last()?.0),
-        28 => world.set_watch(watcher?, Watch::Spawn([near.x, near.z])),
+        28 => world.set_watch(watcher?, Watch::Ground([near.x, near.z])),
         29 => world.change_characters(CharacterChange::SetAutomation(character?, true)).map(drop),
         30 => world.go(agent?, Goal::closest([near.x, 9, near.z])),
         _ => world.unwatch(watcher?),
