@@ -372,7 +372,7 @@ fn objects_and_markup_past_their_limits_are_refused() {
 
 #[test]
 fn copies_of_a_shape_count_against_the_limit_of_corners() {
-    let shape = format!("<object><polygon points='{}'/></object>", "0,0 ".repeat(1 << 14));
+    let shape = format!("<object><polygon points='{}'/></object>", "0,0 1,1 ".repeat(1 << 13));
     let body = format!(
         "<tileset firstgid='99' tilewidth='16' tileheight='16'>\
          <tile id='0'><objectgroup>{shape}</objectgroup></tile></tileset>\
