@@ -4,7 +4,7 @@ use bevy_ecs::prelude::*;
 use bevy_math::Vec3;
 use wayworld::Error;
 use wayworld::character::{CharacterEvent, CharacterId};
-use wayworld::crowd::{AgentEvent, AgentEventKind, StuckReason};
+use wayworld::crowd::{AgentEvent, AgentEventKind, Occupant, StuckReason};
 use wayworld::space::Place;
 use wayworld::world::Event as WorldEvent;
 
@@ -133,6 +133,10 @@ fn about_agent(wayworld: &Wayworld, event: AgentEvent) -> Option<AgentMessage> {
     let other = match event.kind {
         EnteredDoor(door) | ForcedDoor(door) | Stuck(StuckReason::Door(door)) => {
             wayworld.entity_of(door)
+        }
+        // On a client, it is one of the server's.
+        Stuck(StuckReason::Blocked(Occupant::Agent(id))) if wayworld.crowd().agent(id).is_err() => {
+            None
         }
         Stuck(StuckReason::Blocked(occupant)) => wayworld.entity_of(occupant),
         TookLink { link, .. } => wayworld.entity_of(link),

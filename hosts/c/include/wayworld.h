@@ -279,7 +279,7 @@ typedef enum {
   WW_EVENT_KIND_TILE_LOADED,
   // The map tile over `chunk` has left memory.
   WW_EVENT_KIND_TILE_UNLOADED,
-  // The ground under the spawn `watcher` is at `position`, or there is none unless `is_on`.
+  // The ground that `watcher` asked for is at `position`, or there is none unless `is_on`.
   WW_EVENT_KIND_GROUND_FOUND,
   // `prop`, a `pick`, has come at `position` in `chunk`.
   WW_EVENT_KIND_PROP_APPEARED,

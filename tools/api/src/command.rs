@@ -16,6 +16,8 @@ pub(crate) fn listing(program: &Path) -> Result<Vec<String>> {
         lines.push(name.to_owned());
         for line in help(Some(name))?.lines() {
             let flags = line.split_whitespace().take_while(|word| word.starts_with('-'));
+            let aliases = line.split("[alias").skip(1).flat_map(|rest| rest.split([' ', ']']));
+            let flags = flags.chain(aliases.filter(|word| word.starts_with('-')));
             lines.extend(flags.map(|flag| format!("{name} {}", flag.trim_end_matches(','))));
         }
     }

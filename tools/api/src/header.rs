@@ -22,7 +22,11 @@ pub(crate) fn listing(header: &str) -> Vec<String> {
         } else if let Some((body, after)) = tail.split_once('}') {
             let (name, after) = after.split_once(';').unwrap_or((after, ""));
             let members = body.split([',', ';']).map(str::trim).filter(is_member);
-            lines.extend((0..).zip(members).map(|(at, it)| format!("{} {at}: {it}", name.trim())));
+            let name = name.trim();
+            if head.contains("struct") && !can_grow(name, body, &code) {
+                lines.push(format!("{name} has {} fields", members.clone().count()));
+            }
+            lines.extend((0..).zip(members).map(|(at, it)| format!("{name} {at}: {it}")));
             tail = after;
         }
         rest = tail.trim_start();
@@ -30,10 +34,27 @@ pub(crate) fn listing(header: &str) -> Vec<String> {
     lines
 }
 
+/// Whether a struct holds its size, or a function is given that.
+fn can_grow(name: &str, body: &str, code: &str) -> bool {
+    let is_sized = |after: &str| {
+        let next = after.split([',', ')']).nth(1).unwrap_or_default().trim();
+        next == "size_t size" || next == "size_t item_size"
+    };
+    body.trim().starts_with("uint32_t size;")
+        || code.split(&format!("{name} *")).skip(1).any(is_sized)
+}
+
 #[test]
 fn members_are_numbered_and_comments_dropped() {
     let header = "#ifndef A\n#define WW_B 2\n// A; {remark}\ntypedef enum {\n  C, // c\n  D,\n} E;\n\
         typedef struct {\n  int f[3];\n} G;\nextern \"C\" {\nE h(G i,\n    int j);\n}  // extern\n";
-    let expected = ["#define WW_B 2", "E 0: C", "E 1: D", "G 0: int f[3]", "E h(G i, int j)"];
+    let expected = [
+        "#define WW_B 2",
+        "E 0: C",
+        "E 1: D",
+        "G has 1 fields",
+        "G 0: int f[3]",
+        "E h(G i, int j)",
+    ];
     assert_eq!(listing(header), expected);
 }

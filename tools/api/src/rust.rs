@@ -24,11 +24,14 @@ fn listing(name: &str) -> Result<Vec<String>> {
     let target = PathBuf::from(std::env::var_os("CARGO_TARGET_DIR").unwrap_or("target".into()));
     let json = target.join(format!("doc/{}.json", name.replace('-', "_")));
     let api = public_api::Builder::from_rustdoc_json(json).omit_blanket_impls(true).build()?;
-    // The items of a trait follow from its `impl`.
+    // The methods of a trait follow from its `impl`.
     let is_trait_impl = |line: &str| line.starts_with("impl") && line.contains(" for ");
     let impls = api.items().filter(|item| is_trait_impl(&item.to_string()));
     let impls = HashSet::<_>::from_iter(impls.map(PublicItem::id));
-    let is_implied = |item: &&PublicItem| item.parent_id().is_some_and(|id| impls.contains(&id));
+    let is_implied = |item: &&PublicItem| {
+        item.parent_id().is_some_and(|id| impls.contains(&id))
+            && !item.to_string().starts_with("pub type")
+    };
     let is_unpromised =
         |line: &str| UNPROMISED.iter().any(|it| line.contains(&format!("{it} for ")));
     let is_heading = |line: &str| line.starts_with("impl") && !is_trait_impl(line);
@@ -37,6 +40,12 @@ fn listing(name: &str) -> Result<Vec<String>> {
         if !is_unpromised(&line) && !is_heading(&line) && seen.insert(line.clone()) {
             lines.push(line);
         }
+    }
+    // Users may match every variant of these, so one more would break them.
+    for closed in api.items().filter(|item| item.to_string().starts_with("pub enum")) {
+        let prefix = shortened(closed).replace("enum ", "") + "::";
+        let variants = lines.iter().filter(|line| line.starts_with(&prefix)).count();
+        lines.push(format!("{} has {variants} variants", shortened(closed)));
     }
     Ok(lines)
 }

@@ -73,7 +73,7 @@ pub(super) struct ReadingFlags {
     #[arg(long, value_name = "UNITS", allow_negative_numbers = true)]
     scale: Option<f64>,
     /// The axis of a mesh that points up [default: y]
-    #[arg(long, value_name = "x|y|z", alias = "up")]
+    #[arg(long, value_name = "x|y|z", visible_alias = "up")]
     up_axis: Option<UpAxis>,
     /// Stand only on the fronts of a mesh's triangles, and so not on top of ceilings
     #[arg(long)]

@@ -8,7 +8,7 @@ use super::path::Path;
 use super::{Occupant, Status, StuckReason};
 use crate::Trip;
 use crate::search::{Goal, Walker};
-use crate::space::{Grid, Place, RegionKey};
+use crate::space::{Grid, Lattice, Place, RegionKey};
 use crate::tables::prefetch;
 
 /// What an agent is after.
@@ -94,6 +94,8 @@ pub(super) struct Standing {
     pub cornered_by: Option<u32>,
     /// It pushes nobody before this tick.
     pub truce: u64,
+    /// It walks a route that it was given, which may pass its end on the way.
+    pub is_led: bool,
 }
 
 /// The fields that others look at come first, and those that a step needs next.
@@ -162,6 +164,21 @@ impl Member {
     #[inline]
     pub(super) fn place(&self) -> Place {
         self.motion.to
+    }
+
+    /// How many of its next nodes a way round others may replace. A route that it was given may
+    /// turn back, and is not cut short there.
+    #[inline]
+    pub(super) fn replaceable(&self, lattice: Lattice, most: usize) -> usize {
+        if !self.standing.is_led {
+            return self.path.len().min(most);
+        }
+        let mut reached = -1.0;
+        let gaps = self
+            .path
+            .iter()
+            .map(|node| lattice.distance(self.place().column(), node.place.column()));
+        gaps.take(most).take_while(|&gap| std::mem::replace(&mut reached, gap) < gap).count()
     }
 
     /// Where it is searching for a way to.

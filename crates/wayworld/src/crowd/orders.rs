@@ -150,7 +150,7 @@ impl Crowd {
             let weight = walk.locate(place).found().map_or(0, |at| walk.weight(&at));
             member.path.prepend(crate::search::Waypoint { weight, ..place.into() });
         }
-        member.standing.best = member.path.len() as u32;
+        (member.standing.best, member.standing.is_led) = (member.path.len() as u32, true);
         self.rouse(index);
         Ok(())
     }

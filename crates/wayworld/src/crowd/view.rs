@@ -55,10 +55,6 @@ impl<'a> AgentView<'a> {
             / f64::from(self.member().pace)
     }
 
-    pub(crate) fn has_arrived(&self) -> bool {
-        matches!(self.member().task, Task::Rest { .. })
-    }
-
     pub(crate) fn motion(&self) -> Motion {
         self.member().motion
     }

@@ -56,9 +56,10 @@ pub(crate) struct Live {
 }
 
 impl Live {
-    /// Stamps start from the mark, so that one of another world is too far away to be remembered.
+    /// Stamps start at random, so that one of another world is too far away to be remembered.
     pub(crate) fn new(mark: Mark) -> Self {
-        let (blocks, stamp) = (BlockBook::new(mark).into(), (u64::from(mark.0) << 31).into());
+        let (blocks, stamp) =
+            (BlockBook::new(mark).into(), (u64::from(Mark::fresh().0) << 31).into());
         Self { blocks, stamp, ..Self::default() }
     }
 

@@ -39,8 +39,18 @@ fn measures(Layout { terrain, grid, fits, .. }: &Layout) -> Vec<u8> {
     let materials = palette.materials().flat_map(|(_, material)| {
         [material.is_solid().into(), material.is_walkable().into(), material.kind().index() as f64]
     });
+    let doors = terrain.doors().iter().flat_map(|door| {
+        let key = terrain.keys().iter().position(|key| Some(key.as_str()) == door.key());
+        let lock =
+            [door.closed.into(), key.map_or(-1.0, |bit| bit as f64), door.boxes.len() as f64];
+        lock.into_iter().chain(door.boxes.iter().flatten().flatten().map(|&v| v.into()))
+    });
+    let links = terrain.links().iter().flat_map(|link| {
+        link.ends.as_flattened().iter().map(|&v| v.into()).chain([link.cost, link.two_way.into()])
+    });
     (scale.into_iter().chain(flags).chain(counts.map(|count| count as f64)))
         .chain(bodies.chain(kinds.flatten()).chain(materials))
+        .chain(doors.chain(links))
         .flat_map(f64::to_le_bytes)
         .collect()
 }

@@ -10,8 +10,8 @@ use crate::tables::Lookup;
 use crate::terrain::Area;
 
 impl View {
-    /// The places whose cells touch the box between two voxels, with their floors inside it: for
-    /// a door, paint or a goal at voxels, on any lattice and at any scale.
+    /// The places of the box between two voxels, for a door or paint there at any scale. Where cells
+    /// don't line up with voxels, as on hex, it holds all that touch the box and some beside them.
     ///
     /// # Errors
     /// The box is out of range, or over 4,096 voxels wide.

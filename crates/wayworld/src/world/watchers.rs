@@ -147,7 +147,7 @@ impl World {
             .try_for_each(|(id, watch)| self.follow_watcher(id, self.center_of(watch)?))
     }
 
-    /// Loads regions at the height of the ground that a spawn has found.
+    /// Loads regions at the height of the ground that a watcher has found.
     pub(super) fn note_spawns(&mut self) {
         for at in 0..self.pending.len() {
             if let Event::GroundFound(id, Some(ground)) = self.pending[at] {

@@ -4,7 +4,7 @@ use std::collections::VecDeque;
 
 use wayworld::crowd::{Agent, AgentEventKind, AgentId, Order, Status, StuckReason};
 use wayworld::graph::{Door, DoorState, Keys};
-use wayworld::search::{Fault, Outcome, Request, Route, Search};
+use wayworld::search::{Fault, Outcome, Profile, Request, Route, Search, Walker};
 use wayworld::space::{Lattice, Place};
 use wayworld::world::{Delta, Event, Feed, Proposal, Replayed, Role};
 use wayworld::{Result, World};
@@ -132,6 +132,28 @@ fn a_client_hears_that_its_agent_is_stuck_and_of_one_arrival_at_the_goal() {
         assert_eq!(Vec::from_iter(kinds), [Stuck(StuckReason::Door(door)), Resumed, Arrived]);
         assert_eq!(pair.heard.last(), Some(&(Arrived, 11)));
     }
+}
+
+#[test]
+fn a_client_hears_each_arrival_of_a_patrol_that_the_server_runs() {
+    let mut pair = corridor(Lattice::Hex, 4);
+    pair.server.go(pair.hero, [3, 0, 0]).unwrap();
+    for _ in 0..100 {
+        pair.run(1, None);
+        if let [Event::Agent(event)] = *pair.server.events() {
+            pair.server.go(pair.hero, [3 - event.place.x, 0, 0]).unwrap();
+        }
+    }
+    assert!(pair.heard.starts_with(&[3, 0, 3, 0].map(|x| (AgentEventKind::Arrived, x))));
+}
+
+#[test]
+fn a_delta_may_be_handed_over_without_bytes() {
+    let Pair { mut server, mut client, hero, mut feed, .. } = corridor(Lattice::Square, 0);
+    let hiker = server.add_profile(&Profile::default().with_rise_cost(2.0)).unwrap();
+    server.order(hero, Order::SetWalker(Walker::new(hiker))).unwrap();
+    client.apply_delta(&feed.next(&server, [0, 0, 0], 9.0).unwrap()).unwrap();
+    assert!(client.predict([5, 0, 0]).unwrap().is_ok());
 }
 
 #[test]

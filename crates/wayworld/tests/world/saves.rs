@@ -236,3 +236,18 @@ fn a_region_that_edits_made_and_emptied_is_loaded_and_restored() {
     let twin = builder().restore(&through_bytes(&mut world)).unwrap();
     assert_eq!(twin.state_hash(), world.state_hash());
 }
+
+#[test]
+fn a_save_outlasts_a_levels_new_warning_but_not_a_moved_door() {
+    use wayworld::terrain::{DeclaredDoor, TerrainInfo, Voxels};
+    let builder = |x, warning: &str| {
+        let door = DeclaredDoor::new("gate").with_box([x, 1, 0], [x, 1, 0]);
+        let mut level = Voxels::new(TerrainInfo::default().with_door(door).with_warning(warning));
+        level.fill([0; 3], [9, 0, 0], MaterialId::GROUND).unwrap();
+        World::builder_for(level, &BakeSettings::default())
+    };
+    let save = builder(3, "odd").build().unwrap().save().unwrap();
+    assert!(
+        builder(3, "strange").restore(&save).is_ok() && builder(4, "odd").restore(&save).is_err()
+    );
+}

@@ -1,7 +1,5 @@
 //! Ids of what is in a world: 3 bits of kind, 8 of the world's stamp, and a number.
 
-use std::hash::{BuildHasher, RandomState};
-use std::sync::LazyLock;
 use std::sync::atomic::{AtomicUsize, Ordering};
 
 use wayworld::character::CharacterId;
@@ -145,9 +143,7 @@ impl Stamp {
 
     pub(crate) fn fresh() -> Self {
         static MADE: AtomicUsize = AtomicUsize::new(0);
-        // So that the first world of a process is unlike the one in a save from an earlier process.
-        static FIRST: LazyLock<u8> = LazyLock::new(|| RandomState::new().hash_one(0) as u8);
-        Self(((usize::from(*FIRST) + MADE.fetch_add(1, Ordering::Relaxed)) % 255) as u8 + 1)
+        Self((MADE.fetch_add(1, Ordering::Relaxed) % 255) as u8 + 1)
     }
 
     fn prefix<R: RawId>(self) -> u64 {

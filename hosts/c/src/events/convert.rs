@@ -1,13 +1,13 @@
 //! The world's events, in one flat struct.
 
-use wayworld::bridge::{Source, Stamped};
-use wayworld::character::{CharacterEvent, Refusal};
-use wayworld::crowd::{AgentEvent, AgentEventKind};
+use wayworld::bridge::{Source, Stamped, Value};
+use wayworld::character::{CharacterEvent, CharacterId, Refusal, action};
+use wayworld::crowd::{AgentEvent, AgentEventKind, Occupant, StuckReason};
 use wayworld::props::PropEvent;
 use wayworld::scatter::Instance;
 use wayworld::stream::{InterestEvent, StreamEvent};
 use wayworld::terrain::{PatchKey, VoxelChunkKey};
-use wayworld::world::Event;
+use wayworld::world::{Event, Role};
 
 use super::WwEvent;
 use super::kind::{WwEventKind as Kind, WwRefusal};
@@ -16,8 +16,6 @@ use crate::boundary::{Stamp, WwStatus};
 use crate::bridge::commands::WwSource;
 use crate::routes::check::WwCheck;
 use crate::world::Running;
-use wayworld::bridge::Value;
-use wayworld::character::{CharacterId, action};
 
 fn of(kind: Kind) -> WwEvent {
     WwEvent { kind, ..WwEvent::default() }
@@ -40,7 +38,7 @@ pub(super) fn event(event: &Event, running: &Running) -> WwEvent {
             ..of(Kind::BudgetTooSmall)
         },
         Event::Memory(InterestEvent::BudgetSufficient) => of(Kind::BudgetSufficient),
-        Event::Agent(event) => agent(event, stamp),
+        Event::Agent(event) => agent(event, stamp, running.world.role() == Role::Client),
         Event::ChunkLoaded(key) => chunk(Kind::ChunkLoaded, key),
         Event::ChunkChanged(key) => chunk(Kind::ChunkChanged, key),
         Event::ChunkUnloaded(key) => chunk(Kind::ChunkUnloaded, key),
@@ -86,12 +84,15 @@ fn region(event: &StreamEvent) -> WwEvent {
     }
 }
 
-fn agent(event: AgentEvent, stamp: Stamp) -> WwEvent {
+fn agent(event: AgentEvent, stamp: Stamp, is_client: bool) -> WwEvent {
     use AgentEventKind as Has;
     let of =
         |kind| WwEvent { agent: stamp.give(event.agent), place: event.place.into(), ..of(kind) };
     match event.kind {
         Has::Arrived => WwEvent { is_short_of_goal: event.is_short_of_goal, ..of(Kind::Arrived) },
+        Has::Stuck(reason @ StuckReason::Blocked(Occupant::Agent(_))) if is_client => {
+            WwEvent { stuck: WwStuck::new(reason, Stamp::REMOTE), ..of(Kind::Stuck) }
+        }
         Has::Stuck(reason) => WwEvent { stuck: WwStuck::new(reason, stamp), ..of(Kind::Stuck) },
         Has::Resumed => of(Kind::Resumed),
         Has::EnteredDoor(door) => WwEvent { door: stamp.give(door), ..of(Kind::EnteredDoor) },

@@ -49,7 +49,7 @@ pub enum WwEventKind {
     TileLoaded,
     /// The map tile over `chunk` has left memory.
     TileUnloaded,
-    /// The ground under the spawn `watcher` is at `position`, or there is none unless `is_on`.
+    /// The ground that `watcher` asked for is at `position`, or there is none unless `is_on`.
     GroundFound,
     /// `prop`, a `pick`, has come at `position` in `chunk`.
     PropAppeared,

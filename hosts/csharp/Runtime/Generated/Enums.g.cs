@@ -228,7 +228,7 @@ namespace Wayworld
         TileLoaded,
         /// <summary>The map tile over <c>Chunk</c> has left memory.</summary>
         TileUnloaded,
-        /// <summary>The ground under the spawn <c>Watcher</c> is at <c>Position</c>, or there is
+        /// <summary>The ground that <c>Watcher</c> asked for is at <c>Position</c>, or there is
         /// none unless <c>IsOn</c>.</summary>
         GroundFound,
         /// <summary><c>Prop</c>, a <c>Pick</c>, has come at <c>Position</c> in

@@ -236,7 +236,7 @@ export type EventKind =
   | "tileLoaded"
   /** The map tile over `chunk` has left memory. */
   | "tileUnloaded"
-  /** The ground under the spawn `watcher` is at `position`, or there is none unless `isOn`. */
+  /** The ground that `watcher` asked for is at `position`, or there is none unless `isOn`. */
   | "groundFound"
   /** `prop`, a `pick`, has come at `position` in `chunk`. */
   | "propAppeared"

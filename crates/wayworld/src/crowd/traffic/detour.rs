@@ -29,6 +29,7 @@ impl Crowd {
                 .is_some()
         });
         let open = walked
+            .take(member.replaceable(lattice, usize::MAX))
             .enumerate()
             .filter(|(_, node)| !matches!(self.holder(node.place), Some(Obstacle::Fixed(_))));
         let end = open.take(DETOUR_NODES).last().map(|(skipped, node)| (skipped + 1, *node));

@@ -45,7 +45,7 @@ impl Crowd {
     pub(super) fn arrives_here(&mut self, walk: &Walk<'_>, index: u32) -> bool {
         let member = self.member(index);
         let is_there = member.plan == Plan::Whole
-            && member.path.len() <= NEAR_END
+            && member.path.len() <= if member.standing.is_led { 0 } else { NEAR_END }
             && matches!(&member.task, Task::Go(goal) if meets(walk, &goal.0, member.place()));
         if is_there {
             self.arrive(index, true);

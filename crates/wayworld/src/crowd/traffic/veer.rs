@@ -42,7 +42,12 @@ impl Crowd {
         if self.tick - member.standing.headway > 2 * PATIENCE && stands() {
             return false;
         }
-        let Some(aim) = member.path.iter().take(AIM).last().filter(|_| member.path.len() > 1)
+        let Some(aim) = member
+            .path
+            .iter()
+            .take(member.replaceable(lattice, AIM))
+            .last()
+            .filter(|_| member.path.len() > 1)
         else {
             return false;
         };
@@ -75,9 +80,9 @@ impl Crowd {
 
     /// Makes a member's path start beside `from`, by a straight walk to as far along it as can be.
     pub(super) fn rejoin<'a>(&mut self, walk: &Walk<'a>, index: u32, from: &Cursor<'a>) -> bool {
+        let mut count = self.member(index).replaceable(walk.lattice(), RELAID);
         let (path, Relay { lane, nodes }) =
             (&mut self.members[index as usize].path, &mut self.relay);
-        let mut count = path.len().min(RELAID);
         let weights = path.iter().take(count).map(|node| node.weight);
         let weight = weights.max().filter(|&weight| weight > 0).unwrap_or(walk.weight(from));
         while let Some(end) =

@@ -92,7 +92,7 @@ impl Streamer {
         }
     }
 
-    /// Answers the spawns that wait for a patch.
+    /// Answers the questions for ground that wait for a patch.
     fn land(&mut self, patch: PatchKey, ground: &[Option<i32>]) {
         for (&observer, watcher) in &mut self.watchers {
             if let Some(([x, z], has_landed @ false)) = &mut watcher.spawn

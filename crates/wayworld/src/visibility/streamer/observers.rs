@@ -58,7 +58,7 @@ impl Streamer {
         Ok(self.enrol(Watcher { spawn: Some((column, false)), ..Watcher::default() }))
     }
 
-    /// Moves an observer, from the next update. This ends a spawn that has not been answered.
+    /// Moves an observer, from the next update. This ends a `find_ground` that has not been answered.
     ///
     /// # Errors
     /// The observer has been removed, or the camera makes no sense or is out of range.

@@ -20,7 +20,7 @@ const HEAD_START: u64 = 1 << 20;
 #[derive(Debug)]
 pub(in crate::world) struct Client {
     sequence: u64,
-    server: Mark,
+    pub(super) server: Mark,
     pub(super) mirror: Mirror,
     /// By the server's ids, and on this world's clock.
     remote: BTreeMap<AgentId, Motion>,

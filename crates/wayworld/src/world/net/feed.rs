@@ -2,11 +2,12 @@
 
 use std::collections::BTreeMap;
 
-use super::{Delta, Own, Proposal, Step};
-use crate::crowd::{AgentId, MOMENTS, Occupant, Order, Status};
+use super::{Arrival, Delta, Own, Proposal, Step};
+use crate::crowd::{AgentEvent, AgentEventKind, AgentId, MOMENTS, Occupant, Order, Status};
 use crate::props::PropState;
-use crate::search::{Fault, IllegalStep, Outcome, Request, Route, Search};
+use crate::search::{Fault, IllegalStep, Outcome, ProfileId, Request, Route, Search, Walker};
 use crate::space::{Mark, Place};
+use crate::world::Event;
 use crate::{Error, LiveState, Result, World};
 
 /// How far a client's agent may be from the server's when it sets out, in cells.
@@ -71,16 +72,18 @@ impl Feed {
             self.is_predicted &=
                 agent.status() == Status::Walking || agent.status() == Status::Searching;
             let ((answered, refusal), is_predicted) = (self.verdict, self.is_predicted);
+            let walker = agent.walker();
             Own {
                 id: agent.id(),
                 place: agent.place(),
-                walker: agent.walker(),
+                // The client has the same profiles, under its own mark.
+                walker: Walker { profile: ProfileId::from_index(walker.profile.0), ..walker },
                 speed: agent.speed(),
                 answered,
                 refusal,
                 is_predicted,
                 stuck: if let Status::Stuck(reason) = agent.status() { Some(reason) } else { None },
-                has_arrived: agent.has_arrived(),
+                arrival: arrival_of(server, agent.id()).or(self.own.and_then(|own| own.arrival)),
             }
         });
         match (std::mem::replace(&mut self.own, own), own) {
@@ -163,6 +166,18 @@ impl Feed {
         }
         delta.gone.extend(known.into_keys().map(AgentId::to_bits));
     }
+}
+
+fn arrival_of(server: &World, id: AgentId) -> Option<Arrival> {
+    server.events().iter().find_map(|event| match *event {
+        Event::Agent(AgentEvent {
+            agent,
+            place,
+            kind: AgentEventKind::Arrived,
+            is_short_of_goal,
+        }) if agent == id => Some(Arrival { tick: server.ticks(), place, is_short_of_goal }),
+        _ => None,
+    })
 }
 
 /// The route from where the server has an agent, if the client's route is legal and starts near it.

@@ -66,7 +66,15 @@ struct Own {
     /// It is still walking that proposal, so the client may well be ahead.
     is_predicted: bool,
     stuck: Option<StuckReason>,
-    has_arrived: bool,
+    arrival: Option<Arrival>,
+}
+
+/// The last arrival that a feed has seen, and the server's tick then.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+struct Arrival {
+    tick: u64,
+    place: Place,
+    is_short_of_goal: bool,
 }
 
 /// A route that a client has begun to walk, for its server to check.

@@ -1,51 +1,68 @@
 //! Keeps a client's own agent, and its events, in step with the server's.
 
-use std::mem::{replace, take};
+use std::mem::replace;
 
 use super::{Client, Own};
-use crate::crowd::{Agent, AgentEvent, AgentEventKind, Order, Status, StuckReason};
+use crate::crowd::{
+    Agent, AgentEvent, AgentEventKind, AgentId, Occupant, Order, Status, StuckReason,
+};
+use crate::space::Place;
 use crate::world::Event;
 use crate::{Result, World};
 
-/// What the game has been told of its own agent.
+/// What the game has been told of its own agent since its last prediction.
 #[derive(Debug, Default)]
 pub(super) struct Told {
-    /// The agent walks after the server's, so the end of its path is not its goal.
+    /// The server's word now counts: its agent has arrived, or has left the predicted route.
     is_following: bool,
-    has_arrived: bool,
+    /// An arrival that the server has yet to confirm.
+    arrival: Option<Place>,
     stuck: Option<StuckReason>,
 }
 
 impl Client {
-    /// Whether an event of the client's own crowd is true of the server too, and is news.
+    /// Whether an event of the client's own crowd is to be expected of the server too.
     pub(in crate::world) fn passes_on(&mut self, event: &AgentEvent) -> bool {
         let told = &mut self.told;
         match event.kind {
-            _ if self.own.is_none_or(|own| own.0 != event.agent) => true,
-            AgentEventKind::Arrived => !told.is_following && !replace(&mut told.has_arrived, true),
-            AgentEventKind::Stuck(reason) => told.stuck.replace(reason) != Some(reason),
-            AgentEventKind::Resumed => !told.is_following && take(&mut told.stuck).is_some(),
-            _ => true,
+            _ if self.own.is_none_or(|own| own.0 != event.agent) => return true,
+            AgentEventKind::Arrived | AgentEventKind::Stuck(_) | AgentEventKind::Resumed
+                if told.is_following =>
+            {
+                return false;
+            }
+            AgentEventKind::Arrived => told.arrival = Some(event.place),
+            AgentEventKind::Stuck(reason) => told.stuck = Some(reason),
+            AgentEventKind::Resumed => told.stuck = None,
+            _ => {}
         }
+        true
     }
 
-    /// The events that the server's word amounts to, once its agent has left the predicted route.
-    fn hear(&mut self, own: &Own, is_level: bool, is_walking: bool) -> [Option<AgentEventKind>; 2] {
+    /// Tells the game what the server says of `agent`, where that is news.
+    fn relay(&mut self, agent: AgentId, [old, own]: [Own; 2], events: &mut Vec<Event>) {
         let stuck = own.stuck.map(|reason| match reason {
             StuckReason::Door(door) => {
                 self.mirror.door(door).map_or(StuckReason::Unreachable, StuckReason::Door)
             }
+            StuckReason::Blocked(Occupant::Agent(mut other)) => {
+                other.mark = self.server;
+                StuckReason::Blocked(Occupant::Agent(other))
+            }
             other => other,
         });
-        let told = &mut self.told;
-        told.is_following |= !is_level || !own.has_arrived;
-        told.has_arrived &= own.has_arrived;
-        let is_news = replace(&mut told.stuck, stuck) != stuck;
-        let is_there = told.is_following && own.has_arrived && is_level && !is_walking;
-        [
-            is_news.then(|| stuck.map_or(AgentEventKind::Resumed, AgentEventKind::Stuck)),
-            (is_there && !replace(&mut told.has_arrived, true)).then_some(AgentEventKind::Arrived),
-        ]
+        let mut tell = |kind, place, is_short_of_goal| {
+            events.push(Event::Agent(AgentEvent { agent, place, kind, is_short_of_goal }));
+        };
+        if replace(&mut self.told.stuck, stuck) != stuck {
+            tell(stuck.map_or(AgentEventKind::Resumed, AgentEventKind::Stuck), own.place, false);
+        }
+        if let Some(arrival) = own.arrival.filter(|_| own.arrival != old.arrival)
+            && self.told.arrival.take() != Some(arrival.place)
+        {
+            tell(AgentEventKind::Arrived, arrival.place, arrival.is_short_of_goal);
+        }
+        self.told.is_following = true;
     }
 }
 
@@ -74,12 +91,8 @@ impl World {
         if own.answered != client.proposals || own.is_predicted {
             return Ok(());
         }
-        let is_level = refusal.is_none() && end == own.place;
-        let kinds = client.hear(&own, is_level, is_walking).into_iter().flatten();
-        let event =
-            |kind| AgentEvent { agent: id, place: own.place, kind, is_short_of_goal: false };
-        pending.extend(kinds.map(event).map(Event::Agent));
-        if is_level {
+        client.relay(id, [old, own], pending);
+        if refusal.is_none() && end == own.place {
             return Ok(());
         }
         // An agent that the server has pushed or sent on a little way walks after it.

@@ -247,3 +247,15 @@ fn an_arrival_says_whether_it_has_met_the_goal() {
         assert!(scene.events.iter().any(|event| event.is_short_of_goal));
     });
 }
+
+#[test]
+fn a_round_that_is_held_up_at_its_start_is_still_walked() {
+    on_every_stage(|stage| {
+        let mut scene = drawn(stage, &rows(8, 3, |_, _| false));
+        let round = Vec::from([0, 1, 2, 3, 4, 3, 2, 1, 0].map(|x| stage.tile(x, 1)));
+        let [guard, _] = [0, 1].map(|at| scene.spawn(Agent::at(round[at])));
+        scene.order(guard, Order::Walk(round.clone()));
+        assert!(scene.run_until(200, |scene| scene.arrivals() == 1) > 5);
+        assert!(scene.trails[&guard].contains(&round[4]), "{:?}", scene.trails[&guard]);
+    });
+}
