@@ -184,7 +184,7 @@ fn a_gltf_is_refused_by_the_counts_that_it_states() {
         ([4098, 4097], true, false, "16777216 triangles"),
         ([3, 1 << 21], true, false, "2097152 nodes"),
         ([3 << 23, (3 << 23) + 1], false, true, "50331648 vertices"),
-        ([4, (1 << 20) - 3], false, true, "1048576 elements have no data"),
+        ([4, (1 << 16) - 3], false, true, "65536 elements have no data"),
     ] {
         let scene = changed(|d| {
             d["accessors"] = json!([empty(counts[0]), indices, empty(counts[1])]);

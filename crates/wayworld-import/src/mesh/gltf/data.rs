@@ -12,7 +12,7 @@ use crate::text;
 
 const MAX_BUFFER_BYTES: usize = 1 << 31;
 /// Elements that accessors promise and no buffer holds, over the whole file.
-const MAX_ZEROS: usize = 1 << 20;
+const MAX_ZEROS: usize = 1 << 16;
 
 pub(super) struct Data<'a> {
     document: &'a Document,
