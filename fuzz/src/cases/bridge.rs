@@ -16,7 +16,7 @@ fn deltas() -> [Vec<u8>; 2] {
     let values = [true.into(), 7_i64.into(), 0.5.into(), [1.0, 2.0, 3.0].into(), text];
     let types = values.map(|value: Value| value.slot_type());
     let add =
-        |slots: Provider, (id, kind): (u32, SlotType)| slots.with_slot(id, &format!("s{id}"), kind);
+        |slots: Provider, (id, kind): (u32, SlotType)| slots.with_slot(id, format!("s{id}"), kind);
     let slots = (FIRST_GAME_SLOT..).zip(types).fold(Provider::new("game", FIRST_GAME_SLOT), add);
     let mut bridge = Bridge::new(Schema::build([slots]).unwrap());
     let (mut reader, mut replica) = (bridge.reader(), Replica::default());

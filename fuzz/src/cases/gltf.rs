@@ -67,7 +67,7 @@ pub fn examples() -> Vec<Example> {
 }
 
 pub fn run(variant: u8, body: &[u8]) -> Result<()> {
-    let bytes = if variant % 4 % 3 == 0 { &glb(body) } else { body };
+    let bytes = if matches!(variant % 4, 0 | 3) { &glb(body) } else { body };
     if variant % 4 == 3 {
         // As an asset, it gives an entry bounds and sockets.
         let text = r#"collections.one.entries = [{ asset = "asset.glb", blocks = true }]"#;

@@ -15,7 +15,9 @@ use super::collections;
 use crate::envelope::parse;
 use crate::{Example, game, packs};
 
-const USES: [fn(&[u8]) -> Result<()>; 8] =
+type Use = fn(&[u8]) -> Result<()>;
+
+const USES: [Use; 8] =
     [collection_map, recipe, changes, prop_state, characters, schema, requests, cameras];
 
 pub fn examples() -> Vec<Example> {
