@@ -14,7 +14,7 @@ use wayworld::scatter::Recipe;
 use wayworld::space::Lattice;
 use wayworld::terrain::{Area, Generator};
 use wayworld::world::{Save, WorldBuilder};
-use wayworld_bevy::{NavGizmos, NavGizmosPlugin::default(), Wayworld, WayworldPlugin};
+use wayworld_bevy::{NavGizmos, NavGizmosPlugin, Wayworld, WayworldPlugin};
 
 const SEED: u64 = 1;
 
