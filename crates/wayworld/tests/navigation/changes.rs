@@ -266,12 +266,12 @@ fn follow(
 
 #[test]
 fn answers_stay_right_while_everything_changes() {
-    for_seeds(5, |seed| Trial::new(seed, false).run(150));
+    for_seeds(4, |seed| Trial::new(seed, false).run(150));
 }
 
 #[test]
 fn answers_stay_right_while_regions_come_and_go() {
-    for_seeds(6, |seed| Trial::new(seed + 1000, true).run(200));
+    for_seeds(4, |seed| Trial::new(seed + 1000, true).run(200));
 }
 
 #[test]

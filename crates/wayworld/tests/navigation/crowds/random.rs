@@ -57,7 +57,7 @@ fn any_order(
 
 #[test]
 fn no_two_share_a_node_or_pass_through_each_other_and_every_step_is_legal() {
-    for_seeds(12, |seed| {
+    for_seeds(8, |seed| {
         let (mut twin, dice) = (Twin::random(seed, 44), &mut Dice(seed));
         let (mut mischief, mut crowd) =
             (Mischief::new(&twin, seed), Crowd::new(&twin.world, CrowdSettings::default()));

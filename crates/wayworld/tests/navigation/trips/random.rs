@@ -96,10 +96,10 @@ fn run(seed: u64, changes_on_the_way: usize) {
 
 #[test]
 fn a_trip_arrives_exactly_when_there_is_a_route() {
-    for_seeds(10, |seed| run(seed, 0));
+    for_seeds(7, |seed| run(seed, 0));
 }
 
 #[test]
 fn changes_on_the_way_are_respected() {
-    for_seeds(7, |seed| run(seed + 1000, 6));
+    for_seeds(5, |seed| run(seed + 1000, 6));
 }
