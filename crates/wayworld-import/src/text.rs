@@ -6,18 +6,27 @@ use std::path::Path;
 
 use wayworld::Result;
 
-use crate::input::{invalid, parse_file, room_for};
+use crate::input::{invalid, limit, read_file, room_for};
 
 const BYTE_ORDER_MARK: char = '\u{feff}';
 /// Ctrl-Z, with which DOS tools end a file.
 const END_OF_FILE: char = '\u{1a}';
 
-/// Reads a text file of at most 1 GiB through [`decode`].
+/// Reads a text file through [`decode`].
 ///
 /// # Errors
-/// It cannot be read or is not text. The message names the file.
-pub fn read(path: impl AsRef<Path>) -> Result<String> {
-    parse_file(path.as_ref(), decode)
+/// It cannot be read, is not text, or has more than `max_bytes` as UTF-8. The message names the file.
+pub fn read(path: impl AsRef<Path>, max_bytes: usize) -> Result<String> {
+    let path = path.as_ref();
+    let too_long = || limit(format!("the file is over the limit of {max_bytes} bytes"));
+    // UTF-16 with CRLF takes four times the bytes at most, and its mark two more.
+    let stored = (max_bytes as u64).saturating_mul(4).saturating_add(2);
+    if path.metadata().is_ok_and(|file| file.len() > stored) {
+        return Err(too_long().within(path.display()));
+    }
+    let text = decode(&read_file(path, stored)?);
+    text.and_then(|text| if text.len() > max_bytes { Err(too_long()) } else { Ok(text) })
+        .map_err(|error| error.within(path.display()))
 }
 
 /// Decodes UTF-8 or UTF-16, with or without a byte order mark.

@@ -5,7 +5,7 @@ use std::path::Path;
 
 use toml::Spanned;
 use toml::de::{DeTable, DeValue};
-use wayworld::{Error, ErrorKind, Result};
+use wayworld::{Error, Result};
 use wayworld_import::MaterialRules;
 
 use super::reading::Reading;
@@ -24,11 +24,7 @@ type Value<'a> = Spanned<DeValue<'a>>;
 
 /// The file's settings, with those of single bodies after those of all.
 pub(super) fn read(path: &Path) -> Result<Vec<Entry>> {
-    let text = wayworld_import::text::read(path)?;
-    if text.len() > MAX_BYTES {
-        let cause = format!("a file of options has at most {MAX_BYTES} bytes");
-        return Err(Error::new(ErrorKind::Limit, cause).within(path.display()));
-    }
+    let text = wayworld_import::text::read(path, MAX_BYTES)?;
     let mut file = File { path, text: &text, entries: Vec::new() };
     if text.is_empty() {
         return Err(invalid("the file is empty").within(path.display()));

@@ -65,6 +65,7 @@ fn senseless_cameras_are_refused() {
         ("--fov -3", "field of view"),
         ("--aspect 4:0", "aspect ratio"),
         ("--radius 129", "1 to 128"),
+        ("--body-radius -1", "--body-radius: "),
         ("--aspect 1:4 --png nowhere/view.png", "nowhere/view.png"),
     ] {
         desk.assert_refused(&format!("visible yard.txt --eye 0,5,0 --look 4,0,1 {options}"), words);

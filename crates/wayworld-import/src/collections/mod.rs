@@ -31,7 +31,7 @@ use wayworld::scatter::Recipe;
 
 use self::reader::Reader;
 use crate::format::extension;
-use crate::input::{invalid, limit, read_file};
+use crate::input::{invalid, limit};
 
 const MAX_BYTES: usize = 16 << 20;
 
@@ -100,9 +100,7 @@ pub fn schema() -> String {
 }
 
 fn read(path: &Path) -> Result<String> {
-    // UTF-16 takes twice the bytes, and its mark two more.
-    let bytes = read_file(path, 2 * MAX_BYTES as u64 + 2)?;
-    crate::text::decode(&bytes).map_err(|error| error.within(path.display()))
+    crate::text::read(path, MAX_BYTES)
 }
 
 fn check_length(bytes: usize) -> Result<()> {

@@ -94,6 +94,17 @@ fn instances_sparse_values_and_whole_numbers_are_read() {
 }
 
 #[test]
+fn buffers_past_their_limit_are_refused_unread() {
+    let (folder, (mut document, _)) = (tempfile::tempdir().unwrap(), document());
+    std::fs::write(folder.path().join("a.bin"), vec![0; 1 << 20]).unwrap();
+    let mut read = |count: usize| {
+        document["buffers"] = vec![json!({"uri": "a.bin"}); count].into();
+        Scene::parse(document.to_string().as_bytes(), &folder.path().join("a.gltf")).err()
+    };
+    assert_eq!([2048, 2049].map(|count| Some(read(count)?.kind())), [None, Some(ErrorKind::Limit)]);
+}
+
+#[test]
 fn a_bad_gltf_is_an_error() {
     for (pointer, value, kind, words) in [
         ("/accessors/0/count", json!(5), ErrorKind::Damaged, "node 1: accessor 0: it reaches past"),

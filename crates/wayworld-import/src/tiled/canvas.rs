@@ -1,6 +1,6 @@
 //! The tiles of a map, as its layers are laid one over another.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 
 use wayworld::Result;
 use wayworld::space::Column;
@@ -57,11 +57,7 @@ impl Canvas {
     }
 
     pub(super) fn paint(&mut self, Column { x, z }: Column, brush: Brush) -> Result<()> {
-        if self.patches.len() > MAX_PATCHES {
-            return Err(limit(format!(
-                "the map fills more than {MAX_PATCHES} squares of 16×16 tiles"
-            )));
-        }
+        check_patches(self.patches.len())?;
         let patch = self.patches.entry(PatchKey::containing(x, z));
         let tile = &mut patch.or_insert_with(|| Box::new([MaterialId::AIR; 256]))[index(x, z)];
         *tile = match (brush, *tile) {
@@ -76,6 +72,28 @@ impl Canvas {
 
     pub(super) fn get(&self, Column { x, z }: Column) -> MaterialId {
         self.patches.get(&PatchKey::containing(x, z)).map_or(MaterialId::AIR, |p| p[index(x, z)])
+    }
+}
+
+/// Counts the patches that are going to be painted, which is far quicker than painting them.
+#[derive(Default)]
+pub(super) struct Survey(HashSet<PatchKey>);
+
+impl Survey {
+    /// Adds the columns from one to another of its row.
+    pub(super) fn add_row(&mut self, first: Column, last: Column) -> Result<()> {
+        for x in (first.x..last.x).step_by(16).chain([last.x]) {
+            self.0.insert(PatchKey::containing(x, first.z));
+            check_patches(self.0.len())?;
+        }
+        Ok(())
+    }
+}
+
+fn check_patches(count: usize) -> Result<()> {
+    match count > MAX_PATCHES {
+        true => Err(limit(format!("the map has more than {MAX_PATCHES} squares of 16×16 tiles"))),
+        false => Ok(()),
     }
 }
 

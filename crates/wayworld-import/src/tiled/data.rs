@@ -60,8 +60,14 @@ impl Rectangle {
 
     /// Row by row.
     pub(super) fn tiles(self) -> impl Iterator<Item = [i32; 2]> {
+        self.tiles_apart(1)
+    }
+
+    /// Those whose distances from the least tile are multiples of `step`.
+    pub(super) fn tiles_apart(self, step: usize) -> impl Iterator<Item = [i32; 2]> {
         let (min, max) = (self.min, self.max());
-        (min[1]..=max[1]).flat_map(move |y| (min[0]..=max[0]).map(move |x| [x, y]))
+        let along = move |axis: usize| (min[axis]..=max[axis]).step_by(step);
+        along(1).flat_map(move |y| along(0).map(move |x| [x, y]))
     }
 }
 

@@ -6,7 +6,7 @@ use std::collections::hash_map::Entry;
 use wayworld::Result;
 use wayworld::terrain::MaterialId;
 
-use super::canvas::{Brush, Canvas};
+use super::canvas::{Brush, Canvas, Survey};
 use super::data::{self, Rectangle};
 use super::meaning::Meaning;
 use super::object::Object;
@@ -163,12 +163,26 @@ impl<'a> Painter<'a> {
         })
     }
 
-    /// Refuses objects that cover too much, before any is painted.
-    pub(super) fn measure(&mut self, objects: &[(Element<'_>, Object)]) -> Result<()> {
-        let work_left = self.work_left;
+    /// Refuses layers and objects that cover too much, before any is painted.
+    pub(super) fn measure(
+        &mut self,
+        areas: impl Iterator<Item = Rectangle>,
+        objects: &[(Element<'_>, Object)],
+    ) -> Result<()> {
+        let (work_left, plane, mut survey) = (self.work_left, self.plane, Survey::default());
+        for tile in areas.flat_map(|area| area.tiles_apart(16)) {
+            let column = plane.layout.column(tile);
+            survey.add_row(column, column)?;
+        }
         for (element, object) in objects {
             let measured = self.stroke(object).and_then(|(shapes, _)| {
-                shapes.iter().try_for_each(|shape| self.cover().inside(shape).map(drop))
+                for shape in shapes {
+                    for (along, row) in self.cover().inside(shape)? {
+                        let ends = [*along.start(), *along.end()].map(|q| plane.column([q, row]));
+                        survey.add_row(ends[0], ends[1])?;
+                    }
+                }
+                Ok(())
             });
             measured.map_err(|error| element.blame(error))?;
         }

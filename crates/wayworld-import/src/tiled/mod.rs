@@ -79,7 +79,7 @@ fn read(map: Element<'_>, path: &Path, rules: &MaterialRules) -> Result<TiledMap
         }
         of_layers.push(first..objects.len());
     }
-    painter.measure(&objects)?;
+    painter.measure(areas(), &objects)?;
     for ((layer, blocks), own) in layers.iter().zip(&blocks).zip(of_layers) {
         painter.tiles(layer, blocks, &tilesets, rules)?;
         for (element, object) in &objects[own] {

@@ -117,6 +117,6 @@ fn a_mask_and_a_file_are_refused_by_their_stated_sizes() {
     fs::write(folder.path().join("mask.png"), image).unwrap();
     fs::write(&path, toml).unwrap();
     crate::assert_refused(open(&path), &["mask.png", "over 67108864 pixels"]);
-    fs::File::create(&path).unwrap().set_len(33 << 20).unwrap();
+    fs::File::create(&path).unwrap().set_len(65 << 20).unwrap();
     crate::assert_refused(open(&path), &["all.toml", "over the limit"]);
 }

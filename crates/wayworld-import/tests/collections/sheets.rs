@@ -23,6 +23,18 @@ fn a_sheet_reads_the_same_however_it_is_saved() {
 }
 
 #[test]
+fn a_frozen_sheet_still_means_the_same() {
+    let granite = Entry::asset("granite.glb").with_weight(25).with_category("large");
+    let wanted = Library::new([Collection::new("rocks").with_entries([
+        granite.with_tag("grey").with_tag("hard"),
+        Entry::asset("slate; flat.glb").with_weight(10).with_category("small").with_tag("grey"),
+        Entry::asset("pebble.glb").with_weight(5),
+    ])]);
+    let read = open(concat!(env!("CARGO_MANIFEST_DIR"), "/../../api/frozen/1/rocks.csv")).unwrap();
+    assert_eq!(read.recipe.library().content_hash(), wanted.unwrap().content_hash());
+}
+
+#[test]
 fn an_empty_weight_is_a_warning() {
     let read = parse_csv("asset;weight\noak;1\u{a0}500\nfern;\n", "all.csv").unwrap();
     assert_eq!([0, 1].map(|raw| entry(&read, "all", raw).entry().weight()), [1500, 1]);

@@ -360,7 +360,15 @@ fn objects_and_markup_past_their_limits_are_refused() {
         map(FLAT, [8192; 2], &format!("<objectgroup name='{layer}'>{objects}</objectgroup>"))
     };
     let zigzag = format!("<object><polyline points='{}'/></object>", "0,0 0,131072 ".repeat(129));
+    let endless = |body: &str| map(&format!("{FLAT} infinite='1'"), [1, 1], body);
+    let strips = |width: u32, columns: &[u32]| {
+        let chunk = |x| format!("<chunk x='{x}' y='0' width='{width}' height='65536'/>");
+        format!("<layer><data>{}</data></layer>", String::from_iter(columns.iter().map(chunk)))
+    };
+    let wall = "<objectgroup name='walls'><object width='200000' height='200000'/></objectgroup>";
     for (text, words) in [
+        (endless(&strips(1024, &[0, 2000, 4000])), "squares of 16×16"),
+        (endless(&(strips(1, &[0, 20_000]) + wall)), "squares of 16×16"),
         (large("walls", &"<object width='131072' height='131072'/>".repeat(5)), "tiles in all"),
         (large("walls", &zigzag), "rows and columns"),
         (large("doors", "<object width='16400' height='16384'/>"), "doors cover at most"),

@@ -4,8 +4,8 @@ use std::collections::BTreeMap;
 
 use wayworld::ErrorKind;
 use wayworld::space::{Lattice, Layers};
-use wayworld::terrain::Terrain;
 use wayworld::terrain::{Extent, Material, MaterialId, Mesh, MeshSettings, Palette, Patch, Span};
+use wayworld::terrain::{PatchKey, Terrain};
 
 use crate::{dice, floor, mesh, wall};
 
@@ -83,6 +83,13 @@ fn a_marked_area_shows_over_the_floor_that_it_lies_on() {
     }
     let tops = Vec::from_iter(spans(&level).values().map(|spans| spans[0].material()));
     assert_eq!(tops, [MaterialId::WALL, mud, tiles]);
+}
+
+#[test]
+fn too_many_stacked_surfaces_are_refused() {
+    let level = mesh(Lattice::Square, (0..17_000).flat_map(|_| floor([0.0; 3], [3.2, 0.0, 3.2])));
+    let error = level.read(PatchKey::containing(0, 0), &mut Patch::default()).unwrap_err();
+    assert_eq!(error.kind(), ErrorKind::Limit);
 }
 
 #[test]

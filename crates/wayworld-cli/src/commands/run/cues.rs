@@ -138,7 +138,7 @@ impl Stage<'_> {
         }
         match (command.action() == action::MOVE_TO, event.to.is_some()) {
             (true, false) | (false, true) => {
-                Err(self.file.error(name.span(), "`to` goes with the command `move`"))
+                Err(self.file.error(name.span(), "`to` goes with the command `move_to`"))
             }
             _ => Ok(command),
         }

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 
 use serde::Deserialize;
 use toml::Spanned;
-use wayworld::{Error, ErrorKind, Result};
+use wayworld::{Error, Result};
 
 use crate::invalid;
 use crate::origin::{Origin, Source};
@@ -138,11 +138,7 @@ pub(super) struct File {
 
 impl File {
     pub(super) fn read(path: &Path) -> Result<(Self, Scenario)> {
-        let file = Self { path: path.into(), text: wayworld_import::text::read(path)? };
-        if file.text.len() > MAX_BYTES {
-            let cause = format!("a scenario has at most {} MiB", MAX_BYTES >> 20);
-            return Err(Error::new(ErrorKind::Limit, cause).within(path.display()));
-        }
+        let file = Self { path: path.into(), text: wayworld_import::text::read(path, MAX_BYTES)? };
         let scenario = toml::from_str(&file.text);
         let scenario = scenario
             .map_err(|error| file.error(error.span().unwrap_or_default(), error.message()))?;

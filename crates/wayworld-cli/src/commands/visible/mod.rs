@@ -10,9 +10,9 @@ use std::sync::Arc;
 
 use clap::Args;
 use serde_json::{Value, json};
-use wayworld::Result;
 use wayworld::terrain::{Terrain, VoxelChunkKey};
 use wayworld::visibility::{Camera, ChunkLoader, SightSettings, Streamer};
+use wayworld::{Error, Result};
 
 use self::canvas::Canvas;
 use self::pose::{Pose, Vector};
@@ -69,7 +69,7 @@ struct Sight<'a> {
 impl Visible {
     pub(crate) fn run(&self, console: Console) -> Result<Report> {
         let camera = Camera::perspective(self.eye, self.look, self.fov, self.aspect);
-        let terrain = Arc::new(self.world.open(console)?.pack);
+        let terrain = Arc::new(self.world.open(console).map_err(with_own_flag)?.pack);
         let settings = SightSettings::default()
             .with_chunks_in_flight(self.radius.clamp(8, Camera::MAX_RADIUS).pow(2))
             .with_tiles_in_flight(TILES_IN_FLIGHT);
@@ -117,4 +117,12 @@ fn ratio(text: &str) -> Result<f64, &'static str> {
     let (width, height) = text.split_once([':', '/']).unwrap_or((text, "1"));
     let sides = number(width).zip(number(height));
     sides.map(|(width, height)| width / height).ok_or("write a number such as 1.5, or W:H")
+}
+
+/// Here `--radius` is the camera's, and the body's has another name.
+fn with_own_flag(error: Error) -> Error {
+    match error.to_string().strip_prefix("--radius: ") {
+        Some(cause) => Error::new(error.kind(), cause).within("--body-radius"),
+        None => error,
+    }
 }

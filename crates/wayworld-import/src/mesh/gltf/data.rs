@@ -2,15 +2,15 @@
 
 use std::borrow::Cow;
 use std::collections::BTreeMap;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use wayworld::Result;
 
-use super::json::{Accessor, Document, item};
+use super::json::{Accessor, Buffer, Document, item};
 use crate::input::{self, damaged, invalid, limit};
 use crate::text;
 
-const MAX_BUFFER_BYTES: usize = 1 << 31;
+const MAX_BUFFER_BYTES: u64 = 1 << 31;
 /// Elements that accessors promise and no buffer holds, over the whole file.
 const MAX_ZEROS: usize = 1 << 16;
 
@@ -21,7 +21,6 @@ pub(super) struct Data<'a> {
     embedded: Option<&'a [u8]>,
     /// Only those that have been needed.
     buffers: BTreeMap<usize, Cow<'a, [u8]>>,
-    buffer_bytes: usize,
     zeros: usize,
 }
 
@@ -34,8 +33,22 @@ struct Run {
 }
 
 impl<'a> Data<'a> {
-    pub(super) fn new(document: &'a Document, path: &'a Path, embedded: Option<&'a [u8]>) -> Self {
-        Self { document, path, embedded, buffers: BTreeMap::new(), buffer_bytes: 0, zeros: 0 }
+    /// Refuses buffers past their limit before any is read.
+    pub(super) fn new(
+        document: &'a Document,
+        path: &'a Path,
+        embedded: Option<&'a [u8]>,
+    ) -> Result<Self> {
+        let bytes = |buffer: &Buffer| match buffer.uri.as_deref() {
+            None => embedded.map_or(0, |bytes| bytes.len() as u64),
+            Some(uri) if uri.starts_with("data:") => uri.len() as u64 / 4 * 3,
+            // One that is missing is reported if it is needed.
+            Some(uri) => file_of(uri, path).and_then(|f| Ok(f.metadata()?.len())).unwrap_or(0),
+        };
+        if document.buffers.iter().map(bytes).fold(0, u64::saturating_add) > MAX_BUFFER_BYTES {
+            return Err(limit(format!("the buffers hold more than {MAX_BUFFER_BYTES} bytes")));
+        }
+        Ok(Self { document, path, embedded, buffers: BTreeMap::new(), zeros: 0 })
     }
 
     /// The elements of an accessor, which must have `N` components each.
@@ -115,10 +128,7 @@ impl<'a> Data<'a> {
                 Some(uri) => fetch(uri, self.path)?.into(),
                 None => self.embedded.ok_or_else(|| damaged("its buffer has no data"))?.into(),
             };
-            self.buffer_bytes += self.buffers.entry(index).or_insert(bytes).len();
-            if self.buffer_bytes > MAX_BUFFER_BYTES {
-                return Err(limit(format!("the buffers hold more than {MAX_BUFFER_BYTES} bytes")));
-            }
+            self.buffers.insert(index, bytes);
         }
         Ok(&self.buffers[&index])
     }
@@ -136,6 +146,9 @@ fn fetch(uri: &str, gltf: &Path) -> Result<Vec<u8>> {
             data.split_once(";base64,").ok_or_else(|| invalid("its URI is not base64"))?;
         return text::base64(encoded.1);
     }
-    let name = percent_encoding::percent_decode_str(uri).decode_utf8_lossy();
-    input::read_file(&input::beside(gltf, &name)?, input::MAX_FILE_BYTES)
+    input::read_file(&file_of(uri, gltf)?, input::MAX_FILE_BYTES)
+}
+
+fn file_of(uri: &str, gltf: &Path) -> Result<PathBuf> {
+    input::beside(gltf, &percent_encoding::percent_decode_str(uri).decode_utf8_lossy())
 }

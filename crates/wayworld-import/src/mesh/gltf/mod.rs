@@ -37,7 +37,7 @@ pub(super) fn parse(bytes: &[u8], path: &Path) -> Result<Scene> {
     let document: Document = serde_json::from_str(&json).map_err(malformed)?;
     let mut reader = Reader {
         document: &document,
-        data: Data::new(&document, path, embedded),
+        data: Data::new(&document, path, embedded)?,
         scene: Scene::default(),
         meshes: BTreeMap::new(),
         positions: BTreeMap::new(),

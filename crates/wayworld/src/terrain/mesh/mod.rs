@@ -17,8 +17,8 @@ use crate::{Error, Result};
 
 const STEPS_PER_VOXEL: u16 = 16;
 const MAX_TRIANGLES: usize = 1 << 24;
-/// Times that triangles cross the columns of one patch: 65,536 surfaces, one above the other.
-const MAX_PIECES: usize = 1 << 24;
+/// Columns of one patch that triangles cross, beyond one each: 16,384 surfaces, one above the other.
+const MAX_PIECES: usize = 1 << 22;
 /// Voxel columns under one door.
 const MAX_DOOR_SIDE: u32 = 1024;
 
@@ -215,7 +215,7 @@ impl Terrain for Mesh {
         let min = [key.x, key.z].map(|v| v.saturating_mul(PATCH_SIDE));
         let area = Area { min, max: min.map(|v| v.saturating_add(PATCH_SIDE - 1)) };
         let mut pieces = Vec::with_capacity(1024);
-        for number in self.index.near(min) {
+        for (count, number) in (1..).zip(self.index.near(min)) {
             let (triangle, material) = &self.triangles[number as usize];
             let mut slope = None;
             rasterize(triangle, area, |[x, z], [bottom, top]| {
@@ -223,7 +223,7 @@ impl Terrain for Mesh {
                 let column = ((z - min[1]) * PATCH_SIDE + x - min[0]) as u8;
                 pieces.push((column, Span::new(bottom, top, *material).with_slope(slope)));
             });
-            if pieces.len() > MAX_PIECES {
+            if pieces.len() > MAX_PIECES + count {
                 let [x, z] = min.map(|v| f64::from(v) * self.info.voxel_size());
                 return Err(Error::limit(format!(
                     "too many triangles are stacked near ({x}, {z})"
