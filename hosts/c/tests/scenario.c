@@ -6,8 +6,11 @@
 
 static const uint64_t KEY = UINT64_C(1) << 63;
 static WwWorldSettings common;
+static int middle;
 static uint8_t bytes[1 << 16];
 static WwEvent events[4096];
+
+static WwPlace in_yard(int x, int z) { return at(middle + x, z - middle); }
 
 static size_t take(WwBytes made) {
   size_t count;
@@ -24,7 +27,7 @@ static WwBuilder yard(WwWorldSettings settings) {
     tiles[tile] = is_wall ? WW_MATERIAL_WALL : WW_MATERIAL_GROUND;
   }
   WwLevel level;
-  OK(ww_level_tile_map(48, tiles, COUNT(tiles), -24, -24, (WwPalette){0}, &level));
+  OK(ww_level_tile_map(48, tiles, COUNT(tiles), middle - 24, -middle - 24, (WwPalette){0}, &level));
   return builder_of(level, settings);
 }
 
@@ -69,21 +72,21 @@ static WwDoorId furnish(WwWorld world) {
   WwDoorId id;
   door.keys = KEY;
   door.state = WW_DOOR_STATE_LOCKED;
-  OK(ww_world_add_door(world, &(WwVolume){at(0, -10), at(0, -10)}, 1, &door, &id));
+  OK(ww_world_add_door(world, &(WwVolume){in_yard(0, -10), in_yard(0, -10)}, 1, &door, &id));
   WwLink link = ww_link_default();
   link.kind = WW_LINK_KIND_JUMP;
-  link.from = at(-3, 22);
-  link.to = at(3, 22);
+  link.from = in_yard(-3, 22);
+  link.to = in_yard(3, 22);
   link.cost = 8;
   OK(ww_world_add_link(world, &link, NULL));
-  OK(ww_world_paint(world, (WwVolume){at(2, 8), at(5, 12)}, 3, NULL));
-  OK(ww_world_block(world, (WwBlock){.place = at(-1, 9)}, NULL));
+  OK(ww_world_paint(world, (WwVolume){in_yard(2, 8), in_yard(5, 12)}, 3, NULL));
+  OK(ww_world_block(world, (WwBlock){.place = in_yard(-1, 9)}, NULL));
   return id;
 }
 
 static void print_routes(WwWorld world) {
-  const WwRequest across = request(at(-22, -19), goal(WW_GOAL_KIND_AT, at(22, 3)));
-  const WwPlace ends[] = {at(22, 3), at(9, 21)};
+  const WwRequest across = request(in_yard(-22, -19), goal(WW_GOAL_KIND_AT, in_yard(22, 3)));
+  const WwPlace ends[] = {in_yard(22, 3), in_yard(9, 21)};
   WwRequest all[] = {across, across, across, across};
   all[1].exact = true;
   all[2].walker.keys = KEY;
@@ -95,11 +98,12 @@ static void populate(WwWorld world) {
   WwAgentId last;
   for (int row = 0; row < 40; row++) {
     WwAgent agent = ww_agent_default();
-    agent.place = at(-20, row - 20);
+    agent.place = in_yard(-20, row - 20);
     agent.walker.keys = row % 2 == 0 ? KEY : 0;
     agent.speed = 8;
     OK(ww_world_spawn(world, &agent, &last));
-    go(world, last, (WwGoal){.kind = WW_GOAL_KIND_WITHIN, .place = at(20, 20 - row), .range = 2});
+    const WwPlace end = in_yard(20, 20 - row);
+    go(world, last, (WwGoal){.kind = WW_GOAL_KIND_WITHIN, .place = end, .range = 2});
   }
   WwCharacter troll = ww_character_default(), hero = troll;
   WwCommand attack = ww_command_default();
@@ -130,7 +134,8 @@ static void crowd(WwLattice lattice, bool is_backwards) {
   print_routes(world);
   populate(world);
   advance(world, 30);
-  OK(ww_world_edit(world, (WwEdit){WW_EDIT_KIND_TILE, {at(0, 1), at(0, 1)}, WW_MATERIAL_GROUND}));
+  const WwVolume gap = {in_yard(0, 1), in_yard(0, 1)};
+  OK(ww_world_edit(world, (WwEdit){WW_EDIT_KIND_TILE, gap, WW_MATERIAL_GROUND}));
   advance(world, 30);
 
   WwBytes save;
@@ -146,27 +151,28 @@ static void crowd(WwLattice lattice, bool is_backwards) {
 static void exchange(WwWorld server, WwFeed feed, WwWorld client) {
   WwBytes delta;
   OK(ww_world_tick(server));
-  OK(ww_feed_next(feed, at(0, 0), 64, &delta));
+  OK(ww_feed_next(feed, in_yard(0, 0), 64, &delta));
   OK(ww_world_apply_delta(client, bytes, take(delta)));
   OK(ww_world_tick(client));
 }
 
-static void refusal(void) {
+static void refusal(WwLattice lattice) {
   WwWorldSettings settings = common;
+  settings.lattice = lattice;
   settings.all_loaded = true;
   WwWorld server = world_of(yard(settings));
   settings.role = WW_ROLE_CLIENT;
   WwWorld client = world_of(yard(settings));
   WwDoorId door;
   WwFeed feed;
-  OK(ww_world_add_door(server, &(WwVolume){at(0, -10), at(0, -10)}, 1, NULL, &door));
-  OK(ww_feed_new(server, spawn(server, at(-5, -10)), &feed));
+  OK(ww_world_add_door(server, &(WwVolume){in_yard(0, -10), in_yard(0, -10)}, 1, NULL, &door));
+  OK(ww_feed_new(server, spawn(server, in_yard(-5, -10)), &feed));
   exchange(server, feed, client);
 
   WwBytes proposal;
   WwCheck check;
   OK(ww_world_set_door(server, door, WW_DOOR_STATE_LOCKED));
-  OK(ww_world_predict(client, &(WwGoal){.place = at(5, -10)}, &proposal, NULL));
+  OK(ww_world_predict(client, &(WwGoal){.place = in_yard(5, -10)}, &proposal, NULL));
   OK(ww_feed_receive(feed, bytes, take(proposal), &check, sizeof check));
   EXPECT(check.fault == WW_FAULT_DOOR && check.door.bits == door.bits);
   printf("refused step %u at %d,%d\n", check.step, check.place.x, check.place.z);
@@ -238,9 +244,12 @@ int main(int count, char **arguments) {
   common.threads = (uint32_t)atoi(arguments[1]);
   common.loader_threads = 0;
   bool is_backwards = strcmp(arguments[2], "backwards") == 0;
-  crowd(WW_LATTICE_SQUARE, is_backwards);
-  crowd(WW_LATTICE_HEX, is_backwards);
-  refusal();
+  for (int run = 0; run < 4; run++) {
+    WwLattice lattice = run % 2 == 0 ? WW_LATTICE_SQUARE : WW_LATTICE_HEX;
+    middle = run < 2 ? 0 : 1000000000;
+    crowd(lattice, is_backwards);
+    refusal(lattice);
+  }
   countryside();
   EXPECT(ww_object_count() == 0);
   return 0;

@@ -17,7 +17,11 @@ import {
 /** @import { Request, World, WorldSettings } from "wayworld" */
 
 const KEY = 1n << 63n;
-const GAP = /** @type {const} */ ([{ min: [0, 0, -10], max: [0, 0, -10] }]);
+let middle = 0;
+
+/** @type {(x: number, z: number) => [number, number, number]} */
+const inYard = (x, z) => [middle + x, 0, z - middle];
+const gap = () => [{ min: inYard(0, -10), max: inYard(0, -10) }];
 
 /** @param {WorldSettings} settings */
 function yard(settings) {
@@ -26,7 +30,7 @@ function yard(settings) {
     const isWall = x === 0 ? Math.abs(z) !== 10 : x % 7 === 0 && z % 5 === 0;
     return isWall ? Materials.wall : Materials.ground;
   });
-  return new Builder(Level.tileMap(48, tiles, -24, -24), settings);
+  return new Builder(Level.tileMap(48, tiles, middle - 24, -middle - 24), settings);
 }
 
 /** @type {(world: World, request: Request) => void} */
@@ -55,14 +59,14 @@ function crowd(lattice) {
   const regions = world.regions();
   for (const key of process.argv[3] === "backwards" ? regions.reverse() : regions)
     world.load([key]);
-  const door = world.addDoor(GAP, { state: "locked", keys: KEY });
-  world.addLink({ kind: "jump", from: [-3, 0, 22], to: [3, 0, 22], cost: 8 });
-  world.paint({ min: [2, 0, 8], max: [5, 0, 12] }, 3);
-  world.block({ place: [-1, 0, 9] });
+  const door = world.addDoor(gap(), { state: "locked", keys: KEY });
+  world.addLink({ kind: "jump", from: inYard(-3, 22), to: inYard(3, 22), cost: 8 });
+  world.paint({ min: inYard(2, 8), max: inYard(5, 12) }, 3);
+  world.block({ place: inYard(-1, 9) });
   advance(world, 1);
 
   /** @type {Request} */
-  const across = { from: [-22, 0, -19], goal: [22, 0, 3] };
+  const across = { from: inYard(-22, -19), goal: inYard(22, 3) };
   printRoute(world, across);
   printRoute(world, { ...across, exact: true });
   printRoute(world, { ...across, walker: { keys: KEY } });
@@ -70,23 +74,23 @@ function crowd(lattice) {
     ...across,
     goal: {
       nearest: [
-        [22, 0, 3],
-        [9, 0, 21],
+        inYard(22, 3),
+        inYard(9, 21),
       ],
     },
   });
 
   let last;
   for (let at = 0; at < 40; at++) {
-    last = world.spawn({ place: [-20, 0, at - 20], walker: { keys: at % 2 ? 0n : KEY }, speed: 8 });
-    world.go(last, { within: [20, 0, 20 - at], range: 2 });
+    last = world.spawn({ place: inYard(-20, at - 20), walker: { keys: at % 2 ? 0n : KEY }, speed: 8 });
+    world.go(last, { within: inYard(20, 20 - at), range: 2 });
   }
   const hero = world.spawnCharacter({ target: world.spawnCharacter({ boss: true }) }, last);
   new Sender(world).send({ action: Actions.manualAttack, subject: hero });
   advance(world, 30);
   world.edit({
     kind: "tile",
-    voxels: { min: [0, 0, 1], max: [0, 0, 1] },
+    voxels: { min: inYard(0, 1), max: inYard(0, 1) },
     material: Materials.ground,
   });
   advance(world, 30);
@@ -96,20 +100,21 @@ function crowd(lattice) {
   advance(restored, 60);
 }
 
-function refusal() {
-  const server = yard({ allLoaded: true }).build();
-  const client = yard({ allLoaded: true, role: "client" }).build();
-  const door = server.addDoor(GAP);
-  const feed = new Feed(server, server.spawn({ place: [-5, 0, -10] }));
+/** @param {import("wayworld").Lattice} lattice */
+function refusal(lattice) {
+  const server = yard({ lattice, allLoaded: true }).build();
+  const client = yard({ lattice, allLoaded: true, role: "client" }).build();
+  const door = server.addDoor(gap());
+  const feed = new Feed(server, server.spawn({ place: inYard(-5, -10) }));
   const exchange = () => {
     server.tick();
-    client.applyDelta(feed.next([0, 0, 0], 64));
+    client.applyDelta(feed.next(inYard(0, 0), 64));
     client.tick();
   };
   exchange();
 
   server.setDoor(door, "locked");
-  const check = feed.receive(client.predict([5, 0, -10]).proposal);
+  const check = feed.receive(client.predict(inYard(5, -10)).proposal);
   assert.deepEqual([check.fault, check.door], ["door", door]);
   console.log(`refused step ${check.step} at ${check.place[0]},${check.place[2]}`);
 
@@ -147,7 +152,10 @@ function countryside() {
 }
 
 await init();
-crowd("square");
-crowd("hex");
-refusal();
+for (middle of [0, 1e9]) {
+  for (const lattice of /** @type {const} */ (["square", "hex"])) {
+    crowd(lattice);
+    refusal(lattice);
+  }
+}
 countryside();

@@ -47,6 +47,7 @@ pub(crate) fn store() -> MemoryStore {
 
 /// Answers late at random, and fails some reads of regions if it is told to.
 pub(crate) struct Moody {
+    pub files: MemoryStore,
     pub seed: AtomicU64,
     pub fails: bool,
 }
@@ -62,7 +63,7 @@ impl Store for Moody {
         {
             return Err(Error::new(ErrorKind::Io, "the line is down"));
         }
-        store().read(name, max_len)
+        self.files.read(name, max_len)
     }
 
     fn describe(&self, name: &str) -> String {

@@ -1,6 +1,7 @@
 //! Whole worlds: the tick, saves, replays, and clients that follow a server.
 
 mod busy;
+mod churn;
 mod clients;
 mod damage;
 mod frozen;

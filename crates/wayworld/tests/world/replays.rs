@@ -28,8 +28,9 @@ fn sight(world: &World) -> Vec<Event> {
 #[test]
 fn a_run_with_late_and_failing_loads_replays_alike_at_any_number_of_threads() {
     for has_props in [false, true] {
-        let moody =
-            |seed: u64, fails| busy::builder(Moody { seed: seed.into(), fails }, None, has_props);
+        let moody = |seed: u64, fails| {
+            busy::builder(Moody { files: busy::store(), seed: seed.into(), fails }, None, has_props)
+        };
         let mut world = moody(1, true).with_recording("the strip").build().unwrap();
         busy::populate(&mut world);
         let (mut seen, mut unloads) = (Vec::new(), 0);
@@ -87,7 +88,7 @@ fn a_run_with_late_and_failing_loads_replays_alike_at_any_number_of_threads() {
 fn in_lockstep_a_run_does_not_depend_on_threads_or_on_when_loads_end() {
     let run = |threads: usize| {
         on_threads(threads, || {
-            let store = Moody { seed: (threads as u64).into(), fails: false };
+            let store = Moody { files: busy::store(), seed: (threads as u64).into(), fails: false };
             let mut world = busy::builder(store, Some(4), false).build().unwrap();
             busy::populate(&mut world);
             (0..150).for_each(|_| busy::play(&mut world));

@@ -1,19 +1,21 @@
 //! Saving and restoring.
 
 use wayworld::bake::BakeSettings;
+use wayworld::collection::{Collection, Entry, Footprint, Library};
 use wayworld::crowd::{Agent, CrowdSettings, Status, StuckReason};
 use wayworld::graph::{Door, DoorState, Keys};
 use wayworld::pack::Pack;
 use wayworld::pipeline::Bake;
+use wayworld::scatter::{Recipe, ScatterLayer};
 use wayworld::search::{Outcome, Request, Route, Search};
 use wayworld::space::{Lattice, Place, RegionKey};
 use wayworld::store::MemoryStore;
-use wayworld::stream::{RegionState, StreamSettings};
-use wayworld::terrain::{MaterialId, TileMap};
-use wayworld::world::{Event, Role, Save, Watch};
+use wayworld::stream::{InterestSettings, RegionState, StreamSettings};
+use wayworld::terrain::{Area, MaterialId, TileMap, Voxels};
+use wayworld::world::{Role, Save, Watch};
 use wayworld::{Edit, ErrorKind, NavigatorSettings, World};
 
-use crate::busy::{self, ground};
+use crate::busy;
 use crate::{everywhere, tiles, tiles_at};
 
 fn through_bytes(world: &mut World) -> Save {
@@ -89,59 +91,54 @@ fn saving_in_a_jam_changes_nothing() {
 
 #[test]
 fn a_lock_a_hole_and_a_felled_tree_outlast_unloading_and_saving() {
-    let builder = || busy::builder(busy::store(), Some(1), true);
-    let (mut world, home) = (builder().build().unwrap(), RegionKey::new(1, 0, 1));
-    world.load([home]).unwrap();
-    let (grid, area) = (
-        world.view().grid(),
-        wayworld::terrain::Area::new([busy::WEST + 100, 705], [400, 30]).unwrap(),
-    );
-    let outcome = |world: &World, from, to| {
-        world
-            .view()
-            .find_route(&Request::new(from, to), &mut Search::default(), &mut Route::default())
-            .unwrap()
-    };
-    let start = ground(&world, 90, 20);
-    let props = world.props().unwrap().scatter().place(world.terrain(), area).unwrap();
-    let under = |world: &World, voxel: [i32; 3]| {
-        world
-            .view()
-            .snap(
-                Default::default(),
-                [0, 1, 2].map(|axis| f64::from(voxel[axis]) + [0.5, 1.0, 0.5][axis]),
-            )
-            .unwrap()
-    };
-    let blocked = props.iter().filter_map(|prop| Some((prop.id(), under(&world, prop.voxel())?)));
-    let (tree, stump) = blocked
-        .clone()
-        .find(|&(_, at)| outcome(&world, start, at) == Outcome::GoalBlocked)
-        .unwrap();
-    let mut open = (0..300)
-        .map(|along| ground(&world, 100 + along, 12))
-        .filter(|&at| outcome(&world, start, at) == Outcome::Found);
-    let (gate, pit) = (open.next().unwrap(), open.last().unwrap());
-    let [x, y, z] = grid.position(pit).map(|v| v.floor() as i32);
-    world.remove_prop(tree).unwrap();
-    let door = world.add_door(Door::at(gate).needs(Keys::from_bits(2))).unwrap();
-    world.edit(Edit::dig([x - 2, y - 9, z - 2], [x + 2, y + 3, z + 2])).unwrap();
-    (0..20).for_each(|_| world.tick());
-    assert_eq!(world.region_state(home), RegionState::NotLoaded);
+    for (lattice, [west, north]) in everywhere() {
+        let (mut level, area) = (Voxels::default(), Area::new([west, north], [32, 32]).unwrap());
+        level.fill([west, -1, north], [west + 31, -1, north + 31], MaterialId::GROUND).unwrap();
+        let oaks = Collection::new("oaks")
+            .with_entries([Entry::asset("oak.glb").with_footprint(Footprint::round(0.8))]);
+        let wood = ScatterLayer::new("wood", "oaks", 7.0);
+        let streaming = StreamSettings::default().with_lockstep_commits(Some(1));
+        let builder = World::builder_for(level, &BakeSettings::default().with_lattice(lattice))
+            .with_navigator(NavigatorSettings::default().with_streaming(streaming))
+            .with_interest(InterestSettings::client().with_unload_delay_ticks(2))
+            .with_scatter(Recipe::new(Library::new([oaks]).unwrap(), [wood]).unwrap(), 3);
+        let mut world = builder.clone().build().unwrap();
+        world.load(Vec::from_iter(world.regions())).unwrap();
 
-    let mut world = builder().restore(&through_bytes(&mut world)).unwrap();
-    world.watch(Watch::Focus(grid.position(gate), 50)).unwrap();
-    (0..5).for_each(|_| world.tick());
-    assert_eq!(world.door(door).unwrap().state(), DoorState::Locked);
-    assert_ne!(outcome(&world, start, stump), Outcome::GoalBlocked);
-    assert_eq!(
-        [gate, pit].map(|to| outcome(&world, start, to)),
-        [Outcome::Unreachable, Outcome::GoalBlocked]
-    );
-    assert!(
-        world.remove_prop(tree).is_err()
-            && !world.events().iter().any(|event| matches!(event, Event::Failed(_)))
-    );
+        let grid = world.view().grid();
+        let over = |[x, _, z]: [i32; 3]| {
+            grid.place_at([f64::from(x) + 0.5, 0.0, f64::from(z) + 0.5]).unwrap()
+        };
+        let outcome = |world: &World, from: Place, to: Place| {
+            let (search, route) = (&mut Search::default(), &mut Route::default());
+            world.view().find_route(&Request::new(from, to), search, route).unwrap()
+        };
+        let row = Vec::from_iter((3..29).map(|x| [west + x, -1, north + 16]));
+        let is_free =
+            |voxel: &[i32; 3]| outcome(&world, over(row[0]), over(*voxel)) == Outcome::Found;
+        let free = Vec::from_iter(row.iter().copied().filter(is_free));
+        let (start, gate, pit) = (over(free[0]), over(free[5]), free[free.len() - 1]);
+        let trees = world.props().unwrap().scatter().place(world.terrain(), area).unwrap();
+        let is_inner =
+            |[x, _, z]: [i32; 3]| (3..29).contains(&(x - west)) && (3..12).contains(&(z - north));
+        let tree = trees.iter().find(|tree| is_inner(tree.voxel())).unwrap();
+        let ends = [over(tree.voxel()), gate, over(pit)];
+        let outcomes = |world: &World| ends.map(|to| outcome(world, start, to));
+        assert_eq!(outcomes(&world), [Outcome::GoalBlocked, Outcome::Found, Outcome::Found]);
+
+        world.remove_prop(tree.id()).unwrap();
+        let door = world.add_door(Door::at(gate).needs(Keys::from_bits(2))).unwrap();
+        world.edit(Edit::dig(pit.map(|v| v - 1), pit.map(|v| v + 1))).unwrap();
+        (0..10).for_each(|_| world.tick());
+        assert_eq!(world.loaded_regions().count(), 0);
+
+        let mut world = builder.restore(&through_bytes(&mut world)).unwrap();
+        world.watch(Watch::Focus(grid.position(gate), 50)).unwrap();
+        (0..5).for_each(|_| world.tick());
+        assert_eq!(world.door(door).unwrap().state(), DoorState::Locked);
+        assert_eq!(outcomes(&world), [Outcome::Found, Outcome::Unreachable, Outcome::GoalBlocked]);
+        assert!(world.remove_prop(tree.id()).is_err(), "{lattice} at {west}");
+    }
 }
 
 #[test]

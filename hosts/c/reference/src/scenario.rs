@@ -17,9 +17,12 @@ use wayworld::{Edit, NavigatorSettings, Result, World};
 const KEY: Keys = Keys::from_bits(1 << 63);
 
 pub(crate) fn run(is_backwards: bool) -> Result<()> {
-    crowd(Lattice::Square, is_backwards)?;
-    crowd(Lattice::Hex, is_backwards)?;
-    refusal()?;
+    for middle in [0, 1_000_000_000] {
+        for lattice in [Lattice::Square, Lattice::Hex] {
+            crowd(lattice, middle, is_backwards)?;
+            refusal(lattice, middle)?;
+        }
+    }
     countryside()
 }
 
@@ -29,15 +32,16 @@ fn in_step(builder: WorldBuilder) -> WorldBuilder {
     builder.with_navigator(NavigatorSettings::default().with_streaming(streaming))
 }
 
-/// Four regions meet in it. A wall along column 0 has gaps in rows -10 and 10.
-fn yard(lattice: Lattice) -> Result<WorldBuilder> {
+/// Four regions meet in column `middle` of row `-middle`. A wall along that column has gaps 10 rows
+/// to either side.
+fn yard(lattice: Lattice, middle: i32) -> Result<WorldBuilder> {
     let is_wall = |x: i32, z: i32| if x == 0 { z.abs() != 10 } else { x % 7 == 0 && z % 5 == 0 };
     let tile = |at: i32| {
         if is_wall(at % 48 - 24, at / 48 - 24) { MaterialId::WALL } else { MaterialId::GROUND }
     };
     let map = TileMap::new(Palette::default(), 48, (0..48 * 48).map(tile).collect())?;
     let settings = BakeSettings::default().with_lattice(lattice);
-    Ok(in_step(World::builder_for(map.with_origin([-24, -24])?, &settings)))
+    Ok(in_step(World::builder_for(map.with_origin([middle - 24, -middle - 24])?, &settings)))
 }
 
 fn print_route(world: &World, request: &Request) -> Result<()> {
@@ -59,38 +63,39 @@ fn advance(world: &mut World, ticks: u32) {
     println!("tick {} hash {hash:016x} events {events} poses {sum}", world.ticks());
 }
 
-fn crowd(lattice: Lattice, is_backwards: bool) -> Result<()> {
-    let builder = yard(lattice)?;
+fn crowd(lattice: Lattice, middle: i32, is_backwards: bool) -> Result<()> {
+    let at = |x, z| [middle + x, 0, z - middle];
+    let builder = yard(lattice, middle)?;
     let mut world = builder.clone().build()?;
     let mut regions = Vec::from_iter(world.regions());
     if is_backwards {
         regions.reverse();
     }
     regions.into_iter().try_for_each(|key| world.load([key]))?;
-    let door = world.add_door(Door::at([0, 0, -10]).needs(KEY))?;
-    world.add_link(Link::new(LinkKind::Jump, [-3, 0, 22], [3, 0, 22]).with_cost(8.0))?;
-    world.paint(Volume::new([2, 0, 8], [5, 0, 12]), 3.0)?;
-    world.block(Block::node([-1, 0, 9]))?;
+    let door = world.add_door(Door::at(at(0, -10)).needs(KEY))?;
+    world.add_link(Link::new(LinkKind::Jump, at(-3, 22), at(3, 22)).with_cost(8.0))?;
+    world.paint(Volume::new(at(2, 8), at(5, 12)), 3.0)?;
+    world.block(Block::node(at(-1, 9)))?;
     advance(&mut world, 1);
 
-    let across = Request::new([-22, 0, -19], [22, 0, 3]);
+    let across = Request::new(at(-22, -19), at(22, 3));
     print_route(&world, &across)?;
     print_route(&world, &across.clone().with_exact(true))?;
     print_route(&world, &across.with_walker(Walker::default().with_keys(KEY)))?;
-    print_route(&world, &Request::new([-22, 0, -19], Goal::nearest([[22, 0, 3], [9, 0, 21]])))?;
+    print_route(&world, &Request::new(at(-22, -19), Goal::nearest([at(22, 3), at(9, 21)])))?;
 
     let mut last = None;
-    for at in 0..40 {
-        let keys = if at % 2 == 0 { KEY } else { Keys::NONE };
-        let agent = world.spawn(Agent::at([-20, 0, at - 20]).with_keys(keys).with_speed(8.0))?;
-        world.go(agent, Goal::within([20, 0, 20 - at], 2.0))?;
+    for row in 0..40 {
+        let keys = if row % 2 == 0 { KEY } else { Keys::NONE };
+        let agent = world.spawn(Agent::at(at(-20, row - 20)).with_keys(keys).with_speed(8.0))?;
+        world.go(agent, Goal::within(at(20, 20 - row), 2.0))?;
         last = Some(agent);
     }
     let troll = world.spawn_character(Character::default().with_boss(true), None)?;
     let hero = world.spawn_character(Character::default().with_target(troll), last)?;
     world.sender(Source::Ui).send(Command::new(action::MANUAL_ATTACK).with_subject(hero))?;
     advance(&mut world, 30);
-    world.edit(Edit::tile([0, 1], MaterialId::GROUND))?;
+    world.edit(Edit::tile([middle, 1 - middle], MaterialId::GROUND))?;
     advance(&mut world, 30);
 
     let mut world = builder.restore(&Save::from_bytes(&world.save()?.to_bytes()?)?)?;
@@ -100,25 +105,26 @@ fn crowd(lattice: Lattice, is_backwards: bool) -> Result<()> {
 }
 
 /// The server locks a door of which its client has yet to hear.
-fn refusal() -> Result<()> {
-    let builder = yard(Lattice::Square)?.with_all_loaded();
+fn refusal(lattice: Lattice, middle: i32) -> Result<()> {
+    let at = |x, z| [middle + x, 0, z - middle];
+    let builder = yard(lattice, middle)?.with_all_loaded();
     let (mut server, mut client) =
         (builder.clone().build()?, builder.with_role(Role::Client).build()?);
-    let door = server.add_door(Door::at([0, 0, -10]))?;
-    let hero = server.spawn(Agent::at([-5, 0, -10]))?;
+    let door = server.add_door(Door::at(at(0, -10)))?;
+    let hero = server.spawn(Agent::at(at(-5, -10)))?;
     let mut feed = Feed::new(&server, Some(hero));
     server.tick();
-    client.apply_delta(&feed.next(&server, [0, 0, 0], 64.0)?)?;
+    client.apply_delta(&feed.next(&server, at(0, 0), 64.0)?)?;
     client.tick();
 
     server.set_door(door, DoorState::Locked)?;
-    let proposal = client.predict([5, 0, -10])?.expect("the client's door is open");
+    let proposal = client.predict(at(5, -10))?.expect("the client's door is open");
     let illegal = feed.receive(&mut server, &proposal)?.expect_err("the server's door is locked");
-    assert_eq!((illegal.step, illegal.fault), (5, Fault::Door(door)));
+    assert_eq!((illegal.place, illegal.fault), (at(0, -10).into(), Fault::Door(door)));
     println!("refused step {} at {},{}", illegal.step, illegal.place.x, illegal.place.z);
 
     server.tick();
-    client.apply_delta(&feed.next(&server, [0, 0, 0], 64.0)?)?;
+    client.apply_delta(&feed.next(&server, at(0, 0), 64.0)?)?;
     client.tick();
     for event in client.events() {
         if let Event::Corrected { place, refusal: Some(refusal), .. } = event {

@@ -9,23 +9,32 @@ namespace Wayworld.Tests
     {
         private const ulong Key = 1UL << 63;
         private readonly WorldSettings _settings;
+        private int _middle;
 
         internal Scenario(uint threads) => _settings = WorldSettings.Default.WithThreads(threads).WithLoaderThreads(0);
 
         internal void Run(bool isBackwards)
         {
-            Crowd(Lattice.Square, isBackwards);
-            Crowd(Lattice.Hex, isBackwards);
-            Refusal();
+            foreach (var middle in new[] { 0, 1_000_000_000 })
+            {
+                _middle = middle;
+                foreach (var lattice in new[] { Lattice.Square, Lattice.Hex })
+                {
+                    Crowd(lattice, isBackwards);
+                    Refusal(lattice);
+                }
+            }
             Countryside();
         }
 
-        private static Builder Yard(WorldSettings settings)
+        private Place InYard(int x, int z) => At(_middle + x, z - _middle);
+
+        private Builder Yard(WorldSettings settings)
         {
             static bool IsWall(int x, int z) => x == 0 ? Math.Abs(z) != 10 : x % 7 == 0 && z % 5 == 0;
             var tiles = Enumerable.Range(0, 48 * 48)
                 .Select(at => IsWall(at % 48 - 24, at / 48 - 24) ? Materials.Wall : Materials.Ground);
-            using var level = Level.TileMap(48, tiles.ToArray(), -24, -24);
+            using var level = Level.TileMap(48, tiles.ToArray(), _middle - 24, -_middle - 24);
             return new Builder(level, settings);
         }
 
@@ -56,29 +65,29 @@ namespace Wayworld.Tests
             var regions = world.Regions();
             if (isBackwards) Array.Reverse(regions);
             foreach (var key in regions) world.Load(new[] { key });
-            var door = world.AddDoor(At(0, -10), Door.Needs(Key));
-            world.AddLink(new Link(LinkKind.Jump, At(-3, 22), At(3, 22)).WithCost(8));
-            world.Paint(new Volume(At(2, 8), At(5, 12)), 3);
-            world.Block(Block.Node(At(-1, 9)));
+            var door = world.AddDoor(InYard(0, -10), Door.Needs(Key));
+            world.AddLink(new Link(LinkKind.Jump, InYard(-3, 22), InYard(3, 22)).WithCost(8));
+            world.Paint(new Volume(InYard(2, 8), InYard(5, 12)), 3);
+            world.Block(Block.Node(InYard(-1, 9)));
             Advance(world, 1);
 
-            PrintRoute(world, new Request(At(-22, -19), At(22, 3)));
-            PrintRoute(world, new Request(At(-22, -19), At(22, 3)) { Exact = true });
-            PrintRoute(world, new Request(At(-22, -19), At(22, 3)) { Walker = { Keys = Key } });
-            PrintRoute(world, new Request(At(-22, -19), Goal.Nearest(new[] { At(22, 3), At(9, 21) })));
+            PrintRoute(world, new Request(InYard(-22, -19), InYard(22, 3)));
+            PrintRoute(world, new Request(InYard(-22, -19), InYard(22, 3)) { Exact = true });
+            PrintRoute(world, new Request(InYard(-22, -19), InYard(22, 3)) { Walker = { Keys = Key } });
+            PrintRoute(world, new Request(InYard(-22, -19), Goal.Nearest(new[] { InYard(22, 3), InYard(9, 21) })));
 
             AgentId last = default;
             for (var at = 0; at < 40; at++)
             {
-                last = world.Spawn(Agent.At(At(-20, at - 20)).WithKeys(at % 2 == 0 ? Key : 0).WithSpeed(8));
-                world.Go(last, Goal.Within(At(20, 20 - at), 2));
+                last = world.Spawn(Agent.At(InYard(-20, at - 20)).WithKeys(at % 2 == 0 ? Key : 0).WithSpeed(8));
+                world.Go(last, Goal.Within(InYard(20, 20 - at), 2));
             }
             var troll = world.SpawnCharacter(Character.Default.WithBoss(true));
             var hero = world.SpawnCharacter(Character.Default.WithTarget(troll), last);
             using var sender = new Sender(world);
             sender.Send(new Command(Actions.ManualAttack).WithSubject(hero));
             Advance(world, 30);
-            world.Edit(Edit.Tile(0, 1, Materials.Ground));
+            world.Edit(Edit.Tile(_middle, 1 - _middle, Materials.Ground));
             Advance(world, 30);
 
             using var restored = builder.Restore(world.Save());
@@ -86,23 +95,23 @@ namespace Wayworld.Tests
             Advance(restored, 60);
         }
 
-        private void Refusal()
+        private void Refusal(Lattice lattice)
         {
-            using var servers = Yard(_settings.WithAllLoaded(true));
-            using var clients = Yard(_settings.WithAllLoaded(true).WithRole(Role.Client));
+            using var servers = Yard(_settings.WithLattice(lattice).WithAllLoaded(true));
+            using var clients = Yard(_settings.WithLattice(lattice).WithAllLoaded(true).WithRole(Role.Client));
             using World server = servers.Build(), client = clients.Build();
-            var door = server.AddDoor(At(0, -10));
-            using var feed = new Feed(server, server.Spawn(Agent.At(At(-5, -10))));
+            var door = server.AddDoor(InYard(0, -10));
+            using var feed = new Feed(server, server.Spawn(Agent.At(InYard(-5, -10))));
             void Exchange()
             {
                 server.Tick();
-                client.ApplyDelta(feed.Next(At(0, 0), 64));
+                client.ApplyDelta(feed.Next(InYard(0, 0), 64));
                 client.Tick();
             }
             Exchange();
 
             server.SetDoor(door, DoorState.Locked);
-            var check = feed.Receive(client.Predict(At(5, -10), out var outcome));
+            var check = feed.Receive(client.Predict(InYard(5, -10), out var outcome));
             That(outcome == Outcome.Found && check.Fault == Fault.Door && check.Door == door, "the door is named");
             Console.WriteLine($"refused step {check.Step} at {check.Place.X},{check.Place.Z}");
 
