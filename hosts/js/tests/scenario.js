@@ -73,16 +73,17 @@ function crowd(lattice) {
   printRoute(world, {
     ...across,
     goal: {
-      nearest: [
-        inYard(22, 3),
-        inYard(9, 21),
-      ],
+      nearest: [inYard(22, 3), inYard(9, 21)],
     },
   });
 
   let last;
   for (let at = 0; at < 40; at++) {
-    last = world.spawn({ place: inYard(-20, at - 20), walker: { keys: at % 2 ? 0n : KEY }, speed: 8 });
+    last = world.spawn({
+      place: inYard(-20, at - 20),
+      walker: { keys: at % 2 ? 0n : KEY },
+      speed: 8,
+    });
     world.go(last, { within: inYard(20, 20 - at), range: 2 });
   }
   const hero = world.spawnCharacter({ target: world.spawnCharacter({ boss: true }) }, last);
