@@ -9,28 +9,29 @@ mod game;
 mod level;
 pub mod mutate;
 mod packs;
-mod scratch;
+pub mod scratch;
 
 use std::path::PathBuf;
 
 /// A variant and a body.
 pub type Example = (u8, Vec<u8>);
 
-/// Makes a program of the module of this name in [`cases`].
+/// Makes a program of the module of this name in [`cases`], or of two such functions.
 #[macro_export]
 macro_rules! target {
     ($name:ident) => {
-        use $crate::cases::$name::{examples, run};
-
-        libfuzzer_sys::fuzz_target!(init: $crate::start(examples, run), |input: &[u8]| {
+        $crate::target!($crate::cases::$name::examples, $crate::cases::$name::run);
+    };
+    ($examples:path, $run:path) => {
+        libfuzzer_sys::fuzz_target!(init: $crate::start($examples, $run), |input: &[u8]| {
             if let Some((&variant, body)) = input.split_first() {
                 // A refusal is a right answer.
-                _ = run(variant, body);
+                _ = $run(variant, body);
             }
         });
 
         libfuzzer_sys::fuzz_mutator!(|data: &mut [u8], size: usize, most: usize, seed: u32| {
-            $crate::mutate::mutate(examples, data, size, most, seed)
+            $crate::mutate::mutate($examples, data, size, most, seed)
         });
     };
 }
