@@ -13,12 +13,19 @@ use super::{Road, SIDE, Traveller, by_tickets, open};
 
 const ROAD: Road = Road { hex: true, corner: [-5 * SIDE, -SIDE], regions: 12 };
 const TICKS: usize = 10_000;
+/// How long a search holds its pin. Even, so that a view comes back from the worker that got it.
+const PIN_TICKS: usize = 4;
 
-fn search_pinned(jobs: mpsc::Receiver<(PinnedView, Request)>) -> usize {
+/// Hands each view back, so that the tick at which its pin ends doesn't depend on the scheduler.
+fn search_pinned(
+    jobs: mpsc::Receiver<(PinnedView, Request)>,
+    done: mpsc::Sender<PinnedView>,
+) -> usize {
     let (mut search, mut route) = (Search::default(), Route::default());
     let mut searches = 0;
     for (view, request) in jobs {
         assert_eq!(view.find_route(&request, &mut search, &mut route), Ok(Outcome::Found));
+        done.send(view).unwrap();
         searches += 1;
     }
     searches
@@ -43,9 +50,10 @@ fn a_long_game_ends_at_rest_with_memory_level() {
 
     let searches: usize = thread::scope(|scope| {
         let workers = [(); 2].map(|()| {
-            let (sender, jobs) = mpsc::sync_channel(2);
-            (sender, scope.spawn(|| search_pinned(jobs)))
+            let ((sender, jobs), (done, views)) = (mpsc::channel(), mpsc::channel());
+            (sender, views, scope.spawn(|| search_pinned(jobs, done)))
         });
+        let mut is_pinned = [false; PIN_TICKS];
         for tick in 0..TICKS {
             for (observer, speed) in observers.into_iter().zip([3, 7]) {
                 let length = ROAD.end() - SIDE;
@@ -64,9 +72,14 @@ fn a_long_game_ends_at_rest_with_memory_level() {
                 arrivals += 1;
             }
             let index = host.dice.range(1..=ROAD.regions - 2);
+            let (sender, views, _) = &workers[tick % 2];
+            if std::mem::take(&mut is_pinned[tick % PIN_TICKS]) {
+                drop(views.recv().unwrap());
+            }
             if let Ok(view) = host.world.pin([ROAD.key(index)]) {
                 let [from, to] = [0, SIDE - 1].map(|along| ROAD.at(index * SIDE + along, 1));
-                workers[tick % 2].0.send((view, Request::new(from, to))).unwrap();
+                sender.send((view, Request::new(from, to))).unwrap();
+                is_pinned[tick % PIN_TICKS] = true;
             }
             if tick % 50 == 0 {
                 // Beside the middle of the road, so the way stays open.
@@ -82,7 +95,7 @@ fn a_long_game_ends_at_rest_with_memory_level() {
             *regions = host.world.loaded_bytes().max(*regions);
             *outlines = host.world.outline_bytes().max(*outlines);
         }
-        let join = |(sender, worker): (_, thread::ScopedJoinHandle<'_, usize>)| {
+        let join = |(sender, _views, worker): (_, _, thread::ScopedJoinHandle<'_, usize>)| {
             drop(sender);
             worker.join().unwrap()
         };
