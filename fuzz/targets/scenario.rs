@@ -71,7 +71,7 @@ const QUARRY: &str = r#"world = "quarry.obj"
 config = "options.toml"
 ticks = 30
 memory = 64
-scatter = "preset:countryside"
+scatter = "props.toml"
 seed = 3
 cell = 0.5
 agents = [{ name = "ann", from = [1, 0, 1], to = [6, 0, 6] }]
@@ -85,6 +85,14 @@ scale = 1.0
 up_axis = "y"
 one_sided = false
 radius = 0.25
+"#;
+const PROPS: &str = r#"[collections.rocks]
+entries = [{ asset = "stone.glb" }]
+
+[[layers]]
+name = "rocks"
+collection = "rocks"
+spacing = 2.0
 "#;
 const FLOOR: &[u8] = b"o Floor\nv 0 0 0\nv 0 0 8\nv 8 0 8\nv 8 0 0\nf 1 2 3 4\n";
 
@@ -110,6 +118,7 @@ fn run(_: u8, body: &[u8]) -> Result<()> {
     }
     let [scenario, options] = scratch::parts(body);
     scratch::file("quarry.obj", FLOOR);
+    scratch::file("props.toml", PROPS.as_bytes());
     scratch::file("options.toml", options);
     let scenario = scratch::file("scenario.toml", scenario);
     let line = Line::parse_from(["run".as_ref(), "--ticks=12".as_ref(), scenario.as_os_str()]);
