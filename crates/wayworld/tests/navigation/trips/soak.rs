@@ -13,22 +13,20 @@ use super::{Road, SIDE, Traveller, by_tickets, open};
 
 const ROAD: Road = Road { hex: true, corner: [-5 * SIDE, -SIDE], regions: 12 };
 const TICKS: usize = 10_000;
-/// How long a search holds its pin. Even, so that a view comes back from the worker that got it.
+/// How long a search holds its pin, and so how many run at once.
 const PIN_TICKS: usize = 4;
 
-/// Hands each view back, so that the tick at which its pin ends doesn't depend on the scheduler.
-fn search_pinned(
-    jobs: mpsc::Receiver<(PinnedView, Request)>,
-    done: mpsc::Sender<PinnedView>,
-) -> usize {
-    let (mut search, mut route) = (Search::default(), Route::default());
-    let mut searches = 0;
-    for (view, request) in jobs {
-        assert_eq!(view.find_route(&request, &mut search, &mut route), Ok(Outcome::Found));
-        done.send(view).unwrap();
-        searches += 1;
-    }
-    searches
+/// The pin ends on this thread, but only once `release` is closed, so that the course of the game
+/// doesn't depend on the scheduler.
+fn search_pinned(view: PinnedView, request: &Request, release: &mpsc::Receiver<()>) {
+    let outcome = view.find_route(request, &mut Search::default(), &mut Route::default());
+    assert_eq!(outcome, Ok(Outcome::Found));
+    release.recv().unwrap_err();
+}
+
+fn finish((release, searcher): (mpsc::Sender<()>, thread::ScopedJoinHandle<'_, ()>)) {
+    drop(release);
+    searcher.join().unwrap();
 }
 
 #[test]
@@ -48,12 +46,9 @@ fn a_long_game_ends_at_rest_with_memory_level() {
     let mut peaks = [[0; 2]; 2];
     let (mut arrivals, mut failures, mut unloads, mut block) = (0, 0, 0, None);
 
-    let searches: usize = thread::scope(|scope| {
-        let workers = [(); 2].map(|()| {
-            let ((sender, jobs), (done, views)) = (mpsc::channel(), mpsc::channel());
-            (sender, views, scope.spawn(|| search_pinned(jobs, done)))
-        });
-        let mut is_pinned = [false; PIN_TICKS];
+    let mut searches = 0;
+    thread::scope(|scope| {
+        let mut searchers = [const { None }; PIN_TICKS];
         for tick in 0..TICKS {
             for (observer, speed) in observers.into_iter().zip([3, 7]) {
                 let length = ROAD.end() - SIDE;
@@ -72,14 +67,14 @@ fn a_long_game_ends_at_rest_with_memory_level() {
                 arrivals += 1;
             }
             let index = host.dice.range(1..=ROAD.regions - 2);
-            let (sender, views, _) = &workers[tick % 2];
-            if std::mem::take(&mut is_pinned[tick % PIN_TICKS]) {
-                drop(views.recv().unwrap());
-            }
+            let searcher = &mut searchers[tick % PIN_TICKS];
+            searcher.take().into_iter().for_each(finish);
             if let Ok(view) = host.world.pin([ROAD.key(index)]) {
                 let [from, to] = [0, SIDE - 1].map(|along| ROAD.at(index * SIDE + along, 1));
-                sender.send((view, Request::new(from, to))).unwrap();
-                is_pinned[tick % PIN_TICKS] = true;
+                let (release, released) = mpsc::channel();
+                let search = move || search_pinned(view, &Request::new(from, to), &released);
+                *searcher = Some((release, scope.spawn(search)));
+                searches += 1;
             }
             if tick % 50 == 0 {
                 // Beside the middle of the road, so the way stays open.
@@ -95,11 +90,7 @@ fn a_long_game_ends_at_rest_with_memory_level() {
             *regions = host.world.loaded_bytes().max(*regions);
             *outlines = host.world.outline_bytes().max(*outlines);
         }
-        let join = |(sender, _views, worker): (_, _, thread::ScopedJoinHandle<'_, usize>)| {
-            drop(sender);
-            worker.join().unwrap()
-        };
-        workers.map(join).iter().sum()
+        searchers.into_iter().flatten().for_each(finish);
     });
     let counts = [searches, arrivals, failures, unloads];
     assert!(counts.iter().all(|&count| count > 20), "too little happened: {counts:?}");
