@@ -27,38 +27,30 @@
 //! [`visibility`], [`props`], [`character`] and [`bridge`]. Levels are in [`terrain`], queries in [`search`], and doors, links and
 //! blocks in [`graph`]. [`pipeline`] bakes a level into a [`pack`], which [`stream`] loads by need.
 
-pub mod bake;
-pub mod bridge;
-pub mod character;
-pub mod collection;
+// The folders group the product's parts. Users reach each module at the crate's root.
+mod base;
 pub mod crowd;
-mod edit;
-mod error;
-pub mod graph;
-mod navigator;
-pub mod pack;
-mod parallel;
-pub mod pipeline;
-pub mod props;
-pub mod scatter;
-pub mod search;
-pub mod space;
-pub mod store;
+mod interface;
+mod level;
+mod navigation;
+mod scenery;
 pub mod stream;
-mod tables;
-pub mod terrain;
-mod trip;
 pub mod visibility;
 pub mod world;
 
-pub use edit::Edit;
-pub use error::{Error, ErrorKind, Result};
-pub use navigator::{
+pub use base::error::{Error, ErrorKind, Result};
+#[cfg(feature = "threads")]
+pub use base::parallel::Workers;
+pub use base::space;
+pub use interface::{bridge, character};
+pub use level::{store, terrain};
+pub use navigation::edit::Edit;
+pub use navigation::navigator::{
     LiveChange, LiveState, Mirror, Navigator, NavigatorSettings, NodeInfo, PinnedView,
 };
-#[cfg(feature = "threads")]
-pub use parallel::Workers;
-pub use trip::Trip;
+pub use navigation::trip::Trip;
+pub use navigation::{bake, graph, pack, pipeline, search};
+pub use scenery::{collection, props, scatter};
 pub use world::World;
 
 /// Runs the examples of the manual as tests.

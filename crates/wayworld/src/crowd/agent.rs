@@ -5,9 +5,9 @@ use std::fmt;
 use serde::{Deserialize, Serialize};
 
 use super::Occupant;
-use crate::graph::{DoorId, Keys};
-use crate::search::{Goal, Walker};
-use crate::space::{Mark, Place, RegionKey};
+use crate::base::space::{Mark, Place, RegionKey};
+use crate::navigation::graph::{DoorId, Keys};
+use crate::navigation::search::{Goal, Walker};
 
 /// An agent of a crowd.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]

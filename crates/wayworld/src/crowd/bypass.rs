@@ -6,9 +6,9 @@ use super::heat::Heat;
 use super::member::Plan;
 use super::planning::{ANSWER_WORK, Planner};
 use super::traffic::STALLED_TICKS;
-use crate::search::{Outcome, Request, View, Walker, Waypoint};
-use crate::space::Place;
-use crate::space::hash::mix;
+use crate::base::space::Place;
+use crate::base::space::hash::mix;
+use crate::navigation::search::{Outcome, Request, View, Walker, Waypoint};
 
 /// The nodes of a path in which an agent sees a jam, and those that a bypass replaces at least.
 const SIGHT: usize = 24;

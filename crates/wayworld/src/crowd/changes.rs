@@ -3,10 +3,10 @@
 use super::Crowd;
 use super::member::Member;
 use crate::Navigator;
-use crate::graph::{Volume, WORD_MARGIN};
-use crate::search::{View, Walk};
-use crate::space::Place;
-use crate::tables::Lookup;
+use crate::base::space::Place;
+use crate::navigation::graph::{Volume, WORD_MARGIN};
+use crate::navigation::search::{View, Walk};
+use crate::navigation::tables::Lookup;
 
 /// More changes than this in one tick are taken as one that covers them all.
 const MAX_APART: usize = 64;

@@ -1,7 +1,7 @@
 //! Which agent holds each node, and which is still stepping off it.
 
-use crate::space::Place;
-use crate::space::hash::FastMap;
+use crate::base::space::Place;
+use crate::base::space::hash::FastMap;
 
 const NOBODY: u32 = u32::MAX;
 

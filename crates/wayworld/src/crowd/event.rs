@@ -1,8 +1,8 @@
 //! What a crowd reports.
 
 use super::{AgentId, StuckReason};
-use crate::graph::{DoorId, LinkId};
-use crate::space::Place;
+use crate::base::space::Place;
+use crate::navigation::graph::{DoorId, LinkId};
 
 /// Something that has happened to an agent.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

@@ -1,7 +1,7 @@
 //! Tells an [`Interest`] where the agents are and which regions they need.
 
 use super::Crowd;
-use crate::space::RegionKey;
+use crate::base::space::RegionKey;
 use crate::stream::{Interest, Observer, ObserverKind};
 
 /// Regions ahead on a path that are passed on.

@@ -2,8 +2,8 @@
 
 use super::member::{Plan, Task};
 use super::{Crowd, Occupant, StuckReason};
-use crate::search::{Waypoint, squared_distance};
-use crate::space::Place;
+use crate::base::space::Place;
+use crate::navigation::search::{Waypoint, squared_distance};
 
 /// A follower's route ends this many cells from its target: beside it, and not behind a wall.
 pub(super) const BESIDE: f64 = 1.5;

@@ -1,11 +1,11 @@
 //! Puts agents on free nodes: when they appear, and when their own node goes.
 
 use super::{AgentEventKind, Crowd, Occupant, StuckReason};
-use crate::bake::Window;
-use crate::search::{View, Walk};
-use crate::space::Place;
-use crate::tables::Lookup;
-use crate::terrain::{Patch, Terrain};
+use crate::base::space::Place;
+use crate::level::terrain::{Patch, Terrain};
+use crate::navigation::bake::Window;
+use crate::navigation::search::{View, Walk};
+use crate::navigation::tables::Lookup;
 
 /// Nodes to look at for a free one.
 const REFUGE_BUDGET: usize = 1 << 14;
@@ -84,7 +84,9 @@ impl Crowd {
                     floors.find(|&floor| crowd.has_room(&walk, floor))
                 };
                 let mut nearby = std::mem::take(&mut self.nearby);
-                let is_end = |at: &crate::search::Cursor<'_>, _| room(self, at.place()).is_some();
+                let is_end = |at: &crate::navigation::search::Cursor<'_>, _| {
+                    room(self, at.place()).is_some()
+                };
                 let end = nearby.search(&old, (place, None), REFUGE_BUDGET, |_| Some(0), is_end);
                 let end = end.and_then(|end| room(self, end));
                 self.nearby = nearby;
@@ -148,7 +150,8 @@ impl Crowd {
         };
         let Ok(start) = start else { return Lookup::Unloaded(self.grid.region_of(place)) };
         let mut nearby = std::mem::take(&mut self.nearby);
-        let is_end = |at: &crate::search::Cursor<'_>, _| self.has_room(&walk, at.place());
+        let is_end =
+            |at: &crate::navigation::search::Cursor<'_>, _| self.has_room(&walk, at.place());
         let end = start.and_then(|start| {
             nearby.search(&walk, (start, None), REFUGE_BUDGET, |_| Some(0), is_end)
         });
@@ -166,7 +169,7 @@ fn landing(world: &View, terrain: &dyn Terrain, place: Place) -> Option<Place> {
         terrain.read(key, &mut patch).ok()?;
         let spans =
             key.columns().filter(|&at| area.contains(at)).flat_map(|[x, z]| patch.column(x, z));
-        let is_solid = |span: &&crate::terrain::Span| {
+        let is_solid = |span: &&crate::level::terrain::Span| {
             world.palette().material(span.material).is_some_and(|m| m.is_solid())
         };
         top = spans

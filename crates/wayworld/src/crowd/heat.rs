@@ -2,8 +2,8 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::space::Place;
-use crate::space::hash::FastMap;
+use crate::base::space::Place;
+use crate::base::space::hash::FastMap;
 
 /// A count of routes loses an eighth this often, and one of waits a quarter.
 const COOLING_TICKS: [u64; 2] = [64, 16];

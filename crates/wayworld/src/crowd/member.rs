@@ -7,9 +7,9 @@ use super::motion::Motion;
 use super::path::Path;
 use super::{Occupant, Status, StuckReason};
 use crate::Trip;
-use crate::search::{Goal, Walker};
-use crate::space::{Grid, Lattice, Place, RegionKey};
-use crate::tables::prefetch;
+use crate::base::space::{Grid, Lattice, Place, RegionKey};
+use crate::navigation::search::{Goal, Walker};
+use crate::navigation::tables::prefetch;
 
 /// What an agent is after.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]

@@ -39,10 +39,10 @@ pub use settings::CrowdSettings;
 pub(crate) use state::CrowdState;
 pub use view::AgentView;
 
-use crate::graph::Volume;
-use crate::search::View;
-use crate::space::hash::FastMap;
-use crate::space::{Grid, Mark, Place, RegionKey};
+use crate::base::space::hash::FastMap;
+use crate::base::space::{Grid, Mark, Place, RegionKey};
+use crate::navigation::graph::Volume;
+use crate::navigation::search::View;
 use crate::{Error, Navigator, Result};
 use member::{Member, Task};
 
@@ -208,7 +208,7 @@ impl Crowd {
             occupancy.commit(world);
             work(self, &moves);
         } else {
-            crate::parallel::join(|| occupancy.commit(world), || work(self, &moves));
+            crate::base::parallel::join(|| occupancy.commit(world), || work(self, &moves));
         }
         (self.occupancy, self.moves) = (occupancy, moves);
     }

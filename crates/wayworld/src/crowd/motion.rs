@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::space::{Grid, Place};
+use crate::base::space::{Grid, Place};
 
 /// Moments in a tick. Tick `t` runs from moment `(t - 1) * MOMENTS` up to `t * MOMENTS`.
 pub(crate) const MOMENTS: u64 = 1024;

@@ -3,9 +3,9 @@
 use std::cmp::Reverse;
 use std::collections::BinaryHeap;
 
-use crate::search::{Cursor, Walk};
-use crate::space::hash::FastMap;
-use crate::space::{Direction, Place, SHORT_DIRECTIONS};
+use crate::base::space::hash::FastMap;
+use crate::base::space::{Direction, Place, SHORT_DIRECTIONS};
+use crate::navigation::search::{Cursor, Walk};
 
 /// The cost of a step to a free node.
 pub(super) const STEP: u32 = 16;

@@ -2,8 +2,8 @@
 
 use super::member::{Member, Plan, Standing, Task};
 use super::{Agent, AgentEventKind, AgentId, Crowd, MOMENTS, Occupant, Order, StuckReason};
-use crate::search::{Goal, GoalKind, View, ball};
-use crate::space::Place;
+use crate::base::space::Place;
+use crate::navigation::search::{Goal, GoalKind, View, ball};
 use crate::{Error, Result};
 
 const MAX_AGENTS: usize = 1 << 22;
@@ -148,7 +148,7 @@ impl Crowd {
         let member = self.member_mut(index);
         for &place in places[1..].iter().rev() {
             let weight = walk.locate(place).found().map_or(0, |at| walk.weight(&at));
-            member.path.prepend(crate::search::Waypoint { weight, ..place.into() });
+            member.path.prepend(crate::navigation::search::Waypoint { weight, ..place.into() });
         }
         (member.standing.best, member.standing.is_led) = (member.path.len() as u32, true);
         self.rouse(index);

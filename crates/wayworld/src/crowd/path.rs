@@ -2,10 +2,10 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::graph::Volume;
-use crate::search::Waypoint;
-use crate::space::Place;
-use crate::tables::prefetch;
+use crate::base::space::Place;
+use crate::navigation::graph::Volume;
+use crate::navigation::search::Waypoint;
+use crate::navigation::tables::prefetch;
 
 /// A stack with the next node on top, so that a change near the agent moves little.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]

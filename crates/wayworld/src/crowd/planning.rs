@@ -7,11 +7,11 @@ use super::member::Plan;
 use super::queue::Shared;
 use super::{Crowd, StuckReason};
 use crate::Navigator;
-use crate::search::{
+use crate::base::space::Place;
+use crate::base::space::hash::{FastMap, mix};
+use crate::navigation::search::{
     FlowField, Goal, Lane, Outcome, Reach, Request, Route, Search, View, Walker, Waypoint,
 };
-use crate::space::Place;
-use crate::space::hash::{FastMap, mix};
 
 /// Searches that run side by side. The budget is checked between rounds, so that it cuts the
 /// queue at the same place at any number of threads.
@@ -130,7 +130,7 @@ impl Crowd {
         let budget = self.settings.search_budget(self.len());
         self.queue.credit = (self.queue.credit + budget).min(budget);
         let mut planners = std::mem::take(&mut self.planners);
-        planners.threads.resize_with(crate::parallel::threads().min(ROUND), Planner::default);
+        planners.threads.resize_with(crate::base::parallel::threads().min(ROUND), Planner::default);
         self.heat.cool(self.tick);
         planners.jobs.resize_with(ROUND, Job::default);
         while self.queue.credit > 0 && !self.queue.entries.is_empty() {
@@ -139,7 +139,7 @@ impl Crowd {
             let (view, pending): (&View, _) = (world, Mutex::new(jobs[..count].iter_mut()));
             let heat = &self.heat;
             let workers = threads.len().min(count);
-            crate::parallel::for_each(&mut threads[..workers], |planner| {
+            crate::base::parallel::for_each(&mut threads[..workers], |planner| {
                 let take = || pending.lock().unwrap_or_else(PoisonError::into_inner).next();
                 std::iter::from_fn(take).for_each(|job| planner.run(view, fields, heat, job));
             });

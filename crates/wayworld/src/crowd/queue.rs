@@ -4,9 +4,9 @@ use std::collections::VecDeque;
 
 use super::Crowd;
 use super::member::{Plan, Task};
-use crate::search::{GoalKind, Walker};
-use crate::space::Place;
-use crate::space::hash::FastMap;
+use crate::base::space::Place;
+use crate::base::space::hash::FastMap;
+use crate::navigation::search::{GoalKind, Walker};
 
 /// A goal that one flow field could serve.
 pub(super) type Shared = (Place, Walker);

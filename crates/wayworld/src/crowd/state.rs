@@ -9,7 +9,7 @@ use super::heat::Heat;
 use super::member::{Member, Plan, Task};
 use super::queue::Shared;
 use super::{Crowd, CrowdSettings, MOMENTS, Occupant};
-use crate::space::{Place, RegionKey};
+use crate::base::space::{Place, RegionKey};
 use crate::{Error, Navigator, Result};
 
 /// Past this, a tick or a moment in a save is taken for damage. It keeps sums from overflowing.

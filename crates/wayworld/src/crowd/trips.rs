@@ -3,8 +3,8 @@
 use super::member::Plan;
 use super::planning::{Job, Planner};
 use super::{Crowd, StuckReason};
-use crate::search::{Outcome, View};
-use crate::space::RegionKey;
+use crate::base::space::RegionKey;
+use crate::navigation::search::{Outcome, View};
 use crate::{ErrorKind, Navigator, Trip};
 
 /// The work charged for a call that plans on outlines.

@@ -2,8 +2,8 @@
 
 use super::member::{Member, Task};
 use super::{AgentId, Crowd, MOMENTS, Motion, Pose, Status};
-use crate::search::{Goal, Walker};
-use crate::space::Place;
+use crate::base::space::Place;
+use crate::navigation::search::{Goal, Walker};
 
 /// An agent as it is now.
 #[derive(Clone, Copy, Debug)]

@@ -1,7 +1,7 @@
 //! What the host sees of streaming: states and events.
 
 use crate::Error;
-use crate::space::RegionKey;
+use crate::base::space::RegionKey;
 
 /// Where a region is in its life.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]

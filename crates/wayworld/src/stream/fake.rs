@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::fmt::Debug;
 
 use super::{Job, Owner};
-use crate::space::hash::mix;
+use crate::base::space::hash::mix;
 use crate::{Error, ErrorKind};
 
 /// Its payload is the bytes that the host delivered, or `READ`.

@@ -86,7 +86,7 @@ impl<K: Copy + PartialEq + Send + 'static> Loader<K> {
             let (batch_size, shares) = (self.batch_size, self.thread_limit + 1);
             let thread = thread::Builder::new()
                 .name("wayworld-loader".into())
-                .spawn(crate::parallel::inherit(move || shared.serve(batch_size, shares)))
+                .spawn(crate::base::parallel::inherit(move || shared.serve(batch_size, shares)))
                 .map_err(|error| Error::from(error).within("cannot start a loader thread"))?;
             self.threads.push(thread);
         }

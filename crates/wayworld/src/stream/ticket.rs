@@ -6,7 +6,7 @@ use std::fmt;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::{Arc, Condvar, Mutex, MutexGuard, PoisonError};
 
-use crate::space::RegionKey;
+use crate::base::space::RegionKey;
 use crate::{Error, ErrorKind, Result};
 
 /// The work of loading one payload.

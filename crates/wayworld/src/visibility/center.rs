@@ -3,7 +3,7 @@
 use super::Camera;
 use super::frustum::Frustum;
 use crate::Result;
-use crate::terrain::PATCH_SIDE;
+use crate::level::terrain::PATCH_SIDE;
 
 impl Camera {
     /// The middle of the chunk that its radius is measured from, in world units.

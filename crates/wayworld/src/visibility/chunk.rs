@@ -3,7 +3,7 @@
 use super::openings::Bounds;
 use super::{Opacity, Openings};
 use crate::Result;
-use crate::terrain::{MaterialId, Palette, VoxelChunk};
+use crate::level::terrain::{MaterialId, Palette, VoxelChunk};
 
 /// 16³ voxels with their openings. Make it on any thread.
 #[derive(Clone, Debug, PartialEq, Eq)]

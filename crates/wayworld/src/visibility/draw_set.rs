@@ -4,7 +4,7 @@ use super::frustum::{Frustum, Vector, length, sub, voxel_at};
 use super::walk::{Goal, Plan, Walk};
 use super::{Camera, ChunkMap};
 use crate::Result;
-use crate::terrain::VoxelChunkKey;
+use crate::level::terrain::VoxelChunkKey;
 
 /// How far, in voxels, a buried eye may be from where it was last in the open and still use it.
 const REFUGE_RANGE: f64 = 32.0;

@@ -1,6 +1,6 @@
 //! The six faces of a chunk, and the fifteen pairs of them.
 
-use crate::terrain::VoxelChunkKey;
+use crate::level::terrain::VoxelChunkKey;
 
 /// A side of a chunk or a voxel, named by the way that it looks.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]

@@ -5,8 +5,8 @@ use std::array::from_fn;
 use super::camera::Shape;
 use super::zone::Zone;
 use super::{Camera, DepthRange};
-use crate::space::MAX_COORDINATE;
-use crate::terrain::VoxelChunkKey;
+use crate::base::space::MAX_COORDINATE;
+use crate::level::terrain::VoxelChunkKey;
 use crate::{Error, Result};
 
 pub(super) type Vector = [f64; 3];

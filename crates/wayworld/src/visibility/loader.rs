@@ -8,7 +8,7 @@ use std::thread::{self, JoinHandle};
 
 use super::request::read;
 use super::{ChunkOrder, ChunkReply, ChunkRequest, Streamer};
-use crate::terrain::{Patch, PatchKey, Terrain};
+use crate::level::terrain::{Patch, PatchKey, Terrain};
 use crate::{Error, Result};
 
 const MAX_THREADS: usize = 64;
@@ -66,7 +66,7 @@ impl ChunkLoader {
             let shared = Arc::clone(&loader.shared);
             let thread = thread::Builder::new()
                 .name("wayworld-chunks".into())
-                .spawn(crate::parallel::inherit(move || shared.serve()))
+                .spawn(crate::base::parallel::inherit(move || shared.serve()))
                 .map_err(|error| Error::from(error).within("cannot start a loader thread"))?;
             loader.threads.push(thread);
         }

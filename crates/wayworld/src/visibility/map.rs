@@ -5,9 +5,9 @@ use std::sync::Arc;
 
 use super::Chunk;
 use super::stack::{Cell, Heights, Stacks};
-use crate::space::MAX_COORDINATE;
-use crate::space::hash::FastMap;
-use crate::terrain::{MaterialId, PATCH_SIDE, TerrainInfo, VoxelChunkKey};
+use crate::base::space::MAX_COORDINATE;
+use crate::base::space::hash::FastMap;
+use crate::level::terrain::{MaterialId, PATCH_SIDE, TerrainInfo, VoxelChunkKey};
 use crate::{Error, Result};
 
 /// Changes that are remembered. A walk that has missed more is made again.

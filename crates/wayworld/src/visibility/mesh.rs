@@ -9,7 +9,7 @@ use binary_greedy_meshing::{Mesher, Quad};
 use super::mesher::{Mesher, Quad};
 
 use super::{Chunk, ChunkMap, Face};
-use crate::terrain::{MaterialId, VoxelChunkKey};
+use crate::level::terrain::{MaterialId, VoxelChunkKey};
 use crate::{Error, ErrorKind, Result};
 
 /// A chunk's side with a voxel of each neighbour.

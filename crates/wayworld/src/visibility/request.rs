@@ -7,7 +7,9 @@ use serde::{Deserialize, Serialize};
 
 use super::stack::Heights;
 use super::{Chunk, MapTile};
-use crate::terrain::{PATCH_SIDE, Patch, PatchKey, Span, Terrain, TerrainInfo, VoxelChunkKey};
+use crate::level::terrain::{
+    PATCH_SIDE, Patch, PatchKey, Span, Terrain, TerrainInfo, VoxelChunkKey,
+};
 use crate::{Error, Result};
 
 /// A piece of a level.

@@ -2,8 +2,8 @@
 
 use super::openings::Bounds;
 use super::{Chunk, Openings};
-use crate::space::hash::FastMap;
-use crate::terrain::PatchKey;
+use crate::base::space::hash::FastMap;
+use crate::level::terrain::PatchKey;
 
 /// A range of chunk heights, both ends included.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

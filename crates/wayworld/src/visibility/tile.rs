@@ -2,7 +2,7 @@
 
 use std::array::from_fn;
 
-use crate::terrain::{MaterialId, Patch, TerrainInfo};
+use crate::level::terrain::{MaterialId, Patch, TerrainInfo};
 
 /// The top of 16×16 voxel columns, for a map. Every `x` and `z` is taken modulo 16.
 #[derive(Clone, Debug, PartialEq)]

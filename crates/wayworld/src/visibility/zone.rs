@@ -1,7 +1,7 @@
 //! The chunks within a radius.
 
 use super::stack::Heights;
-use crate::terrain::{PatchKey, VoxelChunkKey};
+use crate::level::terrain::{PatchKey, VoxelChunkKey};
 
 /// The chunks that come nearer than `radius` chunks to any point of the one at `center`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

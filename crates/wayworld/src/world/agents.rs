@@ -3,9 +3,9 @@
 use super::World;
 use super::save::Op;
 use crate::Result;
+use crate::base::space::Place;
 use crate::crowd::{Agent, AgentId, Occupant, Order};
-use crate::search::Goal;
-use crate::space::Place;
+use crate::navigation::search::Goal;
 
 /// Each of these is like the method of its name on a [`Crowd`](crate::crowd::Crowd) or its
 /// [`Occupancy`](crate::crowd::Occupancy).

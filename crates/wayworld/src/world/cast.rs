@@ -5,11 +5,13 @@ use std::collections::BTreeMap;
 use super::save::{Inputs, Op};
 use super::{Event, World};
 use crate::Result;
-use crate::bridge::CommandQueue;
-use crate::character::{Character, CharacterChange, CharacterEvent, CharacterId, Characters};
+use crate::base::space::Mark;
 use crate::crowd::{AgentId, Order};
-use crate::search::Goal;
-use crate::space::Mark;
+use crate::interface::bridge::CommandQueue;
+use crate::interface::character::{
+    Character, CharacterChange, CharacterEvent, CharacterId, Characters,
+};
+use crate::navigation::search::Goal;
 
 #[derive(Default)]
 pub(super) struct Cast {

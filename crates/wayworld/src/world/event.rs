@@ -2,13 +2,13 @@
 
 use super::WatcherId;
 use crate::Error;
-use crate::character::CharacterEvent;
+use crate::base::space::Place;
 use crate::crowd::AgentEvent;
-use crate::props::PropEvent;
-use crate::search::IllegalStep;
-use crate::space::Place;
+use crate::interface::character::CharacterEvent;
+use crate::level::terrain::{PatchKey, VoxelChunkKey};
+use crate::navigation::search::IllegalStep;
+use crate::scenery::props::PropEvent;
 use crate::stream::{InterestEvent, StreamEvent};
-use crate::terrain::{PatchKey, VoxelChunkKey};
 
 /// Something that has happened in a tick, or in a call before it.
 #[derive(Clone, Debug, PartialEq)]

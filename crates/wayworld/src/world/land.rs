@@ -5,10 +5,12 @@ use std::sync::OnceLock;
 
 use super::World;
 use super::save::Op;
-use crate::graph::{Block, BlockId, Door, DoorId, DoorState, Link, LinkId, PaintId, Volume};
-use crate::search::{Profile, ProfileId};
-use crate::space::RegionKey;
-use crate::space::hash::FastMap;
+use crate::base::space::RegionKey;
+use crate::base::space::hash::FastMap;
+use crate::navigation::graph::{
+    Block, BlockId, Door, DoorId, DoorState, Link, LinkId, PaintId, Volume,
+};
+use crate::navigation::search::{Profile, ProfileId};
 use crate::{Edit, LiveState, Navigator, Result};
 
 /// What the world keeps about its land, beside the navigator.

@@ -28,8 +28,8 @@ pub use save::{Recording, Replay, Replayed, Save};
 pub use watchers::{Watch, WatcherId};
 
 use crate::crowd::Crowd;
-use crate::navigator::Arrival;
-use crate::props::Props;
+use crate::navigation::navigator::Arrival;
+use crate::scenery::props::Props;
 use crate::stream::{Interest, InterestSettings};
 use crate::{Navigator, Result};
 use save::{Inputs, Op};
@@ -134,7 +134,7 @@ impl World {
             return crowd.search(navigator);
         }
         let logged = logged.map(|logged| &logged.replies[..]);
-        crate::parallel::join(
+        crate::base::parallel::join(
             || crowd.search(navigator),
             || sight.update(logged, &mut inputs.replies, props.as_mut(), pending),
         );

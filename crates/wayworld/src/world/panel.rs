@@ -2,9 +2,11 @@
 
 use super::World;
 use crate::Result;
-use crate::bridge::{Bridge, CommandSender, Provider, Reader, Schema, Slot, SlotValue, Source};
-use crate::bridge::{Value, WorldFigures, WorldSlots};
-use crate::character::CharacterSlots;
+use crate::interface::bridge::{
+    Bridge, CommandSender, Provider, Reader, Schema, Slot, SlotValue, Source,
+};
+use crate::interface::bridge::{Value, WorldFigures, WorldSlots};
+use crate::interface::character::CharacterSlots;
 
 pub(super) struct Panel {
     bridge: Bridge,

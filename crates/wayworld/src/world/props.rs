@@ -2,9 +2,9 @@
 
 use super::World;
 use super::save::Op;
-use crate::collection::{Pick, Transform};
-use crate::props::Props;
-use crate::scatter::InstanceId;
+use crate::scenery::collection::{Pick, Transform};
+use crate::scenery::props::Props;
+use crate::scenery::scatter::InstanceId;
 use crate::{Error, Result};
 
 impl World {

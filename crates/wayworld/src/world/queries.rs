@@ -1,13 +1,13 @@
 //! What can be read of a world.
 
 use super::{Event, Role, World};
+use crate::base::space::RegionKey;
 use crate::crowd::Crowd;
-use crate::graph::{Door, DoorId, Keys, Link, LinkId};
-use crate::props::Props;
-use crate::search::View;
-use crate::space::RegionKey;
+use crate::level::terrain::Terrain;
+use crate::navigation::graph::{Door, DoorId, Keys, Link, LinkId};
+use crate::navigation::search::View;
+use crate::scenery::props::Props;
 use crate::stream::{RegionState, Ticket};
-use crate::terrain::Terrain;
 use crate::visibility::Streamer;
 use crate::{LiveState, Result};
 

@@ -6,10 +6,10 @@ use std::sync::Arc;
 use serde::{Deserialize, Serialize};
 
 use super::{Event, WatcherId};
+use crate::base::space::{Grid, Place};
 use crate::crowd::{AgentId, Crowd, Occupant, Staged};
-use crate::props::{PropEvent, Props};
-use crate::space::{Grid, Place};
-use crate::terrain::Terrain;
+use crate::level::terrain::Terrain;
+use crate::scenery::props::{PropEvent, Props};
 use crate::visibility::{
     self, ChunkLoader, ChunkReply, ChunkRequest, Hold, Observer, SightSettings, Streamer,
 };

@@ -6,9 +6,9 @@ use serde::{Deserialize, Serialize};
 
 use super::save::Op;
 use super::{Event, World};
-use crate::space::Mark;
+use crate::base::space::Mark;
+use crate::level::terrain::VoxelChunkKey;
 use crate::stream::{self, ObserverKind};
-use crate::terrain::VoxelChunkKey;
 use crate::visibility::{self, Camera};
 use crate::{Error, Result};
 

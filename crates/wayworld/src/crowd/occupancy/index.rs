@@ -1,8 +1,8 @@
 //! Occupants by column.
 
 use super::Occupant;
-use crate::space::hash::FastMap;
-use crate::space::{Column, Place};
+use crate::base::space::hash::FastMap;
+use crate::base::space::{Column, Place};
 
 const END: u32 = u32::MAX;
 

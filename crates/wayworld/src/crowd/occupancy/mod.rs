@@ -8,9 +8,9 @@ use std::collections::{BTreeMap, BTreeSet};
 use serde::{Deserialize, Serialize};
 
 use super::AgentId;
-use crate::graph::{Stamp, Volume};
-use crate::search::{View, ball, squared_distance};
-use crate::space::{CHUNK_SIDE, Grid, Place, RegionKey};
+use crate::base::space::{CHUNK_SIDE, Grid, Place, RegionKey};
+use crate::navigation::graph::{Stamp, Volume};
+use crate::navigation::search::{View, ball, squared_distance};
 use crate::{Error, Result};
 use index::Index;
 use places::Places;

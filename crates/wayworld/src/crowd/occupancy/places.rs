@@ -1,10 +1,10 @@
 //! The place of each occupant.
 
 use super::Occupant;
+use crate::base::space::hash::FastMap;
+use crate::base::space::{Mark, Place};
 use crate::crowd::AgentId;
-use crate::space::hash::FastMap;
-use crate::space::{Mark, Place};
-use crate::tables::prefetch;
+use crate::navigation::tables::prefetch;
 
 #[derive(Debug, Default)]
 pub(super) struct Places {

@@ -1,11 +1,11 @@
 //! Ways round those who don't make way.
 
 use super::step::Obstacle;
+use crate::base::space::{Place, SHORT_DIRECTIONS};
 use crate::crowd::Crowd;
 use crate::crowd::member::Plan;
 use crate::crowd::nearby::STEP;
-use crate::search::{Cursor, Walk};
-use crate::space::{Place, SHORT_DIRECTIONS};
+use crate::navigation::search::{Cursor, Walk};
 
 /// The nodes of a path that a detour replaces, at most.
 const DETOUR_NODES: usize = 12;

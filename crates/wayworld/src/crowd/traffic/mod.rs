@@ -11,9 +11,9 @@ mod veer;
 
 use super::member::{Class, Plan, Turn};
 use super::{Crowd, MOMENTS, Occupant, StuckReason};
-use crate::search::{Cursor, View, Walk};
-use crate::space::Place;
-use crate::tables::{Lookup, prefetch};
+use crate::base::space::Place;
+use crate::navigation::search::{Cursor, View, Walk};
+use crate::navigation::tables::{Lookup, prefetch};
 pub(super) use step::Move;
 use step::Obstacle;
 pub(super) use veer::Relay;

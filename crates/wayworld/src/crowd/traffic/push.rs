@@ -1,11 +1,11 @@
 //! Making way: an agent that is pushed steps aside, and pushes others if it must.
 
 use super::step::{Move, Obstacle};
+use crate::base::space::hash::mix;
+use crate::base::space::{Direction, Place, SHORT_DIRECTIONS};
 use crate::crowd::member::{Plan, Task, Turn};
 use crate::crowd::{Crowd, Occupant, StuckReason};
-use crate::search::{Cursor, View, Walk};
-use crate::space::hash::mix;
-use crate::space::{Direction, Place, SHORT_DIRECTIONS};
+use crate::navigation::search::{Cursor, View, Walk};
 
 /// Agents in one chain of pushes. It bounds the stack.
 const MAX_DEPTH: u32 = 128;

@@ -2,10 +2,10 @@
 
 use super::detour::PATIENCE;
 use super::step::Obstacle;
+use crate::base::space::Place;
 use crate::crowd::Crowd;
 use crate::crowd::member::{Plan, Task};
-use crate::search::{Cursor, GoalKind, Walk, squared_distance};
-use crate::space::Place;
+use crate::navigation::search::{Cursor, GoalKind, Walk, squared_distance};
 
 /// The nodes that each agent who has settled round a goal is taken to cover.
 const NODES_EACH: f64 = 1.3;

@@ -1,12 +1,12 @@
 //! One move of one agent: whether it is legal and free, and taking it.
 
+use crate::base::space::{Column, Direction, Lattice, Place, SHORT_DIRECTIONS};
 use crate::crowd::claims::Claim;
 use crate::crowd::member::{Class, Plan, Task};
 use crate::crowd::{AgentEventKind, Crowd, MOMENTS, Motion, Occupant, StuckReason};
-use crate::graph::{LinkEnd, LinkKind, Passage};
-use crate::search::{Cursor, Walk};
-use crate::space::{Column, Direction, Lattice, Place, SHORT_DIRECTIONS};
-use crate::tables::Lookup;
+use crate::navigation::graph::{LinkEnd, LinkKind, Passage};
+use crate::navigation::search::{Cursor, Walk};
+use crate::navigation::tables::Lookup;
 
 /// An offset this small, in 1/128 of a cell, leaves room for a neighbour.
 const SLIGHT_OFFSET: i32 = 20;

@@ -1,9 +1,9 @@
 //! Steering round others: a step off the path, and a straight way back onto it further along.
 
 use super::step::{Move, Obstacle};
+use crate::base::space::Direction;
 use crate::crowd::Crowd;
-use crate::search::{Cursor, Lane, Walk, Waypoint};
-use crate::space::Direction;
+use crate::navigation::search::{Cursor, Lane, Walk, Waypoint};
 
 /// How many nodes ahead an agent aims, and how many a step off its path may lay again.
 const AIM: usize = 4;

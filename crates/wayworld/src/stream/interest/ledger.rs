@@ -3,8 +3,8 @@
 use super::claim::{Claim, GROUND, IDLE, NEAR, Rank, TRODDEN, Tally, WANTED};
 use super::zone::MAX_LAYERS;
 use super::{InterestSettings, Regions};
-use crate::space::RegionKey;
-use crate::space::hash::FastMap;
+use crate::base::space::RegionKey;
+use crate::base::space::hash::FastMap;
 use crate::stream::{RegionState, back_off};
 
 /// An observer that stays off a region for this long is no longer taken to be pacing.

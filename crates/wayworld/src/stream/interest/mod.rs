@@ -18,7 +18,7 @@ use plan::Plan;
 pub use settings::{InterestSettings, ObserverKind};
 
 use super::{DeferReason, RegionState, StreamEvent, push_bounded};
-use crate::space::{Grid, RegionKey};
+use crate::base::space::{Grid, RegionKey};
 
 /// Past this many unread events, the oldest are dropped.
 const MAX_EVENTS: usize = 64;

@@ -3,7 +3,7 @@
 use super::claim::{AHEAD, Claim, MAX_RADIUS, WANTED};
 use super::zone::{Bounds, Zone, axes, slack};
 use super::{Interest, ObserverKind};
-use crate::space::{Mark, Place, RegionKey};
+use crate::base::space::{Mark, Place, RegionKey};
 use crate::{Error, Result};
 
 /// A handle on an observer, valid in the [`Interest`] that gave it out until it is removed.

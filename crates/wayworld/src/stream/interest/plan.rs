@@ -5,8 +5,8 @@ use std::cmp::Reverse;
 use super::claim::{GROUND, IDLE, Rank, TRODDEN, WANTED};
 use super::ledger::{Presence, Record};
 use super::{InterestSettings, InterestStats, Regions};
-use crate::space::RegionKey;
-use crate::space::hash::FastMap;
+use crate::base::space::RegionKey;
+use crate::base::space::hash::FastMap;
 use crate::stream::RegionState;
 
 type Records = FastMap<RegionKey, Record>;

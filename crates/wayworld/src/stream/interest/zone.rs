@@ -2,7 +2,7 @@
 
 use super::InterestSettings;
 use super::claim::{Claim, FIRST_BAND, GROUND, NEAR, TRODDEN};
-use crate::space::{Grid, Place, REGION_LAYERS, REGION_SIDE, RegionKey};
+use crate::base::space::{Grid, Place, REGION_LAYERS, REGION_SIDE, RegionKey};
 
 /// How far from the ground it left an observer still holds it, in cells.
 const STRIDE: u32 = 16;

@@ -15,7 +15,7 @@ use super::pin::Gate;
 use super::ticket::Ready;
 use super::{Job, Pin, RegionState, StreamEvent, StreamSettings, Ticket, push_bounded};
 use crate::Error;
-use crate::space::hash::FastMap;
+use crate::base::space::hash::FastMap;
 
 /// Past this many unread events, the oldest are dropped.
 const MAX_EVENTS: usize = 1 << 15;

@@ -1,7 +1,7 @@
 //! Taking replies in.
 
 use super::{ChunkEvent, Streamer};
-use crate::terrain::{PatchKey, VoxelChunkKey};
+use crate::level::terrain::{PatchKey, VoxelChunkKey};
 use crate::visibility::request::Delivery;
 use crate::visibility::{Chunk, ChunkReply, Face, MapTile, Subject};
 use crate::{Error, ErrorKind};

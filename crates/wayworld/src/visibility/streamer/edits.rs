@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use super::holds::{chunk_box, chunk_count};
 use super::{ChunkEvent, Streamer};
 use crate::Result;
-use crate::terrain::{Patch, PatchKey, Terrain, TerrainInfo, VoxelChunkKey};
+use crate::level::terrain::{Patch, PatchKey, Terrain, TerrainInfo, VoxelChunkKey};
 use crate::visibility::map::checked;
 use crate::visibility::request::{Delivery, deliver, read};
 use crate::visibility::stack::Heights;

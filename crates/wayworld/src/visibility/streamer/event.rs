@@ -2,7 +2,7 @@
 
 use super::Observer;
 use crate::Error;
-use crate::terrain::{PatchKey, VoxelChunkKey};
+use crate::level::terrain::{PatchKey, VoxelChunkKey};
 use crate::visibility::Subject;
 
 /// A change in a [`Streamer`](super::Streamer). A chunk is loaded before it is shown, and hidden

@@ -3,9 +3,9 @@
 use std::collections::BTreeSet;
 
 use super::Streamer;
-use crate::space::hash::FastMap;
-use crate::space::{Mark, Place};
-use crate::terrain::VoxelChunkKey;
+use crate::base::space::hash::FastMap;
+use crate::base::space::{Mark, Place};
+use crate::level::terrain::VoxelChunkKey;
 use crate::visibility::zone::{chunks_around, chunks_between};
 use crate::{Error, Result};
 

@@ -3,7 +3,7 @@
 use std::collections::VecDeque;
 
 use super::SightSettings;
-use crate::space::hash::FastMap;
+use crate::base::space::hash::FastMap;
 use crate::visibility::{ChunkOrder, ChunkRequest, Subject};
 
 #[derive(Debug, Default)]

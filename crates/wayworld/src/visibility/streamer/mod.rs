@@ -22,9 +22,9 @@ pub use self::settings::SightSettings;
 use self::wishes::Wish;
 use super::{ChunkMap, ChunkOrder, MapTile};
 use crate::Result;
-use crate::space::Mark;
-use crate::space::hash::{FastMap, FastSet};
-use crate::terrain::{PatchKey, TerrainInfo, VoxelChunkKey};
+use crate::base::space::Mark;
+use crate::base::space::hash::{FastMap, FastSet};
+use crate::level::terrain::{PatchKey, TerrainInfo, VoxelChunkKey};
 
 /// Loads what its observers can see, tells them what to draw, and unloads what they have left.
 ///

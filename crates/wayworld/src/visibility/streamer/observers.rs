@@ -1,8 +1,8 @@
 //! Observers, and what each of them sees.
 
 use super::{ChunkEvent, Streamer};
-use crate::space::{Mark, Place};
-use crate::terrain::{PatchKey, VoxelChunkKey};
+use crate::base::space::{Mark, Place};
+use crate::level::terrain::{PatchKey, VoxelChunkKey};
 use crate::visibility::frustum::{Frustum, Plane, Vector};
 use crate::visibility::stack::Heights;
 use crate::visibility::walk::{EYE_CUBE, Goal, Plan, Walk};

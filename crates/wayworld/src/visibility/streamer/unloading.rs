@@ -2,7 +2,7 @@
 
 use super::observers::Watcher;
 use super::{ChunkEvent, Streamer};
-use crate::terrain::{PatchKey, VoxelChunkKey};
+use crate::level::terrain::{PatchKey, VoxelChunkKey};
 use crate::visibility::zone::Zone;
 
 impl Streamer {

@@ -3,8 +3,8 @@
 use super::Streamer;
 use super::ledger::Ledger;
 use super::observers::Watcher;
-use crate::space::hash::FastMap;
-use crate::terrain::{PatchKey, VoxelChunkKey};
+use crate::base::space::hash::FastMap;
+use crate::level::terrain::{PatchKey, VoxelChunkKey};
 use crate::visibility::zone::chunks_around;
 use crate::visibility::{ChunkMap, MapTile, Subject};
 use crate::{Error, ErrorKind};

@@ -2,7 +2,7 @@
 
 use std::hint::select_unpredictable;
 
-use crate::terrain::{PatchKey, VoxelChunkKey};
+use crate::level::terrain::{PatchKey, VoxelChunkKey};
 use crate::visibility::frustum::{Frustum, chunk_at, dot};
 use crate::visibility::stack::Heights;
 use crate::visibility::zone::Zone;

@@ -16,7 +16,7 @@ use super::frustum::{Frustum, Vector, chunk_at, voxel_at};
 use super::map::Stamp;
 use super::stack::Heights;
 use super::{ChunkMap, Openings};
-use crate::terrain::VoxelChunkKey;
+use crate::level::terrain::VoxelChunkKey;
 
 /// How far boxes are grown, in voxels, so that rounding loses no ray.
 const PADDING: f64 = 1.0 / 128.0;

@@ -6,7 +6,7 @@ use std::ops::Range;
 use super::bundle::{Lanes, greatest, least, zip};
 use super::limits::Limits;
 use super::{PADDING, Plan};
-use crate::terrain::VoxelChunkKey;
+use crate::level::terrain::VoxelChunkKey;
 use crate::visibility::Face;
 use crate::visibility::frustum::{Plane, Vector, dot};
 use crate::visibility::openings::Bounds;

@@ -4,9 +4,9 @@ use std::collections::BTreeMap;
 
 use super::own::Told;
 use super::{Delta, Own, Proposal, Step};
+use crate::base::space::{Grid, Mark, Place};
 use crate::crowd::{AgentId, MOMENTS, Motion, Order, Pose};
-use crate::search::{Goal, Outcome, Request, Route, Search};
-use crate::space::{Grid, Mark, Place};
+use crate::navigation::search::{Goal, Outcome, Request, Route, Search};
 use crate::world::Role;
 use crate::world::props::with_props;
 use crate::world::save::Op;

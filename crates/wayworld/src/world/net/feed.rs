@@ -3,10 +3,12 @@
 use std::collections::BTreeMap;
 
 use super::{Arrival, Delta, Own, Proposal, Step};
+use crate::base::space::{Mark, Place};
 use crate::crowd::{AgentEvent, AgentEventKind, AgentId, MOMENTS, Occupant, Order, Status};
-use crate::props::PropState;
-use crate::search::{Fault, IllegalStep, Outcome, ProfileId, Request, Route, Search, Walker};
-use crate::space::{Mark, Place};
+use crate::navigation::search::{
+    Fault, IllegalStep, Outcome, ProfileId, Request, Route, Search, Walker,
+};
+use crate::scenery::props::PropState;
 use crate::world::Event;
 use crate::{Error, LiveState, Result, World};
 

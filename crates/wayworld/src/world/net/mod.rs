@@ -11,10 +11,10 @@ pub use client::RemoteAgent;
 pub use feed::Feed;
 
 use super::save::Kind;
+use crate::base::space::Place;
 use crate::crowd::{AgentId, StuckReason};
-use crate::props::PropChange;
-use crate::search::{IllegalStep, Profile, Walker};
-use crate::space::Place;
+use crate::navigation::search::{IllegalStep, Profile, Walker};
+use crate::scenery::props::PropChange;
 use crate::{Edit, LiveChange, Result};
 
 const DELTA: Kind = Kind { name: "delta", magic: b"WAYW-DLT", limit: 256 << 20 };

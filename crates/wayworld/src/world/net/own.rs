@@ -3,10 +3,10 @@
 use std::mem::replace;
 
 use super::{Client, Own};
+use crate::base::space::Place;
 use crate::crowd::{
     Agent, AgentEvent, AgentEventKind, AgentId, Occupant, Order, Status, StuckReason,
 };
-use crate::space::Place;
 use crate::world::Event;
 use crate::{Result, World};
 

@@ -3,7 +3,7 @@
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 
-use crate::pack::{seal, unpack, unseal};
+use crate::navigation::pack::{seal, unpack, unseal};
 use crate::{Error, Result};
 
 #[derive(Clone, Copy, Debug)]
@@ -51,7 +51,7 @@ impl Kind {
 /// Writes a file so that it holds the old contents or the new, whatever happens.
 #[cfg(feature = "folder")]
 pub(super) fn write_file(path: &std::path::Path, bytes: &[u8]) -> Result<()> {
-    crate::store::replace_file(path, bytes).map_err(|error| error.within(path.display()))
+    crate::level::store::replace_file(path, bytes).map_err(|error| error.within(path.display()))
 }
 
 #[cfg(feature = "folder")]

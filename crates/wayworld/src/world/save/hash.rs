@@ -5,7 +5,7 @@ use std::hash::{Hash, Hasher};
 use serde::Serialize;
 
 use crate::World;
-use crate::space::hash::checksum;
+use crate::base::space::hash::checksum;
 
 /// The same on every platform, as long as it is given only `u32`s and `u64`s.
 struct Digest(u64);
@@ -24,7 +24,7 @@ impl Hasher for Digest {
     }
 
     fn finish(&self) -> u64 {
-        crate::space::hash::mix(self.0)
+        crate::base::space::hash::mix(self.0)
     }
 }
 

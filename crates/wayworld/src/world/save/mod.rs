@@ -16,11 +16,11 @@ pub use recording::{Recording, Replay, Replayed};
 
 use super::builder::Rules;
 use super::{Role, Watch, WatcherId, World, WorldBuilder};
-use crate::character::{CharacterId, Characters};
+use crate::base::space::RegionKey;
 use crate::crowd::{AgentId, Crowd, CrowdState};
-use crate::navigator::Records;
-use crate::props::{PropState, Props};
-use crate::space::RegionKey;
+use crate::interface::character::{CharacterId, Characters};
+use crate::navigation::navigator::Records;
+use crate::scenery::props::{PropState, Props};
 use crate::stream::{Interest, StreamEvent};
 use crate::{Edit, Error, Result};
 

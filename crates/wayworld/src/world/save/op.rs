@@ -2,13 +2,15 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::character::{CharacterChange, CharacterId};
+use crate::base::space::{Place, RegionKey};
 use crate::crowd::{Agent, AgentId, Occupant, Order};
-use crate::graph::{Block, BlockId, Door, DoorId, DoorState, Link, LinkId, PaintId, Volume};
-use crate::props::PropChange;
-use crate::scatter::InstanceId;
-use crate::search::{Goal, Profile};
-use crate::space::{Place, RegionKey};
+use crate::interface::character::{CharacterChange, CharacterId};
+use crate::navigation::graph::{
+    Block, BlockId, Door, DoorId, DoorState, Link, LinkId, PaintId, Volume,
+};
+use crate::navigation::search::{Goal, Profile};
+use crate::scenery::props::PropChange;
+use crate::scenery::scatter::InstanceId;
 use crate::world::props::with_props;
 use crate::world::{Delta, Watch, WatcherId};
 use crate::{Edit, Error, Result, World};

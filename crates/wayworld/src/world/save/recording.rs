@@ -3,8 +3,8 @@
 use serde::{Deserialize, Serialize};
 
 use super::{Kind, Op, Save};
-use crate::bridge::Stamped;
-use crate::navigator::Arrival;
+use crate::interface::bridge::Stamped;
+use crate::navigation::navigator::Arrival;
 use crate::visibility::SightSettings;
 use crate::world::WorldBuilder;
 use crate::world::sight::Answered;

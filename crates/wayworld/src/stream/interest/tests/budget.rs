@@ -1,7 +1,7 @@
 //! Eviction, and budgets that are too small.
 
 use super::*;
-use crate::space::hash::mix_at;
+use crate::base::space::hash::mix_at;
 
 fn with_room_for(regions: u64) -> Game {
     let mut game = Game::new(InterestSettings::server().with_budget_bytes(regions * SIZE));

@@ -7,7 +7,7 @@ use std::collections::BTreeSet;
 
 use super::ObserverKind::*;
 use super::*;
-use crate::space::{Lattice, Place};
+use crate::base::space::{Lattice, Place};
 use crate::stream::fake::{Dice, Fake};
 use crate::stream::{Residency, StreamSettings, Ticket};
 

@@ -2,7 +2,7 @@
 
 use super::*;
 use crate::ErrorKind;
-use crate::space::MAX_COORDINATE;
+use crate::base::space::MAX_COORDINATE;
 
 /// Region borders near the origin, at negative coordinates and a billion cells out.
 const BORDERS: [i32; 4] = [0, -1024, 1_000_000_000, -1_000_000_000];

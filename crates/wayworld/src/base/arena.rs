@@ -1,0 +1,232 @@
+//! The one generational store: it gives out handles, and tells a stale handle from a live one.
+//!
+//! Removing a value raises its entry's generation, so old handles fail even after the entry is
+//! reused. Saves hold an arena whole, since games keep handles across a restore, and the order of
+//! the free list decides which handles come next.
+
+use std::fmt;
+
+use serde::{Deserialize, Serialize};
+
+use crate::base::space::Mark;
+use crate::{Error, Result};
+
+/// What each public id wraps.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+pub(crate) struct Handle {
+    pub index: u32,
+    pub generation: u32,
+    #[serde(skip)]
+    pub mark: Mark,
+}
+
+impl fmt::Debug for Handle {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{}v{}", self.index, self.generation)
+    }
+}
+
+impl Handle {
+    pub(crate) const fn to_bits(self) -> u64 {
+        (self.generation as u64) << 32 | self.index as u64
+    }
+
+    pub(crate) const fn from_bits(bits: u64) -> Self {
+        Self { index: bits as u32, generation: (bits >> 32) as u32, mark: Mark::NONE }
+    }
+}
+
+/// Gives an id that wraps a [`Handle`] its form as a number.
+macro_rules! as_bits {
+    ($id:ident) => {
+        impl $id {
+            /// The id as one number, for other languages: its index in the low 32 bits.
+            pub const fn to_bits(self) -> u64 {
+                self.0.to_bits()
+            }
+
+            /// The inverse of [`to_bits`](Self::to_bits). Any world takes the result for its own.
+            pub const fn from_bits(bits: u64) -> Self {
+                Self(Handle::from_bits(bits))
+            }
+        }
+    };
+}
+pub(crate) use as_bits;
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub(crate) struct Entry<T> {
+    /// That of the value's handle or, in a vacant entry, of the next value's.
+    pub generation: u32,
+    pub value: Option<T>,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(try_from = "Unchecked<T>")]
+pub(crate) struct Arena<T> {
+    entries: Vec<Entry<T>>,
+    /// Vacant entries. The last is reused first.
+    free: Vec<u32>,
+    #[serde(skip)]
+    len: usize,
+    #[serde(skip)]
+    mark: Mark,
+}
+
+#[derive(Deserialize)]
+struct Unchecked<T> {
+    entries: Vec<Entry<T>>,
+    free: Vec<u32>,
+}
+
+impl<T> TryFrom<Unchecked<T>> for Arena<T> {
+    type Error = Error;
+
+    fn try_from(stored: Unchecked<T>) -> Result<Self> {
+        Self::from_parts(stored.entries, stored.free)
+    }
+}
+
+impl<T> Default for Arena<T> {
+    fn default() -> Self {
+        Self::new(Mark::NONE)
+    }
+}
+
+impl<T> Arena<T> {
+    pub(crate) fn new(mark: Mark) -> Self {
+        Self { entries: Vec::new(), free: Vec::new(), len: 0, mark }
+    }
+
+    /// An arena from a file. `free` must list only vacant entries, each once.
+    pub(crate) fn from_parts(entries: Vec<Entry<T>>, free: Vec<u32>) -> Result<Self> {
+        let mut is_vacant = Vec::from_iter(entries.iter().map(|entry| entry.value.is_none()));
+        let len = is_vacant.iter().filter(|&&is_vacant| !is_vacant).count();
+        if !free.iter().all(|&index| is_vacant.get_mut(index as usize).is_some_and(std::mem::take))
+        {
+            return Err(Error::damaged("its free handles don't match its contents"));
+        }
+        Ok(Self { entries, free, len, mark: Mark::NONE })
+    }
+
+    /// Makes its handles those of the world with this mark.
+    pub(crate) fn with_mark(self, mark: Mark) -> Self {
+        Self { mark, ..self }
+    }
+
+    /// An arena with the same handles, now and in future, and other values.
+    pub(crate) fn map<U>(&self, mut convert: impl FnMut(Handle, &T) -> U) -> Arena<U> {
+        let entries = (0..).zip(&self.entries).map(|(index, entry)| Entry {
+            generation: entry.generation,
+            value: entry.value.as_ref().map(|value| convert(self.handle_at(index), value)),
+        });
+        let (free, len, mark) = (self.free.clone(), self.len, self.mark);
+        Arena { entries: entries.collect(), free, len, mark }
+    }
+
+    pub(crate) fn len(&self) -> usize {
+        self.len
+    }
+
+    /// The handle that the next value will get.
+    pub(crate) fn next_handle(&self) -> Handle {
+        match self.free.last() {
+            Some(&index) => self.handle_at(index),
+            None => Handle { index: self.entries.len() as u32, generation: 0, mark: self.mark },
+        }
+    }
+
+    /// The handle of the entry at an index, which must be in range.
+    #[inline]
+    pub(crate) fn handle_at(&self, index: u32) -> Handle {
+        Handle { index, generation: self.entries[index as usize].generation, mark: self.mark }
+    }
+
+    pub(crate) fn insert(&mut self, value: T) -> Handle {
+        let handle = self.next_handle();
+        match self.free.pop() {
+            Some(index) => self.entries[index as usize].value = Some(value),
+            None => self.entries.push(Entry { generation: 0, value: Some(value) }),
+        }
+        self.len += 1;
+        handle
+    }
+
+    /// `what` names the kind of handle in the error.
+    #[inline]
+    pub(crate) fn get(&self, handle: Handle, what: &str) -> Result<&T> {
+        let entry = self.entries.get(handle.index as usize);
+        let entry = entry.filter(|entry| entry.generation == handle.generation);
+        let value = entry.and_then(|entry| entry.value.as_ref());
+        value.filter(|_| self.mark.admits(handle.mark)).ok_or_else(|| stale(what))
+    }
+
+    #[inline]
+    pub(crate) fn get_mut(&mut self, handle: Handle, what: &str) -> Result<&mut T> {
+        self.get(handle, what)?;
+        self.entries[handle.index as usize].value.as_mut().ok_or_else(|| stale(what))
+    }
+
+    pub(crate) fn remove(&mut self, handle: Handle, what: &str) -> Result<T> {
+        self.get(handle, what)?;
+        let entry = &mut self.entries[handle.index as usize];
+        // An entry whose generations are used up is never handed out again.
+        if let Some(next) = entry.generation.checked_add(1) {
+            entry.generation = next;
+            self.free.push(handle.index);
+        }
+        self.len -= 1;
+        entry.value.take().ok_or_else(|| stale(what))
+    }
+
+    /// In order of index.
+    pub(crate) fn iter(&self) -> impl Iterator<Item = (Handle, &T)> {
+        let entries = (0..).zip(&self.entries);
+        entries.filter_map(|(index, entry)| Some((self.handle_at(index), entry.value.as_ref()?)))
+    }
+}
+
+#[cold]
+fn stale(what: &str) -> Error {
+    Error::stale(format!("that {what} has been removed, or is of another world"))
+}
+
+/// All that decides which handles an arena has given out, and which it will.
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+pub(crate) struct Ledger {
+    generations: Vec<u32>,
+    free: Vec<u32>,
+    used: Vec<u32>,
+}
+
+impl<T> Arena<T> {
+    pub(crate) fn ledger(&self) -> Ledger {
+        Ledger {
+            generations: self.entries.iter().map(|entry| entry.generation).collect(),
+            free: self.free.clone(),
+            used: self.iter().map(|(handle, _)| handle.index).collect(),
+        }
+    }
+
+    /// An empty arena whose next `count` handles are those that a ledger has in use, in order.
+    pub(crate) fn resuming(ledger: &Ledger, count: usize, mark: Mark) -> Result<Self> {
+        let free = Vec::from_iter(ledger.free.iter().chain(ledger.used.iter().rev()).copied());
+        let mut is_listed = vec![false; ledger.generations.len()];
+        let is_new = |&index: &u32| {
+            is_listed.get_mut(index as usize).is_some_and(|seen| !std::mem::replace(seen, true))
+        };
+        if ledger.used.len() != count || !free.iter().all(is_new) {
+            return Err(Error::damaged("its handles don't match its records"));
+        }
+        Ok(Self {
+            entries: ledger
+                .generations
+                .iter()
+                .map(|&generation| Entry { generation, value: None })
+                .collect(),
+            free,
+            len: 0,
+            mark,
+        })
+    }
+}

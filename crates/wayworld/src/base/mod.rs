@@ -1,0 +1,6 @@
+//! What every other part builds on: errors, coordinates, handles and parallel loops.
+
+pub(crate) mod arena;
+pub(crate) mod error;
+pub(crate) mod parallel;
+pub mod space;

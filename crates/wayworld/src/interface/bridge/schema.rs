@@ -1,0 +1,201 @@
+//! The checked list of slots, and typed handles to them.
+
+use std::marker::PhantomData;
+
+use serde::{Deserialize, Serialize};
+
+use super::{MAX_SLOT_ID, Provider, SlotType, SlotValue};
+use crate::base::space::hash::{FastMap, checksum, mix};
+use crate::{Error, Result};
+
+/// A delta gives a path's length in one byte.
+const MAX_PATH_BYTES: usize = u8::MAX as usize;
+
+/// A slot's id, path and type.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct SlotInfo {
+    id: u32,
+    path: String,
+    #[serde(rename = "type")]
+    slot_type: SlotType,
+}
+
+impl SlotInfo {
+    pub(super) fn new(id: u32, path: String, slot_type: SlotType) -> Self {
+        Self { id, path, slot_type }
+    }
+
+    /// Its number, which never changes.
+    pub fn id(&self) -> u32 {
+        self.id
+    }
+
+    /// Its namespace and name, joined by a dot.
+    pub fn path(&self) -> &str {
+        &self.path
+    }
+
+    /// Its path up to the last dot.
+    pub fn namespace(&self) -> &str {
+        self.path.rsplit_once('.').map_or("", |(namespace, _)| namespace)
+    }
+
+    /// What it holds.
+    pub fn slot_type(&self) -> SlotType {
+        self.slot_type
+    }
+
+    /// True if `prefix` is the part of its path before any dot.
+    pub(super) fn is_under(&self, prefix: &str) -> bool {
+        let rest = self.path.strip_prefix(prefix.strip_suffix('.').unwrap_or(prefix));
+        rest.is_some_and(|rest| rest.starts_with('.'))
+    }
+
+    fn check(&self) -> Result<()> {
+        let is_letter = |byte: u8| byte.is_ascii_alphanumeric() || byte == b'_';
+        let is_word = |word: &str| !word.is_empty() && word.bytes().all(is_letter);
+        let error = if self.id > MAX_SLOT_ID {
+            Error::limit(format!("the largest id is {MAX_SLOT_ID}"))
+        } else if self.path.len() > MAX_PATH_BYTES {
+            Error::limit(format!("its path is longer than {MAX_PATH_BYTES} bytes"))
+        } else if !self.path.contains('.') || !self.path.split('.').all(is_word) {
+            let path = &self.path;
+            Error::invalid(format!("{path:?} is not words of letters, digits and _ joined by dots"))
+        } else {
+            return Ok(());
+        };
+        Err(error.within(format_args!("slot {}", self.id)))
+    }
+}
+
+/// A handle to a slot that holds a `T`. It works wherever the schema is the same.
+#[derive(Clone, Copy, Debug)]
+pub struct Slot<T> {
+    schema: u64,
+    index: u16,
+    id: u16,
+    holds: PhantomData<T>,
+}
+
+impl<T> Slot<T> {
+    /// The slot's number.
+    pub fn id(&self) -> u32 {
+        self.id.into()
+    }
+}
+
+/// Every slot of a bridge. It is stored as a list of `id`, `path` and `type`.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(try_from = "Vec<SlotInfo>", into = "Vec<SlotInfo>")]
+pub struct Schema {
+    slots: Vec<SlotInfo>,
+    by_path: FastMap<String, usize>,
+    fingerprint: u64,
+}
+
+impl Schema {
+    /// Joins providers, in any order. Blocks must not overlap, nor ids or paths repeat.
+    pub fn build(providers: impl IntoIterator<Item = Provider>) -> Result<Self> {
+        let (mut claims, mut slots) = (Vec::new(), Vec::new());
+        for provider in providers {
+            claims.push((provider.ids()?, provider.namespace().to_owned()));
+            slots.extend(provider.slots()?);
+        }
+        claims.sort_by_key(|(ids, _)| (ids.start, ids.end));
+        for [(first, one), (second, other)] in claims.array_windows() {
+            if second.start < first.end {
+                let id = second.start;
+                return Err(Error::invalid(format!("{one} and {other} both claim block {id}")));
+            }
+        }
+        Self::try_from(slots)
+    }
+
+    /// The slots, in order of id.
+    pub fn slots(&self) -> &[SlotInfo] {
+        &self.slots
+    }
+
+    /// The slot at `path`.
+    pub fn find(&self, path: &str) -> Option<&SlotInfo> {
+        self.by_path.get(path).map(|&index| &self.slots[index])
+    }
+
+    /// A handle to the slot at `path`, which must hold a `T`.
+    pub fn slot<T: SlotValue>(&self, path: &str) -> Result<Slot<T>> {
+        let &index = self.by_path.get(path).ok_or_else(|| no_such_slot(path))?;
+        self.check_type(index, T::TYPE)?;
+        let (index, id) = (index as u16, self.slots[index].id as u16);
+        Ok(Slot { schema: self.fingerprint, index, id, holds: PhantomData })
+    }
+
+    /// Checks that every slot of `earlier` is still here, with the same id, path and type.
+    pub fn check_extends(&self, earlier: &Schema) -> Result<()> {
+        for old @ SlotInfo { id, path, slot_type } in &earlier.slots {
+            let now = match self.index_of_id(*id).map(|index| &self.slots[index]) {
+                Ok(new) if new == old => continue,
+                Ok(new) => format!("{} ({})", new.path, new.slot_type),
+                Err(_) => "gone".into(),
+            };
+            return Err(Error::invalid(format!(
+                "slot {id} was {path} ({slot_type}) and is now {now}; slots may only be added"
+            )));
+        }
+        Ok(())
+    }
+
+    #[inline]
+    pub(super) fn index_of<T>(&self, slot: Slot<T>) -> Result<usize> {
+        if slot.schema == self.fingerprint { Ok(slot.index.into()) } else { Err(foreign(slot.id)) }
+    }
+
+    pub(super) fn index_of_id(&self, id: u32) -> Result<usize> {
+        self.slots.binary_search_by_key(&id, SlotInfo::id).map_err(|_| no_such_slot(id))
+    }
+
+    pub(super) fn check_type(&self, index: usize, wanted: SlotType) -> Result<()> {
+        let SlotInfo { path, slot_type, .. } = &self.slots[index];
+        if *slot_type == wanted {
+            return Ok(());
+        }
+        Err(Error::invalid(format!("{path} has type {slot_type}, not {wanted}")))
+    }
+}
+
+impl TryFrom<Vec<SlotInfo>> for Schema {
+    type Error = Error;
+
+    fn try_from(mut slots: Vec<SlotInfo>) -> Result<Self> {
+        slots.iter().try_for_each(SlotInfo::check)?;
+        slots.sort_by_key(SlotInfo::id);
+        if let Some([one, other]) = slots.array_windows().find(|[one, other]| one.id == other.id) {
+            let message = format!("{} and {} both have id {}", one.path, other.path, one.id);
+            return Err(Error::invalid(message));
+        }
+        let (mut by_path, mut fingerprint) = (FastMap::default(), 0);
+        for (index, SlotInfo { id, path, slot_type }) in slots.iter().enumerate() {
+            if let Some(earlier) = by_path.insert(path.clone(), index) {
+                let earlier = slots[earlier].id;
+                return Err(Error::invalid(format!("slots {earlier} and {id} are both {path}")));
+            }
+            fingerprint = mix(fingerprint ^ (u64::from(*id) << 8 | *slot_type as u64));
+            fingerprint = mix(fingerprint ^ checksum(path.as_bytes()));
+        }
+        Ok(Self { slots, by_path, fingerprint })
+    }
+}
+
+impl From<Schema> for Vec<SlotInfo> {
+    fn from(schema: Schema) -> Self {
+        schema.slots
+    }
+}
+
+pub(super) fn no_such_slot(name: impl std::fmt::Display) -> Error {
+    Error::invalid(format!("there is no slot {name}"))
+}
+
+#[cold]
+fn foreign(id: u16) -> Error {
+    Error::stale(format!("that handle to slot {id} is of another schema"))
+}

@@ -1,0 +1,115 @@
+//! The doors and links that a level comes with.
+//!
+//! Positions are `[x, y, z]` in voxel columns and height steps. On a tile map they are places.
+
+use serde::{Deserialize, Serialize};
+
+use crate::base::space::Place;
+use crate::{Error, Result};
+
+/// A door of a level. Every navigator of the level starts with it.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct DeclaredDoor {
+    name: String,
+    pub(crate) boxes: Vec<[[i32; 3]; 2]>,
+    pub(crate) closed: bool,
+    pub(crate) key: Option<String>,
+}
+
+impl DeclaredDoor {
+    /// An open door that covers nothing yet. Names need not be unique.
+    pub fn new(name: impl Into<String>) -> Self {
+        Self { name: name.into(), boxes: Vec::new(), closed: false, key: None }
+    }
+
+    /// Extends it over the floors in the box between two corners, both included.
+    #[must_use]
+    pub fn with_box(mut self, corner: [i32; 3], other: [i32; 3]) -> Self {
+        let pick = |of: fn(i32, i32) -> i32| [0, 1, 2].map(|axis| of(corner[axis], other[axis]));
+        self.boxes.push([pick(i32::min), pick(i32::max)]);
+        self
+    }
+
+    /// Sets whether it starts shut: locked if it has a key, and otherwise closed to all.
+    #[must_use]
+    pub fn with_closed(self, closed: bool) -> Self {
+        Self { closed, ..self }
+    }
+
+    /// Gives it a lock for the key of this name, and shuts it. A level has at most 64 keys.
+    #[must_use]
+    pub fn with_key(self, key: impl Into<String>) -> Self {
+        Self { key: Some(key.into()), closed: true, ..self }
+    }
+
+    /// Its name.
+    pub fn name(&self) -> &str {
+        &self.name
+    }
+
+    /// Whether it starts shut.
+    pub fn is_closed(&self) -> bool {
+        self.closed
+    }
+
+    /// The name of its key, if it has a lock.
+    pub fn key(&self) -> Option<&str> {
+        self.key.as_deref()
+    }
+
+    pub(super) fn validate(&self) -> Result<()> {
+        let mut corners = self.boxes.as_flattened().iter();
+        match self.boxes.is_empty() {
+            true => Err(Error::invalid("it covers nothing")),
+            false => corners.try_for_each(|&corner| Place::from(corner).checked().map(drop)),
+        }
+        .map_err(|error| error.within(format_args!("door `{}`", self.name)))
+    }
+}
+
+/// A link of a level. Every navigator of the level starts with it.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct DeclaredLink {
+    name: String,
+    pub(crate) kind: String,
+    pub(crate) ends: [[i32; 3]; 2],
+    pub(crate) cost: f64,
+    pub(crate) two_way: bool,
+}
+
+impl DeclaredLink {
+    /// A two-way link between two floors that costs 1. Names need not be unique.
+    pub fn new(name: impl Into<String>, from: [i32; 3], to: [i32; 3]) -> Self {
+        Self { name: name.into(), kind: String::new(), ends: [from, to], cost: 1.0, two_way: true }
+    }
+
+    /// Sets what it is: `ladder`, `jump` or `lift`. Anything else is a teleport.
+    #[must_use]
+    pub fn with_kind(self, kind: impl Into<String>) -> Self {
+        Self { kind: kind.into(), ..self }
+    }
+
+    /// Sets its cost in cells, from 0 to a million.
+    #[must_use]
+    pub fn with_cost(self, cost: f64) -> Self {
+        Self { cost, ..self }
+    }
+
+    /// Sets whether it can be taken backwards too.
+    #[must_use]
+    pub fn with_two_way(self, two_way: bool) -> Self {
+        Self { two_way, ..self }
+    }
+
+    /// Its name.
+    pub fn name(&self) -> &str {
+        &self.name
+    }
+
+    pub(super) fn validate(&self) -> Result<()> {
+        self.ends
+            .iter()
+            .try_for_each(|&end| Place::from(end).checked().map(drop))
+            .map_err(|error| error.within(format_args!("link `{}`", self.name)))
+    }
+}

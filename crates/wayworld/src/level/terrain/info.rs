@@ -1,0 +1,185 @@
+//! What a level says of itself.
+
+use serde::{Deserialize, Serialize};
+
+use super::{DeclaredDoor, DeclaredLink, Palette, TileLayout};
+use crate::base::space::Lattice;
+use crate::{Error, Result};
+
+const MAX_KEYS: usize = 64;
+
+/// A level's materials and scale, and the doors and links that it comes with.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct TerrainInfo {
+    pub(super) palette: Palette,
+    voxel_size: f64,
+    steps_per_voxel: u16,
+    tiled: bool,
+    #[serde(default, skip_serializing_if = "is_default")]
+    tile_layout: TileLayout,
+    /// The lattice and cell that a mesh was made for.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub(crate) mesh_grid: Option<(Lattice, f64)>,
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub(crate) declared: Declarations,
+}
+
+/// The part that has no bearing on nodes and exits.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub(crate) struct Declarations {
+    doors: Vec<DeclaredDoor>,
+    keys: Vec<String>,
+    links: Vec<DeclaredLink>,
+    pub warnings: Vec<String>,
+}
+
+impl Declarations {
+    pub(super) fn add_door(&mut self, door: DeclaredDoor) {
+        // One key too many is enough for the level to be refused.
+        let is_new = |key: &String| self.keys.len() <= MAX_KEYS && !self.keys.contains(key);
+        self.keys.extend(door.key.clone().filter(is_new));
+        self.doors.push(door);
+    }
+}
+
+fn is_default<T: Default + PartialEq>(value: &T) -> bool {
+    *value == T::default()
+}
+
+impl Default for TerrainInfo {
+    fn default() -> Self {
+        Self::new(Palette::default())
+    }
+}
+
+impl TerrainInfo {
+    /// Voxels of one world unit, whose heights are whole voxels.
+    pub fn new(palette: Palette) -> Self {
+        let (tiled, tile_layout, mesh_grid, declared) = Default::default();
+        Self {
+            palette,
+            voxel_size: 1.0,
+            steps_per_voxel: 1,
+            tiled,
+            tile_layout,
+            mesh_grid,
+            declared,
+        }
+    }
+
+    /// Sets a voxel's side in world units, from 0.001 to 1,000.
+    #[must_use]
+    pub fn with_voxel_size(self, voxel_size: f64) -> Self {
+        Self { voxel_size, ..self }
+    }
+
+    /// Sets how many height steps a voxel has, from 1 to 256, for levels with smooth slopes.
+    #[must_use]
+    pub fn with_steps_per_voxel(self, steps_per_voxel: u16) -> Self {
+        Self { steps_per_voxel, ..self }
+    }
+
+    /// Makes each column a tile: one lattice column, on either lattice and at any cell size.
+    #[must_use]
+    pub fn with_tiled(self, tiled: bool) -> Self {
+        Self { tiled, ..self }
+    }
+
+    /// Sets how a tile map's own coordinates relate to its columns.
+    #[must_use]
+    pub fn with_tile_layout(self, tile_layout: TileLayout) -> Self {
+        Self { tile_layout, ..self }
+    }
+
+    /// Declares a door. A pack stores it.
+    #[must_use]
+    pub fn with_door(mut self, door: DeclaredDoor) -> Self {
+        self.declared.add_door(door);
+        self
+    }
+
+    /// Declares a link. A pack stores it.
+    #[must_use]
+    pub fn with_link(mut self, link: DeclaredLink) -> Self {
+        self.declared.links.push(link);
+        self
+    }
+
+    /// Notes, for people, something that looks wrong with the level. A pack stores it.
+    #[must_use]
+    pub fn with_warning(mut self, warning: impl Into<String>) -> Self {
+        self.declared.warnings.push(warning.into());
+        self
+    }
+
+    /// The level's materials.
+    pub fn palette(&self) -> &Palette {
+        &self.palette
+    }
+
+    /// A voxel's side in world units.
+    pub fn voxel_size(&self) -> f64 {
+        self.voxel_size
+    }
+
+    /// How many height steps a voxel has.
+    pub fn steps_per_voxel(&self) -> u16 {
+        self.steps_per_voxel
+    }
+
+    /// The world units in one height step.
+    pub fn height_step(&self) -> f64 {
+        self.voxel_size / f64::from(self.steps_per_voxel)
+    }
+
+    /// Whether each column is one lattice column.
+    pub fn is_tiled(&self) -> bool {
+        self.tiled
+    }
+
+    /// Whether it was made of triangles.
+    pub fn is_mesh(&self) -> bool {
+        self.mesh_grid.is_some()
+    }
+
+    /// How a tile map's own coordinates relate to its columns.
+    pub fn tile_layout(&self) -> TileLayout {
+        self.tile_layout
+    }
+
+    /// The doors that it declares.
+    pub fn doors(&self) -> &[DeclaredDoor] {
+        &self.declared.doors
+    }
+
+    /// The links that it declares.
+    pub fn links(&self) -> &[DeclaredLink] {
+        &self.declared.links
+    }
+
+    /// The names of the keys that its doors need, in the order in which they first appear.
+    pub fn keys(&self) -> &[String] {
+        &self.declared.keys
+    }
+
+    /// What looked wrong with it when it was read.
+    pub fn warnings(&self) -> &[String] {
+        &self.declared.warnings
+    }
+
+    pub(crate) fn validate(&self) -> Result<()> {
+        let Self { voxel_size, steps_per_voxel, .. } = *self;
+        if !(0.001..=1000.0).contains(&voxel_size) {
+            return Err(Error::invalid(format!("voxel size {voxel_size} is not 0.001 to 1000")));
+        }
+        if !(1..=256).contains(&steps_per_voxel) {
+            return Err(Error::invalid(format!("{steps_per_voxel} steps a voxel is not 1 to 256")));
+        }
+        if self.keys().len() > MAX_KEYS {
+            return Err(Error::limit(format!("a level's doors need at most {MAX_KEYS} keys")));
+        }
+        self.doors().iter().try_for_each(DeclaredDoor::validate)?;
+        self.links().iter().try_for_each(DeclaredLink::validate)?;
+        self.palette.validate()
+    }
+}

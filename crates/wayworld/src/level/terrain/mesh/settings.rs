@@ -1,0 +1,64 @@
+//! How finely triangles are turned into spans.
+
+use crate::base::space::Lattice;
+use crate::{Error, Result};
+
+/// The grid that a [`Mesh`](super::Mesh) is made for. The defaults suit a human in metres.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct MeshSettings {
+    pub(super) lattice: Lattice,
+    cell: Option<f64>,
+    pub(super) kerb: f64,
+    pub(super) one_sided: bool,
+}
+
+impl Default for MeshSettings {
+    fn default() -> Self {
+        Self { lattice: Lattice::Square, cell: None, kerb: 0.45, one_sided: false }
+    }
+}
+
+impl MeshSettings {
+    /// Sets the lattice; square by default.
+    #[must_use]
+    pub fn with_lattice(self, lattice: Lattice) -> Self {
+        Self { lattice, ..self }
+    }
+
+    /// Sets the distance between nodes, from 0.002 to 1,000: 0.2 by default, or 0.15 on hex.
+    #[must_use]
+    pub fn with_cell(self, cell: f64) -> Self {
+        Self { cell: Some(cell), ..self }
+    }
+
+    /// Sets how far a steep face may rise from a floor and still be stood on as part of it.
+    /// The default is 0.45; the least `climb` of the bodies is the right value.
+    #[must_use]
+    pub fn with_kerb(self, kerb: f64) -> Self {
+        Self { kerb, ..self }
+    }
+
+    /// Sets whether only the front of a triangle, where its corners run anticlockwise, is a floor.
+    /// That keeps nodes off the top of a ceiling. Both sides are solid either way.
+    #[must_use]
+    pub fn with_one_sided(self, one_sided: bool) -> Self {
+        Self { one_sided, ..self }
+    }
+
+    /// The distance between nodes.
+    pub fn cell(&self) -> f64 {
+        self.cell.unwrap_or(if self.lattice == Lattice::Hex { 0.15 } else { 0.2 })
+    }
+
+    /// A hexagon takes in every voxel that it touches, so finer ones keep walls from growing.
+    pub(super) fn voxel_size(&self) -> Result<f64> {
+        let (cell, kerb) = (self.cell(), self.kerb);
+        if !(0.002..=1000.0).contains(&cell) {
+            return Err(Error::invalid(format!("cell is {cell}; it must be from 0.002 to 1000")));
+        }
+        if !(0.0..=1e6).contains(&kerb) {
+            return Err(Error::invalid(format!("kerb is {kerb}; it must be from 0 to 1000000")));
+        }
+        Ok(if self.lattice == Lattice::Hex { cell / 2.0 } else { cell })
+    }
+}

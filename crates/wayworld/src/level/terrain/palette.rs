@@ -1,0 +1,264 @@
+//! Materials, and the kinds of terrain that they are to a walker.
+
+use serde::{Deserialize, Serialize};
+
+use crate::base::space::Layers;
+use crate::{Error, Result};
+
+const MAX_MATERIALS: usize = 1 << 16;
+const MAX_KINDS: usize = 1 << 8;
+
+/// A material of one [`Palette`].
+#[derive(
+    Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize,
+)]
+pub struct MaterialId(pub(crate) u16);
+
+impl MaterialId {
+    /// Nothing: the first material of every palette.
+    pub const AIR: Self = Self(0);
+    /// Plain solid ground: the second material of every palette.
+    pub const GROUND: Self = Self(1);
+    /// A solid that nobody stands on: the third material of every palette.
+    pub const WALL: Self = Self(2);
+
+    /// The material at this position in a palette. It is checked when used.
+    pub const fn from_index(index: u16) -> Self {
+        Self(index)
+    }
+
+    /// The material's position in its palette.
+    pub const fn index(self) -> usize {
+        self.0 as usize
+    }
+}
+
+/// What a floor is like to walk on. It decides the cost of steps and who may take them.
+#[derive(
+    Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize,
+)]
+pub struct TerrainKind(pub(crate) u8);
+
+impl TerrainKind {
+    /// The first kind of every palette: `ground`, on [`Layers::GROUND`], at cost 1.
+    pub const GROUND: Self = Self(0);
+
+    /// The kind at this position in a palette. It is checked when used.
+    pub const fn from_index(index: u8) -> Self {
+        Self(index)
+    }
+
+    /// The kind's position in its palette.
+    pub const fn index(self) -> usize {
+        self.0 as usize
+    }
+}
+
+/// What a voxel is made of.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Material {
+    name: String,
+    color: [u8; 3],
+    solid: bool,
+    opaque: bool,
+    walkable: bool,
+    kind: TerrainKind,
+}
+
+impl Material {
+    /// A solid, opaque material with an sRGB colour, whose top is plain ground.
+    pub fn new(name: impl Into<String>, color: [u8; 3]) -> Self {
+        let kind = TerrainKind::GROUND;
+        Self { name: name.into(), color, solid: true, opaque: true, walkable: true, kind }
+    }
+
+    /// Sets whether it stops bodies. Tall grass does not.
+    #[must_use]
+    pub fn with_solid(self, solid: bool) -> Self {
+        Self { solid, ..self }
+    }
+
+    /// Sets whether it stops sight. Glass does not.
+    #[must_use]
+    pub fn with_opaque(self, opaque: bool) -> Self {
+        Self { opaque, ..self }
+    }
+
+    /// Sets whether one can stand on top of it.
+    #[must_use]
+    pub fn with_walkable(self, walkable: bool) -> Self {
+        Self { walkable, ..self }
+    }
+
+    /// Sets the kind of terrain that its top is.
+    #[must_use]
+    pub fn with_kind(self, kind: TerrainKind) -> Self {
+        Self { kind, ..self }
+    }
+
+    /// The material's name.
+    pub fn name(&self) -> &str {
+        &self.name
+    }
+
+    /// Its sRGB colour.
+    pub fn color(&self) -> [u8; 3] {
+        self.color
+    }
+
+    /// Whether it stops bodies.
+    pub fn is_solid(&self) -> bool {
+        self.solid
+    }
+
+    /// Whether it stops sight.
+    pub fn is_opaque(&self) -> bool {
+        self.opaque
+    }
+
+    /// Whether one can stand on top of it.
+    pub fn is_walkable(&self) -> bool {
+        self.solid && self.walkable
+    }
+
+    /// The kind of terrain that its top is.
+    pub fn kind(&self) -> TerrainKind {
+        self.kind
+    }
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+struct KindEntry {
+    name: String,
+    layers: Layers,
+    cost: f64,
+}
+
+/// A level's materials (at most 65,536) and kinds of terrain (at most 256).
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Palette {
+    kinds: Vec<KindEntry>,
+    materials: Vec<Material>,
+}
+
+impl Default for Palette {
+    fn default() -> Self {
+        Self {
+            kinds: vec![KindEntry { name: "ground".into(), layers: Layers::GROUND, cost: 1.0 }],
+            materials: vec![
+                Material::new("air", [0, 0, 0]).with_solid(false).with_opaque(false),
+                Material::new("ground", [222, 216, 196]),
+                Material::new("wall", [92, 100, 116]).with_walkable(false),
+            ],
+        }
+    }
+}
+
+impl Palette {
+    /// The least cost multiplier of a kind of terrain.
+    pub const MIN_COST: f64 = 0.125;
+    /// The greatest cost multiplier of a kind of terrain.
+    pub const MAX_COST: f64 = 250.0;
+
+    /// Adds a kind of terrain. `cost` multiplies steps on it unless a profile says otherwise.
+    ///
+    /// # Errors
+    /// The name is taken, the cost is out of range or the palette is full.
+    pub fn add_kind(&mut self, name: &str, layers: Layers, cost: f64) -> Result<TerrainKind> {
+        Self::check_cost(name, cost)?;
+        if self.kind_named(name).is_some() {
+            return Err(Error::invalid(format!("there is already a terrain kind `{name}`")));
+        }
+        if self.kinds.len() == MAX_KINDS {
+            return Err(Error::limit(format!("a palette holds at most {MAX_KINDS} terrain kinds")));
+        }
+        self.kinds.push(KindEntry { name: name.into(), layers, cost });
+        Ok(TerrainKind((self.kinds.len() - 1) as u8))
+    }
+
+    /// Adds a material.
+    ///
+    /// # Errors
+    /// Its terrain kind is not of this palette, or the palette is full.
+    pub fn add(&mut self, material: Material) -> Result<MaterialId> {
+        self.check_kind_of(&material)?;
+        if self.materials.len() == MAX_MATERIALS {
+            return Err(Error::limit(format!("a palette holds at most {MAX_MATERIALS} materials")));
+        }
+        self.materials.push(material);
+        Ok(MaterialId((self.materials.len() - 1) as u16))
+    }
+
+    /// A material by its id.
+    pub fn material(&self, id: MaterialId) -> Option<&Material> {
+        self.materials.get(id.index())
+    }
+
+    /// Every material, in order.
+    pub fn materials(&self) -> impl ExactSizeIterator<Item = (MaterialId, &Material)> {
+        self.materials.iter().enumerate().map(|(id, material)| (MaterialId(id as u16), material))
+    }
+
+    /// The first material with this name.
+    pub fn material_named(&self, name: &str) -> Option<MaterialId> {
+        self.materials().find(|(_, material)| material.name == name).map(|(id, _)| id)
+    }
+
+    /// Every kind of terrain, in order.
+    pub fn kinds(&self) -> impl ExactSizeIterator<Item = TerrainKind> + use<> {
+        (0..self.kinds.len()).map(|index| TerrainKind(index as u8))
+    }
+
+    /// The kind of terrain with this name.
+    pub fn kind_named(&self, name: &str) -> Option<TerrainKind> {
+        self.kinds().find(|kind| self.kinds[kind.index()].name == name)
+    }
+
+    /// A kind's name.
+    pub fn kind_name(&self, kind: TerrainKind) -> Option<&str> {
+        self.kinds.get(kind.index()).map(|entry| entry.name.as_str())
+    }
+
+    /// The layers that a kind belongs to.
+    pub fn kind_layers(&self, kind: TerrainKind) -> Option<Layers> {
+        self.kinds.get(kind.index()).map(|entry| entry.layers)
+    }
+
+    /// A kind's default cost multiplier.
+    pub fn kind_cost(&self, kind: TerrainKind) -> Option<f64> {
+        self.kinds.get(kind.index()).map(|entry| entry.cost)
+    }
+
+    /// Checks a palette that was deserialised rather than built.
+    pub(crate) fn validate(&self) -> Result<()> {
+        let has_air = self.materials.first().is_some_and(|air| !air.solid);
+        if !has_air || self.materials.len() > MAX_MATERIALS || self.kinds.len() > MAX_KINDS {
+            return Err(Error::invalid("the palette has no air, or too many entries"));
+        }
+        self.kinds.iter().try_for_each(|kind| Self::check_cost(&kind.name, kind.cost))?;
+        self.materials.iter().try_for_each(|material| self.check_kind_of(material))
+    }
+
+    pub(crate) fn check_material(&self, id: MaterialId) -> Result<&Material> {
+        let unknown = || Error::invalid(format!("material {} is not in the palette", id.0));
+        self.material(id).ok_or_else(unknown)
+    }
+
+    pub(crate) fn check_cost(name: &str, cost: f64) -> Result<()> {
+        let (min, max) = (Self::MIN_COST, Self::MAX_COST);
+        if (min..=max).contains(&cost) {
+            Ok(())
+        } else {
+            Err(Error::invalid(format!(
+                "the cost of `{name}` is {cost}; it must be {min} to {max}"
+            )))
+        }
+    }
+
+    fn check_kind_of(&self, material: &Material) -> Result<()> {
+        if material.kind.index() < self.kinds.len() {
+            return Ok(());
+        }
+        Err(Error::invalid(format!("`{}` has a terrain kind of another palette", material.name)))
+    }
+}

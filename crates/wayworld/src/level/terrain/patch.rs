@@ -1,0 +1,189 @@
+//! The one form that every level takes: columns of spans.
+
+use serde::{Deserialize, Serialize};
+
+use super::{MaterialId, TerrainInfo, VoxelChunk};
+use crate::base::space::MAX_COORDINATE;
+use crate::{Error, Result};
+
+/// Voxel columns along each side of a patch, and voxels along each side of a chunk.
+pub const PATCH_SIDE: i32 = 16;
+pub(crate) const PATCH_COLUMNS: usize = 256;
+const MAX_SPANS_PER_COLUMN: usize = 4096;
+
+/// A vertical run of one material, in the level's height steps.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct Span {
+    pub(crate) bottom: i32,
+    pub(crate) top: i32,
+    pub(crate) material: MaterialId,
+    pub(crate) slope: u8,
+}
+
+impl Span {
+    /// A span with a flat top that fills `bottom..top`.
+    pub const fn new(bottom: i32, top: i32, material: MaterialId) -> Self {
+        Self { bottom, top, material, slope: 0 }
+    }
+
+    /// Sets how steep the surface on top is, in degrees.
+    #[must_use]
+    pub const fn with_slope(self, degrees: u8) -> Self {
+        Self { slope: degrees, ..self }
+    }
+
+    /// The lowest step that it fills.
+    pub const fn bottom(self) -> i32 {
+        self.bottom
+    }
+
+    /// The first step above it, which is the floor of whoever stands on it.
+    pub const fn top(self) -> i32 {
+        self.top
+    }
+
+    /// What it is made of.
+    pub const fn material(self) -> MaterialId {
+        self.material
+    }
+
+    /// How steep its top is, in degrees.
+    pub const fn slope(self) -> u8 {
+        self.slope
+    }
+}
+
+/// Which 16×16 voxel columns a patch covers.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+pub struct PatchKey {
+    /// Patches east of the origin.
+    pub x: i32,
+    /// Patches south of the origin.
+    pub z: i32,
+}
+
+impl PatchKey {
+    /// The patch that holds the voxel column `(x, z)`.
+    pub const fn containing(x: i32, z: i32) -> Self {
+        Self { x: x.div_euclid(PATCH_SIDE), z: z.div_euclid(PATCH_SIDE) }
+    }
+
+    /// Its voxel columns as `[x, z]`, in the order in which a [`Patch`] is filled: row by row.
+    pub fn columns(self) -> impl Iterator<Item = [i32; 2]> {
+        let [x, z] = [self.x, self.z].map(|v| v.saturating_mul(PATCH_SIDE));
+        (0..PATCH_COLUMNS as i32)
+            .map(move |i| [x.saturating_add(i % PATCH_SIDE), z.saturating_add(i / PATCH_SIDE)])
+    }
+}
+
+/// The spans of 16×16 columns.
+///
+/// Fill it in the order of [`PatchKey::columns`]: [`push`](Self::push) a column's spans from the
+/// bottom up, then [`end_column`](Self::end_column). Columns that are left out are empty.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Patch {
+    ends: Vec<u32>,
+    spans: Vec<Span>,
+}
+
+impl Patch {
+    /// Empties the patch and keeps its memory.
+    pub fn clear(&mut self) {
+        self.ends.clear();
+        self.spans.clear();
+    }
+
+    /// Whether no column holds anything.
+    pub fn is_empty(&self) -> bool {
+        self.spans.is_empty()
+    }
+
+    /// Adds a span above the current column's last. Air and empty spans are ignored, and a span
+    /// that continues the one below is merged with it.
+    #[inline]
+    pub fn push(&mut self, span: Span) {
+        if span.material == MaterialId::AIR || span.top <= span.bottom {
+            return;
+        }
+        let start = self.ends.last().map_or(0, |&end| end as usize);
+        match self.spans[start..].last_mut() {
+            Some(below) if below.top == span.bottom && below.material == span.material => {
+                *below = Span { bottom: below.bottom, ..span };
+            }
+            _ => self.spans.push(span),
+        }
+    }
+
+    /// Finishes the current column.
+    #[inline]
+    pub fn end_column(&mut self) {
+        self.ends.push(self.spans.len() as u32);
+    }
+
+    /// The spans of a voxel column, from the bottom up. `x` and `z` are taken modulo 16.
+    #[inline]
+    pub fn column(&self, x: i32, z: i32) -> &[Span] {
+        self.nth_column((z.rem_euclid(PATCH_SIDE) * PATCH_SIDE + x.rem_euclid(PATCH_SIDE)) as usize)
+    }
+
+    /// The voxels of the chunk `y` chunks up. A voxel takes the topmost span that touches it.
+    pub fn voxel_chunk(&self, y: i32, info: &TerrainInfo) -> VoxelChunk {
+        let (steps, side) = (i64::from(info.steps_per_voxel()), i64::from(PATCH_SIDE));
+        let base = i64::from(y) * side;
+        let mut chunk = VoxelChunk::default();
+        for [x, z] in (PatchKey { x: 0, z: 0 }).columns() {
+            for span in self.column(x, z) {
+                let bottom = i64::from(span.bottom).div_euclid(steps) - base;
+                let top = (i64::from(span.top) + steps - 1).div_euclid(steps) - base;
+                for y in bottom.max(0)..top.min(side) {
+                    chunk.set([x, y as i32, z], span.material);
+                }
+            }
+        }
+        chunk
+    }
+
+    pub(crate) fn spans(&self) -> &[Span] {
+        &self.spans
+    }
+
+    /// Like `clone_from`, but keeps this patch's memory.
+    pub(crate) fn copy_from(&mut self, other: &Self) {
+        self.ends.clone_from(&other.ends);
+        self.spans.clone_from(&other.spans);
+    }
+
+    #[inline]
+    pub(crate) fn nth_column(&self, index: usize) -> &[Span] {
+        let Some(&end) = self.ends.get(index) else { return &[] };
+        let start = if index == 0 { 0 } else { self.ends[index - 1] };
+        &self.spans[start as usize..end as usize]
+    }
+
+    /// Checks what a host's terrain or a file gave for the patch at `key`.
+    pub(crate) fn validate(&self, key: PatchKey, info: &TerrainInfo) -> Result<()> {
+        for (index, [x, z]) in key.columns().enumerate() {
+            check_column(self.nth_column(index), info)
+                .map_err(|error| error.within(format_args!("voxel column ({x}, {z})")))?;
+        }
+        Ok(())
+    }
+}
+
+fn check_column(spans: &[Span], info: &TerrainInfo) -> Result<()> {
+    if spans.len() > MAX_SPANS_PER_COLUMN {
+        return Err(Error::limit(format!("it has more than {MAX_SPANS_PER_COLUMN} spans")));
+    }
+    let mut reached = i32::MIN;
+    for span in spans {
+        info.palette().check_material(span.material)?;
+        if span.bottom < -MAX_COORDINATE || span.top > MAX_COORDINATE {
+            return Err(Error::limit(format!("it reaches past height {MAX_COORDINATE}")));
+        }
+        if span.bottom < reached {
+            return Err(Error::invalid("its spans overlap or are not in order from the bottom"));
+        }
+        reached = span.top;
+    }
+    Ok(())
+}

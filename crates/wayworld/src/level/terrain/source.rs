@@ -1,0 +1,122 @@
+//! The interface that every level has.
+
+use std::ops::RangeInclusive;
+
+use serde::{Deserialize, Serialize};
+
+use super::{MaterialId, Patch, PatchKey, Span, TerrainInfo};
+use crate::base::space::{MAX_COORDINATE, Place};
+use crate::{Error, Result};
+
+/// A level that can be read a patch at a time, from any thread and in any order.
+///
+/// Implement it to bake straight from a game's own voxel storage or generator.
+pub trait Terrain: Send + Sync {
+    /// The level's materials and scale.
+    fn info(&self) -> &TerrainInfo;
+
+    /// Where the level has anything.
+    fn extent(&self) -> Extent;
+
+    /// Fills `patch`, which is empty, with the columns at `key`. The same key must always give
+    /// the same spans; one outside the extent gives none.
+    ///
+    /// # Errors
+    /// Whatever keeps the source from being read.
+    fn read(&self, key: PatchKey, patch: &mut Patch) -> Result<()>;
+
+    /// The material of one voxel. It reads the whole patch, so use [`read`](Self::read) for many.
+    ///
+    /// # Errors
+    /// As there, or the voxel is out of range.
+    fn voxel(&self, at: [i32; 3]) -> Result<MaterialId> {
+        let (Place { x, y, z }, mut patch) = (Place::from(at).checked()?, Patch::default());
+        self.read(PatchKey::containing(x, z), &mut patch)?;
+        let steps = i64::from(self.info().steps_per_voxel());
+        let (bottom, top) = (i64::from(y) * steps, (i64::from(y) + 1) * steps);
+        let touches = |span: &&Span| i64::from(span.bottom) < top && bottom < i64::from(span.top);
+        Ok(patch.column(x, z).iter().rfind(touches).map_or(MaterialId::AIR, |span| span.material))
+    }
+}
+
+impl<T: Terrain + ?Sized> Terrain for std::sync::Arc<T> {
+    fn info(&self) -> &TerrainInfo {
+        T::info(self)
+    }
+
+    fn extent(&self) -> Extent {
+        T::extent(self)
+    }
+
+    fn read(&self, key: PatchKey, patch: &mut Patch) -> Result<()> {
+        T::read(self, key, patch)
+    }
+}
+
+/// A rectangle of voxel columns.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+pub struct Area {
+    /// The least `[x, z]` inside.
+    pub min: [i32; 2],
+    /// The greatest `[x, z]` inside.
+    pub max: [i32; 2],
+}
+
+impl Area {
+    /// The area of `size` columns that starts at `min`.
+    ///
+    /// # Errors
+    /// It is empty or reaches beyond [`MAX_COORDINATE`].
+    pub fn new(min: [i32; 2], size: [u32; 2]) -> Result<Self> {
+        let max =
+            [0, 1].map(|axis| min[axis].saturating_add_unsigned(size[axis]).saturating_sub(1));
+        Self { min, max }.checked()
+    }
+
+    /// Whether a voxel column is inside.
+    pub fn contains(&self, [x, z]: [i32; 2]) -> bool {
+        (self.min[0]..=self.max[0]).contains(&x) && (self.min[1]..=self.max[1]).contains(&z)
+    }
+
+    /// The smallest area that holds both.
+    #[must_use]
+    pub fn union(self, other: Self) -> Self {
+        Self {
+            min: [0, 1].map(|axis| self.min[axis].min(other.min[axis])),
+            max: [0, 1].map(|axis| self.max[axis].max(other.max[axis])),
+        }
+    }
+
+    /// The patches that it touches, row by row.
+    pub fn patches(self) -> impl Iterator<Item = PatchKey> {
+        let [min, max] = [self.min, self.max].map(|[x, z]| PatchKey::containing(x, z));
+        (min.z..=max.z).flat_map(move |z| (min.x..=max.x).map(move |x| PatchKey { x, z }))
+    }
+
+    /// The position of a column in a list of the area's columns, row by row.
+    pub(crate) fn index_of(&self, [x, z]: [i32; 2]) -> Option<usize> {
+        let from_min = |value: i32, axis: usize| value.abs_diff(self.min[axis]) as usize;
+        let width = from_min(self.max[0], 0) + 1;
+        self.contains([x, z]).then(|| from_min(z, 1) * width + from_min(x, 0))
+    }
+
+    pub(crate) fn checked(self) -> Result<Self> {
+        if self.min.iter().chain(&self.max).any(|v| v.unsigned_abs() > MAX_COORDINATE as u32) {
+            return Err(Error::limit(format!("the area reaches past column {MAX_COORDINATE}")));
+        }
+        if self.max[0] < self.min[0] || self.max[1] < self.min[1] {
+            return Err(Error::invalid("the area is empty"));
+        }
+        Ok(self)
+    }
+}
+
+/// Where a level has anything.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Extent {
+    /// Everything is within these areas, which may overlap or lie far apart.
+    Areas(Vec<Area>),
+    /// The level has no edge. Every floor is within this range of height steps.
+    Endless(RangeInclusive<i32>),
+}

@@ -1,0 +1,64 @@
+//! The room that a body has around a node.
+
+use super::Fit;
+use super::footprint::disc;
+use super::solids::{Solid, Solids};
+use crate::base::space::{Column, Direction, Lattice, SHORT_DIRECTIONS};
+
+/// The columns that a body touches beside its own.
+pub(super) struct Clearance {
+    /// For rows of each parity, from the middle outwards: an offset, and the position in `ground`
+    /// of the column that is one step nearer.
+    columns: [Vec<([i32; 2], usize)>; 2],
+    /// The floor under the node, and then under each of those columns.
+    ground: Vec<i32>,
+}
+
+impl Clearance {
+    pub(super) fn new(lattice: Lattice, fit: &Fit) -> Self {
+        let columns = [0, 1].map(|parity| {
+            let origin = Column::new(0, parity);
+            let column = |[dx, dz]: [i32; 2]| Column::new(dx, parity + dz);
+            let distance =
+                |column| lattice.displacement(origin, column).iter().map(|v| v * v).sum::<f64>();
+            let mut offsets = disc(lattice, fit.radius, fit.margin(), parity);
+            offsets.sort_by(|&a, &b| distance(column(a)).total_cmp(&distance(column(b))));
+            let nearer = |offset| {
+                let steps = Direction::each(lattice.all_exits() & SHORT_DIRECTIONS);
+                let beside = steps.map(|step| lattice.neighbor(column(offset), step));
+                let nearest = beside.min_by(|&a, &b| distance(a).total_cmp(&distance(b)));
+                offsets.iter().position(|&o| Some(column(o)) == nearest).map_or(0, |at| at + 1)
+            };
+            Vec::from_iter(offsets.iter().map(|&offset| (offset, nearer(offset))))
+        });
+        let ground = vec![0; columns[0].len().max(columns[1].len()) + 1];
+        Self { columns, ground }
+    }
+
+    /// The lowest obstacle over the columns round a floor. On a smooth level the ground may rise
+    /// by a step from each column to the next, so that a wide body fits on ramps and stairs.
+    #[inline]
+    pub(super) fn ceiling(&mut self, solids: &Solids, at: Column, floor: i32, fit: &Fit) -> i32 {
+        let mut ceiling = i32::MAX;
+        self.ground[0] = floor;
+        for (index, &([dx, dz], nearer)) in self.columns[(at.z & 1) as usize].iter().enumerate() {
+            let (from, mut ground) = (self.ground[nearer], floor);
+            for solid in solids.column(Column::new(at.x + dx, at.z + dz)) {
+                if is_in_the_way(solid, from, fit) {
+                    ceiling = ceiling.min(solid.bottom);
+                    break;
+                }
+                if fit.is_smooth {
+                    ground = if solid.slope <= fit.slope { solid.top.max(floor) } else { from };
+                }
+            }
+            self.ground[index + 1] = ground;
+        }
+        ceiling
+    }
+}
+
+/// A body passes over what it could step onto, which a face that is too steep is not.
+fn is_in_the_way(solid: &Solid, floor: i32, fit: &Fit) -> bool {
+    solid.top > floor + fit.climb || solid.top > floor && solid.slope > fit.slope
+}

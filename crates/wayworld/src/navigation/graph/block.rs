@@ -1,0 +1,136 @@
+//! Blocks: exits that are closed to everyone for a while.
+
+use serde::{Deserialize, Serialize};
+
+use crate::Result;
+use crate::base::arena::{Arena, Handle, Ledger};
+use crate::base::space::hash::FastMap;
+use crate::base::space::{Direction, Mark, Place, REGION_SIDE, RegionKey};
+
+/// A block that is in force.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+pub struct BlockId(Handle);
+crate::base::arena::as_bits!(BlockId);
+
+/// Exits to close. Long steps that would pass them close too.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+pub struct Block {
+    place: Place,
+    /// Directions in which the node may not be left.
+    exits: u16,
+    /// Directions from which it may not be entered.
+    entries: u16,
+}
+
+impl Block {
+    const WHOLE: u16 = 0xfff;
+
+    /// Nobody enters the node, by a step or a link. Whoever is on it can still leave.
+    pub fn node(place: impl Into<Place>) -> Self {
+        Self { place: place.into(), exits: 0, entries: Self::WHOLE }
+    }
+
+    /// Nobody leaves the node in this direction. The way back stays open.
+    pub fn exit(place: impl Into<Place>, direction: Direction) -> Self {
+        Self { place: place.into(), exits: direction.bit(), entries: 0 }
+    }
+
+    /// Nobody crosses this side of the node, either way.
+    pub fn edge(place: impl Into<Place>, direction: Direction) -> Self {
+        Self { place: place.into(), exits: direction.bit(), entries: direction.bit() }
+    }
+
+    /// The node that the block is on.
+    pub fn place(&self) -> Place {
+        self.place
+    }
+
+    /// The one direction that is blocked, unless the whole node is.
+    pub fn direction(&self) -> Option<Direction> {
+        Direction::each(self.exits).next()
+    }
+
+    pub(crate) fn exits(self) -> u16 {
+        self.exits
+    }
+
+    pub(crate) fn entries(self) -> u16 {
+        self.entries
+    }
+
+    pub(crate) fn seals(self) -> bool {
+        self.entries == Self::WHOLE
+    }
+}
+
+/// A distinct block, and how many times it is in force.
+type Placed = (Block, u32);
+
+/// The records of every block, from which nodes' words are derived.
+#[derive(Debug, Default)]
+pub(crate) struct BlockBook {
+    blocks: Arena<Block>,
+    /// By region column, then by place.
+    placed: FastMap<[i32; 2], FastMap<Place, Vec<Placed>>>,
+}
+
+impl BlockBook {
+    pub(crate) fn new(mark: Mark) -> Self {
+        Self { blocks: Arena::new(mark), placed: FastMap::default() }
+    }
+
+    pub(crate) fn ledger(&self) -> Ledger {
+        self.blocks.ledger()
+    }
+
+    /// No blocks, but ready to give `count` their old handles.
+    pub(crate) fn resuming(ledger: &Ledger, count: usize, mark: Mark) -> Result<Self> {
+        Ok(Self { blocks: Arena::resuming(ledger, count, mark)?, placed: FastMap::default() })
+    }
+
+    pub(crate) fn insert(&mut self, block: Block) -> BlockId {
+        let here =
+            self.placed.entry(shard(block.place)).or_default().entry(block.place).or_default();
+        match here.iter_mut().find(|(other, _)| *other == block) {
+            Some((_, count)) => *count += 1,
+            None => here.push((block, 1)),
+        }
+        BlockId(self.blocks.insert(block))
+    }
+
+    pub(crate) fn remove(&mut self, id: BlockId) -> Result<Block> {
+        let block = self.blocks.remove(id.0, "block")?;
+        let places = self.placed.entry(shard(block.place)).or_default();
+        let here = places.entry(block.place).or_default();
+        here.retain_mut(|(other, count)| {
+            *count -= u32::from(*other == block);
+            *count > 0
+        });
+        if here.is_empty() {
+            places.remove(&block.place);
+        }
+        if places.is_empty() {
+            self.placed.remove(&shard(block.place));
+        }
+        Ok(block)
+    }
+
+    pub(crate) fn at(&self, place: Place) -> impl Iterator<Item = Block> {
+        let here = self.placed.get(&shard(place)).and_then(|places| places.get(&place));
+        here.into_iter().flatten().map(|&(block, _)| block)
+    }
+
+    /// The blocked places of a region's column and the eight around it, in no order.
+    pub(crate) fn around(&self, key: RegionKey) -> impl Iterator<Item = Place> {
+        let shards = (0..9).map(move |i| [key.x + i % 3 - 1, key.z + i / 3 - 1]);
+        shards.filter_map(|shard| self.placed.get(&shard)).flat_map(|places| places.keys().copied())
+    }
+
+    pub(crate) fn iter(&self) -> impl Iterator<Item = (BlockId, Block)> {
+        self.blocks.iter().map(|(handle, &block)| (BlockId(handle), block))
+    }
+}
+
+fn shard(place: Place) -> [i32; 2] {
+    [place.x.div_euclid(REGION_SIDE), place.z.div_euclid(REGION_SIDE)]
+}

@@ -1,0 +1,68 @@
+//! Which regions a world has, loaded or not.
+
+use std::collections::BTreeSet;
+use std::ops::RangeInclusive;
+
+use crate::base::space::RegionKey;
+use crate::{Error, Result};
+
+const MAX_ENDLESS_LAYERS: usize = 1024;
+
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Catalog {
+    /// As `[x, z, y]`, so that a column's regions are together.
+    listed: BTreeSet<[i32; 3]>,
+    /// In a world without an edge, every region with such a `y` exists...
+    everywhere: Option<RangeInclusive<i32>>,
+    /// ...as far out as this `x` and `z`.
+    span: Option<RangeInclusive<i32>>,
+}
+
+impl Catalog {
+    pub(crate) fn endless(layers: RangeInclusive<i32>, span: RangeInclusive<i32>) -> Result<Self> {
+        if !(1..=MAX_ENDLESS_LAYERS).contains(&layers.clone().count()) {
+            return Err(Error::limit(format!(
+                "an endless level is 1 to {MAX_ENDLESS_LAYERS} regions high"
+            )));
+        }
+        Ok(Self { listed: BTreeSet::new(), everywhere: Some(layers), span: Some(span) })
+    }
+
+    fn layers_at(&self, x: i32, z: i32) -> Option<RangeInclusive<i32>> {
+        self.everywhere.clone().filter(|_| {
+            self.span.as_ref().is_some_and(|span| span.contains(&x) && span.contains(&z))
+        })
+    }
+
+    pub(crate) fn insert(&mut self, key: RegionKey) {
+        self.listed.insert([key.x, key.z, key.y]);
+    }
+
+    pub(crate) fn is_endless(&self) -> bool {
+        self.everywhere.is_some()
+    }
+
+    pub(crate) fn contains(&self, key: RegionKey) -> bool {
+        self.layers_at(key.x, key.z).is_some_and(|layers| layers.contains(&key.y))
+            || self.listed.contains(&[key.x, key.z, key.y])
+    }
+
+    /// The regions of one region column, from the top down.
+    pub(crate) fn column(&self, x: i32, z: i32) -> impl Iterator<Item = RegionKey> {
+        let listed = move |ys: RangeInclusive<i32>| {
+            self.listed.range([x, z, *ys.start()]..=[x, z, *ys.end()]).rev().map(|key| key[2])
+        };
+        let layers = self.layers_at(x, z);
+        let above = listed(layers.as_ref().map_or(i32::MIN, |l| l.end() + 1)..=i32::MAX);
+        let rest = layers.into_iter().flat_map(move |layers| {
+            let below = listed(i32::MIN..=layers.start() - 1);
+            layers.rev().chain(below)
+        });
+        above.chain(rest).map(move |y| RegionKey { x, y, z })
+    }
+
+    /// The regions that are listed one by one: all of them, unless the world is endless.
+    pub(crate) fn listed(&self) -> impl Iterator<Item = RegionKey> {
+        self.listed.iter().map(|&[x, z, y]| RegionKey { x, y, z })
+    }
+}

@@ -1,0 +1,213 @@
+//! Doors and keys.
+
+use std::ops::BitOr;
+use std::sync::atomic::{AtomicU8, Ordering};
+
+use serde::{Deserialize, Serialize};
+
+use super::Volume;
+use super::link::check_extra_cost;
+use crate::base::arena::Handle;
+use crate::base::space::{Direction, Lattice, Place};
+use crate::{Error, Result};
+
+/// A door that has been added.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+pub struct DoorId(pub(super) Handle);
+crate::base::arena::as_bits!(DoorId);
+
+/// A set of up to 64 keys, a bit each.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
+pub struct Keys(u64);
+
+impl Keys {
+    /// No key.
+    pub const NONE: Self = Self(0);
+
+    /// The set with these bits.
+    pub const fn from_bits(bits: u64) -> Self {
+        Self(bits)
+    }
+
+    /// The set's bits.
+    pub const fn bits(self) -> u64 {
+        self.0
+    }
+
+    /// Whether it has every key of `other`.
+    pub const fn contains(self, other: Self) -> bool {
+        self.0 & other.0 == other.0
+    }
+}
+
+impl BitOr for Keys {
+    type Output = Self;
+
+    fn bitor(self, other: Self) -> Self {
+        Self(self.0 | other.0)
+    }
+}
+
+/// Whom a door lets in.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+#[non_exhaustive]
+pub enum DoorState {
+    /// Everyone.
+    Open,
+    /// Nobody.
+    Closed,
+    /// Those who hold all of its keys; nobody if it has none.
+    Locked,
+}
+
+/// A door: nodes that may be entered only as its state allows. Whoever is inside can always leave.
+///
+/// ```
+/// use wayworld::graph::{Door, Keys, Volume};
+/// use wayworld::search::{Reach, Request, Search};
+/// use wayworld::{Navigator, bake::BakeSettings, terrain::TileMap};
+///
+/// let mut world = Navigator::bake(TileMap::from_rows(&["..."; 2])?, &BakeSettings::default())?;
+/// let gate = Door::at(Volume::new([1, 0, 0], [1, 0, 1])).needs(Keys::from_bits(1));
+/// let gate = world.add_door(gate)?;
+/// let across = Request::new([0, 0, 0], [2, 0, 0]);
+/// assert_eq!(world.reach(&across, &mut Search::default())?, Reach::BehindDoor(gate));
+/// # Ok::<(), wayworld::Error>(())
+/// ```
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Door {
+    volumes: Vec<Volume>,
+    state: DoorState,
+    keys: Keys,
+    one_way: Option<Direction>,
+    force_cost: Option<f64>,
+}
+
+impl Door {
+    /// An open door on one place, or on every node in a [`Volume`].
+    pub fn at(places: impl Into<Volume>) -> Self {
+        let volumes = vec![places.into()];
+        Self { volumes, state: DoorState::Open, keys: Keys::NONE, one_way: None, force_cost: None }
+    }
+
+    /// Extends the door over more places, for one that is not a box.
+    #[must_use]
+    pub fn and(mut self, places: impl Into<Volume>) -> Self {
+        self.volumes.push(places.into());
+        self
+    }
+
+    /// Sets the state that it starts in.
+    #[must_use]
+    pub fn with_state(self, state: DoorState) -> Self {
+        Self { state, ..self }
+    }
+
+    /// Gives it a lock for these keys, and locks it.
+    #[must_use]
+    pub fn needs(self, keys: Keys) -> Self {
+        Self { keys, state: DoorState::Locked, ..self }
+    }
+
+    /// Lets it be entered only by steps less than 90° from `direction`, in every state.
+    #[must_use]
+    pub fn with_one_way(self, direction: Direction) -> Self {
+        Self { one_way: Some(direction), ..self }
+    }
+
+    /// Lets walkers that force doors enter it while shut, for this many cells more.
+    #[must_use]
+    pub fn with_force_cost(self, cost: f64) -> Self {
+        Self { force_cost: Some(cost), ..self }
+    }
+
+    /// The places that it covers.
+    pub fn volumes(&self) -> &[Volume] {
+        &self.volumes
+    }
+
+    /// Its state.
+    pub fn state(&self) -> DoorState {
+        self.state
+    }
+
+    /// The keys of its lock.
+    pub fn keys(&self) -> Keys {
+        self.keys
+    }
+
+    pub(super) fn validate(&self, lattice: Lattice) -> Result<()> {
+        self.volumes.iter().try_for_each(|volume| volume.checked().map(drop))?;
+        if self.one_way.is_some_and(|direction| direction.0 >= lattice.direction_count()) {
+            return Err(Error::invalid(format!(
+                "the {lattice} lattice lacks the door's direction"
+            )));
+        }
+        self.force_cost.map_or(Ok(()), |cost| check_extra_cost("forcing a door", cost))
+    }
+}
+
+/// What a door does to one walker.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) enum Passage {
+    Free,
+    /// At this many cells more.
+    Forced(f64),
+    Refused,
+}
+
+/// A door in place. Search tables point at it, so changing its state needs no repair.
+#[derive(Debug)]
+pub(crate) struct DoorCell {
+    pub id: DoorId,
+    door: Door,
+    state: AtomicU8,
+}
+
+impl DoorCell {
+    pub(super) fn new(id: DoorId, door: Door) -> Self {
+        Self { id, state: AtomicU8::new(door.state as u8), door }
+    }
+
+    pub(crate) fn state(&self) -> DoorState {
+        const STATES: [DoorState; 3] = [DoorState::Open, DoorState::Closed, DoorState::Locked];
+        STATES[usize::from(self.state.load(Ordering::Acquire))]
+    }
+
+    /// Returns whether that was a change.
+    pub(crate) fn set_state(&self, state: DoorState) -> bool {
+        self.state.swap(state as u8, Ordering::AcqRel) != state as u8
+    }
+
+    /// The door as it is now.
+    pub(crate) fn door(&self) -> Door {
+        self.door.clone().with_state(self.state())
+    }
+
+    pub(crate) fn volumes(&self) -> &[Volume] {
+        &self.door.volumes
+    }
+
+    pub(crate) fn covers(&self, place: Place) -> bool {
+        self.door.volumes.iter().any(|volume| volume.contains(place))
+    }
+
+    pub(crate) fn passage(&self, keys: Keys, may_force: bool) -> Passage {
+        let unlocks = self.door.keys != Keys::NONE && keys.contains(self.door.keys);
+        match (self.state(), self.door.force_cost) {
+            (DoorState::Open, _) => Passage::Free,
+            (DoorState::Locked, _) if unlocks => Passage::Free,
+            (_, Some(cost)) if may_force => Passage::Forced(cost),
+            _ => Passage::Refused,
+        }
+    }
+
+    /// Whether a step in this direction goes against a one-way door.
+    pub(crate) fn opposes(&self, lattice: Lattice, step: Direction) -> bool {
+        self.door.one_way.is_some_and(|way| {
+            let (count, turn) = (lattice.direction_count(), way.0.abs_diff(step.0));
+            turn.min(count - turn) >= count / 4
+        })
+    }
+}

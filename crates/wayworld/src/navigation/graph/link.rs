@@ -1,0 +1,119 @@
+//! Links: ways between nodes that are not steps.
+
+use serde::{Deserialize, Serialize};
+
+use crate::base::arena::Handle;
+use crate::base::space::{Layers, Place};
+use crate::{Error, Result};
+
+/// The most that a link, or forcing a door, may cost, in cells.
+const MAX_EXTRA_COST: f64 = 1e6;
+
+/// A link that has been added.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+pub struct LinkId(pub(super) Handle);
+crate::base::arena::as_bits!(LinkId);
+
+/// What a link is to the game. Searches treat every kind alike.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+#[non_exhaustive]
+pub enum LinkKind {
+    /// Climbed.
+    Ladder,
+    /// Jumped.
+    Jump,
+    /// Ridden.
+    Lift,
+    /// Crossed at once.
+    Teleport,
+    /// A kind of the game's own.
+    Custom(u32),
+}
+
+/// A way from one node to another at any distance. It has no effect while an end has no node.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Link {
+    kind: LinkKind,
+    from: Place,
+    to: Place,
+    cost: f64,
+    two_way: bool,
+    layers: Layers,
+}
+
+impl Link {
+    /// A two-way link that costs 1, for every profile.
+    pub fn new(kind: LinkKind, from: impl Into<Place>, to: impl Into<Place>) -> Self {
+        Self {
+            kind,
+            from: from.into(),
+            to: to.into(),
+            cost: 1.0,
+            two_way: true,
+            layers: Layers::ALL,
+        }
+    }
+
+    /// Sets its cost in cells, from 0 to a million.
+    #[must_use]
+    pub fn with_cost(self, cost: f64) -> Self {
+        Self { cost, ..self }
+    }
+
+    /// Sets whether it can be taken backwards too.
+    #[must_use]
+    pub fn with_two_way(self, two_way: bool) -> Self {
+        Self { two_way, ..self }
+    }
+
+    /// Keeps it for profiles that may use one of these layers.
+    #[must_use]
+    pub fn with_layers(self, layers: Layers) -> Self {
+        Self { layers, ..self }
+    }
+
+    /// What it is to the game.
+    pub fn kind(&self) -> LinkKind {
+        self.kind
+    }
+
+    /// Where it starts.
+    pub fn from(&self) -> Place {
+        self.from
+    }
+
+    /// Where it ends.
+    pub fn to(&self) -> Place {
+        self.to
+    }
+
+    /// Its cost in cells.
+    pub fn cost(&self) -> f64 {
+        self.cost
+    }
+
+    /// Whether it can be taken backwards too.
+    pub fn is_two_way(&self) -> bool {
+        self.two_way
+    }
+
+    /// The layers whose profiles may use it.
+    pub fn layers(&self) -> Layers {
+        self.layers
+    }
+
+    pub(super) fn validate(&self) -> Result<()> {
+        if self.from.checked()? == self.to.checked()? {
+            return Err(Error::invalid(format!("the link starts and ends at {}", self.from)));
+        }
+        check_extra_cost("a link", self.cost)
+    }
+}
+
+pub(super) fn check_extra_cost(what: &str, cost: f64) -> Result<()> {
+    if (0.0..=MAX_EXTRA_COST).contains(&cost) {
+        return Ok(());
+    }
+    Err(Error::invalid(format!("{what} costs {cost}; it must be 0 to {MAX_EXTRA_COST}")))
+}

@@ -1,0 +1,265 @@
+//! The nodes of the four chunks that lie on top of one another in a region.
+//!
+//! They are stored together so that a hill that crosses a chunk boundary costs nothing extra.
+//! Sheet 0 holds the top floor of each of the 256 cells, and lower floors follow, packed.
+
+use std::ops::Range;
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
+
+use super::Word;
+use super::word::AtomicWord;
+use crate::base::space::hash::FastMap;
+use crate::base::space::{Direction, MAX_DIRECTIONS};
+use crate::level::terrain::TerrainKind;
+use crate::{Error, Result};
+
+pub(crate) const CELLS: usize = 256;
+/// Floors in one column of one region.
+pub(crate) const MAX_FLOORS: usize = 250;
+
+/// The sheet that each of a node's exits leads to.
+pub(crate) type Sheets = [u8; MAX_DIRECTIONS];
+
+/// A node, or on sheet 0 the lack of one.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[repr(align(8))]
+pub(crate) struct Slot {
+    pub floor: i32,
+    /// The exits, and the flags below.
+    bits: u16,
+    pub kind: TerrainKind,
+    pub cell: u8,
+}
+
+impl Slot {
+    const EXITS: u16 = 0xfff;
+    const PRESENT: u16 = 1 << 12;
+    /// Some exit leads to a sheet other than 0.
+    const SHEETED: u16 = 1 << 13;
+    /// A copy of a node of a neighbouring region.
+    const GHOST: u16 = 1 << 14;
+
+    pub(crate) fn new(cell: u8, floor: i32, kind: TerrainKind, exits: u16, ghost: bool) -> Self {
+        let flags = Self::PRESENT | if ghost { Self::GHOST } else { 0 };
+        Self { floor, bits: exits & Self::EXITS | flags, kind, cell }
+    }
+
+    #[inline]
+    pub(crate) fn exits(self) -> u16 {
+        self.bits & Self::EXITS
+    }
+
+    #[inline]
+    pub(crate) fn is_present(self) -> bool {
+        self.bits & Self::PRESENT != 0
+    }
+
+    #[inline]
+    pub(crate) fn is_ghost(self) -> bool {
+        self.bits & Self::GHOST != 0
+    }
+
+    /// Whether a node is here and belongs to this region.
+    #[inline]
+    pub(crate) fn is_own(self) -> bool {
+        self.bits & (Self::PRESENT | Self::GHOST) == Self::PRESENT
+    }
+
+    #[inline]
+    pub(crate) fn is_sheeted(self) -> bool {
+        self.bits & Self::SHEETED != 0
+    }
+
+    pub(crate) fn without_exits(self, exits: u16) -> Self {
+        Self { bits: self.bits & !(exits & Self::EXITS), ..self }
+    }
+
+    pub(crate) fn removed(self) -> Self {
+        Self { bits: 0, ..self }
+    }
+}
+
+/// What each step reads comes first.
+#[derive(Debug)]
+#[repr(C)]
+pub(crate) struct Stack {
+    /// Set before any word's record bits are, so that searches can skip the words.
+    marked: AtomicBool,
+    /// A word for each slot.
+    words: Box<[AtomicWord]>,
+    pub slots: Arc<[Slot]>,
+    /// Where each cell's lower floors start in `slots`, and one more for the end. Empty if no
+    /// cell has any.
+    lower: Box<[u16]>,
+    /// Each slot's entry in `sheets`. Empty if no slot is sheeted.
+    sheet_rows: Box<[u16]>,
+    sheets: Box<[Sheets]>,
+}
+
+impl Stack {
+    /// The slot of a cell's floor, counted from the top. The floor must exist.
+    #[inline]
+    pub(crate) fn slot_at(&self, cell: u8, sheet: u8) -> u16 {
+        match sheet {
+            0 => cell.into(),
+            _ => self.lower[usize::from(cell)] + u16::from(sheet) - 1,
+        }
+    }
+
+    /// The slots of a cell's floors, from the top down.
+    #[inline]
+    pub(crate) fn column(&self, cell: u8) -> impl Iterator<Item = u16> + use<> {
+        let top = self.slots[usize::from(cell)].is_present().then_some(u16::from(cell));
+        top.into_iter().chain(self.lower_floors(cell))
+    }
+
+    pub(crate) fn floor_count(&self, cell: u8) -> usize {
+        usize::from(self.slots[usize::from(cell)].is_present()) + self.lower_floors(cell).len()
+    }
+
+    #[inline]
+    pub(crate) fn find(&self, cell: u8, floor: i32) -> Option<u16> {
+        self.column(cell).find(|&slot| self.slots[usize::from(slot)].floor == floor)
+    }
+
+    pub(crate) fn sheet_of(&self, slot: u16) -> u8 {
+        match usize::from(slot) {
+            ..CELLS => 0,
+            index => (slot - self.lower_floors(self.slots[index].cell).start + 1) as u8,
+        }
+    }
+
+    /// The sheet that a slot's exit leads to.
+    #[inline]
+    pub(crate) fn target_sheet(&self, slot: u16, direction: Direction) -> u8 {
+        let row = self.sheet_rows.get(usize::from(slot));
+        row.map_or(0, |&row| self.sheets[usize::from(row)][direction.index()])
+    }
+
+    #[inline]
+    pub(crate) fn is_marked(&self) -> bool {
+        self.marked.load(Ordering::Acquire)
+    }
+
+    #[inline]
+    pub(crate) fn word(&self, slot: u16) -> Word {
+        if self.is_marked() { self.words[usize::from(slot)].load() } else { Word::default() }
+    }
+
+    /// Replaces the record bits of a slot's word with what `derive` gives under the word's lock.
+    pub(crate) fn rewrite_word(&self, slot: u16, derive: impl FnOnce() -> Word) {
+        self.words[usize::from(slot)].rewrite(|| {
+            let word = derive();
+            if word != Word::default() {
+                self.marked.store(true, Ordering::Release);
+            }
+            word
+        });
+    }
+
+    /// Where a slot's word is in memory.
+    #[inline]
+    pub(crate) fn word_cell(&self, slot: u16) -> &impl Sized {
+        &self.words[usize::from(slot)]
+    }
+
+    pub(crate) fn count(&self, slot: u16) -> u16 {
+        self.words[usize::from(slot)].count()
+    }
+
+    pub(crate) fn set_count(&self, slot: u16, count: u16) {
+        self.words[usize::from(slot)].set_count(count);
+    }
+
+    /// Whether both have the same nodes and exits.
+    pub(crate) fn same_nodes(&self, other: &Self) -> bool {
+        (&self.slots, &self.lower, &self.sheet_rows, &self.sheets)
+            == (&other.slots, &other.lower, &other.sheet_rows, &other.sheets)
+    }
+
+    pub(crate) fn bytes(&self) -> usize {
+        size_of::<Self>()
+            + size_of_val(&*self.slots)
+            + size_of_val(&*self.lower)
+            + size_of_val(&*self.sheet_rows)
+            + size_of_val(&*self.sheets)
+            + size_of_val(&*self.words)
+    }
+
+    #[inline]
+    fn lower_floors(&self, cell: u8) -> Range<u16> {
+        match self.lower.get(usize::from(cell)..) {
+            Some(&[start, end, ..]) => start..end,
+            _ => 0..0,
+        }
+    }
+}
+
+/// Collects a stack's nodes, cell by cell in order and from the top floor down.
+#[derive(Default)]
+pub(crate) struct StackBuilder {
+    slots: Vec<Slot>,
+    sheeted: Vec<(usize, Sheets)>,
+}
+
+impl StackBuilder {
+    #[inline]
+    pub(crate) fn push(&mut self, mut slot: Slot, sheets: Sheets) {
+        if self.slots.is_empty() {
+            self.slots.extend((0..=u8::MAX).map(|cell| Slot { cell, ..Slot::default() }));
+        }
+        let cell = usize::from(slot.cell);
+        let index = if self.slots[cell].is_present() { self.slots.len() } else { cell };
+        if sheets != Sheets::default() {
+            slot.bits |= Slot::SHEETED;
+            self.sheeted.push((index, sheets));
+        }
+        match self.slots.get_mut(index) {
+            Some(top) => *top = slot,
+            None => self.slots.push(slot),
+        }
+    }
+
+    /// The stack, or `None` if it has no nodes. The builder is left empty.
+    pub(crate) fn finish(&mut self) -> Result<Option<Stack>> {
+        let count = self.slots.len();
+        if count >= usize::from(u16::MAX) {
+            return Err(Error::limit("over 65,534 nodes share 16×16 columns of one region"));
+        }
+        let (sheet_rows, sheets) = self.sheet_table();
+        let stack = (count > 0).then(|| Stack {
+            slots: self.slots.as_slice().into(),
+            lower: self.lower_starts(),
+            sheet_rows,
+            sheets,
+            words: (0..count).map(|_| AtomicWord::default()).collect(),
+            marked: AtomicBool::new(false),
+        });
+        self.slots.clear();
+        self.sheeted.clear();
+        Ok(stack)
+    }
+
+    fn lower_starts(&self) -> Box<[u16]> {
+        let lower = &self.slots[CELLS..];
+        let start = |cell| (CELLS + lower.partition_point(|s| usize::from(s.cell) < cell)) as u16;
+        if lower.is_empty() { Box::default() } else { (0..=CELLS).map(start).collect() }
+    }
+
+    fn sheet_table(&self) -> (Box<[u16]>, Box<[Sheets]>) {
+        if self.sheeted.is_empty() {
+            return Default::default();
+        }
+        let mut rows = vec![0; self.slots.len()];
+        let mut distinct = vec![Sheets::default()];
+        let mut known = FastMap::default();
+        for &(slot, sheets) in &self.sheeted {
+            rows[slot] = *known.entry(sheets).or_insert_with(|| {
+                distinct.push(sheets);
+                (distinct.len() - 1) as u16
+            });
+        }
+        (rows.into(), distinct.into())
+    }
+}

@@ -1,0 +1,134 @@
+//! Boxes of places.
+
+use serde::{Deserialize, Serialize};
+
+use crate::base::space::{Column, Grid, Place, RegionKey};
+use crate::{Error, Result};
+
+/// Columns along a side of a door, a painted area or an edit.
+const MAX_SIDE: u32 = 4096;
+/// Height steps from the bottom of one to its top.
+const MAX_HEIGHT: u32 = 1 << 22;
+
+/// A box of places, with both corners inside.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+#[serde(from = "[Place; 2]", into = "[Place; 2]")]
+pub struct Volume {
+    min: Place,
+    max: Place,
+}
+
+impl Volume {
+    /// The box between two corners, in any order.
+    pub fn new(corner: impl Into<Place>, other: impl Into<Place>) -> Self {
+        Self::from(corner.into()).union(Self::from(other.into()))
+    }
+
+    /// The corner with the least coordinates.
+    pub const fn min(self) -> Place {
+        self.min
+    }
+
+    /// The corner with the greatest coordinates.
+    pub const fn max(self) -> Place {
+        self.max
+    }
+
+    /// Whether a place is inside.
+    #[inline]
+    pub fn contains(self, place: Place) -> bool {
+        self.intersects(place.into())
+    }
+
+    #[inline]
+    pub(crate) fn intersects(self, other: Self) -> bool {
+        let below = |a: Place, b: Place| a.x <= b.x && a.y <= b.y && a.z <= b.z;
+        below(self.min, other.max) && below(other.min, self.max)
+    }
+
+    pub(crate) fn union(self, other: Self) -> Self {
+        let (a, b, c, d) = (self.min, other.min, self.max, other.max);
+        Self {
+            min: Place::new(a.x.min(b.x), a.y.min(b.y), a.z.min(b.z)),
+            max: Place::new(c.x.max(d.x), c.y.max(d.y), c.z.max(d.z)),
+        }
+    }
+
+    /// Grown by `columns` on every side and `steps` above and below.
+    pub(crate) fn grown(self, columns: i32, steps: i32) -> Self {
+        let moved = |p: Place, sign: i32| {
+            let [x, z] = [p.x, p.z].map(|v| v.saturating_add(sign * columns));
+            Place::new(x, p.y.saturating_add(sign * steps), z)
+        };
+        Self { min: moved(self.min, -1), max: moved(self.max, 1) }
+    }
+
+    /// The part that lies in both, if any.
+    pub(crate) fn clipped(self, to: Self) -> Option<Self> {
+        let (a, b, c, d) = (self.min, to.min, self.max, to.max);
+        self.intersects(to).then(|| Self {
+            min: Place::new(a.x.max(b.x), a.y.max(b.y), a.z.max(b.z)),
+            max: Place::new(c.x.min(d.x), c.y.min(d.y), c.z.min(d.z)),
+        })
+    }
+
+    /// Every place that belongs to a region.
+    pub(crate) fn of_region(grid: &Grid, key: RegionKey) -> Self {
+        let (origin, floors) = (key.origin(), grid.region_floors(key.y));
+        let last = crate::base::space::REGION_SIDE - 1;
+        Self::new(origin.at(floors.start), [origin.x + last, floors.end - 1, origin.z + last])
+    }
+
+    pub(crate) fn columns(self) -> impl Iterator<Item = Column> {
+        let Self { min, max } = self;
+        (min.z..=max.z).flat_map(move |z| (min.x..=max.x).map(move |x| Column::new(x, z)))
+    }
+
+    /// The chunk columns that it touches, as `[x, z]`.
+    pub(crate) fn chunk_columns(self) -> impl Iterator<Item = [i32; 2]> {
+        let Self { min, max } = self;
+        (min.z >> 4..=max.z >> 4).flat_map(move |z| (min.x >> 4..=max.x >> 4).map(move |x| [x, z]))
+    }
+
+    pub(crate) fn regions(self, grid: &Grid) -> impl Iterator<Item = RegionKey> + use<> {
+        let (min, max) = (grid.region_of(self.min), grid.region_of(self.max));
+        (min.x..=max.x).flat_map(move |x| {
+            (min.y..=max.y).flat_map(move |y| (min.z..=max.z).map(move |z| RegionKey { x, y, z }))
+        })
+    }
+
+    pub(crate) fn checked(self) -> Result<Self> {
+        let Self { min, max } = Self::new(self.min.checked()?, self.max.checked()?);
+        if min.x.abs_diff(max.x).max(min.z.abs_diff(max.z)) >= MAX_SIDE
+            || min.y.abs_diff(max.y) >= MAX_HEIGHT
+        {
+            let limits = format!("{MAX_SIDE} columns wide or {MAX_HEIGHT} steps high");
+            return Err(Error::limit(format!("the box from {min} to {max} is over {limits}")));
+        }
+        Ok(Self { min, max })
+    }
+}
+
+impl From<Place> for Volume {
+    fn from(place: Place) -> Self {
+        Self { min: place, max: place }
+    }
+}
+
+impl From<[i32; 3]> for Volume {
+    fn from(place: [i32; 3]) -> Self {
+        Place::from(place).into()
+    }
+}
+
+impl From<[Place; 2]> for Volume {
+    fn from([corner, other]: [Place; 2]) -> Self {
+        Self::new(corner, other)
+    }
+}
+
+impl From<Volume> for [Place; 2] {
+    fn from(volume: Volume) -> Self {
+        [volume.min, volume.max]
+    }
+}

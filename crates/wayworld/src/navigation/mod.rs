@@ -1,0 +1,13 @@
+//! From a level to routes. Each module builds on those before it: `graph` (nodes, doors and
+//! links), `bake`, `tables`, `search`, `trip`, `pack`, `pipeline`, and the `navigator` that owns
+//! the loaded regions.
+
+pub mod bake;
+pub(crate) mod edit;
+pub mod graph;
+pub(crate) mod navigator;
+pub mod pack;
+pub mod pipeline;
+pub mod search;
+pub(crate) mod tables;
+pub(crate) mod trip;

@@ -1,0 +1,56 @@
+//! How a navigator runs.
+
+use crate::base::space::Mark;
+use crate::navigation::search::Profile;
+use crate::stream::StreamSettings;
+
+/// How a [`Navigator`](super::Navigator) runs.
+#[derive(Clone, Debug)]
+pub struct NavigatorSettings {
+    pub(crate) streaming: StreamSettings,
+    pub(crate) profile: Profile,
+    pub(crate) landmark_budget: u64,
+    pub(crate) outline_budget: u64,
+    /// That of the world which it is part of.
+    pub(crate) mark: Option<Mark>,
+}
+
+impl Default for NavigatorSettings {
+    fn default() -> Self {
+        Self {
+            streaming: StreamSettings::default(),
+            profile: Profile::default(),
+            landmark_budget: 2048,
+            outline_budget: 32 << 20,
+            mark: None,
+        }
+    }
+}
+
+impl NavigatorSettings {
+    /// Sets how regions are loaded.
+    #[must_use]
+    pub fn with_streaming(self, streaming: StreamSettings) -> Self {
+        Self { streaming, ..self }
+    }
+
+    /// Sets the profile of the default walker.
+    #[must_use]
+    pub fn with_profile(self, profile: Profile) -> Self {
+        Self { profile, ..self }
+    }
+
+    /// Sets how many portals a commit may visit to measure landmarks again after loads, edits and
+    /// new links; 2,048 by default. Until that is done, searches there are right but slower.
+    #[must_use]
+    pub fn with_landmark_budget(self, landmark_budget: u64) -> Self {
+        Self { landmark_budget, ..self }
+    }
+
+    /// Sets the bytes of outlines to keep for planning trips; 32 MiB by default, which is several
+    /// hundred regions. With 0, none is drawn for a region as it unloads.
+    #[must_use]
+    pub fn with_outline_budget(self, outline_budget: u64) -> Self {
+        Self { outline_budget, ..self }
+    }
+}

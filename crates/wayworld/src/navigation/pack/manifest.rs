@@ -1,0 +1,216 @@
+//! The manifest: what a world is, and which files hold it.
+
+use std::fmt;
+
+use serde::de::DeserializeOwned;
+use serde::{Deserialize, Serialize};
+use serde_json::value::RawValue;
+
+use super::FileKind;
+use super::envelope::check_version;
+use crate::base::space::RegionKey;
+use crate::base::space::hash::checksum;
+use crate::level::store::Store;
+use crate::level::terrain::{Area, TerrainInfo};
+use crate::navigation::bake::BakeSettings;
+use crate::{Error, Result};
+
+pub(crate) const MANIFEST: &str = "manifest.json";
+const VERSION: u32 = 1;
+const MAX_DOCUMENT: u64 = 1 << 30;
+const MAX_FILE: u64 = 1 << 30;
+
+/// A 64-bit hash, written in hexadecimal since JSON numbers lose bits in JavaScript.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(into = "String", try_from = "String")]
+pub(crate) struct Digest(pub u64);
+
+impl fmt::Display for Digest {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{:016x}", self.0)
+    }
+}
+
+impl From<Digest> for String {
+    fn from(digest: Digest) -> Self {
+        digest.to_string()
+    }
+}
+
+impl TryFrom<String> for Digest {
+    type Error = std::num::ParseIntError;
+
+    fn try_from(text: String) -> Result<Self, Self::Error> {
+        u64::from_str_radix(&text, 16).map(Self)
+    }
+}
+
+/// A file's name holds its checksum, so no name ever stands for two contents.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub(crate) struct FileRef {
+    pub name: String,
+    pub bytes: u64,
+    checksum: Digest,
+}
+
+impl FileRef {
+    pub(crate) fn new(kind: FileKind, coordinates: &[i32], contents: &[u8]) -> Self {
+        let checksum = Digest(checksum(contents));
+        let at: Vec<_> = coordinates.iter().map(i32::to_string).collect();
+        let name = format!("r{}.{checksum}.{}", at.join("_"), kind.extension());
+        Self { name, bytes: contents.len() as u64, checksum }
+    }
+
+    pub(crate) fn verify(&self, contents: &[u8]) -> Result<()> {
+        if contents.len() as u64 != self.bytes {
+            return Err(Error::damaged(format!(
+                "it is damaged: it has {} bytes, not {}",
+                contents.len(),
+                self.bytes
+            )));
+        }
+        if checksum(contents) != self.checksum.0 {
+            return Err(Error::damaged("it is damaged: its checksum does not match the manifest"));
+        }
+        Ok(())
+    }
+
+    pub(crate) fn fetch(&self, store: &(impl Store + ?Sized)) -> Result<Vec<u8>> {
+        // The slack lets a file that has grown a little be reported as damaged, not as too large.
+        store.read(&self.name, self.bytes.saturating_add(1 << 16).min(MAX_FILE))
+    }
+
+    pub(crate) fn is_whole_in(&self, store: &(impl Store + ?Sized)) -> bool {
+        self.fetch(store).is_ok_and(|contents| self.verify(&contents).is_ok())
+    }
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub(crate) struct RegionEntry {
+    pub y: i32,
+    /// For each body.
+    pub nodes: Vec<u64>,
+    pub nav: FileRef,
+    pub outline: Option<FileRef>,
+}
+
+/// A column of regions, with a hash of all that it was baked from.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub(crate) struct ColumnEntry {
+    pub x: i32,
+    pub z: i32,
+    pub input: Digest,
+    pub regions: Vec<RegionEntry>,
+}
+
+impl ColumnEntry {
+    pub(crate) fn files(&self) -> impl Iterator<Item = &FileRef> {
+        self.regions.iter().flat_map(|region| [&region.nav].into_iter().chain(&region.outline))
+    }
+}
+
+/// 512×512 voxel columns.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub(crate) struct TileEntry {
+    pub x: i32,
+    pub z: i32,
+    /// Holds every column that has anything.
+    pub area: Area,
+    /// Of its spans before they are compressed. Saves know their level by it.
+    pub voxels: Digest,
+    pub file: FileRef,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub(crate) struct Header {
+    pub settings: BakeSettings,
+    pub terrain: TerrainInfo,
+}
+
+/// Both lists are in order of `x`, then `z`.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub(crate) struct Manifest {
+    pub header: Header,
+    pub columns: Vec<ColumnEntry>,
+    pub tiles: Vec<TileEntry>,
+}
+
+impl Manifest {
+    pub(crate) const KIND: &str = "wayworld-pack";
+
+    pub(crate) fn regions(&self) -> impl Iterator<Item = (RegionKey, &RegionEntry)> {
+        self.columns
+            .iter()
+            .flat_map(|c| c.regions.iter().map(|r| (RegionKey::new(c.x, r.y, c.z), r)))
+    }
+
+    pub(crate) fn column(&self, [x, z]: [i32; 2]) -> Option<&ColumnEntry> {
+        self.columns
+            .binary_search_by_key(&[x, z], |column| [column.x, column.z])
+            .ok()
+            .map(|at| &self.columns[at])
+    }
+
+    pub(crate) fn region(&self, key: RegionKey) -> Option<&RegionEntry> {
+        self.column([key.x, key.z])?.regions.iter().find(|region| region.y == key.y)
+    }
+
+    pub(crate) fn files(&self) -> impl Iterator<Item = &FileRef> {
+        self.columns
+            .iter()
+            .flat_map(ColumnEntry::files)
+            .chain(self.tiles.iter().map(|tile| &tile.file))
+    }
+}
+
+#[derive(Serialize, Deserialize)]
+struct Document<'a> {
+    kind: String,
+    version: u64,
+    checksum: Option<Digest>,
+    #[serde(borrow)]
+    contents: Option<&'a RawValue>,
+}
+
+/// White space is left out, so that an editor's or git's line endings do no harm.
+fn digest(json: &RawValue) -> Digest {
+    Digest(checksum(
+        &json.get().bytes().filter(|byte| !byte.is_ascii_whitespace()).collect::<Vec<_>>(),
+    ))
+}
+
+pub(crate) fn write_document(kind: &str, contents: &impl Serialize) -> Result<Vec<u8>> {
+    let unwritable = |error: serde_json::Error| Error::invalid(error.to_string());
+    let contents = serde_json::value::to_raw_value(contents).map_err(unwritable)?;
+    let document = Document {
+        kind: kind.into(),
+        version: VERSION.into(),
+        checksum: Some(digest(&contents)),
+        contents: Some(&contents),
+    };
+    serde_json::to_vec(&document).map_err(unwritable)
+}
+
+pub(crate) fn read_document<T: DeserializeOwned>(
+    store: &(impl Store + ?Sized),
+    name: &str,
+    kind: &str,
+) -> Result<T> {
+    let bytes = store.read(name, MAX_DOCUMENT)?;
+    parse_document(&bytes, kind).map_err(|error| error.within(store.describe(name)))
+}
+
+fn parse_document<T: DeserializeOwned>(bytes: &[u8], kind: &str) -> Result<T> {
+    let malformed = |error: serde_json::Error| Error::damaged(format!("it is damaged: {error}"));
+    let document: Document<'_> =
+        serde_json::from_slice(bytes.strip_prefix(b"\xef\xbb\xbf").unwrap_or(bytes))
+            .map_err(malformed)?;
+    if document.kind != kind {
+        return Err(Error::damaged(format!("its kind is not `{kind}`")));
+    }
+    check_version(document.version, VERSION)?;
+    let contents = document.contents.filter(|contents| Some(digest(contents)) == document.checksum);
+    let contents =
+        contents.ok_or_else(|| Error::damaged("it is damaged: its checksum does not match"))?;
+    serde_json::from_str(contents.get()).map_err(malformed)
+}

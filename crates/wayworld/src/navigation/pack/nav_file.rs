@@ -1,0 +1,123 @@
+//! A region's nodes and exits.
+
+use std::sync::Arc;
+
+use super::FileKind;
+use super::bytes::{MAX_BLOCK, Reader, out_of_range, put_block, put_signed, put_unsigned};
+use crate::base::space::{Direction, RegionKey};
+use crate::level::terrain::TerrainKind;
+use crate::navigation::bake::Layout;
+use crate::navigation::graph::{
+    BodyGraph, CELLS, MAX_FLOORS, Region, STACKS, Sheets, Slot, Stack, StackBuilder, StackIndex,
+};
+use crate::{Error, Result};
+
+/// In a node's exits: a sheet follows for each of them.
+const SHEETED: u16 = 1 << 15;
+
+pub(crate) fn encode_region(region: &Region) -> Vec<u8> {
+    let mut payload = Vec::new();
+    put_key(&mut payload, region.key);
+    for body in &region.bodies {
+        let mut raw = Vec::new();
+        for (index, stack) in
+            body.stacks.iter().enumerate().filter_map(|(i, s)| Some((i, s.as_ref()?)))
+        {
+            put_unsigned(&mut raw, index as u64);
+            encode_stack(&mut raw, stack);
+        }
+        put_block(&mut payload, &raw);
+    }
+    FileKind::Nav.seal(&payload)
+}
+
+pub(super) fn put_key(out: &mut Vec<u8>, key: RegionKey) {
+    [key.x, key.y, key.z].into_iter().for_each(|v| put_signed(out, v.into()));
+}
+
+pub(super) fn expect_key(reader: &mut Reader<'_>, key: RegionKey) -> Result<()> {
+    let found = RegionKey::new(reader.after(0)?, reader.after(0)?, reader.after(0)?);
+    if found == key { Ok(()) } else { Err(Error::damaged(format!("it holds {found}, not {key}"))) }
+}
+
+/// Each field is a run of its own, which compresses far better than node after node.
+fn encode_stack(out: &mut Vec<u8>, stack: &Stack) {
+    out.extend((0..=u8::MAX).map(|cell| stack.floor_count(cell) as u8));
+    let nodes: Vec<_> = (0..=u8::MAX)
+        .flat_map(|cell| stack.column(cell))
+        .map(|at| (at, stack.slots[usize::from(at)]))
+        .collect();
+    out.extend(nodes.iter().map(|(_, slot)| slot.kind.0));
+    for (_, slot) in &nodes {
+        out.extend((slot.exits() | if slot.is_sheeted() { SHEETED } else { 0 }).to_le_bytes());
+    }
+    let mut before = 0;
+    for &(at, slot) in &nodes {
+        put_signed(
+            out,
+            i64::from(slot.floor) - i64::from(std::mem::replace(&mut before, slot.floor)),
+        );
+        if slot.is_sheeted() {
+            out.extend(
+                Direction::each(slot.exits()).map(|direction| stack.target_sheet(at, direction)),
+            );
+        }
+    }
+}
+
+pub(super) fn decode_region(bytes: &[u8], key: RegionKey, layout: &Layout) -> Result<Region> {
+    let mut reader = FileKind::Nav.open(bytes)?;
+    expect_key(&mut reader, key)?;
+    let mut region = Region::empty(key, layout.grid, layout.fits.len());
+    let mut builder = StackBuilder::default();
+    for body in &mut region.bodies {
+        let raw = reader.block(MAX_BLOCK)?;
+        let (mut stacks, mut least) = (Reader(&raw), 0);
+        while !stacks.0.is_empty() {
+            let index = Some(stacks.unsigned()?)
+                .filter(|&index| (least..STACKS).contains(&usize::from(index)))
+                .ok_or_else(out_of_range)?;
+            least = usize::from(index) + 1;
+            decode_stack(&mut stacks, body, StackIndex(index), layout, &mut builder)?;
+            body.stacks[usize::from(index)] = builder.finish()?.map(Arc::new);
+        }
+        body.validate()?;
+    }
+    reader.finish().map(|()| region)
+}
+
+fn decode_stack(
+    reader: &mut Reader<'_>,
+    body: &BodyGraph,
+    index: StackIndex,
+    layout: &Layout,
+    builder: &mut StackBuilder,
+) -> Result<()> {
+    let counts = reader.take(CELLS)?;
+    let total = counts.iter().map(|&count| usize::from(count)).sum();
+    let mut nodes = reader.take(total)?.iter().zip(reader.take(2 * total)?.as_chunks::<2>().0);
+    let (own, reach, inner) =
+        (layout.grid.region_floors(body.key.y), layout.reach(), index.is_inner());
+    let (kinds, mut floor) = (layout.terrain.palette().kinds().len(), 0);
+    for (cell, &count) in (0..=u8::MAX).zip(counts) {
+        let mut above = own.end + reach;
+        for (&kind, &bits) in nodes.by_ref().take(count.into()) {
+            floor = reader.after(floor)?;
+            if !(own.start - reach..above).contains(&floor)
+                || usize::from(kind) >= kinds
+                || usize::from(count) > MAX_FLOORS
+            {
+                return Err(out_of_range());
+            }
+            let (bits, mut sheets) = (u16::from_le_bytes(bits), Sheets::default());
+            let slot =
+                Slot::new(cell, floor, TerrainKind(kind), bits, !inner || !own.contains(&floor));
+            for direction in Direction::each(if bits & SHEETED == 0 { 0 } else { slot.exits() }) {
+                sheets[direction.index()] = reader.byte()?;
+            }
+            builder.push(slot, sheets);
+            above = floor;
+        }
+    }
+    Ok(())
+}

@@ -1,0 +1,107 @@
+//! A region's outlines for the default profile of each body. They are a cache: a release whose
+//! method differs ignores them, and outlines regions as it loads them.
+
+use super::FileKind;
+use super::bytes::{Reader, out_of_range, put_block, put_signed, put_unsigned, unpack};
+use super::nav_file::{expect_key, put_key};
+use crate::Result;
+use crate::base::space::{Place, RegionKey};
+use crate::navigation::tables::Doors;
+use crate::navigation::trip::{Outline, Port, Way};
+
+/// Raised whenever gates are chosen differently, as neighbouring outlines must agree on them.
+const METHOD: u64 = 1;
+/// The bytes that a file may unpack to. They take several times that in memory.
+const MAX_BYTES: usize = 32 << 20;
+
+/// The outlines must have no doors and no links.
+pub(crate) fn encode_outlines(key: RegionKey, outlines: &[Outline]) -> Vec<u8> {
+    let mut payload = Vec::new();
+    put_key(&mut payload, key);
+    put_unsigned(&mut payload, METHOD);
+    for outline in outlines {
+        let (mut raw, mut before) = (Vec::new(), Place::default());
+        [outline.ports.len(), outline.edges.len(), outline.ways.len()]
+            .into_iter()
+            .for_each(|n| put_unsigned(&mut raw, n as u64));
+        outline.ports.iter().for_each(|port| {
+            put_place(&mut raw, port.place, std::mem::replace(&mut before, port.place))
+        });
+        for edges in (0..outline.edges.len()).map(|vertex| outline.edges.from(vertex)) {
+            put_unsigned(&mut raw, edges.len() as u64);
+            for edge in edges {
+                put_unsigned(&mut raw, edge.to.into());
+                put_unsigned(&mut raw, (edge.data * 4.0) as u64);
+            }
+        }
+        for way in &outline.ways {
+            put_unsigned(&mut raw, way.from.into());
+            put_place(&mut raw, way.to, outline.ports[way.from as usize].place);
+            put_unsigned(&mut raw, (way.cost * 1024.0) as u64);
+        }
+        put_block(&mut payload, &raw);
+    }
+    FileKind::Outline.seal(&payload)
+}
+
+/// One for each of `bodies`, or none if they were made by another method or are too large to keep.
+pub(super) fn decode_outlines(bytes: &[u8], key: RegionKey, bodies: usize) -> Result<Vec<Outline>> {
+    let mut reader = FileKind::Outline.open(bytes)?;
+    expect_key(&mut reader, key)?;
+    if reader.unsigned::<u64>()? != METHOD {
+        return Ok(Vec::new());
+    }
+    let blocks = (0..bodies).map(|_| reader.packed_block()).collect::<Result<Vec<_>>>()?;
+    reader.finish()?;
+    if blocks.iter().map(|block| block.0 as u64).sum::<u64>() > MAX_BYTES as u64 {
+        return Ok(Vec::new());
+    }
+    let decode = |(length, packed)| decode_outline(Reader(&unpack(packed, length)?));
+    blocks.into_iter().map(decode).collect()
+}
+
+fn decode_outline(mut reader: Reader<'_>) -> Result<Outline> {
+    let (ports, vertices, ways): (u32, u32, u32) =
+        (reader.unsigned()?, reader.unsigned()?, reader.unsigned()?);
+    let below = |reader: &mut Reader<'_>, count: u32| {
+        Some(reader.unsigned::<u32>()?).filter(|&index| index < count).ok_or_else(out_of_range)
+    };
+    let (mut outline, mut place) = (Outline::default(), Place::default());
+    for _ in 0..ports {
+        place = read_place(&mut reader, place)?;
+        outline.ports.push(Port { place, sealed: false });
+    }
+    for _ in 0..vertices {
+        for _ in 0..reader.unsigned::<u32>()? {
+            outline.edges.push(
+                below(&mut reader, vertices)? as usize,
+                reader.unsigned::<u64>()? as f32 / 4.0,
+            );
+        }
+        outline.edges.end_vertex();
+    }
+    for _ in 0..ways {
+        let from = below(&mut reader, ports)?;
+        let to = read_place(&mut reader, outline.ports[from as usize].place)?;
+        let cost = reader.unsigned::<u64>()? as f32 / 1024.0;
+        outline.ways.push(Way { from, to, cost, is_link: false, doors: Doors::default() });
+    }
+    let in_order = outline.ports.is_sorted_by_key(|port| port.place)
+        && outline.ways.is_sorted_by_key(|way| way.from);
+    if !in_order || ports > vertices {
+        return Err(out_of_range());
+    }
+    reader.finish().map(|()| outline)
+}
+
+fn put_place(out: &mut Vec<u8>, place: Place, base: Place) {
+    for (value, base) in [(place.x, base.x), (place.y, base.y), (place.z, base.z)] {
+        put_signed(out, i64::from(value) - i64::from(base));
+    }
+}
+
+fn read_place(reader: &mut Reader<'_>, base: Place) -> Result<Place> {
+    Place::new(reader.after(base.x)?, reader.after(base.y)?, reader.after(base.z)?)
+        .checked()
+        .map_err(|_| out_of_range())
+}

@@ -1,0 +1,229 @@
+//! An open pack.
+
+use std::collections::VecDeque;
+use std::fmt;
+use std::sync::{Arc, Mutex, PoisonError};
+
+use super::nav_file::decode_region;
+use super::outline_file::decode_outlines;
+use super::terrain_file::Tile;
+use super::{FileRef, MANIFEST, Manifest, TILE_SIDE, TileEntry, read_document};
+use crate::base::space::{Grid, RegionKey};
+use crate::level::store::Store;
+use crate::level::terrain::{Extent, PATCH_SIDE, Patch, PatchKey, Terrain, TerrainInfo};
+use crate::navigation::bake::{BakeSettings, BodyId, Layout};
+use crate::navigation::graph::Region;
+use crate::navigation::trip::Outline;
+use crate::{Error, ErrorKind, Result};
+
+/// Terrain files kept in memory: enough for a row of patches across a world 8,192 voxels wide.
+const CACHED_TILES: usize = 17;
+/// Reads of a file that keeps failing its checksum. A network may damage one.
+const READS: usize = 2;
+
+struct Shared {
+    store: Box<dyn Store>,
+    manifest: Manifest,
+    layout: Arc<Layout>,
+    /// The most recently used first.
+    tiles: Mutex<VecDeque<([i32; 2], Arc<Tile>)>>,
+}
+
+/// A baked world in a [`Store`]. Opening it reads only the manifest, and clones share it.
+///
+/// It is also the [`Terrain`] that it was baked from.
+#[derive(Clone)]
+pub struct Pack(Arc<Shared>);
+
+impl Pack {
+    /// Opens the pack in a store.
+    ///
+    /// # Errors
+    /// The manifest is missing, damaged or of a later release.
+    pub fn open(store: impl Store + 'static) -> Result<Self> {
+        let manifest: Manifest = read_document(&store, MANIFEST, Manifest::KIND)?;
+        let damaged =
+            |error: Error| Error::damaged(error.to_string()).within(store.describe(MANIFEST));
+        let layout = Arc::new(validate(&manifest).map_err(damaged)?);
+        Ok(Self(Arc::new(Shared {
+            store: Box::new(store),
+            manifest,
+            layout,
+            tiles: Mutex::default(),
+        })))
+    }
+
+    /// The settings that it was baked with.
+    pub fn settings(&self) -> &BakeSettings {
+        &self.0.layout.settings
+    }
+
+    /// The world's lattice and scale.
+    pub fn grid(&self) -> Grid {
+        self.0.layout.grid
+    }
+
+    /// Every region that has a node.
+    pub fn regions(&self) -> impl Iterator<Item = RegionKey> {
+        self.0.manifest.regions().map(|(key, _)| key)
+    }
+
+    /// The places where a body can stand.
+    pub fn node_count(&self, body: BodyId) -> u64 {
+        let counts =
+            self.0.manifest.regions().filter_map(|(_, region)| region.nodes.get(body.index()));
+        counts.fold(0, |sum, &count| sum.saturating_add(count))
+    }
+
+    /// The size of its files, the manifest aside.
+    pub fn stored_bytes(&self) -> u64 {
+        self.0.manifest.files().fold(0, |sum, file| sum.saturating_add(file.bytes))
+    }
+
+    /// How many files it has, the manifest aside.
+    pub fn file_count(&self) -> usize {
+        self.0.manifest.files().count()
+    }
+
+    /// Reads and decodes every file, calling `progress` after each from any thread. Returns an
+    /// error for each file that is missing or damaged.
+    pub fn check(&self, progress: impl Fn() + Send + Sync) -> Vec<Error> {
+        let regions: Vec<_> = self.regions().collect();
+        let done = |result: Result<()>| {
+            progress();
+            result.err()
+        };
+        let regions = crate::base::parallel::map(&regions, |&key| {
+            [done(self.region(key, None).map(drop)), done(self.outlines(key, None).map(drop))]
+        });
+        let tiles = crate::base::parallel::map(&self.0.manifest.tiles, |entry| {
+            done(self.check_tile(entry))
+        });
+        regions.into_iter().flatten().chain(tiles).flatten().collect()
+    }
+
+    /// Checks the contents of one of its files, which the host has fetched, against the manifest.
+    ///
+    /// # Errors
+    /// The pack has no such file, or the contents are not that file's.
+    pub fn check_file(&self, name: &str, contents: &[u8]) -> Result<()> {
+        let file = self.0.manifest.files().find(|file| file.name == name);
+        let file = file.ok_or_else(|| Error::new(ErrorKind::Missing, "the pack has no such file"));
+        file.and_then(|file| file.verify(contents))
+            .map_err(|error| error.within(self.0.store.describe(name)))
+    }
+
+    pub(crate) fn layout(&self) -> &Arc<Layout> {
+        &self.0.layout
+    }
+
+    pub(crate) fn manifest(&self) -> &Manifest {
+        &self.0.manifest
+    }
+
+    /// Decodes a region from `fetched`, or else from the store.
+    pub(crate) fn region(&self, key: RegionKey, fetched: Option<Vec<u8>>) -> Result<Region> {
+        let entry = self.0.manifest.region(key);
+        let entry = entry
+            .ok_or_else(|| Error::new(ErrorKind::Missing, format!("the pack has no {key}")))?;
+        self.decode(&entry.nav, fetched, |bytes| decode_region(&bytes, key, &self.0.layout))
+    }
+
+    /// A region's outline for each body; none if the pack has none that can be used.
+    pub(crate) fn outlines(
+        &self,
+        key: RegionKey,
+        fetched: Option<Vec<u8>>,
+    ) -> Result<Vec<Outline>> {
+        let Some(file) = self.0.manifest.region(key).and_then(|entry| entry.outline.as_ref())
+        else {
+            return Ok(Vec::new());
+        };
+        self.decode(file, fetched, |bytes| decode_outlines(&bytes, key, self.0.layout.fits.len()))
+    }
+
+    fn decode<T>(
+        &self,
+        file: &FileRef,
+        fetched: Option<Vec<u8>>,
+        decode: impl FnOnce(Vec<u8>) -> Result<T>,
+    ) -> Result<T> {
+        let store = &*self.0.store;
+        let mut reads = if fetched.is_some() { READS } else { 1 };
+        let mut bytes = fetched.map_or_else(|| file.fetch(store), Ok)?;
+        let mut whole = file.verify(&bytes);
+        while whole.is_err() && reads < READS {
+            (bytes, reads) = (file.fetch(store)?, reads + 1);
+            whole = file.verify(&bytes);
+        }
+        whole.and_then(|()| decode(bytes)).map_err(|error| error.within(store.describe(&file.name)))
+    }
+
+    fn check_tile(&self, entry: &TileEntry) -> Result<()> {
+        self.decode(&entry.file, None, |bytes| {
+            let (tile, mut patch) = (Tile::new(bytes)?, Patch::default());
+            entry.area.patches().try_for_each(|key| {
+                patch.clear();
+                tile.read(key, self.info(), &mut patch)
+            })
+        })
+    }
+
+    fn tile(&self, entry: &TileEntry) -> Result<Arc<Tile>> {
+        let (key, cache) =
+            ([entry.x, entry.z], || self.0.tiles.lock().unwrap_or_else(PoisonError::into_inner));
+        let cached =
+            cache().iter().find(|cached| cached.0 == key).map(|cached| Arc::clone(&cached.1));
+        let tile =
+            cached.map_or_else(|| self.decode(&entry.file, None, Tile::new).map(Arc::new), Ok)?;
+        let mut cache = cache();
+        cache.retain(|cached| cached.0 != key);
+        cache.truncate(CACHED_TILES - 1);
+        cache.push_front((key, Arc::clone(&tile)));
+        Ok(tile)
+    }
+}
+
+fn validate(manifest: &Manifest) -> Result<Layout> {
+    let layout = Layout::new(&manifest.header.settings, &manifest.header.terrain)?;
+    manifest.regions().try_for_each(|(key, _)| layout.grid.check_region(key).map(drop))?;
+    let in_tile = |tile: &TileEntry| {
+        let corners =
+            [tile.area.min, tile.area.max].map(|corner| corner.map(|v| v.div_euclid(TILE_SIDE)));
+        tile.area.checked().is_ok() && corners == [[tile.x, tile.z]; 2]
+    };
+    let sound = manifest.columns.is_sorted_by(|a, b| [a.x, a.z] < [b.x, b.z])
+        && manifest.tiles.is_sorted_by(|a, b| [a.x, a.z] < [b.x, b.z])
+        && manifest.tiles.iter().all(in_tile);
+    if sound {
+        Ok(layout)
+    } else {
+        Err(Error::damaged("its lists are out of order or out of range"))
+    }
+}
+
+impl Terrain for Pack {
+    fn info(&self) -> &TerrainInfo {
+        &self.0.layout.terrain
+    }
+
+    fn extent(&self) -> Extent {
+        Extent::Areas(self.0.manifest.tiles.iter().map(|tile| tile.area).collect())
+    }
+
+    fn read(&self, key: PatchKey, patch: &mut Patch) -> Result<()> {
+        let (tiles, at) =
+            (&self.0.manifest.tiles, [key.x, key.z].map(|v| v.div_euclid(TILE_SIDE / PATCH_SIDE)));
+        let Ok(index) = tiles.binary_search_by_key(&at, |tile| [tile.x, tile.z]) else {
+            return Ok(());
+        };
+        let read = self.tile(&tiles[index])?.read(key, self.info(), patch);
+        read.map_err(|error| error.within(self.0.store.describe(&tiles[index].file.name)))
+    }
+}
+
+impl fmt::Debug for Pack {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_tuple("Pack").field(&self.0.store.describe(MANIFEST)).finish()
+    }
+}

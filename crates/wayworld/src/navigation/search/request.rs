@@ -1,0 +1,181 @@
+//! What a search is asked.
+
+use std::sync::Arc;
+
+use serde::{Deserialize, Serialize};
+
+use crate::base::space::Place;
+use crate::navigation::graph::Keys;
+use crate::navigation::tables::ProfileId;
+
+/// Who is walking. The default has the default profile and no keys.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
+pub struct Walker {
+    pub(crate) profile: ProfileId,
+    pub(crate) keys: Keys,
+    pub(crate) forces_doors: bool,
+}
+
+impl Walker {
+    /// A walker of this profile, with no keys.
+    pub fn new(profile: ProfileId) -> Self {
+        Self { profile, ..Self::default() }
+    }
+
+    /// Sets the keys that it holds.
+    #[must_use]
+    pub fn with_keys(self, keys: Keys) -> Self {
+        Self { keys, ..self }
+    }
+
+    /// Sets whether it pays to force those shut doors that can be forced.
+    #[must_use]
+    pub fn with_forcing(self, forces_doors: bool) -> Self {
+        Self { forces_doors, ..self }
+    }
+
+    /// Its profile.
+    pub fn profile(&self) -> ProfileId {
+        self.profile
+    }
+
+    /// The keys that it holds.
+    pub fn keys(&self) -> Keys {
+        self.keys
+    }
+
+    /// Whether it pays to force doors.
+    pub fn is_forcing(&self) -> bool {
+        self.forces_doors
+    }
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub(crate) enum GoalKind {
+    At(Place),
+    Adjacent(Place),
+    Within(Place, f64),
+    Nearest(#[serde(with = "shared_list")] Arc<[Place]>),
+    Closest(Place),
+}
+
+/// Where a route may end. Of several such nodes, the route takes the cheapest to reach.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Goal(pub(crate) GoalKind);
+
+impl Goal {
+    /// This node.
+    pub fn at(place: impl Into<Place>) -> Self {
+        Self(GoalKind::At(place.into()))
+    }
+
+    /// A node one short step's distance from a place, with its floor within the body's climb of
+    /// it. The place itself may be a wall.
+    pub fn adjacent(place: impl Into<Place>) -> Self {
+        Self(GoalKind::Adjacent(place.into()))
+    }
+
+    /// A node at most `range` world units from a place in a straight line, walls or not.
+    /// The range may be up to 512 cells.
+    pub fn within(place: impl Into<Place>, range: f64) -> Self {
+        Self(GoalKind::Within(place.into(), range))
+    }
+
+    /// One of these nodes.
+    pub fn nearest(places: impl IntoIterator<Item = impl Into<Place>>) -> Self {
+        Self(GoalKind::Nearest(places.into_iter().map(Into::into).collect()))
+    }
+
+    /// This node if it can be reached, and otherwise the reachable node nearest to it in a
+    /// straight line.
+    pub fn closest(place: impl Into<Place>) -> Self {
+        Self(GoalKind::Closest(place.into()))
+    }
+
+    /// A goal of getting as close as possible becomes one of getting there.
+    pub(crate) fn strict(self) -> Self {
+        if let GoalKind::Closest(place) = self.0 { Self::at(place) } else { self }
+    }
+
+    /// The places that the goal is about.
+    pub fn places(&self) -> &[Place] {
+        match &self.0 {
+            GoalKind::Nearest(places) => places,
+            GoalKind::At(place)
+            | GoalKind::Adjacent(place)
+            | GoalKind::Within(place, _)
+            | GoalKind::Closest(place) => std::slice::from_ref(place),
+        }
+    }
+}
+
+impl From<Place> for Goal {
+    fn from(place: Place) -> Self {
+        Self::at(place)
+    }
+}
+
+impl From<[i32; 3]> for Goal {
+    fn from(place: [i32; 3]) -> Self {
+        Self::at(place)
+    }
+}
+
+/// A route to look for.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Request {
+    pub(crate) from: Place,
+    pub(crate) goal: Goal,
+    pub(crate) walker: Walker,
+    pub(crate) exact: bool,
+}
+
+impl Request {
+    /// A fast search for the default walker. It finds a route whenever one exists, and one that is
+    /// close to the cheapest.
+    pub fn new(from: impl Into<Place>, goal: impl Into<Goal>) -> Self {
+        Self { from: from.into(), goal: goal.into(), walker: Walker::default(), exact: false }
+    }
+
+    /// Sets who walks.
+    #[must_use]
+    pub fn with_walker(self, walker: Walker) -> Self {
+        Self { walker, ..self }
+    }
+
+    /// Sets whether the route must be the cheapest there is, which takes far longer to find.
+    #[must_use]
+    pub fn with_exact(self, exact: bool) -> Self {
+        Self { exact, ..self }
+    }
+
+    /// Where the route starts.
+    pub fn start(&self) -> Place {
+        self.from
+    }
+
+    /// Where it may end.
+    pub fn goal(&self) -> &Goal {
+        &self.goal
+    }
+
+    /// Who walks.
+    pub fn walker(&self) -> Walker {
+        self.walker
+    }
+}
+
+mod shared_list {
+    use serde::{Deserializer, Serializer};
+
+    use super::{Arc, Deserialize, Place, Serialize};
+
+    pub(super) fn serialize<S: Serializer>(list: &[Place], to: S) -> Result<S::Ok, S::Error> {
+        list.serialize(to)
+    }
+
+    pub(super) fn deserialize<'a, D: Deserializer<'a>>(from: D) -> Result<Arc<[Place]>, D::Error> {
+        Vec::deserialize(from).map(Arc::from)
+    }
+}

@@ -1,0 +1,105 @@
+//! What a search answers.
+
+use super::Walker;
+use crate::base::space::{Place, RegionKey};
+use crate::navigation::graph::{DoorId, LinkId, Stamp, Volume};
+use crate::navigation::tables::Cost;
+
+/// How a search ended.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum Outcome {
+    /// There is a route.
+    Found,
+    /// There is none, whatever else is loaded.
+    #[default]
+    Unreachable,
+    /// The walker can't stand at the start.
+    StartBlocked,
+    /// The walker can't stand at the goal, or it is blocked.
+    GoalBlocked,
+    /// The answer depends on regions that are not loaded; [`Route::missing`] names them.
+    NotLoaded,
+    /// The search has used its budget, and can go on.
+    OutOfBudget,
+}
+
+/// Something other than open ground that a route uses.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum Used {
+    /// It enters a door that lets the walker in.
+    Door(DoorId),
+    /// It forces its way into a door.
+    ForcedDoor(DoorId),
+    /// It takes a link.
+    Link(LinkId),
+}
+
+/// Where a route uses a door or a link.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub struct Usage {
+    /// The position in [`Route::places`] of the node that the move ends on.
+    pub step: usize,
+    /// What is used.
+    pub used: Used,
+}
+
+/// The result of a search. Pass the same one again and its memory is reused.
+#[derive(Clone, Debug, Default)]
+pub struct Route {
+    pub(crate) outcome: Outcome,
+    pub(crate) places: Vec<Place>,
+    /// The cost up to each place.
+    pub(crate) spent: Vec<Cost>,
+    pub(crate) cost: f64,
+    pub(crate) usages: Vec<Usage>,
+    pub(crate) missing: Vec<RegionKey>,
+    pub(crate) walker: Walker,
+    /// When the route was last known to be legal.
+    pub(crate) stamp: Stamp,
+    /// Holds every place; worked out when first needed.
+    pub(crate) bounds: Option<Volume>,
+}
+
+impl Route {
+    /// How the search ended.
+    pub fn outcome(&self) -> Outcome {
+        self.outcome
+    }
+
+    /// Every node from the start to the goal; none unless a route was found.
+    pub fn places(&self) -> &[Place] {
+        &self.places
+    }
+
+    /// The route's cost in cells.
+    pub fn cost(&self) -> f64 {
+        self.cost
+    }
+
+    /// The doors and links on the way, in order.
+    pub fn usages(&self) -> &[Usage] {
+        &self.usages
+    }
+
+    /// After [`Outcome::NotLoaded`], the regions to load, the most useful first.
+    pub fn missing(&self) -> &[RegionKey] {
+        &self.missing
+    }
+
+    /// Whom the route is for.
+    pub fn walker(&self) -> Walker {
+        self.walker
+    }
+
+    pub(crate) fn reset(&mut self, walker: Walker, stamp: Stamp) {
+        self.places.clear();
+        self.spent.clear();
+        self.usages.clear();
+        self.missing.clear();
+        (self.outcome, self.cost, self.bounds) = (Outcome::default(), 0.0, None);
+        (self.walker, self.stamp) = (walker, stamp);
+    }
+}

@@ -1,0 +1,114 @@
+//! The loaded part of a world, as queries see it.
+
+use std::sync::Arc;
+
+use super::Walker;
+use super::walk::Walk;
+use crate::base::space::{Grid, Mark, RegionKey};
+use crate::level::terrain::Palette;
+use crate::navigation::bake::Layout;
+use crate::navigation::graph::{Catalog, Fixtures, Link, Live, Moves};
+use crate::navigation::tables::{Lookup, Rules, Tables};
+use crate::{Error, Result};
+
+/// The loaded part of a world, with its doors, links and blocks. Any number of threads may query
+/// it at once.
+#[derive(Debug)]
+pub struct View {
+    pub(crate) layout: Arc<Layout>,
+    pub(crate) mark: Mark,
+    /// For each profile.
+    pub(crate) tables: Vec<Tables>,
+    pub(crate) fixtures: Arc<Fixtures>,
+    pub(crate) live: Arc<Live>,
+    /// [`Live::writes`] when the tables were last repaired.
+    pub(crate) repaired: u64,
+    /// The links that cost less than walking their length might; they break straight-line bounds.
+    pub(crate) shortcuts: Arc<Vec<Link>>,
+    /// Replaced whenever tables change, so that a paused search can tell.
+    pub(crate) edition: Arc<()>,
+}
+
+impl View {
+    /// The world's lattice and scale.
+    pub fn grid(&self) -> Grid {
+        self.layout.grid
+    }
+
+    /// The world's materials and kinds of terrain.
+    pub fn palette(&self) -> &Palette {
+        self.layout.terrain.palette()
+    }
+
+    /// Whether a region is in memory.
+    pub fn is_loaded(&self, key: RegionKey) -> bool {
+        matches!(self.tables[0].slot_of(key), Lookup::Found(_))
+    }
+
+    pub(crate) fn catalog(&self) -> &Arc<Catalog> {
+        &self.tables[0].catalog
+    }
+
+    /// Whether the tables know of every block, door and link.
+    pub(crate) fn is_repaired(&self) -> bool {
+        self.live.writes() == self.repaired
+    }
+
+    /// A copy in which only `keys`, which are sorted, are loaded.
+    pub(crate) fn restricted_to(&self, keys: &[RegionKey]) -> Self {
+        Self {
+            layout: Arc::clone(&self.layout),
+            mark: self.mark,
+            tables: self.tables.iter().map(|tables| tables.restricted_to(keys)).collect(),
+            fixtures: Arc::clone(&self.fixtures),
+            live: Arc::clone(&self.live),
+            repaired: self.repaired,
+            shortcuts: Arc::clone(&self.shortcuts),
+            edition: Arc::default(),
+        }
+    }
+
+    /// Notes a new link if it is a shortcut to any profile.
+    pub(crate) fn add_shortcut(&mut self, link: Link) {
+        let beats_walking = |rules: &Rules| {
+            rules.cost(link.cost()) < rules.bound(link.from().column(), link.to().column())
+        };
+        if self.tables.iter().any(|tables| beats_walking(&tables.rules)) {
+            Arc::make_mut(&mut self.shortcuts).push(link);
+            // A paused search's bound may no longer be one.
+            self.edition = Arc::default();
+        }
+    }
+
+    pub(crate) fn remove_shortcut(&mut self, link: Link) {
+        if let Some(at) = self.shortcuts.iter().position(|&other| other == link) {
+            Arc::make_mut(&mut self.shortcuts).swap_remove(at);
+        }
+    }
+
+    pub(crate) fn list_shortcuts(&mut self) {
+        self.shortcuts = Arc::default();
+        Arc::clone(&self.fixtures).links().for_each(|(_, &link)| self.add_shortcut(link));
+    }
+
+    #[inline]
+    pub(crate) fn tables_for(&self, walker: Walker) -> Result<&Tables> {
+        let tables = self.tables.get(usize::from(walker.profile.0));
+        let tables = tables.filter(|_| self.mark.admits(walker.profile.1));
+        tables.ok_or_else(|| Error::stale("that profile is of another world"))
+    }
+
+    #[inline]
+    pub(crate) fn walk(&self, walker: Walker) -> Result<Walk<'_>> {
+        let (tables, writes) = (self.tables_for(walker)?, self.live.writes());
+        Ok(Walk {
+            view: self,
+            tables,
+            rules: &tables.rules,
+            moves: Moves::of(self.layout.grid.lattice),
+            walker,
+            has_records: writes > 0,
+            is_repaired: writes == self.repaired,
+        })
+    }
+}

@@ -1,0 +1,244 @@
+//! Steps from node to node, under the rules of one walker.
+
+use super::{View, Walker};
+use crate::base::space::{Column, Direction, Lattice, Place};
+use crate::navigation::graph::{DoorId, LinkEnd, Moves, Passage, Slot, Spot, Word};
+use crate::navigation::tables::{Cluster, Cost, Lookup, Node, RegionTables, Rules, Tables};
+
+/// A node, with what a step from it needs at hand.
+#[derive(Clone, Copy)]
+pub(crate) struct Cursor<'a> {
+    pub region: &'a RegionTables,
+    pub cluster: &'a Cluster,
+    pub node: Node,
+    pub slot: Slot,
+}
+
+impl Cursor<'_> {
+    #[inline(always)]
+    pub(crate) fn place(&self) -> Place {
+        self.cluster.place(self.slot)
+    }
+
+    #[inline(always)]
+    pub(crate) fn column(&self) -> Column {
+        self.place().column()
+    }
+
+    /// Another slot of the same stack.
+    #[inline(always)]
+    pub(super) fn at_slot(&self, slot: u16) -> Self {
+        Self { node: self.node.at_slot(slot), slot: self.cluster.slots[usize::from(slot)], ..*self }
+    }
+}
+
+#[derive(Clone, Copy)]
+pub(crate) struct Walk<'a> {
+    pub view: &'a View,
+    pub tables: &'a Tables,
+    pub rules: &'a Rules,
+    pub moves: &'static Moves,
+    pub walker: Walker,
+    /// Whether any word can be other than zero.
+    pub has_records: bool,
+    /// Whether the tables know of every word.
+    pub is_repaired: bool,
+}
+
+impl<'a> Walk<'a> {
+    #[inline(always)]
+    pub(crate) fn lattice(&self) -> Lattice {
+        self.rules.grid.lattice
+    }
+
+    #[inline(always)]
+    pub(super) fn at(&self, node: Node) -> Cursor<'a> {
+        Self::cursor(self.tables.region(node.region), node)
+    }
+
+    #[inline(always)]
+    fn cursor(region: &'a RegionTables, node: Node) -> Cursor<'a> {
+        let cluster = region.cluster(node.spot.stack);
+        Cursor { region, cluster, node, slot: cluster.slots[usize::from(node.spot.slot)] }
+    }
+
+    #[inline(always)]
+    pub(super) fn cluster(&self, node: Node) -> &'a Cluster {
+        self.tables.region(node.region).cluster(node.spot.stack)
+    }
+
+    #[inline(always)]
+    pub(super) fn column(&self, node: Node) -> Column {
+        let cluster = self.cluster(node);
+        cluster.column_of(cluster.cell_at(node.spot.slot))
+    }
+
+    #[inline(always)]
+    pub(super) fn place(&self, node: Node) -> Place {
+        self.cluster(node).place_at(node.spot.slot)
+    }
+
+    /// Whether a cluster's even steps are still open.
+    #[inline(always)]
+    pub(super) fn trusts(&self, cluster: &Cluster) -> bool {
+        self.is_repaired || !cluster.stack.is_marked()
+    }
+
+    /// The node at a place, if the walker may stand on it.
+    pub(crate) fn locate(&self, place: Place) -> Lookup<Cursor<'a>> {
+        self.tables.locate(place).and_then(|node| Some(self.at(node)).filter(|at| at.slot.is_own()))
+    }
+
+    #[inline(always)]
+    pub(crate) fn word(&self, at: &Cursor<'_>) -> Word {
+        if self.has_records { at.cluster.stack.word(at.node.spot.slot) } else { Word::default() }
+    }
+
+    #[inline(always)]
+    pub(crate) fn weight(&self, at: &Cursor<'_>) -> u16 {
+        at.cluster.weight(at.node.spot.slot, at.slot, self.rules)
+    }
+
+    /// The end of an exit that `from` has, which may be a ghost.
+    #[inline(always)]
+    pub(crate) fn follow(&self, from: &Cursor<'a>, direction: Direction) -> Cursor<'a> {
+        let step = self.moves.get(from.slot.cell, direction);
+        let mut end = *from;
+        if step.stack != 0 {
+            end.node.spot.stack = from.node.spot.stack.moved(step.stack);
+            end.cluster = from.region.cluster(end.node.spot.stack);
+        }
+        end.at_slot(match from.slot.is_sheeted() {
+            false => step.cell.into(),
+            true => end.cluster.stack.slot_at(
+                step.cell,
+                from.cluster.stack.target_sheet(from.node.spot.slot, direction),
+            ),
+        })
+    }
+
+    /// The node itself, or the one that a ghost stands for.
+    #[inline(always)]
+    pub(super) fn real(&self, at: Cursor<'a>) -> Lookup<Cursor<'a>> {
+        if at.slot.is_ghost() { self.locate(at.place()) } else { Lookup::Found(at) }
+    }
+
+    /// The cost of a step, doors aside.
+    #[inline(always)]
+    pub(super) fn cost(&self, from: &Cursor<'_>, direction: Direction, to: &Cursor<'_>) -> Cost {
+        self.rules.step(
+            direction,
+            [self.weight(from), self.weight(to)],
+            to.slot.floor - from.slot.floor,
+        )
+    }
+
+    /// Takes a step if the walker may, and gives its end and full cost.
+    #[inline(always)]
+    pub(crate) fn step(
+        &self,
+        from: &Cursor<'a>,
+        direction: Direction,
+    ) -> Lookup<(Cursor<'a>, Cost)> {
+        self.step_under(self.word(from), from, direction)
+    }
+
+    /// [`step`](Self::step), with the word of `from` already read.
+    #[inline(always)]
+    pub(super) fn step_under(
+        &self,
+        word: Word,
+        from: &Cursor<'a>,
+        direction: Direction,
+    ) -> Lookup<(Cursor<'a>, Cost)> {
+        if from.slot.exits() & !word.blocked() & direction.bit() == 0 {
+            return Lookup::Nothing;
+        }
+        let to = self.follow(from, direction);
+        if word.is_near_door() || to.slot.is_ghost() {
+            return self
+                .step_slowly(from.node, direction, word)
+                .and_then(|(to, cost)| Some((self.at(to), cost)));
+        }
+        Lookup::Found((to, self.cost(from, direction, &to)))
+    }
+
+    /// A step near a door or into another region. It takes and gives plain nodes, so that the
+    /// caller's cursor can stay in registers.
+    #[cold]
+    #[inline(never)]
+    fn step_slowly(&self, from: Node, direction: Direction, word: Word) -> Lookup<(Node, Cost)> {
+        let from = self.at(from);
+        let toll = if word.is_near_door() { self.step_toll(from, direction) } else { Ok(0) };
+        let Ok(toll) = toll else { return Lookup::Nothing };
+        self.real(self.follow(&from, direction))
+            .and_then(|to| Some((to.node, self.cost(&from, direction, &to) + toll)))
+    }
+
+    /// What doors add to an exit that `from` has, or the one that refuses it. A long step can't
+    /// force a door, and needs both ways round it to be free.
+    #[cold]
+    pub(super) fn step_toll(&self, from: Cursor<'a>, direction: Direction) -> Result<Cost, DoorId> {
+        let (start, end) = (from.place(), self.follow(&from, direction).place());
+        if !direction.is_long() {
+            return self.toll(start, end, self.walker.forces_doors);
+        }
+        for flank in self.lattice().flanks(direction) {
+            let middle = self.follow(&from, flank).place();
+            self.toll(start, middle, false).and(self.toll(middle, end, false))?;
+        }
+        Ok(0)
+    }
+
+    pub(super) fn toll(&self, from: Place, to: Place, may_force: bool) -> Result<Cost, DoorId> {
+        self.view.fixtures.doors_entered(from, to).try_fold(0, |toll, door| {
+            match door.passage(self.walker.keys, may_force) {
+                Passage::Free => Ok(toll),
+                Passage::Forced(cells) => Ok(toll + self.rules.cost(cells)),
+                Passage::Refused => Err(door.id),
+            }
+        })
+    }
+
+    /// The ends at a place of the links that the walker's profile may use.
+    pub(crate) fn links(&self, place: Place) -> impl Iterator<Item = &'a LinkEnd> + use<'a> {
+        let layers = self.rules.layers;
+        self.view.fixtures.links_at(place).filter(move |end| end.link.layers().intersects(layers))
+    }
+
+    /// Takes a link from its end `end.here` if the walker may, and gives where it ends and its cost.
+    pub(crate) fn take(&self, end: &LinkEnd) -> Lookup<(Cursor<'a>, Cost)> {
+        let toll = self.toll(end.here, end.there, self.walker.forces_doors);
+        let Some(toll) = toll.ok().filter(|_| end.leaves()) else { return Lookup::Nothing };
+        let cost = self.rules.cost(end.link.cost()) + toll;
+        self.locate(end.there).and_then(|to| (!self.word(&to).is_sealed()).then_some((to, cost)))
+    }
+
+    /// The cheapest link that the walker may take between two places.
+    pub(crate) fn best_link(
+        &self,
+        from: Place,
+        to: Place,
+    ) -> Option<(&'a LinkEnd, Cursor<'a>, Cost)> {
+        let links = self.links(from).filter(|end| end.there == to);
+        links
+            .filter_map(|end| self.take(end).found().map(|(to, cost)| (end, to, cost)))
+            .min_by_key(|link| link.2)
+    }
+
+    /// Visits the slots in the column one step from `at`, from the top down.
+    #[inline(always)]
+    pub(crate) fn each_beside(
+        &self,
+        at: &Cursor<'a>,
+        direction: Direction,
+        mut visit: impl FnMut(Cursor<'a>),
+    ) {
+        let step = self.moves.get(at.slot.cell, direction);
+        let stack = at.node.spot.stack.moved(step.stack);
+        let Some(cluster) = at.region.live.clusters[stack.get()].as_deref() else { return };
+        let beside =
+            Cursor { cluster, node: Node { spot: Spot { stack, slot: 0 }, ..at.node }, ..*at };
+        cluster.stack.column(step.cell).for_each(|slot| visit(beside.at_slot(slot)));
+    }
+}

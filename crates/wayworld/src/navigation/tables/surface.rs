@@ -1,0 +1,106 @@
+//! A region's nodes as one profile sees them, for building tables.
+
+use std::sync::Arc;
+
+use super::{Cost, Rules, Tier};
+use crate::base::space::{Direction, SHORT_DIRECTIONS};
+use crate::navigation::graph::{BodyGraph, DoorId, Fixtures, Slot, Spot, Stack, StackIndex};
+
+#[derive(Clone, Copy)]
+pub(super) struct Surface<'a> {
+    pub graph: &'a BodyGraph,
+    pub rules: &'a Rules,
+    pub fixtures: &'a Fixtures,
+    pub tier: Tier,
+}
+
+impl Surface<'_> {
+    pub(super) fn allows(&self, slot: Slot) -> bool {
+        self.rules.weight(slot.kind) > 0
+    }
+
+    /// A stack's slots without the nodes that the profile may not use or the steps that touch
+    /// them. They are shared with the stack when nothing is left out.
+    pub(super) fn filter(&self, index: StackIndex, stack: &Stack) -> Arc<[Slot]> {
+        if !self.rules.excludes_any || !index.is_inner() || !self.excludes_near(index) {
+            return Arc::clone(&stack.slots);
+        }
+        let lattice = self.graph.grid.lattice;
+        let filtered = (0..).zip(stack.slots.iter()).map(|(at, &slot)| {
+            if !self.allows(slot) && !slot.is_ghost() {
+                return slot.removed();
+            }
+            let end = |direction| self.graph.follow(Spot { stack: index, slot: at }, direction);
+            let barred =
+                Direction::each(slot.exits()).filter(|&d| !self.allows(self.graph.slot(end(d))));
+            let barred = barred.fold(0, |mask, direction| mask | direction.bit());
+            let short = barred & SHORT_DIRECTIONS;
+            slot.without_exits(
+                barred | short << 1 | short >> 1 | short << (lattice.direction_count() - 1),
+            )
+        });
+        let filtered: Arc<[Slot]> = filtered.collect();
+        if filtered == stack.slots { Arc::clone(&stack.slots) } else { filtered }
+    }
+
+    /// Whether a stack or one beside it has a node that the profile may not use.
+    fn excludes_near(&self, index: StackIndex) -> bool {
+        let [x, z] = index.coordinates();
+        let around = (0..9).map(|i| StackIndex::at([x + i % 3 - 1, z + i / 3 - 1]));
+        let mut stacks = around.filter_map(|index| self.graph.stacks[index.get()].as_ref());
+        stacks.any(|stack| stack.slots.iter().any(|&slot| slot.is_present() && !self.allows(slot)))
+    }
+
+    /// The exits of a spot that are blocked for everyone.
+    #[inline]
+    pub(super) fn blocked(&self, spot: Spot) -> u16 {
+        match self.tier {
+            Tier::Plain => 0,
+            Tier::Live => self.graph.stack(spot.stack).word(spot.slot).blocked(),
+        }
+    }
+
+    /// Whether a short step from `from` ends on `to` and is open, doors aside; and the same for
+    /// the step back.
+    #[inline]
+    pub(super) fn ways_between(&self, from: Spot, direction: Direction, to: Spot) -> [bool; 2] {
+        let steps = |from: Spot, direction: Direction, to: Spot| {
+            self.graph.slot(from).exits() & !self.blocked(from) & direction.bit() != 0
+                && self.graph.follow(from, direction) == to
+        };
+        [steps(from, direction, to), steps(to, self.graph.grid.lattice.opposite(direction), from)]
+    }
+
+    /// A spot's weight with what is painted on it.
+    pub(super) fn weight(&self, spot: Spot) -> u16 {
+        let weight = self.rules.weight(self.graph.slot(spot).kind);
+        if self.tier == Tier::Plain || self.fixtures.is_empty() {
+            return weight;
+        }
+        (f64::from(weight) * self.fixtures.paint_at(self.graph.place(spot)) + 0.5) as u16
+    }
+
+    pub(super) fn step_cost(&self, from: Spot, direction: Direction, to: Spot) -> Cost {
+        let rise = self.graph.slot(to).floor - self.graph.slot(from).floor;
+        self.rules.step(direction, [self.weight(from), self.weight(to)], rise)
+    }
+
+    /// A number for the set of doors that a spot is in: 0 for none, and otherwise one more than
+    /// the set's position in `known`.
+    pub(super) fn zone(&self, spot: Spot, known: &mut Vec<Vec<DoorId>>) -> u32 {
+        if self.tier == Tier::Plain || !self.graph.stack(spot.stack).word(spot.slot).is_near_door()
+        {
+            return 0;
+        }
+        let doors: Vec<_> =
+            self.fixtures.doors_at(self.graph.place(spot)).map(|door| door.id).collect();
+        if doors.is_empty() {
+            return 0;
+        }
+        let position = known.iter().position(|other| *other == doors).unwrap_or_else(|| {
+            known.push(doors);
+            known.len() - 1
+        });
+        position as u32 + 1
+    }
+}

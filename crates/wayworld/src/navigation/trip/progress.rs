@@ -1,0 +1,96 @@
+//! A trip, and how far it has got.
+
+use super::{Planner, Step};
+use crate::base::space::{Grid, Mark, Place, RegionKey};
+use crate::navigation::search::{Request, Walker};
+
+/// A journey of any length, planned on outlines and walked in legs.
+///
+/// Pass it to [`Navigator::next_leg`](crate::Navigator::next_leg) until it
+/// [is finished](Self::is_finished). It pins nothing, so dropping it is all that cancelling takes.
+#[derive(Debug)]
+pub struct Trip {
+    /// Its start is where the trip has got to.
+    pub(crate) request: Request,
+    pub(crate) planner: Option<Box<Planner>>,
+    /// What is left of the plan, last step first.
+    pub(crate) plan: Option<Vec<Step>>,
+    /// The route through loaded land that the planner is trying to beat, as a plan.
+    pub(crate) fallback: Option<Vec<Step>>,
+    pub(crate) estimate: f64,
+    pub(crate) wanted: Vec<RegionKey>,
+    pub(crate) finished: bool,
+    /// The last plan found no way, but the world changed while it was being made.
+    pub(crate) second_try: bool,
+    /// How many legs could not be walked as planned.
+    pub(crate) setbacks: u32,
+    /// That of the navigator which has begun to plan it.
+    pub(crate) mark: Mark,
+}
+
+impl Trip {
+    /// A trip that is yet to be planned. If the request is exact, each leg is the cheapest between
+    /// its ends through loaded land, but the whole need not be.
+    /// A [closest](crate::search::Goal::closest) goal is taken as its place.
+    pub fn new(request: Request) -> Self {
+        let request = Request { goal: request.goal.strict(), ..request };
+        Self {
+            request,
+            planner: None,
+            plan: None,
+            fallback: None,
+            estimate: 0.0,
+            wanted: Vec::new(),
+            finished: false,
+            second_try: false,
+            setbacks: 0,
+            mark: Mark::NONE,
+        }
+    }
+
+    /// Where the last leg ended, and the next one starts.
+    pub fn place(&self) -> Place {
+        self.request.from
+    }
+
+    /// Makes the next leg start somewhere else, as when the walker has left its route. The plan
+    /// is kept while its next step can be reached from there.
+    pub fn resume_from(&mut self, place: impl Into<Place>) {
+        (self.request.from, self.planner, self.finished) = (place.into(), None, false);
+    }
+
+    /// Drops the plan, so that the next call makes one for the world as it then is.
+    pub fn replan(&mut self) {
+        (self.planner, self.plan, self.second_try) = (None, None, false);
+    }
+
+    /// Whether the plan passes a door that has since been shut to the walker.
+    pub(crate) fn is_barred(&self) -> bool {
+        let Walker { keys, forces_doors, .. } = self.request.walker;
+        self.plan.iter().flatten().any(|step| step.doors.toll(keys, forces_doors).is_err())
+    }
+
+    /// Whether the last leg met the goal.
+    pub fn is_finished(&self) -> bool {
+        self.finished
+    }
+
+    /// The regions that must all be loaded for the trip to go on: two at most for a leg, and those
+    /// of the start and the goal to plan. It is empty unless the last answer was
+    /// [`NotLoaded`](crate::search::Outcome::NotLoaded), and may be while outlines are being read.
+    pub fn wanted(&self) -> &[RegionKey] {
+        &self.wanted
+    }
+
+    /// The regions that the rest of the plan passes, in order, for loading ahead.
+    pub fn regions_ahead(&self, grid: Grid) -> impl Iterator<Item = RegionKey> {
+        let mut before = None;
+        let keys = self.plan.iter().flatten().rev().map(move |step| grid.region_of(step.place));
+        keys.filter(move |&key| before.replace(key) != Some(key))
+    }
+
+    /// The cost in cells of the plan when it was made. The legs usually come to a little less.
+    pub fn estimate(&self) -> Option<f64> {
+        self.plan.as_ref().map(|_| self.estimate)
+    }
+}

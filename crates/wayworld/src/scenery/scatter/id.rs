@@ -1,0 +1,103 @@
+//! The names of instances.
+
+use std::fmt;
+use std::str::FromStr;
+
+use serde::{Deserialize, Serialize};
+
+use crate::base::space::hash::{checksum, mix};
+use crate::{Error, Result};
+
+const COORDINATE_BITS: u32 = 36;
+const DETAIL_BITS: u32 = 24;
+/// Makes coordinates positive, so that ids sort as they do.
+const BIAS: i64 = 1 << (COORDINATE_BITS - 1);
+
+/// The name of an instance, which lasts through unloading, saving and the adding of layers.
+///
+/// It is written as 32 hexadecimal digits, in files too.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+#[serde(try_from = "String", into = "String")]
+pub struct InstanceId(
+    /// From the top: the layer's tag, two coordinates, and what parts those that share them.
+    [u64; 2],
+);
+
+impl InstanceId {
+    /// The tag of instances that belong to no layer.
+    pub(crate) const ADDED: u32 = 0;
+
+    pub(super) fn tag_of(layer: &str) -> u32 {
+        ((checksum(layer.as_bytes()) >> 32) as u32).max(1)
+    }
+
+    pub(crate) fn new(tag: u32, coordinates: [i64; 2], detail: u32) -> Self {
+        let [x, z] = coordinates.map(|v| (v + BIAS) as u128);
+        let place = (u128::from(tag) << COORDINATE_BITS | z) << COORDINATE_BITS | x;
+        Self::from_bits(place << DETAIL_BITS | u128::from(detail % (1 << DETAIL_BITS)))
+    }
+
+    /// The id that has these bits.
+    pub const fn from_bits(bits: u128) -> Self {
+        Self([(bits >> 64) as u64, bits as u64])
+    }
+
+    /// The id as a number.
+    pub const fn to_bits(self) -> u128 {
+        (self.0[0] as u128) << 64 | self.0[1] as u128
+    }
+
+    /// A hash of it, as the id of a [`Point`](crate::collection::Point) or of sockets' parent.
+    pub const fn point_id(self) -> u64 {
+        mix(mix(self.0[0]) ^ self.0[1])
+    }
+
+    pub(crate) fn tag(self) -> u32 {
+        (self.0[0] >> 32) as u32
+    }
+
+    pub(crate) fn coordinates(self) -> [i64; 2] {
+        let field = |shift: u32| (self.to_bits() >> shift) as i64 & ((1 << COORDINATE_BITS) - 1);
+        [DETAIL_BITS, DETAIL_BITS + COORDINATE_BITS].map(|shift| field(shift) - BIAS)
+    }
+
+    pub(super) fn detail(self) -> u32 {
+        self.0[1] as u32 % (1 << DETAIL_BITS)
+    }
+}
+
+impl fmt::Display for InstanceId {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{:032x}", self.to_bits())
+    }
+}
+
+impl fmt::Debug for InstanceId {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "InstanceId({self})")
+    }
+}
+
+impl FromStr for InstanceId {
+    type Err = Error;
+
+    fn from_str(text: &str) -> Result<Self> {
+        let bits = u128::from_str_radix(text, 16).ok().filter(|_| text.len() == 32);
+        bits.map(Self::from_bits)
+            .ok_or_else(|| Error::invalid("an instance's id is 32 hexadecimal digits"))
+    }
+}
+
+impl TryFrom<String> for InstanceId {
+    type Error = Error;
+
+    fn try_from(text: String) -> Result<Self> {
+        text.parse()
+    }
+}
+
+impl From<InstanceId> for String {
+    fn from(id: InstanceId) -> Self {
+        id.to_string()
+    }
+}

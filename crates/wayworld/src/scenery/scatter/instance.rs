@@ -1,0 +1,75 @@
+//! One prop, and batches of those that look alike.
+
+use std::collections::BTreeMap;
+
+use super::InstanceId;
+use crate::level::terrain::{PatchKey, VoxelChunkKey};
+use crate::scenery::collection::{Pick, Transform};
+
+/// A prop in the world.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Instance {
+    pub(crate) id: InstanceId,
+    pub(crate) pick: Pick,
+    pub(crate) transform: Transform,
+    pub(crate) voxel: [i32; 3],
+}
+
+impl Instance {
+    /// Its name.
+    pub fn id(&self) -> InstanceId {
+        self.id
+    }
+
+    /// Its entry in the recipe's library.
+    pub fn pick(&self) -> Pick {
+        self.pick
+    }
+
+    /// Where it is, with its variations.
+    pub fn transform(&self) -> &Transform {
+        &self.transform
+    }
+
+    /// The voxel that it stands on.
+    pub fn voxel(&self) -> [i32; 3] {
+        self.voxel
+    }
+
+    /// The chunk of that voxel, with which it appears and vanishes.
+    pub fn chunk(&self) -> VoxelChunkKey {
+        VoxelChunkKey::containing(self.voxel)
+    }
+
+    pub(crate) fn column(&self) -> [i32; 2] {
+        [self.voxel[0], self.voxel[2]]
+    }
+
+    pub(crate) fn patch(&self) -> PatchKey {
+        PatchKey::containing(self.voxel[0], self.voxel[2])
+    }
+}
+
+/// Instances of one entry and variant, for one instanced draw.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct InstanceBatch {
+    /// What they are.
+    pub pick: Pick,
+    /// Their ids.
+    pub ids: Vec<InstanceId>,
+    /// Their transforms, in the same order.
+    pub transforms: Vec<Transform>,
+}
+
+/// Sorts instances into batches, in order of pick.
+pub fn batches<'a>(instances: impl IntoIterator<Item = &'a Instance>) -> Vec<InstanceBatch> {
+    let mut batches = BTreeMap::new();
+    for &Instance { id, pick, transform, .. } in instances {
+        let empty = || InstanceBatch { pick, ids: Vec::new(), transforms: Vec::new() };
+        let batch = batches.entry(pick).or_insert_with(empty);
+        batch.ids.push(id);
+        batch.transforms.push(transform);
+    }
+    batches.into_values().collect()
+}

@@ -1,0 +1,233 @@
+//! A layer, as it is authored.
+
+use serde::{Deserialize, Serialize};
+
+use super::{Exclusion, Mask};
+use crate::scenery::collection::{Distribution, check_name, check_numbers};
+use crate::{Error, Result};
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub(super) enum Placement {
+    Spacing(f64),
+    Lines { rule: String, lines: Vec<Vec<[f64; 2]>> },
+    Border { rule: String },
+}
+
+/// Where the entries of one collection go. Lengths are in world units.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct ScatterLayer {
+    pub(super) name: String,
+    pub(super) collection: String,
+    pub(super) placement: Placement,
+    pub(super) distribution: Distribution,
+    pub(super) category: Option<String>,
+    pub(super) density: f64,
+    pub(super) slope: Option<[f64; 2]>,
+    pub(super) height: Option<[f64; 2]>,
+    pub(super) materials: Vec<String>,
+    pub(super) clearance: f64,
+    pub(super) masks: Vec<Mask>,
+    pub(super) exclusions: Vec<Exclusion>,
+    pub(super) align: f64,
+    /// The headroom that floors under a roof need, if they count.
+    pub(super) caves: Option<f64>,
+    pub(super) keep_from: Vec<(String, f64)>,
+    #[serde(skip)]
+    source: Option<String>,
+}
+
+impl ScatterLayer {
+    /// Blue noise, with no two points nearer than `spacing`: at least a sixteenth of a voxel.
+    ///
+    /// Its points and ids depend on its name, and not on the other layers.
+    pub fn new(name: impl Into<String>, collection: impl Into<String>, spacing: f64) -> Self {
+        Self {
+            name: name.into(),
+            collection: collection.into(),
+            placement: Placement::Spacing(spacing),
+            distribution: Distribution::Weighted,
+            category: None,
+            density: 1.0,
+            slope: None,
+            height: None,
+            materials: Vec::new(),
+            clearance: 0.0,
+            masks: Vec::new(),
+            exclusions: Vec::new(),
+            align: 0.0,
+            caves: None,
+            keep_from: Vec::new(),
+            source: None,
+        }
+    }
+
+    /// Modules that a [rule](crate::collection::Rule) lays along polylines of `[x, z]`.
+    pub fn along(
+        name: impl Into<String>,
+        collection: impl Into<String>,
+        rule: impl Into<String>,
+        lines: Vec<Vec<[f64; 2]>>,
+    ) -> Self {
+        let placement = Placement::Lines { rule: rule.into(), lines };
+        Self { placement, ..Self::new(name, collection, 1.0) }
+    }
+
+    /// Modules that a rule lays just inside the straight edges of the layer's
+    /// [materials](Self::with_material). An edge is cut at every 32nd column, and a part that is
+    /// too short for the rule gets nothing.
+    pub fn border(
+        name: impl Into<String>,
+        collection: impl Into<String>,
+        rule: impl Into<String>,
+    ) -> Self {
+        Self {
+            placement: Placement::Border { rule: rule.into() },
+            ..Self::new(name, collection, 1.0)
+        }
+    }
+
+    /// Sets how blue noise picks its entries: by weight, uniformly or stably.
+    #[must_use]
+    pub fn with_distribution(self, distribution: Distribution) -> Self {
+        Self { distribution, ..self }
+    }
+
+    /// Makes blue noise pick within a category.
+    #[must_use]
+    pub fn with_category(self, category: impl Into<String>) -> Self {
+        Self { category: Some(category.into()), ..self }
+    }
+
+    /// Keeps only this part of the points, from 0 to 1.
+    #[must_use]
+    pub fn with_density(self, density: f64) -> Self {
+        Self { density, ..self }
+    }
+
+    /// Keeps ground whose slope is in this range of degrees.
+    #[must_use]
+    pub fn with_slope(self, min: f64, max: f64) -> Self {
+        Self { slope: Some([min, max]), ..self }
+    }
+
+    /// Keeps ground whose height is in this range.
+    #[must_use]
+    pub fn with_height(self, min: f64, max: f64) -> Self {
+        Self { height: Some([min, max]), ..self }
+    }
+
+    /// Allows ground of a material, or of a terrain kind. With none named, all ground is allowed
+    /// that is walkable and not water.
+    #[must_use]
+    pub fn with_material(mut self, name: impl Into<String>) -> Self {
+        self.materials.push(name.into());
+        self
+    }
+
+    /// Keeps a point only if the ground this far from it, in eight directions, is allowed too.
+    #[must_use]
+    pub fn with_clearance(self, clearance: f64) -> Self {
+        Self { clearance, ..self }
+    }
+
+    /// Adds a mask. A point must pass them all.
+    #[must_use]
+    pub fn with_mask(mut self, mask: Mask) -> Self {
+        self.masks.push(mask);
+        self
+    }
+
+    /// Adds an area to leave bare.
+    #[must_use]
+    pub fn with_exclusion(mut self, exclusion: Exclusion) -> Self {
+        self.exclusions.push(exclusion);
+        self
+    }
+
+    /// Sets how far instances lean with the ground, from 0 (upright) to 1.
+    #[must_use]
+    pub fn with_align(self, align: f64) -> Self {
+        Self { align, ..self }
+    }
+
+    /// Makes blue noise use floors under a roof too, where they have this much headroom.
+    #[must_use]
+    pub fn with_caves(self, headroom: f64) -> Self {
+        Self { caves: Some(headroom), ..self }
+    }
+
+    /// Keeps this far from the instances of an earlier layer, whether or not they are removed.
+    #[must_use]
+    pub fn with_distance_from(mut self, layer: impl Into<String>, distance: f64) -> Self {
+        self.keep_from.push((layer.into(), distance));
+        self
+    }
+
+    /// Says where it was authored, for messages alone.
+    #[must_use]
+    pub fn with_source(self, source: impl Into<String>) -> Self {
+        Self { source: Some(source.into()), ..self }
+    }
+
+    /// Its name.
+    pub fn name(&self) -> &str {
+        &self.name
+    }
+
+    /// The collection that it places.
+    pub fn collection(&self) -> &str {
+        &self.collection
+    }
+
+    /// The layer, for a message.
+    pub(super) fn subject(&self) -> String {
+        let source = self.source.as_ref().map(|source| format!("{source}: ")).unwrap_or_default();
+        format!("{source}layer `{}`", self.name)
+    }
+
+    pub(super) fn validate(&self) -> Result<()> {
+        check_name("a layer", &self.name)?;
+        within("density", self.density, 1.0)?;
+        within("align", self.align, 1.0)?;
+        within("clearance", self.clearance, 1e9)?;
+        within("headroom", self.caves.unwrap_or(0.0), 1e9)?;
+        self.keep_from.iter().try_for_each(|&(_, distance)| within("distance", distance, 1e9))?;
+        self.slope.iter().flatten().try_for_each(|&degrees| within("slope", degrees, 90.0))?;
+        for (what, range) in [("slope", self.slope), ("height", self.height)] {
+            let [min, max] = range.unwrap_or_default();
+            check_numbers(what, &[min, max])?;
+            if min > max {
+                return Err(Error::invalid(format!("{what}: min {min} is above max {max}")));
+            }
+        }
+        self.masks.iter().try_for_each(Mask::validate)?;
+        self.exclusions.iter().try_for_each(Exclusion::validate)?;
+        self.validate_placement()
+    }
+
+    fn validate_placement(&self) -> Result<()> {
+        let picks = self.category.is_some() || self.distribution != Distribution::Weighted;
+        Err(Error::invalid(match &self.placement {
+            _ if matches!(self.distribution, Distribution::Index(_)) => {
+                "a layer's points have no index to pick by"
+            }
+            Placement::Spacing(_) => return Ok(()),
+            _ if picks || self.caves.is_some() => "a rule takes no category, distribution or caves",
+            Placement::Border { .. } if self.materials.is_empty() => {
+                "a border needs materials to run around"
+            }
+            Placement::Lines { lines, .. } if lines.iter().any(|line| line.len() < 2) => {
+                "a line needs two points"
+            }
+            _ => return Ok(()),
+        }))
+    }
+}
+
+fn within(what: &str, value: f64, max: f64) -> Result<()> {
+    match (0.0..=max).contains(&value) {
+        true => Ok(()),
+        false => Err(Error::invalid(format!("{what} {value} is not 0 to {max}"))),
+    }
+}

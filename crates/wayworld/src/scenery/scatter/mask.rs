@@ -1,0 +1,167 @@
+//! What thins a layer out, and what keeps it away.
+
+use serde::{Deserialize, Serialize};
+
+use crate::scenery::collection::check_numbers;
+use crate::scenery::collection::draw::{Draw, Purpose};
+use crate::{Error, Result};
+
+const MAX_PIXELS: usize = 1 << 26;
+const MAX_CORNERS: usize = 4096;
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+enum Field {
+    Noise { scale: f64, channel: u64 },
+    Image { min: [f64; 2], max: [f64; 2], width: u32, pixels: Vec<u8> },
+}
+
+/// A field from 0 to 1 over the world's `[x, z]`: the chance that a point there is kept.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Mask {
+    field: Field,
+    ramp: [f64; 2],
+}
+
+impl Mask {
+    /// Smooth noise around 0.5, with patches about `scale` world units across. Layers that use
+    /// the same scale and channel get the same patches.
+    pub fn noise(scale: f64, channel: u64) -> Self {
+        Self { field: Field::Noise { scale, channel }, ramp: [0.45, 0.55] }
+    }
+
+    /// A greyscale image stretched from `min` to `max`, its first row at the least Z. White is 1,
+    /// and outside it is 0.
+    pub fn image(min: [f64; 2], max: [f64; 2], width: u32, pixels: Vec<u8>) -> Self {
+        Self { field: Field::Image { min, max, width, pixels }, ramp: [0.0, 1.0] }
+    }
+
+    /// Sets the values of the field at which no point and every point is kept; the first may be
+    /// the greater. The defaults are 0.45 and 0.55 for noise, and 0 and 1 for an image.
+    #[must_use]
+    pub fn with_ramp(self, none: f64, all: f64) -> Self {
+        Self { ramp: [none, all], ..self }
+    }
+
+    pub(super) fn keeps(&self, world: Draw, at: [f64; 2], chance: Draw) -> bool {
+        let value = match &self.field {
+            Field::Noise { scale, channel } => {
+                let (world, [x, z]) = (world.of(Purpose::Mask, *channel), at.map(|v| v / scale));
+                // The second octave is turned, which hides the grid of the first.
+                0.7 * value_noise(world.at(0), [x, z])
+                    + 0.3 * value_noise(world.at(1), [2.0 * x + 1.2 * z, 2.0 * z - 1.2 * x])
+            }
+            Field::Image { min, max, width, pixels } => {
+                let size = [*width as usize, pixels.len() / *width as usize];
+                let [x, z] = [0, 1].map(|axis| {
+                    let part = (at[axis] - min[axis]) / (max[axis] - min[axis]);
+                    (0.0..1.0).contains(&part).then_some((part * size[axis] as f64) as usize)
+                });
+                x.zip(z).map_or(0.0, |(x, z)| f64::from(pixels[z * size[0] + x]) / 255.0)
+            }
+        };
+        let [none, all] = self.ramp;
+        if none == all { value >= all } else { chance.unit() < (value - none) / (all - none) }
+    }
+
+    pub(super) fn validate(&self) -> Result<()> {
+        check_numbers("a mask's ramp", &self.ramp)?;
+        match &self.field {
+            Field::Noise { scale, .. } if (0.001..=1e15).contains(scale) => Ok(()),
+            Field::Noise { scale, .. } => {
+                Err(Error::invalid(format!("a noise scale of {scale} is not 0.001 to 1e15")))
+            }
+            Field::Image { pixels, .. } if pixels.len() > MAX_PIXELS => {
+                Err(Error::limit(format!("a mask has over {MAX_PIXELS} pixels")))
+            }
+            Field::Image { width, pixels, .. }
+                if pixels.is_empty() || !pixels.len().is_multiple_of(*width as usize) =>
+            {
+                Err(Error::invalid(format!("{} pixels make no rows of {width}", pixels.len())))
+            }
+            Field::Image { min, max, .. } => check_rectangle("a mask's area", *min, *max),
+        }
+    }
+}
+
+fn value_noise(draw: Draw, at: [f64; 2]) -> f64 {
+    let [x, z] = at.map(|v| v.floor() as i64 as u64);
+    let [u, v] = at.map(|v| v - v.floor()).map(|t| t * t * (3.0 - 2.0 * t));
+    let [near, far] = [z, z.wrapping_add(1)].map(|z| {
+        let [left, right] = [x, x.wrapping_add(1)].map(|x| draw.at(z).at(x).unit());
+        left + (right - left) * u
+    });
+    near + (far - near) * v
+}
+
+fn check_rectangle(what: &str, min: [f64; 2], max: [f64; 2]) -> Result<()> {
+    check_numbers(what, [min, max].as_flattened())?;
+    match min[0] < max[0] && min[1] < max[1] {
+        true => Ok(()),
+        false => Err(Error::invalid(format!("{what}: min {min:?} is not below max {max:?}"))),
+    }
+}
+
+/// A part of the world's `[x, z]` where a layer places nothing.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+#[non_exhaustive]
+pub enum Exclusion {
+    /// Its centre and radius.
+    Circle([f64; 2], f64),
+    /// Its least and greatest corners.
+    Rectangle([f64; 2], [f64; 2]),
+    /// Its 3 to 4,096 corners, in order.
+    Polygon(Vec<[f64; 2]>),
+}
+
+impl Exclusion {
+    /// Whether any of it may lie in a rectangle.
+    pub(super) fn may_touch(&self, [min, max]: [[f64; 2]; 2]) -> bool {
+        let overlaps = |axis: usize| {
+            let [low, high] = match self {
+                Self::Circle(center, radius) => [center[axis] - radius, center[axis] + radius],
+                Self::Rectangle(low, high) => [low[axis], high[axis]],
+                Self::Polygon(corners) => {
+                    corners.iter().fold([f64::MAX, f64::MIN], |[low, high], corner| {
+                        [low.min(corner[axis]), high.max(corner[axis])]
+                    })
+                }
+            };
+            low <= max[axis] && min[axis] <= high
+        };
+        overlaps(0) && overlaps(1)
+    }
+
+    pub(super) fn contains(&self, [x, z]: [f64; 2]) -> bool {
+        match self {
+            Self::Circle([cx, cz], radius) => {
+                (x - cx) * (x - cx) + (z - cz) * (z - cz) <= radius * radius
+            }
+            Self::Rectangle(..) => self.may_touch([[x, z]; 2]),
+            Self::Polygon(corners) => {
+                let edges = corners.iter().zip(corners.iter().cycle().skip(1));
+                let crossed = edges.filter(|([ax, az], [bx, bz])| {
+                    (*az > z) != (*bz > z) && x - ax < (bx - ax) * (z - az) / (bz - az)
+                });
+                crossed.count() % 2 == 1
+            }
+        }
+    }
+
+    pub(super) fn validate(&self) -> Result<()> {
+        match self {
+            Self::Circle(_, radius) if *radius < 0.0 => {
+                Err(Error::invalid("a circle's radius is negative"))
+            }
+            Self::Circle([x, z], radius) => check_numbers("a circle", &[*x, *z, *radius]),
+            Self::Rectangle(min, max) => check_rectangle("a rectangle", *min, *max),
+            Self::Polygon(corners) if (3..=MAX_CORNERS).contains(&corners.len()) => {
+                check_numbers("a polygon", corners.as_flattened())
+            }
+            Self::Polygon(_) => {
+                Err(Error::invalid(format!("a polygon has 3 to {MAX_CORNERS} corners")))
+            }
+        }
+    }
+}

@@ -1,0 +1,107 @@
+//! A library and the layers that place it.
+
+use std::sync::Arc;
+
+use serde::{Deserialize, Serialize};
+
+use super::layer::Placement;
+use super::{BlueNoise, InstanceId, ScatterLayer};
+use crate::base::space::hash::mix;
+use crate::scenery::collection::{Library, PickSettings, content_hash};
+use crate::{Error, Result};
+
+const MAX_LAYERS: usize = 256;
+
+#[derive(Serialize, Deserialize)]
+struct Source {
+    library: Library,
+    layers: Vec<ScatterLayer>,
+}
+
+/// All that decides what grows where, but for the level and the seed. A clone shares it.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+#[serde(try_from = "Source", into = "Source")]
+pub struct Recipe {
+    library: Library,
+    layers: Arc<[ScatterLayer]>,
+    hash: u64,
+}
+
+impl Recipe {
+    /// Checks layers against a library.
+    ///
+    /// # Errors
+    /// A layer has another's name, a number out of range or a wrong rule, or names an unknown or
+    /// empty collection, an unknown category or a layer that is not before it; or there are over 256.
+    pub fn new(library: Library, layers: impl IntoIterator<Item = ScatterLayer>) -> Result<Self> {
+        let layers = Vec::from_iter(layers.into_iter().take(MAX_LAYERS + 1));
+        if layers.len() > MAX_LAYERS {
+            return Err(Error::limit(format!("there are over {MAX_LAYERS} layers")));
+        }
+        for (index, layer) in layers.iter().enumerate() {
+            check(layer, &layers[..index], &library)
+                .map_err(|error| error.within(layer.subject()))?;
+        }
+        let hash = mix(library.content_hash()) ^ content_hash(&layers);
+        Ok(Self { library, layers: layers.into(), hash })
+    }
+
+    /// The collections.
+    pub fn library(&self) -> &Library {
+        &self.library
+    }
+
+    /// The layers, in order.
+    pub fn layers(&self) -> &[ScatterLayer] {
+        &self.layers
+    }
+
+    /// A hash of everything in it.
+    pub fn content_hash(&self) -> u64 {
+        self.hash
+    }
+}
+
+fn check(layer: &ScatterLayer, earlier: &[ScatterLayer], library: &Library) -> Result<()> {
+    layer.validate()?;
+    let tag = InstanceId::tag_of(&layer.name);
+    if let Some(twin) = earlier.iter().find(|other| InstanceId::tag_of(&other.name) == tag) {
+        return Err(Error::invalid(format!(
+            "it needs another name, to differ from `{}`",
+            twin.name
+        )));
+    }
+    for (name, _) in &layer.keep_from {
+        if !earlier.iter().any(|other| other.name == *name) {
+            return Err(Error::invalid(format!(
+                "there is no layer `{name}` before it to keep from"
+            )));
+        }
+    }
+    library.picker(&layer.collection, &PickSettings::default())?;
+    if let Some(category) = &layer.category
+        && !library.categories(&layer.collection)?.any(|known| known == category)
+    {
+        return Err(Error::invalid(format!("its collection has no category `{category}`")));
+    }
+    match &layer.placement {
+        Placement::Spacing(spacing) => BlueNoise::new(0, *spacing).map(drop),
+        Placement::Lines { rule, .. } | Placement::Border { rule } => {
+            library.rule(&layer.collection, rule).map(drop)
+        }
+    }
+}
+
+impl TryFrom<Source> for Recipe {
+    type Error = Error;
+
+    fn try_from(source: Source) -> Result<Self> {
+        Self::new(source.library, source.layers)
+    }
+}
+
+impl From<Recipe> for Source {
+    fn from(recipe: Recipe) -> Self {
+        Self { library: recipe.library, layers: recipe.layers.to_vec() }
+    }
+}
