@@ -1,6 +1,7 @@
 //! What every other part builds on: errors, coordinates, handles and parallel loops.
 
 pub(crate) mod arena;
+pub(crate) mod backoff;
 pub(crate) mod error;
 pub(crate) mod parallel;
 pub mod space;
