@@ -109,6 +109,11 @@ impl<T> Arena<T> {
         Ok(Self { entries, free, len, mark: Mark::NONE })
     }
 
+    /// The inverse of [`from_parts`](Self::from_parts): the entries, and the free list.
+    pub(crate) fn parts(&self) -> (&[Entry<T>], &[u32]) {
+        (&self.entries, &self.free)
+    }
+
     /// Makes its handles those of the world with this mark.
     pub(crate) fn with_mark(self, mark: Mark) -> Self {
         Self { mark, ..self }
