@@ -130,7 +130,7 @@ impl Crowd {
         self.mark_for_feed(index);
     }
 
-    fn has_room(&self, walk: &Walk<'_>, place: Place) -> bool {
+    pub(super) fn has_room(&self, walk: &Walk<'_>, place: Place) -> bool {
         self.claims.holder(place).is_none()
             && walk.locate(place).found().is_some_and(|at| !walk.word(&at).is_sealed())
     }

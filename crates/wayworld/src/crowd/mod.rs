@@ -20,10 +20,16 @@ mod orders;
 mod path;
 mod planning;
 mod queue;
+#[allow(dead_code)]
+pub(crate) mod saved;
 mod settings;
 mod state;
+#[cfg(test)]
+mod tests;
 mod traffic;
 mod trips;
+#[allow(dead_code)]
+pub(crate) mod version_1;
 mod view;
 
 use std::collections::{BTreeSet, VecDeque};

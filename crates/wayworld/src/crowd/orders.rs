@@ -6,7 +6,7 @@ use crate::base::space::Place;
 use crate::navigation::search::{Goal, GoalKind, View, ball};
 use crate::{Error, Result};
 
-const MAX_AGENTS: usize = 1 << 22;
+pub(super) const MAX_AGENTS: usize = 1 << 22;
 const MAX_CELLS_A_TICK: f64 = 8.0;
 /// Places in a route that is given, or in a goal.
 const MAX_PLACES: usize = 1 << 20;
@@ -107,7 +107,7 @@ impl Crowd {
         Ok(())
     }
 
-    fn pace(&self, speed: f64) -> Result<u32> {
+    pub(super) fn pace(&self, speed: f64) -> Result<u32> {
         let ticks = f64::from(self.settings.ticks_per_second());
         let most = MAX_CELLS_A_TICK * ticks;
         if !(0.01..=most).contains(&speed) {

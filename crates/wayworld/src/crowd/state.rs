@@ -13,7 +13,7 @@ use crate::base::space::{Place, RegionKey};
 use crate::{Error, Navigator, Result};
 
 /// Past this, a tick or a moment in a save is taken for damage. It keeps sums from overflowing.
-const MAX_TICK: u64 = 1 << 44;
+pub(super) const MAX_TICK: u64 = 1 << 44;
 
 /// Everything but plans of trips and flow fields, which are made again.
 #[derive(Clone, Debug, Serialize, Deserialize)]

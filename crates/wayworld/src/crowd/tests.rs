@@ -1,0 +1,124 @@
+//! The lasting part of a save, which has no public interface of its own.
+
+use serde_json::json;
+
+use super::saved::{SavedAgent, SavedCrowd};
+use super::{Agent, Crowd, CrowdSettings, Occupant, Order, Status, StuckReason, version_1};
+use crate::Navigator;
+use crate::base::space::Place;
+use crate::level::terrain::TileMap;
+use crate::navigation::bake::BakeSettings;
+use crate::navigation::search::Goal;
+
+const OPEN: [&str; 3] = ["........", "........", "........"];
+
+fn level(rows: &[&str]) -> Navigator {
+    Navigator::bake(TileMap::from_rows(rows).unwrap(), &BakeSettings::default()).unwrap()
+}
+
+fn at(x: i32, z: i32) -> Place {
+    Place::new(x, 0, z)
+}
+
+/// A walker, a goer, a holder, a follower of a removed agent, and that agent's vacant entry.
+fn busy_crowd(world: &mut Navigator) -> Crowd {
+    let mut crowd = Crowd::new(world, CrowdSettings::default());
+    let ids = [at(0, 0), at(0, 2), at(7, 1), at(0, 1), at(1, 1)]
+        .map(|place| crowd.spawn(world, Agent::at(place).with_speed(5.0)).unwrap());
+    let orders = [
+        Order::Walk((0..8).map(|x| at(x, 0)).collect()),
+        Order::Go(Goal::at(at(7, 2))),
+        Order::Hold,
+        Order::Follow(Occupant::Agent(ids[4]), 2.0),
+    ];
+    ids.into_iter().zip(orders).for_each(|(id, order)| crowd.order(world, id, order).unwrap());
+    crowd.despawn(ids[4]).unwrap();
+    crowd.occupancy_mut().set(Occupant::Static(3), at(5, 1)).unwrap();
+    (0..6).for_each(|_| crowd.tick(world).unwrap());
+    crowd
+}
+
+#[test]
+fn a_saved_crowd_comes_back_with_its_orders_and_its_future_ids() {
+    let mut world = level(&OPEN);
+    let mut crowd = busy_crowd(&mut world);
+    let saved: SavedCrowd = serde_json::from_value(json!(crowd.saved())).unwrap();
+    let rest = Order::Walk((2..8).map(|x| at(x, 0)).collect());
+    assert_eq!(saved.agents.iter().next().unwrap().1.order, rest);
+    let mut restored = Crowd::from_saved(&world, CrowdSettings::default(), &saved).unwrap();
+    assert_eq!(restored.saved(), saved);
+    for _ in 0..2 {
+        let agent = Agent::at(at(3, 1));
+        assert_eq!(restored.spawn(&world, agent), crowd.spawn(&world, agent));
+    }
+}
+
+#[test]
+fn on_a_patched_level_a_closed_walk_goes_on_to_its_end() {
+    let saved = busy_crowd(&mut level(&OPEN)).saved();
+    let mut world = level(&["....#...", "........", "........"]);
+    let mut crowd = Crowd::from_saved(&world, CrowdSettings::default(), &saved).unwrap();
+    (0..200).for_each(|_| crowd.tick(&mut world).unwrap());
+    let ends = Vec::from_iter(crowd.agents().map(|agent| (agent.place(), agent.status())));
+    assert_eq!(ends[..2], [(at(7, 0), Status::Idle), (at(7, 2), Status::Idle)]);
+    assert_eq!([ends[2].1, ends[3].1], [Status::Holding, Status::Stuck(StuckReason::TargetGone)]);
+}
+
+#[test]
+fn a_saved_agent_that_makes_no_sense_is_refused_by_name() {
+    let mut world = level(&OPEN);
+    let saved = busy_crowd(&mut world).saved();
+    let faults: [fn(&mut SavedAgent); 6] = [
+        |agent| agent.speed = f64::NAN,
+        |agent| agent.place.x = i32::MAX,
+        |agent| agent.walker.profile.0 = 9,
+        |agent| agent.order = Order::Walk(Vec::new()),
+        |agent| agent.order = Order::Follow(Occupant::Entity(1), -1.0),
+        |agent| agent.order = Order::SetSpeed(1.0),
+    ];
+    for fault in faults {
+        let mut saved = saved.clone();
+        fault(saved.agents.get_mut(saved.agents.handle_at(1), "agent").unwrap());
+        let error = Crowd::from_saved(&world, CrowdSettings::default(), &saved).unwrap_err();
+        assert!(error.to_string().starts_with("agent 1: "), "{error}");
+    }
+}
+
+#[test]
+fn a_crowd_of_release_0_1_migrates() {
+    let member = |is_alive, is_led, task| {
+        json!({
+            "generation": 2, "is_alive": is_alive, "motion": { "to": at(1, 0) }, "pace": 2560,
+            "walker": { "profile": 0, "keys": 0, "forces_doors": false },
+            "path": [3, 0, 0, 0, 0, 200, -1, 0, 0, 0, 0, 200],
+            "standing": { "is_led": is_led }, "task": task,
+        })
+    };
+    let go = json!({ "go": { "at": at(3, 0) } });
+    let follow = json!({ "follow": { "target": { "entity": 7 }, "range": 3.0, "is_near": true } });
+    let rest = json!({ "rest": { "anchor": at(3, 0), "returns": true } });
+    let crowd = json!({
+        "tick": 30, "free": [0], "totals": [1, 2, 3, 4], "guests": [[{ "entity": 7 }, at(5, 0)]],
+        "members": [
+            member(false, false, json!("idle")), member(true, true, go.clone()),
+            member(true, false, go), member(true, false, follow), member(true, false, rest),
+        ],
+    });
+    let settings = json!({
+        "ticks_per_second": 10, "search_budget": null, "stuck_ticks": 50, "lane_width": 32,
+        "swapping": true, "avoids_entities": true, "strategy": "incremental",
+    });
+    let (saved, settings) = version_1::migrate(crowd, settings, 0.5).unwrap();
+    let expected = CrowdSettings::default().with_ticks_per_second(10).with_swapping(true);
+    assert_eq!(settings, expected.with_stuck_ticks(50));
+    let orders = [
+        Order::Walk(vec![at(1, 0), at(2, 0), at(3, 0)]),
+        Order::Go(Goal::at(at(3, 0))),
+        Order::Follow(Occupant::Entity(7), 1.5),
+        Order::Stop,
+    ];
+    assert_eq!(Vec::from_iter(saved.agents.iter().map(|(_, agent)| agent.order.clone())), orders);
+    assert!(saved.agents.iter().all(|(_, agent)| agent.speed == 4.0));
+    assert_eq!(saved.agents.next_handle().to_bits(), 2 << 32);
+    assert_eq!((saved.clock, saved.totals.bypasses, saved.occupants[0].place), (30, 4, at(5, 0)));
+}
