@@ -2,6 +2,7 @@
 
 pub(crate) mod arena;
 pub(crate) mod backoff;
+pub(crate) mod best_first;
 pub(crate) mod error;
 pub(crate) mod parallel;
 pub mod space;
