@@ -27,19 +27,20 @@ pub fn open(path: impl AsRef<Path>, options: &ImportOptions) -> Result<Arc<dyn T
     }
     let is_raw = matches!(extension.as_str(), "raw" | "r16");
     let file = read_file(path, if is_raw { MAX_RAW_BYTES } else { MAX_FILE_BYTES })?;
+    let id = &options.id_for(path);
     let parse = |bytes: &[u8]| match extension.as_str() {
         _ if bytes.is_empty() => Err(invalid("the file is empty")),
-        _ if is_raw => raw(bytes, options),
+        _ if is_raw => raw(bytes, options, id),
         _ if bytes.starts_with(b"glTF") => mesh(bytes, path, options),
-        _ if bytes.starts_with(b"VOX ") => vox(bytes),
-        _ if bytes.starts_with(b"\x89PNG") => heightmap(bytes, options),
+        _ if bytes.starts_with(b"VOX ") => vox(bytes, id),
+        _ if bytes.starts_with(b"\x89PNG") => heightmap(bytes, options, id),
         "obj" | "gltf" | "glb" => mesh(bytes, path, options),
         "tmx" => tiled(&text::decode_any(bytes)?, path, options),
-        "vox" => vox(bytes),
-        "png" => heightmap(bytes, options),
-        "txt" | "map" => tile_map(&text::decode(bytes)?),
+        "vox" => vox(bytes, id),
+        "png" => heightmap(bytes, options, id),
+        "txt" | "map" => tile_map(&text::decode(bytes)?, id),
         _ => match text::decode(bytes) {
-            Ok(text) if has_map_header(&text) => moving_ai(&text),
+            Ok(text) if has_map_header(&text) => moving_ai(&text, id),
             Ok(text) if text.contains("<map ") => tiled(&text, path, options),
             _ => Err(invalid(format!("not a known kind of level: expected {KNOWN}"))),
         },
@@ -69,8 +70,8 @@ pub(crate) fn extension(path: &Path) -> String {
     path.extension().unwrap_or_default().to_string_lossy().to_lowercase()
 }
 
-fn tile_map(text: &str) -> Result<Arc<dyn Terrain>> {
-    if has_map_header(text) { moving_ai(text) } else { text_map(text) }
+fn tile_map(text: &str, id: &str) -> Result<Arc<dyn Terrain>> {
+    if has_map_header(text) { moving_ai(text, id) } else { text_map(text, id) }
 }
 
 fn has_map_header(text: &str) -> bool {
@@ -81,10 +82,10 @@ fn has_map_header(text: &str) -> bool {
 
 /// Defines a function that calls a module's reader, or says that its feature is off.
 macro_rules! reader {
-    ($name:ident = $read:path, $feature:literal, $($argument:ident: $type:ty),+) => {
+    ($feature:literal, $name:ident($($argument:ident: $type:ty),+) = $level:expr) => {
         #[cfg(feature = $feature)]
         fn $name($($argument: $type),+) -> Result<Arc<dyn Terrain>> {
-            Ok(Arc::new($read($($argument),+)?))
+            Ok(Arc::new($level))
         }
 
         #[cfg(not(feature = $feature))]
@@ -94,11 +95,19 @@ macro_rules! reader {
     };
 }
 
-reader!(anvil = crate::anvil::open, "anvil", path: &Path, options: &ImportOptions);
-reader!(heightmap = crate::heightmap::parse, "heightmap", bytes: &[u8], options: &ImportOptions);
-reader!(mesh = crate::mesh::parse, "mesh", bytes: &[u8], path: &Path, options: &ImportOptions);
-reader!(moving_ai = crate::moving_ai::parse, "moving-ai", text: &str);
-reader!(raw = crate::heightmap::parse_raw, "heightmap", bytes: &[u8], options: &ImportOptions);
-reader!(text_map = crate::text_map::parse, "text-map", text: &str);
-reader!(tiled = crate::tiled::parse, "tiled", text: &str, path: &Path, options: &ImportOptions);
-reader!(vox = crate::vox::parse, "vox", bytes: &[u8]);
+reader! { "anvil", anvil(path: &Path, options: &ImportOptions) = crate::anvil::open(path, options)? }
+reader! { "heightmap", heightmap(bytes: &[u8], options: &ImportOptions, id: &str) =
+    crate::heightmap::parse(bytes, options)?.with_id(id)
+}
+reader! { "heightmap", raw(bytes: &[u8], options: &ImportOptions, id: &str) =
+    crate::heightmap::parse_raw(bytes, options)?.with_id(id)
+}
+reader! { "mesh", mesh(bytes: &[u8], path: &Path, options: &ImportOptions) =
+    crate::mesh::parse(bytes, path, options)?
+}
+reader! { "moving-ai", moving_ai(text: &str, id: &str) = crate::moving_ai::parse(text)?.with_id(id) }
+reader! { "text-map", text_map(text: &str, id: &str) = crate::text_map::parse(text)?.with_id(id) }
+reader! { "tiled", tiled(text: &str, path: &Path, options: &ImportOptions) =
+    crate::tiled::parse(text, path, options)?
+}
+reader! { "vox", vox(bytes: &[u8], id: &str) = crate::vox::parse(bytes)?.with_id(id) }

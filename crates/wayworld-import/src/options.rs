@@ -2,7 +2,7 @@
 // Each format uses a part of them, and any of them may be turned off.
 #![cfg_attr(not(feature = "default"), allow(dead_code))]
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::str::FromStr;
 
 use wayworld::terrain::MeshSettings;
@@ -40,6 +40,7 @@ impl FromStr for UpAxis {
 /// How level files are read. A format ignores the options that are not for it.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct ImportOptions {
+    id: Option<String>,
     rules: MaterialRules,
     pub(crate) scale: Option<f64>,
     pub(crate) up: Option<UpAxis>,
@@ -53,6 +54,14 @@ pub struct ImportOptions {
 }
 
 impl ImportOptions {
+    /// Sets the [id](wayworld::terrain::TerrainInfo::id) by which saves know the level, so that
+    /// its file can be renamed. The default is the file's name without its extension, or the name
+    /// of a Minecraft world's folder.
+    #[must_use]
+    pub fn with_id(self, id: impl Into<String>) -> Self {
+        Self { id: Some(id.into()), ..self }
+    }
+
     /// Sets what the level's blocks, materials, nodes, layers or colours are. These rules come
     /// after a format's own, and win over them.
     #[must_use]
@@ -120,6 +129,16 @@ impl ImportOptions {
     /// How far white is above black in a heightmap, in world units.
     pub fn vertical_scale(&self) -> f64 {
         self.vertical_scale.unwrap_or(255.0)
+    }
+
+    pub(crate) fn declared_id(&self) -> Option<&str> {
+        self.id.as_deref()
+    }
+
+    /// The id of the level in the file at `path`.
+    pub(crate) fn id_for(&self, path: &Path) -> String {
+        let stem = || path.file_stem().unwrap_or_default().to_string_lossy().into_owned();
+        self.id.clone().unwrap_or_else(stem)
     }
 
     pub(crate) fn rules(&self) -> &MaterialRules {

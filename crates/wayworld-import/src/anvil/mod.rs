@@ -49,10 +49,29 @@ pub fn open(path: impl AsRef<Path>, options: &ImportOptions) -> Result<AnvilLeve
     for file in &files {
         level.add(file).map_err(|error| error.within(file.display()))?;
     }
-    if level.files.is_empty() {
+    let Some((file, _)) = level.files.values().next() else {
         return Err(invalid("there is no Minecraft chunk in it").within(path.display()));
+    };
+    let id = match options.declared_id() {
+        None if path.is_dir() || position(file).is_some() => world_name(&file.canonicalize()?),
+        _ => options.id_for(path),
+    };
+    Ok(AnvilLevel { info: level.info.with_id(id), ..level })
+}
+
+/// The name of the world that a region file is in. Each dimension is a level of its own, so any
+/// but the overworld is named too, alike in the game's older and newer folder layouts.
+fn world_name(region_file: &Path) -> String {
+    let folders = region_file.iter().rev().skip(1).map(|name| name.to_string_lossy());
+    let folders = Vec::from_iter(folders);
+    match Vec::from_iter(folders.iter().map(|name| &**name))[..] {
+        ["region", "overworld", "minecraft", "dimensions", world, ..] => world.into(),
+        ["region", dimension, _, "dimensions", world, ..] => format!("{world}/{dimension}"),
+        ["region", "DIM-1", world, ..] => format!("{world}/the_nether"),
+        ["region", "DIM1", world, ..] => format!("{world}/the_end"),
+        ["region", world, ..] | [world, ..] => world.into(),
+        [] => String::new(),
     }
-    Ok(level)
 }
 
 impl AnvilLevel {

@@ -70,6 +70,9 @@ fn build(
     }
     let height = |&grey| (options.base_height + f64::from(number(grey)) * range / 65535.0) / pixel;
     let mut level = Heightmap::new(width, greys.iter().map(height))?.with_voxel_size(pixel);
+    if let Some(id) = options.declared_id() {
+        level = level.with_id(id);
+    }
     if let Some(path) = &options.surface_image {
         let size = [width as usize, greys.len() / width as usize];
         let (palette, materials) =

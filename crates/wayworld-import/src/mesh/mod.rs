@@ -27,5 +27,6 @@ use crate::ImportOptions;
 /// # Errors
 /// The file is damaged, compressed, has no triangles or is past a limit.
 pub fn parse(bytes: &[u8], path: impl AsRef<Path>, options: &ImportOptions) -> Result<Mesh> {
-    level::build(&Scene::parse(bytes, path.as_ref())?, options)
+    let path = path.as_ref();
+    Ok(level::build(&Scene::parse(bytes, path)?, options)?.with_id(options.id_for(path)))
 }

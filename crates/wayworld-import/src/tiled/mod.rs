@@ -48,7 +48,9 @@ pub struct TiledMap {
 /// # Errors
 /// The map or a file that it names is missing, damaged or past a limit, or it has no tiles.
 pub fn parse(text: &str, path: impl AsRef<Path>, options: &ImportOptions) -> Result<TiledMap> {
-    xml::parse(text, "map", |map| read(map, path.as_ref(), options.rules()))
+    let path = path.as_ref();
+    let map = xml::parse(text, "map", |map| read(map, path, options.rules()))?;
+    Ok(TiledMap { info: map.info.with_id(options.id_for(path)), ..map })
 }
 
 fn read(map: Element<'_>, path: &Path, rules: &MaterialRules) -> Result<TiledMap> {

@@ -111,6 +111,27 @@ fn a_world_is_read_in_every_compression() {
 }
 
 #[test]
+fn the_id_is_the_name_of_the_world() {
+    let saves = tempfile::tempdir().unwrap();
+    for (file, opened, id) in [
+        ("A/region/r.0.0.mca", "A", "A"),
+        ("A/region/r.0.0.mca", "A/region", "A"),
+        ("A/region/r.0.0.mca", "A/region/..", "A"),
+        ("A/region/r.0.0.mca", "A/region/r.0.0.mca", "A"),
+        ("A/DIM-1/region/r.0.0.mca", "A/DIM-1", "A/the_nether"),
+        ("B/dimensions/minecraft/overworld/region/r.0.0.mca", "B", "B"),
+        ("B/dimensions/mod/moon/region/r.0.0.mca", "B/dimensions/mod/moon", "B/moon"),
+        ("C/r.0.0.mca", "C", "C"),
+        ("D/island.mca", "D/island.mca", "island"),
+    ] {
+        write_region(&saves.path().join(file), [0, 0], 3, &chunk(3337, [0; 3], "full"));
+        let (path, options) = (saves.path().join(opened), ImportOptions::default());
+        assert_eq!(open(&path, &options).unwrap().info().id(), Some(id));
+        assert_eq!(open(&path, &options.with_id("mine")).unwrap().info().id(), Some("mine"));
+    }
+}
+
+#[test]
 fn the_table_of_blocks_can_be_extended() {
     let folder = tempfile::tempdir().unwrap();
     let path = folder.path().join("r.0.0.mca");

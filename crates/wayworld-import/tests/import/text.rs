@@ -58,6 +58,22 @@ fn files_read_alike_however_they_were_saved_or_named() {
 }
 
 #[test]
+fn a_level_has_the_id_of_its_file_unless_one_is_declared() {
+    let folder = tempfile::tempdir().unwrap();
+    let tiled =
+        r#"<map orientation="orthogonal" width="1" height="1" tilewidth="8" tileheight="8"/>"#;
+    let obj = "v 0 0 0\nv 0 0 9\nv 9 0 0\nf 1 2 3\n";
+    let files = [("txt", DRAWN), ("map", MAP), ("raw", "12345678"), ("obj", obj), ("tmx", tiled)];
+    for (extension, content) in files {
+        let path = folder.path().join(format!("keep.v2.{extension}"));
+        std::fs::write(&path, content).unwrap();
+        let options = ImportOptions::default();
+        assert_eq!(open(&path, &options).unwrap().info().id(), Some("keep.v2"));
+        assert_eq!(open(&path, &options.with_id("castle")).unwrap().info().id(), Some("castle"));
+    }
+}
+
+#[test]
 fn errors_name_the_file() {
     let folder = tempfile::tempdir().unwrap();
     let open = |name: &str, content: Option<&str>| {

@@ -51,6 +51,12 @@ impl Heightmap {
         })
     }
 
+    /// Gives the level the id by which saves know it, as [`TerrainInfo::with_id`] does.
+    #[must_use]
+    pub fn with_id(self, id: impl Into<String>) -> Self {
+        Self { info: self.info.with_id(id), ..self }
+    }
+
     /// Sets the world units in a voxel, which scales the whole level. The default is 1.
     #[must_use]
     pub fn with_voxel_size(self, voxel_size: f64) -> Self {

@@ -27,6 +27,8 @@ pub struct TerrainInfo {
 /// The part that has no bearing on nodes and exits.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub(crate) struct Declarations {
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    id: Option<String>,
     doors: Vec<DeclaredDoor>,
     keys: Vec<String>,
     links: Vec<DeclaredLink>,
@@ -65,6 +67,14 @@ impl TerrainInfo {
             mesh_grid,
             declared,
         }
+    }
+
+    /// Gives the level an id that survives patches. A save opens on any version of the level with
+    /// this id, and is refused by a level with another. A pack stores it.
+    #[must_use]
+    pub fn with_id(mut self, id: impl Into<String>) -> Self {
+        self.declared.id = Some(id.into());
+        self
     }
 
     /// Sets a voxel's side in world units, from 0.001 to 1,000.
@@ -110,6 +120,11 @@ impl TerrainInfo {
     pub fn with_warning(mut self, warning: impl Into<String>) -> Self {
         self.declared.warnings.push(warning.into());
         self
+    }
+
+    /// The [id](Self::with_id) by which saves know the level, if it has one.
+    pub fn id(&self) -> Option<&str> {
+        self.declared.id.as_deref()
     }
 
     /// The level's materials.

@@ -44,6 +44,12 @@ impl TileMap {
         Self::new(Palette::default(), u32::try_from(width).unwrap_or(u32::MAX), tiles.collect())
     }
 
+    /// Gives the level the id by which saves know it, as [`TerrainInfo::with_id`] does.
+    #[must_use]
+    pub fn with_id(self, id: impl Into<String>) -> Self {
+        Self { info: self.info.with_id(id), ..self }
+    }
+
     /// Moves the map so that its first tile is at `[column, row]`.
     ///
     /// # Errors

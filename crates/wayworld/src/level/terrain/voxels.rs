@@ -34,6 +34,12 @@ impl Voxels {
         Self { info, patches: FastMap::default() }
     }
 
+    /// Gives the level the id by which saves know it, as [`TerrainInfo::with_id`] does.
+    #[must_use]
+    pub fn with_id(self, id: impl Into<String>) -> Self {
+        Self { info: self.info.with_id(id), ..self }
+    }
+
     /// The material of a voxel.
     pub fn get(&self, voxel: [i32; 3]) -> MaterialId {
         self.chunk(VoxelChunkKey::containing(voxel)).map_or(MaterialId::AIR, |c| c.get(voxel))

@@ -53,11 +53,12 @@ pub struct Generator {
 }
 
 impl Generator {
-    /// The endless world of a seed.
+    /// The endless world of a seed. Its [id](TerrainInfo::id) is `generator-` and the seed.
     pub fn new(seed: u64) -> Self {
         let mut palette = Palette::default();
         let materials = Materials::add_to(&mut palette).expect("the fixed materials are valid");
-        Self { info: TerrainInfo::new(palette), materials, land: Land::new(seed), area: None }
+        let info = TerrainInfo::new(palette).with_id(format!("generator-{seed}"));
+        Self { info, materials, land: Land::new(seed), area: None }
     }
 
     /// Keeps only the columns of an area. They are the same as in the endless world.

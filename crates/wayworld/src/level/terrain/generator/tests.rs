@@ -136,6 +136,13 @@ fn doorways_are_openings_in_walls() {
 }
 
 #[test]
+fn the_id_depends_on_the_seed_and_not_on_the_area() {
+    let bounded = Generator::new(7).with_area(Area::new([0, 0], [64, 64]).unwrap());
+    assert_eq!(bounded.info().id(), Some("generator-7"));
+    assert_eq!(Generator::new(8).info().id(), Some("generator-8"));
+}
+
+#[test]
 fn an_area_only_leaves_columns_out() {
     let area = Area::new([-21, 5], [40, 30]).unwrap();
     let (endless, bounded) = (Generator::new(3), Generator::new(3).with_area(area));

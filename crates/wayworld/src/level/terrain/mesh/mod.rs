@@ -72,6 +72,12 @@ impl Mesh {
         })
     }
 
+    /// Gives the level the id by which saves know it, as [`TerrainInfo::with_id`] does.
+    #[must_use]
+    pub fn with_id(self, id: impl Into<String>) -> Self {
+        Self { info: self.info.with_id(id), ..self }
+    }
+
     /// Adds triangles of one material. Those that are not solid, or have no area, are left out.
     ///
     /// # Errors
