@@ -1,10 +1,12 @@
 //! What the host sees of streaming: states and events.
 
+use std::collections::VecDeque;
+
 use crate::Error;
 use crate::base::space::RegionKey;
 
 /// Where a region is in its life.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum RegionState {
     /// The world has no such region.
@@ -31,14 +33,14 @@ impl RegionState {
 }
 
 /// Why an unload has to wait.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum DeferReason {
     /// A search or another reader still uses the region.
     Pinned,
     /// The region's load has yet to finish.
     Loading,
-    /// The world holds the region, for instance for a change that is not stored yet.
+    /// The world holds the region, until a commit has applied the changes made to it.
     Locked,
 }
 
@@ -87,4 +89,12 @@ impl<K: Copy> StreamEvent<K> {
             | Self::LoadFailed { key, .. } => *key,
         }
     }
+}
+
+/// Appends an item, and drops the oldest if the queue is full.
+pub(crate) fn push_bounded<T>(queue: &mut VecDeque<T>, limit: usize, item: T) {
+    if queue.len() == limit {
+        queue.pop_front();
+    }
+    queue.push_back(item);
 }

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 use std::fmt::Debug;
 
-use super::{Job, Owner};
+use super::{LoadJob, Owner};
 use crate::base::space::hash::mix;
 use crate::{Error, ErrorKind};
 
@@ -23,6 +23,14 @@ impl<K: PartialEq> Fake<K> {
         Self { slots: BTreeMap::new(), locked: vec![], broken: vec![], started: vec![] }
     }
 
+    /// The keys in memory, in slot order.
+    pub(super) fn keys(&self) -> impl Iterator<Item = K>
+    where
+        K: Copy,
+    {
+        self.slots.values().map(|&(key, _)| key)
+    }
+
     pub(super) fn payload(&self, key: K) -> Option<&[u8]> {
         self.slots.values().find(|(held, _)| *held == key).map(|(_, payload)| &payload[..])
     }
@@ -33,13 +41,13 @@ pub(super) fn fault() -> Error {
 }
 
 impl<K: Copy + Debug + PartialEq> Owner<K, Vec<u8>> for Fake<K> {
-    fn job(&mut self, key: K) -> Job<Vec<u8>> {
+    fn job(&mut self, key: K) -> LoadJob<Vec<u8>> {
         self.started.push(key);
         let is_broken = self.broken.contains(&key);
         let run = move |bytes: Option<Vec<u8>>| {
             if is_broken { Err(fault()) } else { Ok(bytes.unwrap_or(READ.to_vec())) }
         };
-        Job { file: Some(format!("{key:?}.bin")), run: Box::new(run) }
+        LoadJob { file: Some(format!("{key:?}.bin")), run: Box::new(run) }
     }
 
     fn install(&mut self, key: K, slot: usize, payload: Vec<u8>) {

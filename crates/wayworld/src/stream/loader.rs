@@ -1,4 +1,4 @@
-//! The queue of untaken tickets, and the threads that work it off.
+//! The queue of tickets that no one has taken yet, and the loader threads that run them.
 
 use std::collections::VecDeque;
 use std::panic::{AssertUnwindSafe, catch_unwind};
@@ -12,29 +12,29 @@ use crate::{Error, Result};
 /// Memory whose release is too slow for the commit step.
 pub(super) type Garbage = Box<dyn Send>;
 
-pub(super) struct Loader<K> {
-    shared: Arc<Shared<K>>,
+pub(super) struct LoaderPool<K> {
+    queue: Arc<LoaderQueue<K>>,
     threads: Vec<JoinHandle<()>>,
     thread_limit: usize,
     batch_size: usize,
 }
 
-struct Shared<K> {
-    work: Mutex<Work<K>>,
+struct LoaderQueue<K> {
+    work: Mutex<LoaderWork<K>>,
     changed: Condvar,
 }
 
-struct Work<K> {
+struct LoaderWork<K> {
     tickets: VecDeque<Ticket<K>>,
     garbage: Vec<Garbage>,
     stopping: bool,
 }
 
-impl<K: Copy + PartialEq + Send + 'static> Loader<K> {
+impl<K: Copy + PartialEq + Send + 'static> LoaderPool<K> {
     pub(super) fn new(settings: &StreamSettings) -> Self {
-        let work = Work { tickets: VecDeque::new(), garbage: Vec::new(), stopping: false };
+        let work = LoaderWork { tickets: VecDeque::new(), garbage: Vec::new(), stopping: false };
         Self {
-            shared: Arc::new(Shared { work: Mutex::new(work), changed: Condvar::new() }),
+            queue: Arc::new(LoaderQueue { work: Mutex::new(work), changed: Condvar::new() }),
             threads: Vec::new(),
             thread_limit: settings.loader_threads,
             batch_size: settings.batch_size,
@@ -54,39 +54,40 @@ impl<K: Copy + PartialEq + Send + 'static> Loader<K> {
             Err(error) if self.threads.is_empty() => {
                 tickets.into_iter().for_each(|ticket| ticket.fail(error.clone()));
             }
+            // If some threads have started, they do the work.
             _ => {
-                lock(&self.shared.work).tickets.extend(tickets);
-                self.shared.changed.notify_all();
+                lock(&self.queue.work).tickets.extend(tickets);
+                self.queue.changed.notify_all();
             }
         }
     }
 
     pub(super) fn take(&self) -> Option<Ticket<K>> {
-        lock(&self.shared.work).tickets.pop_front()
+        lock(&self.queue.work).tickets.pop_front()
     }
 
     /// Drops a key's ticket if no one has taken it yet.
     pub(super) fn withdraw(&self, key: K) {
-        lock(&self.shared.work).tickets.retain(|ticket| ticket.key() != key);
+        lock(&self.queue.work).tickets.retain(|ticket| ticket.key() != key);
     }
 
     /// Drops `garbage` on a loader thread, or here if none is running.
     pub(super) fn discard(&self, garbage: Garbage) {
         if !self.threads.is_empty() {
-            lock(&self.shared.work).garbage.push(garbage);
-            self.shared.changed.notify_one();
+            lock(&self.queue.work).garbage.push(garbage);
+            self.queue.changed.notify_one();
         }
     }
 
     fn start_threads(&mut self) -> Result<()> {
-        // Without the feature the limit is 0; naming it keeps spawning out of such a build.
+        // Without the feature the limit is 0 anyway. The test keeps the spawning code out of it.
         while cfg!(feature = "threads") && self.threads.len() < self.thread_limit {
-            let shared = Arc::clone(&self.shared);
-            // A caller that blocks on the loads works too, so it is left a share.
-            let (batch_size, shares) = (self.batch_size, self.thread_limit + 1);
+            let queue = Arc::clone(&self.queue);
+            // A caller that blocks on the loads runs tickets too, so it counts as a worker.
+            let (batch_size, workers) = (self.batch_size, self.thread_limit + 1);
             let thread = thread::Builder::new()
                 .name("wayworld-loader".into())
-                .spawn(crate::base::parallel::inherit(move || shared.serve(batch_size, shares)))
+                .spawn(crate::base::parallel::inherit(move || queue.serve(batch_size, workers)))
                 .map_err(|error| Error::from(error).within("cannot start a loader thread"))?;
             self.threads.push(thread);
         }
@@ -94,11 +95,11 @@ impl<K: Copy + PartialEq + Send + 'static> Loader<K> {
     }
 }
 
-impl<K: Copy> Shared<K> {
-    fn serve(&self, batch_size: usize, shares: usize) {
+impl<K: Copy> LoaderQueue<K> {
+    fn serve(&self, batch_size: usize, workers: usize) {
         let mut batch = VecDeque::new();
         loop {
-            let is_idle = |work: &mut Work<K>| {
+            let is_idle = |work: &mut LoaderWork<K>| {
                 batch.is_empty()
                     && work.tickets.is_empty()
                     && work.garbage.is_empty()
@@ -110,7 +111,7 @@ impl<K: Copy> Shared<K> {
                 return;
             }
             if batch.is_empty() {
-                let count = work.tickets.len().div_ceil(shares).min(batch_size);
+                let count = work.tickets.len().div_ceil(workers).min(batch_size);
                 batch.extend(work.tickets.drain(..count));
             }
             let garbage = std::mem::take(&mut work.garbage);
@@ -125,12 +126,13 @@ impl<K: Copy> Shared<K> {
     }
 }
 
-impl<K> Drop for Loader<K> {
+impl<K> Drop for LoaderPool<K> {
     /// Waits for the one load that each thread is running, and abandons the rest.
     fn drop(&mut self) {
-        lock(&self.shared.work).stopping = true;
-        self.shared.changed.notify_all();
+        lock(&self.queue.work).stopping = true;
+        self.queue.changed.notify_all();
         for thread in self.threads.drain(..) {
+            // A thread catches the panics of its work, so it has none to report here.
             let _ = thread.join();
         }
     }

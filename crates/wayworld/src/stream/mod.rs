@@ -14,26 +14,12 @@ mod residency;
 mod settings;
 mod ticket;
 
-use std::collections::VecDeque;
-
+pub(crate) use ObserverId as Observer;
+pub(crate) use event::push_bounded;
 pub use event::{DeferReason, RegionState, StreamEvent};
-pub use interest::{Interest, InterestEvent, InterestSettings, InterestStats};
-pub use interest::{Observer, ObserverKind, Regions};
+pub use interest::{Interest, InterestEvent, InterestSettings, ObserverId, ObserverKind, Regions};
 pub(crate) use pin::Pin;
 pub(crate) use residency::{Owner, Residency};
 pub use settings::StreamSettings;
-pub(crate) use ticket::Job;
+pub(crate) use ticket::LoadJob;
 pub use ticket::Ticket;
-
-/// The wait after the given number of failures in a row: `first`, doubled each time up to `most`.
-fn back_off(first: u32, most: u32, failures: u32) -> u32 {
-    first.saturating_mul(2u32.saturating_pow(failures.saturating_sub(1))).min(most)
-}
-
-/// Appends an item, and drops the oldest if the queue is full.
-fn push_bounded<T>(queue: &mut VecDeque<T>, limit: usize, item: T) {
-    if queue.len() == limit {
-        queue.pop_front();
-    }
-    queue.push_back(item);
-}

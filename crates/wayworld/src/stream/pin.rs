@@ -1,4 +1,7 @@
-//! The pin word: a reader count with a gate that can be closed to new readers.
+//! Pins: an atomic count of a region's readers, with a bit that closes it to new ones.
+//!
+//! To unload a region, its owner closes the gate and then waits for the count to reach 0. Count and
+//! bit share one atomic, so no reader can slip in between the two.
 
 use std::sync::Arc;
 #[cfg(not(all(test, loom)))]
@@ -8,21 +11,21 @@ use std::sync::atomic::Ordering::{Acquire, Relaxed, Release};
 #[cfg(all(test, loom))]
 use loom::sync::atomic::AtomicUsize;
 
-/// The word's top bit. The count below can't reach it, because each pin also holds the `Arc`.
+/// The atomic's top bit. The count below can't reach it, because each pin also holds the `Arc`.
 const CLOSED: usize = 1 << (usize::BITS - 1);
 
-/// The owner's side of a pin word. It starts open.
+/// The owner's side of the count. It starts open.
 #[derive(Debug)]
-pub(super) struct Gate(Arc<AtomicUsize>);
+pub(super) struct PinGate(Arc<AtomicUsize>);
 
-impl Gate {
+impl PinGate {
     pub(super) fn new() -> Self {
         Self(Arc::new(AtomicUsize::new(0)))
     }
 
     /// Lets a reader in, unless the gate is closed.
     pub(super) fn pin(&self) -> Option<Pin> {
-        let enter = |word| (word & CLOSED == 0).then_some(word + 1);
+        let enter = |count| (count & CLOSED == 0).then_some(count + 1);
         self.0.fetch_update(Acquire, Relaxed, enter).ok().map(|_| Pin(Arc::clone(&self.0)))
     }
 
@@ -63,16 +66,16 @@ mod loom_tests {
 
     use super::*;
 
-    struct Region {
-        gate: Gate,
+    struct Guarded {
+        gate: PinGate,
         data: UnsafeCell<()>,
     }
 
-    fn region() -> Arc<Region> {
-        Arc::new(Region { gate: Gate::new(), data: UnsafeCell::new(()) })
+    fn region() -> Arc<Guarded> {
+        Arc::new(Guarded { gate: PinGate::new(), data: UnsafeCell::new(()) })
     }
 
-    fn reader(region: &Arc<Region>) -> JoinHandle<()> {
+    fn reader(region: &Arc<Guarded>) -> JoinHandle<()> {
         let region = Arc::clone(region);
         spawn(move || {
             if let Some(_pin) = region.gate.pin() {

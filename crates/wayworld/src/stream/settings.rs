@@ -1,19 +1,20 @@
 //! How loads are carried out.
 
+use crate::base::backoff::BackOff;
+
 const MAX_LOADER_THREADS: usize = 64;
 
 /// How loads are carried out. Waits are counted in commits, never by a clock.
 ///
 /// A count that makes no sense as 0 is raised to 1.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug)]
 pub struct StreamSettings {
     pub(super) loader_threads: usize,
     pub(super) batch_size: usize,
     pub(super) loads_in_flight: usize,
     pub(super) installs_per_commit: usize,
     pub(super) attempts: u32,
-    pub(super) first_back_off: u32,
-    pub(super) most_back_off: u32,
+    pub(super) back_off: BackOff,
     pub(crate) lockstep: Option<u32>,
 }
 
@@ -25,8 +26,7 @@ impl Default for StreamSettings {
             loads_in_flight: 8,
             installs_per_commit: 4,
             attempts: 4,
-            first_back_off: 8,
-            most_back_off: 512,
+            back_off: BackOff::ticks(8, 512),
             lockstep: None,
         }
     }
@@ -88,8 +88,7 @@ impl StreamSettings {
     /// `most`. The defaults are 8 and 512.
     #[must_use]
     pub fn with_back_off_commits(mut self, first: u32, most: u32) -> Self {
-        self.first_back_off = first.max(1);
-        self.most_back_off = most.max(self.first_back_off);
+        self.back_off = BackOff::ticks(first, most);
         self
     }
 }

@@ -1,4 +1,4 @@
-//! One load on its way: from a job, through a ticket, to the ready queue.
+//! One load on its way: from a job, through a ticket, to an answer in the inbox.
 
 use std::any::Any;
 use std::collections::BTreeMap;
@@ -10,13 +10,14 @@ use crate::base::space::RegionKey;
 use crate::{Error, ErrorKind, Result};
 
 /// The work of loading one payload.
-pub(crate) struct Job<P> {
-    /// The file that a host may fetch in the job's stead.
+pub(crate) struct LoadJob<P> {
+    /// The file that the job reads, which a host may fetch for it.
     pub file: Option<String>,
     /// Decodes the file's bytes, or reads for itself if given none.
     pub run: Box<dyn FnOnce(Fetched) -> Result<P> + Send>,
 }
 
+/// The contents of a job's file, if the host has fetched them.
 type Fetched = Option<Vec<u8>>;
 
 /// A load that the host carries out, on any thread and at any time.
@@ -27,20 +28,21 @@ type Fetched = Option<Vec<u8>>;
 pub struct Ticket<K = RegionKey> {
     key: K,
     file: Option<String>,
-    /// Taken by the one answer. The payload's type is hidden in here.
+    /// Runs the job and posts its result. It is a closure to hide the payload's type.
     reply: Option<Box<dyn FnOnce(Result<Fetched>) + Send>>,
 }
 
 impl<K: Copy> Ticket<K> {
-    pub(super) fn new<P>(key: K, serial: u64, job: Job<P>, ready: Arc<Ready<K, P>>) -> Self
+    pub(super) fn new<P>(key: K, serial: u64, job: LoadJob<P>, inbox: Arc<Inbox<K, P>>) -> Self
     where
         K: Send + 'static,
         P: Send + 'static,
     {
-        let Job { file, run } = job;
+        let LoadJob { file, run } = job;
         let reply = move |fetched: Result<Fetched>| {
             let result = catch_unwind(AssertUnwindSafe(|| fetched.and_then(run)));
-            ready.push(serial, key, result.unwrap_or_else(|panic| Err(panicked(&*panic))));
+            let result = result.unwrap_or_else(|panic| Err(panicked(&*panic)));
+            inbox.push(Answer { serial, key, result });
         };
         Self { key, file, reply: Some(Box::new(reply)) }
     }
@@ -102,19 +104,26 @@ fn panicked(panic: &(dyn Any + Send)) -> Error {
     Error::invalid(format!("the load panicked: {text}"))
 }
 
+/// The result of one ticket.
+pub(super) struct Answer<K, P> {
+    pub serial: u64,
+    pub key: K,
+    pub result: Result<P>,
+}
+
 /// Answers that wait for a commit, by their ticket's serial number.
-pub(super) struct Ready<K, P> {
-    answers: Mutex<BTreeMap<u64, (K, Result<P>)>>,
+pub(super) struct Inbox<K, P> {
+    answers: Mutex<BTreeMap<u64, Answer<K, P>>>,
     arrived: Condvar,
 }
 
-impl<K, P> Ready<K, P> {
+impl<K, P> Inbox<K, P> {
     pub(super) fn new() -> Self {
         Self { answers: Mutex::default(), arrived: Condvar::new() }
     }
 
-    fn push(&self, serial: u64, key: K, result: Result<P>) {
-        lock(&self.answers).insert(serial, (key, result));
+    fn push(&self, answer: Answer<K, P>) {
+        lock(&self.answers).insert(answer.serial, answer);
         self.arrived.notify_one();
     }
 
@@ -122,31 +131,29 @@ impl<K, P> Ready<K, P> {
         lock(&self.answers).contains_key(&serial)
     }
 
-    /// The answer to the oldest ticket that has one and is `wanted`.
-    pub(super) fn pop_where(&self, wanted: impl Fn(u64) -> bool) -> Option<(u64, (K, Result<P>))> {
-        let mut answers = lock(&self.answers);
-        let serial = answers.keys().copied().find(|&serial| wanted(serial))?;
-        answers.remove_entry(&serial)
-    }
-
-    /// Blocks until this ticket has been answered.
-    pub(super) fn wait_for(&self, serial: u64) {
-        drop(
-            self.arrived.wait_while(lock(&self.answers), |answers| !answers.contains_key(&serial)),
-        );
-    }
-
     pub(super) fn is_empty(&self) -> bool {
         lock(&self.answers).is_empty()
     }
 
+    /// Takes the answer with the lowest serial number that `accept` accepts.
+    pub(super) fn pop_where(&self, accept: impl Fn(u64) -> bool) -> Option<Answer<K, P>> {
+        let mut answers = lock(&self.answers);
+        let serial = answers.keys().copied().find(|&serial| accept(serial))?;
+        answers.remove(&serial)
+    }
+
+    /// Blocks until this ticket has been answered.
+    pub(super) fn wait_for(&self, serial: u64) {
+        drop(self.arrived.wait_while(lock(&self.answers), |all| !all.contains_key(&serial)));
+    }
+
     /// Blocks until there is an answer.
-    pub(super) fn wait(&self) {
-        drop(self.arrived.wait_while(lock(&self.answers), |answers| answers.is_empty()));
+    pub(super) fn wait_for_any(&self) {
+        drop(self.arrived.wait_while(lock(&self.answers), |all| all.is_empty()));
     }
 }
 
-/// The queues are whole after every step, so a panic elsewhere is no reason to stop using them.
+/// Ignores poisoning: no code panics while it leaves one of these queues half changed.
 pub(super) fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
     mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }

@@ -22,7 +22,7 @@ use crate::navigation::graph::{
 use crate::navigation::search::{Profile, ProfileId, View};
 use crate::navigation::tables::{RegionTables, Rules, Tables, Workshop};
 use crate::scenery::scatter::Standing;
-use crate::stream::{Job, Owner};
+use crate::stream::{LoadJob, Owner};
 use crate::{Error, Result};
 
 const MAX_PROFILES: usize = 256;
@@ -192,9 +192,9 @@ fn build(view: &View, graph: &Region, seals: &Seals, rules: &Rules) -> Result<Re
 }
 
 impl Owner<RegionKey, Loaded> for Land {
-    fn job(&mut self, key: RegionKey) -> Job<Loaded> {
+    fn job(&mut self, key: RegionKey) -> LoadJob<Loaded> {
         let load = self.load(key);
-        Job { file: self.origin.file(key), run: Box::new(move |fetched| load.run(fetched)) }
+        LoadJob { file: self.origin.file(key), run: Box::new(move |fetched| load.run(fetched)) }
     }
 
     fn install(

@@ -7,7 +7,7 @@ use crate::base::space::RegionKey;
 use crate::navigation::pack::Pack;
 use crate::navigation::tables::RegionTables;
 use crate::navigation::trip::Outline;
-use crate::stream::{Job, Owner};
+use crate::stream::{LoadJob, Owner};
 
 /// Outlines that stay whatever the budget, so that those just read are there to be used.
 const ALWAYS_KEPT: u64 = 64;
@@ -188,12 +188,12 @@ impl Lazy {
 }
 
 impl Owner<RegionKey, Vec<Outline>> for Outlines {
-    fn job(&mut self, key: RegionKey) -> Job<Vec<Outline>> {
+    fn job(&mut self, key: RegionKey) -> LoadJob<Vec<Outline>> {
         let pack = self.pack.clone();
         let file = pack
             .as_ref()
             .and_then(|pack| Some(pack.manifest().region(key)?.outline.as_ref()?.name.clone()));
-        Job {
+        LoadJob {
             file,
             run: Box::new(move |fetched| {
                 pack.map_or(Ok(Vec::new()), |pack| pack.outlines(key, fetched))

@@ -308,4 +308,10 @@ impl Regions for Navigator {
     fn request_unload(&mut self, key: RegionKey) {
         self.request_unload(key);
     }
+
+    fn retry_load(&mut self, key: RegionKey) {
+        if self.region_state(key) == RegionState::NotLoaded {
+            self.residency.request_attempts(key, 1);
+        }
+    }
 }

@@ -1,62 +1,63 @@
-//! Reference counts of why a region is needed.
+//! Claims: an observer's reasons to have a region in memory, counted by priority.
 
 /// How badly a region is needed. Lower is more urgent.
-pub(super) type Rank = usize;
+pub(super) type Priority = usize;
 
-pub(super) const GROUND: Rank = 0;
-pub(super) const WANTED: Rank = 1;
-/// Ground that an observer has only just left.
-pub(super) const TRODDEN: Rank = 2;
-/// The first band of distance. Each further one reaches twice as far.
-pub(super) const NEAR: Rank = 3;
-/// The next region on a route. Each later one ranks one lower.
-pub(super) const AHEAD: Rank = NEAR + BANDS;
-/// No claim at all.
-pub(super) const IDLE: Rank = AHEAD + MAX_LOOK_AHEAD;
+/// An observer stands in the region, or above it.
+pub(super) const GROUND: Priority = 0;
+/// Named in [`Interest::want`](super::Interest::want).
+pub(super) const WANTED: Priority = 1;
+/// An observer is so close that the region may just have been its ground.
+pub(super) const BESIDE_GROUND: Priority = 2;
+/// The first band of distance around an observer. Each further band reaches twice as far, and is
+/// one less urgent.
+pub(super) const NEAR: Priority = 3;
+/// The next region on a route. Each later region is one less urgent.
+pub(super) const AHEAD: Priority = NEAR + BANDS;
+pub(super) const UNCLAIMED: Priority = AHEAD + MAX_LOOK_AHEAD;
 
 const BANDS: usize = 9;
-/// The reach of the first band, in cells.
-pub(super) const FIRST_BAND: u32 = 32;
-pub(super) const MAX_RADIUS: u32 = FIRST_BAND << (BANDS - 1);
+pub(super) const FIRST_BAND_CELLS: u32 = 32;
+pub(super) const MAX_RADIUS_CELLS: u32 = FIRST_BAND_CELLS << (BANDS - 1);
 pub(super) const MAX_LOOK_AHEAD: usize = 8;
 
-/// A region displaces another only if it is pulled harder than the other is held. Holds reach
-/// further than pulls, so a small move can never reverse a swap.
+/// A region displaces another only if its claim to load is more urgent than the other's claim to
+/// stay. Claims to keep reach further than claims to load, so a small move never reverses a swap.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub(super) enum Claim {
+pub(super) enum RegionClaim {
     /// Load the region, and keep it.
-    Pull(Rank),
+    Load(Priority),
     /// Keep the region if it is loaded.
-    Hold(Rank),
+    Keep(Priority),
 }
 
-/// Claims counted by rank.
+/// How many claims there are of each priority.
 #[derive(Debug, Default)]
-pub(super) struct Tally {
-    counts: [u32; IDLE],
+pub(super) struct ClaimCounts {
+    counts: [u32; UNCLAIMED],
     /// A bit for each count above 0.
-    ranks: u32,
+    nonzero: u32,
 }
 
-impl Tally {
-    pub(super) fn add(&mut self, rank: Rank) {
-        self.counts[rank] += 1;
-        self.ranks |= 1 << rank;
+impl ClaimCounts {
+    pub(super) fn add(&mut self, priority: Priority) {
+        self.counts[priority] += 1;
+        self.nonzero |= 1 << priority;
     }
 
-    pub(super) fn remove(&mut self, rank: Rank) {
-        self.counts[rank] -= 1;
-        if self.counts[rank] == 0 {
-            self.ranks &= !(1 << rank);
+    pub(super) fn remove(&mut self, priority: Priority) {
+        self.counts[priority] -= 1;
+        if self.counts[priority] == 0 {
+            self.nonzero &= !(1 << priority);
         }
     }
 
-    pub(super) fn has(&self, rank: Rank) -> bool {
-        self.ranks >> rank & 1 != 0
+    pub(super) fn has(&self, priority: Priority) -> bool {
+        self.nonzero >> priority & 1 != 0
     }
 
-    /// The most urgent rank claimed, leaving out those before `first`.
-    pub(super) fn best_from(&self, first: Rank) -> Rank {
-        ((self.ranks >> first << first).trailing_zeros() as Rank).min(IDLE)
+    /// The most urgent priority claimed, leaving out those before `first`.
+    pub(super) fn best_from(&self, first: Priority) -> Priority {
+        ((self.nonzero >> first << first).trailing_zeros() as Priority).min(UNCLAIMED)
     }
 }

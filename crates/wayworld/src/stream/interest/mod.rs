@@ -1,41 +1,39 @@
 //! The policy layer: which regions should be in memory, and when.
+//!
+//! Observers put reference-counted claims on regions as they move. Once a tick the tracker reads
+//! the state of each claimed or loaded region, and the scheduler turns the difference between
+//! claims and states into requests, within the memory budget.
 
 mod claim;
-mod ledger;
-mod observers;
-mod plan;
+mod observer;
+mod regions;
+mod scheduler;
 mod settings;
 #[cfg(test)]
 mod tests;
+mod tracker;
 mod zone;
 
 use std::collections::VecDeque;
 
-use ledger::{Ledger, Presence};
-pub use observers::Observer;
-use observers::Observers;
-use plan::Plan;
+use claim::MAX_RADIUS_CELLS;
+pub use observer::ObserverId;
+use observer::{Coverage, ObserverState};
+pub use regions::Regions;
+use scheduler::{Scheduler, Usage};
 pub use settings::{InterestSettings, ObserverKind};
+use tracker::RegionTracker;
+use zone::{GridBox, axes};
 
-use super::{DeferReason, RegionState, StreamEvent, push_bounded};
-use crate::base::space::{Grid, RegionKey};
+use super::{StreamEvent, push_bounded};
+use crate::Result;
+use crate::base::arena::Arena;
+use crate::base::space::{Grid, Mark, RegionKey};
 
 /// Past this many unread events, the oldest are dropped.
 const MAX_EVENTS: usize = 64;
-
-/// A world whose regions an [`Interest`] can ask for.
-pub trait Regions {
-    /// The world's measures.
-    fn grid(&self) -> Grid;
-    /// A region's state, for any key at all. It shows a request as soon as that is made.
-    fn state(&self, key: RegionKey) -> RegionState;
-    /// The memory that a region takes if it is loaded, or else an estimate.
-    fn bytes(&self, key: RegionKey) -> u64;
-    /// Asks for a region, or cancels its unload.
-    fn request_load(&mut self, key: RegionKey);
-    /// Asks for a region to go, or cancels its load.
-    fn request_unload(&mut self, key: RegionKey);
-}
+/// What the error for a stale handle calls it.
+const OBSERVER: &str = "observer";
 
 /// A change in whether the memory budget is enough.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -49,22 +47,8 @@ pub enum InterestEvent {
         /// The bytes allowed.
         budget: u64,
     },
-    /// What is in use has fitted again for as long as the settings' patience.
+    /// What is in use has fitted again for 30 ticks.
     BudgetSufficient,
-}
-
-/// How things stood after the last [`Interest::update`].
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-#[non_exhaustive]
-pub struct InterestStats {
-    /// The regions in memory or on their way, each at its estimate or the largest size seen.
-    pub bytes: u64,
-    /// Ground, wanted regions (loaded or not) and regions whose unload is overdue.
-    pub bytes_in_use: u64,
-    /// Whether `bytes_in_use` is over the budget.
-    pub is_budget_too_small: bool,
-    /// No load or unload is under way or waiting its turn. Delays and back-offs may be running.
-    pub is_settled: bool,
 }
 
 /// Decides which regions to load and unload, from where observers are and what they want.
@@ -74,16 +58,19 @@ pub struct InterestStats {
 /// budget evicts in the opposite order, but never ground or wanted regions.
 ///
 /// An update's cost follows the number of regions in reach, not the number of observers.
+///
+/// Every call that takes an [`ObserverId`] fails as [`Stale`](crate::ErrorKind::Stale) once the
+/// observer has been removed. A call that fails changes nothing.
 #[derive(Debug)]
 pub struct Interest {
     grid: Grid,
     settings: InterestSettings,
-    observers: Observers,
-    ledger: Ledger,
+    observers: Arena<ObserverState>,
+    tracker: RegionTracker,
     tick: u64,
-    status: InterestStats,
+    usage: Usage,
     /// The last tick at which the budget was too small, until it is reported to be enough.
-    short_at: Option<u64>,
+    over_budget_at: Option<u64>,
     events: VecDeque<InterestEvent>,
 }
 
@@ -93,20 +80,86 @@ impl Interest {
         Self {
             grid: regions.grid(),
             settings,
-            observers: Observers::default(),
-            ledger: Ledger::default(),
+            observers: Arena::new(Mark::fresh()),
+            tracker: RegionTracker::default(),
             tick: 0,
-            status: InterestStats::default(),
-            short_at: None,
+            usage: Usage::default(),
+            over_budget_at: None,
             events: VecDeque::new(),
         }
+    }
+
+    /// Adds an observer at a position in world units: for a walker, that of its feet.
+    ///
+    /// # Errors
+    /// The position is not finite, or is out of range.
+    pub fn add(&mut self, kind: ObserverKind, position: [f64; 3]) -> Result<ObserverId> {
+        let place = self.grid.place_at(position)?;
+        let radius_cells = self.settings.radii[kind as usize];
+        let mut observer = ObserverState::new(kind, Coverage { place, radius_cells });
+        observer.claim_surroundings(None, self.grid, &self.settings, &mut self.tracker);
+        Ok(ObserverId(self.observers.insert(observer)))
+    }
+
+    /// Moves an observer. Unless that changes the regions in its reach, or the band of distance
+    /// that one lies in, this is only a bounds check.
+    ///
+    /// # Errors
+    /// The position is not finite, or is out of range.
+    #[inline]
+    pub fn move_to(&mut self, id: ObserverId, position: [f64; 3]) -> Result<()> {
+        let place = self.grid.place_at(position)?;
+        let observer = self.observers.get_mut(id.0, OBSERVER)?;
+        let from = std::mem::replace(&mut observer.coverage.place, place);
+        if !observer.stable.contains(axes(place)) {
+            observer.claim_surroundings(Some(from), self.grid, &self.settings, &mut self.tracker);
+        }
+        Ok(())
+    }
+
+    /// Gives an observer its own radius, of at most 8,192 cells, or with `None` that of its kind.
+    pub fn set_radius_cells(&mut self, id: ObserverId, cells: Option<u32>) -> Result<()> {
+        let observer = self.observers.get_mut(id.0, OBSERVER)?;
+        let cells = cells.unwrap_or(self.settings.radii[observer.kind as usize]);
+        let before = observer.coverage;
+        observer.coverage.radius_cells = cells.min(MAX_RADIUS_CELLS);
+        if observer.coverage.radius_cells != before.radius_cells {
+            observer.claim_surroundings(None, self.grid, &self.settings, &mut self.tracker);
+            self.release(before);
+        }
+        Ok(())
+    }
+
+    /// Names the regions that an observer can't go on without, such as those a trip asks for, in
+    /// place of those named before. They load in this order, after ground and as far as the budget
+    /// allows, and are not evicted. An empty list lets them go.
+    pub fn want(&mut self, id: ObserverId, regions: &[RegionKey]) -> Result<()> {
+        self.observers.get_mut(id.0, OBSERVER)?.want(regions, &mut self.tracker);
+        Ok(())
+    }
+
+    /// Names the regions that an observer's route enters next, in order and in place of those
+    /// named before. The first few load when nothing more urgent needs the time or the room.
+    pub fn look_ahead(&mut self, id: ObserverId, route: &[RegionKey]) -> Result<()> {
+        let observer = self.observers.get_mut(id.0, OBSERVER)?;
+        observer.look_ahead(route, self.settings.look_ahead, &mut self.tracker);
+        Ok(())
+    }
+
+    /// Removes an observer, with all that it wanted.
+    pub fn remove(&mut self, id: ObserverId) -> Result<()> {
+        let mut observer = self.observers.remove(id.0, OBSERVER)?;
+        observer.want(&[], &mut self.tracker);
+        observer.look_ahead(&[], 0, &mut self.tracker);
+        self.release(observer.coverage);
+        Ok(())
     }
 
     /// Sends this tick's requests to the world that [`new`](Self::new) was given.
     pub fn update(&mut self, regions: &mut impl Regions) {
         self.tick += 1;
-        self.ledger.refresh(regions, self.tick, &self.settings);
-        self.status = Plan::carry_out(&mut self.ledger.records, regions, &self.settings, self.tick);
+        let tracked = self.tracker.refresh(regions, self.tick, &self.settings);
+        self.usage = Scheduler::run(tracked, regions, &self.settings, self.tick);
         self.report_budget();
     }
 
@@ -115,26 +168,7 @@ impl Interest {
     /// A region that something else loaded counts against the budget from then on, and is unloaded
     /// like any other.
     pub fn notice(&mut self, event: &StreamEvent) {
-        match *event {
-            StreamEvent::Loaded { key } => {
-                self.ledger.records.entry(key).or_default();
-            }
-            // Pins and loads end by themselves, and are worth waiting for. A lock may not.
-            StreamEvent::UnloadDeferred { key, reason: DeferReason::Locked } => {
-                if let Some(record) = self.ledger.records.get_mut(&key)
-                    && let Presence::Leaving { overdue } = &mut record.presence
-                {
-                    *overdue = self.tick;
-                }
-            }
-            StreamEvent::LoadFailed { key, retry_in, .. } => {
-                if let Some(record) = self.ledger.records.get_mut(&key) {
-                    record.is_retrying = retry_in.is_some();
-                }
-            }
-            // The rest, and giving up, show in the states that the next update reads.
-            _ => {}
-        }
+        self.tracker.notice(event, self.tick);
     }
 
     /// Changes the memory budget. `None` lifts it.
@@ -142,9 +176,10 @@ impl Interest {
         self.settings.budget = bytes;
     }
 
-    /// How things stood after the last update.
-    pub fn stats(&self) -> InterestStats {
-        self.status
+    /// Whether, after the last update, no load or unload was under way or waiting its turn.
+    /// Unload delays and back-offs may still be running.
+    pub fn is_settled(&self) -> bool {
+        self.usage.is_settled
     }
 
     /// The events since the last call, oldest first.
@@ -152,14 +187,21 @@ impl Interest {
         self.events.drain(..)
     }
 
+    fn release(&mut self, coverage: Coverage) {
+        for zone in coverage.zones(self.grid, &self.settings) {
+            let keys = zone.around(coverage.place).without(GridBox::EMPTY);
+            keys.for_each(|key| self.tracker.release(key, zone.claim));
+        }
+    }
+
     fn report_budget(&mut self) {
-        let event = if self.status.is_budget_too_small {
-            let (needed, budget) = (self.status.bytes_in_use, self.settings.budget.unwrap_or(0));
-            let is_news = self.short_at.replace(self.tick).is_none();
+        let needed = self.usage.bytes_in_use;
+        let event = if let Some(budget) = self.settings.budget.filter(|&budget| needed > budget) {
+            let is_news = self.over_budget_at.replace(self.tick).is_none();
             is_news.then_some(InterestEvent::BudgetTooSmall { needed, budget })
         } else {
-            let is_past = |tick: &mut u64| self.tick - *tick >= self.settings.patience.into();
-            self.short_at.take_if(is_past).map(|_| InterestEvent::BudgetSufficient)
+            let is_past = |at: &mut u64| self.tick - *at >= self.settings.patience_ticks.into();
+            self.over_budget_at.take_if(is_past).map(|_| InterestEvent::BudgetSufficient)
         };
         if let Some(event) = event {
             push_bounded(&mut self.events, MAX_EVENTS, event);

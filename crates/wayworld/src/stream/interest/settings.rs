@@ -1,9 +1,10 @@
 //! How far observers reach, and how long regions stay.
 
-use super::claim::{MAX_LOOK_AHEAD, MAX_RADIUS};
+use super::claim::{MAX_LOOK_AHEAD, MAX_RADIUS_CELLS};
+use crate::base::backoff::BackOff;
 
 /// What an observer is. Each kind has its own radius.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum ObserverKind {
     /// A player's character.
@@ -20,7 +21,7 @@ pub enum ObserverKind {
 ///
 /// Distances are in cells along each axis, and are capped at 8,192. A tick is one
 /// [`update`](super::Interest::update).
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug)]
 pub struct InterestSettings {
     /// By [`ObserverKind`].
     pub(super) radii: [u32; 4],
@@ -28,10 +29,11 @@ pub struct InterestSettings {
     pub(super) keep_margin: u32,
     pub(super) unload_delay: u32,
     pub(super) look_ahead: usize,
+    /// Loads requested at a time, ground aside. A short queue lets an urgent need overtake.
     pub(super) pending_loads: usize,
-    pub(super) patience: u32,
-    pub(super) first_back_off: u32,
-    pub(super) most_back_off: u32,
+    /// How long a deferred unload is waited for before its memory is found elsewhere.
+    pub(super) patience_ticks: u32,
+    pub(super) back_off: BackOff,
     pub(super) budget: Option<u64>,
 }
 
@@ -52,9 +54,8 @@ impl InterestSettings {
             unload_delay: 120,
             look_ahead: 2,
             pending_loads: 8,
-            patience: 30,
-            first_back_off: 60,
-            most_back_off: 3600,
+            patience_ticks: 30,
+            back_off: BackOff::ticks(60, 3600),
             budget: None,
         }
     }
@@ -74,21 +75,21 @@ impl InterestSettings {
     /// Regions this close to an observer of this kind are loaded. With 0, only its ground is.
     #[must_use]
     pub fn with_radius_cells(mut self, kind: ObserverKind, cells: u32) -> Self {
-        self.radii[kind as usize] = cells.min(MAX_RADIUS);
+        self.radii[kind as usize] = cells.min(MAX_RADIUS_CELLS);
         self
     }
 
     /// No radius reaches further up or down than this, nor past 16 regions. The default is 256.
     #[must_use]
     pub fn with_height_radius_cells(mut self, cells: u32) -> Self {
-        self.height_radius = cells.min(MAX_RADIUS);
+        self.height_radius = cells.min(MAX_RADIUS_CELLS);
         self
     }
 
     /// How far beyond its radius an observer keeps regions that are loaded. At least 1.
     #[must_use]
     pub fn with_keep_margin_cells(mut self, cells: u32) -> Self {
-        self.keep_margin = cells.clamp(1, MAX_RADIUS);
+        self.keep_margin = cells.clamp(1, MAX_RADIUS_CELLS);
         self
     }
 
@@ -106,28 +107,11 @@ impl InterestSettings {
         self
     }
 
-    /// How many loads are requested at a time, ground aside. Keeping the line short lets an urgent
-    /// need overtake the rest. The default is 8, and the least 1.
-    #[must_use]
-    pub fn with_pending_loads(mut self, loads: usize) -> Self {
-        self.pending_loads = loads.max(1);
-        self
-    }
-
-    /// How long to wait for a deferred unload before finding its room elsewhere. The default is
-    /// 30, and the least 2.
-    #[must_use]
-    pub fn with_patience_ticks(mut self, ticks: u32) -> Self {
-        self.patience = ticks.max(2);
-        self
-    }
-
-    /// Ticks before a load that was given up is requested again: `first`, doubled each time up to
+    /// Ticks before a load that was given up is tried once more: `first`, doubled each time up to
     /// `most`. The defaults are 60 and 3,600.
     #[must_use]
     pub fn with_back_off_ticks(mut self, first: u32, most: u32) -> Self {
-        self.first_back_off = first.max(1);
-        self.most_back_off = most.max(self.first_back_off);
+        self.back_off = BackOff::ticks(first, most);
         self
     }
 

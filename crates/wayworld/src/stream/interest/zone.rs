@@ -1,22 +1,22 @@
 //! The boxes of regions that an observer claims around itself.
 
-use super::InterestSettings;
-use super::claim::{Claim, FIRST_BAND, GROUND, NEAR, TRODDEN};
+use super::claim::{BESIDE_GROUND, FIRST_BAND_CELLS, GROUND, NEAR, RegionClaim};
+use super::settings::InterestSettings;
 use crate::base::space::{Grid, Place, REGION_LAYERS, REGION_SIDE, RegionKey};
 
-/// How far from the ground it left an observer still holds it, in cells.
-const STRIDE: u32 = 16;
+/// How far an observer can leave its ground behind and still keep it.
+const BESIDE_GROUND_CELLS: u32 = 16;
 /// No zone reaches more regions up or down than this.
 pub(super) const MAX_LAYERS: i32 = 16;
 
 /// A box with both corners included, of places or of regions.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) struct Bounds {
+pub(super) struct GridBox {
     low: [i32; 3],
     high: [i32; 3],
 }
 
-impl Bounds {
+impl GridBox {
     pub(super) const EMPTY: Self = Self { low: [1; 3], high: [0; 3] };
 
     #[inline]
@@ -35,15 +35,15 @@ impl Bounds {
 }
 
 /// A claim on every region within some reach of an observer.
-pub(super) struct Zone {
-    pub claim: Claim,
-    /// In columns, height steps and rows, as is `side`.
+pub(super) struct ClaimZone {
+    pub claim: RegionClaim,
+    /// Along x, y and z: in columns, height steps and rows.
     reach: [i64; 3],
-    /// A region's size.
-    side: [i64; 3],
+    /// A region's size, in the same units.
+    region_size: [i64; 3],
 }
 
-impl Zone {
+impl ClaimZone {
     /// Every zone of an observer with this radius.
     pub(super) fn all(
         grid: Grid,
@@ -51,50 +51,55 @@ impl Zone {
         radius: u32,
     ) -> impl Iterator<Item = Self> + use<> {
         let (height_radius, margin) = (settings.height_radius, settings.keep_margin);
-        let bands = radius.div_ceil(FIRST_BAND).next_power_of_two().ilog2() as usize + 1;
+        let bands = radius.div_ceil(FIRST_BAND_CELLS).next_power_of_two().ilog2() as usize + 1;
         let near = (0..bands).flat_map(move |band| {
-            let across = radius.min(FIRST_BAND << band);
+            let across = radius.min(FIRST_BAND_CELLS << band);
             let up = across.min(height_radius);
-            let hold = (Claim::Hold(NEAR + band), across + margin, up + margin);
-            [(Claim::Pull(NEAR + band), across, up), hold]
+            let keep = (RegionClaim::Keep(NEAR + band), across + margin, up + margin);
+            [(RegionClaim::Load(NEAR + band), across, up), keep]
         });
-        let ground = [(Claim::Pull(GROUND), 0, 0), (Claim::Hold(TRODDEN), STRIDE, STRIDE)];
+        let ground = [
+            (RegionClaim::Load(GROUND), 0, 0),
+            (RegionClaim::Keep(BESIDE_GROUND), BESIDE_GROUND_CELLS, BESIDE_GROUND_CELLS),
+        ];
         ground.into_iter().chain(near).map(move |(claim, x, y)| Self::new(grid, claim, x, y))
     }
 
-    fn new(grid: Grid, claim: Claim, across: u32, up: u32) -> Self {
+    fn new(grid: Grid, claim: RegionClaim, across: u32, up: u32) -> Self {
         let height = i64::from(grid.chunk_height()) * i64::from(REGION_LAYERS);
-        // Pulls stop a region short of the limit, so that holds still reach further.
-        let layers = MAX_LAYERS - i32::from(matches!(claim, Claim::Pull(_)));
+        // Claims to load stop a region short of the limit, so that claims to keep reach further.
+        let layers = MAX_LAYERS - i32::from(matches!(claim, RegionClaim::Load(_)));
         let steps = (f64::from(up) * grid.cell() / grid.height_step()).ceil() as i64;
         let rows = (f64::from(across) / grid.lattice().row_spacing()).ceil() as i64;
         let reach = [across.into(), steps.min(height * i64::from(layers)), rows];
-        Self { claim, reach, side: [REGION_SIDE.into(), height, REGION_SIDE.into()] }
+        Self { claim, reach, region_size: [REGION_SIDE.into(), height, REGION_SIDE.into()] }
     }
 
     /// The regions in reach of `place`.
-    pub(super) fn around(&self, place: Place) -> Bounds {
+    pub(super) fn around(&self, place: Place) -> GridBox {
         let at = axes(place).map(i64::from);
         let corner = |sign: i64| {
-            [0, 1, 2].map(|a| narrow((at[a] + sign * self.reach[a]).div_euclid(self.side[a])))
+            [0, 1, 2]
+                .map(|a| saturate((at[a] + sign * self.reach[a]).div_euclid(self.region_size[a])))
         };
-        Bounds { low: corner(-1), high: corner(1) }
+        GridBox { low: corner(-1), high: corner(1) }
     }
 }
 
-/// The places from which all of `zones` hold the same regions as they do from `place`.
-pub(super) fn slack(zones: impl Iterator<Item = Zone>, place: Place) -> Bounds {
-    let mut slack = Bounds { low: [i32::MIN; 3], high: [i32::MAX; 3] };
+/// The places from which all of `zones` cover the same regions as they do from `place`.
+pub(super) fn stable_box(zones: impl Iterator<Item = ClaimZone>, place: Place) -> GridBox {
+    let mut stable = GridBox { low: [i32::MIN; 3], high: [i32::MAX; 3] };
     for zone in zones {
         for (axis, at) in axes(place).map(i64::from).into_iter().enumerate() {
             for edge in [at - zone.reach[axis], at + zone.reach[axis]] {
-                let first = at - edge.rem_euclid(zone.side[axis]);
-                slack.low[axis] = slack.low[axis].max(narrow(first));
-                slack.high[axis] = slack.high[axis].min(narrow(first + zone.side[axis] - 1));
+                let first = at - edge.rem_euclid(zone.region_size[axis]);
+                stable.low[axis] = stable.low[axis].max(saturate(first));
+                stable.high[axis] =
+                    stable.high[axis].min(saturate(first + zone.region_size[axis] - 1));
             }
         }
     }
-    slack
+    stable
 }
 
 #[inline]
@@ -102,6 +107,6 @@ pub(super) fn axes(place: Place) -> [i32; 3] {
     [place.x, place.y, place.z]
 }
 
-fn narrow(value: i64) -> i32 {
+fn saturate(value: i64) -> i32 {
     value.clamp(i32::MIN.into(), i32::MAX.into()) as i32
 }

@@ -1,119 +1,70 @@
-//! Which payloads are in memory, and which are asked for.
+//! Carries out requests to load and unload. A *payload* is whatever is loaded, such as a region.
+//!
+//! Payloads are installed and evicted only within calls on [`Residency`], in an order that depends
+//! on the requests and on which loads have finished, and on nothing else.
 
-mod commit;
 #[cfg(test)]
 mod model_test;
+mod table;
 #[cfg(test)]
 mod tests;
 
-use std::collections::{BTreeMap, BTreeSet, VecDeque};
+use std::collections::{BTreeSet, VecDeque};
 use std::hash::Hash;
 use std::sync::Arc;
 
-use super::loader::Loader;
-use super::pin::Gate;
-use super::ticket::Ready;
-use super::{Job, Pin, RegionState, StreamEvent, StreamSettings, Ticket, push_bounded};
-use crate::Error;
-use crate::base::space::hash::FastMap;
+use super::loader::LoaderPool;
+use super::ticket::{Answer, Inbox};
+use super::{DeferReason, LoadJob, Pin, RegionState, StreamEvent, StreamSettings};
+use super::{Ticket, push_bounded};
+use crate::{Error, ErrorKind, Result};
+use table::{Attempts, RequestTable};
 
 /// Past this many unread events, the oldest are dropped.
 const MAX_EVENTS: usize = 1 << 15;
 /// Past this many abandoned loads, the oldest errors are forgotten.
 const MAX_FAILURES: usize = 1 << 10;
 
-/// Whoever holds the payloads. It is called only from within calls on [`Residency`].
+/// Whoever holds the payloads `P`, each under a key `K` and in a numbered slot.
 pub(crate) trait Owner<K, P> {
     /// The work of one attempt to load `key`.
-    fn job(&mut self, key: K) -> Job<P>;
+    fn job(&mut self, key: K) -> LoadJob<P>;
     /// Takes a payload into a free slot.
     fn install(&mut self, key: K, slot: usize, payload: P);
     /// Empties a slot that has no pins. What it returns is dropped on a loader thread.
     fn evict(&mut self, key: K, slot: usize) -> Option<Box<dyn Send>>;
-    /// Whether `key` has to stay for now.
+    /// Whether `key` has to stay in memory for now.
     fn is_locked(&self, key: K) -> bool;
 }
 
-/// The state of every key that is in memory or on its way. Other keys cost nothing.
 pub(crate) struct Residency<K, P> {
     settings: StreamSettings,
-    entries: FastMap<K, Entry>,
-    /// Requests in the order made, by serial number.
-    loads: BTreeMap<u64, K>,
-    unloads: BTreeMap<u64, K>,
-    /// The tickets whose answer counts, by serial number.
-    in_flight: BTreeMap<u64, K>,
-    slots: Vec<Option<K>>,
+    table: RequestTable<K>,
+    /// Slots below `slot_count` that are empty again.
     free_slots: BTreeSet<usize>,
+    slot_count: usize,
     max_slots: usize,
     /// Why loads were given up, oldest first.
     failures: VecDeque<(K, Error)>,
     events: VecDeque<StreamEvent<K>>,
-    loader: Loader<K>,
-    ready: Arc<Ready<K, P>>,
-    last_serial: u64,
+    loader: LoaderPool<K>,
+    inbox: Arc<Inbox<K, P>>,
+    /// Commits so far: the clock for retries and lockstep.
     commits: u64,
-}
-
-struct Entry {
-    phase: Phase,
-    unload: Option<Unload>,
-    failed_attempts: u32,
-    last_error: Option<Error>,
-}
-
-enum Phase {
-    /// In `loads`, to start in commit number `due` or later.
-    Queued {
-        serial: u64,
-        due: u64,
-    },
-    /// In `in_flight`, since commit number `since`.
-    InFlight {
-        serial: u64,
-        since: u64,
-    },
-    Resident {
-        slot: usize,
-        gate: Gate,
-    },
-}
-
-struct Unload {
-    serial: u64,
-    /// One bit for each reason for deferral that has been reported.
-    reported: u8,
-}
-
-impl Entry {
-    fn new(phase: Phase) -> Self {
-        Self { phase, unload: None, failed_attempts: 0, last_error: None }
-    }
-
-    fn gate(&self) -> Option<&Gate> {
-        match &self.phase {
-            Phase::Resident { gate, .. } => Some(gate),
-            _ => None,
-        }
-    }
 }
 
 impl<K: Copy + Eq + Hash + Send + 'static, P: Send + 'static> Residency<K, P> {
     pub(crate) fn new(settings: StreamSettings, max_slots: usize) -> Self {
         Self {
-            loader: Loader::new(&settings),
+            loader: LoaderPool::new(&settings),
             settings,
-            entries: FastMap::default(),
-            loads: BTreeMap::new(),
-            unloads: BTreeMap::new(),
-            in_flight: BTreeMap::new(),
-            slots: Vec::new(),
+            table: RequestTable::new(),
             free_slots: BTreeSet::new(),
+            slot_count: 0,
             max_slots,
             failures: VecDeque::new(),
             events: VecDeque::new(),
-            ready: Arc::new(Ready::new()),
-            last_serial: 0,
+            inbox: Arc::new(Inbox::new()),
             commits: 0,
         }
     }
@@ -121,42 +72,39 @@ impl<K: Copy + Eq + Hash + Send + 'static, P: Send + 'static> Residency<K, P> {
     /// Never `NeverExisted`: only the owner knows which keys exist. A load in flight stays
     /// `Loading` even when its unload has been requested.
     pub(crate) fn state(&self, key: K) -> RegionState {
-        let Some(entry) = self.entries.get(&key) else { return RegionState::NotLoaded };
-        match &entry.phase {
-            Phase::Queued { .. } => RegionState::RequestedLoad,
-            Phase::InFlight { .. } => RegionState::Loading,
-            Phase::Resident { gate, .. } if gate.is_closed() => RegionState::Unloading,
-            Phase::Resident { .. } if entry.unload.is_some() => RegionState::RequestedUnload,
-            Phase::Resident { .. } => RegionState::Loaded,
-        }
+        self.table.state(key)
     }
 
     /// Queues a load, or cancels a pending unload. Asking again keeps the first place in line.
     pub(crate) fn request_load(&mut self, key: K) {
-        let Some(entry) = self.entries.get_mut(&key) else {
-            self.forget_failure(key);
-            let phase = self.enqueue(key, 0);
-            self.entries.insert(key, Entry::new(phase));
-            return;
-        };
-        if let Some(unload) = entry.unload.take() {
-            self.unloads.remove(&unload.serial);
-            if let Some(gate) = entry.gate() {
-                gate.open();
-            }
+        self.request_attempts(key, self.settings.attempts);
+    }
+
+    /// As [`request_load`](Self::request_load), but a new load gets only this many attempts.
+    pub(crate) fn request_attempts(&mut self, key: K, allowed: u32) {
+        if self.state(key) != RegionState::NotLoaded {
+            return self.table.cancel_unload(key);
         }
+        self.failures.retain(|(failed, _)| *failed != key);
+        self.table.enqueue(key, Attempts { allowed, ..Attempts::default() });
     }
 
     /// Queues an unload, or cancels a load that has not started.
     pub(crate) fn request_unload(&mut self, key: K) {
-        let serial = self.next_serial();
-        let Some(entry) = self.entries.get_mut(&key) else { return };
-        if matches!(entry.phase, Phase::Queued { .. }) {
-            self.remove(key);
-        } else if entry.unload.is_none() {
-            entry.unload = Some(Unload { serial, reported: 0 });
-            self.unloads.insert(serial, key);
+        self.table.request_unload(key);
+    }
+
+    /// Forgets every request and failure. What is in memory stays.
+    pub(crate) fn forget_requests(&mut self) {
+        for key in Vec::from_iter(self.table.keys()) {
+            if self.state(key).is_resident() {
+                self.table.cancel_unload(key);
+            } else {
+                self.table.remove(key);
+                self.loader.withdraw(key);
+            }
         }
+        self.failures.clear();
     }
 
     /// The oldest started load that no one has taken. Always `None` with loader threads.
@@ -166,57 +114,52 @@ impl<K: Copy + Eq + Hash + Send + 'static, P: Send + 'static> Residency<K, P> {
 
     /// `None` unless the key is `Loaded` or `RequestedUnload`.
     pub(crate) fn pin(&self, key: K) -> Option<Pin> {
-        self.entries.get(&key)?.gate()?.pin()
+        let (_, gate) = self.table.resident(key)?;
+        gate.pin()
     }
 
     /// The pins held on all keys together.
     pub(crate) fn pins(&self) -> usize {
-        self.entries.values().filter_map(Entry::gate).map(Gate::pins).sum()
+        let residents = self.table.keys().filter_map(|key| self.table.resident(key));
+        residents.map(|(_, gate)| gate.pins()).sum()
     }
 
     /// Why the latest attempt to load `key` failed. If the key is `NotLoaded` the load has been
     /// given up, and a new request clears the error; otherwise it is being retried.
     pub(crate) fn failure(&self, key: K) -> Option<&Error> {
-        match self.entries.get(&key) {
-            Some(entry) => entry.last_error.as_ref(),
+        match self.table.attempts(key) {
+            Some(attempts) => attempts.last_error.as_ref(),
             None => self.failures.iter().find(|(failed, _)| *failed == key).map(|(_, error)| error),
         }
     }
 
-    /// Forgets every request and failure. What is in memory stays.
-    pub(crate) fn forget_requests(&mut self) {
-        for key in Vec::from_iter(self.loads.values().chain(self.in_flight.values()).copied()) {
-            self.remove(key);
-            self.loader.withdraw(key);
-        }
-        Vec::from_iter(self.unloads.values().copied())
-            .into_iter()
-            .for_each(|key| self.request_load(key));
-        self.failures.clear();
+    /// The keys whose loads have been given up, and not asked for again.
+    pub(crate) fn given_up(&self) -> impl Iterator<Item = K> {
+        self.failures.iter().map(|&(key, _)| key)
     }
 
     /// The loads that wait for their turn or are under way.
     pub(crate) fn pending_loads(&self) -> usize {
-        self.loads.len() + self.in_flight.len()
+        self.table.queued().len() + self.table.in_flight().len()
     }
 
     pub(crate) fn is_lockstep(&self) -> bool {
         self.settings.lockstep.is_some()
     }
 
-    pub(crate) fn given_up(&self) -> impl Iterator<Item = K> {
-        self.failures.iter().map(|failure| failure.0)
-    }
-
     /// Whether every key is `Loaded` or `NotLoaded`.
     pub(crate) fn is_resting(&self) -> bool {
-        self.loads.is_empty() && self.in_flight.is_empty() && self.unloads.is_empty()
+        self.pending_loads() == 0 && self.table.unloads().is_empty()
     }
 
-    /// The keys that have a slot, in slot order.
-    #[cfg(test)]
-    pub(crate) fn resident(&self) -> impl Iterator<Item = K> {
-        self.slots.iter().flatten().copied()
+    /// Whether the next commit would not have to wait for a load.
+    pub(crate) fn is_ready(&self) -> bool {
+        self.loader.is_threadless()
+            || self.lockstep_due(self.commits + 1).all(|serial| self.inbox.has(serial))
+    }
+
+    pub(crate) fn emit(&mut self, event: StreamEvent<K>) {
+        push_bounded(&mut self.events, MAX_EVENTS, event);
     }
 
     /// The events since the last call, oldest first.
@@ -224,38 +167,212 @@ impl<K: Copy + Eq + Hash + Send + 'static, P: Send + 'static> Residency<K, P> {
         self.events.drain(..)
     }
 
-    fn next_serial(&mut self) -> u64 {
-        self.last_serial += 1;
-        self.last_serial
+    /// Installs finished loads, oldest ticket first; unloads or defers; then starts loads. It
+    /// blocks only in lockstep.
+    pub(crate) fn commit(&mut self, owner: &mut impl Owner<K, P>) {
+        self.commits += 1;
+        let due = self.settings.lockstep.map(|_| self.await_lockstep());
+        self.install_answers(owner, self.settings.installs_per_commit, due.as_deref());
+        self.unload_requested(owner);
+        self.start_loads(owner, self.room_in_flight(), self.commits);
     }
 
-    fn enqueue(&mut self, key: K, due: u64) -> Phase {
-        let serial = self.next_serial();
-        self.loads.insert(serial, key);
-        Phase::Queued { serial, due }
-    }
-
-    /// Takes a key out of every table, which makes it `NotLoaded`.
-    fn remove(&mut self, key: K) {
-        let Some(entry) = self.entries.remove(&key) else { return };
-        if let Some(unload) = entry.unload {
-            self.unloads.remove(&unload.serial);
-        }
-        match entry.phase {
-            Phase::Queued { serial, .. } => self.loads.remove(&serial),
-            Phase::InFlight { serial, .. } => self.in_flight.remove(&serial),
-            Phase::Resident { slot, .. } => {
-                self.free_slots.insert(slot);
-                self.slots[slot].take()
+    /// Commits until every requested load is installed, retrying failures without a wait. This
+    /// thread runs tickets too. Pending unloads are carried out if they can be, but not awaited.
+    ///
+    /// # Errors
+    /// A load was given up, or only tickets that the host holds are left. Other loads stay
+    /// requested.
+    pub(crate) fn finish_loads(&mut self, owner: &mut impl Owner<K, P>) -> Result<()> {
+        loop {
+            // Unloads come first here, since no later commit would hand their slots to a retry.
+            self.unload_requested(owner);
+            let given_up = self.install_answers(owner, usize::MAX, None);
+            self.unload_requested(owner);
+            if let Some(error) = given_up {
+                return Err(error);
             }
-        };
+            let in_flight = self.table.in_flight().values();
+            let awaited = in_flight.filter(|&&key| self.table.is_wanted(key)).count();
+            if awaited == 0 && self.table.queued().is_empty() {
+                return Ok(());
+            }
+            self.start_loads(owner, self.room_in_flight(), u64::MAX);
+            if let Some(ticket) = self.loader.take() {
+                ticket.run();
+            } else if !self.loader.is_threadless() {
+                self.inbox.wait_for_any();
+            } else if !self.table.queued().is_empty() {
+                // The host's tickets fill the limit, so go past it one load at a time.
+                self.start_loads(owner, 1, u64::MAX);
+            } else if self.inbox.is_empty() {
+                let message = format!("cannot finish loading: the host holds {awaited} ticket(s)");
+                return Err(Error::new(ErrorKind::NotLoaded, message));
+            }
+        }
     }
 
-    fn forget_failure(&mut self, key: K) {
+    /// Installs a payload made on the spot. Earlier requests for the key lapse, and the answer to
+    /// a ticket in flight will be ignored.
+    ///
+    /// # Errors
+    /// The key is in memory already, or no slot is free. Nothing has changed then.
+    pub(crate) fn adopt(&mut self, key: K, owner: &mut impl Owner<K, P>, payload: P) -> Result<()> {
+        if self.state(key).is_resident() {
+            return Err(Error::invalid("the region is in memory already"));
+        }
+        let slot = self.take_slot()?;
+        self.table.remove(key);
         self.failures.retain(|(failed, _)| *failed != key);
+        self.loader.withdraw(key);
+        self.install(owner, key, slot, payload);
+        Ok(())
     }
 
-    fn emit(&mut self, event: StreamEvent<K>) {
-        push_bounded(&mut self.events, MAX_EVENTS, event);
+    /// Carries out or defers every unload that has been asked for.
+    pub(crate) fn unload_requested(&mut self, owner: &mut impl Owner<K, P>) {
+        let mut next = 0;
+        while let Some((&serial, &key)) = self.table.unloads().range(next..).next() {
+            next = serial + 1;
+            let reason = match self.table.resident(key) {
+                None => DeferReason::Loading,
+                Some((_, gate)) if owner.is_locked(key) => {
+                    // A lock may last, and the region has to be usable meanwhile.
+                    gate.open();
+                    DeferReason::Locked
+                }
+                Some((_, gate)) if !gate.close() => DeferReason::Pinned,
+                Some((slot, _)) => {
+                    self.table.remove(key);
+                    self.free_slots.insert(slot);
+                    if let Some(garbage) = owner.evict(key, slot) {
+                        self.loader.discard(garbage);
+                    }
+                    self.emit(StreamEvent::Unloaded { key });
+                    continue;
+                }
+            };
+            if self.table.defer_unload(key, reason) {
+                self.emit(StreamEvent::UnloadDeferred { key, reason });
+            }
+        }
+    }
+
+    fn room_in_flight(&self) -> usize {
+        self.settings.loads_in_flight.saturating_sub(self.table.in_flight().len())
+    }
+
+    /// Issues tickets for the first `count` requests that are due by commit number `now`.
+    fn start_loads(&mut self, owner: &mut impl Owner<K, P>, count: usize, now: u64) {
+        let is_due = |key| self.table.attempts(key).is_some_and(|so_far| so_far.retry.is_due(now));
+        let queued = self.table.queued().iter().map(|(&serial, &key)| (serial, key));
+        let due = Vec::from_iter(queued.filter(|&(_, key)| is_due(key)).take(count));
+        let start = |(serial, key)| {
+            self.table.start(serial, self.commits);
+            Ticket::new(key, serial, owner.job(key), Arc::clone(&self.inbox))
+        };
+        let tickets = due.into_iter().map(start).collect();
+        self.loader.submit(tickets);
+    }
+
+    /// The tickets that commit number `now` must install. There are none without lockstep.
+    fn lockstep_due(&self, now: u64) -> impl Iterator<Item = u64> {
+        let due = self.settings.lockstep.map(|commits| self.table.in_flight_for(commits, now));
+        due.into_iter().flatten().take(self.settings.installs_per_commit)
+    }
+
+    /// Helps with the loads that are due, and waits for them unless the host holds their tickets.
+    fn await_lockstep(&self) -> Vec<u64> {
+        let due = Vec::from_iter(self.lockstep_due(self.commits));
+        for &serial in &due {
+            while !self.inbox.has(serial) {
+                match self.loader.take() {
+                    Some(ticket) => ticket.run(),
+                    None if self.loader.is_threadless() => break,
+                    None => self.inbox.wait_for(serial),
+                }
+            }
+        }
+        due
+    }
+
+    /// Installs up to `limit` of the answers to the tickets in `only`, or to any. Returns the error
+    /// of the first wanted load that was given up or waits for its file.
+    fn install_answers(
+        &mut self,
+        owner: &mut impl Owner<K, P>,
+        limit: usize,
+        only: Option<&[u64]>,
+    ) -> Option<Error> {
+        let (mut installed, mut given_up) = (0, None);
+        while installed < limit {
+            let is_obsolete = |serial| !self.table.in_flight().contains_key(&serial);
+            let may_take = |serial| only.is_none_or(|only| only.contains(&serial));
+            let taken = self.inbox.pop_where(|serial| may_take(serial) || is_obsolete(serial));
+            let Some(Answer { serial, key, result }) = taken else { break };
+            if is_obsolete(serial) {
+                self.loader.discard(Box::new(result));
+                continue;
+            }
+            let outcome = result.and_then(|payload| match self.take_slot() {
+                Ok(slot) => {
+                    self.install(owner, key, slot, payload);
+                    Ok(())
+                }
+                Err(error) => {
+                    self.loader.discard(Box::new(payload));
+                    Err(error)
+                }
+            });
+            match outcome {
+                Ok(()) => installed += 1,
+                Err(error) => given_up = given_up.or(self.fail(key, error)),
+            }
+        }
+        given_up
+    }
+
+    /// The lowest free slot.
+    fn take_slot(&mut self) -> Result<usize> {
+        if let Some(slot) = self.free_slots.pop_first() {
+            return Ok(slot);
+        }
+        if self.slot_count == self.max_slots {
+            let limit = self.max_slots;
+            return Err(Error::limit(format!("at most {limit} regions can be in memory at once")));
+        }
+        self.slot_count += 1;
+        Ok(self.slot_count - 1)
+    }
+
+    fn install(&mut self, owner: &mut impl Owner<K, P>, key: K, slot: usize, payload: P) {
+        self.table.set_resident(key, slot);
+        owner.install(key, slot, payload);
+        self.emit(StreamEvent::Loaded { key });
+    }
+
+    /// Schedules a retry, or gives up. Returns the error if a wanted load was given up, or must
+    /// wait for its file.
+    fn fail(&mut self, key: K, error: Error) -> Option<Error> {
+        let is_wanted = self.table.is_wanted(key);
+        let mut so_far = self.table.remove(key)?;
+        if error.kind() == ErrorKind::NotLoaded {
+            // The store is still fetching the file, which does not count as an attempt.
+            return is_wanted.then(|| {
+                self.table.enqueue(key, so_far);
+                error
+            });
+        }
+        let delay = so_far.retry.fail(self.settings.back_off, self.commits);
+        let attempts = so_far.retry.failures();
+        let retry_in = (is_wanted && attempts < so_far.allowed).then_some(delay);
+        self.emit(StreamEvent::LoadFailed { key, error: error.clone(), attempts, retry_in });
+        if retry_in.is_some() {
+            self.table.enqueue(key, Attempts { last_error: Some(error), ..so_far });
+        } else if is_wanted {
+            push_bounded(&mut self.failures, MAX_FAILURES, (key, error.clone()));
+            return Some(error);
+        }
+        None
     }
 }

@@ -102,7 +102,8 @@ impl Trial {
         let at_rest = states.iter().all(|state| matches!(state, Loaded | NotLoaded));
         assert_eq!(self.residency.is_resting(), at_rest);
         assert_eq!(self.residency.pins(), self.pins.len());
-        assert!(self.residency.resident().eq(self.owner.slots.values().map(|(key, _)| *key)));
+        let slot_of = |key| self.residency.table.resident(key).map(|(slot, _)| slot);
+        assert!(self.owner.slots.iter().all(|(&slot, &(key, _))| slot_of(key) == Some(slot)));
         assert!(self.owner.slots.keys().all(|&slot| slot < self.residency.max_slots));
     }
 
@@ -118,7 +119,7 @@ impl Trial {
             std::thread::yield_now();
         }
         assert_eq!(self.announced, self.wanted);
-        assert_eq!(self.residency.entries.len(), self.owner.slots.len());
+        assert_eq!(self.residency.table.keys().count(), self.owner.slots.len());
     }
 }
 

@@ -1,6 +1,4 @@
 use super::*;
-use crate::ErrorKind;
-use crate::stream::DeferReason;
 use crate::stream::RegionState::*;
 use crate::stream::fake::{Fake, READ, fault};
 
@@ -49,7 +47,7 @@ fn loads_start_and_install_in_request_order_within_the_limits() {
     assert_eq!(events(&mut residency), [9, 2].map(|key| StreamEvent::Loaded { key }));
     assert_eq!(owner.payload(2), Some(&b"2.bin"[..]));
     residency.finish_loads(&mut owner).unwrap();
-    assert_eq!(residency.resident().collect::<Vec<_>>(), [9, 2, 7, 4]);
+    assert_eq!(owner.keys().collect::<Vec<_>>(), [9, 2, 7, 4]);
 }
 
 #[test]
@@ -154,7 +152,7 @@ fn memory_stays_level_in_an_endless_world() {
         residency.request_unload(key.wrapping_sub(1));
         assert_eq!(residency.finish_loads(&mut owner).is_err(), key % 10 == 0);
     }
-    assert_eq!((residency.entries.len(), residency.slots.len()), (1, 1));
+    assert_eq!((residency.table.keys().count(), residency.slot_count), (1, 1));
     assert_eq!((residency.events.len(), residency.failures.len()), (MAX_EVENTS, MAX_FAILURES));
 }
 
@@ -178,10 +176,10 @@ mod threads {
     struct Tracer(Sender<ThreadId>, Vec<Payload>);
 
     impl Owner<u32, Payload> for Tracer {
-        fn job(&mut self, key: u32) -> Job<Payload> {
+        fn job(&mut self, key: u32) -> LoadJob<Payload> {
             let sender = self.0.clone();
             let run = move |_| if key == 0 { panic!("bad region") } else { Ok(Payload(sender)) };
-            Job { file: None, run: Box::new(run) }
+            LoadJob { file: None, run: Box::new(run) }
         }
 
         fn install(&mut self, _: u32, _: usize, payload: Payload) {

@@ -99,6 +99,6 @@ fn a_long_game_ends_at_rest_with_memory_level() {
 
     observers.into_iter().for_each(|observer| host.interest.remove(observer).unwrap());
     (0..1000).for_each(|_| drop(host.tick()));
-    assert!(host.world.is_resting() && host.interest.stats().is_settled);
+    assert!(host.world.is_resting() && host.interest.is_settled());
     assert_eq!((host.world.pin_count(), host.world.loaded_bytes()), (0, 0));
 }

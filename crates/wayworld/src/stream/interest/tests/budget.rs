@@ -17,7 +17,7 @@ fn a_long_walk_stays_in_budget_and_loads_each_region_once() {
     for x in (-5000..5000).step_by(4) {
         game.go(player, x, 256);
         game.run(1);
-        assert!(game.interest.stats().bytes <= 3 * SIZE && game.bytes() <= 3 * SIZE);
+        assert!(game.tracked_bytes() <= 3 * SIZE && game.bytes() <= 3 * SIZE);
         assert_eq!(game.world.state(key(x.div_euclid(512), 0)), RegionState::Loaded, "at {x}");
     }
     let started = &game.world.owner.started;
@@ -65,7 +65,7 @@ fn too_small_a_budget_is_reported_once_and_not_thrashed_on() {
     }
     assert_eq!((game.resident(), game.world.requests), (row([-1, 0]), 2));
     assert_eq!(game.events(), [InterestEvent::BudgetTooSmall { needed: 200, budget: 100 }]);
-    assert_eq!(game.interest.stats().bytes_in_use, 300);
+    assert_eq!(game.interest.usage.bytes_in_use, 300);
     game.interest.set_budget_bytes(Some(300));
     game.run(50);
     assert_eq!(game.resident(), row([-1, 0, 9]));
@@ -102,7 +102,8 @@ fn any_budget_settles_and_spares_the_ground() {
     for seed in 0..120 {
         let mut dice = Dice(seed);
         let budget = dice.below(2500) as u64;
-        let settings = InterestSettings::client().with_unload_delay_ticks(4).with_patience_ticks(3);
+        let settings =
+            InterestSettings { patience_ticks: 3, unload_delay: 4, ..Default::default() };
         let mut game = Game::new(settings.with_budget_bytes(budget));
         game.world.size = |key| 10 + mix_at(1, key.x, key.z) % 300;
         let mut observers = vec![];
@@ -138,8 +139,7 @@ fn any_budget_settles_and_spares_the_ground() {
         let (requests, _) = (game.world.requests, game.events());
         pace(&mut game);
         assert_eq!((game.world.requests, game.events()), (requests, vec![]), "seed {seed}");
-        let status = game.interest.stats();
-        assert_eq!(status.bytes, game.bytes());
-        assert!(status.bytes <= budget.max(status.bytes_in_use), "seed {seed}");
+        assert_eq!(game.tracked_bytes(), game.bytes());
+        assert!(game.bytes() <= budget.max(game.interest.usage.bytes_in_use), "seed {seed}");
     }
 }

@@ -9,7 +9,7 @@ use super::ObserverKind::*;
 use super::*;
 use crate::base::space::{Lattice, Place};
 use crate::stream::fake::{Dice, Fake};
-use crate::stream::{Residency, StreamSettings, Ticket};
+use crate::stream::{RegionState, Residency, StreamSettings, Ticket};
 
 /// What a region takes unless a test says otherwise.
 const SIZE: u64 = 100;
@@ -41,6 +41,11 @@ impl Regions for World {
         assert!((self.exists)(key));
         self.requests += 1;
         self.residency.request_load(key);
+    }
+
+    fn retry_load(&mut self, key: RegionKey) {
+        self.requests += 1;
+        self.residency.request_attempts(key, 1);
     }
 
     fn request_unload(&mut self, key: RegionKey) {
@@ -75,11 +80,11 @@ impl Game {
         Self { world, interest, tickets: vec![], dice: Dice(7), unloaded: vec![] }
     }
 
-    fn add(&mut self, kind: ObserverKind, x: i32, z: i32) -> Observer {
+    fn add(&mut self, kind: ObserverKind, x: i32, z: i32) -> ObserverId {
         self.interest.add(kind, self.world.grid.position(Place::new(x, 8, z))).unwrap()
     }
 
-    fn go(&mut self, observer: Observer, x: i32, z: i32) {
+    fn go(&mut self, observer: ObserverId, x: i32, z: i32) {
         self.interest.move_to(observer, self.world.grid.position(Place::new(x, 8, z))).unwrap();
     }
 
@@ -102,11 +107,17 @@ impl Game {
     }
 
     fn resident(&self) -> BTreeSet<RegionKey> {
-        self.world.residency.resident().collect()
+        self.world.owner.keys().collect()
     }
 
     fn bytes(&self) -> u64 {
-        self.world.residency.resident().map(self.world.size).sum()
+        self.world.owner.keys().map(self.world.size).sum()
+    }
+
+    /// What the interest counts against its budget.
+    fn tracked_bytes(&self) -> u64 {
+        let regions = self.interest.tracker.regions().values();
+        regions.filter(|region| region.takes_memory()).map(|region| region.bytes).sum()
     }
 
     fn events(&mut self) -> Vec<InterestEvent> {

@@ -28,7 +28,7 @@ fn once_settled_nothing_loads_or_unloads() {
             let requests = game.world.requests;
             pace(&mut game);
             assert_eq!((game.world.requests, game.unloaded.len()), (requests, 0));
-            assert!(game.interest.stats().is_settled && game.world.residency.is_resting());
+            assert!(game.interest.is_settled() && game.world.residency.is_resting());
             for (x, z) in [(-1, 0), (0, 0), (900_000, 0), (0, -40_000)] {
                 let ground = game.world.grid.region_of(Place::new(border + x, 8, border + z));
                 assert!(game.resident().contains(&ground));
@@ -59,7 +59,7 @@ fn memory_holds_all_in_reach_and_nothing_past_the_margin() {
         let mut game = Game::on([Lattice::Square, Lattice::Hex][dice.below(2)], settings);
         game.world.exists = |key| key.y.abs() <= 1;
         let grid = game.world.grid;
-        let mut observers: Vec<(Observer, Place, u32)> = vec![];
+        let mut observers: Vec<(ObserverId, Place, u32)> = vec![];
         for _ in 0..12 {
             if observers.len() == 3 {
                 game.interest.remove(dice.take(&mut observers).unwrap().0).unwrap();
@@ -91,7 +91,7 @@ fn memory_holds_all_in_reach_and_nothing_past_the_margin() {
         }
         observers.iter().for_each(|&(observer, ..)| game.interest.remove(observer).unwrap());
         game.run(20);
-        assert!(game.resident().is_empty() && game.interest.ledger.records.is_empty());
+        assert!(game.resident().is_empty() && game.interest.tracker.regions().is_empty());
     }
 }
 
@@ -110,7 +110,7 @@ fn a_region_loads_at_the_radius_and_goes_a_delay_after_the_margin() {
 
 #[test]
 fn loads_go_out_by_need_and_new_ground_overtakes() {
-    let mut game = Game::new(InterestSettings::client().with_pending_loads(1));
+    let mut game = Game::new(InterestSettings { pending_loads: 1, ..Default::default() });
     game.world.exists = |key| key.y == 0 && key.z == 0;
     let player = game.add(Player, 400, 256);
     game.interest.set_radius_cells(player, Some(700)).unwrap();
@@ -163,7 +163,7 @@ fn a_deferred_unload_is_awaited_cancelled_or_retried() {
 
 #[test]
 fn a_failing_region_is_asked_for_ever_more_rarely_and_holds_up_no_other() {
-    let mut game = Game::new(InterestSettings::client().with_pending_loads(1));
+    let mut game = Game::new(InterestSettings { pending_loads: 1, ..Default::default() });
     game.world.owner.broken.push(key(0, 0));
     let agent = game.add(Agent, 256, 256);
     game.interest.want(agent, &[key(1, 0)]).unwrap();
@@ -179,6 +179,8 @@ fn a_failing_region_is_asked_for_ever_more_rarely_and_holds_up_no_other() {
         }
     }
     assert_eq!(pauses[..4], [61, 121, 241, 481]);
+    let attempts = game.world.owner.started.iter().filter(|&&started| started == key(0, 0));
+    assert_eq!(attempts.count(), 4 + 4, "the first request's attempts, and one after each pause");
     game.world.owner.broken.clear();
     game.run(1100);
     assert_eq!(game.resident(), row([0, 1]));
@@ -210,7 +212,7 @@ fn a_crowd_costs_an_update_no_more_than_its_regions_do() {
         game.run(1);
     }
     assert_eq!((game.resident(), game.world.requests), (row([0]), 1));
-    assert_eq!(game.interest.ledger.records.len(), 7, "one column of regions");
+    assert_eq!(game.interest.tracker.regions().len(), 7, "one column of regions");
 }
 
 #[test]
