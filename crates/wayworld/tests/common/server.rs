@@ -33,6 +33,8 @@ pub enum Reply {
     Status(u16),
     /// This status and header line, with no body.
     StatusWith(u16, String),
+    /// These bytes in place of the file, with this `Content-Encoding`.
+    Encoded(&'static str, Vec<u8>),
 }
 
 #[derive(Clone, Debug)]
@@ -144,6 +146,11 @@ impl Shared {
             Reply::Truncate => body.truncate(middle),
             Reply::FlipBit => body.iter_mut().skip(middle).take(1).for_each(|byte| *byte ^= 4),
             Reply::Unsized => headers.clear(),
+            Reply::Encoded(coding, bytes) => {
+                body.clone_from(bytes);
+                headers = format!("Content-Length: {}\r\n", body.len());
+                headers += &format!("Content-Encoding: {coding}\r\n");
+            }
             Reply::Status(code) | Reply::StatusWith(code, _) => {
                 (status, body, headers) = (*code, Vec::new(), "Content-Length: 0\r\n".into());
             }
