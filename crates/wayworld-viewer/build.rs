@@ -24,7 +24,9 @@ fn main() -> io::Result<()> {
 
 /// Works on a copy, since a build script must not write beside its sources.
 fn build(web: &Path) -> io::Result<()> {
-    let _ = fs::remove_dir_all(web.join("src"));
+    if web.join("src").exists() {
+        fs::remove_dir_all(web.join("src"))?;
+    }
     SOURCES.iter().try_for_each(|name| copy(&Path::new("web").join(name), &web.join(name)))?;
     let (lock, installed) = (fs::read(web.join("package-lock.json"))?, web.join("installed.json"));
     if fs::read(&installed).ok().as_ref() != Some(&lock) {

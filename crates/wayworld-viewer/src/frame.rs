@@ -1,4 +1,6 @@
-//! What the page is sent: the length of a JSON object, that object, and arrays that it points into.
+//! The message that a page gets each tick: the length of a JSON object as a `u32`, that object,
+//! and then binary arrays that the object points into. Arrays are aligned to four bytes, so that
+//! the page can view them in place.
 
 use std::hash::{DefaultHasher, Hash, Hasher};
 
@@ -35,6 +37,12 @@ impl Frame {
         self.set(key, array);
     }
 
+    pub(crate) fn set_array_if_new(&mut self, key: &str, bytes: &[u8], last: &mut LastSent) {
+        if last.is_new(bytes) {
+            self.set_array(key, bytes);
+        }
+    }
+
     pub(crate) fn into_bytes(self) -> Vec<u8> {
         let mut text = Value::Object(self.fields).to_string().into_bytes();
         text.resize(text.len().next_multiple_of(4), b' ');
@@ -53,12 +61,12 @@ impl Floats {
     }
 }
 
-/// Remembers what the page has, so that it is not sent again.
+/// The hash of what was last sent under some key, so that the same content is not sent again.
 #[derive(Default)]
-pub(crate) struct Sent(Option<u64>);
+pub(crate) struct LastSent(Option<u64>);
 
-impl Sent {
-    /// Notes the content, and says whether it differs from the last.
+impl LastSent {
+    /// Remembers the content, and says whether it differs from the last.
     pub(crate) fn is_new(&mut self, content: impl Hash) -> bool {
         let mut hasher = DefaultHasher::new();
         content.hash(&mut hasher);

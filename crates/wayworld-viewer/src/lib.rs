@@ -1,4 +1,4 @@
-//! Shows a running [`World`] in the browser, with tools to poke it.
+//! Shows a running [`World`] in the browser, with tools to change it.
 //!
 //! ```no_run
 //! use wayworld::{World, bake::BakeSettings, terrain::Generator};
@@ -15,27 +15,29 @@
 //! ```
 
 mod frame;
-mod pace;
+mod page;
 mod request;
 mod server;
 mod settings;
 mod space;
 mod tab;
+mod throttle;
 mod timing;
 
 use std::fmt;
-use std::net::{IpAddr, Ipv4Addr, SocketAddr};
+use std::net::SocketAddr;
 use std::time::{Duration, Instant};
 
 use wayworld::bridge::Reader;
 use wayworld::character::CharacterChange;
 use wayworld::{Result, World};
 
+pub use self::page::page_error;
 use self::server::Server;
 pub use self::settings::ViewerSettings;
-use self::space::Space;
-use self::tab::{Shared, Tab};
-use self::timing::Timing;
+use self::space::PageSpace;
+use self::tab::{Tab, TickContext};
+use self::timing::TickTimes;
 
 /// The time for meshes and map tiles in one tick, shared among all tabs.
 const STREAMING_BUDGET: Duration = Duration::from_millis(6);
@@ -46,15 +48,17 @@ pub struct Viewer {
     settings: ViewerSettings,
     server: Server,
     tabs: Vec<Tab>,
-    /// Made for the first tab.
-    attached: Option<(Reader, Space)>,
-    timing: Timing,
+    /// `None` until the first tab connects.
+    attachment: Option<Attachment>,
+    timing: TickTimes,
+    /// A tab has unpaused the world for one tick.
     is_stepping: bool,
 }
 
-/// Why this build has no page, if it has none: Node was missing, or npm failed.
-pub fn page_error() -> Option<&'static str> {
-    option_env!("WAYWORLD_PAGE_ERROR")
+/// What the viewer takes from the world once, and all tabs share.
+struct Attachment {
+    reader: Reader,
+    space: PageSpace,
 }
 
 impl Viewer {
@@ -64,22 +68,19 @@ impl Viewer {
     /// The address is taken, or is not one of this machine's.
     pub fn start(settings: &ViewerSettings) -> Result<Self> {
         let (server, settings) = (Server::start(settings)?, settings.clone());
-        let (tabs, attached, timing, is_stepping) = Default::default();
-        Ok(Self { settings, server, tabs, attached, timing, is_stepping })
+        let (tabs, attachment, timing, is_stepping) = Default::default();
+        Ok(Self { settings, server, tabs, attachment, timing, is_stepping })
     }
 
-    /// Where it listens.
+    /// The address and port that the server listens on.
     pub fn address(&self) -> SocketAddr {
         self.server.address()
     }
 
-    /// The page to open on this machine.
+    /// The page to open on this machine. If the viewer listens beyond loopback, the URL ends in a
+    /// random token, without which a page can neither see nor change the world.
     pub fn url(&self) -> String {
-        let mut address = self.address();
-        if address.ip().is_unspecified() {
-            address.set_ip(IpAddr::V4(Ipv4Addr::LOCALHOST));
-        }
-        format!("http://{address}/")
+        self.server.url()
     }
 
     /// Ticks the world, timing each phase for the page, and then [serves](Self::serve) it.
@@ -96,14 +97,15 @@ impl Viewer {
             // Pausing names no character, so it can't fail.
             let _ = world.change_characters(CharacterChange::SetPaused(true));
         }
-        self.tabs.extend(self.server.arrivals().map(Tab::new));
+        self.tabs.extend(self.server.new_connections().map(Tab::new));
         self.tabs.extract_if(.., |tab| tab.is_gone()).for_each(|tab| tab.close(world));
         if !self.tabs.is_empty() {
-            let (reader, space) = self
-                .attached
-                .get_or_insert_with(|| (world.reader(), Space::new(world, self.settings.start)));
+            let Attachment { reader, space } = self.attachment.get_or_insert_with(|| Attachment {
+                reader: world.reader(),
+                space: PageSpace::new(world, self.settings.start),
+            });
             reader.update();
-            let mut shared = Shared {
+            let mut context = TickContext {
                 title: &self.settings.title,
                 reader,
                 space: *space,
@@ -111,9 +113,9 @@ impl Viewer {
                 budget: STREAMING_BUDGET / self.tabs.len() as u32,
                 is_stepping: &mut self.is_stepping,
             };
-            self.tabs.iter_mut().for_each(|tab| tab.serve(world, &mut shared));
+            self.tabs.iter_mut().for_each(|tab| tab.serve(world, &mut context));
         }
-        self.timing.note_viewer(started.elapsed());
+        self.timing.record_viewer(started.elapsed());
     }
 
     /// Stops the server, and takes its cameras out of the world. Dropping it leaves them there.

@@ -29,7 +29,8 @@ impl ViewerSettings {
         self
     }
 
-    /// Listens on another address than 127.0.0.1. Whoever can reach it can change the world.
+    /// Listens on another address than 127.0.0.1. Beyond loopback, a page needs the token in
+    /// [`Viewer::url`](crate::Viewer::url).
     #[must_use]
     pub fn with_ip(mut self, ip: IpAddr) -> Self {
         self.address.set_ip(ip);

@@ -4,9 +4,10 @@ use wayworld::graph::Volume;
 use wayworld::search::Walker;
 use wayworld::space::{Grid, Lattice, Place, REGION_LAYERS};
 use wayworld::terrain::{Area, Extent, VoxelChunkKey};
+use wayworld::visibility::Camera;
 use wayworld::{Error, ErrorKind, Result, World};
 
-use crate::request::Point;
+use crate::request::{Look, PagePoint};
 
 /// The origin is a multiple of this many voxels, so it is 0 in all but huge worlds.
 const ORIGIN_STEP: i32 = 16_384;
@@ -14,9 +15,9 @@ const ORIGIN_STEP: i32 = 16_384;
 const SNAP_CELLS: f64 = 4.0;
 
 #[derive(Clone, Copy)]
-pub(crate) struct Space {
+pub(crate) struct PageSpace {
     pub(crate) grid: Grid,
-    /// In voxels.
+    /// The level's voxel that is the page's (0, 0, 0).
     pub(crate) origin: [i32; 3],
     /// The voxel column that cameras start at.
     pub(crate) start: [i32; 2],
@@ -28,7 +29,7 @@ pub(crate) struct Space {
     shift: f64,
 }
 
-impl Space {
+impl PageSpace {
     pub(crate) fn new(world: &World, start: Option<[i32; 2]>) -> Self {
         let (grid, info) = (world.view().grid(), world.terrain().info());
         let (voxel_size, cell) = (info.voxel_size(), grid.cell());
@@ -46,51 +47,63 @@ impl Space {
         Self { origin: [x, 0, z], start, ..space }
     }
 
-    /// From world units.
-    pub(crate) fn local(&self, position: [f64; 3]) -> Point {
+    /// Converts from world units.
+    pub(crate) fn local(&self, position: [f64; 3]) -> PagePoint {
         let [x, y, z] = [0, 1, 2].map(|i| position[i] / self.scale[i] - f64::from(self.origin[i]));
         [x - self.shift, y, z]
     }
 
-    /// To world units.
-    pub(crate) fn position(&self, [x, y, z]: Point) -> [f64; 3] {
+    /// Converts to world units.
+    pub(crate) fn position(&self, [x, y, z]: PagePoint) -> [f64; 3] {
         let point = [x + self.shift, y, z];
         [0, 1, 2].map(|i| (point[i] + f64::from(self.origin[i])) * self.scale[i])
     }
 
-    /// To the units of cameras, which look at voxels.
-    pub(crate) fn for_camera(&self, point: Point) -> [f64; 3] {
-        [0, 1, 2].map(|i| (point[i] + f64::from(self.origin[i])) * self.voxel_size)
+    /// The page's camera, as the visibility code wants it: in world units, with cubic voxels.
+    pub(crate) fn camera(&self, look: &Look) -> Camera {
+        let [eye, focus] = [look.eye, look.focus].map(|point| {
+            [0, 1, 2].map(|i| (point[i] + f64::from(self.origin[i])) * self.voxel_size)
+        });
+        Camera::perspective(eye, focus, look.fov, look.aspect)
+            .with_radius(look.radius)
+            .with_focus(focus)
     }
 
-    pub(crate) fn node(&self, place: Place) -> Point {
+    /// Where a node is drawn.
+    pub(crate) fn node(&self, place: Place) -> PagePoint {
         self.feet(self.grid.position(place))
     }
 
-    /// From a point on a floor. A smooth level is drawn in whole voxels, so it is lifted onto them.
-    pub(crate) fn feet(&self, position: [f64; 3]) -> Point {
+    /// Converts a point on a floor from world units. Meshes and heightmaps are drawn in whole
+    /// voxels, so on those the point is lifted to the top of its voxel.
+    pub(crate) fn feet(&self, position: [f64; 3]) -> PagePoint {
         let [x, y, z] = self.local(position);
         let is_smooth = self.grid.height_step() < self.voxel_size;
         [x, if is_smooth { (y - 1e-6).ceil() } else { y }, z]
     }
 
-    pub(crate) fn voxel(&self, point: Point) -> [i32; 3] {
+    pub(crate) fn voxel(&self, point: PagePoint) -> [i32; 3] {
         [0, 1, 2].map(|i| (point[i].floor() as i32).saturating_add(self.origin[i]))
     }
 
-    /// The least corner of a chunk.
+    /// A chunk's corner with the lowest coordinates.
     pub(crate) fn corner(&self, key: VoxelChunkKey) -> [i64; 3] {
         [0, 1, 2].map(|i| i64::from(key.origin()[i]) - i64::from(self.origin[i]))
     }
 
-    pub(crate) fn place(&self, point: Point) -> Result<Place> {
+    pub(crate) fn place(&self, point: PagePoint) -> Result<Place> {
         self.grid.place_at(self.position(point))
     }
 
-    /// The node that a click means.
-    pub(crate) fn floor(&self, world: &World, point: Point) -> Result<Place> {
+    /// The nearest node to a point, if there is one close by.
+    pub(crate) fn floor_near(&self, world: &World, point: PagePoint) -> Result<Option<Place>> {
         let range = SNAP_CELLS * self.grid.cell().max(self.voxel_size.min(8.0 * self.grid.cell()));
-        let floor = world.view().snap_within(Walker::default(), self.position(point), range)?;
+        world.view().snap_within(Walker::default(), self.position(point), range)
+    }
+
+    /// The node that a click means.
+    pub(crate) fn floor(&self, world: &World, click: PagePoint) -> Result<Place> {
+        let floor = self.floor_near(world, click)?;
         floor.ok_or_else(|| Error::new(ErrorKind::Invalid, "there is no floor to stand on there"))
     }
 }
@@ -104,6 +117,7 @@ pub(crate) fn around(grid: &Grid, Place { x, y, z }: Place, reach: i32) -> Volum
     )
 }
 
+/// The voxel column in the middle of the level, or the origin of an endless one.
 fn middle(world: &World) -> [i32; 2] {
     let Extent::Areas(areas) = world.terrain().extent() else { return [0; 2] };
     let whole = areas.into_iter().reduce(Area::union);

@@ -1,7 +1,7 @@
 //! The server's guards and limits, through its socket.
 
 use std::io::{Read, Write};
-use std::net::TcpStream;
+use std::net::{Ipv4Addr, SocketAddr, TcpStream};
 use std::time::{Duration, Instant};
 
 use serde_json::{Value, json};
@@ -27,7 +27,12 @@ fn world(rows: &[&str]) -> World {
 
 impl Game {
     fn new() -> Self {
-        let viewer = Viewer::start(&ViewerSettings::default().with_port(0)).unwrap();
+        Self::listening_on(Ipv4Addr::LOCALHOST)
+    }
+
+    fn listening_on(ip: Ipv4Addr) -> Self {
+        let settings = ViewerSettings::default().with_ip(ip.into()).with_port(0);
+        let viewer = Viewer::start(&settings).unwrap();
         Self { world: world(&["...#...", ".......", "...#..."]), viewer }
     }
 
@@ -39,9 +44,13 @@ impl Game {
         answer[9..12].to_owned()
     }
 
-    fn connect_from(&self, origin: Option<&str>) -> Option<Socket> {
-        let address = self.viewer.address();
-        let mut request = format!("ws://{address}/socket").into_client_request().unwrap();
+    fn loopback_address(&self) -> SocketAddr {
+        (Ipv4Addr::LOCALHOST, self.viewer.address().port()).into()
+    }
+
+    fn connect_from(&self, origin: Option<&str>, query: &str) -> Option<Socket> {
+        let address = self.loopback_address();
+        let mut request = format!("ws://{address}/socket{query}").into_client_request().unwrap();
         origin.map(|origin| request.headers_mut().insert("origin", origin.parse().unwrap()));
         let (socket, _) =
             tungstenite::client(request, TcpStream::connect(address).unwrap()).ok()?;
@@ -50,7 +59,11 @@ impl Game {
     }
 
     fn connect(&self) -> Socket {
-        self.connect_from(Some(self.viewer.url().trim_end_matches('/'))).unwrap()
+        self.connect_with("")
+    }
+
+    fn connect_with(&self, query: &str) -> Socket {
+        self.connect_from(Some(&format!("http://{}", self.loopback_address())), query).unwrap()
     }
 
     fn tick_until<T>(&mut self, mut found: impl FnMut(&World) -> Option<T>) -> T {
@@ -104,8 +117,47 @@ fn it_serves_only_its_own_files_under_its_own_name() {
         assert_eq!(game.get(path, "localhost"), "404");
     }
     for origin in [None, Some("null"), Some("http://other.test"), Some("http://127.0.0.1")] {
-        assert!(game.connect_from(origin).is_none(), "{origin:?}");
+        assert!(game.connect_from(origin, "").is_none(), "{origin:?}");
     }
+}
+
+#[test]
+fn beyond_loopback_only_a_page_with_the_token_sees_or_changes_the_world() {
+    let local = Game::new();
+    assert_eq!(local.viewer.url(), format!("http://{}/", local.loopback_address()));
+
+    let [mut game, other] = [Ipv4Addr::UNSPECIFIED; 2].map(Game::listening_on);
+    let token_of = |game: &Game| game.viewer.url().split_once("/?token=").unwrap().1.to_owned();
+    let (token, add) = (token_of(&game), json!({ "type": "add", "at": [1, 0, 1], "count": 1 }));
+    assert!(token.len() == 32 && !format!("{:?}", game.viewer).contains(&token));
+    let wrong = ["", &token[..31], &format!("{token}0"), &token_of(&other)];
+    for query in wrong.map(|token| format!("?token={token}")).into_iter().chain([String::new()]) {
+        let mut socket = game.connect_with(&query);
+        send(&mut socket, add.clone());
+        let first = game.tick_until(|_| socket.read().ok());
+        assert!(first.is_close() && first.to_text().unwrap().contains("token"), "{query}");
+    }
+    assert_eq!(game.world.crowd().stats().agents, 0);
+
+    let mut socket = game.connect_with(&format!("?reach=4&token={token}&plain"));
+    game.wait_for(&mut socket, "hello");
+    send(&mut socket, add);
+    game.tick_until(|world| (world.crowd().stats().agents == 1).then_some(()));
+}
+
+#[test]
+fn a_door_is_placed_from_wall_to_wall() {
+    let mut game = Game::new();
+    let mut socket = game.connect();
+    send(&mut socket, look());
+    send(&mut socket, json!({ "type": "place_door", "at": [1.5, 0, 1.5], "along_x": true }));
+    let door = loop {
+        if let Some(door) = game.wait_for(&mut socket, "doors").get(0) {
+            break door.clone();
+        }
+    };
+    let corners = ["min", "max"].map(|end| [0, 2].map(|axis| door[end][axis].as_f64().unwrap()));
+    assert_eq!(corners, [[1.5, 0.5], [1.5, 2.5]]);
 }
 
 #[test]

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 use std::net::{IpAddr, Ipv4Addr};
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
@@ -15,7 +15,7 @@ use wayworld::pack::Pack;
 use wayworld::scatter::Recipe;
 use wayworld::search::{Profile, Walker};
 use wayworld::space::{Lattice, Place, REGION_LAYERS, REGION_SIDE, RegionKey};
-use wayworld::store::MemoryStore;
+use wayworld::store::{Http, MemoryStore, Store};
 use wayworld::stream::InterestSettings;
 use wayworld::terrain::{Area, Generator};
 use wayworld::visibility::SightSettings;
@@ -27,7 +27,7 @@ use super::demo::{Play, SIDE};
 use crate::console::{Console, Report};
 use crate::invalid;
 use crate::level::{DEFAULT_SEED, Level};
-use crate::world::WorldArguments;
+use crate::world::{WorldArguments, as_url};
 
 const DEMO_AGENTS: u32 = 4000;
 /// The voxel column of a bridge among the demo's travellers.
@@ -49,7 +49,7 @@ pub(crate) struct View {
     /// The port; 0 takes any that is free
     #[arg(long, value_name = "N", default_value_t = ViewerSettings::DEFAULT_PORT)]
     port: u16,
-    /// The address to listen on. Whoever can reach it can change the world
+    /// The address to listen on. Beyond loopback, the page needs the token in the printed address
     #[arg(long, value_name = "IP", default_value_t = Ipv4Addr::LOCALHOST.into())]
     bind: IpAddr,
     /// A host name to answer under, besides localhost and numeric addresses
@@ -62,8 +62,13 @@ pub(crate) struct View {
     world: OptionalWorld,
 }
 
-/// `WORLD` and its name, if one is given.
-struct OptionalWorld(Option<(PathBuf, WorldArguments)>);
+/// `WORLD`, which other commands require and this one does not.
+struct OptionalWorld(Option<NamedWorld>);
+
+struct NamedWorld {
+    name: PathBuf,
+    arguments: WorldArguments,
+}
 
 impl View {
     /// Runs until it is interrupted.
@@ -77,14 +82,12 @@ impl View {
         let settings = ViewerSettings::default().with_ip(self.bind).with_port(self.port);
         let settings = self.allow_host.iter().fold(settings, ViewerSettings::with_allowed_host);
         let settings = match &self.world.0 {
-            Some((name, _)) => {
-                settings.with_title(name.file_name().unwrap_or(name.as_ref()).to_string_lossy())
-            }
+            Some(world) => settings.with_title(title(&world.name)?),
             None => settings.with_title("Demo world").with_start(DEMO_START),
         };
         let mut viewer = Viewer::start(&settings)?;
         let (mut world, mut play) = match &self.world.0 {
-            Some((_, level)) => (self.open(level, console)?, None),
+            Some(world) => (self.open(&world.arguments, console)?, None),
             None => self.demo(console).map(|(world, play)| (world, Some(play)))?,
         };
         let url = viewer.url();
@@ -135,6 +138,15 @@ impl View {
     }
 }
 
+/// The last part of a world's path or URL. A URL's password and query stay off the page.
+fn title(name: &Path) -> Result<String> {
+    let shown = match as_url(name) {
+        Some(url) => Http::new(url)?.describe("").into(),
+        None => name.to_owned(),
+    };
+    Ok(shown.file_name().unwrap_or(shown.as_ref()).to_string_lossy().into())
+}
+
 fn builder(pack: Pack) -> WorldBuilder {
     let sight = SightSettings::default().with_chunks_in_flight(256).with_tiles_in_flight(128);
     World::builder(pack)
@@ -142,12 +154,13 @@ fn builder(pack: Pack) -> WorldBuilder {
         .with_interest(InterestSettings::server().with_unload_delay_ticks(200))
 }
 
+/// Ticks the world, and then lets the demo's game give its next orders.
 fn tick_demo(world: &mut World, play: &mut Play, viewer: &mut Viewer) -> Result<()> {
     let state = |world: &World, door: DoorId| world.door(door).ok().map(|door| door.state());
     let doors = BTreeMap::from_iter(play.doors.iter().map(|&door| (door, state(world, door))));
     let was_paused = world.characters().is_paused();
     viewer.tick(world);
-    // A door that the user has swung is theirs from now on.
+    // The demo stops swinging a door once the user has swung it.
     play.doors.retain(|&door| doors[&door] == state(world, door));
     if was_paused { Ok(()) } else { play.prepare(world) }
 }
@@ -170,6 +183,7 @@ fn open_ground(world: &mut World) -> Result<Vec<Place>> {
     Ok(Vec::new())
 }
 
+/// Sorts places by their distance from their centroid, as seen from above.
 fn from_the_middle(mut places: Vec<Place>) -> Vec<Place> {
     let flat = |place: &Place| [place.x, place.z].map(i64::from);
     let sum = |axis: usize| places.iter().map(|place| flat(place)[axis]).sum::<i64>();
@@ -195,10 +209,24 @@ impl Args for OptionalWorld {
 impl FromArgMatches for OptionalWorld {
     fn from_arg_matches(matches: &ArgMatches) -> Result<Self, clap::Error> {
         let Some(name) = matches.get_one::<PathBuf>("world") else { return Ok(Self(None)) };
-        Ok(Self(Some((name.clone(), WorldArguments::from_arg_matches(matches)?))))
+        Ok(Self(Some(NamedWorld {
+            name: name.clone(),
+            arguments: WorldArguments::from_arg_matches(matches)?,
+        })))
     }
 
     fn update_from_arg_matches(&mut self, matches: &ArgMatches) -> Result<(), clap::Error> {
         Self::from_arg_matches(matches).map(|new| *self = new)
+    }
+}
+
+#[test]
+fn a_title_shows_no_secret() {
+    for (name, shown) in [
+        ("levels/keep.vox", "keep.vox"),
+        ("https://localhost/valley/manifest.json?sig=secret", "valley"),
+        ("https://me:secret@localhost", "localhost"),
+    ] {
+        assert_eq!(title(Path::new(name)).unwrap(), shown);
     }
 }

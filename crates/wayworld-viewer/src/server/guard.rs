@@ -1,4 +1,4 @@
-//! Keeps other sites away from the viewer, and a tab's messages to a rate.
+//! Keeps other web sites away from the viewer, and limits the rate of a tab's messages.
 
 use std::net::{IpAddr, Ipv4Addr, Ipv6Addr};
 use std::time::Instant;
@@ -8,8 +8,8 @@ const RATE: f64 = 200.0;
 const BURST: f64 = 400.0;
 
 /// Whether a `Host` header names this server. Another site can point a name of its own at this
-/// machine, so only numeric addresses and the names that we were given will do. The port may be
-/// any, as it is through a tunnel.
+/// machine (DNS rebinding), so only numeric addresses and the allowed names will do. The port is
+/// not checked, because a tunnel may change it.
 pub(super) fn is_our_host(host: &str, listening: IpAddr, names: &[String]) -> bool {
     let name = match host.rsplit_once(':') {
         Some((name, port)) if port.parse::<u16>().is_ok() => name,
@@ -31,21 +31,22 @@ pub(super) fn is_same_origin(origin: &str, host: &str) -> bool {
 }
 
 /// A token bucket.
-pub(super) struct Allowance {
-    left: f64,
-    at: Instant,
+pub(super) struct RateLimiter {
+    tokens: f64,
+    refilled_at: Instant,
 }
 
-impl Allowance {
+impl RateLimiter {
     pub(super) fn new(now: Instant) -> Self {
-        Self { left: BURST, at: now }
+        Self { tokens: BURST, refilled_at: now }
     }
 
     /// Counts a message, and says whether it is within the rate.
     pub(super) fn take(&mut self, now: Instant) -> bool {
-        self.left = (self.left + (now - self.at).as_secs_f64() * RATE).min(BURST) - 1.0;
-        self.at = now;
-        self.left >= 0.0
+        self.tokens =
+            (self.tokens + (now - self.refilled_at).as_secs_f64() * RATE).min(BURST) - 1.0;
+        self.refilled_at = now;
+        self.tokens >= 0.0
     }
 }
 
@@ -74,9 +75,9 @@ mod tests {
     #[test]
     fn a_steady_rate_passes_and_a_flood_does_not() {
         let start = Instant::now();
-        let mut allowance = Allowance::new(start);
-        assert!((0..2000).all(|i| allowance.take(start + Duration::from_millis(6 * i))));
+        let mut limiter = RateLimiter::new(start);
+        assert!((0..2000).all(|i| limiter.take(start + Duration::from_millis(6 * i))));
         let later = start + Duration::from_secs(100);
-        assert_eq!((0..1000).take_while(|_| allowance.take(later)).count(), 400);
+        assert_eq!((0..1000).take_while(|_| limiter.take(later)).count(), 400);
     }
 }

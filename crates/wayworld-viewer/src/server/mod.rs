@@ -2,14 +2,15 @@
 
 mod guard;
 mod socket;
+mod token;
 
-use std::net::{SocketAddr, TcpListener};
+use std::net::{Ipv4Addr, SocketAddr, TcpListener};
 use std::sync::{Arc, mpsc};
 use std::thread::{self, JoinHandle};
 
 use axum::Router;
 use axum::extract::{Request, State, WebSocketUpgrade};
-use axum::http::{HeaderMap, HeaderName, HeaderValue, StatusCode, header};
+use axum::http::{HeaderMap, HeaderName, HeaderValue, StatusCode, Uri, header};
 use axum::middleware::{self, Next};
 use axum::response::{IntoResponse, Response};
 use axum::routing::get;
@@ -17,34 +18,32 @@ use axum::serve::ListenerExt;
 use tokio::sync::{Semaphore, oneshot};
 use wayworld::{Error, Result};
 
-pub(crate) use self::socket::Link;
-use crate::ViewerSettings;
+pub(crate) use self::socket::Connection;
+use self::token::Token;
+use crate::page;
+use crate::settings::ViewerSettings;
 
 const MAX_TABS: usize = 8;
 const MAX_MESSAGE_BYTES: usize = 4096;
-const POLICY: &str = "default-src 'self'; img-src 'self' data:; base-uri 'none'; \
+const CONTENT_POLICY: &str = "default-src 'self'; img-src 'self' data:; base-uri 'none'; \
                       form-action 'none'; frame-ancestors 'none'";
-
-macro_rules! built {
-    ($name:literal, $kind:literal) => {
-        get(async || {
-            let text = include_str!(concat!(env!("OUT_DIR"), "/web/dist/", $name));
-            file(concat!($kind, "; charset=utf-8"), text)
-        })
-    };
-}
 
 pub(crate) struct Server {
     address: SocketAddr,
-    arrivals: mpsc::Receiver<Link>,
-    /// Dropping the sender ends the thread.
-    running: Option<(oneshot::Sender<()>, JoinHandle<()>)>,
+    token: Option<Token>,
+    arrivals: mpsc::Receiver<Connection>,
+    /// Dropping this ends the thread.
+    stop: Option<oneshot::Sender<()>>,
+    thread: Option<JoinHandle<()>>,
 }
 
+/// What the request handlers share.
 struct Site {
     settings: ViewerSettings,
-    arrivals: mpsc::SyncSender<Link>,
-    seats: Semaphore,
+    /// `None` on loopback, where no token is needed.
+    token: Option<Token>,
+    arrivals: mpsc::SyncSender<Connection>,
+    tab_permits: Semaphore,
 }
 
 impl Server {
@@ -54,37 +53,57 @@ impl Server {
         })?;
         listener.set_nonblocking(true)?;
         let address = listener.local_addr()?;
+        let token = (!address.ip().is_loopback()).then(Token::generate).transpose()?;
         let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build()?;
         let listener = {
             let _context = runtime.enter();
             tokio::net::TcpListener::from_std(listener)?
         };
+        // This only lowers latency, so a socket that refuses it is still served.
         let listener = listener.tap_io(|stream| _ = stream.set_nodelay(true));
         let ((sender, arrivals), (stop, stopped)) =
             (mpsc::sync_channel(MAX_TABS), oneshot::channel());
-        let seats = Semaphore::new(MAX_TABS);
-        let routes = routes(Arc::new(Site { settings: settings.clone(), arrivals: sender, seats }));
+        let tab_permits = Semaphore::new(MAX_TABS);
+        let routes = routes(Arc::new(Site {
+            settings: settings.clone(),
+            token: token.clone(),
+            arrivals: sender,
+            tab_permits,
+        }));
         let thread = thread::Builder::new().name("wayworld-viewer".into()).spawn(move || {
             runtime.spawn(async { axum::serve(listener, routes).await });
+            // Nothing is ever sent: this returns when the sender is dropped.
             let _ = runtime.block_on(stopped);
         })?;
-        Ok(Self { address, arrivals, running: Some((stop, thread)) })
+        Ok(Self { address, token, arrivals, stop: Some(stop), thread: Some(thread) })
     }
 
     pub(crate) fn address(&self) -> SocketAddr {
         self.address
     }
 
+    pub(crate) fn url(&self) -> String {
+        let mut address = self.address;
+        if address.ip().is_unspecified() {
+            address.set_ip(Ipv4Addr::LOCALHOST.into());
+        }
+        match &self.token {
+            Some(token) => format!("http://{address}/?{}", token.as_parameter()),
+            None => format!("http://{address}/"),
+        }
+    }
+
     /// The tabs that have connected since the last call.
-    pub(crate) fn arrivals(&self) -> impl Iterator<Item = Link> {
+    pub(crate) fn new_connections(&self) -> impl Iterator<Item = Connection> {
         self.arrivals.try_iter()
     }
 }
 
 impl Drop for Server {
     fn drop(&mut self) {
-        if let Some((stop, thread)) = self.running.take() {
-            drop(stop);
+        self.stop = None;
+        if let Some(thread) = self.thread.take() {
+            // A panic of the thread has been printed, and must not take the game down too.
             let _ = thread.join();
         }
     }
@@ -92,16 +111,16 @@ impl Drop for Server {
 
 fn routes(site: Arc<Site>) -> Router {
     Router::new()
-        .route("/", built!("index.html", "text/html"))
-        .route("/viewer.js", built!("viewer.js", "text/javascript"))
-        .route("/viewer.css", built!("viewer.css", "text/css"))
+        .route("/", get(async || file("text/html; charset=utf-8", page::HTML)))
+        .route("/viewer.js", get(async || file("text/javascript; charset=utf-8", page::SCRIPT)))
+        .route("/viewer.css", get(async || file("text/css; charset=utf-8", page::STYLE)))
         .route("/socket", get(upgrade))
         .layer(middleware::from_fn_with_state(Arc::clone(&site), check_host))
         .with_state(site)
 }
 
 fn file(kind: &'static str, text: &'static str) -> Response {
-    match crate::page_error() {
+    match page::page_error() {
         None => ([(header::CONTENT_TYPE, kind)], text).into_response(),
         Some(cause) => {
             let text = format!("This build of the viewer has no page: {cause}");
@@ -110,6 +129,7 @@ fn file(kind: &'static str, text: &'static str) -> Response {
     }
 }
 
+/// A header that is missing or is not text gives "", which every check refuses.
 fn text_of(headers: &HeaderMap, name: HeaderName) -> &str {
     headers.get(name).and_then(|value| value.to_str().ok()).unwrap_or_default()
 }
@@ -123,7 +143,7 @@ async fn check_host(State(site): State<Arc<Site>>, request: Request, next: Next)
     }
     let mut response = next.run(request).await;
     let headers = [
-        (header::CONTENT_SECURITY_POLICY, POLICY),
+        (header::CONTENT_SECURITY_POLICY, CONTENT_POLICY),
         (header::X_CONTENT_TYPE_OPTIONS, "nosniff"),
         (header::CACHE_CONTROL, "no-cache"),
     ];
@@ -133,8 +153,10 @@ async fn check_host(State(site): State<Arc<Site>>, request: Request, next: Next)
     response
 }
 
+/// The socket is the only way to the world: the page's files are the same for every world.
 async fn upgrade(
     State(site): State<Arc<Site>>,
+    uri: Uri,
     headers: HeaderMap,
     upgrade: WebSocketUpgrade,
 ) -> Response {
@@ -142,8 +164,14 @@ async fn upgrade(
         return (StatusCode::FORBIDDEN, "Only the viewer's own page may connect.").into_response();
     }
     let upgrade = upgrade.max_message_size(MAX_MESSAGE_BYTES).max_frame_size(MAX_MESSAGE_BYTES);
-    upgrade.on_upgrade(async move |socket| match site.seats.try_acquire() {
-        Ok(_seat) => socket::run(socket, &site.arrivals).await,
+    if site.token.as_ref().is_some_and(|token| !token.is_in(uri.query().unwrap_or(""))) {
+        // A page can't read why a handshake failed, but it can read why a socket was closed.
+        let reason =
+            "the token is missing or wrong; open the whole address that the viewer printed";
+        return upgrade.on_upgrade(|socket| socket::refuse(socket, reason));
+    }
+    upgrade.on_upgrade(async move |socket| match site.tab_permits.try_acquire() {
+        Ok(_permit) => socket::run(socket, &site.arrivals).await,
         Err(_) => {
             socket::refuse(socket, &format!("{MAX_TABS} tabs are open already; close one")).await
         }

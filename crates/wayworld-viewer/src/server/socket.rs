@@ -7,38 +7,38 @@ use axum::extract::ws::{CloseFrame, Message, WebSocket, close_code};
 use tokio::sync::mpsc::{self, Receiver, Sender};
 use tokio::time::timeout;
 
-use super::guard::Allowance;
-use crate::request::Request;
+use super::guard::RateLimiter;
+use crate::request::PageRequest;
 
-/// Frames that a tab may be behind. No more are made for it until it catches up.
-const WINDOW: usize = 8;
+/// A tab that is this many frames behind gets no more until it catches up.
+const MAX_UNREAD_FRAMES: usize = 8;
 const QUEUED_REQUESTS: usize = 512;
-/// A tab that takes no frame for this long is gone.
-const PATIENCE: Duration = Duration::from_secs(30);
-/// The most that a close frame holds.
+/// A tab that reads no frame for this long is dropped.
+const STALL_TIMEOUT: Duration = Duration::from_secs(30);
+/// The longest reason that a WebSocket's close frame can hold.
 const REASON_BYTES: usize = 123;
 
-/// The world's end of a socket.
-pub(crate) struct Link {
+/// The game thread's end of a tab's socket.
+pub(crate) struct Connection {
     frames: Sender<Vec<u8>>,
-    requests: Receiver<Request>,
-    /// Frames that the page has not said that it has read.
+    requests: Receiver<PageRequest>,
+    /// Frames that the page has not yet acknowledged.
     unread: usize,
     last_sent: Instant,
 }
 
-impl Link {
-    pub(crate) fn next_request(&mut self) -> Option<Request> {
+impl Connection {
+    pub(crate) fn next_request(&mut self) -> Option<PageRequest> {
         self.requests.try_recv().ok()
     }
 
-    pub(crate) fn note_read(&mut self) {
+    pub(crate) fn acknowledge_frame(&mut self) {
         self.unread = self.unread.saturating_sub(1);
     }
 
-    /// Whether it has room for a frame, and has had none for `gap`.
-    pub(crate) fn is_ready(&self, gap: Duration) -> bool {
-        self.has_room() && self.last_sent.elapsed() >= gap
+    /// Whether the tab has room for a frame, and the last one is at least `interval` old.
+    pub(crate) fn is_ready(&self, interval: Duration) -> bool {
+        self.has_room() && self.last_sent.elapsed() >= interval
     }
 
     pub(crate) fn send(&mut self, frame: Vec<u8>) {
@@ -48,20 +48,21 @@ impl Link {
     }
 
     pub(crate) fn is_gone(&self) -> bool {
-        let is_silent = self.unread >= WINDOW && self.requests.is_empty();
-        self.frames.is_closed() || is_silent && self.last_sent.elapsed() > PATIENCE
+        let is_silent = self.unread >= MAX_UNREAD_FRAMES && self.requests.is_empty();
+        self.frames.is_closed() || is_silent && self.last_sent.elapsed() > STALL_TIMEOUT
     }
 
     fn has_room(&self) -> bool {
-        self.unread < WINDOW && self.frames.capacity() > 0
+        self.unread < MAX_UNREAD_FRAMES && self.frames.capacity() > 0
     }
 }
 
-pub(super) async fn run(mut socket: WebSocket, arrivals: &SyncSender<Link>) {
-    let (frames, outbox) = mpsc::channel(WINDOW);
+/// Hands a new socket to the game thread, and serves it until it closes.
+pub(super) async fn run(mut socket: WebSocket, arrivals: &SyncSender<Connection>) {
+    let (frames, outbox) = mpsc::channel(MAX_UNREAD_FRAMES);
     let (inbox, requests) = mpsc::channel(QUEUED_REQUESTS);
-    let link = Link { frames, requests, unread: 0, last_sent: Instant::now() };
-    let ended = match arrivals.try_send(link) {
+    let connection = Connection { frames, requests, unread: 0, last_sent: Instant::now() };
+    let ended = match arrivals.try_send(connection) {
         Ok(()) => relay(&mut socket, outbox, inbox).await,
         Err(_) => Err("the game is not ticking its world".into()),
     };
@@ -79,27 +80,28 @@ pub(super) async fn refuse(mut socket: WebSocket, reason: &str) {
         while socket.recv().await.transpose()?.is_some() {}
         Ok::<(), axum::Error>(())
     };
+    // The tab is being dropped, whether or not the reason reaches it.
     let _ = timeout(Duration::from_secs(1), farewell).await;
 }
 
-/// Runs until the tab goes, or gives the reason to send it away.
+/// Moves messages both ways until the tab closes. An error is the reason to close it from here.
 async fn relay(
     socket: &mut WebSocket,
     mut outbox: Receiver<Vec<u8>>,
-    inbox: Sender<Request>,
+    inbox: Sender<PageRequest>,
 ) -> Result<(), String> {
-    let mut allowance = Allowance::new(Instant::now());
+    let mut limiter = RateLimiter::new(Instant::now());
     loop {
         tokio::select! {
             frame = outbox.recv() => {
                 let frame = Message::Binary(frame.ok_or("this tab stopped reading")?.into());
-                if !matches!(timeout(PATIENCE, socket.send(frame)).await, Ok(Ok(()))) {
+                if !matches!(timeout(STALL_TIMEOUT, socket.send(frame)).await, Ok(Ok(()))) {
                     return Ok(());
                 }
             }
             message = socket.recv() => {
                 let Some(message) = message else { return Ok(()) };
-                if !allowance.take(Instant::now()) {
+                if !limiter.take(Instant::now()) {
                     return Err("this tab sent too many messages".into());
                 }
                 if let Some(request) = parse(message.map_err(|error| error.to_string())?)? {
@@ -110,7 +112,7 @@ async fn relay(
     }
 }
 
-fn parse(message: Message) -> Result<Option<Request>, String> {
+fn parse(message: Message) -> Result<Option<PageRequest>, String> {
     match message {
         Message::Text(text) => {
             serde_json::from_str(&text).map(Some).map_err(|error| format!("bad message: {error}"))

@@ -1,5 +1,5 @@
-//! Keeps the page's chunks current: it is sent those that its camera sees, and keeps them until
-//! they change or are out of reach.
+//! Keeps the page's chunks current. The page is sent the chunks that its camera sees, and keeps
+//! them until they change or are out of reach.
 
 use std::collections::{HashMap, HashSet};
 use std::time::Instant;
@@ -12,38 +12,40 @@ use wayworld::world::{Event, WatcherId};
 use wayworld::{Result, World};
 
 use super::cutaway::Cutaway;
-use super::scenery::Scenery;
-use super::{camera, is_in_reach};
-use crate::frame::{Frame, Sent};
+use super::scenery::ChunkEncoder;
+use crate::frame::{Frame, LastSent};
 use crate::request::Look;
-use crate::space::Space;
+use crate::space::PageSpace;
 
 /// Chunks that a frame carries even if the tab's time is up.
-const LEAST_CHUNKS: usize = 8;
+const MIN_CHUNKS_PER_FRAME: usize = 8;
 
 /// A chunk that the page has.
 #[derive(Default)]
-struct Held {
-    content: Sent,
+struct SentChunk {
+    content: LastSent,
     props: Vec<InstanceId>,
+    /// False once the world's chunk may differ from the page's.
     is_current: bool,
 }
 
 #[derive(Default)]
 pub(super) struct Chunks {
-    held: HashMap<VoxelChunkKey, Held>,
+    on_page: HashMap<VoxelChunkKey, SentChunk>,
     cutaway: Option<Cutaway>,
-    scenery: Scenery,
-    drawn: Sent,
+    encoder: ChunkEncoder,
+    /// The draw set of a frozen camera.
+    drawn: LastSent,
 }
 
 impl Chunks {
+    /// Marks the chunks that these events have put out of date.
     pub(super) fn note_events(&mut self, events: &[Event]) {
         let mut moved = HashSet::new();
         for event in events {
             let key = match *event {
                 Event::ChunkLoaded(key) | Event::ChunkChanged(key) => {
-                    self.cutaway.iter_mut().for_each(|cutaway| cutaway.suspect(key));
+                    self.cutaway.iter_mut().for_each(|cutaway| cutaway.note_possible_edit(key));
                     key
                 }
                 Event::ChunkUnloaded(key) => key,
@@ -58,41 +60,43 @@ impl Chunks {
                 }
                 _ => continue,
             };
-            self.held.entry(key).and_modify(|held| held.is_current = false);
+            self.on_page.entry(key).and_modify(|held| held.is_current = false);
         }
-        for held in self.held.values_mut().filter(|_| !moved.is_empty()) {
+        for held in self.on_page.values_mut().filter(|_| !moved.is_empty()) {
             held.is_current &= !held.props.iter().any(|id| moved.contains(id));
         }
     }
 
+    /// Adds new and changed chunks to the frame until the deadline, and names those to drop.
     pub(super) fn write(
         &mut self,
         world: &World,
-        space: &Space,
-        (look, watcher): (&Look, WatcherId),
+        space: &PageSpace,
+        look: &Look,
+        watcher: WatcherId,
         deadline: Instant,
         frame: &mut Frame,
     ) -> Result<()> {
-        self.cut(world, space, look, deadline)?;
+        self.update_cutaway(world, space, look, deadline)?;
         let (streamer, drawn) = match &self.cutaway {
             Some(cutaway) => cutaway.sight()?,
             None => (world.chunks(), world.visible(watcher)?),
         };
-        let is_near = |key| is_in_reach(look, space.corner(key).map(|v| v as f64 + 8.0));
+        let is_near = |key| look.reaches(space.corner(key).map(|v| v as f64 + 8.0));
         let culled = if look.frozen { streamer.map().keys() } else { Vec::new() };
         let wanted = drawn.iter().copied().chain(culled.into_iter().filter(|&key| is_near(key)));
         let (mut listed, mut written, mut pending) = (HashSet::new(), 0, 0);
         for key in wanted.filter(|&key| listed.insert(key)) {
-            if self.held.get(&key).is_some_and(|held| held.is_current) {
+            if self.on_page.get(&key).is_some_and(|held| held.is_current) {
                 continue;
             }
-            if written >= LEAST_CHUNKS && Instant::now() > deadline {
+            if written >= MIN_CHUNKS_PER_FRAME && Instant::now() > deadline {
                 pending += 1;
                 continue;
             }
-            let held = self.held.entry(key).or_default();
+            let held = self.on_page.entry(key).or_default();
             held.is_current = true;
-            let chunk = self.scenery.read(world, space, streamer.map(), key, look.cut, frame)?;
+            let chunk = self.encoder.read(world, space, streamer.map(), key, look.cut, frame)?;
             held.props = chunk.ids.clone();
             if held.content.is_new(&chunk) {
                 chunk.write(space.corner(key), frame);
@@ -101,7 +105,7 @@ impl Chunks {
         }
         // What is out of date stays while a new cut loads, so that the land doesn't blink.
         let is_cutting = self.cutaway.is_some() && streamer.stats().missing > 0;
-        let unwanted = self.held.extract_if(|&key, held| {
+        let unwanted = self.on_page.extract_if(|&key, held| {
             !(listed.contains(&key) || is_near(key) && (held.is_current || is_cutting))
         });
         unwanted.for_each(|(key, _)| frame.push("dropped", space.corner(key).to_vec()));
@@ -113,16 +117,22 @@ impl Chunks {
         Ok(())
     }
 
-    fn cut(&mut self, world: &World, space: &Space, look: &Look, deadline: Instant) -> Result<()> {
-        let camera = camera(space, look);
+    fn update_cutaway(
+        &mut self,
+        world: &World,
+        space: &PageSpace,
+        look: &Look,
+        deadline: Instant,
+    ) -> Result<()> {
+        let camera = space.camera(look);
         if look.cut != self.cutaway.as_ref().map(Cutaway::height) {
-            self.held.values_mut().for_each(|held| held.is_current = false);
+            self.on_page.values_mut().for_each(|held| held.is_current = false);
             self.cutaway =
                 look.cut.map(|height| Cutaway::new(world, height, &camera)).transpose()?;
         }
         let Some(cutaway) = &mut self.cutaway else { return Ok(()) };
         cutaway.update(world, &camera, deadline, |key| {
-            self.held.entry(key).and_modify(|held| held.is_current = false);
+            self.on_page.entry(key).and_modify(|held| held.is_current = false);
         })
     }
 }

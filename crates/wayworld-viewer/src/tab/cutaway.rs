@@ -12,21 +12,24 @@ use wayworld::visibility::{
 };
 use wayworld::{Result, World};
 
-/// Requests that are answered between two looks at the clock.
+/// Chunks that are loaded between two checks of the deadline.
 const BATCH: u32 = 32;
-/// For a tab that is behind. Past this, its cut may miss an edit until it is moved.
-const MAX_SUSPECTS: usize = 1 << 14;
+/// Bounds the queue of a tab that is behind. Past this, the tab may miss an edit until its cut moves.
+const MAX_QUEUED_EDITS: usize = 1 << 14;
 
 pub(super) struct Cutaway {
     height: i32,
     streamer: Streamer,
     observer: Observer,
-    /// Chunks that may have been edited.
-    suspects: BTreeSet<VoxelChunkKey>,
+    /// Chunks that the world has loaded or changed, to be compared with ours.
+    maybe_edited: BTreeSet<VoxelChunkKey>,
 }
 
-/// A level below a height in voxels.
-struct Below<'a>(&'a dyn Terrain, i32);
+/// The part of a level that is below a height in voxels.
+struct Below<'a> {
+    level: &'a dyn Terrain,
+    height: i32,
+}
 
 impl Cutaway {
     pub(super) fn new(world: &World, height: i32, camera: &Camera) -> Result<Self> {
@@ -34,20 +37,21 @@ impl Cutaway {
             SightSettings::default().with_chunks_in_flight(BATCH).with_tiles_in_flight(BATCH);
         let mut streamer = Streamer::new(world.terrain().info(), &settings)?;
         let observer = streamer.add_observer(camera)?;
-        Ok(Self { height, streamer, observer, suspects: BTreeSet::new() })
+        Ok(Self { height, streamer, observer, maybe_edited: BTreeSet::new() })
     }
 
     pub(super) fn height(&self) -> i32 {
         self.height
     }
 
+    /// The cut level's streamer, and the chunks of it that the camera sees.
     pub(super) fn sight(&self) -> Result<(&Streamer, &[VoxelChunkKey])> {
         Ok((&self.streamer, self.streamer.visible(self.observer)?))
     }
 
-    pub(super) fn suspect(&mut self, key: VoxelChunkKey) {
-        if key.origin()[1] < self.height && self.suspects.len() < MAX_SUSPECTS {
-            self.suspects.insert(key);
+    pub(super) fn note_possible_edit(&mut self, key: VoxelChunkKey) {
+        if key.origin()[1] < self.height && self.maybe_edited.len() < MAX_QUEUED_EDITS {
+            self.maybe_edited.insert(key);
         }
     }
 
@@ -59,9 +63,9 @@ impl Cutaway {
         deadline: Instant,
         mut changed: impl FnMut(VoxelChunkKey),
     ) -> Result<()> {
-        let level = Below(world.terrain(), self.height);
+        let level = Below { level: world.terrain(), height: self.height };
         self.streamer.set_camera(self.observer, camera)?;
-        while let Some(key) = self.suspects.pop_first() {
+        while let Some(key) = self.maybe_edited.pop_first() {
             if self.differs(world, key) {
                 self.streamer.edit(key.origin(), key.origin().map(|v| v + 15), &level)?;
             }
@@ -105,17 +109,17 @@ impl Cutaway {
 
 impl Terrain for Below<'_> {
     fn info(&self) -> &TerrainInfo {
-        self.0.info()
+        self.level.info()
     }
 
     fn extent(&self) -> Extent {
-        self.0.extent()
+        self.level.extent()
     }
 
     fn read(&self, key: PatchKey, patch: &mut Patch) -> Result<()> {
         let (mut whole, steps) = (Patch::default(), self.info().steps_per_voxel());
-        self.0.read(key, &mut whole)?;
-        let top = self.1.saturating_mul(steps.into());
+        self.level.read(key, &mut whole)?;
+        let top = self.height.saturating_mul(steps.into());
         for [x, z] in key.columns() {
             for span in whole.column(x, z) {
                 patch.push(Span::new(span.bottom(), span.top().min(top), span.material()));

@@ -1,19 +1,20 @@
-//! The greeting, the agents and the figures that the bridge doesn't carry.
+//! A page's first message, the agents' poses, and the statistics that the bridge doesn't carry.
 
 use serde_json::{Value, json};
 use wayworld::World;
 use wayworld::crowd::Status;
 
-use super::{Shared, is_in_reach};
+use super::context::TickContext;
 use crate::frame::{Floats, Frame};
 use crate::request::Look;
-use crate::space::Space;
-use crate::timing::Timing;
+use crate::space::PageSpace;
+use crate::timing::TickTimes;
 
 /// Materials that are offered to build with.
 const MAX_MATERIALS: usize = 512;
 
-pub(super) fn hello(world: &World, Shared { title, space, .. }: &Shared<'_>) -> Value {
+/// What the page needs to know about the level, once.
+pub(super) fn hello(world: &World, TickContext { title, space, .. }: &TickContext<'_>) -> Value {
     let info = world.terrain().info();
     let materials = info.palette().materials().skip(1).take(MAX_MATERIALS);
     let materials =
@@ -28,7 +29,7 @@ pub(super) fn hello(world: &World, Shared { title, space, .. }: &Shared<'_>) -> 
     })
 }
 
-pub(super) fn figures(world: &World, timing: &Timing) -> Value {
+pub(super) fn figures(world: &World, timing: &TickTimes) -> Value {
     let counts = world.chunks().stats();
     json!({
         "phases": timing.to_json(),
@@ -39,7 +40,7 @@ pub(super) fn figures(world: &World, timing: &Timing) -> Value {
     })
 }
 
-/// The process's memory, where the system tells it this way.
+/// The process's resident memory. Only Linux has this file, and elsewhere the page shows no figure.
 fn resident_bytes() -> Option<u64> {
     let status = std::fs::read_to_string("/proc/self/status").ok()?;
     let line = status.lines().find_map(|line| line.strip_prefix("VmRSS:"))?;
@@ -47,7 +48,7 @@ fn resident_bytes() -> Option<u64> {
 }
 
 /// Six floats for each agent in reach: its index, position, heading and state.
-pub(super) fn write_agents(world: &World, space: &Space, look: &Look, frame: &mut Frame) {
+pub(super) fn write_agents(world: &World, space: &PageSpace, look: &Look, frame: &mut Frame) {
     let hero = world.characters().controlled().and_then(|hero| world.agent_of(hero));
     let mut rows = Floats::default();
     for agent in world.crowd().agents() {
@@ -60,7 +61,7 @@ pub(super) fn write_agents(world: &World, space: &Space, look: &Look, frame: &mu
             Status::Stuck(_) => 3.0,
             _ => 0.0,
         };
-        if is_hero || is_in_reach(look, point) {
+        if is_hero || look.reaches(point) {
             rows.add([agent.id().index() as f64]).add(point).add([pose.heading.into(), state]);
         }
     }

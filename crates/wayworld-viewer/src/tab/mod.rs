@@ -1,10 +1,11 @@
 //! One open page: what it has been sent, and what it asks.
 
 mod chunks;
+mod context;
 mod cutaway;
 mod doors;
 mod figures;
-mod map;
+mod minimap;
 mod overlays;
 mod route;
 mod scenery;
@@ -13,66 +14,63 @@ mod tools;
 use std::time::{Duration, Instant};
 
 use serde_json::json;
-use wayworld::bridge::{Command, Reader, Source};
+use wayworld::bridge::{Command, Source};
 use wayworld::character::{CharacterChange, action};
-use wayworld::visibility::Camera;
+use wayworld::search::Request;
 use wayworld::world::{Event, Watch, WatcherId};
 use wayworld::{Result, World};
 
 use self::chunks::Chunks;
+pub(crate) use self::context::TickContext;
 use self::doors::Doors;
-use self::map::Map;
+use self::minimap::Minimap;
 use self::overlays::Overlay;
-use self::route::Routing;
+use self::route::RouteTool;
 use crate::frame::Frame;
-use crate::pace::Pace;
-use crate::request::{Look, Request};
-use crate::server::Link;
-use crate::space::Space;
-use crate::timing::Timing;
+use crate::request::{Look, PageRequest};
+use crate::server::Connection;
+use crate::space::PageSpace;
+use crate::throttle::Throttle;
 
 /// A game that ticks faster than this is not shown every tick.
-const FRAME_GAP: Duration = Duration::from_millis(20);
-const REQUESTS_A_TICK: usize = 32;
+const MIN_FRAME_INTERVAL: Duration = Duration::from_millis(20);
+const REQUESTS_PER_TICK: usize = 32;
 const MAX_NOTICES: usize = 4;
-/// In chunks.
+/// The farthest that a page's camera may see, in chunks.
 const MAX_RADIUS: u32 = 32;
 
-/// What all tabs have in common, for one tick.
-pub(crate) struct Shared<'a> {
-    pub(crate) title: &'a str,
-    pub(crate) reader: &'a Reader,
-    pub(crate) space: Space,
-    pub(crate) timing: &'a Timing,
-    /// Each tab's time for meshes and map tiles.
-    pub(crate) budget: Duration,
-    pub(crate) is_stepping: &'a mut bool,
+/// A page's question of how high the ground is, so that its camera can move there.
+struct Jump {
+    /// The voxel column `[x, z]`.
+    column: [i32; 2],
+    /// In voxels, once the world has answered.
+    ground_height: Option<f64>,
 }
 
 pub(crate) struct Tab {
-    link: Link,
+    connection: Connection,
     is_greeted: bool,
     watcher: Option<WatcherId>,
     look: Option<Look>,
-    /// The voxel column that a jump asked for, and its height once that is known.
-    jump: Option<([i32; 2], Option<f64>)>,
+    jump: Option<Jump>,
     /// The version of the bridge's slots that the page has.
     version: u64,
+    /// Errors that the next frame will show to the user.
     notices: Vec<String>,
     chunks: Chunks,
-    map: Map,
+    minimap: Minimap,
     doors: Doors,
     overlay: Overlay,
-    routing: Routing,
-    figures: Pace,
+    route: RouteTool,
+    figures: Throttle,
 }
 
 impl Tab {
-    pub(crate) fn new(link: Link) -> Self {
+    pub(crate) fn new(connection: Connection) -> Self {
         let (is_greeted, watcher, look, jump, version, notices) = Default::default();
-        let (chunks, map, doors, overlay, routing, figures) = Default::default();
+        let (chunks, minimap, doors, overlay, route, figures) = Default::default();
         Self {
-            link,
+            connection,
             is_greeted,
             watcher,
             look,
@@ -80,38 +78,39 @@ impl Tab {
             version,
             notices,
             chunks,
-            map,
+            minimap,
             doors,
             overlay,
-            routing,
+            route,
             figures,
         }
     }
 
     pub(crate) fn is_gone(&self) -> bool {
-        self.link.is_gone()
+        self.connection.is_gone()
     }
 
     pub(crate) fn close(mut self, world: &mut World) {
-        self.routing.set(world, None);
-        // The game may have removed it.
+        self.route.set(world, None);
+        // This fails only if the game has already removed the watcher.
         let _ = self.watcher.map(|watcher| world.unwatch(watcher));
     }
 
-    pub(crate) fn serve(&mut self, world: &mut World, shared: &mut Shared<'_>) {
-        self.note_events(world, shared.space);
-        if self.link.is_ready(FRAME_GAP) {
-            let frame = self.frame(world, shared);
-            self.link.send(frame.into_bytes());
+    /// Sends the page a frame if it is ready for one, and carries out the page's requests.
+    pub(crate) fn serve(&mut self, world: &mut World, context: &mut TickContext<'_>) {
+        self.note_events(world, context.space);
+        if self.connection.is_ready(MIN_FRAME_INTERVAL) {
+            let frame = self.frame(world, context);
+            self.connection.send(frame.into_bytes());
         }
-        // Last, so that the next frame is of a tick in which they are in force.
+        // Requests come after the frame, so that the next frame shows a tick with their effects.
         let started = Instant::now();
-        for _ in 0..REQUESTS_A_TICK {
-            let Some(request) = self.link.next_request() else { break };
-            if let Err(error) = self.obey(request, world, shared) {
+        for _ in 0..REQUESTS_PER_TICK {
+            let Some(request) = self.connection.next_request() else { break };
+            if let Err(error) = self.handle(request, world, context) {
                 self.notify(error.to_string());
             }
-            if started.elapsed() > shared.budget {
+            if started.elapsed() > context.budget {
                 break;
             }
         }
@@ -123,15 +122,14 @@ impl Tab {
         }
     }
 
-    fn note_events(&mut self, world: &World, space: Space) {
+    fn note_events(&mut self, world: &World, space: PageSpace) {
         self.chunks.note_events(world.events());
-        self.map.note_events(world.events());
+        self.minimap.note_events(world.events());
         for event in world.events() {
             match (event, &mut self.jump) {
-                (&Event::GroundFound(id, ground), Some((_, height)))
-                    if Some(id) == self.watcher =>
-                {
-                    *height = Some(ground.map_or(0.0, |ground| ground[1] / space.voxel_size));
+                (&Event::GroundFound(id, ground), Some(jump)) if Some(id) == self.watcher => {
+                    jump.ground_height =
+                        Some(ground.map_or(0.0, |ground| ground[1] / space.voxel_size));
                 }
                 (Event::Failed(error), _) => self.notify(error.to_string()),
                 _ => {}
@@ -139,92 +137,104 @@ impl Tab {
         }
     }
 
-    fn frame(&mut self, world: &mut World, shared: &Shared<'_>) -> Frame {
-        let (mut frame, space) = (Frame::default(), &shared.space);
+    fn frame(&mut self, world: &mut World, context: &TickContext<'_>) -> Frame {
+        let (mut frame, space) = (Frame::default(), &context.space);
         if !std::mem::replace(&mut self.is_greeted, true) {
-            frame.set("hello", figures::hello(world, shared));
-            self.map.begin(world);
+            frame.set("hello", figures::hello(world, context));
+            self.minimap.begin(world);
         }
         frame.set("paused", world.characters().is_paused());
         let mut delta = Vec::new();
-        shared.reader.write_delta(self.version, &mut delta);
-        self.version = shared.reader.version();
+        context.reader.write_delta(self.version, &mut delta);
+        self.version = context.reader.version();
         frame.set_array("delta", &delta);
-        if let Some(([x, z], Some(y))) = self.jump.take_if(|(_, height)| height.is_some()) {
+        if let Some(Jump { column: [x, z], ground_height: Some(y) }) =
+            self.jump.take_if(|jump| jump.ground_height.is_some())
+        {
             let middle = |at: i32, origin: i32| f64::from(at) - f64::from(origin) + 0.5;
             frame.set("ground", json!([middle(x, space.origin[0]), y, middle(z, space.origin[2])]));
         }
-        self.routing.write(world, space, &mut frame);
+        self.route.write(world, space, &mut frame);
         if let (Some(look), Some(watcher)) = (self.look, self.watcher) {
-            let deadline = Instant::now() + shared.budget;
+            let deadline = Instant::now() + context.budget;
             if let Err(error) =
-                self.chunks.write(world, space, (&look, watcher), deadline, &mut frame)
+                self.chunks.write(world, space, &look, watcher, deadline, &mut frame)
             {
                 self.notify(error.to_string());
             }
-            self.map.write(world, space, &look, &mut frame);
+            self.minimap.write(world, space, &look, &mut frame);
             self.doors.write(world, space, &look, &mut frame);
-            self.overlay.write(world, space, &look, &mut frame);
+            if let Err(error) = self.overlay.write(world, space, &look, &mut frame) {
+                self.notify(error.to_string());
+            }
             figures::write_agents(world, space, &look, &mut frame);
         }
-        self.figures.run(|| frame.set("figures", figures::figures(world, shared.timing)));
+        self.figures.run(|| frame.set("figures", figures::figures(world, context.timing)));
         self.notices.drain(..).for_each(|text| frame.push("notices", text));
         frame
     }
 
-    fn obey(&mut self, request: Request, world: &mut World, shared: &mut Shared<'_>) -> Result<()> {
-        let space = &shared.space;
-        if !matches!(request, Request::Read | Request::Look(_) | Request::Command { .. }) {
-            self.doors.pace.wake();
-            self.overlay.pace.wake();
-            self.routing.pace.wake();
+    fn handle(
+        &mut self,
+        request: PageRequest,
+        world: &mut World,
+        context: &mut TickContext<'_>,
+    ) -> Result<()> {
+        let space = &context.space;
+        if !matches!(
+            request,
+            PageRequest::Read | PageRequest::Look(_) | PageRequest::Command { .. }
+        ) {
+            self.doors.throttle.reset();
+            self.overlay.throttle.reset();
+            self.route.throttle.reset();
         }
         match request {
-            Request::Read => self.link.note_read(),
-            Request::Look(look) => {
+            PageRequest::Read => self.connection.acknowledge_frame(),
+            PageRequest::Look(look) => {
                 let look = Look { radius: look.radius.clamp(1, MAX_RADIUS), ..look };
-                self.watch(world, Watch::Camera(camera(space, &look)))?;
+                self.watch(world, Watch::Camera(space.camera(&look)))?;
                 (self.look, self.jump) = (Some(look), None);
             }
-            Request::Jump { to } => {
+            PageRequest::Jump { to } => {
                 let voxel = to.map(|[x, z]| space.voxel([x, 0.0, z]));
                 let column = voxel.map_or(space.start, |[x, _, z]| [x, z]);
-                // A spawn answers once, so the same column again needs a new one.
+                // A ground watcher answers once, so every jump needs a new one.
                 let old = self.watcher.replace(world.watch(Watch::Ground(column))?);
-                (self.look, self.jump) = (None, Some((column, None)));
+                (self.look, self.jump) = (None, Some(Jump { column, ground_height: None }));
                 old.map_or(Ok(()), |old| world.unwatch(old))?;
             }
-            Request::Overlays(wanted) => self.overlay.set(wanted),
-            Request::Route { ends: None } => self.routing.set(world, None),
-            Request::Route { ends: Some([from, to]) } => {
-                let ends = [space.floor(world, from)?, space.floor(world, to)?];
-                self.overlay.goal = Some(ends[1]);
-                self.routing.set(world, Some(ends));
+            PageRequest::Overlays(wanted) => self.overlay.set(wanted),
+            PageRequest::Route { ends: None } => self.route.set(world, None),
+            PageRequest::Route { ends: Some([from, to]) } => {
+                let (start, goal) = (space.floor(world, from)?, space.floor(world, to)?);
+                self.overlay.goal = Some(goal);
+                self.route.set(world, Some(Request::new(start, goal)));
             }
-            Request::Send { to, count } => {
+            PageRequest::Send { to, count } => {
                 let goal = space.floor(world, to)?;
                 self.overlay.goal = Some(goal);
                 tools::send(world, goal, count)?;
             }
-            Request::Add { at, count } => tools::add(world, space.floor(world, at)?, count)?,
-            Request::Move { to } => {
+            PageRequest::Add { at, count } => tools::add(world, space.floor(world, at)?, count)?,
+            PageRequest::Move { to } => {
                 let order = Command::new(action::MOVE_TO).with_payload(space.position(to));
                 world.sender(Source::Ui).send(order)?;
             }
-            Request::PlaceDoor { at, along_x } => {
+            PageRequest::PlaceDoor { at, along_x } => {
                 doors::place(world, space.floor(world, at)?, along_x)?
             }
-            Request::ToggleDoor { id } => doors::toggle(world, id)?,
-            Request::RemoveDoor { id } => world.remove_door(id)?,
-            Request::Edit { corners, material } => {
+            PageRequest::ToggleDoor { id } => doors::toggle(world, id)?,
+            PageRequest::RemoveDoor { id } => world.remove_door(id)?,
+            PageRequest::Edit { corners, material } => {
                 tools::edit(world, corners.map(|corner| space.voxel(corner)), material)?;
             }
-            Request::Fell { id } => world.remove_prop(id)?,
-            Request::Step => {
+            PageRequest::Fell { id } => world.remove_prop(id)?,
+            PageRequest::Step => {
                 world.change_characters(CharacterChange::SetPaused(false))?;
-                *shared.is_stepping = true;
+                *context.is_stepping = true;
             }
-            Request::Command { command } => world.sender(Source::Ui).send(command)?,
+            PageRequest::Command { command } => world.sender(Source::Ui).send(command)?,
         }
         Ok(())
     }
@@ -235,17 +245,4 @@ impl Tab {
             None => world.watch(watch).map(|watcher| self.watcher = Some(watcher)),
         }
     }
-}
-
-fn camera(space: &Space, look: &Look) -> Camera {
-    let [eye, focus] = [look.eye, look.focus].map(|point| space.for_camera(point));
-    Camera::perspective(eye, focus, look.fov, look.aspect)
-        .with_radius(look.radius)
-        .with_focus(focus)
-}
-
-/// Whether a point is within a camera's radius, as seen from above.
-fn is_in_reach(look: &Look, [x, _, z]: [f64; 3]) -> bool {
-    let (x, z, reach) = (x - look.focus[0], z - look.focus[2], f64::from(look.radius + 2) * 16.0);
-    x * x + z * z <= reach * reach
 }

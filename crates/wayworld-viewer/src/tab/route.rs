@@ -5,53 +5,52 @@ use std::time::Instant;
 
 use serde_json::{Value, json};
 use wayworld::search::{Outcome, Request, Route, Search};
-use wayworld::space::{Place, REGION_LAYERS, REGION_SIDE, RegionKey};
+use wayworld::space::{REGION_LAYERS, REGION_SIDE, RegionKey};
 use wayworld::world::{Watch, WatcherId};
 use wayworld::{Result, World};
 
 use crate::frame::{Floats, Frame};
-use crate::pace::Pace;
-use crate::space::Space;
+use crate::space::PageSpace;
+use crate::throttle::Throttle;
 
-/// Nodes that a search may expand, as the game waits for it.
+/// Nodes that a search may expand. The game's tick waits for the search.
 const BUDGET: u64 = 1_000_000;
-/// Regions that a route may have loaded.
+/// The most regions that are loaded for one route.
 const MAX_REGIONS: usize = 16;
 
 #[derive(Default)]
-pub(super) struct Routing {
-    pub(super) pace: Pace,
-    ends: Option<[Place; 2]>,
-    /// What keeps the regions that it has asked for loaded.
+pub(super) struct RouteTool {
+    pub(super) throttle: Throttle,
+    request: Option<Request>,
+    /// A watcher for each region that the route has needed, to keep that region loaded.
     watchers: BTreeMap<RegionKey, WatcherId>,
     search: Search,
 }
 
-impl Routing {
-    pub(super) fn set(&mut self, world: &mut World, ends: Option<[Place; 2]>) {
-        // The game may have removed them.
+impl RouteTool {
+    pub(super) fn set(&mut self, world: &mut World, request: Option<Request>) {
+        // This fails only for a watcher that the game has already removed.
         self.watchers.values().for_each(|&watcher| _ = world.unwatch(watcher));
-        *self = Self { ends, ..Self::default() };
+        *self = Self { request, ..Self::default() };
     }
 
-    pub(super) fn write(&mut self, world: &mut World, space: &Space, frame: &mut Frame) {
-        let Some([from, to]) = self.ends else { return };
-        let mut pace = std::mem::take(&mut self.pace);
-        pace.run(|| {
+    pub(super) fn write(&mut self, world: &mut World, space: &PageSpace, frame: &mut Frame) {
+        let Some(request) = self.request.clone() else { return };
+        let mut throttle = std::mem::take(&mut self.throttle);
+        throttle.run(|| {
             let [fast, exact] = [false, true].map(|exact| {
-                let found =
-                    self.find(world, space, Request::new(from, to).with_exact(exact), frame);
+                let found = self.find(world, space, request.clone().with_exact(exact), frame);
                 found.unwrap_or_else(|error| json!({ "outcome": error.to_string() }))
             });
             frame.set("route", json!({ "fast": fast, "exact": exact }));
         });
-        self.pace = pace;
+        self.throttle = throttle;
     }
 
     fn find(
         &mut self,
         world: &mut World,
-        space: &Space,
+        space: &PageSpace,
         request: Request,
         frame: &mut Frame,
     ) -> Result<Value> {
@@ -59,7 +58,7 @@ impl Routing {
         self.search.start(request);
         let outcome = world.view().advance(&mut self.search, BUDGET, &mut route)?;
         let micros = started.elapsed().as_secs_f64() * 1e6;
-        let excuse = match outcome {
+        let failure = match outcome {
             Outcome::Found => {
                 let mut points = Floats::default();
                 route.places().iter().for_each(|&place| _ = points.add(space.node(place)));
@@ -75,10 +74,10 @@ impl Routing {
             }
             _ => "unreachable",
         };
-        Ok(json!({ "outcome": excuse }))
+        Ok(json!({ "outcome": failure }))
     }
 
-    fn load(&mut self, world: &mut World, space: &Space, keys: &[RegionKey]) -> Result<()> {
+    fn load(&mut self, world: &mut World, space: &PageSpace, keys: &[RegionKey]) -> Result<()> {
         let sides = [REGION_SIDE, space.grid.chunk_height() * REGION_LAYERS, REGION_SIDE];
         for &key in keys {
             if self.watchers.len() < MAX_REGIONS && !self.watchers.contains_key(&key) {

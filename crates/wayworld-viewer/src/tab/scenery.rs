@@ -10,37 +10,37 @@ use wayworld::visibility::{ChunkMap, ChunkMesh};
 use wayworld::{Result, World};
 
 use crate::frame::{Floats, Frame};
-use crate::space::Space;
+use crate::space::PageSpace;
 
 #[derive(Default)]
-pub(super) struct Scenery {
+pub(super) struct ChunkEncoder {
     mesh: ChunkMesh,
     /// The kinds of prop that the page knows, with their numbers.
     kinds: BTreeMap<Pick, usize>,
 }
 
 #[derive(Hash)]
-pub(super) struct Content {
+pub(super) struct ChunkContent {
     /// 16 bytes each: four corners, a colour, and twice the normal's axis plus 1 if it is negative.
     quads: Vec<u8>,
-    /// How many of them, from the first, are opaque.
+    /// The number of opaque quads, which come first.
     opaque: usize,
     /// 11 floats each: the kind, position, rotation and scale.
     props: Vec<u8>,
     pub(super) ids: Vec<InstanceId>,
 }
 
-impl Scenery {
+impl ChunkEncoder {
     /// Meshes a chunk. Kinds of prop that are new to the page go in the frame.
     pub(super) fn read(
         &mut self,
         world: &World,
-        space: &Space,
+        space: &PageSpace,
         map: &ChunkMap,
         key: VoxelChunkKey,
         cut: Option<i32>,
         frame: &mut Frame,
-    ) -> Result<Content> {
+    ) -> Result<ChunkContent> {
         map.mesh(key, &mut self.mesh)?;
         let (mut rows, mut ids) = (Floats::default(), Vec::new());
         if let Some(props) = world.props() {
@@ -63,10 +63,10 @@ impl Scenery {
             }
         }
         let opaque = self.mesh.opaque_indices().len() / 6;
-        Ok(Content { quads: self.quads(world, space), opaque, props: rows.0, ids })
+        Ok(ChunkContent { quads: self.quads(world, space), opaque, props: rows.0, ids })
     }
 
-    fn quads(&self, world: &World, space: &Space) -> Vec<u8> {
+    fn quads(&self, world: &World, space: &PageSpace) -> Vec<u8> {
         let (mesh, palette) = (&self.mesh, world.terrain().info().palette());
         let per_unit = (1.0 / space.voxel_size) as f32;
         let mut bytes = Vec::with_capacity(mesh.positions().len() * 4);
@@ -82,7 +82,7 @@ impl Scenery {
     }
 }
 
-impl Content {
+impl ChunkContent {
     pub(super) fn write(&self, corner: [i64; 3], frame: &mut Frame) {
         let [quads, props] = [&self.quads, &self.props].map(|bytes| frame.array(bytes));
         let (opaque, ids) = (self.opaque, &self.ids);
@@ -91,7 +91,7 @@ impl Content {
     }
 }
 
-/// What the page needs to make a stand-in.
+/// What the page needs to draw a placeholder for a kind of prop.
 fn describe(picked: Picked<'_>) -> Json {
     let shape = match picked.property("shape") {
         Some(Value::Text(shape)) => shape.as_str(),

@@ -7,28 +7,29 @@ use wayworld::{Edit, Error, ErrorKind, Result, World};
 
 use crate::space::around;
 
-/// Agents that one click adds or sends, and that clicks may bring a world to.
-const MAX_A_CLICK: usize = 2000;
+const MAX_AGENTS_PER_CLICK: usize = 2000;
+/// The viewer adds no agents to a world that would then have more than this.
 const MAX_AGENTS: usize = 100_000;
-/// In voxels.
+/// The longest side of an edit, in voxels.
 const MAX_BRUSH: u32 = 16;
 
 /// Sends the agents that are nearest to a goal, but for the controlled character.
 pub(super) fn send(world: &mut World, goal: Place, count: u16) -> Result<()> {
     let hero = world.characters().controlled().and_then(|hero| world.agent_of(hero));
     let others = world.crowd().agents().filter(|agent| Some(agent.id()) != hero);
-    let mut agents = Vec::from_iter(others.map(|agent| (gap(agent.place(), goal), agent.id())));
+    let mut agents =
+        Vec::from_iter(others.map(|agent| (squared_distance(agent.place(), goal), agent.id())));
     if agents.is_empty() {
         return Err(Error::new(ErrorKind::Invalid, "there are no agents to send; add some first"));
     }
-    agents.sort_by_key(|&(gap, _)| gap);
-    agents.truncate(usize::from(count).min(MAX_A_CLICK));
+    agents.sort_by_key(|&(distance, _)| distance);
+    agents.truncate(usize::from(count).min(MAX_AGENTS_PER_CLICK));
     agents.into_iter().try_for_each(|(_, agent)| world.go(agent, goal))
 }
 
 /// Adds idle agents on the free nodes nearest to a place, and on its island.
 pub(super) fn add(world: &mut World, at: Place, count: u16) -> Result<()> {
-    let count = usize::from(count).min(MAX_A_CLICK);
+    let count = usize::from(count).min(MAX_AGENTS_PER_CLICK);
     if world.crowd().stats().agents + count > MAX_AGENTS {
         return Err(Error::new(
             ErrorKind::Limit,
@@ -44,7 +45,7 @@ pub(super) fn add(world: &mut World, at: Place, count: u16) -> Result<()> {
     if nodes.is_empty() {
         return Err(Error::new(ErrorKind::Invalid, "there is no room for agents there"));
     }
-    nodes.sort_by_key(|node| gap(node.place, at));
+    nodes.sort_by_key(|node| squared_distance(node.place, at));
     nodes.iter().take(count).try_for_each(|node| world.spawn(Agent::at(node.place)).map(drop))
 }
 
@@ -68,7 +69,7 @@ pub(super) fn edit(world: &mut World, [min, max]: [[i32; 3]; 2], material: usize
     tiles.try_for_each(|tile| world.edit(Edit::tile(tile, id)))
 }
 
-/// The squared distance between two columns.
-fn gap(a: Place, b: Place) -> u64 {
+/// As seen from above.
+fn squared_distance(a: Place, b: Place) -> u64 {
     u64::from(a.x.abs_diff(b.x)).pow(2).saturating_add(u64::from(a.z.abs_diff(b.z)).pow(2))
 }

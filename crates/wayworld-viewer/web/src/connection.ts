@@ -30,9 +30,9 @@ export class Connection {
   }
 
   private open() {
-    const socket = (this.socket = new WebSocket(
-      new URL("socket", location.href).href.replace(/^http/, "ws"),
-    ));
+    // The query holds the token, if the server needs one.
+    const address = new URL(`socket${location.search}`, location.href);
+    const socket = (this.socket = new WebSocket(address.href.replace(/^http/, "ws")));
     socket.binaryType = "arraybuffer";
     socket.onopen = () => (this.heardAt = performance.now());
     socket.onmessage = ({ data }: MessageEvent<ArrayBuffer>) => {

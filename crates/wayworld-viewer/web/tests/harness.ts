@@ -15,11 +15,10 @@ export class Viewer {
   constructor(readonly page: Page) {
     page.on("console", (message) => message.type() === "error" && this.errors.push(message.text()));
     page.on("pageerror", (error) => this.errors.push(error.message));
-    page.on(
-      "request",
-      (request) =>
-        request.url().startsWith(this.url) || this.errors.push(`fetched ${request.url()}`),
-    );
+    page.on("request", (request) => {
+      const isOurs = new URL(request.url()).origin === new URL(this.url).origin;
+      if (!isOurs) this.errors.push(`fetched ${request.url()}`);
+    });
   }
 
   async serve(...options: string[]) {

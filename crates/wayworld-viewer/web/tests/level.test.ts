@@ -147,3 +147,14 @@ test("the page says when the server is gone, and reconnects", async ({ viewer, p
     .filter((error) => !error.startsWith("WebSocket connection"));
   expect(others).toEqual([]);
 });
+
+test("beyond loopback the page needs its token, and keeps it", async ({ viewer, page }) => {
+  await viewer.stop();
+  await viewer.serve(level, "--bind", "0.0.0.0");
+  await viewer.open("&plain&reach=2");
+  await expect(page).toHaveURL(/token=.*#/);
+  await page.reload();
+  await viewer.settle();
+  await page.goto(new URL("?plain", viewer.url).href);
+  await expect(page.getByRole("alert")).toContainText("token");
+});

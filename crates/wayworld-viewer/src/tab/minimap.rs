@@ -9,24 +9,24 @@ use wayworld::stream::RegionState;
 use wayworld::terrain::PatchKey;
 use wayworld::world::Event;
 
-use crate::frame::{Frame, Sent};
-use crate::pace::Pace;
+use crate::frame::{Frame, LastSent};
 use crate::request::Look;
-use crate::space::Space;
+use crate::space::PageSpace;
+use crate::throttle::Throttle;
 
-const TILES_A_FRAME: usize = 48;
-/// Regions are listed this many columns of them around the camera.
+const TILES_PER_FRAME: usize = 48;
+/// The minimap shows the state of the regions up to this many regions from the camera.
 const REGION_REACH: i32 = 4;
 
 #[derive(Default)]
-pub(super) struct Map {
-    /// Those in the world's memory that the page lacks.
+pub(super) struct Minimap {
+    /// Tiles that the world has loaded and the page lacks.
     unsent: BTreeSet<PatchKey>,
-    regions: Sent,
-    pace: Pace,
+    regions: LastSent,
+    throttle: Throttle,
 }
 
-impl Map {
+impl Minimap {
     pub(super) fn begin(&mut self, world: &World) {
         self.unsent.extend(world.chunks().tile_keys());
     }
@@ -41,8 +41,14 @@ impl Map {
         }
     }
 
-    pub(super) fn write(&mut self, world: &World, space: &Space, look: &Look, frame: &mut Frame) {
-        for key in std::iter::from_fn(|| self.unsent.pop_first()).take(TILES_A_FRAME) {
+    pub(super) fn write(
+        &mut self,
+        world: &World,
+        space: &PageSpace,
+        look: &Look,
+        frame: &mut Frame,
+    ) {
+        for key in std::iter::from_fn(|| self.unsent.pop_first()).take(TILES_PER_FRAME) {
             let Some(tile) = world.chunks().tile(key) else { continue };
             // A colour, and a height from 1 to 255 that wraps round; 0 is an empty column.
             let top = |[x, z]: [i32; 2]| {
@@ -54,7 +60,7 @@ impl Map {
             let tile = json!({ "corner": [x, z], "tops": frame.array(&tops) });
             frame.push("tiles", tile);
         }
-        self.pace.run(|| {
+        self.throttle.run(|| {
             let regions = regions(world, space, look);
             if self.regions.is_new(&regions) {
                 frame.set("regions", regions);
@@ -63,8 +69,9 @@ impl Map {
     }
 }
 
-/// Each column of regions near the camera, with the state of its liveliest.
-fn regions(world: &World, space: &Space, look: &Look) -> Vec<Value> {
+/// Each column of regions near the camera, with the state that ranks highest in it.
+fn regions(world: &World, space: &PageSpace, look: &Look) -> Vec<Value> {
+    // A camera beyond the range of coordinates has no regions near it.
     let Ok(middle) = space.place(look.focus).map(|place| space.grid.region_of(place)) else {
         return Vec::new();
     };
@@ -80,6 +87,7 @@ fn regions(world: &World, space: &Space, look: &Look) -> Vec<Value> {
     corners.filter_map(describe).collect()
 }
 
+/// A state's rank and its name on the page. Loading outranks leaving, and that outranks the rest.
 fn ranked(state: RegionState) -> Option<(u8, &'static str)> {
     match state {
         RegionState::NotLoaded => Some((0, "away")),
