@@ -1,4 +1,4 @@
-"""Bake a level in shards on a Dask cluster, and join them.
+"""Bake a level in shards on a Dask cluster or on this machine, and join them.
 
 Every worker needs the wayworld command, and the level and the output folder at the same paths.
 Options that are not listed here, such as --lattice hex, are passed on to `wayworld bake`.
@@ -9,21 +9,19 @@ import json
 import subprocess
 import sys
 from collections.abc import Iterator, Sequence
+from concurrent.futures import Executor, ThreadPoolExecutor
 from contextlib import contextmanager
-from logging import ERROR
 from pathlib import Path
+from typing import Any
 
-import dask.config
-from distributed import Client, Nanny, Scheduler, SpecCluster
-
-LOOPBACK = "127.0.0.1"
+from distributed import Client
 
 
 class BakeError(Exception):
     """The command could not be started, or has refused its input."""
 
 
-def run_wayworld(command: Sequence[str], folder: str) -> dict[str, object]:
+def run_wayworld(command: Sequence[str], folder: str) -> dict[str, Any]:
     """Run the command in a folder, and give its JSON report."""
     try:
         done = subprocess.run(command, cwd=folder, capture_output=True, check=False)
@@ -32,45 +30,38 @@ def run_wayworld(command: Sequence[str], folder: str) -> dict[str, object]:
     if done.returncode != 0:
         cause = done.stderr.decode(errors="replace").strip().removeprefix("error: ")
         raise BakeError(cause or f"{command[0]} ended with status {done.returncode}")
-    report: dict[str, object] = json.loads(done.stdout)
+    report: dict[str, Any] = json.loads(done.stdout)
     return report
 
 
 @contextmanager
-def local_cluster(workers: int) -> Iterator[str]:
-    """Start worker processes that only this machine can reach, and give the scheduler's address.
+def open_executor(scheduler: str | None, workers: int) -> Iterator[Executor]:
+    """Give what runs the tasks: the cluster at an address, or else this machine.
 
-    The scheduler and each worker open an HTTP port even without a dashboard, so those are bound
-    to the loopback address too, and left without routes.
+    Dask's own local cluster listens on ports through which any user of the machine could run code.
+    A task only waits for a `wayworld` process, so threads do the same job with no port.
     """
-    private = {"host": LOOPBACK, "dashboard": False, "dashboard_address": f"{LOOPBACK}:0"}
-    scheduler = {"cls": Scheduler, "options": {**private, "port": 0}}
-    worker = {"cls": Nanny, "options": {**private, "nthreads": 1, "silence_logs": ERROR}}
-    no_routes: dict[str, list[str]] = {
-        "distributed.scheduler.http.routes": [],
-        "distributed.worker.http.routes": [],
-    }
-    with (
-        dask.config.set(no_routes),
-        SpecCluster(
-            dict.fromkeys(range(workers), worker), scheduler, silence_logs=ERROR
-        ) as cluster,
-    ):
-        yield cluster.scheduler_address
+    if scheduler is None:
+        with ThreadPoolExecutor(workers) as executor:
+            yield executor
+    else:
+        with Client(scheduler) as client, client.get_executor(pure=False) as executor:
+            yield executor
 
 
-def bake(address: str, options: argparse.Namespace, bake_flags: Sequence[str]) -> dict[str, object]:
+def bake(
+    executor: Executor, options: argparse.Namespace, bake_flags: Sequence[str]
+) -> dict[str, Any]:
     """Run each shard as a task and then the join, and give the world's description."""
     folder, count = str(Path.cwd()), options.shards
     command = [options.wayworld, "bake", "--json", f"--output={options.output}"]
     shard = [*command, f"--threads={options.threads}", *bake_flags]
     shards = [[*shard, f"--shard={index}/{count}", "--", options.level] for index in range(count)]
-    with Client(address) as client:
-        # A shard that runs twice writes the same files, so a lost worker's are just run again.
-        reports = client.gather(client.map(run_wayworld, shards, folder=folder, pure=False))
-        join = client.submit(run_wayworld, [*command, f"--join={count}"], folder, pure=False)
-        totals = {key: sum(report[key] for report in reports) for key in ("baked", "reused")}
-        return {**join.result(), **totals}
+    # A shard that runs twice writes the same files, so Dask may run a lost worker's again.
+    reports = list(executor.map(run_wayworld, shards, [folder] * count))
+    join = executor.submit(run_wayworld, [*command, f"--join={count}"], folder)
+    totals = {key: sum(report[key] for report in reports) for key in ("baked", "reused")}
+    return {**join.result(), **totals}
 
 
 def positive(text: str) -> int:
@@ -86,18 +77,15 @@ def main() -> int:
     add = parser.add_argument
     add("level", help="a level file or generated:SIZE[:SEED]; give it first")
     add("-o", "--output", required=True, metavar="DIR", help="the folder to write the world to")
-    add("--scheduler", metavar="ADDRESS", help="a running scheduler (default: a local cluster)")
-    add("--workers", type=positive, default=2, help="of the local cluster (default: 2)")
+    add("--scheduler", metavar="ADDRESS", help="a running scheduler (default: this machine)")
+    add("--workers", type=positive, default=2, help="shards at once on this machine (default: 2)")
     add("--shards", type=positive, default=8, help="tasks to split the bake into (default: 8)")
     add("--threads", type=positive, default=1, help="for each shard (default: 1)")
     add("--wayworld", default="wayworld", metavar="PATH", help="the command on the workers")
     options, bake_flags = parser.parse_known_args()
     try:
-        if options.scheduler:
-            report = bake(options.scheduler, options, bake_flags)
-        else:
-            with local_cluster(options.workers) as address:
-                report = bake(address, options, bake_flags)
+        with open_executor(options.scheduler, options.workers) as executor:
+            report = bake(executor, options, bake_flags)
     except (BakeError, OSError, ValueError) as error:
         print(f"error: {error}", file=sys.stderr)
         return 2
