@@ -3,7 +3,7 @@
 use std::path::Path;
 use std::process::Command;
 
-use crate::{Result, output_of};
+use crate::system::{Result, output_of};
 
 pub(crate) fn listing(program: &Path) -> Result<Vec<String>> {
     let help = |name: Option<&str>| output_of(Command::new(program).args(name).arg("-h"));

@@ -6,11 +6,12 @@ use std::process::Command;
 
 use public_api::PublicItem;
 
-use crate::{Result, output_of};
+use crate::system::{Result, output_of};
 
-const CRATES: [&str; 4] = ["wayworld", "wayworld-import", "wayworld-viewer", "wayworld-bevy"];
-/// Automatic traits that are no part of the promise.
-const UNPROMISED: [&str; 5] =
+pub(crate) const CRATES: [&str; 4] =
+    ["wayworld", "wayworld-import", "wayworld-viewer", "wayworld-bevy"];
+/// Automatic traits that would only lengthen the listings.
+const UNLISTED: [&str; 5] =
     ["Freeze", "Unpin", "UnwindSafe", "StructuralPartialEq", "TrivialClone"];
 
 pub(crate) fn listings() -> Result<Vec<(&'static str, Vec<String>)>> {
@@ -32,12 +33,11 @@ fn listing(name: &str) -> Result<Vec<String>> {
         item.parent_id().is_some_and(|id| impls.contains(&id))
             && !item.to_string().starts_with("pub type")
     };
-    let is_unpromised =
-        |line: &str| UNPROMISED.iter().any(|it| line.contains(&format!("{it} for ")));
+    let is_unlisted = |line: &str| UNLISTED.iter().any(|it| line.contains(&format!("{it} for ")));
     let is_heading = |line: &str| line.starts_with("impl") && !is_trait_impl(line);
     let (mut lines, mut seen) = (Vec::new(), HashSet::new());
     for line in api.items().filter(|item| !is_implied(item)).map(shortened) {
-        if !is_unpromised(&line) && !is_heading(&line) && seen.insert(line.clone()) {
+        if !is_unlisted(&line) && !is_heading(&line) && seen.insert(line.clone()) {
             lines.push(line);
         }
     }
