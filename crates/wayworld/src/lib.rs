@@ -43,8 +43,8 @@ pub use base::error::{Error, ErrorKind, Result};
 pub use base::parallel::Workers;
 pub use base::space;
 pub use interface::{bridge, character};
+pub use level::edit::Edit;
 pub use level::{store, terrain};
-pub use navigation::edit::Edit;
 pub use navigation::navigator::{
     LiveChange, LiveState, Mirror, Navigator, NavigatorSettings, NodeInfo, PinnedView,
 };

@@ -129,6 +129,15 @@ impl<T> Arena<T> {
         Arena { entries: entries.collect(), free, len, mark }
     }
 
+    /// An empty arena that gives out this one's handles in the order of [`iter`](Self::iter), and
+    /// after them those that this one would.
+    pub(crate) fn vacated<U>(&self, mark: Mark) -> Arena<U> {
+        let vacant = |entry: &Entry<T>| Entry { generation: entry.generation, value: None };
+        let mut free = self.free.clone();
+        free.extend(self.iter().map(|(handle, _)| handle.index).rev());
+        Arena { entries: self.entries.iter().map(vacant).collect(), free, len: 0, mark }
+    }
+
     pub(crate) fn len(&self) -> usize {
         self.len
     }
@@ -185,53 +194,13 @@ impl<T> Arena<T> {
     }
 
     /// In order of index.
-    pub(crate) fn iter(&self) -> impl Iterator<Item = (Handle, &T)> {
-        let entries = (0..).zip(&self.entries);
-        entries.filter_map(|(index, entry)| Some((self.handle_at(index), entry.value.as_ref()?)))
+    pub(crate) fn iter(&self) -> impl DoubleEndedIterator<Item = (Handle, &T)> {
+        let entries = self.entries.iter().enumerate();
+        entries.filter_map(|(at, entry)| Some((self.handle_at(at as u32), entry.value.as_ref()?)))
     }
 }
 
 #[cold]
 fn stale(what: &str) -> Error {
     Error::stale(format!("that {what} has been removed, or is of another world"))
-}
-
-/// All that decides which handles an arena has given out, and which it will.
-#[derive(Clone, Debug, Default, Serialize, Deserialize)]
-pub(crate) struct Ledger {
-    generations: Vec<u32>,
-    free: Vec<u32>,
-    used: Vec<u32>,
-}
-
-impl<T> Arena<T> {
-    pub(crate) fn ledger(&self) -> Ledger {
-        Ledger {
-            generations: self.entries.iter().map(|entry| entry.generation).collect(),
-            free: self.free.clone(),
-            used: self.iter().map(|(handle, _)| handle.index).collect(),
-        }
-    }
-
-    /// An empty arena whose next `count` handles are those that a ledger has in use, in order.
-    pub(crate) fn resuming(ledger: &Ledger, count: usize, mark: Mark) -> Result<Self> {
-        let free = Vec::from_iter(ledger.free.iter().chain(ledger.used.iter().rev()).copied());
-        let mut is_listed = vec![false; ledger.generations.len()];
-        let is_new = |&index: &u32| {
-            is_listed.get_mut(index as usize).is_some_and(|seen| !std::mem::replace(seen, true))
-        };
-        if ledger.used.len() != count || !free.iter().all(is_new) {
-            return Err(Error::damaged("its handles don't match its records"));
-        }
-        Ok(Self {
-            entries: ledger
-                .generations
-                .iter()
-                .map(|&generation| Entry { generation, value: None })
-                .collect(),
-            free,
-            len: 0,
-            mark,
-        })
-    }
 }

@@ -1,4 +1,5 @@
-//! What a level is made of, and where its files live.
+//! What a level is made of, what edits change in it, and where its files live.
 
+pub(crate) mod edit;
 pub mod store;
 pub mod terrain;

@@ -3,7 +3,7 @@
 //! the loaded regions.
 
 pub mod bake;
-pub(crate) mod edit;
+pub(crate) mod edited_terrain;
 pub mod graph;
 pub(crate) mod navigator;
 pub mod pack;

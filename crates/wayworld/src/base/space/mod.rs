@@ -10,6 +10,7 @@ mod lattice;
 mod layers;
 mod mark;
 mod node_id;
+pub(crate) mod volume;
 mod walk_mask;
 
 pub use coords::{CHUNK_SIDE, Column, MAX_COORDINATE, NavChunkKey, Place, RegionKey};
@@ -21,3 +22,4 @@ pub use layers::Layers;
 pub(crate) use mark::Mark;
 pub use node_id::NodeId;
 pub use walk_mask::{Level, WalkMask};
+pub(crate) use volume::Volume;

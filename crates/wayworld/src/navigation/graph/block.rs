@@ -3,7 +3,7 @@
 use serde::{Deserialize, Serialize};
 
 use crate::Result;
-use crate::base::arena::{Arena, Handle, Ledger};
+use crate::base::arena::{Arena, Handle};
 use crate::base::space::hash::FastMap;
 use crate::base::space::{Direction, Mark, Place, REGION_SIDE, RegionKey};
 
@@ -50,6 +50,12 @@ impl Block {
         Direction::each(self.exits).next()
     }
 
+    /// The same kind of block elsewhere, with its direction passed through `turn`.
+    pub(crate) fn moved(self, place: Place, turn: impl Fn(Direction) -> Direction) -> Self {
+        let Some(direction) = self.direction().map(turn) else { return Self::node(place) };
+        if self.entries == 0 { Self::exit(place, direction) } else { Self::edge(place, direction) }
+    }
+
     pub(crate) fn exits(self) -> u16 {
         self.exits
     }
@@ -79,13 +85,13 @@ impl BlockBook {
         Self { blocks: Arena::new(mark), placed: FastMap::default() }
     }
 
-    pub(crate) fn ledger(&self) -> Ledger {
-        self.blocks.ledger()
+    /// No blocks, but ready to give those of a save their handles as they are added in order.
+    pub(crate) fn awaiting(blocks: &Arena<Block>, mark: Mark) -> Self {
+        Self { blocks: blocks.vacated(mark), placed: FastMap::default() }
     }
 
-    /// No blocks, but ready to give `count` their old handles.
-    pub(crate) fn resuming(ledger: &Ledger, count: usize, mark: Mark) -> Result<Self> {
-        Ok(Self { blocks: Arena::resuming(ledger, count, mark)?, placed: FastMap::default() })
+    pub(crate) fn arena(&self) -> &Arena<Block> {
+        &self.blocks
     }
 
     pub(crate) fn insert(&mut self, block: Block) -> BlockId {

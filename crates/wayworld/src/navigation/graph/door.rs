@@ -13,7 +13,7 @@ use crate::{Error, Result};
 
 /// A door that has been added.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
-pub struct DoorId(pub(super) Handle);
+pub struct DoorId(pub(crate) Handle);
 crate::base::arena::as_bits!(DoorId);
 
 /// A set of up to 64 keys, a bit each.
@@ -77,11 +77,11 @@ pub enum DoorState {
 /// ```
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Door {
-    volumes: Vec<Volume>,
+    pub(crate) volumes: Vec<Volume>,
     state: DoorState,
-    keys: Keys,
-    one_way: Option<Direction>,
-    force_cost: Option<f64>,
+    pub(crate) keys: Keys,
+    pub(crate) one_way: Option<Direction>,
+    pub(crate) force_cost: Option<f64>,
 }
 
 impl Door {
@@ -137,7 +137,7 @@ impl Door {
         self.keys
     }
 
-    pub(super) fn validate(&self, lattice: Lattice) -> Result<()> {
+    pub(crate) fn validate(&self, lattice: Lattice) -> Result<()> {
         self.volumes.iter().try_for_each(|volume| volume.checked().map(drop))?;
         if self.one_way.is_some_and(|direction| direction.0 >= lattice.direction_count()) {
             return Err(Error::invalid(format!(

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use serde::{Deserialize, Serialize};
 
 use super::{Door, DoorCell, DoorId, Link, LinkId, Volume};
-use crate::base::arena::{Arena, Handle, Ledger};
+use crate::base::arena::{Arena, Handle};
 use crate::base::space::hash::FastMap;
 use crate::base::space::{Lattice, Mark, Place};
 use crate::level::terrain::Palette;
@@ -15,6 +15,13 @@ use crate::{Error, Result};
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 pub struct PaintId(Handle);
 crate::base::arena::as_bits!(PaintId);
+
+/// A cost multiplier on a box of nodes.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub(crate) struct Paint {
+    pub volume: Volume,
+    pub factor: f64,
+}
 
 /// A link as seen from one of its ends.
 #[derive(Clone, Copy, Debug)]
@@ -48,7 +55,7 @@ struct Site {
 pub(crate) struct Fixtures {
     doors: Arena<Arc<DoorCell>>,
     links: Arena<Link>,
-    paints: Arena<(Volume, f64)>,
+    paints: Arena<Paint>,
     sites: FastMap<[i32; 2], Arc<Site>>,
 }
 
@@ -58,23 +65,20 @@ impl Fixtures {
         Self { doors, links, paints, sites: FastMap::default() }
     }
 
-    /// Of doors, links and paints.
-    pub(crate) fn ledgers(&self) -> [Ledger; 3] {
-        [self.doors.ledger(), self.links.ledger(), self.paints.ledger()]
+    /// No records, but ready to give those of a save their handles as they are added in order.
+    pub(crate) fn awaiting(
+        doors: &Arena<Door>,
+        links: &Arena<Link>,
+        paints: &Arena<Paint>,
+        mark: Mark,
+    ) -> Self {
+        let (doors, links, paints) = (doors.vacated(mark), links.vacated(mark), paints.vacated(mark));
+        Self { doors, links, paints, sites: FastMap::default() }
     }
 
-    /// No records, but ready to give these many their old handles.
-    pub(crate) fn resuming(
-        [doors, links, paints]: &[Ledger; 3],
-        counts: [usize; 3],
-        mark: Mark,
-    ) -> Result<Self> {
-        Ok(Self {
-            doors: Arena::resuming(doors, counts[0], mark)?,
-            links: Arena::resuming(links, counts[1], mark)?,
-            paints: Arena::resuming(paints, counts[2], mark)?,
-            sites: FastMap::default(),
-        })
+    /// Copies of the doors, links and paints, for a save.
+    pub(crate) fn arenas(&self) -> (Arena<Door>, Arena<Link>, Arena<Paint>) {
+        (self.doors.map(|_, cell| cell.door()), self.links.clone(), self.paints.clone())
     }
 
     pub(crate) fn add_door(&mut self, door: Door, lattice: Lattice) -> Result<Arc<DoorCell>> {
@@ -169,19 +173,19 @@ impl Fixtures {
         if !(1.0..=most).contains(&factor) {
             return Err(Error::invalid(format!("a painted cost of {factor} is not 1 to {most}")));
         }
-        let id = PaintId(self.paints.insert((volume, factor)));
+        let id = PaintId(self.paints.insert(Paint { volume, factor }));
         self.edit_sites(volume, |site| site.paints.push((id, volume, factor)));
         Ok(id)
     }
 
-    pub(crate) fn remove_paint(&mut self, id: PaintId) -> Result<Volume> {
-        let (volume, _) = self.paints.remove(id.0, "painted cost")?;
-        self.edit_sites(volume, |site| site.paints.retain(|other| other.0 != id));
-        Ok(volume)
+    pub(crate) fn remove_paint(&mut self, id: PaintId) -> Result<Paint> {
+        let paint = self.paints.remove(id.0, "painted cost")?;
+        self.edit_sites(paint.volume, |site| site.paints.retain(|other| other.0 != id));
+        Ok(paint)
     }
 
     pub(crate) fn paints(&self) -> impl Iterator<Item = (PaintId, Volume, f64)> {
-        self.paints.iter().map(|(handle, &(volume, factor))| (PaintId(handle), volume, factor))
+        self.paints.iter().map(|(handle, &Paint { volume, factor })| (PaintId(handle), volume, factor))
     }
 
     pub(crate) fn has_paint_near(&self, place: Place) -> bool {

@@ -7,11 +7,11 @@ use crate::base::space::{Layers, Place};
 use crate::{Error, Result};
 
 /// The most that a link, or forcing a door, may cost, in cells.
-const MAX_EXTRA_COST: f64 = 1e6;
+pub(crate) const MAX_EXTRA_COST: f64 = 1e6;
 
 /// A link that has been added.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
-pub struct LinkId(pub(super) Handle);
+pub struct LinkId(pub(crate) Handle);
 crate::base::arena::as_bits!(LinkId);
 
 /// What a link is to the game. Searches treat every kind alike.
@@ -35,8 +35,8 @@ pub enum LinkKind {
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Link {
     kind: LinkKind,
-    from: Place,
-    to: Place,
+    pub(crate) from: Place,
+    pub(crate) to: Place,
     cost: f64,
     two_way: bool,
     layers: Layers,
@@ -103,7 +103,7 @@ impl Link {
         self.layers
     }
 
-    pub(super) fn validate(&self) -> Result<()> {
+    pub(crate) fn validate(&self) -> Result<()> {
         if self.from.checked()? == self.to.checked()? {
             return Err(Error::invalid(format!("the link starts and ends at {}", self.from)));
         }

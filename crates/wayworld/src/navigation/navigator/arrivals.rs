@@ -89,11 +89,6 @@ impl Navigator {
         self.residency.is_lockstep()
     }
 
-    /// How many regions the edits since the last commit have called into being.
-    pub(crate) fn regions_to_make(&self) -> usize {
-        self.land.created.len()
-    }
-
     pub(crate) fn request_all(&mut self) {
         let absent = Vec::from_iter(self.regions().filter(|&key| !self.is_loaded(key)));
         absent.into_iter().for_each(|key| self.request_load(key));

@@ -2,10 +2,15 @@
 //!
 //! All are keyed by place: they hold for every body, and can be set while a region is away.
 
-use std::sync::Arc;
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
-use super::Navigator;
-use crate::navigation::edit::Edit;
+use super::declared::Declared;
+use super::journal::Journal;
+use super::{LevelRecord, LiveChange, LiveState, Navigator, Records};
+use crate::base::arena::Handle;
+use crate::base::space::RegionKey;
+use crate::navigation::graph::{BlockBook, Fixtures};
+use crate::level::edit::Edit;
 use crate::navigation::graph::{
     Block, BlockId, Change, ChangeKind, Door, DoorCell, DoorId, DoorState,
 };
@@ -26,7 +31,11 @@ impl Navigator {
                 "the {lattice} lattice lacks the block's direction"
             )));
         }
+        let journal = self.journal();
         let id = self.live.blocks_mut().insert(block);
+        if let Some(mut journal) = journal {
+            journal.note_addition(LiveChange::Blocked(id, block));
+        }
         self.land.write(Change { kind: ChangeKind::Records, volume: place.into() });
         Ok(id)
     }
@@ -36,7 +45,11 @@ impl Navigator {
     /// # Errors
     /// It has been lifted already.
     pub fn unblock(&self, id: BlockId) -> Result<()> {
+        let journal = self.journal();
         let block = self.live.blocks_mut().remove(id)?;
+        if let Some(mut journal) = journal {
+            journal.note_removal(LiveChange::Unblocked(id), &LiveChange::Blocked(id, block));
+        }
         self.land.write(Change { kind: ChangeKind::Records, volume: block.place().into() });
         Ok(())
     }
@@ -49,6 +62,7 @@ impl Navigator {
         let lattice = self.grid().lattice();
         let cell = Arc::make_mut(&mut self.land.view.fixtures).add_door(door, lattice)?;
         self.door_changed(&cell);
+        self.note(|journal| journal.note_addition(LiveChange::DoorAdded(cell.id, cell.door())));
         Ok(cell.id)
     }
 
@@ -58,6 +72,8 @@ impl Navigator {
     /// It has been removed already.
     pub fn remove_door(&mut self, id: DoorId) -> Result<()> {
         let cell = Arc::make_mut(&mut self.land.view.fixtures).remove_door(id)?;
+        let addition = LiveChange::DoorAdded(id, cell.door());
+        self.note(|journal| journal.note_removal(LiveChange::DoorRemoved(id), &addition));
         // Tables point at it until they are repaired.
         cell.set_state(DoorState::Open);
         self.door_changed(&cell);
@@ -70,6 +86,10 @@ impl Navigator {
     /// The door has been removed.
     pub fn set_door(&self, id: DoorId, state: DoorState) -> Result<()> {
         let cell = self.fixtures.door(id)?;
+        let mut journal = self.journal();
+        if let Some(journal) = journal.as_mut().filter(|_| cell.state() != state) {
+            journal.note_door_state(id, cell.door(), state);
+        }
         if cell.set_state(state) {
             self.door_reach(cell).for_each(|volume| self.live.touch(volume));
         }
@@ -92,6 +112,7 @@ impl Navigator {
         let id = Arc::make_mut(&mut self.land.view.fixtures).add_link(link)?;
         self.land.view.add_shortcut(link);
         self.link_changed(link);
+        self.note(|journal| journal.note_addition(LiveChange::LinkAdded(id, link)));
         Ok(id)
     }
 
@@ -103,6 +124,8 @@ impl Navigator {
         let link = Arc::make_mut(&mut self.land.view.fixtures).remove_link(id)?;
         self.land.view.remove_shortcut(link);
         self.link_changed(link);
+        let addition = LiveChange::LinkAdded(id, link);
+        self.note(|journal| journal.note_removal(LiveChange::LinkRemoved(id), &addition));
         Ok(())
     }
 
@@ -123,6 +146,7 @@ impl Navigator {
         let volume = places.into().checked()?;
         let id = Arc::make_mut(&mut self.land.view.fixtures).add_paint(volume, factor)?;
         self.land.write(Change { kind: ChangeKind::Costs, volume });
+        self.note(|journal| journal.note_addition(LiveChange::Painted(id, volume, factor)));
         Ok(id)
     }
 
@@ -131,8 +155,10 @@ impl Navigator {
     /// # Errors
     /// It has been removed already.
     pub fn remove_paint(&mut self, id: PaintId) -> Result<()> {
-        let volume = Arc::make_mut(&mut self.land.view.fixtures).remove_paint(id)?;
-        self.land.write(Change { kind: ChangeKind::Costs, volume });
+        let paint = Arc::make_mut(&mut self.land.view.fixtures).remove_paint(id)?;
+        self.land.write(Change { kind: ChangeKind::Costs, volume: paint.volume });
+        let addition = LiveChange::Painted(id, paint.volume, paint.factor);
+        self.note(|journal| journal.note_removal(LiveChange::PaintRemoved(id), &addition));
         Ok(())
     }
 
@@ -142,24 +168,33 @@ impl Navigator {
     /// # Errors
     /// The box or the material is out of range, or the voxels can't be read. Nothing has changed.
     pub fn edit(&mut self, edit: Edit) -> Result<()> {
-        let land = &mut self.land;
-        let (layout, catalog) = (&land.origin.layout, &land.origin.catalog);
-        let volume = land.terrain.apply(&edit, layout)?;
-        if !volume.regions(&layout.grid).all(|key| catalog.contains(key)) {
-            for key in land.terrain.regions_with_floors(volume, layout) {
-                if !catalog.contains(key) && !land.created.contains(&key) {
-                    land.created.push(key);
-                }
+        self.edit_all(&[edit])
+    }
+
+    /// Several edits at once, which is quicker. After an error none of them has been made.
+    pub(crate) fn edit_all(&mut self, edits: &[Edit]) -> Result<()> {
+        let layout = Arc::clone(&self.land.origin.layout);
+        let volumes = self.land.terrain.apply(edits, &layout)?;
+        self.note(|journal| journal.changes.extend(edits.iter().copied().map(LiveChange::Edited)));
+        for &volume in &volumes {
+            self.land.write(Change { kind: ChangeKind::Voxels, volume });
+            self.land.ground_changed(volume);
+        }
+        for volume in volumes {
+            if !volume.regions(&layout.grid).all(|key| self.land.origin.catalog.contains(key)) {
+                self.make_regions(&self.land.terrain.regions_with_floors(volume, &layout)?);
             }
         }
-        land.write(Change { kind: ChangeKind::Voxels, volume });
-        land.ground_changed(volume);
         Ok(())
     }
 
-    /// Reads the voxels that an edit needs, so that it can't fail for want of a file.
-    pub(crate) fn prepare_edit(&mut self, edit: &Edit) -> Result<()> {
-        self.land.terrain.read_around(edit, &self.land.origin.layout).map(drop)
+    /// Has the next commit make those of these regions that don't exist.
+    pub(crate) fn make_regions(&mut self, keys: &[RegionKey]) {
+        for key in keys {
+            if !self.land.origin.catalog.contains(*key) && !self.land.created.contains(key) {
+                self.land.created.push(*key);
+            }
+        }
     }
 
     /// Builds tables for another profile over all loaded land, now and with each later load.
@@ -169,6 +204,77 @@ impl Navigator {
     /// A cost is out of range, it names a body or a terrain of another world, or there are 256.
     pub fn add_profile(&mut self, profile: &Profile) -> Result<ProfileId> {
         self.land.add_profile(profile)
+    }
+
+    /// Starts to note every change for [`take_journal`](Self::take_journal), and to keep the hash.
+    pub(crate) fn start_journal(&mut self) {
+        let mut journal = Journal::default();
+        let additions = self.live_state().without_edits().changes_since(&LiveState::default());
+        additions.iter().for_each(|addition| journal.toggle(addition));
+        self.journal = Some(Mutex::new(journal));
+    }
+
+    /// The changes since the last call, in order.
+    pub(crate) fn take_journal(&mut self) -> Vec<LiveChange> {
+        self.journal().map(|mut journal| std::mem::take(&mut journal.changes)).unwrap_or_default()
+    }
+
+    /// A hash of all doors, blocks, links, paints and edits, in a navigator that keeps a journal.
+    pub(crate) fn changes_hash(&self) -> u64 {
+        self.journal().map_or(0, |journal| journal.records_hash) ^ self.land.terrain.edits().hash()
+    }
+
+    /// Every door, link, paint and block, for a save.
+    pub(crate) fn records(&self) -> Result<Records> {
+        fn record<T>(name: &str, handle: Handle, original: Result<T>) -> Result<LevelRecord<T>> {
+            Ok(LevelRecord { name: name.into(), handle, original: original? })
+        }
+        let ((doors, links, paints), layout) = (self.fixtures.arenas(), &self.layout);
+        let level_doors = (self.declared_doors().zip(layout.terrain.doors()))
+            .map(|((name, id), door)| record(name, id.0, layout.door(door)))
+            .collect::<Result<_>>()?;
+        let level_links = (self.declared_links().zip(layout.terrain.links()))
+            .map(|((name, id), link)| record(name, id.0, layout.link(link)))
+            .collect::<Result<_>>()?;
+        let blocks = self.live.blocks().arena().clone();
+        Ok(Records { doors, links, paints, blocks, level_doors, level_links })
+    }
+
+    /// Replaces the records of a navigator that has loaded nothing yet. They must list this
+    /// level's own doors and links.
+    pub(crate) fn restore_records(&mut self, records: &Records) -> Result<()> {
+        let (Records { doors, links, paints, blocks, .. }, mark) = (records, self.mark);
+        self.land.view.fixtures = Arc::new(Fixtures::awaiting(doors, links, paints, mark));
+        *self.live.blocks_mut() = BlockBook::awaiting(blocks, mark);
+        self.land.view.list_shortcuts();
+        let marked = |handle: Handle| Handle { mark, ..handle };
+        self.land.origin.declared = Arc::new(Declared {
+            doors: records.level_doors.iter().map(|door| DoorId(marked(door.handle))).collect(),
+            links: records.level_links.iter().map(|link| LinkId(marked(link.handle))).collect(),
+        });
+        doors.iter().try_for_each(|(_, door)| self.add_door(door.clone()).map(drop))?;
+        links.iter().try_for_each(|(_, &link)| self.add_link(link).map(drop))?;
+        paints.iter().try_for_each(|(_, paint)| self.paint(paint.volume, paint.factor).map(drop))?;
+        blocks.iter().try_for_each(|(_, &block)| self.block(block).map(drop))
+    }
+
+    /// The regions whose outlines in the pack are out of date.
+    pub(crate) fn stale_outlines(&self) -> Vec<RegionKey> {
+        self.land.outlines.unpacked.iter().copied().collect()
+    }
+
+    pub(crate) fn restore_stale_outlines(&mut self, keys: &[RegionKey]) {
+        keys.iter().for_each(|&key| self.land.outlines.invalidate(key));
+    }
+
+    fn journal(&self) -> Option<MutexGuard<'_, Journal>> {
+        Some(self.journal.as_ref()?.lock().unwrap_or_else(PoisonError::into_inner))
+    }
+
+    fn note(&self, write: impl FnOnce(&mut Journal)) {
+        if let Some(mut journal) = self.journal() {
+            write(&mut journal);
+        }
     }
 
     /// A door's places, and the far ends of the links that lead into it.

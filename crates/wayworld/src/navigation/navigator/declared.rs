@@ -9,12 +9,12 @@ use crate::navigation::graph::{DoorId, Keys, LinkId};
 /// The handles of the level's doors and links, in the level's order.
 #[derive(Default)]
 pub(super) struct Declared {
-    doors: Vec<DoorId>,
-    links: Vec<LinkId>,
+    pub doors: Vec<DoorId>,
+    pub links: Vec<LinkId>,
 }
 
 impl Navigator {
-    /// They are added before any other, so they have the same handles in every navigator.
+    /// Adds the level's own doors and links.
     pub(super) fn with_declared(mut self) -> Result<Self> {
         let (layout, mut declared) = (Arc::clone(&self.land.origin.layout), Declared::default());
         for door in layout.terrain.doors() {

@@ -15,7 +15,7 @@ use super::load::{Load, Loaded, apply_records, whole};
 use super::origin::Origin;
 use super::outlines::Outlines;
 use crate::base::space::{Mark, RegionKey};
-use crate::navigation::edit::EditedTerrain;
+use crate::navigation::edited_terrain::EditedTerrain;
 use crate::navigation::graph::{
     Change, ChangeKind, Fixtures, Live, Region, STACKS, Volume, WORD_MARGIN, derive_words,
 };

@@ -6,7 +6,7 @@ use super::land::Seals;
 use super::origin::Origin;
 use crate::Result;
 use crate::base::space::{CHUNK_SIDE, RegionKey};
-use crate::navigation::edit::EditedTerrain;
+use crate::navigation::edited_terrain::EditedTerrain;
 use crate::navigation::graph::{APRON, Fixtures, Live, Region, Volume, WORD_MARGIN, derive_words};
 use crate::navigation::tables::{RegionTables, Repair, Rules, Workshop};
 use crate::scenery::scatter::Standing;

@@ -3,7 +3,7 @@
 mod arrivals;
 mod changes;
 mod declared;
-mod fingerprint;
+mod journal;
 mod land;
 mod load;
 mod nodes;
@@ -18,14 +18,15 @@ mod trips;
 
 use std::fmt;
 use std::ops::Deref;
-use std::sync::Arc;
+use std::sync::{Arc, Mutex};
 
 pub(crate) use arrivals::Arrival;
 pub use nodes::NodeInfo;
 pub use pinned::PinnedView;
-pub(crate) use records::Records;
+pub use journal::LiveChange;
+pub(crate) use records::{LevelRecord, Records};
 pub use settings::NavigatorSettings;
-pub use state::{LiveChange, LiveState, Mirror};
+pub use state::{LiveState, Mirror};
 
 use crate::Result;
 use crate::base::space::{NodeId, RegionKey};
@@ -35,6 +36,7 @@ use crate::navigation::pack::Pack;
 use crate::navigation::search::View;
 use crate::navigation::trip::Outline;
 use crate::stream::Residency;
+use journal::Journal;
 use land::Land;
 use load::Loaded;
 use origin::Origin;
@@ -64,6 +66,8 @@ pub struct Navigator {
     residency: Residency<RegionKey, Loaded>,
     outline_files: Residency<RegionKey, Vec<Outline>>,
     land: Land,
+    /// Kept only for a `World`. Its lock is held while a change takes effect.
+    journal: Option<Mutex<Journal>>,
 }
 
 impl Navigator {
@@ -111,6 +115,7 @@ impl Navigator {
                 NodeId::SLOTS,
             ),
             land: Land::new(origin, settings)?,
+            journal: None,
         }
         .with_declared()
     }

@@ -8,7 +8,7 @@ use crate::Result;
 use crate::base::space::{Column, MAX_COORDINATE, RegionKey};
 use crate::level::terrain::{Extent, Terrain};
 use crate::navigation::bake::{BakeSettings, Baker, Layout, Window};
-use crate::navigation::edit::EditedTerrain;
+use crate::navigation::edited_terrain::EditedTerrain;
 use crate::navigation::graph::{Catalog, Region, Volume};
 use crate::navigation::pack::Pack;
 
@@ -97,7 +97,7 @@ impl Origin {
         fetched: Option<Vec<u8>>,
     ) -> Result<Region> {
         let baker = Baker { terrain, layout: &self.layout };
-        let edited: Vec<_> = terrain.edited_chunks(key).collect();
+        let edited = terrain.edited_chunks(key, &self.layout)?;
         let pack = self.pack.as_ref().filter(|pack| {
             pack.manifest().region(key).is_some() && edited.len() <= MAX_PATCHED_CHUNKS
         });

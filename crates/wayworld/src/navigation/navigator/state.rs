@@ -2,49 +2,40 @@
 
 use std::collections::BTreeMap;
 
-use serde::{Deserialize, Serialize};
-
-use super::Navigator;
+use super::{LiveChange, Navigator, Records};
+use crate::level::edit::EditSet;
 use crate::navigation::graph::{
-    Block, BlockId, Door, DoorId, DoorState, Link, LinkId, PaintId, Volume,
+    Block, BlockId, Door, DoorId, Link, LinkId, Paint, PaintId, Volume,
 };
 use crate::{Error, Result};
 
-/// A world's doors, blocks, links and painted costs at one moment. The default has none.
+/// A world's doors, blocks, links, painted costs and edits at one moment. The default has none.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct LiveState {
     doors: BTreeMap<DoorId, Door>,
     blocks: BTreeMap<BlockId, Block>,
     links: BTreeMap<LinkId, Link>,
-    paints: BTreeMap<PaintId, (Volume, f64)>,
-}
-
-/// One difference between two [`LiveState`]s.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-#[serde(rename_all = "snake_case")]
-#[non_exhaustive]
-pub enum LiveChange {
-    /// A door was added.
-    DoorAdded(DoorId, Door),
-    /// A door has another state.
-    DoorSet(DoorId, DoorState),
-    /// A door was removed.
-    DoorRemoved(DoorId),
-    /// A block was placed.
-    Blocked(BlockId, Block),
-    /// A block was lifted.
-    Unblocked(BlockId),
-    /// A link was added.
-    LinkAdded(LinkId, Link),
-    /// A link was removed.
-    LinkRemoved(LinkId),
-    /// A cost was painted on a box, with this factor.
-    Painted(PaintId, Volume, f64),
-    /// A painted cost was removed.
-    PaintRemoved(PaintId),
+    paints: BTreeMap<PaintId, Paint>,
+    edits: EditSet,
 }
 
 impl LiveState {
+    /// The state in which a level starts, under the handles that its doors and links have in `records`.
+    pub(crate) fn of_level(records: &Records) -> Self {
+        let doors = records.level_doors.iter().map(|it| (DoorId(it.handle), it.original.clone()));
+        let links = records.level_links.iter().map(|it| (LinkId(it.handle), it.original));
+        Self { doors: doors.collect(), links: links.collect(), ..Self::default() }
+    }
+
+    /// The edits that make this state's voxels out of the level's own.
+    pub(crate) fn edits(&self) -> Vec<crate::Edit> {
+        self.edits.edits_since(&EditSet::default())
+    }
+
+    pub(super) fn without_edits(self) -> Self {
+        Self { edits: EditSet::default(), ..self }
+    }
+
     /// The doors, in order of id.
     pub fn doors(&self) -> impl Iterator<Item = (DoorId, &Door)> {
         self.doors.iter().map(|(&id, door)| (id, door))
@@ -62,7 +53,7 @@ impl LiveState {
 
     /// The painted boxes and their factors, in order of id.
     pub fn paints(&self) -> impl Iterator<Item = (PaintId, Volume, f64)> {
-        self.paints.iter().map(|(&id, &(volume, factor))| (id, volume, factor))
+        self.paints.iter().map(|(&id, paint)| (id, paint.volume, paint.factor))
     }
 
     /// What turns an `earlier` state of the same world into this one.
@@ -83,8 +74,9 @@ impl LiveState {
             .chain(only_in(&self.links, &earlier.links).map(|(id, &link)| LinkAdded(id, link)))
             .chain(
                 only_in(&self.paints, &earlier.paints)
-                    .map(|(id, &(volume, factor))| Painted(id, volume, factor)),
+                    .map(|(id, paint)| Painted(id, paint.volume, paint.factor)),
             )
+            .chain(self.edits.edits_since(&earlier.edits).into_iter().map(Edited))
             .collect()
     }
 }
@@ -97,7 +89,7 @@ fn only_in<'a, K: Ord + Copy, V>(
 }
 
 impl Navigator {
-    /// A snapshot of every door, block, link and painted cost, loaded or not.
+    /// A snapshot of every door, block, link, painted cost and edit, loaded or not.
     pub fn live_state(&self) -> LiveState {
         LiveState {
             doors: self.fixtures.doors().map(|cell| (cell.id, cell.door())).collect(),
@@ -106,8 +98,9 @@ impl Navigator {
             paints: self
                 .fixtures
                 .paints()
-                .map(|(id, volume, factor)| (id, (volume, factor)))
+                .map(|(id, volume, factor)| (id, Paint { volume, factor }))
                 .collect(),
+            edits: self.land.terrain.edits().clone(),
         }
     }
 }
@@ -123,11 +116,13 @@ pub struct Mirror {
 }
 
 impl Mirror {
-    /// A mirror of a world that began with the same records, under the same handles.
-    pub(crate) fn sharing(state: &LiveState) -> Self {
+    /// A mirror of a world on the same level, in which the level's doors and links have these handles.
+    pub(crate) fn of_level(navigator: &Navigator, doors: &[DoorId], links: &[LinkId]) -> Self {
+        let own_doors = navigator.declared_doors().map(|(_, id)| id);
+        let own_links = navigator.declared_links().map(|(_, id)| id);
         Self {
-            doors: state.doors.keys().map(|&id| (id, id)).collect(),
-            links: state.links.keys().map(|&id| (id, id)).collect(),
+            doors: doors.iter().copied().zip(own_doors).collect(),
+            links: links.iter().copied().zip(own_links).collect(),
             ..Self::default()
         }
     }
@@ -170,6 +165,7 @@ impl Mirror {
             LiveChange::PaintRemoved(id) => {
                 navigator.remove_paint(self.paints.remove(&id).ok_or_else(unknown)?)
             }
+            LiveChange::Edited(edit) => navigator.edit(edit),
         }
     }
 

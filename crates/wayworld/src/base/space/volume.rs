@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::base::space::{Column, Grid, Place, RegionKey};
+use super::{Column, Grid, Place, RegionKey};
 use crate::{Error, Result};
 
 /// Columns along a side of a door, a painted area or an edit.
@@ -75,7 +75,7 @@ impl Volume {
     /// Every place that belongs to a region.
     pub(crate) fn of_region(grid: &Grid, key: RegionKey) -> Self {
         let (origin, floors) = (key.origin(), grid.region_floors(key.y));
-        let last = crate::base::space::REGION_SIDE - 1;
+        let last = super::REGION_SIDE - 1;
         Self::new(origin.at(floors.start), [origin.x + last, floors.end - 1, origin.z + last])
     }
 

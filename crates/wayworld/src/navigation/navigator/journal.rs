@@ -1,0 +1,68 @@
+//! The changes that can be made to the land, and the journal in which a `World` finds them.
+
+use serde::{Deserialize, Serialize};
+
+use crate::Edit;
+use crate::base::space::Volume;
+use crate::base::space::hash::checksum;
+use crate::navigation::graph::{Block, BlockId, Door, DoorId, DoorState, Link, LinkId, PaintId};
+
+/// One change to the land. Snapshots, a server's deltas and recordings all consist of these.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+#[non_exhaustive]
+pub enum LiveChange {
+    /// A door was added.
+    DoorAdded(DoorId, Door),
+    /// A door has another state.
+    DoorSet(DoorId, DoorState),
+    /// A door was removed.
+    DoorRemoved(DoorId),
+    /// A block was placed.
+    Blocked(BlockId, Block),
+    /// A block was lifted.
+    Unblocked(BlockId),
+    /// A link was added.
+    LinkAdded(LinkId, Link),
+    /// A link was removed.
+    LinkRemoved(LinkId),
+    /// A cost was painted on a box, with this factor.
+    Painted(PaintId, Volume, f64),
+    /// A painted cost was removed.
+    PaintRemoved(PaintId),
+    /// Voxels were changed.
+    Edited(Edit),
+}
+
+/// A navigator's changes in the order in which they took effect, whichever threads made them.
+#[derive(Debug, Default)]
+pub(super) struct Journal {
+    pub changes: Vec<LiveChange>,
+    /// The XOR of a hash for each door, block, link and paint that there now is.
+    pub records_hash: u64,
+}
+
+impl Journal {
+    pub(super) fn note_addition(&mut self, addition: LiveChange) {
+        self.toggle(&addition);
+        self.changes.push(addition);
+    }
+
+    /// `addition` is the change that would bring the removed record back.
+    pub(super) fn note_removal(&mut self, removal: LiveChange, addition: &LiveChange) {
+        self.toggle(addition);
+        self.changes.push(removal);
+    }
+
+    /// `door` has the state from before.
+    pub(super) fn note_door_state(&mut self, id: DoorId, door: Door, state: DoorState) {
+        self.toggle(&LiveChange::DoorAdded(id, door.clone().with_state(state)));
+        self.note_removal(LiveChange::DoorSet(id, state), &LiveChange::DoorAdded(id, door));
+    }
+
+    /// Puts the record that a change adds into the hash, or takes it out again.
+    pub(super) fn toggle(&mut self, addition: &LiveChange) {
+        let json = serde_json::to_vec(addition).expect("a change has no map, so it is valid JSON");
+        self.records_hash ^= checksum(&json);
+    }
+}
