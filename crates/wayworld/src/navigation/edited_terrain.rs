@@ -85,7 +85,8 @@ impl EditedTerrain {
     pub(crate) fn edited_chunks(&self, key: RegionKey, layout: &Layout) -> Result<Vec<Volume>> {
         let ring = Window::square(key.origin(), REGION_SIDE).grown(CHUNK_SIDE);
         let mut chunks = BTreeSet::new();
-        for area in self.edits.areas_near(layout.voxels_under(ring.grown(layout.margin() + APRON))) {
+        for area in self.edits.areas_near(layout.voxels_under(ring.grown(layout.margin() + APRON)))
+        {
             if let Some(window) = affected_columns(area, layout)?.clipped(ring) {
                 chunks.extend(Volume::new(window.min.at(0), window.max.at(0)).chunk_columns());
             }

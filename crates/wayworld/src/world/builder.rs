@@ -1,110 +1,103 @@
 //! Sets a world up.
 
+use std::collections::BTreeSet;
 use std::fmt;
 use std::sync::Arc;
 
-use serde::{Deserialize, Serialize};
-
-use super::cast::Cast;
-use super::land::Land;
+use super::actors::Actors;
+use super::level_hash::LevelHasher;
+use super::net::Client;
 use super::panel::Panel;
-use super::save::Inputs;
+use super::recording::{Destination, Recorder, TickLog};
+use super::rules::{RunRules, SeededRecipe};
+use super::runtime::History;
 use super::sight::Sight;
-use super::{Recording, World, net, watchers};
+use super::watchers::Watchers;
+use super::{Role, World};
 use crate::base::space::Mark;
 use crate::crowd::{Crowd, CrowdSettings, Strategy};
 use crate::interface::bridge::Provider;
+use crate::interface::character::Characters;
 use crate::level::terrain::Terrain;
-use crate::navigation::bake::BakeSettings;
+use crate::navigation::bake::{BakeSettings, Layout};
 use crate::navigation::pack::Pack;
-use crate::navigation::search::Profile;
 use crate::scenery::props::Props;
 use crate::scenery::scatter::{Recipe, Scatter};
-use crate::stream::{Interest, InterestSettings};
+use crate::stream::InterestSettings;
 use crate::visibility::SightSettings;
 use crate::{Navigator, NavigatorSettings, Result};
 
-/// Whether a world decides what happens, or follows one that does.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
-#[serde(rename_all = "snake_case")]
-#[non_exhaustive]
-pub enum Role {
-    /// It decides, whether for clients or for a single player.
-    #[default]
-    Server,
-    /// It follows a server's [deltas](super::Delta), and predicts its own agent's walk.
-    Client,
-}
-
-/// The settings that decide the course of a run. A save holds them.
-#[derive(Clone, Debug, Serialize, Deserialize)]
-pub(super) struct Rules {
-    pub role: Role,
-    pub crowd: CrowdSettings,
-    /// Each at the index of its id.
-    pub profiles: Vec<Profile>,
-    pub scatter: Option<(Recipe, u64)>,
-    pub landmark_budget: u64,
-    pub outline_budget: u64,
-    /// What its handles carry.
-    pub mark: u32,
-}
-
 #[derive(Clone)]
-enum Level {
+enum LevelSource {
     Packed(Pack),
-    Generated(Arc<dyn Terrain>, BakeSettings),
+    Unpacked(Arc<dyn Terrain>, BakeSettings),
+}
+
+/// Which regions a world keeps in memory.
+#[derive(Clone)]
+enum Loading {
+    RolePreset,
+    ByInterest(InterestSettings),
+    Everything,
 }
 
 /// Builds, restores or replays a [`World`].
 ///
-/// The role, crowd, profile and scatter decide the course of a run, so a save or a recording brings
+/// The role, crowd, profile, scatter and combat decide the course of a run, so a save or a recording brings
 /// its own. The other settings suit the machine, and are always the builder's.
 #[derive(Clone)]
 pub struct WorldBuilder {
-    level: Level,
+    level: LevelSource,
+    level_id: Option<String>,
     role: Role,
     crowd: Option<CrowdSettings>,
     navigator: NavigatorSettings,
-    scatter: Option<(Recipe, u64)>,
-    /// `None` for the role's preset, and `Some(None)` to keep everything loaded.
-    interest: Option<Option<InterestSettings>>,
+    pub(super) scatter: Option<SeededRecipe>,
+    has_own_combat: bool,
+    loading: Loading,
     sight: SightSettings,
     providers: Vec<Provider>,
     heartbeat: u64,
-    recording: Option<String>,
+    recording: Option<(String, Destination)>,
     mark: Option<u32>,
 }
 
 impl World {
     /// Starts to set up a world whose regions and voxels come from a pack.
     pub fn builder(pack: Pack) -> WorldBuilder {
-        WorldBuilder::new(Level::Packed(pack))
+        WorldBuilder::new(LevelSource::Packed(pack))
     }
 
     /// The same for a level, which may be endless, whose regions are baked as they are needed.
     pub fn builder_for(level: impl Terrain + 'static, settings: &BakeSettings) -> WorldBuilder {
-        WorldBuilder::new(Level::Generated(Arc::new(level), settings.clone()))
+        WorldBuilder::new(LevelSource::Unpacked(Arc::new(level), settings.clone()))
     }
 }
 
 impl WorldBuilder {
-    fn new(level: Level) -> Self {
-        let (role, crowd, scatter, interest, sight, providers, heartbeat, recording) =
-            Default::default();
+    fn new(level: LevelSource) -> Self {
         Self {
             level,
-            role,
-            crowd,
+            level_id: None,
+            role: Role::Server,
+            crowd: None,
             navigator: NavigatorSettings::default(),
-            scatter,
-            interest,
-            sight,
-            providers,
-            heartbeat,
-            recording,
+            scatter: None,
+            has_own_combat: false,
+            loading: Loading::RolePreset,
+            sight: SightSettings::default(),
+            providers: Vec::new(),
+            heartbeat: 0,
+            recording: None,
             mark: None,
         }
+    }
+
+    /// Sets the id by which a save knows this level in all its versions. The default is the
+    /// [level's own](crate::terrain::TerrainInfo::id), which for a file is its name.
+    #[must_use]
+    pub fn with_level_id(self, id: impl Into<String>) -> Self {
+        Self { level_id: Some(id.into()), ..self }
     }
 
     /// Sets the role, which also picks the presets of interest and occupancy. The default is a server.
@@ -128,19 +121,26 @@ impl WorldBuilder {
     /// Has props grow from a recipe and a seed.
     #[must_use]
     pub fn with_scatter(self, recipe: Recipe, seed: u64) -> Self {
-        Self { scatter: Some((recipe, seed)), ..self }
+        Self { scatter: Some(SeededRecipe { recipe, seed }), ..self }
+    }
+
+    /// Leaves [`act`](Characters::act) out of the tick, for a game with combat of its own: nobody
+    /// attacks by itself, cooldowns stand still and vitals don't recover. Alerts are still raised.
+    #[must_use]
+    pub fn with_own_combat(self) -> Self {
+        Self { has_own_combat: true, ..self }
     }
 
     /// Sets which regions are kept in memory.
     #[must_use]
     pub fn with_interest(self, interest: InterestSettings) -> Self {
-        Self { interest: Some(Some(interest)), ..self }
+        Self { loading: Loading::ByInterest(interest), ..self }
     }
 
     /// Loads every region at the start, and keeps it.
     #[must_use]
     pub fn with_all_loaded(self) -> Self {
-        Self { interest: Some(None), ..self }
+        Self { loading: Loading::Everything, ..self }
     }
 
     /// Sets how voxel chunks are loaded for cameras.
@@ -162,10 +162,22 @@ impl WorldBuilder {
         Self { heartbeat: ticks, ..self }
     }
 
-    /// Records the run from its first tick, under a label of the game's own, such as the level's name.
+    /// Records the run in memory from its first tick, under a label of the game's own, such as the level's name.
     #[must_use]
     pub fn with_recording(self, label: impl Into<String>) -> Self {
-        Self { recording: Some(label.into()), ..self }
+        Self { recording: Some((label.into(), Destination::Memory)), ..self }
+    }
+
+    /// Records the run to a file instead, which each tick adds to. The run takes no memory, and
+    /// after a crash the file holds every tick that had ended.
+    #[cfg(feature = "folder")]
+    #[must_use]
+    pub fn with_recording_to(
+        self,
+        label: impl Into<String>,
+        path: impl Into<std::path::PathBuf>,
+    ) -> Self {
+        Self { recording: Some((label.into(), Destination::File(path.into()))), ..self }
     }
 
     /// Sets the number by which the world tells its handles from those of others; with 0 it takes
@@ -182,7 +194,7 @@ impl WorldBuilder {
     pub fn build(self) -> Result<World> {
         let strategy =
             if self.role == Role::Client { Strategy::Rebuild } else { Strategy::Incremental };
-        let rules = Rules {
+        let rules = RunRules {
             role: self.role,
             crowd: self
                 .crowd
@@ -193,16 +205,38 @@ impl WorldBuilder {
             landmark_budget: self.navigator.landmark_budget,
             outline_budget: self.navigator.outline_budget,
             mark: self.mark.unwrap_or_else(|| Mark::fresh().0),
+            has_own_combat: self.has_own_combat,
         };
-        let mut world = self.assemble(rules)?;
-        world.block_routes()?;
+        let mut world = self.assemble(rules, self.level_hasher(&self.layout()?))?;
+        world.prepare_commit()?;
+        world.navigator.start_journal();
         self.finish(world)
     }
 
-    /// A world with nothing loaded and nothing in it.
-    pub(super) fn assemble(&self, rules: Rules) -> Result<World> {
+    pub(super) fn layout(&self) -> Result<Arc<Layout>> {
+        match &self.level {
+            LevelSource::Packed(pack) => Ok(Arc::clone(pack.layout())),
+            LevelSource::Unpacked(level, bake) => Layout::new(bake, level.info()).map(Arc::new),
+        }
+    }
+
+    pub(super) fn level_hasher(&self, layout: &Arc<Layout>) -> LevelHasher {
+        let (level, pack): (Arc<dyn Terrain>, _) = match &self.level {
+            LevelSource::Packed(pack) => (Arc::new(pack.clone()), Some(pack.clone())),
+            LevelSource::Unpacked(level, _) => (Arc::clone(level), None),
+        };
+        LevelHasher::new(level, Arc::clone(layout), pack)
+    }
+
+    pub(super) fn level_id<'a>(&'a self, layout: &'a Layout) -> Option<&'a str> {
+        self.level_id.as_deref().or(layout.terrain.id())
+    }
+
+    /// A world with nothing loaded, nothing in it, and only the first of the rules' profiles.
+    pub(super) fn assemble(&self, mut rules: RunRules, level_hasher: LevelHasher) -> Result<World> {
+        rules.profiles.resize_with(1, Default::default);
         let mut settings = (self.navigator.clone())
-            .with_profile(rules.profiles.first().cloned().unwrap_or_default())
+            .with_profile(rules.profiles[0].clone())
             .with_landmark_budget(rules.landmark_budget)
             .with_outline_budget(rules.outline_budget);
         let mark = *settings.mark.insert(Mark(rules.mark));
@@ -210,56 +244,61 @@ impl WorldBuilder {
             // Nobody else would carry the loads out.
             settings.streaming.lockstep.get_or_insert(1);
         }
-        let mut navigator = match &self.level {
-            Level::Packed(pack) => Navigator::open(pack.clone(), &settings)?,
-            Level::Generated(level, bake) => {
+        let navigator = match &self.level {
+            LevelSource::Packed(pack) => Navigator::open(pack.clone(), &settings)?,
+            LevelSource::Unpacked(level, bake) => {
                 Navigator::generate(Arc::clone(level), bake, &settings)?
             }
         };
-        rules.profiles.iter().try_for_each(|profile| navigator.add_profile(profile).map(drop))?;
-        let (info, land) = (navigator.terrain().info(), Land::new(&navigator)?);
-        let scatter = rules
-            .scatter
-            .as_ref()
-            .map(|(recipe, seed)| Scatter::on_grid(recipe, info, navigator.grid(), *seed));
-        let preset = if rules.role == Role::Client {
-            InterestSettings::client()
-        } else {
-            InterestSettings::server()
+        let scatter = rules.scatter.as_ref().map(|scatter| scatter_on(scatter, &navigator.layout));
+        let interest = match (&self.loading, rules.role) {
+            (Loading::RolePreset, Role::Client) => Some(InterestSettings::client()),
+            (Loading::RolePreset, Role::Server) => Some(InterestSettings::server()),
+            (Loading::ByInterest(settings), _) => Some(settings.clone()),
+            (Loading::Everything, _) => None,
         };
-        let interest = self.interest.clone().unwrap_or(Some(preset));
+        let history = History {
+            level_id: self.level_id(&navigator.layout).map(str::to_owned),
+            level_hasher,
+            level_regions: navigator.regions().collect(),
+            visited_regions: BTreeSet::new(),
+            adjustments: Vec::new(),
+        };
         Ok(World {
             tick: 0,
-            interest: interest
-                .map(|settings| (Interest::new(&navigator, settings.clone()), settings)),
             crowd: Crowd::marked(&navigator, rules.crowd.clone(), mark),
             sight: Sight::new(&navigator, &self.sight, settings.streaming.has_threads())?,
-            watchers: watchers::Watchers::default(),
+            watchers: Watchers::new(&navigator, interest),
             props: scatter.transpose()?.map(Props::new),
-            cast: Cast::new(mark),
+            actors: Actors::new(Characters::default(), mark),
             panel: Panel::new(&self.providers, self.heartbeat)?,
-            client: net::Client::new(&land.declared),
-            inputs: Inputs::default(),
-            recording: None,
+            client: Client::new(&navigator),
+            history,
+            log: TickLog::default(),
+            recorder: None,
             events: Vec::new(),
             pending: Vec::new(),
             rules,
             navigator,
-            land,
         })
     }
 
     /// Loads what is to stay loaded, and begins the recording.
     pub(super) fn finish(self, mut world: World) -> Result<World> {
-        if world.interest.is_none() {
+        if world.watchers.interest.is_none() {
             world.navigator.load_all()?;
-            world.note_regions(false);
+            world.pass_on_region_events(false);
         }
-        if let Some(label) = self.recording {
-            world.recording = Some(Recording::new(label, world.capture()?, self.sight));
+        if let Some((label, destination)) = self.recording {
+            let start = world.capture()?;
+            world.recorder = Some(Recorder::new(label, start, self.sight, destination)?);
         }
         Ok(world)
     }
+}
+
+pub(super) fn scatter_on(scatter: &SeededRecipe, layout: &Layout) -> Result<Scatter> {
+    Scatter::on_grid(&scatter.recipe, &layout.terrain, layout.grid, scatter.seed)
 }
 
 impl fmt::Debug for WorldBuilder {

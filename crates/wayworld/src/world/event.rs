@@ -6,6 +6,7 @@ use crate::base::space::Place;
 use crate::crowd::AgentEvent;
 use crate::interface::character::CharacterEvent;
 use crate::level::terrain::{PatchKey, VoxelChunkKey};
+use crate::navigation::graph::{DoorId, DoorState};
 use crate::navigation::search::IllegalStep;
 use crate::scenery::props::PropEvent;
 use crate::stream::{InterestEvent, StreamEvent};
@@ -20,6 +21,8 @@ pub enum Event {
     Memory(InterestEvent),
     /// An agent has arrived, is stuck, has entered a door, and so on.
     Agent(AgentEvent),
+    /// A door has another state, whoever set it: the game, another thread or a server.
+    Door(DoorId, DoorState),
     /// A voxel chunk has come into memory.
     ChunkLoaded(VoxelChunkKey),
     /// A chunk's mesh is out of date: its voxels have changed, or those at its border.

@@ -1,95 +1,77 @@
-//! The world's side of the bridge.
+//! The world's side of the bridge: the slots that it publishes in each tick.
 
-use super::World;
+use std::collections::BTreeMap;
+
 use crate::Result;
-use crate::interface::bridge::{
-    Bridge, CommandSender, Provider, Reader, Schema, Slot, SlotValue, Source,
-};
-use crate::interface::bridge::{Value, WorldFigures, WorldSlots};
-use crate::interface::character::CharacterSlots;
+use crate::interface::bridge::{Bridge, Provider, Reader, Schema, WorldFigures, WorldSlots};
+use crate::interface::character::{CharacterId, CharacterSlots, Characters};
 
 pub(super) struct Panel {
-    bridge: Bridge,
-    slots: (CharacterSlots, WorldSlots),
+    pub bridge: Bridge,
+    controlled_slots: CharacterSlots,
+    world_slots: WorldSlots,
+    /// The game's further blocks of character slots, by namespace.
+    blocks: BTreeMap<String, CharacterBlock>,
     /// The world's figures are counted only once someone may be reading them.
     has_readers: bool,
-    /// The searches that there had been by the end of the last tick.
-    searches: Option<u64>,
+    /// The total of searches when the figures were last published.
+    earlier_searches: Option<u64>,
+}
+
+struct CharacterBlock {
+    slots: CharacterSlots,
+    shown: Option<CharacterId>,
 }
 
 impl Panel {
     pub(super) fn new(providers: &[Provider], heartbeat: u64) -> Result<Self> {
         let own = [CharacterSlots::provider(), WorldSlots::provider()];
         let schema = Schema::build(own.into_iter().chain(providers.iter().cloned()))?;
-        let slots = (CharacterSlots::new(&schema)?, WorldSlots::new(&schema)?);
-        let bridge = Bridge::new(schema).with_heartbeat(heartbeat);
-        Ok(Self { bridge, slots, has_readers: false, searches: None })
-    }
-}
-
-impl World {
-    /// A new reader of the bridge's slots, for any thread.
-    pub fn reader(&mut self) -> Reader {
-        self.panel.has_readers = true;
-        self.panel.bridge.reader()
+        Ok(Self {
+            controlled_slots: CharacterSlots::new(&schema)?,
+            world_slots: WorldSlots::new(&schema)?,
+            bridge: Bridge::new(schema).with_heartbeat(heartbeat),
+            blocks: BTreeMap::new(),
+            has_readers: false,
+            earlier_searches: None,
+        })
     }
 
-    /// Sends commands from any thread. The next tick stamps them and carries them out.
-    pub fn sender(&self, source: Source) -> CommandSender {
-        self.cast.queue.sender(source)
+    pub(super) fn reader(&mut self) -> Reader {
+        self.has_readers = true;
+        self.bridge.reader()
     }
 
-    /// The bridge's slots: those of the controlled character, of the world and of the game.
-    pub fn schema(&self) -> &Schema {
-        self.panel.bridge.schema()
+    pub(super) fn show(&mut self, namespace: &str, shown: Option<CharacterId>) -> Result<()> {
+        let slots = match self.blocks.remove(namespace) {
+            Some(block) => block.slots,
+            None => CharacterSlots::new_in(self.bridge.schema(), namespace)?,
+        };
+        self.blocks.insert(namespace.into(), CharacterBlock { slots, shown });
+        Ok(())
     }
 
-    /// Writes a slot of the game's own, to be published by the next tick. No save holds it.
-    ///
-    /// # Errors
-    /// The slot is of another schema, or the value is not finite.
-    pub fn set_slot<T: SlotValue>(&mut self, slot: Slot<T>, value: T) -> Result<()> {
-        self.panel.bridge.set(slot, value)
-    }
-
-    /// The same by id, for callers that learn types as they run.
-    ///
-    /// # Errors
-    /// There is no such slot, or the value is of another type or not finite.
-    pub fn set_slot_value(&mut self, id: u32, value: Value) -> Result<()> {
-        self.panel.bridge.set_value(id, value)
-    }
-
-    pub(super) fn publish(&mut self) {
-        let figures = self.panel.has_readers.then(|| self.count());
-        let (Panel { bridge, slots, .. }, characters) = (&mut self.panel, &self.cast.characters);
-        let written = slots.0.write(characters, characters.controlled(), bridge);
-        let written =
-            written.and(figures.map_or(Ok(()), |figures| slots.1.write(&figures, bridge)));
-        bridge.publish(self.tick);
-        self.report(written);
-    }
-
-    fn count(&mut self) -> WorldFigures {
-        let (navigator, stats, chunks) =
-            (&self.navigator, self.crowd.stats(), self.sight.streamer.stats());
-        WorldFigures {
-            tick: self.tick,
-            regions_loaded: navigator.loaded_regions().count() as u64,
-            regions_loading: navigator.pending_loads() as u64,
-            region_bytes: navigator.loaded_bytes(),
-            agents: stats.agents as u64,
-            agents_walking: stats.walking as u64,
-            agents_waiting: stats.waiting as u64,
-            agents_stuck: stats.stuck as u64,
-            arrivals: stats.arrivals,
-            searches: stats.searches
-                - self.panel.searches.replace(stats.searches).unwrap_or(stats.searches),
-            searches_pending: stats.searching as u64,
-            chunks_loaded: chunks.chunks as u64,
-            chunks_drawn: chunks.drawn as u64,
-            chunks_requested: chunks.in_flight as u64,
-            props: self.sight.props as u64,
+    /// `count` gives the world's figures, with the total of searches so far. After an error the
+    /// other slots are still published.
+    pub(super) fn publish(
+        &mut self,
+        tick: u64,
+        characters: &Characters,
+        count: impl FnOnce() -> WorldFigures,
+    ) -> Result<()> {
+        let bridge = &mut self.bridge;
+        let mut written = self.controlled_slots.write(characters, characters.controlled(), bridge);
+        for CharacterBlock { slots, shown } in self.blocks.values_mut() {
+            shown.take_if(|id| characters.get(*id).is_err());
+            written = written.and(slots.write(characters, *shown, bridge));
         }
+        if self.has_readers {
+            let mut figures = count();
+            let total = figures.searches;
+            figures.searches -= self.earlier_searches.replace(total).unwrap_or(total);
+            written = written.and(self.world_slots.write(&figures, bridge));
+        }
+        bridge.publish(tick);
+        written
     }
 }

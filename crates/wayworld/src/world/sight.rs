@@ -5,19 +5,22 @@ use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
-use super::{Event, WatcherId};
+use super::{Event, Watch, WatcherId};
 use crate::base::space::{Grid, Place};
 use crate::crowd::{AgentId, Crowd, Occupant, Staged};
-use crate::level::terrain::Terrain;
+use crate::level::terrain::{Terrain, VoxelChunkKey};
 use crate::scenery::props::{PropEvent, Props};
 use crate::visibility::{
     self, ChunkLoader, ChunkReply, ChunkRequest, Hold, Observer, SightSettings, Streamer,
 };
-use crate::{Error, ErrorKind, Navigator, Result};
+use crate::{Edit, Error, ErrorKind, Navigator, Result};
 
-/// A request that was answered in some tick, and whether it failed.
+/// A request for chunks that was answered in some tick.
 #[derive(Clone, Copy, Debug, Serialize, Deserialize)]
-pub(super) struct Answered(ChunkRequest, bool);
+pub(super) struct LoggedReply {
+    request: ChunkRequest,
+    failed: bool,
+}
 
 pub(super) struct Sight {
     pub streamer: Streamer,
@@ -26,12 +29,13 @@ pub(super) struct Sight {
     has_threads: bool,
     /// With every edit but those in `edited`.
     terrain: Arc<dyn Terrain>,
-    edited: Vec<[[i32; 3]; 2]>,
-    pub names: BTreeMap<Observer, WatcherId>,
+    edited: Vec<Edit>,
+    observers: BTreeMap<WatcherId, Observer>,
+    /// The inverse, which keeps a removed observer until its last events have been passed on.
+    watchers: BTreeMap<Observer, WatcherId>,
     /// While there are cameras, the hold on the ground under each agent, by its index.
     holds: Option<Vec<Option<Hold>>>,
-    /// How many props are in memory.
-    pub props: usize,
+    pub props_in_memory: usize,
 }
 
 impl Sight {
@@ -41,9 +45,17 @@ impl Sight {
         has_threads: bool,
     ) -> Result<Self> {
         let terrain = navigator.terrain_snapshot();
-        let (loader, edited, names, holds, props) = Default::default();
-        let streamer = Streamer::new(terrain.info(), settings)?;
-        Ok(Self { streamer, loader, has_threads, terrain, edited, names, holds, props })
+        Ok(Self {
+            streamer: Streamer::new(terrain.info(), settings)?,
+            loader: None,
+            has_threads,
+            terrain,
+            edited: Vec::new(),
+            observers: BTreeMap::new(),
+            watchers: BTreeMap::new(),
+            holds: None,
+            props_in_memory: 0,
+        })
     }
 
     /// Whether there has never been a camera.
@@ -51,18 +63,37 @@ impl Sight {
         self.loader.is_none()
     }
 
-    pub(super) fn start(&mut self) -> Result<()> {
+    /// Gives a watcher the observer that it needs, if any. `None` stands for a removed watcher.
+    pub(super) fn set_watch(&mut self, id: WatcherId, watch: Option<Watch>) -> Result<()> {
+        let old = self.observers.get(&id).copied();
+        let observer = match (watch, old) {
+            (Some(Watch::Camera(camera)), Some(old)) => {
+                return self.streamer.set_camera(old, &camera);
+            }
+            (Some(Watch::Camera(camera)), None) => Some(self.streamer.add_observer(&camera)?),
+            (Some(Watch::Ground(column)), _) => Some(self.streamer.find_ground(column)?),
+            _ => None,
+        };
+        self.observers.remove(&id).map_or(Ok(()), |old| self.streamer.remove_observer(old))?;
+        let Some(observer) = observer else { return Ok(()) };
+        self.observers.insert(id, observer);
+        self.watchers.insert(observer, id);
         if self.is_idle() {
-            self.loader =
-                Some(ChunkLoader::new(Arc::clone(&self.terrain), self.has_threads.into())?);
+            let threads = self.has_threads.into();
+            self.loader = Some(ChunkLoader::new(Arc::clone(&self.terrain), threads)?);
         }
         Ok(())
     }
 
-    pub(super) fn note_edit(&mut self, corners: [[i32; 3]; 2]) {
-        self.edited.push(corners);
+    pub(super) fn visible(&self, id: WatcherId) -> Result<&[VoxelChunkKey]> {
+        self.observers.get(&id).map_or(Ok(&[]), |&observer| self.streamer.visible(observer))
     }
 
+    pub(super) fn note_edit(&mut self, edit: &Edit) {
+        self.edited.push(*edit);
+    }
+
+    /// Passes the edits since the last tick on to the chunks and props that are in memory.
     pub(super) fn take_edits(
         &mut self,
         navigator: &Navigator,
@@ -74,7 +105,8 @@ impl Sight {
         }
         self.terrain = navigator.terrain_snapshot();
         self.loader.iter_mut().for_each(|loader| loader.set_terrain(Arc::clone(&self.terrain)));
-        for [corner, other] in self.edited.drain(..).filter(|_| self.loader.is_some()) {
+        for edit in self.edited.drain(..).filter(|_| self.loader.is_some()) {
+            let [corner, other] = edit.corners(self.terrain.info());
             events
                 .extend(self.streamer.edit(corner, other, &*self.terrain).err().map(Event::Failed));
             props.iter_mut().for_each(|props| props.voxels_changed(corner, other));
@@ -84,13 +116,13 @@ impl Sight {
     /// Takes the replies that are ready, or those that were `logged`, and updates every draw set.
     pub(super) fn update(
         &mut self,
-        logged: Option<&[Answered]>,
-        log: &mut Vec<Answered>,
+        logged: Option<&[LoggedReply]>,
+        log: &mut Vec<LoggedReply>,
         mut props: Option<&mut Props>,
         events: &mut Vec<Event>,
     ) {
         let Some(loader) = &mut self.loader else { return };
-        let again = |&Answered(request, failed): &Answered| match failed {
+        let again = |&LoggedReply { request, failed }: &LoggedReply| match failed {
             true => ChunkReply::failed(
                 request,
                 Error::new(ErrorKind::Io, "it failed in the recorded run"),
@@ -99,7 +131,7 @@ impl Sight {
         };
         let replies = logged.map(|logged| logged.iter().map(again).collect());
         for reply in replies.unwrap_or_else(|| loader.poll()) {
-            log.push(Answered(reply.request(), reply.error().is_some()));
+            log.push(LoggedReply { request: reply.request(), failed: reply.error().is_some() });
             self.streamer.receive(reply);
         }
         self.streamer.update();
@@ -110,79 +142,80 @@ impl Sight {
                 (&visibility::ChunkEvent::Unloaded(key), Some(props)) => props.chunk_unloaded(key),
                 _ => {}
             }
-            events.extend(translate(event, &self.names));
+            events.extend(translate(event, &self.watchers));
         }
-        self.names.retain(|&observer, _| self.streamer.visible(observer).is_ok());
+        self.watchers.retain(|&observer, _| self.streamer.visible(observer).is_ok());
         if let Some(props) = props {
             let failure = props.update(&*self.terrain).err();
             let is_final = |error: &Error| error.kind() != ErrorKind::NotLoaded;
             events.extend(failure.filter(is_final).map(Event::Failed));
             for event in props.drain_events() {
-                self.props += usize::from(matches!(event, PropEvent::Appeared(_)));
-                self.props -= usize::from(matches!(event, PropEvent::Vanished(_)));
+                self.props_in_memory += usize::from(matches!(event, PropEvent::Appeared(_)));
+                self.props_in_memory -= usize::from(matches!(event, PropEvent::Vanished(_)));
                 events.push(Event::Prop(event));
             }
         }
     }
 
-    /// Keeps the chunks under the agents that have moved since the occupancy was last committed.
-    pub(super) fn hold_ground(&mut self, crowd: &Crowd, moves: &[Staged], grid: Grid) {
-        match (&self.holds, self.names.is_empty()) {
-            (None, true) => {}
-            (None, false) => {
-                crowd.agents().for_each(|agent| self.hold(agent.id(), Some(agent.place()), grid))
-            }
-            (Some(_), true) => self.hold_anew(),
-            (Some(_), false) => {
-                for &(occupant, place) in moves {
-                    if let Occupant::Agent(id) = occupant {
-                        self.hold(id, place, grid);
-                    }
-                }
-            }
+    /// While there are cameras, keeps the chunk under each agent in memory. `moves` are those
+    /// since the occupancy was last committed.
+    pub(super) fn hold_ground(
+        &mut self,
+        crowd: &Crowd,
+        moves: &[Staged],
+        grid: Grid,
+    ) -> Result<()> {
+        match (&self.holds, self.watchers.is_empty()) {
+            (_, true) => self.release_ground(),
+            (None, false) => crowd
+                .agents()
+                .try_for_each(|agent| self.hold(agent.id(), Some(agent.place()), grid)),
+            (Some(_), false) => moves.iter().try_for_each(|&(occupant, place)| match occupant {
+                Occupant::Agent(id) => self.hold(id, place, grid),
+                _ => Ok(()),
+            }),
         }
     }
 
     /// Lets all ground go, to be held again by the next tick.
-    pub(super) fn hold_anew(&mut self) {
-        self.holds
-            .take()
-            .into_iter()
-            .flatten()
-            .flatten()
-            .for_each(|hold| _ = self.streamer.release(hold));
+    pub(super) fn release_ground(&mut self) -> Result<()> {
+        let mut holds = self.holds.take().into_iter().flatten().flatten();
+        holds.try_for_each(|hold| self.streamer.release(hold))
     }
 
-    /// Ground that is out of the streamer's range is not held.
-    fn hold(&mut self, id: AgentId, place: Option<Place>, grid: Grid) {
+    fn hold(&mut self, id: AgentId, place: Option<Place>, grid: Grid) -> Result<()> {
         let holds = self.holds.get_or_insert_default();
         holds.resize(holds.len().max(id.index() + 1), None);
-        let (slot, size) = (&mut holds[id.index()], self.terrain.info().voxel_size());
+        let (held, size) = (&mut holds[id.index()], self.terrain.info().voxel_size());
         let floor = place.map(|place| {
             grid.position(Place { y: place.y - 1, ..place }).map(|v| (v / size).floor() as i32)
         });
-        match (*slot, floor) {
-            (Some(hold), Some(floor)) => _ = self.streamer.move_hold(hold, floor, floor),
-            (None, Some(floor)) => *slot = self.streamer.hold(floor, floor).ok(),
-            (_, None) => _ = slot.take().map(|hold| self.streamer.release(hold)),
-        }
+        let result = match (*held, floor) {
+            (Some(hold), Some(floor)) => self.streamer.move_hold(hold, floor, floor),
+            (None, Some(floor)) => self.streamer.hold(floor, floor).map(|hold| *held = Some(hold)),
+            (_, None) => held.take().map_or(Ok(()), |hold| self.streamer.release(hold)),
+        };
+        // Beyond the streamer's range there are no chunks to hold.
+        result.or_else(|error| if error.kind() == ErrorKind::Limit { Ok(()) } else { Err(error) })
     }
 }
 
 fn translate(
     event: visibility::ChunkEvent,
-    names: &BTreeMap<Observer, WatcherId>,
+    watchers: &BTreeMap<Observer, WatcherId>,
 ) -> Option<Event> {
     use visibility::ChunkEvent as Seen;
     Some(match event {
         Seen::Loaded(key) => Event::ChunkLoaded(key),
         Seen::Changed(key) | Seen::BorderChanged(key) => Event::ChunkChanged(key),
         Seen::Unloaded(key) => Event::ChunkUnloaded(key),
-        Seen::Shown(observer, key) => Event::Shown(*names.get(&observer)?, key),
-        Seen::Hidden(observer, key) => Event::Hidden(*names.get(&observer)?, key),
+        Seen::Shown(observer, key) => Event::Shown(*watchers.get(&observer)?, key),
+        Seen::Hidden(observer, key) => Event::Hidden(*watchers.get(&observer)?, key),
         Seen::TileLoaded(key) => Event::TileLoaded(key),
         Seen::TileUnloaded(key) => Event::TileUnloaded(key),
-        Seen::GroundFound(observer, ground) => Event::GroundFound(*names.get(&observer)?, ground),
+        Seen::GroundFound(observer, ground) => {
+            Event::GroundFound(*watchers.get(&observer)?, ground)
+        }
         Seen::Failed(subject, error) => Event::Failed(error.within(subject)),
     })
 }

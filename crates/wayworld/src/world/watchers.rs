@@ -1,185 +1,113 @@
-//! Cameras and points of focus: what the world is loaded around, besides its agents.
+//! A world's watchers, and the interest that loads regions around them and around the agents.
 
 use std::collections::BTreeMap;
 
-use serde::{Deserialize, Serialize};
-
-use super::save::Op;
-use super::{Event, World};
+use super::sight::Sight;
+use super::{Watch, WatcherId};
 use crate::base::space::Mark;
-use crate::level::terrain::VoxelChunkKey;
-use crate::stream::{self, ObserverKind};
-use crate::visibility::{self, Camera};
-use crate::{Error, Result};
+use crate::stream::{self, Interest, InterestSettings, ObserverKind, StreamEvent};
+use crate::{Error, Navigator, Result};
 
-/// A camera or a point of focus in a world.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
-#[serde(transparent)]
-pub struct WatcherId(u64, #[serde(skip)] Mark);
-
-impl WatcherId {
-    /// The id as a number, for other languages.
-    pub const fn to_bits(self) -> u64 {
-        self.0
-    }
-
-    /// The inverse of [`to_bits`](Self::to_bits). It is checked when used, but not for its world.
-    pub const fn from_bits(bits: u64) -> Self {
-        Self(bits, Mark::NONE)
-    }
+struct Watcher {
+    watch: Watch,
+    observer: Option<stream::Observer>,
 }
 
-/// What a watcher is.
-#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
-#[serde(rename_all = "snake_case")]
-#[non_exhaustive]
-pub enum Watch {
-    /// It has a draw set. Voxel chunks, props, map tiles and regions are loaded around it.
-    Camera(Camera),
-    /// A camera that is yet to be placed. The ground at this voxel column `[x, z]` is loaded
-    /// before all else, and [`Event::GroundFound`] says where it is.
-    Ground([i32; 2]),
-    /// Only regions are loaded: those within this many cells of a point in world units.
-    Focus([f64; 3], u32),
-}
-
-#[derive(Clone, Copy, Debug)]
-pub(super) struct Watcher {
-    pub watch: Watch,
-    sight: Option<visibility::Observer>,
-    interest: Option<stream::Observer>,
-}
-
-#[derive(Debug, Default)]
 pub(super) struct Watchers {
-    pub all: BTreeMap<WatcherId, Watcher>,
-    /// How many have been made. No id is used twice.
-    pub made: u64,
+    all: BTreeMap<WatcherId, Watcher>,
+    /// No id is used twice.
+    pub next_serial: u64,
+    mark: Mark,
+    /// There are neither settings nor an interest if all of the world stays loaded.
+    settings: Option<InterestSettings>,
+    pub interest: Option<Interest>,
 }
 
-impl World {
-    /// Adds a watcher, from the next tick.
-    ///
-    /// # Errors
-    /// The camera makes no sense, or a position is out of range.
-    pub fn watch(&mut self, watch: Watch) -> Result<WatcherId> {
-        let id = WatcherId(self.watchers.made, self.navigator.mark);
-        self.place_watcher(id, watch)?;
-        self.watchers.made += 1;
-        self.log(|| Op::Watch(watch));
-        Ok(id)
+impl Watchers {
+    pub(super) fn new(navigator: &Navigator, settings: Option<InterestSettings>) -> Self {
+        let interest = settings.clone().map(|settings| Interest::new(navigator, settings));
+        Self { all: BTreeMap::new(), next_serial: 0, mark: navigator.mark, settings, interest }
     }
 
-    /// Moves a watcher, or makes it another kind.
-    ///
-    /// # Errors
-    /// As [`watch`](Self::watch), or it has been removed.
-    pub fn set_watch(&mut self, id: WatcherId, watch: Watch) -> Result<()> {
-        if self.watcher(id)?.watch != watch {
-            self.place_watcher(id, watch)?;
-            self.log(|| Op::SetWatch(id, watch));
+    /// Oldest first.
+    pub(super) fn iter(&self) -> impl Iterator<Item = (WatcherId, Watch)> {
+        self.all.iter().map(|(&id, watcher)| (id, watcher.watch))
+    }
+
+    pub(super) fn get(&self, id: WatcherId) -> Result<Watch> {
+        let found = self.all.get(&id).filter(|_| self.mark.admits(id.mark));
+        let stale = || Error::stale("that watcher has been removed, or is of another world");
+        found.map(|watcher| watcher.watch).ok_or_else(stale)
+    }
+
+    /// Adds the watcher with this serial number, or changes it. After an error it is as it was.
+    pub(super) fn set(
+        &mut self,
+        serial: u64,
+        watch: Watch,
+        navigator: &Navigator,
+        sight: &mut Sight,
+    ) -> Result<WatcherId> {
+        let (id, center) = (WatcherId { serial, mark: self.mark }, center_of(watch, navigator)?);
+        sight.set_watch(id, Some(watch))?;
+        let watcher = self.all.entry(id).or_insert(Watcher { watch, observer: None });
+        let changes_kind = kind_of(std::mem::replace(&mut watcher.watch, watch)) != kind_of(watch);
+        if let (Some(old), Some(interest)) =
+            (watcher.observer.take_if(|_| changes_kind), &mut self.interest)
+        {
+            interest.remove(old)?;
         }
-        Ok(())
+        self.load_around(id, center).map(|()| id)
     }
 
-    /// Removes a watcher. All that it saw is reported as hidden.
-    ///
-    /// # Errors
-    /// It has been removed already.
-    pub fn unwatch(&mut self, id: WatcherId) -> Result<()> {
-        let watcher = self.watcher(id)?;
-        self.watchers.all.remove(&id);
-        self.log(|| Op::Unwatch(id));
-        if let (Some(observer), Some((interest, _))) = (watcher.interest, &mut self.interest) {
+    pub(super) fn remove(&mut self, id: WatcherId, sight: &mut Sight) -> Result<()> {
+        self.get(id)?;
+        let observer = self.all.remove(&id).and_then(|watcher| watcher.observer);
+        if let (Some(observer), Some(interest)) = (observer, &mut self.interest) {
             interest.remove(observer)?;
         }
-        watcher.sight.map_or(Ok(()), |observer| self.sight.streamer.remove_observer(observer))
+        sight.set_watch(id, None)
     }
 
-    /// The chunks that a watcher is to draw as of the last tick, from front to back.
-    ///
-    /// # Errors
-    /// It has been removed.
-    pub fn visible(&self, id: WatcherId) -> Result<&[VoxelChunkKey]> {
-        self.watcher(id)?.sight.map_or(Ok(&[]), |observer| self.sight.streamer.visible(observer))
-    }
-
-    /// Every watcher, oldest first.
-    pub fn watchers(&self) -> impl Iterator<Item = (WatcherId, Watch)> {
-        self.watchers.all.iter().map(|(&id, watcher)| (id, watcher.watch))
-    }
-
-    fn watcher(&self, id: WatcherId) -> Result<Watcher> {
-        let found =
-            self.watchers.all.get(&id).copied().filter(|_| self.navigator.mark.admits(id.1));
-        found.ok_or_else(|| Error::stale("that watcher has been removed, or is of another world"))
-    }
-
-    pub(super) fn place_watcher(&mut self, id: WatcherId, watch: Watch) -> Result<()> {
-        let id = WatcherId(id.0, self.navigator.mark);
-        let mut watcher =
-            self.watcher(id).unwrap_or(Watcher { watch, sight: None, interest: None });
-        let center = self.center_of(watch)?;
-        let old = watcher.sight;
-        let streamer = &mut self.sight.streamer;
-        watcher.sight = match (watch, old) {
-            (Watch::Camera(camera), Some(old)) => {
-                streamer.set_camera(old, &camera).map(|()| Some(old))?
-            }
-            (Watch::Camera(camera), None) => Some(streamer.add_observer(&camera)?),
-            (Watch::Ground(column), _) => Some(streamer.find_ground(column)?),
-            (Watch::Focus(..), _) => None,
-        };
-        if let Some(old) = old.filter(|_| watcher.sight != old) {
-            streamer.remove_observer(old)?;
-        }
-        self.sight.names.extend(watcher.sight.map(|observer| (observer, id)));
-        self.watchers.all.insert(id, Watcher { watch, ..watcher });
-        self.follow_watcher(id, center)?;
-        watcher.sight.map_or(Ok(()), |_| self.sight.start())
-    }
-
-    /// Gives every watcher to an interest that has just been made.
-    pub(super) fn follow_watchers(&mut self) -> Result<()> {
-        self.watchers.all.values_mut().for_each(|watcher| watcher.interest = None);
-        Vec::from_iter(self.watchers())
-            .into_iter()
-            .try_for_each(|(id, watch)| self.follow_watcher(id, self.center_of(watch)?))
-    }
-
-    /// Loads regions at the height of the ground that a watcher has found.
-    pub(super) fn note_spawns(&mut self) {
-        for at in 0..self.pending.len() {
-            if let Event::GroundFound(id, Some(ground)) = self.pending[at] {
-                let followed = self.follow_watcher(id, ground);
-                self.report(followed);
-            }
-        }
-    }
-
-    fn center_of(&self, watch: Watch) -> Result<[f64; 3]> {
-        let size = self.navigator.terrain().info().voxel_size();
-        let center = match watch {
-            Watch::Camera(camera) => camera.center(size)?,
-            Watch::Ground([x, z]) => [f64::from(x) * size, 0.0, f64::from(z) * size],
-            Watch::Focus(center, _) => center,
-        };
-        self.navigator.grid().place_at(center).map(|_| center)
-    }
-
-    fn follow_watcher(&mut self, id: WatcherId, center: [f64; 3]) -> Result<()> {
-        let (Some((interest, _)), Some(watcher)) =
-            (&mut self.interest, self.watchers.all.get_mut(&id))
-        else {
+    /// Has the interest keep the regions around a point for a watcher.
+    pub(super) fn load_around(&mut self, id: WatcherId, center: [f64; 3]) -> Result<()> {
+        let (Some(interest), Some(watcher)) = (&mut self.interest, self.all.get_mut(&id)) else {
             return Ok(());
         };
-        let observer = match watcher.interest {
+        let observer = match watcher.observer {
             Some(observer) => interest.move_to(observer, center).map(|()| observer)?,
-            None => *watcher.interest.insert(interest.add(ObserverKind::Camera, center)?),
+            None => *watcher.observer.insert(interest.add(kind_of(watcher.watch), center)?),
         };
-        interest.set_radius_cells(
-            observer,
-            if let Watch::Focus(_, cells) = watcher.watch { Some(cells) } else { None },
-        )
+        let radius = if let Watch::Focus(_, cells) = watcher.watch { Some(cells) } else { None };
+        interest.set_radius_cells(observer, radius)
     }
+
+    /// Starts the interest afresh from what is loaded, as a restored world does.
+    pub(super) fn renew_interest(&mut self, navigator: &Navigator) -> Result<()> {
+        let Some(settings) = self.settings.clone() else { return Ok(()) };
+        let interest = self.interest.insert(Interest::new(navigator, settings));
+        navigator.loaded_regions().for_each(|key| interest.notice(&StreamEvent::Loaded { key }));
+        self.all.values_mut().for_each(|watcher| watcher.observer = None);
+        (Vec::from_iter(self.iter()).into_iter())
+            .try_for_each(|(id, watch)| self.load_around(id, center_of(watch, navigator)?))
+    }
+}
+
+fn kind_of(watch: Watch) -> ObserverKind {
+    match watch {
+        Watch::Camera(_) | Watch::Ground(_) => ObserverKind::Camera,
+        Watch::Focus(..) => ObserverKind::Focus,
+        Watch::Player(_) => ObserverKind::Player,
+    }
+}
+
+/// In world units.
+fn center_of(watch: Watch, navigator: &Navigator) -> Result<[f64; 3]> {
+    let size = navigator.terrain().info().voxel_size();
+    let center = match watch {
+        Watch::Camera(camera) => camera.center(size)?,
+        Watch::Ground([x, z]) => [f64::from(x) * size, 0.0, f64::from(z) * size],
+        Watch::Focus(center, _) | Watch::Player(center) => center,
+    };
+    navigator.grid().place_at(center).map(|_| center)
 }

@@ -21,5 +21,5 @@ pub(crate) use lattice::{MAX_DIRECTIONS, SHORT_DIRECTIONS};
 pub use layers::Layers;
 pub(crate) use mark::Mark;
 pub use node_id::NodeId;
-pub use walk_mask::{Level, WalkMask};
 pub(crate) use volume::Volume;
+pub use walk_mask::{Level, WalkMask};

@@ -54,9 +54,11 @@ pub(crate) fn difference(level: &Patch, edited: &Patch) -> Vec<FilledBox> {
     for first in 0..PATCH_COLUMNS {
         let (x, z) = (first % SIDE, first / SIDE);
         while let Some(mut run) = columns[first].pop() {
-            let mut absorbs = |start: usize, width| absorb(&mut run, &mut columns[start..][..width]);
+            let mut absorbs =
+                |start: usize, width| absorb(&mut run, &mut columns[start..][..width]);
             let width = 1 + (1..SIDE - x).take_while(|&more| absorbs(first + more, 1)).count();
-            let rows = (1..SIDE - z).take_while(|&more| absorbs(first + more * SIDE, width)).count();
+            let rows =
+                (1..SIDE - z).take_while(|&more| absorbs(first + more * SIDE, width)).count();
             boxes.push(FilledBox {
                 min: [x as u8, z as u8],
                 max: [(x + width - 1) as u8, (z + rows) as u8],

@@ -84,9 +84,8 @@ fn page_of(key: PatchKey) -> [i32; 2] {
 }
 
 fn area_of(key: PatchKey, filled: &FilledBox) -> Area {
-    let column = |[x, z]: [u8; 2]| {
-        [key.x * PATCH_SIDE + i32::from(x), key.z * PATCH_SIDE + i32::from(z)]
-    };
+    let column =
+        |[x, z]: [u8; 2]| [key.x * PATCH_SIDE + i32::from(x), key.z * PATCH_SIDE + i32::from(z)];
     Area { min: column(filled.min), max: column(filled.max) }
 }
 

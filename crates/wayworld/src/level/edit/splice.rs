@@ -25,7 +25,9 @@ impl Splice {
         }
         match self.span {
             Some(span) => out.push(span),
-            None => level.iter().for_each(|&own| out.push(above(below(own, self.top), self.bottom))),
+            None => {
+                level.iter().for_each(|&own| out.push(above(below(own, self.top), self.bottom)))
+            }
         }
         column.iter().for_each(|&span| out.push(above(span, self.top)));
     }

@@ -9,7 +9,7 @@ use crate::base::space::{Direction, Mark, Place, REGION_SIDE, RegionKey};
 
 /// A block that is in force.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
-pub struct BlockId(Handle);
+pub struct BlockId(pub(crate) Handle);
 crate::base::arena::as_bits!(BlockId);
 
 /// Exits to close. Long steps that would pass them close too.

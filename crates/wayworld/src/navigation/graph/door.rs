@@ -203,6 +203,10 @@ impl DoorCell {
         }
     }
 
+    pub(crate) fn lets_in(&self, keys: Keys) -> bool {
+        self.passage(keys, false) == Passage::Free
+    }
+
     /// Whether a step in this direction goes against a one-way door.
     pub(crate) fn opposes(&self, lattice: Lattice, step: Direction) -> bool {
         self.door.one_way.is_some_and(|way| {

@@ -13,7 +13,7 @@ use crate::{Error, Result};
 
 /// A cost that has been painted on.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
-pub struct PaintId(Handle);
+pub struct PaintId(pub(crate) Handle);
 crate::base::arena::as_bits!(PaintId);
 
 /// A cost multiplier on a box of nodes.
@@ -72,7 +72,8 @@ impl Fixtures {
         paints: &Arena<Paint>,
         mark: Mark,
     ) -> Self {
-        let (doors, links, paints) = (doors.vacated(mark), links.vacated(mark), paints.vacated(mark));
+        let (doors, links, paints) =
+            (doors.vacated(mark), links.vacated(mark), paints.vacated(mark));
         Self { doors, links, paints, sites: FastMap::default() }
     }
 
@@ -185,7 +186,9 @@ impl Fixtures {
     }
 
     pub(crate) fn paints(&self) -> impl Iterator<Item = (PaintId, Volume, f64)> {
-        self.paints.iter().map(|(handle, &Paint { volume, factor })| (PaintId(handle), volume, factor))
+        self.paints
+            .iter()
+            .map(|(handle, &Paint { volume, factor })| (PaintId(handle), volume, factor))
     }
 
     pub(crate) fn has_paint_near(&self, place: Place) -> bool {

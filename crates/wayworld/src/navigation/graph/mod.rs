@@ -12,6 +12,7 @@ mod region;
 mod stack;
 mod word;
 
+pub use crate::base::space::volume::Volume;
 pub(crate) use block::BlockBook;
 pub use block::{Block, BlockId};
 pub(crate) use catalog::Catalog;
@@ -26,5 +27,4 @@ pub(crate) use live::{Change, ChangeKind, Live, Stamp};
 pub(crate) use moves::Moves;
 pub(crate) use region::{APRON, BodyGraph, Region, STACKS, STACKS_PER_ROW, Spot, StackIndex};
 pub(crate) use stack::{CELLS, MAX_FLOORS, Sheets, Slot, Stack, StackBuilder};
-pub use crate::base::space::volume::Volume;
 pub(crate) use word::Word;

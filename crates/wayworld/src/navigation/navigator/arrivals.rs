@@ -80,8 +80,9 @@ impl Navigator {
         self.land.outlines.forget_all();
     }
 
-    /// Whether the next commit would not have to wait for a load.
-    pub(crate) fn is_ready(&self) -> bool {
+    /// Whether the next commit or tick can run without waiting for a load. Only in
+    /// [lockstep](crate::stream::StreamSettings::with_lockstep_commits) would it ever wait.
+    pub fn is_ready(&self) -> bool {
         self.residency.is_ready() && self.outline_files.is_ready()
     }
 

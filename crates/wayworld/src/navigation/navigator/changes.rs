@@ -9,11 +9,11 @@ use super::journal::Journal;
 use super::{LevelRecord, LiveChange, LiveState, Navigator, Records};
 use crate::base::arena::Handle;
 use crate::base::space::RegionKey;
-use crate::navigation::graph::{BlockBook, Fixtures};
 use crate::level::edit::Edit;
 use crate::navigation::graph::{
     Block, BlockId, Change, ChangeKind, Door, DoorCell, DoorId, DoorState,
 };
+use crate::navigation::graph::{BlockBook, Fixtures};
 use crate::navigation::graph::{Link, LinkId, PaintId, Volume};
 use crate::navigation::search::{Profile, ProfileId};
 use crate::{Error, Result};
@@ -254,7 +254,9 @@ impl Navigator {
         });
         doors.iter().try_for_each(|(_, door)| self.add_door(door.clone()).map(drop))?;
         links.iter().try_for_each(|(_, &link)| self.add_link(link).map(drop))?;
-        paints.iter().try_for_each(|(_, paint)| self.paint(paint.volume, paint.factor).map(drop))?;
+        paints
+            .iter()
+            .try_for_each(|(_, paint)| self.paint(paint.volume, paint.factor).map(drop))?;
         blocks.iter().try_for_each(|(_, &block)| self.block(block).map(drop))
     }
 

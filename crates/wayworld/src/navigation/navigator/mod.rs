@@ -21,9 +21,9 @@ use std::ops::Deref;
 use std::sync::{Arc, Mutex};
 
 pub(crate) use arrivals::Arrival;
+pub use journal::LiveChange;
 pub use nodes::NodeInfo;
 pub use pinned::PinnedView;
-pub use journal::LiveChange;
 pub(crate) use records::{LevelRecord, Records};
 pub use settings::NavigatorSettings;
 pub use state::{LiveState, Mirror};

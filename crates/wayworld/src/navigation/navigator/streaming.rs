@@ -207,7 +207,7 @@ impl Navigator {
     }
 
     /// Repairs the tables if they are behind, and leaves loads as they are.
-    pub(super) fn catch_up(&mut self) -> Result<()> {
+    pub(crate) fn catch_up(&mut self) -> Result<()> {
         if self.is_repaired() { Ok(()) } else { self.step(|_, _| Ok(())).0 }
     }
 

@@ -67,7 +67,7 @@ pub(crate) fn unseal<'a>(
     Ok(payload)
 }
 
-pub(super) fn check_version(found: u64, newest: u32) -> Result<()> {
+pub(crate) fn check_version(found: u64, newest: u32) -> Result<()> {
     if found > newest.into() {
         let message = format!(
             "it has format version {found}, and this Wayworld reads up to {newest}; upgrade Wayworld"

@@ -12,7 +12,7 @@ mod terrain_file;
 mod tests;
 
 pub(crate) use bytes::unpack;
-pub(crate) use envelope::{FileKind, seal, unseal};
+pub(crate) use envelope::{FileKind, check_version};
 pub use islands::Island;
 pub(crate) use manifest::{
     ColumnEntry, FileRef, Header, MANIFEST, Manifest, RegionEntry, TileEntry,

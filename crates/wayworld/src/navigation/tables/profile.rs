@@ -44,11 +44,11 @@ impl ProfileId {
 /// costs of its rise or fall.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Profile {
-    body: BodyId,
-    layers: Layers,
-    costs: Vec<(TerrainKind, f64)>,
-    rise_cost: f64,
-    fall_cost: f64,
+    pub(crate) body: BodyId,
+    pub(crate) layers: Layers,
+    pub(crate) costs: Vec<(TerrainKind, f64)>,
+    pub(crate) rise_cost: f64,
+    pub(crate) fall_cost: f64,
 }
 
 impl Default for Profile {

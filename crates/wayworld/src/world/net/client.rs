@@ -1,16 +1,16 @@
-//! The client's side.
+//! The client's side: follows a server's deltas.
 
 use std::collections::BTreeMap;
 
-use super::own::Told;
-use super::{Delta, Own, Proposal, Step};
+use super::messages::{AgentStep, Delta, Proposal, scatter_hash};
+use super::own_agent::OwnAgent;
 use crate::base::space::{Grid, Mark, Place};
-use crate::crowd::{AgentId, MOMENTS, Motion, Order, Pose};
-use crate::navigation::search::{Goal, Outcome, Request, Route, Search};
-use crate::world::Role;
-use crate::world::props::with_props;
-use crate::world::save::Op;
-use crate::{Error, LiveState, Mirror, Result, World};
+use crate::crowd::{AgentEvent, AgentId, Crowd, MOMENTS, Motion, Occupant, Pose, StuckReason};
+use crate::navigation::search::{Goal, Outcome};
+use crate::world::Event;
+use crate::world::level_hash::LevelHasher;
+use crate::world::rules::RunRules;
+use crate::{Error, LiveChange, Mirror, Navigator, Result};
 
 /// The most moments that a move may lie from the present.
 const MAX_MOMENTS: i64 = 1 << 50;
@@ -19,15 +19,12 @@ const HEAD_START: u64 = 1 << 20;
 
 #[derive(Debug)]
 pub(in crate::world) struct Client {
-    sequence: u64,
-    pub(super) server: Mark,
-    pub(super) mirror: Mirror,
+    next_sequence: u64,
+    server_mark: Mark,
+    mirror: Mirror,
     /// By the server's ids, and on this world's clock.
     remote: BTreeMap<AgentId, Motion>,
-    /// The agent in this world's crowd, and what the server last said of its own.
-    pub(super) own: Option<(AgentId, Own)>,
-    pub(super) proposals: u64,
-    pub(super) told: Told,
+    own: Option<OwnAgent>,
 }
 
 /// One of the server's agents, as a client sees it.
@@ -57,101 +54,132 @@ impl RemoteAgent {
 }
 
 impl Client {
-    pub(in crate::world) fn new(declared: &LiveState) -> Self {
-        let (sequence, server, remote, own, proposals, told) = Default::default();
-        Self { sequence, server, mirror: Mirror::sharing(declared), remote, own, proposals, told }
-    }
-}
-
-impl World {
-    /// Takes in a server's next delta. It is in force by the end of the next tick.
-    ///
-    /// # Errors
-    /// The world is no client, the delta is out of order or of another level, or it makes no
-    /// sense. After the last, the client must connect again.
-    pub fn apply_delta(&mut self, delta: &Delta) -> Result<()> {
-        self.check_delta(delta)?;
-        // If a file can't be read yet, nothing has changed, and the delta can be given again.
-        delta.edits.iter().try_for_each(|edit| self.navigator.prepare_edit(edit))?;
-        self.client.sequence += 1;
-        self.client.server = delta.mark.map_or(self.client.server, Mark);
-        self.log(|| Op::ApplyDelta(Box::new(delta.clone())));
-        delta.profiles.iter().try_for_each(|profile| self.apply_profile(profile).map(drop))?;
-        delta.edits.iter().try_for_each(|&edit| self.apply_edit(edit))?;
-        for change in &delta.records {
-            self.note_records();
-            self.client.mirror.apply(&mut self.navigator, change)?;
+    /// Until a handshake says otherwise, the level's doors and links have the same handles on both sides.
+    pub(in crate::world) fn new(navigator: &Navigator) -> Self {
+        let doors = Vec::from_iter(navigator.declared_doors().map(|(_, id)| id));
+        let links = Vec::from_iter(navigator.declared_links().map(|(_, id)| id));
+        let mirror = Mirror::of_level(navigator, &doors, &links);
+        Self {
+            next_sequence: 0,
+            server_mark: Mark::NONE,
+            mirror,
+            remote: BTreeMap::new(),
+            own: None,
         }
-        delta.props.iter().try_for_each(|change| with_props(&mut self.props)?.apply(change))?;
-        for id in delta.gone.iter().copied().map(AgentId::from_bits) {
-            self.client.remote.remove(&id);
-            self.client
-                .own
-                .take_if(|own| own.1.id == id)
-                .map(|own| self.crowd.despawn(own.0))
-                .transpose()?;
+    }
+
+    /// Refuses a delta that is out of order, or from a server with another world.
+    pub(in crate::world) fn check(
+        &self,
+        delta: &Delta,
+        level: &LevelHasher,
+        rules: &RunRules,
+    ) -> Result<()> {
+        let (due, found) = (self.next_sequence, delta.sequence);
+        if found != due {
+            return Err(Error::invalid(format!("delta {found} has come where {due} was due")));
         }
-        delta.steps.iter().try_for_each(|step| self.apply_step(step))?;
-        self.follow_own(delta.own)
-    }
-
-    /// The server's agents that are near, but for this client's own.
-    pub fn remote_agents(&self) -> impl Iterator<Item = RemoteAgent> {
-        let (grid, tick) = (self.navigator.grid(), self.tick + HEAD_START);
-        self.client.remote.iter().map(move |(&id, &motion)| RemoteAgent { id, motion, grid, tick })
-    }
-
-    /// This client's own agent, in its own [crowd](Self::crowd), once the server has named one.
-    pub fn own_agent(&self) -> Option<AgentId> {
-        self.client.own.map(|own| own.0)
-    }
-
-    /// Sets this client's own agent walking at once, and gives the route to send to the server.
-    /// If there is none through loaded land, it says why instead.
-    ///
-    /// # Errors
-    /// The client has no agent, or the goal is out of range.
-    pub fn predict(&mut self, goal: impl Into<Goal>) -> Result<Result<Proposal, Outcome>> {
-        let id =
-            self.own_agent().ok_or_else(|| Error::invalid("this world has no agent of its own"))?;
-        let (agent, goal, mut route) = (self.crowd.agent(id)?, goal.into(), Route::default());
-        let request = Request::new(agent.place(), goal.clone()).with_walker(agent.walker());
-        match self.navigator.find_route(&request, &mut Search::default(), &mut route)? {
-            Outcome::Found => {
-                self.crowd.order(&self.navigator, id, Order::Walk(route.places().to_vec()))?
+        let is_shared = match &delta.handshake {
+            Some(server) => {
+                server.scatter == scatter_hash(rules) && level.matches(&server.level)?
             }
-            other => return Ok(Err(other)),
-        }
-        self.log(|| Op::Predict(goal));
-        self.client.proposals += 1;
-        self.client.told = Told::default();
-        Ok(Ok(Proposal { serial: self.client.proposals, places: route.places().to_vec() }))
-    }
-
-    fn check_delta(&self, delta: &Delta) -> Result<()> {
-        let (expected, found) = (self.client.sequence, delta.sequence);
-        let cause = match () {
-            () if self.role() != Role::Client => "only a client follows deltas".into(),
-            () if found != expected => format!("delta {found} has come where {expected} was due"),
-            () if found == 0 && delta.level != Some(self.level_hashes()) => {
-                "the server has another level, other bake settings or another scatter".into()
-            }
-            () => return Ok(()),
+            None => found > 0,
         };
-        Err(Error::invalid(cause))
+        let cause = "the server has another level, other bake settings or another scatter";
+        is_shared.then_some(()).ok_or_else(|| Error::invalid(cause))
+    }
+
+    /// Takes in a delta's doors, links, blocks, paint and agents.
+    pub(in crate::world) fn follow(
+        &mut self,
+        delta: &Delta,
+        tick: u64,
+        navigator: &mut Navigator,
+        crowd: &mut Crowd,
+        events: &mut Vec<Event>,
+    ) -> Result<()> {
+        self.next_sequence += 1;
+        if let Some(server) = &delta.handshake {
+            self.server_mark = Mark(server.mark);
+            self.mirror = Mirror::of_level(navigator, &server.doors, &server.links);
+        }
+        let mut changes = delta.changes.iter().filter(|it| !matches!(it, LiveChange::Edited(_)));
+        changes.try_for_each(|change| self.mirror.apply(navigator, change))?;
+        for id in delta.gone.iter().copied().map(AgentId::from_bits) {
+            self.remote.remove(&id);
+            self.own
+                .take_if(|own| own.report.id == id)
+                .map_or(Ok(()), |own| crowd.despawn(own.id))?;
+        }
+        delta.steps.iter().try_for_each(|step| self.begin_step(step, navigator.grid(), tick))?;
+        let Some(report) = delta.own.or(self.own.as_ref().map(|own| own.report)) else {
+            return Ok(());
+        };
+        let stuck = report.stuck.map(|reason| self.with_own_handles(reason));
+        let own = match &mut self.own {
+            Some(own) => own,
+            none => none.insert(OwnAgent::spawn(report, navigator, crowd)?),
+        };
+        own.follow(report, stuck, navigator, crowd, events)
+    }
+
+    pub(in crate::world) fn predict(
+        &mut self,
+        goal: &Goal,
+        navigator: &Navigator,
+        crowd: &mut Crowd,
+    ) -> Result<Result<Proposal, Outcome>> {
+        let own =
+            self.own.as_mut().ok_or_else(|| Error::invalid("this world has no agent of its own"));
+        own?.predict(goal, navigator, crowd)
+    }
+
+    pub(in crate::world) fn own_agent(&self) -> Option<AgentId> {
+        self.own.as_ref().map(|own| own.id)
+    }
+
+    pub(in crate::world) fn remote_agents(
+        &self,
+        grid: Grid,
+        tick: u64,
+    ) -> impl Iterator<Item = RemoteAgent> {
+        let tick = tick + HEAD_START;
+        self.remote.iter().map(move |(&id, &motion)| RemoteAgent { id, motion, grid, tick })
+    }
+
+    /// Whether the game should hear of an event of this world's crowd.
+    pub(in crate::world) fn passes_on(&mut self, event: &AgentEvent) -> bool {
+        self.own.as_mut().is_none_or(|own| own.id != event.agent || own.passes_on(event))
+    }
+
+    fn with_own_handles(&self, reason: StuckReason) -> StuckReason {
+        match reason {
+            StuckReason::Door(door) => {
+                self.mirror.door(door).map_or(StuckReason::Unreachable, StuckReason::Door)
+            }
+            StuckReason::Blocked(Occupant::Agent(blocker)) => {
+                StuckReason::Blocked(Occupant::Agent(self.remote_id(blocker.to_bits())))
+            }
+            other => other,
+        }
+    }
+
+    /// It carries the server's mark, so that the client's own crowd refuses it.
+    fn remote_id(&self, bits: u64) -> AgentId {
+        let mut id = AgentId::from_bits(bits);
+        id.mark = self.server_mark;
+        id
     }
 
     /// The server's last tick is shown as this world's next.
-    fn apply_step(&mut self, &Step(id, from, to, offset, times): &Step) -> Result<()> {
-        let (mut id, to) = (AgentId::from_bits(id), Place::from(to).checked()?);
-        id.mark = self.client.server;
-        let from = from.map(|from| Place::from(from).checked()).transpose()?;
-        let motion = self.client.remote.entry(id).or_insert_with(|| Motion::default().rest(to));
+    fn begin_step(&mut self, step: &AgentStep, grid: Grid, tick: u64) -> Result<()> {
+        let (id, to) = (self.remote_id(step.agent), Place::from(step.to).checked()?);
+        let from = step.from.map(|from| Place::from(from).checked()).transpose()?;
+        let motion = self.remote.entry(id).or_insert_with(|| Motion::default().rest(to));
         let before = from.map_or(*motion, |from| motion.rest(from));
-        let moments = times.map(|time| {
-            ((self.tick + HEAD_START) * MOMENTS).saturating_add_signed(time.min(MAX_MOMENTS))
-        });
-        *motion = before.then(&self.navigator.grid(), to, offset, moments);
+        let now = (tick + HEAD_START) * MOMENTS;
+        let moments = step.times.map(|time| now.saturating_add_signed(time.min(MAX_MOMENTS)));
+        *motion = before.then(&grid, to, step.offset, moments);
         Ok(())
     }
 }

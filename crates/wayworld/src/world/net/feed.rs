@@ -1,8 +1,10 @@
-//! The server's side.
+//! The server's side: makes one client's deltas, and checks the routes that it proposes.
 
 use std::collections::BTreeMap;
 
-use super::{Arrival, Delta, Own, Proposal, Step};
+use super::messages::{
+    AgentStep, Delta, Handshake, LastArrival, OwnAgentReport, Proposal, scatter_hash,
+};
 use crate::base::space::{Mark, Place};
 use crate::crowd::{AgentEvent, AgentEventKind, AgentId, MOMENTS, Occupant, Order, Status};
 use crate::navigation::search::{
@@ -18,41 +20,50 @@ const MAX_DRIFT: f64 = 16.0;
 /// What a server has told one client. A client that connects again needs a new feed and a new world.
 #[derive(Debug)]
 pub struct Feed {
-    server: Mark,
+    server_mark: Mark,
     agent: Option<AgentId>,
-    sequence: u64,
-    profiles: usize,
-    /// The records and props that the client has, each with the world's edition of them.
-    records: (LiveState, Option<u64>),
-    props: (PropState, Option<u64>),
-    next_edit: u64,
-    /// The end of each agent's last move, and the moment at which it began.
-    agents: BTreeMap<AgentId, (Place, u64)>,
-    own: Option<Own>,
-    verdict: (u64, Option<IllegalStep>),
+    next_sequence: u64,
+    /// What the client has of the server's land, profiles, props and agents.
+    land: LiveState,
+    profile_count: usize,
+    props: PropState,
+    last_steps: BTreeMap<AgentId, SentStep>,
+    own: Option<OwnAgentReport>,
+    /// The server's hashes when `land` and `props` were taken, to tell cheaply that nothing is new.
+    land_hash: Option<u64>,
+    props_hash: Option<u64>,
+    /// The serial number of the client's last proposal, and why it was refused if it was.
+    answered: u64,
+    refusal: Option<IllegalStep>,
     is_predicted: bool,
     nearby: Vec<(Occupant, Place)>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+struct SentStep {
+    to: Place,
+    /// In moments.
+    start: u64,
 }
 
 impl Feed {
     /// A feed for a client that has just built its world. `agent` is the one that it may walk.
     pub fn new(server: &World, agent: Option<AgentId>) -> Self {
-        let (sequence, profiles, props, next_edit, agents, own, verdict, is_predicted, nearby) =
-            Default::default();
-        let records = (server.land.declared.clone(), None);
         Self {
-            server: server.navigator.mark,
+            server_mark: server.navigator.mark,
             agent,
-            sequence,
-            profiles,
-            records,
-            props,
-            next_edit,
-            agents,
-            own,
-            verdict,
-            is_predicted,
-            nearby,
+            next_sequence: 0,
+            land: LiveState::default(),
+            profile_count: 0,
+            props: PropState::default(),
+            last_steps: BTreeMap::new(),
+            own: None,
+            land_hash: None,
+            props_hash: None,
+            answered: 0,
+            refusal: None,
+            is_predicted: false,
+            nearby: Vec::new(),
         }
     }
 
@@ -63,27 +74,29 @@ impl Feed {
     /// The place or the range is out of bounds, or the feed is of another world.
     pub fn next(&mut self, server: &World, center: impl Into<Place>, range: f64) -> Result<Delta> {
         self.check(server)?;
+        let center = center.into();
         server.crowd.occupancy().within(center, range, &mut self.nearby)?;
-        let mut delta = Delta { sequence: self.sequence, ..Delta::default() };
-        delta.level = (self.sequence == 0).then(|| server.level_hashes());
-        delta.mark = (self.sequence == 0).then_some(server.rules.mark);
-        self.sequence += 1;
+        let mut delta = Delta { sequence: self.next_sequence, ..Delta::default() };
+        if self.next_sequence == 0 {
+            delta.handshake = Some(handshake(server, center)?);
+            self.land = LiveState::of_level(&server.navigator.records()?);
+        }
+        self.next_sequence += 1;
         self.add_land(server, &mut delta);
         self.add_agents(server, &mut delta);
         let own = self.agent.and_then(|id| server.crowd.agent(id).ok()).map(|agent| {
             self.is_predicted &=
                 agent.status() == Status::Walking || agent.status() == Status::Searching;
-            let ((answered, refusal), is_predicted) = (self.verdict, self.is_predicted);
             let walker = agent.walker();
-            Own {
+            OwnAgentReport {
                 id: agent.id(),
                 place: agent.place(),
                 // The client has the same profiles, under its own mark.
                 walker: Walker { profile: ProfileId::from_index(walker.profile.0), ..walker },
                 speed: agent.speed(),
-                answered,
-                refusal,
-                is_predicted,
+                answered: self.answered,
+                refusal: self.refusal,
+                is_predicted: self.is_predicted,
                 stuck: if let Status::Stuck(reason) = agent.status() { Some(reason) } else { None },
                 arrival: arrival_of(server, agent.id()).or(self.own.and_then(|own| own.arrival)),
             }
@@ -107,43 +120,37 @@ impl Feed {
     ) -> Result<Result<(), IllegalStep>> {
         self.check(server)?;
         let id = self.agent.ok_or_else(|| Error::invalid("this client has no agent to walk"))?;
-        let verdict = join(server, id, &proposal.places)?;
-        self.verdict = (proposal.serial, verdict.as_ref().err().copied());
+        let verdict = route_for_server(server, id, &proposal.places)?;
+        (self.answered, self.refusal) = (proposal.serial, verdict.as_ref().err().copied());
         self.is_predicted = verdict.is_ok();
         server.order(id, verdict.map_or(Order::Stop, Order::Walk))?;
-        Ok(self.verdict.1.map_or(Ok(()), Err))
+        Ok(self.refusal.map_or(Ok(()), Err))
     }
 
     fn check(&self, server: &World) -> Result<()> {
         let foreign = || Error::stale("this feed is of another world");
-        self.server.admits(server.navigator.mark).then_some(()).ok_or_else(foreign)
+        self.server_mark.admits(server.navigator.mark).then_some(()).ok_or_else(foreign)
     }
 
     fn add_land(&mut self, server: &World, delta: &mut Delta) {
-        let (land, profiles) = (&server.land, &server.rules.profiles);
-        delta.profiles.extend(
-            profiles.iter().skip(std::mem::replace(&mut self.profiles, profiles.len())).cloned(),
-        );
-        if self.records.1.replace(land.editions[0]) != self.records.1 {
-            let now = server.live_state();
-            delta.records = now.changes_since(&self.records.0);
-            self.records.0 = now;
+        let profiles = &server.rules.profiles;
+        delta.profiles = profiles[self.profile_count.min(profiles.len())..].to_vec();
+        self.profile_count = profiles.len();
+        let is_new = |known: &mut Option<u64>, hash: u64| known.replace(hash) != Some(hash);
+        if is_new(&mut self.land_hash, server.navigator.changes_hash()) {
+            let known = std::mem::replace(&mut self.land, server.live_state());
+            delta.changes = self.land.changes_since(&known);
         }
         if let Some(props) =
-            server.props().filter(|_| self.props.1.replace(land.editions[1]) != self.props.1)
+            server.props().filter(|it| is_new(&mut self.props_hash, it.state_hash()))
         {
-            let now = props.state();
-            delta.props = now.changes_since(&self.props.0);
-            self.props.0 = now;
-        }
-        for (&serial, &edit) in land.edits.range(self.next_edit..) {
-            delta.edits.push(edit);
-            self.next_edit = serial + 1;
+            let known = std::mem::replace(&mut self.props, props.state());
+            delta.props = self.props.changes_since(&known);
         }
     }
 
     fn add_agents(&mut self, server: &World, delta: &mut Delta) {
-        let mut known = std::mem::take(&mut self.agents);
+        let mut known = std::mem::take(&mut self.last_steps);
         let tick_start = server.crowd.clock().saturating_sub(1) * MOMENTS;
         for &(occupant, _) in &self.nearby {
             let Occupant::Agent(id) = occupant else { continue };
@@ -151,39 +158,51 @@ impl Feed {
                 continue;
             };
             let (motion, before) = (agent.motion(), known.remove(&id));
-            if before != Some((motion.to, motion.start)) {
-                let from =
-                    before.is_none_or(|before| before.0 != motion.from).then(|| motion.from.into());
+            let sent = SentStep { to: motion.to, start: motion.start };
+            if before != Some(sent) {
+                let from = before
+                    .is_none_or(|before| before.to != motion.from)
+                    .then(|| motion.from.into());
                 let times =
                     [motion.start, motion.end].map(|moment| moment as i64 - tick_start as i64);
-                delta.steps.push(Step(
-                    id.to_bits(),
-                    from,
-                    motion.to.into(),
-                    motion.offset(),
-                    times,
-                ));
+                let (to, offset) = (motion.to.into(), motion.offset());
+                delta.steps.push(AgentStep { agent: id.to_bits(), from, to, offset, times });
             }
-            self.agents.insert(id, (motion.to, motion.start));
+            self.last_steps.insert(id, sent);
         }
         delta.gone.extend(known.into_keys().map(AgentId::to_bits));
     }
 }
 
-fn arrival_of(server: &World, id: AgentId) -> Option<Arrival> {
+/// Of an endless level, the client compares the region in which it begins.
+fn handshake(server: &World, center: Place) -> Result<Handshake> {
+    Ok(Handshake {
+        level: server.history.level_hasher.hash([server.grid().region_of(center)].into_iter())?,
+        scatter: scatter_hash(&server.rules),
+        mark: server.rules.mark,
+        doors: server.declared_doors().map(|(_, id)| id).collect(),
+        links: server.declared_links().map(|(_, id)| id).collect(),
+    })
+}
+
+fn arrival_of(server: &World, id: AgentId) -> Option<LastArrival> {
     server.events().iter().find_map(|event| match *event {
         Event::Agent(AgentEvent {
             agent,
             place,
             kind: AgentEventKind::Arrived,
             is_short_of_goal,
-        }) if agent == id => Some(Arrival { tick: server.ticks(), place, is_short_of_goal }),
+        }) if agent == id => Some(LastArrival { tick: server.ticks(), place, is_short_of_goal }),
         _ => None,
     })
 }
 
 /// The route from where the server has an agent, if the client's route is legal and starts near it.
-fn join(server: &World, id: AgentId, places: &[Place]) -> Result<Result<Vec<Place>, IllegalStep>> {
+fn route_for_server(
+    server: &World,
+    id: AgentId,
+    places: &[Place],
+) -> Result<Result<Vec<Place>, IllegalStep>> {
     let (agent, view) = (server.crowd.agent(id)?, server.view());
     let &first = places.first().ok_or_else(|| Error::invalid("the proposal has no places"))?;
     if let Err(illegal) = view.check_route(agent.walker(), places)? {

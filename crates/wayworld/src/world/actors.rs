@@ -1,0 +1,75 @@
+//! The characters, the agents that they are, and the commands that they take.
+
+use std::collections::BTreeMap;
+
+use super::Event;
+use crate::base::space::Mark;
+use crate::crowd::{AgentId, Crowd, Order};
+use crate::interface::bridge::{CommandQueue, Stamped};
+use crate::interface::character::{CharacterEvent, CharacterId, Characters};
+use crate::navigation::search::Goal;
+use crate::{ErrorKind, Navigator, Result};
+
+#[derive(Default)]
+pub(super) struct Actors {
+    pub characters: Characters,
+    pub agents: BTreeMap<CharacterId, AgentId>,
+    pub queue: CommandQueue,
+    /// Those that have yet to be [passed on](Self::pass_on_events).
+    events: Vec<CharacterEvent>,
+}
+
+impl Actors {
+    pub(super) fn new(mut characters: Characters, mark: Mark) -> Self {
+        characters.mark = mark;
+        Self { characters, ..Self::default() }
+    }
+
+    /// The agent that a character is, unless one of the two has been removed.
+    pub(super) fn agent_of(&self, character: CharacterId, crowd: &Crowd) -> Option<AgentId> {
+        self.characters.get(character).ok()?;
+        crowd.agent(*self.agents.get(&character)?).ok().map(|agent| agent.id())
+    }
+
+    pub(super) fn obey(&mut self, commands: &[Stamped]) {
+        commands.iter().for_each(|command| self.characters.obey(command, &mut self.events));
+    }
+
+    pub(super) fn update(&mut self, has_own_combat: bool) {
+        if !has_own_combat {
+            self.characters.act(&mut self.events);
+        }
+        self.characters.escalate(&mut self.events);
+    }
+
+    /// Also sends off the agents of characters who were told to move, and stops those of the fallen.
+    pub(super) fn pass_on_events(
+        &mut self,
+        crowd: &mut Crowd,
+        navigator: &Navigator,
+        out: &mut Vec<Event>,
+    ) {
+        for event in std::mem::take(&mut self.events) {
+            let ordered = match event {
+                CharacterEvent::MoveOrdered { character, to, .. } => {
+                    self.agent_of(character, crowd).map(|agent| send(agent, to, crowd, navigator))
+                }
+                CharacterEvent::Defeated { character, .. } => (self.agent_of(character, crowd))
+                    .map(|agent| crowd.order(navigator, agent, Order::Stop)),
+                _ => None,
+            };
+            out.push(Event::Character(event));
+            out.extend(ordered.and_then(Result::err).map(Event::Failed));
+        }
+    }
+}
+
+/// Sends an agent as near as it can get to a point in world units.
+fn send(agent: AgentId, to: [f64; 3], crowd: &mut Crowd, navigator: &Navigator) -> Result<()> {
+    let floor = match navigator.snap(crowd.agent(agent)?.walker(), to) {
+        Err(error) if error.kind() == ErrorKind::NotLoaded => None,
+        snapped => snapped?,
+    };
+    let place = floor.map_or_else(|| navigator.grid().place_at(to), Ok)?;
+    crowd.go(navigator, agent, Goal::closest(place))
+}

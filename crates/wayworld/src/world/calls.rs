@@ -1,0 +1,459 @@
+//! What a game calls on a world between ticks. Each call goes to the part that does the work, and
+//! is noted for the recording. Changes to the land are noted by the navigator's journal.
+
+use super::net::{Delta, Proposal, RemoteAgent};
+use super::recording::{Call, Recording};
+use super::save::Adjustment;
+use super::{Event, Role, Watch, WatcherId, World};
+use crate::base::space::{Place, RegionKey};
+use crate::crowd::{Agent, AgentId, Crowd, Occupant, Order};
+use crate::interface::bridge::{CommandSender, Reader, Schema, Slot, SlotValue, Source, Value};
+use crate::interface::character::{Character, CharacterChange, CharacterId, Characters};
+use crate::level::terrain::VoxelChunkKey;
+use crate::navigation::graph::{Door, DoorId, Link, LinkId, PaintId, Volume};
+use crate::navigation::search::{Goal, Outcome, Profile, ProfileId, Route, Search, View};
+use crate::scenery::collection::{Pick, Transform};
+use crate::scenery::props::Props;
+use crate::scenery::scatter::InstanceId;
+use crate::stream::Ticket;
+use crate::visibility::Streamer;
+use crate::{Edit, Error, Result, Trip};
+
+/// The world's state.
+impl World {
+    /// How many ticks there have been.
+    pub fn ticks(&self) -> u64 {
+        self.tick
+    }
+
+    /// How many ticks make a second.
+    pub fn ticks_per_second(&self) -> u32 {
+        self.rules.crowd.ticks_per_second()
+    }
+
+    /// Whether it is a server or a client.
+    pub fn role(&self) -> Role {
+        self.rules.role
+    }
+
+    /// What happened in the last tick and in the calls before it, in order.
+    pub fn events(&self) -> &[Event] {
+        &self.events
+    }
+
+    /// What had to change or be dropped when this world was restored on a changed level.
+    pub fn adjustments(&self) -> &[Adjustment] {
+        &self.history.adjustments
+    }
+
+    /// The run so far, if it is [being recorded](super::WorldBuilder::with_recording) in memory.
+    pub fn recording(&self) -> Option<&Recording> {
+        self.recorder.as_ref()?.in_memory()
+    }
+
+    /// The loaded land, for routes and every other query, from any number of threads.
+    pub fn view(&self) -> &View {
+        &self.navigator
+    }
+
+    /// The agents, and who stands where.
+    pub fn crowd(&self) -> &Crowd {
+        &self.crowd
+    }
+
+    /// The characters.
+    pub fn characters(&self) -> &Characters {
+        &self.actors.characters
+    }
+
+    /// The voxel chunks and map tiles that are in memory.
+    pub fn chunks(&self) -> &Streamer {
+        &self.sight.streamer
+    }
+
+    /// The props of those chunks, if the world has a scatter.
+    pub fn props(&self) -> Option<&Props> {
+        self.props.as_ref()
+    }
+}
+
+/// The land. Each of these is like the [`Navigator`](crate::Navigator) method of its name, and is
+/// in force by the end of the next tick.
+impl World {
+    /// Adds a door.
+    pub fn add_door(&mut self, door: Door) -> Result<DoorId> {
+        self.navigator.add_door(door)
+    }
+
+    /// Takes a door away.
+    pub fn remove_door(&mut self, id: DoorId) -> Result<()> {
+        self.navigator.remove_door(id)
+    }
+
+    /// Adds a link.
+    pub fn add_link(&mut self, link: Link) -> Result<LinkId> {
+        self.navigator.add_link(link)
+    }
+
+    /// Takes a link away.
+    pub fn remove_link(&mut self, id: LinkId) -> Result<()> {
+        self.navigator.remove_link(id)
+    }
+
+    /// Multiplies the cost of the nodes in a box.
+    pub fn paint(&mut self, places: impl Into<Volume>, factor: f64) -> Result<PaintId> {
+        self.navigator.paint(places, factor)
+    }
+
+    /// Takes a painted cost away.
+    pub fn remove_paint(&mut self, id: PaintId) -> Result<()> {
+        self.navigator.remove_paint(id)
+    }
+
+    /// Changes voxels. Routes, reachability, agents, draw sets and props all follow in one tick.
+    pub fn edit(&mut self, edit: Edit) -> Result<()> {
+        self.navigator.edit(edit)
+    }
+
+    /// Builds tables for another profile.
+    pub fn add_profile(&mut self, profile: &Profile) -> Result<ProfileId> {
+        let id = self.navigator.add_profile(profile)?;
+        if id.index() == self.rules.profiles.len() {
+            self.rules.profiles.push(profile.clone());
+            self.record(|| Call::AddProfile(profile.clone()));
+        }
+        Ok(id)
+    }
+
+    /// Builds the tables that make a profile's exact searches quick. Agents don't use them, so a
+    /// save doesn't hold them. Like saving, it first finishes repairs.
+    pub fn prepare_exact(&mut self, profile: ProfileId) -> Result<()> {
+        self.settle(false)?;
+        self.navigator.prepare_exact(profile)
+    }
+
+    /// Loads regions now, as behind a loading screen. They go again if nothing comes to want them.
+    pub fn load(&mut self, keys: impl IntoIterator<Item = RegionKey>) -> Result<()> {
+        let mut keys = Vec::from_iter(keys);
+        let result = self.prepare_commit().and_then(|()| {
+            self.navigator.load(keys.iter().copied()).and(self.navigator.settle_tables())
+        });
+        self.pass_on_region_events(false);
+        keys.retain(|&key| self.navigator.is_loaded(key));
+        self.record(|| Call::Load(keys));
+        result
+    }
+
+    /// Asks for a region, such as one that a trip wants. It goes again if nothing comes to want it.
+    pub fn request_load(&mut self, key: RegionKey) {
+        self.navigator.request_load(key);
+    }
+
+    /// Asks for a region to be freed now, without the interest's delay. It comes back if a watcher
+    /// or an agent needs it, or if the world keeps all regions loaded.
+    pub fn request_unload(&mut self, key: RegionKey) {
+        self.navigator.request_unload(key);
+    }
+
+    /// The next load for the host to carry out, when there are no loader threads.
+    pub fn take_ticket(&mut self) -> Option<Ticket> {
+        self.navigator.take_ticket()
+    }
+
+    /// Plans a trip across land that need not be loaded.
+    pub fn plan_trip(
+        &mut self,
+        trip: &mut Trip,
+        search: &mut Search,
+        route: &mut Route,
+    ) -> Result<Outcome> {
+        self.repair()?;
+        self.navigator.plan_trip(trip, search, route)
+    }
+
+    /// Writes the next leg of a trip to `route`.
+    pub fn next_leg(
+        &mut self,
+        trip: &mut Trip,
+        search: &mut Search,
+        route: &mut Route,
+    ) -> Result<Outcome> {
+        self.repair()?;
+        self.navigator.next_leg(trip, search, route)
+    }
+
+    /// Brings the tables up to date ahead of the tick, as a trip needs them.
+    pub(super) fn repair(&mut self) -> Result<()> {
+        self.prepare_commit()?;
+        if !self.navigator.is_repaired() {
+            self.record(|| Call::Repair);
+        }
+        self.navigator.catch_up()
+    }
+}
+
+/// Agents. Each of these is like the method of its name on a [`Crowd`] or its
+/// [`Occupancy`](crate::crowd::Occupancy).
+impl World {
+    /// Adds an agent, which idles. The land around it is loaded and kept.
+    pub fn spawn(&mut self, agent: Agent) -> Result<AgentId> {
+        self.crowd.spawn(&self.navigator, agent).inspect(|_| self.record(|| Call::Spawn(agent)))
+    }
+
+    /// Takes an agent out of the world.
+    pub fn despawn(&mut self, id: AgentId) -> Result<()> {
+        self.crowd.despawn(id).map(|()| self.record(|| Call::Despawn(id)))
+    }
+
+    /// Sends an agent to a goal.
+    pub fn go(&mut self, id: AgentId, goal: impl Into<Goal>) -> Result<()> {
+        self.order(id, Order::Go(goal.into()))
+    }
+
+    /// Gives an agent an order.
+    pub fn order(&mut self, id: AgentId, order: Order) -> Result<()> {
+        let call = self.recorder.is_some().then(|| Call::Order(id, order.clone()));
+        self.crowd.order(&self.navigator, id, order)?;
+        call.into_iter().for_each(|call| self.record(|| call));
+        Ok(())
+    }
+
+    /// Puts an entity or a static of the game's own on a place, or with `None` takes it away.
+    pub fn set_occupant(&mut self, occupant: Occupant, place: Option<Place>) -> Result<()> {
+        let occupancy = self.crowd.occupancy_mut();
+        match place {
+            Some(place) => occupancy.set(occupant, place),
+            None => occupancy.remove(occupant),
+        }
+        .map(|()| self.record(|| Call::SetOccupant(occupant, place)))
+    }
+
+    /// Takes every entity of the game's own away.
+    pub fn clear_entities(&mut self) {
+        self.crowd.occupancy_mut().clear_entities();
+        self.record(|| Call::ClearEntities);
+    }
+}
+
+/// Watchers and props.
+impl World {
+    /// Adds a watcher, from the next tick.
+    ///
+    /// # Errors
+    /// The camera makes no sense, or a position is out of range.
+    pub fn watch(&mut self, watch: Watch) -> Result<WatcherId> {
+        let serial = self.watchers.next_serial;
+        let id = self.watchers.set(serial, watch, &self.navigator, &mut self.sight)?;
+        self.watchers.next_serial += 1;
+        self.record(|| Call::Watch(watch));
+        Ok(id)
+    }
+
+    /// Moves a watcher, or makes it another kind.
+    ///
+    /// # Errors
+    /// As [`watch`](Self::watch), or it has been removed.
+    pub fn set_watch(&mut self, id: WatcherId, watch: Watch) -> Result<()> {
+        if self.watchers.get(id)? != watch {
+            self.watchers.set(id.serial, watch, &self.navigator, &mut self.sight)?;
+            self.record(|| Call::SetWatch(id, watch));
+        }
+        Ok(())
+    }
+
+    /// Removes a watcher. All that it saw is reported as hidden.
+    ///
+    /// # Errors
+    /// It has been removed already.
+    pub fn unwatch(&mut self, id: WatcherId) -> Result<()> {
+        self.watchers.remove(id, &mut self.sight).map(|()| self.record(|| Call::Unwatch(id)))
+    }
+
+    /// The chunks that a watcher is to draw as of the last tick, from front to back.
+    ///
+    /// # Errors
+    /// It has been removed.
+    pub fn visible(&self, id: WatcherId) -> Result<&[VoxelChunkKey]> {
+        self.watchers.get(id).and_then(|_| self.sight.visible(id))
+    }
+
+    /// Every watcher, oldest first.
+    pub fn watchers(&self) -> impl Iterator<Item = (WatcherId, Watch)> {
+        self.watchers.iter()
+    }
+
+    /// Removes a prop for good. Its footprint opens to routes in the next tick.
+    ///
+    /// # Errors
+    /// There is no such prop, or the voxels under it can't be read.
+    pub fn remove_prop(&mut self, id: InstanceId) -> Result<()> {
+        self.props.as_mut().ok_or_else(no_scatter)?.remove(self.navigator.terrain(), id)?;
+        self.record(|| Call::RemoveProp(id));
+        Ok(())
+    }
+
+    /// Adds a prop for good.
+    ///
+    /// # Errors
+    /// The world has no scatter, the pick is not of its library, or the transform is out of range.
+    pub fn add_prop(&mut self, pick: Pick, transform: Transform) -> Result<InstanceId> {
+        let (id, change) = self.props.as_mut().ok_or_else(no_scatter)?.add(pick, transform)?;
+        self.record(|| Call::AddProp(change));
+        Ok(id)
+    }
+}
+
+/// Characters and the bridge.
+impl World {
+    /// Adds a character, which may be an agent: a command to move then sends that agent.
+    ///
+    /// # Errors
+    /// The character makes no sense, or the agent has been removed.
+    pub fn spawn_character(
+        &mut self,
+        character: Character,
+        agent: Option<AgentId>,
+    ) -> Result<CharacterId> {
+        agent.map(|agent| self.crowd.agent(agent)).transpose()?;
+        let id = self.actors.characters.spawn(character.clone())?;
+        self.record(|| Call::Character(CharacterChange::Spawn(character)));
+        self.set_agent(id, agent).map(|()| id)
+    }
+
+    /// Takes a character out of the world. Its agent stays.
+    ///
+    /// # Errors
+    /// It has been despawned already.
+    pub fn despawn_character(&mut self, id: CharacterId) -> Result<()> {
+        self.change_characters(CharacterChange::Despawn(id)).map(drop)
+    }
+
+    /// Changes a character or all of them, as [`Characters::apply`] does.
+    pub fn change_characters(&mut self, change: CharacterChange) -> Result<Option<CharacterId>> {
+        let spawned = self.actors.characters.apply(&change)?;
+        if let CharacterChange::Despawn(id) = change {
+            self.actors.agents.remove(&id);
+        }
+        self.record(|| Call::Character(change));
+        Ok(spawned)
+    }
+
+    /// Sets the agent that a character is, if any.
+    ///
+    /// # Errors
+    /// One of the two has been removed.
+    pub fn set_agent(&mut self, character: CharacterId, agent: Option<AgentId>) -> Result<()> {
+        self.actors.characters.get(character)?;
+        match agent {
+            Some(agent) => self.actors.agents.insert(character, self.crowd.agent(agent)?.id()),
+            None => self.actors.agents.remove(&character),
+        };
+        self.record(|| Call::SetAgent(character, agent));
+        Ok(())
+    }
+
+    /// The agent that a character is.
+    pub fn agent_of(&self, character: CharacterId) -> Option<AgentId> {
+        self.actors.agent_of(character, &self.crowd)
+    }
+
+    /// Has every tick publish a character, such as a party member, in a further block of slots.
+    /// No save holds this choice.
+    ///
+    /// # Errors
+    /// The character has been despawned, or the builder was given no
+    /// [provider](crate::character::CharacterSlots::provider_in) with this namespace.
+    pub fn show_character(&mut self, namespace: &str, id: Option<CharacterId>) -> Result<()> {
+        id.map(|id| self.actors.characters.get(id)).transpose()?;
+        self.panel.show(namespace, id)
+    }
+
+    /// A new reader of the bridge's slots, for any thread.
+    pub fn reader(&mut self) -> Reader {
+        self.panel.reader()
+    }
+
+    /// Sends commands from any thread. The next tick stamps them and carries them out.
+    pub fn sender(&self, source: Source) -> CommandSender {
+        self.actors.queue.sender(source)
+    }
+
+    /// The bridge's slots: those of the controlled character, of the world and of the game.
+    pub fn schema(&self) -> &Schema {
+        self.panel.bridge.schema()
+    }
+
+    /// Writes a slot of the game's own, to be published by the next tick. No save holds it.
+    ///
+    /// # Errors
+    /// The slot is of another schema, or the value is not finite.
+    pub fn set_slot<T: SlotValue>(&mut self, slot: Slot<T>, value: T) -> Result<()> {
+        self.panel.bridge.set(slot, value)
+    }
+
+    /// The same by id, for callers that learn types as they run.
+    ///
+    /// # Errors
+    /// There is no such slot, or the value is of another type or not finite.
+    pub fn set_slot_value(&mut self, id: u32, value: Value) -> Result<()> {
+        self.panel.bridge.set_value(id, value)
+    }
+}
+
+/// A client's calls.
+impl World {
+    /// Takes in a server's next delta. It is in force by the end of the next tick.
+    ///
+    /// # Errors
+    /// The world is no client, the delta is out of order or of another level, or it makes no
+    /// sense. After the last, the client must connect again.
+    pub fn apply_delta(&mut self, delta: &Delta) -> Result<()> {
+        if self.role() != Role::Client {
+            return Err(Error::invalid("only a client follows deltas"));
+        }
+        self.client.check(delta, &self.history.level_hasher, &self.rules)?;
+        self.follow_delta(delta)
+    }
+
+    pub(super) fn follow_delta(&mut self, delta: &Delta) -> Result<()> {
+        self.read_journal(true);
+        // Edits come first: if a file can't be read yet, the delta can be given again.
+        self.navigator.edit_all(&delta.edits())?;
+        // The recording holds the delta in place of the changes that it makes.
+        self.read_journal(false);
+        delta.profiles().iter().try_for_each(|profile| self.add_profile(profile).map(drop))?;
+        let Self { tick, navigator, crowd, props, client, pending, .. } = self;
+        for change in delta.prop_changes() {
+            props.as_mut().ok_or_else(no_scatter)?.apply(change)?;
+        }
+        let followed = client.follow(delta, *tick, navigator, crowd, pending);
+        self.read_journal(false);
+        self.record(|| Call::ApplyDelta(Box::new(delta.clone())));
+        followed
+    }
+
+    /// The server's agents that are near, but for this client's own.
+    pub fn remote_agents(&self) -> impl Iterator<Item = RemoteAgent> {
+        self.client.remote_agents(self.navigator.grid(), self.tick)
+    }
+
+    /// This client's own agent, in its own [crowd](Self::crowd), once the server has named one.
+    pub fn own_agent(&self) -> Option<AgentId> {
+        self.client.own_agent()
+    }
+
+    /// Sets this client's own agent walking at once, and gives the route to send to the server.
+    /// If there is none through loaded land, it says why instead.
+    ///
+    /// # Errors
+    /// The client has no agent, or the goal is out of range.
+    pub fn predict(&mut self, goal: impl Into<Goal>) -> Result<Result<Proposal, Outcome>> {
+        let goal = goal.into();
+        let predicted = self.client.predict(&goal, &self.navigator, &mut self.crowd)?;
+        Ok(predicted.inspect(|_| self.record(|| Call::Predict(goal))))
+    }
+}
+
+pub(super) fn no_scatter() -> Error {
+    Error::invalid("this world was built with no scatter")
+}

@@ -1,0 +1,65 @@
+//! What a recording holds of each tick. Its serialized form is a file format.
+
+use serde::{Deserialize, Serialize};
+
+use crate::LiveChange;
+use crate::base::space::{Place, RegionKey};
+use crate::crowd::{Agent, AgentId, Occupant, Order};
+use crate::interface::bridge::Stamped;
+use crate::interface::character::{CharacterChange, CharacterId};
+use crate::navigation::navigator::Arrival;
+use crate::navigation::search::{Goal, Profile};
+use crate::scenery::props::PropChange;
+use crate::scenery::scatter::InstanceId;
+use crate::world::sight::LoggedReply;
+use crate::world::{Delta, Watch, WatcherId};
+
+/// All that came from outside in one tick and since the one before, and what came of it.
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[serde(default)]
+pub(in crate::world) struct TickLog {
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub calls: Vec<Call>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub commands: Vec<Stamped>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub arrivals: Vec<Arrival>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub replies: Vec<LoggedReply>,
+    /// The world's state hash at the end of the tick.
+    pub hash: u64,
+}
+
+impl TickLog {
+    pub(in crate::world) fn clear(&mut self) {
+        self.calls.clear();
+        self.commands.clear();
+        self.arrivals.clear();
+        self.replies.clear();
+    }
+}
+
+/// A call on a world: a change to its land, or else the method of this name.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub(in crate::world) enum Call {
+    Change(LiveChange),
+    AddProfile(Profile),
+    Load(Vec<RegionKey>),
+    Repair,
+    Settle { restarts_loads: bool },
+    RemoveProp(InstanceId),
+    AddProp(PropChange),
+    Spawn(Agent),
+    Despawn(AgentId),
+    Order(AgentId, Order),
+    SetOccupant(Occupant, Option<Place>),
+    ClearEntities,
+    Character(CharacterChange),
+    SetAgent(CharacterId, Option<AgentId>),
+    Watch(Watch),
+    SetWatch(WatcherId, Watch),
+    Unwatch(WatcherId),
+    ApplyDelta(Box<Delta>),
+    Predict(Goal),
+}

@@ -1,0 +1,40 @@
+//! The settings that decide the course of a run, which a save therefore holds.
+
+use serde::{Deserialize, Serialize};
+
+use crate::crowd::CrowdSettings;
+use crate::navigation::search::Profile;
+use crate::scenery::scatter::Recipe;
+
+/// Whether a world decides what happens, or follows one that does.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+#[non_exhaustive]
+pub enum Role {
+    /// It decides, whether for clients or for a single player.
+    #[default]
+    Server,
+    /// It follows a server's [deltas](super::Delta), and predicts its own agent's walk.
+    Client,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub(super) struct RunRules {
+    pub role: Role,
+    pub crowd: CrowdSettings,
+    /// Each at the index of its id.
+    pub profiles: Vec<Profile>,
+    pub scatter: Option<SeededRecipe>,
+    pub landmark_budget: u64,
+    pub outline_budget: u64,
+    /// The number that the world's handles carry.
+    pub mark: u32,
+    #[serde(default)]
+    pub has_own_combat: bool,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub(super) struct SeededRecipe {
+    pub recipe: Recipe,
+    pub seed: u64,
+}

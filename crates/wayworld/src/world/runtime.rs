@@ -1,0 +1,345 @@
+//! The world and its tick.
+
+use std::collections::BTreeSet;
+use std::fmt;
+use std::hash::{Hash, Hasher};
+use std::ops::Deref;
+
+use super::Event;
+use super::actors::Actors;
+use super::level_hash::LevelHasher;
+use super::net::Client;
+use super::panel::Panel;
+use super::recording::{Call, Recorder, TickLog};
+use super::rules::RunRules;
+use super::save::Adjustment;
+use super::sight::Sight;
+use super::watchers::Watchers;
+use crate::base::space::RegionKey;
+use crate::base::space::hash::{checksum, mix};
+use crate::crowd::Crowd;
+use crate::interface::bridge::WorldFigures;
+use crate::navigation::navigator::Arrival;
+use crate::scenery::props::Props;
+use crate::stream::StreamEvent;
+use crate::{LiveChange, Navigator, Result};
+
+/// A whole world, which a game ticks at a fixed rate.
+///
+/// It dereferences to its [`Navigator`], and so has every query of that. Between ticks any number
+/// of threads may query it, set doors and place blocks.
+///
+/// ```
+/// use wayworld::crowd::{Agent, AgentEventKind};
+/// use wayworld::{World, bake::BakeSettings, terrain::TileMap, world::Event};
+///
+/// let level = TileMap::from_rows(&["......"])?;
+/// let mut world = World::builder_for(level, &BakeSettings::default()).with_all_loaded().build()?;
+/// let guard = world.spawn(Agent::at([0, 0, 0]))?;
+/// world.go(guard, [5, 0, 0])?;
+/// for _ in 0..100 {
+///     world.tick();
+///     for event in world.events().to_vec() {
+///         if let Event::Agent(event) = event
+///             && event.kind == AgentEventKind::Arrived
+///         {
+///             world.go(guard, [5 - event.place.x, 0, 0])?;
+///         }
+///     }
+/// }
+/// assert_eq!(world.crowd().stats().arrivals, 3);
+/// # Ok::<(), wayworld::Error>(())
+/// ```
+pub struct World {
+    pub(super) rules: RunRules,
+    pub(super) tick: u64,
+    pub(super) navigator: Navigator,
+    pub(super) crowd: Crowd,
+    pub(super) sight: Sight,
+    pub(super) watchers: Watchers,
+    pub(super) props: Option<Props>,
+    pub(super) actors: Actors,
+    pub(super) panel: Panel,
+    pub(super) client: Client,
+    pub(super) history: History,
+    /// What has come from outside since the last tick.
+    pub(super) log: TickLog,
+    pub(super) recorder: Option<Recorder>,
+    /// The events of the last tick.
+    pub(super) events: Vec<Event>,
+    /// The events since then.
+    pub(super) pending: Vec<Event>,
+}
+
+/// Where a world came from and what has become of its land, for saves and for clients.
+pub(super) struct History {
+    pub level_id: Option<String>,
+    pub level_hasher: LevelHasher,
+    /// The regions that the level has without edits.
+    pub level_regions: BTreeSet<RegionKey>,
+    /// Every region that has been in memory.
+    pub visited_regions: BTreeSet<RegionKey>,
+    pub adjustments: Vec<Adjustment>,
+}
+
+/// A part of a tick. They run in this order.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Phase {
+    /// Commands from the bridge are carried out.
+    Commands,
+    /// Edits are baked, regions are installed and freed, and tables are repaired.
+    Land,
+    /// Agents search, while draw sets and props are brought up to date.
+    SearchAndSight,
+    /// Agents move; occupancy and interest follow.
+    Movement,
+    /// Characters act and escalate.
+    Characters,
+    /// Slots are published, and the tick is recorded.
+    Bridge,
+}
+
+impl World {
+    /// Advances the world by one tick. Whatever goes wrong in it is an [event](Event::Failed).
+    pub fn tick(&mut self) {
+        self.run_tick(None, &mut |_| {});
+    }
+
+    /// Like [`tick`](Self::tick), but calls `ended` after each phase. The world has no clock, so
+    /// this is where a host reads its own.
+    pub fn tick_in_phases(&mut self, mut ended: impl FnMut(Phase)) {
+        self.run_tick(None, &mut ended);
+    }
+
+    /// A hash of the tick, the loaded regions, every change to the land, the agents and the
+    /// characters. Equal worlds have equal hashes on every platform, within one release.
+    /// What cameras see is no part of it.
+    pub fn state_hash(&self) -> u64 {
+        let mut hasher = PortableHasher(self.tick);
+        for key in self.navigator.loaded_regions() {
+            [key.x, key.y, key.z].into_iter().for_each(|number| hasher.write_u32(number as u32));
+        }
+        hasher.write_u64(self.navigator.changes_hash());
+        hasher.write_u64(self.props.as_ref().map_or(0, Props::state_hash));
+        self.crowd.hash(&mut hasher);
+        self.actors.characters.hash(&mut hasher);
+        hasher.finish()
+    }
+
+    /// In a replay, `replayed` stands in for all that would come from outside.
+    pub(super) fn run_tick(&mut self, replayed: Option<&TickLog>, ended: &mut dyn FnMut(Phase)) {
+        self.tick += 1;
+        self.read_journal(true);
+        self.obey_commands(replayed);
+        ended(Phase::Commands);
+        self.commit(replayed);
+        ended(Phase::Land);
+        self.search_and_look(replayed);
+        ended(Phase::SearchAndSight);
+        self.move_agents(replayed.is_none());
+        ended(Phase::Movement);
+        self.actors.update(self.rules.has_own_combat);
+        self.actors.pass_on_events(&mut self.crowd, &self.navigator, &mut self.pending);
+        ended(Phase::Characters);
+        self.publish();
+        self.end_tick();
+        ended(Phase::Bridge);
+    }
+
+    fn obey_commands(&mut self, replayed: Option<&TickLog>) {
+        if replayed.is_none() {
+            self.actors.queue.drain(self.tick, &mut self.log.commands);
+        }
+        self.actors.obey(&replayed.unwrap_or(&self.log).commands);
+        self.crowd.set_paused(self.actors.characters.is_paused());
+        self.actors.pass_on_events(&mut self.crowd, &self.navigator, &mut self.pending);
+    }
+
+    /// Bakes edits, installs and frees regions, and repairs the tables.
+    fn commit(&mut self, replayed: Option<&TickLog>) {
+        let prepared = self.prepare_commit();
+        self.report(prepared);
+        let arrivals = &mut self.log.arrivals;
+        let committed = match replayed {
+            Some(replayed) => self.navigator.commit_as(&replayed.arrivals),
+            None => self.navigator.commit_noting(&mut |arrival| arrivals.push(arrival)),
+        };
+        self.report(committed);
+        self.pass_on_region_events(true);
+        let arrivals = &replayed.unwrap_or(&self.log).arrivals;
+        self.crowd.note_failures(arrivals.iter().filter_map(|&arrival| match arrival {
+            Arrival::RegionFailed(key) => Some(key),
+            _ => None,
+        }));
+    }
+
+    fn search_and_look(&mut self, replayed: Option<&TickLog>) {
+        let Self { navigator, crowd, sight, props, log, pending, .. } = self;
+        sight.take_edits(navigator, props.as_mut(), pending);
+        if sight.is_idle() {
+            return crowd.search(navigator);
+        }
+        let replies = replayed.map(|replayed| &replayed.replies[..]);
+        crate::base::parallel::join(
+            || crowd.search(navigator),
+            || sight.update(replies, &mut log.replies, props.as_mut(), pending),
+        );
+        // A watcher that has found its ground loads regions at that height from now on.
+        for at in 0..self.pending.len() {
+            if let Event::GroundFound(id, Some(ground)) = self.pending[at] {
+                let moved = self.watchers.load_around(id, ground);
+                self.report(moved);
+            }
+        }
+    }
+
+    /// In a replay nothing is asked for: the recording says what arrives.
+    fn move_agents(&mut self, asks_for_regions: bool) {
+        let Self { navigator, crowd, sight, watchers, client, pending, .. } = self;
+        let mut interest = watchers.interest.as_mut().filter(|_| asks_for_regions);
+        navigator.survey_beside(|view| crowd.walk(view));
+        let grid = navigator.grid();
+        crowd.commit_beside(navigator, |crowd, moves| {
+            pending.extend(sight.hold_ground(crowd, moves, grid).err().map(Event::Failed));
+            interest.iter_mut().for_each(|interest| crowd.feed(interest));
+        });
+        pending.extend(crowd.drain_events().filter(|it| client.passes_on(it)).map(Event::Agent));
+        if let Some(interest) = interest {
+            interest.update(navigator);
+            pending.extend(interest.drain_events().map(Event::Memory));
+        } else if asks_for_regions {
+            navigator.request_all();
+        }
+    }
+
+    fn publish(&mut self) {
+        let Self { tick, navigator, crowd, sight, actors, panel, .. } = self;
+        let published = panel.publish(*tick, &actors.characters, || {
+            let (agents, chunks) = (crowd.stats(), sight.streamer.stats());
+            WorldFigures {
+                tick: *tick,
+                regions_loaded: navigator.loaded_regions().count() as u64,
+                regions_loading: navigator.pending_loads() as u64,
+                region_bytes: navigator.loaded_bytes(),
+                agents: agents.agents as u64,
+                agents_walking: agents.walking as u64,
+                agents_waiting: agents.waiting as u64,
+                agents_stuck: agents.stuck as u64,
+                arrivals: agents.arrivals,
+                searches: agents.searches,
+                searches_pending: agents.searching as u64,
+                chunks_loaded: chunks.chunks as u64,
+                chunks_drawn: chunks.drawn as u64,
+                chunks_requested: chunks.in_flight as u64,
+                props: sight.props_in_memory as u64,
+            }
+        });
+        self.report(published);
+    }
+
+    fn end_tick(&mut self) {
+        self.log.hash = self.recorder.as_ref().map_or(0, |_| self.state_hash());
+        let recorded = self.recorder.as_mut().map_or(Ok(()), |recorder| recorder.add(&self.log));
+        self.report(recorded);
+        self.log.clear();
+        self.events.clear();
+        std::mem::swap(&mut self.events, &mut self.pending);
+    }
+
+    /// Tells the navigator of props, and has the crowd remember the land that edits will replace.
+    pub(super) fn prepare_commit(&mut self) -> Result<()> {
+        self.crowd.remember_land(&self.navigator);
+        self.props.as_mut().map_or(Ok(()), |props| props.block_routes(&mut self.navigator))
+    }
+
+    /// Finishes repairs and drops the caches that a save doesn't hold, so that this world and one
+    /// restored from its save go on alike. With `restarts_loads`, loads that are under way start
+    /// again too, which is of use only where they will then take as long as in the restored world.
+    pub(super) fn settle(&mut self, restarts_loads: bool) -> Result<()> {
+        self.record(|| Call::Settle { restarts_loads });
+        self.prepare_commit()?;
+        let settled = self.navigator.settle_tables();
+        self.pass_on_region_events(false);
+        if restarts_loads {
+            self.navigator.forget_streaming();
+        }
+        self.crowd.settle(&self.navigator);
+        let released = self.sight.release_ground();
+        settled.and(released).and(self.watchers.renew_interest(&self.navigator))
+    }
+
+    /// Only what happens in a tick's own commit `is_recorded`. Elsewhere the call that caused it is.
+    pub(super) fn pass_on_region_events(&mut self, is_recorded: bool) {
+        for event in self.navigator.drain_events() {
+            if let StreamEvent::Loaded { key } = event {
+                self.history.visited_regions.insert(key);
+            }
+            self.watchers.interest.iter_mut().for_each(|interest| interest.notice(&event));
+            self.log.arrivals.extend(Arrival::of(&event).filter(|_| is_recorded));
+            self.pending.push(Event::Region(event));
+        }
+    }
+
+    /// Takes in the changes that have been made to the land, from any thread, since the last call.
+    pub(super) fn read_journal(&mut self, is_recorded: bool) {
+        for change in self.navigator.take_journal() {
+            match change {
+                LiveChange::DoorSet(door, state) => self.pending.push(Event::Door(door, state)),
+                LiveChange::Edited(edit) => self.sight.note_edit(&edit),
+                _ => {}
+            }
+            if is_recorded && self.recorder.is_some() {
+                self.log.calls.push(Call::Change(change));
+            }
+        }
+    }
+
+    /// Notes a call for the recording, after the changes to the land that came before it.
+    pub(super) fn record(&mut self, call: impl FnOnce() -> Call) {
+        if self.recorder.is_some() {
+            self.read_journal(true);
+            self.log.calls.push(call());
+        }
+    }
+
+    fn report(&mut self, result: Result<()>) {
+        self.pending.extend(result.err().map(Event::Failed));
+    }
+}
+
+impl Deref for World {
+    type Target = Navigator;
+
+    fn deref(&self) -> &Navigator {
+        &self.navigator
+    }
+}
+
+impl fmt::Debug for World {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let mut world = f.debug_struct("World");
+        world.field("tick", &self.tick).field("navigator", &self.navigator).finish_non_exhaustive()
+    }
+}
+
+/// The same on every platform, as long as it is given only `u32`s and `u64`s.
+struct PortableHasher(u64);
+
+impl Hasher for PortableHasher {
+    fn write(&mut self, bytes: &[u8]) {
+        self.write_u64(checksum(bytes));
+    }
+
+    fn write_u32(&mut self, number: u32) {
+        self.write_u64(number.into());
+    }
+
+    fn write_u64(&mut self, number: u64) {
+        self.0 = (self.0.rotate_left(27) ^ number).wrapping_mul(0x9e37_79b9_7f4a_7c15);
+    }
+
+    fn finish(&self) -> u64 {
+        mix(self.0)
+    }
+}

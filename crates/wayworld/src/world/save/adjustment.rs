@@ -1,0 +1,60 @@
+//! What a restore reports.
+
+use std::fmt;
+
+use crate::crowd::AgentId;
+use crate::navigation::graph::{BlockId, DoorId, LinkId, PaintId};
+use crate::scenery::scatter::InstanceId;
+use crate::world::WatcherId;
+
+/// One thing that had to change or be dropped for a save to fit its level. It displays as a sentence.
+#[derive(Clone, Debug)]
+pub struct Adjustment {
+    subject: Adjusted,
+    sentence: String,
+}
+
+/// What an [`Adjustment`] is about. If it was dropped, its handle is now stale.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub enum Adjusted {
+    /// The grid, a body, a key, a material, an edit, an occupant or the scatter.
+    World,
+    /// An agent's place, speed or order.
+    Agent(AgentId),
+    /// A door.
+    Door(DoorId),
+    /// A link.
+    Link(LinkId),
+    /// A block.
+    Block(BlockId),
+    /// A painted cost.
+    Paint(PaintId),
+    /// A prop that the game had added.
+    Prop(InstanceId),
+    /// A watcher.
+    Watcher(WatcherId),
+}
+
+impl Adjustment {
+    /// What it is about.
+    pub fn subject(&self) -> Adjusted {
+        self.subject
+    }
+}
+
+impl fmt::Display for Adjustment {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(&self.sentence)
+    }
+}
+
+/// The adjustments of one restore, as they are made.
+#[derive(Default)]
+pub(super) struct Report(pub Vec<Adjustment>);
+
+impl Report {
+    pub(super) fn add(&mut self, subject: Adjusted, sentence: String) {
+        self.0.push(Adjustment { subject, sentence });
+    }
+}
