@@ -121,15 +121,23 @@ fn a_replay_names_the_first_tick_that_differs_and_an_earlier_release() {
     let desk = Desk::new();
     desk.write("gate.toml", GATE);
     desk.run("run gate.toml --record gate.wrec", 0);
-    let recording = wayworld::world::Recording::read(desk.path("gate.wrec")).unwrap();
-    let text = serde_json::to_string(&recording).unwrap().replace("\"closed\"", "\"open\"");
-    let text = text.replacen(env!("CARGO_PKG_VERSION"), "0.0.1", 1);
-    serde_json::from_str::<wayworld::world::Recording>(&text)
-        .unwrap()
-        .write(desk.path("gate.wrec"))
-        .unwrap();
-    let report = desk.json("replay gate.wrec", 1);
-    assert_eq!((&report["differs_at"], &report["release"]), (&json!(8), &json!("0.0.1")));
+    // After its 12 bytes of header come the run's frame and one for each tick. Ticks 8 and 9 swap.
+    let bytes = std::fs::read(desk.path("gate.wrec")).unwrap();
+    let (mut frames, mut rest) = (vec![&bytes[..12]], &bytes[12..]);
+    while let Some(&length) = rest.first_chunk() {
+        frames.push(rest.split_off(..8 + u32::from_le_bytes(length) as usize).unwrap());
+    }
+    frames.swap(9, 10);
+    desk.write("gate.wrec", frames.concat());
+    assert_eq!(desk.json("replay gate.wrec", 1)["differs_at"], 8);
+
+    let frozen = std::path::Path::new(env!("CARGO_MANIFEST_DIR")).join("../../api/frozen/1");
+    desk.write("old.wrec", std::fs::read(frozen.join("run.wrec")).unwrap());
+    for file in frozen.join("square").read_dir().unwrap().map(Result::unwrap) {
+        let name = format!("square/{}", file.file_name().display());
+        desk.write(&name, std::fs::read(file.path()).unwrap());
+    }
+    assert_eq!(desk.json("replay old.wrec --world square", 1)["release"], "0.1.0");
 }
 
 #[test]

@@ -10,8 +10,8 @@ use crate::tiles;
 
 type Read = fn(&[u8]) -> Result<()>;
 
-/// The bytes of a kind, a version and a checksum.
-const HEADER: usize = 20;
+/// The bytes of a kind and a version.
+const HEADER: usize = 12;
 
 /// A small document of each kind, with its reader and the most MiB of JSON that it may hold.
 fn documents() -> [(Vec<u8>, Read, u32); 4] {
@@ -42,7 +42,12 @@ fn every_truncation_and_flipped_bit_is_refused() {
         for bit in 0..bytes.len() * 8 {
             let mut flipped = bytes.clone();
             flipped[bit / 8] ^= 1 << (bit % 8);
-            let kind = if (65..96).contains(&bit) { ErrorKind::Newer } else { ErrorKind::Damaged };
+            // Version 2 with its second bit flipped is 0, and with any other a later one.
+            let kind = if bit != 65 && (64..96).contains(&bit) {
+                ErrorKind::Newer
+            } else {
+                ErrorKind::Damaged
+            };
             assert_eq!(read(&flipped).unwrap_err().kind(), kind);
         }
     }
@@ -51,15 +56,23 @@ fn every_truncation_and_flipped_bit_is_refused() {
 #[test]
 fn a_wrong_length_under_a_right_checksum_is_refused() {
     for (bytes, read, most) in documents() {
-        let length = u32::from_le_bytes(*bytes[HEADER..].first_chunk().unwrap());
+        // A recording's first block comes after its length, which stands twice.
+        let number_at = |at: usize| u32::from_le_bytes(*bytes[at..].first_chunk().unwrap());
+        let (start, end) = match bytes.starts_with(b"WAYW-REC") {
+            true => (HEADER + 8, HEADER + 8 + number_at(HEADER) as usize),
+            false => (HEADER, bytes.len()),
+        };
+        let length = number_at(start + 8);
         for (claimed, kind) in [
             (length - 1, ErrorKind::Damaged),
             (length + 1, ErrorKind::Damaged),
             (most << 20, ErrorKind::Damaged),
             ((most << 20) + 1, ErrorKind::Limit),
         ] {
-            let body = [&claimed.to_le_bytes(), &bytes[HEADER + 4..]].concat();
-            let forged = [&bytes[..12], &XxHash3_64::oneshot(&body).to_le_bytes(), &body].concat();
+            let body = [&claimed.to_le_bytes(), &bytes[start + 12..end]].concat();
+            let forged =
+                [&bytes[..start], &XxHash3_64::oneshot(&body).to_le_bytes(), &body, &bytes[end..]]
+                    .concat();
             assert_eq!(read(&forged).unwrap_err().kind(), kind, "{claimed}");
         }
     }

@@ -14,7 +14,7 @@ use wayworld::search::{Outcome, Request, Route, Search, Walker};
 use wayworld::space::{Lattice, Place};
 use wayworld::store::{Folder, MemoryStore};
 use wayworld::terrain::{Area, Patch, Terrain};
-use wayworld::world::{Recording, Replayed, Save, WorldBuilder};
+use wayworld::world::{Adjusted, Recording, Replayed, Save, WorldBuilder};
 use wayworld::{Navigator, NavigatorSettings, World};
 
 use crate::hamlet;
@@ -107,6 +107,7 @@ fn saves_bring_everything_back_on_their_pack_on_a_new_bake_and_on_no_pack() {
         let save = Save::read(frozen(name)).unwrap();
         assert_eq!((save.tick(), save.attachment("plugin")), (SAVED_AT, Some("its own")));
         let mut world = builder.restore(&save).unwrap();
+        assert!(world.adjustments().is_empty(), "{:?}", world.adjustments());
         let (live, hero) = (world.live_state(), AgentId::from_bits(save.note().parse().unwrap()));
         assert!(live.doors().map(|door| door.1.state()).eq([DoorState::Locked; 2]));
         assert!(live.links().map(|link| link.1.kind()).eq([LinkKind::Ladder, LinkKind::Custom(7)]));
@@ -136,6 +137,24 @@ fn saves_bring_everything_back_on_their_pack_on_a_new_bake_and_on_no_pack() {
             (Status::Holding, 1)
         );
     }
+}
+
+#[test]
+fn a_save_opens_on_a_patched_level_with_any_id() {
+    let mut level = hamlet::level();
+    let save = Save::read(frozen("unpacked.wsav")).unwrap();
+    let before = hamlet::builder().restore(&save).unwrap();
+    let hero = AgentId::from_bits(save.note().parse().unwrap());
+    let Place { x, y, z } = before.crowd().agent(hero).unwrap().place();
+    level.fill([x, y, z], [x, y + 3, z], wayworld::terrain::MaterialId::WALL).unwrap();
+    let builder = World::builder_for(level, &hamlet::settings(Lattice::Square));
+    let world = builder.with_level_id("hamlet").restore(&save).unwrap();
+    assert!(world.adjustments().iter().map(|it| it.subject()).eq([Adjusted::Agent(hero)]));
+    let [old, new] = [&before, &world].map(|world| world.crowd().agent(hero).unwrap());
+    assert_eq!(
+        (new.goal(), (new.place().x - x).abs() + (new.place().z - z).abs()),
+        (old.goal(), 1)
+    );
 }
 
 /// If the hashes differ, runs have changed: the version number must go up.

@@ -4,11 +4,16 @@ mod busy;
 mod churn;
 mod clients;
 mod damage;
+#[path = "../navigation/harness/dice.rs"]
+mod dice;
+mod edits;
 mod frozen;
 mod hamlet;
 mod handles;
 mod hosts;
 mod numbers;
+mod parts;
+mod patches;
 mod replays;
 mod saves;
 mod soak;
@@ -18,7 +23,7 @@ use wayworld::World;
 use wayworld::bake::BakeSettings;
 use wayworld::space::Lattice;
 use wayworld::terrain::TileMap;
-use wayworld::world::WorldBuilder;
+use wayworld::world::{Save, WorldBuilder};
 
 /// A tile map that stays loaded.
 fn tiles(rows: &[&str], lattice: Lattice) -> WorldBuilder {
@@ -35,6 +40,10 @@ fn tiles_at(rows: &[&str], lattice: Lattice, corner: [i32; 2]) -> WorldBuilder {
 fn everywhere() -> impl Iterator<Item = (Lattice, [i32; 2])> {
     let corners = [[0, 0], [-22, -18], [1_000_000_000 - 6, -1_000_000_002]];
     corners.into_iter().flat_map(|corner| [(Lattice::Square, corner), (Lattice::Hex, corner)])
+}
+
+fn through_bytes(world: &mut World) -> Save {
+    Save::from_bytes(&world.save().unwrap().to_bytes().unwrap()).unwrap()
 }
 
 fn on_threads<T: Send>(threads: usize, work: impl FnOnce() -> T + Send) -> T {

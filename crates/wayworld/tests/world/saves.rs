@@ -16,11 +16,7 @@ use wayworld::world::{Role, Save, Watch};
 use wayworld::{Edit, ErrorKind, NavigatorSettings, World};
 
 use crate::busy;
-use crate::{everywhere, tiles, tiles_at};
-
-fn through_bytes(world: &mut World) -> Save {
-    Save::from_bytes(&world.save().unwrap().to_bytes().unwrap()).unwrap()
-}
+use crate::{everywhere, through_bytes, tiles, tiles_at};
 
 #[test]
 fn a_world_saved_in_mid_walk_and_its_restored_twin_have_the_same_hash_ever_after() {
@@ -170,39 +166,9 @@ fn a_restored_world_plans_round_a_lock_and_a_wall_in_land_that_is_away() {
 }
 
 #[test]
-fn a_damaged_newer_or_foreign_save_is_refused() {
-    let builder = |rows: &[&str], lattice| tiles(rows, lattice);
-    let mut world = builder(&["...."], Lattice::Square).build().unwrap();
-    world.spawn(Agent::at([0, 0, 0])).unwrap();
-    let bytes = world.save().unwrap().to_bytes().unwrap();
-    for end in 0..bytes.len() {
-        assert_eq!(Save::from_bytes(&bytes[..end]).unwrap_err().kind(), ErrorKind::Damaged);
-    }
-    for bit in 0..bytes.len() * 8 {
-        let mut flipped = bytes.clone();
-        flipped[bit / 8] ^= 1 << (bit % 8);
-        let is_newer = (65..96).contains(&bit);
-        assert_eq!(
-            Save::from_bytes(&flipped).unwrap_err().kind(),
-            if is_newer { ErrorKind::Newer } else { ErrorKind::Damaged }
-        );
-    }
-    let save = Save::from_bytes(&bytes).unwrap();
-    for other in [
-        builder(&["..#."], Lattice::Square),
-        builder(&["...."], Lattice::Hex),
-        busy::builder(busy::store(), None, false),
-    ] {
-        assert!(other.restore(&save).unwrap_err().to_string().contains("another level"));
-    }
-    assert!(
-        builder(&["...."], Lattice::Square)
-            .with_role(Role::Client)
-            .build()
-            .unwrap()
-            .save()
-            .is_err()
-    );
+fn a_client_has_nothing_to_save() {
+    let mut client = tiles(&["...."], Lattice::Square).with_role(Role::Client).build().unwrap();
+    assert_eq!(client.save().unwrap_err().kind(), ErrorKind::Invalid);
 }
 
 #[cfg(feature = "folder")]
@@ -232,19 +198,4 @@ fn a_region_that_edits_made_and_emptied_is_loaded_and_restored() {
     world.edit(Edit::dig(corner, other)).unwrap();
     let twin = builder().restore(&through_bytes(&mut world)).unwrap();
     assert_eq!(twin.state_hash(), world.state_hash());
-}
-
-#[test]
-fn a_save_outlasts_a_levels_new_warning_but_not_a_moved_door() {
-    use wayworld::terrain::{DeclaredDoor, TerrainInfo, Voxels};
-    let builder = |x, warning: &str| {
-        let door = DeclaredDoor::new("gate").with_box([x, 1, 0], [x, 1, 0]);
-        let mut level = Voxels::new(TerrainInfo::default().with_door(door).with_warning(warning));
-        level.fill([0; 3], [9, 0, 0], MaterialId::GROUND).unwrap();
-        World::builder_for(level, &BakeSettings::default())
-    };
-    let save = builder(3, "odd").build().unwrap().save().unwrap();
-    assert!(
-        builder(3, "strange").restore(&save).is_ok() && builder(4, "odd").restore(&save).is_err()
-    );
 }

@@ -9,7 +9,7 @@
 
 use std::ops::Range;
 
-use crate::level::terrain::{MaterialId, PATCH_COLUMNS, PATCH_SIDE, Patch, Span};
+use crate::level::terrain::{MaterialId, PATCH_SIDE, Patch, Span};
 
 const SIDE: usize = PATCH_SIDE as usize;
 
@@ -49,9 +49,9 @@ impl Run {
 /// The boxes that turn `level` into `edited`, in sorted order.
 pub(crate) fn difference(level: &Patch, edited: &Patch) -> Vec<FilledBox> {
     let runs = |index| changed_runs(level.nth_column(index), edited.nth_column(index));
-    let mut columns = Vec::from_iter((0..PATCH_COLUMNS).map(runs));
+    let mut columns = Vec::from_iter((0..SIDE * SIDE).map(runs));
     let mut boxes = Vec::new();
-    for first in 0..PATCH_COLUMNS {
+    for first in 0..SIDE * SIDE {
         let (x, z) = (first % SIDE, first / SIDE);
         while let Some(mut run) = columns[first].pop() {
             let mut absorbs =

@@ -34,7 +34,7 @@ impl Declarable for Door {
     }
 
     fn places(&self) -> Vec<Place> {
-        self.volumes.iter().flat_map(|volume| [volume.min(), volume.max()]).collect()
+        self.volumes.iter().copied().flat_map(|volume| [volume.min(), volume.max()]).collect()
     }
 
     fn updated(&self, saved: &Self, original: Option<&Self>) -> Self {
