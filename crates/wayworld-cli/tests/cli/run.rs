@@ -133,6 +133,7 @@ fn a_replay_names_the_first_tick_that_differs_and_an_earlier_release() {
 
     let frozen = std::path::Path::new(env!("CARGO_MANIFEST_DIR")).join("../../api/frozen/1");
     desk.write("old.wrec", std::fs::read(frozen.join("run.wrec")).unwrap());
+    std::fs::create_dir(desk.path("square")).unwrap();
     for file in frozen.join("square").read_dir().unwrap().map(Result::unwrap) {
         let name = format!("square/{}", file.file_name().display());
         desk.write(&name, std::fs::read(file.path()).unwrap());

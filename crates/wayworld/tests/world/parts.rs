@@ -112,7 +112,7 @@ fn a_game_with_its_own_combat_keeps_characters_from_attacking() {
 
 #[test]
 fn a_further_block_of_slots_shows_a_party_member() {
-    let party = CharacterSlots::provider_in("party.first", 5000);
+    let party = CharacterSlots::provider_in("party.first", 4096);
     let mut world = tiles(&[".."], Lattice::Square).with_slots(party).build().unwrap();
     let wounded = Character::default().with_vital(Vital::Health, Pool::full(80).with_current(35));
     let (member, mut reader) = (world.spawn_character(wounded, None).unwrap(), world.reader());

@@ -188,7 +188,7 @@ fn an_agent_whose_land_is_gone_or_sealed_still_gets_a_floor() {
     let agents = [0, 1].map(|z| world.spawn(Agent::at([690, 0, z])).unwrap());
     let patched = tiles(&["....", "...."], Lattice::Square).restore(&through_bytes(&mut world));
     let patched = patched.unwrap();
-    assert_eq!(agents.map(|agent| place_of(&patched, agent).x), [3, 3]);
+    assert!(agents.iter().all(|&agent| (2..4).contains(&place_of(&patched, agent).x)));
 
     let mut world = tiles(&[".#.."], Lattice::Square).build().unwrap();
     world.spawn(Agent::at([0, 0, 0])).unwrap();

@@ -122,5 +122,5 @@ fn a_small_scenario_has_its_pinned_hash() {
         assert_eq!(world.crowd().stats().arrivals, 3);
         world.state_hash()
     });
-    assert_eq!(hashes.map(|hash| format!("{hash:016x}")), ["40b7a98094efc4ed", "7426dedf96f72167"]);
+    assert_eq!(hashes.map(|hash| format!("{hash:016x}")), ["0ccebcddb511fa7a", "f51ccef6e4f32157"]);
 }

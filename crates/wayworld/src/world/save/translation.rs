@@ -130,12 +130,12 @@ impl<'a> Translation<'a> {
             if self.keeps_tiles() {
                 return place.column().at(y);
             }
-            // Odd rows of hexes stick out by half a cell, on either grid.
+            // Odd rows and the tips of hexes stick out by up to half a cell, on either grid.
             let overhang = |scale: Scale| if scale.lattice == Lattice::Hex { 0.5 } else { 0.0 };
             let [x, z] = self.old.lattice.center(place.column());
             let x = (x + outward * (0.5 + overhang(self.old))) * self.cell_ratio();
             let z = (z + outward * 0.5 * self.old.lattice.row_spacing()) * self.cell_ratio();
-            let edge = [x + outward * overhang(self.new), z].map(|v| v - outward * EDGE_TOLERANCE);
+            let edge = [x, z].map(|v| v + outward * (overhang(self.new) - EDGE_TOLERANCE));
             self.new.lattice.column_at(edge).at(y)
         };
         Volume::new(corner(volume.min(), -1.0), corner(volume.max(), 1.0)).checked()
