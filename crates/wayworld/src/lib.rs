@@ -24,24 +24,37 @@
 //! ```
 //!
 //! Start at [`Navigator`] for routes alone, or at [`World`] for one tick that also joins [`crowd`],
-//! [`visibility`], [`props`], [`character`] and [`bridge`]. Levels are in [`terrain`], queries in [`search`], and doors, links and
-//! blocks in [`graph`]. [`pipeline`] bakes a level into a [`pack`], which [`stream`] loads by need.
+//! [`visibility`], [`props`], [`character`] and [`bridge`]. Levels are in [`terrain`], queries in
+//! [`search`], and doors, links and blocks in [`graph`]. [`pipeline`] bakes a level into a [`pack`],
+//! which [`stream`] loads by need.
+//!
+//! Without default features only the navigator and what it needs is built. The features `crowd`,
+//! `visibility`, `scatter` and `bridge` each add their part, and `world` adds all four and [`World`].
+
+// The lower parts have internal items that only the optional parts use.
+#![cfg_attr(not(feature = "world"), allow(dead_code, unused_imports))]
 
 // The folders group the product's parts. Users reach each module at the crate's root.
 mod base;
+#[cfg(feature = "crowd")]
 pub mod crowd;
+#[cfg(feature = "bridge")]
 mod interface;
 mod level;
 mod navigation;
+#[cfg(feature = "scatter")]
 mod scenery;
 pub mod stream;
+#[cfg(feature = "visibility")]
 pub mod visibility;
+#[cfg(feature = "world")]
 pub mod world;
 
 pub use base::error::{Error, ErrorKind, Result};
 #[cfg(feature = "threads")]
 pub use base::parallel::Workers;
 pub use base::space;
+#[cfg(feature = "bridge")]
 pub use interface::{bridge, character};
 pub use level::edit::Edit;
 pub use level::{store, terrain};
@@ -50,7 +63,9 @@ pub use navigation::navigator::{
 };
 pub use navigation::trip::Trip;
 pub use navigation::{bake, graph, pack, pipeline, search};
+#[cfg(feature = "scatter")]
 pub use scenery::{collection, props, scatter};
+#[cfg(feature = "world")]
 pub use world::World;
 
 /// Runs the examples of the manual as tests.

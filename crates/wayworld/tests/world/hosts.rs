@@ -39,7 +39,7 @@ impl Terrain for Watched {
 #[test]
 fn workers_do_all_the_parallel_work() {
     let own = std::thread::current().name().unwrap().to_owned();
-    for (threads, expected) in [(1, vec![&*own]), (3, vec![&*own, "wayworld-worker"])] {
+    for (threads, expected) in [(1, vec![&*own]), (3, vec!["wayworld-worker"])] {
         let level = Arc::new(Watched(yard(), Mutex::default()));
         let builder = World::builder_for(Arc::clone(&level), &BakeSettings::default());
         Workers::new(threads).unwrap().run(|| builder.with_all_loaded().build()).unwrap();

@@ -11,6 +11,8 @@ mod frozen;
 mod hamlet;
 mod handles;
 mod hosts;
+mod imports;
+mod layering;
 mod numbers;
 mod parts;
 mod patches;
