@@ -8,12 +8,42 @@ use wayworld::{Error, ErrorKind, Result};
 pub const HEADER: usize = 20;
 
 pub fn seal(kind: &[u8; 8], payload: &[u8]) -> Vec<u8> {
-    [kind, &1_u32.to_le_bytes()[..], &XxHash3_64::oneshot(payload).to_le_bytes(), payload].concat()
+    [kind, &1_u32.to_le_bytes()[..], &checksummed(payload)].concat()
 }
 
-/// A save, recording or message of this JSON.
+fn checksummed(payload: &[u8]) -> Vec<u8> {
+    [&XxHash3_64::oneshot(payload).to_le_bytes(), payload].concat()
+}
+
+/// A save or message of this JSON.
 pub fn document(kind: &[u8; 8], json: &[u8]) -> Vec<u8> {
+    [kind, &2_u32.to_le_bytes()[..], &checksummed(&lz4_flex::compress_prepend_size(json))].concat()
+}
+
+/// A save or recording of this JSON, in version 1.
+pub fn old_document(kind: &[u8; 8], json: &[u8]) -> Vec<u8> {
     seal(kind, &lz4_flex::compress_prepend_size(json))
+}
+
+/// A recording whose frames are the items of a JSON list.
+pub fn recording(json: &[u8]) -> Result<Vec<u8>> {
+    let mut bytes = [&b"WAYW-REC"[..], &2_u32.to_le_bytes()].concat();
+    for frame in parse::<Vec<serde_json::Value>>(json)? {
+        let block = checksummed(&lz4_flex::compress_prepend_size(frame.to_string().as_bytes()));
+        let length = block.len() as u32;
+        bytes.extend([&length.to_le_bytes()[..], &(!length).to_le_bytes(), &block].concat());
+    }
+    Ok(bytes)
+}
+
+/// The inverse of [`recording`].
+pub fn json_of_recording(recording: &[u8]) -> Vec<u8> {
+    let (mut frames, mut rest) = (Vec::new(), &recording[12..]);
+    while let Some(&length) = rest.first_chunk() {
+        let frame = rest.split_off(..8 + u32::from_le_bytes(length) as usize).unwrap();
+        frames.push(lz4_flex::decompress_size_prepended(&frame[16..]).unwrap());
+    }
+    [&b"["[..], &frames.join(&b','), b"]"].concat()
 }
 
 pub fn json_of(document: Result<Vec<u8>>) -> Vec<u8> {

@@ -3,7 +3,7 @@
 use wayworld::Result;
 use wayworld::world::{Recording, Replayed, Role};
 
-use crate::envelope::{document, json_of};
+use crate::envelope::{json_of, json_of_recording, old_document, recording};
 use crate::{Example, game};
 
 const MAX_TICKS: usize = 24;
@@ -18,15 +18,18 @@ pub fn examples() -> Vec<Example> {
         server.save().unwrap();
         server.clear_entities();
         server.tick();
-        examples.extend(
-            [server, client].map(|world| (variant, json_of(world.recording().unwrap().to_bytes()))),
-        );
+        examples.extend([server, client].map(|world| {
+            (variant, json_of_recording(&world.recording().unwrap().to_bytes().unwrap()))
+        }));
     }
+    examples.push((0, json_of(Ok(include_bytes!("../../../api/frozen/1/run.wrec").into()))));
     examples
 }
 
 pub fn run(variant: u8, body: &[u8]) -> Result<()> {
-    let recording = Recording::from_bytes(&document(b"WAYW-REC", body))?;
+    let is_of_version_1 = body.starts_with(b"{");
+    let bytes = if is_of_version_1 { old_document(b"WAYW-REC", body) } else { recording(body)? };
+    let recording = Recording::from_bytes(&bytes)?;
     let (mut replay, mut outcome) = (game::builder(variant).replay(recording)?, Ok(()));
     for _ in 0..MAX_TICKS {
         match replay.tick() {

@@ -3,7 +3,7 @@
 use wayworld::Result;
 use wayworld::world::{Feed, Save};
 
-use crate::envelope::{document, json_of};
+use crate::envelope::{document, json_of, old_document};
 use crate::{Example, game};
 
 pub fn examples() -> Vec<Example> {
@@ -18,11 +18,13 @@ pub fn examples() -> Vec<Example> {
             game::play(&mut world, turn);
         }
     }
+    examples.push((0, json_of(Ok(include_bytes!("../../../api/frozen/1/unpacked.wsav").into()))));
     examples
 }
 
 pub fn run(variant: u8, body: &[u8]) -> Result<()> {
-    let save = Save::from_bytes(&document(b"WAYW-SAV", body))?;
+    let save = Save::from_bytes(&document(b"WAYW-SAV", body))
+        .or_else(|_| Save::from_bytes(&old_document(b"WAYW-SAV", body)))?;
     let mut world = game::builder(variant).restore(&save)?;
     game::look(&world);
     (0..12).for_each(|_| world.tick());
