@@ -4,7 +4,7 @@ use std::fmt;
 
 use serde::{Deserialize, Serialize};
 
-use super::Occupant;
+use crate::base::arena::Handle;
 use crate::base::space::{Mark, Place, RegionKey};
 use crate::navigation::graph::{DoorId, Keys};
 use crate::navigation::search::{Goal, Walker};
@@ -33,13 +33,31 @@ impl AgentId {
 
     /// The id as one number, for other languages and for the network.
     pub const fn to_bits(self) -> u64 {
-        (self.generation as u64) << 32 | self.index as u64
+        self.handle().to_bits()
     }
 
     /// The inverse of [`to_bits`](Self::to_bits). It is checked when used, but not for its world.
     pub const fn from_bits(bits: u64) -> Self {
-        Self { index: bits as u32, generation: (bits >> 32) as u32, mark: Mark::NONE }
+        let Handle { index, generation, mark } = Handle::from_bits(bits);
+        Self { index, generation, mark }
     }
+
+    pub(super) const fn handle(self) -> Handle {
+        Handle { index: self.index, generation: self.generation, mark: self.mark }
+    }
+}
+
+/// Something that stands on a node. Occupants sort in the order of these variants, then by id.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+#[non_exhaustive]
+pub enum Occupant {
+    /// A fixture of the host's, such as a chest. It is listed only while its region is loaded.
+    Static(u64),
+    /// An entity of the host's, by any id that the host likes.
+    Entity(u64),
+    /// An agent of a [`Crowd`](super::Crowd).
+    Agent(AgentId),
 }
 
 /// An agent to spawn.
@@ -76,14 +94,15 @@ impl Agent {
     }
 }
 
-/// What an agent can be told. Each order that sends it somewhere or stops it replaces the last.
+/// What an agent can be told. `Go`, `Follow`, `Walk`, `Stop` and `Hold` each replace the last of
+/// those; the other orders leave it standing.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 #[non_exhaustive]
 pub enum Order {
     /// Walk to a goal.
     Go(Goal),
-    /// Keep within this many world units of an agent or an entity, by the way that leads to it.
+    /// Keep within this many world units of an agent or an entity, measured along the path to it.
     Follow(Occupant, f64),
     /// Walk through these places, the first of which is the agent's own. If the way closes, the
     /// agent finds another to the last of them.
@@ -92,7 +111,7 @@ pub enum Order {
     Stop,
     /// Stand, and move for nobody.
     Hold,
-    /// Be on this node, or the nearest that is free, and carry on from there.
+    /// Jump to this node, or the nearest that is free, and carry on from there.
     Teleport(Place),
     /// Walk at this many cells a second from the next step.
     SetSpeed(f64),
@@ -101,8 +120,7 @@ pub enum Order {
 }
 
 /// What an agent is doing.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
-#[serde(rename_all = "snake_case")]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum Status {
     /// It has nowhere to go, or has arrived.
@@ -115,12 +133,12 @@ pub enum Status {
     Walking,
     /// It waits for regions to load.
     WaitingForRegions,
-    /// It can't get on. It keeps its goal, and goes on by itself once it can.
+    /// It can make no progress. It keeps its goal, and goes on by itself once it can.
     Stuck(StuckReason),
 }
 
-/// Why an agent can't get on.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+/// Why an agent can make no progress.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 #[non_exhaustive]
 pub enum StuckReason {
@@ -138,4 +156,8 @@ pub enum StuckReason {
     NoFooting,
     /// What it follows is not in the world.
     TargetGone,
+    /// Its trip's plan has looked at 16,384 regions and found no route, though there may be one.
+    SearchLimit,
+    /// Its search ended in an error, which the tick has reported.
+    SearchFailed,
 }

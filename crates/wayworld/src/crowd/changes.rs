@@ -1,93 +1,131 @@
-//! Finds the agents that a change in the world bears on.
+//! Notices what has changed in the land, and tells the agents that it affects.
 
-use super::Crowd;
-use super::member::Member;
+use super::agents::AgentState;
+use super::moves::Move;
+use super::planning::Planner;
+use super::stepping::{Aftermath, Footing};
 use crate::Navigator;
-use crate::base::space::Place;
+use crate::base::space::RegionKey;
 use crate::navigation::graph::{Volume, WORD_MARGIN};
 use crate::navigation::search::{View, Walk};
 use crate::navigation::tables::Lookup;
 
-/// More changes than this in one tick are taken as one that covers them all.
-const MAX_APART: usize = 64;
+/// More changes than this in one tick are merged into one volume that covers them all.
+const MAX_SEPARATE_CHANGES: usize = 64;
+/// How often agents with no node look for room that others have left.
+const ROOM_RETRY_SECONDS: f64 = 1.6;
 
-impl Crowd {
-    /// Keeps the land as it is if the next commit will bake edits, to find ways out of them.
+/// What a crowd last saw of the land.
+#[derive(Debug)]
+pub(crate) struct LandChanges {
+    /// How far it has read in the navigator's log of changes.
+    seen: u64,
+    loaded_regions: Vec<RegionKey>,
+    /// The land as it was before the edits that have been baked since the last call of `apply`.
+    before_edits: Option<View>,
+    changed: Vec<Volume>,
+}
+
+impl LandChanges {
+    pub(crate) fn new(world: &Navigator) -> Self {
+        Self {
+            seen: world.live.lasting_changes(),
+            loaded_regions: world.loaded_regions().collect(),
+            before_edits: None,
+            changed: Vec::new(),
+        }
+    }
+
+    /// Keeps the land as it is if the next commit will bake edits.
     pub(crate) fn remember_land(&mut self, world: &Navigator) {
-        if self.len() > 0 && self.before_edits.is_none() && world.live.has_pending_edits() {
+        if self.before_edits.is_none() && world.live.has_pending_edits() {
             self.before_edits = Some(world.snapshot());
         }
     }
 
-    pub(super) fn heed_changes(&mut self, world: &Navigator) {
-        let mut changes = std::mem::take(&mut self.changes);
-        // A path stays good while part of it is away, and each step is checked as it is taken.
-        world.live.list_lasting_changes(&mut self.changes_seen, &mut changes);
-        changes.sort_unstable();
-        changes.dedup();
-        if changes.len() > MAX_APART {
-            let hull = changes.drain(..).reduce(Volume::union);
-            changes.extend(hull);
+    /// Moves the agents whose nodes have gone, and has those whose paths have suffered search again.
+    /// Unloading doesn't count: a path stays good meanwhile, and each step is checked when taken.
+    pub(crate) fn apply(
+        &mut self,
+        world: &Navigator,
+        mut footing: Footing<'_>,
+        planner: &mut Planner,
+    ) {
+        self.list_changed(world);
+        let (changed, before) = (&self.changed, self.before_edits.take());
+        if !changed.is_empty() {
+            planner.note_lasting_change();
         }
-        changes
-            .iter_mut()
-            .for_each(|volume| *volume = volume.grown(WORD_MARGIN, world.layout.reach()));
-        self.queue.owed = self.queue.owed.map(|owed| owed || !changes.is_empty());
-        let mut arrived = Vec::new();
-        if !world.loaded_regions().eq(self.regions.iter().copied()) {
-            let new = world.loaded_regions().filter(|key| self.regions.binary_search(key).is_err());
-            arrived.extend(new.map(|key| Volume::of_region(&self.grid, key)));
-            self.regions = world.loaded_regions().collect();
-            self.failed.retain(|&key| !world.is_loaded(key));
-            self.queue.owed[0] = true;
+        let mut newly_loaded = Vec::new();
+        if !world.loaded_regions().eq(self.loaded_regions.iter().copied()) {
+            let new = world
+                .loaded_regions()
+                .filter(|key| self.loaded_regions.binary_search(key).is_err());
+            newly_loaded.extend(new.map(|key| Volume::of_region(&world.grid(), key)));
+            self.loaded_regions = world.loaded_regions().collect();
+            planner.note_streaming(world);
         }
-        if !(changes.is_empty() && arrived.is_empty()) {
-            (0..self.members.len() as u32)
-                .for_each(|index| self.heed(world, index, &changes, &arrived));
-            self.find_footings(world);
-        } else if self.tick.is_multiple_of(32) {
-            self.find_footings(world);
-        }
-        (self.changes, self.before_edits) = (changes, None);
-    }
-
-    fn heed(&mut self, world: &Navigator, index: u32, changes: &[Volume], arrived: &[Volume]) {
-        let member = self.member(index);
-        if !member.is_placed {
+        if changed.is_empty() && newly_loaded.is_empty() {
+            if footing.agents.clock.every(ROOM_RETRY_SECONDS) {
+                footing.retry_unplaced(world);
+            }
             return;
         }
-        if changes.iter().chain(arrived).any(|volume| volume.contains(member.place())) {
-            self.check_footing(world, Some(world.terrain()), index);
-            self.rouse(index);
-        }
-        let member = self.member(index);
-        let mut near = changes.iter().filter(|&&volume| member.path.may_touch(volume));
-        if near.any(|&volume| is_affected(world, member, volume)) {
-            self.search_again(index);
-        }
-    }
-}
-
-/// Whether a step of a member's path that ends in `volume` has become illegal or dearer.
-fn is_affected(world: &View, member: &Member, volume: Volume) -> bool {
-    let Ok(walk) = world.walk(member.walker) else { return false };
-    let mut before = member.place();
-    member.path.iter().any(|node| {
-        let from = std::mem::replace(&mut before, node.place);
-        (volume.contains(node.place) || volume.contains(from))
-            && match weight_after(&walk, from, node.place) {
-                Lookup::Found(weight) => node.weight != 0 && weight > node.weight,
-                Lookup::Unloaded(_) => false,
-                Lookup::Nothing => true,
+        let aftermath = Aftermath { terrain: Some(world.terrain()), before: before.as_ref() };
+        for index in 0..footing.agents.end() {
+            let agent = &footing.agents[index];
+            if !agent.is_placed {
+                continue;
             }
-    })
+            if changed.iter().chain(&newly_loaded).any(|volume| volume.contains(agent.place())) {
+                footing.check(world, aftermath, index);
+                footing.agents.wake(index);
+            }
+            for &volume in changed {
+                if footing.agents[index].path.may_touch(volume)
+                    && let Some(walk) = footing.agents.walk(world, index)
+                    && has_worse_step(&walk, &footing.agents[index], volume)
+                {
+                    footing.agents.search_again(index);
+                }
+            }
+        }
+        footing.retry_unplaced(world);
+    }
+
+    /// Lists the volumes whose nodes may have changed since the last call.
+    fn list_changed(&mut self, world: &Navigator) {
+        let changed = &mut self.changed;
+        world.live.list_lasting_changes(&mut self.seen, changed);
+        changed.sort_unstable();
+        changed.dedup();
+        if changed.len() > MAX_SEPARATE_CHANGES {
+            let hull = changed.drain(..).reduce(Volume::union);
+            changed.extend(hull);
+        }
+        changed
+            .iter_mut()
+            .for_each(|volume| *volume = volume.grown(WORD_MARGIN, world.layout.reach()));
+    }
 }
 
-/// The weight of `to`, if one move leads there.
-fn weight_after(walk: &Walk<'_>, from: Place, to: Place) -> Lookup<u16> {
-    match walk.locate(from) {
-        Lookup::Found(at) => super::traffic::Move::between(walk, &at, to)
-            .and_then(|found| Some(walk.weight(&found.to))),
-        other => other.and_then(|_| None),
-    }
+/// Whether a step of an agent's path that starts or ends in `volume` has become illegal or dearer.
+fn has_worse_step(walk: &Walk<'_>, agent: &AgentState, volume: Volume) -> bool {
+    let mut before = agent.place();
+    agent.path.iter().any(|node| {
+        let from = std::mem::replace(&mut before, node.place);
+        if !(volume.contains(node.place) || volume.contains(from)) {
+            return false;
+        }
+        let step = match walk.locate(from) {
+            Lookup::Found(at) => Move::between(walk, &at, node.place),
+            other => other.and_then(|_| None),
+        };
+        match step {
+            // A weight of 0 is unknown.
+            Lookup::Found(step) => node.weight != 0 && walk.weight(&step.to) > node.weight,
+            Lookup::Unloaded(_) => false,
+            Lookup::Nothing => true,
+        }
+    })
 }

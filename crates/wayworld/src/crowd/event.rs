@@ -14,7 +14,7 @@ pub struct AgentEvent {
     pub place: Place,
     /// What happened.
     pub kind: AgentEventKind,
-    /// It has arrived without meeting its goal, since others who share that goal leave no room.
+    /// For an arrival: the agent has stopped short, as others who share its goal leave no room.
     pub is_short_of_goal: bool,
 }
 
@@ -24,7 +24,7 @@ pub struct AgentEvent {
 pub enum AgentEventKind {
     /// It has met its goal, settled beside others who share it, or caught up with its target.
     Arrived,
-    /// It can't get on. This is said once for each reason.
+    /// It can make no progress. Each new reason is reported once.
     Stuck(StuckReason),
     /// It was stuck, and is on its way again.
     Resumed,
@@ -49,7 +49,7 @@ pub enum AgentEventKind {
 }
 
 /// Counts of what a crowd is doing.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct CrowdStats {
     /// All agents.

@@ -1,58 +1,59 @@
 //! Tells an [`Interest`] where the agents are and which regions they need.
 
-use super::Crowd;
+use super::agents::Agents;
+use crate::Result;
 use crate::base::space::RegionKey;
 use crate::stream::{Interest, Observer, ObserverKind};
 
-/// Regions ahead on a path that are passed on.
-const AHEAD: usize = 4;
+/// How many of the regions ahead of an agent are passed on.
+const REGIONS_AHEAD: usize = 4;
+/// A path is sampled at every so many nodes for those regions.
+const SAMPLE_NODES: usize = 32;
 
 #[derive(Debug, Default)]
-pub(super) struct Feed {
+pub(crate) struct Feed {
+    /// By the agent's index.
     observers: Vec<Option<Observer>>,
-    /// The members that have entered another chunk, or whose needs have changed.
-    pub pending: Vec<u32>,
+    indices: Vec<u32>,
     ahead: Vec<RegionKey>,
 }
 
-impl Crowd {
-    /// Makes each agent an observer of `interest`, with the regions that it waits for and those
-    /// ahead on its way. Call it after each tick, always with the same one.
-    pub fn feed(&mut self, interest: &mut Interest) {
-        let Feed { observers, pending, ahead } = &mut self.feed;
-        observers.resize(self.members.len(), None);
-        for index in pending.drain(..) {
-            let (member, slot) =
-                (&mut self.members[index as usize], &mut observers[index as usize]);
-            member.is_to_feed = false;
-            if !member.is_alive {
-                slot.take().map(|observer| interest.remove(observer));
-                continue;
+impl Feed {
+    /// Updates the observers of the agents whose needs have changed.
+    pub(crate) fn update(&mut self, agents: &mut Agents, interest: &mut Interest) {
+        self.observers.resize(agents.end() as usize, None);
+        let mut indices = std::mem::take(&mut self.indices);
+        agents.take_new_needs(&mut indices);
+        for index in indices.drain(..) {
+            if let Err(error) = self.update_one(agents, interest, index) {
+                agents.fail(index, error);
             }
-            let (position, here) =
-                (self.grid.position(member.place()), self.grid.region_of(member.place()));
-            if slot.is_none_or(|observer| interest.move_to(observer, position).is_err()) {
-                *slot = interest.add(ObserverKind::Agent, position).ok();
-            }
-            let Some(observer) = *slot else { continue };
-            ahead.clear();
-            let sampled =
-                member.path.iter().step_by(32).map(|node| node.place).chain(member.path.end());
-            let planned = member.trip.iter().flat_map(|trip| trip.regions_ahead(self.grid));
-            for key in sampled.map(|place| self.grid.region_of(place)).chain(planned) {
-                if key != here && ahead.len() < AHEAD && !ahead.contains(&key) {
-                    ahead.push(key);
-                }
-            }
-            // Neither can fail for an observer that has just been moved or added.
-            let _ =
-                interest.want(observer, &member.wanted).and(interest.look_ahead(observer, ahead));
         }
+        self.indices = indices;
     }
 
-    pub(super) fn mark_for_feed(&mut self, index: u32) {
-        if !std::mem::replace(&mut self.member_mut(index).is_to_feed, true) {
-            self.feed.pending.push(index);
+    fn update_one(&mut self, agents: &Agents, interest: &mut Interest, index: u32) -> Result<()> {
+        let (agent, grid, slot) =
+            (&agents[index], agents.grid, &mut self.observers[index as usize]);
+        if !agents.exists(index) {
+            return slot.take().map_or(Ok(()), |observer| interest.remove(observer));
         }
+        let (position, here) = (grid.position(agent.place()), grid.region_of(agent.place()));
+        let observer = match *slot {
+            // An observer that can't be moved is of an earlier interest, and is replaced.
+            Some(observer) if interest.move_to(observer, position).is_ok() => observer,
+            _ => *slot.insert(interest.add(ObserverKind::Agent, position)?),
+        };
+        let on_path =
+            agent.path.iter().step_by(SAMPLE_NODES).map(|node| node.place).chain(agent.path.end());
+        let on_trip = agent.trip.0.iter().flat_map(|trip| trip.regions_ahead(grid));
+        self.ahead.clear();
+        for key in on_path.map(|place| grid.region_of(place)).chain(on_trip) {
+            if key != here && self.ahead.len() < REGIONS_AHEAD && !self.ahead.contains(&key) {
+                self.ahead.push(key);
+            }
+        }
+        interest.want(observer, &agent.wanted)?;
+        interest.look_ahead(observer, &self.ahead)
     }
 }

@@ -1,16 +1,21 @@
-//! An agent's present step, and its pose along it.
+//! An agent's present move, and its pose along it.
 
 use serde::{Deserialize, Serialize};
 
+use super::clock::{Clock, MOMENTS};
 use crate::base::space::{Grid, Place};
 
-/// Moments in a tick. Tick `t` runs from moment `(t - 1) * MOMENTS` up to `t * MOMENTS`.
-pub(crate) const MOMENTS: u64 = 1024;
-/// The longest that a turn takes.
-const TURN_MOMENTS: u64 = 4 * MOMENTS;
+/// The longest that an agent takes to face a new way.
+const TURN_SECONDS: f64 = 0.2;
+const OFFSET_UNITS_PER_CELL: f32 = 128.0;
+
+/// The `[x, z]` from a node's centre to where an agent is drawn there, in 1/128 of a cell. It keeps
+/// a walk on a straight line that the lattice can only zigzag along.
+pub(crate) type Offset = [i8; 2];
+pub(crate) const CENTERED: Offset = [0; 2];
 
 /// Where an agent is drawn.
-#[derive(Clone, Copy, Debug, Default, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct Pose {
     /// Its feet, in world units.
@@ -25,96 +30,128 @@ pub struct Pose {
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[repr(C)]
 pub(crate) struct Motion {
+    /// In [`MOMENTS`], like `end`.
     pub start: u64,
     pub end: u64,
     pub from: Place,
     /// The node that the agent holds.
     pub to: Place,
-    /// From the centres of both to where the agent is drawn, in 1/128 of a cell.
-    offsets: [[i8; 2]; 2],
-    /// Along the move before this one and along this one, as `[x, z]`.
-    ways: [[f32; 2]; 2],
-    /// From where this move starts to where the agent was when that tick began.
-    lead: [f32; 3],
+    from_offset: Offset,
+    to_offset: Offset,
+    /// The `[x, z]` in cells of the move before this one, from which the agent turns.
+    old_facing: [f32; 2],
+    /// The `[x, z]` in cells of this move.
+    facing: [f32; 2],
+    /// From this move's start to where the agent was when that tick began, in world units. Poses in
+    /// the earlier part of the tick come from it, as the moves before this one are not kept.
+    lead_in: [f32; 3],
 }
 
 impl Motion {
     /// Standing on a place, and facing as before.
     pub(crate) fn rest(&self, place: Place) -> Self {
-        Self { from: place, to: place, ways: [self.ways[1]; 2], ..Self::default() }
+        let facing = self.facing;
+        Self { from: place, to: place, old_facing: facing, facing, ..Self::default() }
     }
 
-    /// The move that follows this one.
-    pub(crate) fn then(&self, grid: &Grid, to: Place, offset: [i8; 2], time: [u64; 2]) -> Self {
-        let [start, end] = time;
-        let offsets = [self.offsets[1], offset];
+    /// The move that follows this one, between two moments.
+    pub(crate) fn then(
+        &self,
+        grid: &Grid,
+        to: Place,
+        to_offset: Offset,
+        [start, end]: [u64; 2],
+    ) -> Self {
+        let (from_offset, old_facing) = (self.to_offset, self.facing);
         let apart = grid.lattice.displacement(self.to.column(), to.column());
-        let [x, z] = [0, 1].map(|axis| {
-            apart[axis] as f32 + (f32::from(offset[axis]) - f32::from(offsets[0][axis])) / 128.0
+        let along = [0, 1].map(|axis| {
+            let shift = f32::from(to_offset[axis]) - f32::from(from_offset[axis]);
+            apart[axis] as f32 + shift / OFFSET_UNITS_PER_CELL
         });
-        let way = if apart == [0.0; 2] { self.ways[1] } else { [x, z] };
-        let (tick_start, mut lead) = (start - start % MOMENTS, [0.0; 3]);
-        if self.end > tick_start && self.from != self.to {
-            let left = self.end.saturating_sub(tick_start.max(self.start)) as f32
-                / self.end.saturating_sub(self.start).max(1) as f32;
-            let flat = if self.from.column() == self.to.column() { 0.0 } else { grid.cell as f32 };
-            let rise = (f64::from(self.to.y) - f64::from(self.from.y)) * grid.height_step;
-            let moved = [self.ways[1][0] * flat, rise as f32, self.ways[1][1] * flat];
-            let earlier = if self.start > tick_start { self.lead } else { [0.0; 3] };
-            lead = [0, 1, 2].map(|axis| earlier[axis] - moved[axis] * left);
+        let facing = if apart == [0.0; 2] { old_facing } else { along };
+        let lead_in = self.lead_in_from(grid, start - start % MOMENTS);
+        Self { start, end, from: self.to, to, from_offset, to_offset, old_facing, facing, lead_in }
+    }
+
+    /// From this move's end to where the agent was at the moment `tick_start`.
+    fn lead_in_from(&self, grid: &Grid, tick_start: u64) -> [f32; 3] {
+        if self.end <= tick_start || self.from == self.to {
+            return [0.0; 3];
         }
-        Self { from: self.to, to, offsets, start, end, ways: [self.ways[1], way], lead }
+        let part_left =
+            self.end.saturating_sub(tick_start.max(self.start)) as f32 / self.duration() as f32;
+        let cell = if self.from.column() == self.to.column() { 0.0 } else { grid.cell as f32 };
+        let rise = (f64::from(self.to.y) - f64::from(self.from.y)) * grid.height_step;
+        let moved = [self.facing[0] * cell, rise as f32, self.facing[1] * cell];
+        let earlier = if self.start > tick_start { self.lead_in } else { [0.0; 3] };
+        [0, 1, 2].map(|axis| earlier[axis] - moved[axis] * part_left)
+    }
+
+    /// In moments, and at least 1.
+    fn duration(&self) -> u64 {
+        self.end.saturating_sub(self.start).max(1)
     }
 
     /// The same move, but drawn at its end from its start.
-    pub(super) fn jumped(self) -> Self {
-        Self { from: self.to, offsets: [self.offsets[1]; 2], lead: [0.0; 3], ..self }
+    pub(super) fn teleported(self) -> Self {
+        Self { from: self.to, from_offset: self.to_offset, lead_in: [0.0; 3], ..self }
     }
 
-    /// From the centre of the node that it holds to where it is drawn there.
-    pub(crate) fn offset(&self) -> [i8; 2] {
-        self.offsets[1]
+    /// Where the agent is drawn on the node that it holds.
+    pub(crate) fn offset(&self) -> Offset {
+        self.to_offset
     }
 
-    /// The pose `fraction` of the way through a tick.
+    /// [`pose_at`](Self::pose_at) at 20 ticks a second.
     pub(crate) fn pose(&self, grid: &Grid, tick: u64, fraction: f64) -> Pose {
+        self.pose_at(grid, Clock::new(tick, 20), fraction)
+    }
+
+    /// The pose `fraction` of the way through the clock's tick.
+    pub(crate) fn pose_at(&self, grid: &Grid, clock: Clock, fraction: f64) -> Pose {
         let fraction = if fraction.is_nan() { 1.0 } else { fraction.clamp(0.0, 1.0) };
-        let moment = (tick as f64 - 1.0 + fraction).max(0.0) * MOMENTS as f64;
-        let turning = self.end.saturating_sub(self.start).clamp(1, TURN_MOMENTS) as f64;
-        let turned = ((moment - self.start as f64) / turning).clamp(0.0, 1.0) as f32;
-        let [before, after] = self.ways;
-        // Half-way through a turn about, the two cancel out, so it swings by one side.
-        let swing = if before[0] * after[0] + before[1] * after[1] < 0.0 {
-            let side = if before[0] * after[1] < before[1] * after[0] { -1.0 } else { 1.0 };
-            side * 2.0 * turned * (1.0 - turned)
-        } else {
-            0.0
-        };
-        let across = [-before[1], before[0]];
-        let [x, z] = [0, 1].map(|axis| {
-            before[axis] + (after[axis] - before[axis]) * turned + across[axis] * swing
-        });
+        let moment = (clock.tick as f64 - 1.0 + fraction).max(0.0) * MOMENTS as f64;
+        let turn_moments = (self.duration() as f64).min(TURN_SECONDS * clock.moments_per_second());
+        let turned = ((moment - self.start as f64) / turn_moments).clamp(0.0, 1.0);
         Pose {
             position: self.position(grid, moment),
-            heading: libm::atan2f(x, z),
+            heading: self.heading(turned as f32),
             is_moving: moment <= self.end as f64 && self.from != self.to,
         }
     }
 
-    fn position(&self, grid: &Grid, moment: f64) -> [f64; 3] {
-        let (from, early) = (self.point(grid, 0), self.start as f64 - moment);
-        if early > 0.0 {
-            let part = (early / (self.start % MOMENTS).max(1) as f64).min(1.0);
-            return [0, 1, 2].map(|axis| from[axis] + f64::from(self.lead[axis]) * part);
-        }
-        let part = (-early / self.end.saturating_sub(self.start).max(1) as f64).min(1.0);
-        let to = self.point(grid, 1);
-        [0, 1, 2].map(|axis| from[axis] + (to[axis] - from[axis]) * part)
+    /// `turned` runs from 0 at the old facing to 1 at the new.
+    fn heading(&self, turned: f32) -> f32 {
+        let (old, new) = (self.old_facing, self.facing);
+        // Half-way through an about-turn the two would cancel out, so it swings out to one side.
+        let swing = if old[0] * new[0] + old[1] * new[1] < 0.0 {
+            let side = if old[0] * new[1] < old[1] * new[0] { -1.0 } else { 1.0 };
+            side * 2.0 * turned * (1.0 - turned)
+        } else {
+            0.0
+        };
+        let across = [-old[1], old[0]];
+        let [x, z] =
+            [0, 1].map(|axis| old[axis] + (new[axis] - old[axis]) * turned + across[axis] * swing);
+        libm::atan2f(x, z)
     }
 
-    fn point(&self, grid: &Grid, end: usize) -> [f64; 3] {
-        let [x, y, z] = grid.position([self.from, self.to][end]);
-        let [dx, dz] = self.offsets[end].map(|offset| f64::from(offset) / 128.0 * grid.cell);
-        [x + dx, y, z + dz]
+    fn position(&self, grid: &Grid, moment: f64) -> [f64; 3] {
+        let (from, elapsed) =
+            (point(grid, self.from, self.from_offset), moment - self.start as f64);
+        if elapsed < 0.0 {
+            let part = (-elapsed / (self.start % MOMENTS).max(1) as f64).min(1.0);
+            return [0, 1, 2].map(|axis| from[axis] + f64::from(self.lead_in[axis]) * part);
+        }
+        let (to, part) =
+            (point(grid, self.to, self.to_offset), (elapsed / self.duration() as f64).min(1.0));
+        [0, 1, 2].map(|axis| from[axis] + (to[axis] - from[axis]) * part)
     }
+}
+
+fn point(grid: &Grid, place: Place, offset: Offset) -> [f64; 3] {
+    let [x, y, z] = grid.position(place);
+    let [dx, dz] =
+        offset.map(|units| f64::from(f32::from(units) / OFFSET_UNITS_PER_CELL) * grid.cell);
+    [x + dx, y, z + dz]
 }

@@ -4,13 +4,17 @@ use serde::{Deserialize, Serialize};
 
 use super::Strategy;
 
+const DEFAULT_TICKS_PER_SECOND: u32 = 20;
+/// The default search budget of a tick at the default rate, besides one for each agent.
+const BASE_SEARCH_BUDGET: i64 = 8000;
+
 /// How a [`Crowd`](super::Crowd) behaves. A value out of range is taken as the nearest in range.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
 pub struct CrowdSettings {
     ticks_per_second: u32,
     search_budget: Option<u32>,
-    stuck_ticks: u32,
+    pub(super) stuck_seconds: f64,
     lane_width: u8,
     pub(super) swapping: bool,
     pub(super) avoids_entities: bool,
@@ -20,9 +24,9 @@ pub struct CrowdSettings {
 impl Default for CrowdSettings {
     fn default() -> Self {
         Self {
-            ticks_per_second: 20,
+            ticks_per_second: DEFAULT_TICKS_PER_SECOND,
             search_budget: None,
-            stuck_ticks: 400,
+            stuck_seconds: 20.0,
             lane_width: 32,
             swapping: false,
             avoids_entities: true,
@@ -32,24 +36,34 @@ impl Default for CrowdSettings {
 }
 
 impl CrowdSettings {
-    /// Sets how many ticks make a second, from 1 to 1,000. The default is 20.
+    /// Sets how many ticks make a second, from 1 to 1,000. The default is 20. Speeds and
+    /// timers are in seconds, so agents behave alike at any rate.
     #[must_use]
     pub fn with_ticks_per_second(self, ticks_per_second: u32) -> Self {
         Self { ticks_per_second, ..self }
     }
 
     /// Sets the nodes and portals that searches may visit in a tick, on average; a route takes
-    /// about 600. The default grows with the crowd: 8,000, and one for each agent.
+    /// about 600. The default is 160,000 a second and 20 more for each agent, shared among the ticks.
     #[must_use]
     pub fn with_search_budget(self, work: u32) -> Self {
         Self { search_budget: Some(work), ..self }
     }
 
-    /// Sets how long an agent may make no headway in traffic before it says that it is stuck.
-    /// The default is 400 ticks.
+    /// Sets how long an agent may make no progress in traffic before it reports that it is stuck.
+    /// The default is 20 seconds.
     #[must_use]
-    pub fn with_stuck_ticks(self, stuck_ticks: u32) -> Self {
-        Self { stuck_ticks, ..self }
+    pub fn with_stuck_seconds(self, seconds: f64) -> Self {
+        // A save can hold neither NaN nor infinity.
+        let stuck_seconds = if seconds > 0.0 { seconds.min(u32::MAX.into()) } else { 0.0 };
+        Self { stuck_seconds, ..self }
+    }
+
+    /// Like [`with_stuck_seconds`](Self::with_stuck_seconds), in ticks of the rate set so far.
+    #[must_use]
+    pub fn with_stuck_ticks(self, ticks: u32) -> Self {
+        let seconds = f64::from(ticks) / f64::from(self.ticks_per_second());
+        self.with_stuck_seconds(seconds)
     }
 
     /// Sets how widely heavy traffic may spread round its shortest routes, up to 100 cells. The
@@ -83,11 +97,9 @@ impl CrowdSettings {
     }
 
     pub(super) fn search_budget(&self, agents: usize) -> i64 {
-        self.search_budget.map_or(8000 + agents as i64, |work| work.max(1).into())
-    }
-
-    pub(super) fn stuck_ticks(&self) -> u64 {
-        self.stuck_ticks.max(1).into()
+        let per_second = (BASE_SEARCH_BUDGET + agents as i64) * i64::from(DEFAULT_TICKS_PER_SECOND);
+        let default = per_second / i64::from(self.ticks_per_second());
+        self.search_budget.map_or(default, |work| work.max(1).into())
     }
 
     pub(super) fn lane_width(&self) -> u8 {

@@ -1,14 +1,17 @@
-//! The lasting part of a save, which has no public interface of its own.
+//! What the public interface can't reach: the lasting part of a save, and a search that fails.
 
 use serde_json::json;
 
+use super::agents::{Agents, go};
+use super::congestion::Congestion;
+use super::planning::Planner;
 use super::saved::{SavedAgent, SavedCrowd};
 use super::{Agent, Crowd, CrowdSettings, Occupant, Order, Status, StuckReason, version_1};
 use crate::Navigator;
-use crate::base::space::Place;
+use crate::base::space::{Mark, Place};
 use crate::level::terrain::TileMap;
 use crate::navigation::bake::BakeSettings;
-use crate::navigation::search::Goal;
+use crate::navigation::search::{Goal, Walker};
 
 const OPEN: [&str; 3] = ["........", "........", "........"];
 
@@ -110,7 +113,7 @@ fn a_crowd_of_release_0_1_migrates() {
     });
     let (saved, settings) = version_1::migrate(crowd, settings, 0.5).unwrap();
     let expected = CrowdSettings::default().with_ticks_per_second(10).with_swapping(true);
-    assert_eq!(settings, expected.with_stuck_ticks(50));
+    assert_eq!(settings, expected.with_stuck_seconds(5.0));
     let orders = [
         Order::Walk(vec![at(1, 0), at(2, 0), at(3, 0)]),
         Order::Go(Goal::at(at(3, 0))),
@@ -121,4 +124,18 @@ fn a_crowd_of_release_0_1_migrates() {
     assert!(saved.agents.iter().all(|(_, agent)| agent.speed == 4.0));
     assert_eq!(saved.agents.next_handle().to_bits(), 2 << 32);
     assert_eq!((saved.clock, saved.totals.bypasses, saved.occupants[0].place), (30, 4, at(5, 0)));
+}
+
+#[test]
+fn a_search_that_fails_is_a_status_and_an_error() {
+    let (world, mut planner, mut walker) = (level(&OPEN), Planner::default(), Walker::default());
+    let agents = &mut Agents::new(world.grid(), CrowdSettings::default(), Mark::NONE);
+    walker.profile.0 = 9;
+    let index = agents.insert(walker, 1).unwrap();
+    agents[index].is_placed = true;
+    go(agents, index, Goal::at(at(3, 0))).unwrap();
+    planner.begin_tick(agents, &world);
+    assert!(planner.run(agents, &mut Congestion::default(), &world).is_none());
+    assert_eq!(agents[index].status(), Status::Stuck(StuckReason::SearchFailed));
+    assert!(agents.take_failure().unwrap_err().to_string().starts_with("agent 0: that profile"));
 }

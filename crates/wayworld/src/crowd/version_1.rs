@@ -107,9 +107,11 @@ pub(crate) fn migrate(
 
 impl SettingsV1 {
     fn migrate(self) -> CrowdSettings {
+        let stuck_seconds =
+            f64::from(self.stuck_ticks) / f64::from(self.ticks_per_second.clamp(1, 1000));
         let settings = CrowdSettings::default()
             .with_ticks_per_second(self.ticks_per_second)
-            .with_stuck_ticks(self.stuck_ticks)
+            .with_stuck_seconds(stuck_seconds)
             .with_lane_width_cells(self.lane_width)
             .with_swapping(self.swapping)
             .with_entity_avoidance(self.avoids_entities)

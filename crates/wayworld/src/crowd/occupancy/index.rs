@@ -1,20 +1,21 @@
 //! Occupants by column.
 
-use super::Occupant;
 use crate::base::space::hash::FastMap;
 use crate::base::space::{Column, Place};
+use crate::crowd::Occupant;
 
+/// The end of a list.
 const END: u32 = u32::MAX;
 
 #[derive(Clone, Copy, Debug)]
 struct Entry {
     occupant: Occupant,
     floor: i32,
-    /// The next of the same column, or the next free entry.
+    /// The next entry of the same column.
     next: u32,
 }
 
-/// A list for each column, kept in order of occupant.
+/// A linked list for each column, sorted by occupant. The lists share one pool of entries.
 #[derive(Debug, Default)]
 pub(super) struct Index {
     heads: FastMap<Column, u32>,

@@ -5,6 +5,7 @@ mod occupancy;
 mod orders;
 mod random;
 mod streaming;
+mod timers;
 mod traffic;
 
 use std::collections::{BTreeMap, BTreeSet};

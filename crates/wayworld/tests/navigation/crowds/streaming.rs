@@ -6,6 +6,7 @@ use wayworld::{Error, ErrorKind};
 
 use super::Scene;
 use crate::oracle::Stuff;
+use crate::scenarios::Stage;
 use crate::trips::{Road, SIDE};
 
 /// Tickets are answered a few ticks late, and fail if they are for `broken`.
@@ -72,4 +73,18 @@ fn an_agent_names_the_region_that_will_not_load_and_goes_on_once_it_does() {
             [AgentEventKind::Stuck(reason), AgentEventKind::Resumed, AgentEventKind::Arrived]
         );
     }
+}
+
+#[test]
+fn an_error_in_feeding_an_interest_comes_back_from_the_next_tick() {
+    let stage = Stage::nth(false, 0);
+    let mut scene = Scene::tiles(stage, &["..."]);
+    let [mut interest, mut other] =
+        [(); 2].map(|()| Interest::new(&scene.world, InterestSettings::server()));
+    let id = scene.send(stage.tile(0, 0), stage.tile(2, 0));
+    scene.crowd.feed(&mut interest);
+    scene.crowd.despawn(id).unwrap();
+    scene.crowd.feed(&mut other);
+    assert_eq!(scene.crowd.tick(&mut scene.world).unwrap_err().kind(), ErrorKind::Stale);
+    scene.tick();
 }

@@ -7,8 +7,9 @@ const NOBODY: u32 = u32::MAX;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) struct Claim {
+    /// The agent that stands on the node, or is stepping onto it.
     holder: u32,
-    /// It may have finished that step.
+    /// The last agent to step off the node. Its step may be over.
     leaver: u32,
 }
 
@@ -66,8 +67,8 @@ impl Claims {
         }
     }
 
-    /// Makes room for a crowd, so that a tick allocates nothing. Each agent has two claims at
-    /// most, and a table that is under half full cleans itself up in place.
+    /// Makes room for a crowd, so that a tick allocates nothing. Each agent has at most two claims,
+    /// and a hash table that is under half full reclaims its deleted slots in place.
     pub(super) fn reserve(&mut self, agents: usize) {
         self.0.reserve((4 * agents + 8).saturating_sub(self.0.len()));
     }

@@ -2,84 +2,105 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::base::space::Place;
+use crate::base::space::{Lattice, Place};
 use crate::navigation::graph::Volume;
 use crate::navigation::search::Waypoint;
 use crate::navigation::tables::prefetch;
 
-/// A stack with the next node on top, so that a change near the agent moves little.
+/// A stack with the next node on top, so that a change near the agent copies little.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 #[serde(from = "Vec<i32>", into = "Vec<i32>")]
-pub(super) struct Path {
+pub(crate) struct Path {
     nodes: Vec<Waypoint>,
-    /// Holds every node, and perhaps some that have been walked.
+    /// Contains every node, and perhaps some that have been walked.
     bounds: Option<Volume>,
 }
 
 impl Path {
     #[inline]
-    pub(super) fn len(&self) -> usize {
+    pub(crate) fn len(&self) -> usize {
         self.nodes.len()
     }
 
     #[inline]
-    pub(super) fn is_empty(&self) -> bool {
+    pub(crate) fn is_empty(&self) -> bool {
         self.nodes.is_empty()
     }
 
     /// The node after `skipped` others.
     #[inline]
-    pub(super) fn ahead(&self, skipped: usize) -> Option<Waypoint> {
+    pub(crate) fn ahead(&self, skipped: usize) -> Option<Waypoint> {
         self.nodes.get(self.nodes.len().wrapping_sub(skipped.wrapping_add(1))).copied()
     }
 
-    /// Has the next nodes fetched from memory.
+    /// Prefetches the next few nodes.
     #[inline]
-    pub(super) fn ask_for(&self) {
+    pub(crate) fn prefetch(&self) {
         self.iter().step_by(3).take(2).for_each(prefetch);
     }
 
     /// From the next node on.
     #[inline]
-    pub(super) fn iter(&self) -> impl ExactSizeIterator<Item = &Waypoint> + Clone {
+    pub(crate) fn iter(&self) -> impl ExactSizeIterator<Item = &Waypoint> + Clone {
         self.nodes.iter().rev()
     }
 
-    pub(super) fn end(&self) -> Option<Place> {
+    #[inline]
+    pub(crate) fn places(&self) -> impl ExactSizeIterator<Item = Place> {
+        self.iter().map(|node| node.place)
+    }
+
+    #[inline]
+    pub(crate) fn next_place(&self) -> Option<Place> {
+        self.nodes.last().map(|next| next.place)
+    }
+
+    /// The level distance in cells of each move, for an agent that is on `from`.
+    pub(crate) fn move_lengths(
+        &self,
+        lattice: Lattice,
+        mut from: Place,
+    ) -> impl Iterator<Item = f64> {
+        self.places()
+            .map(move |to| lattice.distance(std::mem::replace(&mut from, to).column(), to.column()))
+    }
+
+    pub(crate) fn end(&self) -> Option<Place> {
         self.nodes.first().map(|end| end.place)
     }
 
-    pub(super) fn may_touch(&self, volume: Volume) -> bool {
+    pub(crate) fn may_touch(&self, volume: Volume) -> bool {
         !self.is_empty() && self.bounds.is_some_and(|bounds| bounds.intersects(volume))
     }
 
     #[inline]
-    pub(super) fn skip(&mut self, count: usize) {
+    pub(crate) fn skip(&mut self, count: usize) {
         self.nodes.truncate(self.nodes.len().saturating_sub(count));
     }
 
-    pub(super) fn clear(&mut self) {
+    pub(crate) fn clear(&mut self) {
         self.nodes.clear();
         self.bounds = None;
     }
 
     /// Puts a node before the next.
-    pub(super) fn prepend(&mut self, node: impl Into<Waypoint>) {
+    pub(crate) fn prepend(&mut self, node: impl Into<Waypoint>) {
         let node = node.into();
         let volume = Volume::from(node.place);
         self.bounds = Some(self.bounds.map_or(volume, |bounds| bounds.union(volume)));
         self.nodes.push(node);
     }
 
-    /// Takes the nodes of a lane, the last first.
-    pub(super) fn replace(&mut self, lane: &[Waypoint]) {
+    /// Replaces all nodes with `nodes`, which has the last first.
+    pub(crate) fn replace(&mut self, nodes: &[Waypoint]) {
         self.nodes.clear();
-        self.nodes.extend_from_slice(lane);
-        self.bounds = lane.iter().map(|node| Volume::from(node.place)).reduce(Volume::union);
+        self.nodes.extend_from_slice(nodes);
+        self.bounds = nodes.iter().map(|node| Volume::from(node.place)).reduce(Volume::union);
     }
 }
 
-/// Six numbers a node: its place as a difference from the one before, its offset and its weight.
+/// The stored form, which compresses well. It has six numbers a node:
+/// its place as a difference from the one before, its offset and its weight.
 impl From<Path> for Vec<i32> {
     fn from(path: Path) -> Self {
         let mut before = Place::default();
@@ -96,7 +117,7 @@ impl From<Path> for Vec<i32> {
 impl From<Vec<i32>> for Path {
     fn from(numbers: Vec<i32>) -> Self {
         let (mut path, mut place) = (Self::default(), Place::default());
-        for &[x, y, z, across, along, weight] in numbers.as_chunks().0 {
+        for &[x, y, z, offset_x, offset_z, weight] in numbers.as_chunks().0 {
             place = Place::new(
                 place.x.wrapping_add(x),
                 place.y.wrapping_add(y),
@@ -104,7 +125,7 @@ impl From<Vec<i32>> for Path {
             );
             path.prepend(Waypoint {
                 place,
-                offset: [across as i8, along as i8],
+                offset: [offset_x as i8, offset_z as i8],
                 weight: weight as u16,
             });
         }

@@ -1,0 +1,98 @@
+//! Checks the orders that send an agent somewhere, and turns them into tasks.
+//! An order that is refused changes nothing.
+
+use super::roster::Agents;
+use super::state::{Follow, Task};
+use crate::base::space::{Grid, Place};
+use crate::crowd::Occupant;
+use crate::crowd::clock::Clock;
+use crate::navigation::search::{Goal, GoalKind, View, Waypoint, ball};
+use crate::{Error, Result};
+
+const MIN_CELLS_PER_SECOND: f64 = 0.01;
+const MAX_CELLS_PER_TICK: f64 = 8.0;
+/// Places in a given route, or in a goal.
+const MAX_PLACES: usize = 1 << 20;
+
+/// The moments that one cell takes at a speed in cells a second.
+pub(crate) fn pace_of(speed: f64, clock: Clock) -> Result<u32> {
+    let most = MAX_CELLS_PER_TICK * clock.ticks_per_second;
+    if !(MIN_CELLS_PER_SECOND..=most).contains(&speed) {
+        return Err(Error::invalid(format!(
+            "a speed of {speed} is not {MIN_CELLS_PER_SECOND} to {most} cells a second"
+        )));
+    }
+    Ok((clock.moments_per_second() / speed).round() as u32)
+}
+
+fn check_goal(grid: &Grid, goal: &Goal) -> Result<()> {
+    if !(1..=MAX_PLACES).contains(&goal.places().len()) {
+        return Err(Error::invalid(format!("a goal has 1 to {MAX_PLACES} places")));
+    }
+    if let GoalKind::Within(place, range) = goal.0 {
+        ball(grid, place, range)?;
+    }
+    goal.places().iter().try_for_each(|place| place.checked().map(drop))
+}
+
+/// Holds an agent from a file to the same limits as one that has been spawned and given orders.
+pub(crate) fn check_restored(agents: &Agents, world: &View, index: u32) -> Result<()> {
+    let agent = &agents[index];
+    world.tables_for(agent.walker)?;
+    for place in agent.path.places().chain([agent.motion.from, agent.motion.to]) {
+        place.checked()?;
+    }
+    agent.goal(&agents.grid).map_or(Ok(()), |goal| check_goal(&agents.grid, &goal))?;
+    let implausible = || Error::damaged("its state is not one that an agent can be in");
+    agent.is_plausible(agents.clock).then_some(()).ok_or_else(implausible)
+}
+
+pub(crate) fn go(agents: &mut Agents, index: u32, goal: Goal) -> Result<()> {
+    check_goal(&agents.grid, &goal)?;
+    agents.set_task(index, Task::Go(goal));
+    agents.request_search(index);
+    Ok(())
+}
+
+/// `range` is in world units. The target need not exist.
+pub(crate) fn follow(agents: &mut Agents, index: u32, target: Occupant, range: f64) -> Result<()> {
+    ball(&agents.grid, Place::default(), range)?;
+    if target == Occupant::Agent(agents.id(index)) {
+        return Err(Error::invalid("an agent can't follow itself"));
+    }
+    agents.set_task(index, Task::Follow(Follow::new(target, range / agents.grid.cell)));
+    Ok(())
+}
+
+pub(crate) fn walk_route(
+    agents: &mut Agents,
+    world: &View,
+    index: u32,
+    places: &[Place],
+) -> Result<()> {
+    let agent = &agents[index];
+    let (Some(&end), true) = (places.last(), places.first() == Some(&agent.place())) else {
+        return Err(Error::invalid(format!("the route must start at {}", agent.place())));
+    };
+    if !agent.is_placed {
+        return Err(Error::invalid("the agent has no node to set out from"));
+    }
+    if places.len() > MAX_PLACES {
+        return Err(Error::limit(format!("a route has at most {MAX_PLACES} places")));
+    }
+    if let Err(illegal) = world.check_route(agent.walker, places)? {
+        let (step, place, fault) = (illegal.step, illegal.place, illegal.fault);
+        return Err(Error::invalid(format!("step {step}, to {place}, is illegal: {fault:?}")));
+    }
+    let walk = world.walk(agent.walker)?;
+    agents.set_task(index, Task::Go(Goal::at(end)));
+    let agent = &mut agents[index];
+    for &place in places[1..].iter().rev() {
+        let weight = walk.locate(place).found().map_or(0, |at| walk.weight(&at));
+        agent.path.prepend(Waypoint { weight, ..place.into() });
+    }
+    agent.accept_path();
+    agent.progress.is_given_route = true;
+    agents.wake(index);
+    Ok(())
+}

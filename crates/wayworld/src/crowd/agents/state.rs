@@ -1,0 +1,297 @@
+//! All that a crowd keeps of one agent.
+
+use serde::{Deserialize, Serialize};
+
+use super::path::Path;
+use super::priority::{Class, Priority, RightOfWay};
+use super::queue::SharedGoal;
+use crate::Trip;
+use crate::base::space::{Grid, Lattice, Place, RegionKey};
+use crate::crowd::clock::{Clock, MAX_TICK, MOMENTS};
+use crate::crowd::motion::Motion;
+use crate::crowd::{Occupant, Order, Status, StuckReason};
+use crate::navigation::search::{Goal, GoalKind, Request, Walker};
+use crate::navigation::tables::prefetch;
+
+/// After this long without progress, an agent goes before all who have made some.
+pub(crate) const STALLED_SECONDS: f64 = 20.0;
+
+/// What an agent is trying to do.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub(crate) enum Task {
+    #[default]
+    Idle,
+    Hold,
+    Go(Goal),
+    Follow(Follow),
+    Arrived {
+        /// The goal's first place, by which agents that share the goal know each other.
+        anchor: Place,
+        /// It meets its goal, and so goes back to its node after stepping aside.
+        meets_goal: bool,
+    },
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub(crate) struct Follow {
+    pub target: Occupant,
+    pub range_cells: f64,
+    /// Where the target was when the path was asked for.
+    pub last_seen: Option<Place>,
+    /// The follower stands still until the target moves away.
+    pub is_resting: bool,
+}
+
+impl Follow {
+    /// A follower's route ends this near its target: beside it, and not behind a wall.
+    pub(crate) const BESIDE_CELLS: f64 = 1.5;
+
+    /// A follower that has yet to look for its target.
+    pub(crate) fn new(target: Occupant, range_cells: f64) -> Self {
+        Self { target, range_cells, last_seen: None, is_resting: true }
+    }
+}
+
+/// How far an agent's search has got.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub(crate) enum Plan {
+    /// The path, if the agent needs one, leads to the goal.
+    #[default]
+    Complete,
+    /// The path is one leg of a trip, and the agent searches again at its end.
+    Partial,
+    Queued,
+    /// The agent is queued again once the regions that it wants have loaded.
+    Waiting,
+    /// There is no route until the world changes.
+    Refused,
+}
+
+/// How an agent is getting on along its path.
+#[derive(Clone, Copy, Debug, Default, Serialize, Deserialize)]
+pub(crate) struct Progress {
+    /// The fewest nodes that its path has had. Progress is a path shorter than this.
+    pub shortest: u32,
+    /// The path came from an [`Order::Walk`], and may pass its end or turn back on the way.
+    pub is_given_route: bool,
+    /// The last tick at which it made progress.
+    pub advanced_at: u64,
+    /// The last tick at which it moved at all.
+    pub moved_at: u64,
+    /// The first tick at which it may ask for a way round a jam.
+    pub bypass_due: u64,
+}
+
+/// A decision that an agent stays where it is for the rest of a tick.
+#[derive(Clone, Copy, Debug, Default)]
+pub(crate) struct Stay {
+    pub tick: u64,
+    /// It has no room to make way, or is in the chain of pushes that is being tried.
+    pub is_cornered: bool,
+}
+
+/// An agent's trip through land that is not loaded. Saves and copies leave it out.
+#[derive(Debug, Default)]
+pub(crate) struct UnsavedTrip(pub Option<Box<Trip>>);
+
+impl Clone for UnsavedTrip {
+    fn clone(&self) -> Self {
+        Self(None)
+    }
+}
+
+/// The fields are ordered for the cache: first those that other agents read, then those that a
+/// step needs. `plan`, `task`, `stuck` and `wanted` change only through [`Agents`](super::Agents),
+/// which keeps lists of them and reports them.
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[repr(C, align(64))]
+pub(crate) struct AgentState {
+    #[serde(skip)]
+    pub stay: Stay,
+    pub motion: Motion,
+    /// The motion is a step, which others must not cross. A link is in nobody's way.
+    pub is_stepping: bool,
+    /// Its node is in a passage one node wide.
+    pub is_in_corridor: bool,
+    pub plan: Plan,
+    /// The moments that it takes to walk one cell.
+    pub pace: u32,
+    pub walker: Walker,
+    pub path: Path,
+    pub progress: Progress,
+    pub right_of_way: RightOfWay,
+    /// A copy of its id's generation, which saves each step a cache miss.
+    #[serde(skip)]
+    pub generation: u32,
+    /// It holds `motion.to`. It doesn't until it has found a node to stand on.
+    pub is_placed: bool,
+    /// Its node has been filled in, and there was no way out.
+    pub is_buried: bool,
+    #[serde(skip)]
+    pub is_in_queue: bool,
+    /// It is listed as having moved on, or as wanting other regions.
+    #[serde(skip)]
+    pub has_new_needs: bool,
+    pub stuck: Option<StuckReason>,
+    pub task: Task,
+    /// The regions that it can't go on without.
+    pub wanted: Vec<RegionKey>,
+    #[serde(skip)]
+    pub trip: UnsavedTrip,
+}
+
+// Six cache lines. A seventh would slow every tick.
+const _: () = assert!(size_of::<AgentState>() <= 384);
+
+impl AgentState {
+    /// Prefetches the fields that a step needs.
+    #[inline]
+    pub(crate) fn prefetch(&self) {
+        prefetch(&self.stay);
+        prefetch(&self.is_stepping);
+        prefetch(&self.path);
+        prefetch(&self.progress);
+        prefetch(&self.generation);
+        prefetch(&self.task);
+    }
+
+    #[inline]
+    pub(crate) fn place(&self) -> Place {
+        self.motion.to
+    }
+
+    /// Whether it is going anywhere, and so may push others.
+    #[inline]
+    pub(crate) fn is_busy(&self) -> bool {
+        matches!(self.task, Task::Go(_) | Task::Follow(Follow { is_resting: false, .. }))
+    }
+
+    /// The ticks since it last made progress.
+    #[inline]
+    pub(crate) fn delay(&self, clock: Clock) -> u64 {
+        clock.tick - self.progress.advanced_at
+    }
+
+    #[inline]
+    pub(crate) fn is_stalled(&self, clock: Clock) -> bool {
+        self.delay(clock) >= clock.ticks(STALLED_SECONDS)
+    }
+
+    #[inline]
+    pub(crate) fn priority(&self, clock: Clock) -> Priority {
+        let (class, rank) = match self.is_busy() {
+            false => (Class::Idle, 0),
+            true if self.is_stalled(clock) => {
+                (Class::Stalled, Priority::rank_at(self.progress.advanced_at))
+            }
+            true if self.is_in_corridor => (Class::InCorridor, self.right_of_way.rank),
+            true => (Class::Walking, self.right_of_way.rank),
+        };
+        let own = Priority { class, rank };
+        self.right_of_way.inherited.map_or(own, |inherited| inherited.min(own))
+    }
+
+    /// Measures progress from the path as it is now, which may be longer than before.
+    pub(crate) fn accept_path(&mut self) {
+        self.progress.shortest = self.path.len() as u32;
+    }
+
+    /// How many of its next nodes, up to `most`, a way round others may replace. A given route is
+    /// not cut short where it turns back.
+    #[inline]
+    pub(crate) fn replaceable(&self, lattice: Lattice, most: usize) -> usize {
+        if !self.progress.is_given_route {
+            return self.path.len().min(most);
+        }
+        let (here, mut farthest) = (self.place().column(), -1.0);
+        let gaps = self.path.places().map(|place| lattice.distance(here, place.column()));
+        gaps.take(most).take_while(|&gap| std::mem::replace(&mut farthest, gap) < gap).count()
+    }
+
+    /// Whether it follows a target, and what is left of its path is within its range.
+    #[inline]
+    pub(crate) fn has_caught_up(&self, lattice: Lattice) -> bool {
+        let Task::Follow(Follow { range_cells, is_resting: false, .. }) = self.task else {
+            return false;
+        };
+        let spare = range_cells - Follow::BESIDE_CELLS;
+        self.plan == Plan::Complete
+            && self.path.len() as f64 <= spare
+            && self.path.move_lengths(lattice, self.place()).sum::<f64>() <= spare
+    }
+
+    /// Makes a resting follower that has been moved look for its target again.
+    pub(crate) fn forget_target_place(&mut self) {
+        if let Task::Follow(Follow { last_seen, is_resting: true, .. }) = &mut self.task {
+            *last_seen = None;
+        }
+    }
+
+    /// Where its searches lead.
+    pub(crate) fn goal(&self, grid: &Grid) -> Option<Goal> {
+        match &self.task {
+            Task::Go(goal) => Some(goal.clone()),
+            Task::Follow(follow) => {
+                Some(Goal::within(follow.last_seen?, Follow::BESIDE_CELLS * grid.cell))
+            }
+            _ => None,
+        }
+    }
+
+    pub(crate) fn request(&self, grid: &Grid) -> Option<Request> {
+        Some(Request::new(self.place(), self.goal(grid)?).with_walker(self.walker))
+    }
+
+    pub(crate) fn shared_goal(&self) -> Option<SharedGoal> {
+        let Task::Go(Goal(GoalKind::At(place))) = self.task else { return None };
+        Some(SharedGoal { place, walker: self.walker })
+    }
+
+    /// In cells a second.
+    pub(crate) fn speed(&self, clock: Clock) -> f64 {
+        clock.moments_per_second() / f64::from(self.pace)
+    }
+
+    /// The order that would give a new agent in its place the same task.
+    pub(crate) fn standing_order(&self, grid: &Grid) -> Order {
+        match &self.task {
+            Task::Go(goal)
+                if self.progress.is_given_route && self.path.end() == Some(goal.places()[0]) =>
+            {
+                Order::Walk(std::iter::once(self.place()).chain(self.path.places()).collect())
+            }
+            Task::Go(goal) => Order::Go(goal.clone()),
+            Task::Follow(follow) => Order::Follow(follow.target, follow.range_cells * grid.cell),
+            Task::Hold => Order::Hold,
+            Task::Idle | Task::Arrived { .. } => Order::Stop,
+        }
+    }
+
+    pub(crate) fn status(&self) -> Status {
+        match (self.stuck, self.plan) {
+            (Some(reason), _) => Status::Stuck(reason),
+            _ if !self.is_placed => Status::WaitingForRegions,
+            (_, Plan::Waiting) => Status::WaitingForRegions,
+            _ if self.task == Task::Hold => Status::Holding,
+            _ if !self.is_busy() => Status::Idle,
+            (_, Plan::Queued) if self.path.is_empty() && !self.wanted.is_empty() => {
+                Status::WaitingForRegions
+            }
+            (_, Plan::Queued) if self.path.is_empty() => Status::Searching,
+            _ => Status::Walking,
+        }
+    }
+
+    /// Whether the numbers of a state from a file are ones that a running crowd could have.
+    pub(crate) fn is_plausible(&self, clock: Clock) -> bool {
+        let Self { motion, progress, right_of_way, .. } = self;
+        let inherited_rank = right_of_way.inherited.map_or(0, |inherited| inherited.rank);
+        motion.start <= motion.end
+            && motion.end < MAX_TICK * MOMENTS
+            && progress.advanced_at.max(progress.moved_at) <= clock.tick
+            && progress.bypass_due < MAX_TICK
+            && right_of_way.rank.unsigned_abs().max(inherited_rank.unsigned_abs()) < 1 << 62
+            && (self.is_placed || self.path.is_empty())
+            && self.pace > 0
+    }
+}

@@ -1,0 +1,80 @@
+//! Gives agents that had no route another chance after the world has changed.
+//!
+//! A pass asks the reachability tables about each refused agent, which takes no search, and queues
+//! a search only where one could succeed. A pass may take several ticks.
+
+use std::collections::VecDeque;
+
+use serde::{Deserialize, Serialize};
+
+use super::worker::ANSWER_WORK;
+use crate::crowd::StuckReason;
+use crate::crowd::agents::{Agents, Plan};
+use crate::navigation::search::{Reach, Search, View};
+
+/// How the world has changed. Each kind includes those before it.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+pub(super) enum Cause {
+    #[default]
+    Nothing,
+    /// Regions have been loaded or unloaded.
+    Streaming,
+    /// An edit, door, link or block has changed, so a trip that failed may now succeed too.
+    LastingChange,
+}
+
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+pub(super) struct Rechecks {
+    /// The agents that the present pass has yet to look at.
+    pending: VecDeque<u32>,
+    /// Why the present pass began.
+    cause: Cause,
+    /// What has happened since then.
+    next_cause: Cause,
+}
+
+impl Rechecks {
+    pub(super) fn schedule(&mut self, cause: Cause) {
+        self.next_cause = self.next_cause.max(cause);
+    }
+
+    pub(super) fn names_only_indices_below(&self, end: u32) -> bool {
+        self.pending.iter().all(|&index| index < end)
+    }
+
+    pub(super) fn run(
+        &mut self,
+        agents: &mut Agents,
+        world: &View,
+        search: &mut Search,
+        mut budget: i64,
+    ) {
+        if self.pending.is_empty() && self.next_cause != Cause::Nothing {
+            self.cause = std::mem::take(&mut self.next_cause);
+            self.pending.extend(&agents.groups().refused);
+        }
+        while budget > 0
+            && let Some(index) = self.pending.pop_front()
+        {
+            budget -= ANSWER_WORK as i64;
+            let agent = &agents[index];
+            let (Plan::Refused, Some(request)) = (agent.plan, agent.request(&agents.grid)) else {
+                continue;
+            };
+            match world.reach(&request, search) {
+                Ok(Reach::Reachable) => agents.request_search(index),
+                Ok(Reach::NotLoaded(_)) if self.cause == Cause::LastingChange => {
+                    agents.request_search(index)
+                }
+                Ok(Reach::BehindDoor(door)) => {
+                    agents.set_stuck(index, Some(StuckReason::Door(door)))
+                }
+                Ok(Reach::Unreachable) if matches!(agent.stuck, Some(StuckReason::Door(_))) => {
+                    agents.set_stuck(index, Some(StuckReason::Unreachable))
+                }
+                Ok(_) => {}
+                Err(error) => agents.fail(index, error),
+            }
+        }
+    }
+}

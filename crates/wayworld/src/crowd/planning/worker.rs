@@ -1,0 +1,143 @@
+//! One agent's search, and the scratch memory of the thread that runs it.
+
+use super::trips::Leg;
+use crate::Result;
+use crate::base::space::Place;
+use crate::base::space::hash::FastMap;
+use crate::crowd::StuckReason;
+use crate::crowd::agents::SharedGoal;
+use crate::crowd::congestion::{Congestion, Square};
+use crate::navigation::search::{
+    FlowField, Lane, Outcome, Reach, Request, Route, Search, View, Waypoint,
+};
+
+/// The work charged for any answer, even one that took no search.
+pub(super) const ANSWER_WORK: u64 = 8;
+/// The work charged for each node of a path, on top of its search.
+const NODE_WORK: u64 = 3;
+
+pub(super) type FlowFields = FastMap<SharedGoal, FlowField>;
+
+#[derive(Debug)]
+pub(super) struct Job {
+    pub index: u32,
+    pub request: Request,
+    pub shared_goal: Option<SharedGoal>,
+    /// The widest that its lane may spread, in cells.
+    pub max_width: u8,
+    /// Where it walks in the lane, from the middle (0) to the right edge (1).
+    pub side: f64,
+    pub leg: Option<Leg>,
+    pub answer: Result<Answer>,
+    pub work: u64,
+    pub output: Output,
+}
+
+/// A job's buffers, which are used again.
+#[derive(Debug, Default)]
+pub(super) struct Output {
+    /// The last node first.
+    pub path: Vec<Waypoint>,
+    /// The squares of [`Congestion`] that the route passes.
+    pub squares: Vec<Square>,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub(super) enum Answer {
+    /// A search found the path, at this cost in cells.
+    Searched(f64),
+    FromFlowField,
+    Refused(StuckReason),
+    NotLoaded,
+    /// Another thread shut a door on the route before it was made into a path.
+    Outdated,
+}
+
+#[derive(Debug, Default)]
+pub(super) struct Worker {
+    pub search: Search,
+    pub route: Route,
+    pub lane: Lane,
+    flow_route: Vec<Place>,
+}
+
+impl Worker {
+    /// Answers a job from its goal's flow field if that has a legal route, or else by a search.
+    pub(super) fn run(
+        &mut self,
+        world: &View,
+        fields: &FlowFields,
+        congestion: &Congestion,
+        job: &mut Job,
+    ) -> Result<Answer> {
+        let field = job.shared_goal.and_then(|goal| fields.get(&goal));
+        let answer = if field.is_some_and(|field| self.read_field(field, job.request.from))
+            && job.make_path(world, &self.flow_route, congestion, &mut self.lane)?
+        {
+            Answer::FromFlowField
+        } else {
+            let outcome = world.find_route(&job.request, &mut self.search, &mut self.route)?;
+            job.work += self.search.work();
+            job.answer_from(
+                world,
+                outcome,
+                &self.route,
+                congestion,
+                &mut self.lane,
+                &mut self.search,
+            )?
+        };
+        job.work += NODE_WORK * job.output.path.len() as u64;
+        Ok(answer)
+    }
+
+    /// Follows a field to its goal. Returns false if the field doesn't cover the start.
+    fn read_field(&mut self, field: &FlowField, start: Place) -> bool {
+        let next = |&place: &Place| field.next(place).filter(|&next| next != place);
+        self.flow_route.clear();
+        self.flow_route.extend(std::iter::successors(field.next(start).map(|_| start), next));
+        !self.flow_route.is_empty()
+    }
+}
+
+impl Job {
+    /// Makes a path of a route that was found, or says why none was.
+    pub(super) fn answer_from(
+        &mut self,
+        world: &View,
+        outcome: Outcome,
+        route: &Route,
+        congestion: &Congestion,
+        lane: &mut Lane,
+        search: &mut Search,
+    ) -> Result<Answer> {
+        self.output.path.clear();
+        Ok(match outcome {
+            Outcome::Found if self.make_path(world, route.places(), congestion, lane)? => {
+                Answer::Searched(route.cost())
+            }
+            Outcome::Found => Answer::Outdated,
+            Outcome::NotLoaded => Answer::NotLoaded,
+            Outcome::GoalBlocked => Answer::Refused(StuckReason::GoalBlocked),
+            Outcome::StartBlocked => Answer::Refused(StuckReason::NoFooting),
+            _ => Answer::Refused(match world.reach(&self.request, search)? {
+                Reach::BehindDoor(door) => StuckReason::Door(door),
+                _ => StuckReason::Unreachable,
+            }),
+        })
+    }
+
+    /// Moves a route into this agent's part of its lane. Returns false if a step is illegal.
+    fn make_path(
+        &mut self,
+        world: &View,
+        route: &[Place],
+        congestion: &Congestion,
+        lane: &mut Lane,
+    ) -> Result<bool> {
+        Congestion::list_squares(route, &mut self.output.squares);
+        let width = |place| congestion.lane_width(place, self.max_width);
+        let walk = world.walk(self.request.walker)?;
+        Ok(lane.lay(&walk, route, (width, self.side), &mut self.output.path))
+    }
+}

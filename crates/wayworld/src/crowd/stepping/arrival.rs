@@ -1,0 +1,121 @@
+//! Where an agent stops when the end of its path is taken.
+//!
+//! If its goal has other nodes, it goes to a free one. Otherwise those who share the goal stop
+//! around it, in a disc that grows with their number.
+
+use super::nearby::Query;
+use super::traffic::{Mover, Obstacle, Traffic};
+use crate::base::space::Place;
+use crate::crowd::agents::{Plan, Task};
+use crate::navigation::search::{Cursor, GoalKind, Walk, squared_distance};
+
+/// The area of the disc for each agent in it, in nodes.
+const NODES_PER_AGENT: f64 = 1.3;
+/// The nodes that a search for another end may visit.
+const SEARCH_NODES: usize = 384;
+/// With more nodes than this to go, an agent is not asked whether it meets its goal already.
+const NEAR_END_NODES: usize = 64;
+/// An agent that has queued this long behind others who have arrived stops where it is.
+const QUEUE_SECONDS: f64 = 1.5;
+
+/// Ends the walk of an agent that has met `obstacle` at its goal, or sends it to another node of
+/// the goal. Returns whether it did either.
+pub(super) fn stop_or_choose_other_end(
+    traffic: &mut Traffic<'_>,
+    mover: &Mover<'_>,
+    obstacle: Obstacle,
+) -> bool {
+    if arrive_if_at_goal(traffic, mover) {
+        return true;
+    }
+    let agent = &traffic.agents[mover.index];
+    let (Plan::Complete, Some(end)) = (agent.plan, agent.path.end()) else { return false };
+    match (obstacle, &agent.task) {
+        (Obstacle::Agent(other), Task::Go(goal))
+            if has_arrived_at(traffic, other, goal.places()[0])
+                && is_as_near_as_can_be(traffic, mover.index, goal.places()[0], end) =>
+        {
+            if !choose_other_end(traffic, mover) {
+                traffic.agents.arrive(mover.index, false);
+            }
+            true
+        }
+        (Obstacle::Fixed(_), _) if traffic.clock.tick >= agent.right_of_way.detour_due => {
+            matches!(traffic.obstacle_at(end), Some(Obstacle::Fixed(_)))
+                && choose_other_end(traffic, mover)
+        }
+        _ => false,
+    }
+}
+
+/// Ends the walk of an agent that is held up or pushed on a node that meets its goal. At a busy
+/// goal, agents would otherwise be shoved about and seldom reach the very end of their paths.
+pub(super) fn arrive_if_at_goal(traffic: &mut Traffic<'_>, mover: &Mover<'_>) -> bool {
+    let agent = &traffic.agents[mover.index];
+    let is_there = agent.plan == Plan::Complete
+        && agent.path.len() <= if agent.progress.is_given_route { 0 } else { NEAR_END_NODES }
+        && matches!(&agent.task, Task::Go(goal) if meets(&mover.walk, &goal.0, agent.place()));
+    if is_there {
+        traffic.agents.arrive(mover.index, true);
+    }
+    is_there
+}
+
+fn has_arrived_at(traffic: &Traffic<'_>, index: u32, goal: Place) -> bool {
+    matches!(traffic.agents[index].task, Task::Arrived { anchor, .. } if anchor == goal)
+}
+
+fn is_held_by_arrival(traffic: &Traffic<'_>, place: Place, anchor: Place) -> bool {
+    traffic.agent_at(place).is_some_and(|holder| has_arrived_at(traffic, holder, anchor))
+}
+
+/// Whether those who have arrived at `anchor` leave an agent no room nearer to its path's `end`.
+fn is_as_near_as_can_be(traffic: &Traffic<'_>, index: u32, anchor: Place, end: Place) -> bool {
+    let (agents, agent, clock) = (&*traffic.agents, &traffic.agents[index], traffic.clock);
+    let nodes_left = agent.path.len() as f64;
+    let arrived = f64::from(agents.groups().arrived.get(&anchor).copied().unwrap_or(0));
+    let radius = (arrived * NODES_PER_AGENT / std::f64::consts::PI).sqrt() + 1.0;
+    let is_in_disc = nodes_left <= radius + 1.0
+        && agents.grid.lattice.distance(agent.place().column(), end.column()) <= radius;
+    // A narrow place has no room for a disc, so latecomers form a queue.
+    let is_in_queue =
+        agent.delay(clock) > clock.ticks(QUEUE_SECONDS) && nodes_left <= 2.0 * arrived;
+    (is_in_disc || is_in_queue) && (nodes_left > 2.0 || is_held_by_arrival(traffic, end, anchor))
+}
+
+/// Gives an agent a path to the nearest free node that meets its goal. Returns whether one is near.
+fn choose_other_end<'w>(traffic: &mut Traffic<'_>, mover: &Mover<'w>) -> bool {
+    let (index, walk) = (mover.index, &mover.walk);
+    let goal = traffic.agents[index].goal(&traffic.agents.grid);
+    let Some(goal) = goal.filter(|goal| !matches!(goal.0, GoalKind::At(_) | GoalKind::Closest(_)))
+    else {
+        return false;
+    };
+    let is_barred =
+        |traffic: &Traffic<'_>, place| is_held_by_arrival(traffic, place, goal.places()[0]);
+    let is_end = |traffic: &Traffic<'_>, at: &Cursor<'w>, _| {
+        meets(walk, &goal.0, at.place())
+            && traffic.agent_at(at.place()).is_none_or(|holder| holder == index)
+    };
+    let query = Query { start: mover.at.place(), toward: None, max_nodes: SEARCH_NODES };
+    let Some(end) = traffic.search_nearby(walk, query, is_barred, is_end) else { return false };
+    traffic.agents[index].path.clear();
+    traffic.prepend_found_way(index, end);
+    traffic.agents[index].accept_path();
+    true
+}
+
+fn meets(walk: &Walk<'_>, goal: &GoalKind, place: Place) -> bool {
+    match *goal {
+        GoalKind::Within(center, range) => {
+            squared_distance(&walk.rules.grid, place, center) <= range * range
+        }
+        GoalKind::Nearest(ref places) => places.contains(&place),
+        GoalKind::Adjacent(center) => {
+            let climb = walk.view.layout.fits[walk.rules.body].climb.unsigned_abs();
+            let direction = walk.lattice().direction(place.column(), center.column());
+            direction.is_some_and(|step| !step.is_long()) && place.y.abs_diff(center.y) <= climb
+        }
+        GoalKind::At(goal) | GoalKind::Closest(goal) => place == goal,
+    }
+}

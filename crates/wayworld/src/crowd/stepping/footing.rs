@@ -1,0 +1,200 @@
+//! Puts agents on free nodes: when they appear, and when their own node goes.
+
+use std::collections::BTreeSet;
+
+use super::claims::Claims;
+use super::nearby::{Nearby, Query};
+use crate::base::space::Place;
+use crate::crowd::agents::Agents;
+use crate::crowd::{AgentEventKind, Occupancy, Occupant, StuckReason};
+use crate::level::terrain::{Patch, Span, Terrain};
+use crate::navigation::bake::Window;
+use crate::navigation::search::{View, Walk};
+use crate::navigation::tables::Lookup;
+use crate::{ErrorKind, Result};
+
+/// The nodes that a search for a free one may visit.
+const SEARCH_NODES: usize = 1 << 14;
+/// How far an agent that is put inside a wall may be moved.
+const SNAP_CELLS: f64 = 16.0;
+
+/// What is known of an edit that may have taken an agent's node away.
+#[derive(Clone, Copy, Default)]
+pub(crate) struct Aftermath<'a> {
+    /// The level as it is now, to find where an agent lands.
+    pub terrain: Option<&'a dyn Terrain>,
+    /// The land as it was, to find a way out that was open.
+    pub before: Option<&'a View>,
+}
+
+pub(crate) struct Footing<'a> {
+    pub agents: &'a mut Agents,
+    pub(super) occupancy: &'a mut Occupancy,
+    pub(super) claims: &'a mut Claims,
+    pub(super) unplaced: &'a mut BTreeSet<u32>,
+    pub(super) nearby: &'a mut Nearby,
+}
+
+impl Footing<'_> {
+    /// Takes an agent off the land.
+    pub(crate) fn lift(&mut self, index: u32) {
+        let agent = &mut self.agents[index];
+        self.unplaced.remove(&index);
+        if std::mem::take(&mut agent.is_placed) {
+            self.claims.release(agent.motion.from, index);
+            self.claims.release(agent.motion.to, index);
+            self.occupancy.stage(Occupant::Agent(self.agents.id(index)), None);
+        }
+    }
+
+    /// Whether an agent could be put on exactly this place.
+    pub(crate) fn has_room(&self, walk: &Walk<'_>, place: Place) -> bool {
+        has_room(self.claims, walk, place)
+    }
+
+    /// Puts an agent that holds no node on a place, or as near to it as can be. If there is no room
+    /// or the region is not loaded, the agent waits there without a node.
+    pub(crate) fn put(&mut self, world: &View, index: u32, place: Place) {
+        let room = self.find_room(world, index, place);
+        self.stand(index, room.found().unwrap_or(place), room.found().is_some());
+        match room {
+            Lookup::Found(found) if found != place => {
+                self.agents.emit(index, AgentEventKind::Displaced(place))
+            }
+            Lookup::Nothing => self.agents.set_stuck(index, Some(StuckReason::NoFooting)),
+            _ => {}
+        }
+    }
+
+    /// Tries again for the agents that have no node.
+    pub(crate) fn retry_unplaced(&mut self, world: &View) {
+        for index in std::mem::take(self.unplaced) {
+            self.put(world, index, self.agents[index].place());
+        }
+    }
+
+    /// Moves an agent whose node has gone: down if its floor was dug away, or else out by a way
+    /// that was open before. With no such way it is buried, rather than moved through a wall.
+    pub(crate) fn check(&mut self, world: &View, aftermath: Aftermath<'_>, index: u32) {
+        let Some(walk) = self.agents.walk(world, index) else { return };
+        let agent = &self.agents[index];
+        let (place, walker, is_buried) = (agent.place(), agent.walker, agent.is_buried);
+        match walk.locate(place) {
+            Lookup::Found(_) if is_buried => return self.stand(index, place, true),
+            Lookup::Nothing if agent.is_placed => {}
+            _ => return,
+        }
+        match aftermath.terrain.map_or(Ok(None), |terrain| landing(world, terrain, place)) {
+            Ok(Some(landing)) if !matches!(walk.locate(landing), Lookup::Nothing) => {
+                self.lift(index);
+                let room = self.find_room(world, index, landing).found();
+                self.stand(index, room.unwrap_or(landing), room.is_some());
+                return self.agents.emit(index, AgentEventKind::Fell(place));
+            }
+            Err(error) if error.kind() != ErrorKind::NotLoaded => self.agents.fail(index, error),
+            _ => {}
+        }
+        if is_buried {
+            return;
+        }
+        self.lift(index);
+        // The land before the edit lacks any profile that has been added since.
+        let old_walk = aftermath.before.and_then(|before| before.walk(walker).ok());
+        let Some(old_walk) = old_walk.filter(|old| old.locate(place).found().is_some()) else {
+            return self.put(world, index, place);
+        };
+        // A fill that is low enough to step onto lifts the agent.
+        let climb = world.layout.fits[walk.rules.body].climb;
+        let room_at = |place: Place| {
+            let mut floors = (0..=climb).map(|rise| place.column().at(place.y + rise));
+            floors.find(|&floor| has_room(self.claims, &walk, floor))
+        };
+        let exit = nearest(self.nearby, &old_walk, place, |place| room_at(place).is_some());
+        let exit = exit.and_then(room_at);
+        self.stand(index, exit.unwrap_or(place), true);
+        self.agents[index].is_buried = exit.is_none();
+        match exit {
+            Some(_) => self.agents.emit(index, AgentEventKind::Displaced(place)),
+            None => self.agents.set_stuck(index, Some(StuckReason::NoFooting)),
+        }
+    }
+
+    /// Stands an agent on a place, which it holds if `is_placed`, and has it search from there.
+    fn stand(&mut self, index: u32, place: Place, is_placed: bool) {
+        let agent = &mut self.agents[index];
+        (agent.motion, agent.is_placed) = (agent.motion.rest(place), is_placed);
+        (agent.is_buried, agent.is_stepping) = (false, false);
+        agent.forget_target_place();
+        if is_placed {
+            self.claims.hold(place, index);
+            self.occupancy.stage(Occupant::Agent(self.agents.id(index)), Some(place));
+            if self.agents[index].stuck == Some(StuckReason::NoFooting) {
+                self.agents.set_stuck(index, None);
+            }
+        } else {
+            self.unplaced.insert(index);
+        }
+        self.agents.search_again(index);
+        self.agents.note_new_needs(index);
+    }
+
+    /// Snaps a place to a node, and finds the free node that is nearest to that by walking.
+    fn find_room(&mut self, world: &View, index: u32, place: Place) -> Lookup<Place> {
+        let Some(walk) = self.agents.walk(world, index) else { return Lookup::Nothing };
+        let (grid, walker) = (self.agents.grid, walk.walker);
+        let start = match walk.locate(place) {
+            Lookup::Found(_) if self.has_room(&walk, place) => return Lookup::Found(place),
+            Lookup::Found(_) => Ok(Some(place)),
+            Lookup::Unloaded(key) => return Lookup::Unloaded(key),
+            Lookup::Nothing => match world.snap(walker, grid.position(place)) {
+                Ok(None) => world.snap_within(walker, grid.position(place), SNAP_CELLS * grid.cell),
+                floor => floor,
+            },
+        };
+        match start {
+            Ok(Some(start)) => {
+                let is_free = |place| has_room(self.claims, &walk, place);
+                nearest(self.nearby, &walk, start, is_free).map_or(Lookup::Nothing, Lookup::Found)
+            }
+            Err(error) if error.kind() == ErrorKind::NotLoaded => {
+                Lookup::Unloaded(grid.region_of(place))
+            }
+            // The only other error is a place at the edge of the coordinates' range.
+            Ok(None) | Err(_) => Lookup::Nothing,
+        }
+    }
+}
+
+fn has_room(claims: &Claims, walk: &Walk<'_>, place: Place) -> bool {
+    claims.holder(place).is_none()
+        && walk.locate(place).found().is_some_and(|at| !walk.word(&at).is_sealed())
+}
+
+/// The first node that `accepts`, in order of the walk from `start`, through any agents.
+fn nearest(
+    nearby: &mut Nearby,
+    walk: &Walk<'_>,
+    start: Place,
+    accepts: impl Fn(Place) -> bool,
+) -> Option<Place> {
+    let query = Query { start, toward: None, max_nodes: SEARCH_NODES };
+    nearby.search(walk, query, |_| Some(0), |at, _| accepts(at.place()))
+}
+
+/// The top of the first solid under a place, if the place is in mid-air.
+fn landing(world: &View, terrain: &dyn Terrain, place: Place) -> Result<Option<Place>> {
+    let area = world.layout.voxels_under(Window::square(place.column(), 1));
+    let is_solid_below = |span: &&Span| {
+        span.bottom <= place.y
+            && world.palette().material(span.material).is_some_and(|m| m.is_solid())
+    };
+    let (mut patch, mut top) = (Patch::default(), None);
+    for key in area.patches() {
+        patch.clear();
+        terrain.read(key, &mut patch)?;
+        let spans =
+            key.columns().filter(|&at| area.contains(at)).flat_map(|[x, z]| patch.column(x, z));
+        top = spans.filter(is_solid_below).map(|span| span.top).chain(top).max();
+    }
+    Ok(top.filter(|&top| top < place.y).map(|top| place.column().at(top)))
+}

@@ -1,0 +1,73 @@
+//! Small searches around one agent, over short steps only. Unlike a route's search, these may
+//! charge for the agents who are in the way.
+
+use std::ops::ControlFlow;
+
+use crate::base::best_first::{Expansion, SparseSearch};
+use crate::base::space::{Direction, Place, SHORT_DIRECTIONS};
+use crate::navigation::search::{Cursor, Walk};
+
+/// The cost of the cheapest step.
+pub(super) const STEP_COST: u32 = 16;
+const MAX_STEP_COST: u64 = 1 << 16;
+/// Just above `STEP_COST`, so that ties go to the node that is nearer the end.
+const HEURISTIC_PER_CELL: f64 = 17.0;
+
+pub(super) struct Query {
+    pub start: Place,
+    /// The end, if it is known, for A*'s heuristic.
+    pub toward: Option<Place>,
+    pub max_nodes: usize,
+}
+
+/// Each node's label has the node before it. The start's has itself.
+#[derive(Debug, Default)]
+pub(super) struct Nearby(SparseSearch<Place, u32, Place>);
+
+impl Nearby {
+    /// Finds the cheapest node that `is_end` accepts; it also gets the node before. `penalty` gives
+    /// what a node adds to a step onto it, or `None` to keep out.
+    pub(super) fn search<'w>(
+        &mut self,
+        walk: &Walk<'w>,
+        Query { start, toward, mut max_nodes }: Query,
+        penalty: impl Fn(Place) -> Option<u32>,
+        is_end: impl Fn(&Cursor<'w>, Place) -> bool,
+    ) -> Option<Place> {
+        let heuristic = |place: Place| {
+            let cells =
+                toward.map_or(0.0, |end| walk.lattice().distance(place.column(), end.column()));
+            (cells * HEURISTIC_PER_CELL) as u32
+        };
+        self.0.clear();
+        self.0.relax(start, 0, start, || 0);
+        self.0.run(|search, Expansion { vertex: place, cost, .. }| {
+            let Some(at) = walk.locate(place).found() else { return ControlFlow::Continue(()) };
+            if is_end(&at, search.label(place).map_or(place, |label| label.via)) {
+                return ControlFlow::Break(Some(place));
+            }
+            if max_nodes == 0 {
+                return ControlFlow::Break(None);
+            }
+            max_nodes -= 1;
+            for direction in Direction::each(at.slot.exits() & SHORT_DIRECTIONS) {
+                let Some((to, step)) = walk.step(&at, direction).found() else { continue };
+                let Some(penalty) = penalty(to.place()) else { continue };
+                let step = step.saturating_mul(STEP_COST.into()) / walk.rules.least(false);
+                let cost = cost + step.min(MAX_STEP_COST) as u32 + penalty;
+                let estimate = || cost.saturating_add(heuristic(to.place()));
+                search.relax(to.place(), cost, place, || {
+                    u64::from(estimate()) << 32 | u64::from(cost)
+                });
+            }
+            ControlFlow::Continue(())
+        })?
+    }
+
+    /// The way that the last search found, from `end` back to the node after the start.
+    pub(super) fn way_back(&self, end: Place) -> impl Iterator<Item = Place> {
+        let before = |place: &Place| self.0.label(*place).map(|label| label.via);
+        std::iter::successors(Some(end), before)
+            .take_while(move |place| before(place) != Some(*place))
+    }
+}

@@ -1,0 +1,289 @@
+//! What the rules of traffic work with: who is in the way of a move, and making the move.
+
+use super::claims::{Claim, Claims};
+use super::nearby::{Nearby, Query, STEP_COST};
+use super::rejoin::Rejoin;
+use crate::base::space::{Column, Direction, Lattice, Place, SHORT_DIRECTIONS};
+use crate::crowd::agents::{Agents, Class, Plan, Task};
+use crate::crowd::clock::{Clock, MOMENTS};
+use crate::crowd::congestion::Congestion;
+use crate::crowd::motion::{CENTERED, Motion, Offset};
+use crate::crowd::moves::{By, Move};
+use crate::crowd::{AgentEventKind, Occupancy, Occupant, StuckReason};
+use crate::navigation::graph::{LinkKind, Passage};
+use crate::navigation::search::{Cursor, Walk};
+
+/// An [`Offset`] no longer than this leaves room for an agent in the next row.
+const SLIGHT_OFFSET: i32 = 20;
+
+/// An agent that is choosing its move: the land as it sees it, and the node that it is on.
+pub(super) struct Mover<'w> {
+    pub index: u32,
+    pub walk: Walk<'w>,
+    pub at: Cursor<'w>,
+}
+
+/// Why a legal move can't be made now.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum Obstacle {
+    /// This agent holds the move's end, and may be pushed.
+    Agent(u32),
+    /// This occupant holds the move's end, and never makes way.
+    Fixed(Occupant),
+    /// This agent's step crosses the move, or the move would squeeze between it and another agent.
+    Beside(u32),
+}
+
+#[derive(Debug, Default)]
+pub(super) struct Scratch {
+    pub nearby: Nearby,
+    rejoin: Rejoin,
+}
+
+/// A crowd during the movement of one tick. Claims change only through its moves.
+pub(super) struct Traffic<'a> {
+    pub agents: &'a mut Agents,
+    pub congestion: &'a mut Congestion,
+    pub clock: Clock,
+    occupancy: &'a mut Occupancy,
+    claims: &'a mut Claims,
+    scratch: &'a mut Scratch,
+}
+
+impl<'a> Traffic<'a> {
+    pub(super) fn new(
+        agents: &'a mut Agents,
+        congestion: &'a mut Congestion,
+        occupancy: &'a mut Occupancy,
+        claims: &'a mut Claims,
+        scratch: &'a mut Scratch,
+    ) -> Self {
+        Self { clock: agents.clock, agents, congestion, occupancy, claims, scratch }
+    }
+
+    /// Whether an agent's move is over before this tick is, so that it can start another.
+    #[inline]
+    pub(super) fn is_ready(&self, index: u32) -> bool {
+        self.agents[index].motion.end < self.clock.end_moment()
+    }
+
+    /// The moment at which an agent's next move would start.
+    #[inline]
+    fn next_start(&self, index: u32) -> u64 {
+        self.agents[index].motion.end.max(self.clock.end_moment() - MOMENTS)
+    }
+
+    /// The agent that holds a node.
+    #[inline]
+    pub(super) fn agent_at(&self, place: Place) -> Option<u32> {
+        self.claims.holder(place)
+    }
+
+    /// The agent that holds a node, or else an occupant of the host's that is to be avoided.
+    #[inline]
+    pub(super) fn obstacle_at(&self, place: Place) -> Option<Obstacle> {
+        let agents = &*self.agents;
+        match self.claims.holder(place) {
+            // The count spares most crowds a cache miss on the other agent.
+            Some(other)
+                if agents.groups().holders > 0 && matches!(agents[other].task, Task::Hold) =>
+            {
+                Some(Obstacle::Fixed(Occupant::Agent(agents.id(other))))
+            }
+            Some(other) => Some(Obstacle::Agent(other)),
+            None if agents.settings.avoids_entities => {
+                self.occupancy.host_occupant_at(place).map(Obstacle::Fixed)
+            }
+            None => None,
+        }
+    }
+
+    #[inline]
+    pub(super) fn obstacle<'w>(&self, mover: &Mover<'w>, step: &Move<'w>) -> Option<Obstacle> {
+        self.obstacle_at(step.place()).or_else(|| self.beside(mover, step).map(Obstacle::Beside))
+    }
+
+    /// The agent that keeps a step from passing between the two nodes beside it. Any step that
+    /// crosses it starts or ends on one of those.
+    fn beside<'w>(&self, Mover { index, walk, at }: &Mover<'w>, step: &Move<'w>) -> Option<u32> {
+        let (direction, lattice) = (step.direction()?, walk.lattice());
+        let start = self.next_start(*index);
+        let crosses = |&other: &u32| {
+            let other = &self.agents[other];
+            other.motion.end > start
+                && steps_cross(lattice, at.column(), step.to.column(), &other.motion)
+                && other.is_stepping
+        };
+        let crossing = |claim: Claim| {
+            claim.holder().filter(crosses).or_else(|| claim.leaver().filter(crosses))
+        };
+        if direction.is_long() {
+            let claim_on = |flank| self.claims.get(walk.follow(at, flank).place());
+            let [left, right] = lattice.flanks(direction).map(claim_on);
+            let squeezed_by = left.holder().and(right.holder());
+            return squeezed_by.or_else(|| crossing(left)).or_else(|| crossing(right));
+        }
+        if lattice == Lattice::Square {
+            return None;
+        }
+        // On hexes a long step can cross a short one. It touches both sides, so one side will do.
+        let reach = walk.view.layout.reach().unsigned_abs();
+        let (side, mut found) = (Direction((direction.0 + 2) % lattice.direction_count()), None);
+        walk.each_beside(at, side, |node| {
+            if found.is_none() && node.slot.floor.abs_diff(at.slot.floor) <= reach {
+                found = crossing(self.claims.get(node.place()));
+            }
+        });
+        found
+    }
+
+    /// Makes a free move along the path, which passes `nodes` of its nodes.
+    pub(super) fn follow_path<'w>(&mut self, mover: &Mover<'w>, step: &Move<'w>, nodes: usize) {
+        let path = &mut self.agents[mover.index].path;
+        let reached = path.ahead(nodes - 1).filter(|node| node.place == step.place());
+        path.skip(nodes);
+        self.make_move(mover, step, reached.map_or(CENTERED, |node| node.offset));
+    }
+
+    /// Begins a free move. The caller has made the path start after the move's end.
+    pub(super) fn make_move<'w>(&mut self, mover: &Mover<'w>, step: &Move<'w>, offset: Offset) {
+        let (index, lattice, grid) = (mover.index, mover.walk.lattice(), self.agents.grid);
+        let (from, to, start) = (mover.at.place(), step.place(), self.next_start(index));
+        let is_step = step.direction().is_some();
+        let duration = (f64::from(self.agents[index].pace) * step.length(lattice)) as u64;
+        let mut end = start + duration.max(if is_step { 1 } else { MOMENTS });
+        // Nobody overtakes the agent that is stepping off that node.
+        if let Some(leaver) = self.claims.get(to).leaver() {
+            end = end.max(self.agents[leaver].motion.end);
+        }
+        let offset = if self.has_room_for_offset(index, step, offset) { offset } else { CENTERED };
+        let agent = &mut self.agents[index];
+        if agent.is_stepping {
+            self.claims.release(agent.motion.from, index);
+        }
+        agent.motion = agent.motion.then(&grid, to, offset, [start, end]);
+        (agent.is_stepping, agent.is_in_corridor) = (is_step, is_corridor(lattice, &step.to));
+        agent.progress.moved_at = self.clock.tick;
+        match step.by {
+            By::Step(_) => self.claims.leave(from, index),
+            By::Link(link) => {
+                self.claims.release(from, index);
+                if link.link.kind() == LinkKind::Teleport {
+                    agent.motion = agent.motion.teleported();
+                }
+                let ticks = (end - start).div_ceil(MOMENTS).min(u32::MAX.into()) as u32;
+                self.agents.emit(index, AgentEventKind::TookLink { link: link.id, from, ticks });
+            }
+        }
+        self.claims.hold(to, index);
+        self.agents.wake(index);
+        self.occupancy.stage(Occupant::Agent(self.agents.id(index)), Some(to));
+        if mover.walk.word(&step.to).is_near_door() {
+            self.report_doors(mover, to);
+        }
+        let enters_chunk = (from.x ^ to.x | from.y ^ to.y | from.z ^ to.z) >> 4 != 0;
+        if enters_chunk || from.y != to.y && grid.region_of(from) != grid.region_of(to) {
+            self.agents.note_new_needs(index);
+            self.congestion.look_for_jam(self.agents, index);
+        }
+        self.note_progress(index);
+    }
+
+    fn note_progress(&mut self, index: u32) {
+        let agent = &mut self.agents[index];
+        if (agent.path.len() as u32) < agent.progress.shortest {
+            // A stalled agent that has got into a corridor keeps its priority until it is through.
+            let priority = agent.is_in_corridor.then(|| agent.priority(self.clock));
+            agent.right_of_way.inherited = priority.filter(|kept| kept.class == Class::Stalled);
+            agent.progress.advanced_at = self.clock.tick;
+            agent.accept_path();
+            if matches!(agent.stuck, Some(StuckReason::Blocked(_))) {
+                self.agents.set_stuck(index, None);
+            }
+        }
+        // The next leg is asked for while the last step of this one is being walked.
+        if self.agents[index].plan == Plan::Partial && self.agents[index].path.is_empty() {
+            self.agents.request_search(index);
+        }
+    }
+
+    fn report_doors(&mut self, Mover { index, walk, at }: &Mover<'_>, to: Place) {
+        for door in walk.view.fixtures.doors_entered(at.place(), to) {
+            let kind = match door.passage(walk.walker.keys, walk.walker.forces_doors) {
+                Passage::Forced(_) => AgentEventKind::ForcedDoor(door.id),
+                _ => AgentEventKind::EnteredDoor(door.id),
+            };
+            self.agents.emit(*index, kind);
+        }
+    }
+
+    /// Whether an agent may be drawn off its node's centre without touching one in the next row.
+    fn has_room_for_offset(&self, index: u32, step: &Move<'_>, offset: Offset) -> bool {
+        let [x, z] = offset.map(i32::from);
+        let Some(direction) = step.direction() else { return false };
+        if x * x + z * z <= SLIGHT_OFFSET * SLIGHT_OFFSET {
+            return true;
+        }
+        let (lattice, to) = (self.agents.grid.lattice, step.place());
+        let [cx, cz] = lattice.center(to.column());
+        let scale = 1.0 / f64::from(x * x + z * z).sqrt();
+        let side = lattice.column_at([cx + f64::from(x) * scale, cz + f64::from(z) * scale]);
+        let row = std::iter::successors(Some(side), |&at| Some(lattice.neighbor(at, direction)));
+        row.take(3).all(|column| self.agent_at(column.at(to.y)).is_none_or(|other| other == index))
+    }
+
+    /// Mends an agent's path to start beside `from`. Returns false if no straight line leads back.
+    pub(super) fn rejoin<'w>(&mut self, mover: &Mover<'w>, from: &Cursor<'w>) -> bool {
+        self.scratch.rejoin.mend_path(&mut self.agents[mover.index], &mover.walk, from)
+    }
+
+    /// As [`Nearby::search`], round fixed obstacles and the nodes that `is_barred` names. A node
+    /// that an agent holds costs extra, and most if that agent is standing still.
+    pub(super) fn search_nearby<'w>(
+        &mut self,
+        walk: &Walk<'w>,
+        query: Query,
+        is_barred: impl Fn(&Self, Place) -> bool,
+        is_end: impl Fn(&Self, &Cursor<'w>, Place) -> bool,
+    ) -> Option<Place> {
+        let mut nearby = std::mem::take(&mut self.scratch.nearby);
+        let penalty = |place| match self.obstacle_at(place) {
+            Some(Obstacle::Fixed(_)) => None,
+            _ if is_barred(self, place) => None,
+            Some(Obstacle::Agent(other)) if self.is_ready(other) => Some(3 * STEP_COST),
+            Some(_) => Some(STEP_COST),
+            None => Some(0),
+        };
+        let end = nearby.search(walk, query, penalty, |at, before| is_end(self, at, before));
+        self.scratch.nearby = nearby;
+        end
+    }
+
+    /// Puts the way that the last nearby search found to `end` in front of an agent's path.
+    pub(super) fn prepend_found_way(&mut self, index: u32, end: Place) {
+        self.scratch.nearby.way_back(end).for_each(|place| self.agents[index].path.prepend(place));
+    }
+}
+
+/// Whether a step from `a` to `b` and another agent's step cross between their ends.
+fn steps_cross(lattice: Lattice, a: Column, b: Column, other: &Motion) -> bool {
+    let side = |from: Column, to: Column, point: Column| {
+        let ([x, z], [u, v]) = (lattice.between(from, to), lattice.between(from, point));
+        (x * v - z * u).signum()
+    };
+    let (c, d) = (other.from.column(), other.to.column());
+    side(a, b, c) * side(a, b, d) < 0 && side(c, d, a) * side(c, d, b) < 0
+}
+
+/// Whether a node is a dead end, or parts the open ground around it in two.
+fn is_corridor(lattice: Lattice, at: &Cursor<'_>) -> bool {
+    let exits = at.slot.exits() & lattice.all_exits();
+    let (short, long) = (exits & SHORT_DIRECTIONS, exits & !SHORT_DIRECTIONS);
+    if lattice == Lattice::Square {
+        // Two straight exits are joined if the diagonal between them is open.
+        return long == 0 || short.count_ones() > long.count_ones() + 1;
+    }
+    // Turning the exits by one side shows where each run of neighbouring exits begins.
+    let turned = (short << 2 | short >> 10) & SHORT_DIRECTIONS;
+    short.count_ones() <= 1 || (short & !turned).count_ones() > 1
+}

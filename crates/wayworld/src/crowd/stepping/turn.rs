@@ -1,0 +1,169 @@
+//! One agent's turn. It takes its path's next step if that is free. Otherwise it tries, in order,
+//! to stop at its goal, to step round the obstacle and to push it aside, and failing those waits.
+
+use super::arrival::stop_or_choose_other_end;
+use super::detour::find_detour;
+use super::push::push_past;
+use super::sidestep::sidestep;
+use super::traffic::{Mover, Obstacle, Traffic};
+use crate::crowd::agents::{Plan, Stay};
+use crate::crowd::clock::MOMENTS;
+use crate::crowd::moves::Move;
+use crate::crowd::{Occupant, StuckReason};
+use crate::navigation::search::{View, Walk};
+use crate::navigation::tables::Lookup;
+
+/// How often an agent that waits for another's step to end looks for a way round.
+const LOOK_SECONDS: f64 = 0.15;
+/// An arrived agent that has stepped aside starts back after this long. If the way is taken it
+/// tries again at intervals, and in the end stays where it is.
+const RETURN_SECONDS: f64 = 1.0;
+const RETURN_RETRY_SECONDS: f64 = 0.2;
+const RETURN_LIMIT_SECONDS: f64 = 10.0;
+
+/// Makes an agent move, stay for this tick, or sleep.
+pub(super) fn take_turn(traffic: &mut Traffic<'_>, world: &View, index: u32) {
+    let (agent, clock) = (&traffic.agents[index], traffic.clock);
+    let next = agent.path.ahead(0).filter(|_| !agent.has_caught_up(traffic.agents.grid.lattice));
+    let Some(next) = next else { return end_path(traffic, index) };
+    let is_returning = !agent.is_busy() && agent.right_of_way.inherited.is_none();
+    if is_returning {
+        let due = agent.progress.moved_at + clock.ticks(RETURN_SECONDS);
+        if clock.tick < due {
+            return traffic.agents.sleep(index, Some((due - 1) * MOMENTS));
+        }
+    }
+    let (place, has_waited) = (agent.place(), agent.motion.end + 2 * MOMENTS < clock.end_moment());
+    let Some(walk) = traffic.agents.walk(world, index) else {
+        return traffic.agents.sleep(index, None);
+    };
+    if has_waited
+        && !is_returning
+        && let Some(other) = traffic.agent_at(next.place)
+        && !traffic.is_ready(other)
+        && !(clock.tick + u64::from(index)).is_multiple_of(clock.ticks(LOOK_SECONDS))
+    {
+        return wait(traffic, &walk, index, Obstacle::Agent(other));
+    }
+    let found = match walk.locate(place) {
+        Lookup::Found(at) => {
+            Move::between(&walk, &at, next.place).and_then(|step| Some((at, step)))
+        }
+        other => other.and_then(|_| None),
+    };
+    match found {
+        Lookup::Found((at, step)) => {
+            let mover = &Mover { index, walk, at };
+            // Only the nodes that a detour or a push has put in have no weight.
+            if next.weight == 0 && cut_corner(traffic, mover, &step) {
+                return;
+            }
+            match traffic.obstacle(mover, &step) {
+                None => traffic.follow_path(mover, &step, 1),
+                Some(_) if is_returning => postpone_return(traffic, index),
+                Some(obstacle) => get_past(traffic, mover, step, obstacle),
+            }
+        }
+        Lookup::Unloaded(key) if !is_returning => {
+            traffic.agents.wait_for_regions(index, &[key]);
+            traffic.agents.sleep(index, None);
+        }
+        _ => traffic.agents.search_again(index),
+    }
+}
+
+fn end_path(traffic: &mut Traffic<'_>, index: u32) {
+    traffic.agents.sleep(index, None);
+    let agent = &mut traffic.agents[index];
+    agent.right_of_way.inherited = None;
+    match agent.plan {
+        Plan::Complete if agent.is_placed && agent.stuck != Some(StuckReason::TargetGone) => {
+            traffic.agents.arrive(index, true)
+        }
+        Plan::Partial => traffic.agents.request_search(index),
+        _ => {}
+    }
+}
+
+fn postpone_return(traffic: &mut Traffic<'_>, index: u32) {
+    let (agent, clock) = (&mut traffic.agents[index], traffic.clock);
+    if clock.tick > agent.progress.moved_at + clock.ticks(RETURN_LIMIT_SECONDS) {
+        agent.path.clear();
+    }
+    traffic.agents.sleep(index, Some(clock.after(RETURN_RETRY_SECONDS) * MOMENTS));
+}
+
+/// Skips the path's next node if one free step leads to the node after it. Returns whether it did.
+fn cut_corner<'w>(traffic: &mut Traffic<'_>, mover: &Mover<'w>, next: &Move<'w>) -> bool {
+    let after = traffic.agents[mover.index].path.ahead(1).filter(|_| next.direction().is_some());
+    let step = after.and_then(|after| Move::between(&mover.walk, &mover.at, after.place).found());
+    let is_free =
+        |step: &Move<'w>| step.direction().is_some() && traffic.obstacle(mover, step).is_none();
+    step.filter(is_free).inspect(|step| traffic.follow_path(mover, step, 2)).is_some()
+}
+
+fn get_past<'w>(
+    traffic: &mut Traffic<'_>,
+    mover: &Mover<'w>,
+    mut step: Move<'w>,
+    mut obstacle: Obstacle,
+) {
+    if stop_or_choose_other_end(traffic, mover, obstacle)
+        || step.direction().is_some() && sidestep(traffic, mover, obstacle)
+    {
+        return;
+    }
+    if let Some(flank) = split_long_step(traffic, mover, &step) {
+        let Some(found) = traffic.obstacle(mover, &flank) else {
+            return traffic.follow_path(mover, &flank, 1);
+        };
+        (step, obstacle) = (flank, found);
+    }
+    // While it pushes, the chain of pushes must not come back round to it.
+    traffic.agents[mover.index].stay = Stay { tick: traffic.clock.tick, is_cornered: true };
+    match obstacle {
+        Obstacle::Agent(other) if push_past(traffic, mover, &step, other) => {
+            traffic.agents[mover.index].stay = Stay::default()
+        }
+        _ => wait(traffic, &mover.walk, mover.index, obstacle),
+    }
+}
+
+/// Only a short step can push, since a long one (a diagonal) also needs the two nodes beside it.
+/// Puts the freer of those nodes on the path, and returns the step to it.
+fn split_long_step<'w>(
+    traffic: &mut Traffic<'_>,
+    mover: &Mover<'w>,
+    step: &Move<'w>,
+) -> Option<Move<'w>> {
+    let direction = step.direction().filter(|direction| direction.is_long())?;
+    let flanks = mover.walk.lattice().flanks(direction).into_iter().rev().filter_map(|flank| {
+        let flank = Move::step(&mover.walk, &mover.at, flank).found()?;
+        match traffic.obstacle(mover, &flank) {
+            Some(Obstacle::Fixed(_)) => None,
+            obstacle => Some((obstacle.is_some(), flank)),
+        }
+    });
+    let (_, flank) = flanks.min_by_key(|&(is_taken, _)| is_taken)?;
+    traffic.agents[mover.index].path.prepend(flank.place());
+    Some(flank)
+}
+
+fn wait(traffic: &mut Traffic<'_>, walk: &Walk<'_>, index: u32, obstacle: Obstacle) {
+    let clock = traffic.clock;
+    traffic.agents[index].stay = Stay { tick: clock.tick, is_cornered: false };
+    traffic.congestion.add_wait(traffic.agents[index].place(), 1);
+    traffic.congestion.look_for_jam(traffic.agents, index);
+    let is_hopeless = matches!(obstacle, Obstacle::Fixed(_))
+        && clock.tick >= traffic.agents[index].right_of_way.detour_due
+        && !find_detour(traffic, walk, index);
+    let (agents, agent) = (&*traffic.agents, &traffic.agents[index]);
+    let is_overdue = agent.delay(clock) >= clock.ticks(agents.settings.stuck_seconds);
+    if (is_hopeless || is_overdue) && agent.stuck.is_none() && agent.is_busy() {
+        let blocker = match obstacle {
+            Obstacle::Agent(other) | Obstacle::Beside(other) => Occupant::Agent(agents.id(other)),
+            Obstacle::Fixed(occupant) => occupant,
+        };
+        traffic.agents.set_stuck(index, Some(StuckReason::Blocked(blocker)));
+    }
+}
