@@ -166,19 +166,29 @@ impl<T> Arena<T> {
         handle
     }
 
+    /// The value, unless the handle is stale. Unlike [`get`](Self::get), it builds no error.
+    #[inline]
+    pub(crate) fn find(&self, handle: Handle) -> Option<&T> {
+        let entry = self.entries.get(handle.index as usize)?;
+        let is_live = entry.generation == handle.generation && self.mark.admits(handle.mark);
+        entry.value.as_ref().filter(|_| is_live)
+    }
+
+    #[inline]
+    pub(crate) fn find_mut(&mut self, handle: Handle) -> Option<&mut T> {
+        self.find(handle)?;
+        self.entries[handle.index as usize].value.as_mut()
+    }
+
     /// `what` names the kind of handle in the error.
     #[inline]
     pub(crate) fn get(&self, handle: Handle, what: &str) -> Result<&T> {
-        let entry = self.entries.get(handle.index as usize);
-        let entry = entry.filter(|entry| entry.generation == handle.generation);
-        let value = entry.and_then(|entry| entry.value.as_ref());
-        value.filter(|_| self.mark.admits(handle.mark)).ok_or_else(|| stale(what))
+        self.find(handle).ok_or_else(|| stale(what))
     }
 
     #[inline]
     pub(crate) fn get_mut(&mut self, handle: Handle, what: &str) -> Result<&mut T> {
-        self.get(handle, what)?;
-        self.entries[handle.index as usize].value.as_mut().ok_or_else(|| stale(what))
+        self.find_mut(handle).ok_or_else(|| stale(what))
     }
 
     pub(crate) fn remove(&mut self, handle: Handle, what: &str) -> Result<T> {
@@ -191,6 +201,11 @@ impl<T> Arena<T> {
         }
         self.len -= 1;
         entry.value.take().ok_or_else(|| stale(what))
+    }
+
+    /// Never reuses the entry that was just vacated. For ids that run out of generations early.
+    pub(crate) fn retire_last_removed(&mut self) {
+        self.free.pop();
     }
 
     /// In order of index.
