@@ -138,6 +138,29 @@ fn an_entry_retires_with_its_last_generation() {
 }
 
 #[test]
+fn stored_entries_keep_their_ids_and_their_order_of_reuse() {
+    let saved = json!({
+        "settings": CharacterSettings::default(),
+        "paused": false,
+        "controlled": 7 << 20 | 1,
+        "entries": [
+            { "generation": 3, "character": null },
+            { "generation": 7, "character": Character::default() },
+            { "generation": u32::MAX, "character": null },
+            { "generation": 1, "character": null },
+        ],
+        "free": [0, 3],
+    });
+    let mut characters: Characters = serde_json::from_value(saved.clone()).unwrap();
+    assert_eq!(serde_json::to_value(&characters).unwrap(), saved);
+    characters.act(&mut Vec::new());
+    characters.escalate(&mut Vec::new());
+    assert!(characters.iter().map(|(id, _)| u64::from(id)).eq([7 << 20 | 1]));
+    let spawned = [(); 3].map(|()| u64::from(characters.spawn(Character::default()).unwrap()));
+    assert_eq!(spawned, [2 << 20 | 3, 4 << 20, 1 << 20 | 4]);
+}
+
+#[test]
 fn a_save_that_makes_no_sense_is_refused() {
     let Game { mut characters, hero, foe, .. } = Game::new(Character::default());
     characters.despawn(foe).unwrap();

@@ -1,10 +1,10 @@
-//! The ids of the actions that characters know. Games keep clear of 12000 to 12999.
+//! The ids of the actions that characters understand. Ids 12000 to 12999 are reserved for them.
 
-/// Switches automation over, or to a bool payload.
+/// Toggles the subject's automation, or sets it if the payload is a bool.
 pub const TOGGLE_AUTOMATION: u32 = 12000;
-/// Attacks the subject's target, or the character whose id is an int payload.
+/// Attacks the subject's target. An int payload is the id of a new target.
 pub const MANUAL_ATTACK: u32 = 12001;
-/// Switches the pause of all characters over, or to a bool payload. It needs no subject.
+/// Toggles the pause of all characters, or sets it if the payload is a bool. Needs no subject.
 pub const PAUSE: u32 = 12002;
-/// Orders the subject to the position that is a vector payload.
+/// Orders the subject to move. The payload is the destination, as a vector.
 pub const MOVE_TO: u32 = 12003;

@@ -2,91 +2,43 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::roster::stale;
-use super::{Attack, Character, CharacterId, CharacterSettings, Characters, Pool, Vital};
-use crate::Result;
+use super::{Attack, Character, CharacterId, CharacterSettings, Pool, Vital};
 
-/// Anything that the game can do to [`Characters`] outside the phases of a tick.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+/// A change between ticks, to be made with [`Characters::apply`](super::Characters::apply).
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 #[non_exhaustive]
 pub enum CharacterChange {
     /// Adds a character.
     Spawn(Character),
-    /// Removes one.
+    /// Removes a character.
     Despawn(CharacterId),
-    /// Replaces its health, stamina or mana.
+    /// Replaces a character's health, stamina or mana.
     SetVital(CharacterId, Vital, Pool),
-    /// Adds to one of those, or takes from it, stopping at 0 and at the maximum.
+    /// Adds to a vital, or takes from it. The result is clamped between 0 and the maximum.
     AddVital(CharacterId, Vital, i64),
-    /// Replaces its attack.
+    /// Replaces a character's attack.
     SetAttack(CharacterId, Attack),
-    /// Sets the ticks that remain of its cooldown, and that cooldown's whole length.
+    /// Sets the ticks that remain of a character's cooldown, then the cooldown's whole length.
     SetCooldown(CharacterId, u32, u32),
-    /// Sets whom it fights.
+    /// Sets whom a character fights.
     SetTarget(CharacterId, Option<CharacterId>),
-    /// Sets whether it is a boss.
+    /// Sets whether a character is a boss.
     SetBoss(CharacterId, bool),
-    /// Sets whether it attacks by itself.
+    /// Sets whether a character attacks by itself.
     SetAutomation(CharacterId, bool),
-    /// Sets whether it takes orders while automated.
+    /// Sets whether a character takes orders while automated.
     SetSoftOverride(CharacterId, bool),
-    /// Sets whether only scripts command it, as in a cutscene.
+    /// Sets whether only scripts command a character, as in a cutscene.
     SetScripted(CharacterId, bool),
-    /// Sets whether it is kept from attacking and moving, as when stunned.
+    /// Sets whether a character is kept from attacking and moving, as when stunned.
     SetBlocked(CharacterId, bool),
-    /// Says that it did something of the game's own, and so is not idle.
+    /// Counts an action of the game's own, so that the character is not idle.
     NoteAction(CharacterId),
-    /// Sets the subject of commands that name none.
+    /// Sets the player's character, which takes the commands that name no subject.
     SetControlled(Option<CharacterId>),
     /// Pauses or resumes all characters.
     SetPaused(bool),
     /// Replaces the settings.
     SetSettings(CharacterSettings),
-}
-
-impl Characters {
-    /// Makes a change, or after an error none. A spawn gives the new id.
-    pub fn apply(&mut self, change: &CharacterChange) -> Result<Option<CharacterId>> {
-        use CharacterChange as Change;
-        match *change {
-            Change::Spawn(ref character) => return self.spawn(character.clone()).map(Some),
-            Change::Despawn(id) => self.despawn(id)?,
-            Change::SetVital(id, vital, pool) => self.edit(id, |it| *it.vital_mut(vital) = pool)?,
-            Change::AddVital(id, vital, by) => self.edit(id, |it| it.vital_mut(vital).add(by))?,
-            Change::SetAttack(id, attack) => self.edit(id, |it| it.attack = attack)?,
-            Change::SetCooldown(id, remaining, total) => {
-                self.edit(id, |it| (it.cooldown, it.cooldown_total) = (remaining, total))?;
-            }
-            Change::SetTarget(id, target) => {
-                target.map(|target| self.get(target)).transpose()?;
-                self.edit(id, |it| it.target = target)?;
-            }
-            Change::SetBoss(id, on) => self.edit(id, |it| it.boss = on)?,
-            Change::SetAutomation(id, on) => self.edit(id, |it| it.set_automation(on))?,
-            Change::SetSoftOverride(id, on) => self.edit(id, |it| it.soft_override = on)?,
-            Change::SetScripted(id, on) => self.edit(id, |it| it.scripted = on)?,
-            Change::SetBlocked(id, on) => self.edit(id, |it| it.blocked = on)?,
-            Change::NoteAction(id) => self.edit(id, |it| it.acted = true)?,
-            Change::SetControlled(id) => {
-                id.map(|id| self.get(id)).transpose()?;
-                self.controlled = id;
-            }
-            Change::SetPaused(paused) => self.paused = paused,
-            Change::SetSettings(ref settings) => {
-                settings.check()?;
-                self.settings = settings.clone();
-            }
-        }
-        Ok(None)
-    }
-
-    fn edit(&mut self, id: CharacterId, edit: impl FnOnce(&mut Character)) -> Result<()> {
-        let character = self.find_mut(id).ok_or_else(|| stale(id))?;
-        let mut edited = character.clone();
-        edit(&mut edited);
-        edited.check(id).map_err(|error| error.within(id))?;
-        *character = edited;
-        Ok(())
-    }
 }

@@ -1,13 +1,10 @@
-//! What happened in a tick.
-
-use serde::{Deserialize, Serialize};
+//! What characters did in a tick, and why they refused commands.
 
 use super::{CharacterId, Escalation};
 use crate::interface::bridge::Stamped;
 
 /// Something that a phase of the tick did, or that the game should do.
-#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
-#[serde(rename_all = "snake_case")]
+#[derive(Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
 pub enum CharacterEvent {
     /// An attack landed.
@@ -17,10 +14,10 @@ pub enum CharacterEvent {
         attacker: CharacterId,
         /// Who was hit.
         target: CharacterId,
-        /// The health that it lost.
+        /// The health that the target lost.
         damage: u32,
     },
-    /// An attack took the last of a character's health. It stays until it is despawned.
+    /// An attack took the last of a character's health. The body stays until despawned.
     #[non_exhaustive]
     Defeated {
         /// Who fell.
@@ -39,9 +36,9 @@ pub enum CharacterEvent {
     /// A command set a character's automation.
     #[non_exhaustive]
     AutomationSet {
-        /// Whose it is.
+        /// The character.
         character: CharacterId,
-        /// Whether it is now on.
+        /// Whether automation is now on.
         enabled: bool,
     },
     /// A command paused or resumed all characters.
@@ -53,9 +50,9 @@ pub enum CharacterEvent {
     /// A character's alerts or their severity changed, in either direction.
     #[non_exhaustive]
     Escalated {
-        /// Whose they are.
+        /// The character.
         character: CharacterId,
-        /// What they are now.
+        /// Its alerts from now on.
         escalation: Escalation,
     },
     /// A command was refused, and changed nothing.
@@ -66,7 +63,7 @@ pub enum CharacterEvent {
         /// Why.
         reason: Refusal,
     },
-    /// A command's action is none of [ours](super::action), so it is the game's to carry out.
+    /// A command's action is not [built in](super::action), so the game should carry it out.
     #[non_exhaustive]
     Unknown {
         /// The command.
@@ -75,8 +72,7 @@ pub enum CharacterEvent {
 }
 
 /// Why a character won't carry out a command.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
-#[serde(rename_all = "snake_case")]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum Refusal {
     /// Its cooldown is running.
@@ -101,16 +97,4 @@ pub enum Refusal {
     NoSubject,
     /// The payload is missing, of the wrong type or out of range.
     Payload,
-}
-
-impl Refusal {
-    /// Its number in the `block_reason_code` slot, where 0 is none.
-    pub(super) fn code(self) -> u32 {
-        match self {
-            Self::Cooldown => 1,
-            Self::Stamina => 2,
-            Self::Mana => 3,
-            _ => 4,
-        }
-    }
 }

@@ -1,31 +1,29 @@
-//! Vitals, escalation and actions.
+//! Characters' vitals, attacks and alerts, and the commands that a UI sends them.
 //!
-//! A tick of [`Characters`] is [`obey`](Characters::obey) for each command,
-//! [`act`](Characters::act), [`escalate`](Characters::escalate), and then
-//! [`CharacterSlots::write`] before the bridge publishes. The game changes characters between
-//! ticks with [`apply`](Characters::apply).
+//! Each tick, call [`Characters::obey`] for each command, [`Characters::act`],
+//! [`Characters::escalate`], and then [`CharacterSlots::write`] before the bridge publishes.
+//! Between ticks, the game changes characters with [`Characters::apply`].
 
 pub mod action;
+mod alert;
+mod attack;
 mod change;
-mod combat;
-mod escalation;
+mod characters;
 mod event;
-mod hash;
 mod id;
-mod orders;
-mod roster;
 mod settings;
 mod sheet;
 mod slots;
+mod stored;
 mod vital;
 
+pub use alert::{Alert, Escalation, Severity};
+pub use attack::Attack;
 pub use change::CharacterChange;
-pub use combat::{Activity, Attack};
-pub use escalation::{Alert, Escalation, Severity};
+pub use characters::Characters;
 pub use event::{CharacterEvent, Refusal};
-pub use id::{CharacterId, MAX_CHARACTERS};
-pub use roster::Characters;
+pub use id::CharacterId;
 pub use settings::CharacterSettings;
-pub use sheet::{Character, Controller};
+pub use sheet::Character;
 pub use slots::CharacterSlots;
 pub use vital::{Pool, Vital};

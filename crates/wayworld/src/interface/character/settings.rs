@@ -5,8 +5,8 @@ use serde::{Deserialize, Serialize};
 use super::{Alert, Severity};
 use crate::{Error, Result};
 
-/// When alerts are raised, how severe they are, and how long an order holds automation off.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+/// When alerts are raised, how severe they are, and how long an order suspends automation.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 pub struct CharacterSettings {
     pub(super) low_health_percent: u32,
@@ -17,8 +17,8 @@ pub struct CharacterSettings {
     pub(super) severities: Severities,
 }
 
-/// Stored by name, so that a later release can add alerts.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+/// Each alert's severity. They are stored by name, so that a later release can add alerts.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 pub(super) struct Severities {
     idle: Severity,
@@ -85,19 +85,19 @@ impl CharacterSettings {
         Self { critical_health_percent, ..self }
     }
 
-    /// Sets the ticks without an action from which a character is idle; 600 by default.
+    /// Sets after how many ticks without an action a character is idle; 600 by default.
     #[must_use]
     pub fn with_idle_ticks(self, idle_ticks: u32) -> Self {
         Self { idle_ticks, ..self }
     }
 
-    /// Sets the ticks of combat above which it is long; 3,600 by default.
+    /// Sets after how many ticks a combat counts as long; 3,600 by default.
     #[must_use]
     pub fn with_long_combat_ticks(self, long_combat_ticks: u32) -> Self {
         Self { long_combat_ticks, ..self }
     }
 
-    /// Sets the ticks for which an order holds automation off; 60 by default.
+    /// Sets for how many ticks a manual order suspends automation; 60 by default.
     #[must_use]
     pub fn with_override_ticks(self, override_ticks: u32) -> Self {
         Self { override_ticks, ..self }

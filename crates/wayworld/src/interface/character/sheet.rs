@@ -1,19 +1,19 @@
-//! One character.
+//! One character's state, and the rules that involve no other character.
 
 use serde::{Deserialize, Serialize};
 
-use super::{Attack, CharacterId, Escalation, Pool, Vital};
+use super::{Alert, Attack, CharacterId, CharacterSettings, Escalation, Pool, Refusal, Vital};
+use crate::interface::bridge::Source;
 use crate::{Error, Result};
 
 /// Who decides what a character does. The numbers are those of the `controller_owner` slot.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-#[non_exhaustive]
-pub enum Controller {
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(super) enum Controller {
     /// Automation.
     Ai = 0,
     /// Commands from any source.
     Player = 1,
-    /// Commands from [`Source::Script`](crate::bridge::Source::Script) alone.
+    /// Commands from [`Source::Script`] alone.
     Script = 2,
 }
 
@@ -33,12 +33,16 @@ pub struct Character {
     pub(super) soft_override: bool,
     pub(super) scripted: bool,
     pub(super) blocked: bool,
-    /// It has acted since escalation last ran.
+    /// Whether the character has acted since its alerts were last updated.
     pub(super) acted: bool,
+    /// The ticks that remain of the cooldown, and its whole length.
     pub(super) cooldown: u32,
     pub(super) cooldown_total: u32,
+    /// The ticks until automation resumes after a manual order.
     pub(super) lock_ticks: u32,
+    /// The ticks in a row without an action.
     pub(super) idle_ticks: u32,
+    /// The ticks in a row with a living target.
     pub(super) combat_ticks: u32,
     pub(super) escalation: Escalation,
 }
@@ -47,8 +51,8 @@ impl Default for Character {
     fn default() -> Self {
         Self {
             health: Pool::full(100),
-            stamina: Pool::default(),
-            mana: Pool::default(),
+            stamina: Pool::full(0),
+            mana: Pool::full(0),
             attack: Attack::default(),
             target: None,
             boss: false,
@@ -87,7 +91,7 @@ impl Character {
         Self { target: Some(target), ..self }
     }
 
-    /// Sets whether fighting it raises [`Alert::Boss`](super::Alert::Boss).
+    /// Sets whether fighting it raises [`Alert::Boss`].
     #[must_use]
     pub fn with_boss(self, boss: bool) -> Self {
         Self { boss, ..self }
@@ -99,7 +103,7 @@ impl Character {
         Self { automation, ..self }
     }
 
-    /// Sets whether it takes orders while automated. Each one holds automation off for a while.
+    /// Sets whether it takes orders while automated. Each order suspends automation for a while.
     #[must_use]
     pub fn with_soft_override(self, soft_override: bool) -> Self {
         Self { soft_override, ..self }
@@ -114,11 +118,6 @@ impl Character {
         }
     }
 
-    /// Its attack.
-    pub fn attack(&self) -> Attack {
-        self.attack
-    }
-
     /// Whom it fights, or last fought. That character may have been despawned since.
     pub fn target(&self) -> Option<CharacterId> {
         self.target
@@ -129,28 +128,13 @@ impl Character {
         self.health.current > 0
     }
 
-    /// Whether it is a boss.
-    pub fn is_boss(&self) -> bool {
-        self.boss
-    }
-
     /// Whether automation is on.
     pub fn is_automated(&self) -> bool {
         self.automation
     }
 
-    /// Whether it takes orders while automated.
-    pub fn has_soft_override(&self) -> bool {
-        self.soft_override
-    }
-
-    /// Whether the game keeps it from attacking and moving.
-    pub fn is_blocked(&self) -> bool {
-        self.blocked
-    }
-
     /// Who decides what it does now.
-    pub fn controller(&self) -> Controller {
+    pub(super) fn controller(&self) -> Controller {
         if self.scripted {
             Controller::Script
         } else if self.automation && self.lock_ticks == 0 {
@@ -165,17 +149,7 @@ impl Character {
         self.cooldown
     }
 
-    /// The whole length of the running cooldown, or else of its attack's.
-    pub fn cooldown_total_ticks(&self) -> u32 {
-        if self.cooldown > 0 { self.cooldown_total } else { self.attack.cooldown_ticks }
-    }
-
-    /// Ticks until automation takes over again after an order.
-    pub fn lock_ticks(&self) -> u32 {
-        self.lock_ticks
-    }
-
-    /// Its alerts, as escalation last found them.
+    /// Its alerts, as of the last [`Characters::escalate`](super::Characters::escalate).
     pub fn escalation(&self) -> Escalation {
         self.escalation
     }
@@ -188,9 +162,75 @@ impl Character {
         }
     }
 
+    pub(super) fn set_automation(&mut self, enabled: bool) {
+        if self.automation != enabled {
+            (self.automation, self.lock_ticks) = (enabled, 0);
+        }
+    }
+
+    pub(super) fn check_takes_orders(&self, source: Source) -> Result<(), Refusal> {
+        match source {
+            _ if !self.is_alive() => Err(Refusal::Dead),
+            _ if self.blocked => Err(Refusal::Blocked),
+            Source::Script => Ok(()),
+            _ if self.scripted => Err(Refusal::Scripted),
+            _ if self.automation && !self.soft_override => Err(Refusal::Automated),
+            _ => Ok(()),
+        }
+    }
+
+    /// Pays for an attack that the character can afford, and starts the cooldown. Returns the damage.
+    pub(super) fn start_attack(&mut self, target: CharacterId) -> u32 {
+        let Attack { damage, cooldown_ticks, stamina_cost, mana_cost } = self.attack;
+        self.stamina.current -= stamina_cost;
+        self.mana.current -= mana_cost;
+        (self.cooldown, self.cooldown_total) = (cooldown_ticks, cooldown_ticks);
+        (self.target, self.acted) = (Some(target), true);
+        damage
+    }
+
+    /// Counts the timers down by a tick, and lets vitals recover.
+    pub(super) fn recover(&mut self) {
+        self.cooldown = self.cooldown.saturating_sub(1);
+        self.lock_ticks = self.lock_ticks.saturating_sub(1);
+        if self.is_alive() {
+            Vital::ALL.into_iter().for_each(|vital| self.vital_mut(vital).recover());
+        }
+    }
+
+    /// Adds `ticks` to the time spent idle or in combat. Either count restarts when it is broken.
+    pub(super) fn count_ticks(&mut self, ticks: u32, is_in_combat: bool) {
+        let is_idle = !std::mem::take(&mut self.acted) && self.is_alive();
+        self.idle_ticks = if is_idle { self.idle_ticks.saturating_add(ticks) } else { 0 };
+        self.combat_ticks = if is_in_combat { self.combat_ticks.saturating_add(ticks) } else { 0 };
+    }
+
+    pub(super) fn find_alerts(
+        &self,
+        fights_boss: bool,
+        settings: &CharacterSettings,
+    ) -> Escalation {
+        let Self { health, stamina, mana, .. } = self;
+        let is_critical = health.is_at_most_percent(settings.critical_health_percent);
+        let is_low = is_critical || health.is_at_most_percent(settings.low_health_percent);
+        let is_raised = |alert: &Alert| match alert {
+            Alert::Idle => self.idle_ticks >= settings.idle_ticks,
+            Alert::LowHealth => is_low,
+            Alert::CriticalHealth => is_critical,
+            Alert::LongCombat => self.combat_ticks > settings.long_combat_ticks,
+            Alert::Boss => fights_boss,
+            Alert::ResourceDepleted => stamina.is_at_most_percent(0) || mana.is_at_most_percent(0),
+        };
+        let mut escalation = Escalation::default();
+        for alert in Alert::ALL.into_iter().filter(is_raised) {
+            escalation.raise(alert, settings.severities.of(alert));
+        }
+        escalation
+    }
+
     pub(super) fn check(&self, id: CharacterId) -> Result<()> {
         for vital in Vital::ALL {
-            self.vital(vital).check().map_err(|error| error.within(vital))?;
+            self.vital(vital).check().map_err(|error| error.within(vital.name()))?;
         }
         self.attack.check()?;
         self.escalation.check()?;

@@ -1,56 +1,88 @@
-//! The `character.control` namespace.
+//! Shows a character to the UI, in the slots of the `character.control` namespace.
 
-use super::{Activity, Character, CharacterId, Characters, Pool, Refusal};
+use self::Getter::{Bool, Int};
+use super::{Character, CharacterId, Characters, Pool, Refusal};
 use crate::Result;
 use crate::interface::bridge::{Bridge, Provider, Schema, Slot, SlotType};
 
 const NAMESPACE: &str = "character.control";
 const FIRST_ID: u32 = 256;
 
-/// What the slots are read from.
-struct Panel<'a> {
-    own: &'a Character,
-    enemy_health: Pool,
-    activity: Activity,
+/// The character that a block of slots shows.
+struct Shown<'a> {
+    character: &'a Character,
+    target: Option<&'a Character>,
+    /// Why the player can't make it attack.
     refusal: Option<Refusal>,
 }
 
-#[derive(Clone, Copy)]
-enum Field {
-    Bool(fn(&Panel) -> bool),
-    Int(fn(&Panel) -> u32),
+impl Shown<'_> {
+    fn target_health(&self) -> Pool {
+        self.target.map_or(Pool::full(0), |target| target.health)
+    }
+
+    /// The whole length of the running cooldown, or else of the next one.
+    fn cooldown_total(&self) -> u32 {
+        let Character { cooldown, cooldown_total, attack, .. } = *self.character;
+        if cooldown > 0 { cooldown_total } else { attack.cooldown_ticks }
+    }
+
+    fn action_code(&self) -> u32 {
+        match self.target {
+            _ if !self.character.is_alive() => 0,    // Dead.
+            None => 2,                               // Idle.
+            Some(target) if !target.is_alive() => 4, // Target defeated.
+            _ if self.character.cooldown > 0 => 3,   // Attacking.
+            _ => 1,                                  // Ready.
+        }
+    }
+
+    fn block_reason_code(&self) -> u32 {
+        match self.refusal {
+            None => 0,
+            Some(Refusal::Cooldown) => 1,
+            Some(Refusal::Stamina) => 2,
+            Some(Refusal::Mana) => 3,
+            Some(_) => 4,
+        }
+    }
 }
 
-/// A slot's place in the list gives its id, so new ones go at the end.
-const FIELDS: &[(&str, Field)] = &[
-    ("visible", Field::Bool(|_| true)),
-    ("automation_enabled", Field::Bool(|panel| panel.own.automation)),
-    ("controller_owner", Field::Int(|panel| panel.own.controller() as u32)),
-    ("lock_ticks_remaining", Field::Int(|panel| panel.own.lock_ticks)),
-    ("player_health_current", Field::Int(|panel| panel.own.health.current)),
-    ("player_health_max", Field::Int(|panel| panel.own.health.max)),
-    ("enemy_health_current", Field::Int(|panel| panel.enemy_health.current)),
-    ("enemy_health_max", Field::Int(|panel| panel.enemy_health.max)),
-    ("action_code", Field::Int(|panel| panel.activity as u32)),
-    ("block_reason_code", Field::Int(|panel| panel.refusal.map_or(0, Refusal::code))),
-    ("cooldown_ticks_remaining", Field::Int(|panel| panel.own.cooldown)),
-    ("cooldown_ticks_total", Field::Int(|panel| panel.own.cooldown_total_ticks())),
-    ("stamina_current", Field::Int(|panel| panel.own.stamina.current)),
-    ("stamina_max", Field::Int(|panel| panel.own.stamina.max)),
-    ("mana_current", Field::Int(|panel| panel.own.mana.current)),
-    ("mana_max", Field::Int(|panel| panel.own.mana.max)),
-    ("can_manual_attack", Field::Bool(|panel| panel.refusal.is_none())),
-    ("escalation_flags", Field::Int(|panel| panel.own.escalation.flags())),
-    (
-        "escalation_severity",
-        Field::Int(|panel| panel.own.escalation.severity().map_or(0, |s| s as u32)),
-    ),
+/// How a slot's value is read from a character.
+#[derive(Clone, Copy)]
+enum Getter {
+    Bool(fn(&Shown) -> bool),
+    Int(fn(&Shown) -> u32),
+}
+
+/// Each slot's name and getter. Its place in the list gives its id, so new slots go at the end.
+const SLOTS: &[(&str, Getter)] = &[
+    ("visible", Bool(|_| true)),
+    ("automation_enabled", Bool(|it| it.character.automation)),
+    ("controller_owner", Int(|it| it.character.controller() as u32)),
+    ("lock_ticks_remaining", Int(|it| it.character.lock_ticks)),
+    ("player_health_current", Int(|it| it.character.health.current)),
+    ("player_health_max", Int(|it| it.character.health.max)),
+    ("enemy_health_current", Int(|it| it.target_health().current)),
+    ("enemy_health_max", Int(|it| it.target_health().max)),
+    ("action_code", Int(|it| it.action_code())),
+    ("block_reason_code", Int(|it| it.block_reason_code())),
+    ("cooldown_ticks_remaining", Int(|it| it.character.cooldown)),
+    ("cooldown_ticks_total", Int(|it| it.cooldown_total())),
+    ("stamina_current", Int(|it| it.character.stamina.current)),
+    ("stamina_max", Int(|it| it.character.stamina.max)),
+    ("mana_current", Int(|it| it.character.mana.current)),
+    ("mana_max", Int(|it| it.character.mana.max)),
+    ("can_manual_attack", Bool(|it| it.refusal.is_none())),
+    ("escalation_flags", Int(|it| it.character.escalation.flags())),
+    ("escalation_severity", Int(|it| it.character.escalation.severity().map_or(0, |s| s as u32))),
 ];
 
+/// A getter with the slot that it fills.
 #[derive(Clone, Copy, Debug)]
 enum Binding {
-    Bool(Slot<bool>, fn(&Panel) -> bool),
-    Int(Slot<i64>, fn(&Panel) -> u32),
+    Bool(Slot<bool>, fn(&Shown) -> bool),
+    Int(Slot<i64>, fn(&Shown) -> u32),
 }
 
 /// Shows one character at a time in a block of slots.
@@ -69,10 +101,10 @@ impl CharacterSlots {
     /// The same slots in another namespace and block, to show a second character.
     pub fn provider_in(namespace: &str, first_id: u32) -> Provider {
         let provider = Provider::new(namespace, first_id);
-        (0..).zip(FIELDS).fold(provider, |provider, (offset, &(name, field))| {
-            let slot_type = match field {
-                Field::Bool(_) => SlotType::Bool,
-                Field::Int(_) => SlotType::Int,
+        (0..).zip(SLOTS).fold(provider, |provider, (offset, &(name, getter))| {
+            let slot_type = match getter {
+                Bool(_) => SlotType::Bool,
+                Int(_) => SlotType::Int,
             };
             provider.with_slot(first_id.saturating_add(offset), name, slot_type)
         })
@@ -85,14 +117,14 @@ impl CharacterSlots {
 
     /// The same for [`provider_in`](Self::provider_in).
     pub fn new_in(schema: &Schema, namespace: &str) -> Result<Self> {
-        let bind = |&(name, field): &(&str, Field)| {
+        let bind = |&(name, getter): &(&str, Getter)| {
             let path = format!("{namespace}.{name}");
-            Ok(match field {
-                Field::Bool(read) => Binding::Bool(schema.slot(&path)?, read),
-                Field::Int(read) => Binding::Int(schema.slot(&path)?, read),
+            Ok(match getter {
+                Bool(read) => Binding::Bool(schema.slot(&path)?, read),
+                Int(read) => Binding::Int(schema.slot(&path)?, read),
             })
         };
-        Ok(Self { bindings: FIELDS.iter().map(bind).collect::<Result<_>>()?, shown: None })
+        Ok(Self { bindings: SLOTS.iter().map(bind).collect::<Result<_>>()?, shown: None })
     }
 
     /// Writes `subject` for the next publish. If it is not the one last written, every slot
@@ -104,32 +136,24 @@ impl CharacterSlots {
         bridge: &mut Bridge,
     ) -> Result<()> {
         let subject = subject.filter(|&id| characters.find(id).is_some());
-        let panel = subject.map(|id| Panel::of(characters, id)).transpose()?;
-        let (panel, is_rebound) = (panel.as_ref(), subject != self.shown);
+        let show = |id| -> Result<_> {
+            let (character, refusal) = (characters.get(id)?, characters.manual_attack_refusal(id)?);
+            Ok(Shown { character, target: characters.target_of(character), refusal })
+        };
+        let shown = subject.map(show).transpose()?;
+        let (shown, is_new) = (shown.as_ref(), subject != self.shown);
         for binding in &self.bindings {
             match *binding {
-                Binding::Bool(slot, read) => bridge.set(slot, panel.is_some_and(read))?,
-                Binding::Int(slot, read) => bridge.set(slot, panel.map_or(0, read).into())?,
+                Binding::Bool(slot, read) => bridge.set(slot, shown.is_some_and(read))?,
+                Binding::Int(slot, read) => bridge.set(slot, shown.map_or(0, read).into())?,
             }
             match *binding {
-                _ if !is_rebound => {}
+                _ if !is_new => {}
                 Binding::Bool(slot, _) => bridge.refresh(slot)?,
                 Binding::Int(slot, _) => bridge.refresh(slot)?,
             }
         }
         self.shown = subject;
         Ok(())
-    }
-}
-
-impl<'a> Panel<'a> {
-    fn of(characters: &'a Characters, id: CharacterId) -> Result<Self> {
-        let own = characters.get(id)?;
-        Ok(Self {
-            own,
-            enemy_health: characters.find_target(own.target).map_or(Pool::full(0), |it| it.health),
-            activity: characters.activity(id)?,
-            refusal: characters.manual_attack_refusal(id)?,
-        })
     }
 }

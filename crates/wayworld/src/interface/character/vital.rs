@@ -1,13 +1,11 @@
 //! Health, stamina and mana.
 
-use std::fmt;
-
 use serde::{Deserialize, Serialize};
 
 use crate::{Error, Result};
 
 /// One of a character's three pools.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 #[non_exhaustive]
 pub enum Vital {
@@ -21,20 +19,19 @@ pub enum Vital {
 
 impl Vital {
     pub(super) const ALL: [Self; 3] = [Self::Health, Self::Stamina, Self::Mana];
-}
 
-impl fmt::Display for Vital {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.pad(["health", "stamina", "mana"][*self as usize])
+    pub(super) fn name(self) -> &'static str {
+        ["health", "stamina", "mana"][self as usize]
     }
 }
 
 /// How much of a vital there is. A maximum of 0 means that the character has no such vital.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct Pool {
     pub(super) current: u32,
     pub(super) max: u32,
+    /// The amount that is regained every `recovery_ticks` ticks.
     #[serde(default)]
     pub(super) recovery: u32,
     #[serde(default)]
@@ -47,27 +44,27 @@ pub struct Pool {
 impl Pool {
     /// A full pool that doesn't recover.
     pub fn full(max: u32) -> Self {
-        Self { current: max, max, ..Self::default() }
+        Self { current: max, max, recovery: 0, recovery_ticks: 0, waited: 0 }
     }
 
-    /// Sets how much is in it, which may not be above the maximum.
+    /// Sets the current amount, which may not be above the maximum.
     #[must_use]
     pub fn with_current(self, current: u32) -> Self {
         Self { current, ..self }
     }
 
-    /// Makes it regain `amount` every `ticks` ticks while its owner lives.
+    /// Makes the pool regain `amount` every `ticks` ticks while its owner lives.
     #[must_use]
     pub fn with_recovery(self, amount: u32, ticks: u32) -> Self {
         Self { recovery: amount, recovery_ticks: ticks, waited: 0, ..self }
     }
 
-    /// How much is in it.
+    /// The current amount.
     pub fn current(&self) -> u32 {
         self.current
     }
 
-    /// How much it can hold.
+    /// The maximum.
     pub fn max(&self) -> u32 {
         self.max
     }
@@ -87,6 +84,7 @@ impl Pool {
         self.current = amount.saturating_add(self.current.into()).clamp(0, self.max.into()) as u32;
     }
 
+    /// Counts one tick towards the next recovery.
     pub(super) fn recover(&mut self) {
         if self.recovery == 0 || self.current == self.max {
             self.waited = 0;
@@ -98,7 +96,8 @@ impl Pool {
         }
     }
 
-    pub(super) fn is_at_most(&self, percent: u32) -> bool {
+    /// Whether the pool is at most `percent` full. A vital that the character lacks never is.
+    pub(super) fn is_at_most_percent(&self, percent: u32) -> bool {
         self.max > 0 && u64::from(self.current) * 100 <= u64::from(self.max) * u64::from(percent)
     }
 }
