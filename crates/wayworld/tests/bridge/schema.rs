@@ -93,7 +93,7 @@ fn a_long_text_is_refused_or_cut_between_characters() {
 
 #[test]
 fn the_smallest_and_largest_schemas_work() {
-    for count in [0, 1, MAX_SLOT_ID + 1] {
+    for count in [0, 1, 65_536] {
         let mut bridge = Bridge::new(schema_of(count, &[Int]));
         let (mut reader, mut replica, mut bytes) = (bridge.reader(), Replica::default(), vec![]);
         (0..count).for_each(|id| bridge.set_value(id, Value::Int(id.into())).unwrap());

@@ -5,7 +5,7 @@ use serde::{Deserialize, Serialize};
 use super::Value;
 use crate::{Error, Result};
 
-/// Past this an `f64` can't tell eighths of a unit apart.
+/// The limit on floats in a payload. Past it, an `f64` can't tell eighths of a unit apart.
 const MAX_MAGNITUDE: f64 = 1e15;
 
 /// An action, who should take it, and a value to go with it.
@@ -70,7 +70,7 @@ impl Command {
 }
 
 /// Where a command comes from. Within a tick, sources are drained in this order.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 #[non_exhaustive]
 pub enum Source {
@@ -86,7 +86,7 @@ impl Source {
     pub(super) const ALL: [Self; 3] = [Self::Ui, Self::Script, Self::Network];
 }
 
-/// A command with its place in the order of all commands.
+/// A command that has been drained from its queue, and stamped with a tick and a sequence number.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Stamped {
     pub(super) tick: u64,
@@ -106,7 +106,7 @@ impl Stamped {
         self.sequence
     }
 
-    /// The key by which commands sort: tick, then sequence.
+    /// The tick and the sequence number, as a key to sort commands by.
     pub fn order(&self) -> (u64, u64) {
         (self.tick, self.sequence)
     }

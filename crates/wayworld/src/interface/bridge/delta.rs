@@ -1,4 +1,4 @@
-//! The bytes of a delta, as `docs/bridge.md` lays them out.
+//! Encodes and decodes deltas. `docs/bridge.md` specifies the bytes.
 
 use super::{SlotInfo, SlotType, Text, Value};
 use crate::{Error, ErrorKind, Result};
@@ -11,13 +11,13 @@ const BODY_AT: usize = 8;
 
 /// A delta holds the slots that changed after `base`, as they were at `version`.
 #[derive(Clone, Copy, Debug)]
-pub(super) struct Span {
+pub(super) struct DeltaHeader {
     pub tick: u64,
     pub version: u64,
     pub base: u64,
 }
 
-impl Span {
+impl DeltaHeader {
     pub(super) fn is_snapshot(self) -> bool {
         self.base == 0
     }
@@ -29,22 +29,23 @@ fn checksum(bytes: &[u8]) -> [u8; 4] {
     bytes.iter().fold(0x811c_9dc5, step).to_le_bytes()
 }
 
+/// Replaces `out` with a delta, and returns how many slots it holds.
 pub(super) fn encode<'a>(
-    span: Span,
+    header: DeltaHeader,
     slots: impl Iterator<Item = (&'a SlotInfo, Value)>,
     out: &mut Vec<u8>,
 ) -> usize {
     out.clear();
     out.extend(MAGIC);
     out.extend([FORMAT, 0, 0, 0, 0]);
-    out.extend([span.tick, span.version, span.base].map(u64::to_le_bytes).as_flattened());
+    out.extend([header.tick, header.version, header.base].map(u64::to_le_bytes).as_flattened());
     let count_at = out.len();
     out.extend([0; 4]);
     let mut count = 0_u32;
     for (slot, value) in slots {
         out.extend((slot.id() as u16).to_le_bytes());
         put_value(out, value);
-        if span.is_snapshot() {
+        if header.is_snapshot() {
             put_text(out, slot.path());
         }
         count += 1;
@@ -71,29 +72,38 @@ fn put_text(out: &mut Vec<u8>, text: &str) {
     out.extend(text.as_bytes());
 }
 
-/// Calls `each` with every entry's id, value and, in a snapshot, path. Ids rise.
-pub(super) fn decode(bytes: &[u8], mut each: impl FnMut(u32, Value, Option<&str>)) -> Result<Span> {
-    let mut body = open(bytes)?;
-    let span = Span { tick: body.number()?, version: body.number()?, base: body.number()? };
-    if span.version < span.base.max(1) {
+/// Calls `each` with every entry's id, value and, in a snapshot, path. Ids ascend.
+pub(super) fn decode(
+    bytes: &[u8],
+    mut each: impl FnMut(u32, Value, Option<&str>),
+) -> Result<DeltaHeader> {
+    let mut body = check_envelope(bytes)?;
+    let header =
+        DeltaHeader { tick: body.number()?, version: body.number()?, base: body.number()? };
+    if header.version < header.base.max(1) {
         return Err(Error::damaged("its version is 0 or before its base"));
     }
-    let mut least = 0;
+    let mut lowest_id = 0;
     for _ in 0..u32::from_le_bytes(body.array()?) {
         let id = u32::from(u16::from_le_bytes(body.array()?));
-        if id < least {
+        if id < lowest_id {
             return Err(Error::damaged(format!("slot {id} is out of order")));
         }
-        least = id + 1;
+        lowest_id = id + 1;
         let value = body.value().map_err(|error| error.within(format_args!("slot {id}")))?;
-        each(id, value, span.is_snapshot().then(|| body.text()).transpose()?);
+        each(id, value, header.is_snapshot().then(|| body.text()).transpose()?);
     }
-    if body.0.is_empty() { Ok(span) } else { Err(Error::damaged("there are bytes after its end")) }
+    if body.0.is_empty() {
+        Ok(header)
+    } else {
+        Err(Error::damaged("there are bytes after its end"))
+    }
 }
 
-fn open(bytes: &[u8]) -> Result<Cursor<'_>> {
-    let mut cursor = Cursor(bytes);
-    let [magic @ .., format] = cursor.array::<4>()?;
+/// Checks the magic bytes, the format and the checksum, and returns what follows them.
+fn check_envelope(bytes: &[u8]) -> Result<DeltaReader<'_>> {
+    let mut reader = DeltaReader(bytes);
+    let [magic @ .., format] = reader.array::<4>()?;
     if magic != *MAGIC || format == 0 {
         return Err(Error::damaged("it does not start as one"));
     }
@@ -103,15 +113,16 @@ fn open(bytes: &[u8]) -> Result<Cursor<'_>> {
         );
         return Err(Error::new(ErrorKind::Newer, message));
     }
-    if cursor.array()? != checksum(cursor.0) {
+    if reader.array()? != checksum(reader.0) {
         return Err(Error::damaged("its checksum does not match"));
     }
-    Ok(cursor)
+    Ok(reader)
 }
 
-struct Cursor<'a>(&'a [u8]);
+/// The bytes that are yet to be read.
+struct DeltaReader<'a>(&'a [u8]);
 
-impl<'a> Cursor<'a> {
+impl<'a> DeltaReader<'a> {
     fn array<const N: usize>(&mut self) -> Result<[u8; N]> {
         let (first, rest) = self.0.split_first_chunk().ok_or_else(cut_short)?;
         self.0 = rest;
@@ -155,6 +166,7 @@ fn cut_short() -> Error {
     Error::damaged("it is cut short")
 }
 
+/// Turns any error that a delta causes into one of a damaged file.
 pub(super) fn as_damage(error: Error) -> Error {
     Error::damaged(error.to_string())
 }

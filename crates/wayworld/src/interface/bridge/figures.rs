@@ -1,4 +1,4 @@
-//! The `world` namespace.
+//! Shows a world's statistics to the UI, in the slots of the `world` namespace.
 
 use super::{Bridge, Provider, Schema, Slot, SlotType};
 use crate::Result;
@@ -6,11 +6,12 @@ use crate::Result;
 const NAMESPACE: &str = "world";
 const FIRST_ID: u32 = 512;
 
-/// A field's place in the list gives its id, so new ones go at the end.
+/// Declares the struct and the slots' names from one list. A field's place in the list gives its
+/// id, so new fields go at the end.
 macro_rules! figures {
     ($($(#[$doc:meta])* $name:ident,)*) => {
-        /// The world's own figures. Each field is the int slot of its name, under `world`.
-        #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+        /// A world's statistics. Each field is shown in the int slot `world.<field>`.
+        #[derive(Clone, Copy, Debug, Default)]
         #[non_exhaustive]
         pub struct WorldFigures {
             $($(#[$doc])* pub $name: u64,)*
@@ -31,9 +32,9 @@ figures! {
     tick,
     /// Regions in memory.
     regions_loaded,
-    /// Regions on their way.
+    /// Regions that are being loaded.
     regions_loading,
-    /// The memory that regions take.
+    /// The bytes of memory that regions take.
     region_bytes,
     /// Agents in all.
     agents,
@@ -60,7 +61,7 @@ figures! {
 }
 
 /// Writes [`WorldFigures`] to a bridge.
-#[derive(Clone, Debug)]
+#[derive(Debug)]
 pub struct WorldSlots(Vec<Slot<i64>>);
 
 impl WorldSlots {

@@ -1,9 +1,9 @@
-//! Slots and commands between a simulation and its UI.
+//! Carries values from a simulation to its UI, and commands back.
 //!
-//! [`Provider`]s make a [`Schema`]. The simulation writes its slots to a [`Bridge`] and publishes
-//! them once a tick. Each [`Reader`] sees whole ticks at its own rate, and makes the deltas that
-//! keep a [`Replica`] up to date elsewhere. [`Command`]s go the other way, through a
-//! [`CommandQueue`].
+//! A *slot* is one named, typed value. [`Provider`]s declare slots, and together make a [`Schema`].
+//! The simulation writes slots to a [`Bridge`] and publishes them once a tick. Each [`Reader`] sees
+//! whole ticks at its own rate, and can write the deltas that keep a [`Replica`] on another machine
+//! up to date. [`Command`]s go the other way, through a [`CommandQueue`].
 
 mod command;
 mod delta;
@@ -16,12 +16,12 @@ mod reader;
 mod replica;
 mod schema;
 mod table;
-mod triple;
+mod triple_buffer;
 mod value;
 
 pub use command::{Command, Source, Stamped};
 pub use figures::{WorldFigures, WorldSlots};
-pub use provider::{BLOCK_SLOTS, FIRST_GAME_SLOT, MAX_SLOT_ID, Provider};
+pub use provider::{BLOCK_SLOTS, FIRST_GAME_SLOT, Provider};
 pub use publisher::Bridge;
 pub use queue::{CommandQueue, CommandSender};
 pub use reader::{Reader, Subscription};

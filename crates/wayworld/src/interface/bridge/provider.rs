@@ -1,26 +1,33 @@
-//! One system's share of a schema.
+//! One system's share of a schema: a namespace and its slots.
 
 use std::ops::Range;
 
-use super::{SlotInfo, SlotType};
+use super::SlotType;
 use crate::{Error, Result};
 
-/// The ids in a block.
+/// How many ids a block has.
 pub const BLOCK_SLOTS: u32 = 256;
 /// The first id for games. Later releases add slots only below it.
 pub const FIRST_GAME_SLOT: u32 = 1024;
 /// The largest id.
-pub const MAX_SLOT_ID: u32 = u16::MAX as u32;
+pub(super) const MAX_SLOT_ID: u32 = u16::MAX as u32;
 
 /// The slots of one namespace, in blocks of ids that no other provider may use.
 ///
 /// [`Schema::build`](super::Schema::build) checks it.
 #[derive(Clone, Debug)]
 pub struct Provider {
-    namespace: String,
+    pub(super) namespace: String,
     first_id: u32,
     blocks: u32,
-    slots: Vec<(u32, String, SlotType)>,
+    pub(super) slots: Vec<DeclaredSlot>,
+}
+
+#[derive(Clone, Debug)]
+pub(super) struct DeclaredSlot {
+    pub id: u32,
+    pub name: String,
+    pub slot_type: SlotType,
 }
 
 impl Provider {
@@ -38,14 +45,11 @@ impl Provider {
     /// Adds the slot `namespace.name`. A name is made of ASCII letters, digits and `_`.
     #[must_use]
     pub fn with_slot(mut self, id: u32, name: impl Into<String>, slot_type: SlotType) -> Self {
-        self.slots.push((id, name.into(), slot_type));
+        self.slots.push(DeclaredSlot { id, name: name.into(), slot_type });
         self
     }
 
-    pub(super) fn namespace(&self) -> &str {
-        &self.namespace
-    }
-
+    /// The ids of its blocks.
     pub(super) fn ids(&self) -> Result<Range<u32>> {
         let Self { namespace, first_id, blocks, .. } = self;
         let end = u64::from(*first_id) + u64::from(*blocks) * u64::from(BLOCK_SLOTS);
@@ -58,21 +62,5 @@ impl Provider {
             return Err(Error::limit(cause).within(namespace));
         }
         Ok(*first_id..end as u32)
-    }
-
-    pub(super) fn slots(&self) -> Result<Vec<SlotInfo>> {
-        let ids = self.ids()?;
-        let describe = |(id, name, slot_type): &(u32, String, SlotType)| {
-            let path = format!("{}.{name}", self.namespace);
-            if !ids.contains(id) {
-                let cause = format!("id {id} is outside its provider's blocks, {ids:?}");
-                return Err(Error::invalid(cause).within(path));
-            }
-            if name.contains('.') {
-                return Err(Error::invalid("only a namespace may have dots").within(path));
-            }
-            Ok(SlotInfo::new(*id, path, *slot_type))
-        };
-        self.slots.iter().map(describe).collect()
     }
 }

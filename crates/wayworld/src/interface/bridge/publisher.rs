@@ -2,9 +2,9 @@
 
 use std::sync::Arc;
 
-use super::frame::{Frame, Header};
-use super::table::Table;
-use super::triple::{Back, triple};
+use super::frame::{FrameHeader, TickFrame};
+use super::table::SlotTable;
+use super::triple_buffer::{WriteEnd, triple_buffer};
 use super::{Reader, Schema, Slot, SlotValue, Value};
 use crate::{Error, Result};
 
@@ -14,21 +14,22 @@ use crate::{Error, Result};
 #[derive(Debug)]
 pub struct Bridge {
     schema: Arc<Schema>,
-    table: Table,
-    header: Header,
+    table: SlotTable,
+    header: FrameHeader,
     heartbeat_ticks: u64,
-    outlets: Vec<Back<Frame>>,
+    /// The writing end of each reader's triple buffer.
+    readers: Vec<WriteEnd<TickFrame>>,
 }
 
 impl Bridge {
     /// A bridge with no readers and no heartbeat.
     pub fn new(schema: Schema) -> Self {
         Self {
-            table: Table::new(&schema),
+            table: SlotTable::new(&schema),
             schema: Arc::new(schema),
-            header: Header { tick: 0, version: 1, refreshed: 1, logged: 0 },
+            header: FrameHeader { tick: 0, version: 1, refreshed_version: 1, change_count: 0 },
             heartbeat_ticks: 0,
-            outlets: Vec::new(),
+            readers: Vec::new(),
         }
     }
 
@@ -46,15 +47,15 @@ impl Bridge {
 
     /// A new reader, which starts at the last published tick.
     pub fn reader(&mut self) -> Reader {
-        let (back, front) = triple(|| {
-            let frame = Frame::new(self.schema.slots().len());
+        let (write_end, read_end) = triple_buffer(|| {
+            let frame = TickFrame::new(self.schema.slots().len());
             self.table.catch_up(&frame);
             frame.set_header(self.header);
             frame
         });
-        self.outlets.retain(Back::has_reader);
-        self.outlets.push(back);
-        Reader::new(Arc::clone(&self.schema), front)
+        self.readers.retain(WriteEnd::has_reader);
+        self.readers.push(write_end);
+        Reader::new(Arc::clone(&self.schema), read_end)
     }
 
     /// Writes a slot for the next publish. A number that is not finite is an error.
@@ -63,7 +64,7 @@ impl Bridge {
         self.write(self.schema.index_of(slot)?, value.into())
     }
 
-    /// The same by id, for callers that learn types as they run.
+    /// Writes the slot with this id, for callers that learn its type at run time.
     pub fn set_value(&mut self, id: u32, value: Value) -> Result<()> {
         let index = self.schema.index_of_id(id)?;
         self.schema.check_type(index, value.slot_type())?;
@@ -71,7 +72,7 @@ impl Bridge {
     }
 
     /// Makes a slot count as changed at the next publish, even if its value is the same.
-    pub fn refresh<T>(&mut self, slot: Slot<T>) -> Result<()> {
+    pub(crate) fn refresh<T>(&mut self, slot: Slot<T>) -> Result<()> {
         self.table.force(self.schema.index_of(slot)?);
         Ok(())
     }
@@ -84,15 +85,15 @@ impl Bridge {
         let beat = |tick: u64| tick.checked_div(self.heartbeat_ticks);
         self.header.version += 1;
         if tick < self.header.tick || beat(tick) != beat(self.header.tick) {
-            self.header.refreshed = self.header.version;
+            self.header.refreshed_version = self.header.version;
         }
         self.header.tick = tick;
-        self.header.logged = self.table.commit(self.header.version);
-        self.outlets.retain_mut(|outlet| {
-            self.table.catch_up(outlet.buffer());
-            outlet.buffer().set_header(self.header);
-            outlet.offer();
-            outlet.has_reader()
+        self.header.change_count = self.table.commit(self.header.version);
+        self.readers.retain_mut(|reader| {
+            self.table.catch_up(reader.buffer());
+            reader.buffer().set_header(self.header);
+            reader.publish();
+            reader.has_reader()
         });
     }
 

@@ -8,30 +8,37 @@ use crate::{Error, Result};
 
 const DEFAULT_CAPACITY: usize = 256;
 const MAX_CAPACITY: usize = 1 << 16;
-/// Leaves more room to count in than any game can use.
+/// The limit on a restored sequence number, so that counting on can't overflow.
 const MAX_SEQUENCE: u64 = 1 << 63;
 
 /// Holds commands until the next tick. Each [`Source`] has room of its own, so none can crowd out
 /// another.
 #[derive(Debug)]
 pub struct CommandQueue {
-    /// The mutex is never locked. It makes the queue `Sync`.
-    lanes: [(SyncSender<Command>, Mutex<Receiver<Command>>); Source::ALL.len()],
+    channels: [Channel; Source::ALL.len()],
     capacity: usize,
     next_sequence: u64,
+}
+
+/// The commands of one source.
+#[derive(Debug)]
+struct Channel {
+    sender: SyncSender<Command>,
+    /// The mutex is never locked. It is there to make the queue `Sync`.
+    receiver: Mutex<Receiver<Command>>,
 }
 
 /// Sends commands to a [`CommandQueue`] from any thread.
 #[derive(Clone, Debug)]
 pub struct CommandSender {
-    lane: SyncSender<Command>,
+    sender: SyncSender<Command>,
     capacity: usize,
 }
 
 impl Default for CommandQueue {
     /// A queue with room for 256 commands from each source.
     fn default() -> Self {
-        Self::with_room(DEFAULT_CAPACITY)
+        Self::with_capacity(DEFAULT_CAPACITY)
     }
 }
 
@@ -42,27 +49,30 @@ impl CommandQueue {
             let message = format!("a queue holds 1 to {MAX_CAPACITY} commands, not {capacity}");
             return Err(Error::limit(message));
         }
-        Ok(Self::with_room(capacity))
+        Ok(Self::with_capacity(capacity))
     }
 
-    fn with_room(capacity: usize) -> Self {
-        let lanes = Source::ALL.map(|_| {
+    fn with_capacity(capacity: usize) -> Self {
+        let channels = Source::ALL.map(|_| {
             let (sender, receiver) = sync_channel(capacity);
-            (sender, Mutex::new(receiver))
+            Channel { sender, receiver: Mutex::new(receiver) }
         });
-        Self { lanes, capacity, next_sequence: 0 }
+        Self { channels, capacity, next_sequence: 0 }
     }
 
     /// A sender whose commands are marked as coming from `source`.
     pub fn sender(&self, source: Source) -> CommandSender {
-        CommandSender { lane: self.lanes[source as usize].0.clone(), capacity: self.capacity }
+        CommandSender {
+            sender: self.channels[source as usize].sender.clone(),
+            capacity: self.capacity,
+        }
     }
 
     /// Stamps the waiting commands and appends them to `out`: by source, then as they were sent.
     pub fn drain(&mut self, tick: u64, out: &mut Vec<Stamped>) {
-        for (source, (_, receiver)) in Source::ALL.into_iter().zip(&mut self.lanes) {
+        for (source, Channel { receiver, .. }) in Source::ALL.into_iter().zip(&mut self.channels) {
             let receiver = receiver.get_mut().unwrap_or_else(PoisonError::into_inner);
-            // A sender that keeps up with the draining must not hold up the tick.
+            // The limit stops a busy sender from keeping this loop running for ever.
             for command in receiver.try_iter().take(self.capacity) {
                 out.push(Stamped { tick, sequence: self.next_sequence, source, command });
                 self.next_sequence += 1;
@@ -90,7 +100,7 @@ impl CommandSender {
     /// one that has been dropped is [`Stale`](crate::ErrorKind::Stale).
     pub fn send(&self, command: Command) -> Result<()> {
         command.check()?;
-        self.lane.try_send(command).map_err(|error| match error {
+        self.sender.try_send(command).map_err(|error| match error {
             TrySendError::Full(_) => {
                 Error::limit(format!("the command queue is full: {} are waiting", self.capacity))
             }

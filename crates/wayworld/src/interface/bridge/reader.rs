@@ -2,48 +2,50 @@
 
 use std::sync::Arc;
 
-use super::frame::Frame;
+use super::frame::TickFrame;
 use super::schema::no_such_slot;
-use super::triple::Front;
+use super::triple_buffer::ReadEnd;
 use super::{Schema, Slot, SlotInfo, SlotValue, Value, delta};
 use crate::{Error, Result};
 
-/// One published tick, which stays as it is until [`update`](Self::update).
+/// Shows one published tick, which stays as it is until [`update`](Self::update).
 ///
-/// It may move to any thread. It never waits for the bridge, nor the bridge for it.
+/// A reader may move to any thread. It never waits for the bridge, nor the bridge for it.
 ///
 /// ```
-/// use wayworld::{World, bake::BakeSettings, terrain::TileMap};
+/// use wayworld::bridge::{Bridge, Provider, Schema, SlotType};
 ///
-/// let level = TileMap::from_rows(&["...."])?;
-/// let mut world = World::builder_for(level, &BakeSettings::default()).build()?;
-/// let (mut hud, tick) = (world.reader(), world.schema().slot::<i64>("world.tick")?);
-/// world.tick();
+/// let game = Provider::new("game", 1024).with_slot(1024, "gold", SlotType::Int);
+/// let schema = Schema::build([game])?;
+/// let (gold, mut bridge) = (schema.slot::<i64>("game.gold")?, Bridge::new(schema));
+/// let mut hud = bridge.reader();
+/// bridge.set(gold, 30)?;
+/// bridge.publish(1);
 /// hud.update();
-/// assert_eq!(hud.get(tick)?, 1);
+/// assert_eq!(hud.get(gold)?, 30);
 /// # Ok::<(), wayworld::Error>(())
 /// ```
 #[derive(Debug)]
 pub struct Reader {
     schema: Arc<Schema>,
-    front: Front<Frame>,
-    /// The versions at the last update and at the one before it.
-    current: u64,
-    previous: u64,
+    frames: ReadEnd<TickFrame>,
+    /// The version as of the last update, and as of the one before it.
+    version_now: u64,
+    version_before: u64,
 }
 
-/// Some of a bridge's slots, and how much their watcher has seen. See [`Reader::subscribe`].
-#[derive(Clone, Debug)]
+/// Some of a bridge's slots, to be polled for changes. See [`Reader::subscribe`].
+#[derive(Debug)]
 pub struct Subscription {
-    /// Each bridge has its own allocation, which tells it from others.
+    /// Its address identifies the bridge.
     schema: Arc<Schema>,
     indices: Vec<usize>,
-    seen: u64,
+    polled_version: u64,
 }
 
 impl Reader {
-    pub(super) fn new(schema: Arc<Schema>, front: Front<Frame>) -> Self {
-        Self { schema, front, current: 0, previous: 0 }
+    pub(super) fn new(schema: Arc<Schema>, frames: ReadEnd<TickFrame>) -> Self {
+        Self { schema, frames, version_now: 0, version_before: 0 }
     }
 
     /// The bridge's slots.
@@ -53,27 +55,27 @@ impl Reader {
 
     /// Moves on to the newest tick. False if nothing has been published since the last call.
     pub fn update(&mut self) -> bool {
-        self.front.take();
-        (self.previous, self.current) = (self.current, self.version());
-        self.current != self.previous
+        self.frames.fetch();
+        (self.version_before, self.version_now) = (self.version_now, self.version());
+        self.version_now != self.version_before
     }
 
-    /// The tick that it shows.
+    /// The tick that is shown.
     pub fn tick(&self) -> u64 {
-        self.front.buffer().header().tick
+        self.frames.buffer().header().tick
     }
 
-    /// The version that it shows, which grows with every publish and is never 0.
+    /// The version that is shown. It grows with every publish, and is never 0.
     pub fn version(&self) -> u64 {
-        self.front.buffer().header().version
+        self.frames.buffer().header().version
     }
 
     /// A slot's value.
     pub fn get<T: SlotValue>(&self, slot: Slot<T>) -> Result<T> {
-        Ok(T::from_words(self.front.buffer().words(self.schema.index_of(slot)?)))
+        Ok(T::from_words(self.frames.buffer().words(self.schema.index_of(slot)?)))
     }
 
-    /// The same by id.
+    /// The value of the slot with this id.
     pub fn value(&self, id: u32) -> Result<Value> {
         Ok(self.entry(self.schema.index_of_id(id)?).1)
     }
@@ -81,12 +83,12 @@ impl Reader {
     /// The slots that changed between the last two updates, in order of id, however many ticks
     /// lay between. After the first update that is every slot.
     pub fn changes(&self) -> impl Iterator<Item = (&SlotInfo, Value)> {
-        self.since(self.previous)
+        self.changed_since(self.version_before)
     }
 
     /// Whether a slot is among the [`changes`](Self::changes).
     pub fn has_changed<T>(&self, slot: Slot<T>) -> Result<bool> {
-        Ok(self.front.buffer().has_changed(self.schema.index_of(slot)?, self.previous))
+        Ok(self.frames.buffer().has_changed(self.schema.index_of(slot)?, self.version_before))
     }
 
     /// Watches the slots with these paths or in these namespaces. Each must match some slot.
@@ -107,7 +109,7 @@ impl Reader {
         }
         indices.sort_unstable();
         indices.dedup();
-        Ok(Subscription { schema: Arc::clone(&self.schema), indices, seen: 0 })
+        Ok(Subscription { schema: Arc::clone(&self.schema), indices, polled_version: 0 })
     }
 
     /// The subscription's slots that changed since it was last polled: at first, all of them.
@@ -118,8 +120,8 @@ impl Reader {
         if !Arc::ptr_eq(&self.schema, &subscription.schema) {
             return Err(Error::stale("that subscription is to another bridge"));
         }
-        let (frame, since) = (self.front.buffer(), subscription.seen);
-        subscription.seen = since.max(self.version());
+        let (frame, since) = (self.frames.buffer(), subscription.polled_version);
+        subscription.polled_version = since.max(self.version());
         let indices = subscription.indices.iter().copied();
         Ok(indices.filter(move |&index| frame.has_changed(index, since)).map(|at| self.entry(at)))
     }
@@ -131,15 +133,15 @@ impl Reader {
     pub fn write_delta(&self, confirmed: u64, out: &mut Vec<u8>) -> usize {
         let (tick, version) = (self.tick(), self.version());
         let base = if confirmed > version { 0 } else { confirmed };
-        delta::encode(delta::Span { tick, version, base }, self.since(base), out)
+        delta::encode(delta::DeltaHeader { tick, version, base }, self.changed_since(base), out)
     }
 
-    fn since(&self, version: u64) -> impl Iterator<Item = (&SlotInfo, Value)> {
-        self.front.buffer().changed(version).map(|index| self.entry(index))
+    fn changed_since(&self, version: u64) -> impl Iterator<Item = (&SlotInfo, Value)> {
+        self.frames.buffer().changed_since(version).map(|index| self.entry(index))
     }
 
     fn entry(&self, index: usize) -> (&SlotInfo, Value) {
         let slot = &self.schema.slots()[index];
-        (slot, Value::from_words(slot.slot_type(), self.front.buffer().words(index)))
+        (slot, Value::from_words(slot.slot_type(), self.frames.buffer().words(index)))
     }
 }

@@ -1,14 +1,15 @@
-//! A remote reader.
+//! A reader on another machine, which is fed by deltas.
 
-use super::delta::{Span, as_damage, decode};
+use super::delta::{as_damage, decode};
 use super::{Schema, Slot, SlotInfo, SlotValue, Value};
 use crate::{Error, Result};
 
-/// A copy of a bridge's slots, kept by the deltas of [`Reader::write_delta`](super::Reader::write_delta).
+/// A copy of a bridge's slots, kept up to date by deltas from
+/// [`Reader::write_delta`](super::Reader::write_delta).
 ///
 /// It starts empty, and learns the schema from its first snapshot. Versions belong to one bridge,
 /// so each connection starts with a new replica.
-#[derive(Clone, Debug, Default)]
+#[derive(Debug, Default)]
 pub struct Replica {
     schema: Schema,
     values: Vec<Value>,
@@ -38,7 +39,7 @@ impl Replica {
         &self.schema
     }
 
-    /// The tick that it shows.
+    /// The tick that is shown.
     pub fn tick(&self) -> u64 {
         self.tick
     }
@@ -53,7 +54,7 @@ impl Replica {
         Ok(T::from_words(self.values[self.schema.index_of(slot)?].words()))
     }
 
-    /// The same by id.
+    /// The value of the slot with this id.
     pub fn value(&self, id: u32) -> Result<Value> {
         Ok(self.values[self.schema.index_of_id(id)?])
     }
@@ -66,25 +67,25 @@ impl Replica {
     fn try_apply(&mut self, bytes: &[u8]) -> Result<bool> {
         let mut slots = Vec::new();
         self.incoming.clear();
-        let span = decode(bytes, |id, value, path| {
+        let header = decode(bytes, |id, value, path| {
             self.incoming.push((id, value));
             slots.extend(path.map(|path| SlotInfo::new(id, path.into(), value.slot_type())));
         })?;
-        if span.version <= self.version {
+        if header.version <= self.version {
             return Ok(false);
         }
-        if span.is_snapshot() {
-            self.schema = Schema::try_from(slots).map_err(as_damage)?;
+        if header.is_snapshot() {
+            self.schema = Schema::from_slots(slots).map_err(as_damage)?;
             self.values = self.incoming.iter().map(|&(_, value)| value).collect();
             self.changed.extend(0..self.values.len());
         } else {
-            self.patch(span)?;
+            self.apply_changes(header.base)?;
         }
-        (self.tick, self.version) = (span.tick, span.version);
+        (self.tick, self.version) = (header.tick, header.version);
         Ok(true)
     }
 
-    fn patch(&mut self, Span { base, .. }: Span) -> Result<()> {
+    fn apply_changes(&mut self, base: u64) -> Result<()> {
         if base > self.version {
             let message = format!("it follows version {base}, and this is {}", self.version);
             return Err(Error::stale(message));

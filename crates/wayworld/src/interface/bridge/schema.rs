@@ -2,9 +2,10 @@
 
 use std::marker::PhantomData;
 
-use serde::{Deserialize, Serialize};
+use serde::{Deserialize, Deserializer, Serialize, Serializer, de};
 
-use super::{MAX_SLOT_ID, Provider, SlotType, SlotValue};
+use super::provider::{DeclaredSlot, MAX_SLOT_ID};
+use super::{Provider, SlotType, SlotValue};
 use crate::base::space::hash::{FastMap, checksum, mix};
 use crate::{Error, Result};
 
@@ -12,7 +13,7 @@ use crate::{Error, Result};
 const MAX_PATH_BYTES: usize = u8::MAX as usize;
 
 /// A slot's id, path and type.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct SlotInfo {
     id: u32,
     path: String,
@@ -45,7 +46,7 @@ impl SlotInfo {
         self.slot_type
     }
 
-    /// True if `prefix` is the part of its path before any dot.
+    /// Whether the slot is in the namespace `prefix`, or in one below it.
     pub(super) fn is_under(&self, prefix: &str) -> bool {
         let rest = self.path.strip_prefix(prefix.strip_suffix('.').unwrap_or(prefix));
         rest.is_some_and(|rest| rest.starts_with('.'))
@@ -71,7 +72,7 @@ impl SlotInfo {
 /// A handle to a slot that holds a `T`. It works wherever the schema is the same.
 #[derive(Clone, Copy, Debug)]
 pub struct Slot<T> {
-    schema: u64,
+    schema_fingerprint: u64,
     index: u16,
     id: u16,
     holds: PhantomData<T>,
@@ -85,11 +86,11 @@ impl<T> Slot<T> {
 }
 
 /// Every slot of a bridge. It is stored as a list of `id`, `path` and `type`.
-#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(try_from = "Vec<SlotInfo>", into = "Vec<SlotInfo>")]
+#[derive(Clone, Debug, Default, PartialEq)]
 pub struct Schema {
     slots: Vec<SlotInfo>,
     by_path: FastMap<String, usize>,
+    /// A hash of all slots, by which a handle is known to be of an equal schema.
     fingerprint: u64,
 }
 
@@ -98,8 +99,19 @@ impl Schema {
     pub fn build(providers: impl IntoIterator<Item = Provider>) -> Result<Self> {
         let (mut claims, mut slots) = (Vec::new(), Vec::new());
         for provider in providers {
-            claims.push((provider.ids()?, provider.namespace().to_owned()));
-            slots.extend(provider.slots()?);
+            let ids = provider.ids()?;
+            for DeclaredSlot { id, name, slot_type } in provider.slots {
+                let path = format!("{}.{name}", provider.namespace);
+                if !ids.contains(&id) {
+                    let cause = format!("id {id} is outside its provider's blocks, {ids:?}");
+                    return Err(Error::invalid(cause).within(path));
+                }
+                if name.contains('.') {
+                    return Err(Error::invalid("only a namespace may have dots").within(path));
+                }
+                slots.push(SlotInfo { id, path, slot_type });
+            }
+            claims.push((ids, provider.namespace));
         }
         claims.sort_by_key(|(ids, _)| (ids.start, ids.end));
         for [(first, one), (second, other)] in claims.array_windows() {
@@ -108,7 +120,7 @@ impl Schema {
                 return Err(Error::invalid(format!("{one} and {other} both claim block {id}")));
             }
         }
-        Self::try_from(slots)
+        Self::from_slots(slots)
     }
 
     /// The slots, in order of id.
@@ -126,7 +138,7 @@ impl Schema {
         let &index = self.by_path.get(path).ok_or_else(|| no_such_slot(path))?;
         self.check_type(index, T::TYPE)?;
         let (index, id) = (index as u16, self.slots[index].id as u16);
-        Ok(Slot { schema: self.fingerprint, index, id, holds: PhantomData })
+        Ok(Slot { schema_fingerprint: self.fingerprint, index, id, holds: PhantomData })
     }
 
     /// Checks that every slot of `earlier` is still here, with the same id, path and type.
@@ -146,7 +158,11 @@ impl Schema {
 
     #[inline]
     pub(super) fn index_of<T>(&self, slot: Slot<T>) -> Result<usize> {
-        if slot.schema == self.fingerprint { Ok(slot.index.into()) } else { Err(foreign(slot.id)) }
+        if slot.schema_fingerprint == self.fingerprint {
+            Ok(slot.index.into())
+        } else {
+            Err(foreign(slot.id))
+        }
     }
 
     pub(super) fn index_of_id(&self, id: u32) -> Result<usize> {
@@ -160,12 +176,8 @@ impl Schema {
         }
         Err(Error::invalid(format!("{path} has type {slot_type}, not {wanted}")))
     }
-}
 
-impl TryFrom<Vec<SlotInfo>> for Schema {
-    type Error = Error;
-
-    fn try_from(mut slots: Vec<SlotInfo>) -> Result<Self> {
+    pub(super) fn from_slots(mut slots: Vec<SlotInfo>) -> Result<Self> {
         slots.iter().try_for_each(SlotInfo::check)?;
         slots.sort_by_key(SlotInfo::id);
         if let Some([one, other]) = slots.array_windows().find(|[one, other]| one.id == other.id) {
@@ -185,9 +197,15 @@ impl TryFrom<Vec<SlotInfo>> for Schema {
     }
 }
 
-impl From<Schema> for Vec<SlotInfo> {
-    fn from(schema: Schema) -> Self {
-        schema.slots
+impl Serialize for Schema {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        self.slots.serialize(serializer)
+    }
+}
+
+impl<'de> Deserialize<'de> for Schema {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        Self::from_slots(Vec::deserialize(deserializer)?).map_err(de::Error::custom)
     }
 }
 

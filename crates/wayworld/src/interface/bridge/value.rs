@@ -2,17 +2,18 @@
 
 use std::{array, fmt};
 
-use serde::{Deserialize, Serialize};
+use serde::{Deserialize, Deserializer, Serialize, Serializer, de};
 
 use crate::{Error, Result};
 
-/// Any value as it is stored. All zeros is each type's first value.
+/// A value of any type, as the bridge stores it. All zeros means false, 0 or empty.
 pub(super) type Words = [u64; 4];
-/// The words after the first. They are kept apart, so that most slots take less of the cache.
+/// The words after the first, which only vectors and texts use. They are stored apart, so that
+/// other slots take less of the cache.
 pub(super) type Tail = [u64; 3];
 
 /// The type of a slot.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 #[non_exhaustive]
 pub enum SlotType {
@@ -29,9 +30,8 @@ pub enum SlotType {
 }
 
 impl SlotType {
-    /// Whether its values use their [`Tail`].
     #[inline]
-    pub(super) fn is_wide(self) -> bool {
+    pub(super) fn has_tail(self) -> bool {
         matches!(self, Self::Vector | Self::Text)
     }
 }
@@ -94,33 +94,33 @@ impl Value {
 
     pub(super) fn from_words(slot_type: SlotType, words: Words) -> Self {
         match slot_type {
-            SlotType::Bool => Self::Bool(Stored::from_words(words)),
-            SlotType::Int => Self::Int(Stored::from_words(words)),
-            SlotType::Float => Self::Float(Stored::from_words(words)),
-            SlotType::Vector => Self::Vector(Stored::from_words(words)),
-            SlotType::Text => Self::Text(Stored::from_words(words)),
+            SlotType::Bool => Self::Bool(FromWords::from_words(words)),
+            SlotType::Int => Self::Int(FromWords::from_words(words)),
+            SlotType::Float => Self::Float(FromWords::from_words(words)),
+            SlotType::Vector => Self::Vector(FromWords::from_words(words)),
+            SlotType::Text => Self::Text(FromWords::from_words(words)),
         }
     }
 }
 
 /// A Rust type that a slot can hold: `bool`, `i64`, `f64`, `[f64; 3]` or [`Text`].
 #[expect(private_bounds, reason = "the private bound seals the trait")]
-pub trait SlotValue: Copy + Into<Value> + Stored {
-    /// The type of the slots that hold it.
-    const TYPE: SlotType;
-}
+pub trait SlotValue: Copy + Into<Value> + FromWords {}
 
-pub(super) trait Stored {
+pub(super) trait FromWords {
+    /// The type of the slots that hold this Rust type.
+    const TYPE: SlotType;
+
     fn from_words(words: Words) -> Self;
 }
 
 macro_rules! slot_value {
     ($rust:ty, $variant:ident, |$words:ident| $read:expr) => {
-        impl SlotValue for $rust {
-            const TYPE: SlotType = SlotType::$variant;
-        }
+        impl SlotValue for $rust {}
 
-        impl Stored for $rust {
+        impl FromWords for $rust {
+            const TYPE: SlotType = SlotType::$variant;
+
             #[inline]
             fn from_words($words: Words) -> Self {
                 $read
@@ -142,14 +142,13 @@ slot_value!(f64, Float, |words| f64::from_bits(words[0]));
 slot_value!([f64; 3], Vector, |words| array::from_fn(|axis| f64::from_bits(words[axis])));
 slot_value!(Text, Text, |words| Text(array::from_fn(|at| words[at / 8].to_le_bytes()[at % 8])));
 
-/// Up to [`Text::MAX_BYTES`] of UTF-8, held without an allocation.
-#[derive(Clone, Copy, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
-#[serde(try_from = "String", into = "String")]
+/// Up to 31 bytes of UTF-8, held without an allocation.
+#[derive(Clone, Copy, PartialEq)]
 pub struct Text([u8; 32]);
 
 impl Text {
-    /// The longest text. The byte after it holds the length.
-    pub const MAX_BYTES: usize = 31;
+    /// The longest text. The last byte of the array holds the length.
+    const MAX_BYTES: usize = 31;
 
     /// The whole of `text`, or an error if it is too long.
     pub fn new(text: &str) -> Result<Self> {
@@ -171,21 +170,20 @@ impl Text {
 
     /// The text.
     pub fn as_str(&self) -> &str {
-        str::from_utf8(&self.0[..self.0[Self::MAX_BYTES].into()]).unwrap_or_default()
+        let length = self.0[Self::MAX_BYTES].into();
+        str::from_utf8(&self.0[..length]).expect("a text is copied from whole characters")
     }
 }
 
-impl TryFrom<String> for Text {
-    type Error = Error;
-
-    fn try_from(text: String) -> Result<Self> {
-        Self::new(&text)
+impl Serialize for Text {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        serializer.serialize_str(self.as_str())
     }
 }
 
-impl From<Text> for String {
-    fn from(text: Text) -> Self {
-        text.as_str().into()
+impl<'de> Deserialize<'de> for Text {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        Self::new(&String::deserialize(deserializer)?).map_err(de::Error::custom)
     }
 }
 

@@ -1,4 +1,8 @@
-//! A triple buffer: one side fills a buffer while the other reads one, and the third is between.
+//! A lock-free triple buffer, for one writer and one reader.
+//!
+//! Each end owns one of three buffers, and the third lies between them. The writer fills its
+//! buffer and swaps it with the middle one. The reader swaps its own with the middle one when that
+//! holds news. So the ends never share a buffer, and neither waits.
 //!
 //! The buffers are made of relaxed atomics, so this needs no `unsafe`. The swap orders them.
 
@@ -10,42 +14,41 @@ use std::sync::atomic::Ordering::{AcqRel, Relaxed};
 #[cfg(all(test, loom))]
 use loom::sync::atomic::AtomicUsize;
 
-/// Set beside the middle buffer's index until the reader has taken it.
+/// A flag in `middle`: the writer has published that buffer, and the reader has yet to fetch it.
 const FRESH: usize = 4;
 
 #[derive(Debug)]
-struct Shared<T> {
+struct Buffers<T> {
     buffers: [T; 3],
+    /// The index of the buffer that neither end owns.
     middle: AtomicUsize,
 }
 
-/// The writer's end.
 #[derive(Debug)]
-pub(super) struct Back<T> {
-    shared: Arc<Shared<T>>,
+pub(super) struct WriteEnd<T> {
+    shared: Arc<Buffers<T>>,
     index: usize,
 }
 
-/// The reader's end.
 #[derive(Debug)]
-pub(super) struct Front<T> {
-    shared: Arc<Shared<T>>,
+pub(super) struct ReadEnd<T> {
+    shared: Arc<Buffers<T>>,
     index: usize,
 }
 
-pub(super) fn triple<T>(make: impl Fn() -> T) -> (Back<T>, Front<T>) {
+pub(super) fn triple_buffer<T>(make: impl Fn() -> T) -> (WriteEnd<T>, ReadEnd<T>) {
     let shared =
-        Arc::new(Shared { buffers: [make(), make(), make()], middle: AtomicUsize::new(1) });
-    (Back { shared: Arc::clone(&shared), index: 0 }, Front { shared, index: 2 })
+        Arc::new(Buffers { buffers: [make(), make(), make()], middle: AtomicUsize::new(1) });
+    (WriteEnd { shared: Arc::clone(&shared), index: 0 }, ReadEnd { shared, index: 2 })
 }
 
-impl<T> Back<T> {
+impl<T> WriteEnd<T> {
     pub(super) fn buffer(&self) -> &T {
         &self.shared.buffers[self.index]
     }
 
-    /// Offers the buffer to the reader, and gets an older one to fill next.
-    pub(super) fn offer(&mut self) {
+    /// Hands the buffer to the reader, and gets an older one to fill next.
+    pub(super) fn publish(&mut self) {
         self.index = self.shared.middle.swap(self.index | FRESH, AcqRel) & !FRESH;
     }
 
@@ -54,13 +57,13 @@ impl<T> Back<T> {
     }
 }
 
-impl<T> Front<T> {
+impl<T> ReadEnd<T> {
     pub(super) fn buffer(&self) -> &T {
         &self.shared.buffers[self.index]
     }
 
-    /// Takes the newest buffer. False if none has been offered since the last.
-    pub(super) fn take(&mut self) -> bool {
+    /// Takes the newest buffer. False if none has been published since the last call.
+    pub(super) fn fetch(&mut self) -> bool {
         // Only this end clears the flag, so it is still set at the swap.
         let is_fresh = self.shared.middle.load(Relaxed) & FRESH != 0;
         if is_fresh {
@@ -82,9 +85,9 @@ mod loom_tests {
 
     type Buffer = (UnsafeCell<()>, AtomicUsize);
 
-    fn read(front: &mut Front<Buffer>, last: usize) -> usize {
-        let is_new = front.take();
-        let (cell, tick) = front.buffer();
+    fn read(read_end: &mut ReadEnd<Buffer>, last: usize) -> usize {
+        let is_new = read_end.fetch();
+        let (cell, tick) = read_end.buffer();
         let tick = cell.with(|_| tick.load(Relaxed));
         assert!(if is_new { tick > last } else { tick == last }, "{tick} after {last}");
         tick
@@ -93,17 +96,18 @@ mod loom_tests {
     #[test]
     fn the_ends_never_share_a_buffer_and_ticks_come_in_order() {
         loom::model(|| {
-            let (mut back, mut front) = triple(|| (UnsafeCell::new(()), AtomicUsize::new(0)));
+            let (mut write_end, mut read_end) =
+                triple_buffer(|| (UnsafeCell::new(()), AtomicUsize::new(0)));
             let writer = spawn(move || {
                 for now in 1..=TICKS {
-                    let (cell, tick) = back.buffer();
+                    let (cell, tick) = write_end.buffer();
                     cell.with_mut(|_| tick.store(now, Relaxed));
-                    back.offer();
+                    write_end.publish();
                 }
             });
-            let last = (0..3).fold(0, |last, _| read(&mut front, last));
+            let last = (0..3).fold(0, |last, _| read(&mut read_end, last));
             writer.join().unwrap();
-            assert_eq!(read(&mut front, last), TICKS);
+            assert_eq!(read(&mut read_end, last), TICKS);
         });
     }
 }
