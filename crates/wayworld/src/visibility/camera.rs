@@ -3,7 +3,7 @@
 use serde::{Deserialize, Serialize};
 
 /// The depths that a projection gives to its near and far planes.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 #[non_exhaustive]
 pub enum DepthRange {
@@ -17,11 +17,11 @@ pub enum DepthRange {
 
 /// Where sight starts, which way it goes and how far. Positions and sizes are in world units.
 ///
-/// A camera is checked where it is used.
+/// The constructors accept any numbers. The call that uses the camera checks them.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Camera {
-    pub(super) shape: Shape,
-    /// The point that the shape's coordinates are measured from.
+    pub(super) shape: Projection,
+    /// The world position that the shape's coordinates are measured from.
     pub(super) origin: [f64; 3],
     pub(super) up: [f64; 3],
     pub(super) radius: u32,
@@ -30,7 +30,7 @@ pub struct Camera {
 
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
-pub(super) enum Shape {
+pub(super) enum Projection {
     AllRound { eye: [f64; 3] },
     Perspective { eye: [f64; 3], target: [f64; 3], degrees: f64, aspect: f64 },
     Orthographic { eye: [f64; 3], target: [f64; 3], height: f64, aspect: f64 },
@@ -46,26 +46,26 @@ impl Camera {
     /// Looks from `eye` at the point `target`. The field of view is vertical and under 180°, and
     /// `aspect` is width over height.
     pub fn perspective(eye: [f64; 3], target: [f64; 3], fov_degrees: f64, aspect: f64) -> Self {
-        Self::of(Shape::Perspective { eye, target, degrees: fov_degrees, aspect })
+        Self::new(Projection::Perspective { eye, target, degrees: fov_degrees, aspect })
     }
 
     /// Looks towards `target` from a rectangle around `eye`. The radius is measured from `target`.
     pub fn orthographic(eye: [f64; 3], target: [f64; 3], height: f64, aspect: f64) -> Self {
-        Self::of(Shape::Orthographic { eye, target, height, aspect })
+        Self::new(Projection::Orthographic { eye, target, height, aspect })
     }
 
-    /// Sees every way, as a server does on behalf of a player.
+    /// Sees in every direction, as a server does on behalf of a player.
     pub fn all_round(eye: [f64; 3]) -> Self {
-        Self::of(Shape::AllRound { eye })
+        Self::new(Projection::AllRound { eye })
     }
 
     /// A perspective or orthographic view-projection matrix, column by column, which takes the
     /// column vector `(x, y, z, 1)` to clip space. The far plane may be at infinity.
     pub fn from_matrix(view_projection: [impl Into<f64>; 16], depth: DepthRange) -> Self {
-        Self::of(Shape::Matrix { columns: view_projection.map(Into::into), depth })
+        Self::new(Projection::Matrix { columns: view_projection.map(Into::into), depth })
     }
 
-    /// Sets how many chunks far it sees: from 1 to 128, and 8 by default.
+    /// Sets the view distance in chunks: from 1 to 128, and 8 by default.
     #[must_use]
     pub fn with_radius(self, chunks: u32) -> Self {
         Self { radius: chunks, ..self }
@@ -90,12 +90,12 @@ impl Camera {
         Self { origin, ..self }
     }
 
-    /// How many chunks far it sees.
+    /// The view distance in chunks.
     pub fn radius(&self) -> u32 {
         self.radius
     }
 
-    fn of(shape: Shape) -> Self {
+    fn new(shape: Projection) -> Self {
         let (origin, up) = ([0.0; 3], [0.0, 1.0, 0.0]);
         Self { shape, origin, up, radius: Self::DEFAULT_RADIUS, focus: None }
     }

@@ -1,49 +1,50 @@
-//! A chunk that is ready for the walk.
+//! A chunk of voxels, prepared for culling.
 
-use super::openings::Bounds;
+use super::openings::LocalBox;
 use super::{Opacity, Openings};
 use crate::Result;
 use crate::level::terrain::{MaterialId, Palette, VoxelChunk};
 
-/// 16³ voxels with their openings. Make it on any thread.
-#[derive(Clone, Debug, PartialEq, Eq)]
+/// 16³ voxels, with the openings that sight passes through. It can be made on any thread.
+#[derive(Clone, Debug, PartialEq)]
 pub struct Chunk {
     voxels: Option<VoxelChunk>,
     opacity: Box<Opacity>,
     openings: Openings,
-    /// Around all that there is to draw.
-    content: Option<Bounds>,
+    /// The box around everything that there is to draw, unless the chunk is all air.
+    content: Option<LocalBox>,
 }
 
 impl Chunk {
-    /// Takes from the palette which materials are opaque.
+    /// Runs the flood fill. The palette says which materials are opaque.
     ///
     /// # Errors
     /// A material is not in the palette.
     pub fn new(mut voxels: VoxelChunk, palette: &Palette) -> Result<Self> {
         voxels.compact();
+        // `used` has, for each axis, a bit for each coordinate at which there is anything.
         let (mut used, mut greatest) = ([0; 3], MaterialId::AIR);
-        // Neighbouring columns are often alike.
-        let mut last = ([MaterialId::AIR; 16], 0, 0);
+        // Neighbouring columns are often alike, so the last column's bits are reused.
+        let (mut last_column, mut filled, mut opaque) = ([MaterialId::AIR; 16], 0, 0);
         let opacity = Opacity::from_columns(|x, z| {
             let column = voxels.column(x, z);
-            if column != last.0 {
-                last = (column, 0, 0);
+            if column != last_column {
+                (last_column, filled, opaque) = (column, 0, 0);
                 for (y, id) in column.into_iter().enumerate() {
                     let is_filled = id != MaterialId::AIR;
                     let is_opaque = palette.material(id).is_some_and(|m| m.is_opaque());
-                    last.1 |= u16::from(is_filled) << y;
-                    last.2 |= u16::from(is_filled && is_opaque) << y;
+                    filled |= u16::from(is_filled) << y;
+                    opaque |= u16::from(is_filled && is_opaque) << y;
                     greatest = greatest.max(id);
                 }
             }
-            if last.1 != 0 {
-                used = [used[0] | 1 << x, used[1] | last.1, used[2] | 1 << z];
+            if filled != 0 {
+                used = [used[0] | 1 << x, used[1] | filled, used[2] | 1 << z];
             }
-            last.2
+            opaque
         });
         palette.check_material(greatest)?;
-        Ok(Self { voxels: Some(voxels), content: Bounds::around(used), ..opacity.into() })
+        Ok(Self { voxels: Some(voxels), content: LocalBox::around(used), ..opacity.into() })
     }
 
     /// Its voxels, unless it was made from an [`Opacity`].
@@ -66,16 +67,16 @@ impl Chunk {
         self.content.is_none()
     }
 
-    pub(super) fn content(&self) -> Option<Bounds> {
+    pub(super) fn content(&self) -> Option<LocalBox> {
         self.content
     }
 }
 
-/// For a game that keeps the voxels and makes the meshes. Any part of such a chunk may hold
-/// something to draw.
+/// For a game that keeps its own voxels and makes its own meshes. Culling assumes that any part
+/// of such a chunk may hold something to draw.
 impl From<Opacity> for Chunk {
     fn from(opacity: Opacity) -> Self {
         let openings = Openings::new(&opacity);
-        Self { voxels: None, opacity: Box::new(opacity), openings, content: Some(Bounds::WHOLE) }
+        Self { voxels: None, opacity: Box::new(opacity), openings, content: Some(LocalBox::WHOLE) }
     }
 }

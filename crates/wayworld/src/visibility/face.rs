@@ -2,8 +2,8 @@
 
 use crate::level::terrain::VoxelChunkKey;
 
-/// A side of a chunk or a voxel, named by the way that it looks.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+/// A side of a chunk or a voxel, named by its outward normal.
+#[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Face {
     /// West.
     NegX,
@@ -50,13 +50,7 @@ impl Face {
         normal
     }
 
-    /// The face on the other side.
-    #[must_use]
-    pub const fn opposite(self) -> Self {
-        Self::ALL[self as usize ^ 1]
-    }
-
-    pub(super) const fn on(axis: usize, is_positive: bool) -> Self {
+    pub(super) const fn on_axis(axis: usize, is_positive: bool) -> Self {
         Self::ALL[axis * 2 + is_positive as usize]
     }
 
@@ -69,18 +63,18 @@ impl Face {
     }
 
     /// The chunk across this face.
-    pub(super) fn beyond(self, key: VoxelChunkKey) -> VoxelChunkKey {
+    pub(super) fn neighbour(self, key: VoxelChunkKey) -> VoxelChunkKey {
         let [x, y, z] = self.normal();
         VoxelChunkKey { x: key.x + x, y: key.y + y, z: key.z + z }
     }
 
-    /// The bit of a pair, or none for a face and itself.
+    /// The bit of the pair that two faces make, or 0 if they are the same face.
     pub(super) const fn pair_with(self, other: Self) -> u16 {
         PAIRS_AMONG[1 << self as usize | 1 << other as usize]
     }
 }
 
-/// The pair bits among a set of faces, which has the bit `1 << face` for each.
+/// For each set of faces, the bits of all pairs among them. A set has bit `1 << face` for each.
 pub(super) const PAIRS_AMONG: [u16; 64] = {
     let mut table = [0; 64];
     let mut at = 0;

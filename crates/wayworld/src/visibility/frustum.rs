@@ -1,17 +1,23 @@
-//! A camera that has been checked, in voxels.
+//! Checks a camera, and turns it into an eye and clipping planes, measured in voxels.
+//!
+//! The planes of a matrix are sums and differences of its rows: Gribb and Hartmann, "Fast
+//! Extraction of Viewing Frustum Planes from the World-View-Projection Matrix" (2001).
 
 use std::array::from_fn;
 
-use super::camera::Shape;
-use super::zone::Zone;
+use super::camera::Projection;
+use super::range::ChunkSphere;
 use super::{Camera, DepthRange};
 use crate::base::space::MAX_COORDINATE;
-use crate::level::terrain::VoxelChunkKey;
+use crate::level::terrain::{PATCH_SIDE, VoxelChunkKey};
 use crate::{Error, Result};
 
 pub(super) type Vector = [f64; 3];
 
-/// A point `p` from the eye is inside if `normal · p + offset` is not negative.
+/// The index of the near plane, which is the last of [`Frustum::planes`].
+pub(super) const NEAR_PLANE: usize = 5;
+
+/// A clipping plane. A point `p`, relative to the eye, is inside if `normal · p + offset >= 0`.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(super) struct Plane {
     pub(super) normal: Vector,
@@ -20,17 +26,17 @@ pub(super) struct Plane {
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(super) struct Frustum {
-    /// For parallel rays, the middle of the near plane.
+    /// Where rays start. For an orthographic camera, the middle of its near plane.
     pub(super) eye: Vector,
-    /// The way that every ray goes, if they are parallel.
+    /// The direction of all rays, if the camera is orthographic.
     pub(super) direction: Option<Vector>,
-    /// Four sides, then the far plane, and the one through the eye that faces forward.
+    /// The four sides, the far plane, and at [`NEAR_PLANE`] the plane through the eye.
     pub(super) planes: [Option<Plane>; 6],
-    pub(super) zone: Zone,
+    pub(super) range: ChunkSphere,
 }
 
-/// A frustum in the camera's own coordinates.
-struct Volume {
+/// A frustum in world units, relative to the camera's origin.
+struct LocalFrustum {
     eye: Vector,
     direction: Option<Vector>,
     planes: [Option<Plane>; 6],
@@ -47,15 +53,15 @@ impl Frustum {
         if !up.iter().all(|v| v.is_finite()) {
             return Err(Error::invalid("the camera's up is not finite"));
         }
-        let volume = Volume::new(shape, up)?;
+        let local = LocalFrustum::new(shape, up)?;
         let in_voxels =
-            |point: Vector, name| checked(scale(add(point, origin), 1.0 / voxel_size), name);
-        let eye = in_voxels(volume.eye, "eye")?;
-        let center = chunk_at(in_voxels(focus.unwrap_or(volume.focus), "focus")?);
+            |point: Vector, name| check_position(scale(add(point, origin), 1.0 / voxel_size), name);
+        let eye = in_voxels(local.eye, "eye")?;
+        let center = chunk_at(in_voxels(focus.unwrap_or(local.focus), "focus")?);
         let shrink = |plane: Plane| Plane { offset: plane.offset / voxel_size, ..plane };
-        let planes = volume.planes.map(|plane| plane.map(shrink));
-        let zone = Zone { center, radius: radius as i32 };
-        Ok(Self { eye, direction: volume.direction, planes, zone })
+        let planes = local.planes.map(|plane| plane.map(shrink));
+        let range = ChunkSphere { center, radius: radius as i32 };
+        Ok(Self { eye, direction: local.direction, planes, range })
     }
 
     /// Whether a chunk is inside every plane, at least in part.
@@ -67,39 +73,51 @@ impl Frustum {
     }
 }
 
-impl Volume {
-    fn new(shape: Shape, up: Vector) -> Result<Self> {
+impl Camera {
+    /// The middle of the chunk that its radius is measured from, in world units.
+    pub(crate) fn center(&self, voxel_size: f64) -> Result<[f64; 3]> {
+        let key = Frustum::new(self, voxel_size)?.range.center;
+        Ok([key.x, key.y, key.z].map(|v| (f64::from(v) + 0.5) * f64::from(PATCH_SIDE) * voxel_size))
+    }
+}
+
+impl LocalFrustum {
+    fn new(shape: Projection, up: Vector) -> Result<Self> {
         match shape {
-            Shape::AllRound { eye } => {
+            Projection::AllRound { eye } => {
                 Ok(Self { eye, direction: None, planes: [None; 6], focus: eye })
             }
-            Shape::Perspective { eye, target, degrees, aspect } => {
+            Projection::Perspective { eye, target, degrees, aspect } => {
                 if !(degrees > 0.0 && degrees < 180.0) {
                     let cause = format!("the field of view is {degrees}; it must be between 0 and");
                     return Err(Error::invalid(cause + " 180 degrees"));
                 }
                 let half_height = libm::tan(degrees.to_radians() / 2.0);
-                let (forward, sides) = pose(eye, target, up, half_height, aspect)?;
-                let [a, b, c, d] =
-                    sides.map(|(inward, half)| Plane::new(add(inward, scale(forward, half)), 0.0));
+                let (forward, sides) = view_axes(eye, target, up, half_height, aspect)?;
+                // Each side passes through the eye, and leans outwards by its slope.
+                let lean = |side: Plane| add(side.normal, scale(forward, side.offset));
+                let [a, b, c, d] = sides.map(|side| Plane::new(lean(side), 0.0));
                 let planes = [a, b, c, d, None, Plane::new(forward, 0.0)];
                 Ok(Self { eye, direction: None, planes, focus: eye })
             }
-            Shape::Orthographic { eye, target, height, aspect } => {
-                let half_height = positive(height, "height", 1e12)? / 2.0;
-                let (forward, sides) = pose(eye, target, up, half_height, aspect)?;
-                let [a, b, c, d] = sides.map(|(inward, half)| Plane::new(inward, half));
+            Projection::Orthographic { eye, target, height, aspect } => {
+                let half_height = check_positive(height, "height", 1e12)? / 2.0;
+                let (forward, sides) = view_axes(eye, target, up, half_height, aspect)?;
+                let [a, b, c, d] = sides.map(|side| Plane::new(side.normal, side.offset));
                 let planes = [a, b, c, d, None, Plane::new(forward, 0.0)];
                 Ok(Self { eye, direction: Some(forward), planes, focus: target })
             }
-            Shape::Matrix { columns, depth } => Self::of_matrix(columns, depth).ok_or_else(|| {
-                Error::invalid("the view-projection matrix is not finite, or is not of a camera")
-            }),
+            Projection::Matrix { columns, depth } => {
+                Self::from_matrix(columns, depth).ok_or_else(|| {
+                    Error::invalid(
+                        "the view-projection matrix is not finite, or is not of a camera",
+                    )
+                })
+            }
         }
     }
 
-    /// Gribb and Hartmann's planes: sums and differences of the matrix's rows.
-    fn of_matrix(columns: [f64; 16], depth: DepthRange) -> Option<Self> {
+    fn from_matrix(columns: [f64; 16], depth: DepthRange) -> Option<Self> {
         columns.iter().all(|v| v.is_finite()).then_some(())?;
         let [x, y, z, w]: [[f64; 4]; 4] = from_fn(|row| from_fn(|at| columns[4 * at + row]));
         let from_w = |row: [f64; 4], sign: f64| from_fn(|at| w[at] + sign * row[at]);
@@ -111,7 +129,7 @@ impl Volume {
         // An inverted matrix leaves rounding errors where zeros belong.
         let is_parallel = length(normal_of(w)) <= 1e-9 * w[3].abs()
             && length(normal_of(w)) <= 1e-6 * length(normal_of(x));
-        let eye = meet(x, y, if is_parallel { near } else { w })?;
+        let eye = intersect_planes(x, y, if is_parallel { near } else { w })?;
         let plane = |row: [f64; 4]| Plane::new(normal_of(row), dot(normal_of(row), eye) + row[3]);
         let sides = [(x, 1.0), (x, -1.0), (y, 1.0), (y, -1.0)];
         let [a, b, c, d] = sides.map(|(row, sign)| plane(from_w(row, sign)));
@@ -126,9 +144,9 @@ impl Volume {
                 focus: eye,
             });
         }
-        // `f32` places a distant far plane only roughly.
-        let is_sound = |_: &Plane| length(normal_of(far)) > 1e-5 * length(normal_of(w));
-        let far = plane(far).filter(is_sound).filter(|far| far.offset > 0.0);
+        // An `f32` matrix places a distant far plane only roughly: push it out, or ignore it.
+        let is_precise = |_: &Plane| length(normal_of(far)) > 1e-5 * length(normal_of(w));
+        let far = plane(far).filter(is_precise).filter(|far| far.offset > 0.0);
         let far = far.map(|far| Plane { offset: far.offset * 1.05, ..far });
         let [a, b, c, d, ahead] =
             [a, b, c, d, plane(w)].map(|plane| plane.map(|plane| Plane { offset: 0.0, ..plane }));
@@ -137,43 +155,45 @@ impl Volume {
 }
 
 impl Plane {
+    /// A plane with a unit normal, unless `normal` is zero or a number is not finite.
     fn new(normal: Vector, offset: f64) -> Option<Self> {
         let offset = offset / length(normal);
         Some(Self { normal: unit(normal)?, offset }).filter(|_| offset.is_finite())
     }
 }
 
-/// The way forward, and for each side of the picture the way inwards and how far out the side is.
-fn pose(
+/// The forward direction, and four planes parallel to it through the edges of the picture.
+fn view_axes(
     eye: Vector,
     target: Vector,
     up: Vector,
     half_height: f64,
     aspect: f64,
-) -> Result<(Vector, [(Vector, f64); 4])> {
-    let mut half = [half_height * positive(aspect, "aspect ratio", 1e6)?, half_height];
+) -> Result<(Vector, [Plane; 4])> {
+    let mut half = [half_height * check_positive(aspect, "aspect ratio", 1e6)?, half_height];
     let forward = unit(sub(target, eye)).ok_or_else(|| {
         Error::invalid("the eye and the point that it looks at must be finite and apart")
     })?;
     let up = unit(up).ok_or_else(|| Error::invalid("the way up must be finite and not zero"))?;
     let mut across = cross(forward, up);
     if length(across) < 1e-9 {
-        // Looking along `up` leaves the roll open, so the view covers both ways of holding it.
+        // Looking along `up` leaves the roll undefined, so cover both landscape and portrait.
         let spare = if forward[2].abs() < 0.9 { [0.0, 0.0, -1.0] } else { [0.0, 1.0, 0.0] };
         across = cross(forward, spare);
         half = [half[0].max(half[1]); 2];
     }
     let right = scale(across, 1.0 / length(across));
     let axes = [right, cross(right, forward)];
-    Ok((forward, from_fn(|side| (scale(axes[side / 2], [1.0, -1.0][side % 2]), half[side / 2]))))
+    let normal = |side: usize| scale(axes[side / 2], [1.0, -1.0][side % 2]);
+    Ok((forward, from_fn(|side| Plane { normal: normal(side), offset: half[side / 2] })))
 }
 
-fn positive(value: f64, name: &str, most: f64) -> Result<f64> {
+fn check_positive(value: f64, name: &str, most: f64) -> Result<f64> {
     let bad = || format!("the {name} is {value}; it must be above 0 and at most {most}");
     (value > 0.0 && value <= most).then_some(value).ok_or_else(|| Error::invalid(bad()))
 }
 
-fn checked(point: Vector, name: &str) -> Result<Vector> {
+fn check_position(point: Vector, name: &str) -> Result<Vector> {
     if !point.iter().all(|v| v.is_finite()) {
         return Err(Error::invalid(format!("the camera's {name} is not a finite position")));
     }
@@ -193,7 +213,7 @@ pub(super) fn chunk_at(point: Vector) -> VoxelChunkKey {
 }
 
 /// The point that lies on three planes.
-fn meet(a: [f64; 4], b: [f64; 4], c: [f64; 4]) -> Option<Vector> {
+fn intersect_planes(a: [f64; 4], b: [f64; 4], c: [f64; 4]) -> Option<Vector> {
     let [p, q, r] = [a, b, c].map(normal_of);
     let volume = dot(p, cross(q, r));
     let sum =

@@ -6,41 +6,42 @@ use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::{Arc, Condvar, Mutex, MutexGuard, PoisonError};
 use std::thread::{self, JoinHandle};
 
-use super::request::read;
+use super::request::read_patch;
 use super::{ChunkOrder, ChunkReply, ChunkRequest, Streamer};
 use crate::level::terrain::{Patch, PatchKey, Terrain};
 use crate::{Error, Result};
 
 const MAX_THREADS: usize = 64;
 const DEFAULT_BUDGET: usize = 32;
-/// Patches that are kept, since the chunks of one are asked for at about the same time.
+/// How many patches are cached. A patch's chunks tend to be requested together.
 const CACHED_PATCHES: usize = 256;
 
 /// Answers a [`Streamer`]'s requests from a [`Terrain`], on threads of its own or on the caller's.
 ///
-/// Dropping it waits for the one read that each thread is in.
+/// Dropping it waits for each thread to finish its current read.
 pub struct ChunkLoader {
-    shared: Arc<Shared>,
+    shared: Arc<LoaderShared>,
     threads: Vec<JoinHandle<()>>,
     budget: usize,
 }
 
-struct Shared {
-    queue: Mutex<Queue>,
+struct LoaderShared {
+    queue: Mutex<LoaderQueue>,
     has_work: Condvar,
     has_answer: Condvar,
 }
 
-struct Queue {
-    source: Arc<Source>,
+struct LoaderQueue {
+    source: Arc<CachedTerrain>,
     waiting: VecDeque<ChunkRequest>,
+    /// How many requests the threads are working on.
     running: usize,
     answered: Vec<ChunkReply>,
     stopping: bool,
 }
 
 /// One state of the level, with the patches that were last read from it.
-struct Source {
+struct CachedTerrain {
     terrain: Arc<dyn Terrain>,
     patches: Mutex<VecDeque<(PatchKey, Arc<Patch>)>>,
 }
@@ -52,14 +53,14 @@ impl ChunkLoader {
     /// # Errors
     /// A thread cannot be started.
     pub fn new(terrain: Arc<dyn Terrain>, threads: usize) -> Result<Self> {
-        let queue = Mutex::new(Queue {
-            source: Source::new(terrain),
+        let queue = Mutex::new(LoaderQueue {
+            source: CachedTerrain::new(terrain),
             waiting: VecDeque::new(),
             running: 0,
             answered: Vec::new(),
             stopping: false,
         });
-        let shared = Shared { queue, has_work: Condvar::new(), has_answer: Condvar::new() };
+        let shared = LoaderShared { queue, has_work: Condvar::new(), has_answer: Condvar::new() };
         let mut loader =
             Self { shared: Arc::new(shared), threads: Vec::new(), budget: DEFAULT_BUDGET };
         while cfg!(feature = "threads") && loader.threads.len() < threads.min(MAX_THREADS) {
@@ -82,7 +83,7 @@ impl ChunkLoader {
 
     /// Reads from another state of the level from now on. Call it with each [`Streamer::edit`].
     pub fn set_terrain(&mut self, terrain: Arc<dyn Terrain>) {
-        lock(&self.shared.queue).source = Source::new(terrain);
+        lock(&self.shared.queue).source = CachedTerrain::new(terrain);
     }
 
     /// Queues requests, and drops those that are cancelled before their turn.
@@ -125,7 +126,7 @@ impl ChunkLoader {
         self.submit(streamer.drain_orders());
     }
 
-    /// Serves the streamer until it asks for nothing more, as behind a loading screen.
+    /// Serves the streamer until it asks for nothing more. Use it behind a loading screen.
     ///
     /// # Errors
     /// The first reply that fails. The streamer asks for it again later.
@@ -143,6 +144,7 @@ impl ChunkLoader {
         }
     }
 
+    /// Answers up to `most_to_answer` queued requests on this thread, and adds the threads' replies.
     fn collect(&mut self, most_to_answer: usize) -> Vec<ChunkReply> {
         let next = || lock(&self.shared.queue).waiting.pop_front();
         let requests = std::iter::from_fn(next).take(most_to_answer);
@@ -158,6 +160,7 @@ impl Drop for ChunkLoader {
         lock(&self.shared.queue).stopping = true;
         self.shared.has_work.notify_all();
         for thread in self.threads.drain(..) {
+            // `CachedTerrain::answer` turns a thread's panics into failed replies.
             let _ = thread.join();
         }
     }
@@ -169,10 +172,10 @@ impl fmt::Debug for ChunkLoader {
     }
 }
 
-impl Shared {
+impl LoaderShared {
     fn serve(&self) {
         loop {
-            let is_idle = |queue: &mut Queue| queue.waiting.is_empty() && !queue.stopping;
+            let is_idle = |queue: &mut LoaderQueue| queue.waiting.is_empty() && !queue.stopping;
             let woken = self.has_work.wait_while(lock(&self.queue), is_idle);
             let mut queue = woken.unwrap_or_else(PoisonError::into_inner);
             let Some(request) = queue.waiting.pop_front().filter(|_| !queue.stopping) else {
@@ -190,7 +193,7 @@ impl Shared {
     }
 }
 
-impl Source {
+impl CachedTerrain {
     fn new(terrain: Arc<dyn Terrain>) -> Arc<Self> {
         Arc::new(Self { terrain, patches: Mutex::default() })
     }
@@ -201,15 +204,18 @@ impl Source {
             ChunkReply::from_checked(request, patch.as_deref(), self.terrain.info())
         };
         // A panic in the host's terrain must not end the thread and leave the rest unanswered.
-        catch_unwind(AssertUnwindSafe(answer))
-            .unwrap_or_else(|_| ChunkReply::failed(request, Error::invalid("reading it panicked")))
+        catch_unwind(AssertUnwindSafe(answer)).unwrap_or_else(|panic| {
+            let text = panic.downcast_ref::<String>().map(String::as_str);
+            let text = text.or(panic.downcast_ref().copied()).unwrap_or("no message");
+            ChunkReply::failed(request, Error::invalid(format!("reading it panicked: {text}")))
+        })
     }
 
     fn patch(&self, key: PatchKey) -> Result<Arc<Patch>> {
         if let Some((_, patch)) = lock(&self.patches).iter().rfind(|(held, _)| *held == key) {
             return Ok(Arc::clone(patch));
         }
-        let patch = Arc::new(read(&*self.terrain, key)?);
+        let patch = Arc::new(read_patch(&*self.terrain, key)?);
         let mut patches = lock(&self.patches);
         if patches.len() == CACHED_PATCHES {
             patches.pop_front();
@@ -219,7 +225,7 @@ impl Source {
     }
 }
 
-/// The queues are whole after every step, so a panic elsewhere is no reason to stop using them.
+/// Ignores poisoning: no step that holds one of these locks leaves its data half changed.
 fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
     mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }

@@ -4,42 +4,47 @@ use std::collections::{BTreeMap, VecDeque};
 use std::sync::Arc;
 
 use super::Chunk;
-use super::stack::{Cell, Heights, Stacks};
+use super::range::HeightRange;
+use super::stack::{ChunkStacks, ChunkSummary};
 use crate::base::space::MAX_COORDINATE;
 use crate::base::space::hash::FastMap;
 use crate::level::terrain::{MaterialId, PATCH_SIDE, TerrainInfo, VoxelChunkKey};
 use crate::{Error, Result};
 
-/// Changes that are remembered. A walk that has missed more is made again.
-const JOURNAL: usize = 128;
+/// How many changes are logged. A cached traversal that has missed more than these is run again.
+const CHANGE_LOG_LENGTH: usize = 128;
 
 /// Chunks to [cull](Self::cull) and to [mesh](Self::mesh). Where there is none, sight passes.
 #[derive(Debug)]
 pub struct ChunkMap {
     voxel_size: f64,
     chunks: FastMap<VoxelChunkKey, Chunk>,
-    pub(super) stacks: Stacks,
+    pub(super) stacks: ChunkStacks,
     /// How many chunks at each height have something to draw.
-    drawable: BTreeMap<i32, usize>,
-    /// The latest of the changes that bear on sight, of which there have been `revision`.
-    journal: VecDeque<VoxelChunkKey>,
+    drawable_counts: BTreeMap<i32, usize>,
+    /// The chunks that last changed in a way that affects culling, oldest first.
+    change_log: VecDeque<VoxelChunkKey>,
+    /// How many such changes there have ever been.
     revision: u64,
     /// Its address tells this map from every other.
     identity: Arc<()>,
 }
 
-/// One state of one map.
+/// Identifies one state of one map.
 #[derive(Clone, Debug)]
-pub(super) struct Stamp(Arc<()>, u64);
+pub(super) struct MapVersion {
+    map: Arc<()>,
+    revision: u64,
+}
 
 impl Default for ChunkMap {
     fn default() -> Self {
         Self {
             voxel_size: 1.0,
             chunks: FastMap::default(),
-            stacks: Stacks::default(),
-            drawable: BTreeMap::new(),
-            journal: VecDeque::new(),
+            stacks: ChunkStacks::default(),
+            drawable_counts: BTreeMap::new(),
+            change_log: VecDeque::new(),
             revision: 0,
             identity: Arc::default(),
         }
@@ -88,12 +93,12 @@ impl ChunkMap {
         keys
     }
 
-    /// Adds a chunk, and gives back the one that it replaces.
+    /// Adds a chunk, and returns the one that it replaces.
     ///
     /// # Errors
     /// The key is out of range.
     pub fn insert(&mut self, key: VoxelChunkKey, chunk: Chunk) -> Result<Option<Chunk>> {
-        Ok(self.put(checked(key)?, chunk))
+        Ok(self.put(check_key(key)?, chunk))
     }
 
     /// Takes a chunk out.
@@ -101,22 +106,23 @@ impl ChunkMap {
         let old = self.chunks.remove(&key)?;
         self.stacks.set(key.patch(), key.y, None);
         if !old.is_empty() {
-            self.tally(key.y, -1);
-            self.note(key);
+            self.count_drawable(key.y, -1);
+            self.log_change(key);
         }
         Some(old)
     }
 
+    /// As [`insert`](Self::insert), for a key that has been checked.
     pub(super) fn put(&mut self, key: VoxelChunkKey, chunk: Chunk) -> Option<Chunk> {
-        let (is_drawable, opacity) = (!chunk.is_empty(), chunk.opacity());
+        let is_drawable = !chunk.is_empty();
         let old = self.chunks.get(&key).filter(|old| !old.is_empty());
-        if old
-            .map_or(is_drawable, |old| old.content() != chunk.content() || old.opacity() != opacity)
-        {
-            self.tally(key.y, isize::from(is_drawable) - isize::from(old.is_some()));
-            self.note(key);
+        let differs =
+            |old: &Chunk| old.content() != chunk.content() || old.opacity() != chunk.opacity();
+        if old.map_or(is_drawable, differs) {
+            self.count_drawable(key.y, isize::from(is_drawable) - isize::from(old.is_some()));
+            self.log_change(key);
         }
-        self.stacks.set(key.patch(), key.y, Some(Cell::new(key.y, &chunk)));
+        self.stacks.set(key.patch(), key.y, Some(ChunkSummary::new(key.y, &chunk)));
         self.chunks.insert(key, chunk)
     }
 
@@ -124,56 +130,55 @@ impl ChunkMap {
         self.chunks.keys().copied()
     }
 
-    /// Whether a chunk is here, or is known to be air.
-    pub(super) fn knows(&self, key: VoxelChunkKey) -> bool {
-        self.stacks.get(key.patch()).knows(key.y)
+    /// Whether a chunk is in memory, or is known to be air.
+    pub(super) fn is_known(&self, key: VoxelChunkKey) -> bool {
+        self.stacks.get(key.patch()).is_known(key.y)
     }
 
     /// The heights at which there is anything to draw.
-    pub(super) fn band(&self) -> Heights {
-        let ends = self.drawable.first_key_value().zip(self.drawable.last_key_value());
-        ends.map_or(Heights::NONE, |((&bottom, _), (&top, _))| Heights { bottom, top })
+    pub(super) fn drawable_heights(&self) -> HeightRange {
+        let ends =
+            self.drawable_counts.first_key_value().zip(self.drawable_counts.last_key_value());
+        ends.map_or(HeightRange::NONE, |((&bottom, _), (&top, _))| HeightRange { bottom, top })
     }
 
-    pub(super) fn stamp(&self) -> Stamp {
-        Stamp(Arc::clone(&self.identity), self.revision)
+    pub(super) fn version(&self) -> MapVersion {
+        MapVersion { map: Arc::clone(&self.identity), revision: self.revision }
     }
 
-    /// Whether `stamp` is of this map and no chunk that `matters` has changed. If so, renews it.
-    pub(super) fn renew(&self, stamp: &mut Stamp, matters: impl Fn(VoxelChunkKey) -> bool) -> bool {
-        if !Arc::ptr_eq(&stamp.0, &self.identity) || self.revision - stamp.1 > JOURNAL as u64 {
-            return false;
-        }
-        let mut missed = self.journal.iter().rev().take((self.revision - stamp.1) as usize);
-        let holds = !missed.any(|&key| matters(key));
-        if holds {
-            stamp.1 = self.revision;
-        }
-        holds
+    /// Whether `version` is of this map, and no chunk that `matters` has changed since.
+    pub(super) fn is_unchanged_since(
+        &self,
+        version: &MapVersion,
+        matters: impl Fn(VoxelChunkKey) -> bool,
+    ) -> bool {
+        let missed = self.revision.wrapping_sub(version.revision);
+        Arc::ptr_eq(&version.map, &self.identity)
+            && missed <= CHANGE_LOG_LENGTH as u64
+            && !self.change_log.iter().rev().take(missed as usize).any(|&key| matters(key))
     }
 
-    fn tally(&mut self, y: i32, change: isize) {
-        let count = self.drawable.entry(y).or_default();
+    fn count_drawable(&mut self, y: i32, change: isize) {
+        let count = self.drawable_counts.entry(y).or_default();
         *count = count.wrapping_add_signed(change);
         if *count == 0 {
-            self.drawable.remove(&y);
+            self.drawable_counts.remove(&y);
         }
     }
 
-    fn note(&mut self, key: VoxelChunkKey) {
-        if self.journal.len() == JOURNAL {
-            self.journal.pop_front();
+    fn log_change(&mut self, key: VoxelChunkKey) {
+        if self.change_log.len() == CHANGE_LOG_LENGTH {
+            self.change_log.pop_front();
         }
-        self.journal.push_back(key);
+        self.change_log.push_back(key);
         self.revision += 1;
     }
 }
 
-fn is_in_range(key: VoxelChunkKey) -> bool {
-    [key.x, key.y, key.z].iter().all(|v| v.unsigned_abs() <= (MAX_COORDINATE / PATCH_SIDE) as u32)
-}
-
-pub(super) fn checked(key: VoxelChunkKey) -> Result<VoxelChunkKey> {
-    let far = || Error::limit(format!("{key} is over {MAX_COORDINATE} voxels from the origin"));
-    is_in_range(key).then_some(key).ok_or_else(far)
+pub(super) fn check_key(key: VoxelChunkKey) -> Result<VoxelChunkKey> {
+    let limit = (MAX_COORDINATE / PATCH_SIDE) as u32;
+    if [key.x, key.y, key.z].iter().any(|v| v.unsigned_abs() > limit) {
+        return Err(Error::limit(format!("{key} is over {MAX_COORDINATE} voxels from the origin")));
+    }
+    Ok(key)
 }

@@ -1,4 +1,8 @@
-//! Greedy meshes.
+//! Turns a chunk's voxels into triangles.
+//!
+//! Greedy meshing joins neighbouring faces of one material into rectangles. The crate
+//! binary-greedy-meshing does the joining. This file pads a chunk with its neighbours' border
+//! voxels for that crate, and turns the crate's quads into vertices.
 
 use std::fmt;
 
@@ -6,41 +10,52 @@ use std::fmt;
 use binary_greedy_meshing::{Mesher, Quad};
 
 #[cfg(not(target_pointer_width = "64"))]
-use super::mesher::{Mesher, Quad};
+use super::portable_mesher::{Mesher, Quad};
 
 use super::{Chunk, ChunkMap, Face};
 use crate::level::terrain::{MaterialId, VoxelChunkKey};
 use crate::{Error, ErrorKind, Result};
 
-/// A chunk's side with a voxel of each neighbour.
+/// A chunk's side in voxels, with one voxel of the neighbour at each end.
 const PADDED: usize = 18;
 
-/// The mesher has Z where we have Y. For each of its lists: the face, our axes of a quad's width
-/// and height, and whether the quad's position is at the far end of its width.
-const LISTS: [(Face, [usize; 2], bool); 6] = [
-    (Face::PosZ, [0, 1], false),
-    (Face::NegZ, [0, 1], true),
-    (Face::PosX, [2, 1], true),
-    (Face::NegX, [2, 1], false),
-    (Face::PosY, [0, 2], true),
-    (Face::NegY, [0, 2], false),
+/// How to read one of the mesher's six lists of quads. The mesher has Z where we have Y.
+struct QuadList {
+    face: Face,
+    width_axis: usize,
+    height_axis: usize,
+    /// Whether a quad's position is at the far end of its width.
+    is_reversed: bool,
+}
+
+const QUAD_LISTS: [QuadList; 6] = [
+    QuadList { face: Face::PosZ, width_axis: 0, height_axis: 1, is_reversed: false },
+    QuadList { face: Face::NegZ, width_axis: 0, height_axis: 1, is_reversed: true },
+    QuadList { face: Face::PosX, width_axis: 2, height_axis: 1, is_reversed: true },
+    QuadList { face: Face::NegX, width_axis: 2, height_axis: 1, is_reversed: false },
+    QuadList { face: Face::PosY, width_axis: 0, height_axis: 2, is_reversed: true },
+    QuadList { face: Face::NegY, width_axis: 0, height_axis: 2, is_reversed: false },
 ];
 
 /// The triangles of one chunk, in buffers that the next call to [`ChunkMap::mesh`] reuses.
 ///
 /// Each quad is four vertices in a row, anticlockwise from outside, and six indices. Opaque quads
 /// come first.
-#[derive(Default)]
+#[derive(Clone, Debug, Default, PartialEq)]
 pub struct ChunkMesh {
     positions: Vec<[f32; 3]>,
     normals: Vec<[f32; 3]>,
     materials: Vec<MaterialId>,
     indices: Vec<u32>,
     opaque_indices: usize,
-    scratch: Option<Box<Scratch>>,
+    scratch: CachedScratch,
 }
 
-struct Scratch {
+/// Working memory is no part of a mesh's value: copies, comparisons and printing leave it out.
+#[derive(Default)]
+struct CachedScratch(Option<Box<MeshScratch>>);
+
+struct MeshScratch {
     mesher: Mesher<16>,
     voxels: [u16; PADDED * PADDED * PADDED],
     /// For each column, a bit for each voxel that is opaque, and for each that is glass or the like.
@@ -92,8 +107,10 @@ impl ChunkMesh {
         self.opaque_indices = 0;
     }
 
+    /// Adds the quads of opaque materials, or those of the others. `size` is that of a voxel.
     fn add_quads(&mut self, lists: &[Vec<Quad>; 6], chunk: &Chunk, opaque: bool, size: f32) {
-        for (quads, (face, [across, along], is_reversed)) in lists.iter().zip(LISTS) {
+        for (quads, list) in lists.iter().zip(QUAD_LISTS) {
+            let QuadList { face, width_axis: across, height_axis: along, is_reversed } = list;
             for quad in quads {
                 let [width, height] = [quad.width() as i32, quad.height() as i32];
                 let [x, z, y] = quad.xyz();
@@ -123,46 +140,33 @@ impl ChunkMesh {
     }
 }
 
-/// A copy has the triangles, and none of the mesher's working memory.
-impl Clone for ChunkMesh {
+impl Clone for CachedScratch {
     fn clone(&self) -> Self {
-        Self {
-            positions: self.positions.clone(),
-            normals: self.normals.clone(),
-            materials: self.materials.clone(),
-            indices: self.indices.clone(),
-            opaque_indices: self.opaque_indices,
-            scratch: None,
-        }
+        Self(None)
     }
 }
 
-impl PartialEq for ChunkMesh {
-    fn eq(&self, other: &Self) -> bool {
-        self.opaque_indices == other.opaque_indices
-            && self.positions == other.positions
-            && self.normals == other.normals
-            && self.materials == other.materials
-            && self.indices == other.indices
+impl PartialEq for CachedScratch {
+    fn eq(&self, _: &Self) -> bool {
+        true
     }
 }
 
-impl fmt::Debug for ChunkMesh {
+impl fmt::Debug for CachedScratch {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.debug_struct("ChunkMesh")
-            .field("quads", &(self.positions.len() / 4))
-            .finish_non_exhaustive()
+        f.write_str("_")
     }
 }
 
-impl Scratch {
+impl MeshScratch {
     fn new() -> Box<Self> {
         let (voxels, opaque, clear) = ([0; _], [0; _], [0; _]);
         Box::new(Self { mesher: Mesher::new(), voxels, opaque, clear })
     }
 
-    fn gather(&mut self, map: &ChunkMap, key: VoxelChunkKey, chunk: &Chunk) {
-        let [west, east, below, above, north, south] = Face::ALL.map(|f| map.get(f.beyond(key)));
+    /// Copies in a chunk's voxels, and those of its neighbours that touch its faces.
+    fn copy_voxels(&mut self, map: &ChunkMap, key: VoxelChunkKey, chunk: &Chunk) {
+        let [west, east, below, above, north, south] = Face::ALL.map(|f| map.get(f.neighbour(key)));
         for (at, slots) in self.voxels.as_chunks_mut::<PADDED>().0.iter_mut().enumerate() {
             let [x, z] = [at % PADDED, at / PADDED].map(|v| v as i32 - 1);
             let [under, middle, over] = match (x, z) {
@@ -190,7 +194,7 @@ impl Scratch {
 
 impl ChunkMap {
     /// Fills `mesh` with a chunk's faces, joined into rectangles of one material. A face is left
-    /// out if the voxel before it is opaque or of the same material. A neighbour that is not in
+    /// out if the voxel in front of it is opaque or of the same material. A neighbour that is not in
     /// memory counts as air.
     ///
     /// # Errors
@@ -202,15 +206,15 @@ impl ChunkMap {
         if chunk.is_empty() {
             return Ok(());
         }
-        let mut scratch = mesh.scratch.take().unwrap_or_else(Scratch::new);
-        scratch.gather(self, key, chunk);
-        let Scratch { mesher, voxels, opaque, clear } = &mut *scratch;
+        let mut scratch = mesh.scratch.0.take().unwrap_or_else(MeshScratch::new);
+        scratch.copy_voxels(self, key, chunk);
+        let MeshScratch { mesher, voxels, opaque, clear } = &mut *scratch;
         mesher.clear();
         mesher.fast_mesh(voxels, opaque, clear);
         mesh.add_quads(&mesher.quads, chunk, true, self.voxel_size() as f32);
         mesh.opaque_indices = mesh.indices.len();
         mesh.add_quads(&mesher.quads, chunk, false, self.voxel_size() as f32);
-        mesh.scratch = Some(scratch);
+        mesh.scratch.0 = Some(scratch);
         Ok(())
     }
 }

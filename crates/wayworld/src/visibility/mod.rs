@@ -1,8 +1,8 @@
 //! Loading and drawing only the voxel chunks that a camera can see.
 //!
-//! A game that loads its own voxels puts [`Chunk`]s in a [`ChunkMap`] and asks it for a
-//! [`DrawSet`]. A [`Streamer`] also decides what to load and unload: it makes [`ChunkRequest`]s, which
-//! a [`ChunkLoader`] or the host answers.
+//! A game that loads its own voxels puts [`Chunk`]s in a [`ChunkMap`] and culls it into a
+//! [`DrawSet`]. A [`Streamer`] also decides what to load and unload: it makes [`ChunkRequest`]s,
+//! which a [`ChunkLoader`] or the host answers.
 //!
 //! ```
 //! use wayworld::terrain::{MaterialId, Palette, VoxelChunk};
@@ -20,25 +20,24 @@
 //! ```
 
 mod camera;
-mod center;
 mod chunk;
 mod draw_set;
 mod face;
-mod fill;
+mod flood_fill;
 mod frustum;
 mod loader;
 mod map;
 mod mesh;
-#[cfg(any(test, not(target_pointer_width = "64")))]
-mod mesher;
 mod opacity;
 mod openings;
+#[cfg(any(test, not(target_pointer_width = "64")))]
+mod portable_mesher;
+mod range;
 mod request;
 mod stack;
 mod streamer;
 mod tile;
-mod walk;
-mod zone;
+mod traversal;
 
 pub use camera::{Camera, DepthRange};
 pub use chunk::Chunk;

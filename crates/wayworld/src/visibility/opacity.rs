@@ -3,21 +3,21 @@
 use std::array::from_fn;
 
 /// The 16×16 voxels at one `z`. Each word holds four values of `x`, with 16 bits of `y` for each.
-pub(super) type Layer = [u64; 4];
+pub(super) type BitLayer = [u64; 4];
 
-/// Which of a chunk's voxels stop sight. The default is none.
-#[derive(Clone, Debug, Default, PartialEq, Eq)]
+/// Which of a chunk's voxels stop sight.
+#[derive(Clone, Debug, PartialEq)]
 pub struct Opacity {
-    pub(super) layers: [Layer; 16],
+    pub(super) layers: [BitLayer; 16],
 }
 
 impl Opacity {
-    /// Asks about every `[x, y, z]` from 0 to 15.
+    /// Calls `is_opaque` for every `[x, y, z]` from 0 to 15.
     pub fn from_fn(mut is_opaque: impl FnMut([i32; 3]) -> bool) -> Self {
         Self::from_columns(|x, z| (0..16).map(|y| u16::from(is_opaque([x, y, z])) << y).sum())
     }
 
-    /// Asks for the column at every `x` and `z` from 0 to 15, in which bit `y` is an opaque voxel.
+    /// Calls `column` for every `x` and `z` from 0 to 15. Bit `y` of its result is an opaque voxel.
     pub fn from_columns(mut column: impl FnMut(i32, i32) -> u16) -> Self {
         let mut word =
             |x, z| (0..4).map(|lane| u64::from(column(x + lane, z)) << (16 * lane)).sum::<u64>();
@@ -30,7 +30,7 @@ impl Opacity {
     }
 
     /// The voxels that let sight pass.
-    pub(super) fn clear(&self) -> [Layer; 16] {
+    pub(super) fn clear(&self) -> [BitLayer; 16] {
         from_fn(|z| from_fn(|word| !self.layers[z][word]))
     }
 

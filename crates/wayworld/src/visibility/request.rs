@@ -5,14 +5,14 @@ use std::fmt;
 
 use serde::{Deserialize, Serialize};
 
-use super::stack::Heights;
+use super::range::HeightRange;
 use super::{Chunk, MapTile};
 use crate::level::terrain::{
     PATCH_SIDE, Patch, PatchKey, Span, Terrain, TerrainInfo, VoxelChunkKey,
 };
 use crate::{Error, Result};
 
-/// A piece of a level.
+/// The piece of a level that a request asks for.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 #[non_exhaustive]
@@ -45,7 +45,7 @@ impl fmt::Display for Subject {
     }
 }
 
-/// One asking for a [`Subject`]. Requests are ordered by age.
+/// A request for a [`Subject`]. Each retry is a new request. Older requests sort first.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 pub struct ChunkRequest {
     pub(super) serial: u64,
@@ -59,8 +59,8 @@ impl ChunkRequest {
     }
 }
 
-/// What a streamer wants of whoever loads for it.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+/// An instruction from a streamer to whatever loads for it.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 #[non_exhaustive]
 pub enum ChunkOrder {
@@ -70,18 +70,19 @@ pub enum ChunkOrder {
     Cancel(ChunkRequest),
 }
 
-/// The answer to a [`ChunkRequest`]. Make it on any thread: the flood fill runs there.
-#[derive(Clone, Debug)]
+/// The answer to a [`ChunkRequest`]. Making one runs the flood fill, so prefer a worker thread.
+#[derive(Debug)]
 pub struct ChunkReply {
     pub(super) request: ChunkRequest,
-    pub(super) outcome: Result<Delivery>,
+    pub(super) outcome: Result<PatchData>,
 }
 
-#[derive(Clone, Debug, Default)]
-pub(super) struct Delivery {
-    /// The patch has only air outside these.
-    pub(super) filled: Option<Heights>,
-    pub(super) chunks: Vec<(i32, Chunk)>,
+/// What a successful reply holds. All of it is of one patch.
+#[derive(Debug, Default)]
+pub(super) struct PatchData {
+    /// The patch has only air outside these heights.
+    pub(super) non_air: Option<HeightRange>,
+    pub(super) chunks: Vec<(VoxelChunkKey, Chunk)>,
     pub(super) tile: Option<MapTile>,
     /// For each column, the top of its highest solid in height steps.
     pub(super) ground: Option<Vec<Option<i32>>>,
@@ -90,7 +91,11 @@ pub(super) struct Delivery {
 impl ChunkReply {
     /// Reads the answer from a level, on this thread.
     pub fn read(request: ChunkRequest, terrain: &dyn Terrain) -> Self {
-        Self::from_checked(request, read(terrain, request.subject.patch()).as_ref(), terrain.info())
+        Self::from_checked(
+            request,
+            read_patch(terrain, request.subject.patch()).as_ref(),
+            terrain.info(),
+        )
     }
 
     /// Makes the answer from the [patch](Subject::patch) that the host has fetched.
@@ -106,11 +111,11 @@ impl ChunkReply {
         };
         Self {
             request,
-            outcome: Ok(Delivery { chunks: vec![(key.y, chunk)], ..Delivery::default() }),
+            outcome: Ok(PatchData { chunks: vec![(key, chunk)], ..PatchData::default() }),
         }
     }
 
-    /// Says that a request could not be answered. It is made again later.
+    /// Says that a request could not be answered. The streamer asks again later.
     pub fn failed(request: ChunkRequest, error: Error) -> Self {
         Self { request, outcome: Err(error) }
     }
@@ -125,44 +130,62 @@ impl ChunkReply {
         self.outcome.as_ref().err()
     }
 
+    /// Makes the answer from a patch that has been validated, or from the failure to get one.
     pub(super) fn from_checked(
         request: ChunkRequest,
         patch: Result<&Patch, &Error>,
         info: &TerrainInfo,
     ) -> Self {
         let patch = patch.map_err(Error::clone);
-        Self { request, outcome: patch.and_then(|patch| deliver(request.subject, patch, info)) }
+        Self { request, outcome: patch.and_then(|patch| extract(request.subject, patch, info)) }
     }
 }
 
 /// Reads a patch and checks it.
-pub(super) fn read(terrain: &dyn Terrain, key: PatchKey) -> Result<Patch> {
+pub(super) fn read_patch(terrain: &dyn Terrain, key: PatchKey) -> Result<Patch> {
     let mut patch = Patch::default();
     terrain.read(key, &mut patch)?;
     patch.validate(key, terrain.info())?;
     Ok(patch)
 }
 
-pub(super) fn deliver(subject: Subject, patch: &Patch, info: &TerrainInfo) -> Result<Delivery> {
+/// Takes from a patch what a request for `subject` needs.
+pub(super) fn extract(subject: Subject, patch: &Patch, info: &TerrainInfo) -> Result<PatchData> {
     let height = |step: i32| step.div_euclid(i32::from(info.steps_per_voxel().max(1)) * PATCH_SIDE);
-    let heights = |span: &Span| Heights { bottom: height(span.bottom), top: height(span.top - 1) };
-    let filled = patch.spans().iter().map(heights).fold(Heights::NONE, Heights::union);
-    let mut delivery = Delivery { filled: Some(filled), ..Delivery::default() };
+    let heights =
+        |span: &Span| HeightRange { bottom: height(span.bottom), top: height(span.top - 1) };
+    let non_air = patch.spans().iter().map(heights).fold(HeightRange::NONE, HeightRange::union);
+    let mut data = PatchData { non_air: Some(non_air), ..PatchData::default() };
     let mut wanted = BTreeSet::new();
     match subject {
         Subject::Chunk(key) => wanted.extend([key.y]),
-        Subject::Tile(_) => delivery.tile = Some(MapTile::new(patch, info)),
+        Subject::Tile(_) => data.tile = Some(MapTile::new(patch, info)),
         Subject::Column(_) => {
             let is_solid =
                 |span: &&Span| info.palette().material(span.material).is_some_and(|m| m.is_solid());
             let top = |at| patch.nth_column(at).iter().rfind(is_solid).map(|span| span.top);
             let ground = Vec::from_iter((0..256).map(top));
             wanted.extend(ground.iter().flatten().map(|top| height(top - 1)));
-            delivery.ground = Some(ground);
+            data.ground = Some(ground);
         }
     }
     for y in wanted {
-        delivery.chunks.push((y, Chunk::new(patch.voxel_chunk(y, info), info.palette())?));
+        data.add_chunk(subject.patch(), y, patch, info)?;
     }
-    Ok(delivery)
+    Ok(data)
+}
+
+impl PatchData {
+    /// Adds the chunk at height `y` of the patch at `key`.
+    pub(super) fn add_chunk(
+        &mut self,
+        key: PatchKey,
+        y: i32,
+        patch: &Patch,
+        info: &TerrainInfo,
+    ) -> Result<()> {
+        let chunk = Chunk::new(patch.voxel_chunk(y, info), info.palette())?;
+        self.chunks.push(([key.x, y, key.z].into(), chunk));
+        Ok(())
+    }
 }

@@ -1,51 +1,29 @@
-//! The chunks of each patch, laid out for the walk.
+//! What the traversal reads of the chunks, laid out in the order that it reads them.
+//!
+//! A *stack* is the chunks of one patch (16×16 voxel columns), from the bottom up. A chunk is
+//! *known* if it is in memory, or if the level is known to have only air at its height.
 
-use super::openings::Bounds;
+use super::openings::LocalBox;
+use super::range::HeightRange;
 use super::{Chunk, Openings};
 use crate::base::space::hash::FastMap;
 use crate::level::terrain::PatchKey;
 
-/// A range of chunk heights, both ends included.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) struct Heights {
-    pub(super) bottom: i32,
-    pub(super) top: i32,
-}
-
-impl Heights {
-    pub(super) const NONE: Self = Self { bottom: i32::MAX, top: i32::MIN };
-    pub(super) const ALL: Self = Self { bottom: i32::MIN, top: i32::MAX };
-
-    pub(super) fn at(y: i32) -> Self {
-        Self { bottom: y, top: y }
-    }
-
-    pub(super) fn contains(self, y: i32) -> bool {
-        self.bottom <= y && y <= self.top
-    }
-
-    pub(super) fn union(self, other: Self) -> Self {
-        Self { bottom: self.bottom.min(other.bottom), top: self.top.max(other.top) }
-    }
-
-    pub(super) fn overlap(self, other: Self) -> Self {
-        Self { bottom: self.bottom.max(other.bottom), top: self.top.min(other.top) }
-    }
-}
-
-/// All that the walk reads of a chunk, in one cache line.
+/// All that the traversal reads of a chunk, in one cache line.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[repr(align(64))]
-pub(super) struct Cell {
+pub(super) struct ChunkSummary {
     y: i32,
+    /// See [`Openings::bits`].
     pub(super) pairs: u16,
     pub(super) is_drawable: bool,
-    pub(super) rectangles: [Bounds; 6],
-    /// Around all that there is to draw.
-    pub(super) content: Bounds,
+    /// Each face's opening.
+    pub(super) rectangles: [LocalBox; 6],
+    /// The box around everything that there is to draw.
+    pub(super) content: LocalBox,
 }
 
-impl Cell {
+impl ChunkSummary {
     pub(super) fn new(y: i32, chunk: &Chunk) -> Self {
         let (Openings { pairs, rectangles, .. }, content) = (*chunk.openings(), chunk.content());
         Self {
@@ -60,132 +38,145 @@ impl Cell {
 
 /// What is known of one patch.
 #[derive(Clone, Copy, Debug)]
-pub(super) struct Stack<'a> {
+pub(super) struct ChunkStack<'a> {
     /// From the bottom up.
-    cells: &'a [Cell],
-    /// The heights from the lowest cell to the highest.
-    pub(super) held: Heights,
-    /// The source has only air outside these.
-    pub(super) filled: Heights,
+    chunks: &'a [ChunkSummary],
+    /// The heights from the lowest chunk in memory to the highest.
+    pub(super) resident: HeightRange,
+    /// The level has only air outside these heights. All heights, until a reply has told more.
+    pub(super) non_air: HeightRange,
 }
 
-impl<'a> Stack<'a> {
+impl<'a> ChunkStack<'a> {
     #[inline(always)]
-    pub(super) fn cell(&self, y: i32) -> Option<&'a Cell> {
+    pub(super) fn get(&self, y: i32) -> Option<&'a ChunkSummary> {
         // Without gaps, no search is needed.
-        if self.cells.len() as i64 == i64::from(self.held.top) - i64::from(self.held.bottom) + 1 {
-            return self.cells.get(y.wrapping_sub(self.held.bottom) as usize);
+        if self.chunks.len() as i64
+            == i64::from(self.resident.top) - i64::from(self.resident.bottom) + 1
+        {
+            return self.chunks.get(y.wrapping_sub(self.resident.bottom) as usize);
         }
-        Some(&self.cells[self.find(y).ok()?])
+        Some(&self.chunks[self.find(y).ok()?])
     }
 
-    /// Whether a chunk is here, or is known to be air.
-    pub(super) fn knows(&self, y: i32) -> bool {
-        !self.filled.contains(y) || self.cell(y).is_some()
+    /// Whether the chunk at a height is in memory, or is known to be air.
+    pub(super) fn is_known(&self, y: i32) -> bool {
+        !self.non_air.contains(y) || self.get(y).is_some()
     }
 
-    /// Whether nothing is known.
-    pub(super) fn is_blank(&self) -> bool {
-        self.cells.is_empty() && self.filled == Heights::ALL
+    /// Whether nothing is known of the patch.
+    pub(super) fn is_unknown(&self) -> bool {
+        self.chunks.is_empty() && self.non_air == HeightRange::ALL
     }
 
     fn find(&self, y: i32) -> Result<usize, usize> {
-        self.cells.binary_search_by_key(&y, |cell| cell.y)
+        self.chunks.binary_search_by_key(&y, |summary| summary.y)
     }
 }
 
-/// The stacks of all patches. Those of 4×4 share their memory, to spare the walk cache misses.
+/// The stacks of all patches.
 #[derive(Debug, Default)]
-pub(super) struct Stacks {
-    blocks: FastMap<(i32, i32), Block>,
+pub(super) struct ChunkStacks {
+    groups: FastMap<(i32, i32), StackGroup>,
 }
 
+/// The stacks of 4×4 patches. They share one allocation, which spares the traversal cache misses.
 #[derive(Debug)]
-struct Block {
-    heads: [Head; 16],
-    /// Stack by stack.
-    cells: Vec<Cell>,
+struct StackGroup {
+    headers: [StackHeader; 16],
+    /// One stack after another.
+    chunks: Vec<ChunkSummary>,
 }
 
 #[derive(Clone, Copy, Debug)]
-struct Head {
+struct StackHeader {
+    /// Where the stack starts and ends in its group's `chunks`.
     start: u32,
     end: u32,
-    held: Heights,
-    filled: Heights,
+    resident: HeightRange,
+    non_air: HeightRange,
 }
 
-impl Stacks {
+impl ChunkStacks {
     #[inline(always)]
-    pub(super) fn get(&self, patch: PatchKey) -> Stack<'_> {
-        let (block, at) = locate(patch);
-        let blank = Stack { cells: &[], held: Heights::NONE, filled: Heights::ALL };
-        self.blocks.get(&block).map_or(blank, |block| block.stack(at))
+    pub(super) fn get(&self, patch: PatchKey) -> ChunkStack<'_> {
+        let (group, at) = locate(patch);
+        let unknown =
+            ChunkStack { chunks: &[], resident: HeightRange::NONE, non_air: HeightRange::ALL };
+        self.groups.get(&group).map_or(unknown, |group| group.stack(at))
     }
 
-    /// Sets or removes the cell at a height.
-    pub(super) fn set(&mut self, patch: PatchKey, y: i32, cell: Option<Cell>) {
-        self.change(patch, |block, at| {
-            let start = block.heads[at].start as usize;
-            let place = block.stack(at).find(y).map_or_else(|to| to..to, |to| to..to + 1);
-            let growth = i32::from(cell.is_some()) - place.len() as i32;
-            block.cells.splice(start + place.start..start + place.end, cell);
-            block.heads[at].end = block.heads[at].end.wrapping_add_signed(growth);
-            for head in &mut block.heads[at + 1..] {
-                [head.start, head.end] =
-                    [head.start, head.end].map(|v| v.wrapping_add_signed(growth));
+    /// Sets or removes the chunk at a height.
+    pub(super) fn set(&mut self, patch: PatchKey, y: i32, summary: Option<ChunkSummary>) {
+        self.change(patch, |group, at| {
+            let start = group.headers[at].start as usize;
+            let place = group.stack(at).find(y).map_or_else(|to| to..to, |to| to..to + 1);
+            let growth = i32::from(summary.is_some()) - place.len() as i32;
+            group.chunks.splice(start + place.start..start + place.end, summary);
+            group.headers[at].end = group.headers[at].end.wrapping_add_signed(growth);
+            for header in &mut group.headers[at + 1..] {
+                [header.start, header.end] =
+                    [header.start, header.end].map(|v| v.wrapping_add_signed(growth));
             }
-            let cells = block.stack(at).cells;
-            let ends = cells.first().zip(cells.last());
-            block.heads[at].held =
-                ends.map_or(Heights::NONE, |(a, b)| Heights { bottom: a.y, top: b.y });
+            let chunks = group.stack(at).chunks;
+            let ends = chunks.first().zip(chunks.last());
+            group.headers[at].resident =
+                ends.map_or(HeightRange::NONE, |(a, b)| HeightRange { bottom: a.y, top: b.y });
         });
     }
 
     /// Records that a patch has only air outside these heights and those recorded before.
-    pub(super) fn learn(&mut self, patch: PatchKey, filled: Heights) {
-        self.change(patch, |block, at| {
-            let known = &mut block.heads[at].filled;
-            *known = if *known == Heights::ALL { filled } else { known.union(filled) };
+    pub(super) fn add_non_air(&mut self, patch: PatchKey, non_air: HeightRange) {
+        self.change(patch, |group, at| {
+            let known = &mut group.headers[at].non_air;
+            *known = if *known == HeightRange::ALL { non_air } else { known.union(non_air) };
         });
     }
 
-    /// Drops what was learnt of a patch, if it has no chunks.
+    /// Forgets where a patch has air, unless it has chunks in memory.
     pub(super) fn forget(&mut self, patch: PatchKey) {
         let stack = self.get(patch);
-        if stack.cells.is_empty() && !stack.is_blank() {
-            self.change(patch, |block, at| block.heads[at].filled = Heights::ALL);
+        if stack.chunks.is_empty() && !stack.is_unknown() {
+            self.change(patch, |group, at| group.headers[at].non_air = HeightRange::ALL);
         }
     }
 
     /// The patches of which anything is known.
     pub(super) fn unordered_patches(&self) -> impl Iterator<Item = PatchKey> {
-        self.blocks.iter().flat_map(|(&(x, z), block)| {
-            let known = (0..16).filter(|&at| !block.stack(at as usize).is_blank());
+        self.groups.iter().flat_map(|(&(x, z), group)| {
+            let known = (0..16).filter(|&at| !group.stack(at as usize).is_unknown());
             known.map(move |at| PatchKey { x: x * 4 + at % 4, z: z * 4 + at / 4 })
         })
     }
 
-    fn change(&mut self, patch: PatchKey, change: impl FnOnce(&mut Block, usize)) {
+    fn change(&mut self, patch: PatchKey, change: impl FnOnce(&mut StackGroup, usize)) {
         let (key, at) = locate(patch);
-        let blank = Head { start: 0, end: 0, held: Heights::NONE, filled: Heights::ALL };
-        let block =
-            self.blocks.entry(key).or_insert(Block { heads: [blank; 16], cells: Vec::new() });
-        change(block, at);
-        if (0..16).all(|at| block.stack(at).is_blank()) {
-            self.blocks.remove(&key);
+        let unknown = StackHeader {
+            start: 0,
+            end: 0,
+            resident: HeightRange::NONE,
+            non_air: HeightRange::ALL,
+        };
+        let group = self
+            .groups
+            .entry(key)
+            .or_insert(StackGroup { headers: [unknown; 16], chunks: Vec::new() });
+        change(group, at);
+        if (0..16).all(|at| group.stack(at).is_unknown()) {
+            self.groups.remove(&key);
         }
     }
 }
 
-impl Block {
+impl StackGroup {
     #[inline(always)]
-    fn stack(&self, at: usize) -> Stack<'_> {
-        let Head { start, end, held, filled } = self.heads[at];
-        Stack { cells: &self.cells[start as usize..end as usize], held, filled }
+    fn stack(&self, at: usize) -> ChunkStack<'_> {
+        let StackHeader { start, end, resident, non_air } = self.headers[at];
+        ChunkStack { chunks: &self.chunks[start as usize..end as usize], resident, non_air }
     }
 }
 
+/// The `(x, z)` of a patch's group, and the patch's index in that group.
 #[inline(always)]
 fn locate(PatchKey { x, z }: PatchKey) -> ((i32, i32), usize) {
     ((x >> 2, z >> 2), ((z & 3) * 4 + (x & 3)) as usize)

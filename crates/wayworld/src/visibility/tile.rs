@@ -7,12 +7,13 @@ use crate::level::terrain::{MaterialId, Patch, TerrainInfo};
 /// The top of 16×16 voxel columns, for a map. Every `x` and `z` is taken modulo 16.
 #[derive(Clone, Debug, PartialEq)]
 pub struct MapTile {
-    tops: Box<[Top; 256]>,
+    tops: Box<[ColumnTop; 256]>,
     height_step: f64,
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-struct Top {
+struct ColumnTop {
+    /// The height, in height steps.
     steps: i32,
     material: MaterialId,
     color: [u8; 3],
@@ -38,13 +39,13 @@ impl MapTile {
         let top = |at| {
             let span = patch.nth_column(at).last()?;
             let color = info.palette().material(span.material)?.color();
-            Some(Top { steps: span.top, material: span.material, color })
+            Some(ColumnTop { steps: span.top, material: span.material, color })
         };
         let tops = Box::new(from_fn(|at| top(at).unwrap_or_default()));
         Self { tops, height_step: info.height_step() }
     }
 
-    fn top(&self, x: i32, z: i32) -> Option<&Top> {
+    fn top(&self, x: i32, z: i32) -> Option<&ColumnTop> {
         Some(&self.tops[((z & 15) * 16 + (x & 15)) as usize])
             .filter(|top| top.material != MaterialId::AIR)
     }

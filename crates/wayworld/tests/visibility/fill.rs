@@ -82,7 +82,8 @@ fn pairs_and_rectangles_match_a_fill_of_single_voxels() {
 
 #[test]
 fn every_pair_has_its_own_bit() {
-    let mut pairs = Face::PAIRS.map(|[a, b]| (a.min(b), a.max(b))).to_vec();
+    let mut pairs =
+        Face::PAIRS.map(|[a, b]| (a as u8, b as u8)).map(|(a, b)| (a.min(b), a.max(b))).to_vec();
     pairs.retain(|(a, b)| a != b);
     pairs.sort();
     pairs.dedup();

@@ -57,7 +57,7 @@ impl Host {
             .into_iter()
             .for_each(|event| self.follow(event));
         Vec::from_iter(self.streamer.drain_orders()).into_iter().for_each(|order| self.obey(order));
-        for (observer, _) in self.streamer.observers() {
+        for observer in self.streamer.observers() {
             let visible = BTreeSet::from_iter(self.streamer.visible(observer).unwrap().to_vec());
             assert_eq!(self.shown.entry(observer).or_default(), &visible);
         }

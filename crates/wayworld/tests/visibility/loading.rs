@@ -112,9 +112,10 @@ fn a_level_that_fails_panics_or_lies_gives_errors() {
         patch.end_column();
         Ok(())
     };
-    let faults: [(fn(&mut Patch) -> _, _); 3] = [
+    let faults: [(fn(&mut Patch) -> _, _); 4] = [
         (|_| Err(Error::new(ErrorKind::Io, "no disk")), "no disk"),
         (|_| std::panic::resume_unwind(Box::new(())), "panicked"),
+        (|_| std::panic::resume_unwind(Box::new("bad sector")), "panicked: bad sector"),
         (overlap, "overlap"),
     ];
     for (fault, words) in faults {

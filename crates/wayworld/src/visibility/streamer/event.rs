@@ -1,9 +1,20 @@
 //! What a streamer reports.
 
-use super::Observer;
+use std::collections::VecDeque;
+
 use crate::Error;
+use crate::base::space::Mark;
 use crate::level::terrain::{PatchKey, VoxelChunkKey};
 use crate::visibility::Subject;
+
+pub(super) type ChunkEvents = VecDeque<ChunkEvent>;
+
+/// Names a camera for which a [`Streamer`](super::Streamer) loads and culls.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct Observer {
+    pub(super) serial: u64,
+    pub(super) mark: Mark,
+}
 
 /// A change in a [`Streamer`](super::Streamer). A chunk is loaded before it is shown, and hidden
 /// before it is unloaded.
@@ -26,15 +37,15 @@ pub enum ChunkEvent {
     TileLoaded(PatchKey),
     /// A map tile has left memory.
     TileUnloaded(PatchKey),
-    /// The surface column that was [asked for](super::Streamer::find_ground) is in memory. The position is on top
-    /// of the highest solid, in world units, unless the column has none.
+    /// The answer to [`find_ground`](super::Streamer::find_ground): the point on top of the column's
+    /// highest solid, in world units, or `None` if the column has no solid.
     GroundFound(Observer, Option<[f64; 3]>),
     /// A request has failed or timed out. It is made again later, if it is still wanted.
     Failed(Subject, Error),
 }
 
-/// A streamer's figures.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+/// A streamer's statistics.
+#[derive(Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct SightStats {
     /// Chunks in memory.
@@ -58,6 +69,6 @@ pub struct SightStats {
     pub loaded: u64,
     /// Chunks unloaded so far.
     pub unloaded: u64,
-    /// Walks made so far, for drawing and for loading.
-    pub walks: u64,
+    /// Traversals run so far, for drawing and for loading. A reused result doesn't count.
+    pub traversals: u64,
 }

@@ -1,139 +1,129 @@
-//! Chunks that stay in memory whoever sees them.
+//! Holds: boxes of chunks that stay in memory whether or not anyone sees them.
 
 use std::collections::BTreeSet;
 
-use super::Streamer;
+use super::priority::{Missing, Urgency};
+use crate::base::space::Mark;
 use crate::base::space::hash::FastMap;
-use crate::base::space::{Mark, Place};
 use crate::level::terrain::VoxelChunkKey;
-use crate::visibility::zone::{chunks_around, chunks_between};
+use crate::visibility::range::ChunkBox;
+use crate::visibility::{ChunkMap, Subject};
 use crate::{Error, Result};
 
-/// The chunks of a box of 4096×256×256 voxels.
+/// The most chunks in one hold: those of a box of 4096×256×256 voxels.
 const MAX_CHUNKS: i128 = 1 << 16;
 
 /// A claim on the chunks of a box, such as the ground under an agent.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub struct Hold(u64, Mark);
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Hold {
+    serial: u64,
+    mark: Mark,
+}
 
 #[derive(Debug, Default)]
 pub(super) struct Holds {
-    boxes: FastMap<Hold, [VoxelChunkKey; 2]>,
-    made: u64,
+    /// By serial number. No number is used twice.
+    boxes: FastMap<u64, ChunkBox>,
+    next_serial: u64,
+    mark: Mark,
     /// How many holds each chunk has.
-    claims: FastMap<VoxelChunkKey, u32>,
-    /// Held chunks that may not be known yet.
-    pub(super) missing: BTreeSet<VoxelChunkKey>,
+    counts: FastMap<VoxelChunkKey, u32>,
+    /// Held chunks that may not have been loaded yet.
+    missing: BTreeSet<VoxelChunkKey>,
 }
 
 impl Holds {
-    pub(super) fn has(&self, key: VoxelChunkKey) -> bool {
-        self.claims.contains_key(&key)
+    pub(super) fn new() -> Self {
+        Self { mark: Mark::fresh(), ..Self::default() }
+    }
+
+    pub(super) fn add(&mut self, corner: [i32; 3], other: [i32; 3]) -> Result<Hold> {
+        let (chunks, serial) = (checked_box(corner, other)?, self.next_serial);
+        self.next_serial += 1;
+        self.boxes.insert(serial, chunks);
+        self.claim(chunks);
+        Ok(Hold { serial, mark: self.mark })
+    }
+
+    /// Returns the box in which chunks may have stopped being kept, if there is one.
+    pub(super) fn move_to(
+        &mut self,
+        hold: Hold,
+        corner: [i32; 3],
+        other: [i32; 3],
+    ) -> Result<Option<ChunkBox>> {
+        let chunks = checked_box(corner, other)?;
+        let old = std::mem::replace(self.box_mut(hold)?, chunks);
+        if old == chunks {
+            return Ok(None);
+        }
+        self.claim(chunks);
+        Ok(self.unclaim(old))
+    }
+
+    /// Returns the same as [`move_to`](Self::move_to).
+    pub(super) fn remove(&mut self, hold: Hold) -> Result<Option<ChunkBox>> {
+        let old = *self.box_mut(hold)?;
+        self.boxes.remove(&hold.serial);
+        Ok(self.unclaim(old))
+    }
+
+    pub(super) fn is_held(&self, key: VoxelChunkKey) -> bool {
+        self.counts.contains_key(&key)
     }
 
     /// Chunks beside a held one stay too, so that pacing over a border loads nothing twice.
     pub(super) fn keeps(&self, key: VoxelChunkKey) -> bool {
-        !self.claims.is_empty() && (self.has(key) || chunks_around(key, 1).any(|key| self.has(key)))
+        let is_beside_held = || ChunkBox::around(key, 1).chunks().any(|key| self.is_held(key));
+        !self.counts.is_empty() && (self.is_held(key) || is_beside_held())
     }
 
     pub(super) fn unordered_chunks(&self) -> impl Iterator<Item = VoxelChunkKey> {
-        self.claims.keys().copied()
+        self.counts.keys().copied()
     }
 
-    fn claim(&mut self, [min, max]: [VoxelChunkKey; 2]) {
-        for key in chunks_between(min, max) {
-            let claims = self.claims.entry(key).or_default();
-            *claims += 1;
-            if *claims == 1 {
+    pub(super) fn list_missing(&mut self, map: &ChunkMap, mut add: impl FnMut(Missing)) {
+        self.missing.retain(|&key| !map.is_known(key));
+        for subject in self.missing.iter().copied().map(Subject::Chunk) {
+            // A distance of 1 puts held chunks just behind the observers' own.
+            add(Missing { urgency: Urgency::Underfoot, distance_squared: 1, subject });
+        }
+    }
+
+    fn box_mut(&mut self, hold: Hold) -> Result<&mut ChunkBox> {
+        let chunks = self.boxes.get_mut(&hold.serial).filter(|_| self.mark.admits(hold.mark));
+        chunks.ok_or_else(|| Error::stale("that hold has been released, or is of another streamer"))
+    }
+
+    fn claim(&mut self, chunks: ChunkBox) {
+        for key in chunks.chunks() {
+            let count = self.counts.entry(key).or_default();
+            *count += 1;
+            if *count == 1 {
                 self.missing.insert(key);
             }
         }
     }
 
-    fn let_go(&mut self, [min, max]: [VoxelChunkKey; 2], strays: &mut Vec<VoxelChunkKey>) {
+    fn unclaim(&mut self, chunks: ChunkBox) -> Option<ChunkBox> {
         let mut is_any_free = false;
-        for key in chunks_between(min, max) {
-            if let Some(claims @ 2..) = self.claims.get_mut(&key) {
-                *claims -= 1;
+        for key in chunks.chunks() {
+            if let Some(count @ 2..) = self.counts.get_mut(&key) {
+                *count -= 1;
             } else {
-                self.claims.remove(&key);
+                self.counts.remove(&key);
                 self.missing.remove(&key);
                 is_any_free = true;
             }
         }
-        if is_any_free {
-            let moved = |key, by: i32| <[i32; 3]>::from(key).map(|v| v + by).into();
-            strays.extend(chunks_between(moved(min, -1), moved(max, 1)));
-        }
+        is_any_free.then(|| chunks.grown(1))
     }
 }
 
-impl Streamer {
-    /// Loads the chunks of the box between two voxels, both included, and keeps them in memory.
-    ///
-    /// # Errors
-    /// A corner is out of range, or the box touches more than 65,536 chunks.
-    pub fn hold(&mut self, corner: [i32; 3], other: [i32; 3]) -> Result<Hold> {
-        let (chunks, hold) = (holdable(corner, other)?, Hold(self.holds.made, self.mark));
-        self.holds.made += 1;
-        self.holds.boxes.insert(hold, chunks);
-        self.holds.claim(chunks);
-        Ok(hold)
-    }
-
-    /// Moves a hold to another box. Within the same chunks that costs one look-up.
-    ///
-    /// # Errors
-    /// As [`hold`](Self::hold), or the hold has been released.
-    pub fn move_hold(&mut self, hold: Hold, corner: [i32; 3], other: [i32; 3]) -> Result<()> {
-        let (chunks, hold) = (holdable(corner, other)?, self.own_hold(hold)?);
-        let old = std::mem::replace(self.holds.boxes.get_mut(&hold).ok_or_else(stale)?, chunks);
-        if old != chunks {
-            self.holds.claim(chunks);
-            self.holds.let_go(old, &mut self.strays);
-        }
-        Ok(())
-    }
-
-    /// Ends a hold. What nothing else keeps is unloaded at the next update.
-    ///
-    /// # Errors
-    /// It has been released already.
-    pub fn release(&mut self, hold: Hold) -> Result<()> {
-        let chunks = self.holds.boxes.remove(&self.own_hold(hold)?).ok_or_else(stale)?;
-        self.holds.let_go(chunks, &mut self.strays);
-        Ok(())
-    }
-
-    fn own_hold(&self, hold: Hold) -> Result<Hold> {
-        self.mark.admits(hold.1).then_some(hold).ok_or_else(stale)
-    }
-}
-
-/// The least and greatest chunks of the box between two voxels, once it is grown on every side.
-pub(super) fn chunk_box(
-    corner: [i32; 3],
-    other: [i32; 3],
-    grow: i32,
-) -> Result<[VoxelChunkKey; 2]> {
-    Place::from(corner).checked().and(Place::from(other).checked())?;
-    let min = [0, 1, 2].map(|axis| corner[axis].min(other[axis]) - grow);
-    let max = [0, 1, 2].map(|axis| corner[axis].max(other[axis]) + grow);
-    Ok([min, max].map(VoxelChunkKey::containing))
-}
-
-pub(super) fn chunk_count([min, max]: [VoxelChunkKey; 2]) -> i128 {
-    [max.x - min.x, max.y - min.y, max.z - min.z].iter().map(|&side| i128::from(side + 1)).product()
-}
-
-fn holdable(corner: [i32; 3], other: [i32; 3]) -> Result<[VoxelChunkKey; 2]> {
-    let chunks = chunk_box(corner, other, 0)?;
-    if chunk_count(chunks) > MAX_CHUNKS {
+fn checked_box(corner: [i32; 3], other: [i32; 3]) -> Result<ChunkBox> {
+    let chunks = ChunkBox::of_voxels(corner, other, 0)?;
+    if chunks.count() > MAX_CHUNKS {
         return Err(Error::limit(format!("one hold covers at most {MAX_CHUNKS} chunks")));
     }
     Ok(chunks)
-}
-
-fn stale() -> Error {
-    Error::stale("that hold has been released, or is of another streamer")
 }

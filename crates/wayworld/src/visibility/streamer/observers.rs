@@ -1,151 +1,243 @@
-//! Observers, and what each of them sees.
+//! A streamer's observers: what each of them draws, and what each still lacks.
 
-use super::{ChunkEvent, Streamer};
-use crate::base::space::{Mark, Place};
-use crate::level::terrain::{PatchKey, VoxelChunkKey};
-use crate::visibility::frustum::{Frustum, Plane, Vector};
-use crate::visibility::stack::Heights;
-use crate::visibility::walk::{EYE_CUBE, Goal, Plan, Walk};
-use crate::visibility::zone::Zone;
-use crate::visibility::{Camera, DrawSet};
+use std::collections::BTreeMap;
+
+use super::SightSettings;
+use super::event::{ChunkEvent, ChunkEvents, Observer};
+use super::priority::{Missing, Urgency};
+use crate::base::space::Mark;
+use crate::base::space::hash::FastSet;
+use crate::level::terrain::{PatchKey, TerrainInfo, VoxelChunkKey};
+use crate::visibility::frustum::Frustum;
+use crate::visibility::range::{ChunkBox, ChunkSphere};
+use crate::visibility::traversal::Traversal;
+use crate::visibility::{ChunkMap, DrawSet, Subject};
 use crate::{Error, Result};
 
-/// Someone for whom a [`Streamer`] loads and culls.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub struct Observer(u64, Mark);
+/// Where an observer is.
+#[derive(Clone, Copy, Debug)]
+#[expect(clippy::large_enum_variant, reason = "nearly every observer is a camera")]
+pub(super) enum Viewpoint {
+    Camera(Frustum),
+    /// It has no camera yet, and waits to learn where the ground of this voxel column is.
+    Ground {
+        x: i32,
+        z: i32,
+        is_answered: bool,
+    },
+}
+
+#[derive(Debug)]
+struct ObserverState {
+    viewpoint: Viewpoint,
+    draw: DrawSet,
+    /// The draw set, as events have reported it.
+    shown: Vec<VoxelChunkKey>,
+    /// Finds the chunks that are not loaded, and that the observer would see by turning.
+    load: Traversal,
+    /// The tiles in range that are not loaded. `None` when the list must be made again.
+    missing_tiles: Option<Vec<PatchKey>>,
+}
+
+impl ObserverState {
+    fn range(&self) -> Option<ChunkSphere> {
+        match &self.viewpoint {
+            Viewpoint::Camera(frustum) => Some(frustum.range),
+            Viewpoint::Ground { .. } => None,
+        }
+    }
+}
 
 #[derive(Debug, Default)]
-pub(super) struct Watcher {
-    pub(super) view: Option<(Camera, Frustum)>,
-    /// Until there is a camera: the voxel column, and whether its surface has come.
-    pub(super) spawn: Option<([i32; 2], bool)>,
-    draw: DrawSet,
-    /// The draw set as it was last reported.
-    pub(super) shown: Vec<VoxelChunkKey>,
-    /// Lists the chunks that can be seen, by turning if need be, and are not known.
-    pub(super) load: Walk,
-    /// The map tiles that are missing from a zone.
-    pub(super) tiles: Option<(Zone, Vec<PatchKey>)>,
+pub(super) struct ObserverSet {
+    states: BTreeMap<Observer, ObserverState>,
+    /// No serial number is used twice.
+    next_serial: u64,
+    mark: Mark,
+    /// The two settings of these names, in chunks.
+    unload_buffer: i32,
+    near_shell: i32,
+    /// Whether an observer has left its range since [`take_has_moved`](Self::take_has_moved).
+    has_moved: bool,
+    pub(super) traversals: u64,
+    scratch: FastSet<VoxelChunkKey>,
 }
 
-impl Watcher {
-    pub(super) fn zone(&self) -> Option<Zone> {
-        self.view.as_ref().map(|(_, frustum)| frustum.zone)
+impl ObserverSet {
+    pub(super) fn new(settings: &SightSettings) -> Self {
+        let (unload_buffer, near_shell) =
+            (settings.unload_buffer as i32, settings.near_shell as i32);
+        Self { mark: Mark::fresh(), unload_buffer, near_shell, ..Self::default() }
     }
 
-    pub(super) fn spawn_patch(&self) -> Option<PatchKey> {
-        self.spawn.map(|([x, z], _)| PatchKey::containing(x, z))
-    }
-}
-
-impl Streamer {
-    /// Adds an observer, which loads and sees from the next update.
-    ///
-    /// # Errors
-    /// The camera makes no sense or is out of range.
-    pub fn add_observer(&mut self, camera: &Camera) -> Result<Observer> {
-        let view = Some((*camera, Frustum::new(camera, self.info.voxel_size())?));
-        Ok(self.enrol(Watcher { view, ..Watcher::default() }))
+    pub(super) fn add(&mut self, viewpoint: Viewpoint) -> Observer {
+        let observer = Observer { serial: self.next_serial, mark: self.mark };
+        self.next_serial += 1;
+        let (draw, shown, load, missing_tiles) = Default::default();
+        self.states.insert(observer, ObserverState { viewpoint, draw, shown, load, missing_tiles });
+        observer
     }
 
-    /// Adds an observer that has no camera yet, and asks for the surface of the voxel column
-    /// `[x, z]` before all else. [`ChunkEvent::GroundFound`] then says where the ground is.
-    ///
-    /// # Errors
-    /// The column is out of range.
-    pub fn find_ground(&mut self, column: [i32; 2]) -> Result<Observer> {
-        Place::new(column[0], 0, column[1]).checked()?;
-        Ok(self.enrol(Watcher { spawn: Some((column, false)), ..Watcher::default() }))
-    }
-
-    /// Moves an observer, from the next update. This ends a `find_ground` that has not been answered.
-    ///
-    /// # Errors
-    /// The observer has been removed, or the camera makes no sense or is out of range.
-    pub fn set_camera(&mut self, observer: Observer, camera: &Camera) -> Result<()> {
-        let watcher = self.watchers.get_mut(&self.own(observer)?).ok_or_else(stale)?;
-        let frustum = Frustum::new(camera, self.info.voxel_size())?;
-        self.has_moved |= watcher.zone() != Some(frustum.zone);
-        (watcher.view, watcher.spawn) = (Some((*camera, frustum)), None);
+    pub(super) fn set_frustum(&mut self, observer: Observer, frustum: Frustum) -> Result<()> {
+        let state = self.states.get_mut(&self.own(observer)?).ok_or_else(stale)?;
+        if state.range() != Some(frustum.range) {
+            (self.has_moved, state.missing_tiles) = (true, None);
+        }
+        state.viewpoint = Viewpoint::Camera(frustum);
         Ok(())
     }
 
-    /// Removes an observer, and reports all that it saw as hidden.
-    ///
-    /// # Errors
-    /// It has been removed already.
-    pub fn remove_observer(&mut self, observer: Observer) -> Result<()> {
-        let watcher = self.watchers.remove(&self.own(observer)?).ok_or_else(stale)?;
-        self.events.extend(watcher.shown.iter().map(|&key| ChunkEvent::Hidden(observer, key)));
+    pub(super) fn remove(&mut self, observer: Observer, events: &mut ChunkEvents) -> Result<()> {
+        let state = self.states.remove(&self.own(observer)?).ok_or_else(stale)?;
+        events.extend(state.shown.iter().map(|&key| ChunkEvent::Hidden(observer, key)));
         self.has_moved = true;
         Ok(())
     }
 
-    /// Every observer with its camera, oldest first.
-    pub fn observers(&self) -> impl Iterator<Item = (Observer, Option<&Camera>)> {
-        self.watchers.iter().map(|(&id, watcher)| (id, watcher.view.as_ref().map(|view| &view.0)))
+    pub(super) fn ids(&self) -> impl Iterator<Item = Observer> {
+        self.states.keys().copied()
     }
 
-    /// The chunks that an observer is to draw as of the last update, from front to back.
-    ///
-    /// # Errors
-    /// It has been removed.
-    pub fn visible(&self, observer: Observer) -> Result<&[VoxelChunkKey]> {
-        Ok(&self.watchers.get(&self.own(observer)?).ok_or_else(stale)?.shown)
+    pub(super) fn shown(&self, observer: Observer) -> Result<&[VoxelChunkKey]> {
+        Ok(&self.states.get(&self.own(observer)?).ok_or_else(stale)?.shown)
     }
 
-    pub(super) fn look(&mut self) {
-        let Self { map, events, scratch, counts, .. } = self;
-        for (&observer, watcher) in &mut self.watchers {
-            let Some((_, frustum)) = watcher.view else { continue };
-            let plan = watcher.draw.plan(map, frustum);
-            if watcher.draw.refresh(map, &plan) {
-                counts.walks += 1;
-                let (before, now) = (&watcher.shown[..], watcher.draw.chunks());
+    pub(super) fn shown_count(&self) -> usize {
+        self.states.values().map(|state| state.shown.len()).sum()
+    }
+
+    pub(super) fn ranges(&self) -> impl Iterator<Item = ChunkSphere> {
+        self.states.values().filter_map(ObserverState::range)
+    }
+
+    pub(super) fn take_has_moved(&mut self) -> bool {
+        std::mem::take(&mut self.has_moved)
+    }
+
+    /// Whether some observer keeps a chunk in memory.
+    pub(super) fn keeps(&self, key: VoxelChunkKey) -> bool {
+        self.states.values().any(|state| match &state.viewpoint {
+            Viewpoint::Camera(frustum) => frustum.range.grown(self.unload_buffer).contains(key),
+            &Viewpoint::Ground { x, z, .. } => PatchKey::containing(x, z) == key.patch(),
+        })
+    }
+
+    /// Whether some observer keeps a patch's tile, and the knowledge of where the patch has air.
+    pub(super) fn keeps_patch(&self, patch: PatchKey) -> bool {
+        self.states.values().any(|state| match &state.viewpoint {
+            Viewpoint::Camera(frustum) => frustum.range.grown(self.unload_buffer).covers(patch),
+            &Viewpoint::Ground { x, z, .. } => PatchKey::containing(x, z) == patch,
+        })
+    }
+
+    /// Updates every draw set and reports the differences. Also finds the chunks to load.
+    pub(super) fn cull(&mut self, map: &ChunkMap, events: &mut ChunkEvents) {
+        for (&observer, state) in &mut self.states {
+            let Viewpoint::Camera(frustum) = state.viewpoint else { continue };
+            let query = state.draw.query(map, frustum);
+            if state.draw.refresh(map, &query) {
+                self.traversals += 1;
+                let (before, now) = (&state.shown[..], state.draw.chunks());
                 let mut report = |from: &[_], without: &[_], event: fn(_, _) -> _| {
-                    scratch.clear();
-                    scratch.extend(without);
-                    let keys = from.iter().filter(|&key| !scratch.contains(key));
+                    self.scratch.clear();
+                    self.scratch.extend(without);
+                    let keys = from.iter().filter(|&key| !self.scratch.contains(key));
                     events.extend(keys.map(|&key| event(observer, key)));
                 };
                 if before != now {
                     report(before, now, ChunkEvent::Hidden);
                     report(now, before, ChunkEvent::Shown);
-                    now.clone_into(&mut watcher.shown);
+                    now.clone_into(&mut state.shown);
                 }
             }
-            let plan = for_loading(plan, self.settings.near_shell);
-            counts.walks += u64::from(watcher.load.refresh(map, &plan));
-            watcher.load.retain(|&key| !map.knows(key));
+            self.traversals +=
+                u64::from(state.load.refresh(map, &query.for_loading(self.near_shell)));
+            state.load.retain(|&key| !map.is_known(key));
+        }
+    }
+
+    pub(super) fn list_missing_chunks(&self, map: &ChunkMap, mut add: impl FnMut(Missing)) {
+        for state in self.states.values() {
+            let frustum = match state.viewpoint {
+                Viewpoint::Camera(ref frustum) => frustum,
+                Viewpoint::Ground { is_answered: true, .. } => continue,
+                Viewpoint::Ground { x, z, .. } => {
+                    let subject = Subject::Column(PatchKey::containing(x, z));
+                    add(Missing { urgency: Urgency::Ground, distance_squared: 0, subject });
+                    continue;
+                }
+            };
+            let (range, shell) =
+                (frustum.range, ChunkBox::around(frustum.range.center, self.near_shell));
+            let near = shell.chunks().filter(|&key| range.contains(key) && !map.is_known(key));
+            let far = state.load.chunks().iter().copied().filter(|&key| !shell.contains(key));
+            for key in near.chain(far) {
+                let urgency = match key {
+                    _ if key == range.center => Urgency::Underfoot,
+                    _ if frustum.touches(key) => Urgency::InView,
+                    _ => Urgency::OutOfView,
+                };
+                let distance_squared = range.distance_squared(key);
+                add(Missing { urgency, distance_squared, subject: Subject::Chunk(key) });
+            }
+        }
+    }
+
+    pub(super) fn list_missing_tiles(
+        &mut self,
+        is_loaded: impl Fn(PatchKey) -> bool,
+        mut add: impl FnMut(Missing),
+    ) {
+        for state in self.states.values_mut() {
+            let Some(range) = state.range() else { continue };
+            let missing = state.missing_tiles.get_or_insert_with(|| range.patches().collect());
+            missing.retain(|&patch| !is_loaded(patch));
+            for &patch in &*missing {
+                let distance_squared =
+                    range.distance_squared([patch.x, range.center.y, patch.z].into());
+                add(Missing {
+                    urgency: Urgency::Tile,
+                    distance_squared,
+                    subject: Subject::Tile(patch),
+                });
+            }
+        }
+    }
+
+    /// Call it after an edit: a chunk that was known to be air may need loading now.
+    pub(super) fn recheck_chunks(&mut self) {
+        self.states.values_mut().for_each(|state| state.load.invalidate());
+    }
+
+    /// Call it when a tile in range has been dropped.
+    pub(super) fn recheck_tiles(&mut self) {
+        self.states.values_mut().for_each(|state| state.missing_tiles = None);
+    }
+
+    /// Answers those who wait for ground in a patch. `tops` has each column's top, in height steps.
+    pub(super) fn report_ground(
+        &mut self,
+        patch: PatchKey,
+        tops: &[Option<i32>],
+        info: &TerrainInfo,
+        events: &mut ChunkEvents,
+    ) {
+        for (&observer, state) in &mut self.states {
+            if let Viewpoint::Ground { x, z, ref mut is_answered } = state.viewpoint
+                && PatchKey::containing(x, z) == patch
+                && !std::mem::replace(is_answered, true)
+            {
+                let middle = |at: i32| (f64::from(at) + 0.5) * info.voxel_size();
+                let position = tops[((z & 15) * 16 + (x & 15)) as usize]
+                    .map(|top| [middle(x), f64::from(top) * info.height_step(), middle(z)]);
+                events.push_back(ChunkEvent::GroundFound(observer, position));
+            }
         }
     }
 
     fn own(&self, observer: Observer) -> Result<Observer> {
-        self.mark.admits(observer.1).then_some(observer).ok_or_else(stale)
+        self.mark.admits(observer.mark).then_some(observer).ok_or_else(stale)
     }
-
-    fn enrol(&mut self, watcher: Watcher) -> Observer {
-        let observer = Observer(self.observers_made, self.mark);
-        self.observers_made += 1;
-        self.watchers.insert(observer, watcher);
-        observer
-    }
-}
-
-/// The same walk all round. Parallel rays can't turn, so their view is widened by the shell.
-fn for_loading(draw: Plan, shell: u32) -> Plan {
-    let mut plan = Plan { goal: Goal::Load, band: Heights::ALL, ..draw };
-    if plan.frustum.direction.is_some() {
-        let margin = f64::from(shell) * 16.0;
-        let widen = |plane: &mut Plane| plane.offset += margin;
-        plan.frustum.planes[..5].iter_mut().flatten().for_each(widen);
-    } else {
-        let side = EYE_CUBE as f64;
-        let middle = |eye: Vector| eye.map(|v| ((v / side).floor() + 0.5) * side);
-        plan.frustum = Frustum { eye: middle(draw.frustum.eye), planes: [None; 6], ..draw.frustum };
-        plan.refuge = draw.refuge.map(middle);
-    }
-    plan
 }
 
 fn stale() -> Error {

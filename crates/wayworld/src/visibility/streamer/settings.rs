@@ -2,11 +2,12 @@
 
 use serde::{Deserialize, Serialize};
 
+use crate::base::backoff::BackOff;
 use crate::{Error, Result};
 
 /// How a [`Streamer`](super::Streamer) loads. Waits are counted in updates, never by a clock.
 /// How far it loads is each camera's [radius](crate::visibility::Camera::with_radius).
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 pub struct SightSettings {
     pub(super) unload_buffer: u32,
@@ -14,8 +15,8 @@ pub struct SightSettings {
     pub(super) chunks_in_flight: u32,
     pub(super) tiles_in_flight: u32,
     pub(super) timeout: u32,
-    pub(super) first_back_off: u32,
-    pub(super) most_back_off: u32,
+    first_back_off: u32,
+    most_back_off: u32,
 }
 
 impl Default for SightSettings {
@@ -51,7 +52,7 @@ impl SightSettings {
         Self { chunks_in_flight: requests, ..self }
     }
 
-    /// The same for map tiles: 16 by default. With 0 there are no tiles.
+    /// The most unanswered requests for map tiles: 16 by default. With 0 there are no tiles.
     #[must_use]
     pub fn with_tiles_in_flight(self, requests: u32) -> Self {
         Self { tiles_in_flight: requests, ..self }
@@ -68,6 +69,10 @@ impl SightSettings {
     #[must_use]
     pub fn with_back_off_updates(self, first: u32, most: u32) -> Self {
         Self { first_back_off: first, most_back_off: most, ..self }
+    }
+
+    pub(super) fn back_off(&self) -> BackOff {
+        BackOff { first: self.first_back_off, longest: self.most_back_off }
     }
 
     pub(super) fn validate(&self) -> Result<()> {

@@ -1,7 +1,10 @@
-//! Stands in for binary-greedy-meshing where a `usize` has 32 bits, as in WebAssembly. That crate
-//! packs a quad in one, and overflows. This gives the same quads a voxel at a time.
+//! Stands in for binary-greedy-meshing where a `usize` has 32 bits, as in WebAssembly.
+//!
+//! That crate packs a quad into a `usize`, which overflows there. This mesher has the same
+//! interface and gives the same quads, but works on one voxel at a time.
 
-/// For each list of quads, our axes: its normal, the one that runs grow along first, and the other.
+/// For each pair of opposite faces: the normal's axis, the axis along which faces are joined
+/// first, and the third axis.
 const AXES: [[usize; 3]; 3] = [[2, 0, 1], [0, 2, 1], [1, 2, 0]];
 /// The lists whose quads are placed by the far end of their width.
 const REVERSED: [bool; 6] = [false, true, true, false, true, false];
@@ -64,7 +67,8 @@ impl<const SIDE: usize> Mesher<SIDE> {
         }
     }
 
-    /// A run of faces that ends takes with it the runs beside it that began in the same row.
+    /// Joins the faces of one layer into quads. Each column has a run of faces of one material.
+    /// When a run ends, it makes a quad with the runs beside it that began in the same row.
     fn join(&mut self, list: usize, layer: usize, faces: &[[u16; SIDE]; SIDE]) {
         let ([normal, first, second], mut starts) = (AXES[list / 2], [0; SIDE]);
         for (row, here) in faces.iter().enumerate() {

@@ -1,0 +1,138 @@
+//! Sets of chunks: a range of heights, a box and a sphere.
+
+use crate::Result;
+use crate::base::space::Place;
+use crate::level::terrain::{PatchKey, VoxelChunkKey};
+
+/// A range of chunk heights, both ends included.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) struct HeightRange {
+    pub(super) bottom: i32,
+    pub(super) top: i32,
+}
+
+impl HeightRange {
+    pub(super) const NONE: Self = Self { bottom: i32::MAX, top: i32::MIN };
+    pub(super) const ALL: Self = Self { bottom: i32::MIN, top: i32::MAX };
+
+    pub(super) fn at(y: i32) -> Self {
+        Self { bottom: y, top: y }
+    }
+
+    pub(super) fn contains(self, y: i32) -> bool {
+        self.bottom <= y && y <= self.top
+    }
+
+    pub(super) fn union(self, other: Self) -> Self {
+        Self { bottom: self.bottom.min(other.bottom), top: self.top.max(other.top) }
+    }
+
+    pub(super) fn intersection(self, other: Self) -> Self {
+        Self { bottom: self.bottom.max(other.bottom), top: self.top.min(other.top) }
+    }
+}
+
+/// A camera's range: the chunks that come nearer than `radius` chunks to any point of the
+/// chunk at `center`.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) struct ChunkSphere {
+    pub(super) center: VoxelChunkKey,
+    pub(super) radius: i32,
+}
+
+impl ChunkSphere {
+    pub(super) fn contains(self, key: VoxelChunkKey) -> bool {
+        gap_squared(key.y, self.center.y) < self.vertical_squared(key.patch())
+    }
+
+    /// Whether any chunk of a patch is inside.
+    pub(super) fn covers(self, patch: PatchKey) -> bool {
+        self.vertical_squared(patch) > 0
+    }
+
+    /// The heights at which a patch is inside.
+    pub(super) fn heights(self, patch: PatchKey) -> HeightRange {
+        let vertical_squared = self.vertical_squared(patch);
+        if vertical_squared <= 0 {
+            return HeightRange::NONE;
+        }
+        let half = ((vertical_squared - 1) as f32).sqrt() as i32 + 1;
+        HeightRange { bottom: self.center.y - half, top: self.center.y + half }
+    }
+
+    pub(super) fn grown(self, chunks: i32) -> Self {
+        Self { radius: self.radius + chunks, ..self }
+    }
+
+    pub(super) fn patches(self) -> impl Iterator<Item = PatchKey> {
+        let around = move |at: i32| at - self.radius..=at + self.radius;
+        let row = move |z| around(self.center.x).map(move |x| PatchKey { x, z });
+        around(self.center.z).flat_map(row).filter(move |&patch| self.covers(patch))
+    }
+
+    pub(super) fn distance_squared(self, key: VoxelChunkKey) -> i64 {
+        let VoxelChunkKey { x, y, z } = self.center;
+        [key.x - x, key.y - y, key.z - z].iter().map(|&v| i64::from(v).pow(2)).sum()
+    }
+
+    /// The square of how far the sphere reaches up and down at a patch. Not positive outside it.
+    #[inline]
+    fn vertical_squared(self, patch: PatchKey) -> i64 {
+        i64::from(self.radius).pow(2)
+            - gap_squared(patch.x, self.center.x)
+            - gap_squared(patch.z, self.center.z)
+    }
+}
+
+/// The square of how many chunks lie between two coordinates.
+#[inline]
+fn gap_squared(a: i32, b: i32) -> i64 {
+    i64::from(a.abs_diff(b).saturating_sub(1).min(1 << 30)).pow(2)
+}
+
+/// A box of chunks, both corners included.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) struct ChunkBox {
+    pub(super) min: VoxelChunkKey,
+    pub(super) max: VoxelChunkKey,
+}
+
+impl ChunkBox {
+    /// The chunks within `margin` voxels of the box between two voxels.
+    pub(super) fn of_voxels(corner: [i32; 3], other: [i32; 3], margin: i32) -> Result<Self> {
+        Place::from(corner).checked().and(Place::from(other).checked())?;
+        let min = [0, 1, 2].map(|axis| corner[axis].min(other[axis]) - margin);
+        let max = [0, 1, 2].map(|axis| corner[axis].max(other[axis]) + margin);
+        Ok(Self { min: VoxelChunkKey::containing(min), max: VoxelChunkKey::containing(max) })
+    }
+
+    /// A chunk, and those at most `chunks` from it on every axis.
+    pub(super) fn around(key: VoxelChunkKey, chunks: i32) -> Self {
+        Self { min: key, max: key }.grown(chunks)
+    }
+
+    pub(super) fn grown(self, chunks: i32) -> Self {
+        let moved = |key, by: i32| <[i32; 3]>::from(key).map(|v| v.saturating_add(by)).into();
+        Self { min: moved(self.min, -chunks), max: moved(self.max, chunks) }
+    }
+
+    pub(super) fn contains(self, key: VoxelChunkKey) -> bool {
+        self.covers(key.patch()) && (self.min.y..=self.max.y).contains(&key.y)
+    }
+
+    /// Whether any chunk of a patch is inside.
+    pub(super) fn covers(self, PatchKey { x, z }: PatchKey) -> bool {
+        (self.min.x..=self.max.x).contains(&x) && (self.min.z..=self.max.z).contains(&z)
+    }
+
+    pub(super) fn count(self) -> i128 {
+        let Self { min, max } = self;
+        [max.x - min.x, max.y - min.y, max.z - min.z].iter().map(|&v| i128::from(v + 1)).product()
+    }
+
+    pub(super) fn chunks(self) -> impl Iterator<Item = VoxelChunkKey> {
+        let Self { min, max } = self;
+        let stack = move |x, z| (min.y..=max.y).map(move |y| VoxelChunkKey { x, y, z });
+        (min.x..=max.x).flat_map(move |x| (min.z..=max.z).flat_map(move |z| stack(x, z)))
+    }
+}
