@@ -27,9 +27,11 @@ pub fn examples() -> Vec<Example> {
 }
 
 pub fn run(variant: u8, body: &[u8]) -> Result<()> {
-    let is_of_version_1 = body.starts_with(b"{");
-    let bytes = if is_of_version_1 { old_document(b"WAYW-REC", body) } else { recording(body)? };
-    let recording = Recording::from_bytes(&bytes)?;
+    if body.starts_with(b"{") {
+        // Version 1 is migrated as it is read. Its example is of another level than the game's.
+        return Recording::from_bytes(&old_document(b"WAYW-REC", body)).map(drop);
+    }
+    let recording = Recording::from_bytes(&recording(body)?)?;
     let (mut replay, mut outcome) = (game::builder(variant).replay(recording)?, Ok(()));
     for _ in 0..MAX_TICKS {
         match replay.tick() {
