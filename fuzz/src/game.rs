@@ -36,7 +36,7 @@ pub static RECIPE: LazyLock<Recipe> = LazyLock::new(|| {
 });
 
 pub fn builder(variant: u8) -> WorldBuilder {
-    let crowd = CrowdSettings::default().with_search_budget(200).with_stuck_ticks(6);
+    let crowd = CrowdSettings::default().with_search_budget(200).with_stuck_seconds(0.3);
     let builder = World::builder(packs::pack(variant)).with_navigator(packs::in_lockstep());
     let builder = if variant & 2 == 0 { builder.with_all_loaded() } else { builder };
     let builder = if variant & 4 == 0 { builder } else { builder.with_scatter(RECIPE.clone(), 1) };

@@ -32,7 +32,7 @@ pub(crate) mod version_1;
 mod view;
 
 pub use agent::{Agent, AgentId, Occupant, Order, Status, StuckReason};
-pub(crate) use clock::MOMENTS;
+pub(crate) use clock::{Clock, MOMENTS};
 pub use event::{AgentEvent, AgentEventKind, CrowdStats};
 pub(crate) use motion::Motion;
 pub use motion::Pose;
@@ -41,4 +41,5 @@ pub use occupancy::{Occupancy, Strategy};
 pub use settings::CrowdSettings;
 pub use system::Crowd;
 pub(crate) use system::CrowdState;
+pub(crate) use tick::{TickHost, TickParts, run_tick};
 pub use view::AgentView;

@@ -102,13 +102,8 @@ impl Motion {
         self.to_offset
     }
 
-    /// [`pose_at`](Self::pose_at) at 20 ticks a second.
-    pub(crate) fn pose(&self, grid: &Grid, tick: u64, fraction: f64) -> Pose {
-        self.pose_at(grid, Clock::new(tick, 20), fraction)
-    }
-
     /// The pose `fraction` of the way through the clock's tick.
-    pub(crate) fn pose_at(&self, grid: &Grid, clock: Clock, fraction: f64) -> Pose {
+    pub(crate) fn pose(&self, grid: &Grid, clock: Clock, fraction: f64) -> Pose {
         let fraction = if fraction.is_nan() { 1.0 } else { fraction.clamp(0.0, 1.0) };
         let moment = (clock.tick as f64 - 1.0 + fraction).max(0.0) * MOMENTS as f64;
         let turn_moments = (self.duration() as f64).min(TURN_SECONDS * clock.moments_per_second());

@@ -59,13 +59,6 @@ impl CrowdSettings {
         Self { stuck_seconds, ..self }
     }
 
-    /// Like [`with_stuck_seconds`](Self::with_stuck_seconds), in ticks of the rate set so far.
-    #[must_use]
-    pub fn with_stuck_ticks(self, ticks: u32) -> Self {
-        let seconds = f64::from(ticks) / f64::from(self.ticks_per_second());
-        self.with_stuck_seconds(seconds)
-    }
-
     /// Sets how widely heavy traffic may spread round its shortest routes, up to 100 cells. The
     /// default is 32; with 0 every agent keeps to its route. Light traffic always does.
     #[must_use]

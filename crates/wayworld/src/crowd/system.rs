@@ -249,7 +249,7 @@ impl Crowd {
     }
 
     /// Takes in the regions whose loads have been given up.
-    pub(crate) fn note_failures(&mut self, given_up: impl IntoIterator<Item = RegionKey>) {
+    pub(super) fn note_failures(&mut self, given_up: impl IntoIterator<Item = RegionKey>) {
         self.planner.note_failed_regions(given_up);
     }
 
@@ -281,7 +281,7 @@ impl Crowd {
     }
 
     /// Moves the agents, and stages their moves in the occupancy.
-    pub(crate) fn walk(&mut self, world: &View) {
+    pub(super) fn walk(&mut self, world: &View) {
         if !self.is_paused {
             self.stepping.advance(
                 &mut self.agents,
@@ -294,7 +294,7 @@ impl Crowd {
 
     /// Commits the occupancy. Meanwhile `work` gets the moves, and the crowd with an empty
     /// occupancy in place of its own.
-    pub(crate) fn commit_beside(
+    pub(super) fn commit_beside(
         &mut self,
         world: &View,
         work: impl FnOnce(&mut Self, &[Staged]) + Send,

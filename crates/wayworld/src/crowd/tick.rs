@@ -81,7 +81,7 @@ impl Crowd {
     }
 
     /// Runs the planner, and finds the legs of trips for it, which may start loads.
-    pub(crate) fn search(&mut self, navigator: &mut Navigator) {
+    fn search(&mut self, navigator: &mut Navigator) {
         self.begin_tick(navigator);
         while let Some((legs, search)) = self.plan(navigator) {
             for leg in legs {

@@ -27,7 +27,7 @@ impl<'a> AgentView<'a> {
     /// Where to draw it, `fraction` of the way from the tick before the last (0) to the last (1).
     pub fn pose(&self, fraction: f64) -> Pose {
         let fraction = if self.is_paused { 1.0 } else { fraction };
-        self.state().motion.pose_at(&self.agents.grid, self.agents.clock, fraction)
+        self.state().motion.pose(&self.agents.grid, self.agents.clock, fraction)
     }
 
     /// What it is doing.

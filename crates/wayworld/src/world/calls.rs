@@ -6,7 +6,7 @@ use super::recording::{Call, Recording};
 use super::save::Adjustment;
 use super::{Event, Role, Watch, WatcherId, World};
 use crate::base::space::{Place, RegionKey};
-use crate::crowd::{Agent, AgentId, Crowd, Occupant, Order};
+use crate::crowd::{Agent, AgentId, Clock, Crowd, Occupant, Order};
 use crate::interface::bridge::{CommandSender, Reader, Schema, Slot, SlotValue, Source, Value};
 use crate::interface::character::{Character, CharacterChange, CharacterId, Characters};
 use crate::level::terrain::VoxelChunkKey;
@@ -434,7 +434,8 @@ impl World {
 
     /// The server's agents that are near, but for this client's own.
     pub fn remote_agents(&self) -> impl Iterator<Item = RemoteAgent> {
-        self.client.remote_agents(self.navigator.grid(), self.tick)
+        let clock = Clock::new(self.tick, self.ticks_per_second());
+        self.client.remote_agents(self.navigator.grid(), clock)
     }
 
     /// This client's own agent, in its own [crowd](Self::crowd), once the server has named one.

@@ -17,7 +17,7 @@ use super::sight::Sight;
 use super::watchers::Watchers;
 use crate::base::space::RegionKey;
 use crate::base::space::hash::{checksum, mix};
-use crate::crowd::Crowd;
+use crate::crowd::{self, Crowd, Staged, TickHost, TickParts};
 use crate::interface::bridge::WorldFigures;
 use crate::navigation::navigator::Arrival;
 use crate::scenery::props::Props;
@@ -133,11 +133,9 @@ impl World {
         self.read_journal(true);
         self.obey_commands(replayed);
         ended(Phase::Commands);
-        self.commit(replayed);
-        ended(Phase::Land);
-        self.search_and_look(replayed);
-        ended(Phase::SearchAndSight);
-        self.move_agents(replayed.is_none());
+        let moved = crowd::run_tick(&mut CrowdHost { world: self, replayed, ended });
+        self.report(moved);
+        self.follow_agents(replayed.is_none());
         ended(Phase::Movement);
         self.actors.update(self.rules.has_own_combat);
         self.actors.pass_on_events(&mut self.crowd, &self.navigator, &mut self.pending);
@@ -156,56 +154,12 @@ impl World {
         self.actors.pass_on_events(&mut self.crowd, &self.navigator, &mut self.pending);
     }
 
-    /// Bakes edits, installs and frees regions, and repairs the tables.
-    fn commit(&mut self, replayed: Option<&TickLog>) {
-        let prepared = self.prepare_commit();
-        self.report(prepared);
-        let arrivals = &mut self.log.arrivals;
-        let committed = match replayed {
-            Some(replayed) => self.navigator.commit_as(&replayed.arrivals),
-            None => self.navigator.commit_noting(&mut |arrival| arrivals.push(arrival)),
-        };
-        self.report(committed);
-        self.pass_on_region_events(true);
-        let arrivals = &replayed.unwrap_or(&self.log).arrivals;
-        self.crowd.note_failures(arrivals.iter().filter_map(|&arrival| match arrival {
-            Arrival::RegionFailed(key) => Some(key),
-            _ => None,
-        }));
-    }
-
-    fn search_and_look(&mut self, replayed: Option<&TickLog>) {
-        let Self { navigator, crowd, sight, props, log, pending, .. } = self;
-        sight.take_edits(navigator, props.as_mut(), pending);
-        if sight.is_idle() {
-            return crowd.search(navigator);
-        }
-        let replies = replayed.map(|replayed| &replayed.replies[..]);
-        crate::base::parallel::join(
-            || crowd.search(navigator),
-            || sight.update(replies, &mut log.replies, props.as_mut(), pending),
-        );
-        // A watcher that has found its ground loads regions at that height from now on.
-        for at in 0..self.pending.len() {
-            if let Event::GroundFound(id, Some(ground)) = self.pending[at] {
-                let moved = self.watchers.load_around(id, ground);
-                self.report(moved);
-            }
-        }
-    }
-
-    /// In a replay nothing is asked for: the recording says what arrives.
-    fn move_agents(&mut self, asks_for_regions: bool) {
-        let Self { navigator, crowd, sight, watchers, client, pending, .. } = self;
-        let mut interest = watchers.interest.as_mut().filter(|_| asks_for_regions);
-        navigator.survey_beside(|view| crowd.walk(view));
-        let grid = navigator.grid();
-        crowd.commit_beside(navigator, |crowd, moves| {
-            pending.extend(sight.hold_ground(crowd, moves, grid).err().map(Event::Failed));
-            interest.iter_mut().for_each(|interest| crowd.feed(interest));
-        });
+    /// Passes on the crowd's events and loads the land that is wanted. In a replay nothing is asked
+    /// for: the recording says what arrives.
+    fn follow_agents(&mut self, asks_for_regions: bool) {
+        let Self { navigator, crowd, watchers, client, pending, .. } = self;
         pending.extend(crowd.drain_events().filter(|it| client.passes_on(it)).map(Event::Agent));
-        if let Some(interest) = interest {
+        if let Some(interest) = watchers.interest.as_mut().filter(|_| asks_for_regions) {
             interest.update(navigator);
             pending.extend(interest.drain_events().map(Event::Memory));
         } else if asks_for_regions {
@@ -341,5 +295,65 @@ impl Hasher for PortableHasher {
 
     fn finish(&self) -> u64 {
         mix(self.0)
+    }
+}
+
+/// What a world does in each step of its crowd's tick.
+struct CrowdHost<'a> {
+    world: &'a mut World,
+    replayed: Option<&'a TickLog>,
+    ended: &'a mut dyn FnMut(Phase),
+}
+
+impl TickHost for CrowdHost<'_> {
+    fn parts(&mut self) -> TickParts<'_, impl FnOnce(&mut Crowd, &[Staged]) + Send> {
+        let World { navigator, crowd, sight, watchers, pending, .. } = self.world;
+        let interest = watchers.interest.as_mut().filter(|_| self.replayed.is_none());
+        let grid = navigator.grid();
+        let on_moves = move |crowd: &mut Crowd, moves: &[Staged]| {
+            pending.extend(sight.hold_ground(crowd, moves, grid).err().map(Event::Failed));
+            interest.into_iter().for_each(|interest| crowd.feed(interest));
+        };
+        TickParts { crowd, navigator, on_moves: Some(on_moves) }
+    }
+
+    /// Bakes edits, installs and frees regions, and repairs the tables.
+    fn commit_land(&mut self) -> Vec<RegionKey> {
+        let world = &mut *self.world;
+        let prepared = world.prepare_commit();
+        world.report(prepared);
+        let arrivals = &mut world.log.arrivals;
+        let committed = match self.replayed {
+            Some(replayed) => world.navigator.commit_as(&replayed.arrivals),
+            None => world.navigator.commit_noting(&mut |arrival| arrivals.push(arrival)),
+        };
+        world.report(committed);
+        world.pass_on_region_events(true);
+        (self.ended)(Phase::Land);
+        let failed =
+            |&arrival| if let Arrival::RegionFailed(key) = arrival { Some(key) } else { None };
+        self.replayed.unwrap_or(&world.log).arrivals.iter().filter_map(failed).collect()
+    }
+
+    /// Brings draw sets and props up to date meanwhile.
+    fn run_search(&mut self, search: impl FnOnce(&mut Crowd, &mut Navigator) + Send) {
+        let World { navigator, crowd, sight, props, log, pending, watchers, .. } = self.world;
+        sight.take_edits(navigator, props.as_mut(), pending);
+        if sight.is_idle() {
+            search(crowd, navigator);
+        } else {
+            let replies = self.replayed.map(|replayed| &replayed.replies[..]);
+            crate::base::parallel::join(
+                || search(crowd, navigator),
+                || sight.update(replies, &mut log.replies, props.as_mut(), pending),
+            );
+            // A watcher that has found its ground loads regions at that height from now on.
+            for at in 0..pending.len() {
+                if let Event::GroundFound(id, Some(ground)) = pending[at] {
+                    pending.extend(watchers.load_around(id, ground).err().map(Event::Failed));
+                }
+            }
+        }
+        (self.ended)(Phase::SearchAndSight);
     }
 }

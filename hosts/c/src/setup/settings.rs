@@ -155,7 +155,10 @@ impl WwWorldSettings {
             .with_swapping(self.swapping)
             .with_entity_avoidance(self.entity_avoidance)
             .choose(self.search_budget, CrowdSettings::with_search_budget)
-            .choose(self.stuck_ticks, CrowdSettings::with_stuck_ticks)
+            .choose(self.stuck_ticks, |all, ticks| {
+                let seconds = f64::from(ticks) / f64::from(all.ticks_per_second());
+                all.with_stuck_seconds(seconds)
+            })
             .choose(self.lane_width_cells, |all, n| all.with_lane_width_cells(n.min(255) as u8))
     }
 

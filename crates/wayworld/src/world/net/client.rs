@@ -5,7 +5,9 @@ use std::collections::BTreeMap;
 use super::messages::{AgentStep, Delta, Proposal, scatter_hash};
 use super::own_agent::OwnAgent;
 use crate::base::space::{Grid, Mark, Place};
-use crate::crowd::{AgentEvent, AgentId, Crowd, MOMENTS, Motion, Occupant, Pose, StuckReason};
+use crate::crowd::{
+    AgentEvent, AgentId, Clock, Crowd, MOMENTS, Motion, Occupant, Pose, StuckReason,
+};
 use crate::navigation::search::{Goal, Outcome};
 use crate::world::Event;
 use crate::world::level_hash::LevelHasher;
@@ -33,7 +35,7 @@ pub struct RemoteAgent {
     id: AgentId,
     motion: Motion,
     grid: Grid,
-    tick: u64,
+    clock: Clock,
 }
 
 impl RemoteAgent {
@@ -49,7 +51,7 @@ impl RemoteAgent {
 
     /// Where to draw it, `fraction` of the way from the tick before the last (0) to the last (1).
     pub fn pose(&self, fraction: f64) -> Pose {
-        self.motion.pose(&self.grid, self.tick, fraction)
+        self.motion.pose(&self.grid, self.clock, fraction)
     }
 }
 
@@ -141,10 +143,10 @@ impl Client {
     pub(in crate::world) fn remote_agents(
         &self,
         grid: Grid,
-        tick: u64,
+        mut clock: Clock,
     ) -> impl Iterator<Item = RemoteAgent> {
-        let tick = tick + HEAD_START;
-        self.remote.iter().map(move |(&id, &motion)| RemoteAgent { id, motion, grid, tick })
+        clock.tick += HEAD_START;
+        self.remote.iter().map(move |(&id, &motion)| RemoteAgent { id, motion, grid, clock })
     }
 
     /// Whether the game should hear of an event of this world's crowd.
