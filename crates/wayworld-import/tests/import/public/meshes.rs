@@ -62,6 +62,7 @@ fn hits([p, q]: [Point; 2], &[a, b, c]: &[Point; 3]) -> bool {
 }
 
 #[test]
+#[ignore = "needs WAYWORLD_DATA"]
 fn a_human_has_a_floor_and_room_on_every_leg() {
     let paths = [files("mesh", "obj"), files("mesh", "glb")].concat();
     for (path, lattice) in

@@ -1,4 +1,4 @@
-//! Checks on public files, in the folder that `WAYWORLD_DATA` names.
+//! Checks on public files, in the folder that `WAYWORLD_DATA` names. Run them with `--ignored`.
 
 mod meshes;
 mod routes;
@@ -12,10 +12,7 @@ use wayworld_import::{ImportOptions, moving_ai, open};
 use crate::{each_span, vox, voxels};
 
 fn files(folder: &str, extension: &str) -> Vec<PathBuf> {
-    let Some(data) = std::env::var_os("WAYWORLD_DATA") else {
-        eprintln!("skipped: WAYWORLD_DATA is not set");
-        return vec![];
-    };
+    let data = std::env::var_os("WAYWORLD_DATA").expect("WAYWORLD_DATA is not set");
     let paths = Path::new(&data).join(folder).read_dir().unwrap().map(|e| e.unwrap().path());
     let found: Vec<_> = paths.filter(|p| p.extension().is_some_and(|e| e == extension)).collect();
     assert!(!found.is_empty(), "no .{extension} files in {folder}");
@@ -23,6 +20,7 @@ fn files(folder: &str, extension: &str) -> Vec<PathBuf> {
 }
 
 #[test]
+#[ignore = "needs WAYWORLD_DATA"]
 fn published_queries_start_and_end_on_open_tiles() {
     for path in files("grid", "map") {
         let mut floors = HashSet::new();
@@ -44,6 +42,7 @@ fn published_queries_start_and_end_on_open_tiles() {
 }
 
 #[test]
+#[ignore = "needs WAYWORLD_DATA"]
 fn scenes_match_another_parser() {
     for path in files("vox", "vox") {
         let ours = voxels(&*open(&path, &ImportOptions::default()).unwrap(), vox::looks);
@@ -66,6 +65,7 @@ fn greys(path: &Path) -> (usize, Vec<f64>) {
 }
 
 #[test]
+#[ignore = "needs WAYWORLD_DATA"]
 fn heights_match_the_pixels() {
     for path in files("heightmap", "png") {
         let (width, greys) = greys(&path);
@@ -82,6 +82,7 @@ fn heights_match_the_pixels() {
 
 /// The game keeps the height of the highest block of each column, apart from the blocks.
 #[test]
+#[ignore = "needs WAYWORLD_DATA"]
 fn regions_match_their_own_height_maps() {
     for (version, finished) in [("1.19.4", 144), ("1.21.1", 16)] {
         for path in files(&format!("anvil/{version}"), "mca") {

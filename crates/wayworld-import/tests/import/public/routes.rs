@@ -75,6 +75,7 @@ fn check_voxels(
 }
 
 #[test]
+#[ignore = "needs WAYWORLD_DATA"]
 fn on_scenes() {
     for path in files("vox", "vox") {
         let filled = vox::reference(&std::fs::read(&path).unwrap());
@@ -83,6 +84,7 @@ fn on_scenes() {
 }
 
 #[test]
+#[ignore = "needs WAYWORLD_DATA"]
 fn on_grid_maps() {
     for path in files("grid", "map") {
         let text = std::fs::read_to_string(&path).unwrap();
@@ -93,6 +95,7 @@ fn on_grid_maps() {
 }
 
 #[test]
+#[ignore = "needs WAYWORLD_DATA"]
 fn on_regions() {
     #[derive(Deserialize)]
     struct Chunk {
@@ -145,6 +148,7 @@ fn on_regions() {
 }
 
 #[test]
+#[ignore = "needs WAYWORLD_DATA"]
 fn on_heightmaps() {
     for path in files("heightmap", "png") {
         let (width, greys) = super::greys(&path);
@@ -162,6 +166,7 @@ fn on_heightmaps() {
 
 /// Few of these maps have walls, so every fifth kind of tile is made one.
 #[test]
+#[ignore = "needs WAYWORLD_DATA"]
 fn on_tiled_maps() {
     for path in files("tiled", "tmx") {
         // That reader needs a count of tiles, which early maps lack.
