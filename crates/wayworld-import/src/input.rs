@@ -7,6 +7,7 @@ use std::io::Read;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::path::{Path, PathBuf};
 
+use wayworld::terrain::MemoryGuard;
 use wayworld::{Error, ErrorKind, Result};
 
 pub(crate) const MAX_FILE_BYTES: u64 = 1 << 30;
@@ -32,7 +33,7 @@ pub(crate) fn guarded<T>(work: impl FnOnce() -> T) -> Result<T> {
     catch_unwind(AssertUnwindSafe(work)).map_err(|_| damaged("its data could not be decoded"))
 }
 
-/// The file that another names. It must be a plain one, since a device or a pipe may never end.
+/// The path of a file that `file` names. It must be a regular file, since a device or a pipe may never end.
 pub(crate) fn beside(file: &Path, name: &str) -> Result<PathBuf> {
     if name.contains("://") {
         return Err(invalid(format!("`{name:.80}` is a URL; only local files are read")));
@@ -49,15 +50,34 @@ pub(crate) fn beside(file: &Path, name: &str) -> Result<PathBuf> {
 /// Reads a decompressor to its end, unless that is more than `max_bytes` away.
 pub(crate) fn unpack(packed: impl Read, max_bytes: usize) -> Result<Vec<u8>> {
     let mut bytes = Vec::new();
-    let read = guarded(|| packed.take(max_bytes as u64 + 1).read_to_end(&mut bytes))?;
-    read.map_err(|error| match error.kind() {
-        std::io::ErrorKind::OutOfMemory => limit("it does not fit in memory"),
-        _ => damaged(format!("its compressed data is damaged: {error}")),
+    let mut memory = MemoryGuard::default();
+    unpack_in_pieces(packed, max_bytes, |piece| {
+        memory.reserve(&mut bytes, piece.len()).map(|()| bytes.extend_from_slice(piece))
     })?;
-    if bytes.len() > max_bytes {
-        return Err(limit(format!("it unpacks to more than {max_bytes} bytes")));
-    }
     Ok(bytes)
+}
+
+/// As [`unpack`], but hands over the bytes as they come. Every piece but the last has 64 KiB.
+pub(crate) fn unpack_in_pieces(
+    mut packed: impl Read,
+    max_bytes: usize,
+    mut take: impl FnMut(&[u8]) -> Result<()>,
+) -> Result<()> {
+    const PIECE_BYTES: usize = 1 << 16;
+    let (mut piece, mut total) = (Vec::with_capacity(PIECE_BYTES.min(max_bytes)), 0);
+    loop {
+        piece.clear();
+        let read = guarded(|| packed.by_ref().take(PIECE_BYTES as u64).read_to_end(&mut piece))?;
+        total +=
+            read.map_err(|error| damaged(format!("its compressed data is damaged: {error}")))?;
+        if total > max_bytes {
+            return Err(limit(format!("it unpacks to more than {max_bytes} bytes")));
+        }
+        take(&piece)?;
+        if piece.len() < PIECE_BYTES {
+            return Ok(());
+        }
+    }
 }
 
 /// Hands a file's bytes to `parse`, and puts the file's name in front of any error.
@@ -73,21 +93,31 @@ pub(crate) fn read_file(path: &Path, max_bytes: u64) -> Result<Vec<u8>> {
 /// An empty list with room for `count` items, or an error if the system won't give that much.
 pub(crate) fn room_for<T>(count: usize) -> Result<Vec<T>> {
     let mut list = Vec::new();
-    list.try_reserve_exact(count).map_err(|_| limit("it does not fit in memory"))?;
+    MemoryGuard::default().reserve(&mut list, count)?;
     Ok(list)
 }
 
+/// Refuses work that needs more memory than the system will give. Call it before code that would
+/// abort instead, such as another crate's parser.
+pub(crate) fn check_memory(bytes: usize) -> Result<()> {
+    MemoryGuard::default().claim(bytes)
+}
+
+pub(crate) fn check_file_length(length: u64, max_bytes: u64) -> Result<()> {
+    if length > max_bytes {
+        return Err(limit(format!("the file is over the limit of {max_bytes} bytes")));
+    }
+    Ok(())
+}
+
 fn read(path: &Path, max_bytes: u64) -> Result<Vec<u8>> {
-    let too_large = || limit(format!("the file is over the limit of {max_bytes} bytes"));
     let file = File::open(path)?;
     let length = file.metadata()?.len();
-    if length > max_bytes {
-        return Err(too_large());
-    }
+    check_file_length(length, max_bytes)?;
     // A pipe has no length, so the limit applies to what is read as well.
     let mut bytes = room_for(length as usize)?;
     file.take(max_bytes + 1).read_to_end(&mut bytes)?;
-    if bytes.len() as u64 > max_bytes { Err(too_large()) } else { Ok(bytes) }
+    check_file_length(bytes.len() as u64, max_bytes).map(|()| bytes)
 }
 
 /// Refuses a map or picture that is empty or too large.

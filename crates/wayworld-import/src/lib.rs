@@ -1,6 +1,6 @@
 //! Reads level files into Wayworld [terrain](wayworld::terrain).
 //!
-//! [`open`] reads any level file. Each format also has a module, behind a cargo feature, that
+//! [`open()`] reads any level file. Each format also has a module, behind a cargo feature, that
 //! reads it from memory.
 //!
 //! ```no_run
@@ -23,6 +23,7 @@ mod input;
 pub mod mesh;
 #[cfg(feature = "moving-ai")]
 pub mod moving_ai;
+mod open;
 mod options;
 mod rules;
 pub mod text;
@@ -33,6 +34,7 @@ pub mod tiled;
 #[cfg(feature = "vox")]
 pub mod vox;
 
-pub use format::{is_level_folder, open};
+pub use format::is_level_folder;
+pub use open::open;
 pub use options::{ImportOptions, UpAxis};
 pub use rules::MaterialRules;

@@ -5,9 +5,9 @@ use std::str::FromStr;
 
 use wayworld::Result;
 use wayworld::space::Column;
-use wayworld::terrain::{Material, MaterialId, Palette, TileMap};
+use wayworld::terrain::{Material, MaterialId, MemoryGuard, Palette, TileMap};
 
-use crate::input::{check_size, invalid, parse_file};
+use crate::input::{check_memory, check_size, invalid, parse_file, room_for};
 use crate::text;
 
 const KNOWN: &str = "use `.`, `G` or `S` (open) or `@`, `O`, `T` or `W` (blocked)";
@@ -53,7 +53,8 @@ pub fn parse(text: &str) -> Result<TileMap> {
         _ => None,
     };
 
-    let (mut tiles, mut rows) = (Vec::new(), 0);
+    // A tile takes a byte at least, so a false header takes no memory.
+    let (mut tiles, mut rows) = (room_for(text.len().min((width * height) as usize))?, 0);
     for (number, line) in lines {
         if rows == height {
             return Err(invalid(format!("line {number}: more rows than the height, {height}")));
@@ -77,6 +78,7 @@ fn header<'a>(lines: impl Iterator<Item = (usize, &'a str)>) -> Result<[u64; 2]>
     let (mut width, mut height) = (None, None);
     for (line, content) in lines {
         let at_line = |error: wayworld::Error| error.within(format_args!("line {line}"));
+        check_memory(content.len())?;
         let content = content.to_ascii_lowercase();
         match content.split_whitespace().take(3).collect::<Vec<_>>()[..] {
             ["type", _] => {}
@@ -98,7 +100,7 @@ fn header<'a>(lines: impl Iterator<Item = (usize, &'a str)>) -> Result<[u64; 2]>
 /// # Errors
 /// It cannot be read, or is not a scenario. The message names the file.
 pub fn open_scenario(path: impl AsRef<Path>) -> Result<Vec<Query>> {
-    parse_file(path.as_ref(), |bytes| parse_scenario(&text::decode(bytes)?))
+    parse_file(path.as_ref(), |bytes| parse_scenario(&text::to_utf8(bytes)?))
 }
 
 /// Reads a scenario's queries, in the file's order. The bucket and the map's name are ignored.
@@ -108,15 +110,19 @@ pub fn open_scenario(path: impl AsRef<Path>) -> Result<Vec<Query>> {
 pub fn parse_scenario(text: &str) -> Result<Vec<Query>> {
     let mut lines = text::lines(text).peekable();
     let &(line, first) = lines.peek().ok_or_else(|| invalid("the scenario is empty"))?;
+    check_memory(first.len())?;
     if let Some(version) = first.trim().to_ascii_lowercase().strip_prefix("version") {
         if version.trim().parse() != Ok(1.0) {
             return Err(invalid(format!("line {line}: only `version 1` scenarios can be read")));
         }
         lines.next();
     }
-    lines
-        .map(|(line, row)| query(line, row).map_err(|e| e.within(format_args!("line {line}"))))
-        .collect()
+    let (mut queries, mut memory) = (Vec::new(), MemoryGuard::default());
+    for (line, row) in lines {
+        memory.reserve(&mut queries, 1)?;
+        queries.push(query(line, row).map_err(|e| e.within(format_args!("line {line}")))?);
+    }
+    Ok(queries)
 }
 
 fn query(line: usize, row: &str) -> Result<Query> {

@@ -2,11 +2,12 @@
 // Each format uses a part of this, and any of them may be turned off.
 #![cfg_attr(not(feature = "default"), allow(dead_code))]
 
+use std::borrow::Cow;
 use std::path::Path;
 
 use wayworld::Result;
 
-use crate::input::{invalid, limit, read_file, room_for};
+use crate::input::{check_memory, invalid, limit, read_file, room_for};
 
 const BYTE_ORDER_MARK: char = '\u{feff}';
 /// Ctrl-Z, with which DOS tools end a file.
@@ -37,31 +38,50 @@ pub fn read(path: impl AsRef<Path>, max_bytes: usize) -> Result<String> {
 /// # Errors
 /// The bytes are in another encoding, or are not text.
 pub fn decode(bytes: &[u8]) -> Result<String> {
-    let text = match bytes {
-        [0xff, 0xfe, ..] | [1..=0x7f, 0, ..] => &utf16(bytes, u16::from_le_bytes)?,
-        [0xfe, 0xff, ..] | [0, 1..=0x7f, ..] => &utf16(bytes, u16::from_be_bytes)?,
-        _ => str::from_utf8(bytes).map_err(|error| {
-            unreadable_after(&String::from_utf8_lossy(&bytes[..error.valid_up_to()]))
-        })?,
-    };
-    let text = trim(text);
-    if let Some(nul) = text.find('\0') {
-        return Err(unreadable_after(&text[..nul]));
-    }
-    let mut clean = String::from_utf8(room_for(text.len() + 1)?).unwrap_or_default();
-    for line in split(text) {
-        clean.push_str(line);
-        clean.push('\n');
-    }
-    Ok(clean)
+    with_unix_line_ends(&to_utf8(bytes)?)
 }
 
 /// As [`decode`], for formats that state no encoding: bytes that are not UTF-8 are replaced.
 pub(crate) fn decode_any(bytes: &[u8]) -> Result<String> {
-    decode(bytes).or_else(|error| match bytes.contains(&0) {
-        true => Err(error),
-        false => decode(String::from_utf8_lossy(bytes).as_bytes()),
+    with_unix_line_ends(&to_utf8_lossy(bytes)?)
+}
+
+/// As [`decode`], but leaves the mark, blanks and line ends to [`lines`], and so copies no UTF-8.
+pub(crate) fn to_utf8(bytes: &[u8]) -> Result<Cow<'_, str>> {
+    let text: Cow<'_, str> = match bytes {
+        [0xff, 0xfe, ..] | [1..=0x7f, 0, ..] => utf16(bytes, u16::from_le_bytes)?.into(),
+        [0xfe, 0xff, ..] | [0, 1..=0x7f, ..] => utf16(bytes, u16::from_be_bytes)?.into(),
+        _ => str::from_utf8(bytes)
+            .map_err(|e| unreadable_after(&String::from_utf8_lossy(&bytes[..e.valid_up_to()])))?
+            .into(),
+    };
+    match text.find('\0') {
+        Some(nul) => Err(unreadable_after(&text[..nul])),
+        None => Ok(text),
+    }
+}
+
+/// As [`to_utf8`], but bytes that are not UTF-8 are replaced.
+pub(crate) fn to_utf8_lossy(bytes: &[u8]) -> Result<Cow<'_, str>> {
+    to_utf8(bytes).or_else(|error| {
+        if bytes.contains(&0) {
+            return Err(error);
+        }
+        // The string is longer than the bytes, so it doubles once or twice as it is built.
+        let length: usize = bytes.utf8_chunks().map(|chunk| chunk.valid().len() + 3).sum();
+        check_memory(length.saturating_mul(2))?;
+        Ok(String::from_utf8_lossy(bytes))
     })
+}
+
+fn with_unix_line_ends(text: &str) -> Result<String> {
+    check_memory(text.len())?;
+    let mut clean = String::with_capacity(text.len() + 1);
+    for line in split(trim(text)) {
+        clean.push_str(line);
+        clean.push('\n');
+    }
+    Ok(clean)
 }
 
 /// A finite number.
@@ -76,7 +96,9 @@ pub(crate) fn number(field: &str) -> Result<f64> {
 #[cfg(any(feature = "mesh", feature = "tiled"))]
 pub(crate) fn base64(text: &str) -> Result<Vec<u8>> {
     use base64::Engine;
-    let digits = Vec::from_iter(text.bytes().filter(|&b| !b.is_ascii_whitespace() && b != b'='));
+    let mut digits = room_for(text.len())?;
+    digits.extend(text.bytes().filter(|&b| !b.is_ascii_whitespace() && b != b'='));
+    check_memory(digits.len() / 4 * 3)?;
     let decoded = base64::prelude::BASE64_STANDARD_NO_PAD.decode(digits);
     decoded.map_err(|_| crate::input::damaged("its base64 data is damaged"))
 }
@@ -86,23 +108,29 @@ pub(crate) fn lines(text: &str) -> impl Iterator<Item = (usize, &str)> {
     (1..).zip(split(trim(text)).map(str::trim_end)).filter(|(_, line)| !line.is_empty())
 }
 
-/// Appends the tiles of one row of a map, which may be indented, and counts them.
+/// Appends the tiles of one row of a map, which may be indented, and counts them. `tiles` never
+/// grows past its capacity: a row that would make it do so is too long, and is only counted.
 pub(crate) fn push_row<T>(
     (number, line): (usize, &str),
     tiles: &mut Vec<T>,
     tile_of: impl Fn(char) -> Option<T>,
     known: &str,
 ) -> Result<usize> {
-    let before = tiles.len();
+    let mut count = 0;
     for (column, symbol) in (1_usize..).zip(line.chars()).skip_while(|(_, c)| c.is_whitespace()) {
-        tiles.push(tile_of(symbol).ok_or_else(|| {
+        let tile = tile_of(symbol).ok_or_else(|| {
             invalid(format!("line {number}, column {column}: {symbol:?} is not a tile; {known}"))
-        })?);
+        })?;
+        if tiles.len() < tiles.capacity() {
+            tiles.push(tile);
+        }
+        count += 1;
     }
-    Ok(tiles.len() - before)
+    Ok(count)
 }
 
-fn trim(text: &str) -> &str {
+/// Drops the byte order mark, and the blanks at the end.
+pub(crate) fn trim(text: &str) -> &str {
     text.trim_start_matches(BYTE_ORDER_MARK)
         .trim_end_matches(|c: char| c.is_whitespace() || c == END_OF_FILE)
 }
@@ -114,7 +142,10 @@ fn split(text: &str) -> impl Iterator<Item = &str> {
 
 fn utf16(bytes: &[u8], unit: fn([u8; 2]) -> u16) -> Result<String> {
     let (pairs, rest) = bytes.as_chunks();
-    let mut text = String::with_capacity(pairs.len());
+    let utf8_bytes = |&pair| char::from_u32(unit(pair).into()).map_or(2, char::len_utf8);
+    let length = pairs.iter().map(utf8_bytes).sum();
+    check_memory(length)?;
+    let mut text = String::with_capacity(length);
     for decoded in char::decode_utf16(pairs.iter().copied().map(unit)) {
         text.push(decoded.map_err(|_| unreadable_after(&text))?);
     }
@@ -122,6 +153,8 @@ fn utf16(bytes: &[u8], unit: fn([u8; 2]) -> u16) -> Result<String> {
 }
 
 fn unreadable_after(readable: &str) -> wayworld::Error {
-    let line = split(&format!("{readable}?")).count();
+    // The last line is counted apart, since `split` leaves out one that is empty so far.
+    let (whole_lines, last) = readable.split_at(readable.rfind('\n').map_or(0, |at| at + 1));
+    let line = split(whole_lines).count() + last.split('\r').count();
     invalid(format!("line {line}: this is not UTF-8 or UTF-16 text; save the file as UTF-8"))
 }

@@ -11,7 +11,7 @@ use wayworld::Result;
 use wayworld::space::Layers;
 use wayworld::terrain::{Material, MaterialId, Palette, TileMap};
 
-use crate::input::{check_size, invalid};
+use crate::input::{check_size, invalid, room_for};
 use crate::text;
 
 const KNOWN: &str = "use `.` (open), `#` (wall), `~` (water) or a cost from 2 to 9";
@@ -31,7 +31,8 @@ const KNOWN: &str = "use `.` (open), `#` (wall), `~` (water) or a cost from 2 to
 pub fn parse(text: &str) -> Result<TileMap> {
     let (first, row) = text::lines(text).next().unwrap_or_default();
     let width = row.trim_start().chars().count();
-    check_size(width as u64, text::lines(text).count() as u64)?;
+    let height = text::lines(text).count();
+    check_size(width as u64, height as u64)?;
 
     let mut palette = Palette::default();
     let kind = palette.add_kind("water", Layers::WATER, 1.0)?;
@@ -46,7 +47,8 @@ pub fn parse(text: &str) -> Result<TileMap> {
         _ => None,
     };
 
-    let mut tiles = Vec::new();
+    // A tile takes a byte at least, so rows that are too short need no room.
+    let mut tiles = room_for(text.len().min(width * height))?;
     for (number, line) in text::lines(text) {
         let length = text::push_row((number, line), &mut tiles, tile_of, KNOWN)?;
         if length != width {

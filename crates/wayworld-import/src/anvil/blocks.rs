@@ -12,18 +12,24 @@ use crate::input::damaged;
 
 const BUILT_IN: &str = include_str!("blocks.txt");
 /// The game has about 30,000 block states, each of under 200 bytes.
-const MAX_REMEMBERED: usize = 1 << 16;
-const MAX_REMEMBERED_BYTES: usize = 512;
+const MAX_CACHED_STATES: usize = 1 << 16;
+const MAX_CACHED_STATE_BYTES: usize = 512;
 
 /// Regions are read lazily, so the palette can't wait for their blocks: each rule is a material.
 #[derive(Debug)]
 pub(super) struct Blocks {
     rules: MaterialRules,
-    /// Each rule's material, and whether that is solid.
-    materials: Vec<(MaterialId, bool)>,
+    /// One for each rule.
+    materials: Vec<RuleMaterial>,
     water: MaterialId,
-    /// By a block state's bytes.
-    remembered: RwLock<HashMap<Box<[u8]>, MaterialId>>,
+    /// A cache of materials, by the NBT bytes of a block state.
+    cache: RwLock<HashMap<Box<[u8]>, MaterialId>>,
+}
+
+#[derive(Clone, Copy, Debug)]
+struct RuleMaterial {
+    id: MaterialId,
+    is_solid: bool,
 }
 
 impl Blocks {
@@ -37,24 +43,27 @@ impl Blocks {
             };
             if !by_name.contains_key(&name) {
                 let traits = rules.traits(&rule.name, rule.state.as_ref());
-                let material = (traits.add_to(palette, &name)?, traits.solid != Some(false));
+                let material = RuleMaterial {
+                    id: traits.add_to(palette, &name)?,
+                    is_solid: traits.solid != Some(false),
+                };
                 by_name.insert(name.clone(), material);
             }
             materials.push(by_name[&name]);
         }
-        let water = by_name["water"].0;
-        Ok(Self { rules, materials, water, remembered: RwLock::default() })
+        let water = by_name["water"].id;
+        Ok(Self { rules, materials, water, cache: RwLock::default() })
     }
 
     pub(super) fn material(&self, state: Tag<'_>) -> Result<MaterialId> {
-        let known = self.remembered.read().unwrap_or_else(PoisonError::into_inner);
+        let known = self.cache.read().unwrap_or_else(PoisonError::into_inner);
         if let Some(&material) = known.get(state.bytes()) {
             return Ok(material);
         }
         drop(known);
         let material = self.look_up(state)?;
-        let mut known = self.remembered.write().unwrap_or_else(PoisonError::into_inner);
-        if known.len() < MAX_REMEMBERED && state.bytes().len() <= MAX_REMEMBERED_BYTES {
+        let mut known = self.cache.write().unwrap_or_else(PoisonError::into_inner);
+        if known.len() < MAX_CACHED_STATES && state.bytes().len() <= MAX_CACHED_STATE_BYTES {
             known.insert(state.bytes().into(), material);
         }
         Ok(material)
@@ -79,7 +88,7 @@ impl Blocks {
                 (rule.state.is_some(), !rule.name.contains('*'), rule.name != "*")
             });
         // The first rule fits every name.
-        let (material, is_solid) = self.materials[closest.unwrap_or(0)];
+        let RuleMaterial { id: material, is_solid } = self.materials[closest.unwrap_or(0)];
         Ok(if !is_solid && is("waterlogged", "true") { self.water } else { material })
     }
 }

@@ -23,8 +23,15 @@ use crate::input::invalid;
 pub struct AnvilLevel {
     info: TerrainInfo,
     blocks: Blocks,
-    /// By position in regions, with the area that holds each one's chunks.
-    files: BTreeMap<[i32; 2], (PathBuf, Area)>,
+    /// By position in regions.
+    files: BTreeMap<[i32; 2], RegionFile>,
+}
+
+#[derive(Debug)]
+struct RegionFile {
+    path: PathBuf,
+    /// Holds all of its chunks.
+    area: Area,
 }
 
 /// Opens one `.mca` file, a folder of them, or a world's folder.
@@ -39,7 +46,8 @@ pub fn open(path: impl AsRef<Path>, options: &ImportOptions) -> Result<AnvilLeve
     let mut palette = Palette::default();
     let blocks = Blocks::new(options.rules(), &mut palette)?;
     let mut level = AnvilLevel { info: TerrainInfo::new(palette), blocks, files: BTreeMap::new() };
-    let mut files = if path.is_dir() { region_files(path) } else { vec![path.into()] };
+    let files = if path.is_dir() { region_files(path) } else { Ok(vec![path.into()]) };
+    let mut files = files.map_err(|error| error.within(path.display()))?;
     // A converted world keeps its old files, and a folder may hold copies such as `r.0.0 (1).mca`.
     for is_better in [|f: &PathBuf| extension(f) != "mcr", |f: &PathBuf| position(f).is_some()] {
         if files.iter().any(is_better) {
@@ -49,7 +57,7 @@ pub fn open(path: impl AsRef<Path>, options: &ImportOptions) -> Result<AnvilLeve
     for file in &files {
         level.add(file).map_err(|error| error.within(file.display()))?;
     }
-    let Some((file, _)) = level.files.values().next() else {
+    let Some(RegionFile { path: file, .. }) = level.files.values().next() else {
         return Err(invalid("there is no Minecraft chunk in it").within(path.display()));
     };
     let id = match options.declared_id() {
@@ -84,6 +92,8 @@ impl AnvilLevel {
         let from_corner = |key: [i32; 2], chunk: [i32; 2]| {
             [0, 1].map(|axis| key[axis].saturating_mul(region::SIDE).saturating_add(chunk[axis]))
         };
+        // The first file is always looked into, so that a world that is too old fails at once.
+        // A file that has been renamed is placed by what its first chunk says.
         let key = match position(file) {
             Some(key) if !self.files.is_empty() => key,
             named => {
@@ -99,8 +109,10 @@ impl AnvilLevel {
         let area = chunks
             .iter()
             .try_fold(area_of(first)?, |all, &chunk| Ok::<_, Error>(all.union(area_of(chunk)?)))?;
-        match self.files.insert(key, (file.into(), area)) {
-            Some((other, _)) => Err(invalid(format!("{} is the same region", other.display()))),
+        match self.files.insert(key, RegionFile { path: file.into(), area }) {
+            Some(RegionFile { path: other, .. }) => {
+                Err(invalid(format!("{} is the same region", other.display())))
+            }
             None => Ok(()),
         }
     }
@@ -112,17 +124,18 @@ impl Terrain for AnvilLevel {
     }
 
     fn extent(&self) -> Extent {
-        Extent::Areas(self.files.values().map(|file| file.1).collect())
+        Extent::Areas(self.files.values().map(|file| file.area).collect())
     }
 
     fn read(&self, PatchKey { x, z }: PatchKey, patch: &mut Patch) -> Result<()> {
         let key = [x, z].map(|v| v.div_euclid(region::SIDE));
-        let Some((file, _)) = self.files.get(&key) else { return Ok(()) };
+        let Some(RegionFile { path: file, .. }) = self.files.get(&key) else { return Ok(()) };
         let read = with_chunk(file, [x, z], |chunk| chunk.read(&self.blocks, patch));
         read.map(drop).map_err(|error| error.within(file.display()))
     }
 }
 
+/// Hands a chunk to `read`, if the file has it. An error names the chunk.
 fn with_chunk<T>(
     file: &Path,
     [x, z]: [i32; 2],

@@ -6,8 +6,9 @@ use std::path::Path;
 
 use flate2::read::{GzDecoder, ZlibDecoder};
 use wayworld::Result;
+use wayworld::terrain::MemoryGuard;
 
-use crate::input::{damaged, invalid, limit, parse_file, unpack};
+use crate::input::{damaged, invalid, limit, parse_file, room_for, unpack};
 
 /// Chunks along a side.
 pub(super) const SIDE: i32 = 32;
@@ -56,7 +57,8 @@ fn read_at(file: &mut File, start: u64, length: usize) -> Result<Vec<u8>> {
     if start + length as u64 > file.metadata()?.len() {
         return Err(damaged("the file is cut short, or is not a region"));
     }
-    let mut bytes = vec![0; length];
+    let mut bytes = room_for(length)?;
+    bytes.resize(length, 0);
     file.seek(SeekFrom::Start(start))?;
     file.read_exact(&mut bytes)?;
     Ok(bytes)
@@ -81,7 +83,7 @@ fn lz4_blocks(mut packed: &[u8]) -> Result<Vec<u8>> {
     const STORED: u8 = 0x10;
     const CHECKSUM_SEED: u32 = 0x9747_b28c;
     let wrong = || damaged("its LZ4 data is damaged");
-    let mut bytes = Vec::new();
+    let (mut bytes, mut memory) = (Vec::new(), MemoryGuard::default());
     while !packed.is_empty() {
         let head = packed.split_off(..21).and_then(|head| head.strip_prefix(b"LZ4Block"));
         let (method, words) = head.and_then(<[u8]>::split_first).ok_or_else(wrong)?;
@@ -94,6 +96,7 @@ fn lz4_blocks(mut packed: &[u8]) -> Result<Vec<u8>> {
         if size as usize > MAX_CHUNK_BYTES - start {
             return Err(limit(format!("it unpacks to more than {MAX_CHUNK_BYTES} bytes")));
         }
+        memory.reserve(&mut bytes, block.len().max(size as usize))?;
         if method & 0xf0 == STORED {
             bytes.extend(block);
         } else {

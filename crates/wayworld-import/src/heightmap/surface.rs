@@ -5,47 +5,94 @@ use std::collections::BTreeMap;
 use wayworld::Result;
 use wayworld::terrain::{MaterialId, Palette};
 
-use super::png_file;
+use super::png_file::Picture;
 use crate::MaterialRules;
-use crate::input::{guarded, invalid, limit};
+use crate::input::{invalid, limit};
 use crate::rules::{Traits, color};
 
 const MAX_COLORS: usize = 256;
 
-/// The material of each column of a level of `size`, over which the picture is stretched.
-pub(super) fn read(
-    bytes: &[u8],
+/// A picture that is stretched over a level, and read a row of the level at a time.
+pub(super) struct SurfaceImage<'a> {
+    picture: Picture<'a>,
+    /// The level's columns and rows.
     size: [usize; 2],
-    rules: &MaterialRules,
-) -> Result<(Palette, Vec<MaterialId>)> {
-    let (width, pixels) = guarded(|| png_file::colors(bytes))??;
-    let (sides, mut palette) = ([width, pixels.len() / width], Palette::default());
-    let named = named_colors(rules, &mut palette)?;
-    let (mut costs, mut last) = ([None; 256], None);
-    let mut materials = Vec::with_capacity(size[0] * size[1]);
-    for at in (0..size[1]).flat_map(|z| (0..size[0]).map(move |x| [x, z])) {
-        let [x, y] = [0, 1].map(|axis| (2 * at[axis] + 1) * sides[axis] / (2 * size[axis]));
-        let pixel = pixels[y * width + x];
-        let material = match (last, pixel) {
-            (Some((same, material)), _) if same == pixel => material,
-            _ if !named.is_empty() => nearest(&named, pixel),
-            (_, [grey, green, blue]) if grey == green && grey == blue => {
-                match &mut costs[usize::from(grey)] {
-                    Some(known) => *known,
-                    new => *new.insert(add_cost(grey, &mut palette)?),
+    rows_read: usize,
+    /// The materials of the last row, and the row of the picture that they came from.
+    row: Vec<MaterialId>,
+    picture_row: Option<usize>,
+    palette: Palette,
+    /// The colours that the rules name. If there are none, a grey is a cost.
+    named: Vec<([u8; 3], MaterialId)>,
+    /// By grey level.
+    costs: [Option<MaterialId>; 256],
+}
+
+impl<'a> SurfaceImage<'a> {
+    pub(super) fn open(bytes: &'a [u8], size: [usize; 2], rules: &MaterialRules) -> Result<Self> {
+        let (picture, mut palette) = (Picture::open(bytes)?, Palette::default());
+        let named = named_colors(rules, &mut palette)?;
+        let (row, picture_row, costs) = (Vec::new(), None, [None; 256]);
+        let mut image =
+            Self { picture, size, rows_read: 0, row, picture_row, palette, named, costs };
+        if image.named.is_empty() {
+            // Only the costs that are used become materials, and a first pass finds those.
+            (0..size[1]).try_for_each(|_| image.next_row().map(drop))?;
+            (image.picture, image.rows_read, image.picture_row) = (Picture::open(bytes)?, 0, None);
+        }
+        Ok(image)
+    }
+
+    /// Holds every material that the rows will have.
+    pub(super) fn palette(&self) -> &Palette {
+        &self.palette
+    }
+
+    pub(super) fn next_row(&mut self) -> Result<Vec<MaterialId>> {
+        let [columns, rows] = self.size;
+        let y = pixel_under(self.rows_read, rows, self.picture.height);
+        if self.picture_row.replace(y) != Some(y) {
+            self.picture.skip_to(y)?;
+            self.row.clear();
+            let mut last_color = None;
+            for column in 0..columns {
+                let x = pixel_under(column, columns, self.picture.width);
+                let color = self.picture.color(x);
+                let material = match last_color.replace(color) == Some(color) {
+                    true => self.row[column - 1],
+                    false => self.material(color, [x, y])?,
+                };
+                self.row.push(material);
+            }
+        }
+        self.rows_read += 1;
+        if self.rows_read == rows {
+            // Damage may show only in the checksums at the end of the file.
+            self.picture.skip_to(self.picture.height - 1)?;
+        }
+        Ok(self.row.clone())
+    }
+
+    fn material(&mut self, color: [u8; 3], [x, y]: [usize; 2]) -> Result<MaterialId> {
+        match color {
+            _ if !self.named.is_empty() => Ok(nearest(&self.named, color)),
+            [grey, green, blue] if grey == green && grey == blue => {
+                match &mut self.costs[usize::from(grey)] {
+                    Some(known) => Ok(*known),
+                    new => Ok(*new.insert(add_cost(grey, &mut self.palette)?)),
                 }
             }
-            (_, [r, g, b]) => {
-                return Err(invalid(format!(
-                    "pixel ({x}, {y}) is not grey; say what each colour is, with rules such as \
-                     `#{r:02x}{g:02x}{b:02x} = cost 2`"
-                )));
-            }
-        };
-        last = Some((pixel, material));
-        materials.push(material);
+            [r, g, b] => Err(invalid(format!(
+                "pixel ({x}, {y}) is not grey; say what each colour is, with rules such as \
+                 `#{r:02x}{g:02x}{b:02x} = cost 2`"
+            ))),
+        }
     }
-    Ok((palette, materials))
+}
+
+/// Along one axis, the pixel under the middle of a cell when `pixels` are stretched over `cells`.
+fn pixel_under(cell: usize, cells: usize, pixels: usize) -> usize {
+    ((2 * cell as u64 + 1) * pixels as u64 / (2 * cells as u64)) as usize
 }
 
 fn named_colors(
@@ -64,7 +111,7 @@ fn named_colors(
     names.into_iter().map(add).collect()
 }
 
-/// Brushes blend colours at their edges.
+/// The material of the nearest named colour, since paint brushes blend colours at their edges.
 fn nearest(named: &[([u8; 3], MaterialId)], pixel: [u8; 3]) -> MaterialId {
     let distance = |(color, _): &&([u8; 3], MaterialId)| -> u32 {
         (0..3).map(|i| u32::from(color[i].abs_diff(pixel[i])).pow(2)).sum()

@@ -5,13 +5,16 @@ use std::rc::Rc;
 
 use earcut::Earcut;
 use wayworld::Result;
+use wayworld::terrain::MemoryGuard;
 
-use super::scene::{Node, Scene, Shape, check_nodes, check_triangles};
+use super::scene::{Node, SMALL_ALLOCATION_BYTES, Scene, Shape, check_nodes, check_triangles};
 use super::transform::Transform;
-use crate::input::{guarded, invalid, limit};
+use crate::input::{check_memory, guarded, invalid, limit};
 use crate::text;
 
 const MAX_FACE_CORNERS: usize = 4096;
+/// No more of a keyword is looked at.
+const MAX_KEYWORD_BYTES: usize = 128;
 
 /// Refuses a file that is past a limit, in a fraction of the time that reading it takes. It may
 /// count too few, as in UTF-16; the reader has the last word.
@@ -33,14 +36,15 @@ pub(super) fn measure(bytes: &[u8]) -> Result<()> {
 
 pub(super) fn parse(text: &str) -> Result<Scene> {
     // Faces may name vertices that come later, so those are read first.
-    let mut positions = Vec::new();
+    let (mut positions, mut scene) = (Vec::new(), Scene::default());
     each_statement(text, |keyword, rest| {
         if keyword == "v" {
+            scene.memory.reserve(&mut positions, 1)?;
             positions.push(vertex(rest)?);
         }
         Ok(())
     })?;
-    let mut reader = Reader { positions: positions.into(), ..Reader::default() };
+    let mut reader = ObjReader { scene, positions: positions.into(), ..ObjReader::default() };
     each_statement(text, |keyword, rest| reader.read(keyword, rest))?;
     reader.end_node()?;
     Ok(reader.scene)
@@ -49,15 +53,20 @@ pub(super) fn parse(text: &str) -> Result<Scene> {
 /// Joins lines that end in a backslash, and gives each statement's keyword in lower case.
 fn each_statement(text: &str, mut read: impl FnMut(&str, &str) -> Result<()>) -> Result<()> {
     let mut lines = text::lines(text).filter(|(_, line)| !line.trim_start().starts_with('#'));
-    let mut keyword = String::new();
+    let (mut keyword, mut memory) = (String::new(), MemoryGuard::default());
     while let Some((number, line)) = lines.next() {
         let mut line = Cow::from(line.trim_start());
         while line.ends_with('\\') {
+            let next = lines.next().map_or("", |next| next.1);
+            // The joined line may double as it grows.
+            memory.claim(
+                2 * next.len() + if let Cow::Borrowed(first) = line { first.len() } else { 0 },
+            )?;
             line.to_mut().pop();
-            line.to_mut().extend([" ", lines.next().map_or("", |next| next.1)]);
+            line.to_mut().extend([" ", next]);
         }
         let (first, rest) = line.split_once(char::is_whitespace).unwrap_or((&line, ""));
-        first.clone_into(&mut keyword);
+        first[..first.floor_char_boundary(MAX_KEYWORD_BYTES)].clone_into(&mut keyword);
         keyword.make_ascii_lowercase();
         read(&keyword, rest.trim()).map_err(|e| e.within(format_args!("line {number}")))?;
     }
@@ -77,9 +86,9 @@ fn vertex(rest: &str) -> Result<[f64; 3]> {
 }
 
 #[derive(Default)]
-struct Reader {
+struct ObjReader {
     scene: Scene,
-    positions: Rc<[[f64; 3]]>,
+    positions: Rc<Vec<[f64; 3]>>,
     /// Negative indices count back from here.
     vertices_so_far: usize,
     triangles_so_far: usize,
@@ -91,14 +100,18 @@ struct Reader {
     material: Rc<str>,
 }
 
-impl Reader {
+impl ObjReader {
     fn read(&mut self, keyword: &str, rest: &str) -> Result<()> {
         match keyword {
             "v" => self.vertices_so_far += 1,
             "f" | "fo" => self.face(rest)?,
-            "usemtl" => self.material = rest.into(),
+            "usemtl" => {
+                self.scene.memory.claim(rest.len() + SMALL_ALLOCATION_BYTES)?;
+                self.material = rest.into();
+            }
             "o" | "g" => {
                 self.end_node()?;
+                check_memory(rest.len())?;
                 (self.name, self.is_group) = (rest.into(), keyword == "g");
             }
             "surf" => return Err(invalid("free-form surfaces can't be read; export polygons")),
@@ -120,6 +133,7 @@ impl Reader {
 
     fn end_node(&mut self) -> Result<()> {
         let (name, shapes) = (std::mem::take(&mut self.name), std::mem::take(&mut self.shapes));
+        self.scene.memory.claim(size_of_val(&*shapes))?;
         let parent = self.object.filter(|_| self.is_group);
         let node = Node { name, parent, world: Transform::IDENTITY, shapes: shapes.into() };
         let is_nothing = node.name.is_empty() && node.shapes.is_empty();
@@ -143,17 +157,21 @@ impl Reader {
         check_triangles(self.triangles_so_far)?;
         let triangles = triangulate(&corners, &self.positions)?;
         match self.shapes.last_mut().filter(|shape| Rc::ptr_eq(&shape.material, &self.material)) {
-            Some(shape) => shape.triangles.extend(triangles),
-            None => self.shapes.push(Shape {
-                material: Rc::clone(&self.material),
-                positions: Rc::clone(&self.positions),
-                triangles,
-            }),
+            Some(shape) => {
+                self.scene.memory.reserve(&mut shape.triangles, triangles.len())?;
+                shape.triangles.extend(triangles);
+            }
+            None => {
+                self.scene.memory.reserve(&mut self.shapes, 1)?;
+                self.scene.memory.claim(size_of_val(&*triangles) + SMALL_ALLOCATION_BYTES)?;
+                let (material, positions) = (Rc::clone(&self.material), Rc::clone(&self.positions));
+                self.shapes.push(Shape { material, positions, triangles });
+            }
         }
         Ok(())
     }
 
-    /// From `v`, `v/vt`, `v//vn` or `v/vt/vn`.
+    /// The vertex of a corner that is written as `v`, `v/vt`, `v//vn` or `v/vt/vn`.
     fn index(&self, corner: &str) -> Result<u32> {
         let count = self.positions.len();
         let index = match corner.split('/').next().unwrap_or_default().parse::<i64>() {
@@ -167,7 +185,7 @@ impl Reader {
     }
 }
 
-/// A face may be concave, as a wall round a doorway is.
+/// Cuts a convex face into a fan, and a concave one, such as a wall round a doorway, by ear clipping.
 fn triangulate(corners: &[u32], positions: &[[f64; 3]]) -> Result<Vec<[u32; 3]>> {
     let (mut flat, mut cut) = (Vec::new(), Vec::<u32>::new());
     if corners.len() > 3 {

@@ -1,20 +1,19 @@
 //! What a glTF, GLB or OBJ file holds, in the file's own units and axes.
 #![cfg_attr(not(feature = "collections"), allow(dead_code))]
 
-use std::path::Path;
 use std::rc::Rc;
 
 use wayworld::Result;
+use wayworld::terrain::MemoryGuard;
 
 use super::transform::Transform;
-use super::{gltf, obj};
-use crate::format::extension;
-use crate::input::{invalid, limit, parse_file};
-use crate::text;
+use crate::input::{invalid, limit};
 
 /// Over all instances.
 const MAX_TRIANGLES: usize = 1 << 24;
 const MAX_NODES: usize = 1 << 21;
+/// What the allocator takes for a short name or list.
+pub(super) const SMALL_ALLOCATION_BYTES: usize = 32;
 
 #[derive(Default)]
 pub(crate) struct Scene {
@@ -23,6 +22,8 @@ pub(crate) struct Scene {
     /// The glTF extension that packs some of the triangles. Their shapes are then only boxes.
     pub compression: Option<&'static str>,
     triangles: usize,
+    /// Readers claim here what they allocate for shapes.
+    pub(super) memory: MemoryGuard,
 }
 
 pub(crate) struct Node {
@@ -40,41 +41,31 @@ pub(crate) struct Node {
 pub(crate) struct Shape {
     /// Empty if it has none.
     pub material: Rc<str>,
-    pub positions: Rc<[[f64; 3]]>,
+    pub positions: Rc<Vec<[f64; 3]>>,
     /// Every index is within `positions`.
     pub triangles: Vec<[u32; 3]>,
 }
 
 impl Scene {
-    /// Reads a `.gltf`, `.glb` or `.obj` file. An error names it.
-    pub(crate) fn open(path: &Path) -> Result<Self> {
-        parse_file(path, |bytes| Self::parse(bytes, path))
-    }
-
-    /// `path` tells the format, and where the files that it names are.
-    pub(crate) fn parse(bytes: &[u8], path: &Path) -> Result<Self> {
-        let scene = match extension(path).as_str() {
-            _ if bytes.starts_with(b"glTF") => gltf::parse(bytes, path),
-            "gltf" | "glb" => gltf::parse(bytes, path),
-            "obj" => obj::measure(bytes).and_then(|()| obj::parse(&text::decode_any(bytes)?)),
-            _ => Err(invalid("not a known kind of mesh: expected .gltf, .glb or .obj")),
-        }?;
-        let is_finite = |node: &&Node| node.corners().flatten().all(f64::is_finite);
-        match scene.nodes.iter().find(|node| !node.world.is_finite() || !is_finite(node)) {
-            Some(node) => {
-                Err(invalid(format!("node `{:.60}` is not at a finite place", node.name)))
-            }
-            None => Ok(scene),
-        }
-    }
-
-    /// Gives the node's position in the list.
+    /// Adds a node, and gives its position in the list.
     pub(super) fn add(&mut self, node: Node) -> Result<usize> {
         self.triangles += node.shapes.iter().map(|s| s.triangles.len().max(1)).sum::<usize>();
         check_triangles(self.triangles)?;
         check_nodes(self.nodes.len() + 1)?;
+        self.memory.reserve(&mut self.nodes, 1)?;
+        self.memory.claim(node.name.len() + 2 * SMALL_ALLOCATION_BYTES)?;
         self.nodes.push(node);
         Ok(self.nodes.len() - 1)
+    }
+
+    pub(super) fn check_finite(&self) -> Result<()> {
+        let is_finite = |node: &&Node| node.corners().flatten().all(f64::is_finite);
+        match self.nodes.iter().find(|node| !node.world.is_finite() || !is_finite(node)) {
+            Some(node) => {
+                Err(invalid(format!("node `{:.60}` is not at a finite place", node.name)))
+            }
+            None => Ok(()),
+        }
     }
 }
 

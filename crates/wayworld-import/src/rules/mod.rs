@@ -12,7 +12,7 @@ use wayworld::Result;
 
 pub(crate) use self::traits::{Traits, color};
 pub(crate) use self::words::words;
-use crate::input::{invalid, limit, parse_file};
+use crate::input::{check_memory, invalid, limit, parse_file};
 use crate::text;
 
 const MAX_NAMES: usize = 60_000;
@@ -46,7 +46,7 @@ const MAX_PATTERNS: usize = 2_000;
 pub struct MaterialRules {
     rules: Vec<Rule>,
     /// The positions of the rules without a `*`, by name.
-    plain: BTreeMap<String, Vec<usize>>,
+    exact: BTreeMap<String, Vec<usize>>,
     /// The positions of the others.
     patterns: Vec<usize>,
 }
@@ -66,6 +66,8 @@ impl MaterialRules {
     /// # Errors
     /// A line is not a rule, or there are over 60,000 names or 2,000 with a `*`.
     pub fn parse(text: &str) -> Result<Self> {
+        // Each line is copied in lower case, and each name twice more.
+        check_memory(text.len().saturating_mul(3))?;
         let mut rules = Self::default();
         for (number, line) in text::lines(text) {
             let line = line.trim_start().to_lowercase();
@@ -103,7 +105,7 @@ impl MaterialRules {
     pub(crate) fn fitting(&self, name: &str) -> Vec<usize> {
         let patterns = self.patterns.iter().filter(|&&at| fits(&self.rules[at].name, name));
         let mut found: Vec<_> =
-            self.plain.get(name).into_iter().flatten().chain(patterns).copied().collect();
+            self.exact.get(name).into_iter().flatten().chain(patterns).copied().collect();
         found.sort_unstable();
         found
     }
@@ -151,7 +153,7 @@ impl MaterialRules {
     fn add(&mut self, rule: Rule) -> Result<()> {
         let same = match rule.name.contains('*') {
             true => &mut self.patterns,
-            false => self.plain.entry(rule.name.clone()).or_default(),
+            false => self.exact.entry(rule.name.clone()).or_default(),
         };
         if self.rules.len() == MAX_NAMES || same.len() == MAX_PATTERNS {
             return Err(limit(format!(

@@ -66,7 +66,7 @@ impl Traits {
         cost.ok_or_else(|| invalid(format!("the cost `{text:.24}` is not from {min} to {max}")))
     }
 
-    /// These traits, but for those that `later` sets.
+    /// These traits, overridden by those that `later` sets.
     pub(crate) fn then(self, later: &Self) -> Self {
         Self {
             solid: later.solid.or(self.solid),
@@ -80,6 +80,11 @@ impl Traits {
             key: later.key.clone().or(self.key),
             ignored: later.ignored.or(self.ignored),
         }
+    }
+
+    /// What a copy takes beyond its own size.
+    pub(crate) fn heap_bytes(&self) -> usize {
+        self.key.as_ref().map_or(0, String::len)
     }
 
     /// Adds the material that these traits describe.

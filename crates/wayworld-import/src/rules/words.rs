@@ -4,6 +4,7 @@ use wayworld::Result;
 use wayworld::space::Layers;
 
 use super::Traits;
+use crate::input::check_memory;
 
 /// With one of these, a name is of something round a door.
 const NOT_DOORS: [&str; 10] =
@@ -11,8 +12,11 @@ const NOT_DOORS: [&str; 10] =
 /// Prefixes and suffixes that say nothing of what a thing is.
 const FILLERS: [&str; 9] = ["m", "mi", "sm", "mat", "material", "mesh", "plane", "surface", "area"];
 
-/// In lower case. They end at anything but a letter or a number, between the two, and at a capital.
-pub(crate) fn words(name: &str) -> Vec<String> {
+/// A name's words in lower case. A word ends at anything but a letter or a digit, between a letter
+/// and a digit, and before a capital.
+pub(crate) fn words(name: &str) -> Result<Vec<String>> {
+    // Each letter may be a word, with an allocation of its own.
+    check_memory(name.len().saturating_mul(4 * size_of::<String>()))?;
     let is_copy = |(_, tail): &(&str, &str)| tail.len() == 3 && tail.parse::<u16>().is_ok();
     // Blender tells copies apart by `.001`.
     let name = name.rsplit_once('.').filter(is_copy).map_or(name, |(stem, _)| stem);
@@ -32,12 +36,12 @@ pub(crate) fn words(name: &str) -> Vec<String> {
         }
     }
     words.retain(|word| !word.is_empty());
-    words
+    Ok(words)
 }
 
 impl Traits {
     pub(crate) fn of_name(name: &str) -> Result<Self> {
-        let words = words(name);
+        let words = words(name)?;
         let has = |any: &[&str]| words.iter().any(|word| any.contains(&word.as_str()));
         let after = |key: &str| words.windows(2).find(|pair| pair[0] == key).map(|pair| &pair[1]);
         let is_number = |word: &str| word.starts_with(|c: char| c.is_ascii_digit());

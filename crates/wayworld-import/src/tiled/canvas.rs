@@ -1,16 +1,19 @@
 //! The tiles of a map, as its layers are laid one over another.
 
+use std::collections::hash_map::Entry;
 use std::collections::{HashMap, HashSet};
 
 use wayworld::Result;
 use wayworld::space::Column;
-use wayworld::terrain::{MaterialId, Palette, PatchKey};
+use wayworld::terrain::{MaterialId, MemoryGuard, Palette, PatchKey};
 
 use crate::input::limit;
 use crate::rules::Traits;
 
 /// Patches of 16×16 tiles that hold anything: 256 MiB.
 const MAX_PATCHES: usize = 1 << 19;
+/// A patch's tiles, and its share of the hash table.
+const PATCH_BYTES: usize = 512 + 64;
 
 pub(super) type Patches = HashMap<PatchKey, Box<[MaterialId; 256]>>;
 
@@ -19,10 +22,11 @@ pub(super) type Patches = HashMap<PatchKey, Box<[MaterialId; 256]>>;
 pub(super) enum Brush {
     /// Makes a floor where there is nothing.
     Plain,
+    /// Makes a wall of anything.
     Wall,
-    /// Makes this floor of anything but a wall.
+    /// Lays this floor over anything but a wall.
     Surface(MaterialId),
-    /// Makes this floor of anything.
+    /// Lays this floor over anything, walls too.
     Bridge(MaterialId),
 }
 
@@ -32,6 +36,9 @@ pub(super) struct Canvas {
     pub patches: Patches,
     /// Whether any tile is more than plain ground.
     pub is_marked: bool,
+    /// For the tiles, and for the doors that are laid on them.
+    pub memory: MemoryGuard,
+    /// The materials that have been made for floors so far.
     floors: Vec<(Traits, MaterialId)>,
 }
 
@@ -58,8 +65,14 @@ impl Canvas {
 
     pub(super) fn paint(&mut self, Column { x, z }: Column, brush: Brush) -> Result<()> {
         check_patches(self.patches.len())?;
-        let patch = self.patches.entry(PatchKey::containing(x, z));
-        let tile = &mut patch.or_insert_with(|| Box::new([MaterialId::AIR; 256]))[index(x, z)];
+        let patch = match self.patches.entry(PatchKey::containing(x, z)) {
+            Entry::Occupied(patch) => patch.into_mut(),
+            Entry::Vacant(place) => {
+                self.memory.claim(PATCH_BYTES)?;
+                place.insert(Box::new([MaterialId::AIR; 256]))
+            }
+        };
+        let tile = &mut patch[index(x, z)];
         *tile = match (brush, *tile) {
             (Brush::Wall, _) | (Brush::Surface(_), MaterialId::WALL) => MaterialId::WALL,
             (Brush::Surface(floor) | Brush::Bridge(floor), _) => floor,

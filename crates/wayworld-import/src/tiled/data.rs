@@ -1,11 +1,13 @@
 //! The tile ids of a layer, in each encoding.
 
+use std::io::Read;
+
 use flate2::read::{GzDecoder, ZlibDecoder};
 use ruzstd::decoding::StreamingDecoder;
 use wayworld::Result;
 
 use super::xml::Element;
-use crate::input::{damaged, guarded, invalid, limit, unpack};
+use crate::input::{damaged, guarded, invalid, limit, unpack_in_pieces};
 use crate::text;
 
 const MAX_SIDE: u32 = 65_536;
@@ -71,56 +73,89 @@ impl Rectangle {
     }
 }
 
-/// A layer's chunks or else all of it, each with the element that holds its ids.
-pub(super) fn blocks(
-    layer: Element<'_>,
-    is_infinite: bool,
-) -> Result<Vec<(Rectangle, Element<'_>)>> {
+/// A rectangle of a layer, and the element that holds its tile ids.
+#[derive(Clone, Copy)]
+pub(super) struct Block<'a> {
+    pub area: Rectangle,
+    pub element: Element<'a>,
+}
+
+/// A layer's chunks, or else all of it as one block.
+pub(super) fn blocks(layer: Element<'_>, is_infinite: bool) -> Result<Vec<Block<'_>>> {
     let Some(data) = layer.child("data") else { return Ok(Vec::new()) };
     if is_infinite || data.child("chunk").is_some() {
-        return data.all("chunk").map(|chunk| Ok((Rectangle::of(chunk)?, chunk))).collect();
+        let block = |element| Ok(Block { area: Rectangle::of(element)?, element });
+        return data.all("chunk").map(block).collect();
     }
-    Ok(vec![(Rectangle::of(layer)?, data)])
+    Ok(vec![Block { area: Rectangle::of(layer)?, element: data }])
 }
 
-/// The global ids of one of a layer's [`blocks`], row by row.
-pub(super) fn ids(layer: Element<'_>, (area, block): (Rectangle, Element<'_>)) -> Result<Vec<u32>> {
+/// Calls `visit` with each tile of one of a layer's [`blocks`] and its global id, row by row, as
+/// the ids are decoded.
+pub(super) fn each_tile(
+    layer: Element<'_>,
+    Block { area, element }: Block<'_>,
+    mut visit: impl FnMut([i32; 2], u32) -> Result<()>,
+) -> Result<()> {
     let word =
         |name| layer.child("data").and_then(|data| data.get(name)).unwrap_or("").to_lowercase();
-    let count = area.count() as usize;
-    let ids = match &*word("encoding") {
-        "" => Ok(block
-            .all("tile")
-            .map(|tile| Ok(tile.whole("gid")?.unwrap_or(0)))
-            .collect::<Result<_>>()?),
-        "csv" => from_csv(&block.text()),
-        "base64" => from_bytes(&block.text(), &word("compression"), count * 4),
+    let (mut tiles, mut found, mut visited) = (area.tiles(), 0, Ok(()));
+    // Decoding goes on after `visit` fails, since damaged data would be the cause to report.
+    let mut take = |id: u32| {
+        found += 1;
+        if let Some(tile) = tiles.next().filter(|_| visited.is_ok()) {
+            visited = visit(tile, id);
+        }
+    };
+    let decoded = match &*word("encoding") {
+        "" => {
+            for tile in element.all("tile") {
+                take(tile.whole("gid")?.unwrap_or(0));
+            }
+            Ok(())
+        }
+        "csv" => from_csv(&element.text(), take),
+        "base64" => {
+            from_base64(&element.text(), &word("compression"), area.count() as usize * 4, take)
+        }
         other => Err(invalid(format!("the encoding `{other:.24}` is not csv or base64"))),
     };
-    let ids: Vec<u32> = ids.map_err(|error| block.blame(error))?;
-    if ids.len() != count {
-        let ([width, height], found) = (area.size, ids.len());
-        return Err(block.error(format!("there are {found} tiles, not {width}×{height}")));
+    decoded.map_err(|error| element.blame(error))?;
+    if found != area.count() {
+        let [width, height] = area.size;
+        return Err(element.error(format!("there are {found} tiles, not {width}×{height}")));
     }
-    Ok(ids)
+    visited.map_err(|error| element.blame(error))
 }
 
-fn from_csv(text: &str) -> Result<Vec<u32>> {
-    let fields = text.split(|c: char| c == ',' || c.is_whitespace()).filter(|f| !f.is_empty());
-    // Some tools write a flipped tile's id as a negative number.
-    let id = |field: &str| field.parse().or_else(|_| field.parse().map(i32::cast_unsigned));
-    fields.map(|f| id(f).map_err(|_| invalid(format!("`{f:.24}` is not a tile id")))).collect()
+fn from_csv(text: &str, mut take: impl FnMut(u32)) -> Result<()> {
+    for field in text.split(|c: char| c == ',' || c.is_whitespace()).filter(|f| !f.is_empty()) {
+        // Some tools write a flipped tile's id as a negative number.
+        let id = field.parse().or_else(|_| field.parse().map(i32::cast_unsigned));
+        take(id.map_err(|_| invalid(format!("`{field:.24}` is not a tile id")))?);
+    }
+    Ok(())
 }
 
-fn from_bytes(text: &str, compression: &str, length: usize) -> Result<Vec<u32>> {
+fn from_base64(
+    text: &str,
+    compression: &str,
+    max_bytes: usize,
+    mut take: impl FnMut(u32),
+) -> Result<()> {
     let packed = &text::base64(text)?[..];
-    let bytes = match compression {
-        "" => packed.to_vec(),
-        "zlib" => unpack(ZlibDecoder::new(packed), length)?,
-        "gzip" => unpack(GzDecoder::new(packed), length)?,
+    let mut take_bytes = |bytes: &[u8]| {
+        let (ids, []) = bytes.as_chunks() else { return Err(damaged("its data is cut short")) };
+        ids.iter().for_each(|&id| take(u32::from_le_bytes(id)));
+        Ok(())
+    };
+    let decoder: Box<dyn Read> = match compression {
+        "" => return take_bytes(packed),
+        "zlib" => Box::new(ZlibDecoder::new(packed)),
+        "gzip" => Box::new(GzDecoder::new(packed)),
         "zstd" => {
             let decoder = guarded(|| StreamingDecoder::new(packed))?;
-            unpack(decoder.map_err(|_| damaged("its Zstandard data is damaged"))?, length)?
+            Box::new(decoder.map_err(|_| damaged("its Zstandard data is damaged"))?)
         }
         other => {
             return Err(invalid(format!(
@@ -128,8 +163,5 @@ fn from_bytes(text: &str, compression: &str, length: usize) -> Result<Vec<u32>> 
             )));
         }
     };
-    match bytes.as_chunks() {
-        (ids, []) => Ok(ids.iter().copied().map(u32::from_le_bytes).collect()),
-        _ => Err(damaged("its data is cut short")),
-    }
+    unpack_in_pieces(decoder, max_bytes, take_bytes)
 }

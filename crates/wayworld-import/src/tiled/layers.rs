@@ -4,13 +4,13 @@ use std::collections::HashMap;
 use std::collections::hash_map::Entry;
 
 use wayworld::Result;
-use wayworld::terrain::MaterialId;
+use wayworld::terrain::{MaterialId, MemoryGuard};
 
 use super::canvas::{Brush, Canvas, Survey};
-use super::data::{self, Rectangle};
+use super::data::{self, Block, Rectangle};
 use super::meaning::Meaning;
 use super::object::Object;
-use super::outline::{Cover, MAX_WORK, Outline, sum, too_much_work};
+use super::outline::{Cover, MAX_WORK, Outline, RowRun, sum, too_much_work};
 use super::plane::{Cell, Plane, Point};
 use super::tileset::Tilesets;
 use super::xml::Element;
@@ -24,6 +24,10 @@ const MAX_DOORS: usize = 1 << 16;
 const MAX_DOOR_TILES: usize = 1 << 20;
 /// How far a tile's collision shapes count from its own cell.
 const TILE_REACH: i32 = 64;
+/// The cells within that reach.
+const MAX_STAMP_WALLS: usize = (2 * TILE_REACH as usize + 1).pow(2);
+/// A layer may use millions of tile ids, so its cache of stamps is emptied at this size.
+const MAX_STAMP_CACHE_BYTES: usize = 32 << 20;
 
 /// A layer of tiles or of objects, with what its groups hand down.
 pub(super) struct Layer<'a> {
@@ -40,6 +44,7 @@ impl<'a> Layer<'a> {
         rules: &MaterialRules,
         depth: u32,
         found: &mut Vec<Self>,
+        memory: &mut MemoryGuard,
     ) -> Result<()> {
         if depth > MAX_GROUP_DEPTH {
             return Err(self
@@ -53,9 +58,17 @@ impl<'a> Layer<'a> {
             let offset = sum(self.offset, element.pair(["offsetx", "offsety"])?);
             let layer = Self { element, meaning, offset };
             match element.tag() {
-                "group" => layer.collect(rules, depth + 1, found)?,
+                "group" => layer.collect(rules, depth + 1, found, memory)?,
                 _ if layer.meaning.is_ignored() => {}
-                _ => found.push(layer),
+                _ => {
+                    // Sorting the layers takes as much again, and each has a list of blocks.
+                    let blocks =
+                        element.child("data").map_or(0, |data| data.children().count() + 1);
+                    let lists = size_of::<Self>() + 2 * blocks * size_of::<Block>();
+                    memory.claim(layer.meaning.heap_bytes() + lists)?;
+                    memory.reserve(found, 1)?;
+                    found.push(layer);
+                }
             }
         }
         Ok(())
@@ -76,6 +89,13 @@ struct Stamp {
     door: Option<Traits>,
 }
 
+impl Stamp {
+    fn heap_bytes(&self) -> usize {
+        size_of_val(&*self.walls) + self.door.as_ref().map_or(0, Traits::heap_bytes)
+    }
+}
+
+/// Paints a map's tile layers and objects onto its canvas, and collects its doors.
 pub(super) struct Painter<'a> {
     pub plane: &'a Plane,
     pub canvas: Canvas,
@@ -84,6 +104,7 @@ pub(super) struct Painter<'a> {
     pub has_ground: bool,
     door_tiles: usize,
     bounds: Rectangle,
+    /// Tiles that may still be visited, of [`MAX_WORK`].
     work_left: u64,
 }
 
@@ -95,29 +116,36 @@ impl<'a> Painter<'a> {
         Ok(Self { plane, canvas, doors, has_ground: false, door_tiles: 0, bounds, work_left })
     }
 
+    /// Paints a tile layer.
     pub(super) fn tiles(
         &mut self,
         layer: &Layer<'_>,
-        blocks: &[(Rectangle, Element<'_>)],
+        blocks: &[Block<'_>],
         tilesets: &Tilesets,
         rules: &MaterialRules,
     ) -> Result<()> {
-        let mut stamps = HashMap::new();
-        for &block in blocks {
-            let ids = data::ids(layer.element, block)?;
-            for (tile @ [x, y], id) in block.0.tiles().zip(ids).filter(|&(_, id)| id != 0) {
-                let stamp = match stamps.entry(id) {
-                    Entry::Occupied(known) => Ok(known.into_mut()),
-                    Entry::Vacant(new) => {
-                        self.stamp(id, layer, tilesets, rules).map(|s| new.insert(s))
-                    }
-                };
-                stamp
-                    .and_then(|stamp| {
-                        stamp.as_ref().map_or(Ok(()), |stamp| self.apply(stamp, tile))
-                    })
-                    .map_err(|e| block.1.blame(e.within(format_args!("tile ({x}, {y})"))))?;
+        let (mut stamps, mut cached_bytes) = (HashMap::new(), 0);
+        let mut paint_tile = |tile, id| {
+            if cached_bytes > MAX_STAMP_CACHE_BYTES {
+                stamps.clear();
+                cached_bytes = 0;
             }
+            let stamp = match stamps.entry(id) {
+                Entry::Occupied(known) => known.into_mut(),
+                Entry::Vacant(new) => {
+                    let stamp = self.stamp(id, layer, tilesets, rules)?;
+                    cached_bytes +=
+                        size_of::<Stamp>() + stamp.as_ref().map_or(0, Stamp::heap_bytes);
+                    new.insert(stamp)
+                }
+            };
+            stamp.as_ref().map_or(Ok(()), |stamp| self.apply(stamp, tile))
+        };
+        for &block in blocks {
+            data::each_tile(layer.element, block, |tile @ [x, y], id| match id {
+                0 => Ok(()),
+                _ => paint_tile(tile, id).map_err(|e| e.within(format_args!("tile ({x}, {y})"))),
+            })?;
         }
         Ok(())
     }
@@ -141,6 +169,10 @@ impl<'a> Painter<'a> {
             let mut cover = Cover { plane, bounds, work_left: &mut self.work_left };
             for shape in tile.shapes_in_layer(plane) {
                 walls.extend(cover.cells(&shape.map(|pixel| plane.axial_offset(pixel)), true)?);
+                if walls.len() > 2 * MAX_STAMP_WALLS {
+                    walls.sort_unstable();
+                    walls.dedup();
+                }
             }
         }
         let (brush, door) = (self.canvas.brush(&meaning.floor()?)?, meaning.is_door());
@@ -177,7 +209,7 @@ impl<'a> Painter<'a> {
         for (element, object) in objects {
             let measured = self.stroke(object).and_then(|(shapes, _)| {
                 for shape in shapes {
-                    for (along, row) in self.cover().inside(shape)? {
+                    for RowRun { row, along } in self.cover().inside(shape)? {
                         let ends = [*along.start(), *along.end()].map(|q| plane.column([q, row]));
                         survey.add_row(ends[0], ends[1])?;
                     }
@@ -190,6 +222,7 @@ impl<'a> Painter<'a> {
         Ok(())
     }
 
+    /// Paints an object, or adds it as a door.
     pub(super) fn object(&mut self, object: &Object) -> Result<()> {
         let (shapes, brush) = self.stroke(object)?;
         for shape in shapes {
@@ -255,6 +288,9 @@ impl<'a> Painter<'a> {
         if self.door_tiles > MAX_DOOR_TILES {
             return Err(limit(format!("a map's doors cover at most {MAX_DOOR_TILES} tiles")));
         }
+        let names = door.name.len() + door.traits.heap_bytes();
+        // The level's declarations get a second copy.
+        self.canvas.memory.claim(2 * (names + size_of_val(&*door.cells)))?;
         self.doors.extend((!door.cells.is_empty()).then_some(door));
         Ok(())
     }

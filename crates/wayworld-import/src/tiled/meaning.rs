@@ -40,8 +40,8 @@ impl Meaning {
         let (name, class) = (element.name(), element.class());
         let is_layer = matches!(element.tag(), "layer" | "objectgroup" | "group");
         let mut meaning = Self::default();
-        meaning.read_words(if is_layer { name } else { "" });
-        meaning.read_words(class);
+        meaning.read_words(if is_layer { name } else { "" })?;
+        meaning.read_words(class)?;
         for (property, value) in element.properties() {
             let read = meaning.read_property(&property, &value);
             read.map_err(|e| element.blame(e.within(format_args!("property `{property}`"))))?;
@@ -49,6 +49,7 @@ impl Meaning {
         Ok([name, class].into_iter().fold(meaning, |meaning, name| meaning.ruled(name, rules)))
     }
 
+    /// This, overridden by the rules that fit a name.
     pub(super) fn ruled(mut self, name: &str, rules: &MaterialRules) -> Self {
         if !name.is_empty() {
             let ruled = rules.traits(name, None);
@@ -57,7 +58,7 @@ impl Meaning {
         self
     }
 
-    /// This, but for what `later` says.
+    /// This, overridden by whatever `later` says.
     pub(super) fn then(self, later: &Self) -> Self {
         Self {
             traits: self.traits.then(&later.traits),
@@ -66,6 +67,11 @@ impl Meaning {
             one_way: later.one_way.or(self.one_way),
             cost: later.cost.or(self.cost),
         }
+    }
+
+    /// What a copy takes beyond its own size.
+    pub(super) fn heap_bytes(&self) -> usize {
+        self.traits.heap_bytes() + self.target.as_ref().map_or(0, String::len)
     }
 
     pub(super) fn is_wall(&self) -> bool {
@@ -90,8 +96,8 @@ impl Meaning {
         Ok(Traits { cost, ..self.traits.clone() })
     }
 
-    fn read_words(&mut self, name: &str) {
-        let words = words(name);
+    fn read_words(&mut self, name: &str) -> Result<()> {
+        let words = words(name)?;
         let has = |word: &str| words.iter().any(|w| w == word || w.strip_suffix('s') == Some(word));
         let is_denied = has("no") || has("non") || has("not");
         if WALLS.into_iter().any(has) && !is_denied {
@@ -102,6 +108,7 @@ impl Meaning {
             self.traits.layer = Some(Layers::WATER);
         }
         self.link = LINKS.into_iter().rfind(|kind| has(kind)).or(self.link);
+        Ok(())
     }
 
     fn read_property(&mut self, name: &str, value: &str) -> Result<()> {
@@ -123,6 +130,7 @@ impl Meaning {
             "water" => traits.layer = flag()?.then_some(Layers::WATER).or(traits.layer),
             "road" => traits.layer = flag()?.then_some(Layers::ROAD).or(traits.layer),
             "cost" | "movecost" | "movementcost" => self.cost = Some(text::number(value)?),
+            // Games use these names for other things too, so a value that is no flag is not an error.
             "door" => traits.door = flag().ok().or(traits.door),
             "closed" | "locked" => traits.closed = flag().ok().or(traits.closed),
             "open" => traits.closed = flag().ok().map(|open| !open).or(traits.closed),

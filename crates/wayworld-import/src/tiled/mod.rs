@@ -15,14 +15,14 @@ use std::path::Path;
 
 use wayworld::Result;
 use wayworld::terrain::{
-    Area, Extent, MaterialId, Patch, PatchKey, Span, Terrain, TerrainInfo, TileMap,
+    Area, Extent, MaterialId, MemoryGuard, Patch, PatchKey, Span, Terrain, TerrainInfo, TileMap,
 };
 
 use self::canvas::{Brush, Patches};
 use self::data::Rectangle;
 use self::layers::{Layer, Painter};
 use self::meaning::Meaning;
-use self::object::{Object, Objects};
+use self::object::{Object, ObjectReader};
 use self::plane::Plane;
 use self::tileset::Tilesets;
 use self::xml::Element;
@@ -55,28 +55,32 @@ pub fn parse(text: &str, path: impl AsRef<Path>, options: &ImportOptions) -> Res
 
 fn read(map: Element<'_>, path: &Path, rules: &MaterialRules) -> Result<TiledMap> {
     let (plane, is_infinite) = (Plane::new(map)?, map.get("infinite") == Some("1"));
-    let mut layers = Vec::new();
+    let (mut layers, mut memory) = (Vec::new(), MemoryGuard::default());
     Layer { element: map, meaning: Meaning::default(), offset: [0.0; 2] }.collect(
         rules,
         0,
         &mut layers,
+        &mut memory,
     )?;
     // No bridge or floor undoes a layer of walls, wherever that is in the list.
     layers.sort_by_key(|layer| layer.meaning.is_wall());
     let blocks = layers.iter().map(|layer| data::blocks(layer.element, is_infinite));
     let blocks = blocks.collect::<Result<Vec<_>>>()?;
-    let areas = || blocks.iter().flatten().map(|block| block.0);
+    let areas = || blocks.iter().flatten().map(|block| block.area);
     let bounds =
         if is_infinite { areas().reduce(Rectangle::union) } else { Some(Rectangle::of(map)?) };
     let bounds = bounds.ok_or_else(|| invalid("the map has no tiles"))?;
     let mut painter = Painter::new(&plane, bounds, areas().map(Rectangle::count).sum())?;
 
     let tilesets = Tilesets::read(map, path, rules)?;
-    let (mut reader, mut objects, mut of_layers) = (Objects::new(path, rules), vec![], vec![]);
+    let (mut reader, mut objects, mut of_layers) = (ObjectReader::new(path, rules), vec![], vec![]);
+    let object_count = layers.iter().map(|layer| layer.element.all("object").count()).sum();
+    memory.reserve(&mut objects, object_count)?;
     for layer in &layers {
         let first = objects.len();
         for element in layer.element.all("object") {
-            let object = reader.read(element, (&layer.meaning, layer.offset), &tilesets, &plane)?;
+            let object = reader.read(element, &layer.meaning, layer.offset, &tilesets, &plane)?;
+            memory.claim(object.as_ref().map_or(0, Object::heap_bytes))?;
             objects.extend(object.map(|object| (element, object)));
         }
         of_layers.push(first..objects.len());
@@ -91,6 +95,7 @@ fn read(map: Element<'_>, path: &Path, rules: &MaterialRules) -> Result<TiledMap
     finish(painter, &Vec::from_iter(objects.into_iter().map(|(_, object)| object)), rules)
 }
 
+/// Fills the empty tiles, and turns the painted map, its doors and its links into a level.
 fn finish(mut painter: Painter<'_>, objects: &[Object], rules: &MaterialRules) -> Result<TiledMap> {
     let empty = rules.traits("empty", None);
     match painter.canvas.brush(&empty)? {

@@ -27,6 +27,15 @@ pub(super) struct Object {
     pub collision_shapes: Vec<Outline>,
 }
 
+impl Object {
+    /// About what it takes beyond its own size, with its share of the tables that resolve links.
+    pub(super) fn heap_bytes(&self) -> usize {
+        let shapes = self.collision_shapes.iter().chain([&self.outline]);
+        let shapes: usize = shapes.map(|shape| 64 + size_of_val(&*shape.points)).sum();
+        256 + self.id.len() + 2 * self.name.len() + self.meaning.heap_bytes() + shapes
+    }
+}
+
 /// What a template says of an object, and then the object itself.
 #[derive(Clone, Default)]
 struct Draft {
@@ -39,23 +48,25 @@ struct Draft {
     is_text: bool,
 }
 
-pub(super) struct Objects<'a> {
+/// Reads objects, and keeps the templates that they share.
+pub(super) struct ObjectReader<'a> {
     path: &'a Path,
     rules: &'a MaterialRules,
     templates: BTreeMap<String, Draft>,
     corners: usize,
 }
 
-impl<'a> Objects<'a> {
+impl<'a> ObjectReader<'a> {
     pub(super) fn new(path: &'a Path, rules: &'a MaterialRules) -> Self {
         Self { path, rules, templates: BTreeMap::new(), corners: 0 }
     }
 
-    /// `layer` is what its layer means and that layer's offset in pixels. Text is no object.
+    /// Reads an object of a layer with this meaning and this offset in pixels. A text gives `None`.
     pub(super) fn read(
         &mut self,
         element: Element<'_>,
-        layer: (&Meaning, Point),
+        layer_meaning: &Meaning,
+        layer_offset: Point,
         tilesets: &Tilesets,
         plane: &Plane,
     ) -> Result<Option<Object>> {
@@ -70,7 +81,7 @@ impl<'a> Objects<'a> {
                 (outline.map(|point| plane.on_screen(point)), Vec::new())
             }
         };
-        let origin = sum(plane.on_screen(element.pair(["x", "y"])?), layer.1);
+        let origin = sum(plane.on_screen(element.pair(["x", "y"])?), layer_offset);
         let place =
             |outline: Outline| outline.map(|p| plane.axial(sum(origin, turned(p, degrees))));
         let (outline, collision_shapes) =
@@ -88,7 +99,8 @@ impl<'a> Objects<'a> {
             return Err(element.error("the object is over a billion tiles from the origin"));
         }
         let id = element.get("id").unwrap_or_default().to_owned();
-        let inherited = layer.0.clone().then(&tile.map(|tile| tile.meaning).unwrap_or_default());
+        let inherited =
+            layer_meaning.clone().then(&tile.map(|tile| tile.meaning).unwrap_or_default());
         Ok((!is_text).then(|| Object {
             name: name.unwrap_or_else(|| format!("object {id}")),
             id,

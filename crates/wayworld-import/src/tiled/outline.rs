@@ -1,4 +1,7 @@
 //! The shapes of objects, and the cells that they cover.
+//!
+//! A polygon is filled by scanlines with the even-odd rule, at the middles of cells. A wall also
+//! takes the cell nearest to each place where an edge crosses a step that the fill left open.
 
 use std::collections::BTreeSet;
 use std::ops::RangeInclusive;
@@ -7,7 +10,7 @@ use wayworld::Result;
 
 use super::plane::{Cell, Plane, Point};
 use super::xml::Element;
-use crate::input::limit;
+use crate::input::{check_memory, limit};
 use crate::text;
 
 const ELLIPSE_CORNERS: u32 = 32;
@@ -16,8 +19,11 @@ pub(super) const MAX_WORK: u64 = 1 << 28;
 /// Rows and columns that the edges of one shape may cross.
 const MAX_CROSSINGS: f64 = (1 << 21) as f64;
 
-/// Some cells along a row, and that row.
-type Run = (RangeInclusive<i32>, i32);
+/// Neighbouring cells of one row.
+pub(super) struct RowRun {
+    pub row: i32,
+    pub along: RangeInclusive<i32>,
+}
 
 #[derive(Clone, Debug)]
 pub(super) struct Outline {
@@ -51,7 +57,10 @@ impl Outline {
         let points = match shape.tag() {
             "ellipse" => (0..ELLIPSE_CORNERS).map(on_ellipse).collect(),
             _ => {
-                let pairs = shape.get("points").unwrap_or("0,0").split_whitespace();
+                let text = shape.get("points").unwrap_or("0,0");
+                // Four bytes of text make a point, in a list that doubles as it grows.
+                check_memory((text.len() / 2).saturating_mul(size_of::<Point>()))?;
+                let pairs = text.split_whitespace();
                 pairs.map(point).collect::<Result<_>>().map_err(|error| shape.blame(error))?
             }
         };
@@ -75,7 +84,7 @@ impl Outline {
     }
 }
 
-/// Clockwise on the screen.
+/// A point rotated about the origin, clockwise on the screen.
 pub(super) fn turned([x, y]: Point, degrees: f64) -> Point {
     let (sin, cos) = libm::sincos(degrees.to_radians());
     [x * cos - y * sin, x * sin + y * cos]
@@ -109,11 +118,15 @@ impl Cover<'_> {
         if runs.is_empty() && others.is_empty() {
             others.insert(self.plane.cell_at(middle));
         }
-        Ok(runs.into_iter().flat_map(|(along, r)| along.map(move |q| [q, r])).chain(others))
+        Ok(runs
+            .into_iter()
+            .flat_map(|RowRun { row, along }| along.map(move |q| [q, row]))
+            .chain(others))
     }
 
-    /// In order of row, and then along it. It takes time for the rows, but not for their cells.
-    pub(super) fn inside(&mut self, outline: &Outline) -> Result<Vec<Run>> {
+    /// The cells whose middles are inside, in order of row and then along it.
+    /// It takes time for the rows, but not for their cells.
+    pub(super) fn inside(&mut self, outline: &Outline) -> Result<Vec<RowRun>> {
         let [min, max] = self.bounds;
         let lines = |[a, b]: [Point; 2]| {
             let along = |i: usize| (a[i] - b[i]).abs().min(max[i].abs_diff(min[i]).into());
@@ -136,15 +149,16 @@ impl Cover<'_> {
         let mut runs = Vec::new();
         for &[(r, enter), (_, leave)] in crossings.as_chunks().0 {
             let along = self.between(enter, leave, min[0]..=max[0])?;
-            runs.extend((!along.is_empty()).then_some((along, r)));
+            runs.extend((!along.is_empty()).then_some(RowRun { row: r, along }));
         }
         Ok(runs)
     }
 
-    fn crossed(&mut self, outline: &Outline, inside: &[Run]) -> Result<BTreeSet<Cell>> {
+    /// A cell for each step that an edge crosses, unless the step has an end `inside` already.
+    fn crossed(&mut self, outline: &Outline, inside: &[RowRun]) -> Result<BTreeSet<Cell>> {
         let is_inside = |[q, r]: Cell| {
-            let next = inside.partition_point(|(along, row)| (*row, *along.end()) < (r, q));
-            inside.get(next).is_some_and(|(along, row)| *row == r && along.contains(&q))
+            let next = inside.partition_point(|run| (run.row, *run.along.end()) < (r, q));
+            inside.get(next).is_some_and(|run| run.row == r && run.along.contains(&q))
         };
         let [min, max] = self.bounds;
         let mut cells = BTreeSet::new();

@@ -5,6 +5,7 @@ use std::path::Path;
 use std::rc::Rc;
 
 use wayworld::Result;
+use wayworld::terrain::MemoryGuard;
 
 use super::meaning::Meaning;
 use super::outline::{Outline, sum, turned};
@@ -16,7 +17,9 @@ use crate::input::invalid;
 /// The top bits of a global tile id. On hex the last two turn a tile by 60° and by 120°.
 const FLIPS: [u32; 4] = [1 << 31, 1 << 30, 1 << 29, 1 << 28];
 const ID_BITS: u32 = (1 << 28) - 1;
-/// Widths and heights from an image's top left corner.
+/// The most that a collision shape takes that lists no points: an ellipse.
+const MAX_SHAPE_BYTES: usize = 640;
+/// Where an object's origin is on its image, in widths and heights from the top left corner.
 const ALIGNMENTS: [(&str, Point); 9] = [
     ("topleft", [0.0, 0.0]),
     ("top", [0.5, 0.0]),
@@ -37,12 +40,14 @@ struct Tileset {
     offset: Point,
     alignment: Option<Point>,
     fills_grid: bool,
-    plain: Kind,
-    kinds: BTreeMap<u32, Kind>,
+    /// For the tiles that the tileset does not list.
+    unlisted: TileDefinition,
+    listed: BTreeMap<u32, TileDefinition>,
 }
 
+/// What a tileset says of one tile.
 #[derive(Clone)]
-struct Kind {
+struct TileDefinition {
     meaning: Meaning,
     size: Point,
     /// In pixels from the image's top left corner.
@@ -63,13 +68,14 @@ impl Tilesets {
     /// Those of a map or a template, which is the file at `path`.
     pub(super) fn read(owner: Element<'_>, path: &Path, rules: &MaterialRules) -> Result<Self> {
         let (mut sets, mut files) = (BTreeMap::new(), BTreeMap::new());
+        let memory = &mut MemoryGuard::default();
         for element in owner.all("tileset") {
             let source = element.get("source");
             let set = match (source, files.get(&source)) {
-                (None, _) => Rc::new(Tileset::read(element, rules)?),
+                (None, _) => Rc::new(Tileset::read(element, rules, memory)?),
                 (_, Some(known)) => Rc::clone(known),
                 (Some(name), None) => {
-                    xml::open(path, name, "tileset", |root, _| Tileset::read(root, rules))
+                    xml::open(path, name, "tileset", |root, _| Tileset::read(root, rules, memory))
                         .map_err(|error| element.blame(error))?
                         .into()
                 }
@@ -88,8 +94,8 @@ impl Tilesets {
         }
         let found = self.0.range(..=id).next_back();
         let (first, set) = found.ok_or_else(|| invalid(format!("tile {id} is in no tileset")))?;
-        let Kind { meaning, size, shapes } =
-            set.kinds.get(&(id - first)).unwrap_or(&set.plain).clone();
+        let TileDefinition { meaning, size, shapes } =
+            set.listed.get(&(id - first)).unwrap_or(&set.unlisted).clone();
         let meaning = meaning.ruled(&format!("{}:{}", set.name, id - first), rules);
         let flips = FLIPS.map(|bit| gid & bit != 0);
         Ok(Some(Tile { meaning, set: Rc::clone(set), size, shapes, flips }))
@@ -97,24 +103,32 @@ impl Tilesets {
 }
 
 impl Tileset {
-    fn read(set: Element<'_>, rules: &MaterialRules) -> Result<Self> {
+    fn read(set: Element<'_>, rules: &MaterialRules, memory: &mut MemoryGuard) -> Result<Self> {
         let size = set.pair(["tilewidth", "tileheight"])?;
-        let plain = Kind { meaning: Meaning::of(set, rules)?, size, shapes: Rc::default() };
-        let mut kinds = BTreeMap::new();
+        let unlisted =
+            TileDefinition { meaning: Meaning::of(set, rules)?, size, shapes: Rc::default() };
+        memory.claim(size_of::<Self>() + set.name().len() + unlisted.meaning.heap_bytes())?;
+        let mut listed = BTreeMap::new();
         for tile in set.all("tile") {
             let sized = [Some(tile), tile.child("image")]
                 .into_iter()
                 .flatten()
                 .find(|e| e.get("width").is_some());
-            let objects = tile.all("objectgroup").flat_map(|group| group.all("object"));
-            let kind = Kind {
-                meaning: plain.meaning.clone().then(&Meaning::of(tile, rules)?),
+            let objects = || tile.all("objectgroup").flat_map(|group| group.all("object"));
+            memory.claim(objects().count() * MAX_SHAPE_BYTES)?;
+            let definition = TileDefinition {
+                meaning: unlisted.meaning.clone().then(&Meaning::of(tile, rules)?),
                 size: sized.map_or(Ok(size), |element| element.pair(["width", "height"]))?,
-                shapes: objects
+                shapes: objects()
                     .filter_map(|o| collision_shape(o).transpose())
                     .collect::<Result<_>>()?,
             };
-            kinds.insert(tile.required("id")?, kind);
+            let points: usize =
+                definition.shapes.iter().map(|shape| size_of_val(&*shape.points)).sum();
+            memory.claim(
+                2 * size_of::<TileDefinition>() + definition.meaning.heap_bytes() + points,
+            )?;
+            listed.insert(tile.required("id")?, definition);
         }
         Ok(Self {
             name: set.name().into(),
@@ -126,8 +140,8 @@ impl Tileset {
                 .find(|a| Some(a.0) == set.get("objectalignment"))
                 .map(|a| a.1),
             fills_grid: set.get("tilerendersize") == Some("grid"),
-            plain,
-            kinds,
+            unlisted,
+            listed,
         })
     }
 }

@@ -1,16 +1,19 @@
 //! Elements, attributes and custom properties.
 
+use std::borrow::Cow;
 use std::path::Path;
 use std::str::FromStr;
 
 use roxmltree::{Document, Node, ParsingOptions};
 use wayworld::{Error, Result};
 
-use crate::input::{beside, guarded, invalid, limit, parse_file};
+use crate::input::{beside, check_memory, guarded, invalid, limit, parse_file};
 use crate::text;
 
-/// The parser takes about 70 bytes for each `<` and each `=` before it reads anything.
+/// Tags in a file, counted by `<`, and likewise attributes, counted by `=`.
 const MAX_MARKS: usize = 1 << 23;
+/// What the parser takes for each attribute, each tag, and each text between two tags.
+const PARSER_BYTES_PER_ITEM: usize = 72;
 
 #[derive(Clone, Copy)]
 pub(super) struct Element<'a>(Node<'a, 'a>);
@@ -25,11 +28,17 @@ pub(super) fn parse<T>(
     if text.contains("<!ENTITY") {
         return Err(invalid("XML entities can't be read"));
     }
-    if [b'<', b'='].iter().any(|&mark| text.bytes().filter(|&b| b == mark).count() > MAX_MARKS) {
+    let [tags, attributes] = [b'<', b'='].map(|mark| text.bytes().filter(|&b| b == mark).count());
+    if tags.max(attributes) > MAX_MARKS {
         return Err(limit(format!(
             "it has more than {MAX_MARKS} tags or attributes; save its layers as CSV or base64"
         )));
     }
+    // The parser copies a text that has escapes, and the blank lines below make one more copy.
+    let copies =
+        usize::from(text.contains('&')) + usize::from(text.starts_with(char::is_whitespace));
+    let in_items = (2 * tags + attributes) * PARSER_BYTES_PER_ITEM;
+    check_memory(in_items.saturating_add(copies.saturating_mul(text.len())))?;
     let options = ParsingOptions { allow_dtd: true, ..Default::default() };
     // Nothing may come before the declaration, so blank lines go after it.
     let (blank, rest) = text.split_at(text.len() - text.trim_start().len());
@@ -43,7 +52,7 @@ pub(super) fn parse<T>(
     }
 }
 
-/// The same for the file that `from` names. `read` also gets its path.
+/// As [`parse`], for a file that the file at `from` names. `read` also gets its path.
 pub(super) fn open<T>(
     from: &Path,
     name: &str,
@@ -62,9 +71,13 @@ impl<'a> Element<'a> {
         self.0.tag_name().name()
     }
 
-    /// With comments left out.
-    pub(super) fn text(self) -> String {
-        self.0.children().filter(Node::is_text).filter_map(|node| node.text()).collect()
+    /// The text inside the element, with comments left out.
+    pub(super) fn text(self) -> Cow<'a, str> {
+        let pieces = || self.0.children().filter(Node::is_text).filter_map(|node| node.text());
+        match pieces().nth(1) {
+            None => pieces().next().unwrap_or_default().into(),
+            Some(_) => pieces().collect(),
+        }
     }
 
     pub(super) fn children(self) -> impl Iterator<Item = Self> {
@@ -114,7 +127,7 @@ impl<'a> Element<'a> {
     /// Custom properties, by names in lower case without `_`, `-` or spaces.
     pub(super) fn properties(self) -> impl Iterator<Item = (String, String)> {
         self.all("properties").flat_map(|list| list.all("property")).map(|property| {
-            let value = property.get("value").map_or_else(|| property.text(), String::from);
+            let value = property.get("value").map_or_else(|| property.text(), Cow::from);
             (property.name().to_lowercase().replace(['_', '-', ' '], ""), value.trim().into())
         })
     }

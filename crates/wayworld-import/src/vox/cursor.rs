@@ -1,10 +1,8 @@
 //! The format's numbers, strings and dictionaries. Nothing is allocated from a stored count.
 
-use wayworld::{Error, ErrorKind, Result};
+use wayworld::Result;
 
-pub(super) fn damaged(message: impl Into<String>) -> Error {
-    Error::new(ErrorKind::Damaged, message)
-}
+use crate::input::damaged;
 
 /// The bytes that are still to be read.
 pub(super) struct Cursor<'a>(pub(super) &'a [u8]);

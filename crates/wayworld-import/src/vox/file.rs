@@ -2,12 +2,13 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
+use wayworld::terrain::MemoryGuard;
 use wayworld::{Error, ErrorKind, Result};
 
 use super::colors::Colors;
-use super::cursor::{Cursor, damaged};
-use super::transform::Transform;
-use crate::input::{invalid, limit};
+use super::cursor::Cursor;
+use super::transform::VoxelTransform;
+use crate::input::{damaged, invalid, limit};
 
 const NEWEST_VERSION: i32 = 200;
 /// A voxel's coordinates are bytes, but some exporters declare a larger box around them.
@@ -23,17 +24,17 @@ pub(super) struct Model<'a> {
     pub(super) bounds: Option<[[u8; 3]; 2]>,
 }
 
-pub(super) enum Node<'a> {
-    Transform { child: i32, layer: i32, transform: Transform },
+pub(super) enum GraphNode<'a> {
+    Transform { child: i32, layer: i32, transform: VoxelTransform },
     Group { children: &'a [[u8; 4]] },
     Shape { model: usize },
     Hidden,
 }
 
 #[derive(Default)]
-pub(super) struct File<'a> {
+pub(super) struct VoxFile<'a> {
     pub(super) models: Vec<Model<'a>>,
-    pub(super) nodes: BTreeMap<i32, Node<'a>>,
+    pub(super) nodes: BTreeMap<i32, GraphNode<'a>>,
     pub(super) hidden_layers: BTreeSet<i32>,
     pub(super) colors: Colors,
     /// Whether the models are the frames of one animation, as in files before scene graphs.
@@ -42,12 +43,16 @@ pub(super) struct File<'a> {
     next_size: Option<[usize; 3]>,
 }
 
-impl<'a> File<'a> {
+impl<'a> VoxFile<'a> {
     pub(super) fn parse(bytes: &'a [u8]) -> Result<Self> {
         let mut body = main_chunk(bytes)?;
         let (mut file, mut offset) =
             (Self::default(), body.0.as_ptr().addr() - bytes.as_ptr().addr());
+        let mut memory = MemoryGuard::default();
         while !body.0.is_empty() {
+            memory.reserve(&mut file.models, 1)?;
+            // The most that any other chunk adds is a node in a half-empty B-tree.
+            memory.claim(2 * size_of::<GraphNode>())?;
             let before = body.0;
             chunk(&mut body).and_then(|(id, content, _)| file.add(&id, content)).map_err(|e| {
                 let id = before[..before.len().min(4)].escape_ascii();
@@ -148,9 +153,9 @@ fn model(size: [usize; 3], voxels: &[[u8; 4]]) -> Result<Model<'_>> {
 }
 
 /// Reads a node from its attributes on. Of an animated one, only the first frame counts.
-fn node<'a>(id: &[u8; 4], content: &mut Cursor<'a>) -> Result<Node<'a>> {
+fn node<'a>(id: &[u8; 4], content: &mut Cursor<'a>) -> Result<GraphNode<'a>> {
     if content.hidden()? {
-        return Ok(Node::Hidden);
+        return Ok(GraphNode::Hidden);
     }
     Ok(match id {
         b"nTRN" => {
@@ -159,12 +164,16 @@ fn node<'a>(id: &[u8; 4], content: &mut Cursor<'a>) -> Result<Node<'a>> {
                 0 => [None; 2],
                 _ => content.dictionary(["_r", "_t"])?,
             };
-            Node::Transform { child, layer, transform: Transform::parse(rotation, translation)? }
+            GraphNode::Transform {
+                child,
+                layer,
+                transform: VoxelTransform::parse(rotation, translation)?,
+            }
         }
-        b"nGRP" => Node::Group { children: content.words()? },
+        b"nGRP" => GraphNode::Group { children: content.words()? },
         _ => match content.count()? {
-            0 => Node::Hidden,
-            _ => Node::Shape { model: content.count()? },
+            0 => GraphNode::Hidden,
+            _ => GraphNode::Shape { model: content.count()? },
         },
     })
 }

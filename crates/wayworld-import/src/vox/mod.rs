@@ -11,14 +11,16 @@ use std::collections::HashSet;
 use wayworld::Result;
 use wayworld::terrain::{TerrainInfo, VoxelChunkKey, Voxels};
 
-use self::file::File;
+use self::file::VoxFile;
 use self::scene::Instance;
 use crate::input::{invalid, limit};
 
 /// Filled voxels over all instances.
 const MAX_VOXELS: u64 = 1 << 28;
-/// Chunks of 16³ that hold a voxel: 2 GiB.
+/// Chunks of 16³ that hold a voxel.
 const MAX_CHUNKS: usize = 1 << 18;
+/// What a chunk takes if its voxels are too mixed to be stored as runs.
+const MAX_CHUNK_BYTES: usize = 8 << 10;
 /// Voxels across the scene on each axis.
 const MAX_SPAN: i64 = 1 << 20;
 
@@ -29,9 +31,9 @@ const MAX_SPAN: i64 = 1 << 20;
 /// unless it is glass.
 ///
 /// # Errors
-/// The file is damaged, shows no voxels, or is past a limit.
+/// The file is damaged, shows no voxels, is past a limit or does not fit in memory.
 pub fn parse(bytes: &[u8]) -> Result<Voxels> {
-    let file = File::parse(bytes)?;
+    let file = VoxFile::parse(bytes)?;
     let instances = scene::instances(&file)?;
     if instances.iter().map(|i| i.model.voxels.len() as u64).sum::<u64>() > MAX_VOXELS {
         return Err(limit(format!("the scene places more than {MAX_VOXELS} voxels")));
@@ -41,11 +43,16 @@ pub fn parse(bytes: &[u8]) -> Result<Voxels> {
         let moved = |at: [i64; 3]| [0, 1, 2].map(|axis| (at[axis] - origin[axis]) as i32);
         instances.iter().flat_map(Instance::voxels).map(move |(at, color)| (moved(at), color))
     };
-    check_chunks(placed().map(|(at, _)| at))?;
+    let chunks = count_chunks(placed().map(|(at, _)| at))?;
 
     let (palette, materials) = file.colors.palette()?;
     let mut voxels = Voxels::new(TerrainInfo::new(palette));
-    placed().try_for_each(|(at, color)| voxels.set(at, materials[usize::from(color)]))?;
+    placed().try_for_each(|(at, color)| voxels.set(at, materials[usize::from(color)])).map_err(
+        |error| {
+            let mebibytes = (chunks * MAX_CHUNK_BYTES).div_ceil(1 << 20);
+            error.within(format_args!("its {chunks} chunks of 16³ take up to {mebibytes} MiB"))
+        },
+    )?;
     Ok(voxels)
 }
 
@@ -63,13 +70,14 @@ fn origin(instances: &[Instance]) -> Result<[i64; 3]> {
     Ok(origin)
 }
 
-/// A lone voxel costs a whole chunk, so a small file could otherwise take any amount of memory.
-fn check_chunks(voxels: impl Iterator<Item = [i32; 3]>) -> Result<()> {
+/// Refuses a scene that has too many, before any is made.
+fn count_chunks(voxels: impl Iterator<Item = [i32; 3]>) -> Result<usize> {
     let (mut chunks, mut last) = (HashSet::new(), None);
     voxels.map(VoxelChunkKey::containing).try_for_each(|key| {
         if last.replace(key) != Some(key) && chunks.insert(key) && chunks.len() > MAX_CHUNKS {
             return Err(limit(format!("the scene fills more than {MAX_CHUNKS} chunks of 16³")));
         }
         Ok(())
-    })
+    })?;
+    Ok(chunks.len())
 }

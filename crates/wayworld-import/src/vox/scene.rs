@@ -1,11 +1,11 @@
 //! From the scene graph to a list of placed models.
 
 use wayworld::Result;
+use wayworld::terrain::MemoryGuard;
 
-use super::cursor::damaged;
-use super::file::{File, Model, Node};
-use super::transform::Transform;
-use crate::input::limit;
+use super::file::{GraphNode, Model, VoxFile};
+use super::transform::VoxelTransform;
+use crate::input::{check_memory, damaged, limit};
 
 const ROOT: i32 = 0;
 const MAX_DEPTH: usize = 256;
@@ -15,13 +15,13 @@ const MAX_VISITS: usize = 1 << 20;
 /// A model in its place, with Y up.
 pub(super) struct Instance<'a> {
     pub(super) model: &'a Model<'a>,
-    transform: Transform,
+    transform: VoxelTransform,
 }
 
 impl<'a> Instance<'a> {
     /// A model turns about the grid corner `floor(size / 2)`, which `placement` then positions.
-    fn new(model: &'a Model<'a>, placement: &Transform) -> Self {
-        let to_pivot = Transform::translation(model.size.map(|side| -((side / 2) as i64)));
+    fn new(model: &'a Model<'a>, placement: &VoxelTransform) -> Self {
+        let to_pivot = VoxelTransform::translation(model.size.map(|side| -((side / 2) as i64)));
         Self { model, transform: placement.after(&to_pivot) }
     }
 
@@ -38,41 +38,50 @@ impl<'a> Instance<'a> {
 }
 
 /// The visible instances, in the order of the graph.
-pub(super) fn instances<'a>(file: &'a File<'a>) -> Result<Vec<Instance<'a>>> {
+pub(super) fn instances<'a>(file: &'a VoxFile<'a>) -> Result<Vec<Instance<'a>>> {
     if file.nodes.is_empty() {
         let shown = file.models.iter().take(if file.is_animation { 1 } else { usize::MAX });
-        return Ok(shown.map(|model| Instance::new(model, &Transform::Y_UP)).collect());
+        check_memory(shown.len().saturating_mul(size_of::<Instance>()))?;
+        return Ok(shown.map(|model| Instance::new(model, &VoxelTransform::Y_UP)).collect());
     }
-    let mut walk = Walk { file, ancestors: Vec::new(), visits: 0, found: Vec::new() };
-    walk.visit(ROOT, &Transform::Y_UP)?;
+    let mut walk = Walk {
+        file,
+        ancestors: Vec::new(),
+        visits: 0,
+        found: Vec::new(),
+        memory: MemoryGuard::default(),
+    };
+    walk.visit(ROOT, &VoxelTransform::Y_UP)?;
     Ok(walk.found)
 }
 
 struct Walk<'a> {
-    file: &'a File<'a>,
+    file: &'a VoxFile<'a>,
     ancestors: Vec<i32>,
     visits: usize,
     found: Vec<Instance<'a>>,
+    memory: MemoryGuard,
 }
 
 impl Walk<'_> {
-    fn visit(&mut self, number: i32, placement: &Transform) -> Result<()> {
+    fn visit(&mut self, number: i32, placement: &VoxelTransform) -> Result<()> {
         self.enter(number)?;
         let missing = || damaged(format!("the scene graph has no node {number}"));
         match self.file.nodes.get(&number).ok_or_else(missing)? {
-            Node::Hidden => {}
-            Node::Transform { layer, .. } if self.file.hidden_layers.contains(layer) => {}
-            Node::Transform { child, transform, .. } => {
+            GraphNode::Hidden => {}
+            GraphNode::Transform { layer, .. } if self.file.hidden_layers.contains(layer) => {}
+            GraphNode::Transform { child, transform, .. } => {
                 self.visit(*child, &placement.after(transform))?;
             }
-            Node::Group { children } => {
+            GraphNode::Group { children } => {
                 for &child in *children {
                     self.visit(i32::from_le_bytes(child), placement)?;
                 }
             }
-            Node::Shape { model } => {
+            GraphNode::Shape { model } => {
                 let missing = || damaged(format!("node {number} shows a missing model, {model}"));
                 let model = self.file.models.get(*model).ok_or_else(missing)?;
+                self.memory.reserve(&mut self.found, 1)?;
                 self.found.push(Instance::new(model, placement));
             }
         }

@@ -2,17 +2,17 @@
 
 use wayworld::Result;
 
-use super::cursor::damaged;
+use crate::input::damaged;
 
 /// Output axis `i` is `signs[i] * point[axes[i]] + offset[i]`.
 #[derive(Clone, Copy)]
-pub(super) struct Transform {
+pub(super) struct VoxelTransform {
     axes: [usize; 3],
     signs: [i64; 3],
     offset: [i64; 3],
 }
 
-impl Transform {
+impl VoxelTransform {
     pub(super) const IDENTITY: Self = Self { axes: [0, 1, 2], signs: [1; 3], offset: [0; 3] };
     /// `(x, y, z)` becomes `(x, z, -y)`.
     pub(super) const Y_UP: Self = Self { axes: [0, 2, 1], signs: [1, 1, -1], offset: [0; 3] };

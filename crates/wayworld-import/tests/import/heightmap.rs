@@ -13,7 +13,7 @@ const RGBA: u8 = 6;
 const LEVELS: [u8; 6] = [0, 1, 2, 100, 254, 255];
 
 /// A PNG of unfiltered `rows`. Palette entry `i` is the grey `255 - i`.
-fn png(size: [u32; 2], depth: u8, color: u8, interlace: u8, rows: &[&[u8]]) -> Vec<u8> {
+pub(crate) fn png(size: [u32; 2], depth: u8, color: u8, interlace: u8, rows: &[&[u8]]) -> Vec<u8> {
     let mut file = b"\x89PNG\r\n\x1a\n".to_vec();
     let mut chunk = |name: &[u8], content: &[u8]| {
         let named = [name, content].concat();
@@ -58,6 +58,30 @@ fn every_kind_of_grey_picture_gives_the_same_heights() {
     for file in files {
         let heights = heights(&file, ImportOptions::default().vertical_scale());
         assert_eq!(heights.unwrap(), LEVELS.map(f64::from));
+    }
+}
+
+#[test]
+fn an_interlaced_picture_of_any_size_matches_a_plain_one() {
+    for size @ [width, height] in (0..144).map(|i| [1 + i % 12, 1 + i / 12]) {
+        let grey = |x: u32, y: u32| [(x * 17 + y) as u8, (y * 19 + x) as u8];
+        let in_rows = |rows: Vec<Vec<u8>>, interlace| {
+            let rows = Vec::from_iter(rows.iter().map(Vec::as_slice));
+            heights(&png(size, 16, GREY, interlace, &rows), 255.0).unwrap()
+        };
+        let plain = (0..height).map(|y| (0..width).flat_map(|x| grey(x, y)).collect());
+        // The table of the PNG specification, which numbers each pixel of 8×8 by its pass.
+        let table = ["16462646", "77777777", "56565656", "77777777", "36463646"];
+        let pass_of = |x: u32, y: u32| {
+            table[[0, 1, 2, 3, 4, 1, 2, 3][y as usize % 8]].as_bytes()[x as usize % 8]
+        };
+        let row = |pass, y| {
+            (0..width).filter(|&x| pass_of(x, y) == pass).flat_map(|x| grey(x, y)).collect()
+        };
+        let passes = (b'1'..=b'7').flat_map(|pass| (0..height).map(move |y| (pass, y)));
+        let interlaced =
+            passes.map(|(pass, y)| row(pass, y)).filter(|row: &Vec<u8>| !row.is_empty());
+        assert_eq!(in_rows(interlaced.collect(), 1), in_rows(plain.collect(), 0), "{size:?}");
     }
 }
 

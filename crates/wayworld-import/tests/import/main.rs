@@ -4,6 +4,7 @@
 mod anvil;
 mod heightmap;
 mod landscape;
+mod memory;
 mod mesh;
 mod public;
 mod text;

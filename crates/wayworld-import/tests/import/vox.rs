@@ -24,12 +24,12 @@ fn chunk(id: &str, parts: &[Bytes]) -> Bytes {
     [id.into(), ints(&[content.len() as i32, 0]), content].concat()
 }
 
-fn file(chunks: &[Bytes]) -> Bytes {
+pub(crate) fn file(chunks: &[Bytes]) -> Bytes {
     let body = chunks.concat();
     ["VOX ".into(), ints(&[150]), "MAIN".into(), ints(&[0, body.len() as i32]), body].concat()
 }
 
-fn model(size: [i32; 3], voxels: &[[u8; 4]]) -> Bytes {
+pub(crate) fn model(size: [i32; 3], voxels: &[[u8; 4]]) -> Bytes {
     let content = [ints(&[voxels.len() as i32]), voxels.concat()];
     [chunk("SIZE", &[ints(&size)]), chunk("XYZI", &content)].concat()
 }
@@ -38,15 +38,21 @@ fn dot(color: u8) -> Bytes {
     model([1; 3], &[[0, 0, 0, color]])
 }
 
-fn transform(id: i32, child: i32, layer: i32, own: Attributes, frame: Attributes) -> Bytes {
+pub(crate) fn transform(
+    id: i32,
+    child: i32,
+    layer: i32,
+    own: Attributes,
+    frame: Attributes,
+) -> Bytes {
     chunk("nTRN", &[ints(&[id]), dictionary(own), ints(&[child, -1, layer, 1]), dictionary(frame)])
 }
 
-fn group(id: i32, children: &[i32]) -> Bytes {
+pub(crate) fn group(id: i32, children: &[i32]) -> Bytes {
     chunk("nGRP", &[ints(&[id, 0, children.len() as i32]), ints(children)])
 }
 
-fn shape(id: i32, model: i32) -> Bytes {
+pub(crate) fn shape(id: i32, model: i32) -> Bytes {
     chunk("nSHP", &[ints(&[id, 0, 1, model, 0])])
 }
 

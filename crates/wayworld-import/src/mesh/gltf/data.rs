@@ -5,34 +5,38 @@ use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
 use wayworld::Result;
+use wayworld::terrain::MemoryGuard;
 
 use super::json::{Accessor, Buffer, Document, item};
 use crate::input::{self, damaged, invalid, limit};
 use crate::text;
 
 const MAX_BUFFER_BYTES: u64 = 1 << 31;
+const SMALL_BUFFER_BYTES: usize = 32 << 20;
 /// Elements that accessors promise and no buffer holds, over the whole file.
 const MAX_ZEROS: usize = 1 << 16;
 
-pub(super) struct Data<'a> {
+pub(super) struct Buffers<'a> {
     document: &'a Document,
     path: &'a Path,
     /// The binary chunk of a GLB.
     embedded: Option<&'a [u8]>,
     /// Only those that have been needed.
     buffers: BTreeMap<usize, Cow<'a, [u8]>>,
+    /// Counts towards [`MAX_ZEROS`].
     zeros: usize,
+    memory: MemoryGuard,
 }
 
-/// Where some elements are.
-struct Run {
+/// Where the elements of an accessor, or of one of its sparse parts, are.
+struct ElementRange {
     view: usize,
     offset: usize,
     count: usize,
     component: u32,
 }
 
-impl<'a> Data<'a> {
+impl<'a> Buffers<'a> {
     /// Refuses buffers past their limit before any is read.
     pub(super) fn new(
         document: &'a Document,
@@ -48,7 +52,14 @@ impl<'a> Data<'a> {
         if document.buffers.iter().map(bytes).fold(0, u64::saturating_add) > MAX_BUFFER_BYTES {
             return Err(limit(format!("the buffers hold more than {MAX_BUFFER_BYTES} bytes")));
         }
-        Ok(Self { document, path, embedded, buffers: BTreeMap::new(), zeros: 0 })
+        Ok(Self {
+            document,
+            path,
+            embedded,
+            buffers: BTreeMap::new(),
+            zeros: 0,
+            memory: MemoryGuard::default(),
+        })
     }
 
     /// The elements of an accessor, which must have `N` components each.
@@ -67,26 +78,27 @@ impl<'a> Data<'a> {
         if replaced > count {
             return Err(damaged("it has more sparse values than elements"));
         }
-        // These come first, so that their count is known to be true.
+        // The sparse values are read first, which proves their count before it sizes a list.
         let mut changes = None;
         if let Some(sparse) = &accessor.sparse {
             let [places, values] =
                 [(&sparse.indices, sparse.indices.component_type), (&sparse.values, component)]
-                    .map(|(part, component)| Run {
+                    .map(|(part, component)| ElementRange {
                         view: part.buffer_view,
                         offset: part.byte_offset,
                         count: sparse.count,
                         component,
                     });
-            changes = Some(self.run(&places)?.into_iter().zip(self.run(&values)?));
+            changes = Some(self.read_range(&places)?.into_iter().zip(self.read_range(&values)?));
         }
         let mut elements = match accessor.buffer_view {
-            Some(view) => self.run(&Run { view, offset, count, component })?,
+            Some(view) => self.read_range(&ElementRange { view, offset, count, component })?,
             None => {
                 self.zeros = self.zeros.saturating_add(count - replaced);
                 if self.zeros > MAX_ZEROS {
                     return Err(limit(format!("more than {MAX_ZEROS} elements have no data")));
                 }
+                self.memory.claim(count * size_of::<[f64; N]>())?;
                 vec![[0.0; N]; count]
             }
         };
@@ -100,8 +112,8 @@ impl<'a> Data<'a> {
         Ok(elements)
     }
 
-    fn run<const N: usize>(&mut self, run: &Run) -> Result<Vec<[f64; N]>> {
-        let (size, number): (usize, fn(&[u8]) -> f64) = match run.component {
+    fn read_range<const N: usize>(&mut self, range: &ElementRange) -> Result<Vec<[f64; N]>> {
+        let (size, number): (usize, fn(&[u8]) -> f64) = match range.component {
             5120 => (1, |b| b[0].cast_signed().into()),
             5121 => (1, |b| b[0].into()),
             5122 => (2, |b| i16::from_le_bytes([b[0], b[1]]).into()),
@@ -110,27 +122,35 @@ impl<'a> Data<'a> {
             5126 => (4, |b| f32::from_le_bytes([b[0], b[1], b[2], b[3]]).into()),
             other => return Err(damaged(format!("{other} is not a component type"))),
         };
-        let view = item(&self.document.buffer_views, run.view, "buffer view")?;
+        let view = item(&self.document.buffer_views, range.view, "buffer view")?;
         let stride = view.byte_stride.unwrap_or(0).max(size * N);
-        let needed = stride.saturating_mul(run.count.saturating_sub(1)).saturating_add(size * N);
-        let bytes = self.buffer(view.buffer)?.get(view.byte_offset..);
-        let bytes = bytes.and_then(|b| b.get(..view.byte_length)?.get(run.offset..)?.get(..needed));
+        let needed = stride.saturating_mul(range.count.saturating_sub(1)).saturating_add(size * N);
+        self.load(view.buffer)?;
+        let bytes = self.buffers[&view.buffer].get(view.byte_offset..);
+        let bytes =
+            bytes.and_then(|b| b.get(..view.byte_length)?.get(range.offset..)?.get(..needed));
         let bytes = bytes.ok_or_else(|| damaged("it reaches past the end of its buffer"))?;
         let element = |bytes: &[u8]| std::array::from_fn(|i| number(&bytes[i * size..]));
-        let mut elements = input::room_for(run.count)?;
-        elements.extend(bytes.chunks(stride).take(run.count).map(element));
+        let mut elements = Vec::new();
+        self.memory.reserve(&mut elements, range.count)?;
+        elements.extend(bytes.chunks(stride).take(range.count).map(element));
         Ok(elements)
     }
 
-    fn buffer(&mut self, index: usize) -> Result<&[u8]> {
+    fn load(&mut self, index: usize) -> Result<()> {
         if !self.buffers.contains_key(&index) {
             let bytes = match &item(&self.document.buffers, index, "buffer")?.uri {
-                Some(uri) => fetch(uri, self.path)?.into(),
+                Some(uri) => {
+                    let bytes = fetch(uri, self.path)?;
+                    // A large buffer has been checked as it was read, but many small ones add up.
+                    self.memory.claim(bytes.len().min(SMALL_BUFFER_BYTES))?;
+                    bytes.into()
+                }
                 None => self.embedded.ok_or_else(|| damaged("its buffer has no data"))?.into(),
             };
             self.buffers.insert(index, bytes);
         }
-        Ok(&self.buffers[&index])
+        Ok(())
     }
 }
 

@@ -4,9 +4,15 @@ use std::collections::BTreeMap;
 
 use serde::Deserialize;
 use serde::de::IgnoredAny;
+use serde_json::value::RawValue;
 use wayworld::Result;
 
 use crate::input::damaged;
+
+/// The modes of a primitive that has triangles.
+pub(super) const TRIANGLES: u32 = 4;
+pub(super) const TRIANGLE_STRIP: u32 = 5;
+const TRIANGLE_FAN: u32 = 6;
 
 #[derive(Default, Deserialize)]
 #[serde(default, rename_all = "camelCase")]
@@ -28,7 +34,7 @@ pub(super) struct Versioned {
     pub asset: Asset,
 }
 
-/// Read next, since a node takes a hundred times the memory of its shortest text.
+/// Read next to count the nodes, since a node takes a hundred times the memory of its shortest text.
 #[derive(Default, Deserialize)]
 #[serde(default)]
 pub(super) struct Counted {
@@ -71,7 +77,7 @@ pub(super) struct Instancing {
 }
 
 impl Instancing {
-    /// Those of the moves, turns and scales.
+    /// The accessors of the translations, rotations and scales.
     pub(super) fn accessors(&self) -> [Option<usize>; 3] {
         ["TRANSLATION", "ROTATION", "SCALE"].map(|name| self.attributes.get(name).copied())
     }
@@ -93,7 +99,8 @@ pub(super) struct Primitive {
 impl Primitive {
     /// The accessor of its positions, and its mode. Points and lines have no triangles.
     pub(super) fn triangles(&self) -> Option<(usize, u32)> {
-        let mode = Some(self.mode.unwrap_or(4)).filter(|mode| (4..=6).contains(mode));
+        let mode = Some(self.mode.unwrap_or(TRIANGLES))
+            .filter(|mode| (TRIANGLES..=TRIANGLE_FAN).contains(mode));
         self.attributes.get("POSITION").copied().zip(mode)
     }
 }
@@ -115,17 +122,10 @@ pub(super) struct Accessor {
     pub count: usize,
     #[serde(rename = "type")]
     pub kind: String,
-    pub min: Option<Bound>,
-    pub max: Option<Bound>,
+    /// Left unparsed, since exporters write `null` in the bounds of accessors that are of no use here.
+    pub min: Option<Box<RawValue>>,
+    pub max: Option<Box<RawValue>>,
     pub sparse: Option<Sparse>,
-}
-
-/// Exporters write `null` in the bounds of accessors that are of no use here.
-#[derive(Deserialize)]
-#[serde(untagged)]
-pub(super) enum Bound {
-    Point([f64; 3]),
-    Other(IgnoredAny),
 }
 
 #[derive(Deserialize)]

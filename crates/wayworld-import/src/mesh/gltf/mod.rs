@@ -10,34 +10,39 @@ use std::rc::Rc;
 
 use wayworld::Result;
 
-use self::data::{Data, normalized};
-use self::json::{Bound, Counted, Document, Instancing, Primitive, Versioned, item};
-use super::scene::{Node, Scene, Shape, check_nodes};
+use self::data::{Buffers, normalized};
+use self::json::{
+    Counted, Document, Instancing, Primitive, TRIANGLE_STRIP, TRIANGLES, Versioned, item,
+};
+use super::scene::{Node, SMALL_ALLOCATION_BYTES, Scene, Shape, check_nodes};
 use super::transform::Transform;
 use crate::input::{damaged, invalid};
 use crate::text;
 
 const COMPRESSIONS: [&str; 3] =
     ["KHR_draco_mesh_compression", "EXT_meshopt_compression", "KHR_meshopt_compression"];
-const NO_TURN: [f64; 4] = [0.0, 0.0, 0.0, 1.0];
+const NO_ROTATION: [f64; 4] = [0.0, 0.0, 0.0, 1.0];
 
 pub(super) fn parse(bytes: &[u8], path: &Path) -> Result<Scene> {
     let (json, embedded) = if bytes.starts_with(b"glTF") { chunks(bytes)? } else { (bytes, None) };
     // Some writers pad the JSON with zeros.
-    let json = text::decode(match embedded {
+    let json = text::to_utf8(match embedded {
         Some(_) => json.split(|&byte| byte == 0).next().unwrap_or_default(),
         None => json,
     })?;
+    let json = text::trim(&json);
     let malformed = |error| damaged(format!("not a sound glTF file: {error}"));
-    let version = serde_json::from_str::<Versioned>(&json).map_err(malformed)?.asset.version;
+    let version = serde_json::from_str::<Versioned>(json).map_err(malformed)?.asset.version;
     if version.split('.').next() != Some("2") {
         return Err(invalid(format!("it is glTF {version:.12}; export glTF 2.0")));
     }
-    check_nodes(serde_json::from_str::<Counted>(&json).map_err(malformed)?.nodes.len())?;
-    let document: Document = serde_json::from_str(&json).map_err(malformed)?;
-    let mut reader = Reader {
+    let nodes = serde_json::from_str::<Counted>(json).map_err(malformed)?.nodes.len();
+    check_nodes(nodes)?;
+    sizes::check_json_memory(json, nodes)?;
+    let document: Document = serde_json::from_str(json).map_err(malformed)?;
+    let mut reader = GltfReader {
         document: &document,
-        data: Data::new(&document, path, embedded)?,
+        data: Buffers::new(&document, path, embedded)?,
         scene: Scene::default(),
         meshes: BTreeMap::new(),
         positions: BTreeMap::new(),
@@ -70,16 +75,16 @@ fn chunks(bytes: &[u8]) -> Result<(&[u8], Option<&[u8]>)> {
     Ok((json, Some(if has_binary { chunk(next)? } else { &[] })))
 }
 
-struct Reader<'a> {
+struct GltfReader<'a> {
     document: &'a Document,
-    data: Data<'a>,
+    data: Buffers<'a>,
     scene: Scene,
     /// Nodes share meshes, and primitives share accessors.
     meshes: BTreeMap<usize, Rc<[Shape]>>,
-    positions: BTreeMap<usize, Rc<[[f64; 3]]>>,
+    positions: BTreeMap<usize, Rc<Vec<[f64; 3]>>>,
 }
 
-impl Reader<'_> {
+impl GltfReader<'_> {
     /// Reads the default scene.
     fn walk(&mut self) -> Result<()> {
         let (nodes, order) = (&self.document.nodes, self.order()?);
@@ -94,7 +99,7 @@ impl Reader<'_> {
         Ok(())
     }
 
-    /// Its nodes, depth first, each with its parent.
+    /// The nodes of the default scene, depth first, each with its parent.
     fn order(&self) -> Result<Vec<(usize, Option<usize>)>> {
         let nodes = &self.document.nodes;
         let mut pending = Vec::from_iter(self.roots()?.into_iter().rev().map(|root| (root, None)));
@@ -125,7 +130,7 @@ impl Reader<'_> {
             Some(m) => Transform([0, 4, 8, 12].map(|at| [m[at], m[at + 1], m[at + 2]])),
             None => Transform::from_parts(
                 node.translation.unwrap_or_default(),
-                node.rotation.unwrap_or(NO_TURN),
+                node.rotation.unwrap_or(NO_ROTATION),
                 node.scale.unwrap_or([1.0; 3]),
             ),
         };
@@ -145,7 +150,10 @@ impl Reader<'_> {
     }
 
     fn instances(&mut self, list: &Instancing) -> Result<impl Iterator<Item = Transform> + use<>> {
-        fn read<const N: usize>(data: &mut Data<'_>, at: Option<usize>) -> Result<Vec<[f64; N]>> {
+        fn read<const N: usize>(
+            data: &mut Buffers<'_>,
+            at: Option<usize>,
+        ) -> Result<Vec<[f64; N]>> {
             at.map_or(Ok(Vec::new()), |accessor| data.read(accessor))
         }
         let (data, [moves, turns, scales]) = (&mut self.data, list.accessors());
@@ -153,7 +161,7 @@ impl Reader<'_> {
         Ok((0..moves.len().max(turns.len()).max(scales.len())).map(move |at| {
             Transform::from_parts(
                 moves.get(at).copied().unwrap_or_default(),
-                turns.get(at).copied().unwrap_or(NO_TURN),
+                turns.get(at).copied().unwrap_or(NO_ROTATION),
                 scales.get(at).copied().unwrap_or([1.0; 3]),
             )
         }))
@@ -169,11 +177,15 @@ impl Reader<'_> {
         Ok(Rc::clone(&self.meshes[&index]))
     }
 
-    /// Points and lines have none.
+    /// The triangles of a primitive. Points and lines have none.
     fn shape(&mut self, primitive: &Primitive) -> Result<Option<Shape>> {
         let Some((accessor, mode)) = primitive.triangles() else { return Ok(None) };
         let material = primitive.material.map(|at| item(&self.document.materials, at, "material"));
-        let material = material.transpose()?.and_then(|m| m.name.as_deref()).unwrap_or("").into();
+        let material = material.transpose()?.and_then(|m| m.name.as_deref()).unwrap_or("");
+        self.scene
+            .memory
+            .claim(material.len() + 2 * (size_of::<Shape>() + SMALL_ALLOCATION_BYTES))?;
+        let material = material.into();
         if self.scene.compression.is_some() {
             let triangles = vec![[0, 1, 2], [3, 4, 5], [5, 6, 7]];
             return Ok(Some(Shape { material, positions: self.box_corners(accessor)?, triangles }));
@@ -182,16 +194,20 @@ impl Reader<'_> {
             self.positions.insert(accessor, self.data.read(accessor)?.into());
         }
         let positions = Rc::clone(&self.positions[&accessor]);
-        let indices: Vec<u32> = match primitive.indices {
-            Some(indices) => self.data.read(indices)?.into_iter().map(|[at]| at as u32).collect(),
+        let listed = primitive.indices.map(|indices| self.data.read::<1>(indices)).transpose()?;
+        let corners = listed.as_ref().map_or(positions.len(), Vec::len);
+        let count = if mode == TRIANGLES { corners / 3 } else { corners };
+        self.scene.memory.claim(corners * size_of::<u32>() + count * size_of::<[u32; 3]>())?;
+        let indices: Vec<u32> = match listed {
+            Some(indices) => indices.iter().map(|&[at]| at as u32).collect(),
             None => (0..positions.len() as u32).collect(),
         };
         if let Some(index) = indices.iter().find(|&&index| index as usize >= positions.len()) {
             return Err(damaged(format!("there is no vertex {index} in accessor {accessor}")));
         }
         let triangles = match mode {
-            4 => indices.as_chunks().0.to_vec(),
-            5 => indices
+            TRIANGLES => indices.as_chunks().0.to_vec(),
+            TRIANGLE_STRIP => indices
                 .windows(3)
                 .zip([1, 2].into_iter().cycle())
                 .map(|(s, i)| [s[0], s[i], s[3 - i]])
@@ -202,15 +218,16 @@ impl Reader<'_> {
     }
 
     /// The bounds that an accessor of positions must state, even when its data is compressed.
-    fn box_corners(&self, index: usize) -> Result<Rc<[[f64; 3]]>> {
+    fn box_corners(&self, index: usize) -> Result<Rc<Vec<[f64; 3]>>> {
         let accessor = item(&self.document.accessors, index, "accessor")?;
-        let (Some(Bound::Point(min)), Some(Bound::Point(max))) = (&accessor.min, &accessor.max)
-        else {
+        let bounds = [&accessor.min, &accessor.max]
+            .map(|bound| bound.as_ref().map(|text| serde_json::from_str::<[f64; 3]>(text.get())));
+        let [Some(Ok(min)), Some(Ok(max))] = bounds else {
             return Err(damaged(format!("accessor {index} has no `min` and `max`")));
         };
         let scaled =
             |v| if accessor.normalized { normalized(v, accessor.component_type) } else { v };
         let corner = |bits: usize| [0, 1, 2].map(|i| scaled([min, max][bits >> i & 1][i]));
-        Ok((0..8).map(corner).collect())
+        Ok(Rc::new((0..8).map(corner).collect()))
     }
 }

@@ -4,20 +4,30 @@ use std::collections::BTreeSet;
 
 use wayworld::Result;
 
-use super::json::{Document, Mesh, Node, Primitive};
-use crate::input::limit;
+use super::json::{Document, Mesh, Node, Primitive, TRIANGLES};
+use crate::input::{check_memory, limit};
 use crate::mesh::scene::{check_nodes, check_triangles};
 
 /// Three for each triangle. Accessors may share bytes, so the buffers' size does not bound this.
 const MAX_VERTICES: usize = 3 << 24;
 
-/// `nodes` are those of the scene. What they name and the file lacks is for the reader to report.
+/// Refuses JSON whose [`Document`] may not fit in memory, as judged by its punctuation.
+pub(super) fn check_json_memory(json: &str, nodes: usize) -> Result<()> {
+    let count = |mark: u8| json.bytes().filter(|&byte| byte == mark).count();
+    // The lists double as they grow. The largest object but for a node is a map of attributes.
+    let in_nodes = nodes.next_power_of_two().saturating_mul(size_of::<Node>());
+    let in_other_objects = count(b'{').saturating_sub(nodes).saturating_mul(400);
+    let in_lists_and_strings = (count(b',') + count(b'"')).saturating_mul(32);
+    check_memory(total([json.len(), in_nodes, in_other_objects, in_lists_and_strings]))
+}
+
+/// Checks the `nodes` of the scene. A mesh or accessor that is missing is left for the reader to report.
 pub(super) fn check<'a>(document: &Document, nodes: impl Iterator<Item = &'a Node>) -> Result<()> {
     let count = |accessor: usize| document.accessors.get(accessor).map_or(0, |a| a.count);
     let in_shape = |shape: &Primitive| {
         let (positions, mode) = shape.triangles()?;
         let corners = count(shape.indices.unwrap_or(positions));
-        Some(if mode == 4 { corners / 3 } else { corners.saturating_sub(2) })
+        Some(if mode == TRIANGLES { corners / 3 } else { corners.saturating_sub(2) })
     };
     let in_mesh = |mesh: &Mesh| total(mesh.primitives.iter().filter_map(in_shape));
     let in_meshes = Vec::from_iter(document.meshes.iter().map(in_mesh));

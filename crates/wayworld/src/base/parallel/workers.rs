@@ -12,12 +12,13 @@ use crate::{Error, ErrorKind, Result};
 
 const MAX_THREADS: usize = 256;
 
-/// `None` outside any workers. With a pool that is not there, the caller works alone.
-type Choice = Option<Weak<ThreadPool>>;
+/// The pool that a thread's parallel loops use. It is `None` outside [`Workers::run`], for rayon's
+/// current pool. If the pool has been dropped or never had threads, the loops run on the caller.
+type PoolChoice = Option<Weak<ThreadPool>>;
 
 thread_local! {
     /// It has no destructor, which would keep a host from unloading the library.
-    static CHOICE: RefCell<ManuallyDrop<Choice>> = const { RefCell::new(ManuallyDrop::new(None)) };
+    static CHOICE: RefCell<ManuallyDrop<PoolChoice>> = const { RefCell::new(ManuallyDrop::new(None)) };
 }
 
 /// Threads for parallel work that end when they are dropped, as in a plugin that can be unloaded.
@@ -69,12 +70,14 @@ impl Workers {
 impl Drop for Workers {
     fn drop(&mut self) {
         self.pool = None;
+        // Rayon hands a panic in a job to the caller of the loop, so a worker has none to report.
         self.threads.drain(..).for_each(|thread| drop(thread.join()));
     }
 }
 
-fn choose<T>(choice: Choice, work: impl FnOnce() -> T) -> T {
-    struct Restore(Choice);
+/// Runs `work` with this choice of pool, and restores the earlier one even after a panic.
+fn choose<T>(choice: PoolChoice, work: impl FnOnce() -> T) -> T {
+    struct Restore(PoolChoice);
     impl Drop for Restore {
         fn drop(&mut self) {
             CHOICE.with_borrow_mut(|choice| std::mem::swap(&mut **choice, &mut self.0));
@@ -85,11 +88,11 @@ fn choose<T>(choice: Choice, work: impl FnOnce() -> T) -> T {
 }
 
 pub(super) fn inherit(body: impl FnOnce() + Send) -> impl FnOnce() + Send {
-    let choice = CHOICE.with_borrow(|choice| Choice::clone(choice));
+    let choice = CHOICE.with_borrow(|choice| PoolChoice::clone(choice));
     || choose(choice, body)
 }
 
-/// That of some workers, or else rayon's current one.
+/// The pool of some [`Workers`], or `None` for rayon's current pool.
 pub(super) struct Pool(Option<Arc<ThreadPool>>);
 
 impl Pool {

@@ -9,7 +9,7 @@ use crate::{Error, Result};
 /// Columns along each side of a chunk.
 pub const CHUNK_SIDE: i32 = 16;
 /// Chunks along each horizontal side of a region.
-pub const REGION_CHUNKS: i32 = 32;
+pub(crate) const REGION_CHUNKS: i32 = 32;
 /// Chunks from the bottom of a region to its top.
 pub const REGION_LAYERS: i32 = 4;
 /// Columns along each side of a region.
@@ -103,7 +103,7 @@ impl fmt::Display for Place {
 }
 
 /// A navigation chunk: 16×16 columns, one [chunk height](super::Grid::chunk_height) tall.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct NavChunkKey {
     /// Chunks east of the origin.
     pub x: i32,
@@ -124,7 +124,7 @@ impl NavChunkKey {
     }
 
     /// The chunk's 12-bit Morton code within its region: `x y z x y z x z x z x z` from bit 0.
-    pub fn morton(self) -> u16 {
+    pub(crate) fn morton(self) -> u16 {
         let axes = [self.x, self.y, self.z];
         let bits = MORTON_BITS.iter().enumerate();
         bits.map(|(at, &(axis, bit))| ((axes[axis] >> bit & 1) as u16) << at).sum()
@@ -132,19 +132,13 @@ impl NavChunkKey {
 }
 
 /// The axis and bit that each bit of a Morton code holds. Y has only two bits.
+#[rustfmt::skip]
 const MORTON_BITS: [(usize, u32); 12] = [
-    (0, 0),
-    (1, 0),
-    (2, 0),
-    (0, 1),
-    (1, 1),
-    (2, 1),
-    (0, 2),
-    (2, 2),
-    (0, 3),
-    (2, 3),
-    (0, 4),
-    (2, 4),
+    (0, 0), (1, 0), (2, 0),
+    (0, 1), (1, 1), (2, 1),
+    (0, 2), (2, 2),
+    (0, 3), (2, 3),
+    (0, 4), (2, 4),
 ];
 
 /// A region: 32×4×32 chunks, the unit of streaming.

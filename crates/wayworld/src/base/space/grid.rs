@@ -1,4 +1,4 @@
-//! A world's measures: from places to world units, chunks and regions.
+//! Converts places to world units, chunks and regions.
 
 use std::ops::Range;
 

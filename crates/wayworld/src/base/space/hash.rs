@@ -1,4 +1,4 @@
-//! The project's hash. Generated worlds and stored checksums depend on these exact values.
+//! Hash functions. Generated worlds and stored checksums depend on these exact values.
 
 pub(crate) use rustc_hash::{FxHashMap as FastMap, FxHashSet as FastSet};
 

@@ -1,4 +1,7 @@
 //! The two lattices and their directions.
+//!
+//! A hex [`Column`] is in offset coordinates, where odd rows are shifted by half a cell. Steps and
+//! distances are worked out in axial coordinates `[q, z]`, where a step is the same on every row.
 
 use std::f64::consts::SQRT_2;
 use std::fmt;
@@ -111,13 +114,9 @@ impl Lattice {
     /// The column one step away. Directions past the lattice's last go round again.
     #[inline]
     pub fn neighbor(self, column: Column, direction: Direction) -> Column {
-        let [dx, dz] = self.offset(
-            column.z,
-            Direction(
-                direction.0
-                    - if direction.0 < self.direction_count() { 0 } else { self.direction_count() },
-            ),
-        );
+        let count = self.direction_count();
+        let wrapped = if direction.0 < count { direction.0 } else { direction.0 - count };
+        let [dx, dz] = self.offset(column.z, Direction(wrapped));
         Column::new(column.x.saturating_add(dx), column.z.saturating_add(dz))
     }
 
@@ -205,6 +204,7 @@ impl Lattice {
         }
     }
 
+    /// How far a row is shifted along X, in cells.
     fn shift(self, row: i32) -> f64 {
         if self == Self::Hex && row & 1 == 1 { 0.5 } else { 0.0 }
     }
@@ -252,7 +252,7 @@ impl Lattice {
         [i64::from(to.x) - i64::from(from.x) - skew, i64::from(to.z) - i64::from(from.z)]
     }
 
-    /// How many short and long steps the shortest walk over an axial offset takes.
+    /// The `[short, long]` steps of the shortest walk over an axial offset.
     #[inline]
     pub(crate) fn step_counts(self, [dq, dz]: [i64; 2]) -> [i64; 2] {
         let (q, z) = (dq.abs(), dz.abs());

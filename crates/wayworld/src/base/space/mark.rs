@@ -4,22 +4,24 @@ use std::cmp::Ordering;
 use std::fmt;
 use std::hash::{BuildHasher, Hash, Hasher, RandomState};
 
-/// A number that a handle shares with whatever gave it out.
+/// A random tag that a handle shares with the world that gave it out, by which another world can
+/// refuse the handle.
 ///
-/// It is no part of the handle's value: all marks are equal, and hashes, bits and stored forms
-/// leave it out. So equal runs still have equal handles. The default is no mark, as on a handle
-/// that has been read from bits or bytes, and it matches any.
+/// The tag is no part of the handle's value: all marks compare equal, and hashes, bits and stored
+/// forms leave it out. So two equal runs still have equal handles. A handle that was read from bits
+/// or bytes has [`Mark::NONE`], which every world accepts.
 #[derive(Clone, Copy, Default)]
 pub(crate) struct Mark(pub u32);
 
 impl Mark {
     pub(crate) const NONE: Self = Self(0);
 
-    /// Each `RandomState` has other keys, even where the platform has no source of chance.
+    /// A new tag. Each `RandomState` has its own keys, even on a platform with no randomness.
     pub(crate) fn fresh() -> Self {
         Self((RandomState::new().hash_one(0) as u32).max(1))
     }
 
+    /// Whether the tags match, or either is missing.
     #[inline]
     pub(crate) fn admits(self, other: Self) -> bool {
         self.0 == other.0 || self.0 == 0 || other.0 == 0

@@ -13,8 +13,9 @@ mod node_id;
 pub(crate) mod volume;
 mod walk_mask;
 
+pub(crate) use coords::REGION_CHUNKS;
 pub use coords::{CHUNK_SIDE, Column, MAX_COORDINATE, NavChunkKey, Place, RegionKey};
-pub use coords::{REGION_CHUNKS, REGION_LAYERS, REGION_SIDE};
+pub use coords::{REGION_LAYERS, REGION_SIDE};
 pub use grid::Grid;
 pub use lattice::{Direction, Lattice};
 pub(crate) use lattice::{MAX_DIRECTIONS, SHORT_DIRECTIONS};

@@ -8,17 +8,23 @@
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct NodeId(u64);
 
-/// The shift and width of each field.
-const CELL: (u32, u32) = (0, 8);
-const SHEET: (u32, u32) = (8, 8);
-const MORTON: (u32, u32) = (16, 12);
-const BODY: (u32, u32) = (28, 3);
-const SLOT: (u32, u32) = (31, 14);
-const GENERATION: (u32, u32) = (45, 19);
+/// Where one part of an id lies among its bits.
+#[derive(Clone, Copy)]
+struct BitField {
+    shift: u32,
+    width: u32,
+}
+
+const CELL: BitField = BitField { shift: 0, width: 8 };
+const SHEET: BitField = BitField { shift: 8, width: 8 };
+const MORTON: BitField = BitField { shift: 16, width: 12 };
+const BODY: BitField = BitField { shift: 28, width: 3 };
+const SLOT: BitField = BitField { shift: 31, width: 14 };
+const GENERATION: BitField = BitField { shift: 45, width: 19 };
 
 impl NodeId {
     /// How many regions can be in memory at once.
-    pub(crate) const SLOTS: usize = 1 << SLOT.1;
+    pub(crate) const SLOTS: usize = 1 << SLOT.width;
 
     /// The id as a number, for hosts in other languages.
     pub const fn to_bits(self) -> u64 {
@@ -38,7 +44,7 @@ impl NodeId {
             .with(SHEET, sheet.into())
     }
 
-    /// Only the generation's low bits are kept.
+    /// Sets the body and the generation, of which only the low bits are kept.
     pub(crate) fn stamped(self, body: usize, generation: u32) -> Self {
         self.with(BODY, body as u64).with(GENERATION, generation.into())
     }
@@ -63,12 +69,12 @@ impl NodeId {
         self.field(BODY) as usize
     }
 
-    fn with(self, (shift, width): (u32, u32), value: u64) -> Self {
+    fn with(self, BitField { shift, width }: BitField, value: u64) -> Self {
         let mask = ((1 << width) - 1) << shift;
         Self(self.0 & !mask | value << shift & mask)
     }
 
-    fn field(self, (shift, width): (u32, u32)) -> u64 {
+    fn field(self, BitField { shift, width }: BitField) -> u64 {
         self.0 >> shift & ((1 << width) - 1)
     }
 }

@@ -2,11 +2,12 @@
 
 use super::Direction;
 
+/// The first bit of the levels, and of the flags for a change of sheet.
 const LEVELS: usize = 12;
 const SHEET_FLAGS: usize = 36;
 
 /// Which chunk an exit leads to, vertically.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum Level {
     /// A chunk at the same height.
@@ -18,8 +19,9 @@ pub enum Level {
 }
 
 /// The exits of a node. Bits 0 to 11 say which directions have one, bits 12 to 35 hold a
-/// [`Level`] for each, and bits 36 to 47 flag those that lead to another sheet.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+/// [`Level`] for each, and bits 36 to 47 flag those that lead to another sheet. A sheet
+/// is the position of a floor in its column, counted from the top.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct WalkMask(u64);
 
 impl WalkMask {

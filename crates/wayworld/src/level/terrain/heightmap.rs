@@ -1,7 +1,9 @@
 //! Levels of one height for each column.
 
+use super::packed_grid::PackedGrid;
 use super::{
-    Area, Extent, Material, MaterialId, Palette, Patch, PatchKey, Span, Terrain, TerrainInfo,
+    Area, Extent, Material, MaterialId, PATCH_SIDE, Palette, Patch, PatchKey, Span, Terrain,
+    TerrainInfo,
 };
 use crate::base::space::{Layers, MAX_COORDINATE};
 use crate::{Error, Result};
@@ -9,34 +11,46 @@ use crate::{Error, Result};
 const STEPS_PER_VOXEL: u16 = 256;
 /// How far the ground reaches below its lowest point, in voxels.
 const DEPTH: i32 = 16;
+/// In voxels, above or below 0.
+const MAX_HEIGHT: i32 = MAX_COORDINATE / STEPS_PER_VOXEL as i32 - DEPTH;
+/// A patch with one more column on every side, from which its slopes are found.
+const BORDERED_SIDE: usize = PATCH_SIDE as usize + 2;
 
 /// Ground with one height for each voxel column, kept to 1/256 of a voxel.
+///
+/// Heights are packed, so flat or terraced land takes little memory.
 #[derive(Clone, Debug)]
 pub struct Heightmap {
     info: TerrainInfo,
     area: Area,
+    /// The underside of the ground, in height steps.
     bottom: i32,
-    tops: Vec<i32>,
-    /// Each column's material; none if all are plain ground.
-    materials: Vec<MaterialId>,
-    /// The top of the water, and its material.
-    sea: Option<(i32, MaterialId)>,
+    /// The top of each column, in height steps.
+    tops: PackedGrid,
+    /// The index of each column's material; `None` if all are plain ground.
+    materials: Option<PackedGrid>,
+    sea: Option<Sea>,
+}
+
+#[derive(Clone, Copy, Debug)]
+struct Sea {
+    top: i32,
+    material: MaterialId,
 }
 
 impl Heightmap {
     /// Ground of `heights` in voxels, listed row by row from column 0 of row 0.
     ///
     /// # Errors
-    /// The heights do not fill whole rows of `width`, or one is not finite or is out of range.
+    /// The heights do not fill whole rows of `width`, one is not finite or is out of range, or
+    /// they do not fit in memory.
     pub fn new(width: u32, heights: impl IntoIterator<Item = f64>) -> Result<Self> {
-        let top = |(index, height)| in_steps(height, format_args!("height {index}"));
-        let (heights, mut tops) = (heights.into_iter().enumerate(), Vec::new());
-        let reserved = tops.try_reserve_exact(heights.size_hint().0);
-        reserved.map_err(|_| Error::limit("the heights do not fit in memory"))?;
-        heights.map(top).try_for_each(|top| top.map(|top| tops.push(top)))?;
+        let top = |(index, height)| {
+            in_steps(height).ok_or_else(|| out_of_range(&format!("height {index}"), height))
+        };
+        let tops = PackedGrid::new(width, heights.into_iter().enumerate().map(top))?;
         let count = tops.len();
-        let Some(lowest) = tops.iter().min().filter(|_| count.is_multiple_of(width as usize))
-        else {
+        let Some(lowest) = tops.least().filter(|_| count.is_multiple_of(width as usize)) else {
             return Err(Error::invalid(format!("{count} heights do not fill rows of {width}")));
         };
         let rows = u32::try_from(count / width as usize).unwrap_or(u32::MAX);
@@ -46,7 +60,7 @@ impl Heightmap {
             area: Area::new([0, 0], [width, rows])?,
             bottom: (lowest.div_euclid(voxel) - DEPTH) * voxel,
             tops,
-            materials: Vec::new(),
+            materials: None,
             sea: None,
         })
     }
@@ -66,16 +80,22 @@ impl Heightmap {
     /// Gives each column a material, in the order of the heights. Air is a hole.
     ///
     /// # Errors
-    /// There is not one for each column, or one is not in the palette.
-    pub fn with_materials(mut self, palette: Palette, materials: Vec<MaterialId>) -> Result<Self> {
+    /// There is not one for each column, one is not in the palette, or they do not fit in memory.
+    pub fn with_materials(
+        mut self,
+        palette: Palette,
+        materials: impl IntoIterator<Item = MaterialId>,
+    ) -> Result<Self> {
+        let index = |id: MaterialId| palette.check_material(id).map(|_| i32::from(id.0));
+        let width = self.area.max[0].unsigned_abs() + 1;
+        let materials = PackedGrid::new(width, materials.into_iter().map(index))?;
         let (count, columns) = (materials.len(), self.tops.len());
         if count != columns {
             return Err(Error::invalid(format!("{count} materials for {columns} columns")));
         }
-        materials.iter().try_for_each(|&material| palette.check_material(material).map(drop))?;
-        (self.info.palette, self.materials) = (palette, materials);
+        (self.info.palette, self.materials) = (palette, Some(materials));
         match self.sea {
-            Some((top, _)) => self.flooded(top),
+            Some(sea) => self.flooded(sea.top),
             None => Ok(self),
         }
     }
@@ -85,7 +105,7 @@ impl Heightmap {
     /// # Errors
     /// The height is not finite or is out of range, or the palette is full.
     pub fn with_sea_level(self, height: f64) -> Result<Self> {
-        self.flooded(in_steps(height, "the sea level")?)
+        self.flooded(in_steps(height).ok_or_else(|| out_of_range("the sea level", height))?)
     }
 
     /// Notes something that looks wrong with the level, as [`TerrainInfo::with_warning`] does.
@@ -99,35 +119,22 @@ impl Heightmap {
         let known = palette.kind_named("water");
         let kind = known.map_or_else(|| palette.add_kind("water", Layers::WATER, 1.0), Ok)?;
         let water = Material::new("water", [72, 128, 200]).with_kind(kind).with_opaque(false);
-        self.sea = Some((top, palette.add(water)?));
+        self.sea = Some(Sea { top, material: palette.add(water)? });
         Ok(self)
-    }
-
-    fn top(&self, column: [i32; 2]) -> Option<i32> {
-        self.area.index_of(column).map(|index| self.tops[index])
-    }
-
-    /// The rise over run along one axis, from the columns on either side.
-    fn gradient(&self, column: [i32; 2], top: i32, axis: usize) -> f64 {
-        let [before, after] = [-1, 1].map(|side| {
-            let mut beside = column;
-            beside[axis] += side;
-            self.top(beside)
-        });
-        let run = if before.is_some() && after.is_some() { 2.0 } else { 1.0 };
-        let rise = f64::from(after.unwrap_or(top)) - f64::from(before.unwrap_or(top));
-        rise / (run * f64::from(STEPS_PER_VOXEL))
     }
 }
 
-fn in_steps(height: f64, what: impl std::fmt::Display) -> Result<i32> {
-    let steps = f64::from(STEPS_PER_VOXEL);
-    let limit = (f64::from(MAX_COORDINATE) / steps) as i32 - DEPTH;
-    if height.abs() <= f64::from(limit) {
-        Ok((height * steps).round() as i32)
-    } else {
-        Err(Error::limit(format!("{what} is {height}; it must be within ±{limit}")))
-    }
+/// A height in voxels as the nearest height step, if it is in range.
+#[inline]
+fn in_steps(height: f64) -> Option<i32> {
+    let steps = height * f64::from(STEPS_PER_VOXEL);
+    // This equals `round`, which is a library call on baseline x86-64.
+    let rounded = (steps + 0.5_f64.next_down().copysign(steps)) as i32;
+    (height.abs() <= f64::from(MAX_HEIGHT)).then_some(rounded)
+}
+
+fn out_of_range(what: &str, height: f64) -> Error {
+    Error::limit(format!("{what} is {height}; it must be within ±{MAX_HEIGHT}"))
 }
 
 /// The nearest whole angle with this tangent. It avoids `atan`, which differs between platforms.
@@ -148,15 +155,34 @@ impl Terrain for Heightmap {
     }
 
     fn read(&self, key: PatchKey, patch: &mut Patch) -> Result<()> {
-        for column in key.columns() {
-            if let Some(index) = self.area.index_of(column) {
-                let top = self.tops[index];
-                let material = self.materials.get(index).copied().unwrap_or(MaterialId::GROUND);
-                let [dx, dz] = [0, 1].map(|axis| self.gradient(column, top, axis));
-                let slope = degrees((dx * dx + dz * dz).sqrt());
+        let ([left, north], [last_x, last_z]) = (key.origin(), self.area.max);
+        if !self.area.contains([left, north]) {
+            return Ok(());
+        }
+        // Beyond the level's edge the last height repeats.
+        let mut tops = [[0; BORDERED_SIDE]; BORDERED_SIDE];
+        for (z, row) in (north - 1..).zip(&mut tops) {
+            for (x, top) in (left - 1..).zip(row) {
+                *top = self.tops.get(x.clamp(0, last_x) as usize, z.clamp(0, last_z) as usize);
+            }
+        }
+        // The rise over the run between the columns on either side, or one side at an edge.
+        let gradient = |before: i32, after: i32, is_inland: bool| {
+            let per_run = if is_inland { 0.5 } else { 1.0 } / f64::from(STEPS_PER_VOXEL);
+            (f64::from(after) - f64::from(before)) * per_run
+        };
+        for [x, z] in key.columns() {
+            if x <= last_x && z <= last_z {
+                let (i, j) = ((x - left + 1) as usize, (z - north + 1) as usize);
+                let dx = gradient(tops[j][i - 1], tops[j][i + 1], 0 < x && x < last_x);
+                let dz = gradient(tops[j - 1][i], tops[j + 1][i], 0 < z && z < last_z);
+                let (top, slope) = (tops[j][i], degrees((dx * dx + dz * dz).sqrt()));
+                let material = self.materials.as_ref().map_or(MaterialId::GROUND, |materials| {
+                    MaterialId(materials.get(x as usize, z as usize) as u16)
+                });
                 patch.push(Span::new(self.bottom, top, material).with_slope(slope));
-                if let Some((sea, water)) = self.sea.filter(|_| material != MaterialId::AIR) {
-                    patch.push(Span::new(top, sea, water));
+                if let Some(sea) = self.sea.filter(|_| material != MaterialId::AIR) {
+                    patch.push(Span::new(top, sea.top, sea.material));
                 }
             }
             patch.end_column();
@@ -167,6 +193,15 @@ impl Terrain for Heightmap {
 
 #[cfg(test)]
 mod tests {
+    #[test]
+    fn heights_round_to_the_nearest_step() {
+        for half in (-2001..=2001).map(|halves| f64::from(halves) / 2.0) {
+            for steps in [half.next_down(), half, half.next_up()] {
+                assert_eq!(super::in_steps(steps / 256.0), Some(steps.round() as i32), "{steps}");
+            }
+        }
+    }
+
     #[test]
     fn whole_angles_come_back_from_their_tangents() {
         for angle in 0..90u8 {

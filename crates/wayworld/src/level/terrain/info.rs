@@ -1,4 +1,4 @@
-//! What a level says of itself.
+//! A level's materials, scale, id, doors and links.
 
 use serde::{Deserialize, Serialize};
 
@@ -17,14 +17,14 @@ pub struct TerrainInfo {
     tiled: bool,
     #[serde(default, skip_serializing_if = "is_default")]
     tile_layout: TileLayout,
-    /// The lattice and cell that a mesh was made for.
+    /// For a mesh, the lattice and the cell size that it was made for.
     #[serde(default, skip_serializing_if = "is_default")]
     pub(crate) mesh_grid: Option<(Lattice, f64)>,
     #[serde(default, skip_serializing_if = "is_default")]
     pub(crate) declared: Declarations,
 }
 
-/// The part that has no bearing on nodes and exits.
+/// What a level says of itself that changes no node or exit, so that changing it bakes nothing again.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub(crate) struct Declarations {
     #[serde(default, skip_serializing_if = "Option::is_none")]
@@ -37,7 +37,7 @@ pub(crate) struct Declarations {
 
 impl Declarations {
     pub(super) fn add_door(&mut self, door: DeclaredDoor) {
-        // One key too many is enough for the level to be refused.
+        // Stop collecting at one key past the limit, which is enough for `validate` to refuse.
         let is_new = |key: &String| self.keys.len() <= MAX_KEYS && !self.keys.contains(key);
         self.keys.extend(door.key.clone().filter(is_new));
         self.doors.push(door);

@@ -1,18 +1,13 @@
 //! The one form that every level takes: columns of spans.
 
-use serde::{Deserialize, Serialize};
-
-use super::{MaterialId, TerrainInfo, VoxelChunk};
+use super::{MaterialId, PATCH_SIDE, PatchKey, TerrainInfo, VoxelChunk};
 use crate::base::space::MAX_COORDINATE;
 use crate::{Error, Result};
 
-/// Voxel columns along each side of a patch, and voxels along each side of a chunk.
-pub const PATCH_SIDE: i32 = 16;
-pub(crate) const PATCH_COLUMNS: usize = 256;
-const MAX_SPANS_PER_COLUMN: usize = 4096;
+pub(super) const MAX_SPANS_PER_COLUMN: usize = 4096;
 
 /// A vertical run of one material, in the level's height steps.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Span {
     pub(crate) bottom: i32,
     pub(crate) top: i32,
@@ -53,35 +48,13 @@ impl Span {
     }
 }
 
-/// Which 16×16 voxel columns a patch covers.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
-pub struct PatchKey {
-    /// Patches east of the origin.
-    pub x: i32,
-    /// Patches south of the origin.
-    pub z: i32,
-}
-
-impl PatchKey {
-    /// The patch that holds the voxel column `(x, z)`.
-    pub const fn containing(x: i32, z: i32) -> Self {
-        Self { x: x.div_euclid(PATCH_SIDE), z: z.div_euclid(PATCH_SIDE) }
-    }
-
-    /// Its voxel columns as `[x, z]`, in the order in which a [`Patch`] is filled: row by row.
-    pub fn columns(self) -> impl Iterator<Item = [i32; 2]> {
-        let [x, z] = [self.x, self.z].map(|v| v.saturating_mul(PATCH_SIDE));
-        (0..PATCH_COLUMNS as i32)
-            .map(move |i| [x.saturating_add(i % PATCH_SIDE), z.saturating_add(i / PATCH_SIDE)])
-    }
-}
-
 /// The spans of 16×16 columns.
 ///
 /// Fill it in the order of [`PatchKey::columns`]: [`push`](Self::push) a column's spans from the
 /// bottom up, then [`end_column`](Self::end_column). Columns that are left out are empty.
-#[derive(Clone, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Debug, Default, PartialEq)]
 pub struct Patch {
+    /// For each finished column, where its spans end in `spans`.
     ends: Vec<u32>,
     spans: Vec<Span>,
 }

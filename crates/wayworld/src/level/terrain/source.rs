@@ -100,6 +100,7 @@ impl Area {
         self.contains([x, z]).then(|| from_min(z, 1) * width + from_min(x, 0))
     }
 
+    /// Refuses an area that is empty or out of range.
     pub(crate) fn checked(self) -> Result<Self> {
         if self.min.iter().chain(&self.max).any(|v| v.unsigned_abs() > MAX_COORDINATE as u32) {
             return Err(Error::limit(format!("the area reaches past column {MAX_COORDINATE}")));
@@ -112,7 +113,7 @@ impl Area {
 }
 
 /// Where a level has anything.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
 pub enum Extent {
     /// Everything is within these areas, which may overlap or lie far apart.

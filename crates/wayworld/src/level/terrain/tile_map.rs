@@ -69,7 +69,7 @@ impl TileMap {
         self.area.index_of(column).map_or(MaterialId::AIR, |index| self.tiles[index])
     }
 
-    /// The one span of a tile.
+    /// The span that a tile is made of: a floor, or a wall if its material is not walkable.
     pub(crate) fn span(palette: &Palette, tile: MaterialId) -> Span {
         let is_floor = palette.material(tile).is_some_and(super::Material::is_walkable);
         Span::new(-1, if is_floor { 0 } else { Self::WALL_HEIGHT }, tile)

@@ -2,14 +2,19 @@
 
 use std::collections::BTreeMap;
 
+use super::patch::MAX_SPANS_PER_COLUMN;
 use super::{Area, Extent, MaterialId, PATCH_SIDE, Patch, PatchKey, Span, Terrain, TerrainInfo};
-use super::{VoxelChunk, VoxelChunkKey};
-use crate::base::space::Place;
+use super::{MemoryGuard, VoxelChunk, VoxelChunkKey};
 use crate::base::space::hash::FastMap;
+use crate::base::space::{MAX_COORDINATE, Place};
 use crate::{Error, Result};
 
 /// Chunks that one fill may touch: a box of 4096×256×4096 voxels.
 const MAX_FILL_CHUNKS: i128 = 1 << 20;
+/// What a patch takes before any of its chunks is mixed: a hash table entry and a B-tree node.
+const PATCH_BYTES: usize = 512;
+/// A chunk's share of a B-tree node.
+const CHUNK_BYTES: usize = 64;
 
 /// Sparse voxels in memory.
 ///
@@ -25,13 +30,15 @@ const MAX_FILL_CHUNKS: i128 = 1 << 20;
 #[derive(Clone, Debug, Default)]
 pub struct Voxels {
     info: TerrainInfo,
+    /// The chunks of each patch, by their `y`.
     patches: FastMap<PatchKey, BTreeMap<i32, VoxelChunk>>,
+    memory: MemoryGuard,
 }
 
 impl Voxels {
     /// An empty level with these materials and this scale.
     pub fn new(info: TerrainInfo) -> Self {
-        Self { info, patches: FastMap::default() }
+        Self { info, patches: FastMap::default(), memory: MemoryGuard::default() }
     }
 
     /// Gives the level the id by which saves know it, as [`TerrainInfo::with_id`] does.
@@ -48,12 +55,11 @@ impl Voxels {
     /// Sets one voxel.
     ///
     /// # Errors
-    /// The voxel is out of range or the material is not in the palette.
+    /// The voxel is out of range, the material is not in the palette, or memory runs out.
     pub fn set(&mut self, voxel: [i32; 3], material: MaterialId) -> Result<()> {
         self.info.palette().check_material(material)?;
         Place::from(voxel).checked()?;
-        self.chunk_mut(VoxelChunkKey::containing(voxel)).set(voxel, material);
-        Ok(())
+        self.change(VoxelChunkKey::containing(voxel), |chunk| chunk.fill_column(voxel, 1, material))
     }
 
     /// Sets every voxel of the box between two corners, both included.
@@ -74,7 +80,7 @@ impl Voxels {
         for z in chunks(2) {
             for x in chunks(0) {
                 for y in chunks(1) {
-                    self.fill_chunk(VoxelChunkKey { x, y, z }, min, max, material);
+                    self.fill_chunk(VoxelChunkKey { x, y, z }, min, max, material)?;
                 }
             }
         }
@@ -83,38 +89,54 @@ impl Voxels {
 
     /// The chunk at `key`, if anything was ever put there.
     pub fn chunk(&self, key: VoxelChunkKey) -> Option<&VoxelChunk> {
-        self.patches.get(&PatchKey { x: key.x, z: key.z })?.get(&key.y)
+        self.patches.get(&key.patch())?.get(&key.y)
     }
 
     /// Replaces a whole chunk. Its materials are checked when the level is read.
     ///
     /// # Errors
-    /// The key is out of range.
+    /// The key is out of range, or memory runs out.
     pub fn insert_chunk(&mut self, key: VoxelChunkKey, chunk: VoxelChunk) -> Result<()> {
-        Place::from([key.x, key.y, key.z].map(|v| v.saturating_mul(PATCH_SIDE))).checked()?;
-        *self.chunk_mut(key) = chunk;
-        Ok(())
+        Place::from(key.origin()).checked()?;
+        self.change(key, |old| *old = chunk)
     }
 
-    fn chunk_mut(&mut self, key: VoxelChunkKey) -> &mut VoxelChunk {
-        self.patches.entry(PatchKey { x: key.x, z: key.z }).or_default().entry(key.y).or_default()
+    /// Edits a chunk, which starts as air, and claims the memory by which the level has grown.
+    fn change(&mut self, key: VoxelChunkKey, edit: impl FnOnce(&mut VoxelChunk)) -> Result<()> {
+        let mut grown = 0;
+        let chunks = self.patches.entry(key.patch()).or_insert_with(|| {
+            grown += PATCH_BYTES;
+            BTreeMap::new()
+        });
+        let chunk = chunks.entry(key.y).or_insert_with(|| {
+            grown += CHUNK_BYTES;
+            VoxelChunk::default()
+        });
+        let before = chunk.heap_bytes();
+        edit(chunk);
+        self.memory.claim(grown + chunk.heap_bytes().saturating_sub(before))
     }
 
-    fn fill_chunk(&mut self, key: VoxelChunkKey, min: [i32; 3], max: [i32; 3], with: MaterialId) {
-        let origin = [key.x, key.y, key.z].map(|v| v * PATCH_SIDE);
-        let inside = |axis: usize| {
+    /// Fills the part of a chunk that is in the box from `min` to `max`.
+    fn fill_chunk(
+        &mut self,
+        key: VoxelChunkKey,
+        min: [i32; 3],
+        max: [i32; 3],
+        material: MaterialId,
+    ) -> Result<()> {
+        let origin = key.origin();
+        let [xs, ys, zs] = [0, 1, 2].map(|axis| {
             min[axis].max(origin[axis])..(max[axis] + 1).min(origin[axis] + PATCH_SIDE)
-        };
-        let chunk = self.chunk_mut(key);
-        if (0..3).all(|axis| inside(axis).len() == PATCH_SIDE as usize) {
-            *chunk = VoxelChunk::filled(with);
-            return;
-        }
-        for z in inside(2) {
-            for x in inside(0) {
-                inside(1).for_each(|y| chunk.set([x, y, z], with));
+        });
+        self.change(key, |chunk| {
+            if [&xs, &ys, &zs].iter().all(|range| range.len() == PATCH_SIDE as usize) {
+                return *chunk = VoxelChunk::filled(material);
             }
-        }
+            for z in zs {
+                xs.clone().for_each(|x| chunk.fill_column([x, ys.start, z], ys.len(), material));
+            }
+        })
     }
 }
 
@@ -127,11 +149,8 @@ impl Terrain for Voxels {
         let mut keys: Vec<_> = self.patches.keys().collect();
         keys.sort_unstable();
         let area = |key: &PatchKey| {
-            let min = [key.x * PATCH_SIDE, key.z * PATCH_SIDE];
-            Area {
-                min,
-                max: min.map(|v| (v + PATCH_SIDE - 1).min(crate::base::space::MAX_COORDINATE)),
-            }
+            let min = key.origin();
+            Area { min, max: min.map(|v| (v + PATCH_SIDE - 1).min(MAX_COORDINATE)) }
         };
         Extent::Areas(keys.into_iter().map(area).collect())
     }
@@ -141,16 +160,59 @@ impl Terrain for Voxels {
         let steps = |y: i32| y.saturating_mul(self.info.steps_per_voxel().into());
         for [x, z] in key.columns() {
             for (&y, chunk) in chunks {
-                let (bottom, top) = (y * PATCH_SIDE, (y + 1) * PATCH_SIDE);
-                match chunk.uniform() {
-                    Some(material) => patch.push(Span::new(steps(bottom), steps(top), material)),
-                    None => (bottom..top).for_each(|y| {
-                        patch.push(Span::new(steps(y), steps(y + 1), chunk.get([x, y, z])));
-                    }),
-                }
+                chunk.each_run(x, z, |run, material| {
+                    let [bottom, top] = [run.start, run.end].map(|v| steps(y * PATCH_SIDE + v));
+                    patch.push(Span::new(bottom, top, material));
+                });
             }
             patch.end_column();
+            // Refuse it now: a whole patch of such columns could take gigabytes.
+            if patch.column(x, z).len() > MAX_SPANS_PER_COLUMN {
+                return patch.validate(key, &self.info);
+            }
         }
         Ok(())
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::base::space::hash::mix;
+
+    /// Long series of single voxels push a chunk from runs to an array.
+    #[test]
+    fn any_series_of_fills_matches_a_plain_array() {
+        for seed in 0..24 {
+            let (mut level, mut expected) = (Voxels::default(), [MaterialId::AIR; 4096]);
+            let voxel = |i: usize| [i % 16, i / 16 % 16, i / 256].map(|v| v as i32 - 16);
+            for step in 0..100 * seed {
+                let pick =
+                    |salt: usize, count| (mix(mix(seed << 32 | step) ^ salt as u64) % count) as i32;
+                let min = [0, 1, 2].map(|axis| pick(axis, 16) - 16);
+                let max = [0, 1, 2].map(|i| (min[i] + pick(3 + i, 1 + seed % 4 * 5)).min(-1));
+                let material = MaterialId(pick(6, 3) as u16);
+                if min == max { level.set(min, material) } else { level.fill(min, max, material) }
+                    .unwrap();
+                for z in min[2]..=max[2] {
+                    for y in min[1]..=max[1] {
+                        let row = ((z + 16) * 256 + (y + 16) * 16 + 16) as usize;
+                        expected[row - min[0].unsigned_abs() as usize
+                            ..=row - max[0].unsigned_abs() as usize]
+                            .fill(material);
+                    }
+                }
+            }
+            let mut patch = Patch::default();
+            level.read(PatchKey { x: -1, z: -1 }, &mut patch).unwrap();
+            let read = patch.voxel_chunk(-1, level.info());
+            let mut compacted = level.chunk([-1; 3].into()).cloned().unwrap_or_default();
+            assert!(compacted == read, "{seed}");
+            compacted.compact();
+            for (i, material) in expected.into_iter().enumerate() {
+                assert_eq!([level.get(voxel(i)), compacted.get(voxel(i))], [material; 2], "{seed}");
+            }
+            assert!(compacted == read, "{seed}");
+        }
     }
 }

@@ -1,13 +1,17 @@
 //! Bakes a column of regions, or a few stacks of one region.
+//!
+//! The open spans of a column of regions are found once, at every height, and each region then takes
+//! those within its own heights. A region also stores *ghosts*: copies of the nodes just outside it,
+//! in its *apron*. So a region is the same whether it is baked alone or with its neighbours.
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
-use super::field::Field;
+use super::open_spans::OpenSpans;
 use super::solids::Solids;
 use super::{Fit, Layout, Window};
 use crate::base::space::{CHUNK_SIDE, Direction, Place, REGION_SIDE, RegionKey, SHORT_DIRECTIONS};
-use crate::level::terrain::{Area, Material, Patch, Terrain};
+use crate::level::terrain::{Area, Material, MemoryGuard, Patch, Terrain};
 use crate::navigation::graph::{
     APRON, MAX_FLOORS, Region, Sheets, Slot, Stack, StackBuilder, StackIndex, Volume,
 };
@@ -15,6 +19,10 @@ use crate::{Error, Result};
 
 /// Columns of regions in one bake: a level 500,000 cells square.
 const MAX_REGION_COLUMNS: u64 = 1 << 20;
+/// About the most that a node takes beyond its stack, while its region's search tables are built
+/// and its file is written.
+const WORKING_BYTES_PER_NODE: usize = 48;
+/// The sheet of an open span that is not in the region.
 const NOT_STORED: u8 = u8::MAX;
 
 pub(crate) struct Baker<'a> {
@@ -55,9 +63,9 @@ impl Baker<'_> {
         window: Window,
         mut baked: impl FnMut(Region) -> Result<()>,
     ) -> Result<()> {
-        let fields = self.fields(window)?;
-        for y in self.layers(&fields, RegionKey::new(x, 0, z), window) {
-            baked(self.extract(RegionKey::new(x, y, z), &fields, window)?)?;
+        let open_by_body = self.open_spans(window)?;
+        for y in self.layers(&open_by_body, RegionKey::new(x, 0, z), window) {
+            baked(self.extract(RegionKey::new(x, y, z), &open_by_body, window)?)?;
         }
         Ok(())
     }
@@ -65,7 +73,7 @@ impl Baker<'_> {
     /// Bakes one region, which may turn out empty. `window` is as for a column, if it is known.
     pub(crate) fn bake_region(&self, key: RegionKey, window: Option<Window>) -> Result<Region> {
         let window = window.unwrap_or_else(|| stored_columns(key));
-        self.extract(key, &self.fields(window)?, window)
+        self.extract(key, &self.open_spans(window)?, window)
     }
 
     /// The regions of a column that have a walkable top in them, which takes no baking. That is
@@ -105,12 +113,12 @@ impl Baker<'_> {
         let Some(window) = needed.and_then(|window| window.clipped(stored_columns(key))) else {
             return Ok(changed);
         };
-        for ((graph, field), fit) in
-            region.bodies.iter_mut().zip(&self.fields(window)?).zip(&self.layout.fits)
+        for ((graph, open), fit) in
+            region.bodies.iter_mut().zip(&self.open_spans(window)?).zip(&self.layout.fits)
         {
-            let mut band = Band::new(self.layout, fit, key, field, window)?;
+            let mut slice = RegionSlice::new(self.layout, fit, key, open, window)?;
             for index in StackIndex::touching(key, volume) {
-                let (old, new) = (&mut graph.stacks[index.get()], band.stack(index)?);
+                let (old, new) = (&mut graph.stacks[index.get()], slice.stack(index)?);
                 let is_same = match (&old, &new) {
                     (Some(old), Some(new)) => old.same_nodes(new),
                     (old, new) => old.is_none() && new.is_none(),
@@ -122,21 +130,24 @@ impl Baker<'_> {
         Ok(changed)
     }
 
-    fn fields(&self, window: Window) -> Result<Vec<Field>> {
-        let solids = Solids::sample(self.terrain, self.layout, window.grown(self.layout.margin()))?;
-        let lattice = self.layout.grid.lattice;
-        Ok(self.layout.fits.iter().map(|fit| Field::new(&solids, lattice, fit, window)).collect())
+    /// The open spans of each body.
+    fn open_spans(&self, window: Window) -> Result<Vec<OpenSpans>> {
+        let (mut memory, lattice) = (MemoryGuard::default(), self.layout.grid.lattice);
+        let with_margin = window.grown(self.layout.margin());
+        let solids = Solids::sample(self.terrain, self.layout, with_margin, &mut memory)?;
+        let of_body = |fit| OpenSpans::new(&solids, lattice, fit, window, &mut memory);
+        self.layout.fits.iter().map(of_body).collect()
     }
 
     /// The `y` of each region of a column that has a node of its own.
-    fn layers(&self, fields: &[Field], key: RegionKey, window: Window) -> BTreeSet<i32> {
+    fn layers(&self, open_by_body: &[OpenSpans], key: RegionKey, window: Window) -> BTreeSet<i32> {
         let mut layers = BTreeSet::new();
         let mut known = 0..0;
         for column in window.clipped(own_columns(key)).iter().flat_map(|own| own.volume().columns())
         {
-            for stand in fields.iter().flat_map(|field| &field.stands[field.column(column)]) {
-                if !known.contains(&stand.floor) {
-                    let y = self.layout.grid.region_of(column.at(stand.floor)).y;
+            for span in open_by_body.iter().flat_map(|open| &open.spans[open.column(column)]) {
+                if !known.contains(&span.floor) {
+                    let y = self.layout.grid.region_of(column.at(span.floor)).y;
                     known = self.layout.grid.region_floors(y);
                     layers.insert(y);
                 }
@@ -145,14 +156,28 @@ impl Baker<'_> {
         layers
     }
 
-    fn extract(&self, key: RegionKey, fields: &[Field], window: Window) -> Result<Region> {
-        let mut region = Region::empty(key, self.layout.grid, fields.len());
-        for ((graph, field), fit) in region.bodies.iter_mut().zip(fields).zip(&self.layout.fits) {
-            let mut band = Band::new(self.layout, fit, key, field, window)?;
+    /// Makes a region of the open spans within its heights.
+    fn extract(
+        &self,
+        key: RegionKey,
+        open_by_body: &[OpenSpans],
+        window: Window,
+    ) -> Result<Region> {
+        let mut region = Region::empty(key, self.layout.grid, open_by_body.len());
+        let (mut memory, mut nodes) = (MemoryGuard::default(), 0);
+        for ((graph, open), fit) in
+            region.bodies.iter_mut().zip(open_by_body).zip(&self.layout.fits)
+        {
+            let mut slice = RegionSlice::new(self.layout, fit, key, open, window)?;
             for index in StackIndex::touching(key, window.volume()) {
-                graph.stacks[index.get()] = band.stack(index)?.map(Arc::new);
+                if let Some(stack) = slice.stack(index)? {
+                    memory.claim(stack.bytes()).map_err(|error| error.within(key))?;
+                    nodes += stack.slots.len();
+                    graph.stacks[index.get()] = Some(Arc::new(stack));
+                }
             }
         }
+        memory.claim(nodes * WORKING_BYTES_PER_NODE).map_err(|error| error.within(key))?;
         Ok(region)
     }
 }
@@ -161,33 +186,34 @@ fn own_columns(key: RegionKey) -> Window {
     Window::square(key.origin(), REGION_SIDE)
 }
 
+/// A region's own columns and its apron.
 fn stored_columns(key: RegionKey) -> Window {
     own_columns(key).grown(APRON)
 }
 
-/// The stands of a field that one region stores, as nodes or ghosts.
-struct Band<'a> {
+/// The open spans that one region stores, as nodes or ghosts.
+struct RegionSlice<'a> {
     layout: &'a Layout,
     key: RegionKey,
-    field: &'a Field,
-    /// Each stand's sheet.
+    open: &'a OpenSpans,
+    /// Each open span's sheet: its position among those that its column stores, from the top.
     sheets: Vec<u8>,
     builder: StackBuilder,
 }
 
-impl<'a> Band<'a> {
+impl<'a> RegionSlice<'a> {
     fn new(
         layout: &'a Layout,
         fit: &Fit,
         key: RegionKey,
-        field: &'a Field,
+        open: &'a OpenSpans,
         window: Window,
     ) -> Result<Self> {
         let own = layout.grid.region_floors(key.y);
         let stored = own.start - fit.reach()..own.end + fit.reach();
-        let mut sheets = vec![NOT_STORED; field.stands.len()];
+        let mut sheets = vec![NOT_STORED; open.spans.len()];
         for column in window.volume().columns() {
-            let kept = field.column(column).filter(|&i| stored.contains(&field.stands[i].floor));
+            let kept = open.column(column).filter(|&i| stored.contains(&open.spans[i].floor));
             for (sheet, index) in kept.enumerate() {
                 if sheet == MAX_FLOORS {
                     return Err(Error::limit(format!(
@@ -198,7 +224,7 @@ impl<'a> Band<'a> {
                 sheets[index] = sheet as u8;
             }
         }
-        Ok(Self { layout, key, field, sheets, builder: StackBuilder::default() })
+        Ok(Self { layout, key, open, sheets, builder: StackBuilder::default() })
     }
 
     fn stack(&mut self, index: StackIndex) -> Result<Option<Stack>> {
@@ -206,22 +232,22 @@ impl<'a> Band<'a> {
         let (all_exits, inner) = (self.layout.grid.lattice.all_exits(), index.is_inner());
         let columns = Window::square(index.origin(self.key), CHUNK_SIDE).volume().columns();
         for (cell, column) in (0..=u8::MAX).zip(columns) {
-            for from in self.field.column(column).filter(|&i| self.sheets[i] != NOT_STORED) {
-                let stand = self.field.stands[from];
-                let ghost = !inner || !own_floors.contains(&stand.floor);
+            for from in self.open.column(column).filter(|&i| self.sheets[i] != NOT_STORED) {
+                let span = self.open.spans[from];
+                let ghost = !inner || !own_floors.contains(&span.floor);
                 let (mut exits, mut sheets) = (0, Sheets::default());
                 // Ghosts are there to show which border nodes join, and short steps show that.
                 for direction in
                     Direction::each(all_exits & if ghost { SHORT_DIRECTIONS } else { !0 })
                 {
                     let sheet =
-                        self.field.step(from, direction).map_or(NOT_STORED, |to| self.sheets[to]);
+                        self.open.step(from, direction).map_or(NOT_STORED, |to| self.sheets[to]);
                     if sheet != NOT_STORED {
                         exits |= direction.bit();
                         sheets[direction.index()] = sheet;
                     }
                 }
-                self.builder.push(Slot::new(cell, stand.floor, stand.kind, exits, ghost), sheets);
+                self.builder.push(Slot::new(cell, span.floor, span.kind, exits, ghost), sheets);
             }
         }
         self.builder.finish().map_err(|error| error.within(self.key))

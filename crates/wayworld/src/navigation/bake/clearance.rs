@@ -1,17 +1,27 @@
-//! The room that a body has around a node.
+//! The room that a wide body has around a node.
+//!
+//! The columns under the body's disc are visited from the middle outwards, and each is compared with
+//! the ground one column nearer the middle. So a ramp under the body is ground, and a wall is not.
 
-use super::Fit;
+use super::body::Fit;
 use super::footprint::disc;
 use super::solids::{Solid, Solids};
 use crate::base::space::{Column, Direction, Lattice, SHORT_DIRECTIONS};
 
 /// The columns that a body touches beside its own.
 pub(super) struct Clearance {
-    /// For rows of each parity, from the middle outwards: an offset, and the position in `ground`
-    /// of the column that is one step nearer.
-    columns: [Vec<([i32; 2], usize)>; 2],
+    /// For a node on an even row and on an odd one, from the middle outwards.
+    columns: [Vec<DiscColumn>; 2],
     /// The floor under the node, and then under each of those columns.
     ground: Vec<i32>,
+}
+
+#[derive(Clone, Copy)]
+struct DiscColumn {
+    /// From the node, in columns and rows.
+    offset: [i32; 2],
+    /// The position in `ground` of the column that is one step nearer the node.
+    nearer: usize,
 }
 
 impl Clearance {
@@ -29,7 +39,9 @@ impl Clearance {
                 let nearest = beside.min_by(|&a, &b| distance(a).total_cmp(&distance(b)));
                 offsets.iter().position(|&o| Some(column(o)) == nearest).map_or(0, |at| at + 1)
             };
-            Vec::from_iter(offsets.iter().map(|&offset| (offset, nearer(offset))))
+            Vec::from_iter(
+                offsets.iter().map(|&offset| DiscColumn { offset, nearer: nearer(offset) }),
+            )
         });
         let ground = vec![0; columns[0].len().max(columns[1].len()) + 1];
         Self { columns, ground }
@@ -41,7 +53,8 @@ impl Clearance {
     pub(super) fn ceiling(&mut self, solids: &Solids, at: Column, floor: i32, fit: &Fit) -> i32 {
         let mut ceiling = i32::MAX;
         self.ground[0] = floor;
-        for (index, &([dx, dz], nearer)) in self.columns[(at.z & 1) as usize].iter().enumerate() {
+        let columns = &self.columns[(at.z & 1) as usize];
+        for (index, &DiscColumn { offset: [dx, dz], nearer }) in columns.iter().enumerate() {
             let (from, mut ground) = (self.ground[nearer], floor);
             for solid in solids.column(Column::new(at.x + dx, at.z + dz)) {
                 if is_in_the_way(solid, from, fit) {
@@ -58,7 +71,7 @@ impl Clearance {
     }
 }
 
-/// A body passes over what it could step onto, which a face that is too steep is not.
+/// Whether a solid rises above the floor and is too high or too steep to step onto.
 fn is_in_the_way(solid: &Solid, floor: i32, fit: &Fit) -> bool {
     solid.top > floor + fit.climb || solid.top > floor && solid.slope > fit.slope
 }

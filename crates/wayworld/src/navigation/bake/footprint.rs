@@ -2,13 +2,10 @@
 
 use std::ops::RangeInclusive;
 
-use super::{Layout, Window};
-use crate::base::space::{Column, Lattice, MAX_COORDINATE, Place};
-use crate::level::terrain::Area;
-use crate::{Error, Result};
+use crate::base::space::{Column, Lattice};
 
 /// Overlaps thinner than this many voxels or cells are rounding, not contact.
-const SLIVER: f64 = 1e-5;
+pub(super) const SLIVER: f64 = 1e-5;
 
 /// The voxel rows that the cells of one lattice row touch.
 pub(super) struct RowFootprint {
@@ -21,8 +18,7 @@ pub(super) struct RowFootprint {
 }
 
 impl RowFootprint {
-    pub(super) fn new(layout: &Layout, row: i32) -> Self {
-        let (lattice, scale) = layout.sampling();
+    pub(super) fn new(lattice: Lattice, scale: f64, row: i32) -> Self {
         let center = lattice.center(Column::new(0, row))[1] * scale;
         let tip = lattice.corners()[1][1] * scale;
         let side = lattice.corners()[0][1] * scale;
@@ -54,57 +50,9 @@ fn overlapped(center: f64, half: f64) -> RangeInclusive<i32> {
 
 /// `f64::floor` is a library call on baseline x86-64, and this runs for every cell.
 #[inline]
-fn floor(value: f64) -> i32 {
+pub(super) fn floor(value: f64) -> i32 {
     let whole = value as i32;
     whole.saturating_sub(i32::from(f64::from(whole) > value))
-}
-
-impl Layout {
-    /// The lattice on which voxel columns are sampled, and the voxels in one of its cells.
-    fn sampling(&self) -> (Lattice, f64) {
-        if self.terrain.is_tiled() {
-            (Lattice::Square, 1.0)
-        } else {
-            (self.grid.lattice, self.grid.cell / self.terrain.voxel_size())
-        }
-    }
-
-    /// Whether each lattice column is exactly one voxel column.
-    pub(super) fn is_one_to_one(&self) -> bool {
-        self.sampling() == (Lattice::Square, 1.0)
-    }
-
-    /// Lattice columns that include all whose cells touch an area of voxels.
-    pub(crate) fn columns_over(&self, area: Area) -> Result<Window> {
-        let (lattice, scale) = self.sampling();
-        let overhang = if lattice == Lattice::Square { 0.0 } else { 0.5 };
-        let column = |[x, z]: [i32; 2], edge: f64, outward: f64| {
-            let [x, z] = [x, z].map(|v| (f64::from(v) + edge) / scale);
-            let z = z / lattice.row_spacing() + outward * overhang;
-            let place = Place::new(floor(x + outward * overhang), 0, floor(z));
-            place.checked().map(Place::column).map_err(|_| {
-                Error::limit(format!(
-                    "the level reaches over {MAX_COORDINATE} cells from the origin"
-                ))
-            })
-        };
-        Ok(Window { min: column(area.min, 0.0, -1.0)?, max: column(area.max, 1.0 - SLIVER, 1.0)? })
-    }
-
-    /// Voxel columns that include all that the cells of a window touch.
-    pub(crate) fn voxels_under(&self, window: Window) -> Area {
-        let (lattice, scale) = self.sampling();
-        let overhang = if lattice == Lattice::Square { 0.0 } else { 0.5 };
-        let voxel = |column: Column, edge: f64, sliver: f64| {
-            let along = |v: i32, spacing: f64| (f64::from(v) + edge) * spacing * scale + sliver;
-            [along(column.x, 1.0), along(column.z, lattice.row_spacing())]
-                .map(|v| floor(v).clamp(-MAX_COORDINATE, MAX_COORDINATE))
-        };
-        Area {
-            min: voxel(window.min, -overhang, 0.0),
-            max: voxel(window.max, 1.0 + overhang, -SLIVER),
-        }
-    }
 }
 
 /// The other columns that a disc of `radius` cells touches, as offsets from a node on a row
@@ -121,7 +69,7 @@ pub(super) fn disc(lattice: Lattice, radius: f64, margin: i32, parity: i32) -> V
     square.filter(touches).collect()
 }
 
-/// From the origin.
+/// The distance from the origin to the edge between two corners.
 fn distance_to_edge([ax, az]: [f64; 2], [bx, bz]: [f64; 2]) -> f64 {
     let (dx, dz) = (bx - ax, bz - az);
     let along = (-(ax * dx + az * dz) / (dx * dx + dz * dz)).clamp(0.0, 1.0);

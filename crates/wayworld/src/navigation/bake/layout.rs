@@ -1,36 +1,27 @@
-//! Settings fitted to one level, in its own units.
+//! Bake settings that have been checked against one level, and the conversions between that level's
+//! voxel columns and the lattice.
 
-use super::BakeSettings;
-use super::settings::MAX_CHUNK_HEIGHT;
-use crate::base::space::Grid;
-use crate::level::terrain::TerrainInfo;
+use super::body::{Fit, MAX_CHUNK_HEIGHT, within};
+use super::footprint::{SLIVER, floor};
+use super::{BakeSettings, Window};
+use crate::base::space::{Column, Grid, Lattice, MAX_COORDINATE, Place};
+use crate::level::terrain::{Area, DeclaredDoor, DeclaredLink, MemoryGuard, TerrainInfo};
+use crate::navigation::graph::{Door, DoorState, Fixtures, Keys, Link, LinkKind, Volume};
 use crate::{Error, Result};
 
 const DEFAULT_CHUNK_CELLS: f64 = 64.0;
 /// The most that a cell and a voxel may differ in size, either way.
 const MAX_CELL_RATIO: f64 = 64.0;
+/// A bake holds several copies of each box of a door, and its text in the manifest.
+const BYTES_PER_DOOR_BOX: usize = 256;
 
-/// A body in height steps, but for its radius in cells.
-#[derive(Clone, Copy, Debug)]
-pub(crate) struct Fit {
-    pub height: i32,
-    pub climb: i32,
-    pub drop: i32,
-    pub slope: u8,
-    pub radius: f64,
-    /// Whether the level has slopes, rather than whole voxels.
-    pub is_smooth: bool,
-}
-
-impl Fit {
-    /// The most that one long step can change the floor.
-    pub(crate) fn reach(&self) -> i32 {
-        2 * self.climb.max(self.drop)
-    }
-
-    /// How many columns from a node a solid can get in its way.
-    pub(crate) fn margin(&self) -> i32 {
-        if self.radius <= 0.5 { 0 } else { (self.radius * 1.16).ceil() as i32 + 1 }
+impl BakeSettings {
+    /// The grid that a level gets from these settings.
+    ///
+    /// # Errors
+    /// They don't suit the level, and a bake would fail for that reason.
+    pub fn grid_for(&self, level: &TerrainInfo) -> Result<Grid> {
+        Layout::new(self, level).map(|layout| layout.grid)
     }
 }
 
@@ -40,12 +31,16 @@ pub(crate) struct Layout {
     pub settings: BakeSettings,
     pub terrain: TerrainInfo,
     pub grid: Grid,
+    /// Each body, in the units of the level.
     pub fits: Vec<Fit>,
 }
 
 impl Layout {
     pub(crate) fn new(settings: &BakeSettings, terrain: &TerrainInfo) -> Result<Self> {
         terrain.validate()?;
+        let boxes: usize = terrain.doors().iter().map(|door| door.boxes.len()).sum();
+        let memory = MemoryGuard::default().claim(boxes.saturating_mul(BYTES_PER_DOOR_BOX));
+        memory.map_err(|error| error.within("the level's doors"))?;
         let (voxel, step) = (terrain.voxel_size(), terrain.height_step());
         let cell = settings.cell.unwrap_or(voxel);
         within("cell", cell, voxel / MAX_CELL_RATIO, voxel * MAX_CELL_RATIO)?;
@@ -80,11 +75,111 @@ impl Layout {
     pub(crate) fn margin(&self) -> i32 {
         self.fits.iter().map(Fit::margin).max().unwrap_or(0)
     }
-}
 
-pub(super) fn within(name: &str, value: f64, min: f64, max: f64) -> Result<()> {
-    if (min..=max).contains(&value) {
-        return Ok(());
+    /// The lattice on which voxel columns are sampled, and the voxels in one of its cells.
+    pub(super) fn sampling(&self) -> (Lattice, f64) {
+        if self.terrain.is_tiled() {
+            (Lattice::Square, 1.0)
+        } else {
+            (self.grid.lattice, self.grid.cell / self.terrain.voxel_size())
+        }
     }
-    Err(Error::invalid(format!("{name} is {value}; here it must be from {min} to {max}")))
+
+    /// Whether each lattice column is exactly one voxel column.
+    pub(super) fn is_one_to_one(&self) -> bool {
+        self.sampling() == (Lattice::Square, 1.0)
+    }
+
+    /// Lattice columns that include all whose cells touch an area of voxels.
+    pub(crate) fn columns_over(&self, area: Area) -> Result<Window> {
+        let (lattice, scale) = self.sampling();
+        let overhang = if lattice == Lattice::Square { 0.0 } else { 0.5 };
+        let column = |[x, z]: [i32; 2], edge: f64, outward: f64| {
+            let [x, z] = [x, z].map(|v| (f64::from(v) + edge) / scale);
+            let z = z / lattice.row_spacing() + outward * overhang;
+            let place = Place::new(floor(x + outward * overhang), 0, floor(z));
+            place.checked().map(Place::column).map_err(|_| {
+                Error::limit(format!(
+                    "the level reaches over {MAX_COORDINATE} cells from the origin"
+                ))
+            })
+        };
+        Ok(Window { min: column(area.min, 0.0, -1.0)?, max: column(area.max, 1.0 - SLIVER, 1.0)? })
+    }
+
+    /// Voxel columns that include all that the cells of a window touch.
+    pub(crate) fn voxels_under(&self, window: Window) -> Area {
+        let (lattice, scale) = self.sampling();
+        let overhang = if lattice == Lattice::Square { 0.0 } else { 0.5 };
+        let voxel = |column: Column, edge: f64, sliver: f64| {
+            let along = |v: i32, spacing: f64| (f64::from(v) + edge) * spacing * scale + sliver;
+            [along(column.x, 1.0), along(column.z, lattice.row_spacing())]
+                .map(|v| floor(v).clamp(-MAX_COORDINATE, MAX_COORDINATE))
+        };
+        Area {
+            min: voxel(window.min, -overhang, 0.0),
+            max: voxel(window.max, 1.0 + overhang, -SLIVER),
+        }
+    }
+
+    /// A door that the level declares, on the lattice.
+    pub(crate) fn door(&self, declared: &DeclaredDoor) -> Result<Door> {
+        let volume = |&[min, max]: &[[i32; 3]; 2]| -> Result<Volume> {
+            let window =
+                self.columns_over(Area { min: [min[0], min[2]], max: [max[0], max[2]] })?;
+            Ok(Volume::new(window.min.at(min[1]), window.max.at(max[1])))
+        };
+        // A level with a door that covers nothing is refused before it has a layout.
+        let first = Door::at(volume(&declared.boxes[0])?);
+        let mut door = declared.boxes[1..]
+            .iter()
+            .try_fold(first, |door, corners| volume(corners).map(|volume| door.and(volume)))?;
+        if let Some(key) = declared.key() {
+            let unlisted = || Error::invalid(format!("its key `{key}` is not among the level's"));
+            door = door.needs(self.key_named(key).ok_or_else(unlisted)?);
+        }
+        Ok(match (declared.closed, declared.key()) {
+            (false, _) => door.with_state(DoorState::Open),
+            (true, None) => door.with_state(DoorState::Closed),
+            (true, Some(_)) => door,
+        })
+    }
+
+    /// A link that the level declares, on the lattice.
+    pub(crate) fn link(&self, declared: &DeclaredLink) -> Result<Link> {
+        let kind = match declared.kind.as_str() {
+            "ladder" => LinkKind::Ladder,
+            "jump" => LinkKind::Jump,
+            "lift" => LinkKind::Lift,
+            _ => LinkKind::Teleport,
+        };
+        let place = |[x, y, z]: [i32; 3]| {
+            if self.terrain.is_tiled() {
+                return Ok(Place::new(x, y, z));
+            }
+            let middle = |v| (f64::from(v) + 0.5) * self.terrain.voxel_size();
+            self.grid.place_at([middle(x), 0.0, middle(z)]).map(|place| place.column().at(y))
+        };
+        let link = Link::new(kind, place(declared.ends[0])?, place(declared.ends[1])?);
+        Ok(link.with_cost(declared.cost).with_two_way(declared.two_way))
+    }
+
+    pub(crate) fn key_named(&self, name: &str) -> Option<Keys> {
+        let bit = self.terrain.keys().iter().position(|key| key == name)?;
+        1_u64.checked_shl(bit as u32).map(Keys::from_bits)
+    }
+
+    /// Refuses the doors and links that a navigator would refuse, so that no pack is written that can't be opened.
+    fn check_declared(&self) -> Result<()> {
+        let mut fixtures = Fixtures::default();
+        for door in self.terrain.doors() {
+            let added = self.door(door).and_then(|d| fixtures.add_door(d, self.grid.lattice));
+            added.map_err(|error| error.within(format_args!("door `{}`", door.name())))?;
+        }
+        for link in self.terrain.links() {
+            let added = self.link(link).and_then(|link| fixtures.add_link(link));
+            added.map_err(|error| error.within(format_args!("link `{}`", link.name())))?;
+        }
+        Ok(())
+    }
 }

@@ -1,4 +1,7 @@
-//! The solids in each lattice column: all that touch any part of its cell.
+//! The solid spans over each lattice column, as in Recast's heightfield.
+//!
+//! A cell takes in every voxel column that it touches, so no wall is lost however thin it is.
+//! Solids that overlap or touch are merged, which leaves air between any two in a column.
 
 use std::collections::BTreeMap;
 
@@ -6,7 +9,9 @@ use super::footprint::RowFootprint;
 use super::{Layout, Window};
 use crate::Result;
 use crate::base::space::Column;
-use crate::level::terrain::{Area, PATCH_SIDE, Patch, PatchKey, Span, Terrain, TerrainKind};
+use crate::level::terrain::{
+    Area, MemoryGuard, PATCH_SIDE, Patch, PatchKey, Span, Terrain, TerrainKind,
+};
 
 /// The slope of a top that nobody stands on.
 const UNWALKABLE: u8 = u8::MAX;
@@ -20,9 +25,10 @@ pub(super) struct Solid {
     pub slope: u8,
 }
 
-/// Lists of solids, each from the bottom up.
+/// A list of solids for each of a series of columns, from the bottom up.
 #[derive(Default)]
 struct Columns {
+    /// For each finished column, where its solids end in `solids`.
     ends: Vec<u32>,
     solids: Vec<Solid>,
 }
@@ -34,10 +40,10 @@ impl Columns {
         &self.solids[start as usize..self.ends[index] as usize]
     }
 
-    /// Adds a solid to the open column, joined with all that it touches. Of two equal tops the
+    /// Adds a solid to the unfinished column, joined with all that it touches. Of two equal tops the
     /// steeper one stays, and otherwise the earlier.
     #[inline]
-    fn add(&mut self, mut solid: Solid) {
+    fn add(&mut self, mut solid: Solid, memory: &mut MemoryGuard) -> Result<()> {
         let start = self.ends.last().map_or(0, |&end| end as usize);
         let column = &self.solids[start..];
         let first = start + column.iter().take_while(|s| s.top < solid.bottom).count();
@@ -49,6 +55,7 @@ impl Columns {
             end += 1;
         }
         if first == end {
+            memory.reserve(&mut self.solids, 1)?;
             self.solids.insert(first, solid);
         } else {
             self.solids[first] = solid;
@@ -56,6 +63,7 @@ impl Columns {
                 self.solids.drain(first + 1..end);
             }
         }
+        Ok(())
     }
 
     #[inline]
@@ -71,18 +79,27 @@ pub(super) struct Solids {
 
 impl Solids {
     /// Reads each patch once, and keeps only the few rows of voxels that are in use.
-    pub(super) fn sample(terrain: &dyn Terrain, layout: &Layout, window: Window) -> Result<Self> {
+    pub(super) fn sample(
+        terrain: &dyn Terrain,
+        layout: &Layout,
+        window: Window,
+        memory: &mut MemoryGuard,
+    ) -> Result<Self> {
         let mut rows = VoxelRows::new(terrain, layout, layout.voxels_under(window));
-        let mut columns = Columns::default();
+        let (mut columns, (lattice, scale)) = (Columns::default(), layout.sampling());
         for z in window.min.z..=window.max.z {
-            let footprint = RowFootprint::new(layout, z);
-            rows.advance(&footprint)?;
+            let footprint = RowFootprint::new(lattice, scale, z);
+            // Voxel rows are read a patch ahead.
+            let rows_read = (z - window.min.z + PATCH_SIDE) as usize;
+            memory.set_progress(rows_read, (window.max.z - window.min.z + 1) as usize);
+            rows.advance(&footprint, memory)?;
             let under: Vec<_> = footprint.voxel_rows().map(|z| rows.rows.get(&z)).collect();
             if let (true, [Some(row)]) = (layout.is_one_to_one(), under.as_slice())
                 && row.ends.len() == window.width()
             {
                 let base = columns.solids.len() as u32;
                 columns.ends.extend(row.ends.iter().map(|end| base + end));
+                memory.reserve(&mut columns.solids, row.solids.len())?;
                 columns.solids.extend_from_slice(&row.solids);
                 continue;
             }
@@ -91,9 +108,9 @@ impl Solids {
                     let Some(row) = row else { continue };
                     let (min, max) = (rows.area.min[0], rows.area.max[0]);
                     for voxel in *range.start().max(&min)..range.end().min(&max) + 1 {
-                        row.get((voxel - min) as usize)
-                            .iter()
-                            .for_each(|&solid| columns.add(solid));
+                        for &solid in row.get((voxel - min) as usize) {
+                            columns.add(solid, memory)?;
+                        }
                     }
                 }
                 columns.end_column();
@@ -122,18 +139,20 @@ impl<'a> VoxelRows<'a> {
         Self { terrain, layout, area, rows: BTreeMap::new(), patch: Patch::default() }
     }
 
-    fn advance(&mut self, footprint: &RowFootprint) -> Result<()> {
+    /// Reads the voxel rows of a footprint, and drops those before it.
+    fn advance(&mut self, footprint: &RowFootprint, memory: &mut MemoryGuard) -> Result<()> {
         let first = footprint.voxel_rows().min().unwrap_or(i32::MIN);
         self.rows.retain(|&z, _| z >= first);
         for z in footprint.voxel_rows() {
             if (self.area.min[1]..=self.area.max[1]).contains(&z) && !self.rows.contains_key(&z) {
-                self.read_patch_row(z)?;
+                self.read_patch_row(z, memory)?;
             }
         }
         Ok(())
     }
 
-    fn read_patch_row(&mut self, through: i32) -> Result<()> {
+    /// Reads the row of patches that the voxel row `through` is in.
+    fn read_patch_row(&mut self, through: i32, memory: &mut MemoryGuard) -> Result<()> {
         let Area { min, max } = self.area;
         let inside = |axis: usize, patch: i32| {
             (patch * PATCH_SIDE).max(min[axis])
@@ -148,7 +167,9 @@ impl<'a> VoxelRows<'a> {
             for (z, row) in &mut rows {
                 for x in inside(0, key.x) {
                     let spans = self.patch.column(x, *z).iter();
-                    spans.filter_map(|&span| self.solid(span)).for_each(|solid| row.add(solid));
+                    for solid in spans.filter_map(|&span| self.solid(span)) {
+                        row.add(solid, memory)?;
+                    }
                     row.end_column();
                 }
             }

@@ -27,6 +27,7 @@ impl Window {
         self.volume().union(other.volume()).into()
     }
 
+    /// The same columns, at height 0.
     pub(crate) fn volume(self) -> Volume {
         Volume::new(self.min.at(0), self.max.at(0))
     }

@@ -1,8 +1,8 @@
-//! From the fields, roads and plot at a column to its spans.
+//! Builds the spans of one column from the land, the roads and the plot there.
 
-use super::land::{Choice, Land, Sample, WATER_LEVEL};
+use super::land::{Land, Sample, WATER_LEVEL};
 use super::materials::Materials;
-use super::noise::{lerp, ramp};
+use super::noise::{Choice, lerp, ramp};
 use super::roads::NearbyRoads;
 use super::village::Plot;
 use crate::level::terrain::{MaterialId, Patch, Span};
@@ -71,12 +71,12 @@ impl Surroundings<'_> {
         &self,
         at: [i32; 2],
         sample: &Sample,
-        off: f32,
+        from_middle: f32,
         summit: i32,
         patch: &mut Patch,
     ) -> bool {
         let Materials { road, bridge, railing, sand, .. } = *self.materials;
-        let (deck, is_verge) = (sample.base as i32, off >= ROAD_HALF_WIDTH);
+        let (deck, is_verge) = (sample.base as i32, from_middle >= ROAD_HALF_WIDTH);
         if summit <= WATER_LEVEL {
             let is_pier = is_verge && at[0].wrapping_add(at[1]).rem_euclid(8) < 2;
             self.ground(summit, sand, patch);
@@ -113,7 +113,8 @@ impl Surroundings<'_> {
     /// What grows or lies on open land. Speckle frays the borders.
     #[inline]
     fn cover(&self, column: [i32; 2], sample: &Sample, top: i32) -> MaterialId {
-        let speckle = f32::from(self.land.hash(Choice::Speckle, column) as u8) / 255.0 - 0.5;
+        let speckle =
+            f32::from(self.land.choices.hash(Choice::Speckle, column) as u8) / 255.0 - 0.5;
         let moisture = sample.moisture + 0.06 * speckle;
         let exposure = sample.mountain - 22.0 * moisture + 3.0 * speckle;
         if top < WATER_LEVEL || sample.shore < 2.5 - 9.0 * moisture {

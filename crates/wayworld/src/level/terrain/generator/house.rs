@@ -4,21 +4,24 @@
 use std::ops::Range;
 
 use super::materials::Materials;
-use super::village::PLOT_SIDE;
 use crate::level::terrain::{MaterialId, Patch, Span};
 
+/// Columns along each side of the plot that a house or field stands on: a whole number of patches.
+pub(super) const PLOT_SIDE: i32 = 32;
 /// From one floor to the next.
 const STOREY: i32 = 6;
+/// The width of doors, stairs and landings.
 const PASSAGE: i32 = 4;
 const DOOR_HEIGHT: i32 = 4;
 /// Columns for each step of a stair.
 const TREAD: i32 = 2;
 /// Where the stairs run along the back wall, between two landings.
 const STAIRS: Range<i32> = 1 + PASSAGE..1 + PASSAGE + (STOREY - 1) * TREAD;
+/// The least length of a house that has room for its stairs.
 const SHORTEST: i32 = STAIRS.end + PASSAGE + 1;
 
 /// The opening of a generated house's entrance: a box of empty voxels, one voxel thick.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct Doorway {
     /// The least `[x, y, z]` inside. Its `y` is the floor of whoever walks through.
@@ -31,8 +34,10 @@ pub struct Doorway {
 pub(super) struct House {
     /// The column of its `[0, 0]`, a back corner.
     corner: [i32; 2],
-    /// The world axis that runs from back to front, and in which sense.
-    front: (usize, i32),
+    /// The world axis that runs from back to front: 0 for X and 1 for Z.
+    front_axis: usize,
+    /// 1 if the front is towards greater coordinates, and otherwise -1.
+    front_sign: i32,
     size: [i32; 2],
     pub(super) floor: i32,
     storeys: i32,
@@ -45,20 +50,20 @@ impl House {
         let pick = |byte: u32, count: u8| i32::from((hash >> (8 * byte)) as u8 % count);
         let size = [SHORTEST + 2 * pick(0, 2), 12 + 2 * pick(1, 3)];
         let axis = usize::from(facing[1].abs() > facing[0].abs());
-        let sense = if facing[axis] < 0.0 { -1 } else { 1 };
+        let sign = if facing[axis] < 0.0 { -1 } else { 1 };
         let mut corner = origin;
         corner[1 - axis] += (PLOT_SIDE - size[0]) / 2;
-        corner[axis] += (PLOT_SIDE - size[1]) / 2 + if sense < 0 { size[1] - 1 } else { 0 };
+        corner[axis] += (PLOT_SIDE - size[1]) / 2 + if sign < 0 { size[1] - 1 } else { 0 };
         let (storeys, style) = (2 + pick(2, 5) / 2, pick(3, 6) as usize);
-        Self { corner, front: (axis, sense), size, floor, storeys, style }
+        Self { corner, front_axis: axis, front_sign: sign, size, floor, storeys, style }
     }
 
     pub(super) fn doorway(&self) -> Doorway {
-        let (axis, sense) = self.front;
+        let (axis, sign) = (self.front_axis, self.front_sign);
         let voxel = |along: i32, y: i32| {
             let mut column = self.corner;
             column[1 - axis] += along;
-            column[axis] += sense * (self.size[1] - 1);
+            column[axis] += sign * (self.size[1] - 1);
             [column[0], y, column[1]]
         };
         let door = self.door();
@@ -68,8 +73,8 @@ impl House {
 
     /// A column in the house's own coordinates.
     pub(super) fn local(&self, column: [i32; 2]) -> [i32; 2] {
-        let (axis, sense) = self.front;
-        [column[1 - axis] - self.corner[1 - axis], sense * (column[axis] - self.corner[axis])]
+        let (axis, sign) = (self.front_axis, self.front_sign);
+        [column[1 - axis] - self.corner[1 - axis], sign * (column[axis] - self.corner[axis])]
     }
 
     /// How far the ground is left as it lies: 0 beside the walls, and 1 at the plot's edge.

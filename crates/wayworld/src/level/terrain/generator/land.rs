@@ -1,10 +1,10 @@
-//! The shape of the land: smooth fields, sampled every few columns and interpolated between.
+//! The shape of the land: layers of noise, sampled every few columns and interpolated between.
 
 use std::array::from_fn;
 
-use super::noise::{Noise, lerp, ramp, split};
-use super::roads::Junction;
-use crate::base::space::hash::{mix, mix_at};
+use super::junction::Junction;
+use super::noise::{Choices, Noise, lerp, ramp, split};
+use crate::base::space::hash::mix;
 use crate::level::terrain::PATCH_SIDE;
 
 /// The top of every lake and river.
@@ -23,7 +23,7 @@ const SAMPLES: usize = PATCH_SIDE as usize / SPACING + 1;
 /// lakes, rivers, ranges, caves and the levelling around a junction.
 type Broad = [f32; 8];
 
-/// The fields at one column, in voxels unless they say otherwise.
+/// The land's shape at one column, in voxels unless a field says otherwise.
 #[derive(Clone, Copy, Debug, Default)]
 pub(super) struct Sample {
     /// The height that roads follow. It is gentle everywhere.
@@ -66,7 +66,7 @@ impl Sample {
 /// The noise of one seed.
 #[derive(Clone, Debug)]
 pub(super) struct Land {
-    seed: u64,
+    pub(super) choices: Choices,
     bend: [Noise; 2],
     lakes: Noise,
     rivers: Noise,
@@ -77,15 +77,6 @@ pub(super) struct Land {
     caves: Noise,
 }
 
-/// What a hash decides, so that no two decisions share one.
-#[derive(Clone, Copy)]
-pub(super) enum Choice {
-    Junction,
-    Road,
-    Plot,
-    Speckle,
-}
-
 impl Land {
     pub(super) fn new(seed: u64) -> Self {
         let mut state = seed;
@@ -94,7 +85,7 @@ impl Land {
             Noise::new(state, wavelength)
         };
         Self {
-            seed: mix(!seed),
+            choices: Choices(mix(!seed)),
             bend: [130.0; 2].map(&mut layer),
             lakes: layer(520.0),
             rivers: layer(640.0),
@@ -104,11 +95,6 @@ impl Land {
             detail: layer(33.0),
             caves: layer(150.0),
         }
-    }
-
-    #[inline]
-    pub(super) fn hash(&self, choice: Choice, [x, z]: [i32; 2]) -> u64 {
-        mix_at(self.seed ^ choice as u64, x, z)
     }
 
     pub(super) fn sample(&self, at: [f64; 2]) -> Sample {
@@ -127,7 +113,7 @@ impl Land {
             self.rivers.at(winding),
             self.ranges.at(winding),
             self.caves.at(bent),
-            Junction::near(self, bent).levelling(bent),
+            Junction::near(self.choices, bent).levelling(bent),
         ]
     }
 
@@ -190,7 +176,7 @@ impl Samples {
         &self.0[SAMPLES / 2][SAMPLES / 2]
     }
 
-    /// The fields along a row of the patch.
+    /// The samples along one row of the patch.
     pub(super) fn row(&self, z: usize) -> Row {
         let (north, south) = (&self.0[z / SPACING], &self.0[z / SPACING + 1]);
         Row(from_fn(|i| north[i].towards(&south[i], fraction(z))))

@@ -2,6 +2,7 @@
 
 mod column;
 mod house;
+mod junction;
 mod land;
 mod materials;
 mod noise;
@@ -13,10 +14,11 @@ mod village;
 pub use self::house::Doorway;
 
 use self::column::{ROAD_SHOULDER, Surroundings};
+use self::house::PLOT_SIDE;
 use self::land::{Land, Samples};
 use self::materials::Materials;
 use self::roads::NearbyRoads;
-use self::village::{PLOT_SIDE, Plot};
+use self::village::Plot;
 use super::{Area, Extent, PATCH_SIDE, Palette, Patch, PatchKey, Terrain, TerrainInfo};
 use crate::Result;
 use crate::base::space::MAX_COORDINATE;
@@ -106,7 +108,7 @@ impl Terrain for Generator {
     }
 
     fn read(&self, key: PatchKey, patch: &mut Patch) -> Result<()> {
-        let origin = [key.x, key.z].map(|v| v.saturating_mul(PATCH_SIDE));
+        let origin = key.origin();
         let whole = Area { min: origin, max: origin.map(|v| v.saturating_add(PATCH_SIDE - 1)) };
         let Ok(wanted) = overlap(whole, self.bounds()).checked() else { return Ok(()) };
 

@@ -1,6 +1,6 @@
-//! Gradient noise from arithmetic that is the same on every platform.
+//! Gradient noise (Perlin, 1985) and seeded choices, in arithmetic that is the same on every platform.
 
-use crate::base::space::hash::mix;
+use crate::base::space::hash::{mix, mix_at};
 
 /// Sixteen unit vectors, none along an axis.
 const GRADIENTS: [[f32; 2]; 16] = {
@@ -45,6 +45,31 @@ impl Noise {
         let far = lerp(corner(1, u, v - 1.0), corner(1 << 32 | 1, u - 1.0, v - 1.0), ease(u));
         lerp(near, far, ease(v))
     }
+}
+
+/// What a hash decides, so that no two decisions share one.
+#[derive(Clone, Copy)]
+pub(super) enum Choice {
+    Junction,
+    Road,
+    Plot,
+    Speckle,
+}
+
+/// The random choices of one seed.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Choices(pub u64);
+
+impl Choices {
+    #[inline]
+    pub(super) fn hash(self, choice: Choice, [x, z]: [i32; 2]) -> u64 {
+        mix_at(self.0 ^ choice as u64, x, z)
+    }
+}
+
+#[inline]
+pub(super) fn length([x, z]: [f32; 2]) -> f32 {
+    (x * x + z * z).sqrt()
 }
 
 /// The floor and the fraction. A cast is faster than `floor` on baseline x86-64.

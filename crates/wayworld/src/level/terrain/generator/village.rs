@@ -1,16 +1,17 @@
 //! Villages: plots around a junction, each with a house, a field or nothing.
 
-use super::house::House;
-use super::land::{Choice, Land};
-use super::roads::{Junction, Road};
+use super::house::{House, PLOT_SIDE};
+use super::junction::Junction;
+use super::land::Land;
+use super::noise::Choice;
+use super::roads::{Road, is_settled};
 
-/// Columns along each side of a plot. It is a whole number of patches.
-pub(super) const PLOT_SIDE: i32 = 32;
+/// Plots this near a junction have houses, and the rest of those within `FIELDS_WITHIN` may be farmed.
 const HOUSES_WITHIN: f32 = 74.0;
 const FIELDS_WITHIN: f32 = 104.0;
 /// From the middle of a plot to the middle of a road.
 const ROAD_CLEARANCE: f32 = 18.0;
-
+/// From the middle of a plot to the junction.
 const PLAZA_CLEARANCE: f32 = 25.0;
 
 pub(super) enum Plot {
@@ -26,7 +27,7 @@ impl Plot {
         let middle = origin.map(|v| f64::from(v + PLOT_SIDE / 2));
         let site = land.sample(middle);
         let bent = site.bent(middle);
-        let junction = Junction::near(land, bent);
+        let junction = Junction::near(land.choices, bent);
         let distance = junction.distance(bent);
         let is_flat_and_dry = |offset: [f64; 2]| {
             let corner = land.sample([middle[0] + offset[0], middle[1] + offset[1]]);
@@ -37,13 +38,13 @@ impl Plot {
             |road: &Road| road.distance(bent) < ROAD_CLEARANCE && road.is_built(land);
         let corners = [[0.0; 2], [-14.0, -14.0], [14.0, -14.0], [-14.0, 14.0], [14.0, 14.0]];
         if !(PLAZA_CLEARANCE..=FIELDS_WITHIN).contains(&distance)
-            || junction.roads(land).iter().any(is_in_the_way)
+            || Road::around(junction, land).iter().any(is_in_the_way)
             || !corners.into_iter().all(is_flat_and_dry)
-            || !junction.is_settled(land)
+            || !is_settled(&junction, land)
         {
             return Self::Wild;
         }
-        let hash = land.hash(Choice::Plot, origin);
+        let hash = land.choices.hash(Choice::Plot, origin);
         if distance < HOUSES_WITHIN {
             let facing = [0, 1].map(|axis| junction.at[axis] - bent[axis]);
             return Self::House(House::new(origin, (site.base + site.hills) as i32, facing, hash));

@@ -1,4 +1,8 @@
 //! Levels of triangles.
+//!
+//! Triangles are kept as they are, with an index by position. Reading a patch rasterises those near
+//! it into *pieces*, one for each column that a triangle touches, and merges the pieces of each
+//! column into spans. The result does not depend on the order of the triangles.
 
 mod index;
 mod raster;
@@ -8,16 +12,15 @@ use std::collections::BTreeMap;
 
 pub use self::settings::MeshSettings;
 
-use self::index::Index;
-use self::raster::{Triangle, area_under, rasterize};
+use self::index::TriangleIndex;
+use self::raster::{STEPS_PER_VOXEL, Triangle, area_under, rasterize};
 use super::{Area, DeclaredDoor, Extent, MaterialId, PATCH_SIDE, Palette, Patch, PatchKey, Span};
-use super::{Terrain, TerrainInfo};
+use super::{MemoryGuard, Terrain, TerrainInfo};
 use crate::base::space::MAX_COORDINATE;
 use crate::{Error, Result};
 
-const STEPS_PER_VOXEL: u16 = 16;
 const MAX_TRIANGLES: usize = 1 << 24;
-/// Columns of one patch that triangles cross, beyond one each: 16,384 surfaces, one above the other.
+/// Pieces in one patch, beyond one for each triangle: 16,384 surfaces, one above the other.
 const MAX_PIECES: usize = 1 << 22;
 /// Voxel columns under one door.
 const MAX_DOOR_SIDE: u32 = 1024;
@@ -44,11 +47,12 @@ const MAX_DOOR_SIDE: u32 = 1024;
 #[derive(Clone, Debug)]
 pub struct Mesh {
     info: TerrainInfo,
-    /// In height steps.
+    /// [`MeshSettings::with_kerb`], in height steps.
     kerb: i32,
     one_sided: bool,
     triangles: Vec<(Triangle, MaterialId)>,
-    index: Index,
+    index: TriangleIndex,
+    memory: MemoryGuard,
 }
 
 impl Mesh {
@@ -68,7 +72,8 @@ impl Mesh {
             kerb,
             one_sided: settings.one_sided,
             triangles: Vec::new(),
-            index: Index::default(),
+            index: TriangleIndex::default(),
+            memory: MemoryGuard::default(),
         })
     }
 
@@ -81,8 +86,8 @@ impl Mesh {
     /// Adds triangles of one material. Those that are not solid, or have no area, are left out.
     ///
     /// # Errors
-    /// The material is not in the palette, a corner is not finite or is out of range, or there
-    /// are over 2²⁴ triangles. The triangles before that one have been added.
+    /// The material is not in the palette, a corner is not finite or is out of range, there are
+    /// over 2²⁴ triangles, or memory runs out. The triangles before that one have been added.
     pub fn add(
         &mut self,
         triangles: impl IntoIterator<Item = [[f64; 3]; 3]>,
@@ -94,7 +99,12 @@ impl Mesh {
             if self.triangles.len() == MAX_TRIANGLES {
                 return Err(Error::limit(format!("a mesh has at most {MAX_TRIANGLES} triangles")));
             }
-            self.index.insert(self.triangles.len() as u32, area_under(&triangle));
+            self.memory.reserve(&mut self.triangles, 1)?;
+            self.index.insert(
+                self.triangles.len() as u32,
+                area_under(&triangle),
+                &mut self.memory,
+            )?;
             self.triangles.push((triangle, material));
         }
         Ok(())
@@ -128,8 +138,9 @@ impl Mesh {
         door: DeclaredDoor,
         triangles: impl IntoIterator<Item = [[f64; 3]; 3]>,
     ) -> Result<()> {
-        let (mut rows, mut heights) = (BTreeMap::<i32, [i32; 2]>::new(), [i32::MAX, i32::MIN]);
-        let mut whole = None::<Area>;
+        // For each row, the first and last column under the door.
+        let mut rows = BTreeMap::<i32, [i32; 2]>::new();
+        let (mut bottom, mut top, mut whole) = (i32::MAX, i32::MIN, None::<Area>);
         for corners in triangles {
             let Some(triangle) = self.in_voxels(corners)? else { continue };
             let area = area_under(&triangle);
@@ -143,11 +154,12 @@ impl Mesh {
             rasterize(&triangle, area, |[x, z], span| {
                 let row = rows.entry(z).or_insert([x; 2]);
                 *row = [row[0].min(x), row[1].max(x)];
-                heights = [heights[0].min(span[0]), heights[1].max(span[1])];
+                (bottom, top) = (bottom.min(span.start), top.max(span.end));
             });
         }
-        // A leaf reaches up to the floor above, which is not the door's. A flat one is a floor.
-        let [bottom, top] = heights;
+        self.memory.claim(door.name().len() + 2 * rows.len() * size_of::<[[i32; 3]; 2]>())?;
+        // An upright door may touch the floor above, which it must not cover, so its top is lowered.
+        // A door that lies flat still covers the floor that it lies on.
         let top = top.saturating_sub(self.kerb).max(bottom.saturating_add(self.kerb.max(1)));
         let bottom = bottom.saturating_sub(self.kerb);
         let door =
@@ -163,7 +175,7 @@ impl Mesh {
         self.info.declared.warnings.push(warning.into());
     }
 
-    /// `None` if it has no area.
+    /// A triangle in voxels and height steps, or `None` if it has no area.
     fn in_voxels(&self, corners: [[f64; 3]; 3]) -> Result<Option<Triangle>> {
         let [side, step] = [self.info.voxel_size(), self.info.height_step()];
         let triangle = corners.map(|[x, y, z]| [x / side, y / step, z / side]);
@@ -184,9 +196,8 @@ impl Mesh {
         let palette = self.info.palette();
         // Of two tops at one height, a marked area shows over plain ground.
         let rank = |span: &&Span| {
-            let is_blocked = palette.material(span.material).is_some_and(|m| !m.is_walkable());
-            let kind = palette.material(span.material).map(|material| material.kind());
-            (is_blocked, kind, span.material)
+            let material = palette.material(span.material);
+            (material.map(|material| (!material.is_walkable(), material.kind())), span.material)
         };
         while let Some(first) = pieces.first() {
             let mut top = first.top;
@@ -200,7 +211,8 @@ impl Mesh {
                 .max_by_key(rank)
                 .unwrap_or(first)
                 .material;
-            // A riser or a lip does not make the floor that it rises from steep.
+            // The slope is the gentlest within a kerb of the top, so that the riser of a stair does
+            // not make its tread steep.
             let near_top = joined.iter().filter(|span| span.top >= top.saturating_sub(self.kerb));
             let slope = near_top.map(|span| span.slope).min().unwrap_or(90);
             patch.push(Span::new(first.bottom, top, material).with_slope(slope));
@@ -218,16 +230,17 @@ impl Terrain for Mesh {
     }
 
     fn read(&self, key: PatchKey, patch: &mut Patch) -> Result<()> {
-        let min = [key.x, key.z].map(|v| v.saturating_mul(PATCH_SIDE));
+        let min = key.origin();
         let area = Area { min, max: min.map(|v| v.saturating_add(PATCH_SIDE - 1)) };
-        let mut pieces = Vec::with_capacity(1024);
+        let (mut pieces, mut memory) = (Vec::with_capacity(1024), MemoryGuard::default());
         for (count, number) in (1..).zip(self.index.near(min)) {
             let (triangle, material) = &self.triangles[number as usize];
             let mut slope = None;
-            rasterize(triangle, area, |[x, z], [bottom, top]| {
+            memory.reserve(&mut pieces, (PATCH_SIDE * PATCH_SIDE) as usize)?;
+            rasterize(triangle, area, |[x, z], span| {
                 let slope = *slope.get_or_insert_with(|| raster::slope(triangle, self.one_sided));
                 let column = ((z - min[1]) * PATCH_SIDE + x - min[0]) as u8;
-                pieces.push((column, Span::new(bottom, top, *material).with_slope(slope)));
+                pieces.push((column, Span::new(span.start, span.end, *material).with_slope(slope)));
             });
             if pieces.len() > MAX_PIECES + count {
                 let [x, z] = min.map(|v| f64::from(v) * self.info.voxel_size());
@@ -236,6 +249,7 @@ impl Terrain for Mesh {
                 )));
             }
         }
+        memory.claim(pieces.len() * size_of::<Span>())?;
         let (mut spans, starts) = by_column(&pieces);
         for ends in starts.windows(2) {
             let own = &mut spans[ends[0]..ends[1]];

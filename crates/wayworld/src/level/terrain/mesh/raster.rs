@@ -1,7 +1,14 @@
-//! Cuts a triangle along the edges of voxel columns.
+//! Conservative rasterisation of a triangle into voxel columns, as in Recast's `rcRasterizeTriangle`.
+//!
+//! The triangle is clipped to each row of columns, and that polygon to each column. The lowest and
+//! highest point of what is left give the column's span. Every column that the triangle touches
+//! gets a span at least one height step tall, so a wall of no thickness has no gaps.
 
-use super::STEPS_PER_VOXEL;
+use std::ops::Range;
+
 use crate::level::terrain::Area;
+
+pub(super) const STEPS_PER_VOXEL: u16 = 16;
 
 /// X and Z are in voxels, and Y in height steps.
 pub(super) type Triangle = [[f64; 3]; 3];
@@ -42,7 +49,8 @@ impl Edge {
     }
 }
 
-/// Each of the lines `own` that is also `wanted`, with its sides. The outer ones take in slivers.
+/// Each row or column that is in both ranges, with its two sides. The first and last of `own`, the
+/// triangle's range, reach outwards without end, so that no sliver of the triangle is lost.
 fn strips(own: [i32; 2], wanted: [i32; 2]) -> impl Iterator<Item = (i32, [f64; 2])> {
     (own[0].max(wanted[0])..own[1].min(wanted[1]) + 1).map(move |line| {
         let low = if line == own[0] { f64::MIN } else { f64::from(line) };
@@ -50,11 +58,11 @@ fn strips(own: [i32; 2], wanted: [i32; 2]) -> impl Iterator<Item = (i32, [f64; 2
     })
 }
 
-/// Calls `found` with each column of `area` that a triangle touches, and its bottom and top there.
+/// Calls `found` with each column of `area` that a triangle touches, and the heights that it fills there.
 pub(super) fn rasterize(
     triangle: &Triangle,
     area: Area,
-    mut found: impl FnMut([i32; 2], [i32; 2]),
+    mut found: impl FnMut([i32; 2], Range<i32>),
 ) {
     let own = area_under(triangle);
     if (0..2).any(|axis| own.max[axis] < area.min[axis] || own.min[axis] > area.max[axis]) {
@@ -78,7 +86,7 @@ pub(super) fn rasterize(
             let [low, high] = parts.fold(NO_RANGE, |all, [a, b]| widened(widened(all, a[1]), b[1]));
             if low <= high {
                 let top = ceil(high - HEIGHT_SLIVER);
-                found([x, z], [floor(low + HEIGHT_SLIVER).min(top - 1), top]);
+                found([x, z], floor(low + HEIGHT_SLIVER).min(top - 1)..top);
             }
         }
     }

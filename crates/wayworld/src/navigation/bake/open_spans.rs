@@ -1,65 +1,81 @@
-//! Where one body can stand in a window, and the short steps that it can take.
+//! Where one body can stand in a window of columns, and the short steps that it can take.
+//!
+//! This is Recast's compact heightfield. An *open span* is the space over a walkable solid that is
+//! tall and wide enough for the body. A step from an open span leads to at most one in the next
+//! column, because a body climbs less than its own height.
 
 use std::ops::Range;
 
+use super::Window;
+use super::body::Fit;
 use super::clearance::Clearance;
 use super::solids::Solids;
-use super::{Fit, Window};
+use crate::Result;
 use crate::base::space::{Column, Direction, Lattice, MAX_DIRECTIONS, SHORT_DIRECTIONS};
-use crate::level::terrain::TerrainKind;
+use crate::level::terrain::{MemoryGuard, TerrainKind};
 
 const NONE: u32 = u32::MAX;
 
 #[derive(Clone, Copy)]
-pub(super) struct Stand {
+pub(super) struct OpenSpan {
     pub floor: i32,
     /// The lowest solid over any column that the body touches.
     ceiling: i32,
     pub kind: TerrainKind,
 }
 
-pub(super) struct Field {
+pub(super) struct OpenSpans {
     lattice: Lattice,
     window: Window,
-    /// Where each column's stands start, and one more for the end.
+    /// Where each column's open spans start, and one more for the end.
     starts: Vec<u32>,
-    /// Each column's from the top down.
-    pub stands: Vec<Stand>,
-    /// For each stand, the stand that each short step reaches.
+    /// Column by column, and in each from the top down.
+    pub spans: Vec<OpenSpan>,
+    /// For each open span, the open span that each short step reaches.
     steps: Vec<[u32; MAX_DIRECTIONS / 2]>,
 }
 
-impl Field {
-    pub(super) fn new(solids: &Solids, lattice: Lattice, fit: &Fit, window: Window) -> Self {
+impl OpenSpans {
+    pub(super) fn new(
+        solids: &Solids,
+        lattice: Lattice,
+        fit: &Fit,
+        window: Window,
+        memory: &mut MemoryGuard,
+    ) -> Result<Self> {
         let mut clearance = Clearance::new(lattice, fit);
-        let (mut starts, mut stands) = (vec![0], Vec::new());
+        let (mut starts, mut spans) = (vec![0], Vec::new());
         for column in window.volume().columns() {
-            let mut above = i32::MAX;
-            for solid in solids.column(column).iter().rev() {
+            let (own_solids, mut above) = (solids.column(column), i32::MAX);
+            memory.reserve(&mut spans, own_solids.len())?;
+            for solid in own_solids.iter().rev() {
                 let (floor, mut ceiling) = (solid.top, std::mem::replace(&mut above, solid.bottom));
                 if solid.slope > fit.slope || ceiling < floor + fit.height {
                     continue;
                 }
                 ceiling = ceiling.min(clearance.ceiling(solids, column, floor, fit));
                 if ceiling >= floor + fit.height {
-                    stands.push(Stand { floor, ceiling, kind: solid.kind });
+                    spans.push(OpenSpan { floor, ceiling, kind: solid.kind });
                 }
             }
-            starts.push(stands.len() as u32);
+            starts.push(spans.len() as u32);
         }
-        let mut field = Self { lattice, window, starts, stands, steps: Vec::new() };
-        field.steps = field.short_steps(fit);
-        field
+        let mut steps = Vec::new();
+        memory.reserve(&mut steps, spans.len())?;
+        steps.resize(spans.len(), [NONE; MAX_DIRECTIONS / 2]);
+        let mut open = Self { lattice, window, starts, spans, steps };
+        open.find_short_steps(fit);
+        Ok(open)
     }
 
-    /// The stands of a column; none outside the window.
+    /// The open spans of a column; none outside the window.
     #[inline]
     pub(super) fn column(&self, column: Column) -> Range<usize> {
         let Some(index) = self.window.index(column) else { return 0..0 };
         self.starts[index] as usize..self.starts[index + 1] as usize
     }
 
-    /// The stand that a step reaches. A long one needs both ways round it to end on the same stand.
+    /// The open span that a step reaches. A long one needs both ways round it to end on the same open span.
     #[inline]
     pub(super) fn step(&self, from: usize, direction: Direction) -> Option<usize> {
         let short = |from: usize, direction: Direction| {
@@ -75,8 +91,7 @@ impl Field {
         (short(short(from, right)?, left)? == end).then_some(end)
     }
 
-    fn short_steps(&self, fit: &Fit) -> Vec<[u32; MAX_DIRECTIONS / 2]> {
-        let mut steps = vec![[NONE; MAX_DIRECTIONS / 2]; self.stands.len()];
+    fn find_short_steps(&mut self, fit: &Fit) {
         for column in self.window.volume().columns() {
             let here = self.column(column);
             if here.is_empty() {
@@ -86,26 +101,25 @@ impl Field {
                 let [dx, dz] = self.lattice.offset(column.z, direction);
                 let mut beside = self.column(Column::new(column.x + dx, column.z + dz));
                 for index in here.clone() {
-                    let from = self.stands[index];
+                    let from = self.spans[index];
                     // As climb is less than height, only the highest floor in reach can be the one.
                     while !beside.is_empty()
-                        && self.stands[beside.start].floor > from.floor + fit.climb
+                        && self.spans[beside.start].floor > from.floor + fit.climb
                     {
                         beside.start += 1;
                     }
-                    if !beside.is_empty() && fits_through(from, self.stands[beside.start], fit) {
-                        steps[index][direction.index() / 2] = beside.start as u32;
+                    if !beside.is_empty() && fits_through(from, self.spans[beside.start], fit) {
+                        self.steps[index][direction.index() / 2] = beside.start as u32;
                     }
                 }
             }
         }
-        steps
     }
 }
 
 /// Whether the body has headroom over the start for a rise, and a clear shaft for a fall.
 #[inline]
-fn fits_through(from: Stand, to: Stand, fit: &Fit) -> bool {
+fn fits_through(from: OpenSpan, to: OpenSpan, fit: &Fit) -> bool {
     to.floor >= from.floor - fit.drop
         && from.ceiling.min(to.ceiling) >= from.floor.max(to.floor) + fit.height
 }

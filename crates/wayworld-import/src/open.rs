@@ -1,0 +1,92 @@
+//! Opens a level file of any format.
+
+use std::path::Path;
+use std::sync::Arc;
+
+use wayworld::terrain::Terrain;
+use wayworld::{ErrorKind, Result};
+
+use crate::format::extension;
+use crate::input::{invalid, parse_file};
+use crate::{ImportOptions, text};
+
+const KNOWN: &str = ".glb, .gltf, .obj, .tmx, .png, .raw, .r16, .vox, .mca, .map or .txt";
+
+/// Reads a level file, or a folder of Minecraft regions.
+///
+/// A GLB, `.vox`, PNG or Moving AI file is known by how it starts, whatever its name. The other
+/// formats need their extensions, in any letter case.
+///
+/// # Errors
+/// The file cannot be read, is not a level, is damaged, is past a limit or does not fit in memory.
+/// The message names the file, the place and the cause.
+pub fn open(path: impl AsRef<Path>, options: &ImportOptions) -> Result<Arc<dyn Terrain>> {
+    let path = path.as_ref();
+    let extension = extension(path);
+    if path.is_dir() || matches!(extension.as_str(), "mca" | "mcr") {
+        return anvil(path, options);
+    }
+    let id = &options.id_for(path);
+    if matches!(extension.as_str(), "raw" | "r16") {
+        return raw(path, options, id).map_err(|error| error.within(path.display()));
+    }
+    parse_file(path, |bytes| match extension.as_str() {
+        _ if bytes.is_empty() => Err(invalid("the file is empty")),
+        _ if bytes.starts_with(b"glTF") => mesh(bytes, path, options),
+        _ if bytes.starts_with(b"VOX ") => vox(bytes, id),
+        _ if bytes.starts_with(b"\x89PNG") => heightmap(bytes, options, id),
+        "obj" | "gltf" | "glb" => mesh(bytes, path, options),
+        "tmx" => tiled(&text::decode_any(bytes)?, path, options),
+        "vox" => vox(bytes, id),
+        "png" => heightmap(bytes, options, id),
+        "txt" | "map" => tile_map(&text::to_utf8(bytes)?, id),
+        _ => match text::to_utf8(bytes) {
+            Ok(text) if has_map_header(&text) => moving_ai(&text, id),
+            Ok(text) if text.contains("<map ") => tiled(&text::decode(bytes)?, path, options),
+            Err(error) if error.kind() == ErrorKind::Limit => Err(error),
+            _ => Err(invalid(format!("not a known kind of level: expected {KNOWN}"))),
+        },
+    })
+}
+
+fn tile_map(text: &str, id: &str) -> Result<Arc<dyn Terrain>> {
+    if has_map_header(text) { moving_ai(text, id) } else { text_map(text, id) }
+}
+
+fn has_map_header(text: &str) -> bool {
+    let first_word = text::lines(text).next().and_then(|(_, line)| line.split_whitespace().next());
+    let keys = ["type", "height", "width"];
+    first_word.is_some_and(|word| keys.iter().any(|key| word.eq_ignore_ascii_case(key)))
+}
+
+/// Defines a function that calls a module's reader, or says that its feature is off.
+macro_rules! reader {
+    ($feature:literal, $name:ident($($argument:ident: $type:ty),+) = $level:expr) => {
+        #[cfg(feature = $feature)]
+        fn $name($($argument: $type),+) -> Result<Arc<dyn Terrain>> {
+            Ok(Arc::new($level))
+        }
+
+        #[cfg(not(feature = $feature))]
+        fn $name($(_: $type),+) -> Result<Arc<dyn Terrain>> {
+            Err(invalid(concat!("this format needs wayworld-import's `", $feature, "` feature")))
+        }
+    };
+}
+
+reader! { "anvil", anvil(path: &Path, options: &ImportOptions) = crate::anvil::open(path, options)? }
+reader! { "heightmap", heightmap(bytes: &[u8], options: &ImportOptions, id: &str) =
+    crate::heightmap::parse(bytes, options)?.with_id(id)
+}
+reader! { "heightmap", raw(path: &Path, options: &ImportOptions, id: &str) =
+    crate::heightmap::open_raw(path, options)?.with_id(id)
+}
+reader! { "mesh", mesh(bytes: &[u8], path: &Path, options: &ImportOptions) =
+    crate::mesh::parse(bytes, path, options)?
+}
+reader! { "moving-ai", moving_ai(text: &str, id: &str) = crate::moving_ai::parse(text)?.with_id(id) }
+reader! { "text-map", text_map(text: &str, id: &str) = crate::text_map::parse(text)?.with_id(id) }
+reader! { "tiled", tiled(text: &str, path: &Path, options: &ImportOptions) =
+    crate::tiled::parse(text, path, options)?
+}
+reader! { "vox", vox(bytes: &[u8], id: &str) = crate::vox::parse(bytes)?.with_id(id) }
