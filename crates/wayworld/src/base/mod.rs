@@ -4,5 +4,6 @@ pub(crate) mod arena;
 pub(crate) mod backoff;
 pub(crate) mod best_first;
 pub(crate) mod error;
+pub(crate) mod link_id;
 pub(crate) mod parallel;
 pub mod space;

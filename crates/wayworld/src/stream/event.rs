@@ -3,7 +3,8 @@
 use std::collections::VecDeque;
 
 use crate::Error;
-use crate::base::space::RegionKey;
+use crate::base::link_id::LinkId;
+use crate::base::space::{Place, RegionKey};
 
 /// Where a region is in its life.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -44,7 +45,7 @@ pub enum DeferReason {
     Locked,
 }
 
-/// Something that a commit did.
+/// Something that a commit did or found.
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum StreamEvent<K = RegionKey> {
@@ -77,6 +78,26 @@ pub enum StreamEvent<K = RegionKey> {
         /// Commits until the next attempt, or `None` if there will be none without a new request.
         retry_in: Option<u32>,
     },
+    /// One of a pack's files could not be used, and the world goes on more slowly without it: the
+    /// region is baked from its voxels, or loaded to stand in for its outline. Bake the pack again.
+    #[non_exhaustive]
+    PackFault {
+        /// The region.
+        key: K,
+        /// What is wrong with the file.
+        error: Error,
+    },
+    /// No body has a node at one end of a link, so no route can use it. It is reported again only
+    /// if that end has had a node in between.
+    #[non_exhaustive]
+    LinkDangling {
+        /// The region of that end, which may not exist.
+        key: K,
+        /// The link.
+        link: LinkId,
+        /// The end.
+        place: Place,
+    },
 }
 
 impl<K: Copy> StreamEvent<K> {
@@ -86,7 +107,9 @@ impl<K: Copy> StreamEvent<K> {
             Self::Loaded { key }
             | Self::Unloaded { key }
             | Self::UnloadDeferred { key, .. }
-            | Self::LoadFailed { key, .. } => *key,
+            | Self::LoadFailed { key, .. }
+            | Self::PackFault { key, .. }
+            | Self::LinkDangling { key, .. } => *key,
         }
     }
 }

@@ -1,14 +1,19 @@
-//! Region states, tickets, pins and failed loads.
+//! Region states, tickets, pins, failed loads and dangling links.
 
+use std::collections::BTreeSet;
+
+use wayworld::bake::BakeSettings;
+use wayworld::graph::{Link, LinkId, LinkKind};
 use wayworld::pack::Pack;
 use wayworld::search::{Outcome, Request, Route, Search, View};
-use wayworld::space::RegionKey;
+use wayworld::space::{Place, RegionKey};
 use wayworld::store::{Store, WritableStore};
 use wayworld::stream::{DeferReason, RegionState, StreamEvent, StreamSettings};
-use wayworld::terrain::MaterialId;
-use wayworld::{Edit, Error, ErrorKind, Navigator, NavigatorSettings};
+use wayworld::terrain::{DeclaredLink, MaterialId, TerrainInfo, Voxels};
+use wayworld::world::Event;
+use wayworld::{Edit, Error, ErrorKind, Navigator, NavigatorSettings, World};
 
-use crate::harness::{Blueprint, Dice, Twin, any_agent, for_seeds};
+use crate::harness::{Blueprint, Dice, Mischief, Twin, any_agent, for_seeds};
 use crate::oracle::{Agent, Level, Stuff, Target};
 
 const WEST: RegionKey = RegionKey::new(0, 0, 0);
@@ -208,5 +213,105 @@ fn loading_what_a_search_asks_for_leads_to_the_answer() {
                 assert!(twin.world.is_loaded(key));
             }
         }
+    });
+}
+
+fn dangling_end(event: &StreamEvent) -> Option<(LinkId, Place)> {
+    match *event {
+        StreamEvent::LinkDangling { link, place, .. } => Some((link, place)),
+        _ => None,
+    }
+}
+
+/// Commits, and gives the dangling ends that have been reported since the last call.
+fn reported(world: &mut Navigator) -> Vec<(LinkId, Place)> {
+    world.commit().unwrap();
+    events(world).iter().filter_map(dangling_end).collect()
+}
+
+#[test]
+fn a_dangling_link_is_reported_once_as_soon_as_its_land_is_known() {
+    for packed in [false, true] {
+        let mut world = causeway().navigator(packed);
+        world.load([WEST]).unwrap();
+        let [west, east, nowhere] = [[502, 5, 102], [520, 5, 102], [9000, 1, 102]].map(Place::from);
+        let floating = world.add_link(Link::new(LinkKind::Jump, west, east)).unwrap();
+        let lost = world.add_link(Link::new(LinkKind::Lift, [501, 1, 101], nowhere)).unwrap();
+        world.add_link(Link::new(LinkKind::Jump, [501, 1, 101], [520, 1, 101])).unwrap();
+        assert_eq!(reported(&mut world), [(floating, west), (lost, nowhere)]);
+
+        world.load([EAST]).unwrap();
+        assert_eq!(reported(&mut world), [(floating, east)]);
+        world.request_unload(EAST);
+        assert_eq!(reported(&mut world), []);
+        world.load([EAST]).unwrap();
+        assert_eq!(reported(&mut world), []);
+
+        world.remove_link(lost).unwrap();
+        assert_eq!(Vec::from_iter(world.dangling_links()), [(floating, west), (floating, east)]);
+    }
+}
+
+#[test]
+fn edits_mend_a_dangling_link_and_break_it_again() {
+    let mut world = causeway().navigator(true);
+    world.load_all().unwrap();
+    let (top, platform) = (Place::new(502, 6, 102), [502, 5, 102]);
+    let ladder = world.add_link(Link::new(LinkKind::Ladder, [503, 1, 102], top)).unwrap();
+    for _ in 0..2 {
+        world.edit(Edit::fill(platform, platform, MaterialId::GROUND)).unwrap();
+        assert_eq!((reported(&mut world), world.dangling_links().count()), (vec![], 0));
+        world.edit(Edit::dig(platform, platform)).unwrap();
+        assert_eq!(reported(&mut world), [(ladder, top)]);
+        assert_eq!(Vec::from_iter(world.dangling_links()), [(ladder, top)]);
+    }
+}
+
+#[test]
+fn a_world_hears_of_a_dangling_link_that_its_level_declares() {
+    let ladder = DeclaredLink::new("loft", [1, 1, 1], [1, 7, 1]);
+    let mut level = Voxels::new(TerrainInfo::default().with_link(ladder));
+    level.fill([0, 0, 0], [4, 0, 4], MaterialId::GROUND).unwrap();
+    let builder = World::builder_for(level, &BakeSettings::default());
+    let (mut world, mut heard) = (builder.with_all_loaded().build().unwrap(), Vec::new());
+    for _ in 0..3 {
+        world.tick();
+        heard.extend(world.events().iter().filter_map(|event| match event {
+            Event::Region(event) => dangling_end(event),
+            _ => None,
+        }));
+    }
+    assert_eq!(heard, [(world.link_named("loft").unwrap(), Place::new(1, 7, 1))]);
+}
+
+#[test]
+fn the_dangling_ends_in_loaded_land_are_those_where_no_body_has_a_node() {
+    for_seeds(6, |seed| {
+        let mut twin = Twin::random(seed + 900, 50);
+        let (mut mischief, mut told) = (Mischief::new(&twin, seed), BTreeSet::new());
+        let bodies = ["0", "1"].map(|name| twin.world.bake_settings().body_named(name).unwrap());
+        for _ in 0..12 {
+            let ends = [(); 2].map(|()| mischief.place(&twin));
+            let beside = Place { x: ends[1].x + 1, y: ends[1].y + 1, ..ends[1] };
+            for end in [ends[1], beside].into_iter().filter(|&end| end != ends[0]) {
+                twin.world.add_link(Link::new(LinkKind::Jump, ends[0], end)).unwrap();
+            }
+            mischief.edit(&mut twin);
+            mischief.stream(&mut twin);
+            let world = &mut twin.world;
+            told.extend(reported(world));
+
+            let is_loaded =
+                |&(_, end): &(LinkId, Place)| world.is_loaded(world.grid().region_of(end));
+            let lacks_node = |&(_, end): &(LinkId, Place)| {
+                bodies.iter().all(|&body| world.node_id(body, end).unwrap().is_none())
+            };
+            let state = world.live_state();
+            let all = state.links().flat_map(|(id, link)| [(id, link.from()), (id, link.to())]);
+            let expected = BTreeSet::from_iter(all.filter(is_loaded).filter(lacks_node));
+            assert_eq!(BTreeSet::from_iter(world.dangling_links().filter(is_loaded)), expected);
+            assert!(expected.is_subset(&told));
+        }
+        assert!(!told.is_empty());
     });
 }

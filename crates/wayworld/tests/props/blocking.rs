@@ -10,7 +10,7 @@ use wayworld::pipeline::Bake;
 use wayworld::props::Props;
 use wayworld::scatter::{Instance, Recipe, Scatter, ScatterLayer};
 use wayworld::search::{Outcome, Request, Route, Search};
-use wayworld::space::{Column, Lattice, Place, RegionKey, WalkMask};
+use wayworld::space::{Column, Lattice, MAX_COORDINATE, Place, RegionKey, WalkMask};
 use wayworld::store::MemoryStore;
 use wayworld::stream::StreamSettings;
 use wayworld::terrain::{Area, Generator, MaterialId, Terrain, TileMap};
@@ -309,4 +309,22 @@ fn the_countryside_leaves_roads_and_doors_open_and_fields_have_gates() {
         count(Outcome::GoalBlocked) > 10 && count(Outcome::Found) > 3 * outcomes.len() / 4,
         "{outcomes:?}"
     );
+}
+
+#[test]
+fn a_prop_whose_footprint_reaches_past_the_last_coordinate_blocks_all_the_same() {
+    let (land, _) = plain([MAX_COORDINATE - 40, 0], 24);
+    let boulders = Collection::new("all")
+        .with_entries([Entry::asset("boulder").with_footprint(Footprint::round(30.0))]);
+    let mut props = Props::new(scatter(boulders, [], &land));
+    let mut world = Navigator::bake(land, &BakeSettings::default()).unwrap();
+    props.block_routes(&mut world).unwrap();
+    let [from, to] = [2, 9].map(|z| Place::new(MAX_COORDINATE - 20, 4, z));
+    assert_eq!(route(&world, from, to).outcome(), Outcome::Found);
+
+    let boulder = props.scatter().recipe().library().raw("all", 0, None).unwrap();
+    props.add(boulder, Transform::at(world.grid().position(to))).unwrap();
+    props.block_routes(&mut world).unwrap();
+    world.commit().unwrap();
+    assert_ne!(route(&world, from, to).outcome(), Outcome::Found);
 }

@@ -13,7 +13,7 @@ pub struct BlockId(pub(crate) Handle);
 crate::base::arena::as_bits!(BlockId);
 
 /// Exits to close. Long steps that would pass them close too.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Block {
     place: Place,
     /// Directions in which the node may not be left.
@@ -23,11 +23,11 @@ pub struct Block {
 }
 
 impl Block {
-    const WHOLE: u16 = 0xfff;
+    const ALL_DIRECTIONS: u16 = 0xfff;
 
     /// Nobody enters the node, by a step or a link. Whoever is on it can still leave.
     pub fn node(place: impl Into<Place>) -> Self {
-        Self { place: place.into(), exits: 0, entries: Self::WHOLE }
+        Self { place: place.into(), exits: 0, entries: Self::ALL_DIRECTIONS }
     }
 
     /// Nobody leaves the node in this direction. The way back stays open.
@@ -64,19 +64,23 @@ impl Block {
         self.entries
     }
 
-    pub(crate) fn seals(self) -> bool {
-        self.entries == Self::WHOLE
+    pub(crate) fn is_whole_node(self) -> bool {
+        self.entries == Self::ALL_DIRECTIONS
     }
 }
 
 /// A distinct block, and how many times it is in force.
-type Placed = (Block, u32);
+#[derive(Debug)]
+struct Placed {
+    block: Block,
+    count: u32,
+}
 
-/// The records of every block, from which nodes' words are derived.
+/// Every block that is in force, indexed by place.
 #[derive(Debug, Default)]
 pub(crate) struct BlockBook {
     blocks: Arena<Block>,
-    /// By region column, then by place.
+    /// By the `[x, z]` of the region, then by place.
     placed: FastMap<[i32; 2], FastMap<Place, Vec<Placed>>>,
 }
 
@@ -96,40 +100,42 @@ impl BlockBook {
 
     pub(crate) fn insert(&mut self, block: Block) -> BlockId {
         let here =
-            self.placed.entry(shard(block.place)).or_default().entry(block.place).or_default();
-        match here.iter_mut().find(|(other, _)| *other == block) {
-            Some((_, count)) => *count += 1,
-            None => here.push((block, 1)),
+            self.placed.entry(region_xz(block.place)).or_default().entry(block.place).or_default();
+        match here.iter_mut().find(|placed| placed.block == block) {
+            Some(placed) => placed.count += 1,
+            None => here.push(Placed { block, count: 1 }),
         }
         BlockId(self.blocks.insert(block))
     }
 
     pub(crate) fn remove(&mut self, id: BlockId) -> Result<Block> {
         let block = self.blocks.remove(id.0, "block")?;
-        let places = self.placed.entry(shard(block.place)).or_default();
+        let places = self.placed.entry(region_xz(block.place)).or_default();
         let here = places.entry(block.place).or_default();
-        here.retain_mut(|(other, count)| {
-            *count -= u32::from(*other == block);
-            *count > 0
+        here.retain_mut(|placed| {
+            placed.count -= u32::from(placed.block == block);
+            placed.count > 0
         });
         if here.is_empty() {
             places.remove(&block.place);
         }
         if places.is_empty() {
-            self.placed.remove(&shard(block.place));
+            self.placed.remove(&region_xz(block.place));
         }
         Ok(block)
     }
 
     pub(crate) fn at(&self, place: Place) -> impl Iterator<Item = Block> {
-        let here = self.placed.get(&shard(place)).and_then(|places| places.get(&place));
-        here.into_iter().flatten().map(|&(block, _)| block)
+        let here = self.placed.get(&region_xz(place)).and_then(|places| places.get(&place));
+        here.into_iter().flatten().map(|placed| placed.block)
     }
 
     /// The blocked places of a region's column and the eight around it, in no order.
     pub(crate) fn around(&self, key: RegionKey) -> impl Iterator<Item = Place> {
-        let shards = (0..9).map(move |i| [key.x + i % 3 - 1, key.z + i / 3 - 1]);
-        shards.filter_map(|shard| self.placed.get(&shard)).flat_map(|places| places.keys().copied())
+        let regions = (0..9).map(move |i| [key.x + i % 3 - 1, key.z + i / 3 - 1]);
+        regions
+            .filter_map(|region_xz| self.placed.get(&region_xz))
+            .flat_map(|places| places.keys().copied())
     }
 
     pub(crate) fn iter(&self) -> impl Iterator<Item = (BlockId, Block)> {
@@ -137,6 +143,6 @@ impl BlockBook {
     }
 }
 
-fn shard(place: Place) -> [i32; 2] {
+fn region_xz(place: Place) -> [i32; 2] {
     [place.x.div_euclid(REGION_SIDE), place.z.div_euclid(REGION_SIDE)]
 }

@@ -12,26 +12,30 @@ const MAX_ENDLESS_LAYERS: usize = 1024;
 pub(crate) struct Catalog {
     /// As `[x, z, y]`, so that a column's regions are together.
     listed: BTreeSet<[i32; 3]>,
-    /// In a world without an edge, every region with such a `y` exists...
-    everywhere: Option<RangeInclusive<i32>>,
-    /// ...as far out as this `x` and `z`.
-    span: Option<RangeInclusive<i32>>,
+    endless: Option<EndlessExtent>,
+}
+
+/// In a world without an edge, every region within these ranges exists.
+#[derive(Clone, Debug)]
+struct EndlessExtent {
+    y: RangeInclusive<i32>,
+    x_and_z: RangeInclusive<i32>,
 }
 
 impl Catalog {
-    pub(crate) fn endless(layers: RangeInclusive<i32>, span: RangeInclusive<i32>) -> Result<Self> {
-        if !(1..=MAX_ENDLESS_LAYERS).contains(&layers.clone().count()) {
+    pub(crate) fn endless(y: RangeInclusive<i32>, x_and_z: RangeInclusive<i32>) -> Result<Self> {
+        if !(1..=MAX_ENDLESS_LAYERS).contains(&y.clone().count()) {
             return Err(Error::limit(format!(
                 "an endless level is 1 to {MAX_ENDLESS_LAYERS} regions high"
             )));
         }
-        Ok(Self { listed: BTreeSet::new(), everywhere: Some(layers), span: Some(span) })
+        Ok(Self { listed: BTreeSet::new(), endless: Some(EndlessExtent { y, x_and_z }) })
     }
 
+    /// The `y` of the regions that exist at `x` and `z` without being listed.
     fn layers_at(&self, x: i32, z: i32) -> Option<RangeInclusive<i32>> {
-        self.everywhere.clone().filter(|_| {
-            self.span.as_ref().is_some_and(|span| span.contains(&x) && span.contains(&z))
-        })
+        let EndlessExtent { y, x_and_z } = self.endless.as_ref()?;
+        (x_and_z.contains(&x) && x_and_z.contains(&z)).then(|| y.clone())
     }
 
     pub(crate) fn insert(&mut self, key: RegionKey) {
@@ -39,7 +43,7 @@ impl Catalog {
     }
 
     pub(crate) fn is_endless(&self) -> bool {
-        self.everywhere.is_some()
+        self.endless.is_some()
     }
 
     pub(crate) fn contains(&self, key: RegionKey) -> bool {

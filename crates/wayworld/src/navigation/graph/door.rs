@@ -116,7 +116,7 @@ impl Door {
         Self { one_way: Some(direction), ..self }
     }
 
-    /// Lets walkers that force doors enter it while shut, for this many cells more.
+    /// Lets walkers that force doors enter it while it is shut, for this extra cost in cells.
     #[must_use]
     pub fn with_force_cost(self, cost: f64) -> Self {
         Self { force_cost: Some(cost), ..self }
@@ -152,12 +152,12 @@ impl Door {
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) enum Passage {
     Free,
-    /// At this many cells more.
+    /// The walker can force it, for this extra cost in cells.
     Forced(f64),
     Refused,
 }
 
-/// A door in place. Search tables point at it, so changing its state needs no repair.
+/// A door that has been added to a world. Search tables point at it, so changing its state needs no repair.
 #[derive(Debug)]
 pub(crate) struct DoorCell {
     pub id: DoorId,

@@ -1,4 +1,4 @@
-//! The records of doors, links and painted costs, indexed by where they are.
+//! Fixtures: the doors, links and painted costs of a world, indexed by where they are.
 
 use std::sync::Arc;
 
@@ -33,39 +33,43 @@ pub(crate) struct LinkEnd {
 }
 
 impl LinkEnd {
+    /// Whether the link can be taken from `here`.
     pub(crate) fn leaves(&self) -> bool {
         self.link.is_two_way() || self.link.from() == self.here
     }
 
+    /// Whether the link can be taken to `here`.
     pub(crate) fn arrives(&self) -> bool {
         self.link.is_two_way() || self.link.to() == self.here
     }
 }
 
-/// What touches one column of chunks, each list in order of id.
+/// What touches one column of chunks, with doors and links in order of id.
 #[derive(Clone, Debug, Default)]
-struct Site {
+struct ChunkFixtures {
     doors: Vec<Arc<DoorCell>>,
     links: Vec<LinkEnd>,
-    paints: Vec<(PaintId, Volume, f64)>,
+    paints: Vec<(PaintId, Paint)>,
 }
 
-/// Records are keyed by place, so they hold for every body and whether or not a region is loaded.
+/// They are keyed by place, so they hold for every body and whether or not a region is loaded.
+/// A clone is a snapshot for loads and pinned views.
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Fixtures {
     doors: Arena<Arc<DoorCell>>,
     links: Arena<Link>,
     paints: Arena<Paint>,
-    sites: FastMap<[i32; 2], Arc<Site>>,
+    /// By the `[x, z]` of the chunk.
+    by_chunk: FastMap<[i32; 2], Arc<ChunkFixtures>>,
 }
 
 impl Fixtures {
     pub(crate) fn new(mark: Mark) -> Self {
         let (doors, links, paints) = (Arena::new(mark), Arena::new(mark), Arena::new(mark));
-        Self { doors, links, paints, sites: FastMap::default() }
+        Self { doors, links, paints, by_chunk: FastMap::default() }
     }
 
-    /// No records, but ready to give those of a save their handles as they are added in order.
+    /// No fixtures, but ready to give those of a save their handles as they are added in order.
     pub(crate) fn awaiting(
         doors: &Arena<Door>,
         links: &Arena<Link>,
@@ -74,7 +78,7 @@ impl Fixtures {
     ) -> Self {
         let (doors, links, paints) =
             (doors.vacated(mark), links.vacated(mark), paints.vacated(mark));
-        Self { doors, links, paints, sites: FastMap::default() }
+        Self { doors, links, paints, by_chunk: FastMap::default() }
     }
 
     /// Copies of the doors, links and paints, for a save.
@@ -87,9 +91,9 @@ impl Fixtures {
         let cell = Arc::new(DoorCell::new(DoorId(self.doors.next_handle()), door));
         self.doors.insert(Arc::clone(&cell));
         for &volume in cell.volumes() {
-            self.edit_sites(volume, |site| {
-                if let Err(at) = site.doors.binary_search_by_key(&cell.id, |other| other.id) {
-                    site.doors.insert(at, Arc::clone(&cell));
+            self.edit_chunks(volume, |chunk| {
+                if let Err(at) = chunk.doors.binary_search_by_key(&cell.id, |other| other.id) {
+                    chunk.doors.insert(at, Arc::clone(&cell));
                 }
             });
         }
@@ -99,7 +103,7 @@ impl Fixtures {
     pub(crate) fn remove_door(&mut self, id: DoorId) -> Result<Arc<DoorCell>> {
         let cell = self.doors.remove(id.0, "door")?;
         for &volume in cell.volumes() {
-            self.edit_sites(volume, |site| site.doors.retain(|other| other.id != id));
+            self.edit_chunks(volume, |chunk| chunk.doors.retain(|other| other.id != id));
         }
         Ok(cell)
     }
@@ -113,7 +117,7 @@ impl Fixtures {
     }
 
     pub(crate) fn doors_at(&self, place: Place) -> impl Iterator<Item = &Arc<DoorCell>> {
-        let doors = self.site(place).into_iter().flat_map(|site| &site.doors);
+        let doors = self.chunk(place).into_iter().flat_map(|chunk| &chunk.doors);
         doors.filter(move |door| door.covers(place))
     }
 
@@ -130,9 +134,9 @@ impl Fixtures {
         link.validate()?;
         let id = LinkId(self.links.insert(link));
         for (here, there) in [(link.from(), link.to()), (link.to(), link.from())] {
-            self.edit_sites(here.into(), |site| {
-                let at = site.links.partition_point(|other| other.id <= id);
-                site.links.insert(at, LinkEnd { id, link, here, there });
+            self.edit_chunks(here.into(), |chunk| {
+                let at = chunk.links.partition_point(|other| other.id <= id);
+                chunk.links.insert(at, LinkEnd { id, link, here, there });
             });
         }
         Ok(id)
@@ -141,7 +145,7 @@ impl Fixtures {
     pub(crate) fn remove_link(&mut self, id: LinkId) -> Result<Link> {
         let link = self.links.remove(id.0, "link")?;
         for end in [link.from(), link.to()] {
-            self.edit_sites(end.into(), |site| site.links.retain(|other| other.id != id));
+            self.edit_chunks(end.into(), |chunk| chunk.links.retain(|other| other.id != id));
         }
         Ok(link)
     }
@@ -159,14 +163,14 @@ impl Fixtures {
     }
 
     pub(crate) fn links_in(&self, volume: Volume) -> impl Iterator<Item = &LinkEnd> {
-        self.sites_in(volume)
-            .flat_map(|site| &site.links)
+        self.chunks_in(volume)
+            .flat_map(|chunk| &chunk.links)
             .filter(move |end| volume.contains(end.here))
     }
 
     /// The ends of links in the same column of chunks as `place`.
     pub(crate) fn links_near(&self, place: Place) -> &[LinkEnd] {
-        self.site(place).map_or(&[], |site| &site.links)
+        self.chunk(place).map_or(&[], |chunk| &chunk.links)
     }
 
     pub(crate) fn add_paint(&mut self, volume: Volume, factor: f64) -> Result<PaintId> {
@@ -175,13 +179,13 @@ impl Fixtures {
             return Err(Error::invalid(format!("a painted cost of {factor} is not 1 to {most}")));
         }
         let id = PaintId(self.paints.insert(Paint { volume, factor }));
-        self.edit_sites(volume, |site| site.paints.push((id, volume, factor)));
+        self.edit_chunks(volume, |chunk| chunk.paints.push((id, Paint { volume, factor })));
         Ok(id)
     }
 
     pub(crate) fn remove_paint(&mut self, id: PaintId) -> Result<Paint> {
         let paint = self.paints.remove(id.0, "painted cost")?;
-        self.edit_sites(paint.volume, |site| site.paints.retain(|other| other.0 != id));
+        self.edit_chunks(paint.volume, |chunk| chunk.paints.retain(|&(other, _)| other != id));
         Ok(paint)
     }
 
@@ -192,46 +196,47 @@ impl Fixtures {
     }
 
     pub(crate) fn has_paint_near(&self, place: Place) -> bool {
-        self.site(place).is_some_and(|site| !site.paints.is_empty())
+        self.chunk(place).is_some_and(|chunk| !chunk.paints.is_empty())
     }
 
     /// The greatest factor painted on a place, or 1.
     pub(crate) fn paint_at(&self, place: Place) -> f64 {
-        let paints = self.site(place).into_iter().flat_map(|site| &site.paints);
-        paints.filter(|paint| paint.1.contains(place)).fold(1.0, |most, paint| paint.2.max(most))
+        let paints = self.chunk(place).into_iter().flat_map(|chunk| &chunk.paints);
+        let here = paints.filter(|(_, paint)| paint.volume.contains(place));
+        here.fold(1.0, |most, (_, paint)| paint.factor.max(most))
     }
 
     /// The places of doors and links in the chunk columns of `volume`; some more than once.
     pub(crate) fn doors_and_links_in(&self, volume: Volume) -> impl Iterator<Item = Volume> {
-        self.sites_in(volume).flat_map(|site| {
-            let doors = site.doors.iter().flat_map(|door| door.volumes().iter().copied());
-            doors.chain(site.links.iter().map(|end| end.here.into()))
+        self.chunks_in(volume).flat_map(|chunk| {
+            let doors = chunk.doors.iter().flat_map(|door| door.volumes().iter().copied());
+            doors.chain(chunk.links.iter().map(|end| end.here.into()))
         })
     }
 
     /// The painted volumes in the chunk columns of `volume`; some more than once.
     pub(crate) fn paints_in(&self, volume: Volume) -> impl Iterator<Item = Volume> {
-        self.sites_in(volume).flat_map(|site| site.paints.iter().map(|paint| paint.1))
+        self.chunks_in(volume).flat_map(|chunk| chunk.paints.iter().map(|(_, paint)| paint.volume))
     }
 
     pub(crate) fn is_empty(&self) -> bool {
-        self.sites.is_empty()
+        self.by_chunk.is_empty()
     }
 
-    fn sites_in(&self, volume: Volume) -> impl Iterator<Item = &Site> {
-        volume.chunk_columns().filter_map(|key| self.sites.get(&key)).map(Arc::as_ref)
+    fn chunks_in(&self, volume: Volume) -> impl Iterator<Item = &ChunkFixtures> {
+        volume.chunk_columns().filter_map(|key| self.by_chunk.get(&key)).map(Arc::as_ref)
     }
 
-    fn site(&self, place: Place) -> Option<&Site> {
-        self.sites.get(&[place.x >> 4, place.z >> 4]).map(Arc::as_ref)
+    fn chunk(&self, place: Place) -> Option<&ChunkFixtures> {
+        self.by_chunk.get(&[place.x >> 4, place.z >> 4]).map(Arc::as_ref)
     }
 
-    fn edit_sites(&mut self, volume: Volume, mut edit: impl FnMut(&mut Site)) {
+    fn edit_chunks(&mut self, volume: Volume, mut edit: impl FnMut(&mut ChunkFixtures)) {
         for key in volume.chunk_columns() {
-            let site = Arc::make_mut(self.sites.entry(key).or_default());
-            edit(site);
-            if site.doors.is_empty() && site.links.is_empty() && site.paints.is_empty() {
-                self.sites.remove(&key);
+            let chunk = Arc::make_mut(self.by_chunk.entry(key).or_default());
+            edit(chunk);
+            if chunk.doors.is_empty() && chunk.links.is_empty() && chunk.paints.is_empty() {
+                self.by_chunk.remove(&key);
             }
         }
     }

@@ -2,20 +2,14 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::base::arena::Handle;
 use crate::base::space::{Layers, Place};
 use crate::{Error, Result};
 
 /// The most that a link, or forcing a door, may cost, in cells.
 pub(crate) const MAX_EXTRA_COST: f64 = 1e6;
 
-/// A link that has been added.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
-pub struct LinkId(pub(crate) Handle);
-crate::base::arena::as_bits!(LinkId);
-
 /// What a link is to the game. Searches treat every kind alike.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
 #[non_exhaustive]
 pub enum LinkKind {
@@ -31,7 +25,8 @@ pub enum LinkKind {
     Custom(u32),
 }
 
-/// A way from one node to another at any distance. It has no effect while an end has no node.
+/// A way from one node to another at any distance. It has no effect while an end has no node,
+/// which is [reported](crate::stream::StreamEvent::LinkDangling).
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Link {
     kind: LinkKind,

@@ -6,81 +6,14 @@
 
 use std::sync::Arc;
 
-use super::{Moves, Slot, Stack, Volume};
-use crate::base::space::{CHUNK_SIDE, Column, Direction, Grid, Place, REGION_CHUNKS, RegionKey};
+use super::{Moves, STACKS, Slot, Stack, StackIndex, Volume, whole_chunks};
+use crate::base::space::{Column, Direction, Grid, Place, RegionKey, SHORT_DIRECTIONS};
 use crate::{Error, Result};
 
-/// Columns of ghosts on each side.
+/// The width in columns of the border of ghosts around a region.
 pub(crate) const APRON: i32 = 2;
-/// A region's own stacks, and a ring of stacks for its ghosts.
-pub(crate) const STACKS_PER_ROW: usize = REGION_CHUNKS as usize + 2;
-pub(crate) const STACKS: usize = STACKS_PER_ROW * STACKS_PER_ROW;
 
-/// A stack's position in its region.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub(crate) struct StackIndex(pub u16);
-
-impl StackIndex {
-    pub(crate) fn all() -> impl Iterator<Item = Self> {
-        (0..STACKS as u16).map(Self)
-    }
-
-    /// The stack at chunk coordinates within the region, each from -1 to 32.
-    #[inline]
-    pub(crate) fn at([x, z]: [i32; 2]) -> Self {
-        Self(((z + 1) * STACKS_PER_ROW as i32 + x + 1) as u16)
-    }
-
-    /// The stack and cell of a column, if the region has a stack there.
-    #[inline]
-    pub(crate) fn locate(region: RegionKey, column: Column) -> Option<(Self, u8)> {
-        let x = (column.x >> 4) - region.x * REGION_CHUNKS;
-        let z = (column.z >> 4) - region.z * REGION_CHUNKS;
-        let inside = |v| (-1..=REGION_CHUNKS).contains(&v);
-        let cell = ((column.z & 15) << 4 | column.x & 15) as u8;
-        (inside(x) && inside(z)).then(|| (Self::at([x, z]), cell))
-    }
-
-    /// The region's stacks that hold any column of `volume`.
-    pub(crate) fn touching(region: RegionKey, volume: Volume) -> impl Iterator<Item = Self> {
-        let range = |min: i32, max: i32, region: i32| {
-            let base = region * REGION_CHUNKS;
-            ((min >> 4) - base).max(-1)..=((max >> 4) - base).min(REGION_CHUNKS)
-        };
-        let columns = range(volume.min().x, volume.max().x, region.x);
-        let rows = range(volume.min().z, volume.max().z, region.z);
-        rows.flat_map(move |z| columns.clone().map(move |x| Self::at([x, z])))
-    }
-
-    #[inline]
-    pub(crate) fn coordinates(self) -> [i32; 2] {
-        let row = STACKS_PER_ROW as u16;
-        [i32::from(self.0 % row) - 1, i32::from(self.0 / row) - 1]
-    }
-
-    /// Whether the stack is the region's own, rather than of the ring around it.
-    pub(crate) fn is_inner(self) -> bool {
-        self.coordinates().iter().all(|v| (0..REGION_CHUNKS).contains(v))
-    }
-
-    #[inline]
-    pub(crate) fn origin(self, region: RegionKey) -> Column {
-        let ([x, z], base) = (self.coordinates(), region.origin());
-        Column::new(base.x + x * CHUNK_SIDE, base.z + z * CHUNK_SIDE)
-    }
-
-    #[inline]
-    pub(crate) fn moved(self, by: i8) -> Self {
-        Self(self.0.wrapping_add_signed(by.into()))
-    }
-
-    #[inline]
-    pub(crate) fn get(self) -> usize {
-        self.0.into()
-    }
-}
-
-/// A slot of one region.
+/// Where a node is stored in its region's graph.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub(crate) struct Spot {
     pub stack: StackIndex,
@@ -99,6 +32,22 @@ impl Region {
         Self { key, bodies: vec![BodyGraph { key, grid, stacks: vec![None; STACKS] }; bodies] }
     }
 
+    /// The columns of its nodes and ghosts, at every height.
+    pub(crate) fn stored_columns(&self) -> Volume {
+        Volume::of_region(&self.bodies[0].grid, self.key).grown(APRON, i32::MAX)
+    }
+
+    /// Checks that the stacks of these volumes, which have just been baked from a pack's voxels,
+    /// fit the stacks around them, which come from its nodes. Call it after the last of them: until
+    /// then an exit may lead to a floor that is yet to be baked.
+    pub(crate) fn validate_seams(&self, baked: &[Volume]) -> Result<()> {
+        let check =
+            |body: &BodyGraph| baked.iter().try_for_each(|&volume| body.validate_seams(volume));
+        self.bodies.iter().try_for_each(check).map_err(|error| {
+            error.within(format_args!("the pack's nodes for {} don't match its voxels", self.key))
+        })
+    }
+
     pub(crate) fn bytes(&self) -> usize {
         let stacks = self.bodies.iter().flat_map(|body| &body.stacks);
         stacks.map(|stack| size_of_val(stack) + stack.as_ref().map_or(0, |s| s.bytes())).sum()
@@ -110,6 +59,7 @@ impl Region {
 pub(crate) struct BodyGraph {
     pub key: RegionKey,
     pub grid: Grid,
+    /// By [`StackIndex`]. A stack without nodes is `None`.
     pub stacks: Vec<Option<Arc<Stack>>>,
 }
 
@@ -127,12 +77,8 @@ impl BodyGraph {
 
     #[inline]
     pub(crate) fn place(&self, spot: Spot) -> Place {
-        let (origin, slot) = (spot.stack.origin(self.key), self.slot(spot));
-        Place::new(
-            origin.x + i32::from(slot.cell & 15),
-            slot.floor,
-            origin.z + i32::from(slot.cell >> 4),
-        )
+        let slot = self.slot(spot);
+        spot.stack.column(self.key, slot.cell).at(slot.floor)
     }
 
     /// The nodes and ghosts of a column, from the top down.
@@ -149,7 +95,7 @@ impl BodyGraph {
         Some(Spot { stack, slot: self.stacks[stack.get()].as_ref()?.find(cell, place.y)? })
     }
 
-    /// The end of an exit that `from` has.
+    /// The node that an exit leads to. `from` must have that exit.
     #[inline]
     pub(crate) fn follow(&self, from: Spot, direction: Direction) -> Spot {
         let source = self.stack(from.stack);
@@ -183,11 +129,10 @@ impl BodyGraph {
         Ok(())
     }
 
-    /// [`validate`](Self::validate) where the stacks that hold `volume`, which have been baked
-    /// again, meet the others. A file's nodes need not be what its voxels bake to.
-    pub(crate) fn validate_seams(&self, volume: Volume) -> Result<()> {
-        let (min, max) = (volume.min(), volume.max());
-        let baked = Volume::new([min.x & !15, 0, min.z & !15], [max.x | 15, 0, max.z | 15]);
+    /// [`validate`](Self::validate), only along the edges of the stacks that hold `volume`.
+    fn validate_seams(&self, volume: Volume) -> Result<()> {
+        let baked =
+            whole_chunks(Volume::new(volume.min().column().at(0), volume.max().column().at(0)));
         let inside = baked.grown(-APRON, 0);
         let seams = baked.grown(APRON, 0).columns().filter(|column| !inside.contains(column.at(0)));
         seams
@@ -205,10 +150,11 @@ impl BodyGraph {
     fn exits_are_sound(&self, stack: &Stack, spot: Spot, slot: Slot) -> bool {
         let lattice = self.grid.lattice;
         let exits = slot.exits();
-        let long = exits & !crate::base::space::SHORT_DIRECTIONS;
+        let long = exits & !SHORT_DIRECTIONS;
+        // A long step needs the short step on each side of it.
         let flanks =
             (long >> 1 | long << 1 | long >> (lattice.direction_count() - 1)) & lattice.all_exits();
-        let ends = |direction| {
+        let has_end = |direction| {
             let step = Moves::of(lattice).get(slot.cell, direction);
             let target = match step.stack {
                 0 => Some(stack),
@@ -219,6 +165,6 @@ impl BodyGraph {
         };
         exits & !lattice.all_exits() == 0
             && flanks & !exits == 0
-            && Direction::each(exits).all(ends)
+            && Direction::each(exits).all(has_end)
     }
 }

@@ -1,14 +1,15 @@
-//! The nodes of the four chunks that lie on top of one another in a region.
+//! A stack: the nodes of 16×16 columns of a region, over its whole height of four chunks.
 //!
-//! They are stored together so that a hill that crosses a chunk boundary costs nothing extra.
-//! Sheet 0 holds the top floor of each of the 256 cells, and lower floors follow, packed.
+//! A *cell* is one of those columns, numbered `z * 16 + x`. A cell may have several floors, and a
+//! floor's *sheet* is its number from the top down. Nodes are stored in *slots*: slot `n` is the top
+//! floor of cell `n`, present or not, and all lower floors follow, packed in order of cell. So on
+//! open ground a step finds its node without a look-up, even across the top of a chunk.
 
 use std::ops::Range;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 
-use super::Word;
-use super::word::AtomicWord;
+use super::flags::{NodeFlags, NodeState};
 use crate::base::space::hash::FastMap;
 use crate::base::space::{Direction, MAX_DIRECTIONS};
 use crate::level::terrain::TerrainKind;
@@ -21,12 +22,13 @@ pub(crate) const MAX_FLOORS: usize = 250;
 /// The sheet that each of a node's exits leads to.
 pub(crate) type Sheets = [u8; MAX_DIRECTIONS];
 
-/// A node, or on sheet 0 the lack of one.
+/// A node as it was baked. The slot of a cell without floors holds one that is not present.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 #[repr(align(8))]
 pub(crate) struct Slot {
+    /// Its height, in height steps.
     pub floor: i32,
-    /// The exits, and the flags below.
+    /// A bit for each direction in which it has an exit, and above those the constants below.
     bits: u16,
     pub kind: TerrainKind,
     pub cell: u8,
@@ -66,6 +68,7 @@ impl Slot {
         self.bits & (Self::PRESENT | Self::GHOST) == Self::PRESENT
     }
 
+    /// Whether any of its exits leads to a floor other than the top one.
     #[inline]
     pub(crate) fn is_sheeted(self) -> bool {
         self.bits & Self::SHEETED != 0
@@ -80,20 +83,21 @@ impl Slot {
     }
 }
 
-/// What each step reads comes first.
+/// The fields that a search reads at each step come first, to share a cache line.
 #[derive(Debug)]
 #[repr(C)]
 pub(crate) struct Stack {
-    /// Set before any word's record bits are, so that searches can skip the words.
-    marked: AtomicBool,
-    /// A word for each slot.
-    words: Box<[AtomicWord]>,
+    /// Set before any node's flags are, so that until then searches need not read them.
+    may_have_flags: AtomicBool,
+    /// For each slot.
+    states: Box<[NodeState]>,
     pub slots: Arc<[Slot]>,
     /// Where each cell's lower floors start in `slots`, and one more for the end. Empty if no
     /// cell has any.
     lower: Box<[u16]>,
     /// Each slot's entry in `sheets`. Empty if no slot is sheeted.
     sheet_rows: Box<[u16]>,
+    /// The distinct rows. Row 0 leads to top floors only.
     sheets: Box<[Sheets]>,
 }
 
@@ -137,39 +141,41 @@ impl Stack {
         row.map_or(0, |&row| self.sheets[usize::from(row)][direction.index()])
     }
 
+    /// Whether any of its nodes has ever had a flag.
     #[inline]
     pub(crate) fn is_marked(&self) -> bool {
-        self.marked.load(Ordering::Acquire)
+        self.may_have_flags.load(Ordering::Acquire)
     }
 
     #[inline]
-    pub(crate) fn word(&self, slot: u16) -> Word {
-        if self.is_marked() { self.words[usize::from(slot)].load() } else { Word::default() }
+    pub(crate) fn word(&self, slot: u16) -> NodeFlags {
+        if self.is_marked() { self.states[usize::from(slot)].flags() } else { NodeFlags::default() }
     }
 
-    /// Replaces the record bits of a slot's word with what `derive` gives under the word's lock.
-    pub(crate) fn rewrite_word(&self, slot: u16, derive: impl FnOnce() -> Word) {
-        self.words[usize::from(slot)].rewrite(|| {
-            let word = derive();
-            if word != Word::default() {
-                self.marked.store(true, Ordering::Release);
+    /// Replaces a node's flags with those that `compute` gives, which runs under the node's lock.
+    pub(super) fn rewrite_flags(&self, slot: u16, compute: impl FnOnce() -> NodeFlags) {
+        self.states[usize::from(slot)].rewrite_flags(|| {
+            let flags = compute();
+            if flags != NodeFlags::default() {
+                self.may_have_flags.store(true, Ordering::Release);
             }
-            word
+            flags
         });
     }
 
-    /// Where a slot's word is in memory.
+    /// Where a node's flags and count are in memory, for a prefetch.
     #[inline]
     pub(crate) fn word_cell(&self, slot: u16) -> &impl Sized {
-        &self.words[usize::from(slot)]
+        &self.states[usize::from(slot)]
     }
 
+    /// How many agents occupy a node.
     pub(crate) fn count(&self, slot: u16) -> u16 {
-        self.words[usize::from(slot)].count()
+        self.states[usize::from(slot)].count()
     }
 
     pub(crate) fn set_count(&self, slot: u16, count: u16) {
-        self.words[usize::from(slot)].set_count(count);
+        self.states[usize::from(slot)].set_count(count);
     }
 
     /// Whether both have the same nodes and exits.
@@ -184,7 +190,7 @@ impl Stack {
             + size_of_val(&*self.lower)
             + size_of_val(&*self.sheet_rows)
             + size_of_val(&*self.sheets)
-            + size_of_val(&*self.words)
+            + size_of_val(&*self.states)
     }
 
     #[inline]
@@ -233,8 +239,8 @@ impl StackBuilder {
             lower: self.lower_starts(),
             sheet_rows,
             sheets,
-            words: (0..count).map(|_| AtomicWord::default()).collect(),
-            marked: AtomicBool::new(false),
+            states: (0..count).map(|_| NodeState::default()).collect(),
+            may_have_flags: AtomicBool::new(false),
         });
         self.slots.clear();
         self.sheeted.clear();

@@ -1,22 +1,19 @@
-//! Blocks, doors, links, painted costs, edits and profiles.
+//! The navigator's calls for blocks, doors, links, painted costs, edits, obstacles and profiles.
 //!
 //! All are keyed by place: they hold for every body, and can be set while a region is away.
 
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
-use super::declared::Declared;
 use super::journal::Journal;
+use super::obstacles::ObstacleSource;
 use super::{LevelRecord, LiveChange, LiveState, Navigator, Records};
 use crate::base::arena::Handle;
-use crate::base::space::RegionKey;
-use crate::level::edit::Edit;
-use crate::navigation::graph::{
-    Block, BlockId, Change, ChangeKind, Door, DoorCell, DoorId, DoorState,
-};
-use crate::navigation::graph::{BlockBook, Fixtures};
-use crate::navigation::graph::{Link, LinkId, PaintId, Volume};
+use crate::base::space::{Place, RegionKey};
+use crate::level::terrain::Area;
+use crate::navigation::graph::{Block, BlockBook, BlockId, DirtyKind, Door, DoorCell, DoorId};
+use crate::navigation::graph::{DoorState, Fixtures, Keys, Link, LinkId, PaintId, Volume};
 use crate::navigation::search::{Profile, ProfileId};
-use crate::{Error, Result};
+use crate::{Edit, Error, Result};
 
 impl Navigator {
     /// Closes exits, from any thread. No search that starts after this returns will use them.
@@ -36,7 +33,7 @@ impl Navigator {
         if let Some(mut journal) = journal {
             journal.note_addition(LiveChange::Blocked(id, block));
         }
-        self.land.write(Change { kind: ChangeKind::Records, volume: place.into() });
+        self.land.mark_dirty(DirtyKind::Barriers, place.into());
         Ok(id)
     }
 
@@ -50,7 +47,7 @@ impl Navigator {
         if let Some(mut journal) = journal {
             journal.note_removal(LiveChange::Unblocked(id), &LiveChange::Blocked(id, block));
         }
-        self.land.write(Change { kind: ChangeKind::Records, volume: block.place().into() });
+        self.land.mark_dirty(DirtyKind::Barriers, block.place().into());
         Ok(())
     }
 
@@ -60,7 +57,7 @@ impl Navigator {
     /// A place, its size, its direction or its cost is out of range.
     pub fn add_door(&mut self, door: Door) -> Result<DoorId> {
         let lattice = self.grid().lattice();
-        let cell = Arc::make_mut(&mut self.land.view.fixtures).add_door(door, lattice)?;
+        let cell = self.land.fixtures_mut().add_door(door, lattice)?;
         self.door_changed(&cell);
         self.note(|journal| journal.note_addition(LiveChange::DoorAdded(cell.id, cell.door())));
         Ok(cell.id)
@@ -71,10 +68,10 @@ impl Navigator {
     /// # Errors
     /// It has been removed already.
     pub fn remove_door(&mut self, id: DoorId) -> Result<()> {
-        let cell = Arc::make_mut(&mut self.land.view.fixtures).remove_door(id)?;
+        let cell = self.land.fixtures_mut().remove_door(id)?;
         let addition = LiveChange::DoorAdded(id, cell.door());
         self.note(|journal| journal.note_removal(LiveChange::DoorRemoved(id), &addition));
-        // Tables point at it until they are repaired.
+        // Search tables point at the door until they are repaired, so it must let everyone through.
         cell.set_state(DoorState::Open);
         self.door_changed(&cell);
         Ok(())
@@ -91,7 +88,7 @@ impl Navigator {
             journal.note_door_state(id, cell.door(), state);
         }
         if cell.set_state(state) {
-            self.door_reach(cell).for_each(|volume| self.live.touch(volume));
+            self.door_reach(cell).for_each(|volume| self.live.note_change(volume));
         }
         Ok(())
     }
@@ -109,7 +106,7 @@ impl Navigator {
     /// # Errors
     /// A place or its cost is out of range, or it ends where it starts.
     pub fn add_link(&mut self, link: Link) -> Result<LinkId> {
-        let id = Arc::make_mut(&mut self.land.view.fixtures).add_link(link)?;
+        let id = self.land.fixtures_mut().add_link(link)?;
         self.land.view.add_shortcut(link);
         self.link_changed(link);
         self.note(|journal| journal.note_addition(LiveChange::LinkAdded(id, link)));
@@ -121,7 +118,7 @@ impl Navigator {
     /// # Errors
     /// It has been removed already.
     pub fn remove_link(&mut self, id: LinkId) -> Result<()> {
-        let link = Arc::make_mut(&mut self.land.view.fixtures).remove_link(id)?;
+        let link = self.land.fixtures_mut().remove_link(id)?;
         self.land.view.remove_shortcut(link);
         self.link_changed(link);
         let addition = LiveChange::LinkAdded(id, link);
@@ -137,6 +134,41 @@ impl Navigator {
         self.fixtures.link(id)
     }
 
+    /// The ends of links where no body has a node, in order of link. Each is as the last commit
+    /// found it while its region was loaded, and has been
+    /// [reported](crate::stream::StreamEvent::LinkDangling).
+    pub fn dangling_links(&self) -> impl Iterator<Item = (LinkId, Place)> {
+        self.land.dangling_links()
+    }
+
+    /// The doors that the level declares, with their names. One that has been removed is stale.
+    pub fn declared_doors(&self) -> impl Iterator<Item = (&str, DoorId)> {
+        let names = self.layout.terrain.doors().iter().map(|door| door.name());
+        names.zip(self.level_doors.iter().copied())
+    }
+
+    /// The links that the level declares, with their names. One that has been removed is stale.
+    pub fn declared_links(&self) -> impl Iterator<Item = (&str, LinkId)> {
+        let names = self.layout.terrain.links().iter().map(|link| link.name());
+        names.zip(self.level_links.iter().copied())
+    }
+
+    /// The level's first door with this name.
+    pub fn door_named(&self, name: &str) -> Option<DoorId> {
+        self.declared_doors().find(|&(own, _)| own == name).map(|(_, id)| id)
+    }
+
+    /// The level's first link with this name.
+    pub fn link_named(&self, name: &str) -> Option<LinkId> {
+        self.declared_links().find(|&(own, _)| own == name).map(|(_, id)| id)
+    }
+
+    /// The key of this name that the level's doors need. Keys take bits from 0 up, in the order
+    /// of [`TerrainInfo::keys`](crate::terrain::TerrainInfo::keys).
+    pub fn key_named(&self, name: &str) -> Option<Keys> {
+        self.layout.key_named(name)
+    }
+
     /// Multiplies the cost of the nodes in a box by `factor`, from the next commit. Where paints
     /// overlap, the greatest holds. A node's multiplier stops at 327.
     ///
@@ -144,8 +176,8 @@ impl Navigator {
     /// The factor is not from 1 to 250, or the box is out of range.
     pub fn paint(&mut self, places: impl Into<Volume>, factor: f64) -> Result<PaintId> {
         let volume = places.into().checked()?;
-        let id = Arc::make_mut(&mut self.land.view.fixtures).add_paint(volume, factor)?;
-        self.land.write(Change { kind: ChangeKind::Costs, volume });
+        let id = self.land.fixtures_mut().add_paint(volume, factor)?;
+        self.land.mark_dirty(DirtyKind::Costs, volume);
         self.note(|journal| journal.note_addition(LiveChange::Painted(id, volume, factor)));
         Ok(id)
     }
@@ -155,8 +187,8 @@ impl Navigator {
     /// # Errors
     /// It has been removed already.
     pub fn remove_paint(&mut self, id: PaintId) -> Result<()> {
-        let paint = Arc::make_mut(&mut self.land.view.fixtures).remove_paint(id)?;
-        self.land.write(Change { kind: ChangeKind::Costs, volume: paint.volume });
+        let paint = self.land.fixtures_mut().remove_paint(id)?;
+        self.land.mark_dirty(DirtyKind::Costs, paint.volume);
         let addition = LiveChange::Painted(id, paint.volume, paint.factor);
         self.note(|journal| journal.note_removal(LiveChange::PaintRemoved(id), &addition));
         Ok(())
@@ -173,16 +205,11 @@ impl Navigator {
 
     /// Several edits at once, which is quicker. After an error none of them has been made.
     pub(crate) fn edit_all(&mut self, edits: &[Edit]) -> Result<()> {
-        let layout = Arc::clone(&self.land.origin.layout);
-        let volumes = self.land.terrain.apply(edits, &layout)?;
+        let volumes = self.land.edit(edits)?;
         self.note(|journal| journal.changes.extend(edits.iter().copied().map(LiveChange::Edited)));
-        for &volume in &volumes {
-            self.land.write(Change { kind: ChangeKind::Voxels, volume });
-            self.land.ground_changed(volume);
-        }
         for volume in volumes {
-            if !volume.regions(&layout.grid).all(|key| self.land.origin.catalog.contains(key)) {
-                self.make_regions(&self.land.terrain.regions_with_floors(volume, &layout)?);
+            if !volume.regions(&self.layout.grid).all(|key| self.catalog().contains(key)) {
+                self.make_regions(&self.land.terrain.regions_with_floors(volume, &self.layout)?);
             }
         }
         Ok(())
@@ -190,11 +217,23 @@ impl Navigator {
 
     /// Has the next commit make those of these regions that don't exist.
     pub(crate) fn make_regions(&mut self, keys: &[RegionKey]) {
-        for key in keys {
-            if !self.land.origin.catalog.contains(*key) && !self.land.created.contains(key) {
-                self.land.created.push(*key);
-            }
-        }
+        self.land.create_regions(keys);
+    }
+
+    /// Whether this very snapshot is the one that was last given to
+    /// [`set_obstacles`](Self::set_obstacles).
+    pub(crate) fn has_obstacles(&self, source: &dyn ObstacleSource) -> bool {
+        self.land.obstacle_source().is_some_and(|own| std::ptr::addr_eq(&**own, source))
+    }
+
+    /// Replaces the obstacles, at once. They differ from the last ones only in the `changed`
+    /// areas, if those are known.
+    pub(crate) fn set_obstacles(
+        &mut self,
+        source: Arc<dyn ObstacleSource>,
+        changed: Option<Vec<Area>>,
+    ) -> Result<()> {
+        self.land.set_obstacles(source, changed)
     }
 
     /// Builds tables for another profile over all loaded land, now and with each later load.
@@ -248,10 +287,10 @@ impl Navigator {
         *self.live.blocks_mut() = BlockBook::awaiting(blocks, mark);
         self.land.view.list_shortcuts();
         let marked = |handle: Handle| Handle { mark, ..handle };
-        self.land.origin.declared = Arc::new(Declared {
-            doors: records.level_doors.iter().map(|door| DoorId(marked(door.handle))).collect(),
-            links: records.level_links.iter().map(|link| LinkId(marked(link.handle))).collect(),
-        });
+        self.level_doors =
+            records.level_doors.iter().map(|door| DoorId(marked(door.handle))).collect();
+        self.level_links =
+            records.level_links.iter().map(|link| LinkId(marked(link.handle))).collect();
         doors.iter().try_for_each(|(_, door)| self.add_door(door.clone()).map(drop))?;
         links.iter().try_for_each(|(_, &link)| self.add_link(link).map(drop))?;
         paints
@@ -262,7 +301,7 @@ impl Navigator {
 
     /// The regions whose outlines in the pack are out of date.
     pub(crate) fn stale_outlines(&self) -> Vec<RegionKey> {
-        self.land.outlines.unpacked.iter().copied().collect()
+        self.land.outlines.stale_in_pack().collect()
     }
 
     pub(crate) fn restore_stale_outlines(&mut self, keys: &[RegionKey]) {
@@ -286,13 +325,12 @@ impl Navigator {
     }
 
     fn door_changed(&self, door: &DoorCell) {
-        self.door_reach(door)
-            .for_each(|volume| self.land.write(Change { kind: ChangeKind::Records, volume }));
+        self.door_reach(door).for_each(|volume| self.land.mark_dirty(DirtyKind::Barriers, volume));
     }
 
     fn link_changed(&self, link: Link) {
         for end in [link.from(), link.to()] {
-            self.land.write(Change { kind: ChangeKind::Links, volume: end.into() });
+            self.land.mark_dirty(DirtyKind::Links, end.into());
         }
     }
 }

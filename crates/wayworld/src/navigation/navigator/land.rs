@@ -1,259 +1,465 @@
-//! The loaded regions with their tables, and the commit step's work on them.
-
-mod props;
-mod repair;
-mod seals;
-mod surveys;
+//! The loaded regions with their search tables, and their repair after changes.
+//!
+//! A change takes effect in two steps. At once it updates the flags of the nodes around it, which
+//! searches obey, and is logged as [`Dirty`]. The next commit hands it to each region that it bears
+//! on, which bakes edits and rebuilds the affected tables. A region that is loading collects its
+//! changes until it is installed, so it ends up as if it had been loaded after them.
 
 use std::collections::BTreeMap;
-use std::sync::{Arc, OnceLock, Weak};
+use std::sync::Arc;
 
-pub(super) use self::seals::Seals;
-use self::surveys::Surveys;
-use super::NavigatorSettings;
-use super::load::{Load, Loaded, apply_records, whole};
-use super::origin::Origin;
-use super::outlines::Outlines;
-use crate::base::space::{Mark, RegionKey};
+use super::dangling::DanglingLinks;
+use super::landmarks::LandmarkUpdater;
+use super::load::{LoadedRegion, RegionLoad, flag_new_stacks};
+use super::obstacles::{ObstacleSource, ObstacleTracker};
+use super::outline_cache::OutlineCache;
+use super::residents::{Resident, Residents, flag_writer};
+use super::settings::NavigatorSettings;
+use super::sizes;
+use super::source::RegionSource;
+use crate::base::parallel;
+use crate::base::space::{CHUNK_SIDE, MAX_COORDINATE, Mark, Place, RegionKey};
+use crate::level::terrain::Area;
+use crate::navigation::bake::Baker;
 use crate::navigation::edited_terrain::EditedTerrain;
-use crate::navigation::graph::{
-    Change, ChangeKind, Fixtures, Live, Region, STACKS, Volume, WORD_MARGIN, derive_words,
-};
-use crate::navigation::search::{Profile, ProfileId, View};
-use crate::navigation::tables::{RegionTables, Rules, Tables, Workshop};
-use crate::scenery::scatter::Standing;
-use crate::stream::{LoadJob, Owner};
-use crate::{Error, Result};
+use crate::navigation::graph::{APRON, Dirty, DirtyKind, FLAG_MARGIN, Fixtures, LinkId};
+use crate::navigation::graph::{ObstacleMask, Region, SharedState, Volume, whole_chunks};
+use crate::navigation::search::{Profile, ProfileId, View, Walker};
+use crate::navigation::tables::{RegionTables, Repair, Rules, Tables, Workshop};
+use crate::stream::{LoadJob, Owner, StreamEvent};
+use crate::{Edit, Error, Result};
 
 const MAX_PROFILES: usize = 256;
 
-pub(super) struct Resident {
-    pub slot: u16,
-    pub graph: Arc<Region>,
-    /// For each stack, the generation that its node ids carry.
-    pub generations: Vec<u32>,
-    seals: Seals,
-    /// What its nodes and tables take, once that has been asked.
-    pub bytes: OnceLock<u64>,
-}
-
-pub(super) struct Land {
+pub(super) struct LoadedLand {
     pub view: View,
-    pub origin: Origin,
     pub terrain: EditedTerrain,
-    pub outlines: Outlines,
-    pub residents: BTreeMap<RegionKey, Resident>,
-    /// For each slot, its region if it has one, and the first generation that is unused.
-    pub slots: Vec<(Option<RegionKey>, u32)>,
-    /// Graphs from before an edit that pinned views still search. Blocks reach them too.
-    retired: Vec<Weak<Region>>,
+    pub outlines: OutlineCache,
+    source: RegionSource,
+    residents: Residents,
+    obstacles: ObstacleTracker,
+    landmarks: LandmarkUpdater,
+    dangling: DanglingLinks,
     /// For each load under way, what has changed since it began.
-    pub backlogs: BTreeMap<RegionKey, Vec<Change>>,
+    dirty_loading: BTreeMap<RegionKey, Vec<Dirty>>,
     /// For each loaded region, the changes that it has yet to be repaired for.
-    unrepaired: BTreeMap<RegionKey, Vec<Change>>,
-    /// Regions that edits have called into being since the last commit.
-    pub created: Vec<RegionKey>,
-    /// Regions whose tables could not be built, to be unloaded.
-    pub broken: Vec<(RegionKey, Error)>,
-    /// The props that block, and for each region the chunks whose seals are out of date.
-    props: Option<Arc<Standing>>,
-    stale_seals: BTreeMap<RegionKey, Vec<Volume>>,
-    /// For each profile, the landmarks being measured.
-    surveys: Vec<Surveys>,
-    pub landmark_budget: u64,
-    /// What may be spent on them before the next commit.
-    pub landmark_allowance: u64,
+    dirty_loaded: BTreeMap<RegionKey, Vec<Dirty>>,
+    /// Regions that edits have created since the last commit.
+    created: Vec<RegionKey>,
+    /// Regions that have been dropped after an error, and whose slots are yet to be freed.
+    broken: Vec<(RegionKey, Error)>,
+    events: Vec<StreamEvent>,
     workshop: Workshop,
 }
 
-impl Land {
-    pub(super) fn new(origin: Origin, settings: &NavigatorSettings) -> Result<Self> {
-        let (shortcuts, edition) = Default::default();
+impl LoadedLand {
+    pub(super) fn new(source: RegionSource, settings: &NavigatorSettings) -> Result<Self> {
         let mark = settings.mark.unwrap_or_else(Mark::fresh);
-        let layout = Arc::clone(&origin.layout);
         let mut land = Self {
             view: View {
-                layout,
+                layout: Arc::clone(&source.layout),
                 tables: Vec::new(),
                 mark,
                 fixtures: Arc::new(Fixtures::new(mark)),
-                live: Arc::new(Live::new(mark)),
+                live: Arc::new(SharedState::new(mark)),
                 repaired: 0,
-                shortcuts,
-                edition,
+                shortcuts: Arc::default(),
+                edition: Arc::default(),
             },
-            terrain: EditedTerrain::new(Arc::clone(&origin.terrain)),
-            outlines: Outlines::new(origin.pack.clone(), settings.outline_budget),
-            origin,
-            residents: BTreeMap::new(),
-            slots: Vec::new(),
-            retired: Vec::new(),
-            backlogs: BTreeMap::new(),
-            unrepaired: BTreeMap::new(),
+            terrain: EditedTerrain::new(Arc::clone(&source.terrain)),
+            outlines: OutlineCache::new(source.pack.clone(), settings.outline_budget),
+            source,
+            residents: Residents::default(),
+            obstacles: ObstacleTracker::default(),
+            landmarks: LandmarkUpdater::new(settings.landmark_budget),
+            dangling: DanglingLinks::default(),
+            dirty_loading: BTreeMap::new(),
+            dirty_loaded: BTreeMap::new(),
             created: Vec::new(),
             broken: Vec::new(),
-            props: None,
-            stale_seals: BTreeMap::new(),
-            surveys: Vec::new(),
-            landmark_budget: settings.landmark_budget,
-            landmark_allowance: 0,
+            events: Vec::new(),
             workshop: Workshop::default(),
         };
         land.add_profile(&settings.profile)?;
         Ok(land)
     }
 
+    pub(super) fn residents(&self) -> &Residents {
+        &self.residents
+    }
+
+    pub(super) fn dangling_links(&self) -> impl Iterator<Item = (LinkId, Place)> {
+        self.dangling.iter(&self.view)
+    }
+
+    pub(super) fn region_bytes(&self, key: RegionKey) -> u64 {
+        sizes::region_bytes(key, &self.view, &self.residents, &self.source)
+    }
+
+    pub(super) fn trim_outlines(&mut self) {
+        self.outlines.trim(|key| self.residents.contains(key));
+    }
+}
+
+/// Profiles and landmarks.
+impl LoadedLand {
     pub(super) fn add_profile(&mut self, profile: &Profile) -> Result<ProfileId> {
-        let rules = Rules::new(profile, &self.view.layout)?;
+        let (rules, index) = (Rules::new(profile, &self.view.layout)?, self.view.tables.len());
         if let Some(known) = self.view.tables.iter().position(|tables| *tables.rules == rules) {
             return Ok(ProfileId::new(known as u8, self.view.mark));
         }
-        if self.view.tables.len() == MAX_PROFILES {
+        if index == MAX_PROFILES {
             return Err(Error::limit(format!("a world has at most {MAX_PROFILES} profiles")));
         }
-        let residents: Vec<_> = self.residents.values().collect();
-        let built = crate::base::parallel::map(&residents, |resident| {
-            build(&self.view, &resident.graph, &resident.seals, &rules)
+        let residents = Vec::from_iter(self.residents.iter());
+        let built = parallel::map(&residents, |resident| {
+            build_tables(&self.view, &resident.graph, &resident.obstacles, &rules)
         });
-        let is_baked = rules == Rules::new(&Profile::new(profile.body()), &self.view.layout)?;
-        let mut tables = Tables::new(Arc::new(rules), Arc::clone(&self.origin.catalog));
+        // A pack has outlines only for each body's default profile.
+        let is_default = rules == Rules::new(&Profile::new(profile.body()), &self.view.layout)?;
+        let mut tables = Tables::new(Arc::new(rules), Arc::clone(&self.source.catalog));
         for (resident, built) in residents.into_iter().zip(built) {
             tables.insert(resident.slot, built?);
         }
         tables.relabel();
         self.view.tables.push(tables);
-        self.surveys.push(Surveys::default());
-        self.forget_sizes();
-        self.outlines.add_profile(is_baked.then_some(profile.body().index()));
+        self.landmarks.add_profile();
+        self.residents.forget_sizes();
+        self.outlines.add_profile(is_default.then_some(profile.body().index()));
         self.view.list_shortcuts();
-        Ok(ProfileId::new((self.view.tables.len() - 1) as u8, self.view.mark))
+        Ok(ProfileId::new(index as u8, self.view.mark))
     }
 
-    pub(super) fn load(&mut self, key: RegionKey) -> Load {
-        self.backlogs.insert(key, Vec::new());
-        self.stale_seals.remove(&key);
-        Load {
-            key,
-            origin: self.origin.clone(),
-            terrain: self.terrain.clone(),
-            fixtures: Arc::clone(&self.view.fixtures),
-            live: Arc::clone(&self.view.live),
-            props: self.props.clone(),
-            rules: self.view.tables.iter().map(|tables| Arc::clone(&tables.rules)).collect(),
+    /// The tables must be repaired.
+    pub(super) fn prepare_exact(&mut self, profile: ProfileId) -> Result<()> {
+        self.view.tables_for(Walker::new(profile))?;
+        self.view.tables[usize::from(profile.0)].prepare_exact();
+        self.residents.forget_sizes();
+        self.measure_landmarks(u64::MAX);
+        Ok(())
+    }
+
+    pub(super) fn landmarks(&mut self) -> &mut LandmarkUpdater {
+        &mut self.landmarks
+    }
+
+    /// Visits at most `budget` portals.
+    pub(super) fn measure_landmarks(&mut self, budget: u64) {
+        if self.landmarks.measure(&mut self.view, budget) {
+            self.residents.forget_sizes();
         }
+    }
+
+    pub(super) fn measure_landmarks_beside(&mut self, work: impl FnOnce(&View) + Send) {
+        if self.landmarks.measure_beside(&mut self.view, work) {
+            self.residents.forget_sizes();
+        }
+    }
+}
+
+/// Taking changes in.
+impl LoadedLand {
+    pub(super) fn fixtures_mut(&mut self) -> &mut Fixtures {
+        Arc::make_mut(&mut self.view.fixtures)
+    }
+
+    /// Updates the node flags around a change, and logs it for the next commit.
+    pub(super) fn mark_dirty(&self, kind: DirtyKind, volume: Volume) {
+        if kind.affects_flags() {
+            self.residents.update_flags(self.regions_near(volume), volume, &self.view);
+        }
+        self.view.live.mark_dirty(Dirty { kind, volume });
+    }
+
+    pub(super) fn edit(&mut self, edits: &[Edit]) -> Result<Vec<Volume>> {
+        let volumes = self.terrain.apply(edits, &self.view.layout)?;
+        for &volume in &volumes {
+            self.mark_dirty(DirtyKind::Voxels, volume);
+            // Obstacles stand on the ground, so they may move, come or go with it.
+            let ground = self.view.layout.voxels_under(volume.into());
+            let source = self.obstacles.source.as_ref();
+            if let Some(area) = source.and_then(|source| source.affected_by_edit(ground)) {
+                self.obstacles_changed_in(area);
+            }
+        }
+        Ok(volumes)
+    }
+
+    /// Has the next commit create those of these regions that don't exist.
+    pub(super) fn create_regions(&mut self, keys: &[RegionKey]) {
+        for &key in keys {
+            if !self.source.catalog.contains(key) && !self.created.contains(&key) {
+                self.created.push(key);
+            }
+        }
+    }
+
+    pub(super) fn obstacle_source(&self) -> Option<&Arc<dyn ObstacleSource>> {
+        self.obstacles.source.as_ref()
+    }
+
+    pub(super) fn set_obstacles(
+        &mut self,
+        source: Arc<dyn ObstacleSource>,
+        changed: Option<Vec<Area>>,
+    ) -> Result<()> {
+        let is_first = self.obstacles.source.replace(Arc::clone(&source)).is_none();
+        if changed.is_none() {
+            // Searches skip node flags until the first change is logged, and loading a region with
+            // obstacles logs none. So log one, out of the way.
+            self.mark_dirty(DirtyKind::Costs, Place::new(0, -MAX_COORDINATE, 0).into());
+        }
+        match changed.or_else(|| source.extent().filter(|_| is_first)) {
+            Some(areas) => areas.into_iter().for_each(|area| self.obstacles_changed_in(area)),
+            None => self.obstacles_changed_everywhere(),
+        }
+        // A region that fails stays dirty, so the next commit tries it again and reports it too.
+        self.refresh_obstacles().into_iter().next().map_or(Ok(()), |(_, error)| Err(error))
+    }
+
+    fn obstacles_changed_in(&mut self, area: Area) {
+        let Ok(window) = self.view.layout.columns_over(area) else {
+            // The area reaches past the last coordinate, so it can't be named in columns.
+            return self.obstacles_changed_everywhere();
+        };
+        let chunks = whole_chunks(Volume::new(window.min.at(0), window.max.at(0)));
+        let catalog = Arc::clone(&self.source.catalog);
+        let columns = chunks.grown(APRON, 0).regions(&self.view.layout.grid);
+        for key in columns.flat_map(|key| catalog.column(key.x, key.z)) {
+            if self.residents.contains(key) || self.dirty_loading.contains_key(&key) {
+                self.obstacles.mark_dirty(key, chunks);
+            }
+            if !self.residents.contains(key) {
+                self.outlines.invalidate(key);
+            }
+        }
+    }
+
+    fn obstacles_changed_everywhere(&mut self) {
+        // A pack's outlines know nothing of obstacles, and would not join up with those that do.
+        self.source.catalog.listed().for_each(|key| self.outlines.invalidate(key));
+        self.outlines.forget_all();
+        for key in self.residents.keys().chain(self.dirty_loading.keys().copied()) {
+            let region = Volume::of_region(&self.view.layout.grid, key);
+            self.obstacles.mark_dirty(key, region.grown(CHUNK_SIDE, 0));
+        }
+    }
+
+    /// Returns the regions whose voxels could not be read.
+    fn refresh_obstacles(&mut self) -> Vec<(RegionKey, Error)> {
+        let Self { obstacles, residents, terrain, view, dirty_loading, .. } = self;
+        let is_loading = |key| dirty_loading.contains_key(&key);
+        let refreshed = obstacles.refresh(residents, terrain, &view.layout, is_loading);
+        for volume in refreshed.changed {
+            self.mark_dirty(DirtyKind::Barriers, volume);
+        }
+        refreshed.failed
     }
 
     /// The regions whose nodes or ghosts a change in `volume` can bear on, loaded or not.
-    pub(super) fn regions_near(&self, volume: Volume) -> impl Iterator<Item = RegionKey> + use<> {
-        volume.grown(2 * WORD_MARGIN, 2 * self.view.layout.reach()).regions(&self.view.layout.grid)
+    fn regions_near(&self, volume: Volume) -> impl Iterator<Item = RegionKey> + use<> {
+        volume.grown(2 * FLAG_MARGIN, 2 * self.view.layout.reach()).regions(&self.view.layout.grid)
     }
+}
 
-    /// Brings the words around a changed record up to date, and notes it for the next commit.
-    pub(super) fn write(&self, change: Change) {
-        let View { fixtures, live, .. } = &self.view;
-        let derive = |graph: &Region| {
-            let seals = self.residents.get(&graph.key).map(|resident| &resident.seals);
-            let seal = |place| seals.is_some_and(|seals| seals.contains(place));
-            graph
-                .bodies
-                .iter()
-                .for_each(|body| derive_words(body, change.volume, fixtures, live, &seal))
-        };
-        if matches!(change.kind, ChangeKind::Records | ChangeKind::Links) {
-            self.regions_near(change.volume)
-                .filter_map(|key| self.residents.get(&key))
-                .for_each(|r| derive(&r.graph));
-            self.retired.iter().filter_map(Weak::upgrade).for_each(|graph| derive(&graph));
+/// The parts of the commit step.
+impl LoadedLand {
+    /// Hands out the changes since the last commit. Returns the regions that edits have created
+    /// beside loaded ones, which have to be loaded at once.
+    pub(super) fn begin_commit(&mut self) -> Vec<RegionKey> {
+        self.landmarks.begin_commit();
+        self.distribute_changes();
+        let mut created = std::mem::take(&mut self.created);
+        for &key in &created {
+            Arc::make_mut(&mut self.source.catalog).insert(key);
+            let catalog = &self.source.catalog;
+            self.view.tables.iter_mut().for_each(|tables| tables.add_to_catalog(catalog, key));
         }
-        live.record(change);
+        created.retain(|&key| {
+            let mut near = self.regions_near(Volume::of_region(&self.view.layout.grid, key));
+            near.any(|near| self.residents.contains(near))
+        });
+        created
     }
 
-    fn remove(&mut self, key: RegionKey) -> Option<(Resident, Vec<Option<Arc<RegionTables>>>)> {
-        let resident = self.residents.remove(&key)?;
-        let unused = resident.generations.iter().max().map_or(0, |newest| newest.wrapping_add(1));
-        self.slots[usize::from(resident.slot)] = (None, unused);
-        self.unrepaired.remove(&key);
-        self.view.live.touch(Volume::of_region(&self.view.layout.grid, key));
-        let tables: Vec<_> = self.view.tables.iter_mut().map(|tables| tables.remove(key)).collect();
-        Some((resident, tables))
-    }
-}
-
-/// Builds a loaded region's tables for one more profile.
-fn build(view: &View, graph: &Region, seals: &Seals, rules: &Rules) -> Result<RegionTables> {
-    let records = apply_records(graph, whole(graph), &view.fixtures, &view.live, seals);
-    RegionTables::build(
-        &graph.bodies[rules.body],
-        rules,
-        &view.fixtures,
-        &records,
-        &mut Workshop::default(),
-    )
-}
-
-impl Owner<RegionKey, Loaded> for Land {
-    fn job(&mut self, key: RegionKey) -> LoadJob<Loaded> {
-        let load = self.load(key);
-        LoadJob { file: self.origin.file(key), run: Box::new(move |fetched| load.run(fetched)) }
-    }
-
-    fn install(
+    /// Returns the events that the commit has caused here, as opposed to those of loading.
+    pub(super) fn end_commit(
         &mut self,
-        key: RegionKey,
-        slot: usize,
-        Loaded { graph, seals, mut tables }: Loaded,
-    ) {
-        let backlog = self.backlogs.remove(&key).unwrap_or_default();
-        for change in backlog
-            .iter()
-            .filter(|change| matches!(change.kind, ChangeKind::Records | ChangeKind::Links))
-        {
-            graph.bodies.iter().for_each(|body| {
-                derive_words(body, change.volume, &self.view.fixtures, &self.view.live, &|place| {
-                    seals.contains(place)
-                })
-            });
+        is_loading: impl Fn(RegionKey) -> bool,
+    ) -> Vec<StreamEvent> {
+        self.dirty_loading.retain(|&key, _| is_loading(key));
+        self.dangling.check(&self.view, &self.residents, &mut self.events);
+        std::mem::take(&mut self.events)
+    }
+
+    pub(super) fn begin_load(&mut self, key: RegionKey) -> RegionLoad {
+        self.dirty_loading.insert(key, Vec::new());
+        self.obstacles.mark_clean(key);
+        RegionLoad {
+            key,
+            source: self.source.clone(),
+            terrain: self.terrain.clone(),
+            fixtures: Arc::clone(&self.view.fixtures),
+            shared: Arc::clone(&self.view.live),
+            obstacles: self.obstacles.source.clone(),
+            profiles: self.view.tables.iter().map(|tables| Arc::clone(&tables.rules)).collect(),
         }
-        for late in &self.view.tables[tables.len()..] {
-            match build(&self.view, &graph, &seals, &late.rules) {
+    }
+
+    /// Drops what is kept for loads under way, and every outline.
+    pub(super) fn forget_streaming(&mut self) {
+        self.dirty_loading.clear();
+        self.outlines.forget_all();
+    }
+
+    pub(super) fn pop_broken(&mut self) -> Option<(RegionKey, Error)> {
+        self.broken.pop()
+    }
+
+    /// Repairs every loaded region that has changed. One that can't be repaired is dropped.
+    pub(super) fn repair(&mut self) {
+        if self.obstacles.is_dirty() {
+            for (key, error) in self.refresh_obstacles() {
+                self.drop_broken(key, error);
+            }
+            self.distribute_changes();
+        }
+        for (key, mut changes) in std::mem::take(&mut self.dirty_loaded) {
+            changes.sort_unstable();
+            changes.dedup();
+            self.view.edition = Arc::default();
+            self.residents.forget_size(key);
+            if let Err(error) = self.repair_region(key, &changes) {
+                self.drop_broken(key, error);
+            }
+            // Paints and edits take effect only now, so stored routes must hear of them again.
+            let deferred = changes.iter().filter(|change| !change.kind.affects_flags());
+            deferred.for_each(|change| self.view.live.note_change(change.volume));
+        }
+        for tables in &mut self.view.tables {
+            if tables.relabel() {
+                self.view.edition = Arc::default();
+            }
+        }
+        if self.landmarks.drop_outdated(&mut self.view) {
+            self.residents.forget_sizes();
+        }
+        self.view.repaired = self.view.live.writes();
+        self.residents.trim();
+        self.terrain.trim();
+    }
+
+    fn distribute_changes(&mut self) {
+        for change in self.view.live.take_dirty() {
+            if matches!(change.kind, DirtyKind::Links | DirtyKind::Voxels) {
+                self.dangling.recheck(change.volume);
+            }
+            for key in self.regions_near(change.volume) {
+                self.outlines.invalidate(key);
+                if self.residents.contains(key) {
+                    self.dirty_loaded.entry(key).or_default().push(change);
+                } else if let Some(changes) = self.dirty_loading.get_mut(&key) {
+                    changes.push(change);
+                }
+            }
+        }
+    }
+
+    fn repair_region(&mut self, key: RegionKey, changes: &[Dirty]) -> Result<()> {
+        let edits = changes.iter().filter(|change| change.kind == DirtyKind::Voxels);
+        let baker = Baker { terrain: &self.terrain, layout: &self.view.layout };
+        let baked = self.residents.rebake(key, edits.map(|edit| edit.volume), &baker)?;
+        let Some(Resident { graph, obstacles, .. }) = self.residents.get(key) else {
+            return Ok(());
+        };
+        if self.source.pack.is_some() {
+            graph.validate_seams(&baked)?;
+        }
+        let mut repair = Repair::default();
+        for volume in baked {
+            flag_new_stacks(graph, volume, flag_writer(&self.view, obstacles));
+            repair.add_plain(volume);
+        }
+        for &Dirty { kind, volume } in changes {
+            if kind == DirtyKind::Links {
+                repair.add_plain(volume);
+            }
+            if kind != DirtyKind::Voxels {
+                repair.add_live(volume);
+            }
+        }
+        let View { tables, fixtures, .. } = &mut self.view;
+        tables.iter_mut().try_for_each(|tables| {
+            tables.repair(&graph.bodies[tables.rules.body], fixtures, &repair, &mut self.workshop)
+        })
+    }
+
+    fn drop_broken(&mut self, key: RegionKey, error: Error) {
+        if self.remove(key).is_some() {
+            self.broken.push((key, error));
+        }
+    }
+
+    /// Returns the region's nodes, and its tables for each profile.
+    fn remove(&mut self, key: RegionKey) -> Option<(Resident, Vec<Option<Arc<RegionTables>>>)> {
+        let resident = self.residents.remove(key)?;
+        self.dirty_loaded.remove(&key);
+        self.view.live.note_change(Volume::of_region(&self.view.layout.grid, key));
+        Some((resident, self.view.tables.iter_mut().map(|tables| tables.remove(key)).collect()))
+    }
+}
+
+impl Owner<RegionKey, LoadedRegion> for LoadedLand {
+    fn job(&mut self, key: RegionKey) -> LoadJob<LoadedRegion> {
+        let load = self.begin_load(key);
+        LoadJob { file: self.source.file(key), run: Box::new(move |fetched| load.run(fetched)) }
+    }
+
+    fn install(&mut self, key: RegionKey, slot: usize, loaded: LoadedRegion) {
+        let LoadedRegion { graph, obstacles, mut tables, pack_fault } = loaded;
+        self.events.extend(pack_fault.map(|error| StreamEvent::PackFault { key, error }));
+        let missed = self.dirty_loading.remove(&key).unwrap_or_default();
+        for change in missed.iter().filter(|change| change.kind.affects_flags()) {
+            flag_writer(&self.view, &obstacles).update(&graph, change.volume);
+        }
+        for new_profile in &self.view.tables[tables.len()..] {
+            match build_tables(&self.view, &graph, &obstacles, &new_profile.rules) {
                 Ok(built) => tables.push(built),
                 Err(error) => return self.broken.push((key, error)),
             }
         }
-        self.view
-            .tables
-            .iter_mut()
-            .zip(tables)
-            .for_each(|(all, built)| all.insert(slot as u16, built));
-        self.slots.resize(self.slots.len().max(slot + 1), (None, 0));
-        self.slots[slot].0 = Some(key);
-        let generations = vec![self.slots[slot].1; STACKS];
-        self.residents.insert(
-            key,
-            Resident {
-                slot: slot as u16,
-                graph: Arc::new(graph),
-                generations,
-                seals,
-                bytes: OnceLock::new(),
-            },
-        );
-        if !backlog.is_empty() {
-            self.unrepaired.insert(key, backlog);
+        for (all, built) in self.view.tables.iter_mut().zip(tables) {
+            all.insert(slot as u16, built);
+        }
+        self.residents.insert(slot, graph, obstacles);
+        self.dangling.recheck(Volume::of_region(&self.view.layout.grid, key));
+        if !missed.is_empty() {
+            self.dirty_loaded.insert(key, missed);
         }
     }
 
     fn evict(&mut self, key: RegionKey, _slot: usize) -> Option<Box<dyn Send>> {
         let (resident, tables) = self.remove(key)?;
-        let keep = |(profile, tables): (usize, &Option<_>)| {
+        let outlines = Vec::from_iter(tables.iter().enumerate().filter_map(|(profile, tables)| {
             self.outlines.keep(profile, Arc::clone(tables.as_ref()?))
-        };
-        let outlines: Vec<_> = tables.iter().enumerate().filter_map(keep).collect();
+        }));
         Some(Box::new((resident, tables, outlines)))
     }
 
-    /// A region stays until the edits and records of this commit have reached it.
+    /// A region stays until the changes of this commit have reached it.
     fn is_locked(&self, key: RegionKey) -> bool {
-        self.unrepaired.contains_key(&key)
+        self.dirty_loaded.contains_key(&key)
     }
+}
+
+/// Builds a region's tables for a profile that was added after its load began.
+fn build_tables(
+    view: &View,
+    graph: &Region,
+    obstacles: &ObstacleMask,
+    rules: &Rules,
+) -> Result<RegionTables> {
+    let flagged = flag_new_stacks(graph, graph.stored_columns(), flag_writer(view, obstacles));
+    let body = &graph.bodies[rules.body];
+    RegionTables::build(body, rules, &view.fixtures, &flagged, &mut Workshop::default())
 }

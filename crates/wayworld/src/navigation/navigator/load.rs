@@ -2,89 +2,80 @@
 
 use std::sync::Arc;
 
-use super::land::Seals;
-use super::origin::Origin;
-use crate::Result;
+use super::obstacles::{ObstacleSource, rasterize};
+use super::source::RegionSource;
 use crate::base::space::{CHUNK_SIDE, RegionKey};
 use crate::navigation::edited_terrain::EditedTerrain;
-use crate::navigation::graph::{APRON, Fixtures, Live, Region, Volume, WORD_MARGIN, derive_words};
+use crate::navigation::graph::{FLAG_MARGIN, Fixtures, FlagWriter, ObstacleMask};
+use crate::navigation::graph::{Region, SharedState, Volume};
 use crate::navigation::tables::{RegionTables, Repair, Rules, Workshop};
-use crate::scenery::scatter::Standing;
+use crate::{Error, Result};
 
 /// A region that is ready to be installed.
-pub(super) struct Loaded {
+pub(super) struct LoadedRegion {
     pub graph: Region,
-    pub seals: Seals,
+    pub obstacles: ObstacleMask,
     /// For each profile that there was when the load began.
     pub tables: Vec<RegionTables>,
+    /// Why the pack's file could not be used, if the region was baked in its place.
+    pub pack_fault: Option<Error>,
 }
 
-/// The world as it was when a load began. What changes later is caught up at the commit.
-pub(super) struct Load {
+/// The world as it was when a load began. The commit that installs the region applies what has
+/// changed since.
+pub(super) struct RegionLoad {
     pub key: RegionKey,
-    pub origin: Origin,
+    pub source: RegionSource,
     pub terrain: EditedTerrain,
     pub fixtures: Arc<Fixtures>,
-    pub live: Arc<Live>,
-    pub props: Option<Arc<Standing>>,
-    pub rules: Vec<Arc<Rules>>,
+    pub shared: Arc<SharedState>,
+    pub obstacles: Option<Arc<dyn ObstacleSource>>,
+    pub profiles: Vec<Arc<Rules>>,
 }
 
-impl Load {
-    pub(super) fn run(&self, fetched: Option<Vec<u8>>) -> Result<Loaded> {
-        let graph = self.origin.region(self.key, &self.terrain, fetched)?;
-        let (props, layout) = (self.props.as_deref(), &self.origin.layout);
-        let seals = Seals::find(props, &self.terrain, layout, self.key, whole(&graph))?;
-        let records = apply_records(&graph, whole(&graph), &self.fixtures, &self.live, &seals);
+impl RegionLoad {
+    /// `fetched` is the region's file, if the host has read it.
+    pub(super) fn run(&self, fetched: Option<Vec<u8>>) -> Result<LoadedRegion> {
+        let Self { key, source, terrain, fixtures, shared, .. } = self;
+        let (graph, pack_fault) = source.region(*key, terrain, fetched)?;
+        let all = graph.stored_columns();
+        let obstacles = rasterize(self.obstacles.as_deref(), terrain, &source.layout, *key, all)?;
+        let flagged =
+            flag_new_stacks(&graph, all, FlagWriter { fixtures, shared, obstacles: &obstacles });
         let mut workshop = Workshop::default();
         let build = |rules: &Arc<Rules>| {
-            RegionTables::build(
-                &graph.bodies[rules.body],
-                rules,
-                &self.fixtures,
-                &records,
-                &mut workshop,
-            )
+            RegionTables::build(&graph.bodies[rules.body], rules, fixtures, &flagged, &mut workshop)
         };
-        Ok(Loaded { tables: self.rules.iter().map(build).collect::<Result<_>>()?, graph, seals })
+        let tables = self.profiles.iter().map(build).collect::<Result<_>>()?;
+        Ok(LoadedRegion { graph, obstacles, tables, pack_fault })
     }
 }
 
-/// The columns that a region stores, at every height.
-pub(super) fn whole(graph: &Region) -> Volume {
-    Volume::of_region(&graph.bodies[0].grid, graph.key).grown(APRON, i32::MAX)
-}
-
-/// Derives the words of new stacks, which hold the columns of `volume`, from the records. Returns
-/// the clusters that those records bear on.
-pub(super) fn apply_records(
-    graph: &Region,
-    volume: Volume,
-    fixtures: &Fixtures,
-    live: &Live,
-    seals: &Seals,
-) -> Repair {
-    let near = volume.grown(CHUNK_SIDE + WORD_MARGIN, i32::MAX);
-    let mut records: Vec<Volume> = live
+/// Sets the flags of the stacks that hold `volume`, which start with none. Returns where blocks,
+/// doors, links, obstacles and paints make the search tables differ from those of the bare level.
+pub(super) fn flag_new_stacks(graph: &Region, volume: Volume, writer: FlagWriter<'_>) -> Repair {
+    let near = volume.grown(CHUNK_SIDE + FLAG_MARGIN, i32::MAX);
+    let mut records: Vec<Volume> = writer
+        .shared
         .blocks()
         .around(graph.key)
-        .filter(|&place| near.contains(place))
         .map(Volume::from)
+        .filter(|block| near.intersects(*block))
         .collect();
-    records.extend(fixtures.doors_and_links_in(near));
-    records.sort_unstable();
-    records.dedup();
+    records.extend(writer.fixtures.doors_and_links_in(near));
     let mut repair = Repair::default();
-    seals.apply(graph, volume, (fixtures, live), &mut repair);
-    let seal = |place| seals.contains(place);
-    for record in records.into_iter().filter_map(|record| record.clipped(near)) {
-        graph.bodies.iter().for_each(|body| derive_words(body, record, fixtures, live, &seal));
+    writer.update_obstacles(graph, volume, |covered| repair.add_live(covered));
+    for record in distinct_within(records, near) {
+        writer.update(graph, record);
         repair.add_live(record);
     }
-    let mut paints: Vec<_> =
-        fixtures.paints_in(near).filter_map(|paint| paint.clipped(near)).collect();
-    paints.sort_unstable();
-    paints.dedup();
-    paints.into_iter().for_each(|paint| repair.add_live(paint));
+    let paints = writer.fixtures.paints_in(near).collect();
+    distinct_within(paints, near).for_each(|paint| repair.add_live(paint));
     repair
+}
+
+fn distinct_within(mut volumes: Vec<Volume>, bounds: Volume) -> impl Iterator<Item = Volume> {
+    volumes.sort_unstable();
+    volumes.dedup();
+    volumes.into_iter().filter_map(move |volume| volume.clipped(bounds))
 }

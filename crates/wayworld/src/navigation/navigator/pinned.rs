@@ -4,7 +4,8 @@ use std::fmt;
 use std::ops::Deref;
 use std::sync::Arc;
 
-use super::Navigator;
+use super::commit::RegionResidency;
+use super::land::LoadedLand;
 use crate::Result;
 use crate::base::space::RegionKey;
 use crate::navigation::graph::Region;
@@ -23,26 +24,19 @@ pub struct PinnedView {
     pins: Vec<Pin>,
 }
 
-impl Navigator {
-    /// Pins regions. To the view, all others are not loaded.
-    ///
-    /// # Errors
-    /// One is not loaded, or is being unloaded.
-    pub fn pin(&self, keys: impl IntoIterator<Item = RegionKey>) -> Result<PinnedView> {
-        let mut keys: Vec<_> = keys.into_iter().collect();
-        keys.sort_unstable();
-        keys.dedup();
+impl PinnedView {
+    /// `keys` must be sorted and distinct.
+    pub(super) fn new(
+        keys: &[RegionKey],
+        residency: &RegionResidency,
+        land: &LoadedLand,
+    ) -> Result<Self> {
         let hold = |&key: &RegionKey| {
-            let graph = self.land.residents.get(&key).map(|resident| Arc::clone(&resident.graph));
-            graph.zip(self.residency.pin(key)).ok_or_else(|| not_loaded(key))
+            let graph = land.residents().get(key).map(|resident| Arc::clone(&resident.graph));
+            graph.zip(residency.pin(key)).ok_or_else(|| not_loaded(key))
         };
         let (_graphs, pins) = keys.iter().map(hold).collect::<Result<_>>()?;
-        Ok(PinnedView { view: self.restricted_to(&keys), _graphs, pins })
-    }
-
-    /// All loaded land as it is now, for use within one commit.
-    pub(crate) fn snapshot(&self) -> View {
-        self.restricted_to(&self.loaded_regions().collect::<Vec<_>>())
+        Ok(Self { view: land.view.restricted_to(keys), _graphs, pins })
     }
 }
 

@@ -11,7 +11,7 @@ pub struct NavigatorSettings {
     pub(crate) profile: Profile,
     pub(crate) landmark_budget: u64,
     pub(crate) outline_budget: u64,
-    /// That of the world which it is part of.
+    /// Set for the navigator of a `World`, so that their handles carry the same mark.
     pub(crate) mark: Option<Mark>,
 }
 
@@ -48,7 +48,7 @@ impl NavigatorSettings {
     }
 
     /// Sets the bytes of outlines to keep for planning trips; 32 MiB by default, which is several
-    /// hundred regions. With 0, none is drawn for a region as it unloads.
+    /// hundred regions. With 0, none is built for a region as it unloads.
     #[must_use]
     pub fn with_outline_budget(self, outline_budget: u64) -> Self {
         Self { outline_budget, ..self }

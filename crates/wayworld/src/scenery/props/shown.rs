@@ -2,46 +2,49 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use super::Props;
 use crate::Result;
+use crate::base::parallel;
 use crate::base::space::MAX_COORDINATE;
 use crate::level::terrain::{Area, PATCH_SIDE, PatchKey, Terrain, VoxelChunkKey};
-use crate::scenery::scatter::{Instance, InstanceBatch, InstanceId, batches};
+use crate::scenery::scatter::{Instance, InstanceId, PropSet};
 
-/// Columns whose keys differ only in this many low bits are placed together, to share a margin.
+/// Columns whose keys differ only in this many low bits are scattered in one call, since each
+/// call also has to look at a margin around its area.
 const BLOCK_BITS: u32 = 2;
 
 /// A change in what there is to draw.
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
 pub enum PropEvent {
-    /// An instance has come.
+    /// There is a new instance to draw.
     Appeared(Instance),
     /// An instance has another transform, pick or chunk.
     Changed(Instance),
-    /// An instance has gone.
+    /// An instance is no longer to be drawn.
     Vanished(InstanceId),
 }
 
 /// One column of chunks.
 #[derive(Debug, Default)]
-pub(super) struct Column {
+struct ChunkColumn {
+    /// The `y` of each chunk that is loaded.
     loaded: BTreeSet<i32>,
-    /// In order of id.
+    /// The instances of those chunks, in order of id.
     shown: Vec<Instance>,
-    /// Those of the chunks that are not loaded.
+    /// The instances of the other chunks.
     hidden: Vec<Instance>,
-    /// Whether the two lists are what the ground has.
+    /// Whether the two lists are up to date with the ground and with removals and additions.
     is_placed: bool,
 }
 
-impl Column {
-    /// Shows what is loaded of `placed`, or else of what it has.
+impl ChunkColumn {
+    /// Sorts the instances into shown and hidden, and lists the differences as events. If they have
+    /// been `placed` afresh, those replace the old ones.
     fn show(
         &mut self,
         placed: Option<Vec<Instance>>,
-        gone: &mut Vec<PropEvent>,
-        come: &mut Vec<PropEvent>,
+        vanished: &mut Vec<PropEvent>,
+        appeared: &mut Vec<PropEvent>,
     ) {
         self.is_placed |= placed.is_some();
         let mut all = placed.unwrap_or_else(|| [&self.shown[..], &self.hidden].concat());
@@ -49,8 +52,8 @@ impl Column {
         let (shown, hidden): (Vec<_>, _) =
             all.into_iter().partition(|instance| self.loaded.contains(&instance.chunk().y));
         let missing = self.shown.iter().filter(|old| find(&shown, old.id()).is_none());
-        gone.extend(missing.map(|old| PropEvent::Vanished(old.id())));
-        come.extend(shown.iter().filter_map(|new| match find(&self.shown, new.id()) {
+        vanished.extend(missing.map(|old| PropEvent::Vanished(old.id())));
+        appeared.extend(shown.iter().filter_map(|new| match find(&self.shown, new.id()) {
             None => Some(PropEvent::Appeared(*new)),
             Some(old) => (old != new).then_some(PropEvent::Changed(*new)),
         }));
@@ -71,9 +74,18 @@ fn area_of(key: PatchKey) -> Area {
     Area { min, max: min.map(|v| v.saturating_add(PATCH_SIDE - 1)) }
 }
 
-impl Props {
-    /// Says that a chunk is wanted. Its instances appear at the next update.
-    pub fn chunk_loaded(&mut self, key: VoxelChunkKey) {
+/// The instances of the loaded chunks, by column of chunks.
+#[derive(Debug, Default)]
+pub(super) struct ShownProps {
+    /// Those with a chunk that is loaded, or was at the last update.
+    columns: BTreeMap<PatchKey, ChunkColumn>,
+    /// The columns that the next update must look at.
+    pending: BTreeSet<PatchKey>,
+    events: Vec<PropEvent>,
+}
+
+impl ShownProps {
+    pub(super) fn chunk_loaded(&mut self, key: VoxelChunkKey) {
         let is_in_range =
             key.x.unsigned_abs().max(key.z.unsigned_abs()) <= (MAX_COORDINATE / PATCH_SIDE) as u32;
         if is_in_range && self.columns.entry(patch_of(key)).or_default().loaded.insert(key.y) {
@@ -81,66 +93,46 @@ impl Props {
         }
     }
 
-    /// Says that a chunk is no longer wanted. Its instances vanish at the next update.
-    pub fn chunk_unloaded(&mut self, key: VoxelChunkKey) {
+    pub(super) fn chunk_unloaded(&mut self, key: VoxelChunkKey) {
         if self.columns.get_mut(&patch_of(key)).is_some_and(|column| column.loaded.remove(&key.y)) {
             self.pending.insert(patch_of(key));
         }
     }
 
-    /// Says that the voxels of the box between two corners have changed.
-    pub fn voxels_changed(&mut self, corner: [i32; 3], other: [i32; 3]) {
-        let [a, b] = [corner, other].map(|[x, _, z]| Area { min: [x, z], max: [x, z] });
-        self.invalidate(self.scatter().affected_by(a.union(b)));
-    }
-
-    /// Brings the instances up to date with all that it has been told, and lists the differences
-    /// as events: first those that have vanished.
-    ///
-    /// # Errors
-    /// The terrain is of another level or can't be read. The next update tries again.
-    pub fn update(&mut self, terrain: &dyn Terrain) -> Result<()> {
+    pub(super) fn update(&mut self, props: &PropSet, terrain: &dyn Terrain) -> Result<()> {
         if self.pending.is_empty() {
             return Ok(());
         }
-        self.scatter().check_level(terrain.info())?;
-        let (mut placed, mut come) = (self.place_pending(terrain)?, Vec::new());
+        props.scatter.check_level(terrain.info())?;
+        // Vanishing comes first, since an instance may have moved to another column.
+        let (mut placed, mut appeared) = (self.place_pending(props, terrain)?, Vec::new());
         for key in std::mem::take(&mut self.pending) {
             let Some(column) = self.columns.get_mut(&key) else { continue };
-            column.show(placed.remove(&key), &mut self.events, &mut come);
+            column.show(placed.remove(&key), &mut self.events, &mut appeared);
             if column.loaded.is_empty() {
                 self.columns.remove(&key);
             }
         }
-        self.events.append(&mut come);
+        self.events.append(&mut appeared);
         Ok(())
     }
 
-    /// What has happened since the last call, in order.
-    pub fn drain_events(&mut self) -> impl Iterator<Item = PropEvent> {
+    pub(super) fn drain_events(&mut self) -> impl Iterator<Item = PropEvent> {
         self.events.drain(..)
     }
 
-    /// The instances of all loaded chunks, as of the last update.
-    pub fn instances(&self) -> impl Iterator<Item = &Instance> {
+    pub(super) fn instances(&self) -> impl Iterator<Item = &Instance> {
         self.columns.values().flat_map(|column| &column.shown)
     }
 
-    /// Those of one chunk.
-    pub fn in_chunk(&self, key: VoxelChunkKey) -> impl Iterator<Item = &Instance> {
+    pub(super) fn in_chunk(&self, key: VoxelChunkKey) -> impl Iterator<Item = &Instance> {
         let shown = self.columns.get(&patch_of(key)).into_iter().flat_map(|column| &column.shown);
         shown.filter(move |instance| instance.chunk() == key)
     }
 
-    /// One of those, by its id.
-    pub fn get(&self, id: InstanceId) -> Option<&Instance> {
-        let mut patches = self.scatter().area_of(id)?.patches();
-        patches.find_map(|key| find(&self.columns.get(&key)?.shown, id))
-    }
-
-    /// The instances of some chunks, such as a draw set, in batches.
-    pub fn batches(&self, chunks: impl IntoIterator<Item = VoxelChunkKey>) -> Vec<InstanceBatch> {
-        batches(chunks.into_iter().flat_map(|key| self.in_chunk(key)))
+    /// Looks for an instance in the columns of `area`.
+    pub(super) fn get(&self, id: InstanceId, area: Area) -> Option<&Instance> {
+        area.patches().find_map(|key| find(&self.columns.get(&key)?.shown, id))
     }
 
     /// Has the columns of an area placed again at the next update.
@@ -154,9 +146,13 @@ impl Props {
         }
     }
 
-    fn place_pending(&self, terrain: &dyn Terrain) -> Result<BTreeMap<PatchKey, Vec<Instance>>> {
+    fn place_pending(
+        &self,
+        props: &PropSet,
+        terrain: &dyn Terrain,
+    ) -> Result<BTreeMap<PatchKey, Vec<Instance>>> {
         let (mut blocks, mut placed) = (BTreeMap::<_, Area>::new(), BTreeMap::new());
-        let needs_placing = |column: &Column| !column.is_placed && !column.loaded.is_empty();
+        let needs_placing = |column: &ChunkColumn| !column.is_placed && !column.loaded.is_empty();
         for &key in
             self.pending.iter().filter(|key| self.columns.get(key).is_some_and(needs_placing))
         {
@@ -166,8 +162,7 @@ impl Props {
             placed.insert(key, Vec::new());
         }
         let blocks = Vec::from_iter(blocks.into_values());
-        for found in crate::base::parallel::map(&blocks, |&area| self.standing.place(terrain, area))
-        {
+        for found in parallel::map(&blocks, |&area| props.place(terrain, area)) {
             for instance in found? {
                 placed.entry(instance.patch()).and_modify(|column| column.push(instance));
             }

@@ -30,23 +30,22 @@ impl AddedProp {
         }
     }
 
-    /// Its asset's path.
-    pub fn asset(&self) -> &str {
-        &self.asset
-    }
-
     /// Where it is.
     pub fn transform(&self) -> &Transform {
         &self.transform
     }
 
+    /// Finds the asset at its old index in the collection, or else by its path.
     pub(crate) fn pick(&self, library: &Library) -> Result<Pick> {
         let Self { collection, asset, .. } = self;
         let entries = library.collection(collection)?.entries();
-        let is_it =
+        let is_same_asset =
             |&at: &usize| entries.get(at).is_some_and(|entry| entry.asset_path() == Some(asset));
-        let entry =
-            [self.entry].into_iter().chain(0..entries.len()).find(is_it).ok_or_else(|| {
+        let entry = [self.entry]
+            .into_iter()
+            .chain(0..entries.len())
+            .find(is_same_asset)
+            .ok_or_else(|| {
                 Error::stale(format!("collection `{collection}` no longer has the asset `{asset}`"))
             })?;
         library.raw(collection, entry, self.variant)
@@ -71,6 +70,7 @@ pub enum PropChange {
 pub struct PropState {
     pub(super) removed: BTreeSet<InstanceId>,
     pub(super) added: BTreeMap<InstanceId, AddedProp>,
+    /// How many instances have ever been added.
     pub(super) serial: u64,
 }
 
@@ -87,8 +87,8 @@ impl PropState {
 
     /// What turns an `earlier` state into this one.
     pub fn changes_since(&self, earlier: &Self) -> Vec<PropChange> {
-        let taken = earlier.added.keys().filter(|id| !self.added.contains_key(id));
-        let removed = self.removed.difference(&earlier.removed).chain(taken);
+        let deleted = earlier.added.keys().filter(|id| !self.added.contains_key(id));
+        let removed = self.removed.difference(&earlier.removed).chain(deleted);
         let restored = earlier.removed.difference(&self.removed);
         let added = self.added().filter(|(id, prop)| earlier.added.get(id) != Some(prop));
         (removed.map(|&id| PropChange::Removed(id)))

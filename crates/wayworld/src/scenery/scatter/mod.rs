@@ -36,4 +36,4 @@ pub use mask::{Exclusion, Mask};
 pub use place::Scatter;
 pub use points::BlueNoise;
 pub use recipe::Recipe;
-pub(crate) use standing::Standing;
+pub(crate) use standing::PropSet;

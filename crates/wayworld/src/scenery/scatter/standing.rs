@@ -1,4 +1,4 @@
-//! What stands in a world: the scatter, less what has been removed, with what has been added.
+//! All the props of a world: those of its scatter, less the removed ones, plus the added ones.
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
@@ -11,75 +11,79 @@ use crate::level::terrain::{Area, Terrain};
 use crate::scenery::collection::{Footprint, Pick, Transform};
 use crate::{Error, Result};
 
-/// Ids whose coordinates differ only in this many low bits share a shard.
-const SHARD_BITS: u32 = 7;
+/// Ids whose coordinates differ only in this many low bits share a bucket.
+const BUCKET_BITS: u32 = 7;
 
 #[derive(Clone, Debug, Default)]
-struct Shard {
+struct PropBucket {
     removed: BTreeSet<InstanceId>,
     added: BTreeMap<InstanceId, Instance>,
 }
 
-/// A clone is a snapshot for loader threads. Shards keep the next change from copying all of it.
+/// A clone is a cheap snapshot for loader threads. A later change copies only its own bucket.
 #[derive(Clone, Debug)]
-pub(crate) struct Standing {
+pub(crate) struct PropSet {
     pub scatter: Scatter,
-    shards: BTreeMap<[i64; 2], Arc<Shard>>,
+    buckets: BTreeMap<[i64; 2], Arc<PropBucket>>,
 }
 
-fn shard_of(coordinates: [i64; 2]) -> [i64; 2] {
-    coordinates.map(|v| v >> SHARD_BITS)
+fn bucket_of(coordinates: [i64; 2]) -> [i64; 2] {
+    coordinates.map(|v| v >> BUCKET_BITS)
 }
 
-/// How many columns from its point a [confined](super::frame::Frame::confine) footprint can end.
-fn margin(layer: &Bound) -> Option<i32> {
+/// How many columns from its instance a footprint of a layer can reach, if the layer blocks.
+fn footprint_reach(layer: &Bound) -> Option<i32> {
     // Rows of hexagons are closer together than their columns.
     layer.blocking.map(|reach| reach + reach / 6 + 3)
 }
 
-impl Standing {
+impl PropSet {
     pub(crate) fn new(scatter: Scatter) -> Self {
-        Self { scatter, shards: BTreeMap::new() }
+        Self { scatter, buckets: BTreeMap::new() }
     }
 
     pub(crate) fn is_removed(&self, id: InstanceId) -> bool {
-        self.shard(id).is_some_and(|shard| shard.removed.contains(&id))
+        self.bucket(id).is_some_and(|bucket| bucket.removed.contains(&id))
     }
 
     pub(crate) fn added(&self, id: InstanceId) -> Option<&Instance> {
-        self.shard(id)?.added.get(&id)
+        self.bucket(id)?.added.get(&id)
     }
 
     pub(crate) fn all_removed(&self) -> impl Iterator<Item = InstanceId> {
-        self.shards.values().flat_map(|shard| shard.removed.iter().copied())
+        self.buckets.values().flat_map(|bucket| bucket.removed.iter().copied())
     }
 
     pub(crate) fn all_added(&self) -> impl Iterator<Item = &Instance> {
-        self.shards.values().flat_map(|shard| shard.added.values())
+        self.buckets.values().flat_map(|bucket| bucket.added.values())
     }
 
-    /// Says whether that was a change.
+    /// Removes a scattered instance, or brings it back. Returns whether that was a change.
     pub(crate) fn set_removed(&mut self, id: InstanceId, is_removed: bool) -> bool {
-        self.edit(
-            id,
-            |shard| if is_removed { shard.removed.insert(id) } else { shard.removed.remove(&id) },
-        )
+        self.edit(id, |bucket| {
+            if is_removed { bucket.removed.insert(id) } else { bucket.removed.remove(&id) }
+        })
     }
 
-    /// Gives what had this id before.
+    /// Adds an instance or, with `None`, takes an added one away. Returns what had this id before.
     pub(crate) fn set_added(
         &mut self,
         id: InstanceId,
         instance: Option<Instance>,
     ) -> Option<Instance> {
-        self.edit(id, |shard| match instance {
-            Some(instance) => shard.added.insert(id, instance),
-            None => shard.added.remove(&id),
+        self.edit(id, |bucket| match instance {
+            Some(instance) => bucket.added.insert(id, instance),
+            None => bucket.added.remove(&id),
         })
     }
 
     /// An instance to add. Its id holds its column, and `serial` to tell it from others there.
-    pub(crate) fn make(&self, pick: Pick, transform: Transform, serial: u32) -> Result<Instance> {
+    pub(crate) fn new_instance(
+        &self,
+        pick: Pick,
+        transform: Transform,
+        serial: u32,
+    ) -> Result<Instance> {
         transform.validate()?;
         if self.scatter.recipe().library().get(pick)?.entry().asset_path().is_none() {
             return Err(Error::invalid("only an asset can be added, not a gap or a collection"));
@@ -103,28 +107,28 @@ impl Standing {
         Ok(instances)
     }
 
-    /// Every footprint that may touch an area, with the height of its instance. Whatever the area,
-    /// a footprint is the same.
-    pub(crate) fn footprints(
+    /// Calls `convert` for every footprint that may touch an area, with its instance. A footprint
+    /// is the same whatever the area.
+    pub(crate) fn map_footprints<T>(
         &self,
         terrain: &dyn Terrain,
         area: Area,
-    ) -> Result<Vec<(Footprint, f64)>> {
-        let scattered = self.scatter.place_some(terrain, area, margin)?;
-        let standing = scattered.iter().filter(|instance| !self.is_removed(instance.id));
+        convert: impl Fn(Footprint, &Instance) -> T,
+    ) -> Result<Vec<T>> {
+        let scattered = self.scatter.place_some(terrain, area, footprint_reach)?;
+        let remaining = scattered.iter().filter(|instance| !self.is_removed(instance.id));
         let added = self.added_in(grown(area, MAX_REACH)).filter(|instance| {
             self.reach_of_added(instance)
                 .is_some_and(|reach| grown(area, reach).contains(instance.column()))
         });
-        let footprint =
-            |instance: &Instance| Some((self.footprint(instance)?, instance.transform.position[1]));
-        Ok(standing.chain(added).filter_map(footprint).collect())
+        let footprint = |instance: &Instance| Some(convert(self.footprint(instance)?, instance));
+        Ok(remaining.chain(added).filter_map(footprint).collect())
     }
 
-    /// The columns that the instance of an id may block, as things stand.
+    /// The columns that the instance of an id may block, if it has a footprint.
     pub(crate) fn blocked_by(&self, id: InstanceId) -> Option<Area> {
         let reach = match self.scatter.bound_of(id) {
-            Some((_, bound)) => margin(bound),
+            Some((_, bound)) => footprint_reach(bound),
             None => self.reach_of_added(self.added(id)?),
         };
         Some(grown(self.scatter.area_of(id)?, reach?))
@@ -136,7 +140,8 @@ impl Standing {
 
     /// The columns in which footprints can change with the ground of an area, if any can.
     pub(crate) fn blocking_affected_by(&self, area: Area) -> Option<Area> {
-        let affected = |layer: &Bound| Some(grown(layer.affected_by(area), margin(layer)?));
+        let affected =
+            |layer: &Bound| Some(grown(layer.affected_by(area), footprint_reach(layer)?));
         self.scatter.bounds().iter().filter_map(affected).reduce(Area::union)
     }
 
@@ -144,7 +149,7 @@ impl Standing {
         let entry = self.scatter.recipe().library().own(instance.pick).entry();
         let footprint = entry.footprint()?.placed(&instance.transform);
         let Some((_, bound)) = self.scatter.bound_of(instance.id) else { return Some(footprint) };
-        // A footprint that is longer than its module may be stretched past its layer's reach.
+        // Stretching a fence's module can take its footprint past the layer's reach, so cut it there.
         Some(self.scatter.frame().confine(footprint, instance.column(), bound.blocking?))
     }
 
@@ -154,23 +159,23 @@ impl Standing {
     }
 
     fn added_in(&self, area: Area) -> impl Iterator<Item = &Instance> {
-        let [min, max] = [area.min, area.max].map(|column| shard_of(column.map(i64::from)));
-        let shards =
-            (min[0]..=max[0]).flat_map(move |x| self.shards.range([x, min[1]]..=[x, max[1]]));
-        let added = shards.flat_map(|(_, shard)| shard.added.values());
+        let [min, max] = [area.min, area.max].map(|column| bucket_of(column.map(i64::from)));
+        let buckets =
+            (min[0]..=max[0]).flat_map(move |x| self.buckets.range([x, min[1]]..=[x, max[1]]));
+        let added = buckets.flat_map(|(_, bucket)| bucket.added.values());
         added.filter(move |instance| area.contains(instance.column()))
     }
 
-    fn shard(&self, id: InstanceId) -> Option<&Shard> {
-        self.shards.get(&shard_of(id.coordinates())).map(Arc::as_ref)
+    fn bucket(&self, id: InstanceId) -> Option<&PropBucket> {
+        self.buckets.get(&bucket_of(id.coordinates())).map(Arc::as_ref)
     }
 
-    fn edit<T>(&mut self, id: InstanceId, edit: impl FnOnce(&mut Shard) -> T) -> T {
-        let key = shard_of(id.coordinates());
-        let shard = Arc::make_mut(self.shards.entry(key).or_default());
-        let result = edit(shard);
-        if shard.removed.is_empty() && shard.added.is_empty() {
-            self.shards.remove(&key);
+    fn edit<T>(&mut self, id: InstanceId, edit: impl FnOnce(&mut PropBucket) -> T) -> T {
+        let key = bucket_of(id.coordinates());
+        let bucket = Arc::make_mut(self.buckets.entry(key).or_default());
+        let result = edit(bucket);
+        if bucket.removed.is_empty() && bucket.added.is_empty() {
+            self.buckets.remove(&key);
         }
         result
     }

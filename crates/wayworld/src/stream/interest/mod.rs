@@ -20,7 +20,7 @@ use claim::MAX_RADIUS_CELLS;
 pub use observer::ObserverId;
 use observer::{Coverage, ObserverState};
 pub use regions::Regions;
-use scheduler::{Scheduler, Usage};
+use scheduler::{InterestStatus, Scheduler};
 pub use settings::{InterestSettings, ObserverKind};
 use tracker::RegionTracker;
 use zone::{GridBox, axes};
@@ -68,7 +68,7 @@ pub struct Interest {
     observers: Arena<ObserverState>,
     tracker: RegionTracker,
     tick: u64,
-    usage: Usage,
+    status: InterestStatus,
     /// The last tick at which the budget was too small, until it is reported to be enough.
     over_budget_at: Option<u64>,
     events: VecDeque<InterestEvent>,
@@ -83,7 +83,7 @@ impl Interest {
             observers: Arena::new(Mark::fresh()),
             tracker: RegionTracker::default(),
             tick: 0,
-            usage: Usage::default(),
+            status: InterestStatus::default(),
             over_budget_at: None,
             events: VecDeque::new(),
         }
@@ -159,7 +159,7 @@ impl Interest {
     pub fn update(&mut self, regions: &mut impl Regions) {
         self.tick += 1;
         let tracked = self.tracker.refresh(regions, self.tick, &self.settings);
-        self.usage = Scheduler::run(tracked, regions, &self.settings, self.tick);
+        self.status = Scheduler::run(tracked, regions, &self.settings, self.tick);
         self.report_budget();
     }
 
@@ -179,7 +179,7 @@ impl Interest {
     /// Whether, after the last update, no load or unload was under way or waiting its turn.
     /// Unload delays and back-offs may still be running.
     pub fn is_settled(&self) -> bool {
-        self.usage.is_settled
+        self.status.is_settled
     }
 
     /// The events since the last call, oldest first.
@@ -195,7 +195,7 @@ impl Interest {
     }
 
     fn report_budget(&mut self) {
-        let needed = self.usage.bytes_in_use;
+        let needed = self.status.bytes_in_use;
         let event = if let Some(budget) = self.settings.budget.filter(|&budget| needed > budget) {
             let is_news = self.over_budget_at.replace(self.tick).is_none();
             is_news.then_some(InterestEvent::BudgetTooSmall { needed, budget })

@@ -15,7 +15,7 @@ use crate::stream::RegionState;
 
 /// How things stand after a tick's requests.
 #[derive(Clone, Copy, Debug, Default)]
-pub(super) struct Usage {
+pub(super) struct InterestStatus {
     /// What can't be evicted: ground, wanted regions (loaded or not) and overdue unloads.
     pub bytes_in_use: u64,
     pub is_settled: bool,
@@ -49,7 +49,7 @@ impl<'a, R: Regions> Scheduler<'a, R> {
         world: &'a mut R,
         settings: &'a InterestSettings,
         tick: u64,
-    ) -> Usage {
+    ) -> InterestStatus {
         let mut scheduler = Self {
             tracked,
             world,
@@ -66,7 +66,7 @@ impl<'a, R: Regions> Scheduler<'a, R> {
         scheduler.sum_bytes();
         scheduler.unload_unclaimed();
         scheduler.load_by_need();
-        scheduler.usage()
+        scheduler.status()
     }
 
     fn sum_bytes(&mut self) {
@@ -237,7 +237,7 @@ impl<'a, R: Regions> Scheduler<'a, R> {
         placed.into_iter().map(|(_, key)| key).collect()
     }
 
-    fn usage(&self) -> Usage {
+    fn status(&self) -> InterestStatus {
         let (mut in_use, mut is_settled) = (0u64, !self.is_waiting);
         for region in self.tracked.values() {
             let (priority, is_overdue) = (region.keep_priority(), region.is_overdue(self.tick));
@@ -248,6 +248,6 @@ impl<'a, R: Regions> Scheduler<'a, R> {
             is_settled &=
                 !region.takes_memory() || region.presence == Presence::Present || is_overdue;
         }
-        Usage { bytes_in_use: in_use, is_settled }
+        InterestStatus { bytes_in_use: in_use, is_settled }
     }
 }

@@ -85,6 +85,7 @@ impl Trial {
                     assert_eq!(retry_in.is_some(), self.wanted[key] && attempts < 3);
                     self.wanted[key] = retry_in.is_some();
                 }
+                other => panic!("only a navigator reports {other:?}"),
             }
         }
         let states: [_; KEYS] = std::array::from_fn(|key| self.residency.state(key));

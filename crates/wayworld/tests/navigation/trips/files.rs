@@ -1,10 +1,13 @@
-//! Outline files that are missing, damaged or forged.
+//! Outline files that are missing, damaged or forged, and nodes that are not of their voxels.
 
 use serde_json::Value;
 use twox_hash::XxHash3_64;
 use wayworld::search::Outcome;
+use wayworld::space::RegionKey;
 use wayworld::store::{MemoryStore, Store, WritableStore};
-use wayworld::stream::Ticket;
+use wayworld::stream::{StreamEvent, Ticket};
+use wayworld::terrain::MaterialId;
+use wayworld::{Edit, ErrorKind, Navigator};
 
 use super::{Road, Traveller, by_tickets, hold_only, open};
 use crate::harness::{Dice, for_seeds};
@@ -13,11 +16,23 @@ use crate::oracle::Stuff;
 /// A file's kind, version and checksum.
 const HEADER: usize = 20;
 
-fn outline_files(store: &MemoryStore) -> Vec<String> {
+fn files(store: &MemoryStore, extension: &str) -> Vec<String> {
     let mut names = store.list().unwrap();
-    names.retain(|name| name.ends_with(".wout"));
+    names.retain(|name| name.ends_with(extension));
     names.sort();
     names
+}
+
+fn outline_files(store: &MemoryStore) -> Vec<String> {
+    files(store, ".wout")
+}
+
+fn pack_faults(world: &mut Navigator) -> Vec<(RegionKey, ErrorKind)> {
+    let fault = |event| match event {
+        StreamEvent::PackFault { key, error, .. } => Some((key, error.kind())),
+        _ => None,
+    };
+    world.drain_events().filter_map(fault).collect()
 }
 
 fn copy(store: &MemoryStore) -> MemoryStore {
@@ -36,9 +51,10 @@ fn forge(store: &MemoryStore, name: &str, mut file: Vec<u8>) {
     store.write(name, &file).unwrap();
     let mut manifest: Value =
         serde_json::from_slice(&store.read("manifest.json", u64::MAX).unwrap()).unwrap();
+    let kind = if name.ends_with(".wout") { "outline" } else { "nav" };
     let mut columns = manifest["contents"]["columns"].as_array_mut().unwrap().iter_mut();
-    let column = columns.find(|column| column["regions"][0]["outline"]["name"] == name).unwrap();
-    let entry = &mut column["regions"][0]["outline"];
+    let column = columns.find(|column| column["regions"][0][kind]["name"] == name).unwrap();
+    let entry = &mut column["regions"][0][kind];
     (entry["bytes"], entry["checksum"]) = (file.len().into(), checksum(&file));
     manifest["checksum"] = checksum(manifest["contents"].to_string().replace(' ', "").as_bytes());
     store.write("manifest.json", manifest.to_string().as_bytes()).unwrap();
@@ -74,8 +90,29 @@ fn a_region_stands_in_for_an_outline_that_cannot_be_read() {
             }
         }
         assert!(traveller.asked.contains(&road.key(3)), "fault {fault}");
+        let mut faults = pack_faults(&mut world);
+        faults.retain(|&(key, _)| key == road.key(3));
+        let kind = if fault == 0 { ErrorKind::Missing } else { ErrorKind::Damaged };
+        assert_eq!(faults, [(road.key(3), kind)], "fault {fault}");
         assert_eq!(traveller.finish(&mut world), Ok(Outcome::Found));
     }
+}
+
+#[test]
+fn nodes_that_do_not_match_their_voxels_are_reported_and_baked_again() {
+    let road = Road::plain(3);
+    let mut broken = road.blueprint();
+    broken.level.fill(road.voxel(600, 0, 0), road.voxel(680, 0, 2), Stuff::Air);
+    let (whole, store) = (road.blueprint().store(), broken.store());
+    let nodes = whole.read(&files(&whole, ".wnav")[1], u64::MAX).unwrap();
+    forge(&store, &files(&store, ".wnav")[1], nodes);
+
+    let mut world = open(store, &by_tickets());
+    let stone = road.voxel(640, 0, 1);
+    world.edit(Edit::fill(stone, stone, MaterialId::GROUND)).unwrap();
+    world.load_all().unwrap();
+    assert_eq!(pack_faults(&mut world), [(road.key(1), ErrorKind::Damaged)]);
+    assert_eq!(Traveller::new(road.request()).finish(&mut world), Ok(Outcome::Unreachable));
 }
 
 #[test]

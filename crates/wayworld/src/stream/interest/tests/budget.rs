@@ -65,7 +65,7 @@ fn too_small_a_budget_is_reported_once_and_not_thrashed_on() {
     }
     assert_eq!((game.resident(), game.world.requests), (row([-1, 0]), 2));
     assert_eq!(game.events(), [InterestEvent::BudgetTooSmall { needed: 200, budget: 100 }]);
-    assert_eq!(game.interest.usage.bytes_in_use, 300);
+    assert_eq!(game.interest.status.bytes_in_use, 300);
     game.interest.set_budget_bytes(Some(300));
     game.run(50);
     assert_eq!(game.resident(), row([-1, 0, 9]));
@@ -140,6 +140,6 @@ fn any_budget_settles_and_spares_the_ground() {
         pace(&mut game);
         assert_eq!((game.world.requests, game.events()), (requests, vec![]), "seed {seed}");
         assert_eq!(game.tracked_bytes(), game.bytes());
-        assert!(game.bytes() <= budget.max(game.interest.usage.bytes_in_use), "seed {seed}");
+        assert!(game.bytes() <= budget.max(game.interest.status.bytes_in_use), "seed {seed}");
     }
 }

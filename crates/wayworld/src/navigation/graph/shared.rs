@@ -1,4 +1,4 @@
-//! What every thread may write while searches run, and the log of what has changed.
+//! What any thread may write while searches run: the blocks, and the logs of what has changed.
 
 use std::collections::VecDeque;
 use std::sync::atomic::{AtomicU64, Ordering};
@@ -6,28 +6,37 @@ use std::sync::{Mutex, MutexGuard, PoisonError, RwLock, RwLockReadGuard, RwLockW
 
 use super::{BlockBook, Volume};
 use crate::base::space::Mark;
+use crate::stream::push_bounded;
 
 /// Changes remembered for telling whether a stored route is affected.
-const REMEMBERED: usize = 256;
+const MAX_RECENT: usize = 256;
 /// Changes remembered for a crowd, which looks once a tick.
-const REMEMBERED_LASTING: usize = 4096;
+const MAX_LASTING: usize = 4096;
 
-/// What has to be made again after a change.
+/// What has changed, and so what has to be built again.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub(crate) enum ChangeKind {
-    /// Painted costs: the live tables.
+pub(crate) enum DirtyKind {
+    /// Painted costs: the search tables.
     Costs,
-    /// Blocks or doors: words, and the live tables.
-    Records,
-    /// Links: also the tables that landmarks are measured on.
+    /// Blocks, doors or obstacles: node flags, and the search tables.
+    Barriers,
+    /// Links: those, and the landmarks.
     Links,
-    /// Voxels: the nodes too.
+    /// Voxels: the nodes themselves, and all that follows from them.
     Voxels,
 }
 
+impl DirtyKind {
+    /// Whether the change takes effect at once through node flags, and not only at the commit.
+    pub(crate) fn affects_flags(self) -> bool {
+        matches!(self, Self::Barriers | Self::Links)
+    }
+}
+
+/// A box in which the search tables are out of date.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub(crate) struct Change {
-    pub kind: ChangeKind,
+pub(crate) struct Dirty {
+    pub kind: DirtyKind,
     pub volume: Volume,
 }
 
@@ -36,31 +45,30 @@ pub(crate) struct Change {
 pub(crate) struct Stamp(u64);
 
 #[derive(Debug, Default)]
-struct Log {
-    unrepaired: Vec<Change>,
-    /// The latest changes, oldest first; the last has the current stamp.
+struct ChangeLog {
+    /// For the next commit to repair.
+    dirty: Vec<Dirty>,
+    /// Where the latest changes were, oldest first. The last has the current stamp.
     recent: VecDeque<Volume>,
-    /// The same without those that come of loading and unloading, which depend on its timing.
+    /// The same without those caused by loading and unloading, whose timing differs between runs.
     lasting: VecDeque<Volume>,
     lasting_count: u64,
     is_streaming: bool,
 }
 
 #[derive(Debug, Default)]
-pub(crate) struct Live {
+pub(crate) struct SharedState {
     blocks: RwLock<BlockBook>,
-    log: Mutex<Log>,
+    log: Mutex<ChangeLog>,
     stamp: AtomicU64,
-    /// Counts the changes that search tables must be repaired for.
     writes: AtomicU64,
 }
 
-impl Live {
-    /// Stamps start at random, so that one of another world is too far away to be remembered.
+impl SharedState {
+    /// Stamps start at random, so that a stamp of another world reads as "anything has changed".
     pub(crate) fn new(mark: Mark) -> Self {
-        let (blocks, stamp) =
-            (BlockBook::new(mark).into(), (u64::from(Mark::fresh().0) << 31).into());
-        Self { blocks, stamp, ..Self::default() }
+        let stamp = u64::from(Mark::fresh().0) << 31;
+        Self { blocks: BlockBook::new(mark).into(), stamp: stamp.into(), ..Self::default() }
     }
 
     pub(crate) fn blocks(&self) -> RwLockReadGuard<'_, BlockBook> {
@@ -71,34 +79,29 @@ impl Live {
         self.blocks.write().unwrap_or_else(PoisonError::into_inner)
     }
 
-    /// Notes a change that the next commit must repair the tables for.
-    pub(crate) fn record(&self, change: Change) {
-        self.log().unrepaired.push(change);
+    /// Logs a change that the next commit must repair the tables for.
+    pub(crate) fn mark_dirty(&self, dirty: Dirty) {
+        self.log().dirty.push(dirty);
         self.writes.fetch_add(1, Ordering::AcqRel);
-        self.touch(change.volume);
+        self.note_change(dirty.volume);
     }
 
-    /// Notes, once it has taken effect, a change that routes through `volume` may feel.
-    pub(crate) fn touch(&self, volume: Volume) {
+    /// Logs a change that may affect routes through `volume`. Call it after the change is made.
+    pub(crate) fn note_change(&self, volume: Volume) {
         let mut log = self.log();
-        if log.recent.len() == REMEMBERED {
-            log.recent.pop_front();
-        }
-        log.recent.push_back(volume);
+        push_bounded(&mut log.recent, MAX_RECENT, volume);
         if !log.is_streaming {
-            if log.lasting.len() == REMEMBERED_LASTING {
-                log.lasting.pop_front();
-            }
-            log.lasting.push_back(volume);
+            push_bounded(&mut log.lasting, MAX_LASTING, volume);
             log.lasting_count += 1;
         }
         self.stamp.fetch_add(1, Ordering::AcqRel);
     }
 
-    pub(crate) fn take_unrepaired(&self) -> Vec<Change> {
-        std::mem::take(&mut self.log().unrepaired)
+    pub(crate) fn take_dirty(&self) -> Vec<Dirty> {
+        std::mem::take(&mut self.log().dirty)
     }
 
+    /// How many changes have ever been [marked dirty](Self::mark_dirty).
     #[inline]
     pub(crate) fn writes(&self) -> u64 {
         self.writes.load(Ordering::Acquire)
@@ -119,14 +122,15 @@ impl Live {
             || log.recent.iter().rev().take(count as usize).any(|v| v.intersects(volume))
     }
 
-    /// Lists what has changed after `since`, and moves that up to now.
+    /// Lists where anything has changed after `since`, and moves `since` up to now.
     pub(crate) fn list_changes(&self, since: &mut Stamp, volumes: &mut Vec<Volume>) {
         let log = self.log();
         let count = self.stamp().0.wrapping_sub(std::mem::replace(since, self.stamp()).0);
         list_latest(&log.recent, count, volumes);
     }
 
-    /// The same for changes to the world itself, which `since` counts.
+    /// The same without loading and unloading. `since` is an earlier count of
+    /// [`lasting_changes`](Self::lasting_changes).
     pub(crate) fn list_lasting_changes(&self, since: &mut u64, volumes: &mut Vec<Volume>) {
         let log = self.log();
         let count = log.lasting_count.wrapping_sub(std::mem::replace(since, log.lasting_count));
@@ -137,22 +141,22 @@ impl Live {
         self.log().lasting_count
     }
 
-    /// Says whether what changes from now on comes of loading and unloading.
+    /// Sets whether the changes from now on are caused by loading and unloading.
     pub(crate) fn set_streaming(&self, is_streaming: bool) {
         self.log().is_streaming = is_streaming;
     }
 
     /// Whether the next commit has edits to bake.
     pub(crate) fn has_pending_edits(&self) -> bool {
-        self.log().unrepaired.iter().any(|change| change.kind == ChangeKind::Voxels)
+        self.log().dirty.iter().any(|dirty| dirty.kind == DirtyKind::Voxels)
     }
 
-    fn log(&self) -> MutexGuard<'_, Log> {
+    fn log(&self) -> MutexGuard<'_, ChangeLog> {
         self.log.lock().unwrap_or_else(PoisonError::into_inner)
     }
 }
 
-/// If more are asked for than are remembered, anything may have changed.
+/// Lists the last `count` entries, or the whole world if the log doesn't go back that far.
 fn list_latest(log: &VecDeque<Volume>, count: u64, volumes: &mut Vec<Volume>) {
     volumes.clear();
     match log.len().checked_sub(usize::try_from(count).unwrap_or(usize::MAX)) {

@@ -1,0 +1,87 @@
+//! The one atomic `u32` that every node has: its flags, and a count of the agents on it.
+//!
+//! Flags cache what the blocks, doors, links and obstacles around a node mean for it, so that a
+//! search looks those up only where a flag says that there is one.
+
+use std::sync::atomic::{AtomicU32, Ordering};
+
+/// Bits 0 to 15 count the node's occupants.
+const COUNT: u32 = 0xffff;
+/// Bits 16 to 27 are the blocked exits, a bit for each direction.
+const BLOCKED_SHIFT: u32 = 16;
+const NEAR_DOOR: u32 = 1 << 28;
+const HAS_LINK: u32 = 1 << 29;
+const WHOLLY_BLOCKED: u32 = 1 << 30;
+/// Held by the thread that is writing the flags.
+const LOCK: u32 = 1 << 31;
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub(crate) struct NodeFlags(u32);
+
+impl NodeFlags {
+    pub(super) fn new(
+        blocked: u16,
+        is_near_door: bool,
+        has_link: bool,
+        is_wholly_blocked: bool,
+    ) -> Self {
+        let bit = |is_set: bool, bit: u32| if is_set { bit } else { 0 };
+        let bits = bit(is_near_door, NEAR_DOOR)
+            | bit(has_link, HAS_LINK)
+            | bit(is_wholly_blocked, WHOLLY_BLOCKED);
+        Self(u32::from(blocked) << BLOCKED_SHIFT | bits)
+    }
+
+    /// The exits that nobody may take.
+    #[inline]
+    pub(crate) fn blocked(self) -> u16 {
+        (self.0 >> BLOCKED_SHIFT) as u16 & 0xfff
+    }
+
+    /// Whether the node or the end of one of its exits is in a door.
+    #[inline]
+    pub(crate) fn is_near_door(self) -> bool {
+        self.0 & NEAR_DOOR != 0
+    }
+
+    /// Whether a link starts or ends here.
+    #[inline]
+    pub(crate) fn has_link(self) -> bool {
+        self.0 & HAS_LINK != 0
+    }
+
+    /// Whether a block or an obstacle keeps everyone from entering the node.
+    #[inline]
+    pub(crate) fn is_sealed(self) -> bool {
+        self.0 & WHOLLY_BLOCKED != 0
+    }
+}
+
+#[derive(Debug, Default)]
+pub(super) struct NodeState(AtomicU32);
+
+impl NodeState {
+    /// Readers never wait: while it is locked it still holds the last complete flags.
+    #[inline]
+    pub(super) fn flags(&self) -> NodeFlags {
+        NodeFlags(self.0.load(Ordering::Acquire) & !(COUNT | LOCK))
+    }
+
+    pub(super) fn count(&self) -> u16 {
+        (self.0.load(Ordering::Acquire) & COUNT) as u16
+    }
+
+    pub(super) fn set_count(&self, count: u16) {
+        self.0.update(Ordering::Release, Ordering::Relaxed, |old| old & !COUNT | u32::from(count));
+    }
+
+    /// Runs `compute` under the lock bit, and stores its flags. Of two writers, the one that stores
+    /// last has then read the records last, so older flags can never overwrite newer ones.
+    pub(super) fn rewrite_flags(&self, compute: impl FnOnce() -> NodeFlags) {
+        while self.0.fetch_or(LOCK, Ordering::Acquire) & LOCK != 0 {
+            std::thread::yield_now();
+        }
+        let NodeFlags(bits) = compute();
+        self.0.update(Ordering::Release, Ordering::Relaxed, |old| old & COUNT | bits);
+    }
+}

@@ -1,0 +1,544 @@
+//! The navigator: making one, streaming its regions, and asking about them. The calls that change
+//! the world are in `changes`.
+
+use std::fmt;
+use std::ops::Deref;
+use std::sync::{Arc, Mutex};
+
+use super::commit::{self, RegionResidency};
+use super::input::StreamInput;
+use super::journal::Journal;
+use super::land::LoadedLand;
+use super::nodes::{self, NodeInfo};
+use super::outline_reader::{OutlineRead, OutlineReader};
+use super::pinned::PinnedView;
+use super::residents::Resident;
+use super::settings::NavigatorSettings;
+use super::source::RegionSource;
+use super::trips::TripDriver;
+use crate::base::space::{Direction, Grid, NodeId, Place, RegionKey};
+use crate::level::terrain::Terrain;
+use crate::navigation::bake::{BakeSettings, BodyId};
+use crate::navigation::graph::{DoorId, LinkId};
+use crate::navigation::pack::Pack;
+use crate::navigation::search::{Outcome, ProfileId, Route, Search, View, not_loaded};
+use crate::navigation::trip::Trip;
+use crate::stream::{RegionState, Regions, Residency, StreamEvent, Ticket};
+use crate::{Error, Result};
+
+/// A world to find routes in.
+///
+/// It dereferences to a [`View`], which has the queries. Regions are asked for at any time and
+/// arrive in [`commit`](Self::commit), the one step that changes what is in memory. Between
+/// commits any number of threads may query it, set doors and place blocks.
+///
+/// ```
+/// use wayworld::search::{Outcome, Request, Route, Search};
+/// use wayworld::{Navigator, bake::BakeSettings, terrain::TileMap};
+///
+/// let world = Navigator::bake(TileMap::from_rows(&[".#.", "..."])?, &BakeSettings::default())?;
+/// let (mut search, mut route) = (Search::default(), Route::default());
+/// let request = Request::new([0, 0, 0], [2, 0, 0]);
+/// assert_eq!(world.find_route(&request, &mut search, &mut route)?, Outcome::Found);
+/// assert_eq!(route.places().len(), 5);
+/// # Ok::<(), wayworld::Error>(())
+/// ```
+pub struct Navigator {
+    // These two come first, so that their threads stop before anything else is dropped.
+    residency: RegionResidency,
+    outline_reader: OutlineReader,
+    pub(super) land: LoadedLand,
+    /// The handles of the level's own doors and links, in the level's order.
+    pub(super) level_doors: Vec<DoorId>,
+    pub(super) level_links: Vec<LinkId>,
+    /// Kept only for a `World`. Its lock is held while a change takes effect.
+    pub(super) journal: Option<Mutex<Journal>>,
+}
+
+impl Navigator {
+    /// Bakes a level in memory and loads all of it.
+    ///
+    /// # Errors
+    /// The settings don't suit the level, it has no edge, or it can't be read.
+    pub fn bake(terrain: impl Terrain + 'static, settings: &BakeSettings) -> Result<Self> {
+        let mut navigator = Self::generate(terrain, settings, &NavigatorSettings::default())?;
+        navigator.load_all()?;
+        Ok(navigator)
+    }
+
+    /// A world whose regions come from a pack. None is loaded yet.
+    ///
+    /// # Errors
+    /// The default profile doesn't suit the pack.
+    pub fn open(pack: Pack, settings: &NavigatorSettings) -> Result<Self> {
+        Self::new(RegionSource::packed(pack), settings)
+    }
+
+    /// A world whose regions are baked from a level, which may be endless, each time that they
+    /// are loaded. None is loaded yet.
+    ///
+    /// # Errors
+    /// The settings don't suit the level, or it can't be read.
+    pub fn generate(
+        terrain: impl Terrain + 'static,
+        bake: &BakeSettings,
+        settings: &NavigatorSettings,
+    ) -> Result<Self> {
+        Self::new(RegionSource::generated(Arc::new(terrain), bake)?, settings)
+    }
+
+    fn new(source: RegionSource, settings: &NavigatorSettings) -> Result<Self> {
+        let layout = Arc::clone(&source.layout);
+        let mut navigator = Self {
+            residency: Residency::new(settings.streaming.clone(), NodeId::SLOTS),
+            outline_reader: OutlineReader::new(&settings.streaming),
+            land: LoadedLand::new(source, settings)?,
+            level_doors: Vec::new(),
+            level_links: Vec::new(),
+            journal: None,
+        };
+        for door in layout.terrain.doors() {
+            let id = navigator.add_door(layout.door(door)?)?;
+            navigator.level_doors.push(id);
+        }
+        for link in layout.terrain.links() {
+            let id = navigator.add_link(layout.link(link)?)?;
+            navigator.level_links.push(id);
+        }
+        Ok(navigator)
+    }
+
+    /// The settings that the world was baked with.
+    pub fn bake_settings(&self) -> &BakeSettings {
+        &self.layout.settings
+    }
+
+    /// The world's voxels, with every edit so far.
+    pub fn terrain(&self) -> &dyn Terrain {
+        &self.land.terrain
+    }
+
+    /// The world's voxels as they are now, for another thread.
+    pub(crate) fn terrain_snapshot(&self) -> Arc<dyn Terrain> {
+        Arc::new(self.land.terrain.clone())
+    }
+}
+
+/// Streaming.
+impl Navigator {
+    /// Where a region is in its life.
+    pub fn region_state(&self, key: RegionKey) -> RegionState {
+        if self.catalog().contains(key) {
+            self.residency.state(key)
+        } else {
+            RegionState::NeverExisted
+        }
+    }
+
+    /// Every region of a world with an edge. An endless one lists only those made by edits.
+    pub fn regions(&self) -> impl Iterator<Item = RegionKey> {
+        self.catalog().listed()
+    }
+
+    /// The regions in memory, in order.
+    pub fn loaded_regions(&self) -> impl Iterator<Item = RegionKey> {
+        self.land.residents().keys()
+    }
+
+    /// Asks for a region. Requests are merged, the latest wins, and one for a region that does
+    /// not exist does nothing.
+    pub fn request_load(&mut self, key: RegionKey) {
+        if self.catalog().contains(key)
+            && !commit::is_broken_but_pinned(&self.residency, &self.land, key)
+        {
+            self.residency.request_load(key);
+        }
+    }
+
+    /// Asks for a region to be freed. Its doors, links, blocks and edits are kept.
+    pub fn request_unload(&mut self, key: RegionKey) {
+        self.residency.request_unload(key);
+    }
+
+    /// The next load for the host to carry out, when there are no loader threads.
+    pub fn take_ticket(&mut self) -> Option<Ticket> {
+        self.residency.take_ticket().or_else(|| self.outline_reader.take_ticket())
+    }
+
+    /// What has happened to regions since the last call, in order.
+    pub fn drain_events(&mut self) -> impl Iterator<Item = StreamEvent> {
+        self.residency.drain_events()
+    }
+
+    /// Whether no load or unload is waiting or under way.
+    pub fn is_resting(&self) -> bool {
+        self.residency.is_resting() && self.outline_reader.is_resting()
+    }
+
+    /// Whether the next commit or tick can run without waiting for a load. Only in
+    /// [lockstep](crate::stream::StreamSettings::with_lockstep_commits) would it ever wait.
+    pub fn is_ready(&self) -> bool {
+        self.residency.is_ready() && self.outline_reader.is_ready()
+    }
+
+    /// Bakes edits, repairs tables, installs the regions that have arrived, frees those that may
+    /// go and starts new loads. Call it once a tick. It waits for a load only in
+    /// [lockstep](crate::stream::StreamSettings::with_lockstep_commits).
+    ///
+    /// # Errors
+    /// A change has taken a region past a limit, or its voxels could not be read. That region is
+    /// unloaded, and the rest of the step is done. Failed loads are events, not errors.
+    pub fn commit(&mut self) -> Result<()> {
+        let result = self.commit_noting(&mut |_| {});
+        let allowance = self.land.landmarks().take_allowance();
+        self.land.measure_landmarks(allowance);
+        result
+    }
+
+    /// Commits, and waits until every requested region has arrived, and every outline whose ticket
+    /// the host doesn't hold.
+    ///
+    /// # Errors
+    /// As [`commit`](Self::commit), or a region's load failed for good or is a ticket that the host
+    /// holds.
+    pub fn finish_loads(&mut self) -> Result<()> {
+        let result = commit::run(&mut self.residency, &mut self.land, Residency::finish_loads);
+        let reads = self.outline_reader.finish(&mut self.land.outlines);
+        self.report_outlines(reads, &mut |_| {});
+        result
+    }
+
+    /// [Finishes loads](Self::finish_loads) and measures all landmarks. The tables are then a
+    /// function of the world's state and of what is loaded, whatever came before.
+    ///
+    /// # Errors
+    /// As [`finish_loads`](Self::finish_loads).
+    pub fn settle(&mut self) -> Result<()> {
+        let result = self.finish_loads();
+        self.land.measure_landmarks(u64::MAX);
+        result
+    }
+
+    /// Loads regions now, in parallel, and commits. Those that don't exist are skipped.
+    ///
+    /// # Errors
+    /// As [`commit`](Self::commit), or one can't be read; the others are loaded.
+    pub fn load(&mut self, keys: impl IntoIterator<Item = RegionKey>) -> Result<()> {
+        let keys = distinct(keys.into_iter().filter(|&key| self.catalog().contains(key)));
+        commit::run(&mut self.residency, &mut self.land, |residency, land| {
+            commit::load_now(residency, land, &keys)
+        })
+    }
+
+    /// Loads the whole world and [settles](Self::settle).
+    ///
+    /// # Errors
+    /// As [`load`](Self::load), or the world is endless.
+    pub fn load_all(&mut self) -> Result<()> {
+        if self.catalog().is_endless() {
+            return Err(Error::invalid("a world without an edge can't be loaded whole"));
+        }
+        self.load(self.regions().collect::<Vec<_>>())?;
+        self.settle()
+    }
+
+    /// Pins regions. To the view, all others are not loaded.
+    ///
+    /// # Errors
+    /// One is not loaded, or is being unloaded.
+    pub fn pin(&self, keys: impl IntoIterator<Item = RegionKey>) -> Result<PinnedView> {
+        PinnedView::new(&distinct(keys), &self.residency, &self.land)
+    }
+
+    /// How many pins are held, on all regions together.
+    pub fn pin_count(&self) -> usize {
+        self.residency.pins()
+    }
+
+    /// The bytes that a region's nodes and tables take, or would take if it were loaded.
+    pub fn region_bytes(&self, key: RegionKey) -> u64 {
+        self.land.region_bytes(key)
+    }
+
+    /// The bytes that all loaded regions take.
+    pub fn loaded_bytes(&self) -> u64 {
+        self.loaded_regions().map(|key| self.region_bytes(key)).sum()
+    }
+
+    /// The bytes that outlines take.
+    pub fn outline_bytes(&self) -> u64 {
+        self.land.outlines.bytes()
+    }
+
+    /// Repairs the tables, and leaves loads as they are.
+    fn repair(&mut self) -> Result<()> {
+        commit::run(&mut self.residency, &mut self.land, |_, _| Ok(()))
+    }
+
+    fn report_outlines(&mut self, reads: Vec<OutlineRead>, note: &mut dyn FnMut(StreamInput)) {
+        for OutlineRead { key, error } in reads {
+            match error {
+                None => note(StreamInput::Outline(key)),
+                Some(error) => {
+                    note(StreamInput::OutlineFailed(key));
+                    self.residency.emit(StreamEvent::PackFault { key, error });
+                }
+            }
+        }
+        self.land.trim_outlines();
+    }
+}
+
+/// Queries beyond those of a [`View`].
+impl Navigator {
+    /// Builds the tables that make a profile's [exact](crate::search::Request::with_exact)
+    /// searches quick, and keeps them in repair from now on. They take 96 bytes a node on the
+    /// square lattice and 112 on hex, and 5 to 10 seconds to build for a million nodes.
+    ///
+    /// After a load, an edit or a new link, commits measure their landmarks again under the
+    /// [budget](crate::NavigatorSettings::with_landmark_budget); another call does so at once.
+    ///
+    /// # Errors
+    /// As [`commit`](Self::commit), or the profile is of another world.
+    pub fn prepare_exact(&mut self, profile: ProfileId) -> Result<()> {
+        self.catch_up()?;
+        self.land.prepare_exact(profile)
+    }
+
+    /// Plans a trip if it has no plan, which also says whether its goal can be reached.
+    ///
+    /// It never waits. [`Outcome::NotLoaded`] means: load [`Trip::wanted`], commit, and call
+    /// again. Outlines are read without being asked for, as loads of their own.
+    ///
+    /// # Errors
+    /// As [`find_route`](crate::search::View::find_route) and [`commit`](Self::commit), or the load
+    /// of a wanted region has been given up, or the plan would span over 16,384 regions.
+    pub fn plan_trip(
+        &mut self,
+        trip: &mut Trip,
+        search: &mut Search,
+        route: &mut Route,
+    ) -> Result<Outcome> {
+        self.drive(trip, search, route)?.plan(trip)
+    }
+
+    /// Writes the next leg of a trip to `route`: as much of its plan as lies in loaded land. The
+    /// trip then stands at the leg's end. It plans first if it must, and again if the way has closed.
+    ///
+    /// [`Outcome::NotLoaded`] is as for [`plan_trip`](Self::plan_trip).
+    ///
+    /// # Errors
+    /// As [`plan_trip`](Self::plan_trip).
+    pub fn next_leg(
+        &mut self,
+        trip: &mut Trip,
+        search: &mut Search,
+        route: &mut Route,
+    ) -> Result<Outcome> {
+        self.drive(trip, search, route)?.next_leg(trip)
+    }
+
+    /// The id of the node at a place, if the body can stand there.
+    ///
+    /// # Errors
+    /// Its region is not loaded, or the place or the body is out of range.
+    pub fn node_id(&self, body: BodyId, place: Place) -> Result<Option<NodeId>> {
+        let resident = self.resident(body, self.grid().region_of(place.checked()?))?;
+        Ok(resident.and_then(|resident| {
+            let spot = resident.graph.bodies[body.index()].find(place)?;
+            Some(nodes::id_of(resident, body.index(), spot))
+        }))
+    }
+
+    /// Every node of a body in a region.
+    ///
+    /// # Errors
+    /// The region is not loaded, or the body is of another world.
+    pub fn nodes(&self, body: BodyId, key: RegionKey) -> Result<impl Iterator<Item = NodeId>> {
+        Ok(self.resident(body, key)?.into_iter().flat_map(move |resident| {
+            let spots = resident.graph.bodies[body.index()].nodes();
+            spots.map(move |spot| nodes::id_of(resident, body.index(), spot))
+        }))
+    }
+
+    /// The node that an id names.
+    ///
+    /// # Errors
+    /// Its region has been unloaded, or its chunk baked again, since the id was given.
+    pub fn node(&self, id: NodeId) -> Result<NodeInfo> {
+        let (graph, spot) = nodes::resolve(self.land.residents(), id)?;
+        Ok(nodes::describe(graph, spot))
+    }
+
+    /// Where a node's baked exit leads, even if that is not loaded.
+    ///
+    /// # Errors
+    /// As [`node`](Self::node).
+    pub fn neighbor(&self, id: NodeId, direction: Direction) -> Result<Option<Place>> {
+        let (graph, spot) = nodes::resolve(self.land.residents(), id)?;
+        let has_exit = graph.slot(spot).exits() & direction.bit() != 0;
+        Ok(has_exit.then(|| graph.place(graph.follow(spot, direction))))
+    }
+
+    /// Checks a trip and brings the tables up to date for it.
+    fn drive<'a>(
+        &'a mut self,
+        trip: &mut Trip,
+        search: &'a mut Search,
+        route: &'a mut Route,
+    ) -> Result<TripDriver<'a>> {
+        self.tables_for(trip.request.walker)?;
+        if !self.mark.admits(trip.mark) {
+            return Err(Error::stale("that trip was begun in another world"));
+        }
+        trip.mark = self.mark;
+        self.catch_up()?;
+        let Self { residency, outline_reader: reader, land, .. } = self;
+        Ok(TripDriver {
+            view: &land.view,
+            residency,
+            outlines: &mut land.outlines,
+            reader,
+            search,
+            route,
+        })
+    }
+
+    /// Checks the body too. Gives `None` for a region that does not exist.
+    fn resident(&self, body: BodyId, key: RegionKey) -> Result<Option<&Resident>> {
+        if body.index() >= self.layout.fits.len() {
+            return Err(Error::stale("that body is of another world"));
+        }
+        match self.land.residents().get(key) {
+            None if self.catalog().contains(key) => Err(not_loaded(key)),
+            resident => Ok(resident),
+        }
+    }
+}
+
+/// What a `World` and a crowd need besides.
+impl Navigator {
+    /// A commit that tells `note` of each outline that arrives or fails, and leaves landmarks to
+    /// [`survey_beside`](Self::survey_beside).
+    pub(crate) fn commit_noting(&mut self, note: &mut dyn FnMut(StreamInput)) -> Result<()> {
+        let result = commit::run(&mut self.residency, &mut self.land, |residency, land| {
+            residency.commit(land);
+            Ok(())
+        });
+        let reads = self.outline_reader.commit(&mut self.land.outlines);
+        self.report_outlines(reads, note);
+        self.land.landmarks().renew_allowance();
+        result
+    }
+
+    /// A commit in which exactly these regions and outlines come and go, whatever was asked for.
+    pub(crate) fn commit_as(&mut self, inputs: &[StreamInput]) -> Result<()> {
+        let regions = commit::run(&mut self.residency, &mut self.land, |residency, land| {
+            commit::replay(residency, land, inputs)
+        });
+        let outlines = self.outline_reader.replay(inputs, &mut self.land.outlines);
+        self.land.trim_outlines();
+        self.land.landmarks().renew_allowance();
+        regions.and(outlines)
+    }
+
+    /// Runs `work`, and meanwhile measures the last commit's share of landmarks.
+    pub(crate) fn survey_beside(&mut self, work: impl FnOnce(&View) + Send) {
+        self.land.measure_landmarks_beside(work);
+    }
+
+    /// Repairs the tables if they are behind, and leaves loads as they are.
+    pub(crate) fn catch_up(&mut self) -> Result<()> {
+        if self.is_repaired() { Ok(()) } else { self.repair() }
+    }
+
+    /// Repairs the tables and measures all landmarks, and leaves loads as they are.
+    pub(crate) fn settle_tables(&mut self) -> Result<()> {
+        let result = self.repair();
+        self.land.measure_landmarks(u64::MAX);
+        result
+    }
+
+    /// Drops what a navigator that has just loaded the same regions would not have.
+    pub(crate) fn forget_streaming(&mut self) {
+        self.residency.forget_requests();
+        self.outline_reader.forget_requests();
+        self.land.forget_streaming();
+    }
+
+    /// All loaded land as it is now, for use within one commit.
+    pub(crate) fn snapshot(&self) -> View {
+        self.restricted_to(&Vec::from_iter(self.loaded_regions()))
+    }
+
+    pub(crate) fn is_lockstep(&self) -> bool {
+        self.residency.is_lockstep()
+    }
+
+    pub(crate) fn request_all(&mut self) {
+        let absent = Vec::from_iter(self.regions().filter(|&key| !self.is_loaded(key)));
+        absent.into_iter().for_each(|key| self.request_load(key));
+    }
+
+    pub(crate) fn pending_loads(&self) -> usize {
+        self.residency.pending_loads()
+    }
+
+    /// The regions whose loads have been given up, and not asked for again.
+    pub(crate) fn given_up(&self) -> impl Iterator<Item = RegionKey> {
+        self.residency.given_up()
+    }
+}
+
+impl Regions for Navigator {
+    fn grid(&self) -> Grid {
+        self.layout.grid
+    }
+
+    fn state(&self, key: RegionKey) -> RegionState {
+        self.region_state(key)
+    }
+
+    fn bytes(&self, key: RegionKey) -> u64 {
+        self.region_bytes(key)
+    }
+
+    fn request_load(&mut self, key: RegionKey) {
+        self.request_load(key);
+    }
+
+    fn request_unload(&mut self, key: RegionKey) {
+        self.request_unload(key);
+    }
+
+    fn retry_load(&mut self, key: RegionKey) {
+        if self.region_state(key) == RegionState::NotLoaded {
+            self.residency.request_attempts(key, 1);
+        }
+    }
+}
+
+impl Deref for Navigator {
+    type Target = View;
+
+    fn deref(&self) -> &View {
+        &self.land.view
+    }
+}
+
+impl fmt::Debug for Navigator {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let loaded: Vec<_> = self.loaded_regions().collect();
+        f.debug_struct("Navigator")
+            .field("grid", &self.grid())
+            .field("loaded", &loaded)
+            .finish_non_exhaustive()
+    }
+}
+
+fn distinct(keys: impl IntoIterator<Item = RegionKey>) -> Vec<RegionKey> {
+    let mut keys = Vec::from_iter(keys);
+    keys.sort_unstable();
+    keys.dedup();
+    keys
+}

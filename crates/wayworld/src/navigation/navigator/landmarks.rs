@@ -1,0 +1,132 @@
+//! Measures distances from landmarks where they are missing, a slice in each commit.
+//!
+//! Landmarks only sharpen the search's heuristic, so routes are right without them. Fast search
+//! needs distances to portals, and exact search to nodes. Budgets count portals visited.
+
+use crate::base::parallel;
+use crate::navigation::search::View;
+use crate::navigation::tables::{NodeSurvey, Survey, Tables};
+
+/// The nodes that take as long to visit as one portal.
+const NODES_PER_PORTAL: u64 = 4;
+
+/// The measurements that are under way for one profile.
+#[derive(Default)]
+struct Measurements {
+    portals: Option<Survey>,
+    nodes: Option<NodeSurvey>,
+    are_portals_done: bool,
+    are_nodes_done: bool,
+}
+
+pub(super) struct LandmarkUpdater {
+    by_profile: Vec<Measurements>,
+    budget_per_commit: u64,
+    /// What may still be spent before the next commit.
+    allowance: u64,
+    /// Whether a change in the current commit has invalidated landmarks.
+    were_invalidated: bool,
+}
+
+impl LandmarkUpdater {
+    pub(super) fn new(budget_per_commit: u64) -> Self {
+        Self { by_profile: Vec::new(), budget_per_commit, allowance: 0, were_invalidated: false }
+    }
+
+    pub(super) fn add_profile(&mut self) {
+        self.by_profile.push(Measurements::default());
+    }
+
+    pub(super) fn begin_commit(&mut self) {
+        self.were_invalidated = false;
+    }
+
+    /// Gives up the measurements that changes have overtaken. Returns whether fast search has lost
+    /// landmarks.
+    pub(super) fn drop_outdated(&mut self, view: &mut View) -> bool {
+        let mut is_any_lost = false;
+        for (tables, under_way) in view.tables.iter_mut().zip(&mut self.by_profile) {
+            if tables.take_plain_changed() {
+                (under_way.portals, is_any_lost) = (None, true);
+            }
+            if tables.take_nodes_changed() {
+                under_way.nodes = None;
+            }
+        }
+        self.were_invalidated |= is_any_lost;
+        is_any_lost
+    }
+
+    /// Grants a commit's budget, unless the land is still changing and the work would be wasted.
+    pub(super) fn renew_allowance(&mut self) {
+        self.allowance = if self.were_invalidated { 0 } else { self.budget_per_commit };
+    }
+
+    pub(super) fn take_allowance(&mut self) -> u64 {
+        std::mem::take(&mut self.allowance)
+    }
+
+    /// Visits at most `budget` portals. Returns whether the tables have grown.
+    pub(super) fn measure(&mut self, view: &mut View, mut budget: u64) -> bool {
+        let mut has_grown = false;
+        while budget > 0 && lacks_landmarks(view) {
+            self.advance(view, &mut budget);
+            has_grown |= self.install_finished(view);
+        }
+        has_grown
+    }
+
+    /// Runs `work`, and spends the allowance meanwhile, on another thread if there is one. Returns
+    /// whether the tables have grown.
+    pub(super) fn measure_beside(
+        &mut self,
+        view: &mut View,
+        work: impl FnOnce(&View) + Send,
+    ) -> bool {
+        let mut budget = self.take_allowance();
+        if budget == 0 || !lacks_landmarks(view) {
+            work(view);
+            return false;
+        }
+        parallel::join(|| work(view), || self.advance(view, &mut budget));
+        self.install_finished(view)
+    }
+
+    /// Advances one measurement of each kind and profile. Exact search gets what fast search leaves.
+    fn advance(&mut self, view: &View, budget: &mut u64) {
+        for (tables, under_way) in view.tables.iter().zip(&mut self.by_profile) {
+            if under_way.portals.is_none() && *budget > 0 {
+                under_way.portals = Survey::next(tables);
+            }
+            let portals = under_way.portals.as_mut();
+            under_way.are_portals_done = portals.is_some_and(|next| next.advance(tables, budget));
+        }
+        let mut left = budget.saturating_mul(NODES_PER_PORTAL);
+        for (tables, under_way) in view.tables.iter().zip(&mut self.by_profile) {
+            if under_way.nodes.is_none() && left > 0 {
+                under_way.nodes = NodeSurvey::next(tables);
+            }
+            let nodes = under_way.nodes.as_mut();
+            under_way.are_nodes_done = nodes.is_some_and(|next| next.advance(tables, &mut left));
+        }
+        *budget = left / NODES_PER_PORTAL;
+    }
+
+    fn install_finished(&mut self, view: &mut View) -> bool {
+        for (tables, under_way) in view.tables.iter_mut().zip(&mut self.by_profile) {
+            if let Some(finished) = under_way.portals.take_if(|_| under_way.are_portals_done) {
+                finished.install(tables);
+            }
+            if let Some(finished) = under_way.nodes.take_if(|_| under_way.are_nodes_done) {
+                finished.install(tables);
+            }
+        }
+        self.by_profile.iter().any(|under_way| under_way.are_portals_done)
+    }
+}
+
+fn lacks_landmarks(view: &View) -> bool {
+    view.tables.iter().flat_map(Tables::regions).any(|(_, region)| {
+        region.marks.is_none() || region.exact.iter().any(|exact| exact.marks.is_none())
+    })
+}

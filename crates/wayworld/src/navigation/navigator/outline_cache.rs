@@ -1,0 +1,216 @@
+//! The outlines in memory, under a budget. An outline is the coarse graph of one region that trips
+//! are planned on. It is read from the pack, or else built from the region's search tables.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::sync::{Arc, Mutex, OnceLock, PoisonError};
+
+use crate::base::space::RegionKey;
+use crate::navigation::pack::Pack;
+use crate::navigation::tables::RegionTables;
+use crate::navigation::trip::Outline;
+use crate::stream::{LoadJob, Owner};
+
+/// The most recently used outlines stay whatever the budget, so that one just read can be used.
+const ALWAYS_KEPT: u64 = 64;
+/// The bytes of a region's tables for each byte of its outline, on hilly land.
+const TABLE_BYTES_PER_OUTLINE_BYTE: usize = 100;
+
+/// An outline that is built by whoever first needs it.
+#[derive(Default)]
+struct LazyOutline {
+    /// Held until the outline is built.
+    tables: Mutex<Option<Arc<RegionTables>>>,
+    outline: OnceLock<Arc<Outline>>,
+}
+
+impl LazyOutline {
+    fn get(&self) -> &Arc<Outline> {
+        self.outline.get_or_init(|| {
+            let mut tables = self.tables.lock().unwrap_or_else(PoisonError::into_inner);
+            let outline = Outline::new(tables.as_ref().expect("an unbuilt outline has its tables"));
+            *tables = None;
+            Arc::new(outline)
+        })
+    }
+}
+
+/// Builds an outline when it is dropped. It goes with the remains of an unloaded region, which a
+/// loader thread drops, so the commit step doesn't wait for it.
+pub(super) struct BuildOnDrop(Arc<LazyOutline>);
+
+impl Drop for BuildOnDrop {
+    fn drop(&mut self) {
+        self.0.get();
+    }
+}
+
+struct CachedOutline {
+    lazy: Arc<LazyOutline>,
+    /// The cache's `clock` when it was last used.
+    used_at: u64,
+    /// An estimate if it was inserted unbuilt, since no result may depend on when it is built.
+    bytes: u64,
+}
+
+#[derive(Default)]
+pub(super) struct OutlineCache {
+    pack: Option<Pack>,
+    /// For each profile, the body whose outlines in the pack it can use, if any.
+    packed_body: Vec<Option<usize>>,
+    /// By region and profile.
+    entries: BTreeMap<(RegionKey, usize), CachedOutline>,
+    /// Regions that differ from the pack, or whose outlines in it can't be used.
+    stale_in_pack: BTreeSet<RegionKey>,
+    /// Counts uses.
+    clock: u64,
+    budget: u64,
+    may_be_over_budget: bool,
+}
+
+impl OutlineCache {
+    pub(super) fn new(pack: Option<Pack>, budget: u64) -> Self {
+        Self { pack, budget, ..Self::default() }
+    }
+
+    pub(super) fn add_profile(&mut self, packed_body: Option<usize>) {
+        self.packed_body.push(packed_body);
+    }
+
+    pub(super) fn get(&self, key: RegionKey, profile: usize) -> Option<Arc<Outline>> {
+        self.entries.get(&(key, profile)).map(|entry| Arc::clone(entry.lazy.get()))
+    }
+
+    /// Marks an outline as just used, and returns whether it is in memory.
+    pub(super) fn touch(&mut self, key: RegionKey, profile: usize) -> bool {
+        let Some(entry) = self.entries.get_mut(&(key, profile)) else { return false };
+        self.clock += u64::from(entry.used_at != self.clock);
+        entry.used_at = self.clock;
+        true
+    }
+
+    /// Whether the pack has a region's outline as the region is now.
+    pub(super) fn is_packed(&self, key: RegionKey, profile: usize) -> bool {
+        let entry = self.pack.as_ref().and_then(|pack| pack.manifest().region(key));
+        entry.is_some_and(|entry| entry.outline.is_some())
+            && self.packed_body[profile].is_some()
+            && !self.stale_in_pack.contains(&key)
+    }
+
+    pub(super) fn stale_in_pack(&self) -> impl Iterator<Item = RegionKey> {
+        self.stale_in_pack.iter().copied()
+    }
+
+    /// Drops a region's outlines. From now on they must be built from its tables.
+    pub(super) fn invalidate(&mut self, key: RegionKey) {
+        if self.pack.as_ref().is_some_and(|pack| pack.manifest().region(key).is_some()) {
+            self.stale_in_pack.insert(key);
+        }
+        (0..self.packed_body.len()).for_each(|profile| drop(self.entries.remove(&(key, profile))));
+    }
+
+    /// As [`invalidate`](Self::invalidate), but only if the region's outlines come from the pack.
+    pub(super) fn distrust_pack(&mut self, key: RegionKey) {
+        if (0..self.packed_body.len()).any(|profile| self.is_packed(key, profile)) {
+            self.invalidate(key);
+        }
+    }
+
+    /// Drops every outline that is in memory.
+    pub(super) fn forget_all(&mut self) {
+        self.entries.clear();
+    }
+
+    pub(super) fn insert(&mut self, key: RegionKey, profile: usize, outline: Outline) {
+        let bytes = outline.bytes();
+        let lazy = LazyOutline { outline: Arc::new(outline).into(), ..LazyOutline::default() };
+        self.insert_lazy(key, profile, Arc::new(lazy), bytes);
+    }
+
+    /// Keeps the outline of a region that is being unloaded, unless it can be had otherwise.
+    pub(super) fn keep(
+        &mut self,
+        profile: usize,
+        tables: Arc<RegionTables>,
+    ) -> Option<BuildOnDrop> {
+        let key = tables.key;
+        // While the region was loaded, its outline may have been kept over the budget.
+        self.may_be_over_budget = true;
+        if self.budget == 0 || self.touch(key, profile) || self.is_packed(key, profile) {
+            return None;
+        }
+        let bytes = tables.bytes() / TABLE_BYTES_PER_OUTLINE_BYTE;
+        let lazy = Arc::new(LazyOutline { tables: Some(tables).into(), ..LazyOutline::default() });
+        self.insert_lazy(key, profile, Arc::clone(&lazy), bytes);
+        Some(BuildOnDrop(lazy))
+    }
+
+    pub(super) fn bytes(&self) -> u64 {
+        self.entries.values().map(|entry| entry.bytes).sum()
+    }
+
+    /// Frees outlines until the rest fit the budget: first those that the pack can give again,
+    /// and the longest unused first. Those of loaded regions stay, since a plan needs the outlines
+    /// of its start and all its goals at once.
+    pub(super) fn trim(&mut self, is_loaded: impl Fn(RegionKey) -> bool) {
+        let mut total = if std::mem::take(&mut self.may_be_over_budget) { self.bytes() } else { 0 };
+        if total <= self.budget {
+            return;
+        }
+        let mut victims = Vec::new();
+        for (&(key, profile), entry) in &self.entries {
+            if entry.used_at + ALWAYS_KEPT <= self.clock && !is_loaded(key) {
+                victims.push((!self.is_packed(key, profile), entry.used_at, key, profile));
+            }
+        }
+        victims.sort_unstable();
+        for (.., key, profile) in victims {
+            if total > self.budget {
+                total -= self.entries.remove(&(key, profile)).map_or(0, |entry| entry.bytes);
+            }
+        }
+    }
+
+    fn insert_lazy(
+        &mut self,
+        key: RegionKey,
+        profile: usize,
+        lazy: Arc<LazyOutline>,
+        bytes: usize,
+    ) {
+        (self.clock, self.may_be_over_budget) = (self.clock + 1, true);
+        let bytes = (size_of::<CachedOutline>() + size_of::<Outline>() + bytes) as u64;
+        self.entries.insert((key, profile), CachedOutline { lazy, used_at: self.clock, bytes });
+    }
+}
+
+/// A region's file holds an outline for each body.
+impl Owner<RegionKey, Vec<Outline>> for OutlineCache {
+    fn job(&mut self, key: RegionKey) -> LoadJob<Vec<Outline>> {
+        let pack = self.pack.clone();
+        let entry = pack.as_ref().and_then(|pack| pack.manifest().region(key)?.outline.as_ref());
+        let file = entry.map(|entry| entry.name.clone());
+        let run = move |fetched| pack.map_or(Ok(Vec::new()), |pack| pack.outlines(key, fetched));
+        LoadJob { file, run: Box::new(run) }
+    }
+
+    fn install(&mut self, key: RegionKey, _slot: usize, outlines: Vec<Outline>) {
+        if outlines.is_empty() {
+            self.stale_in_pack.insert(key);
+        }
+        for (body, outline) in outlines.into_iter().enumerate() {
+            let profile = self.packed_body.iter().position(|&packed| packed == Some(body));
+            if let Some(profile) = profile.filter(|&profile| self.is_packed(key, profile)) {
+                self.insert(key, profile, outline);
+            }
+        }
+    }
+
+    /// Outlines stay here under the cache's own budget, so freeing a slot frees nothing.
+    fn evict(&mut self, _key: RegionKey, _slot: usize) -> Option<Box<dyn Send>> {
+        None
+    }
+
+    fn is_locked(&self, _key: RegionKey) -> bool {
+        false
+    }
+}

@@ -1,0 +1,152 @@
+//! The nodes of the regions that are in memory.
+
+use std::collections::BTreeMap;
+use std::sync::{Arc, OnceLock, Weak};
+
+use crate::Result;
+use crate::base::space::RegionKey;
+use crate::base::space::hash::FastSet;
+use crate::navigation::bake::Baker;
+use crate::navigation::graph::{FlagWriter, ObstacleMask, Region, STACKS, Volume};
+use crate::navigation::search::View;
+
+/// A region in memory. Its search tables are in the [`View`], under the same slot.
+pub(super) struct Resident {
+    pub slot: u16,
+    pub graph: Arc<Region>,
+    /// For each stack, the generation that its node ids carry. Baking the stack again raises it.
+    pub generations: Vec<u32>,
+    pub obstacles: ObstacleMask,
+    /// The bytes of its nodes and tables, cached.
+    pub bytes: OnceLock<u64>,
+}
+
+#[derive(Clone, Copy, Default)]
+struct RegionSlot {
+    key: Option<RegionKey>,
+    /// Above that of any node id of the slot's earlier regions, so that those ids are stale.
+    first_generation: u32,
+}
+
+#[derive(Default)]
+pub(super) struct Residents {
+    by_key: BTreeMap<RegionKey, Resident>,
+    slots: Vec<RegionSlot>,
+    /// Graphs from before an edit that pinned views still search. Blocks must reach them too.
+    superseded: Vec<Weak<Region>>,
+}
+
+impl Residents {
+    pub(super) fn get(&self, key: RegionKey) -> Option<&Resident> {
+        self.by_key.get(&key)
+    }
+
+    pub(super) fn contains(&self, key: RegionKey) -> bool {
+        self.by_key.contains_key(&key)
+    }
+
+    pub(super) fn in_slot(&self, slot: usize) -> Option<&Resident> {
+        self.get(self.slots.get(slot)?.key?)
+    }
+
+    /// In order.
+    pub(super) fn keys(&self) -> impl Iterator<Item = RegionKey> {
+        self.by_key.keys().copied()
+    }
+
+    pub(super) fn iter(&self) -> impl Iterator<Item = &Resident> {
+        self.by_key.values()
+    }
+
+    pub(super) fn insert(&mut self, slot: usize, graph: Region, obstacles: ObstacleMask) {
+        self.slots.resize(self.slots.len().max(slot + 1), RegionSlot::default());
+        self.slots[slot].key = Some(graph.key);
+        let resident = Resident {
+            slot: slot as u16,
+            graph: Arc::new(graph),
+            generations: vec![self.slots[slot].first_generation; STACKS],
+            obstacles,
+            bytes: OnceLock::new(),
+        };
+        self.by_key.insert(resident.graph.key, resident);
+    }
+
+    pub(super) fn remove(&mut self, key: RegionKey) -> Option<Resident> {
+        let resident = self.by_key.remove(&key)?;
+        let first_generation = resident.generations.iter().max().map_or(0, |g| g.wrapping_add(1));
+        self.slots[usize::from(resident.slot)] = RegionSlot { key: None, first_generation };
+        Some(resident)
+    }
+
+    /// Drops a region's cached size.
+    pub(super) fn forget_size(&mut self, key: RegionKey) {
+        self.by_key.get_mut(&key).map(|resident| resident.bytes.take());
+    }
+
+    pub(super) fn forget_sizes(&mut self) {
+        self.by_key.values_mut().for_each(|resident| _ = resident.bytes.take());
+    }
+
+    /// Forgets the superseded graphs that no view holds any more.
+    pub(super) fn trim(&mut self) {
+        self.superseded.retain(|graph| graph.strong_count() > 0);
+    }
+
+    /// Updates the node flags around `volume` in these regions, and in every superseded graph.
+    pub(super) fn update_flags(
+        &self,
+        keys: impl Iterator<Item = RegionKey>,
+        volume: Volume,
+        view: &View,
+    ) {
+        for resident in keys.filter_map(|key| self.get(key)) {
+            flag_writer(view, &resident.obstacles).update(&resident.graph, volume);
+        }
+        for graph in self.superseded.iter().filter_map(Weak::upgrade) {
+            let none = ObstacleMask::default();
+            let obstacles = self.get(graph.key).map_or(&none, |resident| &resident.obstacles);
+            flag_writer(view, obstacles).update(&graph, volume);
+        }
+    }
+
+    /// See [`ObstacleMask::replace`].
+    pub(super) fn replace_obstacles(
+        &mut self,
+        key: RegionKey,
+        volume: Volume,
+        mask: ObstacleMask,
+    ) -> Vec<Volume> {
+        let resident = self.by_key.get_mut(&key);
+        resident.map_or_else(Vec::new, |resident| resident.obstacles.replace(volume, mask))
+    }
+
+    /// Bakes the stacks of a region that `edited` touches, and returns the volumes that were baked.
+    /// An edit whose stacks have all been baked already is skipped. The new stacks have no flags.
+    pub(super) fn rebake(
+        &mut self,
+        key: RegionKey,
+        edited: impl Iterator<Item = Volume>,
+        baker: &Baker<'_>,
+    ) -> Result<Vec<Volume>> {
+        let (mut done, mut baked) = (FastSet::default(), Vec::new());
+        let Some(resident) = self.by_key.get_mut(&key) else { return Ok(baked) };
+        let stored = resident.graph.stored_columns();
+        for volume in edited.filter_map(|volume| volume.clipped(stored)) {
+            if volume.chunk_columns().filter(|&chunk| done.insert(chunk)).count() == 0 {
+                continue;
+            }
+            if Arc::strong_count(&resident.graph) > 1 {
+                self.superseded.push(Arc::downgrade(&resident.graph));
+            }
+            let changed = baker.rebake(Arc::make_mut(&mut resident.graph), volume)?;
+            changed.iter().for_each(|stack| resident.generations[stack.get()] += 1);
+            baked.push(volume);
+        }
+        Ok(baked)
+    }
+}
+
+/// Writes flags for a view's blocks, doors and links, and one region's obstacles.
+pub(super) fn flag_writer<'a>(view: &'a View, obstacles: &'a ObstacleMask) -> FlagWriter<'a> {
+    FlagWriter { fixtures: &view.fixtures, shared: &view.live, obstacles }
+}
