@@ -115,11 +115,6 @@ where
         }
         None
     }
-
-    /// Removes one label. After a small search of a large graph that is quicker than `clear`.
-    pub(crate) fn take(&mut self, vertex: V) -> Option<Label<Cost, Via>> {
-        self.labels.entry(vertex).take()
-    }
 }
 
 /// Where a search keeps its labels.
@@ -198,7 +193,7 @@ mod tests {
             })
         };
         while expand_one().is_some() {}
-        (0..VERTICES).map(|vertex| search.take(vertex).map(|label| label.cost)).collect()
+        (0..VERTICES).map(|vertex| search.label(vertex).map(|label| label.cost)).collect()
     }
 
     #[test]

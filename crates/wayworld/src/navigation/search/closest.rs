@@ -1,7 +1,11 @@
-//! The reachable nodes that are nearest to a place.
+//! Finds the targets of a `Goal::closest`: the reachable nodes that are nearest to a place.
+//!
+//! It scans the loaded stacks in order of distance from the place, and stops when none can hold a
+//! nearer node. Reachability comes from the islands, or from a full search while they are out of
+//! date.
 
-use super::aim::Aim;
-use super::fine::{Bounds, Fine};
+use super::astar::{AStar, SearchLimits};
+use super::problem::Problem;
 use super::reach::IslandFlood;
 use super::targets::{Targets, ball, squared_distance};
 use super::walk::{Cursor, Walk};
@@ -9,59 +13,62 @@ use crate::base::space::{CHUNK_SIDE, Grid, Place, RegionKey};
 use crate::navigation::graph::{Spot, StackIndex, Volume};
 use crate::navigation::tables::{Lookup, Node};
 
-/// Distances that differ by less than this part are equal.
+/// Distances that differ by less than this fraction are equal.
 const TIE: f64 = 1e-9;
 
-/// Stacks to look through, each with its least squared distance.
-pub(super) type Candidates = Vec<(f64, u16, StackIndex)>;
+/// A stack to scan.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct NearStack {
+    /// A lower bound on the squared distance of its nodes.
+    gap: f64,
+    region: u16,
+    stack: StackIndex,
+}
 
-/// The scratch for a goal of getting as close as possible.
+/// The parts of a `Search` that this borrows.
 pub(super) struct Closest<'s> {
-    /// If the tables are repaired, it has been seeded with the start.
+    /// If the tables are up to date, it already holds the start's island.
     pub flood: &'s mut IslandFlood,
-    pub fine: &'s mut Fine,
-    pub aim: &'s mut Aim,
-    pub stacks: &'s mut Candidates,
+    pub astar: &'s mut AStar,
+
+    pub stacks: &'s mut Vec<NearStack>,
 }
 
 impl Closest<'_> {
-    /// Unless the goal can be reached, makes the nearest nodes that can be the targets; or none,
-    /// if unloaded land may hold nearer ones or lead to them.
-    pub(super) fn settle<'a>(
+    /// Unless the goal itself can be reached, makes the nearest reachable nodes the targets. If
+    /// unloaded land may hold nearer ones or lead to them, it leaves no targets and lists that land
+    /// as missing.
+    pub(super) fn choose_targets<'a>(
         self,
         walk: &Walk<'a>,
         start: &Cursor<'a>,
         goal: Place,
         targets: &mut Targets,
     ) {
-        let (Self { flood, fine, aim, stacks }, Targets { nodes, missing }) = (self, targets);
+        let (Self { flood, astar, stacks }, Targets { nodes, missing }) = (self, targets);
         let by_search = !walk.view.is_repaired();
         missing.clear();
         let best = if by_search {
-            aim.nowhere();
-            fine.begin(walk, Bounds::NONE);
-            fine.seed(walk, start, aim);
-            fine.run(walk, aim, nodes, &mut { u64::MAX });
-            if fine.found.is_some() {
+            let problem = Problem { targets: nodes, ..Problem::flood(walk) };
+            astar.begin_at(problem, start.node, SearchLimits::NONE);
+            astar.run(problem, &mut { u64::MAX });
+            if astar.found.is_some() {
                 return;
             }
-            missing.extend(fine.missing());
-            walk.nearest_reachable(start, goal, |at| fine.cost(at.node).is_some(), stacks, nodes)
+            missing.extend(astar.missing());
+            nearest_reachable(walk, start, goal, |at| astar.cost(at.node).is_some(), stacks, nodes)
         } else {
             flood.run_forward(walk);
             missing.extend(flood.missing(walk));
-            walk.nearest_reachable(
-                start,
-                goal,
-                |at| flood.has_reached(walk.island(at)),
-                stacks,
-                nodes,
-            )
+            let is_reached = |at: &Cursor<'_>| flood.has_reached(walk.island(at));
+            nearest_reachable(walk, start, goal, is_reached, stacks, nodes)
         };
         if missing.is_empty() {
             return;
         }
-        if !walk.has_unloaded_within(goal, best) {
+        // No unloaded region is nearer to the goal. The answer then stands unless one could lead to
+        // a nearer loaded node.
+        if !has_unloaded_within(walk, goal, best) {
             if !by_search {
                 flood.seed_entrances(walk);
                 flood.run_forward(walk);
@@ -71,7 +78,7 @@ impl Closest<'_> {
                 false => flood.has_reached(walk.island(at)),
             };
             let count = nodes.len();
-            if walk.nearest_reachable(start, goal, may_be_reached, stacks, nodes) == best
+            if nearest_reachable(walk, start, goal, may_be_reached, stacks, nodes) == best
                 && nodes.len() == count
             {
                 return missing.clear();
@@ -82,6 +89,7 @@ impl Closest<'_> {
     }
 }
 
+/// Sorts regions by their distance from `goal`, and removes repeats.
 pub(super) fn sort_by_distance(walk: &Walk<'_>, keys: &mut Vec<RegionKey>, goal: Place) {
     let grid = &walk.rules.grid;
     keys.sort_unstable_by_key(|&key| {
@@ -90,66 +98,64 @@ pub(super) fn sort_by_distance(walk: &Walk<'_>, keys: &mut Vec<RegionKey>, goal:
     keys.dedup();
 }
 
-impl<'a> Walk<'a> {
-    /// Whether a region that is not loaded may come within a squared distance of a place.
-    fn has_unloaded_within(&self, place: Place, squared: f64) -> bool {
-        let grid = &self.rules.grid;
-        let is_away = |key| {
-            matches!(self.tables.slot_of(key), Lookup::Unloaded(_))
-                && squared_gap(grid, Volume::of_region(grid, key), place) <= squared
-        };
-        ball(grid, place, squared.sqrt()).map_or(true, |near| near.regions(grid).any(is_away))
-    }
-
-    /// Replaces `nodes` with those nearest to `goal` of the ones that are `reachable`, as `start`
-    /// is, and gives their squared distance.
-    fn nearest_reachable(
-        &self,
-        start: &Cursor<'a>,
-        goal: Place,
-        reachable: impl Fn(&Cursor<'a>) -> bool,
-        stacks: &mut Candidates,
-        nodes: &mut Vec<Node>,
-    ) -> f64 {
-        let grid = &self.rules.grid;
-        let mut best = squared_distance(grid, start.place(), goal);
-        stacks.clear();
-        for (slot, region) in self.tables.regions() {
-            if squared_gap(grid, Volume::of_region(grid, region.key), goal) > best {
-                continue;
-            }
-            for stack in StackIndex::all()
-                .filter(|s| s.is_inner() && region.live.clusters[s.get()].is_some())
-            {
-                let corner = stack.origin(region.key).at(goal.y);
-                let far = Place::new(corner.x + CHUNK_SIDE - 1, goal.y, corner.z + CHUNK_SIDE - 1);
-                stacks.push((squared_gap(grid, Volume::new(corner, far), goal), slot, stack));
-            }
-        }
-        stacks.sort_unstable_by(|a, b| a.0.total_cmp(&b.0));
-        nodes.clear();
-        for &(gap, region, stack) in stacks.iter() {
-            if gap > best {
-                break;
-            }
-            let first = self.at(Node { region, spot: Spot { stack, slot: 0 } });
-            for at in (0..first.cluster.slots.len() as u16).map(|slot| first.at_slot(slot)) {
-                let distance = squared_distance(grid, at.place(), goal);
-                if at.slot.is_own() && distance <= best * (1.0 + TIE) && reachable(&at) {
-                    if distance < best * (1.0 - TIE) {
-                        nodes.clear();
-                        best = distance;
-                    }
-                    nodes.push(at.node);
-                }
-            }
-        }
-        nodes.sort_unstable();
-        best
-    }
+/// Whether a region that is not loaded may come within a squared distance of a place.
+fn has_unloaded_within(walk: &Walk<'_>, place: Place, squared: f64) -> bool {
+    let grid = &walk.rules.grid;
+    let is_unloaded = |key| {
+        matches!(walk.tables.slot_of(key), Lookup::Unloaded(_))
+            && squared_gap(grid, Volume::of_region(grid, key), place) <= squared
+    };
+    // A distance too great for `ball` is too great to rule anything out.
+    ball(grid, place, squared.sqrt()).map_or(true, |near| near.regions(grid).any(is_unloaded))
 }
 
-/// At most the squared distance from a place to any place in a box.
+/// Replaces `nodes` with the `reachable` nodes that are nearest to `goal`, and gives their
+/// squared distance. `start` must be reachable.
+fn nearest_reachable<'a>(
+    walk: &Walk<'a>,
+    start: &Cursor<'a>,
+    goal: Place,
+    reachable: impl Fn(&Cursor<'a>) -> bool,
+    stacks: &mut Vec<NearStack>,
+    nodes: &mut Vec<Node>,
+) -> f64 {
+    let grid = &walk.rules.grid;
+    let mut best = squared_distance(grid, start.place(), goal);
+    stacks.clear();
+    for (slot, region) in walk.tables.regions() {
+        if squared_gap(grid, Volume::of_region(grid, region.key), goal) > best {
+            continue;
+        }
+        for (stack, _) in region.clusters() {
+            let corner = stack.origin(region.key).at(goal.y);
+            let far = Place::new(corner.x + CHUNK_SIDE - 1, goal.y, corner.z + CHUNK_SIDE - 1);
+            let gap = squared_gap(grid, Volume::new(corner, far), goal);
+            stacks.push(NearStack { gap, region: slot, stack });
+        }
+    }
+    stacks.sort_unstable_by(|a, b| a.gap.total_cmp(&b.gap));
+    nodes.clear();
+    for &NearStack { gap, region, stack } in stacks.iter() {
+        if gap > best {
+            break;
+        }
+        let first = walk.at(Node { region, spot: Spot { stack, slot: 0 } });
+        for at in (0..first.cluster.slots.len() as u16).map(|slot| first.at_slot(slot)) {
+            let distance = squared_distance(grid, at.place(), goal);
+            if at.slot.is_own() && distance <= best * (1.0 + TIE) && reachable(&at) {
+                if distance < best * (1.0 - TIE) {
+                    nodes.clear();
+                    best = distance;
+                }
+                nodes.push(at.node);
+            }
+        }
+    }
+    nodes.sort_unstable();
+    best
+}
+
+/// A lower bound on the squared distance, in world units, from a place to any place in a box.
 pub(crate) fn squared_gap(grid: &Grid, volume: Volume, place: Place) -> f64 {
     let (min, max) = (volume.min(), volume.max());
     let gap = |at: i32, min: i32, max: i32| f64::from(at.abs_diff(at.clamp(min, max)));

@@ -1,4 +1,5 @@
-//! The cells that a segment between two centres passes.
+//! Line drawing on squares and hexagons: the short steps through every cell that a segment between
+//! two cell centres touches. It uses integers only, so it is exact.
 
 use std::hint::select_unpredictable;
 
@@ -7,29 +8,33 @@ use crate::base::space::{Column, Direction, Lattice};
 use crate::navigation::graph::Spot;
 use crate::navigation::tables::Node;
 
-/// A side of a cell by which a line can leave it.
+/// A side of a cell through which a line can leave it.
 #[derive(Clone, Copy)]
-struct Side {
+struct CellSide {
     direction: Direction,
-    /// What a step through it adds to the line's `offset`, and takes from what is `left`.
+    /// What a step through it adds to the line's `offset`.
     drift: i64,
+    /// What that step takes from the line's `remaining`.
     progress: i64,
 }
 
-/// The short steps through those cells.
+/// An iterator over those steps.
 ///
-/// Where it runs exactly through a corner, it goes round on the side that it leans to. A line is
-/// clear only if it is clear both ways round, so it never slips between two cells.
+/// Where the segment runs exactly through a corner, the line goes round on the side that it leans
+/// to. Callers count it as clear only if it is clear both ways round, so it never slips between two
+/// obstacles.
 #[derive(Clone, Copy)]
 pub(super) struct Line {
-    /// Those that face forwards, from right to left: two of a square, and three of a hexagon.
-    sides: [Side; 3],
-    /// The line passes to the left of the corner after a side if `offset` is less than this.
+    /// The sides that face forwards, from right to left: two of a square, or three of a hexagon.
+    sides: [CellSide; 3],
+    /// For the corners between those sides: the line passes to the left of one if `offset` is less
+    /// than its entry.
     corners: [i64; 2],
-    /// How far to the left the current centre is, scaled to compare with corners.
+    /// How far the current cell's centre is to the left of the line, in the scale of `corners`.
     offset: i64,
-    left: i64,
-    /// Leaning right would have taken another step. Kept only when leaning left.
+    /// The line has ended when this reaches 0.
+    remaining: i64,
+    /// The line has passed exactly through a corner. It is valid only when leaning left.
     pub met_corner: bool,
 }
 
@@ -37,7 +42,8 @@ impl Line {
     #[inline]
     pub(super) fn new(lattice: Lattice, from: Column, to: Column, lean_left: bool) -> Self {
         let ([dq, dz], offsets) = (lattice.between(from, to), lattice.axial_offsets());
-        // For each direction, twice round, how far to the left of the line a step that way leads.
+        // For each direction, how far to the left of the line a step that way leads. The list is
+        // repeated so that indices need no wrapping.
         let (count, mut across) = (offsets.len(), [0; 24]);
         for (index, &[q, z]) in offsets.iter().enumerate() {
             across[index] = dq * i64::from(z) - dz * i64::from(q);
@@ -48,7 +54,7 @@ impl Line {
         let first = (4..4 + count).step_by(2).find(is_first).unwrap_or(4);
         // A corner is half a long step from a square's centre, and a third from a hexagon's.
         let (scale, middle) = (count as i64 / 4, count as i64 / 4 - 1);
-        let side = |short: usize, progress| Side {
+        let side = |short: usize, progress| CellSide {
             direction: Direction((short % count) as u8),
             drift: scale * across[short],
             progress,
@@ -61,24 +67,25 @@ impl Line {
             sides: [side(first, 1), side(first + 2, middle), side(first + 4, 1)],
             corners: [corner(first), corner(first + 2)],
             offset: 0,
-            left: across[first + 2] - middle * across[first],
+            remaining: across[first + 2] - middle * across[first],
             met_corner: false,
         }
     }
 
     #[inline(always)]
-    fn side(&self) -> Option<Side> {
+    fn side(&self) -> Option<CellSide> {
         let [right, middle, left] = self.sides;
         let further = select_unpredictable(self.offset < self.corners[1], left, middle);
-        (self.left > 0).then(|| select_unpredictable(self.offset < self.corners[0], further, right))
+        (self.remaining > 0)
+            .then(|| select_unpredictable(self.offset < self.corners[0], further, right))
     }
 
     #[inline(always)]
-    fn pass(&mut self, side: Side) {
+    fn pass(&mut self, side: CellSide) {
         self.met_corner |=
             (self.offset + 1 == self.corners[0]) | (self.offset + 1 == self.corners[1]);
         self.offset += side.drift;
-        self.left -= side.progress;
+        self.remaining -= side.progress;
     }
 }
 
@@ -91,41 +98,39 @@ impl Iterator for Line {
     }
 }
 
-/// Where a line has got to by even steps.
-pub(super) struct Glide {
+/// How far a line has been followed by uniform steps.
+pub(super) struct UniformRun {
     pub node: Node,
     pub steps: u64,
-    /// Its next step is not there at all.
+    /// The line's next step is known not to exist.
     pub is_barred: bool,
 }
 
-impl Walk<'_> {
-    /// Follows a line for as long as its steps are even.
-    pub(super) fn glide(&self, from: Node, paused: &mut Line) -> Glide {
-        let (region, mut stack) = (self.tables.region(from.region), from.spot.stack);
-        let mut cluster = region.cluster(stack);
-        let Some(mut cell) = u8::try_from(from.spot.slot).ok().filter(|_| self.trusts(cluster))
-        else {
-            return Glide { node: from, steps: 0, is_barred: false };
-        };
-        let (mut line, mut steps, mut is_barred) = (*paused, 0, false);
-        while let Some(side) = line.side() {
-            if !cluster.even.has(cell, side.direction) {
-                is_barred = cluster.even.are_all(cell);
+/// Follows a line for as long as its steps are uniform, reading only bitboards.
+pub(super) fn follow_uniform(walk: &Walk<'_>, from: Node, paused: &mut Line) -> UniformRun {
+    let (region, mut stack) = (walk.tables.region(from.region), from.spot.stack);
+    let mut cluster = region.cluster(stack);
+    let Some(mut cell) = u8::try_from(from.spot.slot).ok().filter(|_| walk.is_up_to_date(cluster))
+    else {
+        return UniformRun { node: from, steps: 0, is_barred: false };
+    };
+    let (mut line, mut steps, mut is_barred) = (*paused, 0, false);
+    while let Some(side) = line.side() {
+        if !cluster.uniform.has(cell, side.direction) {
+            is_barred = cluster.uniform.is_all_uniform(cell);
+            break;
+        }
+        line.pass(side);
+        let step = walk.moves.get(cell, side.direction);
+        (cell, steps) = (step.cell, steps + 1);
+        if step.stack != 0 {
+            stack = stack.moved(step.stack);
+            cluster = region.cluster(stack);
+            if !walk.is_up_to_date(cluster) {
                 break;
             }
-            line.pass(side);
-            let step = self.moves.get(cell, side.direction);
-            (cell, steps) = (step.cell, steps + 1);
-            if step.stack != 0 {
-                stack = stack.moved(step.stack);
-                cluster = region.cluster(stack);
-                if !self.trusts(cluster) {
-                    break;
-                }
-            }
         }
-        *paused = line;
-        Glide { node: Node { spot: Spot { stack, slot: cell.into() }, ..from }, steps, is_barred }
     }
+    *paused = line;
+    UniformRun { node: Node { spot: Spot { stack, slot: cell.into() }, ..from }, steps, is_barred }
 }

@@ -1,4 +1,9 @@
-//! Scratch space that is handed out a page at a time, so that it grows with what a search touches.
+//! Maps stacks or districts to ranges of a search's own lists. A range, or *page*, is handed out
+//! when the search first touches its unit, so both memory and clearing are in proportion to the
+//! search and not to the world.
+
+use crate::navigation::graph::STACKS;
+use crate::navigation::tables::Node;
 
 const NO_PAGE: u32 = u32::MAX;
 
@@ -8,6 +13,7 @@ pub(super) struct Pages<const N: usize> {
     /// For each region slot, where its table starts in `tables`.
     regions: Vec<u32>,
     tables: Vec<u32>,
+    /// This and `touched` list what `clear` must reset.
     touched_regions: Vec<u16>,
     touched: Vec<u32>,
     len: u32,
@@ -20,11 +26,12 @@ impl<const N: usize> Pages<N> {
         self.len = 0;
     }
 
-    /// Entries in all pages.
+    /// The total size of all pages.
     pub(super) fn len(&self) -> usize {
         self.len as usize
     }
 
+    /// Where the page of a unit starts, if it has one. `slot` is its region's.
     #[inline]
     pub(super) fn get(&self, slot: u16, unit: usize) -> Option<usize> {
         let table = *self.regions.get(usize::from(slot)).filter(|&&table| table != NO_PAGE)?;
@@ -49,5 +56,14 @@ impl<const N: usize> Pages<N> {
         self.touched.push(entry);
         self.len += size as u32;
         page as usize
+    }
+}
+
+impl Pages<STACKS> {
+    /// The position of a node that the search has reached.
+    #[inline(always)]
+    pub(super) fn index_of(&self, node: Node) -> usize {
+        let page = self.get(node.region, node.spot.stack.get());
+        page.expect("a node that has been reached has a page") + usize::from(node.spot.slot)
     }
 }

@@ -1,12 +1,14 @@
-//! Ray casts and line of sight.
+//! Ray casts and line of sight. Both follow a `Line` along the ground, step by step.
 
 use super::line::Line;
+use super::request::Walker;
+use super::unloaded::not_loaded;
+use super::view::View;
 use super::walk::{Cursor, Walk};
-use super::{View, Walker};
 use crate::base::space::{Column, Direction, Place, RegionKey};
 use crate::navigation::graph::{DoorState, Slot};
 use crate::navigation::tables::Lookup;
-use crate::{Error, ErrorKind, Result};
+use crate::{Error, Result};
 
 /// How far a walker gets in a straight line.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -20,68 +22,67 @@ pub enum Ray {
     NotLoaded(RegionKey),
 }
 
-impl<'a> Walk<'a> {
-    /// Follows a line with `step`. Gives the last node reached, and why it was the last.
-    fn trace(
-        &self,
-        from: Cursor<'a>,
-        to: Column,
-        mut step: impl FnMut(&Cursor<'a>, Direction) -> Lookup<Cursor<'a>>,
-    ) -> Ray {
-        let mut end = None;
-        for lean_left in [true, false] {
-            let (mut line, mut at) =
-                (Line::new(self.lattice(), from.column(), to, lean_left), from);
-            for direction in &mut line {
-                at = match step(&at, direction) {
-                    Lookup::Found(next) => next,
-                    Lookup::Unloaded(key) => return Ray::NotLoaded(key),
-                    Lookup::Nothing => return Ray::Stopped(at.place()),
-                };
-            }
-            if *end.get_or_insert(at.place()) != at.place() {
-                return Ray::Stopped(from.place());
-            }
-            if !line.met_corner {
-                break;
-            }
+/// Follows a line, taking each of its steps with `step`. If it passes exactly through a corner,
+/// both ways round must end on the same node.
+fn trace_line<'a>(
+    walk: &Walk<'a>,
+    from: Cursor<'a>,
+    to: Column,
+    mut step: impl FnMut(&Cursor<'a>, Direction) -> Lookup<Cursor<'a>>,
+) -> Ray {
+    let mut end = None;
+    for lean_left in [true, false] {
+        let (mut line, mut at) = (Line::new(walk.lattice(), from.column(), to, lean_left), from);
+        for direction in &mut line {
+            at = match step(&at, direction) {
+                Lookup::Found(next) => next,
+                Lookup::Unloaded(key) => return Ray::NotLoaded(key),
+                Lookup::Nothing => return Ray::Stopped(at.place()),
+            };
         }
-        Ray::Clear(end.unwrap_or(from.place()))
-    }
-
-    /// A step that needs no door forced.
-    #[inline]
-    fn free_step(&self, at: &Cursor<'a>, direction: Direction) -> Lookup<Cursor<'a>> {
-        let gentle = Walk { walker: self.walker.with_forcing(false), ..*self };
-        gentle.step(at, direction).and_then(|step| Some(step.0))
-    }
-
-    /// Any node, with all the exits that the body has there whatever its profile allows.
-    fn bare(&self, place: Place) -> Lookup<Cursor<'a>> {
-        self.tables.locate(place).and_then(|node| Some(unfiltered(self.at(node))))
-    }
-
-    /// A step of sight, which a door stops unless it is open or is what is being looked at.
-    fn glance(
-        &self,
-        at: &Cursor<'a>,
-        direction: Direction,
-        ends: [Place; 2],
-    ) -> Lookup<Cursor<'a>> {
-        let word = self.word(at);
-        if at.slot.exits() & !word.blocked() & direction.bit() == 0 {
-            return Lookup::Nothing;
+        if *end.get_or_insert(at.place()) != at.place() {
+            return Ray::Stopped(from.place());
         }
-        let next = unfiltered(self.follow(at, direction));
-        let mut doors = self.view.fixtures.doors_at(next.place());
-        if word.is_near_door()
-            && !ends.contains(&next.place())
-            && doors.any(|door| door.state() != DoorState::Open)
-        {
-            return Lookup::Nothing;
+        if !line.met_corner {
+            break;
         }
-        if next.slot.is_ghost() { self.bare(next.place()) } else { Lookup::Found(next) }
     }
+    Ray::Clear(end.unwrap_or(from.place()))
+}
+
+/// A step that needs no door forced.
+#[inline]
+fn free_step<'a>(walk: &Walk<'a>, at: &Cursor<'a>, direction: Direction) -> Lookup<Cursor<'a>> {
+    let unforced = Walk { walker: walk.walker.with_forcing(false), ..*walk };
+    unforced.step(at, direction).and_then(|(to, _)| Some(to))
+}
+
+/// The node at a place with all the body's exits, whatever terrain the profile excludes.
+fn locate_unfiltered<'a>(walk: &Walk<'a>, place: Place) -> Lookup<Cursor<'a>> {
+    walk.tables.locate(place).and_then(|node| Some(unfiltered(walk.at(node))))
+}
+
+/// A step of a line of sight. A door that is not open stops it, unless the door is at one of
+/// the line's `ends`.
+fn sight_step<'a>(
+    walk: &Walk<'a>,
+    at: &Cursor<'a>,
+    direction: Direction,
+    ends: [Place; 2],
+) -> Lookup<Cursor<'a>> {
+    let word = walk.word(at);
+    if at.slot.exits() & !word.blocked() & direction.bit() == 0 {
+        return Lookup::Nothing;
+    }
+    let next = unfiltered(walk.follow(at, direction));
+    let mut doors = walk.view.fixtures.doors_at(next.place());
+    if word.is_near_door()
+        && !ends.contains(&next.place())
+        && doors.any(|door| door.state() != DoorState::Open)
+    {
+        return Lookup::Nothing;
+    }
+    if next.slot.is_ghost() { locate_unfiltered(walk, next.place()) } else { Lookup::Found(next) }
 }
 
 fn unfiltered(at: Cursor<'_>) -> Cursor<'_> {
@@ -89,50 +90,35 @@ fn unfiltered(at: Cursor<'_>) -> Cursor<'_> {
     Cursor { slot, ..at }
 }
 
-impl View {
-    /// Walks in a straight line from a node towards the centre of a column, following the ground,
-    /// through every cell that the line touches. It forces no door.
-    ///
-    /// # Errors
-    /// The walker can't stand at `from`, or a place is out of range.
-    pub fn cast_ray(&self, walker: Walker, from: Place, to: Column) -> Result<Ray> {
-        let (walk, to) = (self.walk(walker)?, to.checked()?);
-        match walk.locate(from.checked()?) {
-            Lookup::Found(start) => {
-                Ok(walk.trace(start, to, |at, direction| walk.free_step(at, direction)))
-            }
-            Lookup::Unloaded(key) => Ok(Ray::NotLoaded(key)),
-            Lookup::Nothing => Err(Error::invalid(format!("the walker can't stand at {from}"))),
+/// See [`View::cast_ray`].
+pub(super) fn cast_ray(view: &View, walker: Walker, from: Place, to: Column) -> Result<Ray> {
+    let (walk, to) = (view.walk(walker)?, to.checked()?);
+    match walk.locate(from.checked()?) {
+        Lookup::Found(start) => {
+            Ok(trace_line(&walk, start, to, |at, direction| free_step(&walk, at, direction)))
         }
-    }
-
-    /// Whether two nodes see each other along the ground: the walker's body could go straight from
-    /// one of them to the other, on any terrain. Blocks and doors that are not open stop sight.
-    /// The answer is the same both ways round.
-    ///
-    /// # Errors
-    /// The line runs into a region that is not loaded, or a place is out of range.
-    pub fn line_of_sight(&self, walker: Walker, a: Place, b: Place) -> Result<bool> {
-        let (walk, ends) = (self.walk(walker)?, [a.checked()?, b.checked()?]);
-        let look = |from: Place, to: Place| match walk.bare(from) {
-            Lookup::Found(start) => {
-                walk.trace(start, to.column(), |at, direction| walk.glance(at, direction, ends))
-            }
-            Lookup::Unloaded(key) => Ray::NotLoaded(key),
-            Lookup::Nothing => Ray::Stopped(from),
-        };
-        let forth = look(a, b);
-        if forth == Ray::Clear(b) {
-            return Ok(true);
-        }
-        match (forth, look(b, a)) {
-            (_, back) if back == Ray::Clear(a) => Ok(true),
-            (Ray::NotLoaded(key), _) | (_, Ray::NotLoaded(key)) => Err(not_loaded(key)),
-            _ => Ok(false),
-        }
+        Lookup::Unloaded(key) => Ok(Ray::NotLoaded(key)),
+        Lookup::Nothing => Err(Error::invalid(format!("the walker can't stand at {from}"))),
     }
 }
 
-pub(crate) fn not_loaded(key: RegionKey) -> Error {
-    Error::new(ErrorKind::NotLoaded, format!("{key} is not loaded"))
+/// See [`View::line_of_sight`].
+pub(super) fn line_of_sight(view: &View, walker: Walker, a: Place, b: Place) -> Result<bool> {
+    let (walk, ends) = (view.walk(walker)?, [a.checked()?, b.checked()?]);
+    let look = |from: Place, to: Place| match locate_unfiltered(&walk, from) {
+        Lookup::Found(start) => trace_line(&walk, start, to.column(), |at, direction| {
+            sight_step(&walk, at, direction, ends)
+        }),
+        Lookup::Unloaded(key) => Ray::NotLoaded(key),
+        Lookup::Nothing => Ray::Stopped(from),
+    };
+    let forth = look(a, b);
+    if forth == Ray::Clear(b) {
+        return Ok(true);
+    }
+    match (forth, look(b, a)) {
+        (_, back) if back == Ray::Clear(a) => Ok(true),
+        (Ray::NotLoaded(key), _) | (_, Ray::NotLoaded(key)) => Err(not_loaded(key)),
+        _ => Ok(false),
+    }
 }

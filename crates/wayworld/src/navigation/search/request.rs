@@ -1,12 +1,13 @@
-//! What a search is asked.
+//! The input of a search: who walks, from where, and to what goal.
 
 use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
+use crate::Result;
 use crate::base::space::Place;
-use crate::navigation::graph::Keys;
-use crate::navigation::tables::ProfileId;
+use crate::navigation::graph::{DoorId, Keys};
+use crate::navigation::tables::{Doors, ProfileId};
 
 /// Who is walking. The default has the default profile and no keys.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
@@ -28,7 +29,7 @@ impl Walker {
         Self { keys, ..self }
     }
 
-    /// Sets whether it pays to force those shut doors that can be forced.
+    /// Sets whether it forces its way through shut doors that allow it, paying their cost.
     #[must_use]
     pub fn with_forcing(self, forces_doors: bool) -> Self {
         Self { forces_doors, ..self }
@@ -44,7 +45,13 @@ impl Walker {
         self.keys
     }
 
-    /// Whether it pays to force doors.
+    /// The cost in cells of forcing those of some doors that are shut, or the first that stops it.
+    #[inline]
+    pub(crate) fn toll(&self, doors: &Doors) -> Result<f64, DoorId> {
+        doors.toll(self.keys, self.forces_doors)
+    }
+
+    /// Whether it forces shut doors, at their cost.
     pub fn is_forcing(&self) -> bool {
         self.forces_doors
     }
@@ -93,12 +100,13 @@ impl Goal {
         Self(GoalKind::Closest(place.into()))
     }
 
-    /// A goal of getting as close as possible becomes one of getting there.
+    /// Turns a [`closest`](Self::closest) goal into an [`at`](Self::at) goal, and leaves others as
+    /// they are.
     pub(crate) fn strict(self) -> Self {
         if let GoalKind::Closest(place) = self.0 { Self::at(place) } else { self }
     }
 
-    /// The places that the goal is about.
+    /// The places that the goal was made from.
     pub fn places(&self) -> &[Place] {
         match &self.0 {
             GoalKind::Nearest(places) => places,
@@ -123,7 +131,7 @@ impl From<[i32; 3]> for Goal {
 }
 
 /// A route to look for.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug)]
 pub struct Request {
     pub(crate) from: Place,
     pub(crate) goal: Goal,
@@ -149,23 +157,9 @@ impl Request {
     pub fn with_exact(self, exact: bool) -> Self {
         Self { exact, ..self }
     }
-
-    /// Where the route starts.
-    pub fn start(&self) -> Place {
-        self.from
-    }
-
-    /// Where it may end.
-    pub fn goal(&self) -> &Goal {
-        &self.goal
-    }
-
-    /// Who walks.
-    pub fn walker(&self) -> Walker {
-        self.walker
-    }
 }
 
+/// Stores an `Arc<[Place]>` as a plain list.
 mod shared_list {
     use serde::{Deserializer, Serializer};
 

@@ -1,12 +1,12 @@
-//! What a search answers.
+//! The output of a search.
 
-use super::Walker;
+use super::request::Walker;
 use crate::base::space::{Place, RegionKey};
 use crate::navigation::graph::{DoorId, LinkId, Stamp, Volume};
 use crate::navigation::tables::Cost;
 
 /// How a search ended.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum Outcome {
     /// There is a route.
@@ -24,8 +24,8 @@ pub enum Outcome {
     OutOfBudget,
 }
 
-/// Something other than open ground that a route uses.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+/// A door or a link that a route uses.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum Used {
     /// It enters a door that lets the walker in.
@@ -37,7 +37,7 @@ pub enum Used {
 }
 
 /// Where a route uses a door or a link.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct Usage {
     /// The position in [`Route::places`] of the node that the move ends on.
@@ -51,7 +51,7 @@ pub struct Usage {
 pub struct Route {
     pub(crate) outcome: Outcome,
     pub(crate) places: Vec<Place>,
-    /// The cost up to each place.
+    /// The cost up to each place, in fixed point.
     pub(crate) spent: Vec<Cost>,
     pub(crate) cost: f64,
     pub(crate) usages: Vec<Usage>,
@@ -59,7 +59,7 @@ pub struct Route {
     pub(crate) walker: Walker,
     /// When the route was last known to be legal.
     pub(crate) stamp: Stamp,
-    /// Holds every place; worked out when first needed.
+    /// A box that holds every place, computed when it is first needed.
     pub(crate) bounds: Option<Volume>,
 }
 

@@ -1,36 +1,51 @@
-//! Replaces stretches of a trail with cheaper straight runs.
+//! Path smoothing: replaces stretches of a path with cheaper straight runs.
+//!
+//! A path through portals bends at cluster borders for no reason. Each pass cuts the path into
+//! stretches of a fixed length and tries a straight run for each, so the work is linear and the
+//! cost never rises.
 
-use super::trail::{Trail, total};
+use super::path::{NodePath, total_cost};
+use super::straight::run_straight;
 use super::walk::Walk;
 
-/// For each pass, the steps in its first stretch and in each of the others. Short stretches cut
-/// corners and long ones straighten open ground; later passes work on the others' joints.
-const PASSES: [[usize; 2]; 4] = [[8, 8], [32, 32], [8, 16], [20, 24]];
-/// Only a trail of fewer steps gets the last pass, as one bend left in it adds much.
-const SHORT: usize = 128;
+/// The lengths, in steps, of one pass's stretches.
+struct SmoothingPass {
+    first: usize,
+    rest: usize,
+}
 
-impl Walk<'_> {
-    /// `spare` is a buffer.
-    pub(super) fn smooth(&self, trail: &mut Trail, spare: &mut Trail) {
-        for &[first, width] in &PASSES[..PASSES.len() - usize::from(trail.len() >= SHORT)] {
-            spare.clear();
-            // The strides before `copied` are in `spare`, or have been replaced there.
-            let (mut from, mut to, mut copied) = (0, first, 0);
-            let mut start = self.column(trail[0].node);
-            while from + 1 < trail.len() {
-                to = to.min(trail.len() - 1);
-                let (cost, end) = (total(&trail[from + 1..=to]), self.column(trail[to].node));
-                if cost > self.rules.bound(start, end) {
-                    spare.extend_from_slice(&trail[copied..=from]);
-                    let is_cut = self.run_straight(spare, [trail[from].node, trail[to].node], cost);
-                    copied = 1 + if is_cut { to } else { from };
-                }
-                (from, to, start) = (to, to + width, end);
+/// Short stretches cut corners and long ones straighten open ground. The later passes are offset,
+/// so that they straddle the joints of the earlier ones.
+const PASSES: [SmoothingPass; 4] = [
+    SmoothingPass { first: 8, rest: 8 },
+    SmoothingPass { first: 32, rest: 32 },
+    SmoothingPass { first: 8, rest: 16 },
+    SmoothingPass { first: 20, rest: 24 },
+];
+/// Only a path of fewer steps gets the last pass, since a leftover bend adds more to a short path.
+const SHORT_PATH_STEPS: usize = 128;
+
+/// `spare` is a scratch buffer.
+pub(super) fn smooth(walk: &Walk<'_>, path: &mut NodePath, spare: &mut NodePath) {
+    let passes = PASSES.len() - usize::from(path.len() >= SHORT_PATH_STEPS);
+    for &SmoothingPass { first, rest } in &PASSES[..passes] {
+        spare.clear();
+        // The entries before `copied` are in `spare`, or have been replaced there.
+        let (mut from, mut to, mut copied) = (0, first, 0);
+        let mut start = walk.column(path[0].node);
+        while from + 1 < path.len() {
+            to = to.min(path.len() - 1);
+            let (cost, end) = (total_cost(&path[from + 1..=to]), walk.column(path[to].node));
+            if cost > walk.rules.min_cost(start, end) {
+                spare.extend_from_slice(&path[copied..=from]);
+                let is_cut = run_straight(walk, spare, path[from].node, path[to].node, cost);
+                copied = 1 + if is_cut { to } else { from };
             }
-            if copied > 0 {
-                spare.extend_from_slice(&trail[copied..]);
-                std::mem::swap(trail, spare);
-            }
+            (from, to, start) = (to, to + rest, end);
+        }
+        if copied > 0 {
+            spare.extend_from_slice(&path[copied..]);
+            std::mem::swap(path, spare);
         }
     }
 }

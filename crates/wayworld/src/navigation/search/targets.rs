@@ -1,14 +1,15 @@
-//! The nodes on which a goal is met.
+//! Turns a goal into its *targets*: the nodes on which a route may end.
 
-use super::request::GoalKind;
+use super::heuristic::Heuristic;
+use super::problem::Problem;
+use super::request::{GoalKind, Request};
 use super::walk::{Cursor, Walk};
-use super::{Request, Search, View};
 use crate::base::space::{Direction, Grid, Place, RegionKey, SHORT_DIRECTIONS};
-use crate::navigation::graph::{Spot, StackIndex, Volume};
+use crate::navigation::graph::Volume;
 use crate::navigation::tables::{Lookup, Node};
 use crate::{Error, Result};
 
-/// In cells.
+/// The greatest range of a goal, in cells.
 const MAX_RANGE: f64 = 512.0;
 
 #[derive(Debug, Default)]
@@ -20,7 +21,8 @@ pub(super) struct Targets {
 }
 
 impl Targets {
-    /// A goal of getting as close as possible is taken as its one place.
+    /// A `Closest` goal is taken as its one place. A blocked node is a target only if it is
+    /// `start`.
     pub(super) fn gather(&mut self, walk: &Walk<'_>, goal: &GoalKind, start: Node) -> Result<()> {
         self.nodes.clear();
         self.missing.clear();
@@ -58,6 +60,45 @@ impl Targets {
         Ok(())
     }
 
+    #[inline]
+    pub(super) fn problem<'a>(
+        &'a self,
+        walk: &'a Walk<'a>,
+        heuristic: &'a Heuristic,
+    ) -> Problem<'a> {
+        Problem { walk, heuristic, targets: &self.nodes }
+    }
+
+    /// See `View::ends_of`.
+    pub(super) fn ends_of(
+        &mut self,
+        walk: &Walk<'_>,
+        request: &Request,
+        regions: &mut Vec<RegionKey>,
+    ) -> Result<Option<(Node, &[Node])>> {
+        let start = walk.locate(request.from);
+        self.gather(
+            walk,
+            &request.goal.0,
+            start.found().map_or(Node::NOWHERE, |start| start.node),
+        )?;
+        let is_goal_blocked = self.nodes.is_empty() && self.missing.is_empty();
+        if matches!(start, Lookup::Nothing) || start.found().is_some() && is_goal_blocked {
+            return Ok(None);
+        }
+        regions.push(walk.rules.grid.region_of(request.from));
+        let loaded = self.nodes.iter().map(|node| walk.tables.region(node.region).key);
+        for key in loaded.chain(self.missing.iter().copied()) {
+            if !regions.contains(&key) {
+                regions.push(key);
+            }
+        }
+        Ok(start
+            .found()
+            .filter(|_| self.missing.is_empty())
+            .map(|start| (start.node, &self.nodes[..])))
+    }
+
     fn add(&mut self, walk: &Walk<'_>, found: Lookup<Cursor<'_>>, start: Node) {
         match found {
             Lookup::Found(at) if at.node == start || !walk.word(&at).is_sealed() => {
@@ -85,71 +126,4 @@ pub(crate) fn squared_distance(grid: &Grid, from: Place, to: Place) -> f64 {
         grid.lattice.displacement(from.column(), to.column()).map(|cells| cells * grid.cell);
     let y = (f64::from(to.y) - f64::from(from.y)) * grid.height_step;
     x * x + y * y + z * z
-}
-
-impl View {
-    /// A request's start and targets, if they are loaded and there are any. `regions` gets those
-    /// that hold them or may.
-    pub(crate) fn ends_of<'s>(
-        &self,
-        request: &Request,
-        search: &'s mut Search,
-        regions: &mut Vec<RegionKey>,
-    ) -> Result<Option<(Node, &'s [Node])>> {
-        let (walk, targets) = (self.walk(request.walker)?, &mut search.targets);
-        let start = walk.locate(request.from);
-        targets.gather(
-            &walk,
-            &request.goal.0,
-            start.found().map_or(Node::NOWHERE, |start| start.node),
-        )?;
-        let is_goal_blocked = targets.nodes.is_empty() && targets.missing.is_empty();
-        if matches!(start, Lookup::Nothing) || start.found().is_some() && is_goal_blocked {
-            return Ok(None);
-        }
-        regions.push(walk.rules.grid.region_of(request.from));
-        for key in targets
-            .nodes
-            .iter()
-            .map(|node| walk.tables.region(node.region).key)
-            .chain(targets.missing.iter().copied())
-        {
-            if !regions.contains(&key) {
-                regions.push(key);
-            }
-        }
-        Ok(start
-            .found()
-            .filter(|_| targets.missing.is_empty())
-            .map(|start| (start.node, &targets.nodes[..])))
-    }
-}
-
-impl<'a> Walk<'a> {
-    /// Calls `visit` with each node in a box that the walker may stand on, and with each unloaded
-    /// region that the box touches.
-    pub(super) fn each_in(&self, volume: Volume, mut visit: impl FnMut(Lookup<Cursor<'a>>)) {
-        let grid = &self.rules.grid;
-        for key in volume.regions(grid) {
-            let region = match self.tables.slot_of(key) {
-                Lookup::Found(slot) => slot,
-                other => {
-                    visit(other.and_then(|_| None));
-                    continue;
-                }
-            };
-            let clusters = &self.tables.region(region).live.clusters;
-            for column in
-                volume.clipped(Volume::of_region(grid, key)).into_iter().flat_map(Volume::columns)
-            {
-                let Some((stack, cell)) = StackIndex::locate(key, column) else { continue };
-                let slots =
-                    clusters[stack.get()].iter().flat_map(|cluster| cluster.stack.column(cell));
-                let nodes = slots.map(|slot| self.at(Node { region, spot: Spot { stack, slot } }));
-                nodes
-                    .filter(|at| at.slot.is_own() && volume.contains(at.place()))
-                    .for_each(|at| visit(Lookup::Found(at)));
-            }
-        }
-    }
 }

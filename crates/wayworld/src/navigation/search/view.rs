@@ -2,12 +2,11 @@
 
 use std::sync::Arc;
 
-use super::Walker;
-use super::walk::Walk;
+use super::request::Walker;
 use crate::base::space::{Grid, Mark, RegionKey};
 use crate::level::terrain::Palette;
 use crate::navigation::bake::Layout;
-use crate::navigation::graph::{Catalog, Fixtures, Link, Live, Moves};
+use crate::navigation::graph::{Catalog, Fixtures, Link, Live};
 use crate::navigation::tables::{Lookup, Rules, Tables};
 use crate::{Error, Result};
 
@@ -16,16 +15,20 @@ use crate::{Error, Result};
 #[derive(Debug)]
 pub struct View {
     pub(crate) layout: Arc<Layout>,
+    /// Identifies this world's handles.
     pub(crate) mark: Mark,
-    /// For each profile.
+    /// One for each profile.
     pub(crate) tables: Vec<Tables>,
+    /// The doors, links and paint.
     pub(crate) fixtures: Arc<Fixtures>,
     pub(crate) live: Arc<Live>,
     /// [`Live::writes`] when the tables were last repaired.
     pub(crate) repaired: u64,
-    /// The links that cost less than walking their length might; they break straight-line bounds.
+    /// The links that may cost less than walking between their ends. The heuristic must allow for
+    /// them.
     pub(crate) shortcuts: Arc<Vec<Link>>,
-    /// Replaced whenever tables change, so that a paused search can tell.
+    /// Replaced whenever the tables change. A paused search compares the pointer, and starts over
+    /// if it differs.
     pub(crate) edition: Arc<()>,
 }
 
@@ -68,14 +71,14 @@ impl View {
         }
     }
 
-    /// Notes a new link if it is a shortcut to any profile.
+    /// Records a new link if it is a shortcut for any profile.
     pub(crate) fn add_shortcut(&mut self, link: Link) {
         let beats_walking = |rules: &Rules| {
-            rules.cost(link.cost()) < rules.bound(link.from().column(), link.to().column())
+            rules.cost(link.cost()) < rules.min_cost(link.from().column(), link.to().column())
         };
         if self.tables.iter().any(|tables| beats_walking(&tables.rules)) {
             Arc::make_mut(&mut self.shortcuts).push(link);
-            // A paused search's bound may no longer be one.
+            // A paused search's heuristic may now overestimate.
             self.edition = Arc::default();
         }
     }
@@ -96,19 +99,5 @@ impl View {
         let tables = self.tables.get(usize::from(walker.profile.0));
         let tables = tables.filter(|_| self.mark.admits(walker.profile.1));
         tables.ok_or_else(|| Error::stale("that profile is of another world"))
-    }
-
-    #[inline]
-    pub(crate) fn walk(&self, walker: Walker) -> Result<Walk<'_>> {
-        let (tables, writes) = (self.tables_for(walker)?, self.live.writes());
-        Ok(Walk {
-            view: self,
-            tables,
-            rules: &tables.rules,
-            moves: Moves::of(self.layout.grid.lattice),
-            walker,
-            has_records: writes > 0,
-            is_repaired: writes == self.repaired,
-        })
     }
 }

@@ -1,11 +1,22 @@
-//! Steps from node to node, under the rules of one walker.
+//! The navigation graph as one walker sees it: which steps and links it may take, and at what cost.
+//!
+//! Every search reads nodes through a [`Walk`]. It combines the baked exits with each node's live
+//! *word*, which holds its blocked exits and says whether a door or link is near. A *ghost* is a
+//! region's copy of a neighbouring region's border node. A step that ends on one is resolved to the
+//! real node, or reports that region as unloaded.
 
-use super::{View, Walker};
+use super::request::Walker;
+use super::view::View;
+use crate::Result;
 use crate::base::space::{Column, Direction, Lattice, Place};
-use crate::navigation::graph::{DoorId, LinkEnd, Moves, Passage, Slot, Spot, Word};
-use crate::navigation::tables::{Cluster, Cost, Lookup, Node, RegionTables, Rules, Tables};
+use crate::navigation::graph::{
+    DoorId, LinkEnd, Moves, Passage, Slot, Spot, StackIndex, Volume, Word,
+};
+use crate::navigation::tables::{
+    Cluster, Cost, District, DistrictIndex, Lookup, Node, RegionTables, Rules, Tables,
+};
 
-/// A node, with what a step from it needs at hand.
+/// A node, with the references that a step from it needs.
 #[derive(Clone, Copy)]
 pub(crate) struct Cursor<'a> {
     pub region: &'a RegionTables,
@@ -28,7 +39,7 @@ impl Cursor<'_> {
     /// Another slot of the same stack.
     #[inline(always)]
     pub(super) fn at_slot(&self, slot: u16) -> Self {
-        Self { node: self.node.at_slot(slot), slot: self.cluster.slots[usize::from(slot)], ..*self }
+        Self { node: self.node.at_slot(slot), slot: self.cluster.slot(slot), ..*self }
     }
 }
 
@@ -39,10 +50,27 @@ pub(crate) struct Walk<'a> {
     pub rules: &'a Rules,
     pub moves: &'static Moves,
     pub walker: Walker,
-    /// Whether any word can be other than zero.
+    /// Whether a block, door or link has ever been added. If not, no word needs to be read.
     pub has_records: bool,
-    /// Whether the tables know of every word.
+    /// Whether the tables know of every block, door and link.
     pub is_repaired: bool,
+}
+
+impl View {
+    /// The graph as `walker` sees it, or an error if its profile is of another world.
+    #[inline]
+    pub(crate) fn walk(&self, walker: Walker) -> Result<Walk<'_>> {
+        let (tables, writes) = (self.tables_for(walker)?, self.live.writes());
+        Ok(Walk {
+            view: self,
+            tables,
+            rules: &tables.rules,
+            moves: Moves::of(self.layout.grid.lattice),
+            walker,
+            has_records: writes > 0,
+            is_repaired: writes == self.repaired,
+        })
+    }
 }
 
 impl<'a> Walk<'a> {
@@ -59,7 +87,7 @@ impl<'a> Walk<'a> {
     #[inline(always)]
     fn cursor(region: &'a RegionTables, node: Node) -> Cursor<'a> {
         let cluster = region.cluster(node.spot.stack);
-        Cursor { region, cluster, node, slot: cluster.slots[usize::from(node.spot.slot)] }
+        Cursor { region, cluster, node, slot: cluster.slot(node.spot.slot) }
     }
 
     #[inline(always)]
@@ -78,9 +106,19 @@ impl<'a> Walk<'a> {
         self.cluster(node).place_at(node.spot.slot)
     }
 
-    /// Whether a cluster's even steps are still open.
+    #[inline]
+    pub(super) fn district(&self, node: Node) -> &'a District {
+        &self.tables.region(node.region).live.districts[DistrictIndex::of(node.spot.stack).get()]
+    }
+
+    #[inline]
+    pub(super) fn island(&self, at: &Cursor<'_>) -> u32 {
+        self.tables.islands.label(at.region, at.cluster, at.node)
+    }
+
+    /// Whether a cluster's uniform steps are known to be still open.
     #[inline(always)]
-    pub(super) fn trusts(&self, cluster: &Cluster) -> bool {
+    pub(super) fn is_up_to_date(&self, cluster: &Cluster) -> bool {
         self.is_repaired || !cluster.stack.is_marked()
     }
 
@@ -119,7 +157,7 @@ impl<'a> Walk<'a> {
 
     /// The node itself, or the one that a ghost stands for.
     #[inline(always)]
-    pub(super) fn real(&self, at: Cursor<'a>) -> Lookup<Cursor<'a>> {
+    pub(super) fn resolve_ghost(&self, at: Cursor<'a>) -> Lookup<Cursor<'a>> {
         if at.slot.is_ghost() { self.locate(at.place()) } else { Lookup::Found(at) }
     }
 
@@ -163,20 +201,20 @@ impl<'a> Walk<'a> {
         Lookup::Found((to, self.cost(from, direction, &to)))
     }
 
-    /// A step near a door or into another region. It takes and gives plain nodes, so that the
-    /// caller's cursor can stay in registers.
+    /// A step near a door or into another region. It takes and gives a [`Node`] rather than a
+    /// cursor, so that the caller's cursor can stay in registers.
     #[cold]
     #[inline(never)]
     fn step_slowly(&self, from: Node, direction: Direction, word: Word) -> Lookup<(Node, Cost)> {
         let from = self.at(from);
         let toll = if word.is_near_door() { self.step_toll(from, direction) } else { Ok(0) };
         let Ok(toll) = toll else { return Lookup::Nothing };
-        self.real(self.follow(&from, direction))
+        self.resolve_ghost(self.follow(&from, direction))
             .and_then(|to| Some((to.node, self.cost(&from, direction, &to) + toll)))
     }
 
-    /// What doors add to an exit that `from` has, or the one that refuses it. A long step can't
-    /// force a door, and needs both ways round it to be free.
+    /// What doors add to the cost of an exit, or the door that refuses it. A long step can't force
+    /// a door, and needs both pairs of short steps round it to be free.
     #[cold]
     pub(super) fn step_toll(&self, from: Cursor<'a>, direction: Direction) -> Result<Cost, DoorId> {
         let (start, end) = (from.place(), self.follow(&from, direction).place());
@@ -190,6 +228,7 @@ impl<'a> Walk<'a> {
         Ok(0)
     }
 
+    /// The cost of forcing the doors that a move enters, or the first door that refuses it.
     pub(super) fn toll(&self, from: Place, to: Place, may_force: bool) -> Result<Cost, DoorId> {
         self.view.fixtures.doors_entered(from, to).try_fold(0, |toll, door| {
             match door.passage(self.walker.keys, may_force) {
@@ -206,8 +245,9 @@ impl<'a> Walk<'a> {
         self.view.fixtures.links_at(place).filter(move |end| end.link.layers().intersects(layers))
     }
 
-    /// Takes a link from its end `end.here` if the walker may, and gives where it ends and its cost.
-    pub(crate) fn take(&self, end: &LinkEnd) -> Lookup<(Cursor<'a>, Cost)> {
+    /// Takes a link from its end `end.here` if the walker may, and gives where it ends and its
+    /// cost.
+    pub(crate) fn take_link(&self, end: &LinkEnd) -> Lookup<(Cursor<'a>, Cost)> {
         let toll = self.toll(end.here, end.there, self.walker.forces_doors);
         let Some(toll) = toll.ok().filter(|_| end.leaves()) else { return Lookup::Nothing };
         let cost = self.rules.cost(end.link.cost()) + toll;
@@ -222,8 +262,32 @@ impl<'a> Walk<'a> {
     ) -> Option<(&'a LinkEnd, Cursor<'a>, Cost)> {
         let links = self.links(from).filter(|end| end.there == to);
         links
-            .filter_map(|end| self.take(end).found().map(|(to, cost)| (end, to, cost)))
-            .min_by_key(|link| link.2)
+            .filter_map(|end| self.take_link(end).found().map(|(to, cost)| (end, to, cost)))
+            .min_by_key(|&(.., cost)| cost)
+    }
+
+    /// Calls `visit` with each node in a box that the walker may stand on, and with each unloaded
+    /// region that the box touches.
+    pub(super) fn each_in(&self, volume: Volume, mut visit: impl FnMut(Lookup<Cursor<'a>>)) {
+        let grid = &self.rules.grid;
+        for key in volume.regions(grid) {
+            let found = self.tables.slot_of(key);
+            let Lookup::Found(region) = found else {
+                visit(found.and_then(|_| None));
+                continue;
+            };
+            let clusters = &self.tables.region(region).live.clusters;
+            let inside = volume.clipped(Volume::of_region(grid, key));
+            for column in inside.into_iter().flat_map(Volume::columns) {
+                let Some((stack, cell)) = StackIndex::locate(key, column) else { continue };
+                let slots =
+                    clusters[stack.get()].iter().flat_map(|cluster| cluster.stack.column(cell));
+                let nodes = slots.map(|slot| self.at(Node { region, spot: Spot { stack, slot } }));
+                nodes
+                    .filter(|at| at.slot.is_own() && volume.contains(at.place()))
+                    .for_each(|at| visit(Lookup::Found(at)));
+            }
+        }
     }
 
     /// Visits the slots in the column one step from `at`, from the top down.

@@ -1,9 +1,9 @@
-//! What only some processors have. None of it changes a result.
+//! SIMD dispatch and prefetching, where the processor has them. Neither changes a result.
 
 /// Runs `work` as compiled for AVX2 if the processor has it. Only what is inlined into `work` is
 /// compiled twice, so it and all that it calls should be `#[inline(always)]`.
 #[inline(always)]
-pub(crate) fn vectorised<T>(work: impl FnOnce() -> T) -> T {
+pub(crate) fn with_avx2<T>(work: impl FnOnce() -> T) -> T {
     #[cfg(target_arch = "x86_64")]
     if std::arch::is_x86_feature_detected!("avx2") {
         #[target_feature(enable = "avx2")]
@@ -17,7 +17,7 @@ pub(crate) fn vectorised<T>(work: impl FnOnce() -> T) -> T {
     work()
 }
 
-/// Asks for the cache line at which a value starts, without waiting for it.
+/// Starts loading the cache line at which a value begins, without waiting for it.
 #[inline(always)]
 pub(crate) fn prefetch<T>(value: &T) {
     #[cfg(target_arch = "x86_64")]

@@ -1,46 +1,60 @@
-//! Lists the steps between clusters, and into and out of doors, and chooses gates among them.
+//! Chooses a cluster's gates among its *crossings*: the short steps that leave the cluster, or
+//! enter or leave a door.
 //!
-//! Crossings form a *run* when their ends are joined both ways on both sides, so one of a run can
-//! stand for the rest. On a steep slope nearly every crossing is a run of its own; runs whose ends
-//! are joined at least one way form a *family*, and a large family gets only a few gates.
+//! Crossings side by side form an *entrance*, as in HPA*, if their ends are connected in both
+//! directions on both sides. Any one of them can then stand for the rest, so an entrance gets one
+//! or two gates. On a steep slope nearly every crossing is an entrance of its own. So entrances
+//! whose ends are connected in at least one direction form a *family*, and a large family is
+//! *thinned* to a few gates.
 //!
-//! The choice reads only the nodes beside the border and is ordered by coordinates, so the two
-//! sides agree without seeing each other's tables.
+//! The choice reads only the nodes beside the border, in order of coordinates. So the clusters on
+//! both sides choose the same gates without seeing each other's tables.
 
 use std::cmp::Reverse;
 
-use super::digraph::Sets;
-use super::surface::Surface;
+use super::digraph::DisjointSets;
+use super::surface::{OpenWays, Surface};
 use crate::base::space::{Direction, Place, SHORT_DIRECTIONS};
 use crate::navigation::graph::{DoorId, Moves, Slot, Spot, StackIndex};
 
-/// Crossings that span this many columns or more get two gates.
-const WIDE: u32 = 7;
-/// A family of more runs than this is thinned.
-const MAX_RUNS: usize = 2;
+/// An entrance that spans this many columns may get two gates.
+const WIDE_ENTRANCE: u32 = 7;
+/// A family of more entrances than this is thinned.
+const MAX_ENTRANCES: usize = 2;
 
-/// A short step, one way or both, between a cluster's node and a node outside its zone.
+/// A short step between a node of the cluster (`here`) and a node in another cluster or zone.
 #[derive(Clone, Copy)]
 pub(super) struct Crossing {
     pub here: Spot,
     pub there: Spot,
     pub direction: Direction,
+    /// Whether it can be taken from `here` to `there`, and whether back.
     pub leaves: bool,
     pub arrives: bool,
     /// The two ends are not in the same doors.
-    pub guarded: bool,
-    /// The far end's stack, layer of regions and doors.
-    beyond: (StackIndex, i8, u32),
-    pub places: [Place; 2],
+    pub at_door: bool,
+    beyond: FarSide,
+    here_place: Place,
+    there_place: Place,
 }
 
-/// A crossing's place in the order that both sides share.
+/// Where a crossing leads. Only crossings that agree on this can share an entrance.
+#[derive(Clone, Copy, PartialEq, Eq)]
+struct FarSide {
+    stack: StackIndex,
+    /// -1 for the region below, 1 for the one above, and otherwise 0.
+    layer: i8,
+    zone: u32,
+}
+
+/// A crossing's sort key, which is the same from both sides of the border.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-struct Member {
+struct CrossingKey {
     family: usize,
     /// Its two ends as `[z, x, y]`, the lesser first.
     ends: [[i32; 3]; 2],
-    run: usize,
+    entrance: usize,
+    /// Its position in `Crossings::all`.
     index: usize,
 }
 
@@ -49,19 +63,20 @@ pub(super) struct Crossings {
     all: Vec<Crossing>,
     /// Where each slot's crossings start in `all`, and one more for the end.
     starts: Vec<u32>,
-    runs: Sets,
-    families: Sets,
-    /// Each run's length, at the run's number.
+    entrances: DisjointSets,
+    families: DisjointSets,
+    /// The number of crossings in each entrance.
     lengths: Vec<u32>,
-    members: Vec<Member>,
+    members: Vec<CrossingKey>,
+    /// The first crossing of each entrance.
     leaders: Vec<usize>,
     chosen: Vec<usize>,
-    /// Some run got no gate, so routes over the gates may miss a way that exists.
+    /// Some entrance got no gate, so a search over the gates may miss a route that exists.
     pub thinned: bool,
 }
 
 impl Crossings {
-    /// `zones` has each slot's, as [`Surface::zone`] numbers them with `known`.
+    /// `zones` has each slot's zone, as [`Surface::zone`] numbers them with `known`.
     pub(super) fn choose(
         &mut self,
         surface: Surface<'_>,
@@ -77,26 +92,31 @@ impl Crossings {
         self.lengths.clear();
         self.lengths.resize(self.all.len(), 0);
         for (index, crossing) in self.all.iter().enumerate() {
-            let [a, b] = crossing.places.map(|place| [place.z, place.x, place.y]);
-            let (family, run) = (self.families.find(index), self.runs.find(index));
-            members.push(Member { family, ends: [a.min(b), a.max(b)], run, index });
-            self.lengths[run] += 1;
+            let [a, b] = [crossing.here_place, crossing.there_place]
+                .map(|place| [place.z, place.x, place.y]);
+            let (family, entrance) = (self.families.find(index), self.entrances.find(index));
+            members.push(CrossingKey { family, ends: [a.min(b), a.max(b)], entrance, index });
+            self.lengths[entrance] += 1;
         }
-        members.sort_unstable_by_key(|member| (member.run, member.ends));
+        members.sort_unstable_by_key(|member| (member.entrance, member.ends));
         self.leaders.clear();
-        self.leaders.extend(members.chunk_by(|a, b| a.run == b.run).map(|run| run[0].index));
+        self.leaders.extend(
+            members.chunk_by(|a, b| a.entrance == b.entrance).map(|entrance| entrance[0].index),
+        );
         members.sort_unstable();
         self.chosen.clear();
         self.thinned = false;
         for family in members.chunk_by_mut(|a, b| a.family == b.family) {
-            if family.iter().filter(|member| member.run == member.index).count() > MAX_RUNS {
+            if family.iter().filter(|member| member.entrance == member.index).count()
+                > MAX_ENTRANCES
+            {
                 self.thinned = true;
                 self.choose_in_family(surface, family);
             } else {
-                family.sort_unstable_by_key(|member| (member.run, member.ends));
+                family.sort_unstable_by_key(|member| (member.entrance, member.ends));
                 family
-                    .chunk_by(|a, b| a.run == b.run)
-                    .for_each(|run| self.choose_in_run(surface, run));
+                    .chunk_by(|a, b| a.entrance == b.entrance)
+                    .for_each(|entrance| self.choose_in_entrance(surface, entrance));
             }
         }
         self.members = members;
@@ -107,53 +127,58 @@ impl Crossings {
         self.chosen.iter().map(|&index| &self.all[index])
     }
 
-    /// The first crossing of every run.
-    pub(super) fn each_run(&self) -> impl Iterator<Item = &Crossing> {
+    /// The first crossing of every entrance.
+    pub(super) fn each_entrance(&self) -> impl Iterator<Item = &Crossing> {
         self.leaders.iter().map(|&index| &self.all[index])
     }
 
-    /// Cheap routes hug what is in their way, so a wide run has gates where an obstacle ends it.
-    /// One that is open from corner to corner needs only its middle.
-    fn choose_in_run(&mut self, surface: Surface<'_>, run: &[Member]) {
-        let (first, last) = (run[0].ends[0], run[run.len() - 1].ends[0]);
+    /// Short routes hug obstacles, so a wide entrance gets a gate at each end that an obstacle
+    /// bounds. One that is open from corner to corner needs only its middle.
+    fn choose_in_entrance(&mut self, surface: Surface<'_>, entrance: &[CrossingKey]) {
+        let (first, last) = (entrance[0].ends[0], entrance[entrance.len() - 1].ends[0]);
         let axis = usize::from(first[0].abs_diff(last[0]) < first[1].abs_diff(last[1]));
-        let bounded = [first[axis] & 15 != 0, last[axis] & 15 != 15];
-        let weight = |member: &Member| self.all[member.index].weight(surface);
-        let cheapest = |part: &[Member], twice_wanted: usize| {
+        let (wall_before, wall_after) = (first[axis] & 15 != 0, last[axis] & 15 != 15);
+        let weight = |member: &CrossingKey| self.all[member.index].weight(surface);
+        // The crossing on the cheapest terrain, and of those the nearest to position `twice_wanted
+        // / 2`.
+        let cheapest = |part: &[CrossingKey], twice_wanted: usize| {
             let ranked = part
                 .iter()
                 .enumerate()
                 .map(|(at, m)| (weight(m), (2 * at).abs_diff(twice_wanted), at, m.index));
-            ranked.min().map(|best| best.3)
+            ranked.min().map(|(.., index)| index)
         };
-        if span(run) < WIDE || bounded == [false; 2] {
-            self.chosen.extend(cheapest(run, run.len() - 1));
+        if span(entrance) < WIDE_ENTRANCE || !(wall_before || wall_after) {
+            self.chosen.extend(cheapest(entrance, entrance.len() - 1));
             return;
         }
-        let (low, high) = run.split_at(run.len() / 2);
-        let low = cheapest(low, if bounded[0] { 0 } else { low.len() });
-        let high = cheapest(high, if bounded[1] { 2 * high.len() } else { high.len() - 1 });
+        let (low, high) = entrance.split_at(entrance.len() / 2);
+        let low = cheapest(low, if wall_before { 0 } else { low.len() });
+        let high = cheapest(high, if wall_after { 2 * high.len() } else { high.len() - 1 });
         self.chosen.extend(low.into_iter().chain(high));
     }
 
-    /// Keeps a way out and a way in for each 8 columns: two-way if it can be, and on the gentlest ground.
-    fn choose_in_family(&mut self, surface: Surface<'_>, family: &[Member]) {
+    /// Keeps a gate out and a gate in for every 8 columns. It prefers two-way steps, and then the
+    /// widest entrance.
+    fn choose_in_family(&mut self, surface: Surface<'_>, family: &[CrossingKey]) {
         for part in family.chunks(family.len().div_ceil(span(family).div_ceil(8) as usize)) {
             let best = |goes: fn(&Crossing) -> bool| {
-                let rank = |(at, member): (usize, &Member)| {
+                let rank = |(at, member): (usize, &CrossingKey)| {
                     let crossing = &self.all[member.index];
                     let (one_way, off_center) =
                         (crossing.leaves != crossing.arrives, (2 * at + 1).abs_diff(part.len()));
                     let exits = |spot: Spot| {
                         (surface.graph.slot(spot).exits() & SHORT_DIRECTIONS).count_ones()
                     };
-                    let breadth =
-                        (self.lengths[member.run], exits(crossing.here) + exits(crossing.there));
+                    let breadth = (
+                        self.lengths[member.entrance],
+                        exits(crossing.here) + exits(crossing.there),
+                    );
                     let rank =
                         (one_way, Reverse(breadth), crossing.weight(surface), off_center, at);
                     goes(crossing).then_some((rank, member.index))
                 };
-                part.iter().enumerate().filter_map(rank).min().map(|best| best.1)
+                part.iter().enumerate().filter_map(rank).min().map(|(_, index)| index)
             };
             let (out, back) = (best(|crossing| crossing.leaves), best(|crossing| crossing.arrives));
             self.chosen.extend(out.into_iter().chain(back.filter(|_| back != out)));
@@ -190,26 +215,26 @@ impl Crossings {
                     continue;
                 };
                 for there in nodes.column(step.cell).map(|slot| Spot { stack: far, slot }) {
-                    let [leaves, arrives] = surface.ways_between(here, direction, there);
+                    let OpenWays { forth: leaves, back: arrives } =
+                        surface.ways_between(here, direction, there);
                     let end = graph.slot(there);
                     if !(leaves || arrives) || !surface.allows(end) {
                         continue;
                     }
                     let layer =
                         i8::from(end.floor >= floors.end) - i8::from(end.floor < floors.start);
-                    let beyond = (far, layer, surface.zone(there, known));
-                    if beyond != (stack, 0, zone) {
-                        let (guarded, places) =
-                            (beyond.2 != zone, [graph.place(here), graph.place(there)]);
+                    let beyond = FarSide { stack: far, layer, zone: surface.zone(there, known) };
+                    if beyond != (FarSide { stack, layer: 0, zone }) {
                         self.all.push(Crossing {
                             here,
                             there,
                             direction,
                             leaves,
                             arrives,
-                            guarded,
+                            at_door: beyond.zone != zone,
                             beyond,
-                            places,
+                            here_place: graph.place(here),
+                            there_place: graph.place(there),
                         });
                     }
                 }
@@ -218,24 +243,24 @@ impl Crossings {
         self.starts.push(self.all.len() as u32);
     }
 
-    /// Joins neighbouring crossings into runs and families. Those at a door form no family, so
-    /// that every way through a door has a gate.
+    /// Merges neighbouring crossings into entrances and families. Those at a door form no larger
+    /// family, so every path through a door has a gate.
     fn group(&mut self, surface: Surface<'_>, zones: &[u32]) {
         let (graph, lattice) = (surface.graph, surface.graph.grid.lattice);
         let far_ways = |a: &Crossing, b: &Crossing| {
             let direction = || {
                 lattice
-                    .direction(a.places[1].column(), b.places[1].column())
+                    .direction(a.there_place.column(), b.there_place.column())
                     .filter(|d| !d.is_long())
             };
             match a.there == b.there {
-                true => [true; 2],
-                false => direction().map_or([false; 2], |direction| {
+                true => OpenWays::BOTH,
+                false => direction().map_or(OpenWays::NEITHER, |direction| {
                     surface.ways_between(a.there, direction, b.there)
                 }),
             }
         };
-        self.runs.reset(self.all.len());
+        self.entrances.reset(self.all.len());
         self.families.reset(self.all.len());
         for (index, a) in self.all.iter().enumerate() {
             let steps = Direction::each(graph.slot(a.here).exits() & SHORT_DIRECTIONS);
@@ -248,20 +273,22 @@ impl Crossings {
                 }
                 for other in self.starts[slot] as usize..self.starts[slot + 1] as usize {
                     let b = &self.all[other];
-                    if a.beyond != b.beyond || self.runs.find(index) == self.runs.find(other) {
+                    if a.beyond != b.beyond
+                        || self.entrances.find(index) == self.entrances.find(other)
+                    {
                         continue;
                     }
                     let ways = [
-                        direction.map_or([true; 2], |d| surface.ways_between(a.here, d, near)),
+                        direction.map_or(OpenWays::BOTH, |d| surface.ways_between(a.here, d, near)),
                         far_ways(a, b),
                     ];
-                    let same_run =
-                        ways == [[true; 2]; 2] && (a.leaves, a.arrives) == (b.leaves, b.arrives);
-                    if same_run {
-                        self.runs.join(index, other);
+                    let same_entrance = ways == [OpenWays::BOTH; 2]
+                        && (a.leaves, a.arrives) == (b.leaves, b.arrives);
+                    if same_entrance {
+                        self.entrances.union(index, other);
                     }
-                    if same_run || !a.guarded && !ways.contains(&[false; 2]) {
-                        self.families.join(index, other);
+                    if same_entrance || !a.at_door && !ways.contains(&OpenWays::NEITHER) {
+                        self.families.union(index, other);
                     }
                 }
             }
@@ -276,7 +303,7 @@ impl Crossing {
 }
 
 /// The columns from the first of some crossings to the last.
-fn span(members: &[Member]) -> u32 {
+fn span(members: &[CrossingKey]) -> u32 {
     let (first, last) = (members[0].ends[0], members[members.len() - 1].ends[0]);
     first[0].abs_diff(last[0]).max(first[1].abs_diff(last[1])) + 1
 }

@@ -1,4 +1,5 @@
-//! Small directed graphs, and their components.
+//! Directed graphs in compressed sparse row form, their strongly connected components, and disjoint
+//! sets.
 
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub(crate) struct Edge<T> {
@@ -6,7 +7,8 @@ pub(crate) struct Edge<T> {
     pub data: T,
 }
 
-/// Edges grouped by the vertex that they leave.
+/// Edges grouped by the vertex that they leave. To fill one, `push` a vertex's edges and then call
+/// `end_vertex`.
 #[derive(Clone, Debug, PartialEq)]
 pub(crate) struct Digraph<T> {
     /// Where each vertex's edges start, and one more for the end.
@@ -21,6 +23,7 @@ impl<T> Default for Digraph<T> {
 }
 
 impl<T: Copy + Default> Digraph<T> {
+    /// Each edge is `(from, to, data)`.
     pub(crate) fn from_edges(
         vertices: usize,
         edges: impl Iterator<Item = (u32, u32, T)> + Clone,
@@ -50,6 +53,7 @@ impl<T: Copy + Default> Digraph<T> {
         self.starts.len() - 1
     }
 
+    /// The edges that leave a vertex.
     #[inline]
     pub(crate) fn from(&self, vertex: usize) -> &[Edge<T>] {
         &self.edges[self.starts[vertex] as usize..self.starts[vertex + 1] as usize]
@@ -136,11 +140,11 @@ impl<T: Copy + Default> Digraph<T> {
     }
 }
 
-/// Disjoint sets, each named by its least member.
+/// Union-find with path halving. Each set is named by its least member.
 #[derive(Default)]
-pub(crate) struct Sets(Vec<u32>);
+pub(crate) struct DisjointSets(Vec<u32>);
 
-impl Sets {
+impl DisjointSets {
     pub(crate) fn reset(&mut self, count: usize) {
         self.0.clear();
         self.0.extend(0..count as u32);
@@ -156,10 +160,15 @@ impl Sets {
     }
 
     #[inline]
-    pub(crate) fn join(&mut self, a: usize, b: usize) {
+    pub(crate) fn union(&mut self, a: usize, b: usize) {
         if self.0[a] != self.0[b] {
             let (a, b) = (self.find(a), self.find(b));
             self.0[a.max(b)] = a.min(b) as u32;
         }
     }
+}
+
+pub(crate) fn sort_distinct<T: Ord>(list: &mut Vec<T>) {
+    list.sort_unstable();
+    list.dedup();
 }

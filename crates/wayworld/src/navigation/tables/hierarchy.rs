@@ -1,26 +1,18 @@
-//! A region's clusters and districts, and the wires between its districts.
+//! A region's clusters and districts, and the gates between its districts.
 
 use std::sync::Arc;
 
-use super::{Cluster, DISTRICTS, District, DistrictIndex, Gate, Rules};
+use super::cluster::{Cluster, Gate, each_portal_cost};
+use super::district::{DISTRICTS, District, DistrictIndex};
+use super::rules::Rules;
 use crate::base::space::Direction;
 use crate::navigation::graph::{Moves, STACKS, Slot, Spot, StackIndex};
 
-/// Which of a region's two hierarchies. They share everything that no record bears on.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Tier {
-    /// Without blocks, doors and painted costs. Landmarks are measured here, so that those
-    /// changes leave them valid.
-    Plain,
-    /// As the world is.
-    Live,
-}
-
-/// What a search needs of a district's gate, looked up in advance.
+/// What a search reads of a district's gate, looked up in advance.
 #[derive(Clone, Copy, Debug)]
-pub(crate) struct Wire {
+pub(crate) struct ResolvedGate {
     pub cost: f32,
-    /// The far terminal, if it is a step away in the same region.
+    /// The far terminal's district and index, if it is one step away in the same region.
     pub end: Option<(DistrictIndex, u16)>,
     pub has_doors: bool,
     pub is_link: bool,
@@ -28,19 +20,19 @@ pub(crate) struct Wire {
 
 #[derive(Clone, Debug)]
 pub(crate) struct Hierarchy {
+    /// By stack, including the ring of stacks around the region that hold its ghosts.
     pub clusters: Vec<Option<Arc<Cluster>>>,
     pub districts: Vec<Arc<District>>,
-    /// For each district, one for each of its gates.
-    pub wires: Vec<Arc<[Wire]>>,
+    /// For each district, an entry for each of its gates.
+    pub resolved_gates: Vec<Arc<[ResolvedGate]>>,
 }
 
 impl Default for Hierarchy {
     fn default() -> Self {
-        let (district, wires) = (Arc::new(District::default()), Arc::<[Wire]>::default());
         Self {
             clusters: vec![None; STACKS],
-            districts: vec![district; DISTRICTS],
-            wires: vec![wires; DISTRICTS],
+            districts: vec![Arc::default(); DISTRICTS],
+            resolved_gates: vec![Arc::default(); DISTRICTS],
         }
     }
 }
@@ -52,7 +44,8 @@ impl Hierarchy {
         self.clusters[stack.get()].as_deref().expect("a node lies in a stack that exists")
     }
 
-    /// The end of an exit of `slot`, which is at `from`, and its cluster.
+    /// Takes an exit of the node at `from`, whose slot is `slot`. Gives its end and that end's
+    /// cluster.
     #[inline(always)]
     pub(super) fn follow(
         &self,
@@ -63,28 +56,23 @@ impl Hierarchy {
     ) -> (Spot, &Cluster) {
         let step = moves.get(slot.cell, direction);
         let stack = from.stack.moved(step.stack);
-        let (far, sheet) = (self.cluster(stack), || {
-            self.cluster(from.stack).stack.target_sheet(from.slot, direction)
-        });
-        let slot = if slot.is_sheeted() {
-            far.stack.slot_at(step.cell, sheet())
-        } else {
-            step.cell.into()
-        };
+        let far = self.cluster(stack);
+        let sheet = || self.cluster(from.stack).stack.target_sheet(from.slot, direction);
+        let slot = far.stack.slot_at(step.cell, if slot.is_sheeted() { sheet() } else { 0 });
         (Spot { stack, slot }, far)
     }
 
-    /// The terminal at a node of this region.
+    /// The district and index of the terminal at a node, if the node is one.
     pub(crate) fn terminal_at(&self, spot: Spot) -> Option<(DistrictIndex, u16)> {
         let portal = self.clusters[spot.stack.get()].as_ref()?.portal_at(spot.slot)?;
-        let index = DistrictIndex::of(spot.stack).0;
+        let index = DistrictIndex::of(spot.stack);
         let district = &self.districts[index.get()];
         Some((index, district.terminal_of(district.vertex(spot.stack, portal))?))
     }
 
-    /// Calls `found` with terminals that have a way from a node (`outward`) or to it, and a cost.
-    /// A terminal comes once for each portal that serves it.
-    pub(crate) fn join(
+    /// Calls `found` with each terminal of its district that a node has a path to (`outward`) or
+    /// from, and the cost. A terminal comes once for each portal that leads to it.
+    pub(crate) fn each_terminal_cost(
         &self,
         rules: &Rules,
         spot: Spot,
@@ -92,40 +80,38 @@ impl Hierarchy {
         mut found: impl FnMut(u16, f32),
     ) {
         let Some(cluster) = &self.clusters[spot.stack.get()] else { return };
-        let district = &self.districts[DistrictIndex::of(spot.stack).0.get()];
-        cluster.join(rules, spot.slot, outward, |portal, near| {
+        let district = &self.districts[DistrictIndex::of(spot.stack).get()];
+        each_portal_cost(cluster, rules, spot.slot, outward, |portal, near| {
             let vertex = district.vertex(spot.stack, portal);
-            let costs =
-                district.vertices[vertex].group.range().zip(district.costs(vertex, outward));
-            let ways = costs.map(|(terminal, far)| (terminal as u16, near + far.get()));
-            ways.filter(|way| way.1.is_finite()).for_each(|(terminal, cost)| found(terminal, cost));
+            let terminals = district.vertices[vertex].group.range();
+            for (terminal, far) in terminals.zip(district.costs(vertex, outward)) {
+                if far.get().is_finite() {
+                    found(terminal as u16, near + far.get());
+                }
+            }
         });
     }
 
-    /// Looks up again every wire that starts or ends in a district that has been rebuilt.
-    pub(super) fn rewire(&mut self, rebuilt: &[DistrictIndex]) {
+    /// Looks up again the far end of every gate that starts or ends in a rebuilt district.
+    pub(super) fn resolve_gates(&mut self, rebuilt: &[DistrictIndex]) {
         for index in DistrictIndex::around(rebuilt) {
-            let kept = if rebuilt.contains(&index) { &[][..] } else { &self.wires[index.get()] };
-            let wire = |(at, gate): (usize, &Gate)| match kept.get(at) {
-                Some(wire)
-                    if gate
-                        .near
-                        .is_none_or(|stack| !rebuilt.contains(&DistrictIndex::of(stack).0)) =>
-                {
-                    *wire
-                }
-                _ => Wire {
+            let kept =
+                if rebuilt.contains(&index) { &[][..] } else { &self.resolved_gates[index.get()] };
+            let is_rebuilt = |stack| rebuilt.contains(&DistrictIndex::of(stack));
+            let resolved = |(at, gate): (usize, &Gate)| match kept.get(at) {
+                Some(&resolved) if !gate.near.is_some_and(is_rebuilt) => resolved,
+                _ => ResolvedGate {
                     cost: gate.cost,
                     end: gate.near.and_then(|stack| {
                         let slot = self.clusters[stack.get()].as_ref()?.find(gate.there)?;
                         self.terminal_at(Spot { stack, slot })
                     }),
                     has_doors: !gate.doors.is_empty(),
-                    is_link: gate.direction.is_none(),
+                    is_link: gate.is_link(),
                 },
             };
-            self.wires[index.get()] =
-                self.districts[index.get()].gates.iter().enumerate().map(wire).collect();
+            self.resolved_gates[index.get()] =
+                self.districts[index.get()].gates.iter().enumerate().map(resolved).collect();
         }
     }
 }

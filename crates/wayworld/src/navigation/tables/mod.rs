@@ -1,39 +1,58 @@
-//! What searches read: for each profile, a hierarchy over the loaded regions.
+//! The precomputed data that searches read: for each profile, a hierarchy over the loaded regions,
+//! in the manner of HPA* (Botea, Müller and Schaeffer, "Near optimal hierarchical path-finding",
+//! 2004).
 //!
-//! A *cluster* is one stack. Its *portals* are nodes where routes enter and leave it through
-//! *gates*, and it holds a tree of directions to and from each. A *district* is 4×4 clusters, with
-//! the cost from every portal to each *terminal*: a portal with a gate out of the district, into
-//! or out of a door, or onto a link. Islands and landmarks are computed over the terminals.
+//! - A `cluster` covers one stack: 16×16 columns of a region. A *gate* is a step or link by which
+//!   routes leave or enter it, and a *portal* is the node at a gate's end. The cluster stores a
+//!   shortest-path tree to and from each portal.
+//! - A `district` is 4×4 clusters. A *terminal* is a portal whose gate leaves the district, passes
+//!   a door or is a link. The district stores the cost between each portal and each terminal.
+//! - `landmarks` give the search over terminals its heuristic.
+//! - `islands` say whether two nodes are connected at all.
+//! - `exact` holds the optional jump points and landmarks of exact search.
+//!
+//! The nodes themselves are in `graph`. There a *slot* is a node's index in its stack, a *ghost* is
+//! a copy of a neighbouring region's border node, and a *word* holds a node's blocks and door
+//! flags.
+//!
+//! `RegionTables` owns all of these for one region, and `Tables` for all loaded regions. A repair
+//! gives the same tables as a rebuild.
 
+mod bellman_ford;
+mod bucket_queue;
 mod cluster;
+mod components;
 mod cpu;
 mod crossings;
 mod digraph;
 mod district;
+mod doors;
 mod exact;
 mod hierarchy;
 mod islands;
 mod landmarks;
-mod parts;
+mod node;
 mod profile;
-mod queue;
 mod region_islands;
 mod region_tables;
-mod spread;
+mod rules;
 mod surface;
 mod world_tables;
 
-pub(crate) use cluster::{ARRIVED, Cluster, Gate};
-pub(crate) use cpu::{prefetch, vectorised};
+pub(crate) use bellman_ford::{BellmanFord, LANES, TaggedCost};
+pub(crate) use bucket_queue::BucketQueue;
+pub(crate) use cluster::{ARRIVED, Cluster, each_portal_cost};
+pub(crate) use cpu::{prefetch, with_avx2};
 pub(crate) use digraph::Digraph;
-pub(crate) use district::{DISTRICTS, District, DistrictIndex, Rough};
-pub(crate) use exact::{EVERY_WAY, ExactTables, Jump, JumpBuilder, Jumps, NodeBearing, NodeSurvey};
-pub(crate) use hierarchy::{Hierarchy, Tier};
-pub(crate) use islands::{Doors, Islands};
-pub(crate) use landmarks::{Bearing, Marks, Survey, block_of};
-pub(crate) use profile::{Cost, Rules};
+pub(crate) use district::{DISTRICTS, District, DistrictIndex, PackedCost};
+pub(crate) use doors::{DoorEdge, Doors};
+pub(crate) use exact::{
+    ALL_DIRECTIONS, ExactTables, Jump, JumpBuilder, Jumps, NodeAltHeuristic, NodeSurvey,
+};
+pub(crate) use landmarks::{AltHeuristic, DistanceRows, Survey, block_of};
+pub(crate) use node::{Lookup, Node, TerminalId, cell_column, cell_of};
 pub use profile::{Profile, ProfileId};
-pub(crate) use queue::Queue;
 pub(crate) use region_tables::{RegionTables, Repair, Workshop};
-pub(crate) use spread::{Hop, LANES, Spread};
-pub(crate) use world_tables::{Lookup, Node, Tables, TerminalId};
+pub(crate) use rules::{Cost, Rules, ShortLong};
+pub(crate) use surface::Tier;
+pub(crate) use world_tables::Tables;

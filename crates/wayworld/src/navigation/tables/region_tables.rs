@@ -1,14 +1,19 @@
 //! Builds and repairs one profile's tables for one region.
+//!
+//! A build is a repair of everything. A repair rebuilds the clusters near a change, and then only
+//! the districts and islands for which a cluster has come out different.
 
 use std::sync::Arc;
 
-use super::cluster::ClusterBuilder;
-use super::district::DistrictBuilder;
-use super::exact::{ExactTables, JUMP_MARGIN};
-use super::landmarks::RegionMarks;
+use super::cluster::{Cluster, ClusterBuilder};
+use super::digraph::sort_distinct;
+use super::district::{DistrictBuilder, DistrictIndex};
+use super::exact::{ExactTables, JUMP_MARGIN, NodeLandmarks};
+use super::hierarchy::Hierarchy;
+use super::landmarks::RegionLandmarks;
 use super::region_islands::RegionIslands;
-use super::surface::Surface;
-use super::{Cluster, DistrictIndex, Hierarchy, Rules, Tier};
+use super::rules::Rules;
+use super::surface::{Surface, Tier};
 use crate::Result;
 use crate::base::space::{CHUNK_SIDE, Lattice, Place, RegionKey};
 use crate::navigation::graph::{BodyGraph, Fixtures, Spot, StackIndex, Volume};
@@ -23,14 +28,14 @@ pub(crate) struct Workshop {
 /// Where a region's tables are out of date.
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Repair {
-    plain: Vec<Volume>,
+    base: Vec<Volume>,
     live: Vec<Volume>,
 }
 
 impl Repair {
-    /// Notes that the nodes or links in `volume` have changed.
+    /// Notes that the nodes or links in `volume` have changed, which affects both hierarchies.
     pub(crate) fn add_plain(&mut self, volume: Volume) {
-        self.plain.push(volume);
+        self.base.push(volume);
     }
 
     /// Notes that the blocks, doors or painted costs in `volume` have changed.
@@ -38,8 +43,8 @@ impl Repair {
         self.live.push(volume);
     }
 
-    pub(super) fn has_plain(&self) -> bool {
-        !self.plain.is_empty()
+    pub(super) fn has_base(&self) -> bool {
+        !self.base.is_empty()
     }
 }
 
@@ -49,20 +54,21 @@ fn stacks_near(key: RegionKey, volumes: &[Volume], margin: i32) -> Vec<StackInde
     distinct(volumes.iter().flat_map(near).collect())
 }
 
-/// The districts to which rebuilt clusters make a difference. Most small changes make none.
+/// The districts whose paths, and those whose islands, rebuilt clusters have changed. Most small
+/// changes affect neither.
 #[derive(Default)]
-struct Effects {
+struct ChangedDistricts {
     routes: Vec<DistrictIndex>,
     islands: Vec<DistrictIndex>,
 }
 
-impl Effects {
+impl ChangedDistricts {
     fn replace(&mut self, hierarchy: &mut Hierarchy, index: StackIndex, new: Option<Arc<Cluster>>) {
         let old = std::mem::replace(&mut hierarchy.clusters[index.get()], new.clone());
         if !index.is_inner() || old.is_none() && new.is_none() {
             return;
         }
-        let (pair, district) = (old.as_ref().zip(new.as_ref()), DistrictIndex::of(index).0);
+        let (pair, district) = (old.as_ref().zip(new.as_ref()), DistrictIndex::of(index));
         if !pair.is_some_and(|(old, new)| old.same_routes(new)) {
             self.routes.push(district);
         }
@@ -76,9 +82,10 @@ impl Effects {
 pub(crate) struct RegionTables {
     pub key: RegionKey,
     pub live: Hierarchy,
-    plain: Hierarchy,
+    base: Hierarchy,
     pub islands: Arc<RegionIslands>,
-    pub marks: Option<RegionMarks>,
+    /// `None` until the landmarks of the region's block have been measured.
+    pub marks: Option<RegionLandmarks>,
     pub exact: Option<ExactTables>,
 }
 
@@ -95,22 +102,32 @@ impl RegionTables {
         let mut tables = Self {
             key: graph.key,
             live: empty.clone(),
-            plain: empty,
+            base: empty,
             islands: Arc::default(),
             marks: None,
             exact: None,
         };
         let whole = Volume::of_region(&rules.grid, graph.key).grown(CHUNK_SIDE, 0);
-        let everything = Repair { plain: vec![whole], live: records.live.clone() };
-        tables.repair(graph, rules, fixtures, &everything, workshop)?;
+        let everything = Repair { base: vec![whole], live: records.live.clone() };
+        tables.repair(
+            Surface { graph, rules, fixtures, tier: Tier::Base },
+            &everything,
+            workshop,
+        )?;
         Ok(tables)
     }
 
     pub(crate) fn tier(&self, tier: Tier) -> &Hierarchy {
         match tier {
-            Tier::Plain => &self.plain,
+            Tier::Base => &self.base,
             Tier::Live => &self.live,
         }
+    }
+
+    /// The distances from the landmarks of exact search, if they have been measured.
+    #[inline]
+    pub(crate) fn node_landmarks(&self) -> Option<&NodeLandmarks> {
+        self.exact.as_ref()?.marks.as_deref()
     }
 
     /// The live cluster of a stack that exists.
@@ -125,19 +142,17 @@ impl RegionTables {
         inner.filter_map(|stack| Some((stack, self.live.clusters[stack.get()].as_deref()?)))
     }
 
-    /// Says whether landmarks are now out of date. After an error the tables are unusable.
+    /// Says whether the landmarks are now out of date. After an error the tables are unusable.
     pub(super) fn repair(
         &mut self,
-        graph: &BodyGraph,
-        rules: &Rules,
-        fixtures: &Fixtures,
+        surface: Surface<'_>,
         repair: &Repair,
         workshop: &mut Workshop,
     ) -> Result<bool> {
-        let [plain, live] =
-            self.rebuild_clusters(graph, rules, fixtures, repair, &mut workshop.clusters);
+        let Surface { graph, rules, .. } = surface;
+        let [base, live] = self.rebuild_clusters(surface, repair, &mut workshop.clusters);
         if let Some(exact) = &mut self.exact {
-            let stale = stacks_near(self.key, &repair.plain, CHUNK_SIDE).into_iter();
+            let stale = stacks_near(self.key, &repair.base, CHUNK_SIDE).into_iter();
             let stale = stale.chain(stacks_near(self.key, &repair.live, JUMP_MARGIN));
             stale.for_each(|stack| exact.forget_jumps(stack));
         }
@@ -145,75 +160,74 @@ impl RegionTables {
             let built = workshop.districts.build(&tier.clusters, index, rules.grid.lattice);
             built.map(Arc::new).map_err(|error| error.within(graph.key))
         };
-        let (plain_districts, live_districts) = (distinct(plain.routes), distinct(live.routes));
-        for &index in &plain_districts {
-            self.plain.districts[index.get()] = build(&self.plain, index)?;
+        let (base_districts, live_districts) = (distinct(base.routes), distinct(live.routes));
+        for &index in &base_districts {
+            self.base.districts[index.get()] = build(&self.base, index)?;
         }
         for &index in &live_districts {
             self.live.districts[index.get()] =
                 match index.stacks().all(|stack| self.shares_cluster(stack)) {
-                    true => Arc::clone(&self.plain.districts[index.get()]),
+                    true => Arc::clone(&self.base.districts[index.get()]),
                     false => build(&self.live, index)?,
                 };
         }
-        self.plain.rewire(&plain_districts);
-        self.live.rewire(&live_districts);
+        self.base.resolve_gates(&base_districts);
+        self.live.resolve_gates(&live_districts);
         if !live.islands.is_empty() || self.islands.is_unbuilt() {
-            self.islands = Arc::new(self.islands.updated(
-                self.key,
-                &rules.grid,
-                &self.live.clusters,
-                &distinct(live.islands),
-            ));
+            let changed = distinct(live.islands);
+            let islands =
+                self.islands.updated(self.key, &rules.grid, &self.live.clusters, &changed);
+            self.islands = Arc::new(islands);
         }
-        self.marks = self.marks.take().filter(|_| plain_districts.is_empty()).map(|mut marks| {
-            live_districts.iter().for_each(|&index| marks.follow(self, rules, index));
-            marks
-        });
-        Ok(!plain_districts.is_empty())
+        self.marks.take_if(|_| !base_districts.is_empty());
+        if let Some(marks) = &mut self.marks {
+            for &index in &live_districts {
+                marks.derive_live(&self.base, &self.live, rules, index);
+            }
+        }
+        Ok(!base_districts.is_empty())
     }
 
-    /// Gives the effects on the plain hierarchy and on the live one.
+    /// Gives the effects on the base hierarchy, and then those on the live one.
     fn rebuild_clusters(
         &mut self,
-        graph: &BodyGraph,
-        rules: &Rules,
-        fixtures: &Fixtures,
+        surface: Surface<'_>,
         repair: &Repair,
         builder: &mut ClusterBuilder,
-    ) -> [Effects; 2] {
-        let mut build = |tier, index| {
-            builder.build(Surface { graph, rules, fixtures, tier }, index).map(Arc::new)
-        };
-        let (mut plain, mut live) = (Effects::default(), Effects::default());
+    ) -> [ChangedDistricts; 2] {
+        let Surface { rules, fixtures, .. } = surface;
+        let mut build =
+            |tier, index| builder.build(Surface { tier, ..surface }, index).map(Arc::new);
+        let (mut base, mut live) = (ChangedDistricts::default(), ChangedDistricts::default());
         // A cluster depends on the nodes that its steps lead to.
         let step = if rules.grid.lattice == Lattice::Hex { 2 } else { 1 };
-        let (recorded, mut apart) = (stacks_near(self.key, &repair.live, step), Vec::new());
-        for index in stacks_near(self.key, &repair.plain, 0) {
-            // Records may have been waiting for a stack that is new, and a link's gate names the
-            // doors at its far end, wherever that is.
-            let is_new = self.plain.clusters[index.get()].is_none() && !self.islands.is_unbuilt();
+        let (recorded, mut unshared) = (stacks_near(self.key, &repair.live, step), Vec::new());
+        for index in stacks_near(self.key, &repair.base, 0) {
+            // The live hierarchy can't share a new stack's cluster, as blocks or doors may already
+            // lie there. Nor can it share one with a link, whose gate names the doors at its far
+            // end.
+            let is_new = self.base.clusters[index.get()].is_none() && !self.islands.is_unbuilt();
             let has_links = !fixtures.links_near(index.origin(self.key).at(0)).is_empty();
             let is_shared = self.shares_cluster(index) && !is_new && !has_links;
-            let cluster = build(Tier::Plain, index);
+            let cluster = build(Tier::Base, index);
             match (recorded.binary_search(&index).is_ok(), is_shared) {
                 (true, _) => {}
                 (false, true) => live.replace(&mut self.live, index, cluster.clone()),
-                (false, false) => apart.push(index),
+                (false, false) => unshared.push(index),
             }
-            plain.replace(&mut self.plain, index, cluster);
+            base.replace(&mut self.base, index, cluster);
         }
-        for index in recorded.into_iter().chain(apart) {
+        for index in recorded.into_iter().chain(unshared) {
             live.replace(&mut self.live, index, build(Tier::Live, index));
         }
-        [plain, live]
+        [base, live]
     }
 
     /// The region's own node at a place, if the profile may use it.
     pub(crate) fn find(&self, place: Place) -> Option<Spot> {
         let (stack, _) = StackIndex::locate(self.key, place.column())?;
         let cluster = self.live.clusters[stack.get()].as_ref()?;
-        let slot = cluster.find(place).filter(|&slot| cluster.slots[usize::from(slot)].is_own())?;
+        let slot = cluster.find(place).filter(|&slot| cluster.slot(slot).is_own())?;
         Some(Spot { stack, slot })
     }
 
@@ -223,19 +237,18 @@ impl RegionTables {
     }
 
     pub(crate) fn is_sealed(&self, place: Place) -> bool {
-        let word =
-            |spot: Spot| Some(self.live.clusters[spot.stack.get()].as_ref()?.stack.word(spot.slot));
-        self.find(place).and_then(word).is_some_and(|word| word.is_sealed())
+        let word = |spot: Spot| self.cluster(spot.stack).stack.word(spot.slot);
+        self.find(place).is_some_and(|spot| word(spot).is_sealed())
     }
 
-    pub(crate) fn shares_district(&self, index: DistrictIndex) -> bool {
-        Arc::ptr_eq(&self.plain.districts[index.get()], &self.live.districts[index.get()])
+    fn shares_district(&self, index: DistrictIndex) -> bool {
+        Arc::ptr_eq(&self.base.districts[index.get()], &self.live.districts[index.get()])
     }
 
     fn shares_cluster(&self, index: StackIndex) -> bool {
-        let [plain, live] = [&self.plain, &self.live]
+        let [base, live] = [&self.base, &self.live]
             .map(|tier| tier.clusters[index.get()].as_ref().map(Arc::as_ptr));
-        plain == live
+        base == live
     }
 
     pub(crate) fn bytes(&self) -> usize {
@@ -243,24 +256,23 @@ impl RegionTables {
             let clusters = StackIndex::all().filter(|&index| all || !self.shares_cluster(index));
             let districts =
                 DistrictIndex::all().filter(|&index| all || !self.shares_district(index));
-            clusters
-                .filter_map(|index| tier.clusters[index.get()].as_ref())
-                .map(|c| c.bytes())
-                .sum::<usize>()
+            let clusters = clusters.filter_map(|index| tier.clusters[index.get()].as_deref());
+            clusters.map(Cluster::bytes).sum::<usize>()
                 + districts.map(|index| tier.districts[index.get()].bytes()).sum::<usize>()
-                + tier.wires.iter().map(|wires| size_of_val(&**wires)).sum::<usize>()
+                + tier.resolved_gates.iter().map(|gates| size_of_val(&**gates)).sum::<usize>()
                 + size_of_val(&*tier.clusters)
         };
-        of_tier(&self.plain, true)
+        of_tier(&self.base, true)
             + of_tier(&self.live, false)
             + self.islands.bytes()
-            + self.marks.as_ref().map_or(0, RegionMarks::bytes)
-            + self.exact.as_ref().map_or(0, |exact| exact.bytes(self))
+            + self.marks.as_ref().map_or(0, RegionLandmarks::bytes)
+            + self.exact.as_ref().map_or(0, |exact| {
+                exact.bytes(self.clusters().map(|(_, cluster)| cluster.slots.len()).sum())
+            })
     }
 }
 
 fn distinct<T: Ord>(mut list: Vec<T>) -> Vec<T> {
-    list.sort_unstable();
-    list.dedup();
+    sort_distinct(&mut list);
     list
 }

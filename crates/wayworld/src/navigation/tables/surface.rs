@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use super::{Cost, Rules, Tier};
+use super::rules::{Cost, Rules};
 use crate::base::space::{Direction, SHORT_DIRECTIONS};
 use crate::navigation::graph::{BodyGraph, DoorId, Fixtures, Slot, Spot, Stack, StackIndex};
 
@@ -19,8 +19,8 @@ impl Surface<'_> {
         self.rules.weight(slot.kind) > 0
     }
 
-    /// A stack's slots without the nodes that the profile may not use or the steps that touch
-    /// them. They are shared with the stack when nothing is left out.
+    /// A stack's slots without the nodes that the profile may not use, or the steps that touch
+    /// them. They are shared with the stack if nothing is left out.
     pub(super) fn filter(&self, index: StackIndex, stack: &Stack) -> Arc<[Slot]> {
         if !self.rules.excludes_any || !index.is_inner() || !self.excludes_near(index) {
             return Arc::clone(&stack.slots);
@@ -34,6 +34,7 @@ impl Surface<'_> {
             let barred =
                 Direction::each(slot.exits()).filter(|&d| !self.allows(self.graph.slot(end(d))));
             let barred = barred.fold(0, |mask, direction| mask | direction.bit());
+            // A long step is barred too if a short step on either side of it is.
             let short = barred & SHORT_DIRECTIONS;
             slot.without_exits(
                 barred | short << 1 | short >> 1 | short << (lattice.direction_count() - 1),
@@ -55,26 +56,27 @@ impl Surface<'_> {
     #[inline]
     pub(super) fn blocked(&self, spot: Spot) -> u16 {
         match self.tier {
-            Tier::Plain => 0,
+            Tier::Base => 0,
             Tier::Live => self.graph.stack(spot.stack).word(spot.slot).blocked(),
         }
     }
 
-    /// Whether a short step from `from` ends on `to` and is open, doors aside; and the same for
-    /// the step back.
+    /// Whether an unblocked short step leads from `from` to `to`, and whether one leads back. Doors
+    /// are ignored.
     #[inline]
-    pub(super) fn ways_between(&self, from: Spot, direction: Direction, to: Spot) -> [bool; 2] {
+    pub(super) fn ways_between(&self, from: Spot, direction: Direction, to: Spot) -> OpenWays {
         let steps = |from: Spot, direction: Direction, to: Spot| {
             self.graph.slot(from).exits() & !self.blocked(from) & direction.bit() != 0
                 && self.graph.follow(from, direction) == to
         };
-        [steps(from, direction, to), steps(to, self.graph.grid.lattice.opposite(direction), from)]
+        let opposite = self.graph.grid.lattice.opposite(direction);
+        OpenWays { forth: steps(from, direction, to), back: steps(to, opposite, from) }
     }
 
     /// A spot's weight with what is painted on it.
     pub(super) fn weight(&self, spot: Spot) -> u16 {
         let weight = self.rules.weight(self.graph.slot(spot).kind);
-        if self.tier == Tier::Plain || self.fixtures.is_empty() {
+        if self.tier == Tier::Base || self.fixtures.is_empty() {
             return weight;
         }
         (f64::from(weight) * self.fixtures.paint_at(self.graph.place(spot)) + 0.5) as u16
@@ -85,11 +87,10 @@ impl Surface<'_> {
         self.rules.step(direction, [self.weight(from), self.weight(to)], rise)
     }
 
-    /// A number for the set of doors that a spot is in: 0 for none, and otherwise one more than
-    /// the set's position in `known`.
+    /// Numbers a node's *zone*: the set of doors that it is in. The empty set is 0, and any other
+    /// is one more than its position in `known`, to which it is added if it is new.
     pub(super) fn zone(&self, spot: Spot, known: &mut Vec<Vec<DoorId>>) -> u32 {
-        if self.tier == Tier::Plain || !self.graph.stack(spot.stack).word(spot.slot).is_near_door()
-        {
+        if self.tier == Tier::Base || !self.graph.stack(spot.stack).word(spot.slot).is_near_door() {
             return 0;
         }
         let doors: Vec<_> =
@@ -103,4 +104,27 @@ impl Surface<'_> {
         });
         position as u32 + 1
     }
+}
+
+/// Which of a region's two hierarchies. They share every table that no block, door or paint
+/// affects.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Tier {
+    /// Without blocks, doors and painted costs. Landmarks are measured here, so that those
+    /// changes leave them valid.
+    Base,
+    /// With all of those. Searches read this one.
+    Live,
+}
+
+/// In which directions a step between two nodes can be taken.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) struct OpenWays {
+    pub forth: bool,
+    pub back: bool,
+}
+
+impl OpenWays {
+    pub(super) const BOTH: Self = Self { forth: true, back: true };
+    pub(super) const NEITHER: Self = Self { forth: false, back: false };
 }

@@ -1,73 +1,24 @@
 //! One profile's tables for all loaded regions.
+//!
+//! Each loaded region has a *slot*: a small index that is reused after an unload. Regions are
+//! shared by `Arc` and copied on write, so a pinned view keeps the tables that it was given.
 
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
-use super::exact::{ExactTables, JumpBuilder, NodeMarks, bytes_per_slot};
-use super::landmarks::{RegionMarks, block_of};
-use super::{Cluster, DistrictIndex, Gate, Islands, RegionTables, Repair, Rules, Tier, Workshop};
+use super::cluster::{Cluster, Gate};
+use super::exact::{ExactTables, JumpBuilder, NodeLandmarks, bytes_per_slot};
+use super::hierarchy::ResolvedGate;
+use super::islands::Islands;
+use super::landmarks::{RegionLandmarks, block_of};
+use super::node::{Lookup, Node, TerminalId};
+use super::region_tables::{RegionTables, Repair, Workshop};
+use super::rules::Rules;
+use super::surface::{Surface, Tier};
 use crate::Result;
 use crate::base::space::hash::FastMap;
 use crate::base::space::{Place, RegionKey};
 use crate::navigation::graph::{BodyGraph, Catalog, Fixtures, Spot, StackIndex};
-
-/// A loaded node.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub(crate) struct Node {
-    pub region: u16,
-    pub spot: Spot,
-}
-
-impl Node {
-    /// Equal to no node that is loaded.
-    pub(crate) const NOWHERE: Self =
-        Self { region: u16::MAX, spot: Spot { stack: StackIndex(0), slot: 0 } };
-
-    #[inline(always)]
-    pub(crate) fn shares_stack(self, other: Self) -> bool {
-        (self.region, self.spot.stack) == (other.region, other.spot.stack)
-    }
-
-    /// Another slot of the same stack.
-    #[inline(always)]
-    pub(crate) fn at_slot(self, slot: u16) -> Self {
-        Self { spot: Spot { slot, ..self.spot }, ..self }
-    }
-}
-
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub(crate) struct TerminalId {
-    pub slot: u16,
-    pub district: DistrictIndex,
-    pub terminal: u16,
-}
-
-/// What is at a place.
-#[derive(Clone, Copy, Debug)]
-pub(crate) enum Lookup<T> {
-    Found(T),
-    Unloaded(RegionKey),
-    Nothing,
-}
-
-impl<T> Lookup<T> {
-    #[inline]
-    pub(crate) fn found(self) -> Option<T> {
-        match self {
-            Self::Found(found) => Some(found),
-            _ => None,
-        }
-    }
-
-    #[inline(always)]
-    pub(crate) fn and_then<U>(self, next: impl FnOnce(T) -> Option<U>) -> Lookup<U> {
-        match self {
-            Self::Found(found) => next(found).map_or(Lookup::Nothing, Lookup::Found),
-            Self::Unloaded(key) => Lookup::Unloaded(key),
-            Self::Nothing => Lookup::Nothing,
-        }
-    }
-}
 
 #[derive(Clone, Debug)]
 pub(crate) struct Tables {
@@ -80,25 +31,25 @@ pub(crate) struct Tables {
     pub islands: Arc<Islands>,
     /// Regions that have changed since the islands were labelled.
     unlabelled: Vec<RegionKey>,
-    /// Since each was last asked for: a plain table has changed, and a node or a link has.
-    plain_changed: bool,
+    /// A base table has changed since `take_plain_changed`.
+    base_changed: bool,
+    /// A node or a link has changed since `take_nodes_changed`.
     nodes_changed: bool,
-    /// Whether every region has the tables of exact search.
+    /// Whether `prepare_exact` has been called, so that every region has [`ExactTables`].
     pub has_exact: bool,
 }
 
 impl Tables {
     pub(crate) fn new(rules: Arc<Rules>, catalog: Arc<Catalog>) -> Self {
-        let (slots, ordered, islands) = Default::default();
         Self {
             rules,
             catalog,
             regions: Vec::new(),
-            slots,
-            ordered,
-            islands,
+            slots: FastMap::default(),
+            ordered: BTreeMap::new(),
+            islands: Arc::default(),
             unlabelled: Vec::new(),
-            plain_changed: false,
+            base_changed: false,
             nodes_changed: false,
             has_exact: false,
         }
@@ -140,7 +91,8 @@ impl Tables {
         })
     }
 
-    /// The live cluster of a place's column, which is not read.
+    /// The live cluster of a place's column. It doesn't touch the cluster's memory, so the caller
+    /// can prefetch that.
     #[inline]
     pub(crate) fn cluster_at(&self, place: Place) -> Option<&Cluster> {
         let key = self.rules.grid.region_of(place);
@@ -150,18 +102,31 @@ impl Tables {
 
     pub(crate) fn place(&self, node: Node) -> Option<Place> {
         let cluster = self.region(node.region).live.clusters[node.spot.stack.get()].as_ref()?;
-        Some(cluster.place(cluster.slots[usize::from(node.spot.slot)]))
+        Some(cluster.place(cluster.slot(node.spot.slot)))
     }
 
-    /// The terminal on the other side of a gate.
-    pub(crate) fn far_end(&self, gate: &Gate, tier: Tier) -> Lookup<TerminalId> {
-        self.locate(gate.there).and_then(|Node { region: slot, spot }| {
-            let hierarchy = self.region(slot).tier(tier);
-            let word = hierarchy.clusters[spot.stack.get()].as_ref()?.stack.word(spot.slot);
-            let (district, terminal) = hierarchy.terminal_at(spot)?;
-            let sealed = tier == Tier::Live && gate.direction.is_none() && word.is_sealed();
-            (!sealed).then_some(TerminalId { slot, district, terminal })
-        })
+    /// The terminal on the other side of a gate of the region in slot `region`. `None` if it is not
+    /// loaded, or if the gate is a link to a blocked node.
+    #[inline]
+    pub(crate) fn far_terminal(
+        &self,
+        region: u16,
+        resolved: ResolvedGate,
+        gate: &Gate,
+        tier: Tier,
+    ) -> Option<TerminalId> {
+        let near =
+            resolved.end.map(|(district, terminal)| TerminalId { region, district, terminal });
+        near.or_else(|| self.look_up_terminal(gate, tier))
+    }
+
+    fn look_up_terminal(&self, gate: &Gate, tier: Tier) -> Option<TerminalId> {
+        let Node { region, spot } = self.locate(gate.there).found()?;
+        let hierarchy = self.region(region).tier(tier);
+        let (district, terminal) = hierarchy.terminal_at(spot)?;
+        let word = hierarchy.cluster(spot.stack).stack.word(spot.slot);
+        let is_blocked = tier == Tier::Live && gate.is_link() && word.is_sealed();
+        (!is_blocked).then_some(TerminalId { region, district, terminal })
     }
 
     pub(crate) fn insert(&mut self, slot: u16, mut tables: RegionTables) {
@@ -172,16 +137,16 @@ impl Tables {
         self.slots.insert(key, slot);
         self.ordered.insert(key, slot);
         self.unlabelled.push(key);
-        self.forget_marks(key);
-        self.forget_node_marks(key);
+        self.forget_landmarks(key);
+        self.forget_node_landmarks(key);
     }
 
     pub(crate) fn remove(&mut self, key: RegionKey) -> Option<Arc<RegionTables>> {
         let slot = self.slots.remove(&key)?;
         self.ordered.remove(&key);
         self.unlabelled.push(key);
-        self.forget_marks(key);
-        self.forget_node_marks(key);
+        self.forget_landmarks(key);
+        self.forget_node_landmarks(key);
         self.regions[usize::from(slot)].take()
     }
 
@@ -191,7 +156,8 @@ impl Tables {
         self.unlabelled.push(key);
     }
 
-    /// After an error the region must be removed.
+    /// Rebuilds the parts of one region's tables that `repair` names. After an error the region
+    /// must be removed.
     pub(crate) fn repair(
         &mut self,
         graph: &BodyGraph,
@@ -204,36 +170,45 @@ impl Tables {
             return Ok(());
         };
         let islands = Arc::clone(&tables.islands);
-        let lost_marks = tables.repair(graph, &self.rules, fixtures, repair, workshop)?;
+        let lost_landmarks = tables.repair(
+            Surface { graph, rules: &self.rules, fixtures, tier: Tier::Base },
+            repair,
+            workshop,
+        )?;
         // A link's far end may have been blocked, which its own region's islands don't show.
         if !Arc::ptr_eq(&islands, &tables.islands) || islands.has_links() {
             self.unlabelled.push(graph.key);
         }
-        if lost_marks {
-            self.forget_marks(graph.key);
+        if lost_landmarks {
+            self.forget_landmarks(graph.key);
         }
-        if repair.has_plain() {
-            self.forget_node_marks(graph.key);
+        if repair.has_base() {
+            self.forget_node_landmarks(graph.key);
         }
         Ok(())
     }
 
-    /// Must follow every change, before the next search. Says whether there was any.
+    /// Brings the islands up to date, which must happen between any change and the next search.
+    /// Says whether anything had changed.
     pub(crate) fn relabel(&mut self) -> bool {
         let changed = std::mem::take(&mut self.unlabelled);
         if !changed.is_empty() {
-            self.islands = Arc::new(self.islands.relabelled(self, &changed));
+            let regions: Vec<_> = self.regions().collect();
+            let locate =
+                |place| self.locate(place).and_then(|at| Some((at, self.region(at.region))));
+            self.islands = Arc::new(self.islands.relabelled(&regions, locate, &changed));
         }
         !changed.is_empty()
     }
 
-    /// Whether a plain table has changed since the last call, which voids a survey.
+    /// Whether a base table has changed since the last call. If so, landmarks that are being
+    /// measured must be started again.
     pub(crate) fn take_plain_changed(&mut self) -> bool {
-        std::mem::take(&mut self.plain_changed)
+        std::mem::take(&mut self.base_changed)
     }
 
-    /// A copy in which only `keys`, which are sorted, are loaded. It keeps its landmarks: those
-    /// of a larger graph are still a bound.
+    /// A copy in which only `keys`, which are sorted, are loaded. It keeps its landmarks, since
+    /// distances in a larger graph are still lower bounds.
     pub(crate) fn restricted_to(&self, keys: &[RegionKey]) -> Self {
         let mut copy = self.clone();
         for (&key, &slot) in self.ordered.iter().filter(|(key, _)| keys.binary_search(key).is_err())
@@ -247,26 +222,24 @@ impl Tables {
         copy
     }
 
-    pub(super) fn set_marks(&mut self, slot: u16, marks: Option<RegionMarks>) {
+    pub(super) fn set_landmarks(&mut self, slot: u16, marks: RegionLandmarks) {
         if let Some(tables) = &mut self.regions[usize::from(slot)] {
-            Arc::make_mut(tables).marks = marks;
+            Arc::make_mut(tables).marks = Some(marks);
         }
     }
 
-    /// Drops the landmarks of a region's whole block, as new ways may have made them too long.
-    fn forget_marks(&mut self, key: RegionKey) {
-        self.plain_changed = true;
+    /// Drops the landmarks of a region's whole block, since a new path may have made their
+    /// distances overestimates.
+    fn forget_landmarks(&mut self, key: RegionKey) {
+        self.base_changed = true;
         for tables in self.regions.iter_mut().flatten() {
             if tables.marks.is_some() && block_of(tables.key) == block_of(key) {
                 Arc::make_mut(tables).marks = None;
             }
         }
     }
-}
 
-/// The tables of exact search.
-impl Tables {
-    /// Gives every region those tables from now on, and builds the jumps that are missing.
+    /// Gives every region [`ExactTables`] from now on, and builds the jumps that are missing.
     pub(crate) fn prepare_exact(&mut self) {
         if !std::mem::replace(&mut self.has_exact, true) {
             for tables in self.regions.iter_mut().flatten() {
@@ -278,10 +251,9 @@ impl Tables {
         crate::base::parallel::for_each(&mut stacks.chunks(32).collect::<Vec<_>>(), |stacks| {
             let mut builder = JumpBuilder::default();
             for &(region, stack) in *stacks {
-                region
-                    .exact
-                    .iter()
-                    .for_each(|exact| _ = exact.jumps(region, &self.rules, stack, &mut builder));
+                if let Some(exact) = &region.exact {
+                    exact.jumps(&region.live, &self.rules, stack, &mut builder);
+                }
             }
         });
     }
@@ -290,19 +262,19 @@ impl Tables {
         if self.has_exact { bytes_per_slot(&self.rules) as u64 } else { 0 }
     }
 
-    /// Whether a node or a link has changed since the last call, which voids a survey of nodes.
+    /// As [`take_plain_changed`](Self::take_plain_changed), for the landmarks of exact search.
     pub(crate) fn take_nodes_changed(&mut self) -> bool {
         std::mem::take(&mut self.nodes_changed)
     }
 
-    pub(super) fn set_node_marks(&mut self, slot: u16, marks: Arc<NodeMarks>) {
+    pub(super) fn set_node_landmarks(&mut self, slot: u16, marks: Arc<NodeLandmarks>) {
         let tables = self.regions[usize::from(slot)].as_mut().map(Arc::make_mut);
         if let Some(exact) = tables.and_then(|tables| tables.exact.as_mut()) {
             exact.marks = Some(marks);
         }
     }
 
-    fn forget_node_marks(&mut self, key: RegionKey) {
+    fn forget_node_landmarks(&mut self, key: RegionKey) {
         self.nodes_changed = true;
         for tables in self.regions.iter_mut().flatten() {
             if tables.exact.as_ref().is_some_and(|exact| exact.marks.is_some())

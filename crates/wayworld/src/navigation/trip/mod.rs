@@ -1,8 +1,8 @@
-//! Trips across land that is not loaded.
+//! Trips across land that is not loaded: the top level of the hierarchy.
 //!
-//! Each region has an *outline*: the places where it can be entered and left, its doors and links,
-//! and a sparse graph of costs between them. A [`Trip`] is planned on outlines, and then refined a
-//! leg at a time as the regions on its way arrive.
+//! Each region has an *outline*: its *ports*, which are the nodes where it can be entered or left
+//! and those at doors, and a sparse graph of costs between them. A [`Trip`] is planned on outlines,
+//! and then refined a leg at a time as the regions on its way load.
 
 mod outline;
 mod planner;

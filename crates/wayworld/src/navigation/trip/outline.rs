@@ -1,12 +1,14 @@
-//! What is kept of a region to plan across it.
+//! A region's outline: the small graph that is kept to plan across it while it is not loaded.
+//!
+//! Its vertices are the region's ports and then one *hub* for each island that matters. The edges
+//! between ports are a spanner of the true costs. Every port is also joined to its island's hub at
+//! a high cost, so a plan exists whenever a route does, even where gates were thinned.
 
-use super::ports::Terminals;
+use super::ports::{TerminalGraph, UNMEASURED_COST, island_graph};
 use crate::base::space::Place;
-use crate::navigation::tables::{Digraph, Doors, LANES, RegionTables, Spread};
+use crate::navigation::tables::{BellmanFord, Digraph, DoorEdge, Doors, LANES, RegionTables};
 
-/// What a way is taken to cost, in cells, when it is known only that there is one.
-pub(super) const BY_ISLAND: f32 = 3000.0;
-/// An edge is left out if others are at most this much longer.
+/// An edge is left out if a path of other edges is at most this many times as long.
 const STRETCH: f32 = 1.04;
 /// A region with more ports than this is outlined by its islands alone.
 const MAX_MEASURED_PORTS: usize = 4096;
@@ -15,7 +17,7 @@ const MAX_MEASURED_PORTS: usize = 4096;
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) struct Port {
     pub place: Place,
-    /// No link may end here.
+    /// The node is blocked, so no link may end here.
     pub sealed: bool,
 }
 
@@ -29,17 +31,16 @@ pub(crate) struct Way {
     pub doors: Doors,
 }
 
-/// The vertices are the ports and then the hubs, one for each island that matters. A port is
-/// joined to its island's hub at a high cost, so no route is lost where the edges are thinned.
 #[derive(Debug, Default)]
 pub(crate) struct Outline {
     /// In order of place.
     pub ports: Vec<Port>,
+    /// The edges that pass no door, with their costs in cells.
     pub edges: Digraph<f32>,
     /// In order of port.
     pub ways: Vec<Way>,
-    /// Edges between hubs that pass doors, in order.
-    pub doorways: Vec<(u32, u32, Doors)>,
+    /// The edges between hubs that pass doors, in order of the hub that they leave.
+    pub doorways: Vec<DoorEdge>,
 }
 
 impl Outline {
@@ -48,7 +49,7 @@ impl Outline {
         // Of two moves between the same places, the sort puts the one with a true cost first.
         ways.sort_by_key(|(from, way)| (*from, way.to, way.is_link, way.cost.to_bits()));
         ways.dedup_by_key(|(from, way)| (*from, way.to, way.is_link));
-        let mut places: Vec<_> = ways.iter().map(|way| way.0).collect();
+        let mut places: Vec<_> = ways.iter().map(|&(from, _)| from).collect();
         places.dedup();
         let port = |&place: &Place| Port { place, sealed: region.is_sealed(place) };
         let mut outline = Self { ports: places.iter().map(port).collect(), ..Self::default() };
@@ -72,10 +73,10 @@ impl Outline {
         later.take_while(move |way| way.from == vertex)
     }
 
-    pub(super) fn doorways_from(&self, vertex: u32) -> impl Iterator<Item = &(u32, u32, Doors)> {
+    pub(super) fn doorways_from(&self, vertex: u32) -> impl Iterator<Item = &DoorEdge> {
         let later =
-            self.doorways[self.doorways.partition_point(|doorway| doorway.0 < vertex)..].iter();
-        later.take_while(move |doorway| doorway.0 == vertex)
+            self.doorways[self.doorways.partition_point(|doorway| doorway.from < vertex)..].iter();
+        later.take_while(move |doorway| doorway.from == vertex)
     }
 
     pub(crate) fn bytes(&self) -> usize {
@@ -85,19 +86,16 @@ impl Outline {
             + size_of_val(&*self.doorways)
     }
 
-    /// Gives a hub to each island that lies on a way from a port to a port, and counts them.
+    /// Gives a hub to each island that lies on a path between two ports, and returns their number.
     fn add_hubs(&mut self, region: &RegionTables, edges: &mut Vec<(u32, u32, f32)>) -> usize {
         let islands: Vec<_> = self
             .ports
             .iter()
             .map(|port| region.find(port.place).and_then(|spot| region.island(spot)))
             .collect();
-        let (passes, count) = (&region.islands.passes, region.islands.count);
-        let [after, before] = [true, false].map(|onward| {
-            let edges = passes
-                .iter()
-                .map(|&(from, to, _)| if onward { (from, to, ()) } else { (to, from, ()) });
-            Digraph::from_edges(count, edges).reached_from(islands.iter().flatten().copied())
+        let count = region.islands.count;
+        let [after, before] = [true, false].map(|forward| {
+            island_graph(region, forward, |_| true).reached_from(islands.iter().flatten().copied())
         });
         let mut next = self.ports.len() as u32..;
         let hubs: Vec<_> = (0..count)
@@ -106,58 +104,64 @@ impl Outline {
         for (port, hub) in
             (0..).zip(islands).filter_map(|(port, island)| Some((port, hubs[island? as usize]?)))
         {
-            edges.extend([(port, hub, BY_ISLAND), (hub, port, 0.0)]);
+            edges.extend([(port, hub, UNMEASURED_COST), (hub, port, 0.0)]);
         }
-        for (from, to, doors) in passes {
+        for DoorEdge { from, to, doors } in &region.islands.edges {
             match (hubs[*from as usize], hubs[*to as usize]) {
                 (Some(from), Some(to)) if doors.is_empty() => edges.push((from, to, 0.0)),
-                (Some(from), Some(to)) => self.doorways.push((from, to, doors.clone())),
+                (Some(from), Some(to)) => {
+                    self.doorways.push(DoorEdge { from, to, doors: doors.clone() })
+                }
                 _ => {}
             }
         }
-        self.doorways.sort_by_key(|doorway| doorway.0);
+        self.doorways.sort_by_key(|doorway| doorway.from);
         hubs.iter().flatten().count()
     }
 }
 
-/// Every move that has a port at its start, even if it can only be taken the other way.
+/// Every step and link at a port, each after the port's place. One that only arrives has an
+/// infinite cost.
 fn ways_of(region: &RegionTables) -> Vec<(Place, Way)> {
     let mut ways = Vec::new();
     for district in &region.live.districts {
         for terminal in &district.terminals {
             let gates = terminal.gates.clone().map(|gate| &district.gates[gate as usize]);
-            ways.extend(gates.filter(|gate| gate.guarded || gate.near.is_none()).map(|gate| {
-                let (is_link, doors) = (gate.direction.is_none(), gate.doors.clone());
+            ways.extend(gates.filter(|gate| gate.at_door || gate.near.is_none()).map(|gate| {
+                let (is_link, doors) = (gate.is_link(), gate.doors.clone());
                 (terminal.place, Way { from: 0, to: gate.there, cost: gate.cost, is_link, doors })
             }));
         }
     }
-    // Runs over the border that have no gate.
-    let steps = region.islands.far.values().flatten().filter(|outlet| !outlet.is_link);
-    ways.extend(steps.map(|outlet| {
-        let cost = if outlet.leaves { BY_ISLAND } else { f32::INFINITY };
+    // Entrances on the region's border may have been thinned and have no gate.
+    let steps = region.islands.far.values().flatten().filter(|exit| !exit.is_link);
+    ways.extend(steps.map(|exit| {
+        let cost = if exit.leaves { UNMEASURED_COST } else { f32::INFINITY };
         (
-            outlet.here,
-            Way { from: 0, to: outlet.there, cost, is_link: false, doors: outlet.doors.clone() },
+            exit.here,
+            Way { from: 0, to: exit.there, cost, is_link: false, doors: exit.doors.clone() },
         )
     }));
     ways
 }
 
-/// Few edges between the ports that are terminals, over which no cost grows by more than
-/// [`STRETCH`]. It is the Θ-graph's rule: an edge goes if a shorter one heads the same way.
+/// Chooses few edges, as `(from, to, cost)`, between the ports that are terminals, such that no
+/// cost grows by more than [`STRETCH`]. As in a Θ-graph, an edge is dropped if a shorter one heads
+/// the same way.
 fn spanner(region: &RegionTables, places: &[Place]) -> Vec<(u32, u32, f32)> {
-    let terminals = Terminals::new(region);
+    let terminals = TerminalGraph::new(region);
     let vertex =
         |(port, &place): (u32, &Place)| Some((port, terminals.vertex(region.find(place)?)?));
-    let measured: Vec<_> = (0..).zip(places).filter_map(vertex).collect();
-    let (count, mut reversed, mut spread) = (measured.len(), Digraph::default(), Spread::default());
+    let (ports, vertices): (Vec<_>, Vec<_>) = (0..).zip(places).filter_map(vertex).unzip();
+    let (count, mut reversed, mut bellman_ford) =
+        (vertices.len(), Digraph::default(), BellmanFord::default());
     reversed.reverse(&terminals.graph);
     let mut costs = vec![f32::INFINITY; count * count];
-    for (first, sinks) in (0..).step_by(LANES).zip(measured.chunks(LANES)) {
-        spread.run(&terminals.graph, &reversed, sinks.iter().map(|sink| sink.1).zip(0..));
-        for (row, &(_, vertex)) in costs.chunks_exact_mut(count).zip(&measured) {
-            row[first..first + sinks.len()].copy_from_slice(&spread.costs[vertex][..sinks.len()]);
+    for (first, sinks) in (0..).step_by(LANES).zip(vertices.chunks(LANES)) {
+        bellman_ford.run(&terminals.graph, &reversed, sinks.iter().copied().zip(0..));
+        for (row, &vertex) in costs.chunks_exact_mut(count).zip(&vertices) {
+            row[first..first + sinks.len()]
+                .copy_from_slice(&bellman_ford.costs[vertex][..sinks.len()]);
         }
     }
     let (mut edges, mut order, mut kept) = (Vec::new(), Vec::new(), Vec::<usize>::new());
@@ -178,7 +182,7 @@ fn spanner(region: &RegionTables, places: &[Place]) -> Vec<(u32, u32, f32)> {
             {
                 kept.push(to);
                 // To a quarter of a cell, as a pack stores it.
-                edges.push((measured[from].0, measured[to].0, (row[to] * 4.0).ceil() / 4.0));
+                edges.push((ports[from], ports[to], (row[to] * 4.0).ceil() / 4.0));
             }
         }
     }

@@ -1,18 +1,22 @@
-//! A* over outlines. It stops where it lacks one, and goes on once that is there.
+//! Plans a trip by A* over outlines.
+//!
+//! Outlines are fetched lazily. A move into another region waits in the open list as an *arrival*,
+//! and that region's outline is needed only if the arrival comes to the top. If the outline is not
+//! in memory then, the search pauses until it is. A vertex is never reopened, so a plan is close to
+//! the cheapest but need not be it.
 
-use std::cmp::Reverse;
-use std::collections::BinaryHeap;
+use std::ops::ControlFlow;
 use std::sync::Arc;
 
-use super::Outline;
-use super::ports::join;
+use super::outline::{Outline, Way};
+use super::ports::port_costs;
+use crate::Result;
+use crate::base::best_first::{DenseSearch, Expansion, priority_of};
 use crate::base::space::hash::FastMap;
 use crate::base::space::{Place, RegionKey};
 use crate::navigation::graph::Stamp;
-use crate::navigation::search::{Aim, View, Walker};
-use crate::navigation::tables::{Doors, Node, Tables};
-
-const NONE: u32 = u32::MAX;
+use crate::navigation::search::{Heuristic, View, Walker};
+use crate::navigation::tables::{DoorEdge, Doors, Node, Tables};
 
 /// A place that a plan passes, and the doors that the move to it enters.
 #[derive(Clone, Debug)]
@@ -21,226 +25,247 @@ pub(crate) struct Step {
     pub doors: Doors,
 }
 
-/// A vertex of one of the outlines in use.
-#[derive(Clone, Debug)]
-struct Visit {
-    outline: u32,
-    cost: f32,
-    parent: u32,
-    doors: Doors,
-    /// The cost from here to the goal without leaving the region.
-    finish: f32,
-    closed: bool,
+/// A vertex of the search, by its index in `OutlineGraph::vertices` or `OutlineGraph::arrivals`.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+enum PlanVertex {
+    Outline(u32),
+    Arrival(u32),
 }
 
-/// A move whose far outline is not needed until the search gets to it.
-#[derive(Debug)]
-struct Arrival {
-    parent: u32,
-    cost: f32,
-    is_link: bool,
-    step: Step,
+impl From<PlanVertex> for usize {
+    fn from(vertex: PlanVertex) -> Self {
+        match vertex {
+            PlanVertex::Outline(index) => 2 * index as usize,
+            PlanVertex::Arrival(index) => 2 * index as usize + 1,
+        }
+    }
+}
+
+/// A label holds the outline vertex before, unless its own is next to the start.
+type PlanSearch = DenseSearch<PlanVertex, f32, Option<u32>>;
+
+/// A port or hub of one of the outlines in use.
+#[derive(Clone, Debug)]
+struct OutlineVertex {
+    /// Its index in `OutlineGraph::outlines`.
+    outline: u32,
+    /// The doors that the best move to it enters.
+    doors: Doors,
+    /// The cost from here to the goal without leaving the region.
+    to_goal: f32,
+}
+
+#[derive(Clone, Debug)]
+struct UsedOutline {
+    outline: Arc<Outline>,
+    first_vertex: u32,
+}
+
+/// The outlines that a search has reached, as one graph.
+#[derive(Debug, Default)]
+struct OutlineGraph {
+    heuristic: Heuristic,
+    outlines: Vec<UsedOutline>,
+    /// Each region's index in `outlines`.
+    numbers: FastMap<RegionKey, u32>,
+    vertices: Vec<OutlineVertex>,
+    arrivals: Vec<Way>,
 }
 
 #[derive(Debug)]
 pub(crate) struct Planner {
     walker: Walker,
-    aim: Aim,
-    /// Each with its first visit.
-    outlines: Vec<(Arc<Outline>, u32)>,
-    numbers: FastMap<RegionKey, u32>,
-    visits: Vec<Visit>,
-    arrivals: Vec<Arrival>,
-    /// An estimate's bits, whether it is of an arrival, and the arrival or visit.
-    open: BinaryHeap<Reverse<(u32, bool, u32)>>,
-    /// The cost of the best plan so far, or the bound.
+    graph: OutlineGraph,
+    search: PlanSearch,
+    /// The cost in cells of the best plan so far. Before there is one, the cost to beat.
     pub below: f32,
-    last: u32,
-    /// The state of the world that planning began in.
+    /// The last vertex of that plan.
+    last: Option<u32>,
+    /// The state of the world when planning began.
     pub stamp: Stamp,
 }
 
 impl Planner {
-    /// Joins loaded nodes to the outlines of their regions, which `outline` must have.
+    /// Connects the start and the targets to the outlines of their regions. `None` if `fetch` lacks
+    /// one.
     pub(crate) fn new(
         view: &View,
         tables: &Tables,
         walker: Walker,
         (start, targets): (Node, &[Node]),
         below: f32,
-        outline: impl Fn(RegionKey) -> Option<Arc<Outline>>,
+        fetch: impl Fn(RegionKey) -> Option<Arc<Outline>>,
     ) -> Option<Self> {
-        let mut planner = Self {
-            walker,
-            aim: Aim::default(),
-            outlines: Vec::new(),
-            numbers: FastMap::default(),
-            visits: Vec::new(),
-            arrivals: Vec::new(),
-            open: BinaryHeap::new(),
-            below,
-            last: NONE,
-            stamp: view.live.stamp(),
-        };
-        planner.aim.set(
-            &tables.rules,
-            targets.iter().filter_map(|&node| Some(tables.place(node)?.column())),
-            &view.shortcuts,
-        );
+        let (mut graph, mut search) = (OutlineGraph::default(), PlanSearch::default());
+        let columns = targets.iter().filter_map(|&node| Some(tables.place(node)?.column()));
+        graph.heuristic.set(&tables.rules, columns, &view.shortcuts);
+        let (mut below, mut last) = (below, None);
         let groups = targets.chunk_by(|a, b| a.region == b.region).map(|nodes| (nodes, false));
-        for (nodes, outward) in groups.chain([(std::slice::from_ref(&start), true)]) {
+        for (nodes, is_start) in groups.chain([(std::slice::from_ref(&start), true)]) {
             let region = tables.region(nodes[0].region);
-            let (outline, base) = planner.enter(region.key, &outline)?;
+            let UsedOutline { outline, first_vertex } = graph.enter(region.key, &fetch)?;
             let spots: Vec<_> = nodes.iter().map(|node| node.spot).collect();
-            for (at, cost) in
-                (base..).zip(join(region, &tables.rules, &outline, &spots, walker, outward))
-            {
-                match outward {
-                    true => planner.reach(tables, at, cost, NONE, &Doors::default()),
-                    false => planner.visits[at as usize].finish = cost,
+            let ports = outline.ports.iter().map(|port| port.place);
+            let costs = port_costs(region, &tables.rules, ports, &spots, walker, is_start);
+            for (at, cost) in (first_vertex..).zip(costs) {
+                if !is_start {
+                    graph.vertices[at as usize].to_goal = cost;
+                } else if let Some(total_cost) =
+                    graph.relax(&mut search, tables, at, cost, None, &Doors::default())
+                    && total_cost < below
+                {
+                    (below, last) = (total_cost, Some(at));
                 }
             }
         }
-        Some(planner)
+        Some(Self { walker, graph, search, below, last, stamp: view.live.stamp() })
     }
 
-    /// The regions whose outlines it has used.
+    /// How many regions' outlines it has used.
     pub(crate) fn regions(&self) -> usize {
-        self.outlines.len()
+        self.graph.outlines.len()
     }
 
     /// Searches until it is done, or gives the region whose outline it must have to go on.
     pub(crate) fn run(
         &mut self,
         tables: &Tables,
-        outline: impl Fn(RegionKey) -> Option<Arc<Outline>>,
+        fetch: impl Fn(RegionKey) -> Option<Arc<Outline>>,
     ) -> Result<(), RegionKey> {
-        while let Some(&Reverse((_, is_arrival, at))) =
-            self.open.peek().filter(|top| f32::from_bits(top.0.0) < self.below)
-        {
-            if !is_arrival {
-                self.open.pop();
-                self.expand(tables, at);
-                continue;
+        let Self { walker, graph, search, below, last, .. } = self;
+        let toll = |doors: &Doors| walker.toll(doors).ok().map(|toll| toll as f32);
+        let ending = search.run(|search, Expansion { vertex, cost, priority }| {
+            if priority >= priority_of(*below) {
+                return ControlFlow::Break(Ok(()));
             }
-            let Arrival { parent, cost, is_link, ref step } = self.arrivals[at as usize];
-            let (Step { place, doors }, key) =
-                (step.clone(), tables.rules.grid.region_of(step.place));
-            let far = if tables.catalog.contains(key) {
-                Some(self.enter(key, &outline).ok_or(key)?)
-            } else {
-                None
+            let parent = match vertex {
+                PlanVertex::Outline(at) => Some(at),
+                PlanVertex::Arrival(_) => search.label(vertex).and_then(|label| label.via),
             };
-            self.open.pop();
-            let Some((port, (outline, base))) =
-                far.and_then(|far| Some((far.0.port_at(place)?, far)))
-            else {
-                continue;
+            let mut relax = |graph: &mut OutlineGraph, to, cost, doors: &Doors| {
+                if let Some(total_cost) = graph.relax(search, tables, to, cost, parent, doors)
+                    && total_cost < *below
+                {
+                    (*below, *last) = (total_cost, Some(to));
+                }
             };
-            if !(is_link && outline.ports[port as usize].sealed) {
-                self.reach(tables, base + port, cost, parent, &doors);
+            match vertex {
+                PlanVertex::Arrival(index) => {
+                    let way = graph.arrivals[index as usize].clone();
+                    let key = tables.rules.grid.region_of(way.to);
+                    if !tables.catalog.contains(key) {
+                        return ControlFlow::Continue(());
+                    }
+                    let Some(far) = graph.enter(key, &fetch) else {
+                        return ControlFlow::Break(Err(key));
+                    };
+                    if let Some(port) = far.outline.port_at(way.to)
+                        && !(way.is_link && far.outline.ports[port as usize].sealed)
+                    {
+                        relax(graph, far.first_vertex + port, cost, &way.doors);
+                    }
+                }
+                PlanVertex::Outline(at) => {
+                    let UsedOutline { outline, first_vertex } = graph.outline_of(at).clone();
+                    let own = at - first_vertex;
+                    for edge in outline.edges.from(own as usize) {
+                        relax(graph, first_vertex + edge.to, cost + edge.data, &Doors::default());
+                    }
+                    for DoorEdge { to, doors, .. } in outline.doorways_from(own) {
+                        toll(doors)
+                            .inspect(|toll| relax(graph, first_vertex + to, cost + toll, doors));
+                    }
+                    for way in outline.ways_from(own) {
+                        let Some(cost) = toll(&way.doors).map(|toll| cost + way.cost + toll) else {
+                            continue;
+                        };
+                        let arrival = PlanVertex::Arrival(graph.arrivals.len() as u32);
+                        search.relax(arrival, cost, parent, || {
+                            priority_of(cost + graph.estimate(tables, way.to))
+                        });
+                        graph.arrivals.push(way.clone());
+                    }
+                }
             }
-        }
-        Ok(())
+            ControlFlow::Continue(())
+        });
+        ending.unwrap_or(Ok(()))
     }
 
     /// The ports of the best plan, from the goal's end back to the start's.
     pub(crate) fn steps(&self) -> Option<Vec<Step>> {
-        let before =
-            |&at: &u32| Some(self.visits[at as usize].parent).filter(|&parent| parent != NONE);
         let step = |at: u32| {
-            Some(Step { place: self.place(at)?, doors: self.visits[at as usize].doors.clone() })
+            Some(Step {
+                place: self.graph.place(at)?,
+                doors: self.graph.vertices[at as usize].doors.clone(),
+            })
         };
-        (self.last != NONE)
-            .then(|| std::iter::successors(Some(self.last), before).filter_map(step).collect())
+        Some(path_back(&self.search, Some(self.last?)).filter_map(step).collect())
     }
+}
 
+impl OutlineGraph {
+    /// Adds a region's outline unless it is in use already. `None` if `fetch` lacks it.
     fn enter(
         &mut self,
         key: RegionKey,
         fetch: impl Fn(RegionKey) -> Option<Arc<Outline>>,
-    ) -> Option<(Arc<Outline>, u32)> {
+    ) -> Option<UsedOutline> {
         if !self.numbers.contains_key(&key) {
-            let (outline, number, base) =
-                (fetch(key)?, self.outlines.len() as u32, self.visits.len());
-            let far = f32::INFINITY;
-            let unseen = Visit {
-                outline: number,
-                cost: far,
-                parent: NONE,
-                doors: Doors::default(),
-                finish: far,
-                closed: false,
-            };
-            self.visits.resize(base + outline.edges.len(), unseen);
-            self.outlines.push((outline, base as u32));
+            let (outline, number, first) =
+                (fetch(key)?, self.outlines.len() as u32, self.vertices.len());
+            let unseen =
+                OutlineVertex { outline: number, doors: Doors::default(), to_goal: f32::INFINITY };
+            self.vertices.resize(first + outline.edges.len(), unseen);
+            self.outlines.push(UsedOutline { outline, first_vertex: first as u32 });
             self.numbers.insert(key, number);
         }
         Some(self.outlines[self.numbers[&key] as usize].clone())
     }
 
+    fn outline_of(&self, at: u32) -> &UsedOutline {
+        &self.outlines[self.vertices[at as usize].outline as usize]
+    }
+
     /// `None` for a hub.
     fn place(&self, at: u32) -> Option<Place> {
-        let (outline, base) = &self.outlines[self.visits[at as usize].outline as usize];
-        outline.ports.get((at - base) as usize).map(|port| port.place)
+        let UsedOutline { outline, first_vertex } = self.outline_of(at);
+        outline.ports.get((at - first_vertex) as usize).map(|port| port.place)
     }
 
-    fn expand(&mut self, tables: &Tables, at: u32) {
-        let visit = &mut self.visits[at as usize];
-        if std::mem::replace(&mut visit.closed, true) {
-            return;
-        }
-        let (cost, (outline, base)) = (visit.cost, self.outlines[visit.outline as usize].clone());
-        let walker = self.walker;
-        let toll = |doors: &Doors| {
-            doors.toll(walker.keys, walker.forces_doors).ok().map(|toll| toll as f32)
-        };
-        for edge in outline.edges.from((at - base) as usize) {
-            self.reach(tables, base + edge.to, cost + edge.data, at, &Doors::default());
-        }
-        for (_, to, doors) in outline.doorways_from(at - base) {
-            toll(doors).inspect(|toll| self.reach(tables, base + to, cost + toll, at, doors));
-        }
-        for (way, toll) in
-            outline.ways_from(at - base).filter_map(|way| Some((way, toll(&way.doors)?)))
+    /// Takes a path to vertex `at` if it is the cheapest so far, and then gives the cost of the
+    /// plan that goes on from there to the goal without leaving the region.
+    fn relax(
+        &mut self,
+        search: &mut PlanSearch,
+        tables: &Tables,
+        at: u32,
+        cost: f32,
+        parent: Option<u32>,
+        doors: &Doors,
+    ) -> Option<f32> {
+        let vertex = PlanVertex::Outline(at);
+        if !search
+            .label(vertex)
+            .map_or(cost.is_finite(), |known| known.is_open && cost < known.cost)
         {
-            let cost = cost + way.cost + toll;
-            self.open.push(Reverse((
-                (cost + self.bound(tables, way.to)).to_bits(),
-                true,
-                self.arrivals.len() as u32,
-            )));
-            self.arrivals.push(Arrival {
-                parent: at,
-                cost,
-                is_link: way.is_link,
-                step: Step { place: way.to, doors: way.doors.clone() },
-            });
+            return None;
         }
+        // A hub has no place, so it takes the heuristic of the last port before it.
+        let place =
+            self.place(at).or_else(|| path_back(search, parent).find_map(|at| self.place(at)));
+        let rest = place.map_or(0.0, |place| self.estimate(tables, place));
+        search.relax(vertex, cost, parent, || priority_of(cost + rest));
+        self.vertices[at as usize].doors = doors.clone();
+        Some(cost + self.vertices[at as usize].to_goal)
     }
 
-    fn reach(&mut self, tables: &Tables, at: u32, cost: f32, parent: u32, doors: &Doors) {
-        let visit = &mut self.visits[at as usize];
-        if visit.closed || cost >= visit.cost {
-            return;
-        }
-        (visit.cost, visit.parent, visit.doors) = (cost, parent, doors.clone());
-        if cost + visit.finish < self.below {
-            (self.below, self.last) = (cost + visit.finish, at);
-        }
-        // A hub is as far from the goal as the nearest port that led to it.
-        let nearest = std::iter::successors(Some(at), |&at| {
-            Some(self.visits[at as usize].parent).filter(|&p| p != NONE)
-        })
-        .find_map(|at| self.place(at));
-        self.open.push(Reverse((
-            (cost + nearest.map_or(0.0, |place| self.bound(tables, place))).to_bits(),
-            false,
-            at,
-        )));
+    fn estimate(&self, tables: &Tables, place: Place) -> f32 {
+        tables.rules.approx_cells(self.heuristic.estimate(&tables.rules, place.column()))
     }
+}
 
-    fn bound(&self, tables: &Tables, place: Place) -> f32 {
-        tables.rules.rough(self.aim.bound(&tables.rules, place.column()))
-    }
+/// The outline vertices from `last` back to the start.
+fn path_back(search: &PlanSearch, last: Option<u32>) -> impl Iterator<Item = u32> {
+    std::iter::successors(last, |&at| search.label(PlanVertex::Outline(at))?.via)
 }

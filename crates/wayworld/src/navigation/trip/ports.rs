@@ -1,30 +1,32 @@
-//! A loaded region's terminals as one graph, and the costs between a node and its ports.
+//! Costs inside one loaded region, from its graph of terminals. They connect a trip's start and
+//! goal to the ports of their regions.
 
-use std::cmp::Reverse;
-use std::collections::BinaryHeap;
+use std::ops::ControlFlow;
 
-use super::Outline;
-use super::outline::BY_ISLAND;
+use crate::base::best_first::{DenseSearch, Expansion, priority_of};
+use crate::base::space::Place;
 use crate::navigation::graph::Spot;
 use crate::navigation::search::Walker;
-use crate::navigation::tables::{Digraph, DistrictIndex, Hop, RegionTables, Rules};
+use crate::navigation::tables::{
+    Digraph, DistrictIndex, DoorEdge, Doors, RegionTables, Rules, TaggedCost,
+};
 
-/// The ways between a region's live terminals that neither leave it nor pass a door.
-pub(super) struct Terminals<'a> {
+/// The paths between a region's live terminals that neither leave it nor pass a door.
+pub(super) struct TerminalGraph<'a> {
     region: &'a RegionTables,
     /// Each district's first vertex.
     bases: Vec<usize>,
-    pub graph: Digraph<Hop>,
+    pub graph: Digraph<TaggedCost>,
 }
 
-impl<'a> Terminals<'a> {
+impl<'a> TerminalGraph<'a> {
     pub(super) fn new(region: &'a RegionTables) -> Self {
         let counts = region.live.districts.iter().map(|district| district.terminals.len());
         let bases: Vec<_> =
             counts.scan(0, |next, count| Some(std::mem::replace(next, *next + count))).collect();
         let mut graph = Digraph::default();
-        for ((district, wires), &base) in
-            region.live.districts.iter().zip(&region.live.wires).zip(&bases)
+        for ((district, resolved_gates), &base) in
+            region.live.districts.iter().zip(&region.live.resolved_gates).zip(&bases)
         {
             for (at, terminal) in district.terminals.iter().enumerate() {
                 let within = terminal.group.range().zip(district.terminal_costs(terminal, true));
@@ -32,13 +34,15 @@ impl<'a> Terminals<'a> {
                     .filter(|&(other, _)| other != at)
                     .map(|(other, cost)| (base + other, cost.get()));
                 let gates =
-                    terminal.gates.clone().filter(|&gate| !district.gates[gate as usize].guarded);
-                let across = gates.map(|gate| wires[gate as usize]).filter_map(|wire| {
-                    wire.end
-                        .map(|(index, other)| (bases[index.get()] + usize::from(other), wire.cost))
-                });
-                let ways = within.chain(across).filter(|way| way.1.is_finite());
-                ways.for_each(|(to, cost)| graph.push(to, Hop { cost, tag: 0 }));
+                    terminal.gates.clone().filter(|&gate| !district.gates[gate as usize].at_door);
+                let across =
+                    gates.map(|gate| resolved_gates[gate as usize]).filter_map(|resolved| {
+                        resolved.end.map(|(index, other)| {
+                            (bases[index.get()] + usize::from(other), resolved.cost)
+                        })
+                    });
+                let ways = within.chain(across).filter(|(_, cost)| cost.is_finite());
+                ways.for_each(|(to, cost)| graph.push(to, TaggedCost { cost, tag: 0 }));
                 graph.end_vertex();
             }
         }
@@ -50,61 +54,66 @@ impl<'a> Terminals<'a> {
         Some(self.bases[index.get()] + usize::from(terminal))
     }
 
-    /// The cost from the nearest of some nodes to each terminal (`outward`), or from it to them.
-    fn costs(&self, rules: &Rules, nodes: &[Spot], outward: bool) -> Vec<f32> {
+    /// The cost from the nearest of some nodes to each terminal (`outward`), or from each terminal
+    /// to them.
+    fn costs(&self, rules: &Rules, nodes: &[Spot], outward: bool) -> DenseSearch<usize, f32, ()> {
         let mut reversed = Digraph::default();
         if !outward {
             reversed.reverse(&self.graph);
         }
         let graph = if outward { &self.graph } else { &reversed };
-        let (mut costs, mut open) = (vec![f32::INFINITY; graph.len()], BinaryHeap::new());
+        let mut search = DenseSearch::default();
         for &node in nodes {
-            let base = self.bases[DistrictIndex::of(node.stack).0.get()];
-            self.region.live.join(rules, node, outward, |terminal, cost| {
-                open.push(Reverse((cost.to_bits(), base + usize::from(terminal))));
+            let first = self.bases[DistrictIndex::of(node.stack).get()];
+            self.region.live.each_terminal_cost(rules, node, outward, |terminal, cost| {
+                search.relax(first + usize::from(terminal), cost, (), || priority_of(cost));
             });
         }
-        while let Some(Reverse((bits, vertex))) = open.pop() {
-            if costs[vertex] == f32::INFINITY {
-                costs[vertex] = f32::from_bits(bits);
-                let edges = graph
-                    .from(vertex)
-                    .iter()
-                    .filter(|edge| costs[edge.to as usize] == f32::INFINITY);
-                open.extend(edges.map(|edge| {
-                    Reverse(((costs[vertex] + edge.data.cost).to_bits(), edge.to as usize))
-                }));
+        search.run(|search, Expansion { vertex, cost, .. }| {
+            for edge in graph.from(vertex) {
+                let cost = cost + edge.data.cost;
+                search.relax(edge.to as usize, cost, (), || priority_of(cost));
             }
-        }
-        costs
+            ControlFlow::<()>::Continue(())
+        });
+        search
     }
 }
 
-/// For each port of a loaded region's outline, the cost from the nearest of some of its nodes
-/// (`outward`) or to them; infinite if there is no way inside the region.
-pub(super) fn join(
+/// A region's islands, with the edges whose doors are `open`. Unless `forward`, they are reversed.
+pub(super) fn island_graph(
+    region: &RegionTables,
+    forward: bool,
+    open: impl Fn(&Doors) -> bool,
+) -> Digraph<()> {
+    let edges = region.islands.edges.iter().filter(|edge| open(&edge.doors));
+    let edges = edges
+        .map(|&DoorEdge { from, to, .. }| if forward { (from, to, ()) } else { (to, from, ()) });
+    Digraph::from_edges(region.islands.count, edges)
+}
+
+/// For each of `ports`, the cost from the nearest of `nodes` (`outward`) or to it. It is infinite
+/// if there is no path inside the region.
+pub(super) fn port_costs(
     region: &RegionTables,
     rules: &Rules,
-    outline: &Outline,
+    ports: impl Iterator<Item = Place>,
     nodes: &[Spot],
     walker: Walker,
     outward: bool,
 ) -> Vec<f32> {
-    let terminals = Terminals::new(region);
+    let terminals = TerminalGraph::new(region);
     let costs = terminals.costs(rules, nodes, outward);
-    let open = region
-        .islands
-        .passes
-        .iter()
-        .filter(|pass| pass.2.toll(walker.keys, walker.forces_doors).is_ok());
-    let passes = open.map(|&(from, to, _)| if outward { (from, to, ()) } else { (to, from, ()) });
     let islands = nodes.iter().filter_map(|&spot| region.island(spot));
-    let reached = Digraph::from_edges(region.islands.count, passes).reached_from(islands);
+    let reached =
+        island_graph(region, outward, |doors| walker.toll(doors).is_ok()).reached_from(islands);
     let cost = |place| {
         let spot = region.find(place)?;
-        let by_gates =
-            terminals.vertex(spot).map(|vertex| costs[vertex]).filter(|cost| cost.is_finite());
-        by_gates.or(reached[region.island(spot)? as usize].then_some(BY_ISLAND))
+        let by_gates = terminals.vertex(spot).and_then(|vertex| Some(costs.label(vertex)?.cost));
+        by_gates.or(reached[region.island(spot)? as usize].then_some(UNMEASURED_COST))
     };
-    outline.ports.iter().map(|port| cost(port.place).unwrap_or(f32::INFINITY)).collect()
+    ports.map(|port| cost(port).unwrap_or(f32::INFINITY)).collect()
 }
+
+/// The cost in cells that is assumed for a path of which only the islands know.
+pub(super) const UNMEASURED_COST: f32 = 3000.0;

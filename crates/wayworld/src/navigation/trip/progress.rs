@@ -1,8 +1,8 @@
 //! A trip, and how far it has got.
 
-use super::{Planner, Step};
+use super::planner::{Planner, Step};
 use crate::base::space::{Grid, Mark, Place, RegionKey};
-use crate::navigation::search::{Request, Walker};
+use crate::navigation::search::Request;
 
 /// A journey of any length, planned on outlines and walked in legs.
 ///
@@ -10,8 +10,9 @@ use crate::navigation::search::{Request, Walker};
 /// [is finished](Self::is_finished). It pins nothing, so dropping it is all that cancelling takes.
 #[derive(Debug)]
 pub struct Trip {
-    /// Its start is where the trip has got to.
+    /// The request, with its start moved to where the trip has got to.
     pub(crate) request: Request,
+    /// A search that is waiting for outlines.
     pub(crate) planner: Option<Box<Planner>>,
     /// What is left of the plan, last step first.
     pub(crate) plan: Option<Vec<Step>>,
@@ -20,11 +21,11 @@ pub struct Trip {
     pub(crate) estimate: f64,
     pub(crate) wanted: Vec<RegionKey>,
     pub(crate) finished: bool,
-    /// The last plan found no way, but the world changed while it was being made.
+    /// The last search found no plan, but the world changed while it ran, so it is being repeated.
     pub(crate) second_try: bool,
     /// How many legs could not be walked as planned.
     pub(crate) setbacks: u32,
-    /// That of the navigator which has begun to plan it.
+    /// Identifies the navigator that has begun to plan it.
     pub(crate) mark: Mark,
 }
 
@@ -60,14 +61,13 @@ impl Trip {
     }
 
     /// Drops the plan, so that the next call makes one for the world as it then is.
-    pub fn replan(&mut self) {
+    pub(crate) fn replan(&mut self) {
         (self.planner, self.plan, self.second_try) = (None, None, false);
     }
 
     /// Whether the plan passes a door that has since been shut to the walker.
     pub(crate) fn is_barred(&self) -> bool {
-        let Walker { keys, forces_doors, .. } = self.request.walker;
-        self.plan.iter().flatten().any(|step| step.doors.toll(keys, forces_doors).is_err())
+        self.plan.iter().flatten().any(|step| self.request.walker.toll(&step.doors).is_err())
     }
 
     /// Whether the last leg met the goal.
@@ -75,9 +75,10 @@ impl Trip {
         self.finished
     }
 
-    /// The regions that must all be loaded for the trip to go on: two at most for a leg, and those
-    /// of the start and the goal to plan. It is empty unless the last answer was
-    /// [`NotLoaded`](crate::search::Outcome::NotLoaded), and may be while outlines are being read.
+    /// The regions that must all be loaded for the trip to go on: at most two for a leg, and those
+    /// of the start and the goal to plan. It is empty unless the last outcome was
+    /// [`NotLoaded`](crate::search::Outcome::NotLoaded), and may be empty then too while outlines
+    /// are being read.
     pub fn wanted(&self) -> &[RegionKey] {
         &self.wanted
     }

@@ -1,170 +1,141 @@
-//! Exact search over jumps, guided by landmarks.
+//! Exact search with tables: A* over jump points (Harabor and Grastien, 2011), with the ALT
+//! heuristic. `tables::exact` describes both tables.
+//!
+//! Only nodes at which a shortest route may turn enter the open list. The exits worth taking from a
+//! node depend on the direction of arrival, so each keeps the union over all its cheapest paths,
+//! and is expanded again if that grows. Like `astar`, it uses the bucket queue and not
+//! `base::best_first`, because a binary heap measures slower.
 
 mod scan;
 
-use super::aim::Aim;
-use super::frontier::Frontier;
+use self::scan::{JumpPath, Leg, Scanner, Successor, exact_tables};
 use super::pages::Pages;
-use super::trail::{Stride, Trail};
+use super::path::{NodePath, PathStep, push_link};
+use super::problem::Problem;
+use super::straight::run_along;
 use super::walk::Walk;
 use crate::base::space::{Column, Direction, RegionKey};
 use crate::navigation::graph::STACKS;
 use crate::navigation::tables::{
-    Cost, EVERY_WAY, ExactTables, JumpBuilder, Lookup, Node, NodeBearing, Queue, RegionTables,
-    vectorised,
+    ALL_DIRECTIONS, BucketQueue, Cost, Lookup, Node, NodeAltHeuristic, with_avx2,
 };
 
 const UNSEEN: u32 = u32::MAX;
 
-/// So many steps in one direction.
-#[derive(Clone, Copy, Debug, Default)]
-struct Leg {
-    direction: u8,
-    steps: u8,
-}
-
-/// The way from a visit to a later one. It has no steps if it is a link.
+/// A jump point that the search has reached.
 #[derive(Clone, Copy, Debug)]
-struct Way {
-    from: u32,
-    legs: [Leg; 2],
-}
-
-/// A node at which the search has stopped.
-#[derive(Clone, Copy, Debug)]
-struct Visit {
+struct JumpPoint {
     cost: Cost,
+    /// The heuristic.
     bound: Cost,
-    way: Way,
+    via: JumpPath,
     node: Node,
     column: Column,
-    /// The exits worth taking after any of the cheapest ways here, and those yet to be taken.
-    onward: u16,
+    /// The exits worth taking after any of the cheapest paths here.
+    successors: u16,
+    /// Those of them that have yet to be taken.
     pending: u16,
 }
 
-/// A way to a node, and the exits worth taking after it.
-#[derive(Clone, Copy, Debug)]
-struct Offer {
-    node: Node,
-    column: Column,
-    cost: Cost,
-    onward: u16,
-    way: Way,
-}
-
-/// What a search is for.
-#[derive(Clone, Copy)]
-pub(super) struct Quest<'a, 'b> {
-    pub walk: &'b Walk<'a>,
-    pub aim: &'b Aim,
-    /// Sorted.
-    pub targets: &'b [Node],
-}
-
 #[derive(Debug, Default)]
-pub(super) struct Jumper {
+pub(super) struct JumpSearch {
     pages: Pages<STACKS>,
-    /// For each slot of each page, its visit.
+    /// For each slot of each page, its index in `points`, or [`UNSEEN`].
     numbers: Vec<u32>,
-    visits: Vec<Visit>,
-    offers: Vec<Offer>,
-    queue: Queue,
-    bearing: Option<NodeBearing>,
-    /// The cost of the best route so far, and its last visit.
-    below: Cost,
+    points: Vec<JumpPoint>,
+    scanner: Scanner,
+    queue: BucketQueue,
+    alt: Option<NodeAltHeuristic>,
+    /// The cost of the best route so far.
+    cost_limit: Cost,
+    /// Its last jump point.
     found: Option<u32>,
-    frontier: Frontier,
-    builder: JumpBuilder,
+
     chain: Vec<u32>,
 }
 
-impl Jumper {
+impl JumpSearch {
     /// The profile must have the tables of exact search, and the start must not be a target.
-    pub(super) fn begin(&mut self, quest: Quest<'_, '_>, start: Node) {
+    pub(super) fn begin(&mut self, problem: Problem<'_>, node: Node) {
         self.pages.clear();
         self.numbers.clear();
-        self.visits.clear();
-        self.frontier.clear();
-        self.queue.reset(quest.walk.rules.least_step());
-        (self.below, self.found) = (Cost::MAX, None);
-        let mut bearings = (quest.targets.iter())
-            .map(|node| NodeBearing::of(quest.walk.tables.region(node.region), node.spot));
-        let first = bearings.next().flatten();
-        self.bearing = first.and_then(|first| bearings.try_fold(first, |all, own| all.union(own?)));
-        let way = Way { from: UNSEEN, legs: Default::default() };
-        self.weigh(
-            quest,
-            Offer {
-                node: start,
-                column: quest.walk.column(start),
-                cost: 0,
-                onward: EVERY_WAY,
-                way,
-            },
-        );
+        self.points.clear();
+        self.scanner.unloaded.clear();
+        self.queue.reset(problem.walk.rules.least_step());
+        (self.cost_limit, self.found) = (Cost::MAX, None);
+        let landmarks = |node: &Node| problem.walk.tables.region(node.region).node_landmarks();
+        let mut alts = problem
+            .targets
+            .iter()
+            .map(|node| Some(NodeAltHeuristic::of(landmarks(node)?, node.spot)));
+        let first = alts.next().flatten();
+        self.alt = first.and_then(|first| alts.try_fold(first, |all, own| all.union(own?)));
+        let (column, via) = (problem.walk.column(node), JumpPath::starting_at(UNSEEN));
+        self.relax(problem, Successor { node, column, cost: 0, successors: ALL_DIRECTIONS, via });
     }
 
     /// Expands at most `budget` nodes, and says whether the search is over.
-    pub(super) fn run(&mut self, quest: Quest<'_, '_>, budget: &mut u64) -> bool {
-        vectorised(
+    pub(super) fn run(&mut self, problem: Problem<'_>, budget: &mut u64) -> bool {
+        with_avx2(
             #[inline(always)]
-            || self.advance(quest, budget),
+            || self.advance(problem, budget),
         )
     }
 
     #[inline(always)]
-    fn advance(&mut self, quest: Quest<'_, '_>, budget: &mut u64) -> bool {
+    fn advance(&mut self, problem: Problem<'_>, budget: &mut u64) -> bool {
         while *budget > 0 {
-            let first = self.queue.pop().filter(|_| self.queue.floor() < self.below);
+            let first = self.queue.pop().filter(|_| self.queue.floor() < self.cost_limit);
             let Some((cost, node)) = first else { return true };
-            *budget -= u64::from(self.expand(quest, node, cost));
-            for at in 0..self.offers.len() {
-                self.weigh(quest, self.offers[at]);
+            *budget -= u64::from(self.expand(problem, node, cost));
+            for at in 0..self.scanner.found.len() {
+                self.relax(problem, self.scanner.found[at]);
             }
-            self.offers.clear();
+            self.scanner.found.clear();
         }
         false
     }
 
-    /// False if that entry of the queue has been overtaken.
+    /// False if this entry of the open list is stale.
     #[inline(always)]
-    fn expand(&mut self, quest: Quest<'_, '_>, node: Node, cost: Cost) -> bool {
-        let page = self.pages.get(node.region, node.spot.stack.get()).unwrap_or_default();
-        let number = self.numbers[page + usize::from(node.spot.slot)];
-        let visit = &mut self.visits[number as usize];
-        if cost != visit.cost
-            || visit.pending == 0
-            || cost.saturating_add(visit.bound) >= self.below
+    fn expand(&mut self, problem: Problem<'_>, node: Node, cost: Cost) -> bool {
+        let number = self.numbers[self.pages.index_of(node)];
+        let point = &mut self.points[number as usize];
+        if cost != point.cost
+            || point.pending == 0
+            || cost.saturating_add(point.bound) >= self.cost_limit
         {
             return false;
         }
-        let taken = *visit;
-        visit.pending = 0;
-        self.scan(quest, number, taken);
-        if taken.onward == EVERY_WAY {
-            self.take_links(quest, number, node, cost);
+        let (column, may_have_links) = (point.column, point.successors == ALL_DIRECTIONS);
+        let (successors, via) = (std::mem::take(&mut point.pending), JumpPath::starting_at(number));
+        self.scanner.scan(problem, Successor { node, column, cost, successors, via });
+        if may_have_links {
+            self.take_links(problem, number, node, cost);
         }
         true
     }
 
-    /// Replaces `trail` with the best route, if there is one. `None` if a block has come since.
-    pub(super) fn trace(&mut self, walk: &Walk<'_>, trail: &mut Trail) -> Option<()> {
+    /// Replaces `path` with the best route, or empties it if there is none. `None` if a step of
+    /// the route has been blocked since the jumps were built.
+    pub(super) fn trace(&mut self, walk: &Walk<'_>, path: &mut NodePath) -> Option<()> {
         let before =
-            |&number: &u32| Some(self.visits[number as usize].way.from).filter(|&n| n != UNSEEN);
+            |&number: &u32| Some(self.points[number as usize].via.from).filter(|&n| n != UNSEEN);
         self.chain.clear();
         self.chain.extend(std::iter::successors(self.found, before));
-        trail.clear();
+        path.clear();
         let Some(first) = self.chain.pop() else { return Some(()) };
-        let mut node = self.visits[first as usize].node;
-        trail.push(Stride::start(node));
+        let mut node = self.points[first as usize].node;
+        path.push(PathStep::start(node));
         while let Some(number) = self.chain.pop() {
-            let Visit { way: Way { legs, .. }, node: end, .. } = self.visits[number as usize];
+            let JumpPoint { via: JumpPath { long, short, .. }, node: end, .. } =
+                self.points[number as usize];
+            let legs = [long, short];
             if legs.iter().all(|leg| leg.steps == 0) {
-                walk.extend_by_link(trail, &mut walk.at(node), walk.place(end))?;
+                push_link(walk, path, &mut walk.at(node), walk.place(end))?;
             }
             for Leg { direction, steps } in legs.into_iter().filter(|leg| leg.steps > 0) {
-                node = walk.run_along(trail, node, Direction(direction), steps.into())?;
+                node = run_along(walk, path, node, Direction(direction), steps.into())?;
             }
             node = end;
         }
@@ -173,82 +144,71 @@ impl Jumper {
 
     /// The unloaded regions through which a cheaper route might run, the most promising first.
     pub(super) fn missing(&mut self) -> impl Iterator<Item = RegionKey> {
-        self.frontier.cheaper_than(self.below)
+        self.scanner.unloaded.cheaper_than(self.cost_limit)
     }
 
     #[cold]
-    fn take_links(&mut self, quest: Quest<'_, '_>, from: u32, node: Node, cost: Cost) {
-        let (walk, at) = (quest.walk, quest.walk.at(node));
-        if !walk.word(&at).has_link() {
+    fn take_links(&mut self, problem: Problem<'_>, from: u32, node: Node, cost: Cost) {
+        if !problem.walk.word(&problem.walk.at(node)).has_link() {
             return;
         }
-        for end in walk.links(at.place()) {
-            match walk.take(end) {
-                Lookup::Found((to, more)) => {
-                    let way = Way { from, legs: Default::default() };
-                    let (node, column, cost) = (to.node, to.column(), cost.saturating_add(more));
-                    self.offers.push(Offer { node, column, cost, onward: EVERY_WAY, way });
+        let (successors, via) = (ALL_DIRECTIONS, JumpPath::starting_at(from));
+        for (end, cost) in problem.links(node, cost) {
+            match end {
+                Lookup::Found(to) => {
+                    let (node, column) = (to.node, to.column());
+                    self.scanner.found.push(Successor { node, column, cost, successors, via });
                 }
-                Lookup::Unloaded(key) => {
-                    let rest = quest.aim.bound(walk.rules, end.there.column());
-                    let more = walk.rules.cost(end.link.cost()).saturating_add(rest);
-                    self.frontier.add(key, cost.saturating_add(more));
-                }
+                Lookup::Unloaded(key) => self.scanner.unloaded.add(key, cost),
                 Lookup::Nothing => {}
             }
         }
     }
 
+    /// Takes a path to a jump point if it is cheaper than the best so far, or as cheap with new
+    /// successors.
     #[inline(always)]
-    fn weigh(&mut self, quest: Quest<'_, '_>, Offer { node, column, cost, onward, way }: Offer) {
-        let (Quest { walk, aim, targets }, spot) = (quest, node.spot);
+    fn relax(&mut self, problem: Problem<'_>, found: Successor) {
+        let Successor { node, column, cost, successors, via } = found;
+        let (walk, spot) = (problem.walk, node.spot);
         let page = self.pages.get(node.region, spot.stack.get()).unwrap_or_else(|| {
             let region = walk.tables.region(node.region);
+            let builder = &mut self.scanner.builder;
             let slots =
-                exact_tables(region).jumps(region, walk.rules, spot.stack, &mut self.builder).slots;
+                exact_tables(region).jumps(&region.live, walk.rules, spot.stack, builder).slots;
             let page = self.pages.add(node.region, spot.stack.get(), slots.into());
             self.numbers.resize(self.pages.len(), UNSEEN);
             page
         });
         let number = &mut self.numbers[page + usize::from(spot.slot)];
         if *number == UNSEEN {
-            let by_marks = self.bearing.as_ref().and_then(|bearing| {
-                Some(bearing.bound(
-                    walk.rules,
-                    bearing.marks_in(walk.tables.region(node.region))?,
-                    spot,
-                ))
-            });
-            let bound = aim.bound(walk.rules, column).max(by_marks.unwrap_or(0));
-            *number = self.visits.len() as u32;
-            self.visits.push(Visit {
-                cost: Cost::MAX,
+            let alt = self.alt.as_ref().zip(walk.tables.region(node.region).node_landmarks());
+            let by_landmarks = alt.map_or(0, |(alt, all)| alt.lower_bound(walk.rules, all, spot));
+            let (cost, bound) = (Cost::MAX, problem.estimate(column).max(by_landmarks));
+            *number = self.points.len() as u32;
+            self.points.push(JumpPoint {
+                cost,
                 bound,
-                way,
+                via,
                 node,
                 column,
-                onward: 0,
+                successors: 0,
                 pending: 0,
             });
         }
-        let visit = &mut self.visits[*number as usize];
-        if cost < visit.cost {
-            (visit.cost, visit.way, visit.onward, visit.pending) = (cost, way, 0, 0);
-            if cost < self.below && targets.binary_search(&node).is_ok() {
-                (self.below, self.found) = (cost, Some(*number));
+        let point = &mut self.points[*number as usize];
+        if cost < point.cost {
+            (point.cost, point.via, point.successors, point.pending) = (cost, via, 0, 0);
+            if cost < self.cost_limit && problem.is_target(node) {
+                (self.cost_limit, self.found) = (cost, Some(*number));
             }
         }
-        let (fresh, estimate) = (onward & !visit.onward, cost.saturating_add(visit.bound));
-        if cost == visit.cost && fresh != 0 && estimate < self.below {
-            if visit.pending == 0 {
+        let (fresh, estimate) = (successors & !point.successors, cost.saturating_add(point.bound));
+        if cost == point.cost && fresh != 0 && estimate < self.cost_limit {
+            if point.pending == 0 {
                 self.queue.push(estimate, cost, node);
             }
-            (visit.onward, visit.pending) = (visit.onward | fresh, visit.pending | fresh);
+            (point.successors, point.pending) = (point.successors | fresh, point.pending | fresh);
         }
     }
-}
-
-#[inline(always)]
-fn exact_tables(region: &RegionTables) -> &ExactTables {
-    region.exact.as_ref().expect("every region of the profile has these tables")
 }

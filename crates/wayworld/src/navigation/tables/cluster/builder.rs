@@ -1,32 +1,32 @@
-//! Builds a cluster: its parts, gates and trees.
+//! Builds a cluster: lists its steps, chooses its gates, and grows a shortest-path tree for each
+//! portal.
 
 use std::sync::Arc;
 
-use super::steps::Steps;
-use super::{ARRIVED, Cluster, EvenSteps, Gate, NO_WAY, Portal};
+use super::steps::ClusterSteps;
+use super::uniform::UniformSteps;
+use super::{ARRIVED, Cluster, Gate, LowerOrigin, NO_PATH, Portal};
 use crate::base::space::Direction;
 use crate::navigation::graph::{LinkEnd, Moves, Spot, StackIndex};
+use crate::navigation::tables::bellman_ford::{NO_EDGE, SinkGroup, group_sinks, sink_batch};
+use crate::navigation::tables::components::Components;
 use crate::navigation::tables::crossings::{Crossing, Crossings};
-use crate::navigation::tables::parts::Parts;
-use crate::navigation::tables::spread::{self, Group, LANES, NO_EDGE, Spread};
+use crate::navigation::tables::digraph::sort_distinct;
 use crate::navigation::tables::surface::Surface;
-use crate::navigation::tables::{Doors, Rules, Tier};
+use crate::navigation::tables::{BellmanFord, Doors, LANES, Rules, Tier};
 
 /// Buffers for building clusters.
 #[derive(Default)]
-pub(in crate::navigation::tables) struct ClusterBuilder {
-    steps: Steps,
+pub(crate) struct ClusterBuilder {
+    steps: ClusterSteps,
     crossings: Crossings,
-    groups: Vec<Group>,
-    spread: Spread,
+    groups: Vec<SinkGroup>,
+    bellman_ford: BellmanFord,
 }
 
 impl ClusterBuilder {
-    pub(in crate::navigation::tables) fn build(
-        &mut self,
-        surface: Surface<'_>,
-        index: StackIndex,
-    ) -> Option<Cluster> {
+    /// `None` if the stack has no nodes. A stack of the ring around the region gets no portals.
+    pub(crate) fn build(&mut self, surface: Surface<'_>, index: StackIndex) -> Option<Cluster> {
         let stack = Arc::clone(surface.graph.stacks[index.get()].as_ref()?);
         let origin = index.origin(surface.graph.key);
         let spots = (0..stack.slots.len() as u16).map(|slot| Spot { stack: index, slot });
@@ -47,24 +47,26 @@ impl ClusterBuilder {
             costs: [].into(),
             gates: [].into(),
             floor: None,
-            even_weight: None,
+            uniform_weight: None,
             symmetric: true,
-            even: EvenSteps::default(),
-            parts: Parts::default(),
+            uniform: UniformSteps::default(),
+            components: Components::default(),
         };
         if index.is_inner() {
             self.steps.list(surface, index, &mut cluster);
-            let Steps { zones, known_zones, forth, parts, are_mutual, .. } = &mut self.steps;
+            let ClusterSteps { zones, known_zones, forth, components, are_mutual, .. } =
+                &mut self.steps;
             self.crossings.choose(surface, index, &cluster.slots, zones, known_zones);
-            cluster.parts = Parts::new(&cluster.slots, forth, parts, *are_mutual);
+            cluster.components = Components::new(&cluster.slots, forth, components, *are_mutual);
             cluster
-                .parts
+                .components
                 .add_borders(&cluster.slots, &self.crossings, |spot| surface.graph.slot(spot));
             self.connect(surface, &mut cluster);
         }
         Some(cluster)
     }
 
+    /// Fills in the gates, portals and trees.
     fn connect(&mut self, surface: Surface<'_>, cluster: &mut Cluster) {
         let steps = self.crossings.chosen().map(|crossing| step_gate(surface, crossing));
         let links = surface.fixtures.links_near(cluster.origin.at(0)).iter();
@@ -72,9 +74,8 @@ impl ClusterBuilder {
             steps.chain(links.filter_map(|end| link_gate(surface, cluster, end))).collect();
         // Until the portals are numbered, a gate's `portal` is its slot.
         let mut sinks: Vec<_> = gates.iter().map(|gate| gate.portal).collect();
-        sinks.sort_unstable();
-        sinks.dedup();
-        spread::group(&mut self.steps.parts, cluster.slots.len(), &mut sinks, &mut self.groups);
+        sort_distinct(&mut sinks);
+        group_sinks(&mut self.steps.components, cluster.slots.len(), &mut sinks, &mut self.groups);
         let mut rows = 0;
         let portal = |&slot: &u16| {
             let group = self.groups[usize::from(slot)];
@@ -84,13 +85,16 @@ impl ClusterBuilder {
         cluster.portals = sinks.iter().map(portal).collect();
         cluster.costs = vec![f32::INFINITY; rows as usize].into();
         for gate in &mut gates {
-            gate.portal = cluster.portal_at(gate.portal).unwrap_or_default() as u16;
+            gate.portal =
+                cluster.portal_at(gate.portal).expect("every gate's node is a portal") as u16;
         }
         gates.sort_by_key(|gate| gate.portal);
         cluster.gates = gates.into();
         self.grow_trees(surface.rules, cluster, &sinks);
     }
 
+    /// Fills in the trees and the costs between portals, eight planes at a time. `sinks` are the
+    /// portals' slots.
     fn grow_trees(&mut self, rules: &Rules, cluster: &mut Cluster, sinks: &[u16]) {
         let (lattice, count) = (rules.grid.lattice, cluster.slots.len());
         let planes =
@@ -100,39 +104,37 @@ impl ClusterBuilder {
         for base in (0..planes).step_by(LANES) {
             let lanes = LANES.min(planes - base);
             let (forth, back) = (&self.steps.forth, self.steps.back());
-            self.spread.run(forth, back, spread::batch(sinks, &self.groups, base));
+            self.bellman_ford.run(forth, back, sink_batch(sinks, &self.groups, base));
             for portal in &cluster.portals {
                 let row = &mut cluster.costs[portal.row as usize..][..portal.group.len.into()];
-                let found = &self.spread.costs[usize::from(portal.slot)];
+                let found = &self.bellman_ford.costs[usize::from(portal.slot)];
                 row.iter_mut().skip(base).zip(found).for_each(|(cost, &found)| *cost = found);
             }
+            // Both halves of a byte get the direction, which is right if the cluster is symmetric.
             for (lane, tree) in
                 trees[base * count..].chunks_exact_mut(count).take(lanes).enumerate()
             {
-                for (byte, via) in tree.iter_mut().zip(&self.spread.via) {
+                for (byte, via) in tree.iter_mut().zip(&self.bellman_ford.via) {
                     *byte = (via[lane] as u8 & 15) * 0x11;
                 }
             }
-            if !cluster.symmetric {
-                self.spread.run(back, forth, spread::batch(sinks, &self.groups, base));
+            if cluster.symmetric {
+                continue;
             }
-            for lane in (0..lanes).filter(|_| !cluster.symmetric) {
-                for (index, via) in (0..).zip(&self.spread.via) {
+            self.bellman_ford.run(back, forth, sink_batch(sinks, &self.groups, base));
+            for lane in 0..lanes {
+                for (index, via) in (0..).zip(&self.bellman_ford.via) {
                     let at = (base + lane) * count + usize::from(index);
                     let forth = Direction(via[lane] as u8 & 15);
                     let back =
-                        if via[lane] == NO_EDGE { NO_WAY } else { lattice.opposite(forth).0 };
+                        if via[lane] == NO_EDGE { NO_PATH } else { lattice.opposite(forth).0 };
                     trees[at] = trees[at] & 15 | back << 4;
                     let origin = (via[lane] >> 16) as u16;
-                    if back != NO_WAY
-                        && cluster.before(
-                            Moves::of(lattice),
-                            base + lane,
-                            index,
-                            [Direction(back), forth],
-                        ) != origin
+                    let (moves, plane) = (Moves::of(lattice), base + lane);
+                    if back != NO_PATH
+                        && cluster.before(moves, plane, index, Direction(back), forth) != origin
                     {
-                        lower_origins.push((at as u32, origin));
+                        lower_origins.push(LowerOrigin { index: at as u32, slot: origin });
                     }
                 }
             }
@@ -145,9 +147,9 @@ impl ClusterBuilder {
 }
 
 fn step_gate(surface: Surface<'_>, crossing: &Crossing) -> Gate {
-    let &Crossing { here, there, direction, leaves, arrives, guarded, .. } = crossing;
+    let &Crossing { here, there, direction, leaves, arrives, at_door, .. } = crossing;
     let cost = |open: bool, from, to| match open {
-        true => surface.rules.edge(surface.step_cost(from, direction, to)),
+        true => surface.rules.edge_cells(surface.step_cost(from, direction, to)),
         false => f32::INFINITY,
     };
     let [from, to] = [here, there].map(|spot| surface.graph.place(spot));
@@ -158,15 +160,14 @@ fn step_gate(surface: Surface<'_>, crossing: &Crossing) -> Gate {
         near: surface.graph.slot(there).is_own().then_some(there.stack),
         cost: cost(leaves, here, there),
         cost_back: cost(arrives, there, here),
-        guarded,
-        doors: if guarded { Doors::entered(surface.fixtures, from, to) } else { Doors::default() },
+        at_door,
+        doors: if at_door { Doors::entered(surface.fixtures, from, to) } else { Doors::default() },
     }
 }
 
 fn link_gate(surface: Surface<'_>, cluster: &Cluster, end: &LinkEnd) -> Option<Gate> {
     let slot = surface.graph.find(end.here)?.slot;
-    let usable = cluster.slots[usize::from(slot)].is_own()
-        && end.link.layers().intersects(surface.rules.layers);
+    let usable = cluster.slot(slot).is_own() && end.link.layers().intersects(surface.rules.layers);
     let cost = |open: bool| if open { end.link.cost() as f32 } else { f32::INFINITY };
     usable.then(|| Gate {
         portal: slot,
@@ -175,10 +176,10 @@ fn link_gate(surface: Surface<'_>, cluster: &Cluster, end: &LinkEnd) -> Option<G
         near: None,
         cost: cost(end.leaves()),
         cost_back: cost(end.arrives()),
-        guarded: false,
+        at_door: false,
         doors: match surface.tier {
             Tier::Live => Doors::entered(surface.fixtures, end.here, end.there),
-            Tier::Plain => Doors::default(),
+            Tier::Base => Doors::default(),
         },
     })
 }

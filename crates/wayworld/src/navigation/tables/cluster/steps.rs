@@ -1,116 +1,123 @@
-//! Lists the steps inside a cluster, and finds out how regular they are.
+//! Lists the steps inside a cluster as a graph, and finds out which are uniform and whether all are
+//! symmetric.
 
 use std::num::NonZeroU16;
 
-use super::{Cluster, EvenSteps};
+use super::Cluster;
+use super::uniform::UniformSteps;
 use crate::base::space::{Direction, SHORT_DIRECTIONS};
 use crate::navigation::graph::{CELLS, DoorId, Moves, Slot, Spot, StackIndex, Word};
-use crate::navigation::tables::digraph::{Digraph, Sets};
-use crate::navigation::tables::spread::Hop;
+use crate::navigation::tables::digraph::DisjointSets;
 use crate::navigation::tables::surface::Surface;
-use crate::navigation::tables::{Rules, Tier};
+use crate::navigation::tables::{Digraph, Rules, TaggedCost, Tier};
 
-/// What the steps from and to a slot depend on.
+/// What the steps from and to one slot depend on.
 #[derive(Clone, Copy)]
-struct Stand {
-    /// Those that are not blocked.
+struct SlotSteps {
+    /// The exits that are not blocked.
     exits: u16,
     weight: u16,
     word: Word,
 }
 
-/// The steps that stay inside one zone of a cluster.
+/// The steps that stay inside a cluster and pass no door.
 #[derive(Default)]
-pub(super) struct Steps {
-    /// Each slot's, as [`Surface::zone`] numbers them with `known_zones`.
+pub(super) struct ClusterSteps {
+    /// Each slot's zone, as [`Surface::zone`] numbers them with `known_zones`.
     pub zones: Vec<u32>,
     pub known_zones: Vec<Vec<DoorId>>,
-    /// An edge's tag is its direction, then from bit 16 the slot that it leaves.
-    pub forth: Digraph<Hop>,
-    back: Digraph<Hop>,
-    /// The weakly connected parts.
-    pub parts: Sets,
+    /// An edge's tag has its direction in the low 16 bits, and the slot that it leaves in the high.
+    pub forth: Digraph<TaggedCost>,
+    back: Digraph<TaggedCost>,
+    /// The weakly connected components.
+    pub components: DisjointSets,
     /// Every step, without exception, can be taken back at the same cost.
     pub are_mutual: bool,
-    stands: Vec<Stand>,
+    states: Vec<SlotSteps>,
 }
 
-impl Steps {
+impl ClusterSteps {
     /// The steps turned round.
-    pub(super) fn back(&self) -> &Digraph<Hop> {
+    pub(super) fn back(&self) -> &Digraph<TaggedCost> {
         if self.are_mutual { &self.forth } else { &self.back }
     }
 
-    /// Also fills in what a cluster says of its steps.
+    /// Lists the steps, and sets the cluster's `floor`, `uniform_weight`, `symmetric` and
+    /// `uniform`.
     pub(super) fn list(&mut self, surface: Surface<'_>, stack: StackIndex, cluster: &mut Cluster) {
         self.read(surface, stack, cluster);
         let (rules, lattice) = (surface.rules, surface.rules.grid.lattice);
         let moves = Moves::of(lattice);
         let has_ghosts = cluster.slots.iter().any(|slot| slot.is_ghost());
-        (cluster.floor, cluster.even_weight) = self.level(rules, &cluster.slots);
-        let is_regular = cluster.even_weight.is_some() && !has_ghosts;
-        let costs = rules.flat(cluster.even_weight.map_or(0, u16::from)).map(|c| rules.edge(c));
+        (cluster.floor, cluster.uniform_weight) = self.level(rules, &cluster.slots);
+        let is_regular = cluster.uniform_weight.is_some() && !has_ghosts;
+        let costs = rules
+            .flat_costs(cluster.uniform_weight.map_or(0, u16::from))
+            .map(|c| rules.edge_cells(c));
         let opposites: [u16; 16] =
             std::array::from_fn(|d| lattice.opposite(Direction(d as u8)).bit());
         (cluster.symmetric, self.are_mutual) = (true, true);
-        let mut evens = [0; CELLS];
+        let mut uniform_exits = [0; CELLS];
         self.forth.clear();
-        self.parts.reset(cluster.slots.len());
+        self.components.reset(cluster.slots.len());
         for index in 0..cluster.slots.len() as u16 {
-            let (slot, stand) =
-                (cluster.slots[usize::from(index)], self.stands[usize::from(index)]);
+            let (slot, state) = (cluster.slot(index), self.states[usize::from(index)]);
             let (spot, inside) = (Spot { stack, slot: index }, moves.inside(slot.cell));
-            let mut exits = stand.exits & inside;
-            if stand.word.is_near_door() {
+            let mut exits = state.exits & inside;
+            if state.word.is_near_door() {
                 exits &= !self.exits_past_doors(surface, spot, exits);
             }
-            let (mut is_mutual, mut even) = (!stand.word.is_near_door(), 0);
+            let (mut is_mutual, mut uniform) = (!state.word.is_near_door(), 0);
             let tag = |direction: Direction| u32::from(index) << 16 | u32::from(direction.0);
             if is_regular {
+                // The common case needs no look at the far node's floor or weight.
                 for direction in Direction::each(exits) {
                     let to = usize::from(moves.get(slot.cell, direction).cell);
-                    is_mutual &= self.stands[to].exits & opposites[direction.index() & 15] != 0;
-                    let cost = costs[usize::from(direction.is_long())];
-                    self.forth.push(to, Hop { cost, tag: tag(direction) });
+                    is_mutual &= self.states[to].exits & opposites[direction.index() & 15] != 0;
+                    let cost = costs.get(direction.is_long());
+                    self.forth.push(to, TaggedCost { cost, tag: tag(direction) });
                 }
-                // A long step has a way round it by short ones.
+                // Short steps are enough here, as a long step exists only beside them.
                 for direction in Direction::each(exits & SHORT_DIRECTIONS) {
-                    self.parts.join(index.into(), moves.get(slot.cell, direction).cell.into());
+                    self.components
+                        .union(index.into(), moves.get(slot.cell, direction).cell.into());
                 }
-                even = exits;
+                uniform = std::mem::take(&mut exits);
             }
-            for direction in Direction::each(if is_regular { 0 } else { exits }) {
+            for direction in Direction::each(exits) {
                 let to = cluster.after(moves, index, slot, direction);
-                let (end, far) = (cluster.slots[usize::from(to)], self.stands[usize::from(to)]);
+                let (end, far) = (cluster.slot(to), self.states[usize::from(to)]);
                 if end.is_ghost() {
                     continue;
                 }
-                let (weights, rise) = ([stand.weight, far.weight], end.floor - slot.floor);
+                let (weights, rise) = ([state.weight, far.weight], end.floor - slot.floor);
                 let cost = rules.step(direction, weights, rise);
                 is_mutual &= far.exits & opposites[direction.index() & 15] != 0
                     && (cluster.slots.len() == CELLS
                         || cluster.after(moves, to, end, lattice.opposite(direction)) == index)
                     && cost == rules.step(direction, weights, -rise);
-                even |= u16::from(is_even(rules, to, weights, rise)) << direction.0;
-                self.forth.push(to.into(), Hop { cost: rules.edge(cost), tag: tag(direction) });
-                self.parts.join(index.into(), to.into());
+                uniform |= u16::from(is_uniform(rules, to, weights, rise)) << direction.0;
+                let cost = rules.edge_cells(cost);
+                self.forth.push(to.into(), TaggedCost { cost, tag: tag(direction) });
+                self.components.union(index.into(), to.into());
             }
             self.forth.end_vertex();
             self.are_mutual &= is_mutual;
-            // No way leads through a blocked node, so it counts only if it may be a portal.
-            let is_passed_by = stand.word.is_sealed()
-                && !(stand.word.is_near_door() || stand.word.has_link() || has_ghosts)
-                && stand.exits & !inside == 0;
+            // No path leads through a blocked node, so it spoils the symmetry only if it may be a
+            // portal.
+            let is_passed_by = state.word.is_sealed()
+                && !(state.word.is_near_door() || state.word.has_link() || has_ghosts)
+                && state.exits & !inside == 0;
             cluster.symmetric &= is_mutual || is_passed_by;
             if let Some(all) =
-                evens.get_mut(usize::from(index)).filter(|_| !stand.word.is_near_door())
+                uniform_exits.get_mut(usize::from(index)).filter(|_| !state.word.is_near_door())
             {
-                *all =
-                    even | even_exits_out(surface, spot, slot, stand.exits & !inside, stand.weight);
+                *all = uniform
+                    | uniform_exits_out(surface, spot, slot, state.exits & !inside, state.weight);
             }
         }
-        cluster.even =
-            EvenSteps::new(lattice, &std::array::from_fn(|cell| self.stands[cell].exits), &evens);
+        let exits = std::array::from_fn(|cell| self.states[cell].exits);
+        cluster.uniform = UniformSteps::new(lattice, &exits, &uniform_exits);
         if !self.are_mutual {
             self.back.reverse(&self.forth);
         }
@@ -119,18 +126,15 @@ impl Steps {
     fn read(&mut self, surface: Surface<'_>, stack: StackIndex, cluster: &Cluster) {
         self.known_zones.clear();
         self.zones.clear();
-        self.stands.clear();
+        self.states.clear();
         for (index, &slot) in (0..).zip(cluster.slots.iter()) {
             let word = match surface.tier {
                 Tier::Live => cluster.stack.word(index),
-                Tier::Plain => Word::default(),
+                Tier::Base => Word::default(),
             };
             let exits = if slot.is_own() { slot.exits() & !word.blocked() } else { 0 };
-            self.stands.push(Stand {
-                exits,
-                weight: cluster.weight(index, slot, surface.rules),
-                word,
-            });
+            let weight = cluster.weight(index, slot, surface.rules);
+            self.states.push(SlotSteps { exits, weight, word });
             self.zones.push(match word.is_near_door() {
                 true => surface.zone(Spot { stack, slot: index }, &mut self.known_zones),
                 false => 0,
@@ -138,16 +142,17 @@ impl Steps {
         }
     }
 
-    /// The floor that all nodes share, and their weight if the steps between them are even too.
+    /// The height that all nodes share, if any, and their weight if the steps between them are
+    /// uniform.
     fn level(&self, rules: &Rules, slots: &[Slot]) -> (Option<i32>, Option<NonZeroU16>) {
-        let own = || slots.iter().zip(&self.stands).filter(|(slot, _)| slot.is_own());
-        let Some((first, stand)) = own().next().filter(|_| slots.len() == CELLS) else {
+        let own = || slots.iter().zip(&self.states).filter(|(slot, _)| slot.is_own());
+        let Some((first, state)) = own().next().filter(|_| slots.len() == CELLS) else {
             return (None, None);
         };
         let is_flat = own().all(|(slot, _)| slot.floor == first.floor);
-        let is_even = (is_flat || !rules.has_height_costs())
-            && own().all(|(_, other)| other.weight == stand.weight);
-        (is_flat.then_some(first.floor), NonZeroU16::new(stand.weight).filter(|_| is_even))
+        let is_uniform = (is_flat || !rules.has_height_costs())
+            && own().all(|(_, other)| other.weight == state.weight);
+        (is_flat.then_some(first.floor), NonZeroU16::new(state.weight).filter(|_| is_uniform))
     }
 
     /// Those of a node's `exits` that end in another zone, or pass one.
@@ -162,20 +167,20 @@ impl Steps {
     }
 }
 
-/// For an open step from a top floor to the region's own node in slot `to`.
+/// Whether an open step from a top floor to the region's own node in slot `to` is uniform.
 #[inline]
-fn is_even(rules: &Rules, to: u16, [from_weight, to_weight]: [u16; 2], rise: i32) -> bool {
+fn is_uniform(rules: &Rules, to: u16, [from_weight, to_weight]: [u16; 2], rise: i32) -> bool {
     usize::from(to) < CELLS && from_weight == to_weight && (rise == 0 || !rules.has_height_costs())
 }
 
-/// The even ones among some `exits` that leave the cluster.
+/// The uniform steps among some `exits` that leave the cluster.
 #[inline]
-fn even_exits_out(surface: Surface<'_>, from: Spot, slot: Slot, exits: u16, weight: u16) -> u16 {
-    let is_even = |&direction: &Direction| {
+fn uniform_exits_out(surface: Surface<'_>, from: Spot, slot: Slot, exits: u16, weight: u16) -> u16 {
+    let is_uniform = |&direction: &Direction| {
         let to = surface.graph.follow(from, direction);
         let end = surface.graph.slot(to);
-        end.is_own()
-            && is_even(surface.rules, to.slot, [weight, surface.weight(to)], end.floor - slot.floor)
+        let rise = end.floor - slot.floor;
+        end.is_own() && is_uniform(surface.rules, to.slot, [weight, surface.weight(to)], rise)
     };
-    Direction::each(exits).filter(is_even).fold(0, |mask, direction| mask | direction.bit())
+    Direction::each(exits).filter(is_uniform).fold(0, |mask, direction| mask | direction.bit())
 }

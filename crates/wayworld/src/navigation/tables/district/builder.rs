@@ -1,37 +1,39 @@
 //! Builds a district from its clusters.
 
-use std::sync::Arc;
-
-use super::{District, DistrictIndex, NO_TERMINAL, Rough, Terminal, Vertex, Ways};
+use super::{
+    District, DistrictIndex, DistrictVertex, NO_TERMINAL, PackedCost, PathTable, Terminal,
+    TerminalOffsets,
+};
 use crate::base::space::{Column, Lattice};
-use crate::navigation::tables::cluster::Portal;
-use crate::navigation::tables::digraph::{Digraph, Sets};
-use crate::navigation::tables::spread::{self, Group, Hop, LANES, Spread};
-use crate::navigation::tables::{Cluster, Gate};
+use crate::navigation::tables::bellman_ford::{SinkGroup, group_sinks, sink_batch};
+use crate::navigation::tables::cluster::{Clusters, Gate, Portal};
+use crate::navigation::tables::digraph::DisjointSets;
+use crate::navigation::tables::{BellmanFord, Digraph, LANES, TaggedCost};
 use crate::{Error, Result};
 
-/// Table entries for each slot past which a district makes every portal a terminal instead. Ground
-/// so broken gains little from a second level, and its tables would grow with the square.
+/// If its tables would have more entries than this for each slot, a district makes every portal a
+/// terminal instead. Such broken ground gains little from a second level, whose size grows with the
+/// square of the portals.
 const MAX_ENTRIES_PER_SLOT: usize = 8;
 
 /// Buffers for building districts.
 #[derive(Default)]
-pub(in crate::navigation::tables) struct DistrictBuilder {
-    /// An edge's tag is the vertex that it reaches, then from bit 16 the one that it leaves.
-    edges: Digraph<Hop>,
-    reversed: Digraph<Hop>,
-    parts: Sets,
-    groups: Vec<Group>,
+pub(crate) struct DistrictBuilder {
+    /// An edge's tag has the vertex that it reaches in the low 16 bits, and the one that it leaves
+    /// in the high.
+    edges: Digraph<TaggedCost>,
+    reversed: Digraph<TaggedCost>,
+    components: DisjointSets,
+    groups: Vec<SinkGroup>,
+    /// The vertices that are terminals.
     sinks: Vec<u16>,
-    /// The gates that are not edges, each with its vertex, in order.
+    /// The gates of the terminals, each after its vertex, in order of vertex.
     outer: Vec<(u16, Gate)>,
-    spread: Spread,
+    bellman_ford: BellmanFord,
 }
 
-type Clusters<'a> = &'a [Option<Arc<Cluster>>];
-
 impl DistrictBuilder {
-    pub(in crate::navigation::tables) fn build(
+    pub(crate) fn build(
         &mut self,
         clusters: Clusters<'_>,
         index: DistrictIndex,
@@ -43,12 +45,12 @@ impl DistrictBuilder {
             let Some(cluster) = &clusters[stack.get()] else { continue };
             let vertex = |(index, portal): (usize, &Portal)| {
                 let plane = cluster.plane_of(index) as u16;
-                Vertex {
+                DistrictVertex {
                     stack,
                     slot: portal.slot,
                     cell: cluster.cell_at(portal.slot),
                     plane,
-                    group: Group::default(),
+                    group: SinkGroup::default(),
                     row: 0,
                     terminal: NO_TERMINAL,
                 }
@@ -77,13 +79,14 @@ impl DistrictBuilder {
         let symmetric = members.all(|cluster| {
             cluster.symmetric && cluster.gates.iter().all(|gate| gate.cost == gate.cost_back)
         });
-        district.to = self.ways(&district, row as usize, true);
-        district.from = (!symmetric).then(|| self.ways(&district, row as usize, false));
+        district.to = self.path_table(&district, row as usize, true);
+        district.from = (!symmetric).then(|| self.path_table(&district, row as usize, false));
         district.edges = self.edges.map(|hop| hop.cost);
         Ok(district)
     }
 
-    /// Sorts gates into edges and outer ones, and returns how many entries a table would have.
+    /// Lists the edges and the terminals' gates, and returns how many entries a table would have.
+    /// With `merge`, gates between the district's own clusters become edges.
     fn list_edges(
         &mut self,
         clusters: Clusters<'_>,
@@ -93,11 +96,11 @@ impl DistrictBuilder {
     ) -> usize {
         self.edges.clear();
         self.outer.clear();
-        self.parts.reset(district.vertices.len());
+        self.components.reset(district.vertices.len());
         let inner_end = |gate: &Gate| {
-            let stack = gate.near.filter(|_| merge && !gate.guarded)?;
+            let stack = gate.near.filter(|_| merge && !gate.at_door)?;
             let cluster =
-                clusters[stack.get()].as_ref().filter(|_| DistrictIndex::of(stack).0 == index)?;
+                clusters[stack.get()].as_ref().filter(|_| DistrictIndex::of(stack) == index)?;
             Some(district.vertex(stack, cluster.portal_at(cluster.find(gate.there)?)?))
         };
         for (stack, cluster) in
@@ -108,8 +111,8 @@ impl DistrictBuilder {
                 let vertex = first + portal;
                 let mut connect = |to: usize, cost: f32| {
                     if to != vertex && cost.is_finite() {
-                        self.edges.push(to, Hop { cost, tag: (vertex << 16 | to) as u32 });
-                        self.parts.join(vertex, to);
+                        self.edges.push(to, TaggedCost { cost, tag: (vertex << 16 | to) as u32 });
+                        self.components.union(vertex, to);
                     }
                 };
                 entry
@@ -127,9 +130,14 @@ impl DistrictBuilder {
             }
         }
         self.sinks.clear();
-        self.sinks.extend(self.outer.iter().map(|entry| entry.0));
+        self.sinks.extend(self.outer.iter().map(|&(vertex, _)| vertex));
         self.sinks.dedup();
-        spread::group(&mut self.parts, district.vertices.len(), &mut self.sinks, &mut self.groups);
+        group_sinks(
+            &mut self.components,
+            district.vertices.len(),
+            &mut self.sinks,
+            &mut self.groups,
+        );
         self.groups.iter().map(|group| usize::from(group.len)).sum()
     }
 
@@ -139,10 +147,10 @@ impl DistrictBuilder {
         for &vertex in &self.sinks {
             let entry = &mut district.vertices[usize::from(vertex)];
             let Some(cluster) = &clusters[entry.stack.get()] else { continue };
-            let place = cluster.place(cluster.slots[usize::from(entry.slot)]);
-            let own = self.outer[self.outer.partition_point(|outer| outer.0 < vertex)..].iter();
+            let place = cluster.place(cluster.slot(entry.slot));
+            let own = self.outer[self.outer.partition_point(|&(at, _)| at < vertex)..].iter();
             let first = gates.len() as u32;
-            gates.extend(own.take_while(|outer| outer.0 == vertex).map(|outer| outer.1.clone()));
+            gates.extend(own.take_while(|&&(at, _)| at == vertex).map(|(_, gate)| gate.clone()));
             entry.terminal = terminals.len() as u16;
             let (group, row) = (entry.group, entry.row);
             terminals.push(Terminal {
@@ -156,38 +164,40 @@ impl DistrictBuilder {
         (district.terminals, district.gates) = (terminals.into(), gates.into());
     }
 
-    fn ways(&mut self, district: &District, entries: usize, outward: bool) -> Ways {
-        let mut ways =
-            Ways { costs: vec![Rough::new(0.0); entries].into(), hops: vec![0; entries].into() };
+    fn path_table(&mut self, district: &District, entries: usize, outward: bool) -> PathTable {
+        let mut path_table = PathTable {
+            costs: vec![PackedCost::new(0.0); entries].into(),
+            hops: vec![0; entries].into(),
+        };
         let (graph, reversed, shift) = match outward {
             true => (&self.edges, &self.reversed, 0),
             false => (&self.reversed, &self.edges, 16),
         };
         let widest = self.groups.iter().map(|group| usize::from(group.len)).max().unwrap_or(0);
         for base in (0..widest).step_by(LANES) {
-            self.spread.run(graph, reversed, spread::batch(&self.sinks, &self.groups, base));
+            self.bellman_ford.run(graph, reversed, sink_batch(&self.sinks, &self.groups, base));
             for (at, vertex) in district.vertices.iter().enumerate() {
                 for lane in 0..usize::from(vertex.group.len).saturating_sub(base).min(LANES) {
                     let entry = vertex.row as usize + base + lane;
-                    ways.costs[entry] = Rough::new(self.spread.costs[at][lane]);
-                    ways.hops[entry] = (self.spread.via[at][lane] >> shift) as u16;
+                    path_table.costs[entry] = PackedCost::new(self.bellman_ford.costs[at][lane]);
+                    path_table.hops[entry] = (self.bellman_ford.via[at][lane] >> shift) as u16;
                 }
             }
         }
-        ways
+        path_table
     }
 }
 
 fn list_offsets(district: &mut District, lattice: Lattice) {
     let origin = district.terminals.first().map_or_else(Column::default, |t| t.place.column());
-    let block = |terminals: &[Terminal]| {
-        let mut block = [[0; LANES]; 2];
+    let offsets = |terminals: &[Terminal]| {
+        let mut offsets = TerminalOffsets::default();
         for (lane, terminal) in terminals.iter().enumerate() {
             let [q, z] = lattice.between(origin, terminal.place.column());
-            (block[0][lane], block[1][lane]) = (q as i8, z as i8);
+            (offsets.q[lane], offsets.z[lane]) = (q as i8, z as i8);
         }
-        block
+        offsets
     };
     (district.origin, district.offsets) =
-        (origin, district.terminals.chunks(LANES).map(block).collect());
+        (origin, district.terminals.chunks(LANES).map(offsets).collect());
 }

@@ -1,13 +1,18 @@
-//! The tables of 4×4 clusters: the cost and the first hop between every portal and each terminal.
+//! The second level of the hierarchy: 4×4 clusters, as a graph whose vertices are their portals.
+//!
+//! A district stores the cost and the first hop between every vertex and each terminal. So a search
+//! crosses it with one look-up, and lists the portals on the way only for the final route. No path
+//! in the tables leaves the district or passes a door.
 
 mod builder;
 
-use std::ops::Range;
-
 pub(super) use builder::DistrictBuilder;
 
-use super::spread::Group;
-use super::{Digraph, Gate, LANES};
+use std::ops::Range;
+
+use super::bellman_ford::{LANES, SinkGroup};
+use super::cluster::Gate;
+use super::digraph::Digraph;
 use crate::base::space::{Column, Place, REGION_CHUNKS};
 use crate::navigation::graph::StackIndex;
 
@@ -15,7 +20,7 @@ const SIDE: i32 = 4;
 pub(super) const CLUSTERS: usize = (SIDE * SIDE) as usize;
 const PER_ROW: i32 = REGION_CHUNKS / SIDE;
 pub(crate) const DISTRICTS: usize = (PER_ROW * PER_ROW) as usize;
-const NO_TERMINAL: u16 = u16::MAX;
+pub(super) const NO_TERMINAL: u16 = u16::MAX;
 
 /// A district's position in its region.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
@@ -26,11 +31,18 @@ impl DistrictIndex {
         (0..DISTRICTS as u8).map(Self)
     }
 
-    /// The district of an inner stack, and the stack's position in it.
+    /// The district of one of the region's own stacks.
     #[inline]
-    pub(crate) fn of(stack: StackIndex) -> (Self, usize) {
+    pub(crate) fn of(stack: StackIndex) -> Self {
         let [x, z] = stack.coordinates();
-        (Self((z / SIDE * PER_ROW + x / SIDE) as u8), (z % SIDE * SIDE + x % SIDE) as usize)
+        Self((z / SIDE * PER_ROW + x / SIDE) as u8)
+    }
+
+    /// A stack's position among the 16 of its district.
+    #[inline]
+    pub(super) fn position_of(stack: StackIndex) -> usize {
+        let [x, z] = stack.coordinates();
+        (z % SIDE * SIDE + x % SIDE) as usize
     }
 
     pub(super) fn stacks(self) -> impl Iterator<Item = StackIndex> {
@@ -58,34 +70,36 @@ impl DistrictIndex {
 
 /// A portal of one of the district's clusters.
 #[derive(Clone, Copy, Debug)]
-pub(crate) struct Vertex {
+pub(crate) struct DistrictVertex {
     pub stack: StackIndex,
     pub slot: u16,
     pub cell: u8,
     /// The plane of its cluster that holds its tree.
     pub plane: u16,
-    /// The terminals that it may have a way to or from.
-    pub group: Group,
+    /// The terminals that it may have a path to or from.
+    pub group: SinkGroup,
+    /// Where its entries start in a [`PathTable`].
     row: u32,
     terminal: u16,
 }
 
+/// A portal with a gate that leaves the district, passes a door or is a link.
 #[derive(Clone, Debug)]
 pub(crate) struct Terminal {
     pub place: Place,
     pub vertex: u16,
-    pub group: Group,
+    pub group: SinkGroup,
     row: u32,
-    /// Its part of [`District::gates`].
+    /// Its range of [`District::gates`].
     pub gates: Range<u32>,
 }
 
-/// A cost in cells, in 16 bits: the low five of an `f32`'s exponent and the top eleven of its fraction.
+/// A cost in cells as a 16-bit float: five bits of exponent and eleven of fraction.
 #[derive(Clone, Copy, Debug)]
-pub(crate) struct Rough(u16);
+pub(crate) struct PackedCost(u16);
 
-impl Rough {
-    /// The least cost that it tells from 0. The greatest is 2³² times this.
+impl PackedCost {
+    /// The bits of the least cost that it can hold. The greatest is 2³² times that.
     const LEAST: u32 = (1.0_f32 / 128.0).to_bits();
 
     #[inline]
@@ -104,35 +118,44 @@ impl Rough {
     }
 }
 
-/// Rows of one entry for each terminal of a vertex's group.
+/// The shortest paths in one direction: for each vertex, a row with an entry for each terminal of
+/// its group.
 #[derive(Debug, Default)]
-struct Ways {
-    costs: Box<[Rough]>,
-    /// The neighbouring vertex on the terminal's side.
+pub(super) struct PathTable {
+    costs: Box<[PackedCost]>,
+    /// The next vertex in the direction of the terminal.
     hops: Box<[u16]>,
+}
+
+/// The axial coordinates of eight terminals, relative to [`District::origin`].
+#[derive(Debug, Default)]
+pub(crate) struct TerminalOffsets {
+    pub q: [i8; LANES],
+    pub z: [i8; LANES],
 }
 
 #[derive(Debug, Default)]
 pub(crate) struct District {
     /// Each cluster's first vertex.
     firsts: [u16; CLUSTERS],
-    pub vertices: Box<[Vertex]>,
+    pub vertices: Box<[DistrictVertex]>,
     pub terminals: Box<[Terminal]>,
-    /// For each eight terminals, the two axial coordinates of their offsets from `origin`.
-    pub offsets: Box<[[[i8; LANES]; 2]]>,
+    /// The terminals' positions, laid out for a SIMD heuristic.
+    pub offsets: Box<[TerminalOffsets]>,
     pub origin: Column,
     pub gates: Box<[Gate]>,
-    to: Ways,
-    /// `None` if it would equal `to`.
-    from: Option<Ways>,
-    /// With their costs.
+    /// The paths to the terminals.
+    to: PathTable,
+    /// The paths from the terminals, or `None` if they mirror `to`.
+    from: Option<PathTable>,
+    /// The edges between vertices, with their costs in cells.
     pub edges: Digraph<f32>,
 }
 
 impl District {
     #[inline]
     pub(crate) fn vertex(&self, stack: StackIndex, portal: usize) -> usize {
-        usize::from(self.firsts[DistrictIndex::of(stack).1]) + portal
+        usize::from(self.firsts[DistrictIndex::position_of(stack)]) + portal
     }
 
     pub(crate) fn terminal_of(&self, vertex: usize) -> Option<u16> {
@@ -141,38 +164,41 @@ impl District {
 
     /// The costs from a vertex to its group's terminals (`outward`), or from them to it.
     #[inline]
-    pub(crate) fn costs(&self, vertex: usize, outward: bool) -> &[Rough] {
-        let Vertex { row, group, .. } = self.vertices[vertex];
-        &self.ways(outward).costs[row as usize..][..group.len.into()]
+    pub(crate) fn costs(&self, vertex: usize, outward: bool) -> &[PackedCost] {
+        let DistrictVertex { row, group, .. } = self.vertices[vertex];
+        &self.table(outward).costs[row as usize..][..group.len.into()]
     }
 
     /// [`costs`](Self::costs) for a terminal's vertex.
     #[inline]
-    pub(crate) fn terminal_costs(&self, terminal: &Terminal, outward: bool) -> &[Rough] {
-        &self.ways(outward).costs[terminal.row as usize..][..terminal.group.len.into()]
+    pub(crate) fn terminal_costs(&self, terminal: &Terminal, outward: bool) -> &[PackedCost] {
+        &self.table(outward).costs[terminal.row as usize..][..terminal.group.len.into()]
     }
 
-    /// The vertex after this one on its way to a terminal (`outward`), or before it on the way from.
+    /// The vertex after this one on its path to a terminal (`outward`), or before it on the path
+    /// from one.
     #[inline]
     pub(crate) fn hop(&self, vertex: usize, terminal: u16, outward: bool) -> usize {
-        let Vertex { row, group, .. } = self.vertices[vertex];
-        self.ways(outward).hops[row as usize + usize::from(terminal - group.first)].into()
+        let DistrictVertex { row, group, .. } = self.vertices[vertex];
+        self.table(outward).hops[row as usize + usize::from(terminal - group.first)].into()
     }
 
-    /// Whether every way inside can be taken back at the same cost.
+    /// Whether every path inside can be taken back at the same cost.
     pub(crate) fn is_symmetric(&self) -> bool {
         self.from.is_none()
     }
 
     #[inline]
-    fn ways(&self, outward: bool) -> &Ways {
+    fn table(&self, outward: bool) -> &PathTable {
         self.from.as_ref().filter(|_| !outward).unwrap_or(&self.to)
     }
 
     pub(crate) fn bytes(&self) -> usize {
-        let ways = [&self.to].into_iter().chain(&self.from);
+        let table = [&self.to].into_iter().chain(&self.from);
         size_of::<Self>()
-            + ways.map(|ways| size_of_val(&*ways.costs) + size_of_val(&*ways.hops)).sum::<usize>()
+            + table
+                .map(|table| size_of_val(&*table.costs) + size_of_val(&*table.hops))
+                .sum::<usize>()
             + size_of_val(&*self.vertices)
             + size_of_val(&*self.terminals)
             + size_of_val(&*self.offsets)

@@ -1,15 +1,22 @@
-//! For each node and direction, the run of steps up to the next node where a route may turn.
+//! Precomputed jumps, in the manner of JPS+ (Harabor and Grastien, "Improving jump point search",
+//! 2014).
+//!
+//! For each node and direction, a jump says how many steps lead to the next node at which a
+//! shortest route may turn, and which exits are worth taking there. A jump crosses one kind of
+//! terrain, so its cost follows from its length. It ends at most one step outside its stack, so a
+//! change affects only the jumps near it.
 
 use std::sync::Arc;
 
-use super::onward::{Neighborhood, Step};
+use super::successors::{Neighborhood, RankedStep};
 use crate::base::space::{Direction, Lattice};
 use crate::level::terrain::TerrainKind;
 use crate::navigation::graph::StackIndex;
-use crate::navigation::tables::{RegionTables, Rules};
+use crate::navigation::tables::Rules;
+use crate::navigation::tables::hierarchy::Hierarchy;
 
-/// The onward exits of a node at which a search must stop and try everything.
-pub(crate) const EVERY_WAY: u16 = 0xfff;
+/// The successors of a node at which a search must stop and try every exit and link.
+pub(crate) const ALL_DIRECTIONS: u16 = 0xfff;
 
 const STEPS_SHIFT: u32 = 12;
 const KIND_SHIFT: u32 = 17;
@@ -17,14 +24,14 @@ const SHEET_SHIFT: u32 = 25;
 /// In place of a number of steps: one step, whose end and cost must be looked up.
 const IRREGULAR: u32 = 31;
 
-/// From the low bits up: the exits worth taking from its end, its steps, the one kind of terrain
-/// that it crosses, and its end's sheet. It ends at most one step outside its stack.
+/// From the low bits up: the successors at its end, its number of steps, the kind of terrain that
+/// it crosses, and its end's sheet.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub(crate) struct Jump(u32);
 
 impl Jump {
-    fn irregular(onward: u16) -> Self {
-        Self(u32::from(onward) | IRREGULAR << STEPS_SHIFT)
+    fn irregular(successors: u16) -> Self {
+        Self(u32::from(successors) | IRREGULAR << STEPS_SHIFT)
     }
 
     /// Whether the node has an exit that way.
@@ -33,12 +40,14 @@ impl Jump {
         self.0 != 0
     }
 
+    /// A bit for each direction that is worth taking from its end.
     #[inline(always)]
-    pub(crate) fn onward(self) -> u16 {
-        self.0 as u16 & EVERY_WAY
+    pub(crate) fn successors(self) -> u16 {
+        self.0 as u16 & ALL_DIRECTIONS
     }
 
-    /// `None` for one step that is not level, or not over unpainted terrain of one kind.
+    /// `None` for a single step whose cost must be looked up: it has a height cost, paint or a
+    /// change of terrain, or leaves the region.
     #[inline(always)]
     pub(crate) fn steps(self) -> Option<u32> {
         Some(self.0 >> STEPS_SHIFT & IRREGULAR).filter(|&steps| steps != IRREGULAR)
@@ -55,13 +64,13 @@ impl Jump {
     }
 }
 
-/// The jumps of one stack, with what a search would otherwise have to read its cluster for.
+/// The jumps of one stack, with copies of two facts that spare the search a read of the cluster.
 #[derive(Clone, Debug)]
 pub(crate) struct Jumps {
     all: Arc<[Jump]>,
     pub slots: u16,
-    /// Every step inside the stack is even.
-    pub is_even: bool,
+    /// The cluster has one weight throughout.
+    pub is_uniform: bool,
 }
 
 impl Jumps {
@@ -71,7 +80,8 @@ impl Jumps {
     }
 }
 
-/// Jumps that run side by side are kept together, since a search takes them one after another.
+/// A jump's index. Parallel jumps from neighbouring nodes are stored together, since a search takes
+/// them one after another.
 #[inline(always)]
 fn position(slots: usize, slot: u16, lattice: Lattice, direction: Direction) -> usize {
     let is_along_row = lattice.axial_offsets()[direction.index()][1] == 0;
@@ -79,9 +89,9 @@ fn position(slots: usize, slot: u16, lattice: Lattice, direction: Direction) -> 
     direction.index() * slots + turned.map_or(slot.into(), usize::from)
 }
 
-/// A single step, until the run that it starts has been worked out.
+/// A jump under construction. It starts as a single step.
 #[derive(Clone, Copy, Debug, Default)]
-struct Draft {
+struct DraftJump {
     jump: Jump,
     /// The slot that it ends on, if it is regular, stays in the stack and has yet to be extended.
     next: Option<u16>,
@@ -93,30 +103,26 @@ struct Draft {
 #[derive(Debug, Default)]
 pub(crate) struct JumpBuilder {
     around: Neighborhood,
-    drafts: Vec<Draft>,
+    drafts: Vec<DraftJump>,
 }
 
 impl JumpBuilder {
     #[cold]
-    pub(super) fn build(
-        &mut self,
-        region: &RegionTables,
-        rules: &Rules,
-        stack: StackIndex,
-    ) -> Jumps {
-        let (cluster, lattice) = (region.cluster(stack), rules.grid.lattice);
+    pub(super) fn build(&mut self, live: &Hierarchy, rules: &Rules, stack: StackIndex) -> Jumps {
+        let (cluster, lattice) = (live.cluster(stack), rules.grid.lattice);
         let count = usize::from(lattice.direction_count());
-        self.around.center(region, stack);
+        self.around.center(live, stack);
         self.drafts.clear();
-        self.drafts.resize(cluster.slots.len() * count, Draft::default());
+        self.drafts.resize(cluster.slots.len() * count, DraftJump::default());
         for (index, drafts) in (0..).zip(self.drafts.chunks_exact_mut(count)) {
-            let slot = cluster.slots[usize::from(index)];
-            let note = |around: &Neighborhood, step: Step, onward: Option<u16>| {
+            let slot = cluster.slot(index);
+            let note = |around: &Neighborhood, step: RankedStep, successors: Option<u16>| {
                 let to = around.spot(step.to);
-                let far = region.cluster(to.stack);
-                let end = far.slots[usize::from(to.slot)];
-                let onward =
-                    onward.filter(|_| !far.stack.word(to.slot).has_link()).unwrap_or(EVERY_WAY);
+                let far = live.cluster(to.stack);
+                let end = far.slot(to.slot);
+                let successors = successors
+                    .filter(|_| !far.stack.word(to.slot).has_link())
+                    .unwrap_or(ALL_DIRECTIONS);
                 let (weight, sheet) =
                     (rules.weight(slot.kind), u32::from(far.stack.sheet_of(to.slot)));
                 let is_regular = end.is_own()
@@ -128,19 +134,19 @@ impl JumpBuilder {
                     | (slot.kind.index() as u32) << KIND_SHIFT
                     | sheet << SHEET_SHIFT;
                 let is_inside = to.stack == stack && end.is_own();
-                drafts[usize::from(step.direction)] = Draft {
+                drafts[usize::from(step.direction)] = DraftJump {
                     jump: if is_regular {
-                        Jump(fields | u32::from(onward))
+                        Jump(fields | u32::from(successors))
                     } else {
-                        Jump::irregular(onward)
+                        Jump::irregular(successors)
                     },
                     next: (is_regular && is_inside).then_some(to.slot),
                     is_inside,
                 };
             };
-            if !self.around.each_step(region, rules, index.into(), note) && slot.is_own() {
+            if !self.around.each_step(live, rules, index.into(), note) && slot.is_own() {
                 Direction::each(slot.exits())
-                    .for_each(|d| drafts[d.index()].jump = Jump::irregular(EVERY_WAY));
+                    .for_each(|d| drafts[d.index()].jump = Jump::irregular(ALL_DIRECTIONS));
             }
         }
         for direction in lattice.directions() {
@@ -152,11 +158,11 @@ impl JumpBuilder {
                 jumps[position(cluster.slots.len(), slot, lattice, direction)] = draft.jump;
             }
         }
-        let (slots, is_even) = (cluster.slots.len() as u16, cluster.even_weight.is_some());
-        Jumps { all: jumps.into(), slots, is_even }
+        let (slots, is_uniform) = (cluster.slots.len() as u16, cluster.uniform_weight.is_some());
+        Jumps { all: jumps.into(), slots, is_uniform }
     }
 
-    /// Joins a step to the jump that follows it, if nothing else is worth taking between the two.
+    /// Merges a step with the jump that follows it, if going straight on is its only successor.
     fn extend(&mut self, rules: &Rules, slot: usize, direction: Direction) {
         let lattice = rules.grid.lattice;
         let at =
@@ -164,21 +170,22 @@ impl JumpBuilder {
         let Some(next) = self.drafts[at(slot, direction)].next.take().map(usize::from) else {
             return;
         };
-        let mut onward = self.drafts[at(slot, direction)].jump.onward();
-        if direction.is_long() && onward != EVERY_WAY {
-            // A run to the side that comes to nothing inside the stack is not worth taking.
+        let mut successors = self.drafts[at(slot, direction)].jump.successors();
+        if direction.is_long() && successors != ALL_DIRECTIONS {
+            // A jump to the side that meets a dead end inside the stack is not worth taking.
             for flank in lattice.flanks(direction) {
                 self.extend(rules, next, flank);
                 let side = self.drafts[at(next, flank)];
-                onward &= !(u16::from(side.is_inside && side.jump.onward() == 0) << flank.0);
+                successors &=
+                    !(u16::from(side.is_inside && side.jump.successors() == 0) << flank.0);
             }
         }
-        if onward == direction.bit() {
+        if successors == direction.bit() {
             self.extend(rules, next, direction);
             let rest = self.drafts[at(next, direction)];
             if rest.jump.exists() && rest.jump.steps().is_some() {
                 self.drafts[at(slot, direction)] =
-                    Draft { jump: Jump(rest.jump.0 + (1 << STEPS_SHIFT)), ..rest };
+                    DraftJump { jump: Jump(rest.jump.0 + (1 << STEPS_SHIFT)), ..rest };
             }
         }
     }

@@ -1,17 +1,22 @@
-//! The tables of exact search, which a profile has only if they have been asked for.
+//! The tables of exact search, which a profile has only after `prepare_exact`: jump points, and ALT
+//! landmarks for every node.
 
 mod jumps;
-mod marks;
-mod onward;
-mod survey;
+mod landmark_builder;
+mod landmarks;
+mod successors;
+mod undirected;
+
+pub(crate) use jumps::{ALL_DIRECTIONS, Jump, JumpBuilder, Jumps};
+pub(crate) use landmark_builder::NodeSurvey;
+pub(crate) use landmarks::NodeAltHeuristic;
+pub(super) use landmarks::NodeLandmarks;
 
 use std::sync::{Arc, OnceLock};
 
-pub(crate) use jumps::{EVERY_WAY, Jump, JumpBuilder, Jumps};
-pub(crate) use marks::{NodeBearing, NodeMarks};
-pub(crate) use survey::NodeSurvey;
-
-use super::{RegionTables, Rules};
+use self::landmarks::NodeDistances;
+use super::hierarchy::Hierarchy;
+use super::rules::Rules;
 use crate::navigation::graph::{STACKS, StackIndex};
 
 /// How many columns away a change can alter a node's jumps: four long steps.
@@ -19,9 +24,10 @@ pub(super) const JUMP_MARGIN: i32 = 8;
 
 #[derive(Clone, Debug)]
 pub(crate) struct ExactTables {
-    /// For each stack. A change empties them, and the next search that passes fills them again.
+    /// For each stack. A change empties the entries near it, and the next search to pass rebuilds
+    /// them.
     jumps: Vec<OnceLock<Jumps>>,
-    pub marks: Option<Arc<NodeMarks>>,
+    pub marks: Option<Arc<NodeLandmarks>>,
     bytes_per_slot: usize,
 }
 
@@ -31,29 +37,30 @@ impl ExactTables {
         Self { jumps: vec![OnceLock::new(); STACKS], marks: None, bytes_per_slot }
     }
 
-    /// The jumps of a stack of `region`.
+    /// The jumps of a stack of the `live` hierarchy, which are built if they are missing.
     #[inline(always)]
     pub(crate) fn jumps(
         &self,
-        region: &RegionTables,
+        live: &Hierarchy,
         rules: &Rules,
         stack: StackIndex,
         builder: &mut JumpBuilder,
     ) -> &Jumps {
-        self.jumps[stack.get()].get_or_init(|| builder.build(region, rules, stack))
+        self.jumps[stack.get()].get_or_init(|| builder.build(live, rules, stack))
     }
 
     pub(super) fn forget_jumps(&mut self, stack: StackIndex) {
         self.jumps[stack.get()].take();
     }
 
-    /// What they take when they are complete, so that a memory budget isn't passed as they fill.
-    pub(super) fn bytes(&self, region: &RegionTables) -> usize {
-        let slots: usize = region.clusters().map(|(_, cluster)| cluster.slots.len()).sum();
+    /// The memory for a region of this many slots once all jumps are built, so that a budget isn't
+    /// exceeded as they fill in.
+    pub(super) fn bytes(&self, slots: usize) -> usize {
         size_of_val(&*self.jumps) + slots * self.bytes_per_slot
     }
 }
 
 pub(super) fn bytes_per_slot(rules: &Rules) -> usize {
-    usize::from(rules.grid.lattice.direction_count()) * size_of::<Jump>() + marks::BYTES_PER_NODE
+    usize::from(rules.grid.lattice.direction_count()) * size_of::<Jump>()
+        + size_of::<NodeDistances>()
 }

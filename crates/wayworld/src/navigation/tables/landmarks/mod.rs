@@ -1,93 +1,102 @@
-//! Distances from landmarks to terminals, as a lower bound on the cost between two of them
-//! (Goldberg and Harrelson, "Computing the shortest path: A* search meets graph theory", 2005).
+//! The ALT heuristic of the search over terminals (Goldberg and Harrelson, "Computing the shortest
+//! path: A* search meets graph theory", 2005).
 //!
-//! They are measured on the plain hierarchy with every way taken as two-way, over the loaded part
-//! of one aligned block of regions.
+//! Each terminal stores its distance from 15 landmarks. By the triangle inequality, the difference
+//! between two terminals' distances from a landmark is a lower bound on the cost between them.
+//!
+//! Distances are measured on the base hierarchy with every edge taken as two-way, so that blocks,
+//! doors and paint leave them valid. They cover the loaded part of one aligned *block* of 8×8
+//! regions, and can be compared only within one block and one connected component.
 
-mod survey;
+mod builder;
+
+pub(crate) use builder::Survey;
 
 use std::array::from_fn;
 use std::sync::Arc;
 
-pub(crate) use survey::Survey;
-
-use super::{DistrictIndex, LANES, RegionTables, Rules, Tier};
+use super::bellman_ford::LANES;
+use super::district::DistrictIndex;
+use super::hierarchy::Hierarchy;
+use super::rules::Rules;
 use crate::base::space::RegionKey;
 use crate::navigation::graph::Spot;
 
-const LANDMARKS: usize = 15;
+pub(super) const LANDMARKS: usize = 15;
 /// Regions along each side of a block. The origin is in the middle of one.
 const BLOCK_SIDE: i32 = 8;
 
+/// The `[x, z]` of the block of regions that shares its landmarks with this one.
 pub(crate) fn block_of(key: RegionKey) -> [i32; 2] {
     [key.x, key.z].map(|v| (v + BLOCK_SIDE / 2).div_euclid(BLOCK_SIDE))
 }
 
-/// A node's distance from each landmark, and then the number of the connected part that those
-/// landmarks are in, or 0 if it has none.
-type Mark = [i16; LANDMARKS + 1];
+/// A node's distance from each landmark. The last entry numbers the connected component that those
+/// landmarks are in, or is 0 if the node has none.
+pub(super) type TerminalDistances = [i16; LANDMARKS + 1];
 
-/// The marks of eight terminals, landmark by landmark.
+/// The [`TerminalDistances`] of eight terminals, transposed for SIMD: a row for each landmark.
 #[derive(Clone, Copy, Debug, Default)]
 #[repr(align(64))]
-pub(crate) struct Marks([[i16; LANES]; LANDMARKS + 1]);
+pub(crate) struct DistanceRows([[i16; LANES]; LANDMARKS + 1]);
 
-impl Marks {
-    fn list(count: usize, mut mark: impl FnMut(usize) -> Mark) -> Arc<[Self]> {
-        let block = |first: usize| {
-            let mut block = Self::default();
+impl DistanceRows {
+    fn list(count: usize, mut distances: impl FnMut(usize) -> TerminalDistances) -> Arc<[Self]> {
+        let eight = |first: usize| {
+            let mut eight = Self::default();
             for terminal in first..count.min(first + LANES) {
-                let rows = block.0.iter_mut().zip(mark(terminal));
+                let rows = eight.0.iter_mut().zip(distances(terminal));
                 rows.for_each(|(row, distance)| row[terminal - first] = distance);
             }
-            block
+            eight
         };
-        (0..count).step_by(LANES).map(block).collect()
+        (0..count).step_by(LANES).map(eight).collect()
     }
 
-    fn get(list: &[Self], terminal: usize) -> Mark {
+    fn get(list: &[Self], terminal: usize) -> TerminalDistances {
         list[terminal / LANES].0.map(|row| row[terminal % LANES])
     }
 }
 
-/// What landmarks say of a search's targets. A route ends by way of a terminal that leads to one,
-/// so for each landmark it is enough to know two extremes over those terminals.
+/// The ALT heuristic for one search's targets. A route ends through some terminal near a target, so
+/// two extremes over those terminals are enough for each landmark.
 #[derive(Clone, Copy, Debug)]
-pub(crate) struct Bearing {
-    /// The least of a terminal's distance plus its cost to a target.
+pub(crate) struct AltHeuristic {
+    /// The minimum of a terminal's distance from the landmark plus its cost to a target.
     low: [i16; LANDMARKS],
-    /// The greatest of its distance less that cost.
+    /// The maximum of that distance minus that cost.
     high: [i16; LANDMARKS],
-    part: i16,
+    component: i16,
     block: [i32; 2],
+    /// Cells in one unit of distance.
     scale: f32,
 }
 
-impl Bearing {
-    /// `costs` are from each live terminal of a district to a target. `None` if those that have a
-    /// way have no landmarks, or different ones.
+impl AltHeuristic {
+    /// `costs` lead from each live terminal of a district to a target. `None` unless all terminals
+    /// with a finite cost have the same landmarks.
     pub(crate) fn of(
-        region: &RegionTables,
+        marks: &RegionLandmarks,
         index: DistrictIndex,
         costs: &[[f32; LANES]],
     ) -> Option<Self> {
-        let marks = region.marks.as_ref()?;
-        Self::by_way_of(&marks.live[index.get()], costs, block_of(region.key), marks.scale)
+        Self::through_terminals(&marks.live[index.get()], costs, marks.block, marks.scale)
     }
 
-    fn by_way_of(
-        marks: &[Marks],
+    fn through_terminals(
+        marks: &[DistanceRows],
         costs: &[[f32; LANES]],
         block: [i32; 2],
         scale: f32,
     ) -> Option<Self> {
         let (mut low, mut high) = ([[i16::MAX; LANES]; LANDMARKS], [[i16::MIN; LANES]; LANDMARKS]);
-        let (mut least_part, mut most_part, per_cell) = (i16::MAX, 0, 1.0 / scale);
-        for (Marks(rows), costs) in marks.iter().zip(costs) {
+        let (mut min_component, mut max_component, per_cell) = (i16::MAX, 0, 1.0 / scale);
+        for (DistanceRows(rows), costs) in marks.iter().zip(costs) {
             let mut units = [i16::MAX; LANES];
             for lane in (0..LANES).filter(|&lane| costs[lane] < f32::INFINITY) {
-                let part = rows[LANDMARKS][lane];
-                (least_part, most_part) = (least_part.min(part), most_part.max(part));
+                let component = rows[LANDMARKS][lane];
+                (min_component, max_component) =
+                    (min_component.min(component), max_component.max(component));
                 units[lane] = (costs[lane] * per_cell) as i16;
             }
             for landmark in 0..LANDMARKS {
@@ -96,38 +105,38 @@ impl Bearing {
                 *high = from_fn(|lane| high[lane].max(row[lane].saturating_sub(units[lane])));
             }
         }
-        (least_part == most_part && most_part != 0).then(|| Self {
+        (min_component == max_component && max_component != 0).then(|| Self {
             low: low.map(|row| row.into_iter().fold(i16::MAX, i16::min)),
             high: high.map(|row| row.into_iter().fold(i16::MIN, i16::max)),
-            part: most_part,
+            component: max_component,
             block,
             scale,
         })
     }
 
-    /// `None` if the two have different landmarks.
+    /// The heuristic for the targets of both, or `None` if they have different landmarks.
     pub(crate) fn union(self, other: Self) -> Option<Self> {
-        ((self.block, self.part) == (other.block, other.part)).then(|| Self {
+        ((self.block, self.component) == (other.block, other.component)).then(|| Self {
             low: from_fn(|landmark| self.low[landmark].min(other.low[landmark])),
             high: from_fn(|landmark| self.high[landmark].max(other.high[landmark])),
             ..self
         })
     }
 
-    /// The marks of a district's live terminals; none if they can't be compared with this.
+    /// The distances of a district's live terminals. Empty if the region is in another block.
     #[inline]
-    pub(crate) fn marks_in<'a>(
+    pub(crate) fn distances_in<'a>(
         &self,
-        region: &'a RegionTables,
+        marks: &'a RegionLandmarks,
         index: DistrictIndex,
-    ) -> &'a [Marks] {
-        let marks = region.marks.as_ref().filter(|_| block_of(region.key) == self.block);
-        marks.map_or(&[], |marks| &marks.live[index.get()])
+    ) -> &'a [DistanceRows] {
+        if marks.block == self.block { &marks.live[index.get()] } else { &[] }
     }
 
-    /// About the least cost from each of eight terminals to a target, in cells.
+    /// A lower bound, up to rounding, on the cost in cells from each of eight terminals to a
+    /// target.
     #[inline(always)]
-    pub(crate) fn bounds(&self, Marks(rows): &Marks) -> [f32; LANES] {
+    pub(crate) fn lower_bounds(&self, DistanceRows(rows): &DistanceRows) -> [f32; LANES] {
         let (mut gaps, mut bounds) = ([0_i16; LANES], [0.0; LANES]);
         for (landmark, row) in rows[..LANDMARKS].iter().enumerate() {
             let (low, high) = (self.low[landmark], self.high[landmark]);
@@ -137,58 +146,70 @@ impl Bearing {
             }
         }
         for lane in 0..LANES {
-            let gap = if rows[LANDMARKS][lane] == self.part { gaps[lane] } else { 0 };
+            let gap = if rows[LANDMARKS][lane] == self.component { gaps[lane] } else { 0 };
             bounds[lane] = f32::from(gap) * self.scale;
         }
         bounds
     }
 }
 
+/// The landmark distances of one region's terminals.
 #[derive(Clone, Debug)]
-pub(crate) struct RegionMarks {
-    /// Cells in one unit of a mark.
+pub(crate) struct RegionLandmarks {
+    block: [i32; 2],
+    /// Cells in one unit of distance.
     scale: f32,
-    /// For each district, a mark for each terminal.
-    plain: Vec<Arc<[Marks]>>,
-    live: Vec<Arc<[Marks]>>,
+    /// For each district, the distances of its terminals in each hierarchy.
+    base: Vec<Arc<[DistanceRows]>>,
+    live: Vec<Arc<[DistanceRows]>>,
 }
 
-impl RegionMarks {
-    /// Works out the marks of a district's live terminals from those of its plain ones.
-    pub(super) fn follow(&mut self, region: &RegionTables, rules: &Rules, index: DistrictIndex) {
-        if region.shares_district(index) {
-            self.live[index.get()] = Arc::clone(&self.plain[index.get()]);
+impl RegionLandmarks {
+    /// Derives the distances of a district's live terminals from those of its base terminals.
+    pub(super) fn derive_live(
+        &mut self,
+        base: &Hierarchy,
+        live: &Hierarchy,
+        rules: &Rules,
+        index: DistrictIndex,
+    ) {
+        if Arc::ptr_eq(&base.districts[index.get()], &live.districts[index.get()]) {
+            self.live[index.get()] = Arc::clone(&self.base[index.get()]);
             return;
         }
-        let district = &region.live.districts[index.get()];
-        let mark = |terminal: usize| {
+        let district = &live.districts[index.get()];
+        let distances = |terminal: usize| {
             let vertex = district.vertices[usize::from(district.terminals[terminal].vertex)];
             let spot = Spot { stack: vertex.stack, slot: vertex.slot };
-            match region.tier(Tier::Plain).terminal_at(spot) {
-                Some((_, terminal)) => Marks::get(&self.plain[index.get()], terminal.into()),
-                None => self.measure(region, rules, spot),
+            match base.terminal_at(spot) {
+                Some((_, terminal)) => DistanceRows::get(&self.base[index.get()], terminal.into()),
+                None => self.measure(base, rules, spot),
             }
         };
-        self.live[index.get()] = Marks::list(district.terminals.len(), mark);
+        self.live[index.get()] = DistanceRows::list(district.terminals.len(), distances);
     }
 
-    /// The mark of any node.
-    fn measure(&self, region: &RegionTables, rules: &Rules, spot: Spot) -> Mark {
-        let (plain, index) = (region.tier(Tier::Plain), DistrictIndex::of(spot.stack).0);
-        let marks = &self.plain[index.get()];
+    /// The distances of any node, by way of the base terminals of its district.
+    fn measure(&self, base: &Hierarchy, rules: &Rules, spot: Spot) -> TerminalDistances {
+        let marks = &self.base[DistrictIndex::of(spot.stack).get()];
         let mut costs = vec![[f32::INFINITY; LANES]; marks.len()];
-        plain.join(rules, spot, false, |terminal, cost| {
+        base.each_terminal_cost(rules, spot, false, |terminal, cost| {
             let known = &mut costs.as_flattened_mut()[usize::from(terminal)];
             *known = known.min(cost);
         });
-        Bearing::by_way_of(marks, &costs, [0; 2], self.scale).map_or_else(Mark::default, |own| {
-            from_fn(|landmark| own.low.get(landmark).copied().unwrap_or(own.part))
-        })
+        AltHeuristic::through_terminals(marks, &costs, self.block, self.scale)
+            .map_or_else(TerminalDistances::default, |own| {
+                from_fn(|landmark| own.low.get(landmark).copied().unwrap_or(own.component))
+            })
     }
 
     pub(super) fn bytes(&self) -> usize {
-        let apart =
-            self.live.iter().zip(&self.plain).filter(|(live, plain)| !Arc::ptr_eq(live, plain));
-        self.plain.iter().chain(apart.map(|pair| pair.0)).map(|marks| size_of_val(&**marks)).sum()
+        let unshared =
+            self.live.iter().zip(&self.base).filter(|(live, base)| !Arc::ptr_eq(live, base));
+        self.base
+            .iter()
+            .chain(unshared.map(|(live, _)| live))
+            .map(|marks| size_of_val(&**marks))
+            .sum()
     }
 }

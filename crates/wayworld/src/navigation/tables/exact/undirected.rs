@@ -1,27 +1,30 @@
-//! The loaded land of one block, with every step and link taken as two-way.
+//! The loaded nodes of one block as an undirected graph, on which exact search's landmarks are
+//! measured. An edge costs the lesser of its two directions.
 
 use crate::base::space::hash::FastMap;
 use crate::base::space::{Direction, Place};
 use crate::navigation::graph::{Moves, Slot, Spot, StackIndex};
 use crate::navigation::tables::{Cluster, Cost, Node, Tables, Tier, block_of};
 
-#[derive(Debug)]
-pub(super) struct Ground {
-    block: [i32; 2],
-    /// The ways that a node has no exit for: links, and one-way steps backwards.
+#[derive(Debug, Default)]
+pub(super) struct UndirectedGraph {
+    pub block: [i32; 2],
+    /// The edges that a node has no exit for, each as its end and cost: links, and one-way steps
+    /// taken backwards.
     extras: FastMap<Node, Vec<(Node, Cost)>>,
     /// The nodes at which a route could leave this land, or come back to it.
-    pub edge: Vec<Node>,
+    pub border: Vec<Node>,
 }
 
-impl Ground {
+impl UndirectedGraph {
     pub(super) fn new(block: [i32; 2]) -> Self {
-        Self { block, extras: FastMap::default(), edge: Vec::new() }
+        Self { block, ..Self::default() }
     }
 
-    /// Takes note of a stack, and gives the slots that it needs marks for.
+    /// Records the extra edges and the border nodes of a stack, which is given as its first slot.
+    /// Returns how many of its slots need distances.
     pub(super) fn list(&mut self, tables: &Tables, stack: Node) -> usize {
-        let (cluster, lattice) = (plain(tables, stack), tables.rules.grid.lattice);
+        let (cluster, lattice) = (base_cluster(tables, stack), tables.rules.grid.lattice);
         let mut one_way = Vec::new();
         for (index, &slot) in (0..).zip(cluster.slots.iter()) {
             let node = stack.at_slot(index);
@@ -29,12 +32,12 @@ impl Ground {
             if slot.is_ghost()
                 && (block_of(key) != self.block || tables.slot_of(key).found().is_none())
             {
-                self.list_edge(tables, node, cluster.place(slot));
+                self.list_border(tables, node, cluster.place(slot));
             }
             for direction in Direction::each(if slot.is_own() { slot.exits() } else { 0 }) {
                 let Some((to, cost)) = self.step(tables, node, slot, direction) else { continue };
-                let (far, back) = (plain(tables, to), lattice.opposite(direction));
-                let end = far.slots[usize::from(to.spot.slot)];
+                let (far, back) = (base_cluster(tables, to), lattice.opposite(direction));
+                let end = far.slot(to.spot.slot);
                 if end.exits() & back.bit() == 0
                     || self.step(tables, to, end, back) != Some((node, cost))
                 {
@@ -42,43 +45,45 @@ impl Ground {
                 }
             }
         }
-        for gate in cluster.gates.iter().filter(|gate| gate.direction.is_none()) {
+        for gate in cluster.gates.iter().filter(|gate| gate.is_link()) {
             let node = stack.at_slot(cluster.portals[usize::from(gate.portal)].slot);
             // A gate's cost has been rounded, perhaps up.
             let cost = tables.rules.cost(f64::from(gate.cost.min(gate.cost_back)) * (1.0 - 1e-6));
             match self.locate(tables, gate.there) {
                 Some(to) => one_way.push((node, (to, cost))),
-                None => self.edge.push(node),
+                None => self.border.push(node),
             }
         }
-        one_way.into_iter().for_each(|(from, way)| self.extras.entry(from).or_default().push(way));
+        one_way.into_iter().for_each(|(from, end)| self.extras.entry(from).or_default().push(end));
         if stack.spot.stack.is_inner() { cluster.slots.len() } else { 0 }
     }
 
-    /// Every node one step from a ghost of other land, at any height.
-    fn list_edge(&mut self, tables: &Tables, ghost: Node, place: Place) {
+    /// Adds to `border` every node one step from a ghost of unmeasured land, at any height.
+    fn list_border(&mut self, tables: &Tables, ghost: Node, place: Place) {
         let (region, lattice) = (tables.region(ghost.region), tables.rules.grid.lattice);
-        for column in lattice.directions().map(|way| lattice.neighbor(place.column(), way)) {
+        for column in lattice.directions().map(|d| lattice.neighbor(place.column(), d)) {
             let Some((stack, cell)) = StackIndex::locate(region.key, column) else { continue };
-            let Some(cluster) = &region.tier(Tier::Plain).clusters[stack.get()] else { continue };
-            let own =
-                cluster.stack.column(cell).filter(|&at| cluster.slots[usize::from(at)].is_own());
-            self.edge.extend(own.map(|slot| Node { spot: Spot { stack, slot }, ..ghost }));
+            let Some(cluster) = &region.tier(Tier::Base).clusters[stack.get()] else { continue };
+            let own = cluster.stack.column(cell).filter(|&at| cluster.slot(at).is_own());
+            self.border.extend(own.map(|slot| Node { spot: Spot { stack, slot }, ..ghost }));
         }
     }
 
+    /// Calls `visit` with the end and cost of each edge of a node.
     #[inline(always)]
-    pub(super) fn each_way(&self, tables: &Tables, from: Node, mut visit: impl FnMut(Node, Cost)) {
-        let (cluster, moves) = (plain(tables, from), Moves::of(tables.rules.grid.lattice));
-        let slot = cluster.slots[usize::from(from.spot.slot)];
+    pub(super) fn each_edge(&self, tables: &Tables, from: Node, mut visit: impl FnMut(Node, Cost)) {
+        let (cluster, moves) = (base_cluster(tables, from), Moves::of(tables.rules.grid.lattice));
+        let slot = cluster.slot(from.spot.slot);
         let mut exits = slot.exits();
-        if let Some(weight) = cluster.even_weight.filter(|_| cluster.even.are_all(slot.cell)) {
-            let costs = tables.rules.flat(weight.get());
+        if let Some(weight) =
+            cluster.uniform_weight.filter(|_| cluster.uniform.is_all_uniform(slot.cell))
+        {
+            let costs = tables.rules.flat_costs(weight.get());
             for direction in Direction::each(std::mem::take(&mut exits)) {
                 let step = moves.get(slot.cell, direction);
                 let spot =
                     Spot { stack: from.spot.stack.moved(step.stack), slot: step.cell.into() };
-                visit(Node { spot, ..from }, costs[usize::from(direction.is_long())]);
+                visit(Node { spot, ..from }, costs.get(direction.is_long()));
             }
         }
         for direction in Direction::each(exits) {
@@ -100,10 +105,10 @@ impl Ground {
         slot: Slot,
         direction: Direction,
     ) -> Option<(Node, Cost)> {
-        let (rules, hierarchy) = (&*tables.rules, tables.region(from.region).tier(Tier::Plain));
+        let (rules, hierarchy) = (&*tables.rules, tables.region(from.region).tier(Tier::Base));
         let (spot, far) =
             hierarchy.follow(Moves::of(rules.grid.lattice), from.spot, slot, direction);
-        let end = far.slots[usize::from(spot.slot)];
+        let end = far.slot(spot.slot);
         let to = if end.is_ghost() {
             self.locate(tables, far.place(end))?
         } else {
@@ -116,12 +121,12 @@ impl Ground {
 
     fn locate(&self, tables: &Tables, place: Place) -> Option<Node> {
         let node = tables.locate(place).found()?;
-        let is_own = plain(tables, node).slots[usize::from(node.spot.slot)].is_own();
+        let is_own = base_cluster(tables, node).slots[usize::from(node.spot.slot)].is_own();
         (is_own && block_of(tables.region(node.region).key) == self.block).then_some(node)
     }
 }
 
 #[inline(always)]
-fn plain(tables: &Tables, node: Node) -> &Cluster {
-    tables.region(node.region).tier(Tier::Plain).cluster(node.spot.stack)
+fn base_cluster(tables: &Tables, node: Node) -> &Cluster {
+    tables.region(node.region).tier(Tier::Base).cluster(node.spot.stack)
 }

@@ -1,4 +1,7 @@
-//! The steps that a search can take without reading a node.
+//! Bitboards of a cluster's *uniform* steps, which a search can take without reading a node.
+//!
+//! A step is uniform if it is not blocked or near a door, joins the top floors of two columns of
+//! the same region, has the same weight at both ends, and has no cost for its rise.
 
 use crate::base::space::{Direction, Lattice, MAX_DIRECTIONS};
 use crate::navigation::graph::CELLS;
@@ -6,41 +9,43 @@ use crate::navigation::graph::CELLS;
 /// A bit for each cell of a stack.
 type Board = [u64; 4];
 
-/// A step is *even* if anyone may take it, it joins two top floors of the region that have the same
-/// weight, and its rise costs nothing.
 #[derive(Debug, Default)]
-pub(crate) struct EvenSteps {
+pub(crate) struct UniformSteps {
+    /// For each direction, the cells whose step that way is uniform.
     by_direction: [Board; MAX_DIRECTIONS],
-    /// The cells that have other exits too.
+    /// The cells that have an exit that is not uniform.
     mixed: Board,
-    /// The cells that have an even step in every direction.
+    /// The cells that have a uniform step in every direction.
     open: Board,
 }
 
-impl EvenSteps {
+impl UniformSteps {
     #[inline(always)]
     pub(crate) fn has(&self, cell: u8, direction: Direction) -> bool {
         is_set(&self.by_direction[direction.index()], cell)
     }
 
-    /// Whether a cell's top floor has no exits but even ones.
+    /// Whether every exit of a cell's top floor is uniform.
     #[inline(always)]
-    pub(crate) fn are_all(&self, cell: u8) -> bool {
+    pub(crate) fn is_all_uniform(&self, cell: u8) -> bool {
         !is_set(&self.mixed, cell)
     }
 
-    /// Whether nothing is beside a cell's top floor that a route might bend round.
+    /// Whether a cell's top floor has no obstacle beside it that a route might bend round.
     #[inline(always)]
     pub(crate) fn is_open(&self, cell: u8) -> bool {
         is_set(&self.open, cell)
     }
 
-    /// For each cell, `exits` are those that are not blocked and `even` those of them that are even.
-    pub(super) fn new(lattice: Lattice, exits: &[u16; CELLS], even: &[u16; CELLS]) -> Self {
+    /// Takes two masks of directions for each cell: the `exits` that are not blocked, and those of
+    /// them that are uniform.
+    pub(super) fn new(lattice: Lattice, exits: &[u16; CELLS], uniform: &[u16; CELLS]) -> Self {
         Self {
-            by_direction: std::array::from_fn(|index| board(|cell| even[cell] >> index & 1 == 1)),
-            mixed: board(|cell| exits[cell] != even[cell]),
-            open: board(|cell| even[cell] == lattice.all_exits()),
+            by_direction: std::array::from_fn(|index| {
+                board(|cell| uniform[cell] >> index & 1 == 1)
+            }),
+            mixed: board(|cell| exits[cell] != uniform[cell]),
+            open: board(|cell| uniform[cell] == lattice.all_exits()),
         }
     }
 }

@@ -1,42 +1,51 @@
-//! A bucket queue (Dial, 1969) for searches over nodes.
+//! A bucket queue (Dial, 1969): the open list of searches over nodes.
+//!
+//! Estimates are sorted into a ring of narrow buckets, so a push and a pop take constant time.
+//! Nodes within a bucket are not sorted, so a node may be expanded before its cost is final. A
+//! search stays exact by reopening a node whose cost improves, and by running until `floor` passes
+//! the best cost.
 
 use std::cmp::Reverse;
 use std::collections::BinaryHeap;
 
-use super::{Cost, Node};
+use super::node::Node;
+use super::rules::Cost;
 
 const BUCKETS: usize = 1024;
 const END: u32 = u32::MAX;
 
 #[derive(Clone, Copy, Debug)]
-struct Entry {
+struct QueueEntry {
     cost: Cost,
     node: Node,
     next: u32,
 }
 
-/// Gives nodes back by bucket of estimate, and within a bucket newest first, which runs straight
-/// at the goal among equals. A search stays exact by reopening a node that improves.
+/// Within a bucket the newest node comes out first, which heads straight for the goal among ties.
 #[derive(Debug, Default)]
-pub(crate) struct Queue {
+pub(crate) struct BucketQueue {
+    /// For each bucket that is `filled`, the first entry of its linked list.
     heads: Vec<u32>,
+    /// A bit for each bucket that is not empty.
     filled: [u64; BUCKETS / 64],
-    entries: Vec<Entry>,
+    entries: Vec<QueueEntry>,
+    /// The first of a linked list of unused entries.
     free: u32,
     /// Entries too far ahead for the ring: `(bucket, cost, node)`.
-    later: BinaryHeap<Reverse<(u64, Cost, Node)>>,
+    overflow: BinaryHeap<Reverse<(u64, Cost, Node)>>,
+    /// The bucket being emptied.
     current: u64,
-    /// A bucket holds estimates that agree but for this many low bits.
+    /// An estimate shifted right by this is its bucket.
     shift: u32,
 }
 
-impl Queue {
+impl BucketQueue {
     /// Empties the queue and makes a bucket about a sixteenth of `step` wide.
     pub(crate) fn reset(&mut self, step: Cost) {
         self.heads.resize(BUCKETS, END);
         self.filled.fill(0);
         self.entries.clear();
-        self.later.clear();
+        self.overflow.clear();
         (self.free, self.current, self.shift) = (END, 0, (step / 16).max(1).ilog2());
     }
 
@@ -49,7 +58,7 @@ impl Queue {
     pub(crate) fn push(&mut self, estimate: Cost, cost: Cost, node: Node) {
         let bucket = (estimate >> self.shift).max(self.current);
         if bucket - self.current >= BUCKETS as u64 {
-            self.later.push(Reverse((bucket, cost, node)));
+            self.overflow.push(Reverse((bucket, cost, node)));
         } else {
             self.insert(bucket as usize % BUCKETS, cost, node);
         }
@@ -74,7 +83,7 @@ impl Queue {
     fn insert(&mut self, at: usize, cost: Cost, node: Node) {
         let next = if self.filled[at / 64] >> (at % 64) & 1 == 1 { self.heads[at] } else { END };
         self.filled[at / 64] |= 1 << (at % 64);
-        let entry = Entry { cost, node, next };
+        let entry = QueueEntry { cost, node, next };
         if let Some(reused) = self.entries.get_mut(self.free as usize) {
             self.heads[at] =
                 std::mem::replace(&mut self.free, std::mem::replace(reused, entry).next);
@@ -94,13 +103,13 @@ impl Queue {
         });
         self.current = match ahead {
             Some(ahead) => self.current + ahead as u64,
-            None => self.later.peek()?.0.0,
+            None => self.overflow.peek().map(|&Reverse((bucket, ..))| bucket)?,
         };
-        while let Some(&Reverse((bucket, cost, node))) = self.later.peek() {
+        while let Some(&Reverse((bucket, cost, node))) = self.overflow.peek() {
             if bucket - self.current >= BUCKETS as u64 {
                 break;
             }
-            self.later.pop();
+            self.overflow.pop();
             self.insert(bucket as usize % BUCKETS, cost, node);
         }
         Some(self.current as usize % BUCKETS)

@@ -1,37 +1,41 @@
-//! Cheapest ways from every vertex of a small graph to eight sinks at once.
+//! Shortest paths from every vertex of a small graph to eight sinks at once.
 //!
-//! It sweeps the vertices forwards and backwards until nothing improves (Bellman–Ford in Yen's
-//! order). On a chunk a few sweeps settle it, and the eight lanes compile to vector instructions.
+//! This is Bellman–Ford, sweeping the vertices forwards and backwards in turn (Yen, 1970) until
+//! nothing improves. A cluster settles in a few sweeps. Each sink has a SIMD lane, so the eight
+//! searches cost little more than one.
 
-use super::digraph::{Digraph, Sets};
-use super::vectorised;
+use super::cpu::with_avx2;
+use super::digraph::{Digraph, DisjointSets};
 
+/// The `f32`s in one SIMD vector.
 pub(crate) const LANES: usize = 8;
-/// The `via` of a sink, or of a vertex with no way to it.
+/// In `via`: the vertex is the sink, or has no path to it.
 pub(super) const NO_EDGE: u32 = u32::MAX;
 
-/// What an edge costs, and what the caller wants to know of the first edge of each way.
+/// An edge's cost, and a tag of the caller's choosing that comes back in `via`.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
-pub(crate) struct Hop {
+pub(crate) struct TaggedCost {
     pub cost: f32,
     pub tag: u32,
 }
 
 #[derive(Default)]
-pub(crate) struct Spread {
+pub(crate) struct BellmanFord {
+    /// For each vertex and lane, the cost to the lane's sink.
     pub costs: Vec<[f32; LANES]>,
-    /// The tag of the first edge.
+    /// The tag of the first edge of that path.
     pub via: Vec<[u32; LANES]>,
+    /// The vertices that have a neighbour whose cost has improved.
     stale: Vec<bool>,
 }
 
-impl Spread {
-    /// `sinks` are `(vertex, lane)`; a lane may have one in each part of a disconnected graph.
-    /// `reversed` has the same edges turned round.
+impl BellmanFord {
+    /// Each sink is `(vertex, lane)`. Sinks in unconnected components may share a lane. `reversed`
+    /// is `graph` with its edges turned round.
     pub(crate) fn run(
         &mut self,
-        graph: &Digraph<Hop>,
-        reversed: &Digraph<Hop>,
+        graph: &Digraph<TaggedCost>,
+        reversed: &Digraph<TaggedCost>,
         sinks: impl Iterator<Item = (usize, usize)>,
     ) {
         let count = graph.len();
@@ -42,7 +46,7 @@ impl Spread {
             self.costs[vertex][lane] = 0.0;
             reversed.from(vertex).iter().for_each(|edge| self.stale[edge.to as usize] = true);
         }
-        vectorised(
+        with_avx2(
             #[inline(always)]
             || {
                 while self.sweep(graph, reversed, 0..count)
@@ -55,8 +59,8 @@ impl Spread {
     #[inline(always)]
     fn sweep(
         &mut self,
-        graph: &Digraph<Hop>,
-        reversed: &Digraph<Hop>,
+        graph: &Digraph<TaggedCost>,
+        reversed: &Digraph<TaggedCost>,
         order: impl Iterator<Item = usize>,
     ) -> bool {
         let (costs, via, stale) = (&mut self.costs[..], &mut self.via[..], &mut self.stale[..]);
@@ -67,9 +71,9 @@ impl Spread {
             }
             let (mut best, mut first) = (costs[vertex], via[vertex]);
             for edge in graph.from(vertex) {
-                let onward = &costs[edge.to as usize];
+                let forward = &costs[edge.to as usize];
                 for lane in 0..LANES {
-                    let cost = onward[lane] + edge.data.cost;
+                    let cost = forward[lane] + edge.data.cost;
                     // Written with `if`, this becomes eight branches.
                     let better = u32::from(cost < best[lane]).wrapping_neg();
                     first[lane] = edge.data.tag & better | first[lane] & !better;
@@ -94,38 +98,44 @@ fn refill<T: Clone>(list: &mut Vec<T>, count: usize, value: T) {
     list.resize(count, value);
 }
 
-/// The sinks of one weakly connected part of a graph, as a range of the sorted list of sinks.
-/// Parts share lanes, so floors that never meet don't multiply each other's tables.
+/// The sinks of one weakly connected component, as a range of the sorted list of sinks. Components
+/// share lanes, so floors that never meet don't multiply each other's tables.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub(crate) struct Group {
+pub(crate) struct SinkGroup {
     pub first: u16,
     pub len: u16,
 }
 
-impl Group {
+impl SinkGroup {
     #[inline]
     pub(crate) fn range(self) -> std::ops::Range<usize> {
         usize::from(self.first)..usize::from(self.first) + usize::from(self.len)
     }
 }
 
-/// Sorts `sinks` by the part that `sets` puts them in, and gives each vertex its part's group.
-pub(super) fn group(sets: &mut Sets, vertices: usize, sinks: &mut [u16], groups: &mut Vec<Group>) {
+/// Sorts `sinks` by the component that `sets` puts them in, and gives each vertex its component's
+/// group.
+pub(super) fn group_sinks(
+    sets: &mut DisjointSets,
+    vertices: usize,
+    sinks: &mut [u16],
+    groups: &mut Vec<SinkGroup>,
+) {
     sinks.sort_by_cached_key(|&sink| (sets.find(sink.into()), sink));
-    refill(groups, vertices, Group::default());
+    refill(groups, vertices, SinkGroup::default());
     for (index, &sink) in sinks.iter().enumerate().rev() {
         let group = &mut groups[sets.find(sink.into())];
-        *group = Group { first: index as u16, len: group.len + 1 };
+        *group = SinkGroup { first: index as u16, len: group.len + 1 };
     }
     for vertex in 0..vertices {
         groups[vertex] = groups[sets.find(vertex)];
     }
 }
 
-/// The sinks that take the lanes of the batch that starts at lane `base`.
-pub(super) fn batch(
+/// The sinks whose positions in their groups are the eight from `base` on, each with its lane.
+pub(super) fn sink_batch(
     sinks: &[u16],
-    groups: &[Group],
+    groups: &[SinkGroup],
     base: usize,
 ) -> impl Iterator<Item = (usize, usize)> {
     sinks.iter().enumerate().filter_map(move |(index, &sink)| {

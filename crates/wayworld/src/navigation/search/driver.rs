@@ -1,0 +1,380 @@
+//! Chooses how to answer a request, and carries a search across pauses.
+//!
+//! It tries the cheap answers first: a straight line, and then the islands, which refuse an
+//! unreachable goal without a search. Otherwise it runs the fast search or the jump point search.
+//! Those read tables that may be behind a change, so A* over the nodes is the fallback of both.
+
+use std::sync::Arc;
+
+use super::astar::{AStar, SearchLimits};
+use super::closest::{Closest, NearStack, sort_by_distance};
+use super::fast::FastSearch;
+use super::heuristic::Heuristic;
+use super::jump::JumpSearch;
+use super::path::{NodePath, PathStep, is_walkable, write_route};
+use super::reach::{Connectivity, IslandFlood, Reach, door_by_search, door_in_the_way};
+use super::request::{GoalKind, Request};
+use super::route::{Outcome, Route};
+use super::straight::run_straight;
+use super::targets::Targets;
+use super::view::View;
+use super::walk::{Cursor, Walk};
+use crate::base::space::RegionKey;
+use crate::navigation::graph::Stamp;
+use crate::navigation::tables::{Lookup, Node};
+use crate::{Error, Result};
+
+/// With more targets than this, connecting them all to the hierarchy costs more than it saves.
+const MAX_FAST_TARGETS: usize = 2048;
+
+/// Which search is under way.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+enum Phase {
+    #[default]
+    Fresh,
+    Fast,
+    AStar,
+    Jumps,
+}
+
+/// The memory that searches work in, and the state of one that has been paused.
+///
+/// Keep one for each thread and reuse it: once it has grown, a search allocates nothing. It holds
+/// no region, so dropping it or starting again is all that cancelling takes.
+#[derive(Debug, Default)]
+pub struct Search {
+    request: Option<Request>,
+    phase: Phase,
+    /// The `View::edition` that a paused search last saw. `None` unless it has been paused.
+    edition: Option<Arc<()>>,
+    /// The state of the world when the search began.
+    stamp: Stamp,
+    start: Node,
+    pub(super) targets: Targets,
+    heuristic: Heuristic,
+    pub(super) astar: AStar,
+    fast: FastSearch,
+    jumps: JumpSearch,
+    flood: IslandFlood,
+    candidates: Vec<NearStack>,
+    /// The best route so far, if any.
+    path: NodePath,
+    work: u64,
+}
+
+impl Search {
+    /// Sets up a search for [`View::advance`], in place of any that was under way.
+    pub fn start(&mut self, request: Request) {
+        self.cancel();
+        self.request = Some(request);
+    }
+
+    /// Gives up the search that is under way.
+    pub fn cancel(&mut self) {
+        (self.request, self.phase, self.edition) = (None, Phase::Fresh, None);
+    }
+
+    /// Whether a search has been started and has not ended.
+    pub fn is_running(&self) -> bool {
+        self.request.is_some()
+    }
+
+    /// The nodes and portals that the last call expanded.
+    pub fn work(&self) -> u64 {
+        self.work
+    }
+
+    /// Sets [`work`](Self::work) to 0, for a caller whose next call may or may not search.
+    pub(crate) fn forget_work(&mut self) {
+        self.work = 0;
+    }
+
+    pub(super) fn find_route(
+        &mut self,
+        view: &View,
+        request: &Request,
+        route: &mut Route,
+    ) -> Result<Outcome> {
+        self.cancel();
+        self.run_for(view, request, u64::MAX, route)
+    }
+
+    pub(super) fn advance(
+        &mut self,
+        view: &View,
+        budget: u64,
+        route: &mut Route,
+    ) -> Result<Outcome> {
+        let request =
+            self.request.take().ok_or_else(|| Error::invalid("no search has been started"))?;
+        if !self.edition.as_ref().is_some_and(|seen| Arc::ptr_eq(seen, &view.edition)) {
+            self.cancel();
+        }
+        let was_paused = self.edition.is_some();
+        let mut outcome = self.run_for(view, &request, budget, route)?;
+        if was_paused && outcome == Outcome::Unreachable && self.stamp != view.live.stamp() {
+            // Something may have opened behind the search, so it starts again.
+            self.cancel();
+            (outcome, route.outcome) = (Outcome::OutOfBudget, Outcome::OutOfBudget);
+        }
+        if outcome == Outcome::OutOfBudget {
+            (self.request, self.edition) = (Some(request), Some(Arc::clone(&view.edition)));
+        }
+        Ok(outcome)
+    }
+
+    pub(super) fn reach(&mut self, view: &View, request: &Request) -> Result<Reach> {
+        let (walk, mut route) = (view.walk(request.walker)?, Route::default());
+        self.cancel();
+        let outcome = match self.find_ends(&walk, request, &mut route.missing)? {
+            Err(outcome) => outcome,
+            Ok(_) if !view.is_repaired() => self.find_route(view, request, &mut route)?,
+            Ok(_) => match self.connectivity(&walk) {
+                Connectivity::Connected => Outcome::Found,
+                connectivity => self.refuse(&walk, connectivity, request, &mut route.missing),
+            },
+        };
+        Ok(match outcome {
+            Outcome::Found => Reach::Reachable,
+            Outcome::NotLoaded => Reach::NotLoaded(route.missing),
+            Outcome::StartBlocked => Reach::StartBlocked,
+            Outcome::GoalBlocked => Reach::GoalBlocked,
+            Outcome::Unreachable | Outcome::OutOfBudget => {
+                let door = match view.is_repaired() {
+                    true => door_in_the_way(&walk, self.start, &self.targets.nodes),
+                    false => door_by_search(&walk, self.start, &self.targets.nodes),
+                };
+                door.map_or(Reach::Unreachable, Reach::BehindDoor)
+            }
+        })
+    }
+
+    /// Searches for at most `budget` expansions, and fills in `route`.
+    fn run_for(
+        &mut self,
+        view: &View,
+        request: &Request,
+        budget: u64,
+        route: &mut Route,
+    ) -> Result<Outcome> {
+        let (walk, mut left) = (view.walk(request.walker)?, budget);
+        route.reset(request.walker, Stamp::default());
+        route.outcome = self.run(&walk, request, &mut left, route)?;
+        (route.stamp, self.work) = (self.stamp, budget - left);
+        if route.outcome == Outcome::Found {
+            write_route(&walk, &self.path, route);
+        }
+        Ok(route.outcome)
+    }
+
+    fn run(
+        &mut self,
+        walk: &Walk<'_>,
+        request: &Request,
+        budget: &mut u64,
+        route: &mut Route,
+    ) -> Result<Outcome> {
+        loop {
+            let problem = self.targets.problem(walk, &self.heuristic);
+            let outcome = match self.phase {
+                Phase::Fresh => {
+                    self.stamp = walk.view.live.stamp();
+                    self.prepare(walk, request, route)?
+                }
+                Phase::Fast if self.fast.run(problem, &mut self.path, budget) => {
+                    match self.fast.finish(problem, &mut self.path) {
+                        true => Some(Outcome::Found),
+                        false => self.begin_astar(walk),
+                    }
+                }
+                Phase::AStar if self.astar.run(problem, budget) => {
+                    Some(self.finish_astar(request.exact, route))
+                }
+                Phase::Jumps if self.jumps.run(problem, budget) => self.finish_jumps(walk, route),
+                _ => return Ok(Outcome::OutOfBudget),
+            };
+            match outcome {
+                // During a pause, a door or block may have closed a step that the search had
+                // already passed.
+                Some(Outcome::Found)
+                    if self.edition.take().is_some()
+                        && !(is_walkable(walk, &self.path)
+                            && self.ends_on_target(walk, request)?) =>
+                {
+                    self.phase = Phase::Fresh
+                }
+                Some(outcome) => return Ok(outcome),
+                None => {}
+            }
+        }
+    }
+
+    /// Gives the outcome if it is known without a search. Otherwise it begins one.
+    fn prepare(
+        &mut self,
+        walk: &Walk<'_>,
+        request: &Request,
+        route: &mut Route,
+    ) -> Result<Option<Outcome>> {
+        let start = match self.find_ends(walk, request, &mut route.missing)? {
+            Ok(start) => start,
+            Err(outcome) => return Ok(Some(outcome)),
+        };
+        if self.try_direct_path(walk, &start, request.exact) {
+            return Ok(Some(Outcome::Found));
+        }
+        let connectivity = self.connectivity(walk);
+        let is_connected = connectivity == Connectivity::Connected;
+        if !is_connected && walk.view.is_repaired() {
+            return Ok(Some(self.refuse(walk, connectivity, request, &mut route.missing)));
+        }
+        let problem = self.targets.problem(walk, &self.heuristic);
+        if is_connected && !request.exact && problem.targets.len() <= MAX_FAST_TARGETS {
+            self.fast.begin(problem, start.node, &mut self.path);
+            self.phase = Phase::Fast;
+        } else if is_connected && request.exact && walk.tables.has_exact && walk.is_repaired {
+            self.jumps.begin(problem, start.node);
+            self.phase = Phase::Jumps;
+        } else {
+            self.begin_astar(walk);
+        }
+        Ok(None)
+    }
+
+    /// Finds the start and the targets, or says why there can be no search.
+    fn find_ends<'a>(
+        &mut self,
+        walk: &Walk<'a>,
+        request: &Request,
+        missing: &mut Vec<RegionKey>,
+    ) -> Result<Result<Cursor<'a>, Outcome>> {
+        let start = match walk.locate(request.from.checked()?) {
+            Lookup::Found(start) => start,
+            Lookup::Nothing => return Ok(Err(Outcome::StartBlocked)),
+            Lookup::Unloaded(key) => {
+                missing.push(key);
+                return Ok(Err(Outcome::NotLoaded));
+            }
+        };
+        self.start = start.node;
+        self.targets.gather(walk, &request.goal.0, start.node)?;
+        if let GoalKind::Closest(goal) = request.goal.0
+            && !(walk.view.is_repaired() && self.connectivity(walk) == Connectivity::Connected)
+        {
+            let Self { flood, astar, candidates: stacks, targets, .. } = self;
+            Closest { flood, astar, stacks }.choose_targets(walk, &start, goal, targets);
+        }
+        let is_there = self.targets.nodes.binary_search(&start.node).is_ok();
+        if !self.targets.missing.is_empty()
+            && !is_there
+            && (request.exact || self.targets.nodes.is_empty())
+        {
+            missing.extend(&self.targets.missing);
+            return Ok(Err(Outcome::NotLoaded));
+        }
+        if self.targets.nodes.is_empty() {
+            return Ok(Err(Outcome::GoalBlocked));
+        }
+        let columns = self.targets.nodes.iter().map(|&node| walk.at(node).column());
+        self.heuristic.set(walk.rules, columns, &walk.view.shortcuts);
+        Ok(Ok(start))
+    }
+
+    /// Whether the start is a target, or a straight run to the only target is good enough: the
+    /// cheapest possible, or for a fast search within 1/64 of that. If so it becomes the path.
+    fn try_direct_path<'a>(&mut self, walk: &Walk<'a>, start: &Cursor<'a>, exact: bool) -> bool {
+        self.path.clear();
+        self.path.push(PathStep::start(start.node));
+        let direct = match *self.targets.nodes {
+            [target] if target != start.node => {
+                let least = self.heuristic.estimate(walk.rules, start.column());
+                let cost_limit = least.saturating_add(1 + if exact { 0 } else { least / 64 });
+                run_straight(walk, &mut self.path, start.node, target, cost_limit)
+            }
+            _ => self.targets.nodes.binary_search(&start.node).is_ok(),
+        };
+        if !direct {
+            self.path.clear();
+        }
+        direct
+    }
+
+    /// Asks the islands whether the start is connected to a target.
+    fn connectivity(&mut self, walk: &Walk<'_>) -> Connectivity {
+        self.flood.clear(walk);
+        self.flood.add_start(walk.island(&walk.at(self.start)));
+        if self.targets.nodes.iter().any(|&node| self.flood.add_goal(walk.island(&walk.at(node)))) {
+            return Connectivity::Connected;
+        }
+        match self.flood.run(walk) {
+            // The loaded targets are cut off, but unloaded land may lead to others.
+            Connectivity::Disconnected if !self.targets.missing.is_empty() => {
+                self.flood.run_forward(walk);
+                self.flood
+                    .missing(walk)
+                    .next()
+                    .map_or(Connectivity::Disconnected, |_| Connectivity::Unknown)
+            }
+            connectivity => connectivity,
+        }
+    }
+
+    /// The outcome when loaded land doesn't connect the start to a target.
+    fn refuse(
+        &self,
+        walk: &Walk<'_>,
+        connectivity: Connectivity,
+        request: &Request,
+        missing: &mut Vec<RegionKey>,
+    ) -> Outcome {
+        if connectivity == Connectivity::Disconnected {
+            return Outcome::Unreachable;
+        }
+        missing.extend(self.flood.missing(walk));
+        sort_by_distance(walk, missing, request.goal.places()[0]);
+        Outcome::NotLoaded
+    }
+
+    fn begin_astar(&mut self, walk: &Walk<'_>) -> Option<Outcome> {
+        self.path.clear();
+        let problem = self.targets.problem(walk, &self.heuristic);
+        self.astar.begin_at(problem, self.start, SearchLimits::NONE);
+        self.phase = Phase::AStar;
+        None
+    }
+
+    fn finish_astar(&mut self, exact: bool, route: &mut Route) -> Outcome {
+        self.astar.trace_best(&mut self.path);
+        if exact || self.path.is_empty() {
+            route.missing.extend(self.astar.missing());
+        }
+        self.outcome(route)
+    }
+
+    /// If a block has come in the way since the jumps were built, it starts again with A*.
+    fn finish_jumps(&mut self, walk: &Walk<'_>, route: &mut Route) -> Option<Outcome> {
+        if self.jumps.trace(walk, &mut self.path).is_none()
+            || self.path.is_empty() && !walk.view.is_repaired()
+        {
+            return self.begin_astar(walk);
+        }
+        route.missing.extend(self.jumps.missing());
+        Some(self.outcome(route))
+    }
+
+    fn outcome(&self, route: &Route) -> Outcome {
+        match (route.missing.is_empty(), self.path.is_empty()) {
+            (false, _) => Outcome::NotLoaded,
+            (true, true) => Outcome::Unreachable,
+            (true, false) => Outcome::Found,
+        }
+    }
+
+    /// Whether the path still ends on a target. Any door may change which nodes are closest to a
+    /// goal.
+    fn ends_on_target(&mut self, walk: &Walk<'_>, request: &Request) -> Result<bool> {
+        Ok(self.stamp == walk.view.live.stamp()
+            || self.find_ends(walk, request, &mut Vec::new())?.is_ok()
+                && self.path.last().is_some_and(|end| self.targets.nodes.contains(&end.node)))
+    }
+}

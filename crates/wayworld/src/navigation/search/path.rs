@@ -1,0 +1,122 @@
+//! A route while it is being built: a list of loaded nodes, each with the move that reached it. It
+//! becomes a [`Route`] of places at the end.
+
+use super::route::{Outcome, Route, Usage, Used};
+use super::walk::{Cursor, Walk};
+use crate::base::space::{Direction, Place};
+use crate::navigation::graph::Passage;
+use crate::navigation::tables::{Cluster, Cost, Node};
+
+/// A node of a path, and the move that reached it.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct PathStep {
+    /// The cost of that one move.
+    pub cost: Cost,
+    pub node: Node,
+    /// `None` for the start, and for a link.
+    pub direction: Option<Direction>,
+}
+
+impl PathStep {
+    #[inline]
+    pub(super) fn new(at: &Cursor<'_>, direction: Option<Direction>, cost: Cost) -> Self {
+        Self { cost, node: at.node, direction }
+    }
+
+    /// The first of a path.
+    pub(super) fn start(node: Node) -> Self {
+        Self { cost: 0, node, direction: None }
+    }
+}
+
+pub(super) type NodePath = Vec<PathStep>;
+
+/// The cost of all the moves.
+pub(super) fn total_cost(path: &[PathStep]) -> Cost {
+    path.iter().fold(0, |sum, entry| sum.saturating_add(entry.cost))
+}
+
+/// Takes a step, if the walker may, and adds it to a path.
+#[inline(always)]
+pub(super) fn push_step<'a>(
+    walk: &Walk<'a>,
+    path: &mut NodePath,
+    at: &mut Cursor<'a>,
+    direction: Direction,
+) -> Option<Cost> {
+    let (to, cost) = walk.step(at, direction).found()?;
+    path.push(PathStep::new(&to, Some(direction), cost));
+    *at = to;
+    Some(cost)
+}
+
+/// Takes the cheapest link to a place, if the walker may, and adds it to a path.
+pub(super) fn push_link<'a>(
+    walk: &Walk<'a>,
+    path: &mut NodePath,
+    at: &mut Cursor<'a>,
+    to: Place,
+) -> Option<Cost> {
+    let (_, to, cost) = walk.best_link(at.place(), to)?;
+    path.push(PathStep::new(&to, None, cost));
+    *at = to;
+    Some(cost)
+}
+
+/// Whether each move of a path can still be made, at the cost that it has.
+pub(super) fn is_walkable(walk: &Walk<'_>, path: &[PathStep]) -> bool {
+    path.iter().zip(&path[1..]).all(|(from, to)| {
+        let at = walk.at(from.node);
+        let cost = match to.direction {
+            Some(direction) => walk.step(&at, direction).found().map(|(_, cost)| cost),
+            None => walk.best_link(at.place(), walk.place(to.node)).map(|(.., cost)| cost),
+        };
+        cost == Some(to.cost)
+    })
+}
+
+/// Pairs each node with its cluster, which is looked up once for each stretch in one stack.
+#[inline]
+pub(super) fn with_clusters<'a, 't>(
+    walk: &Walk<'a>,
+    path: &'t [PathStep],
+) -> impl Iterator<Item = (&'t PathStep, &'a Cluster)> {
+    let mut last = None::<(Node, &'a Cluster)>;
+    path.iter().map(move |entry| match last {
+        Some((node, cluster)) if node.shares_stack(entry.node) => (entry, cluster),
+        _ => (entry, last.insert((entry.node, walk.cluster(entry.node))).1),
+    })
+}
+
+/// Fills in a route's places, costs, doors and links.
+pub(super) fn write_route(walk: &Walk<'_>, path: &[PathStep], route: &mut Route) {
+    route.outcome = Outcome::Found;
+    let place = |(entry, cluster): (&PathStep, &Cluster)| cluster.place_at(entry.node.spot.slot);
+    route.places.extend(with_clusters(walk, path).map(place));
+    let mut spent: Cost = 0;
+    route.spent.extend(path.iter().map(|entry| {
+        spent = spent.saturating_add(entry.cost);
+        spent
+    }));
+    route.cost = walk.rules.cells(spent);
+    if walk.view.fixtures.is_empty() {
+        return;
+    }
+    for (step, (entry, cluster)) in with_clusters(walk, path).enumerate().skip(1) {
+        let (from, to) = (route.places[step - 1], route.places[step]);
+        if entry.direction.is_none() {
+            let between = walk.links(from).filter(|end| end.there == to && end.leaves());
+            let link = between.min_by(|a, b| a.link.cost().total_cmp(&b.link.cost()));
+            route.usages.extend(link.map(|end| Usage { step, used: Used::Link(end.id) }));
+        }
+        if cluster.stack.word(entry.node.spot.slot).is_near_door() {
+            route.usages.extend(walk.view.fixtures.doors_entered(from, to).map(|door| {
+                let used = match door.passage(walk.walker.keys, walk.walker.forces_doors) {
+                    Passage::Forced(_) => Used::ForcedDoor(door.id),
+                    _ => Used::Door(door.id),
+                };
+                Usage { step, used }
+            }));
+        }
+    }
+}

@@ -1,0 +1,393 @@
+//! Weighted A* (Pohl, 1970) over terminals: the long-range part of a fast search.
+//!
+//! Expanding a terminal takes each of its gates into the next district, and relaxes all terminals
+//! there at once from the district's cost table, eight to a SIMD instruction. Only the best of each
+//! *tile* of 64 terminals is in the open list. That is why this doesn't use `base::best_first`: a
+//! heap entry for each terminal measures slower.
+//!
+//! A closed terminal is never reopened, and its heuristic is set to infinity to mark that. All
+//! costs here are `f32` cells.
+
+mod simd;
+
+use std::cmp::Reverse;
+use std::collections::BinaryHeap;
+use std::ops::Range;
+
+use self::simd::{add_landmarks, distance_heuristic, least_estimate, relax};
+use super::connections::{Connection, Connections};
+use super::pages::Pages;
+use super::problem::Problem;
+use super::walk::Walk;
+use crate::navigation::tables::{
+    AltHeuristic, DISTRICTS, District, DistrictIndex, LANES, Node, TerminalId, Tier, block_of,
+};
+
+/// The heuristic is multiplied by this. Overestimating a little breaks the many ties of open
+/// ground. It can lengthen a route by 3%, but seldom does.
+pub(super) const HEURISTIC_WEIGHT: f32 = 1.03;
+/// Each time its best estimate has grown by this much, a search checks whether it has reached a
+/// target's district.
+const GOAL_CHECK_INTERVAL_CELLS: f32 = 32.0;
+/// If the estimate then grows by this much more with no route found, the search has stalled: the
+/// target probably lies behind a crossing that has no gate.
+const GOAL_DISTRICT_LIMIT_CELLS: f32 = 256.0;
+/// How many terminals share one entry of the open list.
+const TILE: usize = 8 * LANES;
+/// Flags in a *source*, which says how a terminal was reached. With this one the rest is an index
+/// in `Connections::from_start`, and with the next an index in `TerminalSearch::crossings`. With
+/// neither it is the index of the terminal from which a path through the district leads.
+const FROM_START: u32 = 1 << 31;
+const THROUGH_GATE: u32 = 1 << 30;
+
+/// A terminal of a route.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct RouteTerminal {
+    pub id: TerminalId,
+    /// The gate of the previous district that leads to it, or `None` if it is reached through its
+    /// own district.
+    pub gate: Option<u32>,
+}
+
+/// Why a search has stopped.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum SearchStatus {
+    Paused,
+    /// It reached a target's district long ago, and has found no path from there to the target.
+    Stalled,
+    Ended,
+}
+
+/// A gate that the search has taken.
+#[derive(Clone, Copy, Debug)]
+struct TakenGate {
+    /// The index of the terminal that it leaves.
+    from: u32,
+    gate: u32,
+}
+
+/// Where a route over terminals meets its start and its target.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct RouteEnds {
+    pub first: Connection,
+    /// `None` if the route has been made to end at a terminal.
+    pub last: Option<Connection>,
+}
+
+/// When a search first touches a district, the district gets a page in each of these lists: an
+/// entry for each terminal, padded to a multiple of eight. A terminal's *index* is its position in
+/// the lists.
+#[derive(Debug, Default)]
+pub(super) struct TerminalSearch {
+    pages: Pages<DISTRICTS>,
+    costs: Vec<[f32; LANES]>,
+    sources: Vec<[u32; LANES]>,
+    /// Infinite once a terminal is closed.
+    heuristics: Vec<[f32; LANES]>,
+    /// The first terminal of each eight.
+    firsts: Vec<TerminalId>,
+    /// The cost from a terminal to the nearest target in its district, and the index of that
+    /// target's connection. The targets' districts have the first pages, and these two lists end
+    /// with them.
+    to_target: Vec<[f32; LANES]>,
+    target_connections: Vec<[u32; LANES]>,
+    crossings: Vec<TakenGate>,
+    /// An entry has an estimate's bits in the high half, and a terminal's index in the low.
+    open: BinaryHeap<Reverse<u64>>,
+    alt: Option<AltHeuristic>,
+    /// The cost of the best route so far. Before there is one, the cost to beat.
+    cost_limit: f32,
+    /// The last terminal of that route.
+    last: Option<usize>,
+    /// That route was set by `end_at`.
+    is_cut_short: bool,
+    /// The estimate at which to check next whether the search has stalled.
+    next_check: f32,
+    /// It had reached a target's district at the last check.
+    was_near: bool,
+}
+
+impl TerminalSearch {
+    /// Leaves it with no route and an empty open list.
+    pub(super) fn clear(&mut self) {
+        self.open.clear();
+        self.last = None;
+    }
+
+    /// Starts looking for a route that costs less than `cost_limit` cells.
+    pub(super) fn begin(
+        &mut self,
+        problem: Problem<'_>,
+        connections: &Connections,
+        cost_limit: f32,
+    ) {
+        self.clear();
+        self.pages.clear();
+        self.costs.clear();
+        self.sources.clear();
+        self.heuristics.clear();
+        self.firsts.clear();
+        self.crossings.clear();
+        (self.cost_limit, self.next_check, self.was_near) = (cost_limit, 0.0, false);
+        self.connect_targets(problem, &connections.to_targets);
+        let Some((slot, index)) = connections.from_start.first().map(Connection::district_key)
+        else {
+            return;
+        };
+        let (base, district) = self.page(problem, slot, index);
+        for (source, connection) in (FROM_START..).zip(&connections.from_start) {
+            let first = base + usize::from(district.vertices[connection.vertex].group.first);
+            let (costs, sources) = (self.costs.as_flattened_mut(), self.sources.as_flattened_mut());
+            let paths = district.costs(connection.vertex, true);
+            relax(&mut costs[first..], &mut sources[first..], paths, connection.cost, source);
+        }
+        if base < self.to_target.len() * LANES {
+            (base..base + district.terminals.len()).for_each(|at| self.try_finish(at));
+        }
+        self.enqueue(base, district, 0..district.terminals.len());
+    }
+
+    /// Adds the pages of the targets' districts, and derives the ALT heuristic from them.
+    fn connect_targets(&mut self, problem: Problem<'_>, connections: &[Connection]) {
+        let walk = problem.walk;
+        self.to_target.clear();
+        self.target_connections.clear();
+        for (number, connection) in (0..).zip(connections) {
+            let ((slot, index), district) =
+                (connection.district_key(), walk.district(connection.end));
+            let base = self.pages.get(slot, index.get());
+            let base = base.unwrap_or_else(|| self.add_page(slot, index, district));
+            self.to_target.resize(self.costs.len(), [f32::INFINITY; LANES]);
+            self.target_connections.resize(self.costs.len(), [0; LANES]);
+            let first = base + usize::from(district.vertices[connection.vertex].group.first);
+            let costs = &mut self.to_target.as_flattened_mut()[first..];
+            let numbers = &mut self.target_connections.as_flattened_mut()[first..];
+            let paths = district.costs(connection.vertex, false);
+            relax(costs, numbers, paths, connection.cost, number);
+        }
+        let mut alts = pages_of(&self.firsts).filter_map(|(id, vectors)| {
+            let to_target = &self.to_target[vectors];
+            let is_connected = to_target.as_flattened().iter().any(|cost| cost.is_finite());
+            let landmarks = walk.tables.region(id.region).marks.as_ref();
+            is_connected.then(|| AltHeuristic::of(landmarks?, id.district, to_target))
+        });
+        // A shortcut between two blocks may have made their landmark distances overestimates.
+        let block = |place| block_of(walk.rules.grid.region_of(place));
+        let trusted = walk.view.shortcuts.iter().all(|link| block(link.from()) == block(link.to()));
+        let first = alts.next().flatten().filter(|_| trusted);
+        self.alt = first.and_then(|first| alts.try_fold(first, |all, own| all.union(own?)));
+        for (id, vectors) in pages_of(&self.firsts) {
+            set_heuristics(&mut self.heuristics[vectors], problem, self.alt.as_ref(), id);
+        }
+    }
+
+    /// Expands at most `budget` terminals.
+    pub(super) fn run(&mut self, problem: Problem<'_>, budget: &mut u64) -> SearchStatus {
+        while *budget > 0 {
+            let Some(Reverse(entry)) = self.open.pop() else { return SearchStatus::Ended };
+            let (estimate, at) = (f32::from_bits((entry >> 32) as u32), entry as u32 as usize);
+            if estimate >= self.cost_limit {
+                return SearchStatus::Ended;
+            }
+            if estimate > self.next_check && self.has_stalled(estimate) {
+                self.open.push(Reverse(entry));
+                return SearchStatus::Stalled;
+            }
+            if estimate == self.cost(at) + self.heuristics.as_flattened()[at] {
+                *budget -= 1;
+                self.expand(problem, at);
+            }
+        }
+        SearchStatus::Paused
+    }
+
+    /// Checks whether the search has stalled, and schedules the next check.
+    fn has_stalled(&mut self, estimate: f32) -> bool {
+        let targets = self.costs[..self.to_target.len()].as_flattened();
+        let is_near = self.cost_limit.is_infinite() && targets.iter().any(|cost| cost.is_finite());
+        self.next_check = match (is_near, self.was_near) {
+            (true, true) => 2.0 * estimate,
+            (true, false) => estimate + GOAL_DISTRICT_LIMIT_CELLS,
+            (false, _) => estimate + GOAL_CHECK_INTERVAL_CELLS,
+        };
+        std::mem::replace(&mut self.was_near, is_near) && is_near
+    }
+
+    pub(super) fn has_route(&self) -> bool {
+        self.last.is_some()
+    }
+
+    /// Whether it has touched only a few districts' worth of terminals.
+    pub(super) fn is_small(&self) -> bool {
+        self.costs.len() * LANES <= 16 * TILE
+    }
+
+    /// The index of the terminal at a node, if the node is one and the search has reached it.
+    pub(super) fn reached_at(&self, walk: &Walk<'_>, node: Node) -> Option<usize> {
+        let (index, terminal) = walk.tables.region(node.region).live.terminal_at(node.spot)?;
+        let at = self.pages.get(node.region, index.get())? + usize::from(terminal);
+        self.cost(at).is_finite().then_some(at)
+    }
+
+    /// Ends the route at a terminal from which the caller has a path to the target that costs
+    /// `rest`.
+    pub(super) fn end_at(&mut self, at: usize, rest: f32) {
+        (self.cost_limit, self.last, self.is_cut_short) = (self.cost(at) + rest, Some(at), true);
+    }
+
+    /// Replaces `chain` with the best route's terminals, from the start on.
+    pub(super) fn chain(
+        &self,
+        connections: &Connections,
+        chain: &mut Vec<RouteTerminal>,
+    ) -> Option<RouteEnds> {
+        let mut at = self.last?;
+        let end = (!self.is_cut_short)
+            .then(|| connections.to_targets[self.target_connections.as_flattened()[at] as usize]);
+        chain.clear();
+        loop {
+            let source = self.sources.as_flattened()[at];
+            let number = (source & !(FROM_START | THROUGH_GATE)) as usize;
+            let crossing = (source & THROUGH_GATE != 0).then(|| self.crossings[number]);
+            chain.push(RouteTerminal { id: self.id(at), gate: crossing.map(|taken| taken.gate) });
+            if source & FROM_START != 0 {
+                chain.reverse();
+                return Some(RouteEnds { first: connections.from_start[number], last: end });
+            }
+            at = crossing.map_or(number, |taken| taken.from as usize);
+        }
+    }
+
+    /// Closes a terminal and takes each of its gates.
+    fn expand(&mut self, problem: Problem<'_>, at: usize) {
+        let (id, cost) = (self.id(at), self.cost(at));
+        let (Walk { tables, walker, .. }, terminal) = (problem.walk, usize::from(id.terminal));
+        let live = &tables.region(id.region).live;
+        let (district, all) =
+            (&*live.districts[id.district.get()], &live.resolved_gates[id.district.get()]);
+        self.heuristics.as_flattened_mut()[at] = f32::INFINITY;
+        for index in district.terminals[terminal].gates.clone() {
+            let (resolved, gate) = (all[index as usize], &district.gates[index as usize]);
+            let toll = if resolved.has_doors { walker.toll(&gate.doors) } else { Ok(0.0) };
+            if let Ok(toll) = toll
+                && resolved.cost.is_finite()
+                && let Some(end) = tables.far_terminal(id.region, resolved, gate, Tier::Live)
+            {
+                let taken = TakenGate { from: at as u32, gate: index };
+                self.enter(problem, end, cost + resolved.cost + toll as f32, taken);
+            }
+        }
+        self.enqueue(at - terminal, district, terminal..terminal + 1);
+    }
+
+    /// Arrives at a terminal through a gate, and relaxes the other terminals of its district.
+    fn enter(&mut self, problem: Problem<'_>, id: TerminalId, cost: f32, crossing: TakenGate) {
+        let (base, district) = self.page(problem, id.region, id.district);
+        let at = base + usize::from(id.terminal);
+        let bound = self.heuristics.as_flattened()[at];
+        if cost >= self.cost(at) || bound == f32::INFINITY {
+            return;
+        }
+        self.costs.as_flattened_mut()[at] = cost;
+        self.sources.as_flattened_mut()[at] = THROUGH_GATE | self.crossings.len() as u32;
+        self.crossings.push(crossing);
+        self.try_finish(at);
+        if cost + bound >= self.cost_limit {
+            return;
+        }
+        let terminal = &district.terminals[usize::from(id.terminal)];
+        if terminal.gates.len() == 1 {
+            // Its only gate leads back, so there is no point in expanding it.
+            self.heuristics.as_flattened_mut()[at] = f32::INFINITY;
+        }
+        let (first, paths) =
+            (base + terminal.group.range().start, district.terminal_costs(terminal, true));
+        let (costs, sources) = (self.costs.as_flattened_mut(), self.sources.as_flattened_mut());
+        relax(&mut costs[first..], &mut sources[first..], paths, cost, at as u32);
+        self.enqueue(base, district, terminal.group.range());
+    }
+
+    /// Takes the route that ends through this terminal, if it is the best so far.
+    #[inline]
+    fn try_finish(&mut self, at: usize) {
+        let whole = self.to_target.as_flattened().get(at).map(|finish| self.cost(at) + finish);
+        if let Some(whole) = whole.filter(|&whole| whole < self.cost_limit) {
+            (self.cost_limit, self.last, self.is_cut_short) = (whole, Some(at), false);
+        }
+    }
+
+    /// Pushes the best open terminal of each tile that holds some of the `changed` ones.
+    fn enqueue(&mut self, base: usize, district: &District, changed: Range<usize>) {
+        for first in (changed.start / TILE * TILE..changed.end).step_by(TILE) {
+            let end = district.terminals.len().min(first + TILE);
+            let vectors = (base + first) / LANES..(base + end).div_ceil(LANES);
+            let best = least_estimate(&self.costs[vectors.clone()], &self.heuristics[vectors]);
+            if f32::from_bits((best >> 32) as u32) < self.cost_limit {
+                self.open.push(Reverse(best + (base + first) as u64));
+            }
+        }
+    }
+
+    #[inline]
+    fn cost(&self, at: usize) -> f32 {
+        self.costs.as_flattened()[at]
+    }
+
+    #[inline]
+    fn id(&self, at: usize) -> TerminalId {
+        let first = self.firsts[at / LANES];
+        TerminalId { terminal: first.terminal + (at % LANES) as u16, ..first }
+    }
+
+    /// The index of a district's first terminal, and the district. It adds the page if that is new.
+    #[inline]
+    fn page<'a>(
+        &mut self,
+        problem: Problem<'a>,
+        slot: u16,
+        index: DistrictIndex,
+    ) -> (usize, &'a District) {
+        let district = &*problem.walk.tables.region(slot).live.districts[index.get()];
+        let base = self.pages.get(slot, index.get()).unwrap_or_else(|| {
+            let base = self.add_page(slot, index, district);
+            let id = TerminalId { region: slot, district: index, terminal: 0 };
+            set_heuristics(&mut self.heuristics[base / LANES..], problem, self.alt.as_ref(), id);
+            base
+        });
+        (base, district)
+    }
+
+    fn add_page(&mut self, slot: u16, index: DistrictIndex, district: &District) -> usize {
+        let count = district.terminals.len();
+        let base = self.pages.add(slot, index.get(), count.next_multiple_of(LANES));
+        let first = |at| TerminalId { region: slot, district: index, terminal: at as u16 };
+        self.firsts.extend((0..count).step_by(LANES).map(first));
+        self.costs.resize(self.firsts.len(), [f32::INFINITY; LANES]);
+        self.sources.resize(self.firsts.len(), [0; LANES]);
+        self.heuristics.resize(self.firsts.len(), [0.0; LANES]);
+        base
+    }
+}
+
+/// Each page's first terminal, and the page's range in units of eight terminals.
+fn pages_of(firsts: &[TerminalId]) -> impl Iterator<Item = (TerminalId, Range<usize>)> {
+    firsts.chunk_by(|_, next| next.terminal != 0).scan(0, |end, page| {
+        *end += page.len();
+        Some((page[0], *end - page.len()..*end))
+    })
+}
+
+/// Computes the weighted heuristic of every terminal in the district of `id`.
+fn set_heuristics(
+    heuristics: &mut [[f32; LANES]],
+    problem: Problem<'_>,
+    alt: Option<&AltHeuristic>,
+    id: TerminalId,
+) {
+    let region = problem.walk.tables.region(id.region);
+    let landmarks = alt
+        .zip(region.marks.as_ref())
+        .map(|(alt, marks)| (alt, alt.distances_in(marks, id.district)));
+    distance_heuristic(heuristics, &region.live.districts[id.district.get()], problem);
+    add_landmarks(heuristics, landmarks, HEURISTIC_WEIGHT);
+}

@@ -1,0 +1,198 @@
+//! Chooses the landmarks of fast search, and measures every terminal's distance from them.
+//!
+//! One run of Dijkstra's algorithm finds a connected component, and one more runs from each of its
+//! landmarks. Each landmark is the terminal farthest from those chosen before it.
+//!
+//! It has its own heap loop because `base::best_first` measures about a tenth slower here.
+
+use std::cmp::Reverse;
+use std::collections::BinaryHeap;
+
+use super::{DistanceRows, LANDMARKS, RegionLandmarks, block_of};
+use crate::navigation::tables::{DISTRICTS, DistrictIndex, Tables, TerminalId, Tier};
+
+/// A component with fewer terminals is quick to search without landmarks.
+const MIN_COMPONENT_SIZE: usize = 24;
+
+/// Measures one block, a budget of work at a time. It must be dropped if a base table there
+/// changes.
+#[derive(Debug, Default)]
+pub(crate) struct Survey {
+    block: [i32; 2],
+    slots: Vec<u16>,
+    /// For each region slot in the block and each district, the number of its first terminal.
+    bases: Vec<Option<[usize; DISTRICTS]>>,
+    /// This list and the next three have an entry for each terminal.
+    ids: Vec<TerminalId>,
+    distances: Vec<[f32; LANDMARKS]>,
+    components: Vec<u16>,
+    seen: Vec<bool>,
+    /// The first terminal that may be in no component yet.
+    next_seed: usize,
+    /// The terminals of the component being measured.
+    members: Vec<usize>,
+    component_count: u16,
+    /// The landmark being measured from, or `None` while finding a component.
+    landmark: Option<usize>,
+    /// Each terminal's cost in the current search.
+    reached: Vec<f32>,
+    open: BinaryHeap<Reverse<OpenTerminal>>,
+}
+
+#[derive(Debug, PartialEq, Eq, PartialOrd, Ord)]
+struct OpenTerminal {
+    /// The bits of its cost, which sort as the cost does.
+    cost_bits: u32,
+    number: u32,
+    /// It was reached through a gate, rather than across its district.
+    by_gate: bool,
+}
+
+impl Survey {
+    /// A builder for the first block that lacks landmarks, if any does.
+    pub(crate) fn next(tables: &Tables) -> Option<Self> {
+        let block = tables
+            .regions()
+            .find(|(_, region)| region.marks.is_none())
+            .map(|(_, r)| block_of(r.key))?;
+        let (mut slots, mut ids, mut bases) =
+            (Vec::new(), Vec::new(), vec![None; tables.slot_count()]);
+        for (slot, region) in tables.regions().filter(|(_, region)| block_of(region.key) == block) {
+            slots.push(slot);
+            bases[usize::from(slot)] = Some(std::array::from_fn(|at| {
+                let (first, district) = (ids.len(), DistrictIndex(at as u8));
+                let count = region.tier(Tier::Base).districts[at].terminals.len() as u16;
+                ids.extend((0..count).map(|terminal| TerminalId {
+                    region: slot,
+                    district,
+                    terminal,
+                }));
+                first
+            }));
+        }
+        let count = ids.len();
+        Some(Self {
+            block,
+            slots,
+            bases,
+            ids,
+            distances: vec![[0.0; LANDMARKS]; count],
+            components: vec![0; count],
+            seen: vec![false; count],
+            reached: vec![f32::INFINITY; count],
+            ..Self::default()
+        })
+    }
+
+    /// Expands at most `budget` terminals. True once it is ready to be installed.
+    pub(crate) fn advance(&mut self, tables: &Tables, budget: &mut u64) -> bool {
+        while *budget > 0 {
+            if let Some(Reverse(OpenTerminal { cost_bits, number, by_gate })) = self.open.pop() {
+                if cost_bits == self.reached[number as usize].to_bits() {
+                    *budget -= 1;
+                    self.expand(tables, number as usize, by_gate);
+                }
+            } else if let Some(source) = self.next_source() {
+                self.relax(source, 0.0, true);
+            } else {
+                return true;
+            }
+        }
+        false
+    }
+
+    fn expand(&mut self, tables: &Tables, at: usize, by_gate: bool) {
+        let (id, cost) = (self.ids[at], self.reached[at]);
+        if !std::mem::replace(&mut self.seen[at], true) {
+            self.members.push(at);
+        }
+        let base = tables.region(id.region).tier(Tier::Base);
+        let district = &base.districts[id.district.get()];
+        let terminal = &district.terminals[usize::from(id.terminal)];
+        // In a symmetric district, two paths through it in a row can't beat a direct one.
+        if by_gate || !district.is_symmetric() {
+            let first = at - usize::from(id.terminal - terminal.group.first);
+            let [to, from] =
+                [true, false].map(|outward| district.terminal_costs(terminal, outward));
+            for (other, (to, from)) in (first..).zip(to.iter().zip(from)) {
+                self.relax(other, cost + to.get().min(from.get()), false);
+            }
+        }
+        for index in terminal.gates.clone() {
+            let gate = &district.gates[index as usize];
+            let resolved = base.resolved_gates[id.district.get()][index as usize];
+            if let Some(end) = tables.far_terminal(id.region, resolved, gate, Tier::Base)
+                && let Some(Some(bases)) = self.bases.get(usize::from(end.region))
+            {
+                let other = bases[end.district.get()] + usize::from(end.terminal);
+                self.relax(other, cost + gate.cost.min(gate.cost_back), true);
+            }
+        }
+    }
+
+    #[inline]
+    fn relax(&mut self, at: usize, cost: f32, by_gate: bool) {
+        if cost < self.reached[at] {
+            self.reached[at] = cost;
+            let (cost_bits, number) = (cost.to_bits(), at as u32);
+            self.open.push(Reverse(OpenTerminal { cost_bits, number, by_gate }));
+        }
+    }
+
+    /// Stores the results of the search that has just ended, and says where the next one starts.
+    fn next_source(&mut self) -> Option<usize> {
+        let done = self.landmark.map_or(0, |landmark| landmark + 1);
+        let mut farthest = None;
+        for &at in &self.members {
+            let cost = std::mem::replace(&mut self.reached[at], f32::INFINITY);
+            let distances = &mut self.distances[at];
+            distances[self.landmark.unwrap_or(0)] = cost;
+            let nearest = distances[..done].iter().fold(cost, |nearest, &other| nearest.min(other));
+            farthest = farthest.max(Some((nearest.to_bits(), at)));
+        }
+        let worthwhile =
+            self.members.len() >= MIN_COMPONENT_SIZE && self.component_count < i16::MAX as u16;
+        if worthwhile && done < LANDMARKS {
+            self.landmark = Some(done);
+            return farthest.map(|(_, at)| at);
+        }
+        self.component_count += u16::from(worthwhile);
+        for at in self.members.drain(..) {
+            self.components[at] = if worthwhile { self.component_count } else { 0 };
+        }
+        self.landmark = None;
+        self.next_seed += self.seen[self.next_seed..].iter().position(|&seen| !seen)?;
+        Some(self.next_seed)
+    }
+
+    /// Packs the distances into 16 bits, and hands them to the block's regions.
+    pub(crate) fn install(self, tables: &mut Tables) {
+        let finite = self.distances.iter().flatten().filter(|distance| distance.is_finite());
+        // Half of the range is left for nodes that lie beyond the farthest terminal.
+        let scale =
+            finite.fold(64.0_f32, |most, &distance| most.max(distance)) / f32::from(i16::MAX / 2);
+        let packed = |at: usize| {
+            let landmark = |landmark| {
+                self.distances[at]
+                    .get(landmark)
+                    .map_or(self.components[at] as i16, |d: &f32| (d / scale) as i16)
+            };
+            std::array::from_fn(landmark)
+        };
+        for &slot in &self.slots {
+            let (region, bases) =
+                (tables.region(slot), self.bases[usize::from(slot)].unwrap_or([0; DISTRICTS]));
+            let districts = region.tier(Tier::Base).districts.iter().zip(bases);
+            let base: Vec<_> = districts
+                .map(|(district, first)| {
+                    DistanceRows::list(district.terminals.len(), |at| packed(first + at))
+                })
+                .collect();
+            let mut marks = RegionLandmarks { block: self.block, scale, live: base.clone(), base };
+            let base = region.tier(Tier::Base);
+            DistrictIndex::all()
+                .for_each(|index| marks.derive_live(base, &region.live, &tables.rules, index));
+            tables.set_landmarks(slot, marks);
+        }
+    }
+}
