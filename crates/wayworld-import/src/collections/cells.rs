@@ -9,6 +9,7 @@ use crate::input::invalid;
 /// The last whole number that an `f64` is sure to hold.
 const MAX_EXACT: f64 = (1u64 << 53) as f64;
 
+/// A weight that was written with a decimal point or an exponent, such as `12.0` or `1e3`.
 pub(super) fn whole_weight(weight: f64) -> Result<u64> {
     if !(0.0..=MAX_EXACT).contains(&weight) {
         Err(invalid(format!("a weight is a whole number from 0 to 2^53, not {weight:?}")))
@@ -21,7 +22,7 @@ pub(super) fn whole_weight(weight: f64) -> Result<u64> {
     }
 }
 
-/// A percentage is its number of percent.
+/// Reads a weight. `12%` is 12.
 pub(super) fn weight(cell: &str) -> Result<u64> {
     // Some locales put a space between thousands.
     let digits =
@@ -31,7 +32,7 @@ pub(super) fn weight(cell: &str) -> Result<u64> {
         .or_else(|_| whole_weight(number(&digits).map_err(|error| error.within("weight"))?))
 }
 
-/// With a decimal point or comma, unless that could be a separator of thousands.
+/// Reads a number with a decimal point or comma, unless that could be a separator of thousands.
 fn number(cell: &str) -> Result<f64> {
     let (whole, fraction) =
         cell.trim_start_matches(['-', '+']).split_once(['.', ',']).unwrap_or_default();
@@ -50,17 +51,19 @@ fn number(cell: &str) -> Result<f64> {
 }
 
 /// In Unicode's composed form, so that names which look the same are the same.
-pub(super) fn name(text: &str) -> String {
+pub(super) fn normalized_name(text: &str) -> String {
     text.nfc().collect()
 }
 
+/// Splits a cell that lists several names.
 pub(super) fn names(cell: &str) -> impl Iterator<Item = String> {
-    cell.split([',', ';', '|', '\n']).map(str::trim).filter(|item| !item.is_empty()).map(name)
+    let items = cell.split([',', ';', '|', '\n']).map(str::trim);
+    items.filter(|item| !item.is_empty()).map(normalized_name)
 }
 
-/// A cell as the type of a property's default.
-pub(super) fn value(cell: &str, like: &Value) -> Result<Value> {
-    Ok(match like {
+/// Reads a cell as the type of a property's default.
+pub(super) fn value(cell: &str, default: &Value) -> Result<Value> {
+    Ok(match default {
         Value::Bool(_) => match cell.to_lowercase().as_str() {
             "true" | "yes" | "1" => Value::Bool(true),
             "false" | "no" | "0" => Value::Bool(false),

@@ -1,14 +1,16 @@
-//! From the file's layers to the library's.
+//! The `[[layers]]` tables of the TOML file, and the scatter layers that they describe. The
+//! comments on their fields are the descriptions of the JSON Schema.
 
 use std::collections::BTreeMap;
 
 use schemars::JsonSchema;
 use serde::Deserialize;
+use wayworld::Result;
 use wayworld::collection::Distribution;
-use wayworld::{Result, scatter};
+use wayworld::scatter::{self, ScatterLayer};
 
-use super::document::{At, Exactly, Name, Pair};
-use super::reader::Reader;
+use super::source::SourceFile;
+use super::values::{At, Exactly, Name, Pair};
 use crate::heightmap::png_file;
 use crate::input::{beside, guarded, invalid, limit, parse_file};
 
@@ -126,57 +128,48 @@ fn mask_greys(png: &[u8]) -> Result<(u32, Vec<u8>)> {
     })?
 }
 
-impl Reader<'_> {
-    pub(super) fn layer(&self, table: &At<Layer>) -> Result<scatter::ScatterLayer> {
-        let place = self.place(table.offset());
-        let mut layer = table.placement().map_err(|error| error.within(&place))?.with_source(place);
-        for mask in &table.masks {
-            layer = layer.with_mask(
-                self.mask(mask).map_err(|error| error.within(self.place(mask.offset())))?,
-            );
-        }
-        for shape in &table.exclude {
-            layer = layer.with_exclusion(
-                shape.read().map_err(|error| error.within(self.place(shape.offset())))?,
-            );
-        }
-        Ok(table.rules(layer))
+pub(super) fn read_layer(table: &At<Layer>, file: &SourceFile) -> Result<ScatterLayer> {
+    let location = file.location(table.offset());
+    let mut layer = table.placement().map_err(|error| error.within(&location))?;
+    for mask in &table.masks {
+        let read = mask.read(file).map_err(|error| error.within(file.location(mask.offset())));
+        layer = layer.with_mask(read?);
     }
+    for shape in &table.exclude {
+        let read = shape.read().map_err(|error| error.within(file.location(shape.offset())));
+        layer = layer.with_exclusion(read?);
+    }
+    Ok(table.apply_settings(layer).with_source(location))
+}
 
-    fn mask(&self, table: &Mask) -> Result<scatter::Mask> {
-        let mask = match *table {
-            Mask { noise: Some(scale), channel, image: None, min: None, max: None, .. } => {
+impl Mask {
+    fn read(&self, file: &SourceFile) -> Result<scatter::Mask> {
+        let mask = match (self.noise, self.channel, &self.image, self.min, self.max) {
+            (Some(scale), channel, None, None, None) => {
                 scatter::Mask::noise(scale, channel.unwrap_or(0))
             }
-            Mask {
-                image: Some(ref name),
-                min: Some(min),
-                max: Some(max),
-                noise: None,
-                channel: None,
-                ..
-            } => {
-                let (width, greys) = parse_file(&beside(self.path, name)?, mask_greys)?;
+            (None, None, Some(name), Some(min), Some(max)) => {
+                let (width, greys) = parse_file(&beside(file.path, name)?, mask_greys)?;
+                // The greys have 16 bits, of which the first byte is the more significant.
                 scatter::Mask::image(min.0, max.0, width, greys.into_iter().step_by(2).collect())
             }
             _ => return Err(invalid("a mask has `noise`, or `image` with `min` and `max`")),
         };
-        Ok(table
-            .ramp
-            .into_iter()
-            .fold(mask, |mask, Exactly([none, all])| mask.with_ramp(none, all)))
+        Ok(match self.ramp {
+            Some(Exactly([none, all])) => mask.with_ramp(none, all),
+            None => mask,
+        })
     }
 }
 
 impl Layer {
-    fn placement(&self) -> Result<scatter::ScatterLayer> {
+    /// The layer with its points, and with defaults for all else.
+    fn placement(&self) -> Result<ScatterLayer> {
         let Self { name, collection, .. } = self;
         Ok(match (self.spacing, &self.rule, &self.lines, self.border) {
-            (Some(spacing), None, None, false) => {
-                scatter::ScatterLayer::new(name, collection, spacing)
-            }
-            (None, Some(rule), None, true) => scatter::ScatterLayer::border(name, collection, rule),
-            (None, Some(rule), Some(lines), false) => scatter::ScatterLayer::along(
+            (Some(spacing), None, None, false) => ScatterLayer::new(name, collection, spacing),
+            (None, Some(rule), None, true) => ScatterLayer::border(name, collection, rule),
+            (None, Some(rule), Some(lines), false) => ScatterLayer::along(
                 name,
                 collection,
                 rule,
@@ -190,8 +183,7 @@ impl Layer {
         })
     }
 
-    fn rules(&self, layer: scatter::ScatterLayer) -> scatter::ScatterLayer {
-        use scatter::ScatterLayer as Made;
+    fn apply_settings(&self, layer: ScatterLayer) -> ScatterLayer {
         let mut layer = layer
             .with_distribution(match self.pick {
                 None | Some(Picking::Weighted) => Distribution::Weighted,
@@ -201,21 +193,17 @@ impl Layer {
             .with_density(self.density.unwrap_or(1.0))
             .with_clearance(self.clearance.unwrap_or(0.0))
             .with_align(self.align.and_then(|align| align.amount(1.0)).unwrap_or(0.0));
-        layer = self.category.iter().fold(layer, Made::with_category);
-        layer = self.materials.iter().fold(layer, Made::with_material);
-        layer = self
-            .caves
-            .and_then(|caves| caves.amount(HEADROOM))
-            .into_iter()
-            .fold(layer, Made::with_caves);
-        layer = self
-            .slope
-            .into_iter()
-            .fold(layer, |layer, Exactly([min, max])| layer.with_slope(min, max));
-        layer = self
-            .height
-            .into_iter()
-            .fold(layer, |layer, Exactly([min, max])| layer.with_height(min, max));
+        layer = self.category.iter().fold(layer, ScatterLayer::with_category);
+        layer = self.materials.iter().fold(layer, ScatterLayer::with_material);
+        if let Some(headroom) = self.caves.and_then(|caves| caves.amount(HEADROOM)) {
+            layer = layer.with_caves(headroom);
+        }
+        if let Some(Exactly([min, max])) = self.slope {
+            layer = layer.with_slope(min, max);
+        }
+        if let Some(Exactly([min, max])) = self.height {
+            layer = layer.with_height(min, max);
+        }
         self.keep_from.iter().fold(layer, |layer, (name, &far)| layer.with_distance_from(name, far))
     }
 }

@@ -15,34 +15,42 @@
 //! # Ok::<(), wayworld::Error>(())
 //! ```
 
+mod assets;
 mod cells;
 mod document;
 mod entries;
 mod layers;
-mod reader;
 mod sheet;
-mod staging;
+mod source;
+mod values;
 
 use std::path::Path;
 
 use wayworld::Result;
-use wayworld::collection::{Library, Types};
+use wayworld::collection::{Collection, Library, Values};
 use wayworld::scatter::Recipe;
 
-use self::reader::Reader;
+use self::assets::AssetCache;
+use self::document::Document;
+use self::source::{SourceFile, read_text};
 use crate::format::extension;
-use crate::input::{invalid, limit};
-
-const MAX_BYTES: usize = 16 << 20;
+use crate::input::invalid;
 
 /// What a file holds.
 #[derive(Clone, Debug)]
 #[non_exhaustive]
 pub struct Loaded {
-    /// Its collections and layers.
+    /// The collections and layers.
     pub recipe: Recipe,
-    /// Assets that are missing or can't be read, and what was left out.
+    /// A message for each asset that can't be read, each empty weight and each entry left out.
     pub warnings: Vec<String>,
+}
+
+impl Loaded {
+    fn new(recipe: Recipe, mut warnings: Vec<String>) -> Self {
+        warnings.extend_from_slice(recipe.library().warnings());
+        Self { recipe, warnings }
+    }
 }
 
 /// Reads a `.toml` file, or a `.csv` file as one collection that is named after it.
@@ -51,10 +59,10 @@ pub struct Loaded {
 /// glTF, GLB or OBJ file that is there.
 ///
 /// # Errors
-/// It can't be read, is over 16 MiB, or is wrong at the line that the message gives.
+/// The file can't be read, is over 16 MiB, or is wrong at the line that the message gives.
 pub fn open(path: impl AsRef<Path>) -> Result<Loaded> {
     let path = path.as_ref();
-    let text = read(path)?;
+    let text = read_text(path)?;
     match extension(path).as_str() {
         "csv" | "tsv" | "txt" => parse_csv(&text, path),
         "toml" => parse_toml(&text, path),
@@ -67,15 +75,12 @@ pub fn open(path: impl AsRef<Path>) -> Result<Loaded> {
 /// # Errors
 /// As [`open`].
 pub fn parse_toml(text: &str, path: impl AsRef<Path>) -> Result<Loaded> {
-    let mut reader = Reader::new(text, path.as_ref())?;
-    let document = reader.document()?;
-    let types = reader.types(&document.types)?;
-    let collections =
-        document.collections.iter().map(|(name, table)| reader.collection(name, table));
-    let library = Library::with_types(collections.collect::<Result<Vec<_>>>()?, types)?;
-    let layers =
-        document.layers.iter().map(|layer| reader.layer(layer)).collect::<Result<Vec<_>>>()?;
-    Ok(reader.finish(Recipe::new(library, layers)?))
+    let file = SourceFile::new(text, path.as_ref())?;
+    let (document, mut warnings) = (Document::parse(&file)?, Vec::new());
+    let library = entries::read_library(&document, &file, &mut warnings)?;
+    let layers = document.layers.iter().map(|layer| layers::read_layer(layer, &file));
+    let layers = layers.collect::<Result<Vec<_>>>()?;
+    Ok(Loaded::new(Recipe::new(library, layers)?, warnings))
 }
 
 /// Reads CSV as [`open`] would if it were the text of the file at `path`.
@@ -83,29 +88,16 @@ pub fn parse_toml(text: &str, path: impl AsRef<Path>) -> Result<Loaded> {
 /// # Errors
 /// As [`open`].
 pub fn parse_csv(text: &str, path: impl AsRef<Path>) -> Result<Loaded> {
-    let path = path.as_ref();
-    let mut reader = Reader::new(text, path)?;
-    let collection =
-        reader.sheet_collection(&path.file_stem().unwrap_or_default().to_string_lossy())?;
-    Ok(reader.finish(Recipe::new(Library::with_types([collection], Types::default())?, [])?))
+    let (file, mut warnings) = (SourceFile::new(text, path.as_ref())?, Vec::new());
+    let entries =
+        sheet::read_sheet(&file, &Values::new(), &mut AssetCache::default(), &mut warnings)?;
+    let name = cells::normalized_name(&file.path.file_stem().unwrap_or_default().to_string_lossy());
+    let collection = Collection::new(name).with_source(file.path.display().to_string());
+    Ok(Loaded::new(Recipe::new(Library::new([collection.with_entries(entries)])?, [])?, warnings))
 }
 
 /// The JSON Schema of the TOML file, for editors.
 pub fn schema() -> String {
-    let settings = schemars::generate::SchemaSettings::draft07();
-    format!(
-        "{:#}\n",
-        settings.into_generator().into_root_schema_for::<document::Document>().as_value()
-    )
-}
-
-fn read(path: &Path) -> Result<String> {
-    crate::text::read(path, MAX_BYTES)
-}
-
-fn check_length(bytes: usize) -> Result<()> {
-    match bytes > MAX_BYTES {
-        true => Err(limit(format!("a file of collections has at most {MAX_BYTES} bytes"))),
-        false => Ok(()),
-    }
+    let generator = schemars::generate::SchemaSettings::draft07().into_generator();
+    format!("{:#}\n", generator.into_root_schema_for::<Document>().as_value())
 }

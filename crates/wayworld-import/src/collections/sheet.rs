@@ -1,16 +1,20 @@
-//! A collection as a spreadsheet saves it.
+//! Reads entries from CSV as spreadsheets save it: with any of four separators, and with titles
+//! and notes around the table.
 
 use std::collections::BTreeSet;
 
 use csv::{ReaderBuilder, StringRecord, Trim};
 use wayworld::Result;
-use wayworld::collection::{Collection, Entry, Value, Values};
+use wayworld::collection::{Entry, Value, Values};
 
+use super::assets::{AssetCache, NodeFilter};
 use super::cells;
-use super::reader::Reader;
+use super::source::SourceFile;
 use crate::input::{invalid, limit};
 
 const SEPARATORS: [u8; 4] = *b",;\t|";
+/// What a spreadsheet's last row may have where the other rows have an asset.
+const TOTALS: [&str; 4] = ["total", "totals", "sum", "grand total"];
 /// Rows that may come before the header.
 const MAX_TITLE_ROWS: usize = 100;
 const MAX_ENTRIES: usize = 65_535;
@@ -21,21 +25,28 @@ enum Column<'a> {
     Weight,
     Category,
     Tags,
-    Property(&'a str, &'a Value),
+    Property {
+        name: &'a str,
+        default: &'a Value,
+    },
     /// A designer's notes.
     Other,
 }
 
-/// A row, and the byte at which it starts.
-type Row = (usize, StringRecord);
+struct Row {
+    /// The byte of the file at which the row starts.
+    offset: usize,
+    cells: StringRecord,
+}
 
 fn rows(text: &str, separator: u8) -> impl Iterator<Item = Row> {
     let mut builder = ReaderBuilder::new();
     let reader = builder.delimiter(separator).has_headers(false).flexible(true).trim(Trim::All);
     // Text in memory, in rows of any length, can't fail to be read.
-    reader.from_reader(text.as_bytes()).into_records().flatten().map(move |record| {
-        let start = record.position().map_or(0, |position| position.byte() as usize);
-        (text.len() - text[start..].trim_start_matches(['\r', '\n']).len(), record)
+    reader.from_reader(text.as_bytes()).into_records().flatten().map(move |cells| {
+        let start = cells.position().map_or(0, |position| position.byte() as usize);
+        // The reader counts the blank lines before a row as part of it.
+        Row { offset: text.len() - text[start..].trim_start_matches(['\r', '\n']).len(), cells }
     })
 }
 
@@ -53,82 +64,82 @@ fn column<'a>(title: &str, properties: &'a Values) -> Column<'a> {
         "tags" | "tag" => Column::Tags,
         _ => {
             let found = properties.iter().find(|(name, _)| name.to_lowercase() == title);
-            found.map_or(Column::Other, |(name, default)| Column::Property(name, default))
+            found.map_or(Column::Other, |(name, default)| Column::Property { name, default })
         }
     }
 }
 
-impl Reader<'_> {
-    pub(super) fn sheet_collection(&mut self, name: &str) -> Result<Collection> {
-        let entries = self.sheet(&Values::new())?;
-        Ok(Collection::new(cells::name(name))
-            .with_source(self.path.display().to_string())
-            .with_entries(entries))
+/// Reads an entry from each row. Columns that are named after `properties` override them.
+pub(super) fn read_sheet(
+    file: &SourceFile,
+    properties: &Values,
+    assets: &mut AssetCache,
+    warnings: &mut Vec<String>,
+) -> Result<Vec<Entry>> {
+    let (separator, header) = find_header(file)?;
+    let at_header = |error: wayworld::Error| error.within(file.location(header.offset));
+    let columns = columns(&header.cells, properties).map_err(at_header)?;
+    let mut entries = Vec::new();
+    for Row { offset, cells } in rows(file.text, separator).filter(|r| r.offset > header.offset) {
+        let is_comment = cells[0].starts_with('#') && cells.iter().skip(1).all(str::is_empty);
+        if cells.iter().all(str::is_empty) || cells == header.cells || is_comment {
+            continue;
+        }
+        let location = file.location(offset);
+        if entries.len() == MAX_ENTRIES {
+            let cause = format!("a collection has at most {MAX_ENTRIES} entries");
+            return Err(limit(cause).within(location));
+        }
+        let mut entry = entry(&cells, &columns).map_err(|error| error.within(&location))?;
+        if columns.iter().zip(&cells).any(|cell| matches!(cell, (Column::Weight, ""))) {
+            warnings.push(format!("{location}: the weight is empty, and counts as 1"));
+        }
+        let asset = assets.get(file.path, entry.name(), &location, warnings);
+        entry = asset.bounds(NodeFilter::ALL).into_iter().fold(entry, Entry::with_bounds);
+        entry = asset.sockets.iter().cloned().fold(entry, Entry::with_socket);
+        entries.push(entry.with_source(location));
     }
+    if entries.is_empty() {
+        return Err(at_header(invalid("there are no rows under the header")));
+    }
+    Ok(entries)
+}
 
-    /// Columns that are named after `properties` override them.
-    pub(super) fn sheet(&mut self, properties: &Values) -> Result<Vec<Entry>> {
-        let (separator, (start, titles)) = self.header()?;
+/// The first row that has the titles `asset` and `weight`, and the separator that gives it them.
+fn find_header(file: &SourceFile) -> Result<(u8, Row)> {
+    let is_header = |row: &Row| {
+        let no_properties = Values::new();
         let columns =
-            Self::columns(&titles, properties).map_err(|error| error.within(self.place(start)))?;
-        let mut entries = Vec::new();
-        for (offset, row) in rows(self.text, separator).filter(|row| row.0 > start) {
-            let is_comment = row[0].starts_with('#') && row.iter().skip(1).all(str::is_empty);
-            if row.iter().all(str::is_empty) || row == titles || is_comment {
-                continue;
-            }
-            let place = self.place(offset);
-            if entries.len() == MAX_ENTRIES {
-                return Err(
-                    limit(format!("a collection has at most {MAX_ENTRIES} entries")).within(place)
-                );
-            }
-            let entry = entry(&row, &columns).map_err(|error| error.within(&place))?;
-            if columns.iter().zip(&row).any(|cell| matches!(cell, (Column::Weight, ""))) {
-                self.warnings.push(format!("{place}: the weight is empty, and counts as 1"));
-            }
-            entries.push(self.stage(entry, true, &place).with_source(place));
-        }
-        match entries.is_empty() {
-            true => Err(invalid("there are no rows under the header").within(self.place(start))),
-            false => Ok(entries),
-        }
-    }
+            || row.cells.iter().take(MAX_COLUMNS).map(|title| column(title, &no_properties));
+        columns().any(|column| matches!(column, Column::Asset))
+            && columns().any(|column| matches!(column, Column::Weight))
+    };
+    let found = SEPARATORS.into_iter().filter_map(|separator| {
+        Some((separator, rows(file.text, separator).take(MAX_TITLE_ROWS).find(is_header)?))
+    });
+    found.min_by_key(|(_, row)| row.offset).ok_or_else(|| {
+        let cause = "there is no header row with the columns `asset` and `weight`";
+        invalid(cause).within(file.location(0))
+    })
+}
 
-    /// The separator, and the first row that has both the columns that every sheet has.
-    fn header(&self) -> Result<(u8, Row)> {
-        let is_header = |(_, row): &Row| {
-            let (none, titles) = (Values::new(), || row.iter().take(MAX_COLUMNS));
-            titles().any(|title| matches!(column(title, &none), Column::Asset))
-                && titles().any(|title| matches!(column(title, &none), Column::Weight))
+fn columns<'a>(titles: &StringRecord, properties: &'a Values) -> Result<Vec<Column<'a>>> {
+    let (mut columns, mut seen) = (Vec::new(), BTreeSet::new());
+    for title in titles.iter().take(MAX_COLUMNS) {
+        let column = column(title, properties);
+        let unique_name = match column {
+            Column::Asset => Some("asset"),
+            Column::Weight => Some("weight"),
+            Column::Category => Some("category"),
+            Column::Property { name, .. } => Some(name),
+            Column::Tags | Column::Other => None,
         };
-        let found = SEPARATORS.into_iter().filter_map(|separator| {
-            Some((separator, rows(self.text, separator).take(MAX_TITLE_ROWS).find(is_header)?))
-        });
-        found.min_by_key(|(_, row)| row.0).ok_or_else(|| {
-            invalid("there is no header row with the columns `asset` and `weight`")
-                .within(self.place(0))
-        })
-    }
-
-    fn columns<'a>(titles: &StringRecord, properties: &'a Values) -> Result<Vec<Column<'a>>> {
-        let (mut columns, mut seen) = (Vec::new(), BTreeSet::new());
-        for title in titles.iter().take(MAX_COLUMNS) {
-            let column = column(title, properties);
-            let name = match column {
-                Column::Asset => Some("asset"),
-                Column::Weight => Some("weight"),
-                Column::Category => Some("category"),
-                Column::Property(name, _) => Some(name),
-                Column::Tags | Column::Other => None,
-            };
-            if let Some(name) = name.filter(|&name| !seen.insert(name)) {
-                return Err(invalid(format!("two columns are named `{name}`")));
-            }
-            columns.push(column);
+        if let Some(name) = unique_name.filter(|&name| !seen.insert(name)) {
+            return Err(invalid(format!("two columns are named `{name}`")));
         }
-        Ok(columns)
+        columns.push(column);
     }
+    Ok(columns)
 }
 
 fn entry(row: &StringRecord, columns: &[Column]) -> Result<Entry> {
@@ -141,10 +152,7 @@ fn entry(row: &StringRecord, columns: &[Column]) -> Result<Entry> {
         || columns.iter().zip(row.iter().map(unquoted)).filter(|(_, cell)| !cell.is_empty());
     let asset = cells().find(|(column, _)| matches!(column, Column::Asset));
     let (_, asset) = asset.ok_or_else(|| invalid("the row has no asset"))?;
-
-    if ["total", "totals", "sum", "grand total"]
-        .contains(&asset.trim_end_matches(':').to_lowercase().as_str())
-    {
+    if TOTALS.contains(&asset.trim_end_matches(':').to_lowercase().as_str()) {
         return Err(invalid(format!(
             "`{asset}` looks like a sum and not an asset; delete the row"
         )));
@@ -157,10 +165,12 @@ fn entry(row: &StringRecord, columns: &[Column]) -> Result<Entry> {
     cells().try_fold(Entry::asset(asset), |entry, (column, cell)| {
         Ok(match *column {
             Column::Weight => entry.with_weight(cells::weight(cell)?),
-            Column::Category => entry.with_category(cells::name(cell)),
+            Column::Category => entry.with_category(cells::normalized_name(cell)),
             Column::Tags => cells::names(cell).fold(entry, Entry::with_tag),
-            Column::Property(name, like) => entry
-                .with_property(name, cells::value(cell, like).map_err(|error| error.within(name))?),
+            Column::Property { name, default } => entry.with_property(
+                name,
+                cells::value(cell, default).map_err(|error| error.within(name))?,
+            ),
             Column::Asset | Column::Other => entry,
         })
     })

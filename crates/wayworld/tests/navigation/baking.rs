@@ -6,7 +6,7 @@ use wayworld::bake::BodyId;
 use wayworld::space::{Column, Lattice, NodeId};
 
 use crate::harness::{BILLION, Dice, Twin, direction, for_seeds};
-use crate::oracle::{Geometry, Stuff};
+use crate::oracle::{BodySpec, Geometry, Stuff};
 
 #[test]
 fn the_oracle_hexx_and_the_library_agree_on_neighbours() {
@@ -33,6 +33,18 @@ fn the_oracle_hexx_and_the_library_agree_on_neighbours() {
 #[test]
 fn nodes_and_exits_follow_from_the_voxels() {
     for_seeds(28, |seed| Twin::random(seed, 90).check_nodes());
+}
+
+#[test]
+fn nodes_and_exits_follow_from_the_slopes_of_heightmaps_and_meshes() {
+    for_seeds(16, |seed| {
+        let twin = Twin::random_smooth(seed, 56);
+        twin.check_nodes();
+        let mut any_slope = twin.blueprint.clone();
+        any_slope.bodies = vec![BodySpec { slope: 90, ..any_slope.bodies[0] }];
+        let (nodes, all) = (twin.graphs[0].nodes.len(), any_slope.graphs()[0].nodes.len());
+        assert!(0 < nodes && nodes < all, "the body's slope leaves {nodes} of {all} nodes");
+    });
 }
 
 #[test]

@@ -30,7 +30,10 @@ struct Trial {
 
 impl Trial {
     fn new(seed: u64, streams: bool) -> Self {
-        let mut twin = Twin::random(seed, if seed % 4 == 3 { 100 } else { 56 });
+        Self::on(Twin::random(seed, if seed % 4 == 3 { 100 } else { 56 }), seed, streams)
+    }
+
+    fn on(mut twin: Twin, seed: u64, streams: bool) -> Self {
         let mut mischief = Mischief::new(&twin, seed);
         let agents: Vec<_> = (0..5).map(|_| any_agent(&mut mischief.dice)).collect();
         twin.walker(agents[0]);
@@ -278,6 +281,37 @@ fn answers_stay_right_while_regions_come_and_go() {
 fn jumps_and_landmarks_stay_exact_through_all_that() {
     for_seeds(4, |seed| {
         Trial { prepares_exact: true, ..Trial::new(seed + 2000, seed % 4 >= 2) }.run(120);
+    });
+}
+
+#[test]
+fn answers_stay_right_on_slopes() {
+    for_seeds(4, |seed| {
+        Trial::on(Twin::random_smooth(seed + 100, 44), seed, seed % 3 == 0).run(60)
+    });
+}
+
+/// The fresh bake is of the oracle's edited level, so it shares no code with the library's edits.
+#[test]
+fn edits_on_heightmaps_and_meshes_match_the_oracle_and_a_fresh_bake() {
+    for_seeds(8, |seed| {
+        let mut trial = Trial::on(Twin::random_smooth(seed + 200, 44), seed, false);
+        let places = |twin: &Twin| Vec::from_iter(twin.graphs[0].nodes.iter().map(|n| n.place));
+        let unedited = places(&trial.twin);
+        for round in 0..4 {
+            (0..=2 * round).for_each(|_| trial.mischief.edit(&mut trial.twin));
+            // An edit may make new regions, which this loads.
+            trial.mischief.calm(&mut trial.twin);
+            trial.twin.check_nodes();
+            trial.query(Agent { body: round % 2, ..Agent::PLAIN });
+        }
+        assert_ne!(places(&trial.twin), unedited);
+
+        // Regions that are loaded again get their edits from the overlay.
+        let regions = Vec::from_iter(trial.twin.world.regions());
+        regions.into_iter().for_each(|key| trial.twin.world.request_unload(key));
+        trial.twin.commit();
+        trial.check_against_rebuilt();
     });
 }
 

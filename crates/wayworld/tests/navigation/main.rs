@@ -9,6 +9,7 @@ mod baking;
 mod changes;
 mod crowds;
 mod forgeries;
+mod landmark_blocks;
 mod packs;
 mod routes;
 mod scenarios;

@@ -36,11 +36,11 @@ fn tower() -> Library {
 #[test]
 fn tags_come_from_five_sources_and_weights_in_four_forms() {
     use WeightOutput::*;
-    let picker = tower().picker("top", &PickSettings::default()).unwrap();
+    let library = tower();
+    let picker = library.picker("top", &PickSettings::default()).unwrap();
     let mut traces = (0..).filter_map(|id| picker.trace(&Point::new(id)).unwrap());
-    let trace = traces.find(|trace| trace.entries().last().unwrap().name() == "leaf").unwrap();
+    let trace = traces.find(|trace| library.get(trace.pick()).unwrap().asset() == "leaf").unwrap();
     for (sources, tags) in [
-        (TagSources::NONE, ""),
         (TagSources::ASSET, "asset"),
         (TagSources::HIERARCHY, "first second"),
         (TagSources::COLLECTION, "lowest middle"),
@@ -82,10 +82,9 @@ fn flattening_keeps_what_each_leaf_had() {
         .map(|(library, name)| library.get(library.raw(name, 2, Some(0)).unwrap()).unwrap());
     assert_eq!((old.property("mass"), new.property("age")), (Some(&Value::Float(2.0)), None));
     assert_eq!(old.property("tint"), Some(&[1.0, 0.0, 0.0].into()));
-    assert_eq!(
-        (new.properties(), new.variations(), new.variant()),
-        (old.properties(), old.variations(), old.variant())
-    );
+    assert_eq!(new.properties(), old.properties());
+    let stored = |picked: Picked| serde_json::json!([picked.variations(), picked.variant()]);
+    assert_eq!(stored(new), stored(old));
     assert_eq!(new.descriptor(DescriptorKind::Instanced), Some(&shadows(true)));
     assert_eq!(
         Vec::from_iter(new.entry().tags()),
@@ -124,7 +123,8 @@ fn a_collection_overrules_or_only_fills_in() {
             library([all.with_overrule_variations(overrules).with_overrule_descriptors(overrules)]);
         for (raw, is_shared) in [(0, true), (1, overrules)] {
             let picked = library.get(library.raw("all", raw, None).unwrap()).unwrap();
-            assert_eq!(*picked.variations(), if is_shared { shared } else { own });
+            let expected = if is_shared { shared } else { own };
+            assert_eq!(picked.variations().sample(1, 2), expected.sample(1, 2));
             assert_eq!(picked.descriptor(DescriptorKind::Single), Some(&shadows(is_shared)));
             assert_eq!(picked.descriptor(DescriptorKind::Instanced), None);
         }

@@ -55,7 +55,7 @@ fn batches_single_picks_and_traces_agree() {
         for (id, pick) in (0..).zip(picks(&library, "all", PickSettings::default(), 300)) {
             let point = Point::new(id);
             let traced = picker.trace(&point).unwrap().map(|trace| trace.pick());
-            assert_eq!([picker.pick_id(id), picker.pick(&point).unwrap(), traced], [pick; 3]);
+            assert_eq!([picker.pick(&point).unwrap(), traced], [pick; 2]);
         }
     }
 }

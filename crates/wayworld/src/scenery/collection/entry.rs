@@ -6,41 +6,35 @@ use serde::{Deserialize, Serialize};
 
 use super::{Bounds, DescriptorKind, Footprint, Module, Socket, Value, Values, Variations};
 
-#[derive(Clone, Debug, Default, Serialize, Deserialize)]
-#[serde(rename_all = "snake_case")]
-pub(super) enum Target {
+#[derive(Clone, Debug, Serialize, Deserialize)]
+#[serde(rename = "Target", rename_all = "snake_case")]
+pub(super) enum EntryTarget {
     Asset(String),
     Collection(String),
-    #[default]
     Empty,
 }
 
 /// A second pick within an entry: a set of materials for a mesh, or one point of a data asset.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
+#[must_use]
 pub struct Variant {
     pub(super) weight: u64,
     pub(super) materials: BTreeMap<u32, String>,
 }
 
 impl Variant {
-    /// A variant that overrides no material.
+    /// A variant that overrides no material yet. With a weight of 0 it is never picked.
     pub fn new(weight: u64) -> Self {
         Self { weight, materials: BTreeMap::new() }
     }
 
     /// Overrides the material of one more slot.
-    #[must_use]
     pub fn with_material(mut self, slot: u32, path: impl Into<String>) -> Self {
         self.materials.insert(slot, path.into());
         self
     }
 
-    /// Its share of the entry's picks; 0 is never.
-    pub fn weight(&self) -> u64 {
-        self.weight
-    }
-
-    /// Each slot that it overrides, with the material's path.
+    /// Each slot that the variant overrides, with the material's path.
     pub fn materials(&self) -> impl Iterator<Item = (u32, &str)> {
         self.materials.iter().map(|(&slot, path)| (slot, path.as_str()))
     }
@@ -48,8 +42,9 @@ impl Variant {
 
 /// An asset, another collection or a gap, with its weight.
 #[derive(Clone, Debug, Serialize, Deserialize)]
+#[must_use]
 pub struct Entry {
-    pub(super) target: Target,
+    pub(super) target: EntryTarget,
     pub(super) weight: u64,
     pub(super) name: Option<String>,
     pub(super) category: Option<String>,
@@ -64,27 +59,29 @@ pub struct Entry {
     pub(super) footprint: Option<Footprint>,
     pub(super) only_colliding: bool,
     pub(super) include_children: bool,
-    /// The type of a flattened entry, which takes nothing from the collection that now holds it.
-    pub(super) own_type: Option<String>,
+    /// Set by flattening: the type of the collection that the entry came from. Such an entry takes
+    /// neither type nor properties from the collection that now lists it.
+    #[serde(rename = "own_type")]
+    pub(super) flattened_type: Option<String>,
     #[serde(skip)]
     pub(super) source: Option<String>,
 }
 
 impl Entry {
-    /// An asset, by the path that the host loads it from.
+    /// An asset, by the path that the game loads it from.
     pub fn asset(path: impl Into<String>) -> Self {
-        Self { target: Target::Asset(path.into()), ..Self::empty() }
+        Self { target: EntryTarget::Asset(path.into()), ..Self::empty() }
     }
 
-    /// Another collection of the library, from which the pick goes on.
+    /// A subcollection: a point that picks this entry picks again in the named collection.
     pub fn collection(name: impl Into<String>) -> Self {
-        Self { target: Target::Collection(name.into()), ..Self::empty() }
+        Self { target: EntryTarget::Collection(name.into()), ..Self::empty() }
     }
 
     /// A gap: a point that picks it gets nothing.
     pub fn empty() -> Self {
         Self {
-            target: Target::Empty,
+            target: EntryTarget::Empty,
             weight: 1,
             name: None,
             category: None,
@@ -99,138 +96,122 @@ impl Entry {
             footprint: None,
             only_colliding: false,
             include_children: true,
-            own_type: None,
+            flattened_type: None,
             source: None,
         }
     }
 
-    /// Sets its share of the picks. The default is 1, and 0 is never.
-    #[must_use]
+    /// Sets the entry's share of the picks. The default is 1. With 0 it is never picked.
     pub fn with_weight(self, weight: u64) -> Self {
         Self { weight, ..self }
     }
 
     /// Sets the name that [stable picks](super::Distribution::Stable) go by, so that the asset
-    /// can be swapped without moving any.
-    #[must_use]
+    /// can be swapped without changing which points pick the entry.
     pub fn with_name(self, name: impl Into<String>) -> Self {
         Self { name: Some(name.into()), ..self }
     }
 
-    /// Puts it in a category, as well as in the main pool.
-    #[must_use]
+    /// Puts the entry in a category. Points that name no category can still pick it.
     pub fn with_category(self, category: impl Into<String>) -> Self {
         Self { category: Some(category.into()), ..self }
     }
 
     /// Adds a tag.
-    #[must_use]
     pub fn with_tag(mut self, tag: impl Into<String>) -> Self {
         self.tags.insert(tag.into());
         self
     }
 
-    /// Overrides a property that its collection declares.
-    #[must_use]
+    /// Overrides a property that the entry's collection declares.
     pub fn with_property(mut self, name: impl Into<String>, value: impl Into<Value>) -> Self {
         self.properties.insert(name.into(), value.into());
         self
     }
 
-    /// Gives it variations of its own, in place of its collection's.
-    #[must_use]
+    /// Gives the entry variations of its own, in place of its collection's.
     pub fn with_variations(self, variations: Variations) -> Self {
         Self { variations: Some(variations), ..self }
     }
 
     /// Gives a mesh a descriptor of its own, in place of its collection's.
-    #[must_use]
     pub fn with_descriptor(mut self, kind: DescriptorKind, descriptor: Values) -> Self {
         self.descriptors.insert(kind, descriptor);
         self
     }
 
     /// Adds a variant: materials for a mesh, or the weight of a data asset's next point.
-    #[must_use]
     pub fn with_variant(mut self, variant: Variant) -> Self {
         self.variants.push(variant);
         self
     }
 
-    /// Makes it a module, which [rules](super::Rule) name by its symbol.
-    #[must_use]
+    /// Makes the entry a module, which [rules](super::Rule) name by its symbol.
     pub fn with_module(self, module: Module) -> Self {
         Self { module: Some(module), ..self }
     }
 
     /// Sets the asset's bounds.
-    #[must_use]
     pub fn with_bounds(self, bounds: Bounds) -> Self {
         Self { bounds: Some(bounds), ..self }
     }
 
     /// Adds a socket.
-    #[must_use]
     pub fn with_socket(mut self, socket: Socket) -> Self {
         self.sockets.push(socket);
         self
     }
 
-    /// Makes its instances close this much ground to routes.
-    #[must_use]
+    /// Makes the entry's instances obstacles, which routes go around.
     pub fn with_footprint(self, footprint: Footprint) -> Self {
         Self { footprint: Some(footprint), ..self }
     }
 
-    /// Sets whether only an actor's collision nodes count for its bounds. The default is no.
-    #[must_use]
+    /// Sets whether only an actor's collision nodes count when an importer measures its bounds.
     pub fn with_only_colliding(self, only_colliding: bool) -> Self {
         Self { only_colliding, ..self }
     }
 
-    /// Sets whether an actor's children count for its bounds. The default is yes.
-    #[must_use]
+    /// Sets whether an actor's child nodes count when an importer measures its bounds.
+    /// By default they do.
     pub fn with_include_children(self, include_children: bool) -> Self {
         Self { include_children, ..self }
     }
 
-    /// Says where it was authored, such as `forest.toml: line 12`, for messages alone.
-    #[must_use]
+    /// Says where the entry was authored, such as `forest.toml: line 12`, for error messages.
     pub fn with_source(self, source: impl Into<String>) -> Self {
         Self { source: Some(source.into()), ..self }
     }
 
-    /// The asset's path, if it is an asset.
+    /// The asset's path, unless the entry is a subcollection or a gap.
     pub fn asset_path(&self) -> Option<&str> {
-        if let Target::Asset(path) = &self.target { Some(path) } else { None }
+        if let EntryTarget::Asset(path) = &self.target { Some(path) } else { None }
     }
 
-    /// The collection that it leads to, if it does.
-    pub fn subcollection(&self) -> Option<&str> {
-        if let Target::Collection(name) = &self.target { Some(name) } else { None }
-    }
-
-    /// Its name: by default the asset's path or the collection's name.
+    /// The entry's name: by default the asset's path or the subcollection's name.
     pub fn name(&self) -> &str {
-        self.name.as_deref().or(self.asset_path()).or(self.subcollection()).unwrap_or_default()
+        match (&self.name, &self.target) {
+            (Some(name), _) | (_, EntryTarget::Asset(name) | EntryTarget::Collection(name)) => name,
+            (None, EntryTarget::Empty) => "",
+        }
     }
 
-    /// Its share of the picks.
+    /// The entry's share of the picks.
     pub fn weight(&self) -> u64 {
         self.weight
     }
 
-    /// Its category.
+    /// The entry's category.
     pub fn category(&self) -> Option<&str> {
         self.category.as_deref()
     }
 
-    /// Its own tags, in order.
+    /// The entry's own tags, sorted. A [`Trace`](super::Trace) also has the inherited ones.
     pub fn tags(&self) -> impl Iterator<Item = &str> {
         self.tags.iter().map(String::as_str)
     }
 
-    /// Its variants, with those of weight 0.
+    /// The entry's variants, including those of weight 0.
     pub fn variants(&self) -> &[Variant] {
         &self.variants
     }
@@ -245,18 +226,8 @@ impl Entry {
         &self.sockets
     }
 
-    /// The ground that it closes to routes.
+    /// The ground that an instance blocks, if any.
     pub fn footprint(&self) -> Option<Footprint> {
         self.footprint
-    }
-
-    /// Whether only an actor's collision nodes count for its bounds.
-    pub fn is_only_colliding(&self) -> bool {
-        self.only_colliding
-    }
-
-    /// Whether an actor's children count for its bounds.
-    pub fn includes_children(&self) -> bool {
-        self.include_children
     }
 }

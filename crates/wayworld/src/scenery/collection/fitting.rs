@@ -1,43 +1,42 @@
-//! Fitting an asset to a point's box.
+//! Scales and aligns an asset so that it fits a box.
 
 use std::array::from_fn;
 
 use super::{Bounds, Transform};
 use crate::Result;
 
-/// How an asset is scaled to a box. An axis on which either has no size is left out.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+/// How an asset is scaled to a box. An axis on which the asset or the box is flat is ignored.
+#[derive(Clone, Copy, Debug)]
 #[non_exhaustive]
 pub enum FitMode {
-    /// It keeps its size.
-    #[default]
+    /// The asset keeps its size.
     None,
     /// Each axis is stretched to the box.
     Fill,
-    /// Evenly, by the least of the axes' ratios, so that it fits inside.
+    /// Uniformly, by the least of the axes' ratios, so that the asset fits inside the box.
     Min,
-    /// Evenly, by the greatest, so that it covers the box.
+    /// Uniformly, by the greatest ratio, so that the asset covers the box.
     Max,
-    /// Evenly, by their mean.
+    /// Uniformly, by the mean ratio.
     Average,
 }
 
 /// A point on one axis of a box.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug)]
 #[non_exhaustive]
 pub enum Anchor {
-    /// Its low end.
+    /// The low end.
     Min,
-    /// Its middle.
+    /// The middle.
     Center,
-    /// Its high end.
+    /// The high end.
     Max,
     /// The origin, wherever the box is.
     Pivot,
 }
 
 impl Anchor {
-    fn on(self, bounds: &Bounds, axis: usize) -> f64 {
+    fn coordinate(self, bounds: &Bounds, axis: usize) -> f64 {
         match self {
             Self::Min => bounds.min[axis],
             Self::Center => bounds.center()[axis],
@@ -47,27 +46,34 @@ impl Anchor {
     }
 }
 
-/// Scales an asset to a box and then justifies it. The default does neither.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+/// Scales an asset to a box and then aligns it. The default does neither.
+#[derive(Clone, Copy, Debug)]
+#[must_use]
 pub struct Fitting {
     mode: FitMode,
-    anchors: Option<[[Anchor; 3]; 2]>,
+    asset_anchors: [Anchor; 3],
+    target_anchors: [Anchor; 3],
+}
+
+impl Default for Fitting {
+    fn default() -> Self {
+        let pivots = [Anchor::Pivot; 3];
+        Self { mode: FitMode::None, asset_anchors: pivots, target_anchors: pivots }
+    }
 }
 
 impl Fitting {
-    /// Sets how it is scaled.
-    #[must_use]
+    /// Sets how the asset is scaled.
     pub fn with_mode(self, mode: FitMode) -> Self {
         Self { mode, ..self }
     }
 
     /// On each axis, moves an anchor of the asset onto an anchor of the box.
-    #[must_use]
     pub fn with_anchors(self, asset: [Anchor; 3], target: [Anchor; 3]) -> Self {
-        Self { anchors: Some([asset, target]), ..self }
+        Self { asset_anchors: asset, target_anchors: target, ..self }
     }
 
-    /// The asset's transform within the point whose box is `target`.
+    /// The transform that fits an asset of these bounds to `target`, in the space of `target`.
     ///
     /// # Errors
     /// A box is not finite, or is inside out.
@@ -78,18 +84,20 @@ impl Fitting {
             Some(target.size()[axis] / asset.size()[axis]).filter(|ratio| ratio.is_normal())
         });
         let known = || ratios.into_iter().flatten();
-        let evenly = |ratio: Option<f64>| [ratio.unwrap_or(1.0); 3];
+        let uniform = |ratio: Option<f64>| [ratio.unwrap_or(1.0); 3];
         let scale = match self.mode {
             FitMode::None => [1.0; 3],
             FitMode::Fill => ratios.map(|ratio| ratio.unwrap_or(1.0)),
-            FitMode::Min => evenly(known().reduce(f64::min)),
-            FitMode::Max => evenly(known().reduce(f64::max)),
+            FitMode::Min => uniform(known().reduce(f64::min)),
+            FitMode::Max => uniform(known().reduce(f64::max)),
             FitMode::Average => {
-                evenly(known().reduce(|a, b| a + b).map(|sum| sum / known().count() as f64))
+                uniform(known().reduce(|a, b| a + b).map(|sum| sum / known().count() as f64))
             }
         };
-        let [from, to] = self.anchors.unwrap_or([[Anchor::Pivot; 3]; 2]);
-        let shift = from_fn(|i| to[i].on(target, i) - from[i].on(asset, i) * scale[i]);
+        let shift = from_fn(|axis| {
+            let from = self.asset_anchors[axis].coordinate(asset, axis) * scale[axis];
+            self.target_anchors[axis].coordinate(target, axis) - from
+        });
         Ok(Transform::at(shift).with_scale(scale))
     }
 }

@@ -1,41 +1,25 @@
-//! Collections that have been checked and compiled.
+//! The entry point to everything that collections can do.
 
-use std::collections::{BTreeMap, BTreeSet};
-use std::fmt;
+use std::collections::BTreeSet;
 use std::sync::Arc;
 
-use serde::{Deserialize, Deserializer, Serialize, Serializer};
+use serde::{Deserialize, Serialize};
 
-use super::compile::{Compiled, Next, compile, unknown};
-use super::validate::{MAX_COUNT, check_collection};
-use super::{Collection, Entry, Pick, Types};
-use crate::base::space::hash::{checksum, mix};
+use super::catalog::Catalog;
+use super::flatten::flatten;
+use super::grammar::export_modules;
+use super::{Collection, Entry, ModuleInfo, Pick, PickSettings, Picked, Picker, Rule, Types};
 use crate::{Error, Result};
 
-#[derive(Serialize, Deserialize)]
-struct Source {
-    types: Types,
-    /// In order of name.
-    collections: Vec<Collection>,
-}
-
-struct Inner {
-    source: Source,
-    names: BTreeMap<String, u16>,
-    compiled: Vec<Compiled>,
-    hash: u64,
-    warnings: Vec<String>,
-}
-
-/// An immutable set of collections. A clone shares it.
-#[derive(Clone)]
-pub struct Library(Arc<Inner>);
+/// An immutable set of checked collections. Clones share the data, and threads need no locks.
+///
+/// Each method that takes a collection's name fails if there is no such collection.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+#[serde(try_from = "StoredLibrary", into = "StoredLibrary")]
+pub struct Library(Arc<Catalog>);
 
 impl Library {
-    /// Compiles collections of the built-in types.
-    ///
-    /// # Errors
-    /// As [`with_types`](Self::with_types).
+    /// As [`with_types`](Self::with_types), for collections of the built-in types.
     pub fn new(collections: impl IntoIterator<Item = Collection>) -> Result<Self> {
         Self::with_types(collections, Types::default())
     }
@@ -50,203 +34,159 @@ impl Library {
         collections: impl IntoIterator<Item = Collection>,
         types: Types,
     ) -> Result<Self> {
-        let mut collections = Vec::from_iter(collections.into_iter().take(MAX_COUNT + 1));
-        if collections.len() > MAX_COUNT {
-            return Err(Error::limit(format!("there are over {MAX_COUNT} collections")));
-        }
-        collections.iter_mut().try_for_each(|collection| check_collection(collection, &types))?;
-        collections.sort_by(|a, b| a.name.cmp(&b.name));
-        if let Some([_, twin]) = collections.array_windows().find(|[a, b]| a.name == b.name) {
-            return Err(Error::invalid("another has the same name").within(twin.subject()));
-        }
-        let names = collections
-            .iter()
-            .map(|collection| collection.name.clone())
-            .zip(0..=u16::MAX)
-            .collect();
-        let (compiled, warnings) = compile(&collections, &names)?;
-        let hashes = collections.iter().map(content_hash);
-        let hash = hashes.fold(content_hash(&types), |sum, hash| mix(sum ^ hash));
-        let source = Source { types, collections };
-        Ok(Self(Arc::new(Inner { source, names, compiled, hash, warnings })))
+        Ok(Self(Arc::new(Catalog::new(collections.into_iter(), types)?)))
     }
 
-    /// A hash of everything in it.
+    /// A hash of all the collections and types.
     pub fn content_hash(&self) -> u64 {
         self.0.hash
     }
 
-    /// The branches that were left out because they have nothing to pick.
+    /// A message for each subcollection that is never picked, because it has nothing to pick.
     pub fn warnings(&self) -> &[String] {
         &self.0.warnings
     }
 
-    /// The registry of types.
+    /// The types that collections may have.
     pub fn types(&self) -> &Types {
-        &self.0.source.types
+        &self.0.types
     }
 
-    /// The collections, in order of name.
+    /// The collections, sorted by name.
     pub fn collections(&self) -> &[Collection] {
-        &self.0.source.collections
+        &self.0.collections
     }
 
     /// The collection of this name.
-    ///
-    /// # Errors
-    /// There is none, as with every call that names one.
     pub fn collection(&self, name: &str) -> Result<&Collection> {
-        Ok(self.source(self.index(name)?))
+        Ok(self.0.collection(self.0.index_of(name)?))
     }
 
-    /// The categories that a pick from a collection can ask for, in order.
+    /// A picker for a collection.
     ///
     /// # Errors
-    /// There is no such collection.
-    pub fn categories(&self, collection: &str) -> Result<impl Iterator<Item = &str>> {
-        Ok(self.compiled(self.index(collection)?).categories.keys().map(String::as_str))
+    /// The collection has nothing to pick, or the settings remap an empty range.
+    pub fn picker(&self, collection: &str, settings: &PickSettings) -> Result<Picker> {
+        Picker::new(self.0.clone(), collection, settings)
     }
 
-    /// An entry by its raw index, whatever its weight, and without entering a subcollection.
+    /// The entry and variant that a pick names.
     ///
     /// # Errors
-    /// There is no such collection, entry or variant.
+    /// The pick is from another library.
+    pub fn get(&self, pick: Pick) -> Result<Picked<'_>> {
+        self.0.get(pick).ok_or_else(|| Error::stale("that pick is from another library"))
+    }
+
+    /// A pick of the entry and variant at these positions in their lists, whatever their weights.
+    /// A subcollection is not entered.
+    ///
+    /// # Errors
+    /// There is no such entry or variant.
     pub fn raw(&self, collection: &str, entry: usize, variant: Option<usize>) -> Result<Pick> {
-        let index = self.index(collection)?;
-        let found = self.source(index).entries.get(entry).ok_or_else(|| {
+        let index = self.0.index_of(collection)?;
+        let found = self.0.collection(index).entries.get(entry).ok_or_else(|| {
             Error::invalid(format!("collection `{collection}` has no entry at index {entry}"))
         })?;
         if let Some(variant) = variant.filter(|&variant| variant >= found.variants.len()) {
             return Err(Error::invalid(format!("`{}` has no variant {variant}", found.name())));
         }
-        Ok(Pick::new(self, index, entry as u16).with_variant(variant.map(|v| v as u16)))
+        Ok(Pick::new(self.0.hash, index, entry as u16).with_variant(variant.map(|v| v as u16)))
     }
 
-    /// How many entries [flattening](Self::flatten) a collection gives, gaps aside.
+    /// A copy of a collection without nesting: it lists every asset and gap that can be picked.
+    ///
+    /// Each keeps its probability, type, properties, variants, variations and descriptors, and
+    /// gains the tags and the topmost category of the entries and subcollections that led to it.
+    /// Probabilities are exact if weights that add up to 2^63 can hold them, and else within 2^-50.
     ///
     /// # Errors
-    /// There is no such collection.
+    /// The collection has nothing to pick, or there would be over 65,535 entries.
+    pub fn flatten(&self, collection: &str) -> Result<Collection> {
+        flatten(&self.0, collection)
+    }
+
+    /// How many assets [flattening](Self::flatten) a collection gives.
     pub fn count(&self, collection: &str) -> Result<u64> {
-        Ok(self.compiled(self.index(collection)?).leaves)
+        Ok(self.0.compiled(self.0.index_of(collection)?).leaf_count)
     }
 
-    /// Whether a collection, or one beneath it, lists an asset at any weight.
-    ///
-    /// # Errors
-    /// There is no such collection.
+    /// Whether a collection or one of its subcollections lists an asset, at any weight.
     pub fn contains(&self, collection: &str, asset: &str) -> Result<bool> {
-        Ok(self.entries_under(collection, true)?.any(|entry| entry.asset_path() == Some(asset)))
+        Ok(self.entries(collection, true)?.any(|entry| entry.asset_path() == Some(asset)))
     }
 
-    /// The assets and materials that a collection lists, for the host to load.
-    ///
-    /// # Errors
-    /// There is no such collection.
+    /// The assets and materials that a collection lists, for the game to load. `recursive` adds
+    /// those of its subcollections.
     pub fn asset_paths(&self, collection: &str, recursive: bool) -> Result<BTreeSet<&str>> {
-        let paths = self.entries_under(collection, recursive)?.flat_map(|entry| {
+        let paths = self.entries(collection, recursive)?.flat_map(|entry| {
             let materials = entry.variants.iter().flat_map(|variant| variant.materials());
             materials.map(|(_, path)| path).chain(entry.asset_path())
         });
         Ok(paths.collect())
     }
 
-    /// The tags of a collection, and of every entry and collection beneath it.
+    /// The tags of a collection, of its subcollections, and of all their entries.
+    pub fn all_tags(&self, collection: &str) -> Result<BTreeSet<&str>> {
+        let all = self.0.with_subcollections(self.0.index_of(collection)?).into_iter();
+        Ok(all.flat_map(|one| one.entries.iter().flat_map(Entry::tags).chain(one.tags())).collect())
+    }
+
+    /// The modules that a [`Rule`] can lay. A subcollection whose entry has a module counts as one
+    /// module, with the bounds of all its assets together. Any other adds its own modules.
     ///
     /// # Errors
-    /// There is no such collection.
-    pub fn all_tags(&self, collection: &str) -> Result<BTreeSet<&str>> {
-        let under = self.under(self.index(collection)?).into_iter().map(|at| self.source(at));
-        Ok(under
-            .flat_map(|set| set.entries.iter().flat_map(Entry::tags).chain(set.tags()))
-            .collect())
+    /// The collection has nothing to pick, or a module has no length.
+    pub fn modules(&self, collection: &str) -> Result<Vec<ModuleInfo>> {
+        export_modules(&self.0, collection)
+    }
+
+    /// Parses a rule whose symbols are those of a collection's [modules](Self::modules).
+    ///
+    /// # Errors
+    /// As [`modules`](Self::modules), or the rule is wrong at the position that the message gives.
+    pub fn rule(&self, collection: &str, rule: &str) -> Result<Rule> {
+        Rule::new(self.0.clone(), self.modules(collection)?, rule)
+    }
+
+    /// As [`get`](Self::get), for a pick that is known to be from this library.
+    pub(crate) fn own(&self, pick: Pick) -> Picked<'_> {
+        self.0.get(pick).expect("the pick is from this library")
     }
 
     /// Every asset that a pick from a collection can end on, once each.
-    pub(crate) fn assets_under(&self, collection: &str) -> Result<Vec<Pick>> {
-        Ok(self.assets_from(self.index(collection)?))
+    pub(crate) fn pickable_assets(&self, collection: &str) -> Result<Vec<Picked<'_>>> {
+        Ok(self.0.pickable_assets(self.0.index_of(collection)?))
     }
 
-    pub(super) fn assets_from(&self, root: u16) -> Vec<Pick> {
-        let (mut assets, mut seen, mut open) = (Vec::new(), BTreeSet::new(), vec![root]);
-        while let Some(index) = open.pop() {
-            let compiled = self.compiled(index);
-            for raw in compiled.main.members() {
-                match compiled.next[usize::from(raw)] {
-                    Next::Collection(child) => open.extend(seen.insert(child).then_some(child)),
-                    Next::Asset | Next::Variants(_) => assets.push(Pick::new(self, index, raw)),
-                    Next::Gap => {}
-                }
-            }
-        }
-        assets
-    }
-
-    fn entries_under(&self, name: &str, recursive: bool) -> Result<impl Iterator<Item = &Entry>> {
-        let root = self.index(name)?;
-        let collections = if recursive { self.under(root) } else { [root].into() };
-        Ok(collections.into_iter().flat_map(|index| &self.source(index).entries))
-    }
-
-    /// A collection and all beneath it.
-    fn under(&self, root: u16) -> BTreeSet<u16> {
-        let (mut seen, mut open) = (BTreeSet::from([root]), vec![root]);
-        while let Some(index) = open.pop() {
-            for next in &self.compiled(index).next {
-                if let Next::Collection(child) = *next {
-                    open.extend(seen.insert(child).then_some(child));
-                }
-            }
-        }
-        seen
-    }
-
-    pub(super) fn find(&self, name: &str) -> Option<u16> {
-        self.0.names.get(name).copied()
-    }
-
-    pub(super) fn index(&self, name: &str) -> Result<u16> {
-        self.find(name).ok_or_else(|| unknown(name, &self.0.names))
-    }
-
-    /// A collection that has something to pick.
-    pub(super) fn root(&self, name: &str) -> Result<u16> {
-        let index = self.index(name)?;
-        if self.compiled(index).main.total == 0 {
-            let cause = "it has nothing to pick: no entry with a weight above 0 leads to an asset";
-            return Err(Error::invalid(cause).within(self.source(index).subject()));
-        }
-        Ok(index)
-    }
-
-    pub(super) fn source(&self, index: u16) -> &Collection {
-        &self.0.source.collections[usize::from(index)]
-    }
-
-    #[inline]
-    pub(super) fn compiled(&self, index: u16) -> &Compiled {
-        &self.0.compiled[usize::from(index)]
+    fn entries(&self, collection: &str, recursive: bool) -> Result<impl Iterator<Item = &Entry>> {
+        let root = self.0.index_of(collection)?;
+        let collections = match recursive {
+            true => self.0.with_subcollections(root),
+            false => vec![self.0.collection(root)],
+        };
+        Ok(collections.into_iter().flat_map(Collection::entries))
     }
 }
 
-pub(crate) fn content_hash(value: &impl Serialize) -> u64 {
-    checksum(&serde_json::to_vec(value).expect("every key is text or a number"))
+/// The serde form, which is checked and compiled again when it is read.
+#[derive(Serialize, Deserialize)]
+#[serde(rename = "Source")]
+struct StoredLibrary {
+    types: Types,
+    collections: Vec<Collection>,
 }
 
-impl Serialize for Library {
-    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        self.0.source.serialize(serializer)
+impl TryFrom<StoredLibrary> for Library {
+    type Error = Error;
+
+    fn try_from(stored: StoredLibrary) -> Result<Self> {
+        Self::with_types(stored.collections, stored.types)
     }
 }
 
-impl<'de> Deserialize<'de> for Library {
-    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-        let Source { types, collections } = Source::deserialize(deserializer)?;
-        Self::with_types(collections, types).map_err(serde::de::Error::custom)
-    }
-}
-
-impl fmt::Debug for Library {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.debug_tuple("Library").field(&self.0.names.keys()).finish()
+impl From<Library> for StoredLibrary {
+    fn from(library: Library) -> Self {
+        Self { types: library.types().clone(), collections: library.collections().to_vec() }
     }
 }

@@ -1,20 +1,25 @@
-//! Picks as 64 bits that can be saved, and the map that reads them back.
+//! Saves picks as 64 bits each.
+//!
+//! A packed pick names its entry and variant by position, which an edit of the collection could
+//! shift. So the map that is saved beside the picks holds a hash of each collection's contents,
+//! and unpacking refuses a collection whose hash has changed.
 
 use std::collections::BTreeMap;
 
 use serde::{Deserialize, Serialize};
 
-use super::draw::Draw;
-use super::entry::Target;
-use super::{Library, Pick};
+use super::entry::EntryTarget;
+use super::random::RandomBits;
+use super::{Collection, Library, Pick};
 use crate::base::space::hash::{FastMap, checksum, mix};
 use crate::{Error, ErrorKind, Result};
 
 const KIND: &str = "wayworld-collection-map";
 const VERSION: u32 = 1;
 
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
-struct Row {
+#[derive(Clone, Debug, Serialize, Deserialize)]
+#[serde(rename = "Row")]
+struct MappedCollection {
     id: u32,
     name: String,
     /// In hexadecimal, which JavaScript reads without loss.
@@ -22,23 +27,23 @@ struct Row {
 }
 
 /// The id, name and content hash of each collection that packed picks may name.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct CollectionMap {
     kind: String,
     version: u32,
-    collections: Vec<Row>,
+    collections: Vec<MappedCollection>,
 }
 
-/// Of what each index means: the entries' targets, and their variants' materials. Maps hold it, so
-/// what goes into it must never change.
-fn hash_text(library: &Library, index: u16) -> String {
+/// Hashes the entries' targets and their variants' materials, but not their weights. Saved maps
+/// hold this hash, so it must never change.
+fn layout_hash(collection: &Collection) -> String {
     let with_text = |hash: u64, text: &str| mix(hash ^ checksum(text.as_bytes()));
     let mut hash = 0;
-    for entry in &library.source(index).entries {
+    for entry in &collection.entries {
         hash = match &entry.target {
-            Target::Asset(path) => with_text(mix(hash ^ 1), path),
-            Target::Collection(name) => with_text(mix(hash ^ 2), name),
-            Target::Empty => mix(hash ^ 3),
+            EntryTarget::Asset(path) => with_text(mix(hash ^ 1), path),
+            EntryTarget::Collection(name) => with_text(mix(hash ^ 2), name),
+            EntryTarget::Empty => mix(hash ^ 3),
         };
         for variant in &entry.variants {
             let with_slot = |hash, (slot, path)| with_text(mix(hash ^ u64::from(slot)), path);
@@ -48,23 +53,25 @@ fn hash_text(library: &Library, index: u16) -> String {
     format!("{hash:016x}")
 }
 
-/// Packs picks, on any number of threads at once: from the top, 32 bits of collection id, 16 of
-/// raw entry index, and 16 of the variant plus one.
+/// Packs picks for saving, on any number of threads at once. From the top, a packed pick has 32
+/// bits of collection id, 16 of entry index, and 16 of variant index plus one.
 #[derive(Clone, Debug)]
 pub struct Packer {
     library: Library,
+    /// One for each of the library's collections, in the same order.
     ids: Vec<u32>,
 }
 
 impl Packer {
-    /// A collection's id is a hash of its name and `salt`, which keeps packers apart.
+    /// A collection's id is a hash of its name and `salt`, so packers with different salts can
+    /// share an [`Unpacker`].
     ///
     /// # Errors
-    /// Two collections get the same id; another salt will part them.
+    /// Two collections get the same id; try another salt.
     pub fn new(library: &Library, salt: u64) -> Result<Self> {
         let (mut ids, mut taken) = (Vec::new(), FastMap::default());
-        for name in library.collections().iter().map(|collection| collection.name()) {
-            let id = (Draw::seed(salt).named(name).0 >> 32) as u32;
+        for name in library.collections().iter().map(Collection::name) {
+            let id = (RandomBits::new(salt).for_name(name).0 >> 32) as u32;
             if let Some(other) = taken.insert(id, name) {
                 return Err(Error::invalid(format!(
                     "collections `{other}` and `{name}` get the same id; use another salt"
@@ -78,41 +85,44 @@ impl Packer {
     /// A pick as 64 bits.
     ///
     /// # Errors
-    /// It is from another library.
+    /// The pick is from another library.
     pub fn pack(&self, pick: Pick) -> Result<u64> {
         self.library.get(pick)?;
-        Ok(u64::from(self.ids[usize::from(pick.collection())]) << 32 | u64::from(pick.low_bits()))
+        let id = self.ids[usize::from(pick.collection())];
+        Ok(u64::from(id) << 32 | u64::from(pick.entry_and_variant_bits()))
     }
 
     /// What to save beside the packed picks.
     pub fn map(&self) -> CollectionMap {
-        let rows = self.ids.iter().zip(0..=u16::MAX).map(|(&id, index)| Row {
-            id,
-            name: self.library.source(index).name.clone(),
-            hash: hash_text(&self.library, index),
+        let rows = self.ids.iter().zip(self.library.collections()).map(|(&id, collection)| {
+            MappedCollection { id, name: collection.name.clone(), hash: layout_hash(collection) }
         });
         CollectionMap { kind: KIND.into(), version: VERSION, collections: rows.collect() }
     }
 }
 
 /// The points that share one pick, to be drawn as instances.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Debug)]
 #[non_exhaustive]
 pub struct PickBatch {
     /// The pick.
     pub pick: Pick,
-    /// The pick as it was packed.
-    pub packed: u64,
-    /// The positions of its points in the list, in order.
+    /// The positions in the list of packed picks that have this pick, ascending.
     pub points: Vec<usize>,
 }
 
-/// Reads packed picks. It needs no picker.
+/// Turns packed picks back into picks of a library.
 #[derive(Clone, Debug)]
 pub struct Unpacker {
     library: Library,
-    /// Each id's name, and whether the library's collection is as it was.
-    ids: FastMap<u32, (String, bool)>,
+    ids: FastMap<u32, PackedCollection>,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+struct PackedCollection {
+    name: String,
+    /// Whether the library still has the collection, with the same entries and variants.
+    is_unchanged: bool,
 }
 
 impl Unpacker {
@@ -135,9 +145,9 @@ impl Unpacker {
             if map.version > VERSION {
                 return Err(Error::new(ErrorKind::Newer, "the map is from a later release"));
             }
-            for Row { id, name, hash } in &map.collections {
-                let is_same = library.find(name).is_some_and(|at| hash_text(library, at) == *hash);
-                let meaning = (name.clone(), is_same);
+            for MappedCollection { id, name, hash } in &map.collections {
+                let is_unchanged = library.collection(name).is_ok_and(|c| layout_hash(c) == *hash);
+                let meaning = PackedCollection { name: name.clone(), is_unchanged };
                 if ids.insert(*id, meaning.clone()).is_some_and(|other| other != meaning) {
                     return Err(Error::invalid(format!("the maps give id {id} two meanings")));
                 }
@@ -149,30 +159,27 @@ impl Unpacker {
     /// The pick that was packed.
     ///
     /// # Errors
-    /// Its collection is in no map, or has been removed or given other entries or variants since.
+    /// The pick's collection is in no map, has been removed, or now has other entries or variants.
     pub fn unpack(&self, packed: u64) -> Result<Pick> {
         match self.ids.get(&((packed >> 32) as u32)) {
             None => Err(Error::invalid(format!("{packed:#018x} names no collection of the map"))),
-            Some((name, false)) => Err(Error::stale(format!(
+            Some(PackedCollection { name, is_unchanged: false }) => Err(Error::stale(format!(
                 "collection `{name}` has been edited or removed since its picks were packed"
             ))),
-            Some((name, true)) => {
+            Some(PackedCollection { name, .. }) => {
                 let [entry, variant] = [packed >> 16, packed].map(|bits| usize::from(bits as u16));
                 self.library.raw(name, entry, variant.checked_sub(1))
             }
         }
     }
 
-    /// Sorts points into batches by their packed picks, in order of those.
-    ///
-    /// # Errors
-    /// As [`unpack`](Self::unpack).
+    /// Groups equal packed picks, in ascending order. It fails as [`unpack`](Self::unpack) does.
     pub fn partition(&self, packed: impl IntoIterator<Item = u64>) -> Result<Vec<PickBatch>> {
         let mut groups = BTreeMap::<u64, Vec<usize>>::new();
         for (point, packed) in packed.into_iter().enumerate() {
             groups.entry(packed).or_default().push(point);
         }
-        let batch = |(packed, points)| Ok(PickBatch { pick: self.unpack(packed)?, packed, points });
+        let batch = |(packed, points)| Ok(PickBatch { pick: self.unpack(packed)?, points });
         groups.into_iter().map(batch).collect()
     }
 }

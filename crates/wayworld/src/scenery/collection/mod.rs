@@ -5,7 +5,7 @@
 //! and the point's id.
 //!
 //! ```
-//! use wayworld::collection::{Collection, Entry, Library, PickSettings};
+//! use wayworld::collection::{Collection, Entry, Library, PickSettings, Point};
 //!
 //! let library = Library::new([
 //!     Collection::new("forest")
@@ -14,26 +14,30 @@
 //!     Collection::new("shrubs").with_entry(Entry::asset("fern.glb")),
 //! ])?;
 //! let picker = library.picker("forest", &PickSettings::default().with_seed(7))?;
-//! let pick = picker.pick_id(42).expect("no entry is empty");
+//! let pick = picker.pick(&Point::new(42))?.expect("no entry is empty");
 //! assert_eq!(library.get(pick)?.asset(), "fern.glb");
 //! # Ok::<(), wayworld::Error>(())
 //! ```
 
+mod catalog;
+mod check;
 mod compile;
-pub(crate) mod draw;
+mod definition;
 mod entry;
 mod fitting;
 mod flatten;
+mod footprint;
 mod grammar;
 mod library;
 mod map;
-mod mode;
 mod pick;
+mod picked;
 mod picker;
 mod pool;
+pub(crate) mod random;
 mod rows;
-mod set;
-mod staging;
+mod settings;
+mod socket;
 mod trace;
 pub(crate) mod transform;
 mod types;
@@ -41,22 +45,24 @@ mod validate;
 mod value;
 mod variations;
 
+pub(crate) use catalog::content_hash;
+pub(crate) use check::{check_name, check_numbers};
+pub use definition::Collection;
 pub use entry::{Entry, Variant};
 pub use fitting::{Anchor, FitMode, Fitting};
+pub use footprint::Footprint;
 pub use grammar::{Module, ModuleInfo, ModuleSize, Piece, Rule};
 pub use library::Library;
-pub(crate) use library::content_hash;
 pub use map::{CollectionMap, Packer, PickBatch, Unpacker};
-pub use mode::{Distribution, IndexMode, IndexOrder, IndexSafety, OnUnknown};
-pub use mode::{PickSettings, Rounding};
-pub use pick::{Pick, Picked};
+pub use pick::Pick;
+pub use picked::Picked;
 pub use picker::{Misses, Picker, Point};
 pub use rows::RowColumns;
-pub use set::Collection;
-pub use staging::{Footprint, Socket, SocketPoint};
+pub use settings::{Distribution, IndexMode, IndexOrder, IndexSafety};
+pub use settings::{OnUnknown, PickSettings, Rounding};
+pub use socket::{Socket, SocketPoint};
 pub use trace::{TagSources, Trace, WeightOutput};
 pub use transform::{Bounds, Transform};
-pub use types::{TypeInfo, Types};
-pub(crate) use validate::{check_name, check_numbers};
+pub use types::Types;
 pub use value::{DescriptorKind, Value, Values};
 pub use variations::{Spread, Variations};

@@ -1,118 +1,132 @@
-//! The things that one pick chooses among: a collection's entries, a category or variants.
+//! One choice among weighted members: a collection's entries, a category's, or an entry's variants.
+//!
+//! A weighted pick takes constant time by Walker's alias method, with the table built as in Vose,
+//! "A linear algorithm for generating random numbers with a given distribution" (1991). The table
+//! has one equally likely column for each member, and each column is split between two members.
+//! It is built in whole numbers, so every platform gets the same one.
+//!
+//! A stable pick is weighted rendezvous hashing. Each member's score depends only on the point and
+//! on the member's own name and weight, so a new member changes only the picks that it wins.
 
-use super::draw::Draw;
+use super::random::RandomBits;
 use super::{Distribution, IndexOrder};
 use crate::base::space::hash::{FastMap, checksum, mix};
 
 #[derive(Clone, Copy, Debug)]
-struct Member {
-    raw: u16,
+struct PoolMember {
+    /// The position in the authored list, which also counts members of weight 0.
+    index: u16,
     weight: u64,
-    /// A hash of its name, and of how many before it have that name.
-    identity: u64,
+    /// Members of one name are told apart by the order in which they come.
+    name_hash: u64,
 }
 
-/// A column of Walker's alias table.
 #[derive(Clone, Copy, Debug)]
-struct Column {
-    /// The share of the column that goes to its first choice, out of 2^64.
-    share: u64,
-    choices: [u16; 2],
+struct AliasColumn {
+    /// The part of the column that goes to `indices[0]`, out of 2^64.
+    threshold: u64,
+    /// The column's own member and its alias. An array lets a pick choose without a branch.
+    indices: [u16; 2],
 }
 
 #[derive(Clone, Debug, Default)]
-pub(super) struct Pool {
+pub(super) struct WeightedPool {
     /// In authored order, without those of weight 0.
-    members: Vec<Member>,
-    /// Raw indices, the lightest first.
+    members: Vec<PoolMember>,
+    /// The members' indices, the lightest first.
     by_weight: Vec<u16>,
-    columns: Vec<Column>,
-    pub total: u64,
+    columns: Vec<AliasColumn>,
+    pub total_weight: u64,
 }
 
-impl Pool {
-    /// From the raw index, weight and name of each.
+impl WeightedPool {
+    /// Takes the index, weight and name of each member.
     pub(super) fn new<S: AsRef<str>>(members: impl Iterator<Item = (usize, u64, S)>) -> Self {
-        let mut namesakes = FastMap::<u64, u64>::default();
-        let member = |(raw, weight, name): (usize, u64, S)| {
+        let mut repeats = FastMap::<u64, u64>::default();
+        let member = |(index, weight, name): (usize, u64, S)| {
             let name = checksum(name.as_ref().as_bytes());
-            let count = namesakes.entry(name).and_modify(|count| *count += 1).or_default();
-            Member { raw: raw as u16, weight, identity: name ^ mix(*count) }
+            let repeat = repeats.entry(name).and_modify(|count| *count += 1).or_default();
+            PoolMember { index: index as u16, weight, name_hash: name ^ mix(*repeat) }
         };
-        let members: Vec<_> = members.filter(|member| member.1 > 0).map(member).collect();
+        let members = Vec::from_iter(members.filter(|&(_, weight, _)| weight > 0).map(member));
         let mut sorted = members.clone();
         sorted.sort_by_key(|member| member.weight);
-        let total = members.iter().map(|member| member.weight).sum();
-        let by_weight = sorted.iter().map(|member| member.raw).collect();
-        Self { columns: alias_table(&members, total), members, by_weight, total }
+        let total_weight = members.iter().map(|member| member.weight).sum();
+        let by_weight = sorted.iter().map(|member| member.index).collect();
+        Self { columns: alias_table(&members, total_weight), members, by_weight, total_weight }
     }
 
     pub(super) fn len(&self) -> usize {
         self.members.len()
     }
 
-    /// The raw indices, in authored order.
-    pub(super) fn members(&self) -> impl Iterator<Item = u16> {
-        self.members.iter().map(|member| member.raw)
+    /// The members' indices, in authored order.
+    pub(super) fn indices(&self) -> impl Iterator<Item = u16> {
+        self.members.iter().map(|member| member.index)
     }
 
-    /// The raw index that a point picks. `index` is read only by [`Distribution::Index`].
+    /// The index of the member that a point picks. Only [`Distribution::Index`] reads `number`,
+    /// which is the point's own index.
     #[inline]
-    pub(super) fn pick(&self, how: &Distribution, draw: Draw, index: f64) -> Option<u16> {
+    pub(super) fn pick(&self, how: &Distribution, random: RandomBits, number: f64) -> Option<u16> {
         match how {
-            Distribution::Weighted => (self.total > 0).then(|| self.sampler()(draw)),
+            Distribution::Weighted => (self.total_weight > 0).then(|| self.sampler()(random)),
             Distribution::Uniform => {
-                self.at(IndexOrder::Authored, draw.below(self.len() as u64).0 as usize)
+                self.nth(IndexOrder::Authored, random.below(self.len() as u64) as usize)
             }
-            Distribution::Stable => self.stable(draw),
-            Distribution::Index(mode) => self.at(mode.order, mode.position(index, self.len())?),
+            Distribution::Stable => self.pick_stable(random),
+            Distribution::Index(mode) => self.nth(mode.order, mode.position(number, self.len())?),
         }
     }
 
-    /// Picks by weight, from a pool that must not be empty.
+    /// A function that picks by weight. The pool must not be empty.
     #[inline]
-    pub(super) fn sampler(&self) -> impl Fn(Draw) -> u16 {
+    pub(super) fn sampler(&self) -> impl Fn(RandomBits) -> u16 {
         let columns = self.columns.as_slice();
-        move |draw| {
-            let (column, rest) = draw.below(columns.len() as u64);
-            let column = &columns[column as usize];
-            column.choices[usize::from(rest >= column.share)]
+        move |random| {
+            // One product gives the column in its upper half, and a place within it in the lower.
+            let product = u128::from(random.0) * columns.len() as u128;
+            let column = &columns[(product >> 64) as usize];
+            column.indices[usize::from(product as u64 >= column.threshold)]
         }
     }
 
-    /// Weighted rendezvous hashing: each member draws an exponential time, and the first wins.
-    fn stable(&self, draw: Draw) -> Option<u16> {
-        let time = |member: &Member| {
-            -libm::log(Draw(mix(draw.0 ^ member.identity)).unit()) / member.weight as f64
+    /// Each member draws an exponential waiting time whose rate is its weight. The shortest wins.
+    fn pick_stable(&self, random: RandomBits) -> Option<u16> {
+        let wait = |member: &PoolMember| {
+            let own = RandomBits(mix(random.0 ^ member.name_hash));
+            -libm::log(own.fraction()) / member.weight as f64
         };
-        let times = self.members.iter().map(|member| (time(member).to_bits(), member.raw));
-        times.min().map(|(_, raw)| raw)
+        // Positive floats sort as their bits do.
+        let waits = self.members.iter().map(|member| (wait(member).to_bits(), member.index));
+        waits.min().map(|(_, index)| index)
     }
 
-    fn at(&self, order: IndexOrder, position: usize) -> Option<u16> {
+    fn nth(&self, order: IndexOrder, position: usize) -> Option<u16> {
         let from_end = self.len().checked_sub(position + 1)?;
         Some(match order {
-            IndexOrder::Authored => self.members[position].raw,
-            IndexOrder::Reversed => self.members[from_end].raw,
+            IndexOrder::Authored => self.members[position].index,
+            IndexOrder::Reversed => self.members[from_end].index,
             IndexOrder::LightestFirst => self.by_weight[position],
             IndexOrder::HeaviestFirst => self.by_weight[from_end],
         })
     }
 }
 
-/// Vose's method in whole numbers: each column holds `total`, and each member `weight × count`.
-fn alias_table(members: &[Member], total: u64) -> Vec<Column> {
-    let (count, total) = (members.len() as u128, u128::from(total));
-    let mut left: Vec<_> = members.iter().map(|member| u128::from(member.weight) * count).collect();
-    let mut columns: Vec<_> =
-        members.iter().map(|member| Column { share: 0, choices: [member.raw; 2] }).collect();
+/// A column holds `total_weight`, and a member has its weight times the number of members to place.
+/// A member that is too small to fill its own column takes the rest from a large one.
+fn alias_table(members: &[PoolMember], total_weight: u64) -> Vec<AliasColumn> {
+    let (count, capacity) = (members.len() as u128, u128::from(total_weight));
+    let mut left = Vec::from_iter(members.iter().map(|member| u128::from(member.weight) * count));
+    let whole = |member: &PoolMember| AliasColumn { threshold: 0, indices: [member.index; 2] };
+    let mut columns = Vec::from_iter(members.iter().map(whole));
     let (mut small, mut large): (Vec<_>, Vec<_>) =
-        (0..members.len()).partition(|&at| left[at] < total);
+        (0..members.len()).partition(|&at| left[at] < capacity);
     while let (Some(short), Some(&donor)) = (small.pop(), large.last()) {
-        columns[short].share = ((left[short] << 64) / total) as u64;
-        columns[short].choices[1] = members[donor].raw;
-        left[donor] -= total - left[short];
-        if left[donor] < total {
+        columns[short].threshold = ((left[short] << 64) / capacity) as u64;
+        columns[short].indices[1] = members[donor].index;
+        left[donor] -= capacity - left[short];
+        if left[donor] < capacity {
             small.extend(large.pop());
         }
     }
@@ -126,19 +140,17 @@ mod tests {
     #[test]
     fn the_alias_table_gives_each_member_its_share() {
         for case in 0..200 {
-            let draw = Draw::seed(case);
-            let weights: Vec<_> =
-                (0..=case % 40).map(|i| draw.at(i).0 >> (8 + case % 56)).collect();
-            let pool =
-                Pool::new(weights.iter().enumerate().map(|(raw, &weight)| (raw, weight, "")));
+            let weight = |id| RandomBits::new(case).for_id(id).0 >> (8 + case % 56);
+            let weights = Vec::from_iter((0..=case % 40).map(weight));
+            let pool = WeightedPool::new(weights.iter().enumerate().map(|(at, &w)| (at, w, "")));
             let mut shares = vec![0.0; weights.len()];
             for column in &pool.columns {
-                let first = column.share as f64 / 2f64.powi(64);
-                shares[usize::from(column.choices[0])] += first / pool.len() as f64;
-                shares[usize::from(column.choices[1])] += (1.0 - first) / pool.len() as f64;
+                let first = column.threshold as f64 / 2f64.powi(64);
+                shares[usize::from(column.indices[0])] += first / pool.len() as f64;
+                shares[usize::from(column.indices[1])] += (1.0 - first) / pool.len() as f64;
             }
             for (share, weight) in shares.into_iter().zip(weights) {
-                assert!((share - weight as f64 / pool.total.max(1) as f64).abs() < 1e-14);
+                assert!((share - weight as f64 / pool.total_weight.max(1) as f64).abs() < 1e-14);
             }
         }
     }

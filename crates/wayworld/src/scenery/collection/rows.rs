@@ -4,7 +4,8 @@ use super::{Collection, Entry, Value, Values};
 use crate::{Error, Result};
 
 /// Which columns of a table hold what. The defaults are `asset`, `weight`, `category` and `tags`.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug)]
+#[must_use]
 pub struct RowColumns {
     asset: String,
     weight: String,
@@ -22,25 +23,21 @@ impl Default for RowColumns {
 
 impl RowColumns {
     /// Names the column of paths, which every row must have.
-    #[must_use]
     pub fn with_asset(self, name: impl Into<String>) -> Self {
         Self { asset: name.into(), ..self }
     }
 
     /// Names the column of weights.
-    #[must_use]
     pub fn with_weight(self, name: impl Into<String>) -> Self {
         Self { weight: name.into(), ..self }
     }
 
     /// Names the column of categories.
-    #[must_use]
     pub fn with_category(self, name: impl Into<String>) -> Self {
         Self { category: name.into(), ..self }
     }
 
     /// Names the column of tags, which have commas between them.
-    #[must_use]
     pub fn with_tags(self, name: impl Into<String>) -> Self {
         Self { tags: name.into(), ..self }
     }
@@ -86,10 +83,13 @@ impl Collection {
             let entry =
                 columns.entry(row).map_err(|error| error.within(format!("row {number}")))?;
             for (name, value) in &entry.properties {
-                let default =
-                    collection.properties.entry(name.clone()).or_insert_with(|| zero(value));
+                let default = collection
+                    .properties
+                    .entry(name.clone())
+                    .or_insert_with(|| zero_of_same_type(value));
+                // One fraction makes a column of whole numbers a column of floats.
                 if let (Value::Int(_), Value::Float(_)) = (&*default, value) {
-                    *default = zero(value);
+                    *default = zero_of_same_type(value);
                 }
             }
             collection.entries.push(entry);
@@ -98,8 +98,8 @@ impl Collection {
     }
 }
 
-fn zero(like: &Value) -> Value {
-    match like {
+fn zero_of_same_type(value: &Value) -> Value {
+    match value {
         Value::Bool(_) => Value::Bool(false),
         Value::Int(_) => Value::Int(0),
         Value::Float(_) => Value::Float(0.0),

@@ -1,29 +1,28 @@
-//! The way down to a pick: its inherited tags and its weights.
+//! The chain of choices behind a pick, from which its inherited tags and its weights follow.
 
 use std::collections::BTreeSet;
 use std::ops::BitOr;
 
-use super::pool::Pool;
-use super::{Distribution, Entry, Library, Pick};
+use super::catalog::Catalog;
+use super::pool::WeightedPool;
+use super::{Distribution, Entry, Pick};
 
-/// Where a pick's tags come from. Combine them with `|`.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+/// Where a pick's tags come from. Combine sources with `|`.
+#[derive(Clone, Copy, Debug)]
 pub struct TagSources(u8);
 
 impl TagSources {
-    /// Nowhere.
-    pub const NONE: Self = Self(0);
     /// The entry that the pick ends on.
     pub const ASSET: Self = Self(1);
-    /// Each entry that it passed through on the way.
+    /// Each entry that led the pick into a subcollection.
     pub const HIERARCHY: Self = Self(2);
-    /// Each subcollection that it entered.
+    /// Each subcollection that the pick entered.
     pub const COLLECTION: Self = Self(4);
-    /// The collection that was asked.
+    /// The collection that the pick started in.
     pub const ROOT_COLLECTION: Self = Self(8);
-    /// The entry that was chosen in that collection.
+    /// The entry that was chosen in that first collection.
     pub const ROOT_ASSET: Self = Self(16);
-    /// All of these.
+    /// All five sources.
     pub const ALL: Self = Self(31);
 
     fn has(self, source: Self) -> bool {
@@ -40,48 +39,54 @@ impl BitOr for TagSources {
 }
 
 /// A way to state a pick's weight.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug)]
 #[non_exhaustive]
 pub enum WeightOutput {
-    /// As it was authored.
+    /// The weight as it was authored.
     Raw,
-    /// Divided by the total of the pool that it was picked from.
+    /// The weight divided by the total of the entries that it was chosen among.
     Normalized,
-    /// One less that.
+    /// 1 minus the normalized weight.
     NormalizedInverted,
-    /// The chance of the whole way down, in which a step by index is certain.
+    /// The chance of the whole chain of choices. A choice by index counts as certain.
     Probability,
 }
 
-/// One choice on the way down.
+/// The entry that a pick chose in one collection.
 #[derive(Clone, Copy, Debug)]
-pub(super) struct Step {
+pub(super) struct Choice {
     collection: u16,
-    raw: u16,
-    total: u64,
-    /// The chance, unless it goes by weight.
+    entry: u16,
+    /// The total weight of the entries that it was chosen among.
+    total_weight: u64,
+    /// The chance of the choice, if that does not follow from the weights.
     chance: Option<f64>,
 }
 
-impl Step {
+impl Choice {
     #[inline]
-    pub(super) fn new(collection: u16, raw: u16, pool: &Pool, how: &Distribution) -> Self {
+    pub(super) fn new(
+        collection: u16,
+        entry: u16,
+        pool: &WeightedPool,
+        how: &Distribution,
+    ) -> Self {
         let chance = match how {
             Distribution::Weighted | Distribution::Stable => None,
             Distribution::Uniform => Some(1.0 / pool.len() as f64),
             Distribution::Index(_) => Some(1.0),
         };
-        Self { collection, raw, total: pool.total, chance }
+        Self { collection, entry, total_weight: pool.total_weight, chance }
     }
 }
 
 /// A pick, and the choices that led to it.
-#[derive(Clone, Debug)]
+#[derive(Debug)]
 pub struct Trace<'a> {
-    pub(super) library: &'a Library,
+    pub(super) catalog: &'a Catalog,
     pub(super) pick: Pick,
-    /// From the top; never empty.
-    pub(super) steps: Vec<Step>,
+    /// From the first collection down to the asset; never empty.
+    pub(super) choices: Vec<Choice>,
 }
 
 impl<'a> Trace<'a> {
@@ -90,27 +95,18 @@ impl<'a> Trace<'a> {
         self.pick
     }
 
-    /// The entries that were chosen, from the top down to the asset.
-    pub fn entries(&self) -> impl Iterator<Item = &'a Entry> {
-        self.steps.iter().map(|step| self.entry(step))
-    }
-
     /// The tags from these sources.
     pub fn tags(&self, sources: TagSources) -> BTreeSet<&'a str> {
         let mut tags = BTreeSet::new();
-        for (depth, step) in self.steps.iter().enumerate() {
-            let (is_top, is_leaf) = (depth == 0, depth + 1 == self.steps.len());
-            if sources.has(if is_top {
-                TagSources::ROOT_COLLECTION
-            } else {
-                TagSources::COLLECTION
-            }) {
-                tags.extend(self.library.source(step.collection).tags());
+        for (depth, choice) in self.choices.iter().enumerate() {
+            let (is_root, is_leaf) = (depth == 0, depth + 1 == self.choices.len());
+            let source = if is_root { TagSources::ROOT_COLLECTION } else { TagSources::COLLECTION };
+            if sources.has(source) {
+                tags.extend(self.catalog.collection(choice.collection).tags());
             }
-            if sources.has(if is_leaf { TagSources::ASSET } else { TagSources::HIERARCHY })
-                || is_top && sources.has(TagSources::ROOT_ASSET)
-            {
-                tags.extend(self.entry(step).tags());
+            let source = if is_leaf { TagSources::ASSET } else { TagSources::HIERARCHY };
+            if sources.has(source) || is_root && sources.has(TagSources::ROOT_ASSET) {
+                tags.extend(self.entry(choice).tags());
             }
         }
         tags
@@ -118,19 +114,18 @@ impl<'a> Trace<'a> {
 
     /// The weight of the entry that the pick ends on.
     pub fn weight(&self, output: WeightOutput) -> f64 {
-        let share = |step: &Step| self.entry(step).weight as f64 / step.total as f64;
-        let leaf = &self.steps[self.steps.len() - 1];
+        let share = |choice: &Choice| self.entry(choice).weight as f64 / choice.total_weight as f64;
+        let chance = |choice: &Choice| choice.chance.unwrap_or_else(|| share(choice));
+        let leaf = &self.choices[self.choices.len() - 1];
         match output {
             WeightOutput::Raw => self.entry(leaf).weight as f64,
             WeightOutput::Normalized => share(leaf),
             WeightOutput::NormalizedInverted => 1.0 - share(leaf),
-            WeightOutput::Probability => {
-                self.steps.iter().map(|step| step.chance.unwrap_or_else(|| share(step))).product()
-            }
+            WeightOutput::Probability => self.choices.iter().map(chance).product(),
         }
     }
 
-    fn entry(&self, step: &Step) -> &'a Entry {
-        &self.library.source(step.collection).entries[usize::from(step.raw)]
+    fn entry(&self, choice: &Choice) -> &'a Entry {
+        self.catalog.picked(choice.collection, choice.entry).entry()
     }
 }

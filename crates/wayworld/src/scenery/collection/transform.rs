@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 use super::check_numbers;
 use crate::{Error, Result};
 
-/// Scales, then rotates, then moves.
+/// Places an asset: scales it, then rotates it, then moves it.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Transform {
     /// In world units.
@@ -25,7 +25,7 @@ impl Default for Transform {
 }
 
 impl Transform {
-    /// A move alone.
+    /// A translation, with no rotation or scaling.
     pub const fn at(position: [f64; 3]) -> Self {
         Self { position, rotation: [0.0, 0.0, 0.0, 1.0], scale: [1.0; 3] }
     }
@@ -34,8 +34,9 @@ impl Transform {
     #[must_use]
     pub fn with_degrees(self, degrees: [f64; 3]) -> Self {
         let about =
-            |axis: usize| turn(from_fn(|i| f64::from(i == axis)), degrees[axis].to_radians());
-        Self { rotation: product(about(1), product(about(0), about(2))), ..self }
+            |axis: usize| axis_angle(from_fn(|i| f64::from(i == axis)), degrees[axis].to_radians());
+        let rotation = quaternion_product(about(1), quaternion_product(about(0), about(2)));
+        Self { rotation, ..self }
     }
 
     /// Sets the scale.
@@ -53,12 +54,13 @@ impl Transform {
         from_fn(|i| self.position[i] + (scaled[i] + w * twice[i] + rest[i]))
     }
 
-    /// The transform of a child. As in game engines, scales multiply by axis and nothing shears.
+    /// The world transform of a child with this local transform. Scales multiply by axis, so
+    /// nothing shears.
     #[must_use]
     pub fn of_child(&self, child: &Self) -> Self {
         Self {
             position: self.apply(child.position),
-            rotation: product(self.rotation, child.rotation),
+            rotation: quaternion_product(self.rotation, child.rotation),
             scale: from_fn(|i| self.scale[i] * child.scale[i]),
         }
     }
@@ -67,21 +69,22 @@ impl Transform {
         check_numbers("the position", &self.position)?;
         check_numbers("the scale", &self.scale)?;
         let squared: f64 = self.rotation.iter().map(|v| v * v).sum();
-        match (squared - 1.0).abs() < 1e-3 {
-            true => Ok(()),
-            false => Err(Error::invalid(format!("{:?} is not a unit quaternion", self.rotation))),
+        if squared.is_nan() || (squared - 1.0).abs() >= 1e-3 {
+            return Err(Error::invalid(format!("{:?} is not a unit quaternion", self.rotation)));
         }
+        Ok(())
     }
 }
 
-/// The rotation by an angle about a unit axis.
-pub(crate) fn turn([x, y, z]: [f64; 3], radians: f64) -> [f64; 4] {
+/// The quaternion of a rotation about a unit axis.
+pub(crate) fn axis_angle([x, y, z]: [f64; 3], radians: f64) -> [f64; 4] {
     let (sin, cos) = libm::sincos(radians / 2.0);
     [x * sin, y * sin, z * sin, cos]
 }
 
 /// The rotation `b`, then `a`.
-pub(crate) fn product([ax, ay, az, aw]: [f64; 4], [bx, by, bz, bw]: [f64; 4]) -> [f64; 4] {
+pub(crate) fn quaternion_product(a: [f64; 4], b: [f64; 4]) -> [f64; 4] {
+    let ([ax, ay, az, aw], [bx, by, bz, bw]) = (a, b);
     [
         aw * bx + ax * bw + ay * bz - az * by,
         aw * by - ax * bz + ay * bw + az * bx,
@@ -94,8 +97,8 @@ fn cross(a: [f64; 3], b: [f64; 3]) -> [f64; 3] {
     [a[1] * b[2] - a[2] * b[1], a[2] * b[0] - a[0] * b[2], a[0] * b[1] - a[1] * b[0]]
 }
 
-/// A box along the axes.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
+/// An axis-aligned bounding box.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Bounds {
     /// The corner with the least coordinates.
     pub min: [f64; 3],
@@ -104,12 +107,12 @@ pub struct Bounds {
 }
 
 impl Bounds {
-    /// Its length along each axis.
+    /// The length along each axis.
     pub fn size(&self) -> [f64; 3] {
         from_fn(|i| self.max[i] - self.min[i])
     }
 
-    /// Its middle.
+    /// The middle.
     pub fn center(&self) -> [f64; 3] {
         from_fn(|i| (self.min[i] + self.max[i]) / 2.0)
     }
@@ -126,9 +129,9 @@ impl Bounds {
     pub(crate) fn validate(&self, what: &str) -> Result<()> {
         let Self { min, max } = self;
         check_numbers(what, [*min, *max].as_flattened())?;
-        match (0..3).all(|i| min[i] <= max[i]) {
-            true => Ok(()),
-            false => Err(Error::invalid(format!("{what}: min {min:?} is above max {max:?}"))),
+        if (0..3).any(|i| min[i] > max[i]) {
+            return Err(Error::invalid(format!("{what}: min {min:?} is above max {max:?}")));
         }
+        Ok(())
     }
 }

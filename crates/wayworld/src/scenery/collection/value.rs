@@ -28,14 +28,15 @@ pub enum Value {
 }
 
 impl Value {
-    /// This value as the type of another. Only a whole number changes type, to a number.
-    pub(super) fn like(&self, other: &Self) -> Option<Self> {
+    /// This value with the type of `other`, if it can have it. Only `Int` converts, to `Float`.
+    pub(super) fn to_type_of(&self, other: &Self) -> Option<Self> {
         match (self, other) {
             (Self::Int(whole), Self::Float(_)) => Some(Self::Float(*whole as f64)),
             _ => (self.type_name() == other.type_name()).then(|| self.clone()),
         }
     }
 
+    /// Names the type in a message.
     pub(super) fn type_name(&self) -> String {
         match self {
             Self::Bool(_) => "true or false".into(),
@@ -86,9 +87,9 @@ impl<const N: usize> From<[f64; N]> for Value {
     }
 }
 
-/// How the host draws a mesh. Each way has a descriptor of its own: settings such as shadows and
-/// cull distances, which are passed on as they are.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+/// How the game draws a mesh. Each way has its own descriptor: a table of render settings, such
+/// as shadows and cull distances, which Wayworld passes on unread.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 #[non_exhaustive]
 pub enum DescriptorKind {

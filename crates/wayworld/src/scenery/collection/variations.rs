@@ -4,15 +4,16 @@ use std::array::from_fn;
 
 use serde::{Deserialize, Serialize};
 
-use super::draw::{Draw, Purpose};
+use super::random::{Purpose, RandomBits};
 use super::{Bounds, Transform, check_numbers};
 use crate::{Error, Result};
 
 /// Forgives the rounding of a quotient such as 0.3 / 0.1.
-const SNAP_SLACK: f64 = 1e-9;
+const SNAP_TOLERANCE: f64 = 1e-9;
 
-/// A range for each of three axes.
-#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+/// The range of a random offset, rotation or scale, on each of three axes.
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
+#[must_use]
 pub struct Spread {
     min: [f64; 3],
     max: [f64; 3],
@@ -21,64 +22,64 @@ pub struct Spread {
 }
 
 impl Spread {
-    /// Each axis is drawn by itself.
+    /// Each axis gets its own random value.
     pub const fn new(min: [f64; 3], max: [f64; 3]) -> Self {
         Self { min, max, snap: [0.0; 3], uniform: false }
     }
 
-    /// One value is drawn for all three axes.
+    /// All three axes get the same random value.
     pub const fn uniform(min: f64, max: f64) -> Self {
         Self { uniform: true, ..Self::new([min; 3], [max; 3]) }
     }
 
-    /// Draws only multiples of these steps, each equally often. A step of 0 leaves its axis free.
-    #[must_use]
+    /// Gives only multiples of these steps, each equally often. A step of 0 leaves its axis free.
     pub const fn with_snap(self, snap: [f64; 3]) -> Self {
         Self { snap, ..self }
     }
 
-    fn sample(&self, draw: Draw, purpose: Purpose) -> [f64; 3] {
+    fn sample(&self, random: RandomBits, purpose: Purpose) -> [f64; 3] {
         from_fn(|axis| {
             let (min, max) = (self.min[axis], self.max[axis]);
             if min == max {
                 return min;
             }
-            let unit = draw.of(purpose, if self.uniform { 0 } else { axis as u64 }).unit();
-            self.multiples(axis).map_or(min + (max - min) * unit, |[first, last]| {
-                (first + ((last - first + 1.0) * unit).floor()) * self.snap[axis]
+            let stream = if self.uniform { 0 } else { axis as u64 };
+            let fraction = random.for_purpose(purpose, stream).fraction();
+            self.multiples(axis).map_or(min + (max - min) * fraction, |[first, last]| {
+                (first + ((last - first + 1.0) * fraction).floor()) * self.snap[axis]
             })
         })
     }
 
-    /// The first and last multiple of the step in an axis's range, if it snaps.
+    /// If an axis snaps, the first and last multiple in its range, counted in steps.
     fn multiples(&self, axis: usize) -> Option<[f64; 2]> {
         let (min, max, step) = (self.min[axis], self.max[axis], self.snap[axis]);
         (step > 0.0 && min < max)
-            .then(|| [(min / step - SNAP_SLACK).ceil(), (max / step + SNAP_SLACK).floor()])
+            .then(|| [(min / step - SNAP_TOLERANCE).ceil(), (max / step + SNAP_TOLERANCE).floor()])
     }
 
     fn validate(&self, what: &str) -> Result<()> {
         Bounds { min: self.min, max: self.max }.validate(what)?;
         check_numbers(what, &self.snap)?;
-        let is_sound = |axis: usize| {
+        let can_snap = |axis: usize| {
             (self.snap[axis] == 0.0 || self.snap[axis] >= 1e-6)
                 && self.multiples(axis).is_none_or(|[first, last]| first <= last)
         };
-        match (0..3).all(is_sound) {
-            true => Ok(()),
-            false => Err(Error::invalid(format!(
-                "{what}: a snap must be 0, or at least 0.000001 with a multiple in its range"
-            ))),
+        if !(0..3).all(can_snap) {
+            let cause = "a snap must be 0, or at least 0.000001 with a multiple in its range";
+            return Err(Error::invalid(cause).within(what));
         }
+        Ok(())
     }
 
-    fn largest(&self) -> [f64; 3] {
+    fn max_magnitude(&self) -> [f64; 3] {
         from_fn(|axis| self.min[axis].abs().max(self.max[axis].abs()))
     }
 }
 
-/// How instances of an entry differ. The default changes nothing.
-#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+/// The random offset, rotation and scale of each instance. The default changes nothing.
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
+#[must_use]
 pub struct Variations {
     offset: Spread,
     rotation: Spread,
@@ -94,19 +95,16 @@ impl Default for Variations {
 
 impl Variations {
     /// Sets the offset, in world units along the point's axes.
-    #[must_use]
     pub fn with_offset(self, offset: Spread) -> Self {
         Self { offset, ..self }
     }
 
     /// Sets the rotation, in [degrees about each axis](Transform::with_degrees).
-    #[must_use]
     pub fn with_rotation(self, rotation: Spread) -> Self {
         Self { rotation, ..self }
     }
 
     /// Sets the scale.
-    #[must_use]
     pub fn with_scale(self, scale: Spread) -> Self {
         Self { scale, ..self }
     }
@@ -114,19 +112,20 @@ impl Variations {
     /// The variation of one point, to be made a [child](Transform::of_child) of the point's own
     /// transform. It is independent of the picks made with the same seed and id.
     pub fn sample(&self, seed: u64, id: u64) -> Transform {
-        self.drawn(Draw::seed(seed).at(id))
+        self.sample_with(RandomBits::new(seed).for_id(id))
     }
 
-    pub(crate) fn drawn(&self, draw: Draw) -> Transform {
-        Transform::at(self.offset.sample(draw, Purpose::Offset))
-            .with_degrees(self.rotation.sample(draw, Purpose::Rotation))
-            .with_scale(self.scale.sample(draw, Purpose::Scale))
+    pub(crate) fn sample_with(&self, random: RandomBits) -> Transform {
+        Transform::at(self.offset.sample(random, Purpose::Offset))
+            .with_degrees(self.rotation.sample(random, Purpose::Rotation))
+            .with_scale(self.scale.sample(random, Purpose::Scale))
     }
 
-    /// The farthest from the origin that a point this far from it can end up.
+    /// How far from the instance's point a part of the asset can end up, if the part is `distance`
+    /// from the asset's origin.
     pub(crate) fn reach(&self, distance: f64) -> f64 {
-        let scale = self.scale.largest().into_iter().fold(0.0, f64::max);
-        distance * scale + self.offset.largest().iter().map(|v| v * v).sum::<f64>().sqrt()
+        let scale = self.scale.max_magnitude().into_iter().fold(0.0, f64::max);
+        distance * scale + self.offset.max_magnitude().iter().map(|v| v * v).sum::<f64>().sqrt()
     }
 
     pub(super) fn validate(&self) -> Result<()> {

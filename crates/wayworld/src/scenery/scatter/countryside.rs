@@ -1,19 +1,17 @@
 //! The forests, rocks and fences of the generated world.
 
 use super::{Mask, Recipe, ScatterLayer};
-use crate::scenery::collection::{
-    Bounds, Collection, Entry, Footprint, Library, Module, ModuleSize,
-};
+use crate::scenery::collection::{Bounds, Collection, Entry, Footprint, Library, Module};
 use crate::scenery::collection::{Spread, Variations};
 
-/// The scale of the noise that forests follow.
-const WOODS: f64 = 110.0;
+/// The scale of the noise that forests follow, in world units.
+const FOREST_SCALE: f64 = 110.0;
 
 impl Recipe {
     /// Forests, bushes, rocks, and fences with gates around the fields, for the materials of a
     /// [`Generator`](crate::terrain::Generator). Nothing blocks its roads, paths or doors.
     ///
-    /// The assets are names, not files. So that a host can draw stand-ins, each entry has bounds
+    /// The assets are names, not files. So that a game can draw stand-ins, each entry has bounds
     /// and the properties `color` (red, green and blue in sRGB, from 0 to 1) and `shape`:
     /// `broadleaf`, `conifer`, `bush`, `rock`, `post`, `rail` or `gate`.
     pub fn countryside() -> Self {
@@ -48,30 +46,29 @@ fn collections() -> [Collection; 5] {
         .with_rotation(Spread::new([0.0; 3], [0.0, 360.0, 0.0]))
         .with_scale(Spread::uniform(0.8, 1.25));
     [
-        set("broadleaves").with_variations(varied).with_entries(broadleaves),
-        set("conifers").with_variations(varied).with_entries(conifers),
-        set("bushes").with_variations(varied).with_entries(bushes),
-        set("rocks").with_variations(varied).with_entries(rocks),
-        set("fence").with_entries(fence()),
+        collection("broadleaves").with_variations(varied).with_entries(broadleaves),
+        collection("conifers").with_variations(varied).with_entries(conifers),
+        collection("bushes").with_variations(varied).with_entries(bushes),
+        collection("rocks").with_variations(varied).with_entries(rocks),
+        collection("fence").with_entries(fence()),
     ]
 }
 
 fn fence() -> [Entry; 3] {
     let wood = [134, 98, 64];
-    let module = |symbol| Module::new(symbol).with_size(ModuleSize::X);
     [
         prop("fence post", "post", [0.3, 1.4, 0.3], wood)
-            .with_module(module("Post"))
+            .with_module(Module::new("Post"))
             .with_footprint(Footprint::round(0.15)),
         prop("fence rail", "rail", [2.0, 1.1, 0.12], wood)
-            .with_module(module("Rail").with_flexible(true))
+            .with_module(Module::new("Rail").with_flexible(true))
             .with_footprint(Footprint::line([-1.0, 0.0], [1.0, 0.0], 0.1)),
-        prop("gateway", "gate", [4.0, 2.8, 0.25], [164, 124, 80]).with_module(module("Gate")),
+        prop("gateway", "gate", [4.0, 2.8, 0.25], [164, 124, 80]).with_module(Module::new("Gate")),
     ]
 }
 
 fn layers() -> [ScatterLayer; 5] {
-    let woods = |none, all| Mask::noise(WOODS, 0).with_ramp(none, all);
+    let woods = |none, all| Mask::noise(FOREST_SCALE, 0).with_ramp(none, all);
     let trees = |name, spacing| {
         ScatterLayer::new(name, name, spacing)
             .with_material("grass")
@@ -81,7 +78,7 @@ fn layers() -> [ScatterLayer; 5] {
     [
         trees("conifers", 4.5)
             .with_material("heath")
-            .with_mask(Mask::noise(WOODS, 1).with_ramp(0.56, 0.64)),
+            .with_mask(Mask::noise(FOREST_SCALE, 1).with_ramp(0.56, 0.64)),
         trees("broadleaves", 5.0)
             .with_height(0.0, 55.0)
             .with_mask(woods(0.52, 0.6))
@@ -108,7 +105,7 @@ fn layers() -> [ScatterLayer; 5] {
     ]
 }
 
-fn set(name: &str) -> Collection {
+fn collection(name: &str) -> Collection {
     Collection::new(name).with_property("shape", "").with_property("color", [0.5; 3])
 }
 

@@ -1,9 +1,9 @@
-//! The names of instances.
+//! The ids of instances. An id says where its instance came from, so none has to be stored.
 
 use std::fmt;
 use std::str::FromStr;
 
-use serde::{Deserialize, Serialize};
+use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
 use crate::base::space::hash::{checksum, mix};
 use crate::{Error, Result};
@@ -13,20 +13,22 @@ const DETAIL_BITS: u32 = 24;
 /// Makes coordinates positive, so that ids sort as they do.
 const BIAS: i64 = 1 << (COORDINATE_BITS - 1);
 
-/// The name of an instance, which lasts through unloading, saving and the adding of layers.
+/// Identifies an instance, and stays the same through unloading, saving and the adding of layers.
 ///
 /// It is written as 32 hexadecimal digits, in files too.
-#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
-#[serde(try_from = "String", into = "String")]
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct InstanceId(
-    /// From the top: the layer's tag, two coordinates, and what parts those that share them.
+    /// The high and low halves of 128 bits; a `u128` would pad each instance to 16-byte alignment.
+    /// From the top: the layer's tag, two coordinates such as a cell of blue noise, and a detail
+    /// that tells apart the instances with those coordinates.
     [u64; 2],
 );
 
 impl InstanceId {
-    /// The tag of instances that belong to no layer.
+    /// The tag of instances that the game has added, which belong to no layer.
     pub(crate) const ADDED: u32 = 0;
 
+    /// A hash of a layer's name.
     pub(super) fn tag_of(layer: &str) -> u32 {
         ((checksum(layer.as_bytes()) >> 32) as u32).max(1)
     }
@@ -47,7 +49,8 @@ impl InstanceId {
         (self.0[0] as u128) << 64 | self.0[1] as u128
     }
 
-    /// A hash of it, as the id of a [`Point`](crate::collection::Point) or of sockets' parent.
+    /// A 64-bit hash of the id, for a [`Point`](crate::collection::Point) or for
+    /// [`Picked::sockets`](crate::collection::Picked::sockets).
     pub const fn point_id(self) -> u64 {
         mix(mix(self.0[0]) ^ self.0[1])
     }
@@ -88,16 +91,14 @@ impl FromStr for InstanceId {
     }
 }
 
-impl TryFrom<String> for InstanceId {
-    type Error = Error;
-
-    fn try_from(text: String) -> Result<Self> {
-        text.parse()
+impl Serialize for InstanceId {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        serializer.serialize_str(&self.to_string())
     }
 }
 
-impl From<InstanceId> for String {
-    fn from(id: InstanceId) -> Self {
-        id.to_string()
+impl<'de> Deserialize<'de> for InstanceId {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        String::deserialize(deserializer)?.parse().map_err(serde::de::Error::custom)
     }
 }

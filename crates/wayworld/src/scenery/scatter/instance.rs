@@ -16,27 +16,27 @@ pub struct Instance {
 }
 
 impl Instance {
-    /// Its name.
+    /// The id, by which the instance can be found or removed.
     pub fn id(&self) -> InstanceId {
         self.id
     }
 
-    /// Its entry in the recipe's library.
+    /// The instance's entry and variant in the recipe's library.
     pub fn pick(&self) -> Pick {
         self.pick
     }
 
-    /// Where it is, with its variations.
+    /// The world transform, including the entry's random variations.
     pub fn transform(&self) -> &Transform {
         &self.transform
     }
 
-    /// The voxel that it stands on.
+    /// The voxel that the instance stands on.
     pub fn voxel(&self) -> [i32; 3] {
         self.voxel
     }
 
-    /// The chunk of that voxel, with which it appears and vanishes.
+    /// The chunk of that voxel, with which the instance appears and vanishes.
     pub fn chunk(&self) -> VoxelChunkKey {
         VoxelChunkKey::containing(self.voxel)
     }
@@ -51,14 +51,14 @@ impl Instance {
 }
 
 /// Instances of one entry and variant, for one instanced draw.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug)]
 #[non_exhaustive]
 pub struct InstanceBatch {
-    /// What they are.
+    /// The entry and variant.
     pub pick: Pick,
-    /// Their ids.
+    /// The instances' ids.
     pub ids: Vec<InstanceId>,
-    /// Their transforms, in the same order.
+    /// The instances' transforms, in the same order.
     pub transforms: Vec<Transform>,
 }
 

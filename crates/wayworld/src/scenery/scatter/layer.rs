@@ -2,10 +2,11 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::{Exclusion, Mask};
-use crate::scenery::collection::{Distribution, check_name, check_numbers};
+use super::{Exclusion, InstanceId, Mask};
+use crate::scenery::collection::{Distribution, Point, check_name, check_numbers};
 use crate::{Error, Result};
 
+/// How a layer finds its points.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub(super) enum Placement {
@@ -16,6 +17,7 @@ pub(super) enum Placement {
 
 /// Where the entries of one collection go. Lengths are in world units.
 #[derive(Clone, Debug, Serialize, Deserialize)]
+#[must_use]
 pub struct ScatterLayer {
     pub(super) name: String,
     pub(super) collection: String,
@@ -23,6 +25,7 @@ pub struct ScatterLayer {
     pub(super) distribution: Distribution,
     pub(super) category: Option<String>,
     pub(super) density: f64,
+    /// The least and the greatest, as for `height`.
     pub(super) slope: Option<[f64; 2]>,
     pub(super) height: Option<[f64; 2]>,
     pub(super) materials: Vec<String>,
@@ -32,6 +35,7 @@ pub struct ScatterLayer {
     pub(super) align: f64,
     /// The headroom that floors under a roof need, if they count.
     pub(super) caves: Option<f64>,
+    /// The names of earlier layers, with the distance to keep from each.
     pub(super) keep_from: Vec<(String, f64)>,
     #[serde(skip)]
     source: Option<String>,
@@ -40,7 +44,7 @@ pub struct ScatterLayer {
 impl ScatterLayer {
     /// Blue noise, with no two points nearer than `spacing`: at least a sixteenth of a voxel.
     ///
-    /// Its points and ids depend on its name, and not on the other layers.
+    /// A layer's points and ids depend on its name, and not on the other layers.
     pub fn new(name: impl Into<String>, collection: impl Into<String>, spacing: f64) -> Self {
         Self {
             name: name.into(),
@@ -81,121 +85,109 @@ impl ScatterLayer {
         collection: impl Into<String>,
         rule: impl Into<String>,
     ) -> Self {
-        Self {
-            placement: Placement::Border { rule: rule.into() },
-            ..Self::new(name, collection, 1.0)
-        }
+        let placement = Placement::Border { rule: rule.into() };
+        Self { placement, ..Self::new(name, collection, 1.0) }
     }
 
     /// Sets how blue noise picks its entries: by weight, uniformly or stably.
-    #[must_use]
     pub fn with_distribution(self, distribution: Distribution) -> Self {
         Self { distribution, ..self }
     }
 
     /// Makes blue noise pick within a category.
-    #[must_use]
     pub fn with_category(self, category: impl Into<String>) -> Self {
         Self { category: Some(category.into()), ..self }
     }
 
-    /// Keeps only this part of the points, from 0 to 1.
-    #[must_use]
+    /// Keeps only this fraction of the points, from 0 to 1.
     pub fn with_density(self, density: f64) -> Self {
         Self { density, ..self }
     }
 
     /// Keeps ground whose slope is in this range of degrees.
-    #[must_use]
     pub fn with_slope(self, min: f64, max: f64) -> Self {
         Self { slope: Some([min, max]), ..self }
     }
 
     /// Keeps ground whose height is in this range.
-    #[must_use]
     pub fn with_height(self, min: f64, max: f64) -> Self {
         Self { height: Some([min, max]), ..self }
     }
 
     /// Allows ground of a material, or of a terrain kind. With none named, all ground is allowed
     /// that is walkable and not water.
-    #[must_use]
     pub fn with_material(mut self, name: impl Into<String>) -> Self {
         self.materials.push(name.into());
         self
     }
 
     /// Keeps a point only if the ground this far from it, in eight directions, is allowed too.
-    #[must_use]
     pub fn with_clearance(self, clearance: f64) -> Self {
         Self { clearance, ..self }
     }
 
     /// Adds a mask. A point must pass them all.
-    #[must_use]
     pub fn with_mask(mut self, mask: Mask) -> Self {
         self.masks.push(mask);
         self
     }
 
     /// Adds an area to leave bare.
-    #[must_use]
     pub fn with_exclusion(mut self, exclusion: Exclusion) -> Self {
         self.exclusions.push(exclusion);
         self
     }
 
     /// Sets how far instances lean with the ground, from 0 (upright) to 1.
-    #[must_use]
     pub fn with_align(self, align: f64) -> Self {
         Self { align, ..self }
     }
 
     /// Makes blue noise use floors under a roof too, where they have this much headroom.
-    #[must_use]
     pub fn with_caves(self, headroom: f64) -> Self {
         Self { caves: Some(headroom), ..self }
     }
 
     /// Keeps this far from the instances of an earlier layer, whether or not they are removed.
-    #[must_use]
     pub fn with_distance_from(mut self, layer: impl Into<String>, distance: f64) -> Self {
         self.keep_from.push((layer.into(), distance));
         self
     }
 
-    /// Says where it was authored, for messages alone.
-    #[must_use]
+    /// Says where the layer was authored, for error messages.
     pub fn with_source(self, source: impl Into<String>) -> Self {
         Self { source: Some(source.into()), ..self }
     }
 
-    /// Its name.
+    /// The layer's name.
     pub fn name(&self) -> &str {
         &self.name
     }
 
-    /// The collection that it places.
-    pub fn collection(&self) -> &str {
-        &self.collection
+    /// The point that picks the asset of an instance of blue noise.
+    pub(super) fn point(&self, id: InstanceId) -> Point<'_> {
+        let point = Point::new(id.point_id());
+        self.category.as_ref().map_or(point, |category| point.with_category(category))
     }
 
-    /// The layer, for a message.
-    pub(super) fn subject(&self) -> String {
+    /// Names the layer in a message.
+    pub(super) fn describe(&self) -> String {
         let source = self.source.as_ref().map(|source| format!("{source}: ")).unwrap_or_default();
         format!("{source}layer `{}`", self.name)
     }
 
     pub(super) fn validate(&self) -> Result<()> {
         check_name("a layer", &self.name)?;
-        within("density", self.density, 1.0)?;
-        within("align", self.align, 1.0)?;
-        within("clearance", self.clearance, 1e9)?;
-        within("headroom", self.caves.unwrap_or(0.0), 1e9)?;
-        self.keep_from.iter().try_for_each(|&(_, distance)| within("distance", distance, 1e9))?;
-        self.slope.iter().flatten().try_for_each(|&degrees| within("slope", degrees, 90.0))?;
+        check_range("density", self.density, 1.0)?;
+        check_range("align", self.align, 1.0)?;
+        check_range("clearance", self.clearance, 1e9)?;
+        check_range("headroom", self.caves.unwrap_or(0.0), 1e9)?;
+        self.keep_from
+            .iter()
+            .try_for_each(|&(_, distance)| check_range("distance", distance, 1e9))?;
+        self.slope.iter().flatten().try_for_each(|&degrees| check_range("slope", degrees, 90.0))?;
         for (what, range) in [("slope", self.slope), ("height", self.height)] {
-            let [min, max] = range.unwrap_or_default();
+            let Some([min, max]) = range else { continue };
             check_numbers(what, &[min, max])?;
             if min > max {
                 return Err(Error::invalid(format!("{what}: min {min} is above max {max}")));
@@ -207,13 +199,14 @@ impl ScatterLayer {
     }
 
     fn validate_placement(&self) -> Result<()> {
-        let picks = self.category.is_some() || self.distribution != Distribution::Weighted;
-        Err(Error::invalid(match &self.placement {
+        let is_weighted = matches!(self.distribution, Distribution::Weighted);
+        let has_noise_settings = !is_weighted || self.category.is_some() || self.caves.is_some();
+        let cause = match &self.placement {
             _ if matches!(self.distribution, Distribution::Index(_)) => {
                 "a layer's points have no index to pick by"
             }
             Placement::Spacing(_) => return Ok(()),
-            _ if picks || self.caves.is_some() => "a rule takes no category, distribution or caves",
+            _ if has_noise_settings => "a rule takes no category, distribution or caves",
             Placement::Border { .. } if self.materials.is_empty() => {
                 "a border needs materials to run around"
             }
@@ -221,13 +214,14 @@ impl ScatterLayer {
                 "a line needs two points"
             }
             _ => return Ok(()),
-        }))
+        };
+        Err(Error::invalid(cause))
     }
 }
 
-fn within(what: &str, value: f64, max: f64) -> Result<()> {
-    match (0.0..=max).contains(&value) {
-        true => Ok(()),
-        false => Err(Error::invalid(format!("{what} {value} is not 0 to {max}"))),
+fn check_range(what: &str, value: f64, max: f64) -> Result<()> {
+    if !(0.0..=max).contains(&value) {
+        return Err(Error::invalid(format!("{what} {value} is not 0 to {max}")));
     }
+    Ok(())
 }

@@ -1,7 +1,7 @@
 //! Props on terrain, the same every time and in any order.
 //!
 //! A [`Recipe`] is a library of collections and the [`ScatterLayer`]s that place them. A [`Scatter`]
-//! binds one to a level and a seed, and gives the [`Instance`]s of any area.
+//! fits one to a level and a seed, and gives the [`Instance`]s of any area.
 //!
 //! ```
 //! use wayworld::scatter::{Recipe, Scatter};
@@ -14,26 +14,29 @@
 //! # Ok::<(), wayworld::Error>(())
 //! ```
 
+mod blue_noise;
+mod border;
 mod bound;
+mod candidate;
 mod countryside;
+mod floors;
 mod frame;
-mod ground;
 mod id;
 mod instance;
 mod layer;
+mod lines;
 mod mask;
+mod materials;
 mod place;
-mod points;
+mod placer;
 mod recipe;
-mod runs;
-mod sites;
 mod standing;
 
+pub use blue_noise::BlueNoise;
 pub use id::InstanceId;
 pub use instance::{Instance, InstanceBatch, batches};
 pub use layer::ScatterLayer;
 pub use mask::{Exclusion, Mask};
 pub use place::Scatter;
-pub use points::BlueNoise;
 pub use recipe::Recipe;
 pub(crate) use standing::PropSet;

@@ -1,29 +1,34 @@
-//! A recipe on one level, with one seed.
+//! Places all of a recipe's layers on a level.
+//!
+//! An area is placed without any state from other areas. Where one layer keeps its distance from
+//! an earlier one, the earlier layer is placed again in a margin around the area. So instances are
+//! the same however the world is cut into areas, and in whatever order those are placed.
 
 use std::fmt;
 use std::sync::Arc;
 
-use super::bound::{Bound, Source};
+use super::border::area_of_piece;
+use super::bound::{Bound, PointSource, Separation};
+use super::floors::FloorReader;
 use super::frame::{Frame, grown};
-use super::ground::Ground;
-use super::runs::border_area;
-use super::sites::{Site, Siting, keep_from, point};
+use super::placer::{LayerPlacer, Placed, drop_near};
 use super::{Instance, InstanceId, Recipe, ScatterLayer};
 use crate::base::space::{CHUNK_SIDE, Grid, REGION_CHUNKS};
 use crate::level::terrain::{Area, Terrain, TerrainInfo};
 use crate::scenery::collection::Trace;
-use crate::scenery::collection::draw::Draw;
+use crate::scenery::collection::random::RandomBits;
 use crate::{Error, Result};
 
-/// Columns along a side of what one thread places at a time.
-const TILE: i32 = 256;
+/// Columns along a side of the tile that one thread places at a time.
+const TILE_SIDE: i32 = 256;
+/// The most columns along a side of the area of one call.
 const MAX_SIDE: u32 = 1 << 16;
-/// Squared spacings in one call, over all layers: about 70 million instances.
+/// The most cells of blue noise in one call, over all layers: about 70 million instances.
 const MAX_CELLS: f64 = (1u64 << 27) as f64;
-/// Squared spacings that one chunk's props or one region's footprints may take to find.
-const MAX_CELLS_A_LOAD: f64 = (1u64 << 21) as f64;
+/// The most cells of one layer's blue noise that loading a chunk or a region may have to make.
+const MAX_CELLS_PER_LOAD: f64 = (1u64 << 21) as f64;
 
-struct Inner {
+struct ScatterData {
     recipe: Recipe,
     seed: u64,
     info: TerrainInfo,
@@ -31,10 +36,10 @@ struct Inner {
     layers: Vec<Bound>,
 }
 
-/// Places a recipe's instances. They depend only on it, the seed and the ground nearby, so areas
-/// can be placed in any order and on any thread. A clone shares it.
+/// A recipe fitted to a level and a seed. An instance depends only on those and on the ground
+/// nearby, so areas can be placed in any order and on any thread. Clones share the data.
 #[derive(Clone)]
-pub struct Scatter(Arc<Inner>);
+pub struct Scatter(Arc<ScatterData>);
 
 impl Scatter {
     /// Fits a recipe to a level's materials and scale.
@@ -42,29 +47,26 @@ impl Scatter {
     /// # Errors
     /// A layer names a material that the level lacks, has a line too short for its rule, has a
     /// spacing under a sixteenth of a voxel, has rules or footprints that reach over 256 voxels, or
-    /// keeps far from one that is very dense.
+    /// keeps a long distance from a very dense layer.
     pub fn new(recipe: &Recipe, level: &TerrainInfo, seed: u64) -> Result<Self> {
-        Self::bind(recipe, level, None, seed)
+        Self::fit(recipe, level, None, seed)
     }
 
     /// As [`new`](Self::new), for a level that is baked on `grid`. That makes a difference only
     /// to a tile map, whose tiles lie wherever the grid's cells do.
-    ///
-    /// # Errors
-    /// As [`new`](Self::new).
     pub fn on_grid(recipe: &Recipe, level: &TerrainInfo, grid: Grid, seed: u64) -> Result<Self> {
-        Self::bind(recipe, level, Some(grid), seed)
+        Self::fit(recipe, level, Some(grid), seed)
     }
 
-    fn bind(recipe: &Recipe, info: &TerrainInfo, grid: Option<Grid>, seed: u64) -> Result<Self> {
+    fn fit(recipe: &Recipe, info: &TerrainInfo, grid: Option<Grid>, seed: u64) -> Result<Self> {
         info.validate()?;
         let (frame, mut layers) = (Frame::new(info, grid), Vec::new());
         for layer in recipe.layers() {
-            let bound = Bound::new(recipe, &layers, info.palette(), &frame, seed);
-            layers.push(bound.map_err(|error| error.within(layer.subject()))?);
+            let fitted = Bound::new(recipe, &layers, info.palette(), &frame, seed);
+            layers.push(fitted.map_err(|error| error.within(layer.describe()))?);
         }
-        let inner = Inner { recipe: recipe.clone(), seed, info: info.clone(), frame, layers };
-        let scatter = Self(Arc::new(inner));
+        let data = ScatterData { recipe: recipe.clone(), seed, info: info.clone(), frame, layers };
+        let scatter = Self(Arc::new(data));
         let advice = "its points are too dense for the distance that others keep from them";
         scatter.check_load(0.0, |_| Some(0), advice).map(|()| scatter)
     }
@@ -82,25 +84,27 @@ impl Scatter {
     /// The instances whose points are over an area, in order of id.
     ///
     /// # Errors
-    /// The terrain is not of the level that it was fitted to, or can't be read; or the area is out
-    /// of range, over 65,536 columns wide, or over 2^27 squared spacings.
+    /// The terrain is not of the level that the scatter was fitted to, or can't be read; or the
+    /// area is out of range, over 65,536 columns wide, or over 2^27 squared spacings.
     pub fn place(&self, terrain: &dyn Terrain, area: Area) -> Result<Vec<Instance>> {
         self.check_level(terrain.info())?;
         let area = area.checked()?;
         let [width, depth] = [0, 1].map(|axis| area.max[axis].abs_diff(area.min[axis]) + 1);
-        let surface = f64::from(width) * f64::from(depth) * self.0.frame.unit * self.0.frame.unit;
+        let spacing = self.0.frame.spacing;
+        let surface = f64::from(width) * f64::from(depth) * spacing * spacing;
         let cells = self.0.layers.iter().map(|layer| match &layer.source {
-            Source::Noise(noise, _) => surface / (noise.spacing() * noise.spacing()),
+            PointSource::Noise { noise, .. } => surface / (noise.spacing() * noise.spacing()),
             _ => 0.0,
         });
         if width.max(depth) > MAX_SIDE || cells.sum::<f64>() > MAX_CELLS {
-            return Err(Error::limit(format!(
-                "{width}×{depth} columns are too many to place at once; place them in parts"
-            )));
+            let cause = format!("{width}×{depth} columns are too many to place at once");
+            return Err(Error::limit(cause + "; place them in parts"));
         }
-        let starts = |axis: usize| (area.min[axis]..=area.max[axis]).step_by(TILE as usize);
-        let tile =
-            |min: [i32; 2]| Area { min, max: [0, 1].map(|i| area.max[i].min(min[i] + TILE - 1)) };
+        let starts = |axis: usize| (area.min[axis]..=area.max[axis]).step_by(TILE_SIDE as usize);
+        let tile = |min: [i32; 2]| Area {
+            min,
+            max: [0, 1].map(|i| area.max[i].min(min[i] + TILE_SIDE - 1)),
+        };
         let tiles = Vec::from_iter(starts(1).flat_map(|z| starts(0).map(move |x| tile([x, z]))));
         let placed =
             crate::base::parallel::map(&tiles, |&tile| self.place_some(terrain, tile, |_| Some(0)));
@@ -109,10 +113,7 @@ impl Scatter {
         Ok(instances)
     }
 
-    /// The instance of this id, if the ground has one.
-    ///
-    /// # Errors
-    /// As [`place`](Self::place).
+    /// The instance of this id, if there is one. It fails as [`place`](Self::place) does.
     pub fn find(&self, terrain: &dyn Terrain, id: InstanceId) -> Result<Option<Instance>> {
         self.check_level(terrain.info())?;
         let Some(area) = self.area_of(id) else { return Ok(None) };
@@ -121,69 +122,69 @@ impl Scatter {
         Ok(placed.into_iter().find(|instance| instance.id == id))
     }
 
-    /// The layer that an id belongs to. One that was added to the world has none.
+    /// The layer that an id belongs to. An instance that the game added has none.
     pub fn layer_of(&self, id: InstanceId) -> Option<&ScatterLayer> {
         self.bound_of(id).map(|(layer, _)| layer)
     }
 
-    /// The way down to the pick of an instance of blue noise, for its tags and weights.
+    /// The choices behind an instance's pick, for its tags and weights. Only blue noise has them.
     pub fn trace(&self, id: InstanceId) -> Option<Trace<'_>> {
-        let (layer, Bound { source: Source::Noise(_, picker), .. }) = self.bound_of(id)? else {
-            return None;
-        };
-        picker.trace(&point(layer, id)).ok()?
+        let (layer, fitted) = self.bound_of(id)?;
+        let PointSource::Noise { picker, .. } = &fitted.source else { return None };
+        picker.trace(&layer.point(id)).expect("the recipe has checked the layer's category")
     }
 
-    /// The instances of the layers for which `margin` says how far around `area` they are wanted.
+    /// Places the layers for which `margin` gives a number, that many columns around `area`.
     pub(super) fn place_some(
         &self,
         terrain: &dyn Terrain,
         area: Area,
         margin: impl Fn(&Bound) -> Option<i32>,
     ) -> Result<Vec<Instance>> {
-        let Inner { recipe, frame, layers, seed, .. } = &*self.0;
-        let (ground, library, world) =
-            (&mut Ground::new(terrain), recipe.library(), Draw::seed(*seed));
-        let (mut sites, mut instances) = (Vec::<Vec<Site>>::new(), Vec::new());
-        for ((layer, bound), needed) in
-            recipe.layers().iter().zip(layers).zip(self.margins(&margin))
-        {
-            let mut siting = Siting { layer, bound, library, frame, world, ground };
-            let mut found =
-                needed.map_or(Ok(Vec::new()), |needed| siting.sites(grown(area, needed)))?;
-            bound.keep_from.iter().for_each(|&(at, far)| keep_from(&mut found, &sites[at], far));
-            if let Some(wanted) = margin(bound).map(|margin| grown(area, margin)) {
-                let all = found.iter().map(|site| site.instance);
+        let ScatterData { recipe, frame, layers, seed, .. } = &*self.0;
+        let (library, mask_random) = (recipe.library(), RandomBits::new(*seed));
+        let floors = &mut FloorReader::new(terrain);
+        let (mut by_layer, mut instances) = (Vec::<Vec<Placed>>::new(), Vec::new());
+        for (index, needed) in self.needed_margins(&margin).into_iter().enumerate() {
+            let (layer, fitted) = (&recipe.layers()[index], &layers[index]);
+            let mut placer = LayerPlacer { layer, fitted, library, frame, mask_random, floors };
+            let mut placed = needed.map_or(Ok(Vec::new()), |far| placer.place(grown(area, far)))?;
+            for separation in &fitted.separations {
+                drop_near(&mut placed, &by_layer[separation.layer], separation.distance);
+            }
+            if let Some(wanted) = margin(fitted).map(|margin| grown(area, margin)) {
+                let all = placed.iter().map(|one| one.instance);
                 instances.extend(all.filter(|instance| wanted.contains(instance.column())));
             }
-            sites.push(found);
+            by_layer.push(placed);
         }
         Ok(instances)
     }
 
-    /// How far around an area each layer is needed, for itself or for those that keep from it.
-    fn margins(&self, wanted: impl Fn(&Bound) -> Option<i32>) -> Vec<Option<i32>> {
+    /// How many columns around an area each layer must be placed, if at all: the margin that is
+    /// wanted of it, or more if a later layer keeps its distance from it.
+    fn needed_margins(&self, wanted: impl Fn(&Bound) -> Option<i32>) -> Vec<Option<i32>> {
         let mut margins = Vec::from_iter(self.0.layers.iter().map(wanted));
-        for (index, layer) in self.0.layers.iter().enumerate().rev() {
-            for &(earlier, far) in &layer.keep_from {
-                let needed = margins[index].map(|own| own + self.0.frame.columns_in(far));
-                margins[earlier] = margins[earlier].max(needed);
+        for (index, fitted) in self.0.layers.iter().enumerate().rev() {
+            for &Separation { layer, distance } in &fitted.separations {
+                let needed = margins[index].map(|own| own + self.0.frame.columns_in(distance));
+                margins[layer] = margins[layer].max(needed);
             }
         }
         margins
     }
 
-    /// Columns that hold the point of an id, if it can have one.
+    /// The columns in which the instance of an id can be; `None` if no instance can have the id.
     pub(crate) fn area_of(&self, id: InstanceId) -> Option<Area> {
         let frame = &self.0.frame;
         let column = match id.tag() {
             InstanceId::ADDED => id.coordinates().map(|v| v.try_into().unwrap_or(i32::MAX)),
             _ => match &self.bound_of(id)?.1.source {
-                Source::Noise(noise, _) => {
+                PointSource::Noise { noise, .. } => {
                     frame.column_at(noise.proposal(id.coordinates(), id.detail()))
                 }
-                Source::Lines(lines) => lines.get(id, frame)?.column,
-                Source::Border(_) => return border_area(id)?.checked().ok(),
+                PointSource::Lines(lines) => lines.get(id, frame)?.column,
+                PointSource::Border(_) => return area_of_piece(id)?.checked().ok(),
             },
         };
         Area { min: column, max: column }.checked().ok()
@@ -195,15 +196,14 @@ impl Scatter {
     }
 
     pub(crate) fn check_level(&self, info: &TerrainInfo) -> Result<()> {
-        match *info == self.0.info {
-            true => Ok(()),
-            false => Err(Error::invalid(
-                "the scatter was fitted to a level with other materials or scale",
-            )),
+        if *info != self.0.info {
+            let cause = "the scatter was fitted to a level with other materials or scale";
+            return Err(Error::invalid(cause));
         }
+        Ok(())
     }
 
-    /// Checks that its footprints can block routes on a grid.
+    /// Checks that the footprints can block routes on a grid.
     pub(crate) fn check_grid(&self, grid: Grid) -> Result<()> {
         if Frame::new(&self.0.info, Some(grid)) != self.0.frame {
             return Err(Error::invalid("the tiles lie on another grid; use `Scatter::on_grid`"));
@@ -217,11 +217,12 @@ impl Scatter {
     /// Refuses a layer with too many points in a square of `side` world units and its margin.
     fn check_load(&self, side: f64, margin: fn(&Bound) -> Option<i32>, advice: &str) -> Result<()> {
         let layers = self.0.recipe.layers().iter().zip(&self.0.layers);
-        for ((layer, bound), margin) in layers.zip(self.margins(margin)) {
-            if let (Source::Noise(noise, _), Some(margin)) = (&bound.source, margin) {
-                let across = (side + 2.0 * f64::from(margin) * self.0.frame.unit) / noise.spacing();
-                if across * across > MAX_CELLS_A_LOAD {
-                    return Err(Error::limit(advice).within(layer.subject()));
+        for ((layer, fitted), margin) in layers.zip(self.needed_margins(margin)) {
+            if let (PointSource::Noise { noise, .. }, Some(margin)) = (&fitted.source, margin) {
+                let across =
+                    (side + 2.0 * f64::from(margin) * self.0.frame.spacing) / noise.spacing();
+                if across * across > MAX_CELLS_PER_LOAD {
+                    return Err(Error::limit(advice).within(layer.describe()));
                 }
             }
         }
@@ -237,7 +238,7 @@ impl Scatter {
     }
 
     pub(super) fn bound_of(&self, id: InstanceId) -> Option<(&ScatterLayer, &Bound)> {
-        self.0.recipe.layers().iter().zip(&self.0.layers).find(|(_, bound)| bound.tag == id.tag())
+        self.0.recipe.layers().iter().zip(&self.0.layers).find(|(_, fitted)| fitted.tag == id.tag())
     }
 }
 

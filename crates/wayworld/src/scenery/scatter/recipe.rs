@@ -12,15 +12,18 @@ use crate::{Error, Result};
 
 const MAX_LAYERS: usize = 256;
 
+/// The serde form, which is checked again when it is read.
 #[derive(Serialize, Deserialize)]
-struct Source {
+#[serde(rename = "Source")]
+struct StoredRecipe {
     library: Library,
     layers: Vec<ScatterLayer>,
 }
 
-/// All that decides what grows where, but for the level and the seed. A clone shares it.
+/// Collections and the layers that place them: all that decides what grows where, except the level
+/// and the seed. Clones share the data.
 #[derive(Clone, Debug, Serialize, Deserialize)]
-#[serde(try_from = "Source", into = "Source")]
+#[serde(try_from = "StoredRecipe", into = "StoredRecipe")]
 pub struct Recipe {
     library: Library,
     layers: Arc<[ScatterLayer]>,
@@ -39,8 +42,8 @@ impl Recipe {
             return Err(Error::limit(format!("there are over {MAX_LAYERS} layers")));
         }
         for (index, layer) in layers.iter().enumerate() {
-            check(layer, &layers[..index], &library)
-                .map_err(|error| error.within(layer.subject()))?;
+            check_layer(layer, &layers[..index], &library)
+                .map_err(|error| error.within(layer.describe()))?;
         }
         let hash = mix(library.content_hash()) ^ content_hash(&layers);
         Ok(Self { library, layers: layers.into(), hash })
@@ -56,31 +59,26 @@ impl Recipe {
         &self.layers
     }
 
-    /// A hash of everything in it.
+    /// A hash of the library and the layers.
     pub fn content_hash(&self) -> u64 {
         self.hash
     }
 }
 
-fn check(layer: &ScatterLayer, earlier: &[ScatterLayer], library: &Library) -> Result<()> {
+fn check_layer(layer: &ScatterLayer, earlier: &[ScatterLayer], library: &Library) -> Result<()> {
     layer.validate()?;
     let tag = InstanceId::tag_of(&layer.name);
-    if let Some(twin) = earlier.iter().find(|other| InstanceId::tag_of(&other.name) == tag) {
-        return Err(Error::invalid(format!(
-            "it needs another name, to differ from `{}`",
-            twin.name
-        )));
+    if let Some(other) = earlier.iter().find(|other| InstanceId::tag_of(&other.name) == tag) {
+        let cause = format!("it needs another name, to differ from `{}`", other.name);
+        return Err(Error::invalid(cause));
     }
-    for (name, _) in &layer.keep_from {
-        if !earlier.iter().any(|other| other.name == *name) {
-            return Err(Error::invalid(format!(
-                "there is no layer `{name}` before it to keep from"
-            )));
-        }
+    let is_earlier = |name: &str| earlier.iter().any(|other| other.name == name);
+    if let Some((name, _)) = layer.keep_from.iter().find(|(name, _)| !is_earlier(name)) {
+        return Err(Error::invalid(format!("there is no layer `{name}` before it to keep from")));
     }
-    library.picker(&layer.collection, &PickSettings::default())?;
+    let picker = library.picker(&layer.collection, &PickSettings::default())?;
     if let Some(category) = &layer.category
-        && !library.categories(&layer.collection)?.any(|known| known == category)
+        && !picker.has_category(category)
     {
         return Err(Error::invalid(format!("its collection has no category `{category}`")));
     }
@@ -92,15 +90,15 @@ fn check(layer: &ScatterLayer, earlier: &[ScatterLayer], library: &Library) -> R
     }
 }
 
-impl TryFrom<Source> for Recipe {
+impl TryFrom<StoredRecipe> for Recipe {
     type Error = Error;
 
-    fn try_from(source: Source) -> Result<Self> {
-        Self::new(source.library, source.layers)
+    fn try_from(stored: StoredRecipe) -> Result<Self> {
+        Self::new(stored.library, stored.layers)
     }
 }
 
-impl From<Recipe> for Source {
+impl From<Recipe> for StoredRecipe {
     fn from(recipe: Recipe) -> Self {
         Self { library: recipe.library, layers: recipe.layers.to_vec() }
     }

@@ -5,14 +5,16 @@ use std::sync::Arc;
 use wayworld::bake::{BakeSettings, Body};
 use wayworld::pack::Pack;
 use wayworld::pipeline::Bake;
-use wayworld::space::{Lattice, Layers};
+use wayworld::space::Lattice;
 use wayworld::store::MemoryStore;
 use wayworld::stream::StreamSettings;
-use wayworld::terrain::{Material, MaterialId, Palette, Terrain, TerrainInfo, TileMap, Voxels};
+use wayworld::terrain::{MaterialId, Terrain, TerrainInfo, TileMap, Voxels};
 use wayworld::{Navigator, NavigatorSettings};
 
+use super::palette::palette;
+use super::smooth::{SlabTerrain, SmoothLevel};
 use super::{Dice, landscape};
-use crate::oracle::{BodySpec, Geometry, Graph, HEIGHT, Level, Stuff};
+use crate::oracle::{BodySpec, Geometry, Graph, Level, Stuff};
 
 /// Also a corner of regions.
 pub(crate) const BILLION: i32 = 1_000_000_000;
@@ -32,24 +34,35 @@ const SITES: [[i32; 2]; 7] = [
 pub(crate) struct Blueprint {
     pub level: Level,
     pub geometry: Geometry,
+    /// In world units.
     pub cell: f64,
-    /// In voxels.
+    /// In height steps.
     pub chunk_height: i32,
     pub bodies: Vec<BodySpec>,
     /// Whether the library is given a [`TileMap`].
     pub flat: bool,
+    /// The heightmap or mesh that the library is given, until `level` is edited.
+    pub source: Option<SmoothLevel>,
 }
 
 impl Blueprint {
     pub(crate) fn new(level: Level, hex: bool) -> Self {
         let (geometry, bodies) = (Geometry::new(hex), vec![BodySpec::PERSON]);
-        Self { level, geometry, cell: 1.0, chunk_height: 64, bodies, flat: false }
+        Self { level, geometry, cell: 1.0, chunk_height: 64, bodies, flat: false, source: None }
     }
 
     /// Consecutive seeds go through both lattices and every site. `most` is in columns across.
     pub(crate) fn random(seed: u64, most: i32) -> Self {
-        let dice = &mut Dice(seed);
-        let (geometry, site) = (Geometry::new(seed % 2 == 1), SITES[seed as usize % SITES.len()]);
+        Self::random_at(seed, most, SITES[seed as usize % SITES.len()], false)
+    }
+
+    /// A random level with a column in its middle.
+    pub(crate) fn random_around(seed: u64, most: i32, middle: [i32; 2]) -> Self {
+        Self::random_at(seed, most, middle, true)
+    }
+
+    fn random_at(seed: u64, most: i32, site: [i32; 2], is_centered: bool) -> Self {
+        let (dice, geometry) = (&mut Dice(seed), Geometry::new(seed % 2 == 1));
         let flat = seed % 5 == 4;
         let cell = if flat { 1.0 } else { dice.pick(&[1.0, 1.0, 1.0, 0.5, 0.7, 1.5, 1.9]) };
         let scale = [cell, if flat { 1.0 } else { cell * geometry.row_spacing() }];
@@ -57,7 +70,8 @@ impl Blueprint {
         // One in five stops just short of the site, so that building there makes new regions.
         let corner = [0, 1].map(|axis| {
             let before = if dice.one_in(5) { size[axis] + 2 } else { dice.range(0..=size[axis]) };
-            (f64::from(site[axis]) * scale[axis]) as i32 - before
+            (f64::from(site[axis]) * scale[axis]) as i32
+                - if is_centered { size[axis] / 2 } else { before }
         });
         let base = dice.pick(&[-14, -11, -30, 5, 11, -BILLION]);
         let level = match flat {
@@ -66,12 +80,38 @@ impl Blueprint {
         };
         let radius = cell * dice.pick(&[0.5, 0.55, 0.8, 1.1, 1.5]);
         let other = match dice.below(3) {
-            0 => BodySpec { height: 1, climb: 0, drop: dice.range(0..=2), radius: 0.0 },
+            0 => BodySpec { height: 1, climb: 0, drop: dice.range(0..=2), ..BodySpec::PERSON },
             1 => BodySpec { radius, ..BodySpec::PERSON },
-            _ => BodySpec { height: 3, climb: 2, drop: dice.range(1..=3), radius },
+            _ => BodySpec { height: 3, climb: 2, drop: dice.range(1..=3), radius, slope: 90 },
         };
         let (chunk_height, bodies) = (dice.pick(&[7, 8, 64]), vec![BodySpec::PERSON, other]);
-        Self { level, geometry, cell, chunk_height, bodies, flat }
+        Self { level, geometry, cell, chunk_height, bodies, flat, source: None }
+    }
+
+    /// A heightmap or a mesh with slopes of every steepness, and bodies that mind them.
+    /// Consecutive seeds go through both lattices and both kinds of level.
+    pub(crate) fn random_smooth(seed: u64, most: i32) -> Self {
+        let (dice, geometry) = (&mut Dice(seed), Geometry::new(seed % 2 == 1));
+        let size = [0; 2].map(|_| dice.range(32..=most));
+        let (source, cell) = match seed % 4 < 2 {
+            true => SmoothLevel::heightmap(dice, size),
+            false => SmoothLevel::mesh(dice, size, geometry.hex),
+        };
+        let level = source.read();
+        let steps = |cells: f64| (cells * cell / level.height_step()) as i32;
+        let mut body = |[height, climb, drop]: [f64; 3], radii: &[f64], slopes: &[u8]| BodySpec {
+            height: steps(height),
+            climb: steps(climb),
+            drop: steps(drop),
+            radius: cell * dice.pick(radii),
+            slope: dice.pick(slopes),
+        };
+        let bodies = vec![
+            body([2.5, 0.9, 2.0], &[0.0, 0.8], &[40, 45]),
+            body([3.0, 1.3, 1.0], &[1.1, 1.6, 2.7], &[25, 35, 60, 90]),
+        ];
+        let chunk_height = steps(dice.pick(&[5.0, 8.0, 64.0]));
+        Self { level, geometry, cell, chunk_height, bodies, flat: false, source: Some(source) }
     }
 
     pub(crate) fn lattice(&self) -> Lattice {
@@ -83,28 +123,37 @@ impl Blueprint {
     }
 
     pub(crate) fn settings(&self) -> BakeSettings {
+        let units = |steps: i32| f64::from(steps) * self.level.height_step();
         let body = |(index, body): (usize, &BodySpec)| {
-            let sized = Body::new(index.to_string())
-                .with_height(body.height.into())
-                .with_radius(body.radius);
-            sized.with_climb(body.climb.into()).with_drop(body.drop.into())
+            Body::new(index.to_string())
+                .with_height(units(body.height))
+                .with_radius(body.radius)
+                .with_climb(units(body.climb))
+                .with_drop(units(body.drop))
+                .with_slope(body.slope.into())
         };
         BakeSettings::default()
             .with_lattice(self.lattice())
             .with_cell(self.cell)
-            .with_chunk_height(f64::from(self.chunk_height) / self.cell)
+            .with_chunk_height(units(self.chunk_height) / self.cell)
             .with_bodies(self.bodies.iter().enumerate().map(body))
     }
 
     pub(crate) fn terrain(&self) -> Arc<dyn Terrain> {
         let (level, (palette, ids)) = (&self.level, palette());
+        if let Some(source) = &self.source {
+            return source.terrain();
+        }
+        if level.steps_per_voxel > 1 {
+            return Arc::new(SlabTerrain::new(level.clone()));
+        }
         if self.flat {
             let [min, max] = level.bounds();
             let tile = |at| {
-                level
-                    .columns
-                    .get(&at)
-                    .map_or(Stuff::Air, |column| column[(-1 - level.base) as usize])
+                let mut slabs = level.columns.get(&at).into_iter().flatten();
+                slabs
+                    .find(|slab| (slab.bottom..slab.top).contains(&-1))
+                    .map_or(Stuff::Air, |slab| slab.stuff)
             };
             let tiles = (min[1]..=max[1])
                 .flat_map(|z| (min[0]..=max[0]).map(move |x| ids[tile([x, z]) as usize]));
@@ -113,10 +162,9 @@ impl Blueprint {
         }
         let mut voxels = Voxels::new(TerrainInfo::new(palette).with_tiled(level.tiled));
         for (&[x, z], column) in &level.columns {
-            for (y, &stuff) in
-                (level.base..level.base + HEIGHT).zip(column).filter(|v| *v.1 != Stuff::Air)
-            {
-                voxels.set([x, y, z], ids[stuff as usize]).unwrap();
+            for slab in column {
+                let material = ids[slab.stuff as usize];
+                voxels.fill([x, slab.bottom, z], [x, slab.top - 1, z], material).unwrap();
             }
         }
         Arc::new(voxels)
@@ -141,17 +189,4 @@ impl Blueprint {
             false => Navigator::generate(self.terrain(), &self.settings(), &settings).unwrap(),
         }
     }
-}
-
-/// With each [`Stuff`]'s material.
-fn palette() -> (Palette, [MaterialId; 7]) {
-    let mut palette = Palette::default();
-    let [road, mud, water] = [Stuff::Road, Stuff::Mud, Stuff::Water].map(|stuff| {
-        let name = format!("{stuff:?}").to_lowercase();
-        let kind =
-            palette.add_kind(&name, Layers::from_bits(stuff.layers()), stuff.cost()).unwrap();
-        palette.add(Material::new(name, [0; 3]).with_kind(kind)).unwrap()
-    });
-    let grass = palette.add(Material::new("grass", [0; 3]).with_solid(false)).unwrap();
-    (palette, [MaterialId::AIR, MaterialId::GROUND, MaterialId::WALL, road, mud, water, grass])
 }

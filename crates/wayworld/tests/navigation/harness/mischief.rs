@@ -54,6 +54,7 @@ impl Mischief {
             [70, 20, 0],
             [0, 20, 70],
         ]);
+        let y = y * twin.blueprint.level.steps_per_voxel.min(64);
         Cuboid(Place::new(at.x - x, at.y - y, at.z - z), Place::new(at.x + x, at.y + y, at.z + z))
     }
 
@@ -142,7 +143,8 @@ impl Mischief {
             }
             return;
         }
-        let [x, y, z] = twin.graphs[0].position(place).map(|v| v.floor() as i32);
+        let [x, y, z] =
+            twin.graphs[0].position(place).map(|v| (v / level.voxel_size).floor() as i32);
         let y = y + dice.pick(&[-3, -2, -1, -1, 0, 0, 1, 2, 14]);
         let [dx, dy, dz] =
             dice.pick(&[[0, 0, 0], [1, 1, 1], [3, 2, 3], [14, 0, 2], [2, 0, 14], [12, 3, 0]]);

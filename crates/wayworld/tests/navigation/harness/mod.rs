@@ -6,6 +6,8 @@ mod judge;
 mod judge_areas;
 mod landscape;
 mod mischief;
+mod palette;
+mod smooth;
 mod twin;
 
 pub(crate) use blueprint::{BILLION, Blueprint};

@@ -47,6 +47,11 @@ impl Twin {
         Self::new(Blueprint::random(seed, most), seed.is_multiple_of(3))
     }
 
+    /// A world on a random heightmap or mesh.
+    pub(crate) fn random_smooth(seed: u64, most: i32) -> Self {
+        Self::new(Blueprint::random_smooth(seed, most), seed.is_multiple_of(3))
+    }
+
     /// Calls something that commits.
     pub(crate) fn commit_by(
         &mut self,
@@ -164,6 +169,7 @@ impl Twin {
     pub(crate) fn fill(&mut self, min: [i32; 3], max: [i32; 3], stuff: Stuff) {
         self.world.edit(Edit::fill(min, max, Blueprint::material(stuff))).unwrap();
         self.blueprint.level.fill(min, max, stuff);
+        self.blueprint.source = None;
         self.edited = true;
     }
 

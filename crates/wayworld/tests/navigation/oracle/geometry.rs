@@ -64,6 +64,17 @@ impl Geometry {
         (0..self.directions()).find(|&direction| self.neighbor(from, direction) == to)
     }
 
+    /// The end of the short step from a cell that comes nearest to another. Of two that come
+    /// equally near, the first direction's.
+    pub(crate) fn step_toward(&self, from: Cell, to: Cell) -> Cell {
+        let squared_distance = |&cell: &Cell| {
+            let rows = f64::from(cell[1] - to[1]);
+            self.between(to, cell)[0].powi(2) + (rows * self.row_spacing()).powi(2)
+        };
+        let ends = (0..self.directions()).step_by(2).map(|way| self.neighbor(from, way));
+        ends.min_by(|a, b| squared_distance(a).total_cmp(&squared_distance(b))).unwrap()
+    }
+
     /// From one centre to another. Both are first moved near the origin, by whole pairs of rows.
     pub(crate) fn between(&self, from: Cell, to: Cell) -> Point {
         let [a, b] = [from, to].map(|[x, z]| self.center([x - from[0], z - (from[1] & !1)]));

@@ -65,13 +65,12 @@ impl<'a> Map<'a> {
     pub(crate) fn new(graph: &'a Graph, records: &'a Records, agent: Agent) -> Self {
         let mut notes = vec![Notes { paint: 1.0, ..Notes::default() }; graph.nodes.len()];
         for (bit, (_, door)) in records.doors.iter().enumerate() {
-            let places = door.parts.iter().flat_map(|part| part.places());
-            places
-                .filter_map(|place| graph.find(place))
-                .for_each(|node| notes[node].doors |= 1 << bit);
+            for node in door.parts.iter().flat_map(|&part| graph.nodes_in(part)) {
+                notes[node].doors |= 1 << bit;
+            }
         }
         for &(_, cuboid, factor) in &records.paints {
-            for node in cuboid.places().filter_map(|place| graph.find(place)) {
+            for node in graph.nodes_in(cuboid) {
                 notes[node].paint = notes[node].paint.max(factor);
             }
         }
@@ -162,7 +161,7 @@ impl<'a> Map<'a> {
                 && self.is_open(from, direction, to)
                 && self.toll(from, to, forces).is_some()
         })?;
-        let rise = f64::from(self.place(to).y - self.place(from).y);
+        let rise = f64::from(self.place(to).y - self.place(from).y) * self.graph.height_step;
         let cost = self.graph.geometry.length(direction)
             * (self.multiplier(from) + self.multiplier(to))
             / 2.0

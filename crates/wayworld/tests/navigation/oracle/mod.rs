@@ -9,6 +9,6 @@ mod records;
 
 pub(crate) use geometry::Geometry;
 pub(crate) use graph::{BodySpec, Graph};
-pub(crate) use level::{HEIGHT, Level, Stuff};
+pub(crate) use level::{HEIGHT, Level, Slab, Stuff};
 pub(crate) use map::{Agent, Map, Target};
 pub(crate) use records::{BlockSpec, Cuboid, DoorSpec, LinkSpec, Records};

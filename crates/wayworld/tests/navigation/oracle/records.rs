@@ -7,14 +7,6 @@ use wayworld::space::Place;
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Cuboid(pub Place, pub Place);
 
-impl Cuboid {
-    pub(crate) fn places(self) -> impl Iterator<Item = Place> {
-        let Self(min, max) = self;
-        let columns = (min.z..=max.z).flat_map(move |z| (min.x..=max.x).map(move |x| (x, z)));
-        columns.flat_map(move |(x, z)| (min.y..=max.y).map(move |y| Place::new(x, y, z)))
-    }
-}
-
 #[derive(Clone, Debug)]
 pub(crate) struct DoorSpec {
     pub parts: Vec<Cuboid>,

@@ -20,7 +20,7 @@ fn a_drop_leads_down_and_not_back() {
 
 #[test]
 fn each_body_takes_the_nearest_hole_that_fits() {
-    let body = |height, radius| BodySpec { height, climb: 0, drop: 0, radius };
+    let body = |height, radius| BodySpec { height, climb: 0, drop: 0, radius, slope: 90 };
     on_every_stage(|stage| {
         let blueprint = stage.boxes(&[
             ([-2, -1, -2], [18, -1, 8], Ground),

@@ -8,6 +8,7 @@ use super::{DescriptorKind, Entry, Types, Value, Values, Variations};
 
 /// A named list of entries, and the defaults that they share.
 #[derive(Clone, Debug, Serialize, Deserialize)]
+#[must_use]
 pub struct Collection {
     pub(super) name: String,
     pub(super) type_name: String,
@@ -39,102 +40,87 @@ impl Collection {
         }
     }
 
-    /// Sets its [type](Types).
-    #[must_use]
+    /// Sets the collection's [type](Types).
     pub fn with_type(self, name: impl Into<String>) -> Self {
         Self { type_name: name.into(), ..self }
     }
 
     /// Adds an entry.
-    #[must_use]
     pub fn with_entry(self, entry: Entry) -> Self {
         self.with_entries([entry])
     }
 
     /// Adds entries.
-    #[must_use]
     pub fn with_entries(mut self, entries: impl IntoIterator<Item = Entry>) -> Self {
         self.entries.extend(entries);
         self
     }
 
     /// Adds a tag.
-    #[must_use]
     pub fn with_tag(mut self, tag: impl Into<String>) -> Self {
         self.tags.insert(tag.into());
         self
     }
 
-    /// Declares a property, with the default that gives it its type.
-    #[must_use]
+    /// Declares a property, which entries may override with a value of the default's type.
     pub fn with_property(mut self, name: impl Into<String>, default: impl Into<Value>) -> Self {
         self.properties.insert(name.into(), default.into());
         self
     }
 
     /// Sets the variations of entries that have none of their own.
-    #[must_use]
     pub fn with_variations(self, variations: Variations) -> Self {
         Self { variations, ..self }
     }
 
-    /// Makes its variations hold for all entries.
-    #[must_use]
+    /// Makes the collection's variations apply even to entries that have their own.
     pub fn with_overrule_variations(self, overrule_variations: bool) -> Self {
         Self { overrule_variations, ..self }
     }
 
     /// Sets the descriptor of meshes that have none of their own.
-    #[must_use]
     pub fn with_descriptor(mut self, kind: DescriptorKind, descriptor: Values) -> Self {
         self.descriptors.insert(kind, descriptor);
         self
     }
 
-    /// Makes its descriptors hold for all entries.
-    #[must_use]
+    /// Makes the collection's descriptors apply even to entries that have their own.
     pub fn with_overrule_descriptors(self, overrule_descriptors: bool) -> Self {
         Self { overrule_descriptors, ..self }
     }
 
-    /// Says where it was authored, for messages alone.
-    #[must_use]
+    /// Says where the collection was authored, for error messages.
     pub fn with_source(self, source: impl Into<String>) -> Self {
         Self { source: Some(source.into()), ..self }
     }
 
-    /// Its name.
+    /// The collection's name.
     pub fn name(&self) -> &str {
         &self.name
     }
 
-    /// The name of its type.
-    pub fn type_name(&self) -> &str {
-        &self.type_name
-    }
-
-    /// Its entries by raw index, with those that are never picked.
+    /// The entries as they were listed, including those of weight 0.
     pub fn entries(&self) -> &[Entry] {
         &self.entries
     }
 
-    /// Its own tags, in order.
+    /// The collection's own tags, sorted.
     pub fn tags(&self) -> impl Iterator<Item = &str> {
         self.tags.iter().map(String::as_str)
     }
 
-    /// The collection, for a message.
-    pub(super) fn subject(&self) -> String {
-        self.describe(self.source.as_deref(), "")
+    /// Names the collection in a message.
+    pub(super) fn describe(&self) -> String {
+        self.describe_at(self.source.as_deref(), "")
     }
 
-    /// One of its entries, for a message.
-    pub(super) fn entry_subject(&self, index: usize) -> String {
+    /// Names one of the entries in a message.
+    pub(super) fn describe_entry(&self, index: usize) -> String {
         let source = self.entries[index].source.as_deref().or(self.source.as_deref());
-        self.describe(source, &format!("entry {} of ", index + 1))
+        self.describe_at(source, &format!("entry {} of ", index + 1))
     }
 
-    fn describe(&self, source: Option<&str>, part: &str) -> String {
+    fn describe_at(&self, source: Option<&str>, part: &str) -> String {
         let source = source.map(|source| format!("{source}: ")).unwrap_or_default();
         format!("{source}{part}collection `{}`", self.name)
     }

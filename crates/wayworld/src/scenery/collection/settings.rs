@@ -1,12 +1,12 @@
-//! How picks are made.
+//! The settings of a picker: its seed, and how it chooses among entries.
 
 use serde::{Deserialize, Serialize};
 
 use super::check_numbers;
 use crate::{Error, Result};
 
-/// How one member of a pool is chosen.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
+/// How one of a collection's entries, or one of an entry's variants, is chosen.
+#[derive(Clone, Copy, Debug, Default, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 #[non_exhaustive]
 pub enum Distribution {
@@ -18,12 +18,12 @@ pub enum Distribution {
     /// By weight, such that adding an entry changes only the picks that it wins. It goes by
     /// entries' names, and takes time in proportion to their number.
     Stable,
-    /// By the point's index at the top level, and by weight below it.
+    /// By the [point's index](super::Point::with_index), and by weight in subcollections.
     Index(IndexMode),
 }
 
 /// The order that an index counts in. Entries that are never picked don't count.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, Default, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 #[non_exhaustive]
 pub enum IndexOrder {
@@ -34,12 +34,12 @@ pub enum IndexOrder {
     Reversed,
     /// By weight, and equal weights as they are listed.
     LightestFirst,
-    /// The exact reverse of that.
+    /// The exact reverse of `LightestFirst`.
     HeaviestFirst,
 }
 
-/// What an index outside the pool picks.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+/// What an index before the first entry or past the last picks.
+#[derive(Clone, Copy, Debug, Default, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 #[non_exhaustive]
 pub enum IndexSafety {
@@ -48,67 +48,68 @@ pub enum IndexSafety {
     Ignore,
     /// The nearer end.
     Clamp,
-    /// It starts again: 0 1 2 0 1 2.
+    /// The count starts again: 0 1 2 0 1 2.
     Tile,
-    /// It turns back: 0 1 2 1 0 1.
+    /// The count turns back: 0 1 2 1 0 1.
     #[serde(alias = "yoyo")]
     Wrap,
 }
 
-/// How a remapped index becomes whole.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+/// How a remapped index becomes a whole number.
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 #[non_exhaustive]
 pub enum Rounding {
-    /// Down, with the range's ends on the first and last members.
+    /// Down. The ends of the range fall on the first and last entries, as with `Round` and `Ceil`.
     Floor,
-    /// To the nearest, likewise.
+    /// To the nearest.
     Round,
-    /// Up, likewise.
+    /// Up.
     Ceil,
-    /// Each member gets an equal part of the range.
+    /// Each entry gets an equal part of the range.
     Buckets,
 }
 
-/// How a point's index names a member.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
+/// How a point's index selects an entry.
+#[derive(Clone, Copy, Debug, Default, Serialize, Deserialize)]
+#[must_use]
 pub struct IndexMode {
     pub(super) order: IndexOrder,
     safety: IndexSafety,
+    /// The least and greatest index, and the rounding.
     remap: Option<([f64; 2], Rounding)>,
 }
 
 impl IndexMode {
-    /// Sets the order.
-    #[must_use]
+    /// Sets the order in which entries are counted.
     pub fn with_order(self, order: IndexOrder) -> Self {
         Self { order, ..self }
     }
 
-    /// Sets what an index outside the pool picks.
-    #[must_use]
+    /// Sets what an index before the first entry or past the last picks.
     pub fn with_safety(self, safety: IndexSafety) -> Self {
         Self { safety, ..self }
     }
 
-    /// Spreads indices from `min` to `max` over the pool. Otherwise they are rounded down.
-    #[must_use]
+    /// Spreads the indices from `min` to `max` over all the entries. Without this, an index is
+    /// rounded down and used as it is.
     pub fn with_remap(self, min: f64, max: f64, rounding: Rounding) -> Self {
         Self { remap: Some(([min, max], rounding)), ..self }
     }
 
+    /// The position that an index selects among `count` entries, if any.
     pub(super) fn position(&self, index: f64, count: usize) -> Option<usize> {
         let last = count.checked_sub(1)? as i64;
         let whole = match self.remap {
             None => index.floor(),
             Some(([min, max], rounding)) => {
-                let over = |steps: i64| (index - min) * steps as f64 / (max - min);
+                let scaled_to = |steps: i64| (index - min) * steps as f64 / (max - min);
                 match rounding {
-                    Rounding::Floor => over(last).floor(),
-                    Rounding::Round => over(last).round(),
-                    Rounding::Ceil => over(last).ceil(),
+                    Rounding::Floor => scaled_to(last).floor(),
+                    Rounding::Round => scaled_to(last).round(),
+                    Rounding::Ceil => scaled_to(last).ceil(),
                     Rounding::Buckets if index == max => last as f64,
-                    Rounding::Buckets => over(last + 1).floor(),
+                    Rounding::Buckets => scaled_to(last + 1).floor(),
                 }
             }
         };
@@ -129,33 +130,34 @@ impl Distribution {
             return Ok(());
         };
         check_numbers("the range to remap", &[min, max])?;
-        match min < max {
-            true => Ok(()),
-            false => Err(Error::invalid(format!("the range to remap, {min} to {max}, is empty"))),
+        if min >= max {
+            return Err(Error::invalid(format!("the range to remap, {min} to {max}, is empty")));
         }
+        Ok(())
     }
 
-    /// How the pick goes on in a subcollection.
-    pub(super) fn beneath(&self) -> &Self {
+    /// The distribution that applies in subcollections.
+    pub(super) fn when_nested(&self) -> &Self {
         if let Self::Index(_) = self { &Self::Weighted } else { self }
     }
 }
 
-/// What a point gets whose category or collection does not exist.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+/// What a point gets if its category or collection does not exist.
+#[derive(Clone, Copy, Debug, Default)]
 #[non_exhaustive]
 pub enum OnUnknown {
     /// Nothing.
     #[default]
     Skip,
-    /// A pick from the main pool, or from the picker's own collection.
+    /// The pick that the point would get without the unknown name.
     Main,
     /// An error.
     Error,
 }
 
 /// The settings of a [`Picker`](super::Picker).
-#[derive(Clone, Copy, Debug, Default, PartialEq)]
+#[derive(Clone, Copy, Debug, Default)]
+#[must_use]
 pub struct PickSettings {
     pub(super) seed: u64,
     pub(super) entries: Distribution,
@@ -165,25 +167,21 @@ pub struct PickSettings {
 
 impl PickSettings {
     /// Sets the seed.
-    #[must_use]
     pub fn with_seed(self, seed: u64) -> Self {
         Self { seed, ..self }
     }
 
     /// Sets how entries are picked.
-    #[must_use]
     pub fn with_distribution(self, entries: Distribution) -> Self {
         Self { entries, ..self }
     }
 
     /// Sets how an entry's variants are picked.
-    #[must_use]
     pub fn with_variant_distribution(self, variants: Distribution) -> Self {
         Self { variants, ..self }
     }
 
-    /// Sets what a point gets whose category or collection does not exist.
-    #[must_use]
+    /// Sets what a point gets if its category or collection does not exist.
     pub fn with_on_unknown(self, on_unknown: OnUnknown) -> Self {
         Self { on_unknown, ..self }
     }

@@ -1,0 +1,28 @@
+//! Checks of the names and numbers that users supply.
+
+use crate::{Error, Result};
+
+/// Beyond any position in a world, and small enough to be squared.
+const MAX_NUMBER: f64 = 1e15;
+const MAX_NAME_BYTES: usize = 4096;
+
+/// Refuses NaN and huge numbers. `what` names them in the error.
+pub(crate) fn check_numbers(what: &str, numbers: &[f64]) -> Result<()> {
+    match numbers.iter().find(|number| !(-MAX_NUMBER..=MAX_NUMBER).contains(*number)) {
+        Some(bad) => Err(Error::invalid(format!("{what}: {bad:e} is not within ±{MAX_NUMBER:e}"))),
+        None => Ok(()),
+    }
+}
+
+/// Refuses a name that is blank, huge or unprintable. `what` is the thing that has the name.
+pub(crate) fn check_name(what: &str, name: &str) -> Result<()> {
+    if name.len() > MAX_NAME_BYTES {
+        Err(Error::limit(format!("the name of {what} is over {MAX_NAME_BYTES} bytes")))
+    } else if name.trim().is_empty() {
+        Err(Error::invalid(format!("the name of {what} is empty")))
+    } else if name.contains(char::is_control) {
+        Err(Error::invalid(format!("the name of {what}, {name:?}, has a control character")))
+    } else {
+        Ok(())
+    }
+}
