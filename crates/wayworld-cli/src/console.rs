@@ -9,6 +9,7 @@ use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
 use serde_json::{Map, Value};
 use wayworld::Error;
 
+/// The exit code for a valid answer of no, such as that there is no route.
 const NEGATIVE: u8 = 1;
 const BAD_INPUT: u8 = 2;
 
@@ -16,7 +17,7 @@ const BAD_INPUT: u8 = 2;
 #[derive(Default)]
 pub(crate) struct Report {
     rows: Vec<(&'static str, String)>,
-    /// Printed as it is, after the rows.
+    /// Text that is printed unchanged, after the rows.
     verbatim: String,
     json: Map<String, Value>,
     errors: Vec<String>,
@@ -44,7 +45,7 @@ impl Report {
         self
     }
 
-    /// Marks a sound answer of no.
+    /// Marks a valid answer of no, which exits with 1.
     pub(crate) fn negative_if(self, is_negative: bool) -> Self {
         Self { exit_code: if is_negative { NEGATIVE } else { self.exit_code }, ..self }
     }
@@ -90,6 +91,7 @@ impl Console {
 
     /// Prints the help, the version or what is wrong with the arguments.
     pub(crate) fn usage(self, error: &clap::Error) -> ExitCode {
+        // If even this can't be printed, there is nowhere left to say so.
         let _ = error.print();
         if !error.use_stderr() {
             return ExitCode::SUCCESS;

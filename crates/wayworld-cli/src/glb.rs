@@ -1,10 +1,15 @@
 //! Writing binary glTF.
 
+use std::io::{self, BufWriter, Seek, Write};
 use std::path::Path;
 
 use serde_json::{Value, json};
+use tempfile::SpooledTempFile;
 use wayworld::collection::Transform;
 use wayworld::{Error, ErrorKind, Result};
+
+use crate::files::output;
+use crate::files::scratch::{scratch_error, scratch_file};
 
 const INSTANCING: &str = "EXT_mesh_gpu_instancing";
 /// Instances farther out than this are written relative to their node, since they are `f32`.
@@ -17,7 +22,7 @@ const INDICES: Option<u32> = Some(34_963);
 
 /// Triangles, anticlockwise from the front.
 #[derive(Default)]
-pub(crate) struct Mesh {
+pub(crate) struct GlbMesh {
     pub(crate) positions: Vec<[f32; 3]>,
     /// Of unit length, for each position. With none, viewers shade each triangle flat.
     pub(crate) normals: Vec<[f32; 3]>,
@@ -30,9 +35,10 @@ pub(crate) struct Mesh {
 pub(crate) struct MeshId(usize);
 
 /// One scene, whose nodes have no parents.
-#[derive(Default)]
 pub(crate) struct Glb {
-    buffer: Vec<u8>,
+    /// The binary chunk. It may run to gigabytes, and can be written only after the JSON.
+    buffer: SpooledTempFile,
+    buffer_length: usize,
     views: Vec<Value>,
     accessors: Vec<Value>,
     meshes: Vec<Value>,
@@ -41,12 +47,18 @@ pub(crate) struct Glb {
 }
 
 impl Glb {
+    pub(crate) fn new() -> Self {
+        let (views, accessors, meshes, nodes) = Default::default();
+        let buffer = scratch_file();
+        Self { buffer, buffer_length: 0, views, accessors, meshes, nodes, has_instances: false }
+    }
+
     /// `None` if it has no triangles, which glTF forbids.
-    pub(crate) fn add_mesh(&mut self, name: &str, mesh: &Mesh) -> Option<MeshId> {
+    pub(crate) fn add_mesh(&mut self, name: &str, mesh: &GlbMesh) -> Result<Option<MeshId>> {
         if mesh.indices.is_empty() {
-            return None;
+            return Ok(None);
         }
-        let positions = self.floats(mesh.positions.iter().copied(), VERTICES);
+        let positions = self.floats(mesh.positions.iter().copied(), VERTICES)?;
         let bound = |pick: fn(f32, f32) -> f32| {
             [0, 1, 2].map(|axis| mesh.positions.iter().map(|position| position[axis]).reduce(pick))
         };
@@ -54,17 +66,17 @@ impl Glb {
         self.accessors[positions]["max"] = json!(bound(f32::max));
         let mut attributes = json!({ "POSITION": positions });
         if !mesh.normals.is_empty() {
-            attributes["NORMAL"] = self.floats(mesh.normals.iter().copied(), VERTICES).into();
+            attributes["NORMAL"] = self.floats(mesh.normals.iter().copied(), VERTICES)?.into();
         }
         if !mesh.colors.is_empty() {
             let colors = mesh.colors.iter().map(|color| color.map(linear));
-            attributes["COLOR_0"] = self.floats(colors, VERTICES).into();
+            attributes["COLOR_0"] = self.floats(colors, VERTICES)?.into();
         }
         let indices = mesh.indices.iter().map(|index| [index.to_le_bytes()]);
-        let indices = self.accessor(indices, UNSIGNED_INT, INDICES);
+        let indices = self.accessor(indices, UNSIGNED_INT, INDICES)?;
         let primitive = json!({ "attributes": attributes, "indices": indices, "material": 0 });
         self.meshes.push(json!({ "name": name, "primitives": [primitive] }));
-        Some(MeshId(self.meshes.len() - 1))
+        Ok(Some(MeshId(self.meshes.len() - 1)))
     }
 
     /// Shows a mesh once, with its origin at `position`. Gives the node, for any `extras`.
@@ -78,46 +90,43 @@ impl Glb {
         name: &str,
         mesh: MeshId,
         transforms: &[Transform],
-    ) -> Option<&mut Value> {
-        let origin = transforms
-            .first()?
-            .position
-            .map(|v| if v.abs() < NEAR_ORIGIN { 0.0 } else { v.round() });
+    ) -> Result<Option<&mut Value>> {
+        let Some(first) = transforms.first() else { return Ok(None) };
+        let origin = first.position.map(|v| if v.abs() < NEAR_ORIGIN { 0.0 } else { v.round() });
         let each = || transforms.iter();
         let moves =
             each().map(|at| [0, 1, 2].map(|axis| (at.position[axis] - origin[axis]) as f32));
         let attributes = json!({
-            "TRANSLATION": self.floats(moves, None),
-            "ROTATION": self.floats(each().map(|at| at.rotation.map(|v| v as f32)), None),
-            "SCALE": self.floats(each().map(|at| at.scale.map(|v| v as f32)), None),
+            "TRANSLATION": self.floats(moves, None)?,
+            "ROTATION": self.floats(each().map(|at| at.rotation.map(|v| v as f32)), None)?,
+            "SCALE": self.floats(each().map(|at| at.scale.map(|v| v as f32)), None)?,
         });
         self.has_instances = true;
         let node = self.add_node(name, mesh, origin);
         node["extensions"] = json!({ INSTANCING: { "attributes": attributes } });
-        Some(node)
+        Ok(Some(node))
     }
 
-    /// Replaces the file at once, or not at all.
-    pub(crate) fn write(self, path: &Path) -> Result<()> {
-        let bytes = self.into_bytes();
-        let written = bytes.and_then(|bytes| crate::output::write(path, &bytes));
-        written.map_err(|error| error.within(path.display()))
-    }
-
-    fn into_bytes(self) -> Result<Vec<u8>> {
-        let mut text = self.document().to_string().into_bytes();
-        text.resize(text.len().next_multiple_of(4), b' ');
-        let chunks = [(b"JSON", &text), (b"BIN\0", &self.buffer)];
-        let chunks = chunks.into_iter().filter(|(_, body)| !body.is_empty());
-        let length = 12 + chunks.clone().map(|(_, body)| 8 + body.len()).sum::<usize>();
-        let length = u32::try_from(length)
-            .map_err(|_| Error::new(ErrorKind::Limit, "a .glb file holds at most 4 GiB"))?;
-        let mut bytes = [*b"glTF", 2u32.to_le_bytes(), length.to_le_bytes()].concat();
-        for (kind, body) in chunks {
-            bytes.extend([(body.len() as u32).to_le_bytes(), *kind].as_flattened());
-            bytes.extend(body);
-        }
-        Ok(bytes)
+    pub(crate) fn write(mut self, path: &Path) -> Result<()> {
+        let mut json = self.document().to_string().into_bytes();
+        json.resize(json.len().next_multiple_of(4), b' ');
+        let binary_chunk = if self.buffer_length == 0 { 0 } else { 8 + self.buffer_length };
+        let length = u32::try_from(20 + json.len() + binary_chunk).map_err(|_| {
+            Error::new(ErrorKind::Limit, "a .glb file holds at most 4 GiB").within(path.display())
+        })?;
+        self.buffer.rewind().map_err(scratch_error)?;
+        output::write(path, |file| {
+            file.write_all([*b"glTF", 2u32.to_le_bytes(), length.to_le_bytes()].as_flattened())?;
+            file.write_all([(json.len() as u32).to_le_bytes(), *b"JSON"].as_flattened())?;
+            file.write_all(&json)?;
+            if binary_chunk > 0 {
+                file.write_all(
+                    [(self.buffer_length as u32).to_le_bytes(), *b"BIN\0"].as_flattened(),
+                )?;
+                io::copy(&mut self.buffer, file)?;
+            }
+            Ok(())
+        })
     }
 
     /// glTF forbids empty lists, so those are left out.
@@ -138,7 +147,7 @@ impl Glb {
             document["meshes"] = json!(self.meshes);
             document["accessors"] = json!(self.accessors);
             document["bufferViews"] = json!(self.views);
-            document["buffers"] = json!([{ "byteLength": self.buffer.len() }]);
+            document["buffers"] = json!([{ "byteLength": self.buffer_length }]);
         }
         if self.has_instances {
             document["extensionsUsed"] = json!([INSTANCING]);
@@ -150,7 +159,7 @@ impl Glb {
         &mut self,
         items: impl Iterator<Item = [f32; N]>,
         target: Option<u32>,
-    ) -> usize {
+    ) -> Result<usize> {
         self.accessor(items.map(|item| item.map(f32::to_le_bytes)), FLOAT, target)
     }
 
@@ -160,10 +169,14 @@ impl Glb {
         items: impl Iterator<Item = [[u8; 4]; N]>,
         component: u32,
         target: Option<u32>,
-    ) -> usize {
-        let start = self.buffer.len();
-        items.for_each(|item| self.buffer.extend(item.as_flattened()));
-        let length = self.buffer.len() - start;
+    ) -> Result<usize> {
+        let (start, mut buffer) = (self.buffer_length, BufWriter::new(&mut self.buffer));
+        for item in items {
+            buffer.write_all(item.as_flattened()).map_err(scratch_error)?;
+            self.buffer_length += 4 * N;
+        }
+        buffer.flush().map_err(scratch_error)?;
+        let length = self.buffer_length - start;
         let mut view = json!({ "buffer": 0, "byteOffset": start, "byteLength": length });
         if let Some(target) = target {
             view["target"] = target.into();
@@ -175,7 +188,7 @@ impl Glb {
             "count": length / (4 * N),
             "type": if N == 1 { "SCALAR".into() } else { format!("VEC{N}") },
         }));
-        self.accessors.len() - 1
+        Ok(self.accessors.len() - 1)
     }
 }
 

@@ -1,12 +1,15 @@
 //! The `wayworld` command.
 
+mod areas;
 mod commands;
 mod console;
+mod error;
+mod files;
 mod glb;
 mod level;
+mod memory;
 mod options;
 mod origin;
-mod output;
 mod picture;
 mod position;
 mod router;
@@ -15,13 +18,14 @@ mod world;
 use std::process::ExitCode;
 
 use clap::{CommandFactory, Parser, Subcommand, value_parser};
-use wayworld::{Error, ErrorKind, Result};
+use wayworld::Result;
 
 use self::commands::{
     bake, check, completions, demo, info, pick, replay, route, run, scatter, scen, slots, view,
     visible,
 };
 use self::console::{Console, Report};
+use self::error::invalid;
 
 const EXAMPLES: &str = "\
 Examples:
@@ -48,20 +52,20 @@ struct Arguments {
 
 #[derive(Subcommand)]
 enum Command {
-    Demo(demo::Demo),
-    Bake(bake::Bake),
-    Info(info::Info),
-    Check(check::Check),
-    Route(route::Route),
-    Scen(scen::Scen),
-    Run(run::Run),
-    Replay(replay::Replay),
-    Visible(visible::Visible),
-    Pick(pick::Pick),
-    Scatter(scatter::Scatter),
-    Slots(slots::Slots),
+    Demo(demo::DemoCommand),
+    Bake(bake::BakeCommand),
+    Info(info::InfoCommand),
+    Check(check::CheckCommand),
+    Route(route::RouteCommand),
+    Scen(scen::ScenCommand),
+    Run(run::RunCommand),
+    Replay(replay::ReplayCommand),
+    Visible(visible::VisibleCommand),
+    Pick(pick::PickCommand),
+    Scatter(scatter::ScatterCommand),
+    Slots(slots::SlotsCommand),
     View(view::View),
-    Completions(completions::Completions),
+    Completions(completions::CompletionsCommand),
 }
 
 fn main() -> ExitCode {
@@ -96,8 +100,4 @@ fn run(arguments: &Arguments, console: Console) -> Result<Report> {
         Command::View(command) => command.run(console),
         Command::Completions(command) => Ok(command.run(Arguments::command())),
     })
-}
-
-fn invalid(message: impl Into<String>) -> Error {
-    Error::new(ErrorKind::Invalid, message)
 }

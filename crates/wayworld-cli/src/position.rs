@@ -1,13 +1,12 @@
-//! Places as they are typed.
+//! Places as users type and read them.
 
 use std::str::FromStr;
 
 use serde_json::{Value, json};
 use wayworld::Result;
-use wayworld::pack::Pack;
 use wayworld::search::{View, Walker};
 use wayworld::space::{Column, Grid, MAX_COORDINATE, Place};
-use wayworld::terrain::Terrain;
+use wayworld::terrain::TerrainInfo;
 
 use crate::console::number;
 
@@ -20,21 +19,21 @@ pub(crate) enum Position {
 }
 
 /// `[column, floor height, row]`, where the column and row of a Tiled map are its own X and Y.
-pub(crate) fn node_json(pack: &Pack, place: Place) -> Value {
-    let [x, z] = pack.info().tile_layout().tile(place.column());
-    json!([x, number(rounded(pack.grid().position(place)[1])), z])
+pub(crate) fn node_json(info: &TerrainInfo, grid: Grid, place: Place) -> Value {
+    let [x, z] = info.tile_layout().tile(place.column());
+    json!([x, number(rounded(grid.position(place)[1])), z])
 }
 
-/// Drops the last bits of a product such as 240 × 0.0125.
+/// Hides the rounding error of a product such as 240 × 0.0125.
 pub(crate) fn rounded(units: f64) -> f64 {
     (units * 1e9).round() / 1e9
 }
 
 impl Position {
-    /// Takes `X,Z` as a tile of the world's own map.
-    pub(crate) fn in_world(self, pack: &Pack) -> Self {
+    /// Turns `X,Z` from a Tiled map's own coordinates into a lattice column.
+    pub(crate) fn in_level(self, info: &TerrainInfo) -> Self {
         match self {
-            Self::Top(Column { x, z }) => Self::Top(pack.info().tile_layout().column([x, z])),
+            Self::Top(Column { x, z }) => Self::Top(info.tile_layout().column([x, z])),
             near => near,
         }
     }

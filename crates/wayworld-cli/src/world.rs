@@ -1,120 +1,163 @@
-//! The `WORLD` argument.
+//! The `WORLD` argument: a pack in a folder or at a URL, or a level that is baked as needed.
 
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
 use clap::Args;
-use wayworld::bake::BodyId;
+use wayworld::bake::{BakeSettings, BodyId};
 use wayworld::pack::Pack;
 use wayworld::search::Profile;
-use wayworld::store::{Folder, Http, MemoryStore};
-use wayworld::terrain::Area;
-use wayworld::{Error, ErrorKind, Navigator, NavigatorSettings, Result};
+use wayworld::store::{Folder, Http};
+use wayworld::terrain::{Area, Terrain};
+use wayworld::{Navigator, NavigatorSettings, Result};
 
+use crate::areas;
 use crate::console::Console;
-use crate::level::{Level, areas, sides};
+use crate::files::inputs;
+use crate::files::output::folder_of;
+use crate::level::Level;
 use crate::options::{BakeFlags, Options};
-
-/// Lattice columns in a level that is baked in memory: as many as the largest map file has.
-const MAX_COLUMNS_IN_MEMORY: f64 = 16_385.0 * 16_385.0;
 
 #[derive(Args)]
 pub(crate) struct WorldArguments {
-    /// A baked world's folder or URL, or a level to bake in memory
+    /// A baked world's folder or URL, or a level to bake for this command
     world: PathBuf,
     #[command(flatten)]
     flags: BakeFlags,
 }
 
-pub(crate) struct World {
+impl WorldArguments {
+    /// Reads the option files, but not yet the world.
+    pub(crate) fn resolve(&self) -> Result<WorldName> {
+        Ok(WorldName { name: self.world.clone(), options: self.flags.resolve()? })
+    }
+
+    pub(crate) fn open(&self, console: Console) -> Result<BakedWorld> {
+        self.resolve()?.open(console)
+    }
+}
+
+/// A world that has not been opened yet.
+pub(crate) struct WorldName {
+    pub(crate) name: PathBuf,
+    pub(crate) options: Options,
+}
+
+impl WorldName {
+    /// Every file that the world and its options come from.
+    pub(crate) fn inputs(&self) -> Vec<PathBuf> {
+        let own =
+            pack_folder(&self.name).map_or_else(|| inputs::of_level(&self.name), inputs::of_pack);
+        [own, self.options.files()].concat()
+    }
+
+    /// Bakes the whole of a level. Of a pack, it reads only the manifest.
+    pub(crate) fn open(&self, console: Console) -> Result<BakedWorld> {
+        match self.open_pack()? {
+            Some(pack) => self.with_body(pack),
+            None => self.bake(&Level::open(&self.name, &self.options)?, console),
+        }
+    }
+
+    /// The same through [`Level::preview`], with the coarse cell that it chose, if any.
+    pub(crate) fn preview(&self, console: Console) -> Result<(BakedWorld, Option<f64>)> {
+        if let Some(pack) = self.open_pack()? {
+            return Ok((self.with_body(pack)?, None));
+        }
+        let (level, coarse_cell) = Level::preview(&self.name, &self.options)?;
+        Ok((self.bake(&level, console)?, coarse_cell))
+    }
+
+    /// Bakes nothing, for commands that need only the voxels or a few regions.
+    pub(crate) fn open_lazily(&self) -> Result<LazyWorld> {
+        let pack = self.open_pack()?;
+        let Level { terrain, settings } = match &pack {
+            Some(pack) => {
+                Level { terrain: Arc::new(pack.clone()), settings: pack.settings().clone() }
+            }
+            None => Level::open(&self.name, &self.options)?,
+        };
+        Ok(LazyWorld { body: self.options.body_in(&settings)?, terrain, settings, pack })
+    }
+
+    /// `None` if the name is that of a level.
+    fn open_pack(&self) -> Result<Option<Pack>> {
+        let pack = match (as_url(&self.name), pack_folder(&self.name)) {
+            (Some(url), _) => Pack::open(Http::new(url)?)?,
+            (None, Some(folder)) => Pack::open(Folder::new(folder))?,
+            (None, None) => return Ok(None),
+        };
+        self.options.check_against(&pack).map(|()| Some(pack))
+    }
+
+    fn bake(&self, level: &Level, console: Console) -> Result<BakedWorld> {
+        let pack = level.bake_temporary(console);
+        self.with_body(pack.map_err(|error| error.within(self.name.display()))?)
+    }
+
+    fn with_body(&self, pack: Pack) -> Result<BakedWorld> {
+        Ok(BakedWorld { body: self.options.body_in(pack.settings())?, pack })
+    }
+}
+
+pub(crate) struct BakedWorld {
     pub(crate) pack: Pack,
     /// The body that routes are for.
     pub(crate) body: BodyId,
-    /// Warnings about how it was opened.
-    pub(crate) notes: Vec<String>,
 }
 
-impl WorldArguments {
-    /// Of a baked world, this reads only the manifest.
-    pub(crate) fn open(&self, console: Console) -> Result<World> {
-        self.open_with(console, |name, options| Ok((Level::open(name, options)?, None)))
-    }
-
-    /// The same through [`Level::preview`].
-    pub(crate) fn preview(&self, console: Console) -> Result<World> {
-        self.open_with(console, Level::preview)
-    }
-
-    pub(crate) fn is_url(&self) -> bool {
-        as_url(&self.world).is_some()
-    }
-
-    fn open_with(
-        &self,
-        console: Console,
-        read: impl FnOnce(&Path, &Options) -> Result<(Level, Option<f64>)>,
-    ) -> Result<World> {
-        let (name, options, mut notes) = (self.world.as_path(), self.flags.resolve()?, Vec::new());
-        let pack = match open_baked(name)? {
-            Some(pack) => options.check_against(&pack).map(|()| pack)?,
-            None => {
-                let (level, cell) = read(name, &options)?;
-                notes.extend(
-                    cell.map(|cell| format!("these figures are for a coarse cell of {cell}")),
-                );
-                bake_level(&level, console).map_err(|error| error.within(name.display()))?
-            }
-        };
-        Ok(World { body: options.body_in(pack.settings())?, pack, notes })
-    }
-}
-
-impl World {
+impl BakedWorld {
     /// A navigator with nothing loaded, whose default walker has the chosen body.
     pub(crate) fn navigator(&self) -> Result<Navigator> {
-        let settings = NavigatorSettings::default().with_profile(Profile::new(self.body));
-        Navigator::open(self.pack.clone(), &settings)
+        Navigator::open(self.pack.clone(), &navigator_settings(self.body))
     }
 }
 
-/// The voxel columns or tiles that hold all of a world, unless it is empty.
-pub(crate) fn bounds(pack: &Pack) -> Option<Area> {
-    areas(pack).into_iter().reduce(Area::union)
+/// A pack, or a level whose regions are baked only when they are loaded.
+pub(crate) struct LazyWorld {
+    pub(crate) terrain: Arc<dyn Terrain>,
+    pub(crate) settings: BakeSettings,
+    /// `None` for a level.
+    pub(crate) pack: Option<Pack>,
+    body: BodyId,
+}
+
+impl LazyWorld {
+    /// A navigator with nothing loaded, whose default walker has the chosen body.
+    pub(crate) fn navigator(&self) -> Result<Navigator> {
+        let settings = navigator_settings(self.body);
+        if let Some(pack) = &self.pack {
+            return Navigator::open(pack.clone(), &settings);
+        }
+        Level { terrain: Arc::clone(&self.terrain), settings: self.settings.clone() }
+            .check_size()?;
+        Navigator::generate(Arc::clone(&self.terrain), &self.settings, &settings)
+    }
+
+    /// The smallest area that holds every voxel. A pack knows it; a level is read for it.
+    pub(crate) fn filled_bounds(&self) -> Result<Option<Area>> {
+        match &self.pack {
+            Some(pack) => Ok(areas::bounds(pack)),
+            None => areas::filled_bounds(&*self.terrain),
+        }
+    }
+}
+
+fn navigator_settings(body: BodyId) -> NavigatorSettings {
+    NavigatorSettings::default().with_profile(Profile::new(body))
 }
 
 pub(crate) fn as_url(name: &Path) -> Option<&str> {
     name.to_str().filter(|name| name.contains("://"))
 }
 
-fn open_baked(name: &Path) -> Result<Option<Pack>> {
-    if let Some(url) = as_url(name) {
-        return Pack::open(Http::new(url)?).map(Some);
+/// The folder of the pack that a name stands for. A folder that is neither a pack nor a level
+/// counts as a pack, so that the error names its missing manifest.
+fn pack_folder(name: &Path) -> Option<&Path> {
+    if name.ends_with("manifest.json") {
+        return Some(folder_of(name));
     }
-    let folder = match name.ends_with("manifest.json") {
-        true => name.parent(),
-        false => Some(name).filter(|name| is_baked_folder(name)),
-    };
-    folder.map(|folder| Pack::open(Folder::new(folder))).transpose()
-}
-
-/// A folder that is neither a world nor a level counts, so that the error names its manifest.
-fn is_baked_folder(name: &Path) -> bool {
-    name.is_dir()
-        && (name.join("manifest.json").exists() || !wayworld_import::is_level_folder(name))
-}
-
-fn bake_level(level: &Level, console: Console) -> Result<Pack> {
-    let (info, areas) = (level.terrain.info(), areas(&*level.terrain));
-    let cell = level.settings.grid_for(info)?.cell();
-    let density = if info.is_tiled() { 1.0 } else { info.voxel_size() / cell };
-    let columns =
-        |&area: &Area| sides(area).map(|side| side as f64 * density).iter().product::<f64>();
-    // Areas may overlap.
-    let whole = areas.iter().copied().reduce(Area::union).map_or(0.0, |whole| columns(&whole));
-    if areas.iter().map(columns).sum::<f64>().min(whole) > MAX_COLUMNS_IN_MEMORY {
-        let advice = "over 16,385² cells is too large to bake in memory; use `wayworld bake`";
-        return Err(Error::new(ErrorKind::Limit, advice));
-    }
-    let store = MemoryStore::new();
-    level.bake(console, |bake| bake.write(&store))?;
-    Pack::open(store)
+    let is_pack = name.is_dir()
+        && (name.join("manifest.json").exists() || !wayworld_import::is_level_folder(name));
+    is_pack.then_some(name)
 }

@@ -41,11 +41,32 @@ fn holds_the_contract(store: &dyn WritableStore) {
     assert_eq!(store.list().unwrap(), ["r_-1.0.bin", "shared"]);
 }
 
+fn locks_follow_their_file(store: &dyn WritableStore) {
+    let is_free = |name| store.try_lock(name).unwrap().is_some();
+    let shared = [0; 2].map(|_| store.try_lock_shared("lock").unwrap().unwrap());
+    assert!(!is_free("lock"));
+    drop(shared);
+    let exclusive = store.try_lock("lock").unwrap().unwrap();
+    assert!(!is_free("lock") && store.try_lock_shared("lock").unwrap().is_none());
+    drop(exclusive);
+    assert!(is_free("lock"));
+
+    store.write("file", b"old").unwrap();
+    let (bytes, lock) = store.read_locked("file", 3).unwrap();
+    store.link("file", "alias").unwrap();
+    store.write("file", b"new").unwrap();
+    assert_eq!([bytes, store.read("alias", 3).unwrap()], [b"old"; 2]);
+    assert!(is_free("file") && !is_free("alias"));
+    drop(lock);
+    assert!(is_free("alias"));
+}
+
 #[test]
 fn memory_holds_the_contract_and_clones_share_files() {
     let store = MemoryStore::new();
     holds_the_contract(&store.clone());
     assert_eq!(store.read("r_-1.0.bin", 3).unwrap(), b"new");
+    locks_follow_their_file(&std::sync::Arc::new(store));
 }
 
 #[cfg(feature = "folder")]
@@ -60,14 +81,15 @@ mod folder {
     fn a_new_folder_holds_the_contract() {
         let root = tempfile::tempdir().unwrap();
         holds_the_contract(&Folder::new(root.path().join("my worlds/valley")));
+        locks_follow_their_file(&Folder::new(root.path().join("locks")));
     }
 
     #[test]
     fn leftovers_are_listed_and_a_failed_write_leaves_none() {
         let root = tempfile::tempdir().unwrap();
         let store = Folder::new(root.path());
-        let leftover = format!("{}-0.partial", std::process::id());
-        fs::write(root.path().join(&leftover), "half").unwrap();
+        let leftover = "0.wayworld-x7Qa2b.partial";
+        fs::write(root.path().join(leftover), "half").unwrap();
         fs::write(root.path().join("my notes.txt"), "").unwrap();
         fs::create_dir(root.path().join("taken")).unwrap();
 
@@ -75,8 +97,8 @@ mod folder {
         let error = store.write("taken", b"x").unwrap_err();
         assert!(error.to_string().starts_with(&store.describe("taken")), "{error}");
         assert_eq!(store.read("taken", 9).unwrap_err().kind(), ErrorKind::Io);
-        assert_eq!(store.list().unwrap(), [&leftover, "a"]);
-        store.remove(&leftover).unwrap();
+        assert_eq!(store.list().unwrap(), [leftover, "a"]);
+        store.remove(leftover).unwrap();
         assert_eq!(store.list().unwrap(), ["a"]);
     }
 }

@@ -14,12 +14,12 @@ Examples:
 /// Verify every file of a world, and name those that are damaged
 #[derive(Args)]
 #[command(after_help = EXAMPLES)]
-pub(crate) struct Check {
+pub(crate) struct CheckCommand {
     #[command(flatten)]
     world: WorldArguments,
 }
 
-impl Check {
+impl CheckCommand {
     pub(crate) fn run(&self, console: Console) -> Result<Report> {
         let pack = self.world.open(console)?.pack;
         let files = pack.file_count();

@@ -15,13 +15,13 @@ Examples:
 /// Print a script that completes commands and options in a shell
 #[derive(Args)]
 #[command(after_help = EXAMPLES)]
-pub(crate) struct Completions {
+pub(crate) struct CompletionsCommand {
     /// The shell
     #[arg(ignore_case = true)]
     shell: Shell,
 }
 
-impl Completions {
+impl CompletionsCommand {
     pub(crate) fn run(&self, mut command: Command) -> Report {
         let mut script = Vec::new();
         clap_complete::generate(self.shell, &mut command, "wayworld", &mut script);

@@ -10,13 +10,14 @@ use wayworld::bake::{Body, BodyId};
 use wayworld::pack::{Island, Pack};
 use wayworld::terrain::{DeclaredDoor, DeclaredLink, Terrain};
 
+use crate::areas::{bounds, sides};
 use crate::console::{Console, Report, counted, number};
-use crate::level::sides;
+use crate::files::overwrite::Outputs;
 use crate::picture::surface;
 use crate::position::{node_json, rounded};
-use crate::world::{WorldArguments, bounds};
+use crate::world::{WorldArguments, as_url};
 
-/// Finding the islands of a larger world takes seconds.
+/// A larger world needs `--islands`, because finding them takes seconds.
 const MAX_NODES_UNASKED: u64 = 1 << 24;
 const ISLANDS_SHOWN: usize = 5;
 const ISLANDS_LISTED: usize = 1000;
@@ -32,7 +33,7 @@ Examples:
 /// Describe a world, list its islands and warn of settings that look wrong
 #[derive(Args)]
 #[command(after_help = EXAMPLES)]
-pub(crate) struct Info {
+pub(crate) struct InfoCommand {
     /// Find the islands even of a remote or very large world
     #[arg(long)]
     islands: bool,
@@ -43,17 +44,22 @@ pub(crate) struct Info {
     world: WorldArguments,
 }
 
-impl Info {
+impl InfoCommand {
     pub(crate) fn run(&self, console: Console) -> Result<Report> {
-        let world = self.world.preview(console)?;
-        let (pack, mut notes) =
-            (&world.pack, [warnings(&world.pack), world.notes.clone()].concat());
+        let name = self.world.resolve()?;
+        Outputs::new([("--glb", self.glb.as_deref())]).check(|| name.inputs())?;
+        let (world, coarse_cell) = name.preview(console)?;
+        let (pack, mut notes) = (&world.pack, warnings(&world.pack));
+        notes.extend(
+            coarse_cell.map(|cell| format!("these figures are for a coarse cell of {cell}")),
+        );
         let mut report = summary(pack);
-        let is_quick = !self.world.is_url() && pack.node_count(world.body) <= MAX_NODES_UNASKED;
+        let is_quick =
+            as_url(&name.name).is_none() && pack.node_count(world.body) <= MAX_NODES_UNASKED;
         if self.islands || is_quick {
             let _spinner = console.spinner("Finding islands");
             let islands = pack.islands(world.body)?;
-            notes.extend(shattered(&islands));
+            notes.extend(fragmentation_warning(&islands));
             report = with_islands(report, pack, &islands);
         } else {
             report = report.row("Islands", "not counted; --islands reads every region for that");
@@ -77,21 +83,23 @@ pub(super) fn warnings(pack: &Pack) -> Vec<String> {
     let settings = pack.settings();
     let has_no_node =
         |body: &&Body| settings.body_named(body.name()).is_some_and(|id| pack.node_count(id) == 0);
-    let homeless = settings.bodies().iter().filter(has_no_node).map(|body| {
-        format!(
-            "no nodes: the body `{}` can stand nowhere; check its height, radius and slope, and \
-             the level's scale and up axis",
-            body.name()
-        )
-    });
-    pack.info().warnings().iter().cloned().chain(homeless).collect()
+    let without_nodes = settings.bodies().iter().filter(has_no_node).map(no_nodes_warning);
+    pack.info().warnings().iter().cloned().chain(without_nodes).collect()
+}
+
+pub(super) fn no_nodes_warning(body: &Body) -> String {
+    format!(
+        "no nodes: the body `{}` can stand nowhere; check its height, radius and slope, and the \
+         level's scale and up axis",
+        body.name()
+    )
 }
 
 pub(super) fn with_warnings(report: Report, all: Vec<String>) -> Report {
     all.iter().fold(report, |report, warning| report.row("Warning", warning)).key("warnings", all)
 }
 
-fn shattered(islands: &[Island]) -> Option<String> {
+fn fragmentation_warning(islands: &[Island]) -> Option<String> {
     let all: u64 = islands.iter().map(|island| island.nodes).sum();
     (islands.first()?.nodes < all / 20).then(|| {
         "no island has a twentieth of the nodes; check the climb, the slope and the level's scale".into()
@@ -100,7 +108,7 @@ fn shattered(islands: &[Island]) -> Option<String> {
 
 fn with_islands(mut report: Report, pack: &Pack, islands: &[Island]) -> Report {
     let all: u64 = islands.iter().map(|island| island.nodes).sum();
-    let node = |island: &Island| node_json(pack, island.place);
+    let node = |island: &Island| node_json(pack.info(), pack.grid(), island.place);
     let point = |island: &Island| pack.grid().position(island.place).map(rounded);
     report = report.row("Islands", HumanCount(islands.len() as u64));
     for island in islands.iter().take(ISLANDS_SHOWN) {
@@ -136,6 +144,9 @@ fn summary(pack: &Pack) -> Report {
         .key("lattice", grid.lattice().to_string())
         .key("cell", number(grid.cell()))
         .key("nodes", pack.node_count(BodyId::default()));
+    if let Some(id) = pack.info().id() {
+        report = report.row("Level id", id);
+    }
     let area = bounds(pack);
     if let Some(area) = area {
         let ([width, depth], [x, z]) = (sides(area), area.min);
@@ -163,6 +174,7 @@ fn summary(pack: &Pack) -> Report {
     report
         .row("Pack", format_args!("{}, {stored}", counted(regions, "region")))
         .key("bounds", area.map(|area| json!({ "min": area.min, "max": area.max })))
+        .key("level_id", info.id())
         .key("bodies", bodies)
         .key("regions", regions)
         .key("files", files)

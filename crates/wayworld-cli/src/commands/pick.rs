@@ -12,7 +12,7 @@ use wayworld::collection::{self, Distribution, Library, PickSettings, Picker};
 use wayworld::scatter::Recipe;
 
 use crate::console::{Console, Report, counted};
-use crate::invalid;
+use crate::error::invalid;
 use crate::level::DEFAULT_SEED;
 
 const EXAMPLES: &str = "\
@@ -26,7 +26,7 @@ const SHOWN_WARNINGS: usize = 10;
 /// Pick from a collection by weight, and tally
 #[derive(Args)]
 #[command(after_help = EXAMPLES)]
-pub(crate) struct Pick {
+pub(crate) struct PickCommand {
     /// Collections in TOML or CSV, or preset:countryside
     file: PathBuf,
     /// The collection to pick from [default: the only one]
@@ -43,9 +43,9 @@ pub(crate) struct Pick {
     stable: bool,
 }
 
-type Tally = BTreeMap<Option<collection::Pick>, u64>;
+type PickCounts = BTreeMap<Option<collection::Pick>, u64>;
 
-impl Pick {
+impl PickCommand {
     pub(crate) fn run(&self, _: Console) -> Result<Report> {
         let (recipe, mut report) = open_recipe(&self.file)?;
         let library = recipe.library();
@@ -80,17 +80,20 @@ impl Pick {
     }
 }
 
-fn tally(picker: &Picker, count: u64) -> Tally {
+fn tally(picker: &Picker, count: u64) -> PickCounts {
     let of_batch = |batch: u64| {
-        let (mut picks, mut tally) = (Vec::new(), Tally::new());
+        let (mut picks, mut tally) = (Vec::new(), PickCounts::new());
         picker.pick_ids(batch * BATCH..count.min((batch + 1) * BATCH), &mut picks);
         picks.into_iter().for_each(|pick| *tally.entry(pick).or_default() += 1);
         tally
     };
-    (0..count.div_ceil(BATCH)).into_par_iter().map(of_batch).reduce(Tally::new, |mut sum, part| {
-        part.into_iter().for_each(|(pick, count)| *sum.entry(pick).or_default() += count);
-        sum
-    })
+    (0..count.div_ceil(BATCH)).into_par_iter().map(of_batch).reduce(
+        PickCounts::new,
+        |mut sum, part| {
+            part.into_iter().for_each(|(pick, count)| *sum.entry(pick).or_default() += count);
+            sum
+        },
+    )
 }
 
 pub(super) fn is_preset(file: &Path) -> bool {
@@ -107,6 +110,7 @@ pub(super) fn open_recipe(file: &Path) -> Result<(Recipe, Report)> {
     let unshown = warnings.len().saturating_sub(SHOWN_WARNINGS);
     let rest = (unshown > 0).then(|| format!("and {unshown} more; --json lists them all"));
     for warning in warnings.iter().take(SHOWN_WARNINGS).chain(&rest) {
+        // A closed standard error is no reason to fail; the report has the warnings too.
         let _ = writeln!(std::io::stderr(), "warning: {warning}");
     }
     Ok((recipe, Report::default().key("warnings", warnings)))

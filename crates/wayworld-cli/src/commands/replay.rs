@@ -7,8 +7,8 @@ use wayworld::world::{Recording, Replayed};
 use wayworld::{Result, World};
 
 use crate::console::{Console, Report, counted};
-use crate::invalid;
-use crate::origin::{Origin, Source};
+use crate::error::invalid;
+use crate::origin::{LevelOrigin, LevelSource};
 
 const EXAMPLES: &str = "\
 Examples:
@@ -18,7 +18,7 @@ Examples:
 /// Play a recording, and name the first tick whose hash differs
 #[derive(Args)]
 #[command(after_help = EXAMPLES)]
-pub(crate) struct Replay {
+pub(crate) struct ReplayCommand {
     /// A recording made by `run`, by `demo` or by a game
     recording: PathBuf,
     /// The world that it was made on [default: the one that it names]
@@ -26,30 +26,28 @@ pub(crate) struct Replay {
     world: Option<PathBuf>,
 }
 
-impl Replay {
+impl ReplayCommand {
     pub(crate) fn run(&self, console: Console) -> Result<Report> {
         let (recording, name) = (Recording::read(&self.recording)?, self.recording.display());
-        let origin =
-            match (Origin::from_label(recording.label()), self.world.clone().map(Source::World)) {
-                (named, Some(source)) => {
-                    Origin { source, flags: named.map(|named| named.flags).unwrap_or_default() }
-                }
-                (Some(named), None) => named,
-                (None, None) => {
-                    return Err(invalid(format!(
-                        "{name}: it names no world; give one with --world"
-                    )));
-                }
-            };
+        let named = LevelOrigin::from_label(recording.label(), &self.recording);
+        let origin = match (named, self.world.clone().map(LevelSource::World)) {
+            (Some(named), Some(source)) => LevelOrigin { source, ..named },
+            (Some(named), None) => named,
+            (None, Some(source)) => LevelOrigin::new(source),
+            (None, None) => {
+                return Err(invalid(format!("{name}: it names no world; give one with --world")));
+            }
+        };
         let (release, bar) = (
             recording.other_release().map(str::to_owned),
             console.progress("Playing", recording.ticks()),
         );
         let pack = origin
-            .open(console)
+            .options()
+            .and_then(|options| origin.open(options.allowing_ignored(), console))
             .map_err(|error| error.within(format_args!("the world of {name}")))?;
-        let mut replay =
-            World::builder(pack).replay(recording).map_err(|error| error.within(&name))?;
+        let builder = World::builder(pack);
+        let mut replay = builder.replay(recording).map_err(|error| error.within(&name))?;
         let mut played = 0_u64;
         let recorded = loop {
             match replay.tick().map_err(|error| error.within(&name))? {

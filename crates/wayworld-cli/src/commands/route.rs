@@ -5,20 +5,20 @@ use std::path::{Path, PathBuf};
 use clap::Args;
 use serde_json::{Value, json};
 use wayworld::graph::Keys;
-use wayworld::pack::Pack;
 use wayworld::search::Outcome;
-use wayworld::space::Place;
-use wayworld::terrain::{Area, Terrain, TileLayout};
+use wayworld::space::{Grid, Place};
+use wayworld::terrain::{Area, TerrainInfo, TileLayout};
 use wayworld::{Navigator, Result};
 
-use super::info::{warnings, with_warnings};
+use super::info::{no_nodes_warning, warnings, with_warnings};
+use crate::areas::sides;
 use crate::console::{Console, Report, counted};
-use crate::invalid;
-use crate::level::sides;
-use crate::picture::{self, Picture};
+use crate::error::invalid;
+use crate::files::overwrite::Outputs;
+use crate::picture::{Picture, RouteLine};
 use crate::position::{Position, node_json};
-use crate::router::{Answer, Router};
-use crate::world::{World, WorldArguments, bounds};
+use crate::router::{RouteAnswer, Router};
+use crate::world::{LazyWorld, WorldArguments};
 
 /// A world with more columns than this along a side is not drawn whole.
 const LARGEST_WHOLE_PICTURE: usize = 2048;
@@ -38,7 +38,7 @@ X,Y,Z (the floor nearest to that point in world units). The exit code is 1 if th
 /// Find one route
 #[derive(Args)]
 #[command(after_help = EXAMPLES)]
-pub(crate) struct Route {
+pub(crate) struct RouteCommand {
     /// Where it starts: X,Z or X,Y,Z
     #[arg(long, value_name = "PLACE", allow_hyphen_values = true)]
     from: Position,
@@ -61,25 +61,32 @@ pub(crate) struct Route {
     world: WorldArguments,
 }
 
-impl Route {
+impl RouteCommand {
     pub(crate) fn run(&self, console: Console) -> Result<Report> {
-        let world = self.world.open(console)?;
-        let grid = world.pack.grid();
-        let [from, to] = [self.from, self.to].map(|position| position.in_world(&world.pack));
+        let name = self.world.resolve()?;
+        Outputs::new([("--png", self.png.as_deref())]).check(|| name.inputs())?;
+        let world = name.open_lazily()?;
+        let info = world.terrain.info();
+        let grid = world.settings.grid_for(info)?;
+        let [from, to] = [self.from, self.to].map(|position| position.in_level(info));
         let ends = [
             from.rough_place(grid).map_err(|error| error.within("--from"))?,
             to.rough_place(grid).map_err(|error| error.within("--to"))?,
         ];
         let spinner = console.spinner("Routing");
-        let navigator = world.navigator()?;
+        let mut navigator = world.navigator()?;
         let keys = self.keys(&navigator)?;
-        let answer =
-            Router::new(navigator, self.memory).with_keys(keys).find(from, to, self.exact)?;
+        let answer = Router::new(&mut navigator, keys, self.memory).find(from, to, self.exact)?;
+        let warnings = match &world.pack {
+            Some(pack) => warnings(pack),
+            None => level_warnings(&world, &mut navigator)?,
+        };
+        drop(navigator);
         if let Some(path) = &self.png {
             spinner.set_message("Drawing");
-            draw(&world, &answer, ends, path)?;
+            draw(&world, grid, &answer, ends, path)?;
         }
-        Ok(with_warnings(report(&answer, &world.pack)?, warnings(&world.pack)))
+        Ok(with_warnings(report(&answer, info, grid)?, warnings))
     }
 
     fn keys(&self, navigator: &Navigator) -> Result<Keys> {
@@ -90,7 +97,33 @@ impl Route {
     }
 }
 
-fn report(answer: &Answer, pack: &Pack) -> Result<Report> {
+/// The warnings that the level's pack would have. To learn that a body has a node, regions are
+/// baked one by one, and usually those of the route are enough.
+fn level_warnings(world: &LazyWorld, navigator: &mut Navigator) -> Result<Vec<String>> {
+    let settings = &world.settings;
+    let bodies = settings.bodies().iter();
+    let mut without_nodes =
+        Vec::from_iter(bodies.filter_map(|body| Some((settings.body_named(body.name())?, body))));
+    let mut keys = Vec::from_iter(navigator.regions());
+    keys.sort_by_key(|&key| !navigator.is_loaded(key));
+    for key in keys {
+        navigator.load([key])?;
+        for (id, body) in std::mem::take(&mut without_nodes) {
+            if navigator.nodes(id, key)?.next().is_none() {
+                without_nodes.push((id, body));
+            }
+        }
+        if without_nodes.is_empty() {
+            break;
+        }
+        navigator.request_unload(key);
+        navigator.finish_loads()?;
+    }
+    let about_bodies = without_nodes.into_iter().map(|(_, body)| no_nodes_warning(body));
+    Ok(world.terrain.info().warnings().iter().cloned().chain(about_bodies).collect())
+}
+
+fn report(answer: &RouteAnswer, info: &TerrainInfo, grid: Grid) -> Result<Report> {
     let (status, meaning) = match answer.outcome {
         Outcome::Found => ("found", "found"),
         Outcome::Unreachable => ("unreachable", "unreachable: no way leads to the goal"),
@@ -98,7 +131,7 @@ fn report(answer: &Answer, pack: &Pack) -> Result<Report> {
         Outcome::GoalBlocked => ("goal_blocked", "goal blocked: no floor to stand on there"),
         other => return Err(invalid(format!("the search ended without an answer: {other:?}"))),
     };
-    let node = |&place: &Place| node_json(pack, place);
+    let node = |&place: &Place| node_json(info, grid, place);
     let is_found = answer.outcome == Outcome::Found;
     let mut report = Report::default().row("Route", meaning);
     if let (Some(first), Some(last)) = (answer.places.first(), answer.places.last()) {
@@ -109,9 +142,8 @@ fn report(answer: &Answer, pack: &Pack) -> Result<Report> {
             .row("Legs", counted(answer.waypoints.len(), "waypoint"))
             .row("Loaded", counted(answer.regions_loaded, "region"));
     }
-    if pack.info().tile_layout() != TileLayout::Plain {
-        let tile =
-            |&point| Ok(pack.info().tile_layout().tile(pack.grid().place_at(point)?.column()));
+    if info.tile_layout() != TileLayout::Plain {
+        let tile = |&point| Ok(info.tile_layout().tile(grid.place_at(point)?.column()));
         let tiles = answer.waypoints.iter().map(tile).collect::<Result<Vec<_>>>()?;
         report = report.key("waypoint_tiles", json!(tiles));
     }
@@ -124,17 +156,23 @@ fn report(answer: &Answer, pack: &Pack) -> Result<Report> {
 }
 
 /// `ends` are in the columns of the start and the goal.
-fn draw(world: &World, answer: &Answer, ends: [Place; 2], path: &Path) -> Result<()> {
-    let (pack, grid) = (&world.pack, world.pack.grid());
-    let whole = bounds(pack).ok_or_else(|| invalid("--png: the world is empty"))?;
+fn draw(
+    world: &LazyWorld,
+    grid: Grid,
+    answer: &RouteAnswer,
+    ends: [Place; 2],
+    path: &Path,
+) -> Result<()> {
+    let info = world.terrain.info();
+    let whole = world.filled_bounds()?.ok_or_else(|| invalid("--png: the world is empty"))?;
     let column = |&place: &Place| {
-        let [x, _, z] = grid.position(place).map(|v| (v / pack.info().voxel_size()).floor() as i32);
-        if pack.info().is_tiled() { [place.x, place.z] } else { [x, z] }
+        let [x, _, z] = grid.position(place).map(|v| (v / info.voxel_size()).floor() as i32);
+        if info.is_tiled() { [place.x, place.z] } else { [x, z] }
     };
     let area = frame(whole, answer.places.iter().chain(&ends).map(column));
     let nodes = answer.places.iter().map(|&place| grid.position(place)).collect();
-    let routes = [picture::Route { nodes, waypoints: answer.waypoints.clone() }];
-    Picture::new(pack, area)
+    let routes = [RouteLine { nodes, waypoints: answer.waypoints.clone() }];
+    Picture::new(&*world.terrain, area)
         .with_lattice(grid.lattice(), grid.cell())
         .with_routes(&routes)
         .save(path)

@@ -10,13 +10,16 @@ use wayworld::Result;
 use wayworld::search::{Outcome, Request, Route, Search, View, Walker};
 use wayworld_import::moving_ai::{Query, open_scenario};
 
+use crate::areas::{bounds, sides};
 use crate::console::{Console, Report};
-use crate::invalid;
-use crate::level::sides;
-use crate::world::{WorldArguments, bounds};
+use crate::error::invalid;
+use crate::memory;
+use crate::world::WorldArguments;
 
 /// Failed queries that are listed for people.
 const LISTED: usize = 10;
+/// What the tables of exact search take, and a search that visits every node.
+const EXACT_BYTES_PER_NODE: u64 = 128;
 
 const EXAMPLES: &str = "\
 Examples:
@@ -28,7 +31,7 @@ The exit code is 1 if a route is missing or, with --exact, differs from the publ
 /// Run a Moving AI scenario file, and compare the lengths with the published ones
 #[derive(Args)]
 #[command(after_help = EXAMPLES)]
-pub(crate) struct Scen {
+pub(crate) struct ScenCommand {
     /// Find the shortest routes, and require the published lengths
     #[arg(long)]
     exact: bool,
@@ -40,12 +43,12 @@ pub(crate) struct Scen {
 }
 
 #[derive(Clone, Copy, Default)]
-struct Answer {
+struct QueryResult {
     length: Option<f64>,
     time: Duration,
 }
 
-impl Scen {
+impl ScenCommand {
     pub(crate) fn run(&self, console: Console) -> Result<Report> {
         let queries = open_scenario(&self.file)?;
         let world = self.world.open(console)?;
@@ -60,6 +63,11 @@ impl Scen {
         }
         let bar = console.progress("Routing", queries.len() as u64);
         let mut navigator = world.navigator()?;
+        let mut bytes = memory::bytes_to_load(&navigator, navigator.regions());
+        if self.exact {
+            bytes += world.pack.node_count(world.body) * EXACT_BYTES_PER_NODE;
+        }
+        memory::require(bytes, "loading the whole world")?;
         navigator.load_all()?;
         if self.exact {
             navigator.prepare_exact(Walker::default().profile())?;
@@ -67,8 +75,13 @@ impl Scen {
         Ok(self.report(&queries, &self.answer_all(&navigator, &queries, &bar)?))
     }
 
-    /// Threads take the queries in turn, since files list them from short to long.
-    fn answer_all(&self, view: &View, queries: &[Query], bar: &ProgressBar) -> Result<Vec<Answer>> {
+    /// Queries are dealt out to the threads in turn, because files list them from short to long.
+    fn answer_all(
+        &self,
+        view: &View,
+        queries: &[Query],
+        bar: &ProgressBar,
+    ) -> Result<Vec<QueryResult>> {
         let threads = rayon::current_num_threads();
         let share = |first| {
             let (mut search, mut route) = Default::default();
@@ -85,17 +98,17 @@ impl Scen {
         query: &Query,
         search: &mut Search,
         route: &mut Route,
-    ) -> Result<Answer> {
+    ) -> Result<QueryResult> {
         let floor = |column| view.top_floor(Walker::default(), column);
         let Some((from, to)) = floor(query.start)?.zip(floor(query.goal)?) else {
-            return Ok(Answer::default());
+            return Ok(QueryResult::default());
         };
         let (request, started) = (Request::new(from, to).with_exact(self.exact), Instant::now());
         let is_found = view.find_route(&request, search, route)? == Outcome::Found;
-        Ok(Answer { time: started.elapsed(), length: is_found.then_some(route.cost()) })
+        Ok(QueryResult { time: started.elapsed(), length: is_found.then_some(route.cost()) })
     }
 
-    fn report(&self, queries: &[Query], answers: &[Answer]) -> Report {
+    fn report(&self, queries: &[Query], answers: &[QueryResult]) -> Report {
         let (mut ratios, mut failures, mut solved, mut mismatched) = (Vec::new(), Vec::new(), 0, 0);
         for (&Query { line, length: published, .. }, answer) in queries.iter().zip(answers) {
             let Some(length) = answer.length else {

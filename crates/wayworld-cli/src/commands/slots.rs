@@ -16,9 +16,9 @@ Examples:
 /// List the slots that a UI can read
 #[derive(Args)]
 #[command(after_help = EXAMPLES)]
-pub(crate) struct Slots {}
+pub(crate) struct SlotsCommand {}
 
-impl Slots {
+impl SlotsCommand {
     pub(crate) fn run(&self, _: Console) -> Result<Report> {
         let schema = Schema::build([CharacterSlots::provider(), WorldSlots::provider()])?;
         let (mut report, mut slots) = (Report::default(), Vec::new());

@@ -8,24 +8,23 @@ use toml::de::{DeTable, DeValue};
 use wayworld::{Error, Result};
 use wayworld_import::MaterialRules;
 
-use super::reading::Reading;
-use super::setting::{Measure, Setting};
-use super::{Entry, Scope};
-use crate::invalid;
+use super::import::ImportSetting;
+use super::setting::{BodyField, BodyScope, Setting, SourcedSetting};
+use crate::error::invalid;
 
 const MAX_BYTES: usize = 1 << 20;
 const MAX_BODIES: usize = 8;
-const MEASURES: &str = "height, radius, climb, drop, slope";
-const OTHER_KEYS: &str = "lattice, cell, chunk_height, bodies, rules, rule, scale, up_axis, \
-                          vertical_scale, base_height, sea_level, surface_image, raw_width, \
-                          big_endian, one_sided";
+const BODY_KEYS: &str = "height, radius, climb, drop, slope";
+const OTHER_KEYS: &str = "lattice, cell, chunk_height, level_id, bodies, rules, rule, scale, \
+                          up_axis, vertical_scale, base_height, sea_level, surface_image, \
+                          raw_width, big_endian, one_sided";
 
-type Value<'a> = Spanned<DeValue<'a>>;
+type TomlValue<'a> = Spanned<DeValue<'a>>;
 
-/// The file's settings, with those of single bodies after those of all.
-pub(super) fn read(path: &Path) -> Result<Vec<Entry>> {
+/// The file's settings. Those of one body come after those for all bodies, and so win.
+pub(super) fn read(path: &Path) -> Result<Vec<SourcedSetting>> {
     let text = wayworld_import::text::read(path, MAX_BYTES)?;
-    let mut file = File { path, text: &text, entries: Vec::new() };
+    let mut file = ConfigFile { path, text: &text, entries: Vec::new() };
     if text.is_empty() {
         return Err(invalid("the file is empty").within(path.display()));
     }
@@ -44,29 +43,31 @@ pub(super) fn read(path: &Path) -> Result<Vec<Entry>> {
             }
             "cell" => Setting::Cell(file.number(value)?),
             "chunk_height" => Setting::ChunkHeight(file.number(value)?),
+            "level_id" => Setting::level_id(file.string(value)?)
+                .map_err(|error| file.error(value.span(), error))?,
             "bodies" => {
                 bodies = Some(value);
                 continue;
             }
-            _ => match file.reading(&key, value)? {
-                Some(reading) => Setting::Reading(reading),
-                None => file.measure(&key, value, OTHER_KEYS)?,
+            _ => match file.import(&key, value)? {
+                Some(import) => Setting::Import(import),
+                None => file.field(&key, value, OTHER_KEYS)?,
             },
         };
-        file.add(setting, Scope::All, value);
+        file.add(setting, BodyScope::All, value);
     }
     bodies.map(|bodies| file.bodies(bodies)).transpose()?;
     Ok(file.entries)
 }
 
-struct File<'a> {
+struct ConfigFile<'a> {
     path: &'a Path,
     text: &'a str,
-    entries: Vec<Entry>,
+    entries: Vec<SourcedSetting>,
 }
 
-impl File<'_> {
-    fn bodies(&mut self, list: &Value<'_>) -> Result<()> {
+impl ConfigFile<'_> {
+    fn bodies(&mut self, list: &TomlValue<'_>) -> Result<()> {
         let advice = "start each body with a [[bodies]] line";
         let bodies = list.get_ref().as_array().ok_or_else(|| self.error(list.span(), advice))?;
         if let Some(extra) = bodies.get(MAX_BODIES) {
@@ -76,7 +77,7 @@ impl File<'_> {
         }
         for body in bodies.iter() {
             let table = body.get_ref().as_table().ok_or_else(|| self.error(body.span(), advice))?;
-            let (names, measures): (Vec<_>, Vec<_>) =
+            let (names, fields): (Vec<_>, Vec<_>) =
                 self.pairs(table)?.into_iter().partition(|(key, _)| key == "name");
             let unnamed = || self.error(body.span(), "the body needs a `name`");
             let &(_, value) = names.first().ok_or_else(unnamed)?;
@@ -84,41 +85,41 @@ impl File<'_> {
             if name.trim().is_empty() {
                 return Err(unnamed());
             }
-            self.add(Setting::Body(name.clone()), Scope::All, value);
-            for (key, value) in measures {
-                self.add(self.measure(&key, value, "name")?, Scope::Named(name.clone()), value);
+            self.add(Setting::Body(name.clone()), BodyScope::All, value);
+            for (key, value) in fields {
+                self.add(self.field(&key, value, "name")?, BodyScope::Named(name.clone()), value);
             }
         }
         Ok(())
     }
 
-    /// Paths are from the file's folder.
-    fn reading(&self, key: &str, value: &Value<'_>) -> Result<Option<Reading>> {
+    /// `None` if the key is not an import setting. Paths are relative to the file's folder.
+    fn import(&self, key: &str, value: &TomlValue<'_>) -> Result<Option<ImportSetting>> {
         let path = || Ok::<_, Error>(self.path.with_file_name(self.string(value)?));
         let here = |error: Error| error.within(self.origin(value.span()));
         let flag =
             || value.get_ref().as_bool().ok_or_else(|| here(invalid("expected true or false")));
         Ok(Some(match key {
-            "rules" => Reading::Rules(MaterialRules::open(path()?).map_err(here)?),
-            "rule" => Reading::Rules(self.rules(value)?),
-            "scale" => Reading::Scale(self.number(value)?),
-            "up_axis" | "up" => Reading::Up(self.string(value)?.parse().map_err(here)?),
-            "vertical_scale" => Reading::VerticalScale(self.number(value)?),
-            "base_height" => Reading::BaseHeight(self.number(value)?),
-            "sea_level" => Reading::SeaLevel(self.number(value)?),
-            "surface_image" => Reading::SurfaceImage(path()?),
+            "rules" => ImportSetting::rules_file(path()?).map_err(here)?,
+            "rule" => ImportSetting::Rule(self.rules(value)?),
+            "scale" => ImportSetting::Scale(self.number(value)?),
+            "up_axis" | "up" => ImportSetting::Up(self.string(value)?.parse().map_err(here)?),
+            "vertical_scale" => ImportSetting::VerticalScale(self.number(value)?),
+            "base_height" => ImportSetting::BaseHeight(self.number(value)?),
+            "sea_level" => ImportSetting::SeaLevel(self.number(value)?),
+            "surface_image" => ImportSetting::SurfaceImage(path()?),
             "raw_width" => match self.number(value)? {
-                width if f64::from(width as u32) == width => Reading::RawWidth(width as u32),
+                width if f64::from(width as u32) == width => ImportSetting::RawWidth(width as u32),
                 _ => return Err(here(invalid("expected a whole number"))),
             },
-            "big_endian" => Reading::BigEndian(flag()?),
-            "one_sided" => Reading::OneSided(flag()?),
+            "big_endian" => ImportSetting::BigEndian(flag()?),
+            "one_sided" => ImportSetting::OneSided(flag()?),
             _ => return Ok(None),
         }))
     }
 
-    /// From one text, or a list of them.
-    fn rules(&self, value: &Value<'_>) -> Result<MaterialRules> {
+    /// Parses a string of rules, or a list of such strings.
+    fn rules(&self, value: &TomlValue<'_>) -> Result<MaterialRules> {
         let texts = value.get_ref().as_array().map_or(std::slice::from_ref(value), |list| list);
         texts.iter().try_fold(MaterialRules::default(), |rules, text| {
             let more = MaterialRules::parse(self.string(text)?).and_then(|more| rules.then(&more));
@@ -126,8 +127,8 @@ impl File<'_> {
         })
     }
 
-    /// In the file's order. A key may be in any letter case, and spelled like its flag.
-    fn pairs<'t, 'v>(&self, table: &'t DeTable<'v>) -> Result<Vec<(String, &'t Value<'v>)>> {
+    /// A table's keys and values in the file's order. A key may be in any letter case, and spelled like its flag.
+    fn pairs<'t, 'v>(&self, table: &'t DeTable<'v>) -> Result<Vec<(String, &'t TomlValue<'v>)>> {
         let spelled = |key: &str| key.to_lowercase().replace('-', "_");
         let mut pairs = Vec::from_iter(table.iter().map(|(key, v)| (spelled(key.get_ref()), v)));
         pairs.sort_by_key(|(_, value)| value.span().start);
@@ -138,17 +139,17 @@ impl File<'_> {
         }
     }
 
-    fn measure(&self, key: &str, value: &Value<'_>, other_keys: &str) -> Result<Setting> {
-        match Measure::ALL.into_iter().find(|measure| measure.name() == key) {
-            Some(measure) => Ok(Setting::Measure(measure, self.number(value)?)),
+    fn field(&self, key: &str, value: &TomlValue<'_>, other_keys: &str) -> Result<Setting> {
+        match BodyField::ALL.into_iter().find(|field| field.name() == key) {
+            Some(field) => Ok(Setting::BodyField(field, self.number(value)?)),
             None => Err(self.error(
                 value.span(),
-                format!("`{key:.40}` is not an option here; use {other_keys}, {MEASURES}"),
+                format!("`{key:.40}` is not an option here; use {other_keys}, {BODY_KEYS}"),
             )),
         }
     }
 
-    fn number(&self, value: &Value<'_>) -> Result<f64> {
+    fn number(&self, value: &TomlValue<'_>) -> Result<f64> {
         let number = match value.get_ref() {
             DeValue::Integer(n) => {
                 i64::from_str_radix(n.as_str(), n.radix()).ok().map(|n| n as f64)
@@ -159,12 +160,12 @@ impl File<'_> {
         number.ok_or_else(|| self.error(value.span(), "expected a number such as 1.5, unquoted"))
     }
 
-    fn string<'v>(&self, value: &'v Value<'_>) -> Result<&'v str> {
+    fn string<'v>(&self, value: &'v TomlValue<'_>) -> Result<&'v str> {
         value.get_ref().as_str().ok_or_else(|| self.error(value.span(), "expected text in quotes"))
     }
 
-    fn add(&mut self, setting: Setting, scope: Scope, value: &Value<'_>) {
-        self.entries.push(Entry { setting, scope, origin: self.origin(value.span()) });
+    fn add(&mut self, setting: Setting, scope: BodyScope, value: &TomlValue<'_>) {
+        self.entries.push(SourcedSetting { setting, scope, origin: self.origin(value.span()) });
     }
 
     fn line(&self, span: &Range<usize>) -> usize {

@@ -6,15 +6,18 @@ use clap::Args;
 use wayworld::Result;
 use wayworld::space::Lattice;
 
-use super::reading::ReadingFlags;
-use super::setting::{Measure, Setting};
-use super::{Entry, Options, Scope, config};
+use super::config;
+use super::import::ImportFlags;
+use super::resolved::Options;
+use super::setting::{BodyField, BodyScope, Setting, SourcedSetting};
 
 #[derive(Args)]
 #[command(next_help_heading = "Bake options")]
 // A struct that flattens another has no group of its own, and `bake --join` needs one.
-#[group(args = ["config", "lattice", "cell", "chunk_height", "body"])]
+#[group(args = ["config", "lattice", "cell", "chunk_height", "level_id", "body"])]
 #[group(args = ["height", "radius", "climb", "drop", "slope"])]
+#[group(args = ["rules", "rule", "scale", "up_axis", "one_sided", "vertical_scale"])]
+#[group(args = ["base_height", "sea_level", "surface_image", "raw_width", "big_endian"])]
 pub(crate) struct BakeFlags {
     /// A TOML file of bake options and bodies. Flags win over it
     #[arg(long, value_name = "FILE")]
@@ -28,6 +31,9 @@ pub(crate) struct BakeFlags {
     /// The height of a navigation chunk; a region is four high [default: 64]
     #[arg(long, value_name = "CELLS", allow_negative_numbers = true)]
     chunk_height: Option<f64>,
+    /// The name by which saves know the level through every patch [default: its file's stem]
+    #[arg(long, value_name = "NAME")]
+    level_id: Option<String>,
     /// The body that routes and the flags below are for [default: the first]
     #[arg(long, value_name = "NAME")]
     body: Option<String>,
@@ -47,30 +53,32 @@ pub(crate) struct BakeFlags {
     #[arg(long, value_name = "DEGREES", allow_negative_numbers = true)]
     slope: Option<f64>,
     #[command(flatten)]
-    reading: ReadingFlags,
+    import: ImportFlags,
 }
 
 impl BakeFlags {
     /// Reads the file, if there is one, and puts the flags on top.
     pub(crate) fn resolve(&self) -> Result<Options> {
         let mut entries = self.config.as_deref().map_or(Ok(Vec::new()), config::read)?;
-        let mut add = |setting: Option<Setting>, scope: Scope| {
-            entries.extend(setting.map(|setting| Entry {
+        let mut add = |setting: Option<Setting>, scope: BodyScope| {
+            entries.extend(setting.map(|setting| SourcedSetting {
                 origin: format!("--{}", setting.name().replace(' ', "-")),
                 setting,
                 scope,
             }));
         };
-        add(self.lattice.map(Setting::Lattice), Scope::All);
-        add(self.cell.map(Setting::Cell), Scope::All);
-        add(self.chunk_height.map(Setting::ChunkHeight), Scope::All);
-        for reading in self.reading.resolve()? {
-            add(Some(Setting::Reading(reading)), Scope::All);
+        add(self.lattice.map(Setting::Lattice), BodyScope::All);
+        add(self.cell.map(Setting::Cell), BodyScope::All);
+        add(self.chunk_height.map(Setting::ChunkHeight), BodyScope::All);
+        let level_id = self.level_id.as_deref().map(Setting::level_id).transpose();
+        add(level_id.map_err(|error| error.within("--level-id"))?, BodyScope::All);
+        for import in self.import.resolve()? {
+            add(Some(Setting::Import(import)), BodyScope::All);
         }
         let values = [self.height, self.radius, self.climb, self.drop, self.slope];
-        for (measure, value) in Measure::ALL.into_iter().zip(values) {
-            add(value.map(|value| Setting::Measure(measure, value)), Scope::Chosen);
+        for (field, value) in BodyField::ALL.into_iter().zip(values) {
+            add(value.map(|value| Setting::BodyField(field, value)), BodyScope::Chosen);
         }
-        Ok(Options { entries, chosen_body: self.body.clone() })
+        Ok(Options::new(entries, self.body.clone(), self.config.clone()))
     }
 }

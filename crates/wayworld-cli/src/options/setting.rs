@@ -4,23 +4,54 @@ use wayworld::Result;
 use wayworld::bake::Body;
 use wayworld::pack::Pack;
 use wayworld::space::Lattice;
+use wayworld::terrain::Terrain;
 
-use super::reading::Reading;
-use crate::invalid;
+use super::import::ImportSetting;
+use crate::error::invalid;
 
+/// The bodies that a setting is for.
+#[derive(Clone)]
+pub(super) enum BodyScope {
+    All,
+    Named(String),
+    /// The one that `--body` names, or else the first.
+    Chosen,
+}
+
+/// A setting as the user gave it.
+#[derive(Clone)]
+pub(super) struct SourcedSetting {
+    pub(super) setting: Setting,
+    pub(super) scope: BodyScope,
+    /// A flag, or a file and line.
+    pub(super) origin: String,
+}
+
+impl SourcedSetting {
+    pub(super) fn is_for(&self, body: &str, is_chosen: bool) -> bool {
+        match &self.scope {
+            BodyScope::All => true,
+            BodyScope::Named(name) => name == body,
+            BodyScope::Chosen => is_chosen,
+        }
+    }
+}
+
+#[derive(Clone)]
 pub(super) enum Setting {
     Lattice(Lattice),
     Cell(f64),
     ChunkHeight(f64),
-    Reading(Reading),
+    LevelId(String),
+    Import(ImportSetting),
     /// Declares a body.
     Body(String),
-    Measure(Measure, f64),
+    BodyField(BodyField, f64),
 }
 
 /// One of a body's numbers.
 #[derive(Clone, Copy)]
-pub(super) enum Measure {
+pub(super) enum BodyField {
     Height,
     Radius,
     Climb,
@@ -29,14 +60,22 @@ pub(super) enum Measure {
 }
 
 impl Setting {
+    pub(super) fn level_id(id: &str) -> Result<Self> {
+        match id.trim() {
+            "" => Err(invalid("a level's id can't be blank")),
+            id => Ok(Self::LevelId(id.into())),
+        }
+    }
+
     pub(super) fn name(&self) -> &'static str {
         match self {
             Self::Lattice(_) => "lattice",
             Self::Cell(_) => "cell",
             Self::ChunkHeight(_) => "chunk height",
-            Self::Reading(reading) => reading.name(),
+            Self::LevelId(_) => "level id",
+            Self::Import(import) => import.name(),
             Self::Body(_) => "body",
-            Self::Measure(measure, _) => measure.name(),
+            Self::BodyField(field, _) => field.name(),
         }
     }
 
@@ -51,15 +90,19 @@ impl Setting {
                     (f64::from(grid.chunk_height()), grid.cell() / grid.height_step());
                 ((cells * per_cell).round() == steps, (steps / per_cell).to_string())
             }
-            Self::Reading(_) => {
+            Self::LevelId(ref id) => match pack.info().id() {
+                Some(baked) => (id == baked, format!("`{baked}`")),
+                None => (false, "unset".into()),
+            },
+            Self::Import(_) => {
                 let name = self.name();
                 return Err(invalid(format!(
                     "a baked world's level is fixed; leave the {name} out"
                 )));
             }
             Self::Body(_) => return Ok(()),
-            Self::Measure(measure, value) => {
-                let baked = measure.get(body);
+            Self::BodyField(field, value) => {
+                let baked = field.get(body);
                 (value == baked, format!("{baked} for the body `{}`", body.name()))
             }
         };
@@ -72,7 +115,7 @@ impl Setting {
     }
 }
 
-impl Measure {
+impl BodyField {
     pub(super) const ALL: [Self; 5] =
         [Self::Height, Self::Radius, Self::Climb, Self::Drop, Self::Slope];
 

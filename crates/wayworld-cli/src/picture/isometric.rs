@@ -5,10 +5,10 @@ use std::f32::consts::FRAC_PI_2;
 use tiny_skia::Pixmap;
 use wayworld::Result;
 
-use super::block::Block;
 use super::color::{self, BACKDROP, Rgb};
+use super::marks::{LONG_SIDE, Projection, RouteLine};
 use super::raster::{Raster, paint};
-use super::{LONG_SIDE, Route, View};
+use super::voxel_box::VoxelBox;
 
 /// Radians from +Z towards +X. Off the diagonal, so that near and far edges do not coincide.
 const YAW: f32 = 0.68;
@@ -26,7 +26,7 @@ const PROBES: usize = 2000;
 type Vector = [f32; 3];
 
 pub(super) struct Isometric<'a> {
-    block: &'a Block,
+    scene: &'a VoxelBox,
     /// The picture's x and y axes, with their scale in pixels.
     axes: [Vector; 2],
     offset: [f32; 2],
@@ -44,21 +44,21 @@ struct Fragment {
 
 impl<'a> Isometric<'a> {
     /// Looks from the front right, unless another corner shows clearly more of the routes.
-    pub(super) fn new(block: &'a Block, routes: &[Route]) -> Self {
+    pub(super) fn new(scene: &'a VoxelBox, routes: &[RouteLine]) -> Self {
         let nodes = || routes.iter().flat_map(|route| &route.nodes);
         let step = nodes().count().div_ceil(PROBES).max(1);
         let yaw_of = |turns: u8| YAW + f32::from(turns) * FRAC_PI_2;
         let hidden = |turns: &u8| {
             let eye = direction(yaw_of(*turns), PITCH);
             let hidden =
-                nodes().step_by(step).filter(|&&node| block.stops(lifted(block, node), eye));
+                nodes().step_by(step).filter(|&&node| scene.stops(lifted(scene, node), eye));
             hidden.count() * if *turns == 0 { 2 } else { 3 }
         };
         let yaw = yaw_of((0..4).min_by_key(hidden).unwrap_or(0));
 
         let axes = [direction(yaw + FRAC_PI_2, 0.0), direction(yaw, PITCH - FRAC_PI_2)];
         let (mut least, mut most) = ([f32::MAX; 2], [f32::MIN; 2]);
-        for voxel in voxels(block).filter(|&voxel| block.is_filled(voxel)) {
+        for voxel in voxels(scene).filter(|&voxel| scene.is_filled(voxel)) {
             for (i, axis) in axes.into_iter().enumerate() {
                 let middle = dot(voxel.map(|v| v as f32 + 0.5), axis);
                 (least[i], most[i]) = (least[i].min(middle - 0.9), most[i].max(middle + 0.9));
@@ -67,7 +67,7 @@ impl<'a> Isometric<'a> {
         let span = [0, 1].map(|i| most[i] - least[i]);
         let scale = (LONG_SIDE as f32 - 2.0 * MARGIN) / span[0].max(span[1]);
         Self {
-            block,
+            scene,
             axes: axes.map(|axis| axis.map(|v| v * scale)),
             offset: least.map(|v| MARGIN - v * scale),
             eye: direction(yaw, PITCH),
@@ -79,11 +79,11 @@ impl<'a> Isometric<'a> {
     pub(super) fn draw(&self) -> Pixmap {
         let empty = Fragment { nearness: f32::MIN, color: BACKDROP.map(|v| v as u8) };
         let mut fragments = Raster::new(self.size.map(|side| 2 * side), |_| empty);
-        for voxel in voxels(self.block) {
-            let Some(color) = self.block.color(voxel) else { continue };
+        for voxel in voxels(self.scene) {
+            let Some(color) = self.scene.color(voxel) else { continue };
             for axis in 0..3 {
                 let front = moved(voxel, axis, self.eye[axis].signum() as i32);
-                if !self.block.is_filled(front) {
+                if !self.scene.is_filled(front) {
                     self.face(front, axis, color, &mut fragments);
                 }
             }
@@ -132,10 +132,10 @@ impl<'a> Isometric<'a> {
         let [du, dv] = end.map(|end| 2 * end - 1);
         let around =
             [[0, 0], [du, 0], [0, dv], [du, dv]].map(|[i, j]| moved(moved(front, u, i), v, j));
-        let open = || around.into_iter().filter(|&voxel| !self.block.is_filled(voxel));
+        let open = || around.into_iter().filter(|&voxel| !self.scene.is_filled(voxel));
         // Rays leave from the open voxels that share the corner, which softens shadows.
         let share_that_sees = |towards: Vector| {
-            let sees = |voxel: &[i32; 3]| !self.block.stops(voxel.map(|v| v as f32 + 0.5), towards);
+            let sees = |voxel: &[i32; 3]| !self.scene.stops(voxel.map(|v| v as f32 + 0.5), towards);
             open().filter(sees).count() as f32 / open().count() as f32
         };
         let facing = outward * self.sun[axis] / self.sun[1];
@@ -149,25 +149,25 @@ impl<'a> Isometric<'a> {
     }
 }
 
-impl View for Isometric<'_> {
+impl Projection for Isometric<'_> {
     fn project(&self, position: [f64; 3]) -> [f32; 2] {
-        self.pixel(lifted(self.block, position))
+        self.pixel(lifted(self.scene, position))
     }
 
     fn hides(&mut self, position: [f64; 3]) -> Result<bool> {
         // Looking for the head as well keeps a mere step from breaking the line.
-        let [x, y, z] = lifted(self.block, position);
-        Ok([y, y + 1.0].into_iter().all(|y| self.block.stops([x, y, z], self.eye)))
+        let [x, y, z] = lifted(self.scene, position);
+        Ok([y, y + 1.0].into_iter().all(|y| self.scene.stops([x, y, z], self.eye)))
     }
 }
 
-fn voxels(block: &Block) -> impl Iterator<Item = [i32; 3]> {
-    let [width, height, depth] = block.size;
+fn voxels(scene: &VoxelBox) -> impl Iterator<Item = [i32; 3]> {
+    let [width, height, depth] = scene.size;
     (0..depth).flat_map(move |z| (0..width).flat_map(move |x| (0..height).map(move |y| [x, y, z])))
 }
 
-fn lifted(block: &Block, position: [f64; 3]) -> Vector {
-    let [x, y, z] = block.point(position);
+fn lifted(scene: &VoxelBox, position: [f64; 3]) -> Vector {
+    let [x, y, z] = scene.point(position);
     [x, y + ROUTE_LIFT, z]
 }
 

@@ -1,9 +1,9 @@
 //! Shaded pictures of a level and of routes on it.
 
-mod block;
 mod color;
 mod isometric;
 mod light;
+mod marks;
 mod overlay;
 mod raster;
 mod relief;
@@ -11,6 +11,7 @@ pub(crate) mod surface;
 #[cfg(test)]
 mod tests;
 mod top_down;
+mod voxel_box;
 
 use std::path::Path;
 
@@ -19,31 +20,13 @@ use wayworld::space::Lattice;
 use wayworld::terrain::{Area, Terrain};
 use wayworld::{Error, ErrorKind, Result};
 
-use self::block::Block;
 use self::isometric::Isometric;
+pub(crate) use self::marks::{Dot, RouteLine};
 use self::top_down::TopDown;
-use crate::level::sides;
+use self::voxel_box::VoxelBox;
 
-/// The most pixels that a level takes along a picture's long side.
-const LONG_SIDE: usize = 1600;
-
-/// A route in world units, at the height of its floors.
-#[derive(Clone, Debug, Default)]
-pub(crate) struct Route {
-    /// The middle of every node, from the start to the goal.
-    pub(crate) nodes: Vec<[f64; 3]>,
-    /// The any-angle waypoints, if they are to be drawn too.
-    pub(crate) waypoints: Vec<[f64; 3]>,
-}
-
-/// An agent or a prop, in world units.
-#[derive(Clone, Copy, Debug)]
-pub(crate) struct Dot {
-    pub(crate) position: [f64; 3],
-    /// In pixels.
-    pub(crate) radius: f32,
-    pub(crate) color: [u8; 3],
-}
+/// The most memory that the voxels, rasters and pixels of any picture take together.
+const DRAWING_BYTES: u64 = 176 << 20;
 
 /// A picture that is yet to be drawn.
 ///
@@ -54,17 +37,8 @@ pub(crate) struct Picture<'a> {
     area: Area,
     lattice: Lattice,
     cell: f64,
-    routes: &'a [Route],
+    routes: &'a [RouteLine],
     dots: &'a [Dot],
-}
-
-/// Where a view puts the world.
-trait View {
-    /// The pixel at a position in world units.
-    fn project(&self, position: [f64; 3]) -> [f32; 2];
-
-    /// Whether the level hides someone who stands at a position.
-    fn hides(&mut self, position: [f64; 3]) -> Result<bool>;
 }
 
 impl<'a> Picture<'a> {
@@ -79,7 +53,7 @@ impl<'a> Picture<'a> {
     }
 
     /// Sets the routes to draw.
-    pub(crate) fn with_routes(self, routes: &'a [Route]) -> Self {
+    pub(crate) fn with_routes(self, routes: &'a [RouteLine]) -> Self {
         Self { routes, ..self }
     }
 
@@ -90,23 +64,26 @@ impl<'a> Picture<'a> {
 
     /// Draws the picture and writes it as a PNG. A failure leaves any earlier file as it was.
     pub(crate) fn save(&self, path: &Path) -> Result<()> {
-        let saved = self.draw().and_then(|pixmap| {
-            let rgb =
-                Vec::from_iter(pixmap.pixels().iter().flat_map(|p| [p.red(), p.green(), p.blue()]));
-            crate::output::write_png(path, [pixmap.width(), pixmap.height()], &rgb)
-        });
-        saved.map_err(|error| error.within(path.display()))
+        let pixmap = self.draw().map_err(|error| error.within(path.display()))?;
+        let rgb =
+            Vec::from_iter(pixmap.pixels().iter().flat_map(|p| [p.red(), p.green(), p.blue()]));
+        crate::files::output::write_png(path, [pixmap.width(), pixmap.height()], &rgb)
+    }
+
+    fn top_down(&self) -> TopDown<'a> {
+        TopDown::new(self.terrain, self.area, self.lattice, self.cell)
     }
 
     fn draw(&self) -> Result<Pixmap> {
         if (0..2).any(|axis| self.area.max[axis] < self.area.min[axis]) {
             return Err(Error::new(ErrorKind::Invalid, "the area to draw is empty"));
         }
-        if let Some(block) = Block::read(self.terrain, self.area)? {
-            let view = Isometric::new(&block, self.routes);
+        crate::memory::require(DRAWING_BYTES, "drawing")?;
+        if let Some(scene) = VoxelBox::read(self.terrain, self.area)? {
+            let view = Isometric::new(&scene, self.routes);
             overlay::draw(view.draw(), view, self.dots, self.routes)
         } else {
-            let view = TopDown::new(self);
+            let view = self.top_down();
             let drawn = overlay::draw(view.draw()?, view, self.dots, self.routes)?;
             let is_mirrored = self.terrain.info().tile_layout().is_transposed();
             Ok(if is_mirrored { transposed(&drawn).unwrap_or(drawn) } else { drawn })

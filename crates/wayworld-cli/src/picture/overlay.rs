@@ -4,7 +4,7 @@ use tiny_skia::{FillRule, LineCap, LineJoin, Paint, Path, PathBuilder, Pixmap};
 use tiny_skia::{Stroke, StrokeDash, Transform};
 use wayworld::Result;
 
-use super::{Dot, LONG_SIDE, Route, View};
+use super::marks::{Dot, LONG_SIDE, Projection, RouteLine};
 
 type Rgba = [u8; 4];
 type Pixel = [f32; 2];
@@ -32,11 +32,11 @@ struct Line {
 /// Draws the dots, then each route as an outlined line, dashed where it is hidden, from a ring to a target.
 pub(super) fn draw(
     pixmap: Pixmap,
-    mut view: impl View,
+    mut view: impl Projection,
     dots: &[Dot],
-    routes: &[Route],
+    routes: &[RouteLine],
 ) -> Result<Pixmap> {
-    let mut canvas = Canvas(pixmap);
+    let mut canvas = Painter(pixmap);
     for &Dot { position, radius, color: [red, green, blue] } in dots {
         canvas.discs(
             view.project(position),
@@ -76,7 +76,7 @@ pub(super) fn draw(
     Ok(canvas.0)
 }
 
-fn trace(view: &mut impl View, positions: &[[f64; 3]]) -> Result<Line> {
+fn trace(view: &mut impl Projection, positions: &[[f64; 3]]) -> Result<Line> {
     let mut parts = [PathBuilder::new(), PathBuilder::new()];
     let mut was_hidden = None;
     for (&from, &to) in positions.iter().zip(positions.iter().skip(1)) {
@@ -99,9 +99,9 @@ fn trace(view: &mut impl View, positions: &[[f64; 3]]) -> Result<Line> {
     Ok(Line { seen, hidden })
 }
 
-struct Canvas(Pixmap);
+struct Painter(Pixmap);
 
-impl Canvas {
+impl Painter {
     fn stroke(&mut self, path: &Option<Path>, color: Rgba, width: f32, dash: Option<f32>) {
         let Some(path) = path else { return };
         let dash = dash.and_then(|length| StrokeDash::new(vec![length, length * 1.3], 0.0));

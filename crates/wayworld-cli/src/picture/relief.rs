@@ -7,7 +7,7 @@ use wayworld::terrain::{Area, MaterialId, PATCH_SIDE, Patch, PatchKey, Span, Ter
 
 use super::color::{self, Rgb};
 use super::raster::Raster;
-use super::sides;
+use crate::areas::sides;
 
 /// With more columns than this along a sample's side, one column stands for them all.
 const WIDEST_AVERAGE: usize = 8;

@@ -8,9 +8,9 @@ use wayworld::graph::Volume;
 use wayworld::space::{Grid, Lattice, Layers, RegionKey};
 use wayworld::{Error, ErrorKind, Navigator, NodeInfo, Result};
 
-use crate::glb::{Glb, Mesh};
+use crate::glb::{Glb, GlbMesh};
 
-/// At most about 2 GiB.
+/// This keeps the file to about 2 GiB.
 const MAX_NODES: u64 = 1 << 23;
 /// In cells, so that the surface shows over the floor that it lies on.
 const LIFT: f64 = 0.05;
@@ -35,20 +35,20 @@ const DOOR: [u8; 3] = [225, 70, 160];
 
 type DoorsByRow = BTreeMap<i32, Vec<Volume>>;
 
-/// Writes a flat tile for each of a body's `nodes`, in a mesh for each region.
+/// Writes a flat tile for each of a body's nodes, in a mesh for each region. `nodes` is their count.
 pub(crate) fn save(mut world: Navigator, body: BodyId, nodes: u64, path: &Path) -> Result<()> {
     if nodes > MAX_NODES {
         let advice = format!("a surface has at most {MAX_NODES} nodes; use a larger cell");
         return Err(Error::new(ErrorKind::Limit, advice).within(path.display()));
     }
-    let (mut glb, mut doors) = (Glb::default(), DoorsByRow::new());
+    let (mut glb, mut doors) = (Glb::new(), DoorsByRow::new());
     for &volume in world.live_state().doors().flat_map(|(_, door)| door.volumes()) {
         (volume.min().z..=volume.max().z).for_each(|z| doors.entry(z).or_default().push(volume));
     }
     for key in world.regions().collect::<Vec<_>>() {
         world.load([key])?;
         let (mesh, origin) = region_mesh(&world, body, key, &doors)?;
-        if let Some(mesh) = glb.add_mesh(&key.to_string(), &mesh) {
+        if let Some(mesh) = glb.add_mesh(&key.to_string(), &mesh)? {
             glb.add_node(&key.to_string(), mesh, origin);
         }
         world.request_unload(key);
@@ -57,14 +57,15 @@ pub(crate) fn save(mut world: Navigator, body: BodyId, nodes: u64, path: &Path) 
     glb.write(path)
 }
 
-/// Positions are from the first node, which is given too, since they are `f32`.
+/// A region's mesh, and the position of its first node. Vertices are relative to that, so that
+/// `f32` is precise enough far from the origin.
 fn region_mesh(
     world: &Navigator,
     body: BodyId,
     key: RegionKey,
     doors: &DoorsByRow,
-) -> Result<(Mesh, [f64; 3])> {
-    let (grid, mut mesh, mut origin) = (world.grid(), Mesh::default(), None);
+) -> Result<(GlbMesh, [f64; 3])> {
+    let (grid, mut mesh, mut origin) = (world.grid(), GlbMesh::default(), None);
     for id in world.nodes(body, key)? {
         let node = world.node(id)?;
         let position = grid.position(node.place);
@@ -86,7 +87,7 @@ fn color(world: &Navigator, node: &NodeInfo) -> [u8; 3] {
     }
 }
 
-fn add_tile(mesh: &mut Mesh, grid: Grid, [x, y, z]: [f64; 3], color: [u8; 3]) {
+fn add_tile(mesh: &mut GlbMesh, grid: Grid, [x, y, z]: [f64; 3], color: [u8; 3]) {
     let corners = if grid.lattice() == Lattice::Hex { HEXAGON } else { SQUARE };
     let (first, cell) = (mesh.positions.len() as u32, grid.cell() as f32);
     let [x, y, z] = [x, y + LIFT * grid.cell(), z].map(|v| v as f32);

@@ -1,5 +1,6 @@
 use wayworld::terrain::{Heightmap, MaterialId, TileMap, Voxels};
 
+use super::marks::Projection;
 use super::*;
 
 const ROUTE_RED: [u8; 3] = [232, 56, 70];
@@ -9,8 +10,8 @@ fn color_at(pixmap: &Pixmap, [x, y]: [f32; 2]) -> [u8; 3] {
     [pixel.red(), pixel.green(), pixel.blue()]
 }
 
-fn route(nodes: &[[f64; 3]]) -> [Route; 1] {
-    [Route { nodes: nodes.to_vec(), waypoints: vec![] }]
+fn route(nodes: &[[f64; 3]]) -> [RouteLine; 1] {
+    [RouteLine { nodes: nodes.to_vec(), waypoints: vec![] }]
 }
 
 #[test]
@@ -18,7 +19,7 @@ fn tiles_are_drawn_where_their_nodes_are() {
     let map = TileMap::from_rows(&["#..#", ".#..", "..##"]).unwrap().with_origin([-2, -1]).unwrap();
     for (lattice, shift) in [(Lattice::Square, 0.0), (Lattice::Hex, 0.5)] {
         let picture = Picture::new(&map, map.area()).with_lattice(lattice, 2.5);
-        let (pixmap, view) = (picture.draw().unwrap(), TopDown::new(&picture));
+        let (pixmap, view) = (picture.draw().unwrap(), picture.top_down());
         for (column, row) in (-2..2).flat_map(|column| (-1..2).map(move |row| (column, row))) {
             for aside in [-0.35, 0.35] {
                 let x = f64::from(column) + 0.5 + shift * f64::from(row & 1) + aside;
@@ -36,16 +37,16 @@ fn a_route_is_solid_in_the_open_and_not_under_a_roof() {
     level.fill([0, 0, 0], [63, 0, 31], MaterialId::GROUND).unwrap();
     level.fill([32, 4, 0], [63, 4, 31], MaterialId::WALL).unwrap();
     let routes = route(&[[2.0, 1.0, 16.0], [60.0, 1.0, 16.0]]);
-    let check = |picture: &Picture, view: &dyn View| {
+    let check = |picture: &Picture, view: &dyn Projection| {
         let pixmap = picture.draw().unwrap();
         let is_solid = |x: i32| color_at(&pixmap, view.project([x.into(), 1.0, 16.0])) == ROUTE_RED;
         assert!((10..24).all(is_solid) && !(40..52).any(is_solid));
     };
     let framed = |width| Picture::new(&level, Area::new([0, 0], [width, 32]).unwrap());
     let (small, large) = (framed(64).with_routes(&routes), framed(500).with_routes(&routes));
-    let block = Block::read(&level, small.area).unwrap().unwrap();
-    check(&small, &Isometric::new(&block, &routes));
-    check(&large, &TopDown::new(&large));
+    let scene = VoxelBox::read(&level, small.area).unwrap().unwrap();
+    check(&small, &Isometric::new(&scene, &routes));
+    check(&large, &large.top_down());
 }
 
 #[test]

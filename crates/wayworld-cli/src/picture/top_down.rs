@@ -7,9 +7,10 @@ use wayworld::terrain::{Area, Patch, PatchKey, Span, Terrain};
 
 use super::color::{self, BACKDROP, Rgb};
 use super::light::{Light, gradient};
+use super::marks::{LONG_SIDE, Projection};
 use super::raster::{Raster, framed, paint, positions};
 use super::relief::Relief;
-use super::{LONG_SIDE, Picture, View, sides};
+use crate::areas::sides;
 
 const SHORTEST_LONG_SIDE: f64 = 1000.0;
 /// Pixels around the level, which leave room for a marker on its edge.
@@ -36,12 +37,12 @@ pub(super) struct TopDown<'a> {
     stride: usize,
     size: [usize; 2],
     /// The patch that a route was last in.
-    patch: (Option<PatchKey>, Patch),
+    patch: Patch,
+    patch_key: Option<PatchKey>,
 }
 
 impl<'a> TopDown<'a> {
-    pub(super) fn new(picture: &Picture<'a>) -> Self {
-        let &Picture { terrain, area, lattice, cell, .. } = picture;
+    pub(super) fn new(terrain: &'a dyn Terrain, area: Area, lattice: Lattice, cell: f64) -> Self {
         let is_tiled = terrain.info().is_tiled();
         let is_hex = is_tiled && lattice == Lattice::Hex;
         let (mut corner, mut span) = (area.min.map(f64::from), sides(area).map(|v| v as f64));
@@ -57,7 +58,18 @@ impl<'a> TopDown<'a> {
         let scale = pixels / stride as f64;
         let size = span.map(|side| ((side * scale).round() as usize).max(1));
         let unit = if is_tiled { cell } else { terrain.info().voxel_size() };
-        Self { terrain, area, is_hex, unit, corner, scale, stride, size, patch: Default::default() }
+        Self {
+            terrain,
+            area,
+            is_hex,
+            unit,
+            corner,
+            scale,
+            stride,
+            size,
+            patch: Patch::default(),
+            patch_key: None,
+        }
     }
 
     pub(super) fn draw(&self) -> Result<Pixmap> {
@@ -143,7 +155,7 @@ impl<'a> TopDown<'a> {
     }
 }
 
-impl View for TopDown<'_> {
+impl Projection for TopDown<'_> {
     fn project(&self, [x, _, z]: [f64; 3]) -> [f32; 2] {
         [(x, 0), (z, 1)]
             .map(|(v, i)| ((v / self.unit - self.corner[i]) * self.scale) as f32 + MARGIN as f32)
@@ -156,8 +168,8 @@ impl View for TopDown<'_> {
         if info.is_tiled() || !self.area.contains([x, z]) {
             return Ok(false);
         }
-        let (key, (held, patch)) = (PatchKey::containing(x, z), &mut self.patch);
-        if held.replace(key) != Some(key) {
+        let (key, patch) = (PatchKey::containing(x, z), &mut self.patch);
+        if self.patch_key.replace(key) != Some(key) {
             patch.clear();
             self.terrain.read(key, patch)?;
         }

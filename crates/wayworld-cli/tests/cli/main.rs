@@ -5,7 +5,9 @@ mod demo;
 mod general;
 mod interruptions;
 mod levels;
+mod memory;
 mod options;
+mod overwrites;
 mod props;
 mod public;
 mod route;
@@ -106,6 +108,16 @@ impl Desk {
     #[track_caller]
     fn json(&self, line: &str, exit_code: i32) -> Value {
         serde_json::from_str(&self.run(&format!("{line} --json"), exit_code)[0]).unwrap()
+    }
+
+    /// The report of a `run`, without the times that differ from run to run.
+    #[track_caller]
+    fn outcome(&self, line: &str) -> Value {
+        let mut report = self.json(line, 0);
+        let mut take = |key| report.as_object_mut().unwrap().remove(key).unwrap().as_f64().unwrap();
+        let (mean, worst) = (take("mean_tick_ms"), take("worst_tick_ms"));
+        assert!(0.0 < mean && mean <= worst, "{line}: {mean}, {worst}");
+        report
     }
 
     #[track_caller]

@@ -58,8 +58,8 @@ fn every_flag_means_what_its_key_does() {
         ["cell", "chunk-height", "vertical-scale", "height", "radius", "climb", "drop", "slope"];
     for (key, value) in keys.into_iter().zip([0.5, 8.0, 100.0, 3.0, 0.75, 0.25, 1.0, 30.0]) {
         desk.write("one.toml", format!("{} = {value}", key.replace('-', "_")));
-        desk.run("bake ramp.png -o file --config one.toml", 0);
-        desk.run(&format!("bake ramp.png -o flag --{key} {value}"), 0);
+        desk.run("bake ramp.png -o file --grace-hours 0 --config one.toml", 0);
+        desk.run(&format!("bake ramp.png -o flag --grace-hours 0 --{key} {value}"), 0);
         assert!(desk.files("file") == desk.files("flag"), "{key}");
         assert!(desk.files("file") != desk.files("plain"), "{key}");
         if key != "vertical-scale" {
@@ -130,4 +130,68 @@ fn errors_point_at_the_line_or_the_flag() {
     desk.write("pasted.toml", "cell = 1\ndrop =\u{a0}2");
     desk.assert_refused("info arch.vox --config pasted.toml", r#"in "drop =\u{a0}2""#);
     desk.assert_refused("info arch.vox --config nowhere.toml", "nowhere.toml: ");
+}
+
+#[test]
+fn an_option_that_the_format_would_ignore_is_refused() {
+    let desk = desk();
+    desk.write_heights("ramp.png", &[1, 2]);
+    desk.write_heights("ramp.bin", &[1, 2]);
+    desk.write("ramp.r16", [0; 8]);
+    desk.write("floor.obj", "v 0 0 0\nv 0 0 3\nv 3 0 0\nf 1 2 3\n");
+    let tiled = r#"<map orientation="orthogonal" width="1" height="1" tilewidth="8" tileheight="8">
+        <tileset firstgid="1"/><layer width="1" height="1"><data encoding="csv">1</data></layer></map>"#;
+    desk.write("room.tmx", tiled);
+    desk.write("room.xml", tiled);
+    desk.write("arena", "type octile\nheight 1\nwidth 1\nmap\n.\n");
+    desk.write("mud.rules", "mud = cost 2");
+    let (mesh, raw) = (&["floor.obj"][..], &["ramp.r16"][..]);
+    let (heightmaps, named) =
+        (&["ramp.png", "ramp.bin", "ramp.r16"][..], &["floor.obj", "room.tmx", "room.xml"][..]);
+    let levels = [heightmaps, named, &["yard.txt", "arena", "arch.vox", "generated:8"]].concat();
+    for (flag, taken_by) in [
+        ("--rule mud=blocked", named),
+        ("--rules mud.rules", named),
+        ("--scale 1", &[mesh, heightmaps].concat()[..]),
+        ("--up-axis y", mesh),
+        ("--one-sided", mesh),
+        ("--vertical-scale 9", heightmaps),
+        ("--base-height 1", heightmaps),
+        ("--sea-level 1", heightmaps),
+        ("--surface-image ramp.png", heightmaps),
+        ("--raw-width 2", raw),
+        ("--big-endian", raw),
+    ] {
+        let name = flag.split(' ').next().unwrap();
+        for level in &levels {
+            let is_taken = taken_by.contains(level);
+            let [_, said] = desk.run(&format!("info {level} {flag}"), if is_taken { 0 } else { 2 });
+            assert!(
+                is_taken || said.contains(&format!("{name}: a ")) && said.contains("would ignore")
+            );
+        }
+    }
+    desk.run("info ramp.png --surface-image ramp.png --rule #010101=road", 0);
+
+    desk.write("sea.toml", "cell = 1\nsea_level = 3");
+    desk.write("world.toml", "world = 'yard.txt'\nconfig = 'sea.toml'\nticks = 1");
+    desk.write("map.toml", "map = '..'\nconfig = 'sea.toml'\nticks = 1");
+    desk.write("yard.scen", "version 1\n0 yard 8 3 0 0 1 0 1\n");
+    for line in [
+        "bake yard.txt -o pack --config sea.toml",
+        "bake yard.txt -o pack --shard 0/2 --config sea.toml",
+        "check yard.txt --config sea.toml",
+        "route yard.txt --from 0,0 --to 1,0 --config sea.toml",
+        "scen yard.txt yard.scen --config sea.toml",
+        "visible yard.txt --eye 0,2,0 --look 1,0,1 --config sea.toml",
+        "scatter yard.txt preset:countryside -o props.csv --config sea.toml",
+        "run world.toml",
+        "run map.toml",
+    ] {
+        desk.assert_refused(
+            line,
+            "sea.toml: line 2: a text or Moving AI map would ignore `sea_level`",
+        );
+    }
+    desk.assert_refused("view --scale 2", "<WORLD>");
 }

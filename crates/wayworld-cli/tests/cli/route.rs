@@ -117,3 +117,57 @@ fn a_memory_budget_gives_nearly_the_cheapest_route_or_says_what_it_needs() {
     assert!(nodes.windows(2).all(|pair| gap(pair) == Some(1)));
     desk.assert_refused(&format!("{route} --memory 1"), "--memory is too small");
 }
+
+#[test]
+fn a_level_gives_the_routes_of_its_pack() {
+    let desk = Desk::new();
+    // Long walls with a gap in each, so that routes detour through regions off the straight line.
+    let is_wall = |x: usize, z: usize| {
+        x % 400 == 250 && z.abs_diff(x * 7 % 530) > 3 || (x * x + 3 * z * x + z).is_multiple_of(23)
+    };
+    let row = |z| (0..1100).map(move |x| if is_wall(x, z) { '#' } else { '.' }).chain(['\n']);
+    desk.write("maze.txt", (0..530).flat_map(row).collect::<String>());
+    desk.run("bake maze.txt -o pack", 0);
+    for ends in [
+        "--from 509,510 --to 514,515",
+        "--from 640,20 --to 660,21 --exact",
+        "--from 3,522 --to 1090,7",
+        "--from 1090,525 --to 260,520",
+    ] {
+        let [level, pack] =
+            ["maze.txt", "pack"].map(|world| desk.json(&format!("route {world} {ends}"), 0));
+        assert!(level == pack, "{ends}: {} and {}", level["cost"], pack["cost"]);
+    }
+}
+
+#[test]
+fn a_command_bakes_no_more_of_a_level_than_it_needs() {
+    let desk = Desk::new();
+    // The last column has too many floors to bake, so whatever bakes it fails.
+    let blocks =
+        |x: u32, y: u32| format!("v {x} {y} 0\nv {x} {y} 2\nv {} {y} 0\nf -3 -2 -1\n", x + 2);
+    desk.write("far.obj", blocks(0, 0) + &String::from_iter((0..260).map(|y| blocks(600, 2 * y))));
+    let level = "far.obj --scale 1 --up y --chunk-height 1000";
+    desk.assert_refused(&format!("info {level}"), "floors in one region");
+    desk.run(&format!("route {level} --from 1,1 --to 4,1"), 0);
+    desk.run(&format!("visible {level} --eye 0,2,0 --look 1,0,1"), 0);
+    desk.run(&format!("scatter {level} preset:countryside -o props.csv"), 0);
+}
+
+#[test]
+fn a_level_is_drawn_seen_and_scattered_on_as_its_pack_is() {
+    let desk = Desk::new();
+    desk.write_voxels("arch.vox", &archway());
+    let outputs = |world: &str, line: &str, file: &str| {
+        let report = desk.json(&line.replace("WORLD", world), 0);
+        (report, std::fs::read(desk.path(file)).unwrap())
+    };
+    for (level, line, file) in [
+        ("arch.vox", "route WORLD --from 0,1 --to 8,1 --png a.png", "a.png"),
+        ("generated:40", "visible WORLD --eye 5,60,5 --look 30,20,30 --png a.png", "a.png"),
+        ("generated:530", "scatter WORLD preset:countryside -o a.csv", "a.csv"),
+    ] {
+        desk.run(&format!("bake {level} -o pack"), 0);
+        assert!(outputs(level, line, file) == outputs("pack", line, file), "{line}");
+    }
+}

@@ -88,15 +88,14 @@ fn a_run_that_is_saved_resumed_or_replayed_ends_on_the_same_hash() {
     std::fs::create_dir(desk.path("plays")).unwrap();
     desk.write("plays/siege.toml", SIEGE);
     let whole =
-        desk.json("run plays/siege.toml --record all.wrec --trace all.jsonl --threads 1", 0);
+        desk.outcome("run plays/siege.toml --record all.wrec --trace all.jsonl --threads 1");
     assert_eq!((&whole["health"]["troll"], &whole["stuck_agents"]), (&json!(40), &json!([])));
     assert_eq!(trace(&desk, "all.jsonl")[160]["agents"][2], json!([7, 0, 0]));
     for tick in [0, 7, 33, 70] {
         let early = desk.json(&format!("run plays/siege.toml --ticks {tick} --save half.wsav"), 0);
         assert_ne!(early["hash"], whole["hash"]);
-        let rest = desk.json(
+        let rest = desk.outcome(
             "run plays/siege.toml --resume half.wsav --record rest.wrec --trace rest.jsonl",
-            0,
         );
         assert_eq!(rest, whole);
         assert_eq!(trace(&desk, "rest.jsonl"), trace(&desk, "all.jsonl")[tick..]);
@@ -173,4 +172,43 @@ fn a_trace_to_standard_output_joins_the_file_that_it_is_sent_to() {
     assert!(command.stdout(file.unwrap()).status().unwrap().success());
     let lines = trace(&desk, "out.jsonl");
     assert_eq!((lines.len(), &lines[1]["tick"], &lines[2]["ticks"]), (3, &json!(1), &json!(1)));
+}
+
+#[test]
+fn a_recording_plays_from_anywhere_after_its_folder_has_moved() {
+    let desk = Desk::new();
+    for folder in ["game/plays", "game/levels", "game/out"] {
+        std::fs::create_dir_all(desk.path(folder)).unwrap();
+    }
+    desk.write("game/levels/yard.txt", crate::YARD);
+    desk.write("game/levels/hex.toml", "lattice = 'hex'");
+    let scenario = "world = '../levels/yard.txt'\nconfig = '../levels/hex.toml'\nticks = 20\n\
+                    agents = [{ from = [0, 0], to = [5, 0] }]";
+    desk.write("game/plays/walk.toml", scenario);
+    let mut run = desk.command("run --record game/out/walk.wrec");
+    assert!(run.arg(desk.path("game/plays/walk.toml")).output().unwrap().status.success());
+    let hash = &desk.json("run game/plays/walk.toml", 0)["hash"];
+
+    let recording = wayworld::world::Recording::read(desk.path("game/out/walk.wrec")).unwrap();
+    let root = desk.path("").file_name().unwrap().to_str().unwrap().to_owned();
+    assert!(!recording.label().contains(&root), "{}", recording.label());
+    std::fs::rename(desk.path("game"), desk.path("moved")).unwrap();
+    assert_eq!(&desk.json("replay moved/out/walk.wrec", 0)["hash"], hash);
+    let mut replay = desk.command("replay ../out/walk.wrec");
+    assert!(replay.current_dir(desk.path("moved/plays")).output().unwrap().status.success());
+}
+
+#[test]
+fn a_label_of_the_first_release_plays_with_its_absolute_paths_and_ignored_options() {
+    let desk = Desk::new();
+    desk.write("old.toml", "scale = 2");
+    desk.run("bake yard.txt -o pack", 0);
+    let flag = format!("--config={}", desk.path("old.toml").display());
+    let label = json!({ "source": { "world": desk.path("yard.txt") }, "flags": [flag] });
+    let pack = wayworld::pack::Pack::open(desk.store("pack")).unwrap();
+    let mut world =
+        wayworld::World::builder(pack).with_recording(label.to_string()).build().unwrap();
+    world.tick();
+    world.recording().unwrap().write(desk.path("pack/old.wrec")).unwrap();
+    assert_eq!(desk.json("replay pack/old.wrec", 0)["ticks"], 1);
 }

@@ -23,9 +23,14 @@ fn a_level_and_its_pack_are_described_alike() {
 fn a_level_of_walls_has_no_nodes() {
     let desk = Desk::new();
     desk.write("walls.txt", "##\n##\n");
-    let info = desk.json("bake walls.txt -o pack", 0);
+    let info = desk.json("info walls.txt", 0);
     assert_eq!([&info["nodes"], &info["regions"]], [0, 0]);
-    assert_eq!(desk.json("route pack --from 0,0 --to 1,1", 1)["status"], "start_blocked");
+    assert!(info["warnings"].to_string().contains("no nodes"));
+    let route = desk.json("route walls.txt --from 0,0 --to 1,1", 1);
+    assert_eq!(
+        (&route["status"], &route["warnings"]),
+        (&json!("start_blocked"), &info["warnings"])
+    );
 }
 
 #[test]

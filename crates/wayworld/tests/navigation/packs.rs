@@ -2,12 +2,14 @@
 
 use std::collections::BTreeMap;
 use std::sync::atomic::{AtomicUsize, Ordering};
+use std::time::Duration;
 
-use wayworld::bake::BodyId;
+use wayworld::bake::{BakeSettings, BodyId};
 use wayworld::pack::Pack;
 use wayworld::pipeline::{Bake, join_shards};
 use wayworld::search::Route;
-use wayworld::store::{MemoryStore, Store, WritableStore};
+use wayworld::store::{Folder, MemoryStore, Store, WritableStore};
+use wayworld::terrain::{Terrain, TileMap};
 use wayworld::{Error, ErrorKind, Navigator, NavigatorSettings, Result};
 
 use crate::harness::{Blueprint, Dice, Twin, for_seeds};
@@ -111,6 +113,10 @@ impl WritableStore for Failing {
     fn list(&self) -> Result<Vec<String>> {
         self.0.list()
     }
+
+    fn grace_period(&self) -> Duration {
+        self.0.grace_period()
+    }
 }
 
 #[test]
@@ -132,7 +138,7 @@ fn an_interrupted_bake_leaves_a_whole_pack_and_resumes() {
         reused.extend((!holds(&after)).then_some(report.reused));
         assert!(files(&store.0) == after, "after {writes} writes");
     }
-    // Threads write in any order, but all four receipts come before the manifest.
+    // Threads write in any order, but all four checkpoints come before the manifest.
     assert_eq!((reused.first(), reused.last()), (Some(&0), Some(&4)));
 }
 
@@ -207,4 +213,191 @@ fn a_damaged_region_fails_alone() {
         Navigator::open(Pack::open(store).unwrap(), &NavigatorSettings::default()).unwrap();
     assert_eq!(world.load_all().unwrap_err().kind(), ErrorKind::Damaged);
     assert_eq!(world.loaded_regions().count(), 2);
+}
+
+fn bake(blueprint: &Blueprint, store: &dyn WritableStore) -> Result<()> {
+    Bake::new(&*blueprint.terrain(), &blueprint.settings()).write(store).map(drop)
+}
+
+#[test]
+fn a_bake_removes_no_file_that_a_bake_did_not_write() {
+    let foreign = [
+        "2024-05.partial",
+        "manifest.json.partial",
+        "intro.wvox.partial",
+        "game.wsav.wayworld-x7Qa2b.partial",
+        "intro.wvox",
+        "route.wnav",
+        "r0_0.wout",
+        "r0_0.0123456789abcdef.wvox",
+        "notes.wjob",
+        "column01_2.wjob",
+        "manifest.1_0.wold",
+    ];
+    let (store, mut expected) = (islands(2, 1).store(), files(&islands(1, 2).store()));
+    for name in foreign {
+        store.write(name, b"mine").unwrap();
+        expected.insert(name.into(), b"mine".into());
+    }
+    store.write("manifest.json.wayworld-x7Qa2b.partial", b"half").unwrap();
+    bake(&islands(1, 2), &store).unwrap();
+    assert_eq!(store.list().unwrap(), Vec::from_iter(expected.into_keys()));
+}
+
+#[test]
+fn only_a_manifest_of_our_own_is_replaced() {
+    let blueprint = islands(1, 1);
+    let (terrain, settings) = (blueprint.terrain(), blueprint.settings());
+    let whole = files(&blueprint.store());
+    for foreign in [r#"{"name": "my app"}"#, r#"{"kind": "app", "version": 1}"#, "[]", "notes"] {
+        let store = store_of(&whole);
+        Bake::new(&*terrain, &settings).write_shard(&store, 0, 1).unwrap();
+        store.write("manifest.json", foreign.as_bytes()).unwrap();
+        let shard = Bake::new(&*terrain, &settings).write_shard(&store, 0, 1).map(drop);
+        for result in [shard, bake(&blueprint, &store), join_shards(&store, 1)] {
+            assert!(result.unwrap_err().to_string().contains("not a Wayworld manifest"));
+        }
+        assert_eq!(files(&store)["manifest.json"], foreign.as_bytes());
+    }
+    for end in [0, 5, 200] {
+        let store = store_of(&whole);
+        store.write("manifest.json", &whole["manifest.json"][..end]).unwrap();
+        bake(&blueprint, &store).unwrap();
+        assert!(files(&store) == whole);
+    }
+}
+
+#[test]
+fn shards_share_a_store_but_a_whole_bake_or_a_join_has_it_alone() {
+    let (blueprint, root) = (islands(1, 1), tempfile::tempdir().unwrap());
+    let (terrain, settings) = (blueprint.terrain(), blueprint.settings());
+    for store in [&MemoryStore::new() as &dyn WritableStore, &Folder::new(root.path())] {
+        let new = || Bake::new(&*terrain, &settings);
+        let is_locked = |result: Result<()>| {
+            result.is_err_and(|error| error.to_string().contains("locked by another bake"))
+        };
+        let attempts = AtomicUsize::new(0);
+        // The first report of progress comes while the bake that makes it holds the lock.
+        let intrude = |admits_shards: bool, done: usize| {
+            if done == 0 {
+                assert!(
+                    is_locked(new().write(store).map(drop)) && is_locked(join_shards(store, 2))
+                );
+                assert_eq!(is_locked(new().write_shard(store, 1, 2).map(drop)), !admits_shards);
+                attempts.fetch_add(1, Ordering::Relaxed);
+            }
+        };
+        new().with_progress(&|done, _| intrude(false, done)).write(store).unwrap();
+        new().with_progress(&|done, _| intrude(true, done)).write_shard(store, 0, 2).unwrap();
+        join_shards(store, 2).unwrap();
+        assert_eq!(attempts.into_inner(), 2);
+        assert_eq!(store.list().unwrap(), blueprint.store().list().unwrap());
+    }
+}
+
+#[test]
+fn shards_of_two_versions_never_join_wherever_the_change_is() {
+    let road = |wall: Option<usize>| {
+        let row = String::from_iter((0..1600).map(|x| if wall == Some(x) { '#' } else { '.' }));
+        TileMap::from_rows(&[&row]).unwrap()
+    };
+    let settings = BakeSettings::default();
+    for (wall, stale) in [0, 300, 511, 800, 1300, 1599].into_iter().flat_map(|x| [(x, 0), (x, 1)]) {
+        let store = MemoryStore::new();
+        let shard = |level: TileMap, index| {
+            Bake::new(&level, &settings).write_shard(&store, index, 2).unwrap();
+        };
+        shard(road(None), stale);
+        shard(road(Some(wall)), 1 - stale);
+        let error = join_shards(&store, 2).unwrap_err();
+        assert!(error.to_string().contains("different levels"), "{wall}: {error}");
+        shard(road(Some(wall)), stale);
+        join_shards(&store, 2).unwrap();
+        assert_eq!(Pack::open(store).unwrap().node_count(BodyId::default()), 1599);
+    }
+}
+
+#[test]
+fn open_packs_outlive_any_number_of_bakes_and_their_files_go_when_they_close() {
+    let root = tempfile::tempdir().unwrap();
+    let folder = Folder::new(root.path()).with_grace_period(Duration::ZERO);
+    fn check(store: impl WritableStore + Clone + 'static) {
+        let mut open = Vec::new();
+        // The same level is baked twice running, and an earlier one comes back.
+        for (count, height) in [(2, 1), (2, 1), (1, 2), (2, 3), (2, 1), (1, 4), (1, 5)] {
+            bake(&islands(count, height), &store).unwrap();
+            open.push(Pack::open(store.clone()).unwrap());
+            open.iter().for_each(|pack| assert_eq!(pack.check(|| {}), []));
+        }
+        let last = islands(1, 5);
+        let kept = open.swap_remove(2);
+        open.clear();
+        bake(&last, &store).unwrap();
+        assert_eq!(kept.check(|| {}), []);
+        // Two manifests, and the three files of each.
+        assert_eq!(store.list().unwrap().len(), 8);
+        drop(kept);
+        bake(&last, &store).unwrap();
+        assert_eq!(store.list().unwrap(), last.store().list().unwrap());
+    }
+    check(folder);
+    check(MemoryStore::new());
+}
+
+/// Reads a folder as a web server does, without locks.
+struct Unlocked(Folder);
+
+impl Store for Unlocked {
+    fn read(&self, name: &str, max_len: u64) -> Result<Vec<u8>> {
+        self.0.read(name, max_len)
+    }
+
+    fn describe(&self, name: &str) -> String {
+        self.0.describe(name)
+    }
+}
+
+#[test]
+fn a_reader_without_a_lock_has_its_files_for_the_grace_period() {
+    let root = tempfile::tempdir().unwrap();
+    let folder = Folder::new(root.path());
+    bake(&islands(1, 1), &folder).unwrap();
+    let pack = Pack::open(Unlocked(folder.clone())).unwrap();
+    (2..5).for_each(|height| bake(&islands(1, height), &folder).unwrap());
+    let age_by = |hours: u64| {
+        for name in folder.list().unwrap().into_iter().filter(|name| name.ends_with(".wold")) {
+            let (time, rest) = name["manifest.".len()..].split_once('_').unwrap();
+            let older = format!("manifest.{}_{rest}", time.parse::<u64>().unwrap() - hours * 3600);
+            std::fs::rename(root.path().join(name), root.path().join(older)).unwrap();
+        }
+        bake(&islands(1, 4), &folder).unwrap();
+    };
+    age_by(23);
+    assert_eq!(pack.check(|| {}), []);
+    age_by(2);
+    assert_eq!(folder.list().unwrap(), islands(1, 4).store().list().unwrap());
+}
+
+#[test]
+fn a_world_without_nodes_is_legal_unless_nodes_are_required() {
+    let (walls, settings) = (TileMap::from_rows(&["##"]).unwrap(), BakeSettings::default());
+    let (store, strict) =
+        (islands(1, 1).store(), Bake::new(&walls, &settings).with_nodes_required());
+    let before = files(&store);
+    assert!(strict.write(&store).unwrap_err().to_string().contains("no nodes"));
+    assert!(files(&store) == before);
+    strict.write_shard(&store, 0, 1).unwrap();
+    assert!(join_shards(&store, 1).unwrap_err().to_string().contains("no nodes"));
+    Bake::new(&walls, &settings).write(&store).unwrap();
+    assert_eq!(Pack::open(store).unwrap().regions().count(), 0);
+}
+
+#[test]
+fn a_new_level_id_is_stored_without_baking_anything() {
+    let (store, settings) = (MemoryStore::new(), BakeSettings::default());
+    for (id, baked) in [("keep", 1), ("castle", 0)] {
+        let level = TileMap::from_rows(&[".."]).unwrap().with_id(id);
+        assert_eq!(Bake::new(&level, &settings).write(&store).unwrap().baked, baked);
+        assert_eq!(Pack::open(store.clone()).unwrap().info().id(), Some(id));
+    }
 }

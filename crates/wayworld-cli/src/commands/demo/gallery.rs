@@ -6,7 +6,7 @@ use wayworld::crowd::AgentView;
 use wayworld::terrain::Area;
 use wayworld::{Result, World};
 
-use crate::picture::{Dot, Route};
+use crate::picture::{Dot, RouteLine};
 
 const SHOWN: usize = 6;
 /// Routes kept to choose from.
@@ -15,14 +15,14 @@ const CANDIDATES: usize = 4096;
 const SQUARE: f64 = 32.0;
 
 pub(super) struct Gallery {
-    candidates: Vec<Route>,
+    candidates: Vec<RouteLine>,
 }
 
 impl Gallery {
-    /// From the ways that the agents have yet to walk.
+    /// The candidates are the routes that agents have yet to walk.
     pub(super) fn of(world: &World) -> Self {
         let grid = world.view().grid();
-        let route = |agent: AgentView<'_>| Route {
+        let route = |agent: AgentView<'_>| RouteLine {
             nodes: [agent.place()]
                 .into_iter()
                 .chain(agent.path())
@@ -33,10 +33,10 @@ impl Gallery {
         Self { candidates: world.crowd().agents().take(CANDIDATES).map(route).collect() }
     }
 
-    /// Each in turn is the one with the most new ground, and the least that is drawn on already.
-    pub(super) fn routes(&self) -> Vec<Route> {
+    /// Picks routes greedily, so that they cover much ground and overlap little.
+    pub(super) fn routes(&self) -> Vec<RouteLine> {
         let square = |&[x, _, z]: &[f64; 3]| [x, z].map(|v| (v / SQUARE) as i32);
-        let squares = |route: &Route| BTreeSet::from_iter(route.nodes.iter().map(square));
+        let squares = |route: &RouteLine| BTreeSet::from_iter(route.nodes.iter().map(square));
         let candidates =
             Vec::from_iter(self.candidates.iter().map(|route| (route, squares(route))));
         let (mut shown, mut taken) = (Vec::new(), BTreeSet::new());
@@ -48,7 +48,7 @@ impl Gallery {
             let Some((route, squares)) = best.filter(|(_, squares)| worth(squares) > 0) else {
                 break;
             };
-            shown.push(Route::clone(route));
+            shown.push(RouteLine::clone(route));
             taken.extend(squares.iter().copied());
         }
         shown

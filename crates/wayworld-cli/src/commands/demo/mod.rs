@@ -5,30 +5,26 @@ mod play;
 mod tally;
 
 use std::path::PathBuf;
-use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use clap::{Args, value_parser};
 use indicatif::HumanBytes;
-use wayworld::bake::{BakeSettings, BodyId};
+use wayworld::bake::BodyId;
 use wayworld::pack::Pack;
 use wayworld::scatter::Recipe;
-use wayworld::space::Lattice;
-use wayworld::store::Folder;
 use wayworld::stream::{InterestSettings, StreamSettings};
 use wayworld::terrain::{Area, Generator};
 use wayworld::{NavigatorSettings, Result, World};
 
 use self::gallery::Gallery;
-pub(super) use self::play::Play;
-use self::tally::Tally;
+pub(super) use self::play::{Play, SIDE};
+use self::tally::DemoStats;
 use crate::console::{Console, Report, counted};
-use crate::level::{DEFAULT_SEED, Level};
-use crate::origin::{Origin, Source};
+use crate::files::overwrite::Outputs;
+use crate::level::DEFAULT_SEED;
+use crate::origin::{LevelOrigin, LevelSource};
 use crate::picture::Picture;
 
-/// Voxel columns along each side of the world.
-pub(super) const SIDE: u32 = 1024;
 /// A region arrives this many ticks after its load begins: two seconds of the game's time.
 const LOAD_TICKS: u32 = 40;
 
@@ -41,7 +37,7 @@ Examples:
 /// Generate a world, bake it, stream it and walk a crowd through it
 #[derive(Args)]
 #[command(after_help = EXAMPLES)]
-pub(crate) struct Demo {
+pub(crate) struct DemoCommand {
     /// Ticks to play, at 20 a second
     #[arg(long, value_name = "N", default_value_t = 600)]
     #[arg(value_parser = value_parser!(u32).range(..=1_000_000))]
@@ -64,23 +60,24 @@ pub(crate) struct Demo {
     no_lockstep: bool,
 }
 
-impl Demo {
+impl DemoCommand {
     pub(crate) fn run(&self, console: Console) -> Result<Report> {
+        Outputs::new([("--png", self.png.as_deref()), ("--record", self.record.as_deref())])
+            .check(Vec::new)?;
         let area = Area::new([0, 0], [SIDE; 2])?;
-        let generator = Generator::new(self.seed).with_area(area);
-        let doorways = Vec::from_iter(generator.doorways(area));
-        let settings = BakeSettings::default().with_lattice(Lattice::Hex);
-        let level = Level { terrain: Arc::new(generator), settings };
+        let doorways = Vec::from_iter(Generator::new(self.seed).with_area(area).doorways(area));
+        let source = LevelSource::World(format!("generated:{SIDE}:{}", self.seed).into());
+        let origin =
+            LevelOrigin { flags: vec!["--lattice=hex".into()], ..LevelOrigin::new(source) };
+        let started = Instant::now();
+        let pack = origin.open(origin.options()?, console)?;
+        let bake_time = started.elapsed();
 
-        let scratch = tempfile::Builder::new().prefix("wayworld-demo-").tempdir()?;
-        let (folder, started) = (Folder::new(scratch.path()), Instant::now());
-        level.bake(console, |bake| bake.write(&folder))?;
-        let (bake_time, pack) = (started.elapsed(), Pack::open(folder)?);
-
-        let mut world = self.world(&pack)?;
+        let mut world = self.world(&pack, &origin)?;
         let mut play =
             Play::new(&mut world, doorways, self.seed, self.agents)?.with_flight(&mut world)?;
-        let (mut tally, bar) = (Tally::default(), console.progress("Playing", self.ticks.into()));
+        let (mut tally, bar) =
+            (DemoStats::default(), console.progress("Playing", self.ticks.into()));
         for _ in 0..self.ticks {
             play.prepare(&mut world)?;
             tally.tick(&mut world)?;
@@ -103,7 +100,7 @@ impl Demo {
         Ok(report)
     }
 
-    fn world(&self, pack: &Pack) -> Result<World> {
+    fn world(&self, pack: &Pack, origin: &LevelOrigin) -> Result<World> {
         let streaming = StreamSettings::default()
             .with_lockstep_commits((!self.no_lockstep).then_some(LOAD_TICKS));
         let interest =
@@ -113,9 +110,10 @@ impl Demo {
             .with_navigator(NavigatorSettings::default().with_streaming(streaming))
             .with_interest(interest)
             .with_scatter(Recipe::countryside(), self.seed);
-        let source = Source::World(format!("generated:{SIDE}:{}", self.seed).into());
-        let label = Origin { source, flags: vec!["--lattice=hex".into()] }.label()?;
-        if self.record.is_some() { builder.with_recording(label) } else { builder }.build()
+        match &self.record {
+            Some(path) => builder.with_recording(origin.label(pack, path)?).build(),
+            None => builder.build(),
+        }
     }
 
     fn describe(&self, pack: &Pack, bake_time: Duration, play: &Play, world: &World) -> Report {
@@ -135,7 +133,7 @@ impl Demo {
             )
             .row(
                 "Baked",
-                format_args!("{} in {seconds:.2} s; {size} on disk", counted(nodes, "node")),
+                format_args!("{} in {seconds:.2} s; {size} packed", counted(nodes, "node")),
             )
             .row("Played", played)
             .key("ticks", self.ticks)

@@ -11,31 +11,32 @@ use wayworld::visibility::Camera;
 use wayworld::world::{Event, Watch, WatcherId};
 use wayworld::{Result, World};
 
-use super::SIDE;
-
-/// Above every generated floor.
-const SKY: f64 = 200.0;
-/// Enough to reach the top floor of the tallest house.
-const UPSTAIRS: u64 = 20;
+/// Voxel columns along each side of the world.
+pub(crate) const SIDE: u32 = 1024;
+/// A height above every generated floor, from which a point snaps to the top one.
+const SKY_HEIGHT: f64 = 200.0;
+/// The height of the top floor of the tallest house.
+const TOP_FLOOR_HEIGHT: u64 = 20;
 /// Travellers start within this many columns of one corner, so that the rest streams in.
-const HOMELAND: u64 = 440;
+const START_AREA_SIDE: u64 = 440;
 /// The farthest that a goal is along each axis, in world units.
-const ROAMING: u64 = 120;
+const GOAL_RANGE: u64 = 120;
 /// One goal in this many is a house, and one door in this many is shut at a time.
 const HOUSE_SHARE: u64 = 40;
 const SHUT_SHARE: u64 = 8;
-/// Goals that are handed out in a tick, and tries at each.
-const GOALS_A_TICK: usize = 64;
+/// The most goals that are handed out in a tick, and how many points are tried for each.
+const GOALS_PER_TICK: usize = 64;
 const TRIES: usize = 8;
 /// World units that the camera flies in a tick.
-const FLIGHT: f64 = 0.8;
+const CAMERA_SPEED: f64 = 0.8;
 
 pub(crate) struct Play {
     seed: u64,
+    /// How many random numbers have been drawn.
     draws: u64,
     doorways: Vec<Doorway>,
     pub(crate) doors: Vec<DoorId>,
-    /// Those who need a goal.
+    /// The agents that need a new goal.
     idle: std::collections::VecDeque<AgentId>,
     search: Search,
     camera: Option<WatcherId>,
@@ -67,7 +68,11 @@ impl Play {
                 break;
             }
             let [home, other] = [0; 2].map(|_| {
-                [play.draw(HOMELAND) as f64 + 8.0, SKY, play.draw(HOMELAND - 8) as f64 + 8.0]
+                [
+                    play.draw(START_AREA_SIDE) as f64 + 8.0,
+                    SKY_HEIGHT,
+                    play.draw(START_AREA_SIDE - 8) as f64 + 8.0,
+                ]
             });
             if let Some(home) =
                 floor(world, home).filter(|&home| play.leads_to(world, home, other).is_some())
@@ -96,7 +101,7 @@ impl Play {
             },
             _ => None,
         }));
-        for _ in 0..self.idle.len().min(GOALS_A_TICK) {
+        for _ in 0..self.idle.len().min(GOALS_PER_TICK) {
             let Some(agent) = self.idle.pop_front() else { break };
             let from = world.crowd().agent(agent)?.place();
             match (0..TRIES).find_map(|_| self.goal(world, from)) {
@@ -156,10 +161,10 @@ impl Play {
 
     fn goal(&mut self, world: &World, from: Place) -> Option<Place> {
         let [x, _, z] = world.view().grid().position(from);
-        let [x, z] = [x, z].map(|at| at + self.draw(2 * ROAMING) as f64 - ROAMING as f64);
+        let [x, z] = [x, z].map(|at| at + self.draw(2 * GOAL_RANGE) as f64 - GOAL_RANGE as f64);
         let point = match self.draw(HOUSE_SHARE) {
             0 => self.house([x, z])?,
-            _ => [x, SKY, z],
+            _ => [x, SKY_HEIGHT, z],
         };
         self.leads_to(world, from, point)
     }
@@ -181,19 +186,20 @@ impl Play {
         let Doorway { min, max, .. } = *self.doorways.iter().min_by_key(gap)?;
         let mut point = [0, 1, 2].map(|axis| f64::from(min[axis] + max[axis] + 1) / 2.0);
         point[if min[0] == max[0] { 0 } else { 2 }] += if self.draw(2) == 0 { -3.0 } else { 3.0 };
-        point[1] = f64::from(min[1]) + self.draw(UPSTAIRS) as f64;
+        point[1] = f64::from(min[1]) + self.draw(TOP_FLOOR_HEIGHT) as f64;
         Some(point)
     }
 }
 
 fn floor(world: &World, point: [f64; 3]) -> Option<Place> {
+    // The demo picks points at random, and passes over those whose region is not loaded.
     world.view().snap(Walker::default(), point).ok().flatten()
 }
 
-/// From corner to corner and back.
+/// The camera at a tick. It flies from corner to corner and back.
 fn flight(tick: u64) -> Watch {
     let span = f64::from(SIDE) - 200.0;
-    let along = 100.0 + span - ((tick as f64 * FLIGHT) % (2.0 * span) - span).abs();
+    let along = 100.0 + span - ((tick as f64 * CAMERA_SPEED) % (2.0 * span) - span).abs();
     Watch::Camera(
         Camera::perspective(
             [along, 90.0, along],

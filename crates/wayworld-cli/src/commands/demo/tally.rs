@@ -12,7 +12,7 @@ use wayworld::{Result, World};
 use crate::console::{Report, counted};
 
 #[derive(Default)]
-pub(super) struct Tally {
+pub(super) struct DemoStats {
     times: Vec<Duration>,
     /// The demo runs faster than a game would, and so gets ahead of its loads.
     waited: Duration,
@@ -23,7 +23,7 @@ pub(super) struct Tally {
     props: u64,
 }
 
-impl Tally {
+impl DemoStats {
     pub(super) fn tick(&mut self, world: &mut World) -> Result<()> {
         let before = Instant::now();
         while !world.is_ready() {

@@ -1,5 +1,6 @@
-//! A scenario as its file has it.
+//! The contents of a scenario file, and errors that name their line.
 
+use std::collections::BTreeMap;
 use std::ops::Range;
 use std::path::{Path, PathBuf};
 
@@ -7,15 +8,15 @@ use serde::Deserialize;
 use toml::Spanned;
 use wayworld::{Error, Result};
 
-use crate::invalid;
-use crate::origin::{Origin, Source};
-use crate::world::as_url;
+use crate::error::invalid;
+use crate::files::output::folder_of;
+use crate::origin::{LevelOrigin, LevelSource, is_path};
 
 const MAX_BYTES: usize = 64 << 20;
 pub(super) const MAX_TICKS: u64 = 100_000_000;
 
 /// `[column, row]`, or `[x, y, z]` in world units.
-pub(super) type Spot = Spanned<Vec<f64>>;
+pub(super) type PlaceValue = Spanned<Vec<f64>>;
 pub(super) type Name = Spanned<String>;
 
 #[derive(Deserialize)]
@@ -26,6 +27,7 @@ pub(super) struct Scenario {
     lattice: Option<Name>,
     /// A file of bake options.
     config: Option<PathBuf>,
+    level_id: Option<String>,
     cell: Option<f64>,
     height: Option<f64>,
     radius: Option<f64>,
@@ -40,23 +42,23 @@ pub(super) struct Scenario {
     pub scatter: Option<Spanned<PathBuf>>,
     pub seed: Option<u64>,
     #[serde(default)]
-    pub agents: Vec<Spanned<Agent>>,
+    pub agents: Vec<Spanned<AgentTable>>,
     #[serde(default)]
-    pub doors: Vec<Spanned<Door>>,
+    pub doors: Vec<Spanned<DoorTable>>,
     #[serde(default)]
-    pub links: Vec<Spanned<Link>>,
+    pub links: Vec<Spanned<LinkTable>>,
     #[serde(default)]
-    pub characters: Vec<Spanned<Character>>,
+    pub characters: Vec<Spanned<CharacterTable>>,
     #[serde(default)]
-    pub events: Vec<Spanned<Event>>,
+    pub events: Vec<Spanned<EventTable>>,
 }
 
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
-pub(super) struct Agent {
+pub(super) struct AgentTable {
     pub name: Option<Name>,
-    pub from: Spot,
-    pub to: Option<Spot>,
+    pub from: PlaceValue,
+    pub to: Option<PlaceValue>,
     pub follow: Option<Name>,
     #[serde(default)]
     pub hold: bool,
@@ -68,21 +70,21 @@ pub(super) struct Agent {
 
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
-pub(super) struct Door {
+pub(super) struct DoorTable {
     pub name: Option<Name>,
-    pub at: Spot,
+    pub at: PlaceValue,
     /// The other corner of a wide door.
-    pub to: Option<Spot>,
+    pub to: Option<PlaceValue>,
     pub state: Option<Name>,
     pub key: Option<Name>,
 }
 
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
-pub(super) struct Link {
+pub(super) struct LinkTable {
     pub name: Option<Name>,
-    pub from: Spot,
-    pub to: Spot,
+    pub from: PlaceValue,
+    pub to: PlaceValue,
     pub kind: Option<Name>,
     pub cost: Option<f64>,
     pub two_way: Option<bool>,
@@ -90,7 +92,7 @@ pub(super) struct Link {
 
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
-pub(super) struct Character {
+pub(super) struct CharacterTable {
     pub name: Name,
     pub agent: Option<Name>,
     pub target: Option<Name>,
@@ -109,16 +111,16 @@ pub(super) struct Character {
 
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
-pub(super) struct Event {
+pub(super) struct EventTable {
     pub tick: u64,
     pub door: Option<Name>,
     pub state: Option<Name>,
     pub agent: Option<Name>,
-    pub to: Option<Spot>,
+    pub to: Option<PlaceValue>,
     pub follow: Option<Name>,
     pub range: Option<f64>,
     pub hold: Option<bool>,
-    pub teleport: Option<Spot>,
+    pub teleport: Option<PlaceValue>,
     pub wall: Option<Spanned<[i32; 2]>>,
     pub open: Option<Spanned<[i32; 2]>>,
     pub dig: Option<[[i32; 3]; 2]>,
@@ -131,12 +133,12 @@ pub(super) struct Event {
 }
 
 /// The text of a scenario, for errors that name their line.
-pub(super) struct File {
+pub(super) struct ScenarioFile {
     pub path: PathBuf,
     text: String,
 }
 
-impl File {
+impl ScenarioFile {
     pub(super) fn read(path: &Path) -> Result<(Self, Scenario)> {
         let file = Self { path: path.into(), text: wayworld_import::text::read(path, MAX_BYTES)? };
         let scenario = toml::from_str(&file.text);
@@ -155,7 +157,7 @@ impl File {
         error.within(format_args!("{}: line {line}", self.path.display()))
     }
 
-    /// One of some words, in any letter case.
+    /// The choice that `word` names, in any letter case.
     pub(super) fn choose<T: Copy>(&self, word: &Name, choices: &[(&str, T)]) -> Result<T> {
         let found =
             choices.iter().find(|choice| choice.0.eq_ignore_ascii_case(word.get_ref().trim()));
@@ -165,22 +167,47 @@ impl File {
         })
     }
 
-    /// A path from the scenario's folder, as it is from anywhere.
-    pub(super) fn beside(&self, name: &Path) -> Result<PathBuf> {
-        Ok(std::path::absolute(self.path.parent().unwrap_or(Path::new("")).join(name))?)
+    /// Adds a name to `names`, if one is given.
+    pub(super) fn define<T>(
+        &self,
+        names: &mut BTreeMap<String, T>,
+        name: Option<&Name>,
+        value: T,
+    ) -> Result<()> {
+        match name.filter(|name| names.insert(name.get_ref().clone(), value).is_some()) {
+            Some(name) => {
+                Err(self.error(name.span(), format!("the name {:?} is used twice", name.get_ref())))
+            }
+            None => Ok(()),
+        }
     }
 
-    /// The level, and the part of the file that names it.
-    pub(super) fn origin(&self, scenario: &Scenario) -> Result<(Origin, Range<usize>)> {
-        let is_path = |name: &Path| {
-            as_url(name).is_none() && !name.to_string_lossy().starts_with("generated:")
-        };
+    /// `what` is the kind of thing that `names` holds, for the error.
+    pub(super) fn look_up<T: Copy>(
+        &self,
+        names: &BTreeMap<String, T>,
+        what: &str,
+        name: &Name,
+    ) -> Result<T> {
+        let found = names.get(name.get_ref()).copied();
+        found.ok_or_else(|| {
+            self.error(name.span(), format!("no {what} is named {:?}", name.get_ref()))
+        })
+    }
+
+    /// Resolves a path that is relative to the scenario's folder.
+    pub(super) fn beside(&self, name: &Path) -> PathBuf {
+        folder_of(&self.path).join(name)
+    }
+
+    /// Where the level comes from, and the span of the key that says so.
+    pub(super) fn origin(&self, scenario: &Scenario) -> Result<(LevelOrigin, Range<usize>)> {
         let (source, span) = match (&scenario.world, &scenario.map) {
             (Some(name), None) if is_path(name.get_ref()) => {
-                (Source::World(self.beside(name.get_ref())?), name.span())
+                (LevelSource::World(self.beside(name.get_ref())), name.span())
             }
-            (Some(name), None) => (Source::World(name.get_ref().clone()), name.span()),
-            (None, Some(map)) => (Source::Map(map.get_ref().clone()), map.span()),
+            (Some(name), None) => (LevelSource::World(name.get_ref().clone()), name.span()),
+            (None, Some(map)) => (LevelSource::Map(map.get_ref().clone()), map.span()),
             (Some(_), Some(map)) => {
                 return Err(self.error(map.span(), "give `world` or `map`, not both"));
             }
@@ -204,9 +231,10 @@ impl File {
                 self.choose(lattice, &[("square", "square"), ("hex", "hex")])?
             ));
         }
-        if let Some(config) = &scenario.config {
-            flags.push(format!("--config={}", self.beside(config)?.display()));
-        }
-        Ok((Origin { source, flags }, span))
+        flags.extend(scenario.level_id.iter().map(|id| format!("--level-id={id}")));
+        let config = scenario.config.as_deref().map(|config| self.beside(config));
+        // An inline map is named after its scenario.
+        let level_id = self.path.file_stem().map(|stem| stem.to_string_lossy().into_owned());
+        Ok((LevelOrigin { source, flags, config, level_id }, span))
     }
 }

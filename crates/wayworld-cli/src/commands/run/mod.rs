@@ -1,8 +1,9 @@
 //! `wayworld run`.
 
-mod cues;
+mod events;
 mod file;
 mod names;
+mod playback;
 mod setup;
 mod trace;
 
@@ -13,23 +14,27 @@ use serde_json::json;
 use wayworld::bake::BodyId;
 use wayworld::crowd::{CrowdSettings, Status};
 use wayworld::pack::Pack;
-use wayworld::stream::{InterestSettings, StreamEvent, StreamSettings};
-use wayworld::world::{Event, Save, WorldBuilder};
-use wayworld::{NavigatorSettings, Result, World};
+use wayworld::stream::{InterestSettings, StreamSettings};
+use wayworld::world::{Save, WorldBuilder};
+use wayworld::{Error, Navigator, NavigatorSettings, Result, World};
 
-use self::file::{File, MAX_TICKS, Scenario};
-use self::names::{Atlas, Names};
-use self::setup::Stage;
-use self::trace::Trace;
+use self::file::{MAX_TICKS, Scenario, ScenarioFile};
+use self::names::{Names, PlaceFinder};
+pub(super) use self::playback::tick;
+use self::playback::{Playback, TickTimes};
+use self::setup::Setup;
 use super::pick::{is_preset, open_recipe};
 use crate::console::{Console, Report, counted};
-use crate::invalid;
+use crate::error::invalid;
+use crate::files::overwrite::Outputs;
+use crate::files::{inputs, output};
 use crate::level::DEFAULT_SEED;
+use crate::memory;
 
 /// A world with more nodes than this is streamed.
 const MAX_NODES_LOADED: u64 = 20_000_000;
-/// Stuck agents that the report names.
-const NAMED: usize = 5;
+/// The most stuck agents that get a row of their own.
+const STUCK_ROWS: usize = 5;
 
 const EXAMPLES: &str = "\
 Examples:
@@ -47,7 +52,7 @@ A small scenario:
 /// Play a scenario of agents, doors and events, without a window
 #[derive(Args)]
 #[command(after_help = EXAMPLES)]
-pub(crate) struct Run {
+pub(crate) struct RunCommand {
     /// The scenario's TOML file
     scenario: PathBuf,
     /// Stop after this tick [default: the scenario's `ticks`]
@@ -67,97 +72,98 @@ pub(crate) struct Run {
     resume: Option<PathBuf>,
 }
 
-impl Run {
+impl RunCommand {
     pub(crate) fn run(&self, console: Console) -> Result<Report> {
-        let (file, scenario) = File::read(&self.scenario)?;
-        let last = self.ticks.unwrap_or(*scenario.ticks.get_ref());
-        if last > MAX_TICKS {
+        let (file, scenario) = ScenarioFile::read(&self.scenario)?;
+        let last_tick = self.ticks.unwrap_or(*scenario.ticks.get_ref());
+        if last_tick > MAX_TICKS {
             return Err(
                 file.error(scenario.ticks.span(), format!("a run has at most {MAX_TICKS} ticks"))
             );
         }
         let (origin, span) = file.origin(&scenario)?;
-        let pack = origin.open(console).map_err(|error| file.blame(span, error))?;
+        let blame_level = |error| file.blame(span.clone(), error);
+        let options = origin.options().map_err(blame_level)?;
+        self.check_outputs(|| {
+            let props = recipe_path(&file, &scenario).map(|path| inputs::of_collections(&path));
+            [origin.inputs(&options), props.unwrap_or_default(), vec![self.scenario.clone()]]
+                .concat()
+        })?;
+        let pack = origin.open(options, console).map_err(blame_level)?;
         let mut builder = builder(&file, &scenario, &pack)?;
-        if self.record.is_some() {
-            builder = builder.with_recording(origin.label()?);
+        if let Some(path) = &self.record {
+            builder = builder.with_recording(origin.label(&pack, path)?);
         }
-        let mut stage =
-            Stage { file: &file, atlas: Atlas::new(&file, &pack)?, names: Names::default() };
-        let mut world = self.begin(builder, &mut stage, &scenario)?;
-        let cues = stage.cues(&world, &scenario.events)?;
-        let (Stage { names, .. }, first) = (stage, world.ticks());
+        let mut setup =
+            Setup { file: &file, places: PlaceFinder::new(&file, &pack)?, names: Names::default() };
+        let mut world = self.begin(builder, &mut setup, &scenario)?;
+        let events = events::schedule(&mut setup, &world, &scenario.events)?;
+        let Setup { names, .. } = setup;
 
-        let mut cues = cues.into_iter().skip_while(|cue| cue.tick <= first).peekable();
-        let mut trace = self.trace.as_deref().map(Trace::create).transpose()?;
-        let bar = console.progress("Playing", last.saturating_sub(first));
-        loop {
-            trace.iter_mut().try_for_each(|trace| trace.add(&world, &pack, &names.all_agents))?;
-            if world.ticks() >= last {
-                break;
-            }
-            while let Some(cue) = cues.next_if(|cue| cue.tick == world.ticks() + 1) {
-                cue.deed.carry_out(&mut world).map_err(|error| file.blame(cue.span, error))?;
-            }
-            tick(&mut world)?;
-            bar.inc(1);
+        let playback = Playback { file: &file, events, last_tick, console };
+        let times = match &self.trace {
+            Some(path) => output::write(path, |trace| {
+                playback.play(&mut world, |world| {
+                    trace::write_line(trace, world, &pack, &names.all_agents)
+                })
+            })?,
+            None => playback.play(&mut world, |_| Ok::<_, Error>(()))?,
+        };
+        let report = report(&world, &names, &times);
+        if let Some((path, recording)) = self.record.as_ref().zip(world.recording()) {
+            output::write(path, |file| Ok(file.write_all(&recording.to_bytes()?)?))?;
         }
-        trace.map(Trace::finish).transpose()?;
-        let report = report(&world, &names);
-        self.record
-            .iter()
-            .zip(world.recording())
-            .try_for_each(|(path, recording)| recording.write(path))?;
         if let Some(path) = &self.save {
-            world.save()?.with_note(json!(names).to_string()).write(path)?;
+            let save = world.save()?.with_note(json!(names).to_string());
+            output::write(path, |file| Ok(file.write_all(&save.to_bytes()?)?))?;
         }
         Ok(report)
+    }
+
+    fn check_outputs(&self, inputs: impl FnOnce() -> Vec<PathBuf>) -> Result<()> {
+        let (trace, record) =
+            (("--trace", self.trace.as_deref()), ("--record", self.record.as_deref()));
+        // Only `--save` may replace the save that is resumed.
+        Outputs::new([trace, record]).check_inputs(|| Vec::from_iter(self.resume.clone()))?;
+        Outputs::new([trace, record, ("--save", self.save.as_deref())]).check(inputs)
     }
 
     fn begin(
         &self,
         builder: WorldBuilder,
-        stage: &mut Stage<'_>,
+        setup: &mut Setup<'_>,
         scenario: &Scenario,
     ) -> Result<World> {
         let Some(path) = &self.resume else {
             let mut world =
                 builder.build().map_err(|error| error.within(self.scenario.display()))?;
-            return stage.set_up(&mut world, scenario).map(|()| world);
+            return setup.set_up(&mut world, scenario).map(|()| world);
         };
         let save = Save::read(path)?;
         let world = builder.restore(&save).map_err(|error| error.within(path.display()))?;
         let names = serde_json::from_str::<Names>(save.note()).ok();
         let names = names.filter(|names| names.all_agents.len() == scenario.agents.len());
-        stage.names = names
+        setup.names = names
             .ok_or_else(|| invalid("it is not a save of this scenario").within(path.display()))?;
         Ok(world)
     }
 }
 
-/// Ticks a world whose loads must not fail.
-pub(crate) fn tick(world: &mut World) -> Result<()> {
-    world.tick();
-    world.events().iter().try_for_each(|event| match event {
-        Event::Failed(error)
-        | Event::Region(StreamEvent::LoadFailed { error, retry_in: None, .. }) => {
-            Err(error.clone())
-        }
-        _ => Ok(()),
-    })
+/// The scenario's file of scatter layers, or its preset.
+fn recipe_path(file: &ScenarioFile, scenario: &Scenario) -> Option<PathBuf> {
+    let name = scenario.scatter.as_ref()?.get_ref();
+    Some(if is_preset(name) { name.clone() } else { file.beside(name) })
 }
 
-fn builder(file: &File, scenario: &Scenario, pack: &Pack) -> Result<WorldBuilder> {
-    // In lockstep, a region arrives on the same tick in every run. With no mark, the
-    // files of equal runs are equal.
+fn builder(file: &ScenarioFile, scenario: &Scenario, pack: &Pack) -> Result<WorldBuilder> {
+    // In lockstep, a region arrives on the same tick in every run. With a fixed mark on its
+    // handles, equal runs write equal saves and recordings.
     let streaming = StreamSettings::default().with_lockstep_commits(Some(1));
     let mut builder = World::builder(pack.clone())
         .with_mark(0)
         .with_navigator(NavigatorSettings::default().with_streaming(streaming))
         .with_crowd(CrowdSettings::default().with_swapping(scenario.swapping));
-    if let Some(name) = &scenario.scatter {
-        let path = name.get_ref();
-        let path = if is_preset(path) { path.clone() } else { file.beside(path)? };
+    if let Some((name, path)) = scenario.scatter.as_ref().zip(recipe_path(file, scenario)) {
         let (recipe, _) = open_recipe(&path).map_err(|error| file.blame(name.span(), error))?;
         builder = builder.with_scatter(recipe, scenario.seed.unwrap_or(DEFAULT_SEED));
     }
@@ -166,11 +172,17 @@ fn builder(file: &File, scenario: &Scenario, pack: &Pack) -> Result<WorldBuilder
             InterestSettings::server().with_budget_bytes(u64::from(mebibytes) << 20),
         ),
         None if pack.node_count(BodyId::default()) > MAX_NODES_LOADED => builder,
-        None => builder.with_all_loaded(),
+        None => {
+            let navigator = Navigator::open(pack.clone(), &NavigatorSettings::default())?;
+            let task = "without a `memory` key, loading the whole world";
+            memory::require(memory::bytes_to_load(&navigator, navigator.regions()), task)
+                .map_err(|error| error.within(file.path.display()))?;
+            builder.with_all_loaded()
+        }
     })
 }
 
-fn report(world: &World, names: &Names) -> Report {
+fn report(world: &World, names: &Names, times: &TickTimes) -> Report {
     let (stats, hash) = (world.crowd().stats(), format!("{:016x}", world.state_hash()));
     let stuck = world.crowd().agents().filter_map(|agent| match agent.status() {
         Status::Stuck(reason) => Some((agent.id(), reason)),
@@ -195,7 +207,7 @@ fn report(world: &World, names: &Names) -> Report {
                 stats.stuck
             ),
         );
-    for (index, (_, message)) in stuck.iter().take(NAMED) {
+    for (index, (_, message)) in stuck.iter().take(STUCK_ROWS) {
         report = report.row("Stuck", format_args!("agent {index}: {message}"));
     }
     let entry = |(agent, (reason, message)): &(usize, (&str, String))| json!({ "agent": agent, "reason": reason, "message": message });
@@ -203,8 +215,12 @@ fn report(world: &World, names: &Names) -> Report {
         let character = world.characters().get(id).ok()?;
         Some((name.clone(), json!(character.vital(wayworld::character::Vital::Health).current())))
     };
+    let TickTimes { mean, worst } = times;
     report
+        .row("Tick", format_args!("{mean:.2?} on average, {worst:.2?} at worst"))
         .row("Hash", &hash)
+        .key("mean_tick_ms", mean.as_secs_f64() * 1e3)
+        .key("worst_tick_ms", worst.as_secs_f64() * 1e3)
         .key("ticks", world.ticks())
         .key("agents", stats.agents)
         .key("arrivals", stats.arrivals)

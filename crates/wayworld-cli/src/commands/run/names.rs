@@ -11,7 +11,7 @@ use wayworld::space::{MAX_COORDINATE, Place};
 use wayworld::terrain::Terrain;
 use wayworld::{Navigator, NavigatorSettings, Result};
 
-use super::file::{File, Name, Spot};
+use super::file::{Name, PlaceValue, ScenarioFile};
 use crate::position::Position;
 
 /// Regions to keep loaded while places are looked up.
@@ -49,62 +49,42 @@ impl Names {
     }
 }
 
-impl File {
-    pub(super) fn define<T>(
-        &self,
-        names: &mut BTreeMap<String, T>,
-        name: Option<&Name>,
-        value: T,
-    ) -> Result<()> {
-        match name.filter(|name| names.insert(name.get_ref().clone(), value).is_some()) {
-            Some(name) => {
-                Err(self.error(name.span(), format!("the name {:?} is used twice", name.get_ref())))
-            }
-            None => Ok(()),
-        }
-    }
-
-    pub(super) fn look_up<T: Copy>(
-        &self,
-        names: &BTreeMap<String, T>,
-        what: &str,
-        name: &Name,
-    ) -> Result<T> {
-        let found = names.get(name.get_ref()).copied();
-        found.ok_or_else(|| {
-            self.error(name.span(), format!("no {what} is named {:?}", name.get_ref()))
-        })
-    }
-}
-
 /// Finds places in the level as it was baked, so that a resumed run finds the same ones.
-pub(super) struct Atlas<'a> {
-    file: &'a File,
+pub(super) struct PlaceFinder<'a> {
+    file: &'a ScenarioFile,
     pub pack: &'a Pack,
     level: Navigator,
     keys: Vec<String>,
 }
 
-impl<'a> Atlas<'a> {
-    pub(super) fn new(file: &'a File, pack: &'a Pack) -> Result<Self> {
+struct FoundPlace {
+    floor: Option<Place>,
+    /// A place in the column, whether or not it has a floor.
+    in_column: Place,
+}
+
+impl<'a> PlaceFinder<'a> {
+    pub(super) fn new(file: &'a ScenarioFile, pack: &'a Pack) -> Result<Self> {
         let level = Navigator::open(pack.clone(), &NavigatorSettings::default())?;
         Ok(Self { file, pack, level, keys: pack.info().keys().to_vec() })
     }
 
     /// A place that an agent can stand on.
-    pub(super) fn floor(&mut self, spot: &Spot) -> Result<Place> {
+    pub(super) fn floor(&mut self, spot: &PlaceValue) -> Result<Place> {
         let (file, numbers) =
             (self.file, Vec::from_iter(spot.get_ref().iter().map(f64::to_string)));
         let missing =
             || file.error(spot.span(), format!("there is no floor at [{}]", numbers.join(", ")));
-        self.find(spot)?.map_err(|_| missing())
+        self.find(spot)?.floor.ok_or_else(missing)
     }
 
-    /// The same, or else a place in that column.
-    pub(super) fn goal(&mut self, spot: &Spot) -> Result<Place> {
-        Ok(self.find(spot)?.unwrap_or_else(|rough| rough))
+    /// The same, but a column without a floor is no error, since an event may open it later.
+    pub(super) fn goal(&mut self, spot: &PlaceValue) -> Result<Place> {
+        let found = self.find(spot)?;
+        Ok(found.floor.unwrap_or(found.in_column))
     }
 
+    /// The key of a name. One that the level does not declare gets the next free bit.
     pub(super) fn key(&mut self, name: &Name) -> Result<Keys> {
         let known = self.keys.iter().position(|key| key == name.get_ref());
         self.keys.extend(known.is_none().then(|| name.get_ref().clone()));
@@ -113,11 +93,11 @@ impl<'a> Atlas<'a> {
             .ok_or_else(|| self.file.error(name.span(), "a world has at most 64 keys"))
     }
 
-    fn find(&mut self, spot: &Spot) -> Result<Result<Place, Place>> {
+    fn find(&mut self, spot: &PlaceValue) -> Result<FoundPlace> {
         let is_column = |v: f64| v.fract() == 0.0 && v.abs() <= MAX_COORDINATE.into();
         let position = match *spot.get_ref().as_slice() {
             [x, z] if is_column(x) && is_column(z) => {
-                Position::Top([x as i32, z as i32].into()).in_world(self.pack)
+                Position::Top([x as i32, z as i32].into()).in_level(self.pack.info())
             }
             [x, y, z] => Position::Near([x, y, z]),
             _ => {
@@ -131,9 +111,10 @@ impl<'a> Atlas<'a> {
             if !wanted.iter().all(|&key| level.is_loaded(key)) {
                 let spare = Vec::from_iter(level.loaded_regions().skip(KEPT_REGIONS));
                 spare.into_iter().for_each(|key| level.request_unload(key));
-                level.commit().and(level.load(wanted))?;
+                level.commit()?;
+                level.load(wanted)?;
             }
-            Ok(position.snap(level)?.ok_or(rough))
+            Ok(FoundPlace { floor: position.snap(level)?, in_column: rough })
         });
         found.map_err(|error| self.file.blame(spot.span(), error))
     }

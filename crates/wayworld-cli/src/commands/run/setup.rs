@@ -7,8 +7,8 @@ use wayworld::graph::{Door, DoorState, Keys, Link, LinkKind, Volume};
 use wayworld::search::Goal;
 use wayworld::{Result, World};
 
-use super::file::{self, File, Name, Scenario, Spot};
-use super::names::{Atlas, Names};
+use super::file::{self, Name, PlaceValue, Scenario, ScenarioFile};
+use super::names::{Names, PlaceFinder};
 
 pub(super) const DOOR_STATES: [(&str, DoorState); 3] =
     [("open", DoorState::Open), ("closed", DoorState::Closed), ("locked", DoorState::Locked)];
@@ -19,13 +19,14 @@ const LINK_KINDS: [(&str, LinkKind); 4] = [
     ("teleport", LinkKind::Teleport),
 ];
 
-pub(super) struct Stage<'a> {
-    pub file: &'a File,
-    pub atlas: Atlas<'a>,
+/// What is needed to turn the tables of a scenario into calls on a world.
+pub(super) struct Setup<'a> {
+    pub file: &'a ScenarioFile,
+    pub places: PlaceFinder<'a>,
     pub names: Names,
 }
 
-impl Stage<'_> {
+impl Setup<'_> {
     pub(super) fn set_up(&mut self, world: &mut World, scenario: &Scenario) -> Result<()> {
         scenario.doors.iter().try_for_each(|door| self.add_door(world, door))?;
         scenario.links.iter().try_for_each(|link| self.add_link(world, link))?;
@@ -57,19 +58,19 @@ impl Stage<'_> {
         Ok(())
     }
 
-    /// The one order among some keys, if any.
+    /// The order that the keys of an agent or of an event give, if any.
     pub(super) fn order(
         &mut self,
         span: std::ops::Range<usize>,
-        to: &Option<Spot>,
+        to: &Option<PlaceValue>,
         follow: &Option<Name>,
         hold: Option<bool>,
         range: Option<f64>,
     ) -> Result<Option<Order>> {
         Ok(Some(match (to, follow, hold, range) {
-            (Some(to), None, None, None) => Order::Go(self.atlas.goal(to)?.into()),
+            (Some(to), None, None, None) => Order::Go(self.places.goal(to)?.into()),
             (Some(to), None, None, Some(range)) => {
-                Order::Go(Goal::within(self.atlas.goal(to)?, range))
+                Order::Go(Goal::within(self.places.goal(to)?, range))
             }
             (None, Some(name), None, _) => {
                 let leader = self.file.look_up(&self.names.agents, "agent", name)?;
@@ -92,30 +93,32 @@ impl Stage<'_> {
         }))
     }
 
-    fn add_door(&mut self, world: &mut World, entry: &Spanned<file::Door>) -> Result<()> {
-        let file::Door { name, at, to, state, key } = entry.get_ref();
-        let corner = self.atlas.floor(at)?;
+    fn add_door(&mut self, world: &mut World, entry: &Spanned<file::DoorTable>) -> Result<()> {
+        let file::DoorTable { name, at, to, state, key } = entry.get_ref();
+        let corner = self.places.floor(at)?;
         let door = Door::at(Volume::new(
             corner,
-            to.as_ref().map_or(Ok(corner), |to| self.atlas.floor(to))?,
+            to.as_ref().map_or(Ok(corner), |to| self.places.floor(to))?,
         ));
-        let usual = if key.is_some() { DoorState::Locked } else { DoorState::Open };
-        let state =
-            state.as_ref().map_or(Ok(usual), |state| self.file.choose(state, &DOOR_STATES))?;
+        let default_state = if key.is_some() { DoorState::Locked } else { DoorState::Open };
+        let state = state
+            .as_ref()
+            .map_or(Ok(default_state), |state| self.file.choose(state, &DOOR_STATES))?;
         // A door that names no key is locked to everyone.
-        let keys = key.as_ref().map_or(Ok(Keys::from_bits(u64::MAX)), |key| self.atlas.key(key))?;
+        let keys =
+            key.as_ref().map_or(Ok(Keys::from_bits(u64::MAX)), |key| self.places.key(key))?;
         let id = world
             .add_door(door.needs(keys).with_state(state))
             .map_err(|error| self.file.blame(entry.span(), error))?;
         self.file.define(&mut self.names.doors, name.as_ref(), id)
     }
 
-    fn add_link(&mut self, world: &mut World, entry: &Spanned<file::Link>) -> Result<()> {
-        let file::Link { name, from, to, kind, cost, two_way } = entry.get_ref();
+    fn add_link(&mut self, world: &mut World, entry: &Spanned<file::LinkTable>) -> Result<()> {
+        let file::LinkTable { name, from, to, kind, cost, two_way } = entry.get_ref();
         let kind = kind
             .as_ref()
             .map_or(Ok(LinkKind::Ladder), |kind| self.file.choose(kind, &LINK_KINDS))?;
-        let link = Link::new(kind, self.atlas.floor(from)?, self.atlas.floor(to)?);
+        let link = Link::new(kind, self.places.floor(from)?, self.places.floor(to)?);
         let link = two_way
             .iter()
             .copied()
@@ -124,22 +127,22 @@ impl Stage<'_> {
         self.file.define(&mut self.names.links, name.as_ref(), id)
     }
 
-    fn spawn(&mut self, world: &mut World, entry: &Spanned<file::Agent>) -> Result<()> {
-        let file::Agent { name, from, speed, keys, .. } = entry.get_ref();
+    fn spawn(&mut self, world: &mut World, entry: &Spanned<file::AgentTable>) -> Result<()> {
+        let file::AgentTable { name, from, speed, keys, .. } = entry.get_ref();
         let keys =
-            keys.iter().try_fold(0, |all, key| self.atlas.key(key).map(|key| all | key.bits()))?;
-        let agent = Agent::at(self.atlas.floor(from)?).with_keys(Keys::from_bits(keys));
+            keys.iter().try_fold(0, |all, key| self.places.key(key).map(|key| all | key.bits()))?;
+        let agent = Agent::at(self.places.floor(from)?).with_keys(Keys::from_bits(keys));
         let id = world.spawn(speed.iter().copied().fold(agent, Agent::with_speed));
         let id = id.map_err(|error| self.file.blame(entry.span(), error))?;
         self.names.all_agents.push(id);
         self.file.define(&mut self.names.agents, name.as_ref(), id)
     }
 
-    /// The first is the controlled one.
+    /// The first character to be spawned is the one that the player controls.
     fn spawn_character(
         &mut self,
         world: &mut World,
-        entry: &Spanned<file::Character>,
+        entry: &Spanned<file::CharacterTable>,
     ) -> Result<()> {
         let (sheet, blame) = (entry.get_ref(), |error| self.file.blame(entry.span(), error));
         let parts = [

@@ -5,16 +5,16 @@ use std::f64::consts::TAU;
 
 use wayworld::collection::{Bounds, Picked, Value};
 
-use crate::glb::Mesh;
+use crate::glb::GlbMesh;
 
 const UNKNOWN_BOUNDS: Bounds = Bounds { min: [-0.5, 0.0, -0.5], max: [0.5, 1.0, 0.5] };
 const BARK: [u8; 3] = [104, 78, 56];
 const SIDES: usize = 7;
 
 /// By the entry's properties `shape` and `color`; without them, a box in a colour of its own.
-pub(super) fn mesh(picked: &Picked) -> Mesh {
+pub(super) fn mesh(picked: &Picked) -> GlbMesh {
     let bounds = picked.entry().bounds().unwrap_or(UNKNOWN_BOUNDS);
-    let mut model = Model { mesh: Mesh::default(), bounds, color: color(picked) };
+    let mut model = Model { mesh: GlbMesh::default(), bounds, color: color(picked) };
     let shape = match picked.property("shape") {
         Some(Value::Text(shape)) => shape.as_str(),
         _ => "",
@@ -49,7 +49,7 @@ fn color(picked: &Picked) -> [u8; 3] {
 
 /// Its parts are given in fractions of its bounds.
 struct Model {
-    mesh: Mesh,
+    mesh: GlbMesh,
     bounds: Bounds,
     color: [u8; 3],
 }

@@ -1,19 +1,18 @@
 //! Instances as CSV or JSON, written as they come.
 
-use std::io::Write;
-use std::path::Path;
+use std::io::{self, Write};
 
 use serde::Serialize;
 use wayworld::Result;
 use wayworld::collection::TagSources;
 use wayworld::scatter::{Instance, InstanceId, Scatter, ScatterLayer};
 
-use crate::output::Output;
+use crate::files::output::OutputError;
 
 const HEADER: &str = "id,asset,x,y,z,qx,qy,qz,qw,sx,sy,sz,layer,variant,tags\n";
 
 #[derive(Clone, Copy)]
-pub(super) enum Format {
+pub(super) enum TableFormat {
     Csv,
     Json,
 }
@@ -31,68 +30,60 @@ struct Row<Text, Tags> {
     tags: Tags,
 }
 
-/// It takes the place of any file at its path only when it is finished.
 pub(super) struct Table<'a> {
-    file: Output,
-    path: &'a Path,
-    format: Format,
+    file: &'a mut dyn Write,
+    format: TableFormat,
     scatter: &'a Scatter,
     is_empty: bool,
 }
 
 impl<'a> Table<'a> {
-    pub(super) fn create(path: &'a Path, format: Format, scatter: &'a Scatter) -> Result<Self> {
-        named(path, || {
-            let mut file = Output::create(path)?;
-            match format {
-                Format::Csv => file.write_all(HEADER.as_bytes())?,
-                Format::Json => {
-                    let seed = scatter.seed();
-                    write!(
-                        file,
-                        r#"{{"kind":"wayworld-instances","version":1,"seed":{seed},"instances":["#
-                    )?;
-                }
+    pub(super) fn begin(
+        file: &'a mut dyn Write,
+        format: TableFormat,
+        scatter: &'a Scatter,
+    ) -> io::Result<Self> {
+        match format {
+            TableFormat::Csv => file.write_all(HEADER.as_bytes())?,
+            TableFormat::Json => {
+                let seed = scatter.seed();
+                write!(
+                    file,
+                    r#"{{"kind":"wayworld-instances","version":1,"seed":{seed},"instances":["#
+                )?;
             }
-            Ok(Self { file, path, format, scatter, is_empty: true })
-        })
+        }
+        Ok(Self { file, format, scatter, is_empty: true })
     }
 
-    pub(super) fn add(&mut self, instances: &[Instance]) -> Result<()> {
-        let mut rows = instances.iter().map(|instance| row(self.scatter, instance));
-        named(self.path, || match self.format {
-            Format::Csv => {
+    pub(super) fn add(&mut self, instances: &[Instance]) -> Result<(), OutputError> {
+        let rows = instances.iter().map(|instance| row(self.scatter, instance));
+        match self.format {
+            TableFormat::Csv => {
                 let mut writer =
                     csv::WriterBuilder::new().has_headers(false).from_writer(&mut self.file);
-                rows.try_for_each(|row| {
-                    Ok(writer.serialize(as_cells(row?)).map_err(std::io::Error::from)?)
-                        as Result<()>
-                })?;
-                Ok(writer.flush()?)
+                for row in rows {
+                    writer.serialize(as_cells(row?)).map_err(io::Error::from)?;
+                }
+                writer.flush()?;
             }
-            Format::Json => rows.try_for_each(|row| {
-                self.file.write_all(if std::mem::take(&mut self.is_empty) {
-                    b"\n"
-                } else {
-                    b",\n"
-                })?;
-                Ok(serde_json::to_writer(&mut self.file, &row?).map_err(std::io::Error::from)?)
-            }),
-        })
+            TableFormat::Json => {
+                for row in rows {
+                    let is_first = std::mem::take(&mut self.is_empty);
+                    self.file.write_all(if is_first { b"\n" } else { b",\n" })?;
+                    serde_json::to_writer(&mut self.file, &row?).map_err(io::Error::from)?;
+                }
+            }
+        }
+        Ok(())
     }
 
-    pub(super) fn finish(mut self) -> Result<()> {
-        named(self.path, || {
-            if let Format::Json = self.format {
-                self.file.write_all(b"\n]}\n")?;
-            }
-            Ok(self.file.finish()?)
-        })
+    pub(super) fn finish(self) -> io::Result<()> {
+        match self.format {
+            TableFormat::Csv => Ok(()),
+            TableFormat::Json => self.file.write_all(b"\n]}\n"),
+        }
     }
-}
-
-fn named<T>(path: &Path, work: impl FnOnce() -> Result<T>) -> Result<T> {
-    work().map_err(|error| error.within(path.display()))
 }
 
 fn row<'a>(scatter: &'a Scatter, instance: &Instance) -> Result<Row<&'a str, Vec<&'a str>>> {

@@ -47,6 +47,6 @@ impl Canvas {
     /// A failure leaves any earlier file as it was.
     pub(super) fn save(&self, path: &Path) -> Result<()> {
         let size = [self.rows[0].len(), self.height()].map(|pixels| pixels as u32);
-        crate::output::write_png(path, size, self.rows.concat().as_flattened())
+        crate::files::output::write_png(path, size, self.rows.concat().as_flattened())
     }
 }

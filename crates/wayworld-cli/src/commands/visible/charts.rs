@@ -6,9 +6,9 @@ use std::collections::{HashMap, HashSet};
 use wayworld::Result;
 use wayworld::terrain::{Patch, PatchKey, VoxelChunkKey};
 
-use super::Sight;
 use super::canvas::{Canvas, Rgb, mix};
 use super::pose::{Vector, dot};
+use super::sight::CameraView;
 
 const WIDTH: usize = 400;
 const CUT_HEIGHT: usize = 216;
@@ -18,7 +18,7 @@ const CAMERA: Rgb = [255.0, 84.0, 64.0];
 
 /// The tops of the columns within the radius, with north up. A column of chunks counts as drawn
 /// if any of them is.
-pub(super) fn plan(sight: &Sight) -> Canvas {
+pub(super) fn plan(sight: &CameraView) -> Canvas {
     let (pose, size) = (&sight.pose, sight.streamer.map().voxel_size());
     let drawn: HashSet<_> = sight.drawn.iter().map(|key| key.patch()).collect();
     let scale = f64::from(sight.radius + 1) * 16.0 / WIDTH as f64;
@@ -42,7 +42,7 @@ pub(super) fn plan(sight: &Sight) -> Canvas {
 }
 
 /// The upright plane of the line of sight, with the camera near its left edge.
-pub(super) fn cut(sight: &Sight) -> Result<Canvas> {
+pub(super) fn cut(sight: &CameraView) -> Result<Canvas> {
     let (pose, info) = (&sight.pose, sight.terrain.info());
     let drawn: HashSet<_> = sight.drawn.iter().collect();
     // The more the camera looks down, the higher it is drawn.

@@ -4,22 +4,24 @@ mod canvas;
 mod charts;
 mod pose;
 mod scene;
+mod sight;
 
 use std::path::{Path, PathBuf};
-use std::sync::Arc;
 
 use clap::Args;
 use serde_json::{Value, json};
-use wayworld::terrain::{Terrain, VoxelChunkKey};
 use wayworld::visibility::{Camera, ChunkLoader, SightSettings, Streamer};
 use wayworld::{Error, Result};
 
 use self::canvas::Canvas;
-use self::pose::{Pose, Vector};
+use self::pose::{CameraPose, Vector};
+use self::sight::CameraView;
 use crate::console::{Console, Report, counted};
+use crate::files::overwrite::Outputs;
 use crate::world::WorldArguments;
 
-/// All at once: a tile also tells where its patch has only air, which spares asking for that.
+/// High enough to ask for every map tile at once. A tile shows which chunks above it are only air,
+/// and those then need not be loaded.
 const TILES_IN_FLIGHT: u32 = 1 << 16;
 
 const EXAMPLES: &str = "\
@@ -33,7 +35,7 @@ cut along the line of sight, in which drawn chunks are in colour and culled ones
 /// List the chunks that a camera sees
 #[derive(Args)]
 #[command(after_help = EXAMPLES, mut_arg("radius", |flag| flag.long("body-radius")))]
-pub(crate) struct Visible {
+pub(crate) struct VisibleCommand {
     /// Where the camera is, in world units
     #[arg(long, value_name = "X,Y,Z", allow_hyphen_values = true, value_parser = point)]
     eye: Vector,
@@ -57,19 +59,12 @@ pub(crate) struct Visible {
     world: WorldArguments,
 }
 
-/// A camera with all that it sees in memory.
-struct Sight<'a> {
-    terrain: &'a dyn Terrain,
-    streamer: &'a Streamer,
-    drawn: &'a [VoxelChunkKey],
-    pose: Pose,
-    radius: i32,
-}
-
-impl Visible {
+impl VisibleCommand {
     pub(crate) fn run(&self, console: Console) -> Result<Report> {
         let camera = Camera::perspective(self.eye, self.look, self.fov, self.aspect);
-        let terrain = Arc::new(self.world.open(console).map_err(with_own_flag)?.pack);
+        let name = self.world.resolve()?;
+        Outputs::new([("--png", self.png.as_deref())]).check(|| name.inputs())?;
+        let terrain = name.open_lazily().map_err(with_own_flag)?.terrain;
         let settings = SightSettings::default()
             .with_chunks_in_flight(self.radius.clamp(8, Camera::MAX_RADIUS).pow(2))
             .with_tiles_in_flight(TILES_IN_FLIGHT);
@@ -89,19 +84,20 @@ impl Visible {
             .key("loaded", loaded);
         let Some(path) = &self.png else { return Ok(report) };
         let in_voxels = |point: Vector| point.map(|v| v / terrain.info().voxel_size());
-        let pose = Pose::new(in_voxels(self.eye), in_voxels(self.look), self.fov, self.aspect);
+        let pose =
+            CameraPose::new(in_voxels(self.eye), in_voxels(self.look), self.fov, self.aspect);
         let radius = self.radius as i32;
-        Sight { terrain: &terrain, streamer: &streamer, drawn, pose, radius }.save(path)?;
+        save_picture(
+            &CameraView { terrain: &*terrain, streamer: &streamer, drawn, pose, radius },
+            path,
+        )?;
         Ok(report.row("Picture", path.display()))
     }
 }
 
-impl Sight<'_> {
-    fn save(&self, path: &Path) -> Result<()> {
-        let charts = Canvas::stacked(&charts::plan(self), &charts::cut(self)?);
-        let picture = Canvas::side_by_side(&scene::draw(self, charts.height())?, &charts);
-        picture.save(path).map_err(|error| error.within(path.display()))
-    }
+fn save_picture(sight: &CameraView<'_>, path: &Path) -> Result<()> {
+    let charts = Canvas::stacked(&charts::plan(sight), &charts::cut(sight)?);
+    Canvas::side_by_side(&scene::draw(sight, charts.height())?, &charts).save(path)
 }
 
 fn number(text: &str) -> Option<f64> {
@@ -119,7 +115,7 @@ fn ratio(text: &str) -> Result<f64, &'static str> {
     sides.map(|(width, height)| width / height).ok_or("write a number such as 1.5, or W:H")
 }
 
-/// Here `--radius` is the camera's, and the body's has another name.
+/// Renames the flag in an error about the body's radius, because here `--radius` is the camera's.
 fn with_own_flag(error: Error) -> Error {
     match error.to_string().strip_prefix("--radius: ") {
         Some(cause) => Error::new(error.kind(), cause).within("--body-radius"),

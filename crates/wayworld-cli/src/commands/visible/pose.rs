@@ -4,7 +4,7 @@ use std::array::from_fn;
 
 pub(super) type Vector = [f64; 3];
 
-pub(super) struct Pose {
+pub(super) struct CameraPose {
     pub(super) eye: Vector,
     /// Right, up and forward.
     pub(super) axes: [Vector; 3],
@@ -12,8 +12,8 @@ pub(super) struct Pose {
     pub(super) half: [f64; 2],
 }
 
-impl Pose {
-    /// Straight up or down, east is to the right.
+impl CameraPose {
+    /// When the camera looks straight up or down, +X is to the right.
     pub(super) fn new(eye: Vector, target: Vector, fov_degrees: f64, aspect: f64) -> Self {
         let forward = unit(from_fn(|a| target[a] - eye[a]));
         let is_upright = forward[0].hypot(forward[2]) < 1e-9;
@@ -26,13 +26,13 @@ impl Pose {
         Self { eye, axes: [right, up, forward], half: [half * aspect, half] }
     }
 
-    /// The way to a point of the picture, which reaches from -1 to 1. It goes one voxel forward.
+    /// The ray through a point of the picture, whose axes run from -1 to 1. It is one voxel deep.
     pub(super) fn ray(&self, [u, v]: [f64; 2]) -> Vector {
         let [right, up, forward] = self.axes;
         from_fn(|a| forward[a] + right[a] * u * self.half[0] + up[a] * v * self.half[1])
     }
 
-    /// The level way that it faces, as `[x, z]`.
+    /// The horizontal direction that it faces, as `[x, z]`.
     pub(super) fn heading(&self) -> [f64; 2] {
         [self.axes[0][2], -self.axes[0][0]]
     }

@@ -6,16 +6,17 @@ use std::ops::Range;
 use wayworld::Result;
 use wayworld::visibility::{ChunkMap, ChunkMesh};
 
-use super::Sight;
 use super::canvas::{Canvas, Rgb, mix};
-use super::pose::{Pose, Vector, dot};
+use super::pose::{CameraPose, Vector, dot};
+use super::sight::CameraView;
 
 const HORIZON: Rgb = [214.0, 228.0, 240.0];
 const ZENITH: Rgb = [122.0, 168.0, 226.0];
-/// In voxels.
+/// The distance of the near plane, in voxels.
 const NEAR: f64 = 1e-3;
 /// Wider and narrower views are squeezed to fit.
-const ASPECTS: [f64; 2] = [0.25, 3.0];
+const MIN_ASPECT: f64 = 0.25;
+const MAX_ASPECT: f64 = 3.0;
 
 /// A rectangle across an axis, measured from the eye.
 struct Quad {
@@ -25,27 +26,33 @@ struct Quad {
 
 #[derive(Clone, Copy)]
 struct Surface {
-    /// How far ahead it is on some ray.
+    /// Its distance along the camera's forward axis, in voxels.
     depth: f32,
     color: [u8; 3],
     normal: [i8; 3],
 }
 
-struct Film<'a> {
-    pose: &'a Pose,
+struct DepthBuffer<'a> {
+    pose: &'a CameraPose,
     size: [usize; 2],
     /// For each sample, the nearest opaque surface and the nearest clear one.
-    samples: Vec<[Surface; 2]>,
+    samples: Vec<Nearest>,
 }
 
-pub(super) fn draw(sight: &Sight, height: usize) -> Result<Canvas> {
+#[derive(Clone, Copy)]
+struct Nearest {
+    opaque: Surface,
+    clear: Surface,
+}
+
+pub(super) fn draw(sight: &CameraView, height: usize) -> Result<Canvas> {
     let (pose, map, palette) = (&sight.pose, sight.streamer.map(), sight.terrain.info().palette());
-    let aspect = (pose.half[0] / pose.half[1]).clamp(ASPECTS[0], ASPECTS[1]);
+    let aspect = (pose.half[0] / pose.half[1]).clamp(MIN_ASPECT, MAX_ASPECT);
     let size = [(height as f64 * aspect).round() as usize, height];
     let nothing = Surface { depth: f32::INFINITY, color: [0; 3], normal: [0; 3] };
-    let samples = vec![[nothing; 2]; 4 * size[0] * size[1]];
-    let (mut film, mut mesh) =
-        (Film { pose, size: size.map(|v| 2 * v), samples }, ChunkMesh::default());
+    let samples = vec![Nearest { opaque: nothing, clear: nothing }; 4 * size[0] * size[1]];
+    let (mut buffer, mut mesh) =
+        (DepthBuffer { pose, size: size.map(|v| 2 * v), samples }, ChunkMesh::default());
     for key in sight.drawn {
         map.mesh(*key, &mut mesh)?;
         let origin: Vector = from_fn(|a| f64::from(key.origin()[a]) - pose.eye[a]);
@@ -55,20 +62,20 @@ pub(super) fn draw(sight: &Sight, height: usize) -> Result<Canvas> {
             let color = palette.material(mesh.materials()[4 * quad]).map_or([0; 3], |m| m.color());
             let surface =
                 Surface { color, normal: mesh.normals()[4 * quad].map(|v| v as i8), ..nothing };
-            let layer = usize::from(6 * quad >= mesh.opaque_indices().len());
-            film.expose(&Quad { corners: corners.map(place), surface }, layer);
+            let is_opaque = 6 * quad < mesh.opaque_indices().len();
+            buffer.rasterize(&Quad { corners: corners.map(place), surface }, is_opaque);
         }
     }
-    Ok(Canvas::paint(size, |at| film.develop(at, map, f64::from(sight.radius * 16))))
+    Ok(Canvas::paint(size, |at| buffer.color_at(at, map, f64::from(sight.radius * 16))))
 }
 
-impl Film<'_> {
+impl DepthBuffer<'_> {
     fn ray(&self, at: [usize; 2]) -> Vector {
         let [u, v] = [0, 1].map(|i| (at[i] as f64 + 0.5) / self.size[i] as f64 * 2.0 - 1.0);
         self.pose.ray([u, -v])
     }
 
-    fn expose(&mut self, Quad { corners, surface }: &Quad, layer: usize) {
+    fn rasterize(&mut self, Quad { corners, surface }: &Quad, is_opaque: bool) {
         let axis = surface.normal.iter().position(|&v| v != 0).unwrap_or(0);
         if corners[0][axis] * f64::from(surface.normal[axis]) >= 0.0 {
             return;
@@ -79,7 +86,8 @@ impl Film<'_> {
         for (x, y) in rows.flat_map(|y| columns.clone().map(move |x| (x, y))) {
             let ray = self.ray([x, y]);
             let depth = corners[0][axis] / ray[axis];
-            let nearest = &mut self.samples[y * self.size[0] + x][layer];
+            let sample = &mut self.samples[y * self.size[0] + x];
+            let nearest = if is_opaque { &mut sample.opaque } else { &mut sample.clear };
             if (0.0..nearest.depth.into()).contains(&depth)
                 && (0..3).all(|a| (min[a]..=max[a]).contains(&(ray[a] * depth)))
             {
@@ -105,13 +113,15 @@ impl Film<'_> {
         from_fn(|i| min[i] as usize..(max[i].ceil() as usize).min(self.size[i]))
     }
 
-    fn develop(&self, at: [usize; 2], map: &ChunkMap, range: f64) -> Rgb {
-        let (ray, [opaque, clear]) = (self.ray(at), self.samples[at[1] * self.size[0] + at[0]]);
+    fn color_at(&self, at: [usize; 2], map: &ChunkMap, range: f64) -> Rgb {
+        let (ray, Nearest { opaque, clear }) =
+            (self.ray(at), self.samples[at[1] * self.size[0] + at[0]]);
         let length = dot(ray, ray).sqrt();
         let shade = |surface: Surface| {
             let (depth, normal) = (f64::from(surface.depth), surface.normal.map(f64::from));
             let point = from_fn(|a| self.pose.eye[a] + ray[a] * depth + normal[a] / 2.0);
-            let light = (0.76 + dot(normal, [-0.12, 0.24, -0.05])) * openness(map, point, normal);
+            let light =
+                (0.76 + dot(normal, [-0.12, 0.24, -0.05])) * ambient_light(map, point, normal);
             let haze = (depth * length / range).min(1.0).powi(2) * 0.55;
             mix(surface.color.map(|v| f64::from(v) * light), HORIZON, haze)
         };
@@ -121,8 +131,8 @@ impl Film<'_> {
     }
 }
 
-/// Dims a point just off a surface by the opaque voxels that are nearest to it along the surface.
-fn openness(map: &ChunkMap, point: Vector, normal: Vector) -> f64 {
+/// Ambient occlusion: dims a point just off a surface by the opaque voxels beside it.
+fn ambient_light(map: &ChunkMap, point: Vector, normal: Vector) -> f64 {
     let axis = normal.iter().position(|&v| v != 0.0).unwrap_or(0);
     let weigh = |corner: usize| {
         let (mut voxel, mut weight) = (point.map(|v| v.floor() as i32), 1.0);

@@ -2,17 +2,42 @@
 
 use std::collections::BTreeMap;
 use std::fmt;
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError, Weak};
+use std::time::Duration;
 
-use super::{Store, WritableStore, check_len, missing, on_file};
+use super::{FileLock, Store, WritableStore, check_len, missing, on_file};
 use crate::Result;
-
-type Files = BTreeMap<String, Arc<[u8]>>;
 
 /// Files in memory. Clones share them.
 #[derive(Clone, Default)]
 pub struct MemoryStore {
-    files: Arc<Mutex<Files>>,
+    files: Arc<Mutex<BTreeMap<String, Arc<MemoryFile>>>>,
+}
+
+#[derive(Default)]
+struct MemoryFile {
+    bytes: Vec<u8>,
+    /// Every holder of the lock has a strong reference to its mode.
+    lock: Mutex<Weak<LockMode>>,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+enum LockMode {
+    Shared,
+    Exclusive,
+}
+
+impl MemoryFile {
+    fn try_lock(&self, mode: LockMode) -> Option<FileLock> {
+        let mut lock = self.lock.lock().unwrap_or_else(PoisonError::into_inner);
+        let held = match lock.upgrade() {
+            None => Arc::new(mode),
+            Some(held) if *held == LockMode::Shared && mode == LockMode::Shared => held,
+            Some(_) => return None,
+        };
+        *lock = Arc::downgrade(&held);
+        Some(Box::new(held))
+    }
 }
 
 impl MemoryStore {
@@ -21,32 +46,48 @@ impl MemoryStore {
         Self::default()
     }
 
-    fn files(&self) -> MutexGuard<'_, Files> {
+    fn files(&self) -> MutexGuard<'_, BTreeMap<String, Arc<MemoryFile>>> {
         self.files.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+
+    fn insert(&self, name: &str, file: Arc<MemoryFile>) -> Result<()> {
+        on_file(self, name, || {
+            self.files().insert(name.to_owned(), file);
+            Ok(())
+        })
+    }
+
+    fn lock(&self, name: &str, mode: LockMode) -> Result<Option<FileLock>> {
+        on_file(self, name, || Ok(self.files().entry(name.to_owned()).or_default().try_lock(mode)))
     }
 }
 
 impl Store for MemoryStore {
     fn read(&self, name: &str, max_len: u64) -> Result<Vec<u8>> {
         on_file(self, name, || {
-            let bytes = self.files().get(name).cloned().ok_or_else(missing)?;
-            check_len(bytes.len() as u64, max_len)?;
-            Ok(bytes.to_vec())
+            let file = self.files().get(name).cloned().ok_or_else(missing)?;
+            check_len(file.bytes.len() as u64, max_len)?;
+            Ok(file.bytes.clone())
         })
     }
 
     fn describe(&self, name: &str) -> String {
         format!("<memory>/{name}")
     }
+
+    fn read_locked(&self, name: &str, max_len: u64) -> Result<(Vec<u8>, FileLock)> {
+        on_file(self, name, || {
+            let files = self.files();
+            let file = files.get(name).ok_or_else(missing)?;
+            check_len(file.bytes.len() as u64, max_len)?;
+            Ok((file.bytes.clone(), Box::new(file.try_lock(LockMode::Shared)) as FileLock))
+        })
+    }
 }
 
 impl WritableStore for MemoryStore {
     fn write(&self, name: &str, bytes: &[u8]) -> Result<()> {
-        on_file(self, name, || {
-            let bytes = Arc::from(bytes);
-            self.files().insert(name.to_owned(), bytes);
-            Ok(())
-        })
+        self.insert(name, Arc::new(MemoryFile { bytes: bytes.to_vec(), ..MemoryFile::default() }))
     }
 
     fn remove(&self, name: &str) -> Result<()> {
@@ -58,6 +99,24 @@ impl WritableStore for MemoryStore {
 
     fn list(&self) -> Result<Vec<String>> {
         Ok(self.files().keys().cloned().collect())
+    }
+
+    fn try_lock(&self, name: &str) -> Result<Option<FileLock>> {
+        self.lock(name, LockMode::Exclusive)
+    }
+
+    fn try_lock_shared(&self, name: &str) -> Result<Option<FileLock>> {
+        self.lock(name, LockMode::Shared)
+    }
+
+    fn link(&self, name: &str, alias: &str) -> Result<()> {
+        let file = on_file(self, name, || self.files().get(name).cloned().ok_or_else(missing))?;
+        self.insert(alias, file)
+    }
+
+    /// Zero, because every pack that is opened from memory holds a lock.
+    fn grace_period(&self) -> Duration {
+        Duration::ZERO
     }
 }
 

@@ -4,17 +4,22 @@
 //! `-`, and does not end in a dot; any other is refused, so that no name leads out of the store.
 
 #[cfg(feature = "folder")]
+mod atomic;
+#[cfg(feature = "folder")]
 mod folder;
 #[cfg(feature = "http")]
 mod http;
 mod memory;
 
 use std::sync::Arc;
+use std::time::Duration;
 
 #[cfg(feature = "folder")]
-pub use folder::Folder;
+pub(crate) use atomic::replace_file;
 #[cfg(feature = "folder")]
-pub(crate) use folder::replace_file;
+pub use atomic::write_atomically;
+#[cfg(feature = "folder")]
+pub use folder::Folder;
 #[cfg(feature = "http")]
 pub use http::Http;
 pub use memory::MemoryStore;
@@ -22,6 +27,13 @@ pub use memory::MemoryStore;
 use crate::{Error, ErrorKind, Result};
 
 const MAX_NAME_LEN: usize = 200;
+const DEFAULT_GRACE_PERIOD: Duration = Duration::from_secs(24 * 60 * 60);
+/// A file that is being written is named `NAME.wayworld-RANDOM.partial` until it is whole.
+const PARTIAL_INFIX: &str = ".wayworld-";
+const PARTIAL_SUFFIX: &str = ".partial";
+
+/// A lock on a file of a store, which is released when it is dropped.
+pub type FileLock = Box<dyn Send + Sync>;
 
 /// Files to read, from any thread.
 pub trait Store: Send + Sync {
@@ -38,9 +50,19 @@ pub trait Store: Send + Sync {
 
     /// The file's path or URL, for messages.
     fn describe(&self, name: &str) -> String;
+
+    /// [Reads](Self::read) a file, and takes a shared lock on the version that it has read. An open
+    /// pack locks its manifest in this way, so that later bakes keep its files. By default the
+    /// lock does nothing.
+    fn read_locked(&self, name: &str, max_len: u64) -> Result<(Vec<u8>, FileLock)> {
+        Ok((self.read(name, max_len)?, Box::new(())))
+    }
 }
 
 /// Files to read and write.
+///
+/// A store without locks needs only the first three methods. Bakes into it must then take turns,
+/// and only its [grace period](Self::grace_period) protects worlds that are running.
 pub trait WritableStore: Store {
     /// Creates or replaces a file. A reader sees the old contents or the new, never a mix, and the
     /// new ones are stored for good when this returns.
@@ -49,9 +71,31 @@ pub trait WritableStore: Store {
     /// Removes a file. One that is not there is no error.
     fn remove(&self, name: &str) -> Result<()>;
 
-    /// Every file's name, sorted. Writes that are under way or were interrupted may show up under
-    /// names that end in `.partial`, and can be removed like any file.
+    /// Every file's name, sorted. It may include writes that are under way or were interrupted.
     fn list(&self) -> Result<Vec<String>>;
+
+    /// Takes the exclusive lock on a file, which is created empty if it is missing. Gives `None`,
+    /// without waiting, if the file is locked already.
+    fn try_lock(&self, _name: &str) -> Result<Option<FileLock>> {
+        Ok(Some(Box::new(())))
+    }
+
+    /// As [`try_lock`](Self::try_lock), but any number of shared locks may be held together.
+    fn try_lock_shared(&self, _name: &str) -> Result<Option<FileLock>> {
+        Ok(Some(Box::new(())))
+    }
+
+    /// Gives a file a second name, like a hard link: its contents and its locks stay under `alias`
+    /// when `name` is replaced. By default the file is copied.
+    fn link(&self, name: &str, alias: &str) -> Result<()> {
+        self.write(alias, &self.read(name, u64::MAX)?)
+    }
+
+    /// How long bakes keep the files of a replaced pack for readers that hold no lock, such as
+    /// games that fetch them over HTTP. The default is 24 hours.
+    fn grace_period(&self) -> Duration {
+        DEFAULT_GRACE_PERIOD
+    }
 }
 
 impl<S: Store + ?Sized> Store for Arc<S> {
@@ -61,6 +105,10 @@ impl<S: Store + ?Sized> Store for Arc<S> {
 
     fn describe(&self, name: &str) -> String {
         S::describe(self, name)
+    }
+
+    fn read_locked(&self, name: &str, max_len: u64) -> Result<(Vec<u8>, FileLock)> {
+        S::read_locked(self, name, max_len)
     }
 }
 
@@ -76,6 +124,27 @@ impl<S: WritableStore + ?Sized> WritableStore for Arc<S> {
     fn list(&self) -> Result<Vec<String>> {
         S::list(self)
     }
+
+    fn try_lock(&self, name: &str) -> Result<Option<FileLock>> {
+        S::try_lock(self, name)
+    }
+
+    fn try_lock_shared(&self, name: &str) -> Result<Option<FileLock>> {
+        S::try_lock_shared(self, name)
+    }
+
+    fn link(&self, name: &str, alias: &str) -> Result<()> {
+        S::link(self, name, alias)
+    }
+
+    fn grace_period(&self) -> Duration {
+        S::grace_period(self)
+    }
+}
+
+/// If `name` is that of an unfinished write, the name that the file was to get.
+pub(crate) fn partial_target(name: &str) -> Option<&str> {
+    Some(name.strip_suffix(PARTIAL_SUFFIX)?.rsplit_once(PARTIAL_INFIX)?.0)
 }
 
 fn is_name(name: &str) -> bool {

@@ -6,7 +6,7 @@ use crate::{Error, Result};
 const MAX_RATIO: usize = 255;
 pub(super) const MAX_BLOCK: usize = 1 << 30;
 
-/// Seven bits to a byte, lowest first; the top bit says that more follow.
+/// LEB128: seven bits to a byte, lowest first; the top bit says that more follow.
 #[inline]
 pub(super) fn put_unsigned(out: &mut Vec<u8>, mut value: u64) {
     while value >= 0x80 {
@@ -16,13 +16,13 @@ pub(super) fn put_unsigned(out: &mut Vec<u8>, mut value: u64) {
     out.push(value as u8);
 }
 
-/// As unsigned, in the order 0, -1, 1, -2.
+/// Zigzag coding: the unsigned numbers stand for 0, -1, 1, -2 and so on.
 #[inline]
 pub(super) fn put_signed(out: &mut Vec<u8>, value: i64) {
     put_unsigned(out, (value << 1 ^ value >> 63) as u64);
 }
 
-/// Both lengths, then the LZ4 block.
+/// Writes the length of `raw`, its length when compressed, and the LZ4 block.
 pub(super) fn put_block(out: &mut Vec<u8>, raw: &[u8]) {
     let packed = lz4_flex::block::compress(raw);
     put_unsigned(out, raw.len() as u64);
@@ -30,7 +30,7 @@ pub(super) fn put_block(out: &mut Vec<u8>, raw: &[u8]) {
     out.extend(packed);
 }
 
-/// The `length` bytes of an LZ4 block.
+/// Decompresses an LZ4 block, which must give exactly `length` bytes.
 pub(crate) fn unpack(packed: &[u8], length: usize) -> Result<Vec<u8>> {
     if length > packed.len().saturating_mul(MAX_RATIO) {
         return Err(too_large());
@@ -46,9 +46,10 @@ pub(crate) fn unpack(packed: &[u8], length: usize) -> Result<Vec<u8>> {
     }
 }
 
-pub(super) struct Reader<'a>(pub &'a [u8]);
+/// Reads from the front of its bytes what the `put_` functions wrote.
+pub(super) struct ByteReader<'a>(pub &'a [u8]);
 
-impl<'a> Reader<'a> {
+impl<'a> ByteReader<'a> {
     #[inline]
     pub(super) fn take(&mut self, count: usize) -> Result<&'a [u8]> {
         self.0.split_off(..count).ok_or_else(cut_short)
@@ -72,9 +73,9 @@ impl<'a> Reader<'a> {
         Err(out_of_range())
     }
 
-    /// A signed number, added to `base`.
+    /// Reads a signed difference, and adds it to `base`.
     #[inline]
-    pub(super) fn after(&mut self, base: i32) -> Result<i32> {
+    pub(super) fn signed_from(&mut self, base: i32) -> Result<i32> {
         let value: u64 = self.unsigned()?;
         let delta = (value >> 1) as i64 ^ -((value & 1) as i64);
         i32::try_from(delta.saturating_add(base.into())).map_err(|_| out_of_range())
@@ -89,10 +90,10 @@ impl<'a> Reader<'a> {
         Ok((raw, self.take(packed)?))
     }
 
-    /// A block that unpacks to `most` bytes at most.
-    pub(super) fn block(&mut self, most: usize) -> Result<Vec<u8>> {
+    /// A block that unpacks to `max_len` bytes at most.
+    pub(super) fn block(&mut self, max_len: usize) -> Result<Vec<u8>> {
         let (raw, packed) = self.packed_block()?;
-        if raw > most { Err(too_large()) } else { unpack(packed, raw) }
+        if raw > max_len { Err(too_large()) } else { unpack(packed, raw) }
     }
 
     pub(super) fn finish(self) -> Result<()> {

@@ -1,23 +1,26 @@
 //! The start of every binary file: its kind, its version and a checksum of the rest.
 
-use super::bytes::Reader;
+use super::bytes::ByteReader;
 use crate::base::space::hash::checksum;
 use crate::{Error, ErrorKind, Result};
 
 const VERSION: u32 = 1;
-const HEADER: usize = 20;
+const HEADER_BYTES: usize = 20;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum FileKind {
+    /// A region's nodes and exits.
     Nav,
+    /// The voxels of a terrain tile.
     Terrain,
+    /// A region's coarse graph, on which trips are planned.
     Outline,
 }
 
 impl FileKind {
-    pub(crate) const ALL: [Self; 3] = [Self::Nav, Self::Terrain, Self::Outline];
+    pub(super) const ALL: [Self; 3] = [Self::Nav, Self::Terrain, Self::Outline];
 
-    pub(crate) fn extension(self) -> &'static str {
+    pub(super) fn extension(self) -> &'static str {
         match self {
             Self::Nav => "wnav",
             Self::Terrain => "wvox",
@@ -33,12 +36,14 @@ impl FileKind {
         }
     }
 
-    pub(super) fn seal(self, payload: &[u8]) -> Vec<u8> {
+    /// The whole file for a payload.
+    pub(super) fn with_header(self, payload: &[u8]) -> Vec<u8> {
         seal(self.magic(), payload)
     }
 
-    pub(super) fn open(self, bytes: &[u8]) -> Result<Reader<'_>> {
-        unseal(self.magic(), format_args!(".{} file", self.extension()), bytes).map(Reader)
+    /// Checks a file's header, and gives its payload.
+    pub(super) fn open(self, bytes: &[u8]) -> Result<ByteReader<'_>> {
+        unseal(self.magic(), format_args!(".{} file", self.extension()), bytes).map(ByteReader)
     }
 }
 
@@ -53,7 +58,7 @@ pub(crate) fn unseal<'a>(
     bytes: &'a [u8],
 ) -> Result<&'a [u8]> {
     let Some((header, payload)) =
-        bytes.split_first_chunk::<HEADER>().filter(|_| bytes.starts_with(magic))
+        bytes.split_first_chunk::<HEADER_BYTES>().filter(|_| bytes.starts_with(magic))
     else {
         return Err(Error::damaged(format!("it is not a {what}")));
     };

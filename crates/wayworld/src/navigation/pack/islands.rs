@@ -1,18 +1,19 @@
-//! The parts of a baked world that can't be walked between.
+//! Finds the connected components of a baked world, holding only one region at a time.
+//!
+//! Union-find first merges the nodes of each region into *parts*. Steps that leave the region, and
+//! links, are noted by the places of their ends, and a second union-find merges the parts by those.
 
 use std::cmp::Reverse;
 
-use super::Pack;
 use crate::base::space::hash::FastMap;
 use crate::base::space::{Direction, Layers, Place, SHORT_DIRECTIONS};
-use crate::level::terrain::{Palette, Terrain};
-use crate::navigation::bake::BodyId;
+use crate::level::terrain::Palette;
 use crate::navigation::graph::{BodyGraph, Spot, StackIndex};
 use crate::{Error, Result};
 
 /// Nodes on dry land that are joined by steps and declared links which can be taken both ways.
 /// Doors count as open.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug)]
 #[non_exhaustive]
 pub struct Island {
     /// How many nodes it has.
@@ -21,40 +22,24 @@ pub struct Island {
     pub place: Place,
 }
 
-impl Pack {
-    /// A body's islands, the largest first. It reads every region, one at a time.
-    ///
-    /// # Errors
-    /// A file can't be read, or the body is of another world.
-    pub fn islands(&self, body: BodyId) -> Result<Vec<Island>> {
-        let layout = self.layout();
-        let links = self.info().links().iter().map(|link| layout.link(link));
-        let mut links = links.collect::<Result<Vec<_>>>()?;
-        links.retain(|link| link.is_two_way());
-        let ends = Vec::from_iter(links.iter().flat_map(|link| [link.from(), link.to()]));
-        let mut survey = Survey::default();
-        for key in self.regions() {
-            let region = self.region(key, None)?;
-            let graph = region.bodies.get(body.index());
-            let graph = graph.ok_or_else(|| Error::stale("that body is of another world"))?;
-            survey.add(graph, self.info().palette(), &ends);
-        }
-        survey.joins.extend(links.iter().map(|link| [link.from(), link.to()]));
-        Ok(survey.finish())
-    }
-}
-
-#[derive(Default)]
-struct Survey {
+pub(super) struct IslandFinder {
     /// The islands of each region alone.
     parts: Vec<Island>,
-    /// The part of each node at an end of a join.
+    /// The index in `parts` of each node that is at an end of a join.
     part_at: FastMap<Place, u32>,
+    /// Pairs of nodes that reach each other by a link, or by a step between two regions.
     joins: Vec<[Place; 2]>,
+    link_ends: Vec<Place>,
 }
 
-impl Survey {
-    fn add(&mut self, graph: &BodyGraph, palette: &Palette, link_ends: &[Place]) {
+impl IslandFinder {
+    /// `links` are the ends of the level's two-way links.
+    pub(super) fn new(links: Vec<[Place; 2]>) -> Self {
+        let link_ends = links.concat();
+        Self { parts: Vec::new(), part_at: FastMap::default(), joins: links, link_ends }
+    }
+
+    pub(super) fn add_region(&mut self, graph: &BodyGraph, palette: &Palette) -> Result<()> {
         let (lattice, mut starts, mut count) = (graph.grid.lattice, Vec::new(), 0);
         for index in StackIndex::all() {
             starts.push(count);
@@ -64,8 +49,10 @@ impl Survey {
         let is_dry = |&spot: &Spot| {
             palette.kind_layers(graph.slot(spot).kind).is_some_and(|l| l.intersects(!Layers::WATER))
         };
-        let mut sets = Sets::new(count);
-        let mut named = Vec::from_iter(link_ends.iter().filter_map(|&end| graph.find(end)));
+        let mut sets = DisjointSets::new(count)?;
+        self.parts.try_reserve(count as usize).map_err(|_| too_many(self.parts.len()))?;
+        let mut join_ends =
+            Vec::from_iter(self.link_ends.iter().filter_map(|&end| graph.find(end)));
         for from in graph.nodes().filter(is_dry) {
             for direction in Direction::each(graph.slot(from).exits() & SHORT_DIRECTIONS) {
                 let (to, back) = (graph.follow(from, direction), lattice.opposite(direction));
@@ -76,7 +63,7 @@ impl Survey {
                 if graph.slot(to).is_own() {
                     sets.join(number(from), number(to));
                 } else {
-                    named.push(from);
+                    join_ends.push(from);
                     self.joins.push([from, to].map(|spot| graph.place(spot)));
                 }
             }
@@ -89,14 +76,16 @@ impl Survey {
             });
             self.parts[part as usize].nodes += 1;
         }
-        for spot in named {
+        for spot in join_ends {
             let part = parts.get(&sets.root(number(spot)));
             self.part_at.extend(part.map(|&part| (graph.place(spot), part)));
         }
+        Ok(())
     }
 
-    fn finish(mut self) -> Vec<Island> {
-        let mut sets = Sets::new(self.parts.len() as u32);
+    /// The islands, the largest first.
+    pub(super) fn finish(mut self) -> Result<Vec<Island>> {
+        let mut sets = DisjointSets::new(self.parts.len() as u32)?;
         for join in &self.joins {
             if let [Some(&a), Some(&b)] = join.map(|place| self.part_at.get(&place)) {
                 sets.join(a, b);
@@ -107,17 +96,25 @@ impl Survey {
             self.parts[sets.root(part as u32) as usize].nodes += nodes;
         }
         self.parts.retain(|island| island.nodes > 0);
-        self.parts.sort_by_key(|island| Reverse(island.nodes));
-        self.parts
+        self.parts.sort_unstable_by_key(|island| (Reverse(island.nodes), island.place));
+        Ok(self.parts)
     }
 }
 
-/// Disjoint sets, each named by its least member.
-struct Sets(Vec<u32>);
+fn too_many(islands: usize) -> Error {
+    let mib = (islands * size_of::<Island>()) >> 20;
+    Error::limit(format!("the islands need over {mib} MiB, which does not fit in memory"))
+}
 
-impl Sets {
-    fn new(count: u32) -> Self {
-        Self((0..count).collect())
+/// Union-find with path halving. It holds each member's parent, and a root is its set's least member.
+struct DisjointSets(Vec<u32>);
+
+impl DisjointSets {
+    fn new(count: u32) -> Result<Self> {
+        let mut parents = Vec::new();
+        parents.try_reserve_exact(count as usize).map_err(|_| too_many(count as usize))?;
+        parents.extend(0..count);
+        Ok(Self(parents))
     }
 
     fn root(&mut self, mut member: u32) -> u32 {

@@ -10,7 +10,7 @@ use super::FileKind;
 use super::envelope::check_version;
 use crate::base::space::RegionKey;
 use crate::base::space::hash::checksum;
-use crate::level::store::Store;
+use crate::level::store::{FileLock, Store};
 use crate::level::terrain::{Area, TerrainInfo};
 use crate::navigation::bake::BakeSettings;
 use crate::{Error, Result};
@@ -45,7 +45,7 @@ impl TryFrom<String> for Digest {
     }
 }
 
-/// A file's name holds its checksum, so no name ever stands for two contents.
+/// One of a pack's files. Its name holds its checksum, so no name ever stands for two contents.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub(crate) struct FileRef {
     pub name: String,
@@ -56,9 +56,22 @@ pub(crate) struct FileRef {
 impl FileRef {
     pub(crate) fn new(kind: FileKind, coordinates: &[i32], contents: &[u8]) -> Self {
         let checksum = Digest(checksum(contents));
-        let at: Vec<_> = coordinates.iter().map(i32::to_string).collect();
-        let name = format!("r{}.{checksum}.{}", at.join("_"), kind.extension());
+        let name = file_name(kind, coordinates, checksum);
         Self { name, bytes: contents.len() as u64, checksum }
+    }
+
+    /// Whether a bake could have given a file this name.
+    pub(crate) fn is_name(name: &str) -> bool {
+        checksum_in_name(name).is_some()
+    }
+
+    /// Whether a file's name holds the checksum of its contents, as only a pack's files do.
+    pub(crate) fn is_named_after_contents(
+        store: &(impl Store + ?Sized),
+        name: &str,
+    ) -> Result<bool> {
+        let Some(named) = checksum_in_name(name) else { return Ok(false) };
+        Ok(checksum(&store.read(name, MAX_FILE)?) == named.0)
     }
 
     pub(crate) fn verify(&self, contents: &[u8]) -> Result<()> {
@@ -80,25 +93,42 @@ impl FileRef {
         store.read(&self.name, self.bytes.saturating_add(1 << 16).min(MAX_FILE))
     }
 
-    pub(crate) fn is_whole_in(&self, store: &(impl Store + ?Sized)) -> bool {
+    /// A file that can't be read counts as damaged, since writing it again is the cure for both.
+    pub(crate) fn is_intact_in(&self, store: &(impl Store + ?Sized)) -> bool {
         self.fetch(store).is_ok_and(|contents| self.verify(&contents).is_ok())
     }
+}
+
+fn file_name(kind: FileKind, coordinates: &[i32], checksum: Digest) -> String {
+    let coordinates: Vec<_> = coordinates.iter().map(i32::to_string).collect();
+    format!("r{}.{checksum}.{}", coordinates.join("_"), kind.extension())
+}
+
+/// The inverse of [`file_name`].
+fn checksum_in_name(name: &str) -> Option<Digest> {
+    let mut parts = name.strip_prefix('r')?.split('.');
+    let coordinates = parts.next()?.split('_').map(|number| number.parse().ok());
+    let coordinates: Vec<i32> = coordinates.collect::<Option<_>>()?;
+    let checksum = Digest::try_from(parts.next()?.to_owned()).ok()?;
+    let matches = |kind| file_name(kind, &coordinates, checksum) == name;
+    FileKind::ALL.into_iter().any(matches).then_some(checksum)
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub(crate) struct RegionEntry {
     pub y: i32,
-    /// For each body.
+    /// The number of nodes that each body has.
     pub nodes: Vec<u64>,
     pub nav: FileRef,
     pub outline: Option<FileRef>,
 }
 
-/// A column of regions, with a hash of all that it was baked from.
+/// The regions that are stacked at one `x` and `z`.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub(crate) struct ColumnEntry {
     pub x: i32,
     pub z: i32,
+    /// A hash of everything that the column was baked from.
     pub input: Digest,
     pub regions: Vec<RegionEntry>,
 }
@@ -109,20 +139,20 @@ impl ColumnEntry {
     }
 }
 
-/// 512×512 voxel columns.
+/// A terrain tile: the voxels of 512×512 columns.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub(crate) struct TileEntry {
     pub x: i32,
     pub z: i32,
-    /// Holds every column that has anything.
+    /// The smallest area that holds all of its voxels.
     pub area: Area,
-    /// Of its spans before they are compressed. Saves know their level by it.
+    /// A hash of its spans before compression. Saves compare levels by it.
     pub voxels: Digest,
     pub file: FileRef,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub(crate) struct Header {
+pub(crate) struct PackHeader {
     pub settings: BakeSettings,
     pub terrain: TerrainInfo,
 }
@@ -130,13 +160,20 @@ pub(crate) struct Header {
 /// Both lists are in order of `x`, then `z`.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub(crate) struct Manifest {
-    pub header: Header,
+    pub header: PackHeader,
     pub columns: Vec<ColumnEntry>,
     pub tiles: Vec<TileEntry>,
 }
 
 impl Manifest {
     pub(crate) const KIND: &str = "wayworld-pack";
+
+    /// Reads a store's manifest, with the lock that keeps later bakes from removing its files.
+    pub(super) fn read_locked(store: &impl Store) -> Result<(Self, FileLock)> {
+        let (bytes, lock) = store.read_locked(MANIFEST, MAX_DOCUMENT)?;
+        let manifest = parse_document(&bytes, Self::KIND);
+        Ok((manifest.map_err(|error| error.within(store.describe(MANIFEST)))?, lock))
+    }
 
     pub(crate) fn regions(&self) -> impl Iterator<Item = (RegionKey, &RegionEntry)> {
         self.columns
@@ -163,8 +200,9 @@ impl Manifest {
     }
 }
 
+/// What every JSON file of a pack or a bake wraps its contents in.
 #[derive(Serialize, Deserialize)]
-struct Document<'a> {
+struct JsonEnvelope<'a> {
     kind: String,
     version: u64,
     checksum: Option<Digest>,
@@ -182,7 +220,7 @@ fn digest(json: &RawValue) -> Digest {
 pub(crate) fn write_document(kind: &str, contents: &impl Serialize) -> Result<Vec<u8>> {
     let unwritable = |error: serde_json::Error| Error::invalid(error.to_string());
     let contents = serde_json::value::to_raw_value(contents).map_err(unwritable)?;
-    let document = Document {
+    let document = JsonEnvelope {
         kind: kind.into(),
         version: VERSION.into(),
         checksum: Some(digest(&contents)),
@@ -202,7 +240,7 @@ pub(crate) fn read_document<T: DeserializeOwned>(
 
 fn parse_document<T: DeserializeOwned>(bytes: &[u8], kind: &str) -> Result<T> {
     let malformed = |error: serde_json::Error| Error::damaged(format!("it is damaged: {error}"));
-    let document: Document<'_> =
+    let document: JsonEnvelope<'_> =
         serde_json::from_slice(bytes.strip_prefix(b"\xef\xbb\xbf").unwrap_or(bytes))
             .map_err(malformed)?;
     if document.kind != kind {

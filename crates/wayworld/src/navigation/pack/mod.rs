@@ -15,7 +15,7 @@ pub(crate) use bytes::unpack;
 pub(crate) use envelope::{FileKind, check_version};
 pub use islands::Island;
 pub(crate) use manifest::{
-    ColumnEntry, FileRef, Header, MANIFEST, Manifest, RegionEntry, TileEntry,
+    ColumnEntry, FileRef, MANIFEST, Manifest, PackHeader, RegionEntry, TileEntry,
 };
 pub(crate) use manifest::{Digest, read_document, write_document};
 pub(crate) use nav_file::encode_region;

@@ -1,9 +1,9 @@
-//! A region's nodes and exits.
+//! The `.wnav` file: a region's nodes and exits.
 
 use std::sync::Arc;
 
 use super::FileKind;
-use super::bytes::{MAX_BLOCK, Reader, out_of_range, put_block, put_signed, put_unsigned};
+use super::bytes::{ByteReader, MAX_BLOCK, out_of_range, put_block, put_signed, put_unsigned};
 use crate::base::space::{Direction, RegionKey};
 use crate::level::terrain::TerrainKind;
 use crate::navigation::bake::Layout;
@@ -12,7 +12,8 @@ use crate::navigation::graph::{
 };
 use crate::{Error, Result};
 
-/// In a node's exits: a sheet follows for each of them.
+/// Set in a node's exit bits if the floor that each exit leads to is stored after the node.
+/// Otherwise every exit leads to the top floor of its column.
 const SHEETED: u16 = 1 << 15;
 
 pub(crate) fn encode_region(region: &Region) -> Vec<u8> {
@@ -28,19 +29,20 @@ pub(crate) fn encode_region(region: &Region) -> Vec<u8> {
         }
         put_block(&mut payload, &raw);
     }
-    FileKind::Nav.seal(&payload)
+    FileKind::Nav.with_header(&payload)
 }
 
 pub(super) fn put_key(out: &mut Vec<u8>, key: RegionKey) {
     [key.x, key.y, key.z].into_iter().for_each(|v| put_signed(out, v.into()));
 }
 
-pub(super) fn expect_key(reader: &mut Reader<'_>, key: RegionKey) -> Result<()> {
-    let found = RegionKey::new(reader.after(0)?, reader.after(0)?, reader.after(0)?);
+pub(super) fn expect_key(reader: &mut ByteReader<'_>, key: RegionKey) -> Result<()> {
+    let found =
+        RegionKey::new(reader.signed_from(0)?, reader.signed_from(0)?, reader.signed_from(0)?);
     if found == key { Ok(()) } else { Err(Error::damaged(format!("it holds {found}, not {key}"))) }
 }
 
-/// Each field is a run of its own, which compresses far better than node after node.
+/// The nodes are stored field by field, which compresses far better than node by node.
 fn encode_stack(out: &mut Vec<u8>, stack: &Stack) {
     out.extend((0..=u8::MAX).map(|cell| stack.floor_count(cell) as u8));
     let nodes: Vec<_> = (0..=u8::MAX)
@@ -72,7 +74,7 @@ pub(super) fn decode_region(bytes: &[u8], key: RegionKey, layout: &Layout) -> Re
     let mut builder = StackBuilder::default();
     for body in &mut region.bodies {
         let raw = reader.block(MAX_BLOCK)?;
-        let (mut stacks, mut least) = (Reader(&raw), 0);
+        let (mut stacks, mut least) = (ByteReader(&raw), 0);
         while !stacks.0.is_empty() {
             let index = Some(stacks.unsigned()?)
                 .filter(|&index| (least..STACKS).contains(&usize::from(index)))
@@ -87,7 +89,7 @@ pub(super) fn decode_region(bytes: &[u8], key: RegionKey, layout: &Layout) -> Re
 }
 
 fn decode_stack(
-    reader: &mut Reader<'_>,
+    reader: &mut ByteReader<'_>,
     body: &BodyGraph,
     index: StackIndex,
     layout: &Layout,
@@ -102,7 +104,7 @@ fn decode_stack(
     for (cell, &count) in (0..=u8::MAX).zip(counts) {
         let mut above = own.end + reach;
         for (&kind, &bits) in nodes.by_ref().take(count.into()) {
-            floor = reader.after(floor)?;
+            floor = reader.signed_from(floor)?;
             if !(own.start - reach..above).contains(&floor)
                 || usize::from(kind) >= kinds
                 || usize::from(count) > MAX_FLOORS

@@ -1,15 +1,17 @@
-//! A region's outlines for the default profile of each body. They are a cache: a release whose
-//! method differs ignores them, and outlines regions as it loads them.
+//! The `.wout` file: a region's outline, the coarse graph on which trips are planned, for each
+//! body's default profile. It is a cache: a release that builds outlines by another method ignores
+//! it, and builds them as it loads regions.
 
 use super::FileKind;
-use super::bytes::{Reader, out_of_range, put_block, put_signed, put_unsigned, unpack};
+use super::bytes::{ByteReader, out_of_range, put_block, put_signed, put_unsigned, unpack};
 use super::nav_file::{expect_key, put_key};
 use crate::Result;
 use crate::base::space::{Place, RegionKey};
 use crate::navigation::tables::Doors;
 use crate::navigation::trip::{Outline, Port, Way};
 
-/// Raised whenever gates are chosen differently, as neighbouring outlines must agree on them.
+/// Raised whenever the crossings between regions are chosen differently, because neighbouring
+/// outlines must agree on them.
 const METHOD: u64 = 1;
 /// The bytes that a file may unpack to. They take several times that in memory.
 const MAX_BYTES: usize = 32 << 20;
@@ -41,7 +43,7 @@ pub(crate) fn encode_outlines(key: RegionKey, outlines: &[Outline]) -> Vec<u8> {
         }
         put_block(&mut payload, &raw);
     }
-    FileKind::Outline.seal(&payload)
+    FileKind::Outline.with_header(&payload)
 }
 
 /// One for each of `bodies`, or none if they were made by another method or are too large to keep.
@@ -56,14 +58,14 @@ pub(super) fn decode_outlines(bytes: &[u8], key: RegionKey, bodies: usize) -> Re
     if blocks.iter().map(|block| block.0 as u64).sum::<u64>() > MAX_BYTES as u64 {
         return Ok(Vec::new());
     }
-    let decode = |(length, packed)| decode_outline(Reader(&unpack(packed, length)?));
+    let decode = |(length, packed)| decode_outline(ByteReader(&unpack(packed, length)?));
     blocks.into_iter().map(decode).collect()
 }
 
-fn decode_outline(mut reader: Reader<'_>) -> Result<Outline> {
+fn decode_outline(mut reader: ByteReader<'_>) -> Result<Outline> {
     let (ports, vertices, ways): (u32, u32, u32) =
         (reader.unsigned()?, reader.unsigned()?, reader.unsigned()?);
-    let below = |reader: &mut Reader<'_>, count: u32| {
+    let below = |reader: &mut ByteReader<'_>, count: u32| {
         Some(reader.unsigned::<u32>()?).filter(|&index| index < count).ok_or_else(out_of_range)
     };
     let (mut outline, mut place) = (Outline::default(), Place::default());
@@ -100,8 +102,12 @@ fn put_place(out: &mut Vec<u8>, place: Place, base: Place) {
     }
 }
 
-fn read_place(reader: &mut Reader<'_>, base: Place) -> Result<Place> {
-    Place::new(reader.after(base.x)?, reader.after(base.y)?, reader.after(base.z)?)
-        .checked()
-        .map_err(|_| out_of_range())
+fn read_place(reader: &mut ByteReader<'_>, base: Place) -> Result<Place> {
+    Place::new(
+        reader.signed_from(base.x)?,
+        reader.signed_from(base.y)?,
+        reader.signed_from(base.z)?,
+    )
+    .checked()
+    .map_err(|_| out_of_range())
 }

@@ -4,12 +4,13 @@ use std::collections::VecDeque;
 use std::fmt;
 use std::sync::{Arc, Mutex, PoisonError};
 
+use super::islands::{Island, IslandFinder};
 use super::nav_file::decode_region;
 use super::outline_file::decode_outlines;
-use super::terrain_file::Tile;
-use super::{FileRef, MANIFEST, Manifest, TILE_SIDE, TileEntry, read_document};
+use super::terrain_file::TerrainFile;
+use super::{FileRef, MANIFEST, Manifest, TILE_SIDE, TileEntry};
 use crate::base::space::{Grid, RegionKey};
-use crate::level::store::Store;
+use crate::level::store::{FileLock, Store};
 use crate::level::terrain::{Extent, PATCH_SIDE, Patch, PatchKey, Terrain, TerrainInfo};
 use crate::navigation::bake::{BakeSettings, BodyId, Layout};
 use crate::navigation::graph::Region;
@@ -18,22 +19,25 @@ use crate::{Error, ErrorKind, Result};
 
 /// Terrain files kept in memory: enough for a row of patches across a world 8,192 voxels wide.
 const CACHED_TILES: usize = 17;
-/// Reads of a file that keeps failing its checksum. A network may damage one.
-const READS: usize = 2;
+/// How often a file is read before a wrong checksum is believed, since a network can damage it.
+const READ_ATTEMPTS: usize = 2;
 
-struct Shared {
+struct OpenPack {
     store: Box<dyn Store>,
     manifest: Manifest,
+    /// Tells bakes into the store that the files of this manifest are in use.
+    _manifest_lock: FileLock,
     layout: Arc<Layout>,
-    /// The most recently used first.
-    tiles: Mutex<VecDeque<([i32; 2], Arc<Tile>)>>,
+    /// Terrain files by their `[x, z]`, the most recently used first.
+    tiles: Mutex<VecDeque<([i32; 2], Arc<TerrainFile>)>>,
 }
 
 /// A baked world in a [`Store`]. Opening it reads only the manifest, and clones share it.
 ///
-/// It is also the [`Terrain`] that it was baked from.
+/// It is also the [`Terrain`] that it was baked from. It stays the world that was opened, however
+/// often a new one is baked into the store.
 #[derive(Clone)]
-pub struct Pack(Arc<Shared>);
+pub struct Pack(Arc<OpenPack>);
 
 impl Pack {
     /// Opens the pack in a store.
@@ -41,13 +45,14 @@ impl Pack {
     /// # Errors
     /// The manifest is missing, damaged or of a later release.
     pub fn open(store: impl Store + 'static) -> Result<Self> {
-        let manifest: Manifest = read_document(&store, MANIFEST, Manifest::KIND)?;
+        let (manifest, _manifest_lock) = Manifest::read_locked(&store)?;
         let damaged =
             |error: Error| Error::damaged(error.to_string()).within(store.describe(MANIFEST));
         let layout = Arc::new(validate(&manifest).map_err(damaged)?);
-        Ok(Self(Arc::new(Shared {
+        Ok(Self(Arc::new(OpenPack {
             store: Box::new(store),
             manifest,
+            _manifest_lock,
             layout,
             tiles: Mutex::default(),
         })))
@@ -68,7 +73,7 @@ impl Pack {
         self.0.manifest.regions().map(|(key, _)| key)
     }
 
-    /// The places where a body can stand.
+    /// The number of places where a body can stand.
     pub fn node_count(&self, body: BodyId) -> u64 {
         let counts =
             self.0.manifest.regions().filter_map(|(_, region)| region.nodes.get(body.index()));
@@ -113,6 +118,26 @@ impl Pack {
             .map_err(|error| error.within(self.0.store.describe(name)))
     }
 
+    /// A body's islands, the largest first. It reads every region, one at a time.
+    ///
+    /// # Errors
+    /// A file can't be read, the body is of another world, or the list does not fit in memory.
+    pub fn islands(&self, body: BodyId) -> Result<Vec<Island>> {
+        let mut links = Vec::new();
+        for declared in self.info().links() {
+            let link = self.0.layout.link(declared)?;
+            links.extend(link.is_two_way().then(|| [link.from(), link.to()]));
+        }
+        let mut finder = IslandFinder::new(links);
+        for key in self.regions() {
+            let region = self.region(key, None)?;
+            let graph = region.bodies.get(body.index());
+            let graph = graph.ok_or_else(|| Error::stale("that body is of another world"))?;
+            finder.add_region(graph, self.info().palette())?;
+        }
+        finder.finish()
+    }
+
     pub(crate) fn layout(&self) -> &Arc<Layout> {
         &self.0.layout
     }
@@ -142,6 +167,8 @@ impl Pack {
         self.decode(file, fetched, |bytes| decode_outlines(&bytes, key, self.0.layout.fits.len()))
     }
 
+    /// Checks a file against the manifest and decodes it. `fetched` is its contents, if the host
+    /// has read them.
     fn decode<T>(
         &self,
         file: &FileRef,
@@ -149,19 +176,21 @@ impl Pack {
         decode: impl FnOnce(Vec<u8>) -> Result<T>,
     ) -> Result<T> {
         let store = &*self.0.store;
-        let mut reads = if fetched.is_some() { READS } else { 1 };
+        let mut reads = if fetched.is_some() { READ_ATTEMPTS } else { 1 };
         let mut bytes = fetched.map_or_else(|| file.fetch(store), Ok)?;
-        let mut whole = file.verify(&bytes);
-        while whole.is_err() && reads < READS {
+        let mut verified = file.verify(&bytes);
+        while verified.is_err() && reads < READ_ATTEMPTS {
             (bytes, reads) = (file.fetch(store)?, reads + 1);
-            whole = file.verify(&bytes);
+            verified = file.verify(&bytes);
         }
-        whole.and_then(|()| decode(bytes)).map_err(|error| error.within(store.describe(&file.name)))
+        verified
+            .and_then(|()| decode(bytes))
+            .map_err(|error| error.within(store.describe(&file.name)))
     }
 
     fn check_tile(&self, entry: &TileEntry) -> Result<()> {
         self.decode(&entry.file, None, |bytes| {
-            let (tile, mut patch) = (Tile::new(bytes)?, Patch::default());
+            let (tile, mut patch) = (TerrainFile::new(bytes)?, Patch::default());
             entry.area.patches().try_for_each(|key| {
                 patch.clear();
                 tile.read(key, self.info(), &mut patch)
@@ -169,13 +198,13 @@ impl Pack {
         })
     }
 
-    fn tile(&self, entry: &TileEntry) -> Result<Arc<Tile>> {
+    fn tile(&self, entry: &TileEntry) -> Result<Arc<TerrainFile>> {
         let (key, cache) =
             ([entry.x, entry.z], || self.0.tiles.lock().unwrap_or_else(PoisonError::into_inner));
         let cached =
             cache().iter().find(|cached| cached.0 == key).map(|cached| Arc::clone(&cached.1));
-        let tile =
-            cached.map_or_else(|| self.decode(&entry.file, None, Tile::new).map(Arc::new), Ok)?;
+        let tile = cached
+            .map_or_else(|| self.decode(&entry.file, None, TerrainFile::new).map(Arc::new), Ok)?;
         let mut cache = cache();
         cache.retain(|cached| cached.0 != key);
         cache.truncate(CACHED_TILES - 1);

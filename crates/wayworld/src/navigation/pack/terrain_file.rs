@@ -1,6 +1,6 @@
 //! The spans of 512×512 voxel columns, packed patch by patch so that one can be read alone.
 
-use super::bytes::{Reader, out_of_range, put_block, put_signed, put_unsigned};
+use super::bytes::{ByteReader, out_of_range, put_block, put_signed, put_unsigned};
 use super::{Digest, FileKind};
 use crate::Result;
 use crate::base::space::hash::{checksum, mix_at};
@@ -11,10 +11,10 @@ use crate::level::terrain::{
 /// Voxel columns along each side of a tile.
 pub(crate) const TILE_SIDE: i32 = 512;
 const TILE_PATCHES: i32 = TILE_SIDE / PATCH_SIDE;
-/// Above what 256 columns of the most spans take, at 14 bytes a span.
+/// More than a patch can take: 256 columns of 4,096 spans, at 14 bytes a span.
 const MAX_PATCH_BYTES: usize = 16 << 20;
 
-/// Each height is given against the same span of the column before, so that like ground repeats.
+/// Heights are stored as differences from the previous column, so that even ground compresses well.
 pub(crate) fn encode_patch(out: &mut Vec<u8>, key: PatchKey, patch: &Patch) {
     let mut before: &[Span] = &[];
     for [x, z] in key.columns() {
@@ -31,7 +31,8 @@ pub(crate) fn encode_patch(out: &mut Vec<u8>, key: PatchKey, patch: &Patch) {
     }
 }
 
-/// What the next span's bottom is given against, and its top if not against its own bottom.
+/// The heights that the next span's bottom and top are stored relative to. Without the second,
+/// its top is relative to its own bottom. `before` is the previous column.
 #[inline]
 fn bases(below: &[Span], before: &[Span]) -> (i32, Option<i32>) {
     let bottom = below.last().map(|span| span.top).or(before.first().map(|span| span.bottom));
@@ -39,14 +40,14 @@ fn bases(below: &[Span], before: &[Span]) -> (i32, Option<i32>) {
 }
 
 fn decode_patch(raw: &[u8], key: PatchKey, info: &TerrainInfo, patch: &mut Patch) -> Result<()> {
-    let (mut reader, mut before, mut column) = (Reader(raw), Vec::new(), Vec::<Span>::new());
+    let (mut reader, mut before, mut column) = (ByteReader(raw), Vec::new(), Vec::<Span>::new());
     for _ in key.columns() {
         for _ in 0..reader.unsigned::<u16>()? {
             let (bottom, top) = bases(&column, &before);
-            let bottom = reader.after(bottom)?;
+            let bottom = reader.signed_from(bottom)?;
             let span = Span::new(
                 bottom,
-                reader.after(top.unwrap_or(bottom))?,
+                reader.signed_from(top.unwrap_or(bottom))?,
                 MaterialId(reader.unsigned()?),
             );
             column.push(span.with_slope(reader.byte()?));
@@ -60,12 +61,16 @@ fn decode_patch(raw: &[u8], key: PatchKey, info: &TerrainInfo, patch: &mut Patch
     patch.validate(key, info).map_err(|error| crate::Error::damaged(error.to_string()))
 }
 
-/// The file of the patches that `area`, which lies in one tile, touches; the area that holds all
-/// their spans; and a hash of those. `None` if they are empty.
-pub(crate) fn encode_tile(
-    terrain: &dyn Terrain,
-    area: Area,
-) -> Result<Option<(Vec<u8>, Area, Digest)>> {
+pub(crate) struct EncodedTile {
+    pub bytes: Vec<u8>,
+    /// The smallest area that holds all of its voxels.
+    pub filled: Area,
+    /// A hash of its spans before compression.
+    pub voxels: Digest,
+}
+
+/// Encodes the patches under `area`, which lies in one tile. Gives `None` if all are empty.
+pub(crate) fn encode_tile(terrain: &dyn Terrain, area: Area) -> Result<Option<EncodedTile>> {
     let mut hash = 0;
     let (mut payload, mut raw, mut patch, mut used) =
         (Vec::new(), Vec::new(), Patch::default(), None::<Area>);
@@ -82,25 +87,30 @@ pub(crate) fn encode_tile(
         raw.clear();
         encode_patch(&mut raw, key, &patch);
         hash = mix_at(hash ^ checksum(&raw), key.x, key.z);
-        put_unsigned(&mut payload, position(key) as u64);
+        put_unsigned(&mut payload, index_in_tile(key) as u64);
         put_block(&mut payload, &raw);
     }
-    Ok(used.map(|used| (FileKind::Terrain.seal(&payload), used, Digest(hash))))
+    Ok(used.map(|filled| EncodedTile {
+        bytes: FileKind::Terrain.with_header(&payload),
+        filled,
+        voxels: Digest(hash),
+    }))
 }
 
-fn position(key: PatchKey) -> usize {
+/// The index of a patch within its tile.
+fn index_in_tile(key: PatchKey) -> usize {
     (key.z.rem_euclid(TILE_PATCHES) * TILE_PATCHES + key.x.rem_euclid(TILE_PATCHES)) as usize
 }
 
 /// A tile's file, with its patches still packed.
 #[derive(Debug)]
-pub(super) struct Tile {
+pub(super) struct TerrainFile {
     bytes: Vec<u8>,
     /// Where each patch's block starts, if it has one.
     blocks: Vec<Option<u32>>,
 }
 
-impl Tile {
+impl TerrainFile {
     pub(super) fn new(bytes: Vec<u8>) -> Result<Self> {
         let mut blocks = vec![None; (TILE_PATCHES * TILE_PATCHES) as usize];
         let mut reader = FileKind::Terrain.open(&bytes)?;
@@ -113,9 +123,9 @@ impl Tile {
     }
 
     pub(super) fn read(&self, key: PatchKey, info: &TerrainInfo, patch: &mut Patch) -> Result<()> {
-        let Some(start) = self.blocks[position(key)] else { return Ok(()) };
+        let Some(start) = self.blocks[index_in_tile(key)] else { return Ok(()) };
         decode_patch(
-            &Reader(&self.bytes[start as usize..]).block(MAX_PATCH_BYTES)?,
+            &ByteReader(&self.bytes[start as usize..]).block(MAX_PATCH_BYTES)?,
             key,
             info,
             patch,

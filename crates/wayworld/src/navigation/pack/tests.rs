@@ -1,9 +1,9 @@
 //! Files whose checksums are right and whose contents are not.
 
-use super::bytes::{MAX_BLOCK, Reader, put_block, put_unsigned};
+use super::bytes::{ByteReader, MAX_BLOCK, put_block, put_unsigned};
 use super::nav_file::{decode_region, expect_key, put_key};
 use super::outline_file::decode_outlines;
-use super::terrain_file::Tile;
+use super::terrain_file::TerrainFile;
 use super::{FileKind, encode_region, encode_tile};
 use crate::base::space::{Lattice, RegionKey};
 use crate::level::terrain::{Area, MaterialId, Patch, PatchKey, Terrain, Voxels};
@@ -31,11 +31,15 @@ fn nav_file() -> (Vec<u8>, Layout) {
 }
 
 fn terrain_file() -> Vec<u8> {
-    encode_tile(&level(), Area::new([0, 0], [16, 16]).unwrap()).unwrap().unwrap().0
+    encode_tile(&level(), Area::new([0, 0], [16, 16]).unwrap()).unwrap().unwrap().bytes
 }
 
 fn read_terrain(file: Vec<u8>) -> Result<()> {
-    Tile::new(file)?.read(PatchKey { x: 0, z: 0 }, &Default::default(), &mut Patch::default())
+    TerrainFile::new(file)?.read(
+        PatchKey { x: 0, z: 0 },
+        &Default::default(),
+        &mut Patch::default(),
+    )
 }
 
 /// Every truncation but the empty one must be refused. Other changes may also decode to something.
@@ -59,10 +63,10 @@ fn assert_survives_changes(bytes: &[u8], decode: impl Fn(&[u8]) -> Result<()>) {
 }
 
 #[test]
-fn a_sealed_nav_file_with_wrong_contents_never_panics() {
+fn a_nav_file_with_wrong_contents_never_panics() {
     let (file, layout) = nav_file();
     let decode =
-        |payload: &[u8]| decode_region(&FileKind::Nav.seal(payload), KEY, &layout).map(drop);
+        |payload: &[u8]| decode_region(&FileKind::Nav.with_header(payload), KEY, &layout).map(drop);
     let mut reader = FileKind::Nav.open(&file).unwrap();
     assert_survives_changes(reader.0, decode);
 
@@ -76,13 +80,13 @@ fn a_sealed_nav_file_with_wrong_contents_never_panics() {
 }
 
 #[test]
-fn a_sealed_terrain_file_with_wrong_contents_never_panics() {
+fn a_terrain_file_with_wrong_contents_never_panics() {
     let (file, decode) =
-        (terrain_file(), |payload: &[u8]| read_terrain(FileKind::Terrain.seal(payload)));
-    let Reader(payload) = FileKind::Terrain.open(&file).unwrap();
+        (terrain_file(), |payload: &[u8]| read_terrain(FileKind::Terrain.with_header(payload)));
+    let ByteReader(payload) = FileKind::Terrain.open(&file).unwrap();
     assert_survives_changes(payload, decode);
 
-    assert_survives_changes(&Reader(&payload[1..]).block(MAX_BLOCK).unwrap(), |raw| {
+    assert_survives_changes(&ByteReader(&payload[1..]).block(MAX_BLOCK).unwrap(), |raw| {
         let mut payload = Vec::new();
         put_unsigned(&mut payload, 0);
         put_block(&mut payload, raw);
@@ -115,14 +119,14 @@ fn a_block_past_its_limit_is_not_unpacked() {
     claim(&mut terrain, (16 << 20) + 1);
     claim(&mut nav, (1 << 30) + 1);
     for result in [
-        read_terrain(FileKind::Terrain.seal(&terrain)),
-        decode_region(&FileKind::Nav.seal(&nav), KEY, &nav_file().1).map(drop),
+        read_terrain(FileKind::Terrain.with_header(&terrain)),
+        decode_region(&FileKind::Nav.with_header(&nav), KEY, &nav_file().1).map(drop),
     ] {
         assert!(result.unwrap_err().to_string().contains("larger than it can be"));
     }
     claim(&mut outline, 16 << 20);
     claim(&mut outline, (16 << 20) + 1);
-    assert!(decode_outlines(&FileKind::Outline.seal(&outline), KEY, 2).unwrap().is_empty());
+    assert!(decode_outlines(&FileKind::Outline.with_header(&outline), KEY, 2).unwrap().is_empty());
 }
 
 #[test]
@@ -133,6 +137,6 @@ fn a_region_lists_each_stack_once() {
     let mut payload = Vec::new();
     put_key(&mut payload, KEY);
     put_block(&mut payload, &reader.block(MAX_BLOCK).unwrap().repeat(2));
-    let twice = decode_region(&FileKind::Nav.seal(&payload), KEY, &layout);
+    let twice = decode_region(&FileKind::Nav.with_header(&payload), KEY, &layout);
     assert_eq!(twice.unwrap_err().kind(), ErrorKind::Damaged);
 }

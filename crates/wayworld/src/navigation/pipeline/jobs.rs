@@ -5,122 +5,166 @@ use std::hash::Hasher;
 
 use twox_hash::XxHash3_64;
 
-use crate::Result;
+use super::names::WorkFile;
+use crate::base::parallel;
 use crate::base::space::CHUNK_SIDE;
+use crate::base::space::hash::checksum;
 use crate::level::store::WritableStore;
-use crate::level::terrain::{Area, Patch};
-use crate::navigation::bake::{Baker, BodyId, Window};
+use crate::level::terrain::{Area, Extent, Patch, Terrain};
+use crate::navigation::bake::{Baker, BodyId, Layout, Window};
 use crate::navigation::graph::{APRON, BodyGraph, Fixtures, Region};
 use crate::navigation::pack::{
-    ColumnEntry, Digest, FileKind, FileRef, RegionEntry, TILE_SIDE, TileEntry,
-};
-use crate::navigation::pack::{
-    encode_outlines, encode_patch, encode_region, encode_tile, read_document, write_document,
+    ColumnEntry, Digest, FileKind, FileRef, Manifest, PackHeader, RegionEntry, TILE_SIDE,
+    TileEntry, encode_outlines, encode_patch, encode_region, encode_tile, read_document,
+    write_document,
 };
 use crate::navigation::tables::{Profile, RegionTables, Repair, Rules, Workshop};
 use crate::navigation::trip::Outline;
+use crate::{Error, ErrorKind, Result};
 
 /// Raised whenever the same input would bake to other files, so that old ones are not reused.
 const BAKER_VERSION: u64 = 2;
-const RECEIPT: &str = "wayworld-receipt";
-pub(super) const WORK_EXTENSION: &str = "wjob";
+const CHECKPOINT_KIND: &str = "wayworld-receipt";
 
-#[derive(Clone, Copy, Debug)]
-pub(super) enum Job {
-    Column([i32; 2], Window),
-    Tile([i32; 2], Area),
+#[derive(Clone, Copy)]
+pub(super) enum BakeJob {
+    /// Bakes the regions that are stacked at `[x, z]`, of which the level covers `window`.
+    Column { key: [i32; 2], window: Window },
+    /// Stores the voxels of the terrain tile at `[x, z]`, of which the level covers `area`.
+    Tile { key: [i32; 2], area: Area },
 }
 
-impl Job {
-    /// The whole chunks that it bakes. Beside that, storing voxels takes little time.
-    pub(super) fn size(self) -> i32 {
+impl BakeJob {
+    /// The whole chunks that it bakes, as a measure of its time. Storing voxels takes little.
+    pub(super) fn chunk_count(self) -> i32 {
         match self {
-            Self::Column(_, Window { min, max }) => {
+            Self::Column { window: Window { min, max }, .. } => {
                 (max.x - min.x + 1) / CHUNK_SIDE * ((max.z - min.z + 1) / CHUNK_SIDE)
             }
-            Self::Tile(..) => 0,
+            Self::Tile { .. } => 0,
         }
     }
 }
 
-pub(super) enum Done {
-    /// With whether it had to be baked.
-    Column(ColumnEntry, bool),
+pub(super) enum JobOutput {
+    Column {
+        entry: ColumnEntry,
+        is_reused: bool,
+    },
+    /// `None` if the tile has no voxel.
     Tile(Option<TileEntry>),
 }
 
-/// Every job of a level, in a fixed order.
-pub(super) fn plan(baker: &Baker<'_>, areas: &[Area]) -> Result<Vec<Job>> {
-    let columns = baker.plan(areas)?;
-    let mut tiles = BTreeMap::<[i32; 2], Area>::new();
-    for area in areas {
-        let [min, max] = [area.min, area.max].map(|corner| corner.map(|v| v.div_euclid(TILE_SIDE)));
-        for key in (min[0]..=max[0]).flat_map(|x| (min[1]..=max[1]).map(move |z| [x, z])) {
-            let part = Area {
-                min: [0, 1].map(|axis| area.min[axis].max(key[axis] * TILE_SIDE)),
-                max: [0, 1].map(|axis| area.max[axis].min(key[axis] * TILE_SIDE + TILE_SIDE - 1)),
-            };
-            tiles.entry(key).and_modify(|all| *all = all.union(part)).or_insert(part);
-        }
+pub(super) struct JobRunner<'a> {
+    baker: Baker<'a>,
+    store: &'a dyn WritableStore,
+    /// Seeds every hash of voxels with the rest of what a bake depends on: the settings, the
+    /// palette and the baker's version.
+    hash_seed: u64,
+}
+
+impl<'a> JobRunner<'a> {
+    pub(super) fn new(
+        terrain: &'a dyn Terrain,
+        layout: &'a Layout,
+        store: &'a dyn WritableStore,
+    ) -> Result<Self> {
+        let mut runner = Self { baker: Baker { terrain, layout }, store, hash_seed: 0 };
+        // Moving a door or changing the level's id changes the manifest alone.
+        let mut header = runner.header();
+        header.terrain.declared = Default::default();
+        runner.hash_seed = checksum(&write_document(Manifest::KIND, &header)?) ^ BAKER_VERSION;
+        Ok(runner)
     }
-    let columns = columns.into_iter().map(|(key, window)| Job::Column(key, window));
-    Ok(columns.chain(tiles.into_iter().map(|(key, area)| Job::Tile(key, area))).collect())
-}
 
-pub(super) struct Worker<'a> {
-    pub baker: Baker<'a>,
-    pub store: &'a dyn WritableStore,
-    /// A hash of the settings and the palette.
-    pub header: u64,
-}
+    pub(super) fn header(&self) -> PackHeader {
+        let Layout { settings, terrain, .. } = self.baker.layout;
+        PackHeader { settings: settings.clone(), terrain: terrain.clone() }
+    }
 
-impl Worker<'_> {
-    /// `previous` is the column as the pack that is being replaced has it.
-    pub(super) fn run(&self, job: Job, previous: Option<&ColumnEntry>) -> Result<Done> {
-        match job {
-            Job::Column(key, window) => self.column(key, window, previous),
-            Job::Tile([x, z], area) => {
-                let Some((bytes, area, voxels)) = encode_tile(self.baker.terrain, area)? else {
-                    return Ok(Done::Tile(None));
+    /// Every job of the level, in a fixed order.
+    pub(super) fn plan(&self) -> Result<Vec<BakeJob>> {
+        let Extent::Areas(areas) = self.baker.terrain.extent() else {
+            return Err(Error::invalid("a level without an edge can't be baked into a pack"));
+        };
+        let columns = self.baker.plan(&areas)?;
+        let mut tiles = BTreeMap::<[i32; 2], Area>::new();
+        for area in areas {
+            let [min, max] = [area.min, area.max].map(|at| at.map(|v| v.div_euclid(TILE_SIDE)));
+            for key in (min[0]..=max[0]).flat_map(|x| (min[1]..=max[1]).map(move |z| [x, z])) {
+                let corner = key.map(|v| v * TILE_SIDE);
+                let part = Area {
+                    min: [0, 1].map(|axis| area.min[axis].max(corner[axis])),
+                    max: [0, 1].map(|axis| area.max[axis].min(corner[axis] + TILE_SIDE - 1)),
                 };
-                Ok(Done::Tile(Some(TileEntry {
-                    x,
-                    z,
-                    area,
-                    voxels,
-                    file: self.put(FileKind::Terrain, &[x, z], &bytes)?,
-                })))
+                tiles.entry(key).and_modify(|all| *all = all.union(part)).or_insert(part);
+            }
+        }
+        let columns = columns.into_iter().map(|(key, window)| BakeJob::Column { key, window });
+        let tiles = tiles.into_iter().map(|(key, area)| BakeJob::Tile { key, area });
+        Ok(columns.chain(tiles).collect())
+    }
+
+    /// A hash of every voxel of the level, given its whole [plan](Self::plan).
+    pub(super) fn hash_level(&self, plan: &[BakeJob]) -> Result<Digest> {
+        let mut hasher = XxHash3_64::new();
+        for hash in parallel::map(plan, |job| match *job {
+            BakeJob::Tile { area, .. } => self.hash_voxels(area),
+            BakeJob::Column { .. } => Ok(Digest(0)),
+        }) {
+            hasher.write(&hash?.0.to_le_bytes());
+        }
+        Ok(Digest(hasher.finish()))
+    }
+
+    /// `previous` is the pack that is being replaced, whose columns may be reused.
+    pub(super) fn run(&self, job: BakeJob, previous: Option<&Manifest>) -> Result<JobOutput> {
+        match job {
+            BakeJob::Column { key, window } => {
+                self.column(key, window, previous.and_then(|manifest| manifest.column(key)))
+            }
+            BakeJob::Tile { key: [x, z], area } => {
+                let Some(tile) = encode_tile(self.baker.terrain, area)? else {
+                    return Ok(JobOutput::Tile(None));
+                };
+                let file = self.store_file(FileKind::Terrain, &[x, z], &tile.bytes)?;
+                let entry = TileEntry { x, z, area: tile.filled, voxels: tile.voxels, file };
+                Ok(JobOutput::Tile(Some(entry)))
             }
         }
     }
 
-    /// A receipt is left for each column that is baked, so that an interrupted bake can resume.
     fn column(
         &self,
         [x, z]: [i32; 2],
         window: Window,
         previous: Option<&ColumnEntry>,
-    ) -> Result<Done> {
-        let (input, receipt) =
-            (self.hash_input(window)?, format!("column{x}_{z}.{WORK_EXTENSION}"));
-        let is_usable = |entry: &ColumnEntry| {
-            (entry.x, entry.z, entry.input) == (x, z, input)
-                && entry.files().all(|file| file.is_whole_in(self.store))
+    ) -> Result<JobOutput> {
+        let layout = self.baker.layout;
+        // These are all the voxels that the baker could read for the window.
+        let input = self.hash_voxels(layout.voxels_under(window.grown(APRON + layout.margin())))?;
+        let checkpoint = WorkFile::Checkpoint { x, z }.to_string();
+        let resumed = match read_document(self.store, &checkpoint, CHECKPOINT_KIND) {
+            Err(error) if matches!(error.kind(), ErrorKind::Missing | ErrorKind::Damaged) => None,
+            entry => Some(entry?),
         };
-        let resumed = || read_document(self.store, &receipt, RECEIPT).ok().filter(is_usable);
-        if let Some(entry) = previous.cloned().filter(is_usable).or_else(resumed) {
-            return Ok(Done::Column(entry, false));
+        let is_reusable = |entry: &ColumnEntry| {
+            (entry.x, entry.z, entry.input) == (x, z, input)
+                && entry.files().all(|file| file.is_intact_in(self.store))
+        };
+        if let Some(entry) = previous.cloned().into_iter().chain(resumed).find(is_reusable) {
+            return Ok(JobOutput::Column { entry, is_reused: true });
         }
         let mut entry = ColumnEntry { x, z, input, regions: Vec::new() };
         self.baker.bake_column([x, z], window, |region| {
-            entry.regions.push(self.region(&region)?);
+            entry.regions.push(self.store_region(&region)?);
             Ok(())
         })?;
-        self.store.write(&receipt, &write_document(RECEIPT, &entry)?)?;
-        Ok(Done::Column(entry, true))
+        self.store.write(&checkpoint, &write_document(CHECKPOINT_KIND, &entry)?)?;
+        Ok(JobOutput::Column { entry, is_reused: false })
     }
 
-    fn region(&self, region: &Region) -> Result<RegionEntry> {
+    fn store_region(&self, region: &Region) -> Result<RegionEntry> {
         let at = [region.key.x, region.key.y, region.key.z];
         let mut workshop = Workshop::default();
         let outline = |(graph, body): (&BodyGraph, u8)| {
@@ -138,8 +182,8 @@ impl Worker<'_> {
         Ok(RegionEntry {
             y: region.key.y,
             nodes: region.bodies.iter().map(|body| body.nodes().count() as u64).collect(),
-            nav: self.put(FileKind::Nav, &at, &encode_region(region))?,
-            outline: Some(self.put(
+            nav: self.store_file(FileKind::Nav, &at, &encode_region(region))?,
+            outline: Some(self.store_file(
                 FileKind::Outline,
                 &at,
                 &encode_outlines(region.key, &outlines),
@@ -147,27 +191,25 @@ impl Worker<'_> {
         })
     }
 
-    /// Covers every patch that the baker could read for the window.
-    fn hash_input(&self, window: Window) -> Result<Digest> {
-        let Baker { terrain, layout } = self.baker;
-        let (mut hasher, mut patch, mut raw) =
-            (XxHash3_64::with_seed(self.header ^ BAKER_VERSION), Patch::default(), Vec::new());
-        for key in layout.voxels_under(window.grown(APRON + layout.margin())).patches() {
+    fn hash_voxels(&self, area: Area) -> Result<Digest> {
+        let mut hasher = XxHash3_64::with_seed(self.hash_seed);
+        let (mut patch, mut bytes) = (Patch::default(), Vec::new());
+        for key in area.patches() {
             patch.clear();
-            terrain.read(key, &mut patch)?;
+            self.baker.terrain.read(key, &mut patch)?;
             if !patch.is_empty() {
-                raw.clear();
-                raw.extend([key.x, key.z].map(i32::to_le_bytes).as_flattened());
-                encode_patch(&mut raw, key, &patch);
-                hasher.write(&raw);
+                bytes.clear();
+                bytes.extend([key.x, key.z].map(i32::to_le_bytes).as_flattened());
+                encode_patch(&mut bytes, key, &patch);
+                hasher.write(&bytes);
             }
         }
         Ok(Digest(hasher.finish()))
     }
 
-    fn put(&self, kind: FileKind, at: &[i32], bytes: &[u8]) -> Result<FileRef> {
+    fn store_file(&self, kind: FileKind, at: &[i32], bytes: &[u8]) -> Result<FileRef> {
         let file = FileRef::new(kind, at, bytes);
-        if !file.is_whole_in(self.store) {
+        if !file.is_intact_in(self.store) {
             self.store.write(&file.name, bytes)?;
         }
         Ok(file)

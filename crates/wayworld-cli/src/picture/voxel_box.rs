@@ -5,14 +5,14 @@ use wayworld::terrain::{Area, MaterialId, Patch, Span, Terrain};
 
 use super::color::Rgb;
 use super::relief::span_color;
-use super::sides;
+use crate::areas::sides;
 
 const MAX_SIDE: usize = 448;
 const MAX_HEIGHT: i64 = 512;
 const MAX_VOXELS: usize = 1 << 25;
 
 /// Points here are in voxels from the box's least corner.
-pub(super) struct Block {
+pub(super) struct VoxelBox {
     pub(super) size: [i32; 3],
     origin: [f64; 3],
     voxel_size: f64,
@@ -21,7 +21,7 @@ pub(super) struct Block {
     colors: Vec<[u8; 3]>,
 }
 
-impl Block {
+impl VoxelBox {
     /// Reads an area, unless it is better seen from above: large, empty, tiled or a heightmap.
     pub(super) fn read(terrain: &dyn Terrain, area: Area) -> Result<Option<Self>> {
         let (info, [width, depth]) = (terrain.info(), sides(area));
@@ -46,7 +46,7 @@ impl Block {
             return Ok(None);
         }
 
-        let mut block = Self {
+        let mut scene = Self {
             size: [width as i32, height as i32, depth as i32],
             origin: [area.min[0].into(), low as f64, area.min[1].into()],
             voxel_size: info.voxel_size(),
@@ -57,18 +57,18 @@ impl Block {
         each_span(terrain, area, |[x, z], _, span| {
             let color = span_color(span, info).map(|v| v as u8);
             let entry = *known.entry(color).or_insert_with(|| {
-                block.colors.push(color);
-                block.colors.len().min(u16::MAX.into()) as u16
+                scene.colors.push(color);
+                scene.colors.len().min(u16::MAX.into()) as u16
             });
             for y in heights(span) {
                 if let Some(index) =
-                    block.index([x - area.min[0], (y - low) as i32, z - area.min[1]])
+                    scene.index([x - area.min[0], (y - low) as i32, z - area.min[1]])
                 {
-                    block.voxels[index] = entry;
+                    scene.voxels[index] = entry;
                 }
             }
         })?;
-        Ok(Some(block))
+        Ok(Some(scene))
     }
 
     /// The point at a position in world units.

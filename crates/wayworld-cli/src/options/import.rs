@@ -7,8 +7,14 @@ use wayworld::Result;
 use wayworld::terrain::MeshSettings;
 use wayworld_import::{ImportOptions, MaterialRules, UpAxis};
 
-pub(super) enum Reading {
-    Rules(MaterialRules),
+use super::format::LevelFormat;
+use crate::error::invalid;
+
+#[derive(Clone)]
+pub(super) enum ImportSetting {
+    /// Rules that are written out in a flag or in the option file.
+    Rule(MaterialRules),
+    RulesFile(PathBuf, MaterialRules),
     Scale(f64),
     Up(UpAxis),
     OneSided(bool),
@@ -20,10 +26,46 @@ pub(super) enum Reading {
     BigEndian(bool),
 }
 
-impl Reading {
+impl ImportSetting {
+    pub(super) fn rules_file(path: PathBuf) -> Result<Self> {
+        MaterialRules::open(&path).map(|rules| Self::RulesFile(path, rules))
+    }
+
+    /// The file that it names, if any.
+    pub(super) fn file(&self) -> Option<&PathBuf> {
+        match self {
+            Self::RulesFile(path, _) | Self::SurfaceImage(path) => Some(path),
+            _ => None,
+        }
+    }
+
+    /// Refuses the setting if the importer of `format` would ignore it.
+    pub(super) fn check_format(&self, format: LevelFormat, has_surface_image: bool) -> Result<()> {
+        use LevelFormat::{Mesh, Minecraft, PngHeightmap, RawHeightmap, Tiled};
+        let is_heightmap = matches!(format, PngHeightmap | RawHeightmap);
+        let (applies, meant_for) = match self {
+            Self::Rule(_) | Self::RulesFile(..) => (
+                matches!(format, Mesh | Tiled | Minecraft) || is_heightmap && has_surface_image,
+                "meshes, Tiled maps, Minecraft worlds and heightmaps with a surface image",
+            ),
+            Self::Scale(_) => (format == Mesh || is_heightmap, "meshes and heightmaps"),
+            Self::Up(_) | Self::OneSided(_) => (format == Mesh, "meshes"),
+            Self::VerticalScale(_)
+            | Self::BaseHeight(_)
+            | Self::SeaLevel(_)
+            | Self::SurfaceImage(_) => (is_heightmap, "heightmaps"),
+            Self::RawWidth(_) | Self::BigEndian(_) => (format == RawHeightmap, "raw heightmaps"),
+        };
+        let (format, key) = (format.name(), self.name().replace(' ', "_"));
+        applies.then_some(()).ok_or_else(|| {
+            invalid(format!("{format} would ignore `{key}`, which is only for {meant_for}"))
+        })
+    }
+
     pub(super) fn name(&self) -> &'static str {
         match self {
-            Self::Rules(_) => "rules",
+            Self::Rule(_) => "rule",
+            Self::RulesFile(..) => "rules",
             Self::Scale(_) => "scale",
             Self::Up(_) => "up axis",
             Self::OneSided(_) => "one sided",
@@ -42,12 +84,12 @@ impl Reading {
         mut mesh: MeshSettings,
     ) -> Result<ImportOptions> {
         let (mut options, mut rules) = (ImportOptions::default(), MaterialRules::default());
-        for reading in all {
-            match *reading {
-                Self::Rules(ref more) => rules = rules.then(more)?,
+        for import in all {
+            match *import {
+                Self::Rule(ref more) | Self::RulesFile(_, ref more) => rules = rules.then(more)?,
                 Self::Scale(scale) => options = options.with_scale(scale),
                 Self::Up(axis) => options = options.with_up(axis),
-                Self::OneSided(is_so) => mesh = mesh.with_one_sided(is_so),
+                Self::OneSided(is_one_sided) => mesh = mesh.with_one_sided(is_one_sided),
                 Self::VerticalScale(scale) => options = options.with_vertical_scale(scale),
                 Self::BaseHeight(height) => options = options.with_base_height(height),
                 Self::SeaLevel(height) => options = options.with_sea_level(height),
@@ -62,7 +104,7 @@ impl Reading {
 
 #[derive(Args)]
 #[command(next_help_heading = "Level options")]
-pub(super) struct ReadingFlags {
+pub(super) struct ImportFlags {
     /// A file of rules for blocks, materials, nodes, layers or colours, one a line
     #[arg(long, value_name = "FILE")]
     rules: Option<PathBuf>,
@@ -98,25 +140,25 @@ pub(super) struct ReadingFlags {
     big_endian: bool,
 }
 
-impl ReadingFlags {
-    pub(super) fn resolve(&self) -> Result<Vec<Reading>> {
-        let file = self.rules.iter().map(MaterialRules::open);
+impl ImportFlags {
+    pub(super) fn resolve(&self) -> Result<Vec<ImportSetting>> {
+        let file = self.rules.clone().map(ImportSetting::rules_file);
         let typed = self.rule.iter().map(|rule| {
             MaterialRules::parse(rule)
+                .map(ImportSetting::Rule)
                 .map_err(|error| error.within(format_args!("--rule {rule:?}")))
         });
         let others = [
-            self.scale.map(Reading::Scale),
-            self.up_axis.map(Reading::Up),
-            self.one_sided.then_some(Reading::OneSided(true)),
-            self.vertical_scale.map(Reading::VerticalScale),
-            self.base_height.map(Reading::BaseHeight),
-            self.sea_level.map(Reading::SeaLevel),
-            self.surface_image.clone().map(Reading::SurfaceImage),
-            self.raw_width.map(Reading::RawWidth),
-            self.big_endian.then_some(Reading::BigEndian(true)),
+            self.scale.map(ImportSetting::Scale),
+            self.up_axis.map(ImportSetting::Up),
+            self.one_sided.then_some(ImportSetting::OneSided(true)),
+            self.vertical_scale.map(ImportSetting::VerticalScale),
+            self.base_height.map(ImportSetting::BaseHeight),
+            self.sea_level.map(ImportSetting::SeaLevel),
+            self.surface_image.clone().map(ImportSetting::SurfaceImage),
+            self.raw_width.map(ImportSetting::RawWidth),
+            self.big_endian.then_some(ImportSetting::BigEndian(true)),
         ];
-        let rules = file.chain(typed).map(|rules| rules.map(Reading::Rules));
-        rules.chain(others.into_iter().flatten().map(Ok)).collect()
+        file.into_iter().chain(typed).chain(others.into_iter().flatten().map(Ok)).collect()
     }
 }

@@ -1,0 +1,193 @@
+//! A scenario's events, checked before the first tick.
+
+use std::ops::Range;
+
+use toml::Spanned;
+use wayworld::bridge::{Command, Source};
+use wayworld::character::action;
+use wayworld::crowd::{AgentId, Order};
+use wayworld::graph::{DoorId, DoorState, LinkId};
+use wayworld::terrain::{MaterialId, Terrain};
+use wayworld::{Edit, Result, World};
+
+use super::file::{EventTable, Name};
+use super::setup::{DOOR_STATES, Setup};
+
+const COMMANDS: [(&str, u32); 4] = [
+    ("move_to", action::MOVE_TO),
+    ("manual_attack", action::MANUAL_ATTACK),
+    ("toggle_automation", action::TOGGLE_AUTOMATION),
+    ("pause", action::PAUSE),
+];
+
+pub(super) enum EventAction {
+    Door(DoorId, DoorState),
+    Order(AgentId, Order),
+    Edit(Edit),
+    RemoveLink(LinkId),
+    Command(Command),
+}
+
+/// Something to do just before a tick.
+pub(super) struct ScheduledEvent {
+    pub tick: u64,
+    pub span: Range<usize>,
+    pub action: EventAction,
+}
+
+impl EventAction {
+    pub(super) fn apply(self, world: &mut World) -> Result<()> {
+        match self {
+            Self::Door(door, state) => world.set_door(door, state),
+            Self::Order(agent, order) => world.order(agent, order),
+            Self::Edit(edit) => world.edit(edit),
+            Self::RemoveLink(link) => world.remove_link(link),
+            Self::Command(command) => world.sender(Source::Ui).send(command),
+        }
+    }
+}
+
+/// Checks every event, and sorts them by tick and then as in the file. Tick 0 counts as tick 1.
+pub(super) fn schedule(
+    setup: &mut Setup<'_>,
+    world: &World,
+    events: &[Spanned<EventTable>],
+) -> Result<Vec<ScheduledEvent>> {
+    let resolve = |entry: &Spanned<EventTable>| {
+        Ok(ScheduledEvent {
+            tick: entry.get_ref().tick.max(1),
+            span: entry.span(),
+            action: action_of(setup, world, entry)?,
+        })
+    };
+    let mut scheduled = events.iter().map(resolve).collect::<Result<Vec<_>>>()?;
+    scheduled.sort_by_key(|event| event.tick);
+    Ok(scheduled)
+}
+
+fn action_of(
+    setup: &mut Setup<'_>,
+    world: &World,
+    entry: &Spanned<EventTable>,
+) -> Result<EventAction> {
+    let (event, file) = (entry.get_ref(), setup.file);
+    check_keys(event).map_err(|cause| file.error(entry.span(), cause))?;
+    let tile =
+        |at: &Spanned<[i32; 2]>| setup.places.pack.info().tile_layout().column(*at.get_ref());
+    let material = |default| {
+        let named = |name: &Name| {
+            let found = world.view().palette().material_named(name.get_ref());
+            found.ok_or_else(|| {
+                file.error(name.span(), format!("the level has no material {:?}", name.get_ref()))
+            })
+        };
+        event.material.as_ref().map_or(Ok(default), named)
+    };
+    Ok(match event {
+        EventTable { door: Some(name), state: Some(state), .. } => {
+            let door = file.look_up(&setup.names.doors, "door", name);
+            EventAction::Door(
+                door.or_else(|error| world.door_named(name.get_ref()).ok_or(error))?,
+                file.choose(state, &DOOR_STATES)?,
+            )
+        }
+        EventTable { remove_link: Some(name), .. } => {
+            let link = file.look_up(&setup.names.links, "link", name);
+            EventAction::RemoveLink(
+                link.or_else(|error| world.link_named(name.get_ref()).ok_or(error))?,
+            )
+        }
+        EventTable { wall: Some(at), .. } => {
+            EventAction::Edit(Edit::tile(tile(at), material(MaterialId::WALL)?))
+        }
+        EventTable { open: Some(at), .. } => {
+            EventAction::Edit(Edit::tile(tile(at), material(MaterialId::GROUND)?))
+        }
+        EventTable { dig: Some([corner, other]), .. } => {
+            EventAction::Edit(Edit::dig(*corner, *other))
+        }
+        EventTable { fill: Some([corner, other]), .. } => {
+            EventAction::Edit(Edit::fill(*corner, *other, material(MaterialId::GROUND)?))
+        }
+        EventTable { command: Some(name), .. } => {
+            EventAction::Command(command(setup, world, event, name)?)
+        }
+        EventTable { agent: Some(name), .. } => {
+            let order =
+                setup.order(entry.span(), &event.to, &event.follow, event.hold, event.range)?;
+            let order = match (order, &event.teleport) {
+                (Some(order), None) => order,
+                (None, Some(to)) => Order::Teleport(setup.places.goal(to)?),
+                _ => {
+                    return Err(file.error(
+                        entry.span(),
+                        "give the agent one of `to`, `follow`, `hold` and `teleport`",
+                    ));
+                }
+            };
+            EventAction::Order(file.look_up(&setup.names.agents, "agent", name)?, order)
+        }
+        _ => return Err(file.error(entry.span(), "give the door a `state`")),
+    })
+}
+
+fn command(
+    setup: &mut Setup<'_>,
+    world: &World,
+    event: &EventTable,
+    name: &Name,
+) -> Result<Command> {
+    let character =
+        |name| setup.file.look_up(&setup.names.characters, "character", name).map(u64::from);
+    let mut command = Command::new(setup.file.choose(name, &COMMANDS)?);
+    if let Some(subject) = &event.character {
+        command = command.with_subject(character(subject)?);
+    }
+    if let Some(target) = &event.target {
+        command = command.with_payload(character(target)? as i64);
+    }
+    if let Some(to) = &event.to {
+        command = command.with_payload(world.view().grid().position(setup.places.goal(to)?));
+    }
+    match (command.action() == action::MOVE_TO, event.to.is_some()) {
+        (true, false) | (false, true) => {
+            Err(setup.file.error(name.span(), "`to` goes with the command `move_to`"))
+        }
+        _ => Ok(command),
+    }
+}
+
+/// An event has one subject, and only the keys that go with it.
+fn check_keys(event: &EventTable) -> Result<(), String> {
+    let subjects: [(&str, bool, &[&str]); 8] = [
+        ("door", event.door.is_some(), &["state"]),
+        ("agent", event.agent.is_some(), &["to", "follow", "range", "hold", "teleport"]),
+        ("wall", event.wall.is_some(), &["material"]),
+        ("open", event.open.is_some(), &["material"]),
+        ("dig", event.dig.is_some(), &[]),
+        ("fill", event.fill.is_some(), &["material"]),
+        ("remove_link", event.remove_link.is_some(), &[]),
+        ("command", event.command.is_some(), &["character", "target", "to"]),
+    ];
+    let details = [
+        ("state", event.state.is_some()),
+        ("to", event.to.is_some()),
+        ("follow", event.follow.is_some()),
+        ("range", event.range.is_some()),
+        ("hold", event.hold.is_some()),
+        ("teleport", event.teleport.is_some()),
+        ("material", event.material.is_some()),
+        ("character", event.character.is_some()),
+        ("target", event.target.is_some()),
+    ];
+    let [(subject, _, allowed)] =
+        Vec::from_iter(subjects.into_iter().filter(|subject| subject.1))[..]
+    else {
+        return Err(format!(
+            "an event has one of `{}`",
+            subjects.map(|subject| subject.0).join("`, `")
+        ));
+    };
+    let stray = details.into_iter().find(|(name, is_given)| *is_given && !allowed.contains(name));
+    stray.map_or(Ok(()), |(name, _)| Err(format!("`{name}` does not go with `{subject}`")))
+}

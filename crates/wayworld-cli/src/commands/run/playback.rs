@@ -1,0 +1,67 @@
+//! Plays a scenario's ticks and events.
+
+use std::time::{Duration, Instant};
+
+use wayworld::stream::StreamEvent;
+use wayworld::world::Event;
+use wayworld::{Error, Result, World};
+
+use super::events::ScheduledEvent;
+use super::file::ScenarioFile;
+use crate::console::Console;
+
+pub(super) struct Playback<'a> {
+    pub file: &'a ScenarioFile,
+    /// In order of tick.
+    pub events: Vec<ScheduledEvent>,
+    pub last_tick: u64,
+    pub console: Console,
+}
+
+/// How long the ticks took, without the events before them or the trace.
+pub(super) struct TickTimes {
+    pub mean: Duration,
+    pub worst: Duration,
+}
+
+impl Playback<'_> {
+    /// Calls `observe` before the first tick, and after each.
+    pub(super) fn play<E: From<Error>>(
+        self,
+        world: &mut World,
+        mut observe: impl FnMut(&World) -> Result<(), E>,
+    ) -> Result<TickTimes, E> {
+        // The earlier events of a resumed run have happened already.
+        let first_tick = world.ticks();
+        let mut events =
+            self.events.into_iter().skip_while(|event| event.tick <= first_tick).peekable();
+        let count = self.last_tick.saturating_sub(first_tick);
+        let bar = self.console.progress("Playing", count);
+        let (mut total, mut worst) = (Duration::ZERO, Duration::ZERO);
+        observe(world)?;
+        for _ in 0..count {
+            while let Some(event) = events.next_if(|event| event.tick == world.ticks() + 1) {
+                event.action.apply(world).map_err(|error| self.file.blame(event.span, error))?;
+            }
+            let started = Instant::now();
+            tick(world)?;
+            let time = started.elapsed();
+            (total, worst) = (total + time, worst.max(time));
+            observe(world)?;
+            bar.inc(1);
+        }
+        Ok(TickTimes { mean: total / count.max(1) as u32, worst })
+    }
+}
+
+/// Plays one tick. A failure in it, or a load that has been given up, is an error.
+pub(crate) fn tick(world: &mut World) -> Result<()> {
+    world.tick();
+    world.events().iter().try_for_each(|event| match event {
+        Event::Failed(error)
+        | Event::Region(StreamEvent::LoadFailed { error, retry_in: None, .. }) => {
+            Err(error.clone())
+        }
+        _ => Ok(()),
+    })
+}

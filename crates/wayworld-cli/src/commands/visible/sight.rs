@@ -1,0 +1,17 @@
+//! What the parts of the picture are drawn from.
+
+use wayworld::terrain::{Terrain, VoxelChunkKey};
+use wayworld::visibility::Streamer;
+
+use super::pose::CameraPose;
+
+/// A camera with all that it sees in memory.
+pub(super) struct CameraView<'a> {
+    pub(super) terrain: &'a dyn Terrain,
+    pub(super) streamer: &'a Streamer,
+    /// The chunks that were not culled.
+    pub(super) drawn: &'a [VoxelChunkKey],
+    pub(super) pose: CameraPose,
+    /// How far it sees, in chunks.
+    pub(super) radius: i32,
+}

@@ -1,0 +1,6 @@
+//! The files that commands read and write.
+
+pub(crate) mod inputs;
+pub(crate) mod output;
+pub(crate) mod overwrite;
+pub(crate) mod scratch;
