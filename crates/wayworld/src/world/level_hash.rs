@@ -90,7 +90,7 @@ impl LevelHasher {
             let min = tile.map(|v| v * TILE_SIDE);
             let encoded =
                 encode_tile(&*self.level, Area { min, max: min.map(|v| v + TILE_SIDE - 1) });
-            encoded.map(|encoded| encoded.map_or(0, |(_, _, voxels)| voxels.0))
+            encoded.map(|encoded| encoded.map_or(0, |tile| tile.voxels.0))
         });
         for (&tile, voxels) in unknown.into_iter().zip(encoded) {
             cache.insert(tile, voxels?);

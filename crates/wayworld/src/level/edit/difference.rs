@@ -80,7 +80,9 @@ fn absorb(run: &mut Run, columns: &mut [Vec<Run>]) -> bool {
         let Some(found) = found else { return false };
         (*taken, grown) = found;
     }
-    columns.iter_mut().zip(taken).for_each(|(column, at)| drop(column.remove(at)));
+    for (column, at) in columns.iter_mut().zip(taken) {
+        column.remove(at);
+    }
     *run = grown;
     true
 }

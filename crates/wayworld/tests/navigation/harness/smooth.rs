@@ -57,7 +57,7 @@ impl SmoothLevel {
     pub(super) fn heightmap(dice: &mut Dice, [width, depth]: [i32; 2]) -> (Self, f64) {
         let (hills, (palette, materials)) = (Hills(dice.next()), palette());
         let columns = (0..depth).flat_map(|z| (0..width).map(move |x| [x, z]));
-        let (heights, surfaces): (Vec<_>, _) = columns
+        let (heights, surfaces): (Vec<_>, Vec<_>) = columns
             .map(|at| {
                 let spike =
                     if dice.one_in(60) { f64::from(dice.range(-20..=20)) / 10.0 } else { 0.0 };

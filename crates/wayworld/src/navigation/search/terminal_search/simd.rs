@@ -91,10 +91,10 @@ pub(super) fn distance_heuristic(
         #[inline(always)]
         || {
             for (heuristics, offsets) in heuristics.iter_mut().zip(&district.offsets) {
-                for lane in 0..LANES {
+                for (lane, heuristic) in heuristics.iter_mut().enumerate() {
                     let (q, z) = (dq - f32::from(offsets.q[lane]), dz - f32::from(offsets.z[lane]));
                     let (s, q, z) = (if is_hex { q + z } else { q }.abs(), q.abs(), z.abs());
-                    heuristics[lane] = short * max(max(q, z), s) + long_extra * min(min(q, z), s);
+                    *heuristic = short * max(max(q, z), s) + long_extra * min(min(q, z), s);
                 }
             }
         },
