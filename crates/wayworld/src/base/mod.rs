@@ -6,4 +6,5 @@ pub(crate) mod best_first;
 pub(crate) mod error;
 pub(crate) mod link_id;
 pub(crate) mod parallel;
+pub(crate) mod setters;
 pub mod space;

@@ -5,6 +5,7 @@ use std::fmt;
 use serde::{Deserialize, Serialize};
 
 use crate::base::arena::Handle;
+use crate::base::setters::setters;
 use crate::base::space::{Mark, Place, RegionKey};
 use crate::navigation::graph::{DoorId, Keys};
 use crate::navigation::search::{Goal, Walker};
@@ -75,22 +76,17 @@ impl Agent {
         Self { place: place.into(), walker: Walker::default(), speed: 4.0 }
     }
 
-    /// Sets its profile, its keys and whether it forces doors.
-    #[must_use]
-    pub fn with_walker(self, walker: Walker) -> Self {
-        Self { walker, ..self }
+    setters! {
+        /// Sets its profile, its keys and whether it forces doors.
+        with_walker(walker: Walker);
+        /// Sets its speed in cells a second: from 0.01 to 8 cells a tick.
+        with_speed(speed: f64);
     }
 
     /// Sets the keys that it holds.
     #[must_use]
     pub fn with_keys(self, keys: Keys) -> Self {
         Self { walker: self.walker.with_keys(keys), ..self }
-    }
-
-    /// Sets its speed in cells a second: from 0.01 to 8 cells a tick.
-    #[must_use]
-    pub fn with_speed(self, speed: f64) -> Self {
-        Self { speed, ..self }
     }
 }
 

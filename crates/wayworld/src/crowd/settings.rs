@@ -3,6 +3,7 @@
 use serde::{Deserialize, Serialize};
 
 use super::Strategy;
+use crate::base::setters::setters;
 
 const DEFAULT_TICKS_PER_SECOND: u32 = 20;
 /// The default search budget of a tick at the default rate, besides one for each agent.
@@ -36,18 +37,23 @@ impl Default for CrowdSettings {
 }
 
 impl CrowdSettings {
-    /// Sets how many ticks make a second, from 1 to 1,000. The default is 20. Speeds and
-    /// timers are in seconds, so agents behave alike at any rate.
-    #[must_use]
-    pub fn with_ticks_per_second(self, ticks_per_second: u32) -> Self {
-        Self { ticks_per_second, ..self }
-    }
-
-    /// Sets the nodes and portals that searches may visit in a tick, on average; a route takes
-    /// about 600. The default is 160,000 a second and 20 more for each agent, shared among the ticks.
-    #[must_use]
-    pub fn with_search_budget(self, work: u32) -> Self {
-        Self { search_budget: Some(work), ..self }
+    setters! {
+        /// Sets how many ticks make a second, from 1 to 1,000. The default is 20. Speeds and
+        /// timers are in seconds, so agents behave alike at any rate.
+        with_ticks_per_second(ticks_per_second: u32);
+        /// Sets the nodes and portals that searches may visit in a tick, on average; a route takes
+        /// about 600. The default is 160,000 a second and 20 more for each agent, shared among the
+        /// ticks.
+        with_search_budget(work: u32) => search_budget = Some(work);
+        /// Sets how widely heavy traffic may spread round its shortest routes, up to 100 cells. The
+        /// default is 32; with 0 every agent keeps to its route. Light traffic always does.
+        with_lane_width_cells(lane_width: u8);
+        /// Sets whether two agents that meet where there is no room may pass through each other.
+        with_swapping(swapping: bool);
+        /// Sets whether agents walk round the host's entities and statics, as they do by default.
+        with_entity_avoidance(avoids_entities: bool);
+        /// Sets how the occupancy keeps its index.
+        with_strategy(strategy: Strategy);
     }
 
     /// Sets how long an agent may make no progress in traffic before it reports that it is stuck.
@@ -57,31 +63,6 @@ impl CrowdSettings {
         // A save can hold neither NaN nor infinity.
         let stuck_seconds = if seconds > 0.0 { seconds.min(u32::MAX.into()) } else { 0.0 };
         Self { stuck_seconds, ..self }
-    }
-
-    /// Sets how widely heavy traffic may spread round its shortest routes, up to 100 cells. The
-    /// default is 32; with 0 every agent keeps to its route. Light traffic always does.
-    #[must_use]
-    pub fn with_lane_width_cells(self, lane_width: u8) -> Self {
-        Self { lane_width, ..self }
-    }
-
-    /// Sets whether two agents that meet where there is no room may pass through each other.
-    #[must_use]
-    pub fn with_swapping(self, swapping: bool) -> Self {
-        Self { swapping, ..self }
-    }
-
-    /// Sets whether agents walk round the host's entities and statics, as they do by default.
-    #[must_use]
-    pub fn with_entity_avoidance(self, avoids_entities: bool) -> Self {
-        Self { avoids_entities, ..self }
-    }
-
-    /// Sets how the occupancy keeps its index.
-    #[must_use]
-    pub fn with_strategy(self, strategy: Strategy) -> Self {
-        Self { strategy, ..self }
     }
 
     /// How many ticks make a second.

@@ -1,6 +1,7 @@
 //! How loads are carried out.
 
 use crate::base::backoff::BackOff;
+use crate::base::setters::setters;
 
 const MAX_LOADER_THREADS: usize = 64;
 
@@ -47,48 +48,22 @@ impl StreamSettings {
         self.loader_threads > 0
     }
 
-    /// The most loads that a loader thread takes at a time. The default is 4.
-    #[must_use]
-    pub fn with_batch_size(mut self, loads: usize) -> Self {
-        self.batch_size = loads.max(1);
-        self
-    }
-
-    /// The most loads that are started but not yet installed. The default is 8.
-    #[must_use]
-    pub fn with_loads_in_flight(mut self, loads: usize) -> Self {
-        self.loads_in_flight = loads.max(1);
-        self
-    }
-
-    /// The most regions that one commit installs. The default is 4.
-    #[must_use]
-    pub fn with_installs_per_commit(mut self, regions: usize) -> Self {
-        self.installs_per_commit = regions.max(1);
-        self
-    }
-
-    /// Installs each load exactly this many commits after it began, and waits for it if need be,
-    /// so that a run does not depend on the speed of the disk. With `None`, the default, a load is
-    /// installed by the first commit that finds it done.
-    #[must_use]
-    pub fn with_lockstep_commits(mut self, commits: Option<u32>) -> Self {
-        self.lockstep = commits.map(|commits| commits.max(1));
-        self
-    }
-
-    /// How often a load is tried before it is given up. The default is 4.
-    #[must_use]
-    pub fn with_attempts(mut self, attempts: u32) -> Self {
-        self.attempts = attempts.max(1);
-        self
-    }
-
-    /// Commits to wait after a failed attempt: `first`, doubled after each further failure up to
-    /// `most`. The defaults are 8 and 512.
-    #[must_use]
-    pub fn with_back_off_commits(mut self, first: u32, most: u32) -> Self {
-        self.back_off = BackOff::ticks(first, most);
-        self
+    setters! {
+        /// The most loads that a loader thread takes at a time. The default is 4.
+        with_batch_size(loads: usize) => batch_size = loads.max(1);
+        /// The most loads that are started but not yet installed. The default is 8.
+        with_loads_in_flight(loads: usize) => loads_in_flight = loads.max(1);
+        /// The most regions that one commit installs. The default is 4.
+        with_installs_per_commit(regions: usize) => installs_per_commit = regions.max(1);
+        /// Installs each load exactly this many commits after it began, and waits for it if need
+        /// be, so that a run does not depend on the speed of the disk. With `None`, the default, a
+        /// load is installed by the first commit that finds it done.
+        with_lockstep_commits(commits: Option<u32>)
+            => lockstep = commits.map(|commits| commits.max(1));
+        /// How often a load is tried before it is given up. The default is 4.
+        with_attempts(attempts: u32) => attempts = attempts.max(1);
+        /// Commits to wait after a failed attempt: `first`, doubled after each further failure up
+        /// to `most`. The defaults are 8 and 512.
+        with_back_off_commits(first: u32, most: u32) => back_off = BackOff::ticks(first, most);
     }
 }

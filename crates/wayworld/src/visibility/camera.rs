@@ -2,6 +2,8 @@
 
 use serde::{Deserialize, Serialize};
 
+use crate::base::setters::setters;
+
 /// The depths that a projection gives to its near and far planes.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
@@ -65,29 +67,17 @@ impl Camera {
         Self::new(Projection::Matrix { columns: view_projection.map(Into::into), depth })
     }
 
-    /// Sets the view distance in chunks: from 1 to 128, and 8 by default.
-    #[must_use]
-    pub fn with_radius(self, chunks: u32) -> Self {
-        Self { radius: chunks, ..self }
-    }
-
-    /// Sets which way is up in the picture: +Y by default. No effect on a matrix.
-    #[must_use]
-    pub fn with_up(self, up: [f64; 3]) -> Self {
-        Self { up, ..self }
-    }
-
-    /// Measures the radius from a point instead of the eye, for a camera that watches from afar.
-    #[must_use]
-    pub fn with_focus(self, point: [f64; 3]) -> Self {
-        Self { focus: Some(point), ..self }
-    }
-
-    /// Sets the world position that the camera's own coordinates are measured from, for a host
-    /// that moves its origin to keep its `f32` matrices precise.
-    #[must_use]
-    pub fn with_origin(self, origin: [f64; 3]) -> Self {
-        Self { origin, ..self }
+    setters! {
+        /// Sets the view distance in chunks: from 1 to 128, and 8 by default.
+        with_radius(chunks: u32) => radius = chunks;
+        /// Sets which way is up in the picture: +Y by default. No effect on a matrix.
+        with_up(up: [f64; 3]);
+        /// Measures the radius from a point instead of the eye, for a camera that watches from
+        /// afar.
+        with_focus(point: [f64; 3]) => focus = Some(point);
+        /// Sets the world position that the camera's own coordinates are measured from, for a host
+        /// that moves its origin to keep its `f32` matrices precise.
+        with_origin(origin: [f64; 3]);
     }
 
     /// The view distance in chunks.

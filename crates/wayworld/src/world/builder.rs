@@ -14,6 +14,7 @@ use super::runtime::History;
 use super::sight::Sight;
 use super::watchers::Watchers;
 use super::{Role, World};
+use crate::base::setters::setters;
 use crate::base::space::Mark;
 use crate::crowd::{Crowd, CrowdSettings, Strategy};
 use crate::interface::bridge::Provider;
@@ -93,60 +94,39 @@ impl WorldBuilder {
         }
     }
 
-    /// Sets the id by which a save knows this level in all its versions. The default is the
-    /// [level's own](crate::terrain::TerrainInfo::id), which for a file is its name.
-    #[must_use]
-    pub fn with_level_id(self, id: impl Into<String>) -> Self {
-        Self { level_id: Some(id.into()), ..self }
-    }
-
-    /// Sets the role, which also picks the presets of interest and occupancy. The default is a server.
-    #[must_use]
-    pub fn with_role(self, role: Role) -> Self {
-        Self { role, ..self }
-    }
-
-    /// Sets how agents behave, and how many ticks make a second.
-    #[must_use]
-    pub fn with_crowd(self, crowd: CrowdSettings) -> Self {
-        Self { crowd: Some(crowd), ..self }
-    }
-
-    /// Sets the default profile, and how regions are loaded.
-    #[must_use]
-    pub fn with_navigator(self, navigator: NavigatorSettings) -> Self {
-        Self { navigator, ..self }
-    }
-
-    /// Has props grow from a recipe and a seed.
-    #[must_use]
-    pub fn with_scatter(self, recipe: Recipe, seed: u64) -> Self {
-        Self { scatter: Some(SeededRecipe { recipe, seed }), ..self }
-    }
-
-    /// Leaves [`act`](Characters::act) out of the tick, for a game with combat of its own: nobody
-    /// attacks by itself, cooldowns stand still and vitals don't recover. Alerts are still raised.
-    #[must_use]
-    pub fn with_own_combat(self) -> Self {
-        Self { has_own_combat: true, ..self }
-    }
-
-    /// Sets which regions are kept in memory.
-    #[must_use]
-    pub fn with_interest(self, interest: InterestSettings) -> Self {
-        Self { loading: Loading::ByInterest(interest), ..self }
-    }
-
-    /// Loads every region at the start, and keeps it.
-    #[must_use]
-    pub fn with_all_loaded(self) -> Self {
-        Self { loading: Loading::Everything, ..self }
-    }
-
-    /// Sets how voxel chunks are loaded for cameras.
-    #[must_use]
-    pub fn with_sight(self, sight: SightSettings) -> Self {
-        Self { sight, ..self }
+    setters! {
+        /// Sets the id by which a save knows this level in all its versions. The default is the
+        /// [level's own](crate::terrain::TerrainInfo::id), which for a file is its name.
+        with_level_id(id: impl Into<String>) => level_id = Some(id.into());
+        /// Sets the role, which also picks the presets of interest and occupancy. The default is a
+        /// server.
+        with_role(role: Role);
+        /// Sets how agents behave, and how many ticks make a second.
+        with_crowd(crowd: CrowdSettings) => crowd = Some(crowd);
+        /// Sets the default profile, and how regions are loaded.
+        with_navigator(navigator: NavigatorSettings);
+        /// Has props grow from a recipe and a seed.
+        with_scatter(recipe: Recipe, seed: u64) => scatter = Some(SeededRecipe { recipe, seed });
+        /// Leaves [`act`](Characters::act) out of the tick, for a game with combat of its own:
+        /// nobody attacks by itself, cooldowns stand still and vitals don't recover. Alerts are
+        /// still raised.
+        with_own_combat() => has_own_combat = true;
+        /// Sets which regions are kept in memory.
+        with_interest(interest: InterestSettings) => loading = Loading::ByInterest(interest);
+        /// Loads every region at the start, and keeps it.
+        with_all_loaded() => loading = Loading::Everything;
+        /// Sets how voxel chunks are loaded for cameras.
+        with_sight(sight: SightSettings);
+        /// Sets the bridge's [heartbeat](crate::bridge::Bridge::with_heartbeat).
+        with_heartbeat(ticks: u64) => heartbeat = ticks;
+        /// Records the run in memory from its first tick, under a label of the game's own, such as
+        /// the level's name.
+        with_recording(label: impl Into<String>)
+            => recording = Some((label.into(), Destination::Memory));
+        /// Sets the number by which the world tells its handles from those of others; with 0 it
+        /// takes any. The default is a random one, which is all that differs between the saves of
+        /// equal runs.
+        with_mark(mark: u32) => mark = Some(mark);
     }
 
     /// Adds slots of the game's own to the bridge.
@@ -154,18 +134,6 @@ impl WorldBuilder {
     pub fn with_slots(mut self, provider: Provider) -> Self {
         self.providers.push(provider);
         self
-    }
-
-    /// Sets the bridge's [heartbeat](crate::bridge::Bridge::with_heartbeat).
-    #[must_use]
-    pub fn with_heartbeat(self, ticks: u64) -> Self {
-        Self { heartbeat: ticks, ..self }
-    }
-
-    /// Records the run in memory from its first tick, under a label of the game's own, such as the level's name.
-    #[must_use]
-    pub fn with_recording(self, label: impl Into<String>) -> Self {
-        Self { recording: Some((label.into(), Destination::Memory)), ..self }
     }
 
     /// Records the run to a file instead, which each tick adds to. The run takes no memory, and
@@ -178,13 +146,6 @@ impl WorldBuilder {
         path: impl Into<std::path::PathBuf>,
     ) -> Self {
         Self { recording: Some((label.into(), Destination::File(path.into()))), ..self }
-    }
-
-    /// Sets the number by which the world tells its handles from those of others; with 0 it takes
-    /// any. The default is a random one, which is all that differs between the saves of equal runs.
-    #[must_use]
-    pub fn with_mark(self, mark: u32) -> Self {
-        Self { mark: Some(mark), ..self }
     }
 
     /// Makes a new world. It reads no region unless all are to be loaded.

@@ -3,6 +3,7 @@
 use serde::{Deserialize, Serialize};
 
 use super::Value;
+use crate::base::setters::setters;
 use crate::{Error, Result};
 
 /// The limit on floats in a payload. Past it, an `f64` can't tell eighths of a unit apart.
@@ -26,16 +27,11 @@ impl Command {
         Self { action, subject: None, payload: None }
     }
 
-    /// Sets who should act, such as a character's id.
-    #[must_use]
-    pub fn with_subject(self, subject: impl Into<u64>) -> Self {
-        Self { subject: Some(subject.into()), ..self }
-    }
-
-    /// Sets the payload, such as a position. Floats in it must be within 10¹⁵ of 0.
-    #[must_use]
-    pub fn with_payload(self, payload: impl Into<Value>) -> Self {
-        Self { payload: Some(payload.into()), ..self }
+    setters! {
+        /// Sets who should act, such as a character's id.
+        with_subject(subject: impl Into<u64>) => subject = Some(subject.into());
+        /// Sets the payload, such as a position. Floats in it must be within 10¹⁵ of 0.
+        with_payload(payload: impl Into<Value>) => payload = Some(payload.into());
     }
 
     /// The action's id.

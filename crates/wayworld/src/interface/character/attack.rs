@@ -2,6 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
+use crate::base::setters::setters;
 use crate::{Error, Result};
 
 /// A character's attack. The default does 10 damage every 20 ticks, and costs nothing.
@@ -21,28 +22,15 @@ impl Default for Attack {
 }
 
 impl Attack {
-    /// Sets the health that the target loses.
-    #[must_use]
-    pub fn with_damage(self, damage: u32) -> Self {
-        Self { damage, ..self }
-    }
-
-    /// Sets the ticks from one attack to the next: at least 1.
-    #[must_use]
-    pub fn with_cooldown_ticks(self, cooldown_ticks: u32) -> Self {
-        Self { cooldown_ticks, ..self }
-    }
-
-    /// Sets the stamina that each attack costs.
-    #[must_use]
-    pub fn with_stamina_cost(self, stamina_cost: u32) -> Self {
-        Self { stamina_cost, ..self }
-    }
-
-    /// Sets the mana that each attack costs.
-    #[must_use]
-    pub fn with_mana_cost(self, mana_cost: u32) -> Self {
-        Self { mana_cost, ..self }
+    setters! {
+        /// Sets the health that the target loses.
+        with_damage(damage: u32);
+        /// Sets the ticks from one attack to the next: at least 1.
+        with_cooldown_ticks(cooldown_ticks: u32);
+        /// Sets the stamina that each attack costs.
+        with_stamina_cost(stamina_cost: u32);
+        /// Sets the mana that each attack costs.
+        with_mana_cost(mana_cost: u32);
     }
 
     pub(super) fn check(&self) -> Result<()> {

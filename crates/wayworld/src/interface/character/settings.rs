@@ -3,6 +3,7 @@
 use serde::{Deserialize, Serialize};
 
 use super::{Alert, Severity};
+use crate::base::setters::setters;
 use crate::{Error, Result};
 
 /// When alerts are raised, how severe they are, and how long an order suspends automation.
@@ -73,34 +74,17 @@ impl Default for CharacterSettings {
 }
 
 impl CharacterSettings {
-    /// Sets the percentage at or below which health is low; 25 by default.
-    #[must_use]
-    pub fn with_low_health_percent(self, low_health_percent: u32) -> Self {
-        Self { low_health_percent, ..self }
-    }
-
-    /// Sets the percentage at or below which health is critical, and low too; 10 by default.
-    #[must_use]
-    pub fn with_critical_health_percent(self, critical_health_percent: u32) -> Self {
-        Self { critical_health_percent, ..self }
-    }
-
-    /// Sets after how many ticks without an action a character is idle; 600 by default.
-    #[must_use]
-    pub fn with_idle_ticks(self, idle_ticks: u32) -> Self {
-        Self { idle_ticks, ..self }
-    }
-
-    /// Sets after how many ticks a combat counts as long; 3,600 by default.
-    #[must_use]
-    pub fn with_long_combat_ticks(self, long_combat_ticks: u32) -> Self {
-        Self { long_combat_ticks, ..self }
-    }
-
-    /// Sets for how many ticks a manual order suspends automation; 60 by default.
-    #[must_use]
-    pub fn with_override_ticks(self, override_ticks: u32) -> Self {
-        Self { override_ticks, ..self }
+    setters! {
+        /// Sets the percentage at or below which health is low; 25 by default.
+        with_low_health_percent(low_health_percent: u32);
+        /// Sets the percentage at or below which health is critical, and low too; 10 by default.
+        with_critical_health_percent(critical_health_percent: u32);
+        /// Sets after how many ticks without an action a character is idle; 600 by default.
+        with_idle_ticks(idle_ticks: u32);
+        /// Sets after how many ticks a combat counts as long; 3,600 by default.
+        with_long_combat_ticks(long_combat_ticks: u32);
+        /// Sets for how many ticks a manual order suspends automation; 60 by default.
+        with_override_ticks(override_ticks: u32);
     }
 
     /// Sets an alert's severity.

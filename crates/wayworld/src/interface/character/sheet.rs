@@ -3,6 +3,7 @@
 use serde::{Deserialize, Serialize};
 
 use super::{Alert, Attack, CharacterId, CharacterSettings, Escalation, Pool, Refusal, Vital};
+use crate::base::setters::setters;
 use crate::interface::bridge::Source;
 use crate::{Error, Result};
 
@@ -79,34 +80,18 @@ impl Character {
         self
     }
 
-    /// Sets its attack.
-    #[must_use]
-    pub fn with_attack(self, attack: Attack) -> Self {
-        Self { attack, ..self }
-    }
-
-    /// Sets whom it fights.
-    #[must_use]
-    pub fn with_target(self, target: CharacterId) -> Self {
-        Self { target: Some(target), ..self }
-    }
-
-    /// Sets whether fighting it raises [`Alert::Boss`].
-    #[must_use]
-    pub fn with_boss(self, boss: bool) -> Self {
-        Self { boss, ..self }
-    }
-
-    /// Sets whether it attacks its target by itself.
-    #[must_use]
-    pub fn with_automation(self, automation: bool) -> Self {
-        Self { automation, ..self }
-    }
-
-    /// Sets whether it takes orders while automated. Each order suspends automation for a while.
-    #[must_use]
-    pub fn with_soft_override(self, soft_override: bool) -> Self {
-        Self { soft_override, ..self }
+    setters! {
+        /// Sets its attack.
+        with_attack(attack: Attack);
+        /// Sets whom it fights.
+        with_target(target: CharacterId) => target = Some(target);
+        /// Sets whether fighting it raises [`Alert::Boss`].
+        with_boss(boss: bool);
+        /// Sets whether it attacks its target by itself.
+        with_automation(automation: bool);
+        /// Sets whether it takes orders while automated. Each order suspends automation for a
+        /// while.
+        with_soft_override(soft_override: bool);
     }
 
     /// Its health, stamina or mana.

@@ -4,6 +4,7 @@
 
 use serde::{Deserialize, Serialize};
 
+use crate::base::setters::setters;
 use crate::base::space::Place;
 use crate::{Error, Result};
 
@@ -83,22 +84,13 @@ impl DeclaredLink {
         Self { name: name.into(), kind: String::new(), ends: [from, to], cost: 1.0, two_way: true }
     }
 
-    /// Sets what it is: `ladder`, `jump` or `lift`. Anything else is a teleport.
-    #[must_use]
-    pub fn with_kind(self, kind: impl Into<String>) -> Self {
-        Self { kind: kind.into(), ..self }
-    }
-
-    /// Sets its cost in cells, from 0 to a million.
-    #[must_use]
-    pub fn with_cost(self, cost: f64) -> Self {
-        Self { cost, ..self }
-    }
-
-    /// Sets whether it can be taken backwards too.
-    #[must_use]
-    pub fn with_two_way(self, two_way: bool) -> Self {
-        Self { two_way, ..self }
+    setters! {
+        /// Sets what it is: `ladder`, `jump` or `lift`. Anything else is a teleport.
+        with_kind(kind: impl Into<String>) => kind = kind.into();
+        /// Sets its cost in cells, from 0 to a million.
+        with_cost(cost: f64);
+        /// Sets whether it can be taken backwards too.
+        with_two_way(two_way: bool);
     }
 
     /// Its name.

@@ -3,6 +3,7 @@
 use serde::{Deserialize, Serialize};
 
 use super::{DeclaredDoor, DeclaredLink, Palette, TileLayout};
+use crate::base::setters::setters;
 use crate::base::space::Lattice;
 use crate::{Error, Result};
 
@@ -69,36 +70,18 @@ impl TerrainInfo {
         }
     }
 
-    /// Gives the level an id that survives patches. A save opens on any version of the level with
-    /// this id, and is refused by a level with another. A pack stores it.
-    #[must_use]
-    pub fn with_id(mut self, id: impl Into<String>) -> Self {
-        self.declared.id = Some(id.into());
-        self
-    }
-
-    /// Sets a voxel's side in world units, from 0.001 to 1,000.
-    #[must_use]
-    pub fn with_voxel_size(self, voxel_size: f64) -> Self {
-        Self { voxel_size, ..self }
-    }
-
-    /// Sets how many height steps a voxel has, from 1 to 256, for levels with smooth slopes.
-    #[must_use]
-    pub fn with_steps_per_voxel(self, steps_per_voxel: u16) -> Self {
-        Self { steps_per_voxel, ..self }
-    }
-
-    /// Makes each column a tile: one lattice column, on either lattice and at any cell size.
-    #[must_use]
-    pub fn with_tiled(self, tiled: bool) -> Self {
-        Self { tiled, ..self }
-    }
-
-    /// Sets how a tile map's own coordinates relate to its columns.
-    #[must_use]
-    pub fn with_tile_layout(self, tile_layout: TileLayout) -> Self {
-        Self { tile_layout, ..self }
+    setters! {
+        /// Gives the level an id that survives patches. A save opens on any version of the level
+        /// with this id, and is refused by a level with another. A pack stores it.
+        with_id(id: impl Into<String>) => declared.id = Some(id.into());
+        /// Sets a voxel's side in world units, from 0.001 to 1,000.
+        with_voxel_size(voxel_size: f64);
+        /// Sets how many height steps a voxel has, from 1 to 256, for levels with smooth slopes.
+        with_steps_per_voxel(steps_per_voxel: u16);
+        /// Makes each column a tile: one lattice column, on either lattice and at any cell size.
+        with_tiled(tiled: bool);
+        /// Sets how a tile map's own coordinates relate to its columns.
+        with_tile_layout(tile_layout: TileLayout);
     }
 
     /// Declares a door. A pack stores it.

@@ -2,6 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
+use crate::base::setters::setters;
 use crate::base::space::Layers;
 use crate::{Error, Result};
 
@@ -72,28 +73,15 @@ impl Material {
         Self { name: name.into(), color, solid: true, opaque: true, walkable: true, kind }
     }
 
-    /// Sets whether it stops bodies. Tall grass does not.
-    #[must_use]
-    pub fn with_solid(self, solid: bool) -> Self {
-        Self { solid, ..self }
-    }
-
-    /// Sets whether it stops sight. Glass does not.
-    #[must_use]
-    pub fn with_opaque(self, opaque: bool) -> Self {
-        Self { opaque, ..self }
-    }
-
-    /// Sets whether one can stand on top of it.
-    #[must_use]
-    pub fn with_walkable(self, walkable: bool) -> Self {
-        Self { walkable, ..self }
-    }
-
-    /// Sets the kind of terrain that its top is.
-    #[must_use]
-    pub fn with_kind(self, kind: TerrainKind) -> Self {
-        Self { kind, ..self }
+    setters! {
+        /// Sets whether it stops bodies. Tall grass does not.
+        with_solid(solid: bool);
+        /// Sets whether it stops sight. Glass does not.
+        with_opaque(opaque: bool);
+        /// Sets whether one can stand on top of it.
+        with_walkable(walkable: bool);
+        /// Sets the kind of terrain that its top is.
+        with_kind(kind: TerrainKind);
     }
 
     /// The material's name.

@@ -2,6 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
+use crate::base::setters::setters;
 use crate::level::terrain::TerrainInfo;
 use crate::{Error, Result};
 
@@ -58,34 +59,17 @@ impl Body {
         Self { name: name.into(), height: 1.8, radius: 0.3, climb: 0.45, drop: 1.0, slope: 45.0 }
     }
 
-    /// Sets the room that it needs above a floor.
-    #[must_use]
-    pub fn with_height(self, height: f64) -> Self {
-        Self { height, ..self }
-    }
-
-    /// Sets the room that it needs around a node's centre. Up to half a cell is one column.
-    #[must_use]
-    pub fn with_radius(self, radius: f64) -> Self {
-        Self { radius, ..self }
-    }
-
-    /// Sets the most that a short step may rise. It must be less than the height.
-    #[must_use]
-    pub fn with_climb(self, climb: f64) -> Self {
-        Self { climb, ..self }
-    }
-
-    /// Sets the most that a short step may fall.
-    #[must_use]
-    pub fn with_drop(self, drop: f64) -> Self {
-        Self { drop, ..self }
-    }
-
-    /// Sets the steepest surface that it stands on, in degrees. A voxel's top is flat.
-    #[must_use]
-    pub fn with_slope(self, slope: f64) -> Self {
-        Self { slope, ..self }
+    setters! {
+        /// Sets the room that it needs above a floor.
+        with_height(height: f64);
+        /// Sets the room that it needs around a node's centre. Up to half a cell is one column.
+        with_radius(radius: f64);
+        /// Sets the most that a short step may rise. It must be less than the height.
+        with_climb(climb: f64);
+        /// Sets the most that a short step may fall.
+        with_drop(drop: f64);
+        /// Sets the steepest surface that it stands on, in degrees. A voxel's top is flat.
+        with_slope(slope: f64);
     }
 
     /// Its name.

@@ -3,6 +3,7 @@
 use serde::{Deserialize, Serialize};
 
 use super::body::{Body, BodyId, Fit};
+use crate::base::setters::setters;
 use crate::base::space::Lattice;
 use crate::level::terrain::TerrainInfo;
 use crate::{Error, Result};
@@ -43,34 +44,23 @@ impl BakeSettings {
         }
     }
 
-    /// Sets the lattice; square by default.
-    #[must_use]
-    pub fn with_lattice(self, lattice: Lattice) -> Self {
-        Self { lattice, ..self }
-    }
-
-    /// Sets the distance between nodes in world units; one voxel by default.
-    #[must_use]
-    pub fn with_cell(self, cell: f64) -> Self {
-        Self { cell: Some(cell), ..self }
-    }
-
-    /// Sets a chunk's height in cells. The default is 64, or twice the longest drop if that is more.
-    #[must_use]
-    pub fn with_chunk_height(self, cells: f64) -> Self {
-        Self { chunk_height: Some(cells), ..self }
+    setters! {
+        /// Sets the lattice; square by default.
+        with_lattice(lattice: Lattice);
+        /// Sets the distance between nodes in world units; one voxel by default.
+        with_cell(cell: f64) => cell = Some(cell);
+        /// Sets a chunk's height in cells. The default is 64, or twice the longest drop if that is
+        /// more.
+        with_chunk_height(cells: f64) => chunk_height = Some(cells);
+        /// Sets the bodies to bake for, at most 8. The first is the default.
+        with_bodies(bodies: impl IntoIterator<Item = Body>)
+            => bodies = bodies.into_iter().collect();
     }
 
     /// Sets the one body to bake for.
     #[must_use]
     pub fn with_body(self, body: Body) -> Self {
         self.with_bodies([body])
-    }
-
-    /// Sets the bodies to bake for, at most 8. The first is the default.
-    #[must_use]
-    pub fn with_bodies(self, bodies: impl IntoIterator<Item = Body>) -> Self {
-        Self { bodies: bodies.into_iter().collect(), ..self }
     }
 
     /// The lattice.

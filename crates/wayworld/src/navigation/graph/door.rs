@@ -8,6 +8,7 @@ use serde::{Deserialize, Serialize};
 use super::Volume;
 use super::link::check_extra_cost;
 use crate::base::arena::Handle;
+use crate::base::setters::setters;
 use crate::base::space::{Direction, Lattice, Place};
 use crate::{Error, Result};
 
@@ -98,28 +99,19 @@ impl Door {
         self
     }
 
-    /// Sets the state that it starts in.
-    #[must_use]
-    pub fn with_state(self, state: DoorState) -> Self {
-        Self { state, ..self }
+    setters! {
+        /// Sets the state that it starts in.
+        with_state(state: DoorState);
+        /// Lets it be entered only by steps less than 90° from `direction`, in every state.
+        with_one_way(direction: Direction) => one_way = Some(direction);
+        /// Lets walkers that force doors enter it while it is shut, for this extra cost in cells.
+        with_force_cost(cost: f64) => force_cost = Some(cost);
     }
 
     /// Gives it a lock for these keys, and locks it.
     #[must_use]
     pub fn needs(self, keys: Keys) -> Self {
         Self { keys, state: DoorState::Locked, ..self }
-    }
-
-    /// Lets it be entered only by steps less than 90° from `direction`, in every state.
-    #[must_use]
-    pub fn with_one_way(self, direction: Direction) -> Self {
-        Self { one_way: Some(direction), ..self }
-    }
-
-    /// Lets walkers that force doors enter it while it is shut, for this extra cost in cells.
-    #[must_use]
-    pub fn with_force_cost(self, cost: f64) -> Self {
-        Self { force_cost: Some(cost), ..self }
     }
 
     /// The places that it covers.

@@ -2,6 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
+use crate::base::setters::setters;
 use crate::base::space::{Layers, Place};
 use crate::{Error, Result};
 
@@ -50,22 +51,13 @@ impl Link {
         }
     }
 
-    /// Sets its cost in cells, from 0 to a million.
-    #[must_use]
-    pub fn with_cost(self, cost: f64) -> Self {
-        Self { cost, ..self }
-    }
-
-    /// Sets whether it can be taken backwards too.
-    #[must_use]
-    pub fn with_two_way(self, two_way: bool) -> Self {
-        Self { two_way, ..self }
-    }
-
-    /// Keeps it for profiles that may use one of these layers.
-    #[must_use]
-    pub fn with_layers(self, layers: Layers) -> Self {
-        Self { layers, ..self }
+    setters! {
+        /// Sets its cost in cells, from 0 to a million.
+        with_cost(cost: f64);
+        /// Sets whether it can be taken backwards too.
+        with_two_way(two_way: bool);
+        /// Keeps it for profiles that may use one of these layers.
+        with_layers(layers: Layers);
     }
 
     /// What it is to the game.

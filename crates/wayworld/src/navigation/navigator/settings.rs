@@ -1,5 +1,6 @@
 //! How a navigator runs.
 
+use crate::base::setters::setters;
 use crate::base::space::Mark;
 use crate::navigation::search::Profile;
 use crate::stream::StreamSettings;
@@ -28,29 +29,17 @@ impl Default for NavigatorSettings {
 }
 
 impl NavigatorSettings {
-    /// Sets how regions are loaded.
-    #[must_use]
-    pub fn with_streaming(self, streaming: StreamSettings) -> Self {
-        Self { streaming, ..self }
-    }
-
-    /// Sets the profile of the default walker.
-    #[must_use]
-    pub fn with_profile(self, profile: Profile) -> Self {
-        Self { profile, ..self }
-    }
-
-    /// Sets how many portals a commit may visit to measure landmarks again after loads, edits and
-    /// new links; 2,048 by default. Until that is done, searches there are right but slower.
-    #[must_use]
-    pub fn with_landmark_budget(self, landmark_budget: u64) -> Self {
-        Self { landmark_budget, ..self }
-    }
-
-    /// Sets the bytes of outlines to keep for planning trips; 32 MiB by default, which is several
-    /// hundred regions. With 0, none is built for a region as it unloads.
-    #[must_use]
-    pub fn with_outline_budget(self, outline_budget: u64) -> Self {
-        Self { outline_budget, ..self }
+    setters! {
+        /// Sets how regions are loaded.
+        with_streaming(streaming: StreamSettings);
+        /// Sets the profile of the default walker.
+        with_profile(profile: Profile);
+        /// Sets how many portals a commit may visit to measure landmarks again after loads, edits
+        /// and new links; 2,048 by default. Until that is done, searches there are right but
+        /// slower.
+        with_landmark_budget(landmark_budget: u64);
+        /// Sets the bytes of outlines to keep for planning trips; 32 MiB by default, which is
+        /// several hundred regions. With 0, none is built for a region as it unloads.
+        with_outline_budget(outline_budget: u64);
     }
 }

@@ -9,6 +9,7 @@ use super::lock::{lock_for_shard, run_alone};
 use super::publish::{current_manifest, publish, remove_unused, require_nodes};
 use super::shards::ShardRecord;
 use crate::base::parallel;
+use crate::base::setters::setters;
 use crate::base::space::hash::checksum;
 use crate::level::store::WritableStore;
 use crate::level::terrain::Terrain;
@@ -56,24 +57,16 @@ impl<'a> Bake<'a> {
         Self { terrain, settings, progress: &|_, _| {}, nodes_required: false, level_version: None }
     }
 
-    /// Calls `progress` with the jobs done and their total, from any thread.
-    #[must_use]
-    pub fn with_progress(self, progress: &'a (dyn Fn(usize, usize) + Sync)) -> Self {
-        Self { progress, ..self }
-    }
-
-    /// Makes a pack without any node an error, which leaves the old pack in place. A shard may
-    /// still be empty: it is their join that fails.
-    #[must_use]
-    pub fn with_nodes_required(self) -> Self {
-        Self { nodes_required: true, ..self }
-    }
-
-    /// Identifies the level by a text that changes whenever any of its voxels do, such as a
-    /// generator's version and seed. This spares each shard from reading the whole level.
-    #[must_use]
-    pub fn with_level_version(self, version: &str) -> Self {
-        Self { level_version: Some(Digest(checksum(version.as_bytes()))), ..self }
+    setters! {
+        /// Calls `progress` with the jobs done and their total, from any thread.
+        with_progress(progress: &'a (dyn Fn(usize, usize) + Sync));
+        /// Makes a pack without any node an error, which leaves the old pack in place. A shard may
+        /// still be empty: it is their join that fails.
+        with_nodes_required() => nodes_required = true;
+        /// Identifies the level by a text that changes whenever any of its voxels do, such as a
+        /// generator's version and seed. This spares each shard from reading the whole level.
+        with_level_version(version: &str)
+            => level_version = Some(Digest(checksum(version.as_bytes())));
     }
 
     /// Bakes the whole level, and replaces the pack in `store` with it.

@@ -5,6 +5,7 @@ use std::sync::Arc;
 use serde::{Deserialize, Serialize};
 
 use crate::Result;
+use crate::base::setters::setters;
 use crate::base::space::Place;
 use crate::navigation::graph::{DoorId, Keys};
 use crate::navigation::tables::{Doors, ProfileId};
@@ -23,16 +24,11 @@ impl Walker {
         Self { profile, ..Self::default() }
     }
 
-    /// Sets the keys that it holds.
-    #[must_use]
-    pub fn with_keys(self, keys: Keys) -> Self {
-        Self { keys, ..self }
-    }
-
-    /// Sets whether it forces its way through shut doors that allow it, paying their cost.
-    #[must_use]
-    pub fn with_forcing(self, forces_doors: bool) -> Self {
-        Self { forces_doors, ..self }
+    setters! {
+        /// Sets the keys that it holds.
+        with_keys(keys: Keys);
+        /// Sets whether it forces its way through shut doors that allow it, paying their cost.
+        with_forcing(forces_doors: bool);
     }
 
     /// Its profile.
@@ -146,16 +142,11 @@ impl Request {
         Self { from: from.into(), goal: goal.into(), walker: Walker::default(), exact: false }
     }
 
-    /// Sets who walks.
-    #[must_use]
-    pub fn with_walker(self, walker: Walker) -> Self {
-        Self { walker, ..self }
-    }
-
-    /// Sets whether the route must be the cheapest there is, which takes far longer to find.
-    #[must_use]
-    pub fn with_exact(self, exact: bool) -> Self {
-        Self { exact, ..self }
+    setters! {
+        /// Sets who walks.
+        with_walker(walker: Walker);
+        /// Sets whether the route must be the cheapest there is, which takes far longer to find.
+        with_exact(exact: bool);
     }
 }
 

@@ -2,6 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
+use crate::base::setters::setters;
 use crate::base::space::{Layers, Mark};
 use crate::level::terrain::TerrainKind;
 use crate::navigation::bake::BodyId;
@@ -56,10 +57,13 @@ impl Profile {
         Self { body, layers: !Layers::WATER, costs: Vec::new(), rise_cost: 0.0, fall_cost: 0.0 }
     }
 
-    /// Sets the layers that it may use.
-    #[must_use]
-    pub fn with_layers(self, layers: Layers) -> Self {
-        Self { layers, ..self }
+    setters! {
+        /// Sets the layers that it may use.
+        with_layers(layers: Layers);
+        /// Sets the cost in cells of rising one world unit, up to 1,000.
+        with_rise_cost(rise_cost: f64);
+        /// Sets the cost in cells of falling one world unit, up to 1,000.
+        with_fall_cost(fall_cost: f64);
     }
 
     /// Sets the multiplier of a kind of terrain, from 0.125 to 250.
@@ -67,18 +71,6 @@ impl Profile {
     pub fn with_cost(mut self, kind: TerrainKind, multiplier: f64) -> Self {
         self.costs.push((kind, multiplier));
         self
-    }
-
-    /// Sets the cost in cells of rising one world unit, up to 1,000.
-    #[must_use]
-    pub fn with_rise_cost(self, rise_cost: f64) -> Self {
-        Self { rise_cost, ..self }
-    }
-
-    /// Sets the cost in cells of falling one world unit, up to 1,000.
-    #[must_use]
-    pub fn with_fall_cost(self, fall_cost: f64) -> Self {
-        Self { fall_cost, ..self }
     }
 
     pub(crate) fn body(&self) -> BodyId {

@@ -2,6 +2,7 @@
 
 use super::claim::{MAX_LOOK_AHEAD, MAX_RADIUS_CELLS};
 use crate::base::backoff::BackOff;
+use crate::base::setters::setters;
 
 /// What an observer is. Each kind has its own radius.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -79,46 +80,19 @@ impl InterestSettings {
         self
     }
 
-    /// No radius reaches further up or down than this, nor past 16 regions. The default is 256.
-    #[must_use]
-    pub fn with_height_radius_cells(mut self, cells: u32) -> Self {
-        self.height_radius = cells.min(MAX_RADIUS_CELLS);
-        self
-    }
-
-    /// How far beyond its radius an observer keeps regions that are loaded. At least 1.
-    #[must_use]
-    pub fn with_keep_margin_cells(mut self, cells: u32) -> Self {
-        self.keep_margin = cells.clamp(1, MAX_RADIUS_CELLS);
-        self
-    }
-
-    /// How long a region that nothing keeps stays in memory, budget allowing.
-    #[must_use]
-    pub fn with_unload_delay_ticks(mut self, ticks: u32) -> Self {
-        self.unload_delay = ticks;
-        self
-    }
-
-    /// How many of a route's upcoming regions are loaded, up to 8.
-    #[must_use]
-    pub fn with_look_ahead_regions(mut self, regions: usize) -> Self {
-        self.look_ahead = regions.min(MAX_LOOK_AHEAD);
-        self
-    }
-
-    /// Ticks before a load that was given up is tried once more: `first`, doubled each time up to
-    /// `most`. The defaults are 60 and 3,600.
-    #[must_use]
-    pub fn with_back_off_ticks(mut self, first: u32, most: u32) -> Self {
-        self.back_off = BackOff::ticks(first, most);
-        self
-    }
-
-    /// The memory that regions may take together. By default there is no limit.
-    #[must_use]
-    pub fn with_budget_bytes(mut self, bytes: u64) -> Self {
-        self.budget = Some(bytes);
-        self
+    setters! {
+        /// No radius reaches further up or down than this, nor past 16 regions. The default is 256.
+        with_height_radius_cells(cells: u32) => height_radius = cells.min(MAX_RADIUS_CELLS);
+        /// How far beyond its radius an observer keeps regions that are loaded. At least 1.
+        with_keep_margin_cells(cells: u32) => keep_margin = cells.clamp(1, MAX_RADIUS_CELLS);
+        /// How long a region that nothing keeps stays in memory, budget allowing.
+        with_unload_delay_ticks(ticks: u32) => unload_delay = ticks;
+        /// How many of a route's upcoming regions are loaded, up to 8.
+        with_look_ahead_regions(regions: usize) => look_ahead = regions.min(MAX_LOOK_AHEAD);
+        /// Ticks before a load that was given up is tried once more: `first`, doubled each time up
+        /// to `most`. The defaults are 60 and 3,600.
+        with_back_off_ticks(first: u32, most: u32) => back_off = BackOff::ticks(first, most);
+        /// The memory that regions may take together. By default there is no limit.
+        with_budget_bytes(bytes: u64) => budget = Some(bytes);
     }
 }

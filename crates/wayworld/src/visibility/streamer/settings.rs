@@ -3,6 +3,7 @@
 use serde::{Deserialize, Serialize};
 
 use crate::base::backoff::BackOff;
+use crate::base::setters::setters;
 use crate::{Error, Result};
 
 /// How a [`Streamer`](super::Streamer) loads. Waits are counted in updates, never by a clock.
@@ -34,34 +35,18 @@ impl Default for SightSettings {
 }
 
 impl SightSettings {
-    /// How many chunks beyond a camera's radius things stay in memory: 2 by default, 128 at most.
-    #[must_use]
-    pub fn with_unload_buffer(self, chunks: u32) -> Self {
-        Self { unload_buffer: chunks, ..self }
-    }
-
-    /// How many chunks around a camera's own are loaded, seen or not: 1 by default, 8 at most.
-    #[must_use]
-    pub fn with_near_shell(self, chunks: u32) -> Self {
-        Self { near_shell: chunks, ..self }
-    }
-
-    /// The most unanswered requests for chunks and columns: 64 by default, from 1 to 65,536.
-    #[must_use]
-    pub fn with_chunks_in_flight(self, requests: u32) -> Self {
-        Self { chunks_in_flight: requests, ..self }
-    }
-
-    /// The most unanswered requests for map tiles: 16 by default. With 0 there are no tiles.
-    #[must_use]
-    pub fn with_tiles_in_flight(self, requests: u32) -> Self {
-        Self { tiles_in_flight: requests, ..self }
-    }
-
-    /// The updates after which an unanswered request counts as failed. The default is 600.
-    #[must_use]
-    pub fn with_timeout_updates(self, updates: u32) -> Self {
-        Self { timeout: updates, ..self }
+    setters! {
+        /// How many chunks beyond a camera's radius things stay in memory: 2 by default, 128 at
+        /// most.
+        with_unload_buffer(chunks: u32) => unload_buffer = chunks;
+        /// How many chunks around a camera's own are loaded, seen or not: 1 by default, 8 at most.
+        with_near_shell(chunks: u32) => near_shell = chunks;
+        /// The most unanswered requests for chunks and columns: 64 by default, from 1 to 65,536.
+        with_chunks_in_flight(requests: u32) => chunks_in_flight = requests;
+        /// The most unanswered requests for map tiles: 16 by default. With 0 there are no tiles.
+        with_tiles_in_flight(requests: u32) => tiles_in_flight = requests;
+        /// The updates after which an unanswered request counts as failed. The default is 600.
+        with_timeout_updates(updates: u32) => timeout = updates;
     }
 
     /// The updates to wait after a failure: `first`, doubled after each further one up to `most`.

@@ -16,6 +16,7 @@ use self::tls::Trust;
 use self::url::FolderUrl;
 use super::{Store, on_file};
 use crate::base::backoff::BackOff;
+use crate::base::setters::setters;
 use crate::{Error, ErrorKind, Result};
 
 const MAX_REDIRECTS: u32 = 5;
@@ -95,34 +96,17 @@ impl Http {
         Ok(self)
     }
 
-    /// The longest that one attempt may take, from finding the host to the last byte. The default
-    /// is two minutes.
-    #[must_use]
-    pub fn with_timeout(mut self, timeout: Duration) -> Self {
-        self.timeout = timeout.min(MAX_TIMEOUT);
-        self
-    }
-
-    /// The longest wait for a connection or for the next byte. The default is 10 seconds.
-    #[must_use]
-    pub fn with_stall_timeout(mut self, timeout: Duration) -> Self {
-        self.stall_timeout = timeout.min(MAX_TIMEOUT);
-        self
-    }
-
-    /// How often a read is tried, from 1 to 16. The default is 3.
-    #[must_use]
-    pub fn with_attempts(mut self, attempts: u32) -> Self {
-        self.attempts = attempts.clamp(1, MAX_ATTEMPTS);
-        self
-    }
-
-    /// The wait before the second attempt, 200 ms by default. It doubles each time, up to 10
-    /// seconds.
-    #[must_use]
-    pub fn with_back_off(mut self, first: Duration) -> Self {
-        self.back_off.first = first;
-        self
+    setters! {
+        /// The longest that one attempt may take, from finding the host to the last byte. The
+        /// default is two minutes.
+        with_timeout(timeout: Duration) => timeout = timeout.min(MAX_TIMEOUT);
+        /// The longest wait for a connection or for the next byte. The default is 10 seconds.
+        with_stall_timeout(timeout: Duration) => stall_timeout = timeout.min(MAX_TIMEOUT);
+        /// How often a read is tried, from 1 to 16. The default is 3.
+        with_attempts(attempts: u32) => attempts = attempts.clamp(1, MAX_ATTEMPTS);
+        /// The wait before the second attempt, 200 ms by default. It doubles each time, up to 10
+        /// seconds.
+        with_back_off(first: Duration) => back_off.first = first;
     }
 
     fn read_with_retries(&self, name: &str, max_len: u64) -> Result<Vec<u8>> {

@@ -1,5 +1,6 @@
 //! How finely triangles are turned into spans.
 
+use crate::base::setters::setters;
 use crate::base::space::Lattice;
 use crate::{Error, Result};
 
@@ -19,30 +20,17 @@ impl Default for MeshSettings {
 }
 
 impl MeshSettings {
-    /// Sets the lattice; square by default.
-    #[must_use]
-    pub fn with_lattice(self, lattice: Lattice) -> Self {
-        Self { lattice, ..self }
-    }
-
-    /// Sets the distance between nodes, from 0.002 to 1,000: 0.2 by default, or 0.15 on hex.
-    #[must_use]
-    pub fn with_cell(self, cell: f64) -> Self {
-        Self { cell: Some(cell), ..self }
-    }
-
-    /// Sets how far a steep face may rise from a floor and still be stood on as part of it.
-    /// The default is 0.45; the least `climb` of the bodies is the right value.
-    #[must_use]
-    pub fn with_kerb(self, kerb: f64) -> Self {
-        Self { kerb, ..self }
-    }
-
-    /// Sets whether only the front of a triangle, where its corners run anticlockwise, is a floor.
-    /// That keeps nodes off the top of a ceiling. Both sides are solid either way.
-    #[must_use]
-    pub fn with_one_sided(self, one_sided: bool) -> Self {
-        Self { one_sided, ..self }
+    setters! {
+        /// Sets the lattice; square by default.
+        with_lattice(lattice: Lattice);
+        /// Sets the distance between nodes, from 0.002 to 1,000: 0.2 by default, or 0.15 on hex.
+        with_cell(cell: f64) => cell = Some(cell);
+        /// Sets how far a steep face may rise from a floor and still be stood on as part of it.
+        /// The default is 0.45; the least `climb` of the bodies is the right value.
+        with_kerb(kerb: f64);
+        /// Sets whether only the front of a triangle, where its corners run anticlockwise, is a
+        /// floor. That keeps nodes off the top of a ceiling. Both sides are solid either way.
+        with_one_sided(one_sided: bool);
     }
 
     /// The distance between nodes.
