@@ -12,6 +12,7 @@ use wayworld::Error;
 /// The exit code for a valid answer of no, such as that there is no route.
 const NEGATIVE: u8 = 1;
 const BAD_INPUT: u8 = 2;
+const MAX_LISTED: usize = 5;
 
 /// A command's answer, both as rows for people and as JSON.
 #[derive(Default)]
@@ -34,6 +35,13 @@ impl Report {
     pub(crate) fn row(mut self, label: &'static str, text: impl Display) -> Self {
         self.rows.push((label, text.to_string()));
         self
+    }
+
+    /// A row for each of the first few lines. The JSON is for reading them all.
+    pub(crate) fn list(self, label: &'static str, lines: &[String]) -> Self {
+        let (shown, rest) = lines.split_at(lines.len().min(MAX_LISTED));
+        let more = (!rest.is_empty()).then(|| format!("and {} more; see --json", rest.len()));
+        shown.iter().chain(&more).fold(self, |report, line| report.row(label, line))
     }
 
     pub(crate) fn verbatim(self, text: &str) -> Self {

@@ -94,9 +94,10 @@ fn a_run_that_is_saved_resumed_or_replayed_ends_on_the_same_hash() {
     for tick in [0, 7, 33, 70] {
         let early = desk.json(&format!("run plays/siege.toml --ticks {tick} --save half.wsav"), 0);
         assert_ne!(early["hash"], whole["hash"]);
-        let rest = desk.outcome(
+        let mut rest = desk.outcome(
             "run plays/siege.toml --resume half.wsav --record rest.wrec --trace rest.jsonl",
         );
+        assert_eq!(rest.as_object_mut().unwrap().remove("adjusted"), Some(json!([])));
         assert_eq!(rest, whole);
         assert_eq!(trace(&desk, "rest.jsonl"), trace(&desk, "all.jsonl")[tick..]);
         assert_eq!(desk.json("replay rest.wrec", 0)["hash"], whole["hash"]);
@@ -113,6 +114,34 @@ fn a_run_that_is_saved_resumed_or_replayed_ends_on_the_same_hash() {
     std::fs::rename(desk.path("yard.txt"), desk.path("moved.txt")).unwrap();
     desk.assert_refused("replay all.wrec", "yard.txt");
     desk.run("replay all.wrec --world moved.txt", 0);
+}
+
+#[test]
+fn a_run_resumes_on_a_patched_level_and_says_what_had_to_change() {
+    let desk = Desk::new();
+    desk.write("cellar.txt", "........\n........\n");
+    let agents = "agents = [{ from = [3, 0], to = [7, 0] }, { from = [0, 1] }]";
+    desk.write("cellar.toml", format!("world = 'cellar.txt'\nticks = 100\n{agents}"));
+    desk.run("run cellar.toml --ticks 0 --save start.wsav", 0);
+    desk.write("cellar.txt", "...#....\n........\n");
+    let report = desk.json("run cellar.toml --resume start.wsav --trace rest.jsonl", 0);
+    let adjusted = report["adjusted"].as_array().unwrap();
+    assert!(adjusted.len() == 1 && adjusted[0].as_str().unwrap().contains("gent 0"), "{report}");
+    assert_eq!(trace(&desk, "rest.jsonl")[100]["agents"], json!([[7, 0, 0], [0, 0, 1]]));
+}
+
+#[test]
+fn a_link_that_has_lost_its_footing_is_a_warning() {
+    let desk = Desk::new();
+    let scenario = r#"
+        map = "..#.."
+        ticks = 9
+        links = [{ from = [1, 0], to = [3, 0] }]
+        events = [{ tick = 5, wall = [3, 0] }]"#;
+    desk.write("vault.toml", scenario);
+    assert_eq!(desk.json("run vault.toml --ticks 4", 0)["warnings"], json!([]));
+    let warning = "no route can use the link that ends in cell 3,0: no body can stand there";
+    assert_eq!(desk.json("run vault.toml", 0)["warnings"], json!([warning]));
 }
 
 #[test]

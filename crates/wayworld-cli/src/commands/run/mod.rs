@@ -12,7 +12,7 @@ use std::path::PathBuf;
 use clap::{Args, value_parser};
 use serde_json::json;
 use wayworld::bake::BodyId;
-use wayworld::crowd::{CrowdSettings, Status};
+use wayworld::crowd::{AgentId, CrowdSettings, Status};
 use wayworld::pack::Pack;
 use wayworld::stream::{InterestSettings, StreamSettings};
 use wayworld::world::{Save, WorldBuilder};
@@ -21,7 +21,7 @@ use wayworld::{Error, Navigator, NavigatorSettings, Result, World};
 use self::file::{MAX_TICKS, Scenario, ScenarioFile};
 use self::names::{Names, PlaceFinder};
 pub(super) use self::playback::tick;
-use self::playback::{Playback, TickTimes};
+use self::playback::{Playback, Played};
 use self::setup::Setup;
 use super::pick::{is_preset, open_recipe};
 use crate::console::{Console, Report, counted};
@@ -33,8 +33,6 @@ use crate::memory;
 
 /// A world with more nodes than this is streamed.
 const MAX_NODES_LOADED: u64 = 20_000_000;
-/// The most stuck agents that get a row of their own.
-const STUCK_ROWS: usize = 5;
 
 const EXAMPLES: &str = "\
 Examples:
@@ -101,7 +99,7 @@ impl RunCommand {
         let Setup { names, .. } = setup;
 
         let playback = Playback { file: &file, events, last_tick, console };
-        let times = match &self.trace {
+        let played = match &self.trace {
             Some(path) => output::write(path, |trace| {
                 playback.play(&mut world, |world| {
                     trace::write_line(trace, world, &pack, &names.all_agents)
@@ -109,7 +107,11 @@ impl RunCommand {
             })?,
             None => playback.play(&mut world, |_| Ok::<_, Error>(()))?,
         };
-        let report = report(&world, &names, &times);
+        let mut report = report(&world, &names, &played);
+        if self.resume.is_some() {
+            let adjusted = Vec::from_iter(world.adjustments().iter().map(ToString::to_string));
+            report = report.list("Adjusted", &adjusted).key("adjusted", adjusted);
+        }
         if let Some((path, recording)) = self.record.as_ref().zip(world.recording()) {
             output::write(path, |file| Ok(file.write_all(&recording.to_bytes()?)?))?;
         }
@@ -182,14 +184,19 @@ fn builder(file: &ScenarioFile, scenario: &Scenario, pack: &Pack) -> Result<Worl
     })
 }
 
-fn report(world: &World, names: &Names, times: &TickTimes) -> Report {
+fn report(world: &World, names: &Names, played: &Played) -> Report {
     let (stats, hash) = (world.crowd().stats(), format!("{:016x}", world.state_hash()));
     let stuck = world.crowd().agents().filter_map(|agent| match agent.status() {
         Status::Stuck(reason) => Some((agent.id(), reason)),
         _ => None,
     });
-    let stuck = Vec::from_iter(stuck.map(|(id, reason)| (id.index(), names.explain(reason))));
-    let mut report = Report::default()
+    let describe = |(id, reason): (AgentId, _)| {
+        let (agent, (reason, message)) = (id.index(), names.explain(reason));
+        let entry = json!({ "agent": agent, "reason": reason, "message": message });
+        (format!("agent {agent}: {message}"), entry)
+    };
+    let (stuck_rows, stuck): (Vec<_>, Vec<_>) = stuck.map(describe).unzip();
+    let report = Report::default()
         .row(
             "Played",
             format_args!(
@@ -207,16 +214,15 @@ fn report(world: &World, names: &Names, times: &TickTimes) -> Report {
                 stats.stuck
             ),
         );
-    for (index, (_, message)) in stuck.iter().take(STUCK_ROWS) {
-        report = report.row("Stuck", format_args!("agent {index}: {message}"));
-    }
-    let entry = |(agent, (reason, message)): &(usize, (&str, String))| json!({ "agent": agent, "reason": reason, "message": message });
     let health = |(name, &id): (&String, _)| {
         let character = world.characters().get(id).ok()?;
         Some((name.clone(), json!(character.vital(wayworld::character::Vital::Health).current())))
     };
-    let TickTimes { mean, worst } = times;
+    let (mean, worst) = (played.mean_tick, played.worst_tick);
+    let warnings = Vec::from_iter(played.warnings.iter().cloned());
     report
+        .list("Stuck", &stuck_rows)
+        .list("Warning", &warnings)
         .row("Tick", format_args!("{mean:.2?} on average, {worst:.2?} at worst"))
         .row("Hash", &hash)
         .key("mean_tick_ms", mean.as_secs_f64() * 1e3)
@@ -227,6 +233,7 @@ fn report(world: &World, names: &Names, times: &TickTimes) -> Report {
         .key("hash", hash)
         .key("searches", stats.searches)
         .key("stuck", stuck.len())
-        .key("stuck_agents", Vec::from_iter(stuck.iter().map(entry)))
+        .key("stuck_agents", stuck)
+        .key("warnings", warnings)
         .key("health", serde_json::Map::from_iter(names.characters.iter().filter_map(health)))
 }

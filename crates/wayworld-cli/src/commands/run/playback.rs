@@ -1,5 +1,6 @@
 //! Plays a scenario's ticks and events.
 
+use std::collections::BTreeSet;
 use std::time::{Duration, Instant};
 
 use wayworld::stream::StreamEvent;
@@ -18,10 +19,12 @@ pub(super) struct Playback<'a> {
     pub console: Console,
 }
 
-/// How long the ticks took, without the events before them or the trace.
-pub(super) struct TickTimes {
-    pub mean: Duration,
-    pub worst: Duration,
+pub(super) struct Played {
+    /// The time of a tick, without the events before it or the trace.
+    pub mean_tick: Duration,
+    pub worst_tick: Duration,
+    /// What the world found wrong and went on without.
+    pub warnings: BTreeSet<String>,
 }
 
 impl Playback<'_> {
@@ -30,7 +33,7 @@ impl Playback<'_> {
         self,
         world: &mut World,
         mut observe: impl FnMut(&World) -> Result<(), E>,
-    ) -> Result<TickTimes, E> {
+    ) -> Result<Played, E> {
         // The earlier events of a resumed run have happened already.
         let first_tick = world.ticks();
         let mut events =
@@ -38,6 +41,7 @@ impl Playback<'_> {
         let count = self.last_tick.saturating_sub(first_tick);
         let bar = self.console.progress("Playing", count);
         let (mut total, mut worst) = (Duration::ZERO, Duration::ZERO);
+        let mut warnings = BTreeSet::new();
         observe(world)?;
         for _ in 0..count {
             while let Some(event) = events.next_if(|event| event.tick == world.ticks() + 1) {
@@ -47,10 +51,24 @@ impl Playback<'_> {
             tick(world)?;
             let time = started.elapsed();
             (total, worst) = (total + time, worst.max(time));
+            warnings.extend(world.events().iter().filter_map(warning));
             observe(world)?;
             bar.inc(1);
         }
-        Ok(TickTimes { mean: total / count.max(1) as u32, worst })
+        Ok(Played { mean_tick: total / count.max(1) as u32, worst_tick: worst, warnings })
+    }
+}
+
+fn warning(event: &Event) -> Option<String> {
+    match event {
+        Event::Region(StreamEvent::PackFault { error, .. }) => {
+            Some(format!("{error}; bake the world again"))
+        }
+        Event::Region(StreamEvent::LinkDangling { place, .. }) => Some(format!(
+            "no route can use the link that ends in cell {},{}: no body can stand there",
+            place.x, place.z
+        )),
+        _ => None,
     }
 }
 
