@@ -4,12 +4,12 @@ use std::path::Path;
 
 use wayworld::search::Request;
 
-use crate::Outcome;
 use crate::detour::Detour;
 use crate::levels::{QUERIES, Trip, public, write_trips};
 use crate::measure::{column_means, heading, mean};
 use crate::report::bar;
 use crate::routes::times;
+use crate::section::Outcome;
 
 /// Tile sides in cells, each with a way to partition. Finer voxels than cells are slower.
 const SETTINGS: [[&str; 2]; 6] = [

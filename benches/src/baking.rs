@@ -4,10 +4,10 @@ use std::sync::Arc;
 
 use wayworld::Navigator;
 
-use crate::Outcome;
 use crate::levels::{hills, load, public};
 use crate::measure::{heading, memory_of, quickest};
 use crate::peer::Peer;
+use crate::section::Outcome;
 
 pub(crate) fn against_dijkstra() -> Outcome {
     heading(&[

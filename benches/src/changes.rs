@@ -6,13 +6,13 @@ use wayworld::space::{Lattice, Place};
 use wayworld::terrain::MaterialId;
 use wayworld::{Edit, Navigator};
 
-use crate::Outcome;
 use crate::detour::Detour;
 use crate::levels::{Level, QUERIES, places, public};
 use crate::measure::{Random, column_means, heading, mean, timed};
 use crate::peer::Peer;
 use crate::report::bar;
 use crate::routes::{Comparison, costs};
+use crate::section::Outcome;
 
 const CHANGES: usize = 300;
 const SHUT_DOORS: usize = 350;

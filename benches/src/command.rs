@@ -4,8 +4,8 @@ use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 use std::time::Duration;
 
-use crate::Outcome;
 use crate::measure::{MIB, heading, memory_of};
+use crate::section::Outcome;
 
 /// Builds the command, unless `WAYWORLD_COMMAND` names one.
 pub(crate) fn build() -> Outcome<PathBuf> {

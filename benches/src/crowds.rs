@@ -8,11 +8,11 @@ use wayworld::crowd::{Agent, AgentEventKind, AgentId, Crowd, CrowdSettings};
 use wayworld::search::{Outcome as Answer, Reach, Request, Route, Search, Walker};
 use wayworld::space::{Column, Lattice, Place};
 
-use crate::Outcome;
 use crate::detour::Detour;
 use crate::levels::{Level, places, public, write_trips};
 use crate::measure::{Random, geometric_mean, heading, mean, timed};
 use crate::report::bar;
+use crate::section::Outcome;
 
 const MAPS: [&str; 3] = ["Berlin_0_1024", "Aftershock", "16room_000"];
 const TICKS: usize = 6000;

@@ -6,7 +6,7 @@ use std::process::Command;
 
 use tempfile::TempDir;
 
-use crate::Outcome;
+use crate::section::Outcome;
 
 pub(crate) struct Detour(TempDir);
 

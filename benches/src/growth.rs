@@ -4,10 +4,10 @@ use wayworld::pack::Pack;
 use wayworld::search::{Outcome as Answer, Request, Route, Search};
 use wayworld::{Navigator, NavigatorSettings};
 
-use crate::Outcome;
 use crate::levels::{QUERIES, hills, load};
 use crate::measure::{heading, mean, p99, timed};
 use crate::routes::route_times;
+use crate::section::Outcome;
 
 /// The second has ten times the area of the first.
 const SIDES: [u32; 2] = [1024, 3238];

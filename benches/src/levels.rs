@@ -14,8 +14,8 @@ use wayworld::terrain::{Area, Generator, Terrain};
 use wayworld::{Navigator, NavigatorSettings};
 use wayworld_import::{ImportOptions, moving_ai};
 
-use crate::Outcome;
 use crate::measure::Random;
+use crate::section::Outcome;
 
 pub(crate) const QUERIES: usize = 300;
 

@@ -19,12 +19,12 @@ mod props;
 mod report;
 mod routes;
 mod scale;
+mod section;
 mod visibility;
 
 use std::process::ExitCode;
 
-type Outcome<T = ()> = Result<T, Box<dyn std::error::Error + Send + Sync>>;
-type Section = (&'static str, fn() -> Outcome);
+use section::Section;
 
 const SECTIONS: &[Section] = &[
     ("routes", routes::against_astar),

@@ -8,8 +8,8 @@ use wayworld::Navigator;
 use wayworld::search::Walker;
 use wayworld::space::{Lattice, Place};
 
-use crate::Outcome;
 use crate::levels::{Trip, places};
+use crate::section::Outcome;
 
 /// The costs of a short and a long step.
 const SQUARE: [u32; 2] = [169, 239];

@@ -7,7 +7,7 @@ use std::fmt::Write as _;
 use std::path::Path;
 use std::process::{Command, Stdio};
 
-use crate::Outcome;
+use crate::section::Outcome;
 
 const BAR: &str = "<!-- bar: ";
 const END: &str = "<!-- end -->";

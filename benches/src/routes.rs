@@ -5,11 +5,11 @@ use std::hint::black_box;
 use wayworld::Navigator;
 use wayworld::search::{Outcome as Answer, ProfileId, Request, Route, RouteBatch, Search};
 
-use crate::Outcome;
 use crate::levels::{Level, QUERIES, Trip, hills, public};
 use crate::measure::{column_means, heading, mean, on_threads, p99, quickest, timed, worst};
 use crate::peer::Peer;
 use crate::report::bar;
+use crate::section::Outcome;
 
 /// Finds each trip's whole route, and gives its cost.
 pub(crate) fn costs(

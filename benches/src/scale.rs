@@ -7,11 +7,11 @@ use wayworld::store::Folder;
 use wayworld::stream::StreamSettings;
 use wayworld::{Navigator, NavigatorSettings, Trip};
 
-use crate::Outcome;
 use crate::command::{self, peak_memory};
 use crate::levels::{hills, load};
 use crate::measure::{MIB, heading, mean, timed, worst};
 use crate::routes::costs;
+use crate::section::Outcome;
 
 const SIDES: [i32; 4] = [1024, 2048, 4096, 8192];
 const TRIPS: usize = 20;

@@ -4,10 +4,10 @@ use std::hint::black_box;
 
 use wayworld::bridge::{Bridge, Provider, Reader, Schema, Slot, SlotType};
 
-use crate::Outcome;
 use crate::measure::{Random, heading, timed};
+use crate::section::{Outcome, Section};
 
-pub(crate) const SECTIONS: &[crate::Section] = &[("publish", against_a_copy)];
+pub(crate) const SECTIONS: &[Section] = &[("publish", against_a_copy)];
 
 const FEW: usize = 19;
 const MANY: usize = 4096;

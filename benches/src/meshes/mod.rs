@@ -10,12 +10,12 @@ use wayworld::space::{Lattice, Place};
 use wayworld::terrain::MeshSettings;
 use wayworld_import::ImportOptions;
 
-use crate::Outcome;
 use crate::detour::Detour;
 use crate::levels::data_folder;
 use crate::measure::{Random, heading, quickest};
+use crate::section::{Outcome, Section};
 
-pub(crate) const SECTIONS: &[crate::Section] = &[("meshes", against_recast)];
+pub(crate) const SECTIONS: &[Section] = &[("meshes", against_recast)];
 
 const PAIRS: usize = 1000;
 /// Nodes that Detour is offered, of which it takes the first that it can stand on too.

@@ -8,8 +8,8 @@ use wayworld::space::{Lattice, RegionKey};
 use wayworld::terrain::{Area, Generator, Terrain};
 use wayworld::{Edit, Navigator, NavigatorSettings};
 
-use crate::Outcome;
 use crate::measure::{Random, heading, quickest, timed};
+use crate::section::Outcome;
 
 const ROUNDS: usize = 3;
 const CHANGES: usize = 100;

@@ -4,7 +4,9 @@ mod countryside;
 mod picks;
 mod points;
 
-pub(crate) const SECTIONS: &[crate::Section] = &[
+use crate::section::Section;
+
+pub(crate) const SECTIONS: &[Section] = &[
     ("picks", picks::against_rand),
     ("points", points::against_fast_poisson),
     ("props", countryside::with_and_without),

@@ -9,8 +9,8 @@ use rand::rngs::SmallRng;
 use rand_distr::weighted::WeightedAliasIndex;
 use wayworld::collection::{Collection, Entry, Library, PickSettings};
 
-use crate::Outcome;
 use crate::measure::{Random, heading, quickest};
+use crate::section::Outcome;
 
 const BATCH: u64 = 4096;
 const BATCHES: u64 = 256;

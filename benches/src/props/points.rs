@@ -3,8 +3,8 @@
 use fast_poisson::Poisson2D;
 use wayworld::scatter::BlueNoise;
 
-use crate::Outcome;
 use crate::measure::{heading, quickest};
+use crate::section::Outcome;
 
 const ROUNDS: usize = 5;
 

@@ -6,8 +6,8 @@ use std::hint::black_box;
 use wayworld::visibility::{ChunkMesh, Face, Opacity, Openings};
 
 use super::scene::scenes;
-use crate::Outcome;
 use crate::measure::{heading, quickest};
+use crate::section::Outcome;
 
 const ROUNDS: usize = 15;
 

@@ -8,9 +8,9 @@ use wayworld::visibility::{Chunk, ChunkMap};
 use wayworld_import::ImportOptions;
 
 use super::rays::{Matter, View};
-use crate::Outcome;
 use crate::levels::data_folder;
 use crate::measure::Random;
+use crate::section::Outcome;
 
 pub(super) const RADIUS: i32 = 16;
 /// The chunk heights of both worlds.

@@ -7,8 +7,8 @@ use wayworld::terrain::VoxelChunkKey;
 use wayworld::visibility::{ChunkLoader, ChunkOrder, SightSettings, Streamer, Subject};
 
 use super::scene::{RADIUS, Scene, scenes, view_from};
-use crate::Outcome;
 use crate::measure::{Random, heading, timed};
+use crate::section::Outcome;
 
 const FRAMES_A_STEP: usize = 10;
 

@@ -8,8 +8,8 @@ use wayworld::visibility::{ChunkMesh, DrawSet};
 use super::baseline::Baseline;
 use super::rays::View;
 use super::scene::{RADIUS, Scene, scenes, view_from};
-use crate::Outcome;
 use crate::measure::{Random, heading, quickest};
+use crate::section::Outcome;
 
 const CAMERAS: usize = 500;
 /// Rays along each side of a picture.

@@ -1,13 +1,11 @@
 //! Which chunks are seen. This runs in every frame, since a camera turns between ticks.
 
-use bevy_ecs::entity::EntityHashMap;
 use bevy_ecs::prelude::*;
 use bevy_transform::prelude::*;
-use rustc_hash::FxHashSet;
-use wayworld::terrain::VoxelChunkKey;
 use wayworld::visibility::DrawSet;
 use wayworld::world::Watch;
 
+use crate::resource::Culling;
 use crate::{Lens, Watcher, Wayworld};
 
 /// Whether some [`Watcher`] sees a chunk in this frame.
@@ -21,14 +19,6 @@ impl Seen {
     }
 }
 
-#[derive(Default)]
-pub(crate) struct Culling {
-    sets: EntityHashMap<DrawSet>,
-    /// What all watchers see, and what they saw before.
-    seen: [FxHashSet<VoxelChunkKey>; 2],
-    pub has_new_chunks: bool,
-}
-
 pub(crate) fn cull(
     If(mut wayworld): If<ResMut<Wayworld>>,
     watchers: Query<(Entity, &Watcher, &GlobalTransform, &Lens)>,
@@ -36,7 +26,7 @@ pub(crate) fn cull(
 ) {
     let wayworld = wayworld.bypass_change_detection();
     let mut culling = std::mem::take(&mut wayworld.culling);
-    let Culling { sets, seen: [now, before], has_new_chunks } = &mut culling;
+    let Culling { sets, seen: now, seen_before: before, has_new_chunks } = &mut culling;
     let mut has_changed = std::mem::take(has_new_chunks);
     sets.retain(|&entity, _| {
         let stays = watchers.contains(entity);

@@ -16,9 +16,8 @@
 // A query's type says more where it is used than behind an alias.
 #![allow(clippy::type_complexity)]
 
-mod bindings;
 mod bridge;
-mod clock;
+mod components;
 mod culling;
 #[cfg(feature = "gizmos")]
 mod gizmos;
@@ -33,24 +32,24 @@ mod resource;
 mod routes;
 mod save;
 mod scenery;
+mod schedule;
 
-pub use bindings::BoundId;
 pub use bridge::{Slots, UiCommand};
+pub use components::{AgentState, Lens, NavAgent, NavGoal, NavOccupant, SaveKey, Watcher};
+pub use components::{CharacterSheet, Controlled, Fights, Vitals};
+pub use components::{NavBlock, NavDoor, NavLink, NavPaint};
 pub use culling::Seen;
 #[cfg(feature = "gizmos")]
 pub use gizmos::{NavGizmos, NavGizmosPlugin, ShowPath};
 pub use messages::{AgentMessage, CharacterMessage, Failure, GroundFound, WorldMessage};
-pub use parts::{CharacterSheet, Controlled, Fights, Vitals};
-pub use parts::{Lens, NavAgent, NavGoal, NavOccupant, Watcher};
-pub use parts::{NavBlock, NavDoor, NavLink, NavPaint};
-pub use plugin::{WayworldPlugin, WayworldSystems};
-pub use poses::AgentState;
+pub use plugin::WayworldPlugin;
 #[cfg(feature = "render")]
 pub use render::ChunkSurface;
-pub use resource::Wayworld;
+pub use resource::{BoundId, Wayworld};
 pub use routes::Routes;
-pub use save::{SaveKey, save};
+pub use save::save;
 pub use scenery::{ChunkMesh, Prop, TerrainChunk};
+pub use schedule::WayworldSystems;
 
 /// Runs the examples of the manual as tests.
 #[cfg(doctest)]

@@ -4,8 +4,10 @@ use bevy_app::prelude::*;
 use bevy_ecs::prelude::*;
 use bevy_transform::TransformSystems;
 
+use crate::components::Departures;
+use crate::schedule::{self, WayworldSystems};
 use crate::{AgentMessage, CharacterMessage, Failure, GroundFound, UiCommand, WorldMessage};
-use crate::{bridge, clock, culling, messages, origin, parts, poses, save, scenery};
+use crate::{bridge, culling, messages, origin, parts, poses, save, scenery};
 
 /// Runs the [`Wayworld`](crate::Wayworld) resource whenever there is one, and keeps it in step
 /// with entities. It needs Bevy's `TimePlugin` and `TransformPlugin`.
@@ -30,30 +32,12 @@ impl WayworldPlugin {
     }
 }
 
-/// The plugin's systems, in the order in which they run. The first three run only in those fixed
-/// steps that have a tick.
-#[derive(SystemSet, Clone, Copy, Debug, PartialEq, Eq, Hash)]
-#[non_exhaustive]
-pub enum WayworldSystems {
-    /// In `FixedUpdate`: components that have been added, changed or removed reach the world.
-    Apply,
-    /// In `FixedUpdate`: the world ticks.
-    Tick,
-    /// In `FixedUpdate`: transforms, states, chunks and props follow, and messages are written.
-    Publish,
-    /// After the fixed loop and before `Update`: agents are put between two ticks, and
-    /// [`Slots`](crate::Slots) is brought up to date.
-    Interpolate,
-    /// In `PostUpdate`, once transforms have propagated: chunks are [`Seen`](crate::Seen) or not.
-    Cull,
-}
-
 impl Plugin for WayworldPlugin {
     fn build(&self, app: &mut App) {
         use WayworldSystems::{Apply, Cull, Interpolate, Publish, Tick};
         let publish = (poses::publish, parts::publish_vitals, scenery::publish, messages::publish);
         app.insert_resource(self.scenery)
-            .init_resource::<parts::Departures>()
+            .init_resource::<Departures>()
             .add_message::<AgentMessage>()
             .add_message::<CharacterMessage>()
             .add_message::<Failure>()
@@ -63,9 +47,9 @@ impl Plugin for WayworldPlugin {
             .configure_sets(
                 FixedUpdate,
                 (
-                    Apply.run_if(clock::is_due),
-                    Tick.run_if(clock::is_due),
-                    Publish.run_if(clock::has_ticked),
+                    Apply.run_if(schedule::is_due),
+                    Tick.run_if(schedule::is_due),
+                    Publish.run_if(schedule::has_ticked),
                 )
                     .chain(),
             )
@@ -75,14 +59,14 @@ impl Plugin for WayworldPlugin {
             )
             .configure_sets(PostUpdate, Cull.after(TransformSystems::Propagate))
             .add_systems(PreUpdate, save::install)
-            .add_systems(FixedFirst, (save::install, clock::advance).chain())
+            .add_systems(FixedFirst, (save::install, schedule::advance).chain())
             .add_systems(
                 FixedUpdate,
                 (
                     // In every step, since a message doesn't last from one tick to the next.
                     bridge::send.after(Apply).before(Tick),
                     parts::apply.in_set(Apply),
-                    clock::tick.in_set(Tick),
+                    schedule::tick.in_set(Tick),
                     publish.chain().in_set(Publish),
                 ),
             )

@@ -1,57 +1,12 @@
 //! Agents' states and transforms.
 
-use std::f32::consts::PI;
-
 use bevy_ecs::prelude::*;
-use bevy_math::Quat;
 use bevy_time::{Fixed, Time};
 use bevy_transform::prelude::*;
-use wayworld::crowd::{AgentId, Pose, Status};
-use wayworld::space::Place;
+use wayworld::crowd::Pose;
 
-use crate::{NavAgent, Wayworld};
-
-/// An agent as of the last tick. It counts as changed only when one of its answers has.
-#[derive(Component, Clone, Copy, Debug, Default)]
-pub struct AgentState {
-    shown: Option<(Status, Place)>,
-    is_moving: bool,
-    /// Where the last tick left it.
-    pose: Option<Pose>,
-    /// Whether frames since then have drawn it short of there.
-    is_interpolated: bool,
-    /// Until it has, it keeps the rotation that it was spawned with.
-    has_walked: bool,
-}
-
-impl AgentState {
-    /// What it is doing.
-    pub fn status(&self) -> Status {
-        self.shown.map_or(Status::Idle, |shown| shown.0)
-    }
-
-    /// The node that it holds, from its first tick.
-    pub fn place(&self) -> Option<Place> {
-        self.shown.map(|shown| shown.1)
-    }
-
-    /// Whether it is between two nodes, as for a walking animation.
-    pub fn is_moving(&self) -> bool {
-        self.is_moving
-    }
-}
-
-#[derive(Clone, Copy)]
-pub(crate) struct Mover {
-    entity: Entity,
-    id: AgentId,
-    turns: bool,
-}
-
-/// Bevy's forward is −Z, and a heading of 0 looks along +Z.
-pub(crate) fn rotation_of(pose: Pose) -> Quat {
-    Quat::from_rotation_y(pose.heading + PI)
-}
+use crate::resource::{Mover, rotation_of};
+use crate::{AgentState, NavAgent, Wayworld};
 
 impl Mover {
     fn draw(

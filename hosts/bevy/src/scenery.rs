@@ -3,9 +3,7 @@
 use std::collections::BTreeSet;
 use std::ops::Deref;
 
-use bevy_ecs::lifecycle::HookContext;
 use bevy_ecs::prelude::*;
-use bevy_ecs::world::DeferredWorld;
 use bevy_math::{DQuat, DVec3};
 use bevy_transform::prelude::*;
 use wayworld::collection::{Library, Picked};
@@ -15,7 +13,7 @@ use wayworld::terrain::VoxelChunkKey;
 use wayworld::visibility::ChunkMesh as Mesh;
 use wayworld::world::Event as WorldEvent;
 
-use crate::parts::Departures;
+use crate::components::{Departed, depart};
 use crate::{Seen, Wayworld};
 
 /// Which of the two get entities.
@@ -34,7 +32,7 @@ impl Default for Wanted {
 /// A loaded voxel chunk that has something to draw. Its `Transform` is at its least corner.
 #[derive(Component, Debug)]
 #[require(Transform, Seen)]
-#[component(immutable, on_remove = forget_chunk)]
+#[component(immutable, on_remove = depart(Departed::Chunk))]
 pub struct TerrainChunk(VoxelChunkKey);
 
 impl TerrainChunk {
@@ -62,7 +60,7 @@ impl Deref for ChunkMesh {
 /// If the game despawns it, it is removed from the world for good, and its footprint opens.
 #[derive(Component, Debug)]
 #[require(Transform)]
-#[component(immutable, on_remove = fell_prop)]
+#[component(immutable, on_remove = depart(Departed::Prop))]
 pub struct Prop {
     instance: Instance,
     library: Library,
@@ -78,21 +76,6 @@ impl Prop {
     pub fn picked(&self) -> Picked<'_> {
         self.library.get(self.instance.pick()).expect("a world's props are of its own library")
     }
-}
-
-fn forget_chunk(mut ecs: DeferredWorld, context: HookContext) {
-    Departures::push(&mut ecs, context.entity, |wayworld, entity| {
-        wayworld.bindings.chunks.unbind(entity);
-        Ok(())
-    });
-}
-
-/// The plugin unbinds a prop before it despawns one, so this acts only for the game.
-fn fell_prop(mut ecs: DeferredWorld, context: HookContext) {
-    Departures::push(&mut ecs, context.entity, |wayworld, entity| {
-        let bound = wayworld.bindings.props.unbind(entity);
-        bound.map_or(Ok(()), |(id, ())| wayworld.remove_prop(id))
-    });
 }
 
 /// The chunks and props whose entities may be out of date, in an order that every run shares.

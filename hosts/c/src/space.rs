@@ -5,7 +5,6 @@ use wayworld::space::{Direction, Lattice, Place, RegionKey};
 use wayworld::terrain::VoxelChunkKey;
 
 use crate::boundary::*;
-use crate::world::WwWorld;
 
 /// A node of the lattice, or a voxel.
 #[repr(C)]
@@ -113,34 +112,4 @@ impl From<WwLattice> for Lattice {
 pub(crate) fn direction(lattice: Lattice, index: i32) -> Result<Direction> {
     let found = lattice.directions().find(|direction| direction.index() as i32 == index);
     found.ok_or_else(|| invalid(format!("this lattice has no direction {index}")))
-}
-
-/// The middle of a place's floor.
-#[unsafe(no_mangle)]
-pub unsafe extern "C" fn ww_world_position(
-    world: WwWorld,
-    place: WwPlace,
-    position: *mut WwVector,
-) -> WwStatus {
-    world.query(|world, _| put(position, world.view().grid().position(place.into()).into()))
-}
-
-/// The column and nearest height step of a point, whether or not a floor is there.
-#[unsafe(no_mangle)]
-pub unsafe extern "C" fn ww_world_place_at(
-    world: WwWorld,
-    position: WwVector,
-    place: *mut WwPlace,
-) -> WwStatus {
-    world.query(|world, _| put(place, world.view().grid().place_at(position.into())?.into()))
-}
-
-/// The region that holds a place.
-#[unsafe(no_mangle)]
-pub unsafe extern "C" fn ww_world_region_of(
-    world: WwWorld,
-    place: WwPlace,
-    region: *mut WwRegionKey,
-) -> WwStatus {
-    world.query(|world, _| put(region, world.view().grid().region_of(place.into()).into()))
 }

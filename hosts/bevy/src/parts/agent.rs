@@ -1,66 +1,17 @@
-//! Entities that the crowd moves, and those that it walks around.
+//! How agents and occupants reach the crowd.
 
 use bevy_ecs::prelude::*;
 use bevy_transform::prelude::*;
-use serde::{Deserialize, Serialize};
 use wayworld::Result;
 use wayworld::crowd::{Agent, AgentId, Occupant, Order};
-use wayworld::graph::Keys;
 use wayworld::search::Walker;
 
-use super::{Part, Site, depart, depart_with};
-use crate::bindings::{Bindings, Table};
-use crate::{AgentState, Wayworld};
+use super::part::{Part, Site};
+use crate::resource::{Bindings, Table};
+use crate::{NavAgent, NavOccupant, Wayworld};
 
 /// The ids of [`NavOccupant`]s count up from here, clear of those that a game sets by hand.
 const FIRST_OCCUPANT: u64 = 1 << 63;
-
-/// An agent of the crowd. It starts on the free node nearest to its `Transform`, which is the
-/// plugin's to write from then on; see [`Wayworld::teleport`]. The translation is at its feet.
-#[derive(Component, Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
-#[require(Transform, AgentState)]
-#[component(on_remove = depart_with::<NavAgent, AgentState>)]
-#[non_exhaustive]
-pub struct NavAgent {
-    /// In cells a second; 4 by default.
-    pub speed: f64,
-    /// Its profile, its keys and whether it forces doors.
-    pub walker: Walker,
-    /// Whether its forward axis, −Z, is turned the way that it walks. It is by default.
-    pub turns: bool,
-}
-
-impl Default for NavAgent {
-    fn default() -> Self {
-        Self { speed: 4.0, walker: Walker::default(), turns: true }
-    }
-}
-
-impl NavAgent {
-    /// Sets its speed in cells a second.
-    #[must_use]
-    pub fn with_speed(self, speed: f64) -> Self {
-        Self { speed, ..self }
-    }
-
-    /// Sets its profile, its keys and whether it forces doors.
-    #[must_use]
-    pub fn with_walker(self, walker: Walker) -> Self {
-        Self { walker, ..self }
-    }
-
-    /// Sets the keys that it holds.
-    #[must_use]
-    pub fn with_keys(self, keys: Keys) -> Self {
-        self.with_walker(self.walker.with_keys(keys))
-    }
-
-    /// Sets whether the plugin writes its rotation.
-    #[must_use]
-    pub fn with_turning(self, turns: bool) -> Self {
-        Self { turns, ..self }
-    }
-}
 
 impl Part for NavAgent {
     type Id = AgentId;
@@ -102,13 +53,6 @@ impl Part for NavAgent {
         Ok(id)
     }
 }
-
-/// An entity that the game moves, such as the player. It occupies the node under its `Transform`,
-/// so that agents walk around it and can [follow](crate::NavGoal::Follow) it.
-#[derive(Component, Clone, Copy, Debug, Default, PartialEq, Eq)]
-#[require(Transform)]
-#[component(on_remove = depart::<NavOccupant>)]
-pub struct NavOccupant;
 
 impl Part for NavOccupant {
     type Id = Occupant;

@@ -1,23 +1,12 @@
-//! Characters, whom they fight, and which of them the player controls.
+//! How characters, their targets and the player's control reach the world.
 
 use bevy_ecs::prelude::*;
-use serde::{Deserialize, Serialize};
 use wayworld::Result;
-use wayworld::character::{Character, CharacterChange, CharacterId, Escalation, Vital};
+use wayworld::character::{CharacterChange, CharacterId};
 
-use super::{Part, Site, depart, depart_with};
-use crate::Wayworld;
-use crate::bindings::{Bindings, Table};
-
-/// A character as it starts out; another sheet makes a new character. If the entity is a
-/// [`NavAgent`](crate::NavAgent) too, that is its body.
-///
-/// [`Vitals`] and [`Wayworld::character`] show it as it is now, and
-/// [`change_characters`](wayworld::World::change_characters) changes it.
-#[derive(Component, Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
-#[require(Vitals)]
-#[component(on_remove = depart_with::<CharacterSheet, Vitals>)]
-pub struct CharacterSheet(pub Character);
+use super::part::{Part, Site};
+use crate::resource::{Bindings, Table};
+use crate::{CharacterSheet, Controlled, Fights, Vitals, Wayworld};
 
 impl Part for CharacterSheet {
     type Id = CharacterId;
@@ -39,12 +28,6 @@ impl Part for CharacterSheet {
         change(wayworld, CharacterChange::Despawn(id))
     }
 }
-
-/// Sets whom a character fights. Removing it leaves the character with no target.
-#[derive(Component, Clone, Copy, Debug, PartialEq, Eq)]
-#[require(CharacterSheet)]
-#[component(on_remove = depart::<Fights>)]
-pub struct Fights(#[entities] pub Entity);
 
 impl Part for Fights {
     type Id = CharacterId;
@@ -72,13 +55,6 @@ impl Part for Fights {
         self.add(wayworld, site)
     }
 }
-
-/// The character that the bridge shows, and that takes commands with no subject. Of several, it is
-/// the last to get this.
-#[derive(Component, Clone, Copy, Debug, Default, PartialEq, Eq)]
-#[require(CharacterSheet)]
-#[component(on_remove = depart::<Controlled>)]
-pub struct Controlled;
 
 impl Part for Controlled {
     type Id = CharacterId;
@@ -112,45 +88,12 @@ fn change(wayworld: &mut Wayworld, change: CharacterChange) -> Result<()> {
     wayworld.change_characters(change).map(drop)
 }
 
-/// A character's health, stamina, mana and alerts as of the last tick; all 0 before its first. It
-/// counts as changed only when one of them has.
-#[derive(Component, Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub struct Vitals {
-    /// What is left and the most, for each of [`VITALS`].
-    pools: [[u32; 2]; 3],
-    escalation: Escalation,
-}
-
-const VITALS: [Vital; 3] = [Vital::Health, Vital::Stamina, Vital::Mana];
-
-impl Vitals {
-    /// How much it has of a vital.
-    pub fn current(&self, vital: Vital) -> u32 {
-        self.pool(vital)[0]
-    }
-
-    /// The most that it can have.
-    pub fn max(&self, vital: Vital) -> u32 {
-        self.pool(vital)[1]
-    }
-
-    /// Its alerts, and their severity.
-    pub fn escalation(&self) -> Escalation {
-        self.escalation
-    }
-
-    fn pool(&self, vital: Vital) -> [u32; 2] {
-        VITALS.iter().position(|&it| it == vital).map_or([0; 2], |at| self.pools[at])
-    }
-}
-
 pub(crate) fn publish_vitals(
     If(wayworld): If<Res<Wayworld>>,
     mut all: Query<(Entity, &mut Vitals)>,
 ) {
     for (entity, mut vitals) in &mut all {
         let Some(character) = wayworld.character(entity) else { continue };
-        let pools = VITALS.map(|vital| character.vital(vital)).map(|it| [it.current(), it.max()]);
-        vitals.set_if_neq(Vitals { pools, escalation: character.escalation() });
+        vitals.set_if_neq(Vitals::of(character));
     }
 }

@@ -1,44 +1,15 @@
-//! What an agent is to do.
+//! Goals as the crowd's orders, and back.
 
 use bevy_ecs::prelude::*;
-use bevy_math::Vec3;
 use wayworld::Result;
 use wayworld::crowd::{AgentId, Order};
 use wayworld::search::Goal;
-use wayworld::space::Place;
 
-use super::{Part, Site, depart};
-use crate::bindings::{Bindings, Table};
-use crate::resource::lacks;
-use crate::{NavAgent, Wayworld};
-
-/// What an agent is to do. Removing it stops the agent, and inserting the same again costs no search.
-///
-/// The plugin removes it when the agent has arrived (but not from a follower), when the world
-/// refuses it, and when the entity's character is defeated or is commanded to move.
-#[derive(Component, Clone, Debug, PartialEq)]
-#[require(NavAgent)]
-#[component(on_remove = depart::<NavGoal>)]
-#[non_exhaustive]
-pub enum NavGoal {
-    /// Walk as near to a point as it can get, as for a click.
-    Closest(Vec3),
-    /// Walk to a goal, and be stuck for as long as there is no way.
-    Go(Goal),
-    /// Keep within this many world units of a [`NavAgent`] or a [`NavOccupant`](crate::NavOccupant).
-    Follow(#[entities] Entity, f32),
-    /// Walk through the places of a route, the first of which is the agent's own.
-    Walk(Vec<Place>),
-    /// Stand, and move for nobody.
-    Hold,
-}
+use super::part::{Part, Site};
+use crate::resource::{Bindings, Table, lacks};
+use crate::{NavAgent, NavGoal, Wayworld};
 
 impl NavGoal {
-    /// Walk to a place, or to any other [`Goal`].
-    pub fn to(goal: impl Into<Goal>) -> Self {
-        Self::Go(goal.into())
-    }
-
     pub(crate) fn to_order(&self, wayworld: &Wayworld, id: AgentId) -> Result<Order> {
         Ok(match *self {
             Self::Closest(point) => {

@@ -1,31 +1,12 @@
-//! Doors, links, blocks and painted costs. They lie where their places say, whatever the entity's
-//! `Transform`, so a door's model is free to swing.
+//! How doors, links, blocks and painted costs reach the land.
 
 use bevy_ecs::prelude::*;
-use serde::{Deserialize, Serialize};
 use wayworld::Result;
-use wayworld::graph::{Block, BlockId, Door, DoorId, DoorState, Link, LinkId, PaintId, Volume};
+use wayworld::graph::{BlockId, DoorId, LinkId, PaintId};
 
-use super::{Part, Site, depart, replace};
-use crate::Wayworld;
-use crate::bindings::{Bindings, Table};
-
-/// A door. It keeps its id when only its state changes.
-#[derive(Component, Clone, Debug, PartialEq, Serialize, Deserialize)]
-#[component(on_remove = depart::<NavDoor>)]
-pub struct NavDoor(pub Door);
-
-impl NavDoor {
-    /// Whom it lets in.
-    pub fn state(&self) -> DoorState {
-        self.0.state()
-    }
-
-    /// Opens, closes or locks it.
-    pub fn set_state(&mut self, state: DoorState) {
-        self.0 = self.0.clone().with_state(state);
-    }
-}
+use super::part::{Part, Site, replace};
+use crate::resource::{Bindings, Table};
+use crate::{NavBlock, NavDoor, NavLink, NavPaint, Wayworld};
 
 impl Part for NavDoor {
     type Id = DoorId;
@@ -57,11 +38,6 @@ impl Part for NavDoor {
     }
 }
 
-/// A ladder, a jump, a lift or the like.
-#[derive(Component, Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
-#[component(on_remove = depart::<NavLink>)]
-pub struct NavLink(pub Link);
-
 impl Part for NavLink {
     type Id = LinkId;
     type Changes = Changed<Self>;
@@ -80,11 +56,6 @@ impl Part for NavLink {
     }
 }
 
-/// A node or an exit that is closed to everyone.
-#[derive(Component, Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
-#[component(on_remove = depart::<NavBlock>)]
-pub struct NavBlock(pub Block);
-
 impl Part for NavBlock {
     type Id = BlockId;
     type Changes = Changed<Self>;
@@ -100,24 +71,6 @@ impl Part for NavBlock {
 
     fn remove(wayworld: &mut Wayworld, id: BlockId) -> Result<()> {
         wayworld.unblock(id)
-    }
-}
-
-/// A box of nodes that cost more to cross, for fire or mud.
-#[derive(Component, Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
-#[component(on_remove = depart::<NavPaint>)]
-#[non_exhaustive]
-pub struct NavPaint {
-    /// The nodes.
-    pub places: Volume,
-    /// What their cost is multiplied by: from 1 to 250.
-    pub factor: f64,
-}
-
-impl NavPaint {
-    /// Multiplies the cost of the nodes in a box.
-    pub fn new(places: impl Into<Volume>, factor: f64) -> Self {
-        Self { places: places.into(), factor }
     }
 }
 

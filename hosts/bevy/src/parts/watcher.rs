@@ -1,45 +1,15 @@
-//! Cameras, and other entities that the world is loaded around.
+//! How watchers reach the world.
 
 use bevy_ecs::prelude::*;
-use bevy_math::{DMat4, Mat4};
+use bevy_math::DMat4;
 use bevy_transform::prelude::*;
 use wayworld::Result;
 use wayworld::visibility::{Camera, DepthRange};
 use wayworld::world::{Watch, WatcherId};
 
-use super::{Part, Site, depart};
-use crate::Wayworld;
-use crate::bindings::{Bindings, Table};
-
-/// An entity that the world is loaded around.
-#[derive(Component, Clone, Copy, Debug, PartialEq, Eq)]
-#[require(Transform, Lens)]
-#[component(on_remove = depart::<Watcher>)]
-#[non_exhaustive]
-pub enum Watcher {
-    /// Loads regions, chunks and props within this many chunks, from 1 to 128. It sees those
-    /// chunks that show through its [`Lens`].
-    Camera(u32),
-    /// The same, but it sees every way, so that chunks outside the picture still cast shadows.
-    /// Bevy's own frustum culling does the rest.
-    AllRound(u32),
-    /// Loads only regions, within this many cells, as around a player on a server.
-    Focus(u32),
-    /// Loads the ground of its column before all else, and says where that is in a
-    /// [`GroundFound`](crate::GroundFound).
-    Ground,
-}
-
-impl Default for Watcher {
-    fn default() -> Self {
-        Self::Camera(Camera::DEFAULT_RADIUS)
-    }
-}
-
-/// A watcher's projection, as from Bevy's `Camera::clip_from_view`. With none it sees every way.
-/// The `render` feature copies it from the entity's `Camera`.
-#[derive(Component, Clone, Copy, Debug, Default, PartialEq)]
-pub struct Lens(pub Option<Mat4>);
+use super::part::{Part, Site};
+use crate::resource::{Bindings, Table};
+use crate::{Lens, Watcher, Wayworld};
 
 impl Watcher {
     pub(crate) fn watch(

@@ -4,18 +4,17 @@ use std::collections::BTreeMap;
 
 use bevy_ecs::entity::EntityHashSet;
 use bevy_ecs::prelude::*;
+use bevy_math::{Quat, Vec3};
 use bevy_time::{Fixed, Time};
+use bevy_transform::prelude::*;
 
-use super::manifest::{Manifest, Record};
+use super::capture::parent_of;
 use super::returning::readmit;
-use crate::clock::Clock;
-use crate::parts::{self, Departures, Joined, Part};
+use crate::components::{Departures, Joined, OfLevel};
+use crate::parts::{self, Part};
+use crate::resource::{Clock, Manifest, Record};
 use crate::{CharacterSheet, Controlled, Fights, SaveKey, Slots, Wayworld, poses, scenery};
 use crate::{NavAgent, NavBlock, NavDoor, NavGoal, NavLink, NavOccupant, NavPaint};
-
-/// Marks an entity that came with a level, and goes with it.
-#[derive(Component)]
-pub(super) struct OfLevel;
 
 type HasParts = Or<(
     With<NavAgent>,
@@ -124,7 +123,7 @@ fn bind_intents(wayworld: &mut Wayworld, entity: Entity, record: &Record) {
 fn furnish(ecs: &mut World, entity: Entity, record: &Record) {
     insert(ecs, entity, record.key.clone().map(SaveKey));
     insert(ecs, entity, record.name.clone().map(Name::new));
-    insert(ecs, entity, record.local_transform(ecs, entity));
+    insert(ecs, entity, local_transform(ecs, entity, record));
     insert(ecs, entity, record.is_of_level.then_some(OfLevel));
     insert(ecs, entity, Some(Joined));
     show::<NavDoor>(ecs, entity);
@@ -137,6 +136,18 @@ fn furnish(ecs: &mut World, entity: Entity, record: &Record) {
     show::<CharacterSheet>(ecs, entity);
     show::<Fights>(ecs, entity);
     show::<Controlled>(ecs, entity);
+}
+
+/// The saved transform, from the parent that the entity has now.
+fn local_transform(ecs: &World, entity: Entity, record: &Record) -> Option<Transform> {
+    let (translation, rotation, scale) = record.transform?;
+    let global = Transform {
+        translation: Vec3::from(translation),
+        rotation: Quat::from_array(rotation),
+        scale: Vec3::from(scale),
+    };
+    let parent = parent_of(ecs, entity);
+    Some(parent.map_or(global, |parent| GlobalTransform::from(global).reparented_to(&parent)))
 }
 
 /// An observer may have despawned the entity.

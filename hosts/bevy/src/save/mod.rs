@@ -1,7 +1,7 @@
 //! Saves, and the entities that come with a world.
 
+mod capture;
 mod install;
-mod manifest;
 mod returning;
 
 use bevy_ecs::prelude::*;
@@ -9,35 +9,23 @@ use wayworld::world::{Save, WorldBuilder};
 use wayworld::{Error, ErrorKind, Result};
 
 pub(crate) use install::install;
-pub(crate) use manifest::Manifest;
 
-use crate::resource::no_world;
+use crate::resource::{Manifest, no_world};
 use crate::{Wayworld, parts};
 
 /// The name of the save's attachment that lists the entities.
 const ATTACHMENT: &str = "bevy";
 
-/// Names an entity across saves. When a save is restored, the entity that has the key takes the
-/// saved one's place and keeps its other components. No two saved entities may share a key.
-#[derive(Component, Clone, Debug, PartialEq, Eq, Hash)]
-pub struct SaveKey(pub String);
-
-impl SaveKey {
-    /// A key of this text.
-    pub fn new(key: impl Into<String>) -> Self {
-        Self(key.into())
-    }
-}
-
 /// Saves the world with its entities, for [`Wayworld::restore`]. Components that have changed
 /// since the last tick are applied first. The save's note is left to the game.
 ///
 /// # Errors
-/// There is no world, two entities share a [`SaveKey`], or as [`wayworld::World::save`].
+/// There is no world, two entities share a [`SaveKey`](crate::SaveKey), or as
+/// [`wayworld::World::save`].
 pub fn save(ecs: &mut World) -> Result<Save> {
     install(ecs);
     parts::apply(ecs);
-    let manifest = serde_json::to_string(&Manifest::of_entities(ecs)?)
+    let manifest = serde_json::to_string(&capture::manifest(ecs)?)
         .map_err(|error| Error::new(ErrorKind::Invalid, error.to_string()))?;
     let save = ecs.get_resource_mut::<Wayworld>().ok_or_else(no_world)?.save()?;
     Ok(save.with_attachment(ATTACHMENT, manifest))
@@ -45,7 +33,7 @@ pub fn save(ecs: &mut World) -> Result<Save> {
 
 impl Wayworld {
     /// Makes the world that was [saved](fn@save). Once it has been inserted, each saved entity is
-    /// back with its components of this crate, its `Transform`, `Name` and [`SaveKey`]. Entities
+    /// back with its components of this crate, its `Transform`, `Name` and `SaveKey`. Entities
     /// that were in an earlier world and whose keys the save lacks are despawned. Watchers stay.
     ///
     /// # Errors

@@ -2,8 +2,8 @@
 
 use bevy_ecs::prelude::*;
 
-use super::manifest::Manifest;
 use crate::parts::{Part, leave};
+use crate::resource::Manifest;
 use crate::{CharacterSheet, Controlled, Fights, Watcher, Wayworld};
 use crate::{NavAgent, NavBlock, NavDoor, NavGoal, NavLink, NavOccupant, NavPaint};
 

@@ -1,4 +1,4 @@
-//! The world's events, in one flat struct.
+//! Turns the world's events into `WwEvent`s.
 
 use wayworld::bridge::{Source, Stamped, Value};
 use wayworld::character::{CharacterEvent, CharacterId, Refusal, action};
@@ -9,7 +9,7 @@ use wayworld::stream::{InterestEvent, StreamEvent};
 use wayworld::terrain::{PatchKey, VoxelChunkKey};
 use wayworld::world::{Event, Role};
 
-use super::WwEvent;
+use super::event::WwEvent;
 use super::kind::{WwEventKind as Kind, WwRefusal};
 use crate::agents::state::WwStuck;
 use crate::boundary::{Stamp, WwStatus};

@@ -1,13 +1,14 @@
 //! Props, one at a time.
 
 mod batches;
-pub(crate) mod picks;
+pub(crate) mod packing;
+mod picks;
 
 use wayworld::collection::Transform;
 use wayworld::props::Props;
 use wayworld::scatter::{Instance, InstanceId};
 
-use self::picks::Picks;
+use self::packing::Picks;
 use crate::boundary::*;
 use crate::space::WwVector;
 use crate::world::{Running, WwWorld};

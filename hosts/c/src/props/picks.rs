@@ -1,30 +1,11 @@
 //! What props are: entries of the recipe's collections, each as one number.
 
 use serde_json::json;
-use wayworld::collection::{Library, Packer, Pick, Picked, Unpacker, Value};
+use wayworld::collection::{Picked, Value};
 
 use crate::boundary::*;
 use crate::space::WwVector;
 use crate::world::WwWorld;
-
-pub(crate) struct Picks(Packer, Unpacker);
-
-impl Picks {
-    pub(crate) fn new(library: &Library) -> Result<Self> {
-        let packer = Packer::new(library, 0)?;
-        let unpacker = Unpacker::new(library, [&packer.map()])?;
-        Ok(Self(packer, unpacker))
-    }
-
-    /// Only a pick of another library fails to pack, and a world has none.
-    pub(crate) fn pack(&self, pick: Pick) -> u64 {
-        self.0.pack(pick).unwrap_or_default()
-    }
-
-    pub(super) fn unpack(&self, packed: u64) -> Result<Pick> {
-        Ok(self.1.unpack(packed)?)
-    }
-}
 
 impl WwWorld {
     fn picked(self, pick: u64, body: impl FnOnce(Picked<'_>) -> Result) -> WwStatus {

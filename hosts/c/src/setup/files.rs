@@ -1,4 +1,4 @@
-//! Packs, and the files that a host fetches for one.
+//! The files that a host fetches for a pack.
 
 use std::collections::{BTreeMap, VecDeque};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
@@ -7,7 +7,6 @@ use wayworld::pack::Pack;
 use wayworld::store::Store;
 use wayworld::{Error, ErrorKind};
 
-use super::level::{Level, WwLevel};
 use crate::boundary::*;
 
 const MANIFEST: &str = "manifest.json";
@@ -36,6 +35,41 @@ struct Shelf {
 pub(crate) struct Files(Arc<Mutex<Shelf>>);
 
 impl Files {
+    /// The pack of a manifest, and its files. `cache_bytes` is 0 for the default.
+    pub(super) fn open(manifest: &[u8], cache_bytes: u64) -> Result<(Pack, Self)> {
+        let files = Self::default();
+        files.settle(MANIFEST, File::Here(manifest.into(), None));
+        let pack = Pack::open(files.clone())?;
+        let cache_bytes = if cache_bytes == 0 { DEFAULT_CACHE_BYTES } else { cache_bytes };
+        *files.shelf() = Shelf { cache_bytes, ..Shelf::default() };
+        Ok((pack, files))
+    }
+
+    /// Offers the name of the next file to fetch, or an empty one. `offer` says if it was taken.
+    pub(super) fn take_request(&self, offer: impl FnOnce(&str) -> Result<bool>) -> Result {
+        let untaken = &mut self.shelf().untaken;
+        if offer(untaken.front().map_or("", String::as_str))? {
+            untaken.pop_front();
+        }
+        Ok(())
+    }
+
+    pub(super) fn deliver(&self, pack: &Pack, name: &str, contents: &[u8]) -> Result {
+        let checked = pack.check_file(name, contents);
+        match &checked {
+            Ok(()) => self.settle(name, File::Here(contents.into(), None)),
+            Err(error) if error.kind() == ErrorKind::Missing => {}
+            Err(error) => self.settle(name, File::Failed(error.clone(), false)),
+        }
+        Ok(checked?)
+    }
+
+    pub(super) fn fail(&self, name: &str, reason: &str) {
+        if matches!(self.shelf().files.get(name), Some(File::Asked)) {
+            self.settle(name, File::Failed(Error::new(ErrorKind::Io, reason).within(name), false));
+        }
+    }
+
     fn shelf(&self) -> MutexGuard<'_, Shelf> {
         self.0.lock().unwrap_or_else(PoisonError::into_inner)
     }
@@ -120,99 +154,4 @@ impl Drop for Supplier {
     fn drop(&mut self) {
         self.0.shelf().is_closed = true;
     }
-}
-
-impl WwLevel {
-    fn supply(self, body: impl FnOnce(&Pack, &Files) -> Result) -> WwStatus {
-        self.read(|level| match level {
-            Level::Packed(pack, Some(Supplier(files))) => body(pack, files),
-            _ => Err(invalid("this level was not opened from a manifest")),
-        })
-    }
-}
-
-/// The pack in a folder.
-#[cfg(not(target_family = "wasm"))]
-#[unsafe(no_mangle)]
-pub unsafe extern "C" fn ww_level_open_pack(
-    folder: *const c_char,
-    level: *mut WwLevel,
-) -> WwStatus {
-    WwLevel::create(level, || {
-        Ok(Level::Packed(Pack::open(wayworld::store::Folder::new(text(folder)?))?, None))
-    })
-}
-
-/// A pack whose files the host fetches, from the contents of its manifest.json. Nothing waits for
-/// a file: ticks go on without it, and a call that needs one fails with `WW_STATUS_NOT_LOADED`
-/// and can be repeated. Files are kept up to `cache_bytes`, or 64 MiB for 0.
-/// Optional: `cache_bytes`.
-#[unsafe(no_mangle)]
-pub unsafe extern "C" fn ww_level_open_manifest(
-    manifest: *const u8,
-    manifest_count: usize,
-    cache_bytes: u64,
-    level: *mut WwLevel,
-) -> WwStatus {
-    WwLevel::create(level, || {
-        let files = Files::default();
-        files.settle(MANIFEST, File::Here(slice(manifest, manifest_count)?.into(), None));
-        let pack = Pack::open(files.clone())?;
-        let cache_bytes = if cache_bytes == 0 { DEFAULT_CACHE_BYTES } else { cache_bytes };
-        *files.shelf() = Shelf { cache_bytes, ..Shelf::default() };
-        Ok(Level::Packed(pack, Some(Supplier(files))))
-    })
-}
-
-/// The name of the next file to fetch, of 200 bytes at most, or an empty text. Answer each with
-/// `ww_level_deliver` or `ww_level_fail`, on any thread and in any order.
-#[unsafe(no_mangle)]
-pub unsafe extern "C" fn ww_level_take_request(
-    level: WwLevel,
-    name: *mut c_char,
-    capacity: usize,
-    count: *mut usize,
-) -> WwStatus {
-    level.supply(|_, files| {
-        let untaken = &mut files.shelf().untaken;
-        put_text((name, capacity, count), untaken.front().map_or("", String::as_str))?;
-        untaken.pop_front_if(|_| !name.is_null());
-        Ok(())
-    })
-}
-
-/// Hands over a file, whether or not it was asked for. Wrong contents count as a failed fetch.
-#[unsafe(no_mangle)]
-pub unsafe extern "C" fn ww_level_deliver(
-    level: WwLevel,
-    name: *const c_char,
-    contents: *const u8,
-    contents_count: usize,
-) -> WwStatus {
-    level.supply(|pack, files| {
-        let (name, contents) = (text(name)?, slice(contents, contents_count)?);
-        let checked = pack.check_file(name, contents);
-        match &checked {
-            Ok(()) => files.settle(name, File::Here(contents.into(), None)),
-            Err(error) if error.kind() == ErrorKind::Missing => {}
-            Err(error) => files.settle(name, File::Failed(error.clone(), false)),
-        }
-        Ok(checked?)
-    })
-}
-
-/// Says why a file could not be fetched. The world reports it, and asks again after a while.
-#[unsafe(no_mangle)]
-pub unsafe extern "C" fn ww_level_fail(
-    level: WwLevel,
-    name: *const c_char,
-    reason: *const c_char,
-) -> WwStatus {
-    level.supply(|_, files| {
-        let (name, error) = (text(name)?, Error::new(ErrorKind::Io, text(reason)?));
-        if matches!(files.shelf().files.get(name), Some(File::Asked)) {
-            files.settle(name, File::Failed(error.within(name), false));
-        }
-        Ok(())
-    })
 }

@@ -3,6 +3,7 @@
 mod builder;
 pub(crate) mod files;
 mod level;
+mod packs;
 mod palette;
 mod recipe;
 pub(crate) mod settings;

@@ -1,5 +1,6 @@
 //! A running world: its tick, its figures and its regions.
 
+mod places;
 mod regions;
 pub(crate) mod saves;
 
@@ -10,7 +11,7 @@ use wayworld::space::Lattice;
 use wayworld::world::Role;
 
 use crate::boundary::*;
-use crate::props::picks::Picks;
+use crate::props::packing::Picks;
 use crate::setup::files::Files;
 use crate::space::WwLattice;
 

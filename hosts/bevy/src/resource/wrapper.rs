@@ -4,17 +4,19 @@ use std::fmt;
 use std::ops::{Deref, DerefMut};
 
 use bevy_ecs::prelude::*;
-use bevy_math::{DVec3, Vec3};
+use bevy_math::DVec3;
 use wayworld::character::{Character, CharacterId};
-use wayworld::crowd::{AgentId, AgentView, Order};
+use wayworld::crowd::{AgentId, AgentView, Occupant};
+use wayworld::graph::{BlockId, DoorId, LinkId, PaintId};
+use wayworld::scatter::InstanceId;
+use wayworld::terrain::VoxelChunkKey;
+use wayworld::world::WatcherId;
 use wayworld::{Error, ErrorKind, Result};
 
-use crate::BoundId;
-use crate::bindings::Bindings;
-use crate::clock::Clock;
-use crate::culling::Culling;
-use crate::poses::Mover;
-use crate::save::Manifest;
+use super::bindings::Bindings;
+use super::clock::Clock;
+use super::drawing::{Culling, Mover};
+use super::manifest::Manifest;
 
 /// A [`wayworld::World`], which it dereferences to, and the entities that stand for its parts.
 ///
@@ -79,16 +81,6 @@ impl Wayworld {
         self.characters().get(self.id_of(entity)?).ok()
     }
 
-    /// Puts an entity's agent on the free node nearest to a point. It keeps its goal.
-    ///
-    /// # Errors
-    /// The entity has no agent, or the point is out of range.
-    pub fn teleport(&mut self, entity: Entity, point: Vec3) -> Result<()> {
-        let id = self.agent_id(entity)?;
-        let place = self.place_near(self.crowd().agent(id)?.walker(), point)?;
-        self.order(id, Order::Teleport(place))
-    }
-
     pub(crate) fn agent_id(&self, entity: Entity) -> Result<AgentId> {
         self.id_of(entity).ok_or_else(|| lacks(entity, "agent"))
     }
@@ -124,5 +116,54 @@ impl fmt::Debug for Wayworld {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let mut wayworld = f.debug_struct("Wayworld");
         wayworld.field("world", &self.world).field("origin", &self.origin).finish_non_exhaustive()
+    }
+}
+
+/// An id of the world that an entity may stand for. See [`Wayworld::id_of`].
+pub trait BoundId: sealed::Lookup {}
+
+mod sealed {
+    use bevy_ecs::entity::Entity;
+
+    pub trait Lookup: Sized {
+        fn find(wayworld: &super::Wayworld, entity: Entity) -> Option<Self>;
+        fn entity(self, wayworld: &super::Wayworld) -> Option<Entity>;
+    }
+}
+
+macro_rules! bound_ids {
+    ($($id:ty => $table:ident),*) => {$(
+        impl BoundId for $id {}
+
+        impl sealed::Lookup for $id {
+            fn find(wayworld: &Wayworld, entity: Entity) -> Option<Self> {
+                wayworld.bindings.$table.id(entity)
+            }
+
+            fn entity(self, wayworld: &Wayworld) -> Option<Entity> {
+                wayworld.bindings.$table.entity(self)
+            }
+        }
+    )*};
+}
+
+bound_ids!(
+    AgentId => agents, DoorId => doors, LinkId => links, BlockId => blocks, PaintId => paints,
+    CharacterId => characters, WatcherId => watchers, VoxelChunkKey => chunks, InstanceId => props
+);
+
+impl BoundId for Occupant {}
+
+impl sealed::Lookup for Occupant {
+    fn find(wayworld: &Wayworld, entity: Entity) -> Option<Self> {
+        let Bindings { agents, occupants, .. } = &wayworld.bindings;
+        agents.id(entity).map(Self::Agent).or_else(|| occupants.id(entity))
+    }
+
+    fn entity(self, wayworld: &Wayworld) -> Option<Entity> {
+        match self {
+            Self::Agent(id) => wayworld.bindings.agents.entity(id),
+            _ => wayworld.bindings.occupants.entity(self),
+        }
     }
 }

@@ -1,9 +1,6 @@
 //! Which fixed steps have a tick.
 
-use bevy_ecs::prelude::*;
 use bevy_time::{Fixed, Time};
-
-use crate::Wayworld;
 
 /// The default is that of a world that is yet to be installed: nothing is due.
 #[derive(Debug, Default)]
@@ -29,6 +26,23 @@ impl Clock {
         Self { steps_per_tick: steps, steps_since_tick: steps, published, has_ticked: false }
     }
 
+    pub(crate) fn is_due(&self) -> bool {
+        (1..=self.steps_since_tick).contains(&self.steps_per_tick)
+    }
+
+    /// Whether there has been a tick since events were last published.
+    pub(crate) fn has_ticked(&self) -> bool {
+        self.has_ticked
+    }
+
+    pub(crate) fn note_step(&mut self) {
+        self.steps_since_tick = self.steps_since_tick.saturating_add(1);
+    }
+
+    pub(crate) fn note_tick(&mut self) {
+        (self.steps_since_tick, self.has_ticked) = (0, true);
+    }
+
     /// How far to draw from the tick before the last (0) to the last (1).
     pub(crate) fn fraction(&self, time: &Time<Fixed>) -> f64 {
         let steps = f64::from(self.steps_since_tick) + time.overstep_fraction_f64();
@@ -43,22 +57,4 @@ impl Clock {
     pub(crate) fn note_published(&mut self, tick: u64) {
         (self.published, self.has_ticked) = (tick, false);
     }
-}
-
-pub(crate) fn is_due(wayworld: Option<Res<Wayworld>>) -> bool {
-    wayworld.is_some_and(|it| (1..=it.clock.steps_since_tick).contains(&it.clock.steps_per_tick))
-}
-
-pub(crate) fn has_ticked(wayworld: Option<Res<Wayworld>>) -> bool {
-    wayworld.is_some_and(|wayworld| wayworld.clock.has_ticked)
-}
-
-pub(crate) fn advance(If(mut wayworld): If<ResMut<Wayworld>>) {
-    let clock = &mut wayworld.bypass_change_detection().clock;
-    clock.steps_since_tick = clock.steps_since_tick.saturating_add(1);
-}
-
-pub(crate) fn tick(If(mut wayworld): If<ResMut<Wayworld>>) {
-    wayworld.world.tick();
-    (wayworld.clock.steps_since_tick, wayworld.clock.has_ticked) = (0, true);
 }

@@ -11,7 +11,7 @@ use wayworld::scatter::InstanceId;
 use wayworld::terrain::VoxelChunkKey;
 use wayworld::world::WatcherId;
 
-use crate::{CharacterSheet, Controlled, Fights, Watcher, Wayworld};
+use crate::{CharacterSheet, Controlled, Fights, Watcher};
 use crate::{NavAgent, NavBlock, NavDoor, NavGoal, NavLink, NavOccupant, NavPaint};
 
 /// Entities and ids, one to one, with the value that the world last took from each entity.
@@ -80,53 +80,4 @@ pub(crate) struct Bindings {
     pub watchers: Table<WatcherId, Watcher>,
     pub chunks: Table<VoxelChunkKey>,
     pub props: Table<InstanceId>,
-}
-
-/// An id of the world that an entity may stand for. See [`Wayworld::id_of`].
-pub trait BoundId: sealed::Lookup {}
-
-mod sealed {
-    use super::{Entity, Wayworld};
-
-    pub trait Lookup: Sized {
-        fn find(wayworld: &Wayworld, entity: Entity) -> Option<Self>;
-        fn entity(self, wayworld: &Wayworld) -> Option<Entity>;
-    }
-}
-
-macro_rules! bound_ids {
-    ($($id:ty => $table:ident),*) => {$(
-        impl BoundId for $id {}
-
-        impl sealed::Lookup for $id {
-            fn find(wayworld: &Wayworld, entity: Entity) -> Option<Self> {
-                wayworld.bindings.$table.id(entity)
-            }
-
-            fn entity(self, wayworld: &Wayworld) -> Option<Entity> {
-                wayworld.bindings.$table.entity(self)
-            }
-        }
-    )*};
-}
-
-bound_ids!(
-    AgentId => agents, DoorId => doors, LinkId => links, BlockId => blocks, PaintId => paints,
-    CharacterId => characters, WatcherId => watchers, VoxelChunkKey => chunks, InstanceId => props
-);
-
-impl BoundId for Occupant {}
-
-impl sealed::Lookup for Occupant {
-    fn find(wayworld: &Wayworld, entity: Entity) -> Option<Self> {
-        let Bindings { agents, occupants, .. } = &wayworld.bindings;
-        agents.id(entity).map(Self::Agent).or_else(|| occupants.id(entity))
-    }
-
-    fn entity(self, wayworld: &Wayworld) -> Option<Entity> {
-        match self {
-            Self::Agent(id) => wayworld.bindings.agents.entity(id),
-            _ => wayworld.bindings.occupants.entity(self),
-        }
-    }
 }

@@ -1,0 +1,45 @@
+//! Notes each component that is removed, so that the next tick takes its part out of the world.
+
+use bevy_ecs::lifecycle::HookContext;
+use bevy_ecs::prelude::*;
+use bevy_ecs::world::DeferredWorld;
+
+/// The kind of component that has been removed.
+#[derive(Clone, Copy)]
+pub(crate) enum Departed {
+    Agent,
+    Occupant,
+    Goal,
+    Door,
+    Link,
+    Block,
+    Paint,
+    Character,
+    Fights,
+    Controlled,
+    Watcher,
+    Chunk,
+    Prop,
+}
+
+/// The components that have been removed since the last tick. `RemovedComponents` would forget
+/// them in the frames between.
+#[derive(Resource, Default)]
+pub(crate) struct Departures(pub Vec<(Entity, Departed)>);
+
+/// The hook for a component's removal.
+pub(crate) fn depart(departed: Departed) -> impl Fn(DeferredWorld, HookContext) {
+    move |mut ecs, context| {
+        if let Some(mut departures) = ecs.get_resource_mut::<Departures>() {
+            departures.0.push((context.entity, departed));
+        }
+    }
+}
+
+/// The same for a component that brought along an `S` to show its state.
+pub(super) fn depart_with<S: Component>(departed: Departed) -> impl Fn(DeferredWorld, HookContext) {
+    move |mut ecs, context| {
+        ecs.commands().entity(context.entity).try_remove::<S>();
+        depart(departed)(ecs, context);
+    }
+}

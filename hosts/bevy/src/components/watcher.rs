@@ -1,0 +1,38 @@
+//! Cameras, and other entities that the world is loaded around.
+
+use bevy_ecs::prelude::*;
+use bevy_math::Mat4;
+use bevy_transform::prelude::*;
+use wayworld::visibility::Camera;
+
+use super::departures::{Departed, depart};
+
+/// An entity that the world is loaded around.
+#[derive(Component, Clone, Copy, Debug, PartialEq, Eq)]
+#[require(Transform, Lens)]
+#[component(on_remove = depart(Departed::Watcher))]
+#[non_exhaustive]
+pub enum Watcher {
+    /// Loads regions, chunks and props within this many chunks, from 1 to 128. It sees those
+    /// chunks that show through its [`Lens`].
+    Camera(u32),
+    /// The same, but it sees every way, so that chunks outside the picture still cast shadows.
+    /// Bevy's own frustum culling does the rest.
+    AllRound(u32),
+    /// Loads only regions, within this many cells, as around a player on a server.
+    Focus(u32),
+    /// Loads the ground of its column before all else, and says where that is in a
+    /// [`GroundFound`](crate::GroundFound).
+    Ground,
+}
+
+impl Default for Watcher {
+    fn default() -> Self {
+        Self::Camera(Camera::DEFAULT_RADIUS)
+    }
+}
+
+/// A watcher's projection, as from Bevy's `Camera::clip_from_view`. With none it sees every way.
+/// The `render` feature copies it from the entity's `Camera`.
+#[derive(Component, Clone, Copy, Debug, Default, PartialEq)]
+pub struct Lens(pub Option<Mat4>);

@@ -1,0 +1,66 @@
+//! What the components that put something in the world have in common.
+
+use std::hash::Hash;
+
+use bevy_ecs::prelude::*;
+use bevy_ecs::query::QueryFilter;
+use bevy_transform::prelude::*;
+use wayworld::Result;
+
+use crate::resource::{Bindings, Table};
+use crate::{Lens, Wayworld};
+
+/// A component that stands for something in the world.
+pub(crate) trait Part: Component + Clone + PartialEq {
+    type Id: Copy + Eq + Hash;
+    /// The entities to look at.
+    type Changes: QueryFilter + 'static;
+
+    const NAME: &str;
+    /// Whether the world may need it again although its value is the same.
+    const IS_REAPPLIED: bool = false;
+    /// Whether it is taken off its entity if the world refuses it.
+    const IS_DROPPED_IF_REFUSED: bool = false;
+    /// Whether a restored save brings it back, and so replaces the entity.
+    const IS_SAVED: bool = true;
+
+    fn table(bindings: &mut Bindings) -> &mut Table<Self::Id, Self>;
+
+    fn add(&self, wayworld: &mut Wayworld, site: Site) -> Result<Self::Id>;
+
+    fn remove(wayworld: &mut Wayworld, id: Self::Id) -> Result<()>;
+
+    /// After an error, the world is as it was.
+    fn update(
+        &self,
+        wayworld: &mut Wayworld,
+        site: Site,
+        old: (Self::Id, Self),
+    ) -> Result<Self::Id> {
+        replace(self, wayworld, site, old.0)
+    }
+}
+
+pub(super) fn replace<P: Part>(
+    part: &P,
+    wayworld: &mut Wayworld,
+    site: Site,
+    old: P::Id,
+) -> Result<P::Id> {
+    // Removing fails only if the game has already done it by id.
+    part.add(wayworld, site).inspect(|_| _ = P::remove(wayworld, old))
+}
+
+pub(crate) fn leave<P: Part>(wayworld: &mut Wayworld, entity: Entity) -> Result<()> {
+    let bound = P::table(&mut wayworld.bindings).unbind(entity);
+    bound.map_or(Ok(()), |(id, _)| P::remove(wayworld, id))
+}
+
+/// The entity that a part is on.
+#[derive(Clone, Copy)]
+pub(crate) struct Site<'a> {
+    pub entity: Entity,
+    /// Worked out from the hierarchy, since a new entity's `GlobalTransform` is not yet right.
+    pub transform: &'a dyn Fn() -> Result<GlobalTransform>,
+    pub lens: &'a dyn Fn() -> Lens,
+}

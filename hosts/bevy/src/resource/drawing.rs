@@ -1,0 +1,34 @@
+//! What the systems that draw keep from one frame to the next.
+
+use std::f32::consts::PI;
+
+use bevy_ecs::entity::{Entity, EntityHashMap};
+use bevy_math::Quat;
+use rustc_hash::FxHashSet;
+use wayworld::crowd::{AgentId, Pose};
+use wayworld::terrain::VoxelChunkKey;
+use wayworld::visibility::DrawSet;
+
+#[derive(Default)]
+pub(crate) struct Culling {
+    /// Of each watcher that is a camera.
+    pub sets: EntityHashMap<DrawSet>,
+    /// What all watchers see together.
+    pub seen: FxHashSet<VoxelChunkKey>,
+    pub seen_before: FxHashSet<VoxelChunkKey>,
+    pub has_new_chunks: bool,
+}
+
+/// An agent that frames draw between two ticks.
+#[derive(Clone, Copy)]
+pub(crate) struct Mover {
+    pub entity: Entity,
+    pub id: AgentId,
+    /// Whether its rotation is written too.
+    pub turns: bool,
+}
+
+/// Bevy's forward is −Z, and a heading of 0 looks along +Z.
+pub(crate) fn rotation_of(pose: Pose) -> Quat {
+    Quat::from_rotation_y(pose.heading + PI)
+}

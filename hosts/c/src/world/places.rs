@@ -1,0 +1,35 @@
+//! Between a world's places, points and regions.
+
+use super::WwWorld;
+use crate::boundary::*;
+use crate::space::{WwPlace, WwRegionKey, WwVector};
+
+/// The middle of a place's floor.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn ww_world_position(
+    world: WwWorld,
+    place: WwPlace,
+    position: *mut WwVector,
+) -> WwStatus {
+    world.query(|world, _| put(position, world.view().grid().position(place.into()).into()))
+}
+
+/// The column and nearest height step of a point, whether or not a floor is there.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn ww_world_place_at(
+    world: WwWorld,
+    position: WwVector,
+    place: *mut WwPlace,
+) -> WwStatus {
+    world.query(|world, _| put(place, world.view().grid().place_at(position.into())?.into()))
+}
+
+/// The region that holds a place.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn ww_world_region_of(
+    world: WwWorld,
+    place: WwPlace,
+    region: *mut WwRegionKey,
+) -> WwStatus {
+    world.query(|world, _| put(region, world.view().grid().region_of(place.into()).into()))
+}
