@@ -5,10 +5,12 @@ use bevy_math::Vec3;
 use wayworld::Error;
 use wayworld::character::{CharacterEvent, CharacterId};
 use wayworld::crowd::{AgentEvent, AgentEventKind, Occupant, StuckReason};
+use wayworld::graph::{DoorId, DoorState};
 use wayworld::space::Place;
+use wayworld::stream::StreamEvent;
 use wayworld::world::Event as WorldEvent;
 
-use crate::{NavGoal, Wayworld};
+use crate::{NavDoor, NavGoal, Wayworld};
 
 /// Every event of the world as it is, whether or not it has an entity or a message of its own.
 #[derive(Message, Clone, Debug, PartialEq)]
@@ -106,13 +108,27 @@ pub(crate) fn publish(ecs: &mut World) {
                 ecs.write_message(message);
                 ecs.trigger(message);
             }
-            WorldEvent::Failed(ref error) => {
+            WorldEvent::Door(door, state) => _ = show_door_state(ecs, door, state),
+            WorldEvent::Failed(ref error)
+            | WorldEvent::Region(StreamEvent::PackFault { ref error, .. }) => {
                 ecs.write_message(Failure::logged(None, error.clone()));
             }
             _ => {}
         }
     }
     ecs.write_message_batch(events.into_iter().map(WorldMessage));
+}
+
+/// Has a door's component follow a state that was set by id. The binding follows too, so that the
+/// state is not sent back.
+fn show_door_state(ecs: &mut World, id: DoorId, state: DoorState) -> Option<()> {
+    let doors = &mut ecs.get_resource_mut::<Wayworld>()?.into_inner().bindings.doors;
+    let entity = doors.entity(id)?;
+    let (_, applied) = doors.get(entity).filter(|(_, door)| door.state() != state)?.clone();
+    doors.bind(entity, id, NavDoor(applied.0.clone().with_state(state)));
+    // A change that the game has made to the component since then wins, in the next tick.
+    ecs.get_mut::<NavDoor>(entity).filter(|door| **door == applied)?.set_state(state);
+    Some(())
 }
 
 /// Takes off a goal that the world has finished with. It is unbound first, so that the agent is

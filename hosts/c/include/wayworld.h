@@ -308,6 +308,13 @@ typedef enum {
   WW_EVENT_KIND_CORRECTED,
   // Something could not be read or repaired, with `status`. The world goes on without it.
   WW_EVENT_KIND_FAILED,
+  // `door` is now in `door_state`, whoever set it.
+  WW_EVENT_KIND_DOOR_CHANGED,
+  // No body has a node at `place`, in `region`, where `link` ends, so no route can use the link.
+  WW_EVENT_KIND_LINK_DANGLING,
+  // A file of `region` is unusable, with `status`, and the world goes on more slowly without it.
+  // Bake the pack again.
+  WW_EVENT_KIND_PACK_FAULT,
   WW_EVENT_KIND_FORCE_32_BITS = 0x7fffffff
 } WwEventKind;
 
@@ -491,6 +498,29 @@ typedef enum {
   WW_DEPTH_RANGE_ONE_TO_ZERO,
   WW_DEPTH_RANGE_FORCE_32_BITS = 0x7fffffff
 } WwDepthRange;
+
+// What an adjustment is about. Later releases add subjects.
+typedef enum {
+  // Something that this interface has no name for.
+  WW_ADJUSTED_OTHER,
+  // The grid, a body, a key, a material, an edit, an occupant or the scatter.
+  WW_ADJUSTED_WORLD,
+  // The place, speed or order of `agent`.
+  WW_ADJUSTED_AGENT,
+  // The door that `door` names.
+  WW_ADJUSTED_DOOR,
+  // The link that `link` names.
+  WW_ADJUSTED_LINK,
+  // The block that `block` names.
+  WW_ADJUSTED_BLOCK,
+  // The painted cost that `paint` names.
+  WW_ADJUSTED_PAINT,
+  // The prop that `prop` names, which the game had added.
+  WW_ADJUSTED_PROP,
+  // The watcher that `watcher` names.
+  WW_ADJUSTED_WATCHER,
+  WW_ADJUSTED_FORCE_32_BITS = 0x7fffffff
+} WwAdjusted;
 
 // Where a region is in its life.
 typedef enum {
@@ -877,6 +907,8 @@ typedef struct {
   bool is_on;
   // An agent has arrived without meeting its goal, since others who share that leave no room.
   bool is_short_of_goal;
+  // The state that the door has now.
+  WwDoorState door_state;
 } WwEvent;
 
 // Who may enter a door. Whoever is inside can always leave.
@@ -1361,6 +1393,27 @@ typedef struct {
   // Whether the next tick can run without waiting for a load, as it may in lockstep.
   bool is_ready;
 } WwWorldInfo;
+
+// One thing that had to change or be dropped. Its subject names the id that is set, and the rest
+// are zero. The id of what was dropped is stale.
+typedef struct {
+  // What it is about.
+  WwAdjusted subject;
+  // An agent.
+  WwAgentId agent;
+  // A door.
+  WwDoorId door;
+  // A link.
+  WwLinkId link;
+  // A block.
+  WwBlockId block;
+  // A painted cost.
+  WwPaintId paint;
+  // A prop.
+  WwInstanceId prop;
+  // A watcher.
+  WwWatcherId watcher;
+} WwAdjustment;
 
 #ifdef __cplusplus
 extern "C" {
@@ -1901,6 +1954,10 @@ WwStatus ww_builder_new(WwLevel level, const WwWorldSettings *settings, WwBuilde
 // Frees it. Its worlds go on.
 WwStatus ww_builder_destroy(WwBuilder builder);
 
+// Sets the id by which saves know the level in all its versions, in place of any that the level
+// has. A save with another id is refused. Packs that the builder writes don't store it.
+WwStatus ww_builder_set_level_id(WwBuilder builder, const char *id);
+
 // Adds a body to bake for, of 8 at most. They are numbered from 0, and the first replaces the
 // default.
 WwStatus ww_builder_add_body(WwBuilder builder, const char *name, const WwBody *body);
@@ -1922,7 +1979,8 @@ WwStatus ww_builder_add_slot(WwBuilder builder, uint32_t id, const char *path, W
 // Makes a new world.
 WwStatus ww_builder_build(WwBuilder builder, WwWorld *world);
 
-// Makes the world that was saved. The saved world's ids are good in it.
+// Makes the world that was saved, on any version of its level. The saved world's ids are good in
+// it, and `ww_world_adjustments` lists what had to change.
 WwStatus ww_builder_restore(WwBuilder builder,
                             const uint8_t *save,
                             size_t save_count,
@@ -1932,33 +1990,6 @@ WwStatus ww_builder_restore(WwBuilder builder,
 // Bakes the whole level into a pack in a folder.
 WwStatus ww_builder_write_pack(WwBuilder builder, const char *folder);
 #endif
-
-#if !defined(__wasm__)
-// The pack in a folder.
-WwStatus ww_level_open_pack(const char *folder, WwLevel *level);
-#endif
-
-// A pack whose files the host fetches, from the contents of its manifest.json. Nothing waits for
-// a file: ticks go on without it, and a call that needs one fails with `WW_STATUS_NOT_LOADED`
-// and can be repeated. Files are kept up to `cache_bytes`, or 64 MiB for 0.
-// Optional: `cache_bytes`.
-WwStatus ww_level_open_manifest(const uint8_t *manifest,
-                                size_t manifest_count,
-                                uint64_t cache_bytes,
-                                WwLevel *level);
-
-// The name of the next file to fetch, of 200 bytes at most, or an empty text. Answer each with
-// `ww_level_deliver` or `ww_level_fail`, on any thread and in any order.
-WwStatus ww_level_take_request(WwLevel level, char *name, size_t capacity, size_t *count);
-
-// Hands over a file, whether or not it was asked for. Wrong contents count as a failed fetch.
-WwStatus ww_level_deliver(WwLevel level,
-                          const char *name,
-                          const uint8_t *contents,
-                          size_t contents_count);
-
-// Says why a file could not be fetched. The world reports it, and asks again after a while.
-WwStatus ww_level_fail(WwLevel level, const char *name, const char *reason);
 
 // Gives a `WwHeightmapSettings` of `size` bytes its defaults.
 void ww_heightmap_settings_init(WwHeightmapSettings *defaults, size_t size);
@@ -2026,6 +2057,33 @@ WwStatus ww_level_add_triangles(WwLevel level,
 
 // A copy of its palette, to be destroyed like any other.
 WwStatus ww_level_palette(WwLevel level, WwPalette *palette);
+
+#if !defined(__wasm__)
+// The pack in a folder.
+WwStatus ww_level_open_pack(const char *folder, WwLevel *level);
+#endif
+
+// A pack whose files the host fetches, from the contents of its manifest.json. Nothing waits for
+// a file: ticks go on without it, and a call that needs one fails with `WW_STATUS_NOT_LOADED`
+// and can be repeated. Files are kept up to `cache_bytes`, or 64 MiB for 0.
+// Optional: `cache_bytes`.
+WwStatus ww_level_open_manifest(const uint8_t *manifest,
+                                size_t manifest_count,
+                                uint64_t cache_bytes,
+                                WwLevel *level);
+
+// The name of the next file to fetch, of 200 bytes at most, or an empty text. Answer each with
+// `ww_level_deliver` or `ww_level_fail`, on any thread and in any order.
+WwStatus ww_level_take_request(WwLevel level, char *name, size_t capacity, size_t *count);
+
+// Hands over a file, whether or not it was asked for. Wrong contents count as a failed fetch.
+WwStatus ww_level_deliver(WwLevel level,
+                          const char *name,
+                          const uint8_t *contents,
+                          size_t contents_count);
+
+// Says why a file could not be fetched. The world reports it, and asks again after a while.
+WwStatus ww_level_fail(WwLevel level, const char *name, const char *reason);
 
 // Gives a `WwMaterial` of `size` bytes its defaults.
 void ww_material_init(WwMaterial *defaults, size_t size);
@@ -2196,15 +2254,6 @@ WwStatus ww_chunk_mesh_materials(WwChunkMesh mesh,
 // Three vertices for each triangle, anticlockwise from outside.
 WwStatus ww_chunk_mesh_indices(WwChunkMesh mesh, uint32_t *indices, size_t capacity, size_t *count);
 
-// The middle of a place's floor.
-WwStatus ww_world_position(WwWorld world, WwPlace place, WwVector *position);
-
-// The column and nearest height step of a point, whether or not a floor is there.
-WwStatus ww_world_place_at(WwWorld world, WwVector position, WwPlace *place);
-
-// The region that holds a place.
-WwStatus ww_world_region_of(WwWorld world, WwPlace place, WwRegionKey *region);
-
 // Frees it. Its threads have ended when this returns.
 WwStatus ww_world_destroy(WwWorld world);
 
@@ -2213,6 +2262,30 @@ WwStatus ww_world_tick(WwWorld world);
 
 // Its scale and its figures.
 WwStatus ww_world_info(WwWorld world, WwWorldInfo *info, size_t size);
+
+// What had to change or be dropped when it was restored on a changed level.
+// `ww_world_adjustment_message` has a sentence on each.
+WwStatus ww_world_adjustments(WwWorld world,
+                              WwAdjustment *adjustments,
+                              size_t item_size,
+                              size_t capacity,
+                              size_t *count);
+
+// A sentence on the adjustment at this position of `ww_world_adjustments`.
+WwStatus ww_world_adjustment_message(WwWorld world,
+                                     uint32_t index,
+                                     char *message,
+                                     size_t capacity,
+                                     size_t *count);
+
+// The middle of a place's floor.
+WwStatus ww_world_position(WwWorld world, WwPlace place, WwVector *position);
+
+// The column and nearest height step of a point, whether or not a floor is there.
+WwStatus ww_world_place_at(WwWorld world, WwVector position, WwPlace *place);
+
+// The region that holds a place.
+WwStatus ww_world_region_of(WwWorld world, WwPlace place, WwRegionKey *region);
 
 // Every region of a world with an edge.
 WwStatus ww_world_regions(WwWorld world, WwRegionKey *keys, size_t capacity, size_t *count);

@@ -20,4 +20,6 @@ mod routes;
 mod setup;
 mod sight;
 mod space;
+#[cfg(test)]
+mod tests;
 mod world;

@@ -172,3 +172,29 @@ test("a client sees the server's agents", () => {
     outcome: "goalBlocked",
   });
 });
+
+test("a save opens on a patched level, which says what had to change", () => {
+  /** @type {(row: string, id: string) => Builder} */
+  const named = (row, id) => {
+    const builder = tiles(row);
+    builder.setLevelId(id);
+    return builder;
+  };
+  const world = named("....#..", "cellar").build();
+  const hero = world.spawn({ place: [3, 0, 0] });
+  const patched = named(".####..", "cellar").restore(world.save());
+  assert.deepEqual(
+    patched.adjustments().map(({ subject, agent }) => [subject, agent]),
+    [["agent", hero]],
+  );
+  assert.match(patched.adjustmentMessage(0), /was moved/);
+  fails("invalid", () => named("....#..", "attic").restore(world.save()), /cellar/);
+});
+
+test("a change of a door is an event", () => {
+  const world = tiles("....").build();
+  const door = world.addDoor([only([1, 0, 0])]);
+  world.setDoor(door, "locked");
+  const event = run(world, 1).find(({ kind }) => kind === "doorChanged");
+  assert.deepEqual([event?.door, event?.doorState], [door, "locked"]);
+});

@@ -7,7 +7,7 @@ use wayworld::graph::{Block, Door, DoorState, Link, Volume};
 
 use super::departures::{Departed, depart};
 
-/// A door. It keeps its id when only its state changes.
+/// A door. It keeps its id when only its state changes, and follows a state that is set by that id.
 #[derive(Component, Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[component(on_remove = depart(Departed::Door))]
 pub struct NavDoor(pub Door);

@@ -2,6 +2,7 @@
 
 mod capture;
 mod install;
+mod refit;
 mod returning;
 
 use bevy_ecs::prelude::*;
@@ -36,6 +37,9 @@ impl Wayworld {
     /// back with its components of this crate, its `Transform`, `Name` and `SaveKey`. Entities
     /// that were in an earlier world and whose keys the save lacks are despawned. Watchers stay.
     ///
+    /// On a patched level the components show what the world has made of them, and
+    /// [`adjustments`](wayworld::World::adjustments) lists what had to change.
+    ///
     /// # Errors
     /// As [`WorldBuilder::restore`], or the save's list of entities is damaged.
     pub fn restore(builder: WorldBuilder, save: &Save) -> Result<Self> {
@@ -45,6 +49,7 @@ impl Wayworld {
             let watchers = world.watchers().map(|watcher| watcher.0).collect();
             Manifest { watchers, ..Manifest::of_level(&world) }
         });
+        refit::refit(&mut manifest, &world);
         manifest.is_restored = true;
         manifest.watchers.iter().try_for_each(|&id| world.unwatch(id))?;
         Ok(Self::with_manifest(world, manifest))

@@ -1,8 +1,14 @@
 use bevy_math::Vec3;
+use wayworld::bake::BakeSettings;
 use wayworld::crowd::{AgentEventKind, Status, StuckReason};
 use wayworld::graph::{Block, Door, DoorId, DoorState, Keys, Link, LinkKind};
+use wayworld::pack::Pack;
+use wayworld::pipeline::Bake;
 use wayworld::search::{Outcome, Reach, Request, Walker};
-use wayworld::terrain::MaterialId;
+use wayworld::store::{MemoryStore, WritableStore};
+use wayworld::stream::StreamEvent;
+use wayworld::terrain::{MaterialId, TileMap};
+use wayworld::world::Event;
 use wayworld::{Edit, ErrorKind, LiveState};
 use wayworld_bevy::*;
 
@@ -104,4 +110,56 @@ fn a_volume_and_its_bounds_agree() {
         game.wayworld().volume(Vec3::new(3.9, 0.0, 0.1), Vec3::new(1.2, 2.0, 1.5)).unwrap();
     let bounds = game.wayworld().bounds(volume);
     assert_eq!([bounds.min, bounds.max].map(<[f32; 3]>::from), [[1.0, 0.0, 0.0], [4.0, 2.0, 2.0]]);
+}
+
+#[test]
+fn a_door_follows_a_state_that_is_set_by_id() {
+    let mut game = Game::new(level(ROOMS));
+    let door = game.add(NavDoor(Door::at(GAP)));
+    game.run(1);
+    let id = game.wayworld().id_of(door).unwrap();
+    game.wayworld().set_door(id, DoorState::Closed).unwrap();
+    assert_eq!(cost_across(&mut game), None);
+    assert_eq!(game.get::<NavDoor>(door).unwrap().state(), DoorState::Closed);
+
+    game.get_mut::<NavDoor>(door).unwrap().set_state(DoorState::Open);
+    assert_eq!(cost_across(&mut game), Some(6.0));
+    game.run(2);
+    let mut heard = game.heard::<WorldMessage>();
+    heard.retain(|message| matches!(message.0, Event::Door(..)));
+    let states = [DoorState::Closed, DoorState::Open];
+    assert_eq!(heard, states.map(|state| WorldMessage(Event::Door(id, state))));
+}
+
+#[test]
+fn a_link_that_ends_off_the_map_is_a_message() {
+    let mut game = Game::new(level(ROOMS));
+    let ladder = game.add(NavLink(Link::new(LinkKind::Ladder, [0, 0, 0], [20, 0, 0])));
+    game.run(2);
+    let heard = game.heard::<WorldMessage>();
+    let dangling = heard.iter().filter_map(|message| match message.0 {
+        Event::Region(StreamEvent::LinkDangling { link, place, .. }) => {
+            Some((game.wayworld().entity_of(link), place))
+        }
+        _ => None,
+    });
+    assert_eq!(Vec::from_iter(dangling), [(Some(ladder), [20, 0, 0].into())]);
+}
+
+#[test]
+fn a_fault_in_a_pack_is_a_failure() {
+    let (road, store) = (TileMap::from_rows(&[&".".repeat(4096)]).unwrap(), MemoryStore::new());
+    Bake::new(&road, &BakeSettings::default()).write(&store).unwrap();
+    for outline in store.list().unwrap().iter().filter(|name| name.ends_with(".wout")) {
+        store.remove(outline).unwrap();
+    }
+    let mut game = Game::new(wayworld::World::builder(Pack::open(store).unwrap()));
+    game.add((at(0, 0), NavGoal::to([4095, 0, 0])));
+    game.until(|game| {
+        // Files are read on another thread.
+        std::thread::sleep(std::time::Duration::from_millis(1));
+        let heard = game.heard::<WorldMessage>();
+        heard.iter().any(|it| matches!(it.0, Event::Region(StreamEvent::PackFault { .. })))
+    });
+    assert_eq!(game.heard::<Failure>()[0].error.kind(), ErrorKind::Missing);
 }

@@ -32,13 +32,16 @@ pub(super) fn event(event: &Event, running: &Running) -> WwEvent {
         ..chunk(kind, prop.chunk())
     };
     match *event {
-        Event::Region(ref event) => region(event),
+        Event::Region(ref event) => region(event, stamp),
         Event::Memory(InterestEvent::BudgetTooSmall { needed, .. }) => WwEvent {
             amount: needed.div_ceil(1024).try_into().unwrap_or(u32::MAX),
             ..of(Kind::BudgetTooSmall)
         },
         Event::Memory(InterestEvent::BudgetSufficient) => of(Kind::BudgetSufficient),
         Event::Agent(event) => agent(event, stamp, running.world.role() == Role::Client),
+        Event::Door(door, state) => {
+            WwEvent { door: stamp.give(door), door_state: state.into(), ..of(Kind::DoorChanged) }
+        }
         Event::ChunkLoaded(key) => chunk(Kind::ChunkLoaded, key),
         Event::ChunkChanged(key) => chunk(Kind::ChunkChanged, key),
         Event::ChunkUnloaded(key) => chunk(Kind::ChunkUnloaded, key),
@@ -68,7 +71,7 @@ pub(super) fn event(event: &Event, running: &Running) -> WwEvent {
     }
 }
 
-fn region(event: &StreamEvent) -> WwEvent {
+fn region(event: &StreamEvent, stamp: Stamp) -> WwEvent {
     let of = |kind| WwEvent { region: event.key().into(), ..of(kind) };
     match event {
         StreamEvent::Loaded { .. } => of(Kind::RegionLoaded),
@@ -80,6 +83,12 @@ fn region(event: &StreamEvent) -> WwEvent {
             is_on: retry_in.is_some(),
             ..of(Kind::RegionLoadFailed)
         },
+        StreamEvent::PackFault { error, .. } => {
+            WwEvent { status: WwStatus::of(error), ..of(Kind::PackFault) }
+        }
+        &StreamEvent::LinkDangling { link, place, .. } => {
+            WwEvent { link: stamp.give(link), place: place.into(), ..of(Kind::LinkDangling) }
+        }
         _ => of(Kind::Other),
     }
 }

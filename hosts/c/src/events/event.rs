@@ -6,6 +6,7 @@ use crate::boundary::*;
 use crate::bridge::commands::WwSource;
 use crate::bridge::value::WwValue;
 use crate::characters::WwSeverity;
+use crate::land::doors::WwDoorState;
 use crate::props::WwInstanceId;
 use crate::routes::check::WwFault;
 use crate::space::{WwChunkKey, WwPlace, WwRegionKey, WwVector};
@@ -64,5 +65,7 @@ pub struct WwEvent {
     pub is_on: bool,
     /// An agent has arrived without meeting its goal, since others who share that leave no room.
     pub is_short_of_goal: bool,
+    /// The state that the door has now.
+    pub door_state: WwDoorState,
 }
 zero_by_default!(WwEvent);

@@ -78,6 +78,13 @@ pub enum WwEventKind {
     Corrected,
     /// Something could not be read or repaired, with `status`. The world goes on without it.
     Failed,
+    /// `door` is now in `door_state`, whoever set it.
+    DoorChanged,
+    /// No body has a node at `place`, in `region`, where `link` ends, so no route can use the link.
+    LinkDangling,
+    /// A file of `region` is unusable, with `status`, and the world goes on more slowly without it.
+    /// Bake the pack again.
+    PackFault,
 }
 
 /// Why a character won't carry out a command.

@@ -1,8 +1,8 @@
 //! What has happened in a tick.
 
 mod convert;
-mod event;
-mod kind;
+pub(crate) mod event;
+pub(crate) mod kind;
 
 use wayworld::stream::StreamEvent;
 use wayworld::world::Event;
@@ -37,9 +37,12 @@ pub unsafe extern "C" fn ww_world_event_message(
 ) -> WwStatus {
     world.query(|world, _| {
         let text = match world.events().get(index as usize) {
-            Some(Event::Failed(error) | Event::Region(StreamEvent::LoadFailed { error, .. })) => {
-                error.to_string()
-            }
+            Some(
+                Event::Failed(error)
+                | Event::Region(
+                    StreamEvent::LoadFailed { error, .. } | StreamEvent::PackFault { error, .. },
+                ),
+            ) => error.to_string(),
             Some(_) => String::new(),
             None => return Err(invalid(format!("the last tick has no event {index}"))),
         };

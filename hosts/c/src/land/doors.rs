@@ -29,6 +29,16 @@ impl From<WwDoorState> for DoorState {
     }
 }
 
+impl From<DoorState> for WwDoorState {
+    fn from(state: DoorState) -> Self {
+        match state {
+            DoorState::Open => Self::Open,
+            DoorState::Locked => Self::Locked,
+            _ => Self::Closed,
+        }
+    }
+}
+
 /// Who may enter a door. Whoever is inside can always leave.
 #[repr(C)]
 #[derive(Clone, Copy)]
@@ -107,16 +117,7 @@ pub unsafe extern "C" fn ww_world_door_state(
     door: WwDoorId,
     state: *mut WwDoorState,
 ) -> WwStatus {
-    world.query(|world, stamp| {
-        put(
-            state,
-            match world.door(stamp.take(door)?)?.state() {
-                DoorState::Open => WwDoorState::Open,
-                DoorState::Locked => WwDoorState::Locked,
-                _ => WwDoorState::Closed,
-            },
-        )
-    })
+    world.query(|world, stamp| put(state, world.door(stamp.take(door)?)?.state().into()))
 }
 
 /// The level's first door with this name, if there is one.

@@ -1,5 +1,5 @@
 //! Changes to the land. Each is in force by the end of the next tick.
 
-mod doors;
+pub(crate) mod doors;
 mod edits;
-mod links;
+pub(crate) mod links;

@@ -33,6 +33,7 @@ pub(crate) struct Builder {
     terrain: Arc<dyn Terrain>,
     pack: Option<Pack>,
     files: Option<Files>,
+    level_id: Option<String>,
     settings: WwWorldSettings,
     bodies: Vec<Body>,
     profile: Profile,
@@ -53,6 +54,9 @@ impl Builder {
             None => World::builder_for(Arc::clone(&self.terrain), &bake),
         };
         let mut builder = self.settings.apply(builder, self.profile.clone())?;
+        if let Some(id) = &self.level_id {
+            builder = builder.with_level_id(id);
+        }
         if let Some((recipe, seed)) = &self.scatter {
             builder = builder.with_scatter(recipe.clone(), *seed);
         }
@@ -96,9 +100,19 @@ pub unsafe extern "C" fn ww_builder_new(
                 }
                 _ => (None, None),
             };
-            let (terrain, (bodies, profile, scatter, slots)) =
+            let (terrain, (level_id, bodies, profile, scatter, slots)) =
                 (level.terrain(), Default::default());
-            Ok(Builder { terrain, pack, files, settings, bodies, profile, scatter, slots })
+            Ok(Builder {
+                terrain,
+                pack,
+                files,
+                level_id,
+                settings,
+                bodies,
+                profile,
+                scatter,
+                slots,
+            })
         })
     })
 }
@@ -107,6 +121,19 @@ pub unsafe extern "C" fn ww_builder_new(
 #[unsafe(no_mangle)]
 pub extern "C" fn ww_builder_destroy(builder: WwBuilder) -> WwStatus {
     builder.destroy()
+}
+
+/// Sets the id by which saves know the level in all its versions, in place of any that the level
+/// has. A save with another id is refused. Packs that the builder writes don't store it.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn ww_builder_set_level_id(
+    builder: WwBuilder,
+    id: *const c_char,
+) -> WwStatus {
+    builder.write(|builder| {
+        builder.level_id = Some(text(id)?.into());
+        Ok(())
+    })
 }
 
 /// Adds a body to bake for, of 8 at most. They are numbered from 0, and the first replaces the
@@ -185,7 +212,8 @@ pub unsafe extern "C" fn ww_builder_build(builder: WwBuilder, world: *mut WwWorl
     })
 }
 
-/// Makes the world that was saved. The saved world's ids are good in it.
+/// Makes the world that was saved, on any version of its level. The saved world's ids are good in
+/// it, and `ww_world_adjustments` lists what had to change.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn ww_builder_restore(
     builder: WwBuilder,

@@ -1,9 +1,9 @@
 //! What a world is made from.
 
-mod builder;
+pub(crate) mod builder;
 pub(crate) mod files;
-mod level;
-mod packs;
+pub(crate) mod level;
+pub(crate) mod packs;
 mod palette;
 mod recipe;
 pub(crate) mod settings;

@@ -1,5 +1,6 @@
 //! A running world: its tick, its figures and its regions.
 
+pub(crate) mod adjustments;
 mod places;
 mod regions;
 pub(crate) mod saves;

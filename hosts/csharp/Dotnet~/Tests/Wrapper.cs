@@ -67,6 +67,22 @@ namespace Wayworld.Tests
             Fails(Status.Damaged, () => builder.Restore(save.AsSpan(0, save.Length - 1)));
         }
 
+        internal static void SavesOpenOnPatchedLevels()
+        {
+            using var world = Flat("....#..", builder => builder.SetLevelId("cellar"));
+            var hero = world.Spawn(Agent.At(At(3, 0)));
+            var save = world.Save();
+            using var level = Level.FromRows(".####..");
+            using var patch = new Builder(level);
+            patch.SetLevelId("cellar");
+            using var patched = patch.Restore(save);
+            var moved = patched.Adjustments().Single();
+            That(moved.Subject == Adjusted.Agent && moved.Agent == hero, "the hero had to move");
+            That(patched.AdjustmentMessage(0).Contains("was moved", StringComparison.Ordinal), "it says so");
+            patch.SetLevelId("attic");
+            Fails(Status.Invalid, () => patch.Restore(save));
+        }
+
         internal static void ForgottenObjectsAreFreed()
         {
             // On a thread that ends, since Mono takes whatever is left on a stack for a reference.

@@ -23,6 +23,16 @@ namespace Wayworld
             Parent = level;
         }
 
+        /// <summary>Sets the id by which saves know the level in all its versions, in place of any
+        /// that the level has. A save with another id is refused. Packs that the builder writes
+        /// don't store it.</summary>
+        public void SetLevelId(string id)
+        {
+            fixed (byte* idPinned = Calls.Utf8(id))
+                Calls.Check(Native.ww_builder_set_level_id(Serial, idPinned));
+            GC.KeepAlive(this);
+        }
+
         /// <summary>Adds a body to bake for, of 8 at most. They are numbered from 0, and the first
         /// replaces the default.</summary>
         public void AddBody(string name, Body body)
@@ -67,7 +77,8 @@ namespace Wayworld
             return new World(result);
         }
 
-        /// <summary>Makes the world that was saved. The saved world's ids are good in it.</summary>
+        /// <summary>Makes the world that was saved, on any version of its level. The saved world's
+        /// ids are good in it, and <c>World.Adjustments</c> lists what had to change.</summary>
         public World Restore(ReadOnlySpan<byte> save)
         {
             ulong result;

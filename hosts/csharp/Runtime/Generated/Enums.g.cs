@@ -263,6 +263,14 @@ namespace Wayworld
         /// <summary>Something could not be read or repaired, with <c>Status</c>. The world goes on
         /// without it.</summary>
         Failed,
+        /// <summary><c>Door</c> is now in <c>DoorState</c>, whoever set it.</summary>
+        DoorChanged,
+        /// <summary>No body has a node at <c>Place</c>, in <c>Region</c>, where <c>Link</c> ends,
+        /// so no route can use the link.</summary>
+        LinkDangling,
+        /// <summary>A file of <c>Region</c> is unusable, with <c>Status</c>, and the world goes on
+        /// more slowly without it. Bake the pack again.</summary>
+        PackFault,
     }
 
     /// <summary>Why a step can't be taken.</summary>
@@ -447,6 +455,30 @@ namespace Wayworld
         MinusOneToOne,
         /// <summary>Reversed depth.</summary>
         OneToZero,
+    }
+
+    /// <summary>What an adjustment is about. Later releases add subjects.</summary>
+    public enum Adjusted
+    {
+        /// <summary>Something that this interface has no name for.</summary>
+        Other,
+        /// <summary>The grid, a body, a key, a material, an edit, an occupant or the
+        /// scatter.</summary>
+        World,
+        /// <summary>The place, speed or order of <c>Agent</c>.</summary>
+        Agent,
+        /// <summary>The door that <c>Door</c> names.</summary>
+        Door,
+        /// <summary>The link that <c>Link</c> names.</summary>
+        Link,
+        /// <summary>The block that <c>Block</c> names.</summary>
+        Block,
+        /// <summary>The painted cost that <c>Paint</c> names.</summary>
+        Paint,
+        /// <summary>The prop that <c>Prop</c> names, which the game had added.</summary>
+        Prop,
+        /// <summary>The watcher that <c>Watcher</c> names.</summary>
+        Watcher,
     }
 
     /// <summary>Where a region is in its life.</summary>

@@ -12,65 +12,6 @@ namespace Wayworld
         internal Level(ulong serial) => Serial = serial;
         private protected override Status Destroy() => Native.ww_level_destroy(Serial);
 
-        /// <summary>The pack in a folder.</summary>
-        public static Level OpenPack(string folder)
-        {
-            ulong result;
-            fixed (byte* folderPinned = Calls.Utf8(folder))
-                Calls.Check(Native.ww_level_open_pack(folderPinned, &result));
-            return new Level(result);
-        }
-
-        /// <summary>A pack whose files the host fetches, from the contents of its manifest.json.
-        /// Nothing waits for a file: ticks go on without it, and a call that needs one fails with
-        /// <c>Status.NotLoaded</c> and can be repeated. Files are kept up to <c>cacheBytes</c>, or
-        /// 64 MiB for 0.</summary>
-        public static Level OpenManifest(ReadOnlySpan<byte> manifest, ulong cacheBytes = default)
-        {
-            ulong result;
-            fixed (byte* manifestPinned = &Calls.First(manifest))
-                Calls.Check(Native.ww_level_open_manifest(manifestPinned, (nuint)manifest.Length, cacheBytes, &result));
-            return new Level(result);
-        }
-
-        /// <summary>The name of the next file to fetch, of 200 bytes at most, or an empty text.
-        /// Answer each with <c>Level.Deliver</c> or <c>Level.Fail</c>, on any thread and in any
-        /// order.</summary>
-        public string TakeRequest()
-        {
-            var buffer = new byte[256];
-            nuint count;
-            Status status;
-            do
-            {
-                fixed (byte* items = buffer)
-                    status = Native.ww_level_take_request(Serial, items, (nuint)buffer.Length, &count);
-                GC.KeepAlive(this);
-            }
-            while (Calls.Grow(status, ref buffer, count));
-            return Calls.Text(buffer, count);
-        }
-
-        /// <summary>Hands over a file, whether or not it was asked for. Wrong contents count as a
-        /// failed fetch.</summary>
-        public void Deliver(string name, ReadOnlySpan<byte> contents)
-        {
-            fixed (byte* namePinned = Calls.Utf8(name))
-            fixed (byte* contentsPinned = &Calls.First(contents))
-                Calls.Check(Native.ww_level_deliver(Serial, namePinned, contentsPinned, (nuint)contents.Length));
-            GC.KeepAlive(this);
-        }
-
-        /// <summary>Says why a file could not be fetched. The world reports it, and asks again
-        /// after a while.</summary>
-        public void Fail(string name, string reason)
-        {
-            fixed (byte* namePinned = Calls.Utf8(name))
-            fixed (byte* reasonPinned = Calls.Utf8(reason))
-                Calls.Check(Native.ww_level_fail(Serial, namePinned, reasonPinned));
-            GC.KeepAlive(this);
-        }
-
         /// <summary>A flat map drawn as lines of text, where `#` is a wall and anything else is
         /// open.</summary>
         public static Level FromRows(string rows)
@@ -168,6 +109,65 @@ namespace Wayworld
             Calls.Check(Native.ww_level_palette(Serial, &result));
             GC.KeepAlive(this);
             return new Palette(result);
+        }
+
+        /// <summary>The pack in a folder.</summary>
+        public static Level OpenPack(string folder)
+        {
+            ulong result;
+            fixed (byte* folderPinned = Calls.Utf8(folder))
+                Calls.Check(Native.ww_level_open_pack(folderPinned, &result));
+            return new Level(result);
+        }
+
+        /// <summary>A pack whose files the host fetches, from the contents of its manifest.json.
+        /// Nothing waits for a file: ticks go on without it, and a call that needs one fails with
+        /// <c>Status.NotLoaded</c> and can be repeated. Files are kept up to <c>cacheBytes</c>, or
+        /// 64 MiB for 0.</summary>
+        public static Level OpenManifest(ReadOnlySpan<byte> manifest, ulong cacheBytes = default)
+        {
+            ulong result;
+            fixed (byte* manifestPinned = &Calls.First(manifest))
+                Calls.Check(Native.ww_level_open_manifest(manifestPinned, (nuint)manifest.Length, cacheBytes, &result));
+            return new Level(result);
+        }
+
+        /// <summary>The name of the next file to fetch, of 200 bytes at most, or an empty text.
+        /// Answer each with <c>Level.Deliver</c> or <c>Level.Fail</c>, on any thread and in any
+        /// order.</summary>
+        public string TakeRequest()
+        {
+            var buffer = new byte[256];
+            nuint count;
+            Status status;
+            do
+            {
+                fixed (byte* items = buffer)
+                    status = Native.ww_level_take_request(Serial, items, (nuint)buffer.Length, &count);
+                GC.KeepAlive(this);
+            }
+            while (Calls.Grow(status, ref buffer, count));
+            return Calls.Text(buffer, count);
+        }
+
+        /// <summary>Hands over a file, whether or not it was asked for. Wrong contents count as a
+        /// failed fetch.</summary>
+        public void Deliver(string name, ReadOnlySpan<byte> contents)
+        {
+            fixed (byte* namePinned = Calls.Utf8(name))
+            fixed (byte* contentsPinned = &Calls.First(contents))
+                Calls.Check(Native.ww_level_deliver(Serial, namePinned, contentsPinned, (nuint)contents.Length));
+            GC.KeepAlive(this);
+        }
+
+        /// <summary>Says why a file could not be fetched. The world reports it, and asks again
+        /// after a while.</summary>
+        public void Fail(string name, string reason)
+        {
+            fixed (byte* namePinned = Calls.Utf8(name))
+            fixed (byte* reasonPinned = Calls.Utf8(reason))
+                Calls.Check(Native.ww_level_fail(Serial, namePinned, reasonPinned));
+            GC.KeepAlive(this);
         }
     }
 }

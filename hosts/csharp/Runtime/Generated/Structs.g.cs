@@ -699,6 +699,8 @@ namespace Wayworld
         /// <summary>An agent has arrived without meeting its goal, since others who share that
         /// leave no room.</summary>
         public bool IsShortOfGoal { readonly get => _isShortOfGoal != 0; set => _isShortOfGoal = Calls.Byte(value); }
+        /// <summary>The state that the door has now.</summary>
+        public DoorState DoorState;
     }
 
     /// <summary>Who may enter a door. Whoever is inside can always leave.</summary>
@@ -1713,5 +1715,28 @@ namespace Wayworld
         /// <summary>Whether the next tick can run without waiting for a load, as it may in
         /// lockstep.</summary>
         public bool IsReady { readonly get => _isReady != 0; set => _isReady = Calls.Byte(value); }
+    }
+
+    /// <summary>One thing that had to change or be dropped. Its subject names the id that is
+    /// set, and the rest are zero. The id of what was dropped is stale.</summary>
+    [StructLayout(LayoutKind.Sequential)]
+    public unsafe partial struct Adjustment
+    {
+        /// <summary>What it is about.</summary>
+        public Adjusted Subject;
+        /// <summary>An agent.</summary>
+        public AgentId Agent;
+        /// <summary>A door.</summary>
+        public DoorId Door;
+        /// <summary>A link.</summary>
+        public LinkId Link;
+        /// <summary>A block.</summary>
+        public BlockId Block;
+        /// <summary>A painted cost.</summary>
+        public PaintId Paint;
+        /// <summary>A prop.</summary>
+        public InstanceId Prop;
+        /// <summary>A watcher.</summary>
+        public WatcherId Watcher;
     }
 }

@@ -981,6 +981,86 @@ namespace Wayworld
             return (int)count;
         }
 
+        /// <summary>Advances it by one tick. Whatever goes wrong in that is an event.</summary>
+        public void Tick()
+        {
+            Calls.Check(Native.ww_world_tick(Serial));
+            GC.KeepAlive(this);
+        }
+
+        /// <summary>Its scale and its figures.</summary>
+        public WorldInfo Info()
+        {
+            WorldInfo result;
+            Calls.Check(Native.ww_world_info(Serial, &result, (nuint)sizeof(WorldInfo)));
+            GC.KeepAlive(this);
+            return result;
+        }
+
+        /// <summary>What had to change or be dropped when it was restored on a changed level.
+        /// <c>World.AdjustmentMessage</c> has a sentence on each.</summary>
+        public Adjustment[] Adjustments()
+        {
+            var buffer = Array.Empty<Adjustment>();
+            nuint count;
+            Status status;
+            do
+            {
+                fixed (Adjustment* items = buffer)
+                    status = Native.ww_world_adjustments(Serial, items, (nuint)sizeof(Adjustment), (nuint)buffer.Length, &count);
+                GC.KeepAlive(this);
+            }
+            while (Calls.Grow(status, ref buffer, count));
+            return Calls.Trim(buffer, count);
+        }
+
+        /// <summary>What had to change or be dropped when it was restored on a changed level.
+        /// <c>World.AdjustmentMessage</c> has a sentence on each. It fills the buffer, which is
+        /// replaced only if it is too small.</summary>
+        public Span<Adjustment> Adjustments(ref Adjustment[] buffer)
+        {
+            nuint count;
+            Status status;
+            do
+            {
+                fixed (Adjustment* items = buffer)
+                    status = Native.ww_world_adjustments(Serial, items, (nuint)sizeof(Adjustment), (nuint)buffer.Length, &count);
+                GC.KeepAlive(this);
+            }
+            while (Calls.Grow(status, ref buffer, count));
+            return new Span<Adjustment>(buffer, 0, (int)count);
+        }
+
+        /// <summary>What had to change or be dropped when it was restored on a changed level.
+        /// <c>World.AdjustmentMessage</c> has a sentence on each. It fills the span and gives the
+        /// count, or throws if there is too little room.</summary>
+        public int Adjustments(Span<Adjustment> into)
+        {
+            nuint count;
+            Adjustment none;
+            fixed (Adjustment* items = into.IsEmpty ? new Span<Adjustment>(&none, 1) : into)
+                Calls.Check(Native.ww_world_adjustments(Serial, items, (nuint)sizeof(Adjustment), (nuint)into.Length, &count));
+            GC.KeepAlive(this);
+            return (int)count;
+        }
+
+        /// <summary>A sentence on the adjustment at this position of
+        /// <c>World.Adjustments</c>.</summary>
+        public string AdjustmentMessage(uint index)
+        {
+            var buffer = new byte[256];
+            nuint count;
+            Status status;
+            do
+            {
+                fixed (byte* items = buffer)
+                    status = Native.ww_world_adjustment_message(Serial, index, items, (nuint)buffer.Length, &count);
+                GC.KeepAlive(this);
+            }
+            while (Calls.Grow(status, ref buffer, count));
+            return Calls.Text(buffer, count);
+        }
+
         /// <summary>The middle of a place's floor.</summary>
         public Vector Position(Place place)
         {
@@ -1005,22 +1085,6 @@ namespace Wayworld
         {
             RegionKey result;
             Calls.Check(Native.ww_world_region_of(Serial, place, &result));
-            GC.KeepAlive(this);
-            return result;
-        }
-
-        /// <summary>Advances it by one tick. Whatever goes wrong in that is an event.</summary>
-        public void Tick()
-        {
-            Calls.Check(Native.ww_world_tick(Serial));
-            GC.KeepAlive(this);
-        }
-
-        /// <summary>Its scale and its figures.</summary>
-        public WorldInfo Info()
-        {
-            WorldInfo result;
-            Calls.Check(Native.ww_world_info(Serial, &result, (nuint)sizeof(WorldInfo)));
             GC.KeepAlive(this);
             return result;
         }

@@ -24,6 +24,16 @@ export class BuilderBase extends NativeObject {
   }
 
   /**
+   * Sets the id by which saves know the level in all its versions, in place of any that the
+   * level has. A save with another id is refused. Packs that the builder writes don't store
+   * it.
+   */
+  setLevelId(id: string): void {
+    m.begin();
+    m.call(() => m.wasm.ww_builder_set_level_id(this.handle, m.passText(id)));
+  }
+
+  /**
    * Adds a body to bake for, of 8 at most. They are numbered from 0, and the first replaces
    * the default.
    */
@@ -61,7 +71,10 @@ export class BuilderBase extends NativeObject {
     return new World(new Made(m.readU64(result)));
   }
 
-  /** Makes the world that was saved. The saved world's ids are good in it. */
+  /**
+   * Makes the world that was saved, on any version of its level. The saved world's ids are
+   * good in it, and `World.adjustments` lists what had to change.
+   */
   restore(save: ArrayLike<number>): World {
     m.begin();
     const result = m.take(8);

@@ -62,7 +62,7 @@ export function writeSwitch(at: number, given: t.Switch): void {
   m.writeU32(at, m.code(namesSwitch, given));
 }
 
-export const namesEventKind: readonly t.EventKind[] = ["other", "regionLoaded", "regionUnloaded", "regionUnloadDeferred", "regionLoadFailed", "budgetTooSmall", "budgetSufficient", "arrived", "stuck", "resumed", "enteredDoor", "forcedDoor", "tookLink", "displaced", "fell", "chunkLoaded", "chunkChanged", "chunkUnloaded", "shown", "hidden", "tileLoaded", "tileUnloaded", "groundFound", "propAppeared", "propChanged", "propVanished", "attacked", "defeated", "moveOrdered", "automationSet", "pauseSet", "escalated", "refused", "unknownCommand", "corrected", "failed"];
+export const namesEventKind: readonly t.EventKind[] = ["other", "regionLoaded", "regionUnloaded", "regionUnloadDeferred", "regionLoadFailed", "budgetTooSmall", "budgetSufficient", "arrived", "stuck", "resumed", "enteredDoor", "forcedDoor", "tookLink", "displaced", "fell", "chunkLoaded", "chunkChanged", "chunkUnloaded", "shown", "hidden", "tileLoaded", "tileUnloaded", "groundFound", "propAppeared", "propChanged", "propVanished", "attacked", "defeated", "moveOrdered", "automationSet", "pauseSet", "escalated", "refused", "unknownCommand", "corrected", "failed", "doorChanged", "linkDangling", "packFault"];
 export function readEventKind(at: number): t.EventKind {
   return namesEventKind[m.readU32(at)];
 }
@@ -139,6 +139,11 @@ export function writeCameraKind(at: number, given: t.CameraKind): void {
 export const namesDepthRange: readonly t.DepthRange[] = ["zeroToOne", "minusOneToOne", "oneToZero"];
 export function writeDepthRange(at: number, given: t.DepthRange): void {
   m.writeU32(at, m.code(namesDepthRange, given));
+}
+
+export const namesAdjusted: readonly t.Adjusted[] = ["other", "world", "agent", "door", "link", "block", "paint", "prop", "watcher"];
+export function readAdjusted(at: number): t.Adjusted {
+  return namesAdjusted[m.readU32(at)];
 }
 
 export const namesRegionState: readonly t.RegionState[] = ["neverExisted", "notLoaded", "requestedLoad", "loading", "loaded", "requestedUnload", "unloading"];
@@ -470,6 +475,7 @@ export function readEvent(at: number): t.Event {
     status: readStatus(at + 292),
     isOn: m.readBool(at + 296),
     isShortOfGoal: m.readBool(at + 297),
+    doorState: readDoorState(at + 300),
   };
 }
 
@@ -847,5 +853,19 @@ export function readWorldInfo(at: number): t.WorldInfo {
     chunksLoaded: m.readU32(at + 76),
     chunksMissing: m.readU32(at + 80),
     isReady: m.readBool(at + 84),
+  };
+}
+
+export const sizeAdjustment = 72;
+export function readAdjustment(at: number): t.Adjustment {
+  return {
+    subject: readAdjusted(at + 0),
+    agent: readAgentId(at + 8),
+    door: readDoorId(at + 16),
+    link: readLinkId(at + 24),
+    block: readBlockId(at + 32),
+    paint: readPaintId(at + 40),
+    prop: readInstanceId(at + 48),
+    watcher: readWatcherId(at + 64),
   };
 }

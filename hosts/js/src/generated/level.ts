@@ -10,45 +10,6 @@ const destroy = (handle: bigint) => m.wasm.ww_level_destroy(handle);
 
 /** What a world is baked from, or a pack that has been baked. Builders copy it as it is then. */
 export class LevelBase extends NativeObject {
-  /**
-   * A pack whose files the host fetches, from the contents of its manifest.json. Nothing waits
-   * for a file: ticks go on without it, and a call that needs one fails with `"notLoaded"` and
-   * can be repeated. Files are kept up to `cacheBytes`, or 64 MiB for 0.
-   */
-  static openManifest(manifest: ArrayLike<number>, cacheBytes?: bigint): Level {
-    m.begin();
-    const result = m.take(8);
-    m.call(() => m.wasm.ww_level_open_manifest(m.passArray(manifest, Uint8Array, m.writeU8), manifest.length, m.asU64(cacheBytes ?? 0n), result));
-    return new Level(new Made(m.readU64(result)));
-  }
-
-  /**
-   * The name of the next file to fetch, of 200 bytes at most, or an empty text. Answer each
-   * with `Level.deliver` or `Level.fail`, on any thread and in any order.
-   */
-  takeRequest(): string {
-    m.begin();
-    const items = m.collect(1, (items, capacity, count) =>
-      m.wasm.ww_level_take_request(this.handle, items, capacity, count),
-    );
-    return m.readText(items);
-  }
-
-  /**
-   * Hands over a file, whether or not it was asked for. Wrong contents count as a failed
-   * fetch.
-   */
-  deliver(name: string, contents: ArrayLike<number>): void {
-    m.begin();
-    m.call(() => m.wasm.ww_level_deliver(this.handle, m.passText(name), m.passArray(contents, Uint8Array, m.writeU8), contents.length));
-  }
-
-  /** Says why a file could not be fetched. The world reports it, and asks again after a while. */
-  fail(name: string, reason: string): void {
-    m.begin();
-    m.call(() => m.wasm.ww_level_fail(this.handle, m.passText(name), m.passText(reason)));
-  }
-
   /** A flat map drawn as lines of text, where `#` is a wall and anything else is open. */
   static fromRows(rows: string): Level {
     m.begin();
@@ -130,6 +91,45 @@ export class LevelBase extends NativeObject {
     const result = m.take(8);
     m.call(() => m.wasm.ww_level_palette(this.handle, result));
     return new Palette(new Made(m.readU64(result)));
+  }
+
+  /**
+   * A pack whose files the host fetches, from the contents of its manifest.json. Nothing waits
+   * for a file: ticks go on without it, and a call that needs one fails with `"notLoaded"` and
+   * can be repeated. Files are kept up to `cacheBytes`, or 64 MiB for 0.
+   */
+  static openManifest(manifest: ArrayLike<number>, cacheBytes?: bigint): Level {
+    m.begin();
+    const result = m.take(8);
+    m.call(() => m.wasm.ww_level_open_manifest(m.passArray(manifest, Uint8Array, m.writeU8), manifest.length, m.asU64(cacheBytes ?? 0n), result));
+    return new Level(new Made(m.readU64(result)));
+  }
+
+  /**
+   * The name of the next file to fetch, of 200 bytes at most, or an empty text. Answer each
+   * with `Level.deliver` or `Level.fail`, on any thread and in any order.
+   */
+  takeRequest(): string {
+    m.begin();
+    const items = m.collect(1, (items, capacity, count) =>
+      m.wasm.ww_level_take_request(this.handle, items, capacity, count),
+    );
+    return m.readText(items);
+  }
+
+  /**
+   * Hands over a file, whether or not it was asked for. Wrong contents count as a failed
+   * fetch.
+   */
+  deliver(name: string, contents: ArrayLike<number>): void {
+    m.begin();
+    m.call(() => m.wasm.ww_level_deliver(this.handle, m.passText(name), m.passArray(contents, Uint8Array, m.writeU8), contents.length));
+  }
+
+  /** Says why a file could not be fetched. The world reports it, and asks again after a while. */
+  fail(name: string, reason: string): void {
+    m.begin();
+    m.call(() => m.wasm.ww_level_fail(this.handle, m.passText(name), m.passText(reason)));
   }
 
   /** @internal */

@@ -27,6 +27,7 @@ export {
   type Lattice,
   type CameraKind,
   type DepthRange,
+  type Adjusted,
   type RegionState,
   type Place,
   type Walker,
@@ -85,4 +86,5 @@ export {
   type MapColumn,
   type ChunkMeshInfo,
   type WorldInfo,
+  type Adjustment,
 } from "./types.js";

@@ -266,7 +266,19 @@ export type EventKind =
    */
   | "corrected"
   /** Something could not be read or repaired, with `status`. The world goes on without it. */
-  | "failed";
+  | "failed"
+  /** `door` is now in `doorState`, whoever set it. */
+  | "doorChanged"
+  /**
+   * No body has a node at `place`, in `region`, where `link` ends, so no route can use the
+   * link.
+   */
+  | "linkDangling"
+  /**
+   * A file of `region` is unusable, with `status`, and the world goes on more slowly without
+   * it. Bake the pack again.
+   */
+  | "packFault";
 
 /** Why a step can't be taken. */
 export type Fault =
@@ -422,6 +434,27 @@ export type DepthRange =
   | "minusOneToOne"
   /** Reversed depth. */
   | "oneToZero";
+
+/** What an adjustment is about. Later releases add subjects. */
+export type Adjusted =
+  /** Something that this interface has no name for. */
+  | "other"
+  /** The grid, a body, a key, a material, an edit, an occupant or the scatter. */
+  | "world"
+  /** The place, speed or order of `agent`. */
+  | "agent"
+  /** The door that `door` names. */
+  | "door"
+  /** The link that `link` names. */
+  | "link"
+  /** The block that `block` names. */
+  | "block"
+  /** The painted cost that `paint` names. */
+  | "paint"
+  /** The prop that `prop` names, which the game had added. */
+  | "prop"
+  /** The watcher that `watcher` names. */
+  | "watcher";
 
 /** Where a region is in its life. */
 export type RegionState =
@@ -754,6 +787,8 @@ export interface Event {
   isOn: boolean;
   /** An agent has arrived without meeting its goal, since others who share that leave no room. */
   isShortOfGoal: boolean;
+  /** The state that the door has now. */
+  doorState: DoorState;
 }
 
 /** Who may enter a door. Whoever is inside can always leave. */
@@ -1184,4 +1219,27 @@ export interface WorldInfo {
   chunksMissing: number;
   /** Whether the next tick can run without waiting for a load, as it may in lockstep. */
   isReady: boolean;
+}
+
+/**
+ * One thing that had to change or be dropped. Its subject names the id that is set, and the
+ * rest are zero. The id of what was dropped is stale.
+ */
+export interface Adjustment {
+  /** What it is about. */
+  subject: Adjusted;
+  /** An agent. */
+  agent: AgentId;
+  /** A door. */
+  door: DoorId;
+  /** A link. */
+  link: LinkId;
+  /** A block. */
+  block: BlockId;
+  /** A painted cost. */
+  paint: PaintId;
+  /** A prop. */
+  prop: InstanceId;
+  /** A watcher. */
+  watcher: WatcherId;
 }

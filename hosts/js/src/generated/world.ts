@@ -564,6 +564,41 @@ export class WorldBase extends NativeObject {
     return m.readList(items, 16, l.readMapColumn);
   }
 
+  /** Advances it by one tick. Whatever goes wrong in that is an event. */
+  tick(): void {
+    m.begin();
+    m.call(() => m.wasm.ww_world_tick(this.handle));
+  }
+
+  /** Its scale and its figures. */
+  info(): t.WorldInfo {
+    m.begin();
+    const result = m.take(88);
+    m.call(() => m.wasm.ww_world_info(this.handle, result, 88));
+    return l.readWorldInfo(result);
+  }
+
+  /**
+   * What had to change or be dropped when it was restored on a changed level.
+   * `World.adjustmentMessage` has a sentence on each.
+   */
+  adjustments(): t.Adjustment[] {
+    m.begin();
+    const items = m.collect(72, (items, capacity, count) =>
+      m.wasm.ww_world_adjustments(this.handle, items, 72, capacity, count),
+    );
+    return m.readList(items, 72, l.readAdjustment);
+  }
+
+  /** A sentence on the adjustment at this position of `World.adjustments`. */
+  adjustmentMessage(index: number): string {
+    m.begin();
+    const items = m.collect(1, (items, capacity, count) =>
+      m.wasm.ww_world_adjustment_message(this.handle, m.asU32(index), items, capacity, count),
+    );
+    return m.readText(items);
+  }
+
   /** The middle of a place's floor. */
   position(place: t.Place): t.Vector {
     m.begin();
@@ -586,20 +621,6 @@ export class WorldBase extends NativeObject {
     const result = m.take(12);
     m.call(() => m.wasm.ww_world_region_of(this.handle, m.pass(place, 12, l.writePlace), result));
     return l.readRegionKey(result);
-  }
-
-  /** Advances it by one tick. Whatever goes wrong in that is an event. */
-  tick(): void {
-    m.begin();
-    m.call(() => m.wasm.ww_world_tick(this.handle));
-  }
-
-  /** Its scale and its figures. */
-  info(): t.WorldInfo {
-    m.begin();
-    const result = m.take(88);
-    m.call(() => m.wasm.ww_world_info(this.handle, result, 88));
-    return l.readWorldInfo(result);
   }
 
   /** Every region of a world with an edge. */
