@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 
 use clap::Args;
-use wayworld::world::{Recording, Replayed};
+use wayworld::world::{Recording, Replayed, WorldBuilder};
 use wayworld::{Result, World};
 
 use crate::console::{Console, Report, counted};
@@ -46,7 +46,9 @@ impl ReplayCommand {
             .options()
             .and_then(|options| origin.open(options.allowing_ignored(), console))
             .map_err(|error| error.within(format_args!("the world of {name}")))?;
-        let builder = World::builder(pack);
+        // The level's file may have been renamed. Its hash still shows whether it is the right one.
+        let builder =
+            origin.level_id.into_iter().fold(World::builder(pack), WorldBuilder::with_level_id);
         let mut replay = builder.replay(recording).map_err(|error| error.within(&name))?;
         let mut played = 0_u64;
         let recorded = loop {

@@ -115,7 +115,8 @@ fn a_pack_that_another_process_has_open_keeps_its_files() {
     }
     drop(running);
     desk.run("bake yard.txt -o pack", 0);
-    assert_eq!(desk.files("pack").len(), 8);
+    // The two packs share their outline.
+    assert_eq!(desk.files("pack").len(), 7);
     desk.run("bake yard.txt -o pack --grace-hours 0", 0);
     assert_eq!(desk.files("pack").len(), 4);
 }

@@ -52,7 +52,7 @@ fn flags_win_over_a_body_which_wins_over_the_top_of_the_file() {
 #[test]
 fn every_flag_means_what_its_key_does() {
     let desk = desk();
-    desk.write_heights("ramp.png", &[10, 11, 12, 13, 14, 15]);
+    desk.write_heights("ramp.png", &[10, 10, 10, 11, 12, 13]);
     desk.run("bake ramp.png -o plain", 0);
     let keys =
         ["cell", "chunk-height", "vertical-scale", "height", "radius", "climb", "drop", "slope"];

@@ -6,7 +6,7 @@ use serde_json::{Value, json};
 
 use crate::Desk;
 
-const FOREST: &str = r#"
+pub(crate) const FOREST: &str = r#"
 [collections.forest]
 entries = [{ asset = "=oak, old", weight = 9, tags = ["tall"] }, { collection = "shrubs" }]
 

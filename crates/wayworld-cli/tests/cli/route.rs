@@ -151,7 +151,8 @@ fn a_command_bakes_no_more_of_a_level_than_it_needs() {
     desk.assert_refused(&format!("info {level}"), "floors in one region");
     desk.run(&format!("route {level} --from 1,1 --to 4,1"), 0);
     desk.run(&format!("visible {level} --eye 0,2,0 --look 1,0,1"), 0);
-    desk.run(&format!("scatter {level} preset:countryside -o props.csv"), 0);
+    desk.write("forest.toml", crate::props::FOREST);
+    desk.run(&format!("scatter {level} forest.toml -o props.csv"), 0);
 }
 
 #[test]

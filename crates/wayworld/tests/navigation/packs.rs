@@ -334,8 +334,8 @@ fn open_packs_outlive_any_number_of_bakes_and_their_files_go_when_they_close() {
         open.clear();
         bake(&last, &store).unwrap();
         assert_eq!(kept.check(|| {}), []);
-        // Two manifests, and the three files of each.
-        assert_eq!(store.list().unwrap().len(), 8);
+        // Two manifests, the nodes and voxels of each, and the outline that they share.
+        assert_eq!(store.list().unwrap().len(), 7);
         drop(kept);
         bake(&last, &store).unwrap();
         assert_eq!(store.list().unwrap(), last.store().list().unwrap());

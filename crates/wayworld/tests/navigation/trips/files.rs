@@ -93,7 +93,9 @@ fn a_region_stands_in_for_an_outline_that_cannot_be_read() {
         let mut faults = pack_faults(&mut world);
         faults.retain(|&(key, _)| key == road.key(3));
         let kind = if fault == 0 { ErrorKind::Missing } else { ErrorKind::Damaged };
-        assert_eq!(faults, [(road.key(3), kind)], "fault {fault}");
+        // A whole file of a later method is a cache that can't be used, not a fault.
+        let expected = Vec::from_iter((fault < 3).then_some((road.key(3), kind)));
+        assert_eq!(faults, expected, "fault {fault}");
         assert_eq!(traveller.finish(&mut world), Ok(Outcome::Found));
     }
 }
