@@ -21,7 +21,7 @@ pub(super) fn read_library(
     for table in &document.types {
         let label = table.label.as_ref().unwrap_or(&table.name);
         let registered =
-            types.register(&table.name, label, table.parent.as_deref().unwrap_or(Types::BASE));
+            types.register(&table.name, label, table.parent.as_deref().unwrap_or("base"));
         registered.map_err(|error| error.within(source.location(table.offset())))?;
     }
     let mut reader = CollectionReader { source, assets: AssetCache::default(), warnings };
@@ -41,7 +41,7 @@ impl CollectionReader<'_> {
         let location = self.source.location(table.offset());
         let mut collection = Collection::new(name)
             .with_source(&location)
-            .with_type(table.r#type.as_deref().unwrap_or(Types::MESH))
+            .with_type(table.r#type.as_deref().unwrap_or("mesh"))
             .with_variations(table.variations.as_ref().map(variations).unwrap_or_default())
             .with_overrule_variations(table.overrule_variations)
             .with_overrule_descriptors(table.overrule_descriptors);

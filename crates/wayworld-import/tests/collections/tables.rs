@@ -36,7 +36,7 @@ fn forest() -> Collection {
 }
 
 fn fence() -> Collection {
-    Collection::new("fence").with_type(Types::ACTOR).with_entries([
+    Collection::new("fence").with_type("actor").with_entries([
         Entry::asset("post")
             .with_module(
                 Module::new("Post").with_size(ModuleSize::Length(0.5)).with_color([1, 2, 3]),
@@ -86,9 +86,9 @@ fn layers() -> [ScatterLayer; 3] {
 #[test]
 fn every_key_means_what_its_builder_does() {
     let mut types = Types::default();
-    types.register("foliage", "Foliage", Types::MESH).unwrap();
+    types.register("foliage", "Foliage", "mesh").unwrap();
     let camp = Entry::asset("camp").with_variant(Variant::new(2)).with_variant(Variant::new(0));
-    let camps = Collection::new("camps").with_type(Types::DATA).with_entry(camp);
+    let camps = Collection::new("camps").with_type("data").with_entry(camp);
     let built =
         Recipe::new(Library::with_types([forest(), camps, fence()], types).unwrap(), layers())
             .unwrap();

@@ -35,7 +35,6 @@ fn tower() -> Library {
 
 #[test]
 fn tags_come_from_five_sources_and_weights_in_four_forms() {
-    use WeightOutput::*;
     let library = tower();
     let picker = library.picker("top", &PickSettings::default()).unwrap();
     let mut traces = (0..).filter_map(|id| picker.trace(&Point::new(id)).unwrap());
@@ -50,8 +49,12 @@ fn tags_come_from_five_sources_and_weights_in_four_forms() {
     ] {
         assert_eq!(Vec::from_iter(trace.tags(sources)).join(" "), tags);
     }
-    let weights =
-        [Raw, Normalized, NormalizedInverted, Probability].map(|output| trace.weight(output));
+    let weights = [
+        trace.weight() as f64,
+        trace.normalized_weight(),
+        trace.inverted_weight(),
+        trace.probability(),
+    ];
     assert_near(weights, [3.0, 0.75, 0.25, 0.3]);
 }
 
@@ -164,34 +167,32 @@ fn sockets_follow_their_instance() {
 
 #[test]
 fn fitting_leaves_flat_axes_out_and_justifies() {
-    use FitMode::*;
+    use Fitting::*;
     let (asset, target) =
         (Bounds { min: [0.0; 3], max: [2.0, 1.0, 0.0] }, Bounds { min: [-2.0; 3], max: [2.0; 3] });
-    let scale = |mode| Fitting::default().with_mode(mode).apply(&asset, &target).unwrap().scale;
+    let scale = |mode: Fitting| mode.apply(&asset, &target, [0.0; 3], [0.0; 3]).unwrap().scale;
     assert_eq!(
         [None, Fill, Min, Max, Average].map(scale),
         [[1.0; 3], [2.0, 4.0, 1.0], [2.0; 3], [4.0; 3], [3.0; 3]]
     );
-    let anchors = [Anchor::Center, Anchor::Max, Anchor::Pivot];
-    let fitting = Fitting::default()
-        .with_mode(Min)
-        .with_anchors(anchors, [Anchor::Center, Anchor::Max, Anchor::Min]);
-    assert_eq!(fitting.apply(&asset, &target).unwrap().position, [-2.0, 0.0, -2.0]);
+    let anchor = [asset.center()[0], asset.max[1], 0.0];
+    let onto = [target.center()[0], target.max[1], target.min[2]];
+    assert_eq!(Min.apply(&asset, &target, anchor, onto).unwrap().position, [-2.0, 0.0, -2.0]);
 }
 
 #[test]
 fn a_users_type_may_do_what_its_parent_may() {
     let mut types = Types::default();
-    types.register("foliage", "Foliage", Types::MESH).unwrap();
+    types.register("foliage", "Foliage", "mesh").unwrap();
     assert_refused(types.register("x", "", "y"), "no type `y`");
-    assert_refused(types.register("foliage", "", Types::BASE), "already");
+    assert_refused(types.register("foliage", "", "base"), "already");
     let of_type = |name| {
         [Collection::new("all")
             .with_type(name)
             .with_entry(Entry::asset("a").with_descriptor(DescriptorKind::Single, shadows(true)))]
     };
     assert_refused(
-        Library::with_types(of_type(Types::ACTOR), types.clone()),
+        Library::with_types(of_type("actor"), types.clone()),
         "descriptors are for the type `mesh`",
     );
     let saved =
@@ -211,21 +212,18 @@ fn rows_make_a_collection() {
     };
     let rows = [
         row(&[
-            ("Path", "a".into()),
+            ("asset", "a".into()),
             ("weight", 4.into()),
             ("tags", "x, y".into()),
             ("mass", 1.into()),
         ]),
-        row(&[("Path", "b".into()), ("category", "low".into()), ("mass", 0.5.into())]),
+        row(&[("asset", "b".into()), ("category", "low".into()), ("mass", 0.5.into())]),
     ];
     assert_refused(
-        Collection::from_rows("all", rows.clone(), &RowColumns::default()),
+        Collection::from_rows("all", [row(&[("Path", "a".into())])]),
         "row 1: it has no `asset`",
     );
-    let library =
-        library([
-            Collection::from_rows("all", rows, &RowColumns::default().with_asset("Path")).unwrap()
-        ]);
+    let library = library([Collection::from_rows("all", rows).unwrap()]);
     let [a, b] = [0, 1].map(|raw| library.get(library.raw("all", raw, None).unwrap()).unwrap());
     assert_eq!(
         (a.entry().weight(), Vec::from_iter(a.entry().tags()), a.property("mass")),

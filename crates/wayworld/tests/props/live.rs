@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use wayworld::collection::Transform;
 use wayworld::props::{PropChange, PropEvent, PropState, Props};
 use wayworld::scatter::{Instance, InstanceId, ScatterLayer};
-use wayworld::terrain::{MaterialId, Terrain, VoxelChunkKey};
+use wayworld::terrain::{MaterialId, Terrain, TerrainInfo, VoxelChunkKey, Voxels};
 
 use crate::grammar::kit;
 use crate::{CORNERS, assert_refused, digest, plain, scatter, set};
@@ -146,4 +146,22 @@ fn state_is_saved_restored_and_followed_by_a_client() {
     assert_eq!(last.state(), PropState::default());
     assert_refused(server.add(hut, Transform::at([f64::NAN; 3])), "NaN");
     assert_refused(server.add(hut, Transform::at([1e12; 3])), "from the origin");
+}
+
+#[test]
+fn a_scatter_takes_a_patched_level_but_not_another_scale() {
+    let land = |info: TerrainInfo| {
+        let mut land = Voxels::new(info);
+        land.fill([0, 0, 0], [15, 3, 15], MaterialId::GROUND).unwrap();
+        land
+    };
+    let (first, area) = plain([0, 0], 16);
+    let scatter =
+        scatter(set("all", &[("a", 1)]), [ScatterLayer::new("trees", "all", 2.0)], &first);
+    let placed = scatter.place(&first, area).unwrap();
+    assert!(!placed.is_empty());
+    let patched = land(TerrainInfo::default().with_id("valley").with_warning("a gap in a wall"));
+    assert_eq!(scatter.place(&patched, area).unwrap(), placed);
+    let larger = land(TerrainInfo::default().with_voxel_size(2.0));
+    assert_refused(scatter.place(&larger, area), "other materials or scale");
 }

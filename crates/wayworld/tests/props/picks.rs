@@ -146,7 +146,7 @@ fn points_name_categories_and_collections() {
         let misses = library
             .picker("all", &settings.with_on_unknown(on_unknown))?
             .pick_all(points, &mut picks)?;
-        assert_eq!((misses.categories, misses.collections), (1, 1));
+        assert_eq!(misses, 2);
         Ok(Vec::from_iter(picks.into_iter().map(|pick| asset(&library, pick))))
     };
     assert_eq!(run(OnUnknown::Skip).unwrap(), ["oak", "fern", "-", "apple", "-"]);

@@ -50,12 +50,8 @@ impl Command {
     }
 
     pub(crate) fn check(&self) -> Result<()> {
-        let numbers = match &self.payload {
-            Some(Value::Float(number)) => std::slice::from_ref(number),
-            Some(Value::Vector(numbers)) => numbers,
-            _ => &[],
-        };
-        match numbers.iter().find(|number| number.is_nan() || number.abs() > MAX_MAGNITUDE) {
+        let mut floats = self.payload.iter().flat_map(Value::floats);
+        match floats.find(|number| number.is_nan() || number.abs() > MAX_MAGNITUDE) {
             Some(number) => Err(Error::invalid(format!(
                 "action {}: its payload holds {number:e}, which is not within {MAX_MAGNITUDE:e} of 0",
                 self.action

@@ -62,10 +62,8 @@ impl TickFrame {
     }
 
     #[inline]
-    pub(super) fn set_header(
-        &self,
-        FrameHeader { tick, version, refreshed_version, change_count }: FrameHeader,
-    ) {
+    pub(super) fn set_header(&self, header: FrameHeader) {
+        let FrameHeader { tick, version, refreshed_version, change_count } = header;
         store(&self.header, [tick, version, refreshed_version, change_count]);
     }
 

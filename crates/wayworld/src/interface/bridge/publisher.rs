@@ -99,7 +99,7 @@ impl Bridge {
 
     #[inline]
     fn write(&mut self, index: usize, value: Value) -> Result<()> {
-        if !value.is_finite() {
+        if !value.floats().iter().all(|number| number.is_finite()) {
             return Err(self.not_finite(index));
         }
         self.table.write(index, value);

@@ -15,17 +15,10 @@ const MAX_SEQUENCE: u64 = 1 << 63;
 /// another.
 #[derive(Debug)]
 pub struct CommandQueue {
-    channels: [Channel; Source::ALL.len()],
-    capacity: usize,
+    senders: [CommandSender; Source::ALL.len()],
+    /// One for each source too. The mutex is never locked: it is there to make the queue `Sync`.
+    receivers: Mutex<Vec<Receiver<Command>>>,
     next_sequence: u64,
-}
-
-/// The commands of one source.
-#[derive(Debug)]
-struct Channel {
-    sender: SyncSender<Command>,
-    /// The mutex is never locked. It is there to make the queue `Sync`.
-    receiver: Mutex<Receiver<Command>>,
 }
 
 /// Sends commands to a [`CommandQueue`] from any thread.
@@ -53,27 +46,26 @@ impl CommandQueue {
     }
 
     fn with_capacity(capacity: usize) -> Self {
-        let channels = Source::ALL.map(|_| {
+        let mut receivers = Vec::new();
+        let senders = Source::ALL.map(|_| {
             let (sender, receiver) = sync_channel(capacity);
-            Channel { sender, receiver: Mutex::new(receiver) }
+            receivers.push(receiver);
+            CommandSender { sender, capacity }
         });
-        Self { channels, capacity, next_sequence: 0 }
+        Self { senders, receivers: Mutex::new(receivers), next_sequence: 0 }
     }
 
     /// A sender whose commands are marked as coming from `source`.
     pub fn sender(&self, source: Source) -> CommandSender {
-        CommandSender {
-            sender: self.channels[source as usize].sender.clone(),
-            capacity: self.capacity,
-        }
+        self.senders[source as usize].clone()
     }
 
     /// Stamps the waiting commands and appends them to `out`: by source, then as they were sent.
     pub fn drain(&mut self, tick: u64, out: &mut Vec<Stamped>) {
-        for (source, Channel { receiver, .. }) in Source::ALL.into_iter().zip(&mut self.channels) {
-            let receiver = receiver.get_mut().unwrap_or_else(PoisonError::into_inner);
+        let receivers = self.receivers.get_mut().unwrap_or_else(PoisonError::into_inner);
+        for (source, receiver) in Source::ALL.into_iter().zip(receivers) {
             // The limit stops a busy sender from keeping this loop running for ever.
-            for command in receiver.try_iter().take(self.capacity) {
+            for command in receiver.try_iter().take(self.senders[source as usize].capacity) {
                 out.push(Stamped { tick, sequence: self.next_sequence, source, command });
                 self.next_sequence += 1;
             }

@@ -69,7 +69,8 @@ impl Replica {
         self.incoming.clear();
         let header = decode(bytes, |id, value, path| {
             self.incoming.push((id, value));
-            slots.extend(path.map(|path| SlotInfo::new(id, path.into(), value.slot_type())));
+            let slot_type = value.slot_type();
+            slots.extend(path.map(|path| SlotInfo { id, path: path.into(), slot_type }));
         })?;
         if header.version <= self.version {
             return Ok(false);

@@ -1,31 +1,32 @@
-//! The checked list of slots, and typed handles to them.
+//! Slots as providers declare them, the checked list of all slots, and typed handles to them.
 
 use std::marker::PhantomData;
+use std::ops::Range;
 
 use serde::{Deserialize, Deserializer, Serialize, Serializer, de};
 
-use super::provider::{DeclaredSlot, MAX_SLOT_ID};
-use super::{Provider, SlotType, SlotValue};
+use super::{SlotType, SlotValue};
 use crate::base::space::hash::{FastMap, checksum, mix};
 use crate::{Error, Result};
 
+/// How many ids a block has.
+pub const BLOCK_SLOTS: u32 = 256;
+/// The first id for games. Later releases add slots only below it.
+pub const FIRST_GAME_SLOT: u32 = 1024;
+const MAX_SLOT_ID: u32 = u16::MAX as u32;
 /// A delta gives a path's length in one byte.
 const MAX_PATH_BYTES: usize = u8::MAX as usize;
 
 /// A slot's id, path and type.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct SlotInfo {
-    id: u32,
-    path: String,
+    pub(super) id: u32,
+    pub(super) path: String,
     #[serde(rename = "type")]
-    slot_type: SlotType,
+    pub(super) slot_type: SlotType,
 }
 
 impl SlotInfo {
-    pub(super) fn new(id: u32, path: String, slot_type: SlotType) -> Self {
-        Self { id, path, slot_type }
-    }
-
     /// Its number, which never changes.
     pub fn id(&self) -> u32 {
         self.id
@@ -69,6 +70,63 @@ impl SlotInfo {
     }
 }
 
+/// The slots of one namespace, in blocks of ids that no other provider may use.
+///
+/// [`Schema::build`] checks it.
+#[derive(Clone, Debug)]
+pub struct Provider {
+    namespace: String,
+    first_id: u32,
+    blocks: u32,
+    slots: Vec<SlotInfo>,
+}
+
+impl Provider {
+    /// Claims the block that starts at `first_id`, a multiple of [`BLOCK_SLOTS`].
+    pub fn new(namespace: impl Into<String>, first_id: u32) -> Self {
+        Self { namespace: namespace.into(), first_id, blocks: 1, slots: Vec::new() }
+    }
+
+    /// Sets how many blocks in a row it claims; 1 by default.
+    #[must_use]
+    pub fn with_blocks(self, blocks: u32) -> Self {
+        Self { blocks, ..self }
+    }
+
+    /// Adds the slot `namespace.name`. A name is made of ASCII letters, digits and `_`.
+    #[must_use]
+    pub fn with_slot(mut self, id: u32, name: impl Into<String>, slot_type: SlotType) -> Self {
+        let path = format!("{}.{}", self.namespace, name.into());
+        self.slots.push(SlotInfo { id, path, slot_type });
+        self
+    }
+
+    /// The ids of its blocks, if those are in range and hold all of its slots.
+    fn checked_ids(&self) -> Result<Range<u32>> {
+        let Self { namespace, first_id, blocks, slots } = self;
+        let end = u64::from(*first_id) + u64::from(*blocks) * u64::from(BLOCK_SLOTS);
+        if !first_id.is_multiple_of(BLOCK_SLOTS) {
+            let cause = format!("its first id, {first_id}, is not a multiple of {BLOCK_SLOTS}");
+            return Err(Error::invalid(cause).within(namespace));
+        }
+        if end > u64::from(MAX_SLOT_ID) + 1 {
+            let cause = format!("its blocks go past the largest id, {MAX_SLOT_ID}");
+            return Err(Error::limit(cause).within(namespace));
+        }
+        let ids = *first_id..end as u32;
+        for slot @ SlotInfo { id, path, .. } in slots {
+            if !ids.contains(id) {
+                let cause = format!("id {id} is outside its provider's blocks, {ids:?}");
+                return Err(Error::invalid(cause).within(path));
+            }
+            if slot.namespace() != namespace {
+                return Err(Error::invalid("only a namespace may have dots").within(path));
+            }
+        }
+        Ok(ids)
+    }
+}
+
 /// A handle to a slot that holds a `T`. It works wherever the schema is the same.
 #[derive(Clone, Copy, Debug)]
 pub struct Slot<T> {
@@ -99,19 +157,8 @@ impl Schema {
     pub fn build(providers: impl IntoIterator<Item = Provider>) -> Result<Self> {
         let (mut claims, mut slots) = (Vec::new(), Vec::new());
         for provider in providers {
-            let ids = provider.ids()?;
-            for DeclaredSlot { id, name, slot_type } in provider.slots {
-                let path = format!("{}.{name}", provider.namespace);
-                if !ids.contains(&id) {
-                    let cause = format!("id {id} is outside its provider's blocks, {ids:?}");
-                    return Err(Error::invalid(cause).within(path));
-                }
-                if name.contains('.') {
-                    return Err(Error::invalid("only a namespace may have dots").within(path));
-                }
-                slots.push(SlotInfo { id, path, slot_type });
-            }
-            claims.push((ids, provider.namespace));
+            claims.push((provider.checked_ids()?, provider.namespace));
+            slots.extend(provider.slots);
         }
         claims.sort_by_key(|(ids, _)| (ids.start, ids.end));
         for [(first, one), (second, other)] in claims.array_windows() {

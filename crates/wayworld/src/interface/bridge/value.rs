@@ -73,11 +73,11 @@ impl Value {
     }
 
     #[inline]
-    pub(super) fn is_finite(&self) -> bool {
+    pub(super) fn floats(&self) -> &[f64] {
         match self {
-            Self::Float(number) => number.is_finite(),
-            Self::Vector(numbers) => numbers.iter().all(|number| number.is_finite()),
-            _ => true,
+            Self::Float(number) => std::slice::from_ref(number),
+            Self::Vector(numbers) => numbers,
+            _ => &[],
         }
     }
 

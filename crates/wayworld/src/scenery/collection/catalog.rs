@@ -1,50 +1,68 @@
 //! The data behind a [`Library`](super::Library), which its pickers and rules share.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 use std::fmt;
 
-use serde::Serialize;
-
-use super::compile::{CompiledCollection, CompiledEntry, compile, find, index_of};
-use super::validate::{MAX_COUNT, check_collection};
+use super::pool::WeightedPool;
 use super::{Collection, Pick, Picked, Types};
-use crate::base::space::hash::{checksum, mix};
 use crate::{Error, Result};
+
+/// What picking an entry leads to.
+#[derive(Clone, Debug)]
+pub(super) enum CompiledEntry {
+    Asset,
+    /// An asset, and a second pick among its variants.
+    Variants(Box<WeightedPool>),
+    Collection(u16),
+    Gap,
+}
+
+impl CompiledEntry {
+    /// The index of the subcollection that the entry leads to, if any.
+    pub(super) fn child(&self) -> Option<u16> {
+        if let Self::Collection(child) = *self { Some(child) } else { None }
+    }
+}
+
+#[derive(Clone, Debug, Default)]
+pub(super) struct CompiledCollection {
+    /// All the entries that can be picked.
+    pub pool: WeightedPool,
+    pub categories: BTreeMap<String, WeightedPool>,
+    /// One for each authored entry, in the same order.
+    pub entries: Vec<CompiledEntry>,
+    /// How many different chains of entries end on an asset. It saturates at `u64::MAX`.
+    pub leaf_count: u64,
+    /// Whether the pool holds only assets without variants, which batches pick faster.
+    pub is_flat: bool,
+    /// The length of the longest chain of collections from this one, or 0 until it is compiled.
+    pub depth: usize,
+}
 
 /// Checked collections and their tables for picking. A collection's index is its position here.
 pub(super) struct Catalog {
     pub types: Types,
     /// Sorted by name.
     pub collections: Vec<Collection>,
-    compiled: Vec<CompiledCollection>,
+    pub compiled: Vec<CompiledCollection>,
     pub hash: u64,
     pub warnings: Vec<String>,
 }
 
 impl Catalog {
-    pub(super) fn new(collections: impl Iterator<Item = Collection>, types: Types) -> Result<Self> {
-        let mut collections = Vec::from_iter(collections.take(MAX_COUNT + 1));
-        if collections.len() > MAX_COUNT {
-            return Err(Error::limit(format!("there are over {MAX_COUNT} collections")));
-        }
-        collections.iter_mut().try_for_each(|collection| check_collection(collection, &types))?;
-        collections.sort_by(|a, b| a.name.cmp(&b.name));
-        if let Some([_, second]) = collections.array_windows().find(|[a, b]| a.name == b.name) {
-            return Err(Error::invalid("another has the same name").within(second.describe()));
-        }
-        let mut warnings = Vec::new();
-        let compiled = compile(&collections, &mut warnings)?;
-        let hashes = collections.iter().map(content_hash);
-        let hash = hashes.fold(content_hash(&types), |sum, hash| mix(sum ^ hash));
-        Ok(Self { types, collections, compiled, hash, warnings })
-    }
-
     pub(super) fn find(&self, name: &str) -> Option<u16> {
-        find(&self.collections, name)
+        self.collections.binary_search_by_key(&name, Collection::name).ok().map(|at| at as u16)
     }
 
+    /// As [`find`](Self::find), with an error that lists the first few names.
     pub(super) fn index_of(&self, name: &str) -> Result<u16> {
-        index_of(&self.collections, name)
+        const SHOWN: usize = 12;
+        self.find(name).ok_or_else(|| {
+            let shown = self.collections.iter().take(SHOWN).map(Collection::name);
+            let known = Vec::from_iter(shown.chain(self.collections.get(SHOWN).map(|_| "…")));
+            let known = if known.is_empty() { "none".into() } else { known.join(", ") };
+            Error::invalid(format!("there is no collection `{name}`; there are: {known}"))
+        })
     }
 
     /// As [`index_of`](Self::index_of), but refuses a collection that has nothing to pick.
@@ -115,9 +133,4 @@ impl fmt::Debug for Catalog {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.debug_list().entries(self.collections.iter().map(Collection::name)).finish()
     }
-}
-
-/// A hash of a value's JSON. Saves hold such hashes, so fields must keep their names and order.
-pub(crate) fn content_hash(value: &impl Serialize) -> u64 {
-    checksum(&serde_json::to_vec(value).expect("every key is text or a number"))
 }

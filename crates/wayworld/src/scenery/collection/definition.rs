@@ -4,11 +4,11 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use serde::{Deserialize, Serialize};
 
-use super::{DescriptorKind, Entry, Types, Value, Values, Variations};
+use super::{DescriptorKind, Entry, Value, Values, Variations};
+use crate::base::setters::setters;
 
 /// A named list of entries, and the defaults that they share.
 #[derive(Clone, Debug, Serialize, Deserialize)]
-#[must_use]
 pub struct Collection {
     pub(super) name: String,
     pub(super) type_name: String,
@@ -28,7 +28,7 @@ impl Collection {
     pub fn new(name: impl Into<String>) -> Self {
         Self {
             name: name.into(),
-            type_name: Types::MESH.into(),
+            type_name: "mesh".into(),
             entries: Vec::new(),
             tags: BTreeSet::new(),
             properties: Values::new(),
@@ -40,58 +40,51 @@ impl Collection {
         }
     }
 
-    /// Sets the collection's [type](Types).
-    pub fn with_type(self, name: impl Into<String>) -> Self {
-        Self { type_name: name.into(), ..self }
+    setters! {
+        /// Sets the collection's [type](super::Types).
+        with_type(name: impl Into<String>) => type_name = name.into();
+        /// Sets the variations of entries that have none of their own.
+        with_variations(variations: Variations);
+        /// Makes the collection's variations apply even to entries that have their own.
+        with_overrule_variations(overrule_variations: bool);
+        /// Makes the collection's descriptors apply even to entries that have their own.
+        with_overrule_descriptors(overrule_descriptors: bool);
+        /// Says where the collection was authored, for error messages.
+        with_source(source: impl Into<String>) => source = Some(source.into());
     }
 
     /// Adds an entry.
+    #[must_use]
     pub fn with_entry(self, entry: Entry) -> Self {
         self.with_entries([entry])
     }
 
     /// Adds entries.
+    #[must_use]
     pub fn with_entries(mut self, entries: impl IntoIterator<Item = Entry>) -> Self {
         self.entries.extend(entries);
         self
     }
 
     /// Adds a tag.
+    #[must_use]
     pub fn with_tag(mut self, tag: impl Into<String>) -> Self {
         self.tags.insert(tag.into());
         self
     }
 
     /// Declares a property, which entries may override with a value of the default's type.
+    #[must_use]
     pub fn with_property(mut self, name: impl Into<String>, default: impl Into<Value>) -> Self {
         self.properties.insert(name.into(), default.into());
         self
     }
 
-    /// Sets the variations of entries that have none of their own.
-    pub fn with_variations(self, variations: Variations) -> Self {
-        Self { variations, ..self }
-    }
-
-    /// Makes the collection's variations apply even to entries that have their own.
-    pub fn with_overrule_variations(self, overrule_variations: bool) -> Self {
-        Self { overrule_variations, ..self }
-    }
-
     /// Sets the descriptor of meshes that have none of their own.
+    #[must_use]
     pub fn with_descriptor(mut self, kind: DescriptorKind, descriptor: Values) -> Self {
         self.descriptors.insert(kind, descriptor);
         self
-    }
-
-    /// Makes the collection's descriptors apply even to entries that have their own.
-    pub fn with_overrule_descriptors(self, overrule_descriptors: bool) -> Self {
-        Self { overrule_descriptors, ..self }
-    }
-
-    /// Says where the collection was authored, for error messages.
-    pub fn with_source(self, source: impl Into<String>) -> Self {
-        Self { source: Some(source.into()), ..self }
     }
 
     /// The collection's name.

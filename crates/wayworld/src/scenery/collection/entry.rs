@@ -5,6 +5,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use serde::{Deserialize, Serialize};
 
 use super::{Bounds, DescriptorKind, Footprint, Module, Socket, Value, Values, Variations};
+use crate::base::setters::setters;
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 #[serde(rename = "Target", rename_all = "snake_case")]
@@ -42,7 +43,6 @@ impl Variant {
 
 /// An asset, another collection or a gap, with its weight.
 #[derive(Clone, Debug, Serialize, Deserialize)]
-#[must_use]
 pub struct Entry {
     pub(super) target: EntryTarget,
     pub(super) weight: u64,
@@ -101,86 +101,64 @@ impl Entry {
         }
     }
 
-    /// Sets the entry's share of the picks. The default is 1. With 0 it is never picked.
-    pub fn with_weight(self, weight: u64) -> Self {
-        Self { weight, ..self }
-    }
-
-    /// Sets the name that [stable picks](super::Distribution::Stable) go by, so that the asset
-    /// can be swapped without changing which points pick the entry.
-    pub fn with_name(self, name: impl Into<String>) -> Self {
-        Self { name: Some(name.into()), ..self }
-    }
-
-    /// Puts the entry in a category. Points that name no category can still pick it.
-    pub fn with_category(self, category: impl Into<String>) -> Self {
-        Self { category: Some(category.into()), ..self }
+    setters! {
+        /// Sets the entry's share of the picks. The default is 1. With 0 it is never picked.
+        with_weight(weight: u64);
+        /// Sets the name that [stable picks](super::Distribution::Stable) go by, so that the asset
+        /// can be swapped without changing which points pick the entry.
+        with_name(name: impl Into<String>) => name = Some(name.into());
+        /// Puts the entry in a category. Points that name no category can still pick it.
+        with_category(category: impl Into<String>) => category = Some(category.into());
+        /// Gives the entry variations of its own, in place of its collection's.
+        with_variations(variations: Variations) => variations = Some(variations);
+        /// Makes the entry a module, which [rules](super::Rule) name by its symbol.
+        with_module(module: Module) => module = Some(module);
+        /// Sets the asset's bounds.
+        with_bounds(bounds: Bounds) => bounds = Some(bounds);
+        /// Makes the entry's instances obstacles, which routes go around.
+        with_footprint(footprint: Footprint) => footprint = Some(footprint);
+        /// Sets whether only an actor's collision nodes count when an importer measures its bounds.
+        with_only_colliding(only_colliding: bool);
+        /// Sets whether an actor's child nodes count when an importer measures its bounds.
+        /// By default they do.
+        with_include_children(include_children: bool);
+        /// Says where the entry was authored, such as `forest.toml: line 12`, for error messages.
+        with_source(source: impl Into<String>) => source = Some(source.into());
     }
 
     /// Adds a tag.
+    #[must_use]
     pub fn with_tag(mut self, tag: impl Into<String>) -> Self {
         self.tags.insert(tag.into());
         self
     }
 
     /// Overrides a property that the entry's collection declares.
+    #[must_use]
     pub fn with_property(mut self, name: impl Into<String>, value: impl Into<Value>) -> Self {
         self.properties.insert(name.into(), value.into());
         self
     }
 
-    /// Gives the entry variations of its own, in place of its collection's.
-    pub fn with_variations(self, variations: Variations) -> Self {
-        Self { variations: Some(variations), ..self }
-    }
-
     /// Gives a mesh a descriptor of its own, in place of its collection's.
+    #[must_use]
     pub fn with_descriptor(mut self, kind: DescriptorKind, descriptor: Values) -> Self {
         self.descriptors.insert(kind, descriptor);
         self
     }
 
     /// Adds a variant: materials for a mesh, or the weight of a data asset's next point.
+    #[must_use]
     pub fn with_variant(mut self, variant: Variant) -> Self {
         self.variants.push(variant);
         self
     }
 
-    /// Makes the entry a module, which [rules](super::Rule) name by its symbol.
-    pub fn with_module(self, module: Module) -> Self {
-        Self { module: Some(module), ..self }
-    }
-
-    /// Sets the asset's bounds.
-    pub fn with_bounds(self, bounds: Bounds) -> Self {
-        Self { bounds: Some(bounds), ..self }
-    }
-
     /// Adds a socket.
+    #[must_use]
     pub fn with_socket(mut self, socket: Socket) -> Self {
         self.sockets.push(socket);
         self
-    }
-
-    /// Makes the entry's instances obstacles, which routes go around.
-    pub fn with_footprint(self, footprint: Footprint) -> Self {
-        Self { footprint: Some(footprint), ..self }
-    }
-
-    /// Sets whether only an actor's collision nodes count when an importer measures its bounds.
-    pub fn with_only_colliding(self, only_colliding: bool) -> Self {
-        Self { only_colliding, ..self }
-    }
-
-    /// Sets whether an actor's child nodes count when an importer measures its bounds.
-    /// By default they do.
-    pub fn with_include_children(self, include_children: bool) -> Self {
-        Self { include_children, ..self }
-    }
-
-    /// Says where the entry was authored, such as `forest.toml: line 12`, for error messages.
-    pub fn with_source(self, source: impl Into<String>) -> Self {
-        Self { source: Some(source.into()), ..self }
     }
 
     /// The asset's path, unless the entry is a subcollection or a gap.

@@ -9,8 +9,8 @@ use crate::{Error, Result};
 /// Coordinates are `[x, z]` in the asset's own space.
 #[derive(Clone, Copy, Debug, Serialize, Deserialize)]
 pub struct Footprint {
-    ends: [[f64; 2]; 2],
-    radius: f64,
+    pub(crate) ends: [[f64; 2]; 2],
+    pub(crate) radius: f64,
 }
 
 impl Footprint {
@@ -30,11 +30,6 @@ impl Footprint {
         let radius = width.min(depth) / 2.0;
         let [dx, dz] = [width, depth].map(|side| side / 2.0 - radius);
         Self::line([x - dx, z - dz], [x + dx, z + dz], radius)
-    }
-
-    /// The ends of the capsule's segment.
-    pub fn ends(&self) -> [[f64; 2]; 2] {
-        self.ends
     }
 
     /// The capsule's radius.

@@ -6,8 +6,10 @@ use std::sync::Arc;
 use serde::{Deserialize, Serialize};
 
 use super::catalog::Catalog;
+use super::compile::compile;
 use super::flatten::flatten;
 use super::grammar::export_modules;
+use super::types::TypeInfo;
 use super::{Collection, Entry, ModuleInfo, Pick, PickSettings, Picked, Picker, Rule, Types};
 use crate::{Error, Result};
 
@@ -34,7 +36,7 @@ impl Library {
         collections: impl IntoIterator<Item = Collection>,
         types: Types,
     ) -> Result<Self> {
-        Ok(Self(Arc::new(Catalog::new(collections.into_iter(), types)?)))
+        Ok(Self(Arc::new(compile(collections.into_iter(), types)?)))
     }
 
     /// A hash of all the collections and types.
@@ -173,7 +175,7 @@ impl Library {
 #[derive(Serialize, Deserialize)]
 #[serde(rename = "Source")]
 struct StoredLibrary {
-    types: Types,
+    types: Vec<TypeInfo>,
     collections: Vec<Collection>,
 }
 
@@ -181,12 +183,15 @@ impl TryFrom<StoredLibrary> for Library {
     type Error = Error;
 
     fn try_from(stored: StoredLibrary) -> Result<Self> {
-        Self::with_types(stored.collections, stored.types)
+        Self::with_types(stored.collections, Types::restore(&stored.types)?)
     }
 }
 
 impl From<Library> for StoredLibrary {
     fn from(library: Library) -> Self {
-        Self { types: library.types().clone(), collections: library.collections().to_vec() }
+        Self {
+            types: library.types().registered.clone(),
+            collections: library.collections().to_vec(),
+        }
     }
 }

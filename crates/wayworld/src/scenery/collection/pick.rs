@@ -1,6 +1,10 @@
-//! The result of a pick.
+//! The result of a pick, and what it stands for.
 
 use std::num::NonZeroU64;
+
+use super::random::RandomBits;
+use super::{Collection, DescriptorKind, Entry, SocketPoint, Transform, Types};
+use super::{Value, Values, Variant, Variations};
 
 /// Names an entry of a library, and perhaps one of its variants.
 ///
@@ -52,5 +56,87 @@ impl Pick {
     /// The variant's position in its entry's list, counting variants of weight 0.
     pub fn variant_index(self) -> Option<usize> {
         usize::from(self.0.get() as u16).checked_sub(1)
+    }
+}
+
+/// A picked entry, with the defaults that it inherits from its collection.
+#[derive(Clone, Copy, Debug)]
+pub struct Picked<'a> {
+    pub(super) types: &'a Types,
+    pub(super) host: &'a Collection,
+    pub(super) entry: &'a Entry,
+    pub(super) variant: Option<&'a Variant>,
+}
+
+impl<'a> Picked<'a> {
+    /// The asset's path. It is empty for a [raw](super::Library::raw) pick of a gap or subcollection.
+    pub fn asset(&self) -> &'a str {
+        self.entry.asset_path().unwrap_or_default()
+    }
+
+    /// The entry as it was authored.
+    pub fn entry(&self) -> &'a Entry {
+        self.entry
+    }
+
+    /// The collection that lists the entry, which may be a subcollection of the picker's.
+    pub fn host(&self) -> &'a Collection {
+        self.host
+    }
+
+    /// The picked variant, if the entry has any.
+    pub fn variant(&self) -> Option<&'a Variant> {
+        self.variant
+    }
+
+    /// The name of the entry's [type](Types).
+    pub fn type_name(&self) -> &'a str {
+        self.entry.flattened_type.as_deref().unwrap_or(&self.host.type_name)
+    }
+
+    /// Whether the entry's type is this one or extends it.
+    pub fn is_a(&self, type_name: &str) -> bool {
+        self.types.is_a(self.type_name(), type_name)
+    }
+
+    /// The entry's value of a property, or else its collection's default.
+    pub fn property(&self, name: &str) -> Option<&'a Value> {
+        self.entry.properties.get(name).or_else(|| self.default_properties()?.get(name))
+    }
+
+    /// Every [property](Self::property).
+    pub fn properties(&self) -> Values {
+        let all = self.default_properties().into_iter().flatten().chain(&self.entry.properties);
+        all.map(|(name, value)| (name.clone(), value.clone())).collect()
+    }
+
+    /// The entry's variations, or its collection's if the entry has none or is overruled.
+    pub fn variations(&self) -> &'a Variations {
+        let own = self.entry.variations.as_ref().filter(|_| !self.host.overrule_variations);
+        own.unwrap_or(&self.host.variations)
+    }
+
+    /// The entry's descriptor, or its collection's if the entry has none or is overruled.
+    pub fn descriptor(&self, kind: DescriptorKind) -> Option<&'a Values> {
+        let own = self.entry.descriptors.get(&kind).filter(|_| !self.host.overrule_descriptors);
+        own.or_else(|| self.host.descriptors.get(&kind))
+    }
+
+    /// The sockets of the instance that has this id and transform.
+    pub fn sockets(
+        &self,
+        id: u64,
+        transform: Transform,
+    ) -> impl Iterator<Item = SocketPoint<'a>> + use<'a> {
+        self.entry.sockets.iter().map(move |socket| SocketPoint {
+            socket,
+            transform: transform.of_child(socket.transform()),
+            id: RandomBits::new(id).for_name(socket.name()).0,
+        })
+    }
+
+    /// A flattened entry has none: it carries a copy of its first collection's defaults.
+    fn default_properties(&self) -> Option<&'a Values> {
+        self.entry.flattened_type.is_none().then_some(&self.host.properties)
     }
 }

@@ -2,17 +2,16 @@
 
 use std::sync::Arc;
 
-use super::catalog::Catalog;
-use super::compile::CompiledEntry;
+use super::catalog::{Catalog, CompiledCollection, CompiledEntry};
 use super::pool::WeightedPool;
 use super::random::{Purpose, RandomBits};
 use super::trace::Choice;
 use super::{Distribution, OnUnknown, Pick, PickSettings, Trace};
+use crate::base::setters::setters;
 use crate::{Error, Result};
 
 /// Something to pick an entry for, such as a spot on the ground or a socket.
 #[derive(Clone, Copy, Debug)]
-#[must_use]
 pub struct Point<'a> {
     id: u64,
     index: Option<f64>,
@@ -27,40 +26,15 @@ impl<'a> Point<'a> {
         Self { id, index: None, variant_index: None, category: None, collection: None }
     }
 
-    /// Sets the index by which [`Distribution::Index`] picks the entry. NaN picks nothing.
-    pub fn with_index(self, index: f64) -> Self {
-        Self { index: Some(index), ..self }
-    }
-
-    /// Sets the index by which [`Distribution::Index`] picks the variant.
-    pub fn with_variant_index(self, index: f64) -> Self {
-        Self { variant_index: Some(index), ..self }
-    }
-
-    /// Limits the first choice to the entries of one category.
-    pub fn with_category(self, category: &'a str) -> Self {
-        Self { category: Some(category), ..self }
-    }
-
-    /// Picks from another collection than the picker's.
-    pub fn with_collection(self, collection: &'a str) -> Self {
-        Self { collection: Some(collection), ..self }
-    }
-}
-
-/// How many points of a batch named something that does not exist.
-#[derive(Debug)]
-#[non_exhaustive]
-pub struct Misses {
-    /// Points with an unknown category.
-    pub categories: usize,
-    /// Points with an unknown collection.
-    pub collections: usize,
-}
-
-impl Misses {
-    fn none() -> Self {
-        Self { categories: 0, collections: 0 }
+    setters! {
+        /// Sets the index by which [`Distribution::Index`] picks the entry. NaN picks nothing.
+        with_index(index: f64) => index = Some(index);
+        /// Sets the index by which [`Distribution::Index`] picks the variant.
+        with_variant_index(index: f64) => variant_index = Some(index);
+        /// Limits the first choice to the entries of one category.
+        with_category(category: &'a str) => category = Some(category);
+        /// Picks from another collection than the picker's.
+        with_collection(collection: &'a str) => collection = Some(collection);
     }
 }
 
@@ -89,8 +63,8 @@ impl Picker {
             let (first, sample) = (Pick::new(self.catalog.hash, self.root, 0), root.pool.sampler());
             picks.extend(ids.map(move |id| Some(first.with_entry(sample(random.for_id(id))))));
         } else {
-            picks
-                .extend(ids.map(|id| self.pick_in(self.root, &root.pool, &Point::new(id), |_| {})));
+            let pick = |id| self.pick_in(self.root, &root.pool, &Point::new(id), |_| {});
+            picks.extend(ids.map(pick));
         }
     }
 
@@ -99,16 +73,17 @@ impl Picker {
     /// # Errors
     /// The point's category or collection is unknown, and the settings say [`OnUnknown::Error`].
     pub fn pick(&self, point: &Point) -> Result<Option<Pick>> {
-        self.pick_point(point, &mut Misses::none(), |_| {})
+        self.pick_point(point, &mut 0, |_| {})
     }
 
-    /// Replaces `picks` with the pick of each point. It fails as [`pick`](Self::pick) does.
+    /// Replaces `picks` with the pick of each point, and counts the points whose category or
+    /// collection is unknown. It fails as [`pick`](Self::pick) does.
     pub fn pick_all<'a>(
         &self,
         points: impl IntoIterator<Item = Point<'a>>,
         picks: &mut Vec<Option<Pick>>,
-    ) -> Result<Misses> {
-        let mut misses = Misses::none();
+    ) -> Result<usize> {
+        let mut misses = 0;
         picks.clear();
         for point in points {
             picks.push(self.pick_point(&point, &mut misses, |_| {})?);
@@ -119,7 +94,7 @@ impl Picker {
     /// As [`pick`](Self::pick), with the choices that led to the pick, for its tags and weights.
     pub fn trace(&self, point: &Point) -> Result<Option<Trace<'_>>> {
         let mut choices = Vec::new();
-        let pick = self.pick_point(point, &mut Misses::none(), |choice| choices.push(choice))?;
+        let pick = self.pick_point(point, &mut 0, |choice| choices.push(choice))?;
         Ok(pick.map(|pick| Trace { catalog: &self.catalog, pick, choices }))
     }
 
@@ -133,35 +108,28 @@ impl Picker {
     fn pick_point(
         &self,
         point: &Point,
-        misses: &mut Misses,
+        misses: &mut usize,
         on_choice: impl FnMut(Choice),
     ) -> Result<Option<Pick>> {
-        let skips_unknown = |what: &str, name: &str, count: &mut usize| {
-            *count += 1;
+        let root = point
+            .collection
+            .map_or(Ok(self.root), |name| self.catalog.find(name).ok_or(("collection", name)));
+        let collection = root.unwrap_or(self.root);
+        let CompiledCollection { pool: whole, categories, .. } = self.catalog.compiled(collection);
+        let pool =
+            point.category.map_or(Ok(whole), |name| categories.get(name).ok_or(("category", name)));
+        if let Err((what, name)) = root.and(pool) {
+            *misses += 1;
             match self.settings.on_unknown {
-                OnUnknown::Skip => Ok(true),
-                OnUnknown::Main => Ok(false),
+                OnUnknown::Skip => return Ok(None),
+                OnUnknown::Main => {}
                 OnUnknown::Error => {
-                    Err(Error::invalid(format!("point {}: there is no {what} `{name}`", point.id)))
+                    let cause = format!("point {}: there is no {what} `{name}`", point.id);
+                    return Err(Error::invalid(cause));
                 }
             }
-        };
-        let root = match point.collection.map(|name| (name, self.catalog.find(name))) {
-            Some((_, Some(root))) => root,
-            Some((name, None)) if skips_unknown("collection", name, &mut misses.collections)? => {
-                return Ok(None);
-            }
-            _ => self.root,
-        };
-        let compiled = self.catalog.compiled(root);
-        let pool = match point.category.map(|name| (name, compiled.categories.get(name))) {
-            Some((_, Some(pool))) => pool,
-            Some((name, None)) if skips_unknown("category", name, &mut misses.categories)? => {
-                return Ok(None);
-            }
-            _ => &compiled.pool,
-        };
-        Ok(self.pick_in(root, pool, point, on_choice))
+        }
+        Ok(self.pick_in(collection, pool.unwrap_or(whole), point, on_choice))
     }
 
     #[inline]

@@ -3,6 +3,7 @@
 use serde::{Deserialize, Serialize};
 
 use super::check_numbers;
+use crate::base::setters::setters;
 use crate::{Error, Result};
 
 /// How one of a collection's entries, or one of an entry's variants, is chosen.
@@ -19,12 +20,13 @@ pub enum Distribution {
     /// entries' names, and takes time in proportion to their number.
     Stable,
     /// By the [point's index](super::Point::with_index), and by weight in subcollections.
+    /// No layer can pick this way, so it has no stored form.
+    #[serde(skip)]
     Index(IndexMode),
 }
 
 /// The order that an index counts in. Entries that are never picked don't count.
-#[derive(Clone, Copy, Debug, Default, Serialize, Deserialize)]
-#[serde(rename_all = "snake_case")]
+#[derive(Clone, Copy, Debug, Default)]
 #[non_exhaustive]
 pub enum IndexOrder {
     /// As they are listed.
@@ -39,8 +41,7 @@ pub enum IndexOrder {
 }
 
 /// What an index before the first entry or past the last picks.
-#[derive(Clone, Copy, Debug, Default, Serialize, Deserialize)]
-#[serde(rename_all = "snake_case")]
+#[derive(Clone, Copy, Debug, Default)]
 #[non_exhaustive]
 pub enum IndexSafety {
     /// Nothing.
@@ -51,13 +52,11 @@ pub enum IndexSafety {
     /// The count starts again: 0 1 2 0 1 2.
     Tile,
     /// The count turns back: 0 1 2 1 0 1.
-    #[serde(alias = "yoyo")]
     Wrap,
 }
 
 /// How a remapped index becomes a whole number.
-#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
-#[serde(rename_all = "snake_case")]
+#[derive(Clone, Copy, Debug)]
 #[non_exhaustive]
 pub enum Rounding {
     /// Down. The ends of the range fall on the first and last entries, as with `Round` and `Ceil`.
@@ -71,8 +70,7 @@ pub enum Rounding {
 }
 
 /// How a point's index selects an entry.
-#[derive(Clone, Copy, Debug, Default, Serialize, Deserialize)]
-#[must_use]
+#[derive(Clone, Copy, Debug, Default)]
 pub struct IndexMode {
     pub(super) order: IndexOrder,
     safety: IndexSafety,
@@ -81,20 +79,14 @@ pub struct IndexMode {
 }
 
 impl IndexMode {
-    /// Sets the order in which entries are counted.
-    pub fn with_order(self, order: IndexOrder) -> Self {
-        Self { order, ..self }
-    }
-
-    /// Sets what an index before the first entry or past the last picks.
-    pub fn with_safety(self, safety: IndexSafety) -> Self {
-        Self { safety, ..self }
-    }
-
-    /// Spreads the indices from `min` to `max` over all the entries. Without this, an index is
-    /// rounded down and used as it is.
-    pub fn with_remap(self, min: f64, max: f64, rounding: Rounding) -> Self {
-        Self { remap: Some(([min, max], rounding)), ..self }
+    setters! {
+        /// Sets the order in which entries are counted.
+        with_order(order: IndexOrder);
+        /// Sets what an index before the first entry or past the last picks.
+        with_safety(safety: IndexSafety);
+        /// Spreads the indices from `min` to `max` over all the entries. Without this, an index is
+        /// rounded down and used as it is.
+        with_remap(min: f64, max: f64, rounding: Rounding) => remap = Some(([min, max], rounding));
     }
 
     /// The position that an index selects among `count` entries, if any.
@@ -157,7 +149,6 @@ pub enum OnUnknown {
 
 /// The settings of a [`Picker`](super::Picker).
 #[derive(Clone, Copy, Debug, Default)]
-#[must_use]
 pub struct PickSettings {
     pub(super) seed: u64,
     pub(super) entries: Distribution,
@@ -166,23 +157,14 @@ pub struct PickSettings {
 }
 
 impl PickSettings {
-    /// Sets the seed.
-    pub fn with_seed(self, seed: u64) -> Self {
-        Self { seed, ..self }
-    }
-
-    /// Sets how entries are picked.
-    pub fn with_distribution(self, entries: Distribution) -> Self {
-        Self { entries, ..self }
-    }
-
-    /// Sets how an entry's variants are picked.
-    pub fn with_variant_distribution(self, variants: Distribution) -> Self {
-        Self { variants, ..self }
-    }
-
-    /// Sets what a point gets if its category or collection does not exist.
-    pub fn with_on_unknown(self, on_unknown: OnUnknown) -> Self {
-        Self { on_unknown, ..self }
+    setters! {
+        /// Sets the seed.
+        with_seed(seed: u64);
+        /// Sets how entries are picked.
+        with_distribution(entries: Distribution);
+        /// Sets how an entry's variants are picked.
+        with_variant_distribution(variants: Distribution);
+        /// Sets what a point gets if its category or collection does not exist.
+        with_on_unknown(on_unknown: OnUnknown);
     }
 }

@@ -38,20 +38,6 @@ impl BitOr for TagSources {
     }
 }
 
-/// A way to state a pick's weight.
-#[derive(Clone, Copy, Debug)]
-#[non_exhaustive]
-pub enum WeightOutput {
-    /// The weight as it was authored.
-    Raw,
-    /// The weight divided by the total of the entries that it was chosen among.
-    Normalized,
-    /// 1 minus the normalized weight.
-    NormalizedInverted,
-    /// The chance of the whole chain of choices. A choice by index counts as certain.
-    Probability,
-}
-
 /// The entry that a pick chose in one collection.
 #[derive(Clone, Copy, Debug)]
 pub(super) struct Choice {
@@ -112,17 +98,29 @@ impl<'a> Trace<'a> {
         tags
     }
 
-    /// The weight of the entry that the pick ends on.
-    pub fn weight(&self, output: WeightOutput) -> f64 {
-        let share = |choice: &Choice| self.entry(choice).weight as f64 / choice.total_weight as f64;
-        let chance = |choice: &Choice| choice.chance.unwrap_or_else(|| share(choice));
-        let leaf = &self.choices[self.choices.len() - 1];
-        match output {
-            WeightOutput::Raw => self.entry(leaf).weight as f64,
-            WeightOutput::Normalized => share(leaf),
-            WeightOutput::NormalizedInverted => 1.0 - share(leaf),
-            WeightOutput::Probability => self.choices.iter().map(chance).product(),
-        }
+    /// The authored weight of the entry that the pick ends on.
+    pub fn weight(&self) -> u64 {
+        self.entry(&self.choices[self.choices.len() - 1]).weight
+    }
+
+    /// That weight divided by the total of the entries that it was chosen among.
+    pub fn normalized_weight(&self) -> f64 {
+        self.share(&self.choices[self.choices.len() - 1])
+    }
+
+    /// 1 minus the normalized weight.
+    pub fn inverted_weight(&self) -> f64 {
+        1.0 - self.normalized_weight()
+    }
+
+    /// The chance of the whole chain of choices. A choice by index counts as certain.
+    pub fn probability(&self) -> f64 {
+        let chance = |choice: &Choice| choice.chance.unwrap_or_else(|| self.share(choice));
+        self.choices.iter().map(chance).product()
+    }
+
+    fn share(&self, choice: &Choice) -> f64 {
+        self.entry(choice).weight as f64 / choice.total_weight as f64
     }
 
     fn entry(&self, choice: &Choice) -> &'a Entry {

@@ -18,12 +18,6 @@ pub struct Transform {
     pub scale: [f64; 3],
 }
 
-impl Default for Transform {
-    fn default() -> Self {
-        Self::at([0.0; 3])
-    }
-}
-
 impl Transform {
     /// A translation, with no rotation or scaling.
     pub const fn at(position: [f64; 3]) -> Self {

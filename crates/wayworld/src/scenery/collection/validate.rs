@@ -28,7 +28,7 @@ fn check_defaults(collection: &Collection, types: &Types) -> Result<()> {
     check_weights("entries", collection.entries.iter().map(Entry::weight))?;
     collection.tags().try_for_each(|tag| check_name("a tag", tag))?;
     collection.descriptors.values().chain([&collection.properties]).try_for_each(check_values)?;
-    if !collection.descriptors.is_empty() && !types.is_a(&collection.type_name, Types::MESH) {
+    if !collection.descriptors.is_empty() && !types.is_a(&collection.type_name, "mesh") {
         return Err(Error::invalid("only meshes have descriptors"));
     }
     collection.variations.validate()
@@ -77,9 +77,9 @@ fn check_type(entry: &Entry, type_name: &str, types: &Types) -> Result<()> {
     types.check_known(type_name)?;
     let has_materials = entry.variants.iter().any(|variant| !variant.materials.is_empty());
     let needs = [
-        (has_materials, Types::MESH, "material variants"),
-        (!entry.descriptors.is_empty(), Types::MESH, "descriptors"),
-        (entry.only_colliding || !entry.include_children, Types::ACTOR, "flags for bounds"),
+        (has_materials, "mesh", "material variants"),
+        (!entry.descriptors.is_empty(), "mesh", "descriptors"),
+        (entry.only_colliding || !entry.include_children, "actor", "flags for bounds"),
     ];
     match needs.into_iter().find(|&(used, needed, _)| used && !types.is_a(type_name, needed)) {
         Some((_, needed, what)) => {

@@ -6,6 +6,7 @@ use serde::{Deserialize, Serialize};
 
 use super::random::{Purpose, RandomBits};
 use super::{Bounds, Transform, check_numbers};
+use crate::base::setters::setters;
 use crate::{Error, Result};
 
 /// Forgives the rounding of a quotient such as 0.3 / 0.1.
@@ -79,7 +80,6 @@ impl Spread {
 
 /// The random offset, rotation and scale of each instance. The default changes nothing.
 #[derive(Clone, Copy, Debug, Serialize, Deserialize)]
-#[must_use]
 pub struct Variations {
     offset: Spread,
     rotation: Spread,
@@ -94,19 +94,13 @@ impl Default for Variations {
 }
 
 impl Variations {
-    /// Sets the offset, in world units along the point's axes.
-    pub fn with_offset(self, offset: Spread) -> Self {
-        Self { offset, ..self }
-    }
-
-    /// Sets the rotation, in [degrees about each axis](Transform::with_degrees).
-    pub fn with_rotation(self, rotation: Spread) -> Self {
-        Self { rotation, ..self }
-    }
-
-    /// Sets the scale.
-    pub fn with_scale(self, scale: Spread) -> Self {
-        Self { scale, ..self }
+    setters! {
+        /// Sets the offset, in world units along the point's axes.
+        with_offset(offset: Spread);
+        /// Sets the rotation, in [degrees about each axis](Transform::with_degrees).
+        with_rotation(rotation: Spread);
+        /// Sets the scale.
+        with_scale(scale: Spread);
     }
 
     /// The variation of one point, to be made a [child](Transform::of_child) of the point's own

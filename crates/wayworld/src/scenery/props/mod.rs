@@ -21,7 +21,6 @@
 //! # Ok::<(), wayworld::Error>(())
 //! ```
 
-mod obstacles;
 mod shown;
 mod state;
 
@@ -58,15 +57,9 @@ pub struct Props {
 impl Props {
     /// The props of a scatter, with no chunk loaded.
     pub fn new(scatter: Scatter) -> Self {
+        let set = PropSet::new(scatter);
         let (shown, obstacles, changed_footprints) = Default::default();
-        Self {
-            set: PropSet::new(scatter),
-            serial: 0,
-            hash: 0,
-            shown,
-            obstacles,
-            changed_footprints,
-        }
+        Self { set, serial: 0, hash: 0, shown, obstacles, changed_footprints }
     }
 
     /// The scatter.
@@ -115,7 +108,7 @@ impl Props {
     /// as events: first those that have vanished.
     ///
     /// # Errors
-    /// The terrain is of another level or can't be read. The next update tries again.
+    /// The terrain has other materials or scale, or can't be read. The next update tries again.
     pub fn update(&mut self, terrain: &dyn Terrain) -> Result<()> {
         self.shown.update(&self.set, terrain)
     }
@@ -148,7 +141,7 @@ impl Props {
     /// The instance of an id as it stands now, whether or not its chunk is loaded.
     ///
     /// # Errors
-    /// The terrain is of another level or can't be read.
+    /// The terrain has other materials or scale, or can't be read.
     pub fn find(&self, terrain: &dyn Terrain, id: InstanceId) -> Result<Option<Instance>> {
         match self.set.added(id) {
             Some(added) => Ok(Some(*added)),
@@ -205,11 +198,8 @@ impl Props {
     /// The instances that have been removed and added.
     pub fn state(&self) -> PropState {
         let added = self.set.all_added().map(|instance| (instance.id(), self.describe(instance)));
-        PropState {
-            removed: self.set.all_removed().collect(),
-            added: added.collect(),
-            serial: self.serial,
-        }
+        let (added, removed) = (added.collect(), self.set.all_removed().collect());
+        PropState { removed, added, serial: self.serial }
     }
 
     /// Replaces the removals and additions with those of `state`.
@@ -234,11 +224,8 @@ impl Props {
 
     /// The inverse of [`describe`](Self::describe).
     fn instantiate(&self, id: InstanceId, prop: &AddedProp) -> Result<Instance> {
-        let made = self.set.new_instance(
-            prop.pick(self.scatter().recipe().library())?,
-            prop.transform,
-            0,
-        )?;
+        let pick = prop.pick(self.scatter().recipe().library())?;
+        let made = self.set.new_instance(pick, prop.transform, 0)?;
         match (id.tag(), id.coordinates()) == (made.id.tag(), made.id.coordinates()) {
             true => Ok(Instance { id, ..made }),
             false => Err(Error::invalid(format!("{id} is not the id of an instance added there"))),

@@ -41,13 +41,10 @@ impl AddedProp {
         let entries = library.collection(collection)?.entries();
         let is_same_asset =
             |&at: &usize| entries.get(at).is_some_and(|entry| entry.asset_path() == Some(asset));
-        let entry = [self.entry]
-            .into_iter()
-            .chain(0..entries.len())
-            .find(is_same_asset)
-            .ok_or_else(|| {
-                Error::stale(format!("collection `{collection}` no longer has the asset `{asset}`"))
-            })?;
+        let found = std::iter::once(self.entry).chain(0..entries.len()).find(is_same_asset);
+        let entry = found.ok_or_else(|| {
+            Error::stale(format!("collection `{collection}` no longer has the asset `{asset}`"))
+        })?;
         library.raw(collection, entry, self.variant)
     }
 }

@@ -76,7 +76,7 @@ impl BlueNoise {
     }
 
     /// The least distance between two points.
-    pub(super) fn spacing(&self) -> f64 {
+    pub fn spacing(&self) -> f64 {
         self.spacing
     }
 

@@ -55,7 +55,7 @@ impl Frame {
     pub(super) fn confine(&self, footprint: Footprint, column: [i32; 2], reach: i32) -> Footprint {
         let (center, limit) = (self.center(column), f64::from(reach + 1) * self.spacing);
         let radius = footprint.radius().min(limit);
-        let [from, to] = footprint.ends().map(|end| {
+        let [from, to] = footprint.ends.map(|end| {
             [0, 1].map(|i| end[i].clamp(center[i] - (limit - radius), center[i] + (limit - radius)))
         });
         Footprint::line(from, to, radius)

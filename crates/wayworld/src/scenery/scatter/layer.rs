@@ -3,6 +3,7 @@
 use serde::{Deserialize, Serialize};
 
 use super::{Exclusion, InstanceId, Mask};
+use crate::base::setters::setters;
 use crate::scenery::collection::{Distribution, Point, check_name, check_numbers};
 use crate::{Error, Result};
 
@@ -17,7 +18,6 @@ pub(super) enum Placement {
 
 /// Where the entries of one collection go. Lengths are in world units.
 #[derive(Clone, Debug, Serialize, Deserialize)]
-#[must_use]
 pub struct ScatterLayer {
     pub(super) name: String,
     pub(super) collection: String,
@@ -89,74 +89,54 @@ impl ScatterLayer {
         Self { placement, ..Self::new(name, collection, 1.0) }
     }
 
-    /// Sets how blue noise picks its entries: by weight, uniformly or stably.
-    pub fn with_distribution(self, distribution: Distribution) -> Self {
-        Self { distribution, ..self }
-    }
-
-    /// Makes blue noise pick within a category.
-    pub fn with_category(self, category: impl Into<String>) -> Self {
-        Self { category: Some(category.into()), ..self }
-    }
-
-    /// Keeps only this fraction of the points, from 0 to 1.
-    pub fn with_density(self, density: f64) -> Self {
-        Self { density, ..self }
-    }
-
-    /// Keeps ground whose slope is in this range of degrees.
-    pub fn with_slope(self, min: f64, max: f64) -> Self {
-        Self { slope: Some([min, max]), ..self }
-    }
-
-    /// Keeps ground whose height is in this range.
-    pub fn with_height(self, min: f64, max: f64) -> Self {
-        Self { height: Some([min, max]), ..self }
+    setters! {
+        /// Sets how blue noise picks its entries: by weight, uniformly or stably.
+        with_distribution(distribution: Distribution);
+        /// Makes blue noise pick within a category.
+        with_category(category: impl Into<String>) => category = Some(category.into());
+        /// Keeps only this fraction of the points, from 0 to 1.
+        with_density(density: f64);
+        /// Keeps ground whose slope is in this range of degrees.
+        with_slope(min: f64, max: f64) => slope = Some([min, max]);
+        /// Keeps ground whose height is in this range.
+        with_height(min: f64, max: f64) => height = Some([min, max]);
+        /// Keeps a point only if the ground this far from it, in eight directions, is allowed too.
+        with_clearance(clearance: f64);
+        /// Sets how far instances lean with the ground, from 0 (upright) to 1.
+        with_align(align: f64);
+        /// Makes blue noise use floors under a roof too, where they have this much headroom.
+        with_caves(headroom: f64) => caves = Some(headroom);
+        /// Says where the layer was authored, for error messages.
+        with_source(source: impl Into<String>) => source = Some(source.into());
     }
 
     /// Allows ground of a material, or of a terrain kind. With none named, all ground is allowed
     /// that is walkable and not water.
+    #[must_use]
     pub fn with_material(mut self, name: impl Into<String>) -> Self {
         self.materials.push(name.into());
         self
     }
 
-    /// Keeps a point only if the ground this far from it, in eight directions, is allowed too.
-    pub fn with_clearance(self, clearance: f64) -> Self {
-        Self { clearance, ..self }
-    }
-
     /// Adds a mask. A point must pass them all.
+    #[must_use]
     pub fn with_mask(mut self, mask: Mask) -> Self {
         self.masks.push(mask);
         self
     }
 
     /// Adds an area to leave bare.
+    #[must_use]
     pub fn with_exclusion(mut self, exclusion: Exclusion) -> Self {
         self.exclusions.push(exclusion);
         self
     }
 
-    /// Sets how far instances lean with the ground, from 0 (upright) to 1.
-    pub fn with_align(self, align: f64) -> Self {
-        Self { align, ..self }
-    }
-
-    /// Makes blue noise use floors under a roof too, where they have this much headroom.
-    pub fn with_caves(self, headroom: f64) -> Self {
-        Self { caves: Some(headroom), ..self }
-    }
-
     /// Keeps this far from the instances of an earlier layer, whether or not they are removed.
+    #[must_use]
     pub fn with_distance_from(mut self, layer: impl Into<String>, distance: f64) -> Self {
         self.keep_from.push((layer.into(), distance));
         self
-    }
-
-    /// Says where the layer was authored, for error messages.
-    pub fn with_source(self, source: impl Into<String>) -> Self {
-        Self { source: Some(source.into()), ..self }
     }
 
     /// The layer's name.
@@ -182,9 +162,7 @@ impl ScatterLayer {
         check_range("align", self.align, 1.0)?;
         check_range("clearance", self.clearance, 1e9)?;
         check_range("headroom", self.caves.unwrap_or(0.0), 1e9)?;
-        self.keep_from
-            .iter()
-            .try_for_each(|&(_, distance)| check_range("distance", distance, 1e9))?;
+        self.keep_from.iter().try_for_each(|&(_, far)| check_range("distance", far, 1e9))?;
         self.slope.iter().flatten().try_for_each(|&degrees| check_range("slope", degrees, 90.0))?;
         for (what, range) in [("slope", self.slope), ("height", self.height)] {
             let Some([min, max]) = range else { continue };

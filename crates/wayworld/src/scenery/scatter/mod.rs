@@ -16,9 +16,9 @@
 
 mod blue_noise;
 mod border;
-mod bound;
 mod candidate;
 mod countryside;
+mod fitted;
 mod floors;
 mod frame;
 mod id;
@@ -29,8 +29,8 @@ mod mask;
 mod materials;
 mod place;
 mod placer;
+mod prop_set;
 mod recipe;
-mod standing;
 
 pub use blue_noise::BlueNoise;
 pub use id::InstanceId;
@@ -38,5 +38,5 @@ pub use instance::{Instance, InstanceBatch, batches};
 pub use layer::ScatterLayer;
 pub use mask::{Exclusion, Mask};
 pub use place::Scatter;
+pub(crate) use prop_set::PropSet;
 pub use recipe::Recipe;
-pub(crate) use standing::PropSet;

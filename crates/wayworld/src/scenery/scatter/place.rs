@@ -8,11 +8,12 @@ use std::fmt;
 use std::sync::Arc;
 
 use super::border::area_of_piece;
-use super::bound::{Bound, PointSource, Separation};
+use super::fitted::{FittedLayer, PointSource, Separation};
 use super::floors::FloorReader;
 use super::frame::{Frame, grown};
 use super::placer::{LayerPlacer, Placed, drop_near};
 use super::{Instance, InstanceId, Recipe, ScatterLayer};
+use crate::base::parallel;
 use crate::base::space::{CHUNK_SIDE, Grid, REGION_CHUNKS};
 use crate::level::terrain::{Area, Terrain, TerrainInfo};
 use crate::scenery::collection::Trace;
@@ -33,7 +34,7 @@ struct ScatterData {
     seed: u64,
     info: TerrainInfo,
     frame: Frame,
-    layers: Vec<Bound>,
+    layers: Vec<FittedLayer>,
 }
 
 /// A recipe fitted to a level and a seed. An instance depends only on those and on the ground
@@ -62,7 +63,7 @@ impl Scatter {
         info.validate()?;
         let (frame, mut layers) = (Frame::new(info, grid), Vec::new());
         for layer in recipe.layers() {
-            let fitted = Bound::new(recipe, &layers, info.palette(), &frame, seed);
+            let fitted = FittedLayer::new(recipe, &layers, info.palette(), &frame, seed);
             layers.push(fitted.map_err(|error| error.within(layer.describe()))?);
         }
         let data = ScatterData { recipe: recipe.clone(), seed, info: info.clone(), frame, layers };
@@ -84,7 +85,7 @@ impl Scatter {
     /// The instances whose points are over an area, in order of id.
     ///
     /// # Errors
-    /// The terrain is not of the level that the scatter was fitted to, or can't be read; or the
+    /// The terrain has other materials or scale than the scatter's level, or can't be read; or the
     /// area is out of range, over 65,536 columns wide, or over 2^27 squared spacings.
     pub fn place(&self, terrain: &dyn Terrain, area: Area) -> Result<Vec<Instance>> {
         self.check_level(terrain.info())?;
@@ -101,13 +102,10 @@ impl Scatter {
             return Err(Error::limit(cause + "; place them in parts"));
         }
         let starts = |axis: usize| (area.min[axis]..=area.max[axis]).step_by(TILE_SIDE as usize);
-        let tile = |min: [i32; 2]| Area {
-            min,
-            max: [0, 1].map(|i| area.max[i].min(min[i] + TILE_SIDE - 1)),
-        };
-        let tiles = Vec::from_iter(starts(1).flat_map(|z| starts(0).map(move |x| tile([x, z]))));
-        let placed =
-            crate::base::parallel::map(&tiles, |&tile| self.place_some(terrain, tile, |_| Some(0)));
+        let end = |start: i32, axis: usize| area.max[axis].min(start + TILE_SIDE - 1);
+        let tile = |x, z| Area { min: [x, z], max: [end(x, 0), end(z, 1)] };
+        let tiles = Vec::from_iter(starts(1).flat_map(|z| starts(0).map(move |x| tile(x, z))));
+        let placed = parallel::map(&tiles, |&tile| self.place_some(terrain, tile, |_| Some(0)));
         let mut instances = placed.into_iter().collect::<Result<Vec<_>>>()?.concat();
         instances.sort_by_cached_key(Instance::id);
         Ok(instances)
@@ -124,12 +122,12 @@ impl Scatter {
 
     /// The layer that an id belongs to. An instance that the game added has none.
     pub fn layer_of(&self, id: InstanceId) -> Option<&ScatterLayer> {
-        self.bound_of(id).map(|(layer, _)| layer)
+        self.fitted_layer_of(id).map(|(layer, _)| layer)
     }
 
     /// The choices behind an instance's pick, for its tags and weights. Only blue noise has them.
     pub fn trace(&self, id: InstanceId) -> Option<Trace<'_>> {
-        let (layer, fitted) = self.bound_of(id)?;
+        let (layer, fitted) = self.fitted_layer_of(id)?;
         let PointSource::Noise { picker, .. } = &fitted.source else { return None };
         picker.trace(&layer.point(id)).expect("the recipe has checked the layer's category")
     }
@@ -139,7 +137,7 @@ impl Scatter {
         &self,
         terrain: &dyn Terrain,
         area: Area,
-        margin: impl Fn(&Bound) -> Option<i32>,
+        margin: impl Fn(&FittedLayer) -> Option<i32>,
     ) -> Result<Vec<Instance>> {
         let ScatterData { recipe, frame, layers, seed, .. } = &*self.0;
         let (library, mask_random) = (recipe.library(), RandomBits::new(*seed));
@@ -163,7 +161,7 @@ impl Scatter {
 
     /// How many columns around an area each layer must be placed, if at all: the margin that is
     /// wanted of it, or more if a later layer keeps its distance from it.
-    fn needed_margins(&self, wanted: impl Fn(&Bound) -> Option<i32>) -> Vec<Option<i32>> {
+    fn needed_margins(&self, wanted: impl Fn(&FittedLayer) -> Option<i32>) -> Vec<Option<i32>> {
         let mut margins = Vec::from_iter(self.0.layers.iter().map(wanted));
         for (index, fitted) in self.0.layers.iter().enumerate().rev() {
             for &Separation { layer, distance } in &fitted.separations {
@@ -179,11 +177,11 @@ impl Scatter {
         let frame = &self.0.frame;
         let column = match id.tag() {
             InstanceId::ADDED => id.coordinates().map(|v| v.try_into().unwrap_or(i32::MAX)),
-            _ => match &self.bound_of(id)?.1.source {
+            _ => match &self.fitted_layer_of(id)?.1.source {
                 PointSource::Noise { noise, .. } => {
                     frame.column_at(noise.proposal(id.coordinates(), id.detail()))
                 }
-                PointSource::Lines(lines) => lines.get(id, frame)?.column,
+                PointSource::Lines(lines) => *lines.columns.get(&id)?,
                 PointSource::Border(_) => return area_of_piece(id)?.checked().ok(),
             },
         };
@@ -195,8 +193,11 @@ impl Scatter {
         self.0.layers.iter().map(|layer| layer.affected_by(area)).fold(area, Area::union)
     }
 
+    /// Compares only what placing depends on, so a patched level with another id, or other doors
+    /// or links, passes.
     pub(crate) fn check_level(&self, info: &TerrainInfo) -> Result<()> {
-        if *info != self.0.info {
+        let scale = |of: &TerrainInfo| (of.voxel_size(), of.steps_per_voxel(), of.is_tiled());
+        if info.palette() != self.0.info.palette() || scale(info) != scale(&self.0.info) {
             let cause = "the scatter was fitted to a level with other materials or scale";
             return Err(Error::invalid(cause));
         }
@@ -211,11 +212,16 @@ impl Scatter {
         let advice =
             "its points are too dense to block routes; widen its spacing to a cell or more";
         let side = f64::from(REGION_CHUNKS * CHUNK_SIDE) * grid.cell;
-        self.check_load(side, |layer| layer.blocking, advice)
+        self.check_load(side, |layer| layer.blocking_reach, advice)
     }
 
     /// Refuses a layer with too many points in a square of `side` world units and its margin.
-    fn check_load(&self, side: f64, margin: fn(&Bound) -> Option<i32>, advice: &str) -> Result<()> {
+    fn check_load(
+        &self,
+        side: f64,
+        margin: fn(&FittedLayer) -> Option<i32>,
+        advice: &str,
+    ) -> Result<()> {
         let layers = self.0.recipe.layers().iter().zip(&self.0.layers);
         for ((layer, fitted), margin) in layers.zip(self.needed_margins(margin)) {
             if let (PointSource::Noise { noise, .. }, Some(margin)) = (&fitted.source, margin) {
@@ -233,11 +239,11 @@ impl Scatter {
         &self.0.frame
     }
 
-    pub(super) fn bounds(&self) -> &[Bound] {
+    pub(super) fn fitted_layers(&self) -> &[FittedLayer] {
         &self.0.layers
     }
 
-    pub(super) fn bound_of(&self, id: InstanceId) -> Option<(&ScatterLayer, &Bound)> {
+    pub(super) fn fitted_layer_of(&self, id: InstanceId) -> Option<(&ScatterLayer, &FittedLayer)> {
         self.0.recipe.layers().iter().zip(&self.0.layers).find(|(_, fitted)| fitted.tag == id.tag())
     }
 }

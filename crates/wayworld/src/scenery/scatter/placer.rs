@@ -4,8 +4,8 @@
 use std::f64::consts::FRAC_1_SQRT_2 as DIAGONAL;
 
 use super::border::BorderFinder;
-use super::bound::{Bound, PointSource};
 use super::candidate::Candidate;
+use super::fitted::{FittedLayer, PointSource};
 use super::floors::{FloorReader, FloorSpan};
 use super::frame::Frame;
 use super::{Instance, InstanceId, ScatterLayer};
@@ -31,7 +31,7 @@ pub(super) struct Placed {
 
 pub(super) struct LayerPlacer<'a, 'b> {
     pub layer: &'a ScatterLayer,
-    pub fitted: &'a Bound,
+    pub fitted: &'a FittedLayer,
     pub library: &'a Library,
     pub frame: &'a Frame,
     /// The same for all layers, so that they can share a noise mask.
@@ -65,7 +65,7 @@ impl LayerPlacer<'_, '_> {
 
     /// Every candidate in an area, and some around it.
     fn candidates(&mut self, area: Area) -> Result<Vec<Candidate>> {
-        let Bound { tag, random, ref source, ref materials, .. } = *self.fitted;
+        let FittedLayer { tag, random, ref source, ref materials, .. } = *self.fitted;
         let (frame, mut found) = (self.frame, Vec::new());
         match source {
             PointSource::Noise { noise, .. } => {
@@ -76,7 +76,9 @@ impl LayerPlacer<'_, '_> {
                     found.push(Candidate { id, position: point.position, column, module: None });
                 });
             }
-            PointSource::Lines(lines) => found.extend(lines.near(area, frame)),
+            PointSource::Lines(lines) => {
+                found.extend(area.patches().filter_map(|key| lines.by_patch.get(&key)).flatten());
+            }
             PointSource::Border(rule) => {
                 let floors = &mut *self.floors;
                 BorderFinder { rule, materials, tag, random, frame, floors }

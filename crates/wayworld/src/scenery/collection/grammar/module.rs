@@ -2,6 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
+use crate::base::setters::setters;
 use crate::scenery::collection::{Bounds, check_numbers};
 use crate::{Error, Result};
 
@@ -30,7 +31,6 @@ pub enum ModuleSize {
 
 /// Makes an entry a building block, such as a fence post, that a [`Rule`](super::Rule) can lay.
 #[derive(Clone, Debug, Serialize, Deserialize)]
-#[must_use]
 pub struct Module {
     pub(super) symbol: String,
     pub(super) size: ModuleSize,
@@ -45,19 +45,13 @@ impl Module {
         Self { symbol: symbol.into(), size: ModuleSize::X, flexible: false, color: [255; 3] }
     }
 
-    /// Sets where the length comes from.
-    pub fn with_size(self, size: ModuleSize) -> Self {
-        Self { size, ..self }
-    }
-
-    /// Lets the module stretch to take up the length that is left over.
-    pub fn with_flexible(self, flexible: bool) -> Self {
-        Self { flexible, ..self }
-    }
-
-    /// Sets the colour that tools draw the module in.
-    pub fn with_color(self, color: [u8; 3]) -> Self {
-        Self { color, ..self }
+    setters! {
+        /// Sets where the length comes from.
+        with_size(size: ModuleSize);
+        /// Lets the module stretch to take up the length that is left over.
+        with_flexible(flexible: bool);
+        /// Sets the colour that tools draw the module in.
+        with_color(color: [u8; 3]);
     }
 
     pub(in crate::scenery::collection) fn validate(&self) -> Result<()> {

@@ -56,10 +56,8 @@ impl Pattern {
     }
 
     fn sequence(parts: Vec<Self>) -> Self {
-        Self {
-            min_length: parts.iter().map(|part| part.min_length).sum(),
-            kind: PatternKind::Sequence(parts),
-        }
+        let min_length = parts.iter().map(|part| part.min_length).sum();
+        Self { min_length, kind: PatternKind::Sequence(parts) }
     }
 }
 
@@ -114,10 +112,7 @@ impl RuleParser<'_> {
             _ => return Ok(body),
         };
         let min_length = body.min_length * f64::from(times);
-        Ok(Pattern {
-            min_length,
-            kind: PatternKind::Repeat { body: Box::new(body), times, is_open },
-        })
+        Ok(Pattern { min_length, kind: PatternKind::Repeat { body: body.into(), times, is_open } })
     }
 
     fn atom(&mut self) -> Result<Pattern> {

@@ -1,13 +1,15 @@
 //! All the props of a world: those of its scatter, less the removed ones, plus the added ones.
+//! Navigation sees their footprints as obstacles.
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
-use super::bound::{Bound, MAX_REACH};
+use super::fitted::{FittedLayer, MAX_REACH};
 use super::frame::grown;
 use super::{Instance, InstanceId, Scatter};
 use crate::base::space::Place;
 use crate::level::terrain::{Area, Terrain};
+use crate::navigation::navigator::{Obstacle, ObstacleSource};
 use crate::scenery::collection::{Footprint, Pick, Transform};
 use crate::{Error, Result};
 
@@ -32,9 +34,9 @@ fn bucket_of(coordinates: [i64; 2]) -> [i64; 2] {
 }
 
 /// How many columns from its instance a footprint of a layer can reach, if the layer blocks.
-fn footprint_reach(layer: &Bound) -> Option<i32> {
+fn footprint_reach(layer: &FittedLayer) -> Option<i32> {
     // Rows of hexagons are closer together than their columns.
-    layer.blocking.map(|reach| reach + reach / 6 + 3)
+    layer.blocking_reach.map(|reach| reach + reach / 6 + 3)
 }
 
 impl PropSet {
@@ -107,50 +109,23 @@ impl PropSet {
         Ok(instances)
     }
 
-    /// Calls `convert` for every footprint that may touch an area, with its instance. A footprint
-    /// is the same whatever the area.
-    pub(crate) fn map_footprints<T>(
-        &self,
-        terrain: &dyn Terrain,
-        area: Area,
-        convert: impl Fn(Footprint, &Instance) -> T,
-    ) -> Result<Vec<T>> {
-        let scattered = self.scatter.place_some(terrain, area, footprint_reach)?;
-        let remaining = scattered.iter().filter(|instance| !self.is_removed(instance.id));
-        let added = self.added_in(grown(area, MAX_REACH)).filter(|instance| {
-            self.reach_of_added(instance)
-                .is_some_and(|reach| grown(area, reach).contains(instance.column()))
-        });
-        let footprint = |instance: &Instance| Some(convert(self.footprint(instance)?, instance));
-        Ok(remaining.chain(added).filter_map(footprint).collect())
-    }
-
     /// The columns that the instance of an id may block, if it has a footprint.
     pub(crate) fn blocked_by(&self, id: InstanceId) -> Option<Area> {
-        let reach = match self.scatter.bound_of(id) {
-            Some((_, bound)) => footprint_reach(bound),
+        let reach = match self.scatter.fitted_layer_of(id) {
+            Some((_, layer)) => footprint_reach(layer),
             None => self.reach_of_added(self.added(id)?),
         };
         Some(grown(self.scatter.area_of(id)?, reach?))
     }
 
-    pub(crate) fn has_blocking_layer(&self) -> bool {
-        self.scatter.bounds().iter().any(|layer| layer.blocking.is_some())
-    }
-
-    /// The columns in which footprints can change with the ground of an area, if any can.
-    pub(crate) fn blocking_affected_by(&self, area: Area) -> Option<Area> {
-        let affected =
-            |layer: &Bound| Some(grown(layer.affected_by(area), footprint_reach(layer)?));
-        self.scatter.bounds().iter().filter_map(affected).reduce(Area::union)
-    }
-
     fn footprint(&self, instance: &Instance) -> Option<Footprint> {
         let entry = self.scatter.recipe().library().own(instance.pick).entry();
         let footprint = entry.footprint()?.placed(&instance.transform);
-        let Some((_, bound)) = self.scatter.bound_of(instance.id) else { return Some(footprint) };
+        let Some((_, layer)) = self.scatter.fitted_layer_of(instance.id) else {
+            return Some(footprint);
+        };
         // Stretching a fence's module can take its footprint past the layer's reach, so cut it there.
-        Some(self.scatter.frame().confine(footprint, instance.column(), bound.blocking?))
+        Some(self.scatter.frame().confine(footprint, instance.column(), layer.blocking_reach?))
     }
 
     fn reach_of_added(&self, instance: &Instance) -> Option<i32> {
@@ -178,5 +153,33 @@ impl PropSet {
             self.buckets.remove(&key);
         }
         result
+    }
+}
+
+impl ObstacleSource for PropSet {
+    fn obstacles_in(&self, terrain: &dyn Terrain, area: Area) -> Result<Vec<Obstacle>> {
+        let scattered = self.scatter.place_some(terrain, area, footprint_reach)?;
+        let remaining = scattered.iter().filter(|instance| !self.is_removed(instance.id));
+        let added = self.added_in(grown(area, MAX_REACH)).filter(|instance| {
+            self.reach_of_added(instance)
+                .is_some_and(|reach| grown(area, reach).contains(instance.column()))
+        });
+        let obstacle = |instance: &Instance| {
+            let Footprint { ends: [from, to], radius } = self.footprint(instance)?;
+            Some(Obstacle { from, to, radius, base_y: instance.transform.position[1] })
+        };
+        Ok(remaining.chain(added).filter_map(obstacle).collect())
+    }
+
+    fn extent(&self) -> Option<Vec<Area>> {
+        let mut layers = self.scatter.fitted_layers().iter();
+        let added = self.all_added().filter_map(|added| self.blocked_by(added.id));
+        layers.all(|layer| layer.blocking_reach.is_none()).then(|| added.collect())
+    }
+
+    fn affected_by_edit(&self, area: Area) -> Option<Area> {
+        let affected =
+            |layer: &FittedLayer| Some(grown(layer.affected_by(area), footprint_reach(layer)?));
+        self.scatter.fitted_layers().iter().filter_map(affected).reduce(Area::union)
     }
 }

@@ -35,7 +35,7 @@ pub(super) struct Separation {
     pub distance: f64,
 }
 
-pub(super) struct Bound {
+pub(super) struct FittedLayer {
     /// The hash of the layer's name that starts each of its instances' ids.
     pub tag: u32,
     pub random: RandomBits,
@@ -46,10 +46,10 @@ pub(super) struct Bound {
     /// the ends of a border's run.
     ground_reach: i32,
     /// How many columns from its point an instance can block routes, if any instance does.
-    pub blocking: Option<i32>,
+    pub blocking_reach: Option<i32>,
 }
 
-impl Bound {
+impl FittedLayer {
     /// Fits the recipe's next layer after `earlier`.
     pub(super) fn new(
         recipe: &Recipe,
@@ -70,15 +70,15 @@ impl Bound {
         });
         let own_reach = MAX_SLOPE_RUN.max(frame.columns_in(layer.clearance));
         let ground_reach = through_others.fold(own_reach, i32::max);
-        let blocking = source.blocking_reach(layer, library, frame)?;
-        if ground_reach.max(blocking.unwrap_or(0)) > MAX_REACH {
+        let blocking_reach = source.blocking_reach(layer, library, frame)?;
+        if ground_reach.max(blocking_reach.unwrap_or(0)) > MAX_REACH {
             let cause =
                 format!("its clearance, distances or footprints reach over {MAX_REACH} voxels");
             return Err(Error::limit(cause));
         }
         let (tag, random) = (InstanceId::tag_of(&layer.name), RandomBits::new(seed));
         let materials = MaterialFilter::new(&layer.materials, palette)?;
-        Ok(Self { tag, random, source, materials, separations, ground_reach, blocking })
+        Ok(Self { tag, random, source, materials, separations, ground_reach, blocking_reach })
     }
 
     /// The columns whose instances can change with the ground of an area.
