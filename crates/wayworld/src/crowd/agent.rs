@@ -1,50 +1,24 @@
 //! Agents as the host sees them.
 
-use std::fmt;
-
 use serde::{Deserialize, Serialize};
 
-use crate::base::arena::Handle;
+use crate::base::arena::{Handle, as_bits};
 use crate::base::setters::setters;
-use crate::base::space::{Mark, Place, RegionKey};
+use crate::base::space::{Place, RegionKey};
 use crate::navigation::graph::{DoorId, Keys};
 use crate::navigation::search::{Goal, Walker};
 
 /// An agent of a crowd.
-#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
-pub struct AgentId {
-    pub(super) index: u32,
-    pub(super) generation: u32,
-    #[serde(skip)]
-    pub(crate) mark: Mark,
-}
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+pub struct AgentId(pub(crate) Handle);
 
-impl fmt::Debug for AgentId {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "AgentId({}v{})", self.index, self.generation)
-    }
-}
+as_bits!(AgentId);
 
 impl AgentId {
     /// A small number that no other living agent has, for the host's own arrays. Until one is
     /// removed, agents are numbered from 0 in the order of spawning.
     pub const fn index(self) -> usize {
-        self.index as usize
-    }
-
-    /// The id as one number, for other languages and for the network.
-    pub const fn to_bits(self) -> u64 {
-        self.handle().to_bits()
-    }
-
-    /// The inverse of [`to_bits`](Self::to_bits). It is checked when used, but not for its world.
-    pub const fn from_bits(bits: u64) -> Self {
-        let Handle { index, generation, mark } = Handle::from_bits(bits);
-        Self { index, generation, mark }
-    }
-
-    pub(super) const fn handle(self) -> Handle {
-        Handle { index: self.index, generation: self.generation, mark: self.mark }
+        self.0.index as usize
     }
 }
 
@@ -81,12 +55,8 @@ impl Agent {
         with_walker(walker: Walker);
         /// Sets its speed in cells a second: from 0.01 to 8 cells a tick.
         with_speed(speed: f64);
-    }
-
-    /// Sets the keys that it holds.
-    #[must_use]
-    pub fn with_keys(self, keys: Keys) -> Self {
-        Self { walker: self.walker.with_keys(keys), ..self }
+        /// Sets the keys that it holds.
+        with_keys(keys: Keys) => walker.keys = keys;
     }
 }
 

@@ -1,8 +1,13 @@
 //! A crowd's time. Timers are written in seconds, so that they last as long at any tick rate.
 
+use std::ops::RangeInclusive;
+
 /// Moments in a tick. Steps start and end on moments, so a speed need not divide into whole ticks.
 /// Tick `t` runs from moment `(t - 1) * MOMENTS` up to `t * MOMENTS`.
 pub(crate) const MOMENTS: u64 = 1024;
+/// The fewest cells that an agent may walk in a second, and the most that it may in a tick.
+const MIN_CELLS_PER_SECOND: f64 = 0.01;
+const MAX_CELLS_PER_TICK: f64 = 8.0;
 /// A saved tick or count past this is taken for damage. The limit keeps sums from overflowing.
 pub(crate) const MAX_TICK: u64 = 1 << 44;
 
@@ -39,6 +44,11 @@ impl Clock {
     #[inline]
     pub(crate) fn end_moment(self) -> u64 {
         self.tick * MOMENTS
+    }
+
+    /// The speeds that an agent may have, in cells a second.
+    pub(crate) fn speeds(self) -> RangeInclusive<f64> {
+        MIN_CELLS_PER_SECOND..=MAX_CELLS_PER_TICK * self.ticks_per_second
     }
 
     pub(crate) fn moments_per_second(self) -> f64 {

@@ -49,7 +49,7 @@ pub enum AgentEventKind {
 }
 
 /// Counts of what a crowd is doing.
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
 #[non_exhaustive]
 pub struct CrowdStats {
     /// All agents.

@@ -11,14 +11,14 @@ const REGIONS_AHEAD: usize = 4;
 const SAMPLE_NODES: usize = 32;
 
 #[derive(Debug, Default)]
-pub(crate) struct Feed {
+pub(crate) struct InterestFeed {
     /// By the agent's index.
     observers: Vec<Option<Observer>>,
     indices: Vec<u32>,
     ahead: Vec<RegionKey>,
 }
 
-impl Feed {
+impl InterestFeed {
     /// Updates the observers of the agents whose needs have changed.
     pub(crate) fn update(&mut self, agents: &mut Agents, interest: &mut Interest) {
         self.observers.resize(agents.end() as usize, None);
@@ -35,7 +35,7 @@ impl Feed {
     fn update_one(&mut self, agents: &Agents, interest: &mut Interest, index: u32) -> Result<()> {
         let (agent, grid, slot) =
             (&agents[index], agents.grid, &mut self.observers[index as usize]);
-        if !agents.exists(index) {
+        if agents.find(agents.id(index)).is_err() {
             return slot.take().map_or(Ok(()), |observer| interest.remove(observer));
         }
         let (position, here) = (grid.position(agent.place()), grid.region_of(agent.place()));

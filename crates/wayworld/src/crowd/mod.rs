@@ -4,17 +4,16 @@
 //! the host's own entities.
 
 // A crowd has three parts, each with its own state, which only read the land:
-// - `agents` holds each agent's order, path and status, and the queue for searches.
+// - `agents` holds each agent's order, path and status, the queue for searches, and the congestion.
 // - `planning` serves that queue, and writes paths.
 // - `stepping` moves agents along their paths, from node to node.
-// The planner and stepping never call each other. They meet in `agents` and `congestion`, so
-// another way of moving needs only the calls that `stepping` lists. `tick` runs the parts in order.
+// The planner and stepping never call each other. They meet in `agents`, so another way of moving
+// needs only the calls that `stepping` lists. `system` runs the parts in order.
 
 mod agent;
 mod agents;
 mod changes;
 mod clock;
-mod congestion;
 mod event;
 mod feed;
 mod motion;
@@ -27,8 +26,6 @@ mod stepping;
 mod system;
 #[cfg(test)]
 mod tests;
-mod tick;
-pub(crate) mod version_1;
 mod view;
 
 pub use agent::{Agent, AgentId, Occupant, Order, Status, StuckReason};
@@ -40,6 +37,5 @@ pub(crate) use occupancy::Staged;
 pub use occupancy::{Occupancy, Strategy};
 pub use settings::CrowdSettings;
 pub use system::Crowd;
-pub(crate) use system::CrowdState;
-pub(crate) use tick::{TickHost, TickParts, run_tick};
+pub(crate) use system::{CrowdState, TickHost};
 pub use view::AgentView;

@@ -16,7 +16,7 @@ pub(crate) struct SavedCrowd {
     pub clock: u64,
     pub agents: Arena<SavedAgent>,
     /// The host's entities and statics.
-    pub occupants: Vec<SavedOccupant>,
+    pub occupants: Vec<(Occupant, Place)>,
     pub totals: Totals,
 }
 
@@ -27,14 +27,8 @@ pub(crate) struct SavedAgent {
     /// In cells a second.
     pub speed: f64,
     /// The standing order, as a game would give it again: `Go`, `Follow`, the rest of a `Walk`,
-    /// `Hold`, or `Stop` for an agent that is idle or has arrived.
+    /// `Hold`, or `Stop` for an agent that is idle or has arrived. A follower's range is in cells.
     pub order: Order,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
-pub(crate) struct SavedOccupant {
-    pub occupant: Occupant,
-    pub place: Place,
 }
 
 /// The running totals of [`CrowdStats`](super::CrowdStats).
@@ -44,11 +38,4 @@ pub(crate) struct Totals {
     pub searches: u64,
     pub flow_routes: u64,
     pub bypasses: u64,
-}
-
-impl Totals {
-    /// Whether totals from a file leave room to count on.
-    pub(super) fn is_plausible(self) -> bool {
-        self.arrivals.max(self.searches).max(self.flow_routes).max(self.bypasses) < u64::MAX / 2
-    }
 }

@@ -54,15 +54,11 @@ impl CrowdSettings {
         with_entity_avoidance(avoids_entities: bool);
         /// Sets how the occupancy keeps its index.
         with_strategy(strategy: Strategy);
-    }
-
-    /// Sets how long an agent may make no progress in traffic before it reports that it is stuck.
-    /// The default is 20 seconds.
-    #[must_use]
-    pub fn with_stuck_seconds(self, seconds: f64) -> Self {
+        /// Sets how long an agent may make no progress in traffic before it reports that it is
+        /// stuck. The default is 20 seconds.
         // A save can hold neither NaN nor infinity.
-        let stuck_seconds = if seconds > 0.0 { seconds.min(u32::MAX.into()) } else { 0.0 };
-        Self { stuck_seconds, ..self }
+        with_stuck_seconds(seconds: f64)
+            => stuck_seconds = if seconds > 0.0 { seconds.min(u32::MAX.into()) } else { 0.0 };
     }
 
     /// How many ticks make a second.

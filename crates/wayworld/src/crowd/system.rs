@@ -1,25 +1,23 @@
-//! A crowd: its parts, and the calls that involve more than one of them.
+//! A crowd: its parts, its tick, and the calls that involve more than one part.
 
 use std::hash::Hasher;
 use std::mem::{replace, take};
 
 use serde::{Deserialize, Serialize};
 
-use super::agents::{self, Agents, AgentsState, Task};
+use super::agents::{Agents, AgentsState, Task, orders};
 use super::changes::LandChanges;
-use super::congestion::Congestion;
-use super::feed::Feed;
-use super::occupancy::Staged;
-use super::planning::{Leg, Planner, PlannerState, track_targets};
-use super::saved::{SavedAgent, SavedCrowd, SavedOccupant, Totals};
+use super::feed::InterestFeed;
+use super::planning::{Planner, PlannerState};
+use super::saved::{SavedAgent, SavedCrowd, Totals};
 use super::stepping::{Aftermath, Footing, Stepping};
 use super::{
-    Agent, AgentEvent, AgentId, AgentView, CrowdSettings, CrowdStats, Occupancy, Occupant, Order,
-    Status,
+    Agent, AgentEvent, AgentId, AgentView, Clock, CrowdSettings, CrowdStats, Occupancy, Occupant,
+    Order, Staged, Status,
 };
 use crate::base::parallel;
 use crate::base::space::{Mark, Place, RegionKey};
-use crate::navigation::search::{Goal, Search, View};
+use crate::navigation::search::{Goal, View};
 use crate::stream::Interest;
 use crate::{Error, Navigator, Result};
 
@@ -45,23 +43,22 @@ pub struct Crowd {
     agents: Agents,
     planner: Planner,
     stepping: Stepping,
-    congestion: Congestion,
     occupancy: Occupancy,
     changes: LandChanges,
-    feed: Feed,
+    feed: InterestFeed,
     navigator_mark: Mark,
-    is_paused: bool,
+    /// The agents' clock is stopped, and they keep their last poses.
+    pub(crate) is_paused: bool,
     /// Scratch for a copy of the moves that the occupancy is committing.
     moves: Vec<Staged>,
 }
 
-/// All that an exact resume needs. Only the release that wrote it reads it, on an unchanged level.
+/// What an exact resume needs besides a [`SavedCrowd`]. Only the release that wrote it reads it, on
+/// an unchanged level.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub(crate) struct CrowdState {
     agents: AgentsState,
     planner: PlannerState,
-    congestion: Congestion,
-    occupants: Vec<SavedOccupant>,
 }
 
 impl Crowd {
@@ -77,9 +74,8 @@ impl Crowd {
             agents: Agents::new(world.grid(), settings, mark),
             planner: Planner::default(),
             stepping: Stepping::default(),
-            congestion: Congestion::default(),
             changes: LandChanges::new(world),
-            feed: Feed::default(),
+            feed: InterestFeed::default(),
             navigator_mark: world.mark,
             is_paused: false,
             moves: Vec::new(),
@@ -93,8 +89,8 @@ impl Crowd {
     /// 4,194,304 agents already.
     pub fn spawn(&mut self, world: &View, agent: Agent) -> Result<AgentId> {
         self.check_land(world)?;
-        let (place, pace) =
-            (agent.place.checked()?, agents::pace_of(agent.speed, self.agents.clock)?);
+        let place = agent.place.checked()?;
+        let pace = orders::pace_of(agent.speed, self.agents.clock)?;
         world.tables_for(agent.walker)?;
         let index = self.agents.insert(agent.walker, pace)?;
         self.footing().put(world, index, place);
@@ -128,14 +124,14 @@ impl Crowd {
         self.check_land(world)?;
         let (index, agents) = (self.agents.find(id)?, &mut self.agents);
         match order {
-            Order::Go(goal) => agents::go(agents, index, goal)?,
+            Order::Go(goal) => orders::go(agents, index, goal)?,
             Order::Follow(target, range) => {
                 if let Occupant::Agent(target) = target {
                     agents.find(target)?;
                 }
-                agents::follow(agents, index, target, range)?;
+                orders::follow(agents, index, target, range)?;
             }
-            Order::Walk(places) => agents::walk_route(agents, world, index, &places)?,
+            Order::Walk(places) => orders::walk(agents, world, index, &places)?,
             Order::Stop => agents.set_task(index, Task::Idle),
             Order::Hold => agents.set_task(index, Task::Hold),
             Order::Teleport(place) => {
@@ -143,7 +139,7 @@ impl Crowd {
                 self.footing().lift(index);
                 self.footing().put(world, index, place);
             }
-            Order::SetSpeed(speed) => agents[index].pace = agents::pace_of(speed, agents.clock)?,
+            Order::SetSpeed(speed) => agents[index].pace = orders::pace_of(speed, agents.clock)?,
             Order::SetWalker(walker) => {
                 world.tables_for(walker)?;
                 agents[index].walker = walker;
@@ -154,9 +150,17 @@ impl Crowd {
         Ok(())
     }
 
-    /// Stops or restarts the agents' clock. While it is stopped they keep their last poses.
-    pub(crate) fn set_paused(&mut self, is_paused: bool) {
-        self.is_paused = is_paused;
+    /// [Commits](Navigator::commit) the world, then searches, moves the agents and commits the
+    /// occupancy.
+    ///
+    /// # Errors
+    /// The navigator is not the crowd's own, and nothing has happened. Or the commit, an agent's
+    /// search or the last [`feed`](Self::feed) has failed, and the rest of the tick has been done.
+    pub fn tick(&mut self, world: &mut Navigator) -> Result<()> {
+        self.check_land(world)?;
+        let mut host = Standalone { crowd: self, navigator: world, committed: Ok(()) };
+        let ticked = host.run_tick();
+        host.committed.and(ticked)
     }
 
     /// An agent.
@@ -195,34 +199,24 @@ impl Crowd {
 
     /// Counts the agents by what they are doing.
     pub fn stats(&self) -> CrowdStats {
-        let [mut walking, mut searching, mut waiting, mut stuck] = [0; 4];
+        let Totals { arrivals, searches, flow_routes, bypasses } = self.agents.totals;
+        let mut stats =
+            CrowdStats { arrivals, searches, flow_routes, bypasses, ..CrowdStats::default() };
+        stats.agents = self.agents.len();
         for agent in self.agents() {
             match agent.status() {
-                Status::Walking => walking += 1,
-                Status::Searching => searching += 1,
-                Status::WaitingForRegions => waiting += 1,
-                Status::Stuck(_) => stuck += 1,
+                Status::Walking => stats.walking += 1,
+                Status::Searching => stats.searching += 1,
+                Status::WaitingForRegions => stats.waiting += 1,
+                Status::Stuck(_) => stats.stuck += 1,
                 Status::Idle | Status::Holding => {}
             }
         }
-        let (agents, Totals { arrivals, searches, flow_routes, bypasses }) =
-            (self.agents.len(), self.agents.totals);
-        CrowdStats {
-            agents,
-            walking,
-            searching,
-            waiting,
-            stuck,
-            arrivals,
-            searches,
-            flow_routes,
-            bypasses,
-        }
+        stats
     }
 
-    /// The ticks for which the agents' clock has run.
-    pub(crate) fn clock(&self) -> u64 {
-        self.agents.clock.tick
+    pub(crate) fn clock(&self) -> Clock {
+        self.agents.clock
     }
 
     fn view(&self, index: u32) -> AgentView<'_> {
@@ -233,13 +227,71 @@ impl Crowd {
         self.stepping.footing(&mut self.agents, &mut self.occupancy)
     }
 
-    pub(super) fn check_land(&self, world: &View) -> Result<()> {
+    fn check_land(&self, world: &View) -> Result<()> {
         let foreign = || Error::stale("this crowd is of another world");
         self.navigator_mark.admits(world.mark).then_some(()).ok_or_else(foreign)
     }
 }
 
-/// The steps of a tick, which `run_tick` puts in order.
+/// The owner of a crowd and its navigator, which may do work of its own beside each step of a tick.
+pub(crate) trait TickHost {
+    fn parts(&mut self) -> (&mut Crowd, &mut Navigator);
+
+    /// Commits the navigator, and returns the regions whose loads have been given up.
+    fn commit_land(&mut self) -> Vec<RegionKey>;
+
+    /// Calls [`Crowd::search`].
+    fn search(&mut self);
+
+    /// Commits the crowd's occupancy.
+    fn commit_moves(&mut self);
+
+    /// The order of every tick. It runs to its end whatever fails, and returns the crowd's first
+    /// error since the last tick.
+    fn run_tick(&mut self) -> Result<()> {
+        let (crowd, navigator) = self.parts();
+        crowd.remember_land(navigator);
+        let failed = self.commit_land();
+        self.parts().0.planner.note_failed_regions(failed);
+        self.search();
+        let (crowd, navigator) = self.parts();
+        navigator.survey_beside(|world| {
+            if !crowd.is_paused {
+                crowd.stepping.advance(&mut crowd.agents, &mut crowd.occupancy, world);
+            }
+        });
+        self.commit_moves();
+        self.parts().0.agents.take_failure()
+    }
+}
+
+/// The host of a crowd that is in no world.
+struct Standalone<'a> {
+    crowd: &'a mut Crowd,
+    navigator: &'a mut Navigator,
+    committed: Result<()>,
+}
+
+impl TickHost for Standalone<'_> {
+    fn parts(&mut self) -> (&mut Crowd, &mut Navigator) {
+        (self.crowd, self.navigator)
+    }
+
+    fn commit_land(&mut self) -> Vec<RegionKey> {
+        self.committed = self.navigator.commit();
+        self.navigator.given_up().collect()
+    }
+
+    fn search(&mut self) {
+        self.crowd.search(self.navigator);
+    }
+
+    fn commit_moves(&mut self) {
+        self.crowd.occupancy.commit(self.navigator);
+    }
+}
+
+/// The steps of a tick.
 impl Crowd {
     /// Call it before anything bakes edits, so that agents can find their ways out of them.
     pub(crate) fn remember_land(&mut self, world: &Navigator) {
@@ -248,19 +300,21 @@ impl Crowd {
         }
     }
 
-    /// Takes in the regions whose loads have been given up.
-    pub(super) fn note_failures(&mut self, given_up: impl IntoIterator<Item = RegionKey>) {
-        self.planner.note_failed_regions(given_up);
-    }
-
-    /// Advances the clock, and queues the searches that changes and moving targets call for.
-    pub(super) fn begin_tick(&mut self, world: &Navigator) {
+    /// Advances the clock, takes in the land's changes and runs the planner. The planner only reads
+    /// the land, so the legs of its trips, which may start loads, are found here.
+    pub(crate) fn search(&mut self, navigator: &mut Navigator) {
         self.agents.clock.tick += u64::from(!self.is_paused);
-        self.apply_changes(world);
-        if !self.is_paused {
-            track_targets(&mut self.agents, &self.occupancy);
-            self.planner.begin_tick(&mut self.agents, world);
-            self.congestion.decay(self.agents.clock);
+        self.apply_changes(navigator);
+        if self.is_paused {
+            return;
+        }
+        self.planner.begin_tick(&mut self.agents, &self.occupancy, navigator);
+        while let Some((legs, search)) = self.planner.run(&mut self.agents, navigator) {
+            for leg in legs {
+                search.forget_work();
+                leg.outcome = navigator.next_leg(&mut leg.trip, search, &mut leg.route);
+                leg.search_work = search.work();
+            }
         }
     }
 
@@ -269,32 +323,9 @@ impl Crowd {
         self.changes.apply(world, footing, &mut self.planner);
     }
 
-    /// As [`Planner::run`].
-    pub(super) fn plan(
-        &mut self,
-        world: &View,
-    ) -> Option<(impl Iterator<Item = &mut Leg> + use<'_>, &mut Search)> {
-        if self.is_paused {
-            return None;
-        }
-        self.planner.run(&mut self.agents, &mut self.congestion, world)
-    }
-
-    /// Moves the agents, and stages their moves in the occupancy.
-    pub(super) fn walk(&mut self, world: &View) {
-        if !self.is_paused {
-            self.stepping.advance(
-                &mut self.agents,
-                &mut self.congestion,
-                &mut self.occupancy,
-                world,
-            );
-        }
-    }
-
     /// Commits the occupancy. Meanwhile `work` gets the moves, and the crowd with an empty
     /// occupancy in place of its own.
-    pub(super) fn commit_beside(
+    pub(crate) fn commit_beside(
         &mut self,
         world: &View,
         work: impl FnOnce(&mut Self, &[Staged]) + Send,
@@ -311,64 +342,81 @@ impl Crowd {
         }
         (self.occupancy, self.moves) = (occupancy, moves);
     }
-
-    pub(super) fn take_failure(&mut self) -> Result<()> {
-        self.agents.take_failure()
-    }
 }
 
 /// Saves.
 impl Crowd {
     /// The lasting part of a save.
     pub(crate) fn saved(&self) -> SavedCrowd {
-        let Agents { clock, grid, totals, .. } = self.agents;
+        let Agents { clock, totals, .. } = self.agents;
         let agents = self.agents.map(|agent| SavedAgent {
             place: agent.place(),
             walker: agent.walker,
             speed: agent.speed(clock),
-            order: agent.standing_order(&grid),
+            order: agent.standing_order(),
         });
-        SavedCrowd { clock: clock.tick, agents, occupants: self.saved_occupants(), totals }
+        let occupants = self.occupancy.host_occupants().collect();
+        SavedCrowd { clock: clock.tick, agents, occupants, totals }
     }
 
-    /// A crowd with each saved agent under its old id, placed as if it had just been spawned.
-    /// Routes are found again.
-    pub(crate) fn from_saved(
+    /// A crowd with each saved agent under its old id. With a `state` it goes on exactly. Without
+    /// one the agents are placed as if they had just been spawned, and find their routes again.
+    pub(crate) fn restore(
         world: &Navigator,
         settings: CrowdSettings,
         saved: &SavedCrowd,
+        state: Option<CrowdState>,
     ) -> Result<Self> {
         let mut crowd = Self::marked(world, settings, world.mark);
-        crowd.agents.adopt_ids(&saved.agents, saved.clock, saved.totals)?;
+        crowd.agents.adopt_ids(saved)?;
+        match state {
+            Some(state) => crowd.resume_exactly(world, state)?,
+            None => crowd.respawn(world, saved)?,
+        }
+        saved.occupants.iter().try_for_each(|&(occupant, at)| crowd.occupancy.set(occupant, at))?;
+        crowd.occupancy.commit(world);
+        Ok(crowd)
+    }
+
+    fn resume_exactly(&mut self, world: &View, state: CrowdState) -> Result<()> {
+        self.agents.restore(state.agents)?;
+        self.planner = Planner::restore(state.planner, &self.agents)?;
+        let mut footing = self.footing();
+        for index in Vec::from_iter(footing.agents.indices()) {
+            let checked = orders::check_restored(footing.agents, world, index);
+            checked.and_then(|()| footing.restore_claims(index)).map_err(of_agent(index))?;
+        }
+        Ok(())
+    }
+
+    fn respawn(&mut self, world: &View, saved: &SavedCrowd) -> Result<()> {
         let agents = || saved.agents.iter().map(|(handle, agent)| (handle.index, agent));
         // Agents that must move are placed last, so that they take nobody else's node.
-        let (mut footing, mut displaced) = (crowd.footing(), Vec::new());
-        for (index, agent) in agents() {
-            let walk =
-                agent.place.checked().and(world.walk(agent.walker)).map_err(of_agent(index))?;
-            let pace =
-                agents::pace_of(agent.speed, footing.agents.clock).map_err(of_agent(index))?;
-            (footing.agents[index].walker, footing.agents[index].pace) = (agent.walker, pace);
-            match footing.has_room(&walk, agent.place) {
-                true => footing.put(world, index, agent.place),
-                false => displaced.push((index, agent.place)),
+        let (clock, mut footing, mut displaced) = (self.clock(), self.footing(), Vec::new());
+        for (index, &SavedAgent { place, walker, speed, .. }) in agents() {
+            let walk = place.checked().and(world.walk(walker)).map_err(of_agent(index))?;
+            footing.agents[index].pace = orders::pace_of(speed, clock).map_err(of_agent(index))?;
+            footing.agents[index].walker = walker;
+            match footing.has_room(&walk, place) {
+                true => footing.put(world, index, place),
+                false => displaced.push((index, place)),
             }
         }
         displaced.into_iter().for_each(|(index, place)| footing.put(world, index, place));
         for (index, agent) in agents() {
-            crowd.resume_order(world, index, &agent.order).map_err(of_agent(index))?;
+            self.resume_order(world, index, &agent.order).map_err(of_agent(index))?;
         }
-        crowd.with_occupants(world, &saved.occupants)
+        Ok(())
     }
 
     fn resume_order(&mut self, world: &View, index: u32, order: &Order) -> Result<()> {
-        let agents = &mut self.agents;
+        let (cell, agents) = (world.grid().cell, &mut self.agents);
         match *order {
             // Unlike a new order's, this target may be an agent that has been removed.
-            Order::Follow(target, range) => agents::follow(agents, index, target, range),
+            Order::Follow(target, cells) => orders::follow(agents, index, target, cells * cell),
             Order::Walk(ref places) => {
-                agents::walk_route(agents, world, index, places).or_else(|illegal| {
-                    agents::go(agents, index, Goal::at(*places.last().ok_or(illegal)?))
+                orders::walk(agents, world, index, places).or_else(|illegal| {
+                    orders::go(agents, index, Goal::at(*places.last().ok_or(illegal)?))
                 })
             }
             Order::Go(_) | Order::Stop | Order::Hold => {
@@ -385,51 +433,12 @@ impl Crowd {
         self.occupancy.commit(world);
         self.planner.forget_unsaved();
         self.agents.forget_unsaved();
-        self.feed = Feed::default();
+        self.feed = InterestFeed::default();
     }
 
     /// The state of a crowd that has been [settled](Self::settle).
     pub(crate) fn state(&self) -> CrowdState {
-        CrowdState {
-            agents: self.agents.state(),
-            planner: self.planner.state(),
-            congestion: self.congestion.clone(),
-            occupants: self.saved_occupants(),
-        }
-    }
-
-    pub(crate) fn restore(
-        world: &Navigator,
-        settings: CrowdSettings,
-        state: CrowdState,
-    ) -> Result<Self> {
-        let mut crowd = Self::marked(world, settings, world.mark);
-        let Self { agents, stepping, occupancy, .. } = &mut crowd;
-        agents.restore(state.agents)?;
-        for index in agents.indices() {
-            agents::check_restored(agents, world, index)
-                .and_then(|()| stepping.restore_claims(agents, occupancy, index))
-                .map_err(of_agent(index))?;
-        }
-        if state.congestion.bypass_requests.iter().any(|&index| index >= agents.end()) {
-            return Err(Error::damaged("the crowd's jams don't match its agents"));
-        }
-        crowd.planner = Planner::restore(state.planner, agents)?;
-        crowd.congestion = state.congestion;
-        crowd.with_occupants(world, &state.occupants)
-    }
-
-    fn saved_occupants(&self) -> Vec<SavedOccupant> {
-        self.occupancy
-            .host_occupants()
-            .map(|(occupant, place)| SavedOccupant { occupant, place })
-            .collect()
-    }
-
-    fn with_occupants(mut self, world: &View, occupants: &[SavedOccupant]) -> Result<Self> {
-        occupants.iter().try_for_each(|saved| self.occupancy.set(saved.occupant, saved.place))?;
-        self.occupancy.commit(world);
-        Ok(self)
+        CrowdState { agents: self.agents.state(), planner: self.planner.state.clone() }
     }
 
     /// Feeds a hasher with where each agent is, what it is doing and where it is going next.

@@ -2,11 +2,12 @@
 
 use serde_json::json;
 
-use super::agents::{Agents, go};
-use super::congestion::Congestion;
+use super::agents::{Agents, orders::go};
 use super::planning::Planner;
 use super::saved::{SavedAgent, SavedCrowd};
-use super::{Agent, Crowd, CrowdSettings, Occupant, Order, Status, StuckReason, version_1};
+use super::{
+    Agent, Crowd, CrowdSettings, Occupancy, Occupant, Order, Status, Strategy, StuckReason,
+};
 use crate::Navigator;
 use crate::base::space::{Mark, Place};
 use crate::level::terrain::TileMap;
@@ -48,7 +49,7 @@ fn a_saved_crowd_comes_back_with_its_orders_and_its_future_ids() {
     let saved: SavedCrowd = serde_json::from_value(json!(crowd.saved())).unwrap();
     let rest = Order::Walk((2..8).map(|x| at(x, 0)).collect());
     assert_eq!(saved.agents.iter().next().unwrap().1.order, rest);
-    let mut restored = Crowd::from_saved(&world, CrowdSettings::default(), &saved).unwrap();
+    let mut restored = Crowd::restore(&world, CrowdSettings::default(), &saved, None).unwrap();
     assert_eq!(restored.saved(), saved);
     for _ in 0..2 {
         let agent = Agent::at(at(3, 1));
@@ -60,7 +61,7 @@ fn a_saved_crowd_comes_back_with_its_orders_and_its_future_ids() {
 fn on_a_patched_level_a_closed_walk_goes_on_to_its_end() {
     let saved = busy_crowd(&mut level(&OPEN)).saved();
     let mut world = level(&["....#...", "........", "........"]);
-    let mut crowd = Crowd::from_saved(&world, CrowdSettings::default(), &saved).unwrap();
+    let mut crowd = Crowd::restore(&world, CrowdSettings::default(), &saved, None).unwrap();
     (0..200).for_each(|_| crowd.tick(&mut world).unwrap());
     let ends = Vec::from_iter(crowd.agents().map(|agent| (agent.place(), agent.status())));
     assert_eq!(ends[..2], [(at(7, 0), Status::Idle), (at(7, 2), Status::Idle)]);
@@ -82,48 +83,9 @@ fn a_saved_agent_that_makes_no_sense_is_refused_by_name() {
     for fault in faults {
         let mut saved = saved.clone();
         fault(saved.agents.get_mut(saved.agents.handle_at(1), "agent").unwrap());
-        let error = Crowd::from_saved(&world, CrowdSettings::default(), &saved).unwrap_err();
+        let error = Crowd::restore(&world, CrowdSettings::default(), &saved, None).unwrap_err();
         assert!(error.to_string().starts_with("agent 1: "), "{error}");
     }
-}
-
-#[test]
-fn a_crowd_of_release_0_1_migrates() {
-    let member = |is_alive, is_led, task| {
-        json!({
-            "generation": 2, "is_alive": is_alive, "motion": { "to": at(1, 0) }, "pace": 2560,
-            "walker": { "profile": 0, "keys": 0, "forces_doors": false },
-            "path": [3, 0, 0, 0, 0, 200, -1, 0, 0, 0, 0, 200],
-            "standing": { "is_led": is_led }, "task": task,
-        })
-    };
-    let go = json!({ "go": { "at": at(3, 0) } });
-    let follow = json!({ "follow": { "target": { "entity": 7 }, "range": 3.0, "is_near": true } });
-    let rest = json!({ "rest": { "anchor": at(3, 0), "returns": true } });
-    let crowd = json!({
-        "tick": 30, "free": [0], "totals": [1, 2, 3, 4], "guests": [[{ "entity": 7 }, at(5, 0)]],
-        "members": [
-            member(false, false, json!("idle")), member(true, true, go.clone()),
-            member(true, false, go), member(true, false, follow), member(true, false, rest),
-        ],
-    });
-    let settings = json!({
-        "ticks_per_second": 10, "search_budget": null, "stuck_ticks": 50, "lane_width": 32,
-        "swapping": true, "avoids_entities": true, "strategy": "incremental",
-    });
-    let (saved, settings) = version_1::migrate(crowd, settings, 0.5).unwrap();
-    let expected = CrowdSettings::default().with_ticks_per_second(10).with_swapping(true);
-    assert_eq!(settings, expected.with_stuck_seconds(5.0));
-    let orders = [
-        Order::Walk(vec![at(1, 0), at(2, 0), at(3, 0)]),
-        Order::Go(Goal::at(at(3, 0))),
-        Order::Follow(Occupant::Entity(7), 1.5),
-        Order::Stop,
-    ];
-    assert_eq!(Vec::from_iter(saved.agents.iter().map(|(_, agent)| agent.order.clone())), orders);
-    assert!(saved.agents.iter().all(|(_, agent)| agent.speed == 4.0));
-    assert_eq!(saved.agents.next_handle().to_bits(), 2 << 32);
-    assert_eq!((saved.clock, saved.totals.bypasses, saved.occupants[0].place), (30, 4, at(5, 0)));
 }
 
 #[test]
@@ -134,8 +96,8 @@ fn a_search_that_fails_is_a_status_and_an_error() {
     let index = agents.insert(walker, 1).unwrap();
     agents[index].is_placed = true;
     go(agents, index, Goal::at(at(3, 0))).unwrap();
-    planner.begin_tick(agents, &world);
-    assert!(planner.run(agents, &mut Congestion::default(), &world).is_none());
+    planner.begin_tick(agents, &Occupancy::new(&world, Strategy::Incremental), &world);
+    assert!(planner.run(agents, &world).is_none());
     assert_eq!(agents[index].status(), Status::Stuck(StuckReason::SearchFailed));
     assert!(agents.take_failure().unwrap_err().to_string().starts_with("agent 0: that profile"));
 }

@@ -5,12 +5,13 @@ use std::fmt;
 use std::sync::Arc;
 
 use super::actors::Actors;
-use super::level_hash::LevelHasher;
+use super::level_hash::{LevelHasher, LevelSource};
 use super::net::Client;
 use super::panel::Panel;
-use super::recording::{Destination, Recorder, TickLog};
+use super::recording::{Destination, Recorder, RunHeader, TickLog};
 use super::rules::{RunRules, SeededRecipe};
 use super::runtime::History;
+use super::save::RELEASE;
 use super::sight::Sight;
 use super::watchers::Watchers;
 use super::{Role, World};
@@ -23,16 +24,10 @@ use crate::level::terrain::Terrain;
 use crate::navigation::bake::{BakeSettings, Layout};
 use crate::navigation::pack::Pack;
 use crate::scenery::props::Props;
-use crate::scenery::scatter::{Recipe, Scatter};
+use crate::scenery::scatter::Recipe;
 use crate::stream::InterestSettings;
 use crate::visibility::SightSettings;
 use crate::{Navigator, NavigatorSettings, Result};
-
-#[derive(Clone)]
-enum LevelSource {
-    Packed(Pack),
-    Unpacked(Arc<dyn Terrain>, BakeSettings),
-}
 
 /// Which regions a world keeps in memory.
 #[derive(Clone)]
@@ -48,7 +43,7 @@ enum Loading {
 /// its own. The other settings suit the machine, and are always the builder's.
 #[derive(Clone)]
 pub struct WorldBuilder {
-    level: LevelSource,
+    pub(super) level: LevelSource,
     level_id: Option<String>,
     role: Role,
     crowd: Option<CrowdSettings>,
@@ -127,6 +122,11 @@ impl WorldBuilder {
         /// takes any. The default is a random one, which is all that differs between the saves of
         /// equal runs.
         with_mark(mark: u32) => mark = Some(mark);
+        /// Records the run to a file instead, which each tick adds to. The run takes no memory, and
+        /// after a crash the file holds every tick that had ended.
+        #[cfg(feature = "folder")]
+        with_recording_to(label: impl Into<String>, path: impl Into<std::path::PathBuf>)
+            => recording = Some((label.into(), Destination::File(path.into())));
     }
 
     /// Adds slots of the game's own to the bridge.
@@ -134,18 +134,6 @@ impl WorldBuilder {
     pub fn with_slots(mut self, provider: Provider) -> Self {
         self.providers.push(provider);
         self
-    }
-
-    /// Records the run to a file instead, which each tick adds to. The run takes no memory, and
-    /// after a crash the file holds every tick that had ended.
-    #[cfg(feature = "folder")]
-    #[must_use]
-    pub fn with_recording_to(
-        self,
-        label: impl Into<String>,
-        path: impl Into<std::path::PathBuf>,
-    ) -> Self {
-        Self { recording: Some((label.into(), Destination::File(path.into()))), ..self }
     }
 
     /// Makes a new world. It reads no region unless all are to be loaded.
@@ -157,10 +145,7 @@ impl WorldBuilder {
             if self.role == Role::Client { Strategy::Rebuild } else { Strategy::Incremental };
         let rules = RunRules {
             role: self.role,
-            crowd: self
-                .crowd
-                .clone()
-                .unwrap_or_else(|| CrowdSettings::default().with_strategy(strategy)),
+            crowd: self.crowd.clone().unwrap_or(CrowdSettings::default().with_strategy(strategy)),
             profiles: vec![self.navigator.profile.clone()],
             scatter: self.scatter.clone(),
             landmark_budget: self.navigator.landmark_budget,
@@ -168,25 +153,10 @@ impl WorldBuilder {
             mark: self.mark.unwrap_or_else(|| Mark::fresh().0),
             has_own_combat: self.has_own_combat,
         };
-        let mut world = self.assemble(rules, self.level_hasher(&self.layout()?))?;
+        let mut world = self.assemble(rules, LevelHasher::new(&self.level)?)?;
         world.prepare_commit()?;
         world.navigator.start_journal();
         self.finish(world)
-    }
-
-    pub(super) fn layout(&self) -> Result<Arc<Layout>> {
-        match &self.level {
-            LevelSource::Packed(pack) => Ok(Arc::clone(pack.layout())),
-            LevelSource::Unpacked(level, bake) => Layout::new(bake, level.info()).map(Arc::new),
-        }
-    }
-
-    pub(super) fn level_hasher(&self, layout: &Arc<Layout>) -> LevelHasher {
-        let (level, pack): (Arc<dyn Terrain>, _) = match &self.level {
-            LevelSource::Packed(pack) => (Arc::new(pack.clone()), Some(pack.clone())),
-            LevelSource::Unpacked(level, _) => (Arc::clone(level), None),
-        };
-        LevelHasher::new(level, Arc::clone(layout), pack)
     }
 
     pub(super) fn level_id<'a>(&'a self, layout: &'a Layout) -> Option<&'a str> {
@@ -211,7 +181,8 @@ impl WorldBuilder {
                 Navigator::generate(Arc::clone(level), bake, &settings)?
             }
         };
-        let scatter = rules.scatter.as_ref().map(|scatter| scatter_on(scatter, &navigator.layout));
+        let scatter = rules.scatter.as_ref().map(|scatter| scatter.on(&navigator.layout));
+        let props = scatter.transpose()?.map(Props::new);
         let interest = match (&self.loading, rules.role) {
             (Loading::RolePreset, Role::Client) => Some(InterestSettings::client()),
             (Loading::RolePreset, Role::Server) => Some(InterestSettings::server()),
@@ -228,9 +199,8 @@ impl WorldBuilder {
         Ok(World {
             tick: 0,
             crowd: Crowd::marked(&navigator, rules.crowd.clone(), mark),
-            sight: Sight::new(&navigator, &self.sight, settings.streaming.has_threads())?,
+            sight: Sight::new(&navigator, &self.sight, props, settings.streaming.has_threads())?,
             watchers: Watchers::new(&navigator, interest),
-            props: scatter.transpose()?.map(Props::new),
             actors: Actors::new(Characters::default(), mark),
             panel: Panel::new(&self.providers, self.heartbeat)?,
             client: Client::new(&navigator),
@@ -251,15 +221,16 @@ impl WorldBuilder {
             world.pass_on_region_events(false);
         }
         if let Some((label, destination)) = self.recording {
-            let start = world.capture()?;
-            world.recorder = Some(Recorder::new(label, start, self.sight, destination)?);
+            let run = RunHeader {
+                release: RELEASE.into(),
+                label,
+                sight: self.sight,
+                start: world.capture()?,
+            };
+            world.recorder = Some(Recorder::new(run, destination)?);
         }
         Ok(world)
     }
-}
-
-pub(super) fn scatter_on(scatter: &SeededRecipe, layout: &Layout) -> Result<Scatter> {
-    Scatter::on_grid(&scatter.recipe, &layout.terrain, layout.grid, scatter.seed)
 }
 
 impl fmt::Debug for WorldBuilder {

@@ -73,7 +73,7 @@ impl World {
 
     /// The props of those chunks, if the world has a scatter.
     pub fn props(&self) -> Option<&Props> {
-        self.props.as_ref()
+        self.sight.props.as_ref()
     }
 }
 
@@ -262,17 +262,11 @@ impl World {
     }
 
     /// Removes a watcher. All that it saw is reported as hidden.
-    ///
-    /// # Errors
-    /// It has been removed already.
     pub fn unwatch(&mut self, id: WatcherId) -> Result<()> {
         self.watchers.remove(id, &mut self.sight).map(|()| self.record(|| Call::Unwatch(id)))
     }
 
     /// The chunks that a watcher is to draw as of the last tick, from front to back.
-    ///
-    /// # Errors
-    /// It has been removed.
     pub fn visible(&self, id: WatcherId) -> Result<&[VoxelChunkKey]> {
         self.watchers.get(id).and_then(|_| self.sight.visible(id))
     }
@@ -287,7 +281,7 @@ impl World {
     /// # Errors
     /// There is no such prop, or the voxels under it can't be read.
     pub fn remove_prop(&mut self, id: InstanceId) -> Result<()> {
-        self.props.as_mut().ok_or_else(no_scatter)?.remove(self.navigator.terrain(), id)?;
+        self.sight.props.as_mut().ok_or_else(no_scatter)?.remove(self.navigator.terrain(), id)?;
         self.record(|| Call::RemoveProp(id));
         Ok(())
     }
@@ -297,7 +291,8 @@ impl World {
     /// # Errors
     /// The world has no scatter, the pick is not of its library, or the transform is out of range.
     pub fn add_prop(&mut self, pick: Pick, transform: Transform) -> Result<InstanceId> {
-        let (id, change) = self.props.as_mut().ok_or_else(no_scatter)?.add(pick, transform)?;
+        let (id, change) =
+            self.sight.props.as_mut().ok_or_else(no_scatter)?.add(pick, transform)?;
         self.record(|| Call::AddProp(change));
         Ok(id)
     }
@@ -320,15 +315,8 @@ impl World {
         self.set_agent(id, agent).map(|()| id)
     }
 
-    /// Takes a character out of the world. Its agent stays.
-    ///
-    /// # Errors
-    /// It has been despawned already.
-    pub fn despawn_character(&mut self, id: CharacterId) -> Result<()> {
-        self.change_characters(CharacterChange::Despawn(id)).map(drop)
-    }
-
-    /// Changes a character or all of them, as [`Characters::apply`] does.
+    /// Changes a character or all of them, as [`Characters::apply`] does. The agent of a character
+    /// that is despawned stays.
     pub fn change_characters(&mut self, change: CharacterChange) -> Result<Option<CharacterId>> {
         let spawned = self.actors.characters.apply(&change)?;
         if let CharacterChange::Despawn(id) = change {
@@ -339,9 +327,6 @@ impl World {
     }
 
     /// Sets the agent that a character is, if any.
-    ///
-    /// # Errors
-    /// One of the two has been removed.
     pub fn set_agent(&mut self, character: CharacterId, agent: Option<AgentId>) -> Result<()> {
         self.actors.characters.get(character)?;
         match agent {
@@ -421,10 +406,10 @@ impl World {
         self.navigator.edit_all(&delta.edits())?;
         // The recording holds the delta in place of the changes that it makes.
         self.read_journal(false);
-        delta.profiles().iter().try_for_each(|profile| self.add_profile(profile).map(drop))?;
-        let Self { tick, navigator, crowd, props, client, pending, .. } = self;
-        for change in delta.prop_changes() {
-            props.as_mut().ok_or_else(no_scatter)?.apply(change)?;
+        delta.profiles.iter().try_for_each(|profile| self.add_profile(profile).map(drop))?;
+        let Self { tick, navigator, crowd, sight, client, pending, .. } = self;
+        for change in &delta.props {
+            sight.props.as_mut().ok_or_else(no_scatter)?.apply(change)?;
         }
         let followed = client.follow(delta, *tick, navigator, crowd, pending);
         self.read_journal(false);
@@ -440,7 +425,7 @@ impl World {
 
     /// This client's own agent, in its own [crowd](Self::crowd), once the server has named one.
     pub fn own_agent(&self) -> Option<AgentId> {
-        self.client.own_agent()
+        self.client.own.as_ref().map(|own| own.id)
     }
 
     /// Sets this client's own agent walking at once, and gives the route to send to the server.
@@ -449,8 +434,10 @@ impl World {
     /// # Errors
     /// The client has no agent, or the goal is out of range.
     pub fn predict(&mut self, goal: impl Into<Goal>) -> Result<Result<Proposal, Outcome>> {
-        let goal = goal.into();
-        let predicted = self.client.predict(&goal, &self.navigator, &mut self.crowd)?;
+        let (goal, no_agent) =
+            (goal.into(), || Error::invalid("this world has no agent of its own"));
+        let own = self.client.own.as_mut().ok_or_else(no_agent)?;
+        let predicted = own.predict(&goal, &self.navigator, &mut self.crowd)?;
         Ok(predicted.inspect(|_| self.record(|| Call::Predict(goal))))
     }
 }

@@ -13,96 +13,98 @@ use crate::Result;
 use crate::base::space::hash::checksum;
 use crate::base::space::{Lattice, MAX_COORDINATE, REGION_SIDE, RegionKey};
 use crate::level::terrain::{Area, Extent, Terrain};
-use crate::navigation::bake::{Layout, Window};
+use crate::navigation::bake::{BakeSettings, Layout, Window};
 use crate::navigation::graph::APRON;
 use crate::navigation::pack::{Pack, TILE_SIDE, encode_tile};
+
+/// As `[x, z]`, in tiles.
+type Tile = [i32; 2];
 
 /// Stored in saves and recordings, and sent to clients.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub(super) struct LevelHash {
     /// Of all but the voxels that decides where nodes are and what ids mean.
     settings: u64,
-    tiles: Vec<TileHash>,
+    /// Each with the hash of its voxels, which is 0 if it has none.
+    tiles: Vec<(Tile, u64)>,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
-struct TileHash {
-    /// As `[x, z]`, in tiles.
-    tile: [i32; 2],
-    /// 0 for an empty tile.
-    voxels: u64,
+/// A level without its edits.
+#[derive(Clone)]
+pub(super) enum LevelSource {
+    Packed(Pack),
+    Unpacked(Arc<dyn Terrain>, BakeSettings),
 }
 
 pub(super) struct LevelHasher {
-    /// Without edits.
-    level: Arc<dyn Terrain>,
-    layout: Arc<Layout>,
-    pack: Option<Pack>,
+    source: LevelSource,
+    pub layout: Arc<Layout>,
     /// Tiles are hashed once, when a save or a client first needs them.
-    cache: Mutex<BTreeMap<[i32; 2], u64>>,
+    cache: Mutex<BTreeMap<Tile, u64>>,
 }
 
 impl LevelHasher {
-    pub(super) fn new(level: Arc<dyn Terrain>, layout: Arc<Layout>, pack: Option<Pack>) -> Self {
-        Self { level, layout, pack, cache: Mutex::default() }
+    pub(super) fn new(source: &LevelSource) -> Result<Self> {
+        let layout = match source {
+            LevelSource::Packed(pack) => Arc::clone(pack.layout()),
+            LevelSource::Unpacked(level, bake) => Arc::new(Layout::new(bake, level.info())?),
+        };
+        Ok(Self { source: source.clone(), layout, cache: Mutex::default() })
     }
 
     /// The hash of the whole level or, if it is endless, of the voxels under these regions.
-    pub(super) fn hash(&self, regions: impl Iterator<Item = RegionKey>) -> Result<LevelHash> {
-        self.hash_with(|| {
-            let under = |key: RegionKey| {
-                let columns = Window::square(key.origin(), REGION_SIDE);
-                self.layout.voxels_under(columns.grown(APRON + self.layout.margin()))
-            };
-            BTreeSet::from_iter(regions).into_iter().map(under).flat_map(tiles_of).collect()
-        })
+    pub(super) fn hash(&self, regions: &BTreeSet<RegionKey>) -> Result<LevelHash> {
+        let under = |key: &RegionKey| {
+            let columns = Window::square(key.origin(), REGION_SIDE);
+            self.layout.voxels_under(columns.grown(APRON + self.layout.margin()))
+        };
+        self.hash_with(regions.iter().map(under).flat_map(tiles_of))
     }
 
     /// Whether this level is the one that was hashed.
     pub(super) fn matches(&self, other: &LevelHash) -> Result<bool> {
-        let is_in_range = |v: &i32| v.unsigned_abs() <= (MAX_COORDINATE / TILE_SIDE) as u32 + 1;
-        let tiles = || other.tiles.iter().map(|hash| hash.tile);
+        let is_in_range = |v: i32| v.unsigned_abs() <= (MAX_COORDINATE / TILE_SIDE) as u32 + 1;
+        let tiles = other.tiles.iter().map(|&(tile, _)| tile);
         Ok(other.settings == hash_settings(&self.layout)
-            && tiles().all(|tile| tile.iter().all(is_in_range))
-            && self.hash_with(|| tiles().collect())? == *other)
+            && tiles.clone().flatten().all(is_in_range)
+            && self.hash_with(tiles)? == *other)
     }
 
-    fn hash_with(&self, endless_tiles: impl FnOnce() -> BTreeSet<[i32; 2]>) -> Result<LevelHash> {
-        let tiles = match (&self.pack, self.level.extent()) {
-            (Some(pack), _) => Vec::from_iter(
-                (pack.manifest().tiles.iter())
-                    .map(|entry| TileHash { tile: [entry.x, entry.z], voxels: entry.voxels.0 }),
-            ),
-            (None, Extent::Areas(areas)) => {
-                let mut tiles = self.hash_tiles(areas.into_iter().flat_map(tiles_of).collect())?;
-                tiles.retain(|tile| tile.voxels != 0);
-                tiles
+    fn hash_with(&self, endless_tiles: impl Iterator<Item = Tile>) -> Result<LevelHash> {
+        let tiles = match &self.source {
+            LevelSource::Packed(pack) => {
+                pack.manifest().tiles.iter().map(|tile| ([tile.x, tile.z], tile.voxels.0)).collect()
             }
-            (None, Extent::Endless(_)) => self.hash_tiles(endless_tiles())?,
+            LevelSource::Unpacked(level, _) => match level.extent() {
+                Extent::Areas(areas) => {
+                    let all = areas.into_iter().flat_map(tiles_of).collect();
+                    self.hash_tiles(&**level, all)?
+                        .into_iter()
+                        .filter(|&(_, hash)| hash != 0)
+                        .collect()
+                }
+                Extent::Endless(_) => self.hash_tiles(&**level, endless_tiles.collect())?,
+            },
         };
         Ok(LevelHash { settings: hash_settings(&self.layout), tiles })
     }
 
-    fn hash_tiles(&self, tiles: BTreeSet<[i32; 2]>) -> Result<Vec<TileHash>> {
-        let mut cache = self.cache.lock().unwrap_or_else(PoisonError::into_inner).clone();
-        let unknown = Vec::from_iter(tiles.iter().filter(|tile| !cache.contains_key(*tile)));
-        let encoded = crate::base::parallel::map(&unknown, |&&tile| {
-            let min = tile.map(|v| v * TILE_SIDE);
-            let encoded =
-                encode_tile(&*self.level, Area { min, max: min.map(|v| v + TILE_SIDE - 1) });
-            encoded.map(|encoded| encoded.map_or(0, |tile| tile.voxels.0))
-        });
-        for (&tile, voxels) in unknown.into_iter().zip(encoded) {
-            cache.insert(tile, voxels?);
-        }
-        let hashes = tiles.iter().map(|&tile| TileHash { tile, voxels: cache[&tile] }).collect();
+    fn hash_tiles(&self, level: &dyn Terrain, tiles: BTreeSet<Tile>) -> Result<Vec<(Tile, u64)>> {
         // The lock is not held while hashing, since a waiting thread may be one of the pool's.
-        self.cache.lock().unwrap_or_else(PoisonError::into_inner).append(&mut cache);
-        Ok(hashes)
+        let cache = || self.cache.lock().unwrap_or_else(PoisonError::into_inner);
+        let hashes = crate::base::parallel::map(&Vec::from_iter(tiles), |&tile| {
+            if let Some(&hash) = cache().get(&tile) {
+                return Ok((tile, hash));
+            }
+            let min = tile.map(|v| v * TILE_SIDE);
+            let encoded = encode_tile(level, Area { min, max: min.map(|v| v + TILE_SIDE - 1) })?;
+            Ok((tile, *cache().entry(tile).or_insert(encoded.map_or(0, |it| it.voxels.0))))
+        });
+        hashes.into_iter().collect()
     }
 }
 
-fn tiles_of(area: Area) -> impl Iterator<Item = [i32; 2]> {
+fn tiles_of(area: Area) -> impl Iterator<Item = Tile> {
     let [min, max] = [area.min, area.max].map(|corner| corner.map(|v| v.div_euclid(TILE_SIDE)));
     (min[0]..=max[0]).flat_map(move |x| (min[1]..=max[1]).map(move |z| [x, z]))
 }

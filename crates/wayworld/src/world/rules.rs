@@ -2,17 +2,18 @@
 
 use serde::{Deserialize, Serialize};
 
+use crate::Result;
 use crate::crowd::CrowdSettings;
+use crate::navigation::bake::Layout;
 use crate::navigation::search::Profile;
-use crate::scenery::scatter::Recipe;
+use crate::scenery::scatter::{Recipe, Scatter};
 
 /// Whether a world decides what happens, or follows one that does.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 #[non_exhaustive]
 pub enum Role {
     /// It decides, whether for clients or for a single player.
-    #[default]
     Server,
     /// It follows a server's [deltas](super::Delta), and predicts its own agent's walk.
     Client,
@@ -37,4 +38,10 @@ pub(super) struct RunRules {
 pub(super) struct SeededRecipe {
     pub recipe: Recipe,
     pub seed: u64,
+}
+
+impl SeededRecipe {
+    pub(super) fn on(&self, layout: &Layout) -> Result<Scatter> {
+        Scatter::on_grid(&self.recipe, &layout.terrain, layout.grid, self.seed)
+    }
 }

@@ -17,7 +17,7 @@ use super::sight::Sight;
 use super::watchers::Watchers;
 use crate::base::space::RegionKey;
 use crate::base::space::hash::{checksum, mix};
-use crate::crowd::{self, Crowd, Staged, TickHost, TickParts};
+use crate::crowd::{Crowd, TickHost};
 use crate::interface::bridge::WorldFigures;
 use crate::navigation::navigator::Arrival;
 use crate::scenery::props::Props;
@@ -27,7 +27,8 @@ use crate::{LiveChange, Navigator, Result};
 /// A whole world, which a game ticks at a fixed rate.
 ///
 /// It dereferences to its [`Navigator`], and so has every query of that. Between ticks any number
-/// of threads may query it, set doors and place blocks.
+/// of threads may query it, set doors and place blocks. A call that is given the id of something
+/// that has been removed fails as [`Stale`](crate::ErrorKind::Stale).
 ///
 /// ```
 /// use wayworld::crowd::{Agent, AgentEventKind};
@@ -57,7 +58,6 @@ pub struct World {
     pub(super) crowd: Crowd,
     pub(super) sight: Sight,
     pub(super) watchers: Watchers,
-    pub(super) props: Option<Props>,
     pub(super) actors: Actors,
     pub(super) panel: Panel,
     pub(super) client: Client,
@@ -121,7 +121,7 @@ impl World {
             [key.x, key.y, key.z].into_iter().for_each(|number| hasher.write_u32(number as u32));
         }
         hasher.write_u64(self.navigator.changes_hash());
-        hasher.write_u64(self.props.as_ref().map_or(0, Props::state_hash));
+        hasher.write_u64(self.sight.props.as_ref().map_or(0, Props::state_hash));
         self.crowd.hash(&mut hasher);
         self.actors.characters.hash(&mut hasher);
         hasher.finish()
@@ -133,7 +133,7 @@ impl World {
         self.read_journal(true);
         self.obey_commands(replayed);
         ended(Phase::Commands);
-        let moved = crowd::run_tick(&mut CrowdHost { world: self, replayed, ended });
+        let moved = CrowdHost { world: self, replayed, ended }.run_tick();
         self.report(moved);
         self.follow_agents(replayed.is_none());
         ended(Phase::Movement);
@@ -150,7 +150,7 @@ impl World {
             self.actors.queue.drain(self.tick, &mut self.log.commands);
         }
         self.actors.obey(&replayed.unwrap_or(&self.log).commands);
-        self.crowd.set_paused(self.actors.characters.is_paused());
+        self.crowd.is_paused = self.actors.characters.is_paused();
         self.actors.pass_on_events(&mut self.crowd, &self.navigator, &mut self.pending);
     }
 
@@ -204,7 +204,7 @@ impl World {
     /// Tells the navigator of props, and has the crowd remember the land that edits will replace.
     pub(super) fn prepare_commit(&mut self) -> Result<()> {
         self.crowd.remember_land(&self.navigator);
-        self.props.as_mut().map_or(Ok(()), |props| props.block_routes(&mut self.navigator))
+        self.sight.props.as_mut().map_or(Ok(()), |props| props.block_routes(&mut self.navigator))
     }
 
     /// Finishes repairs and drops the caches that a save doesn't hold, so that this world and one
@@ -240,7 +240,7 @@ impl World {
         for change in self.navigator.take_journal() {
             match change {
                 LiveChange::DoorSet(door, state) => self.pending.push(Event::Door(door, state)),
-                LiveChange::Edited(edit) => self.sight.note_edit(&edit),
+                LiveChange::Edited(edit) => self.sight.edited.push(edit),
                 _ => {}
             }
             if is_recorded && self.recorder.is_some() {
@@ -306,15 +306,8 @@ struct CrowdHost<'a> {
 }
 
 impl TickHost for CrowdHost<'_> {
-    fn parts(&mut self) -> TickParts<'_, impl FnOnce(&mut Crowd, &[Staged]) + Send> {
-        let World { navigator, crowd, sight, watchers, pending, .. } = self.world;
-        let interest = watchers.interest.as_mut().filter(|_| self.replayed.is_none());
-        let grid = navigator.grid();
-        let on_moves = move |crowd: &mut Crowd, moves: &[Staged]| {
-            pending.extend(sight.hold_ground(crowd, moves, grid).err().map(Event::Failed));
-            interest.into_iter().for_each(|interest| crowd.feed(interest));
-        };
-        TickParts { crowd, navigator, on_moves: Some(on_moves) }
+    fn parts(&mut self) -> (&mut Crowd, &mut Navigator) {
+        (&mut self.world.crowd, &mut self.world.navigator)
     }
 
     /// Bakes edits, installs and frees regions, and repairs the tables.
@@ -336,16 +329,16 @@ impl TickHost for CrowdHost<'_> {
     }
 
     /// Brings draw sets and props up to date meanwhile.
-    fn run_search(&mut self, search: impl FnOnce(&mut Crowd, &mut Navigator) + Send) {
-        let World { navigator, crowd, sight, props, log, pending, watchers, .. } = self.world;
-        sight.take_edits(navigator, props.as_mut(), pending);
+    fn search(&mut self) {
+        let World { navigator, crowd, sight, log, pending, watchers, .. } = self.world;
+        sight.take_edits(navigator, pending);
         if sight.is_idle() {
-            search(crowd, navigator);
+            crowd.search(navigator);
         } else {
             let replies = self.replayed.map(|replayed| &replayed.replies[..]);
             crate::base::parallel::join(
-                || search(crowd, navigator),
-                || sight.update(replies, &mut log.replies, props.as_mut(), pending),
+                || crowd.search(navigator),
+                || sight.update(replies, &mut log.replies, pending),
             );
             // A watcher that has found its ground loads regions at that height from now on.
             for at in 0..pending.len() {
@@ -355,5 +348,15 @@ impl TickHost for CrowdHost<'_> {
             }
         }
         (self.ended)(Phase::SearchAndSight);
+    }
+
+    /// Tells the cameras' chunks and the interest of the moves meanwhile.
+    fn commit_moves(&mut self) {
+        let World { navigator, crowd, sight, watchers, pending, .. } = self.world;
+        let interest = watchers.interest.as_mut().filter(|_| self.replayed.is_none());
+        crowd.commit_beside(navigator, |crowd, moves| {
+            pending.extend(sight.hold_ground(crowd, moves).err().map(Event::Failed));
+            interest.into_iter().for_each(|interest| crowd.feed(interest));
+        });
     }
 }

@@ -11,7 +11,7 @@ use crate::crowd::{AgentId, Crowd, Occupant, Staged};
 use crate::level::terrain::{Terrain, VoxelChunkKey};
 use crate::scenery::props::{PropEvent, Props};
 use crate::visibility::{
-    self, ChunkLoader, ChunkReply, ChunkRequest, Hold, Observer, SightSettings, Streamer,
+    ChunkEvent, ChunkLoader, ChunkReply, ChunkRequest, Hold, Observer, SightSettings, Streamer,
 };
 use crate::{Edit, Error, ErrorKind, Navigator, Result};
 
@@ -27,14 +27,16 @@ pub(super) struct Sight {
     /// Started for the first camera.
     loader: Option<ChunkLoader>,
     has_threads: bool,
+    grid: Grid,
     /// With every edit but those in `edited`.
     terrain: Arc<dyn Terrain>,
-    edited: Vec<Edit>,
+    pub edited: Vec<Edit>,
     observers: BTreeMap<WatcherId, Observer>,
     /// The inverse, which keeps a removed observer until its last events have been passed on.
     watchers: BTreeMap<Observer, WatcherId>,
     /// While there are cameras, the hold on the ground under each agent, by its index.
     holds: Option<Vec<Option<Hold>>>,
+    pub props: Option<Props>,
     pub props_in_memory: usize,
 }
 
@@ -42,6 +44,7 @@ impl Sight {
     pub(super) fn new(
         navigator: &Navigator,
         settings: &SightSettings,
+        props: Option<Props>,
         has_threads: bool,
     ) -> Result<Self> {
         let terrain = navigator.terrain_snapshot();
@@ -49,11 +52,13 @@ impl Sight {
             streamer: Streamer::new(terrain.info(), settings)?,
             loader: None,
             has_threads,
+            grid: navigator.grid(),
             terrain,
             edited: Vec::new(),
             observers: BTreeMap::new(),
             watchers: BTreeMap::new(),
             holds: None,
+            props,
             props_in_memory: 0,
         })
     }
@@ -89,17 +94,8 @@ impl Sight {
         self.observers.get(&id).map_or(Ok(&[]), |&observer| self.streamer.visible(observer))
     }
 
-    pub(super) fn note_edit(&mut self, edit: &Edit) {
-        self.edited.push(*edit);
-    }
-
     /// Passes the edits since the last tick on to the chunks and props that are in memory.
-    pub(super) fn take_edits(
-        &mut self,
-        navigator: &Navigator,
-        mut props: Option<&mut Props>,
-        events: &mut Vec<Event>,
-    ) {
+    pub(super) fn take_edits(&mut self, navigator: &Navigator, events: &mut Vec<Event>) {
         if self.edited.is_empty() {
             return;
         }
@@ -107,9 +103,9 @@ impl Sight {
         self.loader.iter_mut().for_each(|loader| loader.set_terrain(Arc::clone(&self.terrain)));
         for edit in self.edited.drain(..).filter(|_| self.loader.is_some()) {
             let [corner, other] = edit.corners(self.terrain.info());
-            events
-                .extend(self.streamer.edit(corner, other, &*self.terrain).err().map(Event::Failed));
-            props.iter_mut().for_each(|props| props.voxels_changed(corner, other));
+            let edited = self.streamer.edit(corner, other, &*self.terrain);
+            events.extend(edited.err().map(Event::Failed));
+            self.props.iter_mut().for_each(|props| props.voxels_changed(corner, other));
         }
     }
 
@@ -118,15 +114,12 @@ impl Sight {
         &mut self,
         logged: Option<&[LoggedReply]>,
         log: &mut Vec<LoggedReply>,
-        mut props: Option<&mut Props>,
         events: &mut Vec<Event>,
     ) {
         let Some(loader) = &mut self.loader else { return };
+        let failure = || Error::new(ErrorKind::Io, "it failed in the recorded run");
         let again = |&LoggedReply { request, failed }: &LoggedReply| match failed {
-            true => ChunkReply::failed(
-                request,
-                Error::new(ErrorKind::Io, "it failed in the recorded run"),
-            ),
+            true => ChunkReply::failed(request, failure()),
             false => loader.answer(request),
         };
         let replies = logged.map(|logged| logged.iter().map(again).collect());
@@ -137,15 +130,15 @@ impl Sight {
         self.streamer.update();
         loader.submit(self.streamer.drain_orders().filter(|_| logged.is_none()));
         for event in self.streamer.drain_events() {
-            match (&event, &mut props) {
-                (&visibility::ChunkEvent::Loaded(key), Some(props)) => props.chunk_loaded(key),
-                (&visibility::ChunkEvent::Unloaded(key), Some(props)) => props.chunk_unloaded(key),
+            match (&event, &mut self.props) {
+                (&ChunkEvent::Loaded(key), Some(props)) => props.chunk_loaded(key),
+                (&ChunkEvent::Unloaded(key), Some(props)) => props.chunk_unloaded(key),
                 _ => {}
             }
             events.extend(translate(event, &self.watchers));
         }
         self.watchers.retain(|&observer, _| self.streamer.visible(observer).is_ok());
-        if let Some(props) = props {
+        if let Some(props) = &mut self.props {
             let failure = props.update(&*self.terrain).err();
             let is_final = |error: &Error| error.kind() != ErrorKind::NotLoaded;
             events.extend(failure.filter(is_final).map(Event::Failed));
@@ -159,19 +152,14 @@ impl Sight {
 
     /// While there are cameras, keeps the chunk under each agent in memory. `moves` are those
     /// since the occupancy was last committed.
-    pub(super) fn hold_ground(
-        &mut self,
-        crowd: &Crowd,
-        moves: &[Staged],
-        grid: Grid,
-    ) -> Result<()> {
+    pub(super) fn hold_ground(&mut self, crowd: &Crowd, moves: &[Staged]) -> Result<()> {
         match (&self.holds, self.watchers.is_empty()) {
             (_, true) => self.release_ground(),
-            (None, false) => crowd
-                .agents()
-                .try_for_each(|agent| self.hold(agent.id(), Some(agent.place()), grid)),
+            (None, false) => {
+                crowd.agents().try_for_each(|agent| self.hold(agent.id(), Some(agent.place())))
+            }
             (Some(_), false) => moves.iter().try_for_each(|&(occupant, place)| match occupant {
-                Occupant::Agent(id) => self.hold(id, place, grid),
+                Occupant::Agent(id) => self.hold(id, place),
                 _ => Ok(()),
             }),
         }
@@ -183,12 +171,12 @@ impl Sight {
         holds.try_for_each(|hold| self.streamer.release(hold))
     }
 
-    fn hold(&mut self, id: AgentId, place: Option<Place>, grid: Grid) -> Result<()> {
+    fn hold(&mut self, id: AgentId, place: Option<Place>) -> Result<()> {
         let holds = self.holds.get_or_insert_default();
         holds.resize(holds.len().max(id.index() + 1), None);
         let (held, size) = (&mut holds[id.index()], self.terrain.info().voxel_size());
         let floor = place.map(|place| {
-            grid.position(Place { y: place.y - 1, ..place }).map(|v| (v / size).floor() as i32)
+            self.grid.position(Place { y: place.y - 1, ..place }).map(|v| (v / size).floor() as i32)
         });
         let result = match (*held, floor) {
             (Some(hold), Some(floor)) => self.streamer.move_hold(hold, floor, floor),
@@ -200,22 +188,17 @@ impl Sight {
     }
 }
 
-fn translate(
-    event: visibility::ChunkEvent,
-    watchers: &BTreeMap<Observer, WatcherId>,
-) -> Option<Event> {
-    use visibility::ChunkEvent as Seen;
+fn translate(event: ChunkEvent, watchers: &BTreeMap<Observer, WatcherId>) -> Option<Event> {
+    let id = |observer| watchers.get(&observer).copied();
     Some(match event {
-        Seen::Loaded(key) => Event::ChunkLoaded(key),
-        Seen::Changed(key) | Seen::BorderChanged(key) => Event::ChunkChanged(key),
-        Seen::Unloaded(key) => Event::ChunkUnloaded(key),
-        Seen::Shown(observer, key) => Event::Shown(*watchers.get(&observer)?, key),
-        Seen::Hidden(observer, key) => Event::Hidden(*watchers.get(&observer)?, key),
-        Seen::TileLoaded(key) => Event::TileLoaded(key),
-        Seen::TileUnloaded(key) => Event::TileUnloaded(key),
-        Seen::GroundFound(observer, ground) => {
-            Event::GroundFound(*watchers.get(&observer)?, ground)
-        }
-        Seen::Failed(subject, error) => Event::Failed(error.within(subject)),
+        ChunkEvent::Loaded(key) => Event::ChunkLoaded(key),
+        ChunkEvent::Changed(key) | ChunkEvent::BorderChanged(key) => Event::ChunkChanged(key),
+        ChunkEvent::Unloaded(key) => Event::ChunkUnloaded(key),
+        ChunkEvent::Shown(observer, key) => Event::Shown(id(observer)?, key),
+        ChunkEvent::Hidden(observer, key) => Event::Hidden(id(observer)?, key),
+        ChunkEvent::TileLoaded(key) => Event::TileLoaded(key),
+        ChunkEvent::TileUnloaded(key) => Event::TileUnloaded(key),
+        ChunkEvent::GroundFound(observer, ground) => Event::GroundFound(id(observer)?, ground),
+        ChunkEvent::Failed(subject, error) => Event::Failed(error.within(subject)),
     })
 }

@@ -39,7 +39,7 @@ fn use_all(world: &mut World, tried: Handles, good: Handles) -> Vec<Result<()>> 
         world.visible(watcher).map(drop),
         world.set_watch(watcher, Watch::Focus([0.0; 3], 9)),
         world.despawn(agent),
-        world.despawn_character(character),
+        world.change_characters(CharacterChange::Despawn(character)).map(drop),
         world.remove_door(door),
         world.remove_link(link),
         world.unblock(block),

@@ -20,6 +20,7 @@ mod replays;
 mod saves;
 mod soak;
 mod ticks;
+mod version_1;
 
 use wayworld::World;
 use wayworld::bake::BakeSettings;

@@ -1,7 +1,7 @@
 //! What a world's parts can do, a world can do.
 
 use wayworld::bake::BakeSettings;
-use wayworld::character::{Character, CharacterSlots, Pool, Vital};
+use wayworld::character::{Character, CharacterChange, CharacterSlots, Pool, Vital};
 use wayworld::graph::{Block, Door, DoorState};
 use wayworld::search::{Outcome, Request, Route, Search};
 use wayworld::space::{Lattice, Place, RegionKey};
@@ -125,7 +125,7 @@ fn a_further_block_of_slots_shows_a_party_member() {
     assert!(world.show_character("party.second", Some(member)).is_err());
     world.show_character("party.first", Some(member)).unwrap();
     assert_eq!(shown(&mut world), 35);
-    world.despawn_character(member).unwrap();
+    world.change_characters(CharacterChange::Despawn(member)).unwrap();
     assert_eq!(shown(&mut world), 0);
 }
 

@@ -100,6 +100,25 @@ fn in_lockstep_a_run_does_not_depend_on_threads_or_on_when_loads_end() {
     assert_eq!([run(2), run(8)], [alone; 2]);
 }
 
+/// The manual states this bound. A tick whose hash has fewer than 20 digits takes less.
+#[test]
+fn a_quiet_tick_takes_at_most_51_bytes() {
+    let mut world = tiles(&["...."], Lattice::Square).with_recording("").build().unwrap();
+    world.spawn(Agent::at([0, 0, 0])).unwrap();
+    world.tick();
+    // The first frame's size varies with the count of ticks in it, so it is left out.
+    let frames_bytes = |world: &World| {
+        let bytes = world.recording().unwrap().to_bytes().unwrap();
+        bytes.len() - u32::from_le_bytes(*bytes[12..].first_chunk().unwrap()) as usize
+    };
+    let sizes = (0..200).map(|_| {
+        let before = frames_bytes(&world);
+        world.tick();
+        frames_bytes(&world) - before
+    });
+    assert_eq!(sizes.max(), Some(51));
+}
+
 /// A change of this hash is a change in how agents walk. Within a release it must not change.
 #[test]
 fn a_small_scenario_has_its_pinned_hash() {

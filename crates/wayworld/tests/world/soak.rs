@@ -3,7 +3,7 @@
 
 use wayworld::Workers;
 use wayworld::bridge::{Command, Source};
-use wayworld::character::{Character, action};
+use wayworld::character::{Character, CharacterChange, action};
 use wayworld::crowd::{Agent, AgentId};
 use wayworld::graph::{Block, Door, DoorState, Link, LinkKind};
 use wayworld::pack::Pack;
@@ -51,7 +51,7 @@ fn play(world: &mut World, spots: &[Place], camera: WatcherId) {
         }
         25 => world
             .spawn_character(Character::default(), Some(agent))
-            .and_then(|id| world.despawn_character(id)),
+            .and_then(|id| world.change_characters(CharacterChange::Despawn(id)).map(drop)),
         26 => world.sender(Source::Ui).send(Command::new(action::TOGGLE_AUTOMATION)),
         _ => Ok(()),
     };

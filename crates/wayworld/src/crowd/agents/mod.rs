@@ -1,14 +1,487 @@
-//! Agents and their orders: what the planner and every way of moving share.
+//! Agents and their orders: what the planner and every way of moving share, and the changes of
+//! state that each of those must make in the same way.
 
-mod orders;
+pub(super) mod congestion;
+pub(super) mod orders;
 mod path;
-mod priority;
-mod queue;
-mod roster;
 mod state;
 
-pub(crate) use orders::{check_restored, follow, go, pace_of, walk_route};
-pub(crate) use priority::{Class, Priority};
-pub(crate) use queue::SharedGoal;
-pub(crate) use roster::{Agents, AgentsState};
-pub(crate) use state::{AgentState, Follow, Plan, STALLED_SECONDS, Stay, Task};
+use std::collections::{BTreeSet, VecDeque};
+use std::mem::replace;
+use std::ops::{Index, IndexMut};
+
+use congestion::Congestion;
+use serde::{Deserialize, Serialize};
+pub(crate) use state::{
+    AgentState, Class, Follow, Plan, Priority, STALLED_SECONDS, SharedGoal, Stay, Task,
+};
+use state::{Progress, RightOfWay};
+
+use crate::base::arena::{Arena, Handle};
+use crate::base::space::hash::FastMap;
+use crate::base::space::{Grid, Mark, Place, RegionKey};
+use crate::crowd::clock::{Clock, MAX_TICK};
+use crate::crowd::saved::{SavedCrowd, Totals};
+use crate::crowd::{AgentEvent, AgentEventKind, AgentId, CrowdSettings, StuckReason};
+use crate::navigation::search::{View, Walk, Walker, Waypoint};
+use crate::{Error, Result};
+
+const MAX_AGENTS: usize = 1 << 22;
+/// Past this many unread events, the oldest are dropped.
+const MAX_EVENTS: usize = 1 << 20;
+/// The wake time of an agent that has nothing to do.
+const NEVER: u64 = u64::MAX;
+
+/// Within a crowd, an agent is named by the index of its id.
+#[derive(Debug)]
+pub(crate) struct Agents {
+    pub settings: CrowdSettings,
+    pub grid: Grid,
+    pub clock: Clock,
+    pub totals: Totals,
+    pub congestion: Congestion,
+    ids: Arena<()>,
+    mark: Mark,
+    /// One for each entry of `ids`, vacant ones too.
+    states: Vec<AgentState>,
+    /// The moment from which each has something to do. It is apart from the states because every
+    /// tick scans all of it.
+    wake_times: Vec<u64>,
+    /// First come, first served.
+    queue: VecDeque<QueuedSearch>,
+    groups: Groups,
+    /// Those that have entered another chunk or want other regions since the last feed.
+    new_needs: Vec<u32>,
+    events: VecDeque<AgentEvent>,
+    /// The first error that has not been handed to the host.
+    failure: Option<Error>,
+}
+
+/// Agents by their plan or task, so that no tick has to scan them all.
+#[derive(Debug, Default)]
+pub(crate) struct Groups {
+    pub waiting: BTreeSet<u32>,
+    pub refused: BTreeSet<u32>,
+    pub followers: BTreeSet<u32>,
+    /// How many have arrived at each goal, and have had no order since.
+    pub arrived: FastMap<Place, u32>,
+    /// How many queued agents have each goal.
+    pub sharers: FastMap<SharedGoal, u32>,
+    /// How many have been told to hold.
+    pub holders: usize,
+}
+
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
+struct QueuedSearch {
+    index: u32,
+    /// The agent's goal when it was queued.
+    goal: Option<SharedGoal>,
+}
+
+/// What an exact resume needs of [`Agents`], besides a [`SavedCrowd`].
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub(crate) struct AgentsState {
+    /// In order of index, without the vacant entries.
+    agents: Vec<AgentState>,
+    wake_times: Vec<u64>,
+    queue: VecDeque<QueuedSearch>,
+    congestion: Congestion,
+}
+
+impl Index<u32> for Agents {
+    type Output = AgentState;
+
+    #[inline]
+    fn index(&self, index: u32) -> &AgentState {
+        &self.states[index as usize]
+    }
+}
+
+impl IndexMut<u32> for Agents {
+    #[inline]
+    fn index_mut(&mut self, index: u32) -> &mut AgentState {
+        &mut self.states[index as usize]
+    }
+}
+
+/// Who exists.
+impl Agents {
+    pub(crate) fn new(grid: Grid, settings: CrowdSettings, mark: Mark) -> Self {
+        Self {
+            clock: Clock::new(0, settings.ticks_per_second()),
+            settings,
+            grid,
+            totals: Totals::default(),
+            congestion: Congestion::default(),
+            ids: Arena::new(mark),
+            mark,
+            states: Vec::new(),
+            wake_times: Vec::new(),
+            queue: VecDeque::new(),
+            groups: Groups::default(),
+            new_needs: Vec::new(),
+            events: VecDeque::new(),
+            failure: None,
+        }
+    }
+
+    /// Adds an idle agent, which has yet to be put on a node.
+    pub(crate) fn insert(&mut self, walker: Walker, pace: u32) -> Result<u32> {
+        let index = self.ids.next_handle().index;
+        if index as usize == MAX_AGENTS {
+            return Err(Error::limit(format!("a crowd has at most {MAX_AGENTS} agents")));
+        }
+        if index == self.end() {
+            self.states.push(AgentState::default());
+            self.wake_times.push(NEVER);
+        }
+        self[index].generation = self.ids.insert(()).generation;
+        (self[index].walker, self[index].pace) = (walker, pace);
+        Ok(index)
+    }
+
+    /// Removes an agent that holds no node.
+    pub(crate) fn remove(&mut self, index: u32) -> Result<()> {
+        self.ids.remove(self.ids.handle_at(index), "agent")?;
+        self.set_task(index, Task::Idle);
+        self.note_new_needs(index);
+        let is_in_queue = self[index].is_in_queue;
+        self[index] = AgentState { is_in_queue, has_new_needs: true, ..AgentState::default() };
+        Ok(())
+    }
+
+    pub(crate) fn find(&self, id: AgentId) -> Result<u32> {
+        self.ids.get(id.0, "agent").map(|()| id.0.index)
+    }
+
+    #[inline]
+    pub(crate) fn id(&self, index: u32) -> AgentId {
+        AgentId(Handle { index, generation: self[index].generation, mark: self.mark })
+    }
+
+    pub(crate) fn len(&self) -> usize {
+        self.ids.len()
+    }
+
+    /// One past the highest index that has been used.
+    pub(crate) fn end(&self) -> u32 {
+        self.states.len() as u32
+    }
+
+    /// The indices of the agents, in order.
+    pub(crate) fn indices(&self) -> impl Iterator<Item = u32> {
+        self.ids.iter().map(|(handle, ())| handle.index)
+    }
+
+    #[inline]
+    pub(crate) fn groups(&self) -> &Groups {
+        &self.groups
+    }
+
+    /// The land as an agent sees it. A world that lacks the agent's profile is a failure.
+    #[inline]
+    pub(crate) fn walk<'w>(&mut self, world: &'w View, index: u32) -> Option<Walk<'w>> {
+        world.walk(self[index].walker).map_err(|error| self.fail(index, error)).ok()
+    }
+}
+
+/// Tasks and searches.
+impl Agents {
+    /// Ends whatever an agent was doing.
+    pub(crate) fn set_task(&mut self, index: u32, task: Task) {
+        match replace(&mut self[index].task, task) {
+            Task::Arrived { anchor, .. } => count_down(&mut self.groups.arrived, &anchor),
+            Task::Hold => self.groups.holders -= 1,
+            Task::Follow(_) => drop(self.groups.followers.remove(&index)),
+            Task::Idle | Task::Go(_) => {}
+        }
+        self.group_by_task(index);
+        self.set_plan(index, Plan::Complete);
+        self.want(index, &[]);
+        let tick = self.clock.tick;
+        let agent = &mut self[index];
+        agent.path.clear();
+        agent.trip.0 = None;
+        agent.stuck = agent.stuck.filter(|&reason| reason == StuckReason::NoFooting);
+        agent.progress = Progress { advanced_at: tick, moved_at: tick, ..Progress::default() };
+        agent.right_of_way = RightOfWay { rank: Priority::rank_at(tick), ..RightOfWay::default() };
+    }
+
+    fn group_by_task(&mut self, index: u32) {
+        match self[index].task {
+            Task::Arrived { anchor, .. } => *self.groups.arrived.entry(anchor).or_default() += 1,
+            Task::Hold => self.groups.holders += 1,
+            Task::Follow(_) => drop(self.groups.followers.insert(index)),
+            Task::Idle | Task::Go(_) => {}
+        }
+    }
+
+    fn set_plan(&mut self, index: u32, plan: Plan) {
+        match replace(&mut self[index].plan, plan) {
+            Plan::Waiting => drop(self.groups.waiting.remove(&index)),
+            Plan::Refused => drop(self.groups.refused.remove(&index)),
+            _ => {}
+        }
+        match plan {
+            Plan::Waiting => drop(self.groups.waiting.insert(index)),
+            Plan::Refused => drop(self.groups.refused.insert(index)),
+            _ => {}
+        }
+    }
+
+    /// Ends a walk, or rests a follower, and reports the arrival.
+    pub(crate) fn arrive(&mut self, index: u32, meets_goal: bool) {
+        let agent = &mut self[index];
+        match &mut agent.task {
+            Task::Go(goal) => {
+                let anchor = goal.places()[0];
+                self.set_task(index, Task::Arrived { anchor, meets_goal });
+            }
+            Task::Follow(Follow { is_resting: is_resting @ false, .. }) => {
+                *is_resting = true;
+                agent.path.clear();
+                agent.stuck = None;
+            }
+            _ => return,
+        }
+        self.totals.arrivals += 1;
+        self.emit(index, AgentEventKind::Arrived);
+    }
+
+    /// Sends a follower after a target that is now at `place`.
+    pub(crate) fn chase(&mut self, index: u32, place: Place) {
+        if let Task::Follow(follow) = &mut self[index].task {
+            (follow.last_seen, follow.is_resting) = (Some(place), false);
+            self[index].trip.0 = None;
+            self.request_search(index);
+        }
+    }
+
+    /// Queues a search. The agent may walk on along its old path meanwhile.
+    pub(crate) fn request_search(&mut self, index: u32) {
+        self.set_plan(index, Plan::Queued);
+        if !self[index].is_in_queue {
+            self.enqueue(QueuedSearch { index, goal: self[index].shared_goal() });
+        }
+    }
+
+    fn enqueue(&mut self, entry: QueuedSearch) {
+        self[entry.index].is_in_queue = true;
+        self.queue.push_back(entry);
+        entry.goal.inspect(|&goal| *self.groups.sharers.entry(goal).or_default() += 1);
+    }
+
+    /// Drops an agent's path, and asks for another if it is going anywhere.
+    pub(crate) fn search_again(&mut self, index: u32) {
+        self[index].path.clear();
+        self[index].trip.0 = None;
+        if self[index].is_busy() {
+            self.request_search(index);
+        }
+    }
+
+    /// The next agent that still wants its search. One with no node asks again once it has one.
+    pub(crate) fn next_search(&mut self) -> Option<u32> {
+        loop {
+            let QueuedSearch { index, goal } = self.queue.pop_front()?;
+            goal.inspect(|goal| count_down(&mut self.groups.sharers, goal));
+            let agent = &mut self[index];
+            agent.is_in_queue = false;
+            if agent.plan == Plan::Queued && agent.is_placed {
+                if agent.is_busy() {
+                    return Some(index);
+                }
+                agent.plan = Plan::Complete;
+            }
+        }
+    }
+
+    /// Has an agent ask for a bypass if its next nodes lead into a jam, and it may leave its route.
+    pub(crate) fn look_for_jam(&mut self, index: u32) {
+        if self.settings.lane_width() > 0 {
+            self.congestion.look_for_jam(&mut self.states[index as usize], index, self.clock);
+        }
+    }
+
+    /// Gives an agent the path that its search found, the last node first.
+    pub(crate) fn set_path(&mut self, index: u32, path: &[Waypoint], plan: Plan) {
+        self.end_search(index, path, plan, None);
+    }
+
+    /// Tells an agent why its search found no route.
+    pub(crate) fn refuse(&mut self, index: u32, reason: StuckReason) {
+        self.end_search(index, &[], Plan::Refused, Some(reason));
+    }
+
+    fn end_search(&mut self, index: u32, path: &[Waypoint], plan: Plan, why: Option<StuckReason>) {
+        let agent = &mut self[index];
+        agent.path.replace(path);
+        agent.accept_path();
+        (agent.right_of_way.cornered_by, agent.right_of_way.truce_until) = (None, 0);
+        self.resume(index, plan, why);
+        self.note_new_needs(index);
+    }
+
+    /// Ends an agent's wait for regions or for a search, and restarts its timers.
+    pub(crate) fn resume(&mut self, index: u32, plan: Plan, stuck: Option<StuckReason>) {
+        let tick = self.clock.tick;
+        (self[index].progress.advanced_at, self[index].progress.moved_at) = (tick, tick);
+        self.want(index, &[]);
+        self.set_plan(index, plan);
+        self.set_stuck(index, stuck);
+        self.wake(index);
+    }
+
+    /// Has an agent wait until these regions are loaded.
+    pub(crate) fn wait_for_regions(&mut self, index: u32, regions: &[RegionKey]) {
+        self.want(index, regions);
+        self.set_plan(index, Plan::Waiting);
+    }
+
+    fn want(&mut self, index: u32, regions: &[RegionKey]) {
+        if self[index].wanted != regions {
+            regions.clone_into(&mut self[index].wanted);
+            self.note_new_needs(index);
+        }
+    }
+}
+
+/// When agents are due to move, and what they report.
+impl Agents {
+    #[inline]
+    pub(crate) fn wake_times(&self) -> &[u64] {
+        &self.wake_times
+    }
+
+    /// Makes an agent due once its present move is over.
+    #[inline]
+    pub(crate) fn wake(&mut self, index: u32) {
+        self.wake_times[index as usize] = self[index].motion.end;
+    }
+
+    /// Leaves an agent alone until a moment, or with `None` until something wakes it.
+    #[inline]
+    pub(crate) fn sleep(&mut self, index: u32, until: Option<u64>) {
+        self.wake_times[index as usize] = until.unwrap_or(NEVER);
+    }
+
+    /// Reports a new reason to be stuck, or that there no longer is one.
+    pub(crate) fn set_stuck(&mut self, index: u32, reason: Option<StuckReason>) {
+        if replace(&mut self[index].stuck, reason) != reason {
+            self.emit(index, reason.map_or(AgentEventKind::Resumed, AgentEventKind::Stuck));
+        }
+    }
+
+    pub(crate) fn emit(&mut self, index: u32, kind: AgentEventKind) {
+        if self.events.len() == MAX_EVENTS {
+            self.events.pop_front();
+        }
+        let (agent, place) = (self.id(index), self[index].place());
+        let is_short_of_goal = kind == AgentEventKind::Arrived
+            && matches!(self[index].task, Task::Arrived { meets_goal: false, .. });
+        self.events.push_back(AgentEvent { agent, place, kind, is_short_of_goal });
+    }
+
+    pub(crate) fn drain_events(&mut self) -> impl Iterator<Item = AgentEvent> {
+        self.events.drain(..)
+    }
+
+    /// Keeps an error for the tick to return, unless an earlier one is waiting.
+    #[cold]
+    pub(crate) fn fail(&mut self, index: u32, error: Error) {
+        self.failure.get_or_insert_with(|| error.within(format_args!("agent {index}")));
+    }
+
+    pub(crate) fn take_failure(&mut self) -> Result<()> {
+        self.failure.take().map_or(Ok(()), Err)
+    }
+
+    /// Lists an agent whose place, path or wanted regions may call for other land to be loaded.
+    pub(crate) fn note_new_needs(&mut self, index: u32) {
+        if !replace(&mut self[index].has_new_needs, true) {
+            self.new_needs.push(index);
+        }
+    }
+
+    /// Moves that list to the end of `into`. It may name agents that have been removed.
+    pub(crate) fn take_new_needs(&mut self, into: &mut Vec<u32>) {
+        self.new_needs.iter().for_each(|&index| self.states[index as usize].has_new_needs = false);
+        into.append(&mut self.new_needs);
+    }
+}
+
+/// Saves.
+impl Agents {
+    /// An arena with the agents' ids, now and in future, and something made from each agent.
+    pub(crate) fn map<T>(&self, convert: impl Fn(&AgentState) -> T) -> Arena<T> {
+        self.ids.map(|handle, ()| convert(&self[handle.index]))
+    }
+
+    /// Fills an empty roster with an idle, unplaced agent for each of `saved`, under the same id.
+    pub(crate) fn adopt_ids(&mut self, saved: &SavedCrowd) -> Result<()> {
+        let Totals { arrivals, searches, flow_routes, bypasses } = saved.totals;
+        let (entries, counts) =
+            (saved.agents.parts().0, [arrivals, searches, flow_routes, bypasses]);
+        let may_overflow = counts.iter().any(|&count| count >= u64::MAX / 2);
+        if saved.clock >= MAX_TICK || entries.len() > MAX_AGENTS || may_overflow {
+            return Err(Error::damaged("the crowd's clock, size or totals are out of range"));
+        }
+        (self.clock.tick, self.totals) = (saved.clock, saved.totals);
+        self.ids = saved.agents.map(|_, _| ()).with_mark(self.mark);
+        let idle = |generation| AgentState { generation, ..AgentState::default() };
+        self.states = entries.iter().map(|entry| idle(entry.generation)).collect();
+        self.wake_times = vec![NEVER; entries.len()];
+        Ok(())
+    }
+
+    /// Drops the trips, which a save doesn't hold, and lists every agent's needs afresh.
+    pub(crate) fn forget_unsaved(&mut self) {
+        for agent in &mut self.states {
+            if agent.trip.0.take().is_some() && agent.plan == Plan::Waiting {
+                agent.path.clear();
+            }
+            agent.has_new_needs = true;
+        }
+        self.new_needs = (0..self.end()).collect();
+    }
+
+    pub(crate) fn state(&self) -> AgentsState {
+        AgentsState {
+            agents: self.indices().map(|index| self[index].clone()).collect(),
+            wake_times: self.wake_times.clone(),
+            queue: self.queue.clone(),
+            congestion: self.congestion.clone(),
+        }
+    }
+
+    /// Gives the agents that have just been adopted their states. The caller checks each agent
+    /// before the crowd runs.
+    pub(crate) fn restore(&mut self, state: AgentsState) -> Result<()> {
+        let mut listed =
+            state.queue.iter().map(|entry| &entry.index).chain(&state.congestion.bypass_requests);
+        if state.agents.len() != self.len()
+            || state.wake_times.len() != self.states.len()
+            || listed.any(|&index| index >= self.end())
+        {
+            return Err(Error::damaged("the crowd's lists don't match its agents"));
+        }
+        for (index, agent) in Vec::from_iter(self.indices()).into_iter().zip(state.agents) {
+            self[index] =
+                AgentState { generation: self[index].generation, is_in_queue: false, ..agent };
+            self.group_by_task(index);
+            self.set_plan(index, self[index].plan);
+        }
+        state.queue.into_iter().for_each(|entry| self.enqueue(entry));
+        (self.wake_times, self.congestion) = (state.wake_times, state.congestion);
+        self.forget_unsaved();
+        Ok(())
+    }
+}
+
+/// Lowers a count by one, and removes it at zero.
+fn count_down<K: Eq + std::hash::Hash>(counts: &mut FastMap<K, u32>, key: &K) {
+    match counts.get_mut(key) {
+        Some(count @ 2..) => *count -= 1,
+        _ => drop(counts.remove(key)),
+    }
+}

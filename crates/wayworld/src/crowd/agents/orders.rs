@@ -1,26 +1,21 @@
 //! Checks the orders that send an agent somewhere, and turns them into tasks.
 //! An order that is refused changes nothing.
 
-use super::roster::Agents;
-use super::state::{Follow, Task};
+use super::{Agents, Follow, Task};
 use crate::base::space::{Grid, Place};
-use crate::crowd::Occupant;
-use crate::crowd::clock::Clock;
+use crate::crowd::{Clock, Occupant};
 use crate::navigation::search::{Goal, GoalKind, View, Waypoint, ball};
 use crate::{Error, Result};
 
-const MIN_CELLS_PER_SECOND: f64 = 0.01;
-const MAX_CELLS_PER_TICK: f64 = 8.0;
 /// Places in a given route, or in a goal.
 const MAX_PLACES: usize = 1 << 20;
 
 /// The moments that one cell takes at a speed in cells a second.
 pub(crate) fn pace_of(speed: f64, clock: Clock) -> Result<u32> {
-    let most = MAX_CELLS_PER_TICK * clock.ticks_per_second;
-    if !(MIN_CELLS_PER_SECOND..=most).contains(&speed) {
-        return Err(Error::invalid(format!(
-            "a speed of {speed} is not {MIN_CELLS_PER_SECOND} to {most} cells a second"
-        )));
+    let (least, most) = clock.speeds().into_inner();
+    if !(least..=most).contains(&speed) {
+        let cause = format!("a speed of {speed} is not {least} to {most} cells a second");
+        return Err(Error::invalid(cause));
     }
     Ok((clock.moments_per_second() / speed).round() as u32)
 }
@@ -64,12 +59,7 @@ pub(crate) fn follow(agents: &mut Agents, index: u32, target: Occupant, range: f
     Ok(())
 }
 
-pub(crate) fn walk_route(
-    agents: &mut Agents,
-    world: &View,
-    index: u32,
-    places: &[Place],
-) -> Result<()> {
+pub(crate) fn walk(agents: &mut Agents, world: &View, index: u32, places: &[Place]) -> Result<()> {
     let agent = &agents[index];
     let (Some(&end), true) = (places.last(), places.first() == Some(&agent.place())) else {
         return Err(Error::invalid(format!("the route must start at {}", agent.place())));

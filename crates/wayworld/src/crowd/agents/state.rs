@@ -3,8 +3,6 @@
 use serde::{Deserialize, Serialize};
 
 use super::path::Path;
-use super::priority::{Class, Priority, RightOfWay};
-use super::queue::SharedGoal;
 use crate::Trip;
 use crate::base::space::{Grid, Lattice, Place, RegionKey};
 use crate::crowd::clock::{Clock, MAX_TICK, MOMENTS};
@@ -52,6 +50,13 @@ impl Follow {
     }
 }
 
+/// A goal that one flow field could serve for every agent that has it.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+pub(crate) struct SharedGoal {
+    pub place: Place,
+    pub walker: Walker,
+}
+
 /// How far an agent's search has got.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub(crate) enum Plan {
@@ -80,6 +85,51 @@ pub(crate) struct Progress {
     pub moved_at: u64,
     /// The first tick at which it may ask for a way round a jam.
     pub bypass_due: u64,
+}
+
+/// Who goes before whom in traffic. The lower priority moves first, and so may push the higher.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+pub(crate) struct Priority {
+    pub class: Class,
+    pub rank: i64,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+pub(crate) enum Class {
+    /// The agent has long made no progress. The longest wait goes first, so that nobody starves.
+    Stalled,
+    /// The agent is in a passage one node wide, and those outside must let it out.
+    InCorridor,
+    Walking,
+    Idle,
+}
+
+impl Priority {
+    /// The rank of a claim that dates from `tick`. Ticks are far apart, so that each agent in a
+    /// chain of pushes can be ranked just ahead of the one before.
+    pub(crate) fn rank_at(tick: u64) -> i64 {
+        (tick as i64) << 16
+    }
+
+    /// A number of 66 bits in the same order, which is quicker to sort.
+    pub(crate) fn key(self) -> u128 {
+        (self.class as u128) << 64 | u128::from(self.rank.cast_unsigned() ^ 1 << 63)
+    }
+}
+
+/// What an agent remembers of its conflicts with others. A new order clears it.
+#[derive(Clone, Copy, Debug, Default, Serialize, Deserialize)]
+pub(crate) struct RightOfWay {
+    /// Its rank within its class: the age of its order, or less once it has been cornered.
+    pub rank: i64,
+    /// The priority that it took from an agent who cornered it, until it makes progress.
+    pub inherited: Option<Priority>,
+    /// The agent that last pushed it into a dead end.
+    pub cornered_by: Option<u32>,
+    /// It pushes nobody before this tick.
+    pub truce_until: u64,
+    /// The first tick at which it may look for a way round a fixed obstacle.
+    pub detour_due: u64,
 }
 
 /// A decision that an agent stays where it is for the rest of a tick.
@@ -252,8 +302,8 @@ impl AgentState {
         clock.moments_per_second() / f64::from(self.pace)
     }
 
-    /// The order that would give a new agent in its place the same task.
-    pub(crate) fn standing_order(&self, grid: &Grid) -> Order {
+    /// The order that would give a new agent in its place the same task. A range is in cells.
+    pub(crate) fn standing_order(&self) -> Order {
         match &self.task {
             Task::Go(goal)
                 if self.progress.is_given_route && self.path.end() == Some(goal.places()[0]) =>
@@ -261,7 +311,7 @@ impl AgentState {
                 Order::Walk(std::iter::once(self.place()).chain(self.path.places()).collect())
             }
             Task::Go(goal) => Order::Go(goal.clone()),
-            Task::Follow(follow) => Order::Follow(follow.target, follow.range_cells * grid.cell),
+            Task::Follow(follow) => Order::Follow(follow.target, follow.range_cells),
             Task::Hold => Order::Hold,
             Task::Idle | Task::Arrived { .. } => Order::Stop,
         }

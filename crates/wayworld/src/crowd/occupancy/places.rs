@@ -1,32 +1,24 @@
 //! The place of each occupant.
 
+use crate::base::space::Place;
 use crate::base::space::hash::FastMap;
-use crate::base::space::{Mark, Place};
 use crate::crowd::{AgentId, Occupant};
 use crate::navigation::tables::prefetch;
-
-#[derive(Clone, Copy, Debug)]
-struct PlacedAgent {
-    generation: u32,
-    place: Place,
-}
 
 #[derive(Debug, Default)]
 pub(super) struct Places {
     /// By the index of their ids.
-    agents: Vec<Option<PlacedAgent>>,
+    agents: Vec<Option<(AgentId, Place)>>,
     agent_count: usize,
-    /// That of the agents' ids.
-    mark: Mark,
     /// The host's entities and statics.
-    of_host: FastMap<Occupant, Place>,
+    pub of_host: FastMap<Occupant, Place>,
 }
 
 impl Places {
     pub(super) fn get(&self, occupant: Occupant) -> Option<Place> {
         let Occupant::Agent(id) = occupant else { return self.of_host.get(&occupant).copied() };
-        let PlacedAgent { generation, place } = (*self.agents.get(id.index())?)?;
-        (generation == id.generation && self.mark.admits(id.mark)).then_some(place)
+        let (listed, place) = (*self.agents.get(id.index())?)?;
+        (listed == id && listed.0.mark.admits(id.0.mark)).then_some(place)
     }
 
     pub(super) fn prefetch(&self, occupant: Occupant) {
@@ -39,15 +31,11 @@ impl Places {
     pub(super) fn set(&mut self, occupant: Occupant, place: Option<Place>) -> Option<Place> {
         match (occupant, place) {
             (Occupant::Agent(id), _) => {
-                self.mark = id.mark;
                 self.agents.resize(self.agents.len().max(id.index() + 1), None);
-                let old = std::mem::replace(
-                    &mut self.agents[id.index()],
-                    place.map(|place| PlacedAgent { generation: id.generation, place }),
-                );
-                self.agent_count =
-                    self.agent_count + usize::from(place.is_some()) - usize::from(old.is_some());
-                old.map(|old| old.place)
+                let old = std::mem::replace(&mut self.agents[id.index()], Some(id).zip(place));
+                self.agent_count += usize::from(place.is_some());
+                self.agent_count -= usize::from(old.is_some());
+                old.map(|(_, place)| place)
             }
             (_, Some(place)) => self.of_host.insert(occupant, place),
             (_, None) => self.of_host.remove(&occupant),
@@ -58,17 +46,8 @@ impl Places {
         self.agent_count + self.of_host.len()
     }
 
-    /// The host's occupants, in no order.
-    pub(super) fn of_host(&self) -> impl ExactSizeIterator<Item = (Occupant, Place)> {
-        self.of_host.iter().map(|(&occupant, &place)| (occupant, place))
-    }
-
     pub(super) fn iter(&self) -> impl Iterator<Item = (Occupant, Place)> {
-        let agents = (0..).zip(&self.agents).filter_map(|(index, agent)| {
-            agent.map(|PlacedAgent { generation, place }| {
-                (Occupant::Agent(AgentId { index, generation, mark: self.mark }), place)
-            })
-        });
-        self.of_host().chain(agents)
+        let agents = self.agents.iter().flatten().map(|&(id, place)| (Occupant::Agent(id), place));
+        self.of_host.iter().map(|(&occupant, &place)| (occupant, place)).chain(agents)
     }
 }

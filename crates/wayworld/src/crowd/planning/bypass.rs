@@ -9,8 +9,8 @@ use super::worker::{ANSWER_WORK, Worker};
 use crate::Result;
 use crate::base::space::Place;
 use crate::base::space::hash::mix;
+use crate::crowd::agents::congestion::BYPASS_INTERVAL_SECONDS;
 use crate::crowd::agents::{Agents, Plan, STALLED_SECONDS};
-use crate::crowd::congestion::{BYPASS_INTERVAL_SECONDS, Congestion};
 use crate::navigation::search::{Outcome, Request, View, Waypoint};
 
 /// The nodes of a path that a bypass of scale 1 replaces.
@@ -55,17 +55,16 @@ impl Bypasser {
     pub(super) fn serve(
         &mut self,
         agents: &mut Agents,
-        congestion: &mut Congestion,
         world: &View,
         worker: &mut Worker,
         credit: &mut i64,
     ) {
-        while let Some(index) = congestion.bypass_requests.pop_front() {
+        while let Some(index) = agents.congestion.bypass_requests.pop_front() {
             if *credit <= 0 || !matches!(agents[index].plan, Plan::Complete | Plan::Partial) {
                 continue;
             }
             self.work = 0;
-            match self.attempt(agents, congestion, world, worker, index) {
+            match self.attempt(agents, world, worker, index) {
                 Ok(true) => agents.totals.bypasses += 1,
                 Ok(false) if self.work == 0 => {}
                 Ok(false) => {
@@ -81,12 +80,11 @@ impl Bypasser {
     fn attempt(
         &mut self,
         agents: &mut Agents,
-        congestion: &Congestion,
         world: &View,
         Worker { search, route, lane, .. }: &mut Worker,
         index: u32,
     ) -> Result<bool> {
-        let Some(mut bypass) = candidate(agents, congestion, world, index) else {
+        let Some(mut bypass) = candidate(agents, world, index) else {
             return Ok(false);
         };
         let (clock, start, walker) = (agents.clock, agents[index].place(), agents[index].walker);
@@ -95,7 +93,7 @@ impl Bypasser {
             let outcome = world.find_route(&request.with_walker(walker), search, route)?;
             self.work += search.work() + route.places().len() as u64;
             route.places().clone_into(half);
-            bypass.limit -= route.cost() + waiting_cost(agents, congestion, half.iter().copied());
+            bypass.limit -= route.cost() + waiting_cost(agents, half.iter().copied());
             if outcome != Outcome::Found || bypass.limit <= 0.0 {
                 return Ok(false);
             }
@@ -119,16 +117,11 @@ impl Bypasser {
 }
 
 /// Picks a point beside the worst jam on an agent's next nodes, if a way through it could pay.
-fn candidate(
-    agents: &Agents,
-    congestion: &Congestion,
-    world: &View,
-    index: u32,
-) -> Option<Candidate> {
+fn candidate(agents: &Agents, world: &View, index: u32) -> Option<Candidate> {
     let (agent, grid, clock) = (&agents[index], &agents.grid, agents.clock);
     let (start, lattice) = (agent.place(), grid.lattice);
     let random = mix(u64::from(index) << 32 ^ clock.tick);
-    let waiters = |place| congestion.waiters(place, clock);
+    let waiters = |place| agents.congestion.waiters(place, clock);
     let samples = agent.path.places().take(STRETCH_NODES).step_by(SAMPLE_NODES);
     let jam = samples.max_by(|&a, &b| waiters(a).total_cmp(&waiters(b)))?;
     let is_blockage = waiters(jam) >= BLOCKAGE_WAITERS || agent.is_stalled(clock);
@@ -138,7 +131,7 @@ fn candidate(
     let end = agent.path.ahead(nodes - 1)?.place;
     // A link counts as a long step, however far apart its ends are.
     let steps = agent.path.move_lengths(lattice, start).take(nodes).map(|cells| cells.min(2.0));
-    let waiting = waiting_cost(agents, congestion, agent.path.places().take(nodes));
+    let waiting = waiting_cost(agents, agent.path.places().take(nodes));
     let limit = steps.sum::<f64>() + waiting - MIN_SAVING_CELLS;
 
     let side = if scale > 1 && random >> 63 == 1 { -1.0 } else { 1.0 };
@@ -155,11 +148,7 @@ fn candidate(
 }
 
 /// The waiting to be expected along some nodes, as a distance in cells.
-fn waiting_cost(
-    agents: &Agents,
-    congestion: &Congestion,
-    places: impl Iterator<Item = Place>,
-) -> f64 {
-    let waiters = places.step_by(SAMPLE_NODES).map(|place| congestion.waiters(place, agents.clock));
-    waiters.sum::<f64>() * CELLS_PER_WAITER
+fn waiting_cost(agents: &Agents, places: impl Iterator<Item = Place>) -> f64 {
+    let waiters = |place| agents.congestion.waiters(place, agents.clock);
+    places.step_by(SAMPLE_NODES).map(waiters).sum::<f64>() * CELLS_PER_WAITER
 }

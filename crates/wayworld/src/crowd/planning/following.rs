@@ -9,7 +9,7 @@ use crate::navigation::search::squared_distance;
 const DRIFT_PER_GAP: f64 = 0.25;
 
 /// Requests paths for the followers whose targets have moved far enough to matter.
-pub(crate) fn track_targets(agents: &mut Agents, occupancy: &Occupancy) {
+pub(super) fn track_targets(agents: &mut Agents, occupancy: &Occupancy) {
     let mut next = 0;
     while let Some(&index) = agents.groups().followers.range(next..).next() {
         next = index + 1;

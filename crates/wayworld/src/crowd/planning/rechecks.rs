@@ -26,7 +26,7 @@ pub(super) enum Cause {
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub(super) struct Rechecks {
     /// The agents that the present pass has yet to look at.
-    pending: VecDeque<u32>,
+    pub pending: VecDeque<u32>,
     /// Why the present pass began.
     cause: Cause,
     /// What has happened since then.
@@ -36,10 +36,6 @@ pub(super) struct Rechecks {
 impl Rechecks {
     pub(super) fn schedule(&mut self, cause: Cause) {
         self.next_cause = self.next_cause.max(cause);
-    }
-
-    pub(super) fn names_only_indices_below(&self, end: u32) -> bool {
-        self.pending.iter().all(|&index| index < end)
     }
 
     pub(super) fn run(

@@ -5,8 +5,8 @@ use crate::Result;
 use crate::base::space::Place;
 use crate::base::space::hash::FastMap;
 use crate::crowd::StuckReason;
-use crate::crowd::agents::SharedGoal;
-use crate::crowd::congestion::{Congestion, Square};
+use crate::crowd::agents::congestion::{Congestion, Square};
+use crate::crowd::agents::{Agents, SharedGoal};
 use crate::navigation::search::{
     FlowField, Lane, Outcome, Reach, Request, Route, Search, View, Waypoint,
 };
@@ -23,8 +23,6 @@ pub(super) struct Job {
     pub index: u32,
     pub request: Request,
     pub shared_goal: Option<SharedGoal>,
-    /// The widest that its lane may spread, in cells.
-    pub max_width: u8,
     /// Where it walks in the lane, from the middle (0) to the right edge (1).
     pub side: f64,
     pub leg: Option<Leg>,
@@ -65,27 +63,20 @@ impl Worker {
     /// Answers a job from its goal's flow field if that has a legal route, or else by a search.
     pub(super) fn run(
         &mut self,
+        agents: &Agents,
         world: &View,
         fields: &FlowFields,
-        congestion: &Congestion,
         job: &mut Job,
     ) -> Result<Answer> {
         let field = job.shared_goal.and_then(|goal| fields.get(&goal));
         let answer = if field.is_some_and(|field| self.read_field(field, job.request.from))
-            && job.make_path(world, &self.flow_route, congestion, &mut self.lane)?
+            && job.make_path(agents, world, &self.flow_route, &mut self.lane)?
         {
             Answer::FromFlowField
         } else {
             let outcome = world.find_route(&job.request, &mut self.search, &mut self.route)?;
             job.work += self.search.work();
-            job.answer_from(
-                world,
-                outcome,
-                &self.route,
-                congestion,
-                &mut self.lane,
-                &mut self.search,
-            )?
+            self.answer(agents, world, job, outcome)?
         };
         job.work += NODE_WORK * job.output.path.len() as u64;
         Ok(answer)
@@ -98,45 +89,44 @@ impl Worker {
         self.flow_route.extend(std::iter::successors(field.next(start).map(|_| start), next));
         !self.flow_route.is_empty()
     }
-}
 
-impl Job {
-    /// Makes a path of a route that was found, or says why none was.
-    pub(super) fn answer_from(
+    /// Makes a path of this worker's route if one was found, or says why none was.
+    pub(super) fn answer(
         &mut self,
+        agents: &Agents,
         world: &View,
+        job: &mut Job,
         outcome: Outcome,
-        route: &Route,
-        congestion: &Congestion,
-        lane: &mut Lane,
-        search: &mut Search,
     ) -> Result<Answer> {
-        self.output.path.clear();
+        let Self { search, route, lane, .. } = self;
+        job.output.path.clear();
         Ok(match outcome {
-            Outcome::Found if self.make_path(world, route.places(), congestion, lane)? => {
+            Outcome::Found if job.make_path(agents, world, route.places(), lane)? => {
                 Answer::Searched(route.cost())
             }
             Outcome::Found => Answer::Outdated,
             Outcome::NotLoaded => Answer::NotLoaded,
             Outcome::GoalBlocked => Answer::Refused(StuckReason::GoalBlocked),
             Outcome::StartBlocked => Answer::Refused(StuckReason::NoFooting),
-            _ => Answer::Refused(match world.reach(&self.request, search)? {
+            _ => Answer::Refused(match world.reach(&job.request, search)? {
                 Reach::BehindDoor(door) => StuckReason::Door(door),
                 _ => StuckReason::Unreachable,
             }),
         })
     }
+}
 
+impl Job {
     /// Moves a route into this agent's part of its lane. Returns false if a step is illegal.
     fn make_path(
         &mut self,
+        agents: &Agents,
         world: &View,
         route: &[Place],
-        congestion: &Congestion,
         lane: &mut Lane,
     ) -> Result<bool> {
         Congestion::list_squares(route, &mut self.output.squares);
-        let width = |place| congestion.lane_width(place, self.max_width);
+        let width = |place| agents.congestion.lane_width(place, agents.settings.lane_width());
         let walk = world.walk(self.request.walker)?;
         Ok(lane.lay(&walk, route, (width, self.side), &mut self.output.path))
     }

@@ -11,7 +11,7 @@ use crate::level::terrain::{Patch, Span, Terrain};
 use crate::navigation::bake::Window;
 use crate::navigation::search::{View, Walk};
 use crate::navigation::tables::Lookup;
-use crate::{ErrorKind, Result};
+use crate::{Error, ErrorKind, Result};
 
 /// The nodes that a search for a free one may visit.
 const SEARCH_NODES: usize = 1 << 14;
@@ -64,6 +64,25 @@ impl Footing<'_> {
             Lookup::Nothing => self.agents.set_stuck(index, Some(StuckReason::NoFooting)),
             _ => {}
         }
+    }
+
+    /// Makes the claims of a restored agent again, from its motion.
+    pub(crate) fn restore_claims(&mut self, index: u32) -> Result<()> {
+        let (agent, motion) = (&self.agents[index], self.agents[index].motion);
+        if !agent.is_placed {
+            self.unplaced.insert(index);
+            return Ok(());
+        }
+        if self.claims.holder(motion.to).is_some() {
+            return Err(Error::damaged("another agent holds its node"));
+        }
+        self.claims.hold(motion.to, index);
+        self.occupancy.stage(Occupant::Agent(self.agents.id(index)), Some(motion.to));
+        let left_earlier = |other: u32| self.agents[other].motion.start < motion.start;
+        if agent.is_stepping && self.claims.get(motion.from).leaver().is_none_or(left_earlier) {
+            self.claims.leave(motion.from, index);
+        }
+        Ok(())
     }
 
     /// Tries again for the agents that have no node.

@@ -245,7 +245,7 @@ fn step_aside<'w>(traffic: &mut Traffic<'_>, mover: &Mover<'w>, step: &Move<'w>)
         traffic.agents[index].path.prepend(from);
     }
     traffic.agents[index].forget_target_place();
-    traffic.congestion.add_wait(from, traffic.clock.ticks(PUSH_WAIT_SECONDS) as u32);
+    traffic.agents.congestion.add_wait(from, traffic.clock.ticks(PUSH_WAIT_SECONDS) as u32);
     traffic.make_move(mover, step, CENTERED);
 }
 

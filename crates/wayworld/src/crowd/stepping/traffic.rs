@@ -2,19 +2,19 @@
 
 use super::claims::{Claim, Claims};
 use super::nearby::{Nearby, Query, STEP_COST};
-use super::rejoin::Rejoin;
 use crate::base::space::{Column, Direction, Lattice, Place, SHORT_DIRECTIONS};
 use crate::crowd::agents::{Agents, Class, Plan, Task};
 use crate::crowd::clock::{Clock, MOMENTS};
-use crate::crowd::congestion::Congestion;
 use crate::crowd::motion::{CENTERED, Motion, Offset};
 use crate::crowd::moves::{By, Move};
 use crate::crowd::{AgentEventKind, Occupancy, Occupant, StuckReason};
 use crate::navigation::graph::{LinkKind, Passage};
-use crate::navigation::search::{Cursor, Walk};
+use crate::navigation::search::{Cursor, Lane, Walk, Waypoint};
 
 /// An [`Offset`] no longer than this leaves room for an agent in the next row.
 const SLIGHT_OFFSET: i32 = 20;
+/// The nodes of a path that a straight line back onto it may replace.
+const MAX_REJOIN_NODES: usize = 12;
 
 /// An agent that is choosing its move: the land as it sees it, and the node that it is on.
 pub(super) struct Mover<'w> {
@@ -37,30 +37,21 @@ pub(super) enum Obstacle {
 #[derive(Debug, Default)]
 pub(super) struct Scratch {
     pub nearby: Nearby,
-    rejoin: Rejoin,
+    lane: Lane,
+    /// The nodes of the straight line by which an agent rejoins its path.
+    line: Vec<Waypoint>,
 }
 
 /// A crowd during the movement of one tick. Claims change only through its moves.
 pub(super) struct Traffic<'a> {
     pub agents: &'a mut Agents,
-    pub congestion: &'a mut Congestion,
     pub clock: Clock,
-    occupancy: &'a mut Occupancy,
-    claims: &'a mut Claims,
-    scratch: &'a mut Scratch,
+    pub occupancy: &'a mut Occupancy,
+    pub claims: &'a mut Claims,
+    pub scratch: &'a mut Scratch,
 }
 
-impl<'a> Traffic<'a> {
-    pub(super) fn new(
-        agents: &'a mut Agents,
-        congestion: &'a mut Congestion,
-        occupancy: &'a mut Occupancy,
-        claims: &'a mut Claims,
-        scratch: &'a mut Scratch,
-    ) -> Self {
-        Self { clock: agents.clock, agents, congestion, occupancy, claims, scratch }
-    }
-
+impl Traffic<'_> {
     /// Whether an agent's move is over before this tick is, so that it can start another.
     #[inline]
     pub(super) fn is_ready(&self, index: u32) -> bool {
@@ -184,7 +175,7 @@ impl<'a> Traffic<'a> {
         let enters_chunk = (from.x ^ to.x | from.y ^ to.y | from.z ^ to.z) >> 4 != 0;
         if enters_chunk || from.y != to.y && grid.region_of(from) != grid.region_of(to) {
             self.agents.note_new_needs(index);
-            self.congestion.look_for_jam(self.agents, index);
+            self.agents.look_for_jam(index);
         }
         self.note_progress(index);
     }
@@ -232,9 +223,32 @@ impl<'a> Traffic<'a> {
         row.take(3).all(|column| self.agent_at(column.at(to.y)).is_none_or(|other| other == index))
     }
 
-    /// Mends an agent's path to start beside `from`. Returns false if no straight line leads back.
+    /// Leads an agent that steps off its path to `from` back onto it in a straight line: as far along
+    /// as can be, over ground that is no dearer. Returns false, and leaves the path, if no line is clear.
     pub(super) fn rejoin<'w>(&mut self, mover: &Mover<'w>, from: &Cursor<'w>) -> bool {
-        self.scratch.rejoin.mend_path(&mut self.agents[mover.index], &mover.walk, from)
+        let (agent, walk) = (&mut self.agents[mover.index], &mover.walk);
+        let Scratch { lane, line, .. } = self.scratch;
+        let mut count = agent.replaceable(walk.lattice(), MAX_REJOIN_NODES);
+        let path = &mut agent.path;
+        let weights = path.iter().take(count).map(|node| node.weight);
+        let weight = weights.max().filter(|&weight| weight > 0).unwrap_or(walk.weight(from));
+        if walk.weight(from) > weight {
+            return false;
+        }
+        while let Some(end) = count.checked_sub(1).and_then(|skipped| path.ahead(skipped)) {
+            // A node that is farther than steps could have taken the agent lies beyond a link.
+            let cells = walk.lattice().distance(from.column(), end.place.column());
+            if cells <= 2.0 * count as f64 + 2.0
+                && let Some(to) = walk.locate(end.place).found()
+                && lane.lay_straight(walk, from, &to, weight, line)
+            {
+                path.skip(count);
+                line.iter().for_each(|&node| path.prepend(node));
+                return true;
+            }
+            count = if count > 4 { count / 3 } else { count - 1 };
+        }
+        false
     }
 
     /// As [`Nearby::search`], round fixed obstacles and the nodes that `is_barred` names. A node

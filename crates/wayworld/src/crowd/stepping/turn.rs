@@ -150,10 +150,10 @@ fn split_long_step<'w>(
 }
 
 fn wait(traffic: &mut Traffic<'_>, walk: &Walk<'_>, index: u32, obstacle: Obstacle) {
-    let clock = traffic.clock;
+    let (clock, place) = (traffic.clock, traffic.agents[index].place());
     traffic.agents[index].stay = Stay { tick: clock.tick, is_cornered: false };
-    traffic.congestion.add_wait(traffic.agents[index].place(), 1);
-    traffic.congestion.look_for_jam(traffic.agents, index);
+    traffic.agents.congestion.add_wait(place, 1);
+    traffic.agents.look_for_jam(index);
     let is_hopeless = matches!(obstacle, Obstacle::Fixed(_))
         && clock.tick >= traffic.agents[index].right_of_way.detour_due
         && !find_detour(traffic, walk, index);

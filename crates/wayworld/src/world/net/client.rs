@@ -2,13 +2,13 @@
 
 use std::collections::BTreeMap;
 
-use super::messages::{AgentStep, Delta, Proposal, scatter_hash};
 use super::own_agent::OwnAgent;
+use super::{AgentStep, Delta, scatter_hash};
+use crate::base::arena::Handle;
 use crate::base::space::{Grid, Mark, Place};
 use crate::crowd::{
     AgentEvent, AgentId, Clock, Crowd, MOMENTS, Motion, Occupant, Pose, StuckReason,
 };
-use crate::navigation::search::{Goal, Outcome};
 use crate::world::Event;
 use crate::world::level_hash::LevelHasher;
 use crate::world::rules::RunRules;
@@ -19,14 +19,14 @@ const MAX_MOMENTS: i64 = 1 << 50;
 /// Remote agents' clock is this many ticks ahead, so that a move may have begun before tick 0.
 const HEAD_START: u64 = 1 << 20;
 
-#[derive(Debug)]
-pub(in crate::world) struct Client {
+#[derive(Debug, Default)]
+pub(crate) struct Client {
     next_sequence: u64,
     server_mark: Mark,
     mirror: Mirror,
     /// By the server's ids, and on this world's clock.
     remote: BTreeMap<AgentId, Motion>,
-    own: Option<OwnAgent>,
+    pub own: Option<OwnAgent>,
 }
 
 /// One of the server's agents, as a client sees it.
@@ -57,26 +57,14 @@ impl RemoteAgent {
 
 impl Client {
     /// Until a handshake says otherwise, the level's doors and links have the same handles on both sides.
-    pub(in crate::world) fn new(navigator: &Navigator) -> Self {
+    pub(crate) fn new(navigator: &Navigator) -> Self {
         let doors = Vec::from_iter(navigator.declared_doors().map(|(_, id)| id));
         let links = Vec::from_iter(navigator.declared_links().map(|(_, id)| id));
-        let mirror = Mirror::of_level(navigator, &doors, &links);
-        Self {
-            next_sequence: 0,
-            server_mark: Mark::NONE,
-            mirror,
-            remote: BTreeMap::new(),
-            own: None,
-        }
+        Self { mirror: Mirror::of_level(navigator, &doors, &links), ..Self::default() }
     }
 
     /// Refuses a delta that is out of order, or from a server with another world.
-    pub(in crate::world) fn check(
-        &self,
-        delta: &Delta,
-        level: &LevelHasher,
-        rules: &RunRules,
-    ) -> Result<()> {
+    pub(crate) fn check(&self, delta: &Delta, level: &LevelHasher, rules: &RunRules) -> Result<()> {
         let (due, found) = (self.next_sequence, delta.sequence);
         if found != due {
             return Err(Error::invalid(format!("delta {found} has come where {due} was due")));
@@ -92,7 +80,7 @@ impl Client {
     }
 
     /// Takes in a delta's doors, links, blocks, paint and agents.
-    pub(in crate::world) fn follow(
+    pub(crate) fn follow(
         &mut self,
         delta: &Delta,
         tick: u64,
@@ -109,9 +97,9 @@ impl Client {
         changes.try_for_each(|change| self.mirror.apply(navigator, change))?;
         for id in delta.gone.iter().copied().map(AgentId::from_bits) {
             self.remote.remove(&id);
-            self.own
-                .take_if(|own| own.report.id == id)
-                .map_or(Ok(()), |own| crowd.despawn(own.id))?;
+            if let Some(own) = self.own.take_if(|own| own.report.id == id) {
+                crowd.despawn(own.id)?;
+            }
         }
         delta.steps.iter().try_for_each(|step| self.begin_step(step, navigator.grid(), tick))?;
         let Some(report) = delta.own.or(self.own.as_ref().map(|own| own.report)) else {
@@ -125,22 +113,7 @@ impl Client {
         own.follow(report, stuck, navigator, crowd, events)
     }
 
-    pub(in crate::world) fn predict(
-        &mut self,
-        goal: &Goal,
-        navigator: &Navigator,
-        crowd: &mut Crowd,
-    ) -> Result<Result<Proposal, Outcome>> {
-        let own =
-            self.own.as_mut().ok_or_else(|| Error::invalid("this world has no agent of its own"));
-        own?.predict(goal, navigator, crowd)
-    }
-
-    pub(in crate::world) fn own_agent(&self) -> Option<AgentId> {
-        self.own.as_ref().map(|own| own.id)
-    }
-
-    pub(in crate::world) fn remote_agents(
+    pub(crate) fn remote_agents(
         &self,
         grid: Grid,
         mut clock: Clock,
@@ -150,7 +123,7 @@ impl Client {
     }
 
     /// Whether the game should hear of an event of this world's crowd.
-    pub(in crate::world) fn passes_on(&mut self, event: &AgentEvent) -> bool {
+    pub(crate) fn passes_on(&mut self, event: &AgentEvent) -> bool {
         self.own.as_mut().is_none_or(|own| own.id != event.agent || own.passes_on(event))
     }
 
@@ -168,9 +141,7 @@ impl Client {
 
     /// It carries the server's mark, so that the client's own crowd refuses it.
     fn remote_id(&self, bits: u64) -> AgentId {
-        let mut id = AgentId::from_bits(bits);
-        id.mark = self.server_mark;
-        id
+        AgentId(Handle { mark: self.server_mark, ..Handle::from_bits(bits) })
     }
 
     /// The server's last tick is shown as this world's next.

@@ -2,11 +2,9 @@
 
 use std::collections::BTreeMap;
 
-use super::messages::{
-    AgentStep, Delta, Handshake, LastArrival, OwnAgentReport, Proposal, scatter_hash,
-};
+use super::{AgentStep, Delta, Handshake, LastArrival, OwnAgentReport, Proposal, scatter_hash};
 use crate::base::space::{Mark, Place};
-use crate::crowd::{AgentEvent, AgentEventKind, AgentId, MOMENTS, Occupant, Order, Status};
+use crate::crowd::{AgentEventKind, AgentId, MOMENTS, Occupant, Order, Status};
 use crate::navigation::search::{
     Fault, IllegalStep, Outcome, ProfileId, Request, Route, Search, Walker,
 };
@@ -85,8 +83,7 @@ impl Feed {
         self.add_land(server, &mut delta);
         self.add_agents(server, &mut delta);
         let own = self.agent.and_then(|id| server.crowd.agent(id).ok()).map(|agent| {
-            self.is_predicted &=
-                agent.status() == Status::Walking || agent.status() == Status::Searching;
+            self.is_predicted &= matches!(agent.status(), Status::Walking | Status::Searching);
             let walker = agent.walker();
             OwnAgentReport {
                 id: agent.id(),
@@ -141,8 +138,8 @@ impl Feed {
             let known = std::mem::replace(&mut self.land, server.live_state());
             delta.changes = self.land.changes_since(&known);
         }
-        if let Some(props) =
-            server.props().filter(|it| is_new(&mut self.props_hash, it.state_hash()))
+        if let Some(props) = server.props()
+            && is_new(&mut self.props_hash, props.state_hash())
         {
             let known = std::mem::replace(&mut self.props, props.state());
             delta.props = self.props.changes_since(&known);
@@ -151,7 +148,7 @@ impl Feed {
 
     fn add_agents(&mut self, server: &World, delta: &mut Delta) {
         let mut known = std::mem::take(&mut self.last_steps);
-        let tick_start = server.crowd.clock().saturating_sub(1) * MOMENTS;
+        let tick_start = server.crowd.clock().tick.saturating_sub(1) * MOMENTS;
         for &(occupant, _) in &self.nearby {
             let Occupant::Agent(id) = occupant else { continue };
             let Some(agent) = server.crowd.agent(id).ok().filter(|_| Some(id) != self.agent) else {
@@ -160,11 +157,9 @@ impl Feed {
             let (motion, before) = (agent.motion(), known.remove(&id));
             let sent = SentStep { to: motion.to, start: motion.start };
             if before != Some(sent) {
-                let from = before
-                    .is_none_or(|before| before.to != motion.from)
-                    .then(|| motion.from.into());
-                let times =
-                    [motion.start, motion.end].map(|moment| moment as i64 - tick_start as i64);
+                let has_jumped = before.is_none_or(|before| before.to != motion.from);
+                let from = has_jumped.then(|| motion.from.into());
+                let times = [motion.start, motion.end].map(|at| at as i64 - tick_start as i64);
                 let (to, offset) = (motion.to.into(), motion.offset());
                 delta.steps.push(AgentStep { agent: id.to_bits(), from, to, offset, times });
             }
@@ -177,7 +172,7 @@ impl Feed {
 /// Of an endless level, the client compares the region in which it begins.
 fn handshake(server: &World, center: Place) -> Result<Handshake> {
     Ok(Handshake {
-        level: server.history.level_hasher.hash([server.grid().region_of(center)].into_iter())?,
+        level: server.history.level_hasher.hash(&[server.grid().region_of(center)].into())?,
         scatter: scatter_hash(&server.rules),
         mark: server.rules.mark,
         doors: server.declared_doors().map(|(_, id)| id).collect(),
@@ -187,12 +182,10 @@ fn handshake(server: &World, center: Place) -> Result<Handshake> {
 
 fn arrival_of(server: &World, id: AgentId) -> Option<LastArrival> {
     server.events().iter().find_map(|event| match *event {
-        Event::Agent(AgentEvent {
-            agent,
-            place,
-            kind: AgentEventKind::Arrived,
-            is_short_of_goal,
-        }) if agent == id => Some(LastArrival { tick: server.ticks(), place, is_short_of_goal }),
+        Event::Agent(event) if event.agent == id && event.kind == AgentEventKind::Arrived => {
+            let (place, is_short_of_goal) = (event.place, event.is_short_of_goal);
+            Some(LastArrival { tick: server.ticks(), place, is_short_of_goal })
+        }
         _ => None,
     })
 }

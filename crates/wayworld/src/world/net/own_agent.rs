@@ -2,22 +2,22 @@
 
 use std::mem::replace;
 
-use super::messages::{OwnAgentReport, Proposal};
+use super::{OwnAgentReport, Proposal};
+use crate::Result;
 use crate::base::space::Place;
 use crate::crowd::{Agent, AgentEvent, AgentEventKind, AgentId, Crowd, Order, Status, StuckReason};
-use crate::navigation::search::{Goal, Outcome, Request, Route, Search};
+use crate::navigation::search::{Goal, Outcome, Request, Route, Search, View};
 use crate::world::Event;
-use crate::{Navigator, Result};
 
 /// An agent that the server has this near, in cells, walks there instead of being put there.
 const MAX_CATCH_UP_CELLS: f64 = 4.0;
 
 #[derive(Debug)]
-pub(super) struct OwnAgent {
+pub(crate) struct OwnAgent {
     /// In the client's crowd.
     pub id: AgentId,
     /// The server's latest word of it.
-    pub report: OwnAgentReport,
+    pub(super) report: OwnAgentReport,
     proposals_made: u64,
     announced: Announced,
 }
@@ -33,30 +33,25 @@ struct Announced {
 }
 
 impl OwnAgent {
-    pub(super) fn spawn(
-        report: OwnAgentReport,
-        navigator: &Navigator,
-        crowd: &mut Crowd,
-    ) -> Result<Self> {
+    pub(super) fn spawn(report: OwnAgentReport, view: &View, crowd: &mut Crowd) -> Result<Self> {
         let agent = Agent::at(report.place).with_walker(report.walker).with_speed(report.speed);
-        let id = crowd.spawn(navigator, agent)?;
+        let id = crowd.spawn(view, agent)?;
         Ok(Self { id, report, proposals_made: report.answered, announced: Announced::default() })
     }
 
-    pub(super) fn predict(
+    pub(crate) fn predict(
         &mut self,
         goal: &Goal,
-        navigator: &Navigator,
+        view: &View,
         crowd: &mut Crowd,
     ) -> Result<Result<Proposal, Outcome>> {
         let (agent, mut route) = (crowd.agent(self.id)?, Route::default());
         let request = Request::new(agent.place(), goal.clone()).with_walker(agent.walker());
-        match navigator.find_route(&request, &mut Search::default(), &mut route)? {
-            Outcome::Found => {
-                crowd.order(navigator, self.id, Order::Walk(route.places().into()))?
-            }
-            other => return Ok(Err(other)),
+        let outcome = view.find_route(&request, &mut Search::default(), &mut route)?;
+        if outcome != Outcome::Found {
+            return Ok(Err(outcome));
         }
+        crowd.order(view, self.id, Order::Walk(route.places().into()))?;
         self.proposals_made += 1;
         self.announced = Announced::default();
         Ok(Ok(Proposal { serial: self.proposals_made, places: route.places().into() }))
@@ -85,14 +80,14 @@ impl OwnAgent {
         &mut self,
         report: OwnAgentReport,
         stuck: Option<StuckReason>,
-        navigator: &Navigator,
+        view: &View,
         crowd: &mut Crowd,
         events: &mut Vec<Event>,
     ) -> Result<()> {
         let (id, old) = (self.id, replace(&mut self.report, report));
         if (report.walker, report.speed) != (old.walker, old.speed) {
-            crowd.order(navigator, id, Order::SetSpeed(report.speed))?;
-            crowd.order(navigator, id, Order::SetWalker(report.walker))?;
+            crowd.order(view, id, Order::SetSpeed(report.speed))?;
+            crowd.order(view, id, Order::SetWalker(report.walker))?;
         }
         if report.answered != self.proposals_made || report.is_predicted {
             return Ok(());
@@ -103,14 +98,14 @@ impl OwnAgent {
         if refusal.is_none() && agent.path().last().unwrap_or(agent.place()) == report.place {
             return Ok(());
         }
-        let lattice = navigator.grid().lattice();
+        let lattice = view.grid().lattice();
         let gap = lattice.distance(agent.place().column(), report.place.column());
         let can_walk = matches!(agent.status(), Status::Walking | Status::Searching | Status::Idle);
         if refusal.is_none() && gap <= MAX_CATCH_UP_CELLS && can_walk {
-            return crowd.go(navigator, id, report.place);
+            return crowd.go(view, id, report.place);
         }
-        crowd.order(navigator, id, Order::Stop)?;
-        crowd.order(navigator, id, Order::Teleport(report.place))?;
+        crowd.order(view, id, Order::Stop)?;
+        crowd.order(view, id, Order::Teleport(report.place))?;
         events.push(Event::Corrected { place: report.place, refusal });
         Ok(())
     }

@@ -17,7 +17,7 @@ use crate::world::{Delta, Watch, WatcherId};
 /// All that came from outside in one tick and since the one before, and what came of it.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 #[serde(default)]
-pub(in crate::world) struct TickLog {
+pub(crate) struct TickLog {
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub calls: Vec<Call>,
     #[serde(skip_serializing_if = "Vec::is_empty")]
@@ -31,7 +31,7 @@ pub(in crate::world) struct TickLog {
 }
 
 impl TickLog {
-    pub(in crate::world) fn clear(&mut self) {
+    pub(crate) fn clear(&mut self) {
         self.calls.clear();
         self.commands.clear();
         self.arrivals.clear();
@@ -42,7 +42,7 @@ impl TickLog {
 /// A call on a world: a change to its land, or else the method of this name.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
-pub(in crate::world) enum Call {
+pub(crate) enum Call {
     Change(LiveChange),
     AddProfile(Profile),
     Load(Vec<RegionKey>),

@@ -3,21 +3,17 @@
 #[cfg(feature = "folder")]
 use std::{fs::File, io::Write, path::PathBuf};
 
-use super::file::{Recording, RunHeader};
-use super::log::TickLog;
+use super::{Recording, RunHeader, TickLog};
 use crate::Result;
-use crate::visibility::SightSettings;
-use crate::world::Save;
-use crate::world::save::RELEASE;
 
 #[derive(Clone, Debug)]
-pub(in crate::world) enum Destination {
+pub(crate) enum Destination {
     Memory,
     #[cfg(feature = "folder")]
     File(PathBuf),
 }
 
-pub(in crate::world) struct Recorder {
+pub(crate) struct Recorder {
     sink: Sink,
     /// A recording with a tick missing could not be played, so it ends at its first failure.
     has_failed: bool,
@@ -34,13 +30,7 @@ enum Sink {
 }
 
 impl Recorder {
-    pub(in crate::world) fn new(
-        label: String,
-        start: Save,
-        sight: SightSettings,
-        destination: Destination,
-    ) -> Result<Self> {
-        let run = RunHeader { release: RELEASE.into(), label, sight, start };
+    pub(crate) fn new(run: RunHeader, destination: Destination) -> Result<Self> {
         let sink = match destination {
             Destination::Memory => Sink::Memory(Box::new(Recording::new(run))),
             #[cfg(feature = "folder")]
@@ -56,7 +46,7 @@ impl Recorder {
         Ok(Self { sink, has_failed: false })
     }
 
-    pub(in crate::world) fn in_memory(&self) -> Option<&Recording> {
+    pub(crate) fn in_memory(&self) -> Option<&Recording> {
         match &self.sink {
             Sink::Memory(recording) => Some(recording),
             #[cfg(feature = "folder")]
@@ -64,15 +54,16 @@ impl Recorder {
         }
     }
 
-    pub(in crate::world) fn add(&mut self, tick: &TickLog) -> Result<()> {
+    pub(crate) fn add(&mut self, tick: &TickLog) -> Result<()> {
         let added = match &mut self.sink {
             _ if self.has_failed => Ok(()),
             Sink::Memory(recording) => recording.add(tick),
             #[cfg(feature = "folder")]
-            Sink::File { file, path, length } => super::file::frame(tick)
+            Sink::File { file, path, length } => super::frame(tick)
                 .and_then(|frame| {
                     *length += frame.len();
-                    super::file::check_length(*length)?;
+                    // A longer file could not be read again.
+                    super::RECORDING.check_size(*length)?;
                     Ok(file.write_all(&frame)?)
                 })
                 .map_err(|error| error.within(path.display())),

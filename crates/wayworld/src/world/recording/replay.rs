@@ -1,7 +1,6 @@
 //! Plays a recording again.
 
-use super::file::{Recording, take_tick};
-use super::log::Call;
+use super::{Call, RECORDING, Recording, TickLog, take_block};
 use crate::scenery::props::PropChange;
 use crate::world::calls::no_scatter;
 use crate::world::save::restore_world;
@@ -53,9 +52,11 @@ impl Replay {
     pub fn tick(&mut self) -> Result<Replayed> {
         let (number, mut rest) = (self.world.ticks() + 1, &self.frames[self.played_bytes..]);
         let at_tick = |error: Error| error.within(format_args!("tick {number}"));
-        let tick = take_tick(&mut rest);
+        let Some(block) = take_block(&mut rest).map_err(at_tick)? else {
+            return Ok(Replayed::Ended);
+        };
         self.played_bytes = self.frames.len() - rest.len();
-        let Some(mut tick) = tick.map_err(at_tick)? else { return Ok(Replayed::Ended) };
+        let mut tick: TickLog = RECORDING.read_block(block).map_err(at_tick)?;
         tick.calls.drain(..).try_for_each(|call| repeat(call, &mut self.world)).map_err(at_tick)?;
         self.world.run_tick(Some(&tick), &mut |_| {});
         if self.world.state_hash() == tick.hash {

@@ -6,14 +6,14 @@ use serde_json::{Map, Value, json};
 
 use super::log::TickLog;
 use crate::visibility::SightSettings;
-use crate::world::save::SaveV1;
+use crate::world::save::ObjectV1;
 
 #[derive(Deserialize)]
 pub(super) struct RecordingV1 {
     pub release: String,
     pub label: String,
     pub sight: SightSettings,
-    pub start: SaveV1,
+    pub start: ObjectV1,
     pub ticks: Vec<TickV1>,
 }
 

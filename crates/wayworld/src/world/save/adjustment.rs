@@ -10,8 +10,8 @@ use crate::world::WatcherId;
 /// One thing that had to change or be dropped for a save to fit its level. It displays as a sentence.
 #[derive(Clone, Debug)]
 pub struct Adjustment {
-    subject: Adjusted,
-    sentence: String,
+    pub(super) subject: Adjusted,
+    pub(super) sentence: String,
 }
 
 /// What an [`Adjustment`] is about. If it was dropped, its handle is now stale.
@@ -46,15 +46,5 @@ impl Adjustment {
 impl fmt::Display for Adjustment {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.write_str(&self.sentence)
-    }
-}
-
-/// The adjustments of one restore, as they are made.
-#[derive(Default)]
-pub(super) struct Report(pub Vec<Adjustment>);
-
-impl Report {
-    pub(super) fn add(&mut self, subject: Adjusted, sentence: String) {
-        self.0.push(Adjustment { subject, sentence });
     }
 }

@@ -25,10 +25,10 @@ impl World {
         if self.role() == Role::Client {
             return Err(Error::invalid("a client has nothing of its own to save; save its server"));
         }
-        self.capture()
+        self.capture().map(Save)
     }
 
-    pub(in crate::world) fn capture(&mut self) -> Result<Save> {
+    pub(crate) fn capture(&mut self) -> Result<SaveContents> {
         // A recording starts with nothing under way, as its replay will.
         self.settle(self.navigator.is_lockstep() || self.tick == 0)?;
         let Self { navigator, history, actors, .. } = &*self;
@@ -39,19 +39,17 @@ impl World {
             Some((handle.index, Surroundings::of(navigator, body, agent.walker, agent.place)?))
         });
         let relied_on = regions_relied_on(self);
-        let hash = history.level_hasher.hash(relied_on.iter().copied())?;
+        let hash = history.level_hasher.hash(&relied_on)?;
+        let is_made = |key: &RegionKey| !history.level_regions.contains(key);
         let exact = ExactState {
             crowd: self.crowd.state(),
-            made_regions: navigator
-                .regions()
-                .filter(|it| !history.level_regions.contains(it))
-                .collect(),
+            made_regions: navigator.regions().filter(is_made).collect(),
             stale_outlines: navigator.stale_outlines(),
             visited_regions: relied_on,
         };
         let state = serde_json::value::to_raw_value(&exact);
         let state = state.map_err(|error| Error::invalid(error.to_string()))?;
-        Ok(Save(SaveContents {
+        Ok(SaveContents {
             level: Some(SavedLevel::new(history.level_id.clone(), hash, &navigator.layout, &edits)),
             tick: self.tick,
             note: String::new(),
@@ -59,7 +57,7 @@ impl World {
             rules: self.rules.clone(),
             records: navigator.records()?,
             edits,
-            props: self.props.as_ref().map(Props::state),
+            props: self.props().map(Props::state),
             loaded_regions: navigator.loaded_regions().collect(),
             crowd,
             surroundings: surroundings.into_iter().flatten().collect(),
@@ -69,7 +67,7 @@ impl World {
             watchers: self.watchers().collect(),
             next_watcher_serial: self.watchers.next_serial,
             exact: Some(ExactPart { release: RELEASE.into(), state }),
-        }))
+        })
     }
 }
 

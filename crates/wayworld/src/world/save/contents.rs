@@ -8,40 +8,49 @@ use serde_json::value::RawValue;
 
 use super::level::SavedLevel;
 use super::relocation::Surroundings;
-use crate::Edit;
 use crate::base::space::RegionKey;
 use crate::crowd::saved::SavedCrowd;
 use crate::crowd::{AgentId, CrowdState};
 use crate::interface::character::{CharacterId, Characters};
 use crate::navigation::navigator::Records;
 use crate::scenery::props::PropState;
+use crate::world::level_hash::LevelHasher;
 use crate::world::rules::RunRules;
 use crate::world::{Watch, WatcherId};
+use crate::{Edit, Result};
 
-pub(in crate::world) const RELEASE: &str = env!("CARGO_PKG_VERSION");
+pub(crate) const RELEASE: &str = env!("CARGO_PKG_VERSION");
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
-pub(super) struct SaveContents {
-    /// Release 0.1 kept nothing of the level. Such a save is taken to have today's grid and ids, and
-    /// its followers' ranges are in cells.
-    pub level: Option<SavedLevel>,
-    pub tick: u64,
-    pub note: String,
-    pub attachments: BTreeMap<String, String>,
-    pub rules: RunRules,
-    pub records: Records,
-    pub edits: Vec<Edit>,
-    pub props: Option<PropState>,
-    pub loaded_regions: Vec<RegionKey>,
-    pub crowd: SavedCrowd,
+pub(crate) struct SaveContents {
+    /// Release 0.1 kept nothing of the level. Such a save is taken to have today's grid and ids.
+    pub(super) level: Option<SavedLevel>,
+    pub(super) tick: u64,
+    pub(super) note: String,
+    #[serde(default)]
+    pub(super) attachments: BTreeMap<String, String>,
+    pub(super) rules: RunRules,
+    pub(super) records: Records,
+    pub(super) edits: Vec<Edit>,
+    pub(super) props: Option<PropState>,
+    pub(super) loaded_regions: Vec<RegionKey>,
+    pub(super) crowd: SavedCrowd,
     /// By the agent's index. There are none for an agent in the open.
-    pub surroundings: BTreeMap<u32, Surroundings>,
-    pub characters: Characters,
-    pub character_agents: Vec<(CharacterId, AgentId)>,
-    pub next_command_sequence: u64,
-    pub watchers: Vec<(WatcherId, Watch)>,
-    pub next_watcher_serial: u64,
-    pub exact: Option<ExactPart>,
+    #[serde(default)]
+    pub(super) surroundings: BTreeMap<u32, Surroundings>,
+    pub(super) characters: Characters,
+    pub(super) character_agents: Vec<(CharacterId, AgentId)>,
+    pub(super) next_command_sequence: u64,
+    pub(super) watchers: Vec<(WatcherId, Watch)>,
+    pub(super) next_watcher_serial: u64,
+    pub(super) exact: Option<ExactPart>,
+}
+
+impl SaveContents {
+    /// Whether it is known to be of another version of the level, or of other bake settings.
+    pub(in crate::world) fn has_level_changed(&self, hasher: &LevelHasher) -> Result<bool> {
+        self.level.as_ref().map_or(Ok(false), |level| Ok(!hasher.matches(&level.hash)?))
+    }
 }
 
 /// An [`ExactState`] that stays unparsed, since other releases give it other forms.

@@ -10,6 +10,7 @@ use crate::base::space::{CHUNK_SIDE, Column, Layers, Place, RegionKey, Volume};
 use crate::level::terrain::{Patch, PatchKey, Span, Terrain};
 use crate::navigation::bake::{Baker, BodyId, Layout, Window};
 use crate::navigation::graph::APRON;
+use crate::navigation::search::Profile;
 
 /// Past this many cached chunks or patches, that cache starts afresh.
 const MAX_CACHED: usize = 4096;
@@ -19,6 +20,12 @@ pub(super) struct Floor {
     pub place: Place,
     pub body: BodyId,
     pub layers: Layers,
+}
+
+impl Floor {
+    pub(super) fn suits(&self, profile: &Profile) -> bool {
+        self.body == profile.body && self.layers.intersects(profile.layers)
+    }
 }
 
 pub(super) struct Floors {
@@ -103,17 +110,14 @@ fn bake(terrain: &dyn Terrain, layout: &Layout, corner: Column) -> Result<Vec<Fl
     let RegionKey { x, z, .. } = layout.grid.region_of(corner.at(0));
     Baker { terrain, layout }.bake_column([x, z], chunk.grown(APRON), |region| {
         for (body, graph) in (0..).map(BodyId).zip(&region.bodies) {
-            floors.extend(graph.nodes().map(|node| {
-                Floor {
+            for node in graph.nodes() {
+                let layers = layout.terrain.palette().kind_layers(graph.slot(node).kind);
+                floors.push(Floor {
                     place: graph.place(node),
                     body,
-                    layers: layout
-                        .terrain
-                        .palette()
-                        .kind_layers(graph.slot(node).kind)
-                        .unwrap_or(Layers::NONE),
-                }
-            }));
+                    layers: layers.unwrap_or(Layers::NONE),
+                });
+            }
         }
         Ok(())
     })?;

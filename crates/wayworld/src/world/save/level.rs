@@ -1,12 +1,12 @@
 //! What a save knows of its level: enough to tell whether that has changed, and what the save's
 //! coordinates and ids meant there.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use serde::{Deserialize, Serialize};
 
 use crate::Edit;
-use crate::base::space::{Grid, Lattice};
+use crate::base::space::Lattice;
 use crate::level::terrain::{Material, MaterialId};
 use crate::navigation::bake::Layout;
 use crate::world::level_hash::LevelHash;
@@ -45,8 +45,7 @@ impl SavedLevel {
         edits: &[Edit],
     ) -> Self {
         let palette = layout.terrain.palette();
-        let used = edits.iter().filter_map(|edit| edit.material);
-        let used = std::collections::BTreeSet::from_iter(used).into_iter();
+        let used = BTreeSet::from_iter(edits.iter().filter_map(|edit| edit.material)).into_iter();
         Self {
             id,
             hash,
@@ -70,10 +69,5 @@ impl Scale {
             is_tiled: terrain.is_tiled(),
             is_mesh: terrain.is_mesh(),
         }
-    }
-
-    pub(super) fn grid(self) -> Grid {
-        let Self { lattice, cell, height_step, chunk_height, .. } = self;
-        Grid { lattice, cell, height_step, chunk_height }
     }
 }

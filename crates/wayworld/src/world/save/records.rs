@@ -3,9 +3,9 @@
 //! The level's own doors and links take their shape from today's level, and keep their handles and
 //! what the game did to them. The game's own follow the floor, if that has risen or sunk a little.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
-use super::adjustment::{Adjusted, Report};
+use super::adjustment::Adjusted;
 use super::floors::Floors;
 use super::translation::Translation;
 use crate::base::arena::{Arena, Handle};
@@ -19,74 +19,63 @@ use crate::{ErrorKind, Result};
 /// A door or a link, as far as matching a save's with a level's is concerned.
 trait Declarable: Clone {
     const NOUN: &str;
-    fn subject(handle: Handle) -> Adjusted;
+    const SUBJECT: fn(Handle) -> Adjusted;
     /// Where it is, in a form that can be compared.
     fn places(&self) -> Vec<Place>;
     /// The level's new form of it, with what the game had done to the `saved` one.
-    fn updated(&self, saved: &Self, original: Option<&Self>) -> Self;
+    fn updated(&self, saved: &Self, original: &Self) -> Self;
 }
 
 impl Declarable for Door {
     const NOUN: &str = "door";
-
-    fn subject(handle: Handle) -> Adjusted {
-        Adjusted::Door(DoorId(handle))
-    }
+    const SUBJECT: fn(Handle) -> Adjusted = |handle| Adjusted::Door(DoorId(handle));
 
     fn places(&self) -> Vec<Place> {
         self.volumes.iter().copied().flat_map(|volume| [volume.min(), volume.max()]).collect()
     }
 
-    fn updated(&self, saved: &Self, original: Option<&Self>) -> Self {
-        let is_untouched = original.is_some_and(|original| original.state() == saved.state());
+    fn updated(&self, saved: &Self, original: &Self) -> Self {
+        let is_untouched = original.state() == saved.state();
         self.clone().with_state(if is_untouched { self.state() } else { saved.state() })
     }
 }
 
 impl Declarable for Link {
     const NOUN: &str = "link";
-
-    fn subject(handle: Handle) -> Adjusted {
-        Adjusted::Link(LinkId(handle))
-    }
+    const SUBJECT: fn(Handle) -> Adjusted = |handle| Adjusted::Link(LinkId(handle));
 
     fn places(&self) -> Vec<Place> {
         vec![self.from, self.to]
     }
 
-    fn updated(&self, _: &Self, _: Option<&Self>) -> Self {
+    fn updated(&self, _: &Self, _: &Self) -> Self {
         *self
     }
 }
 
 /// `today` holds the records of a new world on the changed level.
 pub(super) fn carry_over(
-    saved: &Records,
+    mut saved: Records,
     today: Records,
-    translation: &Translation<'_>,
+    translation: &mut Translation<'_>,
     floors: &mut Floors,
-    report: &mut Report,
 ) -> Result<Records> {
-    let Records { mut doors, mut links, mut paints, mut blocks, .. } = saved.clone();
-    let (mut level_doors, mut level_links) = (today.level_doors, today.level_links);
-    if !translation.is_of_changed_level() {
-        recognize(&mut doors, &mut level_doors, report);
-        recognize(&mut links, &mut level_links, report);
-        return Ok(Records { doors, links, paints, blocks, level_doors, level_links });
+    let Records { doors, links, paints, blocks, level_doors, level_links } = &mut saved;
+    if translation.is_of_changed_level() {
+        let mut mover = Mover { translation, floors, has_moved: false };
+        mover.move_all(doors, level_doors, Door::NOUN, Door::SUBJECT, Mover::door)?;
+        mover.move_all(links, level_links, Link::NOUN, Link::SUBJECT, Mover::link)?;
+        let subject = |handle| Adjusted::Paint(PaintId(handle));
+        mover.move_all(paints, &[], "painted cost", subject, Mover::paint)?;
+        let subject = |handle| Adjusted::Block(BlockId(handle));
+        mover.move_all(blocks, &[], "block", subject, Mover::block)?;
+    } else {
+        *level_doors = recognize(doors, &today.level_doors);
+        *level_links = recognize(links, &today.level_links);
     }
-    let mut mover = Mover { translation, floors, has_moved: false };
-    let of_level = Vec::from_iter(saved.level_doors.iter().map(|door| door.handle));
-    mover.move_all(&mut doors, of_level, "door", Door::subject, Mover::door, report)?;
-    let of_level = Vec::from_iter(saved.level_links.iter().map(|link| link.handle));
-    mover.move_all(&mut links, of_level, "link", Link::subject, Mover::link, report)?;
-    let subject = |handle| Adjusted::Paint(PaintId(handle));
-    mover.move_all(&mut paints, Vec::new(), "painted cost", subject, Mover::paint, report)?;
-    let subject = |handle| Adjusted::Block(BlockId(handle));
-    mover.move_all(&mut blocks, Vec::new(), "block", subject, Mover::block, report)?;
-    let reports_moves = !translation.moves_places();
-    match_by_name(&mut doors, &saved.level_doors, &mut level_doors, reports_moves, report);
-    match_by_name(&mut links, &saved.level_links, &mut level_links, reports_moves, report);
-    Ok(Records { doors, links, paints, blocks, level_doors, level_links })
+    *level_doors = match_by_name(doors, level_doors, today.level_doors, translation);
+    *level_links = match_by_name(links, level_links, today.level_links, translation);
+    Ok(saved)
 }
 
 /// Gives each of `today`'s records the handle of the saved one with its name. Where several share a
@@ -94,10 +83,9 @@ pub(super) fn carry_over(
 fn match_by_name<T: Declarable>(
     arena: &mut Arena<T>,
     saved: &[LevelRecord<T>],
-    today: &mut [LevelRecord<T>],
-    reports_moves: bool,
-    report: &mut Report,
-) {
+    mut today: Vec<LevelRecord<T>>,
+    translation: &mut Translation<'_>,
+) -> Vec<LevelRecord<T>> {
     let (mut partners, mut is_taken) = (vec![None; today.len()], vec![false; saved.len()]);
     for by_place in [true, false] {
         let key = |it: &LevelRecord<T>| (it.name.clone(), by_place.then(|| it.original.places()));
@@ -105,7 +93,7 @@ fn match_by_name<T: Declarable>(
         for at in (0..saved.len()).rev().filter(|&at| !is_taken[at]) {
             unpaired.entry(key(&saved[at])).or_default().push(at);
         }
-        for (partner, record) in partners.iter_mut().zip(&*today).filter(|it| it.0.is_none()) {
+        for (partner, record) in partners.iter_mut().zip(&today).filter(|it| it.0.is_none()) {
             *partner = unpaired.get_mut(&key(record)).and_then(Vec::pop);
             partner.inspect(|&at| is_taken[at] = true);
         }
@@ -113,80 +101,68 @@ fn match_by_name<T: Declarable>(
     for (gone, _) in saved.iter().zip(is_taken).filter(|(_, is_taken)| !is_taken) {
         if arena.remove(gone.handle, T::NOUN).is_ok() {
             let sentence = format!("The level no longer has the {} `{}`.", T::NOUN, gone.name);
-            report.add(T::subject(gone.handle), sentence);
+            translation.report(T::SUBJECT(gone.handle), sentence);
         }
     }
     for (record, partner) in today.iter_mut().zip(partners) {
         let Some(old) = partner.map(|at| &saved[at]) else {
-            add_new(arena, record, report);
+            record.handle = arena.insert(record.original.clone());
+            let sentence = format!("The level has a new {} `{}`.", T::NOUN, record.name);
+            translation.report(T::SUBJECT(record.handle), sentence);
             continue;
         };
         record.handle = old.handle;
         // The game may have removed it, and then it stays removed.
         if let Ok(live) = arena.get_mut(old.handle, T::NOUN) {
-            *live = record.original.updated(live, Some(&old.original));
-            if reports_moves && record.original.places() != old.original.places() {
+            *live = record.original.updated(live, &old.original);
+            if !translation.moves_places() && record.original.places() != old.original.places() {
                 let sentence = format!("The level has moved the {} `{}`.", T::NOUN, record.name);
-                report.add(T::subject(old.handle), sentence);
+                translation.report(T::SUBJECT(old.handle), sentence);
             }
         }
     }
+    today
 }
 
-/// For a save of release 0.1, which doesn't say which records came with the level. Those had the
-/// first handles, in the level's order, and are known by their places.
-fn recognize<T: Declarable>(
-    arena: &mut Arena<T>,
-    today: &mut [LevelRecord<T>],
-    report: &mut Report,
-) {
+/// A save of release 0.1 doesn't say which of its records came with the level. Those had the first
+/// handles, in the level's order, and are known by their places.
+fn recognize<T: Declarable>(arena: &Arena<T>, today: &[LevelRecord<T>]) -> Vec<LevelRecord<T>> {
     let mut first_handles = BTreeMap::<_, Vec<Handle>>::new();
     for (handle, record) in arena.iter().rev().filter(|(handle, _)| handle.generation == 0) {
         first_handles.entry(record.places()).or_default().push(handle);
     }
-    let was_removed = Vec::from_iter(arena.parts().0.iter().map(|entry| entry.generation > 0));
-    for record in today {
-        match first_handles.get_mut(&record.original.places()).and_then(Vec::pop) {
-            Some(handle) => {
-                record.handle = handle;
-                if let Ok(live) = arena.get_mut(handle, T::NOUN) {
-                    *live = record.original.updated(live, None);
-                }
-            }
-            None if was_removed.get(record.handle.index as usize) == Some(&true) => {}
-            None => add_new(arena, record, report),
-        }
-    }
-}
-
-fn add_new<T: Declarable>(arena: &mut Arena<T>, record: &mut LevelRecord<T>, report: &mut Report) {
-    record.handle = arena.insert(record.original.clone());
-    let sentence = format!("The level has a new {} `{}`.", T::NOUN, record.name);
-    report.add(T::subject(record.handle), sentence);
+    let entries = arena.parts().0;
+    let was_removed =
+        |it: &Handle| entries.get(it.index as usize).is_some_and(|e| e.generation > 0);
+    let recognized = today.iter().filter_map(|record| {
+        let in_place = first_handles.get_mut(&record.original.places()).and_then(Vec::pop);
+        let handle = in_place.or(Some(record.handle).filter(was_removed))?;
+        Some(LevelRecord { handle, ..record.clone() })
+    });
+    recognized.collect()
 }
 
 /// Moves the game's own records to today's grid and floors.
-struct Mover<'a> {
-    translation: &'a Translation<'a>,
+struct Mover<'a, 'level> {
+    translation: &'a mut Translation<'level>,
     floors: &'a mut Floors,
     /// Whether the record in hand has had to follow its floor.
     has_moved: bool,
 }
 
-impl Mover<'_> {
+impl Mover<'_, '_> {
     /// Drops the records that today's grid can't hold.
     fn move_all<T>(
         &mut self,
         arena: &mut Arena<T>,
-        mut skipped: Vec<Handle>,
+        of_level: &[LevelRecord<T>],
         noun: &str,
         subject: fn(Handle) -> Adjusted,
         moved: fn(&mut Self, &T) -> Result<T>,
-        report: &mut Report,
     ) -> Result<()> {
-        skipped.sort_unstable();
-        let handles = arena.iter().map(|(handle, _)| handle);
-        for handle in Vec::from_iter(handles.filter(|it| skipped.binary_search(it).is_err())) {
+        let mut handles = BTreeSet::from_iter(arena.iter().map(|(handle, _)| handle));
+        of_level.iter().for_each(|record| _ = handles.remove(&record.handle));
+        for handle in handles {
             let (record, index) = (arena.get_mut(handle, noun)?, handle.index);
             self.has_moved = false;
             let outcome = match moved(self, record) {
@@ -204,7 +180,8 @@ impl Mover<'_> {
                 }
                 Err(error) => return Err(error),
             };
-            report.add(subject(handle), format!("The game's {noun} {index} {outcome}."));
+            let sentence = format!("The game's {noun} {index} {outcome}.");
+            self.translation.report(subject(handle), sentence);
         }
         Ok(())
     }

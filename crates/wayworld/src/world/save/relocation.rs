@@ -5,17 +5,17 @@
 //! that it is in, but that solid may touch a wall that was there before, and today's level can't
 //! tell the two apart. So a save keeps each agent's surroundings: the columns that it could walk to.
 
-use std::cmp::Reverse;
-use std::collections::BinaryHeap;
+use std::ops::ControlFlow;
 
 use serde::{Deserialize, Serialize};
 
 use super::floors::Floors;
 use super::translation::Translation;
+use crate::base::best_first::{Expansion, SparseSearch, priority_of};
 use crate::base::space::hash::FastSet;
-use crate::base::space::{Column, Lattice, Layers, Place};
+use crate::base::space::{Column, Lattice, Place};
 use crate::navigation::bake::{BodyId, Fit};
-use crate::navigation::search::Walker;
+use crate::navigation::search::{Profile, Walker};
 use crate::{Navigator, Result};
 
 /// Columns on each side of an agent that its surroundings cover.
@@ -89,25 +89,22 @@ fn window_bit(center: Column, column: Column) -> Option<(usize, u16)> {
 pub(super) struct Displaced<'a> {
     /// Where it stood, on today's grid.
     pub start: Place,
-    pub body: BodyId,
-    /// The layers that its profile may use.
-    pub layers: Layers,
+    pub profile: &'a Profile,
     /// Its column in the save, and what was around that.
     pub saved_column: Column,
     pub surroundings: Surroundings,
     pub translation: &'a Translation<'a>,
 }
 
-/// An entry of the open list. The order of the fields is the order of preference.
-#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-struct Candidate {
-    walls_crossed: u32,
-    /// The bits of the squared distance, which sort as the number does.
-    distance: u64,
-    /// It is a column to search from, and not yet a floor to stand on.
-    is_column: bool,
-    place: Place,
+/// Where the two are as good, a floor to stand on comes before a column to search from.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
+enum Vertex {
+    Floor(Place),
+    Column(Column),
 }
+
+/// A vertex's cost is the walls crossed, and its label has the height at which it is reached.
+type Search = SparseSearch<Vertex, u32, i32>;
 
 pub(super) struct Landing {
     pub place: Place,
@@ -121,54 +118,66 @@ impl Displaced<'_> {
         floors: &mut Floors,
         taken: &FastSet<Place>,
     ) -> Result<Option<Landing>> {
-        let (grid, fit) = (floors.layout.grid, floors.layout.fits[self.body.index()]);
-        let entry = |walls_crossed, place: Place, is_column| {
-            let [x, z] = grid.lattice.displacement(self.start.column(), place.column());
-            let rise =
-                (f64::from(place.y) - f64::from(self.start.y)) * grid.height_step / grid.cell;
-            let y = if is_column { 0.0 } else { rise.max(rise * RISE_WEIGHT).abs() };
-            let distance = (x * x + y * y + z * z).to_bits();
-            Reverse(Candidate { walls_crossed, distance, is_column, place })
+        let mut search = Search::default();
+        search.relax(Vertex::Column(self.start.column()), 0, self.start.y, || 0);
+        let found = search.run(|search, Expansion { vertex, cost: walls, .. }| match vertex {
+            Vertex::Floor(place) => {
+                ControlFlow::Break(Ok(Landing { place, is_behind_wall: walls > 0 }))
+            }
+            Vertex::Column(column) => {
+                let place = column.at(search.label(vertex).map_or(self.start.y, |label| label.via));
+                let expanded = self.expand(search, floors, taken, place, walls);
+                expanded.map_or_else(|error| ControlFlow::Break(Err(error)), ControlFlow::Continue)
+            }
+        });
+        found.transpose()
+    }
+
+    /// Relaxes the free floors in the column of `place`, and the columns beside it.
+    fn expand(
+        &self,
+        search: &mut Search,
+        floors: &mut Floors,
+        taken: &FastSet<Place>,
+        mut place: Place,
+        walls: u32,
+    ) -> Result<()> {
+        let (grid, fit) = (floors.layout.grid, floors.layout.fits[self.profile.body.index()]);
+        let relax = |search: &mut Search, vertex, to: Place, crosses_wall: bool| {
+            let [x, z] = grid.lattice.displacement(self.start.column(), to.column());
+            let rise = (f64::from(to.y) - f64::from(self.start.y)) * grid.height_step / grid.cell;
+            let y = if vertex == Vertex::Floor(to) { rise.max(rise * RISE_WEIGHT) } else { 0.0 };
+            let (walls, squared) = (walls + u32::from(crosses_wall), x * x + y * y + z * z);
+            search.relax(vertex, walls, to.y, || {
+                u64::from(walls) << 32 | priority_of(squared as f32)
+            });
         };
-        let (mut open, mut seen) =
-            (BinaryHeap::from([entry(0, self.start, true)]), FastSet::default());
-        while let Some(Reverse(Candidate { walls_crossed, is_column, mut place, .. })) = open.pop()
-        {
-            if !is_column {
-                return Ok(Some(Landing { place, is_behind_wall: walls_crossed > 0 }));
-            }
-            if !seen.insert(place.column()) {
-                continue;
-            }
-            let own = floors.in_column(place.column())?.iter().filter(|it| it.body == self.body);
-            let own = Vec::from_iter(own.copied());
-            // The search follows the ground, so that a slope doesn't count as a wall.
-            let is_a_step = |y: &i32| y.abs_diff(place.y) <= fit.climb.unsigned_abs();
-            let ground = own.iter().map(|floor| floor.place.y).filter(is_a_step);
-            place.y = ground.min_by_key(|y| y.abs_diff(place.y)).unwrap_or(place.y);
-            for floor in own.iter().filter(|floor| floor.layers.intersects(self.layers)) {
-                if !taken.contains(&floor.place) {
-                    let is_cut_off = self.is_cut_off(floors, fit, place, floor.place.y)?;
-                    open.push(entry(walls_crossed + u32::from(is_cut_off), floor.place, false));
-                }
-            }
-            for direction in grid.lattice.directions().filter(|direction| !direction.is_long()) {
-                let next = grid.lattice.neighbor(place.column(), direction);
-                let is_near = grid.lattice.distance(self.start.column(), next) <= SEARCH_RADIUS;
-                if is_near && !seen.contains(&next) && next.checked().is_ok() {
-                    let was_wall =
-                        self.was_walled_off(next) && !self.was_walled_off(place.column());
-                    let is_wall = was_wall || enters_solid(floors, fit, place, next)?;
-                    open.push(entry(walls_crossed + u32::from(is_wall), next.at(place.y), true));
-                }
+        let mut own = floors.in_column(place.column())?.to_vec();
+        own.retain(|floor| floor.body == self.profile.body);
+        // The search follows the ground, so that a slope doesn't count as a wall.
+        let is_a_step = |y: &i32| y.abs_diff(place.y) <= fit.climb.unsigned_abs();
+        let ground = own.iter().map(|floor| floor.place.y).filter(is_a_step);
+        place.y = ground.min_by_key(|y| y.abs_diff(place.y)).unwrap_or(place.y);
+        for floor in own.iter().filter(|it| it.suits(self.profile) && !taken.contains(&it.place)) {
+            let is_cut_off = self.is_cut_off(floors, fit, place, floor.place.y)?;
+            relax(search, Vertex::Floor(floor.place), floor.place, is_cut_off);
+        }
+        for direction in grid.lattice.directions().filter(|direction| !direction.is_long()) {
+            let next = grid.lattice.neighbor(place.column(), direction);
+            let is_near = grid.lattice.distance(self.start.column(), next) <= SEARCH_RADIUS;
+            let may_improve = search.label(Vertex::Column(next)).is_none_or(|it| it.cost > walls);
+            if is_near && may_improve && next.checked().is_ok() {
+                let was_wall = self.was_walled_off(next) && !self.was_walled_off(place.column());
+                let is_wall = was_wall || enters_solid(floors, fit, place, next)?;
+                relax(search, Vertex::Column(next), next.at(place.y), is_wall);
             }
         }
-        Ok(None)
+        Ok(())
     }
 
     fn was_walled_off(&self, column: Column) -> bool {
         let column = self.translation.old_column(column);
-        self.surroundings.excludes(self.translation.old_lattice(), self.saved_column, column)
+        self.surroundings.excludes(self.translation.old.lattice, self.saved_column, column)
     }
 
     /// Whether a floor or a ceiling lies between a place and another height in its column.

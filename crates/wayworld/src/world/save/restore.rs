@@ -2,22 +2,21 @@
 
 use std::sync::Arc;
 
-use super::Save;
-use super::adjustment::{Adjusted, Report};
 use super::agents::AgentMover;
 use super::contents::{ExactState, RELEASE, SaveContents};
 use super::floors::Floors;
 use super::records::carry_over;
 use super::translation::Translation;
-use crate::crowd::{Crowd, Order};
+use super::{Adjusted, Save};
+use crate::crowd::Crowd;
 use crate::navigation::bake::Layout;
 use crate::navigation::search::ProfileId;
 use crate::scenery::props::{PropChange, PropState, Props};
 use crate::world::actors::Actors;
-use crate::world::builder::scatter_on;
+use crate::world::level_hash::LevelHasher;
 use crate::world::rules::RunRules;
 use crate::world::{Watch, WorldBuilder};
-use crate::{Edit, Error, ErrorKind, Navigator, Result, World};
+use crate::{Edit, Error, ErrorKind, Result, World};
 
 /// Past this, a count in a save is taken for damage.
 const MAX_COUNT: u64 = 1 << 44;
@@ -33,66 +32,65 @@ impl WorldBuilder {
     /// As [`build`](Self::build), or the save makes no sense, or its [level id](Self::with_level_id)
     /// is another.
     pub fn restore(self, save: &Save) -> Result<World> {
-        let world = restore_world(&self, save)?;
+        let world = restore_world(&self, &save.0)?;
         self.finish(world)
     }
 }
 
-pub(in crate::world) fn restore_world(builder: &WorldBuilder, save: &Save) -> Result<World> {
-    let (contents, layout, mut report) = (&save.0, builder.layout()?, Report::default());
-    let saved_id = contents.level.as_ref().and_then(|level| level.id.as_deref());
+pub(crate) fn restore_world(builder: &WorldBuilder, save: &SaveContents) -> Result<World> {
+    let hasher = LevelHasher::new(&builder.level)?;
+    let layout = Arc::clone(&hasher.layout);
+    let saved_id = save.level.as_ref().and_then(|level| level.id.as_deref());
     if let Some((saved, own)) = saved_id.zip(builder.level_id(&layout)).filter(|(a, b)| a != b) {
         return Err(Error::invalid(format!(
             "it is of another level: `{saved}`, not `{own}`. If that level has been renamed, give \
              it the id `{saved}`"
         )));
     }
-    if contents.tick.max(contents.next_watcher_serial) > MAX_COUNT {
+    if save.tick.max(save.next_watcher_serial) > MAX_COUNT {
         return Err(Error::damaged("its count of ticks or of watchers is out of range"));
     }
-    let hasher = builder.level_hasher(&layout);
     let has_changed = save.has_level_changed(&hasher)?;
-    let old_level = contents.level.as_ref().filter(|_| has_changed);
-    let translation = Translation::new(old_level, &layout, &mut report)?;
-    let rules = rules_for(builder, &contents.rules, &translation, &layout, &mut report);
+    let translation = &mut Translation::new(save.level.as_ref().filter(|_| has_changed), &layout)?;
+    let rules = rules_for(builder, &save.rules, &layout, translation);
     let mut world = builder.assemble(rules.clone(), hasher)?;
-    let profile_ids = add_profiles(&mut world, &rules, &mut report)?;
+    let profile_ids = add_profiles(&mut world, &rules, translation)?;
 
-    restore_edits(&mut world.navigator, &contents.edits, &translation, &mut report)?;
+    restore_edits(&mut world, &save.edits, translation)?;
     let mut floors = Floors::new(world.navigator.terrain_snapshot(), Arc::clone(&layout));
-    let records = match (&contents.level, has_changed) {
-        (Some(_), false) => contents.records.clone(),
-        _ => {
-            carry_over(&contents.records, world.records()?, &translation, &mut floors, &mut report)?
-        }
-    };
-    world.navigator.restore_records(&records)?;
-    if let (Some(props), Some(state)) = (&mut world.props, &contents.props) {
-        restore_props(props, state, &mut report)?;
+    let mut records = save.records.clone();
+    if has_changed || save.level.is_none() {
+        records = carry_over(records, world.records()?, translation, &mut floors)?;
     }
-    let exact = if has_changed { None } else { exact_state(contents, &mut report) };
+    world.navigator.restore_records(&records)?;
+    if let (Some(props), Some(state)) = (&mut world.sight.props, &save.props) {
+        restore_props(props, state, translation)?;
+    }
+    let exact = if has_changed { None } else { exact_state(save, translation) };
     exact.iter().for_each(|exact| world.navigator.make_regions(&exact.made_regions));
     world.prepare_commit()?;
     // Edits may have made regions, which have to exist before they can be asked for.
     world.navigator.settle_tables()?;
-    let regions = contents.loaded_regions.iter().filter(|_| translation.keeps_regions());
+    let regions = save.loaded_regions.iter().filter(|_| translation.keeps_regions());
     world.navigator.load(regions.copied())?;
     world.navigator.settle_tables()?;
-    if let Some(exact) = exact {
-        world.navigator.restore_stale_outlines(&exact.stale_outlines);
-        world.history.visited_regions = exact.visited_regions;
-        world.crowd = Crowd::restore(&world.navigator, rules.crowd, exact.crowd)?;
+    if let Some(ExactState { crowd, stale_outlines, visited_regions, .. }) = exact {
+        world.navigator.restore_stale_outlines(&stale_outlines);
+        world.history.visited_regions = visited_regions;
+        world.crowd = Crowd::restore(&world.navigator, rules.crowd, &save.crowd, Some(crowd))?;
     } else {
-        let (floors, profile_ids) = (&mut floors, &profile_ids[..]);
-        let mover =
-            AgentMover { translation: &translation, floors, report: &mut report, profile_ids };
-        mover.carry_over(&with_ranges_in_world_units(contents, layout.grid.cell)?, &mut world)?;
+        AgentMover { translation, floors, profile_ids }.carry_over(save, &mut world)?;
     }
     world.pass_on_region_events(false);
-    restore_characters(&mut world, contents)?;
-    restore_watchers(&mut world, contents, &translation, &mut report)?;
+
+    world.actors = Actors::new(save.characters.clone(), world.navigator.mark);
+    world.actors.agents.extend(save.character_agents.iter().copied());
+    world.actors.queue.set_next_sequence(save.next_command_sequence)?;
+    world.crowd.is_paused = save.characters.is_paused();
+    restore_watchers(&mut world, save, translation)?;
     world.navigator.start_journal();
-    (world.tick, world.history.adjustments) = (contents.tick, report.0);
+    world.tick = save.tick;
+    world.history.adjustments.append(&mut translation.adjustments);
     Ok(world)
 }
 
@@ -100,19 +98,18 @@ pub(in crate::world) fn restore_world(builder: &WorldBuilder, save: &Save) -> Re
 fn rules_for(
     builder: &WorldBuilder,
     saved: &RunRules,
-    translation: &Translation<'_>,
     layout: &Layout,
-    report: &mut Report,
+    translation: &mut Translation<'_>,
 ) -> RunRules {
     let profiles = saved.profiles.iter().enumerate();
-    let profiles = profiles.map(|(index, it)| translation.profile(index, it, report)).collect();
+    let profiles = profiles.map(|(index, profile)| translation.profile(index, profile)).collect();
     let mut rules = RunRules { profiles, ..saved.clone() };
-    if let Some(Err(error)) = saved.scatter.as_ref().map(|scatter| scatter_on(scatter, layout)) {
+    if let Some(Err(error)) = saved.scatter.as_ref().map(|scatter| scatter.on(layout)) {
         rules.scatter.clone_from(&builder.scatter);
-        let outcome =
-            if rules.scatter.is_some() { "today's is used" } else { "there are no props" };
-        let sentence = format!("The saved scatter doesn't suit the level ({error}), so {outcome}.");
-        report.add(Adjusted::World, sentence);
+        let used = if rules.scatter.is_some() { "today's" } else { "none" };
+        translation.note(format!(
+            "The saved scatter doesn't suit the level ({error}), so {used} is used."
+        ));
     }
     rules
 }
@@ -121,33 +118,32 @@ fn rules_for(
 fn add_profiles(
     world: &mut World,
     rules: &RunRules,
-    report: &mut Report,
+    translation: &mut Translation<'_>,
 ) -> Result<Vec<ProfileId>> {
     let ids = rules.profiles.iter().map(|it| world.add_profile(it)).collect::<Result<Vec<_>>>()?;
     for (saved, id) in ids.iter().enumerate().filter(|(saved, id)| id.index() != *saved) {
-        report.add(Adjusted::World, format!("Profile {saved} is now profile {}.", id.index()));
+        translation.note(format!("Profile {saved} is now profile {}.", id.index()));
     }
     Ok(ids)
 }
 
 /// Drops an edit that today's level can't take, such as one of a tile where there are no tiles.
 fn restore_edits(
-    navigator: &mut Navigator,
+    world: &mut World,
     saved: &[Edit],
-    translation: &Translation<'_>,
-    report: &mut Report,
+    translation: &mut Translation<'_>,
 ) -> Result<()> {
     let is_misfit = |error: &Error| matches!(error.kind(), ErrorKind::Invalid | ErrorKind::Limit);
     let edits = Vec::from_iter(saved.iter().map(|&edit| translation.edit(edit)));
-    match navigator.edit_all(&edits) {
+    match world.navigator.edit_all(&edits) {
         Err(error) if is_misfit(&error) => {}
         other => return other,
     }
     for edit in edits {
-        match navigator.edit(edit) {
+        match world.edit(edit) {
             Err(error) if is_misfit(&error) => {
-                let sentence = format!("The edit at {} was dropped: {error}.", edit.voxels.min());
-                report.add(Adjusted::World, sentence);
+                translation
+                    .note(format!("The edit at {} was dropped: {error}.", edit.voxels.min()));
             }
             other => other?,
         }
@@ -156,7 +152,11 @@ fn restore_edits(
 }
 
 /// Drops an added prop whose asset is gone. One whose id no longer fits its place gets a new id.
-fn restore_props(props: &mut Props, state: &PropState, report: &mut Report) -> Result<()> {
+fn restore_props(
+    props: &mut Props,
+    state: &PropState,
+    translation: &mut Translation<'_>,
+) -> Result<()> {
     if props.restore(state).is_ok() {
         return Ok(());
     }
@@ -170,48 +170,27 @@ fn restore_props(props: &mut Props, state: &PropState, report: &mut Report) -> R
             Ok((new_id, _)) => format!("The added prop {id} now has the id {new_id}."),
             Err(error) => format!("The added prop {id} was dropped: {error}."),
         };
-        report.add(Adjusted::Prop(id), sentence);
+        translation.report(Adjusted::Prop(id), sentence);
     }
     Ok(())
 }
 
-fn exact_state(contents: &SaveContents, report: &mut Report) -> Option<ExactState> {
-    let part = contents.exact.as_ref().filter(|part| part.release == RELEASE)?;
+fn exact_state(save: &SaveContents, translation: &mut Translation<'_>) -> Option<ExactState> {
+    let part = save.exact.as_ref().filter(|part| part.release == RELEASE)?;
     let note = |error: &serde_json::Error| {
-        let sentence =
-            format!("The agents' routes can't be read ({error}), so they are found again.");
-        report.add(Adjusted::World, sentence);
+        translation
+            .note(format!("Routes are found again, as the saved ones can't be read: {error}."));
     };
     serde_json::from_str(part.state.get()).inspect_err(note).ok()
-}
-
-/// A save of release 0.1 has its followers' ranges in cells.
-fn with_ranges_in_world_units(contents: &SaveContents, cell: f64) -> Result<SaveContents> {
-    let mut converted = contents.clone();
-    for (handle, _) in contents.crowd.agents.iter().filter(|_| contents.level.is_none()) {
-        if let Order::Follow(_, range) = &mut converted.crowd.agents.get_mut(handle, "agent")?.order
-        {
-            *range *= cell;
-        }
-    }
-    Ok(converted)
-}
-
-fn restore_characters(world: &mut World, contents: &SaveContents) -> Result<()> {
-    world.actors = Actors::new(contents.characters.clone(), world.navigator.mark);
-    world.actors.agents.extend(contents.character_agents.iter().copied());
-    world.crowd.set_paused(contents.characters.is_paused());
-    world.actors.queue.set_next_sequence(contents.next_command_sequence)
 }
 
 /// Drops a watcher that is out of today's range.
 fn restore_watchers(
     world: &mut World,
-    contents: &SaveContents,
-    translation: &Translation<'_>,
-    report: &mut Report,
+    save: &SaveContents,
+    translation: &mut Translation<'_>,
 ) -> Result<()> {
-    for &(id, watch) in &contents.watchers {
+    for &(id, watch) in &save.watchers {
         let watch = match watch {
             Watch::Camera(_) => watch,
             Watch::Ground(column) => Watch::Ground(translation.voxel_column(column)),
@@ -221,12 +200,12 @@ fn restore_watchers(
                 Watch::Focus(translation.point(point), cells)
             }
         };
-        if let Err(error) = world.watchers.set(id.serial, watch, &world.navigator, &mut world.sight)
-        {
-            report
-                .add(Adjusted::Watcher(id), format!("Watcher {} was dropped: {error}.", id.serial));
+        let serial = id.serial;
+        if let Err(error) = world.watchers.set(serial, watch, &world.navigator, &mut world.sight) {
+            translation
+                .report(Adjusted::Watcher(id), format!("Watcher {serial} was dropped: {error}."));
         }
     }
-    world.watchers.next_serial = contents.next_watcher_serial;
+    world.watchers.next_serial = save.next_watcher_serial;
     world.watchers.renew_interest(&world.navigator)
 }

@@ -5,9 +5,9 @@
 
 use std::collections::BTreeMap;
 
-use super::adjustment::{Adjusted, Report};
+use super::adjustment::{Adjusted, Adjustment};
 use super::level::{SavedLevel, Scale};
-use crate::base::space::{Column, Direction, Grid, Lattice, Place, Volume};
+use crate::base::space::{Column, Direction, Lattice, Place, Volume};
 use crate::level::terrain::{Material, MaterialId, Palette};
 use crate::navigation::bake::{BodyId, Layout};
 use crate::navigation::graph::Keys;
@@ -21,34 +21,32 @@ pub(super) struct Translation<'a> {
     /// `None` if the save's ids and coordinates hold as they are.
     saved: Option<&'a SavedLevel>,
     layout: &'a Layout,
-    old: Scale,
+    pub old: Scale,
     new: Scale,
     materials: BTreeMap<MaterialId, MaterialId>,
+    /// All that has had to change so far.
+    pub adjustments: Vec<Adjustment>,
 }
 
 impl<'a> Translation<'a> {
     /// Reports a new grid, and each key and material that the level no longer has.
-    pub(super) fn new(
-        saved: Option<&'a SavedLevel>,
-        layout: &'a Layout,
-        report: &mut Report,
-    ) -> Result<Self> {
+    pub(super) fn new(saved: Option<&'a SavedLevel>, layout: &'a Layout) -> Result<Self> {
         let new = Scale::of(layout);
         let old = saved.map_or(new, |saved| saved.scale);
         if ![old.cell, old.height_step, old.voxel_size].iter().all(|v| (1e-9..1e9).contains(v)) {
             return Err(Error::damaged("its level's scale is out of range"));
         }
-        let mut translation = Self { saved, layout, old, new, materials: BTreeMap::new() };
-        let mut note = |sentence| report.add(Adjusted::World, sentence);
+        let (materials, adjustments) = Default::default();
+        let mut translation = Self { saved, layout, old, new, materials, adjustments };
         if translation.moves_places() {
-            note(format!(
-                "All places were moved from a {} lattice with cell {} to a {} lattice with cell {}.",
-                old.lattice, old.cell, new.lattice, new.cell
-            ));
+            let [old, new] =
+                [old, new].map(|it| format!("a {} lattice with cell {}", it.lattice, it.cell));
+            translation.note(format!("All places were moved from {old} to {new}."));
         }
         let Some(saved) = saved else { return Ok(translation) };
         for key in saved.keys.iter().filter(|key| layout.key_named(key).is_none()) {
-            note(format!("The level no longer has the key `{key}`, so nobody holds it."));
+            translation
+                .note(format!("The level no longer has the key `{key}`, so nobody holds it."));
         }
         let palette = layout.terrain.palette();
         for (&id, material) in &saved.materials {
@@ -56,7 +54,7 @@ impl<'a> Translation<'a> {
                 let substitute = substitute_for(material);
                 let name = palette.material(substitute).map_or("", Material::name);
                 let gone = material.name();
-                note(format!(
+                translation.note(format!(
                     "The level no longer has the material `{gone}`, so edits use `{name}`."
                 ));
                 substitute
@@ -64,6 +62,16 @@ impl<'a> Translation<'a> {
             translation.materials.insert(id, found);
         }
         Ok(translation)
+    }
+
+    /// Reports an adjustment.
+    pub(super) fn report(&mut self, subject: Adjusted, sentence: String) {
+        self.adjustments.push(Adjustment { subject, sentence });
+    }
+
+    /// Reports an adjustment to something that has no handle.
+    pub(super) fn note(&mut self, sentence: String) {
+        self.report(Adjusted::World, sentence);
     }
 
     /// Whether the level may have changed under the save's places, so that they need checking.
@@ -104,18 +112,13 @@ impl<'a> Translation<'a> {
     }
 
     pub(super) fn place(&self, place: Place) -> Result<Place> {
-        let column =
-            self.column(place.column(), self.old.grid(), self.new.grid(), self.cell_ratio());
+        let column = self.column(place.column(), self.old, self.new, self.cell_ratio());
         column.at((f64::from(place.y) * self.step_ratio()).round() as i32).checked()
     }
 
     /// The save's column for one of today's.
     pub(super) fn old_column(&self, column: Column) -> Column {
-        self.column(column, self.new.grid(), self.old.grid(), self.cell_ratio().recip())
-    }
-
-    pub(super) fn old_lattice(&self) -> Lattice {
-        self.old.lattice
+        self.column(column, self.new, self.old, self.cell_ratio().recip())
     }
 
     /// A box of places that covers all that the saved one did.
@@ -124,9 +127,8 @@ impl<'a> Translation<'a> {
             return volume.checked();
         }
         let corner = |place: Place, outward: f64| {
-            let y =
-                (f64::from(place.y) + 0.5 * outward) * self.step_ratio() - outward * EDGE_TOLERANCE;
-            let y = y.round() as i32;
+            let y = (f64::from(place.y) + 0.5 * outward) * self.step_ratio();
+            let y = (y - outward * EDGE_TOLERANCE).round() as i32;
             if self.keeps_tiles() {
                 return place.column().at(y);
             }
@@ -165,17 +167,12 @@ impl<'a> Translation<'a> {
     }
 
     /// Reports a body or a kind of terrain that is gone.
-    pub(super) fn profile(&self, index: usize, profile: &Profile, report: &mut Report) -> Profile {
+    pub(super) fn profile(&mut self, index: usize, profile: &Profile) -> Profile {
         let Some(saved) = self.saved else { return profile.clone() };
         let name_at = |names: &'a [String], at: usize| names.get(at).map_or("", String::as_str);
-        let mut note = |what: &str, name: &str, outcome: &str| {
-            let sentence =
-                format!("There is no {what} `{name}` now, so profile {index} {outcome}.");
-            report.add(Adjusted::World, sentence);
-        };
         let body = name_at(&saved.bodies, profile.body.index());
         let body = self.layout.settings.body_named(body).unwrap_or_else(|| {
-            note("body", body, "has the first body");
+            self.note(format!("There is no body `{body}` now, so profile {index} has the first."));
             BodyId::default()
         });
         let mut costs = Vec::new();
@@ -183,7 +180,7 @@ impl<'a> Translation<'a> {
             let name = name_at(&saved.kinds, kind.index());
             match self.layout.terrain.palette().kind_named(name) {
                 Some(kind) => costs.push((kind, cost)),
-                None => note("kind of terrain", name, "has no cost for it"),
+                None => self.note(format!("Profile {index} has lost its cost for `{name}`, a kind of terrain that is gone.")),
             }
         }
         Profile { body, costs, ..profile.clone() }
@@ -205,7 +202,7 @@ impl<'a> Translation<'a> {
         Edit { voxels: Volume::new([x[0], y[0], z[0]], [x[1], y[1], z[1]]), material, ..edit }
     }
 
-    fn column(&self, column: Column, from: Grid, to: Grid, cell_ratio: f64) -> Column {
+    fn column(&self, column: Column, from: Scale, to: Scale, cell_ratio: f64) -> Column {
         if self.keeps_tiles() || from.lattice == to.lattice && is_one(cell_ratio) {
             return column;
         }

@@ -3,14 +3,14 @@
 //! Both are counts on a coarse grid that decay exponentially. The planner spreads routes where many
 //! pass, and looks for ways round the places where many wait. Searches themselves read neither.
 
-use std::collections::VecDeque;
+use std::collections::{BTreeMap, VecDeque};
 
-use serde::{Deserialize, Serialize};
+use serde::{Deserialize, Serialize, Serializer};
 
-use super::agents::{Agents, STALLED_SECONDS};
-use super::clock::Clock;
+use super::state::{AgentState, STALLED_SECONDS};
 use crate::base::space::Place;
 use crate::base::space::hash::FastMap;
+use crate::crowd::Clock;
 
 /// Routes are counted by 16×16 columns, and waits by 8×8.
 const ROUTE_SHIFT: u32 = 4;
@@ -34,13 +34,16 @@ struct Decay {
     divisor: u32,
 }
 
-/// The `[x, z]` of a square of columns.
-pub(crate) type Square = [i32; 2];
+/// A square of columns: its x in the high half, and its z in the low.
+pub(crate) type Square = u64;
+type Counts = FastMap<Square, u32>;
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub(crate) struct Congestion {
+    #[serde(serialize_with = "sorted")]
     routes: Counts,
     /// In ticks.
+    #[serde(serialize_with = "sorted")]
     waits: Counts,
     /// The agents that have seen a jam ahead since the planner last ran.
     pub bypass_requests: VecDeque<u32>,
@@ -55,26 +58,32 @@ impl Congestion {
     }
 
     pub(crate) fn add_route(&mut self, squares: &[Square]) {
-        squares.iter().for_each(|&square| self.routes.add(square, ROUTE_WEIGHT));
+        squares.iter().for_each(|&square| add(&mut self.routes, square, ROUTE_WEIGHT));
     }
 
     pub(crate) fn add_wait(&mut self, place: Place, ticks: u32) {
-        self.waits.add(square_of(place, WAIT_SHIFT), ticks);
+        add(&mut self.waits, square_of(place, WAIT_SHIFT), ticks);
     }
 
     /// Call it once a tick.
     pub(crate) fn decay(&mut self, clock: Clock) {
-        self.routes.decay(ROUTE_DECAY, clock);
-        self.waits.decay(WAIT_DECAY, clock);
+        for (counts, decay) in [(&mut self.routes, ROUTE_DECAY), (&mut self.waits, WAIT_DECAY)] {
+            if clock.every(decay.seconds) {
+                counts.retain(|_, count| {
+                    *count -= count.div_ceil(decay.divisor);
+                    *count > 0
+                });
+            }
+        }
     }
 
     /// The width in cells that the traffic near a place needs, up to `most`.
     pub(crate) fn lane_width(&self, place: Place, most: u8) -> u8 {
         // The four squares whose middles are nearest, so that traffic along a border counts in full.
         let counts = [[-8, -8], [8, -8], [-8, 8], [8, 8]].map(|[x, z]| {
-            self.routes.get([(place.x + x) >> ROUTE_SHIFT, (place.z + z) >> ROUTE_SHIFT])
+            self.routes.get(&square_of(Place::new(place.x + x, 0, place.z + z), ROUTE_SHIFT))
         });
-        let routes = counts.into_iter().max().unwrap_or(0) / ROUTE_WEIGHT;
+        let routes = counts.into_iter().flatten().max().unwrap_or(&0) / ROUTE_WEIGHT;
         (routes / ROUTES_PER_CELL).min(most.into()) as u8
     }
 
@@ -82,67 +91,37 @@ impl Congestion {
     pub(crate) fn waiters(&self, place: Place, clock: Clock) -> f64 {
         // The count at which one agent's constant waiting balances the decay.
         let one_waiter = u64::from(WAIT_DECAY.divisor) * clock.ticks(WAIT_DECAY.seconds);
-        f64::from(self.waits.get(square_of(place, WAIT_SHIFT))) / one_waiter as f64
+        self.waits.get(&square_of(place, WAIT_SHIFT)).map_or(0.0, |&n| n.into()) / one_waiter as f64
     }
 
     /// Requests a bypass if an agent's next nodes lead into a jam.
-    pub(crate) fn look_for_jam(&mut self, agents: &mut Agents, index: u32) {
-        let (agent, clock) = (&agents[index], agents.clock);
+    pub(super) fn look_for_jam(&mut self, agent: &mut AgentState, index: u32, clock: Clock) {
         if clock.tick < agent.progress.bypass_due || !agent.is_busy() {
             return;
         }
         // An agent that has queued for a while would only lose its place, until it has stalled.
         let queueing = clock.ticks(BYPASS_INTERVAL_SECONDS)..clock.ticks(STALLED_SECONDS);
-        if queueing.contains(&agent.delay(clock)) || agents.settings.lane_width() == 0 {
+        if queueing.contains(&agent.delay(clock)) {
             return;
         }
         let is_jammed = |place| self.waiters(place, clock) >= JAM_WAITERS;
         if agent.path.places().take(SIGHT_NODES).step_by(6).any(is_jammed) {
-            agents[index].progress.bypass_due = clock.after(BYPASS_INTERVAL_SECONDS);
+            agent.progress.bypass_due = clock.after(BYPASS_INTERVAL_SECONDS);
             self.bypass_requests.push_back(index);
         }
     }
 }
 
 fn square_of(place: Place, shift: u32) -> Square {
-    [place.x >> shift, place.z >> shift]
+    u64::from((place.x >> shift) as u32) << 32 | u64::from((place.z >> shift) as u32)
 }
 
-/// Stored as a sorted list, so that equal counts give equal bytes.
-#[derive(Clone, Debug, Default, Serialize, Deserialize)]
-#[serde(from = "Vec<(Square, u32)>", into = "Vec<(Square, u32)>")]
-struct Counts(FastMap<Square, u32>);
-
-impl Counts {
-    fn get(&self, square: Square) -> u32 {
-        self.0.get(&square).copied().unwrap_or(0)
-    }
-
-    fn add(&mut self, square: Square, more: u32) {
-        let count = self.0.entry(square).or_default();
-        *count = count.saturating_add(more);
-    }
-
-    fn decay(&mut self, decay: Decay, clock: Clock) {
-        if clock.every(decay.seconds) {
-            self.0.retain(|_, count| {
-                *count -= count.div_ceil(decay.divisor);
-                *count > 0
-            });
-        }
-    }
+fn add(counts: &mut Counts, square: Square, more: u32) {
+    let count = counts.entry(square).or_default();
+    *count = count.saturating_add(more);
 }
 
-impl From<Counts> for Vec<(Square, u32)> {
-    fn from(counts: Counts) -> Self {
-        let mut list: Self = counts.0.into_iter().collect();
-        list.sort_unstable();
-        list
-    }
-}
-
-impl From<Vec<(Square, u32)>> for Counts {
-    fn from(list: Vec<(Square, u32)>) -> Self {
-        Self(list.into_iter().collect())
-    }
+/// Equal counts must give equal bytes.
+fn sorted<S: Serializer>(counts: &Counts, serializer: S) -> Result<S::Ok, S::Error> {
+    BTreeMap::from_iter(counts).serialize(serializer)
 }
