@@ -8,8 +8,7 @@
 
 use super::pages::Pages;
 use super::path::{NodePath, PathStep};
-use super::problem::Problem;
-use super::unloaded::UnloadedRegions;
+use super::problem::{Problem, UnloadedRegions};
 use super::walk::{Cursor, Walk};
 use crate::base::space::{Direction, RegionKey};
 use crate::navigation::graph::{CELLS, LinkEnd, STACKS};
@@ -18,27 +17,10 @@ use crate::navigation::tables::{BucketQueue, Cost, Lookup, Node};
 /// The move that reached a node.
 #[derive(Clone, Copy, Debug, Default)]
 pub(super) struct Arrival {
-    /// The previous node; in a backward search, the next.
+    /// The previous node; in a backward search, the next. For a start it is the start itself.
     pub from: Node,
     /// `None` for a link.
     direction: Option<Direction>,
-}
-
-/// How far a search may go.
-#[derive(Clone, Copy, Debug)]
-pub(super) struct SearchLimits {
-    /// Only routes that cost less are looked for.
-    pub cost_limit: Cost,
-    /// Keep to the stack of the start.
-    pub one_stack: bool,
-}
-
-impl SearchLimits {
-    pub(super) const NONE: Self = Self { cost_limit: Cost::MAX, one_stack: false };
-
-    pub(super) fn below(cost_limit: Cost) -> Self {
-        Self { cost_limit, one_stack: false }
-    }
 }
 
 #[derive(Debug, Default)]
@@ -49,9 +31,9 @@ pub(super) struct AStar {
     /// Valid only where a cost has been set.
     arrivals: Vec<Arrival>,
     queue: BucketQueue,
-    start: Node,
     /// The cost of the best route so far. Before there is one, the cost to beat.
     cost_limit: Cost,
+    /// The search keeps to the stack of its start.
     one_stack: bool,
     /// The target at which that route ends.
     pub found: Option<Node>,
@@ -59,24 +41,23 @@ pub(super) struct AStar {
 }
 
 impl AStar {
-    /// Starts a search with no start node yet.
-    pub(super) fn begin(&mut self, walk: &Walk<'_>, limits: SearchLimits) {
+    /// Starts a search from some nodes, for routes that cost less than `cost_limit`.
+    pub(super) fn begin(&mut self, problem: Problem<'_>, starts: &[Node], cost_limit: Cost) {
         self.pages.clear();
         self.costs.clear();
         self.unloaded.clear();
-        self.queue.reset(walk.rules.least_step());
-        (self.cost_limit, self.one_stack, self.found) = (limits.cost_limit, limits.one_stack, None);
+        self.queue.reset(problem.walk.rules.least_step());
+        (self.cost_limit, self.one_stack, self.found) = (cost_limit, false, None);
+        for &from in starts {
+            self.relax(problem, &problem.walk.at(from), 0, Arrival { from, direction: None });
+        }
     }
 
-    pub(super) fn begin_at(&mut self, problem: Problem<'_>, start: Node, limits: SearchLimits) {
-        self.begin(problem.walk, limits);
-        self.seed(problem, start);
-    }
-
-    /// Adds a node to start from.
-    pub(super) fn seed(&mut self, problem: Problem<'_>, start: Node) {
-        self.start = start;
-        self.relax(problem, &problem.walk.at(start), 0, Arrival { from: start, direction: None });
+    /// Runs a whole search that keeps to the stack of its start.
+    pub(super) fn run_in_stack(&mut self, problem: Problem<'_>, start: Node, cost_limit: Cost) {
+        self.begin(problem, &[start], cost_limit);
+        self.one_stack = true;
+        self.run(problem, &mut { u64::MAX });
     }
 
     /// Expands at most `budget` nodes, and says whether the search is over.
@@ -191,9 +172,8 @@ impl AStar {
                 if !from.slot.is_ghost() && (!has_exit || is_settled()) {
                     return;
                 }
-                let from = walk
-                    .resolve_ghost(from)
-                    .and_then(|from| Some((from, walk.step(&from, forth).found()?)));
+                let with_step = |from| Some((from, walk.step(&from, forth).found()?));
+                let from = walk.resolve_ghost(from).and_then(with_step);
                 let arrival = Arrival { from: at.node, direction: Some(forth) };
                 self.relax_backwards(walk, from, cost, arrival);
             });
@@ -201,9 +181,8 @@ impl AStar {
         if walk.word(at).has_link() {
             for end in walk.links(at.place()).filter(|end| end.arrives()) {
                 let far = LinkEnd { here: end.there, there: end.here, ..*end };
-                let from = walk
-                    .locate(far.here)
-                    .and_then(|from| Some((from, walk.take_link(&far).found()?)));
+                let with_link = |from| Some((from, walk.take_link(&far).found()?));
+                let from = walk.locate(far.here).and_then(with_link);
                 self.relax_backwards(walk, from, cost, Arrival { from: at.node, direction: None });
             }
         }
@@ -233,7 +212,7 @@ impl AStar {
         let Node { region, spot } = to.node;
         let page = match self.pages.get(region, spot.stack.get()) {
             Some(page) => page,
-            None if self.one_stack && self.pages.len() > 0 => return,
+            None if self.one_stack => return,
             None => self.add_page(to.node, to.cluster.slots.len()),
         };
         let index = page + usize::from(spot.slot);
@@ -270,11 +249,8 @@ impl AStar {
     /// Replaces `path` with the path to a node that has been reached.
     pub(super) fn trace(&self, mut node: Node, path: &mut NodePath) {
         path.clear();
-        while node != self.start {
-            let Arrival { from: before, direction } = self.arrival(node);
-            let cost =
-                self.costs[self.pages.index_of(node)] - self.costs[self.pages.index_of(before)];
-            path.push(PathStep { cost, node, direction });
+        while let Some((before, step)) = self.last_move(node) {
+            path.push(step);
             node = before;
         }
         path.push(PathStep::start(node));
@@ -285,13 +261,17 @@ impl AStar {
     pub(super) fn trace_backward_search(&self, mut node: Node, path: &mut NodePath) {
         path.clear();
         path.push(PathStep::start(node));
-        while node != self.start {
-            let Arrival { from: next, direction } = self.arrival(node);
-            let cost =
-                self.costs[self.pages.index_of(node)] - self.costs[self.pages.index_of(next)];
-            path.push(PathStep { cost, node: next, direction });
+        while let Some((next, step)) = self.last_move(node) {
+            path.push(PathStep { node: next, ..step });
             node = next;
         }
+    }
+
+    /// The node from which the search reached this one, and that move. `None` for a start.
+    fn last_move(&self, node: Node) -> Option<(Node, PathStep)> {
+        let Arrival { from, direction } = self.arrival(node);
+        let cost = self.costs[self.pages.index_of(node)] - self.costs[self.pages.index_of(from)];
+        (from != node).then_some((from, PathStep { cost, node, direction }))
     }
 
     /// The unloaded regions through which a cheaper route might run, the most promising first.

@@ -7,6 +7,7 @@ use super::request::Request;
 use super::route::Route;
 use super::view::View;
 use crate::Result;
+use crate::base::parallel;
 
 /// How many requests a thread takes at a time.
 const CHUNK: usize = 8;
@@ -25,27 +26,26 @@ impl RouteBatch {
     pub fn routes(&self) -> &[Route] {
         &self.routes[..self.len]
     }
-}
 
-/// See [`View::find_routes`].
-pub(super) fn find_routes(view: &View, requests: &[Request], batch: &mut RouteBatch) -> Result<()> {
-    batch.len = requests.len();
-    batch.routes.resize_with(batch.routes.len().max(batch.len), Route::default);
-    batch.searches.resize_with(crate::base::parallel::threads(), Search::default);
-    let chunks = Mutex::new(requests.chunks(CHUNK).zip(batch.routes.chunks_mut(CHUNK)).enumerate());
-    let failure = Mutex::new(None);
-    crate::base::parallel::for_each(&mut batch.searches, |search| {
-        let take = || chunks.lock().unwrap_or_else(PoisonError::into_inner).next();
-        while let Some((chunk, (requests, routes))) = take() {
-            for (at, (request, route)) in (chunk * CHUNK..).zip(requests.iter().zip(routes)) {
-                let Err(error) = view.find_route(request, search, route) else { continue };
-                let mut first = failure.lock().unwrap_or_else(PoisonError::into_inner);
-                if first.as_ref().is_none_or(|&(earlier, _)| at < earlier) {
-                    *first = Some((at, error));
+    pub(super) fn fill(&mut self, view: &View, requests: &[Request]) -> Result<()> {
+        self.len = requests.len();
+        self.routes.resize_with(self.routes.len().max(self.len), Route::default);
+        self.searches.resize_with(parallel::threads(), Search::default);
+        let chunks = requests.chunks(CHUNK).zip(self.routes.chunks_mut(CHUNK));
+        let (chunks, failure) = (Mutex::new(chunks.enumerate()), Mutex::new(None));
+        parallel::for_each(&mut self.searches, |search| {
+            let take = || chunks.lock().unwrap_or_else(PoisonError::into_inner).next();
+            while let Some((chunk, (requests, routes))) = take() {
+                for (at, (request, route)) in (chunk * CHUNK..).zip(requests.iter().zip(routes)) {
+                    let Err(error) = view.find_route(request, search, route) else { continue };
+                    let mut first = failure.lock().unwrap_or_else(PoisonError::into_inner);
+                    if first.as_ref().is_none_or(|&(earlier, _)| at < earlier) {
+                        *first = Some((at, error));
+                    }
                 }
             }
-        }
-    });
-    let failure = failure.into_inner().unwrap_or_else(PoisonError::into_inner);
-    failure.map_or(Ok(()), |(at, error)| Err(error.within(format_args!("request {at}"))))
+        });
+        let failure = failure.into_inner().unwrap_or_else(PoisonError::into_inner);
+        failure.map_or(Ok(()), |(at, error)| Err(error.within(format_args!("request {at}"))))
+    }
 }

@@ -4,53 +4,51 @@
 //! nearer node. Reachability comes from the islands, or from a full search while they are out of
 //! date.
 
-use super::astar::{AStar, SearchLimits};
+use super::astar::AStar;
 use super::problem::Problem;
 use super::reach::IslandFlood;
 use super::targets::{Targets, ball, squared_distance};
 use super::walk::{Cursor, Walk};
 use crate::base::space::{CHUNK_SIDE, Grid, Place, RegionKey};
 use crate::navigation::graph::{Spot, StackIndex, Volume};
-use crate::navigation::tables::{Lookup, Node};
+use crate::navigation::tables::{Cost, Lookup, Node};
 
 /// Distances that differ by less than this fraction are equal.
 const TIE: f64 = 1e-9;
 
 /// A stack to scan.
 #[derive(Clone, Copy, Debug)]
-pub(super) struct NearStack {
+struct NearStack {
     /// A lower bound on the squared distance of its nodes.
     gap: f64,
     region: u16,
     stack: StackIndex,
 }
 
-/// The parts of a `Search` that this borrows.
-pub(super) struct Closest<'s> {
-    /// If the tables are up to date, it already holds the start's island.
-    pub flood: &'s mut IslandFlood,
-    pub astar: &'s mut AStar,
-
-    pub stacks: &'s mut Vec<NearStack>,
+#[derive(Debug, Default)]
+pub(super) struct Closest {
+    stacks: Vec<NearStack>,
 }
 
-impl Closest<'_> {
+impl Closest {
     /// Unless the goal itself can be reached, makes the nearest reachable nodes the targets. If
     /// unloaded land may hold nearer ones or lead to them, it leaves no targets and lists that land
-    /// as missing.
+    /// as missing. If the tables are up to date, `flood` must hold the start's island.
     pub(super) fn choose_targets<'a>(
-        self,
+        &mut self,
         walk: &Walk<'a>,
+        flood: &mut IslandFlood,
+        astar: &mut AStar,
         start: &Cursor<'a>,
         goal: Place,
-        targets: &mut Targets,
+        Targets { nodes, missing }: &mut Targets,
     ) {
-        let (Self { flood, astar, stacks }, Targets { nodes, missing }) = (self, targets);
+        let stacks = &mut self.stacks;
         let by_search = !walk.view.is_repaired();
         missing.clear();
         let best = if by_search {
             let problem = Problem { targets: nodes, ..Problem::flood(walk) };
-            astar.begin_at(problem, start.node, SearchLimits::NONE);
+            astar.begin(problem, &[start.node], Cost::MAX);
             astar.run(problem, &mut { u64::MAX });
             if astar.found.is_some() {
                 return;
@@ -91,22 +89,17 @@ impl Closest<'_> {
 
 /// Sorts regions by their distance from `goal`, and removes repeats.
 pub(super) fn sort_by_distance(walk: &Walk<'_>, keys: &mut Vec<RegionKey>, goal: Place) {
-    let grid = &walk.rules.grid;
-    keys.sort_unstable_by_key(|&key| {
-        (squared_gap(grid, Volume::of_region(grid, key), goal).to_bits(), key)
-    });
+    keys.sort_unstable_by_key(|&key| (region_gap(walk, key, goal).to_bits(), key));
     keys.dedup();
 }
 
 /// Whether a region that is not loaded may come within a squared distance of a place.
 fn has_unloaded_within(walk: &Walk<'_>, place: Place, squared: f64) -> bool {
     let grid = &walk.rules.grid;
-    let is_unloaded = |key| {
-        matches!(walk.tables.slot_of(key), Lookup::Unloaded(_))
-            && squared_gap(grid, Volume::of_region(grid, key), place) <= squared
-    };
+    let is_unloaded = |key| matches!(walk.tables.slot_of(key), Lookup::Unloaded(_));
+    let counts = |key| is_unloaded(key) && region_gap(walk, key, place) <= squared;
     // A distance too great for `ball` is too great to rule anything out.
-    ball(grid, place, squared.sqrt()).map_or(true, |near| near.regions(grid).any(is_unloaded))
+    ball(grid, place, squared.sqrt()).map_or(true, |near| near.regions(grid).any(counts))
 }
 
 /// Replaces `nodes` with the `reachable` nodes that are nearest to `goal`, and gives their
@@ -123,7 +116,7 @@ fn nearest_reachable<'a>(
     let mut best = squared_distance(grid, start.place(), goal);
     stacks.clear();
     for (slot, region) in walk.tables.regions() {
-        if squared_gap(grid, Volume::of_region(grid, region.key), goal) > best {
+        if region_gap(walk, region.key, goal) > best {
             continue;
         }
         for (stack, _) in region.clusters() {
@@ -153,6 +146,10 @@ fn nearest_reachable<'a>(
     }
     nodes.sort_unstable();
     best
+}
+
+fn region_gap(walk: &Walk<'_>, key: RegionKey, place: Place) -> f64 {
+    squared_gap(&walk.rules.grid, Volume::of_region(&walk.rules.grid, key), place)
 }
 
 /// A lower bound on the squared distance, in world units, from a place to any place in a box.

@@ -33,15 +33,8 @@ impl Connections {
         self.to_targets.clear();
         let add = |list: &mut Vec<Connection>, end: Node, outward| {
             let first = walk.district(end).vertex(end.spot.stack, 0);
-            each_portal_cost(
-                walk.cluster(end),
-                walk.rules,
-                end.spot.slot,
-                outward,
-                |portal, cost| {
-                    list.push(Connection { end, vertex: first + portal, cost });
-                },
-            );
+            let found = |portal, cost| list.push(Connection { end, vertex: first + portal, cost });
+            each_portal_cost(walk.cluster(end), walk.rules, end.spot.slot, outward, found);
         };
         add(&mut self.from_start, start, true);
         targets.iter().for_each(|&target| add(&mut self.to_targets, target, false));

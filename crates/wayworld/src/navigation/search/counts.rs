@@ -1,27 +1,17 @@
-//! Reads and writes the count of occupants, which each node keeps in an atomic word.
+//! Writes the count of occupants, which each node keeps in an atomic word.
 
 use super::view::View;
 use crate::base::space::Place;
 use crate::navigation::graph::Stack;
 use crate::navigation::tables::{Cluster, prefetch};
 
-/// See [`View::occupant_count`].
-pub(super) fn occupant_count(view: &View, place: impl Into<Place>) -> u16 {
-    let place = place.into();
-    view.tables
-        .iter()
-        .find_map(|tables| node_at(tables.cluster_at(place)?, place))
-        .map_or(0, |(stack, slot)| stack.count(slot))
-}
-
-/// See [`View::set_occupant_counts`].
+/// Gives the node at each place, in every profile's tables, the count that `count` says.
 pub(super) fn set_occupant_counts(view: &View, places: &[Place], count: impl Fn(Place) -> u16) {
     // Finding a count takes a chain of cache misses. Working a batch at a time, one stage after
     // another, lets the misses overlap.
     const BATCH: usize = 32;
-    for (tables, places) in
-        view.tables.iter().flat_map(|tables| places.chunks(BATCH).map(move |batch| (tables, batch)))
-    {
+    let batches = |tables| places.chunks(BATCH).map(move |batch| (tables, batch));
+    for (tables, places) in view.tables.iter().flat_map(batches) {
         let (mut clusters, mut nodes) = ([None; BATCH], [None; BATCH]);
         for (cluster, &place) in clusters.iter_mut().zip(places) {
             *cluster = tables.cluster_at(place).inspect(|cluster| cluster.ask_for());
@@ -44,6 +34,6 @@ pub(super) fn set_occupant_counts(view: &View, places: &[Place], count: impl Fn(
 }
 
 #[inline]
-fn node_at(cluster: &Cluster, place: Place) -> Option<(&Stack, u16)> {
+pub(super) fn node_at(cluster: &Cluster, place: Place) -> Option<(&Stack, u16)> {
     Some((&cluster.stack, cluster.find(place)?))
 }

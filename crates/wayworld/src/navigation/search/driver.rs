@@ -6,13 +6,14 @@
 
 use std::sync::Arc;
 
-use super::astar::{AStar, SearchLimits};
-use super::closest::{Closest, NearStack, sort_by_distance};
+use super::astar::AStar;
+use super::closest::{Closest, sort_by_distance};
 use super::fast::FastSearch;
 use super::heuristic::Heuristic;
 use super::jump::JumpSearch;
 use super::path::{NodePath, PathStep, is_walkable, write_route};
-use super::reach::{Connectivity, IslandFlood, Reach, door_by_search, door_in_the_way};
+use super::problem::Problem;
+use super::reach::{Connectivity, IslandFlood, Reach, door_in_the_way};
 use super::request::{GoalKind, Request};
 use super::route::{Outcome, Route};
 use super::straight::run_straight;
@@ -21,7 +22,7 @@ use super::view::View;
 use super::walk::{Cursor, Walk};
 use crate::base::space::RegionKey;
 use crate::navigation::graph::Stamp;
-use crate::navigation::tables::{Lookup, Node};
+use crate::navigation::tables::{Cost, Lookup, Node};
 use crate::{Error, Result};
 
 /// With more targets than this, connecting them all to the hierarchy costs more than it saves.
@@ -56,7 +57,7 @@ pub struct Search {
     fast: FastSearch,
     jumps: JumpSearch,
     flood: IslandFlood,
-    candidates: Vec<NearStack>,
+    closest: Closest,
     /// The best route so far, if any.
     path: NodePath,
     work: u64,
@@ -89,16 +90,6 @@ impl Search {
         self.work = 0;
     }
 
-    pub(super) fn find_route(
-        &mut self,
-        view: &View,
-        request: &Request,
-        route: &mut Route,
-    ) -> Result<Outcome> {
-        self.cancel();
-        self.run_for(view, request, u64::MAX, route)
-    }
-
     pub(super) fn advance(
         &mut self,
         view: &View,
@@ -128,7 +119,7 @@ impl Search {
         self.cancel();
         let outcome = match self.find_ends(&walk, request, &mut route.missing)? {
             Err(outcome) => outcome,
-            Ok(_) if !view.is_repaired() => self.find_route(view, request, &mut route)?,
+            Ok(_) if !view.is_repaired() => self.run_for(view, request, u64::MAX, &mut route)?,
             Ok(_) => match self.connectivity(&walk) {
                 Connectivity::Connected => Outcome::Found,
                 connectivity => self.refuse(&walk, connectivity, request, &mut route.missing),
@@ -140,17 +131,14 @@ impl Search {
             Outcome::StartBlocked => Reach::StartBlocked,
             Outcome::GoalBlocked => Reach::GoalBlocked,
             Outcome::Unreachable | Outcome::OutOfBudget => {
-                let door = match view.is_repaired() {
-                    true => door_in_the_way(&walk, self.start, &self.targets.nodes),
-                    false => door_by_search(&walk, self.start, &self.targets.nodes),
-                };
+                let door = door_in_the_way(&walk, self.start, &self.targets.nodes);
                 door.map_or(Reach::Unreachable, Reach::BehindDoor)
             }
         })
     }
 
     /// Searches for at most `budget` expansions, and fills in `route`.
-    fn run_for(
+    pub(super) fn run_for(
         &mut self,
         view: &View,
         request: &Request,
@@ -175,7 +163,8 @@ impl Search {
         route: &mut Route,
     ) -> Result<Outcome> {
         loop {
-            let problem = self.targets.problem(walk, &self.heuristic);
+            let problem =
+                Problem { walk, heuristic: &self.heuristic, targets: &self.targets.nodes };
             let outcome = match self.phase {
                 Phase::Fresh => {
                     self.stamp = walk.view.live.stamp();
@@ -188,7 +177,11 @@ impl Search {
                     }
                 }
                 Phase::AStar if self.astar.run(problem, budget) => {
-                    Some(self.finish_astar(request.exact, route))
+                    self.astar.trace_best(&mut self.path);
+                    if request.exact || self.path.is_empty() {
+                        route.missing.extend(self.astar.missing());
+                    }
+                    Some(self.outcome(route))
                 }
                 Phase::Jumps if self.jumps.run(problem, budget) => self.finish_jumps(walk, route),
                 _ => return Ok(Outcome::OutOfBudget),
@@ -228,7 +221,7 @@ impl Search {
         if !is_connected && walk.view.is_repaired() {
             return Ok(Some(self.refuse(walk, connectivity, request, &mut route.missing)));
         }
-        let problem = self.targets.problem(walk, &self.heuristic);
+        let problem = Problem { walk, heuristic: &self.heuristic, targets: &self.targets.nodes };
         if is_connected && !request.exact && problem.targets.len() <= MAX_FAST_TARGETS {
             self.fast.begin(problem, start.node, &mut self.path);
             self.phase = Phase::Fast;
@@ -261,14 +254,12 @@ impl Search {
         if let GoalKind::Closest(goal) = request.goal.0
             && !(walk.view.is_repaired() && self.connectivity(walk) == Connectivity::Connected)
         {
-            let Self { flood, astar, candidates: stacks, targets, .. } = self;
-            Closest { flood, astar, stacks }.choose_targets(walk, &start, goal, targets);
+            let Self { closest, flood, astar, targets, .. } = self;
+            closest.choose_targets(walk, flood, astar, &start, goal, targets);
         }
         let is_there = self.targets.nodes.binary_search(&start.node).is_ok();
-        if !self.targets.missing.is_empty()
-            && !is_there
-            && (request.exact || self.targets.nodes.is_empty())
-        {
+        let needs_all = request.exact || self.targets.nodes.is_empty();
+        if needs_all && !self.targets.missing.is_empty() && !is_there {
             missing.extend(&self.targets.missing);
             return Ok(Err(Outcome::NotLoaded));
         }
@@ -310,10 +301,10 @@ impl Search {
             // The loaded targets are cut off, but unloaded land may lead to others.
             Connectivity::Disconnected if !self.targets.missing.is_empty() => {
                 self.flood.run_forward(walk);
-                self.flood
-                    .missing(walk)
-                    .next()
-                    .map_or(Connectivity::Disconnected, |_| Connectivity::Unknown)
+                match self.flood.missing(walk).next() {
+                    Some(_) => Connectivity::Unknown,
+                    None => Connectivity::Disconnected,
+                }
             }
             connectivity => connectivity,
         }
@@ -337,18 +328,10 @@ impl Search {
 
     fn begin_astar(&mut self, walk: &Walk<'_>) -> Option<Outcome> {
         self.path.clear();
-        let problem = self.targets.problem(walk, &self.heuristic);
-        self.astar.begin_at(problem, self.start, SearchLimits::NONE);
+        let problem = Problem { walk, heuristic: &self.heuristic, targets: &self.targets.nodes };
+        self.astar.begin(problem, &[self.start], Cost::MAX);
         self.phase = Phase::AStar;
         None
-    }
-
-    fn finish_astar(&mut self, exact: bool, route: &mut Route) -> Outcome {
-        self.astar.trace_best(&mut self.path);
-        if exact || self.path.is_empty() {
-            route.missing.extend(self.astar.missing());
-        }
-        self.outcome(route)
     }
 
     /// If a block has come in the way since the jumps were built, it starts again with A*.

@@ -2,13 +2,13 @@
 //!
 //! 1. Connect the start and the targets to the portals of their clusters (`connections`).
 //! 2. If they share a district or a cluster, look for a route that stays inside it.
-//! 3. Search over terminals for a cheaper one (`terminals`), with help from `gaps` on steep
+//! 3. Search over terminals for a cheaper one (`terminal_search`), with help from `gaps` on steep
 //!    ground.
 //! 4. Expand the result into steps (`unpack`) and straighten it (`smooth`).
 //!
 //! The route is always legal, and usually within 2% of the cheapest.
 
-use super::astar::{AStar, SearchLimits};
+use super::astar::AStar;
 use super::connections::Connections;
 use super::gaps::GapFloods;
 use super::heuristic::NO_HEURISTIC;
@@ -88,9 +88,7 @@ impl FastSearch {
             // The heuristic is for the true targets, so it can't guide a search for the exit.
             let heuristic = if exit.is_some() { &NO_HEURISTIC } else { problem.heuristic };
             let inside = Problem { walk, heuristic, targets: ends };
-            let cost_limit = best(path).unwrap_or(Cost::MAX);
-            self.astar.begin_at(inside, from, SearchLimits { cost_limit, one_stack: true });
-            self.astar.run(inside, &mut { u64::MAX });
+            self.astar.run_in_stack(inside, from, best(path).unwrap_or(Cost::MAX));
             self.astar.trace_best(path);
         }
         let cost_limit = best(path).map_or(f32::INFINITY, |cost| walk.rules.approx_cells(cost));
@@ -154,7 +152,7 @@ impl FastSearch {
         let (cost, least) = (total_cost(path), problem.estimate(walk.column(path[0].node)));
         if cost <= SHORT_ROUTE_STEPS * walk.rules.least_step() && cost > least + least / 12 {
             // Asking for a clear gain keeps the search narrow.
-            self.astar.begin_at(problem, path[0].node, SearchLimits::below(cost - cost / 16));
+            self.astar.begin(problem, &[path[0].node], cost - cost / 16);
             self.astar.run(problem, &mut { SHORT_ROUTE_BUDGET });
             self.astar.trace_best(path);
         }
@@ -180,8 +178,8 @@ impl FastSearch {
     fn bridge_to_target(&mut self, Problem { walk, targets, .. }: Problem<'_>) {
         if let &[target] = targets
             && let Some(node) = self.gaps.reached_terminal(walk, &self.terminals, target)
-            && let Some((terminal, rest)) =
-                self.terminals.reached_at(walk, node).zip(self.gaps.astar.cost(node))
+            && let Some(terminal) = self.terminals.reached_at(walk, node)
+            && let Some(rest) = self.gaps.astar.cost(node)
         {
             self.gaps.astar.trace_backward_search(node, &mut self.bridge);
             self.terminals.end_at(terminal, walk.rules.approx_cells(rest));

@@ -1,64 +1,149 @@
-//! Everything that a walker can reach within a cost, by Dijkstra's algorithm.
+//! Floods by Dijkstra's algorithm, up to a cost: outwards from a place, or backwards from a goal.
+//! The second kind fills a flow field, which any number of walkers then share.
 
-use super::astar::SearchLimits;
 use super::driver::Search;
 use super::problem::Problem;
-use super::request::Walker;
-use super::unloaded::not_loaded;
-use super::view::View;
+use super::request::{Goal, GoalKind};
+use super::targets::ball;
+use super::view::{View, not_loaded};
 use super::walk::Walk;
-use crate::base::space::Place;
-use crate::base::space::hash::{mix, mix_at};
-use crate::navigation::tables::{Cost, Lookup};
+use crate::base::space::hash::FastMap;
+use crate::base::space::{Place, RegionKey};
+use crate::navigation::graph::{CELLS, FLAG_MARGIN, Stamp, Volume};
+use crate::navigation::tables::{Cost, Lookup, Node, cell_of, sort_distinct};
 use crate::{Error, Result};
 
-/// See [`View::within_cost`].
-pub(super) fn within_cost(
-    view: &View,
-    walker: Walker,
-    from: Place,
+const END: u32 = u32::MAX;
+
+#[derive(Clone, Copy, Debug)]
+struct FlowEntry {
     cost: f64,
-    search: &mut Search,
-    reached: &mut Vec<(Place, f64)>,
-) -> Result<()> {
-    reached.clear();
-    let result = flood(view, walker, from, cost, search, |place, cost| reached.push((place, cost)));
-    if !view.fixtures.is_empty() {
-        // A link that costs next to nothing can improve a node that has been listed.
-        reached.sort_unstable_by_key(|&(place, cost)| (place, cost.to_bits()));
-        reached.dedup_by_key(|&mut (place, _)| place);
+    floor: i32,
+    next: Place,
+    /// The entry for another floor of the same column, or [`END`].
+    sibling: u32,
+}
+
+/// For each node near enough to a goal, the cost of getting there and the next node on the cheapest
+/// path. It names nodes by place, so it can be kept while regions load and unload.
+#[derive(Clone, Debug, Default)]
+pub struct FlowField {
+    /// For each 16×16 columns, where they start in `heads`.
+    pages: FastMap<[i32; 2], usize>,
+    /// For each column, the first of a linked list of `entries`.
+    heads: Vec<u32>,
+    entries: Vec<FlowEntry>,
+    missing: Vec<RegionKey>,
+    /// Holds every place at which a change could affect the field.
+    bounds: Option<Volume>,
+    stamp: Stamp,
+}
+
+impl FlowField {
+    /// The next node on the way to the goal, or the place itself if it meets the goal. `None`
+    /// outside the field.
+    pub fn next(&self, place: Place) -> Option<Place> {
+        self.position(place).map(|at| self.entries[at].next)
     }
-    reached.sort_unstable_by_key(|&(place, cost)| (cost.to_bits(), place));
-    result
+
+    /// The cost in cells from a place to the goal. `None` outside the field.
+    pub fn cost(&self, place: Place) -> Option<f64> {
+        self.position(place).map(|at| self.entries[at].cost)
+    }
+
+    /// How many nodes the field covers.
+    pub fn len(&self) -> usize {
+        self.entries.len()
+    }
+
+    /// Whether it covers none, as when the goal is blocked.
+    pub fn is_empty(&self) -> bool {
+        self.entries.is_empty()
+    }
+
+    /// The regions that it would have spread into had they been loaded.
+    pub fn missing(&self) -> &[RegionKey] {
+        &self.missing
+    }
+
+    pub(super) fn fill(
+        &mut self,
+        walk: &Walk<'_>,
+        goal: &Goal,
+        cells: f64,
+        search: &mut Search,
+    ) -> Result<()> {
+        let cost_limit = cost_limit(walk, cells)?;
+        search.cancel();
+        let Search { astar, targets, .. } = search;
+        targets.gather(walk, &goal.0, Node::NOWHERE)?;
+        self.pages.clear();
+        self.heads.clear();
+        self.entries.clear();
+        // The bounds include the whole goal, since a target that is blocked now may be unblocked.
+        self.bounds = match goal.0 {
+            GoalKind::Within(place, range) => Some(ball(&walk.rules.grid, place, range)?),
+            _ => goal.places().iter().map(|&place| Volume::from(place)).reduce(Volume::union),
+        };
+        self.stamp = walk.view.live.stamp();
+
+        astar.begin(Problem::flood(walk), &targets.nodes, cost_limit);
+        while let Some((at, cost)) = astar.next(walk) {
+            let next = walk.place(astar.arrival(at.node).from);
+            self.insert(at.place(), next, walk.rules.cells(cost));
+            astar.expand_backwards(walk, &at, cost);
+            if walk.word(&at).has_link() {
+                let links = walk.links(at.place()).filter(|end| end.arrives());
+                let starts = links.map(|end| Volume::from(end.there));
+                self.bounds = starts.chain(self.bounds).reduce(Volume::union);
+            }
+        }
+        self.missing.clear();
+        self.missing.extend(astar.missing().chain(targets.missing.iter().copied()));
+        sort_distinct(&mut self.missing);
+        Ok(())
+    }
+
+    pub(super) fn is_current(&self, view: &View) -> bool {
+        let everywhere = Volume::new([i32::MIN; 3], [i32::MAX; 3]);
+        let near = self.bounds.map(|bounds| bounds.grown(FLAG_MARGIN, view.layout.reach()));
+        !view.live.changed(self.stamp, near.unwrap_or(everywhere))
+            && !self.missing.iter().any(|&key| view.is_loaded(key))
+    }
+
+    /// A place's index in `entries`.
+    fn position(&self, place: Place) -> Option<usize> {
+        let page = self.pages.get(&[place.x >> 4, place.z >> 4])?;
+        let mut at = self.heads[page + usize::from(cell_of(place.column()))] as usize;
+        while self.entries.get(at)?.floor != place.y {
+            at = self.entries[at].sibling as usize;
+        }
+        Some(at)
+    }
+
+    fn insert(&mut self, place: Place, next: Place, cost: f64) {
+        if let Some(at) = self.position(place) {
+            (self.entries[at].next, self.entries[at].cost) = (next, cost);
+            return;
+        }
+        let page = *self.pages.entry([place.x >> 4, place.z >> 4]).or_insert(self.heads.len());
+        self.heads.resize(self.heads.len().max(page + CELLS), END);
+        let head = &mut self.heads[page + usize::from(cell_of(place.column()))];
+        let sibling = std::mem::replace(head, self.entries.len() as u32);
+        self.entries.push(FlowEntry { cost, floor: place.y, next, sibling });
+        self.bounds = Some(self.bounds.map_or(place.into(), |bounds| bounds.union(place.into())));
+    }
 }
 
-/// See [`View::random_place`].
-pub(super) fn random_place(
-    view: &View,
-    walker: Walker,
+/// Calls `visit` with each place that the walker can reach for at most `cells`, and its cost.
+pub(super) fn flood(
+    walk: &Walk<'_>,
     from: Place,
-    cost: f64,
-    seed: u64,
-    search: &mut Search,
-) -> Result<Option<Place>> {
-    // The node with the greatest hash wins, so the order of the flood doesn't matter.
-    let mut pick = None;
-    flood(view, walker, from, cost, search, |place, _| {
-        pick = pick.max(Some((mix(mix_at(seed, place.x, place.z) ^ place.y as u64), place)));
-    })?;
-    Ok(pick.map(|(_, place)| place))
-}
-
-fn flood(
-    view: &View,
-    walker: Walker,
-    from: Place,
-    cost: f64,
+    cells: f64,
     search: &mut Search,
     mut visit: impl FnMut(Place, f64),
 ) -> Result<()> {
-    let walk = view.walk(walker)?;
-    let limits = limits_for_cost(&walk, cost)?;
+    let cost_limit = cost_limit(walk, cells)?;
     let start = match walk.locate(from.checked()?) {
         Lookup::Found(start) => start,
         Lookup::Unloaded(key) => return Err(not_loaded(key)),
@@ -66,19 +151,18 @@ fn flood(
     };
     search.cancel();
     let astar = &mut search.astar;
-    astar.begin_at(Problem::flood(&walk), start.node, limits);
-    while let Some((at, cost)) = astar.next(&walk) {
+    astar.begin(Problem::flood(walk), &[start.node], cost_limit);
+    while let Some((at, cost)) = astar.next(walk) {
         visit(at.place(), walk.rules.cells(cost));
-        astar.expand(Problem::flood(&walk), &at, cost);
+        astar.expand(Problem::flood(walk), &at, cost);
     }
     astar.missing().next().map_or(Ok(()), |key| Err(not_loaded(key)))
 }
 
-/// Limits that admit routes of up to `cells`, with room for the rounding of long steps.
-pub(super) fn limits_for_cost(walk: &Walk<'_>, cells: f64) -> Result<SearchLimits> {
+/// The limit that admits routes of up to `cells`, with room for the rounding of long steps.
+fn cost_limit(walk: &Walk<'_>, cells: f64) -> Result<Cost> {
     if cells.is_nan() || cells < 0.0 {
         return Err(Error::invalid(format!("a cost of {cells} is not 0 or more")));
     }
-    let limit: Cost = walk.rules.cost(cells * (1.0 + 1e-8));
-    Ok(SearchLimits::below(limit.saturating_add(1)))
+    Ok(walk.rules.cost(cells * (1.0 + 1e-8)).saturating_add(1))
 }

@@ -4,11 +4,11 @@
 //! hierarchy doesn't show. Each flood here is Dijkstra's algorithm over a bounded number of nodes,
 //! and stops at the first node from which the hierarchy can be used again.
 
-use super::astar::{AStar, SearchLimits};
+use super::astar::AStar;
 use super::problem::Problem;
 use super::terminal_search::TerminalSearch;
 use super::walk::{Cursor, Walk};
-use crate::navigation::tables::Node;
+use crate::navigation::tables::{Cost, Node};
 
 /// How many nodes a flood may expand to find a node that the gates serve well.
 const APPROACH_BUDGET: usize = 1024;
@@ -33,16 +33,14 @@ impl GapFloods {
     pub(super) fn approach(&mut self, walk: &Walk<'_>, node: Node, outward: bool) -> Option<Node> {
         let is_served = |at: &Cursor<'_>| at.cluster.components.is_well_served(at.node.spot.slot);
         let island = walk.island(&Some(walk.at(node)).filter(|at| !is_served(at))?);
-        self.flood(walk, node, outward, APPROACH_BUDGET, |at| {
-            is_served(at) && walk.island(at) == island
-        })
+        let accept = |at: &Cursor<'_>| is_served(at) && walk.island(at) == island;
+        self.flood(walk, node, outward, APPROACH_BUDGET, accept)
     }
 
     /// The nearest terminal of a node's island that `search` has not reached.
     pub(super) fn unreached_terminal(
         &mut self,
         walk: &Walk<'_>,
-
         search: &TerminalSearch,
         from: Node,
     ) -> Option<Node> {
@@ -58,7 +56,6 @@ impl GapFloods {
     pub(super) fn reached_terminal(
         &mut self,
         walk: &Walk<'_>,
-
         search: &TerminalSearch,
         target: Node,
     ) -> Option<Node> {
@@ -68,13 +65,12 @@ impl GapFloods {
     fn flood(
         &mut self,
         walk: &Walk<'_>,
-
         origin: Node,
         outward: bool,
         budget: usize,
         accept: impl Fn(&Cursor<'_>) -> bool,
     ) -> Option<Node> {
-        self.astar.begin_at(Problem::flood(walk), origin, SearchLimits::NONE);
+        self.astar.begin(Problem::flood(walk), &[origin], Cost::MAX);
         for _ in 0..budget {
             self.expanded += 1;
             let (at, cost) = self.astar.next(walk)?;

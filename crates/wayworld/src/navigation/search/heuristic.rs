@@ -22,7 +22,7 @@ pub(crate) struct Heuristic {
     /// No estimate is higher than this.
     cap: Cost,
     /// The target, if there is only one and no link matters.
-    single_target: Option<Column>,
+    pub(super) single_target: Option<Column>,
 }
 
 /// Estimates 0 everywhere, which turns A* into Dijkstra's algorithm.
@@ -65,11 +65,6 @@ impl Heuristic {
         self.single_target = is_single.then(|| self.targets[0]);
     }
 
-    /// The target, if the estimate is simply the straight walk to it.
-    pub(super) fn single_target(&self) -> Option<Column> {
-        self.single_target
-    }
-
     #[inline(always)]
     pub(crate) fn estimate(&self, rules: &Rules, from: Column) -> Cost {
         match self.single_target {
@@ -80,11 +75,8 @@ impl Heuristic {
     }
 
     fn estimate_with_links(&self, rules: &Rules, from: Column) -> Cost {
-        let by_link = self
-            .links
-            .iter()
-            .map(|&LinkBound { rest, start }| rules.min_cost(from, start).saturating_add(rest));
-        by_link.fold(self.on_foot(rules, from), Cost::min).min(self.cap)
+        let by_link = |link: &LinkBound| rules.min_cost(from, link.start).saturating_add(link.rest);
+        self.links.iter().map(by_link).fold(self.on_foot(rules, from), Cost::min).min(self.cap)
     }
 
     #[inline]
@@ -96,11 +88,9 @@ impl Heuristic {
     fn add_links(&mut self, rules: &Rules, shortcuts: &[Link]) {
         let usable = shortcuts.iter().filter(|link| link.layers().intersects(rules.layers));
         let links = usable.flat_map(|link| {
-            let (from, to, cost) =
-                (link.from().column(), link.to().column(), rules.cost(link.cost()));
-            [(from, to, cost), (to, from, cost)]
-                .into_iter()
-                .take(1 + usize::from(link.is_two_way()))
+            let (from, to) = (link.from().column(), link.to().column());
+            let cost = rules.cost(link.cost());
+            [(from, to, cost)].into_iter().chain(link.is_two_way().then_some((to, from, cost)))
         });
         let links = links.filter(|&(from, to, cost)| cost < rules.min_cost(from, to));
         // After one link a route may take others. It then costs at least as much as its last one.

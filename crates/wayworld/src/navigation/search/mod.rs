@@ -2,7 +2,7 @@
 //!
 //! Every query is a method of [`View`], which a [`Navigator`](crate::Navigator) dereferences to.
 
-// `queries` lists every query and hands it to the module that answers it. For routes that is
+// `queries` has every query, and calls on the algorithms in the other modules. Routes go to
 // `driver`, which chooses between `fast` (hierarchical), `jump` (exact, with tables) and `astar`
 // (exact, without). All of them read the graph through `walk`.
 mod astar;
@@ -15,7 +15,6 @@ mod debug;
 mod driver;
 mod fast;
 mod flood;
-mod flow;
 mod gaps;
 mod heuristic;
 mod jump;
@@ -31,11 +30,9 @@ mod reach;
 mod request;
 mod route;
 mod smooth;
-mod snap;
 mod straight;
 mod targets;
 mod terminal_search;
-mod unloaded;
 mod unpack;
 mod view;
 mod walk;
@@ -46,7 +43,7 @@ pub use check::{Fault, IllegalStep};
 pub(crate) use closest::squared_gap;
 pub use debug::InspectedNode;
 pub use driver::Search;
-pub use flow::FlowField;
+pub use flood::FlowField;
 pub(crate) use heuristic::Heuristic;
 pub(crate) use lane::{Lane, Waypoint};
 pub use ray::Ray;
@@ -55,8 +52,8 @@ pub(crate) use request::GoalKind;
 pub use request::{Goal, Request, Walker};
 pub use route::{Outcome, Route, Usage, Used};
 pub(crate) use targets::{ball, squared_distance};
-pub(crate) use unloaded::not_loaded;
 pub use view::View;
+pub(crate) use view::not_loaded;
 pub(crate) use walk::{Cursor, Walk};
 
 pub use crate::navigation::tables::{Profile, ProfileId};

@@ -35,9 +35,8 @@ impl<const N: usize> Pages<N> {
     #[inline]
     pub(super) fn get(&self, slot: u16, unit: usize) -> Option<usize> {
         let table = *self.regions.get(usize::from(slot)).filter(|&&table| table != NO_PAGE)?;
-        Some(self.tables[table as usize + unit])
-            .filter(|&page| page != NO_PAGE)
-            .map(|page| page as usize)
+        let page = self.tables[table as usize + unit];
+        (page != NO_PAGE).then_some(page as usize)
     }
 
     /// Adds a page that isn't there yet, and says where it starts.

@@ -1,7 +1,7 @@
 //! A route while it is being built: a list of loaded nodes, each with the move that reached it. It
 //! becomes a [`Route`] of places at the end.
 
-use super::route::{Outcome, Route, Usage, Used};
+use super::route::{Route, Usage, Used};
 use super::walk::{Cursor, Walk};
 use crate::base::space::{Direction, Place};
 use crate::navigation::graph::Passage;
@@ -90,7 +90,6 @@ pub(super) fn with_clusters<'a, 't>(
 
 /// Fills in a route's places, costs, doors and links.
 pub(super) fn write_route(walk: &Walk<'_>, path: &[PathStep], route: &mut Route) {
-    route.outcome = Outcome::Found;
     let place = |(entry, cluster): (&PathStep, &Cluster)| cluster.place_at(entry.node.spot.slot);
     route.places.extend(with_clusters(walk, path).map(place));
     let mut spent: Cost = 0;

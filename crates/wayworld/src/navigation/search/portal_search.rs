@@ -6,7 +6,7 @@ use std::ops::ControlFlow;
 use super::connections::{Connection, Connections};
 use super::problem::Problem;
 use crate::base::best_first::{DenseSearch, Expansion, priority_of};
-use crate::navigation::tables::{Node, cell_column};
+use crate::navigation::tables::Node;
 
 #[derive(Debug, Default)]
 pub(super) struct PortalSearch {
@@ -40,7 +40,7 @@ impl PortalSearch {
         }
         let estimate = |vertex: usize| {
             let vertex = district.vertices[vertex];
-            let column = cell_column(vertex.stack.origin(key), vertex.cell);
+            let column = vertex.stack.column(key, vertex.cell);
             walk.rules.approx_cells(problem.estimate(column))
         };
         self.search.clear();

@@ -1,8 +1,9 @@
-//! What every search over loaded land is given: a graph, a heuristic and targets.
+//! What every search over loaded land is given (a graph, a heuristic and targets), and the unloaded
+//! regions that it runs into.
 
 use super::heuristic::{Heuristic, NO_HEURISTIC};
 use super::walk::{Cursor, Walk};
-use crate::base::space::Column;
+use crate::base::space::{Column, RegionKey};
 use crate::navigation::tables::{Cost, Lookup, Node};
 
 #[derive(Clone, Copy)]
@@ -41,12 +42,34 @@ impl<'a> Problem<'a> {
         walk.links(walk.place(node)).map(move |end| match walk.take_link(end) {
             Lookup::Found((to, more)) => (Lookup::Found(to), cost.saturating_add(more)),
             other => {
-                let more = walk
-                    .rules
-                    .cost(end.link.cost())
-                    .saturating_add(self.estimate(end.there.column()));
-                (other.and_then(|_| None), cost.saturating_add(more))
+                let cost = cost.saturating_add(walk.rules.cost(end.link.cost()));
+                (other.and_then(|_| None), cost.saturating_add(self.estimate(end.there.column())))
             }
         })
+    }
+}
+
+/// Each region comes after the least that a route through it could cost.
+#[derive(Debug, Default)]
+pub(super) struct UnloadedRegions(Vec<(Cost, RegionKey)>);
+
+impl UnloadedRegions {
+    pub(super) fn clear(&mut self) {
+        self.0.clear();
+    }
+
+    #[cold]
+    pub(super) fn add(&mut self, key: RegionKey, estimate: Cost) {
+        match self.0.iter_mut().find(|(_, region)| *region == key) {
+            Some((least, _)) => *least = estimate.min(*least),
+            None => self.0.push((estimate, key)),
+        }
+    }
+
+    /// The regions through which a route might cost less than `cost_limit`, the most promising
+    /// first.
+    pub(super) fn cheaper_than(&mut self, cost_limit: Cost) -> impl Iterator<Item = RegionKey> {
+        self.0.sort_unstable();
+        self.0.iter().filter(move |(least, _)| *least < cost_limit).map(|&(_, key)| key)
     }
 }

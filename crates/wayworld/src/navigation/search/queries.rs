@@ -1,21 +1,24 @@
-//! Every query of a [`View`], with its contract. The work is done in the module that each one
-//! calls.
+//! Every query of a [`View`], with its contract. Each algorithm has a module of its own.
 
 use super::batch::RouteBatch;
-use super::check::IllegalStep;
-use super::debug::InspectedNode;
+use super::check::{IllegalStep, move_cost};
+use super::debug::{InspectedNode, inspect};
 use super::driver::Search;
-use super::flow::FlowField;
+use super::flood::{FlowField, flood};
 use super::ray::Ray;
 use super::reach::Reach;
 use super::request::{Goal, Request, Walker};
 use super::route::{Outcome, Route};
-use super::view::View;
-use super::{batch, check, counts, debug, flood, flow, ray, snap, waypoints};
+use super::targets::ball;
+use super::view::{View, not_loaded};
+use super::waypoints::string_pull;
+use super::{counts, ray};
 use crate::Result;
-use crate::base::space::{Column, Place, RegionKey};
-use crate::navigation::graph::Volume;
-use crate::navigation::tables::Node;
+use crate::base::space::hash::{mix, mix_at};
+use crate::base::space::{Column, Place, REGION_SIDE, RegionKey};
+use crate::level::terrain::Area;
+use crate::navigation::graph::{FLAG_MARGIN, Volume};
+use crate::navigation::tables::{Cost, Lookup, Node};
 
 impl View {
     /// Looks for a route through loaded land and writes it to `route`.
@@ -28,7 +31,8 @@ impl View {
         search: &mut Search,
         route: &mut Route,
     ) -> Result<Outcome> {
-        search.find_route(self, request, route)
+        search.cancel();
+        search.run_for(self, request, u64::MAX, route)
     }
 
     /// Continues the search that [`Search::start`] set up, until it ends or has expanded `budget`
@@ -71,7 +75,15 @@ impl View {
         walker: Walker,
         places: &[Place],
     ) -> Result<Result<f64, IllegalStep>> {
-        check::check_route(self, walker, places)
+        let walk = self.walk(walker)?;
+        let (mut cost, mut before): (Cost, _) = (0, None);
+        for (step, &place) in places.iter().enumerate() {
+            match move_cost(&walk, before.replace(place.checked()?), place) {
+                Ok(more) => cost = cost.saturating_add(more),
+                Err(fault) => return Ok(Err(IllegalStep { step, place, fault })),
+            }
+        }
+        Ok(Ok(walk.rules.cells(cost)))
     }
 
     /// Whether a change since a route was found has made it illegal or changed its cost, or part of
@@ -81,7 +93,22 @@ impl View {
     /// # Errors
     /// The route's profile is of another world.
     pub fn is_affected(&self, route: &mut Route) -> Result<bool> {
-        check::is_affected(self, route)
+        let now = self.live.stamp();
+        let Some(&first) = route.places.first().filter(|_| route.stamp != now) else {
+            return Ok(false);
+        };
+        let places = route.places.iter().map(|&place| Volume::from(place));
+        let bounding_box = || places.fold(first.into(), Volume::union);
+        let near =
+            route.bounds.get_or_insert_with(bounding_box).grown(FLAG_MARGIN, self.layout.reach());
+        let affected = self.live.changed(route.stamp, near)
+            && !self
+                .check_route(route.walker, &route.places)?
+                .is_ok_and(|cost| (cost - route.cost).abs() < 1e-6);
+        if !affected {
+            route.stamp = now;
+        }
+        Ok(affected)
     }
 
     /// Replaces `waypoints` with points in world units between which the route's walker can go in
@@ -92,7 +119,20 @@ impl View {
     /// # Errors
     /// Part of the route is no longer loaded.
     pub fn waypoints(&self, route: &Route, waypoints: &mut Vec<[f64; 3]>) -> Result<()> {
-        waypoints::waypoints(self, route, waypoints)
+        let (walk, places) = (self.walk(route.walker)?, route.places());
+        waypoints.clear();
+        waypoints.extend(places.first().map(|&start| self.layout.grid.position(start)));
+        let fixed = route.usages.iter().flat_map(|usage| [usage.step - 1, usage.step]);
+        let mut from = 0;
+        for stop in fixed.chain(places.len().checked_sub(1)) {
+            if from < stop {
+                let places = &places[from..=stop];
+                let mut keep = |at: usize| waypoints.push(self.layout.grid.position(places[at]));
+                string_pull(&walk, places, &route.spent[from..=stop], &mut keep)?;
+                from = stop;
+            }
+        }
+        Ok(())
     }
 
     /// Walks in a straight line from a node towards the centre of a column, following the ground,
@@ -129,7 +169,17 @@ impl View {
         search: &mut Search,
         reached: &mut Vec<(Place, f64)>,
     ) -> Result<()> {
-        flood::within_cost(self, walker, from, cost, search, reached)
+        reached.clear();
+        let result = flood(&self.walk(walker)?, from, cost, search, |place, cost| {
+            reached.push((place, cost))
+        });
+        if !self.fixtures.is_empty() {
+            // A link that costs next to nothing can improve a node that has been listed.
+            reached.sort_unstable_by_key(|&(place, cost)| (place, cost.to_bits()));
+            reached.dedup_by_key(|&mut (place, _)| place);
+        }
+        reached.sort_unstable_by_key(|&(place, cost)| (cost.to_bits(), place));
+        result
     }
 
     /// One of the nodes that [`within_cost`](Self::within_cost) would give, each as likely as any
@@ -145,7 +195,12 @@ impl View {
         seed: u64,
         search: &mut Search,
     ) -> Result<Option<Place>> {
-        flood::random_place(self, walker, from, cost, seed, search)
+        // The node with the greatest hash wins, so the order of the flood doesn't matter.
+        let mut pick = None;
+        flood(&self.walk(walker)?, from, cost, search, |place, _| {
+            pick = pick.max(Some((mix(mix_at(seed, place.x, place.z) ^ place.y as u64), place)));
+        })?;
+        Ok(pick.map(|(_, place)| place))
     }
 
     /// Fills `field` for every loaded node from which the walker can meet the goal for at most
@@ -161,12 +216,12 @@ impl View {
         search: &mut Search,
         field: &mut FlowField,
     ) -> Result<()> {
-        flow::flow_field(self, walker, goal, cost, search, field)
+        field.fill(&self.walk(walker)?, goal, cost, search)
     }
 
     /// Whether nothing has changed, loaded or unloaded near a field since it was filled.
     pub fn is_current(&self, field: &FlowField) -> bool {
-        flow::is_current(self, field)
+        field.is_current(self)
     }
 
     /// The places in the box between two voxels, to put a door or paint there at any scale. Where
@@ -176,12 +231,21 @@ impl View {
     /// # Errors
     /// The box is out of range, or over 4,096 voxels wide.
     pub fn places_of(&self, corner: [i32; 3], other: [i32; 3]) -> Result<Volume> {
-        snap::places_of(self, corner, other)
+        let voxels = Volume::new(corner, other).checked()?;
+        let (min, max) = (voxels.min(), voxels.max());
+        let columns =
+            self.layout.columns_over(Area { min: [min.x, min.z], max: [max.x, max.z] })?;
+        let steps = |y: i32| y.saturating_mul(self.layout.terrain.steps_per_voxel().into());
+        Volume::new(
+            columns.min.at(steps(min.y)),
+            columns.max.at(steps(max.y + 1).saturating_sub(1)),
+        )
+        .checked()
     }
 
     /// The regions that may hold floors of a column, from the top down, loaded or not.
     pub fn regions_of_column(&self, column: Column) -> impl Iterator<Item = RegionKey> {
-        snap::regions_of_column(self, column)
+        self.catalog().column(column.x.div_euclid(REGION_SIDE), column.z.div_euclid(REGION_SIDE))
     }
 
     /// The highest floor of a column that the walker can stand on.
@@ -189,7 +253,15 @@ impl View {
     /// # Errors
     /// A region that could hold it is not loaded, or the column is out of range.
     pub fn top_floor(&self, walker: Walker, column: impl Into<Column>) -> Result<Option<Place>> {
-        snap::top_floor(self, walker, column)
+        let column = column.into().checked()?;
+        for key in self.regions_of_column(column) {
+            let mut top = None;
+            floors_in(self, walker, key, column, |place| top = top.max(Some(place)))?;
+            if top.is_some() {
+                return Ok(top);
+            }
+        }
+        Ok(None)
     }
 
     /// The floor nearest to a point in world units, in the column that holds the point. Of two
@@ -198,7 +270,28 @@ impl View {
     /// # Errors
     /// A region that could hold it is not loaded, or the point is out of range.
     pub fn snap(&self, walker: Walker, position: [f64; 3]) -> Result<Option<Place>> {
-        snap::snap(self, walker, position)
+        let grid = self.grid();
+        let column = grid.place_at(position)?.column();
+        let gap = |floor: i32| (f64::from(floor) * grid.height_step - position[1]).abs();
+        let (mut best, mut unloaded) = (None::<Place>, None::<(f64, RegionKey)>);
+        for key in self.regions_of_column(column) {
+            if self.is_loaded(key) {
+                floors_in(self, walker, key, column, |place| {
+                    best = best.filter(|best| gap(best.y) < gap(place.y)).or(Some(place));
+                })?;
+                continue;
+            }
+            let floors = grid.region_floors(key.y);
+            let least =
+                gap(((position[1] / grid.height_step) as i32).clamp(floors.start, floors.end - 1));
+            unloaded = unloaded.filter(|&(nearest, _)| nearest <= least).or(Some((least, key)));
+        }
+        match unloaded {
+            Some((least, key)) if best.is_none_or(|best| least <= gap(best.y)) => {
+                Err(not_loaded(key))
+            }
+            _ => Ok(best),
+        }
     }
 
     /// The node nearest to a point and at most `range` world units (512 cells) from it, for a
@@ -212,13 +305,28 @@ impl View {
         position: [f64; 3],
         range: f64,
     ) -> Result<Option<Place>> {
-        snap::snap_within(self, walker, position, range)
+        let (walk, grid) = (self.walk(walker)?, self.grid());
+        let near = ball(&grid, grid.place_at(position)?, range)?.grown(1, 1);
+        let (mut best, mut unloaded) = (None, None);
+        walk.each_in(near, |found| match found {
+            Lookup::Found(at) => {
+                let apart = grid.position(at.place()).into_iter().zip(position);
+                let squared: f64 = apart.map(|(a, b)| (a - b) * (a - b)).sum();
+                let candidate = (squared <= range * range).then(|| (squared.to_bits(), at.place()));
+                best = [best, candidate].into_iter().flatten().min();
+            }
+            Lookup::Unloaded(key) => unloaded = Some(key),
+            Lookup::Nothing => {}
+        });
+        unloaded.map_or(Ok(best.map(|(_, place)| place)), |key| Err(not_loaded(key)))
     }
 
     /// How many occupants a loaded node had at the last [commit](crate::crowd::Occupancy::commit)
     /// of the world's occupancy, up to 65,535. Any thread may ask, and none waits.
     pub fn occupant_count(&self, place: impl Into<Place>) -> u16 {
-        counts::occupant_count(self, place)
+        let place = place.into();
+        let node = self.tables.iter().find_map(|it| counts::node_at(it.cluster_at(place)?, place));
+        node.map_or(0, |(stack, slot)| stack.count(slot))
     }
 
     pub(crate) fn set_occupant_counts(&self, places: &[Place], count: impl Fn(Place) -> u16) {
@@ -236,7 +344,9 @@ impl View {
         places: Volume,
         nodes: &mut Vec<InspectedNode>,
     ) -> Result<()> {
-        debug::inspect_nodes(self, walker, places, nodes)
+        nodes.clear();
+        let walk = self.walk(walker)?;
+        inspect(&walk, places, |at| nodes.push(InspectedNode::new(&walk, &at)))
     }
 
     /// Fills `gates` with the portals in a box, where fast routes cross between clusters of 16×16
@@ -253,7 +363,12 @@ impl View {
         places: Volume,
         gates: &mut Vec<[Place; 2]>,
     ) -> Result<()> {
-        debug::inspect_portals(self, walker, places, gates)
+        gates.clear();
+        inspect(&self.walk(walker)?, places, |at| {
+            let Some(portal) = at.cluster.portal_at(at.node.spot.slot) else { return };
+            let own = at.cluster.gates.iter().filter(|gate| usize::from(gate.portal) == portal);
+            gates.extend(own.map(|gate| [at.place(), gate.there]));
+        })
     }
 
     /// Answers every request, on the threads of rayon's current pool if the `threads` feature is
@@ -262,6 +377,24 @@ impl View {
     /// # Errors
     /// That of the first request that has one.
     pub fn find_routes(&self, requests: &[Request], batch: &mut RouteBatch) -> Result<()> {
-        batch::find_routes(self, requests, batch)
+        batch.fill(self, requests)
     }
+}
+
+/// Calls `visit` with the floors of a column in one region, from the top down.
+fn floors_in(
+    view: &View,
+    walker: Walker,
+    key: RegionKey,
+    column: Column,
+    mut visit: impl FnMut(Place),
+) -> Result<()> {
+    if !view.is_loaded(key) {
+        return Err(not_loaded(key));
+    }
+    let floors = view.layout.grid.region_floors(key.y);
+    let volume = Volume::new(column.at(floors.start), column.at(floors.end - 1));
+    view.walk(walker)?
+        .each_in(volume, |found| found.found().into_iter().for_each(|at| visit(at.place())));
+    Ok(())
 }

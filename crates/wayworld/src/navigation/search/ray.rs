@@ -2,11 +2,10 @@
 
 use super::line::Line;
 use super::request::Walker;
-use super::unloaded::not_loaded;
-use super::view::View;
+use super::view::{View, not_loaded};
 use super::walk::{Cursor, Walk};
 use crate::base::space::{Column, Direction, Place, RegionKey};
-use crate::navigation::graph::{DoorState, Slot};
+use crate::navigation::graph::DoorState;
 use crate::navigation::tables::Lookup;
 use crate::{Error, Result};
 
@@ -50,13 +49,6 @@ fn trace_line<'a>(
     Ray::Clear(end.unwrap_or(from.place()))
 }
 
-/// A step that needs no door forced.
-#[inline]
-fn free_step<'a>(walk: &Walk<'a>, at: &Cursor<'a>, direction: Direction) -> Lookup<Cursor<'a>> {
-    let unforced = Walk { walker: walk.walker.with_forcing(false), ..*walk };
-    unforced.step(at, direction).and_then(|(to, _)| Some(to))
-}
-
 /// The node at a place with all the body's exits, whatever terrain the profile excludes.
 fn locate_unfiltered<'a>(walk: &Walk<'a>, place: Place) -> Lookup<Cursor<'a>> {
     walk.tables.locate(place).and_then(|node| Some(unfiltered(walk.at(node))))
@@ -86,17 +78,15 @@ fn sight_step<'a>(
 }
 
 fn unfiltered(at: Cursor<'_>) -> Cursor<'_> {
-    let slot: Slot = at.cluster.stack.slots[usize::from(at.node.spot.slot)];
-    Cursor { slot, ..at }
+    Cursor { slot: at.cluster.stack.slots[usize::from(at.node.spot.slot)], ..at }
 }
 
 /// See [`View::cast_ray`].
 pub(super) fn cast_ray(view: &View, walker: Walker, from: Place, to: Column) -> Result<Ray> {
-    let (walk, to) = (view.walk(walker)?, to.checked()?);
+    let (walk, to) = (view.walk(walker.with_forcing(false))?, to.checked()?);
+    let step = |at: &_, direction| walk.step(at, direction).and_then(|(to, _)| Some(to));
     match walk.locate(from.checked()?) {
-        Lookup::Found(start) => {
-            Ok(trace_line(&walk, start, to, |at, direction| free_step(&walk, at, direction)))
-        }
+        Lookup::Found(start) => Ok(trace_line(&walk, start, to, step)),
         Lookup::Unloaded(key) => Ok(Ray::NotLoaded(key)),
         Lookup::Nothing => Err(Error::invalid(format!("the walker can't stand at {from}"))),
     }
@@ -105,10 +95,9 @@ pub(super) fn cast_ray(view: &View, walker: Walker, from: Place, to: Column) -> 
 /// See [`View::line_of_sight`].
 pub(super) fn line_of_sight(view: &View, walker: Walker, a: Place, b: Place) -> Result<bool> {
     let (walk, ends) = (view.walk(walker)?, [a.checked()?, b.checked()?]);
+    let step = |at: &_, direction| sight_step(&walk, at, direction, ends);
     let look = |from: Place, to: Place| match locate_unfiltered(&walk, from) {
-        Lookup::Found(start) => trace_line(&walk, start, to.column(), |at, direction| {
-            sight_step(&walk, at, direction, ends)
-        }),
+        Lookup::Found(start) => trace_line(&walk, start, to.column(), step),
         Lookup::Unloaded(key) => Ray::NotLoaded(key),
         Lookup::Nothing => Ray::Stopped(from),
     };

@@ -4,6 +4,7 @@
 //! and touches no unloaded region, the ends are disconnected whatever else is loaded.
 
 use std::collections::VecDeque;
+use std::hash::Hash;
 
 use super::walk::Walk;
 use crate::base::space::hash::FastSet;
@@ -89,7 +90,7 @@ impl IslandFlood {
                 };
                 next[side] += 1;
                 touches_unloaded[side] |=
-                    walk.tables.islands.unloaded_edges(island, side == FORWARD).next().is_some();
+                    !walk.tables.islands.unloaded_edges(island, side == FORWARD).is_empty();
                 if self.expand(walk, island, side) {
                     return Connectivity::Connected;
                 }
@@ -116,9 +117,8 @@ impl IslandFlood {
 
     /// The unloaded regions that the start's side leads into, some more than once.
     pub(super) fn missing(&self, walk: &Walk<'_>) -> impl Iterator<Item = RegionKey> {
-        self.reached[FORWARD]
-            .iter()
-            .flat_map(|&island| walk.tables.islands.unloaded_edges(island, true))
+        let edges = |&island: &u32| walk.tables.islands.unloaded_edges(island, true);
+        self.reached[FORWARD].iter().flat_map(edges).map(|edge| edge.region)
     }
 
     /// Adds an island's neighbours to a side, and says whether the two sides have met.
@@ -143,53 +143,50 @@ impl IslandFlood {
     }
 }
 
-/// The first door that refuses the walker, on the route that passes the fewest such doors. This
-/// is a 0-1 breadth-first search over the islands.
-pub(super) fn door_in_the_way(walk: &Walk<'_>, from: Node, to: &[Node]) -> Option<DoorId> {
-    let islands = &walk.tables.islands;
-    let mut goals: Vec<_> = to.iter().map(|&node| walk.island(&walk.at(node))).collect();
-    goals.sort_unstable();
-    let mut open = VecDeque::from([(walk.island(&walk.at(from)), None)]);
-    let mut seen = vec![false; islands.forward.len()];
-    while let Some((island, first)) = open.pop_front() {
-        if std::mem::replace(&mut seen[island as usize], true) {
-            continue;
-        }
-        if goals.binary_search(&island).is_ok() {
-            return first;
-        }
-        for edge in islands.forward.from(island as usize) {
-            match walk.walker.toll(&islands.doors[edge.data as usize]) {
-                Ok(_) => open.push_front((edge.to, first)),
-                Err(door) => open.push_back((edge.to, first.or(Some(door)))),
-            }
-        }
+/// The first door that refuses the walker, on the route to one of `targets` that passes the fewest
+/// such doors. `targets` is sorted.
+pub(super) fn door_in_the_way(walk: &Walk<'_>, start: Node, targets: &[Node]) -> Option<DoorId> {
+    if walk.view.is_repaired() {
+        let (islands, island) = (&walk.tables.islands, |node| walk.island(&walk.at(node)));
+        let mut goals: Vec<_> = targets.iter().copied().map(island).collect();
+        goals.sort_unstable();
+        return first_refusal(island(start), &goals, |island| {
+            let refusal = |doors: u32| walk.walker.toll(&islands.doors[doors as usize]).err();
+            islands.forward.from(island as usize).iter().map(move |it| (it.to, refusal(it.data)))
+        });
     }
-    None
-}
-
-/// [`door_in_the_way`] node by node, for when the tables are behind a change. It leaves out
-/// long steps, which lead nowhere that short ones don't. `targets` is sorted.
-pub(super) fn door_by_search(walk: &Walk<'_>, start: Node, targets: &[Node]) -> Option<DoorId> {
+    // The islands are behind a change, so this goes node by node. It leaves out long steps, which
+    // lead nowhere that short ones don't.
     walk.view.fixtures.doors().next()?;
-    let (mut open, mut seen) = (VecDeque::from([(start, None)]), FastSet::default());
-    while let Some((node, first)) = open.pop_front() {
-        if !seen.insert((node.region, node.spot)) {
-            continue;
-        }
-        if targets.binary_search(&node).is_ok() {
-            return first;
-        }
+    first_refusal(start, targets, |node| {
         let at = walk.at(node);
         let exits = Direction::each(at.slot.exits() & SHORT_DIRECTIONS & !walk.word(&at).blocked());
         let steps =
-            exits.filter_map(|direction| walk.resolve_ghost(walk.follow(&at, direction)).found());
+            exits.filter_map(move |exit| walk.resolve_ghost(walk.follow(&at, exit)).found());
         let links = walk.links(at.place()).filter(|end| end.leaves());
         let far = links.filter_map(|end| walk.locate(end.there).found());
-        for to in steps.chain(far.filter(|to| !walk.word(to).is_sealed())) {
-            match walk.toll(at.place(), to.place(), walk.walker.forces_doors) {
-                Ok(_) => open.push_front((to.node, first)),
-                Err(door) => open.push_back((to.node, first.or(Some(door)))),
+        let refusal = move |to| walk.toll(at.place(), to, walk.walker.forces_doors).err();
+        let ends = steps.chain(far.filter(|to| !walk.word(to).is_sealed()));
+        ends.map(move |to| (to.node, refusal(to.place())))
+    })
+}
+
+/// A 0-1 breadth-first search, in which an edge costs 1 if a door refuses it. `edges` gives the end
+/// of each edge from a vertex, and that door.
+fn first_refusal<V: Copy + Ord + Hash, E: Iterator<Item = (V, Option<DoorId>)>>(
+    start: V,
+    goals: &[V],
+    edges: impl Fn(V) -> E,
+) -> Option<DoorId> {
+    let (mut open, mut seen) = (VecDeque::from([(start, None)]), FastSet::default());
+    while let Some((vertex, first)) = open.pop_front() {
+        if goals.binary_search(&vertex).is_ok() {
+            return first;
+        }
+        for (to, refusal) in seen.insert(vertex).then(|| edges(vertex)).into_iter().flatten() {
+            match refusal {
+                None => open.push_front((to, first)),
+                Some(_) => open.push_back((to, first.or(refusal))),
             }
         }
     }

@@ -1,12 +1,10 @@
 //! Turns a goal into its *targets*: the nodes on which a route may end.
 
-use super::heuristic::Heuristic;
-use super::problem::Problem;
 use super::request::{GoalKind, Request};
 use super::walk::{Cursor, Walk};
 use crate::base::space::{Direction, Grid, Place, RegionKey, SHORT_DIRECTIONS};
 use crate::navigation::graph::Volume;
-use crate::navigation::tables::{Lookup, Node};
+use crate::navigation::tables::{Lookup, Node, sort_distinct};
 use crate::{Error, Result};
 
 /// The greatest range of a goal, in cells.
@@ -41,9 +39,8 @@ impl Targets {
                     (place.checked()?.column(), walk.view.layout.fits[walk.rules.body].climb);
                 for direction in Direction::each(grid.lattice.all_exits() & SHORT_DIRECTIONS) {
                     let beside = grid.lattice.neighbor(column, direction).at(place.y);
-                    walk.each_in(Volume::from(beside).grown(0, climb), |found| {
-                        self.add(walk, found, start)
-                    });
+                    let in_reach = Volume::from(beside).grown(0, climb);
+                    walk.each_in(in_reach, |found| self.add(walk, found, start));
                 }
             }
             GoalKind::Within(place, range) => walk.each_in(ball(grid, place, range)?, |found| {
@@ -53,20 +50,9 @@ impl Targets {
                 self.add(walk, found.and_then(|at| Some(at).filter(in_range)), start);
             }),
         }
-        self.nodes.sort_unstable();
-        self.nodes.dedup();
-        self.missing.sort_unstable();
-        self.missing.dedup();
+        sort_distinct(&mut self.nodes);
+        sort_distinct(&mut self.missing);
         Ok(())
-    }
-
-    #[inline]
-    pub(super) fn problem<'a>(
-        &'a self,
-        walk: &'a Walk<'a>,
-        heuristic: &'a Heuristic,
-    ) -> Problem<'a> {
-        Problem { walk, heuristic, targets: &self.nodes }
     }
 
     /// See `View::ends_of`.
@@ -77,13 +63,10 @@ impl Targets {
         regions: &mut Vec<RegionKey>,
     ) -> Result<Option<(Node, &[Node])>> {
         let start = walk.locate(request.from);
-        self.gather(
-            walk,
-            &request.goal.0,
-            start.found().map_or(Node::NOWHERE, |start| start.node),
-        )?;
+        let start_node = start.found().map(|start| start.node);
+        self.gather(walk, &request.goal.0, start_node.unwrap_or(Node::NOWHERE))?;
         let is_goal_blocked = self.nodes.is_empty() && self.missing.is_empty();
-        if matches!(start, Lookup::Nothing) || start.found().is_some() && is_goal_blocked {
+        if matches!(start, Lookup::Nothing) || start_node.is_some() && is_goal_blocked {
             return Ok(None);
         }
         regions.push(walk.rules.grid.region_of(request.from));
@@ -93,10 +76,7 @@ impl Targets {
                 regions.push(key);
             }
         }
-        Ok(start
-            .found()
-            .filter(|_| self.missing.is_empty())
-            .map(|start| (start.node, &self.nodes[..])))
+        Ok(start_node.filter(|_| self.missing.is_empty()).map(|start| (start, &self.nodes[..])))
     }
 
     fn add(&mut self, walk: &Walk<'_>, found: Lookup<Cursor<'_>>, start: Node) {

@@ -8,7 +8,7 @@ use crate::level::terrain::Palette;
 use crate::navigation::bake::Layout;
 use crate::navigation::graph::{Catalog, Fixtures, Link, Live};
 use crate::navigation::tables::{Lookup, Rules, Tables};
-use crate::{Error, Result};
+use crate::{Error, ErrorKind, Result};
 
 /// The loaded part of a world, with its doors, links and blocks. Any number of threads may query
 /// it at once.
@@ -100,4 +100,8 @@ impl View {
         let tables = tables.filter(|_| self.mark.admits(walker.profile.1));
         tables.ok_or_else(|| Error::stale("that profile is of another world"))
     }
+}
+
+pub(crate) fn not_loaded(key: RegionKey) -> Error {
+    Error::new(ErrorKind::NotLoaded, format!("{key} is not loaded"))
 }

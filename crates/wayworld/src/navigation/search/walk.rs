@@ -81,11 +81,7 @@ impl<'a> Walk<'a> {
 
     #[inline(always)]
     pub(super) fn at(&self, node: Node) -> Cursor<'a> {
-        Self::cursor(self.tables.region(node.region), node)
-    }
-
-    #[inline(always)]
-    fn cursor(region: &'a RegionTables, node: Node) -> Cursor<'a> {
+        let region = self.tables.region(node.region);
         let cluster = region.cluster(node.spot.stack);
         Cursor { region, cluster, node, slot: cluster.slot(node.spot.slot) }
     }
@@ -146,12 +142,10 @@ impl<'a> Walk<'a> {
             end.node.spot.stack = from.node.spot.stack.moved(step.stack);
             end.cluster = from.region.cluster(end.node.spot.stack);
         }
+        let sheet = || from.cluster.stack.target_sheet(from.node.spot.slot, direction);
         end.at_slot(match from.slot.is_sheeted() {
             false => step.cell.into(),
-            true => end.cluster.stack.slot_at(
-                step.cell,
-                from.cluster.stack.target_sheet(from.node.spot.slot, direction),
-            ),
+            true => end.cluster.stack.slot_at(step.cell, sheet()),
         })
     }
 
@@ -164,11 +158,8 @@ impl<'a> Walk<'a> {
     /// The cost of a step, doors aside.
     #[inline(always)]
     pub(super) fn cost(&self, from: &Cursor<'_>, direction: Direction, to: &Cursor<'_>) -> Cost {
-        self.rules.step(
-            direction,
-            [self.weight(from), self.weight(to)],
-            to.slot.floor - from.slot.floor,
-        )
+        let weights = [self.weight(from), self.weight(to)];
+        self.rules.step(direction, weights, to.slot.floor - from.slot.floor)
     }
 
     /// Takes a step if the walker may, and gives its end and full cost.
@@ -194,9 +185,8 @@ impl<'a> Walk<'a> {
         }
         let to = self.follow(from, direction);
         if word.is_near_door() || to.slot.is_ghost() {
-            return self
-                .step_slowly(from.node, direction, word)
-                .and_then(|(to, cost)| Some((self.at(to), cost)));
+            let end = self.step_slowly(from.node, direction, word);
+            return end.and_then(|(to, cost)| Some((self.at(to), cost)));
         }
         Lookup::Found((to, self.cost(from, direction, &to)))
     }
@@ -280,12 +270,13 @@ impl<'a> Walk<'a> {
             let inside = volume.clipped(Volume::of_region(grid, key));
             for column in inside.into_iter().flat_map(Volume::columns) {
                 let Some((stack, cell)) = StackIndex::locate(key, column) else { continue };
-                let slots =
-                    clusters[stack.get()].iter().flat_map(|cluster| cluster.stack.column(cell));
-                let nodes = slots.map(|slot| self.at(Node { region, spot: Spot { stack, slot } }));
-                nodes
-                    .filter(|at| at.slot.is_own() && volume.contains(at.place()))
-                    .for_each(|at| visit(Lookup::Found(at)));
+                let Some(cluster) = &clusters[stack.get()] else { continue };
+                for slot in cluster.stack.column(cell) {
+                    let at = self.at(Node { region, spot: Spot { stack, slot } });
+                    if at.slot.is_own() && volume.contains(at.place()) {
+                        visit(Lookup::Found(at));
+                    }
+                }
             }
         }
     }

@@ -8,9 +8,7 @@
 use std::ops::Range;
 
 use super::line::{Line, follow_uniform};
-use super::route::Route;
-use super::unloaded::not_loaded;
-use super::view::View;
+use super::view::not_loaded;
 use super::walk::Walk;
 use crate::Result;
 use crate::base::space::Place;
@@ -21,24 +19,6 @@ use crate::navigation::tables::{Cost, Lookup, Node, cell_of};
 const STRETCH: usize = 512;
 /// The most steps that merged pieces may span.
 const LONGEST_MERGE: usize = 4096;
-
-/// See [`View::waypoints`].
-pub(super) fn waypoints(view: &View, route: &Route, waypoints: &mut Vec<[f64; 3]>) -> Result<()> {
-    let (walk, places) = (view.walk(route.walker)?, route.places());
-    waypoints.clear();
-    waypoints.extend(places.first().map(|&start| view.layout.grid.position(start)));
-    let fixed = route.usages.iter().flat_map(|usage| [usage.step - 1, usage.step]);
-    let mut from = 0;
-    for stop in fixed.chain(places.len().checked_sub(1)) {
-        if from < stop {
-            let places = &places[from..=stop];
-            let mut keep = |at: usize| waypoints.push(view.layout.grid.position(places[at]));
-            string_pull(&walk, places, &route.spent[from..=stop], &mut keep)?;
-            from = stop;
-        }
-    }
-    Ok(())
-}
 
 /// Positions here are indices in `places`.
 struct StringPuller<'a, 'b> {
@@ -59,7 +39,7 @@ pub(super) fn string_pull(
     spent: &[Cost],
     keep: &mut dyn FnMut(usize),
 ) -> Result<()> {
-    let (mut string_puller, last) =
+    let (mut puller, last) =
         (StringPuller { walk, places, spent, leg: 0..0, keep }, places.len() - 1);
     let (mut from, mut buffer) = (0, [0; STRETCH]);
     while from < last {
@@ -67,14 +47,13 @@ pub(super) fn string_pull(
         let mut corners = find_corners(walk, places, from + 1..to, &mut buffer);
         // Ending at a corner keeps the end of a stretch from becoming a needless bend.
         let late = corners.partition_point(|&corner| corner < from + STRETCH / 2);
-        if let Some(cut) = string_puller.farthest(from, to, &corners[late..]).filter(|_| to < last)
-        {
+        if let Some(cut) = puller.farthest(from, to, &corners[late..]).filter(|_| to < last) {
             (to, corners) = (corners[late + cut], &corners[..late + cut]);
         }
-        string_puller.split(from, to, corners, None)?;
+        puller.split(from, to, corners, None)?;
         from = to;
     }
-    (string_puller.keep)(last);
+    (puller.keep)(last);
     Ok(())
 }
 
@@ -106,13 +85,10 @@ fn follow_line(
 ) -> Option<(Cost, u64)> {
     let (mut cost, mut steps): (Cost, _) = (0, 0);
     loop {
-        let follow_uniform = Some(follow_uniform(walk, node, line))
-            .filter(|follow_uniform| !follow_uniform.is_barred)?;
+        let run = Some(follow_uniform(walk, node, line)).filter(|run| !run.is_barred)?;
         let weight = walk.cluster(node).weight_at(node.spot.slot, walk.rules);
-        cost = cost.saturating_add(
-            follow_uniform.steps.saturating_mul(walk.rules.flat_costs(weight).short),
-        );
-        (node, steps) = (follow_uniform.node, steps + follow_uniform.steps);
+        cost = cost.saturating_add(run.steps.saturating_mul(walk.rules.flat_costs(weight).short));
+        (node, steps) = (run.node, steps + run.steps);
         let Some(direction) = line.next() else {
             return (walk.place(node) == end).then_some((cost, steps));
         };

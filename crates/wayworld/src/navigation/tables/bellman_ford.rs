@@ -5,7 +5,7 @@
 //! searches cost little more than one.
 
 use super::cpu::with_avx2;
-use super::digraph::{Digraph, DisjointSets};
+use super::digraph::{Digraph, DisjointSets, sort_distinct};
 
 /// The `f32`s in one SIMD vector.
 pub(crate) const LANES: usize = 8;
@@ -81,10 +81,8 @@ impl BellmanFord {
                 }
             }
             let known = &costs[vertex];
-            if (0..LANES)
-                .fold(0, |apart, lane| apart | best[lane].to_bits() ^ known[lane].to_bits())
-                != 0
-            {
+            let change = |lane: usize| best[lane].to_bits() ^ known[lane].to_bits();
+            if (0..LANES).fold(0, |changes, lane| changes | change(lane)) != 0 {
                 (costs[vertex], via[vertex], improved) = (best, first, true);
                 reversed.from(vertex).iter().for_each(|edge| stale[edge.to as usize] = true);
             }
@@ -113,33 +111,42 @@ impl SinkGroup {
     }
 }
 
-/// Sorts `sinks` by the component that `sets` puts them in, and gives each vertex its component's
-/// group.
-pub(super) fn group_sinks(
-    sets: &mut DisjointSets,
-    vertices: usize,
-    sinks: &mut [u16],
-    groups: &mut Vec<SinkGroup>,
-) {
-    sinks.sort_by_cached_key(|&sink| (sets.find(sink.into()), sink));
-    refill(groups, vertices, SinkGroup::default());
-    for (index, &sink) in sinks.iter().enumerate().rev() {
-        let group = &mut groups[sets.find(sink.into())];
-        *group = SinkGroup { first: index as u16, len: group.len + 1 };
-    }
-    for vertex in 0..vertices {
-        groups[vertex] = groups[sets.find(vertex)];
-    }
+/// The sinks of a graph, grouped by weakly connected component.
+#[derive(Default)]
+pub(super) struct Sinks {
+    /// In order of component.
+    pub vertices: Vec<u16>,
+    /// For each vertex of the graph, the sinks of its component.
+    pub groups: Vec<SinkGroup>,
 }
 
-/// The sinks whose positions in their groups are the eight from `base` on, each with its lane.
-pub(super) fn sink_batch(
-    sinks: &[u16],
-    groups: &[SinkGroup],
-    base: usize,
-) -> impl Iterator<Item = (usize, usize)> {
-    sinks.iter().enumerate().filter_map(move |(index, &sink)| {
-        let lane = (index - usize::from(groups[usize::from(sink)].first)).checked_sub(base)?;
-        (lane < LANES).then_some((sink.into(), lane))
-    })
+impl Sinks {
+    pub(super) fn set(&mut self, sinks: impl Iterator<Item = u16>, components: &mut DisjointSets) {
+        self.vertices.clear();
+        self.vertices.extend(sinks);
+        sort_distinct(&mut self.vertices);
+        self.vertices.sort_by_cached_key(|&sink| components.find(sink.into()));
+        refill(&mut self.groups, components.len(), SinkGroup::default());
+        for (index, &sink) in self.vertices.iter().enumerate().rev() {
+            let group = &mut self.groups[components.find(sink.into())];
+            *group = SinkGroup { first: index as u16, len: group.len + 1 };
+        }
+        for vertex in 0..components.len() {
+            self.groups[vertex] = self.groups[components.find(vertex)];
+        }
+    }
+
+    /// The size of the largest group.
+    pub(super) fn widest(&self) -> usize {
+        self.groups.iter().map(|group| group.len).max().unwrap_or(0).into()
+    }
+
+    /// The sinks whose positions in their groups are the eight from `base` on, each with its lane.
+    pub(super) fn batch(&self, base: usize) -> impl Iterator<Item = (usize, usize)> {
+        self.vertices.iter().enumerate().filter_map(move |(at, &sink)| {
+            let lane =
+                (at - usize::from(self.groups[usize::from(sink)].first)).checked_sub(base)?;
+            (lane < LANES).then_some((sink.into(), lane))
+        })
+    }
 }

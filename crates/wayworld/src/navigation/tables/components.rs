@@ -6,7 +6,7 @@
 use super::bellman_ford::TaggedCost;
 use super::crossings::{Crossing, Crossings};
 use super::digraph::{Digraph, DisjointSets, sort_distinct};
-use crate::navigation::graph::{Slot, Spot, StackIndex};
+use crate::navigation::graph::{BodyGraph, Slot, StackIndex};
 
 /// Where gates have been thinned, a component of this many nodes is taken to have good paths to
 /// them.
@@ -50,11 +50,11 @@ impl Components {
         symmetric: bool,
     ) -> Self {
         let strong = (!symmetric).then(|| steps.strong_components().0);
-        let (mut numbers, mut of_slot, mut count) =
-            (vec![u16::MAX; slots.len()], vec![0; slots.len()], 0);
+        let (mut numbers, mut count) = (vec![u16::MAX; slots.len()], 0);
+        let mut of_slot = vec![0; slots.len()].into_boxed_slice();
         for (at, _) in slots.iter().enumerate().filter(|(_, slot)| slot.is_own()) {
-            let number = &mut numbers
-                [strong.as_ref().map_or_else(|| weak.find(at), |strong| strong[at] as usize)];
+            let set = strong.as_ref().map_or_else(|| weak.find(at), |strong| strong[at] as usize);
+            let number = &mut numbers[set];
             if *number == u16::MAX {
                 (*number, count) = (count as u16, count + 1);
             }
@@ -67,43 +67,23 @@ impl Components {
         let mut one_way_edges: Vec<_> =
             if symmetric { Vec::new() } else { pairs.filter(|[a, b]| a != b).collect() };
         sort_distinct(&mut one_way_edges);
-        Self {
-            of_slot: of_slot.into(),
-            count,
-            one_way_edges: one_way_edges.into(),
-            ..Self::default()
-        }
+        Self { of_slot, count, one_way_edges: one_way_edges.into(), ..Self::default() }
     }
 
-    pub(super) fn add_borders(
-        &mut self,
-        slots: &[Slot],
-        crossings: &Crossings,
-        far: impl Fn(Spot) -> Slot,
-    ) {
-        let borders =
-            crossings.each_entrance().filter(|crossing| !crossing.at_door).map(|crossing| {
-                let Crossing { here, there, leaves, arrives, .. } = *crossing;
-                let end @ Slot { cell, floor, .. } = far(there);
-                BorderStep {
-                    slot: here.slot,
-                    stack: there.stack,
-                    cell,
-                    floor,
-                    leaves,
-                    arrives,
-                    foreign: end.is_ghost(),
-                }
-            });
+    pub(super) fn add_borders(&mut self, slots: &[Slot], crossings: &Crossings, graph: &BodyGraph) {
+        let entrances = crossings.each_entrance().filter(|crossing| !crossing.at_door);
+        let borders = entrances.map(|&Crossing { here, there, leaves, arrives, .. }| {
+            let end @ Slot { cell, floor, .. } = graph.slot(there);
+            let (slot, stack, foreign) = (here.slot, there.stack, end.is_ghost());
+            BorderStep { slot, stack, cell, floor, leaves, arrives, foreign }
+        });
         self.borders = borders.filter(|border| border.leaves || border.foreign).collect();
         if crossings.thinned {
             let mut sizes = vec![0; self.count];
-            (0..)
-                .zip(slots)
-                .filter(|(_, slot)| slot.is_own())
-                .for_each(|(at, _)| sizes[usize::from(self.of(at))] += 1);
-            self.well_served =
-                sizes.into_iter().map(|size: usize| size >= WELL_SERVED_SIZE).collect();
+            for (at, _) in (0..).zip(slots).filter(|(_, slot)| slot.is_own()) {
+                sizes[usize::from(self.of(at))] += 1;
+            }
+            self.well_served = sizes.iter().map(|&size| size >= WELL_SERVED_SIZE).collect();
         }
     }
 

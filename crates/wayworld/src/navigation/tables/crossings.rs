@@ -100,16 +100,14 @@ impl Crossings {
         }
         members.sort_unstable_by_key(|member| (member.entrance, member.ends));
         self.leaders.clear();
-        self.leaders.extend(
-            members.chunk_by(|a, b| a.entrance == b.entrance).map(|entrance| entrance[0].index),
-        );
+        let entrances = members.chunk_by(|a, b| a.entrance == b.entrance);
+        self.leaders.extend(entrances.map(|entrance| entrance[0].index));
         members.sort_unstable();
         self.chosen.clear();
         self.thinned = false;
         for family in members.chunk_by_mut(|a, b| a.family == b.family) {
-            if family.iter().filter(|member| member.entrance == member.index).count()
-                > MAX_ENTRANCES
-            {
+            let entrances = family.iter().filter(|member| member.entrance == member.index).count();
+            if entrances > MAX_ENTRANCES {
                 self.thinned = true;
                 self.choose_in_family(surface, family);
             } else {
@@ -138,15 +136,13 @@ impl Crossings {
         let (first, last) = (entrance[0].ends[0], entrance[entrance.len() - 1].ends[0]);
         let axis = usize::from(first[0].abs_diff(last[0]) < first[1].abs_diff(last[1]));
         let (wall_before, wall_after) = (first[axis] & 15 != 0, last[axis] & 15 != 15);
-        let weight = |member: &CrossingKey| self.all[member.index].weight(surface);
-        // The crossing on the cheapest terrain, and of those the nearest to position `twice_wanted
-        // / 2`.
+        // The crossing on the cheapest terrain, and of those the nearest to a position. That is
+        // given doubled, since it may lie between two crossings.
         let cheapest = |part: &[CrossingKey], twice_wanted: usize| {
-            let ranked = part
-                .iter()
-                .enumerate()
-                .map(|(at, m)| (weight(m), (2 * at).abs_diff(twice_wanted), at, m.index));
-            ranked.min().map(|(.., index)| index)
+            let weight = |at: usize| self.all[part[at].index].weight(surface);
+            let best =
+                (0..part.len()).min_by_key(|&at| (weight(at), (2 * at).abs_diff(twice_wanted)));
+            best.map(|at| part[at].index)
         };
         if span(entrance) < WIDE_ENTRANCE || !(wall_before || wall_after) {
             self.chosen.extend(cheapest(entrance, entrance.len() - 1));
@@ -161,24 +157,18 @@ impl Crossings {
     /// Keeps a gate out and a gate in for every 8 columns. It prefers two-way steps, and then the
     /// widest entrance.
     fn choose_in_family(&mut self, surface: Surface<'_>, family: &[CrossingKey]) {
+        let exits = |spot: Spot| (surface.graph.slot(spot).exits() & SHORT_DIRECTIONS).count_ones();
         for part in family.chunks(family.len().div_ceil(span(family).div_ceil(8) as usize)) {
+            let rank = |&at: &usize| {
+                let crossing @ &Crossing { here, there, leaves, arrives, .. } =
+                    &self.all[part[at].index];
+                let breadth = (self.lengths[part[at].entrance], exits(here) + exits(there));
+                let off_center = (2 * at + 1).abs_diff(part.len());
+                (leaves != arrives, Reverse(breadth), crossing.weight(surface), off_center)
+            };
             let best = |goes: fn(&Crossing) -> bool| {
-                let rank = |(at, member): (usize, &CrossingKey)| {
-                    let crossing = &self.all[member.index];
-                    let (one_way, off_center) =
-                        (crossing.leaves != crossing.arrives, (2 * at + 1).abs_diff(part.len()));
-                    let exits = |spot: Spot| {
-                        (surface.graph.slot(spot).exits() & SHORT_DIRECTIONS).count_ones()
-                    };
-                    let breadth = (
-                        self.lengths[member.entrance],
-                        exits(crossing.here) + exits(crossing.there),
-                    );
-                    let rank =
-                        (one_way, Reverse(breadth), crossing.weight(surface), off_center, at);
-                    goes(crossing).then_some((rank, member.index))
-                };
-                part.iter().enumerate().filter_map(rank).min().map(|(_, index)| index)
+                let candidates = (0..part.len()).filter(|&at| goes(&self.all[part[at].index]));
+                candidates.min_by_key(rank).map(|at| part[at].index)
             };
             let (out, back) = (best(|crossing| crossing.leaves), best(|crossing| crossing.arrives));
             self.chosen.extend(out.into_iter().chain(back.filter(|_| back != out)));
@@ -209,11 +199,8 @@ impl Crossings {
             for direction in Direction::each(lattice.all_exits() & SHORT_DIRECTIONS) {
                 let step = Moves::of(lattice).get(slot.cell, direction);
                 let far = stack.moved(step.stack);
-                let Some(nodes) =
-                    graph.stacks[far.get()].as_ref().filter(|_| far != stack || !one_zone)
-                else {
-                    continue;
-                };
+                let nodes = graph.stacks[far.get()].as_ref().filter(|_| far != stack || !one_zone);
+                let Some(nodes) = nodes else { continue };
                 for there in nodes.column(step.cell).map(|slot| Spot { stack: far, slot }) {
                     let OpenWays { forth: leaves, back: arrives } =
                         surface.ways_between(here, direction, there);
@@ -248,47 +235,39 @@ impl Crossings {
     fn group(&mut self, surface: Surface<'_>, zones: &[u32]) {
         let (graph, lattice) = (surface.graph, surface.graph.grid.lattice);
         let far_ways = |a: &Crossing, b: &Crossing| {
-            let direction = || {
-                lattice
-                    .direction(a.there_place.column(), b.there_place.column())
-                    .filter(|d| !d.is_long())
-            };
-            match a.there == b.there {
-                true => OpenWays::BOTH,
-                false => direction().map_or(OpenWays::NEITHER, |direction| {
-                    surface.ways_between(a.there, direction, b.there)
-                }),
+            if a.there == b.there {
+                return OpenWays::BOTH;
+            }
+            match lattice.direction(a.there_place.column(), b.there_place.column()) {
+                Some(short) if !short.is_long() => surface.ways_between(a.there, short, b.there),
+                _ => OpenWays::NEITHER,
             }
         };
-        self.entrances.reset(self.all.len());
-        self.families.reset(self.all.len());
+        let Self { entrances, families, .. } = self;
+        entrances.reset(self.all.len());
+        families.reset(self.all.len());
         for (index, a) in self.all.iter().enumerate() {
             let steps = Direction::each(graph.slot(a.here).exits() & SHORT_DIRECTIONS);
-            for (near, direction) in
-                steps.map(|d| (graph.follow(a.here, d), Some(d))).chain([(a.here, None)])
-            {
+            let neighbors = steps.map(|d| (graph.follow(a.here, d), Some(d)));
+            for (near, direction) in neighbors.chain([(a.here, None)]) {
                 let slot = usize::from(near.slot);
                 if near.stack != a.here.stack || zones[slot] != zones[usize::from(a.here.slot)] {
                     continue;
                 }
                 for other in self.starts[slot] as usize..self.starts[slot + 1] as usize {
                     let b = &self.all[other];
-                    if a.beyond != b.beyond
-                        || self.entrances.find(index) == self.entrances.find(other)
-                    {
+                    if a.beyond != b.beyond || entrances.find(index) == entrances.find(other) {
                         continue;
                     }
-                    let ways = [
-                        direction.map_or(OpenWays::BOTH, |d| surface.ways_between(a.here, d, near)),
-                        far_ways(a, b),
-                    ];
+                    let near_ways = direction.map(|d| surface.ways_between(a.here, d, near));
+                    let ways = [near_ways.unwrap_or(OpenWays::BOTH), far_ways(a, b)];
                     let same_entrance = ways == [OpenWays::BOTH; 2]
                         && (a.leaves, a.arrives) == (b.leaves, b.arrives);
                     if same_entrance {
-                        self.entrances.union(index, other);
+                        entrances.union(index, other);
                     }
                     if same_entrance || !a.at_door && !ways.contains(&OpenWays::NEITHER) {
-                        self.families.union(index, other);
+                        families.union(index, other);
                     }
                 }
             }

@@ -68,7 +68,12 @@ impl<T: Copy + Default> Digraph<T> {
         Digraph { starts: self.starts.clone(), edges: edges.collect() }
     }
 
-    /// Becomes `other` with every edge turned round.
+    /// A copy with every edge turned round.
+    pub(crate) fn reversed(&self) -> Self {
+        Self::from_edges(self.len(), self.all().map(|(from, to, data)| (to, from, data)))
+    }
+
+    /// Becomes `other` with every edge turned round, reusing its own memory.
     pub(crate) fn reverse(&mut self, other: &Self) {
         self.refill(other.len(), other.all().map(|(from, to, data)| (to, from, data)));
     }
@@ -150,6 +155,10 @@ impl DisjointSets {
         self.0.extend(0..count as u32);
     }
 
+    pub(crate) fn len(&self) -> usize {
+        self.0.len()
+    }
+
     #[inline]
     pub(crate) fn find(&mut self, mut member: usize) -> usize {
         while self.0[member] as usize != member {
@@ -171,4 +180,10 @@ impl DisjointSets {
 pub(crate) fn sort_distinct<T: Ord>(list: &mut Vec<T>) {
     list.sort_unstable();
     list.dedup();
+}
+
+/// The entries of a list, which is sorted by `key_of`, that have this key.
+pub(crate) fn with_key<T, K: Ord>(list: &[T], key: K, key_of: impl Fn(&T) -> K) -> &[T] {
+    let later = &list[list.partition_point(|entry| key_of(entry) < key)..];
+    &later[..later.iter().take_while(|entry| key_of(entry) == key).count()]
 }

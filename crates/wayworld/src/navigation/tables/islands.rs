@@ -11,7 +11,7 @@ use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use super::cluster::Cluster;
-use super::digraph::{Digraph, sort_distinct};
+use super::digraph::{Digraph, sort_distinct, with_key};
 use super::doors::{DoorEdge, Doors};
 use super::node::{Lookup, Node};
 use super::region_islands::IslandExit;
@@ -75,48 +75,36 @@ impl Islands {
                 islands.seams.insert(pair, seam);
             }
         }
-        let mut edges = Vec::new();
+        let (mut edges, mut unloaded_edges) = (Vec::new(), Vec::new());
         for &(slot, region) in regions {
             let base = islands.bases[usize::from(slot)];
-            edges.extend(
-                region
-                    .islands
-                    .edges
-                    .iter()
-                    .map(|edge| (base + edge.from, base + edge.to, &edge.doors)),
-            );
+            for DoorEdge { from, to, doors } in &region.islands.edges {
+                edges.push((base + from, base + to, doors));
+            }
             for &other in region.islands.far.keys() {
                 let seam = &islands.seams[&[region.key, other]];
                 let far = islands.bases[usize::from(seam.slot)];
-                edges.extend(
-                    seam.edges.iter().map(|edge| (base + edge.from, far + edge.to, &edge.doors)),
-                );
-                islands.unloaded_edges.extend(seam.unloaded_edges.iter().map(|&unloaded_edge| {
-                    UnloadedEdge { island: base + unloaded_edge.island, ..unloaded_edge }
-                }));
+                for DoorEdge { from, to, doors } in &seam.edges {
+                    edges.push((base + from, far + to, doors));
+                }
+                for &edge in &seam.unloaded_edges {
+                    unloaded_edges.push(UnloadedEdge { island: base + edge.island, ..edge });
+                }
             }
         }
-        let free = edges
-            .iter()
-            .filter(|(.., doors)| doors.is_empty())
-            .map(|&(from, to, _)| (from, to, ()));
-        let (labels, count) = Digraph::from_edges(count, free).strong_components();
+        let free = edges.iter().filter(|(.., doors)| doors.is_empty());
+        let free = Digraph::from_edges(count, free.map(|&(from, to, _)| (from, to, ())));
+        let (labels, count) = free.strong_components();
         edges.retain_mut(|(from, to, _)| {
             (*from, *to) = (labels[*from as usize], labels[*to as usize]);
             from != to
         });
-        let forward = Digraph::from_edges(
-            count,
-            (0..).zip(&edges).map(|(at, &(from, to, _))| (from, to, at)),
-        );
-        islands.doors = edges.into_iter().map(|(.., doors)| doors.clone()).collect();
-        islands.backward.reverse(&forward);
-        islands
-            .unloaded_edges
-            .iter_mut()
-            .for_each(|unloaded_edge| unloaded_edge.island = labels[unloaded_edge.island as usize]);
-        sort_distinct(&mut islands.unloaded_edges);
-        Self { labels, forward, ..islands }
+        let numbered = (0..).zip(&edges).map(|(at, &(from, to, _))| (from, to, at));
+        let forward = Digraph::from_edges(count, numbered);
+        let doors = edges.into_iter().map(|(.., doors)| doors.clone()).collect();
+        unloaded_edges.iter_mut().for_each(|edge| edge.island = labels[edge.island as usize]);
+        sort_distinct(&mut unloaded_edges);
+        Self { labels, backward: forward.reversed(), forward, doors, unloaded_edges, ..islands }
     }
 
     /// The island of a node, which lies in this region and cluster.
@@ -128,33 +116,17 @@ impl Islands {
 
     /// The unloaded regions that any island leads into, some more than once.
     pub(crate) fn leaking_into(&self) -> impl Iterator<Item = RegionKey> {
-        self.unloaded_edges
-            .iter()
-            .filter(|unloaded_edge| unloaded_edge.outward)
-            .map(|unloaded_edge| unloaded_edge.region)
+        self.unloaded_edges.iter().filter(|edge| edge.outward).map(|edge| edge.region)
     }
 
     /// The islands that an unloaded region leads into, some more than once.
     pub(crate) fn entrances(&self) -> impl Iterator<Item = u32> {
-        self.unloaded_edges
-            .iter()
-            .filter(|unloaded_edge| !unloaded_edge.outward)
-            .map(|unloaded_edge| unloaded_edge.island)
+        self.unloaded_edges.iter().filter(|edge| !edge.outward).map(|edge| edge.island)
     }
 
-    /// The unloaded regions that an island leads into (`outward`), or that lead into it.
-    pub(crate) fn unloaded_edges(
-        &self,
-        island: u32,
-        outward: bool,
-    ) -> impl Iterator<Item = RegionKey> {
-        let first = self.unloaded_edges.partition_point(|unloaded_edge| {
-            (unloaded_edge.island, unloaded_edge.outward) < (island, outward)
-        });
-        let own = self.unloaded_edges[first..].iter().take_while(move |unloaded_edge| {
-            (unloaded_edge.island, unloaded_edge.outward) == (island, outward)
-        });
-        own.map(|unloaded_edge| unloaded_edge.region)
+    /// The edges from an island into unloaded regions (`outward`), or from those into it.
+    pub(crate) fn unloaded_edges(&self, island: u32, outward: bool) -> &[UnloadedEdge] {
+        with_key(&self.unloaded_edges, (island, outward), |edge| (edge.island, edge.outward))
     }
 }
 
@@ -189,11 +161,9 @@ impl Seam {
             }
         }
         sort_distinct(&mut free);
-        seam.edges.extend(free.into_iter().map(|(from, to)| DoorEdge {
-            from,
-            to,
-            doors: Doors::default(),
-        }));
+        for (from, to) in free {
+            seam.edges.push(DoorEdge { from, to, doors: Doors::default() });
+        }
         sort_distinct(&mut seam.unloaded_edges);
         seam
     }

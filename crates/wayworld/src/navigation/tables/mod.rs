@@ -43,16 +43,17 @@ pub(crate) use bellman_ford::{BellmanFord, LANES, TaggedCost};
 pub(crate) use bucket_queue::BucketQueue;
 pub(crate) use cluster::{ARRIVED, Cluster, each_portal_cost};
 pub(crate) use cpu::{prefetch, with_avx2};
-pub(crate) use digraph::Digraph;
+pub(crate) use digraph::{Digraph, sort_distinct, with_key};
 pub(crate) use district::{DISTRICTS, District, DistrictIndex, PackedCost};
 pub(crate) use doors::{DoorEdge, Doors};
 pub(crate) use exact::{
     ALL_DIRECTIONS, ExactTables, Jump, JumpBuilder, Jumps, NodeAltHeuristic, NodeSurvey,
 };
+pub(crate) use hierarchy::Hierarchy;
 pub(crate) use landmarks::{AltHeuristic, DistanceRows, Survey, block_of};
-pub(crate) use node::{Lookup, Node, TerminalId, cell_column, cell_of};
+pub(crate) use node::{Lookup, Node, TerminalId, cell_of};
 pub use profile::{Profile, ProfileId};
 pub(crate) use region_tables::{RegionTables, Repair, Workshop};
 pub(crate) use rules::{Cost, Rules, ShortLong};
-pub(crate) use surface::Tier;
+pub(crate) use surface::{Tier, exits_where};
 pub(crate) use world_tables::Tables;

@@ -69,9 +69,3 @@ impl<T> Lookup<T> {
 pub(crate) fn cell_of(column: Column) -> u8 {
     ((column.z & 15) << 4 | column.x & 15) as u8
 }
-
-/// The column of a cell, in the stack whose first column is `origin`.
-#[inline(always)]
-pub(crate) fn cell_column(origin: Column, cell: u8) -> Column {
-    Column::new(origin.x + i32::from(cell & 15), origin.z + i32::from(cell >> 4))
-}

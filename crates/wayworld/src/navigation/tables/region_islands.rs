@@ -11,7 +11,6 @@ use super::cluster::{Cluster, Clusters};
 use super::digraph::{Digraph, sort_distinct};
 use super::district::{CLUSTERS, DISTRICTS, DistrictIndex};
 use super::doors::{DoorEdge, Doors};
-use super::node::cell_column;
 use crate::base::space::{Grid, Place, RegionKey};
 use crate::navigation::graph::{Spot, StackIndex};
 
@@ -65,22 +64,20 @@ impl DistrictClasses {
             let Some(cluster) = &clusters[stack.get()] else { continue };
             let number = |component: u16| first + u32::from(component);
             let drops = cluster.components.one_way_edges.iter();
-            edges.extend(drops.map(|&[from, to]| (number(from), number(to), ())));
+            edges.extend(drops.map(|&[from, to]| (number(from), number(to))));
             for exit in cluster_exits(key, cluster, first) {
-                let inside = exit
-                    .near
-                    .filter(|&stack| DistrictIndex::of(stack) == index && exit.doors.is_empty());
+                let is_inside = |&stack: &_| DistrictIndex::of(stack) == index;
+                let inside = exit.near.filter(is_inside).filter(|_| exit.doors.is_empty());
                 match inside.and_then(|stack| classes.component_at(clusters, stack, exit.there)) {
-                    Some(to) => edges.push((exit.from, to, ())),
+                    Some(to) => edges.push((exit.from, to)),
                     None => exits.push(exit),
                 }
             }
         }
-        let (of_component, count) =
-            Digraph::from_edges(components, edges.iter().copied()).strong_components();
+        let (of_component, count) = strong_components(components, &edges);
+        let one_way_edges = one_way_edges(&edges, &of_component);
         exits.iter_mut().for_each(|exit| exit.from = of_component[exit.from as usize]);
         exits.shrink_to_fit();
-        let one_way_edges = one_way_edges(&edges, &of_component);
         Self { one_way_edges, of_component, count, exits, ..classes }
     }
 
@@ -100,34 +97,39 @@ fn cluster_exits(
     let steps = cluster.components.borders.iter().map(move |border| IslandExit {
         from: first + u32::from(cluster.components.of(border.slot)),
         here: cluster.place(cluster.slot(border.slot)),
-        there: cell_column(border.stack.origin(key), border.cell).at(border.floor),
+        there: border.stack.column(key, border.cell).at(border.floor),
         leaves: border.leaves,
         arrives: border.arrives,
         is_link: false,
         doors: Doors::default(),
         near: (!border.foreign).then_some(border.stack),
     });
-    let gates =
-        cluster.gates.iter().filter(|gate| gate.at_door || gate.is_link()).map(move |gate| {
-            let slot = cluster.portals[usize::from(gate.portal)].slot;
-            IslandExit {
-                from: first + u32::from(cluster.components.of(slot)),
-                here: cluster.place(cluster.slot(slot)),
-                there: gate.there,
-                leaves: gate.cost.is_finite(),
-                arrives: gate.cost_back.is_finite(),
-                is_link: gate.is_link(),
-                doors: gate.doors.clone(),
-                near: gate.near,
-            }
-        });
+    let gates = cluster.gates.iter().filter(|gate| gate.at_door || gate.is_link());
+    let gates = gates.map(move |gate| {
+        let slot = cluster.portals[usize::from(gate.portal)].slot;
+        IslandExit {
+            from: first + u32::from(cluster.components.of(slot)),
+            here: cluster.place(cluster.slot(slot)),
+            there: gate.there,
+            leaves: gate.cost.is_finite(),
+            arrives: gate.cost_back.is_finite(),
+            is_link: gate.is_link(),
+            doors: gate.doors.clone(),
+            near: gate.near,
+        }
+    });
     steps.chain(gates).filter(|exit| exit.leaves || exit.near.is_none())
 }
 
+/// Each vertex's strongly connected component, and their count.
+fn strong_components(vertices: usize, edges: &[(u32, u32)]) -> (Vec<u32>, usize) {
+    Digraph::from_edges(vertices, edges.iter().map(|&(from, to)| (from, to, ())))
+        .strong_components()
+}
+
 /// The distinct edges between different components.
-fn one_way_edges(edges: &[(u32, u32, ())], component: &[u32]) -> Vec<(u32, u32)> {
-    let pairs =
-        edges.iter().map(|&(from, to, ())| (component[from as usize], component[to as usize]));
+fn one_way_edges(edges: &[(u32, u32)], component: &[u32]) -> Vec<(u32, u32)> {
+    let pairs = edges.iter().map(|&(from, to)| (component[from as usize], component[to as usize]));
     let mut one_way_edges: Vec<_> = pairs.filter(|(from, to)| from != to).collect();
     sort_distinct(&mut one_way_edges);
     one_way_edges.shrink_to_fit();
@@ -208,11 +210,9 @@ impl RegionIslands {
             let to = *classes.of_component.get(component as usize)?;
             Some(ClassEdge { from: exit.from, to_district, to, doors: exit.doors.clone() })
         };
-        let mut edges: Vec<ClassEdge> =
-            self.districts[index.get()].exits.iter().filter_map(edge).collect();
-        edges.extend(
-            self.near[index.get()].iter().filter(|edge| !is_stale(edge.to_district)).cloned(),
-        );
+        let fresh = self.districts[index.get()].exits.iter().filter_map(edge);
+        let kept = self.near[index.get()].iter().filter(|edge| !is_stale(edge.to_district));
+        let mut edges: Vec<_> = fresh.chain(kept.cloned()).collect();
         let key = |edge: &ClassEdge| (edge.doors.is_empty(), edge.from, edge.to_district, edge.to);
         edges.sort_by_key(key);
         edges.dedup_by(|a, b| a.doors.is_empty() && key(a) == key(b));
@@ -229,27 +229,22 @@ impl RegionIslands {
         }
         let (mut free, mut at_door) = (Vec::new(), Vec::new());
         for ((district, near), &base) in self.districts.iter().zip(&self.near).zip(&self.bases) {
-            free.extend(
-                district.one_way_edges.iter().map(|&(from, to)| (base + from, base + to, ())),
-            );
+            free.extend(district.one_way_edges.iter().map(|&(from, to)| (base + from, base + to)));
             for ClassEdge { from, to_district, to, doors } in near.iter() {
                 let (from, to) = (base + from, self.bases[to_district.get()] + to);
-                if doors.is_empty() {
-                    free.push((from, to, ()))
-                } else {
-                    at_door.push((from, to, doors))
+                match doors.is_empty() {
+                    true => free.push((from, to)),
+                    false => at_door.push((from, to, doors)),
                 }
             }
         }
-        (self.of_class, self.count) =
-            Digraph::from_edges(classes, free.iter().copied()).strong_components();
+        (self.of_class, self.count) = strong_components(classes, &free);
         let island = |class: u32| self.of_class[class as usize];
         let edge = |from, to, doors| DoorEdge { from, to, doors };
         let drops = one_way_edges(&free, &self.of_class).into_iter();
         let drops = drops.map(|(from, to)| edge(from, to, Doors::default()));
-        let doors = at_door
-            .into_iter()
-            .map(|(from, to, doors)| edge(island(from), island(to), doors.clone()));
+        let doors =
+            at_door.iter().map(|&(from, to, doors)| edge(island(from), island(to), doors.clone()));
         self.edges = drops.chain(doors.filter(|edge| edge.from != edge.to)).collect();
         for (district, &base) in self.districts.iter().zip(&self.bases) {
             for exit in district.exits.iter().filter(|exit| exit.near.is_none()) {

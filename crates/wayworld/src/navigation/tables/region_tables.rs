@@ -28,7 +28,7 @@ pub(crate) struct Workshop {
 /// Where a region's tables are out of date.
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Repair {
-    base: Vec<Volume>,
+    pub(super) base: Vec<Volume>,
     live: Vec<Volume>,
 }
 
@@ -41,10 +41,6 @@ impl Repair {
     /// Notes that the blocks, doors or painted costs in `volume` have changed.
     pub(crate) fn add_live(&mut self, volume: Volume) {
         self.live.push(volume);
-    }
-
-    pub(super) fn has_base(&self) -> bool {
-        !self.base.is_empty()
     }
 }
 
@@ -109,11 +105,8 @@ impl RegionTables {
         };
         let whole = Volume::of_region(&rules.grid, graph.key).grown(CHUNK_SIDE, 0);
         let everything = Repair { base: vec![whole], live: records.live.clone() };
-        tables.repair(
-            Surface { graph, rules, fixtures, tier: Tier::Base },
-            &everything,
-            workshop,
-        )?;
+        let surface = Surface { graph, rules, fixtures, tier: Tier::Base };
+        tables.repair(surface, &everything, workshop)?;
         Ok(tables)
     }
 
@@ -165,11 +158,10 @@ impl RegionTables {
             self.base.districts[index.get()] = build(&self.base, index)?;
         }
         for &index in &live_districts {
+            let is_shared = index.stacks().all(|stack| self.shares_cluster(stack));
+            let shared = Arc::clone(&self.base.districts[index.get()]);
             self.live.districts[index.get()] =
-                match index.stacks().all(|stack| self.shares_cluster(stack)) {
-                    true => Arc::clone(&self.base.districts[index.get()]),
-                    false => build(&self.live, index)?,
-                };
+                if is_shared { shared } else { build(&self.live, index)? };
         }
         self.base.resolve_gates(&base_districts);
         self.live.resolve_gates(&live_districts);
@@ -241,10 +233,6 @@ impl RegionTables {
         self.find(place).is_some_and(|spot| word(spot).is_sealed())
     }
 
-    fn shares_district(&self, index: DistrictIndex) -> bool {
-        Arc::ptr_eq(&self.base.districts[index.get()], &self.live.districts[index.get()])
-    }
-
     fn shares_cluster(&self, index: StackIndex) -> bool {
         let [base, live] = [&self.base, &self.live]
             .map(|tier| tier.clusters[index.get()].as_ref().map(Arc::as_ptr));
@@ -252,18 +240,17 @@ impl RegionTables {
     }
 
     pub(crate) fn bytes(&self) -> usize {
-        let of_tier = |tier: &Hierarchy, all: bool| {
-            let clusters = StackIndex::all().filter(|&index| all || !self.shares_cluster(index));
-            let districts =
-                DistrictIndex::all().filter(|&index| all || !self.shares_district(index));
-            let clusters = clusters.filter_map(|index| tier.clusters[index.get()].as_deref());
-            clusters.map(Cluster::bytes).sum::<usize>()
-                + districts.map(|index| tier.districts[index.get()].bytes()).sum::<usize>()
-                + tier.resolved_gates.iter().map(|gates| size_of_val(&**gates)).sum::<usize>()
-                + size_of_val(&*tier.clusters)
-        };
-        of_tier(&self.base, true)
-            + of_tier(&self.live, false)
+        let own_clusters = StackIndex::all().filter(|&index| !self.shares_cluster(index));
+        let own_clusters = own_clusters.map(|index| &self.live.clusters[index.get()]);
+        let clusters = self.base.clusters.iter().chain(own_clusters).flatten();
+        let pairs = self.live.districts.iter().zip(&self.base.districts);
+        let own_districts = pairs.filter(|(live, base)| !Arc::ptr_eq(live, base));
+        let districts = self.base.districts.iter().chain(own_districts.map(|(live, _)| live));
+        let gates = self.base.resolved_gates.iter().chain(&self.live.resolved_gates);
+        clusters.map(|cluster| cluster.bytes()).sum::<usize>()
+            + districts.map(|district| district.bytes()).sum::<usize>()
+            + gates.map(|gates| size_of_val(&**gates)).sum::<usize>()
+            + 2 * size_of_val(&*self.live.clusters)
             + self.islands.bytes()
             + self.marks.as_ref().map_or(0, RegionLandmarks::bytes)
             + self.exact.as_ref().map_or(0, |exact| {

@@ -74,9 +74,8 @@ impl Rules {
         let per_cell = short as f64 * 2.0 * UNIT_WEIGHT;
         let per_step = |name: &str, cost: f64| {
             if !(0.0..=MAX_HEIGHT_COST).contains(&cost) {
-                return Err(Error::invalid(format!(
-                    "a {name} cost of {cost} is not 0 to {MAX_HEIGHT_COST}"
-                )));
+                let problem = format!("a {name} cost of {cost} is not 0 to {MAX_HEIGHT_COST}");
+                return Err(Error::invalid(problem));
             }
             Ok((cost * layout.grid.height_step * per_cell * 256.0).round() as Cost)
         };
@@ -171,7 +170,7 @@ impl Rules {
         (cost & i64::MAX as Cost) as i64 as f32 * self.cells_per_cost
     }
 
-    /// [`approx_cells`](Self::rough), rounded to a multiple of 1/1024 so that the order of a sum
+    /// [`approx_cells`](Self::approx_cells), rounded to a multiple of 1/1024 so that the order of a sum
     /// doesn't change it.
     #[inline]
     pub(crate) fn edge_cells(&self, cost: Cost) -> f32 {

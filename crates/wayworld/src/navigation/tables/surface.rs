@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use super::rules::{Cost, Rules};
 use crate::base::space::{Direction, SHORT_DIRECTIONS};
-use crate::navigation::graph::{BodyGraph, DoorId, Fixtures, Slot, Spot, Stack, StackIndex};
+use crate::navigation::graph::{BodyGraph, DoorId, Fixtures, Slot, Spot, Stack, StackIndex, Word};
 
 #[derive(Clone, Copy)]
 pub(super) struct Surface<'a> {
@@ -31,14 +31,11 @@ impl Surface<'_> {
                 return slot.removed();
             }
             let end = |direction| self.graph.follow(Spot { stack: index, slot: at }, direction);
-            let barred =
-                Direction::each(slot.exits()).filter(|&d| !self.allows(self.graph.slot(end(d))));
-            let barred = barred.fold(0, |mask, direction| mask | direction.bit());
+            let barred = exits_where(slot.exits(), |d| !self.allows(self.graph.slot(end(d))));
             // A long step is barred too if a short step on either side of it is.
             let short = barred & SHORT_DIRECTIONS;
-            slot.without_exits(
-                barred | short << 1 | short >> 1 | short << (lattice.direction_count() - 1),
-            )
+            let long = short << 1 | short >> 1 | short << (lattice.direction_count() - 1);
+            slot.without_exits(barred | long)
         });
         let filtered: Arc<[Slot]> = filtered.collect();
         if filtered == stack.slots { Arc::clone(&stack.slots) } else { filtered }
@@ -52,12 +49,12 @@ impl Surface<'_> {
         stacks.any(|stack| stack.slots.iter().any(|&slot| slot.is_present() && !self.allows(slot)))
     }
 
-    /// The exits of a spot that are blocked for everyone.
+    /// A node's blocks and door flags, of which the base hierarchy has none.
     #[inline]
-    pub(super) fn blocked(&self, spot: Spot) -> u16 {
+    pub(super) fn word(&self, spot: Spot) -> Word {
         match self.tier {
-            Tier::Base => 0,
-            Tier::Live => self.graph.stack(spot.stack).word(spot.slot).blocked(),
+            Tier::Base => Word::default(),
+            Tier::Live => self.graph.stack(spot.stack).word(spot.slot),
         }
     }
 
@@ -66,7 +63,7 @@ impl Surface<'_> {
     #[inline]
     pub(super) fn ways_between(&self, from: Spot, direction: Direction, to: Spot) -> OpenWays {
         let steps = |from: Spot, direction: Direction, to: Spot| {
-            self.graph.slot(from).exits() & !self.blocked(from) & direction.bit() != 0
+            self.graph.slot(from).exits() & !self.word(from).blocked() & direction.bit() != 0
                 && self.graph.follow(from, direction) == to
         };
         let opposite = self.graph.grid.lattice.opposite(direction);
@@ -90,7 +87,7 @@ impl Surface<'_> {
     /// Numbers a node's *zone*: the set of doors that it is in. The empty set is 0, and any other
     /// is one more than its position in `known`, to which it is added if it is new.
     pub(super) fn zone(&self, spot: Spot, known: &mut Vec<Vec<DoorId>>) -> u32 {
-        if self.tier == Tier::Base || !self.graph.stack(spot.stack).word(spot.slot).is_near_door() {
+        if !self.word(spot).is_near_door() {
             return 0;
         }
         let doors: Vec<_> =
@@ -104,6 +101,12 @@ impl Surface<'_> {
         });
         position as u32 + 1
     }
+}
+
+/// Those of a mask of `exits` that pass a test.
+#[inline]
+pub(crate) fn exits_where(exits: u16, mut test: impl FnMut(Direction) -> bool) -> u16 {
+    Direction::each(exits).filter(|&exit| test(exit)).fold(0, |mask, exit| mask | exit.bit())
 }
 
 /// Which of a region's two hierarchies. They share every table that no block, door or paint

@@ -7,10 +7,10 @@ use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use super::cluster::{Cluster, Gate};
-use super::exact::{ExactTables, JumpBuilder, NodeLandmarks, bytes_per_slot};
+use super::exact::{ExactTables, JumpBuilder, bytes_per_slot};
 use super::hierarchy::ResolvedGate;
 use super::islands::Islands;
-use super::landmarks::{RegionLandmarks, block_of};
+use super::landmarks::block_of;
 use super::node::{Lookup, Node, TerminalId};
 use super::region_tables::{RegionTables, Repair, Workshop};
 use super::rules::Rules;
@@ -61,7 +61,12 @@ impl Tables {
         self.regions[usize::from(slot)].as_deref().expect("a node's region is loaded")
     }
 
-    pub(crate) fn slot_count(&self) -> usize {
+    /// Copies the region first if a pinned view shares it.
+    pub(super) fn region_mut(&mut self, slot: u16) -> Option<&mut RegionTables> {
+        self.regions[usize::from(slot)].as_mut().map(Arc::make_mut)
+    }
+
+    pub(super) fn slot_count(&self) -> usize {
         self.regions.len()
     }
 
@@ -77,6 +82,15 @@ impl Tables {
     /// In order of key.
     pub(crate) fn regions(&self) -> impl Iterator<Item = (u16, &RegionTables)> {
         self.ordered.values().map(|&slot| (slot, self.region(slot)))
+    }
+
+    /// The block of the first region that passes a test.
+    pub(super) fn find_block(&self, test: impl Fn(&RegionTables) -> bool) -> Option<[i32; 2]> {
+        self.regions().find(|(_, region)| test(region)).map(|(_, region)| block_of(region.key))
+    }
+
+    pub(super) fn regions_in(&self, block: [i32; 2]) -> impl Iterator<Item = (u16, &RegionTables)> {
+        self.regions().filter(move |(_, region)| block_of(region.key) == block)
     }
 
     /// The node at a place, whether or not the profile may use it.
@@ -165,16 +179,11 @@ impl Tables {
         repair: &Repair,
         workshop: &mut Workshop,
     ) -> Result<()> {
-        let Some(&slot) = self.slots.get(&graph.key) else { return Ok(()) };
-        let Some(tables) = self.regions[usize::from(slot)].as_mut().map(Arc::make_mut) else {
-            return Ok(());
-        };
+        let (slot, rules) = (self.slots.get(&graph.key).copied(), Arc::clone(&self.rules));
+        let Some(tables) = slot.and_then(|slot| self.region_mut(slot)) else { return Ok(()) };
         let islands = Arc::clone(&tables.islands);
-        let lost_landmarks = tables.repair(
-            Surface { graph, rules: &self.rules, fixtures, tier: Tier::Base },
-            repair,
-            workshop,
-        )?;
+        let surface = Surface { graph, rules: &rules, fixtures, tier: Tier::Base };
+        let lost_landmarks = tables.repair(surface, repair, workshop)?;
         // A link's far end may have been blocked, which its own region's islands don't show.
         if !Arc::ptr_eq(&islands, &tables.islands) || islands.has_links() {
             self.unlabelled.push(graph.key);
@@ -182,7 +191,7 @@ impl Tables {
         if lost_landmarks {
             self.forget_landmarks(graph.key);
         }
-        if repair.has_base() {
+        if !repair.base.is_empty() {
             self.forget_node_landmarks(graph.key);
         }
         Ok(())
@@ -220,12 +229,6 @@ impl Tables {
         }
         copy.relabel();
         copy
-    }
-
-    pub(super) fn set_landmarks(&mut self, slot: u16, marks: RegionLandmarks) {
-        if let Some(tables) = &mut self.regions[usize::from(slot)] {
-            Arc::make_mut(tables).marks = Some(marks);
-        }
     }
 
     /// Drops the landmarks of a region's whole block, since a new path may have made their
@@ -267,17 +270,10 @@ impl Tables {
         std::mem::take(&mut self.nodes_changed)
     }
 
-    pub(super) fn set_node_landmarks(&mut self, slot: u16, marks: Arc<NodeLandmarks>) {
-        let tables = self.regions[usize::from(slot)].as_mut().map(Arc::make_mut);
-        if let Some(exact) = tables.and_then(|tables| tables.exact.as_mut()) {
-            exact.marks = Some(marks);
-        }
-    }
-
     fn forget_node_landmarks(&mut self, key: RegionKey) {
         self.nodes_changed = true;
         for tables in self.regions.iter_mut().flatten() {
-            if tables.exact.as_ref().is_some_and(|exact| exact.marks.is_some())
+            if tables.node_landmarks().is_some()
                 && block_of(tables.key) == block_of(key)
                 && let Some(exact) = &mut Arc::make_mut(tables).exact
             {

@@ -68,17 +68,6 @@ impl Outline {
         self.ports.binary_search_by_key(&place, |port| port.place).ok().map(|at| at as u32)
     }
 
-    pub(super) fn ways_from(&self, vertex: u32) -> impl Iterator<Item = &Way> {
-        let later = self.ways[self.ways.partition_point(|way| way.from < vertex)..].iter();
-        later.take_while(move |way| way.from == vertex)
-    }
-
-    pub(super) fn doorways_from(&self, vertex: u32) -> impl Iterator<Item = &DoorEdge> {
-        let later =
-            self.doorways[self.doorways.partition_point(|doorway| doorway.from < vertex)..].iter();
-        later.take_while(move |doorway| doorway.from == vertex)
-    }
-
     pub(crate) fn bytes(&self) -> usize {
         size_of_val(&*self.ports)
             + self.edges.bytes()
@@ -88,11 +77,8 @@ impl Outline {
 
     /// Gives a hub to each island that lies on a path between two ports, and returns their number.
     fn add_hubs(&mut self, region: &RegionTables, edges: &mut Vec<(u32, u32, f32)>) -> usize {
-        let islands: Vec<_> = self
-            .ports
-            .iter()
-            .map(|port| region.find(port.place).and_then(|spot| region.island(spot)))
-            .collect();
+        let island = |port: &Port| region.island(region.find(port.place)?);
+        let islands: Vec<_> = self.ports.iter().map(island).collect();
         let count = region.islands.count;
         let [after, before] = [true, false].map(|forward| {
             island_graph(region, forward, |_| true).reached_from(islands.iter().flatten().copied())
@@ -101,18 +87,17 @@ impl Outline {
         let hubs: Vec<_> = (0..count)
             .map(|island| if after[island] && before[island] { next.next() } else { None })
             .collect();
-        for (port, hub) in
-            (0..).zip(islands).filter_map(|(port, island)| Some((port, hubs[island? as usize]?)))
-        {
+        for (port, island) in (0..).zip(islands) {
+            let Some(hub) = island.and_then(|island| hubs[island as usize]) else { continue };
             edges.extend([(port, hub, UNMEASURED_COST), (hub, port, 0.0)]);
         }
         for DoorEdge { from, to, doors } in &region.islands.edges {
-            match (hubs[*from as usize], hubs[*to as usize]) {
-                (Some(from), Some(to)) if doors.is_empty() => edges.push((from, to, 0.0)),
-                (Some(from), Some(to)) => {
-                    self.doorways.push(DoorEdge { from, to, doors: doors.clone() })
-                }
-                _ => {}
+            let (Some(from), Some(to)) = (hubs[*from as usize], hubs[*to as usize]) else {
+                continue;
+            };
+            match doors.is_empty() {
+                true => edges.push((from, to, 0.0)),
+                false => self.doorways.push(DoorEdge { from, to, doors: doors.clone() }),
             }
         }
         self.doorways.sort_by_key(|doorway| doorway.from);
@@ -135,13 +120,11 @@ fn ways_of(region: &RegionTables) -> Vec<(Place, Way)> {
     }
     // Entrances on the region's border may have been thinned and have no gate.
     let steps = region.islands.far.values().flatten().filter(|exit| !exit.is_link);
-    ways.extend(steps.map(|exit| {
+    for exit in steps {
         let cost = if exit.leaves { UNMEASURED_COST } else { f32::INFINITY };
-        (
-            exit.here,
-            Way { from: 0, to: exit.there, cost, is_link: false, doors: exit.doors.clone() },
-        )
-    }));
+        let way = Way { from: 0, to: exit.there, cost, is_link: false, doors: exit.doors.clone() };
+        ways.push((exit.here, way));
+    }
     ways
 }
 
@@ -153,9 +136,8 @@ fn spanner(region: &RegionTables, places: &[Place]) -> Vec<(u32, u32, f32)> {
     let vertex =
         |(port, &place): (u32, &Place)| Some((port, terminals.vertex(region.find(place)?)?));
     let (ports, vertices): (Vec<_>, Vec<_>) = (0..).zip(places).filter_map(vertex).unzip();
-    let (count, mut reversed, mut bellman_ford) =
-        (vertices.len(), Digraph::default(), BellmanFord::default());
-    reversed.reverse(&terminals.graph);
+    let (count, reversed) = (vertices.len(), terminals.graph.reversed());
+    let mut bellman_ford = BellmanFord::default();
     let mut costs = vec![f32::INFINITY; count * count];
     for (first, sinks) in (0..).step_by(LANES).zip(vertices.chunks(LANES)) {
         bellman_ford.run(&terminals.graph, &reversed, sinks.iter().copied().zip(0..));
@@ -168,18 +150,13 @@ fn spanner(region: &RegionTables, places: &[Place]) -> Vec<(u32, u32, f32)> {
     for from in 0..count {
         let row = &costs[from * count..][..count];
         order.clear();
-        order.extend(
-            (0..count)
-                .filter(|&to| to != from && row[to].is_finite())
-                .map(|to| (row[to].to_bits(), to)),
-        );
+        let others = (0..count).filter(|&to| to != from && row[to].is_finite());
+        order.extend(others.map(|to| (row[to].to_bits(), to)));
         order.sort_unstable();
         kept.clear();
         for &(_, to) in &order {
-            if !kept
-                .iter()
-                .any(|&via| row[via] + STRETCH * costs[via * count + to] <= STRETCH * row[to])
-            {
+            let detour = |via: usize| row[via] + STRETCH * costs[via * count + to];
+            if !kept.iter().any(|&via| detour(via) <= STRETCH * row[to]) {
                 kept.push(to);
                 // To a quarter of a cell, as a pack stores it.
                 edges.push((ports[from], ports[to], (row[to] * 4.0).ceil() / 4.0));

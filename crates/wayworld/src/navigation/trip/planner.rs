@@ -16,7 +16,7 @@ use crate::base::space::hash::FastMap;
 use crate::base::space::{Place, RegionKey};
 use crate::navigation::graph::Stamp;
 use crate::navigation::search::{Heuristic, View, Walker};
-use crate::navigation::tables::{DoorEdge, Doors, Node, Tables};
+use crate::navigation::tables::{DoorEdge, Doors, Node, Tables, with_key};
 
 /// A place that a plan passes, and the doors that the move to it enters.
 #[derive(Clone, Debug)]
@@ -25,7 +25,7 @@ pub(crate) struct Step {
     pub doors: Doors,
 }
 
-/// A vertex of the search, by its index in `OutlineGraph::vertices` or `OutlineGraph::arrivals`.
+/// A vertex of the search, by its index in `Planner::vertices` or `Planner::arrivals`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 enum PlanVertex {
     Outline(u32),
@@ -47,7 +47,7 @@ type PlanSearch = DenseSearch<PlanVertex, f32, Option<u32>>;
 /// A port or hub of one of the outlines in use.
 #[derive(Clone, Debug)]
 struct OutlineVertex {
-    /// Its index in `OutlineGraph::outlines`.
+    /// Its index in `Planner::outlines`.
     outline: u32,
     /// The doors that the best move to it enters.
     doors: Doors,
@@ -61,21 +61,16 @@ struct UsedOutline {
     first_vertex: u32,
 }
 
-/// The outlines that a search has reached, as one graph.
 #[derive(Debug, Default)]
-struct OutlineGraph {
+pub(crate) struct Planner {
+    walker: Walker,
     heuristic: Heuristic,
+    /// The outlines that the search has reached, which together form its graph.
     outlines: Vec<UsedOutline>,
     /// Each region's index in `outlines`.
     numbers: FastMap<RegionKey, u32>,
     vertices: Vec<OutlineVertex>,
     arrivals: Vec<Way>,
-}
-
-#[derive(Debug)]
-pub(crate) struct Planner {
-    walker: Walker,
-    graph: OutlineGraph,
     search: PlanSearch,
     /// The cost in cells of the best plan so far. Before there is one, the cost to beat.
     pub below: f32,
@@ -96,34 +91,30 @@ impl Planner {
         below: f32,
         fetch: impl Fn(RegionKey) -> Option<Arc<Outline>>,
     ) -> Option<Self> {
-        let (mut graph, mut search) = (OutlineGraph::default(), PlanSearch::default());
+        let mut planner = Self { walker, below, stamp: view.live.stamp(), ..Self::default() };
+        let mut search = PlanSearch::default();
         let columns = targets.iter().filter_map(|&node| Some(tables.place(node)?.column()));
-        graph.heuristic.set(&tables.rules, columns, &view.shortcuts);
-        let (mut below, mut last) = (below, None);
+        planner.heuristic.set(&tables.rules, columns, &view.shortcuts);
         let groups = targets.chunk_by(|a, b| a.region == b.region).map(|nodes| (nodes, false));
         for (nodes, is_start) in groups.chain([(std::slice::from_ref(&start), true)]) {
             let region = tables.region(nodes[0].region);
-            let UsedOutline { outline, first_vertex } = graph.enter(region.key, &fetch)?;
+            let UsedOutline { outline, first_vertex } = planner.enter(region.key, &fetch)?;
             let spots: Vec<_> = nodes.iter().map(|node| node.spot).collect();
             let ports = outline.ports.iter().map(|port| port.place);
             let costs = port_costs(region, &tables.rules, ports, &spots, walker, is_start);
             for (at, cost) in (first_vertex..).zip(costs) {
-                if !is_start {
-                    graph.vertices[at as usize].to_goal = cost;
-                } else if let Some(total_cost) =
-                    graph.relax(&mut search, tables, at, cost, None, &Doors::default())
-                    && total_cost < below
-                {
-                    (below, last) = (total_cost, Some(at));
+                match is_start {
+                    true => planner.relax(&mut search, tables, at, cost, None, &Doors::default()),
+                    false => planner.vertices[at as usize].to_goal = cost,
                 }
             }
         }
-        Some(Self { walker, graph, search, below, last, stamp: view.live.stamp() })
+        Some(Self { search, ..planner })
     }
 
     /// How many regions' outlines it has used.
     pub(crate) fn regions(&self) -> usize {
-        self.graph.outlines.len()
+        self.outlines.len()
     }
 
     /// Searches until it is done, or gives the region whose outline it must have to go on.
@@ -132,79 +123,76 @@ impl Planner {
         tables: &Tables,
         fetch: impl Fn(RegionKey) -> Option<Arc<Outline>>,
     ) -> Result<(), RegionKey> {
-        let Self { walker, graph, search, below, last, .. } = self;
-        let toll = |doors: &Doors| walker.toll(doors).ok().map(|toll| toll as f32);
+        let mut search = std::mem::take(&mut self.search);
         let ending = search.run(|search, Expansion { vertex, cost, priority }| {
-            if priority >= priority_of(*below) {
-                return ControlFlow::Break(Ok(()));
-            }
-            let parent = match vertex {
-                PlanVertex::Outline(at) => Some(at),
-                PlanVertex::Arrival(_) => search.label(vertex).and_then(|label| label.via),
-            };
-            let mut relax = |graph: &mut OutlineGraph, to, cost, doors: &Doors| {
-                if let Some(total_cost) = graph.relax(search, tables, to, cost, parent, doors)
-                    && total_cost < *below
-                {
-                    (*below, *last) = (total_cost, Some(to));
-                }
-            };
             match vertex {
+                _ if priority >= priority_of(self.below) => return ControlFlow::Break(Ok(())),
+                PlanVertex::Outline(at) => self.expand(search, tables, at, cost),
                 PlanVertex::Arrival(index) => {
-                    let way = graph.arrivals[index as usize].clone();
+                    let way = self.arrivals[index as usize].clone();
                     let key = tables.rules.grid.region_of(way.to);
                     if !tables.catalog.contains(key) {
                         return ControlFlow::Continue(());
                     }
-                    let Some(far) = graph.enter(key, &fetch) else {
+                    let Some(far) = self.enter(key, &fetch) else {
                         return ControlFlow::Break(Err(key));
                     };
                     if let Some(port) = far.outline.port_at(way.to)
                         && !(way.is_link && far.outline.ports[port as usize].sealed)
                     {
-                        relax(graph, far.first_vertex + port, cost, &way.doors);
-                    }
-                }
-                PlanVertex::Outline(at) => {
-                    let UsedOutline { outline, first_vertex } = graph.outline_of(at).clone();
-                    let own = at - first_vertex;
-                    for edge in outline.edges.from(own as usize) {
-                        relax(graph, first_vertex + edge.to, cost + edge.data, &Doors::default());
-                    }
-                    for DoorEdge { to, doors, .. } in outline.doorways_from(own) {
-                        toll(doors)
-                            .inspect(|toll| relax(graph, first_vertex + to, cost + toll, doors));
-                    }
-                    for way in outline.ways_from(own) {
-                        let Some(cost) = toll(&way.doors).map(|toll| cost + way.cost + toll) else {
-                            continue;
-                        };
-                        let arrival = PlanVertex::Arrival(graph.arrivals.len() as u32);
-                        search.relax(arrival, cost, parent, || {
-                            priority_of(cost + graph.estimate(tables, way.to))
-                        });
-                        graph.arrivals.push(way.clone());
+                        let parent = search.label(vertex).and_then(|label| label.via);
+                        self.relax(
+                            search,
+                            tables,
+                            far.first_vertex + port,
+                            cost,
+                            parent,
+                            &way.doors,
+                        );
                     }
                 }
             }
             ControlFlow::Continue(())
         });
+        self.search = search;
         ending.unwrap_or(Ok(()))
     }
 
     /// The ports of the best plan, from the goal's end back to the start's.
     pub(crate) fn steps(&self) -> Option<Vec<Step>> {
-        let step = |at: u32| {
-            Some(Step {
-                place: self.graph.place(at)?,
-                doors: self.graph.vertices[at as usize].doors.clone(),
-            })
-        };
+        let doors = |at: u32| self.vertices[at as usize].doors.clone();
+        let step = |at: u32| Some(Step { place: self.place(at)?, doors: doors(at) });
         Some(path_back(&self.search, Some(self.last?)).filter_map(step).collect())
     }
-}
 
-impl OutlineGraph {
+    /// Relaxes the neighbours of a vertex in its own outline, and queues an arrival for each way.
+    fn expand(&mut self, search: &mut PlanSearch, tables: &Tables, at: u32, cost: f32) {
+        let UsedOutline { outline, first_vertex: first } = self.outline_of(at).clone();
+        let (own, parent) = (at - first, Some(at));
+        for edge in outline.edges.from(own as usize) {
+            self.relax(
+                search,
+                tables,
+                first + edge.to,
+                cost + edge.data,
+                parent,
+                &Doors::default(),
+            );
+        }
+        for DoorEdge { to, doors, .. } in with_key(&outline.doorways, own, |edge| edge.from) {
+            let Ok(toll) = self.walker.toll(doors) else { continue };
+            self.relax(search, tables, first + to, cost + toll as f32, parent, doors);
+        }
+        for way in with_key(&outline.ways, own, |way| way.from) {
+            let Ok(toll) = self.walker.toll(&way.doors) else { continue };
+            let cost = cost + way.cost + toll as f32;
+            let arrival = PlanVertex::Arrival(self.arrivals.len() as u32);
+            search
+                .relax(arrival, cost, parent, || priority_of(cost + self.estimate(tables, way.to)));
+            self.arrivals.push(way.clone());
+        }
+    }
+
     /// Adds a region's outline unless it is in use already. `None` if `fetch` lacks it.
     fn enter(
         &mut self,
@@ -233,8 +221,8 @@ impl OutlineGraph {
         outline.ports.get((at - first_vertex) as usize).map(|port| port.place)
     }
 
-    /// Takes a path to vertex `at` if it is the cheapest so far, and then gives the cost of the
-    /// plan that goes on from there to the goal without leaving the region.
+    /// Takes a path to vertex `at` if it is the cheapest so far. If the goal is in the same region,
+    /// that may complete a better plan.
     fn relax(
         &mut self,
         search: &mut PlanSearch,
@@ -243,13 +231,11 @@ impl OutlineGraph {
         cost: f32,
         parent: Option<u32>,
         doors: &Doors,
-    ) -> Option<f32> {
+    ) {
         let vertex = PlanVertex::Outline(at);
-        if !search
-            .label(vertex)
-            .map_or(cost.is_finite(), |known| known.is_open && cost < known.cost)
-        {
-            return None;
+        let known = search.label(vertex);
+        if !known.map_or(cost.is_finite(), |known| known.is_open && cost < known.cost) {
+            return;
         }
         // A hub has no place, so it takes the heuristic of the last port before it.
         let place =
@@ -257,7 +243,10 @@ impl OutlineGraph {
         let rest = place.map_or(0.0, |place| self.estimate(tables, place));
         search.relax(vertex, cost, parent, || priority_of(cost + rest));
         self.vertices[at as usize].doors = doors.clone();
-        Some(cost + self.vertices[at as usize].to_goal)
+        let whole = cost + self.vertices[at as usize].to_goal;
+        if whole < self.below {
+            (self.below, self.last) = (whole, Some(at));
+        }
     }
 
     fn estimate(&self, tables: &Tables, place: Place) -> f32 {

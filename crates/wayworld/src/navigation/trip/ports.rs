@@ -8,7 +8,7 @@ use crate::base::space::Place;
 use crate::navigation::graph::Spot;
 use crate::navigation::search::Walker;
 use crate::navigation::tables::{
-    Digraph, DistrictIndex, DoorEdge, Doors, RegionTables, Rules, TaggedCost,
+    Digraph, DistrictIndex, DoorEdge, Doors, Hierarchy, RegionTables, Rules, TaggedCost,
 };
 
 /// The paths between a region's live terminals that neither leave it nor pass a door.
@@ -21,26 +21,22 @@ pub(super) struct TerminalGraph<'a> {
 
 impl<'a> TerminalGraph<'a> {
     pub(super) fn new(region: &'a RegionTables) -> Self {
-        let counts = region.live.districts.iter().map(|district| district.terminals.len());
+        let Hierarchy { districts, resolved_gates, .. } = &region.live;
+        let counts = districts.iter().map(|district| district.terminals.len());
         let bases: Vec<_> =
             counts.scan(0, |next, count| Some(std::mem::replace(next, *next + count))).collect();
         let mut graph = Digraph::default();
-        for ((district, resolved_gates), &base) in
-            region.live.districts.iter().zip(&region.live.resolved_gates).zip(&bases)
-        {
+        for ((district, resolved), &base) in districts.iter().zip(resolved_gates).zip(&bases) {
             for (at, terminal) in district.terminals.iter().enumerate() {
                 let within = terminal.group.range().zip(district.terminal_costs(terminal, true));
-                let within = within
-                    .filter(|&(other, _)| other != at)
-                    .map(|(other, cost)| (base + other, cost.get()));
-                let gates =
-                    terminal.gates.clone().filter(|&gate| !district.gates[gate as usize].at_door);
-                let across =
-                    gates.map(|gate| resolved_gates[gate as usize]).filter_map(|resolved| {
-                        resolved.end.map(|(index, other)| {
-                            (bases[index.get()] + usize::from(other), resolved.cost)
-                        })
-                    });
+                let within = within.filter(|&(other, _)| other != at);
+                let within = within.map(|(other, cost)| (base + other, cost.get()));
+                let across = terminal.gates.clone().filter_map(|gate| {
+                    let (resolved, gate) =
+                        (resolved[gate as usize], &district.gates[gate as usize]);
+                    let (index, other) = resolved.end.filter(|_| !gate.at_door)?;
+                    Some((bases[index.get()] + usize::from(other), resolved.cost))
+                });
                 let ways = within.chain(across).filter(|(_, cost)| cost.is_finite());
                 ways.for_each(|(to, cost)| graph.push(to, TaggedCost { cost, tag: 0 }));
                 graph.end_vertex();
@@ -57,11 +53,7 @@ impl<'a> TerminalGraph<'a> {
     /// The cost from the nearest of some nodes to each terminal (`outward`), or from each terminal
     /// to them.
     fn costs(&self, rules: &Rules, nodes: &[Spot], outward: bool) -> DenseSearch<usize, f32, ()> {
-        let mut reversed = Digraph::default();
-        if !outward {
-            reversed.reverse(&self.graph);
-        }
-        let graph = if outward { &self.graph } else { &reversed };
+        let graph = if outward { &self.graph } else { &self.graph.reversed() };
         let mut search = DenseSearch::default();
         for &node in nodes {
             let first = self.bases[DistrictIndex::of(node.stack).get()];

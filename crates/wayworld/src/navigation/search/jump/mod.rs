@@ -50,7 +50,6 @@ pub(super) struct JumpSearch {
     cost_limit: Cost,
     /// Its last jump point.
     found: Option<u32>,
-
     chain: Vec<u32>,
 }
 
@@ -64,10 +63,8 @@ impl JumpSearch {
         self.queue.reset(problem.walk.rules.least_step());
         (self.cost_limit, self.found) = (Cost::MAX, None);
         let landmarks = |node: &Node| problem.walk.tables.region(node.region).node_landmarks();
-        let mut alts = problem
-            .targets
-            .iter()
-            .map(|node| Some(NodeAltHeuristic::of(landmarks(node)?, node.spot)));
+        let alt = |node: &Node| Some(NodeAltHeuristic::of(landmarks(node)?, node.spot));
+        let mut alts = problem.targets.iter().map(alt);
         let first = alts.next().flatten();
         self.alt = first.and_then(|first| alts.try_fold(first, |all, own| all.union(own?)));
         let (column, via) = (problem.walk.column(node), JumpPath::starting_at(UNSEEN));
@@ -101,10 +98,8 @@ impl JumpSearch {
     fn expand(&mut self, problem: Problem<'_>, node: Node, cost: Cost) -> bool {
         let number = self.numbers[self.pages.index_of(node)];
         let point = &mut self.points[number as usize];
-        if cost != point.cost
-            || point.pending == 0
-            || cost.saturating_add(point.bound) >= self.cost_limit
-        {
+        let estimate = cost.saturating_add(point.bound);
+        if cost != point.cost || point.pending == 0 || estimate >= self.cost_limit {
             return false;
         }
         let (column, may_have_links) = (point.column, point.successors == ALL_DIRECTIONS);
@@ -128,9 +123,8 @@ impl JumpSearch {
         let mut node = self.points[first as usize].node;
         path.push(PathStep::start(node));
         while let Some(number) = self.chain.pop() {
-            let JumpPoint { via: JumpPath { long, short, .. }, node: end, .. } =
-                self.points[number as usize];
-            let legs = [long, short];
+            let JumpPoint { via, node: end, .. } = self.points[number as usize];
+            let legs = [via.long, via.short];
             if legs.iter().all(|leg| leg.steps == 0) {
                 push_link(walk, path, &mut walk.at(node), walk.place(end))?;
             }
@@ -186,15 +180,8 @@ impl JumpSearch {
             let by_landmarks = alt.map_or(0, |(alt, all)| alt.lower_bound(walk.rules, all, spot));
             let (cost, bound) = (Cost::MAX, problem.estimate(column).max(by_landmarks));
             *number = self.points.len() as u32;
-            self.points.push(JumpPoint {
-                cost,
-                bound,
-                via,
-                node,
-                column,
-                successors: 0,
-                pending: 0,
-            });
+            let point = JumpPoint { cost, bound, via, node, column, successors: 0, pending: 0 };
+            self.points.push(point);
         }
         let point = &mut self.points[*number as usize];
         if cost < point.cost {

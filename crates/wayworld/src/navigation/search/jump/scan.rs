@@ -6,8 +6,7 @@
 
 use crate::base::space::{Column, Direction, Lattice};
 use crate::navigation::graph::{STACKS_PER_ROW, Spot};
-use crate::navigation::search::problem::Problem;
-use crate::navigation::search::unloaded::UnloadedRegions;
+use crate::navigation::search::problem::{Problem, UnloadedRegions};
 use crate::navigation::tables::{
     Cost, ExactTables, Jump, JumpBuilder, Jumps, Lookup, Node, RegionTables, cell_of, prefetch,
 };
@@ -137,7 +136,7 @@ impl<'a, const IS_HEX: bool> Scan<'a, '_, IS_HEX> {
     #[inline(always)]
     fn stop(&mut self, at: &ScanPoint<'_>, successors: u16, via: JumpPath) {
         if successors != 0 || self.is_target(at) {
-            // Offers are relaxed after the scan, by when their landmark distances are in the cache.
+            // Jump points are relaxed after the scan, by when their distances are in the cache.
             self.exact.marks.iter().for_each(|marks| marks.prefetch(at.spot));
             let (node, column, cost) = (self.node(at.spot), at.column, at.cost);
             self.out.found.push(Successor { node, column, cost, successors, via });
@@ -180,7 +179,7 @@ impl<'a, const IS_HEX: bool> Scan<'a, '_, IS_HEX> {
         Some((steps, jump.successors()))
     }
 
-    /// Takes a single step by reading the nodes. If it leaves the region, this makes the offer
+    /// Takes a single step by reading the nodes. If it leaves the region, this adds the jump point
     /// itself and gives `None`.
     #[inline(never)]
     fn step(
@@ -224,7 +223,7 @@ impl<'a, const IS_HEX: bool> Scan<'a, '_, IS_HEX> {
     fn jumps_to_take(&mut self, spot: Spot) -> Option<&'a Jumps> {
         let (node, targets) = (self.node(spot), self.problem.targets);
         let first = match targets {
-            [single_target] => Some(single_target),
+            [only] => Some(only),
             _ => targets.get(targets.partition_point(|&target| target < node.at_slot(0))),
         };
         first.is_none_or(|target| !target.shares_stack(node)).then(|| self.jumps(spot))
@@ -232,12 +231,8 @@ impl<'a, const IS_HEX: bool> Scan<'a, '_, IS_HEX> {
 
     #[inline(always)]
     fn jumps(&mut self, spot: Spot) -> &'a Jumps {
-        self.exact.jumps(
-            &self.region.live,
-            self.problem.walk.rules,
-            spot.stack,
-            &mut self.out.builder,
-        )
+        let rules = self.problem.walk.rules;
+        self.exact.jumps(&self.region.live, rules, spot.stack, &mut self.out.builder)
     }
 
     #[inline(always)]

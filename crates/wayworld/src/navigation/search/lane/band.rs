@@ -4,7 +4,7 @@
 //! wide as it needs, centred on the route and slid clear of walls. Each walker takes its own
 //! position in the right half of the band. The band is measured at *stations* every few steps.
 
-use crate::base::space::{Column, Place};
+use crate::base::space::Place;
 use crate::navigation::search::line::{Line, follow_uniform};
 use crate::navigation::search::path::PathStep;
 use crate::navigation::search::{Cursor, Walk};
@@ -20,7 +20,7 @@ const HEADING_STEPS: usize = 8;
 const SLOPE: f64 = 0.8;
 
 /// A node of a route at which the room on either side is measured.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, Default)]
 pub(super) struct Station {
     /// Its position in the route.
     pub index: usize,
@@ -43,20 +43,17 @@ impl Station {
     pub(super) fn step_out(&self, walk: &Walk<'_>, mut node: Node, shift: i32) -> (Node, u8) {
         let (lattice, start) = (walk.lattice(), walk.column(node));
         let [x, z] = lattice.center(start);
-        let far: Column = lattice.column_at([
-            x + self.right[0] * f64::from(shift),
-            z + self.right[1] * f64::from(shift),
-        ]);
+        let [dx, dz] = self.right.map(|part| part * f64::from(shift));
+        let far = lattice.column_at([x + dx, z + dz]);
         let weight = walk.cluster(node).weight_at(node.spot.slot, walk.rules);
         let mut line = Line::new(lattice, start, far, true);
         loop {
-            let follow_uniform = follow_uniform(walk, node, &mut line);
-            node = follow_uniform.node;
+            let run = follow_uniform(walk, node, &mut line);
+            node = run.node;
             let Some(direction) = line.next() else { return (node, shift.unsigned_abs() as u8) };
             let is_free =
                 |at: &Cursor<'_>| walk.weight(at) <= weight && !walk.word(at).is_near_door();
-            let step =
-                (!follow_uniform.is_barred).then(|| walk.step(&walk.at(node), direction).found());
+            let step = (!run.is_barred).then(|| walk.step(&walk.at(node), direction).found());
             match step.flatten().filter(|(next, _)| is_free(next)) {
                 Some((next, _)) => node = next.node,
                 None => return (node, lattice.distance(start, walk.column(node)) as u8),
@@ -75,15 +72,7 @@ pub(super) fn place_stations(
     stations: &mut Vec<Station>,
 ) {
     let (lattice, last) = (walk.lattice(), route.len() - 1);
-    let end = |index, along| Station {
-        index,
-        shift: 0,
-        width: 0,
-        room_left: 0.0,
-        room_right: 0.0,
-        right: [0.0; 2],
-        along,
-    };
+    let end = |index, along| Station { index, along, ..Station::default() };
     stations.clear();
     stations.push(end(0, 0.0));
     let (mut along, mut latest) = (0.0, 0);
@@ -100,17 +89,11 @@ pub(super) fn place_stations(
             .map(|at| walk.column(route[at].node));
         let [x, z] = lattice.displacement(from, to);
         let length = (x * x + z * z).sqrt().max(0.5);
-        let mut station = Station {
-            width: width(at.place()),
-            right: [-z / length, x / length],
-            ..end(index, along)
-        };
-        let cells = i32::from(station.width);
-        [station.room_left, station.room_right] =
-            [-cells, cells].map(|shift| match station.width {
-                0 | 1 => 1.0,
-                _ => station.step_out(walk, at.node, shift).1.into(),
-            });
+        let (width, right) = (width(at.place()), [-z / length, x / length]);
+        let mut station = Station { width, right, ..end(index, along) };
+        let room =
+            |shift| if width < 2 { 1.0 } else { station.step_out(walk, at.node, shift).1.into() };
+        [station.room_left, station.room_right] = [-i32::from(width), width.into()].map(room);
         stations.push(station);
         latest = index;
     }

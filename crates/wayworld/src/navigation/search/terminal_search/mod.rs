@@ -130,10 +130,8 @@ impl TerminalSearch {
         self.crossings.clear();
         (self.cost_limit, self.next_check, self.was_near) = (cost_limit, 0.0, false);
         self.connect_targets(problem, &connections.to_targets);
-        let Some((slot, index)) = connections.from_start.first().map(Connection::district_key)
-        else {
-            return;
-        };
+        let Some(start) = connections.from_start.first() else { return };
+        let (slot, index) = start.district_key();
         let (base, district) = self.page(problem, slot, index);
         for (source, connection) in (FROM_START..).zip(&connections.from_start) {
             let first = base + usize::from(district.vertices[connection.vertex].group.first);
@@ -168,8 +166,9 @@ impl TerminalSearch {
         let mut alts = pages_of(&self.firsts).filter_map(|(id, vectors)| {
             let to_target = &self.to_target[vectors];
             let is_connected = to_target.as_flattened().iter().any(|cost| cost.is_finite());
-            let landmarks = walk.tables.region(id.region).marks.as_ref();
-            is_connected.then(|| AltHeuristic::of(landmarks?, id.district, to_target))
+            let marks = walk.tables.region(id.region).marks.as_ref();
+            is_connected
+                .then(|| AltHeuristic::of(marks?, &marks?.live[id.district.get()], to_target))
         });
         // A shortcut between two blocks may have made their landmark distances overestimates.
         let block = |place| block_of(walk.rules.grid.region_of(place));
@@ -385,9 +384,8 @@ fn set_heuristics(
     id: TerminalId,
 ) {
     let region = problem.walk.tables.region(id.region);
-    let landmarks = alt
-        .zip(region.marks.as_ref())
-        .map(|(alt, marks)| (alt, alt.distances_in(marks, id.district)));
+    let landmarks = alt.zip(region.marks.as_ref());
+    let landmarks = landmarks.map(|(alt, marks)| (alt, alt.distances_in(marks, id.district)));
     distance_heuristic(heuristics, &region.live.districts[id.district.get()], problem);
     add_landmarks(heuristics, landmarks, HEURISTIC_WEIGHT);
 }

@@ -74,7 +74,7 @@ pub(super) fn distance_heuristic(
     problem: Problem<'_>,
 ) {
     let rules = problem.walk.rules;
-    let Some(target) = problem.heuristic.single_target() else {
+    let Some(target) = problem.heuristic.single_target else {
         for (bound, terminal) in heuristics.as_flattened_mut().iter_mut().zip(&district.terminals) {
             *bound = rules.approx_cells(problem.estimate(terminal.place.column()));
         }

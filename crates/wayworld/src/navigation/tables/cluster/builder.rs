@@ -8,10 +8,9 @@ use super::uniform::UniformSteps;
 use super::{ARRIVED, Cluster, Gate, LowerOrigin, NO_PATH, Portal};
 use crate::base::space::Direction;
 use crate::navigation::graph::{LinkEnd, Moves, Spot, StackIndex};
-use crate::navigation::tables::bellman_ford::{NO_EDGE, SinkGroup, group_sinks, sink_batch};
+use crate::navigation::tables::bellman_ford::{NO_EDGE, Sinks};
 use crate::navigation::tables::components::Components;
 use crate::navigation::tables::crossings::{Crossing, Crossings};
-use crate::navigation::tables::digraph::sort_distinct;
 use crate::navigation::tables::surface::Surface;
 use crate::navigation::tables::{BellmanFord, Doors, LANES, Rules, Tier};
 
@@ -20,7 +19,8 @@ use crate::navigation::tables::{BellmanFord, Doors, LANES, Rules, Tier};
 pub(crate) struct ClusterBuilder {
     steps: ClusterSteps,
     crossings: Crossings,
-    groups: Vec<SinkGroup>,
+    /// The portals' slots.
+    sinks: Sinks,
     bellman_ford: BellmanFord,
 }
 
@@ -32,13 +32,10 @@ impl ClusterBuilder {
         let spots = (0..stack.slots.len() as u16).map(|slot| Spot { stack: index, slot });
         let is_painted =
             surface.tier == Tier::Live && surface.fixtures.has_paint_near(origin.at(0));
+        let painted = is_painted.then(|| spots.map(|spot| surface.weight(spot)).collect());
         let mut cluster = Cluster {
             slots: surface.filter(index, &stack),
-            painted: if is_painted {
-                spots.map(|s| surface.weight(s)).collect()
-            } else {
-                [].into()
-            },
+            painted: painted.unwrap_or_default(),
             stack,
             origin,
             trees: [].into(),
@@ -58,9 +55,7 @@ impl ClusterBuilder {
                 &mut self.steps;
             self.crossings.choose(surface, index, &cluster.slots, zones, known_zones);
             cluster.components = Components::new(&cluster.slots, forth, components, *are_mutual);
-            cluster
-                .components
-                .add_borders(&cluster.slots, &self.crossings, |spot| surface.graph.slot(spot));
+            cluster.components.add_borders(&cluster.slots, &self.crossings, surface.graph);
             self.connect(surface, &mut cluster);
         }
         Some(cluster)
@@ -73,16 +68,14 @@ impl ClusterBuilder {
         let mut gates: Vec<_> =
             steps.chain(links.filter_map(|end| link_gate(surface, cluster, end))).collect();
         // Until the portals are numbered, a gate's `portal` is its slot.
-        let mut sinks: Vec<_> = gates.iter().map(|gate| gate.portal).collect();
-        sort_distinct(&mut sinks);
-        group_sinks(&mut self.steps.components, cluster.slots.len(), &mut sinks, &mut self.groups);
+        self.sinks.set(gates.iter().map(|gate| gate.portal), &mut self.steps.components);
         let mut rows = 0;
         let portal = |&slot: &u16| {
-            let group = self.groups[usize::from(slot)];
+            let group = self.sinks.groups[usize::from(slot)];
             rows += u32::from(group.len);
             Portal { slot, group, row: rows - u32::from(group.len) }
         };
-        cluster.portals = sinks.iter().map(portal).collect();
+        cluster.portals = self.sinks.vertices.iter().map(portal).collect();
         cluster.costs = vec![f32::INFINITY; rows as usize].into();
         for gate in &mut gates {
             gate.portal =
@@ -90,30 +83,27 @@ impl ClusterBuilder {
         }
         gates.sort_by_key(|gate| gate.portal);
         cluster.gates = gates.into();
-        self.grow_trees(surface.rules, cluster, &sinks);
+        self.grow_trees(surface.rules, cluster);
     }
 
-    /// Fills in the trees and the costs between portals, eight planes at a time. `sinks` are the
-    /// portals' slots.
-    fn grow_trees(&mut self, rules: &Rules, cluster: &mut Cluster, sinks: &[u16]) {
-        let (lattice, count) = (rules.grid.lattice, cluster.slots.len());
-        let planes =
-            cluster.portals.iter().map(|portal| usize::from(portal.group.len)).max().unwrap_or(0);
+    /// Fills in the trees and the costs between portals, eight planes at a time.
+    fn grow_trees(&mut self, rules: &Rules, cluster: &mut Cluster) {
+        let (lattice, count, planes) =
+            (rules.grid.lattice, cluster.slots.len(), self.sinks.widest());
         let mut trees = vec![0; planes * count];
         let mut lower_origins = Vec::new();
         for base in (0..planes).step_by(LANES) {
             let lanes = LANES.min(planes - base);
             let (forth, back) = (&self.steps.forth, self.steps.back());
-            self.bellman_ford.run(forth, back, sink_batch(sinks, &self.groups, base));
+            self.bellman_ford.run(forth, back, self.sinks.batch(base));
             for portal in &cluster.portals {
                 let row = &mut cluster.costs[portal.row as usize..][..portal.group.len.into()];
                 let found = &self.bellman_ford.costs[usize::from(portal.slot)];
                 row.iter_mut().skip(base).zip(found).for_each(|(cost, &found)| *cost = found);
             }
             // Both halves of a byte get the direction, which is right if the cluster is symmetric.
-            for (lane, tree) in
-                trees[base * count..].chunks_exact_mut(count).take(lanes).enumerate()
-            {
+            let batch = trees[base * count..].chunks_exact_mut(count).take(lanes);
+            for (lane, tree) in batch.enumerate() {
                 for (byte, via) in tree.iter_mut().zip(&self.bellman_ford.via) {
                     *byte = (via[lane] as u8 & 15) * 0x11;
                 }
@@ -121,7 +111,7 @@ impl ClusterBuilder {
             if cluster.symmetric {
                 continue;
             }
-            self.bellman_ford.run(back, forth, sink_batch(sinks, &self.groups, base));
+            self.bellman_ford.run(back, forth, self.sinks.batch(base));
             for lane in 0..lanes {
                 for (index, via) in (0..).zip(&self.bellman_ford.via) {
                     let at = (base + lane) * count + usize::from(index);
@@ -139,7 +129,7 @@ impl ClusterBuilder {
                 }
             }
         }
-        for (portal, &slot) in sinks.iter().enumerate() {
+        for (portal, &slot) in self.sinks.vertices.iter().enumerate() {
             trees[cluster.plane_of(portal) * count + usize::from(slot)] = ARRIVED * 0x11;
         }
         (cluster.trees, cluster.lower_origins) = (trees.into(), lower_origins.into());

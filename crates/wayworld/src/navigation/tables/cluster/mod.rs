@@ -21,7 +21,7 @@ use super::bellman_ford::SinkGroup;
 use super::components::Components;
 use super::cpu::prefetch;
 use super::doors::Doors;
-use super::node::{cell_column, cell_of};
+use super::node::cell_of;
 use super::rules::Rules;
 use crate::base::space::{Column, Direction, Place};
 use crate::navigation::graph::{CELLS, Moves, Slot, Stack, StackIndex};
@@ -151,7 +151,7 @@ impl Cluster {
 
     #[inline]
     pub(crate) fn column_of(&self, cell: u8) -> Column {
-        cell_column(self.origin, cell)
+        Column::new(self.origin.x + i32::from(cell & 15), self.origin.z + i32::from(cell >> 4))
     }
 
     /// The place of one of its own nodes.

@@ -36,13 +36,8 @@ pub(crate) fn each_portal_cost(
     };
     let forwards = outward || cluster.symmetric;
     if let Some(weight) = cluster.uniform_weight.filter(|_| forwards) {
-        return each_uniform_cost(
-            cluster,
-            rules,
-            rules.flat_costs(weight.get()),
-            node as u8,
-            &mut arrive,
-        );
+        let costs = rules.flat_costs(weight.get());
+        return each_uniform_cost(cluster, rules, costs, node as u8, &mut arrive);
     }
     for plane in 0..cluster.trees.len() / cluster.slots.len() {
         if let Some((index, cost)) = follow_tree(cluster, rules, plane, node, forwards) {

@@ -8,8 +8,8 @@ use super::uniform::UniformSteps;
 use crate::base::space::{Direction, SHORT_DIRECTIONS};
 use crate::navigation::graph::{CELLS, DoorId, Moves, Slot, Spot, StackIndex, Word};
 use crate::navigation::tables::digraph::DisjointSets;
-use crate::navigation::tables::surface::Surface;
-use crate::navigation::tables::{Digraph, Rules, TaggedCost, Tier};
+use crate::navigation::tables::surface::{Surface, exits_where};
+use crate::navigation::tables::{Digraph, Rules, TaggedCost};
 
 /// What the steps from and to one slot depend on.
 #[derive(Clone, Copy)]
@@ -51,9 +51,8 @@ impl ClusterSteps {
         let has_ghosts = cluster.slots.iter().any(|slot| slot.is_ghost());
         (cluster.floor, cluster.uniform_weight) = self.level(rules, &cluster.slots);
         let is_regular = cluster.uniform_weight.is_some() && !has_ghosts;
-        let costs = rules
-            .flat_costs(cluster.uniform_weight.map_or(0, u16::from))
-            .map(|c| rules.edge_cells(c));
+        let costs = rules.flat_costs(cluster.uniform_weight.map_or(0, u16::from));
+        let costs = costs.map(|cost| rules.edge_cells(cost));
         let opposites: [u16; 16] =
             std::array::from_fn(|d| lattice.opposite(Direction(d as u8)).bit());
         (cluster.symmetric, self.are_mutual) = (true, true);
@@ -109,11 +108,9 @@ impl ClusterSteps {
                 && !(state.word.is_near_door() || state.word.has_link() || has_ghosts)
                 && state.exits & !inside == 0;
             cluster.symmetric &= is_mutual || is_passed_by;
-            if let Some(all) =
-                uniform_exits.get_mut(usize::from(index)).filter(|_| !state.word.is_near_door())
-            {
-                *all = uniform
-                    | uniform_exits_out(surface, spot, slot, state.exits & !inside, state.weight);
+            if usize::from(index) < CELLS && !state.word.is_near_door() {
+                let out = uniform_exits_out(surface, spot, state.exits & !inside, state.weight);
+                uniform_exits[usize::from(index)] = uniform | out;
             }
         }
         let exits = std::array::from_fn(|cell| self.states[cell].exits);
@@ -128,15 +125,13 @@ impl ClusterSteps {
         self.zones.clear();
         self.states.clear();
         for (index, &slot) in (0..).zip(cluster.slots.iter()) {
-            let word = match surface.tier {
-                Tier::Live => cluster.stack.word(index),
-                Tier::Base => Word::default(),
-            };
+            let spot = Spot { stack, slot: index };
+            let word = surface.word(spot);
             let exits = if slot.is_own() { slot.exits() & !word.blocked() } else { 0 };
             let weight = cluster.weight(index, slot, surface.rules);
             self.states.push(SlotSteps { exits, weight, word });
             self.zones.push(match word.is_near_door() {
-                true => surface.zone(Spot { stack, slot: index }, &mut self.known_zones),
+                true => surface.zone(spot, &mut self.known_zones),
                 false => 0,
             });
         }
@@ -160,10 +155,9 @@ impl ClusterSteps {
         let (lattice, zone) = (surface.rules.grid.lattice, self.zones[usize::from(spot.slot)]);
         let mut leaves =
             |d| surface.zone(surface.graph.follow(spot, d), &mut self.known_zones) != zone;
-        let past = Direction::each(exits).filter(|&d| {
+        exits_where(exits, |d| {
             leaves(d) || d.is_long() && lattice.flanks(d).into_iter().any(&mut leaves)
-        });
-        past.fold(0, |mask, direction| mask | direction.bit())
+        })
     }
 }
 
@@ -175,12 +169,11 @@ fn is_uniform(rules: &Rules, to: u16, [from_weight, to_weight]: [u16; 2], rise: 
 
 /// The uniform steps among some `exits` that leave the cluster.
 #[inline]
-fn uniform_exits_out(surface: Surface<'_>, from: Spot, slot: Slot, exits: u16, weight: u16) -> u16 {
-    let is_uniform = |&direction: &Direction| {
+fn uniform_exits_out(surface: Surface<'_>, from: Spot, exits: u16, weight: u16) -> u16 {
+    exits_where(exits, |direction| {
         let to = surface.graph.follow(from, direction);
         let end = surface.graph.slot(to);
-        let rise = end.floor - slot.floor;
+        let rise = end.floor - surface.graph.slot(from).floor;
         end.is_own() && is_uniform(surface.rules, to.slot, [weight, surface.weight(to)], rise)
-    };
-    Direction::each(exits).filter(is_uniform).fold(0, |mask, direction| mask | direction.bit())
+    })
 }

@@ -3,6 +3,8 @@
 //! A step is uniform if it is not blocked or near a door, joins the top floors of two columns of
 //! the same region, has the same weight at both ends, and has no cost for its rise.
 
+use std::array::from_fn;
+
 use crate::base::space::{Direction, Lattice, MAX_DIRECTIONS};
 use crate::navigation::graph::CELLS;
 
@@ -40,10 +42,9 @@ impl UniformSteps {
     /// Takes two masks of directions for each cell: the `exits` that are not blocked, and those of
     /// them that are uniform.
     pub(super) fn new(lattice: Lattice, exits: &[u16; CELLS], uniform: &[u16; CELLS]) -> Self {
+        let along = |direction: usize| board(|cell| uniform[cell] >> direction & 1 == 1);
         Self {
-            by_direction: std::array::from_fn(|index| {
-                board(|cell| uniform[cell] >> index & 1 == 1)
-            }),
+            by_direction: from_fn(along),
             mixed: board(|cell| exits[cell] != uniform[cell]),
             open: board(|cell| uniform[cell] == lattice.all_exits()),
         }
@@ -53,12 +54,11 @@ impl UniformSteps {
 #[inline(always)]
 fn board(has: impl Fn(usize) -> bool) -> Board {
     // The multiplication gathers the low bits of eight bytes in the top one.
-    let flags: [u8; CELLS] = std::array::from_fn(|cell| has(cell).into());
-    let bytes: [u8; CELLS / 8] = std::array::from_fn(|at| {
-        (u64::from_le_bytes(flags.as_chunks().0[at]).wrapping_mul(0x0102_0408_1020_4080) >> 56)
-            as u8
-    });
-    std::array::from_fn(|word| u64::from_le_bytes(bytes.as_chunks().0[word]))
+    let flags: [u8; CELLS] = from_fn(|cell| has(cell).into());
+    let gather =
+        |eight| (u64::from_le_bytes(eight).wrapping_mul(0x0102_0408_1020_4080) >> 56) as u8;
+    let bytes: [u8; CELLS / 8] = from_fn(|at| gather(flags.as_chunks().0[at]));
+    from_fn(|word| u64::from_le_bytes(bytes.as_chunks().0[word]))
 }
 
 #[inline(always)]

@@ -5,9 +5,9 @@ use super::{
     TerminalOffsets,
 };
 use crate::base::space::{Column, Lattice};
-use crate::navigation::tables::bellman_ford::{SinkGroup, group_sinks, sink_batch};
-use crate::navigation::tables::cluster::{Clusters, Gate, Portal};
-use crate::navigation::tables::digraph::DisjointSets;
+use crate::navigation::tables::bellman_ford::{SinkGroup, Sinks};
+use crate::navigation::tables::cluster::{Clusters, Gate};
+use crate::navigation::tables::digraph::{DisjointSets, with_key};
 use crate::navigation::tables::{BellmanFord, Digraph, LANES, TaggedCost};
 use crate::{Error, Result};
 
@@ -24,9 +24,8 @@ pub(crate) struct DistrictBuilder {
     edges: Digraph<TaggedCost>,
     reversed: Digraph<TaggedCost>,
     components: DisjointSets,
-    groups: Vec<SinkGroup>,
     /// The vertices that are terminals.
-    sinks: Vec<u16>,
+    sinks: Sinks,
     /// The gates of the terminals, each after its vertex, in order of vertex.
     outer: Vec<(u16, Gate)>,
     bellman_ford: BellmanFord,
@@ -43,19 +42,17 @@ impl DistrictBuilder {
         for (position, stack) in index.stacks().enumerate() {
             district.firsts[position] = vertices.len() as u16;
             let Some(cluster) = &clusters[stack.get()] else { continue };
-            let vertex = |(index, portal): (usize, &Portal)| {
-                let plane = cluster.plane_of(index) as u16;
+            vertices.extend(cluster.portals.iter().enumerate().map(|(at, portal)| {
                 DistrictVertex {
                     stack,
                     slot: portal.slot,
                     cell: cluster.cell_at(portal.slot),
-                    plane,
+                    plane: cluster.plane_of(at) as u16,
                     group: SinkGroup::default(),
                     row: 0,
                     terminal: NO_TERMINAL,
                 }
-            };
-            vertices.extend(cluster.portals.iter().enumerate().map(vertex));
+            }));
             slots += cluster.slots.len();
         }
         if vertices.len() >= usize::from(NO_TERMINAL) {
@@ -68,7 +65,7 @@ impl DistrictBuilder {
             self.list_edges(clusters, index, &district, false);
         }
         let mut row = 0;
-        for (vertex, &group) in district.vertices.iter_mut().zip(&self.groups) {
+        for (vertex, &group) in district.vertices.iter_mut().zip(&self.sinks.groups) {
             (vertex.group, vertex.row) = (group, row);
             row += u32::from(group.len);
         }
@@ -103,9 +100,8 @@ impl DistrictBuilder {
                 clusters[stack.get()].as_ref().filter(|_| DistrictIndex::of(stack) == index)?;
             Some(district.vertex(stack, cluster.portal_at(cluster.find(gate.there)?)?))
         };
-        for (stack, cluster) in
-            index.stacks().filter_map(|s| Some((s, clusters[s.get()].as_ref()?)))
-        {
+        for stack in index.stacks() {
+            let Some(cluster) = &clusters[stack.get()] else { continue };
             let (first, mut gates) = (district.vertex(stack, 0), cluster.gates.iter().peekable());
             for (portal, entry) in cluster.portals.iter().enumerate() {
                 let vertex = first + portal;
@@ -115,11 +111,9 @@ impl DistrictBuilder {
                         self.components.union(vertex, to);
                     }
                 };
-                entry
-                    .group
-                    .range()
-                    .zip(cluster.costs_from(portal))
-                    .for_each(|(to, &cost)| connect(first + to, cost));
+                for (to, &cost) in entry.group.range().zip(cluster.costs_from(portal)) {
+                    connect(first + to, cost);
+                }
                 while let Some(gate) = gates.next_if(|gate| usize::from(gate.portal) == portal) {
                     match inner_end(gate) {
                         Some(to) => connect(to, gate.cost),
@@ -129,62 +123,43 @@ impl DistrictBuilder {
                 self.edges.end_vertex();
             }
         }
-        self.sinks.clear();
-        self.sinks.extend(self.outer.iter().map(|&(vertex, _)| vertex));
-        self.sinks.dedup();
-        group_sinks(
-            &mut self.components,
-            district.vertices.len(),
-            &mut self.sinks,
-            &mut self.groups,
-        );
-        self.groups.iter().map(|group| usize::from(group.len)).sum()
+        self.sinks.set(self.outer.iter().map(|&(vertex, _)| vertex), &mut self.components);
+        self.sinks.groups.iter().map(|group| usize::from(group.len)).sum()
     }
 
     fn list_terminals(&mut self, clusters: Clusters<'_>, district: &mut District) {
-        let (mut terminals, mut gates) =
-            (Vec::with_capacity(self.sinks.len()), Vec::with_capacity(self.outer.len()));
-        for &vertex in &self.sinks {
+        let mut terminals = Vec::with_capacity(self.sinks.vertices.len());
+        let mut gates = Vec::with_capacity(self.outer.len());
+        for &vertex in &self.sinks.vertices {
             let entry = &mut district.vertices[usize::from(vertex)];
             let Some(cluster) = &clusters[entry.stack.get()] else { continue };
             let place = cluster.place(cluster.slot(entry.slot));
-            let own = self.outer[self.outer.partition_point(|&(at, _)| at < vertex)..].iter();
-            let first = gates.len() as u32;
-            gates.extend(own.take_while(|&&(at, _)| at == vertex).map(|(_, gate)| gate.clone()));
+            let (own, first) = (with_key(&self.outer, vertex, |&(at, _)| at), gates.len() as u32);
+            gates.extend(own.iter().map(|(_, gate)| gate.clone()));
             entry.terminal = terminals.len() as u16;
-            let (group, row) = (entry.group, entry.row);
-            terminals.push(Terminal {
-                place,
-                vertex,
-                group,
-                row,
-                gates: first..gates.len() as u32,
-            });
+            let (group, row, gates) = (entry.group, entry.row, first..gates.len() as u32);
+            terminals.push(Terminal { place, vertex, group, row, gates });
         }
         (district.terminals, district.gates) = (terminals.into(), gates.into());
     }
 
     fn path_table(&mut self, district: &District, entries: usize, outward: bool) -> PathTable {
-        let mut path_table = PathTable {
-            costs: vec![PackedCost::new(0.0); entries].into(),
-            hops: vec![0; entries].into(),
-        };
+        let (mut costs, mut hops) = (vec![PackedCost::new(0.0); entries], vec![0; entries]);
         let (graph, reversed, shift) = match outward {
             true => (&self.edges, &self.reversed, 0),
             false => (&self.reversed, &self.edges, 16),
         };
-        let widest = self.groups.iter().map(|group| usize::from(group.len)).max().unwrap_or(0);
-        for base in (0..widest).step_by(LANES) {
-            self.bellman_ford.run(graph, reversed, sink_batch(&self.sinks, &self.groups, base));
+        for base in (0..self.sinks.widest()).step_by(LANES) {
+            self.bellman_ford.run(graph, reversed, self.sinks.batch(base));
             for (at, vertex) in district.vertices.iter().enumerate() {
                 for lane in 0..usize::from(vertex.group.len).saturating_sub(base).min(LANES) {
                     let entry = vertex.row as usize + base + lane;
-                    path_table.costs[entry] = PackedCost::new(self.bellman_ford.costs[at][lane]);
-                    path_table.hops[entry] = (self.bellman_ford.via[at][lane] >> shift) as u16;
+                    costs[entry] = PackedCost::new(self.bellman_ford.costs[at][lane]);
+                    hops[entry] = (self.bellman_ford.via[at][lane] >> shift) as u16;
                 }
             }
         }
-        path_table
+        PathTable { costs: costs.into(), hops: hops.into() }
     }
 }
 

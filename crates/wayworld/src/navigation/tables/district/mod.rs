@@ -194,11 +194,10 @@ impl District {
     }
 
     pub(crate) fn bytes(&self) -> usize {
-        let table = [&self.to].into_iter().chain(&self.from);
+        let bytes_of = |table: &PathTable| size_of_val(&*table.costs) + size_of_val(&*table.hops);
         size_of::<Self>()
-            + table
-                .map(|table| size_of_val(&*table.costs) + size_of_val(&*table.hops))
-                .sum::<usize>()
+            + bytes_of(&self.to)
+            + self.from.as_ref().map_or(0, bytes_of)
             + size_of_val(&*self.vertices)
             + size_of_val(&*self.terminals)
             + size_of_val(&*self.offsets)

@@ -12,8 +12,7 @@ use super::successors::{Neighborhood, RankedStep};
 use crate::base::space::{Direction, Lattice};
 use crate::level::terrain::TerrainKind;
 use crate::navigation::graph::StackIndex;
-use crate::navigation::tables::Rules;
-use crate::navigation::tables::hierarchy::Hierarchy;
+use crate::navigation::tables::{Hierarchy, Rules};
 
 /// The successors of a node at which a search must stop and try every exit and link.
 pub(crate) const ALL_DIRECTIONS: u16 = 0xfff;
@@ -120,29 +119,22 @@ impl JumpBuilder {
                 let to = around.spot(step.to);
                 let far = live.cluster(to.stack);
                 let end = far.slot(to.slot);
-                let successors = successors
-                    .filter(|_| !far.stack.word(to.slot).has_link())
-                    .unwrap_or(ALL_DIRECTIONS);
-                let (weight, sheet) =
-                    (rules.weight(slot.kind), u32::from(far.stack.sheet_of(to.slot)));
+                let has_link = || far.stack.word(to.slot).has_link();
+                let successors = successors.filter(|_| !has_link()).unwrap_or(ALL_DIRECTIONS);
+                let weights = [cluster.weight(index, slot, rules), far.weight(to.slot, end, rules)];
+                let sheet = u32::from(far.stack.sheet_of(to.slot));
                 let is_regular = end.is_own()
-                    && [cluster.weight(index, slot, rules), far.weight(to.slot, end, rules)]
-                        == [weight; 2]
+                    && weights == [rules.weight(slot.kind); 2]
                     && (end.floor == slot.floor || !rules.has_height_costs())
                     && sheet < 1 << (32 - SHEET_SHIFT);
-                let fields = 1 << STEPS_SHIFT
-                    | (slot.kind.index() as u32) << KIND_SHIFT
-                    | sheet << SHEET_SHIFT;
-                let is_inside = to.stack == stack && end.is_own();
-                drafts[usize::from(step.direction)] = DraftJump {
-                    jump: if is_regular {
-                        Jump(fields | u32::from(successors))
-                    } else {
-                        Jump::irregular(successors)
-                    },
-                    next: (is_regular && is_inside).then_some(to.slot),
-                    is_inside,
+                let terrain = (slot.kind.index() as u32) << KIND_SHIFT | sheet << SHEET_SHIFT;
+                let jump = match is_regular {
+                    true => Jump(terrain | 1 << STEPS_SHIFT | u32::from(successors)),
+                    false => Jump::irregular(successors),
                 };
+                let is_inside = to.stack == stack && end.is_own();
+                let next = (is_regular && is_inside).then_some(to.slot);
+                drafts[usize::from(step.direction)] = DraftJump { jump, next, is_inside };
             };
             if !self.around.each_step(live, rules, index.into(), note) && slot.is_own() {
                 Direction::each(slot.exits())

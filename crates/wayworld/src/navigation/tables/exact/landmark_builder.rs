@@ -14,7 +14,7 @@ use std::sync::Arc;
 use super::landmarks::{NODE_LANDMARKS, NodeDistances, NodeLandmarks};
 use super::undirected::UndirectedGraph;
 use crate::navigation::graph::{STACKS, Spot, StackIndex};
-use crate::navigation::tables::{BucketQueue, Cost, Node, Tables, Tier, block_of};
+use crate::navigation::tables::{BucketQueue, Cost, Node, Tables, Tier};
 
 /// The numbers of the first flood and the last.
 const FIND_COMPONENTS: usize = 1;
@@ -72,18 +72,14 @@ impl NodeSurvey {
     /// A builder for the first block whose regions have exact tables without landmarks, if there is
     /// one.
     pub(crate) fn next(tables: &Tables) -> Option<Self> {
-        let mut regions = tables.regions().map(|(_, region)| region);
-        let unmeasured = regions.find(|region| {
-            region.exact.as_ref().is_some_and(|_| region.node_landmarks().is_none())
-        });
-        let block = block_of(unmeasured?.key);
+        let block = tables
+            .find_block(|region| region.exact.as_ref().is_some_and(|it| it.marks.is_none()))?;
         let (mut stacks, mut by_stack) = (Vec::new(), vec![Vec::new(); tables.slot_count()]);
-        for (slot, region) in tables.regions().filter(|(_, region)| block_of(region.key) == block) {
+        for (slot, region) in tables.regions_in(block) {
             by_stack[usize::from(slot)] = vec![StackStates::default(); STACKS];
-            let present =
-                StackIndex::all().filter(|stack| region.live.clusters[stack.get()].is_some());
-            stacks
-                .extend(present.map(|stack| Node { region: slot, spot: Spot { stack, slot: 0 } }));
+            for stack in StackIndex::all().filter(|at| region.live.clusters[at.get()].is_some()) {
+                stacks.push(Node { region: slot, spot: Spot { stack, slot: 0 } });
+            }
         }
         let (graph, mut queue) = (UndirectedGraph::new(block), BucketQueue::default());
         queue.reset(tables.rules.least_step());
@@ -97,10 +93,9 @@ impl NodeSurvey {
             if let Some((cost, node)) = self.queue.pop() {
                 self.expand(tables, node, cost);
             } else if self.flood <= FIND_COMPONENTS && self.next_stack < self.stacks.len() {
-                let work = if self.flood == 0 {
-                    self.list_stack(tables)
-                } else {
-                    self.seek_component(tables)
+                let work = match self.flood {
+                    0 => self.list_stack(tables),
+                    _ => self.seek_component(tables),
                 };
                 *budget = budget.saturating_sub(work);
             } else if self.flood < FROM_BORDER {
@@ -117,9 +112,9 @@ impl NodeSurvey {
         let stack = self.stacks[self.next_stack];
         self.next_stack += 1;
         let count = self.graph.list(tables, stack);
+        let unreached = FloodState { nearest_landmark: u16::MAX, ..FloodState::default() };
         *stack_states(&mut self.by_stack, stack) = StackStates {
-            states: vec![FloodState { nearest_landmark: u16::MAX, ..FloodState::default() }; count]
-                .into(),
+            states: vec![unreached; count].into(),
             distances: vec![NodeDistances([u16::MAX; NODE_LANDMARKS + 1]); count].into(),
         };
         2 * count as u64
@@ -184,12 +179,11 @@ impl NodeSurvey {
                 0
             }
             _ => {
-                let is_new = distances[at].0[*flood - FIND_COMPONENTS - 1] == u16::MAX;
-                distances[at].0[*flood - FIND_COMPONENTS - 1] = units(self.scale);
-                state.nearest_landmark = state.nearest_landmark.min(units(self.scale));
-                if is_new {
+                let (distance, own) = (units(self.scale), *flood - FIND_COMPONENTS - 1);
+                state.nearest_landmark = state.nearest_landmark.min(distance);
+                if std::mem::replace(&mut distances[at].0[own], distance) == u16::MAX {
                     // A float's bits are about its logarithm, and the same on every platform.
-                    state.remoteness += f32::from(units(self.scale).max(1)).to_bits() >> 8;
+                    state.remoteness += f32::from(distance.max(1)).to_bits() >> 8;
                 }
                 if *flood % 2 == 0 {
                     state.nearest_landmark.into()
@@ -210,10 +204,10 @@ impl NodeSurvey {
     pub(crate) fn install(self, tables: &mut Tables) {
         for (slot, by_stack) in (0..).zip(self.by_stack).filter(|(_, all)| !all.is_empty()) {
             let stacks = by_stack.into_iter().map(|stack_states| stack_states.distances).collect();
-            tables.set_node_landmarks(
-                slot,
-                Arc::new(NodeLandmarks { block: self.graph.block, scale: self.scale, stacks }),
-            );
+            let marks = NodeLandmarks { block: self.graph.block, scale: self.scale, stacks };
+            if let Some(exact) = tables.region_mut(slot).and_then(|region| region.exact.as_mut()) {
+                exact.marks = Some(Arc::new(marks));
+            }
         }
     }
 }

@@ -10,8 +10,7 @@
 
 use crate::base::space::{Direction, MAX_DIRECTIONS};
 use crate::navigation::graph::{Moves, Spot, StackIndex};
-use crate::navigation::tables::hierarchy::Hierarchy;
-use crate::navigation::tables::{Cost, Rules};
+use crate::navigation::tables::{Cost, Hierarchy, Rules};
 
 /// A path's rank, where less is better. From the high bits down: its cost, two bits that count its
 /// steps, and four bits for each step's direction.
@@ -122,11 +121,8 @@ impl Neighborhood {
                 let rank = first.rank_before(2) + second.rank_before(1);
                 mask | u16::from(self.ranks[second.to as usize] == rank) << second.direction
             });
-            found(
-                self,
-                first,
-                Some(successors).filter(|_| !self.exits[first.to as usize].is_opaque),
-            );
+            let is_known = !self.exits[first.to as usize].is_opaque;
+            found(self, first, is_known.then_some(successors));
         }
         self.reached.iter().for_each(|&at| self.ranks[at as usize] = UNRANKED);
         !self.exits[node as usize].is_opaque

@@ -29,18 +29,17 @@ impl UndirectedGraph {
         for (index, &slot) in (0..).zip(cluster.slots.iter()) {
             let node = stack.at_slot(index);
             let key = tables.rules.grid.region_of(cluster.place(slot));
-            if slot.is_ghost()
-                && (block_of(key) != self.block || tables.slot_of(key).found().is_none())
-            {
+            let is_measured =
+                || block_of(key) == self.block && tables.slot_of(key).found().is_some();
+            if slot.is_ghost() && !is_measured() {
                 self.list_border(tables, node, cluster.place(slot));
             }
             for direction in Direction::each(if slot.is_own() { slot.exits() } else { 0 }) {
                 let Some((to, cost)) = self.step(tables, node, slot, direction) else { continue };
-                let (far, back) = (base_cluster(tables, to), lattice.opposite(direction));
-                let end = far.slot(to.spot.slot);
-                if end.exits() & back.bit() == 0
-                    || self.step(tables, to, end, back) != Some((node, cost))
-                {
+                let (end, back) =
+                    (base_cluster(tables, to).slot(to.spot.slot), lattice.opposite(direction));
+                let has_exit_back = end.exits() & back.bit() != 0;
+                if !has_exit_back || self.step(tables, to, end, back) != Some((node, cost)) {
                     one_way.push((to, (node, cost)));
                 }
             }
@@ -109,10 +108,9 @@ impl UndirectedGraph {
         let (spot, far) =
             hierarchy.follow(Moves::of(rules.grid.lattice), from.spot, slot, direction);
         let end = far.slot(spot.slot);
-        let to = if end.is_ghost() {
-            self.locate(tables, far.place(end))?
-        } else {
-            Node { spot, ..from }
+        let to = match end.is_ghost() {
+            true => self.locate(tables, far.place(end))?,
+            false => Node { spot, ..from },
         };
         let (weights, rise) =
             ([slot, end].map(|slot| rules.weight(slot.kind)), end.floor - slot.floor);

@@ -7,9 +7,10 @@
 
 use std::cmp::Reverse;
 use std::collections::BinaryHeap;
+use std::sync::Arc;
 
-use super::{DistanceRows, LANDMARKS, RegionLandmarks, block_of};
-use crate::navigation::tables::{DISTRICTS, DistrictIndex, Tables, TerminalId, Tier};
+use super::{DistanceRows, LANDMARKS, RegionLandmarks};
+use crate::navigation::tables::{DISTRICTS, District, DistrictIndex, Tables, TerminalId, Tier};
 
 /// A component with fewer terminals is quick to search without landmarks.
 const MIN_COMPONENT_SIZE: usize = 24;
@@ -19,7 +20,6 @@ const MIN_COMPONENT_SIZE: usize = 24;
 #[derive(Debug, Default)]
 pub(crate) struct Survey {
     block: [i32; 2],
-    slots: Vec<u16>,
     /// For each region slot in the block and each district, the number of its first terminal.
     bases: Vec<Option<[usize; DISTRICTS]>>,
     /// This list and the next three have an entry for each terminal.
@@ -51,29 +51,20 @@ struct OpenTerminal {
 impl Survey {
     /// A builder for the first block that lacks landmarks, if any does.
     pub(crate) fn next(tables: &Tables) -> Option<Self> {
-        let block = tables
-            .regions()
-            .find(|(_, region)| region.marks.is_none())
-            .map(|(_, r)| block_of(r.key))?;
-        let (mut slots, mut ids, mut bases) =
-            (Vec::new(), Vec::new(), vec![None; tables.slot_count()]);
-        for (slot, region) in tables.regions().filter(|(_, region)| block_of(region.key) == block) {
-            slots.push(slot);
+        let block = tables.find_block(|region| region.marks.is_none())?;
+        let (mut ids, mut bases) = (Vec::new(), vec![None; tables.slot_count()]);
+        for (slot, region) in tables.regions_in(block) {
             bases[usize::from(slot)] = Some(std::array::from_fn(|at| {
                 let (first, district) = (ids.len(), DistrictIndex(at as u8));
                 let count = region.tier(Tier::Base).districts[at].terminals.len() as u16;
-                ids.extend((0..count).map(|terminal| TerminalId {
-                    region: slot,
-                    district,
-                    terminal,
-                }));
+                let id = |terminal| TerminalId { region: slot, district, terminal };
+                ids.extend((0..count).map(id));
                 first
             }));
         }
         let count = ids.len();
         Some(Self {
             block,
-            slots,
             bases,
             ids,
             distances: vec![[0.0; LANDMARKS]; count],
@@ -172,27 +163,25 @@ impl Survey {
         let scale =
             finite.fold(64.0_f32, |most, &distance| most.max(distance)) / f32::from(i16::MAX / 2);
         let packed = |at: usize| {
-            let landmark = |landmark| {
-                self.distances[at]
-                    .get(landmark)
-                    .map_or(self.components[at] as i16, |d: &f32| (d / scale) as i16)
-            };
-            std::array::from_fn(landmark)
+            std::array::from_fn(|landmark| match self.distances[at].get(landmark) {
+                Some(distance) => (distance / scale) as i16,
+                None => self.components[at] as i16,
+            })
         };
-        for &slot in &self.slots {
-            let (region, bases) =
-                (tables.region(slot), self.bases[usize::from(slot)].unwrap_or([0; DISTRICTS]));
-            let districts = region.tier(Tier::Base).districts.iter().zip(bases);
-            let base: Vec<_> = districts
-                .map(|(district, first)| {
-                    DistanceRows::list(district.terminals.len(), |at| packed(first + at))
-                })
-                .collect();
+        let rules = Arc::clone(&tables.rules);
+        for (slot, bases) in (0..).zip(&self.bases).filter_map(|(slot, all)| Some((slot, (*all)?)))
+        {
+            let Some(region) = tables.region_mut(slot) else { continue };
+            let rows = |(district, first): (&Arc<District>, usize)| {
+                DistanceRows::list(district.terminals.len(), |at| packed(first + at))
+            };
+            let base: Vec<_> =
+                region.tier(Tier::Base).districts.iter().zip(bases).map(rows).collect();
             let mut marks = RegionLandmarks { block: self.block, scale, live: base.clone(), base };
-            let base = region.tier(Tier::Base);
-            DistrictIndex::all()
-                .for_each(|index| marks.derive_live(base, &region.live, &tables.rules, index));
-            tables.set_landmarks(slot, marks);
+            for index in DistrictIndex::all() {
+                marks.derive_live(region.tier(Tier::Base), &region.live, &rules, index);
+            }
+            region.marks = Some(marks);
         }
     }
 }

@@ -73,25 +73,17 @@ pub(crate) struct AltHeuristic {
 }
 
 impl AltHeuristic {
-    /// `costs` lead from each live terminal of a district to a target. `None` unless all terminals
-    /// with a finite cost have the same landmarks.
+    /// `costs` lead to a target from the terminals whose distances are `rows`, in the region that
+    /// has `marks`. `None` unless all terminals with a finite cost have the same landmarks.
     pub(crate) fn of(
         marks: &RegionLandmarks,
-        index: DistrictIndex,
+        rows: &[DistanceRows],
         costs: &[[f32; LANES]],
     ) -> Option<Self> {
-        Self::through_terminals(&marks.live[index.get()], costs, marks.block, marks.scale)
-    }
-
-    fn through_terminals(
-        marks: &[DistanceRows],
-        costs: &[[f32; LANES]],
-        block: [i32; 2],
-        scale: f32,
-    ) -> Option<Self> {
+        let &RegionLandmarks { block, scale, .. } = marks;
         let (mut low, mut high) = ([[i16::MAX; LANES]; LANDMARKS], [[i16::MIN; LANES]; LANDMARKS]);
         let (mut min_component, mut max_component, per_cell) = (i16::MAX, 0, 1.0 / scale);
-        for (DistanceRows(rows), costs) in marks.iter().zip(costs) {
+        for (DistanceRows(rows), costs) in rows.iter().zip(costs) {
             let mut units = [i16::MAX; LANES];
             for lane in (0..LANES).filter(|&lane| costs[lane] < f32::INFINITY) {
                 let component = rows[LANDMARKS][lane];
@@ -161,7 +153,7 @@ pub(crate) struct RegionLandmarks {
     scale: f32,
     /// For each district, the distances of its terminals in each hierarchy.
     base: Vec<Arc<[DistanceRows]>>,
-    live: Vec<Arc<[DistanceRows]>>,
+    pub live: Vec<Arc<[DistanceRows]>>,
 }
 
 impl RegionLandmarks {
@@ -197,19 +189,13 @@ impl RegionLandmarks {
             let known = &mut costs.as_flattened_mut()[usize::from(terminal)];
             *known = known.min(cost);
         });
-        AltHeuristic::through_terminals(marks, &costs, self.block, self.scale)
-            .map_or_else(TerminalDistances::default, |own| {
-                from_fn(|landmark| own.low.get(landmark).copied().unwrap_or(own.component))
-            })
+        let Some(own) = AltHeuristic::of(self, marks, &costs) else { return [0; LANDMARKS + 1] };
+        from_fn(|landmark| own.low.get(landmark).copied().unwrap_or(own.component))
     }
 
     pub(super) fn bytes(&self) -> usize {
-        let unshared =
-            self.live.iter().zip(&self.base).filter(|(live, base)| !Arc::ptr_eq(live, base));
-        self.base
-            .iter()
-            .chain(unshared.map(|(live, _)| live))
-            .map(|marks| size_of_val(&**marks))
-            .sum()
+        let pairs = self.live.iter().zip(&self.base);
+        let unshared = pairs.filter(|(live, base)| !Arc::ptr_eq(live, base)).map(|(live, _)| live);
+        self.base.iter().chain(unshared).map(|rows| size_of_val(&**rows)).sum()
     }
 }
