@@ -192,13 +192,11 @@ fn a_search_that_pauses_finds_the_same_route() {
             while twin.world.advance(&mut search, budget, &mut route).unwrap()
                 == Outcome::OutOfBudget
             {
-                assert!(
-                    search.is_running() && search.work() <= budget && route.places().is_empty()
-                );
+                assert!(search.work() <= budget && route.places().is_empty());
                 pauses += 1;
             }
             assert_eq!((route.outcome(), route.places()), (expected.outcome(), expected.places()));
-            assert!(!search.is_running());
+            assert!(twin.world.advance(&mut search, budget, &mut route).is_err());
         }
         assert!(pauses > 0);
     });
@@ -212,7 +210,7 @@ fn a_cancelled_search_leaves_nothing_behind() {
         search.start(request.with_exact(true));
         twin.world.advance(&mut search, 5, &mut route).unwrap();
         search.cancel();
-        assert!(!search.is_running() && twin.world.advance(&mut search, 5, &mut route).is_err());
+        assert!(twin.world.advance(&mut search, 5, &mut route).is_err());
         assert_eq!(twin.world.pin_count(), 0);
 
         let (start, target) = (twin.any_place(dice, 0), Target::At(twin.any_place(dice, 0)));

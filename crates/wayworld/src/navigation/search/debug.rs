@@ -14,7 +14,8 @@ const MAX_LAYERS: u32 = 16;
 pub struct InspectedNode {
     /// Where it is.
     pub place: Place,
-    /// A bit for each [direction](crate::space::Direction::index) in which the walker's profile has an exit.
+    /// A bit for each [direction](crate::space::Direction::index) in which the walker's
+    /// profile has an exit.
     pub exits: u16,
     /// Those of them that the walker can take now, past blocks and doors, into loaded land.
     pub open_exits: u16,

@@ -75,11 +75,6 @@ impl Search {
         (self.request, self.phase, self.edition) = (None, Phase::Fresh, None);
     }
 
-    /// Whether a search has been started and has not ended.
-    pub fn is_running(&self) -> bool {
-        self.request.is_some()
-    }
-
     /// The nodes and portals that the last call expanded.
     pub fn work(&self) -> u64 {
         self.work
@@ -290,24 +285,8 @@ impl Search {
         direct
     }
 
-    /// Asks the islands whether the start is connected to a target.
     fn connectivity(&mut self, walk: &Walk<'_>) -> Connectivity {
-        self.flood.clear(walk);
-        self.flood.add_start(walk.island(&walk.at(self.start)));
-        if self.targets.nodes.iter().any(|&node| self.flood.add_goal(walk.island(&walk.at(node)))) {
-            return Connectivity::Connected;
-        }
-        match self.flood.run(walk) {
-            // The loaded targets are cut off, but unloaded land may lead to others.
-            Connectivity::Disconnected if !self.targets.missing.is_empty() => {
-                self.flood.run_forward(walk);
-                match self.flood.missing(walk).next() {
-                    Some(_) => Connectivity::Unknown,
-                    None => Connectivity::Disconnected,
-                }
-            }
-            connectivity => connectivity,
-        }
+        self.flood.connectivity(walk, self.start, &self.targets)
     }
 
     /// The outcome when loaded land doesn't connect the start to a target.

@@ -10,7 +10,7 @@
 
 use super::astar::AStar;
 use super::connections::Connections;
-use super::gaps::GapFloods;
+use super::gaps::{GAP_BUDGET, GapFloods};
 use super::heuristic::NO_HEURISTIC;
 use super::path::{NodePath, PathStep, total_cost};
 use super::portal_search::PortalSearch;
@@ -18,7 +18,7 @@ use super::problem::Problem;
 use super::smooth::smooth;
 use super::terminal_search::{HEURISTIC_WEIGHT, RouteTerminal, SearchStatus, TerminalSearch};
 use super::unpack::Unpacker;
-use super::walk::Walk;
+use super::walk::{Cursor, Walk};
 use crate::navigation::tables::{Cost, Node};
 
 /// A route that costs up to this many cheapest steps is also searched for node by node, since a
@@ -159,16 +159,20 @@ impl FastSearch {
         true
     }
 
-    /// If the search over terminals has died out near the start, extends `prefix` to a terminal
-    /// that it didn't reach.
+    /// If the search over terminals has died out near the start, extends `prefix` to the nearest
+    /// terminal of the same island that it didn't reach.
     fn escape(&mut self, walk: &Walk<'_>) -> bool {
         self.escapes += 1;
         if self.escapes > MAX_ESCAPES || !self.terminals.is_small() {
             return false;
         }
-        let Some(node) = self.gaps.unreached_terminal(walk, &self.terminals, self.entry()) else {
-            return false;
-        };
+        let island = walk.island(&walk.at(self.entry()));
+        let nearest = self.gaps.flood(walk, self.entry(), true, GAP_BUDGET, |at| {
+            at.region.live.terminal_at(at.node.spot).is_some()
+                && self.terminals.reached_at(walk, at.node).is_none()
+                && walk.island(at) == island
+        });
+        let Some(node) = nearest else { return false };
         self.gaps.astar.trace(node, &mut self.spare);
         self.prefix.extend(&self.spare[1..]);
         true
@@ -176,8 +180,9 @@ impl FastSearch {
 
     /// Ends the search over terminals at the nearest one that has a path to the only target.
     fn bridge_to_target(&mut self, Problem { walk, targets, .. }: Problem<'_>) {
+        let is_reached = |at: &Cursor<'_>| self.terminals.reached_at(walk, at.node).is_some();
         if let &[target] = targets
-            && let Some(node) = self.gaps.reached_terminal(walk, &self.terminals, target)
+            && let Some(node) = self.gaps.flood(walk, target, false, GAP_BUDGET, is_reached)
             && let Some(terminal) = self.terminals.reached_at(walk, node)
             && let Some(rest) = self.gaps.astar.cost(node)
         {

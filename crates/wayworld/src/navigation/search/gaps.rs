@@ -6,14 +6,13 @@
 
 use super::astar::AStar;
 use super::problem::Problem;
-use super::terminal_search::TerminalSearch;
 use super::walk::{Cursor, Walk};
 use crate::navigation::tables::{Cost, Node};
 
 /// How many nodes a flood may expand to find a node that the gates serve well.
 const APPROACH_BUDGET: usize = 1024;
 /// How many it may expand to get across a gap.
-const GAP_BUDGET: usize = 8192;
+pub(super) const GAP_BUDGET: usize = 8192;
 
 #[derive(Debug, Default)]
 pub(super) struct GapFloods {
@@ -37,32 +36,8 @@ impl GapFloods {
         self.flood(walk, node, outward, APPROACH_BUDGET, accept)
     }
 
-    /// The nearest terminal of a node's island that `search` has not reached.
-    pub(super) fn unreached_terminal(
-        &mut self,
-        walk: &Walk<'_>,
-        search: &TerminalSearch,
-        from: Node,
-    ) -> Option<Node> {
-        let island = walk.island(&walk.at(from));
-        self.flood(walk, from, true, GAP_BUDGET, |at| {
-            at.region.live.terminal_at(at.node.spot).is_some()
-                && search.reached_at(walk, at.node).is_none()
-                && walk.island(at) == island
-        })
-    }
-
-    /// Searches backwards from a target for the nearest terminal that `search` has reached.
-    pub(super) fn reached_terminal(
-        &mut self,
-        walk: &Walk<'_>,
-        search: &TerminalSearch,
-        target: Node,
-    ) -> Option<Node> {
-        self.flood(walk, target, false, GAP_BUDGET, |at| search.reached_at(walk, at.node).is_some())
-    }
-
-    fn flood(
+    /// Gives the nearest node to `origin` that `accept` takes, among the first `budget`.
+    pub(super) fn flood(
         &mut self,
         walk: &Walk<'_>,
         origin: Node,

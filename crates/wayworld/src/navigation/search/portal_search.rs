@@ -12,9 +12,8 @@ use crate::navigation::tables::Node;
 pub(super) struct PortalSearch {
     /// A label holds the vertex before.
     search: DenseSearch<usize, f32, Option<u16>>,
-    /// For each vertex, its cheapest connection to a target, as an index in
-    /// `Connections::to_targets`.
-    to_target: Vec<Option<u32>>,
+    /// For each vertex, its cheapest connection to a target.
+    to_target: Vec<Option<Connection>>,
     /// The best route's vertices, from the start on.
     pub vertices: Vec<usize>,
 }
@@ -24,18 +23,16 @@ impl PortalSearch {
     pub(super) fn run(&mut self, problem: Problem<'_>, connections: &Connections) -> Option<Node> {
         let walk = problem.walk;
         let start = connections.from_start.first()?;
-        let near = (0..).zip(&connections.to_targets);
-        let mut near =
-            near.filter(|(_, last_leg)| last_leg.district_key() == start.district_key()).peekable();
+        let is_near = |last_leg: &&Connection| last_leg.district_key() == start.district_key();
+        let mut near = connections.to_targets.iter().filter(is_near).peekable();
         near.peek()?;
         let (district, key) = (walk.district(start.end), walk.tables.region(start.end.region).key);
-        let to_target = |index: Option<u32>| Some(connections.to_targets[index? as usize]);
         self.to_target.clear();
         self.to_target.resize(district.vertices.len(), None);
-        for (index, last_leg) in near {
+        for &last_leg in near {
             let known = &mut self.to_target[last_leg.vertex];
-            if to_target(*known).is_none_or(|known| last_leg.cost < known.cost) {
-                *known = Some(index);
+            if known.is_none_or(|known| last_leg.cost < known.cost) {
+                *known = Some(last_leg);
             }
         }
         let estimate = |vertex: usize| {
@@ -52,7 +49,7 @@ impl PortalSearch {
             if priority >= priority_of(best) {
                 return ControlFlow::Break(());
             }
-            if let Some(last_leg) = to_target(self.to_target[vertex])
+            if let Some(last_leg) = self.to_target[vertex]
                 && cost + last_leg.cost < best
             {
                 (best, last) = (cost + last_leg.cost, Some(last_leg));

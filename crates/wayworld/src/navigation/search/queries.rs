@@ -63,7 +63,22 @@ impl View {
         search: &'s mut Search,
         regions: &mut Vec<RegionKey>,
     ) -> Result<Option<(Node, &'s [Node])>> {
-        search.targets.ends_of(&self.walk(request.walker)?, request, regions)
+        let (walk, targets) = (self.walk(request.walker)?, &mut search.targets);
+        let lookup = walk.locate(request.from);
+        let start = lookup.found().map(|start| start.node);
+        targets.gather(&walk, &request.goal.0, start.unwrap_or(Node::NOWHERE))?;
+        let is_goal_blocked = targets.nodes.is_empty() && targets.missing.is_empty();
+        if matches!(lookup, Lookup::Nothing) || start.is_some() && is_goal_blocked {
+            return Ok(None);
+        }
+        regions.push(self.grid().region_of(request.from));
+        let loaded = targets.nodes.iter().map(|node| walk.tables.region(node.region).key);
+        for key in loaded.chain(targets.missing.iter().copied()) {
+            if !regions.contains(&key) {
+                regions.push(key);
+            }
+        }
+        Ok(start.filter(|_| targets.missing.is_empty()).map(|start| (start, &targets.nodes[..])))
     }
 
     /// Walks a list of places, and gives its cost in cells or its first illegal step.
@@ -101,14 +116,14 @@ impl View {
         let bounding_box = || places.fold(first.into(), Volume::union);
         let near =
             route.bounds.get_or_insert_with(bounding_box).grown(FLAG_MARGIN, self.layout.reach());
-        let affected = self.live.changed(route.stamp, near)
-            && !self
-                .check_route(route.walker, &route.places)?
-                .is_ok_and(|cost| (cost - route.cost).abs() < 1e-6);
-        if !affected {
-            route.stamp = now;
+        if self.live.changed(route.stamp, near) {
+            let checked = self.check_route(route.walker, &route.places)?;
+            if !checked.is_ok_and(|cost| (cost - route.cost).abs() < 1e-6) {
+                return Ok(true);
+            }
         }
-        Ok(affected)
+        route.stamp = now;
+        Ok(false)
     }
 
     /// Replaces `waypoints` with points in world units between which the route's walker can go in
@@ -170,9 +185,8 @@ impl View {
         reached: &mut Vec<(Place, f64)>,
     ) -> Result<()> {
         reached.clear();
-        let result = flood(&self.walk(walker)?, from, cost, search, |place, cost| {
-            reached.push((place, cost))
-        });
+        let visit = |place, cost| reached.push((place, cost));
+        let result = flood(&self.walk(walker)?, from, cost, search, visit);
         if !self.fixtures.is_empty() {
             // A link that costs next to nothing can improve a node that has been listed.
             reached.sort_unstable_by_key(|&(place, cost)| (place, cost.to_bits()));
@@ -236,11 +250,8 @@ impl View {
         let columns =
             self.layout.columns_over(Area { min: [min.x, min.z], max: [max.x, max.z] })?;
         let steps = |y: i32| y.saturating_mul(self.layout.terrain.steps_per_voxel().into());
-        Volume::new(
-            columns.min.at(steps(min.y)),
-            columns.max.at(steps(max.y + 1).saturating_sub(1)),
-        )
-        .checked()
+        let (bottom, top) = (steps(min.y), steps(max.y + 1).saturating_sub(1));
+        Volume::new(columns.min.at(bottom), columns.max.at(top)).checked()
     }
 
     /// The regions that may hold floors of a column, from the top down, loaded or not.
@@ -286,12 +297,8 @@ impl View {
                 gap(((position[1] / grid.height_step) as i32).clamp(floors.start, floors.end - 1));
             unloaded = unloaded.filter(|&(nearest, _)| nearest <= least).or(Some((least, key)));
         }
-        match unloaded {
-            Some((least, key)) if best.is_none_or(|best| least <= gap(best.y)) => {
-                Err(not_loaded(key))
-            }
-            _ => Ok(best),
-        }
+        let nearer = unloaded.filter(|&(least, _)| best.is_none_or(|best| least <= gap(best.y)));
+        nearer.map_or(Ok(best), |(_, key)| Err(not_loaded(key)))
     }
 
     /// The node nearest to a point and at most `range` world units (512 cells) from it, for a
@@ -394,7 +401,7 @@ fn floors_in(
     }
     let floors = view.layout.grid.region_floors(key.y);
     let volume = Volume::new(column.at(floors.start), column.at(floors.end - 1));
-    view.walk(walker)?
-        .each_in(volume, |found| found.found().into_iter().for_each(|at| visit(at.place())));
+    let walk = view.walk(walker)?;
+    walk.each_in(volume, |found| found.found().into_iter().for_each(|at| visit(at.place())));
     Ok(())
 }

@@ -6,6 +6,7 @@
 use std::collections::VecDeque;
 use std::hash::Hash;
 
+use super::targets::Targets;
 use super::walk::Walk;
 use crate::base::space::hash::FastSet;
 use crate::base::space::{Direction, RegionKey, SHORT_DIRECTIONS};
@@ -53,20 +54,30 @@ pub(super) struct IslandFlood {
 }
 
 impl IslandFlood {
-    pub(super) fn clear(&mut self, walk: &Walk<'_>) {
+    /// Whether the start is connected to a target.
+    pub(super) fn connectivity(
+        &mut self,
+        walk: &Walk<'_>,
+        start: Node,
+        targets: &Targets,
+    ) -> Connectivity {
         for side in &mut self.reached {
             side.drain(..).for_each(|island| self.seen[island as usize] = 0);
         }
         self.seen.resize(self.seen.len().max(walk.tables.islands.forward.len()), 0);
-    }
-
-    pub(super) fn add_start(&mut self, island: u32) {
-        self.reach(island, FORWARD);
-    }
-
-    /// Says whether the two sides have met.
-    pub(super) fn add_goal(&mut self, island: u32) -> bool {
-        self.reach(island, BACKWARD)
+        self.reach(walk.island(&walk.at(start)), FORWARD);
+        if targets.nodes.iter().any(|&node| self.reach(walk.island(&walk.at(node)), BACKWARD)) {
+            return Connectivity::Connected;
+        }
+        let connectivity = self.run(walk);
+        if connectivity == Connectivity::Disconnected && !targets.missing.is_empty() {
+            // The loaded targets are cut off, but unloaded land may lead to others.
+            self.run_forward(walk);
+            if self.missing(walk).next().is_some() {
+                return Connectivity::Unknown;
+            }
+        }
+        connectivity
     }
 
     /// Adds to the start's side every island that unloaded land leads into.
@@ -76,7 +87,7 @@ impl IslandFlood {
         }
     }
 
-    pub(super) fn run(&mut self, walk: &Walk<'_>) -> Connectivity {
+    fn run(&mut self, walk: &Walk<'_>) -> Connectivity {
         let (mut next, mut touches_unloaded) = ([0; 2], [false; 2]);
         loop {
             let mut exhausted = 0;
@@ -133,6 +144,7 @@ impl IslandFlood {
         })
     }
 
+    /// Adds an island to a side, and says whether the two sides have met.
     fn reach(&mut self, island: u32, side: usize) -> bool {
         let seen = &mut self.seen[island as usize];
         if *seen & 1 << side == 0 {

@@ -103,7 +103,7 @@ impl Goal {
     }
 
     /// The places that the goal was made from.
-    pub(crate) fn places(&self) -> &[Place] {
+    pub fn places(&self) -> &[Place] {
         match &self.0 {
             GoalKind::Nearest(places) => places,
             GoalKind::At(place)

@@ -1,6 +1,6 @@
 //! Turns a goal into its *targets*: the nodes on which a route may end.
 
-use super::request::{GoalKind, Request};
+use super::request::GoalKind;
 use super::walk::{Cursor, Walk};
 use crate::base::space::{Direction, Grid, Place, RegionKey, SHORT_DIRECTIONS};
 use crate::navigation::graph::Volume;
@@ -53,30 +53,6 @@ impl Targets {
         sort_distinct(&mut self.nodes);
         sort_distinct(&mut self.missing);
         Ok(())
-    }
-
-    /// See `View::ends_of`.
-    pub(super) fn ends_of(
-        &mut self,
-        walk: &Walk<'_>,
-        request: &Request,
-        regions: &mut Vec<RegionKey>,
-    ) -> Result<Option<(Node, &[Node])>> {
-        let start = walk.locate(request.from);
-        let start_node = start.found().map(|start| start.node);
-        self.gather(walk, &request.goal.0, start_node.unwrap_or(Node::NOWHERE))?;
-        let is_goal_blocked = self.nodes.is_empty() && self.missing.is_empty();
-        if matches!(start, Lookup::Nothing) || start_node.is_some() && is_goal_blocked {
-            return Ok(None);
-        }
-        regions.push(walk.rules.grid.region_of(request.from));
-        let loaded = self.nodes.iter().map(|node| walk.tables.region(node.region).key);
-        for key in loaded.chain(self.missing.iter().copied()) {
-            if !regions.contains(&key) {
-                regions.push(key);
-            }
-        }
-        Ok(start_node.filter(|_| self.missing.is_empty()).map(|start| (start, &self.nodes[..])))
     }
 
     fn add(&mut self, walk: &Walk<'_>, found: Lookup<Cursor<'_>>, start: Node) {

@@ -6,7 +6,7 @@ use super::request::Walker;
 use crate::base::space::{Grid, Mark, RegionKey};
 use crate::level::terrain::Palette;
 use crate::navigation::bake::Layout;
-use crate::navigation::graph::{Catalog, Fixtures, Link, Live};
+use crate::navigation::graph::{Catalog, Fixtures, Link, SharedState};
 use crate::navigation::tables::{Lookup, Rules, Tables};
 use crate::{Error, ErrorKind, Result};
 
@@ -21,8 +21,8 @@ pub struct View {
     pub(crate) tables: Vec<Tables>,
     /// The doors, links and paint.
     pub(crate) fixtures: Arc<Fixtures>,
-    pub(crate) live: Arc<Live>,
-    /// [`Live::writes`] when the tables were last repaired.
+    pub(crate) live: Arc<SharedState>,
+    /// [`SharedState::writes`] when the tables were last repaired.
     pub(crate) repaired: u64,
     /// The links that may cost less than walking between their ends. The heuristic must allow for
     /// them.

@@ -1,7 +1,7 @@
 //! The navigation graph as one walker sees it: which steps and links it may take, and at what cost.
 //!
 //! Every search reads nodes through a [`Walk`]. It combines the baked exits with each node's live
-//! *word*, which holds its blocked exits and says whether a door or link is near. A *ghost* is a
+//! flags, which hold its blocked exits and say whether a door or link is near. A *ghost* is a
 //! region's copy of a neighbouring region's border node. A step that ends on one is resolved to the
 //! real node, or reports that region as unloaded.
 
@@ -10,7 +10,7 @@ use super::view::View;
 use crate::Result;
 use crate::base::space::{Column, Direction, Lattice, Place};
 use crate::navigation::graph::{
-    DoorId, LinkEnd, Moves, Passage, Slot, Spot, StackIndex, Volume, Word,
+    DoorId, LinkEnd, Moves, NodeFlags, Passage, Slot, Spot, StackIndex, Volume,
 };
 use crate::navigation::tables::{
     Cluster, Cost, District, DistrictIndex, Lookup, Node, RegionTables, Rules, Tables,
@@ -50,7 +50,7 @@ pub(crate) struct Walk<'a> {
     pub rules: &'a Rules,
     pub moves: &'static Moves,
     pub walker: Walker,
-    /// Whether a block, door or link has ever been added. If not, no word needs to be read.
+    /// Whether a block, door or link has ever been added. If not, no flags need to be read.
     pub has_records: bool,
     /// Whether the tables know of every block, door and link.
     pub is_repaired: bool,
@@ -124,8 +124,12 @@ impl<'a> Walk<'a> {
     }
 
     #[inline(always)]
-    pub(crate) fn word(&self, at: &Cursor<'_>) -> Word {
-        if self.has_records { at.cluster.stack.word(at.node.spot.slot) } else { Word::default() }
+    pub(crate) fn word(&self, at: &Cursor<'_>) -> NodeFlags {
+        if self.has_records {
+            at.cluster.stack.word(at.node.spot.slot)
+        } else {
+            NodeFlags::default()
+        }
     }
 
     #[inline(always)]
@@ -172,11 +176,11 @@ impl<'a> Walk<'a> {
         self.step_under(self.word(from), from, direction)
     }
 
-    /// [`step`](Self::step), with the word of `from` already read.
+    /// [`step`](Self::step), with the flags of `from` already read.
     #[inline(always)]
     pub(super) fn step_under(
         &self,
-        word: Word,
+        word: NodeFlags,
         from: &Cursor<'a>,
         direction: Direction,
     ) -> Lookup<(Cursor<'a>, Cost)> {
@@ -195,7 +199,12 @@ impl<'a> Walk<'a> {
     /// cursor, so that the caller's cursor can stay in registers.
     #[cold]
     #[inline(never)]
-    fn step_slowly(&self, from: Node, direction: Direction, word: Word) -> Lookup<(Node, Cost)> {
+    fn step_slowly(
+        &self,
+        from: Node,
+        direction: Direction,
+        word: NodeFlags,
+    ) -> Lookup<(Node, Cost)> {
         let from = self.at(from);
         let toll = if word.is_near_door() { self.step_toll(from, direction) } else { Ok(0) };
         let Ok(toll) = toll else { return Lookup::Nothing };

@@ -76,16 +76,8 @@ pub(super) struct Crossings {
 }
 
 impl Crossings {
-    /// `zones` has each slot's zone, as [`Surface::zone`] numbers them with `known`.
-    pub(super) fn choose(
-        &mut self,
-        surface: Surface<'_>,
-        stack: StackIndex,
-        slots: &[Slot],
-        zones: &[u32],
-        known: &mut Vec<Vec<DoorId>>,
-    ) {
-        self.collect(surface, stack, slots, zones, known);
+    /// Groups the crossings that have been listed, and chooses the gates among them.
+    pub(super) fn choose(&mut self, surface: Surface<'_>, zones: &[u32]) {
         self.group(surface, zones);
         let mut members = std::mem::take(&mut self.members);
         members.clear();
@@ -175,7 +167,9 @@ impl Crossings {
         }
     }
 
-    fn collect(
+    /// Lists a stack's crossings. `zones` has each slot's zone, as [`Surface::zone`] numbers them
+    /// with `known`.
+    pub(super) fn list(
         &mut self,
         surface: Surface<'_>,
         stack: StackIndex,

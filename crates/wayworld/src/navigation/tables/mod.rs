@@ -12,8 +12,8 @@
 //! - `exact` holds the optional jump points and landmarks of exact search.
 //!
 //! The nodes themselves are in `graph`. There a *slot* is a node's index in its stack, a *ghost* is
-//! a copy of a neighbouring region's border node, and a *word* holds a node's blocks and door
-//! flags.
+//! a copy of a neighbouring region's border node, and a node's *flags* hold its blocks and say
+//! whether a door is near.
 //!
 //! `RegionTables` owns all of these for one region, and `Tables` for all loaded regions. A repair
 //! gives the same tables as a rebuild.
@@ -41,7 +41,7 @@ mod world_tables;
 
 pub(crate) use bellman_ford::{BellmanFord, LANES, TaggedCost};
 pub(crate) use bucket_queue::BucketQueue;
-pub(crate) use cluster::{ARRIVED, Cluster, each_portal_cost};
+pub(crate) use cluster::{ARRIVED, Cluster, cell_of, each_portal_cost};
 pub(crate) use cpu::{prefetch, with_avx2};
 pub(crate) use digraph::{Digraph, sort_distinct, with_key};
 pub(crate) use district::{DISTRICTS, District, DistrictIndex, PackedCost};
@@ -51,7 +51,7 @@ pub(crate) use exact::{
 };
 pub(crate) use hierarchy::Hierarchy;
 pub(crate) use landmarks::{AltHeuristic, DistanceRows, Survey, block_of};
-pub(crate) use node::{Lookup, Node, TerminalId, cell_of};
+pub(crate) use node::{Lookup, Node, TerminalId};
 pub use profile::{Profile, ProfileId};
 pub(crate) use region_tables::{RegionTables, Repair, Workshop};
 pub(crate) use rules::{Cost, Rules, ShortLong};

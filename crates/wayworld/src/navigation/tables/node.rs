@@ -1,7 +1,7 @@
 //! Names for loaded nodes and terminals, and the result of looking one up.
 
 use super::district::DistrictIndex;
-use crate::base::space::{Column, RegionKey};
+use crate::base::space::RegionKey;
 use crate::navigation::graph::{Spot, StackIndex};
 
 /// A loaded node: the slot of its region in `Tables`, and its position in that region.
@@ -62,10 +62,4 @@ impl<T> Lookup<T> {
             Self::Nothing => Lookup::Nothing,
         }
     }
-}
-
-/// A column's cell: its position among the 16×16 columns of its stack.
-#[inline(always)]
-pub(crate) fn cell_of(column: Column) -> u8 {
-    ((column.z & 15) << 4 | column.x & 15) as u8
 }

@@ -4,7 +4,9 @@ use std::sync::Arc;
 
 use super::rules::{Cost, Rules};
 use crate::base::space::{Direction, SHORT_DIRECTIONS};
-use crate::navigation::graph::{BodyGraph, DoorId, Fixtures, Slot, Spot, Stack, StackIndex, Word};
+use crate::navigation::graph::{
+    BodyGraph, DoorId, Fixtures, NodeFlags, Slot, Spot, Stack, StackIndex,
+};
 
 #[derive(Clone, Copy)]
 pub(super) struct Surface<'a> {
@@ -51,9 +53,9 @@ impl Surface<'_> {
 
     /// A node's blocks and door flags, of which the base hierarchy has none.
     #[inline]
-    pub(super) fn word(&self, spot: Spot) -> Word {
+    pub(super) fn word(&self, spot: Spot) -> NodeFlags {
         match self.tier {
-            Tier::Base => Word::default(),
+            Tier::Base => NodeFlags::default(),
             Tier::Live => self.graph.stack(spot.stack).word(spot.slot),
         }
     }

@@ -53,7 +53,8 @@ impl ClusterBuilder {
             self.steps.list(surface, index, &mut cluster);
             let ClusterSteps { zones, known_zones, forth, components, are_mutual, .. } =
                 &mut self.steps;
-            self.crossings.choose(surface, index, &cluster.slots, zones, known_zones);
+            self.crossings.list(surface, index, &cluster.slots, zones, known_zones);
+            self.crossings.choose(surface, zones);
             cluster.components = Components::new(&cluster.slots, forth, components, *are_mutual);
             cluster.components.add_borders(&cluster.slots, &self.crossings, surface.graph);
             self.connect(surface, &mut cluster);

@@ -21,7 +21,6 @@ use super::bellman_ford::SinkGroup;
 use super::components::Components;
 use super::cpu::prefetch;
 use super::doors::Doors;
-use super::node::cell_of;
 use super::rules::Rules;
 use crate::base::space::{Column, Direction, Place};
 use crate::navigation::graph::{CELLS, Moves, Slot, Stack, StackIndex};
@@ -274,4 +273,10 @@ impl Cluster {
             + size_of_val(&*self.gates)
             + self.components.bytes()
     }
+}
+
+/// A column's cell: its position among the 16×16 columns of its stack.
+#[inline(always)]
+pub(crate) fn cell_of(column: Column) -> u8 {
+    ((column.z & 15) << 4 | column.x & 15) as u8
 }

@@ -6,7 +6,7 @@ use std::num::NonZeroU16;
 use super::Cluster;
 use super::uniform::UniformSteps;
 use crate::base::space::{Direction, SHORT_DIRECTIONS};
-use crate::navigation::graph::{CELLS, DoorId, Moves, Slot, Spot, StackIndex, Word};
+use crate::navigation::graph::{CELLS, DoorId, Moves, NodeFlags, Slot, Spot, StackIndex};
 use crate::navigation::tables::digraph::DisjointSets;
 use crate::navigation::tables::surface::{Surface, exits_where};
 use crate::navigation::tables::{Digraph, Rules, TaggedCost};
@@ -17,7 +17,7 @@ struct SlotSteps {
     /// The exits that are not blocked.
     exits: u16,
     weight: u16,
-    word: Word,
+    word: NodeFlags,
 }
 
 /// The steps that stay inside a cluster and pass no door.
