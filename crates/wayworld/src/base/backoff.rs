@@ -48,7 +48,8 @@ impl BackOff {
 /// How far along a schedule in ticks one failing thing is. The default has not failed.
 #[derive(Clone, Copy, Debug, Default)]
 pub(crate) struct Retry {
-    failures: u32,
+    /// The failures in a row so far.
+    pub failures: u32,
     due_tick: u64,
 }
 
@@ -59,11 +60,6 @@ impl Retry {
         let delay = schedule.delay(self.failures);
         self.due_tick = now + u64::from(delay);
         delay
-    }
-
-    /// The failures in a row so far.
-    pub(crate) fn failures(self) -> u32 {
-        self.failures
     }
 
     /// Whether the next attempt may be made at tick `now`.
@@ -90,6 +86,6 @@ mod tests {
         let (mut retry, schedule) = (Retry::default(), BackOff::ticks(3, 100));
         assert!(retry.is_due(0));
         assert_eq!([10, 20].map(|now| retry.fail(schedule, now)), [3, 6]);
-        assert_eq!((retry.is_due(25), retry.is_due(26), retry.failures()), (false, true, 2));
+        assert_eq!((retry.is_due(25), retry.is_due(26), retry.failures), (false, true, 2));
     }
 }

@@ -4,10 +4,17 @@
 #[cfg(feature = "threads")]
 mod workers;
 
+use std::sync::{Mutex, MutexGuard, PoisonError};
+
 #[cfg(feature = "threads")]
 use rayon::prelude::*;
 #[cfg(feature = "threads")]
 pub use workers::Workers;
+
+/// Ignores poisoning, so it is for data that no panic can leave half changed.
+pub(crate) fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
+    mutex.lock().unwrap_or_else(PoisonError::into_inner)
+}
 
 pub(crate) fn threads() -> usize {
     #[cfg(feature = "threads")]

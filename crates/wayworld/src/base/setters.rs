@@ -1,4 +1,4 @@
-//! Writes the `with_` methods of settings.
+//! Writes the methods that only set or get a field.
 
 /// Declares public methods that take `self`, set one field and give `self` back.
 ///
@@ -20,4 +20,15 @@ macro_rules! setters {
     (@set $this:ident, $parameters:tt, $($field:ident).+ = $value:expr) => { $this.$($field).+ = $value };
 }
 
-pub(crate) use setters;
+/// Declares public methods that each return a copy of the field with the same name.
+macro_rules! getters {
+    ($($(#[$attribute:meta])* $field:ident() -> $kind:ty;)*) => {$(
+        $(#[$attribute])*
+        #[inline]
+        pub const fn $field(&self) -> $kind {
+            self.$field
+        }
+    )*};
+}
+
+pub(crate) use {getters, setters};

@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use crate::Result;
 use crate::base::space::hash::FastMap;
-use crate::base::space::{CHUNK_SIDE, Column, MAX_COORDINATE, REGION_SIDE, RegionKey, Volume};
+use crate::base::space::{CHUNK_SIDE, MAX_COORDINATE, REGION_SIDE, RegionKey, Volume};
 use crate::level::edit::{Edit, EditSet, Splice, difference, splice};
 use crate::level::terrain::{Area, Extent, Patch, PatchKey, Span, Terrain, TerrainInfo};
 use crate::navigation::bake::{Layout, Window};
@@ -48,8 +48,8 @@ impl EditedTerrain {
         for edit in edits {
             let splice = edit.splice(self.info())?;
             let window = affected_columns(splice.area, layout)?;
-            let read_by_baker = whole_chunks(window).grown(APRON + layout.margin());
-            self.read_ahead(layout.voxels_under(read_by_baker))?;
+            let read_by_baker = window.volume().whole_chunks().grown(APRON + layout.margin(), 0);
+            self.read_ahead(layout.voxels_under(read_by_baker.into()))?;
             let volume = Volume::new(window.min.at(splice.bottom), window.max.at(splice.top));
             volumes.push(volume.grown(0, tallest + 2 * layout.reach()));
             splice.area.patches().for_each(|key| splices.entry(key).or_default().push(splice));
@@ -85,10 +85,10 @@ impl EditedTerrain {
     pub(crate) fn edited_chunks(&self, key: RegionKey, layout: &Layout) -> Result<Vec<Volume>> {
         let ring = Window::square(key.origin(), REGION_SIDE).grown(CHUNK_SIDE);
         let mut chunks = BTreeSet::new();
-        for area in self.edits.areas_near(layout.voxels_under(ring.grown(layout.margin() + APRON)))
-        {
+        let near = layout.voxels_under(ring.grown(layout.margin() + APRON));
+        for area in self.edits.areas_near(near) {
             if let Some(window) = affected_columns(area, layout)?.clipped(ring) {
-                chunks.extend(Volume::new(window.min.at(0), window.max.at(0)).chunk_columns());
+                chunks.extend(window.volume().chunk_columns());
             }
         }
         let first_column = |[x, z]: [i32; 2]| Volume::from([x * CHUNK_SIDE, 0, z * CHUNK_SIDE]);
@@ -101,12 +101,9 @@ impl EditedTerrain {
         volume: Volume,
         layout: &Layout,
     ) -> Result<Vec<RegionKey>> {
-        let (grid, palette) = (&layout.grid, self.info().palette());
+        let (grid, heights) = (&layout.grid, volume.min().y..=volume.max().y);
         let (min, max) = (grid.region_of(volume.min()), grid.region_of(volume.max()));
-        let is_floor = |span: &&Span| {
-            (volume.min().y..=volume.max().y).contains(&span.top)
-                && palette.material(span.material).is_some_and(|m| m.is_walkable())
-        };
+        let is_floor = |span: &&Span| heights.contains(&span.top) && layout.is_walkable(span);
         let mut found = Vec::new();
         for (x, z) in (min.x..=max.x).flat_map(|x| (min.z..=max.z).map(move |z| (x, z))) {
             let part = volume.clipped(Volume::of_region(grid, RegionKey { x, y: min.y, z }));
@@ -116,7 +113,7 @@ impl EditedTerrain {
                 let patch = self.patch(key)?.edited;
                 let columns = key.columns().filter(|&at| area.contains(at));
                 let floors = columns.flat_map(|[x, z]| patch.column(x, z)).filter(is_floor);
-                layers.extend(floors.map(|span| grid.region_of([0, span.top, 0].into()).y));
+                layers.extend(grid.layers_of(floors.map(|span| span.top)));
             }
             found.extend(layers.into_iter().map(|y| RegionKey { x, y, z }));
         }
@@ -154,10 +151,6 @@ impl EditedTerrain {
 /// The columns whose nodes or exits depend on an area of voxels.
 fn affected_columns(area: Area, layout: &Layout) -> Result<Window> {
     Ok(layout.columns_over(area)?.grown(layout.margin() + APRON))
-}
-
-fn whole_chunks(Window { min, max }: Window) -> Window {
-    Window { min: Column::new(min.x & !15, min.z & !15), max: Column::new(max.x | 15, max.z | 15) }
 }
 
 impl Terrain for EditedTerrain {

@@ -48,21 +48,21 @@ pub enum DeferReason {
 /// Something that a commit did or found.
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
-pub enum StreamEvent<K = RegionKey> {
+pub enum StreamEvent {
     /// A region came into memory.
     Loaded {
         /// The region.
-        key: K,
+        key: RegionKey,
     },
     /// A region left memory.
     Unloaded {
         /// The region.
-        key: K,
+        key: RegionKey,
     },
     /// An unload has to wait. Every commit tries it again, but each reason is reported once.
     UnloadDeferred {
         /// The region.
-        key: K,
+        key: RegionKey,
         /// What it waits for.
         reason: DeferReason,
     },
@@ -70,7 +70,7 @@ pub enum StreamEvent<K = RegionKey> {
     #[non_exhaustive]
     LoadFailed {
         /// The region.
-        key: K,
+        key: RegionKey,
         /// What went wrong this time.
         error: Error,
         /// The attempts made for this request so far.
@@ -83,7 +83,7 @@ pub enum StreamEvent<K = RegionKey> {
     #[non_exhaustive]
     PackFault {
         /// The region.
-        key: K,
+        key: RegionKey,
         /// What is wrong with the file.
         error: Error,
     },
@@ -92,7 +92,7 @@ pub enum StreamEvent<K = RegionKey> {
     #[non_exhaustive]
     LinkDangling {
         /// The region of that end, which may not exist.
-        key: K,
+        key: RegionKey,
         /// The link.
         link: LinkId,
         /// The end.
@@ -100,9 +100,9 @@ pub enum StreamEvent<K = RegionKey> {
     },
 }
 
-impl<K: Copy> StreamEvent<K> {
+impl StreamEvent {
     /// The region that the event is about.
-    pub fn key(&self) -> K {
+    pub fn key(&self) -> RegionKey {
         match self {
             Self::Loaded { key }
             | Self::Unloaded { key }

@@ -1,68 +1,67 @@
 //! An owner of fake payloads, for tests.
 
 use std::collections::BTreeMap;
-use std::fmt::Debug;
 
 use super::{LoadJob, Owner};
+use crate::base::space::RegionKey;
 use crate::base::space::hash::mix;
 use crate::{Error, ErrorKind};
 
 /// Its payload is the bytes that the host delivered, or `READ`.
-pub(super) struct Fake<K> {
-    pub slots: BTreeMap<usize, (K, Vec<u8>)>,
-    pub locked: Vec<K>,
-    pub broken: Vec<K>,
+#[derive(Default)]
+pub(super) struct Fake {
+    pub slots: BTreeMap<usize, (RegionKey, Vec<u8>)>,
+    pub locked: Vec<RegionKey>,
+    pub broken: Vec<RegionKey>,
     /// The key of every job made, in order.
-    pub started: Vec<K>,
+    pub started: Vec<RegionKey>,
 }
 
 pub(super) const READ: &[u8] = b"read";
 
-impl<K: PartialEq> Fake<K> {
-    pub(super) fn new() -> Self {
-        Self { slots: BTreeMap::new(), locked: vec![], broken: vec![], started: vec![] }
-    }
-
+impl Fake {
     /// The keys in memory, in slot order.
-    pub(super) fn keys(&self) -> impl Iterator<Item = K>
-    where
-        K: Copy,
-    {
+    pub(super) fn keys(&self) -> impl Iterator<Item = RegionKey> {
         self.slots.values().map(|&(key, _)| key)
     }
 
-    pub(super) fn payload(&self, key: K) -> Option<&[u8]> {
+    pub(super) fn payload(&self, key: RegionKey) -> Option<&[u8]> {
         self.slots.values().find(|(held, _)| *held == key).map(|(_, payload)| &payload[..])
     }
+}
+
+/// The region at `x` in the row through the origin.
+pub(super) fn at(x: i32) -> RegionKey {
+    RegionKey::new(x, 0, 0)
 }
 
 pub(super) fn fault() -> Error {
     Error::new(ErrorKind::Io, "injected fault")
 }
 
-impl<K: Copy + Debug + PartialEq> Owner<K, Vec<u8>> for Fake<K> {
-    fn job(&mut self, key: K) -> LoadJob<Vec<u8>> {
+impl Owner<Vec<u8>> for Fake {
+    fn job(&mut self, key: RegionKey) -> LoadJob<Vec<u8>> {
         self.started.push(key);
         let is_broken = self.broken.contains(&key);
         let run = move |bytes: Option<Vec<u8>>| {
             if is_broken { Err(fault()) } else { Ok(bytes.unwrap_or(READ.to_vec())) }
         };
-        LoadJob { file: Some(format!("{key:?}.bin")), run: Box::new(run) }
+        LoadJob { file: Some(format!("{}.bin", key.x)), run: Box::new(run) }
     }
 
-    fn install(&mut self, key: K, slot: usize, payload: Vec<u8>) {
+    fn install(&mut self, key: RegionKey, slot: usize, payload: Vec<u8>) {
         assert!(self.payload(key).is_none(), "{key:?} installed twice");
         assert!(self.slots.insert(slot, (key, payload)).is_none(), "slot {slot} was in use");
     }
 
-    fn evict(&mut self, key: K, slot: usize) -> Option<Box<dyn Send>> {
+    fn evict(&mut self, key: RegionKey, slot: usize) -> Option<Box<dyn Send>> {
         let (held, payload) = self.slots.remove(&slot).unwrap();
         assert_eq!(held, key);
         assert!(!self.is_locked(key));
         Some(Box::new(payload))
     }
 
-    fn is_locked(&self, key: K) -> bool {
+    fn is_locked(&self, key: RegionKey) -> bool {
         self.locked.contains(&key)
     }
 }

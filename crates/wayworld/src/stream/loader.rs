@@ -5,40 +5,38 @@ use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::{Arc, Condvar, Mutex, PoisonError};
 use std::thread::{self, JoinHandle};
 
-use super::ticket::lock;
 use super::{StreamSettings, Ticket};
+use crate::base::parallel::{self, lock};
+use crate::base::space::RegionKey;
 use crate::{Error, Result};
 
 /// Memory whose release is too slow for the commit step.
 pub(super) type Garbage = Box<dyn Send>;
 
-pub(super) struct LoaderPool<K> {
-    queue: Arc<LoaderQueue<K>>,
+pub(super) struct LoaderPool {
+    queue: Arc<LoaderQueue>,
     threads: Vec<JoinHandle<()>>,
     thread_limit: usize,
     batch_size: usize,
 }
 
-struct LoaderQueue<K> {
-    work: Mutex<LoaderWork<K>>,
+#[derive(Default)]
+struct LoaderQueue {
+    work: Mutex<LoaderWork>,
     changed: Condvar,
 }
 
-struct LoaderWork<K> {
-    tickets: VecDeque<Ticket<K>>,
+#[derive(Default)]
+struct LoaderWork {
+    tickets: VecDeque<Ticket>,
     garbage: Vec<Garbage>,
     stopping: bool,
 }
 
-impl<K: Copy + PartialEq + Send + 'static> LoaderPool<K> {
+impl LoaderPool {
     pub(super) fn new(settings: &StreamSettings) -> Self {
-        let work = LoaderWork { tickets: VecDeque::new(), garbage: Vec::new(), stopping: false };
-        Self {
-            queue: Arc::new(LoaderQueue { work: Mutex::new(work), changed: Condvar::new() }),
-            threads: Vec::new(),
-            thread_limit: settings.loader_threads,
-            batch_size: settings.batch_size,
-        }
+        let StreamSettings { loader_threads: thread_limit, batch_size, .. } = *settings;
+        Self { queue: Arc::default(), threads: Vec::new(), thread_limit, batch_size }
     }
 
     /// Whether tickets are the host's to take.
@@ -46,7 +44,7 @@ impl<K: Copy + PartialEq + Send + 'static> LoaderPool<K> {
         self.thread_limit == 0
     }
 
-    pub(super) fn submit(&mut self, tickets: Vec<Ticket<K>>) {
+    pub(super) fn submit(&mut self, tickets: Vec<Ticket>) {
         if tickets.is_empty() {
             return;
         }
@@ -62,12 +60,12 @@ impl<K: Copy + PartialEq + Send + 'static> LoaderPool<K> {
         }
     }
 
-    pub(super) fn take(&self) -> Option<Ticket<K>> {
+    pub(super) fn take(&self) -> Option<Ticket> {
         lock(&self.queue.work).tickets.pop_front()
     }
 
     /// Drops a key's ticket if no one has taken it yet.
-    pub(super) fn withdraw(&self, key: K) {
+    pub(super) fn withdraw(&self, key: RegionKey) {
         lock(&self.queue.work).tickets.retain(|ticket| ticket.key() != key);
     }
 
@@ -87,7 +85,7 @@ impl<K: Copy + PartialEq + Send + 'static> LoaderPool<K> {
             let (batch_size, workers) = (self.batch_size, self.thread_limit + 1);
             let thread = thread::Builder::new()
                 .name("wayworld-loader".into())
-                .spawn(crate::base::parallel::inherit(move || queue.serve(batch_size, workers)))
+                .spawn(parallel::inherit(move || queue.serve(batch_size, workers)))
                 .map_err(|error| Error::from(error).within("cannot start a loader thread"))?;
             self.threads.push(thread);
         }
@@ -95,15 +93,12 @@ impl<K: Copy + PartialEq + Send + 'static> LoaderPool<K> {
     }
 }
 
-impl<K: Copy> LoaderQueue<K> {
+impl LoaderQueue {
     fn serve(&self, batch_size: usize, workers: usize) {
         let mut batch = VecDeque::new();
         loop {
-            let is_idle = |work: &mut LoaderWork<K>| {
-                batch.is_empty()
-                    && work.tickets.is_empty()
-                    && work.garbage.is_empty()
-                    && !work.stopping
+            let is_idle = |LoaderWork { tickets, garbage, stopping }: &mut LoaderWork| {
+                batch.is_empty() && tickets.is_empty() && garbage.is_empty() && !*stopping
             };
             let woken = self.changed.wait_while(lock(&self.work), is_idle);
             let mut work = woken.unwrap_or_else(PoisonError::into_inner);
@@ -126,7 +121,7 @@ impl<K: Copy> LoaderQueue<K> {
     }
 }
 
-impl<K> Drop for LoaderPool<K> {
+impl Drop for LoaderPool {
     /// Waits for the one load that each thread is running, and abandons the rest.
     fn drop(&mut self) {
         lock(&self.queue.work).stopping = true;

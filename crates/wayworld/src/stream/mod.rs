@@ -21,5 +21,5 @@ pub use interest::{Interest, InterestEvent, InterestSettings, ObserverId, Observ
 pub(crate) use pin::Pin;
 pub(crate) use residency::{Owner, Residency};
 pub use settings::StreamSettings;
-pub(crate) use ticket::LoadJob;
 pub use ticket::Ticket;
+pub(crate) use ticket::{Fetched, LoadJob};

@@ -4,8 +4,9 @@ use std::any::Any;
 use std::collections::BTreeMap;
 use std::fmt;
 use std::panic::{AssertUnwindSafe, catch_unwind};
-use std::sync::{Arc, Condvar, Mutex, MutexGuard, PoisonError};
+use std::sync::{Arc, Condvar, Mutex};
 
+use crate::base::parallel::lock;
 use crate::base::space::RegionKey;
 use crate::{Error, ErrorKind, Result};
 
@@ -18,37 +19,37 @@ pub(crate) struct LoadJob<P> {
 }
 
 /// The contents of a job's file, if the host has fetched them.
-type Fetched = Option<Vec<u8>>;
+pub(crate) type Fetched = Option<Vec<u8>>;
 
 /// A load that the host carries out, on any thread and at any time.
 ///
 /// Answer it with [`run`](Self::run), [`deliver`](Self::deliver) or [`fail`](Self::fail); a later
 /// commit takes the result up. A ticket that is dropped counts as a failed attempt.
 #[must_use = "a ticket that is dropped counts as a failed load"]
-pub struct Ticket<K = RegionKey> {
-    key: K,
+pub struct Ticket {
+    key: RegionKey,
     file: Option<String>,
     /// Runs the job and posts its result. It is a closure to hide the payload's type.
     reply: Option<Box<dyn FnOnce(Result<Fetched>) + Send>>,
 }
 
-impl<K: Copy> Ticket<K> {
-    pub(super) fn new<P>(key: K, serial: u64, job: LoadJob<P>, inbox: Arc<Inbox<K, P>>) -> Self
+impl Ticket {
+    pub(super) fn new<P>(key: RegionKey, serial: u64, job: LoadJob<P>, inbox: Arc<Inbox<P>>) -> Self
     where
-        K: Send + 'static,
         P: Send + 'static,
     {
         let LoadJob { file, run } = job;
         let reply = move |fetched: Result<Fetched>| {
             let result = catch_unwind(AssertUnwindSafe(|| fetched.and_then(run)));
             let result = result.unwrap_or_else(|panic| Err(panicked(&*panic)));
-            inbox.push(Answer { serial, key, result });
+            lock(&inbox.answers).insert(serial, result);
+            inbox.arrived.notify_one();
         };
         Self { key, file, reply: Some(Box::new(reply)) }
     }
 
     /// The region to load.
-    pub fn key(&self) -> K {
+    pub fn key(&self) -> RegionKey {
         self.key
     }
 
@@ -71,9 +72,7 @@ impl<K: Copy> Ticket<K> {
     pub fn fail(mut self, error: Error) {
         self.answer(Err(error));
     }
-}
 
-impl<K> Ticket<K> {
     fn answer(&mut self, fetched: Result<Fetched>) {
         if let Some(reply) = self.reply.take() {
             reply(fetched);
@@ -81,7 +80,7 @@ impl<K> Ticket<K> {
     }
 }
 
-impl<K> Drop for Ticket<K> {
+impl Drop for Ticket {
     fn drop(&mut self) {
         if self.reply.is_some() {
             let file = self.file.as_deref().unwrap_or("a load");
@@ -91,7 +90,7 @@ impl<K> Drop for Ticket<K> {
     }
 }
 
-impl<K: fmt::Debug> fmt::Debug for Ticket<K> {
+impl fmt::Debug for Ticket {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let mut ticket = f.debug_struct("Ticket");
         ticket.field("key", &self.key).field("file", &self.file).finish_non_exhaustive()
@@ -104,27 +103,15 @@ fn panicked(panic: &(dyn Any + Send)) -> Error {
     Error::invalid(format!("the load panicked: {text}"))
 }
 
-/// The result of one ticket.
-pub(super) struct Answer<K, P> {
-    pub serial: u64,
-    pub key: K,
-    pub result: Result<P>,
-}
-
-/// Answers that wait for a commit, by their ticket's serial number.
-pub(super) struct Inbox<K, P> {
-    answers: Mutex<BTreeMap<u64, Answer<K, P>>>,
+/// The results that wait for a commit, by their ticket's serial number.
+pub(super) struct Inbox<P> {
+    answers: Mutex<BTreeMap<u64, Result<P>>>,
     arrived: Condvar,
 }
 
-impl<K, P> Inbox<K, P> {
+impl<P> Inbox<P> {
     pub(super) fn new() -> Self {
         Self { answers: Mutex::default(), arrived: Condvar::new() }
-    }
-
-    fn push(&self, answer: Answer<K, P>) {
-        lock(&self.answers).insert(answer.serial, answer);
-        self.arrived.notify_one();
     }
 
     pub(super) fn has(&self, serial: u64) -> bool {
@@ -136,24 +123,13 @@ impl<K, P> Inbox<K, P> {
     }
 
     /// Takes the answer with the lowest serial number that `accept` accepts.
-    pub(super) fn pop_where(&self, accept: impl Fn(u64) -> bool) -> Option<Answer<K, P>> {
-        let mut answers = lock(&self.answers);
-        let serial = answers.keys().copied().find(|&serial| accept(serial))?;
-        answers.remove(&serial)
+    pub(super) fn pop_where(&self, accept: impl Fn(u64) -> bool) -> Option<(u64, Result<P>)> {
+        lock(&self.answers).extract_if(.., |&serial, _| accept(serial)).next()
     }
 
-    /// Blocks until this ticket has been answered.
-    pub(super) fn wait_for(&self, serial: u64) {
-        drop(self.arrived.wait_while(lock(&self.answers), |all| !all.contains_key(&serial)));
+    /// Blocks until there is an answer whose serial number `accept` accepts.
+    pub(super) fn wait_for(&self, accept: impl Fn(u64) -> bool) {
+        let answers = lock(&self.answers);
+        drop(self.arrived.wait_while(answers, |all| !all.keys().any(|&serial| accept(serial))));
     }
-
-    /// Blocks until there is an answer.
-    pub(super) fn wait_for_any(&self) {
-        drop(self.arrived.wait_while(lock(&self.answers), |all| all.is_empty()));
-    }
-}
-
-/// Ignores poisoning: no code panics while it leaves one of these queues half changed.
-pub(super) fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
-    mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }

@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 use crate::{Error, Result};
 
 /// Columns along each side of a chunk.
-pub const CHUNK_SIDE: i32 = 16;
+pub(crate) const CHUNK_SIDE: i32 = 16;
 /// Chunks along each horizontal side of a region.
 pub(crate) const REGION_CHUNKS: i32 = 32;
 /// Chunks from the bottom of a region to its top.
@@ -18,9 +18,7 @@ pub const REGION_SIDE: i32 = CHUNK_SIDE * REGION_CHUNKS;
 pub const MAX_COORDINATE: i32 = 2_000_000_000;
 
 /// A position on the lattice, at any height.
-#[derive(
-    Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize,
-)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct Column {
     /// The lattice column.
     pub x: i32,
@@ -103,7 +101,7 @@ impl fmt::Display for Place {
 }
 
 /// A navigation chunk: 16×16 columns, one [chunk height](super::Grid::chunk_height) tall.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct NavChunkKey {
     /// Chunks east of the origin.
     pub x: i32,

@@ -1,9 +1,11 @@
 //! Converts places to world units, chunks and regions.
 
+use std::collections::BTreeSet;
 use std::ops::Range;
 
-use super::{CHUNK_SIDE, Column, Lattice, MAX_COORDINATE, NavChunkKey, Place};
+use super::{CHUNK_SIDE, Lattice, MAX_COORDINATE, NavChunkKey, Place};
 use super::{REGION_LAYERS, REGION_SIDE, RegionKey};
+use crate::base::setters::getters;
 use crate::{Error, Result};
 
 /// The lattice of a baked world, with its scale.
@@ -21,24 +23,15 @@ impl Grid {
         Self { lattice, cell: 1.0, height_step: 1.0, chunk_height: 64 }
     }
 
-    /// How nodes are laid out.
-    pub fn lattice(&self) -> Lattice {
-        self.lattice
-    }
-
-    /// The distance between neighbouring nodes, in world units.
-    pub fn cell(&self) -> f64 {
-        self.cell
-    }
-
-    /// The world units in one step of [`Place::y`]: a voxel, or less on a smooth level.
-    pub fn height_step(&self) -> f64 {
-        self.height_step
-    }
-
-    /// The height of a chunk, in height steps.
-    pub fn chunk_height(&self) -> i32 {
-        self.chunk_height
+    getters! {
+        /// How nodes are laid out.
+        lattice() -> Lattice;
+        /// The distance between neighbouring nodes, in world units.
+        cell() -> f64;
+        /// The world units in one step of [`Place::y`]: a voxel, or less on a smooth level.
+        height_step() -> f64;
+        /// The height of a chunk, in height steps.
+        chunk_height() -> i32;
     }
 
     /// The middle of a place's floor, in world units.
@@ -86,18 +79,25 @@ impl Grid {
         y * height..(y + 1) * height
     }
 
-    /// Refuses a key so far out that its places could not be named.
-    pub(crate) fn check_region(&self, key: RegionKey) -> Result<RegionKey> {
-        let corner = |sign: i32| {
-            let far = sign * MAX_COORDINATE;
-            self.region_of(Column::new(far, far).at(far))
-        };
-        let (low, high) = (corner(-1), corner(1));
-        let axes = [(low.x, key.x, high.x), (low.y, key.y, high.y), (low.z, key.z, high.z)];
-        if axes.iter().all(|(low, at, high)| low <= at && at <= high) {
-            Ok(key)
-        } else {
-            Err(Error::limit(format!("{key} is more than {MAX_COORDINATE} cells from the origin")))
-        }
+    /// The `y` of the regions that hold these floors.
+    pub(crate) fn layers_of(&self, floors: impl Iterator<Item = i32>) -> BTreeSet<i32> {
+        // Neighbouring floors are mostly in the same region, which spares a division.
+        let (mut layers, mut last_layer) = (BTreeSet::new(), 0..0);
+        floors.for_each(|floor| {
+            if !last_layer.contains(&floor) {
+                let y = self.region_of(Place::new(0, floor, 0)).y;
+                last_layer = self.region_floors(y);
+                layers.insert(y);
+            }
+        });
+        layers
+    }
+
+    /// Whether a region is near enough to the origin for its places to be named.
+    pub(crate) fn is_in_range(&self, key: RegionKey) -> bool {
+        let [min, max] = [-MAX_COORDINATE, MAX_COORDINATE].map(|v| self.region_of([v; 3].into()));
+        (min.x..=max.x).contains(&key.x)
+            && (min.y..=max.y).contains(&key.y)
+            && (min.z..=max.z).contains(&key.z)
     }
 }

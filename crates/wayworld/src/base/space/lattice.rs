@@ -10,7 +10,7 @@ use std::str::FromStr;
 use serde::{Deserialize, Serialize};
 
 use super::Column;
-use crate::Error;
+use crate::{Error, Result};
 
 pub(crate) const MAX_DIRECTIONS: usize = 12;
 /// The bits of an exit mask that belong to short steps, on either lattice.
@@ -22,19 +22,10 @@ const SQUARE_OFFSETS: [[i32; 2]; 8] =
     [[1, 0], [1, 1], [0, 1], [-1, 1], [-1, 0], [-1, -1], [0, -1], [1, -1]];
 
 /// In axial coordinates, where a step is the same on every row.
+#[rustfmt::skip]
 const HEX_OFFSETS: [[i32; 2]; 12] = [
-    [1, 0],
-    [1, 1],
-    [0, 1],
-    [-1, 2],
-    [-1, 1],
-    [-2, 1],
-    [-1, 0],
-    [-1, -1],
-    [0, -1],
-    [1, -2],
-    [1, -1],
-    [2, -1],
+    [1, 0], [1, 1], [0, 1], [-1, 2], [-1, 1], [-2, 1],
+    [-1, 0], [-1, -1], [0, -1], [1, -2], [1, -1], [2, -1],
 ];
 
 /// The direction of each offset from -2 to 2, or `u8::MAX`.
@@ -48,7 +39,7 @@ const fn by_offset(offsets: &[[i32; 2]]) -> [[u8; 5]; 5] {
 }
 
 /// How nodes are laid out.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
 #[non_exhaustive]
 pub enum Lattice {
@@ -62,7 +53,7 @@ pub enum Lattice {
 /// One of a lattice's directions, numbered from +X towards +Z.
 ///
 /// Even numbers are short steps. Each odd number is the long step between two of them.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 #[serde(try_from = "u8")]
 pub struct Direction(pub(crate) u8);
 
@@ -207,6 +198,16 @@ impl Lattice {
     /// How far a row is shifted along X, in cells.
     fn shift(self, row: i32) -> f64 {
         if self == Self::Hex && row & 1 == 1 { 0.5 } else { 0.0 }
+    }
+
+    /// Refuses a direction that only the other lattice has. `owner` names what it belongs to.
+    pub(crate) fn check_direction(self, direction: Option<Direction>, owner: &str) -> Result<()> {
+        if direction.is_some_and(|direction| direction.0 >= self.direction_count()) {
+            return Err(Error::invalid(format!(
+                "the {self} lattice lacks the {owner}'s direction"
+            )));
+        }
+        Ok(())
     }
 
     pub(crate) const fn direction_count(self) -> u8 {

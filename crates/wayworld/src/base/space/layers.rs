@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 
 /// A set of up to 32 layers, a bit each. Kinds of terrain belong to layers, and a profile names
 /// the layers that it may use. Bits 3 to 31 are the game's own.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Layers(u32);
 
 impl Layers {

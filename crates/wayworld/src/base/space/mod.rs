@@ -13,9 +13,9 @@ mod node_id;
 pub(crate) mod volume;
 mod walk_mask;
 
-pub(crate) use coords::REGION_CHUNKS;
-pub use coords::{CHUNK_SIDE, Column, MAX_COORDINATE, NavChunkKey, Place, RegionKey};
-pub use coords::{REGION_LAYERS, REGION_SIDE};
+pub(crate) use coords::{CHUNK_SIDE, REGION_CHUNKS};
+pub use coords::{Column, NavChunkKey, Place, RegionKey};
+pub use coords::{MAX_COORDINATE, REGION_LAYERS, REGION_SIDE};
 pub use grid::Grid;
 pub use lattice::{Direction, Lattice};
 pub(crate) use lattice::{MAX_DIRECTIONS, SHORT_DIRECTIONS};
@@ -23,4 +23,4 @@ pub use layers::Layers;
 pub(crate) use mark::Mark;
 pub use node_id::NodeId;
 pub(crate) use volume::Volume;
-pub use walk_mask::{Level, WalkMask};
+pub use walk_mask::WalkMask;

@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::{Column, Grid, Place, RegionKey};
+use super::{CHUNK_SIDE, Column, Grid, Place, RegionKey};
 use crate::{Error, Result};
 
 /// Columns along a side of a door, a painted area or an edit.
@@ -11,7 +11,7 @@ const MAX_SIDE: u32 = 4096;
 const MAX_HEIGHT: u32 = 1 << 22;
 
 /// A box of places, with both corners inside.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 #[serde(from = "[Place; 2]", into = "[Place; 2]")]
 pub struct Volume {
     min: Place,
@@ -47,11 +47,7 @@ impl Volume {
     }
 
     pub(crate) fn union(self, other: Self) -> Self {
-        let (a, b, c, d) = (self.min, other.min, self.max, other.max);
-        Self {
-            min: Place::new(a.x.min(b.x), a.y.min(b.y), a.z.min(b.z)),
-            max: Place::new(c.x.max(d.x), c.y.max(d.y), c.z.max(d.z)),
-        }
+        Self { min: least(self.min, other.min), max: greatest(self.max, other.max) }
     }
 
     /// Grown by `columns` on every side and `steps` above and below.
@@ -65,11 +61,14 @@ impl Volume {
 
     /// The part that lies in both, if any.
     pub(crate) fn clipped(self, to: Self) -> Option<Self> {
-        let (a, b, c, d) = (self.min, to.min, self.max, to.max);
-        self.intersects(to).then(|| Self {
-            min: Place::new(a.x.max(b.x), a.y.max(b.y), a.z.max(b.z)),
-            max: Place::new(c.x.min(d.x), c.y.min(d.y), c.z.min(d.z)),
-        })
+        let (min, max) = (greatest(self.min, to.min), least(self.max, to.max));
+        self.intersects(to).then_some(Self { min, max })
+    }
+
+    /// The chunk columns that it touches, whole and at height 0.
+    pub(crate) fn whole_chunks(self) -> Self {
+        let (Self { min, max }, last) = (self, CHUNK_SIDE - 1);
+        Self::new([min.x & !last, 0, min.z & !last], [max.x | last, 0, max.z | last])
     }
 
     /// Every place that belongs to a region.
@@ -107,6 +106,14 @@ impl Volume {
         }
         Ok(Self { min, max })
     }
+}
+
+fn least(a: Place, b: Place) -> Place {
+    Place::new(a.x.min(b.x), a.y.min(b.y), a.z.min(b.z))
+}
+
+fn greatest(a: Place, b: Place) -> Place {
+    Place::new(a.x.max(b.x), a.y.max(b.y), a.z.max(b.z))
 }
 
 impl From<Place> for Volume {

@@ -8,13 +8,12 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
 use super::open_spans::OpenSpans;
-use super::solids::Solids;
-use super::{Fit, Layout, Window};
-use crate::base::space::{CHUNK_SIDE, Direction, Place, REGION_SIDE, RegionKey, SHORT_DIRECTIONS};
-use crate::level::terrain::{Area, Material, MemoryGuard, Patch, Terrain};
-use crate::navigation::graph::{
-    APRON, MAX_FLOORS, Region, Sheets, Slot, Stack, StackBuilder, StackIndex, Volume,
-};
+use super::solids::{Solids, read_checked};
+use super::{Layout, Window};
+use crate::base::space::{CHUNK_SIDE, Direction, Grid, REGION_SIDE, RegionKey, SHORT_DIRECTIONS};
+use crate::level::terrain::{Area, MemoryGuard, Patch, Terrain};
+use crate::navigation::graph::{APRON, MAX_FLOORS, Region, Sheets, Slot, Stack, StackBuilder};
+use crate::navigation::graph::{StackIndex, Volume};
 use crate::{Error, Result};
 
 /// Columns of regions in one bake: a level 500,000 cells square.
@@ -51,7 +50,7 @@ impl Baker<'_> {
                 return Err(too_large());
             }
         }
-        plan.retain(|&[x, z], part| part.clipped(own_columns(RegionKey::new(x, 0, z))).is_some());
+        plan.retain(|&xz, part| part.clipped(own_columns(xz)).is_some());
         Ok(plan)
     }
 
@@ -64,41 +63,32 @@ impl Baker<'_> {
         mut baked: impl FnMut(Region) -> Result<()>,
     ) -> Result<()> {
         let open_by_body = self.open_spans(window)?;
-        for y in self.layers(&open_by_body, RegionKey::new(x, 0, z), window) {
-            baked(self.extract(RegionKey::new(x, y, z), &open_by_body, window)?)?;
+        let own = window.clipped(own_columns([x, z]));
+        let spans = own.iter().flat_map(|own| own.volume().columns()).flat_map(|column| {
+            open_by_body.iter().flat_map(move |open| &open.spans[open.column(column)])
+        });
+        for y in self.layout.grid.layers_of(spans.map(|span| span.floor)) {
+            baked(self.extract(RegionKey::new(x, y, z), &open_by_body)?)?;
         }
         Ok(())
     }
 
     /// Bakes one region, which may turn out empty. `window` is as for a column, if it is known.
     pub(crate) fn bake_region(&self, key: RegionKey, window: Option<Window>) -> Result<Region> {
-        let window = window.unwrap_or_else(|| stored_columns(key));
-        self.extract(key, &self.open_spans(window)?, window)
+        self.extract(key, &self.open_spans(window.unwrap_or_else(|| stored_columns(key)))?)
     }
 
-    /// The regions of a column that have a walkable top in them, which takes no baking. That is
-    /// every region with a node, and seldom another.
-    pub(crate) fn possible_regions(
-        &self,
-        [x, z]: [i32; 2],
-        window: Window,
-    ) -> Result<BTreeSet<RegionKey>> {
-        let (mut keys, mut patch, mut known) = (BTreeSet::new(), Patch::default(), 0..0);
-        let own = window.clipped(own_columns(RegionKey::new(x, 0, z)));
+    /// The `y` of the regions of a column that have a walkable top in them, which takes no baking.
+    /// That is every region with a node, and seldom another.
+    pub(crate) fn possible_layers(&self, xz: [i32; 2], window: Window) -> Result<BTreeSet<i32>> {
+        let (mut layers, mut patch) = (BTreeSet::new(), Patch::default());
+        let own = window.clipped(own_columns(xz));
         for key in own.iter().flat_map(|&own| self.layout.voxels_under(own).patches()) {
-            patch.clear();
-            self.terrain.read(key, &mut patch)?;
-            patch.validate(key, &self.layout.terrain)?;
-            for span in patch.spans() {
-                let material = self.layout.terrain.palette().material(span.material);
-                if !known.contains(&span.top) && material.is_some_and(Material::is_walkable) {
-                    let y = self.layout.grid.region_of(Place::new(0, span.top, 0)).y;
-                    known = self.layout.grid.region_floors(y);
-                    keys.insert(RegionKey { x, y, z });
-                }
-            }
+            read_checked(self.terrain, key, &mut patch)?;
+            let floors = patch.spans().iter().filter(|span| self.layout.is_walkable(span));
+            layers.extend(self.layout.grid.layers_of(floors.map(|span| span.top)));
         }
-        Ok(keys)
+        Ok(layers)
     }
 
     /// Bakes again the stacks of a region that hold any column of `volume`, and gives those that
@@ -113,10 +103,8 @@ impl Baker<'_> {
         let Some(window) = needed.and_then(|window| window.clipped(stored_columns(key))) else {
             return Ok(changed);
         };
-        for ((graph, open), fit) in
-            region.bodies.iter_mut().zip(&self.open_spans(window)?).zip(&self.layout.fits)
-        {
-            let mut slice = RegionSlice::new(self.layout, fit, key, open, window)?;
+        for (graph, open) in region.bodies.iter_mut().zip(&self.open_spans(window)?) {
+            let mut slice = RegionSlice::new(self.layout.grid, key, open)?;
             for index in StackIndex::touching(key, volume) {
                 let (old, new) = (&mut graph.stacks[index.get()], slice.stack(index)?);
                 let is_same = match (&old, &new) {
@@ -135,41 +123,17 @@ impl Baker<'_> {
         let (mut memory, lattice) = (MemoryGuard::default(), self.layout.grid.lattice);
         let with_margin = window.grown(self.layout.margin());
         let solids = Solids::sample(self.terrain, self.layout, with_margin, &mut memory)?;
-        let of_body = |fit| OpenSpans::new(&solids, lattice, fit, window, &mut memory);
+        let of_body = |&fit| OpenSpans::new(&solids, lattice, fit, window, &mut memory);
         self.layout.fits.iter().map(of_body).collect()
     }
 
-    /// The `y` of each region of a column that has a node of its own.
-    fn layers(&self, open_by_body: &[OpenSpans], key: RegionKey, window: Window) -> BTreeSet<i32> {
-        let mut layers = BTreeSet::new();
-        let mut known = 0..0;
-        for column in window.clipped(own_columns(key)).iter().flat_map(|own| own.volume().columns())
-        {
-            for span in open_by_body.iter().flat_map(|open| &open.spans[open.column(column)]) {
-                if !known.contains(&span.floor) {
-                    let y = self.layout.grid.region_of(column.at(span.floor)).y;
-                    known = self.layout.grid.region_floors(y);
-                    layers.insert(y);
-                }
-            }
-        }
-        layers
-    }
-
     /// Makes a region of the open spans within its heights.
-    fn extract(
-        &self,
-        key: RegionKey,
-        open_by_body: &[OpenSpans],
-        window: Window,
-    ) -> Result<Region> {
+    fn extract(&self, key: RegionKey, open_by_body: &[OpenSpans]) -> Result<Region> {
         let mut region = Region::empty(key, self.layout.grid, open_by_body.len());
         let (mut memory, mut nodes) = (MemoryGuard::default(), 0);
-        for ((graph, open), fit) in
-            region.bodies.iter_mut().zip(open_by_body).zip(&self.layout.fits)
-        {
-            let mut slice = RegionSlice::new(self.layout, fit, key, open, window)?;
-            for index in StackIndex::touching(key, window.volume()) {
+        for (graph, open) in region.bodies.iter_mut().zip(open_by_body) {
+            let mut slice = RegionSlice::new(self.layout.grid, key, open)?;
+            for index in StackIndex::touching(key, open.window.volume()) {
                 if let Some(stack) = slice.stack(index)? {
                     memory.claim(stack.bytes()).map_err(|error| error.within(key))?;
                     nodes += stack.slots.len();
@@ -182,18 +146,18 @@ impl Baker<'_> {
     }
 }
 
-fn own_columns(key: RegionKey) -> Window {
-    Window::square(key.origin(), REGION_SIDE)
+fn own_columns([x, z]: [i32; 2]) -> Window {
+    Window::square(RegionKey::new(x, 0, z).origin(), REGION_SIDE)
 }
 
 /// A region's own columns and its apron.
 fn stored_columns(key: RegionKey) -> Window {
-    own_columns(key).grown(APRON)
+    own_columns([key.x, key.z]).grown(APRON)
 }
 
 /// The open spans that one region stores, as nodes or ghosts.
 struct RegionSlice<'a> {
-    layout: &'a Layout,
+    grid: Grid,
     key: RegionKey,
     open: &'a OpenSpans,
     /// Each open span's sheet: its position among those that its column stores, from the top.
@@ -202,17 +166,11 @@ struct RegionSlice<'a> {
 }
 
 impl<'a> RegionSlice<'a> {
-    fn new(
-        layout: &'a Layout,
-        fit: &Fit,
-        key: RegionKey,
-        open: &'a OpenSpans,
-        window: Window,
-    ) -> Result<Self> {
-        let own = layout.grid.region_floors(key.y);
-        let stored = own.start - fit.reach()..own.end + fit.reach();
+    fn new(grid: Grid, key: RegionKey, open: &'a OpenSpans) -> Result<Self> {
+        let own = grid.region_floors(key.y);
+        let stored = own.start - open.fit.reach()..own.end + open.fit.reach();
         let mut sheets = vec![NOT_STORED; open.spans.len()];
-        for column in window.volume().columns() {
+        for column in open.window.volume().columns() {
             let kept = open.column(column).filter(|&i| stored.contains(&open.spans[i].floor));
             for (sheet, index) in kept.enumerate() {
                 if sheet == MAX_FLOORS {
@@ -224,12 +182,12 @@ impl<'a> RegionSlice<'a> {
                 sheets[index] = sheet as u8;
             }
         }
-        Ok(Self { layout, key, open, sheets, builder: StackBuilder::default() })
+        Ok(Self { grid, key, open, sheets, builder: StackBuilder::default() })
     }
 
     fn stack(&mut self, index: StackIndex) -> Result<Option<Stack>> {
-        let own_floors = self.layout.grid.region_floors(self.key.y);
-        let (all_exits, inner) = (self.layout.grid.lattice.all_exits(), index.is_inner());
+        let own_floors = self.grid.region_floors(self.key.y);
+        let (all_exits, inner) = (self.grid.lattice.all_exits(), index.is_inner());
         let columns = Window::square(index.origin(self.key), CHUNK_SIDE).volume().columns();
         for (cell, column) in (0..=u8::MAX).zip(columns) {
             for from in self.open.column(column).filter(|&i| self.sheets[i] != NOT_STORED) {
@@ -237,11 +195,10 @@ impl<'a> RegionSlice<'a> {
                 let ghost = !inner || !own_floors.contains(&span.floor);
                 let (mut exits, mut sheets) = (0, Sheets::default());
                 // Ghosts are there to show which border nodes join, and short steps show that.
-                for direction in
-                    Direction::each(all_exits & if ghost { SHORT_DIRECTIONS } else { !0 })
-                {
-                    let sheet =
-                        self.open.step(from, direction).map_or(NOT_STORED, |to| self.sheets[to]);
+                let directions = if ghost { all_exits & SHORT_DIRECTIONS } else { all_exits };
+                for direction in Direction::each(directions) {
+                    let to = self.open.step(from, direction);
+                    let sheet = to.map_or(NOT_STORED, |to| self.sheets[to]);
                     if sheet != NOT_STORED {
                         exits |= direction.bit();
                         sheets[direction.index()] = sheet;

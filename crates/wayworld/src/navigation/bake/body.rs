@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::base::setters::setters;
+use crate::base::setters::{getters, setters};
 use crate::level::terrain::TerrainInfo;
 use crate::{Error, Result};
 
@@ -13,9 +13,7 @@ const MAX_RADIUS_CELLS: f64 = 16.0;
 const SLACK: f64 = 1e-6;
 
 /// One of the bodies that a world was baked for.
-#[derive(
-    Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize,
-)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub struct BodyId(pub(crate) u8);
 
 impl BodyId {
@@ -77,54 +75,41 @@ impl Body {
         &self.name
     }
 
-    /// The room that it needs above a floor.
-    pub fn height(&self) -> f64 {
-        self.height
-    }
-
-    /// The room that it needs around a node's centre.
-    pub fn radius(&self) -> f64 {
-        self.radius
-    }
-
-    /// The most that a short step may rise.
-    pub fn climb(&self) -> f64 {
-        self.climb
-    }
-
-    /// The most that a short step may fall.
-    pub fn drop(&self) -> f64 {
-        self.drop
-    }
-
-    /// The steepest surface that it stands on, in degrees.
-    pub fn slope(&self) -> f64 {
-        self.slope
+    getters! {
+        /// The room that it needs above a floor.
+        height() -> f64;
+        /// The room that it needs around a node's centre.
+        radius() -> f64;
+        /// The most that a short step may rise.
+        climb() -> f64;
+        /// The most that a short step may fall.
+        drop() -> f64;
+        /// The steepest surface that it stands on, in degrees.
+        slope() -> f64;
     }
 
     /// Checks the body, and converts it to the units of a level.
     pub(super) fn fit(&self, cell: f64, terrain: &TerrainInfo) -> Result<Fit> {
+        let Self { height, radius, climb, drop, slope, .. } = *self;
         let step = terrain.height_step();
         let tallest = MAX_CHUNK_HEIGHT / 2.0 * step;
-        within("height", self.height, step * SLACK * 2.0, tallest)?;
-        within("radius", self.radius, 0.0, MAX_RADIUS_CELLS * cell)?;
-        within("climb", self.climb, 0.0, tallest)?;
-        within("drop", self.drop, 0.0, tallest)?;
-        within("slope", self.slope, 0.0, 90.0)?;
+        within("height", height, step * SLACK * 2.0, tallest)?;
+        within("radius", radius, 0.0, MAX_RADIUS_CELLS * cell)?;
+        within("climb", climb, 0.0, tallest)?;
+        within("drop", drop, 0.0, tallest)?;
+        within("slope", slope, 0.0, 90.0)?;
         let whole_steps = |units: f64| (units / step + SLACK).floor() as i32;
         let fit = Fit {
-            height: (self.height / step - SLACK).ceil() as i32,
-            climb: whole_steps(self.climb),
-            drop: whole_steps(self.drop),
-            slope: self.slope as u8,
-            radius: self.radius / cell,
+            height: (height / step - SLACK).ceil() as i32,
+            climb: whole_steps(climb),
+            drop: whole_steps(drop),
+            slope: slope as u8,
+            radius: radius / cell,
             is_smooth: terrain.steps_per_voxel() > 1,
         };
-        if self.climb >= self.height || fit.climb >= fit.height {
-            let Self { climb, height, .. } = self;
-            return Err(Error::invalid(format!(
-                "climb ({climb}) must be less than height ({height})"
-            )));
+        if climb >= height || fit.climb >= fit.height {
+            let message = format!("climb ({climb}) must be less than height ({height})");
+            return Err(Error::invalid(message));
         }
         Ok(fit)
     }

@@ -10,6 +10,7 @@ use crate::base::space::{Column, Direction, Lattice, SHORT_DIRECTIONS};
 
 /// The columns that a body touches beside its own.
 pub(super) struct Clearance {
+    fit: Fit,
     /// For a node on an even row and on an odd one, from the middle outwards.
     columns: [Vec<DiscColumn>; 2],
     /// The floor under the node, and then under each of those columns.
@@ -25,8 +26,8 @@ struct DiscColumn {
 }
 
 impl Clearance {
-    pub(super) fn new(lattice: Lattice, fit: &Fit) -> Self {
-        let columns = [0, 1].map(|parity| {
+    pub(super) fn new(lattice: Lattice, fit: Fit) -> Self {
+        let columns: [Vec<_>; 2] = [0, 1].map(|parity| {
             let origin = Column::new(0, parity);
             let column = |[dx, dz]: [i32; 2]| Column::new(dx, parity + dz);
             let distance =
@@ -39,19 +40,17 @@ impl Clearance {
                 let nearest = beside.min_by(|&a, &b| distance(a).total_cmp(&distance(b)));
                 offsets.iter().position(|&o| Some(column(o)) == nearest).map_or(0, |at| at + 1)
             };
-            Vec::from_iter(
-                offsets.iter().map(|&offset| DiscColumn { offset, nearer: nearer(offset) }),
-            )
+            offsets.iter().map(|&offset| DiscColumn { offset, nearer: nearer(offset) }).collect()
         });
         let ground = vec![0; columns[0].len().max(columns[1].len()) + 1];
-        Self { columns, ground }
+        Self { fit, columns, ground }
     }
 
     /// The lowest obstacle over the columns round a floor. On a smooth level the ground may rise
     /// by a step from each column to the next, so that a wide body fits on ramps and stairs.
     #[inline]
-    pub(super) fn ceiling(&mut self, solids: &Solids, at: Column, floor: i32, fit: &Fit) -> i32 {
-        let mut ceiling = i32::MAX;
+    pub(super) fn ceiling(&mut self, solids: &Solids, at: Column, floor: i32) -> i32 {
+        let (fit, mut ceiling) = (&self.fit, i32::MAX);
         self.ground[0] = floor;
         let columns = &self.columns[(at.z & 1) as usize];
         for (index, &DiscColumn { offset: [dx, dz], nearer }) in columns.iter().enumerate() {

@@ -5,7 +5,7 @@ use super::body::{Fit, MAX_CHUNK_HEIGHT, within};
 use super::footprint::{SLIVER, floor};
 use super::{BakeSettings, Window};
 use crate::base::space::{Column, Grid, Lattice, MAX_COORDINATE, Place};
-use crate::level::terrain::{Area, DeclaredDoor, DeclaredLink, MemoryGuard, TerrainInfo};
+use crate::level::terrain::{Area, DeclaredDoor, DeclaredLink, MemoryGuard, Span, TerrainInfo};
 use crate::navigation::graph::{Door, DoorState, Fixtures, Keys, Link, LinkKind, Volume};
 use crate::{Error, Result};
 
@@ -52,12 +52,8 @@ impl Layout {
         let chunk_height = match settings.chunk_height {
             None => (DEFAULT_CHUNK_CELLS * cell / step).round().max(lowest),
             Some(cells) => {
-                within(
-                    "chunk height",
-                    cells,
-                    lowest * step / cell,
-                    MAX_CHUNK_HEIGHT * step / cell,
-                )?;
+                let [min, max] = [lowest, MAX_CHUNK_HEIGHT].map(|steps| steps * step / cell);
+                within("chunk height", cells, min, max)?;
                 (cells * cell / step).round()
             }
         } as i32;
@@ -85,9 +81,9 @@ impl Layout {
         }
     }
 
-    /// Whether each lattice column is exactly one voxel column.
-    pub(super) fn is_one_to_one(&self) -> bool {
-        self.sampling() == (Lattice::Square, 1.0)
+    /// Whether a span's material is one that can be stood on.
+    pub(crate) fn is_walkable(&self, span: &Span) -> bool {
+        self.terrain.palette().material(span.material).is_some_and(|it| it.is_walkable())
     }
 
     /// Lattice columns that include all whose cells touch an area of voxels.
@@ -99,9 +95,8 @@ impl Layout {
             let z = z / lattice.row_spacing() + outward * overhang;
             let place = Place::new(floor(x + outward * overhang), 0, floor(z));
             place.checked().map(Place::column).map_err(|_| {
-                Error::limit(format!(
-                    "the level reaches over {MAX_COORDINATE} cells from the origin"
-                ))
+                let limit = MAX_COORDINATE;
+                Error::limit(format!("the level reaches over {limit} cells from the origin"))
             })
         };
         Ok(Window { min: column(area.min, 0.0, -1.0)?, max: column(area.max, 1.0 - SLIVER, 1.0)? })
@@ -116,10 +111,8 @@ impl Layout {
             [along(column.x, 1.0), along(column.z, lattice.row_spacing())]
                 .map(|v| floor(v).clamp(-MAX_COORDINATE, MAX_COORDINATE))
         };
-        Area {
-            min: voxel(window.min, -overhang, 0.0),
-            max: voxel(window.max, 1.0 + overhang, -SLIVER),
-        }
+        let Window { min, max } = window;
+        Area { min: voxel(min, -overhang, 0.0), max: voxel(max, 1.0 + overhang, -SLIVER) }
     }
 
     /// A door that the level declares, on the lattice.
@@ -130,10 +123,10 @@ impl Layout {
             Ok(Volume::new(window.min.at(min[1]), window.max.at(max[1])))
         };
         // A level with a door that covers nothing is refused before it has a layout.
-        let first = Door::at(volume(&declared.boxes[0])?);
-        let mut door = declared.boxes[1..]
-            .iter()
-            .try_fold(first, |door, corners| volume(corners).map(|volume| door.and(volume)))?;
+        let mut door = Door::at(volume(&declared.boxes[0])?);
+        for corners in &declared.boxes[1..] {
+            door = door.and(volume(corners)?);
+        }
         if let Some(key) = declared.key() {
             let unlisted = || Error::invalid(format!("its key `{key}` is not among the level's"));
             door = door.needs(self.key_named(key).ok_or_else(unlisted)?);
@@ -169,7 +162,7 @@ impl Layout {
         1_u64.checked_shl(bit as u32).map(Keys::from_bits)
     }
 
-    /// Refuses the doors and links that a navigator would refuse, so that no pack is written that can't be opened.
+    /// Refuses the doors and links that a navigator would, so that every pack can be opened.
     fn check_declared(&self) -> Result<()> {
         let mut fixtures = Fixtures::default();
         for door in self.terrain.doors() {

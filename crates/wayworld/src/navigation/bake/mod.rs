@@ -19,4 +19,5 @@ pub(crate) use body::Fit;
 pub use body::{Body, BodyId};
 pub(crate) use layout::Layout;
 pub use settings::BakeSettings;
+pub(crate) use solids::read_checked;
 pub(crate) use window::Window;

@@ -26,7 +26,8 @@ pub(super) struct OpenSpan {
 
 pub(super) struct OpenSpans {
     lattice: Lattice,
-    window: Window,
+    pub fit: Fit,
+    pub window: Window,
     /// Where each column's open spans start, and one more for the end.
     starts: Vec<u32>,
     /// Column by column, and in each from the top down.
@@ -39,7 +40,7 @@ impl OpenSpans {
     pub(super) fn new(
         solids: &Solids,
         lattice: Lattice,
-        fit: &Fit,
+        fit: Fit,
         window: Window,
         memory: &mut MemoryGuard,
     ) -> Result<Self> {
@@ -53,7 +54,7 @@ impl OpenSpans {
                 if solid.slope > fit.slope || ceiling < floor + fit.height {
                     continue;
                 }
-                ceiling = ceiling.min(clearance.ceiling(solids, column, floor, fit));
+                ceiling = ceiling.min(clearance.ceiling(solids, column, floor));
                 if ceiling >= floor + fit.height {
                     spans.push(OpenSpan { floor, ceiling, kind: solid.kind });
                 }
@@ -63,8 +64,8 @@ impl OpenSpans {
         let mut steps = Vec::new();
         memory.reserve(&mut steps, spans.len())?;
         steps.resize(spans.len(), [NONE; MAX_DIRECTIONS / 2]);
-        let mut open = Self { lattice, window, starts, spans, steps };
-        open.find_short_steps(fit);
+        let mut open = Self { lattice, fit, window, starts, spans, steps };
+        open.find_short_steps();
         Ok(open)
     }
 
@@ -75,13 +76,12 @@ impl OpenSpans {
         self.starts[index] as usize..self.starts[index + 1] as usize
     }
 
-    /// The open span that a step reaches. A long one needs both ways round it to end on the same open span.
+    /// The open span that a step reaches. Both ways round a long step must end on the same one.
     #[inline]
     pub(super) fn step(&self, from: usize, direction: Direction) -> Option<usize> {
         let short = |from: usize, direction: Direction| {
-            Some(self.steps[from][direction.index() / 2])
-                .filter(|&to| to != NONE)
-                .map(|to| to as usize)
+            let to = self.steps[from][direction.index() / 2];
+            (to != NONE).then_some(to as usize)
         };
         if !direction.is_long() {
             return short(from, direction);
@@ -91,7 +91,8 @@ impl OpenSpans {
         (short(short(from, right)?, left)? == end).then_some(end)
     }
 
-    fn find_short_steps(&mut self, fit: &Fit) {
+    fn find_short_steps(&mut self) {
+        let fit = self.fit;
         for column in self.window.volume().columns() {
             let here = self.column(column);
             if here.is_empty() {
@@ -103,12 +104,11 @@ impl OpenSpans {
                 for index in here.clone() {
                     let from = self.spans[index];
                     // As climb is less than height, only the highest floor in reach can be the one.
-                    while !beside.is_empty()
-                        && self.spans[beside.start].floor > from.floor + fit.climb
-                    {
+                    let highest = from.floor + fit.climb;
+                    while !beside.is_empty() && self.spans[beside.start].floor > highest {
                         beside.start += 1;
                     }
-                    if !beside.is_empty() && fits_through(from, self.spans[beside.start], fit) {
+                    if !beside.is_empty() && fits_through(from, self.spans[beside.start], &fit) {
                         self.steps[index][direction.index() / 2] = beside.start as u32;
                     }
                 }

@@ -22,12 +22,8 @@ pub struct BakeSettings {
 
 impl Default for BakeSettings {
     fn default() -> Self {
-        Self {
-            lattice: Lattice::Square,
-            cell: None,
-            chunk_height: None,
-            bodies: vec![Body::default()],
-        }
+        let bodies = vec![Body::default()];
+        Self { lattice: Lattice::Square, cell: None, chunk_height: None, bodies }
     }
 }
 
@@ -36,12 +32,8 @@ impl BakeSettings {
     /// made for and a [human](Body::human). For other levels they are the defaults.
     pub fn for_level(level: &TerrainInfo) -> Self {
         let usual = Self::default().with_lattice(level.tile_layout().lattice().unwrap_or_default());
-        match level.mesh_grid {
-            Some((lattice, cell)) => {
-                usual.with_lattice(lattice).with_cell(cell).with_body(Body::human("default"))
-            }
-            None => usual,
-        }
+        let Some((lattice, cell)) = level.mesh_grid else { return usual };
+        usual.with_lattice(lattice).with_cell(cell).with_body(Body::human("default"))
     }
 
     setters! {
@@ -55,12 +47,8 @@ impl BakeSettings {
         /// Sets the bodies to bake for, at most 8. The first is the default.
         with_bodies(bodies: impl IntoIterator<Item = Body>)
             => bodies = bodies.into_iter().collect();
-    }
-
-    /// Sets the one body to bake for.
-    #[must_use]
-    pub fn with_body(self, body: Body) -> Self {
-        self.with_bodies([body])
+        /// Sets the one body to bake for.
+        with_body(body: Body) => bodies = vec![body];
     }
 
     /// The lattice.

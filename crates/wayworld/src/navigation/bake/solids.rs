@@ -8,10 +8,9 @@ use std::collections::BTreeMap;
 use super::footprint::RowFootprint;
 use super::{Layout, Window};
 use crate::Result;
-use crate::base::space::Column;
-use crate::level::terrain::{
-    Area, MemoryGuard, PATCH_SIDE, Patch, PatchKey, Span, Terrain, TerrainKind,
-};
+use crate::base::space::{Column, Lattice};
+use crate::level::terrain::{Area, MemoryGuard, PATCH_SIDE, Patch, PatchKey, Span};
+use crate::level::terrain::{Terrain, TerrainKind};
 
 /// The slope of a top that nobody stands on.
 const UNWALKABLE: u8 = u8::MAX;
@@ -85,8 +84,10 @@ impl Solids {
         window: Window,
         memory: &mut MemoryGuard,
     ) -> Result<Self> {
-        let mut rows = VoxelRows::new(terrain, layout, layout.voxels_under(window));
+        let (area, patch) = (layout.voxels_under(window), Patch::default());
+        let mut rows = VoxelRows { terrain, layout, area, rows: BTreeMap::new(), patch };
         let (mut columns, (lattice, scale)) = (Columns::default(), layout.sampling());
+        let is_one_to_one = (lattice, scale) == (Lattice::Square, 1.0);
         for z in window.min.z..=window.max.z {
             let footprint = RowFootprint::new(lattice, scale, z);
             // Voxel rows are read a patch ahead.
@@ -94,7 +95,7 @@ impl Solids {
             memory.set_progress(rows_read, (window.max.z - window.min.z + 1) as usize);
             rows.advance(&footprint, memory)?;
             let under: Vec<_> = footprint.voxel_rows().map(|z| rows.rows.get(&z)).collect();
-            if let (true, [Some(row)]) = (layout.is_one_to_one(), under.as_slice())
+            if let (true, [Some(row)]) = (is_one_to_one, under.as_slice())
                 && row.ends.len() == window.width()
             {
                 let base = columns.solids.len() as u32;
@@ -106,7 +107,7 @@ impl Solids {
             for x in window.min.x..=window.max.x {
                 for (row, range) in under.iter().zip(footprint.voxel_columns(x)) {
                     let Some(row) = row else { continue };
-                    let (min, max) = (rows.area.min[0], rows.area.max[0]);
+                    let (min, max) = (area.min[0], area.max[0]);
                     for voxel in *range.start().max(&min)..range.end().min(&max) + 1 {
                         for &solid in row.get((voxel - min) as usize) {
                             columns.add(solid, memory)?;
@@ -134,11 +135,7 @@ struct VoxelRows<'a> {
     patch: Patch,
 }
 
-impl<'a> VoxelRows<'a> {
-    fn new(terrain: &'a dyn Terrain, layout: &'a Layout, area: Area) -> Self {
-        Self { terrain, layout, area, rows: BTreeMap::new(), patch: Patch::default() }
-    }
-
+impl VoxelRows<'_> {
     /// Reads the voxel rows of a footprint, and drops those before it.
     fn advance(&mut self, footprint: &RowFootprint, memory: &mut MemoryGuard) -> Result<()> {
         let first = footprint.voxel_rows().min().unwrap_or(i32::MIN);
@@ -161,9 +158,7 @@ impl<'a> VoxelRows<'a> {
         let voxel_rows = inside(1, PatchKey::containing(0, through).z);
         let mut rows: Vec<_> = voxel_rows.map(|z| (z, Columns::default())).collect();
         for key in (Area { min: [min[0], through], max: [max[0], through] }).patches() {
-            self.patch.clear();
-            self.terrain.read(key, &mut self.patch)?;
-            self.patch.validate(key, &self.layout.terrain)?;
+            read_checked(self.terrain, key, &mut self.patch)?;
             for (z, row) in &mut rows {
                 for x in inside(0, key.x) {
                     let spans = self.patch.column(x, *z).iter();
@@ -185,4 +180,11 @@ impl<'a> VoxelRows<'a> {
         let solid = Solid { bottom: span.bottom, top: span.top, kind: material.kind(), slope };
         material.is_solid().then_some(solid)
     }
+}
+
+/// Reads a patch in place of what `patch` held, and checks what the terrain gave.
+pub(crate) fn read_checked(terrain: &dyn Terrain, key: PatchKey, patch: &mut Patch) -> Result<()> {
+    patch.clear();
+    terrain.read(key, patch)?;
+    patch.validate(key, terrain.info())
 }

@@ -5,7 +5,7 @@ use serde::{Deserialize, Serialize};
 use crate::Result;
 use crate::base::arena::{Arena, Handle};
 use crate::base::space::hash::FastMap;
-use crate::base::space::{Direction, Mark, Place, REGION_SIDE, RegionKey};
+use crate::base::space::{Direction, Place, REGION_SIDE, RegionKey};
 
 /// A block that is in force.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
@@ -17,9 +17,9 @@ crate::base::arena::as_bits!(BlockId);
 pub struct Block {
     place: Place,
     /// Directions in which the node may not be left.
-    exits: u16,
+    pub(super) exits: u16,
     /// Directions from which it may not be entered.
-    entries: u16,
+    pub(super) entries: u16,
 }
 
 impl Block {
@@ -56,14 +56,6 @@ impl Block {
         if self.entries == 0 { Self::exit(place, direction) } else { Self::edge(place, direction) }
     }
 
-    pub(crate) fn exits(self) -> u16 {
-        self.exits
-    }
-
-    pub(crate) fn entries(self) -> u16 {
-        self.entries
-    }
-
     pub(crate) fn is_whole_node(self) -> bool {
         self.entries == Self::ALL_DIRECTIONS
     }
@@ -79,23 +71,15 @@ struct Placed {
 /// Every block that is in force, indexed by place.
 #[derive(Debug, Default)]
 pub(crate) struct BlockBook {
-    blocks: Arena<Block>,
+    pub blocks: Arena<Block>,
     /// By the `[x, z]` of the region, then by place.
     placed: FastMap<[i32; 2], FastMap<Place, Vec<Placed>>>,
 }
 
 impl BlockBook {
-    pub(crate) fn new(mark: Mark) -> Self {
-        Self { blocks: Arena::new(mark), placed: FastMap::default() }
-    }
-
-    /// No blocks, but ready to give those of a save their handles as they are added in order.
-    pub(crate) fn awaiting(blocks: &Arena<Block>, mark: Mark) -> Self {
-        Self { blocks: blocks.vacated(mark), placed: FastMap::default() }
-    }
-
-    pub(crate) fn arena(&self) -> &Arena<Block> {
-        &self.blocks
+    /// `blocks` must be empty. It decides which handles are given out.
+    pub(crate) fn new(blocks: Arena<Block>) -> Self {
+        Self { blocks, placed: FastMap::default() }
     }
 
     pub(crate) fn insert(&mut self, block: Block) -> BlockId {
@@ -133,13 +117,7 @@ impl BlockBook {
     /// The blocked places of a region's column and the eight around it, in no order.
     pub(crate) fn around(&self, key: RegionKey) -> impl Iterator<Item = Place> {
         let regions = (0..9).map(move |i| [key.x + i % 3 - 1, key.z + i / 3 - 1]);
-        regions
-            .filter_map(|region_xz| self.placed.get(&region_xz))
-            .flat_map(|places| places.keys().copied())
-    }
-
-    pub(crate) fn iter(&self) -> impl Iterator<Item = (BlockId, Block)> {
-        self.blocks.iter().map(|(handle, &block)| (BlockId(handle), block))
+        regions.filter_map(|xz| self.placed.get(&xz)).flat_map(|places| places.keys().copied())
     }
 }
 

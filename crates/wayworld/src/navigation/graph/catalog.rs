@@ -25,9 +25,8 @@ struct EndlessExtent {
 impl Catalog {
     pub(crate) fn endless(y: RangeInclusive<i32>, x_and_z: RangeInclusive<i32>) -> Result<Self> {
         if !(1..=MAX_ENDLESS_LAYERS).contains(&y.clone().count()) {
-            return Err(Error::limit(format!(
-                "an endless level is 1 to {MAX_ENDLESS_LAYERS} regions high"
-            )));
+            let message = format!("an endless level is 1 to {MAX_ENDLESS_LAYERS} regions high");
+            return Err(Error::limit(message));
         }
         Ok(Self { listed: BTreeSet::new(), endless: Some(EndlessExtent { y, x_and_z }) })
     }

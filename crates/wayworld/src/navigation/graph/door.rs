@@ -7,10 +7,10 @@ use serde::{Deserialize, Serialize};
 
 use super::Volume;
 use super::link::check_extra_cost;
+use crate::Result;
 use crate::base::arena::Handle;
-use crate::base::setters::setters;
+use crate::base::setters::{getters, setters};
 use crate::base::space::{Direction, Lattice, Place};
-use crate::{Error, Result};
 
 /// A door that has been added.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
@@ -50,7 +50,7 @@ impl BitOr for Keys {
 }
 
 /// Whom a door lets in.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
 #[non_exhaustive]
 pub enum DoorState {
@@ -119,23 +119,16 @@ impl Door {
         &self.volumes
     }
 
-    /// Its state.
-    pub fn state(&self) -> DoorState {
-        self.state
-    }
-
-    /// The keys of its lock.
-    pub fn keys(&self) -> Keys {
-        self.keys
+    getters! {
+        /// Its state.
+        state() -> DoorState;
+        /// The keys of its lock.
+        keys() -> Keys;
     }
 
     pub(crate) fn validate(&self, lattice: Lattice) -> Result<()> {
         self.volumes.iter().try_for_each(|volume| volume.checked().map(drop))?;
-        if self.one_way.is_some_and(|direction| direction.0 >= lattice.direction_count()) {
-            return Err(Error::invalid(format!(
-                "the {lattice} lattice lacks the door's direction"
-            )));
-        }
+        lattice.check_direction(self.one_way, "door")?;
         self.force_cost.map_or(Ok(()), |cost| check_extra_cost("forcing a door", cost))
     }
 }
@@ -149,7 +142,7 @@ pub(crate) enum Passage {
     Refused,
 }
 
-/// A door that has been added to a world. Search tables point at it, so changing its state needs no repair.
+/// A door in a world. Search tables point at it, so changing its state needs no repair.
 #[derive(Debug)]
 pub(crate) struct DoorCell {
     pub id: DoorId,

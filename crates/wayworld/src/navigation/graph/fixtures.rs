@@ -52,13 +52,13 @@ struct ChunkFixtures {
     paints: Vec<(PaintId, Paint)>,
 }
 
-/// They are keyed by place, so they hold for every body and whether or not a region is loaded.
-/// A clone is a snapshot for loads and pinned views.
+/// Fixtures are keyed by place, so they hold for every body, in loaded regions or not. A clone is
+/// a snapshot for loads and pinned views. Only the methods here may add or remove one.
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Fixtures {
-    doors: Arena<Arc<DoorCell>>,
-    links: Arena<Link>,
-    paints: Arena<Paint>,
+    pub doors: Arena<Arc<DoorCell>>,
+    pub links: Arena<Link>,
+    pub paints: Arena<Paint>,
     /// By the `[x, z]` of the chunk.
     by_chunk: FastMap<[i32; 2], Arc<ChunkFixtures>>,
 }
@@ -67,23 +67,6 @@ impl Fixtures {
     pub(crate) fn new(mark: Mark) -> Self {
         let (doors, links, paints) = (Arena::new(mark), Arena::new(mark), Arena::new(mark));
         Self { doors, links, paints, by_chunk: FastMap::default() }
-    }
-
-    /// No fixtures, but ready to give those of a save their handles as they are added in order.
-    pub(crate) fn awaiting(
-        doors: &Arena<Door>,
-        links: &Arena<Link>,
-        paints: &Arena<Paint>,
-        mark: Mark,
-    ) -> Self {
-        let (doors, links, paints) =
-            (doors.vacated(mark), links.vacated(mark), paints.vacated(mark));
-        Self { doors, links, paints, by_chunk: FastMap::default() }
-    }
-
-    /// Copies of the doors, links and paints, for a save.
-    pub(crate) fn arenas(&self) -> (Arena<Door>, Arena<Link>, Arena<Paint>) {
-        (self.doors.map(|_, cell| cell.door()), self.links.clone(), self.paints.clone())
     }
 
     pub(crate) fn add_door(&mut self, door: Door, lattice: Lattice) -> Result<Arc<DoorCell>> {
@@ -163,9 +146,8 @@ impl Fixtures {
     }
 
     pub(crate) fn links_in(&self, volume: Volume) -> impl Iterator<Item = &LinkEnd> {
-        self.chunks_in(volume)
-            .flat_map(|chunk| &chunk.links)
-            .filter(move |end| volume.contains(end.here))
+        let near = self.chunks_in(volume).flat_map(|chunk| &chunk.links);
+        near.filter(move |end| volume.contains(end.here))
     }
 
     /// The ends of links in the same column of chunks as `place`.
@@ -187,12 +169,6 @@ impl Fixtures {
         let paint = self.paints.remove(id.0, "painted cost")?;
         self.edit_chunks(paint.volume, |chunk| chunk.paints.retain(|&(other, _)| other != id));
         Ok(paint)
-    }
-
-    pub(crate) fn paints(&self) -> impl Iterator<Item = (PaintId, Volume, f64)> {
-        self.paints
-            .iter()
-            .map(|(handle, &Paint { volume, factor })| (PaintId(handle), volume, factor))
     }
 
     pub(crate) fn has_paint_near(&self, place: Place) -> bool {

@@ -6,7 +6,7 @@
 
 use super::obstacle_mask::CellSet;
 use super::{Block, BlockBook, BodyGraph, Fixtures, NodeFlags, ObstacleMask, Region};
-use super::{STACKS, SharedState, Spot, StackIndex, Volume, whole_chunks};
+use super::{STACKS, SharedState, Spot, StackIndex, Volume};
 use crate::base::space::{Column, Direction, MAX_DIRECTIONS, Place, SHORT_DIRECTIONS};
 
 /// How many columns away a record can affect a node's flags: one long step.
@@ -29,7 +29,7 @@ struct Restrictions {
     closed_exits: u16,
     /// A bit for each direction from which it may not be entered.
     closed_entries: u16,
-    is_wholly_blocked: bool,
+    is_sealed: bool,
     is_in_door: bool,
 }
 
@@ -45,23 +45,18 @@ impl FlagWriter<'_> {
     }
 
     /// Updates the nodes in and beside the obstacles of the stacks that hold `volume`, each once.
-    /// Calls `covered` with a box around the obstacles of each stack.
-    pub(crate) fn update_obstacles(
-        self,
-        region: &Region,
-        volume: Volume,
-        mut covered: impl FnMut(Volume),
-    ) {
+    /// Returns a box around the obstacles of each stack.
+    pub(crate) fn update_obstacles(self, region: &Region, volume: Volume) -> Vec<Volume> {
+        let mut covered = Vec::new();
         if self.obstacles.is_empty() {
-            return;
+            return covered;
         }
         let (lattice, mut done) = (region.bodies[0].grid.lattice, vec![CellSet::default(); STACKS]);
         let mut is_new = |column: &Column| {
             StackIndex::locate(region.key, *column)
                 .is_some_and(|(stack, cell)| done[stack.get()].insert(cell))
         };
-        let flat = Volume::new(volume.min().column().at(0), volume.max().column().at(0));
-        let near = whole_chunks(flat).grown(FLAG_MARGIN, i32::MAX);
+        let near = volume.whole_chunks().grown(FLAG_MARGIN, i32::MAX);
         for stack in StackIndex::touching(region.key, near) {
             let places = || self.obstacles.places_in(stack).filter(|&place| near.contains(place));
             let around = places().map(Place::column).flat_map(|column| {
@@ -70,10 +65,9 @@ impl FlagWriter<'_> {
             for column in around.filter(&mut is_new) {
                 region.bodies.iter().for_each(|graph| self.update_column(graph, column));
             }
-            if let Some(all) = places().map(Volume::from).reduce(Volume::union) {
-                covered(all);
-            }
+            covered.extend(places().map(Volume::from).reduce(Volume::union));
         }
+        covered
     }
 
     fn update_column(self, graph: &BodyGraph, column: Column) {
@@ -88,9 +82,9 @@ impl FlagWriter<'_> {
         let mut all = Restrictions { place, is_in_door, ..Restrictions::default() };
         let obstacle = self.obstacles.closes(place).then(|| Block::node(place));
         blocks.at(place).chain(obstacle).for_each(|block| {
-            all.closed_exits |= block.exits();
-            all.closed_entries |= block.entries();
-            all.is_wholly_blocked |= block.is_whole_node();
+            all.closed_exits |= block.exits;
+            all.closed_entries |= block.entries;
+            all.is_sealed |= block.is_whole_node();
         });
         all
     }
@@ -128,6 +122,6 @@ impl FlagWriter<'_> {
         }
         let is_near_door = here.is_in_door || ends.iter().any(|end| end.is_in_door);
         let has_link = self.fixtures.links_at(here.place).next().is_some();
-        NodeFlags::new(closed, is_near_door, has_link, here.is_wholly_blocked)
+        NodeFlags::new(closed, is_near_door, has_link, here.is_sealed)
     }
 }

@@ -11,7 +11,7 @@ const COUNT: u32 = 0xffff;
 const BLOCKED_SHIFT: u32 = 16;
 const NEAR_DOOR: u32 = 1 << 28;
 const HAS_LINK: u32 = 1 << 29;
-const WHOLLY_BLOCKED: u32 = 1 << 30;
+const SEALED: u32 = 1 << 30;
 /// Held by the thread that is writing the flags.
 const LOCK: u32 = 1 << 31;
 
@@ -19,16 +19,9 @@ const LOCK: u32 = 1 << 31;
 pub(crate) struct NodeFlags(u32);
 
 impl NodeFlags {
-    pub(super) fn new(
-        blocked: u16,
-        is_near_door: bool,
-        has_link: bool,
-        is_wholly_blocked: bool,
-    ) -> Self {
+    pub(super) fn new(blocked: u16, is_near_door: bool, has_link: bool, is_sealed: bool) -> Self {
         let bit = |is_set: bool, bit: u32| if is_set { bit } else { 0 };
-        let bits = bit(is_near_door, NEAR_DOOR)
-            | bit(has_link, HAS_LINK)
-            | bit(is_wholly_blocked, WHOLLY_BLOCKED);
+        let bits = bit(is_near_door, NEAR_DOOR) | bit(has_link, HAS_LINK) | bit(is_sealed, SEALED);
         Self(u32::from(blocked) << BLOCKED_SHIFT | bits)
     }
 
@@ -53,7 +46,7 @@ impl NodeFlags {
     /// Whether a block or an obstacle keeps everyone from entering the node.
     #[inline]
     pub(crate) fn is_sealed(self) -> bool {
-        self.0 & WHOLLY_BLOCKED != 0
+        self.0 & SEALED != 0
     }
 }
 

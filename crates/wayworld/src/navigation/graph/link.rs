@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::base::setters::setters;
+use crate::base::setters::{getters, setters};
 use crate::base::space::{Layers, Place};
 use crate::{Error, Result};
 
@@ -41,14 +41,8 @@ pub struct Link {
 impl Link {
     /// A two-way link that costs 1, for every profile.
     pub fn new(kind: LinkKind, from: impl Into<Place>, to: impl Into<Place>) -> Self {
-        Self {
-            kind,
-            from: from.into(),
-            to: to.into(),
-            cost: 1.0,
-            two_way: true,
-            layers: Layers::ALL,
-        }
+        let (from, to) = (from.into(), to.into());
+        Self { kind, from, to, cost: 1.0, two_way: true, layers: Layers::ALL }
     }
 
     setters! {
@@ -60,34 +54,22 @@ impl Link {
         with_layers(layers: Layers);
     }
 
-    /// What it is to the game.
-    pub fn kind(&self) -> LinkKind {
-        self.kind
-    }
-
-    /// Where it starts.
-    pub fn from(&self) -> Place {
-        self.from
-    }
-
-    /// Where it ends.
-    pub fn to(&self) -> Place {
-        self.to
-    }
-
-    /// Its cost in cells.
-    pub fn cost(&self) -> f64 {
-        self.cost
+    getters! {
+        /// What it is to the game.
+        kind() -> LinkKind;
+        /// Where it starts.
+        from() -> Place;
+        /// Where it ends.
+        to() -> Place;
+        /// Its cost in cells.
+        cost() -> f64;
+        /// The layers whose profiles may use it.
+        layers() -> Layers;
     }
 
     /// Whether it can be taken backwards too.
     pub fn is_two_way(&self) -> bool {
         self.two_way
-    }
-
-    /// The layers whose profiles may use it.
-    pub fn layers(&self) -> Layers {
-        self.layers
     }
 
     pub(crate) fn validate(&self) -> Result<()> {

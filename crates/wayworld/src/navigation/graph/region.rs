@@ -6,7 +6,7 @@
 
 use std::sync::Arc;
 
-use super::{Moves, STACKS, Slot, Stack, StackIndex, Volume, whole_chunks};
+use super::{Moves, STACKS, Slot, Stack, StackIndex, Volume};
 use crate::base::space::{Column, Direction, Grid, Place, RegionKey, SHORT_DIRECTIONS};
 use crate::{Error, Result};
 
@@ -111,9 +111,7 @@ impl BodyGraph {
 
     /// Every node that is the region's own.
     pub(crate) fn nodes(&self) -> impl Iterator<Item = Spot> {
-        let present =
-            StackIndex::all().zip(&self.stacks).filter_map(|(i, s)| Some((i, s.as_ref()?)));
-        present.flat_map(|(stack, found)| {
+        self.present_stacks().flat_map(|(stack, found)| {
             let own = (0..).zip(found.slots.iter()).filter(|(_, slot)| slot.is_own());
             own.map(move |(slot, _)| Spot { stack, slot })
         })
@@ -121,34 +119,30 @@ impl BodyGraph {
 
     /// Checks what [`follow`](Self::follow) and the searches rely on, for a graph from a file.
     pub(crate) fn validate(&self) -> Result<()> {
-        for (index, stack) in StackIndex::all().zip(&self.stacks) {
-            let Some(stack) = stack else { continue };
+        for (index, stack) in self.present_stacks() {
             (0..stack.slots.len() as u16)
-                .try_for_each(|slot| self.check(stack, Spot { stack: index, slot }))?;
+                .try_for_each(|slot| self.check_exits(stack, Spot { stack: index, slot }))?;
         }
         Ok(())
     }
 
+    /// The stacks that have a node or a ghost, in order.
+    pub(crate) fn present_stacks(&self) -> impl Iterator<Item = (StackIndex, &Stack)> {
+        let all = StackIndex::all().zip(&self.stacks);
+        all.filter_map(|(index, stack)| Some((index, stack.as_deref()?)))
+    }
+
     /// [`validate`](Self::validate), only along the edges of the stacks that hold `volume`.
     fn validate_seams(&self, volume: Volume) -> Result<()> {
-        let baked =
-            whole_chunks(Volume::new(volume.min().column().at(0), volume.max().column().at(0)));
+        let baked = volume.whole_chunks();
         let inside = baked.grown(-APRON, 0);
         let seams = baked.grown(APRON, 0).columns().filter(|column| !inside.contains(column.at(0)));
-        seams
-            .flat_map(|column| self.column(column))
-            .try_for_each(|spot| self.check(self.stack(spot.stack), spot))
+        let mut spots = seams.flat_map(|column| self.column(column));
+        spots.try_for_each(|spot| self.check_exits(self.stack(spot.stack), spot))
     }
 
-    fn check(&self, stack: &Stack, spot: Spot) -> Result<()> {
-        match self.exits_are_sound(stack, spot, stack.slots[usize::from(spot.slot)]) {
-            true => Ok(()),
-            false => Err(Error::damaged(format!("an exit of {} leads nowhere", self.place(spot)))),
-        }
-    }
-
-    fn exits_are_sound(&self, stack: &Stack, spot: Spot, slot: Slot) -> bool {
-        let lattice = self.grid.lattice;
+    fn check_exits(&self, stack: &Stack, spot: Spot) -> Result<()> {
+        let (lattice, slot) = (self.grid.lattice, stack.slots[usize::from(spot.slot)]);
         let exits = slot.exits();
         let long = exits & !SHORT_DIRECTIONS;
         // A long step needs the short step on each side of it.
@@ -163,8 +157,10 @@ impl BodyGraph {
             let sheet = usize::from(stack.target_sheet(spot.slot, direction));
             target.is_some_and(|target| sheet < target.floor_count(step.cell))
         };
-        exits & !lattice.all_exits() == 0
-            && flanks & !exits == 0
-            && Direction::each(exits).all(has_end)
+        let fits_lattice = exits & !lattice.all_exits() == 0 && flanks & !exits == 0;
+        if fits_lattice && Direction::each(exits).all(has_end) {
+            return Ok(());
+        }
+        Err(Error::damaged(format!("an exit of {} leads nowhere", self.place(spot))))
     }
 }

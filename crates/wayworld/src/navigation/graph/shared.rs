@@ -2,9 +2,11 @@
 
 use std::collections::VecDeque;
 use std::sync::atomic::{AtomicU64, Ordering};
-use std::sync::{Mutex, MutexGuard, PoisonError, RwLock, RwLockReadGuard, RwLockWriteGuard};
+use std::sync::{Mutex, PoisonError, RwLock, RwLockReadGuard, RwLockWriteGuard};
 
 use super::{BlockBook, Volume};
+use crate::base::arena::Arena;
+use crate::base::parallel::lock;
 use crate::base::space::Mark;
 use crate::stream::push_bounded;
 
@@ -68,7 +70,8 @@ impl SharedState {
     /// Stamps start at random, so that a stamp of another world reads as "anything has changed".
     pub(crate) fn new(mark: Mark) -> Self {
         let stamp = u64::from(Mark::fresh().0) << 31;
-        Self { blocks: BlockBook::new(mark).into(), stamp: stamp.into(), ..Self::default() }
+        let blocks = BlockBook::new(Arena::new(mark));
+        Self { blocks: blocks.into(), stamp: stamp.into(), ..Self::default() }
     }
 
     pub(crate) fn blocks(&self) -> RwLockReadGuard<'_, BlockBook> {
@@ -81,14 +84,14 @@ impl SharedState {
 
     /// Logs a change that the next commit must repair the tables for.
     pub(crate) fn mark_dirty(&self, dirty: Dirty) {
-        self.log().dirty.push(dirty);
+        lock(&self.log).dirty.push(dirty);
         self.writes.fetch_add(1, Ordering::AcqRel);
         self.note_change(dirty.volume);
     }
 
     /// Logs a change that may affect routes through `volume`. Call it after the change is made.
     pub(crate) fn note_change(&self, volume: Volume) {
-        let mut log = self.log();
+        let mut log = lock(&self.log);
         push_bounded(&mut log.recent, MAX_RECENT, volume);
         if !log.is_streaming {
             push_bounded(&mut log.lasting, MAX_LASTING, volume);
@@ -98,7 +101,7 @@ impl SharedState {
     }
 
     pub(crate) fn take_dirty(&self) -> Vec<Dirty> {
-        std::mem::take(&mut self.log().dirty)
+        std::mem::take(&mut lock(&self.log).dirty)
     }
 
     /// How many changes have ever been [marked dirty](Self::mark_dirty).
@@ -116,7 +119,7 @@ impl SharedState {
         if self.stamp() == since {
             return false;
         }
-        let log = self.log();
+        let log = lock(&self.log);
         let count = self.stamp().0.wrapping_sub(since.0);
         count > log.recent.len() as u64
             || log.recent.iter().rev().take(count as usize).any(|v| v.intersects(volume))
@@ -124,7 +127,7 @@ impl SharedState {
 
     /// Lists where anything has changed after `since`, and moves `since` up to now.
     pub(crate) fn list_changes(&self, since: &mut Stamp, volumes: &mut Vec<Volume>) {
-        let log = self.log();
+        let log = lock(&self.log);
         let count = self.stamp().0.wrapping_sub(std::mem::replace(since, self.stamp()).0);
         list_latest(&log.recent, count, volumes);
     }
@@ -132,27 +135,23 @@ impl SharedState {
     /// The same without loading and unloading. `since` is an earlier count of
     /// [`lasting_changes`](Self::lasting_changes).
     pub(crate) fn list_lasting_changes(&self, since: &mut u64, volumes: &mut Vec<Volume>) {
-        let log = self.log();
+        let log = lock(&self.log);
         let count = log.lasting_count.wrapping_sub(std::mem::replace(since, log.lasting_count));
         list_latest(&log.lasting, count, volumes);
     }
 
     pub(crate) fn lasting_changes(&self) -> u64 {
-        self.log().lasting_count
+        lock(&self.log).lasting_count
     }
 
     /// Sets whether the changes from now on are caused by loading and unloading.
     pub(crate) fn set_streaming(&self, is_streaming: bool) {
-        self.log().is_streaming = is_streaming;
+        lock(&self.log).is_streaming = is_streaming;
     }
 
     /// Whether the next commit has edits to bake.
     pub(crate) fn has_pending_edits(&self) -> bool {
-        self.log().dirty.iter().any(|dirty| dirty.kind == DirtyKind::Voxels)
-    }
-
-    fn log(&self) -> MutexGuard<'_, ChangeLog> {
-        self.log.lock().unwrap_or_else(PoisonError::into_inner)
+        lock(&self.log).dirty.iter().any(|dirty| dirty.kind == DirtyKind::Voxels)
     }
 }
 

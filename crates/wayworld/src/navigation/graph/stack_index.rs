@@ -79,12 +79,3 @@ impl StackIndex {
         self.0.into()
     }
 }
-
-/// A box grown to the edges of the chunk columns that it touches.
-pub(crate) fn whole_chunks(volume: Volume) -> Volume {
-    let (min, max, low_bits) = (volume.min(), volume.max(), CHUNK_SIDE - 1);
-    Volume::new(
-        [min.x & !low_bits, min.y, min.z & !low_bits],
-        [max.x | low_bits, max.y, max.z | low_bits],
-    )
-}

@@ -2,19 +2,22 @@
 //!
 //! All are keyed by place: they hold for every body, and can be set while a region is away.
 
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::sync::{Arc, Mutex, MutexGuard};
 
 use super::journal::Journal;
 use super::obstacles::ObstacleSource;
 use super::{LevelRecord, LiveChange, LiveState, Navigator, Records};
 use crate::base::arena::Handle;
+use crate::base::parallel::lock;
 use crate::base::space::{Place, RegionKey};
 use crate::level::terrain::Area;
 use crate::navigation::graph::{Block, BlockBook, BlockId, DirtyKind, Door, DoorCell, DoorId};
 use crate::navigation::graph::{DoorState, Fixtures, Keys, Link, LinkId, PaintId, Volume};
 use crate::navigation::search::{Profile, ProfileId};
-use crate::{Edit, Error, Result};
+use crate::{Edit, Result};
 
+/// A call that takes the handle of a door, block, link or paint fails as
+/// [`Stale`](crate::ErrorKind::Stale) once that has been removed.
 impl Navigator {
     /// Closes exits, from any thread. No search that starts after this returns will use them.
     /// Blocks that overlap don't undo each other.
@@ -22,12 +25,8 @@ impl Navigator {
     /// # Errors
     /// The place is out of range, or the direction is not of this lattice.
     pub fn block(&self, block: Block) -> Result<BlockId> {
-        let (place, lattice) = (block.place().checked()?, self.grid().lattice());
-        if block.direction().is_some_and(|direction| direction.0 >= lattice.direction_count()) {
-            return Err(Error::invalid(format!(
-                "the {lattice} lattice lacks the block's direction"
-            )));
-        }
+        let place = block.place().checked()?;
+        self.grid().lattice().check_direction(block.direction(), "block")?;
         let journal = self.journal();
         let id = self.live.blocks_mut().insert(block);
         if let Some(mut journal) = journal {
@@ -38,9 +37,6 @@ impl Navigator {
     }
 
     /// Lifts a block, from any thread.
-    ///
-    /// # Errors
-    /// It has been lifted already.
     pub fn unblock(&self, id: BlockId) -> Result<()> {
         let journal = self.journal();
         let block = self.live.blocks_mut().remove(id)?;
@@ -64,9 +60,6 @@ impl Navigator {
     }
 
     /// Takes a door away.
-    ///
-    /// # Errors
-    /// It has been removed already.
     pub fn remove_door(&mut self, id: DoorId) -> Result<()> {
         let cell = self.land.fixtures_mut().remove_door(id)?;
         let addition = LiveChange::DoorAdded(id, cell.door());
@@ -78,9 +71,6 @@ impl Navigator {
     }
 
     /// Opens, closes or locks a door, from any thread. It holds at once and needs no repair.
-    ///
-    /// # Errors
-    /// The door has been removed.
     pub fn set_door(&self, id: DoorId, state: DoorState) -> Result<()> {
         let cell = self.fixtures.door(id)?;
         let mut journal = self.journal();
@@ -94,9 +84,6 @@ impl Navigator {
     }
 
     /// A door as it is now.
-    ///
-    /// # Errors
-    /// It has been removed.
     pub fn door(&self, id: DoorId) -> Result<Door> {
         self.fixtures.door(id).map(DoorCell::door)
     }
@@ -114,9 +101,6 @@ impl Navigator {
     }
 
     /// Takes a link away, at once.
-    ///
-    /// # Errors
-    /// It has been removed already.
     pub fn remove_link(&mut self, id: LinkId) -> Result<()> {
         let link = self.land.fixtures_mut().remove_link(id)?;
         self.land.view.remove_shortcut(link);
@@ -127,9 +111,6 @@ impl Navigator {
     }
 
     /// A link.
-    ///
-    /// # Errors
-    /// It has been removed.
     pub fn link(&self, id: LinkId) -> Result<Link> {
         self.fixtures.link(id)
     }
@@ -138,7 +119,7 @@ impl Navigator {
     /// found it while its region was loaded, and has been
     /// [reported](crate::stream::StreamEvent::LinkDangling).
     pub fn dangling_links(&self) -> impl Iterator<Item = (LinkId, Place)> {
-        self.land.dangling_links()
+        self.land.dangling.iter(self)
     }
 
     /// The doors that the level declares, with their names. One that has been removed is stale.
@@ -183,9 +164,6 @@ impl Navigator {
     }
 
     /// Takes a painted cost away, from the next commit.
-    ///
-    /// # Errors
-    /// It has been removed already.
     pub fn remove_paint(&mut self, id: PaintId) -> Result<()> {
         let paint = self.land.fixtures_mut().remove_paint(id)?;
         self.land.mark_dirty(DirtyKind::Costs, paint.volume);
@@ -220,10 +198,9 @@ impl Navigator {
         self.land.create_regions(keys);
     }
 
-    /// Whether this very snapshot is the one that was last given to
-    /// [`set_obstacles`](Self::set_obstacles).
+    /// Whether this very snapshot was the last given to [`set_obstacles`](Self::set_obstacles).
     pub(crate) fn has_obstacles(&self, source: &dyn ObstacleSource) -> bool {
-        self.land.obstacle_source().is_some_and(|own| std::ptr::addr_eq(&**own, source))
+        self.land.obstacles.source.as_deref().is_some_and(|own| std::ptr::addr_eq(own, source))
     }
 
     /// Replaces the obstacles, at once. They differ from the last ones only in the `changed`
@@ -245,11 +222,15 @@ impl Navigator {
         self.land.add_profile(profile)
     }
 
+    /// A snapshot of every door, block, link, painted cost and edit, loaded or not.
+    pub fn live_state(&self) -> LiveState {
+        LiveState::of(&self.land)
+    }
+
     /// Starts to note every change for [`take_journal`](Self::take_journal), and to keep the hash.
     pub(crate) fn start_journal(&mut self) {
         let mut journal = Journal::default();
-        let additions = self.live_state().without_edits().changes_since(&LiveState::default());
-        additions.iter().for_each(|addition| journal.toggle(addition));
+        self.live_state().additions(&LiveState::default()).for_each(|it| journal.toggle(&it));
         self.journal = Some(Mutex::new(journal));
     }
 
@@ -265,17 +246,18 @@ impl Navigator {
 
     /// Every door, link, paint and block, for a save.
     pub(crate) fn records(&self) -> Result<Records> {
-        fn record<T>(name: &str, handle: Handle, original: Result<T>) -> Result<LevelRecord<T>> {
-            Ok(LevelRecord { name: name.into(), handle, original: original? })
+        let (mut level_doors, mut level_links) = (Vec::new(), Vec::new());
+        for (door, &DoorId(handle)) in self.layout.terrain.doors().iter().zip(&self.level_doors) {
+            let original = self.layout.door(door)?;
+            level_doors.push(LevelRecord { name: door.name().into(), handle, original });
         }
-        let ((doors, links, paints), layout) = (self.fixtures.arenas(), &self.layout);
-        let level_doors = (self.declared_doors().zip(layout.terrain.doors()))
-            .map(|((name, id), door)| record(name, id.0, layout.door(door)))
-            .collect::<Result<_>>()?;
-        let level_links = (self.declared_links().zip(layout.terrain.links()))
-            .map(|((name, id), link)| record(name, id.0, layout.link(link)))
-            .collect::<Result<_>>()?;
-        let blocks = self.live.blocks().arena().clone();
+        for (link, &LinkId(handle)) in self.layout.terrain.links().iter().zip(&self.level_links) {
+            let original = self.layout.link(link)?;
+            level_links.push(LevelRecord { name: link.name().into(), handle, original });
+        }
+        let doors = self.fixtures.doors.map(|_, cell| cell.door());
+        let (links, paints) = (self.fixtures.links.clone(), self.fixtures.paints.clone());
+        let blocks = self.live.blocks().blocks.clone();
         Ok(Records { doors, links, paints, blocks, level_doors, level_links })
     }
 
@@ -283,25 +265,25 @@ impl Navigator {
     /// level's own doors and links.
     pub(crate) fn restore_records(&mut self, records: &Records) -> Result<()> {
         let (Records { doors, links, paints, blocks, .. }, mark) = (records, self.mark);
-        self.land.view.fixtures = Arc::new(Fixtures::awaiting(doors, links, paints, mark));
-        *self.live.blocks_mut() = BlockBook::awaiting(blocks, mark);
+        // Vacated arenas give each record its old handle, as long as they are added in order.
+        let mut fixtures = Fixtures::default();
+        (fixtures.doors, fixtures.links) = (doors.vacated(mark), links.vacated(mark));
+        fixtures.paints = paints.vacated(mark);
+        self.land.view.fixtures = Arc::new(fixtures);
+        *self.live.blocks_mut() = BlockBook::new(blocks.vacated(mark));
         self.land.view.list_shortcuts();
         let marked = |handle: Handle| Handle { mark, ..handle };
-        self.level_doors =
-            records.level_doors.iter().map(|door| DoorId(marked(door.handle))).collect();
-        self.level_links =
-            records.level_links.iter().map(|link| LinkId(marked(link.handle))).collect();
+        self.level_doors = records.level_doors.iter().map(|it| DoorId(marked(it.handle))).collect();
+        self.level_links = records.level_links.iter().map(|it| LinkId(marked(it.handle))).collect();
         doors.iter().try_for_each(|(_, door)| self.add_door(door.clone()).map(drop))?;
         links.iter().try_for_each(|(_, &link)| self.add_link(link).map(drop))?;
-        paints
-            .iter()
-            .try_for_each(|(_, paint)| self.paint(paint.volume, paint.factor).map(drop))?;
+        paints.iter().try_for_each(|(_, it)| self.paint(it.volume, it.factor).map(drop))?;
         blocks.iter().try_for_each(|(_, &block)| self.block(block).map(drop))
     }
 
     /// The regions whose outlines in the pack are out of date.
     pub(crate) fn stale_outlines(&self) -> Vec<RegionKey> {
-        self.land.outlines.stale_in_pack().collect()
+        self.land.outlines.stale_in_pack.iter().copied().collect()
     }
 
     pub(crate) fn restore_stale_outlines(&mut self, keys: &[RegionKey]) {
@@ -309,7 +291,7 @@ impl Navigator {
     }
 
     fn journal(&self) -> Option<MutexGuard<'_, Journal>> {
-        Some(self.journal.as_ref()?.lock().unwrap_or_else(PoisonError::into_inner))
+        self.journal.as_ref().map(lock)
     }
 
     fn note(&self, write: impl FnOnce(&mut Journal)) {

@@ -16,32 +16,22 @@ pub(super) struct DanglingLinks {
     /// The ends that have been reported. They are kept while their region is away, so that each
     /// is reported once however often the region comes back.
     known: BTreeSet<(LinkId, Place)>,
-    to_check: Vec<Volume>,
+    /// Where the next [`check`](Self::check) looks at the ends of links.
+    pub to_check: Vec<Volume>,
 }
 
 impl DanglingLinks {
-    /// Has the next [`check`](Self::check) look at the ends of links in `volume`.
-    pub(super) fn recheck(&mut self, volume: Volume) {
-        self.to_check.push(volume);
-    }
-
-    /// Adds an event for each end that is newly without a node.
-    pub(super) fn check(
-        &mut self,
-        view: &View,
-        residents: &Residents,
-        events: &mut Vec<StreamEvent>,
-    ) {
+    /// Gives an event for each end that is newly without a node.
+    pub(super) fn check(&mut self, view: &View, residents: &Residents) -> Vec<StreamEvent> {
+        let mut events = Vec::new();
         if self.to_check.is_empty() {
-            return;
+            return events;
         }
         self.known.retain(|&(link, _)| view.fixtures.link(link).is_ok());
         for end in self.to_check.drain(..).flat_map(|volume| view.fixtures.links_in(volume)) {
             let (key, link, place) = (view.grid().region_of(end.here), end.id, end.here);
             let has_node = match residents.get(key) {
-                Some(resident) => {
-                    resident.graph.bodies.iter().any(|body| body.find(place).is_some())
-                }
+                Some(loaded) => loaded.graph.bodies.iter().any(|body| body.find(place).is_some()),
                 None if view.catalog().contains(key) => continue,
                 None => false,
             };
@@ -51,6 +41,7 @@ impl DanglingLinks {
                 events.push(StreamEvent::LinkDangling { key, link, place });
             }
         }
+        events
     }
 
     /// In order of link. Links that were removed since the last check are left out.

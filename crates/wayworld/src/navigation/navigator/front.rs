@@ -1,19 +1,21 @@
 //! The navigator: making one, streaming its regions, and asking about them. The calls that change
 //! the world are in `changes`.
 
+use std::collections::BTreeSet;
 use std::fmt;
 use std::ops::Deref;
 use std::sync::{Arc, Mutex};
 
-use super::commit::{self, RegionResidency};
+use super::commit::{self, Loads};
 use super::input::StreamInput;
 use super::journal::Journal;
-use super::land::LoadedLand;
+use super::land::Land;
 use super::nodes::{self, NodeInfo};
-use super::outline_reader::{OutlineRead, OutlineReader};
+use super::outline_reader::OutlineReader;
 use super::pinned::PinnedView;
 use super::residents::Resident;
 use super::settings::NavigatorSettings;
+use super::sizes;
 use super::source::RegionSource;
 use super::trips::TripDriver;
 use crate::base::space::{Direction, Grid, NodeId, Place, RegionKey};
@@ -45,9 +47,9 @@ use crate::{Error, Result};
 /// ```
 pub struct Navigator {
     // These two come first, so that their threads stop before anything else is dropped.
-    residency: RegionResidency,
+    residency: Loads,
     outline_reader: OutlineReader,
-    pub(super) land: LoadedLand,
+    pub(super) land: Land,
     /// The handles of the level's own doors and links, in the level's order.
     pub(super) level_doors: Vec<DoorId>,
     pub(super) level_links: Vec<LinkId>,
@@ -92,7 +94,7 @@ impl Navigator {
         let mut navigator = Self {
             residency: Residency::new(settings.streaming.clone(), NodeId::SLOTS),
             outline_reader: OutlineReader::new(&settings.streaming),
-            land: LoadedLand::new(source, settings)?,
+            land: Land::new(source, settings)?,
             level_doors: Vec::new(),
             level_links: Vec::new(),
             journal: None,
@@ -128,11 +130,8 @@ impl Navigator {
 impl Navigator {
     /// Where a region is in its life.
     pub fn region_state(&self, key: RegionKey) -> RegionState {
-        if self.catalog().contains(key) {
-            self.residency.state(key)
-        } else {
-            RegionState::NeverExisted
-        }
+        let exists = self.catalog().contains(key);
+        if exists { self.residency.state(key) } else { RegionState::NeverExisted }
     }
 
     /// Every region of a world with an edge. An endless one lists only those made by edits.
@@ -142,7 +141,7 @@ impl Navigator {
 
     /// The regions in memory, in order.
     pub fn loaded_regions(&self) -> impl Iterator<Item = RegionKey> {
-        self.land.residents().keys()
+        self.land.residents.keys()
     }
 
     /// Asks for a region. Requests are merged, the latest wins, and one for a region that does
@@ -162,7 +161,7 @@ impl Navigator {
 
     /// The next load for the host to carry out, when there are no loader threads.
     pub fn take_ticket(&mut self) -> Option<Ticket> {
-        self.residency.take_ticket().or_else(|| self.outline_reader.take_ticket())
+        self.residency.take_ticket().or_else(|| self.outline_reader.files.take_ticket())
     }
 
     /// What has happened to regions since the last call, in order.
@@ -172,13 +171,13 @@ impl Navigator {
 
     /// Whether no load or unload is waiting or under way.
     pub fn is_resting(&self) -> bool {
-        self.residency.is_resting() && self.outline_reader.is_resting()
+        self.residency.is_resting() && self.outline_reader.files.is_resting()
     }
 
     /// Whether the next commit or tick can run without waiting for a load. Only in
     /// [lockstep](crate::stream::StreamSettings::with_lockstep_commits) would it ever wait.
     pub fn is_ready(&self) -> bool {
-        self.residency.is_ready() && self.outline_reader.is_ready()
+        self.residency.is_ready() && self.outline_reader.files.is_ready()
     }
 
     /// Bakes edits, repairs tables, installs the regions that have arrived, frees those that may
@@ -190,7 +189,7 @@ impl Navigator {
     /// unloaded, and the rest of the step is done. Failed loads are events, not errors.
     pub fn commit(&mut self) -> Result<()> {
         let result = self.commit_noting(&mut |_| {});
-        let allowance = self.land.landmarks().take_allowance();
+        let allowance = self.land.landmarks.take_allowance();
         self.land.measure_landmarks(allowance);
         result
     }
@@ -202,9 +201,9 @@ impl Navigator {
     /// As [`commit`](Self::commit), or a region's load failed for good or is a ticket that the host
     /// holds.
     pub fn finish_loads(&mut self) -> Result<()> {
-        let result = commit::run(&mut self.residency, &mut self.land, Residency::finish_loads);
-        let reads = self.outline_reader.finish(&mut self.land.outlines);
-        self.report_outlines(reads, &mut |_| {});
+        let result = self.commit_with(Residency::finish_loads);
+        self.outline_reader.finish(&mut self.land.outlines);
+        self.report_outlines(&mut |_| {});
         result
     }
 
@@ -225,9 +224,7 @@ impl Navigator {
     /// As [`commit`](Self::commit), or one can't be read; the others are loaded.
     pub fn load(&mut self, keys: impl IntoIterator<Item = RegionKey>) -> Result<()> {
         let keys = distinct(keys.into_iter().filter(|&key| self.catalog().contains(key)));
-        commit::run(&mut self.residency, &mut self.land, |residency, land| {
-            commit::load_now(residency, land, &keys)
-        })
+        self.commit_with(|loads, land| commit::load_now(loads, land, &keys))
     }
 
     /// Loads the whole world and [settles](Self::settle).
@@ -257,7 +254,7 @@ impl Navigator {
 
     /// The bytes that a region's nodes and tables take, or would take if it were loaded.
     pub fn region_bytes(&self, key: RegionKey) -> u64 {
-        self.land.region_bytes(key)
+        sizes::region_bytes(&self.land, key)
     }
 
     /// The bytes that all loaded regions take.
@@ -270,21 +267,13 @@ impl Navigator {
         self.land.outlines.bytes()
     }
 
-    /// Repairs the tables, and leaves loads as they are.
-    fn repair(&mut self) -> Result<()> {
-        commit::run(&mut self.residency, &mut self.land, |_, _| Ok(()))
+    fn commit_with(&mut self, act: impl FnOnce(&mut Loads, &mut Land) -> Result<()>) -> Result<()> {
+        commit::run(&mut self.residency, &mut self.land, act)
     }
 
-    fn report_outlines(&mut self, reads: Vec<OutlineRead>, note: &mut dyn FnMut(StreamInput)) {
-        for OutlineRead { key, error } in reads {
-            match error {
-                None => note(StreamInput::Outline(key)),
-                Some(error) => {
-                    note(StreamInput::OutlineFailed(key));
-                    self.residency.emit(StreamEvent::PackFault { key, error });
-                }
-            }
-        }
+    fn report_outlines(&mut self, note: &mut dyn FnMut(StreamInput)) {
+        let faults = self.outline_reader.report(&mut self.land.outlines, note);
+        faults.into_iter().for_each(|fault| self.residency.emit(fault));
         self.land.trim_outlines();
     }
 }
@@ -325,10 +314,7 @@ impl Navigator {
     /// Writes the next leg of a trip to `route`: as much of its plan as lies in loaded land. The
     /// trip then stands at the leg's end. It plans first if it must, and again if the way has closed.
     ///
-    /// [`Outcome::NotLoaded`] is as for [`plan_trip`](Self::plan_trip).
-    ///
-    /// # Errors
-    /// As [`plan_trip`](Self::plan_trip).
+    /// [`Outcome::NotLoaded`] and errors are as for [`plan_trip`](Self::plan_trip).
     pub fn next_leg(
         &mut self,
         trip: &mut Trip,
@@ -366,16 +352,13 @@ impl Navigator {
     /// # Errors
     /// Its region has been unloaded, or its chunk baked again, since the id was given.
     pub fn node(&self, id: NodeId) -> Result<NodeInfo> {
-        let (graph, spot) = nodes::resolve(self.land.residents(), id)?;
+        let (graph, spot) = nodes::resolve(&self.land.residents, id)?;
         Ok(nodes::describe(graph, spot))
     }
 
-    /// Where a node's baked exit leads, even if that is not loaded.
-    ///
-    /// # Errors
-    /// As [`node`](Self::node).
+    /// Where a node's baked exit leads, loaded or not. It fails as [`node`](Self::node) does.
     pub fn neighbor(&self, id: NodeId, direction: Direction) -> Result<Option<Place>> {
-        let (graph, spot) = nodes::resolve(self.land.residents(), id)?;
+        let (graph, spot) = nodes::resolve(&self.land.residents, id)?;
         let has_exit = graph.slot(spot).exits() & direction.bit() != 0;
         Ok(has_exit.then(|| graph.place(graph.follow(spot, direction))))
     }
@@ -393,15 +376,9 @@ impl Navigator {
         }
         trip.mark = self.mark;
         self.catch_up()?;
-        let Self { residency, outline_reader: reader, land, .. } = self;
-        Ok(TripDriver {
-            view: &land.view,
-            residency,
-            outlines: &mut land.outlines,
-            reader,
-            search,
-            route,
-        })
+        let (residency, reader) = (&self.residency, &mut self.outline_reader);
+        let Land { view, outlines, .. } = &mut self.land;
+        Ok(TripDriver { view, residency, outlines, reader, search, route })
     }
 
     /// Checks the body too. Gives `None` for a region that does not exist.
@@ -409,7 +386,7 @@ impl Navigator {
         if body.index() >= self.layout.fits.len() {
             return Err(Error::stale("that body is of another world"));
         }
-        match self.land.residents().get(key) {
+        match self.land.residents.get(key) {
             None if self.catalog().contains(key) => Err(not_loaded(key)),
             resident => Ok(resident),
         }
@@ -421,24 +398,22 @@ impl Navigator {
     /// A commit that tells `note` of each outline that arrives or fails, and leaves landmarks to
     /// [`survey_beside`](Self::survey_beside).
     pub(crate) fn commit_noting(&mut self, note: &mut dyn FnMut(StreamInput)) -> Result<()> {
-        let result = commit::run(&mut self.residency, &mut self.land, |residency, land| {
+        let result = self.commit_with(|residency, land| {
             residency.commit(land);
             Ok(())
         });
-        let reads = self.outline_reader.commit(&mut self.land.outlines);
-        self.report_outlines(reads, note);
-        self.land.landmarks().renew_allowance();
+        self.outline_reader.files.commit(&mut self.land.outlines);
+        self.report_outlines(note);
+        self.land.landmarks.renew_allowance();
         result
     }
 
     /// A commit in which exactly these regions and outlines come and go, whatever was asked for.
     pub(crate) fn commit_as(&mut self, inputs: &[StreamInput]) -> Result<()> {
-        let regions = commit::run(&mut self.residency, &mut self.land, |residency, land| {
-            commit::replay(residency, land, inputs)
-        });
+        let regions = self.commit_with(|loads, land| commit::replay(loads, land, inputs));
         let outlines = self.outline_reader.replay(inputs, &mut self.land.outlines);
         self.land.trim_outlines();
-        self.land.landmarks().renew_allowance();
+        self.land.landmarks.renew_allowance();
         regions.and(outlines)
     }
 
@@ -449,12 +424,12 @@ impl Navigator {
 
     /// Repairs the tables if they are behind, and leaves loads as they are.
     pub(crate) fn catch_up(&mut self) -> Result<()> {
-        if self.is_repaired() { Ok(()) } else { self.repair() }
+        if self.is_repaired() { Ok(()) } else { self.commit_with(|_, _| Ok(())) }
     }
 
     /// Repairs the tables and measures all landmarks, and leaves loads as they are.
     pub(crate) fn settle_tables(&mut self) -> Result<()> {
-        let result = self.repair();
+        let result = self.commit_with(|_, _| Ok(()));
         self.land.measure_landmarks(u64::MAX);
         result
     }
@@ -462,7 +437,7 @@ impl Navigator {
     /// Drops what a navigator that has just loaded the same regions would not have.
     pub(crate) fn forget_streaming(&mut self) {
         self.residency.forget_requests();
-        self.outline_reader.forget_requests();
+        self.outline_reader.files.forget_requests();
         self.land.forget_streaming();
     }
 
@@ -529,16 +504,12 @@ impl Deref for Navigator {
 impl fmt::Debug for Navigator {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let loaded: Vec<_> = self.loaded_regions().collect();
-        f.debug_struct("Navigator")
-            .field("grid", &self.grid())
-            .field("loaded", &loaded)
-            .finish_non_exhaustive()
+        let mut navigator = f.debug_struct("Navigator");
+        navigator.field("grid", &self.grid()).field("loaded", &loaded).finish_non_exhaustive()
     }
 }
 
+/// In order, and each once.
 fn distinct(keys: impl IntoIterator<Item = RegionKey>) -> Vec<RegionKey> {
-    let mut keys = Vec::from_iter(keys);
-    keys.sort_unstable();
-    keys.dedup();
-    keys
+    BTreeSet::from_iter(keys).into_iter().collect()
 }

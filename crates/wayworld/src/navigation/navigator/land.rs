@@ -11,19 +11,18 @@ use std::sync::Arc;
 use super::dangling::DanglingLinks;
 use super::landmarks::LandmarkUpdater;
 use super::load::{LoadedRegion, RegionLoad, flag_new_stacks};
-use super::obstacles::{ObstacleSource, ObstacleTracker};
+use super::obstacles::{ObstacleSource, ObstacleTracker, rasterize};
 use super::outline_cache::OutlineCache;
-use super::residents::{Resident, Residents, flag_writer};
+use super::residents::{Resident, Residents, flag_writer, regions_near};
 use super::settings::NavigatorSettings;
-use super::sizes;
 use super::source::RegionSource;
 use crate::base::parallel;
 use crate::base::space::{CHUNK_SIDE, MAX_COORDINATE, Mark, Place, RegionKey};
 use crate::level::terrain::Area;
 use crate::navigation::bake::Baker;
 use crate::navigation::edited_terrain::EditedTerrain;
-use crate::navigation::graph::{APRON, Dirty, DirtyKind, FLAG_MARGIN, Fixtures, LinkId};
-use crate::navigation::graph::{ObstacleMask, Region, SharedState, Volume, whole_chunks};
+use crate::navigation::graph::{APRON, Dirty, DirtyKind, Fixtures, FlagWriter};
+use crate::navigation::graph::{Region, SharedState, Volume};
 use crate::navigation::search::{Profile, ProfileId, View, Walker};
 use crate::navigation::tables::{RegionTables, Repair, Rules, Tables, Workshop};
 use crate::stream::{LoadJob, Owner, StreamEvent};
@@ -31,15 +30,15 @@ use crate::{Edit, Error, Result};
 
 const MAX_PROFILES: usize = 256;
 
-pub(super) struct LoadedLand {
+pub(super) struct Land {
     pub view: View,
     pub terrain: EditedTerrain,
     pub outlines: OutlineCache,
-    source: RegionSource,
-    residents: Residents,
-    obstacles: ObstacleTracker,
-    landmarks: LandmarkUpdater,
-    dangling: DanglingLinks,
+    pub source: RegionSource,
+    pub residents: Residents,
+    pub obstacles: ObstacleTracker,
+    pub landmarks: LandmarkUpdater,
+    pub dangling: DanglingLinks,
     /// For each load under way, what has changed since it began.
     dirty_loading: BTreeMap<RegionKey, Vec<Dirty>>,
     /// For each loaded region, the changes that it has yet to be repaired for.
@@ -47,12 +46,12 @@ pub(super) struct LoadedLand {
     /// Regions that edits have created since the last commit.
     created: Vec<RegionKey>,
     /// Regions that have been dropped after an error, and whose slots are yet to be freed.
-    broken: Vec<(RegionKey, Error)>,
+    pub broken: Vec<(RegionKey, Error)>,
     events: Vec<StreamEvent>,
     workshop: Workshop,
 }
 
-impl LoadedLand {
+impl Land {
     pub(super) fn new(source: RegionSource, settings: &NavigatorSettings) -> Result<Self> {
         let mark = settings.mark.unwrap_or_else(Mark::fresh);
         let mut land = Self {
@@ -84,25 +83,13 @@ impl LoadedLand {
         Ok(land)
     }
 
-    pub(super) fn residents(&self) -> &Residents {
-        &self.residents
-    }
-
-    pub(super) fn dangling_links(&self) -> impl Iterator<Item = (LinkId, Place)> {
-        self.dangling.iter(&self.view)
-    }
-
-    pub(super) fn region_bytes(&self, key: RegionKey) -> u64 {
-        sizes::region_bytes(key, &self.view, &self.residents, &self.source)
-    }
-
     pub(super) fn trim_outlines(&mut self) {
         self.outlines.trim(|key| self.residents.contains(key));
     }
 }
 
 /// Profiles and landmarks.
-impl LoadedLand {
+impl Land {
     pub(super) fn add_profile(&mut self, profile: &Profile) -> Result<ProfileId> {
         let (rules, index) = (Rules::new(profile, &self.view.layout)?, self.view.tables.len());
         if let Some(known) = self.view.tables.iter().position(|tables| *tables.rules == rules) {
@@ -113,7 +100,7 @@ impl LoadedLand {
         }
         let residents = Vec::from_iter(self.residents.iter());
         let built = parallel::map(&residents, |resident| {
-            build_tables(&self.view, &resident.graph, &resident.obstacles, &rules)
+            build_tables(&resident.graph, flag_writer(&self.view, &resident.obstacles), &rules)
         });
         // A pack has outlines only for each body's default profile.
         let is_default = rules == Rules::new(&Profile::new(profile.body()), &self.view.layout)?;
@@ -139,10 +126,6 @@ impl LoadedLand {
         Ok(())
     }
 
-    pub(super) fn landmarks(&mut self) -> &mut LandmarkUpdater {
-        &mut self.landmarks
-    }
-
     /// Visits at most `budget` portals.
     pub(super) fn measure_landmarks(&mut self, budget: u64) {
         if self.landmarks.measure(&mut self.view, budget) {
@@ -151,14 +134,14 @@ impl LoadedLand {
     }
 
     pub(super) fn measure_landmarks_beside(&mut self, work: impl FnOnce(&View) + Send) {
-        if self.landmarks.measure_beside(&mut self.view, work) {
+        if self.landmarks.run_beside(&mut self.view, work) {
             self.residents.forget_sizes();
         }
     }
 }
 
 /// Taking changes in.
-impl LoadedLand {
+impl Land {
     pub(super) fn fixtures_mut(&mut self) -> &mut Fixtures {
         Arc::make_mut(&mut self.view.fixtures)
     }
@@ -166,7 +149,7 @@ impl LoadedLand {
     /// Updates the node flags around a change, and logs it for the next commit.
     pub(super) fn mark_dirty(&self, kind: DirtyKind, volume: Volume) {
         if kind.affects_flags() {
-            self.residents.update_flags(self.regions_near(volume), volume, &self.view);
+            self.residents.update_flags(volume, &self.view);
         }
         self.view.live.mark_dirty(Dirty { kind, volume });
     }
@@ -194,10 +177,6 @@ impl LoadedLand {
         }
     }
 
-    pub(super) fn obstacle_source(&self) -> Option<&Arc<dyn ObstacleSource>> {
-        self.obstacles.source.as_ref()
-    }
-
     pub(super) fn set_obstacles(
         &mut self,
         source: Arc<dyn ObstacleSource>,
@@ -222,7 +201,7 @@ impl LoadedLand {
             // The area reaches past the last coordinate, so it can't be named in columns.
             return self.obstacles_changed_everywhere();
         };
-        let chunks = whole_chunks(Volume::new(window.min.at(0), window.max.at(0)));
+        let chunks = window.volume().whole_chunks();
         let catalog = Arc::clone(&self.source.catalog);
         let columns = chunks.grown(APRON, 0).regions(&self.view.layout.grid);
         for key in columns.flat_map(|key| catalog.column(key.x, key.z)) {
@@ -245,25 +224,33 @@ impl LoadedLand {
         }
     }
 
-    /// Returns the regions whose voxels could not be read.
+    /// Brings the masks of loaded regions up to date. Returns those whose voxels could not be read,
+    /// which stay dirty.
     fn refresh_obstacles(&mut self) -> Vec<(RegionKey, Error)> {
-        let Self { obstacles, residents, terrain, view, dirty_loading, .. } = self;
-        let is_loading = |key| dirty_loading.contains_key(&key);
-        let refreshed = obstacles.refresh(residents, terrain, &view.layout, is_loading);
-        for volume in refreshed.changed {
-            self.mark_dirty(DirtyKind::Barriers, volume);
+        let is_loading = |key| self.dirty_loading.contains_key(&key);
+        let parts = self.obstacles.take_dirty(&self.residents, is_loading);
+        let (source, layout) = (self.obstacles.source.as_deref(), &*self.view.layout);
+        let masks = parallel::map(&parts, |&(key, part)| {
+            rasterize(source, &self.terrain, layout, key, part)
+        });
+        let (mut changed, mut failed) = (Vec::new(), Vec::new());
+        for ((key, part), mask) in parts.into_iter().zip(masks) {
+            let Some(resident) = self.residents.get_mut(key) else { continue };
+            match mask {
+                Ok(mask) => changed.extend(resident.obstacles.replace(part, mask)),
+                Err(error) => {
+                    self.obstacles.mark_dirty(key, part);
+                    failed.push((key, error));
+                }
+            }
         }
-        refreshed.failed
-    }
-
-    /// The regions whose nodes or ghosts a change in `volume` can bear on, loaded or not.
-    fn regions_near(&self, volume: Volume) -> impl Iterator<Item = RegionKey> + use<> {
-        volume.grown(2 * FLAG_MARGIN, 2 * self.view.layout.reach()).regions(&self.view.layout.grid)
+        changed.into_iter().for_each(|volume| self.mark_dirty(DirtyKind::Barriers, volume));
+        failed
     }
 }
 
 /// The parts of the commit step.
-impl LoadedLand {
+impl Land {
     /// Hands out the changes since the last commit. Returns the regions that edits have created
     /// beside loaded ones, which have to be loaded at once.
     pub(super) fn begin_commit(&mut self) -> Vec<RegionKey> {
@@ -276,25 +263,22 @@ impl LoadedLand {
             self.view.tables.iter_mut().for_each(|tables| tables.add_to_catalog(catalog, key));
         }
         created.retain(|&key| {
-            let mut near = self.regions_near(Volume::of_region(&self.view.layout.grid, key));
-            near.any(|near| self.residents.contains(near))
+            let region = Volume::of_region(&self.view.layout.grid, key);
+            regions_near(region, &self.view).any(|near| self.residents.contains(near))
         });
         created
     }
 
-    /// Returns the events that the commit has caused here, as opposed to those of loading.
-    pub(super) fn end_commit(
-        &mut self,
-        is_loading: impl Fn(RegionKey) -> bool,
-    ) -> Vec<StreamEvent> {
-        self.dirty_loading.retain(|&key, _| is_loading(key));
-        self.dangling.check(&self.view, &self.residents, &mut self.events);
+    /// Gives the events that the commit has caused here, as opposed to those of loading.
+    pub(super) fn end_commit(&mut self, loading: impl Fn(RegionKey) -> bool) -> Vec<StreamEvent> {
+        self.dirty_loading.retain(|&key, _| loading(key));
+        self.events.extend(self.dangling.check(&self.view, &self.residents));
         std::mem::take(&mut self.events)
     }
 
     pub(super) fn begin_load(&mut self, key: RegionKey) -> RegionLoad {
         self.dirty_loading.insert(key, Vec::new());
-        self.obstacles.mark_clean(key);
+        self.obstacles.dirty.remove(&key);
         RegionLoad {
             key,
             source: self.source.clone(),
@@ -312,13 +296,9 @@ impl LoadedLand {
         self.outlines.forget_all();
     }
 
-    pub(super) fn pop_broken(&mut self) -> Option<(RegionKey, Error)> {
-        self.broken.pop()
-    }
-
     /// Repairs every loaded region that has changed. One that can't be repaired is dropped.
     pub(super) fn repair(&mut self) {
-        if self.obstacles.is_dirty() {
+        if !self.obstacles.dirty.is_empty() {
             for (key, error) in self.refresh_obstacles() {
                 self.drop_broken(key, error);
             }
@@ -352,9 +332,9 @@ impl LoadedLand {
     fn distribute_changes(&mut self) {
         for change in self.view.live.take_dirty() {
             if matches!(change.kind, DirtyKind::Links | DirtyKind::Voxels) {
-                self.dangling.recheck(change.volume);
+                self.dangling.to_check.push(change.volume);
             }
-            for key in self.regions_near(change.volume) {
+            for key in regions_near(change.volume, &self.view) {
                 self.outlines.invalidate(key);
                 if self.residents.contains(key) {
                     self.dirty_loaded.entry(key).or_default().push(change);
@@ -409,21 +389,23 @@ impl LoadedLand {
     }
 }
 
-impl Owner<RegionKey, LoadedRegion> for LoadedLand {
+impl Owner<LoadedRegion> for Land {
     fn job(&mut self, key: RegionKey) -> LoadJob<LoadedRegion> {
         let load = self.begin_load(key);
-        LoadJob { file: self.source.file(key), run: Box::new(move |fetched| load.run(fetched)) }
+        let file = self.source.entry(key).map(|entry| entry.nav.name.clone());
+        LoadJob { file, run: Box::new(move |fetched| load.run(fetched)) }
     }
 
     fn install(&mut self, key: RegionKey, slot: usize, loaded: LoadedRegion) {
         let LoadedRegion { graph, obstacles, mut tables, pack_fault } = loaded;
         self.events.extend(pack_fault.map(|error| StreamEvent::PackFault { key, error }));
         let missed = self.dirty_loading.remove(&key).unwrap_or_default();
+        let writer = flag_writer(&self.view, &obstacles);
         for change in missed.iter().filter(|change| change.kind.affects_flags()) {
-            flag_writer(&self.view, &obstacles).update(&graph, change.volume);
+            writer.update(&graph, change.volume);
         }
         for new_profile in &self.view.tables[tables.len()..] {
-            match build_tables(&self.view, &graph, &obstacles, &new_profile.rules) {
+            match build_tables(&graph, writer, &new_profile.rules) {
                 Ok(built) => tables.push(built),
                 Err(error) => return self.broken.push((key, error)),
             }
@@ -432,7 +414,7 @@ impl Owner<RegionKey, LoadedRegion> for LoadedLand {
             all.insert(slot as u16, built);
         }
         self.residents.insert(slot, graph, obstacles);
-        self.dangling.recheck(Volume::of_region(&self.view.layout.grid, key));
+        self.dangling.to_check.push(Volume::of_region(&self.view.layout.grid, key));
         if !missed.is_empty() {
             self.dirty_loaded.insert(key, missed);
         }
@@ -453,13 +435,8 @@ impl Owner<RegionKey, LoadedRegion> for LoadedLand {
 }
 
 /// Builds a region's tables for a profile that was added after its load began.
-fn build_tables(
-    view: &View,
-    graph: &Region,
-    obstacles: &ObstacleMask,
-    rules: &Rules,
-) -> Result<RegionTables> {
-    let flagged = flag_new_stacks(graph, graph.stored_columns(), flag_writer(view, obstacles));
+fn build_tables(graph: &Region, writer: FlagWriter<'_>, rules: &Rules) -> Result<RegionTables> {
+    let flagged = flag_new_stacks(graph, graph.stored_columns(), writer);
     let body = &graph.bodies[rules.body];
-    RegionTables::build(body, rules, &view.fixtures, &flagged, &mut Workshop::default())
+    RegionTables::build(body, rules, writer.fixtures, &flagged, &mut Workshop::default())
 }

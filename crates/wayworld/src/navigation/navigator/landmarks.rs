@@ -78,11 +78,7 @@ impl LandmarkUpdater {
 
     /// Runs `work`, and spends the allowance meanwhile, on another thread if there is one. Returns
     /// whether the tables have grown.
-    pub(super) fn measure_beside(
-        &mut self,
-        view: &mut View,
-        work: impl FnOnce(&View) + Send,
-    ) -> bool {
+    pub(super) fn run_beside(&mut self, view: &mut View, work: impl FnOnce(&View) + Send) -> bool {
         let mut budget = self.take_allowance();
         if budget == 0 || !lacks_landmarks(view) {
             work(view);

@@ -9,6 +9,7 @@ use crate::navigation::edited_terrain::EditedTerrain;
 use crate::navigation::graph::{FLAG_MARGIN, Fixtures, FlagWriter, ObstacleMask};
 use crate::navigation::graph::{Region, SharedState, Volume};
 use crate::navigation::tables::{RegionTables, Repair, Rules, Workshop};
+use crate::stream::Fetched;
 use crate::{Error, Result};
 
 /// A region that is ready to be installed.
@@ -34,8 +35,7 @@ pub(super) struct RegionLoad {
 }
 
 impl RegionLoad {
-    /// `fetched` is the region's file, if the host has read it.
-    pub(super) fn run(&self, fetched: Option<Vec<u8>>) -> Result<LoadedRegion> {
+    pub(super) fn run(&self, fetched: Fetched) -> Result<LoadedRegion> {
         let Self { key, source, terrain, fixtures, shared, .. } = self;
         let (graph, pack_fault) = source.region(*key, terrain, fetched)?;
         let all = graph.stored_columns();
@@ -55,16 +55,11 @@ impl RegionLoad {
 /// doors, links, obstacles and paints make the search tables differ from those of the bare level.
 pub(super) fn flag_new_stacks(graph: &Region, volume: Volume, writer: FlagWriter<'_>) -> Repair {
     let near = volume.grown(CHUNK_SIDE + FLAG_MARGIN, i32::MAX);
-    let mut records: Vec<Volume> = writer
-        .shared
-        .blocks()
-        .around(graph.key)
-        .map(Volume::from)
-        .filter(|block| near.intersects(*block))
-        .collect();
-    records.extend(writer.fixtures.doors_and_links_in(near));
+    let mut records = Vec::from_iter(writer.fixtures.doors_and_links_in(near));
+    let is_near = |block: &Volume| near.intersects(*block);
+    records.extend(writer.shared.blocks().around(graph.key).map(Volume::from).filter(is_near));
     let mut repair = Repair::default();
-    writer.update_obstacles(graph, volume, |covered| repair.add_live(covered));
+    writer.update_obstacles(graph, volume).into_iter().for_each(|covered| repair.add_live(covered));
     for record in distinct_within(records, near) {
         writer.update(graph, record);
         repair.add_live(record);

@@ -1,7 +1,7 @@
 //! Single nodes by id, for tools and for games with searches of their own.
 
 use super::residents::{Resident, Residents};
-use crate::base::space::{CHUNK_SIDE, Column, Direction, Level, NodeId, Place, WalkMask};
+use crate::base::space::{CHUNK_SIDE, Column, Direction, NodeId, Place, WalkMask};
 use crate::level::terrain::TerrainKind;
 use crate::navigation::graph::{BodyGraph, Spot, StackIndex};
 use crate::{Error, Result};
@@ -42,24 +42,18 @@ pub(super) fn resolve(residents: &Residents, id: NodeId) -> Result<(&BodyGraph, 
         (graph.slot(spot).is_own() && id_of(resident, id.body(), spot) == id)
             .then_some((graph, spot))
     };
-    find().ok_or_else(|| {
-        Error::stale("that node's region has been unloaded, or its chunk baked again")
-    })
+    let stale = || Error::stale("that node's region has been unloaded, or its chunk baked again");
+    find().ok_or_else(stale)
 }
 
 pub(super) fn describe(graph: &BodyGraph, spot: Spot) -> NodeInfo {
     let (slot, stack, place) = (graph.slot(spot), graph.stack(spot.stack), graph.place(spot));
     let mask = |exits: u16| {
-        Direction::each(exits).fold(WalkMask::default(), |mask, direction| {
+        Direction::each(exits).fold(WalkMask::EMPTY, |mask, direction| {
             let end = graph.place(graph.follow(spot, direction));
-            let level = match graph.grid.chunk_of(end).y - graph.grid.chunk_of(place).y {
-                0 => Level::Same,
-                1.. => Level::Up,
-                _ => Level::Down,
-            };
-            let changes_sheet =
-                stack.target_sheet(spot.slot, direction) != stack.sheet_of(spot.slot);
-            mask.with_exit(direction, level, changes_sheet)
+            let chunks_up = graph.grid.chunk_of(end).y - graph.grid.chunk_of(place).y;
+            let sheet = stack.target_sheet(spot.slot, direction);
+            mask.with_exit(direction, chunks_up, sheet != stack.sheet_of(spot.slot))
         })
     };
     let open_exits = slot.exits() & !stack.word(spot.slot).blocked();

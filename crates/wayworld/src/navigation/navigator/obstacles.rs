@@ -8,12 +8,11 @@ use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use super::residents::Residents;
-use crate::base::parallel;
+use crate::Result;
 use crate::base::space::{Column, Grid, RegionKey};
 use crate::level::terrain::{Area, Terrain};
 use crate::navigation::bake::Layout;
 use crate::navigation::graph::{ObstacleMask, Volume};
-use crate::{Error, Result};
 
 /// An obstacle's centre line is sampled at this spacing, so that a thin one leaves no gap.
 const LINE_SAMPLE_CELLS: f64 = 0.25;
@@ -46,16 +45,7 @@ pub(crate) trait ObstacleSource: Send + Sync {
 pub(super) struct ObstacleTracker {
     pub source: Option<Arc<dyn ObstacleSource>>,
     /// For regions that are loaded or loading, the chunk columns to rasterize again.
-    dirty: BTreeMap<RegionKey, Vec<Volume>>,
-}
-
-/// What [`ObstacleTracker::refresh`] did.
-#[derive(Default)]
-pub(super) struct Refreshed {
-    /// Where nodes have been closed or opened.
-    pub changed: Vec<Volume>,
-    /// The regions whose voxels could not be read. They stay dirty.
-    pub failed: Vec<(RegionKey, Error)>,
+    pub dirty: BTreeMap<RegionKey, Vec<Volume>>,
 }
 
 impl ObstacleTracker {
@@ -63,23 +53,12 @@ impl ObstacleTracker {
         self.dirty.entry(key).or_default().push(chunks.grown(0, i32::MAX));
     }
 
-    /// Notes that a region's load starts now, from the current source.
-    pub(super) fn mark_clean(&mut self, key: RegionKey) {
-        self.dirty.remove(&key);
-    }
-
-    pub(super) fn is_dirty(&self) -> bool {
-        !self.dirty.is_empty()
-    }
-
-    /// Brings the masks of loaded regions up to date. Regions that are still loading stay dirty.
-    pub(super) fn refresh(
+    /// Takes the dirty parts of loaded regions. Regions that are still loading stay dirty.
+    pub(super) fn take_dirty(
         &mut self,
-        residents: &mut Residents,
-        terrain: &dyn Terrain,
-        layout: &Layout,
+        residents: &Residents,
         is_loading: impl Fn(RegionKey) -> bool,
-    ) -> Refreshed {
+    ) -> Vec<(RegionKey, Volume)> {
         let mut work = Vec::new();
         self.dirty.retain(|&key, parts| {
             let Some(resident) = residents.get(key) else { return is_loading(key) };
@@ -90,20 +69,7 @@ impl ObstacleTracker {
             work.extend(parts.iter().filter_map(|part| Some((key, part.clipped(stored)?))));
             false
         });
-        let source = self.source.as_deref();
-        let masks =
-            parallel::map(&work, |&(key, part)| rasterize(source, terrain, layout, key, part));
-        let mut refreshed = Refreshed::default();
-        for ((key, part), mask) in work.into_iter().zip(masks) {
-            match mask {
-                Ok(mask) => refreshed.changed.extend(residents.replace_obstacles(key, part, mask)),
-                Err(error) => {
-                    self.mark_dirty(key, part);
-                    refreshed.failed.push((key, error));
-                }
-            }
-        }
-        refreshed
+        work
     }
 }
 

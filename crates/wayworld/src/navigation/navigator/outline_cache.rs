@@ -2,8 +2,9 @@
 //! are planned on. It is read from the pack, or else built from the region's search tables.
 
 use std::collections::{BTreeMap, BTreeSet};
-use std::sync::{Arc, Mutex, OnceLock, PoisonError};
+use std::sync::{Arc, Mutex, OnceLock};
 
+use crate::base::parallel::lock;
 use crate::base::space::RegionKey;
 use crate::navigation::pack::Pack;
 use crate::navigation::tables::RegionTables;
@@ -26,7 +27,7 @@ struct LazyOutline {
 impl LazyOutline {
     fn get(&self) -> &Arc<Outline> {
         self.outline.get_or_init(|| {
-            let mut tables = self.tables.lock().unwrap_or_else(PoisonError::into_inner);
+            let mut tables = lock(&self.tables);
             let outline = Outline::new(tables.as_ref().expect("an unbuilt outline has its tables"));
             *tables = None;
             Arc::new(outline)
@@ -60,7 +61,7 @@ pub(super) struct OutlineCache {
     /// By region and profile.
     entries: BTreeMap<(RegionKey, usize), CachedOutline>,
     /// Regions that differ from the pack, or whose outlines in it can't be used.
-    stale_in_pack: BTreeSet<RegionKey>,
+    pub stale_in_pack: BTreeSet<RegionKey>,
     /// Counts uses.
     clock: u64,
     budget: u64,
@@ -90,14 +91,9 @@ impl OutlineCache {
 
     /// Whether the pack has a region's outline as the region is now.
     pub(super) fn is_packed(&self, key: RegionKey, profile: usize) -> bool {
-        let entry = self.pack.as_ref().and_then(|pack| pack.manifest().region(key));
-        entry.is_some_and(|entry| entry.outline.is_some())
+        self.pack.as_ref().is_some_and(|pack| pack.outline_file(key).is_some())
             && self.packed_body[profile].is_some()
             && !self.stale_in_pack.contains(&key)
-    }
-
-    pub(super) fn stale_in_pack(&self) -> impl Iterator<Item = RegionKey> {
-        self.stale_in_pack.iter().copied()
     }
 
     /// Drops a region's outlines. From now on they must be built from its tables.
@@ -123,24 +119,20 @@ impl OutlineCache {
     pub(super) fn insert(&mut self, key: RegionKey, profile: usize, outline: Outline) {
         let bytes = outline.bytes();
         let lazy = LazyOutline { outline: Arc::new(outline).into(), ..LazyOutline::default() };
-        self.insert_lazy(key, profile, Arc::new(lazy), bytes);
+        self.put(key, profile, Arc::new(lazy), bytes);
     }
 
     /// Keeps the outline of a region that is being unloaded, unless it can be had otherwise.
-    pub(super) fn keep(
-        &mut self,
-        profile: usize,
-        tables: Arc<RegionTables>,
-    ) -> Option<BuildOnDrop> {
-        let key = tables.key;
+    pub(super) fn keep(&mut self, profile: usize, from: Arc<RegionTables>) -> Option<BuildOnDrop> {
+        let key = from.key;
         // While the region was loaded, its outline may have been kept over the budget.
         self.may_be_over_budget = true;
         if self.budget == 0 || self.touch(key, profile) || self.is_packed(key, profile) {
             return None;
         }
-        let bytes = tables.bytes() / TABLE_BYTES_PER_OUTLINE_BYTE;
-        let lazy = Arc::new(LazyOutline { tables: Some(tables).into(), ..LazyOutline::default() });
-        self.insert_lazy(key, profile, Arc::clone(&lazy), bytes);
+        let bytes = from.bytes() / TABLE_BYTES_PER_OUTLINE_BYTE;
+        let lazy = Arc::new(LazyOutline { tables: Some(from).into(), ..LazyOutline::default() });
+        self.put(key, profile, Arc::clone(&lazy), bytes);
         Some(BuildOnDrop(lazy))
     }
 
@@ -170,13 +162,7 @@ impl OutlineCache {
         }
     }
 
-    fn insert_lazy(
-        &mut self,
-        key: RegionKey,
-        profile: usize,
-        lazy: Arc<LazyOutline>,
-        bytes: usize,
-    ) {
+    fn put(&mut self, key: RegionKey, profile: usize, lazy: Arc<LazyOutline>, bytes: usize) {
         (self.clock, self.may_be_over_budget) = (self.clock + 1, true);
         let bytes = (size_of::<CachedOutline>() + size_of::<Outline>() + bytes) as u64;
         self.entries.insert((key, profile), CachedOutline { lazy, used_at: self.clock, bytes });
@@ -184,11 +170,10 @@ impl OutlineCache {
 }
 
 /// A region's file holds an outline for each body.
-impl Owner<RegionKey, Vec<Outline>> for OutlineCache {
+impl Owner<Vec<Outline>> for OutlineCache {
     fn job(&mut self, key: RegionKey) -> LoadJob<Vec<Outline>> {
         let pack = self.pack.clone();
-        let entry = pack.as_ref().and_then(|pack| pack.manifest().region(key)?.outline.as_ref());
-        let file = entry.map(|entry| entry.name.clone());
+        let file = pack.as_ref().and_then(|pack| Some(pack.outline_file(key)?.name.clone()));
         let run = move |fetched| pack.map_or(Ok(Vec::new()), |pack| pack.outlines(key, fetched));
         LoadJob { file, run: Box::new(run) }
     }

@@ -5,8 +5,8 @@ use super::outline_cache::OutlineCache;
 use crate::base::space::{NodeId, RegionKey};
 use crate::navigation::tables::Tables;
 use crate::navigation::trip::Outline;
-use crate::stream::{Owner, Residency, StreamEvent, StreamSettings, Ticket};
-use crate::{Error, ErrorKind, Result};
+use crate::stream::{Owner, Residency, StreamEvent, StreamSettings};
+use crate::{ErrorKind, Result};
 
 /// Far more than for regions, since an outline's file is a hundredth of the work.
 const FILES_AT_ONCE: usize = 32;
@@ -22,7 +22,7 @@ pub(super) enum Supply {
 }
 
 pub(super) struct OutlineReader {
-    files: Residency<RegionKey, Vec<Outline>>,
+    pub files: Residency<Vec<Outline>>,
 }
 
 impl OutlineReader {
@@ -68,80 +68,54 @@ impl OutlineReader {
         }
     }
 
-    pub(super) fn take_ticket(&mut self) -> Option<Ticket> {
-        self.files.take_ticket()
-    }
-
-    pub(super) fn is_resting(&self) -> bool {
-        self.files.is_resting()
-    }
-
-    pub(super) fn is_ready(&self) -> bool {
-        self.files.is_ready()
-    }
-
-    pub(super) fn forget_requests(&mut self) {
-        self.files.forget_requests();
-    }
-
-    /// Installs the files that have been read, and starts on more. Returns the outcome of each
-    /// file that is done with.
-    pub(super) fn commit(&mut self, cache: &mut OutlineCache) -> Vec<OutlineRead> {
-        self.files.commit(cache);
-        self.collect_reads(cache)
-    }
-
-    /// As [`commit`](Self::commit), but waits for every file that this process can read now.
-    pub(super) fn finish(&mut self, cache: &mut OutlineCache) -> Vec<OutlineRead> {
-        // A file that fails is among the outcomes, and the others go on.
+    /// Waits for every file that this process can read now, and installs it.
+    pub(super) fn finish(&mut self, cache: &mut OutlineCache) {
+        // A file that fails is reported later, and the others go on.
         while self.files.finish_loads(cache).is_err_and(|e| e.kind() != ErrorKind::NotLoaded) {}
-        self.collect_reads(cache)
+    }
+
+    /// Tells `note` of each file that has been read or given up since the last call. Returns a
+    /// fault for each of the latter, whose region then stands in for it.
+    pub(super) fn report(
+        &mut self,
+        cache: &mut OutlineCache,
+        note: &mut dyn FnMut(StreamInput),
+    ) -> Vec<StreamEvent> {
+        let mut faults = Vec::new();
+        for event in Vec::from_iter(self.files.drain_events()) {
+            match event {
+                StreamEvent::Loaded { key } => {
+                    // The cache has the outlines now, so the file's slot can be used again.
+                    self.files.request_unload(key);
+                    note(StreamInput::Outline(key));
+                }
+                StreamEvent::LoadFailed { key, error, retry_in: None, .. } => {
+                    cache.distrust_pack(key);
+                    note(StreamInput::OutlineFailed(key));
+                    faults.push(StreamEvent::PackFault { key, error });
+                }
+                _ => {}
+            }
+        }
+        self.files.unload_requested(cache);
+        faults
     }
 
     /// Reads or gives up exactly the files that a recording names, whatever has been asked for.
-    pub(super) fn replay(
-        &mut self,
-        inputs: &[StreamInput],
-        cache: &mut OutlineCache,
-    ) -> Result<()> {
-        self.forget_requests();
+    pub(super) fn replay(&mut self, log: &[StreamInput], cache: &mut OutlineCache) -> Result<()> {
+        self.files.forget_requests();
         let mut result = Ok(());
-        for &input in inputs {
+        for &input in log {
             if let StreamInput::Outline(key) = input {
                 let read = (cache.job(key).run)(None);
                 result = result.and(read.map(|outlines| cache.install(key, 0, outlines)));
             }
         }
-        for &input in inputs {
+        for &input in log {
             if let StreamInput::OutlineFailed(key) = input {
                 cache.distrust_pack(key);
             }
         }
         result
     }
-
-    fn collect_reads(&mut self, cache: &mut OutlineCache) -> Vec<OutlineRead> {
-        let reads = Vec::from_iter(self.files.drain_events().filter_map(|event| match event {
-            StreamEvent::Loaded { key } => Some(OutlineRead { key, error: None }),
-            StreamEvent::LoadFailed { key, error, retry_in: None, .. } => {
-                Some(OutlineRead { key, error: Some(error) })
-            }
-            _ => None,
-        }));
-        for read in &reads {
-            match read.error {
-                // The cache has the outlines now, so the file's slot can be used again.
-                None => self.files.request_unload(read.key),
-                Some(_) => cache.distrust_pack(read.key),
-            }
-        }
-        self.files.unload_requested(cache);
-        reads
-    }
-}
-
-/// A file that has been read, or given up with an error. Its region then stands in for it.
-pub(super) struct OutlineRead {
-    pub key: RegionKey,
-    pub error: Option<Error>,
 }

@@ -4,8 +4,8 @@ use std::fmt;
 use std::ops::Deref;
 use std::sync::Arc;
 
-use super::commit::RegionResidency;
-use super::land::LoadedLand;
+use super::commit::Loads;
+use super::land::Land;
 use crate::Result;
 use crate::base::space::RegionKey;
 use crate::navigation::graph::Region;
@@ -26,13 +26,9 @@ pub struct PinnedView {
 
 impl PinnedView {
     /// `keys` must be sorted and distinct.
-    pub(super) fn new(
-        keys: &[RegionKey],
-        residency: &RegionResidency,
-        land: &LoadedLand,
-    ) -> Result<Self> {
+    pub(super) fn new(keys: &[RegionKey], residency: &Loads, land: &Land) -> Result<Self> {
         let hold = |&key: &RegionKey| {
-            let graph = land.residents().get(key).map(|resident| Arc::clone(&resident.graph));
+            let graph = land.residents.get(key).map(|resident| Arc::clone(&resident.graph));
             graph.zip(residency.pin(key)).ok_or_else(|| not_loaded(key))
         };
         let (_graphs, pins) = keys.iter().map(hold).collect::<Result<_>>()?;

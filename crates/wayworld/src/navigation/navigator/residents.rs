@@ -7,7 +7,7 @@ use crate::Result;
 use crate::base::space::RegionKey;
 use crate::base::space::hash::FastSet;
 use crate::navigation::bake::Baker;
-use crate::navigation::graph::{FlagWriter, ObstacleMask, Region, STACKS, Volume};
+use crate::navigation::graph::{FLAG_MARGIN, FlagWriter, ObstacleMask, Region, STACKS, Volume};
 use crate::navigation::search::View;
 
 /// A region in memory. Its search tables are in the [`View`], under the same slot.
@@ -39,6 +39,10 @@ pub(super) struct Residents {
 impl Residents {
     pub(super) fn get(&self, key: RegionKey) -> Option<&Resident> {
         self.by_key.get(&key)
+    }
+
+    pub(super) fn get_mut(&mut self, key: RegionKey) -> Option<&mut Resident> {
+        self.by_key.get_mut(&key)
     }
 
     pub(super) fn contains(&self, key: RegionKey) -> bool {
@@ -92,14 +96,9 @@ impl Residents {
         self.superseded.retain(|graph| graph.strong_count() > 0);
     }
 
-    /// Updates the node flags around `volume` in these regions, and in every superseded graph.
-    pub(super) fn update_flags(
-        &self,
-        keys: impl Iterator<Item = RegionKey>,
-        volume: Volume,
-        view: &View,
-    ) {
-        for resident in keys.filter_map(|key| self.get(key)) {
+    /// Updates the node flags around `volume`, in superseded graphs too.
+    pub(super) fn update_flags(&self, volume: Volume, view: &View) {
+        for resident in regions_near(volume, view).filter_map(|key| self.get(key)) {
             flag_writer(view, &resident.obstacles).update(&resident.graph, volume);
         }
         for graph in self.superseded.iter().filter_map(Weak::upgrade) {
@@ -107,17 +106,6 @@ impl Residents {
             let obstacles = self.get(graph.key).map_or(&none, |resident| &resident.obstacles);
             flag_writer(view, obstacles).update(&graph, volume);
         }
-    }
-
-    /// See [`ObstacleMask::replace`].
-    pub(super) fn replace_obstacles(
-        &mut self,
-        key: RegionKey,
-        volume: Volume,
-        mask: ObstacleMask,
-    ) -> Vec<Volume> {
-        let resident = self.by_key.get_mut(&key);
-        resident.map_or_else(Vec::new, |resident| resident.obstacles.replace(volume, mask))
     }
 
     /// Bakes the stacks of a region that `edited` touches, and returns the volumes that were baked.
@@ -144,6 +132,11 @@ impl Residents {
         }
         Ok(baked)
     }
+}
+
+/// The regions whose nodes or ghosts a change in `volume` can bear on, loaded or not.
+pub(super) fn regions_near(volume: Volume, view: &View) -> impl Iterator<Item = RegionKey> + use<> {
+    volume.grown(2 * FLAG_MARGIN, 2 * view.layout.reach()).regions(&view.layout.grid)
 }
 
 /// Writes flags for a view's blocks, doors and links, and one region's obstacles.

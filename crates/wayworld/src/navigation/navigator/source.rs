@@ -9,7 +9,8 @@ use crate::level::terrain::{Extent, Terrain};
 use crate::navigation::bake::{BakeSettings, Baker, Layout, Window};
 use crate::navigation::edited_terrain::EditedTerrain;
 use crate::navigation::graph::{Catalog, Region};
-use crate::navigation::pack::Pack;
+use crate::navigation::pack::{Pack, RegionEntry};
+use crate::stream::Fetched;
 use crate::{Error, Result};
 
 /// With more edited chunks than this, baking a region whole is quicker than patching it.
@@ -47,10 +48,9 @@ impl RegionSource {
                 let baker = Baker { terrain: &*terrain, layout: &layout };
                 windows = baker.plan(&areas)?;
                 let all = Vec::from_iter(&windows);
-                for keys in
-                    parallel::map(&all, |&(&xz, &window)| baker.possible_regions(xz, window))
-                {
-                    keys?.into_iter().for_each(|key| catalog.insert(key));
+                let layers = parallel::map(&all, |&(&xz, &part)| baker.possible_layers(xz, part));
+                for (&[x, z], layers) in windows.keys().zip(layers) {
+                    layers?.into_iter().for_each(|y| catalog.insert(RegionKey { x, y, z }));
                 }
             }
             Extent::Endless(floors) => {
@@ -65,17 +65,12 @@ impl RegionSource {
         Ok(Self { layout, terrain, catalog: catalog.into(), pack: None, windows: windows.into() })
     }
 
-    /// The file that holds a region, if one does.
-    pub(super) fn file(&self, key: RegionKey) -> Option<String> {
-        Some(self.pack.as_ref()?.manifest().region(key)?.nav.name.clone())
+    /// What the pack lists for a region, if it has the region.
+    pub(super) fn entry(&self, key: RegionKey) -> Option<&RegionEntry> {
+        self.pack.as_ref()?.manifest().region(key)
     }
 
-    /// How many nodes a region has for each body, if that is known without loading it.
-    pub(super) fn node_counts(&self, key: RegionKey) -> Option<&[u64]> {
-        Some(&self.pack.as_ref()?.manifest().region(key)?.nodes)
-    }
-
-    /// A region with the edits of `terrain` in it. `fetched` is its file, if the host has read it.
+    /// A region with the edits of `terrain` in it.
     ///
     /// If the file's nodes don't fit the chunks that are baked for edits, the voxels are taken to
     /// be right. The region is then baked whole, and the mismatch is returned with it.
@@ -83,11 +78,11 @@ impl RegionSource {
         &self,
         key: RegionKey,
         terrain: &EditedTerrain,
-        fetched: Option<Vec<u8>>,
+        fetched: Fetched,
     ) -> Result<(Region, Option<Error>)> {
         let baker = Baker { terrain, layout: &self.layout };
         let edited = terrain.edited_chunks(key, &self.layout)?;
-        let pack = self.pack.as_ref().filter(|pack| pack.manifest().region(key).is_some());
+        let pack = self.pack.as_ref().filter(|_| self.entry(key).is_some());
         let Some(pack) = pack.filter(|_| edited.len() <= MAX_PATCHED_CHUNKS) else {
             // Edits may have built beyond the level's edge.
             let window = self.windows.get(&[key.x, key.z]).filter(|_| edited.is_empty());

@@ -2,7 +2,9 @@
 
 use std::collections::BTreeMap;
 
-use super::{LiveChange, Navigator, Records};
+use super::LiveChange::{self, *};
+use super::land::Land;
+use super::{Navigator, Records};
 use crate::level::edit::EditSet;
 use crate::navigation::graph::{
     Block, BlockId, Door, DoorId, Link, LinkId, Paint, PaintId, Volume,
@@ -20,7 +22,18 @@ pub struct LiveState {
 }
 
 impl LiveState {
-    /// The state in which a level starts, under the handles that its doors and links have in `records`.
+    pub(super) fn of(land: &Land) -> Self {
+        let (fixtures, book) = (&land.view.fixtures, land.view.live.blocks());
+        Self {
+            doors: fixtures.doors().map(|cell| (cell.id, cell.door())).collect(),
+            blocks: book.blocks.iter().map(|(handle, &it)| (BlockId(handle), it)).collect(),
+            links: fixtures.links().map(|(id, &link)| (id, link)).collect(),
+            paints: fixtures.paints.iter().map(|(handle, &it)| (PaintId(handle), it)).collect(),
+            edits: land.terrain.edits().clone(),
+        }
+    }
+
+    /// The state in which a level starts, with the handles that `records` gives its doors and links.
     pub(crate) fn of_level(records: &Records) -> Self {
         let doors = records.level_doors.iter().map(|it| (DoorId(it.handle), it.original.clone()));
         let links = records.level_links.iter().map(|it| (LinkId(it.handle), it.original));
@@ -30,10 +43,6 @@ impl LiveState {
     /// The edits that make this state's voxels out of the level's own.
     pub(crate) fn edits(&self) -> Vec<crate::Edit> {
         self.edits.edits_since(&EditSet::default())
-    }
-
-    pub(super) fn without_edits(self) -> Self {
-        Self { edits: EditSet::default(), ..self }
     }
 
     /// The doors, in order of id.
@@ -58,26 +67,28 @@ impl LiveState {
 
     /// What turns an `earlier` state of the same world into this one.
     pub fn changes_since(&self, earlier: &Self) -> Vec<LiveChange> {
-        use LiveChange::*;
-        let set = self.doors().filter(|(id, door)| {
-            earlier.doors.get(id).is_some_and(|old| old.state() != door.state())
-        });
-        (only_in(&earlier.doors, &self.doors).map(|(id, _)| DoorRemoved(id)))
-            .chain(only_in(&earlier.blocks, &self.blocks).map(|(id, _)| Unblocked(id)))
-            .chain(only_in(&earlier.links, &self.links).map(|(id, _)| LinkRemoved(id)))
-            .chain(only_in(&earlier.paints, &self.paints).map(|(id, _)| PaintRemoved(id)))
-            .chain(set.map(|(id, door)| DoorSet(id, door.state())))
-            .chain(
-                only_in(&self.doors, &earlier.doors).map(|(id, door)| DoorAdded(id, door.clone())),
-            )
-            .chain(only_in(&self.blocks, &earlier.blocks).map(|(id, &block)| Blocked(id, block)))
-            .chain(only_in(&self.links, &earlier.links).map(|(id, &link)| LinkAdded(id, link)))
-            .chain(
-                only_in(&self.paints, &earlier.paints)
-                    .map(|(id, paint)| Painted(id, paint.volume, paint.factor)),
-            )
-            .chain(self.edits.edits_since(&earlier.edits).into_iter().map(Edited))
-            .collect()
+        let mut changes = Vec::new();
+        changes.extend(only_in(&earlier.doors, &self.doors).map(|(id, _)| DoorRemoved(id)));
+        changes.extend(only_in(&earlier.blocks, &self.blocks).map(|(id, _)| Unblocked(id)));
+        changes.extend(only_in(&earlier.links, &self.links).map(|(id, _)| LinkRemoved(id)));
+        changes.extend(only_in(&earlier.paints, &self.paints).map(|(id, _)| PaintRemoved(id)));
+        for (id, door) in self.doors() {
+            let is_set = earlier.doors.get(&id).is_some_and(|old| old.state() != door.state());
+            changes.extend(is_set.then_some(DoorSet(id, door.state())));
+        }
+        changes.extend(self.additions(earlier));
+        changes.extend(self.edits.edits_since(&earlier.edits).into_iter().map(Edited));
+        changes
+    }
+
+    /// The changes that add the doors, blocks, links and paints which `earlier` lacks.
+    pub(super) fn additions(&self, earlier: &Self) -> impl Iterator<Item = LiveChange> {
+        let doors = only_in(&self.doors, &earlier.doors).map(|(id, it)| DoorAdded(id, it.clone()));
+        let blocks = only_in(&self.blocks, &earlier.blocks).map(|(id, &it)| Blocked(id, it));
+        let links = only_in(&self.links, &earlier.links).map(|(id, &it)| LinkAdded(id, it));
+        let paints = only_in(&self.paints, &earlier.paints);
+        let paints = paints.map(|(id, it)| Painted(id, it.volume, it.factor));
+        doors.chain(blocks).chain(links).chain(paints)
     }
 }
 
@@ -86,23 +97,6 @@ fn only_in<'a, K: Ord + Copy, V>(
     other: &BTreeMap<K, V>,
 ) -> impl Iterator<Item = (K, &'a V)> {
     map.iter().filter(|(id, _)| !other.contains_key(id)).map(|(&id, value)| (id, value))
-}
-
-impl Navigator {
-    /// A snapshot of every door, block, link, painted cost and edit, loaded or not.
-    pub fn live_state(&self) -> LiveState {
-        LiveState {
-            doors: self.fixtures.doors().map(|cell| (cell.id, cell.door())).collect(),
-            blocks: self.live.blocks().iter().collect(),
-            links: self.fixtures.links().map(|(id, &link)| (id, link)).collect(),
-            paints: self
-                .fixtures
-                .paints()
-                .map(|(id, volume, factor)| (id, Paint { volume, factor }))
-                .collect(),
-            edits: self.land.terrain.edits().clone(),
-        }
-    }
 }
 
 /// Makes one world follow the [`LiveChange`]s of another, as a client follows its server. It maps
@@ -116,7 +110,7 @@ pub struct Mirror {
 }
 
 impl Mirror {
-    /// A mirror of a world on the same level, in which the level's doors and links have these handles.
+    /// A mirror of a world on the same level, whose declared doors and links have these handles.
     pub(crate) fn of_level(navigator: &Navigator, doors: &[DoorId], links: &[LinkId]) -> Self {
         let own_doors = navigator.declared_doors().map(|(_, id)| id);
         let own_links = navigator.declared_links().map(|(_, id)| id);
@@ -131,41 +125,31 @@ impl Mirror {
     ///
     /// # Errors
     /// It names something that was never added, or is out of range.
-    pub fn apply(&mut self, navigator: &mut Navigator, change: &LiveChange) -> Result<()> {
+    pub fn apply(&mut self, world: &mut Navigator, change: &LiveChange) -> Result<()> {
         let unknown = || Error::stale("the change names something that was never added");
         match *change {
-            LiveChange::DoorAdded(id, ref door) => self
-                .doors
-                .insert(id, navigator.add_door(door.clone())?)
-                .map_or(Ok(()), |old| navigator.remove_door(old)),
-            LiveChange::DoorSet(id, state) => {
-                navigator.set_door(self.door(id).ok_or_else(unknown)?, state)
+            DoorAdded(id, ref door) => {
+                let old = self.doors.insert(id, world.add_door(door.clone())?);
+                old.map_or(Ok(()), |old| world.remove_door(old))
             }
-            LiveChange::DoorRemoved(id) => {
-                navigator.remove_door(self.doors.remove(&id).ok_or_else(unknown)?)
+            Blocked(id, block) => {
+                let old = self.blocks.insert(id, world.block(block)?);
+                old.map_or(Ok(()), |old| world.unblock(old))
             }
-            LiveChange::Blocked(id, block) => self
-                .blocks
-                .insert(id, navigator.block(block)?)
-                .map_or(Ok(()), |old| navigator.unblock(old)),
-            LiveChange::Unblocked(id) => {
-                navigator.unblock(self.blocks.remove(&id).ok_or_else(unknown)?)
+            LinkAdded(id, link) => {
+                let old = self.links.insert(id, world.add_link(link)?);
+                old.map_or(Ok(()), |old| world.remove_link(old))
             }
-            LiveChange::LinkAdded(id, link) => self
-                .links
-                .insert(id, navigator.add_link(link)?)
-                .map_or(Ok(()), |old| navigator.remove_link(old)),
-            LiveChange::LinkRemoved(id) => {
-                navigator.remove_link(self.links.remove(&id).ok_or_else(unknown)?)
+            Painted(id, volume, factor) => {
+                let old = self.paints.insert(id, world.paint(volume, factor)?);
+                old.map_or(Ok(()), |old| world.remove_paint(old))
             }
-            LiveChange::Painted(id, volume, factor) => self
-                .paints
-                .insert(id, navigator.paint(volume, factor)?)
-                .map_or(Ok(()), |old| navigator.remove_paint(old)),
-            LiveChange::PaintRemoved(id) => {
-                navigator.remove_paint(self.paints.remove(&id).ok_or_else(unknown)?)
-            }
-            LiveChange::Edited(edit) => navigator.edit(edit),
+            DoorSet(id, state) => world.set_door(self.door(id).ok_or_else(unknown)?, state),
+            DoorRemoved(id) => world.remove_door(self.doors.remove(&id).ok_or_else(unknown)?),
+            Unblocked(id) => world.unblock(self.blocks.remove(&id).ok_or_else(unknown)?),
+            LinkRemoved(id) => world.remove_link(self.links.remove(&id).ok_or_else(unknown)?),
+            PaintRemoved(id) => world.remove_paint(self.paints.remove(&id).ok_or_else(unknown)?),
+            Edited(edit) => world.edit(edit),
         }
     }
 

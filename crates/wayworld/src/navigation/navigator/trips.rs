@@ -6,7 +6,7 @@
 
 use std::ops::ControlFlow::{self, Break, Continue};
 
-use super::commit::RegionResidency;
+use super::commit::Loads;
 use super::outline_cache::OutlineCache;
 use super::outline_reader::{OutlineReader, Supply};
 use crate::base::space::{Grid, Place, RegionKey};
@@ -28,7 +28,7 @@ const MAX_SETBACKS_BEFORE_DISTRUST: u32 = 2;
 /// One call's work on a trip. The view's tables must be repaired.
 pub(super) struct TripDriver<'a> {
     pub view: &'a View,
-    pub residency: &'a RegionResidency,
+    pub residency: &'a Loads,
     pub outlines: &'a mut OutlineCache,
     pub reader: &'a mut OutlineReader,
     pub search: &'a mut Search,
@@ -209,11 +209,9 @@ impl<'a> TripDriver<'a> {
             self.route.missing.extend(trip.wanted.iter().filter(|&&key| !self.view.is_loaded(key)));
             self.route.outcome = outcome;
         }
-        let mut absent =
-            trip.wanted.iter().filter(|&&key| self.residency.state(key) == RegionState::NotLoaded);
-        absent
-            .find_map(|&key| self.residency.failure(key))
-            .map_or(Ok(outcome), |error| Err(error.clone()))
+        let is_absent = |&&key: &&RegionKey| self.residency.state(key) == RegionState::NotLoaded;
+        let failure = trip.wanted.iter().filter(is_absent).find_map(|&k| self.residency.failure(k));
+        failure.map_or(Ok(outcome), |error| Err(error.clone()))
     }
 }
 

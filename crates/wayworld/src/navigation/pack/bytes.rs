@@ -16,10 +16,16 @@ pub(super) fn put_unsigned(out: &mut Vec<u8>, mut value: u64) {
     out.push(value as u8);
 }
 
-/// Zigzag coding: the unsigned numbers stand for 0, -1, 1, -2 and so on.
+/// Writes `value - base` in zigzag coding: the unsigned numbers stand for 0, -1, 1, -2 and so on.
 #[inline]
-pub(super) fn put_signed(out: &mut Vec<u8>, value: i64) {
-    put_unsigned(out, (value << 1 ^ value >> 63) as u64);
+pub(super) fn put_signed(out: &mut Vec<u8>, value: i32, base: i32) {
+    let delta = i64::from(value) - i64::from(base);
+    put_unsigned(out, (delta << 1 ^ delta >> 63) as u64);
+}
+
+/// Writes each coordinate as its difference from that of `base`.
+pub(super) fn put_point(out: &mut Vec<u8>, point: [i32; 3], base: [i32; 3]) {
+    (0..3).for_each(|axis| put_signed(out, point[axis], base[axis]));
 }
 
 /// Writes the length of `raw`, its length when compressed, and the LZ4 block.
@@ -81,6 +87,15 @@ impl<'a> ByteReader<'a> {
         i32::try_from(delta.saturating_add(base.into())).map_err(|_| out_of_range())
     }
 
+    pub(super) fn point_from(&mut self, [x, y, z]: [i32; 3]) -> Result<[i32; 3]> {
+        Ok([self.signed_from(x)?, self.signed_from(y)?, self.signed_from(z)?])
+    }
+
+    /// A number that must be less than `count`.
+    pub(super) fn index_below(&mut self, count: usize) -> Result<usize> {
+        Some(self.unsigned()?).filter(|&index| index < count).ok_or_else(out_of_range)
+    }
+
     /// A block's length when unpacked, and its packed bytes.
     pub(super) fn packed_block(&mut self) -> Result<(usize, &'a [u8])> {
         let (raw, packed): (usize, usize) = (self.unsigned()?, self.unsigned()?);
@@ -97,11 +112,8 @@ impl<'a> ByteReader<'a> {
     }
 
     pub(super) fn finish(self) -> Result<()> {
-        if self.0.is_empty() {
-            Ok(())
-        } else {
-            Err(Error::damaged("there are bytes after its end"))
-        }
+        let [] = self.0 else { return Err(Error::damaged("there are bytes after its end")) };
+        Ok(())
     }
 }
 

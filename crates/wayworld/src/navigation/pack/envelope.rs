@@ -5,7 +5,6 @@ use crate::base::space::hash::checksum;
 use crate::{Error, ErrorKind, Result};
 
 const VERSION: u32 = 1;
-const HEADER_BYTES: usize = 20;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum FileKind {
@@ -38,38 +37,22 @@ impl FileKind {
 
     /// The whole file for a payload.
     pub(super) fn with_header(self, payload: &[u8]) -> Vec<u8> {
-        seal(self.magic(), payload)
+        let sum = checksum(payload).to_le_bytes();
+        [self.magic(), &VERSION.to_le_bytes()[..], &sum, payload].concat()
     }
 
     /// Checks a file's header, and gives its payload.
     pub(super) fn open(self, bytes: &[u8]) -> Result<ByteReader<'_>> {
-        unseal(self.magic(), format_args!(".{} file", self.extension()), bytes).map(ByteReader)
+        let parts = bytes.strip_prefix(self.magic()).and_then(<[u8]>::split_first_chunk::<12>);
+        let Some((&[v0, v1, v2, v3, ref stored_sum @ ..], payload)) = parts else {
+            return Err(Error::damaged(format!("it is not a .{} file", self.extension())));
+        };
+        check_version(u32::from_le_bytes([v0, v1, v2, v3]).into(), VERSION)?;
+        if *stored_sum != checksum(payload).to_le_bytes() {
+            return Err(Error::damaged("it is damaged or cut short: its checksum does not match"));
+        }
+        Ok(ByteReader(payload))
     }
-}
-
-pub(crate) fn seal(magic: &[u8; 8], payload: &[u8]) -> Vec<u8> {
-    [magic, &VERSION.to_le_bytes()[..], &checksum(payload).to_le_bytes(), payload].concat()
-}
-
-/// The payload of a file that should be a `what`.
-pub(crate) fn unseal<'a>(
-    magic: &[u8; 8],
-    what: impl std::fmt::Display,
-    bytes: &'a [u8],
-) -> Result<&'a [u8]> {
-    let Some((header, payload)) =
-        bytes.split_first_chunk::<HEADER_BYTES>().filter(|_| bytes.starts_with(magic))
-    else {
-        return Err(Error::damaged(format!("it is not a {what}")));
-    };
-    check_version(
-        u32::from_le_bytes([header[8], header[9], header[10], header[11]]).into(),
-        VERSION,
-    )?;
-    if header[12..] != checksum(payload).to_le_bytes() {
-        return Err(Error::damaged("it is damaged or cut short: its checksum does not match"));
-    }
-    Ok(payload)
 }
 
 pub(crate) fn check_version(found: u64, newest: u32) -> Result<()> {

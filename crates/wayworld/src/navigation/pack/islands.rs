@@ -8,7 +8,7 @@ use std::cmp::Reverse;
 use crate::base::space::hash::FastMap;
 use crate::base::space::{Direction, Layers, Place, SHORT_DIRECTIONS};
 use crate::level::terrain::Palette;
-use crate::navigation::graph::{BodyGraph, Spot, StackIndex};
+use crate::navigation::graph::{BodyGraph, Spot};
 use crate::{Error, Result};
 
 /// Nodes on dry land that are joined by steps and declared links which can be taken both ways.
@@ -41,9 +41,9 @@ impl IslandFinder {
 
     pub(super) fn add_region(&mut self, graph: &BodyGraph, palette: &Palette) -> Result<()> {
         let (lattice, mut starts, mut count) = (graph.grid.lattice, Vec::new(), 0);
-        for index in StackIndex::all() {
+        for stack in &graph.stacks {
             starts.push(count);
-            count += graph.stacks[index.get()].as_ref().map_or(0, |stack| stack.slots.len() as u32);
+            count += stack.as_ref().map_or(0, |stack| stack.slots.len() as u32);
         }
         let number = |spot: Spot| starts[spot.stack.get()] + u32::from(spot.slot);
         let is_dry = |&spot: &Spot| {

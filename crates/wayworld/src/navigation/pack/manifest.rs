@@ -1,7 +1,5 @@
 //! The manifest: what a world is, and which files hold it.
 
-use std::fmt;
-
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 use serde_json::value::RawValue;
@@ -25,15 +23,9 @@ const MAX_FILE: u64 = 1 << 30;
 #[serde(into = "String", try_from = "String")]
 pub(crate) struct Digest(pub u64);
 
-impl fmt::Display for Digest {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "{:016x}", self.0)
-    }
-}
-
 impl From<Digest> for String {
     fn from(digest: Digest) -> Self {
-        digest.to_string()
+        format!("{:016x}", digest.0)
     }
 }
 
@@ -66,20 +58,16 @@ impl FileRef {
     }
 
     /// Whether a file's name holds the checksum of its contents, as only a pack's files do.
-    pub(crate) fn is_named_after_contents(
-        store: &(impl Store + ?Sized),
-        name: &str,
-    ) -> Result<bool> {
+    pub(crate) fn is_named_after_contents(store: &dyn Store, name: &str) -> Result<bool> {
         let Some(named) = checksum_in_name(name) else { return Ok(false) };
         Ok(checksum(&store.read(name, MAX_FILE)?) == named.0)
     }
 
     pub(crate) fn verify(&self, contents: &[u8]) -> Result<()> {
-        if contents.len() as u64 != self.bytes {
+        let (found, bytes) = (contents.len() as u64, self.bytes);
+        if found != bytes {
             return Err(Error::damaged(format!(
-                "it is damaged: it has {} bytes, not {}",
-                contents.len(),
-                self.bytes
+                "it is damaged: it has {found} bytes, not {bytes}"
             )));
         }
         if checksum(contents) != self.checksum.0 {
@@ -88,20 +76,20 @@ impl FileRef {
         Ok(())
     }
 
-    pub(crate) fn fetch(&self, store: &(impl Store + ?Sized)) -> Result<Vec<u8>> {
+    pub(crate) fn fetch(&self, store: &dyn Store) -> Result<Vec<u8>> {
         // The slack lets a file that has grown a little be reported as damaged, not as too large.
         store.read(&self.name, self.bytes.saturating_add(1 << 16).min(MAX_FILE))
     }
 
     /// A file that can't be read counts as damaged, since writing it again is the cure for both.
-    pub(crate) fn is_intact_in(&self, store: &(impl Store + ?Sized)) -> bool {
+    pub(crate) fn is_intact_in(&self, store: &dyn Store) -> bool {
         self.fetch(store).is_ok_and(|contents| self.verify(&contents).is_ok())
     }
 }
 
 fn file_name(kind: FileKind, coordinates: &[i32], checksum: Digest) -> String {
     let coordinates: Vec<_> = coordinates.iter().map(i32::to_string).collect();
-    format!("r{}.{checksum}.{}", coordinates.join("_"), kind.extension())
+    format!("r{}.{}.{}", coordinates.join("_"), String::from(checksum), kind.extension())
 }
 
 /// The inverse of [`file_name`].
@@ -176,16 +164,13 @@ impl Manifest {
     }
 
     pub(crate) fn regions(&self) -> impl Iterator<Item = (RegionKey, &RegionEntry)> {
-        self.columns
-            .iter()
-            .flat_map(|c| c.regions.iter().map(|r| (RegionKey::new(c.x, r.y, c.z), r)))
+        let columns = self.columns.iter();
+        columns.flat_map(|c| c.regions.iter().map(|r| (RegionKey::new(c.x, r.y, c.z), r)))
     }
 
     pub(crate) fn column(&self, [x, z]: [i32; 2]) -> Option<&ColumnEntry> {
-        self.columns
-            .binary_search_by_key(&[x, z], |column| [column.x, column.z])
-            .ok()
-            .map(|at| &self.columns[at])
+        let found = self.columns.binary_search_by_key(&[x, z], |column| [column.x, column.z]);
+        Some(&self.columns[found.ok()?])
     }
 
     pub(crate) fn region(&self, key: RegionKey) -> Option<&RegionEntry> {
@@ -193,10 +178,8 @@ impl Manifest {
     }
 
     pub(crate) fn files(&self) -> impl Iterator<Item = &FileRef> {
-        self.columns
-            .iter()
-            .flat_map(ColumnEntry::files)
-            .chain(self.tiles.iter().map(|tile| &tile.file))
+        let tiles = self.tiles.iter().map(|tile| &tile.file);
+        self.columns.iter().flat_map(ColumnEntry::files).chain(tiles)
     }
 }
 
@@ -212,25 +195,20 @@ struct JsonEnvelope<'a> {
 
 /// White space is left out, so that an editor's or git's line endings do no harm.
 fn digest(json: &RawValue) -> Digest {
-    Digest(checksum(
-        &json.get().bytes().filter(|byte| !byte.is_ascii_whitespace()).collect::<Vec<_>>(),
-    ))
+    let text = Vec::from_iter(json.get().bytes().filter(|byte| !byte.is_ascii_whitespace()));
+    Digest(checksum(&text))
 }
 
 pub(crate) fn write_document(kind: &str, contents: &impl Serialize) -> Result<Vec<u8>> {
     let unwritable = |error: serde_json::Error| Error::invalid(error.to_string());
     let contents = serde_json::value::to_raw_value(contents).map_err(unwritable)?;
-    let document = JsonEnvelope {
-        kind: kind.into(),
-        version: VERSION.into(),
-        checksum: Some(digest(&contents)),
-        contents: Some(&contents),
-    };
+    let (checksum, contents) = (Some(digest(&contents)), Some(&*contents));
+    let document = JsonEnvelope { kind: kind.into(), version: VERSION.into(), checksum, contents };
     serde_json::to_vec(&document).map_err(unwritable)
 }
 
 pub(crate) fn read_document<T: DeserializeOwned>(
-    store: &(impl Store + ?Sized),
+    store: &dyn Store,
     name: &str,
     kind: &str,
 ) -> Result<T> {
@@ -240,9 +218,8 @@ pub(crate) fn read_document<T: DeserializeOwned>(
 
 fn parse_document<T: DeserializeOwned>(bytes: &[u8], kind: &str) -> Result<T> {
     let malformed = |error: serde_json::Error| Error::damaged(format!("it is damaged: {error}"));
-    let document: JsonEnvelope<'_> =
-        serde_json::from_slice(bytes.strip_prefix(b"\xef\xbb\xbf").unwrap_or(bytes))
-            .map_err(malformed)?;
+    let text = bytes.strip_prefix("\u{feff}".as_bytes()).unwrap_or(bytes);
+    let document: JsonEnvelope<'_> = serde_json::from_slice(text).map_err(malformed)?;
     if document.kind != kind {
         return Err(Error::damaged(format!("its kind is not `{kind}`")));
     }

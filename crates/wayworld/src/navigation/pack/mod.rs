@@ -14,10 +14,8 @@ mod tests;
 pub(crate) use bytes::unpack;
 pub(crate) use envelope::{FileKind, check_version};
 pub use islands::Island;
-pub(crate) use manifest::{
-    ColumnEntry, FileRef, MANIFEST, Manifest, PackHeader, RegionEntry, TileEntry,
-};
-pub(crate) use manifest::{Digest, read_document, write_document};
+pub(crate) use manifest::{ColumnEntry, Digest, FileRef, MANIFEST, Manifest, PackHeader};
+pub(crate) use manifest::{RegionEntry, TileEntry, read_document, write_document};
 pub(crate) use nav_file::encode_region;
 pub(crate) use outline_file::encode_outlines;
 pub use reader::Pack;

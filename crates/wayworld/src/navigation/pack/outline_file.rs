@@ -3,7 +3,7 @@
 //! it, and builds them as it loads regions.
 
 use super::FileKind;
-use super::bytes::{ByteReader, out_of_range, put_block, put_signed, put_unsigned, unpack};
+use super::bytes::{ByteReader, out_of_range, put_block, put_point, put_unsigned, unpack};
 use super::nav_file::{expect_key, put_key};
 use crate::Result;
 use crate::base::space::{Place, RegionKey};
@@ -22,13 +22,14 @@ pub(crate) fn encode_outlines(key: RegionKey, outlines: &[Outline]) -> Vec<u8> {
     put_key(&mut payload, key);
     put_unsigned(&mut payload, METHOD);
     for outline in outlines {
-        let (mut raw, mut before) = (Vec::new(), Place::default());
-        [outline.ports.len(), outline.edges.len(), outline.ways.len()]
-            .into_iter()
-            .for_each(|n| put_unsigned(&mut raw, n as u64));
-        outline.ports.iter().for_each(|port| {
-            put_place(&mut raw, port.place, std::mem::replace(&mut before, port.place))
-        });
+        let (mut raw, mut before) = (Vec::new(), [0; 3]);
+        for count in [outline.ports.len(), outline.edges.len(), outline.ways.len()] {
+            put_unsigned(&mut raw, count as u64);
+        }
+        for port in &outline.ports {
+            put_point(&mut raw, port.place.into(), before);
+            before = port.place.into();
+        }
         for edges in (0..outline.edges.len()).map(|vertex| outline.edges.from(vertex)) {
             put_unsigned(&mut raw, edges.len() as u64);
             for edge in edges {
@@ -38,7 +39,7 @@ pub(crate) fn encode_outlines(key: RegionKey, outlines: &[Outline]) -> Vec<u8> {
         }
         for way in &outline.ways {
             put_unsigned(&mut raw, way.from.into());
-            put_place(&mut raw, way.to, outline.ports[way.from as usize].place);
+            put_point(&mut raw, way.to.into(), outline.ports[way.from as usize].place.into());
             put_unsigned(&mut raw, (way.cost * 1024.0) as u64);
         }
         put_block(&mut payload, &raw);
@@ -63,11 +64,8 @@ pub(super) fn decode_outlines(bytes: &[u8], key: RegionKey, bodies: usize) -> Re
 }
 
 fn decode_outline(mut reader: ByteReader<'_>) -> Result<Outline> {
-    let (ports, vertices, ways): (u32, u32, u32) =
-        (reader.unsigned()?, reader.unsigned()?, reader.unsigned()?);
-    let below = |reader: &mut ByteReader<'_>, count: u32| {
-        Some(reader.unsigned::<u32>()?).filter(|&index| index < count).ok_or_else(out_of_range)
-    };
+    let mut count = || reader.unsigned::<u32>().map(|count| count as usize);
+    let (ports, vertices, ways) = (count()?, count()?, count()?);
     let (mut outline, mut place) = (Outline::default(), Place::default());
     for _ in 0..ports {
         place = read_place(&mut reader, place)?;
@@ -75,15 +73,13 @@ fn decode_outline(mut reader: ByteReader<'_>) -> Result<Outline> {
     }
     for _ in 0..vertices {
         for _ in 0..reader.unsigned::<u32>()? {
-            outline.edges.push(
-                below(&mut reader, vertices)? as usize,
-                reader.unsigned::<u64>()? as f32 / 4.0,
-            );
+            let to = reader.index_below(vertices)?;
+            outline.edges.push(to, reader.unsigned::<u64>()? as f32 / 4.0);
         }
         outline.edges.end_vertex();
     }
     for _ in 0..ways {
-        let from = below(&mut reader, ports)?;
+        let from = reader.index_below(ports)? as u32;
         let to = read_place(&mut reader, outline.ports[from as usize].place)?;
         let cost = reader.unsigned::<u64>()? as f32 / 1024.0;
         outline.ways.push(Way { from, to, cost, is_link: false, doors: Doors::default() });
@@ -96,18 +92,6 @@ fn decode_outline(mut reader: ByteReader<'_>) -> Result<Outline> {
     reader.finish().map(|()| outline)
 }
 
-fn put_place(out: &mut Vec<u8>, place: Place, base: Place) {
-    for (value, base) in [(place.x, base.x), (place.y, base.y), (place.z, base.z)] {
-        put_signed(out, i64::from(value) - i64::from(base));
-    }
-}
-
 fn read_place(reader: &mut ByteReader<'_>, base: Place) -> Result<Place> {
-    Place::new(
-        reader.signed_from(base.x)?,
-        reader.signed_from(base.y)?,
-        reader.signed_from(base.z)?,
-    )
-    .checked()
-    .map_err(|_| out_of_range())
+    Place::from(reader.point_from(base.into())?).checked().map_err(|_| out_of_range())
 }

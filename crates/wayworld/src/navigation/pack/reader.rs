@@ -2,25 +2,25 @@
 
 use std::collections::VecDeque;
 use std::fmt;
-use std::sync::{Arc, Mutex, PoisonError};
+use std::sync::{Arc, Mutex};
 
 use super::islands::{Island, IslandFinder};
 use super::nav_file::decode_region;
 use super::outline_file::decode_outlines;
 use super::terrain_file::TerrainFile;
 use super::{FileRef, MANIFEST, Manifest, TILE_SIDE, TileEntry};
+use crate::base::parallel::{self, lock};
 use crate::base::space::{Grid, RegionKey};
 use crate::level::store::{FileLock, Store};
 use crate::level::terrain::{Extent, PATCH_SIDE, Patch, PatchKey, Terrain, TerrainInfo};
 use crate::navigation::bake::{BakeSettings, BodyId, Layout};
 use crate::navigation::graph::Region;
 use crate::navigation::trip::Outline;
+use crate::stream::Fetched;
 use crate::{Error, ErrorKind, Result};
 
 /// Terrain files kept in memory: enough for a row of patches across a world 8,192 voxels wide.
 const CACHED_TILES: usize = 17;
-/// How often a file is read before a wrong checksum is believed, since a network can damage it.
-const READ_ATTEMPTS: usize = 2;
 
 struct OpenPack {
     store: Box<dyn Store>,
@@ -49,13 +49,8 @@ impl Pack {
         let damaged =
             |error: Error| Error::damaged(error.to_string()).within(store.describe(MANIFEST));
         let layout = Arc::new(validate(&manifest).map_err(damaged)?);
-        Ok(Self(Arc::new(OpenPack {
-            store: Box::new(store),
-            manifest,
-            _manifest_lock,
-            layout,
-            tiles: Mutex::default(),
-        })))
+        let (store, tiles) = (Box::new(store), Mutex::default());
+        Ok(Self(Arc::new(OpenPack { store, manifest, _manifest_lock, layout, tiles })))
     }
 
     /// The settings that it was baked with.
@@ -98,12 +93,10 @@ impl Pack {
             progress();
             result.err()
         };
-        let regions = crate::base::parallel::map(&regions, |&key| {
+        let regions = parallel::map(&regions, |&key| {
             [done(self.region(key, None).map(drop)), done(self.outlines(key, None).map(drop))]
         });
-        let tiles = crate::base::parallel::map(&self.0.manifest.tiles, |entry| {
-            done(self.check_tile(entry))
-        });
+        let tiles = parallel::map(&self.0.manifest.tiles, |entry| done(self.check_tile(entry)));
         regions.into_iter().flatten().chain(tiles).flatten().collect()
     }
 
@@ -147,45 +140,40 @@ impl Pack {
     }
 
     /// Decodes a region from `fetched`, or else from the store.
-    pub(crate) fn region(&self, key: RegionKey, fetched: Option<Vec<u8>>) -> Result<Region> {
-        let entry = self.0.manifest.region(key);
-        let entry = entry
-            .ok_or_else(|| Error::new(ErrorKind::Missing, format!("the pack has no {key}")))?;
+    pub(crate) fn region(&self, key: RegionKey, fetched: Fetched) -> Result<Region> {
+        let missing = || Error::new(ErrorKind::Missing, format!("the pack has no {key}"));
+        let entry = self.0.manifest.region(key).ok_or_else(missing)?;
         self.decode(&entry.nav, fetched, |bytes| decode_region(&bytes, key, &self.0.layout))
     }
 
     /// A region's outline for each body; none if the pack has none that can be used.
-    pub(crate) fn outlines(
-        &self,
-        key: RegionKey,
-        fetched: Option<Vec<u8>>,
-    ) -> Result<Vec<Outline>> {
-        let Some(file) = self.0.manifest.region(key).and_then(|entry| entry.outline.as_ref())
-        else {
-            return Ok(Vec::new());
-        };
+    pub(crate) fn outlines(&self, key: RegionKey, fetched: Fetched) -> Result<Vec<Outline>> {
+        let Some(file) = self.outline_file(key) else { return Ok(Vec::new()) };
         self.decode(file, fetched, |bytes| decode_outlines(&bytes, key, self.0.layout.fits.len()))
     }
 
-    /// Checks a file against the manifest and decodes it. `fetched` is its contents, if the host
-    /// has read them.
+    pub(crate) fn outline_file(&self, key: RegionKey) -> Option<&FileRef> {
+        self.0.manifest.region(key)?.outline.as_ref()
+    }
+
+    /// Checks a file against the manifest and decodes it.
     fn decode<T>(
         &self,
         file: &FileRef,
-        fetched: Option<Vec<u8>>,
+        fetched: Fetched,
         decode: impl FnOnce(Vec<u8>) -> Result<T>,
     ) -> Result<T> {
         let store = &*self.0.store;
-        let mut reads = if fetched.is_some() { READ_ATTEMPTS } else { 1 };
+        let was_fetched = fetched.is_some();
         let mut bytes = fetched.map_or_else(|| file.fetch(store), Ok)?;
         let mut verified = file.verify(&bytes);
-        while verified.is_err() && reads < READ_ATTEMPTS {
-            (bytes, reads) = (file.fetch(store)?, reads + 1);
+        if verified.is_err() && !was_fetched {
+            // A network can damage a file, so a wrong checksum is believed only the second time.
+            bytes = file.fetch(store)?;
             verified = file.verify(&bytes);
         }
-        verified
-            .and_then(|()| decode(bytes))
-            .map_err(|error| error.within(store.describe(&file.name)))
+        let decoded = verified.and_then(|()| decode(bytes));
+        decoded.map_err(|error| error.within(store.describe(&file.name)))
     }
 
     fn check_tile(&self, entry: &TileEntry) -> Result<()> {
@@ -199,13 +187,13 @@ impl Pack {
     }
 
     fn tile(&self, entry: &TileEntry) -> Result<Arc<TerrainFile>> {
-        let (key, cache) =
-            ([entry.x, entry.z], || self.0.tiles.lock().unwrap_or_else(PoisonError::into_inner));
-        let cached =
-            cache().iter().find(|cached| cached.0 == key).map(|cached| Arc::clone(&cached.1));
-        let tile = cached
-            .map_or_else(|| self.decode(&entry.file, None, TerrainFile::new).map(Arc::new), Ok)?;
-        let mut cache = cache();
+        let key = [entry.x, entry.z];
+        let cached = lock(&self.0.tiles).iter().find(|(held, _)| *held == key).cloned();
+        let tile = match cached {
+            Some((_, tile)) => tile,
+            None => Arc::new(self.decode(&entry.file, None, TerrainFile::new)?),
+        };
+        let mut cache = lock(&self.0.tiles);
         cache.retain(|cached| cached.0 != key);
         cache.truncate(CACHED_TILES - 1);
         cache.push_front((key, Arc::clone(&tile)));
@@ -215,7 +203,6 @@ impl Pack {
 
 fn validate(manifest: &Manifest) -> Result<Layout> {
     let layout = Layout::new(&manifest.header.settings, &manifest.header.terrain)?;
-    manifest.regions().try_for_each(|(key, _)| layout.grid.check_region(key).map(drop))?;
     let in_tile = |tile: &TileEntry| {
         let corners =
             [tile.area.min, tile.area.max].map(|corner| corner.map(|v| v.div_euclid(TILE_SIDE)));
@@ -223,12 +210,12 @@ fn validate(manifest: &Manifest) -> Result<Layout> {
     };
     let sound = manifest.columns.is_sorted_by(|a, b| [a.x, a.z] < [b.x, b.z])
         && manifest.tiles.is_sorted_by(|a, b| [a.x, a.z] < [b.x, b.z])
+        && manifest.regions().all(|(key, _)| layout.grid.is_in_range(key))
         && manifest.tiles.iter().all(in_tile);
-    if sound {
-        Ok(layout)
-    } else {
-        Err(Error::damaged("its lists are out of order or out of range"))
+    if !sound {
+        return Err(Error::damaged("its lists are out of order or out of range"));
     }
+    Ok(layout)
 }
 
 impl Terrain for Pack {

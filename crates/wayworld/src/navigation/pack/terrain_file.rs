@@ -1,12 +1,12 @@
 //! The spans of 512×512 voxel columns, packed patch by patch so that one can be read alone.
 
-use super::bytes::{ByteReader, out_of_range, put_block, put_signed, put_unsigned};
+use super::bytes::{ByteReader, put_block, put_signed, put_unsigned};
 use super::{Digest, FileKind};
-use crate::Result;
 use crate::base::space::hash::{checksum, mix_at};
-use crate::level::terrain::{
-    Area, MaterialId, PATCH_SIDE, Patch, PatchKey, Span, Terrain, TerrainInfo,
-};
+use crate::level::terrain::{Area, MaterialId, PATCH_SIDE, Patch, PatchKey, Span};
+use crate::level::terrain::{Terrain, TerrainInfo};
+use crate::navigation::bake::read_checked;
+use crate::{Error, Result};
 
 /// Voxel columns along each side of a tile.
 pub(crate) const TILE_SIDE: i32 = 512;
@@ -22,8 +22,8 @@ pub(crate) fn encode_patch(out: &mut Vec<u8>, key: PatchKey, patch: &Patch) {
         put_unsigned(out, spans.len() as u64);
         for (at, span) in spans.iter().enumerate() {
             let (bottom, top) = bases(&spans[..at], before);
-            put_signed(out, i64::from(span.bottom) - i64::from(bottom));
-            put_signed(out, i64::from(span.top) - i64::from(top.unwrap_or(span.bottom)));
+            put_signed(out, span.bottom, bottom);
+            put_signed(out, span.top, top.unwrap_or(span.bottom));
             put_unsigned(out, span.material.0.into());
             out.push(span.slope);
         }
@@ -45,11 +45,8 @@ fn decode_patch(raw: &[u8], key: PatchKey, info: &TerrainInfo, patch: &mut Patch
         for _ in 0..reader.unsigned::<u16>()? {
             let (bottom, top) = bases(&column, &before);
             let bottom = reader.signed_from(bottom)?;
-            let span = Span::new(
-                bottom,
-                reader.signed_from(top.unwrap_or(bottom))?,
-                MaterialId(reader.unsigned()?),
-            );
+            let top = reader.signed_from(top.unwrap_or(bottom))?;
+            let span = Span::new(bottom, top, MaterialId(reader.unsigned()?));
             column.push(span.with_slope(reader.byte()?));
         }
         column.iter().for_each(|&span| patch.push(span));
@@ -58,7 +55,7 @@ fn decode_patch(raw: &[u8], key: PatchKey, info: &TerrainInfo, patch: &mut Patch
         column.clear();
     }
     reader.finish()?;
-    patch.validate(key, info).map_err(|error| crate::Error::damaged(error.to_string()))
+    patch.validate(key, info).map_err(|error| Error::damaged(error.to_string()))
 }
 
 pub(crate) struct EncodedTile {
@@ -71,30 +68,23 @@ pub(crate) struct EncodedTile {
 
 /// Encodes the patches under `area`, which lies in one tile. Gives `None` if all are empty.
 pub(crate) fn encode_tile(terrain: &dyn Terrain, area: Area) -> Result<Option<EncodedTile>> {
-    let mut hash = 0;
-    let (mut payload, mut raw, mut patch, mut used) =
-        (Vec::new(), Vec::new(), Patch::default(), None::<Area>);
+    let (mut payload, mut hash, mut used) = (Vec::new(), 0, None);
+    let (mut raw, mut patch) = (Vec::new(), Patch::default());
     for key in area.patches() {
-        patch.clear();
-        terrain.read(key, &mut patch)?;
-        patch.validate(key, terrain.info())?;
+        read_checked(terrain, key, &mut patch)?;
         if patch.is_empty() {
             continue;
         }
         let filled = key.columns().filter(|&[x, z]| !patch.column(x, z).is_empty());
-        used =
-            filled.map(|column| Area { min: column, max: column }).chain(used).reduce(Area::union);
+        used = filled.map(|at| Area { min: at, max: at }).chain(used).reduce(Area::union);
         raw.clear();
         encode_patch(&mut raw, key, &patch);
         hash = mix_at(hash ^ checksum(&raw), key.x, key.z);
         put_unsigned(&mut payload, index_in_tile(key) as u64);
         put_block(&mut payload, &raw);
     }
-    Ok(used.map(|filled| EncodedTile {
-        bytes: FileKind::Terrain.with_header(&payload),
-        filled,
-        voxels: Digest(hash),
-    }))
+    let bytes = FileKind::Terrain.with_header(&payload);
+    Ok(used.map(|filled| EncodedTile { bytes, filled, voxels: Digest(hash) }))
 }
 
 /// The index of a patch within its tile.
@@ -115,8 +105,8 @@ impl TerrainFile {
         let mut blocks = vec![None; (TILE_PATCHES * TILE_PATCHES) as usize];
         let mut reader = FileKind::Terrain.open(&bytes)?;
         while !reader.0.is_empty() {
-            let block = blocks.get_mut(reader.unsigned::<usize>()?).ok_or_else(out_of_range)?;
-            *block = Some((bytes.len() - reader.0.len()) as u32);
+            let index = reader.index_below(blocks.len())?;
+            blocks[index] = Some((bytes.len() - reader.0.len()) as u32);
             reader.packed_block()?;
         }
         Ok(Self { bytes, blocks })
@@ -124,11 +114,7 @@ impl TerrainFile {
 
     pub(super) fn read(&self, key: PatchKey, info: &TerrainInfo, patch: &mut Patch) -> Result<()> {
         let Some(start) = self.blocks[index_in_tile(key)] else { return Ok(()) };
-        decode_patch(
-            &ByteReader(&self.bytes[start as usize..]).block(MAX_PATCH_BYTES)?,
-            key,
-            info,
-            patch,
-        )
+        let raw = ByteReader(&self.bytes[start as usize..]).block(MAX_PATCH_BYTES)?;
+        decode_patch(&raw, key, info, patch)
     }
 }

@@ -1,8 +1,8 @@
 //! Runs the jobs of a bake, or of one shard of it.
 
 use std::cmp::Reverse;
+use std::sync::Mutex;
 use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering};
-use std::sync::{Mutex, PoisonError};
 
 use super::jobs::{BakeJob, JobOutput, JobRunner};
 use super::lock::{lock_for_shard, run_alone};
@@ -13,8 +13,8 @@ use crate::base::setters::setters;
 use crate::base::space::hash::checksum;
 use crate::level::store::WritableStore;
 use crate::level::terrain::Terrain;
-use crate::navigation::bake::{BakeSettings, Layout};
-use crate::navigation::pack::{Digest, Manifest};
+use crate::navigation::bake::BakeSettings;
+use crate::navigation::pack::{Digest, Manifest, PackHeader};
 use crate::{Error, Result};
 
 /// What a bake had to do.
@@ -75,8 +75,7 @@ impl<'a> Bake<'a> {
     /// The settings don't suit the level, a limit is passed, reading or writing fails, another bake
     /// is running in the store, or the store holds another program's `manifest.json`.
     pub fn write(&self, store: &dyn WritableStore) -> Result<BakeReport> {
-        let layout = Layout::new(self.settings, self.terrain.info())?;
-        let runner = JobRunner::new(self.terrain, &layout, store)?;
+        let runner = JobRunner::new(self.terrain, self.settings, store)?;
         let jobs = runner.plan()?;
         run_alone(store, || {
             let previous = current_manifest(store)?;
@@ -104,12 +103,10 @@ impl<'a> Bake<'a> {
         count: u32,
     ) -> Result<BakeReport> {
         if index >= count {
-            return Err(Error::invalid(format!(
-                "there is no shard {index} of {count}: they are counted from 0"
-            )));
+            let message = format!("there is no shard {index} of {count}: they are counted from 0");
+            return Err(Error::invalid(message));
         }
-        let layout = Layout::new(self.settings, self.terrain.info())?;
-        let runner = JobRunner::new(self.terrain, &layout, store)?;
+        let runner = JobRunner::new(self.terrain, self.settings, store)?;
         let all = runner.plan()?;
         let own = Vec::from_iter(all.iter().copied().skip(index as usize).step_by(count as usize));
         // Another program's folder is refused before the lock file is put there.
@@ -143,11 +140,13 @@ impl<'a> Bake<'a> {
         waiting.sort_by_key(|(job, _)| Reverse(job.chunk_count()));
         let waiting = Mutex::new(waiting.into_iter());
         parallel::for_each(&mut vec![(); parallel::threads()], |()| {
-            let take = || waiting.lock().unwrap_or_else(PoisonError::into_inner).next();
+            let take = || parallel::lock(&waiting).next();
             std::iter::from_fn(take).for_each(|(job, result)| *result = run(job));
         });
 
-        let mut manifest = Manifest { header: runner.header(), columns: vec![], tiles: vec![] };
+        let (settings, terrain) = (self.settings.clone(), self.terrain.info().clone());
+        let header = PackHeader { settings, terrain };
+        let mut manifest = Manifest { header, columns: vec![], tiles: vec![] };
         let mut report = BakeReport { baked: 0, reused: 0 };
         for output in results.into_iter().flatten() {
             match output? {

@@ -11,13 +11,11 @@ use crate::base::space::CHUNK_SIDE;
 use crate::base::space::hash::checksum;
 use crate::level::store::WritableStore;
 use crate::level::terrain::{Area, Extent, Patch, Terrain};
-use crate::navigation::bake::{Baker, BodyId, Layout, Window};
-use crate::navigation::graph::{APRON, BodyGraph, Fixtures, Region};
-use crate::navigation::pack::{
-    ColumnEntry, Digest, FileKind, FileRef, Manifest, PackHeader, RegionEntry, TILE_SIDE,
-    TileEntry, encode_outlines, encode_patch, encode_region, encode_tile, read_document,
-    write_document,
-};
+use crate::navigation::bake::{BakeSettings, Baker, BodyId, Layout, Window};
+use crate::navigation::graph::{APRON, Fixtures, Region};
+use crate::navigation::pack::{ColumnEntry, Digest, FileKind, FileRef, Manifest, PackHeader};
+use crate::navigation::pack::{RegionEntry, TILE_SIDE, TileEntry, read_document, write_document};
+use crate::navigation::pack::{encode_outlines, encode_patch, encode_region, encode_tile};
 use crate::navigation::tables::{Profile, RegionTables, Repair, Rules, Workshop};
 use crate::navigation::trip::Outline;
 use crate::{Error, ErrorKind, Result};
@@ -56,7 +54,8 @@ pub(super) enum JobOutput {
 }
 
 pub(super) struct JobRunner<'a> {
-    baker: Baker<'a>,
+    terrain: &'a dyn Terrain,
+    layout: Layout,
     store: &'a dyn WritableStore,
     /// Seeds every hash of voxels with the rest of what a bake depends on: the settings, the
     /// palette and the baker's version.
@@ -66,28 +65,27 @@ pub(super) struct JobRunner<'a> {
 impl<'a> JobRunner<'a> {
     pub(super) fn new(
         terrain: &'a dyn Terrain,
-        layout: &'a Layout,
+        settings: &BakeSettings,
         store: &'a dyn WritableStore,
     ) -> Result<Self> {
-        let mut runner = Self { baker: Baker { terrain, layout }, store, hash_seed: 0 };
+        let layout = Layout::new(settings, terrain.info())?;
         // Moving a door or changing the level's id changes the manifest alone.
-        let mut header = runner.header();
+        let mut header = PackHeader { settings: settings.clone(), terrain: layout.terrain.clone() };
         header.terrain.declared = Default::default();
-        runner.hash_seed = checksum(&write_document(Manifest::KIND, &header)?) ^ BAKER_VERSION;
-        Ok(runner)
+        let hash_seed = checksum(&write_document(Manifest::KIND, &header)?) ^ BAKER_VERSION;
+        Ok(Self { terrain, layout, store, hash_seed })
     }
 
-    pub(super) fn header(&self) -> PackHeader {
-        let Layout { settings, terrain, .. } = self.baker.layout;
-        PackHeader { settings: settings.clone(), terrain: terrain.clone() }
+    fn baker(&self) -> Baker<'_> {
+        Baker { terrain: self.terrain, layout: &self.layout }
     }
 
     /// Every job of the level, in a fixed order.
     pub(super) fn plan(&self) -> Result<Vec<BakeJob>> {
-        let Extent::Areas(areas) = self.baker.terrain.extent() else {
+        let Extent::Areas(areas) = self.terrain.extent() else {
             return Err(Error::invalid("a level without an edge can't be baked into a pack"));
         };
-        let columns = self.baker.plan(&areas)?;
+        let columns = self.baker().plan(&areas)?;
         let mut tiles = BTreeMap::<[i32; 2], Area>::new();
         for area in areas {
             let [min, max] = [area.min, area.max].map(|at| at.map(|v| v.div_euclid(TILE_SIDE)));
@@ -120,27 +118,19 @@ impl<'a> JobRunner<'a> {
     /// `previous` is the pack that is being replaced, whose columns may be reused.
     pub(super) fn run(&self, job: BakeJob, previous: Option<&Manifest>) -> Result<JobOutput> {
         match job {
-            BakeJob::Column { key, window } => {
-                self.column(key, window, previous.and_then(|manifest| manifest.column(key)))
-            }
-            BakeJob::Tile { key: [x, z], area } => {
-                let Some(tile) = encode_tile(self.baker.terrain, area)? else {
-                    return Ok(JobOutput::Tile(None));
-                };
-                let file = self.store_file(FileKind::Terrain, &[x, z], &tile.bytes)?;
-                let entry = TileEntry { x, z, area: tile.filled, voxels: tile.voxels, file };
-                Ok(JobOutput::Tile(Some(entry)))
-            }
+            BakeJob::Column { key, window } => self.column(key, window, previous),
+            BakeJob::Tile { key, area } => self.tile(key, area).map(JobOutput::Tile),
         }
     }
 
-    fn column(
-        &self,
-        [x, z]: [i32; 2],
-        window: Window,
-        previous: Option<&ColumnEntry>,
-    ) -> Result<JobOutput> {
-        let layout = self.baker.layout;
+    fn tile(&self, [x, z]: [i32; 2], area: Area) -> Result<Option<TileEntry>> {
+        let Some(tile) = encode_tile(self.terrain, area)? else { return Ok(None) };
+        let file = self.store_file(FileKind::Terrain, &[x, z], &tile.bytes)?;
+        Ok(Some(TileEntry { x, z, area: tile.filled, voxels: tile.voxels, file }))
+    }
+
+    fn column(&self, key: [i32; 2], window: Window, old: Option<&Manifest>) -> Result<JobOutput> {
+        let ([x, z], layout) = (key, &self.layout);
         // These are all the voxels that the baker could read for the window.
         let input = self.hash_voxels(layout.voxels_under(window.grown(APRON + layout.margin())))?;
         let checkpoint = WorkFile::Checkpoint { x, z }.to_string();
@@ -152,11 +142,12 @@ impl<'a> JobRunner<'a> {
             (entry.x, entry.z, entry.input) == (x, z, input)
                 && entry.files().all(|file| file.is_intact_in(self.store))
         };
+        let previous = old.and_then(|manifest| manifest.column(key));
         if let Some(entry) = previous.cloned().into_iter().chain(resumed).find(is_reusable) {
             return Ok(JobOutput::Column { entry, is_reused: true });
         }
         let mut entry = ColumnEntry { x, z, input, regions: Vec::new() };
-        self.baker.bake_column([x, z], window, |region| {
+        self.baker().bake_column(key, window, |region| {
             entry.regions.push(self.store_region(&region)?);
             Ok(())
         })?;
@@ -166,29 +157,19 @@ impl<'a> JobRunner<'a> {
 
     fn store_region(&self, region: &Region) -> Result<RegionEntry> {
         let at = [region.key.x, region.key.y, region.key.z];
-        let mut workshop = Workshop::default();
-        let outline = |(graph, body): (&BodyGraph, u8)| {
-            let rules = Rules::new(&Profile::new(BodyId(body)), self.baker.layout)?;
-            let tables = RegionTables::build(
-                graph,
-                &rules,
-                &Fixtures::default(),
-                &Repair::default(),
-                &mut workshop,
-            );
-            tables.map(|tables| Outline::new(&tables))
-        };
-        let outlines = region.bodies.iter().zip(0..).map(outline).collect::<Result<Vec<_>>>()?;
-        Ok(RegionEntry {
-            y: region.key.y,
-            nodes: region.bodies.iter().map(|body| body.nodes().count() as u64).collect(),
-            nav: self.store_file(FileKind::Nav, &at, &encode_region(region))?,
-            outline: Some(self.store_file(
-                FileKind::Outline,
-                &at,
-                &encode_outlines(region.key, &outlines),
-            )?),
-        })
+        let (mut outlines, mut workshop) = (Vec::new(), Workshop::default());
+        // A pack's outlines are of the bare level, without doors, links or blocks.
+        let (fixtures, changes) = (Fixtures::default(), Repair::default());
+        for (graph, body) in region.bodies.iter().zip(0..) {
+            let rules = Rules::new(&Profile::new(BodyId(body)), &self.layout)?;
+            let tables = RegionTables::build(graph, &rules, &fixtures, &changes, &mut workshop);
+            outlines.push(Outline::new(&tables?));
+        }
+        let nodes = region.bodies.iter().map(|body| body.nodes().count() as u64).collect();
+        let nav = self.store_file(FileKind::Nav, &at, &encode_region(region))?;
+        let outlines = encode_outlines(region.key, &outlines);
+        let outline = Some(self.store_file(FileKind::Outline, &at, &outlines)?);
+        Ok(RegionEntry { y: region.key.y, nodes, nav, outline })
     }
 
     fn hash_voxels(&self, area: Area) -> Result<Digest> {
@@ -196,7 +177,7 @@ impl<'a> JobRunner<'a> {
         let (mut patch, mut bytes) = (Patch::default(), Vec::new());
         for key in area.patches() {
             patch.clear();
-            self.baker.terrain.read(key, &mut patch)?;
+            self.terrain.read(key, &mut patch)?;
             if !patch.is_empty() {
                 bytes.clear();
                 bytes.extend([key.x, key.z].map(i32::to_le_bytes).as_flattened());

@@ -105,9 +105,8 @@ pub(super) fn remove_unused(store: &dyn WritableStore, current: Option<&Manifest
 /// Whether a file that no manifest names is from a bake, finished or not.
 fn is_leftover(store: &dyn WritableStore, name: &str) -> Result<bool> {
     if let Some(target) = partial_target(name) {
-        return Ok(target == MANIFEST
-            || FileRef::is_name(target)
-            || WorkFile::parse(target).is_some());
+        let is_pack_file = target == MANIFEST || FileRef::is_name(target);
+        return Ok(is_pack_file || WorkFile::parse(target).is_some());
     }
     match WorkFile::parse(name) {
         Some(file) => Ok(!matches!(file, WorkFile::RetiredManifest { .. })),

@@ -32,9 +32,7 @@ impl ShardRecord {
     fn read(store: &dyn WritableStore, index: u32, count: u32) -> Result<Self> {
         let name = WorkFile::Shard { index, count }.to_string();
         read_document(store, &name, Self::KIND).map_err(|error| match error.kind() {
-            ErrorKind::Missing => {
-                error.within(format_args!("shard {index}/{count} has not finished"))
-            }
+            ErrorKind::Missing => error.within(format!("shard {index}/{count} has not finished")),
             _ => error,
         })
     }

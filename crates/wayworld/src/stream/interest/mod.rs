@@ -18,17 +18,16 @@ use std::collections::VecDeque;
 
 use claim::MAX_RADIUS_CELLS;
 pub use observer::ObserverId;
-use observer::{Coverage, ObserverState};
+use observer::ObserverState;
 pub use regions::Regions;
 use scheduler::{InterestStatus, Scheduler};
 pub use settings::{InterestSettings, ObserverKind};
 use tracker::RegionTracker;
-use zone::{GridBox, axes};
 
 use super::{StreamEvent, push_bounded};
 use crate::Result;
 use crate::base::arena::Arena;
-use crate::base::space::{Grid, Mark, RegionKey};
+use crate::base::space::{Mark, RegionKey};
 
 /// Past this many unread events, the oldest are dropped.
 const MAX_EVENTS: usize = 64;
@@ -63,11 +62,8 @@ pub enum InterestEvent {
 /// observer has been removed. A call that fails changes nothing.
 #[derive(Debug)]
 pub struct Interest {
-    grid: Grid,
-    settings: InterestSettings,
     observers: Arena<ObserverState>,
     tracker: RegionTracker,
-    tick: u64,
     status: InterestStatus,
     /// The last tick at which the budget was too small, until it is reported to be enough.
     over_budget_at: Option<u64>,
@@ -78,11 +74,8 @@ impl Interest {
     /// A policy for this world, with no observers yet.
     pub fn new(regions: &impl Regions, settings: InterestSettings) -> Self {
         Self {
-            grid: regions.grid(),
-            settings,
             observers: Arena::new(Mark::fresh()),
-            tracker: RegionTracker::default(),
-            tick: 0,
+            tracker: RegionTracker::new(regions.grid(), settings),
             status: InterestStatus::default(),
             over_budget_at: None,
             events: VecDeque::new(),
@@ -94,10 +87,10 @@ impl Interest {
     /// # Errors
     /// The position is not finite, or is out of range.
     pub fn add(&mut self, kind: ObserverKind, position: [f64; 3]) -> Result<ObserverId> {
-        let place = self.grid.place_at(position)?;
-        let radius_cells = self.settings.radii[kind as usize];
-        let mut observer = ObserverState::new(kind, Coverage { place, radius_cells });
-        observer.claim_surroundings(None, self.grid, &self.settings, &mut self.tracker);
+        let place = self.tracker.grid.place_at(position)?;
+        let radius_cells = self.tracker.settings.radii[kind as usize];
+        let mut observer = ObserverState::new(kind, place, radius_cells);
+        observer.claim_around(None, &mut self.tracker);
         Ok(ObserverId(self.observers.insert(observer)))
     }
 
@@ -108,11 +101,11 @@ impl Interest {
     /// The position is not finite, or is out of range.
     #[inline]
     pub fn move_to(&mut self, id: ObserverId, position: [f64; 3]) -> Result<()> {
-        let place = self.grid.place_at(position)?;
+        let place = self.tracker.grid.place_at(position)?;
         let observer = self.observers.get_mut(id.0, OBSERVER)?;
-        let from = std::mem::replace(&mut observer.coverage.place, place);
-        if !observer.stable.contains(axes(place)) {
-            observer.claim_surroundings(Some(from), self.grid, &self.settings, &mut self.tracker);
+        let from = std::mem::replace(&mut observer.place, place);
+        if !observer.stable.contains(place.into()) {
+            observer.claim_around(Some(from), &mut self.tracker);
         }
         Ok(())
     }
@@ -120,12 +113,11 @@ impl Interest {
     /// Gives an observer its own radius, of at most 8,192 cells, or with `None` that of its kind.
     pub fn set_radius_cells(&mut self, id: ObserverId, cells: Option<u32>) -> Result<()> {
         let observer = self.observers.get_mut(id.0, OBSERVER)?;
-        let cells = cells.unwrap_or(self.settings.radii[observer.kind as usize]);
-        let before = observer.coverage;
-        observer.coverage.radius_cells = cells.min(MAX_RADIUS_CELLS);
-        if observer.coverage.radius_cells != before.radius_cells {
-            observer.claim_surroundings(None, self.grid, &self.settings, &mut self.tracker);
-            self.release(before);
+        let cells = cells.unwrap_or(self.tracker.settings.radii[observer.kind as usize]);
+        let before = std::mem::replace(&mut observer.radius_cells, cells.min(MAX_RADIUS_CELLS));
+        if observer.radius_cells != before {
+            observer.claim_around(None, &mut self.tracker);
+            self.tracker.move_zones(before, Some(observer.place), None);
         }
         Ok(())
     }
@@ -141,8 +133,7 @@ impl Interest {
     /// Names the regions that an observer's route enters next, in order and in place of those
     /// named before. The first few load when nothing more urgent needs the time or the room.
     pub fn look_ahead(&mut self, id: ObserverId, route: &[RegionKey]) -> Result<()> {
-        let observer = self.observers.get_mut(id.0, OBSERVER)?;
-        observer.look_ahead(route, self.settings.look_ahead, &mut self.tracker);
+        self.observers.get_mut(id.0, OBSERVER)?.look_ahead(route, &mut self.tracker);
         Ok(())
     }
 
@@ -150,16 +141,15 @@ impl Interest {
     pub fn remove(&mut self, id: ObserverId) -> Result<()> {
         let mut observer = self.observers.remove(id.0, OBSERVER)?;
         observer.want(&[], &mut self.tracker);
-        observer.look_ahead(&[], 0, &mut self.tracker);
-        self.release(observer.coverage);
+        observer.look_ahead(&[], &mut self.tracker);
+        self.tracker.move_zones(observer.radius_cells, Some(observer.place), None);
         Ok(())
     }
 
     /// Sends this tick's requests to the world that [`new`](Self::new) was given.
     pub fn update(&mut self, regions: &mut impl Regions) {
-        self.tick += 1;
-        let tracked = self.tracker.refresh(regions, self.tick, &self.settings);
-        self.status = Scheduler::run(tracked, regions, &self.settings, self.tick);
+        self.tracker.refresh(regions);
+        self.status = Scheduler::run(&mut self.tracker, regions);
         self.report_budget();
     }
 
@@ -168,12 +158,12 @@ impl Interest {
     /// A region that something else loaded counts against the budget from then on, and is unloaded
     /// like any other.
     pub fn notice(&mut self, event: &StreamEvent) {
-        self.tracker.notice(event, self.tick);
+        self.tracker.notice(event);
     }
 
     /// Changes the memory budget. `None` lifts it.
     pub fn set_budget_bytes(&mut self, bytes: Option<u64>) {
-        self.settings.budget = bytes;
+        self.tracker.settings.budget = bytes;
     }
 
     /// Whether, after the last update, no load or unload was under way or waiting its turn.
@@ -187,20 +177,14 @@ impl Interest {
         self.events.drain(..)
     }
 
-    fn release(&mut self, coverage: Coverage) {
-        for zone in coverage.zones(self.grid, &self.settings) {
-            let keys = zone.around(coverage.place).without(GridBox::EMPTY);
-            keys.for_each(|key| self.tracker.release(key, zone.claim));
-        }
-    }
-
     fn report_budget(&mut self) {
+        let RegionTracker { ref settings, tick, .. } = self.tracker;
         let needed = self.status.bytes_in_use;
-        let event = if let Some(budget) = self.settings.budget.filter(|&budget| needed > budget) {
-            let is_news = self.over_budget_at.replace(self.tick).is_none();
+        let event = if let Some(budget) = settings.budget.filter(|&budget| needed > budget) {
+            let is_news = self.over_budget_at.replace(tick).is_none();
             is_news.then_some(InterestEvent::BudgetTooSmall { needed, budget })
         } else {
-            let is_past = |at: &mut u64| self.tick - *at >= self.settings.patience_ticks.into();
+            let is_past = |at: &mut u64| tick - *at >= settings.patience_ticks.into();
             self.over_budget_at.take_if(is_past).map(|_| InterestEvent::BudgetSufficient)
         };
         if let Some(event) = event {

@@ -1,37 +1,21 @@
 //! One observer, and the claims that it makes on regions.
 
 use super::claim::{AHEAD, RegionClaim, WANTED};
-use super::settings::{InterestSettings, ObserverKind};
+use super::settings::ObserverKind;
 use super::tracker::RegionTracker;
-use super::zone::{ClaimZone, GridBox, stable_box};
+use super::zone::{GridBox, stable_box};
 use crate::base::arena::Handle;
-use crate::base::space::{Grid, Place, RegionKey};
+use crate::base::space::{Place, RegionKey};
 
 /// An observer of an [`Interest`](super::Interest). It is valid until the observer is removed.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct ObserverId(pub(super) Handle);
 
-/// Where an observer is, and how far it claims regions.
-#[derive(Clone, Copy, Debug)]
-pub(super) struct Coverage {
-    pub place: Place,
-    pub radius_cells: u32,
-}
-
-impl Coverage {
-    pub(super) fn zones(
-        self,
-        grid: Grid,
-        settings: &InterestSettings,
-    ) -> impl Iterator<Item = ClaimZone> + use<> {
-        ClaimZone::all(grid, settings, self.radius_cells)
-    }
-}
-
 #[derive(Debug)]
 pub(super) struct ObserverState {
     pub kind: ObserverKind,
-    pub coverage: Coverage,
+    pub place: Place,
+    pub radius_cells: u32,
     /// While the observer stays in this box of places, its claims don't change.
     pub stable: GridBox,
     wanted: Vec<RegionKey>,
@@ -40,28 +24,15 @@ pub(super) struct ObserverState {
 
 impl ObserverState {
     /// An observer that has claimed nothing yet.
-    pub(super) fn new(kind: ObserverKind, coverage: Coverage) -> Self {
-        Self { kind, coverage, stable: GridBox::EMPTY, wanted: Vec::new(), ahead: Vec::new() }
+    pub(super) fn new(kind: ObserverKind, place: Place, radius_cells: u32) -> Self {
+        Self { kind, place, radius_cells, stable: GridBox::EMPTY, wanted: vec![], ahead: vec![] }
     }
 
     /// Claims the regions around the observer. If it has moved here `from` another place, claims
     /// only those that come into each zone, and releases those that drop out.
-    pub(super) fn claim_surroundings(
-        &mut self,
-        from: Option<Place>,
-        grid: Grid,
-        settings: &InterestSettings,
-        tracker: &mut RegionTracker,
-    ) {
-        self.stable = stable_box(self.coverage.zones(grid, settings), self.coverage.place);
-        for zone in self.coverage.zones(grid, settings) {
-            let before = from.map_or(GridBox::EMPTY, |place| zone.around(place));
-            let now = zone.around(self.coverage.place);
-            if before != now {
-                now.without(before).for_each(|key| tracker.claim(key, zone.claim));
-                before.without(now).for_each(|key| tracker.release(key, zone.claim));
-            }
-        }
+    pub(super) fn claim_around(&mut self, from: Option<Place>, tracker: &mut RegionTracker) {
+        self.stable = stable_box(tracker.zones(self.radius_cells), self.place);
+        tracker.move_zones(self.radius_cells, from, Some(self.place));
     }
 
     pub(super) fn want(&mut self, regions: &[RegionKey], tracker: &mut RegionTracker) {
@@ -72,17 +43,12 @@ impl ObserverState {
         }
     }
 
-    /// Claims the first `limit` distinct regions of a route, in place of those claimed before.
-    pub(super) fn look_ahead(
-        &mut self,
-        route: &[RegionKey],
-        limit: usize,
-        tracker: &mut RegionTracker,
-    ) {
+    /// Claims the first few distinct regions of a route, in place of those claimed before.
+    pub(super) fn look_ahead(&mut self, route: &[RegionKey], tracker: &mut RegionTracker) {
         let old_count = self.ahead.len();
         for &key in route {
             let index = self.ahead.len() - old_count;
-            if index == limit {
+            if index == tracker.settings.look_ahead {
                 break;
             }
             if !self.ahead[old_count..].contains(&key) {

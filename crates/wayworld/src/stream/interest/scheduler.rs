@@ -9,8 +9,9 @@ use std::cmp::Reverse;
 use super::claim::{BESIDE_GROUND, GROUND, Priority, UNCLAIMED, WANTED};
 use super::regions::Regions;
 use super::settings::InterestSettings;
-use super::tracker::{Presence, TrackedRegion, TrackedRegions};
+use super::tracker::{Presence, RegionTracker, TrackedRegion};
 use crate::base::space::RegionKey;
+use crate::base::space::hash::FastMap;
 use crate::stream::RegionState;
 
 /// How things stand after a tick's requests.
@@ -25,7 +26,7 @@ pub(super) struct InterestStatus {
 type ByteSum = u128;
 
 pub(super) struct Scheduler<'a, R> {
-    tracked: &'a mut TrackedRegions,
+    tracked: &'a mut FastMap<RegionKey, TrackedRegion>,
     world: &'a mut R,
     settings: &'a InterestSettings,
     tick: u64,
@@ -44,18 +45,13 @@ pub(super) struct Scheduler<'a, R> {
 }
 
 impl<'a, R: Regions> Scheduler<'a, R> {
-    pub(super) fn run(
-        tracked: &'a mut TrackedRegions,
-        world: &'a mut R,
-        settings: &'a InterestSettings,
-        tick: u64,
-    ) -> InterestStatus {
+    pub(super) fn run(tracker: &'a mut RegionTracker, world: &'a mut R) -> InterestStatus {
         let mut scheduler = Self {
-            tracked,
+            tracked: &mut tracker.regions,
             world,
-            settings,
-            tick,
-            budget: settings.budget.map_or(ByteSum::MAX, ByteSum::from),
+            settings: &tracker.settings,
+            tick: tracker.tick,
+            budget: tracker.settings.budget.map_or(ByteSum::MAX, ByteSum::from),
             taken: 0,
             planned: 0,
             kept: [0; UNCLAIMED + 1],
@@ -163,12 +159,8 @@ impl<'a, R: Regions> Scheduler<'a, R> {
         }
         let mut victims = self.victims.take().unwrap_or_else(|| {
             self.sorted(|_, region| {
-                let need = (
-                    region.keep_priority(),
-                    region.load_priority(),
-                    Reverse(region.kept_at),
-                    region.claim_order,
-                );
+                let priorities = (region.keep_priority(), region.load_priority());
+                let need = (priorities, Reverse(region.kept_at), region.claim_order);
                 region.is_staying().then_some(need)
             })
         });
@@ -195,7 +187,7 @@ impl<'a, R: Regions> Scheduler<'a, R> {
 
     fn load(&mut self, key: RegionKey) {
         let Some(region) = self.tracked.get_mut(&key) else { return };
-        if region.presence == Presence::Absent && region.retry.failures() > 0 {
+        if region.presence == Presence::Absent && region.retry.failures > 0 {
             self.world.retry_load(key);
         } else {
             self.world.request_load(key);
@@ -230,9 +222,8 @@ impl<'a, R: Regions> Scheduler<'a, R> {
         &self,
         order: impl Fn(RegionKey, &TrackedRegion) -> Option<O>,
     ) -> Vec<RegionKey> {
-        let placed =
-            self.tracked.iter().filter_map(|(&key, region)| Some((order(key, region)?, key)));
-        let mut placed: Vec<_> = placed.collect();
+        let place = |(&key, region)| Some((order(key, region)?, key));
+        let mut placed = Vec::from_iter(self.tracked.iter().filter_map(place));
         placed.sort_unstable();
         placed.into_iter().map(|(_, key)| key).collect()
     }
@@ -241,8 +232,8 @@ impl<'a, R: Regions> Scheduler<'a, R> {
         let (mut in_use, mut is_settled) = (0u64, !self.is_waiting);
         for region in self.tracked.values() {
             let (priority, is_overdue) = (region.keep_priority(), region.is_overdue(self.tick));
-            if priority <= WANTED || priority == BESIDE_GROUND && region.is_staying() || is_overdue
-            {
+            let is_beside_ground = priority == BESIDE_GROUND && region.is_staying();
+            if priority <= WANTED || is_beside_ground || is_overdue {
                 in_use = in_use.saturating_add(region.bytes);
             }
             is_settled &=

@@ -4,10 +4,10 @@ use super::claim::{BESIDE_GROUND, ClaimCounts, GROUND, NEAR, Priority, RegionCla
 use super::claim::{UNCLAIMED, WANTED};
 use super::regions::Regions;
 use super::settings::InterestSettings;
-use super::zone::MAX_LAYERS;
+use super::zone::{ClaimZone, GridBox, MAX_LAYERS};
 use crate::base::backoff::Retry;
-use crate::base::space::RegionKey;
 use crate::base::space::hash::FastMap;
+use crate::base::space::{Grid, Place, RegionKey};
 use crate::stream::{DeferReason, RegionState, StreamEvent};
 
 /// An observer that stays off a region for this long is no longer pacing across its border.
@@ -26,8 +26,6 @@ pub(super) enum Presence {
         overdue_at: u64,
     },
 }
-
-pub(super) type TrackedRegions = FastMap<RegionKey, TrackedRegion>;
 
 #[derive(Debug, Default)]
 pub(super) struct TrackedRegion {
@@ -132,15 +130,40 @@ impl TrackedRegion {
     }
 }
 
-#[derive(Debug, Default)]
+#[derive(Debug)]
 pub(super) struct RegionTracker {
-    regions: TrackedRegions,
+    pub grid: Grid,
+    pub settings: InterestSettings,
+    /// Counts the calls of [`refresh`](Self::refresh).
+    pub tick: u64,
+    pub regions: FastMap<RegionKey, TrackedRegion>,
     /// Claims on ground that were passed down from regions of empty air.
     passed_down: Vec<(RegionKey, RegionClaim)>,
     last_claim_order: u64,
 }
 
 impl RegionTracker {
+    pub(super) fn new(grid: Grid, settings: InterestSettings) -> Self {
+        let (regions, passed_down) = (FastMap::default(), Vec::new());
+        Self { grid, settings, tick: 0, regions, passed_down, last_claim_order: 0 }
+    }
+
+    /// Every zone of an observer with this radius in cells.
+    pub(super) fn zones(&self, radius: u32) -> impl Iterator<Item = ClaimZone> + use<> {
+        ClaimZone::all(self.grid, &self.settings, radius)
+    }
+
+    /// Moves the claims of an observer with this radius. At `None` it claims nothing.
+    pub(super) fn move_zones(&mut self, radius: u32, from: Option<Place>, to: Option<Place>) {
+        for zone in self.zones(radius) {
+            let [before, now] = [from, to].map(|at| at.map_or(GridBox::EMPTY, |p| zone.around(p)));
+            if before != now {
+                now.without(before).for_each(|key| self.claim(key, zone.claim));
+                before.without(now).for_each(|key| self.release(key, zone.claim));
+            }
+        }
+    }
+
     pub(super) fn claim(&mut self, key: RegionKey, claim: RegionClaim) {
         let region = self.regions.entry(key).or_default();
         match claim {
@@ -164,13 +187,13 @@ impl RegionTracker {
     }
 
     /// Takes from an event what the next [`refresh`](Self::refresh) can't read from states.
-    pub(super) fn notice(&mut self, event: &StreamEvent, tick: u64) {
+    pub(super) fn notice(&mut self, event: &StreamEvent) {
         match (event, self.regions.get_mut(&event.key())) {
             (&StreamEvent::Loaded { key }, None) => _ = self.regions.entry(key).or_default(),
             // Pins and loads end by themselves, and are worth waiting for. A lock may not.
             (StreamEvent::UnloadDeferred { reason: DeferReason::Locked, .. }, Some(region)) => {
                 if let Presence::Leaving { overdue_at } = &mut region.presence {
-                    *overdue_at = tick;
+                    *overdue_at = self.tick;
                 }
             }
             (StreamEvent::LoadFailed { retry_in, .. }, Some(region)) => {
@@ -180,17 +203,13 @@ impl RegionTracker {
         }
     }
 
-    /// Reads states and sizes, forgets the regions that no longer matter, and returns the rest.
-    pub(super) fn refresh(
-        &mut self,
-        world: &impl Regions,
-        tick: u64,
-        settings: &InterestSettings,
-    ) -> &mut TrackedRegions {
+    /// Starts a tick: reads states and sizes, and forgets the regions that no longer matter.
+    pub(super) fn refresh(&mut self, world: &impl Regions) {
+        self.tick += 1;
         self.pass_ground_down(world);
         self.regions.retain(|&key, region| {
             let state = world.state(key);
-            region.observe(state, tick, settings);
+            region.observe(state, self.tick, &self.settings);
             let matters = region.takes_memory() || region.load_priority() < UNCLAIMED;
             if state.is_resident() {
                 let seen = if region.is_measured { region.bytes } else { 0 };
@@ -202,14 +221,8 @@ impl RegionTracker {
             }
             matters
                 || region.keep_claims.best_from(GROUND) < UNCLAIMED
-                || !region.retry.is_due(tick)
+                || !region.retry.is_due(self.tick)
         });
-        &mut self.regions
-    }
-
-    #[cfg(test)]
-    pub(super) fn regions(&self) -> &TrackedRegions {
-        &self.regions
     }
 
     /// The ground of an observer above the world's regions is the first region below it.

@@ -77,10 +77,10 @@ impl ClaimZone {
 
     /// The regions in reach of `place`.
     pub(super) fn around(&self, place: Place) -> GridBox {
-        let at = axes(place).map(i64::from);
+        let at = <[i32; 3]>::from(place).map(i64::from);
         let corner = |sign: i64| {
-            [0, 1, 2]
-                .map(|a| saturate((at[a] + sign * self.reach[a]).div_euclid(self.region_size[a])))
+            let edge = |axis: usize| at[axis] + sign * self.reach[axis];
+            [0, 1, 2].map(|axis| saturate(edge(axis).div_euclid(self.region_size[axis])))
         };
         GridBox { low: corner(-1), high: corner(1) }
     }
@@ -90,21 +90,16 @@ impl ClaimZone {
 pub(super) fn stable_box(zones: impl Iterator<Item = ClaimZone>, place: Place) -> GridBox {
     let mut stable = GridBox { low: [i32::MIN; 3], high: [i32::MAX; 3] };
     for zone in zones {
-        for (axis, at) in axes(place).map(i64::from).into_iter().enumerate() {
+        for (axis, at) in <[i32; 3]>::from(place).map(i64::from).into_iter().enumerate() {
             for edge in [at - zone.reach[axis], at + zone.reach[axis]] {
                 let first = at - edge.rem_euclid(zone.region_size[axis]);
+                let last = first + zone.region_size[axis] - 1;
                 stable.low[axis] = stable.low[axis].max(saturate(first));
-                stable.high[axis] =
-                    stable.high[axis].min(saturate(first + zone.region_size[axis] - 1));
+                stable.high[axis] = stable.high[axis].min(saturate(last));
             }
         }
     }
     stable
-}
-
-#[inline]
-pub(super) fn axes(place: Place) -> [i32; 3] {
-    [place.x, place.y, place.z]
 }
 
 fn saturate(value: i64) -> i32 {

@@ -10,13 +10,13 @@ mod table;
 mod tests;
 
 use std::collections::{BTreeSet, VecDeque};
-use std::hash::Hash;
 use std::sync::Arc;
 
 use super::loader::LoaderPool;
-use super::ticket::{Answer, Inbox};
+use super::ticket::Inbox;
 use super::{DeferReason, LoadJob, Pin, RegionState, StreamEvent, StreamSettings};
 use super::{Ticket, push_bounded};
+use crate::base::space::RegionKey;
 use crate::{Error, ErrorKind, Result};
 use table::{Attempts, RequestTable};
 
@@ -25,40 +25,40 @@ const MAX_EVENTS: usize = 1 << 15;
 /// Past this many abandoned loads, the oldest errors are forgotten.
 const MAX_FAILURES: usize = 1 << 10;
 
-/// Whoever holds the payloads `P`, each under a key `K` and in a numbered slot.
-pub(crate) trait Owner<K, P> {
+/// Whoever holds the payloads `P`, each under a region's key and in a numbered slot.
+pub(crate) trait Owner<P> {
     /// The work of one attempt to load `key`.
-    fn job(&mut self, key: K) -> LoadJob<P>;
+    fn job(&mut self, key: RegionKey) -> LoadJob<P>;
     /// Takes a payload into a free slot.
-    fn install(&mut self, key: K, slot: usize, payload: P);
+    fn install(&mut self, key: RegionKey, slot: usize, payload: P);
     /// Empties a slot that has no pins. What it returns is dropped on a loader thread.
-    fn evict(&mut self, key: K, slot: usize) -> Option<Box<dyn Send>>;
+    fn evict(&mut self, key: RegionKey, slot: usize) -> Option<Box<dyn Send>>;
     /// Whether `key` has to stay in memory for now.
-    fn is_locked(&self, key: K) -> bool;
+    fn is_locked(&self, key: RegionKey) -> bool;
 }
 
-pub(crate) struct Residency<K, P> {
+pub(crate) struct Residency<P> {
     settings: StreamSettings,
-    table: RequestTable<K>,
+    table: RequestTable,
     /// Slots below `slot_count` that are empty again.
     free_slots: BTreeSet<usize>,
     slot_count: usize,
     max_slots: usize,
     /// Why loads were given up, oldest first.
-    failures: VecDeque<(K, Error)>,
-    events: VecDeque<StreamEvent<K>>,
-    loader: LoaderPool<K>,
-    inbox: Arc<Inbox<K, P>>,
+    failures: VecDeque<(RegionKey, Error)>,
+    events: VecDeque<StreamEvent>,
+    loader: LoaderPool,
+    inbox: Arc<Inbox<P>>,
     /// Commits so far: the clock for retries and lockstep.
     commits: u64,
 }
 
-impl<K: Copy + Eq + Hash + Send + 'static, P: Send + 'static> Residency<K, P> {
+impl<P: Send + 'static> Residency<P> {
     pub(crate) fn new(settings: StreamSettings, max_slots: usize) -> Self {
         Self {
             loader: LoaderPool::new(&settings),
             settings,
-            table: RequestTable::new(),
+            table: RequestTable::default(),
             free_slots: BTreeSet::new(),
             slot_count: 0,
             max_slots,
@@ -71,17 +71,17 @@ impl<K: Copy + Eq + Hash + Send + 'static, P: Send + 'static> Residency<K, P> {
 
     /// Never `NeverExisted`: only the owner knows which keys exist. A load in flight stays
     /// `Loading` even when its unload has been requested.
-    pub(crate) fn state(&self, key: K) -> RegionState {
+    pub(crate) fn state(&self, key: RegionKey) -> RegionState {
         self.table.state(key)
     }
 
     /// Queues a load, or cancels a pending unload. Asking again keeps the first place in line.
-    pub(crate) fn request_load(&mut self, key: K) {
+    pub(crate) fn request_load(&mut self, key: RegionKey) {
         self.request_attempts(key, self.settings.attempts);
     }
 
     /// As [`request_load`](Self::request_load), but a new load gets only this many attempts.
-    pub(crate) fn request_attempts(&mut self, key: K, allowed: u32) {
+    pub(crate) fn request_attempts(&mut self, key: RegionKey, allowed: u32) {
         if self.state(key) != RegionState::NotLoaded {
             return self.table.cancel_unload(key);
         }
@@ -90,7 +90,7 @@ impl<K: Copy + Eq + Hash + Send + 'static, P: Send + 'static> Residency<K, P> {
     }
 
     /// Queues an unload, or cancels a load that has not started.
-    pub(crate) fn request_unload(&mut self, key: K) {
+    pub(crate) fn request_unload(&mut self, key: RegionKey) {
         self.table.request_unload(key);
     }
 
@@ -108,12 +108,12 @@ impl<K: Copy + Eq + Hash + Send + 'static, P: Send + 'static> Residency<K, P> {
     }
 
     /// The oldest started load that no one has taken. Always `None` with loader threads.
-    pub(crate) fn take_ticket(&mut self) -> Option<Ticket<K>> {
+    pub(crate) fn take_ticket(&mut self) -> Option<Ticket> {
         if self.loader.is_threadless() { self.loader.take() } else { None }
     }
 
     /// `None` unless the key is `Loaded` or `RequestedUnload`.
-    pub(crate) fn pin(&self, key: K) -> Option<Pin> {
+    pub(crate) fn pin(&self, key: RegionKey) -> Option<Pin> {
         let (_, gate) = self.table.resident(key)?;
         gate.pin()
     }
@@ -126,7 +126,7 @@ impl<K: Copy + Eq + Hash + Send + 'static, P: Send + 'static> Residency<K, P> {
 
     /// Why the latest attempt to load `key` failed. If the key is `NotLoaded` the load has been
     /// given up, and a new request clears the error; otherwise it is being retried.
-    pub(crate) fn failure(&self, key: K) -> Option<&Error> {
+    pub(crate) fn failure(&self, key: RegionKey) -> Option<&Error> {
         match self.table.attempts(key) {
             Some(attempts) => attempts.last_error.as_ref(),
             None => self.failures.iter().find(|(failed, _)| *failed == key).map(|(_, error)| error),
@@ -134,13 +134,13 @@ impl<K: Copy + Eq + Hash + Send + 'static, P: Send + 'static> Residency<K, P> {
     }
 
     /// The keys whose loads have been given up, and not asked for again.
-    pub(crate) fn given_up(&self) -> impl Iterator<Item = K> {
+    pub(crate) fn given_up(&self) -> impl Iterator<Item = RegionKey> {
         self.failures.iter().map(|&(key, _)| key)
     }
 
     /// The loads that wait for their turn or are under way.
     pub(crate) fn pending_loads(&self) -> usize {
-        self.table.queued().len() + self.table.in_flight().len()
+        self.table.queued.len() + self.table.in_flight.len()
     }
 
     pub(crate) fn is_lockstep(&self) -> bool {
@@ -149,7 +149,7 @@ impl<K: Copy + Eq + Hash + Send + 'static, P: Send + 'static> Residency<K, P> {
 
     /// Whether every key is `Loaded` or `NotLoaded`.
     pub(crate) fn is_resting(&self) -> bool {
-        self.pending_loads() == 0 && self.table.unloads().is_empty()
+        self.pending_loads() == 0 && self.table.unloads.is_empty()
     }
 
     /// Whether the next commit would not have to wait for a load.
@@ -158,18 +158,18 @@ impl<K: Copy + Eq + Hash + Send + 'static, P: Send + 'static> Residency<K, P> {
             || self.lockstep_due(self.commits + 1).all(|serial| self.inbox.has(serial))
     }
 
-    pub(crate) fn emit(&mut self, event: StreamEvent<K>) {
+    pub(crate) fn emit(&mut self, event: StreamEvent) {
         push_bounded(&mut self.events, MAX_EVENTS, event);
     }
 
     /// The events since the last call, oldest first.
-    pub(crate) fn drain_events(&mut self) -> impl Iterator<Item = StreamEvent<K>> {
+    pub(crate) fn drain_events(&mut self) -> impl Iterator<Item = StreamEvent> {
         self.events.drain(..)
     }
 
     /// Installs finished loads, oldest ticket first; unloads or defers; then starts loads. It
     /// blocks only in lockstep.
-    pub(crate) fn commit(&mut self, owner: &mut impl Owner<K, P>) {
+    pub(crate) fn commit(&mut self, owner: &mut impl Owner<P>) {
         self.commits += 1;
         let due = self.settings.lockstep.map(|_| self.await_lockstep());
         self.install_answers(owner, self.settings.installs_per_commit, due.as_deref());
@@ -183,7 +183,7 @@ impl<K: Copy + Eq + Hash + Send + 'static, P: Send + 'static> Residency<K, P> {
     /// # Errors
     /// A load was given up, or only tickets that the host holds are left. Other loads stay
     /// requested.
-    pub(crate) fn finish_loads(&mut self, owner: &mut impl Owner<K, P>) -> Result<()> {
+    pub(crate) fn finish_loads(&mut self, owner: &mut impl Owner<P>) -> Result<()> {
         loop {
             // Unloads come first here, since no later commit would hand their slots to a retry.
             self.unload_requested(owner);
@@ -192,17 +192,17 @@ impl<K: Copy + Eq + Hash + Send + 'static, P: Send + 'static> Residency<K, P> {
             if let Some(error) = given_up {
                 return Err(error);
             }
-            let in_flight = self.table.in_flight().values();
+            let in_flight = self.table.in_flight.values();
             let awaited = in_flight.filter(|&&key| self.table.is_wanted(key)).count();
-            if awaited == 0 && self.table.queued().is_empty() {
+            if awaited == 0 && self.table.queued.is_empty() {
                 return Ok(());
             }
             self.start_loads(owner, self.room_in_flight(), u64::MAX);
             if let Some(ticket) = self.loader.take() {
                 ticket.run();
             } else if !self.loader.is_threadless() {
-                self.inbox.wait_for_any();
-            } else if !self.table.queued().is_empty() {
+                self.inbox.wait_for(|_| true);
+            } else if !self.table.queued.is_empty() {
                 // The host's tickets fill the limit, so go past it one load at a time.
                 self.start_loads(owner, 1, u64::MAX);
             } else if self.inbox.is_empty() {
@@ -212,12 +212,12 @@ impl<K: Copy + Eq + Hash + Send + 'static, P: Send + 'static> Residency<K, P> {
         }
     }
 
-    /// Installs a payload made on the spot. Earlier requests for the key lapse, and the answer to
-    /// a ticket in flight will be ignored.
+    /// Hands an owner a payload made on the spot. Earlier requests for the key lapse, and the
+    /// answer to a ticket in flight will be ignored.
     ///
     /// # Errors
     /// The key is in memory already, or no slot is free. Nothing has changed then.
-    pub(crate) fn adopt(&mut self, key: K, owner: &mut impl Owner<K, P>, payload: P) -> Result<()> {
+    pub(crate) fn adopt(&mut self, key: RegionKey, to: &mut impl Owner<P>, made: P) -> Result<()> {
         if self.state(key).is_resident() {
             return Err(Error::invalid("the region is in memory already"));
         }
@@ -225,14 +225,14 @@ impl<K: Copy + Eq + Hash + Send + 'static, P: Send + 'static> Residency<K, P> {
         self.table.remove(key);
         self.failures.retain(|(failed, _)| *failed != key);
         self.loader.withdraw(key);
-        self.install(owner, key, slot, payload);
+        self.install(to, key, slot, made);
         Ok(())
     }
 
     /// Carries out or defers every unload that has been asked for.
-    pub(crate) fn unload_requested(&mut self, owner: &mut impl Owner<K, P>) {
+    pub(crate) fn unload_requested(&mut self, owner: &mut impl Owner<P>) {
         let mut next = 0;
-        while let Some((&serial, &key)) = self.table.unloads().range(next..).next() {
+        while let Some((&serial, &key)) = self.table.unloads.range(next..).next() {
             next = serial + 1;
             let reason = match self.table.resident(key) {
                 None => DeferReason::Loading,
@@ -259,13 +259,13 @@ impl<K: Copy + Eq + Hash + Send + 'static, P: Send + 'static> Residency<K, P> {
     }
 
     fn room_in_flight(&self) -> usize {
-        self.settings.loads_in_flight.saturating_sub(self.table.in_flight().len())
+        self.settings.loads_in_flight.saturating_sub(self.table.in_flight.len())
     }
 
     /// Issues tickets for the first `count` requests that are due by commit number `now`.
-    fn start_loads(&mut self, owner: &mut impl Owner<K, P>, count: usize, now: u64) {
+    fn start_loads(&mut self, owner: &mut impl Owner<P>, count: usize, now: u64) {
         let is_due = |key| self.table.attempts(key).is_some_and(|so_far| so_far.retry.is_due(now));
-        let queued = self.table.queued().iter().map(|(&serial, &key)| (serial, key));
+        let queued = self.table.queued.iter().map(|(&serial, &key)| (serial, key));
         let due = Vec::from_iter(queued.filter(|&(_, key)| is_due(key)).take(count));
         let start = |(serial, key)| {
             self.table.start(serial, self.commits);
@@ -289,7 +289,7 @@ impl<K: Copy + Eq + Hash + Send + 'static, P: Send + 'static> Residency<K, P> {
                 match self.loader.take() {
                     Some(ticket) => ticket.run(),
                     None if self.loader.is_threadless() => break,
-                    None => self.inbox.wait_for(serial),
+                    None => self.inbox.wait_for(|answered| answered == serial),
                 }
             }
         }
@@ -300,34 +300,33 @@ impl<K: Copy + Eq + Hash + Send + 'static, P: Send + 'static> Residency<K, P> {
     /// of the first wanted load that was given up or waits for its file.
     fn install_answers(
         &mut self,
-        owner: &mut impl Owner<K, P>,
+        owner: &mut impl Owner<P>,
         limit: usize,
         only: Option<&[u64]>,
     ) -> Option<Error> {
         let (mut installed, mut given_up) = (0, None);
         while installed < limit {
-            let is_obsolete = |serial| !self.table.in_flight().contains_key(&serial);
+            let is_obsolete = |serial| !self.table.in_flight.contains_key(&serial);
             let may_take = |serial| only.is_none_or(|only| only.contains(&serial));
             let taken = self.inbox.pop_where(|serial| may_take(serial) || is_obsolete(serial));
-            let Some(Answer { serial, key, result }) = taken else { break };
-            if is_obsolete(serial) {
+            let Some((serial, result)) = taken else { break };
+            let Some(&key) = self.table.in_flight.get(&serial) else {
                 self.loader.discard(Box::new(result));
                 continue;
-            }
-            let outcome = result.and_then(|payload| match self.take_slot() {
-                Ok(slot) => {
+            };
+            let error = match result.map(|payload| (self.take_slot(), payload)) {
+                Ok((Ok(slot), payload)) => {
                     self.install(owner, key, slot, payload);
-                    Ok(())
+                    installed += 1;
+                    continue;
                 }
-                Err(error) => {
+                Ok((Err(no_slot), payload)) => {
                     self.loader.discard(Box::new(payload));
-                    Err(error)
+                    no_slot
                 }
-            });
-            match outcome {
-                Ok(()) => installed += 1,
-                Err(error) => given_up = given_up.or(self.fail(key, error)),
-            }
+                Err(error) => error,
+            };
+            given_up = given_up.or(self.fail(key, error));
         }
         given_up
     }
@@ -345,7 +344,7 @@ impl<K: Copy + Eq + Hash + Send + 'static, P: Send + 'static> Residency<K, P> {
         Ok(self.slot_count - 1)
     }
 
-    fn install(&mut self, owner: &mut impl Owner<K, P>, key: K, slot: usize, payload: P) {
+    fn install(&mut self, owner: &mut impl Owner<P>, key: RegionKey, slot: usize, payload: P) {
         self.table.set_resident(key, slot);
         owner.install(key, slot, payload);
         self.emit(StreamEvent::Loaded { key });
@@ -353,7 +352,7 @@ impl<K: Copy + Eq + Hash + Send + 'static, P: Send + 'static> Residency<K, P> {
 
     /// Schedules a retry, or gives up. Returns the error if a wanted load was given up, or must
     /// wait for its file.
-    fn fail(&mut self, key: K, error: Error) -> Option<Error> {
+    fn fail(&mut self, key: RegionKey, error: Error) -> Option<Error> {
         let is_wanted = self.table.is_wanted(key);
         let mut so_far = self.table.remove(key)?;
         if error.kind() == ErrorKind::NotLoaded {
@@ -364,7 +363,7 @@ impl<K: Copy + Eq + Hash + Send + 'static, P: Send + 'static> Residency<K, P> {
             });
         }
         let delay = so_far.retry.fail(self.settings.back_off, self.commits);
-        let attempts = so_far.retry.failures();
+        let attempts = so_far.retry.failures;
         let retry_in = (is_wanted && attempts < so_far.allowed).then_some(delay);
         self.emit(StreamEvent::LoadFailed { key, error: error.clone(), attempts, retry_in });
         if retry_in.is_some() {

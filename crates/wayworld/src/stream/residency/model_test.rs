@@ -2,17 +2,21 @@
 
 use super::*;
 use crate::stream::RegionState::*;
-use crate::stream::fake::{Dice, Fake, fault};
+use crate::stream::fake::{Dice, Fake, at, fault};
 
 const KEYS: usize = 10;
 const EDITED: &[u8] = b"edited";
 
+fn all_keys() -> impl Iterator<Item = RegionKey> {
+    (0..KEYS as i32).map(at)
+}
+
 struct Trial {
-    residency: Residency<usize, Vec<u8>>,
-    owner: Fake<usize>,
+    residency: Residency<Vec<u8>>,
+    owner: Fake,
     dice: Dice,
-    tickets: Vec<Ticket<usize>>,
-    pins: Vec<(usize, Pin)>,
+    tickets: Vec<Ticket>,
+    pins: Vec<(RegionKey, Pin)>,
     /// The latest request, unless the load has been given up since.
     wanted: [bool; KEYS],
     /// What a host would believe from the events alone.
@@ -23,19 +27,19 @@ struct Trial {
 impl Trial {
     fn act(&mut self) {
         let Self { residency, owner, dice, .. } = self;
-        let key = dice.below(KEYS);
-        let toggle = |keys: &mut Vec<usize>| match keys.pop() {
+        let key = at(dice.below(KEYS) as i32);
+        let toggle = |keys: &mut Vec<RegionKey>| match keys.pop() {
             Some(_) => {}
             None => keys.push(key),
         };
         match dice.below(24) {
             0..4 => {
                 residency.request_load(key);
-                self.wanted[key] = true;
+                self.wanted[key.x as usize] = true;
             }
             4..7 => {
                 residency.request_unload(key);
-                self.wanted[key] = false;
+                self.wanted[key.x as usize] = false;
             }
             7..9 => self.tickets.extend(residency.take_ticket()),
             9..12 => match (dice.take(&mut self.tickets), dice.below(5)) {
@@ -53,15 +57,18 @@ impl Trial {
             14 => toggle(&mut owner.locked),
             15 => toggle(&mut owner.broken),
             16 if dice.below(3) == 0 => {
-                let fits = !self.announced[key] && owner.slots.len() < residency.max_slots;
+                let fits =
+                    !self.announced[key.x as usize] && owner.slots.len() < residency.max_slots;
                 assert_eq!(residency.adopt(key, owner, EDITED.into()).is_ok(), fits);
-                self.wanted[key] |= fits;
-                self.adopted[key] |= fits;
+                self.wanted[key.x as usize] |= fits;
+                self.adopted[key.x as usize] |= fits;
             }
             17 if dice.below(4) == 0 => {
                 if residency.finish_loads(owner).is_ok() {
                     assert!(
-                        (0..KEYS).all(|key| !self.wanted[key] || residency.state(key) == Loaded)
+                        all_keys()
+                            .all(|key| !self.wanted[key.x as usize]
+                                || residency.state(key) == Loaded)
                     );
                 }
             }
@@ -73,32 +80,36 @@ impl Trial {
         for event in self.residency.drain_events() {
             match event {
                 StreamEvent::Loaded { key } => {
-                    assert!(!std::mem::replace(&mut self.announced[key], true));
+                    assert!(!std::mem::replace(&mut self.announced[key.x as usize], true));
                 }
                 StreamEvent::Unloaded { key } => {
-                    assert!(std::mem::take(&mut self.announced[key]) && !self.wanted[key]);
+                    assert!(
+                        std::mem::take(&mut self.announced[key.x as usize])
+                            && !self.wanted[key.x as usize]
+                    );
                     assert!(self.pins.iter().all(|(pinned, _)| *pinned != key));
-                    self.adopted[key] = false;
+                    self.adopted[key.x as usize] = false;
                 }
-                StreamEvent::UnloadDeferred { key, .. } => assert!(!self.wanted[key]),
+                StreamEvent::UnloadDeferred { key, .. } => assert!(!self.wanted[key.x as usize]),
                 StreamEvent::LoadFailed { key, attempts, retry_in, .. } => {
-                    assert_eq!(retry_in.is_some(), self.wanted[key] && attempts < 3);
-                    self.wanted[key] = retry_in.is_some();
+                    assert_eq!(retry_in.is_some(), self.wanted[key.x as usize] && attempts < 3);
+                    self.wanted[key.x as usize] = retry_in.is_some();
                 }
                 other => panic!("only a navigator reports {other:?}"),
             }
         }
-        let states: [_; KEYS] = std::array::from_fn(|key| self.residency.state(key));
-        for (key, state) in states.iter().enumerate() {
-            let allowed: &[_] = match (self.wanted[key], self.announced[key]) {
+        let states = Vec::from_iter(all_keys().map(|key| self.residency.state(key)));
+        for (key, state) in all_keys().zip(&states) {
+            let allowed: &[_] = match (self.wanted[key.x as usize], self.announced[key.x as usize])
+            {
                 (true, true) => &[Loaded],
                 (true, false) => &[RequestedLoad, Loading],
                 (false, true) => &[RequestedUnload, Unloading],
                 (false, false) => &[NotLoaded, Loading],
             };
-            assert!(allowed.contains(state), "key {key} is {state:?}, not {allowed:?}");
-            assert_eq!(self.owner.payload(key).is_some(), self.announced[key]);
-            assert_eq!(self.owner.payload(key) == Some(EDITED), self.adopted[key]);
+            assert!(allowed.contains(state), "{key} is {state:?}, not {allowed:?}");
+            assert_eq!(self.owner.payload(key).is_some(), self.announced[key.x as usize]);
+            assert_eq!(self.owner.payload(key) == Some(EDITED), self.adopted[key.x as usize]);
         }
         let at_rest = states.iter().all(|state| matches!(state, Loaded | NotLoaded));
         assert_eq!(self.residency.is_resting(), at_rest);
@@ -137,7 +148,7 @@ fn every_key_ends_as_last_requested_whatever_goes_wrong() {
             .with_attempts(3);
         let mut trial = Trial {
             residency: Residency::new(settings, 4 + dice.below(8)),
-            owner: Fake::new(),
+            owner: Fake::default(),
             dice,
             tickets: vec![],
             pins: vec![],

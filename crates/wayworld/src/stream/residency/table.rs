@@ -5,10 +5,10 @@
 //! its unload is requested. Other keys take no memory, so a world may be endless.
 
 use std::collections::BTreeMap;
-use std::hash::Hash;
 
 use crate::Error;
 use crate::base::backoff::Retry;
+use crate::base::space::RegionKey;
 use crate::base::space::hash::FastMap;
 use crate::stream::pin::PinGate;
 use crate::stream::{DeferReason, RegionState};
@@ -40,22 +40,19 @@ struct KeyState {
     attempts: Attempts,
 }
 
-pub(super) struct RequestTable<K> {
-    keys: FastMap<K, KeyState>,
-    queued: BTreeMap<u64, K>,
+/// Only its own methods change the queues.
+#[derive(Default)]
+pub(super) struct RequestTable {
+    keys: FastMap<RegionKey, KeyState>,
+    pub queued: BTreeMap<u64, RegionKey>,
     /// Loads whose ticket is out. An answer with any other serial number is obsolete.
-    in_flight: BTreeMap<u64, K>,
-    unloads: BTreeMap<u64, K>,
+    pub in_flight: BTreeMap<u64, RegionKey>,
+    pub unloads: BTreeMap<u64, RegionKey>,
     last_serial: u64,
 }
 
-impl<K: Copy + Eq + Hash> RequestTable<K> {
-    pub(super) fn new() -> Self {
-        let (keys, queued, in_flight, unloads) = Default::default();
-        Self { keys, queued, in_flight, unloads, last_serial: 0 }
-    }
-
-    pub(super) fn state(&self, key: K) -> RegionState {
+impl RequestTable {
+    pub(super) fn state(&self, key: RegionKey) -> RegionState {
         let Some(state) = self.keys.get(&key) else { return RegionState::NotLoaded };
         match &state.stage {
             Stage::Queued { .. } => RegionState::RequestedLoad,
@@ -67,36 +64,24 @@ impl<K: Copy + Eq + Hash> RequestTable<K> {
     }
 
     /// Whether the key's latest request was to load it.
-    pub(super) fn is_wanted(&self, key: K) -> bool {
+    pub(super) fn is_wanted(&self, key: RegionKey) -> bool {
         self.keys.get(&key).is_some_and(|state| state.unload.is_none())
     }
 
-    pub(super) fn attempts(&self, key: K) -> Option<&Attempts> {
+    pub(super) fn attempts(&self, key: RegionKey) -> Option<&Attempts> {
         self.keys.get(&key).map(|state| &state.attempts)
     }
 
     /// The slot and the pin gate of a key that is in memory.
-    pub(super) fn resident(&self, key: K) -> Option<(usize, &PinGate)> {
+    pub(super) fn resident(&self, key: RegionKey) -> Option<(usize, &PinGate)> {
         match &self.keys.get(&key)?.stage {
             Stage::Resident { slot, gate } => Some((*slot, gate)),
             _ => None,
         }
     }
 
-    pub(super) fn keys(&self) -> impl Iterator<Item = K> {
+    pub(super) fn keys(&self) -> impl Iterator<Item = RegionKey> {
         self.keys.keys().copied()
-    }
-
-    pub(super) fn queued(&self) -> &BTreeMap<u64, K> {
-        &self.queued
-    }
-
-    pub(super) fn in_flight(&self) -> &BTreeMap<u64, K> {
-        &self.in_flight
-    }
-
-    pub(super) fn unloads(&self) -> &BTreeMap<u64, K> {
-        &self.unloads
     }
 
     /// The serial numbers of the loads in flight that began at least `commits` before `now`.
@@ -110,7 +95,7 @@ impl<K: Copy + Eq + Hash> RequestTable<K> {
     }
 
     /// Puts a key that is not in the table at the back of the load queue.
-    pub(super) fn enqueue(&mut self, key: K, attempts: Attempts) {
+    pub(super) fn enqueue(&mut self, key: RegionKey, attempts: Attempts) {
         self.last_serial += 1;
         self.queued.insert(self.last_serial, key);
         let stage = Stage::Queued { serial: self.last_serial };
@@ -128,7 +113,7 @@ impl<K: Copy + Eq + Hash> RequestTable<K> {
     }
 
     /// Notes that a key in flight, or not in the table, is in memory. An unload stays requested.
-    pub(super) fn set_resident(&mut self, key: K, slot: usize) {
+    pub(super) fn set_resident(&mut self, key: RegionKey, slot: usize) {
         let unload = self.keys.get_mut(&key).and_then(|state| state.unload.take());
         self.remove(key);
         let stage = Stage::Resident { slot, gate: PinGate::new() };
@@ -136,7 +121,7 @@ impl<K: Copy + Eq + Hash> RequestTable<K> {
     }
 
     /// Queues an unload, or cancels a load that has not started.
-    pub(super) fn request_unload(&mut self, key: K) {
+    pub(super) fn request_unload(&mut self, key: RegionKey) {
         let Some(state) = self.keys.get_mut(&key) else { return };
         if matches!(state.stage, Stage::Queued { .. }) {
             self.remove(key);
@@ -147,7 +132,7 @@ impl<K: Copy + Eq + Hash> RequestTable<K> {
         }
     }
 
-    pub(super) fn cancel_unload(&mut self, key: K) {
+    pub(super) fn cancel_unload(&mut self, key: RegionKey) {
         if let Some(unload) = self.keys.get_mut(&key).and_then(|state| state.unload.take()) {
             self.unloads.remove(&unload.serial);
             self.resident(key).inspect(|(_, gate)| gate.open());
@@ -155,14 +140,14 @@ impl<K: Copy + Eq + Hash> RequestTable<K> {
     }
 
     /// Notes why an unload waits. Returns whether that reason is new for this request.
-    pub(super) fn defer_unload(&mut self, key: K, reason: DeferReason) -> bool {
+    pub(super) fn defer_unload(&mut self, key: RegionKey, reason: DeferReason) -> bool {
         let bit = 1 << reason as u8;
         let unload = self.keys.get_mut(&key).and_then(|state| state.unload.as_mut());
         unload.filter(|unload| unload.reported & bit == 0).map(|new| new.reported |= bit).is_some()
     }
 
     /// Makes a key `NotLoaded`, and returns its attempts so far.
-    pub(super) fn remove(&mut self, key: K) -> Option<Attempts> {
+    pub(super) fn remove(&mut self, key: RegionKey) -> Option<Attempts> {
         let state = self.keys.remove(&key)?;
         if let Some(unload) = state.unload {
             self.unloads.remove(&unload.serial);

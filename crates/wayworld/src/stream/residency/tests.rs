@@ -1,24 +1,24 @@
 use super::*;
 use crate::stream::RegionState::*;
-use crate::stream::fake::{Fake, READ, fault};
+use crate::stream::fake::{Fake, READ, at, fault};
 
-type Keys = Residency<u32, Vec<u8>>;
+type Keys = Residency<Vec<u8>>;
 
 fn by_hand() -> StreamSettings {
     StreamSettings::default().with_loader_threads(0)
 }
 
-fn requested(settings: StreamSettings, keys: impl IntoIterator<Item = u32>) -> (Keys, Fake<u32>) {
+fn requested(settings: StreamSettings, keys: impl IntoIterator<Item = i32>) -> (Keys, Fake) {
     let mut residency = Keys::new(settings, 64);
-    keys.into_iter().for_each(|key| residency.request_load(key));
-    (residency, Fake::new())
+    keys.into_iter().map(at).for_each(|key| residency.request_load(key));
+    (residency, Fake::default())
 }
 
-fn tickets(residency: &mut Keys) -> Vec<Ticket<u32>> {
+fn tickets(residency: &mut Keys) -> Vec<Ticket> {
     std::iter::from_fn(|| residency.take_ticket()).collect()
 }
 
-fn events(residency: &mut Keys) -> Vec<StreamEvent<u32>> {
+fn events(residency: &mut Keys) -> Vec<StreamEvent> {
     residency.drain_events().collect()
 }
 
@@ -26,7 +26,7 @@ fn events(residency: &mut Keys) -> Vec<StreamEvent<u32>> {
 fn handles_cross_threads_whatever_the_payload() {
     fn shared<T: Send + Sync>() {}
     fn sent<T: Send>() {}
-    shared::<Residency<u32, std::cell::Cell<u8>>>();
+    shared::<Residency<std::cell::Cell<u8>>>();
     shared::<Pin>();
     sent::<Ticket>();
 }
@@ -36,41 +36,44 @@ fn loads_start_and_install_in_request_order_within_the_limits() {
     let settings = by_hand().with_loads_in_flight(3).with_installs_per_commit(2);
     let (mut residency, mut owner) = requested(settings, [9, 2, 9, 7, 4, 2]);
     residency.commit(&mut owner);
-    assert_eq!(owner.started, [9, 2, 7]);
-    assert_eq!([9, 4, 5].map(|key| residency.state(key)), [Loading, RequestedLoad, NotLoaded]);
+    assert_eq!(owner.started, [9, 2, 7].map(at));
+    assert_eq!(
+        [9, 4, 5].map(at).map(|key| residency.state(key)),
+        [Loading, RequestedLoad, NotLoaded]
+    );
     for ticket in tickets(&mut residency).into_iter().rev() {
         let name = ticket.file().unwrap().into();
         ticket.deliver(name);
     }
-    assert_eq!(residency.state(9), Loading);
+    assert_eq!(residency.state(at(9)), Loading);
     residency.commit(&mut owner);
-    assert_eq!(events(&mut residency), [9, 2].map(|key| StreamEvent::Loaded { key }));
-    assert_eq!(owner.payload(2), Some(&b"2.bin"[..]));
+    assert_eq!(events(&mut residency), [9, 2].map(at).map(|key| StreamEvent::Loaded { key }));
+    assert_eq!(owner.payload(at(2)), Some(&b"2.bin"[..]));
     residency.finish_loads(&mut owner).unwrap();
-    assert_eq!(owner.keys().collect::<Vec<_>>(), [9, 2, 7, 4]);
+    assert_eq!(owner.keys().collect::<Vec<_>>(), [9, 2, 7, 4].map(at));
 }
 
 #[test]
 fn each_deferral_is_reported_once_and_the_unload_goes_through() {
     let (mut residency, mut owner) = requested(by_hand(), [1]);
-    let step = |residency: &mut Keys, owner: &mut Fake<u32>| {
+    let step = |residency: &mut Keys, owner: &mut Fake| {
         (0..3).for_each(|_| residency.commit(owner));
-        (residency.state(1), events(residency))
+        (residency.state(at(1)), events(residency))
     };
-    let deferred = |reason| StreamEvent::UnloadDeferred { key: 1, reason };
+    let deferred = |reason| StreamEvent::UnloadDeferred { key: at(1), reason };
     residency.commit(&mut owner);
-    residency.request_unload(1);
+    residency.request_unload(at(1));
     assert_eq!(step(&mut residency, &mut owner), (Loading, vec![deferred(DeferReason::Loading)]));
-    owner.locked.push(1);
+    owner.locked.push(at(1));
     residency.take_ticket().unwrap().run();
-    let expected = vec![StreamEvent::Loaded { key: 1 }, deferred(DeferReason::Locked)];
+    let expected = vec![StreamEvent::Loaded { key: at(1) }, deferred(DeferReason::Locked)];
     assert_eq!(step(&mut residency, &mut owner), (RequestedUnload, expected));
-    let pin = residency.pin(1).unwrap();
+    let pin = residency.pin(at(1)).unwrap();
     owner.locked.clear();
     assert_eq!(step(&mut residency, &mut owner), (Unloading, vec![deferred(DeferReason::Pinned)]));
-    assert!(residency.pin(1).is_none());
+    assert!(residency.pin(at(1)).is_none());
     drop(pin);
-    let expected = vec![StreamEvent::Unloaded { key: 1 }];
+    let expected = vec![StreamEvent::Unloaded { key: at(1) }];
     assert_eq!(step(&mut residency, &mut owner), (NotLoaded, expected));
 }
 
@@ -87,18 +90,18 @@ fn failures_back_off_give_up_and_start_afresh() {
     }
     assert_eq!(started, [0, 3, 8, 14]);
     let failed = |(attempts, retry_in)| StreamEvent::LoadFailed {
-        key: 1,
+        key: at(1),
         error: fault(),
         attempts,
         retry_in,
     };
     let expected = [(1, Some(2)), (2, Some(4)), (3, Some(5)), (4, None)].map(failed);
     assert_eq!(events(&mut residency), expected);
-    assert_eq!((residency.state(1), residency.failure(1)), (NotLoaded, Some(&fault())));
-    residency.request_load(1);
-    assert_eq!(residency.failure(1), None);
+    assert_eq!((residency.state(at(1)), residency.failure(at(1))), (NotLoaded, Some(&fault())));
+    residency.request_load(at(1));
+    assert_eq!(residency.failure(at(1)), None);
     residency.finish_loads(&mut owner).unwrap();
-    assert_eq!(owner.payload(1), Some(READ));
+    assert_eq!(owner.payload(at(1)), Some(READ));
 }
 
 #[test]
@@ -107,12 +110,12 @@ fn finishing_does_all_it_can_but_never_waits_for_the_host() {
     residency.commit(&mut owner);
     let held = residency.take_ticket().unwrap();
     assert_eq!(residency.finish_loads(&mut owner).unwrap_err().kind(), ErrorKind::NotLoaded);
-    assert_eq!([1, 2, 3].map(|key| residency.state(key)), [Loading, Loaded, Loaded]);
+    assert_eq!([1, 2, 3].map(at).map(|key| residency.state(key)), [Loading, Loaded, Loaded]);
     drop(held);
     residency.finish_loads(&mut owner).unwrap();
-    let said = |event: &StreamEvent<u32>| format!("{event:?}").contains("1.bin was dropped");
+    let said = |event: &StreamEvent| format!("{event:?}").contains("1.bin was dropped");
     assert!(events(&mut residency).iter().any(said));
-    assert_eq!(residency.state(1), Loaded);
+    assert_eq!(residency.state(at(1)), Loaded);
 }
 
 #[test]
@@ -120,13 +123,13 @@ fn a_late_reply_never_overwrites_an_adopted_payload() {
     let (mut residency, mut owner) = requested(by_hand(), [1, 2]);
     residency.commit(&mut owner);
     let late = residency.take_ticket().unwrap();
-    residency.adopt(1, &mut owner, b"edited".into()).unwrap();
-    residency.adopt(2, &mut owner, b"edited".into()).unwrap();
+    residency.adopt(at(1), &mut owner, b"edited".into()).unwrap();
+    residency.adopt(at(2), &mut owner, b"edited".into()).unwrap();
     assert!(residency.is_resting() && residency.take_ticket().is_none());
     late.run();
     residency.commit(&mut owner);
-    assert_eq!(owner.payload(1), Some(&b"edited"[..]));
-    assert_eq!(events(&mut residency), [1, 2].map(|key| StreamEvent::Loaded { key }));
+    assert_eq!(owner.payload(at(1)), Some(&b"edited"[..]));
+    assert_eq!(events(&mut residency), [1, 2].map(at).map(|key| StreamEvent::Loaded { key }));
 }
 
 #[test]
@@ -134,12 +137,12 @@ fn running_out_of_slots_fails_the_load_and_freed_slots_are_reused() {
     for threads in [0, 2] {
         let (mut residency, mut owner) = requested(by_hand().with_loader_threads(threads), 0..64);
         residency.finish_loads(&mut owner).unwrap();
-        residency.request_load(64);
+        residency.request_load(at(64));
         assert_eq!(residency.finish_loads(&mut owner).unwrap_err().kind(), ErrorKind::Limit);
-        residency.request_load(64);
+        residency.request_load(at(64));
         residency.request_unload(owner.slots[&7].0);
         residency.finish_loads(&mut owner).unwrap();
-        assert_eq!(owner.slots[&7].0, 64);
+        assert_eq!(owner.slots[&7].0, at(64));
     }
 }
 
@@ -147,9 +150,9 @@ fn running_out_of_slots_fails_the_load_and_freed_slots_are_reused() {
 fn memory_stays_level_in_an_endless_world() {
     let (mut residency, mut owner) = requested(by_hand().with_attempts(1), []);
     for key in 0..30_000 {
-        owner.broken = if key % 10 == 0 { vec![key] } else { vec![] };
-        residency.request_load(key);
-        residency.request_unload(key.wrapping_sub(1));
+        owner.broken = if key % 10 == 0 { vec![at(key)] } else { vec![] };
+        residency.request_load(at(key));
+        residency.request_unload(at(key - 1));
         assert_eq!(residency.finish_loads(&mut owner).is_err(), key % 10 == 0);
     }
     assert_eq!((residency.table.keys().count(), residency.slot_count), (1, 1));
@@ -175,22 +178,22 @@ mod threads {
     /// Its job for key 0 panics.
     struct Tracer(Sender<ThreadId>, Vec<Payload>);
 
-    impl Owner<u32, Payload> for Tracer {
-        fn job(&mut self, key: u32) -> LoadJob<Payload> {
+    impl Owner<Payload> for Tracer {
+        fn job(&mut self, key: RegionKey) -> LoadJob<Payload> {
             let sender = self.0.clone();
-            let run = move |_| if key == 0 { panic!("bad region") } else { Ok(Payload(sender)) };
+            let run = move |_| if key.x == 0 { panic!("bad region") } else { Ok(Payload(sender)) };
             LoadJob { file: None, run: Box::new(run) }
         }
 
-        fn install(&mut self, _: u32, _: usize, payload: Payload) {
+        fn install(&mut self, _: RegionKey, _: usize, payload: Payload) {
             self.1.push(payload);
         }
 
-        fn evict(&mut self, _: u32, _: usize) -> Option<Box<dyn Send>> {
+        fn evict(&mut self, _: RegionKey, _: usize) -> Option<Box<dyn Send>> {
             Some(Box::new(self.1.pop()))
         }
 
-        fn is_locked(&self, _: u32) -> bool {
+        fn is_locked(&self, _: RegionKey) -> bool {
             false
         }
     }
@@ -200,18 +203,18 @@ mod threads {
         let (sender, drops) = channel();
         let mut owner = Tracer(sender, vec![]);
         let mut residency = Residency::new(StreamSettings::default().with_attempts(1), 64);
-        (0..2).for_each(|key| residency.request_load(key));
+        (0..2).map(at).for_each(|key| residency.request_load(key));
         while !residency.is_resting() {
             residency.commit(&mut owner);
             assert!(residency.take_ticket().is_none());
             yield_now();
         }
-        assert_eq!(residency.failure(0).unwrap().to_string(), "the load panicked: bad region");
-        residency.request_unload(1);
+        assert_eq!(residency.failure(at(0)).unwrap().to_string(), "the load panicked: bad region");
+        residency.request_unload(at(1));
         residency.commit(&mut owner);
         assert_ne!(drops.recv().unwrap(), current().id());
 
-        (1..9).for_each(|key| residency.request_load(key));
+        (1..9).map(at).for_each(|key| residency.request_load(key));
         residency.commit(&mut owner);
         drop((residency, owner));
         drops.try_iter().for_each(drop);

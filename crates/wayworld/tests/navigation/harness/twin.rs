@@ -210,12 +210,7 @@ impl Twin {
                         end,
                         "exit {way} of {place}"
                     );
-                    let level = end.map(|end| match layer(end) - layer(place) {
-                        0 => wayworld::space::Level::Same,
-                        1 => wayworld::space::Level::Up,
-                        -1 => wayworld::space::Level::Down,
-                        _ => panic!("a step from {place} skips a chunk"),
-                    });
+                    let level = end.map(|end| layer(end) - layer(place));
                     assert_eq!(info.exits.exit(direction(way)), level, "exit {way} of {place}");
                     let open = level.filter(|_| map.open_step(at, way).is_some());
                     assert_eq!(

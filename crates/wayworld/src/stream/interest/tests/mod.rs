@@ -7,7 +7,7 @@ use std::collections::BTreeSet;
 
 use super::ObserverKind::*;
 use super::*;
-use crate::base::space::{Lattice, Place};
+use crate::base::space::{Grid, Lattice, Place};
 use crate::stream::fake::{Dice, Fake};
 use crate::stream::{RegionState, Residency, StreamSettings, Ticket};
 
@@ -17,8 +17,8 @@ const SIZE: u64 = 100;
 /// An endless world, one region thick.
 struct World {
     grid: Grid,
-    residency: Residency<RegionKey, Vec<u8>>,
-    owner: Fake<RegionKey>,
+    residency: Residency<Vec<u8>>,
+    owner: Fake,
     exists: fn(RegionKey) -> bool,
     size: fn(RegionKey) -> u64,
     requests: usize,
@@ -71,7 +71,7 @@ impl Game {
         let world = World {
             grid: Grid { lattice, cell: 1.0, height_step: 1.0, chunk_height: 16 },
             residency: Residency::new(StreamSettings::default().with_loader_threads(0), 4096),
-            owner: Fake::new(),
+            owner: Fake::default(),
             exists: |key| key.y == 0,
             size: |_| SIZE,
             requests: 0,
@@ -116,7 +116,7 @@ impl Game {
 
     /// What the interest counts against its budget.
     fn tracked_bytes(&self) -> u64 {
-        let regions = self.interest.tracker.regions().values();
+        let regions = self.interest.tracker.regions.values();
         regions.filter(|region| region.takes_memory()).map(|region| region.bytes).sum()
     }
 

@@ -91,7 +91,7 @@ fn memory_holds_all_in_reach_and_nothing_past_the_margin() {
         }
         observers.iter().for_each(|&(observer, ..)| game.interest.remove(observer).unwrap());
         game.run(20);
-        assert!(game.resident().is_empty() && game.interest.tracker.regions().is_empty());
+        assert!(game.resident().is_empty() && game.interest.tracker.regions.is_empty());
     }
 }
 
@@ -212,7 +212,7 @@ fn a_crowd_costs_an_update_no_more_than_its_regions_do() {
         game.run(1);
     }
     assert_eq!((game.resident(), game.world.requests), (row([0]), 1));
-    assert_eq!(game.interest.tracker.regions().len(), 7, "one column of regions");
+    assert_eq!(game.interest.tracker.regions.len(), 7, "one column of regions");
 }
 
 #[test]
