@@ -79,18 +79,24 @@ unsafe fn tick(world: WwWorld) -> Vec<WwEvent> {
     events
 }
 
+unsafe fn save(world: WwWorld) -> Vec<u8> {
+    let bytes = output(|bytes| ww_world_save(world, null(), bytes));
+    list(|to, room, count| ww_bytes_read(bytes, to, room, count))
+}
+
+unsafe fn adjustments(world: WwWorld) -> Vec<WwAdjustment> {
+    let size = size_of::<WwAdjustment>();
+    list(|to, room, count| ww_world_adjustments(world, to, size, room, count))
+}
+
 #[test]
 fn a_save_opens_on_a_patched_level_and_not_on_another() {
     unsafe {
         let world = output(|world| ww_builder_build(corridor(c"....#..", c"cellar"), world));
         let hero = spawn(world, at(3));
-        let save = output(|save| ww_world_save(world, null(), save));
-        let save = list(|to, room, count| ww_bytes_read(save, to, room, count));
+        let save = save(world);
         let restore =
             |builder, world| ww_builder_restore(builder, save.as_ptr(), save.len(), world);
-        let size = size_of::<WwAdjustment>();
-        let adjustments =
-            |world| list(|to, room, count| ww_world_adjustments(world, to, size, room, count));
 
         let same = output(|world| restore(corridor(c"....#..", c"cellar"), world));
         assert!(adjustments(same).is_empty());
@@ -133,29 +139,63 @@ fn a_changed_door_and_a_dangling_link_are_events() {
     }
 }
 
-#[test]
-fn an_outline_that_cannot_be_fetched_is_a_pack_fault() {
-    let (road, store) = (TileMap::from_rows(&[&".".repeat(4096)]).unwrap(), MemoryStore::new());
-    Bake::new(&road, &BakeSettings::default()).write(&store).unwrap();
-    let read = |name: &CStr| store.read(name.to_str().unwrap(), u64::MAX).unwrap();
-    unsafe {
-        let manifest = read(c"manifest.json");
+/// A pack whose files the test delivers, as an engine would.
+struct HostedPack {
+    store: MemoryStore,
+    level: WwLevel,
+}
+
+impl HostedPack {
+    unsafe fn of_row(row: &str) -> Self {
+        let (map, store) = (TileMap::from_rows(&[row]).unwrap(), MemoryStore::new());
+        Bake::new(&map, &BakeSettings::default()).write(&store).unwrap();
+        let manifest = store.read("manifest.json", u64::MAX).unwrap();
         let level =
             output(|level| ww_level_open_manifest(manifest.as_ptr(), manifest.len(), 0, level));
-        let world = output(|world| ww_builder_build(builder_of(level, false), world));
+        Self { store, level }
+    }
+
+    /// Delivers each file that has been asked for, unless it is lost.
+    unsafe fn answer(&self, is_lost: fn(&str) -> bool) {
+        let next = || string(|to, room, count| ww_level_take_request(self.level, to, room, count));
+        for request in std::iter::repeat_with(next).take_while(|name| !name.is_empty()) {
+            let name = request.to_str().unwrap();
+            if is_lost(name) {
+                ok(ww_level_fail(self.level, request.as_ptr(), c"the disc is scratched".as_ptr()));
+            } else {
+                let file = self.store.read(name, u64::MAX).unwrap();
+                ok(ww_level_deliver(self.level, request.as_ptr(), file.as_ptr(), file.len()));
+            }
+        }
+    }
+}
+
+#[test]
+fn a_save_opens_on_a_patched_pack_once_its_files_have_come() {
+    unsafe {
+        let world = output(|world| ww_builder_build(corridor(c"....#..", c"cellar"), world));
+        let hero = spawn(world, at(3));
+        let (save, pack) = (save(world), HostedPack::of_row(".####.."));
+        let (builder, mut patched) = (builder_of(pack.level, false), WwWorld { handle: 0 });
+        let mut attempts = (0..10).map(|_| {
+            pack.answer(|_| false);
+            ww_builder_restore(builder, save.as_ptr(), save.len(), &raw mut patched)
+        });
+        assert_eq!(attempts.next(), Some(WwStatus::NotLoaded));
+        assert_eq!(attempts.find(|&status| status != WwStatus::NotLoaded), Some(WwStatus::Ok));
+        assert!(adjustments(patched).iter().any(|moved| moved.agent.bits == hero.bits));
+    }
+}
+
+#[test]
+fn an_outline_that_cannot_be_fetched_is_a_pack_fault() {
+    unsafe {
+        let pack = HostedPack::of_row(&".".repeat(4096));
+        let world = output(|world| ww_builder_build(builder_of(pack.level, false), world));
         ok(ww_world_go(world, spawn(world, at(0)), &WwGoal { place: at(4095), ..zeroed() }));
-        let take_request =
-            || string(|to, room, count| ww_level_take_request(level, to, room, count));
         let is_fault = |(_, event): &(u32, WwEvent)| matches!(event.kind, WwEventKind::PackFault);
         let fault = (0..2000).find_map(|_| {
-            for name in std::iter::repeat_with(take_request).take_while(|name| !name.is_empty()) {
-                if name.to_bytes().ends_with(b".wout") {
-                    ok(ww_level_fail(level, name.as_ptr(), c"the disc is scratched".as_ptr()));
-                } else {
-                    let file = read(&name);
-                    ok(ww_level_deliver(level, name.as_ptr(), file.as_ptr(), file.len()));
-                }
-            }
+            pack.answer(|name| name.ends_with(".wout"));
             (0..).zip(tick(world)).find(is_fault)
         });
         let (index, event) = fault.expect("the fault is reported");
