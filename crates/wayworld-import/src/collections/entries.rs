@@ -1,7 +1,7 @@
 //! Turns the `[[types]]` and `[collections]` tables of the TOML file into a library.
 
 use wayworld::Result;
-use wayworld::collection::{Bounds, Collection, DescriptorKind, Entry, Footprint, Library, Module};
+use wayworld::collection::{Bounds, Collection, Entry, Footprint, Library, Module};
 use wayworld::collection::{ModuleSize, Socket, Spread, Transform, Types};
 use wayworld::collection::{Value, Values, Variant, Variations};
 
@@ -50,9 +50,10 @@ impl CollectionReader<'_> {
         for (name, default) in &properties {
             collection = collection.with_property(name, default.clone());
         }
-        for (kind, descriptor) in descriptors(&table.descriptors) {
-            collection = collection.with_descriptor(kind, descriptor);
-        }
+        let file::Descriptors { instanced, single } = &table.descriptors;
+        collection =
+            instanced.iter().map(values).fold(collection, Collection::with_instanced_descriptor);
+        collection = single.iter().map(values).fold(collection, Collection::with_single_descriptor);
         for table in &table.entries {
             let location = self.source.location(table.offset());
             let entry = self.entry(table, &location).map_err(|error| error.within(&location))?;
@@ -92,9 +93,9 @@ impl CollectionReader<'_> {
         for (name, value) in values(&table.properties) {
             entry = entry.with_property(name, value);
         }
-        for (kind, descriptor) in descriptors(&table.descriptors) {
-            entry = entry.with_descriptor(kind, descriptor);
-        }
+        let file::Descriptors { instanced, single } = &table.descriptors;
+        entry = instanced.iter().map(values).fold(entry, Entry::with_instanced_descriptor);
+        entry = single.iter().map(values).fold(entry, Entry::with_single_descriptor);
         // Bounds and sockets that the table does not state come from the asset's file.
         let mut bounds = table.bounds.as_ref().map(|b| Bounds { min: b.min.0, max: b.max.0 });
         let mut sockets = table.sockets.as_ref().map(|all| all.iter().map(socket).collect());
@@ -148,12 +149,6 @@ fn values(table: &file::Values) -> Values {
         file::Value::Vector(value) => Value::Vector(value.clone()),
     };
     table.iter().map(|(name, value)| (name.clone(), convert(value))).collect()
-}
-
-fn descriptors(table: &file::Descriptors) -> impl Iterator<Item = (DescriptorKind, Values)> {
-    let both =
-        [(DescriptorKind::Instanced, &table.instanced), (DescriptorKind::Single, &table.single)];
-    both.into_iter().filter_map(|(kind, set)| Some((kind, values(set.as_ref()?))))
 }
 
 fn variations(table: &file::Variations) -> Variations {

@@ -14,7 +14,7 @@ fn forest() -> Collection {
         .with_category("tall")
         .with_tag("leafy")
         .with_property("wood", 4.0)
-        .with_descriptor(DescriptorKind::Single, [("lod".into(), 2.into())].into())
+        .with_single_descriptor([("lod".into(), 2.into())].into())
         .with_variations(Variations::default().with_offset(Spread::new([0.0, -0.2, 0.0], [0.0; 3])))
         .with_variant(Variant::new(3).with_material(1, "dry"))
         .with_variant(Variant::new(1).with_material(0, "moss").with_material(2, "ivy"))
@@ -28,7 +28,7 @@ fn forest() -> Collection {
         .with_property("tint", [1.0; 3])
         .with_overrule_variations(true)
         .with_overrule_descriptors(true)
-        .with_descriptor(DescriptorKind::Instanced, [("shadows".into(), true.into())].into())
+        .with_instanced_descriptor([("shadows".into(), true.into())].into())
         .with_variations(
             Variations::default().with_rotation(turned).with_scale(Spread::uniform(0.8, 1.2)),
         )

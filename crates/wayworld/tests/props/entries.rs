@@ -24,7 +24,7 @@ fn tower() -> Library {
             .with_property("mass", 0.5)
             .with_property("tint", [1.0, 0.0, 0.0])
             .with_variations(Variations::default().with_scale(Spread::uniform(2.0, 3.0)))
-            .with_descriptor(DescriptorKind::Instanced, shadows(true))
+            .with_instanced_descriptor(shadows(true))
             .with_entry(
                 leaf.with_variant(
                     Variant::new(1).with_material(0, "bark").with_material(2, "moss"),
@@ -88,7 +88,7 @@ fn flattening_keeps_what_each_leaf_had() {
     assert_eq!(new.properties(), old.properties());
     let stored = |picked: Picked| serde_json::json!([picked.variations(), picked.variant()]);
     assert_eq!(stored(new), stored(old));
-    assert_eq!(new.descriptor(DescriptorKind::Instanced), Some(&shadows(true)));
+    assert_eq!(new.instanced_descriptor(), Some(&shadows(true)));
     assert_eq!(
         Vec::from_iter(new.entry().tags()),
         ["asset", "first", "lowest", "middle", "second"]
@@ -115,21 +115,19 @@ fn a_collection_overrules_or_only_fills_in() {
     let [own, shared] =
         [1.0, 2.0].map(|scale| Variations::default().with_scale(Spread::uniform(scale, 5.0)));
     for overrules in [false, true] {
-        let entry = Entry::asset("own")
-            .with_variations(own)
-            .with_descriptor(DescriptorKind::Single, shadows(false));
+        let entry = Entry::asset("own").with_variations(own).with_single_descriptor(shadows(false));
         let all = set("all", &[("plain", 1)])
             .with_entry(entry)
             .with_variations(shared)
-            .with_descriptor(DescriptorKind::Single, shadows(true));
+            .with_single_descriptor(shadows(true));
         let library =
             library([all.with_overrule_variations(overrules).with_overrule_descriptors(overrules)]);
         for (raw, is_shared) in [(0, true), (1, overrules)] {
             let picked = library.get(library.raw("all", raw, None).unwrap()).unwrap();
             let expected = if is_shared { shared } else { own };
             assert_eq!(picked.variations().sample(1, 2), expected.sample(1, 2));
-            assert_eq!(picked.descriptor(DescriptorKind::Single), Some(&shadows(is_shared)));
-            assert_eq!(picked.descriptor(DescriptorKind::Instanced), None);
+            assert_eq!(picked.single_descriptor(), Some(&shadows(is_shared)));
+            assert_eq!(picked.instanced_descriptor(), None);
         }
     }
 }
@@ -189,7 +187,7 @@ fn a_users_type_may_do_what_its_parent_may() {
     let of_type = |name| {
         [Collection::new("all")
             .with_type(name)
-            .with_entry(Entry::asset("a").with_descriptor(DescriptorKind::Single, shadows(true)))]
+            .with_entry(Entry::asset("a").with_single_descriptor(shadows(true)))]
     };
     assert_refused(
         Library::with_types(of_type("actor"), types.clone()),

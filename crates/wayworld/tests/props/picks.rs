@@ -62,14 +62,13 @@ fn batches_single_picks_and_traces_agree() {
 
 #[test]
 fn an_index_counts_valid_entries_in_four_orders() {
-    use IndexOrder::*;
     let library = library([set("all", &[("a", 5), ("x", 0), ("b", 1), ("c", 5), ("d", 2)])]);
-    let spell =
-        |order| by_index(&library, IndexMode::default().with_order(order), (0..5).map(f64::from));
-    assert_eq!(
-        [Authored, Reversed, LightestFirst, HeaviestFirst].map(spell),
-        ["abcd-", "dcba-", "bdac-", "cadb-"]
-    );
+    let spell = |by_weight, reversed| {
+        let mode = IndexMode::default().with_by_weight(by_weight).with_reversed(reversed);
+        by_index(&library, mode, (0..5).map(f64::from))
+    };
+    assert_eq!([spell(false, false), spell(false, true)], ["abcd-", "dcba-"]);
+    assert_eq!([spell(true, false), spell(true, true)], ["bdac-", "cadb-"]);
     assert_eq!(asset(&library, library.raw("all", 1, None).ok()), "x");
 }
 

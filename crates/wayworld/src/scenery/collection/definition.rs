@@ -4,7 +4,8 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use serde::{Deserialize, Serialize};
 
-use super::{DescriptorKind, Entry, Value, Values, Variations};
+use super::value::DescriptorKind;
+use super::{Entry, Value, Values, Variations};
 use crate::base::setters::setters;
 
 /// A named list of entries, and the defaults that they share.
@@ -80,10 +81,18 @@ impl Collection {
         self
     }
 
-    /// Sets the descriptor of meshes that have none of their own.
+    /// Sets how meshes with no descriptor of their own are drawn in batches. A descriptor is a table
+    /// of render settings, such as shadows and cull distances, which Wayworld passes on unread.
     #[must_use]
-    pub fn with_descriptor(mut self, kind: DescriptorKind, descriptor: Values) -> Self {
-        self.descriptors.insert(kind, descriptor);
+    pub fn with_instanced_descriptor(mut self, descriptor: Values) -> Self {
+        self.descriptors.insert(DescriptorKind::Instanced, descriptor);
+        self
+    }
+
+    /// The same for drawing as an object of its own.
+    #[must_use]
+    pub fn with_single_descriptor(mut self, descriptor: Values) -> Self {
+        self.descriptors.insert(DescriptorKind::Single, descriptor);
         self
     }
 

@@ -4,7 +4,8 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use serde::{Deserialize, Serialize};
 
-use super::{Bounds, DescriptorKind, Footprint, Module, Socket, Value, Values, Variations};
+use super::value::DescriptorKind;
+use super::{Bounds, Footprint, Module, Socket, Value, Values, Variations};
 use crate::base::setters::setters;
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -140,10 +141,18 @@ impl Entry {
         self
     }
 
-    /// Gives a mesh a descriptor of its own, in place of its collection's.
+    /// Gives a mesh its own [descriptor](super::Collection::with_instanced_descriptor) for drawing
+    /// in batches, in place of its collection's.
     #[must_use]
-    pub fn with_descriptor(mut self, kind: DescriptorKind, descriptor: Values) -> Self {
-        self.descriptors.insert(kind, descriptor);
+    pub fn with_instanced_descriptor(mut self, descriptor: Values) -> Self {
+        self.descriptors.insert(DescriptorKind::Instanced, descriptor);
+        self
+    }
+
+    /// The same for drawing as an object of its own.
+    #[must_use]
+    pub fn with_single_descriptor(mut self, descriptor: Values) -> Self {
+        self.descriptors.insert(DescriptorKind::Single, descriptor);
         self
     }
 

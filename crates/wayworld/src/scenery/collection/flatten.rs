@@ -6,7 +6,8 @@
 
 use super::catalog::Catalog;
 use super::validate::{MAX_COUNT, MAX_TOTAL_WEIGHT};
-use super::{Collection, DescriptorKind, Entry, Picked};
+use super::value::DescriptorKind;
+use super::{Collection, Entry, Picked};
 use crate::{Error, Result};
 
 #[derive(Clone, Copy)]

@@ -3,7 +3,8 @@
 use std::num::NonZeroU64;
 
 use super::random::RandomBits;
-use super::{Collection, DescriptorKind, Entry, SocketPoint, Transform, Types};
+use super::value::DescriptorKind;
+use super::{Collection, Entry, SocketPoint, Transform, Types};
 use super::{Value, Values, Variant, Variations};
 
 /// Names an entry of a library, and perhaps one of its variants.
@@ -116,8 +117,18 @@ impl<'a> Picked<'a> {
         own.unwrap_or(&self.host.variations)
     }
 
+    /// The render settings for drawing the mesh in a batch of instances.
+    pub fn instanced_descriptor(&self) -> Option<&'a Values> {
+        self.descriptor(DescriptorKind::Instanced)
+    }
+
+    /// The render settings for drawing the mesh as an object of its own.
+    pub fn single_descriptor(&self) -> Option<&'a Values> {
+        self.descriptor(DescriptorKind::Single)
+    }
+
     /// The entry's descriptor, or its collection's if the entry has none or is overruled.
-    pub fn descriptor(&self, kind: DescriptorKind) -> Option<&'a Values> {
+    pub(super) fn descriptor(&self, kind: DescriptorKind) -> Option<&'a Values> {
         let own = self.entry.descriptors.get(&kind).filter(|_| !self.host.overrule_descriptors);
         own.or_else(|| self.host.descriptors.get(&kind))
     }

@@ -8,8 +8,8 @@
 //! A stable pick is weighted rendezvous hashing. Each member's score depends only on the point and
 //! on the member's own name and weight, so a new member changes only the picks that it wins.
 
+use super::Distribution;
 use super::random::RandomBits;
-use super::{Distribution, IndexOrder};
 use crate::base::space::hash::{FastMap, checksum, mix};
 
 #[derive(Clone, Copy, Debug)]
@@ -72,10 +72,13 @@ impl WeightedPool {
         match how {
             Distribution::Weighted => (self.total_weight > 0).then(|| self.sampler()(random)),
             Distribution::Uniform => {
-                self.nth(IndexOrder::Authored, random.below(self.len() as u64) as usize)
+                self.members.get(random.below(self.len() as u64) as usize).map(|one| one.index)
             }
             Distribution::Stable => self.pick_stable(random),
-            Distribution::Index(mode) => self.nth(mode.order, mode.position(number, self.len())?),
+            Distribution::Index(mode) => {
+                let at = mode.position(number, self.len())?;
+                Some(if mode.by_weight { self.by_weight[at] } else { self.members[at].index })
+            }
         }
     }
 
@@ -100,16 +103,6 @@ impl WeightedPool {
         // Positive floats sort as their bits do.
         let waits = self.members.iter().map(|member| (wait(member).to_bits(), member.index));
         waits.min().map(|(_, index)| index)
-    }
-
-    fn nth(&self, order: IndexOrder, position: usize) -> Option<u16> {
-        let from_end = self.len().checked_sub(position + 1)?;
-        Some(match order {
-            IndexOrder::Authored => self.members[position].index,
-            IndexOrder::Reversed => self.members[from_end].index,
-            IndexOrder::LightestFirst => self.by_weight[position],
-            IndexOrder::HeaviestFirst => self.by_weight[from_end],
-        })
     }
 }
 

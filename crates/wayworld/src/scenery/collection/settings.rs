@@ -25,21 +25,6 @@ pub enum Distribution {
     Index(IndexMode),
 }
 
-/// The order that an index counts in. Entries that are never picked don't count.
-#[derive(Clone, Copy, Debug, Default)]
-#[non_exhaustive]
-pub enum IndexOrder {
-    /// As they are listed.
-    #[default]
-    Authored,
-    /// From the last.
-    Reversed,
-    /// By weight, and equal weights as they are listed.
-    LightestFirst,
-    /// The exact reverse of `LightestFirst`.
-    HeaviestFirst,
-}
-
 /// What an index before the first entry or past the last picks.
 #[derive(Clone, Copy, Debug, Default)]
 #[non_exhaustive]
@@ -69,24 +54,35 @@ pub enum Rounding {
     Buckets,
 }
 
-/// How a point's index selects an entry.
+/// How a point's index selects an entry. By default it counts the entries as they are listed.
+/// Those that are never picked don't count.
 #[derive(Clone, Copy, Debug, Default)]
 pub struct IndexMode {
-    pub(super) order: IndexOrder,
+    pub(super) by_weight: bool,
+    reversed: bool,
     safety: IndexSafety,
-    /// The least and greatest index, and the rounding.
-    remap: Option<([f64; 2], Rounding)>,
+    remap: Option<Remap>,
+}
+
+#[derive(Clone, Copy, Debug)]
+struct Remap {
+    min: f64,
+    max: f64,
+    rounding: Rounding,
 }
 
 impl IndexMode {
     setters! {
-        /// Sets the order in which entries are counted.
-        with_order(order: IndexOrder);
+        /// Counts the lightest entry first, and equal weights as they are listed.
+        with_by_weight(by_weight: bool);
+        /// Counts from the other end: from the last entry, or from the heaviest.
+        with_reversed(reversed: bool);
         /// Sets what an index before the first entry or past the last picks.
         with_safety(safety: IndexSafety);
         /// Spreads the indices from `min` to `max` over all the entries. Without this, an index is
         /// rounded down and used as it is.
-        with_remap(min: f64, max: f64, rounding: Rounding) => remap = Some(([min, max], rounding));
+        with_remap(min: f64, max: f64, rounding: Rounding)
+            => remap = Some(Remap { min, max, rounding });
     }
 
     /// The position that an index selects among `count` entries, if any.
@@ -94,7 +90,7 @@ impl IndexMode {
         let last = count.checked_sub(1)? as i64;
         let whole = match self.remap {
             None => index.floor(),
-            Some(([min, max], rounding)) => {
+            Some(Remap { min, max, rounding }) => {
                 let scaled_to = |steps: i64| (index - min) * steps as f64 / (max - min);
                 match rounding {
                     Rounding::Floor => scaled_to(last).floor(),
@@ -112,13 +108,13 @@ impl IndexMode {
             IndexSafety::Tile => index.rem_euclid(last + 1),
             IndexSafety::Wrap => last - (index.rem_euclid((2 * last).max(1)) - last).abs(),
         };
-        Some(position as usize)
+        Some(if self.reversed { last - position } else { position } as usize)
     }
 }
 
 impl Distribution {
     pub(crate) fn validate(&self) -> Result<()> {
-        let Self::Index(IndexMode { remap: Some(([min, max], _)), .. }) = *self else {
+        let Self::Index(IndexMode { remap: Some(Remap { min, max, .. }), .. }) = *self else {
             return Ok(());
         };
         check_numbers("the range to remap", &[min, max])?;

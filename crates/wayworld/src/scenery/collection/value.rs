@@ -75,14 +75,11 @@ impl<const N: usize> From<[f64; N]> for Value {
     }
 }
 
-/// How the game draws a mesh. Each way has its own descriptor: a table of render settings, such
-/// as shadows and cull distances, which Wayworld passes on unread.
+/// How the game draws a mesh: in a batch of instances, or as an object of its own. Each way has
+/// its own descriptor.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
-#[non_exhaustive]
-pub enum DescriptorKind {
-    /// In a batch of instances.
+pub(super) enum DescriptorKind {
     Instanced,
-    /// As an object of its own.
     Single,
 }
