@@ -66,7 +66,7 @@ fn memory_holds_the_contract_and_clones_share_files() {
     let store = MemoryStore::new();
     holds_the_contract(&store.clone());
     assert_eq!(store.read("r_-1.0.bin", 3).unwrap(), b"new");
-    locks_follow_their_file(&std::sync::Arc::new(store));
+    locks_follow_their_file(&store);
 }
 
 #[cfg(feature = "folder")]

@@ -12,7 +12,7 @@ pub struct Chunk {
     opacity: Box<Opacity>,
     openings: Openings,
     /// The box around everything that there is to draw, unless the chunk is all air.
-    content: Option<LocalBox>,
+    pub(super) content: Option<LocalBox>,
 }
 
 impl Chunk {
@@ -65,10 +65,6 @@ impl Chunk {
     /// Whether it is all air, and so is never drawn.
     pub fn is_empty(&self) -> bool {
         self.content.is_none()
-    }
-
-    pub(super) fn content(&self) -> Option<LocalBox> {
-        self.content
     }
 }
 

@@ -14,7 +14,7 @@ const FALLBACK_EYE_VOXELS: f64 = 32.0;
 /// reuses its memory.
 #[derive(Debug, Default)]
 pub struct DrawSet {
-    traversal: Traversal,
+    pub(super) traversal: Traversal,
     /// Where the eye last was outside opaque voxels.
     last_in_the_open: Option<Vector>,
 }
@@ -47,10 +47,6 @@ impl DrawSet {
             height_limits: map.drawable_heights(),
         }
     }
-
-    pub(super) fn refresh(&mut self, map: &ChunkMap, query: &TraversalQuery) -> bool {
-        self.traversal.refresh(map, query)
-    }
 }
 
 impl ChunkMap {
@@ -62,6 +58,6 @@ impl ChunkMap {
     /// The camera makes no sense or is out of range. The set is then unchanged.
     pub fn cull(&self, camera: &Camera, set: &mut DrawSet) -> Result<bool> {
         let query = set.query(self, Frustum::new(camera, self.voxel_size())?);
-        Ok(set.refresh(self, &query))
+        Ok(set.traversal.refresh(self, &query))
     }
 }

@@ -108,11 +108,8 @@ impl LocalFrustum {
                 Ok(Self { eye, direction: Some(forward), planes, focus: target })
             }
             Projection::Matrix { columns, depth } => {
-                Self::from_matrix(columns, depth).ok_or_else(|| {
-                    Error::invalid(
-                        "the view-projection matrix is not finite, or is not of a camera",
-                    )
-                })
+                let cause = "the view-projection matrix is not finite, or is not of a camera";
+                Self::from_matrix(columns, depth).ok_or_else(|| Error::invalid(cause))
             }
         }
     }
@@ -135,14 +132,9 @@ impl LocalFrustum {
         let [a, b, c, d] = sides.map(|(row, sign)| plane(from_w(row, sign)));
         if is_parallel {
             let along = unit(cross(normal_of(x), normal_of(y)))?;
-            let direction = scale(along, dot(along, normal_of(near)).signum());
+            let direction = Some(scale(along, dot(along, normal_of(near)).signum()));
             let planes = [a, b, c, d, plane(far), plane(near)];
-            return (w[3] > 0.0).then_some(Self {
-                eye,
-                direction: Some(direction),
-                planes,
-                focus: eye,
-            });
+            return (w[3] > 0.0).then_some(Self { eye, direction, planes, focus: eye });
         }
         // An `f32` matrix places a distant far plane only roughly: push it out, or ignore it.
         let is_precise = |_: &Plane| length(normal_of(far)) > 1e-5 * length(normal_of(w));

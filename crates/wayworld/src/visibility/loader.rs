@@ -6,8 +6,9 @@ use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::{Arc, Condvar, Mutex, MutexGuard, PoisonError};
 use std::thread::{self, JoinHandle};
 
-use super::request::read_patch;
+use super::request::{PatchData, read_patch};
 use super::{ChunkOrder, ChunkReply, ChunkRequest, Streamer};
+use crate::base::setters::setters;
 use crate::level::terrain::{Patch, PatchKey, Terrain};
 use crate::{Error, Result};
 
@@ -34,7 +35,7 @@ struct LoaderShared {
 struct LoaderQueue {
     source: Arc<CachedTerrain>,
     waiting: VecDeque<ChunkRequest>,
-    /// How many requests the threads are working on.
+    /// How many requests are being answered.
     running: usize,
     answered: Vec<ChunkReply>,
     stopping: bool,
@@ -74,11 +75,9 @@ impl ChunkLoader {
         Ok(loader)
     }
 
-    /// Sets the most requests that one poll answers when there are no threads. The default is 32.
-    #[must_use]
-    pub fn with_budget(mut self, requests: usize) -> Self {
-        self.budget = requests.max(1);
-        self
+    setters! {
+        /// Sets the most requests that one poll answers when there are no threads: 32 by default.
+        with_budget(requests: usize) => budget = requests.max(1);
     }
 
     /// Reads from another state of the level from now on. Call it with each [`Streamer::edit`].
@@ -100,17 +99,17 @@ impl ChunkLoader {
 
     /// The replies that are ready, oldest request first.
     pub fn poll(&mut self) -> Vec<ChunkReply> {
-        self.collect(if self.threads.is_empty() { self.budget } else { 0 })
+        if self.threads.is_empty() {
+            self.shared.answer_queued(self.budget);
+        }
+        lock(&self.shared.queue).take_replies()
     }
 
     /// Helps to answer every queued request, waits for the rest, and gives the replies.
     pub fn finish(&mut self) -> Vec<ChunkReply> {
-        let mut replies = self.collect(usize::MAX);
-        let queue = lock(&self.shared.queue);
-        drop(self.shared.has_answer.wait_while(queue, |queue| queue.running > 0));
-        replies.append(&mut self.collect(0));
-        replies.sort_by_key(ChunkReply::request);
-        replies
+        self.shared.answer_queued(usize::MAX);
+        let idle = self.shared.has_answer.wait_while(lock(&self.shared.queue), |it| it.running > 0);
+        idle.unwrap_or_else(PoisonError::into_inner).take_replies()
     }
 
     /// Answers one request on this thread, whether or not it is queued.
@@ -143,16 +142,6 @@ impl ChunkLoader {
             failure.map_or(Ok(()), Err)?;
         }
     }
-
-    /// Answers up to `most_to_answer` queued requests on this thread, and adds the threads' replies.
-    fn collect(&mut self, most_to_answer: usize) -> Vec<ChunkReply> {
-        let next = || lock(&self.shared.queue).waiting.pop_front();
-        let requests = std::iter::from_fn(next).take(most_to_answer);
-        let mut replies = Vec::from_iter(requests.map(|request| self.answer(request)));
-        replies.append(&mut lock(&self.shared.queue).answered);
-        replies.sort_by_key(ChunkReply::request);
-        replies
-    }
 }
 
 impl Drop for ChunkLoader {
@@ -173,14 +162,23 @@ impl fmt::Debug for ChunkLoader {
 }
 
 impl LoaderShared {
+    /// The body of a loader thread.
     fn serve(&self) {
+        let is_idle = |queue: &mut LoaderQueue| queue.waiting.is_empty() && !queue.stopping;
         loop {
-            let is_idle = |queue: &mut LoaderQueue| queue.waiting.is_empty() && !queue.stopping;
             let woken = self.has_work.wait_while(lock(&self.queue), is_idle);
-            let mut queue = woken.unwrap_or_else(PoisonError::into_inner);
-            let Some(request) = queue.waiting.pop_front().filter(|_| !queue.stopping) else {
+            if woken.unwrap_or_else(PoisonError::into_inner).stopping {
                 return;
-            };
+            }
+            self.answer_queued(1);
+        }
+    }
+
+    /// Answers at most this many queued requests on this thread.
+    fn answer_queued(&self, most: usize) {
+        for _ in 0..most {
+            let mut queue = lock(&self.queue);
+            let Some(request) = queue.waiting.pop_front() else { return };
             let source = Arc::clone(&queue.source);
             queue.running += 1;
             drop(queue);
@@ -193,22 +191,29 @@ impl LoaderShared {
     }
 }
 
+impl LoaderQueue {
+    fn take_replies(&mut self) -> Vec<ChunkReply> {
+        self.answered.sort_by_key(ChunkReply::request);
+        std::mem::take(&mut self.answered)
+    }
+}
+
 impl CachedTerrain {
     fn new(terrain: Arc<dyn Terrain>) -> Arc<Self> {
         Arc::new(Self { terrain, patches: Mutex::default() })
     }
 
     fn answer(&self, request: ChunkRequest) -> ChunkReply {
-        let answer = || {
-            let patch = self.patch(request.subject.patch());
-            ChunkReply::from_checked(request, patch.as_deref(), self.terrain.info())
-        };
+        let subject = request.subject;
+        let read =
+            || PatchData::extract(subject, &*self.patch(subject.patch())?, self.terrain.info());
         // A panic in the host's terrain must not end the thread and leave the rest unanswered.
-        catch_unwind(AssertUnwindSafe(answer)).unwrap_or_else(|panic| {
+        let outcome = catch_unwind(AssertUnwindSafe(read)).unwrap_or_else(|panic| {
             let text = panic.downcast_ref::<String>().map(String::as_str);
             let text = text.or(panic.downcast_ref().copied()).unwrap_or("no message");
-            ChunkReply::failed(request, Error::invalid(format!("reading it panicked: {text}")))
-        })
+            Err(Error::invalid(format!("reading it panicked: {text}")))
+        });
+        ChunkReply { request, outcome }
     }
 
     fn patch(&self, key: PatchKey) -> Result<Arc<Patch>> {

@@ -117,7 +117,7 @@ impl ChunkMap {
         let is_drawable = !chunk.is_empty();
         let old = self.chunks.get(&key).filter(|old| !old.is_empty());
         let differs =
-            |old: &Chunk| old.content() != chunk.content() || old.opacity() != chunk.opacity();
+            |old: &Chunk| old.content != chunk.content || old.opacity() != chunk.opacity();
         if old.map_or(is_drawable, differs) {
             self.count_drawable(key.y, isize::from(is_drawable) - isize::from(old.is_some()));
             self.log_change(key);
@@ -137,9 +137,7 @@ impl ChunkMap {
 
     /// The heights at which there is anything to draw.
     pub(super) fn drawable_heights(&self) -> HeightRange {
-        let ends =
-            self.drawable_counts.first_key_value().zip(self.drawable_counts.last_key_value());
-        ends.map_or(HeightRange::NONE, |((&bottom, _), (&top, _))| HeightRange { bottom, top })
+        HeightRange::spanning(self.drawable_counts.keys().copied())
     }
 
     pub(super) fn version(&self) -> MapVersion {

@@ -18,7 +18,7 @@ impl Opacity {
     }
 
     /// Calls `column` for every `x` and `z` from 0 to 15. Bit `y` of its result is an opaque voxel.
-    pub fn from_columns(mut column: impl FnMut(i32, i32) -> u16) -> Self {
+    pub(super) fn from_columns(mut column: impl FnMut(i32, i32) -> u16) -> Self {
         let mut word =
             |x, z| (0..4).map(|lane| u64::from(column(x + lane, z)) << (16 * lane)).sum::<u64>();
         Self { layers: from_fn(|z| from_fn(|at| word(4 * at as i32, z as i32))) }

@@ -1,7 +1,5 @@
-//! Sets of chunks: a range of heights, a box and a sphere.
+//! Sets of chunks: a range of heights, and a sphere.
 
-use crate::Result;
-use crate::base::space::Place;
 use crate::level::terrain::{PatchKey, VoxelChunkKey};
 
 /// A range of chunk heights, both ends included.
@@ -17,6 +15,12 @@ impl HeightRange {
 
     pub(super) fn at(y: i32) -> Self {
         Self { bottom: y, top: y }
+    }
+
+    /// From the first to the last of some heights, which must be in ascending order.
+    pub(super) fn spanning(mut heights: impl DoubleEndedIterator<Item = i32>) -> Self {
+        let Some(bottom) = heights.next() else { return Self::NONE };
+        Self { bottom, top: heights.next_back().unwrap_or(bottom) }
     }
 
     pub(super) fn contains(self, y: i32) -> bool {
@@ -88,51 +92,4 @@ impl ChunkSphere {
 #[inline]
 fn gap_squared(a: i32, b: i32) -> i64 {
     i64::from(a.abs_diff(b).saturating_sub(1).min(1 << 30)).pow(2)
-}
-
-/// A box of chunks, both corners included.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) struct ChunkBox {
-    pub(super) min: VoxelChunkKey,
-    pub(super) max: VoxelChunkKey,
-}
-
-impl ChunkBox {
-    /// The chunks within `margin` voxels of the box between two voxels.
-    pub(super) fn of_voxels(corner: [i32; 3], other: [i32; 3], margin: i32) -> Result<Self> {
-        Place::from(corner).checked().and(Place::from(other).checked())?;
-        let min = [0, 1, 2].map(|axis| corner[axis].min(other[axis]) - margin);
-        let max = [0, 1, 2].map(|axis| corner[axis].max(other[axis]) + margin);
-        Ok(Self { min: VoxelChunkKey::containing(min), max: VoxelChunkKey::containing(max) })
-    }
-
-    /// A chunk, and those at most `chunks` from it on every axis.
-    pub(super) fn around(key: VoxelChunkKey, chunks: i32) -> Self {
-        Self { min: key, max: key }.grown(chunks)
-    }
-
-    pub(super) fn grown(self, chunks: i32) -> Self {
-        let moved = |key, by: i32| <[i32; 3]>::from(key).map(|v| v.saturating_add(by)).into();
-        Self { min: moved(self.min, -chunks), max: moved(self.max, chunks) }
-    }
-
-    pub(super) fn contains(self, key: VoxelChunkKey) -> bool {
-        self.covers(key.patch()) && (self.min.y..=self.max.y).contains(&key.y)
-    }
-
-    /// Whether any chunk of a patch is inside.
-    pub(super) fn covers(self, PatchKey { x, z }: PatchKey) -> bool {
-        (self.min.x..=self.max.x).contains(&x) && (self.min.z..=self.max.z).contains(&z)
-    }
-
-    pub(super) fn count(self) -> i128 {
-        let Self { min, max } = self;
-        [max.x - min.x, max.y - min.y, max.z - min.z].iter().map(|&v| i128::from(v + 1)).product()
-    }
-
-    pub(super) fn chunks(self) -> impl Iterator<Item = VoxelChunkKey> {
-        let Self { min, max } = self;
-        let stack = move |x, z| (min.y..=max.y).map(move |y| VoxelChunkKey { x, y, z });
-        (min.x..=max.x).flat_map(move |x| (min.z..=max.z).flat_map(move |z| stack(x, z)))
-    }
 }

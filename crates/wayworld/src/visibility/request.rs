@@ -7,9 +7,7 @@ use serde::{Deserialize, Serialize};
 
 use super::range::HeightRange;
 use super::{Chunk, MapTile};
-use crate::level::terrain::{
-    PATCH_SIDE, Patch, PatchKey, Span, Terrain, TerrainInfo, VoxelChunkKey,
-};
+use crate::level::terrain::{PATCH_SIDE, Patch, PatchKey, Terrain, TerrainInfo, VoxelChunkKey};
 use crate::{Error, Result};
 
 /// The piece of a level that a request asks for.
@@ -77,31 +75,19 @@ pub struct ChunkReply {
     pub(super) outcome: Result<PatchData>,
 }
 
-/// What a successful reply holds. All of it is of one patch.
-#[derive(Debug, Default)]
-pub(super) struct PatchData {
-    /// The patch has only air outside these heights.
-    pub(super) non_air: Option<HeightRange>,
-    pub(super) chunks: Vec<(VoxelChunkKey, Chunk)>,
-    pub(super) tile: Option<MapTile>,
-    /// For each column, the top of its highest solid in height steps.
-    pub(super) ground: Option<Vec<Option<i32>>>,
-}
-
 impl ChunkReply {
     /// Reads the answer from a level, on this thread.
     pub fn read(request: ChunkRequest, terrain: &dyn Terrain) -> Self {
-        Self::from_checked(
-            request,
-            read_patch(terrain, request.subject.patch()).as_ref(),
-            terrain.info(),
-        )
+        let patch = read_patch(terrain, request.subject.patch());
+        let outcome = patch.and_then(|it| PatchData::extract(request.subject, &it, terrain.info()));
+        Self { request, outcome }
     }
 
     /// Makes the answer from the [patch](Subject::patch) that the host has fetched.
     pub fn from_patch(request: ChunkRequest, patch: &Patch, info: &TerrainInfo) -> Self {
         let checked = info.validate().and_then(|()| patch.validate(request.subject.patch(), info));
-        Self::from_checked(request, checked.as_ref().map(|()| patch), info)
+        let outcome = checked.and_then(|()| PatchData::extract(request.subject, patch, info));
+        Self { request, outcome }
     }
 
     /// Answers a request for a chunk from the host's own storage. Any other request fails.
@@ -109,10 +95,8 @@ impl ChunkReply {
         let Subject::Chunk(key) = request.subject else {
             return Self::failed(request, Error::invalid("a chunk is no answer to it"));
         };
-        Self {
-            request,
-            outcome: Ok(PatchData { chunks: vec![(key, chunk)], ..PatchData::default() }),
-        }
+        let data = PatchData { chunks: vec![(key, chunk)], ..PatchData::empty(key.patch()) };
+        Self { request, outcome: Ok(data) }
     }
 
     /// Says that a request could not be answered. The streamer asks again later.
@@ -129,16 +113,6 @@ impl ChunkReply {
     pub fn error(&self) -> Option<&Error> {
         self.outcome.as_ref().err()
     }
-
-    /// Makes the answer from a patch that has been validated, or from the failure to get one.
-    pub(super) fn from_checked(
-        request: ChunkRequest,
-        patch: Result<&Patch, &Error>,
-        info: &TerrainInfo,
-    ) -> Self {
-        let patch = patch.map_err(Error::clone);
-        Self { request, outcome: patch.and_then(|patch| extract(request.subject, patch, info)) }
-    }
 }
 
 /// Reads a patch and checks it.
@@ -149,43 +123,52 @@ pub(super) fn read_patch(terrain: &dyn Terrain, key: PatchKey) -> Result<Patch> 
     Ok(patch)
 }
 
-/// Takes from a patch what a request for `subject` needs.
-pub(super) fn extract(subject: Subject, patch: &Patch, info: &TerrainInfo) -> Result<PatchData> {
-    let height = |step: i32| step.div_euclid(i32::from(info.steps_per_voxel().max(1)) * PATCH_SIDE);
-    let heights =
-        |span: &Span| HeightRange { bottom: height(span.bottom), top: height(span.top - 1) };
-    let non_air = patch.spans().iter().map(heights).fold(HeightRange::NONE, HeightRange::union);
-    let mut data = PatchData { non_air: Some(non_air), ..PatchData::default() };
-    let mut wanted = BTreeSet::new();
-    match subject {
-        Subject::Chunk(key) => wanted.extend([key.y]),
-        Subject::Tile(_) => data.tile = Some(MapTile::new(patch, info)),
-        Subject::Column(_) => {
-            let is_solid =
-                |span: &&Span| info.palette().material(span.material).is_some_and(|m| m.is_solid());
-            let top = |at| patch.nth_column(at).iter().rfind(is_solid).map(|span| span.top);
-            let ground = Vec::from_iter((0..256).map(top));
-            wanted.extend(ground.iter().flatten().map(|top| height(top - 1)));
-            data.ground = Some(ground);
-        }
-    }
-    for y in wanted {
-        data.add_chunk(subject.patch(), y, patch, info)?;
-    }
-    Ok(data)
+/// What a successful reply holds. All of it is of one patch.
+#[derive(Debug)]
+pub(super) struct PatchData {
+    pub(super) key: PatchKey,
+    /// The patch has only air outside these heights.
+    pub(super) non_air: Option<HeightRange>,
+    pub(super) chunks: Vec<(VoxelChunkKey, Chunk)>,
+    pub(super) tile: Option<MapTile>,
+    /// For each column, the top of its highest solid in height steps.
+    pub(super) ground: Option<Vec<Option<i32>>>,
 }
 
 impl PatchData {
-    /// Adds the chunk at height `y` of the patch at `key`.
-    pub(super) fn add_chunk(
-        &mut self,
-        key: PatchKey,
-        y: i32,
-        patch: &Patch,
-        info: &TerrainInfo,
-    ) -> Result<()> {
+    fn empty(key: PatchKey) -> Self {
+        Self { key, non_air: None, chunks: Vec::new(), tile: None, ground: None }
+    }
+
+    /// Takes from a validated patch what a request for `subject` needs.
+    pub(super) fn extract(subject: Subject, patch: &Patch, info: &TerrainInfo) -> Result<Self> {
+        let chunk_steps = i32::from(info.steps_per_voxel().max(1)) * PATCH_SIDE;
+        let height_of = |step: i32| step.div_euclid(chunk_steps);
+        let non_air = patch.spans().iter().fold(HeightRange::NONE, |all, span| {
+            all.union(HeightRange { bottom: height_of(span.bottom), top: height_of(span.top - 1) })
+        });
+        let mut data = Self { non_air: Some(non_air), ..Self::empty(subject.patch()) };
+        match subject {
+            Subject::Chunk(key) => data.add_chunk(key.y, patch, info)?,
+            Subject::Tile(_) => data.tile = Some(MapTile::new(patch, info)),
+            Subject::Column(_) => {
+                let is_solid = |id| info.palette().material(id).is_some_and(|m| m.is_solid());
+                let surface = |at| patch.nth_column(at).iter().rfind(|it| is_solid(it.material));
+                let ground = Vec::from_iter((0..256).map(|at| Some(surface(at)?.top)));
+                for y in BTreeSet::from_iter(ground.iter().flatten().map(|top| height_of(top - 1)))
+                {
+                    data.add_chunk(y, patch, info)?;
+                }
+                data.ground = Some(ground);
+            }
+        }
+        Ok(data)
+    }
+
+    /// Adds the patch's chunk at height `y`.
+    pub(super) fn add_chunk(&mut self, y: i32, patch: &Patch, info: &TerrainInfo) -> Result<()> {
         let chunk = Chunk::new(patch.voxel_chunk(y, info), info.palette())?;
-        self.chunks.push(([key.x, y, key.z].into(), chunk));
+        self.chunks.push((self.key.at(y), chunk));
         Ok(())
     }
 }

@@ -25,14 +25,9 @@ pub(super) struct ChunkSummary {
 
 impl ChunkSummary {
     pub(super) fn new(y: i32, chunk: &Chunk) -> Self {
-        let (Openings { pairs, rectangles, .. }, content) = (*chunk.openings(), chunk.content());
-        Self {
-            y,
-            pairs,
-            is_drawable: content.is_some(),
-            rectangles,
-            content: content.unwrap_or_default(),
-        }
+        let Openings { pairs, rectangles, .. } = *chunk.openings();
+        let content = chunk.content.unwrap_or_default();
+        Self { y, pairs, is_drawable: !chunk.is_empty(), rectangles, content }
     }
 }
 
@@ -97,6 +92,11 @@ struct StackHeader {
     non_air: HeightRange,
 }
 
+impl StackHeader {
+    const UNKNOWN: Self =
+        Self { start: 0, end: 0, resident: HeightRange::NONE, non_air: HeightRange::ALL };
+}
+
 impl ChunkStacks {
     #[inline(always)]
     pub(super) fn get(&self, patch: PatchKey) -> ChunkStack<'_> {
@@ -115,13 +115,11 @@ impl ChunkStacks {
             group.chunks.splice(start + place.start..start + place.end, summary);
             group.headers[at].end = group.headers[at].end.wrapping_add_signed(growth);
             for header in &mut group.headers[at + 1..] {
-                [header.start, header.end] =
-                    [header.start, header.end].map(|v| v.wrapping_add_signed(growth));
+                header.start = header.start.wrapping_add_signed(growth);
+                header.end = header.end.wrapping_add_signed(growth);
             }
-            let chunks = group.stack(at).chunks;
-            let ends = chunks.first().zip(chunks.last());
-            group.headers[at].resident =
-                ends.map_or(HeightRange::NONE, |(a, b)| HeightRange { bottom: a.y, top: b.y });
+            let heights = group.stack(at).chunks.iter().map(|chunk| chunk.y);
+            group.headers[at].resident = HeightRange::spanning(heights);
         });
     }
 
@@ -151,16 +149,8 @@ impl ChunkStacks {
 
     fn change(&mut self, patch: PatchKey, change: impl FnOnce(&mut StackGroup, usize)) {
         let (key, at) = locate(patch);
-        let unknown = StackHeader {
-            start: 0,
-            end: 0,
-            resident: HeightRange::NONE,
-            non_air: HeightRange::ALL,
-        };
-        let group = self
-            .groups
-            .entry(key)
-            .or_insert(StackGroup { headers: [unknown; 16], chunks: Vec::new() });
+        let unknown = StackGroup { headers: [StackHeader::UNKNOWN; 16], chunks: Vec::new() };
+        let group = self.groups.entry(key).or_insert(unknown);
         change(group, at);
         if (0..16).all(|at| group.stack(at).is_unknown()) {
             self.groups.remove(&key);

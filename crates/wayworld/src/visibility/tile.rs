@@ -2,7 +2,7 @@
 
 use std::array::from_fn;
 
-use crate::level::terrain::{MaterialId, Patch, TerrainInfo};
+use crate::level::terrain::{MaterialId, Patch, TerrainInfo, column_index};
 
 /// The top of 16×16 voxel columns, for a map. Every `x` and `z` is taken modulo 16.
 #[derive(Clone, Debug, PartialEq)]
@@ -11,7 +11,7 @@ pub struct MapTile {
     height_step: f64,
 }
 
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
 struct ColumnTop {
     /// The height, in height steps.
     steps: i32,
@@ -46,7 +46,6 @@ impl MapTile {
     }
 
     fn top(&self, x: i32, z: i32) -> Option<&ColumnTop> {
-        Some(&self.tops[((z & 15) * 16 + (x & 15)) as usize])
-            .filter(|top| top.material != MaterialId::AIR)
+        Some(&self.tops[column_index(x, z)]).filter(|top| top.material != MaterialId::AIR)
     }
 }

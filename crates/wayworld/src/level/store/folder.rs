@@ -10,6 +10,7 @@ use same_file::Handle;
 use super::atomic::{replace_file, sync_folder};
 use super::{DEFAULT_GRACE_PERIOD, FileLock, Store, WritableStore};
 use super::{check_len, is_name, missing, on_file};
+use crate::base::setters::setters;
 use crate::{Error, ErrorKind, Result};
 
 /// How often a file is opened again if it keeps being replaced before it can be locked.
@@ -33,11 +34,10 @@ impl Folder {
         Self { path, grace_period: DEFAULT_GRACE_PERIOD }
     }
 
-    /// Sets the [grace period](WritableStore::grace_period). Zero is safe unless the folder is
-    /// served over HTTP.
-    #[must_use]
-    pub fn with_grace_period(self, grace_period: Duration) -> Self {
-        Self { grace_period, ..self }
+    setters! {
+        /// Sets the [grace period](WritableStore::grace_period). Zero is safe unless the folder is
+        /// served over HTTP.
+        with_grace_period(grace_period: Duration);
     }
 
     fn create(&self) -> Result<()> {

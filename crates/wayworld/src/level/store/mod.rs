@@ -112,36 +112,6 @@ impl<S: Store + ?Sized> Store for Arc<S> {
     }
 }
 
-impl<S: WritableStore + ?Sized> WritableStore for Arc<S> {
-    fn write(&self, name: &str, bytes: &[u8]) -> Result<()> {
-        S::write(self, name, bytes)
-    }
-
-    fn remove(&self, name: &str) -> Result<()> {
-        S::remove(self, name)
-    }
-
-    fn list(&self) -> Result<Vec<String>> {
-        S::list(self)
-    }
-
-    fn try_lock(&self, name: &str) -> Result<Option<FileLock>> {
-        S::try_lock(self, name)
-    }
-
-    fn try_lock_shared(&self, name: &str) -> Result<Option<FileLock>> {
-        S::try_lock_shared(self, name)
-    }
-
-    fn link(&self, name: &str, alias: &str) -> Result<()> {
-        S::link(self, name, alias)
-    }
-
-    fn grace_period(&self) -> Duration {
-        S::grace_period(self)
-    }
-}
-
 /// If `name` is that of an unfinished write, the name that the file was to get.
 pub(crate) fn partial_target(name: &str) -> Option<&str> {
     Some(name.strip_suffix(PARTIAL_SUFFIX)?.rsplit_once(PARTIAL_INFIX)?.0)

@@ -31,10 +31,9 @@ impl DeclaredDoor {
         self
     }
 
-    /// Sets whether it starts shut: locked if it has a key, and otherwise closed to all.
-    #[must_use]
-    pub fn with_closed(self, closed: bool) -> Self {
-        Self { closed, ..self }
+    setters! {
+        /// Sets whether it starts shut: locked if it has a key, and otherwise closed to all.
+        with_closed(closed: bool);
     }
 
     /// Gives it a lock for the key of this name, and shuts it. A level has at most 64 keys.
@@ -59,12 +58,8 @@ impl DeclaredDoor {
     }
 
     pub(super) fn validate(&self) -> Result<()> {
-        let mut corners = self.boxes.as_flattened().iter();
-        match self.boxes.is_empty() {
-            true => Err(Error::invalid("it covers nothing")),
-            false => corners.try_for_each(|&corner| Place::from(corner).checked().map(drop)),
-        }
-        .map_err(|error| error.within(format_args!("door `{}`", self.name)))
+        let checked = check_places(self.boxes.as_flattened());
+        checked.map_err(|error| error.within(format_args!("door `{}`", self.name)))
     }
 }
 
@@ -99,9 +94,13 @@ impl DeclaredLink {
     }
 
     pub(super) fn validate(&self) -> Result<()> {
-        self.ends
-            .iter()
-            .try_for_each(|&end| Place::from(end).checked().map(drop))
-            .map_err(|error| error.within(format_args!("link `{}`", self.name)))
+        check_places(&self.ends).map_err(|error| error.within(format_args!("link `{}`", self.name)))
     }
+}
+
+fn check_places(places: &[[i32; 3]]) -> Result<()> {
+    if places.is_empty() {
+        return Err(Error::invalid("it covers nothing"));
+    }
+    places.iter().try_for_each(|&place| Place::from(place).checked().map(drop))
 }

@@ -1,10 +1,9 @@
 //! Levels of one height for each column.
 
 use super::packed_grid::PackedGrid;
-use super::{
-    Area, Extent, Material, MaterialId, PATCH_SIDE, Palette, Patch, PatchKey, Span, Terrain,
-    TerrainInfo,
-};
+use super::{Area, Extent, Material, MaterialId, PATCH_SIDE, Palette, Patch, PatchKey, Span};
+use super::{Terrain, TerrainInfo};
+use crate::base::setters::setters;
 use crate::base::space::{Layers, MAX_COORDINATE};
 use crate::{Error, Result};
 
@@ -49,32 +48,22 @@ impl Heightmap {
             in_steps(height).ok_or_else(|| out_of_range(&format!("height {index}"), height))
         };
         let tops = PackedGrid::new(width, heights.into_iter().enumerate().map(top))?;
-        let count = tops.len();
-        let Some(lowest) = tops.least().filter(|_| count.is_multiple_of(width as usize)) else {
-            return Err(Error::invalid(format!("{count} heights do not fill rows of {width}")));
-        };
-        let rows = u32::try_from(count / width as usize).unwrap_or(u32::MAX);
         let voxel = i32::from(STEPS_PER_VOXEL);
         Ok(Self {
             info: TerrainInfo::default().with_steps_per_voxel(STEPS_PER_VOXEL),
-            area: Area::new([0, 0], [width, rows])?,
-            bottom: (lowest.div_euclid(voxel) - DEPTH) * voxel,
+            area: Area::of_rows(width, tops.len(), "heights")?,
+            bottom: (tops.least().div_euclid(voxel) - DEPTH) * voxel,
             tops,
             materials: None,
             sea: None,
         })
     }
 
-    /// Gives the level the id by which saves know it, as [`TerrainInfo::with_id`] does.
-    #[must_use]
-    pub fn with_id(self, id: impl Into<String>) -> Self {
-        Self { info: self.info.with_id(id), ..self }
-    }
-
-    /// Sets the world units in a voxel, which scales the whole level. The default is 1.
-    #[must_use]
-    pub fn with_voxel_size(self, voxel_size: f64) -> Self {
-        Self { info: self.info.with_voxel_size(voxel_size), ..self }
+    setters! {
+        /// Gives the level the id by which saves know it, as [`TerrainInfo::with_id`] does.
+        with_id(id: impl Into<String>) => info.declared.id = Some(id.into());
+        /// Sets the world units in a voxel, which scales the whole level. The default is 1.
+        with_voxel_size(voxel_size: f64) => info.voxel_size = voxel_size;
     }
 
     /// Gives each column a material, in the order of the heights. Air is a hole.

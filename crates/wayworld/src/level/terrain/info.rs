@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::{DeclaredDoor, DeclaredLink, Palette, TileLayout};
+use super::{DeclaredDoor, DeclaredLink, Palette, TileLayout, check_range};
 use crate::base::setters::setters;
 use crate::base::space::Lattice;
 use crate::{Error, Result};
@@ -13,7 +13,7 @@ const MAX_KEYS: usize = 64;
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct TerrainInfo {
     pub(super) palette: Palette,
-    voxel_size: f64,
+    pub(super) voxel_size: f64,
     steps_per_voxel: u16,
     tiled: bool,
     #[serde(default, skip_serializing_if = "is_default")]
@@ -29,7 +29,7 @@ pub struct TerrainInfo {
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub(crate) struct Declarations {
     #[serde(default, skip_serializing_if = "Option::is_none")]
-    id: Option<String>,
+    pub(super) id: Option<String>,
     doors: Vec<DeclaredDoor>,
     keys: Vec<String>,
     links: Vec<DeclaredLink>,
@@ -58,15 +58,14 @@ impl Default for TerrainInfo {
 impl TerrainInfo {
     /// Voxels of one world unit, whose heights are whole voxels.
     pub fn new(palette: Palette) -> Self {
-        let (tiled, tile_layout, mesh_grid, declared) = Default::default();
         Self {
             palette,
             voxel_size: 1.0,
             steps_per_voxel: 1,
-            tiled,
-            tile_layout,
-            mesh_grid,
-            declared,
+            tiled: false,
+            tile_layout: TileLayout::Plain,
+            mesh_grid: None,
+            declared: Declarations::default(),
         }
     }
 
@@ -166,13 +165,8 @@ impl TerrainInfo {
     }
 
     pub(crate) fn validate(&self) -> Result<()> {
-        let Self { voxel_size, steps_per_voxel, .. } = *self;
-        if !(0.001..=1000.0).contains(&voxel_size) {
-            return Err(Error::invalid(format!("voxel size {voxel_size} is not 0.001 to 1000")));
-        }
-        if !(1..=256).contains(&steps_per_voxel) {
-            return Err(Error::invalid(format!("{steps_per_voxel} steps a voxel is not 1 to 256")));
-        }
+        check_range("voxel size", self.voxel_size, 0.001..=1000.0)?;
+        check_range("the number of steps in a voxel", self.steps_per_voxel, 1..=256)?;
         if self.keys().len() > MAX_KEYS {
             return Err(Error::limit(format!("a level's doors need at most {MAX_KEYS} keys")));
         }

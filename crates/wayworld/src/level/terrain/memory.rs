@@ -37,15 +37,12 @@ impl MemoryGuard {
     /// As [`claim`](Self::claim).
     #[inline]
     pub fn reserve<T>(&mut self, list: &mut Vec<T>, additional: usize) -> Result<()> {
-        if list.capacity() - list.len() >= additional {
-            Ok(())
-        } else {
-            self.grow(list, additional)
-        }
+        let has_room = list.capacity() - list.len() >= additional;
+        if has_room { Ok(()) } else { self.grow(list, additional) }
     }
 
     /// Says how far the work has come, so that an error can estimate the size of the whole.
-    pub fn set_progress(&mut self, done: usize, total: usize) {
+    pub(crate) fn set_progress(&mut self, done: usize, total: usize) {
         self.progress = (done > 0 && done < total).then(|| done as f64 / total as f64);
     }
 

@@ -2,6 +2,7 @@
 //!
 //! Every source is a [`Terrain`], which hands out the solid [`Span`]s of 16×16 columns at a time.
 
+mod check;
 mod declared;
 mod generator;
 mod heightmap;
@@ -18,10 +19,12 @@ mod tile_map;
 mod voxel_chunk;
 mod voxels;
 
+pub(crate) use check::check_range;
 pub use declared::{DeclaredDoor, DeclaredLink};
 pub use generator::{Doorway, Generator};
 pub use heightmap::Heightmap;
 pub use info::TerrainInfo;
+pub(crate) use keys::{ChunkBox, column_index};
 pub use keys::{PATCH_SIDE, PatchKey, VoxelChunkKey};
 pub use memory::MemoryGuard;
 pub use mesh::{Mesh, MeshSettings};

@@ -42,8 +42,8 @@ impl PackedGrid {
     /// The caller checks by [`len`](Self::len) that they filled whole rows.
     pub(super) fn new(width: u32, mut values: impl Iterator<Item = Result<i32>>) -> Result<Self> {
         let (width, expected) = ((width as usize).max(1), values.size_hint().1.unwrap_or(0));
-        let (mut grid, mut memory, mut rows) =
-            (Self::default(), MemoryGuard::default(), Vec::new());
+        let (mut grid, mut memory) = (Self::default(), MemoryGuard::default());
+        let mut rows = Vec::new();
         loop {
             rows.clear();
             let mut next_rows = values.by_ref().take(width.saturating_mul(BLOCK_SIDE));
@@ -63,8 +63,9 @@ impl PackedGrid {
         self.len
     }
 
-    pub(super) fn least(&self) -> Option<i32> {
-        self.strips.iter().flat_map(|strip| &strip.blocks).map(|block| block.least).min()
+    /// The least value, or 0 if there is none.
+    pub(super) fn least(&self) -> i32 {
+        self.strips.iter().flat_map(|it| &it.blocks).map(|block| block.least).min().unwrap_or(0)
     }
 
     /// The value in column `x` of row `z`, which must be in the grid.
@@ -168,11 +169,12 @@ mod tests {
             let value = |i: usize| mix(seed ^ pick(9 + i as u64, variety)) as i32 >> shift;
             let values = Vec::from_iter((0..width * rows).map(value));
             let grid = PackedGrid::new(width as u32, values.iter().copied().map(Ok)).unwrap();
-            assert_eq!((grid.len(), grid.least()), (values.len(), values.iter().copied().min()));
-            assert!(
-                (0..values.len()).all(|i| grid.get(i % width, i / width) == values[i]),
-                "{seed}"
+            assert_eq!(
+                (grid.len(), Some(grid.least())),
+                (values.len(), values.iter().copied().min())
             );
+            let unpacked = (0..values.len()).map(|i| grid.get(i % width, i / width));
+            assert!(unpacked.eq(values), "{seed}");
         }
     }
 }

@@ -2,6 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
+use super::check_range;
 use crate::base::setters::setters;
 use crate::base::space::Layers;
 use crate::{Error, Result};
@@ -35,9 +36,7 @@ impl MaterialId {
 }
 
 /// What a floor is like to walk on. It decides the cost of steps and who may take them.
-#[derive(
-    Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize,
-)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 pub struct TerrainKind(pub(crate) u8);
 
 impl TerrainKind {
@@ -233,14 +232,7 @@ impl Palette {
     }
 
     pub(crate) fn check_cost(name: &str, cost: f64) -> Result<()> {
-        let (min, max) = (Self::MIN_COST, Self::MAX_COST);
-        if (min..=max).contains(&cost) {
-            Ok(())
-        } else {
-            Err(Error::invalid(format!(
-                "the cost of `{name}` is {cost}; it must be {min} to {max}"
-            )))
-        }
+        check_range(format_args!("the cost of `{name}`"), cost, Self::MIN_COST..=Self::MAX_COST)
     }
 
     fn check_kind_of(&self, material: &Material) -> Result<()> {

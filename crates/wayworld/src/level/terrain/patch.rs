@@ -1,6 +1,6 @@
 //! The one form that every level takes: columns of spans.
 
-use super::{MaterialId, PATCH_SIDE, PatchKey, TerrainInfo, VoxelChunk};
+use super::{MaterialId, PATCH_SIDE, PatchKey, TerrainInfo, VoxelChunk, column_index};
 use crate::base::space::MAX_COORDINATE;
 use crate::{Error, Result};
 
@@ -96,7 +96,7 @@ impl Patch {
     /// The spans of a voxel column, from the bottom up. `x` and `z` are taken modulo 16.
     #[inline]
     pub fn column(&self, x: i32, z: i32) -> &[Span] {
-        self.nth_column((z.rem_euclid(PATCH_SIDE) * PATCH_SIDE + x.rem_euclid(PATCH_SIDE)) as usize)
+        self.nth_column(column_index(x, z))
     }
 
     /// The voxels of the chunk `y` chunks up. A voxel takes the topmost span that touches it.

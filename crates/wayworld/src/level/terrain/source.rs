@@ -4,7 +4,7 @@ use std::ops::RangeInclusive;
 
 use serde::{Deserialize, Serialize};
 
-use super::{MaterialId, Patch, PatchKey, Span, TerrainInfo};
+use super::{MaterialId, PATCH_SIDE, Patch, PatchKey, Span, TerrainInfo};
 use crate::base::space::{MAX_COORDINATE, Place};
 use crate::{Error, Result};
 
@@ -54,7 +54,7 @@ impl<T: Terrain + ?Sized> Terrain for std::sync::Arc<T> {
 }
 
 /// A rectangle of voxel columns.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Area {
     /// The least `[x, z]` inside.
     pub min: [i32; 2],
@@ -63,6 +63,9 @@ pub struct Area {
 }
 
 impl Area {
+    /// Every column that is in range.
+    pub(super) const ALL: Self = Self { min: [-MAX_COORDINATE; 2], max: [MAX_COORDINATE; 2] };
+
     /// The area of `size` columns that starts at `min`.
     ///
     /// # Errors
@@ -91,6 +94,27 @@ impl Area {
     pub fn patches(self) -> impl Iterator<Item = PatchKey> {
         let [min, max] = [self.min, self.max].map(|[x, z]| PatchKey::containing(x, z));
         (min.z..=max.z).flat_map(move |z| (min.x..=max.x).map(move |x| PatchKey { x, z }))
+    }
+
+    /// The columns of a patch.
+    pub(super) fn of_patch(key: PatchKey) -> Self {
+        Self { min: key.origin(), max: key.origin().map(|v| v.saturating_add(PATCH_SIDE - 1)) }
+    }
+
+    /// The area that `count` values fill, row by row from the origin. `what` names them in an error.
+    pub(super) fn of_rows(width: u32, count: usize, what: &str) -> Result<Self> {
+        if count == 0 || !count.is_multiple_of(width as usize) {
+            return Err(Error::invalid(format!("{count} {what} do not fill rows of {width}")));
+        }
+        Self::new([0, 0], [width, u32::try_from(count / width as usize).unwrap_or(u32::MAX)])
+    }
+
+    /// The columns that are in both. If there are none, `max` is less than `min`.
+    pub(super) fn overlap(self, other: Self) -> Self {
+        Self {
+            min: [0, 1].map(|axis| self.min[axis].max(other.min[axis])),
+            max: [0, 1].map(|axis| self.max[axis].min(other.max[axis])),
+        }
     }
 
     /// The position of a column in a list of the area's columns, row by row.

@@ -1,7 +1,7 @@
 //! Flat levels of one node for each tile.
 
 use super::{Area, Extent, MaterialId, Palette, Patch, PatchKey, Span, Terrain, TerrainInfo};
-use crate::{Error, Result};
+use crate::Result;
 
 /// A flat map. A walkable tile is a floor at height 0, another solid is a wall, and air is a hole.
 #[derive(Clone, Debug)]
@@ -20,14 +20,9 @@ impl TileMap {
     /// # Errors
     /// The tiles do not fill whole rows of `width`, or one is not in the palette.
     pub fn new(palette: Palette, width: u32, tiles: Vec<MaterialId>) -> Result<Self> {
-        let count = tiles.len();
-        if count == 0 || !count.is_multiple_of(width as usize) {
-            return Err(Error::invalid(format!("{count} tiles do not fill rows of {width}")));
-        }
+        let area = Area::of_rows(width, tiles.len(), "tiles")?;
         tiles.iter().try_for_each(|&tile| palette.check_material(tile).map(drop))?;
-        let rows = u32::try_from(count / width as usize).unwrap_or(u32::MAX);
-        let info = TerrainInfo::new(palette).with_tiled(true);
-        Ok(Self { info, area: Area::new([0, 0], [width, rows])?, tiles })
+        Ok(Self { info: TerrainInfo::new(palette).with_tiled(true), area, tiles })
     }
 
     /// A map drawn as rows of text, where `#` is a wall and anything else is open.

@@ -111,11 +111,6 @@ impl VoxelChunk {
         }
     }
 
-    /// The chunk's one material, if it is stored as such.
-    pub(crate) fn uniform(&self) -> Option<MaterialId> {
-        if let Storage::Uniform(material) = self.0 { Some(material) } else { None }
-    }
-
     /// The voxels at `x` and `z`, each taken modulo 16, from the bottom up.
     #[inline]
     pub(crate) fn column(&self, x: i32, z: i32) -> [MaterialId; 16] {
@@ -139,18 +134,18 @@ impl VoxelChunk {
     }
 
     fn to_array(&self) -> Box<[MaterialId; VOXELS]> {
-        let mut voxels = Box::new([self.uniform().unwrap_or(MaterialId::AIR); VOXELS]);
         match &self.0 {
-            Storage::Uniform(_) => {}
+            Storage::Uniform(material) => Box::new([*material; VOXELS]),
             Storage::Runs(runs) => {
+                let mut voxels = Box::new([MaterialId::AIR; VOXELS]);
                 let starts = [0].into_iter().chain(runs.iter().map(|run| usize::from(run.end)));
                 for (start, run) in starts.zip(runs) {
                     voxels[start..usize::from(run.end)].fill(run.material);
                 }
+                voxels
             }
-            Storage::Array(own) => voxels.clone_from(own),
+            Storage::Array(voxels) => voxels.clone(),
         }
-        voxels
     }
 }
 
@@ -159,8 +154,6 @@ impl PartialEq for VoxelChunk {
         (0..16).all(|z| (0..16).all(|x| self.column(x, z) == other.column(x, z)))
     }
 }
-
-impl Eq for VoxelChunk {}
 
 fn index([x, y, z]: [i32; 3]) -> usize {
     ((z & 15) << 8 | (x & 15) << 4 | y & 15) as usize

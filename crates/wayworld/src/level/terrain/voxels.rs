@@ -4,9 +4,9 @@ use std::collections::BTreeMap;
 
 use super::patch::MAX_SPANS_PER_COLUMN;
 use super::{Area, Extent, MaterialId, PATCH_SIDE, Patch, PatchKey, Span, Terrain, TerrainInfo};
-use super::{MemoryGuard, VoxelChunk, VoxelChunkKey};
+use super::{ChunkBox, MemoryGuard, VoxelChunk, VoxelChunkKey};
+use crate::base::space::Place;
 use crate::base::space::hash::FastMap;
-use crate::base::space::{MAX_COORDINATE, Place};
 use crate::{Error, Result};
 
 /// Chunks that one fill may touch: a box of 4096×256×4096 voxels.
@@ -38,7 +38,7 @@ pub struct Voxels {
 impl Voxels {
     /// An empty level with these materials and this scale.
     pub fn new(info: TerrainInfo) -> Self {
-        Self { info, patches: FastMap::default(), memory: MemoryGuard::default() }
+        Self { info, ..Self::default() }
     }
 
     /// Gives the level the id by which saves know it, as [`TerrainInfo::with_id`] does.
@@ -68,21 +68,25 @@ impl Voxels {
     /// As [`set`](Self::set), or the box touches more than 2²⁰ chunks.
     pub fn fill(&mut self, corner: [i32; 3], other: [i32; 3], material: MaterialId) -> Result<()> {
         self.info.palette().check_material(material)?;
-        Place::from(corner).checked().and(Place::from(other).checked())?;
-        let min = [0, 1, 2].map(|axis| corner[axis].min(other[axis]));
-        let max = [0, 1, 2].map(|axis| corner[axis].max(other[axis]));
-        let chunks =
-            |axis: usize| min[axis].div_euclid(PATCH_SIDE)..=max[axis].div_euclid(PATCH_SIDE);
-        let count = (0..3).map(chunks).map(|range| i128::from(range.end() - range.start() + 1));
-        if count.product::<i128>() > MAX_FILL_CHUNKS {
+        let chunks = ChunkBox::of_voxels(corner, other, 0)?;
+        if chunks.count() > MAX_FILL_CHUNKS {
             return Err(Error::limit(format!("one fill touches at most {MAX_FILL_CHUNKS} chunks")));
         }
-        for z in chunks(2) {
-            for x in chunks(0) {
-                for y in chunks(1) {
-                    self.fill_chunk(VoxelChunkKey { x, y, z }, min, max, material)?;
+        for key in chunks.chunks() {
+            // The part of the box that is in this chunk.
+            let [xs, ys, zs] = [0, 1, 2].map(|axis| {
+                let (a, b, origin) = (corner[axis], other[axis], key.origin()[axis]);
+                a.min(b).max(origin)..(a.max(b) + 1).min(origin + PATCH_SIDE)
+            });
+            self.change(key, |chunk| {
+                if [&xs, &ys, &zs].iter().all(|range| range.len() == PATCH_SIDE as usize) {
+                    return *chunk = VoxelChunk::filled(material);
                 }
-            }
+                for z in zs {
+                    xs.clone()
+                        .for_each(|x| chunk.fill_column([x, ys.start, z], ys.len(), material));
+                }
+            })?;
         }
         Ok(())
     }
@@ -116,28 +120,6 @@ impl Voxels {
         edit(chunk);
         self.memory.claim(grown + chunk.heap_bytes().saturating_sub(before))
     }
-
-    /// Fills the part of a chunk that is in the box from `min` to `max`.
-    fn fill_chunk(
-        &mut self,
-        key: VoxelChunkKey,
-        min: [i32; 3],
-        max: [i32; 3],
-        material: MaterialId,
-    ) -> Result<()> {
-        let origin = key.origin();
-        let [xs, ys, zs] = [0, 1, 2].map(|axis| {
-            min[axis].max(origin[axis])..(max[axis] + 1).min(origin[axis] + PATCH_SIDE)
-        });
-        self.change(key, |chunk| {
-            if [&xs, &ys, &zs].iter().all(|range| range.len() == PATCH_SIDE as usize) {
-                return *chunk = VoxelChunk::filled(material);
-            }
-            for z in zs {
-                xs.clone().for_each(|x| chunk.fill_column([x, ys.start, z], ys.len(), material));
-            }
-        })
-    }
 }
 
 impl Terrain for Voxels {
@@ -146,13 +128,9 @@ impl Terrain for Voxels {
     }
 
     fn extent(&self) -> Extent {
-        let mut keys: Vec<_> = self.patches.keys().collect();
+        let mut keys = Vec::from_iter(self.patches.keys().copied());
         keys.sort_unstable();
-        let area = |key: &PatchKey| {
-            let min = key.origin();
-            Area { min, max: min.map(|v| (v + PATCH_SIDE - 1).min(MAX_COORDINATE)) }
-        };
-        Extent::Areas(keys.into_iter().map(area).collect())
+        Extent::Areas(keys.into_iter().map(|key| Area::of_patch(key).overlap(Area::ALL)).collect())
     }
 
     fn read(&self, key: PatchKey, patch: &mut Patch) -> Result<()> {

@@ -2,23 +2,39 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use super::demand::ChunkDemand;
 use super::event::{ChunkEvent, ChunkEvents};
+use super::holds::Holds;
+use super::observers::ObserverSet;
 use crate::Result;
 use crate::base::space::hash::FastMap;
-use crate::level::terrain::{Patch, PatchKey, TerrainInfo, VoxelChunkKey};
-use crate::visibility::range::{ChunkBox, HeightRange};
-use crate::visibility::request::{PatchData, extract};
+use crate::level::terrain::{ChunkBox, Patch, PatchKey, TerrainInfo, VoxelChunkKey};
+use crate::visibility::range::HeightRange;
+use crate::visibility::request::PatchData;
 use crate::visibility::{Chunk, ChunkMap, Face, MapTile, Subject};
 
 /// For an edit of more chunks than this, looking through all that is kept is quicker than looking
 /// through the edit's box.
 const MAX_SCANNED_CHUNKS: i128 = 4096;
 
+/// Everything that wants chunks in memory.
+#[derive(Debug)]
+pub(super) struct ChunkDemand {
+    pub(super) observers: ObserverSet,
+    pub(super) holds: Holds,
+}
+
+impl ChunkDemand {
+    fn keeps(&self, key: VoxelChunkKey) -> bool {
+        self.observers.keeps(key) || self.holds.keeps(key)
+    }
+}
+
 #[derive(Debug, Default)]
 pub(super) struct ChunkCache {
-    map: ChunkMap,
-    tiles: FastMap<PatchKey, MapTile>,
+    pub(super) map: ChunkMap,
+    pub(super) tiles: FastMap<PatchKey, MapTile>,
+    /// All that the host has yet to read. The streamer adds its own, so that they stay in order.
+    pub(super) events: ChunkEvents,
     /// The chunks to report as [`ChunkEvent::BorderChanged`] at the next update.
     changed_borders: BTreeSet<VoxelChunkKey>,
     /// Chunks that may have stopped being kept although no observer has moved.
@@ -32,22 +48,9 @@ impl ChunkCache {
         Ok(Self { map: ChunkMap::new(voxel_size)?, ..Self::default() })
     }
 
-    pub(super) fn map(&self) -> &ChunkMap {
-        &self.map
-    }
-
-    pub(super) fn tiles(&self) -> &FastMap<PatchKey, MapTile> {
-        &self.tiles
-    }
-
     /// Stores the parts of a reply that are still wanted, and are not in memory already.
-    pub(super) fn accept(
-        &mut self,
-        patch: PatchKey,
-        data: PatchData,
-        demand: &ChunkDemand,
-        events: &mut ChunkEvents,
-    ) {
+    pub(super) fn accept(&mut self, data: PatchData, demand: &ChunkDemand) {
+        let patch = data.key;
         let is_patch_kept = demand.observers.keeps_patch(patch);
         if let Some(non_air) = data.non_air
             && (is_patch_kept || data.chunks.iter().any(|&(key, _)| demand.holds.keeps(key)))
@@ -60,12 +63,11 @@ impl ChunkCache {
                 false => !self.map.is_known(key) && demand.keeps(key),
             };
             if is_wanted {
-                self.store(key, chunk, events);
+                self.store(key, chunk);
             }
         }
-        if let Some(tile) = data.tile.filter(|_| is_patch_kept && !self.tiles.contains_key(&patch))
-        {
-            self.store_tile(patch, tile, events);
+        if is_patch_kept && !self.tiles.contains_key(&patch) {
+            self.store_tile(patch, data.tile);
         }
     }
 
@@ -91,12 +93,11 @@ impl ChunkCache {
             return kept;
         }
         self.map.unordered_keys().chain(demand.holds.unordered_chunks()).for_each(&mut consider);
-        self.unordered_patches()
-            .for_each(|PatchKey { x, z }| consider([x, bounds.min.y, z].into()));
+        self.unordered_patches().for_each(|patch| consider(patch.at(bounds.min.y)));
         for range in demand.observers.ranges() {
             for patch in range.patches() {
                 let HeightRange { bottom, top } = range.heights(patch);
-                (bottom..=top).for_each(|y| consider([patch.x, y, patch.z].into()));
+                (bottom..=top).for_each(|y| consider(patch.at(y)));
             }
         }
         kept
@@ -111,49 +112,44 @@ impl ChunkCache {
         patch: &Patch,
         info: &TerrainInfo,
     ) -> Result<PatchData> {
-        let mut data = extract(Subject::Tile(key), patch, info)?;
+        let mut data = PatchData::extract(Subject::Tile(key), patch, info)?;
         for y in heights {
-            let is_resident = self.map.get([key.x, y, key.z].into()).is_some();
+            let is_resident = self.map.get(key.at(y)).is_some();
             if is_resident || data.non_air.is_some_and(|non_air| non_air.contains(y)) {
-                data.add_chunk(key, y, patch, info)?;
+                data.add_chunk(y, patch, info)?;
             }
         }
         Ok(data)
     }
 
     /// Stores what [`read_edited`](Self::read_edited) gave, over what is in memory.
-    pub(super) fn store_edited(
-        &mut self,
-        patch: PatchKey,
-        data: PatchData,
-        events: &mut ChunkEvents,
-    ) {
-        self.map.stacks.add_non_air(patch, data.non_air.unwrap_or(HeightRange::ALL));
-        data.chunks.into_iter().for_each(|(key, chunk)| self.store(key, chunk, events));
-        if let Some(tile) = data.tile.filter(|_| self.tiles.contains_key(&patch)) {
-            self.store_tile(patch, tile, events);
+    pub(super) fn store_edited(&mut self, data: PatchData) {
+        self.map.stacks.add_non_air(data.key, data.non_air.unwrap_or(HeightRange::ALL));
+        data.chunks.into_iter().for_each(|(key, chunk)| self.store(key, chunk));
+        if self.tiles.contains_key(&data.key) {
+            self.store_tile(data.key, data.tile);
         }
     }
 
     /// Stores a chunk that the host has changed, until the next update if nothing keeps it.
-    pub(super) fn replace(&mut self, key: VoxelChunkKey, chunk: Chunk, events: &mut ChunkEvents) {
+    pub(super) fn replace(&mut self, key: VoxelChunkKey, chunk: Chunk) {
         if self.map.stacks.get(key.patch()).non_air != HeightRange::ALL {
             self.map.stacks.add_non_air(key.patch(), HeightRange::at(key.y));
         }
-        self.store(key, chunk, events);
+        self.store(key, chunk);
         self.unload_candidates.push(key);
     }
 
     /// Returns whether the tile was in memory.
-    pub(super) fn remove_tile(&mut self, patch: PatchKey, events: &mut ChunkEvents) -> bool {
+    pub(super) fn remove_tile(&mut self, patch: PatchKey) -> bool {
         let was_loaded = self.tiles.remove(&patch).is_some();
-        events.extend(was_loaded.then_some(ChunkEvent::TileUnloaded(patch)));
+        self.events.extend(was_loaded.then_some(ChunkEvent::TileUnloaded(patch)));
         was_loaded
     }
 
-    pub(super) fn report_borders(&mut self, events: &mut ChunkEvents) {
+    pub(super) fn report_borders(&mut self) {
         let keys = std::mem::take(&mut self.changed_borders);
-        events.extend(keys.into_iter().map(ChunkEvent::BorderChanged));
+        self.events.extend(keys.into_iter().map(ChunkEvent::BorderChanged));
     }
 
     /// Has the next [`unload`](Self::unload) check whether these chunks are still kept.
@@ -162,12 +158,7 @@ impl ChunkCache {
     }
 
     /// Drops what nothing keeps. Only if `checks_all` does it look at everything in memory.
-    pub(super) fn unload(
-        &mut self,
-        checks_all: bool,
-        demand: &ChunkDemand,
-        events: &mut ChunkEvents,
-    ) {
+    pub(super) fn unload(&mut self, checks_all: bool, demand: &ChunkDemand) {
         let keys = &mut self.unload_candidates;
         let mut patches = Vec::from_iter(keys.iter().map(|key| key.patch()));
         keys.retain(|&key| self.map.get(key).is_some() && !demand.keeps(key));
@@ -179,14 +170,14 @@ impl ChunkCache {
         for key in self.unload_candidates.drain(..) {
             if self.map.remove(key).is_some() {
                 self.unloaded += 1;
-                events.push_back(ChunkEvent::Unloaded(key));
+                self.events.push_back(ChunkEvent::Unloaded(key));
             }
         }
         patches.retain(|&patch| !demand.observers.keeps_patch(patch));
         patches.sort_unstable();
         for patch in patches {
             self.map.stacks.forget(patch);
-            self.remove_tile(patch, events);
+            self.remove_tile(patch);
         }
     }
 
@@ -195,7 +186,7 @@ impl ChunkCache {
         self.map.stacks.unordered_patches().chain(self.tiles.keys().copied())
     }
 
-    fn store(&mut self, key: VoxelChunkKey, chunk: Chunk, events: &mut ChunkEvents) {
+    fn store(&mut self, key: VoxelChunkKey, chunk: Chunk) {
         let old = self.map.get(key);
         if old == Some(&chunk) {
             return;
@@ -208,15 +199,15 @@ impl ChunkCache {
                 self.changed_borders.insert(neighbour);
             }
         }
-        let is_new = self.map.put(key, chunk).is_none();
-        self.loaded += u64::from(is_new);
-        events.push_back(if is_new { ChunkEvent::Loaded(key) } else { ChunkEvent::Changed(key) });
+        let event = if old.is_none() { ChunkEvent::Loaded } else { ChunkEvent::Changed };
+        self.loaded += u64::from(self.map.put(key, chunk).is_none());
+        self.events.push_back(event(key));
     }
 
-    fn store_tile(&mut self, patch: PatchKey, tile: MapTile, events: &mut ChunkEvents) {
-        if self.tiles.get(&patch) != Some(&tile) {
+    fn store_tile(&mut self, patch: PatchKey, tile: Option<MapTile>) {
+        if let Some(tile) = tile.filter(|tile| self.tiles.get(&patch) != Some(tile)) {
             self.tiles.insert(patch, tile);
-            events.push_back(ChunkEvent::TileLoaded(patch));
+            self.events.push_back(ChunkEvent::TileLoaded(patch));
         }
     }
 }

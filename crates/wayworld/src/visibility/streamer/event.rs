@@ -69,6 +69,4 @@ pub struct SightStats {
     pub loaded: u64,
     /// Chunks unloaded so far.
     pub unloaded: u64,
-    /// Traversals run so far, for drawing and for loading. A reused result doesn't count.
-    pub traversals: u64,
 }

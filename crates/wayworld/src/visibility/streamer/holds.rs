@@ -2,11 +2,11 @@
 
 use std::collections::BTreeSet;
 
-use super::priority::{Missing, Urgency};
+use super::requests::{Missing, Urgency};
+use crate::base::arena::{Arena, Handle};
 use crate::base::space::Mark;
 use crate::base::space::hash::FastMap;
-use crate::level::terrain::VoxelChunkKey;
-use crate::visibility::range::ChunkBox;
+use crate::level::terrain::{ChunkBox, VoxelChunkKey};
 use crate::visibility::{ChunkMap, Subject};
 use crate::{Error, Result};
 
@@ -15,17 +15,11 @@ const MAX_CHUNKS: i128 = 1 << 16;
 
 /// A claim on the chunks of a box, such as the ground under an agent.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Hold {
-    serial: u64,
-    mark: Mark,
-}
+pub struct Hold(Handle);
 
 #[derive(Debug, Default)]
 pub(super) struct Holds {
-    /// By serial number. No number is used twice.
-    boxes: FastMap<u64, ChunkBox>,
-    next_serial: u64,
-    mark: Mark,
+    boxes: Arena<ChunkBox>,
     /// How many holds each chunk has.
     counts: FastMap<VoxelChunkKey, u32>,
     /// Held chunks that may not have been loaded yet.
@@ -34,26 +28,19 @@ pub(super) struct Holds {
 
 impl Holds {
     pub(super) fn new() -> Self {
-        Self { mark: Mark::fresh(), ..Self::default() }
+        Self { boxes: Arena::new(Mark::fresh()), ..Self::default() }
     }
 
-    pub(super) fn add(&mut self, corner: [i32; 3], other: [i32; 3]) -> Result<Hold> {
-        let (chunks, serial) = (checked_box(corner, other)?, self.next_serial);
-        self.next_serial += 1;
-        self.boxes.insert(serial, chunks);
+    pub(super) fn add(&mut self, chunks: ChunkBox) -> Result<Hold> {
+        check_size(chunks)?;
         self.claim(chunks);
-        Ok(Hold { serial, mark: self.mark })
+        Ok(Hold(self.boxes.insert(chunks)))
     }
 
     /// Returns the box in which chunks may have stopped being kept, if there is one.
-    pub(super) fn move_to(
-        &mut self,
-        hold: Hold,
-        corner: [i32; 3],
-        other: [i32; 3],
-    ) -> Result<Option<ChunkBox>> {
-        let chunks = checked_box(corner, other)?;
-        let old = std::mem::replace(self.box_mut(hold)?, chunks);
+    pub(super) fn move_to(&mut self, hold: Hold, chunks: ChunkBox) -> Result<Option<ChunkBox>> {
+        check_size(chunks)?;
+        let old = std::mem::replace(self.boxes.get_mut(hold.0, "hold")?, chunks);
         if old == chunks {
             return Ok(None);
         }
@@ -63,8 +50,7 @@ impl Holds {
 
     /// Returns the same as [`move_to`](Self::move_to).
     pub(super) fn remove(&mut self, hold: Hold) -> Result<Option<ChunkBox>> {
-        let old = *self.box_mut(hold)?;
-        self.boxes.remove(&hold.serial);
+        let old = self.boxes.remove(hold.0, "hold")?;
         Ok(self.unclaim(old))
     }
 
@@ -88,11 +74,6 @@ impl Holds {
             // A distance of 1 puts held chunks just behind the observers' own.
             add(Missing { urgency: Urgency::Underfoot, distance_squared: 1, subject });
         }
-    }
-
-    fn box_mut(&mut self, hold: Hold) -> Result<&mut ChunkBox> {
-        let chunks = self.boxes.get_mut(&hold.serial).filter(|_| self.mark.admits(hold.mark));
-        chunks.ok_or_else(|| Error::stale("that hold has been released, or is of another streamer"))
     }
 
     fn claim(&mut self, chunks: ChunkBox) {
@@ -120,10 +101,9 @@ impl Holds {
     }
 }
 
-fn checked_box(corner: [i32; 3], other: [i32; 3]) -> Result<ChunkBox> {
-    let chunks = ChunkBox::of_voxels(corner, other, 0)?;
+fn check_size(chunks: ChunkBox) -> Result<()> {
     if chunks.count() > MAX_CHUNKS {
         return Err(Error::limit(format!("one hold covers at most {MAX_CHUNKS} chunks")));
     }
-    Ok(chunks)
+    Ok(())
 }

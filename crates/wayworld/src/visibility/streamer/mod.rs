@@ -7,31 +7,25 @@
 //! Replies may come late, twice or never. None may undo an edit.
 
 mod cache;
-mod demand;
 mod event;
 mod holds;
 mod observers;
-mod priority;
 mod requests;
 mod settings;
 
-use self::cache::ChunkCache;
-use self::demand::ChunkDemand;
-use self::event::ChunkEvents;
+use self::cache::{ChunkCache, ChunkDemand};
 pub use self::event::{ChunkEvent, Observer, SightStats};
 pub use self::holds::Hold;
 use self::holds::Holds;
 use self::observers::{ObserverSet, Viewpoint};
-use self::priority::RequestCandidates;
 use self::requests::RequestTracker;
 pub use self::settings::SightSettings;
 use super::frustum::Frustum;
 use super::map::check_key;
-use super::range::ChunkBox;
-use super::request::{PatchData, extract, read_patch};
+use super::request::{PatchData, read_patch};
 use super::{Camera, Chunk, ChunkMap, ChunkOrder, ChunkReply, MapTile, Subject};
-use crate::base::space::Place;
-use crate::level::terrain::{PatchKey, Terrain, TerrainInfo, VoxelChunkKey};
+use crate::base::space::Column;
+use crate::level::terrain::{ChunkBox, PatchKey, Terrain, TerrainInfo, VoxelChunkKey};
 use crate::{Error, ErrorKind, Result};
 
 /// Loads what its observers can see, tells them what to draw, and unloads what they have left.
@@ -45,8 +39,6 @@ pub struct Streamer {
     demand: ChunkDemand,
     cache: ChunkCache,
     requests: RequestTracker,
-    candidates: RequestCandidates,
-    events: ChunkEvents,
 }
 
 impl Streamer {
@@ -63,8 +55,6 @@ impl Streamer {
             demand: ChunkDemand { observers: ObserverSet::new(settings), holds: Holds::new() },
             cache: ChunkCache::new(info.voxel_size())?,
             requests: RequestTracker::default(),
-            candidates: RequestCandidates::default(),
-            events: ChunkEvents::new(),
         })
     }
 
@@ -83,9 +73,7 @@ impl Streamer {
     /// # Errors
     /// The column is out of range.
     pub fn find_ground(&mut self, column: [i32; 2]) -> Result<Observer> {
-        let [x, z] = column;
-        Place::new(x, 0, z).checked()?;
-        Ok(self.demand.observers.add(Viewpoint::Ground { x, z, is_answered: false }))
+        Ok(self.demand.observers.add(Viewpoint::Ground(Column::from(column).checked()?)))
     }
 
     /// Moves an observer, from the next update. This ends a `find_ground` that has not been answered.
@@ -101,7 +89,7 @@ impl Streamer {
     /// # Errors
     /// It has been removed already.
     pub fn remove_observer(&mut self, observer: Observer) -> Result<()> {
-        self.demand.observers.remove(observer, &mut self.events)
+        self.demand.observers.remove(observer, &mut self.cache.events)
     }
 
     /// Every observer, oldest first.
@@ -122,7 +110,7 @@ impl Streamer {
     /// # Errors
     /// A corner is out of range, or the box touches more than 65,536 chunks.
     pub fn hold(&mut self, corner: [i32; 3], other: [i32; 3]) -> Result<Hold> {
-        self.demand.holds.add(corner, other)
+        self.demand.holds.add(ChunkBox::of_voxels(corner, other, 0)?)
     }
 
     /// Moves a hold to another box. Within the same chunks that costs one look-up.
@@ -130,7 +118,8 @@ impl Streamer {
     /// # Errors
     /// As [`hold`](Self::hold), or the hold has been released.
     pub fn move_hold(&mut self, hold: Hold, corner: [i32; 3], other: [i32; 3]) -> Result<()> {
-        self.cache.consider_unloading(self.demand.holds.move_to(hold, corner, other)?);
+        let chunks = ChunkBox::of_voxels(corner, other, 0)?;
+        self.cache.consider_unloading(self.demand.holds.move_to(hold, chunks)?);
         Ok(())
     }
 
@@ -146,25 +135,32 @@ impl Streamer {
     /// Brings every draw set up to date, unloads what is out of range, and makes and cancels
     /// requests. Call it once a frame, after the frame's replies, edits and cameras.
     pub fn update(&mut self) {
-        self.cache.report_borders(&mut self.events);
-        self.demand.observers.cull(self.cache.map(), &mut self.events);
-        self.cache.unload(self.demand.observers.take_has_moved(), &self.demand, &mut self.events);
+        self.cache.report_borders();
+        self.demand.observers.cull(&self.cache.map, &mut self.cache.events);
+        self.cache.unload(self.demand.observers.take_has_moved(), &self.demand);
         let timeout = self.settings.timeout;
         for request in self.requests.begin_update(timeout) {
             let cause = format!("no reply came in {timeout} updates");
             self.fail(request.subject, Error::new(ErrorKind::Io, cause));
         }
-        self.request_missing();
+        let Self { demand, cache, requests, settings, .. } = self;
+        let mut want = |missing| requests.want(missing);
+        demand.holds.list_missing(&cache.map, &mut want);
+        demand.observers.list_missing_chunks(&cache.map, &mut want);
+        if settings.tiles_in_flight > 0 {
+            demand.observers.list_missing_tiles(|patch| cache.tiles.contains_key(&patch), want);
+        }
+        requests.end_update(settings);
     }
 
     /// Takes a reply, however late. It changes nothing if its subject has been edited since the
     /// request, is in memory already, or is out of range by now.
     pub fn receive(&mut self, ChunkReply { request, outcome }: ChunkReply) {
-        let (was_in_flight, patch) = (self.requests.close(request), request.subject.patch());
+        let was_in_flight = self.requests.close(request);
         match outcome {
-            Ok(data) if self.requests.is_after_last_edit(request) => self.accept(patch, data),
+            Ok(data) if self.requests.is_after_last_edit(request) => self.accept(data),
             // An edit has spared the subject, but may have filled the air above or below it.
-            Ok(data) if was_in_flight => self.accept(patch, PatchData { non_air: None, ..data }),
+            Ok(data) if was_in_flight => self.accept(PatchData { non_air: None, ..data }),
             // The level's file is on its way, and the next update asks again.
             Err(error) if error.kind() == ErrorKind::NotLoaded => {}
             Err(error) if was_in_flight => self.fail(request.subject, error),
@@ -196,13 +192,14 @@ impl Streamer {
         for (key, heights) in kept {
             let (patch, info) = (read_patch(terrain, key)?, terrain.info());
             let asked = in_flight.iter().filter(|subject| subject.patch() == key);
-            let answers: Result<Vec<_>> = asked.map(|&it| extract(it, &patch, info)).collect();
-            reads.push((key, self.cache.read_edited(key, heights, &patch, info)?, answers?));
+            let answers = asked.map(|&subject| PatchData::extract(subject, &patch, info));
+            let answers: Vec<_> = answers.collect::<Result<_>>()?;
+            reads.push((self.cache.read_edited(key, heights, &patch, info)?, answers));
         }
         self.note_edit(is_edited);
-        for (patch, edited, answers) in reads {
-            self.cache.store_edited(patch, edited, &mut self.events);
-            answers.into_iter().for_each(|answer| self.accept(patch, answer));
+        for (edited, answers) in reads {
+            self.cache.store_edited(edited);
+            answers.into_iter().for_each(|answer| self.accept(answer));
         }
         Ok(())
     }
@@ -219,8 +216,8 @@ impl Streamer {
             Subject::Chunk(other) => other == key,
             _ => subject.patch() == patch,
         });
-        self.cache.replace(key, chunk, &mut self.events);
-        if self.cache.remove_tile(patch, &mut self.events) {
+        self.cache.replace(key, chunk);
+        if self.cache.remove_tile(patch) {
             self.demand.observers.recheck_tiles();
         }
         Ok(())
@@ -233,22 +230,22 @@ impl Streamer {
 
     /// Takes the changes that are yet to be read, oldest first. None is ever dropped.
     pub fn drain_events(&mut self) -> impl Iterator<Item = ChunkEvent> {
-        std::iter::from_fn(|| self.events.pop_front())
+        std::iter::from_fn(|| self.cache.events.pop_front())
     }
 
     /// The chunks in memory, with their voxels and meshes.
     pub fn map(&self) -> &ChunkMap {
-        self.cache.map()
+        &self.cache.map
     }
 
     /// A patch's map tile, if it is in memory.
     pub fn tile(&self, patch: PatchKey) -> Option<&MapTile> {
-        self.cache.tiles().get(&patch)
+        self.cache.tiles.get(&patch)
     }
 
     /// The key of every map tile in memory, in order.
     pub fn tile_keys(&self) -> Vec<PatchKey> {
-        let mut keys = Vec::from_iter(self.cache.tiles().keys().copied());
+        let mut keys = Vec::from_iter(self.cache.tiles.keys().copied());
         keys.sort_unstable();
         keys
     }
@@ -256,45 +253,30 @@ impl Streamer {
     /// What is in memory and in flight, and totals so far.
     pub fn stats(&self) -> SightStats {
         SightStats {
-            chunks: self.cache.map().len(),
-            tiles: self.cache.tiles().len(),
+            chunks: self.cache.map.len(),
+            tiles: self.cache.tiles.len(),
             drawn: self.demand.observers.shown_count(),
-            missing: self.candidates.missing,
-            in_flight: self.requests.in_flight().len(),
+            missing: self.requests.missing,
+            in_flight: self.requests.in_flight_count(),
             requested: self.requests.requested,
             cancelled: self.requests.cancelled,
             failed: self.requests.failed,
             loaded: self.cache.loaded,
             unloaded: self.cache.unloaded,
-            traversals: self.demand.observers.traversals,
         }
     }
 
-    /// Cancels the requests that are no longer wanted, and makes the most urgent new ones.
-    fn request_missing(&mut self) {
-        let Self { demand, cache, requests, candidates, settings, .. } = self;
-        candidates.clear();
-        let mut add = |missing| candidates.add(missing, requests);
-        demand.holds.list_missing(cache.map(), &mut add);
-        demand.observers.list_missing_chunks(cache.map(), &mut add);
-        if settings.tiles_in_flight > 0 {
-            demand.observers.list_missing_tiles(|patch| cache.tiles().contains_key(&patch), add);
-        }
-        requests.cancel_unwanted();
-        candidates.request(requests, settings);
-    }
-
-    fn accept(&mut self, patch: PatchKey, mut data: PatchData) {
-        let ground = data.ground.take();
-        self.cache.accept(patch, data, &self.demand, &mut self.events);
+    fn accept(&mut self, mut data: PatchData) {
+        let (patch, ground) = (data.key, data.ground.take());
+        self.cache.accept(data, &self.demand);
         if let Some(tops) = ground {
-            self.demand.observers.report_ground(patch, &tops, &self.info, &mut self.events);
+            self.demand.observers.report_ground(patch, &tops, &self.info, &mut self.cache.events);
         }
     }
 
     fn fail(&mut self, subject: Subject, error: Error) {
-        self.requests.note_failure(subject, self.settings.back_off());
-        self.events.push_back(ChunkEvent::Failed(subject, error.within(subject)));
+        self.requests.note_failure(subject, &self.settings);
+        self.cache.events.push_back(ChunkEvent::Failed(subject, error.within(subject)));
     }
 
     fn note_edit(&mut self, is_edited: impl Fn(Subject) -> bool) {

@@ -4,12 +4,12 @@ use std::collections::BTreeMap;
 
 use super::SightSettings;
 use super::event::{ChunkEvent, ChunkEvents, Observer};
-use super::priority::{Missing, Urgency};
-use crate::base::space::Mark;
+use super::requests::{Missing, Urgency};
 use crate::base::space::hash::FastSet;
-use crate::level::terrain::{PatchKey, TerrainInfo, VoxelChunkKey};
+use crate::base::space::{Column, Mark};
+use crate::level::terrain::{ChunkBox, PatchKey, TerrainInfo, VoxelChunkKey, column_index};
 use crate::visibility::frustum::Frustum;
-use crate::visibility::range::{ChunkBox, ChunkSphere};
+use crate::visibility::range::ChunkSphere;
 use crate::visibility::traversal::Traversal;
 use crate::visibility::{ChunkMap, DrawSet, Subject};
 use crate::{Error, Result};
@@ -20,16 +20,13 @@ use crate::{Error, Result};
 pub(super) enum Viewpoint {
     Camera(Frustum),
     /// It has no camera yet, and waits to learn where the ground of this voxel column is.
-    Ground {
-        x: i32,
-        z: i32,
-        is_answered: bool,
-    },
+    Ground(Column),
 }
 
 #[derive(Debug)]
 struct ObserverState {
     viewpoint: Viewpoint,
+    has_found_ground: bool,
     draw: DrawSet,
     /// The draw set, as events have reported it.
     shown: Vec<VoxelChunkKey>,
@@ -43,7 +40,7 @@ impl ObserverState {
     fn range(&self) -> Option<ChunkSphere> {
         match &self.viewpoint {
             Viewpoint::Camera(frustum) => Some(frustum.range),
-            Viewpoint::Ground { .. } => None,
+            Viewpoint::Ground(_) => None,
         }
     }
 }
@@ -59,22 +56,22 @@ pub(super) struct ObserverSet {
     near_shell: i32,
     /// Whether an observer has left its range since [`take_has_moved`](Self::take_has_moved).
     has_moved: bool,
-    pub(super) traversals: u64,
     scratch: FastSet<VoxelChunkKey>,
 }
 
 impl ObserverSet {
     pub(super) fn new(settings: &SightSettings) -> Self {
-        let (unload_buffer, near_shell) =
-            (settings.unload_buffer as i32, settings.near_shell as i32);
+        let unload_buffer = settings.unload_buffer as i32;
+        let near_shell = settings.near_shell as i32;
         Self { mark: Mark::fresh(), unload_buffer, near_shell, ..Self::default() }
     }
 
     pub(super) fn add(&mut self, viewpoint: Viewpoint) -> Observer {
         let observer = Observer { serial: self.next_serial, mark: self.mark };
         self.next_serial += 1;
-        let (draw, shown, load, missing_tiles) = Default::default();
-        self.states.insert(observer, ObserverState { viewpoint, draw, shown, load, missing_tiles });
+        let (has_found_ground, draw, shown, load, missing_tiles) = Default::default();
+        let state = ObserverState { viewpoint, has_found_ground, draw, shown, load, missing_tiles };
+        self.states.insert(observer, state);
         observer
     }
 
@@ -118,7 +115,7 @@ impl ObserverSet {
     pub(super) fn keeps(&self, key: VoxelChunkKey) -> bool {
         self.states.values().any(|state| match &state.viewpoint {
             Viewpoint::Camera(frustum) => frustum.range.grown(self.unload_buffer).contains(key),
-            &Viewpoint::Ground { x, z, .. } => PatchKey::containing(x, z) == key.patch(),
+            Viewpoint::Ground(at) => PatchKey::containing(at.x, at.z) == key.patch(),
         })
     }
 
@@ -126,7 +123,7 @@ impl ObserverSet {
     pub(super) fn keeps_patch(&self, patch: PatchKey) -> bool {
         self.states.values().any(|state| match &state.viewpoint {
             Viewpoint::Camera(frustum) => frustum.range.grown(self.unload_buffer).covers(patch),
-            &Viewpoint::Ground { x, z, .. } => PatchKey::containing(x, z) == patch,
+            Viewpoint::Ground(at) => PatchKey::containing(at.x, at.z) == patch,
         })
     }
 
@@ -135,8 +132,7 @@ impl ObserverSet {
         for (&observer, state) in &mut self.states {
             let Viewpoint::Camera(frustum) = state.viewpoint else { continue };
             let query = state.draw.query(map, frustum);
-            if state.draw.refresh(map, &query) {
-                self.traversals += 1;
+            if state.draw.traversal.refresh(map, &query) {
                 let (before, now) = (&state.shown[..], state.draw.chunks());
                 let mut report = |from: &[_], without: &[_], event: fn(_, _) -> _| {
                     self.scratch.clear();
@@ -150,8 +146,7 @@ impl ObserverSet {
                     now.clone_into(&mut state.shown);
                 }
             }
-            self.traversals +=
-                u64::from(state.load.refresh(map, &query.for_loading(self.near_shell)));
+            state.load.refresh(map, &query.for_loading(self.near_shell));
             state.load.retain(|&key| !map.is_known(key));
         }
     }
@@ -160,15 +155,15 @@ impl ObserverSet {
         for state in self.states.values() {
             let frustum = match state.viewpoint {
                 Viewpoint::Camera(ref frustum) => frustum,
-                Viewpoint::Ground { is_answered: true, .. } => continue,
-                Viewpoint::Ground { x, z, .. } => {
+                Viewpoint::Ground(_) if state.has_found_ground => continue,
+                Viewpoint::Ground(Column { x, z }) => {
                     let subject = Subject::Column(PatchKey::containing(x, z));
                     add(Missing { urgency: Urgency::Ground, distance_squared: 0, subject });
                     continue;
                 }
             };
-            let (range, shell) =
-                (frustum.range, ChunkBox::around(frustum.range.center, self.near_shell));
+            let range = frustum.range;
+            let shell = ChunkBox::around(range.center, self.near_shell);
             let near = shell.chunks().filter(|&key| range.contains(key) && !map.is_known(key));
             let far = state.load.chunks().iter().copied().filter(|&key| !shell.contains(key));
             for key in near.chain(far) {
@@ -193,13 +188,9 @@ impl ObserverSet {
             let missing = state.missing_tiles.get_or_insert_with(|| range.patches().collect());
             missing.retain(|&patch| !is_loaded(patch));
             for &patch in &*missing {
-                let distance_squared =
-                    range.distance_squared([patch.x, range.center.y, patch.z].into());
-                add(Missing {
-                    urgency: Urgency::Tile,
-                    distance_squared,
-                    subject: Subject::Tile(patch),
-                });
+                let distance_squared = range.distance_squared(patch.at(range.center.y));
+                let subject = Subject::Tile(patch);
+                add(Missing { urgency: Urgency::Tile, distance_squared, subject });
             }
         }
     }
@@ -223,12 +214,12 @@ impl ObserverSet {
         events: &mut ChunkEvents,
     ) {
         for (&observer, state) in &mut self.states {
-            if let Viewpoint::Ground { x, z, ref mut is_answered } = state.viewpoint
+            if let Viewpoint::Ground(Column { x, z }) = state.viewpoint
                 && PatchKey::containing(x, z) == patch
-                && !std::mem::replace(is_answered, true)
+                && !std::mem::replace(&mut state.has_found_ground, true)
             {
                 let middle = |at: i32| (f64::from(at) + 0.5) * info.voxel_size();
-                let position = tops[((z & 15) * 16 + (x & 15)) as usize]
+                let position = tops[column_index(x, z)]
                     .map(|top| [middle(x), f64::from(top) * info.height_step(), middle(z)]);
                 events.push_back(ChunkEvent::GroundFound(observer, position));
             }

@@ -2,9 +2,10 @@
 
 use serde::{Deserialize, Serialize};
 
+use crate::Result;
 use crate::base::backoff::BackOff;
 use crate::base::setters::setters;
-use crate::{Error, Result};
+use crate::level::terrain::check_range;
 
 /// How a [`Streamer`](super::Streamer) loads. Waits are counted in updates, never by a clock.
 /// How far it loads is each camera's [radius](crate::visibility::Camera::with_radius).
@@ -62,19 +63,16 @@ impl SightSettings {
 
     pub(super) fn validate(&self) -> Result<()> {
         let ranges = [
-            ("unload buffer", self.unload_buffer, 0, 128),
-            ("near shell", self.near_shell, 0, 8),
-            ("number of chunks in flight", self.chunks_in_flight, 1, 1 << 16),
-            ("number of tiles in flight", self.tiles_in_flight, 0, 1 << 16),
-            ("timeout", self.timeout, 1, u32::MAX),
-            ("first back-off", self.first_back_off, 1, self.most_back_off.max(1)),
-            ("longest back-off", self.most_back_off, 1, u32::MAX),
+            ("the unload buffer", self.unload_buffer, 0, 128),
+            ("the near shell", self.near_shell, 0, 8),
+            ("the number of chunks in flight", self.chunks_in_flight, 1, 1 << 16),
+            ("the number of tiles in flight", self.tiles_in_flight, 0, 1 << 16),
+            ("the timeout", self.timeout, 1, u32::MAX),
+            ("the first back-off", self.first_back_off, 1, self.most_back_off.max(1)),
+            ("the longest back-off", self.most_back_off, 1, u32::MAX),
         ];
-        match ranges.into_iter().find(|&(_, value, min, max)| value < min || value > max) {
-            Some((name, value, min, max)) => {
-                Err(Error::invalid(format!("the {name} is {value}; it must be {min} to {max}")))
-            }
-            None => Ok(()),
-        }
+        ranges
+            .into_iter()
+            .try_for_each(|(name, value, min, max)| check_range(name, value, min..=max))
     }
 }

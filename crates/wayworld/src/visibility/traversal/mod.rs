@@ -65,10 +65,8 @@ impl Traversal {
             self.sweep_from_eye(map, query);
             if let Some(eye) = query.fallback_eye {
                 let frustum = Frustum { eye, ..query.frustum };
-                self.sweep_from_eye(
-                    map,
-                    &TraversalQuery { frustum, is_eye_in_solid: false, ..*query },
-                );
+                let from_fallback = TraversalQuery { frustum, is_eye_in_solid: false, ..*query };
+                self.sweep_from_eye(map, &from_fallback);
             }
         }
         self.results.finish(&query.frustum);
@@ -81,10 +79,8 @@ impl Traversal {
         let (eye, stacks, kind) = (chunk_at(query.frustum.eye), &map.stacks, query.kind);
         if let Some(direction) = query.frustum.direction {
             let [x, y, z] = direction.map(|v| v.abs() as f32);
-            let (rays, step) = (
-                Parallel { direction: [x, y, z, 0.0] },
-                direction.map(|v| if v < 0.0 { -1 } else { 1 }),
-            );
+            let rays = Parallel { direction: [x, y, z, 0.0] };
+            let step = direction.map(|v| if v < 0.0 { -1 } else { 1 });
             if let Some(octant) = &Octant::new(query, eye, step, bounds) {
                 Sweep { stacks, kind, octant, rays, eye_openings: None, results }.run(wavefront);
             }
@@ -94,9 +90,8 @@ impl Traversal {
         for signs in 0..8 {
             let step = [1, 2, 4].map(|bit| if signs & bit == 0 { -1 } else { 1 });
             if let Some(octant) = &Octant::new(query, eye, step, bounds) {
-                let eye_openings = eye_openings.as_ref();
-                Sweep { stacks, kind, octant, rays: Diverging, eye_openings, results }
-                    .run(wavefront);
+                let (rays, eye_openings) = (Diverging, eye_openings.as_ref());
+                Sweep { stacks, kind, octant, rays, eye_openings, results }.run(wavefront);
             }
         }
     }

@@ -9,11 +9,11 @@ use std::ops::Range;
 use super::bundle::{LaneBox, Lanes, add, lane_max, lane_min, mul};
 use super::clip::{ColumnClip, PADDING};
 use super::query::TraversalQuery;
-use crate::level::terrain::VoxelChunkKey;
+use crate::level::terrain::{ChunkBox, VoxelChunkKey};
 use crate::visibility::Face;
 use crate::visibility::frustum::{NEAR_PLANE, Plane, Vector, dot};
 use crate::visibility::openings::LocalBox;
-use crate::visibility::range::{ChunkBox, HeightRange};
+use crate::visibility::range::HeightRange;
 
 /// [`Octant::pairs`] for each octant. Its index has a bit for each axis whose step is +1.
 static PAIRS: [[[u16; 3]; 8]; 8] = {

@@ -1,8 +1,8 @@
 //! What a traversal is asked to do.
 
-use crate::level::terrain::VoxelChunkKey;
+use crate::level::terrain::{ChunkBox, VoxelChunkKey};
 use crate::visibility::frustum::{Frustum, NEAR_PLANE, Plane, Vector, voxel_at};
-use crate::visibility::range::{ChunkBox, HeightRange};
+use crate::visibility::range::HeightRange;
 use crate::visibility::{ChunkMap, Openings};
 
 /// A traversal for loading looks from the whole cube of this side that holds the eye. That loads a

@@ -4,8 +4,7 @@ use std::hint::select_unpredictable;
 
 use crate::level::terrain::{PatchKey, VoxelChunkKey};
 use crate::visibility::frustum::{Frustum, chunk_at, dot};
-use crate::visibility::range::ChunkSphere;
-use crate::visibility::range::HeightRange;
+use crate::visibility::range::{ChunkSphere, HeightRange};
 
 #[derive(Debug, Default)]
 pub(super) struct TraversalResults {
@@ -45,9 +44,8 @@ impl TraversalResults {
     #[inline(always)]
     pub(super) fn in_range(&self, patch: PatchKey) -> HeightRange {
         let [x, y, z] = self.corner;
-        let half = i32::from(
-            self.half_heights[(patch.z - z) as usize * self.side + (patch.x - x) as usize],
-        );
+        let index = (patch.z - z) as usize * self.side + (patch.x - x) as usize;
+        let half = i32::from(self.half_heights[index]);
         let middle = y + self.side as i32 / 2;
         HeightRange { bottom: middle - half, top: middle + half }
     }

@@ -82,18 +82,13 @@ impl<R: RayKind> Sweep<'_, R> {
         } else if i + k == 0 {
             (column.starts, column.active) = (0..1, ActiveCells::of(&(0..1)));
         }
-        let occupied = if self.kind == TraversalKind::Draw {
-            stack.resident
-        } else {
-            stack.resident.union(stack.non_air)
+        let occupied = match self.kind {
+            TraversalKind::Draw => stack.resident,
+            TraversalKind::Load => stack.resident.union(stack.non_air),
         };
+        let occupied = octant.cells(occupied.intersection(in_range));
         let mut cells = column.active.start.max(open.start)..open.end.min(column.height_rays.len());
-        let passed = self.sweep_cells(
-            &mut column,
-            &mut cells,
-            &stack,
-            octant.cells(occupied.intersection(in_range)),
-        );
+        let passed = self.sweep_cells(&mut column, &mut cells, &stack, occupied);
         if !cells.is_empty() {
             self.results
                 .note_reached(octant.key([i, cells.start, k]), octant.key([i, cells.end - 1, k]));

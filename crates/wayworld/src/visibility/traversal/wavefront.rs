@@ -32,14 +32,12 @@ impl Wavefront {
     #[inline(always)]
     pub(super) fn column(&mut self, i: usize, k: usize, active: ActiveCells) -> ColumnRays<'_> {
         let height = self.height_rays.len();
-        let (along_x, along_z) =
-            (&mut self.along_x[..height], &mut self.along_z[i * height..][..height]);
         ColumnRays {
             i,
             k,
-            along_x,
+            along_x: &mut self.along_x[..height],
             along_y: RayBundle::NONE,
-            along_z,
+            along_z: &mut self.along_z[i * height..][..height],
             height_rays: &self.height_rays,
             active,
             starts: 0..0,

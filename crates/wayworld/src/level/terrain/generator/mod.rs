@@ -21,10 +21,8 @@ use self::roads::NearbyRoads;
 use self::village::Plot;
 use super::{Area, Extent, PATCH_SIDE, Palette, Patch, PatchKey, Terrain, TerrainInfo};
 use crate::Result;
-use crate::base::space::MAX_COORDINATE;
 
 const HIGHEST_FLOOR: i32 = 200;
-const EVERYWHERE: Area = Area { min: [-MAX_COORDINATE; 2], max: [MAX_COORDINATE; 2] };
 /// From the middle of a patch to its corners, in the bent plane of the roads.
 const PATCH_REACH: f32 = 18.0;
 
@@ -71,7 +69,7 @@ impl Generator {
 
     /// The entrances that lie wholly within `area` and the world, from north to south by plot.
     pub fn doorways(&self, area: Area) -> impl Iterator<Item = Doorway> {
-        let area = overlap(area, self.bounds());
+        let area = area.overlap(self.bounds());
         let plots = move |axis: usize| {
             let first = area.min[axis] - area.min[axis].rem_euclid(PLOT_SIDE);
             (first..=area.max[axis]).step_by(PLOT_SIDE as usize)
@@ -86,15 +84,7 @@ impl Generator {
     }
 
     fn bounds(&self) -> Area {
-        self.area.map_or(EVERYWHERE, |area| overlap(area, EVERYWHERE))
-    }
-}
-
-/// The columns that are in both. If there are none, `max` is less than `min`.
-fn overlap(a: Area, b: Area) -> Area {
-    Area {
-        min: [0, 1].map(|axis| a.min[axis].max(b.min[axis])),
-        max: [0, 1].map(|axis| a.max[axis].min(b.max[axis])),
+        self.area.map_or(Area::ALL, |area| area.overlap(Area::ALL))
     }
 }
 
@@ -109,8 +99,9 @@ impl Terrain for Generator {
 
     fn read(&self, key: PatchKey, patch: &mut Patch) -> Result<()> {
         let origin = key.origin();
-        let whole = Area { min: origin, max: origin.map(|v| v.saturating_add(PATCH_SIDE - 1)) };
-        let Ok(wanted) = overlap(whole, self.bounds()).checked() else { return Ok(()) };
+        let Ok(wanted) = Area::of_patch(key).overlap(self.bounds()).checked() else {
+            return Ok(());
+        };
 
         let Self { land, materials, .. } = self;
         let samples = Samples::new(land, origin);

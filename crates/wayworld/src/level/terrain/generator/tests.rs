@@ -2,7 +2,7 @@ use std::collections::BTreeMap;
 
 use super::*;
 use crate::base::space::hash::{FastSet, mix};
-use crate::base::space::{Column, Lattice, Layers};
+use crate::base::space::{Column, Lattice, Layers, MAX_COORDINATE};
 use crate::level::terrain::Span;
 
 fn read(world: &Generator, key: PatchKey) -> Patch {
@@ -132,7 +132,7 @@ fn doorways_are_openings_in_walls() {
     }
     let west = Area { max: [0, 999], ..area };
     let expected: Vec<_> = doorways.into_iter().filter(|door| door.max[0] <= 0).collect();
-    assert_eq!(Vec::from_iter(world.with_area(west).doorways(EVERYWHERE)), expected);
+    assert_eq!(Vec::from_iter(world.with_area(west).doorways(Area::ALL)), expected);
 }
 
 #[test]

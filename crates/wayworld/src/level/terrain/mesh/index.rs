@@ -15,6 +15,8 @@ const AREA_BITS: u32 = 9;
 const MAX_SQUARES_PER_TRIANGLE: usize = 16;
 /// What a square's first triangle takes: the smallest list, and a share of an entry in `areas`.
 const NEW_SQUARE_BYTES: usize = 64;
+/// What each further triangle takes, in a list that doubles as it grows.
+const ENTRY_BYTES: usize = 2 * size_of::<u32>();
 
 #[derive(Clone, Debug, Default)]
 pub(super) struct TriangleIndex {
@@ -42,11 +44,7 @@ impl TriangleIndex {
         for z in min[1] >> bits..=max[1] >> bits {
             for x in min[0] >> bits..=max[0] >> bits {
                 let list = grid.entry([x, z]).or_default();
-                memory.claim(if list.is_empty() {
-                    NEW_SQUARE_BYTES
-                } else {
-                    2 * size_of::<u32>()
-                })?;
+                memory.claim(if list.is_empty() { NEW_SQUARE_BYTES } else { ENTRY_BYTES })?;
                 list.push(triangle);
             }
         }
@@ -57,11 +55,8 @@ impl TriangleIndex {
 
     /// Once each, every triangle that may touch the patch of a column.
     pub(super) fn near(&self, column: [i32; 2]) -> impl Iterator<Item = u32> {
-        let grids = self.grids.iter();
-        grids
-            .filter_map(move |(bits, grid)| grid.get(&column.map(|v| v >> bits)))
-            .flatten()
-            .copied()
+        let lists = self.grids.iter().map(move |(bits, grid)| grid.get(&column.map(|v| v >> bits)));
+        lists.flatten().flatten().copied()
     }
 
     pub(super) fn areas(&self) -> Vec<Area> {

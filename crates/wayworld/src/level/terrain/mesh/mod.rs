@@ -15,7 +15,7 @@ pub use self::settings::MeshSettings;
 use self::index::TriangleIndex;
 use self::raster::{STEPS_PER_VOXEL, Triangle, area_under, rasterize};
 use super::{Area, DeclaredDoor, Extent, MaterialId, PATCH_SIDE, Palette, Patch, PatchKey, Span};
-use super::{MemoryGuard, Terrain, TerrainInfo};
+use super::{MemoryGuard, Terrain, TerrainInfo, column_index};
 use crate::base::space::MAX_COORDINATE;
 use crate::{Error, Result};
 
@@ -66,10 +66,9 @@ impl Mesh {
             .with_steps_per_voxel(STEPS_PER_VOXEL);
         info.mesh_grid = Some((settings.lattice, settings.cell()));
         info.validate()?;
-        let kerb = (settings.kerb / info.height_step() + 1e-6) as i32;
         Ok(Self {
+            kerb: (settings.kerb / info.height_step() + 1e-6) as i32,
             info,
-            kerb,
             one_sided: settings.one_sided,
             triangles: Vec::new(),
             index: TriangleIndex::default(),
@@ -100,11 +99,8 @@ impl Mesh {
                 return Err(Error::limit(format!("a mesh has at most {MAX_TRIANGLES} triangles")));
             }
             self.memory.reserve(&mut self.triangles, 1)?;
-            self.index.insert(
-                self.triangles.len() as u32,
-                area_under(&triangle),
-                &mut self.memory,
-            )?;
+            let number = self.triangles.len() as u32;
+            self.index.insert(number, area_under(&triangle), &mut self.memory)?;
             self.triangles.push((triangle, material));
         }
         Ok(())
@@ -205,12 +201,8 @@ impl Mesh {
                 |span: &&Span| (span.bottom <= top).then(|| top = top.max(span.top)).is_some();
             let joined;
             (joined, pieces) = pieces.split_at(pieces.iter().take_while(touches).count());
-            let material = joined
-                .iter()
-                .filter(|span| span.top == top)
-                .max_by_key(rank)
-                .unwrap_or(first)
-                .material;
+            let at_top = joined.iter().filter(|span| span.top == top);
+            let material = at_top.max_by_key(rank).unwrap_or(first).material;
             // The slope is the gentlest within a kerb of the top, so that the riser of a stair does
             // not make its tread steep.
             let near_top = joined.iter().filter(|span| span.top >= top.saturating_sub(self.kerb));
@@ -230,8 +222,7 @@ impl Terrain for Mesh {
     }
 
     fn read(&self, key: PatchKey, patch: &mut Patch) -> Result<()> {
-        let min = key.origin();
-        let area = Area { min, max: min.map(|v| v.saturating_add(PATCH_SIDE - 1)) };
+        let area @ Area { min, .. } = Area::of_patch(key);
         let (mut pieces, mut memory) = (Vec::with_capacity(1024), MemoryGuard::default());
         for (count, number) in (1..).zip(self.index.near(min)) {
             let (triangle, material) = &self.triangles[number as usize];
@@ -239,7 +230,7 @@ impl Terrain for Mesh {
             memory.reserve(&mut pieces, (PATCH_SIDE * PATCH_SIDE) as usize)?;
             rasterize(triangle, area, |[x, z], span| {
                 let slope = *slope.get_or_insert_with(|| raster::slope(triangle, self.one_sided));
-                let column = ((z - min[1]) * PATCH_SIDE + x - min[0]) as u8;
+                let column = column_index(x, z) as u8;
                 pieces.push((column, Span::new(span.start, span.end, *material).with_slope(slope)));
             });
             if pieces.len() > MAX_PIECES + count {

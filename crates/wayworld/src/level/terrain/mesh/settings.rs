@@ -1,8 +1,9 @@
 //! How finely triangles are turned into spans.
 
+use crate::Result;
 use crate::base::setters::setters;
 use crate::base::space::Lattice;
-use crate::{Error, Result};
+use crate::level::terrain::check_range;
 
 /// The grid that a [`Mesh`](super::Mesh) is made for. The defaults suit a human in metres.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -33,20 +34,15 @@ impl MeshSettings {
         with_one_sided(one_sided: bool);
     }
 
-    /// The distance between nodes.
-    pub fn cell(&self) -> f64 {
+    pub(super) fn cell(&self) -> f64 {
         self.cell.unwrap_or(if self.lattice == Lattice::Hex { 0.15 } else { 0.2 })
     }
 
     /// A hexagon takes in every voxel that it touches, so finer ones keep walls from growing.
     pub(super) fn voxel_size(&self) -> Result<f64> {
-        let (cell, kerb) = (self.cell(), self.kerb);
-        if !(0.002..=1000.0).contains(&cell) {
-            return Err(Error::invalid(format!("cell is {cell}; it must be from 0.002 to 1000")));
-        }
-        if !(0.0..=1e6).contains(&kerb) {
-            return Err(Error::invalid(format!("kerb is {kerb}; it must be from 0 to 1000000")));
-        }
+        let cell = self.cell();
+        check_range("cell", cell, 0.002..=1000.0)?;
+        check_range("kerb", self.kerb, 0.0..=1e6)?;
         Ok(if self.lattice == Lattice::Hex { cell / 2.0 } else { cell })
     }
 }
