@@ -30,8 +30,6 @@ mod map;
 mod mesh;
 mod opacity;
 mod openings;
-#[cfg(any(test, not(target_pointer_width = "64")))]
-mod portable_mesher;
 mod range;
 mod request;
 mod stack;

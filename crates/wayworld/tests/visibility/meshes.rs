@@ -85,3 +85,73 @@ fn faces_are_joined_scaled_and_hidden_by_neighbours() {
     assert_eq!(map.mesh(beside, &mut mesh).unwrap_err().kind(), ErrorKind::NotLoaded);
     assert!(mesh.is_empty());
 }
+
+#[cfg(target_pointer_width = "64")]
+#[test]
+fn the_quads_are_those_of_the_crate_binary_greedy_meshing() {
+    use std::collections::BTreeMap;
+
+    use wayworld::terrain::{Material, VoxelChunkKey};
+
+    // For each of the crate's lists: the face, the axes of a quad's width and height, and whether
+    // its position is at the far end of its width. The crate has Z where we have Y.
+    let lists = [
+        (Face::PosZ, 0, 1, false),
+        (Face::NegZ, 0, 1, true),
+        (Face::PosX, 2, 1, true),
+        (Face::NegX, 2, 1, false),
+        (Face::PosY, 0, 2, true),
+        (Face::NegY, 0, 2, false),
+    ];
+    // Materials 1 and 2 are opaque, and 3 and 4 are clear.
+    let mut palette = Palette::default();
+    for name in ["glass", "water"] {
+        palette.add(Material::new(name, [0; 3]).with_opaque(false)).unwrap();
+    }
+    for rarity in [1, 2, 5, 20, 200] {
+        // One chunk with a voxel of its neighbours all round, with Y changing fastest and then X.
+        let mut dice = Dice(rarity as u64);
+        let padded = Vec::from_iter((0..18 * 18 * 18).map(|at| match dice.one_in(rarity) {
+            true => dice.range(0..=4) as u16,
+            false => (at % 18 / 5 + at / 1400) % 5,
+        }));
+        let mut chunks = BTreeMap::<_, VoxelChunk>::new();
+        for (at, &material) in (0..).zip(&padded) {
+            let voxel = [at / 18 % 18 - 1, at % 18 - 1, at / 324 - 1];
+            let chunk = chunks.entry(VoxelChunkKey::containing(voxel)).or_default();
+            chunk.set(voxel, MaterialId::from_index(material));
+        }
+        let (mut map, mut mesh) = (ChunkMap::default(), ChunkMesh::default());
+        for (key, voxels) in chunks {
+            map.insert(key, Chunk::new(voxels, &palette).unwrap()).unwrap();
+        }
+        map.mesh([0; 3].into(), &mut mesh).unwrap();
+        let ours = mesh.positions().chunks(4).enumerate().map(|(quad, corners)| {
+            let corners = corners.iter().map(|corner| corner.map(|v| v as i32));
+            let normal = mesh.normals()[4 * quad].map(|v| v as i32);
+            let (min, max) = (corners.clone().min().unwrap(), corners.max().unwrap());
+            (normal, min, max, mesh.materials()[4 * quad].index())
+        });
+
+        let [opaque, clear] = [[1, 2], [3, 4]].map(|kinds| {
+            let bits =
+                |column: &[u16]| (0..18).map(|y| u64::from(kinds.contains(&column[y])) << y).sum();
+            Vec::<u64>::from_iter(padded.chunks(18).map(bits))
+        });
+        let mut mesher = binary_greedy_meshing::Mesher::<16>::new();
+        mesher.fast_mesh(&padded, &opaque, &clear);
+        let mut theirs = BTreeSet::new();
+        for (quads, (face, across, along, is_reversed)) in mesher.quads.iter().zip(lists) {
+            for quad in quads {
+                let [x, z, y] = quad.xyz().map(|v| v as i32);
+                let mut min = [x, y, z];
+                min[across] -= if is_reversed { quad.width() as i32 } else { 0 };
+                let mut max = min;
+                max[across] += quad.width() as i32;
+                max[along] += quad.height() as i32;
+                theirs.insert((face.normal(), min, max, quad.voxel_id() as usize));
+            }
+        }
+        assert_eq!(BTreeSet::from_iter(ours), theirs);
+    }
+}
