@@ -13,7 +13,7 @@ use crate::navigation::graph::APRON;
 
 /// Patches that stay cached after a commit, since the next edit is likely to be nearby.
 const PATCHES_KEPT: usize = 256;
-/// Patches that are read ahead for one commit. Those of a larger edit are read again as it is baked.
+/// Patches read ahead for one commit. Those of a larger edit are read again as it is baked.
 const MAX_PATCHES_CACHED: usize = 4096;
 
 #[derive(Clone)]

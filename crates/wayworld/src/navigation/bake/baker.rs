@@ -1,8 +1,9 @@
 //! Bakes a column of regions, or a few stacks of one region.
 //!
-//! The open spans of a column of regions are found once, at every height, and each region then takes
-//! those within its own heights. A region also stores *ghosts*: copies of the nodes just outside it,
-//! in its *apron*. So a region is the same whether it is baked alone or with its neighbours.
+//! The open spans of a column of regions are found once, at every height, and each region then
+//! takes those within its own heights. A region also stores *ghosts*: copies of the nodes just
+//! outside it, in its *apron*. So a region is the same whether it is baked alone or with its
+//! neighbours.
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;

@@ -6,7 +6,7 @@ use crate::base::setters::{getters, setters};
 use crate::level::terrain::TerrainInfo;
 use crate::{Error, Result};
 
-/// The tallest chunk, in height steps. It keeps a region's floors, with their margins, inside `i32`.
+/// The tallest chunk, in height steps. It keeps a region's floors and margins inside `i32`.
 pub(super) const MAX_CHUNK_HEIGHT: f64 = (1 << 22) as f64;
 const MAX_RADIUS_CELLS: f64 = 16.0;
 /// Forgives the rounding in a figure such as 0.3 / 0.1.

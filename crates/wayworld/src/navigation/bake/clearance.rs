@@ -1,7 +1,8 @@
 //! The room that a wide body has around a node.
 //!
-//! The columns under the body's disc are visited from the middle outwards, and each is compared with
-//! the ground one column nearer the middle. So a ramp under the body is ground, and a wall is not.
+//! The columns under the body's disc are visited from the middle outwards, and each is compared
+//! with the ground one column nearer the middle. So a ramp under the body is ground, and a wall is
+//! not.
 
 use super::body::Fit;
 use super::footprint::disc;

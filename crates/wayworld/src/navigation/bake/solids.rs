@@ -39,8 +39,8 @@ impl Columns {
         &self.solids[start as usize..self.ends[index] as usize]
     }
 
-    /// Adds a solid to the unfinished column, joined with all that it touches. Of two equal tops the
-    /// steeper one stays, and otherwise the earlier.
+    /// Adds a solid to the unfinished column, joined with all that it touches. Of two equal tops
+    /// the steeper one stays, and otherwise the earlier.
     #[inline]
     fn add(&mut self, mut solid: Solid, memory: &mut MemoryGuard) -> Result<()> {
         let start = self.ends.last().map_or(0, |&end| end as usize);

@@ -34,4 +34,4 @@ pub(crate) use shared::{Dirty, DirtyKind, SharedState, Stamp};
 pub(crate) use stack::{CELLS, MAX_FLOORS, Sheets, Slot, Stack, StackBuilder};
 pub(crate) use stack_index::{STACKS, STACKS_PER_ROW, StackIndex};
 
-pub(crate) use {FLAG_MARGIN as WORD_MARGIN, NodeFlags as Word, SharedState as Live};
+pub(crate) use FLAG_MARGIN as WORD_MARGIN;

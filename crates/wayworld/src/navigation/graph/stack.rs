@@ -1,9 +1,9 @@
 //! A stack: the nodes of 16×16 columns of a region, over its whole height of four chunks.
 //!
 //! A *cell* is one of those columns, numbered `z * 16 + x`. A cell may have several floors, and a
-//! floor's *sheet* is its number from the top down. Nodes are stored in *slots*: slot `n` is the top
-//! floor of cell `n`, present or not, and all lower floors follow, packed in order of cell. So on
-//! open ground a step finds its node without a look-up, even across the top of a chunk.
+//! floor's *sheet* is its number from the top down. Nodes are stored in *slots*: slot `n` is the
+//! top floor of cell `n`, present or not, and all lower floors follow, packed in order of cell. So
+//! on open ground a step finds its node without a look-up, even across the top of a chunk.
 
 use std::ops::Range;
 use std::sync::Arc;

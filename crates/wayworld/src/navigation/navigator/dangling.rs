@@ -1,7 +1,8 @@
 //! Finds dangling links: those with an end where no body has a node, so that no route can use them.
 //!
 //! An end is checked at the end of a commit in which its link was added, its region arrived or the
-//! voxels around it were edited. So a floor and its ladder may be built in either order in one tick.
+//! voxels around it were edited. So a floor and its ladder may be built in either order in one
+//! tick.
 
 use std::collections::BTreeSet;
 

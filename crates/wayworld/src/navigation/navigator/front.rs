@@ -312,7 +312,8 @@ impl Navigator {
     }
 
     /// Writes the next leg of a trip to `route`: as much of its plan as lies in loaded land. The
-    /// trip then stands at the leg's end. It plans first if it must, and again if the way has closed.
+    /// trip then stands at the leg's end. It plans first if it must, and again if the way has
+    /// closed.
     ///
     /// [`Outcome::NotLoaded`] and errors are as for [`plan_trip`](Self::plan_trip).
     pub fn next_leg(

@@ -88,7 +88,7 @@ impl LandmarkUpdater {
         self.install_finished(view)
     }
 
-    /// Advances one measurement of each kind and profile. Exact search gets what fast search leaves.
+    /// Advances one measurement of each kind and profile. Those for fast search go first.
     fn advance(&mut self, view: &View, budget: &mut u64) {
         for (tables, under_way) in view.tables.iter().zip(&mut self.by_profile) {
             if under_way.portals.is_none() && *budget > 0 {

@@ -55,7 +55,7 @@ impl OutlineReader {
         }
     }
 
-    /// Asks for a region's outline, and those of its neighbours, which a plan is likely to need next.
+    /// Asks for a region's outline, and for its neighbours', which a plan is likely to need next.
     fn request_around(&mut self, key: RegionKey, profile: usize, cache: &mut OutlineCache) {
         for (dx, dz) in [0, 1, -1].into_iter().flat_map(|dx| [0, 1, -1].map(|dz| (dx, dz))) {
             let key = RegionKey::new(key.x + dx, key.y, key.z + dz);

@@ -33,7 +33,7 @@ impl LiveState {
         }
     }
 
-    /// The state in which a level starts, with the handles that `records` gives its doors and links.
+    /// The state in which a level starts, under the handles in `records`.
     pub(crate) fn of_level(records: &Records) -> Self {
         let doors = records.level_doors.iter().map(|it| (DoorId(it.handle), it.original.clone()));
         let links = records.level_links.iter().map(|it| (LinkId(it.handle), it.original));

@@ -52,6 +52,11 @@ pub(crate) fn unpack(packed: &[u8], length: usize) -> Result<Vec<u8>> {
     }
 }
 
+pub(super) struct PackedBlock<'a> {
+    pub unpacked_len: usize,
+    pub bytes: &'a [u8],
+}
+
 /// Reads from the front of its bytes what the `put_` functions wrote.
 pub(super) struct ByteReader<'a>(pub &'a [u8]);
 
@@ -96,24 +101,23 @@ impl<'a> ByteReader<'a> {
         Some(self.unsigned()?).filter(|&index| index < count).ok_or_else(out_of_range)
     }
 
-    /// A block's length when unpacked, and its packed bytes.
-    pub(super) fn packed_block(&mut self) -> Result<(usize, &'a [u8])> {
-        let (raw, packed): (usize, usize) = (self.unsigned()?, self.unsigned()?);
-        if raw > packed.saturating_mul(MAX_RATIO).min(MAX_BLOCK) {
+    /// A block, still packed.
+    pub(super) fn packed_block(&mut self) -> Result<PackedBlock<'a>> {
+        let (unpacked_len, packed_len): (usize, usize) = (self.unsigned()?, self.unsigned()?);
+        if unpacked_len > packed_len.saturating_mul(MAX_RATIO).min(MAX_BLOCK) {
             return Err(too_large());
         }
-        Ok((raw, self.take(packed)?))
+        Ok(PackedBlock { unpacked_len, bytes: self.take(packed_len)? })
     }
 
     /// A block that unpacks to `max_len` bytes at most.
     pub(super) fn block(&mut self, max_len: usize) -> Result<Vec<u8>> {
-        let (raw, packed) = self.packed_block()?;
-        if raw > max_len { Err(too_large()) } else { unpack(packed, raw) }
+        let PackedBlock { unpacked_len, bytes } = self.packed_block()?;
+        if unpacked_len > max_len { Err(too_large()) } else { unpack(bytes, unpacked_len) }
     }
 
     pub(super) fn finish(self) -> Result<()> {
-        let [] = self.0 else { return Err(Error::damaged("there are bytes after its end")) };
-        Ok(())
+        if self.0.is_empty() { Ok(()) } else { Err(Error::damaged("it has bytes after its end")) }
     }
 }
 

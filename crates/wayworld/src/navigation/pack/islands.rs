@@ -106,7 +106,7 @@ fn too_many(islands: usize) -> Error {
     Error::limit(format!("the islands need over {mib} MiB, which does not fit in memory"))
 }
 
-/// Union-find with path halving. It holds each member's parent, and a root is its set's least member.
+/// Union-find with path halving. It holds each member's parent. A root is its set's least member.
 struct DisjointSets(Vec<u32>);
 
 impl DisjointSets {

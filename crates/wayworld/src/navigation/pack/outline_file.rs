@@ -56,11 +56,11 @@ pub(super) fn decode_outlines(bytes: &[u8], key: RegionKey, bodies: usize) -> Re
     }
     let blocks = (0..bodies).map(|_| reader.packed_block()).collect::<Result<Vec<_>>>()?;
     reader.finish()?;
-    if blocks.iter().map(|block| block.0 as u64).sum::<u64>() > MAX_BYTES as u64 {
+    if blocks.iter().map(|block| block.unpacked_len as u64).sum::<u64>() > MAX_BYTES as u64 {
         return Ok(Vec::new());
     }
-    let decode = |(length, packed)| decode_outline(ByteReader(&unpack(packed, length)?));
-    blocks.into_iter().map(decode).collect()
+    let unpacked = blocks.iter().map(|block| unpack(block.bytes, block.unpacked_len));
+    unpacked.map(|raw| decode_outline(ByteReader(&raw?))).collect()
 }
 
 fn decode_outline(mut reader: ByteReader<'_>) -> Result<Outline> {

@@ -83,6 +83,7 @@ pub(super) fn remove_unused(store: &dyn WritableStore, current: Option<&Manifest
             continue;
         };
         let retired: Manifest = match read_document(store, name, Manifest::KIND) {
+            // It may be a user's file, and no reader can have opened it, so it is left alone.
             Err(error) if error.kind() == ErrorKind::Damaged => continue,
             retired => retired?,
         };

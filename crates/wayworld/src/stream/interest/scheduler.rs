@@ -151,7 +151,7 @@ impl<'a, R: Regions> Scheduler<'a, R> {
         self.load(key);
     }
 
-    /// Makes room for `more` bytes, as far as it can, from regions kept less urgently than `priority`.
+    /// Makes what room it can for `more` bytes from regions kept less urgently than `priority`.
     fn evict(&mut self, more: u64, priority: Priority) {
         let excess = self.excess(more);
         if excess == 0 {
