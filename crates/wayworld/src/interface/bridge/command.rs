@@ -3,7 +3,7 @@
 use serde::{Deserialize, Serialize};
 
 use super::Value;
-use crate::base::setters::setters;
+use crate::base::setters::{getters, setters};
 use crate::{Error, Result};
 
 /// The limit on floats in a payload. Past it, an `f64` can't tell eighths of a unit apart.
@@ -34,19 +34,13 @@ impl Command {
         with_payload(payload: impl Into<Value>) => payload = Some(payload.into());
     }
 
-    /// The action's id.
-    pub fn action(&self) -> u32 {
-        self.action
-    }
-
-    /// Who should act.
-    pub fn subject(&self) -> Option<u64> {
-        self.subject
-    }
-
-    /// The value that goes with the action.
-    pub fn payload(&self) -> Option<Value> {
-        self.payload
+    getters! {
+        /// The action's id.
+        action() -> u32;
+        /// Who should act.
+        subject() -> Option<u64>;
+        /// The value that goes with the action.
+        payload() -> Option<Value>;
     }
 
     pub(crate) fn check(&self) -> Result<()> {
@@ -88,24 +82,18 @@ pub struct Stamped {
 }
 
 impl Stamped {
-    /// The tick at which it was drained.
-    pub fn tick(&self) -> u64 {
-        self.tick
-    }
-
-    /// How many commands were drained before it, in all ticks.
-    pub fn sequence(&self) -> u64 {
-        self.sequence
+    getters! {
+        /// The tick at which it was drained.
+        tick() -> u64;
+        /// How many commands were drained before it, in all ticks.
+        sequence() -> u64;
+        /// Where it came from.
+        source() -> Source;
     }
 
     /// The tick and the sequence number, as a key to sort commands by.
     pub fn order(&self) -> (u64, u64) {
         (self.tick, self.sequence)
-    }
-
-    /// Where it came from.
-    pub fn source(&self) -> Source {
-        self.source
     }
 
     /// What it asks for.

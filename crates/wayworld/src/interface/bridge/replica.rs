@@ -2,6 +2,7 @@
 
 use super::delta::{as_damage, decode};
 use super::{Schema, Slot, SlotInfo, SlotValue, Value};
+use crate::base::setters::getters;
 use crate::{Error, Result};
 
 /// A copy of a bridge's slots, kept up to date by deltas from
@@ -39,14 +40,11 @@ impl Replica {
         &self.schema
     }
 
-    /// The tick that is shown.
-    pub fn tick(&self) -> u64 {
-        self.tick
-    }
-
-    /// The version to confirm to the sender: 0 before the first snapshot.
-    pub fn version(&self) -> u64 {
-        self.version
+    getters! {
+        /// The tick that is shown.
+        tick() -> u64;
+        /// The version to confirm to the sender: 0 before the first snapshot.
+        version() -> u64;
     }
 
     /// A slot's value.

@@ -6,6 +6,7 @@ use std::ops::Range;
 use serde::{Deserialize, Deserializer, Serialize, Serializer, de};
 
 use super::{SlotType, SlotValue};
+use crate::base::setters::getters;
 use crate::base::space::hash::{FastMap, checksum, mix};
 use crate::{Error, Result};
 
@@ -27,9 +28,11 @@ pub struct SlotInfo {
 }
 
 impl SlotInfo {
-    /// Its number, which never changes.
-    pub fn id(&self) -> u32 {
-        self.id
+    getters! {
+        /// Its number, which never changes.
+        id() -> u32;
+        /// What it holds.
+        slot_type() -> SlotType;
     }
 
     /// Its namespace and name, joined by a dot.
@@ -40,11 +43,6 @@ impl SlotInfo {
     /// Its path up to the last dot.
     pub fn namespace(&self) -> &str {
         self.path.rsplit_once('.').map_or("", |(namespace, _)| namespace)
-    }
-
-    /// What it holds.
-    pub fn slot_type(&self) -> SlotType {
-        self.slot_type
     }
 
     /// Whether the slot is in the namespace `prefix`, or in one below it.

@@ -2,6 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
+use crate::base::setters::getters;
 use crate::{Error, Result};
 
 /// A reason to look at a character. The numbers are the bits of the `escalation_flags` slot.
@@ -62,14 +63,11 @@ impl Escalation {
         self.flags & alert as u32 != 0
     }
 
-    /// The sum of the raised alerts' bits.
-    pub fn flags(&self) -> u32 {
-        self.flags
-    }
-
-    /// The highest severity of a raised alert, or `None` if there is none.
-    pub fn severity(&self) -> Option<Severity> {
-        self.severity
+    getters! {
+        /// The sum of the raised alerts' bits.
+        flags() -> u32;
+        /// The highest severity of a raised alert, or `None` if there is none.
+        severity() -> Option<Severity>;
     }
 
     pub(super) fn raise(&mut self, alert: Alert, severity: Severity) {

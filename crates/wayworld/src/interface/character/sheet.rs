@@ -3,7 +3,7 @@
 use serde::{Deserialize, Serialize};
 
 use super::{Alert, Attack, CharacterId, CharacterSettings, Escalation, Pool, Refusal, Vital};
-use crate::base::setters::setters;
+use crate::base::setters::{getters, setters};
 use crate::interface::bridge::Source;
 use crate::{Error, Result};
 
@@ -103,9 +103,11 @@ impl Character {
         }
     }
 
-    /// Whom it fights, or last fought. That character may have been despawned since.
-    pub fn target(&self) -> Option<CharacterId> {
-        self.target
+    getters! {
+        /// Whom it fights, or last fought. That character may have been despawned since.
+        target() -> Option<CharacterId>;
+        /// Its alerts, as of the last [`Characters::escalate`](super::Characters::escalate).
+        escalation() -> Escalation;
     }
 
     /// Whether its health is above 0.
@@ -132,11 +134,6 @@ impl Character {
     /// Ticks until it can attack again.
     pub fn cooldown_ticks(&self) -> u32 {
         self.cooldown
-    }
-
-    /// Its alerts, as of the last [`Characters::escalate`](super::Characters::escalate).
-    pub fn escalation(&self) -> Escalation {
-        self.escalation
     }
 
     pub(super) fn vital_mut(&mut self, vital: Vital) -> &mut Pool {

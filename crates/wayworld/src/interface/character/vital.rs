@@ -2,6 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
+use crate::base::setters::getters;
 use crate::{Error, Result};
 
 /// One of a character's three pools.
@@ -59,14 +60,11 @@ impl Pool {
         Self { recovery: amount, recovery_ticks: ticks, waited: 0, ..self }
     }
 
-    /// The current amount.
-    pub fn current(&self) -> u32 {
-        self.current
-    }
-
-    /// The maximum.
-    pub fn max(&self) -> u32 {
-        self.max
+    getters! {
+        /// The current amount.
+        current() -> u32;
+        /// The maximum.
+        max() -> u32;
     }
 
     pub(super) fn check(&self) -> Result<()> {

@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 
 use super::value::DescriptorKind;
 use super::{Bounds, Footprint, Module, Socket, Value, Values, Variations};
-use crate::base::setters::setters;
+use crate::base::setters::{getters, setters};
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 #[serde(rename = "Target", rename_all = "snake_case")]
@@ -183,9 +183,13 @@ impl Entry {
         }
     }
 
-    /// The entry's share of the picks.
-    pub fn weight(&self) -> u64 {
-        self.weight
+    getters! {
+        /// The entry's share of the picks.
+        weight() -> u64;
+        /// The asset's bounds, if they are known.
+        bounds() -> Option<Bounds>;
+        /// The ground that an instance blocks, if any.
+        footprint() -> Option<Footprint>;
     }
 
     /// The entry's category.
@@ -203,18 +207,8 @@ impl Entry {
         &self.variants
     }
 
-    /// The asset's bounds, if they are known.
-    pub fn bounds(&self) -> Option<Bounds> {
-        self.bounds
-    }
-
     /// The asset's sockets.
     pub fn sockets(&self) -> &[Socket] {
         &self.sockets
-    }
-
-    /// The ground that an instance blocks, if any.
-    pub fn footprint(&self) -> Option<Footprint> {
-        self.footprint
     }
 }

@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 
 use super::InstanceId;
+use crate::base::setters::getters;
 use crate::level::terrain::{PatchKey, VoxelChunkKey};
 use crate::scenery::collection::{Pick, Transform};
 
@@ -16,24 +17,18 @@ pub struct Instance {
 }
 
 impl Instance {
-    /// The id, by which the instance can be found or removed.
-    pub fn id(&self) -> InstanceId {
-        self.id
-    }
-
-    /// The instance's entry and variant in the recipe's library.
-    pub fn pick(&self) -> Pick {
-        self.pick
+    getters! {
+        /// The id, by which the instance can be found or removed.
+        id() -> InstanceId;
+        /// The instance's entry and variant in the recipe's library.
+        pick() -> Pick;
+        /// The voxel that the instance stands on.
+        voxel() -> [i32; 3];
     }
 
     /// The world transform, including the entry's random variations.
     pub fn transform(&self) -> &Transform {
         &self.transform
-    }
-
-    /// The voxel that the instance stands on.
-    pub fn voxel(&self) -> [i32; 3] {
-        self.voxel
     }
 
     /// The chunk of that voxel, with which the instance appears and vanishes.
