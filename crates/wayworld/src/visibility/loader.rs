@@ -3,11 +3,12 @@
 use std::collections::VecDeque;
 use std::fmt;
 use std::panic::{AssertUnwindSafe, catch_unwind};
-use std::sync::{Arc, Condvar, Mutex, MutexGuard, PoisonError};
+use std::sync::{Arc, Condvar, Mutex, PoisonError};
 use std::thread::{self, JoinHandle};
 
 use super::request::{PatchData, read_patch};
 use super::{ChunkOrder, ChunkReply, ChunkRequest, Streamer};
+use crate::base::parallel::{inherit, lock};
 use crate::base::setters::setters;
 use crate::level::terrain::{Patch, PatchKey, Terrain};
 use crate::{Error, Result};
@@ -68,7 +69,7 @@ impl ChunkLoader {
             let shared = Arc::clone(&loader.shared);
             let thread = thread::Builder::new()
                 .name("wayworld-chunks".into())
-                .spawn(crate::base::parallel::inherit(move || shared.serve()))
+                .spawn(inherit(move || shared.serve()))
                 .map_err(|error| Error::from(error).within("cannot start a loader thread"))?;
             loader.threads.push(thread);
         }
@@ -228,9 +229,4 @@ impl CachedTerrain {
         patches.push_back((key, Arc::clone(&patch)));
         Ok(patch)
     }
-}
-
-/// Ignores poisoning: no step that holds one of these locks leaves its data half changed.
-fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
-    mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }

@@ -2,11 +2,12 @@
 
 use std::collections::BTreeMap;
 use std::fmt;
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError, Weak};
+use std::sync::{Arc, Mutex, Weak};
 use std::time::Duration;
 
 use super::{FileLock, Store, WritableStore, check_len, missing, on_file};
 use crate::Result;
+use crate::base::parallel::lock;
 
 /// Files in memory. Clones share them.
 #[derive(Clone, Default)]
@@ -18,7 +19,7 @@ pub struct MemoryStore {
 struct MemoryFile {
     bytes: Vec<u8>,
     /// Every holder of the lock has a strong reference to its mode.
-    lock: Mutex<Weak<LockMode>>,
+    holders: Mutex<Weak<LockMode>>,
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -29,13 +30,13 @@ enum LockMode {
 
 impl MemoryFile {
     fn try_lock(&self, mode: LockMode) -> Option<FileLock> {
-        let mut lock = self.lock.lock().unwrap_or_else(PoisonError::into_inner);
-        let held = match lock.upgrade() {
+        let mut holders = lock(&self.holders);
+        let held = match holders.upgrade() {
             None => Arc::new(mode),
             Some(held) if *held == LockMode::Shared && mode == LockMode::Shared => held,
             Some(_) => return None,
         };
-        *lock = Arc::downgrade(&held);
+        *holders = Arc::downgrade(&held);
         Some(Box::new(held))
     }
 }
@@ -46,26 +47,24 @@ impl MemoryStore {
         Self::default()
     }
 
-    fn files(&self) -> MutexGuard<'_, BTreeMap<String, Arc<MemoryFile>>> {
-        self.files.lock().unwrap_or_else(PoisonError::into_inner)
-    }
-
     fn insert(&self, name: &str, file: Arc<MemoryFile>) -> Result<()> {
         on_file(self, name, || {
-            self.files().insert(name.to_owned(), file);
+            lock(&self.files).insert(name.to_owned(), file);
             Ok(())
         })
     }
 
     fn lock(&self, name: &str, mode: LockMode) -> Result<Option<FileLock>> {
-        on_file(self, name, || Ok(self.files().entry(name.to_owned()).or_default().try_lock(mode)))
+        on_file(self, name, || {
+            Ok(lock(&self.files).entry(name.to_owned()).or_default().try_lock(mode))
+        })
     }
 }
 
 impl Store for MemoryStore {
     fn read(&self, name: &str, max_len: u64) -> Result<Vec<u8>> {
         on_file(self, name, || {
-            let file = self.files().get(name).cloned().ok_or_else(missing)?;
+            let file = lock(&self.files).get(name).cloned().ok_or_else(missing)?;
             check_len(file.bytes.len() as u64, max_len)?;
             Ok(file.bytes.clone())
         })
@@ -77,7 +76,7 @@ impl Store for MemoryStore {
 
     fn read_locked(&self, name: &str, max_len: u64) -> Result<(Vec<u8>, FileLock)> {
         on_file(self, name, || {
-            let files = self.files();
+            let files = lock(&self.files);
             let file = files.get(name).ok_or_else(missing)?;
             check_len(file.bytes.len() as u64, max_len)?;
             Ok((file.bytes.clone(), Box::new(file.try_lock(LockMode::Shared)) as FileLock))
@@ -92,13 +91,13 @@ impl WritableStore for MemoryStore {
 
     fn remove(&self, name: &str) -> Result<()> {
         on_file(self, name, || {
-            self.files().remove(name);
+            lock(&self.files).remove(name);
             Ok(())
         })
     }
 
     fn list(&self) -> Result<Vec<String>> {
-        Ok(self.files().keys().cloned().collect())
+        Ok(lock(&self.files).keys().cloned().collect())
     }
 
     fn try_lock(&self, name: &str) -> Result<Option<FileLock>> {
@@ -110,7 +109,8 @@ impl WritableStore for MemoryStore {
     }
 
     fn link(&self, name: &str, alias: &str) -> Result<()> {
-        let file = on_file(self, name, || self.files().get(name).cloned().ok_or_else(missing))?;
+        let file =
+            on_file(self, name, || lock(&self.files).get(name).cloned().ok_or_else(missing))?;
         self.insert(alias, file)
     }
 
@@ -122,6 +122,6 @@ impl WritableStore for MemoryStore {
 
 impl fmt::Debug for MemoryStore {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.debug_struct("MemoryStore").field("files", &self.files().len()).finish()
+        f.debug_struct("MemoryStore").field("files", &lock(&self.files).len()).finish()
     }
 }

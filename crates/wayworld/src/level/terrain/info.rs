@@ -3,7 +3,7 @@
 use serde::{Deserialize, Serialize};
 
 use super::{DeclaredDoor, DeclaredLink, Palette, TileLayout, check_range};
-use crate::base::setters::setters;
+use crate::base::setters::{getters, setters};
 use crate::base::space::Lattice;
 use crate::{Error, Result};
 
@@ -114,14 +114,13 @@ impl TerrainInfo {
         &self.palette
     }
 
-    /// A voxel's side in world units.
-    pub fn voxel_size(&self) -> f64 {
-        self.voxel_size
-    }
-
-    /// How many height steps a voxel has.
-    pub fn steps_per_voxel(&self) -> u16 {
-        self.steps_per_voxel
+    getters! {
+        /// A voxel's side in world units.
+        voxel_size() -> f64;
+        /// How many height steps a voxel has.
+        steps_per_voxel() -> u16;
+        /// How a tile map's own coordinates relate to its columns.
+        tile_layout() -> TileLayout;
     }
 
     /// The world units in one height step.
@@ -137,11 +136,6 @@ impl TerrainInfo {
     /// Whether it was made of triangles.
     pub fn is_mesh(&self) -> bool {
         self.mesh_grid.is_some()
-    }
-
-    /// How a tile map's own coordinates relate to its columns.
-    pub fn tile_layout(&self) -> TileLayout {
-        self.tile_layout
     }
 
     /// The doors that it declares.

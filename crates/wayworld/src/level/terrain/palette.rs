@@ -3,7 +3,7 @@
 use serde::{Deserialize, Serialize};
 
 use super::check_range;
-use crate::base::setters::setters;
+use crate::base::setters::{getters, setters};
 use crate::base::space::Layers;
 use crate::{Error, Result};
 
@@ -88,9 +88,11 @@ impl Material {
         &self.name
     }
 
-    /// Its sRGB colour.
-    pub fn color(&self) -> [u8; 3] {
-        self.color
+    getters! {
+        /// Its sRGB colour.
+        color() -> [u8; 3];
+        /// The kind of terrain that its top is.
+        kind() -> TerrainKind;
     }
 
     /// Whether it stops bodies.
@@ -106,11 +108,6 @@ impl Material {
     /// Whether one can stand on top of it.
     pub fn is_walkable(&self) -> bool {
         self.solid && self.walkable
-    }
-
-    /// The kind of terrain that its top is.
-    pub fn kind(&self) -> TerrainKind {
-        self.kind
     }
 }
 

@@ -1,6 +1,7 @@
 //! The one form that every level takes: columns of spans.
 
 use super::{MaterialId, PATCH_SIDE, PatchKey, TerrainInfo, VoxelChunk, column_index};
+use crate::base::setters::getters;
 use crate::base::space::MAX_COORDINATE;
 use crate::{Error, Result};
 
@@ -27,24 +28,15 @@ impl Span {
         Self { slope: degrees, ..self }
     }
 
-    /// The lowest step that it fills.
-    pub const fn bottom(self) -> i32 {
-        self.bottom
-    }
-
-    /// The first step above it, which is the floor of whoever stands on it.
-    pub const fn top(self) -> i32 {
-        self.top
-    }
-
-    /// What it is made of.
-    pub const fn material(self) -> MaterialId {
-        self.material
-    }
-
-    /// How steep its top is, in degrees.
-    pub const fn slope(self) -> u8 {
-        self.slope
+    getters! {
+        /// The lowest step that it fills.
+        bottom() -> i32;
+        /// The first step above it, which is the floor of whoever stands on it.
+        top() -> i32;
+        /// What it is made of.
+        material() -> MaterialId;
+        /// How steep its top is, in degrees.
+        slope() -> u8;
     }
 }
 

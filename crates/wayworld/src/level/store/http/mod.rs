@@ -5,7 +5,7 @@ mod tls;
 mod url;
 
 use std::fmt;
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::sync::{Arc, Mutex};
 use std::time::{Duration, Instant};
 
 use ureq::http::{HeaderName, HeaderValue, Response, StatusCode, header};
@@ -16,6 +16,7 @@ use self::tls::Trust;
 use self::url::FolderUrl;
 use super::{Store, on_file};
 use crate::base::backoff::BackOff;
+use crate::base::parallel::lock;
 use crate::base::setters::setters;
 use crate::{Error, ErrorKind, Result};
 
@@ -122,7 +123,7 @@ impl Http {
                 },
                 Err(Failure::Transient { cause, retry_after }) => {
                     let asked = Instant::now() + retry_after.min(MAX_RETRY_AFTER);
-                    let mut retry_at = self.retry_at();
+                    let mut retry_at = lock(&self.retry_at);
                     *retry_at = asked.max(*retry_at);
                     drop(retry_at);
                     failures += 1;
@@ -138,7 +139,7 @@ impl Http {
     }
 
     fn honour_retry_after(&self) -> Result<()> {
-        let wait = self.retry_at().saturating_duration_since(Instant::now());
+        let wait = lock(&self.retry_at).saturating_duration_since(Instant::now());
         if wait > MAX_SLEEP {
             let message =
                 format!("the server is busy, and asks for a wait of {} s", wait.as_secs());
@@ -146,10 +147,6 @@ impl Http {
         }
         std::thread::sleep(wait);
         Ok(())
-    }
-
-    fn retry_at(&self) -> MutexGuard<'_, Instant> {
-        self.retry_at.lock().unwrap_or_else(PoisonError::into_inner)
     }
 
     fn fetch(&self, name: &str, max_len: u64) -> Result<Vec<u8>, Failure> {
