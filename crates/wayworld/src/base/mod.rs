@@ -6,5 +6,6 @@ pub(crate) mod best_first;
 pub(crate) mod error;
 pub(crate) mod link_id;
 pub(crate) mod parallel;
+pub(crate) mod queue;
 pub(crate) mod setters;
 pub mod space;

@@ -1,7 +1,5 @@
 //! What the host sees of streaming: states and events.
 
-use std::collections::VecDeque;
-
 use crate::Error;
 use crate::base::link_id::LinkId;
 use crate::base::space::{Place, RegionKey};
@@ -112,12 +110,4 @@ impl StreamEvent {
             | Self::LinkDangling { key, .. } => *key,
         }
     }
-}
-
-/// Appends an item, and drops the oldest if the queue is full.
-pub(crate) fn push_bounded<T>(queue: &mut VecDeque<T>, limit: usize, item: T) {
-    if queue.len() == limit {
-        queue.pop_front();
-    }
-    queue.push_back(item);
 }

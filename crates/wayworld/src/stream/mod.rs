@@ -15,7 +15,6 @@ mod settings;
 mod ticket;
 
 pub(crate) use ObserverId as Observer;
-pub(crate) use event::push_bounded;
 pub use event::{DeferReason, RegionState, StreamEvent};
 pub use interest::{Interest, InterestEvent, InterestSettings, ObserverId, ObserverKind, Regions};
 pub(crate) use pin::Pin;

@@ -7,8 +7,8 @@ use std::sync::{Mutex, PoisonError, RwLock, RwLockReadGuard, RwLockWriteGuard};
 use super::{BlockBook, Volume};
 use crate::base::arena::Arena;
 use crate::base::parallel::lock;
+use crate::base::queue::push_bounded;
 use crate::base::space::Mark;
-use crate::stream::push_bounded;
 
 /// Changes remembered for telling whether a stored route is affected.
 const MAX_RECENT: usize = 256;

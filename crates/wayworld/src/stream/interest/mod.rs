@@ -24,9 +24,10 @@ use scheduler::{InterestStatus, Scheduler};
 pub use settings::{InterestSettings, ObserverKind};
 use tracker::RegionTracker;
 
-use super::{StreamEvent, push_bounded};
+use super::StreamEvent;
 use crate::Result;
 use crate::base::arena::Arena;
+use crate::base::queue::push_bounded;
 use crate::base::space::{Mark, RegionKey};
 
 /// Past this many unread events, the oldest are dropped.

@@ -14,8 +14,8 @@ use std::sync::Arc;
 
 use super::loader::LoaderPool;
 use super::ticket::Inbox;
-use super::{DeferReason, LoadJob, Pin, RegionState, StreamEvent, StreamSettings};
-use super::{Ticket, push_bounded};
+use super::{DeferReason, LoadJob, Pin, RegionState, StreamEvent, StreamSettings, Ticket};
+use crate::base::queue::push_bounded;
 use crate::base::space::RegionKey;
 use crate::{Error, ErrorKind, Result};
 use table::{Attempts, RequestTable};
