@@ -91,11 +91,22 @@ impl Surface {
 fn rust_paths(listing: &str) -> BTreeSet<String> {
     let own = BTreeSet::from_iter(listing.lines().filter_map(item_path));
     let mut paths = own.clone();
+    // A type that the root exports too has its members listed at only one of its two paths.
+    for at_root in own.iter().filter(|path| parent(path) == "wayworld") {
+        let name = last(at_root);
+        for twin in own.iter().filter(|path| last(path) == name) {
+            let members = own.iter().filter(|member| last(parent(member)) == name);
+            paths.extend(members.map(|member| format!("{twin}::{}", last(member))));
+        }
+    }
     for line in listing.lines() {
         if let (Some((_, target)), Some(path)) = (line.split_once("::Target = "), item_path(line)) {
             let members =
                 own.iter().filter(|other| Some(last(parent(other))) == words(target).next());
-            paths.extend(members.map(|member| format!("{}::{}", parent(&path), last(member))));
+            let owners = own.iter().filter(|owner| last(owner) == last(parent(&path)));
+            for member in members {
+                paths.extend(owners.clone().map(|owner| format!("{owner}::{}", last(member))));
+            }
         }
     }
     paths

@@ -51,7 +51,7 @@ pub use reach::Reach;
 pub(crate) use request::GoalKind;
 pub use request::{Goal, Request, Walker};
 pub use route::{Outcome, Route, Usage, Used};
-pub(crate) use targets::{ball, squared_distance};
+pub(crate) use targets::{MAX_RANGE, ball, squared_distance};
 pub use view::View;
 pub(crate) use view::not_loaded;
 pub(crate) use walk::{Cursor, Walk};

@@ -8,7 +8,7 @@ use crate::navigation::tables::{Lookup, Node, sort_distinct};
 use crate::{Error, Result};
 
 /// The greatest range of a goal, in cells.
-const MAX_RANGE: f64 = 512.0;
+pub(crate) const MAX_RANGE: f64 = 512.0;
 
 #[derive(Debug, Default)]
 pub(super) struct Targets {

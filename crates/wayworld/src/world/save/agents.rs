@@ -12,11 +12,8 @@ use crate::base::space::hash::FastSet;
 use crate::base::space::{CHUNK_SIDE, Column, Place, REGION_SIDE};
 use crate::crowd::saved::SavedAgent;
 use crate::crowd::{AgentId, Crowd, Order};
-use crate::navigation::search::{Goal, GoalKind, Profile, ProfileId, Walker};
+use crate::navigation::search::{Goal, GoalKind, MAX_RANGE, Profile, ProfileId, Walker};
 use crate::{Error, Result, World};
-
-/// The longest range that a goal may have, in cells.
-const MAX_RANGE: f64 = 512.0;
 
 pub(super) struct AgentMover<'a, 'level> {
     pub translation: &'a mut Translation<'level>,
