@@ -2,24 +2,29 @@
 
 // The command is no library, so the modules that `wayworld run` needs are built in here.
 #[path = "../../crates/wayworld-cli/src"]
-#[allow(dead_code, reason = "the other subcommands use the rest")]
+#[allow(dead_code, unused_imports, reason = "the other subcommands use the rest")]
 mod command {
+    pub(crate) mod areas;
     pub(crate) mod commands {
         pub(crate) mod pick;
         pub(crate) mod run;
     }
     pub(crate) mod console;
+    pub(crate) mod error;
+    pub(crate) mod files;
     pub(crate) mod level;
+    pub(crate) mod memory;
     pub(crate) mod options;
     pub(crate) mod origin;
-    pub(crate) mod output;
     pub(crate) mod position;
     pub(crate) mod world;
 }
 
 use clap::Parser;
-use command::{commands, console, level, options, origin, output, position, world};
-use wayworld::{Error, ErrorKind, Result};
+use command::{
+    areas, commands, console, error, files, level, memory, options, origin, position, world,
+};
+use wayworld::Result;
 use wayworld_fuzz::{Example, scratch};
 
 const YARD: &str = r#"map = """
@@ -99,11 +104,7 @@ const FLOOR: &[u8] = b"o Floor\nv 0 0 0\nv 0 0 8\nv 8 0 8\nv 8 0 0\nf 1 2 3 4\n"
 #[derive(Parser)]
 struct Line {
     #[command(flatten)]
-    run: commands::run::Run,
-}
-
-fn invalid(message: impl Into<String>) -> Error {
-    Error::new(ErrorKind::Invalid, message)
+    run: commands::run::RunCommand,
 }
 
 /// A scenario, and then its file of options.

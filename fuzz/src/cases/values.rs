@@ -18,7 +18,7 @@ use crate::{Example, game, packs};
 type Use = fn(&[u8]) -> Result<()>;
 
 const USES: [Use; 8] =
-    [collection_map, recipe, changes, prop_state, characters, schema, requests, cameras];
+    [collection_map, recipe, changes, prop_state, characters, schema, goals, cameras];
 
 pub fn examples() -> Vec<Example> {
     fn json(value: impl Serialize) -> Vec<u8> {
@@ -46,7 +46,7 @@ pub fn examples() -> Vec<Example> {
         (3, json(props)),
         (4, json(world.characters())),
         (5, json(Schema::build([CharacterSlots::provider()]).unwrap())),
-        (6, json(goals.map(|goal| Request::new([-3, 1, -4], goal)))),
+        (6, json(goals)),
         (7, json(cameras.map(|camera| camera.with_radius(1)))),
     ]
 }
@@ -119,10 +119,11 @@ fn schema(body: &[u8]) -> Result<()> {
     Schema::build([CharacterSlots::provider()])?.check_extends(&schema)
 }
 
-fn requests(body: &[u8]) -> Result<()> {
-    let (requests, world): (Vec<Request>, _) = (parse(body)?, navigator()?);
+fn goals(body: &[u8]) -> Result<()> {
+    let (goals, world): (Vec<Goal>, _) = (parse(body)?, navigator()?);
     let (mut search, mut route) = (Search::default(), Route::default());
-    requests.iter().try_for_each(|asked| world.find_route(asked, &mut search, &mut route).map(drop))
+    let mut requests = goals.into_iter().map(|goal| Request::new([-3, 1, -4], goal));
+    requests.try_for_each(|asked| world.find_route(&asked, &mut search, &mut route).map(drop))
 }
 
 fn cameras(body: &[u8]) -> Result<()> {

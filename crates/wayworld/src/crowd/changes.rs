@@ -6,7 +6,7 @@ use super::planning::Planner;
 use super::stepping::{Aftermath, Footing};
 use crate::Navigator;
 use crate::base::space::RegionKey;
-use crate::navigation::graph::{Volume, WORD_MARGIN};
+use crate::navigation::graph::{FLAG_MARGIN, Volume};
 use crate::navigation::search::{View, Walk};
 use crate::navigation::tables::Lookup;
 
@@ -105,7 +105,7 @@ impl LandChanges {
         }
         changed
             .iter_mut()
-            .for_each(|volume| *volume = volume.grown(WORD_MARGIN, world.layout.reach()));
+            .for_each(|volume| *volume = volume.grown(FLAG_MARGIN, world.layout.reach()));
     }
 }
 

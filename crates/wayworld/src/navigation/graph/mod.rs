@@ -33,5 +33,3 @@ pub(crate) use region::{APRON, BodyGraph, Region, Spot};
 pub(crate) use shared::{Dirty, DirtyKind, SharedState, Stamp};
 pub(crate) use stack::{CELLS, MAX_FLOORS, Sheets, Slot, Stack, StackBuilder};
 pub(crate) use stack_index::{STACKS, STACKS_PER_ROW, StackIndex};
-
-pub(crate) use FLAG_MARGIN as WORD_MARGIN;
