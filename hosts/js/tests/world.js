@@ -87,7 +87,7 @@ test("agents take orders, and report", () => {
   assert.deepEqual([...world.path(agent).slice(-3)], [6, 0, 0]);
   assert.deepEqual(
     [...first, ...run(world, 30)].map(({ kind }) => kind),
-    ["resumed", "enteredDoor", "arrived"],
+    ["doorChanged", "resumed", "enteredDoor", "arrived"],
   );
   assert.equal(world.pose(agent, 1).heading, Math.fround(Math.PI / 2));
 

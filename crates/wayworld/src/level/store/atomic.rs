@@ -1,6 +1,7 @@
 //! Replaces a file in one step, by writing a temporary file beside it and renaming that.
 
 use std::fs::{self, File};
+use std::hash::{BuildHasher, RandomState};
 use std::io::{self, BufWriter, ErrorKind, Write};
 use std::path::Path;
 
@@ -17,21 +18,20 @@ pub fn write_atomically<T, E: From<io::Error>>(
 ) -> Result<T, E> {
     let folder = path.parent().filter(|folder| !folder.as_os_str().is_empty());
     let folder = folder.unwrap_or(Path::new("."));
-    // A long name is cut short, to leave room for the rest within the system's limit.
-    let prefix =
-        format!("{:.56}{PARTIAL_INFIX}", path.file_name().unwrap_or_default().to_string_lossy());
-    // A temporary file's usual permissions would shut other users out.
-    let (file, mut partial) = tempfile::Builder::new()
-        .prefix(&prefix)
-        .suffix(PARTIAL_SUFFIX)
-        .make_in(folder, |name| File::create_new(name))?
-        .into_parts();
-    let mut writer = BufWriter::new(file);
-    let value = write(&mut writer)?;
-    writer.into_inner().map_err(io::Error::from)?.sync_all()?;
-    // Unlike `TempPath::persist`, this replaces a file that a reader has open on Windows.
-    fs::rename(&partial, path)?;
-    partial.disable_cleanup(true);
+    // The crate tempfile would leave a handle on the caller's thread, which must be able to outlive
+    // the library. A long name is cut short, to leave room for the rest within the system's limit.
+    let (name, random) = (path.file_name().unwrap_or_default(), RandomState::new().hash_one(()));
+    let partial =
+        format!("{:.56}{PARTIAL_INFIX}{random:016x}{PARTIAL_SUFFIX}", name.to_string_lossy());
+    let partial = folder.join(partial);
+    let mut writer = BufWriter::new(File::create_new(&partial)?);
+    let written = write(&mut writer).and_then(|value| {
+        writer.into_inner().map_err(io::Error::from)?.sync_all()?;
+        fs::rename(&partial, path)?;
+        Ok(value)
+    });
+    // The first error is the one to report. A later bake removes a file that is left.
+    let value = written.inspect_err(|_| drop(fs::remove_file(&partial)))?;
     sync_folder(folder)?;
     Ok(value)
 }
