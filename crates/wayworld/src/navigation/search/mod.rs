@@ -30,6 +30,7 @@ mod reach;
 mod request;
 mod route;
 mod smooth;
+mod snap;
 mod straight;
 mod targets;
 mod terminal_search;

@@ -9,6 +9,7 @@ use super::ray::Ray;
 use super::reach::Reach;
 use super::request::{Goal, Request, Walker};
 use super::route::{Outcome, Route};
+use super::snap::{floors_in, snap};
 use super::targets::ball;
 use super::view::{View, not_loaded};
 use super::waypoints::string_pull;
@@ -264,10 +265,13 @@ impl View {
     /// # Errors
     /// A region that could hold it is not loaded, or the column is out of range.
     pub fn top_floor(&self, walker: Walker, column: impl Into<Column>) -> Result<Option<Place>> {
-        let column = column.into().checked()?;
+        let (walk, column) = (self.walk(walker)?, column.into().checked()?);
         for key in self.regions_of_column(column) {
+            if !self.is_loaded(key) {
+                return Err(not_loaded(key));
+            }
             let mut top = None;
-            floors_in(self, walker, key, column, |place| top = top.max(Some(place)))?;
+            floors_in(&walk, key, column, |place| top = top.max(Some(place)));
             if top.is_some() {
                 return Ok(top);
             }
@@ -281,24 +285,10 @@ impl View {
     /// # Errors
     /// A region that could hold it is not loaded, or the point is out of range.
     pub fn snap(&self, walker: Walker, position: [f64; 3]) -> Result<Option<Place>> {
-        let grid = self.grid();
-        let column = grid.place_at(position)?.column();
-        let gap = |floor: i32| (f64::from(floor) * grid.height_step - position[1]).abs();
-        let (mut best, mut unloaded) = (None::<Place>, None::<(f64, RegionKey)>);
-        for key in self.regions_of_column(column) {
-            if self.is_loaded(key) {
-                floors_in(self, walker, key, column, |place| {
-                    best = best.filter(|best| gap(best.y) < gap(place.y)).or(Some(place));
-                })?;
-                continue;
-            }
-            let floors = grid.region_floors(key.y);
-            let least =
-                gap(((position[1] / grid.height_step) as i32).clamp(floors.start, floors.end - 1));
-            unloaded = unloaded.filter(|&(nearest, _)| nearest <= least).or(Some((least, key)));
+        match snap(&self.walk(walker)?, position)? {
+            Lookup::Unloaded(key) => Err(not_loaded(key)),
+            found => Ok(found.found()),
         }
-        let nearer = unloaded.filter(|&(least, _)| best.is_none_or(|best| least <= gap(best.y)));
-        nearer.map_or(Ok(best), |(_, key)| Err(not_loaded(key)))
     }
 
     /// The node nearest to a point and at most `range` world units (512 cells) from it, for a
@@ -386,22 +376,4 @@ impl View {
     pub fn find_routes(&self, requests: &[Request], batch: &mut RouteBatch) -> Result<()> {
         batch.fill(self, requests)
     }
-}
-
-/// Calls `visit` with the floors of a column in one region, from the top down.
-fn floors_in(
-    view: &View,
-    walker: Walker,
-    key: RegionKey,
-    column: Column,
-    mut visit: impl FnMut(Place),
-) -> Result<()> {
-    if !view.is_loaded(key) {
-        return Err(not_loaded(key));
-    }
-    let floors = view.layout.grid.region_floors(key.y);
-    let volume = Volume::new(column.at(floors.start), column.at(floors.end - 1));
-    let walk = view.walk(walker)?;
-    walk.each_in(volume, |found| found.found().into_iter().for_each(|at| visit(at.place())));
-    Ok(())
 }
