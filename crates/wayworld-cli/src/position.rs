@@ -39,10 +39,10 @@ impl Position {
     }
 
     /// The node that it names, if its column has a floor. The column must be loaded.
-    pub(crate) fn snap(self, view: &View) -> Result<Option<Place>> {
+    pub(crate) fn snap(self, view: &View, walker: Walker) -> Result<Option<Place>> {
         match self {
-            Self::Top(column) => view.top_floor(Walker::default(), column),
-            Self::Near(point) => view.snap(Walker::default(), point),
+            Self::Top(column) => view.top_floor(walker, column),
+            Self::Near(point) => view.snap(walker, point),
         }
     }
 

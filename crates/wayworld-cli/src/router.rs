@@ -75,7 +75,7 @@ impl<'a> Router<'a> {
         for key in self.navigator.regions_of_column(column).collect::<Vec<_>>() {
             wanted.push(key);
             self.load(&wanted)?;
-            match position.snap(self.navigator) {
+            match position.snap(self.navigator, self.walker) {
                 Err(error) if error.kind() == ErrorKind::NotLoaded => {}
                 other => return other,
             }

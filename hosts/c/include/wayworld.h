@@ -568,7 +568,7 @@ typedef struct {
   WwPlace place;
   // Its profile and keys.
   WwWalker walker;
-  // In cells a second: 4 by default.
+  // In world units a second. 0, the default, is 1.4 on a mesh and 4 cells on any other level.
   double speed;
 } WwAgent;
 
@@ -643,7 +643,7 @@ typedef struct {
   WwPlace place;
   // Why it is stuck, if it is.
   WwStuck stuck;
-  // In cells a second.
+  // In world units a second.
   double speed;
   // The keys that it holds.
   uint64_t keys;
@@ -1172,10 +1172,10 @@ typedef struct {
   uint32_t lockstep_ticks;
   // The most regions that one tick takes up.
   int32_t installs_per_tick;
-  // Regions this near to a camera are loaded.
-  int32_t camera_radius_cells;
-  // Regions this near to an agent are loaded.
-  int32_t agent_radius_cells;
+  // Regions within this many world units of a camera are loaded.
+  int32_t camera_radius;
+  // Regions within this many world units of an agent are loaded.
+  int32_t agent_radius;
   // How long a region that nothing wants stays in memory.
   int32_t unload_delay_ticks;
   // The most chunks that cameras wait for at a time.
@@ -1446,7 +1446,7 @@ WwStatus ww_world_hold(WwWorld world, WwAgentId agent);
 // Puts an agent on a node, or the nearest that is free. It keeps its goal.
 WwStatus ww_world_teleport(WwWorld world, WwAgentId agent, WwPlace place);
 
-// Sets an agent's speed in cells a second.
+// Sets an agent's speed in world units a second.
 WwStatus ww_world_set_speed(WwWorld world, WwAgentId agent, double speed);
 
 // Gives an agent another profile or other keys.
@@ -2186,20 +2186,14 @@ WwStatus ww_world_watch_camera(WwWorld world, const WwCamera *camera, WwWatcherI
 // and `WW_EVENT_KIND_GROUND_FOUND` says where it is.
 WwStatus ww_world_watch_ground(WwWorld world, int32_t x, int32_t z, WwWatcherId *id);
 
-// Adds a watcher that only loads the regions within a radius.
-WwStatus ww_world_watch_focus(WwWorld world,
-                              WwVector center,
-                              uint32_t radius_cells,
-                              WwWatcherId *id);
+// Adds a watcher that only loads the regions within a radius in world units.
+WwStatus ww_world_watch_focus(WwWorld world, WwVector center, uint32_t radius, WwWatcherId *id);
 
 // Moves a camera, or makes a watcher one.
 WwStatus ww_world_set_camera(WwWorld world, WwWatcherId watcher, const WwCamera *camera);
 
 // Moves a point of focus, or makes a watcher one.
-WwStatus ww_world_set_focus(WwWorld world,
-                            WwWatcherId watcher,
-                            WwVector center,
-                            uint32_t radius_cells);
+WwStatus ww_world_set_focus(WwWorld world, WwWatcherId watcher, WwVector center, uint32_t radius);
 
 // Removes a watcher. All that it saw is reported as hidden.
 WwStatus ww_world_unwatch(WwWorld world, WwWatcherId watcher);

@@ -69,9 +69,10 @@ fn the_trace_shows_a_walker_turn_from_a_door_that_shuts() {
     let report = desk.json("run gate.toml --trace gate.jsonl", 0);
     assert_eq!(["ticks", "agents", "arrivals"].map(|key| report[key].clone()), [100, 2, 1]);
     let lines = trace(&desk, "gate.jsonl");
+    let poses = json!([[0.5, 0, 0.5], [0.5, 0, 2.5]]);
     assert_eq!(
         (lines.len(), &lines[0]),
-        (101, &json!({"tick": 0, "agents": [[0, 0, 0], [0, 0, 2]]}))
+        (101, &json!({"tick": 0, "agents": [[0, 0, 0], [0, 0, 2]], "poses": poses}))
     );
     let mut nodes = Vec::from_iter(lines.iter().map(|line| line["agents"][0].clone()));
     nodes.dedup();
@@ -80,6 +81,37 @@ fn the_trace_shows_a_walker_turn_from_a_door_that_shuts() {
         (&json!([2, 0, 0]), &json!([1, 0, 0]), Some(&json!([6, 0, 0])))
     );
     assert!(!nodes.contains(&json!([3, 0, 0])));
+}
+
+#[test]
+fn agents_have_their_own_bodies_and_speeds_in_world_units() {
+    let desk = Desk::new();
+    desk.write("bodies.toml", "[[bodies]]\nname = 'cat'\n[[bodies]]\nname = 'ogre'\nradius = 1.5");
+    let scenario = r#"
+        map = """
+.........
+....#....
+....#....
+....#....
+....#....
+"""
+        config = "bodies.toml"
+        cell = 2
+        ticks = 100
+        agents = [
+            { from = [0, 0], to = [8, 0], speed = 5 },
+            { from = [1, 2], to = [7, 2], body = "ogre" },
+        ]
+    "#;
+    desk.write("gap.toml", scenario);
+    let report = desk.json("run gap.toml --trace gap.jsonl", 0);
+    assert_eq!([&report["arrivals"], &report["stuck_agents"][0]["agent"]], [1, 1]);
+    let lines = trace(&desk, "gap.jsonl");
+    let x = |tick: usize| lines[tick]["poses"][0][0].as_f64().unwrap();
+    assert!((x(30) - x(10) - 5.0).abs() < 0.01, "{} to {}", x(10), x(30));
+
+    desk.write("gap.toml", scenario.replace("ogre", "troll"));
+    desk.assert_refused("run gap.toml", "there is no body `troll`, only `cat`, `ogre`");
 }
 
 #[test]

@@ -82,7 +82,7 @@ impl RouteTool {
         for &key in keys {
             if self.watchers.len() < MAX_REGIONS && !self.watchers.contains_key(&key) {
                 let middle = [0, 1, 2].map(|i| [key.x, key.y, key.z][i] * sides[i] + sides[i] / 2);
-                let watch = Watch::Focus(space.grid.position(middle.into()), 1);
+                let watch = Watch::Focus(space.grid.position(middle.into()), 0);
                 self.watchers.insert(key, world.watch(watch)?);
             }
         }

@@ -40,21 +40,22 @@ pub enum Occupant {
 pub struct Agent {
     pub(super) place: Place,
     pub(super) walker: Walker,
-    pub(super) speed: f64,
+    /// `None` for the level's default.
+    pub(crate) speed: Option<f64>,
 }
 
 impl Agent {
-    /// A default walker at 4 cells a second. If the place is taken or is no node, the agent
-    /// appears on the nearest that is free.
+    /// A default walker at the [default speed](super::Crowd::default_speed). If the place is taken
+    /// or is no node, the agent appears on the nearest that is free.
     pub fn at(place: impl Into<Place>) -> Self {
-        Self { place: place.into(), walker: Walker::default(), speed: 4.0 }
+        Self { place: place.into(), walker: Walker::default(), speed: None }
     }
 
     setters! {
         /// Sets its profile, its keys and whether it forces doors.
         with_walker(walker: Walker);
-        /// Sets its speed in cells a second: from 0.01 to 8 cells a tick.
-        with_speed(speed: f64);
+        /// Sets its speed in world units a second: from 0.01 cells a second to 8 cells a tick.
+        with_speed(speed: f64) => speed = Some(speed);
         /// Sets the keys that it holds.
         with_keys(keys: Keys) => walker.keys = keys;
     }
@@ -79,7 +80,7 @@ pub enum Order {
     Hold,
     /// Jump to this node, or the nearest that is free, and carry on from there.
     Teleport(Place),
-    /// Walk at this many cells a second from the next step.
+    /// Walk at this many world units a second from the next step.
     SetSpeed(f64),
     /// Take another profile or other keys.
     SetWalker(Walker),

@@ -23,6 +23,9 @@ use crate::{Error, Navigator, Result};
 
 /// Fewer moves than this take less time to commit than another thread does to wake.
 const MIN_PARALLEL_MOVES: usize = 512;
+/// A person's walk, as meshes are drawn in metres.
+const MESH_UNITS_PER_SECOND: f64 = 1.4;
+const DEFAULT_CELLS_PER_SECOND: f64 = 4.0;
 
 /// The agents of one world. The same calls give the same result at any number of threads.
 ///
@@ -47,6 +50,7 @@ pub struct Crowd {
     changes: LandChanges,
     feed: InterestFeed,
     navigator_mark: Mark,
+    is_on_mesh: bool,
     /// The agents' clock is stopped, and they keep their last poses.
     pub(crate) is_paused: bool,
     /// Scratch for a copy of the moves that the occupancy is committing.
@@ -77,8 +81,19 @@ impl Crowd {
             changes: LandChanges::new(world),
             feed: InterestFeed::default(),
             navigator_mark: world.mark,
+            is_on_mesh: world.layout.terrain.is_mesh(),
             is_paused: false,
             moves: Vec::new(),
+        }
+    }
+
+    /// The speed of an agent that is given none, in world units a second: 1.4 on a mesh, as far as
+    /// the limits on speed allow, and 4 cells a second on any other level.
+    pub fn default_speed(&self) -> f64 {
+        let (cell, (least, most)) = (self.agents.grid.cell, self.clock().speeds().into_inner());
+        match self.is_on_mesh {
+            true => MESH_UNITS_PER_SECOND.clamp(least * cell, most * cell),
+            false => DEFAULT_CELLS_PER_SECOND * cell,
         }
     }
 
@@ -90,7 +105,7 @@ impl Crowd {
     pub fn spawn(&mut self, world: &View, agent: Agent) -> Result<AgentId> {
         self.check_land(world)?;
         let place = agent.place.checked()?;
-        let pace = orders::pace_of(agent.speed, self.agents.clock)?;
+        let pace = orders::pace_of(agent.speed.unwrap_or(self.default_speed()), &self.agents)?;
         world.tables_for(agent.walker)?;
         let index = self.agents.insert(agent.walker, pace)?;
         self.footing().put(world, index, place);
@@ -139,7 +154,7 @@ impl Crowd {
                 self.footing().lift(index);
                 self.footing().put(world, index, place);
             }
-            Order::SetSpeed(speed) => agents[index].pace = orders::pace_of(speed, agents.clock)?,
+            Order::SetSpeed(speed) => agents[index].pace = orders::pace_of(speed, agents)?,
             Order::SetWalker(walker) => {
                 world.tables_for(walker)?;
                 agents[index].walker = walker;
@@ -352,7 +367,7 @@ impl Crowd {
         let agents = self.agents.map(|agent| SavedAgent {
             place: agent.place(),
             walker: agent.walker,
-            speed: agent.speed(clock),
+            speed: agent.cells_per_second(clock),
             order: agent.standing_order(),
         });
         let occupants = self.occupancy.host_occupants().collect();
@@ -392,10 +407,11 @@ impl Crowd {
     fn respawn(&mut self, world: &View, saved: &SavedCrowd) -> Result<()> {
         let agents = || saved.agents.iter().map(|(handle, agent)| (handle.index, agent));
         // Agents that must move are placed last, so that they take nobody else's node.
-        let (clock, mut footing, mut displaced) = (self.clock(), self.footing(), Vec::new());
+        let (cell, mut footing, mut displaced) = (world.grid().cell, self.footing(), Vec::new());
         for (index, &SavedAgent { place, walker, speed, .. }) in agents() {
             let walk = place.checked().and(world.walk(walker)).map_err(of_agent(index))?;
-            footing.agents[index].pace = orders::pace_of(speed, clock).map_err(of_agent(index))?;
+            let pace = orders::pace_of(speed * cell, footing.agents);
+            footing.agents[index].pace = pace.map_err(of_agent(index))?;
             footing.agents[index].walker = walker;
             match footing.has_room(&walk, place) {
                 true => footing.put(world, index, place),

@@ -50,9 +50,9 @@ impl<'a> AgentView<'a> {
         self.state().path.places()
     }
 
-    /// Its speed in cells a second.
+    /// Its speed in world units a second.
     pub fn speed(&self) -> f64 {
-        self.state().speed(self.agents.clock)
+        self.state().cells_per_second(self.agents.clock) * self.agents.grid.cell
     }
 
     pub(crate) fn motion(&self) -> Motion {

@@ -36,7 +36,7 @@ pub enum Watch {
     /// A camera that is yet to be placed. The ground at this voxel column `[x, z]` is loaded
     /// before all else, and [`Event::GroundFound`](super::Event::GroundFound) says where it is.
     Ground([i32; 2]),
-    /// Only regions are loaded: those within this many cells of a point in world units.
+    /// Only regions are loaded: those within this many world units of a point.
     Focus([f64; 3], u32),
     /// Only regions are loaded: those within the interest's radius for a player, around a point in
     /// world units.

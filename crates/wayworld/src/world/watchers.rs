@@ -78,8 +78,8 @@ impl Watchers {
             Some(observer) => interest.move_to(observer, center).map(|()| observer)?,
             None => *watcher.observer.insert(interest.add(kind_of(watcher.watch), center)?),
         };
-        let radius = if let Watch::Focus(_, cells) = watcher.watch { Some(cells) } else { None };
-        interest.set_radius_cells(observer, radius)
+        let radius = if let Watch::Focus(_, radius) = watcher.watch { Some(radius) } else { None };
+        interest.set_radius(observer, radius)
     }
 
     /// Starts the interest afresh from what is loaded, as a restored world does.

@@ -80,7 +80,7 @@ pub(crate) fn builder(
     let interest = InterestSettings::client().with_unload_delay_ticks(5).with_back_off_ticks(3, 9);
     let builder = World::builder(Pack::open(store).unwrap())
         .with_navigator(NavigatorSettings::default().with_streaming(streaming))
-        .with_interest(interest.with_radius_cells(wayworld::stream::ObserverKind::Camera, 20))
+        .with_interest(interest.with_radius(wayworld::stream::ObserverKind::Camera, 20))
         .with_crowd(CrowdSettings::default().with_search_budget(1500));
     if has_props { builder.with_scatter(Recipe::countryside(), 5) } else { builder }
 }

@@ -30,7 +30,7 @@ fn islands(lattice: Lattice, west: i32) -> World {
     Bake::new(&level, &BakeSettings::default().with_lattice(lattice)).write(&files).unwrap();
     let streaming = StreamSettings::default().with_loader_threads(3).with_batch_size(1);
     // With no radius, each step over the border changes what is wanted.
-    let interest = InterestSettings::client().with_radius_cells(ObserverKind::Camera, 0);
+    let interest = InterestSettings::client().with_radius(ObserverKind::Camera, 0);
     World::builder(Pack::open(Moody { files, seed: 1.into(), fails: false }).unwrap())
         .with_navigator(NavigatorSettings::default().with_streaming(streaming))
         .with_interest(interest.with_unload_delay_ticks(2))

@@ -20,6 +20,7 @@ mod replays;
 mod saves;
 mod soak;
 mod ticks;
+mod units;
 mod version_1;
 
 use wayworld::World;

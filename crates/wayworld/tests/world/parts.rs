@@ -85,7 +85,7 @@ fn a_world_plans_a_trip_pins_lists_nodes_and_unloads() {
 
 #[test]
 fn a_player_loads_as_far_as_the_interest_says_of_players() {
-    let interest = InterestSettings::client().with_radius_cells(ObserverKind::Player, 1100);
+    let interest = InterestSettings::client().with_radius(ObserverKind::Player, 1100);
     let mut world = streamed(interest).build().unwrap();
     let watcher = world.watch(Watch::Focus([0.5, 0.0, 0.5], 10)).unwrap();
     (0..10).for_each(|_| world.tick());

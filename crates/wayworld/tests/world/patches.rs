@@ -129,9 +129,7 @@ fn on_a_randomly_patched_level_every_agent_is_on_a_node_and_has_its_order() {
                 assert!((new_x - x).hypot(new_z - z) < if keeps_grid { 1e-9 } else { 2.5 });
                 assert!(old_goal == new_goal || !keeps_grid || reported(id));
             }
-            let [old_speed, new_speed] = [(old, &world), (new, &patched)]
-                .map(|(agent, world)| agent.speed() * world.grid().cell());
-            assert!((old_speed - new_speed).abs() < 0.01);
+            assert!((old.speed() - new.speed()).abs() < 0.01);
         }
         assert_eq!(patched.door(door).unwrap().state(), DoorState::Locked);
         assert_eq!(patched.terrain().voxel([4, 12, 4]), Ok(MaterialId::WALL));
@@ -416,7 +414,7 @@ fn a_save_of_a_mesh_keeps_its_metres_at_another_cell_and_lattice() {
     let door = world.add_door(door).unwrap();
     world.edit(Edit::fill([45, 1, 0], [47, 12, 7], MaterialId::WALL)).unwrap();
     world.watch(Watch::Focus([1.0, 0.0, 1.0], 10)).unwrap();
-    let agent = world.spawn(Agent::at(at(&world, 1.1)).with_speed(7.0)).unwrap();
+    let agent = world.spawn(Agent::at(at(&world, 1.1))).unwrap();
     world.go(agent, at(&world, 11.1)).unwrap();
     let save: Save = through_bytes(&mut world);
 
@@ -427,6 +425,7 @@ fn a_save_of_a_mesh_keeps_its_metres_at_another_cell_and_lattice() {
         run(&mut world, 3);
         let status = world.crowd().agent(agent).unwrap().status();
         assert_eq!(status, Status::Stuck(StuckReason::Door(door)), "{lattice} {cell}");
+        assert!(world.watchers().all(|(_, watch)| matches!(watch, Watch::Focus(_, 10))));
         world.set_door(door, DoorState::Open).unwrap();
         // Ten metres at 1.4 a second take 143 ticks.
         run(&mut world, 120);

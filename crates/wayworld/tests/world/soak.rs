@@ -69,7 +69,7 @@ fn the_heap_is_level_over_a_hundred_thousand_ticks() {
     let interest = InterestSettings::client().with_unload_delay_ticks(5);
     let builder = World::builder(Pack::open(busy::store()).unwrap())
         .with_navigator(NavigatorSettings::default().with_streaming(streaming))
-        .with_interest(interest.with_radius_cells(ObserverKind::Camera, 20))
+        .with_interest(interest.with_radius(ObserverKind::Camera, 20))
         .with_scatter(Recipe::countryside(), 5);
     let workers = Workers::new(1).unwrap();
     let mut world = workers.run(|| builder.build()).unwrap();

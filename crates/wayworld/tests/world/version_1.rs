@@ -7,7 +7,7 @@ use wayworld::crowd::{Agent, Occupant};
 use wayworld::graph::{Door, DoorState};
 use wayworld::space::{Lattice, Place};
 use wayworld::terrain::{MaterialId, TerrainInfo, Voxels};
-use wayworld::world::{Recording, Replayed, Role, Save};
+use wayworld::world::{Recording, Replayed, Role, Save, Watch};
 use wayworld::{Edit, ErrorKind, World};
 
 use crate::tiles;
@@ -81,7 +81,7 @@ fn a_crowd_keeps_its_settings_orders_totals_and_future_ids() {
     let mut world = World::builder_for(level, &bake.with_cell(2.0)).restore(&save).unwrap();
     assert_eq!((world.grid().cell(), world.ticks_per_second()), (2.0, 10));
     let (crowd, stats) = (world.crowd(), world.crowd().stats());
-    assert!(crowd.agents().map(|agent| agent.speed()).eq([4.0; 4]));
+    assert!(crowd.agents().map(|agent| agent.speed()).eq([8.0; 4]));
     assert_eq!([stats.arrivals, stats.searches, stats.flow_routes, stats.bypasses], [1, 2, 3, 4]);
     assert_eq!(crowd.occupancy().place_of(Occupant::Entity(7)), Some(at(5)));
 
@@ -98,6 +98,34 @@ fn a_crowd_keeps_its_settings_orders_totals_and_future_ids() {
         |index: usize| saved["crowd"]["agents"]["entries"][index]["value"]["order"].clone();
     assert_eq!(([1, 2, 3, 4].map(order_of), &saved["crowd"]["clock"]), (orders, &json!(30)));
     assert_eq!(world.spawn(Agent::at(at(0))).unwrap().to_bits(), 2 << 32);
+}
+
+#[test]
+fn a_recordings_speeds_and_radii_in_cells_become_world_units() {
+    let walker = json!({ "profile": 0, "keys": 0, "forces_doors": false });
+    let spawn = |x| json!({ "spawn": { "place": at(x), "walker": walker, "speed": 3.0 } });
+    let hurry = json!({ "order": [{ "index": 1, "generation": 0 }, { "set_speed": 5.0 }] });
+    let focus = |cells| json!({ "focus": [[1.0, 0.0, 1.0], cells] });
+    let mut recording = empty_recording();
+    recording["start"]["watchers"] = json!([[0, focus(7)]]);
+    recording["start"]["watchers_made"] = json!(1);
+    recording["ticks"] =
+        json!([[{ "ops": [spawn(0), spawn(1), hurry, { "watch": focus(9) }] }, 0]]);
+    let old = Recording::from_bytes(&document(b"WAYW-REC", &recording)).unwrap();
+    let written_again = Recording::from_bytes(&old.to_bytes().unwrap()).unwrap();
+
+    for recording in [old, written_again] {
+        let mut level = Voxels::new(TerrainInfo::default());
+        level.fill([0, -1, 0], [11, -1, 9], MaterialId::GROUND).unwrap();
+        let builder = World::builder_for(level, &BakeSettings::default().with_cell(2.0));
+        let mut replay = builder.replay(recording).unwrap();
+        replay.tick().unwrap();
+        let world = replay.world();
+        let speeds = world.crowd().agents().map(|agent| (agent.speed() * 100.0).round());
+        assert_eq!(Vec::from_iter(speeds), [600.0, 1000.0]);
+        let watches = Vec::from_iter(world.watchers().map(|(_, watch)| watch));
+        assert_eq!(watches, [14, 18].map(|radius| Watch::Focus([1.0, 0.0, 1.0], radius)));
+    }
 }
 
 #[test]

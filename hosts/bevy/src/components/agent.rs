@@ -3,7 +3,7 @@
 use bevy_ecs::prelude::*;
 use bevy_transform::prelude::*;
 use serde::{Deserialize, Serialize};
-use wayworld::crowd::{Pose, Status};
+use wayworld::crowd::{Crowd, Pose, Status};
 use wayworld::graph::Keys;
 use wayworld::search::Walker;
 use wayworld::space::Place;
@@ -18,8 +18,9 @@ use super::departures::{Departed, depart, depart_with};
 #[component(on_remove = depart_with::<AgentState>(Departed::Agent))]
 #[non_exhaustive]
 pub struct NavAgent {
-    /// In cells a second; 4 by default.
-    pub speed: f64,
+    /// In world units a second, or `None` for the level's
+    /// [default](wayworld::crowd::Crowd::default_speed).
+    pub speed: Option<f64>,
     /// Its profile, its keys and whether it forces doors.
     pub walker: Walker,
     /// Whether its forward axis, −Z, is turned the way that it walks. It is by default.
@@ -28,15 +29,19 @@ pub struct NavAgent {
 
 impl Default for NavAgent {
     fn default() -> Self {
-        Self { speed: 4.0, walker: Walker::default(), turns: true }
+        Self { speed: None, walker: Walker::default(), turns: true }
     }
 }
 
 impl NavAgent {
-    /// Sets its speed in cells a second.
+    /// Sets its speed in world units a second.
     #[must_use]
     pub fn with_speed(self, speed: f64) -> Self {
-        Self { speed, ..self }
+        Self { speed: Some(speed), ..self }
+    }
+
+    pub(crate) fn speed_in(&self, crowd: &Crowd) -> f64 {
+        self.speed.unwrap_or(crowd.default_speed())
     }
 
     /// Sets its profile, its keys and whether it forces doors.

@@ -19,7 +19,7 @@ pub enum Watcher {
     /// The same, but it sees every way, so that chunks outside the picture still cast shadows.
     /// Bevy's own frustum culling does the rest.
     AllRound(u32),
-    /// Loads only regions, within this many cells, as around a player on a server.
+    /// Loads only regions, within this many world units, as around a player on a server.
     Focus(u32),
     /// Loads the ground of its column before all else, and says where that is in a
     /// [`GroundFound`](crate::GroundFound).

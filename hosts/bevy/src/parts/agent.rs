@@ -24,8 +24,8 @@ impl Part for NavAgent {
 
     fn add(&self, wayworld: &mut Wayworld, site: Site) -> Result<AgentId> {
         let place = wayworld.place_near(self.walker, (site.transform)()?.translation())?;
-        let id =
-            wayworld.spawn(Agent::at(place).with_walker(self.walker).with_speed(self.speed))?;
+        let speed = self.speed_in(wayworld.crowd());
+        let id = wayworld.spawn(Agent::at(place).with_walker(self.walker).with_speed(speed))?;
         if let Some(character) = wayworld.id_of(site.entity) {
             // It fails only for a character that the game has removed by id.
             _ = wayworld.set_agent(character, Some(id));
@@ -44,11 +44,12 @@ impl Part for NavAgent {
         _: Site,
         (id, old): (AgentId, Self),
     ) -> Result<AgentId> {
-        wayworld.order(id, Order::SetSpeed(self.speed))?;
+        let [speed, old_speed] = [self, &old].map(|agent| agent.speed_in(wayworld.crowd()));
+        wayworld.order(id, Order::SetSpeed(speed))?;
         if self.walker != old.walker
             && let Err(error) = wayworld.order(id, Order::SetWalker(self.walker))
         {
-            return wayworld.order(id, Order::SetSpeed(old.speed)).and(Err(error));
+            return wayworld.order(id, Order::SetSpeed(old_speed)).and(Err(error));
         }
         Ok(id)
     }

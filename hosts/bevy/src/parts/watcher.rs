@@ -30,7 +30,7 @@ impl Watcher {
             (Self::Camera(radius) | Self::AllRound(radius), _) => {
                 Watch::Camera(Camera::all_round(eye).with_radius(radius))
             }
-            (Self::Focus(cells), _) => Watch::Focus(eye, cells),
+            (Self::Focus(radius), _) => Watch::Focus(eye, radius),
             (Self::Ground, _) => {
                 let [x, _, z] = wayworld.voxel_at(at.translation())?;
                 Watch::Ground([x, z])

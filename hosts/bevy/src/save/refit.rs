@@ -49,8 +49,8 @@ fn refit_agent(record: &mut Record, world: &World) {
     // The game may have despawned it by id before it saved.
     let Ok(agent) = world.crowd().agent(*id) else { return };
     settings.walker = agent.walker();
-    if (agent.speed() / settings.speed - 1.0).abs() > SPEED_TOLERANCE {
-        settings.speed = agent.speed();
+    if (agent.speed() / settings.speed_in(world.crowd()) - 1.0).abs() > SPEED_TOLERANCE {
+        settings.speed = Some(agent.speed());
     }
     if let (Some(Order::Go(_) | Order::Walk(_)), Some(goal)) = (&record.order, agent.goal()) {
         record.order = Some(Order::Go(goal.clone()));

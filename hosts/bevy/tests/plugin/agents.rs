@@ -98,7 +98,7 @@ fn a_change_of_speed_or_a_teleport_keeps_the_agent_and_its_goal() {
     let agent = game.add((at(0, 0), NavGoal::to([10, 0, 0])));
     game.run(2);
     let id = game.wayworld().agent(agent).unwrap().id();
-    game.get_mut::<NavAgent>(agent).unwrap().speed = 10.0;
+    game.get_mut::<NavAgent>(agent).unwrap().speed = Some(10.0);
     game.wayworld_mut().teleport(agent, at(19, 0).translation).unwrap();
     game.run(2);
     assert!(game.point(agent).x > 17.0);
@@ -168,7 +168,7 @@ fn bad_components_fail_once_and_work_when_mended() {
     assert!(about(flat)[0].error.to_string().contains("matrix"));
     assert!(game.all::<NavGoal>().is_empty());
 
-    game.get_mut::<NavAgent>(slow).unwrap().speed = 2.0;
+    game.get_mut::<NavAgent>(slow).unwrap().speed = Some(2.0);
     game.run(5);
     assert_eq!(game.state(slow).place(), Some([0, 0, 0].into()));
     assert_eq!(game.heard::<Failure>(), []);

@@ -21,7 +21,7 @@ pub struct WwAgent {
     pub place: WwPlace,
     /// Its profile and keys.
     pub walker: WwWalker,
-    /// In cells a second: 4 by default.
+    /// In world units a second. 0, the default, is 1.4 on a mesh and 4 cells on any other level.
     pub speed: f64,
 }
 
@@ -31,7 +31,7 @@ impl Default for WwAgent {
             size: size_of::<Self>() as u32,
             place: WwPlace::default(),
             walker: WwWalker::default(),
-            speed: 4.0,
+            speed: 0.0,
         }
     }
 }
@@ -57,6 +57,7 @@ pub unsafe extern "C" fn ww_world_spawn(
 ) -> WwStatus {
     world.change(|world, stamp| {
         let WwAgent { place, walker, speed, .. } = sized(agent)?;
+        let speed = if speed == 0.0 { world.crowd().default_speed() } else { speed };
         let spawned = world.spawn(Agent::at(place).with_walker(walker.into()).with_speed(speed))?;
         put(id, stamp.give_new(spawned, |id| world.despawn(id))?)
     })
@@ -120,7 +121,7 @@ pub extern "C" fn ww_world_teleport(world: WwWorld, agent: WwAgentId, place: WwP
     world.order(agent, |_| Ok(Order::Teleport(place.into())))
 }
 
-/// Sets an agent's speed in cells a second.
+/// Sets an agent's speed in world units a second.
 #[unsafe(no_mangle)]
 pub extern "C" fn ww_world_set_speed(world: WwWorld, agent: WwAgentId, speed: f64) -> WwStatus {
     world.order(agent, |_| Ok(Order::SetSpeed(speed)))

@@ -115,7 +115,7 @@ pub struct WwAgentInfo {
     pub place: WwPlace,
     /// Why it is stuck, if it is.
     pub stuck: WwStuck,
-    /// In cells a second.
+    /// In world units a second.
     pub speed: f64,
     /// The keys that it holds.
     pub keys: u64,

@@ -37,10 +37,10 @@ pub struct WwWorldSettings {
     pub lockstep_ticks: u32,
     /// The most regions that one tick takes up.
     pub installs_per_tick: i32,
-    /// Regions this near to a camera are loaded.
-    pub camera_radius_cells: i32,
-    /// Regions this near to an agent are loaded.
-    pub agent_radius_cells: i32,
+    /// Regions within this many world units of a camera are loaded.
+    pub camera_radius: i32,
+    /// Regions within this many world units of an agent are loaded.
+    pub agent_radius: i32,
     /// How long a region that nothing wants stays in memory.
     pub unload_delay_ticks: i32,
     /// The most chunks that cameras wait for at a time.
@@ -77,8 +77,8 @@ impl Default for WwWorldSettings {
             loader_threads: 1,
             lockstep_ticks: 0,
             installs_per_tick: -1,
-            camera_radius_cells: -1,
-            agent_radius_cells: -1,
+            camera_radius: -1,
+            agent_radius: -1,
             unload_delay_ticks: -1,
             chunks_in_flight: -1,
             tiles_in_flight: -1,
@@ -163,10 +163,10 @@ impl WwWorldSettings {
     }
 
     fn interest(&self, preset: InterestSettings) -> InterestSettings {
-        let radius = |kind| move |all: InterestSettings, n| all.with_radius_cells(kind, n);
+        let radius = |kind| move |all: InterestSettings, n| all.with_radius(kind, n);
         let interest = preset
-            .choose(self.camera_radius_cells, radius(ObserverKind::Camera))
-            .choose(self.agent_radius_cells, radius(ObserverKind::Agent))
+            .choose(self.camera_radius, radius(ObserverKind::Camera))
+            .choose(self.agent_radius, radius(ObserverKind::Agent))
             .choose(self.unload_delay_ticks, InterestSettings::with_unload_delay_ticks);
         if self.budget_bytes == 0 {
             interest

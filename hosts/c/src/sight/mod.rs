@@ -53,15 +53,15 @@ pub unsafe extern "C" fn ww_world_watch_ground(
     world.watch(id, || Ok(Watch::Ground([x, z])))
 }
 
-/// Adds a watcher that only loads the regions within a radius.
+/// Adds a watcher that only loads the regions within a radius in world units.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn ww_world_watch_focus(
     world: WwWorld,
     center: WwVector,
-    radius_cells: u32,
+    radius: u32,
     id: *mut WwWatcherId,
 ) -> WwStatus {
-    world.watch(id, || Ok(Watch::Focus(center.into(), radius_cells)))
+    world.watch(id, || Ok(Watch::Focus(center.into(), radius)))
 }
 
 /// Moves a camera, or makes a watcher one.
@@ -80,9 +80,9 @@ pub extern "C" fn ww_world_set_focus(
     world: WwWorld,
     watcher: WwWatcherId,
     center: WwVector,
-    radius_cells: u32,
+    radius: u32,
 ) -> WwStatus {
-    world.set_watch(watcher, || Ok(Watch::Focus(center.into(), radius_cells)))
+    world.set_watch(watcher, || Ok(Watch::Focus(center.into(), radius)))
 }
 
 /// Removes a watcher. All that it saw is reported as hidden.

@@ -356,11 +356,11 @@ namespace Wayworld
         [DllImport(Library, CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
         internal static extern Status ww_world_watch_ground(ulong world, int x, int z, WatcherId* id);
         [DllImport(Library, CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
-        internal static extern Status ww_world_watch_focus(ulong world, Vector center, uint radiusCells, WatcherId* id);
+        internal static extern Status ww_world_watch_focus(ulong world, Vector center, uint radius, WatcherId* id);
         [DllImport(Library, CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
         internal static extern Status ww_world_set_camera(ulong world, WatcherId watcher, Camera* camera);
         [DllImport(Library, CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
-        internal static extern Status ww_world_set_focus(ulong world, WatcherId watcher, Vector center, uint radiusCells);
+        internal static extern Status ww_world_set_focus(ulong world, WatcherId watcher, Vector center, uint radius);
         [DllImport(Library, CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
         internal static extern Status ww_world_unwatch(ulong world, WatcherId watcher);
         [DllImport(Library, CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]

@@ -55,7 +55,8 @@ namespace Wayworld
         public Place Place;
         /// <summary>Its profile and keys.</summary>
         public Walker Walker;
-        /// <summary>In cells a second: 4 by default.</summary>
+        /// <summary>In world units a second. 0, the default, is 1.4 on a mesh and 4 cells on any
+        /// other level.</summary>
         public double Speed;
 
         /// <summary>The defaults, to start from.</summary>
@@ -214,7 +215,7 @@ namespace Wayworld
         public Place Place;
         /// <summary>Why it is stuck, if it is.</summary>
         public Stuck Stuck;
-        /// <summary>In cells a second.</summary>
+        /// <summary>In world units a second.</summary>
         public double Speed;
         /// <summary>The keys that it holds.</summary>
         public ulong Keys;
@@ -1150,10 +1151,10 @@ namespace Wayworld
         public uint LockstepTicks;
         /// <summary>The most regions that one tick takes up.</summary>
         public int InstallsPerTick;
-        /// <summary>Regions this near to a camera are loaded.</summary>
-        public int CameraRadiusCells;
-        /// <summary>Regions this near to an agent are loaded.</summary>
-        public int AgentRadiusCells;
+        /// <summary>Regions within this many world units of a camera are loaded.</summary>
+        public int CameraRadius;
+        /// <summary>Regions within this many world units of an agent are loaded.</summary>
+        public int AgentRadius;
         /// <summary>How long a region that nothing wants stays in memory.</summary>
         public int UnloadDelayTicks;
         /// <summary>The most chunks that cameras wait for at a time.</summary>
@@ -1225,13 +1226,13 @@ namespace Wayworld
         public readonly WorldSettings WithInstallsPerTick(int value)
         { var copy = this; copy.InstallsPerTick = value; return copy; }
 
-        /// <summary>A copy with another <c>CameraRadiusCells</c>.</summary>
-        public readonly WorldSettings WithCameraRadiusCells(int value)
-        { var copy = this; copy.CameraRadiusCells = value; return copy; }
+        /// <summary>A copy with another <c>CameraRadius</c>.</summary>
+        public readonly WorldSettings WithCameraRadius(int value)
+        { var copy = this; copy.CameraRadius = value; return copy; }
 
-        /// <summary>A copy with another <c>AgentRadiusCells</c>.</summary>
-        public readonly WorldSettings WithAgentRadiusCells(int value)
-        { var copy = this; copy.AgentRadiusCells = value; return copy; }
+        /// <summary>A copy with another <c>AgentRadius</c>.</summary>
+        public readonly WorldSettings WithAgentRadius(int value)
+        { var copy = this; copy.AgentRadius = value; return copy; }
 
         /// <summary>A copy with another <c>UnloadDelayTicks</c>.</summary>
         public readonly WorldSettings WithUnloadDelayTicks(int value)

@@ -74,7 +74,7 @@ namespace Wayworld
             GC.KeepAlive(this);
         }
 
-        /// <summary>Sets an agent's speed in cells a second.</summary>
+        /// <summary>Sets an agent's speed in world units a second.</summary>
         public void SetSpeed(AgentId agent, double speed)
         {
             Calls.Check(Native.ww_world_set_speed(Serial, agent, speed));
@@ -849,11 +849,12 @@ namespace Wayworld
             return result;
         }
 
-        /// <summary>Adds a watcher that only loads the regions within a radius.</summary>
-        public WatcherId WatchFocus(Vector center, uint radiusCells)
+        /// <summary>Adds a watcher that only loads the regions within a radius in world
+        /// units.</summary>
+        public WatcherId WatchFocus(Vector center, uint radius)
         {
             WatcherId result;
-            Calls.Check(Native.ww_world_watch_focus(Serial, center, radiusCells, &result));
+            Calls.Check(Native.ww_world_watch_focus(Serial, center, radius, &result));
             GC.KeepAlive(this);
             return result;
         }
@@ -866,9 +867,9 @@ namespace Wayworld
         }
 
         /// <summary>Moves a point of focus, or makes a watcher one.</summary>
-        public void SetFocus(WatcherId watcher, Vector center, uint radiusCells)
+        public void SetFocus(WatcherId watcher, Vector center, uint radius)
         {
-            Calls.Check(Native.ww_world_set_focus(Serial, watcher, center, radiusCells));
+            Calls.Check(Native.ww_world_set_focus(Serial, watcher, center, radius));
             GC.KeepAlive(this);
         }
 

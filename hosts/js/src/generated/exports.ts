@@ -171,9 +171,9 @@ export interface Exports {
   ww_body_init(defaults: number, size: number): void;
   ww_world_watch_camera(world: bigint, camera: number, id: number): number;
   ww_world_watch_ground(world: bigint, x: number, z: number, id: number): number;
-  ww_world_watch_focus(world: bigint, center: number, radiusCells: number, id: number): number;
+  ww_world_watch_focus(world: bigint, center: number, radius: number, id: number): number;
   ww_world_set_camera(world: bigint, watcher: bigint, camera: number): number;
-  ww_world_set_focus(world: bigint, watcher: bigint, center: number, radiusCells: number): number;
+  ww_world_set_focus(world: bigint, watcher: bigint, center: number, radius: number): number;
   ww_world_unwatch(world: bigint, watcher: bigint): number;
   ww_world_visible(world: bigint, watcher: bigint, chunks: number, capacity: number, count: number): number;
   ww_world_voxel(world: bigint, voxel: number, material: number, found: number): number;

@@ -690,7 +690,7 @@ export function readReach(at: number): t.Reach {
 }
 
 export const sizeWorldSettings = 88;
-const keysWorldSettings = ["role", "lattice", "threads", "cell", "budgetBytes", "loaderThreads", "lockstepTicks", "installsPerTick", "cameraRadiusCells", "agentRadiusCells", "unloadDelayTicks", "chunksInFlight", "tilesInFlight", "ticksPerSecond", "searchBudget", "stuckTicks", "laneWidthCells", "heartbeatTicks", "allLoaded", "swapping", "entityAvoidance"];
+const keysWorldSettings = ["role", "lattice", "threads", "cell", "budgetBytes", "loaderThreads", "lockstepTicks", "installsPerTick", "cameraRadius", "agentRadius", "unloadDelayTicks", "chunksInFlight", "tilesInFlight", "ticksPerSecond", "searchBudget", "stuckTicks", "laneWidthCells", "heartbeatTicks", "allLoaded", "swapping", "entityAvoidance"];
 export function writeWorldSettings(at: number, given: t.WorldSettings): void {
   m.checkKeys("WorldSettings", given, keysWorldSettings);
   m.wasm.ww_world_settings_init(at, sizeWorldSettings);
@@ -702,8 +702,8 @@ export function writeWorldSettings(at: number, given: t.WorldSettings): void {
   if (given.loaderThreads !== undefined) m.writeU32(at + 32, given.loaderThreads);
   if (given.lockstepTicks !== undefined) m.writeU32(at + 36, given.lockstepTicks);
   if (given.installsPerTick !== undefined) m.writeI32(at + 40, given.installsPerTick);
-  if (given.cameraRadiusCells !== undefined) m.writeI32(at + 44, given.cameraRadiusCells);
-  if (given.agentRadiusCells !== undefined) m.writeI32(at + 48, given.agentRadiusCells);
+  if (given.cameraRadius !== undefined) m.writeI32(at + 44, given.cameraRadius);
+  if (given.agentRadius !== undefined) m.writeI32(at + 48, given.agentRadius);
   if (given.unloadDelayTicks !== undefined) m.writeI32(at + 52, given.unloadDelayTicks);
   if (given.chunksInFlight !== undefined) m.writeI32(at + 56, given.chunksInFlight);
   if (given.tilesInFlight !== undefined) m.writeI32(at + 60, given.tilesInFlight);

@@ -492,7 +492,7 @@ export interface Agent {
   place: Place;
   /** Its profile and keys. */
   walker?: Walker;
-  /** In cells a second: 4 by default. */
+  /** In world units a second. 0, the default, is 1.4 on a mesh and 4 cells on any other level. */
   speed?: number;
 }
 
@@ -553,7 +553,7 @@ export interface AgentInfo {
   place: Place;
   /** Why it is stuck, if it is. */
   stuck: Stuck;
-  /** In cells a second. */
+  /** In world units a second. */
   speed: number;
   /** The keys that it holds. */
   keys: bigint;
@@ -1024,10 +1024,10 @@ export interface WorldSettings {
   lockstepTicks?: number;
   /** The most regions that one tick takes up. */
   installsPerTick?: number;
-  /** Regions this near to a camera are loaded. */
-  cameraRadiusCells?: number;
-  /** Regions this near to an agent are loaded. */
-  agentRadiusCells?: number;
+  /** Regions within this many world units of a camera are loaded. */
+  cameraRadius?: number;
+  /** Regions within this many world units of an agent are loaded. */
+  agentRadius?: number;
   /** How long a region that nothing wants stays in memory. */
   unloadDelayTicks?: number;
   /** The most chunks that cameras wait for at a time. */

@@ -59,7 +59,7 @@ export class WorldBase extends NativeObject {
     m.call(() => m.wasm.ww_world_teleport(this.handle, m.asU64(agent), m.pass(place, 12, l.writePlace)));
   }
 
-  /** Sets an agent's speed in cells a second. */
+  /** Sets an agent's speed in world units a second. */
   setSpeed(agent: t.AgentId, speed: number): void {
     m.begin();
     m.call(() => m.wasm.ww_world_set_speed(this.handle, m.asU64(agent), m.asF64(speed)));
@@ -508,11 +508,11 @@ export class WorldBase extends NativeObject {
     return l.readWatcherId(result);
   }
 
-  /** Adds a watcher that only loads the regions within a radius. */
-  watchFocus(center: t.Vector, radiusCells: number): t.WatcherId {
+  /** Adds a watcher that only loads the regions within a radius in world units. */
+  watchFocus(center: t.Vector, radius: number): t.WatcherId {
     m.begin();
     const result = m.take(8);
-    m.call(() => m.wasm.ww_world_watch_focus(this.handle, m.pass(center, 24, l.writeVector), m.asU32(radiusCells), result));
+    m.call(() => m.wasm.ww_world_watch_focus(this.handle, m.pass(center, 24, l.writeVector), m.asU32(radius), result));
     return l.readWatcherId(result);
   }
 
@@ -523,9 +523,9 @@ export class WorldBase extends NativeObject {
   }
 
   /** Moves a point of focus, or makes a watcher one. */
-  setFocus(watcher: t.WatcherId, center: t.Vector, radiusCells: number): void {
+  setFocus(watcher: t.WatcherId, center: t.Vector, radius: number): void {
     m.begin();
-    m.call(() => m.wasm.ww_world_set_focus(this.handle, m.asU64(watcher), m.pass(center, 24, l.writeVector), m.asU32(radiusCells)));
+    m.call(() => m.wasm.ww_world_set_focus(this.handle, m.asU64(watcher), m.pass(center, 24, l.writeVector), m.asU32(radius)));
   }
 
   /** Removes a watcher. All that it saw is reported as hidden. */

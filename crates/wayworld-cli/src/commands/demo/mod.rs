@@ -103,8 +103,7 @@ impl DemoCommand {
     fn world(&self, pack: &Pack, origin: &LevelOrigin) -> Result<World> {
         let streaming = StreamSettings::default()
             .with_lockstep_commits((!self.no_lockstep).then_some(LOAD_TICKS));
-        let interest =
-            InterestSettings::server().with_unload_delay_ticks(100).with_keep_margin_cells(32);
+        let interest = InterestSettings::server().with_unload_delay_ticks(100).with_keep_margin(32);
         let builder = World::builder(pack.clone())
             .with_mark(0)
             .with_navigator(NavigatorSettings::default().with_streaming(streaming))

@@ -3,6 +3,7 @@
 use std::ops::Range;
 
 use toml::Spanned;
+use wayworld::bake::BodyId;
 use wayworld::bridge::{Command, Source};
 use wayworld::character::action;
 use wayworld::crowd::{AgentId, Order};
@@ -113,11 +114,18 @@ fn action_of(
             EventAction::Command(command(setup, world, event, name)?)
         }
         EventTable { agent: Some(name), .. } => {
-            let order =
-                setup.order(entry.span(), &event.to, &event.follow, event.hold, event.range)?;
+            let body = setup.body_of(name)?;
+            let order = setup.order(
+                entry.span(),
+                body,
+                &event.to,
+                &event.follow,
+                event.hold,
+                event.range,
+            )?;
             let order = match (order, &event.teleport) {
                 (Some(order), None) => order,
-                (None, Some(to)) => Order::Teleport(setup.places.goal(to)?),
+                (None, Some(to)) => Order::Teleport(setup.places.goal(to, body)?),
                 _ => {
                     return Err(file.error(
                         entry.span(),
@@ -147,7 +155,8 @@ fn command(
         command = command.with_payload(character(target)? as i64);
     }
     if let Some(to) = &event.to {
-        command = command.with_payload(world.view().grid().position(setup.places.goal(to)?));
+        command = command
+            .with_payload(world.view().grid().position(setup.places.goal(to, BodyId::default())?));
     }
     match (command.action() == action::MOVE_TO, event.to.is_some()) {
         (true, false) | (false, true) => {

@@ -63,7 +63,9 @@ pub(super) struct AgentTable {
     #[serde(default)]
     pub hold: bool,
     pub range: Option<f64>,
+    /// In world units a second.
     pub speed: Option<f64>,
+    pub body: Option<Name>,
     #[serde(default)]
     pub keys: Vec<Name>,
 }

@@ -56,7 +56,7 @@ pub(crate) struct RunCommand {
     /// Stop after this tick [default: the scenario's `ticks`]
     #[arg(long, value_name = "N", value_parser = value_parser!(u64).range(..=MAX_TICKS))]
     ticks: Option<u64>,
-    /// Write a line of JSON for each tick, with every agent's node
+    /// Write a line of JSON for each tick, with every agent's node and position
     #[arg(long, value_name = "FILE")]
     trace: Option<PathBuf>,
     /// Write a recording for `replay`
@@ -92,8 +92,8 @@ impl RunCommand {
         if let Some(path) = &self.record {
             builder = builder.with_recording(origin.label(&pack, path)?);
         }
-        let mut setup =
-            Setup { file: &file, places: PlaceFinder::new(&file, &pack)?, names: Names::default() };
+        let (places, names) = (PlaceFinder::new(&file, &pack)?, Names::default());
+        let mut setup = Setup { file: &file, agents: &scenario.agents, places, names };
         let mut world = self.begin(builder, &mut setup, &scenario)?;
         let events = events::schedule(&mut setup, &world, &scenario.events)?;
         let Setup { names, .. } = setup;

@@ -3,10 +3,12 @@
 use std::collections::BTreeMap;
 
 use serde::{Deserialize, Serialize};
+use wayworld::bake::{Body, BodyId};
 use wayworld::character::CharacterId;
 use wayworld::crowd::{AgentId, Occupant, StuckReason};
 use wayworld::graph::{DoorId, Keys, LinkId};
 use wayworld::pack::Pack;
+use wayworld::search::{Profile, Walker};
 use wayworld::space::{MAX_COORDINATE, Place};
 use wayworld::terrain::Terrain;
 use wayworld::{Navigator, NavigatorSettings, Result};
@@ -69,18 +71,30 @@ impl<'a> PlaceFinder<'a> {
         Ok(Self { file, pack, level, keys: pack.info().keys().to_vec() })
     }
 
-    /// A place that an agent can stand on.
-    pub(super) fn floor(&mut self, spot: &PlaceValue) -> Result<Place> {
+    /// The body of a name, or the default one.
+    pub(super) fn body(&self, name: Option<&Name>) -> Result<BodyId> {
+        let (Some(name), settings) = (name, self.pack.settings()) else {
+            return Ok(BodyId::default());
+        };
+        settings.body_named(name.get_ref()).ok_or_else(|| {
+            let known = Vec::from_iter(settings.bodies().iter().map(Body::name)).join("`, `");
+            let cause = format!("there is no body `{}`, only `{known}`", name.get_ref());
+            self.file.error(name.span(), cause)
+        })
+    }
+
+    /// A place that a body can stand on.
+    pub(super) fn floor(&mut self, spot: &PlaceValue, body: BodyId) -> Result<Place> {
         let (file, numbers) =
             (self.file, Vec::from_iter(spot.get_ref().iter().map(f64::to_string)));
         let missing =
             || file.error(spot.span(), format!("there is no floor at [{}]", numbers.join(", ")));
-        self.find(spot)?.floor.ok_or_else(missing)
+        self.find(spot, body)?.floor.ok_or_else(missing)
     }
 
     /// The same, but a column without a floor is no error, since an event may open it later.
-    pub(super) fn goal(&mut self, spot: &PlaceValue) -> Result<Place> {
-        let found = self.find(spot)?;
+    pub(super) fn goal(&mut self, spot: &PlaceValue, body: BodyId) -> Result<Place> {
+        let found = self.find(spot, body)?;
         Ok(found.floor.unwrap_or(found.in_column))
     }
 
@@ -93,7 +107,7 @@ impl<'a> PlaceFinder<'a> {
             .ok_or_else(|| self.file.error(name.span(), "a world has at most 64 keys"))
     }
 
-    fn find(&mut self, spot: &PlaceValue) -> Result<FoundPlace> {
+    fn find(&mut self, spot: &PlaceValue, body: BodyId) -> Result<FoundPlace> {
         let is_column = |v: f64| v.fract() == 0.0 && v.abs() <= MAX_COORDINATE.into();
         let position = match *spot.get_ref().as_slice() {
             [x, z] if is_column(x) && is_column(z) => {
@@ -114,7 +128,8 @@ impl<'a> PlaceFinder<'a> {
                 level.commit()?;
                 level.load(wanted)?;
             }
-            Ok(FoundPlace { floor: position.snap(level)?, in_column: rough })
+            let walker = Walker::new(level.add_profile(&Profile::new(body))?);
+            Ok(FoundPlace { floor: position.snap(level, walker)?, in_column: rough })
         });
         found.map_err(|error| self.file.blame(spot.span(), error))
     }

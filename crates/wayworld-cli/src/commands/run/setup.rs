@@ -1,10 +1,11 @@
 //! Puts a scenario's doors, links, agents and characters into a new world.
 
 use toml::Spanned;
+use wayworld::bake::BodyId;
 use wayworld::character::{Attack, Character, CharacterChange, Pool, Vital};
 use wayworld::crowd::{Agent, Occupant, Order};
 use wayworld::graph::{Door, DoorState, Keys, Link, LinkKind, Volume};
-use wayworld::search::Goal;
+use wayworld::search::{Goal, Profile, Walker};
 use wayworld::{Result, World};
 
 use super::file::{self, Name, PlaceValue, Scenario, ScenarioFile};
@@ -22,6 +23,7 @@ const LINK_KINDS: [(&str, LinkKind); 4] = [
 /// What is needed to turn the tables of a scenario into calls on a world.
 pub(super) struct Setup<'a> {
     pub file: &'a ScenarioFile,
+    pub agents: &'a [Spanned<file::AgentTable>],
     pub places: PlaceFinder<'a>,
     pub names: Names,
 }
@@ -35,6 +37,7 @@ impl Setup<'_> {
             let agent = entry.get_ref();
             let order = self.order(
                 entry.span(),
+                self.places.body(agent.body.as_ref())?,
                 &agent.to,
                 &agent.follow,
                 agent.hold.then_some(true),
@@ -58,19 +61,27 @@ impl Setup<'_> {
         Ok(())
     }
 
+    /// The body of the agent with this name.
+    pub(super) fn body_of(&self, name: &Name) -> Result<BodyId> {
+        let mut agents = self.agents.iter().map(Spanned::get_ref);
+        let agent = agents.find(|agent| agent.name.as_ref() == Some(name));
+        self.places.body(agent.and_then(|agent| agent.body.as_ref()))
+    }
+
     /// The order that the keys of an agent or of an event give, if any.
     pub(super) fn order(
         &mut self,
         span: std::ops::Range<usize>,
+        body: BodyId,
         to: &Option<PlaceValue>,
         follow: &Option<Name>,
         hold: Option<bool>,
         range: Option<f64>,
     ) -> Result<Option<Order>> {
         Ok(Some(match (to, follow, hold, range) {
-            (Some(to), None, None, None) => Order::Go(self.places.goal(to)?.into()),
+            (Some(to), None, None, None) => Order::Go(self.places.goal(to, body)?.into()),
             (Some(to), None, None, Some(range)) => {
-                Order::Go(Goal::within(self.places.goal(to)?, range))
+                Order::Go(Goal::within(self.places.goal(to, body)?, range))
             }
             (None, Some(name), None, _) => {
                 let leader = self.file.look_up(&self.names.agents, "agent", name)?;
@@ -95,11 +106,9 @@ impl Setup<'_> {
 
     fn add_door(&mut self, world: &mut World, entry: &Spanned<file::DoorTable>) -> Result<()> {
         let file::DoorTable { name, at, to, state, key } = entry.get_ref();
-        let corner = self.places.floor(at)?;
-        let door = Door::at(Volume::new(
-            corner,
-            to.as_ref().map_or(Ok(corner), |to| self.places.floor(to))?,
-        ));
+        let mut floor = |spot| self.places.floor(spot, BodyId::default());
+        let corner = floor(at)?;
+        let door = Door::at(Volume::new(corner, to.as_ref().map_or(Ok(corner), floor)?));
         let default_state = if key.is_some() { DoorState::Locked } else { DoorState::Open };
         let state = state
             .as_ref()
@@ -118,7 +127,8 @@ impl Setup<'_> {
         let kind = kind
             .as_ref()
             .map_or(Ok(LinkKind::Ladder), |kind| self.file.choose(kind, &LINK_KINDS))?;
-        let link = Link::new(kind, self.places.floor(from)?, self.places.floor(to)?);
+        let mut floor = |spot| self.places.floor(spot, BodyId::default());
+        let link = Link::new(kind, floor(from)?, floor(to)?);
         let link = two_way
             .iter()
             .copied()
@@ -128,10 +138,13 @@ impl Setup<'_> {
     }
 
     fn spawn(&mut self, world: &mut World, entry: &Spanned<file::AgentTable>) -> Result<()> {
-        let file::AgentTable { name, from, speed, keys, .. } = entry.get_ref();
+        let file::AgentTable { name, from, speed, keys, body, .. } = entry.get_ref();
         let keys =
             keys.iter().try_fold(0, |all, key| self.places.key(key).map(|key| all | key.bits()))?;
-        let agent = Agent::at(self.places.floor(from)?).with_keys(Keys::from_bits(keys));
+        let body = self.places.body(body.as_ref())?;
+        let walker = Walker::new(world.add_profile(&Profile::new(body))?);
+        let agent = Agent::at(self.places.floor(from, body)?)
+            .with_walker(walker.with_keys(Keys::from_bits(keys)));
         let id = world.spawn(speed.iter().copied().fold(agent, Agent::with_speed));
         let id = id.map_err(|error| self.file.blame(entry.span(), error))?;
         self.names.all_agents.push(id);

@@ -3,21 +3,24 @@
 
 use super::{Agents, Follow, Task};
 use crate::base::space::{Grid, Place};
-use crate::crowd::{Clock, Occupant};
+use crate::crowd::Occupant;
 use crate::navigation::search::{Goal, GoalKind, View, Waypoint, ball};
 use crate::{Error, Result};
 
 /// Places in a given route, or in a goal.
 const MAX_PLACES: usize = 1 << 20;
 
-/// The moments that one cell takes at a speed in cells a second.
-pub(crate) fn pace_of(speed: f64, clock: Clock) -> Result<u32> {
-    let (least, most) = clock.speeds().into_inner();
-    if !(least..=most).contains(&speed) {
-        let cause = format!("a speed of {speed} is not {least} to {most} cells a second");
+/// The moments that one cell takes at a speed in world units a second.
+pub(crate) fn pace_of(speed: f64, agents: &Agents) -> Result<u32> {
+    let (clock, cell) = (agents.clock, agents.grid.cell);
+    let [least, most] = [*clock.speeds().start(), *clock.speeds().end()].map(|cells| cells * cell);
+    // A speed at a limit may have been rounded on its way between cells and world units.
+    if !(least * (1.0 - 1e-9)..=most * (1.0 + 1e-9)).contains(&speed) {
+        let [least, most] = [least, most].map(|limit| limit as f32);
+        let cause = format!("a speed of {speed} is not {least} to {most} world units a second");
         return Err(Error::invalid(cause));
     }
-    Ok((clock.moments_per_second() / speed).round() as u32)
+    Ok((clock.moments_per_second() * cell / speed).round() as u32)
 }
 
 fn check_goal(grid: &Grid, goal: &Goal) -> Result<()> {

@@ -297,8 +297,7 @@ impl AgentState {
         Some(SharedGoal { place, walker: self.walker })
     }
 
-    /// In cells a second.
-    pub(crate) fn speed(&self, clock: Clock) -> f64 {
+    pub(crate) fn cells_per_second(&self, clock: Clock) -> f64 {
         clock.moments_per_second() / f64::from(self.pace)
     }
 

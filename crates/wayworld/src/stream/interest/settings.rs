@@ -1,6 +1,6 @@
 //! How far observers reach, and how long regions stay.
 
-use super::claim::{MAX_LOOK_AHEAD, MAX_RADIUS_CELLS};
+use super::claim::MAX_LOOK_AHEAD;
 use crate::base::backoff::BackOff;
 use crate::base::setters::setters;
 
@@ -20,7 +20,7 @@ pub enum ObserverKind {
 
 /// The policy of an [`Interest`](super::Interest). The default is [`client`](Self::client).
 ///
-/// Distances are in cells along each axis, and are capped at 8,192. A tick is one
+/// Distances are in whole world units along each axis, and are capped at 8,192 cells. A tick is one
 /// [`update`](super::Interest::update).
 #[derive(Clone, Debug)]
 pub struct InterestSettings {
@@ -45,8 +45,8 @@ impl Default for InterestSettings {
 }
 
 impl InterestSettings {
-    /// Follows players (384 cells), cameras (512) and focus points (128); agents keep only their
-    /// ground. The margin is 64 cells, the delay 120 ticks and the look-ahead 2 regions.
+    /// Follows players (384 units), cameras (512) and focus points (128); agents keep only their
+    /// ground. The margin is 64 units, the delay 120 ticks and the look-ahead 2 regions.
     pub fn client() -> Self {
         Self {
             radii: [384, 512, 0, 128],
@@ -61,8 +61,8 @@ impl InterestSettings {
         }
     }
 
-    /// Follows players (768 cells), agents (64), cameras and focus points (256), and is slow to
-    /// unload. The margin is 128 cells, the delay 1,800 ticks and the look-ahead 4 regions.
+    /// Follows players (768 units), agents (64), cameras and focus points (256), and is slow to
+    /// unload. The margin is 128 units, the delay 1,800 ticks and the look-ahead 4 regions.
     pub fn server() -> Self {
         Self {
             radii: [768, 256, 64, 256],
@@ -75,16 +75,16 @@ impl InterestSettings {
 
     /// Regions this close to an observer of this kind are loaded. With 0, only its ground is.
     #[must_use]
-    pub fn with_radius_cells(mut self, kind: ObserverKind, cells: u32) -> Self {
-        self.radii[kind as usize] = cells.min(MAX_RADIUS_CELLS);
+    pub fn with_radius(mut self, kind: ObserverKind, radius: u32) -> Self {
+        self.radii[kind as usize] = radius;
         self
     }
 
     setters! {
         /// No radius reaches further up or down than this, nor past 16 regions. The default is 256.
-        with_height_radius_cells(cells: u32) => height_radius = cells.min(MAX_RADIUS_CELLS);
-        /// How far beyond its radius an observer keeps regions that are loaded. At least 1.
-        with_keep_margin_cells(cells: u32) => keep_margin = cells.clamp(1, MAX_RADIUS_CELLS);
+        with_height_radius(height_radius: u32);
+        /// How far beyond its radius an observer keeps regions that are loaded. At least a cell.
+        with_keep_margin(keep_margin: u32);
         /// How long a region that nothing keeps stays in memory, budget allowing.
         with_unload_delay_ticks(ticks: u32) => unload_delay = ticks;
         /// How many of a route's upcoming regions are loaded, up to 8.

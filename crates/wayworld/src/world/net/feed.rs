@@ -90,7 +90,7 @@ impl Feed {
                 place: agent.place(),
                 // The client has the same profiles, under its own mark.
                 walker: Walker { profile: ProfileId::from_index(walker.profile.0), ..walker },
-                speed: agent.speed(),
+                speed: agent.speed() / server.grid().cell,
                 answered: self.answered,
                 refusal: self.refusal,
                 is_predicted: self.is_predicted,

@@ -91,6 +91,7 @@ struct OwnAgentReport {
     id: AgentId,
     place: Place,
     walker: Walker,
+    /// In cells a second.
     speed: f64,
     /// The serial number of the last proposal that the server has seen.
     answered: u64,

@@ -34,7 +34,8 @@ struct Announced {
 
 impl OwnAgent {
     pub(super) fn spawn(report: OwnAgentReport, view: &View, crowd: &mut Crowd) -> Result<Self> {
-        let agent = Agent::at(report.place).with_walker(report.walker).with_speed(report.speed);
+        let speed = report.speed * view.grid().cell;
+        let agent = Agent::at(report.place).with_walker(report.walker).with_speed(speed);
         let id = crowd.spawn(view, agent)?;
         Ok(Self { id, report, proposals_made: report.answered, announced: Announced::default() })
     }
@@ -86,7 +87,7 @@ impl OwnAgent {
     ) -> Result<()> {
         let (id, old) = (self.id, replace(&mut self.report, report));
         if (report.walker, report.speed) != (old.walker, old.speed) {
-            crowd.order(view, id, Order::SetSpeed(report.speed))?;
+            crowd.order(view, id, Order::SetSpeed(report.speed * view.grid().cell))?;
             crowd.order(view, id, Order::SetWalker(report.walker))?;
         }
         if report.answered != self.proposals_made || report.is_predicted {

@@ -1,5 +1,6 @@
 //! Plays a recording again.
 
+use super::version_1::convert_to_world_units;
 use super::{Call, RECORDING, Recording, TickLog, take_block};
 use crate::scenery::props::PropChange;
 use crate::world::calls::no_scatter;
@@ -13,6 +14,8 @@ pub struct Replay {
     world: World,
     frames: Vec<u8>,
     played_bytes: usize,
+    /// The world units in one unit of the recorded radii and speeds.
+    unit: f64,
 }
 
 /// How a tick of a [`Replay`] went.
@@ -40,7 +43,8 @@ impl WorldBuilder {
                 "it was recorded on another version of this level, or with other bake settings",
             ));
         }
-        Ok(Replay { world, frames, played_bytes: 0 })
+        let unit = run.start.unit_of_radii_and_speeds(world.grid());
+        Ok(Replay { world, frames, played_bytes: 0, unit })
     }
 }
 
@@ -57,6 +61,7 @@ impl Replay {
         };
         self.played_bytes = self.frames.len() - rest.len();
         let mut tick: TickLog = RECORDING.read_block(block).map_err(at_tick)?;
+        tick.calls.iter_mut().for_each(|call| convert_to_world_units(call, self.unit));
         tick.calls.drain(..).try_for_each(|call| repeat(call, &mut self.world)).map_err(at_tick)?;
         self.world.run_tick(Some(&tick), &mut |_| {});
         if self.world.state_hash() == tick.hash {

@@ -4,8 +4,10 @@ use serde::Deserialize;
 use serde_json::value::RawValue;
 use serde_json::{Map, Value, json};
 
-use super::log::TickLog;
+use super::log::{Call, TickLog};
+use crate::crowd::{Agent, Order};
 use crate::visibility::SightSettings;
+use crate::world::Watch;
 use crate::world::save::ObjectV1;
 
 #[derive(Deserialize)]
@@ -30,6 +32,20 @@ impl TickV1 {
         let calls = take_list(&mut inputs, "ops").map(migrate_call).collect();
         inputs.insert("calls".into(), calls);
         Ok(TickLog { hash: self.hash, ..serde_json::from_value(inputs.into())? })
+    }
+}
+
+/// Multiplies a call's speed or radius by `unit`. Release 0.1 counted those in cells, whose size is
+/// known only once the recording meets its level.
+pub(super) fn convert_to_world_units(call: &mut Call, unit: f64) {
+    match call {
+        Call::Spawn(Agent { speed: Some(speed), .. }) | Call::Order(_, Order::SetSpeed(speed)) => {
+            *speed *= unit
+        }
+        Call::Watch(Watch::Focus(_, radius)) | Call::SetWatch(_, Watch::Focus(_, radius)) => {
+            *radius = (f64::from(*radius) * unit).ceil() as u32
+        }
+        _ => {}
     }
 }
 

@@ -8,7 +8,7 @@ use serde_json::value::RawValue;
 
 use super::level::SavedLevel;
 use super::relocation::Surroundings;
-use crate::base::space::RegionKey;
+use crate::base::space::{Grid, RegionKey};
 use crate::crowd::saved::SavedCrowd;
 use crate::crowd::{AgentId, CrowdState};
 use crate::interface::character::{CharacterId, Characters};
@@ -47,6 +47,12 @@ pub(crate) struct SaveContents {
 }
 
 impl SaveContents {
+    /// The world units in one unit of its watchers' radii, and of the radii and speeds in the calls
+    /// of a recording that starts with it. Release 0.1 counted those in cells.
+    pub(in crate::world) fn unit_of_radii_and_speeds(&self, grid: Grid) -> f64 {
+        if self.level.is_some() { 1.0 } else { grid.cell }
+    }
+
     /// Whether it is known to be of another version of the level, or of other bake settings.
     pub(in crate::world) fn has_level_changed(&self, hasher: &LevelHasher) -> Result<bool> {
         self.level.as_ref().map_or(Ok(false), |level| Ok(!hasher.matches(&level.hash)?))

@@ -195,9 +195,11 @@ fn restore_watchers(
             Watch::Camera(_) => watch,
             Watch::Ground(column) => Watch::Ground(translation.voxel_column(column)),
             Watch::Player(point) => Watch::Player(translation.point(point)),
-            Watch::Focus(point, cells) => {
-                let cells = (f64::from(cells) * translation.cell_ratio()).ceil() as u32;
-                Watch::Focus(translation.point(point), cells)
+            Watch::Focus(point, radius) => {
+                let unit = save.unit_of_radii_and_speeds(world.grid());
+                let radius = translation.length(f64::from(radius) * unit);
+                // The slack keeps a rounding error from adding a unit.
+                Watch::Focus(translation.point(point), (radius - 1e-6).ceil() as u32)
             }
         };
         let serial = id.serial;

@@ -76,7 +76,7 @@ fn memory_holds_all_in_reach_and_nothing_past_the_margin() {
                 }
                 if dice.below(2) == 0 {
                     *radius = [0, 20, 33, 600][dice.below(4)];
-                    game.interest.set_radius_cells(*observer, Some(*radius)).unwrap();
+                    game.interest.set_radius(*observer, Some(*radius)).unwrap();
                 }
             }
             game.run(200);
@@ -113,7 +113,7 @@ fn loads_go_out_by_need_and_new_ground_overtakes() {
     let mut game = Game::new(InterestSettings { pending_loads: 1, ..Default::default() });
     game.world.exists = |key| key.y == 0 && key.z == 0;
     let player = game.add(Player, 400, 256);
-    game.interest.set_radius_cells(player, Some(700)).unwrap();
+    game.interest.set_radius(player, Some(700)).unwrap();
     game.interest.look_ahead(player, &[31, 31, 30, 32].map(|x| key(x, 0))).unwrap();
     game.interest.want(player, &[key(21, 0), key(20, 0)]).unwrap();
     game.run(1);
@@ -227,7 +227,7 @@ fn stale_handles_and_bad_positions_are_errors() {
     let interest = &mut game.interest;
     let stale = [
         interest.move_to(old, [0.0; 3]),
-        interest.set_radius_cells(old, None),
+        interest.set_radius(old, None),
         interest.want(old, &[]),
         interest.look_ahead(old, &[]),
         interest.remove(old),
@@ -235,8 +235,8 @@ fn stale_handles_and_bad_positions_are_errors() {
     assert_eq!(stale.map(|result| result.unwrap_err().kind()), [ErrorKind::Stale; 5]);
     assert_eq!(interest.move_to(new, [f64::NAN; 3]).unwrap_err().kind(), ErrorKind::Invalid);
     assert_eq!(interest.add(Focus, [3e9, 0.0, 0.0]).unwrap_err().kind(), ErrorKind::Limit);
-    interest.set_radius_cells(new, Some(u32::MAX)).unwrap();
-    interest.set_radius_cells(new, None).unwrap();
+    interest.set_radius(new, Some(u32::MAX)).unwrap();
+    interest.set_radius(new, None).unwrap();
     game.run(200);
     assert_eq!(game.resident(), [key(3_906_250, -3_906_250)].into());
 }
