@@ -151,7 +151,8 @@ class Classes(Names):
             )
         if each.type in NUMBERS or self.types[each.type].is_id:
             check = NUMBERS[each.type][1] if each.type in NUMBERS else "U64"
-            zero = " ?? 0" + "n" * check.endswith(("U64", "I64"))
+            zero = " ?? false" if check == "Bool" else " ?? 0"
+            zero += "n" * check.endswith(("U64", "I64"))
             return kind, f"m.as{check}({name}{zero * each.is_optional})"
         first = f' ?? "{camel(self.types[each.type].members[0].name)}"'
         return kind, f"m.code(l.names{each.type}, {name}{first * each.is_optional})"

@@ -3,10 +3,10 @@
 use std::str::FromStr;
 
 use serde_json::{Value, json};
-use wayworld::Result;
-use wayworld::search::{View, Walker};
-use wayworld::space::{Column, Grid, MAX_COORDINATE, Place};
+use wayworld::search::{Reach, Request, Search, View, Walker};
+use wayworld::space::{Column, Grid, Location, MAX_COORDINATE, Place, RegionKey};
 use wayworld::terrain::TerrainInfo;
+use wayworld::{ErrorKind, Result};
 
 use crate::console::number;
 
@@ -14,7 +14,7 @@ use crate::console::number;
 pub(crate) enum Position {
     /// `X,Z`: the top floor of a lattice column.
     Top(Column),
-    /// `X,Y,Z`: the floor nearest to a point in world units, in the point's column.
+    /// `X,Y,Z`: a point in world units.
     Near([f64; 3]),
 }
 
@@ -38,7 +38,30 @@ impl Position {
         }
     }
 
-    /// The node that it names, if its column has a floor. The column must be loaded.
+    /// The next region that must be loaded to [`snap`](Self::snap) it, if any.
+    pub(crate) fn missing_region(self, view: &View, walker: Walker) -> Result<Option<RegionKey>> {
+        match (self.snap(view, walker), self) {
+            (Err(error), _) if error.kind() != ErrorKind::NotLoaded => Err(error),
+            (Ok(_), _) => Ok(None),
+            (_, Self::Top(column)) => {
+                Ok(view.regions_of_column(column).find(|&key| !view.is_loaded(key)))
+            }
+            (_, Self::Near(point)) => {
+                let request = Request::new(point, point).with_walker(walker);
+                let Reach::NotLoaded(keys) = view.reach(&request, &mut Search::default())? else {
+                    return Ok(None);
+                };
+                Ok(keys.first().copied())
+            }
+        }
+    }
+
+    /// What to ask the library for: the point itself, or else `node`, which it was snapped to.
+    pub(crate) fn location(self, node: Place) -> Location {
+        if let Self::Near(point) = self { point.into() } else { node.into() }
+    }
+
+    /// The node that it names, if there is one.
     pub(crate) fn snap(self, view: &View, walker: Walker) -> Result<Option<Place>> {
         match self {
             Self::Top(column) => view.top_floor(walker, column),

@@ -56,8 +56,9 @@ impl<'a> Router<'a> {
         self.answer.outcome = match (self.snap(from)?, self.snap(to)?) {
             (None, _) => Outcome::StartBlocked,
             (_, None) => Outcome::GoalBlocked,
-            (Some(from), Some(to)) => {
-                let request = Request::new(from, to).with_walker(self.walker);
+            (Some(start), Some(goal)) => {
+                let request =
+                    Request::new(from.location(start), to.location(goal)).with_walker(self.walker);
                 let (mut trip, ends) = (Trip::new(request.clone()), self.loaded.clone());
                 match self.plan(&mut trip)? {
                     Outcome::Found if exact => self.search_exactly(request, &trip, &ends)?,
@@ -70,17 +71,14 @@ impl<'a> Router<'a> {
     }
 
     fn snap(&mut self, position: Position) -> Result<Option<Place>> {
-        let column = position.rough_place(self.navigator.grid())?.column();
         let mut wanted = Vec::new();
-        for key in self.navigator.regions_of_column(column).collect::<Vec<_>>() {
+        while let Some(key) = position.missing_region(self.navigator, self.walker)?
+            && !wanted.contains(&key)
+        {
             wanted.push(key);
             self.load(&wanted)?;
-            match position.snap(self.navigator, self.walker) {
-                Err(error) if error.kind() == ErrorKind::NotLoaded => {}
-                other => return other,
-            }
         }
-        Ok(None)
+        position.snap(self.navigator, self.walker)
     }
 
     fn plan(&mut self, trip: &mut Trip) -> Result<Outcome> {

@@ -11,8 +11,6 @@ use crate::request::{Look, PagePoint};
 
 /// The origin is a multiple of this many voxels, so it is 0 in all but huge worlds.
 const ORIGIN_STEP: i32 = 16_384;
-/// How far a click may be from a floor, in cells.
-const SNAP_CELLS: f64 = 4.0;
 
 #[derive(Clone, Copy)]
 pub(crate) struct PageSpace {
@@ -97,8 +95,7 @@ impl PageSpace {
 
     /// The nearest node to a point, if there is one close by.
     pub(crate) fn floor_near(&self, world: &World, point: PagePoint) -> Result<Option<Place>> {
-        let range = SNAP_CELLS * self.grid.cell().max(self.voxel_size.min(8.0 * self.grid.cell()));
-        world.view().snap_within(Walker::default(), self.position(point), range)
+        world.view().snap(Walker::default(), self.position(point))
     }
 
     /// The node that a click means.

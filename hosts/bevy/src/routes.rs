@@ -37,7 +37,8 @@ impl Routes<'_, '_> {
         Ok(route)
     }
 
-    /// The way between the floors nearest to two points as straight legs, or why there is none.
+    /// The way between two points as straight legs, or why there is none. It starts and ends on
+    /// them, or on the nearest where the body fits.
     ///
     /// # Errors
     /// As [`find`](Self::find).
@@ -48,8 +49,7 @@ impl Routes<'_, '_> {
         to: Vec3,
     ) -> Result<Result<&[Vec3], Outcome>> {
         let wayworld = self.wayworld.as_ref().ok_or_else(no_world)?;
-        let request =
-            Request::new(wayworld.place_near(walker, from)?, wayworld.place_near(walker, to)?);
+        let request = Request::new(wayworld.to_world(from), wayworld.to_world(to));
         let Scratch { search, route, positions, points } = &mut *self.scratch;
         match wayworld.view().find_route(&request.with_walker(walker), search, route)? {
             Outcome::Found => wayworld.view().waypoints(route, positions)?,

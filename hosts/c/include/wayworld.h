@@ -582,6 +582,13 @@ typedef struct {
   uint64_t bits;
 } WwAgentId;
 
+// A point or a direction in world units, with Y up.
+typedef struct {
+  double x;
+  double y;
+  double z;
+} WwVector;
+
 // Where a route may end.
 typedef struct {
   // What kind of goal it is.
@@ -654,13 +661,6 @@ typedef struct {
   // Whether it pays to force doors.
   bool forcing;
 } WwAgentInfo;
-
-// A point or a direction in world units, with Y up.
-typedef struct {
-  double x;
-  double y;
-  double z;
-} WwVector;
 
 // Where an agent is drawn.
 typedef struct {
@@ -1425,11 +1425,24 @@ void ww_agent_init(WwAgent *defaults, size_t size);
 // Adds an agent, which idles. The land around it is loaded and kept.
 WwStatus ww_world_spawn(WwWorld world, const WwAgent *agent, WwAgentId *id);
 
+// Adds an agent on a point, or as near to it as there is room. A `speed` of 0 is the default.
+// Optional: `walker`, `speed`.
+WwStatus ww_world_spawn_at(WwWorld world,
+                           WwVector position,
+                           WwWalker walker,
+                           double speed,
+                           WwAgentId *id);
+
 // Takes an agent out of the world.
 WwStatus ww_world_despawn(WwWorld world, WwAgentId agent);
 
 // Sends an agent to a goal, which may lie beyond loaded land.
 WwStatus ww_world_go(WwWorld world, WwAgentId agent, const WwGoal *goal);
+
+// Sends an agent to a point, where it comes to rest. With `closest`, one that can't get there goes
+// as near as it can, as for a click.
+// Optional: `closest`.
+WwStatus ww_world_go_to(WwWorld world, WwAgentId agent, WwVector position, bool closest);
 
 // Keeps an agent within `range` world units of an agent or an entity.
 WwStatus ww_world_follow(WwWorld world, WwAgentId agent, WwOccupant target, double range);
@@ -1445,6 +1458,9 @@ WwStatus ww_world_hold(WwWorld world, WwAgentId agent);
 
 // Puts an agent on a node, or the nearest that is free. It keeps its goal.
 WwStatus ww_world_teleport(WwWorld world, WwAgentId agent, WwPlace place);
+
+// Puts an agent on a point, or as near to it as there is room. It keeps its goal.
+WwStatus ww_world_teleport_to(WwWorld world, WwAgentId agent, WwVector position);
 
 // Sets an agent's speed in world units a second.
 WwStatus ww_world_set_speed(WwWorld world, WwAgentId agent, double speed);
@@ -1919,6 +1935,17 @@ WwStatus ww_search_find_route(WwSearch search,
                               WwRouteInfo *info,
                               size_t size);
 
+// Looks for a route between two points. Its waypoints start and end on them, or on the nearest
+// where the body fits.
+// Optional: `walker`, `exact`.
+WwStatus ww_search_find_between(WwSearch search,
+                                WwVector from,
+                                WwVector to,
+                                WwWalker walker,
+                                bool exact,
+                                WwRouteInfo *info,
+                                size_t size);
+
 // Sets up a search for `ww_search_advance`, in place of any that was under way.
 WwStatus ww_search_start(WwSearch search, const WwRequest *request);
 
@@ -2277,6 +2304,9 @@ WwStatus ww_world_position(WwWorld world, WwPlace place, WwVector *position);
 
 // The column and nearest height step of a point, whether or not a floor is there.
 WwStatus ww_world_place_at(WwWorld world, WwVector position, WwPlace *place);
+
+// The places of the box between two points, for a door or for paint.
+WwStatus ww_world_volume_of(WwWorld world, WwVector corner, WwVector other, WwVolume *volume);
 
 // The region that holds a place.
 WwStatus ww_world_region_of(WwWorld world, WwPlace place, WwRegionKey *region);

@@ -1,7 +1,7 @@
 //! Coordinates. These structs never grow.
 
 use wayworld::graph::Volume;
-use wayworld::space::{Direction, Lattice, Place, RegionKey};
+use wayworld::space::{Bounds, Direction, Lattice, Location, Place, RegionKey};
 use wayworld::terrain::VoxelChunkKey;
 
 use crate::boundary::*;
@@ -97,6 +97,30 @@ triples!(WwChunkKey: i32 = VoxelChunkKey);
 impl From<WwVolume> for Volume {
     fn from(volume: WwVolume) -> Self {
         Self::new(volume.min, volume.max)
+    }
+}
+
+impl From<Volume> for WwVolume {
+    fn from(volume: Volume) -> Self {
+        Self { min: volume.min().into(), max: volume.max().into() }
+    }
+}
+
+impl From<WwVolume> for Bounds {
+    fn from(volume: WwVolume) -> Self {
+        Self::Places(volume.into())
+    }
+}
+
+impl From<WwPlace> for Location {
+    fn from(place: WwPlace) -> Self {
+        Self::Place(place.into())
+    }
+}
+
+impl From<WwVector> for Location {
+    fn from(point: WwVector) -> Self {
+        Self::Point(point.into())
     }
 }
 

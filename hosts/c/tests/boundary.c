@@ -46,6 +46,33 @@ static void handles_and_ids_are_checked(void) {
   OK(ww_search_destroy(search));
 }
 
+static void points_are_taken(void) {
+  WwWorld world = corridor();
+  WwVector from = {0.25, 0, 0.75}, to = {7.75, 0, 0.25}, waypoints[8];
+  WwSearch search;
+  WwRouteInfo info;
+  size_t count;
+  OK(ww_search_new(world, &search));
+  OK(ww_search_find_between(search, from, to, (WwWalker){0}, false, &info, sizeof info));
+  OK(ww_search_waypoints(search, waypoints, 8, &count));
+  EXPECT(count == 2 && waypoints[0].z == from.z && waypoints[1].x == to.x);
+
+  WwAgentId agent;
+  WwPose pose;
+  OK(ww_world_spawn_at(world, from, (WwWalker){0}, 0, &agent));
+  OK(ww_world_go_to(world, agent, to, false));
+  for (int tick = 0; tick < 50; tick++) OK(ww_world_tick(world));
+  OK(ww_world_pose(world, agent, 1, &pose, sizeof pose));
+  EXPECT(pose.position.x == to.x && pose.position.z == to.z);
+  FAILS(INVALID, ww_world_teleport_to(world, agent, (WwVector){NAN, 0, 0}));
+
+  WwVolume places;
+  OK(ww_world_volume_of(world, from, to, &places));
+  EXPECT(places.min.x == 0 && places.max.x == 7 && places.max.z == 0);
+  OK(ww_search_destroy(search));
+  OK(ww_world_destroy(world));
+}
+
 static void bad_input_is_refused(void) {
   WwWorld world = corridor();
   WwLevel level = {7};
@@ -190,6 +217,7 @@ static void packs_and_recipes_are_read(const char *folder) {
 int main(int count, char **arguments) {
   EXPECT(count == 2);
   handles_and_ids_are_checked();
+  points_are_taken();
   bad_input_is_refused();
   structs_of_other_releases_work();
   lists_keep_to_their_room();

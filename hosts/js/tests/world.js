@@ -71,6 +71,14 @@ test("a search pauses, floods and watches its route", () => {
   assert.deepEqual([unloaded.outcome, unloaded.missing], ["notLoaded", [[0, 0, 0]]]);
 });
 
+test("an agent comes to rest on a point", () => {
+  const world = tiles(".......").build();
+  const agent = world.spawnAt([0.25, 0, 0.75]);
+  world.goTo(agent, [5.75, 0, 0.25]);
+  run(world, 40);
+  assert.deepEqual(world.pose(agent, 1).position, [5.75, 0, 0.25]);
+});
+
 test("agents take orders, and report", () => {
   const world = tiles(".......").build();
   const door = world.addDoor([only([3, 0, 0])], { state: "closed" });

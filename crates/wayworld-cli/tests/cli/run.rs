@@ -115,6 +115,19 @@ fn agents_have_their_own_bodies_and_speeds_in_world_units() {
 }
 
 #[test]
+fn agents_and_routes_start_and_end_on_their_points() {
+    let desk = Desk::new();
+    desk.write("yard.txt", "......\n......\n");
+    let agents = "agents = [{ from = [0.25, 0, 0.75], to = [5.75, 0, 1.25] }]";
+    desk.write("yard.toml", format!("world = 'yard.txt'\nticks = 40\n{agents}"));
+    desk.json("run yard.toml --trace yard.jsonl", 0);
+    let (lines, ends) = (trace(&desk, "yard.jsonl"), json!([[0.25, 0, 0.75], [5.75, 0, 1.25]]));
+    assert_eq!(json!([lines[0]["poses"][0], lines[40]["poses"][0]]), ends);
+    let route = desk.json("route yard.txt --from 0.25,0,0.75 --to 5.75,0,1.25", 0);
+    assert_eq!(route["waypoints"], json!([[0.25, 0.0, 0.75], [5.75, 0.0, 1.25]]));
+}
+
+#[test]
 fn a_run_that_is_saved_resumed_or_replayed_ends_on_the_same_hash() {
     let desk = Desk::new();
     std::fs::create_dir(desk.path("plays")).unwrap();

@@ -64,8 +64,9 @@ pub(super) fn place(world: &mut World, at: Place, along_x: bool) -> Result<()> {
     let rise = (1.5 * world.terrain().info().voxel_size() / view.grid().height_step()) as i32;
     let nodes_before_wall = |axis: [i32; 2], sign: i32| -> Result<Option<i32>> {
         for count in 0..WALL_REACH {
-            let position = view.grid().position(moved(axis, sign * (count + 1)));
-            let floor = view.snap(Walker::default(), position)?;
+            let next = moved(axis, sign * (count + 1));
+            let floor = view.snap(Walker::default(), view.grid().position(next))?;
+            let floor = floor.filter(|floor| floor.column() == next.column());
             if floor.is_none_or(|floor| (floor.y - at.y).abs() > rise) {
                 return Ok(Some(count));
             }

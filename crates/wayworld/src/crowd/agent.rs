@@ -4,7 +4,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::base::arena::{Handle, as_bits};
 use crate::base::setters::setters;
-use crate::base::space::{Place, RegionKey};
+use crate::base::space::{Location, Place, RegionKey};
 use crate::navigation::graph::{DoorId, Keys};
 use crate::navigation::search::{Goal, Walker};
 
@@ -38,17 +38,18 @@ pub enum Occupant {
 /// An agent to spawn.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Agent {
-    pub(super) place: Place,
+    #[serde(rename = "place")]
+    pub(super) location: Location,
     pub(super) walker: Walker,
     /// `None` for the level's default.
     pub(crate) speed: Option<f64>,
 }
 
 impl Agent {
-    /// A default walker at the [default speed](super::Crowd::default_speed). If the place is taken
-    /// or is no node, the agent appears on the nearest that is free.
-    pub fn at(place: impl Into<Place>) -> Self {
-        Self { place: place.into(), walker: Walker::default(), speed: None }
+    /// A default walker at the [default speed](super::Crowd::default_speed), on a point in world
+    /// units or a place. If that node is taken or there is none, it appears on the nearest that is free.
+    pub fn at(location: impl Into<Location>) -> Self {
+        Self { location: location.into(), walker: Walker::default(), speed: None }
     }
 
     setters! {
@@ -80,6 +81,8 @@ pub enum Order {
     Hold,
     /// Jump to this node, or the nearest that is free, and carry on from there.
     Teleport(Place),
+    /// The same for a point in world units.
+    TeleportTo([f64; 3]),
     /// Walk at this many world units a second from the next step.
     SetSpeed(f64),
     /// Take another profile or other keys.

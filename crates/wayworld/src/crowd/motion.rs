@@ -4,6 +4,7 @@ use serde::{Deserialize, Serialize};
 
 use super::clock::{Clock, MOMENTS};
 use crate::base::space::{Grid, Place};
+use crate::navigation::search::{Walk, fit_point};
 
 /// The longest that an agent takes to face a new way.
 const TURN_SECONDS: f64 = 0.2;
@@ -14,6 +15,14 @@ const OFFSET_UNITS_PER_CELL: f32 = 128.0;
 pub(crate) type Offset = [i8; 2];
 pub(crate) const CENTERED: Offset = [0; 2];
 
+/// The offset on a node that is nearest to a point, of those where the walker fits.
+pub(crate) fn offset_toward(walk: &Walk<'_>, place: Place, point: [f64; 3]) -> Offset {
+    let grid = &walk.rules.grid;
+    let (spot, center) = (fit_point(walk, place, point), grid.position(place));
+    let units = f64::from(OFFSET_UNITS_PER_CELL) / grid.cell;
+    [0, 2].map(|axis| ((spot[axis] - center[axis]) * units).round() as i8)
+}
+
 /// Where an agent is drawn.
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
@@ -22,7 +31,7 @@ pub struct Pose {
     pub position: [f64; 3],
     /// The way it faces, in radians about +Y: it looks along `(sin, 0, cos)`.
     pub heading: f32,
-    /// Whether it is between two nodes.
+    /// Whether it is on its way from one spot to another.
     pub is_moving: bool,
 }
 
@@ -54,6 +63,18 @@ impl Motion {
         Self { from: place, to: place, old_facing: facing, facing, ..Self::default() }
     }
 
+    /// The same rest, at another spot on its node.
+    pub(crate) fn standing_at(self, offset: Offset) -> Self {
+        Self { from_offset: offset, to_offset: offset, ..self }
+    }
+
+    /// The level distance in cells from this move's end to a spot on a node.
+    pub(crate) fn cells_to(&self, grid: &Grid, to: Place, offset: Offset) -> f64 {
+        let ([x, _, z], [to_x, _, to_z]) =
+            (point(grid, self.to, self.to_offset), point(grid, to, offset));
+        libm::hypot(to_x - x, to_z - z) / grid.cell
+    }
+
     /// The move that follows this one, between two moments.
     pub(crate) fn then(
         &self,
@@ -68,7 +89,8 @@ impl Motion {
             let shift = f32::from(to_offset[axis]) - f32::from(from_offset[axis]);
             apart[axis] as f32 + shift / OFFSET_UNITS_PER_CELL
         });
-        let facing = if apart == [0.0; 2] { old_facing } else { along };
+        let is_vertical = apart == [0.0; 2] && to != self.to;
+        let facing = if is_vertical || along == [0.0; 2] { old_facing } else { along };
         let lead_in = self.lead_in_from(grid, start - start % MOMENTS);
         Self { start, end, from: self.to, to, from_offset, to_offset, old_facing, facing, lead_in }
     }
@@ -111,7 +133,8 @@ impl Motion {
         Pose {
             position: self.position(grid, moment),
             heading: self.heading(turned as f32),
-            is_moving: moment <= self.end as f64 && self.from != self.to,
+            is_moving: moment <= self.end as f64
+                && (self.from, self.from_offset) != (self.to, self.to_offset),
         }
     }
 

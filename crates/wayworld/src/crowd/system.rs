@@ -10,13 +10,13 @@ use super::changes::LandChanges;
 use super::feed::InterestFeed;
 use super::planning::{Planner, PlannerState};
 use super::saved::{SavedAgent, SavedCrowd, Totals};
-use super::stepping::{Aftermath, Footing, Stepping};
+use super::stepping::{Aftermath, Footing, Landing, Stepping};
 use super::{
     Agent, AgentEvent, AgentId, AgentView, Clock, CrowdSettings, CrowdStats, Occupancy, Occupant,
     Order, Staged, Status,
 };
 use crate::base::parallel;
-use crate::base::space::{Mark, Place, RegionKey};
+use crate::base::space::{Location, Mark, Place, RegionKey};
 use crate::navigation::search::{Goal, View};
 use crate::stream::Interest;
 use crate::{Error, Navigator, Result};
@@ -100,15 +100,14 @@ impl Crowd {
     /// Adds an agent, which idles. Where its region is not loaded, it waits for that.
     ///
     /// # Errors
-    /// Its place or speed is out of range, its profile is of another world, or the crowd has
+    /// Its point, place or speed is out of range, its profile is of another world, or the crowd has
     /// 4,194,304 agents already.
     pub fn spawn(&mut self, world: &View, agent: Agent) -> Result<AgentId> {
         self.check_land(world)?;
-        let place = agent.place.checked()?;
+        let landing = Landing::new(&world.walk(agent.walker)?, agent.location)?;
         let pace = orders::pace_of(agent.speed.unwrap_or(self.default_speed()), &self.agents)?;
-        world.tables_for(agent.walker)?;
         let index = self.agents.insert(agent.walker, pace)?;
-        self.footing().put(world, index, place);
+        self.footing().land(world, index, landing);
         Ok(self.agents.id(index))
     }
 
@@ -139,7 +138,7 @@ impl Crowd {
         self.check_land(world)?;
         let (index, agents) = (self.agents.find(id)?, &mut self.agents);
         match order {
-            Order::Go(goal) => orders::go(agents, index, goal)?,
+            Order::Go(goal) => orders::go(agents, world, index, goal)?,
             Order::Follow(target, range) => {
                 if let Occupant::Agent(target) = target {
                     agents.find(target)?;
@@ -149,11 +148,8 @@ impl Crowd {
             Order::Walk(places) => orders::walk(agents, world, index, &places)?,
             Order::Stop => agents.set_task(index, Task::Idle),
             Order::Hold => agents.set_task(index, Task::Hold),
-            Order::Teleport(place) => {
-                let place = place.checked()?;
-                self.footing().lift(index);
-                self.footing().put(world, index, place);
-            }
+            Order::Teleport(place) => self.teleport(world, index, place.into())?,
+            Order::TeleportTo(point) => self.teleport(world, index, point.into())?,
             Order::SetSpeed(speed) => agents[index].pace = orders::pace_of(speed, agents)?,
             Order::SetWalker(walker) => {
                 world.tables_for(walker)?;
@@ -232,6 +228,13 @@ impl Crowd {
 
     pub(crate) fn clock(&self) -> Clock {
         self.agents.clock
+    }
+
+    fn teleport(&mut self, world: &View, index: u32, location: Location) -> Result<()> {
+        let landing = Landing::new(&world.walk(self.agents[index].walker)?, location)?;
+        self.footing().lift(index);
+        self.footing().land(world, index, landing);
+        Ok(())
     }
 
     fn view(&self, index: u32) -> AgentView<'_> {
@@ -432,7 +435,7 @@ impl Crowd {
             Order::Follow(target, cells) => orders::follow(agents, index, target, cells * cell),
             Order::Walk(ref places) => {
                 orders::walk(agents, world, index, places).or_else(|illegal| {
-                    orders::go(agents, index, Goal::at(*places.last().ok_or(illegal)?))
+                    orders::go(agents, world, index, Goal::at(*places.last().ok_or(illegal)?))
                 })
             }
             Order::Go(_) | Order::Stop | Order::Hold => {

@@ -95,7 +95,7 @@ fn a_search_that_fails_is_a_status_and_an_error() {
     walker.profile.0 = 9;
     let index = agents.insert(walker, 1).unwrap();
     agents[index].is_placed = true;
-    go(agents, index, Goal::at(at(3, 0))).unwrap();
+    go(agents, &world, index, Goal::at(at(3, 0))).unwrap();
     planner.begin_tick(agents, &Occupancy::new(&world, Strategy::Incremental), &world);
     assert!(planner.run(agents, &world).is_none());
     assert_eq!(agents[index].status(), Status::Stuck(StuckReason::SearchFailed));

@@ -8,7 +8,7 @@ use crate::crowd::{AgentId, Crowd, Order};
 use crate::interface::bridge::{CommandQueue, Stamped};
 use crate::interface::character::{CharacterEvent, CharacterId, Characters};
 use crate::navigation::search::Goal;
-use crate::{ErrorKind, Navigator, Result};
+use crate::{Navigator, Result};
 
 #[derive(Default)]
 pub(super) struct Actors {
@@ -51,9 +51,9 @@ impl Actors {
     ) {
         for event in std::mem::take(&mut self.events) {
             let ordered = match event {
-                CharacterEvent::MoveOrdered { character, to, .. } => {
-                    self.agent_of(character, crowd).map(|agent| send(agent, to, crowd, navigator))
-                }
+                CharacterEvent::MoveOrdered { character, to, .. } => self
+                    .agent_of(character, crowd)
+                    .map(|agent| crowd.go(navigator, agent, Goal::closest(to))),
                 CharacterEvent::Defeated { character, .. } => (self.agent_of(character, crowd))
                     .map(|agent| crowd.order(navigator, agent, Order::Stop)),
                 _ => None,
@@ -62,14 +62,4 @@ impl Actors {
             out.extend(ordered.and_then(Result::err).map(Event::Failed));
         }
     }
-}
-
-/// Sends an agent as near as it can get to a point in world units.
-fn send(agent: AgentId, to: [f64; 3], crowd: &mut Crowd, navigator: &Navigator) -> Result<()> {
-    let floor = match navigator.snap(crowd.agent(agent)?.walker(), to) {
-        Err(error) if error.kind() == ErrorKind::NotLoaded => None,
-        snapped => snapped?,
-    };
-    let place = floor.map_or_else(|| navigator.grid().place_at(to), Ok)?;
-    crowd.go(navigator, agent, Goal::closest(place))
 }

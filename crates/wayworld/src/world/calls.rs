@@ -5,12 +5,12 @@ use super::net::{Delta, Proposal, RemoteAgent};
 use super::recording::{Call, Recording};
 use super::save::Adjustment;
 use super::{Event, Role, Watch, WatcherId, World};
-use crate::base::space::{Place, RegionKey};
+use crate::base::space::{Bounds, Place, RegionKey};
 use crate::crowd::{Agent, AgentId, Clock, Crowd, Occupant, Order};
 use crate::interface::bridge::{CommandSender, Reader, Schema, Slot, SlotValue, Source, Value};
 use crate::interface::character::{Character, CharacterChange, CharacterId, Characters};
 use crate::level::terrain::VoxelChunkKey;
-use crate::navigation::graph::{Door, DoorId, Link, LinkId, PaintId, Volume};
+use crate::navigation::graph::{Door, DoorId, Link, LinkId, PaintId};
 use crate::navigation::search::{Goal, Outcome, Profile, ProfileId, Route, Search, View};
 use crate::scenery::collection::{Pick, Transform};
 use crate::scenery::props::Props;
@@ -101,8 +101,8 @@ impl World {
     }
 
     /// Multiplies the cost of the nodes in a box.
-    pub fn paint(&mut self, places: impl Into<Volume>, factor: f64) -> Result<PaintId> {
-        self.navigator.paint(places, factor)
+    pub fn paint(&mut self, bounds: impl Into<Bounds>, factor: f64) -> Result<PaintId> {
+        self.navigator.paint(bounds, factor)
     }
 
     /// Takes a painted cost away.

@@ -16,6 +16,7 @@ mod layering;
 mod numbers;
 mod parts;
 mod patches;
+mod points;
 mod replays;
 mod saves;
 mod soak;

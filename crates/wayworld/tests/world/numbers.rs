@@ -8,7 +8,7 @@ use wayworld::crowd::{Agent, Occupant, Order};
 use wayworld::graph::{Block, Door, Link, LinkKind, Volume};
 use wayworld::scatter::{Exclusion, Mask, Recipe, Scatter, ScatterLayer};
 use wayworld::search::{FlowField, Goal, Profile, Request, Route, Search, Walker};
-use wayworld::space::{Place, RegionKey};
+use wayworld::space::{Column, Place, RegionKey};
 use wayworld::terrain::{Area, MaterialId, Terrain, TerrainInfo, TerrainKind, Voxels};
 use wayworld::visibility::Camera;
 use wayworld::world::{Event, Feed, Save, Watch};
@@ -50,6 +50,18 @@ fn a_world_refuses_wild_floats() {
         let results = [
             world.view().grid().place_at(point).map(drop),
             world.view().snap(walker, point).map(drop),
+            world.view().reach(&Request::new(point, HOME), search).map(drop),
+            world.view().reach(&Request::new(HOME, Goal::closest(point)), search).map(drop),
+            world.view().line_of_sight(walker, HOME, point).map(drop),
+            world.view().cast_ray(walker, HOME, point).map(drop),
+            world.spawn(Agent::at(point)).map(drop),
+            world.go(agent, point),
+            world.go(agent, Goal::nearest([point])),
+            world.go(agent, Goal::adjacent(point)),
+            world.order(agent, Order::TeleportTo(point)),
+            world.add_door(Door::at([point, [1.0; 3]])).map(drop),
+            world.add_link(Link::new(LinkKind::Jump, HOME, point)).map(drop),
+            world.paint([[1.0; 3], point], 2.0).map(drop),
             world.view().snap_within(walker, point, 2.0).map(drop),
             world.view().snap_within(walker, [1.0; 3], wild).map(drop),
             world.view().reach(&Request::new(HOME, within.clone()), search).map(drop),
@@ -153,7 +165,7 @@ fn a_world_refuses_places_out_of_range() {
         }
         let results = [
             world.view().top_floor(walker, [wild, 0]).map(drop),
-            world.view().cast_ray(walker, HOME, [0, wild].into()).map(drop),
+            world.view().cast_ray(walker, HOME, Column::new(0, wild)).map(drop),
             world.watch(Watch::Ground([wild, 0])).map(drop),
             world.watch(Watch::Camera(Camera::all_round([0.0; 3]).with_radius(u32::MAX))).map(drop),
             Area::new([wild, 0], [1, 1]).map(drop),

@@ -10,7 +10,7 @@ use wayworld::space::Place;
 
 use super::departures::{Departed, depart, depart_with};
 
-/// An agent of the crowd. It starts on the free node nearest to its `Transform`, which is the
+/// An agent of the crowd. It starts as near as there is room to its `Transform`, which is the
 /// plugin's to write from then on; see [`Wayworld::teleport`](crate::Wayworld::teleport). The
 /// translation is at its feet.
 #[derive(Component, Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]

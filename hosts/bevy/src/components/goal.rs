@@ -30,7 +30,7 @@ pub enum NavGoal {
 }
 
 impl NavGoal {
-    /// Walk to a place, or to any other [`Goal`].
+    /// Walk to a place or a point [of the world](crate::Wayworld::to_world), or to any other [`Goal`].
     pub fn to(goal: impl Into<Goal>) -> Self {
         Self::Go(goal.into())
     }

@@ -23,9 +23,9 @@ impl Part for NavAgent {
     }
 
     fn add(&self, wayworld: &mut Wayworld, site: Site) -> Result<AgentId> {
-        let place = wayworld.place_near(self.walker, (site.transform)()?.translation())?;
+        let point = wayworld.to_world((site.transform)()?.translation());
         let speed = self.speed_in(wayworld.crowd());
-        let id = wayworld.spawn(Agent::at(place).with_walker(self.walker).with_speed(speed))?;
+        let id = wayworld.spawn(Agent::at(point).with_walker(self.walker).with_speed(speed))?;
         if let Some(character) = wayworld.id_of(site.entity) {
             // It fails only for a character that the game has removed by id.
             _ = wayworld.set_agent(character, Some(id));

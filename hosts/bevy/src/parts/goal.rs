@@ -10,12 +10,9 @@ use crate::resource::{Bindings, Table, lacks};
 use crate::{NavAgent, NavGoal, Wayworld};
 
 impl NavGoal {
-    pub(crate) fn to_order(&self, wayworld: &Wayworld, id: AgentId) -> Result<Order> {
+    pub(crate) fn to_order(&self, wayworld: &Wayworld) -> Result<Order> {
         Ok(match *self {
-            Self::Closest(point) => {
-                let walker = wayworld.crowd().agent(id)?.walker();
-                Order::Go(Goal::closest(wayworld.place_near(walker, point)?))
-            }
+            Self::Closest(point) => Order::Go(Goal::closest(wayworld.to_world(point))),
             Self::Go(ref goal) => Order::Go(goal.clone()),
             Self::Follow(target, range) => {
                 let found = wayworld.id_of(target);
@@ -53,7 +50,7 @@ impl Part for NavGoal {
 
     fn add(&self, wayworld: &mut Wayworld, site: Site) -> Result<AgentId> {
         let id = wayworld.agent_id(site.entity)?;
-        let order = self.to_order(wayworld, id)?;
+        let order = self.to_order(wayworld)?;
         wayworld.order(id, order).map(|()| id)
     }
 

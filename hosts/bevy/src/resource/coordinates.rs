@@ -56,8 +56,8 @@ impl Wayworld {
         Ok(position.map(|v| (v / size).floor() as i32))
     }
 
-    /// The nearest floor in a point's column. If there is none, or it is not loaded, this is the
-    /// place of the point itself.
+    /// The node that a point [snaps](wayworld::search::View::snap) to. If there is none, or it is
+    /// not loaded, this is the place of the point itself.
     ///
     /// # Errors
     /// The point is out of range.
@@ -67,14 +67,14 @@ impl Wayworld {
         floor.map_or_else(|| self.view().grid().place_at(position), Ok)
     }
 
-    /// Puts an entity's agent on the free node nearest to a point. It keeps its goal.
+    /// Puts an entity's agent on a point, or as near to it as there is room. It keeps its goal.
     ///
     /// # Errors
     /// The entity has no agent, or the point is out of range.
     pub fn teleport(&mut self, entity: Entity, point: Vec3) -> Result<()> {
         let id = self.agent_id(entity)?;
-        let place = self.place_near(self.crowd().agent(id)?.walker(), point)?;
-        self.order(id, Order::Teleport(place))
+        let position = self.to_world(point);
+        self.order(id, Order::TeleportTo(position))
     }
 
     /// The places between two corners, for a door or for paint.

@@ -52,7 +52,7 @@ fn record(ecs: &World, wayworld: &Wayworld, entity: Entity) -> Record {
             .filter(Transform::is_finite)
             .map(|it| (it.translation.into(), it.rotation.into(), it.scale.into())),
         agent: bindings.agents.get(entity).copied(),
-        order: bindings.goals.get(entity).and_then(|(id, it)| it.to_order(wayworld, *id).ok()),
+        order: bindings.goals.get(entity).and_then(|(_, it)| it.to_order(wayworld).ok()),
         occupant: bindings.occupants.id(entity),
         character: bindings.characters.get(entity).cloned(),
         door: bindings.doors.id(entity),

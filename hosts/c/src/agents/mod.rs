@@ -4,12 +4,14 @@ pub(crate) mod occupants;
 pub(crate) mod state;
 
 use wayworld::crowd::{Agent, Order};
+use wayworld::search::Goal;
+use wayworld::space::Location;
 
 use self::occupants::WwOccupant;
 use crate::boundary::*;
 use crate::routes::profile::WwWalker;
 use crate::routes::request::{WwGoal, goal_of};
-use crate::space::WwPlace;
+use crate::space::{WwPlace, WwVector};
 use crate::world::WwWorld;
 
 /// An agent to spawn.
@@ -36,6 +38,11 @@ impl Default for WwAgent {
     }
 }
 
+fn agent_of(location: Location, walker: WwWalker, speed: f64) -> Agent {
+    let agent = Agent::at(location).with_walker(walker.into());
+    if speed == 0.0 { agent } else { agent.with_speed(speed) }
+}
+
 impl WwWorld {
     fn order(self, agent: WwAgentId, order: impl FnOnce(Stamp) -> Result<Order>) -> WwStatus {
         self.change(|world, stamp| Ok(world.order(stamp.take(agent)?, order(stamp)?)?))
@@ -57,8 +64,23 @@ pub unsafe extern "C" fn ww_world_spawn(
 ) -> WwStatus {
     world.change(|world, stamp| {
         let WwAgent { place, walker, speed, .. } = sized(agent)?;
-        let speed = if speed == 0.0 { world.crowd().default_speed() } else { speed };
-        let spawned = world.spawn(Agent::at(place).with_walker(walker.into()).with_speed(speed))?;
+        let spawned = world.spawn(agent_of(place.into(), walker, speed))?;
+        put(id, stamp.give_new(spawned, |id| world.despawn(id))?)
+    })
+}
+
+/// Adds an agent on a point, or as near to it as there is room. A `speed` of 0 is the default.
+/// Optional: `walker`, `speed`.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn ww_world_spawn_at(
+    world: WwWorld,
+    position: WwVector,
+    walker: WwWalker,
+    speed: f64,
+    id: *mut WwAgentId,
+) -> WwStatus {
+    world.change(|world, stamp| {
+        let spawned = world.spawn(agent_of(position.into(), walker, speed))?;
         put(id, stamp.give_new(spawned, |id| world.despawn(id))?)
     })
 }
@@ -77,6 +99,21 @@ pub unsafe extern "C" fn ww_world_go(
     goal: *const WwGoal,
 ) -> WwStatus {
     world.order(agent, |_| Ok(Order::Go(goal_of(fixed(goal)?)?)))
+}
+
+/// Sends an agent to a point, where it comes to rest. With `closest`, one that can't get there goes
+/// as near as it can, as for a click.
+/// Optional: `closest`.
+#[unsafe(no_mangle)]
+pub extern "C" fn ww_world_go_to(
+    world: WwWorld,
+    agent: WwAgentId,
+    position: WwVector,
+    closest: bool,
+) -> WwStatus {
+    world.order(agent, |_| {
+        Ok(Order::Go(if closest { Goal::closest(position) } else { Goal::at(position) }))
+    })
 }
 
 /// Keeps an agent within `range` world units of an agent or an entity.
@@ -119,6 +156,16 @@ pub extern "C" fn ww_world_hold(world: WwWorld, agent: WwAgentId) -> WwStatus {
 #[unsafe(no_mangle)]
 pub extern "C" fn ww_world_teleport(world: WwWorld, agent: WwAgentId, place: WwPlace) -> WwStatus {
     world.order(agent, |_| Ok(Order::Teleport(place.into())))
+}
+
+/// Puts an agent on a point, or as near to it as there is room. It keeps its goal.
+#[unsafe(no_mangle)]
+pub extern "C" fn ww_world_teleport_to(
+    world: WwWorld,
+    agent: WwAgentId,
+    position: WwVector,
+) -> WwStatus {
+    world.order(agent, |_| Ok(Order::TeleportTo(position.into())))
 }
 
 /// Sets an agent's speed in world units a second.

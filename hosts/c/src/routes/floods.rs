@@ -29,7 +29,7 @@ pub unsafe extern "C" fn ww_search_within_cost(
     count: *mut usize,
 ) -> WwStatus {
     search.query(|view, Scratch { search, reached, .. }, _| {
-        view.within_cost(walker.into(), from.into(), cost, search, reached)?;
+        view.within_cost(walker.into(), from, cost, search, reached)?;
         let all = reached.iter().map(|&(place, cost)| WwReached { place: place.into(), cost });
         put_list((nodes, capacity, count), all)
     })
@@ -48,8 +48,7 @@ pub unsafe extern "C" fn ww_search_random_place(
     found: *mut bool,
 ) -> WwStatus {
     search.query(|view, scratch, _| {
-        let picked =
-            view.random_place(walker.into(), from.into(), cost, seed, &mut scratch.search)?;
+        let picked = view.random_place(walker.into(), from, cost, seed, &mut scratch.search)?;
         put_found(place, found, picked.map(Into::into))
     })
 }

@@ -1,6 +1,7 @@
 //! Snapping and straight lines, which need no search.
 
 use wayworld::search::Ray;
+use wayworld::space::Column;
 
 use super::profile::WwWalker;
 use crate::boundary::*;
@@ -89,9 +90,7 @@ pub unsafe extern "C" fn ww_world_line_of_sight(
     walker: WwWalker,
     is_clear: *mut bool,
 ) -> WwStatus {
-    world.query(|world, _| {
-        put(is_clear, world.view().line_of_sight(walker.into(), from.into(), to.into())?)
-    })
+    world.query(|world, _| put(is_clear, world.view().line_of_sight(walker.into(), from, to)?))
 }
 
 /// Walks in a straight line from a node towards column `x` of row `z`.
@@ -108,7 +107,7 @@ pub unsafe extern "C" fn ww_world_cast_ray(
 ) -> WwStatus {
     world.query(|world, _| {
         let start = WwRay { kind: WwRayKind::Stopped, place: from, region: WwRegionKey::default() };
-        let end = match world.view().cast_ray(walker.into(), from.into(), [x, z].into())? {
+        let end = match world.view().cast_ray(walker.into(), from, Column::new(x, z))? {
             Ray::Clear(place) => WwRay { kind: WwRayKind::Clear, place: place.into(), ..start },
             Ray::Stopped(place) => WwRay { place: place.into(), ..start },
             Ray::NotLoaded(key) => {

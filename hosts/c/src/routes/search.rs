@@ -2,8 +2,9 @@
 
 use std::sync::Arc;
 
-use wayworld::search::{FlowField, Outcome, Reach, Route, Search, Used, View};
+use wayworld::search::{FlowField, Outcome, Reach, Request, Route, Search, Used, View};
 
+use super::profile::WwWalker;
 use super::request::{WwRequest, request_of};
 use crate::boundary::*;
 use crate::space::{WwPlace, WwRegionKey, WwVector};
@@ -169,6 +170,26 @@ pub unsafe extern "C" fn ww_search_find_route(
 ) -> WwStatus {
     search.query(|view, Scratch { search, route, .. }, _| {
         let outcome = view.find_route(&request_of(request)?, search, route)?;
+        put_sized(info, size, info_of(outcome, route))
+    })
+}
+
+/// Looks for a route between two points. Its waypoints start and end on them, or on the nearest
+/// where the body fits.
+/// Optional: `walker`, `exact`.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn ww_search_find_between(
+    search: WwSearch,
+    from: WwVector,
+    to: WwVector,
+    walker: WwWalker,
+    exact: bool,
+    info: *mut WwRouteInfo,
+    size: usize,
+) -> WwStatus {
+    search.query(|view, Scratch { search, route, .. }, _| {
+        let request = Request::new(from, to).with_walker(walker.into()).with_exact(exact);
+        let outcome = view.find_route(&request, search, route)?;
         put_sized(info, size, info_of(outcome, route))
     })
 }

@@ -2,7 +2,7 @@
 
 use super::WwWorld;
 use crate::boundary::*;
-use crate::space::{WwPlace, WwRegionKey, WwVector};
+use crate::space::{WwPlace, WwRegionKey, WwVector, WwVolume};
 
 /// The middle of a place's floor.
 #[unsafe(no_mangle)]
@@ -22,6 +22,17 @@ pub unsafe extern "C" fn ww_world_place_at(
     place: *mut WwPlace,
 ) -> WwStatus {
     world.query(|world, _| put(place, world.view().grid().place_at(position.into())?.into()))
+}
+
+/// The places of the box between two points, for a door or for paint.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn ww_world_volume_of(
+    world: WwWorld,
+    corner: WwVector,
+    other: WwVector,
+    volume: *mut WwVolume,
+) -> WwStatus {
+    world.query(|world, _| put(volume, world.grid().volume(corner.into(), other.into())?.into()))
 }
 
 /// The region that holds a place.

@@ -12,9 +12,13 @@ namespace Wayworld
         [DllImport(Library, CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
         internal static extern Status ww_world_spawn(ulong world, Agent* agent, AgentId* id);
         [DllImport(Library, CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern Status ww_world_spawn_at(ulong world, Vector position, Walker walker, double speed, AgentId* id);
+        [DllImport(Library, CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
         internal static extern Status ww_world_despawn(ulong world, AgentId agent);
         [DllImport(Library, CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
         internal static extern Status ww_world_go(ulong world, AgentId agent, RawGoal* goal);
+        [DllImport(Library, CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern Status ww_world_go_to(ulong world, AgentId agent, Vector position, byte closest);
         [DllImport(Library, CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
         internal static extern Status ww_world_follow(ulong world, AgentId agent, Occupant target, double range);
         [DllImport(Library, CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
@@ -25,6 +29,8 @@ namespace Wayworld
         internal static extern Status ww_world_hold(ulong world, AgentId agent);
         [DllImport(Library, CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
         internal static extern Status ww_world_teleport(ulong world, AgentId agent, Place place);
+        [DllImport(Library, CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern Status ww_world_teleport_to(ulong world, AgentId agent, Vector position);
         [DllImport(Library, CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
         internal static extern Status ww_world_set_speed(ulong world, AgentId agent, double speed);
         [DllImport(Library, CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
@@ -238,6 +244,8 @@ namespace Wayworld
         [DllImport(Library, CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
         internal static extern Status ww_search_find_route(ulong search, RawRequest* request, RouteInfo* info, nuint size);
         [DllImport(Library, CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern Status ww_search_find_between(ulong search, Vector from, Vector to, Walker walker, byte exact, RouteInfo* info, nuint size);
+        [DllImport(Library, CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
         internal static extern Status ww_search_start(ulong search, RawRequest* request);
         [DllImport(Library, CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
         internal static extern Status ww_search_advance(ulong search, uint budget, RouteInfo* info, nuint size);
@@ -399,6 +407,8 @@ namespace Wayworld
         internal static extern Status ww_world_position(ulong world, Place place, Vector* position);
         [DllImport(Library, CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
         internal static extern Status ww_world_place_at(ulong world, Vector position, Place* place);
+        [DllImport(Library, CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern Status ww_world_volume_of(ulong world, Vector corner, Vector other, Volume* volume);
         [DllImport(Library, CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
         internal static extern Status ww_world_region_of(ulong world, Place place, RegionKey* region);
         [DllImport(Library, CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]

@@ -119,6 +119,16 @@ namespace Wayworld
             return result;
         }
 
+        /// <summary>Looks for a route between two points. Its waypoints start and end on them, or
+        /// on the nearest where the body fits.</summary>
+        public RouteInfo FindBetween(Vector from, Vector to, Walker walker = default, bool exact = default)
+        {
+            RouteInfo result;
+            Calls.Check(Native.ww_search_find_between(Serial, from, to, walker, Calls.Byte(exact), &result, (nuint)sizeof(RouteInfo)));
+            GC.KeepAlive(this);
+            return result;
+        }
+
         /// <summary>Sets up a search for <c>Search.Advance</c>, in place of any that was under
         /// way.</summary>
         public void Start(in Request request)

@@ -105,6 +105,33 @@ namespace Wayworld
         public static bool operator !=(AgentId left, AgentId right) => !left.Equals(right);
     }
 
+    /// <summary>A point or a direction in world units, with Y up.</summary>
+    [StructLayout(LayoutKind.Sequential)]
+    public unsafe partial struct Vector : IEquatable<Vector>
+    {
+        /// <summary>Its x.</summary>
+        public double X;
+        /// <summary>Its y.</summary>
+        public double Y;
+        /// <summary>Its z.</summary>
+        public double Z;
+
+        /// <summary>Makes one of its parts.</summary>
+        public Vector(double x, double y, double z) { X = x; Y = y; Z = z; }
+        /// <inheritdoc/>
+        public readonly bool Equals(Vector other) => X == other.X && Y == other.Y && Z == other.Z;
+        /// <inheritdoc/>
+        public override readonly bool Equals(object? obj) => obj is Vector other && Equals(other);
+        /// <inheritdoc/>
+        public override readonly int GetHashCode() => HashCode.Combine(X, Y, Z);
+        /// <inheritdoc/>
+        public override readonly string ToString() => FormattableString.Invariant($"({X}, {Y}, {Z})");
+        /// <summary>Whether they are the same.</summary>
+        public static bool operator ==(Vector left, Vector right) => left.Equals(right);
+        /// <summary>Whether they differ.</summary>
+        public static bool operator !=(Vector left, Vector right) => !left.Equals(right);
+    }
+
     [StructLayout(LayoutKind.Sequential)]
     internal unsafe struct RawGoal
     {
@@ -226,33 +253,6 @@ namespace Wayworld
         private byte _forcing;
         /// <summary>Whether it pays to force doors.</summary>
         public bool Forcing { readonly get => _forcing != 0; set => _forcing = Calls.Byte(value); }
-    }
-
-    /// <summary>A point or a direction in world units, with Y up.</summary>
-    [StructLayout(LayoutKind.Sequential)]
-    public unsafe partial struct Vector : IEquatable<Vector>
-    {
-        /// <summary>Its x.</summary>
-        public double X;
-        /// <summary>Its y.</summary>
-        public double Y;
-        /// <summary>Its z.</summary>
-        public double Z;
-
-        /// <summary>Makes one of its parts.</summary>
-        public Vector(double x, double y, double z) { X = x; Y = y; Z = z; }
-        /// <inheritdoc/>
-        public readonly bool Equals(Vector other) => X == other.X && Y == other.Y && Z == other.Z;
-        /// <inheritdoc/>
-        public override readonly bool Equals(object? obj) => obj is Vector other && Equals(other);
-        /// <inheritdoc/>
-        public override readonly int GetHashCode() => HashCode.Combine(X, Y, Z);
-        /// <inheritdoc/>
-        public override readonly string ToString() => FormattableString.Invariant($"({X}, {Y}, {Z})");
-        /// <summary>Whether they are the same.</summary>
-        public static bool operator ==(Vector left, Vector right) => left.Equals(right);
-        /// <summary>Whether they differ.</summary>
-        public static bool operator !=(Vector left, Vector right) => !left.Equals(right);
     }
 
     /// <summary>Where an agent is drawn.</summary>

@@ -20,6 +20,16 @@ namespace Wayworld
             return result;
         }
 
+        /// <summary>Adds an agent on a point, or as near to it as there is room. A <c>speed</c> of
+        /// 0 is the default.</summary>
+        public AgentId SpawnAt(Vector position, Walker walker = default, double speed = default)
+        {
+            AgentId result;
+            Calls.Check(Native.ww_world_spawn_at(Serial, position, walker, speed, &result));
+            GC.KeepAlive(this);
+            return result;
+        }
+
         /// <summary>Takes an agent out of the world.</summary>
         public void Despawn(AgentId agent)
         {
@@ -33,6 +43,14 @@ namespace Wayworld
             var goalRaw = goal.ToRaw();
             fixed (Place* goalPinned = &Calls.First(goal.Listed))
                 Calls.Check(Native.ww_world_go(Serial, agent, Calls.Point(&goalRaw, goalPinned)));
+            GC.KeepAlive(this);
+        }
+
+        /// <summary>Sends an agent to a point, where it comes to rest. With <c>closest</c>, one
+        /// that can't get there goes as near as it can, as for a click.</summary>
+        public void GoTo(AgentId agent, Vector position, bool closest = default)
+        {
+            Calls.Check(Native.ww_world_go_to(Serial, agent, position, Calls.Byte(closest)));
             GC.KeepAlive(this);
         }
 
@@ -71,6 +89,14 @@ namespace Wayworld
         public void Teleport(AgentId agent, Place place)
         {
             Calls.Check(Native.ww_world_teleport(Serial, agent, place));
+            GC.KeepAlive(this);
+        }
+
+        /// <summary>Puts an agent on a point, or as near to it as there is room. It keeps its
+        /// goal.</summary>
+        public void TeleportTo(AgentId agent, Vector position)
+        {
+            Calls.Check(Native.ww_world_teleport_to(Serial, agent, position));
             GC.KeepAlive(this);
         }
 
@@ -1077,6 +1103,15 @@ namespace Wayworld
         {
             Place result;
             Calls.Check(Native.ww_world_place_at(Serial, position, &result));
+            GC.KeepAlive(this);
+            return result;
+        }
+
+        /// <summary>The places of the box between two points, for a door or for paint.</summary>
+        public Volume VolumeOf(Vector corner, Vector other)
+        {
+            Volume result;
+            Calls.Check(Native.ww_world_volume_of(Serial, corner, other, &result));
             GC.KeepAlive(this);
             return result;
         }

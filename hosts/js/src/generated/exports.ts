@@ -2,13 +2,16 @@
 export interface Exports {
   ww_agent_init(defaults: number, size: number): void;
   ww_world_spawn(world: bigint, agent: number, id: number): number;
+  ww_world_spawn_at(world: bigint, position: number, walker: number, speed: number, id: number): number;
   ww_world_despawn(world: bigint, agent: bigint): number;
   ww_world_go(world: bigint, agent: bigint, goal: number): number;
+  ww_world_go_to(world: bigint, agent: bigint, position: number, closest: number): number;
   ww_world_follow(world: bigint, agent: bigint, target: number, range: number): number;
   ww_world_walk(world: bigint, agent: bigint, places: number, placesCount: number): number;
   ww_world_stop(world: bigint, agent: bigint): number;
   ww_world_hold(world: bigint, agent: bigint): number;
   ww_world_teleport(world: bigint, agent: bigint, place: number): number;
+  ww_world_teleport_to(world: bigint, agent: bigint, position: number): number;
   ww_world_set_speed(world: bigint, agent: bigint, speed: number): number;
   ww_world_set_walker(world: bigint, agent: bigint, walker: number): number;
   ww_world_set_occupant(world: bigint, occupant: number, place: number): number;
@@ -115,6 +118,7 @@ export interface Exports {
   ww_search_new(world: bigint, search: number): number;
   ww_search_destroy(search: bigint): number;
   ww_search_find_route(search: bigint, request: number, info: number, size: number): number;
+  ww_search_find_between(search: bigint, from: number, to: number, walker: number, exact: number, info: number, size: number): number;
   ww_search_start(search: bigint, request: number): number;
   ww_search_advance(search: bigint, budget: number, info: number, size: number): number;
   ww_search_places(search: bigint, places: number, capacity: number, count: number): number;
@@ -193,6 +197,7 @@ export interface Exports {
   ww_world_adjustment_message(world: bigint, index: number, message: number, capacity: number, count: number): number;
   ww_world_position(world: bigint, place: number, position: number): number;
   ww_world_place_at(world: bigint, position: number, place: number): number;
+  ww_world_volume_of(world: bigint, corner: number, other: number, volume: number): number;
   ww_world_region_of(world: bigint, place: number, region: number): number;
   ww_world_regions(world: bigint, keys: number, capacity: number, count: number): number;
   ww_world_region_state(world: bigint, key: number, state: number): number;

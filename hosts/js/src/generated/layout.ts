@@ -189,6 +189,17 @@ export function writeAgentId(at: number, given: t.AgentId): void {
   m.writeU64(at, given);
 }
 
+export const sizeVector = 24;
+export function readVector(at: number): t.Vector {
+  return [m.readF64(at + 0), m.readF64(at + 8), m.readF64(at + 16)];
+}
+export function writeVector(at: number, given: t.Vector): void {
+  m.checkTuple("Vector", given, 3);
+  m.writeF64(at + 0, given[0]);
+  m.writeF64(at + 8, given[1]);
+  m.writeF64(at + 16, given[2]);
+}
+
 export const sizeGoal = 32;
 export function writeGoal(at: number, given: forms.Goal): void {
   const raw = forms.fromGoal(given);
@@ -261,17 +272,6 @@ export function readAgentInfo(at: number): t.AgentInfo {
     profile: m.readU8(at + 76),
     forcing: m.readBool(at + 77),
   };
-}
-
-export const sizeVector = 24;
-export function readVector(at: number): t.Vector {
-  return [m.readF64(at + 0), m.readF64(at + 8), m.readF64(at + 16)];
-}
-export function writeVector(at: number, given: t.Vector): void {
-  m.checkTuple("Vector", given, 3);
-  m.writeF64(at + 0, given[0]);
-  m.writeF64(at + 8, given[1]);
-  m.writeF64(at + 16, given[2]);
 }
 
 export const sizePose = 48;
@@ -491,6 +491,12 @@ export function writeDoor(at: number, given: t.Door): void {
 }
 
 export const sizeVolume = 24;
+export function readVolume(at: number): t.Volume {
+  return {
+    min: readPlace(at + 0),
+    max: readPlace(at + 12),
+  };
+}
 const keysVolume = ["min", "max"];
 export function writeVolume(at: number, given: t.Volume): void {
   m.checkKeys("Volume", given, keysVolume);

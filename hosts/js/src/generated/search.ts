@@ -80,6 +80,17 @@ export class Search extends NativeObject {
     return l.readRouteInfo(result);
   }
 
+  /**
+   * Looks for a route between two points. Its waypoints start and end on them, or on the
+   * nearest where the body fits.
+   */
+  findBetween(from: t.Vector, to: t.Vector, walker?: t.Walker, exact?: boolean): t.RouteInfo {
+    m.begin();
+    const result = m.take(24);
+    m.call(() => m.wasm.ww_search_find_between(this.handle, m.pass(from, 24, l.writeVector), m.pass(to, 24, l.writeVector), walker === undefined ? m.take(16) : m.pass(walker, 16, l.writeWalker), m.asBool(exact ?? false), result, 24));
+    return l.readRouteInfo(result);
+  }
+
   /** Sets up a search for `Search.advance`, in place of any that was under way. */
   start(request: t.Request): void {
     m.begin();

@@ -499,6 +499,9 @@ export interface Agent {
 /** An agent of a world. Zero is none. */
 export type AgentId = bigint & { readonly brand: "AgentId" };
 
+/** A point or a direction in world units, with Y up. */
+export type Vector = readonly [x: number, y: number, z: number];
+
 /** Where a route may end. */
 export interface RawGoal {
   /** What kind of goal it is. */
@@ -564,9 +567,6 @@ export interface AgentInfo {
   /** Whether it pays to force doors. */
   forcing: boolean;
 }
-
-/** A point or a direction in world units, with Y up. */
-export type Vector = readonly [x: number, y: number, z: number];
 
 /** Where an agent is drawn. */
 export interface Pose {

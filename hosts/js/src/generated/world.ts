@@ -17,6 +17,17 @@ export class WorldBase extends NativeObject {
     return l.readAgentId(result);
   }
 
+  /**
+   * Adds an agent on a point, or as near to it as there is room. A `speed` of 0 is the
+   * default.
+   */
+  spawnAt(position: t.Vector, walker?: t.Walker, speed?: number): t.AgentId {
+    m.begin();
+    const result = m.take(8);
+    m.call(() => m.wasm.ww_world_spawn_at(this.handle, m.pass(position, 24, l.writeVector), walker === undefined ? m.take(16) : m.pass(walker, 16, l.writeWalker), m.asF64(speed ?? 0), result));
+    return l.readAgentId(result);
+  }
+
   /** Takes an agent out of the world. */
   despawn(agent: t.AgentId): void {
     m.begin();
@@ -27,6 +38,15 @@ export class WorldBase extends NativeObject {
   go(agent: t.AgentId, goal: forms.Goal): void {
     m.begin();
     m.call(() => m.wasm.ww_world_go(this.handle, m.asU64(agent), m.pass(goal, 32, l.writeGoal)));
+  }
+
+  /**
+   * Sends an agent to a point, where it comes to rest. With `closest`, one that can't get
+   * there goes as near as it can, as for a click.
+   */
+  goTo(agent: t.AgentId, position: t.Vector, closest?: boolean): void {
+    m.begin();
+    m.call(() => m.wasm.ww_world_go_to(this.handle, m.asU64(agent), m.pass(position, 24, l.writeVector), m.asBool(closest ?? false)));
   }
 
   /** Keeps an agent within `range` world units of an agent or an entity. */
@@ -57,6 +77,12 @@ export class WorldBase extends NativeObject {
   teleport(agent: t.AgentId, place: t.Place): void {
     m.begin();
     m.call(() => m.wasm.ww_world_teleport(this.handle, m.asU64(agent), m.pass(place, 12, l.writePlace)));
+  }
+
+  /** Puts an agent on a point, or as near to it as there is room. It keeps its goal. */
+  teleportTo(agent: t.AgentId, position: t.Vector): void {
+    m.begin();
+    m.call(() => m.wasm.ww_world_teleport_to(this.handle, m.asU64(agent), m.pass(position, 24, l.writeVector)));
   }
 
   /** Sets an agent's speed in world units a second. */
@@ -613,6 +639,14 @@ export class WorldBase extends NativeObject {
     const result = m.take(12);
     m.call(() => m.wasm.ww_world_place_at(this.handle, m.pass(position, 24, l.writeVector), result));
     return l.readPlace(result);
+  }
+
+  /** The places of the box between two points, for a door or for paint. */
+  volumeOf(corner: t.Vector, other: t.Vector): t.Volume {
+    m.begin();
+    const result = m.take(24);
+    m.call(() => m.wasm.ww_world_volume_of(this.handle, m.pass(corner, 24, l.writeVector), m.pass(other, 24, l.writeVector), result));
+    return l.readVolume(result);
   }
 
   /** The region that holds a place. */

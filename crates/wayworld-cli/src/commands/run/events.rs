@@ -8,6 +8,7 @@ use wayworld::bridge::{Command, Source};
 use wayworld::character::action;
 use wayworld::crowd::{AgentId, Order};
 use wayworld::graph::{DoorId, DoorState, LinkId};
+use wayworld::space::Location;
 use wayworld::terrain::{MaterialId, Terrain};
 use wayworld::{Edit, Result, World};
 
@@ -125,7 +126,10 @@ fn action_of(
             )?;
             let order = match (order, &event.teleport) {
                 (Some(order), None) => order,
-                (None, Some(to)) => Order::Teleport(setup.places.goal(to, body)?),
+                (None, Some(to)) => match setup.places.goal(to, body)? {
+                    Location::Point(point) => Order::TeleportTo(point),
+                    _ => Order::Teleport(setup.places.center(to, body)?),
+                },
                 _ => {
                     return Err(file.error(
                         entry.span(),
@@ -155,8 +159,10 @@ fn command(
         command = command.with_payload(character(target)? as i64);
     }
     if let Some(to) = &event.to {
-        command = command
-            .with_payload(world.view().grid().position(setup.places.goal(to, BodyId::default())?));
+        command = command.with_payload(match setup.places.goal(to, BodyId::default())? {
+            Location::Point(point) => point,
+            _ => world.grid().position(setup.places.center(to, BodyId::default())?),
+        });
     }
     match (command.action() == action::MOVE_TO, event.to.is_some()) {
         (true, false) | (false, true) => {

@@ -9,7 +9,7 @@ use wayworld::crowd::{AgentId, Occupant, StuckReason};
 use wayworld::graph::{DoorId, Keys, LinkId};
 use wayworld::pack::Pack;
 use wayworld::search::{Profile, Walker};
-use wayworld::space::{MAX_COORDINATE, Place};
+use wayworld::space::{Location, MAX_COORDINATE, Place};
 use wayworld::terrain::Terrain;
 use wayworld::{Navigator, NavigatorSettings, Result};
 
@@ -60,6 +60,7 @@ pub(super) struct PlaceFinder<'a> {
 }
 
 struct FoundPlace {
+    position: Position,
     floor: Option<Place>,
     /// A place in the column, whether or not it has a floor.
     in_column: Place,
@@ -92,8 +93,19 @@ impl<'a> PlaceFinder<'a> {
         self.find(spot, body)?.floor.ok_or_else(missing)
     }
 
-    /// The same, but a column without a floor is no error, since an event may open it later.
-    pub(super) fn goal(&mut self, spot: &PlaceValue, body: BodyId) -> Result<Place> {
+    /// Where an agent starts: a point as it is, or a column's top floor.
+    pub(super) fn start(&mut self, spot: &PlaceValue, body: BodyId) -> Result<Location> {
+        self.floor(spot, body).and_then(|_| self.goal(spot, body))
+    }
+
+    /// The same, but having no floor is no error, since an event may open one later.
+    pub(super) fn goal(&mut self, spot: &PlaceValue, body: BodyId) -> Result<Location> {
+        let found = self.find(spot, body)?;
+        Ok(found.position.location(found.floor.unwrap_or(found.in_column)))
+    }
+
+    /// The middle of a range: the floor, or the spot itself if it has none.
+    pub(super) fn center(&mut self, spot: &PlaceValue, body: BodyId) -> Result<Place> {
         let found = self.find(spot, body)?;
         Ok(found.floor.unwrap_or(found.in_column))
     }
@@ -121,15 +133,19 @@ impl<'a> PlaceFinder<'a> {
         };
         let level = &mut self.level;
         let found = position.rough_place(level.grid()).and_then(|rough| {
-            let wanted = Vec::from_iter(level.regions_of_column(rough.column()));
-            if !wanted.iter().all(|&key| level.is_loaded(key)) {
-                let spare = Vec::from_iter(level.loaded_regions().skip(KEPT_REGIONS));
-                spare.into_iter().for_each(|key| level.request_unload(key));
+            let (walker, mut wanted) =
+                (Walker::new(level.add_profile(&Profile::new(body))?), Vec::new());
+            while let Some(key) = position.missing_region(level, walker)?
+                && !wanted.contains(&key)
+            {
+                wanted.push(key);
+                let spare =
+                    level.loaded_regions().skip(KEPT_REGIONS).filter(|key| !wanted.contains(key));
+                Vec::from_iter(spare).into_iter().for_each(|key| level.request_unload(key));
                 level.commit()?;
-                level.load(wanted)?;
+                level.load([key])?;
             }
-            let walker = Walker::new(level.add_profile(&Profile::new(body))?);
-            Ok(FoundPlace { floor: position.snap(level, walker)?, in_column: rough })
+            Ok(FoundPlace { position, floor: position.snap(level, walker)?, in_column: rough })
         });
         found.map_err(|error| self.file.blame(spot.span(), error))
     }

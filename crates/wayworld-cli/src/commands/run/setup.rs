@@ -81,7 +81,7 @@ impl Setup<'_> {
         Ok(Some(match (to, follow, hold, range) {
             (Some(to), None, None, None) => Order::Go(self.places.goal(to, body)?.into()),
             (Some(to), None, None, Some(range)) => {
-                Order::Go(Goal::within(self.places.goal(to, body)?, range))
+                Order::Go(Goal::within(self.places.center(to, body)?, range))
             }
             (None, Some(name), None, _) => {
                 let leader = self.file.look_up(&self.names.agents, "agent", name)?;
@@ -109,6 +109,10 @@ impl Setup<'_> {
         let mut floor = |spot| self.places.floor(spot, BodyId::default());
         let corner = floor(at)?;
         let door = Door::at(Volume::new(corner, to.as_ref().map_or(Ok(corner), floor)?));
+        // The floors nearest to two corners keep back from the walls, which the door must reach.
+        let point = |spot: &PlaceValue| <[f64; 3]>::try_from(&spot.get_ref()[..]).ok();
+        let corners = point(at).zip(to.as_ref().and_then(point));
+        let door = corners.map(<[_; 2]>::from).into_iter().fold(door, Door::and);
         let default_state = if key.is_some() { DoorState::Locked } else { DoorState::Open };
         let state = state
             .as_ref()
@@ -143,7 +147,7 @@ impl Setup<'_> {
             keys.iter().try_fold(0, |all, key| self.places.key(key).map(|key| all | key.bits()))?;
         let body = self.places.body(body.as_ref())?;
         let walker = Walker::new(world.add_profile(&Profile::new(body))?);
-        let agent = Agent::at(self.places.floor(from, body)?)
+        let agent = Agent::at(self.places.start(from, body)?)
             .with_walker(walker.with_keys(Keys::from_bits(keys)));
         let id = world.spawn(speed.iter().copied().fold(agent, Agent::with_speed));
         let id = id.map_err(|error| self.file.blame(entry.span(), error))?;

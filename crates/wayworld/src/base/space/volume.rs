@@ -108,6 +108,34 @@ impl Volume {
     }
 }
 
+impl Grid {
+    /// The places of a box between two points in world units, in any order: the cells that it
+    /// overlaps, with their floors from half a cell under its bottom up to its top. A box of no
+    /// thickness still gets an unbroken line of cells, so a door made of it lets nobody past.
+    ///
+    /// # Errors
+    /// A corner is not finite or is out of range, or the box is over 4,096 cells wide.
+    pub fn volume(&self, corner: [f64; 3], other: [f64; 3]) -> Result<Volume> {
+        self.place_at(corner).and(self.place_at(other))?;
+        // The whole units that the box overlaps along an axis. A sliver is a rounding error.
+        let overlapped = |axis: usize, unit: f64, shift: f64| {
+            let [a, b] = [corner[axis], other[axis]].map(|v| v / unit - shift);
+            let first = (a.min(b) + 1e-6).floor() as i32;
+            [first, first.max((a.max(b) - 1e-6).floor() as i32)]
+        };
+        let rows = overlapped(2, self.cell * self.lattice.row_spacing(), 0.0);
+        // On hexagons, every other row is shifted along X.
+        let [a, b] = [rows[0], rows[1].min(rows[0] + 1)]
+            .map(|row| overlapped(0, self.cell, self.lattice.center(Column::new(0, row))[0] - 0.5));
+        let bottom = corner[1].min(other[1]);
+        let [under, over] =
+            [-0.5, 0.5].map(|cells| (bottom + cells * self.cell) / self.height_step);
+        let top = overlapped(1, self.height_step, 0.0)[1].max(over.ceil() as i32 - 1);
+        let min = [a[0].min(b[0]), under.ceil() as i32, rows[0]];
+        Volume::new(min, [a[1].max(b[1]), top, rows[1]]).checked()
+    }
+}
+
 fn least(a: Place, b: Place) -> Place {
     Place::new(a.x.min(b.x), a.y.min(b.y), a.z.min(b.z))
 }

@@ -235,7 +235,8 @@ impl Agents {
         match &mut agent.task {
             Task::Go(goal) => {
                 let anchor = goal.places()[0];
-                self.set_task(index, Task::Arrived { anchor, meets_goal });
+                let spot = agent.is_on_point.then(|| (agent.motion.to, agent.motion.offset()));
+                self.set_task(index, Task::Arrived { anchor, meets_goal, spot });
             }
             Task::Follow(Follow { is_resting: is_resting @ false, .. }) => {
                 *is_resting = true;

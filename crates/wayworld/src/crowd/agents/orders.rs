@@ -4,7 +4,7 @@
 use super::{Agents, Follow, Task};
 use crate::base::space::{Grid, Place};
 use crate::crowd::Occupant;
-use crate::navigation::search::{Goal, GoalKind, View, Waypoint, ball};
+use crate::navigation::search::{Goal, GoalKind, View, Waypoint, ball, snap_goal};
 use crate::{Error, Result};
 
 /// Places in a given route, or in a goal.
@@ -27,7 +27,7 @@ fn check_goal(grid: &Grid, goal: &Goal) -> Result<()> {
     if !(1..=MAX_PLACES).contains(&goal.places().len()) {
         return Err(Error::invalid(format!("a goal has 1 to {MAX_PLACES} places")));
     }
-    if let GoalKind::Within(place, range) = goal.0 {
+    if let GoalKind::Within(place, range) = goal.kind {
         ball(grid, place, range)?;
     }
     goal.places().iter().try_for_each(|place| place.checked().map(drop))
@@ -45,10 +45,24 @@ pub(crate) fn check_restored(agents: &Agents, world: &View, index: u32) -> Resul
     agent.is_plausible(agents.clock).then_some(()).ok_or_else(implausible)
 }
 
-pub(crate) fn go(agents: &mut Agents, index: u32, goal: Goal) -> Result<()> {
+pub(crate) fn go(agents: &mut Agents, world: &View, index: u32, mut goal: Goal) -> Result<()> {
+    if goal.given.is_some() && goal.locations().count() <= MAX_PLACES {
+        snap_goal(&world.walk(agents[index].walker)?, &mut goal)?;
+    }
     check_goal(&agents.grid, &goal)?;
     agents.set_task(index, Task::Go(goal));
     agents.request_search(index);
+    Ok(())
+}
+
+/// Snaps the points of an agent's goal again before a search, as the land may have changed.
+pub(crate) fn refresh_goal(agents: &mut Agents, world: &View, index: u32) -> Result<()> {
+    let agent = &mut agents[index];
+    if let Task::Go(goal @ Goal { given: Some(_), .. }) = &mut agent.task {
+        let before = goal.kind.clone();
+        snap_goal(&world.walk(agent.walker)?, goal)?;
+        agent.trip.0.take_if(|_| goal.kind != before);
+    }
     Ok(())
 }
 

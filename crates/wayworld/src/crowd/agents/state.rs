@@ -6,9 +6,9 @@ use super::path::Path;
 use crate::Trip;
 use crate::base::space::{Grid, Lattice, Place, RegionKey};
 use crate::crowd::clock::{Clock, MAX_TICK, MOMENTS};
-use crate::crowd::motion::Motion;
+use crate::crowd::motion::{Motion, Offset, offset_toward};
 use crate::crowd::{Occupant, Order, Status, StuckReason};
-use crate::navigation::search::{Goal, GoalKind, Request, Walker};
+use crate::navigation::search::{Goal, GoalKind, Request, Walk, Walker};
 use crate::navigation::tables::prefetch;
 
 /// After this long without progress, an agent goes before all who have made some.
@@ -27,6 +27,8 @@ pub(crate) enum Task {
         anchor: Place,
         /// It meets its goal, and so goes back to its node after stepping aside.
         meets_goal: bool,
+        /// Its node and its spot there, if its goal was a point.
+        spot: Option<(Place, Offset)>,
     },
 }
 
@@ -163,6 +165,8 @@ pub(crate) struct AgentState {
     pub is_stepping: bool,
     /// Its node is in a passage one node wide.
     pub is_in_corridor: bool,
+    /// Its motion ends on a point that the game gave, which may be far from its node's centre.
+    pub is_on_point: bool,
     pub plan: Plan,
     /// The moments that it takes to walk one cell.
     pub pace: u32,
@@ -293,8 +297,20 @@ impl AgentState {
     }
 
     pub(crate) fn shared_goal(&self) -> Option<SharedGoal> {
-        let Task::Go(Goal(GoalKind::At(place))) = self.task else { return None };
-        Some(SharedGoal { place, walker: self.walker })
+        let Task::Go(Goal { kind: GoalKind::At(place), snap, .. }) = self.task else { return None };
+        snap.is_done().then_some(SharedGoal { place, walker: self.walker })
+    }
+
+    /// Where on a node it comes to rest, if its walk ends there and its goal is a point.
+    pub(crate) fn resting_spot(&self, walk: &Walk<'_>, place: Place) -> Option<Offset> {
+        match self.task {
+            _ if !self.path.is_empty() || self.plan != Plan::Complete => None,
+            Task::Go(ref goal) => {
+                Some(offset_toward(walk, place, goal.point_for(&walk.rules.grid, place)?))
+            }
+            Task::Arrived { spot: Some((node, offset)), .. } if node == place => Some(offset),
+            _ => None,
+        }
     }
 
     pub(crate) fn cells_per_second(&self, clock: Clock) -> f64 {

@@ -19,7 +19,7 @@ use serde::{Deserialize, Serialize};
 use trips::Leg;
 use worker::{ANSWER_WORK, Answer, FlowFields, Job, Output, Worker};
 
-use super::agents::{Agents, Plan};
+use super::agents::{Agents, Plan, orders};
 use super::clock::MAX_TICK;
 use super::{Occupancy, StuckReason};
 use crate::base::parallel;
@@ -118,6 +118,9 @@ impl Planner {
         while self.jobs.len() < SEARCHES_PER_ROUND
             && let Some(index) = agents.next_search()
         {
+            if let Err(error) = orders::refresh_goal(agents, world, index) {
+                agents.fail(index, error);
+            }
             let job = self.job_for(agents, index);
             self.jobs.extend(job);
         }

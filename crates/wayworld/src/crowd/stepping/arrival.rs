@@ -54,7 +54,7 @@ pub(super) fn arrive_if_at_goal(traffic: &mut Traffic<'_>, mover: &Mover<'_>) ->
     let agent = &traffic.agents[mover.index];
     let is_there = agent.plan == Plan::Complete
         && agent.path.len() <= if agent.progress.is_given_route { 0 } else { NEAR_END_NODES }
-        && matches!(&agent.task, Task::Go(goal) if meets(&mover.walk, &goal.0, agent.place()));
+        && matches!(&agent.task, Task::Go(goal) if meets(&mover.walk, &goal.kind, agent.place()));
     if is_there {
         traffic.agents.arrive(mover.index, true);
     }
@@ -87,14 +87,15 @@ fn is_as_near_as_can_be(traffic: &Traffic<'_>, index: u32, anchor: Place, end: P
 fn choose_other_end<'w>(traffic: &mut Traffic<'_>, mover: &Mover<'w>) -> bool {
     let (index, walk) = (mover.index, &mover.walk);
     let goal = traffic.agents[index].goal(&traffic.agents.grid);
-    let Some(goal) = goal.filter(|goal| !matches!(goal.0, GoalKind::At(_) | GoalKind::Closest(_)))
+    let Some(goal) =
+        goal.filter(|goal| !matches!(goal.kind, GoalKind::At(_) | GoalKind::Closest(_)))
     else {
         return false;
     };
     let is_barred =
         |traffic: &Traffic<'_>, place| is_held_by_arrival(traffic, place, goal.places()[0]);
     let is_end = |traffic: &Traffic<'_>, at: &Cursor<'w>, _| {
-        meets(walk, &goal.0, at.place())
+        meets(walk, &goal.kind, at.place())
             && traffic.agent_at(at.place()).is_none_or(|holder| holder == index)
     };
     let query = Query { start: mover.at.place(), toward: None, max_nodes: SEARCH_NODES };

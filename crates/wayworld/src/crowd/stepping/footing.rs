@@ -4,12 +4,13 @@ use std::collections::BTreeSet;
 
 use super::claims::Claims;
 use super::nearby::{Nearby, Query};
-use crate::base::space::Place;
+use crate::base::space::{Location, Place};
 use crate::crowd::agents::Agents;
+use crate::crowd::motion::{Offset, offset_toward};
 use crate::crowd::{AgentEventKind, Occupancy, Occupant, StuckReason};
 use crate::level::terrain::{Patch, Span, Terrain};
 use crate::navigation::bake::Window;
-use crate::navigation::search::{View, Walk};
+use crate::navigation::search::{View, Walk, resolve};
 use crate::navigation::tables::Lookup;
 use crate::{Error, ErrorKind, Result};
 
@@ -25,6 +26,23 @@ pub(crate) struct Aftermath<'a> {
     pub terrain: Option<&'a dyn Terrain>,
     /// The land as it was, to find a way out that was open.
     pub before: Option<&'a View>,
+}
+
+/// Where an agent is to appear.
+#[derive(Clone, Copy)]
+pub(crate) struct Landing {
+    place: Place,
+    /// Where it stands on that node, if it was given a point.
+    offset: Option<Offset>,
+}
+
+impl Landing {
+    /// A point with no node, or over unloaded land, is taken as its own cell.
+    pub(crate) fn new(walk: &Walk<'_>, location: Location) -> Result<Self> {
+        let node = resolve(walk, location)?.found();
+        let offset = node.zip(location.point()).map(|(at, point)| offset_toward(walk, at, point));
+        Ok(Self { place: node.unwrap_or(location.cell(&walk.rules.grid)?), offset })
+    }
 }
 
 pub(crate) struct Footing<'a> {
@@ -63,6 +81,15 @@ impl Footing<'_> {
             }
             Lookup::Nothing => self.agents.set_stuck(index, Some(StuckReason::NoFooting)),
             _ => {}
+        }
+    }
+
+    /// As [`put`](Self::put), and on the landing's own spot if its node is free.
+    pub(crate) fn land(&mut self, world: &View, index: u32, Landing { place, offset }: Landing) {
+        self.put(world, index, place);
+        let agent = &mut self.agents[index];
+        if let Some(offset) = offset.filter(|_| agent.place() == place) {
+            (agent.motion, agent.is_on_point) = (agent.motion.standing_at(offset), true);
         }
     }
 
@@ -142,7 +169,7 @@ impl Footing<'_> {
     fn stand(&mut self, index: u32, place: Place, is_placed: bool) {
         let agent = &mut self.agents[index];
         (agent.motion, agent.is_placed) = (agent.motion.rest(place), is_placed);
-        (agent.is_buried, agent.is_stepping) = (false, false);
+        (agent.is_buried, agent.is_stepping, agent.is_on_point) = (false, false, false);
         agent.forget_target_place();
         if is_placed {
             self.claims.hold(place, index);

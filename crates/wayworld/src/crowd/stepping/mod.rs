@@ -23,7 +23,7 @@ mod turn;
 use std::collections::BTreeSet;
 
 use claims::Claims;
-pub(crate) use footing::{Aftermath, Footing};
+pub(crate) use footing::{Aftermath, Footing, Landing};
 use traffic::{Scratch, Traffic};
 
 use super::Occupancy;

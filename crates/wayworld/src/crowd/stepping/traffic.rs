@@ -141,20 +141,27 @@ impl Traffic<'_> {
         let (index, lattice, grid) = (mover.index, mover.walk.lattice(), self.agents.grid);
         let (from, to, start) = (mover.at.place(), step.place(), self.next_start(index));
         let is_step = step.direction().is_some();
-        let duration = (f64::from(self.agents[index].pace) * step.length(lattice)) as u64;
+        let agent = &self.agents[index];
+        let spot = agent.resting_spot(&mover.walk, to).filter(|_| is_step);
+        let has_room = || self.has_room_for_offset(index, step, offset);
+        let offset = spot.unwrap_or_else(|| if has_room() { offset } else { CENTERED });
+        let cells = match is_step && (spot.is_some() || agent.is_on_point) {
+            true => agent.motion.cells_to(&grid, to, offset),
+            false => step.length(lattice),
+        };
+        let duration = (f64::from(agent.pace) * cells) as u64;
         let mut end = start + duration.max(if is_step { 1 } else { MOMENTS });
         // Nobody overtakes the agent that is stepping off that node.
         if let Some(leaver) = self.claims.get(to).leaver() {
             end = end.max(self.agents[leaver].motion.end);
         }
-        let offset = if self.has_room_for_offset(index, step, offset) { offset } else { CENTERED };
         let agent = &mut self.agents[index];
         if agent.is_stepping {
             self.claims.release(agent.motion.from, index);
         }
         agent.motion = agent.motion.then(&grid, to, offset, [start, end]);
         (agent.is_stepping, agent.is_in_corridor) = (is_step, is_corridor(lattice, &step.to));
-        agent.progress.moved_at = self.clock.tick;
+        (agent.is_on_point, agent.progress.moved_at) = (spot.is_some(), self.clock.tick);
         match step.by {
             By::Step(_) => self.claims.leave(from, index),
             By::Link(link) => {
@@ -178,6 +185,26 @@ impl Traffic<'_> {
             self.agents.look_for_jam(index);
         }
         self.note_progress(index);
+    }
+
+    /// Begins a move within an agent's own node, to the point that it is to rest on. Returns false
+    /// if it has none, or is there.
+    pub(super) fn shuffle_to_spot(&mut self, walk: &Walk<'_>, index: u32) -> bool {
+        let (start, grid) = (self.next_start(index), self.agents.grid);
+        let agent = &mut self.agents[index];
+        let place = agent.place();
+        let Some(spot) = agent.resting_spot(walk, place) else { return false };
+        agent.is_on_point = true;
+        if spot == agent.motion.offset() {
+            return false;
+        }
+        if std::mem::take(&mut agent.is_stepping) {
+            self.claims.release(agent.motion.from, index);
+        }
+        let duration = (f64::from(agent.pace) * agent.motion.cells_to(&grid, place, spot)) as u64;
+        agent.motion = agent.motion.then(&grid, place, spot, [start, start + duration.max(1)]);
+        self.agents.wake(index);
+        true
     }
 
     fn note_progress(&mut self, index: u32) {

@@ -25,7 +25,7 @@ const RETURN_LIMIT_SECONDS: f64 = 10.0;
 pub(super) fn take_turn(traffic: &mut Traffic<'_>, world: &View, index: u32) {
     let (agent, clock) = (&traffic.agents[index], traffic.clock);
     let next = agent.path.ahead(0).filter(|_| !agent.has_caught_up(traffic.agents.grid.lattice));
-    let Some(next) = next else { return end_path(traffic, index) };
+    let Some(next) = next else { return end_path(traffic, world, index) };
     let is_returning = !agent.is_busy() && agent.right_of_way.inherited.is_none();
     if is_returning {
         let due = agent.progress.moved_at + clock.ticks(RETURN_SECONDS);
@@ -72,13 +72,16 @@ pub(super) fn take_turn(traffic: &mut Traffic<'_>, world: &View, index: u32) {
     }
 }
 
-fn end_path(traffic: &mut Traffic<'_>, index: u32) {
+fn end_path(traffic: &mut Traffic<'_>, world: &View, index: u32) {
     traffic.agents.sleep(index, None);
     let agent = &mut traffic.agents[index];
     agent.right_of_way.inherited = None;
     match agent.plan {
         Plan::Complete if agent.is_placed && agent.stuck != Some(StuckReason::TargetGone) => {
-            traffic.agents.arrive(index, true)
+            let walk = traffic.agents.walk(world, index);
+            if !walk.is_some_and(|walk| traffic.shuffle_to_spot(&walk, index)) {
+                traffic.agents.arrive(index, true)
+            }
         }
         Plan::Partial => traffic.agents.request_search(index),
         _ => {}

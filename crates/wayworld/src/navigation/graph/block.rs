@@ -5,7 +5,7 @@ use serde::{Deserialize, Serialize};
 use crate::Result;
 use crate::base::arena::{Arena, Handle};
 use crate::base::space::hash::FastMap;
-use crate::base::space::{Direction, Place, REGION_SIDE, RegionKey};
+use crate::base::space::{Direction, Location, Place, REGION_SIDE, RegionKey, Unsnapped};
 
 /// A block that is in force.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
@@ -16,6 +16,8 @@ crate::base::arena::as_bits!(BlockId);
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Block {
     place: Place,
+    #[serde(default, skip_serializing_if = "Unsnapped::is_none")]
+    point: Unsnapped,
     /// Directions in which the node may not be left.
     pub(super) exits: u16,
     /// Directions from which it may not be entered.
@@ -26,21 +28,32 @@ impl Block {
     const ALL_DIRECTIONS: u16 = 0xfff;
 
     /// Nobody enters the node, by a step or a link. Whoever is on it can still leave.
-    pub fn node(place: impl Into<Place>) -> Self {
-        Self { place: place.into(), exits: 0, entries: Self::ALL_DIRECTIONS }
+    pub fn node(location: impl Into<Location>) -> Self {
+        Self::new(location.into(), 0, Self::ALL_DIRECTIONS)
     }
 
     /// Nobody leaves the node in this direction. The way back stays open.
-    pub fn exit(place: impl Into<Place>, direction: Direction) -> Self {
-        Self { place: place.into(), exits: direction.bit(), entries: 0 }
+    pub fn exit(location: impl Into<Location>, direction: Direction) -> Self {
+        Self::new(location.into(), direction.bit(), 0)
     }
 
     /// Nobody crosses this side of the node, either way.
-    pub fn edge(place: impl Into<Place>, direction: Direction) -> Self {
-        Self { place: place.into(), exits: direction.bit(), entries: direction.bit() }
+    pub fn edge(location: impl Into<Location>, direction: Direction) -> Self {
+        Self::new(location.into(), direction.bit(), direction.bit())
     }
 
-    /// The node that the block is on.
+    fn new(location: Location, exits: u16, entries: u16) -> Self {
+        let (place, point) = location.split();
+        Self { place, point, exits, entries }
+    }
+
+    /// The same block on a place.
+    pub(crate) fn snapped(self, snap: impl Fn(Location) -> Result<Place>) -> Result<Self> {
+        Ok(Self::new(snap(self.point.or(self.place))?.into(), self.exits, self.entries))
+    }
+
+    /// The node that the block is on. A point is snapped when a world takes the block, so only
+    /// [that copy](crate::LiveState::blocks) has its place.
     pub fn place(&self) -> Place {
         self.place
     }

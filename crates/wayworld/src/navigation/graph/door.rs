@@ -10,7 +10,7 @@ use super::link::check_extra_cost;
 use crate::Result;
 use crate::base::arena::Handle;
 use crate::base::setters::{getters, setters};
-use crate::base::space::{Direction, Lattice, Place};
+use crate::base::space::{Bounds, Direction, Lattice, Place};
 
 /// A door that has been added.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
@@ -79,6 +79,9 @@ pub enum DoorState {
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Door {
     pub(crate) volumes: Vec<Volume>,
+    /// What was given in world units. A world turns it into volumes as it takes the door.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub(crate) bounds: Vec<Bounds>,
     state: DoorState,
     pub(crate) keys: Keys,
     pub(crate) one_way: Option<Direction>,
@@ -86,16 +89,20 @@ pub struct Door {
 }
 
 impl Door {
-    /// An open door on one place, or on every node in a [`Volume`].
-    pub fn at(places: impl Into<Volume>) -> Self {
-        let volumes = vec![places.into()];
-        Self { volumes, state: DoorState::Open, keys: Keys::NONE, one_way: None, force_cost: None }
+    /// An open door on every node in a box of two points or a [`Volume`], or on one point or place.
+    pub fn at(bounds: impl Into<Bounds>) -> Self {
+        let (state, keys) = (DoorState::Open, Keys::NONE);
+        Self { volumes: vec![], bounds: vec![], state, keys, one_way: None, force_cost: None }
+            .and(bounds)
     }
 
     /// Extends the door over more places, for one that is not a box.
     #[must_use]
-    pub fn and(mut self, places: impl Into<Volume>) -> Self {
-        self.volumes.push(places.into());
+    pub fn and(mut self, bounds: impl Into<Bounds>) -> Self {
+        match bounds.into() {
+            Bounds::Places(volume) => self.volumes.push(volume),
+            in_world_units => self.bounds.push(in_world_units),
+        }
         self
     }
 
@@ -114,7 +121,7 @@ impl Door {
         Self { keys, state: DoorState::Locked, ..self }
     }
 
-    /// The places that it covers.
+    /// The places that it covers. Those of points are only in a [world's copy](crate::Navigator::door).
     pub fn volumes(&self) -> &[Volume] {
         &self.volumes
     }

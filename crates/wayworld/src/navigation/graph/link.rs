@@ -3,7 +3,7 @@
 use serde::{Deserialize, Serialize};
 
 use crate::base::setters::{getters, setters};
-use crate::base::space::{Layers, Place};
+use crate::base::space::{Layers, Location, Place, Unsnapped};
 use crate::{Error, Result};
 
 /// The most that a link, or forcing a door, may cost, in cells.
@@ -36,13 +36,30 @@ pub struct Link {
     cost: f64,
     two_way: bool,
     layers: Layers,
+    #[serde(default, skip_serializing_if = "Unsnapped::is_none")]
+    from_point: Unsnapped,
+    #[serde(default, skip_serializing_if = "Unsnapped::is_none")]
+    to_point: Unsnapped,
 }
 
 impl Link {
-    /// A two-way link that costs 1, for every profile.
-    pub fn new(kind: LinkKind, from: impl Into<Place>, to: impl Into<Place>) -> Self {
-        let (from, to) = (from.into(), to.into());
-        Self { kind, from, to, cost: 1.0, two_way: true, layers: Layers::ALL }
+    /// A two-way link that costs 1, for every profile. An end that is a point is snapped when a
+    /// world takes the link, so only [that copy](crate::Navigator::link) has its place.
+    pub fn new(kind: LinkKind, from: impl Into<Location>, to: impl Into<Location>) -> Self {
+        let ((from, from_point), (to, to_point)) = (from.into().split(), to.into().split());
+        Self { kind, from, to, cost: 1.0, two_way: true, layers: Layers::ALL, from_point, to_point }
+    }
+
+    /// The same link between places.
+    pub(crate) fn snapped(self, snap: impl Fn(Location) -> Result<Place>) -> Result<Self> {
+        let (from, to) = (snap(self.from_point.or(self.from))?, snap(self.to_point.or(self.to))?);
+        Ok(Self {
+            from,
+            to,
+            from_point: Unsnapped::default(),
+            to_point: Unsnapped::default(),
+            ..self
+        })
     }
 
     setters! {

@@ -9,11 +9,13 @@ use super::obstacles::ObstacleSource;
 use super::{LevelRecord, LiveChange, LiveState, Navigator, Records};
 use crate::base::arena::Handle;
 use crate::base::parallel::lock;
+use crate::base::space::Bounds;
 use crate::base::space::{Place, RegionKey};
 use crate::level::terrain::Area;
 use crate::navigation::graph::{Block, BlockBook, BlockId, DirtyKind, Door, DoorCell, DoorId};
 use crate::navigation::graph::{DoorState, Fixtures, Keys, Link, LinkId, PaintId, Volume};
 use crate::navigation::search::{Profile, ProfileId};
+use crate::navigation::search::{fixture_place, fixture_volume};
 use crate::{Edit, Result};
 
 /// A call that takes the handle of a door, block, link or paint fails as
@@ -25,6 +27,7 @@ impl Navigator {
     /// # Errors
     /// The place is out of range, or the direction is not of this lattice.
     pub fn block(&self, block: Block) -> Result<BlockId> {
+        let block = block.snapped(|at| fixture_place(self, at))?;
         let place = block.place().checked()?;
         self.grid().lattice().check_direction(block.direction(), "block")?;
         let journal = self.journal();
@@ -51,7 +54,10 @@ impl Navigator {
     ///
     /// # Errors
     /// A place, its size, its direction or its cost is out of range.
-    pub fn add_door(&mut self, door: Door) -> Result<DoorId> {
+    pub fn add_door(&mut self, mut door: Door) -> Result<DoorId> {
+        for bounds in std::mem::take(&mut door.bounds) {
+            door.volumes.push(fixture_volume(self, bounds)?);
+        }
         let lattice = self.grid().lattice();
         let cell = self.land.fixtures_mut().add_door(door, lattice)?;
         self.door_changed(&cell);
@@ -93,6 +99,7 @@ impl Navigator {
     /// # Errors
     /// A place or its cost is out of range, or it ends where it starts.
     pub fn add_link(&mut self, link: Link) -> Result<LinkId> {
+        let link = link.snapped(|at| fixture_place(self, at))?;
         let id = self.land.fixtures_mut().add_link(link)?;
         self.land.view.add_shortcut(link);
         self.link_changed(link);
@@ -155,8 +162,8 @@ impl Navigator {
     ///
     /// # Errors
     /// The factor is not from 1 to 250, or the box is out of range.
-    pub fn paint(&mut self, places: impl Into<Volume>, factor: f64) -> Result<PaintId> {
-        let volume = places.into().checked()?;
+    pub fn paint(&mut self, bounds: impl Into<Bounds>, factor: f64) -> Result<PaintId> {
+        let volume = fixture_volume(self, bounds.into())?.checked()?;
         let id = self.land.fixtures_mut().add_paint(volume, factor)?;
         self.land.mark_dirty(DirtyKind::Costs, volume);
         self.note(|journal| journal.note_addition(LiveChange::Painted(id, volume, factor)));

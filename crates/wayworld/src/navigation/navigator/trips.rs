@@ -11,7 +11,9 @@ use super::outline_cache::OutlineCache;
 use super::outline_reader::{OutlineReader, Supply};
 use crate::base::space::{Grid, Place, RegionKey};
 use crate::navigation::graph::Volume;
-use crate::navigation::search::{Goal, Outcome, Request, Route, Search, View, squared_gap};
+use crate::navigation::search::{
+    Goal, Outcome, Request, Route, Search, View, snap_request, squared_gap,
+};
 use crate::navigation::tables::{Doors, Tables};
 use crate::navigation::trip::{Planner, Step, Trip};
 use crate::stream::RegionState;
@@ -37,6 +39,13 @@ pub(super) struct TripDriver<'a> {
 
 impl<'a> TripDriver<'a> {
     pub(super) fn plan(&mut self, trip: &mut Trip) -> Result<Outcome> {
+        if !trip.request.from_snap.is_done() {
+            snap_request(self.view, &mut trip.request)?;
+        }
+        if !trip.request.from_snap.is_done() {
+            // A trip has been resumed from a point that has no node yet.
+            trip.replan();
+        }
         let mut outcome = Outcome::Found;
         // A door may be shut behind a search that waits for outlines, so a new plan is checked too.
         for _ in 0..2 {
@@ -107,7 +116,8 @@ impl<'a> TripDriver<'a> {
             return Ok(None);
         };
         plan.truncate(end.map_or(0, |step| plan.len() - 1 - step));
-        (trip.request.from, trip.finished) = (last, is_last_leg);
+        trip.request.set_start(last.into());
+        trip.finished = is_last_leg;
         Ok(Some(Outcome::Found))
     }
 
@@ -148,6 +158,7 @@ impl<'a> TripDriver<'a> {
 
     /// Makes a planner, unless loaded land gives the answer or more of it is needed first.
     fn begin_plan(&mut self, trip: &mut Trip) -> Result<ControlFlow<Outcome, Box<Planner>>> {
+        snap_request(self.view, &mut trip.request)?;
         let (view, request) = (self.view, trip.request.clone().with_exact(false));
         let direct = view.find_route(&request, self.search, self.route)?;
         let ((profile, tables), cost) = (self.profile_of(&request), self.route.cost());

@@ -12,6 +12,7 @@ use super::fast::FastSearch;
 use super::heuristic::Heuristic;
 use super::jump::JumpSearch;
 use super::path::{NodePath, PathStep, is_walkable, write_route};
+use super::points::{locate, resolve};
 use super::problem::Problem;
 use super::reach::{Connectivity, IslandFlood, Reach, door_in_the_way};
 use super::request::{GoalKind, Request};
@@ -146,6 +147,9 @@ impl Search {
         (route.stamp, self.work) = (self.stamp, budget - left);
         if route.outcome == Outcome::Found {
             write_route(&walk, &self.path, route);
+            route.start_point = request.from_point;
+            route.end_point =
+                route.places.last().and_then(|&end| request.goal.point_for(&view.grid(), end));
         }
         Ok(route.outcome)
     }
@@ -236,7 +240,7 @@ impl Search {
         request: &Request,
         missing: &mut Vec<RegionKey>,
     ) -> Result<Result<Cursor<'a>, Outcome>> {
-        let start = match walk.locate(request.from.checked()?) {
+        let start = match locate(walk, request.start())? {
             Lookup::Found(start) => start,
             Lookup::Nothing => return Ok(Err(Outcome::StartBlocked)),
             Lookup::Unloaded(key) => {
@@ -245,10 +249,14 @@ impl Search {
             }
         };
         self.start = start.node;
-        self.targets.gather(walk, &request.goal.0, start.node)?;
-        if let GoalKind::Closest(goal) = request.goal.0
+        self.targets.gather(walk, &request.goal, start.node)?;
+        if let GoalKind::Closest(_) = request.goal.kind
             && !(walk.view.is_repaired() && self.connectivity(walk) == Connectivity::Connected)
         {
+            let snapped =
+                request.goal.locations().next().map(|it| resolve(walk, it)).transpose()?;
+            let goal =
+                snapped.and_then(Lookup::found).unwrap_or(request.goal.center(&walk.rules.grid)?);
             let Self { closest, flood, astar, targets, .. } = self;
             closest.choose_targets(walk, flood, astar, &start, goal, targets);
         }
@@ -301,7 +309,9 @@ impl Search {
             return Outcome::Unreachable;
         }
         missing.extend(self.flood.missing(walk));
-        sort_by_distance(walk, missing, request.goal.places()[0]);
+        if let Ok(goal) = request.goal.center(&walk.rules.grid) {
+            sort_by_distance(walk, missing, goal);
+        }
         Outcome::NotLoaded
     }
 

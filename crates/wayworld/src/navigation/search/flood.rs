@@ -2,13 +2,14 @@
 //! The second kind fills a flow field, which any number of walkers then share.
 
 use super::driver::Search;
+use super::points::{locate, snap_goal};
 use super::problem::Problem;
 use super::request::{Goal, GoalKind};
 use super::targets::ball;
 use super::view::{View, not_loaded};
 use super::walk::Walk;
 use crate::base::space::hash::FastMap;
-use crate::base::space::{Place, RegionKey};
+use crate::base::space::{Location, Place, RegionKey};
 use crate::navigation::graph::{CELLS, FLAG_MARGIN, Stamp, Volume};
 use crate::navigation::tables::{Cost, Lookup, Node, cell_of, sort_distinct};
 use crate::{Error, Result};
@@ -76,12 +77,14 @@ impl FlowField {
         let cost_limit = cost_limit(walk, cells)?;
         search.cancel();
         let Search { astar, targets, .. } = search;
-        targets.gather(walk, &goal.0, Node::NOWHERE)?;
+        let goal = &mut goal.clone();
+        snap_goal(walk, goal)?;
+        targets.gather(walk, goal, Node::NOWHERE)?;
         self.pages.clear();
         self.heads.clear();
         self.entries.clear();
         // The bounds include the whole goal, since a target that is blocked now may be unblocked.
-        self.bounds = match goal.0 {
+        self.bounds = match goal.kind {
             GoalKind::Within(place, range) => Some(ball(&walk.rules.grid, place, range)?),
             _ => goal.places().iter().map(|&place| Volume::from(place)).reduce(Volume::union),
         };
@@ -138,13 +141,13 @@ impl FlowField {
 /// Calls `visit` with each place that the walker can reach for at most `cells`, and its cost.
 pub(super) fn flood(
     walk: &Walk<'_>,
-    from: Place,
+    from: Location,
     cells: f64,
     search: &mut Search,
     mut visit: impl FnMut(Place, f64),
 ) -> Result<()> {
     let cost_limit = cost_limit(walk, cells)?;
-    let start = match walk.locate(from.checked()?) {
+    let start = match locate(walk, from)? {
         Lookup::Found(start) => start,
         Lookup::Unloaded(key) => return Err(not_loaded(key)),
         Lookup::Nothing => return Ok(()),

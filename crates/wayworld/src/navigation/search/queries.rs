@@ -4,19 +4,21 @@ use super::batch::RouteBatch;
 use super::check::{IllegalStep, move_cost};
 use super::debug::{InspectedNode, inspect};
 use super::driver::Search;
+use super::ends::add_given_ends;
 use super::flood::{FlowField, flood};
+use super::points::{locate, resolve_loaded};
 use super::ray::Ray;
 use super::reach::Reach;
 use super::request::{Goal, Request, Walker};
 use super::route::{Outcome, Route};
-use super::snap::{floors_in, snap};
+use super::snap::floors_in;
 use super::targets::ball;
 use super::view::{View, not_loaded};
 use super::waypoints::string_pull;
 use super::{counts, ray};
 use crate::Result;
 use crate::base::space::hash::{mix, mix_at};
-use crate::base::space::{Column, Place, REGION_SIDE, RegionKey};
+use crate::base::space::{Column, Location, Place, REGION_SIDE, RegionKey};
 use crate::level::terrain::Area;
 use crate::navigation::graph::{FLAG_MARGIN, Volume};
 use crate::navigation::tables::{Cost, Lookup, Node};
@@ -25,7 +27,7 @@ impl View {
     /// Looks for a route through loaded land and writes it to `route`.
     ///
     /// # Errors
-    /// A place or a range is out of bounds, or the profile is of another world.
+    /// A point, a place or a range is out of bounds, or the profile is of another world.
     pub fn find_route(
         &self,
         request: &Request,
@@ -65,16 +67,18 @@ impl View {
         regions: &mut Vec<RegionKey>,
     ) -> Result<Option<(Node, &'s [Node])>> {
         let (walk, targets) = (self.walk(request.walker)?, &mut search.targets);
-        let lookup = walk.locate(request.from);
+        let lookup = locate(&walk, request.start())?;
         let start = lookup.found().map(|start| start.node);
-        targets.gather(&walk, &request.goal.0, start.unwrap_or(Node::NOWHERE))?;
+        targets.gather(&walk, &request.goal, start.unwrap_or(Node::NOWHERE))?;
         let is_goal_blocked = targets.nodes.is_empty() && targets.missing.is_empty();
         if matches!(lookup, Lookup::Nothing) || start.is_some() && is_goal_blocked {
             return Ok(None);
         }
         regions.push(self.grid().region_of(request.from));
         let loaded = targets.nodes.iter().map(|node| walk.tables.region(node.region).key);
-        for key in loaded.chain(targets.missing.iter().copied()) {
+        // A point's snap may need the region beside its own.
+        let beside = if let Lookup::Unloaded(key) = lookup { Some(key) } else { None };
+        for key in loaded.chain(targets.missing.iter().copied()).chain(beside) {
             if !regions.contains(&key) {
                 regions.push(key);
             }
@@ -130,7 +134,8 @@ impl View {
     /// Replaces `waypoints` with points in world units between which the route's walker can go in
     /// straight lines. A leg follows the ground, touches only cells that the walker may enter, and
     /// costs no more than the part of the route that it replaces. Both ends of every
-    /// link and of every step into a door are kept.
+    /// link and of every step into a door are kept. If the route was asked for by points, they
+    /// start and end on those, or on the nearest where the body fits.
     ///
     /// # Errors
     /// Part of the route is no longer loaded.
@@ -148,16 +153,23 @@ impl View {
                 from = stop;
             }
         }
+        add_given_ends(&walk, route, waypoints);
         Ok(())
     }
 
     /// Walks in a straight line from a node towards the centre of a column, following the ground,
-    /// through every cell that the line touches. It forces no door.
+    /// through every cell that the line touches. It forces no door. `to` is a [`Column`], or a point
+    /// or a place in one.
     ///
     /// # Errors
     /// The walker can't stand at `from`, or a place is out of range.
-    pub fn cast_ray(&self, walker: Walker, from: Place, to: Column) -> Result<Ray> {
-        ray::cast_ray(self, walker, from, to)
+    pub fn cast_ray(
+        &self,
+        walker: Walker,
+        from: impl Into<Location>,
+        to: impl Into<Location>,
+    ) -> Result<Ray> {
+        ray::cast_ray(self, walker, from.into(), to.into())
     }
 
     /// Whether two nodes see each other along the ground: the walker's body could go straight from
@@ -166,8 +178,13 @@ impl View {
     ///
     /// # Errors
     /// The line runs into a region that is not loaded, or a place is out of range.
-    pub fn line_of_sight(&self, walker: Walker, a: Place, b: Place) -> Result<bool> {
-        ray::line_of_sight(self, walker, a, b)
+    pub fn line_of_sight(
+        &self,
+        walker: Walker,
+        a: impl Into<Location>,
+        b: impl Into<Location>,
+    ) -> Result<bool> {
+        ray::line_of_sight(self, walker, a.into(), b.into())
     }
 
     /// Replaces `reached` with every node that the walker can reach for at most `cost` cells,
@@ -180,14 +197,14 @@ impl View {
     pub fn within_cost(
         &self,
         walker: Walker,
-        from: Place,
+        from: impl Into<Location>,
         cost: f64,
         search: &mut Search,
         reached: &mut Vec<(Place, f64)>,
     ) -> Result<()> {
         reached.clear();
         let visit = |place, cost| reached.push((place, cost));
-        let result = flood(&self.walk(walker)?, from, cost, search, visit);
+        let result = flood(&self.walk(walker)?, from.into(), cost, search, visit);
         if !self.fixtures.is_empty() {
             // A link that costs next to nothing can improve a node that has been listed.
             reached.sort_unstable_by_key(|&(place, cost)| (place, cost.to_bits()));
@@ -205,14 +222,14 @@ impl View {
     pub fn random_place(
         &self,
         walker: Walker,
-        from: Place,
+        from: impl Into<Location>,
         cost: f64,
         seed: u64,
         search: &mut Search,
     ) -> Result<Option<Place>> {
         // The node with the greatest hash wins, so the order of the flood doesn't matter.
         let mut pick = None;
-        flood(&self.walk(walker)?, from, cost, search, |place, _| {
+        flood(&self.walk(walker)?, from.into(), cost, search, |place, _| {
             pick = pick.max(Some((mix(mix_at(seed, place.x, place.z) ^ place.y as u64), place)));
         })?;
         Ok(pick.map(|(_, place)| place))
@@ -285,10 +302,7 @@ impl View {
     /// # Errors
     /// A region that could hold it is not loaded, or the point is out of range.
     pub fn snap(&self, walker: Walker, position: [f64; 3]) -> Result<Option<Place>> {
-        match snap(&self.walk(walker)?, position)? {
-            Lookup::Unloaded(key) => Err(not_loaded(key)),
-            found => Ok(found.found()),
-        }
+        resolve_loaded(&self.walk(walker)?, position.into())
     }
 
     /// The node nearest to a point and at most `range` world units (512 cells) from it, for a

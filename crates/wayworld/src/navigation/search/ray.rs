@@ -1,10 +1,11 @@
 //! Ray casts and line of sight. Both follow a `Line` along the ground, step by step.
 
 use super::line::Line;
+use super::points::{locate, resolve_loaded};
 use super::request::Walker;
 use super::view::{View, not_loaded};
 use super::walk::{Cursor, Walk};
-use crate::base::space::{Column, Direction, Place, RegionKey};
+use crate::base::space::{Column, Direction, Location, Place, RegionKey};
 use crate::navigation::graph::DoorState;
 use crate::navigation::tables::Lookup;
 use crate::{Error, Result};
@@ -82,19 +83,26 @@ fn unfiltered(at: Cursor<'_>) -> Cursor<'_> {
 }
 
 /// See [`View::cast_ray`].
-pub(super) fn cast_ray(view: &View, walker: Walker, from: Place, to: Column) -> Result<Ray> {
-    let (walk, to) = (view.walk(walker.with_forcing(false))?, to.checked()?);
+pub(super) fn cast_ray(view: &View, walker: Walker, from: Location, to: Location) -> Result<Ray> {
+    let (walk, to) = (view.walk(walker.with_forcing(false))?, to.cell(&view.grid())?.column());
     let step = |at: &_, direction| walk.step(at, direction).and_then(|(to, _)| Some(to));
-    match walk.locate(from.checked()?) {
+    match locate(&walk, from)? {
         Lookup::Found(start) => Ok(trace_line(&walk, start, to, step)),
         Lookup::Unloaded(key) => Ok(Ray::NotLoaded(key)),
-        Lookup::Nothing => Err(Error::invalid(format!("the walker can't stand at {from}"))),
+        Lookup::Nothing => {
+            let from = from.cell(&view.grid())?;
+            Err(Error::invalid(format!("the walker can't stand at {from}")))
+        }
     }
 }
 
 /// See [`View::line_of_sight`].
-pub(super) fn line_of_sight(view: &View, walker: Walker, a: Place, b: Place) -> Result<bool> {
-    let (walk, ends) = (view.walk(walker)?, [a.checked()?, b.checked()?]);
+pub(super) fn line_of_sight(view: &View, walker: Walker, a: Location, b: Location) -> Result<bool> {
+    let walk = view.walk(walker)?;
+    let (Some(a), Some(b)) = (resolve_loaded(&walk, a)?, resolve_loaded(&walk, b)?) else {
+        return Ok(false);
+    };
+    let ends = [a, b];
     let step = |at: &_, direction| sight_step(&walk, at, direction, ends);
     let look = |from: Place, to: Place| match locate_unfiltered(&walk, from) {
         Lookup::Found(start) => trace_line(&walk, start, to.column(), step),

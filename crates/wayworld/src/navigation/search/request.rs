@@ -4,11 +4,11 @@ use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
-use crate::Result;
 use crate::base::setters::setters;
-use crate::base::space::Place;
+use crate::base::space::{Grid, Location, Place};
 use crate::navigation::graph::{DoorId, Keys};
 use crate::navigation::tables::{Doors, ProfileId};
+use crate::{Error, Result};
 
 /// Who is walking. The default has the default profile and no keys.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
@@ -63,48 +63,110 @@ pub(crate) enum GoalKind {
     Closest(Place),
 }
 
-/// Where a route may end. Of several such nodes, the route takes the cheapest to reach.
+/// What a goal was given as, if any of that is a point.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub struct Goal(pub(crate) GoalKind);
+#[serde(rename_all = "snake_case")]
+pub(crate) enum Given {
+    Point([f64; 3]),
+    List(#[serde(with = "shared_list")] Arc<[Location]>),
+}
+
+impl Given {
+    pub(crate) fn locations(&self) -> impl Iterator<Item = Location> {
+        let (point, list) = match self {
+            Self::Point(point) => (Some(Location::Point(*point)), &[][..]),
+            Self::List(list) => (None, &list[..]),
+        };
+        point.into_iter().chain(list.iter().copied())
+    }
+}
+
+/// What the places of a goal or of a start are worth.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub(crate) enum Snap {
+    /// They were given, or are the nodes of the points that were.
+    #[default]
+    Done,
+    /// Nothing: no world has seen the points.
+    Untried,
+    /// They are only the points' own cells, as no node is near or land is not loaded.
+    Failed,
+}
+
+impl Snap {
+    pub(crate) fn is_done(&self) -> bool {
+        *self == Self::Done
+    }
+}
+
+/// Where a route may end. Of several such nodes, the route takes the cheapest to reach.
+///
+/// Each kind takes points in world units or places. With [`at`](Self::at),
+/// [`nearest`](Self::nearest) and [`closest`](Self::closest), waypoints and agents end on the
+/// point itself, or as near to it as the body fits.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Goal {
+    #[serde(flatten)]
+    pub(crate) kind: GoalKind,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub(crate) given: Option<Given>,
+    #[serde(default, skip_serializing_if = "Snap::is_done")]
+    pub(crate) snap: Snap,
+}
 
 impl Goal {
-    /// This node.
-    pub fn at(place: impl Into<Place>) -> Self {
-        Self(GoalKind::At(place.into()))
+    /// This point or node.
+    pub fn at(location: impl Into<Location>) -> Self {
+        Self::of_one(location.into(), GoalKind::At)
     }
 
-    /// A node one short step's distance from a place, with its floor within the body's climb of
-    /// it. The place itself may be a wall.
-    pub fn adjacent(place: impl Into<Place>) -> Self {
-        Self(GoalKind::Adjacent(place.into()))
+    /// A node one short step's distance from a place or from a point's own cell, with its floor
+    /// within the body's climb of it. That cell may be a wall.
+    pub fn adjacent(location: impl Into<Location>) -> Self {
+        Self::of_one(location.into(), GoalKind::Adjacent)
     }
 
-    /// A node at most `range` world units from a place in a straight line, walls or not.
-    /// The range may be up to 512 cells.
-    pub fn within(place: impl Into<Place>, range: f64) -> Self {
-        Self(GoalKind::Within(place.into(), range))
+    /// A node at most `range` world units from a place or from a point's own cell, in a straight
+    /// line, walls or not. The range may be up to 512 cells.
+    pub fn within(location: impl Into<Location>, range: f64) -> Self {
+        Self::of_one(location.into(), |place| GoalKind::Within(place, range))
     }
 
-    /// One of these nodes.
-    pub fn nearest(places: impl IntoIterator<Item = impl Into<Place>>) -> Self {
-        Self(GoalKind::Nearest(places.into_iter().map(Into::into).collect()))
+    /// One of these points or nodes.
+    pub fn nearest(locations: impl IntoIterator<Item = impl Into<Location>>) -> Self {
+        let list = Vec::from_iter(locations.into_iter().map(Into::into));
+        let kind = GoalKind::Nearest(list.iter().map(|it| it.split().0).collect());
+        let has_point = list.iter().any(|it| it.point().is_some());
+        Self::new(kind, has_point.then(|| Given::List(list.into())))
     }
 
-    /// This node if it can be reached, and otherwise the reachable node nearest to it in a
+    /// This point or node if it can be reached, and otherwise the reachable node nearest to it in a
     /// straight line.
-    pub fn closest(place: impl Into<Place>) -> Self {
-        Self(GoalKind::Closest(place.into()))
+    pub fn closest(location: impl Into<Location>) -> Self {
+        Self::of_one(location.into(), GoalKind::Closest)
+    }
+
+    fn of_one(location: Location, kind: impl FnOnce(Place) -> GoalKind) -> Self {
+        Self::new(kind(location.split().0), location.point().map(Given::Point))
+    }
+
+    fn new(kind: GoalKind, given: Option<Given>) -> Self {
+        Self { kind, snap: if given.is_some() { Snap::Untried } else { Snap::Done }, given }
     }
 
     /// Turns a [`closest`](Self::closest) goal into an [`at`](Self::at) goal, and leaves others as
     /// they are.
     pub(crate) fn strict(self) -> Self {
-        if let GoalKind::Closest(place) = self.0 { Self::at(place) } else { self }
+        let GoalKind::Closest(place) = self.kind else { return self };
+        Self { kind: GoalKind::At(place), ..self }
     }
 
-    /// The places that the goal was made from.
+    /// The places that the goal was made from. One that was made from points has none until an
+    /// agent has it: [that copy](crate::crowd::AgentView::goal) has the points' nodes.
     pub fn places(&self) -> &[Place] {
-        match &self.0 {
+        match &self.kind {
+            _ if self.snap == Snap::Untried => &[],
             GoalKind::Nearest(places) => places,
             GoalKind::At(place)
             | GoalKind::Adjacent(place)
@@ -112,17 +174,40 @@ impl Goal {
             | GoalKind::Closest(place) => std::slice::from_ref(place),
         }
     }
-}
 
-impl From<Place> for Goal {
-    fn from(place: Place) -> Self {
-        Self::at(place)
+    /// What a search is to look up: the places, or the points for as long as those have no nodes.
+    pub(crate) fn locations(&self) -> impl Iterator<Item = Location> {
+        let given = self.given.as_ref().filter(|_| !self.snap.is_done());
+        let places = if given.is_some() { &[] } else { self.places() };
+        places.iter().map(|&place| place.into()).chain(given.into_iter().flat_map(Given::locations))
+    }
+
+    /// The cell of its first location, from which distances are measured.
+    pub(crate) fn center(&self, grid: &Grid) -> Result<Place> {
+        self.locations().next().ok_or_else(|| Error::invalid("the goal has no place"))?.cell(grid)
+    }
+
+    /// The point that a route which ends on this node is to end on, if the goal has one.
+    pub(crate) fn point_for(&self, grid: &Grid, end: Place) -> Option<[f64; 3]> {
+        let given = self.given.as_ref().filter(|_| !self.kind.is_around())?;
+        let squared_gap = |location: &Location| {
+            let at = location.point().unwrap_or_else(|| grid.position(location.split().0));
+            at.iter().zip(grid.position(end)).map(|(a, b)| (a - b) * (a - b)).sum::<f64>()
+        };
+        given.locations().min_by(|a, b| squared_gap(a).total_cmp(&squared_gap(b)))?.point()
     }
 }
 
-impl From<[i32; 3]> for Goal {
-    fn from(place: [i32; 3]) -> Self {
-        Self::at(place)
+impl GoalKind {
+    /// Whether a route ends around its place, which may be a wall, and not on it.
+    pub(crate) fn is_around(&self) -> bool {
+        matches!(self, Self::Adjacent(_) | Self::Within(..))
+    }
+}
+
+impl<T: Into<Location>> From<T> for Goal {
+    fn from(location: T) -> Self {
+        Self::at(location)
     }
 }
 
@@ -130,16 +215,32 @@ impl From<[i32; 3]> for Goal {
 #[derive(Clone, Debug)]
 pub struct Request {
     pub(crate) from: Place,
+    /// The point that was given for `from`, if one was.
+    pub(crate) from_point: Option<[f64; 3]>,
+    pub(crate) from_snap: Snap,
     pub(crate) goal: Goal,
     pub(crate) walker: Walker,
     pub(crate) exact: bool,
 }
 
 impl Request {
-    /// A fast search for the default walker. It finds a route whenever one exists, and one that is
-    /// close to the cheapest.
-    pub fn new(from: impl Into<Place>, goal: impl Into<Goal>) -> Self {
-        Self { from: from.into(), goal: goal.into(), walker: Walker::default(), exact: false }
+    /// A fast search for the default walker, between points in world units or places. It finds a
+    /// route whenever one exists, and one that is close to the cheapest.
+    pub fn new(from: impl Into<Location>, goal: impl Into<Goal>) -> Self {
+        let (from, goal, walker) = (from.into(), goal.into(), Walker::default());
+        let from_point = from.point();
+        let from_snap = if from_point.is_some() { Snap::Untried } else { Snap::Done };
+        Self { from: from.split().0, from_point, from_snap, goal, walker, exact: false }
+    }
+
+    /// What a search is to look up: the place, or the point for as long as that has no node.
+    pub(crate) fn start(&self) -> Location {
+        self.from_point.filter(|_| !self.from_snap.is_done()).map_or(self.from.into(), Into::into)
+    }
+
+    pub(crate) fn set_start(&mut self, from: Location) {
+        let Self { from, from_point, from_snap, .. } = Self::new(from, Place::default());
+        (self.from, self.from_point, self.from_snap) = (from, from_point, from_snap);
     }
 
     setters! {
@@ -150,17 +251,22 @@ impl Request {
     }
 }
 
-/// Stores an `Arc<[Place]>` as a plain list.
+/// Stores an `Arc<[T]>` as a plain list.
 mod shared_list {
     use serde::{Deserializer, Serializer};
 
-    use super::{Arc, Deserialize, Place, Serialize};
+    use super::{Arc, Deserialize, Serialize};
 
-    pub(super) fn serialize<S: Serializer>(list: &[Place], to: S) -> Result<S::Ok, S::Error> {
+    pub(super) fn serialize<T: Serialize, S: Serializer>(
+        list: &[T],
+        to: S,
+    ) -> Result<S::Ok, S::Error> {
         list.serialize(to)
     }
 
-    pub(super) fn deserialize<'a, D: Deserializer<'a>>(from: D) -> Result<Arc<[Place]>, D::Error> {
+    pub(super) fn deserialize<'a, T: Deserialize<'a>, D: Deserializer<'a>>(
+        from: D,
+    ) -> Result<Arc<[T]>, D::Error> {
         Vec::deserialize(from).map(Arc::from)
     }
 }

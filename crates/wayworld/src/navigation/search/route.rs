@@ -14,9 +14,9 @@ pub enum Outcome {
     /// There is none, whatever else is loaded.
     #[default]
     Unreachable,
-    /// The walker can't stand at the start.
+    /// The walker can't stand at the start, or anywhere near its point.
     StartBlocked,
-    /// The walker can't stand at the goal, or it is blocked.
+    /// The walker can't stand at the goal or anywhere near its point, or it is blocked.
     GoalBlocked,
     /// The answer depends on regions that are not loaded; [`Route::missing`] names them.
     NotLoaded,
@@ -57,6 +57,9 @@ pub struct Route {
     pub(crate) usages: Vec<Usage>,
     pub(crate) missing: Vec<RegionKey>,
     pub(crate) walker: Walker,
+    /// The points that were given for its ends, if any were.
+    pub(crate) start_point: Option<[f64; 3]>,
+    pub(crate) end_point: Option<[f64; 3]>,
     /// When the route was last known to be legal.
     pub(crate) stamp: Stamp,
     /// A box that holds every place, computed when it is first needed.
@@ -100,6 +103,7 @@ impl Route {
         self.usages.clear();
         self.missing.clear();
         (self.outcome, self.cost, self.bounds) = (Outcome::default(), 0.0, None);
+        (self.start_point, self.end_point) = (None, None);
         (self.walker, self.stamp) = (walker, stamp);
     }
 }

@@ -1,6 +1,7 @@
 //! Turns a goal into its *targets*: the nodes on which a route may end.
 
-use super::request::GoalKind;
+use super::points::locate;
+use super::request::{Goal, GoalKind};
 use super::walk::{Cursor, Walk};
 use crate::base::space::{Direction, Grid, Place, RegionKey, SHORT_DIRECTIONS};
 use crate::navigation::graph::Volume;
@@ -21,34 +22,35 @@ pub(super) struct Targets {
 impl Targets {
     /// A `Closest` goal is taken as its one place. A blocked node is a target only if it is
     /// `start`.
-    pub(super) fn gather(&mut self, walk: &Walk<'_>, goal: &GoalKind, start: Node) -> Result<()> {
+    pub(super) fn gather(&mut self, walk: &Walk<'_>, goal: &Goal, start: Node) -> Result<()> {
         self.nodes.clear();
         self.missing.clear();
         let grid = &walk.rules.grid;
-        match *goal {
-            GoalKind::At(place) | GoalKind::Closest(place) => {
-                self.add(walk, walk.locate(place.checked()?), start)
-            }
-            GoalKind::Nearest(ref places) => {
-                for place in places.iter() {
-                    self.add(walk, walk.locate(place.checked()?), start);
+        match goal.kind {
+            GoalKind::At(_) | GoalKind::Closest(_) | GoalKind::Nearest(_) => {
+                for location in goal.locations() {
+                    self.add(walk, locate(walk, location)?, start);
                 }
             }
-            GoalKind::Adjacent(place) => {
+            GoalKind::Adjacent(_) => {
+                let place = goal.center(grid)?;
                 let (column, climb) =
-                    (place.checked()?.column(), walk.view.layout.fits[walk.rules.body].climb);
+                    (place.column(), walk.view.layout.fits[walk.rules.body].climb);
                 for direction in Direction::each(grid.lattice.all_exits() & SHORT_DIRECTIONS) {
                     let beside = grid.lattice.neighbor(column, direction).at(place.y);
                     let in_reach = Volume::from(beside).grown(0, climb);
                     walk.each_in(in_reach, |found| self.add(walk, found, start));
                 }
             }
-            GoalKind::Within(place, range) => walk.each_in(ball(grid, place, range)?, |found| {
-                let in_range = |at: &Cursor<'_>| {
-                    squared_distance(grid, at.place(), place) <= range * range * (1.0 + 1e-9)
-                };
-                self.add(walk, found.and_then(|at| Some(at).filter(in_range)), start);
-            }),
+            GoalKind::Within(_, range) => {
+                let place = goal.center(grid)?;
+                walk.each_in(ball(grid, place, range)?, |found| {
+                    let in_range = |at: &Cursor<'_>| {
+                        squared_distance(grid, at.place(), place) <= range * range * (1.0 + 1e-9)
+                    };
+                    self.add(walk, found.and_then(|at| Some(at).filter(in_range)), start);
+                })
+            }
         }
         sort_distinct(&mut self.nodes);
         sort_distinct(&mut self.missing);

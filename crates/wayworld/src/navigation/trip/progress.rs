@@ -1,7 +1,7 @@
 //! A trip, and how far it has got.
 
 use super::planner::{Planner, Step};
-use crate::base::space::{Grid, Mark, Place, RegionKey};
+use crate::base::space::{Grid, Location, Mark, Place, RegionKey};
 use crate::navigation::search::Request;
 
 /// A journey of any length, planned on outlines and walked in legs.
@@ -49,15 +49,17 @@ impl Trip {
         }
     }
 
-    /// Where the last leg ended, and the next one starts.
+    /// Where the last leg ended, and the next one starts. For a trip from a point, that is known
+    /// once it has been planned.
     pub fn place(&self) -> Place {
         self.request.from
     }
 
     /// Makes the next leg start somewhere else, as when the walker has left its route. The plan
     /// is kept while its next step can be reached from there.
-    pub fn resume_from(&mut self, place: impl Into<Place>) {
-        (self.request.from, self.planner, self.finished) = (place.into(), None, false);
+    pub fn resume_from(&mut self, location: impl Into<Location>) {
+        self.request.set_start(location.into());
+        (self.planner, self.finished) = (None, false);
     }
 
     /// Drops the plan, so that the next call makes one for the world as it then is.

@@ -9,10 +9,10 @@ use super::floors::{Floor, Floors};
 use super::relocation::{Displaced, Landing, Surroundings};
 use super::translation::Translation;
 use crate::base::space::hash::FastSet;
-use crate::base::space::{CHUNK_SIDE, Column, Place, REGION_SIDE};
+use crate::base::space::{CHUNK_SIDE, Column, Location, Place, REGION_SIDE};
 use crate::crowd::saved::SavedAgent;
 use crate::crowd::{AgentId, Crowd, Order};
-use crate::navigation::search::{Goal, GoalKind, MAX_RANGE, Profile, ProfileId, Walker};
+use crate::navigation::search::{Given, Goal, GoalKind, MAX_RANGE, Profile, ProfileId, Walker};
 use crate::{Error, Result, World};
 
 pub(super) struct AgentMover<'a, 'level> {
@@ -120,21 +120,7 @@ impl AgentMover<'_, '_> {
 
     fn order(&mut self, order: &Order, profile: &Profile) -> Result<Order> {
         Ok(match order {
-            Order::Go(Goal(kind)) => Order::Go(match *kind {
-                GoalKind::At(place) => Goal::at(self.snap(place, Some(profile))?),
-                GoalKind::Nearest(ref places) => {
-                    let snapped = places.iter().map(|&place| self.snap(place, Some(profile)));
-                    Goal::nearest(snapped.collect::<Result<Vec<_>>>()?)
-                }
-                // These three may well be in a wall.
-                GoalKind::Adjacent(place) => Goal::adjacent(self.translation.place(place)?),
-                GoalKind::Closest(place) => Goal::closest(self.translation.place(place)?),
-                GoalKind::Within(place, range) => {
-                    let most = MAX_RANGE * self.floors.layout.grid.cell;
-                    let range = self.translation.length(range).min(most);
-                    Goal::within(self.translation.place(place)?, range)
-                }
-            }),
+            Order::Go(goal) => Order::Go(self.goal(goal, profile)?),
             Order::Walk(places) => match places.last() {
                 Some(&end) => match self.snap(end, Some(profile))? {
                     same if same == end && !self.translation.moves_places() => order.clone(),
@@ -146,6 +132,37 @@ impl AgentMover<'_, '_> {
                 Order::Follow(target, (cells * self.translation.cell_ratio()).min(MAX_RANGE))
             }
             other => other.clone(),
+        })
+    }
+
+    fn goal(&mut self, goal: &Goal, profile: &Profile) -> Result<Goal> {
+        let Goal { kind, .. } = match goal.kind {
+            GoalKind::At(place) => Goal::at(self.snap(place, Some(profile))?),
+            GoalKind::Nearest(ref places) => {
+                let snapped = places.iter().map(|&place| self.snap(place, Some(profile)));
+                Goal::nearest(snapped.collect::<Result<Vec<_>>>()?)
+            }
+            // These three may well be in a wall.
+            GoalKind::Adjacent(place) => Goal::adjacent(self.translation.place(place)?),
+            GoalKind::Closest(place) => Goal::closest(self.translation.place(place)?),
+            GoalKind::Within(place, range) => {
+                let most = MAX_RANGE * self.floors.layout.grid.cell;
+                let range = self.translation.length(range).min(most);
+                Goal::within(self.translation.place(place)?, range)
+            }
+        };
+        let given = goal.given.as_ref().map(|given| self.points(given)).transpose()?;
+        Ok(Goal { kind, given, snap: goal.snap })
+    }
+
+    fn points(&self, given: &Given) -> Result<Given> {
+        let translate = |location| match location {
+            Location::Point(point) => Ok(self.translation.point(point).into()),
+            Location::Place(place) => self.translation.place(place).map(Location::Place),
+        };
+        Ok(match *given {
+            Given::Point(point) => Given::Point(self.translation.point(point)),
+            Given::List(_) => Given::List(given.locations().map(translate).collect::<Result<_>>()?),
         })
     }
 

@@ -1,0 +1,87 @@
+//! Makes a route's waypoints start and end on the points that it was asked for.
+//!
+//! The first leg was checked from the start's node, and from another spot in that cell it might cut
+//! a corner. So the point is put in front of the node, and the node is dropped only if the line
+//! past it is clear. The last leg is treated alike.
+
+use super::route::Route;
+use super::snap::fit_point;
+use super::walk::Walk;
+use crate::base::space::{Direction, Place, SHORT_DIRECTIONS};
+
+/// `waypoints` run from the route's first node to its last.
+pub(super) fn add_given_ends(walk: &Walk<'_>, route: &Route, waypoints: &mut Vec<[f64; 3]>) {
+    let (Some(&first), Some(&last)) = (route.places.first(), route.places.last()) else { return };
+    let start = route.start_point.map(|point| fit_point(walk, first, point));
+    let end = route.end_point.map(|point| fit_point(walk, last, point));
+    let start = start.filter(|start| waypoints.first() != Some(start));
+    let end = end.filter(|end| waypoints.last() != Some(end));
+    if start.is_none() && end.is_none() {
+        return;
+    }
+    waypoints.splice(..0, start);
+    waypoints.extend(end);
+    if route.places.len() == 1 {
+        if waypoints.len() == 3 {
+            waypoints.remove(1);
+        }
+        return waypoints.dedup();
+    }
+    // The nodes at both ends of a link, or of a step into a door, stay.
+    let is_fixed = |step: usize| route.usages.iter().any(|usage| usage.step == step);
+    let drop_node = |waypoints: &mut Vec<[f64; 3]>, at: usize| {
+        let is_needless = is_clear(walk, route, waypoints[at - 1], waypoints[at + 1]);
+        is_needless.then(|| waypoints.remove(at)).is_some()
+    };
+    let first_node_stays = start.is_some() && !is_fixed(1) && !drop_node(waypoints, 1);
+    let last_node = waypoints.len() - 2;
+    if end.is_some() && !is_fixed(route.places.len() - 1) && drop_node(waypoints, last_node) {
+        // On a route of one leg, the line from the start has now changed too.
+        if first_node_stays && waypoints.len() == 3 {
+            drop_node(waypoints, 1);
+        }
+    }
+}
+
+/// Whether the walker can go straight between two points on a route's nodes: through every cell on
+/// the line, into no door, and over no ground that is dearer than at both ends.
+fn is_clear(walk: &Walk<'_>, route: &Route, from: [f64; 3], to: [f64; 3]) -> bool {
+    let (grid, lattice) = (&walk.rules.grid, walk.lattice());
+    let node_under = |point: [f64; 3]| {
+        let cell = grid.place_at(point).ok()?;
+        let in_column = route.places.iter().filter(|place| place.column() == cell.column());
+        let place: &Place = in_column.min_by_key(|place| place.y.abs_diff(cell.y))?;
+        walk.locate(*place).found()
+    };
+    let (Some(mut at), Some(end)) = (node_under(from), node_under(to)) else { return false };
+    let (origin, center) = (at.column(), grid.position(at.place()));
+    let max_weight = walk.weight(&at).max(walk.weight(&end));
+    // In cells, from the middle of the first one.
+    let [from, to] = [from, to].map(|at| [0, 2].map(|axis| (at[axis] - center[axis]) / grid.cell));
+    let along = [to[0] - from[0], to[1] - from[1]];
+    while at.column() != end.column() {
+        // The line leaves a cell by the side that it meets first. Each is half a cell out.
+        let middle = lattice.displacement(origin, at.column());
+        let crossing = |direction: Direction| {
+            let [x, z] =
+                lattice.displacement(at.column(), lattice.neighbor(at.column(), direction));
+            let (speed, gap) = (
+                x * along[0] + z * along[1],
+                x * (middle[0] - from[0]) + z * (middle[1] - from[1]),
+            );
+            (speed > 0.0).then(|| ((0.5 + gap) / speed, direction))
+        };
+        let sides = Direction::each(lattice.all_exits() & SHORT_DIRECTIONS).filter_map(crossing);
+        let exit = sides.min_by(|a, b| a.0.total_cmp(&b.0)).filter(|&(part, _)| part <= 1.0);
+        let Some((next, _)) = exit.and_then(|(_, side)| walk.step(&at, side).found()) else {
+            return false;
+        };
+        let enters_door = walk.word(&at).is_near_door()
+            && walk.view.fixtures.doors_entered(at.place(), next.place()).next().is_some();
+        if enters_door || walk.weight(&next) > max_weight {
+            return false;
+        }
+        at = next;
+    }
+    at.node == end.node
+}
