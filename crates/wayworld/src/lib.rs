@@ -25,8 +25,8 @@
 //!
 //! Start at [`Navigator`] for routes alone, or at [`World`] for one tick that also joins [`crowd`],
 //! [`visibility`], [`props`], [`character`] and [`bridge`]. Levels are in [`terrain`], queries in
-//! [`search`], and doors, links and blocks in [`graph`]. [`pipeline`] bakes a level into a [`pack`],
-//! which [`stream`] loads by need.
+//! [`search`], and doors, links, blocks and obstacles in [`graph`]. [`pipeline`] bakes a level into
+//! a [`pack`], which [`stream`] loads by need.
 //!
 //! Without default features only the navigator and what it needs is built. The features `crowd`,
 //! `visibility`, `scatter` and `bridge` each add their part, and `world` adds all four and [`World`].

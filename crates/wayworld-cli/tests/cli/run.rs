@@ -286,3 +286,53 @@ fn a_label_of_the_first_release_plays_with_its_absolute_paths_and_ignored_option
     world.recording().unwrap().write(desk.path("pack/old.wrec")).unwrap();
     assert_eq!(desk.json("replay pack/old.wrec", 0)["ticks"], 1);
 }
+
+/// A floor between two walls that are 4 m apart.
+const YARD: &str = "\
+v 0 0 0\nv 0 0 4\nv 10 0 4\nv 10 0 0\nv 0 3 0\nv 0 3 4\nv 10 3 4\nv 10 3 0
+f 1 2 3 4\nf 1 4 8 5\nf 3 2 6 7
+";
+const CROSSING: &str = r#"
+world = "yard.obj"
+cell = 0.2
+ticks = 400
+agents = [{ from = [1.0, 0.0, 2.1], to = [9.0, 0.0, 2.1] }]
+"#;
+
+#[test]
+fn a_person_passes_only_gaps_that_are_wide_enough() {
+    let desk = Desk::new();
+    desk.write("yard.obj", YARD);
+    let doors = r#"doors = [
+        { at = [24, 2], to = [26, 9], state = "closed" },
+        { at = [24, 11], to = [26, 17], state = "closed" },
+    ]"#;
+    let crates = |gap: f64| {
+        let half = |z: f64| format!("{{ center = [5, 0.5, {z}], size = [1, 1, 4] }}");
+        format!("obstacles = [{}, {}]", half(0.1 - gap / 2.0), half(4.1 + gap / 2.0))
+    };
+    for (barrier, arrivals) in [(doors.into(), 0), (crates(0.55), 0), (crates(0.7), 1)] {
+        desk.write("gap.toml", format!("{CROSSING}{barrier}"));
+        assert_eq!(desk.json("run gap.toml", 0)["arrivals"], arrivals, "{barrier}");
+    }
+}
+
+#[test]
+fn events_move_turn_and_remove_obstacles_also_after_a_resume() {
+    let desk = Desk::new();
+    desk.write("yard.obj", YARD);
+    let wall =
+        r#"obstacles = [{ name = "wall", center = [5, 1, 2], size = [5, 2, 0.1], yaw = 90 }]"#;
+    for (event, arrivals) in [
+        (r#"obstacle = "wall", center = [6, 1, 2]"#, 0),
+        (r#"obstacle = "wall", center = [5, 1, 5]"#, 1),
+        (r#"obstacle = "wall", yaw = 0"#, 1),
+        (r#"remove_obstacle = "wall""#, 1),
+    ] {
+        desk.write("wall.toml", format!("{CROSSING}{wall}\nevents = [{{ tick = 20, {event} }}]"));
+        assert_eq!(desk.json("run wall.toml --ticks 10 --save wall.wsav", 0)["stuck"], 1);
+        let report = desk.json("run wall.toml --resume wall.wsav --record wall.wrec", 0);
+        assert_eq!(report["arrivals"], arrivals, "{event}");
+        assert_eq!(desk.json("replay wall.wrec", 0)["hash"], report["hash"]);
+    }
+}

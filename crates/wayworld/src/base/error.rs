@@ -2,6 +2,9 @@
 
 use std::fmt;
 
+/// Beyond any position in a world, and small enough to be squared.
+const MAX_NUMBER: f64 = 1e15;
+
 /// The result of a call that can fail.
 pub type Result<T, E = Error> = std::result::Result<T, E>;
 
@@ -65,6 +68,14 @@ impl Error {
 
     pub(crate) fn stale(message: impl Into<String>) -> Self {
         Self::new(ErrorKind::Stale, message)
+    }
+}
+
+/// Refuses NaN and huge numbers. `what` names them in the error.
+pub(crate) fn check_numbers(what: &str, numbers: &[f64]) -> Result<()> {
+    match numbers.iter().find(|number| !(-MAX_NUMBER..=MAX_NUMBER).contains(*number)) {
+        Some(bad) => Err(Error::invalid(format!("{what}: {bad:e} is not within ±{MAX_NUMBER:e}"))),
+        None => Ok(()),
     }
 }
 

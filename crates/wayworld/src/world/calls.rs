@@ -10,7 +10,7 @@ use crate::crowd::{Agent, AgentId, Clock, Crowd, Occupant, Order};
 use crate::interface::bridge::{CommandSender, Reader, Schema, Slot, SlotValue, Source, Value};
 use crate::interface::character::{Character, CharacterChange, CharacterId, Characters};
 use crate::level::terrain::VoxelChunkKey;
-use crate::navigation::graph::{Door, DoorId, Link, LinkId, PaintId};
+use crate::navigation::graph::{Door, DoorId, Link, LinkId, Obstacle, ObstacleId, PaintId};
 use crate::navigation::search::{Goal, Outcome, Profile, ProfileId, Route, Search, View};
 use crate::scenery::collection::{Pick, Transform};
 use crate::scenery::props::Props;
@@ -108,6 +108,21 @@ impl World {
     /// Takes a painted cost away.
     pub fn remove_paint(&mut self, id: PaintId) -> Result<()> {
         self.navigator.remove_paint(id)
+    }
+
+    /// Adds an obstacle.
+    pub fn add_obstacle(&mut self, obstacle: Obstacle) -> Result<ObstacleId> {
+        self.navigator.add_obstacle(obstacle)
+    }
+
+    /// Gives an obstacle another transform.
+    pub fn move_obstacle(&mut self, id: ObstacleId, to: impl Into<Transform>) -> Result<()> {
+        self.navigator.move_obstacle(id, to)
+    }
+
+    /// Takes an obstacle away.
+    pub fn remove_obstacle(&mut self, id: ObstacleId) -> Result<()> {
+        self.navigator.remove_obstacle(id)
     }
 
     /// Changes voxels. Routes, reachability, agents, draw sets and props all follow in one tick.

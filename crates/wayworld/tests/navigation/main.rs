@@ -10,6 +10,7 @@ mod changes;
 mod crowds;
 mod forgeries;
 mod landmark_blocks;
+mod obstacles;
 mod packs;
 mod routes;
 mod scenarios;

@@ -2,14 +2,14 @@
 
 use std::collections::BTreeSet;
 
-use wayworld::bake::{BakeSettings, BodyId};
+use wayworld::bake::{BakeSettings, Body, BodyId};
 use wayworld::collection::{Collection, Entry, Footprint, Module, ModuleSize, Transform};
 use wayworld::graph::Block;
 use wayworld::pack::Pack;
 use wayworld::pipeline::Bake;
 use wayworld::props::Props;
 use wayworld::scatter::{Instance, Recipe, Scatter, ScatterLayer};
-use wayworld::search::{Outcome, Request, Route, Search};
+use wayworld::search::{Outcome, Profile, Request, Route, Search, Walker};
 use wayworld::space::{Column, Lattice, MAX_COORDINATE, Place, RegionKey, WalkMask};
 use wayworld::store::MemoryStore;
 use wayworld::stream::StreamSettings;
@@ -181,6 +181,26 @@ fn a_thin_fence_at_any_angle_is_tight_until_a_rail_is_felled() {
             );
         }
     }
+}
+
+#[test]
+fn each_body_keeps_its_own_radius_from_a_prop() {
+    let land = TileMap::from_rows(&["................................"; 32]).unwrap();
+    let bodies = [Body::new("cat"), Body::new("ox").with_radius(2.0)];
+    let mut props = Props::new(scatter(oaks(), [], &land));
+    let mut world = Navigator::bake(land, &BakeSettings::default().with_bodies(bodies)).unwrap();
+    let ox = Walker::new(world.add_profile(&Profile::new(BodyId::from_index(1))).unwrap());
+    props.block_routes(&mut world).unwrap();
+    // The oak is in another chunk than the nodes.
+    let oak = props.scatter().recipe().library().raw("all", 0, None).unwrap();
+    props.add(oak, Transform::at([17.7, 0.0, 8.5])).unwrap();
+    props.block_routes(&mut world).unwrap();
+    let outcome = |walker, x| {
+        let request = Request::new([4, 0, 8], [x, 0, 8]).with_walker(walker);
+        world.find_route(&request, &mut Search::default(), &mut Route::default()).unwrap()
+    };
+    let outcomes = [outcome(Walker::default(), 15), outcome(ox, 15), outcome(ox, 14)];
+    assert_eq!(outcomes, [Outcome::Found, Outcome::GoalBlocked, Outcome::Found]);
 }
 
 /// The places of a trip that keeps no more loaded than it asks for, if it arrives.

@@ -8,12 +8,12 @@ use wayworld::bake::BakeSettings;
 use wayworld::bridge::{Command, Source};
 use wayworld::character::{Character, CharacterChange, action};
 use wayworld::crowd::{Agent, AgentId, CrowdSettings, Occupant, Order};
-use wayworld::graph::{Block, Door, DoorState, Keys, Link, LinkKind, Volume};
+use wayworld::graph::{Block, Door, DoorState, Keys, Link, LinkKind, Obstacle, Volume};
 use wayworld::pack::Pack;
 use wayworld::pipeline::Bake;
 use wayworld::scatter::Recipe;
 use wayworld::search::{Goal, Profile};
-use wayworld::space::{Lattice, Place};
+use wayworld::space::{Lattice, Place, Transform};
 use wayworld::store::{MemoryStore, Store};
 use wayworld::stream::{InterestSettings, StreamSettings};
 use wayworld::terrain::{Area, Generator, MaterialId, Patch, PatchKey};
@@ -130,6 +130,15 @@ pub(crate) fn play(world: &mut World) {
         )
     };
     let camera = camera(if draw(state, 2) == 0 { near } else { far });
+    let obstacle = live.obstacles().last().map(|obstacle| obstacle.0);
+    let turned = Transform::at(position).with_degrees([10.0, world.ticks() as f64, 0.0]);
+    match (world.ticks() % 16, obstacle) {
+        (1, _) => _ = world.add_obstacle(Obstacle::cuboid([3.0, 4.0, 1.0]).at(position)).unwrap(),
+        (2, _) => _ = world.add_obstacle(Obstacle::cylinder(1.2, 4.0).at(position)).unwrap(),
+        (4 | 9 | 13, Some(id)) => world.move_obstacle(id, turned).unwrap(),
+        (7, Some(id)) => world.remove_obstacle(id).unwrap(),
+        _ => {}
+    }
     // A call may be refused, as when it names one agent twice; it then changes nothing.
     let _ = match draw(state, 28) {
         0 => world

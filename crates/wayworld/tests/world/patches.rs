@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 
 use wayworld::bake::{BakeSettings, Body};
 use wayworld::crowd::{Agent, AgentId, Occupant, Order, Status, StuckReason};
-use wayworld::graph::{Block, Door, DoorState, Keys, Link, LinkKind, Volume};
+use wayworld::graph::{Block, Door, DoorState, Keys, Link, LinkKind, Obstacle, Volume};
 use wayworld::pack::Pack;
 use wayworld::pipeline::Bake;
 use wayworld::search::{Goal, Profile, Walker};
@@ -370,6 +370,31 @@ fn materials_bodies_and_terrain_costs_carry_over_by_name() {
     assert_eq!([Walker::default(), giant].map(under_the_brick), [1, 5]);
     let said = sentences(&world);
     assert!(said.len() == 2 && said.iter().all(|it| it.contains("`straw`")), "{said:?}");
+}
+
+#[test]
+fn obstacles_keep_their_handles_and_their_spots_on_other_voxels() {
+    let mut world = unpacked(yard(TerrainInfo::default())).build().unwrap();
+    let (bare, wall) = (world.state_hash(), Obstacle::cuboid([1.0, 6.0, 60.0]));
+    let gone = world.add_obstacle(wall.clone()).unwrap();
+    let added = world.state_hash();
+    world.move_obstacle(gone, [1.0; 3]).unwrap();
+    assert!(![bare, added].contains(&world.state_hash()) && bare != added);
+    world.remove_obstacle(gone).unwrap();
+    assert_eq!(world.state_hash(), bare);
+
+    let wall = world.add_obstacle(wall.at([6.5, 1.0, 12.0])).unwrap();
+    let agent = world.spawn(Agent::at([1, 1, 1])).unwrap();
+    world.go(agent, [12, 1, 1]).unwrap();
+    let halved = yard(TerrainInfo::default().with_voxel_size(0.5));
+    let mut world = unpacked(halved).restore(&through_bytes(&mut world)).unwrap();
+    assert_eq!(world.obstacle(wall).unwrap().transform().position, [3.25, 0.5, 6.0]);
+    assert!(world.obstacle(gone).is_err());
+    run(&mut world, 5);
+    assert!(matches!(world.crowd().agent(agent).unwrap().status(), Status::Stuck(_)));
+    world.remove_obstacle(wall).unwrap();
+    run(&mut world, 200);
+    assert_eq!(place_of(&world, agent), Place::new(12, 1, 1));
 }
 
 #[test]

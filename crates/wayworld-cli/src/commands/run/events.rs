@@ -7,7 +7,7 @@ use wayworld::bake::BodyId;
 use wayworld::bridge::{Command, Source};
 use wayworld::character::action;
 use wayworld::crowd::{AgentId, Order};
-use wayworld::graph::{DoorId, DoorState, LinkId};
+use wayworld::graph::{DoorId, DoorState, LinkId, ObstacleId};
 use wayworld::space::Location;
 use wayworld::terrain::{MaterialId, Terrain};
 use wayworld::{Edit, Result, World};
@@ -27,6 +27,13 @@ pub(super) enum EventAction {
     Order(AgentId, Order),
     Edit(Edit),
     RemoveLink(LinkId),
+    /// What is not given stays as it is.
+    MoveObstacle {
+        id: ObstacleId,
+        center: Option<[f64; 3]>,
+        yaw: Option<f64>,
+    },
+    RemoveObstacle(ObstacleId),
     Command(Command),
 }
 
@@ -44,6 +51,12 @@ impl EventAction {
             Self::Order(agent, order) => world.order(agent, order),
             Self::Edit(edit) => world.edit(edit),
             Self::RemoveLink(link) => world.remove_link(link),
+            Self::MoveObstacle { id, center, yaw } => {
+                let mut to = world.obstacle(id)?.transform();
+                to.position = center.unwrap_or(to.position);
+                world.move_obstacle(id, yaw.map_or(to, |yaw| to.with_degrees([0.0, yaw, 0.0])))
+            }
+            Self::RemoveObstacle(id) => world.remove_obstacle(id),
             Self::Command(command) => world.sender(Source::Ui).send(command),
         }
     }
@@ -98,6 +111,16 @@ fn action_of(
             EventAction::RemoveLink(
                 link.or_else(|error| world.link_named(name.get_ref()).ok_or(error))?,
             )
+        }
+        EventTable { obstacle: Some(_), center: None, yaw: None, .. } => {
+            return Err(file.error(entry.span(), "give the obstacle a `center` or a `yaw`"));
+        }
+        &EventTable { obstacle: Some(ref name), center, yaw, .. } => {
+            let id = file.look_up(&setup.names.obstacles, "obstacle", name)?;
+            EventAction::MoveObstacle { id, center, yaw }
+        }
+        EventTable { remove_obstacle: Some(name), .. } => {
+            EventAction::RemoveObstacle(file.look_up(&setup.names.obstacles, "obstacle", name)?)
         }
         EventTable { wall: Some(at), .. } => {
             EventAction::Edit(Edit::tile(tile(at), material(MaterialId::WALL)?))
@@ -174,7 +197,7 @@ fn command(
 
 /// An event has one subject, and only the keys that go with it.
 fn check_keys(event: &EventTable) -> Result<(), String> {
-    let subjects: [(&str, bool, &[&str]); 8] = [
+    let subjects: [(&str, bool, &[&str]); 10] = [
         ("door", event.door.is_some(), &["state"]),
         ("agent", event.agent.is_some(), &["to", "follow", "range", "hold", "teleport"]),
         ("wall", event.wall.is_some(), &["material"]),
@@ -182,6 +205,8 @@ fn check_keys(event: &EventTable) -> Result<(), String> {
         ("dig", event.dig.is_some(), &[]),
         ("fill", event.fill.is_some(), &["material"]),
         ("remove_link", event.remove_link.is_some(), &[]),
+        ("obstacle", event.obstacle.is_some(), &["center", "yaw"]),
+        ("remove_obstacle", event.remove_obstacle.is_some(), &[]),
         ("command", event.command.is_some(), &["character", "target", "to"]),
     ];
     let details = [
@@ -192,6 +217,8 @@ fn check_keys(event: &EventTable) -> Result<(), String> {
         ("hold", event.hold.is_some()),
         ("teleport", event.teleport.is_some()),
         ("material", event.material.is_some()),
+        ("center", event.center.is_some()),
+        ("yaw", event.yaw.is_some()),
         ("character", event.character.is_some()),
         ("target", event.target.is_some()),
     ];

@@ -48,6 +48,8 @@ pub(super) struct Scenario {
     #[serde(default)]
     pub links: Vec<Spanned<LinkTable>>,
     #[serde(default)]
+    pub obstacles: Vec<Spanned<ObstacleTable>>,
+    #[serde(default)]
     pub characters: Vec<Spanned<CharacterTable>>,
     #[serde(default)]
     pub events: Vec<Spanned<EventTable>>,
@@ -94,6 +96,17 @@ pub(super) struct LinkTable {
 
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
+pub(super) struct ObstacleTable {
+    pub name: Option<Name>,
+    pub center: [f64; 3],
+    pub size: [f64; 3],
+    /// In degrees.
+    #[serde(default)]
+    pub yaw: f64,
+}
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
 pub(super) struct CharacterTable {
     pub name: Name,
     pub agent: Option<Name>,
@@ -129,6 +142,10 @@ pub(super) struct EventTable {
     pub fill: Option<[[i32; 3]; 2]>,
     pub material: Option<Name>,
     pub remove_link: Option<Name>,
+    pub obstacle: Option<Name>,
+    pub center: Option<[f64; 3]>,
+    pub yaw: Option<f64>,
+    pub remove_obstacle: Option<Name>,
     pub command: Option<Name>,
     pub character: Option<Name>,
     pub target: Option<Name>,

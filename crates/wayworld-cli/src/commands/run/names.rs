@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 use wayworld::bake::{Body, BodyId};
 use wayworld::character::CharacterId;
 use wayworld::crowd::{AgentId, Occupant, StuckReason};
-use wayworld::graph::{DoorId, Keys, LinkId};
+use wayworld::graph::{DoorId, Keys, LinkId, ObstacleId};
 use wayworld::pack::Pack;
 use wayworld::search::{Profile, Walker};
 use wayworld::space::{Location, MAX_COORDINATE, Place};
@@ -27,6 +27,8 @@ pub(super) struct Names {
     pub agents: BTreeMap<String, AgentId>,
     pub doors: BTreeMap<String, DoorId>,
     pub links: BTreeMap<String, LinkId>,
+    #[serde(default)]
+    pub obstacles: BTreeMap<String, ObstacleId>,
     pub characters: BTreeMap<String, CharacterId>,
 }
 

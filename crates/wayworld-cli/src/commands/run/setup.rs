@@ -1,11 +1,12 @@
-//! Puts a scenario's doors, links, agents and characters into a new world.
+//! Puts a scenario's doors, links, obstacles, agents and characters into a new world.
 
 use toml::Spanned;
 use wayworld::bake::BodyId;
 use wayworld::character::{Attack, Character, CharacterChange, Pool, Vital};
 use wayworld::crowd::{Agent, Occupant, Order};
-use wayworld::graph::{Door, DoorState, Keys, Link, LinkKind, Volume};
+use wayworld::graph::{Door, DoorState, Keys, Link, LinkKind, Obstacle, Volume};
 use wayworld::search::{Goal, Profile, Walker};
+use wayworld::space::Transform;
 use wayworld::{Result, World};
 
 use super::file::{self, Name, PlaceValue, Scenario, ScenarioFile};
@@ -32,6 +33,7 @@ impl Setup<'_> {
     pub(super) fn set_up(&mut self, world: &mut World, scenario: &Scenario) -> Result<()> {
         scenario.doors.iter().try_for_each(|door| self.add_door(world, door))?;
         scenario.links.iter().try_for_each(|link| self.add_link(world, link))?;
+        scenario.obstacles.iter().try_for_each(|obstacle| self.add_obstacle(world, obstacle))?;
         scenario.agents.iter().try_for_each(|agent| self.spawn(world, agent))?;
         for (index, entry) in scenario.agents.iter().enumerate() {
             let agent = entry.get_ref();
@@ -139,6 +141,18 @@ impl Setup<'_> {
             .fold(cost.iter().copied().fold(link, Link::with_cost), Link::with_two_way);
         let id = world.add_link(link).map_err(|error| self.file.blame(entry.span(), error))?;
         self.file.define(&mut self.names.links, name.as_ref(), id)
+    }
+
+    fn add_obstacle(
+        &mut self,
+        world: &mut World,
+        entry: &Spanned<file::ObstacleTable>,
+    ) -> Result<()> {
+        let &file::ObstacleTable { ref name, center, size, yaw } = entry.get_ref();
+        let transform = Transform::at(center).with_degrees([0.0, yaw, 0.0]);
+        let id = world.add_obstacle(Obstacle::cuboid(size).with_transform(transform));
+        let id = id.map_err(|error| self.file.blame(entry.span(), error))?;
+        self.file.define(&mut self.names.obstacles, name.as_ref(), id)
     }
 
     fn spawn(&mut self, world: &mut World, entry: &Spanned<file::AgentTable>) -> Result<()> {

@@ -11,6 +11,7 @@ mod layers;
 mod location;
 mod mark;
 mod node_id;
+pub(crate) mod transform;
 pub(crate) mod volume;
 mod walk_mask;
 
@@ -25,5 +26,6 @@ pub(crate) use location::Unsnapped;
 pub use location::{Bounds, Location};
 pub(crate) use mark::Mark;
 pub use node_id::NodeId;
+pub use transform::Transform;
 pub(crate) use volume::Volume;
 pub use walk_mask::WalkMask;

@@ -1,18 +1,21 @@
 //! Blocks: exits that are closed to everyone for a while.
 
+use std::collections::BTreeMap;
+
 use serde::{Deserialize, Serialize};
 
+use super::body_shape::{BodyShape, Clearance};
 use crate::Result;
 use crate::base::arena::{Arena, Handle};
-use crate::base::space::hash::FastMap;
-use crate::base::space::{Direction, Location, Place, REGION_SIDE, RegionKey, Unsnapped};
+use crate::base::space::{Direction, Lattice, Location, Place, Unsnapped, Volume};
 
 /// A block that is in force.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 pub struct BlockId(pub(crate) Handle);
 crate::base::arena::as_bits!(BlockId);
 
-/// Exits to close. Long steps that would pass them close too.
+/// Exits to close. Long steps that would pass them close too, and a body that is wider than a cell
+/// keeps its radius from a blocked node or side.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Block {
     place: Place,
@@ -69,8 +72,15 @@ impl Block {
         if self.entries == 0 { Self::exit(place, direction) } else { Self::edge(place, direction) }
     }
 
-    pub(crate) fn is_whole_node(self) -> bool {
-        self.entries == Self::ALL_DIRECTIONS
+    /// The clearance from it of a body on a node. A one-way block and a corner take no room.
+    pub(super) fn clearance(self, body: &BodyShape, lattice: Lattice, node: Place) -> Clearance {
+        match self.direction() {
+            None => body.clearance(node, self.place),
+            Some(side) if self.entries != 0 && !side.is_long() => {
+                body.clearance_from_side(lattice, node, self.place, side)
+            }
+            Some(_) => Clearance::OPEN,
+        }
     }
 }
 
@@ -85,19 +95,18 @@ struct Placed {
 #[derive(Debug, Default)]
 pub(crate) struct BlockBook {
     pub blocks: Arena<Block>,
-    /// By the `[x, z]` of the region, then by place.
-    placed: FastMap<[i32; 2], FastMap<Place, Vec<Placed>>>,
+    /// By `[x, z, y]`.
+    placed: BTreeMap<[i32; 3], Vec<Placed>>,
 }
 
 impl BlockBook {
     /// `blocks` must be empty. It decides which handles are given out.
     pub(crate) fn new(blocks: Arena<Block>) -> Self {
-        Self { blocks, placed: FastMap::default() }
+        Self { blocks, placed: BTreeMap::new() }
     }
 
     pub(crate) fn insert(&mut self, block: Block) -> BlockId {
-        let here =
-            self.placed.entry(region_xz(block.place)).or_default().entry(block.place).or_default();
+        let here = self.placed.entry(key_of(block.place)).or_default();
         match here.iter_mut().find(|placed| placed.block == block) {
             Some(placed) => placed.count += 1,
             None => here.push(Placed { block, count: 1 }),
@@ -107,33 +116,26 @@ impl BlockBook {
 
     pub(crate) fn remove(&mut self, id: BlockId) -> Result<Block> {
         let block = self.blocks.remove(id.0, "block")?;
-        let places = self.placed.entry(region_xz(block.place)).or_default();
-        let here = places.entry(block.place).or_default();
+        let here = self.placed.entry(key_of(block.place)).or_default();
         here.retain_mut(|placed| {
             placed.count -= u32::from(placed.block == block);
             placed.count > 0
         });
         if here.is_empty() {
-            places.remove(&block.place);
-        }
-        if places.is_empty() {
-            self.placed.remove(&region_xz(block.place));
+            self.placed.remove(&key_of(block.place));
         }
         Ok(block)
     }
 
-    pub(crate) fn at(&self, place: Place) -> impl Iterator<Item = Block> {
-        let here = self.placed.get(&region_xz(place)).and_then(|places| places.get(&place));
-        here.into_iter().flatten().map(|placed| placed.block)
-    }
-
-    /// The blocked places of a region's column and the eight around it, in no order.
-    pub(crate) fn around(&self, key: RegionKey) -> impl Iterator<Item = Place> {
-        let regions = (0..9).map(move |i| [key.x + i % 3 - 1, key.z + i / 3 - 1]);
-        regions.filter_map(|xz| self.placed.get(&xz)).flat_map(|places| places.keys().copied())
+    /// The distinct blocks in the columns of `volume`, at every height.
+    pub(crate) fn in_columns(&self, volume: Volume) -> impl Iterator<Item = Block> {
+        let (min, max) = (volume.min(), volume.max());
+        let strip = move |x| self.placed.range([x, min.z, i32::MIN]..=[x, max.z, i32::MAX]);
+        let strips = (min.x..=max.x).take_while(|_| !self.placed.is_empty()).flat_map(strip);
+        strips.flat_map(|(_, here)| here).map(|placed| placed.block)
     }
 }
 
-fn region_xz(place: Place) -> [i32; 2] {
-    [place.x.div_euclid(REGION_SIDE), place.z.div_euclid(REGION_SIDE)]
+fn key_of(place: Place) -> [i32; 3] {
+    [place.x, place.z, place.y]
 }

@@ -1,6 +1,7 @@
 //! Doors and keys.
 
 use std::ops::BitOr;
+use std::sync::Arc;
 use std::sync::atomic::{AtomicU8, Ordering};
 
 use serde::{Deserialize, Serialize};
@@ -63,6 +64,7 @@ pub enum DoorState {
 }
 
 /// A door: nodes that may be entered only as its state allows. Whoever is inside can always leave.
+/// A body that it keeps out also keeps its radius from it.
 ///
 /// ```
 /// use wayworld::graph::{Door, Keys, Volume};
@@ -154,12 +156,21 @@ pub(crate) enum Passage {
 pub(crate) struct DoorCell {
     pub id: DoorId,
     door: Door,
-    state: AtomicU8,
+    /// Shared with its margin.
+    state: Arc<AtomicU8>,
+    /// Stands for the nodes from which a wide body overlaps the door. It refuses whom the door
+    /// refuses, but has no direction and costs nothing to force.
+    pub(super) margin: Option<Arc<DoorCell>>,
 }
 
 impl DoorCell {
     pub(super) fn new(id: DoorId, door: Door) -> Self {
-        Self { id, state: AtomicU8::new(door.state as u8), door }
+        let state = Arc::new(AtomicU8::new(door.state as u8));
+        let cell = |door, margin| Self { id, door, state: Arc::clone(&state), margin };
+        let force_cost = door.force_cost.map(|_| 0.0);
+        let margin =
+            cell(Door { volumes: Vec::new(), one_way: None, force_cost, ..door.clone() }, None);
+        cell(door, Some(Arc::new(margin)))
     }
 
     pub(crate) fn state(&self) -> DoorState {

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
-use super::{Door, DoorCell, DoorId, Link, LinkId, Volume};
+use super::{BodyShape, Door, DoorCell, DoorId, Link, LinkId, Volume};
 use crate::base::arena::{Arena, Handle};
 use crate::base::space::hash::FastMap;
 use crate::base::space::{Lattice, Mark, Place};
@@ -59,14 +59,21 @@ pub(crate) struct Fixtures {
     pub doors: Arena<Arc<DoorCell>>,
     pub links: Arena<Link>,
     pub paints: Arena<Paint>,
-    /// By the `[x, z]` of the chunk.
+    /// By the body's index.
+    pub bodies: Arc<[BodyShape]>,
+    /// By the `[x, z]` of the chunk. A door is listed wherever a body can overlap it.
     by_chunk: FastMap<[i32; 2], Arc<ChunkFixtures>>,
 }
 
 impl Fixtures {
-    pub(crate) fn new(mark: Mark) -> Self {
+    pub(crate) fn new(mark: Mark, bodies: Arc<[BodyShape]>) -> Self {
         let (doors, links, paints) = (Arena::new(mark), Arena::new(mark), Arena::new(mark));
-        Self { doors, links, paints, by_chunk: FastMap::default() }
+        Self { doors, links, paints, bodies, by_chunk: FastMap::default() }
+    }
+
+    /// A box that holds every node from which some body overlaps a place of `volume`.
+    pub(crate) fn with_margin(&self, volume: Volume) -> Volume {
+        self.bodies.iter().map(|body| body.around(volume)).fold(volume, Volume::union)
     }
 
     pub(crate) fn add_door(&mut self, door: Door, lattice: Lattice) -> Result<Arc<DoorCell>> {
@@ -74,7 +81,7 @@ impl Fixtures {
         let cell = Arc::new(DoorCell::new(DoorId(self.doors.next_handle()), door));
         self.doors.insert(Arc::clone(&cell));
         for &volume in cell.volumes() {
-            self.edit_chunks(volume, |chunk| {
+            self.edit_chunks(self.with_margin(volume), |chunk| {
                 if let Err(at) = chunk.doors.binary_search_by_key(&cell.id, |other| other.id) {
                     chunk.doors.insert(at, Arc::clone(&cell));
                 }
@@ -86,7 +93,8 @@ impl Fixtures {
     pub(crate) fn remove_door(&mut self, id: DoorId) -> Result<Arc<DoorCell>> {
         let cell = self.doors.remove(id.0, "door")?;
         for &volume in cell.volumes() {
-            self.edit_chunks(volume, |chunk| chunk.doors.retain(|other| other.id != id));
+            let near = self.with_margin(volume);
+            self.edit_chunks(near, |chunk| chunk.doors.retain(|other| other.id != id));
         }
         Ok(cell)
     }
@@ -111,6 +119,32 @@ impl Fixtures {
         to: Place,
     ) -> impl Iterator<Item = &Arc<DoorCell>> {
         self.doors_at(to).filter(move |door| !door.covers(from))
+    }
+
+    /// The *barriers* that a body on a place is in: the doors there and, if it is wide, the margins
+    /// of the doors that it overlaps. They are in order of door, each margin before its door.
+    pub(crate) fn barriers_at(
+        &self,
+        body: usize,
+        place: Place,
+    ) -> impl Iterator<Item = &Arc<DoorCell>> {
+        let (shape, chunk) = (&self.bodies[body], self.chunk(place));
+        chunk.into_iter().flat_map(|chunk| &chunk.doors).flat_map(move |door| {
+            let overlaps = |&volume: &Volume| shape.is_wide() && shape.overlaps(place, volume);
+            let margin = door.margin.as_ref().filter(|_| door.volumes().iter().any(overlaps));
+            margin.into_iter().chain(door.covers(place).then_some(door))
+        })
+    }
+
+    /// The barriers that a body enters by a move from one place to another.
+    pub(crate) fn barriers_entered(
+        &self,
+        body: usize,
+        from: Place,
+        to: Place,
+    ) -> impl Iterator<Item = &Arc<DoorCell>> {
+        let was_in = move |it| self.barriers_at(body, from).any(|other| Arc::ptr_eq(it, other));
+        self.barriers_at(body, to).filter(move |&barrier| !was_in(barrier))
     }
 
     pub(crate) fn add_link(&mut self, link: Link) -> Result<LinkId> {
@@ -182,10 +216,12 @@ impl Fixtures {
         here.fold(1.0, |most, (_, paint)| paint.factor.max(most))
     }
 
-    /// The places of doors and links in the chunk columns of `volume`; some more than once.
+    /// The places of doors, their margins and links in the chunk columns of `volume`; some more
+    /// than once.
     pub(crate) fn doors_and_links_in(&self, volume: Volume) -> impl Iterator<Item = Volume> {
         self.chunks_in(volume).flat_map(|chunk| {
-            let doors = chunk.doors.iter().flat_map(|door| door.volumes().iter().copied());
+            let doors = chunk.doors.iter().flat_map(|door| door.volumes());
+            let doors = doors.map(|&volume| self.with_margin(volume));
             doors.chain(chunk.links.iter().map(|end| end.here.into()))
         })
     }

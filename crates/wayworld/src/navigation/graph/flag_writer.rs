@@ -4,10 +4,11 @@
 //! don't undo each other, and it doesn't matter in which order changes or loads come. Writing is
 //! safe beside searches and other writers.
 
+use super::body_shape::Clearance;
 use super::obstacle_mask::CellSet;
-use super::{Block, BlockBook, BodyGraph, Fixtures, NodeFlags, ObstacleMask, Region};
+use super::{Block, BodyGraph, Fixtures, NodeFlags, ObstacleMask, Region};
 use super::{STACKS, SharedState, Spot, StackIndex, Volume};
-use crate::base::space::{Column, Direction, MAX_DIRECTIONS, Place, SHORT_DIRECTIONS};
+use crate::base::space::{Column, Direction, Lattice, MAX_DIRECTIONS, Place, SHORT_DIRECTIONS};
 
 /// How many columns away a record can affect a node's flags: one long step.
 pub(crate) const FLAG_MARGIN: i32 = 2;
@@ -22,26 +23,23 @@ pub(crate) struct FlagWriter<'a> {
 }
 
 /// What the records say about one place.
-#[derive(Clone, Copy, Default)]
+#[derive(Clone, Copy)]
 struct Restrictions {
     place: Place,
     /// A bit for each direction in which it may not be left.
     closed_exits: u16,
     /// A bit for each direction from which it may not be entered.
     closed_entries: u16,
-    is_sealed: bool,
+    clearance: Clearance,
     is_in_door: bool,
 }
 
 impl FlagWriter<'_> {
     /// Updates every node and ghost that a record in `volume` can affect.
     pub(crate) fn update(self, region: &Region, volume: Volume) {
-        let Some(near) = volume.grown(FLAG_MARGIN, 0).clipped(region.stored_columns()) else {
-            return;
-        };
-        for graph in &region.bodies {
-            near.columns().for_each(|column| self.update_column(graph, column));
-        }
+        let step = if region.bodies[0].grid.lattice == Lattice::Hex { FLAG_MARGIN } else { 1 };
+        let Some(near) = volume.grown(step, 0).clipped(region.stored_columns()) else { return };
+        near.columns().for_each(|column| self.update_column(region, column));
     }
 
     /// Updates the nodes in and beside the obstacles of the stacks that hold `volume`, each once.
@@ -58,48 +56,69 @@ impl FlagWriter<'_> {
         };
         let near = volume.whole_chunks().grown(FLAG_MARGIN, i32::MAX);
         for stack in StackIndex::touching(region.key, near) {
-            let places = || self.obstacles.places_in(stack).filter(|&place| near.contains(place));
+            let places =
+                || self.obstacles.places_in(region.key, stack).filter(|&it| near.contains(it));
             let around = places().map(Place::column).flat_map(|column| {
                 lattice.directions().map(move |way| lattice.neighbor(column, way)).chain([column])
             });
-            for column in around.filter(&mut is_new) {
-                region.bodies.iter().for_each(|graph| self.update_column(graph, column));
-            }
+            around.filter(&mut is_new).for_each(|column| self.update_column(region, column));
             covered.extend(places().map(Volume::from).reduce(Volume::union));
         }
         covered
     }
 
-    fn update_column(self, graph: &BodyGraph, column: Column) {
-        for spot in graph.column(column) {
-            let compute = || self.flags_of(graph, spot, &self.shared.blocks());
-            graph.stack(spot.stack).rewrite_flags(spot.slot, compute);
+    fn update_column(self, region: &Region, column: Column) {
+        for (body, graph) in region.bodies.iter().enumerate() {
+            for spot in graph.column(column) {
+                let compute = || self.flags_of(body, graph, spot);
+                graph.stack(spot.stack).rewrite_flags(spot.slot, compute);
+            }
         }
     }
 
-    fn restrictions(self, place: Place, blocks: &BlockBook) -> Restrictions {
-        let is_in_door = self.fixtures.doors_at(place).next().is_some();
-        let mut all = Restrictions { place, is_in_door, ..Restrictions::default() };
-        let obstacle = self.obstacles.closes(place).then(|| Block::node(place));
-        blocks.at(place).chain(obstacle).for_each(|block| {
-            all.closed_exits |= block.exits;
-            all.closed_entries |= block.entries;
-            all.is_sealed |= block.is_whole_node();
-        });
+    /// `blocks` must hold all that bear on the node.
+    fn restrictions(
+        self,
+        body: usize,
+        graph: &BodyGraph,
+        spot: Spot,
+        blocks: &[Block],
+    ) -> Restrictions {
+        let (place, shape) = (graph.place(spot), &self.fixtures.bodies[body]);
+        let mut all = Restrictions {
+            place,
+            closed_exits: 0,
+            closed_entries: 0,
+            clearance: self.obstacles.clearance(body, graph, spot),
+            is_in_door: !self.fixtures.is_empty()
+                && self.fixtures.barriers_at(body, place).next().is_some(),
+        };
+        for block in blocks {
+            all.clearance = all.clearance.min(block.clearance(shape, graph.grid.lattice, place));
+            if block.place() == place {
+                all.closed_exits |= block.exits;
+                all.closed_entries |= block.entries;
+            }
+        }
         all
     }
 
-    fn flags_of(self, graph: &BodyGraph, spot: Spot, blocks: &BlockBook) -> NodeFlags {
+    /// `graph` is that of the body with this index.
+    fn flags_of(self, body: usize, graph: &BodyGraph, spot: Spot) -> NodeFlags {
         let (lattice, exits) = (graph.grid.lattice, graph.slot(spot).exits());
-        let here = self.restrictions(graph.place(spot), blocks);
-        let mut ends = [Restrictions::default(); MAX_DIRECTIONS];
+        let near = Volume::from(graph.place(spot))
+            .grown(FLAG_MARGIN + self.fixtures.bodies[body].reach, 0);
+        let blocks = Vec::from_iter(self.shared.blocks().in_columns(near));
+        let here = self.restrictions(body, graph, spot, &blocks);
+        let mut ends = [here; MAX_DIRECTIONS];
         for direction in Direction::each(exits) {
-            let end = graph.place(graph.follow(spot, direction));
-            ends[direction.index()] = self.restrictions(end, blocks);
+            let end = graph.follow(spot, direction);
+            ends[direction.index()] = self.restrictions(body, graph, end, &blocks);
         }
         let is_blocked = |from: &Restrictions, direction: Direction, to: &Restrictions| {
             from.closed_exits & direction.bit() != 0
                 || to.closed_entries & lattice.opposite(direction).bit() != 0
+                || !to.clearance.admits(from.clearance)
         };
         let is_closed = |from: &Restrictions, direction: Direction, to: &Restrictions| {
             let doors = || self.fixtures.doors_entered(from.place, to.place);
@@ -120,8 +139,8 @@ impl FlagWriter<'_> {
                 || is_blocked(&here, direction, end);
             closed |= u16::from(is_cut_off) << direction.0;
         }
-        let is_near_door = here.is_in_door || ends.iter().any(|end| end.is_in_door);
+        let is_near_door = ends.iter().chain([&here]).any(|end| end.is_in_door);
         let has_link = self.fixtures.links_at(here.place).next().is_some();
-        NodeFlags::new(closed, is_near_door, has_link, here.is_sealed)
+        NodeFlags::new(closed, is_near_door, has_link, here.clearance < Clearance::OPEN)
     }
 }

@@ -31,7 +31,7 @@ impl NodeFlags {
         (self.0 >> BLOCKED_SHIFT) as u16 & 0xfff
     }
 
-    /// Whether the node or the end of one of its exits is in a door.
+    /// Whether the node or the end of one of its exits is in a door or its margin.
     #[inline]
     pub(crate) fn is_near_door(self) -> bool {
         self.0 & NEAR_DOOR != 0
@@ -43,7 +43,7 @@ impl NodeFlags {
         self.0 & HAS_LINK != 0
     }
 
-    /// Whether a block or an obstacle keeps everyone from entering the node.
+    /// Whether a block or an obstacle closes the node to those who come from outside.
     #[inline]
     pub(crate) fn is_sealed(self) -> bool {
         self.0 & SEALED != 0

@@ -1,6 +1,7 @@
-//! The nodes and exits of regions, and the doors, links and blocks that change them.
+//! The nodes and exits of regions, and the doors, links, blocks and obstacles that change them.
 
 mod block;
+mod body_shape;
 mod catalog;
 mod door;
 mod fixtures;
@@ -8,9 +9,11 @@ mod flag_writer;
 mod flags;
 mod link;
 mod moves;
+mod obstacle;
 mod obstacle_mask;
 mod region;
 mod shared;
+mod solid;
 mod stack;
 mod stack_index;
 
@@ -18,6 +21,7 @@ pub use crate::base::link_id::LinkId;
 pub use crate::base::space::volume::Volume;
 pub(crate) use block::BlockBook;
 pub use block::{Block, BlockId};
+pub(crate) use body_shape::BodyShape;
 pub(crate) use catalog::Catalog;
 pub use door::{Door, DoorId, DoorState, Keys};
 pub(crate) use door::{DoorCell, Passage};
@@ -28,8 +32,10 @@ pub(crate) use flags::NodeFlags;
 pub(crate) use link::MAX_EXTRA_COST;
 pub use link::{Link, LinkKind};
 pub(crate) use moves::Moves;
-pub(crate) use obstacle_mask::ObstacleMask;
+pub use obstacle::{Obstacle, ObstacleId};
+pub(crate) use obstacle_mask::{ClosedNodes, MaskOwner, ObstacleMask};
 pub(crate) use region::{APRON, BodyGraph, Region, Spot};
 pub(crate) use shared::{Dirty, DirtyKind, SharedState, Stamp};
+pub(crate) use solid::{Solid, nodes_near};
 pub(crate) use stack::{CELLS, MAX_FLOORS, Sheets, Slot, Stack, StackBuilder};
 pub(crate) use stack_index::{STACKS, STACKS_PER_ROW, StackIndex};

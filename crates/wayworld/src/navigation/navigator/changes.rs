@@ -1,24 +1,24 @@
 //! The navigator's calls for blocks, doors, links, painted costs, edits, obstacles and profiles.
 //!
-//! All are keyed by place: they hold for every body, and can be set while a region is away.
+//! None is kept in a region: they hold for every body, and can be set while a region is away.
 
 use std::sync::{Arc, Mutex, MutexGuard};
 
 use super::journal::Journal;
-use super::obstacles::ObstacleSource;
+use super::obstacles::{PlacedObstacle, PropSource};
 use super::{LevelRecord, LiveChange, LiveState, Navigator, Records};
 use crate::base::arena::Handle;
 use crate::base::parallel::lock;
-use crate::base::space::Bounds;
-use crate::base::space::{Place, RegionKey};
+use crate::base::space::{Bounds, Place, RegionKey, Transform};
 use crate::level::terrain::Area;
 use crate::navigation::graph::{Block, BlockBook, BlockId, DirtyKind, Door, DoorCell, DoorId};
-use crate::navigation::graph::{DoorState, Fixtures, Keys, Link, LinkId, PaintId, Volume};
+use crate::navigation::graph::{DoorState, Fixtures, Keys, Link, LinkId};
+use crate::navigation::graph::{Obstacle, ObstacleId, PaintId, Volume};
 use crate::navigation::search::{Profile, ProfileId};
 use crate::navigation::search::{fixture_place, fixture_volume};
 use crate::{Edit, Result};
 
-/// A call that takes the handle of a door, block, link or paint fails as
+/// A call that takes the handle of a door, block, link, paint or obstacle fails as
 /// [`Stale`](crate::ErrorKind::Stale) once that has been removed.
 impl Navigator {
     /// Closes exits, from any thread. No search that starts after this returns will use them.
@@ -35,7 +35,7 @@ impl Navigator {
         if let Some(mut journal) = journal {
             journal.note_addition(LiveChange::Blocked(id, block));
         }
-        self.land.mark_dirty(DirtyKind::Barriers, place.into());
+        self.land.mark_dirty(DirtyKind::Barriers, self.fixtures.with_margin(place.into()));
         Ok(id)
     }
 
@@ -46,7 +46,7 @@ impl Navigator {
         if let Some(mut journal) = journal {
             journal.note_removal(LiveChange::Unblocked(id), &LiveChange::Blocked(id, block));
         }
-        self.land.mark_dirty(DirtyKind::Barriers, block.place().into());
+        self.land.mark_dirty(DirtyKind::Barriers, self.fixtures.with_margin(block.place().into()));
         Ok(())
     }
 
@@ -179,6 +179,50 @@ impl Navigator {
         Ok(())
     }
 
+    /// Adds an obstacle, which holds at once.
+    ///
+    /// # Errors
+    /// Its shape or its transform makes no sense, or it is out of range or over 4,096 cells wide.
+    pub fn add_obstacle(&mut self, obstacle: Obstacle) -> Result<ObstacleId> {
+        let placed = PlacedObstacle::new(obstacle.clone(), &self.layout, &self.fixtures.bodies)?;
+        let id = ObstacleId(self.land.obstacles_mut().insert(placed));
+        self.land.obstacle_changed(id, None);
+        self.note(|journal| journal.note_addition(LiveChange::ObstacleAdded(id, obstacle)));
+        Ok(id)
+    }
+
+    /// Gives an obstacle another transform, at once. A bare position has no rotation or scaling.
+    ///
+    /// # Errors
+    /// As [`add_obstacle`](Self::add_obstacle). It then stays where it was.
+    pub fn move_obstacle(&mut self, id: ObstacleId, to: impl Into<Transform>) -> Result<()> {
+        let (obstacle, to) = (self.obstacle(id)?, to.into());
+        let from = obstacle.transform();
+        if from == to {
+            return Ok(());
+        }
+        let moved = obstacle.clone().with_transform(to);
+        let moved = PlacedObstacle::new(moved, &self.layout, &self.fixtures.bodies)?;
+        let old = std::mem::replace(self.land.obstacles_mut().get_mut(id.0, "obstacle")?, moved);
+        self.land.obstacle_changed(id, Some(old.bounds));
+        self.note(|journal| journal.note_move(id, from, to));
+        Ok(())
+    }
+
+    /// Takes an obstacle away, at once.
+    pub fn remove_obstacle(&mut self, id: ObstacleId) -> Result<()> {
+        let old = self.land.obstacles_mut().remove(id.0, "obstacle")?;
+        self.land.obstacle_changed(id, Some(old.bounds));
+        let addition = LiveChange::ObstacleAdded(id, old.obstacle);
+        self.note(|journal| journal.note_removal(LiveChange::ObstacleRemoved(id), &addition));
+        Ok(())
+    }
+
+    /// An obstacle, where it is now.
+    pub fn obstacle(&self, id: ObstacleId) -> Result<&Obstacle> {
+        self.land.obstacles.shapes.obstacles.get(id.0, "obstacle").map(|it| &it.obstacle)
+    }
+
     /// Changes voxels. The chunks that this touches are baked again at the next commit, or when
     /// their region is loaded. This call reads the voxels around the edit, and waits for that.
     ///
@@ -205,19 +249,20 @@ impl Navigator {
         self.land.create_regions(keys);
     }
 
-    /// Whether this very snapshot was the last given to [`set_obstacles`](Self::set_obstacles).
-    pub(crate) fn has_obstacles(&self, source: &dyn ObstacleSource) -> bool {
-        self.land.obstacles.source.as_deref().is_some_and(|own| std::ptr::addr_eq(own, source))
+    /// Whether this very snapshot was the last given to [`set_props`](Self::set_props).
+    pub(crate) fn has_props(&self, source: &dyn PropSource) -> bool {
+        let own = self.land.obstacles.shapes.props.as_deref();
+        own.is_some_and(|own| std::ptr::addr_eq(own, source))
     }
 
-    /// Replaces the obstacles, at once. They differ from the last ones only in the `changed`
+    /// Replaces the blocking props, at once. They differ from the last ones only in the `changed`
     /// areas, if those are known.
-    pub(crate) fn set_obstacles(
+    pub(crate) fn set_props(
         &mut self,
-        source: Arc<dyn ObstacleSource>,
+        source: Arc<dyn PropSource>,
         changed: Option<Vec<Area>>,
     ) -> Result<()> {
-        self.land.set_obstacles(source, changed)
+        self.land.set_props(source, changed)
     }
 
     /// Builds tables for another profile over all loaded land, now and with each later load.
@@ -229,7 +274,7 @@ impl Navigator {
         self.land.add_profile(profile)
     }
 
-    /// A snapshot of every door, block, link, painted cost and edit, loaded or not.
+    /// A snapshot of every door, block, link, painted cost, obstacle and edit, loaded or not.
     pub fn live_state(&self) -> LiveState {
         LiveState::of(&self.land)
     }
@@ -246,12 +291,12 @@ impl Navigator {
         self.journal().map(|mut journal| std::mem::take(&mut journal.changes)).unwrap_or_default()
     }
 
-    /// A hash of all doors, blocks, links, paints and edits, in a navigator that keeps a journal.
+    /// A hash of all that a [`LiveState`] holds, in a navigator that keeps a journal.
     pub(crate) fn changes_hash(&self) -> u64 {
         self.journal().map_or(0, |journal| journal.records_hash) ^ self.land.terrain.edits().hash()
     }
 
-    /// Every door, link, paint and block, for a save.
+    /// Every door, link, paint, block and obstacle, for a save.
     pub(crate) fn records(&self) -> Result<Records> {
         let (mut level_doors, mut level_links) = (Vec::new(), Vec::new());
         for (door, &DoorId(handle)) in self.layout.terrain.doors().iter().zip(&self.level_doors) {
@@ -265,19 +310,21 @@ impl Navigator {
         let doors = self.fixtures.doors.map(|_, cell| cell.door());
         let (links, paints) = (self.fixtures.links.clone(), self.fixtures.paints.clone());
         let blocks = self.live.blocks().blocks.clone();
-        Ok(Records { doors, links, paints, blocks, level_doors, level_links })
+        let obstacles = self.land.obstacles.shapes.obstacles.map(|_, it| it.obstacle.clone());
+        Ok(Records { doors, links, paints, blocks, obstacles, level_doors, level_links })
     }
 
     /// Replaces the records of a navigator that has loaded nothing yet. They must list this
     /// level's own doors and links.
     pub(crate) fn restore_records(&mut self, records: &Records) -> Result<()> {
-        let (Records { doors, links, paints, blocks, .. }, mark) = (records, self.mark);
+        let (Records { doors, links, paints, blocks, obstacles, .. }, mark) = (records, self.mark);
         // Vacated arenas give each record its old handle, as long as they are added in order.
-        let mut fixtures = Fixtures::default();
+        let mut fixtures = Fixtures::new(mark, Arc::clone(&self.fixtures.bodies));
         (fixtures.doors, fixtures.links) = (doors.vacated(mark), links.vacated(mark));
         fixtures.paints = paints.vacated(mark);
         self.land.view.fixtures = Arc::new(fixtures);
         *self.live.blocks_mut() = BlockBook::new(blocks.vacated(mark));
+        *self.land.obstacles_mut() = obstacles.vacated(mark);
         self.land.view.list_shortcuts();
         let marked = |handle: Handle| Handle { mark, ..handle };
         self.level_doors = records.level_doors.iter().map(|it| DoorId(marked(it.handle))).collect();
@@ -285,6 +332,7 @@ impl Navigator {
         doors.iter().try_for_each(|(_, door)| self.add_door(door.clone()).map(drop))?;
         links.iter().try_for_each(|(_, &link)| self.add_link(link).map(drop))?;
         paints.iter().try_for_each(|(_, it)| self.paint(it.volume, it.factor).map(drop))?;
+        obstacles.iter().try_for_each(|(_, it)| self.add_obstacle(it.clone()).map(drop))?;
         blocks.iter().try_for_each(|(_, &block)| self.block(block).map(drop))
     }
 
@@ -307,10 +355,11 @@ impl Navigator {
         }
     }
 
-    /// A door's places, and the far ends of the links that lead into it.
+    /// A door's places with their margin, and the far ends of the links that lead into those.
     fn door_reach<'a>(&'a self, door: &'a DoorCell) -> impl Iterator<Item = Volume> {
-        let links = door.volumes().iter().flat_map(|&volume| self.fixtures.links_in(volume));
-        door.volumes().iter().copied().chain(links.map(|end| end.there.into()))
+        let near = door.volumes().iter().map(|&volume| self.fixtures.with_margin(volume));
+        let links = near.clone().flat_map(|volume| self.fixtures.links_in(volume));
+        near.chain(links.map(|end| end.there.into()))
     }
 
     fn door_changed(&self, door: &DoorCell) {

@@ -3,9 +3,10 @@
 use serde::{Deserialize, Serialize};
 
 use crate::Edit;
-use crate::base::space::Volume;
 use crate::base::space::hash::checksum;
-use crate::navigation::graph::{Block, BlockId, Door, DoorId, DoorState, Link, LinkId, PaintId};
+use crate::base::space::{Transform, Volume};
+use crate::navigation::graph::{Block, BlockId, Door, DoorId, DoorState, Link, LinkId};
+use crate::navigation::graph::{Obstacle, ObstacleId, PaintId};
 
 /// One change to the land. Snapshots, a server's deltas and recordings all consist of these.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -30,6 +31,12 @@ pub enum LiveChange {
     Painted(PaintId, Volume, f64),
     /// A painted cost was removed.
     PaintRemoved(PaintId),
+    /// An obstacle was added.
+    ObstacleAdded(ObstacleId, Obstacle),
+    /// An obstacle has another transform.
+    ObstacleMoved(ObstacleId, Transform),
+    /// An obstacle was removed.
+    ObstacleRemoved(ObstacleId),
     /// Voxels were changed.
     Edited(Edit),
 }
@@ -38,7 +45,7 @@ pub enum LiveChange {
 #[derive(Debug, Default)]
 pub(super) struct Journal {
     pub changes: Vec<LiveChange>,
-    /// The XOR of a hash for each door, block, link and paint that there now is.
+    /// The XOR of a hash for each door, block, link, paint and obstacle that there now is.
     pub records_hash: u64,
 }
 
@@ -60,9 +67,25 @@ impl Journal {
         self.note_removal(LiveChange::DoorSet(id, state), &LiveChange::DoorAdded(id, door));
     }
 
+    pub(super) fn note_move(&mut self, id: ObstacleId, from: Transform, to: Transform) {
+        self.toggle(&LiveChange::ObstacleMoved(id, from));
+        self.note_addition(LiveChange::ObstacleMoved(id, to));
+    }
+
     /// Puts the record that a change adds into the hash, or takes it out again.
     pub(super) fn toggle(&mut self, addition: &LiveChange) {
-        let json = serde_json::to_vec(addition).expect("a change has no map, so it is valid JSON");
-        self.records_hash ^= checksum(&json);
+        self.records_hash ^= match *addition {
+            // Shape and transform are hashed apart, so that a move need not read a whole mesh.
+            LiveChange::ObstacleAdded(id, ref obstacle) => {
+                let shape = obstacle.clone().with_transform(Transform::at([0.0; 3]));
+                hash(&LiveChange::ObstacleAdded(id, shape))
+                    ^ hash(&LiveChange::ObstacleMoved(id, obstacle.transform()))
+            }
+            _ => hash(addition),
+        };
     }
+}
+
+fn hash(change: &LiveChange) -> u64 {
+    checksum(&serde_json::to_vec(change).expect("a change has no map, so it is valid JSON"))
 }

@@ -5,24 +5,25 @@
 //! on, which bakes edits and rebuilds the affected tables. A region that is loading collects its
 //! changes until it is installed, so it ends up as if it had been loaded after them.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
 use super::dangling::DanglingLinks;
 use super::landmarks::LandmarkUpdater;
 use super::load::{LoadedRegion, RegionLoad, flag_new_stacks};
-use super::obstacles::{ObstacleSource, ObstacleTracker, rasterize};
+use super::obstacles::{ObstacleTracker, PlacedObstacle, PropSource, nodes_near_any};
 use super::outline_cache::OutlineCache;
 use super::residents::{Resident, Residents, flag_writer, regions_near};
 use super::settings::NavigatorSettings;
 use super::source::RegionSource;
+use crate::base::arena::Arena;
 use crate::base::parallel;
 use crate::base::space::{CHUNK_SIDE, MAX_COORDINATE, Mark, Place, RegionKey};
 use crate::level::terrain::Area;
-use crate::navigation::bake::Baker;
+use crate::navigation::bake::{Baker, Body};
 use crate::navigation::edited_terrain::EditedTerrain;
-use crate::navigation::graph::{APRON, Dirty, DirtyKind, Fixtures, FlagWriter};
-use crate::navigation::graph::{Region, SharedState, Volume};
+use crate::navigation::graph::{APRON, BodyShape, ClosedNodes, Dirty, DirtyKind, Fixtures};
+use crate::navigation::graph::{FlagWriter, ObstacleId, Region, SharedState, Volume};
 use crate::navigation::search::{Profile, ProfileId, View, Walker};
 use crate::navigation::tables::{RegionTables, Repair, Rules, Tables, Workshop};
 use crate::stream::{LoadJob, Owner, StreamEvent};
@@ -54,12 +55,15 @@ pub(super) struct Land {
 impl Land {
     pub(super) fn new(source: RegionSource, settings: &NavigatorSettings) -> Result<Self> {
         let mark = settings.mark.unwrap_or_else(Mark::fresh);
+        let (grid, bodies) = (&source.layout.grid, source.layout.settings.bodies());
+        let shape = |body: &Body| BodyShape::new(grid, body.radius(), body.climb(), body.height());
+        let fixtures = Fixtures::new(mark, bodies.iter().map(shape).collect());
         let mut land = Self {
             view: View {
                 layout: Arc::clone(&source.layout),
                 tables: Vec::new(),
                 mark,
-                fixtures: Arc::new(Fixtures::new(mark)),
+                fixtures: Arc::new(fixtures),
                 live: Arc::new(SharedState::new(mark)),
                 repaired: 0,
                 shortcuts: Arc::default(),
@@ -79,6 +83,7 @@ impl Land {
             events: Vec::new(),
             workshop: Workshop::default(),
         };
+        *land.obstacles_mut() = Arena::new(mark);
         land.add_profile(&settings.profile)?;
         Ok(land)
     }
@@ -146,6 +151,11 @@ impl Land {
         Arc::make_mut(&mut self.view.fixtures)
     }
 
+    /// Follow a change with [`obstacle_changed`](Self::obstacle_changed).
+    pub(super) fn obstacles_mut(&mut self) -> &mut Arena<PlacedObstacle> {
+        Arc::make_mut(&mut self.obstacles.shapes.obstacles)
+    }
+
     /// Updates the node flags around a change, and logs it for the next commit.
     pub(super) fn mark_dirty(&self, kind: DirtyKind, volume: Volume) {
         if kind.affects_flags() {
@@ -158,11 +168,11 @@ impl Land {
         let volumes = self.terrain.apply(edits, &self.view.layout)?;
         for &volume in &volumes {
             self.mark_dirty(DirtyKind::Voxels, volume);
-            // Obstacles stand on the ground, so they may move, come or go with it.
+            // Props stand on the ground, so they may move, come or go with it.
             let ground = self.view.layout.voxels_under(volume.into());
-            let source = self.obstacles.source.as_ref();
+            let source = self.obstacles.shapes.props.as_ref();
             if let Some(area) = source.and_then(|source| source.affected_by_edit(ground)) {
-                self.obstacles_changed_in(area);
+                self.props_changed_in(area);
             }
         }
         Ok(volumes)
@@ -177,31 +187,57 @@ impl Land {
         }
     }
 
-    pub(super) fn set_obstacles(
+    /// Closes the nodes that an obstacle now touches, and opens those within the bounds that it
+    /// had `before`. If it closes the same nodes as it did, there is nothing to repair.
+    pub(super) fn obstacle_changed(&mut self, id: ObstacleId, before: Option<Volume>) {
+        let now = self.obstacles.shapes.obstacles.find(id.0);
+        let solids = now.map_or(Vec::new(), |it| it.obstacle.solids(&self.view.layout.grid));
+        let bounds = Vec::from_iter(now.map(|it| it.bounds).into_iter().chain(before));
+        let keys = bounds.iter().flat_map(|&volume| regions_near(volume, &self.view));
+        let (mut changed, mut is_any_away) = (Vec::new(), false);
+        for key in BTreeSet::from_iter(keys.filter(|&key| self.source.catalog.contains(key))) {
+            self.outlines.invalidate(key);
+            if let Some(Resident { graph, obstacles, .. }) = self.residents.get_mut(key) {
+                let (mut closed, bodies) = (ClosedNodes::default(), &self.view.fixtures.bodies);
+                closed.add(graph, bodies, graph.stored_columns(), id.into(), &solids);
+                changed.extend(obstacles.replace(key, &bounds, Some(id.into()), closed));
+                continue;
+            }
+            is_any_away = true;
+            if self.dirty_loading.contains_key(&key) {
+                bounds.iter().for_each(|&volume| self.obstacles.mark_dirty(key, volume));
+            }
+        }
+        // Trips through land that is away must hear of it too.
+        changed.extend(bounds.into_iter().filter(|_| is_any_away));
+        changed.into_iter().for_each(|volume| self.mark_dirty(DirtyKind::Barriers, volume));
+    }
+
+    pub(super) fn set_props(
         &mut self,
-        source: Arc<dyn ObstacleSource>,
+        source: Arc<dyn PropSource>,
         changed: Option<Vec<Area>>,
     ) -> Result<()> {
-        let is_first = self.obstacles.source.replace(Arc::clone(&source)).is_none();
+        let is_first = self.obstacles.shapes.props.replace(Arc::clone(&source)).is_none();
         if changed.is_none() {
             // Searches skip node flags until the first change is logged, and loading a region with
-            // obstacles logs none. So log one, out of the way.
+            // props logs none. So log one, out of the way.
             self.mark_dirty(DirtyKind::Costs, Place::new(0, -MAX_COORDINATE, 0).into());
         }
         match changed.or_else(|| source.extent().filter(|_| is_first)) {
-            Some(areas) => areas.into_iter().for_each(|area| self.obstacles_changed_in(area)),
-            None => self.obstacles_changed_everywhere(),
+            Some(areas) => areas.into_iter().for_each(|area| self.props_changed_in(area)),
+            None => self.props_changed_everywhere(),
         }
         // A region that fails stays dirty, so the next commit tries it again and reports it too.
         self.refresh_obstacles().into_iter().next().map_or(Ok(()), |(_, error)| Err(error))
     }
 
-    fn obstacles_changed_in(&mut self, area: Area) {
+    fn props_changed_in(&mut self, area: Area) {
         let Ok(window) = self.view.layout.columns_over(area) else {
             // The area reaches past the last coordinate, so it can't be named in columns.
-            return self.obstacles_changed_everywhere();
+            return self.props_changed_everywhere();
         };
-        let chunks = window.volume().whole_chunks();
+        let chunks = nodes_near_any(window.volume(), &self.view.fixtures.bodies).whole_chunks();
         let catalog = Arc::clone(&self.source.catalog);
         let columns = chunks.grown(APRON, 0).regions(&self.view.layout.grid);
         for key in columns.flat_map(|key| catalog.column(key.x, key.z)) {
@@ -214,8 +250,8 @@ impl Land {
         }
     }
 
-    fn obstacles_changed_everywhere(&mut self) {
-        // A pack's outlines know nothing of obstacles, and would not join up with those that do.
+    fn props_changed_everywhere(&mut self) {
+        // A pack's outlines know nothing of props, and would not join up with those that do.
         self.source.catalog.listed().for_each(|key| self.outlines.invalidate(key));
         self.outlines.forget_all();
         for key in self.residents.keys().chain(self.dirty_loading.keys().copied()) {
@@ -229,15 +265,16 @@ impl Land {
     fn refresh_obstacles(&mut self) -> Vec<(RegionKey, Error)> {
         let is_loading = |key| self.dirty_loading.contains_key(&key);
         let parts = self.obstacles.take_dirty(&self.residents, is_loading);
-        let (source, layout) = (self.obstacles.source.as_deref(), &*self.view.layout);
+        let (layout, bodies) = (&*self.view.layout, &*self.view.fixtures.bodies);
         let masks = parallel::map(&parts, |&(key, part)| {
-            rasterize(source, &self.terrain, layout, key, part)
+            let graph = &self.residents.get(key)?.graph;
+            Some(self.obstacles.shapes.rasterize(&self.terrain, layout, bodies, graph, part))
         });
         let (mut changed, mut failed) = (Vec::new(), Vec::new());
         for ((key, part), mask) in parts.into_iter().zip(masks) {
-            let Some(resident) = self.residents.get_mut(key) else { continue };
+            let Some((resident, mask)) = self.residents.get_mut(key).zip(mask) else { continue };
             match mask {
-                Ok(mask) => changed.extend(resident.obstacles.replace(part, mask)),
+                Ok(mask) => changed.extend(resident.obstacles.replace(key, &[part], None, mask)),
                 Err(error) => {
                     self.obstacles.mark_dirty(key, part);
                     failed.push((key, error));
@@ -285,7 +322,7 @@ impl Land {
             terrain: self.terrain.clone(),
             fixtures: Arc::clone(&self.view.fixtures),
             shared: Arc::clone(&self.view.live),
-            obstacles: self.obstacles.source.clone(),
+            shapes: self.obstacles.shapes.clone(),
             profiles: self.view.tables.iter().map(|tables| Arc::clone(&tables.rules)).collect(),
         }
     }
@@ -298,6 +335,14 @@ impl Land {
 
     /// Repairs every loaded region that has changed. One that can't be repaired is dropped.
     pub(super) fn repair(&mut self) {
+        // Obstacles are rasterized against nodes, so edits come first.
+        let mut baked = BTreeMap::new();
+        for key in Vec::from_iter(self.dirty_loaded.keys().copied()) {
+            match self.bake_edits(key) {
+                Ok(volumes) => _ = baked.insert(key, volumes),
+                Err(error) => self.drop_broken(key, error),
+            }
+        }
         if !self.obstacles.dirty.is_empty() {
             for (key, error) in self.refresh_obstacles() {
                 self.drop_broken(key, error);
@@ -309,7 +354,8 @@ impl Land {
             changes.dedup();
             self.view.edition = Arc::default();
             self.residents.forget_size(key);
-            if let Err(error) = self.repair_region(key, &changes) {
+            let baked = baked.remove(&key).unwrap_or_default();
+            if let Err(error) = self.repair_region(key, &changes, baked) {
                 self.drop_broken(key, error);
             }
             // Paints and edits take effect only now, so stored routes must hear of them again.
@@ -345,16 +391,30 @@ impl Land {
         }
     }
 
-    fn repair_region(&mut self, key: RegionKey, changes: &[Dirty]) -> Result<()> {
-        let edits = changes.iter().filter(|change| change.kind == DirtyKind::Voxels);
+    /// Gives the volumes that were baked, whose stacks have no flags yet.
+    fn bake_edits(&mut self, key: RegionKey) -> Result<Vec<Volume>> {
+        let edits = self.dirty_loaded[&key].iter().filter(|it| it.kind == DirtyKind::Voxels);
+        let edits = BTreeSet::from_iter(edits.map(|edit| edit.volume));
         let baker = Baker { terrain: &self.terrain, layout: &self.view.layout };
-        let baked = self.residents.rebake(key, edits.map(|edit| edit.volume), &baker)?;
+        let baked = self.residents.rebake(key, edits.into_iter(), &baker)?;
+        if let Some(resident) = self.residents.get(key).filter(|_| self.source.pack.is_some()) {
+            resident.graph.validate_seams(&baked)?;
+        }
+        if !self.obstacles.shapes.is_empty() {
+            baked.iter().for_each(|&volume| self.obstacles.mark_dirty(key, volume));
+        }
+        Ok(baked)
+    }
+
+    fn repair_region(
+        &mut self,
+        key: RegionKey,
+        changes: &[Dirty],
+        baked: Vec<Volume>,
+    ) -> Result<()> {
         let Some(Resident { graph, obstacles, .. }) = self.residents.get(key) else {
             return Ok(());
         };
-        if self.source.pack.is_some() {
-            graph.validate_seams(&baked)?;
-        }
         let mut repair = Repair::default();
         for volume in baked {
             flag_new_stacks(graph, volume, flag_writer(&self.view, obstacles));

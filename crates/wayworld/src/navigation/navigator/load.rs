@@ -2,11 +2,11 @@
 
 use std::sync::Arc;
 
-use super::obstacles::{ObstacleSource, rasterize};
+use super::obstacles::Shapes;
 use super::source::RegionSource;
 use crate::base::space::{CHUNK_SIDE, RegionKey};
 use crate::navigation::edited_terrain::EditedTerrain;
-use crate::navigation::graph::{FLAG_MARGIN, Fixtures, FlagWriter, ObstacleMask};
+use crate::navigation::graph::{Block, FLAG_MARGIN, Fixtures, FlagWriter, ObstacleMask};
 use crate::navigation::graph::{Region, SharedState, Volume};
 use crate::navigation::tables::{RegionTables, Repair, Rules, Workshop};
 use crate::stream::Fetched;
@@ -30,7 +30,7 @@ pub(super) struct RegionLoad {
     pub terrain: EditedTerrain,
     pub fixtures: Arc<Fixtures>,
     pub shared: Arc<SharedState>,
-    pub obstacles: Option<Arc<dyn ObstacleSource>>,
+    pub shapes: Shapes,
     pub profiles: Vec<Arc<Rules>>,
 }
 
@@ -39,7 +39,10 @@ impl RegionLoad {
         let Self { key, source, terrain, fixtures, shared, .. } = self;
         let (graph, pack_fault) = source.region(*key, terrain, fetched)?;
         let all = graph.stored_columns();
-        let obstacles = rasterize(self.obstacles.as_deref(), terrain, &source.layout, *key, all)?;
+        let closed =
+            self.shapes.rasterize(terrain, &source.layout, &fixtures.bodies, &graph, all)?;
+        let mut obstacles = ObstacleMask::default();
+        obstacles.replace(*key, &[all], None, closed);
         let flagged =
             flag_new_stacks(&graph, all, FlagWriter { fixtures, shared, obstacles: &obstacles });
         let mut workshop = Workshop::default();
@@ -56,8 +59,11 @@ impl RegionLoad {
 pub(super) fn flag_new_stacks(graph: &Region, volume: Volume, writer: FlagWriter<'_>) -> Repair {
     let near = volume.grown(CHUNK_SIDE + FLAG_MARGIN, i32::MAX);
     let mut records = Vec::from_iter(writer.fixtures.doors_and_links_in(near));
-    let is_near = |block: &Volume| near.intersects(*block);
-    records.extend(writer.shared.blocks().around(graph.key).map(Volume::from).filter(is_near));
+    let with_margin = |block: Block| writer.fixtures.with_margin(block.place().into());
+    let blocks = writer.shared.blocks();
+    records.extend(blocks.in_columns(writer.fixtures.with_margin(near)).map(with_margin));
+    // The writer takes this lock for each node.
+    drop(blocks);
     let mut repair = Repair::default();
     writer.update_obstacles(graph, volume).into_iter().for_each(|covered| repair.add_live(covered));
     for record in distinct_within(records, near) {

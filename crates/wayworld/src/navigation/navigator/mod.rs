@@ -37,7 +37,7 @@ pub use front::Navigator;
 pub(crate) use input::StreamInput as Arrival;
 pub use journal::LiveChange;
 pub use nodes::NodeInfo;
-pub(crate) use obstacles::{Obstacle, ObstacleSource};
+pub(crate) use obstacles::{PropFootprint, PropSource};
 pub use pinned::PinnedView;
 pub(crate) use records::{LevelRecord, Records};
 pub use settings::NavigatorSettings;

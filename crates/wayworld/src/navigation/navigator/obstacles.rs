@@ -1,56 +1,119 @@
-//! Obstacles: shapes that stand on the level and close the nodes under them, such as props.
+//! The game's obstacles and the footprints of props, and which regions' masks are behind them.
 //!
-//! Navigation doesn't store the shapes. It asks an [`ObstacleSource`] for those of a region as the
-//! region loads, and rasterizes them into an [`ObstacleMask`]. When the shapes or the ground under
-//! them change, it rasterizes the affected chunks again.
+//! Obstacles are stored here. Props are too many for that, so a [`PropSource`] is asked for those of
+//! a region as the region loads. Both are rasterized against the region's nodes, and again wherever
+//! they or the nodes change.
 
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use super::residents::Residents;
 use crate::Result;
-use crate::base::space::{Column, Grid, RegionKey};
+use crate::base::arena::Arena;
+use crate::base::space::RegionKey;
 use crate::level::terrain::{Area, Terrain};
 use crate::navigation::bake::Layout;
-use crate::navigation::graph::{ObstacleMask, Volume};
+use crate::navigation::graph::{BodyShape, ClosedNodes, MaskOwner, Obstacle, ObstacleId};
+use crate::navigation::graph::{Region, Solid, Volume, nodes_near};
 
-/// An obstacle's centre line is sampled at this spacing, so that a thin one leaves no gap.
-const LINE_SAMPLE_CELLS: f64 = 0.25;
 /// With more dirty parts than this, a region is rasterized again whole.
 const MAX_DIRTY_PARTS: usize = 64;
 
-/// A capsule on the ground: all within `radius` of a line from one `[x, z]` to another. All
-/// lengths are in world units.
+/// A capsule on the ground: all within `radius` of a line between two `[x, z]`. All lengths are in
+/// world units.
 #[derive(Clone, Copy, Debug)]
-pub(crate) struct Obstacle {
-    pub from: [f64; 2],
-    pub to: [f64; 2],
+pub(crate) struct PropFootprint {
+    pub ends: [[f64; 2]; 2],
     pub radius: f64,
     /// The height of the ground that it stands on.
     pub base_y: f64,
 }
 
-/// An unchanging snapshot of a world's obstacles. Areas are in voxel columns.
-pub(crate) trait ObstacleSource: Send + Sync {
-    /// Every obstacle that may touch an area. An obstacle must be the same whatever the area.
-    fn obstacles_in(&self, terrain: &dyn Terrain, area: Area) -> Result<Vec<Obstacle>>;
-    /// Areas that together hold every obstacle, or `None` if they may be anywhere.
+/// An unchanging snapshot of a world's blocking props. Areas are in voxel columns.
+pub(crate) trait PropSource: Send + Sync {
+    /// Every footprint that may touch an area. A footprint must be the same whatever the area.
+    fn footprints_in(&self, terrain: &dyn Terrain, area: Area) -> Result<Vec<PropFootprint>>;
+    /// Areas that together hold every footprint, or `None` if they may be anywhere.
     fn extent(&self) -> Option<Vec<Area>>;
-    /// Where obstacles may change when the voxels of an area are edited, if anywhere.
+    /// Where footprints may change when the voxels of an area are edited, if anywhere.
     fn affected_by_edit(&self, area: Area) -> Option<Area>;
 }
 
-/// The current source, and where the masks of regions are behind it.
+#[derive(Clone)]
+pub(super) struct PlacedObstacle {
+    pub obstacle: Obstacle,
+    /// Holds every node that it closes, for any body.
+    pub bounds: Volume,
+}
+
+impl PlacedObstacle {
+    pub(super) fn new(obstacle: Obstacle, layout: &Layout, bodies: &[BodyShape]) -> Result<Self> {
+        let own = obstacle.validate(&layout.grid)?;
+        Ok(Self { obstacle, bounds: nodes_near_any(own, bodies) })
+    }
+}
+
+/// A box that holds every node, of any body, that a shape within `volume` can close.
+pub(super) fn nodes_near_any(volume: Volume, bodies: &[BodyShape]) -> Volume {
+    bodies.iter().map(|body| nodes_near(volume, body)).fold(volume, Volume::union)
+}
+
+/// All that closes nodes by its shape. A clone is a snapshot for a load.
+#[derive(Clone, Default)]
+pub(super) struct Shapes {
+    pub obstacles: Arc<Arena<PlacedObstacle>>,
+    pub props: Option<Arc<dyn PropSource>>,
+}
+
+impl Shapes {
+    pub(super) fn is_empty(&self) -> bool {
+        self.obstacles.len() == 0 && self.props.is_none()
+    }
+
+    /// The nodes and ghosts of a region that are closed within the columns of `volume`.
+    pub(super) fn rasterize(
+        &self,
+        terrain: &dyn Terrain,
+        layout: &Layout,
+        bodies: &[BodyShape],
+        region: &Region,
+        volume: Volume,
+    ) -> Result<ClosedNodes> {
+        let (grid, mut closed) = (&layout.grid, ClosedNodes::default());
+        for (handle, placed) in self.obstacles.iter().filter(|it| it.1.bounds.intersects(volume)) {
+            let owner = ObstacleId(handle).into();
+            closed.add(region, bodies, volume, owner, &placed.obstacle.solids(grid));
+        }
+        let Some(props) = &self.props else { return Ok(closed) };
+        // The shortest body's height takes in sloping ground, and never another storey.
+        let storey = f64::from(layout.fits.iter().map(|fit| fit.height).min().unwrap_or(0));
+        let solid = |PropFootprint { ends, radius, base_y }| {
+            let floor = (base_y / grid.height_step).round();
+            let ends = ends.map(|end| end.map(|v| v / grid.cell));
+            Solid::footprint(ends, radius / grid.cell, [floor - storey, floor + storey])
+        };
+        let area = layout.voxels_under(nodes_near_any(volume, bodies).into());
+        let solids = Vec::from_iter(props.footprints_in(terrain, area)?.into_iter().map(solid));
+        closed.add(region, bodies, volume, MaskOwner::PROPS, &solids);
+        Ok(closed)
+    }
+}
+
+/// The current shapes, and where the masks of regions are behind them.
 #[derive(Default)]
 pub(super) struct ObstacleTracker {
-    pub source: Option<Arc<dyn ObstacleSource>>,
+    pub shapes: Shapes,
     /// For regions that are loaded or loading, the chunk columns to rasterize again.
     pub dirty: BTreeMap<RegionKey, Vec<Volume>>,
 }
 
 impl ObstacleTracker {
-    pub(super) fn mark_dirty(&mut self, key: RegionKey, chunks: Volume) {
-        self.dirty.entry(key).or_default().push(chunks.grown(0, i32::MAX));
+    pub(super) fn mark_dirty(&mut self, key: RegionKey, volume: Volume) {
+        let parts = self.dirty.entry(key).or_default();
+        let chunks = volume.whole_chunks().grown(0, i32::MAX);
+        if parts.len() <= MAX_DIRTY_PARTS && !parts.contains(&chunks) {
+            parts.push(chunks);
+        }
     }
 
     /// Takes the dirty parts of loaded regions. Regions that are still loading stay dirty.
@@ -64,52 +127,10 @@ impl ObstacleTracker {
             let Some(resident) = residents.get(key) else { return is_loading(key) };
             let stored = resident.graph.stored_columns();
             parts.sort_unstable();
-            parts.dedup();
             let parts = if parts.len() > MAX_DIRTY_PARTS { &[stored][..] } else { parts };
             work.extend(parts.iter().filter_map(|part| Some((key, part.clipped(stored)?))));
             false
         });
         work
     }
-}
-
-/// The mask of a region's obstacles within the columns of `volume`.
-pub(super) fn rasterize(
-    source: Option<&dyn ObstacleSource>,
-    terrain: &dyn Terrain,
-    layout: &Layout,
-    key: RegionKey,
-    volume: Volume,
-) -> Result<ObstacleMask> {
-    let Some(source) = source else { return Ok(ObstacleMask::default()) };
-    let obstacles = source.obstacles_in(terrain, layout.voxels_under(volume.into()))?;
-    let bases = obstacles.into_iter().flat_map(|obstacle| {
-        let floor = (obstacle.base_y / layout.grid.height_step).round() as i32;
-        let columns = covered_columns(&layout.grid, obstacle);
-        columns.filter(|column| volume.contains(column.at(0))).map(move |column| column.at(floor))
-    });
-    // The shortest body's height takes in sloping ground, and never another storey.
-    let reach = layout.fits.iter().map(|fit| fit.height).min().unwrap_or(0);
-    Ok(ObstacleMask::new(key, reach, bases))
-}
-
-/// The columns whose centres an obstacle holds, and those that its line runs through.
-fn covered_columns(grid: &Grid, obstacle: Obstacle) -> impl Iterator<Item = Column> {
-    let (lattice, radius) = (grid.lattice, obstacle.radius / grid.cell);
-    let [from, to] = [obstacle.from, obstacle.to].map(|end| end.map(|v| v / grid.cell));
-    let [dx, dz] = [to[0] - from[0], to[1] - from[1]];
-    let length_squared = dx * dx + dz * dz;
-    let point_at = move |t: f64| [from[0] + dx * t, from[1] + dz * t];
-    let is_inside = move |column: &Column| {
-        let [x, z] = lattice.center(*column);
-        let t = ((x - from[0]) * dx + (z - from[1]) * dz) / length_squared.max(f64::MIN_POSITIVE);
-        let [near_x, near_z] = point_at(t.clamp(0.0, 1.0));
-        (x - near_x) * (x - near_x) + (z - near_z) * (z - near_z) <= radius * radius
-    };
-    let min = lattice.column_at([0, 1].map(|axis| from[axis].min(to[axis]) - radius));
-    let max = lattice.column_at([0, 1].map(|axis| from[axis].max(to[axis]) + radius));
-    let around = Volume::new(min.at(0), max.at(0)).grown(1, 0);
-    let samples = (length_squared.sqrt() / LINE_SAMPLE_CELLS).ceil() as u32;
-    let sample = move |i| lattice.column_at(point_at(f64::from(i) / f64::from(samples.max(1))));
-    (0..=samples).map(sample).chain(around.columns().filter(is_inside))
 }

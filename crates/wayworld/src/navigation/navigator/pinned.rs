@@ -15,8 +15,8 @@ use crate::stream::Pin;
 /// Some regions, held in memory for queries on another thread or over many ticks. Their unloading
 /// is deferred until it is dropped.
 ///
-/// It sees blocks and the states of doors as they change. It does not see doors, links, painted
-/// costs or edits that came after it was made.
+/// It sees blocks, obstacles and the states of doors as they change. It does not see doors, links,
+/// painted costs or edits that came after it was made.
 pub struct PinnedView {
     view: View,
     /// The navigator writes blocks to a graph for as long as anyone holds it.

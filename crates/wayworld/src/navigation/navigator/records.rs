@@ -1,9 +1,9 @@
-//! Doors, links, blocks and painted costs as a save holds them, with their handles.
+//! Doors, links, blocks, obstacles and paint as a save holds them, with their handles.
 
 use serde::{Deserialize, Serialize};
 
 use crate::base::arena::{Arena, Handle};
-use crate::navigation::graph::{Block, Door, Link, Paint};
+use crate::navigation::graph::{Block, Door, Link, Obstacle, Paint};
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub(crate) struct Records {
@@ -11,6 +11,8 @@ pub(crate) struct Records {
     pub links: Arena<Link>,
     pub paints: Arena<Paint>,
     pub blocks: Arena<Block>,
+    #[serde(default)]
+    pub obstacles: Arena<Obstacle>,
     /// In the level's order.
     pub level_doors: Vec<LevelRecord<Door>>,
     pub level_links: Vec<LevelRecord<Link>>,

@@ -7,28 +7,31 @@ use super::land::Land;
 use super::{Navigator, Records};
 use crate::level::edit::EditSet;
 use crate::navigation::graph::{
-    Block, BlockId, Door, DoorId, Link, LinkId, Paint, PaintId, Volume,
+    Block, BlockId, Door, DoorId, Link, LinkId, Obstacle, ObstacleId, Paint, PaintId, Volume,
 };
 use crate::{Error, Result};
 
-/// A world's doors, blocks, links, painted costs and edits at one moment. The default has none.
+/// A world's doors, blocks, links, paint, obstacles and edits at one moment. The default has none.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct LiveState {
     doors: BTreeMap<DoorId, Door>,
     blocks: BTreeMap<BlockId, Block>,
     links: BTreeMap<LinkId, Link>,
     paints: BTreeMap<PaintId, Paint>,
+    obstacles: BTreeMap<ObstacleId, Obstacle>,
     edits: EditSet,
 }
 
 impl LiveState {
     pub(super) fn of(land: &Land) -> Self {
         let (fixtures, book) = (&land.view.fixtures, land.view.live.blocks());
+        let obstacles = land.obstacles.shapes.obstacles.iter();
         Self {
             doors: fixtures.doors().map(|cell| (cell.id, cell.door())).collect(),
             blocks: book.blocks.iter().map(|(handle, &it)| (BlockId(handle), it)).collect(),
             links: fixtures.links().map(|(id, &link)| (id, link)).collect(),
             paints: fixtures.paints.iter().map(|(handle, &it)| (PaintId(handle), it)).collect(),
+            obstacles: obstacles.map(|(id, it)| (ObstacleId(id), it.obstacle.clone())).collect(),
             edits: land.terrain.edits().clone(),
         }
     }
@@ -65,6 +68,11 @@ impl LiveState {
         self.paints.iter().map(|(&id, paint)| (id, paint.volume, paint.factor))
     }
 
+    /// The obstacles, in order of id.
+    pub fn obstacles(&self) -> impl Iterator<Item = (ObstacleId, &Obstacle)> {
+        self.obstacles.iter().map(|(&id, obstacle)| (id, obstacle))
+    }
+
     /// What turns an `earlier` state of the same world into this one.
     pub fn changes_since(&self, earlier: &Self) -> Vec<LiveChange> {
         let mut changes = Vec::new();
@@ -72,6 +80,12 @@ impl LiveState {
         changes.extend(only_in(&earlier.blocks, &self.blocks).map(|(id, _)| Unblocked(id)));
         changes.extend(only_in(&earlier.links, &self.links).map(|(id, _)| LinkRemoved(id)));
         changes.extend(only_in(&earlier.paints, &self.paints).map(|(id, _)| PaintRemoved(id)));
+        changes
+            .extend(only_in(&earlier.obstacles, &self.obstacles).map(|it| ObstacleRemoved(it.0)));
+        for (id, now) in self.obstacles().map(|(id, obstacle)| (id, obstacle.transform())) {
+            let has_moved = earlier.obstacles.get(&id).is_some_and(|old| old.transform() != now);
+            changes.extend(has_moved.then_some(ObstacleMoved(id, now)));
+        }
         for (id, door) in self.doors() {
             let is_set = earlier.doors.get(&id).is_some_and(|old| old.state() != door.state());
             changes.extend(is_set.then_some(DoorSet(id, door.state())));
@@ -81,14 +95,16 @@ impl LiveState {
         changes
     }
 
-    /// The changes that add the doors, blocks, links and paints which `earlier` lacks.
+    /// The changes that add the doors, blocks, links, paints and obstacles which `earlier` lacks.
     pub(super) fn additions(&self, earlier: &Self) -> impl Iterator<Item = LiveChange> {
         let doors = only_in(&self.doors, &earlier.doors).map(|(id, it)| DoorAdded(id, it.clone()));
         let blocks = only_in(&self.blocks, &earlier.blocks).map(|(id, &it)| Blocked(id, it));
         let links = only_in(&self.links, &earlier.links).map(|(id, &it)| LinkAdded(id, it));
         let paints = only_in(&self.paints, &earlier.paints);
         let paints = paints.map(|(id, it)| Painted(id, it.volume, it.factor));
-        doors.chain(blocks).chain(links).chain(paints)
+        let obstacles = only_in(&self.obstacles, &earlier.obstacles);
+        let obstacles = obstacles.map(|(id, it)| ObstacleAdded(id, it.clone()));
+        doors.chain(blocks).chain(links).chain(paints).chain(obstacles)
     }
 }
 
@@ -107,6 +123,7 @@ pub struct Mirror {
     blocks: BTreeMap<BlockId, BlockId>,
     links: BTreeMap<LinkId, LinkId>,
     paints: BTreeMap<PaintId, PaintId>,
+    obstacles: BTreeMap<ObstacleId, ObstacleId>,
 }
 
 impl Mirror {
@@ -143,6 +160,16 @@ impl Mirror {
             Painted(id, volume, factor) => {
                 let old = self.paints.insert(id, world.paint(volume, factor)?);
                 old.map_or(Ok(()), |old| world.remove_paint(old))
+            }
+            ObstacleAdded(id, ref obstacle) => {
+                let old = self.obstacles.insert(id, world.add_obstacle(obstacle.clone())?);
+                old.map_or(Ok(()), |old| world.remove_obstacle(old))
+            }
+            ObstacleMoved(id, to) => {
+                world.move_obstacle(*self.obstacles.get(&id).ok_or_else(unknown)?, to)
+            }
+            ObstacleRemoved(id) => {
+                world.remove_obstacle(self.obstacles.remove(&id).ok_or_else(unknown)?)
             }
             DoorSet(id, state) => world.set_door(self.door(id).ok_or_else(unknown)?, state),
             DoorRemoved(id) => world.remove_door(self.doors.remove(&id).ok_or_else(unknown)?),

@@ -229,7 +229,7 @@ impl<'a> Walk<'a> {
 
     /// The cost of forcing the doors that a move enters, or the first door that refuses it.
     pub(super) fn toll(&self, from: Place, to: Place, may_force: bool) -> Result<Cost, DoorId> {
-        self.view.fixtures.doors_entered(from, to).try_fold(0, |toll, door| {
+        self.view.fixtures.barriers_entered(self.rules.body, from, to).try_fold(0, |toll, door| {
             match door.passage(self.walker.keys, may_force) {
                 Passage::Free => Ok(toll),
                 Passage::Forced(cells) => Ok(toll + self.rules.cost(cells)),

@@ -95,7 +95,8 @@ fn follow_line(
         let at = walk.at(node);
         let (to, more) = walk.step(&at, direction).found()?;
         if walk.word(&at).is_near_door()
-            && walk.view.fixtures.doors_entered(at.place(), to.place()).next().is_some()
+            && (walk.view.fixtures.doors_entered(at.place(), to.place()).next().is_some()
+                || walk.toll(at.place(), to.place(), false).is_err())
         {
             return None;
         }

@@ -7,7 +7,7 @@ use crate::Result;
 use crate::base::space::Place;
 use crate::navigation::graph::{DoorCell, DoorId, Fixtures, Keys, Passage};
 
-/// The doors that one move enters.
+/// The doors, and the margins of doors, that one move enters.
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Doors(Option<Arc<Vec<Arc<DoorCell>>>>);
 
@@ -18,8 +18,8 @@ impl PartialEq for Doors {
 }
 
 impl Doors {
-    pub(crate) fn entered(fixtures: &Fixtures, from: Place, to: Place) -> Self {
-        let doors: Vec<_> = fixtures.doors_entered(from, to).cloned().collect();
+    pub(crate) fn entered(fixtures: &Fixtures, body: usize, from: Place, to: Place) -> Self {
+        let doors: Vec<_> = fixtures.barriers_entered(body, from, to).cloned().collect();
         Self((!doors.is_empty()).then(|| doors.into()))
     }
 

@@ -86,14 +86,14 @@ impl Surface<'_> {
         self.rules.step(direction, [self.weight(from), self.weight(to)], rise)
     }
 
-    /// Numbers a node's *zone*: the set of doors that it is in. The empty set is 0, and any other
-    /// is one more than its position in `known`, to which it is added if it is new.
+    /// Numbers a node's *zone*: the doors and margins that it is in. The empty set is 0, and any
+    /// other is one more than its position in `known`, to which it is added if it is new.
     pub(super) fn zone(&self, spot: Spot, known: &mut Vec<Vec<DoorId>>) -> u32 {
         if !self.word(spot).is_near_door() {
             return 0;
         }
-        let doors: Vec<_> =
-            self.fixtures.doors_at(self.graph.place(spot)).map(|door| door.id).collect();
+        let barriers = self.fixtures.barriers_at(self.rules.body, self.graph.place(spot));
+        let doors = Vec::from_iter(barriers.map(|door| door.id));
         if doors.is_empty() {
             return 0;
         }

@@ -2,17 +2,7 @@
 
 use crate::{Error, Result};
 
-/// Beyond any position in a world, and small enough to be squared.
-const MAX_NUMBER: f64 = 1e15;
 const MAX_NAME_BYTES: usize = 4096;
-
-/// Refuses NaN and huge numbers. `what` names them in the error.
-pub(crate) fn check_numbers(what: &str, numbers: &[f64]) -> Result<()> {
-    match numbers.iter().find(|number| !(-MAX_NUMBER..=MAX_NUMBER).contains(*number)) {
-        Some(bad) => Err(Error::invalid(format!("{what}: {bad:e} is not within ±{MAX_NUMBER:e}"))),
-        None => Ok(()),
-    }
-}
 
 /// Refuses a name that is blank, huge or unprintable. `what` is the thing that has the name.
 pub(crate) fn check_name(what: &str, name: &str) -> Result<()> {

@@ -19,6 +19,7 @@
 //! # Ok::<(), wayworld::Error>(())
 //! ```
 
+mod bounds;
 mod catalog;
 mod check;
 mod compile;
@@ -38,13 +39,15 @@ mod rows;
 mod settings;
 mod socket;
 mod trace;
-pub(crate) mod transform;
 mod types;
 mod validate;
 mod value;
 mod variations;
 
-pub(crate) use check::{check_name, check_numbers};
+pub(crate) use crate::base::error::check_numbers;
+pub use crate::base::space::Transform;
+pub use bounds::Bounds;
+pub(crate) use check::check_name;
 pub(crate) use compile::content_hash;
 pub use definition::Collection;
 pub use entry::{Entry, Variant};
@@ -58,7 +61,6 @@ pub use picker::{Picker, Point};
 pub use settings::{Distribution, IndexMode, IndexSafety, OnUnknown, PickSettings, Rounding};
 pub use socket::{Socket, SocketPoint};
 pub use trace::{TagSources, Trace};
-pub use transform::{Bounds, Transform};
 pub use types::Types;
 pub use value::{Value, Values};
 pub use variations::{Spread, Variations};

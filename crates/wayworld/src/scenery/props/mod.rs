@@ -75,8 +75,7 @@ impl Props {
     /// The scatter was fitted to another level or grid, a layer that blocks has several points to a
     /// cell, or voxels can't be read.
     pub fn block_routes(&mut self, navigator: &mut Navigator) -> Result<()> {
-        let is_current =
-            self.obstacles.as_deref().is_some_and(|given| navigator.has_obstacles(given));
+        let is_current = self.obstacles.as_deref().is_some_and(|given| navigator.has_props(given));
         if !is_current {
             self.scatter().check_level(navigator.terrain().info())?;
             self.scatter().check_grid(navigator.grid())?;
@@ -85,7 +84,7 @@ impl Props {
         }
         let changed = std::mem::take(&mut self.changed_footprints);
         let snapshot = Arc::clone(self.obstacles.insert(Arc::new(self.set.clone())));
-        navigator.set_obstacles(snapshot, is_current.then_some(changed))
+        navigator.set_props(snapshot, is_current.then_some(changed))
     }
 
     /// Says that a chunk is wanted. Its instances appear at the next update.

@@ -10,9 +10,9 @@ use super::floors::{FloorReader, FloorSpan};
 use super::frame::Frame;
 use super::{Instance, InstanceId, ScatterLayer};
 use crate::Result;
+use crate::base::space::transform::axis_angle;
 use crate::level::terrain::Area;
 use crate::scenery::collection::random::{Purpose, RandomBits};
-use crate::scenery::collection::transform::axis_angle;
 use crate::scenery::collection::{Library, Transform};
 
 /// The `[x, z]` directions in which a layer's clearance is tested, each with its opposite.

@@ -9,7 +9,7 @@ use super::frame::grown;
 use super::{Instance, InstanceId, Scatter};
 use crate::base::space::Place;
 use crate::level::terrain::{Area, Terrain};
-use crate::navigation::navigator::{Obstacle, ObstacleSource};
+use crate::navigation::navigator::{PropFootprint, PropSource};
 use crate::scenery::collection::{Footprint, Pick, Transform};
 use crate::{Error, Result};
 
@@ -156,8 +156,8 @@ impl PropSet {
     }
 }
 
-impl ObstacleSource for PropSet {
-    fn obstacles_in(&self, terrain: &dyn Terrain, area: Area) -> Result<Vec<Obstacle>> {
+impl PropSource for PropSet {
+    fn footprints_in(&self, terrain: &dyn Terrain, area: Area) -> Result<Vec<PropFootprint>> {
         let scattered = self.scatter.place_some(terrain, area, footprint_reach)?;
         let remaining = scattered.iter().filter(|instance| !self.is_removed(instance.id));
         let added = self.added_in(grown(area, MAX_REACH)).filter(|instance| {
@@ -165,8 +165,8 @@ impl ObstacleSource for PropSet {
                 .is_some_and(|reach| grown(area, reach).contains(instance.column()))
         });
         let obstacle = |instance: &Instance| {
-            let Footprint { ends: [from, to], radius } = self.footprint(instance)?;
-            Some(Obstacle { from, to, radius, base_y: instance.transform.position[1] })
+            let Footprint { ends, radius } = self.footprint(instance)?;
+            Some(PropFootprint { ends, radius, base_y: instance.transform.position[1] })
         };
         Ok(remaining.chain(added).filter_map(obstacle).collect())
     }

@@ -79,7 +79,7 @@ impl Client {
         is_shared.then_some(()).ok_or_else(|| Error::invalid(cause))
     }
 
-    /// Takes in a delta's doors, links, blocks, paint and agents.
+    /// Takes in a delta's doors, links, blocks, paint, obstacles and agents.
     pub(crate) fn follow(
         &mut self,
         delta: &Delta,

@@ -123,6 +123,9 @@ fn repeat_change(change: LiveChange, world: &mut World) -> Result<()> {
         LiveChange::LinkRemoved(id) => world.remove_link(id),
         LiveChange::Painted(_, places, factor) => world.paint(places, factor).map(drop),
         LiveChange::PaintRemoved(id) => world.remove_paint(id),
+        LiveChange::ObstacleAdded(_, obstacle) => world.add_obstacle(obstacle).map(drop),
+        LiveChange::ObstacleMoved(id, to) => world.move_obstacle(id, to),
+        LiveChange::ObstacleRemoved(id) => world.remove_obstacle(id),
         LiveChange::Edited(edit) => world.edit(edit),
     }
 }

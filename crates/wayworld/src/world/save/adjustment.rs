@@ -3,7 +3,7 @@
 use std::fmt;
 
 use crate::crowd::AgentId;
-use crate::navigation::graph::{BlockId, DoorId, LinkId, PaintId};
+use crate::navigation::graph::{BlockId, DoorId, LinkId, ObstacleId, PaintId};
 use crate::scenery::scatter::InstanceId;
 use crate::world::WatcherId;
 
@@ -30,6 +30,8 @@ pub enum Adjusted {
     Block(BlockId),
     /// A painted cost.
     Paint(PaintId),
+    /// An obstacle.
+    Obstacle(ObstacleId),
     /// A prop that the game had added.
     Prop(InstanceId),
     /// A watcher.

@@ -1,7 +1,8 @@
-//! Carries a save's doors, links, paint and blocks over to a changed level.
+//! Carries a save's doors, links, paint, blocks and obstacles over to a changed level.
 //!
 //! The level's own doors and links take their shape from today's level, and keep their handles and
 //! what the game did to them. The game's own follow the floor, if that has risen or sunk a little.
+//! An obstacle stands for an object that the game draws, so it stays where it was put.
 
 use std::collections::{BTreeMap, BTreeSet};
 
@@ -11,7 +12,8 @@ use super::translation::Translation;
 use crate::base::arena::{Arena, Handle};
 use crate::base::space::{Place, Volume};
 use crate::navigation::graph::{
-    Block, BlockId, Door, DoorId, Link, LinkId, MAX_EXTRA_COST, Paint, PaintId,
+    Block, BlockId, Door, DoorId, Link, LinkId, MAX_EXTRA_COST, Obstacle, ObstacleId, Paint,
+    PaintId,
 };
 use crate::navigation::navigator::{LevelRecord, Records};
 use crate::{ErrorKind, Result};
@@ -60,7 +62,7 @@ pub(super) fn carry_over(
     translation: &mut Translation<'_>,
     floors: &mut Floors,
 ) -> Result<Records> {
-    let Records { doors, links, paints, blocks, level_doors, level_links } = &mut saved;
+    let Records { doors, links, paints, blocks, obstacles, level_doors, level_links } = &mut saved;
     if translation.is_of_changed_level() {
         let mut mover = Mover { translation, floors, has_moved: false };
         mover.move_all(doors, level_doors, Door::NOUN, Door::SUBJECT, Mover::door)?;
@@ -69,6 +71,8 @@ pub(super) fn carry_over(
         mover.move_all(paints, &[], "painted cost", subject, Mover::paint)?;
         let subject = |handle| Adjusted::Block(BlockId(handle));
         mover.move_all(blocks, &[], "block", subject, Mover::block)?;
+        let subject = |handle| Adjusted::Obstacle(ObstacleId(handle));
+        mover.move_all(obstacles, &[], "obstacle", subject, Mover::obstacle)?;
     } else {
         *level_doors = recognize(doors, &today.level_doors);
         *level_links = recognize(links, &today.level_links);
@@ -208,6 +212,15 @@ impl Mover<'_, '_> {
     fn block(&mut self, block: &Block) -> Result<Block> {
         let place = self.place(block.place())?;
         Ok(block.moved(place, |direction| self.translation.direction(direction)))
+    }
+
+    /// It grows and shrinks with a level whose voxels have another size.
+    fn obstacle(&mut self, obstacle: &Obstacle) -> Result<Obstacle> {
+        let mut transform = obstacle.transform();
+        transform.position = self.translation.point(transform.position);
+        transform.scale = self.translation.point(transform.scale);
+        let moved = obstacle.clone().with_transform(transform);
+        moved.validate(&self.floors.layout.grid).map(|_| moved)
     }
 
     /// Costs are in cells.

@@ -91,6 +91,7 @@ impl RecordsV1 {
             links: links.with(self.links)?,
             paints: paints.with(self.paints)?,
             blocks: blocks.with(self.blocks)?,
+            obstacles: Arena::default(),
             level_doors: Vec::new(),
             level_links: Vec::new(),
         })

@@ -211,7 +211,7 @@ impl<'a> Judge<'a> {
     fn verdict(&self, target: &Target) -> Verdict {
         let start = self.map.find(self.start);
         let ends = match target {
-            Target::Closest(goal) => self.map.closest(*goal, &self.costs),
+            Target::Closest(goal) => self.map.closest(*goal, start, &self.costs),
             _ => self.map.ends(target, start),
         };
         let cost = ends.iter().map(|&end| self.costs[end]).fold(f64::INFINITY, f64::min);

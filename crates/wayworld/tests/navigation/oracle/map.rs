@@ -1,12 +1,12 @@
 //! What one walker may do at what cost, and Dijkstra's search over that.
 
 use std::cmp::Reverse;
-use std::collections::BinaryHeap;
+use std::collections::{BTreeMap, BinaryHeap};
 
 use wayworld::graph::{DoorId, DoorState, LinkId};
 use wayworld::space::Place;
 
-use super::{BlockSpec, DoorSpec, Graph, Records, Stuff};
+use super::{BlockSpec, Cuboid, DoorSpec, Graph, Records, Stuff};
 
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Agent {
@@ -45,10 +45,13 @@ pub(crate) enum Target {
 struct Notes {
     /// A bit for each door that covers it.
     doors: u64,
+    /// A bit for each door that a wide body overlaps from here.
+    margins: u64,
     /// A bit for each direction.
     no_exit: u16,
     no_entry: u16,
-    sealed: bool,
+    /// If a block closes it, how many half cells it is from the nearest that does.
+    clearance: Option<i32>,
     paint: f64,
     /// Each with its far end and its cost.
     links: Vec<(LinkId, usize, f64)>,
@@ -61,12 +64,62 @@ pub(crate) struct Map<'a> {
     notes: Vec<Notes>,
 }
 
+/// The columns, as offsets, that a cell on a row of this parity closes to the body, with their
+/// clearance. With `side`, those that this side of the cell closes.
+fn closed_offsets(graph: &Graph, parity: i32, side: Option<usize>) -> Vec<([i32; 2], i32)> {
+    let (geometry, radius) = (&graph.geometry, graph.body.radius / graph.cell);
+    let closed = |offset @ [dx, dz]: [i32; 2]| {
+        if side.is_none() && offset == [0, 0] {
+            return Some((offset, 0));
+        }
+        // Across a side, and along it beyond its nearer end.
+        let from_side = |side| {
+            let [x, z] = geometry.between([0, parity], [dx, parity + dz]);
+            let (sin, cos) = geometry.angle(side).sin_cos();
+            [x * cos + z * sin - 0.5, (z * cos - x * sin).abs() - 0.5 * geometry.angle(1).tan()]
+        };
+        let sides =
+            (0..geometry.directions()).step_by(2).filter(|&it| side.is_none_or(|side| side == it));
+        let distances = sides.map(from_side).map(|[across, along]| across.hypot(along.max(0.0)));
+        let distance = distances.fold(f64::INFINITY, f64::min);
+        // The end of a side could be grazed in the middle of a step.
+        let is_grazed = side
+            .map(from_side)
+            .is_some_and(|[across, along]| across.hypot(along) < radius.hypot(0.5) - 1e-5);
+        (distance < radius - 1e-5 || is_grazed).then_some((offset, (2.0 * distance + 1e-5) as i32))
+    };
+    let reach = (1.2 * radius) as i32 + 2;
+    (-reach..=reach)
+        .flat_map(|dx| (-reach..=reach).map(move |dz| [dx, dz]))
+        .filter_map(closed)
+        .collect()
+}
+
 impl<'a> Map<'a> {
     pub(crate) fn new(graph: &'a Graph, records: &'a Records, agent: Agent) -> Self {
         let mut notes = vec![Notes { paint: 1.0, ..Notes::default() }; graph.nodes.len()];
+        let is_wide = graph.body.radius / graph.cell > 0.500_01;
+        let storey = if is_wide { graph.body.height - 1 } else { 0 };
+        let mut offsets = BTreeMap::new();
+        // The nodes on a range of floors that a cell or one of its sides closes.
+        let mut overlapping = |[x, z]: [i32; 2], side, [low, high]: [i32; 2]| {
+            let offsets =
+                offsets.entry((z & 1, side)).or_insert_with(|| closed_offsets(graph, z & 1, side));
+            let nodes = offsets.iter().flat_map(|&([dx, dz], clearance)| {
+                graph.column([x + dx, z + dz]).map(move |node| (node, clearance))
+            });
+            Vec::from_iter(nodes.filter(|it| (low..=high).contains(&graph.nodes[it.0].place.y)))
+        };
         for (bit, (_, door)) in records.doors.iter().enumerate() {
             for node in door.parts.iter().flat_map(|&part| graph.nodes_in(part)) {
                 notes[node].doors |= 1 << bit;
+            }
+            for &Cuboid(min, max) in door.parts.iter().filter(|_| is_wide) {
+                let floors = [min.y - storey, max.y.max(min.y + storey)];
+                for cell in (min.x..=max.x).flat_map(|x| (min.z..=max.z).map(move |z| [x, z])) {
+                    let near = overlapping(cell, None, floors);
+                    near.into_iter().for_each(|(node, _)| notes[node].margins |= 1 << bit);
+                }
             }
         }
         for &(_, cuboid, factor) in &records.paints {
@@ -77,10 +130,22 @@ impl<'a> Map<'a> {
         for &(_, block) in &records.blocks {
             let (BlockSpec::Node(place) | BlockSpec::Exit(place, _) | BlockSpec::Edge(place, _)) =
                 block;
+            let (cell, floors) = ([place.x, place.z], [place.y - storey, place.y + storey]);
+            let closed = match block {
+                BlockSpec::Node(_) => overlapping(cell, None, floors),
+                BlockSpec::Edge(_, side) if is_wide && side % 2 == 0 => {
+                    overlapping(cell, Some(side), floors)
+                }
+                _ => Vec::new(),
+            };
+            for (node, clearance) in closed {
+                let least = notes[node].clearance.get_or_insert(clearance);
+                *least = clearance.min(*least);
+            }
             let Some(notes) = graph.find(place).map(|node| &mut notes[node]) else { continue };
             let count = graph.geometry.directions();
             match block {
-                BlockSpec::Node(_) => notes.sealed = true,
+                BlockSpec::Node(_) => {}
                 BlockSpec::Exit(_, direction) => notes.no_exit |= 1 << direction,
                 BlockSpec::Edge(_, direction) => {
                     notes.no_exit |= 1 << direction;
@@ -129,13 +194,19 @@ impl<'a> Map<'a> {
 
     /// What the doors that a move enters add to it; `None` if one refuses.
     fn toll(&self, from: usize, to: usize, forces: bool) -> Option<f64> {
-        let shut = self.doors_entered(from, to).filter(|door| !door.1.admits(self.agent.keys));
-        shut.map(|door| door.1.force_cost.filter(|_| forces)).sum()
+        let is_shut = |door: &&(DoorId, DoorSpec)| !door.1.admits(self.agent.keys);
+        let force_cost = |door: &(DoorId, DoorSpec)| door.1.force_cost.filter(|_| forces);
+        // Coming near a door costs nothing, but only those who could pass it may.
+        let neared = self.doors(self.notes[to].margins & !self.notes[from].margins);
+        let neared = neared.filter(is_shut).map(|door| force_cost(door).map(|_| 0.0));
+        self.doors_entered(from, to).filter(is_shut).map(force_cost).chain(neared).sum()
     }
 
     fn is_blocked(&self, from: usize, direction: usize, to: usize) -> bool {
         let (start, end) = (&self.notes[from], &self.notes[to]);
-        end.sealed || (start.no_exit | end.no_entry) >> direction & 1 == 1
+        let leads_out = start.clearance.is_some_and(|own| Some(own) < end.clearance);
+        end.clearance.is_some() && !leads_out
+            || (start.no_exit | end.no_entry) >> direction & 1 == 1
     }
 
     /// Whether no block and no one-way door stops a short step.
@@ -176,7 +247,11 @@ impl<'a> Map<'a> {
             .filter_map(move |d| self.step(from, d, self.agent.forces));
         let links = self.notes[from].links.iter().filter_map(move |&(id, to, cost)| {
             let toll = self.toll(from, to, self.agent.forces)?;
-            (self.may_stand(to) && !self.notes[to].sealed).then_some((Some(id), to, cost + toll))
+            (self.may_stand(to) && self.notes[to].clearance.is_none()).then_some((
+                Some(id),
+                to,
+                cost + toll,
+            ))
         });
         steps.map(|(to, cost)| (None, to, cost)).chain(links)
     }
@@ -222,14 +297,16 @@ impl<'a> Map<'a> {
             }
         };
         let is_free = |&node: &usize| {
-            self.may_stand(node) && (!self.notes[node].sealed || start == Some(node))
+            self.may_stand(node) && (self.notes[node].clearance.is_none() || start == Some(node))
         };
         (0..self.notes.len()).filter(|&node| meets(self.place(node))).filter(is_free).collect()
     }
 
     /// The nodes with a finite cost that are nearest to a place in a straight line.
-    pub(crate) fn closest(&self, goal: Place, costs: &[f64]) -> Vec<usize> {
-        let reached = (0..costs.len()).filter(|&node| costs[node].is_finite());
+    pub(crate) fn closest(&self, goal: Place, start: Option<usize>, costs: &[f64]) -> Vec<usize> {
+        // Closed nodes are only passed on the way out, unless the start is one.
+        let is_end = |&node: &usize| self.notes[node].clearance.is_none() || Some(node) == start;
+        let reached = (0..costs.len()).filter(|&node| costs[node].is_finite()).filter(is_end);
         let distance = |node| self.graph.distance(self.place(node), goal);
         let least = reached.clone().map(distance).fold(f64::INFINITY, f64::min);
         reached.filter(|&node| distance(node) <= least + 1e-9).collect()

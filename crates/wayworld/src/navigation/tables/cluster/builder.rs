@@ -152,7 +152,11 @@ fn step_gate(surface: Surface<'_>, crossing: &Crossing) -> Gate {
         cost: cost(leaves, here, there),
         cost_back: cost(arrives, there, here),
         at_door,
-        doors: if at_door { Doors::entered(surface.fixtures, from, to) } else { Doors::default() },
+        doors: if at_door {
+            Doors::entered(surface.fixtures, surface.rules.body, from, to)
+        } else {
+            Doors::default()
+        },
     }
 }
 
@@ -169,7 +173,7 @@ fn link_gate(surface: Surface<'_>, cluster: &Cluster, end: &LinkEnd) -> Option<G
         cost_back: cost(end.arrives()),
         at_door: false,
         doors: match surface.tier {
-            Tier::Live => Doors::entered(surface.fixtures, end.here, end.there),
+            Tier::Live => Doors::entered(surface.fixtures, surface.rules.body, end.here, end.there),
             Tier::Base => Doors::default(),
         },
     })

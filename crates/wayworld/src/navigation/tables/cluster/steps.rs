@@ -102,11 +102,11 @@ impl ClusterSteps {
             }
             self.forth.end_vertex();
             self.are_mutual &= is_mutual;
-            // No path leads through a blocked node, so it spoils the symmetry only if it may be a
-            // portal.
+            // No path from an open node leads through a closed one, so that spoils the symmetry
+            // only if it may be a portal.
             let is_passed_by = state.word.is_sealed()
                 && !(state.word.is_near_door() || state.word.has_link() || has_ghosts)
-                && state.exits & !inside == 0;
+                && inside == lattice.all_exits();
             cluster.symmetric &= is_mutual || is_passed_by;
             if usize::from(index) < CELLS && !state.word.is_near_door() {
                 let out = uniform_exits_out(surface, spot, state.exits & !inside, state.weight);

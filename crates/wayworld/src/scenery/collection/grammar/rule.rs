@@ -6,10 +6,10 @@ use std::sync::Arc;
 use super::ModuleInfo;
 use super::fill::{fill, spare_length};
 use super::parse::{Pattern, parse};
+use crate::base::space::transform::{axis_angle, quaternion_product};
 use crate::scenery::collection::catalog::Catalog;
 use crate::scenery::collection::picker::descend;
 use crate::scenery::collection::random::{Purpose, RandomBits};
-use crate::scenery::collection::transform::{axis_angle, quaternion_product};
 use crate::scenery::collection::{Pick, PickSettings, Transform, check_numbers};
 use crate::{Error, Result};
 

@@ -1,20 +1,20 @@
-//! Transforms and boxes.
+//! Positions with a rotation and a scale.
 
 use std::array::from_fn;
 
 use serde::{Deserialize, Serialize};
 
-use super::check_numbers;
+use crate::base::error::check_numbers;
 use crate::{Error, Result};
 
-/// Places an asset: scales it, then rotates it, then moves it.
+/// Places an asset or an obstacle: scales it, then rotates it, then moves it.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Transform {
     /// In world units.
     pub position: [f64; 3],
     /// A unit quaternion, `[x, y, z, w]`.
     pub rotation: [f64; 4],
-    /// Along the asset's own axes.
+    /// Along its own axes.
     pub scale: [f64; 3],
 }
 
@@ -39,7 +39,7 @@ impl Transform {
         Self { scale, ..self }
     }
 
-    /// Where a point of the asset ends up.
+    /// Where a point of the placed shape ends up.
     pub fn apply(&self, point: [f64; 3]) -> [f64; 3] {
         let [x, y, z, w] = self.rotation;
         let scaled = from_fn(|i| point[i] * self.scale[i]);
@@ -70,6 +70,12 @@ impl Transform {
     }
 }
 
+impl From<[f64; 3]> for Transform {
+    fn from(position: [f64; 3]) -> Self {
+        Self::at(position)
+    }
+}
+
 /// The quaternion of a rotation about a unit axis.
 pub(crate) fn axis_angle([x, y, z]: [f64; 3], radians: f64) -> [f64; 4] {
     let (sin, cos) = libm::sincos(radians / 2.0);
@@ -89,43 +95,4 @@ pub(crate) fn quaternion_product(a: [f64; 4], b: [f64; 4]) -> [f64; 4] {
 
 fn cross(a: [f64; 3], b: [f64; 3]) -> [f64; 3] {
     [a[1] * b[2] - a[2] * b[1], a[2] * b[0] - a[0] * b[2], a[0] * b[1] - a[1] * b[0]]
-}
-
-/// An axis-aligned bounding box.
-#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
-pub struct Bounds {
-    /// The corner with the least coordinates.
-    pub min: [f64; 3],
-    /// The corner with the greatest coordinates.
-    pub max: [f64; 3],
-}
-
-impl Bounds {
-    /// The length along each axis.
-    pub fn size(&self) -> [f64; 3] {
-        from_fn(|i| self.max[i] - self.min[i])
-    }
-
-    /// The middle.
-    pub fn center(&self) -> [f64; 3] {
-        from_fn(|i| (self.min[i] + self.max[i]) / 2.0)
-    }
-
-    /// The smallest box that holds both.
-    #[must_use]
-    pub fn union(self, other: Self) -> Self {
-        Self {
-            min: from_fn(|i| self.min[i].min(other.min[i])),
-            max: from_fn(|i| self.max[i].max(other.max[i])),
-        }
-    }
-
-    pub(crate) fn validate(&self, what: &str) -> Result<()> {
-        let Self { min, max } = self;
-        check_numbers(what, [*min, *max].as_flattened())?;
-        if (0..3).any(|i| min[i] > max[i]) {
-            return Err(Error::invalid(format!("{what}: min {min:?} is above max {max:?}")));
-        }
-        Ok(())
-    }
 }

@@ -1,0 +1,142 @@
+//! The room that a body takes, as far as doors, blocks and obstacles are concerned.
+
+use crate::base::space::{Column, Direction, Grid, Lattice, Place, Volume};
+
+/// Overlaps thinner than this many cells or height steps are rounding, not contact.
+pub(super) const SLIVER: f64 = 1e-5;
+
+/// How far a closed node is from what closes it, in half cells; negative inside it.
+///
+/// A closed node can be entered only from one with less clearance. So nobody walks in from outside,
+/// and whoever is caught inside can walk out, but not along or through.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub(super) struct Clearance(i16);
+
+impl Clearance {
+    /// Of a node that nothing closes.
+    pub(super) const OPEN: Self = Self(i16::MAX);
+
+    pub(super) fn of_cells(distance: f64) -> Self {
+        Self((2.0 * distance + SLIVER).floor() as i16)
+    }
+
+    /// Whether a node with this clearance can be entered from one with another.
+    pub(super) fn admits(self, from: Self) -> bool {
+        self == Self::OPEN || self > from
+    }
+}
+
+/// An upright cylinder.
+#[derive(Debug)]
+pub(crate) struct BodyShape {
+    /// In cells.
+    pub(super) radius: f64,
+    /// In height steps, as is `height`.
+    pub(super) climb: f64,
+    pub(super) height: f64,
+    /// The most columns between a node and a cell that the body overlaps. 0 up to half a cell.
+    pub(super) reach: i32,
+    /// For a node on an even and on an odd row, its clearance from each cell within `reach`.
+    stencils: [Vec<Clearance>; 2],
+}
+
+impl BodyShape {
+    /// The sizes are in world units.
+    pub(crate) fn new(grid: &Grid, radius: f64, climb: f64, height: f64) -> Self {
+        let (lattice, radius) = (grid.lattice, radius / grid.cell);
+        let is_wide = radius > 0.5 + SLIVER;
+        let reach = if is_wide { (radius / lattice.row_spacing() + 0.5).ceil() as i32 } else { 0 };
+        let stencils = [0, 1].map(|row| {
+            let node = Column::new(0, row);
+            let clearance = |cell| match distance_to_cell(lattice, node, cell) {
+                _ if cell == node => Clearance(0),
+                distance if distance < radius - SLIVER => Clearance::of_cells(distance),
+                _ => Clearance::OPEN,
+            };
+            Volume::from(node.at(0)).grown(reach, 0).columns().map(clearance).collect()
+        });
+        let [climb, height] = [climb, height].map(|units| units / grid.height_step);
+        Self { radius, climb, height, reach, stencils }
+    }
+
+    /// Whether it overlaps other cells than the one that it stands on.
+    pub(super) fn is_wide(&self) -> bool {
+        self.reach > 0
+    }
+
+    /// A box that holds every node from which the body overlaps a place of `volume`.
+    pub(super) fn around(&self, volume: Volume) -> Volume {
+        volume.grown(self.reach, self.storey_steps())
+    }
+
+    /// The body's clearance on a node from the cell of a place; `OPEN` if they don't overlap.
+    pub(super) fn clearance(&self, node: Place, from: Place) -> Clearance {
+        if !self.around(node.into()).contains(from) {
+            return Clearance::OPEN;
+        }
+        let [x, z] = [from.x - node.x, from.z - node.z].map(|offset| offset + self.reach);
+        self.stencils[(node.z & 1) as usize][(z * (2 * self.reach + 1) + x) as usize]
+    }
+
+    /// The same from one side of that cell. A body of up to half a cell never touches that.
+    pub(super) fn clearance_from_side(
+        &self,
+        lattice: Lattice,
+        node: Place,
+        from: Place,
+        side: Direction,
+    ) -> Clearance {
+        if !self.is_wide() || !self.around(node.into()).contains(from) {
+            return Clearance::OPEN;
+        }
+        let (corners, center) =
+            (lattice.corners(), lattice.displacement(from.column(), node.column()));
+        let ends =
+            [0, corners.len() - 1].map(|by| corners[(side.index() / 2 + by) % corners.len()]);
+        let distance = distance_to_outline(&ends, center);
+        let is_closed = distance < self.radius - SLIVER || grazes(&ends, center, self.radius);
+        if is_closed { Clearance::of_cells(distance) } else { Clearance::OPEN }
+    }
+
+    /// Whether the body on a node overlaps a door's box, which is taken to be no lower than the body.
+    pub(super) fn overlaps(&self, node: Place, door: Volume) -> bool {
+        let (min, max, storey) = (door.min(), door.max(), self.storey_steps());
+        if !(min.y - storey..=max.y.max(min.y + storey)).contains(&node.y) {
+            return false;
+        }
+        // Hex rows are staggered, so the box's nearest cell may be a neighbour of this one.
+        let nearest = Place::new(node.x.clamp(min.x, max.x), min.y, node.z.clamp(min.z, max.z));
+        let mut cells = Volume::from(nearest).grown(1, 0).columns();
+        cells.any(|cell| {
+            door.contains(cell.at(min.y)) && self.clearance(node, cell.at(node.y)) < Clearance::OPEN
+        })
+    }
+
+    /// The most that a floor beside the body's own can differ from it and be of the same storey.
+    fn storey_steps(&self) -> i32 {
+        if self.is_wide() { (self.height - SLIVER) as i32 } else { 0 }
+    }
+}
+
+/// From the centre of one cell to the edge of another, in cells.
+fn distance_to_cell(lattice: Lattice, from: Column, to: Column) -> f64 {
+    distance_to_outline(lattice.corners(), lattice.displacement(to, from))
+}
+
+/// Whether a short step from a point may pass within `radius` of a corner before its middle.
+pub(super) fn grazes(corners: &[[f64; 2]], [x, z]: [f64; 2], radius: f64) -> bool {
+    let squared = |&[cx, cz]: &[f64; 2]| (cx - x) * (cx - x) + (cz - z) * (cz - z);
+    corners.iter().any(|corner| squared(corner) < radius * radius + 0.25 - SLIVER)
+}
+
+/// From a point to the nearest edge of a polygon, which may be a line or a point.
+pub(super) fn distance_to_outline(corners: &[[f64; 2]], [x, z]: [f64; 2]) -> f64 {
+    let squared = |(&[ax, az], &[bx, bz]): (&[f64; 2], &[f64; 2])| {
+        let ([dx, dz], [x, z]) = ([bx - ax, bz - az], [x - ax, z - az]);
+        let along = (x * dx + z * dz) / (dx * dx + dz * dz).max(f64::MIN_POSITIVE);
+        let [x, z] = [x - along.clamp(0.0, 1.0) * dx, z - along.clamp(0.0, 1.0) * dz];
+        x * x + z * z
+    };
+    let edges = corners.iter().zip(corners.iter().cycle().skip(1));
+    edges.map(squared).fold(f64::INFINITY, f64::min).sqrt()
+}

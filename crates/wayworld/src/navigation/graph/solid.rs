@@ -1,0 +1,251 @@
+//! The convex parts of obstacles and props, and the nodes that each closes.
+//!
+//! For each floor near it, a solid is cut to the heights between a body's climb and its head, and
+//! seen from above. That *section* is a convex polygon. It closes a node if it overlaps the node's
+//! cell, or is nearer than the body's radius to where the body stands.
+//!
+//! A short step stays within two cells, so the first rule lets none through even the thinnest
+//! solid. It also keeps a body of up to half a cell clear all along the step. A wider body could
+//! graze a corner between two nodes, so corners keep it slightly further off.
+//!
+//! Lengths are in cells, and heights in height steps.
+
+use std::collections::BTreeMap;
+
+use super::body_shape::{BodyShape, Clearance, SLIVER, distance_to_outline, grazes};
+use super::{BodyGraph, Spot};
+use crate::base::space::{Grid, Lattice, Volume};
+
+/// A section that is thinner than this has no inside, and could hide on the border of two cells.
+const THIN: f64 = 4.0 * SLIVER;
+
+/// More than the distance between any two points of a cell.
+const MAX_CELL_WIDTH: f64 = 1.5;
+
+/// Which of a solid's corners may be joined by an edge.
+#[derive(Clone, Copy)]
+pub(super) enum Edges {
+    /// The corners are two rings of equal length, each in order.
+    Prism,
+    AllPairs,
+}
+
+pub(crate) struct Solid {
+    corners: Vec<[f64; 3]>,
+    edges: Edges,
+    /// How far it reaches beyond its corners' hull, horizontally.
+    rounding: f64,
+    /// Where a thin section lies exactly between two cells, it closes the one in this direction.
+    lean: [f64; 2],
+    /// A prop has no shape upwards. It closes the floors from its lowest corner to its highest.
+    is_footprint: bool,
+}
+
+impl Solid {
+    pub(super) fn new(corners: Vec<[f64; 3]>, edges: Edges) -> Self {
+        Self { corners, edges, rounding: 0.0, lean: [1.0; 2], is_footprint: false }
+    }
+
+    /// It leans to its back, so that a closed mesh takes no more cells than it fills.
+    pub(super) fn triangle(corners @ [a, b, c]: [[f64; 3]; 3]) -> Self {
+        let [u, v] = [b, c].map(|end| [0, 1, 2].map(|axis| end[axis] - a[axis]));
+        let [x, z] = [u[1] * v[2] - u[2] * v[1], u[0] * v[1] - u[1] * v[0]];
+        let length = (x * x + z * z).sqrt().max(f64::MIN_POSITIVE);
+        Self { lean: [-x / length, -z / length], ..Self::new(corners.into(), Edges::AllPairs) }
+    }
+
+    /// All within `radius` of a line between two `[x, z]`, on a range of floors.
+    pub(crate) fn footprint(ends: [[f64; 2]; 2], radius: f64, floors: [f64; 2]) -> Self {
+        let corners = Vec::from([0, 1].map(|end| [ends[end][0], floors[end], ends[end][1]]));
+        Self { rounding: radius, is_footprint: true, ..Self::new(corners, Edges::AllPairs) }
+    }
+
+    /// A box that holds the cells that it overlaps, from its foot to its top.
+    pub(super) fn bounds(&self, grid: &Grid) -> Volume {
+        let corner = |pick: fn(f64, f64) -> f64, outward: f64| {
+            let along = |axis: usize| self.corners.iter().map(|it| it[axis]).fold(f64::NAN, pick);
+            let column = [0, 2].map(|axis| along(axis) + outward * self.rounding);
+            grid.lattice.column_at(column).at((along(1) + outward * 0.5).round() as i32)
+        };
+        Volume::new(corner(f64::min, -1.0), corner(f64::max, 1.0)).grown(1, 0)
+    }
+
+    /// Calls `close` with each node of a body that it closes in the columns of `within`.
+    pub(super) fn rasterize(
+        &self,
+        graph: &BodyGraph,
+        body: &BodyShape,
+        within: Volume,
+        mut close: impl FnMut(Spot, Clearance),
+    ) {
+        let (lattice, near) = (graph.grid.lattice, nodes_near(self.bounds(&graph.grid), body));
+        let columns = near.clipped(within.grown(0, i32::MAX)).into_iter().flat_map(Volume::columns);
+        let mut sections = BTreeMap::new();
+        for spot in columns.flat_map(|column| graph.column(column)) {
+            let place = graph.place(spot);
+            if !near.contains(place) {
+                continue;
+            }
+            let section = sections.entry(place.y).or_insert_with(|| {
+                Section::new(self.cut(body, place.y.into()), self.lean, lattice)
+            });
+            let center = lattice.center(place.column());
+            let stand = center;
+            let clearance = |it: &Section| it.clearance(center, stand, self.rounding, body.radius);
+            if let Some(clearance) = section.as_ref().and_then(clearance) {
+                close(spot, clearance);
+            }
+        }
+    }
+
+    /// Points whose hull is its section for a body on a floor.
+    fn cut(&self, body: &BodyShape, floor: f64) -> Vec<[f64; 2]> {
+        let (corners, flat) = (&self.corners, |&[x, _, z]: &[f64; 3]| [x, z]);
+        if self.is_footprint {
+            let is_reached = (corners[0][1]..=corners[1][1]).contains(&floor);
+            return corners.iter().filter(|_| is_reached).map(flat).collect();
+        }
+        // What is exactly as high as the body climbs is in its way, unless it is level with the floor.
+        let [low, high] =
+            [(body.climb - SLIVER).max(SLIVER), body.height - SLIVER].map(|y| floor + y);
+        let inside = corners.iter().filter(|corner| (low..=high).contains(&corner[1]));
+        let mut points = Vec::from_iter(inside.map(flat));
+        let mut cut_edge = |a: usize, b: usize| {
+            let (a, b) = (corners[a], corners[b]);
+            for y in [low, high].into_iter().filter(|&y| (a[1] < y) != (b[1] < y)) {
+                let along = (y - a[1]) / (b[1] - a[1]);
+                points.push([0, 2].map(|axis| a[axis] + along * (b[axis] - a[axis])));
+            }
+        };
+        match (self.edges, corners.len()) {
+            (Edges::AllPairs, count) => {
+                (0..count).for_each(|a| (0..a).for_each(|b| cut_edge(a, b)))
+            }
+            (Edges::Prism, count) => {
+                let ring = count / 2;
+                for (at, next) in (0..ring).map(|at| (at, (at + 1) % ring)) {
+                    cut_edge(at, next);
+                    cut_edge(ring + at, ring + next);
+                    cut_edge(at, ring + at);
+                }
+            }
+        }
+        points
+    }
+}
+
+/// A box that holds every node of a body that a solid within `bounds` can close.
+pub(crate) fn nodes_near(bounds: Volume, body: &BodyShape) -> Volume {
+    // The further column allows for a body that stands off its node's centre.
+    let grown = bounds.grown(body.reach + 1, body.height.ceil() as i32);
+    Volume::new(grown.min(), grown.max().column().at(bounds.max().y))
+}
+
+/// How far a section reaches along one direction, for the separating axis test.
+struct Axis {
+    direction: [f64; 2],
+    min: f64,
+    max: f64,
+    /// How far a cell reaches from its centre.
+    cell: f64,
+}
+
+/// A convex polygon, which may be a line or a point.
+struct Section {
+    /// The corners are measured from here, to keep their precision far from the world's origin.
+    origin: [f64; 2],
+    corners: Vec<[f64; 2]>,
+    /// Across each side of a cell and of the polygon.
+    axes: Vec<Axis>,
+    /// How far it is moved for the test against cells.
+    nudge: [f64; 2],
+}
+
+impl Section {
+    /// The hull of some points, if there are any.
+    fn new(mut points: Vec<[f64; 2]>, lean: [f64; 2], lattice: Lattice) -> Option<Self> {
+        let origin = *points.first()?;
+        points.iter_mut().for_each(|point| *point = minus(*point, origin));
+        let corners = convex_hull(points);
+        let cell = lattice.corners();
+        let cell_sides = cell.iter().zip(&cell[1..]).take(cell.len() / 2);
+        let sides = cell_sides.chain(corners.iter().zip(corners.iter().cycle().skip(1)));
+        let axis = |(&from, &to): (&[f64; 2], &[f64; 2])| {
+            let side @ [x, z] = minus(to, from);
+            let length = Some(dot(side, side).sqrt()).filter(|&length| length > 0.0)?;
+            let direction = [z / length, -x / length];
+            let reach = |corners: &[[f64; 2]], pick: fn(f64, f64) -> f64| {
+                corners.iter().map(|&corner| dot(corner, direction)).fold(f64::NAN, pick)
+            };
+            let (min, max) = (reach(&corners, f64::min), reach(&corners, f64::max));
+            let slack = if max - min < THIN { -SLIVER } else { SLIVER };
+            Some(Axis { direction, min, max, cell: reach(cell, f64::max) - slack })
+        };
+        let axes = Vec::from_iter(sides.filter_map(axis));
+        let is_thin = axes.iter().any(|axis| axis.max - axis.min < THIN);
+        let nudge = lean.map(|v| if is_thin { v * THIN } else { 0.0 });
+        Some(Self { origin, corners, axes, nudge })
+    }
+
+    /// The clearance of a node that it closes, from its cell's centre and where the body stands.
+    fn clearance(
+        &self,
+        center: [f64; 2],
+        stand: [f64; 2],
+        rounding: f64,
+        radius: f64,
+    ) -> Option<Clearance> {
+        let (center, stand) = (minus(center, self.origin), minus(stand, self.origin));
+        // How far a point is inside the polygon's extent along an axis.
+        let depth = |axis: &Axis, point| {
+            let along = dot(point, axis.direction);
+            (along - axis.min).min(axis.max - along)
+        };
+        let inside = self.axes.iter().map(|axis| depth(axis, stand)).fold(f64::INFINITY, f64::min);
+        let reach = rounding + radius;
+        if inside > SLIVER {
+            return Some(Clearance::of_cells(-inside));
+        } else if -inside > (reach + 0.5).max(MAX_CELL_WIDTH) {
+            return None;
+        }
+        let distance = distance_to_outline(&self.corners, stand);
+        let overlaps_cell = |axis: &Axis| depth(axis, minus(center, self.nudge)) > -axis.cell;
+        let is_closed = distance <= rounding + (radius - SLIVER).max(0.0) && reach > 0.0
+            || self.axes.iter().all(overlaps_cell)
+            || radius > 0.5 + SLIVER && grazes(&self.corners, stand, reach);
+        is_closed.then(|| Clearance::of_cells((distance - rounding).max(0.0)))
+    }
+}
+
+/// Andrew's monotone chain. The corners are in order.
+fn convex_hull(mut points: Vec<[f64; 2]>) -> Vec<[f64; 2]> {
+    points.sort_unstable_by(|a, b| a[0].total_cmp(&b[0]).then(a[1].total_cmp(&b[1])));
+    points.dedup();
+    if points.len() < 3 {
+        return points;
+    }
+    let mut hull: Vec<[f64; 2]> = Vec::new();
+    for _half in 0..2 {
+        let start = hull.len();
+        for &point in &points {
+            while let [.., a, b] = hull[start..]
+                && (b[0] - a[0]) * (point[1] - a[1]) <= (b[1] - a[1]) * (point[0] - a[0])
+            {
+                hull.pop();
+            }
+            hull.push(point);
+        }
+        // The other half starts with this corner.
+        hull.pop();
+        points.reverse();
+    }
+    hull
+}
+
+fn minus(a: [f64; 2], b: [f64; 2]) -> [f64; 2] {
+    [a[0] - b[0], a[1] - b[1]]
+}
+
+fn dot(a: [f64; 2], b: [f64; 2]) -> f64 {
+    a[0] * b[0] + a[1] * b[1]
+}
