@@ -16,7 +16,7 @@ impl Detour {
         Self::build_program("tile")
     }
 
-    /// Builds `detour/NAME.cpp`, linked with Recast, Detour and DetourCrowd.
+    /// Builds `detour/NAME.cpp`, linked with Recast, Detour, DetourCrowd and DetourTileCache.
     pub(crate) fn build_program(name: &str) -> Outcome<Self> {
         let folder = tempfile::tempdir()?;
         let source = Path::new(env!("CARGO_MANIFEST_DIR")).join(format!("detour/{name}.cpp"));
@@ -27,6 +27,7 @@ impl Detour {
             "-I/usr/include/recastnavigation",
             "-lRecast",
             "-lDetourCrowd",
+            "-lDetourTileCache",
             "-lDetour",
             "-o",
         ];

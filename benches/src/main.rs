@@ -14,6 +14,7 @@ mod growth;
 mod levels;
 mod measure;
 mod meshes;
+mod obstacles;
 mod peer;
 mod props;
 mod report;
@@ -35,6 +36,7 @@ const SECTIONS: &[Section] = &[
     ("bake", baking::against_dijkstra),
     ("memory", baking::memory),
     ("changes", changes::against_detour),
+    ("obstacles", obstacles::against_tile_cache),
     ("unreachable", changes::unreachable_goals),
     ("doors", changes::shut_doors),
     ("trips", scale::trips_against_exact),
