@@ -7,7 +7,7 @@ use indicatif::{HumanBytes, HumanCount};
 use serde_json::json;
 use wayworld::Result;
 use wayworld::bake::{Body, BodyId};
-use wayworld::pack::{Island, Pack};
+use wayworld::pack::{Island, NarrowGap, Pack};
 use wayworld::terrain::{DeclaredDoor, DeclaredLink, Terrain};
 
 use crate::areas::{bounds, sides};
@@ -19,6 +19,8 @@ use crate::world::{WorldArguments, as_url};
 
 /// A larger world needs `--islands`, because finding them takes seconds.
 const MAX_NODES_UNASKED: u64 = 1 << 24;
+/// The same for narrow gaps, which take a bake at a finer cell.
+const MAX_NODES_FOR_GAPS: u64 = 1 << 22;
 const ISLANDS_SHOWN: usize = 5;
 const ISLANDS_LISTED: usize = 1000;
 const NAMES_SHOWN: usize = 8;
@@ -34,7 +36,7 @@ Examples:
 #[derive(Args)]
 #[command(after_help = EXAMPLES)]
 pub(crate) struct InfoCommand {
-    /// Find the islands even of a remote or very large world
+    /// Find the islands and narrow gaps even of a remote or very large world
     #[arg(long)]
     islands: bool,
     /// Write the walkable surface as binary glTF, to lay over the level in an editor
@@ -61,6 +63,13 @@ impl InfoCommand {
             let islands = pack.islands(world.body)?;
             notes.extend(fragmentation_warning(&islands));
             report = with_islands(report, pack, &islands);
+            let is_small =
+                coarse_cell.is_none() && pack.node_count(world.body) <= MAX_NODES_FOR_GAPS;
+            if self.islands || is_small {
+                let gaps =
+                    if islands.len() > 1 { pack.narrow_gaps(world.body)? } else { Vec::new() };
+                report = with_gaps(report, &gaps);
+            }
         } else {
             report = report.row("Islands", "not counted; --islands reads every region for that");
         }
@@ -124,6 +133,18 @@ fn with_islands(mut report: Report, pack: &Pack, islands: &[Island]) -> Report {
         |island| json!({ "nodes": island.nodes, "node": node(island), "position": point(island) }),
     );
     report.key("island_count", islands.len()).key("islands", Vec::from_iter(listed))
+}
+
+fn with_gaps(report: Report, gaps: &[NarrowGap]) -> Report {
+    let row = |gap: &NarrowGap| {
+        let at = gap.position.map(|v| format!("{v:.2}")).join(",");
+        format!("at {at}, which cuts off {}", counted(gap.nodes_cut_off, "node"))
+    };
+    let entry = |gap: &NarrowGap| json!({ "position": gap.position.map(rounded), "nodes": gap.nodes_cut_off });
+    let listed = &gaps[..gaps.len().min(ISLANDS_LISTED)];
+    report
+        .list("Too narrow", &Vec::from_iter(listed.iter().map(row)))
+        .key("narrow_gaps", Vec::from_iter(listed.iter().map(entry)))
 }
 
 /// The names of doors, links or keys, if there are any.

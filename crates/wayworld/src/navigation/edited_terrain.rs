@@ -44,6 +44,8 @@ impl EditedTerrain {
     /// After an error nothing has changed.
     pub(crate) fn apply(&mut self, edits: &[Edit], layout: &Layout) -> Result<Vec<Volume>> {
         let tallest = layout.fits.iter().map(|fit| fit.height).max().unwrap_or(0);
+        // A wall keeps a wide body from floors that are higher or lower along a slope.
+        let slope_rise = layout.margin().saturating_mul(layout.reach() / 2).min(1 << 28);
         let (mut volumes, mut splices) = (Vec::new(), BTreeMap::<PatchKey, Vec<Splice>>::new());
         for edit in edits {
             let splice = edit.splice(self.info())?;
@@ -51,7 +53,7 @@ impl EditedTerrain {
             let read_by_baker = window.volume().whole_chunks().grown(APRON + layout.margin(), 0);
             self.read_ahead(layout.voxels_under(read_by_baker.into()))?;
             let volume = Volume::new(window.min.at(splice.bottom), window.max.at(splice.top));
-            volumes.push(volume.grown(0, tallest + 2 * layout.reach()));
+            volumes.push(volume.grown(0, tallest + 2 * layout.reach() + slope_rise));
             splice.area.patches().for_each(|key| splices.entry(key).or_default().push(splice));
         }
         let (mut differences, mut to_cache) = (Vec::new(), Vec::new());
@@ -107,7 +109,7 @@ impl EditedTerrain {
         let mut found = Vec::new();
         for (x, z) in (min.x..=max.x).flat_map(|x| (min.z..=max.z).map(move |z| (x, z))) {
             let part = volume.clipped(Volume::of_region(grid, RegionKey { x, y: min.y, z }));
-            let area = layout.voxels_under(part.unwrap_or(volume).into());
+            let area = layout.voxels_under(part.unwrap_or(volume).grown(layout.spill(), 0).into());
             let mut layers = BTreeSet::new();
             for key in area.patches() {
                 let patch = self.patch(key)?.edited;

@@ -6,6 +6,7 @@ mod harness;
 mod oracle;
 
 mod baking;
+mod bodies;
 mod changes;
 mod crowds;
 mod forgeries;

@@ -196,7 +196,7 @@ fn a_pack_from_a_later_release_is_refused_and_not_overwritten() {
     let store = blueprint.store();
     let manifest = String::from_utf8(files(&store)["manifest.json"].clone()).unwrap();
     store
-        .write("manifest.json", manifest.replace("\"version\":1", "\"version\":2").as_bytes())
+        .write("manifest.json", manifest.replace("\"version\":2", "\"version\":3").as_bytes())
         .unwrap();
     assert_eq!(first_error(&store).unwrap().kind(), ErrorKind::Newer);
     let baked = Bake::new(&*blueprint.terrain(), &blueprint.settings()).write(&store);

@@ -108,10 +108,22 @@ fn points_snap_to_the_nearest_floor() {
             let standing = |nodes: std::ops::Range<usize>| {
                 nodes.filter(|&n| map.may_stand(n)).map(|n| map.place(n))
             };
-            assert_eq!(
-                twin.world.snap(walker, point),
-                Ok(standing(map.graph.column(column)).min_by(nearer))
-            );
+            // Past the first voxel, a floor above the point counts as eight times as far.
+            let height_gap = |place: Place| {
+                let rise = map.graph.position(place)[1] - point[1];
+                rise.abs() + 7.0 * (rise - 1.0).max(0.0)
+            };
+            let by_height = |a: &Place, b: &Place| height_gap(*a).total_cmp(&height_gap(*b));
+            let own = standing(map.graph.column(column)).min_by(by_height);
+            let snapped = twin.world.snap(walker, point).unwrap();
+            if snapped != own {
+                // A hexagon's floors are those under its centre, so its neighbours count too.
+                let other =
+                    snapped.filter(|_| map.graph.geometry.hex && !twin.blueprint.flat).unwrap();
+                assert!(own.is_none_or(|own| height_gap(other) < height_gap(own)));
+                let [x, _, z] = map.graph.position(other);
+                assert!((x - point[0]).hypot(z - point[2]) < 1.58 * map.graph.cell);
+            }
             assert_eq!(
                 twin.world.top_floor(walker, column),
                 Ok(standing(map.graph.column(column)).next_back())

@@ -122,7 +122,12 @@ fn a_load_that_was_given_up_can_be_asked_for_again() {
     let store = causeway().store();
     let mut world =
         Navigator::open(Pack::open(store.clone()).unwrap(), &NavigatorSettings::default()).unwrap();
-    let name = store.list().unwrap().into_iter().find(|name| name.starts_with("r1_0_0.")).unwrap();
+    let name = store
+        .list()
+        .unwrap()
+        .into_iter()
+        .find(|name| name.starts_with("r1_0_0.") && name.ends_with(".wnav"))
+        .unwrap();
     let bytes = store.read(&name, u64::MAX).unwrap();
     store.remove(&name).unwrap();
     world.request_load(EAST);

@@ -90,7 +90,7 @@ fn packs_have_the_voxels_and_routes_of_their_level() {
             cost([30.5, 1.0, 5.5], none),
             cost([3.5, 6.0, 18.5], none),
         ];
-        let expected = if lattice == Lattice::Hex { [297.0, 132.0] } else { [300.0, 132.0] };
+        let expected = if lattice == Lattice::Hex { [297.0, 139.0] } else { [300.0, 132.0] };
         assert_eq!(costs, [Some(expected[0]), None, Some(expected[1])], "{name}");
     }
 }

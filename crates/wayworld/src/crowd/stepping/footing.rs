@@ -6,7 +6,7 @@ use super::claims::Claims;
 use super::nearby::{Nearby, Query};
 use crate::base::space::{Location, Place};
 use crate::crowd::agents::Agents;
-use crate::crowd::motion::{Offset, offset_toward};
+use crate::crowd::motion::{CENTERED, Offset, offset_toward};
 use crate::crowd::{AgentEventKind, Occupancy, Occupant, StuckReason};
 use crate::level::terrain::{Patch, Span, Terrain};
 use crate::navigation::bake::Window;
@@ -74,7 +74,7 @@ impl Footing<'_> {
     /// or the region is not loaded, the agent waits there without a node.
     pub(crate) fn put(&mut self, world: &View, index: u32, place: Place) {
         let room = self.find_room(world, index, place);
-        self.stand(index, room.found().unwrap_or(place), room.found().is_some());
+        self.stand(world, index, room.found().unwrap_or(place), room.found().is_some());
         match room {
             Lookup::Found(found) if found != place => {
                 self.agents.emit(index, AgentEventKind::Displaced(place))
@@ -126,7 +126,7 @@ impl Footing<'_> {
         let agent = &self.agents[index];
         let (place, walker, is_buried) = (agent.place(), agent.walker, agent.is_buried);
         match walk.locate(place) {
-            Lookup::Found(_) if is_buried => return self.stand(index, place, true),
+            Lookup::Found(_) if is_buried => return self.stand(world, index, place, true),
             Lookup::Nothing if agent.is_placed => {}
             _ => return,
         }
@@ -134,7 +134,7 @@ impl Footing<'_> {
             Ok(Some(landing)) if !matches!(walk.locate(landing), Lookup::Nothing) => {
                 self.lift(index);
                 let room = self.find_room(world, index, landing).found();
-                self.stand(index, room.unwrap_or(landing), room.is_some());
+                self.stand(world, index, room.unwrap_or(landing), room.is_some());
                 return self.agents.emit(index, AgentEventKind::Fell(place));
             }
             Err(error) if error.kind() != ErrorKind::NotLoaded => self.agents.fail(index, error),
@@ -157,7 +157,7 @@ impl Footing<'_> {
         };
         let exit = nearest(self.nearby, &old_walk, place, |place| room_at(place).is_some());
         let exit = exit.and_then(room_at);
-        self.stand(index, exit.unwrap_or(place), true);
+        self.stand(world, index, exit.unwrap_or(place), true);
         self.agents[index].is_buried = exit.is_none();
         match exit {
             Some(_) => self.agents.emit(index, AgentEventKind::Displaced(place)),
@@ -166,9 +166,11 @@ impl Footing<'_> {
     }
 
     /// Stands an agent on a place, which it holds if `is_placed`, and has it search from there.
-    fn stand(&mut self, index: u32, place: Place, is_placed: bool) {
+    fn stand(&mut self, world: &View, index: u32, place: Place, is_placed: bool) {
+        let walk = world.walk(self.agents[index].walker);
+        let offset = walk.map_or(CENTERED, |walk| walk.fitted_offset(place, CENTERED));
         let agent = &mut self.agents[index];
-        (agent.motion, agent.is_placed) = (agent.motion.rest(place), is_placed);
+        (agent.motion, agent.is_placed) = (agent.motion.rest(place).standing_at(offset), is_placed);
         (agent.is_buried, agent.is_stepping, agent.is_on_point) = (false, false, false);
         agent.forget_target_place();
         if is_placed {

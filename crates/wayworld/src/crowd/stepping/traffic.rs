@@ -144,7 +144,8 @@ impl Traffic<'_> {
         let agent = &self.agents[index];
         let spot = agent.resting_spot(&mover.walk, to).filter(|_| is_step);
         let has_room = || self.has_room_for_offset(index, step, offset);
-        let offset = spot.unwrap_or_else(|| if has_room() { offset } else { CENTERED });
+        let on_lane = || mover.walk.fitted_offset(to, if has_room() { offset } else { CENTERED });
+        let offset = spot.unwrap_or_else(on_lane);
         let cells = match is_step && (spot.is_some() || agent.is_on_point) {
             true => agent.motion.cells_to(&grid, to, offset),
             false => step.length(lattice),

@@ -56,6 +56,7 @@ pub(crate) fn splice(key: PatchKey, patch: &Patch, level: &Patch, splices: &[Spl
     work.sort_unstable();
     let mut work = work.into_iter().peekable();
     let [mut edited, mut column, mut next] = [(); 3].map(|()| Patch::default());
+    edited.faces.clone_from(&level.faces);
     for [x, z] in key.columns() {
         let mut spans = patch.column(x, z);
         while let Some((_, _, order)) = work.next_if(|&(at_z, at_x, _)| [at_x, at_z] == [x, z]) {
@@ -63,6 +64,9 @@ pub(crate) fn splice(key: PatchKey, patch: &Patch, level: &Patch, splices: &[Spl
             splices[order].apply(spans, level.column(x, z), &mut next);
             std::mem::swap(&mut column, &mut next);
             spans = column.spans();
+        }
+        if spans != level.column(x, z) {
+            edited.faces.mark_edited([x, z]);
         }
         spans.iter().for_each(|&span| edited.push(span));
         edited.end_column();

@@ -4,6 +4,7 @@
 
 mod check;
 mod declared;
+mod face;
 mod generator;
 mod heightmap;
 mod info;
@@ -21,12 +22,14 @@ mod voxels;
 
 pub(crate) use check::check_range;
 pub use declared::{DeclaredDoor, DeclaredLink};
+pub(crate) use face::{Face, Faces, MAX_FACES, Triangle};
 pub use generator::{Doorway, Generator};
 pub use heightmap::Heightmap;
 pub use info::TerrainInfo;
 pub(crate) use keys::{ChunkBox, column_index};
 pub use keys::{PATCH_SIDE, PatchKey, VoxelChunkKey};
 pub use memory::MemoryGuard;
+pub(crate) use mesh::SpanBuilder;
 pub use mesh::{Mesh, MeshSettings};
 pub use palette::{Material, MaterialId, Palette, TerrainKind};
 pub use patch::{Patch, Span};

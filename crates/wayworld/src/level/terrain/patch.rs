@@ -1,6 +1,6 @@
 //! The one form that every level takes: columns of spans.
 
-use super::{MaterialId, PATCH_SIDE, PatchKey, TerrainInfo, VoxelChunk, column_index};
+use super::{Faces, MaterialId, PATCH_SIDE, PatchKey, TerrainInfo, VoxelChunk, column_index};
 use crate::base::setters::getters;
 use crate::base::space::MAX_COORDINATE;
 use crate::{Error, Result};
@@ -49,6 +49,7 @@ pub struct Patch {
     /// For each finished column, where its spans end in `spans`.
     ends: Vec<u32>,
     spans: Vec<Span>,
+    pub(crate) faces: Faces,
 }
 
 impl Patch {
@@ -56,6 +57,7 @@ impl Patch {
     pub fn clear(&mut self) {
         self.ends.clear();
         self.spans.clear();
+        self.faces.clear();
     }
 
     /// Whether no column holds anything.
@@ -116,6 +118,7 @@ impl Patch {
     pub(crate) fn copy_from(&mut self, other: &Self) {
         self.ends.clone_from(&other.ends);
         self.spans.clone_from(&other.spans);
+        self.faces.clone_from(&other.faces);
     }
 
     #[inline]

@@ -64,7 +64,7 @@ pub struct Area {
 
 impl Area {
     /// Every column that is in range.
-    pub(super) const ALL: Self = Self { min: [-MAX_COORDINATE; 2], max: [MAX_COORDINATE; 2] };
+    pub(crate) const ALL: Self = Self { min: [-MAX_COORDINATE; 2], max: [MAX_COORDINATE; 2] };
 
     /// The area of `size` columns that starts at `min`.
     ///
@@ -97,7 +97,7 @@ impl Area {
     }
 
     /// The columns of a patch.
-    pub(super) fn of_patch(key: PatchKey) -> Self {
+    pub(crate) fn of_patch(key: PatchKey) -> Self {
         Self { min: key.origin(), max: key.origin().map(|v| v.saturating_add(PATCH_SIDE - 1)) }
     }
 
@@ -110,7 +110,7 @@ impl Area {
     }
 
     /// The columns that are in both. If there are none, `max` is less than `min`.
-    pub(super) fn overlap(self, other: Self) -> Self {
+    pub(crate) fn overlap(self, other: Self) -> Self {
         Self {
             min: [0, 1].map(|axis| self.min[axis].max(other.min[axis])),
             max: [0, 1].map(|axis| self.max[axis].min(other.max[axis])),

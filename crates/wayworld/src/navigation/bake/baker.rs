@@ -6,15 +6,16 @@
 //! neighbours.
 
 use std::collections::{BTreeMap, BTreeSet};
+use std::ops::Range;
 use std::sync::Arc;
 
-use super::open_spans::OpenSpans;
+use super::nodes::{Nodes, base_window};
 use super::solids::{Solids, read_checked};
 use super::{Layout, Window};
 use crate::base::space::{CHUNK_SIDE, Direction, Grid, REGION_SIDE, RegionKey, SHORT_DIRECTIONS};
 use crate::level::terrain::{Area, MemoryGuard, Patch, Terrain};
 use crate::navigation::graph::{APRON, MAX_FLOORS, Region, Sheets, Slot, Stack, StackBuilder};
-use crate::navigation::graph::{StackIndex, Volume};
+use crate::navigation::graph::{Room, StackIndex, Volume};
 use crate::{Error, Result};
 
 /// Columns of regions in one bake: a level 500,000 cells square.
@@ -37,7 +38,7 @@ impl Baker<'_> {
         let too_large =
             || Error::limit(format!("a level has at most {MAX_REGION_COLUMNS} columns of regions"));
         for area in areas {
-            let window = self.layout.columns_over(area.checked()?)?;
+            let window = self.layout.columns_over(area.checked()?)?.grown(self.layout.spill());
             let reach = window.grown(APRON).volume();
             let [min, max] = [reach.min(), reach.max()].map(|p| self.layout.grid.region_of(p));
             if (max.x - min.x + 1) as u64 * (max.z - min.z + 1) as u64 > MAX_REGION_COLUMNS {
@@ -63,27 +64,32 @@ impl Baker<'_> {
         window: Window,
         mut baked: impl FnMut(Region) -> Result<()>,
     ) -> Result<()> {
-        let open_by_body = self.open_spans(window)?;
+        let nodes_by_body = self.nodes(window)?;
         let own = window.clipped(own_columns([x, z]));
-        let spans = own.iter().flat_map(|own| own.volume().columns()).flat_map(|column| {
-            open_by_body.iter().flat_map(move |open| &open.spans[open.column(column)])
+        let floors = own.iter().flat_map(|own| own.volume().columns()).flat_map(|column| {
+            nodes_by_body.iter().flat_map(move |nodes| {
+                let spans =
+                    nodes.open.column(column).filter(|&span| nodes.room(span) != Room::NONE);
+                spans.map(|span| nodes.open.spans[span].floor)
+            })
         });
-        for y in self.layout.grid.layers_of(spans.map(|span| span.floor)) {
-            baked(self.extract(RegionKey::new(x, y, z), &open_by_body)?)?;
+        for y in self.layout.grid.layers_of(floors) {
+            baked(self.extract(RegionKey::new(x, y, z), &nodes_by_body, window)?)?;
         }
         Ok(())
     }
 
     /// Bakes one region, which may turn out empty. `window` is as for a column, if it is known.
     pub(crate) fn bake_region(&self, key: RegionKey, window: Option<Window>) -> Result<Region> {
-        self.extract(key, &self.open_spans(window.unwrap_or_else(|| stored_columns(key)))?)
+        let window = window.unwrap_or_else(|| stored_columns(key));
+        self.extract(key, &self.nodes(window)?, window)
     }
 
     /// The `y` of the regions of a column that have a walkable top in them, which takes no baking.
     /// That is every region with a node, and seldom another.
     pub(crate) fn possible_layers(&self, xz: [i32; 2], window: Window) -> Result<BTreeSet<i32>> {
         let (mut layers, mut patch) = (BTreeSet::new(), Patch::default());
-        let own = window.clipped(own_columns(xz));
+        let own = window.clipped(own_columns(xz)).map(|own| own.grown(self.layout.spill()));
         for key in own.iter().flat_map(|&own| self.layout.voxels_under(own).patches()) {
             read_checked(self.terrain, key, &mut patch)?;
             let floors = patch.spans().iter().filter(|span| self.layout.is_walkable(span));
@@ -104,8 +110,8 @@ impl Baker<'_> {
         let Some(window) = needed.and_then(|window| window.clipped(stored_columns(key))) else {
             return Ok(changed);
         };
-        for (graph, open) in region.bodies.iter_mut().zip(&self.open_spans(window)?) {
-            let mut slice = RegionSlice::new(self.layout.grid, key, open)?;
+        for (graph, nodes) in region.bodies.iter_mut().zip(&self.nodes(window)?) {
+            let mut slice = RegionSlice::new(self.layout.grid, key, nodes, window)?;
             for index in StackIndex::touching(key, volume) {
                 let (old, new) = (&mut graph.stacks[index.get()], slice.stack(index)?);
                 let is_same = match (&old, &new) {
@@ -119,22 +125,26 @@ impl Baker<'_> {
         Ok(changed)
     }
 
-    /// The open spans of each body.
-    fn open_spans(&self, window: Window) -> Result<Vec<OpenSpans>> {
-        let (mut memory, lattice) = (MemoryGuard::default(), self.layout.grid.lattice);
-        let with_margin = window.grown(self.layout.margin());
-        let solids = Solids::sample(self.terrain, self.layout, with_margin, &mut memory)?;
-        let of_body = |&fit| OpenSpans::new(&solids, lattice, fit, window, &mut memory);
-        self.layout.fits.iter().map(of_body).collect()
+    /// The nodes of each body, which are right throughout `window`.
+    fn nodes(&self, window: Window) -> Result<Vec<Nodes>> {
+        let (mut memory, layout) = (MemoryGuard::default(), self.layout);
+        let window = window.grown(layout.margin());
+        let solids =
+            Solids::sample(self.terrain, layout, base_window(layout, window), &mut memory)?;
+        layout
+            .fits
+            .iter()
+            .map(|&fit| Nodes::new(&solids, layout, fit, window, &mut memory))
+            .collect()
     }
 
-    /// Makes a region of the open spans within its heights.
-    fn extract(&self, key: RegionKey, open_by_body: &[OpenSpans]) -> Result<Region> {
-        let mut region = Region::empty(key, self.layout.grid, open_by_body.len());
+    /// Makes a region of the nodes of `window` that are within its heights.
+    fn extract(&self, key: RegionKey, nodes_by_body: &[Nodes], window: Window) -> Result<Region> {
+        let mut region = Region::empty(key, self.layout.grid, nodes_by_body.len());
         let (mut memory, mut nodes) = (MemoryGuard::default(), 0);
-        for (graph, open) in region.bodies.iter_mut().zip(open_by_body) {
-            let mut slice = RegionSlice::new(self.layout.grid, key, open)?;
-            for index in StackIndex::touching(key, open.window.volume()) {
+        for (graph, of_body) in region.bodies.iter_mut().zip(nodes_by_body) {
+            let mut slice = RegionSlice::new(self.layout.grid, key, of_body, window)?;
+            for index in StackIndex::touching(key, window.volume()) {
                 if let Some(stack) = slice.stack(index)? {
                     memory.claim(stack.bytes()).map_err(|error| error.within(key))?;
                     nodes += stack.slots.len();
@@ -156,24 +166,28 @@ fn stored_columns(key: RegionKey) -> Window {
     own_columns([key.x, key.z]).grown(APRON)
 }
 
-/// The open spans that one region stores, as nodes or ghosts.
+/// What one region stores of a window, as nodes or ghosts.
 struct RegionSlice<'a> {
     grid: Grid,
     key: RegionKey,
-    open: &'a OpenSpans,
+    nodes: &'a Nodes,
+    window: Window,
+    /// The floors that are stored.
+    heights: Range<i32>,
     /// Each open span's sheet: its position among those that its column stores, from the top.
     sheets: Vec<u8>,
     builder: StackBuilder,
 }
 
 impl<'a> RegionSlice<'a> {
-    fn new(grid: Grid, key: RegionKey, open: &'a OpenSpans) -> Result<Self> {
-        let own = grid.region_floors(key.y);
-        let stored = own.start - open.fit.reach()..own.end + open.fit.reach();
+    fn new(grid: Grid, key: RegionKey, nodes: &'a Nodes, window: Window) -> Result<Self> {
+        let (own, open) = (grid.region_floors(key.y), &nodes.open);
+        let heights = own.start - open.fit.reach()..own.end + open.fit.reach();
         let mut sheets = vec![NOT_STORED; open.spans.len()];
-        for column in open.window.volume().columns() {
-            let kept = open.column(column).filter(|&i| stored.contains(&open.spans[i].floor));
-            for (sheet, index) in kept.enumerate() {
+        let is_stored =
+            |&i: &usize| heights.contains(&open.spans[i].floor) && nodes.room(i) != Room::NONE;
+        for column in window.volume().columns() {
+            for (sheet, index) in open.column(column).filter(is_stored).enumerate() {
                 if sheet == MAX_FLOORS {
                     return Err(Error::limit(format!(
                         "column ({}, {}) has over {MAX_FLOORS} floors in one region; lower the chunk height",
@@ -183,29 +197,36 @@ impl<'a> RegionSlice<'a> {
                 sheets[index] = sheet as u8;
             }
         }
-        Ok(Self { grid, key, open, sheets, builder: StackBuilder::default() })
+        Ok(Self { grid, key, nodes, window, heights, sheets, builder: StackBuilder::default() })
     }
 
     fn stack(&mut self, index: StackIndex) -> Result<Option<Stack>> {
         let own_floors = self.grid.region_floors(self.key.y);
         let (all_exits, inner) = (self.grid.lattice.all_exits(), index.is_inner());
-        let columns = Window::square(index.origin(self.key), CHUNK_SIDE).volume().columns();
-        for (cell, column) in (0..=u8::MAX).zip(columns) {
-            for from in self.open.column(column).filter(|&i| self.sheets[i] != NOT_STORED) {
-                let span = self.open.spans[from];
+        let (square, open) = (Window::square(index.origin(self.key), CHUNK_SIDE), &self.nodes.open);
+        let walls = square.clipped(self.window).into_iter().flat_map(|part| self.nodes.walls(part));
+        self.builder.walls.extend(walls.filter(|wall| inner && self.heights.contains(&wall.floor)));
+        for (cell, column) in (0..=u8::MAX).zip(square.volume().columns()) {
+            for from in open.column(column).filter(|&i| self.sheets[i] != NOT_STORED) {
+                let span = open.spans[from];
                 let ghost = !inner || !own_floors.contains(&span.floor);
                 let (mut exits, mut sheets) = (0, Sheets::default());
                 // Ghosts are there to show which border nodes join, and short steps show that.
                 let directions = if ghost { all_exits & SHORT_DIRECTIONS } else { all_exits };
                 for direction in Direction::each(directions) {
-                    let to = self.open.step(from, direction);
+                    let to = open.step(from, direction);
                     let sheet = to.map_or(NOT_STORED, |to| self.sheets[to]);
                     if sheet != NOT_STORED {
                         exits |= direction.bit();
                         sheets[direction.index()] = sheet;
                     }
                 }
-                self.builder.push(Slot::new(cell, span.floor, span.kind, exits, ghost), sheets);
+                let slot = Slot::new(cell, span.floor, span.kind, exits, ghost);
+                self.builder.push(
+                    slot.with_passing(self.nodes.is_passing(from)),
+                    sheets,
+                    self.nodes.room(from),
+                );
             }
         }
         self.builder.finish().map_err(|error| error.within(self.key))

@@ -3,12 +3,14 @@
 use serde::{Deserialize, Serialize};
 
 use crate::base::setters::{getters, setters};
+use crate::base::space::Lattice;
 use crate::level::terrain::TerrainInfo;
 use crate::{Error, Result};
 
 /// The tallest chunk, in height steps. It keeps a region's floors and margins inside `i32`.
 pub(super) const MAX_CHUNK_HEIGHT: f64 = (1 << 22) as f64;
-const MAX_RADIUS_CELLS: f64 = 16.0;
+pub(super) const MAX_RADIUS_CELLS: f64 = 16.0;
+pub(super) const HUMAN_RADIUS: f64 = 0.3;
 /// Forgives the rounding in a figure such as 0.3 / 0.1.
 const SLACK: f64 = 1e-6;
 
@@ -54,13 +56,20 @@ impl Body {
 
     /// A human in metres: height 1.8, radius 0.3, climb 0.45, drop 1 and slope 45°.
     pub fn human(name: impl Into<String>) -> Self {
-        Self { name: name.into(), height: 1.8, radius: 0.3, climb: 0.45, drop: 1.0, slope: 45.0 }
+        Self {
+            name: name.into(),
+            height: 1.8,
+            radius: HUMAN_RADIUS,
+            climb: 0.45,
+            drop: 1.0,
+            slope: 45.0,
+        }
     }
 
     setters! {
         /// Sets the room that it needs above a floor.
         with_height(height: f64);
-        /// Sets the room that it needs around a node's centre. Up to half a cell is one column.
+        /// Sets how far it keeps from walls and ledges.
         with_radius(radius: f64);
         /// Sets the most that a short step may rise. It must be less than the height.
         with_climb(climb: f64);
@@ -78,7 +87,7 @@ impl Body {
     getters! {
         /// The room that it needs above a floor.
         height() -> f64;
-        /// The room that it needs around a node's centre.
+        /// How far it keeps from walls and ledges.
         radius() -> f64;
         /// The most that a short step may rise.
         climb() -> f64;
@@ -89,7 +98,7 @@ impl Body {
     }
 
     /// Checks the body, and converts it to the units of a level.
-    pub(super) fn fit(&self, cell: f64, terrain: &TerrainInfo) -> Result<Fit> {
+    pub(super) fn fit(&self, lattice: Lattice, cell: f64, terrain: &TerrainInfo) -> Result<Fit> {
         let Self { height, radius, climb, drop, slope, .. } = *self;
         let step = terrain.height_step();
         let tallest = MAX_CHUNK_HEIGHT / 2.0 * step;
@@ -105,7 +114,12 @@ impl Body {
             drop: whole_steps(drop),
             slope: slope as u8,
             radius: radius / cell,
-            is_smooth: terrain.steps_per_voxel() > 1,
+            width: match radius / cell {
+                0.0 => Width::Point,
+                cells if cells > 0.5 || terrain.is_mesh() => Width::Wide,
+                _ if lattice == Lattice::Hex && !terrain.is_tiled() => Width::Narrow,
+                _ => Width::Point,
+            },
         };
         if climb >= height || fit.climb >= fit.height {
             let message = format!("climb ({climb}) must be less than height ({height})");
@@ -125,20 +139,24 @@ pub(crate) struct Fit {
     pub slope: u8,
     /// In cells.
     pub radius: f64,
-    /// Whether the level has slopes, rather than whole voxels.
-    pub is_smooth: bool,
+    pub width: Width,
+}
+
+/// What a body's radius means on one level.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Width {
+    /// It fits at the centre of every cell that has a floor.
+    Point,
+    /// It fits on every voxel, but the centre of a hexagon may be too near the voxel's side.
+    Narrow,
+    /// It decides where there are nodes and steps.
+    Wide,
 }
 
 impl Fit {
     /// The most that one long step can change the floor.
     pub(crate) fn reach(&self) -> i32 {
         2 * self.climb.max(self.drop)
-    }
-
-    /// How many columns from a node a solid can get in its way.
-    pub(crate) fn margin(&self) -> i32 {
-        // Hex rows are 1/1.16 of a cell apart.
-        if self.radius <= 0.5 { 0 } else { (self.radius * 1.16).ceil() as i32 + 1 }
     }
 }
 

@@ -2,13 +2,16 @@
 //! voxel columns and the lattice.
 
 use super::body::{Fit, MAX_CHUNK_HEIGHT, within};
-use super::footprint::{SLIVER, floor};
 use super::{BakeSettings, Window};
 use crate::base::space::{Column, Grid, Lattice, MAX_COORDINATE, Place};
 use crate::level::terrain::{Area, DeclaredDoor, DeclaredLink, MemoryGuard, Span, TerrainInfo};
-use crate::navigation::graph::{Door, DoorState, Fixtures, Keys, Link, LinkKind, Volume};
+use crate::navigation::graph::{
+    Door, DoorState, Fixtures, Keys, Link, LinkKind, SampleGrid, Volume,
+};
 use crate::{Error, Result};
 
+/// Overlaps thinner than this many voxels or cells are rounding, not contact.
+pub(super) const SLIVER: f64 = 1e-5;
 const DEFAULT_CHUNK_CELLS: f64 = 64.0;
 /// The most that a cell and a voxel may differ in size, either way.
 const MAX_CELL_RATIO: f64 = 64.0;
@@ -33,6 +36,8 @@ pub(crate) struct Layout {
     pub grid: Grid,
     /// Each body, in the units of the level.
     pub fits: Vec<Fit>,
+    /// The voxels in one column of the base grid.
+    pub(super) base_scale: f64,
 }
 
 impl Layout {
@@ -42,10 +47,11 @@ impl Layout {
         let memory = MemoryGuard::default().claim(boxes.saturating_mul(BYTES_PER_DOOR_BOX));
         memory.map_err(|error| error.within("the level's doors"))?;
         let (voxel, step) = (terrain.voxel_size(), terrain.height_step());
-        let cell = settings.cell.unwrap_or(voxel);
+        let settings = settings.resolved(terrain);
+        let (lattice, cell) = (settings.lattice(), settings.cell.unwrap_or(voxel));
         within("cell", cell, voxel / MAX_CELL_RATIO, voxel * MAX_CELL_RATIO)?;
         let fits = settings.fits(cell, terrain)?;
-        if let Some(own) = terrain.tile_layout().lattice().filter(|&own| own != settings.lattice) {
+        if let Some(own) = terrain.tile_layout().lattice().filter(|&own| own != lattice) {
             return Err(Error::invalid(format!("this map's tiles need the {own} lattice")));
         }
         let lowest = f64::from(fits.iter().map(Fit::reach).max().unwrap_or(0).max(1));
@@ -57,8 +63,14 @@ impl Layout {
                 (cells * cell / step).round()
             }
         } as i32;
-        let grid = Grid { lattice: settings.lattice, cell, height_step: step, chunk_height };
-        let layout = Self { settings: settings.clone(), terrain: terrain.clone(), grid, fits };
+        let grid = Grid { lattice, cell, height_step: step, chunk_height };
+        let base_scale = match cell / voxel {
+            _ if terrain.is_tiled() => 1.0,
+            // Squares that divide the voxels exactly keep a corridor as wide as it is.
+            ..1.0 if lattice == Lattice::Hex && !terrain.is_mesh() => 1.0 / (voxel / cell).floor(),
+            scale => scale,
+        };
+        let layout = Self { settings, terrain: terrain.clone(), grid, fits, base_scale };
         layout.check_declared().map(|()| layout)
     }
 
@@ -67,13 +79,28 @@ impl Layout {
         self.fits.iter().map(Fit::reach).max().unwrap_or(0)
     }
 
-    /// The greatest [`Fit::margin`].
-    pub(crate) fn margin(&self) -> i32 {
-        self.fits.iter().map(Fit::margin).max().unwrap_or(0)
+    /// Whether hexagons are laid over a base grid of squares.
+    pub(crate) fn has_overlay(&self) -> bool {
+        self.grid.lattice == Lattice::Hex && !self.terrain.is_tiled()
+    }
+
+    /// The cells in one column of the base grid: from 1 to 2.
+    pub(super) fn base_cells(&self) -> f64 {
+        if self.has_overlay() { self.base_scale / self.sampling().1 } else { 1.0 }
+    }
+
+    /// How many columns beyond those that touch a voxel may take their floors from it.
+    pub(crate) fn spill(&self) -> i32 {
+        let has_own_squares = self.base_scale > 1.0 || self.terrain.is_mesh();
+        if self.has_overlay() && has_own_squares { 2 } else { 0 }
+    }
+
+    pub(crate) fn samples(&self) -> SampleGrid {
+        SampleGrid { lattice: self.grid.lattice, spacing: self.base_cells() / 4.0 }
     }
 
     /// The lattice on which voxel columns are sampled, and the voxels in one of its cells.
-    pub(super) fn sampling(&self) -> (Lattice, f64) {
+    fn sampling(&self) -> (Lattice, f64) {
         if self.terrain.is_tiled() {
             (Lattice::Square, 1.0)
         } else {
@@ -150,8 +177,11 @@ impl Layout {
             if self.terrain.is_tiled() {
                 return Ok(Place::new(x, y, z));
             }
+            // Taking the row first finds a hexagon whose centre is on the voxel itself.
             let middle = |v| (f64::from(v) + 0.5) * self.terrain.voxel_size();
-            self.grid.place_at([middle(x), 0.0, middle(z)]).map(|place| place.column().at(y))
+            let row_width = self.grid.cell * self.grid.lattice.row_spacing();
+            let row_middle = ((middle(z) / row_width).floor() + 0.5) * row_width;
+            self.grid.place_at([middle(x), 0.0, row_middle]).map(|place| place.column().at(y))
         };
         let link = Link::new(kind, place(declared.ends[0])?, place(declared.ends[1])?);
         Ok(link.with_cost(declared.cost).with_two_way(declared.two_way))
@@ -175,4 +205,11 @@ impl Layout {
         }
         Ok(())
     }
+}
+
+/// `f64::floor` is a library call on baseline x86-64, and this runs for every cell.
+#[inline]
+pub(super) fn floor(value: f64) -> i32 {
+    let whole = value as i32;
+    whole.saturating_sub(i32::from(f64::from(whole) > value))
 }

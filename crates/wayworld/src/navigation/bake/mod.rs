@@ -1,22 +1,30 @@
 //! From a terrain's solids to nodes and exits.
 //!
-//! A bake follows the first stages of Recast. It gathers the solid spans over each lattice column,
-//! finds the open spans between them in which a body fits, and joins those that are a step apart.
-//! The open spans are the nodes; no polygons are built.
+//! A bake starts as Recast's does. It gathers the solid spans over each column of a *base grid*,
+//! finds the open spans between them, and joins those that are a step apart. The base grid is the
+//! lattice itself, unless hexagons are laid over a level of squares: then they are read off it.
+//!
+//! Where Recast then erodes whole cells, this bake measures the distance from several points of
+//! each cell to the walls and ledges as they are drawn. The open spans in which the body fits
+//! somewhere are the nodes; no polygons are built.
 
 mod baker;
 mod body;
+mod chutes;
 mod clearance;
-mod footprint;
+mod disc;
+mod edges;
+mod hexagons;
 mod layout;
+mod nodes;
 mod open_spans;
 mod settings;
 mod solids;
 mod window;
 
 pub(crate) use baker::Baker;
-pub(crate) use body::Fit;
 pub use body::{Body, BodyId};
+pub(crate) use body::{Fit, Width};
 pub(crate) use layout::Layout;
 pub use settings::BakeSettings;
 pub(crate) use solids::read_checked;

@@ -1,14 +1,14 @@
-//! Where one body can stand in a window of columns, and the short steps that it can take.
+//! The floors of a window of columns that have headroom for one body, and the short steps between
+//! them. The body's radius plays no part here.
 //!
 //! This is Recast's compact heightfield. An *open span* is the space over a walkable solid that is
-//! tall and wide enough for the body. A step from an open span leads to at most one in the next
-//! column, because a body climbs less than its own height.
+//! tall enough for the body. A step from an open span leads to at most one in the next column,
+//! because a body climbs less than its own height.
 
 use std::ops::Range;
 
 use super::Window;
 use super::body::Fit;
-use super::clearance::Clearance;
 use super::solids::Solids;
 use crate::Result;
 use crate::base::space::{Column, Direction, Lattice, MAX_DIRECTIONS, SHORT_DIRECTIONS};
@@ -19,13 +19,12 @@ const NONE: u32 = u32::MAX;
 #[derive(Clone, Copy)]
 pub(super) struct OpenSpan {
     pub floor: i32,
-    /// The lowest solid over any column that the body touches.
-    ceiling: i32,
+    pub ceiling: i32,
     pub kind: TerrainKind,
 }
 
 pub(super) struct OpenSpans {
-    lattice: Lattice,
+    pub lattice: Lattice,
     pub fit: Fit,
     pub window: Window,
     /// Where each column's open spans start, and one more for the end.
@@ -44,29 +43,38 @@ impl OpenSpans {
         window: Window,
         memory: &mut MemoryGuard,
     ) -> Result<Self> {
-        let mut clearance = Clearance::new(lattice, fit);
-        let (mut starts, mut spans) = (vec![0], Vec::new());
-        for column in window.volume().columns() {
-            let (own_solids, mut above) = (solids.column(column), i32::MAX);
-            memory.reserve(&mut spans, own_solids.len())?;
-            for solid in own_solids.iter().rev() {
-                let (floor, mut ceiling) = (solid.top, std::mem::replace(&mut above, solid.bottom));
-                if solid.slope > fit.slope || ceiling < floor + fit.height {
-                    continue;
+        let mut open =
+            Self::without_steps(lattice, fit, window, memory, |column, spans, memory| {
+                let (solids, mut above) = (solids.column(column), i32::MAX);
+                memory.reserve(spans, solids.len())?;
+                for solid in solids.iter().rev() {
+                    let (floor, ceiling) = (solid.top, std::mem::replace(&mut above, solid.bottom));
+                    if solid.slope <= fit.slope && ceiling >= floor + fit.height {
+                        spans.push(OpenSpan { floor, ceiling, kind: solid.kind });
+                    }
                 }
-                ceiling = ceiling.min(clearance.ceiling(solids, column, floor));
-                if ceiling >= floor + fit.height {
-                    spans.push(OpenSpan { floor, ceiling, kind: solid.kind });
-                }
-            }
-            starts.push(spans.len() as u32);
-        }
-        let mut steps = Vec::new();
-        memory.reserve(&mut steps, spans.len())?;
-        steps.resize(spans.len(), [NONE; MAX_DIRECTIONS / 2]);
-        let mut open = Self { lattice, fit, window, starts, spans, steps };
+                Ok(())
+            })?;
         open.find_short_steps();
         Ok(open)
+    }
+
+    /// `fill` appends the open spans of each column in turn, from the top down.
+    pub(super) fn without_steps(
+        lattice: Lattice,
+        fit: Fit,
+        window: Window,
+        memory: &mut MemoryGuard,
+        mut fill: impl FnMut(Column, &mut Vec<OpenSpan>, &mut MemoryGuard) -> Result<()>,
+    ) -> Result<Self> {
+        let (mut starts, mut spans, mut steps) = (vec![0], Vec::new(), Vec::new());
+        for column in window.volume().columns() {
+            fill(column, &mut spans, memory)?;
+            starts.push(spans.len() as u32);
+        }
+        memory.reserve(&mut steps, spans.len())?;
+        steps.resize(spans.len(), [NONE; MAX_DIRECTIONS / 2]);
+        Ok(Self { lattice, fit, window, starts, spans, steps })
     }
 
     /// The open spans of a column; none outside the window.
@@ -76,19 +84,55 @@ impl OpenSpans {
         self.starts[index] as usize..self.starts[index + 1] as usize
     }
 
+    /// Every open span, with its column.
+    pub(super) fn all(&self) -> impl Iterator<Item = (Column, usize)> {
+        let ranges = self.starts.windows(2).map(|ends| ends[0] as usize..ends[1] as usize);
+        let columns = self.window.volume().columns().zip(ranges);
+        columns.flat_map(|(column, spans)| spans.map(move |span| (column, span)))
+    }
+
+    pub(super) fn short_directions(&self) -> impl Iterator<Item = Direction> + use<> {
+        Direction::each(self.lattice.all_exits() & SHORT_DIRECTIONS)
+    }
+
+    #[inline]
+    pub(super) fn short_step(&self, from: usize, direction: Direction) -> Option<usize> {
+        let to = self.steps[from][direction.index() / 2];
+        (to != NONE).then_some(to as usize)
+    }
+
+    #[inline]
+    pub(super) fn set_step(&mut self, from: usize, direction: Direction, to: Option<usize>) {
+        self.steps[from][direction.index() / 2] = to.map_or(NONE, |to| to as u32);
+    }
+
+    /// The end of a short step, unless it falls by more than the body climbs.
+    #[inline]
+    pub(super) fn level_step(&self, from: usize, direction: Direction) -> Option<usize> {
+        let lowest = self.spans[from].floor - self.fit.climb;
+        self.short_step(from, direction).filter(|&to| self.spans[to].floor >= lowest)
+    }
+
     /// The open span that a step reaches. Both ways round a long step must end on the same one.
     #[inline]
     pub(super) fn step(&self, from: usize, direction: Direction) -> Option<usize> {
-        let short = |from: usize, direction: Direction| {
-            let to = self.steps[from][direction.index() / 2];
-            (to != NONE).then_some(to as usize)
-        };
         if !direction.is_long() {
-            return short(from, direction);
+            return self.short_step(from, direction);
         }
         let [left, right] = self.lattice.flanks(direction);
-        let end = short(short(from, left)?, right)?;
-        (short(short(from, right)?, left)? == end).then_some(end)
+        let end = self.short_step(self.short_step(from, left)?, right)?;
+        (self.short_step(self.short_step(from, right)?, left)? == end).then_some(end)
+    }
+
+    /// As [`level_step`](Self::level_step), but a step may be long, and then one way round will do.
+    #[inline]
+    pub(super) fn level_neighbor(&self, from: usize, direction: Direction) -> Option<usize> {
+        if !direction.is_long() {
+            return self.level_step(from, direction);
+        }
+        let [left, right] = self.lattice.flanks(direction);
+        let round = |first, second| self.level_step(self.level_step(from, first)?, second);
+        round(left, right).or_else(|| round(right, left))
     }
 
     fn find_short_steps(&mut self) {
@@ -98,7 +142,7 @@ impl OpenSpans {
             if here.is_empty() {
                 continue;
             }
-            for direction in Direction::each(self.lattice.all_exits() & SHORT_DIRECTIONS) {
+            for direction in self.short_directions() {
                 let [dx, dz] = self.lattice.offset(column.z, direction);
                 let mut beside = self.column(Column::new(column.x + dx, column.z + dz));
                 for index in here.clone() {
@@ -109,7 +153,7 @@ impl OpenSpans {
                         beside.start += 1;
                     }
                     if !beside.is_empty() && fits_through(from, self.spans[beside.start], &fit) {
-                        self.steps[index][direction.index() / 2] = beside.start as u32;
+                        self.set_step(index, direction, Some(beside.start));
                     }
                 }
             }
@@ -117,9 +161,10 @@ impl OpenSpans {
     }
 }
 
-/// Whether the body has headroom over the start for a rise, and a clear shaft for a fall.
+/// Whether a step is within the body's climb and drop, with headroom over the start for a rise and
+/// a clear shaft for a fall.
 #[inline]
-fn fits_through(from: OpenSpan, to: OpenSpan, fit: &Fit) -> bool {
-    to.floor >= from.floor - fit.drop
+pub(super) fn fits_through(from: OpenSpan, to: OpenSpan, fit: &Fit) -> bool {
+    (from.floor - fit.drop..=from.floor + fit.climb).contains(&to.floor)
         && from.ceiling.min(to.ceiling) >= from.floor.max(to.floor) + fit.height
 }

@@ -1,83 +1,109 @@
 //! What a world is baked for.
 
+use std::sync::LazyLock;
+
 use serde::{Deserialize, Serialize};
 
-use super::body::{Body, BodyId, Fit};
+use super::body::{Body, BodyId, Fit, HUMAN_RADIUS, MAX_RADIUS_CELLS};
 use crate::base::setters::setters;
 use crate::base::space::Lattice;
-use crate::level::terrain::TerrainInfo;
+use crate::level::terrain::{MeshSettings, TerrainInfo};
 use crate::{Error, Result};
 
 const MAX_BODIES: usize = 8;
+/// The cell below which a mesh's default does not go, whatever the radius.
+const MIN_MESH_CELL: f64 = 0.05;
 
-/// How to bake a level.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+/// How to bake a level. Whatever is not set is chosen to suit the level that it is used with.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 pub struct BakeSettings {
-    pub(super) lattice: Lattice,
-    pub(super) cell: Option<f64>,
+    lattice: Option<Lattice>,
+    pub(crate) cell: Option<f64>,
     pub(super) chunk_height: Option<f64>,
-    bodies: Vec<Body>,
-}
-
-impl Default for BakeSettings {
-    fn default() -> Self {
-        let bodies = vec![Body::default()];
-        Self { lattice: Lattice::Square, cell: None, chunk_height: None, bodies }
-    }
+    bodies: Option<Vec<Body>>,
 }
 
 impl BakeSettings {
-    /// The usual settings for a level: a map's own lattice, and for a mesh the grid that it was
-    /// made for and a [human](Body::human). For other levels they are the defaults.
+    /// The lattice and the body that the default settings come to on a level: a map's own lattice,
+    /// and for a mesh the lattice that it was made for and a [human](Body::human).
     pub fn for_level(level: &TerrainInfo) -> Self {
-        let usual = Self::default().with_lattice(level.tile_layout().lattice().unwrap_or_default());
-        let Some((lattice, cell)) = level.mesh_grid else { return usual };
-        usual.with_lattice(lattice).with_cell(cell).with_body(Body::human("default"))
+        Self::default().with_choices_for(level)
     }
 
     setters! {
-        /// Sets the lattice; square by default.
-        with_lattice(lattice: Lattice);
-        /// Sets the distance between nodes in world units; one voxel by default.
+        /// Sets the lattice. By default it is the level's own, or else square.
+        with_lattice(lattice: Lattice) => lattice = Some(lattice);
+        /// Sets the distance between nodes in world units. By default it is one voxel, or on a mesh
+        /// what the bodies need.
         with_cell(cell: f64) => cell = Some(cell);
         /// Sets a chunk's height in cells. The default is 64, or twice the longest drop if that is
         /// more.
         with_chunk_height(cells: f64) => chunk_height = Some(cells);
         /// Sets the bodies to bake for, at most 8. The first is the default.
         with_bodies(bodies: impl IntoIterator<Item = Body>)
-            => bodies = bodies.into_iter().collect();
-        /// Sets the one body to bake for.
-        with_body(body: Body) => bodies = vec![body];
+            => bodies = Some(bodies.into_iter().collect());
+        /// Sets the one body to bake for. By default it is a [human](Body::human) on a mesh.
+        with_body(body: Body) => bodies = Some(vec![body]);
     }
 
     /// The lattice.
     pub fn lattice(&self) -> Lattice {
-        self.lattice
+        self.lattice.unwrap_or_default()
     }
 
     /// The bodies, in order.
     pub fn bodies(&self) -> &[Body] {
-        &self.bodies
+        static DEFAULT: LazyLock<[Body; 1]> = LazyLock::new(|| [Body::default()]);
+        self.bodies.as_deref().unwrap_or(&*DEFAULT)
+    }
+
+    fn with_choices_for(mut self, level: &TerrainInfo) -> Self {
+        let own = level.tile_layout().lattice().or(level.mesh_grid.map(|(lattice, _)| lattice));
+        self.lattice.get_or_insert(own.unwrap_or_default());
+        let body = if level.is_mesh() { Body::human } else { Body::new };
+        self.bodies.get_or_insert_with(|| vec![body("default")]);
+        self
+    }
+
+    /// These settings with every choice made, as a pack stores them.
+    pub(crate) fn resolved(&self, level: &TerrainInfo) -> Self {
+        let mut settings = self.clone().with_choices_for(level);
+        if let Some((lattice, cell)) = level.mesh_grid {
+            let was_chosen = cell != MeshSettings::default_cell(lattice);
+            settings.cell =
+                self.cell.or(Some(if was_chosen { cell } else { settings.cell_for_bodies() }));
+        }
+        settings
+    }
+
+    /// The largest cell for a mesh at which every body finds every gap that is 0.1 wider than it.
+    /// A cell in which the body fits must hold no wall, and samples must be at most 0.05 apart.
+    pub(crate) fn cell_for_bodies(&self) -> f64 {
+        let largest = MeshSettings::default_cell(self.lattice());
+        let radii = self.bodies().iter().map(Body::radius).filter(|&radius| radius > 0.0);
+        let scale = radii.clone().fold(1.0, |scale, radius| f64::min(scale, radius / HUMAN_RADIUS));
+        let least = radii.fold(MIN_MESH_CELL, |least, radius| least.max(radius / MAX_RADIUS_CELLS));
+        (largest * scale).max(least)
     }
 
     /// The body with this name.
     pub fn body_named(&self, name: &str) -> Option<BodyId> {
-        self.bodies.iter().position(|body| body.name() == name).map(|index| BodyId(index as u8))
+        self.bodies().iter().position(|body| body.name() == name).map(|index| BodyId(index as u8))
     }
 
     /// Checks the bodies, and converts them to the units of a level.
     pub(super) fn fits(&self, cell: f64, terrain: &TerrainInfo) -> Result<Vec<Fit>> {
-        if !(1..=MAX_BODIES).contains(&self.bodies.len()) {
+        if !(1..=MAX_BODIES).contains(&self.bodies().len()) {
             return Err(Error::limit(format!("a world has 1 to {MAX_BODIES} bodies")));
         }
         let fit = |(index, body): (usize, &Body)| {
             if self.body_named(body.name()) != Some(BodyId(index as u8)) {
                 return Err(Error::invalid(format!("two bodies are named `{}`", body.name())));
             }
-            body.fit(cell, terrain)
+            body.fit(self.lattice(), cell, terrain)
                 .map_err(|error| error.within(format_args!("body `{}`", body.name())))
         };
-        self.bodies.iter().enumerate().map(fit).collect()
+        self.bodies().iter().enumerate().map(fit).collect()
     }
 }

@@ -1,19 +1,23 @@
-//! The solid spans over each lattice column, as in Recast's heightfield.
+//! The solid spans over each column of the base grid, as in Recast's heightfield.
 //!
-//! A cell takes in every voxel column that it touches, so no wall is lost however thin it is.
-//! Solids that overlap or touch are merged, which leaves air between any two in a column.
+//! A column takes in all that touches it, so no wall is lost however thin it is. Solids that overlap
+//! or touch are merged, which leaves air between any two. Where the grid's columns are not the
+//! level's own, a mesh is rasterised again from its faces, so that walls don't grow twice.
 
-use std::collections::BTreeMap;
+use std::collections::VecDeque;
 
-use super::footprint::RowFootprint;
+use super::layout::{SLIVER, floor};
 use super::{Layout, Window};
 use crate::Result;
-use crate::base::space::{Column, Lattice};
-use crate::level::terrain::{Area, MemoryGuard, PATCH_SIDE, Patch, PatchKey, Span};
-use crate::level::terrain::{Terrain, TerrainKind};
+use crate::base::space::Column;
+use crate::level::terrain::{Area, Faces, MemoryGuard, PATCH_SIDE, Patch, PatchKey, Span};
+use crate::level::terrain::{SpanBuilder, Terrain, TerrainKind, column_index};
 
 /// The slope of a top that nobody stands on.
 const UNWALKABLE: u8 = u8::MAX;
+const PATCH_COLUMNS: usize = (PATCH_SIDE * PATCH_SIDE) as usize;
+/// The level's patches that are kept, since neighbouring patches of the grid overlap the same ones.
+const CACHED_PATCHES: usize = 8;
 
 /// Solid from `bottom` up to `top`, with air on both ends.
 #[derive(Clone, Copy, Debug)]
@@ -24,165 +28,210 @@ pub(super) struct Solid {
     pub slope: u8,
 }
 
-/// A list of solids for each of a series of columns, from the bottom up.
-#[derive(Default)]
-struct Columns {
-    /// For each finished column, where its solids end in `solids`.
-    ends: Vec<u32>,
-    solids: Vec<Solid>,
-}
-
-impl Columns {
-    #[inline]
-    fn get(&self, index: usize) -> &[Solid] {
-        let start = if index == 0 { 0 } else { self.ends[index - 1] };
-        &self.solids[start as usize..self.ends[index] as usize]
-    }
-
-    /// Adds a solid to the unfinished column, joined with all that it touches. Of two equal tops
-    /// the steeper one stays, and otherwise the earlier.
-    #[inline]
-    fn add(&mut self, mut solid: Solid, memory: &mut MemoryGuard) -> Result<()> {
-        let start = self.ends.last().map_or(0, |&end| end as usize);
-        let column = &self.solids[start..];
-        let first = start + column.iter().take_while(|s| s.top < solid.bottom).count();
-        let mut end = first;
-        while let Some(&other) = self.solids.get(end).filter(|other| other.bottom <= solid.top) {
-            let on_top =
-                if (other.top, other.slope) >= (solid.top, solid.slope) { other } else { solid };
-            solid = Solid { bottom: solid.bottom.min(other.bottom), ..on_top };
-            end += 1;
-        }
-        if first == end {
-            memory.reserve(&mut self.solids, 1)?;
-            self.solids.insert(first, solid);
-        } else {
-            self.solids[first] = solid;
-            if end > first + 1 {
-                self.solids.drain(first + 1..end);
-            }
-        }
-        Ok(())
-    }
-
-    #[inline]
-    fn end_column(&mut self) {
-        self.ends.push(self.solids.len() as u32);
-    }
-}
-
+/// The grid is stored in patches of 16×16 columns, as levels are.
 pub(super) struct Solids {
-    window: Window,
-    columns: Columns,
+    /// In patches.
+    patches: Window,
+    /// Where each column's solids start, patch by patch, and one more for the end.
+    starts: Vec<u32>,
+    /// In each column from the bottom up.
+    solids: Vec<Solid>,
+    /// For each patch, if some body needs them. Their corners are in the level's units.
+    faces: Vec<Faces>,
 }
 
 impl Solids {
-    /// Reads each patch once, and keeps only the few rows of voxels that are in use.
     pub(super) fn sample(
         terrain: &dyn Terrain,
         layout: &Layout,
         window: Window,
         memory: &mut MemoryGuard,
     ) -> Result<Self> {
-        let (area, patch) = (layout.voxels_under(window), Patch::default());
-        let mut rows = VoxelRows { terrain, layout, area, rows: BTreeMap::new(), patch };
-        let (mut columns, (lattice, scale)) = (Columns::default(), layout.sampling());
-        let is_one_to_one = (lattice, scale) == (Lattice::Square, 1.0);
-        for z in window.min.z..=window.max.z {
-            let footprint = RowFootprint::new(lattice, scale, z);
-            // Voxel rows are read a patch ahead.
-            let rows_read = (z - window.min.z + PATCH_SIDE) as usize;
-            memory.set_progress(rows_read, (window.max.z - window.min.z + 1) as usize);
-            rows.advance(&footprint, memory)?;
-            let under: Vec<_> = footprint.voxel_rows().map(|z| rows.rows.get(&z)).collect();
-            if let (true, [Some(row)]) = (is_one_to_one, under.as_slice())
-                && row.ends.len() == window.width()
-            {
-                let base = columns.solids.len() as u32;
-                columns.ends.extend(row.ends.iter().map(|end| base + end));
-                memory.reserve(&mut columns.solids, row.solids.len())?;
-                columns.solids.extend_from_slice(&row.solids);
-                continue;
+        let [min, max] = [window.min, window.max].map(patch_of);
+        let patches = Window { min, max };
+        let mut all = Self { patches, starts: vec![0], solids: Vec::new(), faces: Vec::new() };
+        let (mut patch, mut regridder) = (Patch::default(), Regridder::default());
+        let keeps_faces = layout.fits.iter().any(|fit| fit.radius > 0.0);
+        for (done, Column { x, z }) in patches.volume().columns().enumerate() {
+            memory.set_progress(done + 1, patches.len());
+            let key = PatchKey { x, z };
+            if layout.base_scale == 1.0 {
+                read_checked(terrain, key, &mut patch)?;
+            } else {
+                regridder.read(terrain, layout, key, window, &mut patch)?;
             }
-            for x in window.min.x..=window.max.x {
-                for (row, range) in under.iter().zip(footprint.voxel_columns(x)) {
-                    let Some(row) = row else { continue };
-                    let (min, max) = (area.min[0], area.max[0]);
-                    for voxel in *range.start().max(&min)..range.end().min(&max) + 1 {
-                        for &solid in row.get((voxel - min) as usize) {
-                            columns.add(solid, memory)?;
-                        }
-                    }
+            for index in 0..PATCH_COLUMNS {
+                let (spans, start) = (patch.nth_column(index), all.solids.len());
+                let merged = regridder.columns.get(index).map_or(&[][..], Vec::as_slice);
+                memory.reserve(&mut all.solids, spans.len() + merged.len())?;
+                all.solids.extend_from_slice(merged);
+                if merged.is_empty() {
+                    add_spans(&mut all.solids, start, spans, layout);
                 }
-                columns.end_column();
+                all.starts.push(all.solids.len() as u32);
+            }
+            if keeps_faces {
+                memory.claim(size_of_val(patch.faces.list.as_slice()))?;
+                all.faces.push(std::mem::take(&mut patch.faces));
             }
         }
-        Ok(Self { window, columns })
+        Ok(all)
     }
 
     #[inline]
     pub(super) fn column(&self, column: Column) -> &[Solid] {
-        self.window.index(column).map_or(&[], |index| self.columns.get(index))
+        let Some(patch) = self.patches.index(patch_of(column)) else { return &[] };
+        let index = patch * PATCH_COLUMNS + column_index(column.x, column.z);
+        &self.solids[self.starts[index] as usize..self.starts[index + 1] as usize]
+    }
+
+    /// The faces of the patch that holds a column.
+    pub(super) fn faces(&self, column: Column) -> Option<&Faces> {
+        self.faces.get(self.patches.index(patch_of(column))?)
     }
 }
 
-/// The solids of an area's voxel columns, read a row of patches at a time.
-struct VoxelRows<'a> {
-    terrain: &'a dyn Terrain,
-    layout: &'a Layout,
-    area: Area,
-    rows: BTreeMap<i32, Columns>,
-    patch: Patch,
+/// The patch that holds a column, as a column of the grid of patches.
+#[inline]
+pub(super) fn patch_of(column: Column) -> Column {
+    Column::new(column.x >> PATCH_SIDE.ilog2(), column.z >> PATCH_SIDE.ilog2())
 }
 
-impl VoxelRows<'_> {
-    /// Reads the voxel rows of a footprint, and drops those before it.
-    fn advance(&mut self, footprint: &RowFootprint, memory: &mut MemoryGuard) -> Result<()> {
-        let first = footprint.voxel_rows().min().unwrap_or(i32::MIN);
-        self.rows.retain(|&z, _| z >= first);
-        for z in footprint.voxel_rows() {
-            if (self.area.min[1]..=self.area.max[1]).contains(&z) && !self.rows.contains_key(&z) {
-                self.read_patch_row(z, memory)?;
-            }
+/// Adds spans to the column that fills `solids` from `start` on.
+#[inline]
+fn add_spans(solids: &mut Vec<Solid>, start: usize, spans: &[Span], layout: &Layout) {
+    for span in spans {
+        let material = layout.terrain.palette().material(span.material);
+        if let Some(material) = material.filter(|material| material.is_solid()) {
+            let slope = if material.is_walkable() { span.slope.min(90) } else { UNWALKABLE };
+            let (bottom, top, kind) = (span.bottom, span.top, material.kind());
+            add_solid(solids, start, Solid { bottom, top, kind, slope });
         }
-        Ok(())
     }
+}
 
-    /// Reads the row of patches that the voxel row `through` is in.
-    fn read_patch_row(&mut self, through: i32, memory: &mut MemoryGuard) -> Result<()> {
-        let Area { min, max } = self.area;
-        let inside = |axis: usize, patch: i32| {
-            (patch * PATCH_SIDE).max(min[axis])
-                ..=(patch * PATCH_SIDE + PATCH_SIDE - 1).min(max[axis])
+/// Joins a solid with all that it touches. Of two equal tops the steeper stays, and otherwise that
+/// of the later kind.
+#[inline]
+fn add_solid(solids: &mut Vec<Solid>, start: usize, mut solid: Solid) {
+    let first = start + solids[start..].iter().take_while(|s| s.top < solid.bottom).count();
+    if first == solids.len() {
+        return solids.push(solid);
+    }
+    let (mut end, rank) = (first, |solid: &Solid| (solid.top, solid.slope, solid.kind));
+    while let Some(&other) = solids.get(end).filter(|other| other.bottom <= solid.top) {
+        let on_top = std::cmp::max_by_key(solid, other, rank);
+        solid = Solid { bottom: solid.bottom.min(other.bottom), ..on_top };
+        end += 1;
+    }
+    if end == first + 1 {
+        solids[first] = solid;
+    } else {
+        solids.splice(first..end, [solid]);
+    }
+}
+
+/// Reads a level on a grid whose columns are not its voxels.
+#[derive(Default)]
+struct Regridder {
+    /// For each column of the last patch, the solids of the voxels that it touches. It is empty
+    /// where the patch's own spans, which come from faces, hold instead.
+    columns: Vec<Vec<Solid>>,
+    cache: VecDeque<(PatchKey, Patch)>,
+}
+
+impl Regridder {
+    /// Reads those columns of the grid's patch at `key` that are in `window`.
+    fn read(
+        &mut self,
+        terrain: &dyn Terrain,
+        layout: &Layout,
+        key: PatchKey,
+        window: Window,
+        patch: &mut Patch,
+    ) -> Result<()> {
+        let scale = layout.base_scale;
+        let whole = Window::square(key.origin().into(), PATCH_SIDE);
+        let wanted = whole.clipped(window).unwrap_or(whole);
+        let voxels_under = |Window { min, max }| Area {
+            min: [min.x, min.z].map(|v| floor(f64::from(v) * scale + SLIVER)),
+            max: [max.x, max.z].map(|v| floor(f64::from(v + 1) * scale - SLIVER)),
         };
-        let voxel_rows = inside(1, PatchKey::containing(0, through).z);
-        let mut rows: Vec<_> = voxel_rows.map(|z| (z, Columns::default())).collect();
-        for key in (Area { min: [min[0], through], max: [max[0], through] }).patches() {
-            read_checked(self.terrain, key, &mut self.patch)?;
-            for (z, row) in &mut rows {
-                for x in inside(0, key.x) {
-                    let spans = self.patch.column(x, *z).iter();
-                    for solid in spans.filter_map(|&span| self.solid(span)) {
-                        row.add(solid, memory)?;
+        let mut faces = Faces::default();
+        self.columns.resize_with(PATCH_COLUMNS, Vec::new);
+        self.columns.iter_mut().for_each(Vec::clear);
+        for source_key in voxels_under(wanted).overlap(Area::ALL).patches() {
+            let source = cached(&mut self.cache, terrain, source_key)?;
+            faces.list.extend_from_slice(&source.faces.list);
+            for column in wanted.volume().columns() {
+                let under = voxels_under(Window::square(column, 1));
+                let Area { min, max } = under.overlap(Area::of_patch(source_key));
+                let solids = &mut self.columns[column_index(column.x, column.z)];
+                for [x, z] in (min[1]..=max[1]).flat_map(|z| (min[0]..=max[0]).map(move |x| [x, z]))
+                {
+                    let spans = source.column(x, z);
+                    add_spans(solids, 0, spans, layout);
+                    if source.faces.is_edited([x, z])
+                        || source.faces.list.is_empty() && !spans.is_empty()
+                    {
+                        faces.mark_edited([column.x, column.z]);
                     }
-                    row.end_column();
                 }
             }
         }
-        self.rows.extend(rows);
+        patch.clear();
+        if !faces.list.is_empty() {
+            self.rasterize(layout, key, faces, patch)?;
+        }
         Ok(())
     }
 
-    #[inline]
-    fn solid(&self, span: Span) -> Option<Solid> {
-        let material = self.layout.terrain.palette().material(span.material)?;
-        let slope = if material.is_walkable() { span.slope.min(90) } else { UNWALKABLE };
-        let solid = Solid { bottom: span.bottom, top: span.top, kind: material.kind(), slope };
-        material.is_solid().then_some(solid)
+    fn rasterize(
+        &mut self,
+        layout: &Layout,
+        key: PatchKey,
+        mut faces: Faces,
+        patch: &mut Patch,
+    ) -> Result<()> {
+        let mut near = std::mem::take(&mut faces.list);
+        near.sort_unstable();
+        near.dedup();
+        let (mut builder, mut drawn) = (SpanBuilder::new(key), Patch::default());
+        for face in near {
+            if builder.add(&face.triangle(layout.base_scale), &face)? {
+                faces.list.push(face);
+            }
+        }
+        let kerb = layout.fits.iter().map(|fit| fit.climb).min().unwrap_or(0);
+        builder.finish(layout.terrain.palette(), kerb, &mut drawn)?;
+        for (index, column) in key.columns().enumerate() {
+            if !faces.is_edited(column) {
+                self.columns[index].clear();
+                drawn.nth_column(index).iter().for_each(|&span| patch.push(span));
+            }
+            patch.end_column();
+        }
+        patch.faces = faces;
+        Ok(())
     }
 }
 
-/// Reads a patch in place of what `patch` held, and checks what the terrain gave.
+fn cached<'a>(
+    cache: &'a mut VecDeque<(PatchKey, Patch)>,
+    terrain: &dyn Terrain,
+    key: PatchKey,
+) -> Result<&'a Patch> {
+    if let Some(index) = cache.iter().position(|(held, _)| *held == key) {
+        return Ok(&cache[index].1);
+    }
+    let oldest = (cache.len() == CACHED_PATCHES).then(|| cache.pop_back()).flatten();
+    let mut patch = oldest.map(|(_, patch)| patch).unwrap_or_default();
+    read_checked(terrain, key, &mut patch)?;
+    cache.push_front((key, patch));
+    Ok(&cache[0].1)
+}
+
+/// Replaces `patch` with the level's at `key`, and checks it.
 pub(crate) fn read_checked(terrain: &dyn Terrain, key: PatchKey, patch: &mut Patch) -> Result<()> {
     patch.clear();
     terrain.read(key, patch)?;

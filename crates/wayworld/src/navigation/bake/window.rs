@@ -32,8 +32,13 @@ impl Window {
         Volume::new(self.min.at(0), self.max.at(0))
     }
 
-    pub(super) fn width(self) -> usize {
+    fn width(self) -> usize {
         (self.max.x - self.min.x + 1) as usize
+    }
+
+    /// How many columns it has.
+    pub(super) fn len(self) -> usize {
+        self.width() * (self.max.z - self.min.z + 1) as usize
     }
 
     /// A column's position when they are listed row by row.

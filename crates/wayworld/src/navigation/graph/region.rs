@@ -109,6 +109,14 @@ impl BodyGraph {
         Spot { stack, slot: self.stack(stack).slot_at(step.cell, sheet) }
     }
 
+    /// The nodes and ghosts to which a short step leads, and from which one leads back.
+    pub(crate) fn two_way_neighbors(&self, from: Spot) -> impl Iterator<Item = Spot> {
+        Direction::each(self.slot(from).exits() & SHORT_DIRECTIONS).filter_map(move |direction| {
+            let (to, back) = (self.follow(from, direction), self.grid.lattice.opposite(direction));
+            (self.slot(to).exits() & back.bit() != 0 && self.follow(to, back) == from).then_some(to)
+        })
+    }
+
     /// Every node that is the region's own.
     pub(crate) fn nodes(&self) -> impl Iterator<Item = Spot> {
         self.present_stacks().flat_map(|(stack, found)| {

@@ -10,6 +10,7 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 
 use super::flags::{NodeFlags, NodeState};
+use super::room::{Room, Wall};
 use crate::base::space::hash::FastMap;
 use crate::base::space::{Direction, MAX_DIRECTIONS};
 use crate::level::terrain::TerrainKind;
@@ -41,6 +42,7 @@ impl Slot {
     const SHEETED: u16 = 1 << 13;
     /// A copy of a node of a neighbouring region.
     const GHOST: u16 = 1 << 14;
+    const PASSING: u16 = 1 << 15;
 
     pub(crate) fn new(cell: u8, floor: i32, kind: TerrainKind, exits: u16, ghost: bool) -> Self {
         let flags = Self::PRESENT | if ghost { Self::GHOST } else { 0 };
@@ -74,6 +76,16 @@ impl Slot {
         self.bits & Self::SHEETED != 0
     }
 
+    /// Whether it is at the lip or the foot of a ledge, where the body may pass but doesn't fit.
+    #[inline]
+    pub(crate) fn is_passing(self) -> bool {
+        self.bits & Self::PASSING != 0
+    }
+
+    pub(crate) fn with_passing(self, is_passing: bool) -> Self {
+        Self { bits: self.bits | if is_passing { Self::PASSING } else { 0 }, ..self }
+    }
+
     pub(crate) fn without_exits(self, exits: u16) -> Self {
         Self { bits: self.bits & !(exits & Self::EXITS), ..self }
     }
@@ -99,6 +111,10 @@ pub(crate) struct Stack {
     sheet_rows: Box<[u16]>,
     /// The distinct rows. Row 0 leads to top floors only.
     sheets: Box<[Sheets]>,
+    /// For each slot, up to the last that is tight.
+    rooms: Box<[Room]>,
+    /// Sorted. Only a body with a radius has any.
+    pub walls: Box<[Wall]>,
 }
 
 impl Stack {
@@ -139,6 +155,11 @@ impl Stack {
     pub(crate) fn target_sheet(&self, slot: u16, direction: Direction) -> u8 {
         let row = self.sheet_rows.get(usize::from(slot));
         row.map_or(0, |&row| self.sheets[usize::from(row)][direction.index()])
+    }
+
+    #[inline]
+    pub(crate) fn room(&self, slot: u16) -> Room {
+        self.rooms.get(usize::from(slot)).copied().unwrap_or(Room::ALL)
     }
 
     /// Whether any of its nodes has ever had a flag.
@@ -182,6 +203,7 @@ impl Stack {
     pub(crate) fn same_nodes(&self, other: &Self) -> bool {
         (&self.slots, &self.lower, &self.sheet_rows, &self.sheets)
             == (&other.slots, &other.lower, &other.sheet_rows, &other.sheets)
+            && (&self.rooms, &self.walls) == (&other.rooms, &other.walls)
     }
 
     pub(crate) fn bytes(&self) -> usize {
@@ -190,6 +212,8 @@ impl Stack {
             + size_of_val(&*self.lower)
             + size_of_val(&*self.sheet_rows)
             + size_of_val(&*self.sheets)
+            + size_of_val(&*self.rooms)
+            + size_of_val(&*self.walls)
             + size_of_val(&*self.states)
     }
 
@@ -207,11 +231,13 @@ impl Stack {
 pub(crate) struct StackBuilder {
     slots: Vec<Slot>,
     sheeted: Vec<(usize, Sheets)>,
+    rooms: Vec<Room>,
+    pub walls: Vec<Wall>,
 }
 
 impl StackBuilder {
     #[inline]
-    pub(crate) fn push(&mut self, mut slot: Slot, sheets: Sheets) {
+    pub(crate) fn push(&mut self, mut slot: Slot, sheets: Sheets, room: Room) {
         if self.slots.is_empty() {
             self.slots.extend((0..=u8::MAX).map(|cell| Slot { cell, ..Slot::default() }));
         }
@@ -220,6 +246,10 @@ impl StackBuilder {
         if sheets != Sheets::default() {
             slot.bits |= Slot::SHEETED;
             self.sheeted.push((index, sheets));
+        }
+        if room != Room::ALL {
+            self.rooms.resize(self.rooms.len().max(index + 1), Room::ALL);
+            self.rooms[index] = room;
         }
         match self.slots.get_mut(index) {
             Some(top) => *top = slot,
@@ -234,16 +264,22 @@ impl StackBuilder {
             return Err(Error::limit("over 65,534 nodes share 16×16 columns of one region"));
         }
         let (sheet_rows, sheets) = self.sheet_table();
+        self.walls.sort_unstable();
+        self.walls.dedup();
         let stack = (count > 0).then(|| Stack {
             slots: self.slots.as_slice().into(),
             lower: self.lower_starts(),
             sheet_rows,
             sheets,
+            rooms: self.rooms.as_slice().into(),
+            walls: self.walls.as_slice().into(),
             states: (0..count).map(|_| NodeState::default()).collect(),
             may_have_flags: AtomicBool::new(false),
         });
         self.slots.clear();
         self.sheeted.clear();
+        self.rooms.clear();
+        self.walls.clear();
         Ok(stack)
     }
 

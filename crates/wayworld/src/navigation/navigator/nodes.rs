@@ -18,6 +18,8 @@ pub struct NodeInfo {
     pub exits: WalkMask,
     /// Those of them that no block closes. Doors depend on the walker, and are not counted.
     pub open_exits: WalkMask,
+    /// Whether it only leads over a ledge. The body may pass it, but doesn't fit there.
+    pub is_passing: bool,
 }
 
 /// The id of a node of the body with this index.
@@ -57,5 +59,6 @@ pub(super) fn describe(graph: &BodyGraph, spot: Spot) -> NodeInfo {
         })
     };
     let open_exits = slot.exits() & !stack.word(spot.slot).blocked();
-    NodeInfo { place, kind: slot.kind, exits: mask(slot.exits()), open_exits: mask(open_exits) }
+    let (exits, open_exits) = (mask(slot.exits()), mask(open_exits));
+    NodeInfo { place, kind: slot.kind, exits, open_exits, is_passing: slot.is_passing() }
 }

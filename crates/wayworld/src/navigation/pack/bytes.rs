@@ -16,11 +16,16 @@ pub(super) fn put_unsigned(out: &mut Vec<u8>, mut value: u64) {
     out.push(value as u8);
 }
 
-/// Writes `value - base` in zigzag coding: the unsigned numbers stand for 0, -1, 1, -2 and so on.
+/// Zigzag coding: the unsigned numbers stand for 0, -1, 1, -2 and so on.
+#[inline]
+pub(super) fn put_difference(out: &mut Vec<u8>, delta: i64) {
+    put_unsigned(out, (delta << 1 ^ delta >> 63) as u64);
+}
+
+/// Writes `value - base`.
 #[inline]
 pub(super) fn put_signed(out: &mut Vec<u8>, value: i32, base: i32) {
-    let delta = i64::from(value) - i64::from(base);
-    put_unsigned(out, (delta << 1 ^ delta >> 63) as u64);
+    put_difference(out, i64::from(value) - i64::from(base));
 }
 
 /// Writes each coordinate as its difference from that of `base`.
@@ -84,12 +89,15 @@ impl<'a> ByteReader<'a> {
         Err(out_of_range())
     }
 
+    #[inline]
+    pub(super) fn difference(&mut self) -> Result<i64> {
+        self.unsigned().map(|value: u64| (value >> 1) as i64 ^ -((value & 1) as i64))
+    }
+
     /// Reads a signed difference, and adds it to `base`.
     #[inline]
     pub(super) fn signed_from(&mut self, base: i32) -> Result<i32> {
-        let value: u64 = self.unsigned()?;
-        let delta = (value >> 1) as i64 ^ -((value & 1) as i64);
-        i32::try_from(delta.saturating_add(base.into())).map_err(|_| out_of_range())
+        i32::try_from(self.difference()?.saturating_add(base.into())).map_err(|_| out_of_range())
     }
 
     pub(super) fn point_from(&mut self, [x, y, z]: [i32; 3]) -> Result<[i32; 3]> {

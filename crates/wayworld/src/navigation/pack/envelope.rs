@@ -4,7 +4,7 @@ use super::bytes::ByteReader;
 use crate::base::space::hash::checksum;
 use crate::{Error, ErrorKind, Result};
 
-const VERSION: u32 = 1;
+const VERSION: u32 = 2;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum FileKind {
@@ -39,6 +39,11 @@ impl FileKind {
     pub(super) fn with_header(self, payload: &[u8]) -> Vec<u8> {
         let sum = checksum(payload).to_le_bytes();
         [self.magic(), &VERSION.to_le_bytes()[..], &sum, payload].concat()
+    }
+
+    /// The version of a file that [`open`](Self::open) has accepted.
+    pub(super) fn version(bytes: &[u8]) -> u8 {
+        bytes[8]
     }
 
     /// Checks a file's header, and gives its payload.

@@ -6,7 +6,7 @@
 use std::cmp::Reverse;
 
 use crate::base::space::hash::FastMap;
-use crate::base::space::{Direction, Layers, Place, SHORT_DIRECTIONS};
+use crate::base::space::{Layers, Place, RegionKey, Volume};
 use crate::level::terrain::Palette;
 use crate::navigation::graph::{BodyGraph, Spot};
 use crate::{Error, Result};
@@ -30,36 +30,74 @@ pub(super) struct IslandFinder {
     /// Pairs of nodes that reach each other by a link, or by a step between two regions.
     joins: Vec<[Place; 2]>,
     link_ends: Vec<Place>,
+    /// Every region, if each node's island will be asked for.
+    regions: Option<FastMap<RegionKey, LabelledRegion>>,
+}
+
+struct LabelledRegion {
+    graph: BodyGraph,
+    /// Where each stack's slots start in `parts`.
+    starts: Vec<u32>,
+    /// For each slot, its part, or `u32::MAX` if it is on no island.
+    parts: Vec<u32>,
+}
+
+pub(super) struct Islands {
+    /// By part. All the nodes of an island are counted in its first part, whose index is its id.
+    parts: Vec<Island>,
+    island_of_part: Vec<u32>,
+    regions: FastMap<RegionKey, LabelledRegion>,
+}
+
+impl Islands {
+    /// The largest first.
+    pub(super) fn into_list(mut self) -> Vec<Island> {
+        self.parts.retain(|island| island.nodes > 0);
+        self.parts.sort_unstable_by_key(|island| (Reverse(island.nodes), island.place));
+        self.parts
+    }
+
+    pub(super) fn size(&self, island: u32) -> u64 {
+        self.parts[island as usize].nodes
+    }
+
+    /// The island of a node within `reach` height steps of a place, if regions were kept.
+    pub(super) fn at(&self, place: Place, reach: i32) -> Option<u32> {
+        let grid = self.regions.values().next()?.graph.grid;
+        Volume::from(place).grown(0, reach).regions(&grid).find_map(|key| {
+            let LabelledRegion { graph, starts, parts } = self.regions.get(&key)?;
+            let is_near = |&spot: &Spot| graph.slot(spot).floor.abs_diff(place.y) <= reach as u32;
+            let spot = graph.column(place.column()).find(is_near)?;
+            let part = parts[(starts[spot.stack.get()] + u32::from(spot.slot)) as usize];
+            self.island_of_part.get(part as usize).copied()
+        })
+    }
 }
 
 impl IslandFinder {
     /// `links` are the ends of the level's two-way links.
-    pub(super) fn new(links: Vec<[Place; 2]>) -> Self {
-        let link_ends = links.concat();
-        Self { parts: Vec::new(), part_at: FastMap::default(), joins: links, link_ends }
+    pub(super) fn new(links: Vec<[Place; 2]>, keeps_regions: bool) -> Self {
+        let (link_ends, regions) = (links.concat(), keeps_regions.then(FastMap::default));
+        Self { parts: Vec::new(), part_at: FastMap::default(), joins: links, link_ends, regions }
     }
 
     pub(super) fn add_region(&mut self, graph: &BodyGraph, palette: &Palette) -> Result<()> {
-        let (lattice, mut starts, mut count) = (graph.grid.lattice, Vec::new(), 0);
+        let (mut starts, mut count) = (Vec::new(), 0);
         for stack in &graph.stacks {
             starts.push(count);
             count += stack.as_ref().map_or(0, |stack| stack.slots.len() as u32);
         }
         let number = |spot: Spot| starts[spot.stack.get()] + u32::from(spot.slot);
         let is_dry = |&spot: &Spot| {
-            palette.kind_layers(graph.slot(spot).kind).is_some_and(|l| l.intersects(!Layers::WATER))
+            let (slot, is_land) = (graph.slot(spot), |l: Layers| l.intersects(!Layers::WATER));
+            !slot.is_passing() && palette.kind_layers(slot.kind).is_some_and(is_land)
         };
         let mut sets = DisjointSets::new(count)?;
         self.parts.try_reserve(count as usize).map_err(|_| too_many(self.parts.len()))?;
         let mut join_ends =
             Vec::from_iter(self.link_ends.iter().filter_map(|&end| graph.find(end)));
         for from in graph.nodes().filter(is_dry) {
-            for direction in Direction::each(graph.slot(from).exits() & SHORT_DIRECTIONS) {
-                let (to, back) = (graph.follow(from, direction), lattice.opposite(direction));
-                let returns = graph.slot(to).exits() & back.bit() != 0;
-                if !(returns && graph.follow(to, back) == from && is_dry(&to)) {
-                    continue;
-                }
+            for to in graph.two_way_neighbors(from).filter(is_dry) {
                 if graph.slot(to).is_own() {
                     sets.join(number(from), number(to));
                 } else {
@@ -69,22 +107,27 @@ impl IslandFinder {
             }
         }
         let mut parts = FastMap::default();
+        let mut labels = vec![u32::MAX; if self.regions.is_some() { count as usize } else { 0 }];
         for spot in graph.nodes().filter(is_dry) {
             let part = *parts.entry(sets.root(number(spot))).or_insert_with(|| {
                 self.parts.push(Island { nodes: 0, place: graph.place(spot) });
                 self.parts.len() as u32 - 1
             });
             self.parts[part as usize].nodes += 1;
+            labels.get_mut(number(spot) as usize).into_iter().for_each(|label| *label = part);
         }
         for spot in join_ends {
             let part = parts.get(&sets.root(number(spot)));
             self.part_at.extend(part.map(|&part| (graph.place(spot), part)));
         }
+        if let Some(regions) = &mut self.regions {
+            regions
+                .insert(graph.key, LabelledRegion { graph: graph.clone(), starts, parts: labels });
+        }
         Ok(())
     }
 
-    /// The islands, the largest first.
-    pub(super) fn finish(mut self) -> Result<Vec<Island>> {
+    pub(super) fn finish(mut self) -> Result<Islands> {
         let mut sets = DisjointSets::new(self.parts.len() as u32)?;
         for join in &self.joins {
             if let [Some(&a), Some(&b)] = join.map(|place| self.part_at.get(&place)) {
@@ -93,11 +136,11 @@ impl IslandFinder {
         }
         for part in 0..self.parts.len() {
             let nodes = std::mem::take(&mut self.parts[part].nodes);
-            self.parts[sets.root(part as u32) as usize].nodes += nodes;
+            sets.0[part] = sets.root(part as u32);
+            self.parts[sets.0[part] as usize].nodes += nodes;
         }
-        self.parts.retain(|island| island.nodes > 0);
-        self.parts.sort_unstable_by_key(|island| (Reverse(island.nodes), island.place));
-        Ok(self.parts)
+        let regions = self.regions.unwrap_or_default();
+        Ok(Islands { parts: self.parts, island_of_part: sets.0, regions })
     }
 }
 

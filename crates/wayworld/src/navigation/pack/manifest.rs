@@ -14,7 +14,7 @@ use crate::navigation::bake::BakeSettings;
 use crate::{Error, Result};
 
 pub(crate) const MANIFEST: &str = "manifest.json";
-const VERSION: u32 = 1;
+const VERSION: u32 = 2;
 const MAX_DOCUMENT: u64 = 1 << 30;
 const MAX_FILE: u64 = 1 << 30;
 
@@ -156,11 +156,13 @@ pub(crate) struct Manifest {
 impl Manifest {
     pub(crate) const KIND: &str = "wayworld-pack";
 
-    /// Reads a store's manifest, with the lock that keeps later bakes from removing its files.
-    pub(super) fn read_locked(store: &impl Store) -> Result<(Self, FileLock)> {
+    /// Reads a store's manifest and its format's version, with the lock that keeps later bakes from
+    /// removing its files.
+    pub(super) fn read_locked(store: &impl Store) -> Result<(Self, u64, FileLock)> {
         let (bytes, lock) = store.read_locked(MANIFEST, MAX_DOCUMENT)?;
-        let manifest = parse_document(&bytes, Self::KIND);
-        Ok((manifest.map_err(|error| error.within(store.describe(MANIFEST)))?, lock))
+        let parsed = parse_document(&bytes, Self::KIND);
+        let (manifest, version) = parsed.map_err(|error| error.within(store.describe(MANIFEST)))?;
+        Ok((manifest, version, lock))
     }
 
     pub(crate) fn regions(&self) -> impl Iterator<Item = (RegionKey, &RegionEntry)> {
@@ -213,10 +215,12 @@ pub(crate) fn read_document<T: DeserializeOwned>(
     kind: &str,
 ) -> Result<T> {
     let bytes = store.read(name, MAX_DOCUMENT)?;
-    parse_document(&bytes, kind).map_err(|error| error.within(store.describe(name)))
+    let parsed = parse_document(&bytes, kind).map_err(|error| error.within(store.describe(name)));
+    parsed.map(|(contents, _)| contents)
 }
 
-fn parse_document<T: DeserializeOwned>(bytes: &[u8], kind: &str) -> Result<T> {
+/// Gives the contents and the version.
+fn parse_document<T: DeserializeOwned>(bytes: &[u8], kind: &str) -> Result<(T, u64)> {
     let malformed = |error: serde_json::Error| Error::damaged(format!("it is damaged: {error}"));
     let text = bytes.strip_prefix("\u{feff}".as_bytes()).unwrap_or(bytes);
     let document: JsonEnvelope<'_> = serde_json::from_slice(text).map_err(malformed)?;
@@ -227,5 +231,5 @@ fn parse_document<T: DeserializeOwned>(bytes: &[u8], kind: &str) -> Result<T> {
     let contents = document.contents.filter(|contents| Some(digest(contents)) == document.checksum);
     let contents =
         contents.ok_or_else(|| Error::damaged("it is damaged: its checksum does not match"))?;
-    serde_json::from_str(contents.get()).map_err(malformed)
+    Ok((serde_json::from_str(contents.get()).map_err(malformed)?, document.version))
 }

@@ -9,12 +9,15 @@ use crate::base::space::{Direction, RegionKey};
 use crate::level::terrain::TerrainKind;
 use crate::navigation::bake::Layout;
 use crate::navigation::graph::{CELLS, MAX_FLOORS, Region, STACKS, Sheets, Slot};
-use crate::navigation::graph::{Stack, StackBuilder, StackIndex};
+use crate::navigation::graph::{Room, Stack, StackBuilder, StackIndex, Wall};
 use crate::{Error, Result};
 
 /// Set in a node's exit bits if the floor that each exit leads to is stored after the node.
 /// Otherwise every exit leads to the top floor of its column.
 const SHEETED: u16 = 1 << 15;
+/// Set if the node's room is stored after it.
+const TIGHT: u16 = 1 << 14;
+const PASSING: u16 = 1 << 13;
 
 pub(crate) fn encode_region(region: &Region) -> Vec<u8> {
     let mut payload = Vec::new();
@@ -45,8 +48,11 @@ fn encode_stack(out: &mut Vec<u8>, stack: &Stack) {
     let in_order = (0..=u8::MAX).flat_map(|cell| stack.column(cell));
     let nodes = Vec::from_iter(in_order.map(|at| (at, stack.slots[usize::from(at)])));
     out.extend(nodes.iter().map(|(_, slot)| slot.kind.0));
-    for (_, slot) in &nodes {
-        out.extend((slot.exits() | if slot.is_sheeted() { SHEETED } else { 0 }).to_le_bytes());
+    for &(at, slot) in &nodes {
+        let is_tight = stack.room(at) != Room::ALL;
+        let flags = [(slot.is_sheeted(), SHEETED), (is_tight, TIGHT), (slot.is_passing(), PASSING)];
+        let flags: u16 = flags.iter().map(|&(is_set, flag)| if is_set { flag } else { 0 }).sum();
+        out.extend((slot.exits() | flags).to_le_bytes());
     }
     let mut before = 0;
     for &(at, slot) in &nodes {
@@ -54,6 +60,14 @@ fn encode_stack(out: &mut Vec<u8>, stack: &Stack) {
         if slot.is_sheeted() {
             out.extend(Direction::each(slot.exits()).map(|exit| stack.target_sheet(at, exit)));
         }
+        if stack.room(at) != Room::ALL {
+            put_unsigned(out, stack.room(at).0.into());
+        }
+    }
+    put_unsigned(out, stack.walls.len() as u64);
+    for wall in &stack.walls {
+        put_signed(out, wall.floor, std::mem::replace(&mut before, wall.floor));
+        out.extend(wall.ends.as_flattened().iter().flat_map(|v| v.to_le_bytes()));
     }
 }
 
@@ -61,7 +75,7 @@ pub(super) fn decode_region(bytes: &[u8], key: RegionKey, layout: &Layout) -> Re
     let mut reader = FileKind::Nav.open(bytes)?;
     expect_key(&mut reader, key)?;
     let mut region = Region::empty(key, layout.grid, layout.fits.len());
-    let mut builder = StackBuilder::default();
+    let (mut builder, has_walls) = (StackBuilder::default(), FileKind::version(bytes) > 1);
     for body in &mut region.bodies {
         let raw = reader.block(MAX_BLOCK)?;
         let (mut stacks, mut least) = (ByteReader(&raw), 0);
@@ -70,7 +84,11 @@ pub(super) fn decode_region(bytes: &[u8], key: RegionKey, layout: &Layout) -> Re
             if index < std::mem::replace(&mut least, index + 1) {
                 return Err(out_of_range());
             }
-            decode_stack(&mut stacks, key, StackIndex(index as u16), layout, &mut builder)?;
+            let floor =
+                decode_nodes(&mut stacks, key, StackIndex(index as u16), layout, &mut builder)?;
+            if has_walls {
+                decode_walls(&mut stacks, floor, &mut builder.walls)?;
+            }
             body.stacks[index] = builder.finish()?.map(Arc::new);
         }
         body.validate()?;
@@ -78,13 +96,14 @@ pub(super) fn decode_region(bytes: &[u8], key: RegionKey, layout: &Layout) -> Re
     reader.finish().map(|()| region)
 }
 
-fn decode_stack(
+/// Returns the floor of the last node.
+fn decode_nodes(
     reader: &mut ByteReader<'_>,
     key: RegionKey,
     index: StackIndex,
     layout: &Layout,
     builder: &mut StackBuilder,
-) -> Result<()> {
+) -> Result<i32> {
     let counts = reader.take(CELLS)?;
     let total = counts.iter().map(|&count| usize::from(count)).sum();
     let mut nodes = reader.take(total)?.iter().zip(reader.take(2 * total)?.as_chunks::<2>().0);
@@ -106,9 +125,23 @@ fn decode_stack(
             for direction in Direction::each(if bits & SHEETED == 0 { 0 } else { slot.exits() }) {
                 sheets[direction.index()] = reader.byte()?;
             }
-            builder.push(slot, sheets);
+            let room = if bits & TIGHT == 0 { Room::ALL } else { Room(reader.unsigned()?) };
+            if !(1..=Room::ALL.0).contains(&room.0) {
+                return Err(out_of_range());
+            }
+            builder.push(slot.with_passing(bits & PASSING != 0), sheets, room);
             above = floor;
         }
+    }
+    Ok(floor)
+}
+
+fn decode_walls(reader: &mut ByteReader<'_>, mut floor: i32, walls: &mut Vec<Wall>) -> Result<()> {
+    for _ in 0..reader.unsigned::<u32>()? {
+        floor = reader.signed_from(floor)?;
+        let numbers = reader.take(8)?.as_chunks().0;
+        let ends = [[0, 1], [2, 3]].map(|end| end.map(|at| i16::from_le_bytes(numbers[at])));
+        walls.push(Wall { floor, ends });
     }
     Ok(())
 }

@@ -4,16 +4,17 @@ use std::collections::VecDeque;
 use std::fmt;
 use std::sync::{Arc, Mutex};
 
-use super::islands::{Island, IslandFinder};
+use super::islands::{Island, IslandFinder, Islands};
+use super::narrow_gaps::{self, NarrowGap};
 use super::nav_file::decode_region;
 use super::outline_file::decode_outlines;
 use super::terrain_file::TerrainFile;
-use super::{FileRef, MANIFEST, Manifest, TILE_SIDE, TileEntry};
+use super::{FileRef, MANIFEST, Manifest, PackHeader, TILE_SIDE, TileEntry};
 use crate::base::parallel::{self, lock};
 use crate::base::space::{Grid, RegionKey};
 use crate::level::store::{FileLock, Store};
 use crate::level::terrain::{Extent, PATCH_SIDE, Patch, PatchKey, Terrain, TerrainInfo};
-use crate::navigation::bake::{BakeSettings, BodyId, Layout};
+use crate::navigation::bake::{BakeSettings, Baker, BodyId, Layout, Width};
 use crate::navigation::graph::Region;
 use crate::navigation::trip::Outline;
 use crate::stream::Fetched;
@@ -28,6 +29,9 @@ struct OpenPack {
     /// Tells bakes into the store that the files of this manifest are in use.
     _manifest_lock: FileLock,
     layout: Arc<Layout>,
+    /// Whether its nodes follow the rules of version 1 for radii or hexagons. They would not fit
+    /// the chunks that edits bake, so its regions are baked again from its voxels as they load.
+    has_old_nodes: bool,
     /// Terrain files by their `[x, z]`, the most recently used first.
     tiles: Mutex<VecDeque<([i32; 2], Arc<TerrainFile>)>>,
 }
@@ -45,12 +49,26 @@ impl Pack {
     /// # Errors
     /// The manifest is missing, damaged or of a later release.
     pub fn open(store: impl Store + 'static) -> Result<Self> {
-        let (manifest, _manifest_lock) = Manifest::read_locked(&store)?;
+        let (mut manifest, version, _manifest_lock) = Manifest::read_locked(&store)?;
+        let PackHeader { settings, terrain } = &mut manifest.header;
+        if terrain.is_mesh() {
+            // In version 1, a mesh's default cell was its voxel.
+            settings.cell.get_or_insert(terrain.voxel_size());
+        }
         let damaged =
             |error: Error| Error::damaged(error.to_string()).within(store.describe(MANIFEST));
         let layout = Arc::new(validate(&manifest).map_err(damaged)?);
         let (store, tiles) = (Box::new(store), Mutex::default());
-        Ok(Self(Arc::new(OpenPack { store, manifest, _manifest_lock, layout, tiles })))
+        let has_radius = layout.fits.iter().any(|fit| fit.width != Width::Point);
+        let has_old_nodes = version == 1 && (has_radius || layout.has_overlay());
+        Ok(Self(Arc::new(OpenPack {
+            store,
+            manifest,
+            _manifest_lock,
+            layout,
+            has_old_nodes,
+            tiles,
+        })))
     }
 
     /// The settings that it was baked with.
@@ -116,16 +134,33 @@ impl Pack {
     /// # Errors
     /// A file can't be read, the body is of another world, or the list does not fit in memory.
     pub fn islands(&self, body: BodyId) -> Result<Vec<Island>> {
+        self.find_islands(body, false).map(Islands::into_list)
+    }
+
+    /// The gaps that are too narrow for a body by less than half its width, and that part two of its
+    /// islands. It holds every region in memory, and bakes the level again for a slimmer body.
+    ///
+    /// # Errors
+    /// As [`islands`](Self::islands).
+    pub fn narrow_gaps(&self, body: BodyId) -> Result<Vec<NarrowGap>> {
+        let layout = &self.0.layout;
+        if layout.fits.get(body.index()).ok_or_else(foreign_body)?.width != Width::Wide {
+            return Ok(Vec::new());
+        }
+        let islands = self.find_islands(body, true)?;
+        narrow_gaps::find(self, layout, &self.settings().bodies()[body.index()], &islands)
+    }
+
+    fn find_islands(&self, body: BodyId, keeps_regions: bool) -> Result<Islands> {
         let mut links = Vec::new();
         for declared in self.info().links() {
             let link = self.0.layout.link(declared)?;
             links.extend(link.is_two_way().then(|| [link.from(), link.to()]));
         }
-        let mut finder = IslandFinder::new(links);
+        let mut finder = IslandFinder::new(links, keeps_regions);
         for key in self.regions() {
             let region = self.region(key, None)?;
-            let graph = region.bodies.get(body.index());
-            let graph = graph.ok_or_else(|| Error::stale("that body is of another world"))?;
+            let graph = region.bodies.get(body.index()).ok_or_else(foreign_body)?;
             finder.add_region(graph, self.info().palette())?;
         }
         finder.finish()
@@ -143,7 +178,14 @@ impl Pack {
     pub(crate) fn region(&self, key: RegionKey, fetched: Fetched) -> Result<Region> {
         let missing = || Error::new(ErrorKind::Missing, format!("the pack has no {key}"));
         let entry = self.0.manifest.region(key).ok_or_else(missing)?;
-        self.decode(&entry.nav, fetched, |bytes| decode_region(&bytes, key, &self.0.layout))
+        let layout = &self.0.layout;
+        let stored =
+            self.decode(&entry.nav, fetched, |bytes| decode_region(&bytes, key, layout))?;
+        if self.0.has_old_nodes {
+            Baker { terrain: self, layout }.bake_region(key, None)
+        } else {
+            Ok(stored)
+        }
     }
 
     /// A region's outline for each body; none if the pack has none that can be used.
@@ -199,6 +241,10 @@ impl Pack {
         cache.push_front((key, Arc::clone(&tile)));
         Ok(tile)
     }
+}
+
+fn foreign_body() -> Error {
+    Error::stale("that body is of another world")
 }
 
 fn validate(manifest: &Manifest) -> Result<Layout> {

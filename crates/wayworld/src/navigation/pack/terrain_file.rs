@@ -1,18 +1,22 @@
 //! The spans of 512×512 voxel columns, packed patch by patch so that one can be read alone.
 
-use super::bytes::{ByteReader, put_block, put_signed, put_unsigned};
+use super::bytes::{ByteReader, out_of_range, put_block, put_difference, put_signed, put_unsigned};
 use super::{Digest, FileKind};
 use crate::base::space::hash::{checksum, mix_at};
 use crate::level::terrain::{Area, MaterialId, PATCH_SIDE, Patch, PatchKey, Span};
-use crate::level::terrain::{Terrain, TerrainInfo};
+use crate::level::terrain::{Face, MAX_FACES, Terrain, TerrainInfo};
 use crate::navigation::bake::read_checked;
 use crate::{Error, Result};
 
 /// Voxel columns along each side of a tile.
 pub(crate) const TILE_SIDE: i32 = 512;
 const TILE_PATCHES: i32 = TILE_SIDE / PATCH_SIDE;
-/// More than a patch can take: 256 columns of 4,096 spans, at 14 bytes a span.
-const MAX_PATCH_BYTES: usize = 16 << 20;
+/// More than a patch can take: 256 columns of 4,096 spans, at 14 bytes a span, and its faces.
+const MAX_PATCH_BYTES: usize = 32 << 20;
+/// Set in the byte of a face's slope.
+const CLOSED: u8 = 128;
+/// No corner of a mesh is farther from the origin, in the units of a face.
+const MAX_CORNER: u64 = 1 << 42;
 
 /// Heights are stored as differences from the previous column, so that even ground compresses well.
 pub(crate) fn encode_patch(out: &mut Vec<u8>, key: PatchKey, patch: &Patch) {
@@ -29,6 +33,39 @@ pub(crate) fn encode_patch(out: &mut Vec<u8>, key: PatchKey, patch: &Patch) {
         }
         before = spans;
     }
+    let mut before = [0; 3];
+    for face in &patch.faces.list {
+        for corner in face.corners {
+            (0..3).for_each(|axis| put_difference(out, corner[axis] - before[axis]));
+            before = corner;
+        }
+        put_unsigned(out, face.material.0.into());
+        out.push(face.slope | if face.is_closed { CLOSED } else { 0 });
+    }
+}
+
+fn decode_faces(
+    mut reader: ByteReader<'_>,
+    info: &TerrainInfo,
+    faces: &mut Vec<Face>,
+) -> Result<()> {
+    let mut before = [0_i64; 3];
+    while !reader.0.is_empty() {
+        let mut corners = [[0; 3]; 3];
+        for corner in &mut corners {
+            for value in &mut before {
+                *value = value.saturating_add(reader.difference()?);
+            }
+            *corner = before;
+        }
+        let (material, slope) = (MaterialId(reader.unsigned()?), reader.byte()?);
+        let is_far = corners.as_flattened().iter().any(|v| v.unsigned_abs() > MAX_CORNER);
+        if is_far || faces.len() == MAX_FACES || info.palette().material(material).is_none() {
+            return Err(out_of_range());
+        }
+        faces.push(Face { corners, material, slope: slope & !CLOSED, is_closed: slope >= CLOSED });
+    }
+    Ok(())
 }
 
 /// The heights that the next span's bottom and top are stored relative to. Without the second,
@@ -54,7 +91,7 @@ fn decode_patch(raw: &[u8], key: PatchKey, info: &TerrainInfo, patch: &mut Patch
         std::mem::swap(&mut before, &mut column);
         column.clear();
     }
-    reader.finish()?;
+    decode_faces(reader, info, &mut patch.faces.list)?;
     patch.validate(key, info).map_err(|error| Error::damaged(error.to_string()))
 }
 

@@ -115,8 +115,8 @@ fn claim(payload: &mut Vec<u8>, length: u64) {
 fn a_block_past_its_limit_is_not_unpacked() {
     let (mut terrain, mut nav) = (vec![0], Vec::new());
     put_key(&mut nav, KEY);
-    let mut outline = [&nav[..], &[1]].concat();
-    claim(&mut terrain, (16 << 20) + 1);
+    let mut outline = [&nav[..], &[2]].concat();
+    claim(&mut terrain, (32 << 20) + 1);
     claim(&mut nav, (1 << 30) + 1);
     for result in [
         read_terrain(FileKind::Terrain.with_header(&terrain)),

@@ -144,7 +144,8 @@ impl<'a> Bake<'a> {
             std::iter::from_fn(take).for_each(|(job, result)| *result = run(job));
         });
 
-        let (settings, terrain) = (self.settings.clone(), self.terrain.info().clone());
+        let (settings, terrain) =
+            (self.settings.resolved(self.terrain.info()), self.terrain.info().clone());
         let header = PackHeader { settings, terrain };
         let mut manifest = Manifest { header, columns: vec![], tiles: vec![] };
         let mut report = BakeReport { baked: 0, reused: 0 };

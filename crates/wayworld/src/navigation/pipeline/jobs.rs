@@ -21,7 +21,7 @@ use crate::navigation::trip::Outline;
 use crate::{Error, ErrorKind, Result};
 
 /// Raised whenever the same input would bake to other files, so that old ones are not reused.
-const BAKER_VERSION: u64 = 2;
+const BAKER_VERSION: u64 = 3;
 const CHECKPOINT_KIND: &str = "wayworld-receipt";
 
 #[derive(Clone, Copy)]
@@ -70,7 +70,8 @@ impl<'a> JobRunner<'a> {
     ) -> Result<Self> {
         let layout = Layout::new(settings, terrain.info())?;
         // Moving a door or changing the level's id changes the manifest alone.
-        let mut header = PackHeader { settings: settings.clone(), terrain: layout.terrain.clone() };
+        let mut header =
+            PackHeader { settings: layout.settings.clone(), terrain: layout.terrain.clone() };
         header.terrain.declared = Default::default();
         let hash_seed = checksum(&write_document(Manifest::KIND, &header)?) ^ BAKER_VERSION;
         Ok(Self { terrain, layout, store, hash_seed })

@@ -135,7 +135,8 @@ fn nearest_reachable<'a>(
         let first = walk.at(Node { region, spot: Spot { stack, slot: 0 } });
         for at in (0..first.cluster.slots.len() as u16).map(|slot| first.at_slot(slot)) {
             let distance = squared_distance(grid, at.place(), goal);
-            if at.slot.is_own() && distance <= best * (1.0 + TIE) && reachable(&at) {
+            let may_end = at.slot.is_own() && (!at.slot.is_passing() || at.node == start.node);
+            if may_end && distance <= best * (1.0 + TIE) && reachable(&at) {
                 if distance < best * (1.0 - TIE) {
                     nodes.clear();
                     best = distance;

@@ -11,7 +11,7 @@ use super::ray::Ray;
 use super::reach::Reach;
 use super::request::{Goal, Request, Walker};
 use super::route::{Outcome, Route};
-use super::snap::floors_in;
+use super::snap::{floors_in, stance};
 use super::targets::ball;
 use super::view::{View, not_loaded};
 use super::waypoints::string_pull;
@@ -20,6 +20,7 @@ use crate::Result;
 use crate::base::space::hash::{mix, mix_at};
 use crate::base::space::{Column, Location, Place, REGION_SIDE, RegionKey};
 use crate::level::terrain::Area;
+use crate::navigation::bake::Width;
 use crate::navigation::graph::{FLAG_MARGIN, Volume};
 use crate::navigation::tables::{Cost, Lookup, Node};
 
@@ -132,7 +133,7 @@ impl View {
     }
 
     /// Replaces `waypoints` with points in world units between which the route's walker can go in
-    /// straight lines. A leg follows the ground, touches only cells that the walker may enter, and
+    /// straight lines. A leg follows the ground, keeps the body's radius from walls and ledges, and
     /// costs no more than the part of the route that it replaces. Both ends of every
     /// link and of every step into a door are kept. If the route was asked for by points, they
     /// start and end on those, or on the nearest where the body fits.
@@ -142,14 +143,15 @@ impl View {
     pub fn waypoints(&self, route: &Route, waypoints: &mut Vec<[f64; 3]>) -> Result<()> {
         let (walk, places) = (self.walk(route.walker)?, route.places());
         waypoints.clear();
-        waypoints.extend(places.first().map(|&start| self.layout.grid.position(start)));
+        waypoints.extend(places.first().map(|&start| stance(&walk, start)));
         let fixed = route.usages.iter().flat_map(|usage| [usage.step - 1, usage.step]);
+        let has_radius = self.layout.fits[walk.rules.body].width != Width::Point;
         let mut from = 0;
         for stop in fixed.chain(places.len().checked_sub(1)) {
             if from < stop {
                 let places = &places[from..=stop];
-                let mut keep = |at: usize| waypoints.push(self.layout.grid.position(places[at]));
-                string_pull(&walk, places, &route.spent[from..=stop], &mut keep)?;
+                let mut keep = |at: usize| waypoints.push(stance(&walk, places[at]));
+                string_pull(&walk, places, &route.spent[from..=stop], has_radius, &mut keep)?;
                 from = stop;
             }
         }
@@ -215,7 +217,7 @@ impl View {
     }
 
     /// One of the nodes that [`within_cost`](Self::within_cost) would give, each as likely as any
-    /// other. The same seed picks the same node.
+    /// other, but for those that only lead over a ledge. The same seed picks the same node.
     ///
     /// # Errors
     /// As [`within_cost`](Self::within_cost).
@@ -229,8 +231,12 @@ impl View {
     ) -> Result<Option<Place>> {
         // The node with the greatest hash wins, so the order of the flood doesn't matter.
         let mut pick = None;
-        flood(&self.walk(walker)?, from.into(), cost, search, |place, _| {
-            pick = pick.max(Some((mix(mix_at(seed, place.x, place.z) ^ place.y as u64), place)));
+        let walk = self.walk(walker)?;
+        flood(&walk, from.into(), cost, search, |place, _| {
+            let drawn = Some((mix(mix_at(seed, place.x, place.z) ^ place.y as u64), place));
+            if drawn > pick && walk.locate(place).found().is_some_and(|at| !at.slot.is_passing()) {
+                pick = drawn;
+            }
         })?;
         Ok(pick.map(|(_, place)| place))
     }
@@ -296,13 +302,27 @@ impl View {
         Ok(None)
     }
 
-    /// The floor nearest to a point in world units, in the column that holds the point. Of two
-    /// that are equally near, it is the lower.
+    /// The node nearest to a point in world units, on the point's own side of floors and walls.
+    /// It looks three radii to the side, or only in the point's cell for a body that fits a square
+    /// or a tile. It looks any way down, and on a mesh half the body's height up.
     ///
     /// # Errors
     /// A region that could hold it is not loaded, or the point is out of range.
     pub fn snap(&self, walker: Walker, position: [f64; 3]) -> Result<Option<Place>> {
         resolve_loaded(&self.walk(walker)?, position.into())
+    }
+
+    /// Where the walker stands on a node, in world units: at its centre, or as near to that as its
+    /// body fits. [`Grid::position`](crate::space::Grid::position) always gives the centre.
+    ///
+    /// # Errors
+    /// The node's region is not loaded, or the place is out of range.
+    pub fn position(&self, walker: Walker, place: impl Into<Place>) -> Result<[f64; 3]> {
+        let (walk, place) = (self.walk(walker)?, place.into().checked()?);
+        match walk.locate(place) {
+            Lookup::Unloaded(key) => Err(not_loaded(key)),
+            _ => Ok(stance(&walk, place)),
+        }
     }
 
     /// The node nearest to a point and at most `range` world units (512 cells) from it, for a
@@ -320,14 +340,14 @@ impl View {
         let near = ball(&grid, grid.place_at(position)?, range)?.grown(1, 1);
         let (mut best, mut unloaded) = (None, None);
         walk.each_in(near, |found| match found {
-            Lookup::Found(at) => {
+            Lookup::Found(at) if !at.slot.is_passing() => {
                 let apart = grid.position(at.place()).into_iter().zip(position);
                 let squared: f64 = apart.map(|(a, b)| (a - b) * (a - b)).sum();
                 let candidate = (squared <= range * range).then(|| (squared.to_bits(), at.place()));
                 best = [best, candidate].into_iter().flatten().min();
             }
             Lookup::Unloaded(key) => unloaded = Some(key),
-            Lookup::Nothing => {}
+            _ => {}
         });
         unloaded.map_or(Ok(best.map(|(_, place)| place)), |key| Err(not_loaded(key)))
     }

@@ -1,41 +1,144 @@
 //! Finds the node that a point in world units stands for, and where on that node a body stands.
+//!
+//! The nodes within reach are ranked by how far the body is from the point on each. A floor well
+//! above the point ranks late, since the point is then most likely in the room under it. The first
+//! node that no wall parts from the point wins.
 
-use super::walk::Walk;
+use super::walk::{Cursor, Walk};
 use crate::Result;
-use crate::base::space::{Column, Place, REGION_SIDE, RegionKey};
-use crate::navigation::graph::Volume;
+use crate::base::space::{Column, Grid, Place, RegionKey};
+use crate::navigation::bake::Width;
+use crate::navigation::graph::{Room, StackIndex, Volume};
 use crate::navigation::tables::Lookup;
+
+/// How far a wide body's snap looks to the side, in radii.
+const REACH_RADII: f64 = 3.0;
+/// How many times farther a floor counts for being above the point, beyond the first voxel.
+const RISE_FACTOR: f64 = 8.0;
+/// A point this many cells behind a wall's face is still on it.
+const ON_WALL: f64 = 0.05;
 
 /// The node for a point, or the unloaded region that could hold it. Everything that takes a point
 /// comes here; [`View::snap`](super::View::snap) states the contract.
 pub(crate) fn snap(walk: &Walk<'_>, point: [f64; 3]) -> Result<Lookup<Place>> {
-    let (view, grid) = (walk.view, walk.view.grid());
+    let (layout, grid) = (&walk.view.layout, walk.view.grid());
+    let (fit, is_mesh) = (&layout.fits[walk.rules.body], layout.terrain.is_mesh());
     let column = grid.place_at(point)?.column();
-    let gap = |floor: i32| (f64::from(floor) * grid.height_step - point[1]).abs();
-    let (mut best, mut unloaded) = (None::<Place>, None::<(f64, RegionKey)>);
-    let [x, z] = [column.x, column.z].map(|v| v.div_euclid(REGION_SIDE));
-    for key in view.catalog().column(x, z) {
-        if view.is_loaded(key) {
-            floors_in(walk, key, column, |place| {
-                best = best.filter(|best| gap(best.y) < gap(place.y)).or(Some(place));
-            });
+    let reach = match fit.width {
+        Width::Wide => (REACH_RADII * fit.radius).max(1.0),
+        _ if is_mesh || layout.has_overlay() => 1.0,
+        _ => 0.0,
+    };
+    let highest = if is_mesh { f64::from(fit.height) * grid.height_step / 2.0 } else { f64::MAX };
+    let height_gap = |floor: i32| {
+        let rise = f64::from(floor) * grid.height_step - point[1];
+        let beyond_slab = (rise - layout.terrain.voxel_size()).max(0.0);
+        (rise <= highest).then_some(rise.abs() + (RISE_FACTOR - 1.0) * beyond_slab)
+    };
+    let (mut found, mut unloaded) = (Vec::new(), None::<(f64, RegionKey)>);
+    let columns =
+        Volume::from(column.at(0)).grown((reach / grid.lattice.row_spacing()).ceil() as i32, 0);
+    for key in regions_over(walk, columns) {
+        let floors = grid.region_floors(key.y);
+        if !walk.view.is_loaded(key) {
+            let nearest =
+                ((point[1] / grid.height_step) as i32).clamp(floors.start, floors.end - 1);
+            let least = height_gap(nearest).map(|gap| (gap * gap, key));
+            unloaded = [unloaded, least].into_iter().flatten().min_by(|a, b| a.0.total_cmp(&b.0));
             continue;
         }
-        let floors = grid.region_floors(key.y);
-        let least = gap(((point[1] / grid.height_step) as i32).clamp(floors.start, floors.end - 1));
-        unloaded = unloaded.filter(|&(nearest, _)| nearest <= least).or(Some((least, key)));
+        let part = columns.grown(0, i32::MAX).clipped(Volume::of_region(&grid, key));
+        walk.each_in(part.unwrap_or(columns), |node| {
+            let Some(at) = node.found().filter(|at| !at.slot.is_passing()) else { return };
+            let Some(rise) = height_gap(at.slot.floor) else { return };
+            let [x, _, z] = point_on(walk, &at, point);
+            let aside = (x - point[0]).powi(2) + (z - point[2]).powi(2);
+            if at.column() == column || aside <= (reach * grid.cell).powi(2) {
+                found.push((aside + rise * rise, at.place(), [x, z]));
+            }
+        });
     }
-    let nearer = unloaded.filter(|&(least, _)| best.is_none_or(|best| least <= gap(best.y)));
+    found.sort_unstable_by(|a, b| a.0.total_cmp(&b.0).then((a.1.y, a.1).cmp(&(b.1.y, b.1))));
+    let best = found.into_iter().find(|&(_, place, [x, z])| {
+        let line = [[point[0], point[2]], [x, z]].map(|end| end.map(|v| v / grid.cell));
+        line[0] == line[1] || !crosses_wall(walk, Volume::new(place, column.at(place.y)), line)
+    });
+    let nearer = unloaded.filter(|&(least, _)| best.is_none_or(|(gap, ..)| least <= gap));
     Ok(match (nearer, best) {
         (Some((_, key)), _) => Lookup::Unloaded(key),
-        (None, Some(place)) => Lookup::Found(place),
+        (None, Some((_, place, _))) => Lookup::Found(place),
         (None, None) => Lookup::Nothing,
     })
 }
 
-/// Where the walker stands on a node to be nearest to a point: in the node's cell, on its floor.
+/// Every region that may hold a floor of some columns, loaded or not.
+fn regions_over<'a>(walk: &Walk<'a>, columns: Volume) -> impl Iterator<Item = RegionKey> + 'a {
+    let catalog = walk.view.catalog();
+    columns.regions(&walk.view.grid()).flat_map(move |key| catalog.column(key.x, key.z))
+}
+
+/// Whether a wall beside the floors of `places` lies across a line, which is in cells.
+fn crosses_wall(walk: &Walk<'_>, places: Volume, [from, to]: [[f64; 2]; 2]) -> bool {
+    let (grid, fit) = (walk.view.grid(), &walk.view.layout.fits[walk.rules.body]);
+    // A wall is stored with a floor that is at most this many columns from it.
+    let near = places.grown(3, fit.height / 2);
+    let side = |[a, b]: [[f64; 2]; 2], p: [f64; 2]| {
+        (b[0] - a[0]) * (p[1] - a[1]) - (b[1] - a[1]) * (p[0] - a[0])
+    };
+    let lies_across = |wall @ [a, b]: [[f64; 2]; 2]| {
+        let slack = ON_WALL * ((b[0] - a[0]).powi(2) + (b[1] - a[1]).powi(2)).sqrt();
+        side([from, to], a) * side([from, to], b) <= 0.0
+            && side(wall, from) * side(wall, to) < 0.0
+            && side(wall, from).abs() > slack
+    };
+    near.regions(&grid).any(|key| {
+        let Some(region) = walk.tables.slot_of(key).found() else { return false };
+        StackIndex::touching(key, near).any(|index| {
+            let Some(cluster) = &walk.tables.region(region).live.clusters[index.get()] else {
+                return false;
+            };
+            let origin = grid.lattice.center(index.origin(key));
+            let mut walls = cluster
+                .stack
+                .walls
+                .iter()
+                .filter(|wall| (near.min().y..=near.max().y).contains(&wall.floor));
+            walls.any(|wall| lies_across(wall.ends_from(origin)))
+        })
+    })
+}
+
+/// Where the walker stands on a node to be nearest to a point: on its floor, where its body fits.
 pub(crate) fn fit_point(walk: &Walk<'_>, place: Place, point: [f64; 3]) -> [f64; 3] {
+    match walk.locate(place).found() {
+        Some(at) => point_on(walk, &at, point),
+        None => point_in_cell(&walk.view.grid(), place, point),
+    }
+}
+
+/// Where the walker stands on a node, in world units.
+pub(super) fn stance(walk: &Walk<'_>, place: Place) -> [f64; 3] {
     let grid = walk.view.grid();
+    let room = match walk.view.layout.fits[walk.rules.body].width {
+        Width::Point => Room::ALL,
+        _ => walk.locate(place).found().map_or(Room::ALL, |at| at.room()),
+    };
+    let [x, z] = walk.view.layout.samples().stance(place.column(), room);
+    [x * grid.cell, f64::from(place.y) * grid.height_step, z * grid.cell]
+}
+
+fn point_on(walk: &Walk<'_>, at: &Cursor<'_>, point: [f64; 3]) -> [f64; 3] {
+    let grid = walk.view.grid();
+    if at.room() == Room::ALL {
+        return point_in_cell(&grid, at.place(), point);
+    }
+    let wanted = [point[0] / grid.cell, point[2] / grid.cell];
+    let [x, z] = walk.view.layout.samples().fit(at.column(), at.room(), wanted);
+    let y = f64::from(at.slot.floor) * grid.height_step;
+    if [x, z] == wanted { [point[0], y, point[2]] } else { [x * grid.cell, y, z * grid.cell] }
+}
+
+fn point_in_cell(grid: &Grid, place: Place, point: [f64; 3]) -> [f64; 3] {
     let [x, y, z] = grid.position(place);
     if grid.lattice.column_at([point[0] / grid.cell, point[2] / grid.cell]) == place.column() {
         return [point[0], y, point[2]];
@@ -49,7 +152,7 @@ pub(crate) fn fit_point(walk: &Walk<'_>, place: Place, point: [f64; 3]) -> [f64;
             / (along[0] * along[0] + along[1] * along[1]);
         [0, 1].map(|axis| a[axis] + along[axis] * part.clamp(0.0, 1.0))
     };
-    let gap = |at: &[f64; 2]| libm::hypot(at[0] - wanted[0], at[1] - wanted[1]);
+    let gap = |at: &[f64; 2]| (at[0] - wanted[0]).powi(2) + (at[1] - wanted[1]).powi(2);
     let nearest = (0..corners.len()).map(on_side).min_by(|a, b| gap(a).total_cmp(&gap(b)));
     // Just short of the side, so that the result lies in this cell and not the next.
     let [dx, dz] = nearest.unwrap_or_default().map(|v| v * 0.999);
@@ -65,5 +168,11 @@ pub(super) fn floors_in(
 ) {
     let floors = walk.view.grid().region_floors(key.y);
     let volume = Volume::new(column.at(floors.start), column.at(floors.end - 1));
-    walk.each_in(volume, |found| found.found().into_iter().for_each(|at| visit(at.place())));
+    walk.each_in(volume, |found| {
+        found
+            .found()
+            .filter(|at| !at.slot.is_passing())
+            .into_iter()
+            .for_each(|at| visit(at.place()));
+    });
 }

@@ -39,7 +39,7 @@ impl Targets {
                 for direction in Direction::each(grid.lattice.all_exits() & SHORT_DIRECTIONS) {
                     let beside = grid.lattice.neighbor(column, direction).at(place.y);
                     let in_reach = Volume::from(beside).grown(0, climb);
-                    walk.each_in(in_reach, |found| self.add(walk, found, start));
+                    walk.each_in(in_reach, |found| self.add(walk, to_stand_on(found), start));
                 }
             }
             GoalKind::Within(_, range) => {
@@ -48,7 +48,11 @@ impl Targets {
                     let in_range = |at: &Cursor<'_>| {
                         squared_distance(grid, at.place(), place) <= range * range * (1.0 + 1e-9)
                     };
-                    self.add(walk, found.and_then(|at| Some(at).filter(in_range)), start);
+                    self.add(
+                        walk,
+                        to_stand_on(found).and_then(|at| Some(at).filter(in_range)),
+                        start,
+                    );
                 })
             }
         }
@@ -66,6 +70,11 @@ impl Targets {
             _ => {}
         }
     }
+}
+
+/// A route that ended at the lip of a ledge could only go on by falling.
+fn to_stand_on(found: Lookup<Cursor<'_>>) -> Lookup<Cursor<'_>> {
+    found.and_then(|at| Some(at).filter(|at| !at.slot.is_passing()))
 }
 
 /// A box that holds every place within `range` world units.

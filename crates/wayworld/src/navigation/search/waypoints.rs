@@ -3,16 +3,18 @@
 //! As in Ramer–Douglas–Peucker simplification, a stretch that can't be one leg is split at the
 //! corner farthest from its line. Neighbouring pieces are then merged again wherever one leg will
 //! do for both. A leg is accepted only if its line is clear, enters no door and costs no more than
-//! the steps that it replaces.
+//! the steps that it replaces. For a body with a radius, the line runs between the points where the
+//! body stands, and the body must fit at every sample along it.
 
 use std::ops::Range;
 
 use super::line::{Line, follow_uniform};
 use super::view::not_loaded;
-use super::walk::Walk;
+use super::walk::{Cursor, Walk};
 use crate::Result;
 use crate::base::space::Place;
-use crate::navigation::tables::{Cost, Lookup, Node, cell_of};
+use crate::navigation::graph::Room;
+use crate::navigation::tables::{Cluster, Cost, Lookup, Node, cell_of};
 
 /// How many steps are split at a time. This limit and the next keep the work linear in the route's
 /// length.
@@ -28,23 +30,25 @@ struct StringPuller<'a, 'b> {
     spent: &'b [Cost],
     /// The last leg, which the next piece may still be merged into.
     leg: Range<usize>,
+    checks_room: bool,
     keep: &'b mut dyn FnMut(usize),
 }
 
 /// Calls `keep` with the position of the end of each straight leg that replaces some steps.
-/// `spent` is the cost up to each place.
+/// `spent` is the cost up to each place. Without `checks_room`, a leg need only stay on nodes.
 pub(super) fn string_pull(
     walk: &Walk<'_>,
     places: &[Place],
     spent: &[Cost],
+    checks_room: bool,
     keep: &mut dyn FnMut(usize),
 ) -> Result<()> {
     let (mut puller, last) =
-        (StringPuller { walk, places, spent, leg: 0..0, keep }, places.len() - 1);
+        (StringPuller { walk, places, spent, leg: 0..0, checks_room, keep }, places.len() - 1);
     let (mut from, mut buffer) = (0, [0; STRETCH]);
     while from < last {
         let mut to = last.min(from + STRETCH);
-        let mut corners = find_corners(walk, places, from + 1..to, &mut buffer);
+        let mut corners = find_corners(walk, places, from + 1..to, checks_room, &mut buffer);
         // Ending at a corner keeps the end of a stretch from becoming a needless bend.
         let late = corners.partition_point(|&corner| corner < from + STRETCH / 2);
         if let Some(cut) = puller.farthest(from, to, &corners[late..]).filter(|_| to < last) {
@@ -62,6 +66,7 @@ fn find_corners<'b>(
     walk: &Walk<'_>,
     places: &[Place],
     range: Range<usize>,
+    checks_room: bool,
     buffer: &'b mut [usize; STRETCH],
 ) -> &'b [usize] {
     let (mut count, mut chunk, mut cluster) = (0, None, None);
@@ -71,7 +76,9 @@ fn find_corners<'b>(
         }
         let cell = cell_of(place.column());
         buffer[count] = at;
-        count += usize::from(!cluster.is_some_and(|cluster| cluster.uniform.is_open(cell)));
+        let is_tight =
+            |cluster: &Cluster| checks_room && cluster.stack.room(cell.into()) != Room::ALL;
+        count += usize::from(!cluster.is_some_and(|it| it.uniform.is_open(cell) && !is_tight(it)));
     }
     &buffer[..count]
 }
@@ -94,14 +101,45 @@ fn follow_line(
         };
         let at = walk.at(node);
         let (to, more) = walk.step(&at, direction).found()?;
-        if walk.word(&at).is_near_door()
-            && (walk.view.fixtures.doors_entered(at.place(), to.place()).next().is_some()
-                || walk.toll(at.place(), to.place(), false).is_err())
-        {
+        if enters_door(walk, &at, &to) {
             return None;
         }
         (node, cost, steps) = (to.node, cost.saturating_add(more), steps + 1);
     }
+}
+
+/// As [`follow_line`], between where a body stands on two nodes, and only if it fits all the way.
+/// A long step counts by its length.
+fn follow_samples(walk: &Walk<'_>, start: Node, end: Place) -> Option<(Cost, f64)> {
+    let (samples, lattice) = (walk.view.layout.samples(), walk.lattice());
+    let (mut at, last) = (walk.at(start), walk.locate(end).found()?);
+    let [from, to] = [at, last].map(|at| samples.stance(at.column(), at.room()));
+    let apart = [to[0] - from[0], to[1] - from[1]];
+    let count = (apart[0].abs().max(apart[1].abs()) / samples.spacing).ceil();
+    let (mut cost, mut length, mut column): (Cost, _, _) = (0, 0.0, at.column());
+    for index in 1..=count as u32 {
+        let part = f64::from(index) / count;
+        let sample = samples.nearest([from[0] + apart[0] * part, from[1] + apart[1] * part]);
+        if samples.owner(sample) != column {
+            let direction = lattice.direction(column, samples.owner(sample))?;
+            let (next, more) = walk.step(&at, direction).found()?;
+            if enters_door(walk, &at, &next) {
+                return None;
+            }
+            (at, column) = (next, next.column());
+            (cost, length) = (cost.saturating_add(more), length + lattice.step_length(direction));
+        }
+        if at.room() != Room::ALL && !samples.placed(column, at.room()).has(sample) {
+            return None;
+        }
+    }
+    (at.node == last.node).then_some((cost, length))
+}
+
+fn enters_door(walk: &Walk<'_>, from: &Cursor<'_>, to: &Cursor<'_>) -> bool {
+    walk.word(from).is_near_door()
+        && (walk.view.fixtures.doors_entered(from.place(), to.place()).next().is_some()
+            || walk.toll(from.place(), to.place(), false).is_err())
 }
 
 impl StringPuller<'_, '_> {
@@ -156,13 +194,19 @@ impl StringPuller<'_, '_> {
             Lookup::Unloaded(key) => return Err(not_loaded(key)),
             Lookup::Nothing => return Ok(false),
         };
+        // The leg's cost is its length times the mean cost of the steps along it.
+        let [x, z] = lattice.displacement(start.column(), end.column());
+        let is_no_dearer = |(cost, cells): (Cost, f64)| {
+            let cost = cost as f64 / cells.max(1.0) * (x * x + z * z).sqrt();
+            cost <= (self.spent[to] - self.spent[from]) as f64 * (1.0 + 1e-6)
+        };
+        if self.checks_room {
+            return Ok(follow_samples(walk, node, end).is_some_and(is_no_dearer));
+        }
         let line = |lean_left| Line::new(lattice, start.column(), end.column(), lean_left);
         let mut left = line(true);
         let Some((cost, steps)) = follow_line(walk, node, &mut left, end) else { return Ok(false) };
-        let [x, z] = lattice.displacement(start.column(), end.column());
-        // The leg's cost is its length times the mean cost of the short steps along it.
-        let cost = cost as f64 / steps.max(1) as f64 * (x * x + z * z).sqrt();
-        Ok(cost <= (self.spent[to] - self.spent[from]) as f64 * (1.0 + 1e-6)
+        Ok(is_no_dearer((cost, steps as f64))
             && (!left.met_corner || follow_line(walk, node, &mut line(false), end).is_some()))
     }
 }

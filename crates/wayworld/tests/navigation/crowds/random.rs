@@ -66,7 +66,12 @@ fn no_two_share_a_node_or_pass_through_each_other_and_every_step_is_legal() {
         for kind in kinds.into_iter().cycle().take(120) {
             let agent = Agent::at(twin.place_near(dice, center, 9)).with_walker(twin.walker(kind));
             agents.push((
-                crowd.spawn(&twin.world, agent.with_speed(dice.range(2..=12).into())).unwrap(),
+                crowd
+                    .spawn(
+                        &twin.world,
+                        agent.with_speed(f64::from(dice.range(2..=12)) * twin.blueprint.cell),
+                    )
+                    .unwrap(),
                 kind,
             ));
         }

@@ -2,18 +2,19 @@
 
 use std::sync::Arc;
 
-use wayworld::bake::{BakeSettings, Body};
+use wayworld::bake::{BakeSettings, Body, BodyId};
 use wayworld::pack::Pack;
 use wayworld::pipeline::Bake;
-use wayworld::space::Lattice;
+use wayworld::search::{Profile, Walker};
+use wayworld::space::{Lattice, Layers};
 use wayworld::store::MemoryStore;
 use wayworld::stream::StreamSettings;
 use wayworld::terrain::{MaterialId, Terrain, TerrainInfo, TileMap, Voxels};
-use wayworld::{Navigator, NavigatorSettings};
+use wayworld::{Edit, Navigator, NavigatorSettings};
 
 use super::palette::palette;
-use super::smooth::{SlabTerrain, SmoothLevel};
-use super::{Dice, landscape};
+use super::smooth::SmoothLevel;
+use super::{Dice, direction, landscape};
 use crate::oracle::{BodySpec, Geometry, Graph, Level, Stuff};
 
 /// Also a corner of regions.
@@ -41,14 +42,25 @@ pub(crate) struct Blueprint {
     pub bodies: Vec<BodySpec>,
     /// Whether the library is given a [`TileMap`].
     pub flat: bool,
-    /// The heightmap or mesh that the library is given, until `level` is edited.
+    /// The heightmap or mesh that the library is given.
     pub source: Option<SmoothLevel>,
+    /// What has been done to `level` since it was read from `source`.
+    pub edits: Vec<Edit>,
 }
 
 impl Blueprint {
     pub(crate) fn new(level: Level, hex: bool) -> Self {
         let (geometry, bodies) = (Geometry::new(hex), vec![BodySpec::PERSON]);
-        Self { level, geometry, cell: 1.0, chunk_height: 64, bodies, flat: false, source: None }
+        Self {
+            level,
+            geometry,
+            cell: 1.0,
+            chunk_height: 64,
+            bodies,
+            flat: false,
+            source: None,
+            edits: Vec::new(),
+        }
     }
 
     /// Consecutive seeds go through both lattices and every site. `most` is in columns across.
@@ -85,7 +97,7 @@ impl Blueprint {
             _ => BodySpec { height: 3, climb: 2, drop: dice.range(1..=3), radius, slope: 90 },
         };
         let (chunk_height, bodies) = (dice.pick(&[7, 8, 64]), vec![BodySpec::PERSON, other]);
-        Self { level, geometry, cell, chunk_height, bodies, flat, source: None }
+        Self { level, geometry, cell, chunk_height, bodies, flat, source: None, edits: Vec::new() }
     }
 
     /// A heightmap or a mesh with slopes of every steepness, and bodies that mind them.
@@ -111,7 +123,16 @@ impl Blueprint {
             body([3.0, 1.3, 1.0], &[1.1, 1.6, 2.7], &[25, 35, 60, 90]),
         ];
         let chunk_height = steps(dice.pick(&[5.0, 8.0, 64.0]));
-        Self { level, geometry, cell, chunk_height, bodies, flat: false, source: Some(source) }
+        Self {
+            level,
+            geometry,
+            cell,
+            chunk_height,
+            bodies,
+            flat: false,
+            source: Some(source),
+            edits: Vec::new(),
+        }
     }
 
     pub(crate) fn lattice(&self) -> Lattice {
@@ -119,7 +140,39 @@ impl Blueprint {
     }
 
     pub(crate) fn graphs(&self) -> Vec<Graph> {
-        Graph::bake(&self.level, &self.geometry, self.cell, &self.bodies)
+        let graph = |(index, &body): (usize, &BodySpec)| match body.radius > 0.0 {
+            true => self.fresh_graph(index),
+            false => Graph::bake(&self.level, &self.geometry, self.cell, body),
+        };
+        self.bodies.iter().enumerate().map(graph).collect()
+    }
+
+    /// What the library bakes for a body in one go. Packs, edits and searches are held against it.
+    fn fresh_graph(&self, index: usize) -> Graph {
+        let mut world = Self { bodies: vec![self.bodies[index]], ..self.clone() }.navigator(false);
+        world.commit().and_then(|()| world.load_all()).unwrap();
+        let (body, mut nodes) = (BodyId::default(), Vec::new());
+        for key in world.loaded_regions() {
+            nodes.extend(world.nodes(body, key).unwrap().map(|id| (world.node(id).unwrap(), id)));
+        }
+        nodes.sort_by_key(|(node, _)| (node.place.z, node.place.x, node.place.y));
+        let mut graph = Graph::empty(&self.level, &self.geometry, self.cell, self.bodies[index]);
+        let walker =
+            Walker::new(world.add_profile(&Profile::new(body).with_layers(Layers::ALL)).unwrap());
+        for (info, _) in &nodes {
+            let kind_of = |stuff| world.palette().material(Self::material(stuff)).unwrap().kind();
+            let is_surface = |&stuff: &Stuff| stuff.is_walkable() && kind_of(stuff) == info.kind;
+            let node = graph.push(info.place, Stuff::ALL.into_iter().find(is_surface).unwrap());
+            node.stance = world.position(walker, info.place).unwrap();
+            node.is_passing = info.is_passing;
+        }
+        for (from, &(_, id)) in nodes.iter().enumerate() {
+            for way in (0..self.geometry.directions()).step_by(2) {
+                let end = world.neighbor(id, direction(way)).unwrap();
+                graph.nodes[from].short[way / 2] = end.map(|end| graph.find(end).unwrap());
+            }
+        }
+        graph
     }
 
     pub(crate) fn settings(&self) -> BakeSettings {
@@ -143,9 +196,6 @@ impl Blueprint {
         let (level, (palette, ids)) = (&self.level, palette());
         if let Some(source) = &self.source {
             return source.terrain();
-        }
-        if level.steps_per_voxel > 1 {
-            return Arc::new(SlabTerrain::new(level.clone()));
         }
         if self.flat {
             let [min, max] = level.bounds();
@@ -184,9 +234,11 @@ impl Blueprint {
     pub(crate) fn navigator(&self, packed: bool) -> Navigator {
         let settings = NavigatorSettings::default()
             .with_streaming(StreamSettings::default().with_loader_threads(0));
-        match packed {
+        let mut world = match packed {
             true => Navigator::open(Pack::open(self.store()).unwrap(), &settings).unwrap(),
             false => Navigator::generate(self.terrain(), &self.settings(), &settings).unwrap(),
-        }
+        };
+        self.edits.iter().for_each(|&edit| world.edit(edit).unwrap());
+        world
     }
 }

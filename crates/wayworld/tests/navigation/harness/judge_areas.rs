@@ -29,9 +29,11 @@ impl Judge<'_> {
                 .unwrap()
         };
         assert_eq!(pick(), pick());
-        assert!(
-            pick().map_or(reached.is_empty(), |pick| reached.iter().any(|entry| entry.0 == pick))
-        );
+        let is_passing =
+            |entry: &(Place, f64)| self.map.graph.nodes[self.map.find(entry.0).unwrap()].is_passing;
+        assert!(pick().map_or(reached.iter().all(is_passing), |pick| {
+            reached.iter().any(|entry| entry.0 == pick)
+        }));
     }
 
     pub(crate) fn flow_field(&self, target: &Target, most: f64) -> FlowField {
@@ -109,12 +111,8 @@ impl Judge<'_> {
         let mut kept: Vec<usize> = Vec::new();
         for point in &points {
             let is_here = |&at: &usize| {
-                self.map
-                    .graph
-                    .position(places[at])
-                    .iter()
-                    .zip(point)
-                    .all(|(a, b)| (a - b).abs() < 1e-4)
+                let stance = self.map.graph.nodes[self.map.find(places[at]).unwrap()].stance;
+                stance.iter().zip(point).all(|(a, b)| (a - b).abs() < 1e-4)
             };
             let next = kept.last().map_or(0, |last| last + 1);
             kept.push((next..places.len()).find(is_here).expect("a waypoint is on the route"));
@@ -129,7 +127,9 @@ impl Judge<'_> {
                 "{usage:?} is cut"
             );
         }
-        for leg in kept.windows(2).filter(|leg| leg[1] > leg[0] + 1) {
+        // The legs of a body with a radius don't run between centres. `bodies` checks those.
+        let is_a_point = self.map.graph.body.radius == 0.0;
+        for leg in kept.windows(2).filter(|leg| is_a_point && leg[1] > leg[0] + 1) {
             let (from, to) = (places[leg[0]], places[leg[1]]);
             let end = self.map.ray(self.map.find(from).unwrap(), [to.x, to.z]).ok();
             assert_eq!(end, self.map.find(to), "the leg from {from} to {to} is not clear");

@@ -5,10 +5,8 @@
 
 use std::sync::Arc;
 
-use wayworld::Result;
 use wayworld::space::Lattice;
-use wayworld::terrain::{Area, Extent, Heightmap, Mesh, MeshSettings, Patch, PatchKey, Span};
-use wayworld::terrain::{Terrain, TerrainInfo};
+use wayworld::terrain::{Area, Extent, Heightmap, Mesh, MeshSettings, Patch, Span, Terrain};
 
 use super::Dice;
 use super::palette::palette;
@@ -135,43 +133,5 @@ impl SmoothLevel {
             }
         }
         level
-    }
-}
-
-/// One of the oracle's smooth levels, for the library to bake.
-pub(super) struct SlabTerrain {
-    level: Level,
-    info: TerrainInfo,
-}
-
-impl SlabTerrain {
-    pub(super) fn new(level: Level) -> Self {
-        let info = TerrainInfo::new(palette().0)
-            .with_voxel_size(level.voxel_size)
-            .with_steps_per_voxel(level.steps_per_voxel as u16);
-        Self { level, info }
-    }
-}
-
-impl Terrain for SlabTerrain {
-    fn info(&self) -> &TerrainInfo {
-        &self.info
-    }
-
-    fn extent(&self) -> Extent {
-        let [min, max] = self.level.bounds();
-        Extent::Areas(vec![Area { min, max }])
-    }
-
-    fn read(&self, key: PatchKey, patch: &mut Patch) -> Result<()> {
-        let materials = palette().1;
-        for column in key.columns() {
-            for slab in self.level.columns.get(&column).into_iter().flatten() {
-                let span = Span::new(slab.bottom, slab.top, materials[slab.stuff as usize]);
-                patch.push(span.with_slope(slab.slope));
-            }
-            patch.end_column();
-        }
-        Ok(())
     }
 }

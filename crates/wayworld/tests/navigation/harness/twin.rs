@@ -167,9 +167,10 @@ impl Twin {
     }
 
     pub(crate) fn fill(&mut self, min: [i32; 3], max: [i32; 3], stuff: Stuff) {
-        self.world.edit(Edit::fill(min, max, Blueprint::material(stuff))).unwrap();
+        let edit = Edit::fill(min, max, Blueprint::material(stuff));
+        self.world.edit(edit).unwrap();
         self.blueprint.level.fill(min, max, stuff);
-        self.blueprint.source = None;
+        self.blueprint.edits.extend(self.blueprint.source.is_some().then_some(edit));
         self.edited = true;
     }
 
@@ -197,7 +198,7 @@ impl Twin {
                     .unwrap()
                     .unwrap_or_else(|| panic!("body {index} lacks {place}"));
                 let info = world.node(id).unwrap();
-                assert_eq!(info.place, place);
+                assert_eq!((info.place, info.is_passing), (place, node.is_passing));
                 assert_eq!(
                     world.palette().kind_cost(info.kind),
                     Some(node.surface.cost()),

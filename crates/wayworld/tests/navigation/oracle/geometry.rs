@@ -2,9 +2,6 @@
 
 use std::f64::consts::TAU;
 
-/// Overlaps thinner than this are rounding.
-const SLIVER: f64 = 1e-5;
-
 type Cell = [i32; 2];
 type Point = [f64; 2];
 
@@ -64,17 +61,6 @@ impl Geometry {
         (0..self.directions()).find(|&direction| self.neighbor(from, direction) == to)
     }
 
-    /// The end of the short step from a cell that comes nearest to another. Of two that come
-    /// equally near, the first direction's.
-    pub(crate) fn step_toward(&self, from: Cell, to: Cell) -> Cell {
-        let squared_distance = |&cell: &Cell| {
-            let rows = f64::from(cell[1] - to[1]);
-            self.between(to, cell)[0].powi(2) + (rows * self.row_spacing()).powi(2)
-        };
-        let ends = (0..self.directions()).step_by(2).map(|way| self.neighbor(from, way));
-        ends.min_by(|a, b| squared_distance(a).total_cmp(&squared_distance(b))).unwrap()
-    }
-
     /// From one centre to another. Both are first moved near the origin, by whole pairs of rows.
     pub(crate) fn between(&self, from: Cell, to: Cell) -> Point {
         let [a, b] = [from, to].map(|[x, z]| self.center([x - from[0], z - (from[1] & !1)]));
@@ -89,56 +75,6 @@ impl Geometry {
         };
         let guess = [x.floor() as i32, (z / self.row_spacing()).floor() as i32];
         around(guess, 1).min_by(|a, b| distance(a).total_cmp(&distance(b))).unwrap()
-    }
-
-    fn corners(&self) -> Vec<Point> {
-        let reach = if self.hex { 1.0 / 3f64.sqrt() } else { 0.5f64.sqrt() };
-        let angles = (1..self.directions()).step_by(2).map(|long| self.angle(long).sin_cos());
-        angles.map(|(sin, cos)| [reach * cos, reach * sin]).collect()
-    }
-
-    /// The voxel columns that share area with a cell of `size` voxels: no axis separates the two.
-    /// The row under the centre comes first.
-    pub(crate) fn voxels_under(&self, cell: Cell, size: f64) -> Vec<Cell> {
-        let ([x, z], root) = (self.center(cell).map(|v| v * size), 3f64.sqrt());
-        // Each axis with how far the cell reaches along it.
-        let axes: &[(Point, f64)] = match self.hex {
-            true => &[
-                ([1.0, 0.0], 0.5),
-                ([0.0, 1.0], 1.0 / root),
-                ([1.0, root], 1.0),
-                ([1.0, -root], 1.0),
-            ],
-            false => &[([1.0, 0.0], 0.5), ([0.0, 1.0], 0.5)],
-        };
-        let overlaps = |&[vx, vz]: &Cell| {
-            let (dx, dz) = (f64::from(vx) + 0.5 - x, f64::from(vz) + 0.5 - z);
-            axes.iter().all(|&([ax, az], reach)| {
-                (dx * ax + dz * az).abs() < reach * size + (ax.abs() + az.abs()) / 2.0 - SLIVER
-            })
-        };
-        let middle = [x.floor() as i32, z.floor() as i32];
-        let mut voxels: Vec<_> = around(middle, size.ceil() as i32).filter(overlaps).collect();
-        voxels.sort_by_key(|&[x, z]| (z != middle[1], z, x));
-        voxels
-    }
-
-    /// The cells that a disc overlaps, as offsets from its own, for a centre on a row of this parity.
-    pub(crate) fn disc(&self, radius: f64, parity: i32) -> Vec<Cell> {
-        let corners = self.corners();
-        let overlaps = |&[dx, dz]: &Cell| {
-            let [x, z] = self.between([0, parity], [dx, parity + dz]);
-            (0..corners.len()).any(|at| {
-                let ([ax, az], [bx, bz]) = (corners[at], corners[(at + 1) % corners.len()]);
-                let along = (0..=200).map(|i| f64::from(i) / 200.0);
-                along
-                    .map(|t| (x + ax + t * (bx - ax)).hypot(z + az + t * (bz - az)))
-                    .any(|d| d < radius - SLIVER)
-            })
-        };
-        around([0, 0], (radius * 1.2) as i32 + 1)
-            .filter(|cell| *cell == [0, 0] || overlaps(cell))
-            .collect()
     }
 
     /// The short steps through the cells that the segment between two centres passes, when it is

@@ -1,6 +1,5 @@
-//! From a level to one body's nodes and steps, by the rules of `docs/baking.md`.
-
-use std::cmp::Reverse;
+//! From a level to the nodes and steps of a body without a radius, by the rules of
+//! `docs/baking.md`. What a radius does is held against a continuous oracle, in `bodies`.
 
 use rustc_hash::FxHashMap;
 use wayworld::space::Place;
@@ -25,15 +24,7 @@ impl BodySpec {
     fn stands_on(&self, solid: &Slab) -> bool {
         solid.stuff.is_walkable() && solid.slope <= self.slope
     }
-
-    /// Whether a solid keeps the body off ground of this height beside it.
-    fn is_stopped_by(&self, solid: &Slab, ground: i32) -> bool {
-        solid.top > ground + if self.stands_on(solid) { self.climb } else { 0 }
-    }
 }
-
-/// The solids of each cell from the bottom up, with air between them.
-type Solids = FxHashMap<[i32; 2], Vec<Slab>>;
 
 #[derive(Clone, Debug)]
 pub(crate) struct Node {
@@ -41,7 +32,11 @@ pub(crate) struct Node {
     pub surface: Stuff,
     /// The height up to which the body has room here.
     room: i32,
-    short: [Option<usize>; 6],
+    pub short: [Option<usize>; 6],
+    /// Where the body stands, in world units.
+    pub stance: [f64; 3],
+    /// Whether it only leads over a ledge.
+    pub is_passing: bool,
 }
 
 #[derive(Clone, Debug)]
@@ -50,90 +45,81 @@ pub(crate) struct Graph {
     /// In world units, as is `height_step`.
     pub cell: f64,
     pub height_step: f64,
-    is_smooth: bool,
     pub body: BodySpec,
     pub nodes: Vec<Node>,
     columns: FxHashMap<[i32; 2], std::ops::Range<usize>>,
 }
 
 impl Graph {
-    /// A graph for each body.
-    pub(crate) fn bake(
-        level: &Level,
-        geometry: &Geometry,
-        cell: f64,
-        bodies: &[BodySpec],
-    ) -> Vec<Self> {
-        let (cell_in_voxels, height_step) = (cell / level.voxel_size, level.height_step());
+    pub(crate) fn empty(level: &Level, geometry: &Geometry, cell: f64, body: BodySpec) -> Self {
+        let (geometry, height_step) = (geometry.clone(), level.height_step());
+        Self { geometry, cell, height_step, body, nodes: Vec::new(), columns: Default::default() }
+    }
+
+    /// The body's radius is ignored.
+    pub(crate) fn bake(level: &Level, geometry: &Geometry, cell: f64, body: BodySpec) -> Self {
+        let mut graph = Self::empty(level, geometry, cell, body);
+        let size = if level.tiled { 1.0 } else { cell / level.voxel_size };
         let [min, max] = level.bounds().map(|voxel| match level.tiled {
             true => voxel,
-            false => geometry.cell_at(voxel.map(|v| f64::from(v) / cell_in_voxels)),
+            false => geometry.cell_at(voxel.map(|v| f64::from(v) / size)),
         });
         let cells =
-            (min[1] - 4..=max[1] + 4).flat_map(|z| (min[0] - 4..=max[0] + 4).map(move |x| [x, z]));
-        let under =
-            |at| if level.tiled { vec![at] } else { geometry.voxels_under(at, cell_in_voxels) };
-        let solids: Solids = cells.clone().map(|at| (at, solids(level, &under(at)))).collect();
-        let bake = |&body: &BodySpec| {
-            let (nodes, columns) = Default::default();
-            let is_smooth = level.steps_per_voxel > 1;
-            let mut graph = Self {
-                geometry: geometry.clone(),
-                cell,
-                height_step,
-                is_smooth,
-                body,
-                nodes,
-                columns,
-            };
-            let discs = [0, 1].map(|parity| geometry.disc(body.radius / cell, parity));
-            cells.clone().for_each(|at| graph.stand(at, &discs[(at[1] & 1) as usize], &solids));
-            graph.connect();
-            graph
-        };
-        bodies.iter().map(bake).collect()
+            (min[1] - 5..=max[1] + 5).flat_map(|z| (min[0] - 5..=max[0] + 5).map(move |x| [x, z]));
+        if geometry.hex && !level.tiled {
+            let side = if size < 1.0 { level.voxel_size / (1.0 / size).floor() } else { cell };
+            graph.lay_over(&Self::bake(level, &Geometry::new(false), side, body), cells);
+            return graph;
+        }
+        for at in cells {
+            graph.stand(at, &solids(level, &voxels_under(at, size)));
+        }
+        graph.connect();
+        graph
     }
 
-    fn stand(&mut self, [x, z]: [i32; 2], disc: &[[i32; 2]], solids: &Solids) {
-        let first = self.nodes.len();
-        for floor in solids[&[x, z]].iter().filter(|solid| self.body.stands_on(solid)) {
-            let obstacles = disc.iter().flat_map(|[dx, dz]| {
-                let cell = [x + dx, z + dz];
-                let ground = self.ground_before(cell, Place::new(x, floor.top, z), solids);
-                let body = self.body;
-                solids
-                    .get(&cell)
-                    .into_iter()
-                    .flatten()
-                    .filter(move |s| body.is_stopped_by(s, ground))
-            });
-            let overhead = solids[&[x, z]].iter().filter(|solid| solid.top > floor.top);
-            let room = obstacles.chain(overhead).map(|s| s.bottom).min().unwrap_or(i32::MAX);
-            if room >= floor.top + self.body.height {
-                let place = Place::new(x, floor.top, z);
-                self.nodes.push(Node { place, surface: floor.stuff, room, short: [None; 6] });
+    /// Adds a node without exits. A column's nodes come together, from the bottom up.
+    pub(crate) fn push(&mut self, place: Place, surface: Stuff) -> &mut Node {
+        let (count, stance) = (self.nodes.len(), self.position(place));
+        self.columns.entry([place.x, place.z]).or_insert(count..count).end += 1;
+        let short = [None; 6];
+        self.nodes.push(Node { place, surface, room: i32::MAX, short, stance, is_passing: false });
+        &mut self.nodes[count]
+    }
+
+    fn stand(&mut self, [x, z]: [i32; 2], solids: &[Slab]) {
+        for (at, floor) in solids.iter().enumerate() {
+            let room = solids.get(at + 1).map_or(i32::MAX, |above| above.bottom);
+            if self.body.stands_on(floor) && room >= floor.top + self.body.height {
+                self.push(Place::new(x, floor.top, z), floor.stuff).room = room;
             }
         }
-        self.columns.insert([x, z], first..self.nodes.len());
     }
 
-    /// The height that the solids of a cell near a node are measured from. On whole voxels that is
-    /// the node's own. On a smooth level it is the ground's, one cell nearer to the node.
-    fn ground_before(&self, cell: [i32; 2], node: Place, solids: &Solids) -> i32 {
-        let center = [node.x, node.z];
-        if !self.is_smooth || cell == center {
-            return node.y;
+    /// Gives each hexagon the nodes of the square under its centre, and their steps.
+    fn lay_over(&mut self, squares: &Self, hexagons: impl Iterator<Item = [i32; 2]>) {
+        let (geometry, cell) = (self.geometry.clone(), self.cell);
+        let under = |hexagon| {
+            let [x, z] = geometry.center(hexagon).map(|v| v * cell / squares.cell);
+            [(x - 1e-5).floor() as i32, z.floor() as i32]
+        };
+        for [x, z] in hexagons {
+            for node in &squares.nodes[squares.column(under([x, z]))] {
+                self.push(Place::new(x, node.place.y, z), node.surface).room = node.room;
+            }
         }
-        let nearer = self.geometry.step_toward(cell, center);
-        if nearer == center {
-            return node.y;
-        }
-        let ground = self.ground_before(nearer, node, solids);
-        let column = solids.get(&nearer).into_iter().flatten();
-        match column.take_while(|solid| !self.body.is_stopped_by(solid, ground)).last() {
-            Some(top) if self.body.stands_on(top) => top.top.max(node.y),
-            Some(_) => ground,
-            None => node.y,
+        self.connect();
+        for from in 0..self.nodes.len() {
+            let square = |Place { x, y, z }| {
+                let [x, z] = under([x, z]);
+                ([x, z], squares.find(Place::new(x, y, z)).unwrap())
+            };
+            let (here, start) = square(self.nodes[from].place);
+            self.nodes[from].short = self.nodes[from].short.map(|to| {
+                let (there, end) = square(self.nodes[to?].place);
+                let way = squares.geometry.direction(here, there);
+                to.filter(|_| way.map_or(Some(start), |way| squares.step(start, way)) == Some(end))
+            });
         }
     }
 
@@ -205,8 +191,17 @@ impl Graph {
     }
 }
 
+/// The voxel columns that share area with a square cell of `size` voxels.
+fn voxels_under(cell: [i32; 2], size: f64) -> Vec<[i32; 2]> {
+    let [columns, rows] = cell.map(|v| {
+        let [low, high] = [f64::from(v) * size + 1e-5, f64::from(v + 1) * size - 1e-5];
+        low.floor() as i32..=high.floor() as i32
+    });
+    rows.flat_map(|z| columns.clone().map(move |x| [x, z])).collect()
+}
+
 /// The union of voxel columns. Of tops at one height, a wall's counts, or else the steepest, or
-/// else the first.
+/// else that of the later kind of terrain.
 fn solids(level: &Level, under: &[[i32; 2]]) -> Vec<Slab> {
     let slabs = under.iter().filter_map(|at| level.columns.get(at)).flatten();
     let slabs = Vec::from_iter(slabs.copied().filter(|slab| slab.stuff.is_solid()));
@@ -220,7 +215,8 @@ fn solids(level: &Level, under: &[[i32; 2]]) -> Vec<Slab> {
     }
     for solid in &mut solids {
         let tops = slabs.iter().filter(|slab| slab.top == solid.top);
-        let surface = tops.min_by_key(|slab| Reverse((slab.stuff == Stuff::Wall, slab.slope)));
+        let surface =
+            tops.max_by_key(|slab| (slab.stuff == Stuff::Wall, slab.slope, slab.stuff as u8));
         *solid = Slab { bottom: solid.bottom, ..*surface.unwrap() };
     }
     solids

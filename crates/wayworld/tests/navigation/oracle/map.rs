@@ -299,13 +299,17 @@ impl<'a> Map<'a> {
         let is_free = |&node: &usize| {
             self.may_stand(node) && (self.notes[node].clearance.is_none() || start == Some(node))
         };
-        (0..self.notes.len()).filter(|&node| meets(self.place(node))).filter(is_free).collect()
+        let is_named = !matches!(target, Target::Within(..) | Target::Adjacent(_));
+        let may_end = |&node: &usize| is_named || !self.graph.nodes[node].is_passing;
+        let ends = (0..self.notes.len()).filter(|&node| meets(self.place(node)));
+        ends.filter(is_free).filter(may_end).collect()
     }
 
     /// The nodes with a finite cost that are nearest to a place in a straight line.
     pub(crate) fn closest(&self, goal: Place, start: Option<usize>, costs: &[f64]) -> Vec<usize> {
         // Closed nodes are only passed on the way out, unless the start is one.
-        let is_end = |&node: &usize| self.notes[node].clearance.is_none() || Some(node) == start;
+        let is_free = |node: usize| self.notes[node].clearance.is_none() && !self.graph.nodes[node].is_passing;
+        let is_end = |&node: &usize| is_free(node) || Some(node) == start;
         let reached = (0..costs.len()).filter(|&node| costs[node].is_finite()).filter(is_end);
         let distance = |node| self.graph.distance(self.place(node), goal);
         let least = reached.clone().map(distance).fold(f64::INFINITY, f64::min);

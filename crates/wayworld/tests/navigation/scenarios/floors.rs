@@ -89,7 +89,7 @@ fn the_way_to_another_floor_is_by_the_stairs() {
             for floor in 0..floors {
                 let place = stage.at([0, 3 * floor, 0]);
                 let [x, y, z] = twin.world.grid().position(place);
-                for off in [-1.4, 0.2, 1.4] {
+                for off in [-0.9, 0.2, 1.4, 1.7] {
                     assert_eq!(
                         twin.world.snap(Walker::default(), [x, y + off, z]),
                         Ok(Some(place))

@@ -1,45 +1,47 @@
 //! Levels of triangles.
 //!
-//! Triangles are kept as they are, with an index by position. Reading a patch rasterises those near
-//! it into *pieces*, one for each column that a triangle touches, and merges the pieces of each
-//! column into spans. The result does not depend on the order of the triangles.
+//! Triangles are kept as they are, with an index by position. Reading a patch turns those near it
+//! into spans, and hands them on as its faces. The result does not depend on their order.
 
+mod closed;
 mod index;
 mod raster;
 mod settings;
+mod spans;
 
 use std::collections::BTreeMap;
+use std::sync::OnceLock;
 
 pub use self::settings::MeshSettings;
+pub(crate) use self::spans::SpanBuilder;
 
+use self::closed::find_closed;
 use self::index::TriangleIndex;
-use self::raster::{STEPS_PER_VOXEL, Triangle, area_under, rasterize};
-use super::{Area, DeclaredDoor, Extent, MaterialId, PATCH_SIDE, Palette, Patch, PatchKey, Span};
-use super::{MemoryGuard, Terrain, TerrainInfo, column_index};
+use self::raster::{STEPS_PER_VOXEL, area_under, rasterize};
+use super::{Area, DeclaredDoor, Extent, Face, MAX_FACES, MaterialId, MemoryGuard, Palette};
+use super::{Patch, PatchKey, Terrain, TerrainInfo, Triangle};
 use crate::base::space::MAX_COORDINATE;
 use crate::{Error, Result};
 
 const MAX_TRIANGLES: usize = 1 << 24;
-/// Pieces in one patch, beyond one for each triangle: 16,384 surfaces, one above the other.
-const MAX_PIECES: usize = 1 << 22;
 /// Voxel columns under one door.
 const MAX_DOOR_SIDE: u32 = 1024;
 
 /// Triangles in world units with Y up, such as an engine's colliders.
 ///
 /// They are turned into spans a patch at a time, as they are read. A triangle is solid in every
-/// voxel column that it touches, however thin a wall it makes.
+/// voxel column that it touches, however thin a wall it makes. So is the inside of a closed surface
+/// that faces outward.
 ///
 /// ```
-/// use wayworld::terrain::{MaterialId, Mesh, MeshSettings, Palette, Terrain};
+/// use wayworld::terrain::{MaterialId, Mesh, MeshSettings, Palette};
 /// use wayworld::{Navigator, bake::BakeSettings, search::Walker};
 ///
 /// let mut level = Mesh::new(Palette::default(), &MeshSettings::default())?;
 /// let corners = [[0.0, 1.5, 0.0], [0.0, 1.5, 8.0], [8.0, 1.5, 8.0], [8.0, 1.5, 0.0]];
 /// level.add_indexed(&corners, &[0, 1, 2, 0, 2, 3], MaterialId::GROUND)?;
 ///
-/// let settings = BakeSettings::for_level(level.info());
-/// let world = Navigator::bake(level, &settings)?;
+/// let world = Navigator::bake(level, &BakeSettings::default())?;
 /// let floor = world.snap(Walker::default(), [4.0, 2.0, 4.0])?.unwrap();
 /// assert_eq!(world.grid().position(floor)[1], 1.5);
 /// # Ok::<(), wayworld::Error>(())
@@ -51,6 +53,8 @@ pub struct Mesh {
     kerb: i32,
     one_sided: bool,
     triangles: Vec<(Triangle, MaterialId)>,
+    /// For each triangle, whether it is part of a closed surface. The first read finds out.
+    is_closed: OnceLock<Result<Vec<bool>>>,
     index: TriangleIndex,
     memory: MemoryGuard,
 }
@@ -71,6 +75,7 @@ impl Mesh {
             info,
             one_sided: settings.one_sided,
             triangles: Vec::new(),
+            is_closed: OnceLock::new(),
             index: TriangleIndex::default(),
             memory: MemoryGuard::default(),
         })
@@ -93,6 +98,7 @@ impl Mesh {
         material: MaterialId,
     ) -> Result<()> {
         let is_solid = self.info.palette().check_material(material)?.is_solid();
+        self.is_closed.take();
         for corners in triangles {
             let Some(triangle) = self.in_voxels(corners)?.filter(|_| is_solid) else { continue };
             if self.triangles.len() == MAX_TRIANGLES {
@@ -186,30 +192,6 @@ impl Mesh {
             None => Ok(Some(triangle).filter(|triangle| raster::normal(triangle) != [0.0; 3])),
         }
     }
-
-    /// Joins pieces that overlap or touch, which must be in order of their bottoms.
-    fn merge(&self, mut pieces: &[Span], patch: &mut Patch) {
-        let palette = self.info.palette();
-        // Of two tops at one height, a marked area shows over plain ground.
-        let rank = |span: &&Span| {
-            let material = palette.material(span.material);
-            (material.map(|material| (!material.is_walkable(), material.kind())), span.material)
-        };
-        while let Some(first) = pieces.first() {
-            let mut top = first.top;
-            let touches =
-                |span: &&Span| (span.bottom <= top).then(|| top = top.max(span.top)).is_some();
-            let joined;
-            (joined, pieces) = pieces.split_at(pieces.iter().take_while(touches).count());
-            let at_top = joined.iter().filter(|span| span.top == top);
-            let material = at_top.max_by_key(rank).unwrap_or(first).material;
-            // The slope is the gentlest within a kerb of the top, so that the riser of a stair does
-            // not make its tread steep.
-            let near_top = joined.iter().filter(|span| span.top >= top.saturating_sub(self.kerb));
-            let slope = near_top.map(|span| span.slope).min().unwrap_or(90);
-            patch.push(Span::new(first.bottom, top, material).with_slope(slope));
-        }
-    }
 }
 
 impl Terrain for Mesh {
@@ -222,45 +204,32 @@ impl Terrain for Mesh {
     }
 
     fn read(&self, key: PatchKey, patch: &mut Patch) -> Result<()> {
-        let area @ Area { min, .. } = Area::of_patch(key);
-        let (mut pieces, mut memory) = (Vec::with_capacity(1024), MemoryGuard::default());
-        for (count, number) in (1..).zip(self.index.near(min)) {
+        let find = || find_closed(self.triangles.iter().map(|(triangle, _)| triangle));
+        let is_closed = self.is_closed.get_or_init(find).as_ref().map_err(Error::clone)?;
+        let (mut builder, area) = (SpanBuilder::new(key), Area::of_patch(key));
+        for number in self.index.near(area.min) {
             let (triangle, material) = &self.triangles[number as usize];
-            let mut slope = None;
-            memory.reserve(&mut pieces, (PATCH_SIDE * PATCH_SIDE) as usize)?;
-            rasterize(triangle, area, |[x, z], span| {
-                let slope = *slope.get_or_insert_with(|| raster::slope(triangle, self.one_sided));
-                let column = column_index(x, z) as u8;
-                pieces.push((column, Span::new(span.start, span.end, *material).with_slope(slope)));
-            });
-            if pieces.len() > MAX_PIECES + count {
-                let [x, z] = min.map(|v| f64::from(v) * self.info.voxel_size());
-                return Err(Error::limit(format!(
-                    "too many triangles are stacked near ({x}, {z})"
-                )));
+            if !raster::may_touch(triangle, area) {
+                continue;
+            }
+            let face = Face {
+                corners: triangle.map(Face::round),
+                material: *material,
+                slope: raster::slope(triangle, self.one_sided),
+                is_closed: is_closed[number as usize],
+            };
+            let touches = builder.add(triangle, &face).map_err(|error| {
+                let [x, z] = area.min.map(|v| f64::from(v) * self.info.voxel_size());
+                error.within(format_args!("near ({x}, {z})"))
+            })?;
+            if touches && patch.faces.list.len() <= MAX_FACES {
+                patch.faces.list.push(face);
             }
         }
-        memory.claim(pieces.len() * size_of::<Span>())?;
-        let (mut spans, starts) = by_column(&pieces);
-        for ends in starts.windows(2) {
-            let own = &mut spans[ends[0]..ends[1]];
-            own.sort_unstable_by_key(|span| span.bottom);
-            self.merge(own, patch);
-            patch.end_column();
+        if patch.faces.list.len() > MAX_FACES {
+            patch.faces.list = Vec::new();
         }
-        Ok(())
+        patch.faces.list.sort_unstable();
+        builder.finish(self.info.palette(), self.kerb, patch)
     }
-}
-
-/// A counting sort: the spans in order of column, and where each column starts.
-fn by_column(pieces: &[(u8, Span)]) -> (Vec<Span>, [usize; 257]) {
-    let mut starts = [0; 257];
-    pieces.iter().for_each(|&(column, _)| starts[usize::from(column)] += 1);
-    (1..starts.len()).for_each(|column| starts[column] += starts[column - 1]);
-    let mut spans = vec![Span::new(0, 0, MaterialId::AIR); pieces.len()];
-    for &(column, span) in pieces {
-        starts[usize::from(column)] -= 1;
-        spans[starts[usize::from(column)]] = span;
-    }
-    (spans, starts)
 }

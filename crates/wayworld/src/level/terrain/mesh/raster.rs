@@ -6,12 +6,9 @@
 
 use std::ops::Range;
 
-use crate::level::terrain::Area;
+use crate::level::terrain::{Area, Triangle};
 
 pub(super) const STEPS_PER_VOXEL: u16 = 16;
-
-/// X and Z are in voxels, and Y in height steps.
-pub(super) type Triangle = [[f64; 3]; 3];
 
 /// Overlaps thinner than this are the rounding of a file's 32-bit numbers, not contact.
 const SLIVER: f64 = 1e-3;
@@ -107,6 +104,14 @@ fn outline_in_row(
         }
     }
     (corners, count)
+}
+
+/// A quick test that never misses.
+pub(super) fn may_touch(&[a, b, c]: &Triangle, area: Area) -> bool {
+    [(X, 0), (Z, 1)].iter().all(|&(axis, side)| {
+        let [low, high] = widened(widened([a[axis]; 2], b[axis]), c[axis]);
+        low <= f64::from(area.max[side]) + 2.0 && high >= f64::from(area.min[side]) - 1.0
+    })
 }
 
 pub(super) fn area_under(triangle: &Triangle) -> Area {

@@ -24,7 +24,8 @@ impl MeshSettings {
     setters! {
         /// Sets the lattice; square by default.
         with_lattice(lattice: Lattice);
-        /// Sets the distance between nodes, from 0.002 to 1,000: 0.2 by default, or 0.15 on hex.
+        /// Sets the distance between nodes, from 0.002 to 1,000. By default voxels are 0.2 wide, or
+        /// 0.15 on hex, and a bake chooses the cell that its bodies need.
         with_cell(cell: f64) => cell = Some(cell);
         /// Sets how far a steep face may rise from a floor and still be stood on as part of it.
         /// The default is 0.45; the least `climb` of the bodies is the right value.
@@ -35,14 +36,18 @@ impl MeshSettings {
     }
 
     pub(super) fn cell(&self) -> f64 {
-        self.cell.unwrap_or(if self.lattice == Lattice::Hex { 0.15 } else { 0.2 })
+        self.cell.unwrap_or(Self::default_cell(self.lattice))
     }
 
-    /// A hexagon takes in every voxel that it touches, so finer ones keep walls from growing.
+    /// The largest cell that resolves gaps to 0.1 for a human.
+    pub(crate) fn default_cell(lattice: Lattice) -> f64 {
+        if lattice == Lattice::Hex { 0.15 } else { 0.2 }
+    }
+
     pub(super) fn voxel_size(&self) -> Result<f64> {
         let cell = self.cell();
         check_range("cell", cell, 0.002..=1000.0)?;
         check_range("kerb", self.kerb, 0.0..=1e6)?;
-        Ok(if self.lattice == Lattice::Hex { cell / 2.0 } else { cell })
+        Ok(cell)
     }
 }

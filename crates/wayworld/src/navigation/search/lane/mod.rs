@@ -184,7 +184,7 @@ impl Lane {
         let (mut bends, spent) =
             (std::mem::take(&mut self.bends), &self.spent[first..places.len()]);
         bends.clear();
-        string_pull(walk, &places[first..], spent, &mut |at| bends.push(first + at))?;
+        string_pull(walk, &places[first..], spent, false, &mut |at| bends.push(first + at))?;
         let mut from = first;
         for &to in &bends {
             self.run_to(walk, self.route[from].node, from..to, 0);

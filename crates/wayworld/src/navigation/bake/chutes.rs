@@ -1,0 +1,122 @@
+//! Lets a wide body drop off ledges.
+//!
+//! The body's radius takes away the nodes along the lip of a ledge and at its foot. A *chute* gives
+//! some of those floors back: a straight line of one-way steps from a node, over the lip and on to
+//! the first node below. Its nodes are only passed through. A ledge gets a chute for about every
+//! width of the body, and one at its end, so that even the shortest has one.
+
+use super::disc::Disc;
+use super::open_spans::OpenSpans;
+use crate::base::space::hash::FastMap;
+use crate::base::space::{Column, Direction};
+use crate::navigation::graph::{Room, SampleGrid};
+
+/// How many steps ahead or behind the next chute along a slanting ledge may go over the lip.
+const SLANT: i64 = 2;
+
+pub(super) struct Chute {
+    pub direction: Direction,
+    /// Open spans, from the node where it starts to the node where it ends.
+    pub spans: Vec<usize>,
+    /// Where it goes over the lip: which line of columns it is on, how far along, and how high.
+    line: i64,
+    along: i64,
+    lip: i32,
+}
+
+/// The most steps of a chute: a radius on each side of a ledge that is met at 45°, and some to spare.
+fn max_steps(radius: f64) -> usize {
+    (2.0 * std::f64::consts::SQRT_2 * radius) as usize + 4
+}
+
+/// How many cells from a chute's node another node can decide whether it exists.
+pub(super) fn margin(radius: f64) -> f64 {
+    (max_steps(radius) as i64 + SLANT) as f64
+}
+
+pub(super) struct ChuteFinder<'a> {
+    pub open: &'a OpenSpans,
+    pub samples: SampleGrid,
+    /// For each open span, the samples where the body fits and those that are clear of walls.
+    pub rooms: &'a [[Room; 2]],
+    /// The farthest that the body falls, in height steps.
+    pub drop: i32,
+}
+
+impl ChuteFinder<'_> {
+    pub(super) fn find(&self) -> Vec<Chute> {
+        let (open, mut chutes) = (self.open, Vec::new());
+        let mut shaft = Disc::new(open.lattice, open.fit.radius + 0.5);
+        for (column, start) in open.all().filter(|&(_, span)| self.is_node(span)) {
+            for direction in open.short_directions() {
+                if open.level_step(start, direction).is_none_or(|next| !self.is_node(next)) {
+                    chutes.extend(self.follow(column, start, direction, &mut shaft));
+                }
+            }
+        }
+        let mut lips = FastMap::<_, Vec<i32>>::default();
+        for chute in &chutes {
+            lips.entry((chute.direction, chute.line, chute.along)).or_default().push(chute.lip);
+        }
+        let spacing = (2.0 * open.fit.radius).ceil() as i64;
+        chutes.retain(|&Chute { direction, ref spans, line, along, lip }| {
+            let beside =
+                (-SLANT..=SLANT).filter_map(|by| lips.get(&(direction, line + 1, along + by)));
+            let ledge_goes_on = beside.flatten().any(|other| (other - lip).abs() <= open.fit.climb);
+            spans.len() == 2 || line.rem_euclid(spacing) == 0 || !ledge_goes_on
+        });
+        chutes
+    }
+
+    fn is_node(&self, span: usize) -> bool {
+        self.rooms[span][0] != Room::NONE
+    }
+
+    fn follow(
+        &self,
+        mut column: Column,
+        start: usize,
+        direction: Direction,
+        shaft: &mut Disc,
+    ) -> Option<Chute> {
+        let (open, fit) = (self.open, &self.open.fit);
+        let mut steps = 0..max_steps(fit.radius);
+        let (mut span, mut room, mut spans) = (start, self.rooms[start][1], Vec::new());
+        // Up to the lip, the body may hang over the ledge but must pass any railing.
+        while let Some(next) = steps.next().and(open.level_step(span, direction)) {
+            let (beside, clear) = (open.lattice.neighbor(column, direction), self.rooms[next][1]);
+            if self.is_node(next) || !self.samples.are_joined([(column, room), (beside, clear)]) {
+                return None;
+            }
+            spans.push(span);
+            (column, span, room) = (beside, next, clear);
+        }
+        let lip = open.spans[span].floor;
+        let falls =
+            |&to: &usize| (lip - self.drop..lip - fit.climb).contains(&open.spans[to].floor);
+        let mut below = open.short_step(span, direction).filter(falls)?;
+        spans.push(span);
+        let [q, z] = open.lattice.between(Column::default(), column);
+        let [dq, dz] = open.lattice.axial_offsets()[direction.index()].map(i64::from);
+        let (line, along) = (q * dz - z * dq, if dq == 0 { z } else { q });
+
+        // Beyond it, the body goes on at the lip's height until the whole of it can fall.
+        let (head, mut has_landed) = (lip + fit.height, false);
+        loop {
+            column = open.lattice.neighbor(column, direction);
+            spans.extend((!has_landed).then_some(below));
+            has_landed |= self.is_node(below);
+            let mut is_clear = self.is_node(below);
+            if is_clear {
+                shaft.visit(open, (below, column.z), f32::MAX, |span, _| {
+                    is_clear &= open.spans[span].ceiling >= head;
+                });
+            }
+            if is_clear {
+                return Some(Chute { direction, spans, line, along, lip });
+            }
+            let has_headroom = |&next: &usize| open.spans[next].ceiling >= head;
+            below = steps.next().and(open.level_step(below, direction)).filter(has_headroom)?;
+        }
+    }
+}

@@ -1,0 +1,78 @@
+//! Visits the open spans around one that belong to the same floor.
+//!
+//! Columns are taken from the middle outwards, and each is reached by a level step from one that is
+//! nearer. So the visit follows ramps and stairs, and stops at walls and ledges.
+
+use super::open_spans::OpenSpans;
+use crate::base::space::{Column, Direction, Lattice, SHORT_DIRECTIONS};
+
+struct DiscColumn {
+    /// From the middle's centre to this column's, as `[x, z]` in cells.
+    offset: [f32; 2],
+    distance: f32,
+    /// The nearer columns that are a short step away: their positions in the list, and that step.
+    parents: Vec<(usize, Direction)>,
+}
+
+pub(super) struct Disc {
+    /// For a middle on an even row and on an odd one. The middle comes first.
+    columns: [Vec<DiscColumn>; 2],
+    /// The open span that was reached in each column.
+    reached: Vec<Option<usize>>,
+}
+
+impl Disc {
+    /// A disc for visits of up to `radius` cells.
+    pub(super) fn new(lattice: Lattice, radius: f64) -> Self {
+        let reach = (radius / lattice.row_spacing()) as i32 + 1;
+        let columns = [0, 1].map(|parity| {
+            let middle = Column::new(0, parity);
+            let distance = |column| {
+                let [x, z] = lattice.displacement(middle, column);
+                (x * x + z * z).sqrt()
+            };
+            let square = (-reach..=reach)
+                .flat_map(|z| (-reach..=reach).map(move |x| Column::new(x, parity + z)));
+            let mut inside = Vec::from_iter(square.filter(|&column| distance(column) <= radius));
+            let order = |&column: &Column| (distance(column).to_bits(), column);
+            inside.sort_by_key(order);
+            let describe = |(index, &column): (usize, &Column)| {
+                let parent = |step: Direction| {
+                    let from = lattice.neighbor(column, lattice.opposite(step));
+                    Some((inside[..index].binary_search_by_key(&order(&from), order).ok()?, step))
+                };
+                DiscColumn {
+                    offset: lattice.displacement(middle, column).map(|v| v as f32),
+                    distance: distance(column) as f32,
+                    parents: Direction::each(lattice.all_exits() & SHORT_DIRECTIONS)
+                        .filter_map(parent)
+                        .collect(),
+                }
+            };
+            Vec::from_iter(inside.iter().enumerate().map(describe))
+        });
+        Self { columns, reached: Vec::new() }
+    }
+
+    /// Calls `found` with each open span whose centre is within `radius` cells of that of `middle`,
+    /// and with the `[x, z]` to it. `row` is the middle's.
+    #[inline]
+    pub(super) fn visit(
+        &mut self,
+        open: &OpenSpans,
+        (middle, row): (usize, i32),
+        radius: f32,
+        mut found: impl FnMut(usize, [f32; 2]),
+    ) {
+        self.reached.clear();
+        self.reached.push(Some(middle));
+        found(middle, [0.0; 2]);
+        let around = self.columns[(row & 1) as usize].iter().skip(1);
+        for column in around.take_while(|column| column.distance <= radius) {
+            let step = |&(parent, direction)| open.level_step(self.reached[parent]?, direction);
+            let span = column.parents.iter().find_map(step);
+            self.reached.push(span);
+            span.into_iter().for_each(|span| found(span, column.offset));
+        }
+    }
+}

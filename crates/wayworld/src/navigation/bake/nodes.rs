@@ -1,0 +1,196 @@
+//! Takes one body through the stages of a bake, from solids to its nodes and steps on the lattice.
+
+use super::chutes::{self, ChuteFinder};
+use super::clearance::{Clearance, FreeSamples};
+use super::hexagons::Overlay;
+use super::open_spans::OpenSpans;
+use super::solids::Solids;
+use super::{Fit, Layout, Width, Window};
+use crate::Result;
+use crate::base::space::hash::FastSet;
+use crate::base::space::{CHUNK_SIDE, Column, Lattice};
+use crate::level::terrain::MemoryGuard;
+use crate::navigation::graph::{Room, SampleGrid, Wall, around};
+
+pub(super) struct Nodes {
+    /// Its steps are those between nodes.
+    pub open: OpenSpans,
+    /// For each open span. Empty if the body fits everywhere in all of them.
+    rooms: Vec<Room>,
+    /// For each open span, whether it is only passed through, in a chute. Empty if none can be.
+    passing: Vec<bool>,
+    /// Sorted, each with the column of the floor beside it.
+    walls: Vec<(WallKey, Wall)>,
+}
+
+/// The `[x, z]` of a wall's stack, and the column of the floor beside the wall.
+type WallKey = ([i32; 2], Column);
+
+impl Layout {
+    /// How many columns from a node a solid can change it or its steps.
+    pub(crate) fn margin(&self) -> i32 {
+        self.fits.iter().map(|fit| margin(self, fit)).max().unwrap_or(0)
+    }
+}
+
+fn margin(layout: &Layout, fit: &Fit) -> i32 {
+    let base = layout.base_cells();
+    let clearance = (Clearance::margin(fit.radius / base) + 1.0) * base;
+    let cells = match fit.width {
+        Width::Point => 0.0,
+        Width::Narrow => clearance,
+        Width::Wide if fit.drop <= fit.climb => clearance,
+        Width::Wide => clearance + chutes::margin(fit.radius),
+    };
+    (cells / layout.grid.lattice.row_spacing()).ceil() as i32 + layout.spill()
+}
+
+/// The columns of the base grid under a window of the lattice.
+pub(super) fn base_window(layout: &Layout, window: Window) -> Window {
+    if layout.has_overlay() { Overlay::new(layout).squares_under(window) } else { window }
+}
+
+impl Nodes {
+    /// `solids` must cover `window`. The nodes are right but within the body's margin of its border.
+    pub(super) fn new(
+        solids: &Solids,
+        layout: &Layout,
+        fit: Fit,
+        window: Window,
+        memory: &mut MemoryGuard,
+    ) -> Result<Self> {
+        // What the body can climb is no ledge, even if it may not step down from it.
+        let drop = if fit.width == Width::Wide { fit.drop.max(fit.climb) } else { fit.drop };
+        let overlay = layout.has_overlay().then(|| Overlay::new(layout));
+        let lattice = if overlay.is_some() { Lattice::Square } else { layout.grid.lattice };
+        let base = OpenSpans::new(
+            solids,
+            lattice,
+            Fit { drop, ..fit },
+            base_window(layout, window),
+            memory,
+        )?;
+        let hexagons =
+            overlay.as_ref().map(|it| it.open_spans(&base, window, memory)).transpose()?;
+        if fit.width == Width::Point {
+            let open = hexagons.unwrap_or(base);
+            return Ok(Self { open, rooms: Vec::new(), passing: Vec::new(), walls: Vec::new() });
+        }
+        let Clearance { free, walls } = Clearance::measure(&base, solids, layout, memory)?;
+        memory.claim(free.len() * 4 * size_of::<Room>())?;
+        let mut rooms = match overlay.zip(hexagons.as_ref()) {
+            Some((overlay, hexagons)) => overlay.rooms(hexagons, &base, &free),
+            None => Vec::from_iter(
+                free.iter().map(|&FreeSamples { room, clear }| [room, clear].map(to_room)),
+            ),
+        };
+        let mut open = hexagons.unwrap_or(base);
+        let passing = match fit.width {
+            Width::Wide => keep_steps_that_fit(&mut open, &mut rooms, layout.samples(), fit.drop),
+            _ => Vec::new(),
+        };
+        let in_cells = |point: [f64; 2]| point.map(|v| v * layout.base_cells());
+        let mut walls = Vec::from_iter(walls.into_iter().map(|wall| {
+            let column = open.lattice.column_at(in_cells(wall.center));
+            let stack = [column.x, column.z].map(|v| v.div_euclid(CHUNK_SIDE));
+            ((stack, column), Wall::new(open.lattice, column, wall.floor, wall.ends.map(in_cells)))
+        }));
+        walls.sort_unstable();
+        let rooms = rooms.into_iter().map(|[room, _]| room).collect();
+        Ok(Self { open, rooms, passing, walls })
+    }
+
+    /// [`Room::NONE`] if an open span is no node.
+    #[inline]
+    pub(super) fn room(&self, span: usize) -> Room {
+        self.rooms.get(span).copied().unwrap_or(Room::ALL)
+    }
+
+    #[inline]
+    pub(super) fn is_passing(&self, span: usize) -> bool {
+        self.passing.get(span) == Some(&true)
+    }
+
+    /// The walls beside the floors of a window that lies in one stack.
+    pub(super) fn walls(&self, window: Window) -> impl Iterator<Item = Wall> {
+        let stack = [window.min.x, window.min.z].map(|v| v.div_euclid(CHUNK_SIDE));
+        let first = self.walls.partition_point(|((other, _), _)| *other < stack);
+        let own = self.walls[first..].iter().take_while(move |((other, _), _)| *other == stack);
+        own.filter(move |((_, column), _)| window.index(*column).is_some()).map(|&(_, wall)| wall)
+    }
+}
+
+/// A square's 4×4 samples as a room.
+fn to_room(samples: u16) -> Room {
+    let row = |row: u32| (u32::from(samples) >> (4 * row) & 15) << (5 * row);
+    if samples == u16::MAX { Room::ALL } else { Room((0..4).map(row).sum()) }
+}
+
+/// Leaves a wide body only the level steps between rooms that meet, and its chutes. Returns which
+/// open spans are nodes of chutes.
+fn keep_steps_that_fit(
+    open: &mut OpenSpans,
+    rooms: &mut [[Room; 2]],
+    samples: SampleGrid,
+    drop: i32,
+) -> Vec<bool> {
+    // A node that joined two parts of its cell would lead through whatever is between them.
+    let is_split = |room: Room| room != Room::ALL && room.largest_part() != room;
+    let split = open.all().filter(|&(_, span)| is_split(rooms[span][0]));
+    let kept = split.map(|(column, span)| (span, joined_parts(open, rooms, samples, column, span)));
+    for (span, room) in Vec::from_iter(kept) {
+        rooms[span][0] = room;
+    }
+    let finder = ChuteFinder { open, samples, rooms, drop };
+    let chutes = if drop > open.fit.climb { finder.find() } else { Vec::new() };
+    for column in open.window.volume().columns() {
+        for from in open.column(column) {
+            for direction in open.short_directions() {
+                let fits = |&to: &usize| {
+                    let ([here, _], [there, _]) = (rooms[from], rooms[to]);
+                    let beside = || open.lattice.neighbor(column, direction);
+                    open.spans[to].floor >= open.spans[from].floor - drop
+                        && (here == Room::ALL && there == Room::ALL
+                            || here != Room::NONE
+                                && samples.are_joined([(column, here), (beside(), there)]))
+                };
+                open.set_step(from, direction, open.level_step(from, direction).filter(fits));
+            }
+        }
+    }
+    let mut passing = vec![false; rooms.len()];
+    for chute in chutes {
+        for pair in chute.spans.windows(2) {
+            open.set_step(pair[0], chute.direction, Some(pair[1]));
+        }
+        for &span in &chute.spans[1..chute.spans.len() - 1] {
+            (passing[span], rooms[span][0]) = (true, Room::ALL);
+        }
+    }
+    passing
+}
+
+/// The largest part of an open span's room, with the parts that it reaches through the next cells.
+fn joined_parts(
+    open: &OpenSpans,
+    rooms: &[[Room; 2]],
+    samples: SampleGrid,
+    column: Column,
+    span: usize,
+) -> Room {
+    let beside = open.lattice.directions().filter_map(|way| {
+        Some((open.lattice.neighbor(column, way), open.level_neighbor(span, way)?))
+    });
+    let mut unreached = FastSet::default();
+    for (column, span) in beside.chain([(column, span)]) {
+        unreached.extend(samples.of_node(column, rooms[span][0]).samples());
+    }
+    let own = rooms[span][0];
+    let mut to_visit = Vec::from_iter(samples.placed(column, own.largest_part()).samples());
+    while let Some(sample) = to_visit.pop() {
+        if unreached.remove(&sample) {
+            to_visit.extend(around(sample));
+        }
+    }
+    samples.placed(column, own).filtered(|sample| !unreached.contains(&sample))
+}
