@@ -12,7 +12,7 @@ use crate::navigation::trip::{Outline, Port, Way};
 
 /// Raised whenever the crossings between regions are chosen differently, because neighbouring
 /// outlines must agree on them.
-const METHOD: u64 = 1;
+const METHOD: u64 = 2;
 /// The bytes that a file may unpack to. They take several times that in memory.
 const MAX_BYTES: usize = 32 << 20;
 

@@ -21,6 +21,8 @@ use crate::navigation::graph::{DoorId, Moves, Slot, Spot, StackIndex};
 const WIDE_ENTRANCE: u32 = 7;
 /// A family of more entrances than this is thinned.
 const MAX_ENTRANCES: usize = 2;
+/// A thinned family with no more two-way entrances than this keeps a gate in each.
+const MAX_TERRACES: usize = 4;
 
 /// A short step between a node of the cluster (`here`) and a node in another cluster or zone.
 #[derive(Clone, Copy)]
@@ -101,7 +103,9 @@ impl Crossings {
             let entrances = family.iter().filter(|member| member.entrance == member.index).count();
             if entrances > MAX_ENTRANCES {
                 self.thinned = true;
+                let first = self.chosen.len();
                 self.choose_in_family(surface, family);
+                self.choose_on_terraces(family, first);
             } else {
                 family.sort_unstable_by_key(|member| (member.entrance, member.ends));
                 family
@@ -164,6 +168,24 @@ impl Crossings {
             };
             let (out, back) = (best(|crossing| crossing.leaves), best(|crossing| crossing.arrives));
             self.chosen.extend(out.into_iter().chain(back.filter(|_| back != out)));
+        }
+    }
+
+    /// Drops join the ground above and below a cliff into one family, though a walker can't get up
+    /// from one to the other. The family's gates are those of `chosen` from `first` on.
+    fn choose_on_terraces(&mut self, family: &mut [CrossingKey], first: usize) {
+        family.sort_unstable_by_key(|member| (member.entrance, member.ends));
+        let is_two_way = |entrance: &&[CrossingKey]| {
+            self.all[entrance[0].index].leaves && self.all[entrance[0].index].arrives
+        };
+        let terraces = family.chunk_by(|a, b| a.entrance == b.entrance).filter(is_two_way);
+        if terraces.clone().count() > MAX_TERRACES {
+            return;
+        }
+        for entrance in terraces {
+            if !entrance.iter().any(|member| self.chosen[first..].contains(&member.index)) {
+                self.chosen.push(entrance[entrance.len() / 2].index);
+            }
         }
     }
 
