@@ -63,7 +63,8 @@ impl Navigator {
     /// # Errors
     /// The settings don't suit the level, it has no edge, or it can't be read.
     pub fn bake(terrain: impl Terrain + 'static, settings: &BakeSettings) -> Result<Self> {
-        let mut navigator = Self::generate(terrain, settings, &NavigatorSettings::default())?;
+        let source = RegionSource::baked(Arc::new(terrain), settings)?;
+        let mut navigator = Self::new(source, &NavigatorSettings::default())?;
         navigator.load_all()?;
         Ok(navigator)
     }

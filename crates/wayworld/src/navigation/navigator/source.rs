@@ -1,7 +1,7 @@
 //! Which regions a level has, and where each comes from: a pack's file, or a bake on the spot.
 
 use std::collections::BTreeMap;
-use std::sync::Arc;
+use std::sync::{Arc, Mutex};
 
 use crate::base::parallel;
 use crate::base::space::{Column, MAX_COORDINATE, RegionKey};
@@ -25,6 +25,8 @@ pub(super) struct RegionSource {
     pub pack: Option<Pack>,
     /// For a level with an edge, the columns that it covers in the regions at each `[x, z]`.
     windows: Arc<BTreeMap<[i32; 2], Window>>,
+    /// Regions that were baked before their first load, which takes them.
+    baked: Arc<Mutex<BTreeMap<RegionKey, Region>>>,
 }
 
 impl RegionSource {
@@ -37,7 +39,29 @@ impl RegionSource {
             catalog: Arc::new(catalog),
             pack: Some(pack),
             windows: Arc::default(),
+            baked: Arc::default(),
         }
+    }
+
+    /// Bakes a whole level now. Each column of regions is read once, where loading its regions one
+    /// by one would read it for each.
+    pub(super) fn baked(terrain: Arc<dyn Terrain>, settings: &BakeSettings) -> Result<Self> {
+        let Extent::Areas(areas) = terrain.extent() else {
+            return Self::generated(terrain, settings);
+        };
+        let layout = Arc::new(Layout::new(settings, terrain.info())?);
+        let baker = Baker { terrain: &*terrain, layout: &layout };
+        let (windows, baked) = (baker.plan(&areas)?, Mutex::new(BTreeMap::new()));
+        let keep = |region: Region| {
+            parallel::lock(&baked).insert(region.key, region);
+            Ok(())
+        };
+        let bake = |&(&xz, &window): &(_, _)| baker.bake_column(xz, window, keep);
+        parallel::map(&Vec::from_iter(&windows), bake).into_iter().collect::<Result<()>>()?;
+        let mut catalog = Catalog::default();
+        parallel::lock(&baked).keys().for_each(|&key| catalog.insert(key));
+        let (catalog, windows, baked) = (catalog.into(), windows.into(), baked.into());
+        Ok(Self { layout, terrain, catalog, pack: None, windows, baked })
     }
 
     pub(super) fn generated(terrain: Arc<dyn Terrain>, settings: &BakeSettings) -> Result<Self> {
@@ -62,7 +86,8 @@ impl RegionSource {
                 catalog = Catalog::endless(min.y..=max.y, min.x..=max.x)?;
             }
         }
-        Ok(Self { layout, terrain, catalog: catalog.into(), pack: None, windows: windows.into() })
+        let (catalog, windows) = (catalog.into(), windows.into());
+        Ok(Self { layout, terrain, catalog, pack: None, windows, baked: Arc::default() })
     }
 
     /// What the pack lists for a region, if it has the region.
@@ -80,6 +105,9 @@ impl RegionSource {
         terrain: &EditedTerrain,
         fetched: Fetched,
     ) -> Result<(Region, Option<Error>)> {
+        if let Some(region) = parallel::lock(&self.baked).remove(&key) {
+            return Ok((region, None));
+        }
         let baker = Baker { terrain, layout: &self.layout };
         let edited = terrain.edited_chunks(key, &self.layout)?;
         let pack = self.pack.as_ref().filter(|_| self.entry(key).is_some());

@@ -16,94 +16,122 @@ const HEIGHT_SLIVER: f64 = SLIVER * STEPS_PER_VOXEL as f64;
 const NO_RANGE: [f64; 2] = [f64::MAX, f64::MIN];
 const X: usize = 0;
 const Z: usize = 2;
+/// Columns of a row whose heights are gathered at a time.
+const RUN: i32 = 16;
 
-/// A straight edge along some axis, from its lesser end to its greater.
-#[derive(Clone, Copy, Default)]
-struct Edge {
-    ends: [[f64; 3]; 2],
-    /// The change of each coordinate for a unit along the axis.
-    rates: [f64; 3],
+/// A side of a triangle, from its end with the lesser Z to the other.
+#[derive(Clone, Copy)]
+struct Side {
+    from: [f64; 3],
+    to: [f64; 3],
+    x_per_z: f64,
+    y_per_z: f64,
+    is_reversed: bool,
 }
 
-impl Edge {
-    fn new(a: [f64; 3], b: [f64; 3], axis: usize) -> Self {
-        let ends @ [from, to] = if a[axis] <= b[axis] { [a, b] } else { [b, a] };
-        let per_unit = 1.0 / (to[axis] - from[axis]).max(1e-100);
-        Self { ends, rates: [0, 1, 2].map(|i| (to[i] - from[i]) * per_unit) }
-    }
-
-    /// The ends of its part from `low` to `high` along that axis.
+impl Side {
     #[inline]
-    fn within(&self, axis: usize, [low, high]: [f64; 2]) -> Option<[[f64; 3]; 2]> {
-        let [from, to] = self.ends;
-        let at = |v: f64| [0, 1, 2].map(|i| from[i] + (v - from[axis]) * self.rates[i]);
-        (from[axis] <= high && low <= to[axis]).then(|| {
-            [
-                if from[axis] < low { at(low) } else { from },
-                if to[axis] > high { at(high) } else { to },
-            ]
-        })
+    fn new(a: [f64; 3], b: [f64; 3]) -> Self {
+        let is_reversed = a[Z] > b[Z];
+        let (from, to) = if is_reversed { (b, a) } else { (a, b) };
+        let per_z = 1.0 / (to[Z] - from[Z]).max(1e-100);
+        let (x_per_z, y_per_z) = ((to[X] - from[X]) * per_z, (to[1] - from[1]) * per_z);
+        Self { from, to, x_per_z, y_per_z, is_reversed }
+    }
+
+    #[inline]
+    fn at(&self, z: f64) -> [f64; 3] {
+        let along = z - self.from[Z];
+        [self.from[X] + along * self.x_per_z, self.from[1] + along * self.y_per_z, z]
     }
 }
 
-/// Each row or column that is in both ranges, with its two sides. The first and last of `own`, the
-/// triangle's range, reach outwards without end, so that no sliver of the triangle is lost.
-fn strips(own: [i32; 2], wanted: [i32; 2]) -> impl Iterator<Item = (i32, [f64; 2])> {
-    (own[0].max(wanted[0])..own[1].min(wanted[1]) + 1).map(move |line| {
-        let low = if line == own[0] { f64::MIN } else { f64::from(line) };
-        (line, [low, if line == own[1] { f64::MAX } else { f64::from(line) + 1.0 }])
-    })
-}
-
-/// Calls `found` with each column of `area` that a triangle touches, and the heights that it fills there.
+/// Calls `found` with each column of `area` that a triangle touches, and the heights that it fills
+/// there. Its first and last row and column reach outwards without end, so no sliver of it is lost.
+#[inline]
 pub(super) fn rasterize(
     triangle: &Triangle,
     area: Area,
     mut found: impl FnMut([i32; 2], Range<i32>),
 ) {
-    let own = area_under(triangle);
-    if (0..2).any(|axis| own.max[axis] < area.min[axis] || own.min[axis] > area.max[axis]) {
-        return;
-    }
-    let facing = normal(triangle)[X];
-    let sides = [0, 1, 2].map(|i| Edge::new(triangle[i], triangle[(i + 1) % 3], Z));
-    for (z, strip) in strips([own.min[1], own.max[1]], [area.min[1], area.max[1]]) {
-        let (corners, count) = outline_in_row(triangle, &sides, strip);
-        let corners = &corners[..count];
-        let columns = lines(corners, X, facing).map(|x| x.clamp(own.min[0], own.max[0]));
-        if columns[1] < area.min[0] || columns[0] > area.max[0] {
+    let (own, &[a, b, c]) = (area_under(triangle), triangle);
+    let Area { min, max } = own.overlap(area);
+    let (facing, sides) =
+        (normal(triangle)[X], [Side::new(a, b), Side::new(b, c), Side::new(c, a)]);
+    let level = (a[1] == b[1] && b[1] == c[1]).then(|| steps_filled([a[1]; 2]));
+    for z in (min[1]..max[1] + 1).filter(|_| min[0] <= max[0]) {
+        let low = if z == own.min[1] { f64::MIN } else { f64::from(z) };
+        let high = if z == own.max[1] { f64::MAX } else { f64::from(z) + 1.0 };
+        let (corners, count) = outline_in_row(&sides, [low, high]);
+        let [first, last] = lines(&corners[..count], X, facing);
+        let columns = [first.clamp(own.min[0], own.max[0]), last.clamp(own.min[0], own.max[0])];
+        let (start, end) = (columns[0].max(min[0]), columns[1].min(max[0]) + 1);
+        if let Some(steps) = &level {
+            (start..end).for_each(|x| found([x, z], steps.clone()));
             continue;
         }
-        let mut edges = [Edge::default(); 6];
-        for (i, edge) in edges[..count].iter_mut().enumerate() {
-            *edge = Edge::new(corners[i], corners[if i + 1 == count { 0 } else { i + 1 }], X);
-        }
-        for (x, strip) in strips(columns, [area.min[0], area.max[0]]) {
-            let parts = edges[..count].iter().filter_map(|edge| edge.within(X, strip));
-            let [low, high] = parts.fold(NO_RANGE, |all, [a, b]| widened(widened(all, a[1]), b[1]));
-            if low <= high {
-                let top = ceil(high - HEIGHT_SLIVER);
-                found([x, z], floor(low + HEIGHT_SLIVER).min(top - 1)..top);
+        for start in (start..end).step_by(RUN as usize) {
+            let heights = heights_in_run(&corners[..count], columns, start);
+            for (x, &range) in (start..end).zip(&heights).filter(|(_, range)| range[0] <= range[1])
+            {
+                found([x, z], steps_filled(range));
             }
         }
     }
 }
 
+#[inline]
+fn steps_filled([low, high]: [f64; 2]) -> Range<i32> {
+    let top = ceil(high - HEIGHT_SLIVER);
+    floor(low + HEIGHT_SLIVER).min(top - 1)..top
+}
+
 /// The corners of a triangle's part in a row, in order, and how many there are. Some may repeat.
-fn outline_in_row(
-    triangle: &Triangle,
-    sides: &[Edge; 3],
-    strip: [f64; 2],
-) -> ([[f64; 3]; 6], usize) {
+#[inline]
+fn outline_in_row(sides: &[Side; 3], [low, high]: [f64; 2]) -> ([[f64; 3]; 6], usize) {
     let (mut corners, mut count) = ([[0.0; 3]; 6], 0);
-    for (side, start) in sides.iter().zip(triangle) {
-        if let Some([a, b]) = side.within(Z, strip) {
-            [corners[count], corners[count + 1]] =
-                if side.ends[0] == *start { [a, b] } else { [b, a] };
-            count += 2;
-        }
+    for side in sides.iter().filter(|side| side.from[Z] <= high && low <= side.to[Z]) {
+        let from = if side.from[Z] < low { side.at(low) } else { side.from };
+        let to = if side.to[Z] > high { side.at(high) } else { side.to };
+        [corners[count], corners[count + 1]] =
+            if side.is_reversed { [to, from] } else { [from, to] };
+        count += 2;
     }
     (corners, count)
+}
+
+/// The lowest and highest point of an outline in each column from `start` on. The extremes are at
+/// its corners, and where its edges cross from one column to the next.
+#[inline]
+fn heights_in_run(
+    outline: &[[f64; 3]],
+    [first, last]: [i32; 2],
+    start: i32,
+) -> [[f64; 2]; RUN as usize] {
+    let mut heights = [NO_RANGE; RUN as usize];
+    let mut widen = |column: i32, y: f64| {
+        if let Some(range) = heights.get_mut(column.wrapping_sub(start) as usize) {
+            *range = widened(*range, y);
+        }
+    };
+    let Some(mut before) = outline.last() else { return heights };
+    for corner in outline {
+        let (from, to) = if before[X] <= corner[X] { (before, corner) } else { (corner, before) };
+        before = corner;
+        widen(floor(corner[X]).clamp(first, last), corner[1]);
+        widen((ceil(corner[X]) - 1).clamp(first, last), corner[1]);
+        let crossed =
+            (floor(from[X]).max(first) + 1).max(start)..ceil(to[X]).min(last.min(start + RUN) + 1);
+        if !crossed.is_empty() {
+            let y_per_x = (to[1] - from[1]) / (to[X] - from[X]);
+            for line in crossed {
+                let y = from[1] + (f64::from(line) - from[X]) * y_per_x;
+                widen(line - 1, y);
+                widen(line, y);
+            }
+        }
+    }
+    heights
 }
 
 /// A quick test that never misses.
@@ -116,7 +144,7 @@ pub(super) fn may_touch(&[a, b, c]: &Triangle, area: Area) -> bool {
 
 pub(super) fn area_under(triangle: &Triangle) -> Area {
     let normal = normal(triangle);
-    let [x, z] = [X, Z].map(|axis| lines(triangle, axis, normal[axis]));
+    let (x, z) = (lines(triangle, X, normal[X]), lines(triangle, Z, normal[Z]));
     Area { min: [x[0], z[0]], max: [x[1], z[1]] }
 }
 
@@ -136,18 +164,20 @@ fn widened([low, high]: [f64; 2], value: f64) -> [f64; 2] {
 }
 
 /// `f64::floor` is a library call on baseline x86-64.
+#[inline]
 fn floor(value: f64) -> i32 {
     let whole = value as i32;
     whole - i32::from(f64::from(whole) > value)
 }
 
+#[inline]
 fn ceil(value: f64) -> i32 {
     -floor(-value)
 }
 
 pub(super) fn normal(&[a, b, c]: &Triangle) -> [f64; 3] {
-    let [u, v] =
-        [b, c].map(|p| [p[0] - a[0], (p[1] - a[1]) / f64::from(STEPS_PER_VOXEL), p[2] - a[2]]);
+    let side = |p: [f64; 3]| [p[0] - a[0], (p[1] - a[1]) / f64::from(STEPS_PER_VOXEL), p[2] - a[2]];
+    let (u, v) = (side(b), side(c));
     [u[1] * v[2] - u[2] * v[1], u[2] * v[0] - u[0] * v[2], u[0] * v[1] - u[1] * v[0]]
 }
 
