@@ -6,8 +6,9 @@
 
 use super::route::Route;
 use super::snap::fit_point;
-use super::walk::Walk;
+use super::walk::{Cursor, Walk};
 use crate::base::space::{Direction, Place, SHORT_DIRECTIONS};
+use crate::navigation::graph::Room;
 
 /// `waypoints` run from the route's first node to its last.
 pub(super) fn add_given_ends(walk: &Walk<'_>, route: &Route, waypoints: &mut Vec<[f64; 3]>) {
@@ -44,7 +45,7 @@ pub(super) fn add_given_ends(walk: &Walk<'_>, route: &Route, waypoints: &mut Vec
 }
 
 /// Whether the walker can go straight between two points on a route's nodes: through every cell on
-/// the line, into no door, and over no ground that is dearer than at both ends.
+/// the line, with room for its body, into no door, and over no ground that is dearer than at both ends.
 fn is_clear(walk: &Walk<'_>, route: &Route, from: [f64; 3], to: [f64; 3]) -> bool {
     let (grid, lattice) = (&walk.rules.grid, walk.lattice());
     let node_under = |point: [f64; 3]| {
@@ -59,6 +60,22 @@ fn is_clear(walk: &Walk<'_>, route: &Route, from: [f64; 3], to: [f64; 3]) -> boo
     // In cells, from the middle of the first one.
     let [from, to] = [from, to].map(|at| [0, 2].map(|axis| (at[axis] - center[axis]) / grid.cell));
     let along = [to[0] - from[0], to[1] - from[1]];
+    let (samples, first_center) = (walk.view.layout.samples(), lattice.center(origin));
+    let samples_on_line = along[0].abs().max(along[1].abs()) / samples.spacing;
+    // Whether the body fits between two parts of the line, which lie in a node's cell.
+    let fits = |at: &Cursor<'_>, enters: f64, leaves: f64| {
+        let room = samples.placed(at.column(), at.room());
+        let mut indices =
+            (enters * samples_on_line).ceil() as u32..=(leaves * samples_on_line) as u32;
+        at.room() == Room::ALL
+            || indices.all(|index| {
+                let part = f64::from(index) / samples_on_line.max(1.0);
+                let sample =
+                    samples.nearest([0, 1].map(|i| first_center[i] + from[i] + along[i] * part));
+                room.has(sample) || samples.owner(sample) != at.column()
+            })
+    };
+    let mut entered = 0.0;
     while at.column() != end.column() {
         // The line leaves a cell by the side that it meets first. Each is half a cell out.
         let middle = lattice.displacement(origin, at.column());
@@ -73,15 +90,16 @@ fn is_clear(walk: &Walk<'_>, route: &Route, from: [f64; 3], to: [f64; 3]) -> boo
         };
         let sides = Direction::each(lattice.all_exits() & SHORT_DIRECTIONS).filter_map(crossing);
         let exit = sides.min_by(|a, b| a.0.total_cmp(&b.0)).filter(|&(part, _)| part <= 1.0);
-        let Some((next, _)) = exit.and_then(|(_, side)| walk.step(&at, side).found()) else {
+        let Some((left, side)) = exit.filter(|&(left, _)| fits(&at, entered, left)) else {
             return false;
         };
+        let Some((next, _)) = walk.step(&at, side).found() else { return false };
         let enters_door = walk.word(&at).is_near_door()
             && walk.view.fixtures.doors_entered(at.place(), next.place()).next().is_some();
         if enters_door || walk.weight(&next) > max_weight {
             return false;
         }
-        at = next;
+        (at, entered) = (next, left);
     }
-    at.node == end.node
+    at.node == end.node && fits(&at, entered, 1.0)
 }

@@ -1,6 +1,7 @@
 //! Bodies with a radius, on levels that are drawn in metres at any angle.
 
 mod continuous;
+mod scenarios;
 mod scene;
 mod snaps;
 

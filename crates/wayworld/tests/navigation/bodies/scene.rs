@@ -103,8 +103,8 @@ impl Baked<'_> {
 
     /// The waypoints between two points, if there is a route.
     pub(super) fn path(&self, from: [f64; 3], to: [f64; 3]) -> Option<Vec<[f64; 3]>> {
-        let snap = |point| self.world.snap(Walker::default(), self.scene.to_world(point)).unwrap();
-        let (request, mut route) = (Request::new(snap(from)?, snap(to)?), Route::default());
+        let [from, to] = [from, to].map(|point| self.scene.to_world(point));
+        let (request, mut route) = (Request::new(from, to), Route::default());
         let outcome = self.world.find_route(&request, &mut Search::default(), &mut route).unwrap();
         let mut points = Vec::new();
         self.world.waypoints(&route, &mut points).unwrap();
