@@ -36,7 +36,8 @@ fn a_mesh_in_other_units_is_noticed_and_then_baked_for_a_human() {
         json!([info["cell"], info["bodies"][0]["height"], info["warnings"]]),
         json!([0.2, 1.8, []])
     );
-    assert_eq!(json!([info["islands"][0]["nodes"], info["islands"][1]["nodes"]]), json!([600, 75]));
+    // The body keeps a cell back from every edge: 38×13 nodes, and 3×13 on the shelf.
+    assert_eq!(json!([info["islands"][0]["nodes"], info["islands"][1]["nodes"]]), json!([494, 39]));
     assert_eq!(
         json!([info["island_count"], info["doors"], info["keys"]]),
         json!([2, ["Door_key_red"], ["red"]])
@@ -48,7 +49,7 @@ fn a_mesh_in_other_units_is_noticed_and_then_baked_for_a_human() {
 
     let nodes =
         |flags| desk.json(&format!("info rooms.obj --one-sided {flags}"), 0)["nodes"].clone();
-    assert_eq!([nodes("--up z"), nodes("--up z --rule shelf=ignore")], [675, 600]);
+    assert_eq!([nodes("--up z"), nodes("--up z --rule shelf=ignore")], [533, 494]);
 
     let across = "route pack --from 1.5,0,1.5 --to 7.5,0,1.5";
     assert_eq!(desk.json(across, 1)["status"], "unreachable");
@@ -99,6 +100,22 @@ fn a_heightmap_takes_a_sea_and_costs() {
 }
 
 #[test]
+fn a_doorway_that_is_a_little_too_narrow_is_named() {
+    let desk = Desk::new();
+    let wall = |from: f64, to: f64| {
+        format!("v 4 0 {from}\nv 4 0 {to}\nv 4 3 {to}\nv 4 3 {from}\nf -4 -3 -2 -1\n")
+    };
+    let floor = "v 0 0 0\nv 0 0 3\nv 7 0 3\nv 7 0 0\nf 1 2 3 4\n";
+    desk.write("door.obj", [floor, &wall(0.0, 1.0), &wall(1.5, 3.0)].concat());
+    let info = desk.json("info door.obj", 0);
+    let [gap] = &info["narrow_gaps"].as_array().unwrap()[..] else { panic!("{info}") };
+    let [x, _, z] = [0, 1, 2].map(|axis| gap["position"][axis].as_f64().unwrap());
+    assert!((x - 4.0).abs() < 0.2 && (1.0..1.5).contains(&z), "{gap}");
+    assert_eq!(gap["nodes"], info["islands"][1]["nodes"]);
+    assert_eq!(desk.json("info door.obj --radius 0.2", 0)["narrow_gaps"], json!([]));
+}
+
+#[test]
 fn the_walkable_surface_read_as_a_level_has_the_same_nodes() {
     let desk = Desk::new();
     desk.write("rooms.obj", rooms(1.0));
@@ -106,9 +123,9 @@ fn the_walkable_surface_read_as_a_level_has_the_same_nodes() {
         let islands = desk.json(line, 0)["islands"].clone();
         Vec::from_iter(islands.as_array().unwrap().iter().map(|island| island["nodes"].clone()))
     };
-    assert_eq!(sizes("info rooms.obj --up z --glb square.glb"), [600, 75]);
-    assert_eq!(sizes("info square.glb --one-sided"), [600, 75]);
+    assert_eq!(sizes("info rooms.obj --up z --glb square.glb"), [494, 39]);
+    assert_eq!(sizes("info square.glb --one-sided --radius 0"), [494, 39]);
     desk.run("info rooms.obj --up z --lattice hex --glb hex.glb", 0);
-    assert_eq!(sizes("info hex.glb --one-sided").len(), 2);
+    assert_eq!(sizes("info hex.glb --one-sided --radius 0").len(), 2);
     desk.assert_refused("info rooms.obj --glb none/surface.glb", "surface.glb");
 }

@@ -56,7 +56,7 @@ fn every_flag_means_what_its_key_does() {
     desk.run("bake ramp.png -o plain", 0);
     let keys =
         ["cell", "chunk-height", "vertical-scale", "height", "radius", "climb", "drop", "slope"];
-    for (key, value) in keys.into_iter().zip([0.5, 8.0, 100.0, 3.0, 0.75, 0.25, 1.0, 30.0]) {
+    for (key, value) in keys.into_iter().zip([0.5, 8.0, 100.0, 3.0, 0.4, 0.25, 1.0, 30.0]) {
         desk.write("one.toml", format!("{} = {value}", key.replace('-', "_")));
         desk.run("bake ramp.png -o file --grace-hours 0 --config one.toml", 0);
         desk.run(&format!("bake ramp.png -o flag --grace-hours 0 --{key} {value}"), 0);

@@ -69,7 +69,7 @@ fn places_may_be_negative() {
 fn a_column_means_its_top_floor_and_a_point_its_nearest() {
     let desk = Desk::new();
     desk.write_voxels("arch.vox", &archway());
-    for (place, floor) in [("4,1", 4), ("4.5,2.4,1.5", 1), ("4.5,2.6,1.5", 4), ("4,-90,1", 1)] {
+    for (place, floor) in [("4,1", 4), ("4.5,2.6,1.5", 1), ("4.5,3.1,1.5", 4), ("4,-90,1", 1)] {
         let route = desk.json(&format!("route arch.vox --from {place} --to 8,1"), 0);
         assert_eq!(route["nodes"][0], json!([4, floor, 1]), "{place}");
     }

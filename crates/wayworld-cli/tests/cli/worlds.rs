@@ -57,7 +57,7 @@ fn check_names_every_damaged_file() {
     assert!(files.len() > damaged.len());
     assert!(files.keys().all(|name| errors.contains(name) == damaged.contains(name)), "{errors}");
     assert_eq!(desk.json("check pack", 2)["damaged"].as_array().unwrap().len(), 3);
-    desk.assert_refused("route pack --from 0,0 --to 1099,0", "damaged");
+    desk.assert_refused("route pack --from 0,0 --to 1099,0", "pack/r0_0");
 
     desk.write("pack/manifest.json", "{");
     desk.assert_refused("check pack", "manifest.json: it is damaged");

@@ -1,5 +1,6 @@
 //! The room that a body takes, as far as doors, blocks and obstacles are concerned.
 
+use super::room::SampleGrid;
 use crate::base::space::{Column, Direction, Grid, Lattice, Place, Volume};
 
 /// Overlaps thinner than this many cells or height steps are rounding, not contact.
@@ -36,13 +37,21 @@ pub(crate) struct BodyShape {
     pub(super) height: f64,
     /// The most columns between a node and a cell that the body overlaps. 0 up to half a cell.
     pub(super) reach: i32,
+    /// Says where it stands on a node.
+    pub(super) samples: SampleGrid,
     /// For a node on an even and on an odd row, its clearance from each cell within `reach`.
     stencils: [Vec<Clearance>; 2],
 }
 
 impl BodyShape {
     /// The sizes are in world units.
-    pub(crate) fn new(grid: &Grid, radius: f64, climb: f64, height: f64) -> Self {
+    pub(crate) fn new(
+        grid: &Grid,
+        samples: SampleGrid,
+        radius: f64,
+        climb: f64,
+        height: f64,
+    ) -> Self {
         let (lattice, radius) = (grid.lattice, radius / grid.cell);
         let is_wide = radius > 0.5 + SLIVER;
         let reach = if is_wide { (radius / lattice.row_spacing() + 0.5).ceil() as i32 } else { 0 };
@@ -56,7 +65,7 @@ impl BodyShape {
             Volume::from(node.at(0)).grown(reach, 0).columns().map(clearance).collect()
         });
         let [climb, height] = [climb, height].map(|units| units / grid.height_step);
-        Self { radius, climb, height, reach, stencils }
+        Self { radius, climb, height, reach, samples, stencils }
     }
 
     /// Whether it overlaps other cells than the one that it stands on.

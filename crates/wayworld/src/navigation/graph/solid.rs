@@ -90,7 +90,8 @@ impl Solid {
                 Section::new(self.cut(body, place.y.into()), self.lean, lattice)
             });
             let center = lattice.center(place.column());
-            let stand = center;
+            let stand =
+                body.samples.stance(place.column(), graph.stack(spot.stack).room(spot.slot));
             let clearance = |it: &Section| it.clearance(center, stand, self.rounding, body.radius);
             if let Some(clearance) = section.as_ref().and_then(clearance) {
                 close(spot, clearance);

@@ -56,7 +56,15 @@ impl Land {
     pub(super) fn new(source: RegionSource, settings: &NavigatorSettings) -> Result<Self> {
         let mark = settings.mark.unwrap_or_else(Mark::fresh);
         let (grid, bodies) = (&source.layout.grid, source.layout.settings.bodies());
-        let shape = |body: &Body| BodyShape::new(grid, body.radius(), body.climb(), body.height());
+        let shape = |body: &Body| {
+            BodyShape::new(
+                grid,
+                source.layout.samples(),
+                body.radius(),
+                body.climb(),
+                body.height(),
+            )
+        };
         let fixtures = Fixtures::new(mark, bodies.iter().map(shape).collect());
         let mut land = Self {
             view: View {

@@ -49,7 +49,7 @@ fn any_order(
         0 => Order::Hold,
         1 => Order::Stop,
         2 => Order::Follow(Occupant::Agent(dice.pick(agents).0), 2.0),
-        3 => Order::SetSpeed(dice.range(1..=19).into()),
+        3 => Order::SetSpeed(f64::from(dice.range(1..=19)) * twin.blueprint.cell),
         4..12 => Order::Go(twin.place_near(dice, from, 8).into()),
         _ => Order::Go(goal(&twin.any_target(dice, body, from))),
     }

@@ -308,7 +308,9 @@ impl<'a> Map<'a> {
     /// The nodes with a finite cost that are nearest to a place in a straight line.
     pub(crate) fn closest(&self, goal: Place, start: Option<usize>, costs: &[f64]) -> Vec<usize> {
         // Closed nodes are only passed on the way out, unless the start is one.
-        let is_free = |node: usize| self.notes[node].clearance.is_none() && !self.graph.nodes[node].is_passing;
+        let is_free = |node: usize| {
+            self.notes[node].clearance.is_none() && !self.graph.nodes[node].is_passing
+        };
         let is_end = |&node: &usize| is_free(node) || Some(node) == start;
         let reached = (0..costs.len()).filter(|&node| costs[node].is_finite()).filter(is_end);
         let distance = |node| self.graph.distance(self.place(node), goal);
