@@ -79,7 +79,7 @@ pub fn contents(store: &MemoryStore, name: &str) -> Value {
 pub fn write_contents(store: &MemoryStore, name: &str, kind: &str, contents: &[u8]) {
     let bare = Vec::from_iter(contents.iter().copied().filter(|byte| !byte.is_ascii_whitespace()));
     let head =
-        format!(r#"{{"kind":"{kind}","version":1,"checksum":"{}","contents":"#, checksum(&bare));
+        format!(r#"{{"kind":"{kind}","version":2,"checksum":"{}","contents":"#, checksum(&bare));
     store.write(name, &[head.as_bytes(), contents, b"}"].concat()).unwrap();
 }
 
