@@ -102,6 +102,17 @@ fn open_ground_takes_one_leg_and_a_link_keeps_its_ends() {
 }
 
 #[test]
+fn a_path_on_open_ground_is_one_leg_even_between_corners_of_cells() {
+    let world = tiles(&["........"; 6], Lattice::Square).build().unwrap();
+    let corners = [[1.0, 0.0, 2.0], [7.0, 0.0, 2.0], [4.0, 0.0, 5.0], [7.0, 0.0, 1.0]];
+    for (from, to) in
+        corners.into_iter().flat_map(|from| corners.map(|to| (from, to))).filter(|(a, b)| a != b)
+    {
+        assert_eq!(path(&world, &Request::new(from, to)), Ok(vec![from, to]));
+    }
+}
+
+#[test]
 fn every_goal_and_query_takes_points() {
     let world = tiles(&["......#."; 3], Lattice::Square).build().unwrap();
     let (walker, search, from) = (Walker::default(), &mut Search::default(), [0.2, 0.0, 1.2]);

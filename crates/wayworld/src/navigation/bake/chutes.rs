@@ -5,6 +5,7 @@
 //! the first node below. Its nodes are only passed through. A ledge gets a chute for about every
 //! width of the body, and one at its end, so that even the shortest has one.
 
+use super::clearance::FreeSamples;
 use super::disc::Disc;
 use super::open_spans::OpenSpans;
 use crate::base::space::hash::FastMap;
@@ -37,8 +38,8 @@ pub(super) fn margin(radius: f64) -> f64 {
 pub(super) struct ChuteFinder<'a> {
     pub open: &'a OpenSpans,
     pub samples: SampleGrid,
-    /// For each open span, the samples where the body fits and those that are clear of walls.
-    pub rooms: &'a [[Room; 2]],
+    /// For each open span.
+    pub rooms: &'a [FreeSamples<Room>],
     /// The farthest that the body falls, in height steps.
     pub drop: i32,
 }
@@ -69,7 +70,7 @@ impl ChuteFinder<'_> {
     }
 
     fn is_node(&self, span: usize) -> bool {
-        self.rooms[span][0] != Room::NONE
+        self.rooms[span].room != Room::NONE
     }
 
     fn follow(
@@ -81,10 +82,11 @@ impl ChuteFinder<'_> {
     ) -> Option<Chute> {
         let (open, fit) = (self.open, &self.open.fit);
         let mut steps = 0..max_steps(fit.radius);
-        let (mut span, mut room, mut spans) = (start, self.rooms[start][1], Vec::new());
+        let (mut span, mut room, mut spans) = (start, self.rooms[start].clear, Vec::new());
         // Up to the lip, the body may hang over the ledge but must pass any railing.
         while let Some(next) = steps.next().and(open.level_step(span, direction)) {
-            let (beside, clear) = (open.lattice.neighbor(column, direction), self.rooms[next][1]);
+            let (beside, clear) =
+                (open.lattice.neighbor(column, direction), self.rooms[next].clear);
             if self.is_node(next) || !self.samples.are_joined([(column, room), (beside, clear)]) {
                 return None;
             }

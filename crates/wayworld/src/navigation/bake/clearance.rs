@@ -24,13 +24,13 @@ const SAMPLE_REACH: f32 = 0.71;
 /// The farthest that an edge is from the centre of its rim's column.
 const EDGE_REACH: f64 = 2.13;
 
-/// A bit for each sample of a cell, row by row.
+/// Two sets of a cell's samples. On the base grid each has a bit for each sample, row by row.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) struct FreeSamples {
+pub(super) struct FreeSamples<Set = u16> {
     /// Where the body fits.
-    pub room: u16,
+    pub room: Set,
     /// Where it touches no wall, though it may be over a ledge.
-    pub clear: u16,
+    pub clear: Set,
 }
 
 impl FreeSamples {
@@ -77,8 +77,15 @@ impl Clearance {
         free.resize(open.spans.len(), FreeSamples::ALL);
         // Nothing is known beyond the window, so its border is no rim.
         let inner = open.window.grown(-1);
-        for (column, rim) in open.all() {
-            if inner.index(column).is_none() || !finder.find(column, rim) {
+        let is_level =
+            |span| open.short_directions().all(|way| open.level_step(span, way).is_some());
+        let is_level = Vec::from_iter((0..open.spans.len()).map(is_level));
+        let may_be_rim = |&(column, span): &(Column, usize)| {
+            let mut beside = open.short_directions().filter_map(|way| open.short_step(span, way));
+            !(is_level[span] && beside.all(|next| is_level[next])) && inner.index(column).is_some()
+        };
+        for (column, rim) in open.all().filter(may_be_rim) {
+            if !finder.find(column, rim) {
                 continue;
             }
             let edges = &finder.edges;

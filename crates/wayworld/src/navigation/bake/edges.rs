@@ -218,8 +218,11 @@ impl<'a> EdgeFinder<'a> {
             Bounds::of_column(column, OVERLAP, [self.origin[1] - reach, self.origin[1] + reach]);
         for index in 0..self.floor_edges.len() {
             let [from, to] = self.floor_edges[index];
-            let ends = [from, to].map(|end| end.map(f64::from_bits));
-            let Some([start, end]) = clip_segment(ends, &bounds) else { continue };
+            let point =
+                |[x, y, z]: [u64; 3]| [f64::from_bits(x), f64::from_bits(y), f64::from_bits(z)];
+            let Some([start, end]) = clip_segment([point(from), point(to)], &bounds) else {
+                continue;
+            };
             // Another floor that has the same edge goes on from it.
             if self.floor_edges.binary_search(&[to, from]).is_ok() {
                 continue;

@@ -78,14 +78,13 @@ impl Overlay {
         Ok(open)
     }
 
-    /// For each open span of the hexagons, the samples where the body fits and those that are clear
-    /// of walls.
+    /// The free samples of each open span of the hexagons, given those of the squares.
     pub(super) fn rooms(
         &self,
         open: &OpenSpans,
         squares: &OpenSpans,
         free: &[FreeSamples],
-    ) -> Vec<[Room; 2]> {
+    ) -> Vec<FreeSamples<Room>> {
         let mut is_near_edge = vec![false; free.len()];
         for tight in (0..free.len()).filter(|&span| free[span] != FreeSamples::ALL) {
             let around =
@@ -96,7 +95,7 @@ impl Overlay {
             let square = self.square_under(hexagon);
             let under = squares.column(square).start + span - open.column(hexagon).start;
             if !is_near_edge[under] {
-                return [Room::ALL; 2];
+                return FreeSamples { room: Room::ALL, clear: Room::ALL };
             }
             let holder = |sample: Sample| {
                 let [x, z] = sample.map(|v| v.div_euclid(SAMPLES_PER_SIDE) as i32);
@@ -119,7 +118,7 @@ impl Overlay {
             if room == Room::NONE && open.fit.width == Width::Narrow {
                 room = free_among(Room::ALL, |free| free.room);
             }
-            [room, free_among(owned, |free| free.clear)]
+            FreeSamples { room, clear: free_among(owned, |free| free.clear) }
         };
         open.all().map(rooms_of).collect()
     }

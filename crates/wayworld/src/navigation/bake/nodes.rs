@@ -78,12 +78,14 @@ impl Nodes {
         }
         let Clearance { free, walls } = Clearance::measure(&base, solids, layout, memory)?;
         memory.claim(free.len() * 4 * size_of::<Room>())?;
-        let mut rooms = match overlay.zip(hexagons.as_ref()) {
-            Some((overlay, hexagons)) => overlay.rooms(hexagons, &base, &free),
-            None => Vec::from_iter(
-                free.iter().map(|&FreeSamples { room, clear }| [room, clear].map(to_room)),
-            ),
-        };
+        let mut rooms =
+            match overlay.zip(hexagons.as_ref()) {
+                Some((overlay, hexagons)) => overlay.rooms(hexagons, &base, &free),
+                None => Vec::from_iter(free.iter().map(|free| FreeSamples {
+                    room: to_room(free.room),
+                    clear: to_room(free.clear),
+                })),
+            };
         let mut open = hexagons.unwrap_or(base);
         let passing = match fit.width {
             Width::Wide => keep_steps_that_fit(&mut open, &mut rooms, layout.samples(), fit.drop),
@@ -96,7 +98,7 @@ impl Nodes {
             ((stack, column), Wall::new(open.lattice, column, wall.floor, wall.ends.map(in_cells)))
         }));
         walls.sort_unstable();
-        let rooms = rooms.into_iter().map(|[room, _]| room).collect();
+        let rooms = rooms.into_iter().map(|free| free.room).collect();
         Ok(Self { open, rooms, passing, walls })
     }
 
@@ -130,16 +132,16 @@ fn to_room(samples: u16) -> Room {
 /// open spans are nodes of chutes.
 fn keep_steps_that_fit(
     open: &mut OpenSpans,
-    rooms: &mut [[Room; 2]],
+    rooms: &mut [FreeSamples<Room>],
     samples: SampleGrid,
     drop: i32,
 ) -> Vec<bool> {
     // A node that joined two parts of its cell would lead through whatever is between them.
     let is_split = |room: Room| room != Room::ALL && room.largest_part() != room;
-    let split = open.all().filter(|&(_, span)| is_split(rooms[span][0]));
+    let split = open.all().filter(|&(_, span)| is_split(rooms[span].room));
     let kept = split.map(|(column, span)| (span, joined_parts(open, rooms, samples, column, span)));
     for (span, room) in Vec::from_iter(kept) {
-        rooms[span][0] = room;
+        rooms[span].room = room;
     }
     let finder = ChuteFinder { open, samples, rooms, drop };
     let chutes = if drop > open.fit.climb { finder.find() } else { Vec::new() };
@@ -147,7 +149,7 @@ fn keep_steps_that_fit(
         for from in open.column(column) {
             for direction in open.short_directions() {
                 let fits = |&to: &usize| {
-                    let ([here, _], [there, _]) = (rooms[from], rooms[to]);
+                    let (here, there) = (rooms[from].room, rooms[to].room);
                     let beside = || open.lattice.neighbor(column, direction);
                     open.spans[to].floor >= open.spans[from].floor - drop
                         && (here == Room::ALL && there == Room::ALL
@@ -164,7 +166,7 @@ fn keep_steps_that_fit(
             open.set_step(pair[0], chute.direction, Some(pair[1]));
         }
         for &span in &chute.spans[1..chute.spans.len() - 1] {
-            (passing[span], rooms[span][0]) = (true, Room::ALL);
+            (passing[span], rooms[span].room) = (true, Room::ALL);
         }
     }
     passing
@@ -173,7 +175,7 @@ fn keep_steps_that_fit(
 /// The largest part of an open span's room, with the parts that it reaches through the next cells.
 fn joined_parts(
     open: &OpenSpans,
-    rooms: &[[Room; 2]],
+    rooms: &[FreeSamples<Room>],
     samples: SampleGrid,
     column: Column,
     span: usize,
@@ -183,9 +185,9 @@ fn joined_parts(
     });
     let mut unreached = FastSet::default();
     for (column, span) in beside.chain([(column, span)]) {
-        unreached.extend(samples.of_node(column, rooms[span][0]).samples());
+        unreached.extend(samples.of_node(column, rooms[span].room).samples());
     }
-    let own = rooms[span][0];
+    let own = rooms[span].room;
     let mut to_visit = Vec::from_iter(samples.placed(column, own.largest_part()).samples());
     while let Some(sample) = to_visit.pop() {
         if unreached.remove(&sample) {

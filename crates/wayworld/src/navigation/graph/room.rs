@@ -9,6 +9,7 @@ use crate::base::space::{CHUNK_SIDE, Column, Lattice};
 /// The samples that can belong to a cell are within this many rows and columns around its centre.
 const SIDE: i64 = 5;
 const FIRST_COLUMN: u32 = 0b00001_00001_00001_00001_00001;
+const SPREAD_ROWS: usize = 3 * SIDE as usize + 1;
 const WALL_UNITS_PER_CELL: f64 = 256.0;
 
 /// A sample's `[x, z]` on the grid of samples.
@@ -66,6 +67,16 @@ impl PlacedRoom {
         bits.map(move |bit| [self.first[0] + bit % SIDE, self.first[1] + bit / SIDE])
     }
 
+    /// Its rows as bit masks, moved by at most a room's side each way from the middle of the array.
+    #[inline]
+    fn spread(self, [x, z]: Sample) -> [u32; SPREAD_ROWS] {
+        let mut rows = [0; SPREAD_ROWS];
+        for row in 0..SIDE {
+            rows[(SIDE + z + row) as usize] = (self.room.0 >> (row * SIDE) & 31) << (SIDE + x);
+        }
+        rows
+    }
+
     /// The part of the room whose samples pass a test.
     pub(crate) fn filtered(self, mut keep: impl FnMut(Sample) -> bool) -> Room {
         let bit = |[x, z]: Sample| 1 << ((z - self.first[1]) * SIDE + x - self.first[0]);
@@ -84,7 +95,9 @@ pub(crate) struct SampleGrid {
 impl SampleGrid {
     #[inline]
     pub(crate) fn nearest(&self, point: [f64; 2]) -> Sample {
-        point.map(|v| (v / self.spacing + 0.5).floor() as i64)
+        // `f64::floor` is a library call on baseline x86-64.
+        let floor = |v: f64| v as i64 - i64::from((v as i64 as f64) > v);
+        [floor(point[0] / self.spacing + 0.5), floor(point[1] / self.spacing + 0.5)]
     }
 
     #[inline]
@@ -94,7 +107,10 @@ impl SampleGrid {
 
     #[inline]
     pub(crate) fn owner(&self, sample: Sample) -> Column {
-        self.lattice.column_at(self.point(sample))
+        match self.lattice {
+            Lattice::Square => Column::new((sample[0] >> 2) as i32, (sample[1] >> 2) as i32),
+            Lattice::Hex => self.lattice.column_at(self.point(sample)),
+        }
     }
 
     #[inline]
@@ -120,7 +136,12 @@ impl SampleGrid {
     pub(crate) fn are_joined(&self, ends: [(Column, Room); 2]) -> bool {
         ends.iter().all(|&(_, room)| room == Room::ALL) || {
             let [from, to] = ends.map(|(column, room)| self.of_node(column, room));
-            from.samples().flat_map(around).any(|sample| to.has(sample))
+            let [x, z] = [to.first[0] - from.first[0], to.first[1] - from.first[1]];
+            let [from, to] = [from.spread([0, 0]), to.spread([x, z])];
+            (0..SPREAD_ROWS - 1).any(|row| {
+                let beside = from[row] << 1 | from[row] >> 1 | from[row + 1];
+                beside & to[row] | from[row] & to[row + 1] != 0
+            })
         }
     }
 

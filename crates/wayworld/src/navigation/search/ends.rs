@@ -57,8 +57,11 @@ fn is_clear(walk: &Walk<'_>, route: &Route, from: [f64; 3], to: [f64; 3]) -> boo
     let (Some(mut at), Some(end)) = (node_under(from), node_under(to)) else { return false };
     let (origin, center) = (at.column(), grid.position(at.place()));
     let max_weight = walk.weight(&at).max(walk.weight(&end));
-    // In cells, from the middle of the first one.
-    let [from, to] = [from, to].map(|at| [0, 2].map(|axis| (at[axis] - center[axis]) / grid.cell));
+    // In cells, from the middle of the first one. A point on the side of its cell moves just inside.
+    let [from, to] = [(from, at), (to, end)].map(|(point, node)| {
+        let middle = grid.position(node.place());
+        [0, 2].map(|i| (point[i] + (middle[i] - point[i]) * 1e-3 - center[i]) / grid.cell)
+    });
     let along = [to[0] - from[0], to[1] - from[1]];
     let (samples, first_center) = (walk.view.layout.samples(), lattice.center(origin));
     let samples_on_line = along[0].abs().max(along[1].abs()) / samples.spacing;
