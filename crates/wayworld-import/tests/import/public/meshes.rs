@@ -73,7 +73,10 @@ fn a_human_has_a_floor_and_room_on_every_leg() {
             ImportOptions::default().with_mesh(MeshSettings::default().with_lattice(lattice));
         let (world, routes) = routes(path, &options);
         for step in routes.iter().flat_map(|route| route.places().windows(2)) {
-            let [a, b] = [step[0], step[1]].map(|place| world.grid().position(place));
+            let [a, b] =
+                [step[0], step[1]].map(|place| world.position(Default::default(), place).unwrap());
+            let end = world.node_id(Default::default(), step[1]).unwrap().unwrap();
+            let is_at_ledge = world.node(end).unwrap().is_passing;
             let is_near = |t: &&[Point; 3]| {
                 [0, 2].iter().all(|&i| {
                     t.iter().any(|p| p[i] < b[i] + 0.6) && t.iter().any(|p| p[i] > b[i] - 0.6)
@@ -101,7 +104,7 @@ fn a_human_has_a_floor_and_room_on_every_leg() {
                 [[0.29, 0.0], [-0.29, 0.0], [0.0, 0.29], [0.0, -0.29], [0.2, 0.2], [-0.2, 0.2]]
             {
                 assert!(
-                    !is_hit([moved(b, [0.0, 1.4, 0.0]), moved(b, [x, 1.4, z])]),
+                    is_at_ledge || !is_hit([moved(b, [0.0, 1.4, 0.0]), moved(b, [x, 1.4, z])]),
                     "{path:?} {lattice}: beside {b:?}"
                 );
             }

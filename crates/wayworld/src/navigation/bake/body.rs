@@ -1,5 +1,7 @@
 //! The size and reach of the walkers that a world is baked for.
 
+use std::borrow::Cow;
+
 use serde::{Deserialize, Serialize};
 
 use crate::base::setters::{getters, setters};
@@ -34,7 +36,7 @@ impl BodyId {
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 pub struct Body {
-    name: String,
+    name: Cow<'static, str>,
     height: f64,
     radius: f64,
     climb: f64,
@@ -44,20 +46,29 @@ pub struct Body {
 
 impl Default for Body {
     fn default() -> Self {
-        Self::new("default")
+        Self::DEFAULT
     }
 }
 
 impl Body {
+    pub(super) const DEFAULT: Self = Self {
+        name: Cow::Borrowed("default"),
+        height: 2.0,
+        radius: 0.0,
+        climb: 1.0,
+        drop: 3.0,
+        slope: 90.0,
+    };
+
     /// A body of height 2 and radius 0 that climbs 1, drops 3 and stands on any slope.
     pub fn new(name: impl Into<String>) -> Self {
-        Self { name: name.into(), height: 2.0, radius: 0.0, climb: 1.0, drop: 3.0, slope: 90.0 }
+        Self { name: name.into().into(), ..Self::DEFAULT }
     }
 
     /// A human in metres: height 1.8, radius 0.3, climb 0.45, drop 1 and slope 45°.
     pub fn human(name: impl Into<String>) -> Self {
         Self {
-            name: name.into(),
+            name: name.into().into(),
             height: 1.8,
             radius: HUMAN_RADIUS,
             climb: 0.45,

@@ -1,7 +1,5 @@
 //! What a world is baked for.
 
-use std::sync::LazyLock;
-
 use serde::{Deserialize, Serialize};
 
 use super::body::{Body, BodyId, Fit, HUMAN_RADIUS, MAX_RADIUS_CELLS};
@@ -54,8 +52,8 @@ impl BakeSettings {
 
     /// The bodies, in order.
     pub fn bodies(&self) -> &[Body] {
-        static DEFAULT: LazyLock<[Body; 1]> = LazyLock::new(|| [Body::default()]);
-        self.bodies.as_deref().unwrap_or(&*DEFAULT)
+        static DEFAULT: [Body; 1] = [Body::DEFAULT];
+        self.bodies.as_deref().unwrap_or(&DEFAULT)
     }
 
     fn with_choices_for(mut self, level: &TerrainInfo) -> Self {
