@@ -79,7 +79,8 @@ class CachedLevel {
     params.walkableClimb = body.climb;
     params.maxSimplificationError = 1.3f;
     params.maxTiles = dtNextPow2(columns * rows * kLayersPerTile);
-    params.maxObstacles = 4;
+    // An obstacle that touches no tile never gives its slot back.
+    params.maxObstacles = 128;
     require(dtStatusSucceed(cache_.init(&params, &allocator_, &copier_, &process_)), "the cache");
     dtNavMeshParams meshParams{};
     rcVcopy(meshParams.orig, min_);

@@ -40,9 +40,7 @@ pub(crate) fn against_tile_cache() -> Outcome {
     };
     let yard = yard()?;
     let mut levels = vec![("An open yard", yard.path().to_owned())];
-    for name in ["nav_test.obj", "dungeon.obj"] {
-        levels.extend(data_folder().map(|data| (name, data.join("mesh").join(name))));
-    }
+    levels.extend(data_folder().map(|data| ("nav_test.obj", data.join("mesh/nav_test.obj"))));
     heading(&[
         "Level",
         "Move, m",
