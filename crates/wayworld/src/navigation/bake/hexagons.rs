@@ -9,7 +9,7 @@ use super::layout::floor;
 use super::open_spans::{OpenSpans, fits_through};
 use super::{Layout, Width, Window};
 use crate::Result;
-use crate::base::space::{Column, Lattice};
+use crate::base::space::{Column, Direction, Lattice};
 use crate::level::terrain::MemoryGuard;
 use crate::navigation::graph::{Room, Sample, SampleGrid};
 
@@ -51,27 +51,27 @@ impl Overlay {
                 let under = &squares.spans[squares.column(self.square_under(at))];
                 memory.reserve(spans, under.len()).map(|()| spans.extend_from_slice(under))
             })?;
-        for hexagon in window.volume().columns() {
-            let (here, square) = (open.column(hexagon), self.square_under(hexagon));
-            let first = squares.column(square).start;
-            for direction in open.short_directions().filter(|_| !here.is_empty()) {
+        // For each hexagon, its square and that square's first open span.
+        let under = |square| (square, squares.column(square).start as u32);
+        memory.claim(window.len() * size_of::<(Column, u32)>())?;
+        let under =
+            Vec::from_iter(window.volume().columns().map(|at| under(self.square_under(at))));
+        for (hexagon, &(square, first)) in window.volume().columns().zip(&under) {
+            let here = open.column(hexagon);
+            for direction in open.short_directions().take_while(|_| !here.is_empty()) {
                 let [dx, dz] = Lattice::Hex.offset(hexagon.z, direction);
                 let beside = Column::new(hexagon.x + dx, hexagon.z + dz);
-                let (there, next_square) = (open.column(beside), self.square_under(beside));
-                let way = Lattice::Square.direction(square, next_square);
-                for (from, under) in here.clone().zip(first..).filter(|_| !there.is_empty()) {
-                    let end = way.map_or(Some(under), |way| {
-                        // The samples of a wide body will show whether it passes a corner.
-                        let round_corner = || {
-                            squares.level_neighbor(under, way).filter(|_| fit.width == Width::Wide)
-                        };
-                        squares.step(under, way).or_else(round_corner)
-                    });
-                    let end = end.filter(|&end| {
-                        fits_through(squares.spans[under], squares.spans[end], &fit)
-                    });
-                    let to = end.map(|end| there.start + end - squares.column(next_square).start);
-                    open.set_step(from, direction, to);
+                let Some(index) = window.index(beside) else { continue };
+                let (next_square, next_first) = under[index];
+                let (way, start) = (way_between(square, next_square), open.column(beside).start);
+                for (from, span) in here.clone().zip(first as usize..) {
+                    let end =
+                        way.map_or(Some(span), |way| step_between_centers(squares, span, way));
+                    open.set_step(
+                        from,
+                        direction,
+                        end.map(|end| start + end - next_first as usize),
+                    );
                 }
             }
         }
@@ -122,4 +122,25 @@ impl Overlay {
         };
         open.all().map(rooms_of).collect()
     }
+}
+
+/// The direction between two squares that touch, or `None` if they are one.
+#[inline]
+fn way_between(from: Column, to: Column) -> Option<Direction> {
+    const WAYS: [[u8; 3]; 3] = [[5, 6, 7], [4, u8::MAX, 0], [3, 2, 1]];
+    let way = WAYS[(to.z - from.z + 1) as usize][(to.x - from.x + 1) as usize];
+    (way != u8::MAX).then_some(Direction(way))
+}
+
+/// Where a hexagon's short step ends, if it leads to the square in this direction.
+#[inline]
+fn step_between_centers(squares: &OpenSpans, from: usize, way: Direction) -> Option<usize> {
+    if !way.is_long() {
+        return squares.short_step(from, way);
+    }
+    // The samples of a wide body will show whether it passes a corner.
+    let round_corner =
+        || squares.level_neighbor(from, way).filter(|_| squares.fit.width == Width::Wide);
+    let end = squares.step(from, way).or_else(round_corner)?;
+    fits_through(squares.spans[from], squares.spans[end], &squares.fit).then_some(end)
 }

@@ -60,7 +60,11 @@ impl Solids {
             } else {
                 regridder.read(terrain, layout, key, window, &mut patch)?;
             }
-            for index in 0..PATCH_COLUMNS {
+            for (index, column) in key.columns().enumerate() {
+                if window.index(column.into()).is_none() {
+                    all.starts.push(all.solids.len() as u32);
+                    continue;
+                }
                 let (spans, start) = (patch.nth_column(index), all.solids.len());
                 let merged = regridder.columns.get(index).map_or(&[][..], Vec::as_slice);
                 memory.reserve(&mut all.solids, spans.len() + merged.len())?;
