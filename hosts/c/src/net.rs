@@ -61,7 +61,9 @@ pub unsafe extern "C" fn ww_feed_next(
 ) -> WwStatus {
     feed.write(|Feeder { server, feed }| {
         server.read(|server| {
-            WwBytes::give(delta, || Ok(feed.next(&server.world, center, range)?.to_bytes()?))
+            // The first delta hashes the level in parallel, and must not wake rayon's global pool.
+            let next = || feed.next(&server.world, center, range);
+            WwBytes::give(delta, || Ok(server.workers.run(next)?.to_bytes()?))
         })
     })
 }
