@@ -1,5 +1,8 @@
 //! Mesh levels beside Recast and Detour.
 
+#[expect(dead_code, reason = "no section uses these levels yet")]
+mod generated;
+
 use std::io::Write;
 use std::path::Path;
 
