@@ -44,7 +44,7 @@ int main(int argc, char** argv) {
   const std::vector<Trip> trips = readTrips(argv[2]);
   const int ticks = std::atoi(argv[3]), count = static_cast<int>(trips.size());
   dtNavMesh navmesh;
-  build(navmesh, map, Tiling{});
+  build(navmesh, map, Tiling{64, false, false});
   dtNavMeshQuery query;
   require(dtStatusSucceed(query.init(&navmesh, 65535)), "the query");
   dtCrowd crowd;

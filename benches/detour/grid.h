@@ -7,11 +7,11 @@
 #include <DetourNavMeshBuilder.h>
 #include <Recast.h>
 
-#include <cstdio>
-#include <cstdlib>
 #include <fstream>
 #include <string>
 #include <vector>
+
+#include "common.h"
 
 namespace grid {
 
@@ -31,23 +31,10 @@ struct Map {
   }
 };
 
-// How a map is cut into polygons.
-struct Tiling {
-  int cells = 64;
-  int voxels = 2;
-  bool watershed = false;
-};
-
 struct Trip {
   float from[3];
   float to[3];
 };
-
-inline void require(bool done, const char* what) {
-  if (done) return;
-  std::fprintf(stderr, "%s failed\n", what);
-  std::exit(1);
-}
 
 inline Map readMap(const char* path) {
   std::ifstream file(path);
@@ -79,33 +66,26 @@ inline void makeRoom(dtNavMesh& navmesh, const Map& map, Tiling tiling) {
   require(dtStatusSucceed(navmesh.init(&params)), "the navmesh");
 }
 
-// Spans go straight into the heightfield, with no rasterising, filtering, erosion or detail
-// mesh. With monotone regions that is the quickest way that Recast has. False if the tile is empty.
+// A cell is one voxel. Spans go straight into the heightfield, with no rasterising, filtering, erosion or
+// detail mesh. With monotone regions that is the quickest way that Recast has. False if the tile is empty.
 inline bool rebuild(dtNavMesh& navmesh, const Map& map, Tiling tiling, int tileX, int tileZ) {
   rcContext context(false);
-  const int cells = tiling.cells, voxels = tiling.voxels;
-  const float size = 1.0f / voxels;
-  const int side = cells * voxels + 2 * kBorder;
-  const float min[3] = {tileX * cells - kBorder * size, 0, tileZ * cells - kBorder * size};
-  const float max[3] = {min[0] + side * size, 8, min[2] + side * size};
+  const int cells = tiling.cells, side = cells + 2 * kBorder;
+  const int firstX = tileX * cells - kBorder, firstZ = tileZ * cells - kBorder;
+  const float min[3] = {static_cast<float>(firstX), 0, static_cast<float>(firstZ)};
+  const float max[3] = {min[0] + side, 8, min[2] + side};
   rcHeightfield field;
-  require(rcCreateHeightfield(&context, field, side, side, min, max, size, 1), "heightfield");
+  require(rcCreateHeightfield(&context, field, side, side, min, max, 1, 1), "heightfield");
   for (int z = 0; z < side; ++z) {
     for (int x = 0; x < side; ++x) {
-      const int voxelX = tileX * cells * voxels + x - kBorder;
-      const int voxelZ = tileZ * cells * voxels + z - kBorder;
-      if (voxelX >= 0 && voxelZ >= 0 && map.open(voxelX / voxels, voxelZ / voxels)) {
-        rcAddSpan(&context, field, x, z, 0, 1, RC_WALKABLE_AREA, 1);
-      }
+      if (map.open(firstX + x, firstZ + z)) rcAddSpan(&context, field, x, z, 0, 1, RC_WALKABLE_AREA, 1);
     }
   }
   rcCompactHeightfield compact;
   require(rcBuildCompactHeightfield(&context, kHeight, kClimb, field, compact), "compaction");
-  if (tiling.watershed) require(rcBuildDistanceField(&context, compact), "the distance field");
-  const auto partition = tiling.watershed ? rcBuildRegions : rcBuildRegionsMonotone;
-  require(partition(&context, compact, kBorder, 0, 400), "regions");
+  tiling.partition(context, compact, kBorder, 0);
   rcContourSet contours;
-  require(rcBuildContours(&context, compact, 0.9f, 0, contours), "contours");
+  require(rcBuildContours(&context, compact, 0.9f, tiling.splitsWalls ? 12 : 0, contours), "contours");
   rcPolyMesh mesh;
   require(rcBuildPolyMesh(&context, contours, DT_VERTS_PER_POLYGON, mesh), "polygons");
   if (mesh.npolys == 0) return false;
@@ -125,7 +105,7 @@ inline bool rebuild(dtNavMesh& navmesh, const Map& map, Tiling tiling, int tileX
   params.tileY = tileZ;
   rcVcopy(params.bmin, mesh.bmin);
   rcVcopy(params.bmax, mesh.bmax);
-  params.cs = size;
+  params.cs = 1;
   params.ch = 1;
   params.buildBvTree = true;
   unsigned char* data = nullptr;

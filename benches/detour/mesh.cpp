@@ -6,15 +6,9 @@
 // Prints the microseconds from file to navmesh, and then for each pair the numbers of its two
 // points and the route's horizontal length, or -1 if there is none.
 
-#include <DetourCommon.h>
-#include <DetourNavMesh.h>
-#include <DetourNavMeshBuilder.h>
 #include <DetourNavMeshQuery.h>
 
-#include <chrono>
-#include <memory>
-
-#include "obj.h"
+#include "navmesh.h"
 
 using namespace obj;
 
@@ -28,52 +22,6 @@ struct Stand {
   dtPolyRef poly;
   float at[3];
 };
-
-std::unique_ptr<dtNavMesh> bake(const Level& level, const Body& body) {
-  rcContext context(false);
-  rcCompactHeightfield compact;
-  float min[3], max[3];
-  rcCalcBounds(level.vertices.data(), level.vertices.size() / 3, min, max);
-  rasterize(context, level, body, min, max, compact);
-  require(rcBuildDistanceField(&context, compact), "distances");
-  require(rcBuildRegions(&context, compact, 0, 8 * 8, 20 * 20), "regions");
-  rcContourSet contours;
-  require(rcBuildContours(&context, compact, 1.3f, 12 / body.cell, contours), "contours");
-  rcPolyMesh mesh;
-  require(rcBuildPolyMesh(&context, contours, DT_VERTS_PER_POLYGON, mesh), "polygons");
-  const std::unique_ptr<rcPolyMeshDetail, void (*)(rcPolyMeshDetail*)> detail(rcAllocPolyMeshDetail(),
-                                                                              rcFreePolyMeshDetail);
-  require(rcBuildPolyMeshDetail(&context, mesh, compact, 6 * body.cell, 0.2f, *detail), "detail");
-  for (int poly = 0; poly < mesh.npolys; ++poly) mesh.flags[poly] = 1;
-
-  dtNavMeshCreateParams params{};
-  params.verts = mesh.verts;
-  params.vertCount = mesh.nverts;
-  params.polys = mesh.polys;
-  params.polyAreas = mesh.areas;
-  params.polyFlags = mesh.flags;
-  params.polyCount = mesh.npolys;
-  params.nvp = mesh.nvp;
-  params.detailMeshes = detail->meshes;
-  params.detailVerts = detail->verts;
-  params.detailVertsCount = detail->nverts;
-  params.detailTris = detail->tris;
-  params.detailTriCount = detail->ntris;
-  params.walkableHeight = body.height;
-  params.walkableRadius = body.radius;
-  params.walkableClimb = body.climb;
-  rcVcopy(params.bmin, mesh.bmin);
-  rcVcopy(params.bmax, mesh.bmax);
-  params.cs = mesh.cs;
-  params.ch = mesh.ch;
-  params.buildBvTree = true;
-  unsigned char* data = nullptr;
-  int length = 0;
-  require(dtCreateNavMeshData(&params, &data, &length), "tile data");
-  auto navmesh = std::make_unique<dtNavMesh>();
-  require(dtStatusSucceed(navmesh->init(data, length, DT_TILE_FREE_DATA)), "the navmesh");
-  return navmesh;
-}
 
 std::vector<Stand> readStands(const char* path, const dtNavMeshQuery& query, const Body& body) {
   std::ifstream file(path);
@@ -114,9 +62,7 @@ int main(int argc, char** argv) {
   std::unique_ptr<dtNavMesh> navmesh;
   double best = 1e30;
   for (int round = 0; round < kRounds; ++round) {
-    const auto start = std::chrono::steady_clock::now();
-    navmesh = bake(readLevel(argv[1]), body);
-    best = rcMin(best, std::chrono::duration<double, std::micro>(std::chrono::steady_clock::now() - start).count());
+    best = rcMin(best, microseconds([&] { navmesh = bake(readLevel(argv[1]), body, Tiling{}); }));
   }
   std::printf("%f\n", best);
 

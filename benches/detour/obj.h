@@ -5,11 +5,11 @@
 #include <Recast.h>
 
 #include <cmath>
-#include <cstdio>
-#include <cstdlib>
 #include <fstream>
 #include <string>
 #include <vector>
+
+#include "common.h"
 
 namespace obj {
 
@@ -24,12 +24,6 @@ struct Level {
   std::vector<float> vertices;
   std::vector<int> triangles;
 };
-
-inline void require(bool done, const char* what) {
-  if (done) return;
-  std::fprintf(stderr, "%s failed\n", what);
-  std::exit(1);
-}
 
 inline Level readLevel(const char* path) {
   std::ifstream file(path);

@@ -1,7 +1,7 @@
 // Times Recast and Detour rebuilding one 64-cell tile of a Moving AI map, from spans to the
 // tile being back in the navmesh. Prints the mean in microseconds over every tile of the map.
 //
-// Usage: tile MAP VOXELS_PER_CELL
+// Usage: tile MAP
 
 #include <chrono>
 
@@ -12,9 +12,9 @@ using namespace grid;
 constexpr int kRounds = 3;
 
 int main(int argc, char** argv) {
-  require(argc == 3, "usage: tile MAP VOXELS_PER_CELL;");
+  require(argc == 2, "usage: tile MAP;");
   const Map map = readMap(argv[1]);
-  const Tiling tiling{64, std::atoi(argv[2]), false};
+  const Tiling tiling{64, false, false};
   dtNavMesh navmesh;
   makeRoom(navmesh, map, tiling);
   double best = 1e30;

@@ -6,7 +6,7 @@ use wayworld::space::{Lattice, Place};
 use wayworld::terrain::MaterialId;
 use wayworld::{Edit, Navigator};
 
-use crate::detour::Detour;
+use crate::external::Program;
 use crate::levels::{Level, QUERIES, places, public};
 use crate::measure::{Random, column_means, heading, mean, timed};
 use crate::peer::Peer;
@@ -41,17 +41,10 @@ fn with_repair<T>(
 }
 
 pub(crate) fn against_detour() -> Outcome {
-    let detour = match Detour::build() {
-        Ok(detour) => detour,
-        Err(error) => {
-            println!("Skipped, as it needs a C++ compiler and librecast-dev: {error}");
-            return Ok(());
-        }
-    };
+    let detour = Program::in_cpp("tile")?;
     heading(&[
         "Map",
         "Detour tile, µs",
-        "At 1 voxel a cell",
         "Door opened or shut",
         "Door added or removed",
         "Block",
@@ -89,30 +82,22 @@ pub(crate) fn against_detour() -> Outcome {
             |w, _| w.set_door(door, DoorState::Closed),
             |w, _, ()| w.set_door(door, DoorState::Open),
         )?;
-        rows.push([
-            detour.tile(path, 2)?,
-            detour.tile(path, 1)?,
-            set,
-            added,
-            block,
-            edit,
-            landmarks,
-        ]);
+        rows.push([detour.run([path])?.trim().parse()?, set, added, block, edit, landmarks]);
         print_changes(&level.name, rows[rows.len() - 1]);
     }
     if !rows.is_empty() {
-        let means @ [tile, _, _, _, block, ..] = column_means(&rows);
+        let means @ [tile, _, _, block, ..] = column_means(&rows);
         print_changes("**Geometric mean**", means);
         bar("Block and repair", "a Detour tile", tile / block);
     }
     Ok(())
 }
 
-fn print_changes(name: &str, [tile, coarse, set, added, block, edit, landmarks]: [f64; 7]) {
+fn print_changes(name: &str, [tile, set, added, block, edit, landmarks]: [f64; 6]) {
     let [added, block, edit] =
         [added, block, edit].map(|time| format!("{time:.0} ({:.1}×)", tile / time));
     println!(
-        "| {name} | {tile:.0} | {coarse:.0} | {set:.2} ({:.0}×) | {added} | {block} | {edit} | {landmarks:.1} |",
+        "| {name} | {tile:.0} | {set:.2} ({:.0}×) | {added} | {block} | {edit} | {landmarks:.1} |",
         tile / set
     );
 }

@@ -8,8 +8,8 @@ use wayworld::crowd::{Agent, AgentEventKind, AgentId, Crowd, CrowdSettings};
 use wayworld::search::{Outcome as Answer, Reach, Request, Route, Search, Walker};
 use wayworld::space::{Column, Lattice, Place};
 
-use crate::detour::Detour;
-use crate::levels::{Level, places, public, write_trips};
+use crate::external::{Program, write_rows};
+use crate::levels::{Level, places, public};
 use crate::measure::{Random, geometric_mean, heading, mean, timed};
 use crate::report::bar;
 use crate::section::Outcome;
@@ -130,7 +130,7 @@ fn levels() -> Outcome<Vec<Level>> {
 
 /// DetourCrowd's microseconds a tick on the same starts and first goals, and the share that moved.
 fn detour(
-    program: &Detour,
+    program: &Program,
     level: &Level,
     world: &Navigator,
     agents: usize,
@@ -140,7 +140,7 @@ fn detour(
         |mut itinerary: Itinerary| Ok((itinerary.last, itinerary.next(world, &mut search)?));
     let trips =
         Itinerary::all(world, agents)?.into_iter().map(first).collect::<Outcome<Vec<_>>>()?;
-    let file = write_trips(&trips)?;
+    let file = write_rows(trips.iter().map(|(from, to)| [from.x, from.z, to.x, to.z]))?;
     let (map, ticks) =
         (level.path.as_ref().ok_or("the level has no file")?, DETOUR_TICKS.to_string());
     let printed = program.run([map.as_os_str(), file.path().as_os_str(), ticks.as_ref()])?;
@@ -149,7 +149,7 @@ fn detour(
 }
 
 pub(crate) fn against_detour() -> Outcome {
-    let program = Detour::build_program("crowd")?;
+    let program = Program::in_cpp("crowd")?;
     heading(&[
         "Map",
         "DetourCrowd, ms",

@@ -1,55 +1,117 @@
-//! Builds and runs the C++ programs that time Recast and Detour.
+//! Detour's paths between points, at the settings that make them quickest.
 
-use std::ffi::OsStr;
+use std::ffi::OsString;
+use std::fmt;
 use std::path::Path;
-use std::process::Command;
 
-use tempfile::TempDir;
-
+use crate::external::{Program, Run, cache_folder, write_rows};
+use crate::levels::is_tuning;
 use crate::section::Outcome;
 
-pub(crate) struct Detour(TempDir);
+/// The pairs on which settings are compared.
+const TRIAL_PAIRS: usize = 150;
+/// A setting that loses more pairs than this has broken the level, and doesn't count.
+const MAX_LOST_SHARE: f64 = 0.1;
 
-impl Detour {
-    /// Needs a C++ compiler and Debian's `librecast-dev`.
-    pub(crate) fn build() -> Outcome<Self> {
-        Self::build_program("tile")
+/// Two points in world units.
+pub(crate) type Pair = [[f64; 3]; 2];
+
+/// How Recast cuts a level into polygons.
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) struct Tiling {
+    /// The side of a tile, or 0 for one solo mesh.
+    cells: u32,
+    is_watershed: bool,
+    /// Whether long walls are cut into several edges.
+    splits_walls: bool,
+}
+
+impl Tiling {
+    /// What Recast's demo starts with.
+    pub(crate) const SOLO: Self = Self { cells: 0, is_watershed: true, splits_walls: true };
+    const SIDES: [u32; 5] = [0, 512, 256, 128, 64];
+
+    /// The tiling that is displayed as `text`.
+    fn parse(text: &str) -> Option<Self> {
+        let of_side = |cells| {
+            [[true, true], [true, false], [false, true], [false, false]]
+                .map(|[is_watershed, splits_walls]| Self { cells, is_watershed, splits_walls })
+        };
+        Self::SIDES.into_iter().flat_map(of_side).find(|tiling| tiling.to_string() == text)
     }
 
-    /// Builds `detour/NAME.cpp`, linked with Recast, Detour, DetourCrowd and DetourTileCache.
-    pub(crate) fn build_program(name: &str) -> Outcome<Self> {
-        let folder = tempfile::tempdir()?;
-        let source = Path::new(env!("CARGO_MANIFEST_DIR")).join(format!("detour/{name}.cpp"));
-        let flags = [
-            "-O2",
-            "-Wall",
-            "-Wextra",
-            "-I/usr/include/recastnavigation",
-            "-lRecast",
-            "-lDetourCrowd",
-            "-lDetourTileCache",
-            "-lDetour",
-            "-o",
-        ];
-        output(Command::new("c++").arg(source).args(flags).arg(folder.path().join("program")))?;
-        Ok(Self(folder))
-    }
-
-    /// What the program prints.
-    pub(crate) fn run(&self, arguments: impl IntoIterator<Item: AsRef<OsStr>>) -> Outcome<String> {
-        output(Command::new(self.0.path().join("program")).args(arguments))
-    }
-
-    /// The mean microseconds to rebuild one 64-cell tile of a map.
-    pub(crate) fn tile(&self, map: &Path, voxels_per_cell: u32) -> Outcome<f64> {
-        Ok(self.run([map.as_os_str(), voxels_per_cell.to_string().as_ref()])?.trim().parse()?)
+    fn words(self) -> [String; 3] {
+        [
+            self.cells.to_string(),
+            if self.is_watershed { "watershed" } else { "monotone" }.into(),
+            if self.splits_walls { "split" } else { "whole" }.into(),
+        ]
     }
 }
 
-fn output(command: &mut Command) -> Outcome<String> {
-    let output = command.output()?;
-    if !output.status.success() {
-        return Err(String::from_utf8_lossy(&output.stderr).into());
+impl fmt::Display for Tiling {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let [cells, partition, walls] = self.words();
+        let tiles = if self.cells == 0 { "solo" } else { &cells };
+        write!(formatter, "{tiles}, {partition}, {walls}")
     }
-    Ok(String::from_utf8(output.stdout)?)
+}
+
+/// A program that prints what `detour/query.h` does, and its first arguments, which give a level.
+pub(crate) struct Detour<'a> {
+    pub program: &'a Program,
+    pub level: Vec<OsString>,
+}
+
+impl Detour<'_> {
+    /// Bakes, and times the first `wanted` pairs that have a path. `polygons` is a file to which a
+    /// solo mesh is written.
+    pub(crate) fn run(
+        &self,
+        tiling: Tiling,
+        pairs: &[Pair],
+        wanted: usize,
+        polygons: Option<&Path>,
+    ) -> Outcome<Run> {
+        let file = write_rows(pairs.iter().map(|pair| pair.as_flattened()))?;
+        let mut arguments = self.level.clone();
+        arguments.extend([file.path().into(), wanted.to_string().into()]);
+        arguments.extend(tiling.words().map(OsString::from));
+        arguments.extend(polygons.map(OsString::from));
+        self.program.answers(arguments)
+    }
+
+    /// The quickest tiling. While tuning, it is remembered under the level's name.
+    pub(crate) fn best_tiling(&self, name: &str, pairs: &[Pair]) -> Outcome<Tiling> {
+        if !is_tuning() {
+            return self.try_tilings(pairs);
+        }
+        let file = cache_folder()?.join(format!("{name}.tiling"));
+        let known = std::fs::read_to_string(&file).ok().and_then(|text| Tiling::parse(&text));
+        let tiling = known.map_or_else(|| self.try_tilings(pairs), Ok)?;
+        std::fs::write(file, tiling.to_string())?;
+        Ok(tiling)
+    }
+
+    /// Tries every size of tile with both partitions, and then the quickest with its walls split.
+    /// A tiling that Recast fails to build is passed over.
+    fn try_tilings(&self, pairs: &[Pair]) -> Outcome<Tiling> {
+        let pairs = &pairs[..pairs.len().min(TRIAL_PAIRS)];
+        let try_out = |tiling| Some((tiling, self.run(tiling, pairs, pairs.len(), None).ok()?));
+        let of_side = |cells| {
+            [true, false].map(|is_watershed| Tiling { cells, is_watershed, splits_walls: false })
+        };
+        let mut trials: Vec<_> =
+            Tiling::SIDES.into_iter().flat_map(of_side).filter_map(try_out).collect();
+        trials.extend(try_out(Tiling { splits_walls: true, ..quickest(&trials)? }));
+        quickest(&trials)
+    }
+}
+
+fn quickest(trials: &[(Tiling, Run)]) -> Outcome<Tiling> {
+    let most = trials.iter().map(|(_, run)| run.answers.len()).max().unwrap_or(0) as f64;
+    let is_whole = |run: &Run| run.answers.len() as f64 > most * (1.0 - MAX_LOST_SHARE);
+    let whole = trials.iter().filter(|(_, run)| is_whole(run));
+    let best = whole.min_by(|(_, a), (_, b)| a.mean_time().total_cmp(&b.mean_time()));
+    Ok(best.ok_or("Detour finds no path at any setting")?.0)
 }

@@ -3,7 +3,6 @@
 use std::path::PathBuf;
 use std::sync::Arc;
 
-use tempfile::NamedTempFile;
 use wayworld::bake::{BakeSettings, BodyId};
 use wayworld::pack::Pack;
 use wayworld::pipeline::Bake;
@@ -32,6 +31,16 @@ pub(crate) fn data_folder() -> Option<PathBuf> {
     std::env::var_os("WAYWORLD_DATA").map(PathBuf::from)
 }
 
+/// Whether `WAYWORLD_TUNE` asks for other queries and generated levels than the published ones.
+pub(crate) fn is_tuning() -> bool {
+    std::env::var_os("WAYWORLD_TUNE").is_some()
+}
+
+/// Whether a level's name starts with `WAYWORLD_LEVEL`, or that is not set.
+pub(crate) fn is_chosen(name: &str) -> bool {
+    std::env::var("WAYWORLD_LEVEL").map_or(true, |start| name.starts_with(&start))
+}
+
 /// The files of one kind in a folder of the public data, by name.
 pub(crate) fn public(folder: &str, extension: &str) -> Outcome<Vec<Level>> {
     let Some(data) = data_folder() else { return Ok(Vec::new()) };
@@ -39,6 +48,7 @@ pub(crate) fn public(folder: &str, extension: &str) -> Outcome<Vec<Level>> {
         .map(|entry| Ok(entry?.path()))
         .collect::<Outcome<Vec<_>>>()?;
     paths.retain(|path| path.extension().is_some_and(|found| found == extension));
+    paths.retain(|path| is_chosen(&path.file_name().unwrap_or_default().to_string_lossy()));
     paths.sort();
     let level = |path: PathBuf| {
         Ok(Level {
@@ -59,14 +69,6 @@ pub(crate) fn hills(side: u32) -> Outcome<Level> {
         terrain: Arc::new(Generator::new(1).with_area(Area::new([0, 0], [side, side])?)),
         settings: BakeSettings::default().with_lattice(Lattice::Hex),
     })
-}
-
-/// A file with a line `x z x z` for each trip, for the peers in C++.
-pub(crate) fn write_trips(trips: &[Trip]) -> Outcome<NamedTempFile> {
-    let line = |(from, to): &Trip| format!("{} {} {} {}\n", from.x, from.z, to.x, to.z);
-    let file = NamedTempFile::new()?;
-    std::fs::write(&file, trips.iter().map(line).collect::<String>())?;
-    Ok(file)
 }
 
 impl Level {
@@ -92,6 +94,9 @@ impl Level {
         let path = self.path.as_ref().ok_or("the level has no file")?;
         let mut queries = moving_ai::open_scenario(path.with_extension("map.scen"))?;
         Random(1).shuffle(&mut queries);
+        if is_tuning() {
+            queries.reverse();
+        }
         let kept = queries.iter().filter(|query| query.length < below).take(count);
         Ok(kept.map(|query| (query.start.at(0), query.goal.at(0))).collect())
     }

@@ -10,11 +10,14 @@ mod changes;
 mod command;
 mod crowds;
 mod detour;
+mod external;
+mod finder;
 mod growth;
 mod levels;
 mod measure;
 mod meshes;
 mod obstacles;
+mod paths;
 mod peer;
 mod props;
 mod report;
@@ -30,6 +33,7 @@ use section::Section;
 const SECTIONS: &[Section] = &[
     ("routes", routes::against_astar),
     ("short-routes", routes::short_routes),
+    ("paths", paths::against_detour),
     ("waypoints", any_angle::against_detour),
     ("growth", growth::tenfold),
     ("threads", routes::on_two_threads),

@@ -22,6 +22,20 @@ pub(crate) fn quickest<T>(rounds: usize, mut work: impl FnMut() -> T) -> f64 {
     (0..rounds).map(|_| timed(&mut work).1).fold(f64::INFINITY, f64::min)
 }
 
+/// The microseconds of each query, as its median in five passes after one that warms the caches.
+/// The peers that are programs of their own are timed in the same way.
+pub(crate) fn times<T>(queries: &[T], mut run: impl FnMut(&T)) -> Vec<f64> {
+    const PASSES: usize = 5;
+    queries.iter().for_each(&mut run);
+    let mut times = vec![[0.0; PASSES]; queries.len()];
+    for pass in 0..PASSES {
+        for (query, times) in queries.iter().zip(&mut times) {
+            times[pass] = timed(|| run(query)).1;
+        }
+    }
+    times.iter().map(|times| median(times)).collect()
+}
+
 /// A field of a process's status on Linux, in bytes.
 pub(crate) fn memory_of(process: &str, field: &str) -> Option<f64> {
     let status = std::fs::read_to_string(format!("/proc/{process}/status")).ok()?;
@@ -37,10 +51,18 @@ pub(crate) fn worst(values: &[f64]) -> f64 {
     values.iter().copied().fold(0.0, f64::max)
 }
 
+pub(crate) fn median(values: &[f64]) -> f64 {
+    percentile(values, 50)
+}
+
 pub(crate) fn p99(values: &[f64]) -> f64 {
+    percentile(values, 99)
+}
+
+fn percentile(values: &[f64], percent: usize) -> f64 {
     let mut sorted = values.to_vec();
     sorted.sort_by(f64::total_cmp);
-    sorted.get(sorted.len() * 99 / 100).copied().unwrap_or(f64::NAN)
+    sorted.get(sorted.len() * percent / 100).copied().unwrap_or(f64::NAN)
 }
 
 /// The geometric mean of each column.
@@ -64,6 +86,11 @@ impl Random {
         self.0 =
             self.0.wrapping_mul(6_364_136_223_846_793_005).wrapping_add(1_442_695_040_888_963_407);
         (((self.0 >> 32) * count as u64) >> 32) as usize
+    }
+
+    /// From 0 up to, but not including, 1.
+    pub(crate) fn fraction(&mut self) -> f64 {
+        self.below(1 << 30) as f64 / f64::from(1 << 30)
     }
 
     pub(crate) fn pick<T: Copy>(&mut self, items: &[T]) -> T {

@@ -12,7 +12,7 @@ use wayworld::space::{Place, Transform};
 use wayworld::terrain::MeshSettings;
 use wayworld_import::ImportOptions;
 
-use crate::detour::Detour;
+use crate::external::Program;
 use crate::levels::{data_folder, places};
 use crate::measure::{Random, heading, mean, timed};
 use crate::section::Outcome;
@@ -31,13 +31,7 @@ const STRIDES: [f64; 2] = [CELL, 0.025];
 type Pose = ([f64; 3], f64);
 
 pub(crate) fn against_tile_cache() -> Outcome {
-    let detour = match Detour::build_program("obstacle") {
-        Ok(detour) => detour,
-        Err(error) => {
-            println!("Skipped, as it needs a C++ compiler and librecast-dev: {error}");
-            return Ok(());
-        }
-    };
+    let detour = Program::in_cpp("obstacle")?;
     let yard = yard()?;
     let mut levels = vec![("An open yard", yard.path().to_owned())];
     levels.extend(data_folder().map(|data| ("nav_test.obj", data.join("mesh/nav_test.obj"))));
@@ -116,7 +110,7 @@ fn our_times(world: &mut Navigator, start: Place, poses: &[Pose]) -> Outcome<[f6
 }
 
 /// Detour's best tile side in cells, and its mean microseconds a move.
-fn their_time(detour: &Detour, level: &Path, body: &Body, poses: &[Pose]) -> Outcome<(u32, f64)> {
+fn their_time(detour: &Program, level: &Path, body: &Body, poses: &[Pose]) -> Outcome<(u32, f64)> {
     let mut file = NamedTempFile::new()?;
     poses.iter().try_for_each(|([x, y, z], radians)| writeln!(file, "{x} {y} {z} {radians}"))?;
     let numbers =

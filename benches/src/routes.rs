@@ -6,7 +6,7 @@ use wayworld::Navigator;
 use wayworld::search::{Outcome as Answer, ProfileId, Request, Route, RouteBatch, Search};
 
 use crate::levels::{Level, QUERIES, Trip, hills, public};
-use crate::measure::{column_means, heading, mean, on_threads, p99, quickest, timed, worst};
+use crate::measure::{column_means, heading, mean, on_threads, p99, quickest, timed, times, worst};
 use crate::peer::Peer;
 use crate::report::bar;
 use crate::section::Outcome;
@@ -24,20 +24,6 @@ pub(crate) fn costs(
         (answer == Ok(Answer::Found)).then(|| route.cost())
     };
     trips.iter().map(cost).collect()
-}
-
-/// The microseconds of each query, as the mean of five passes with warm caches.
-pub(crate) fn times(trips: &[Trip], mut query: impl FnMut(&Trip)) -> Vec<f64> {
-    const PASSES: f64 = 5.0;
-    let mut times = vec![0.0; trips.len()];
-    trips.iter().for_each(&mut query);
-    for _ in 0..PASSES as usize {
-        trips
-            .iter()
-            .zip(&mut times)
-            .for_each(|(trip, time)| *time += timed(|| query(trip)).1 / PASSES);
-    }
-    times
 }
 
 pub(crate) fn route_times(world: &Navigator, trips: &[Trip], exact: bool) -> Vec<f64> {

@@ -1,7 +1,7 @@
 //! Mesh levels beside Recast and Detour.
 
-#[expect(dead_code, reason = "no section uses these levels yet")]
-mod generated;
+#[allow(dead_code, reason = "other programs include the file, and use the rest")]
+pub(crate) mod generated;
 
 use std::io::Write;
 use std::path::Path;
@@ -13,7 +13,7 @@ use wayworld::space::{Lattice, Place};
 use wayworld::terrain::MeshSettings;
 use wayworld_import::ImportOptions;
 
-use crate::detour::Detour;
+use crate::external::Program;
 use crate::levels::data_folder;
 use crate::measure::{Random, heading, quickest};
 use crate::section::{Outcome, Section};
@@ -35,7 +35,7 @@ type Pair = ([usize; 2], Option<f64>);
 
 fn against_recast() -> Outcome {
     let Some(data) = data_folder() else { return Ok(()) };
-    let detour = Detour::build_program("mesh")?;
+    let detour = Program::in_cpp("mesh")?;
     heading(&[
         "Level",
         "Body",
@@ -71,7 +71,7 @@ fn against_recast() -> Outcome {
 }
 
 impl Setup {
-    fn compare(&self, path: &Path, detour: &Detour) -> Outcome<String> {
+    fn compare(&self, path: &Path, detour: &Program) -> Outcome<String> {
         let (world, our_time) = (self.bake(path)?, quickest(3, || self.bake(path).is_ok()));
         let candidates = candidates(&world)?;
         let points = candidates.iter().map(|&place| world.grid().position(place));
@@ -112,7 +112,7 @@ impl Setup {
     /// The microseconds of Recast's bake, and Detour's answers.
     fn ask(
         &self,
-        detour: &Detour,
+        detour: &Program,
         level: &Path,
         mut points: impl Iterator<Item = [f64; 3]>,
     ) -> Outcome<(f64, Vec<Pair>)> {
