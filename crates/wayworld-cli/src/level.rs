@@ -7,6 +7,7 @@ use wayworld::bake::BakeSettings;
 use wayworld::pack::Pack;
 use wayworld::pipeline::Bake;
 use wayworld::terrain::{Area, Extent, Generator, Patch, PatchKey, Terrain, TerrainInfo};
+use wayworld::terrain::{Palette, Scene};
 use wayworld::{Error, ErrorKind, Result};
 
 use crate::areas::{self, sides};
@@ -59,17 +60,17 @@ impl Level {
     ) -> Result<Self> {
         let rows = Vec::from_iter(rows.lines().map(str::trim)).join("\n");
         let terrain = Arc::new(wayworld_import::text_map::parse(&rows)?);
-        Self::new(terrain, LevelFormat::TextMap, default_id, options)
+        Self::new(terrain, LevelFormat::TextMap, default_id, options, None)
     }
 
     fn read(name: &Path, options: &Options, mesh_cell: Option<f64>) -> Result<Self> {
         if let Some(recipe) = generator_recipe(name) {
             let generator = generated(recipe).map_err(|e| e.within(name.display()))?;
-            return Self::new(Arc::new(generator), LevelFormat::Generated, None, options);
+            return Self::new(Arc::new(generator), LevelFormat::Generated, None, options, None);
         }
-        let terrain = wayworld_import::open(name, &options.import(mesh_cell)?)?;
+        let terrain = wayworld_import::open(name, &options.import(mesh_cell)?.0)?;
         let format = LevelFormat::of_file(name, terrain.info());
-        Self::new(terrain, format, None, options)
+        Self::new(terrain, format, None, options, mesh_cell)
     }
 
     fn new(
@@ -77,8 +78,19 @@ impl Level {
         format: LevelFormat,
         default_id: Option<&str>,
         options: &Options,
+        mesh_cell: Option<f64>,
     ) -> Result<Self> {
-        options.check_format(format)?;
+        let mut part_formats = Vec::new();
+        if options.parts().next().is_some() {
+            let (import, grid) = options.import(mesh_cell)?;
+            let mut scene = Scene::new(Palette::default(), &grid)?;
+            scene.add_level(&terrain, [0.0; 3])?;
+            for part in options.parts() {
+                part_formats.push(part.add_to(&mut scene, &import)?);
+            }
+            terrain = Arc::new(terrain.info().id().into_iter().fold(scene, Scene::with_id));
+        }
+        options.check_format(format, &part_formats)?;
         if let Some(id) = options.level_id().or(default_id) {
             terrain = Arc::new(Renamed { info: terrain.info().clone().with_id(id), terrain });
         }

@@ -9,6 +9,7 @@ use wayworld::{Error, Result};
 use wayworld_import::MaterialRules;
 
 use super::import::ImportSetting;
+use super::part::PartFile;
 use super::setting::{BodyField, BodyScope, Setting, SourcedSetting};
 use crate::error::invalid;
 
@@ -17,7 +18,7 @@ const MAX_BODIES: usize = 8;
 const BODY_KEYS: &str = "height, radius, climb, drop, slope";
 const OTHER_KEYS: &str = "lattice, cell, chunk_height, level_id, bodies, rules, rule, scale, \
                           up_axis, vertical_scale, base_height, sea_level, surface_image, \
-                          raw_width, big_endian, one_sided";
+                          raw_width, big_endian, one_sided, part";
 
 type TomlValue<'a> = Spanned<DeValue<'a>>;
 
@@ -47,6 +48,10 @@ pub(super) fn read(path: &Path) -> Result<Vec<SourcedSetting>> {
                 .map_err(|error| file.error(value.span(), error))?,
             "bodies" => {
                 bodies = Some(value);
+                continue;
+            }
+            "part" => {
+                file.parts(value)?;
                 continue;
             }
             _ => match file.import(&key, value)? {
@@ -89,6 +94,17 @@ impl ConfigFile<'_> {
             for (key, value) in fields {
                 self.add(self.field(&key, value, "name")?, BodyScope::Named(name.clone()), value);
             }
+        }
+        Ok(())
+    }
+
+    /// Takes one part, or a list of them.
+    fn parts(&mut self, value: &TomlValue<'_>) -> Result<()> {
+        for text in value.get_ref().as_array().map_or(std::slice::from_ref(value), |list| list) {
+            let part = PartFile::parse(self.string(text)?);
+            let mut part = part.map_err(|error| error.within(self.origin(text.span())))?;
+            part.path = self.path.with_file_name(&part.path);
+            self.add(Setting::Import(ImportSetting::Part(part)), BodyScope::All, text);
         }
         Ok(())
     }

@@ -17,7 +17,7 @@ use super::setting::{BodyField, BodyScope, Setting, SourcedSetting};
 #[group(args = ["config", "lattice", "cell", "chunk_height", "level_id", "body"])]
 #[group(args = ["height", "radius", "climb", "drop", "slope"])]
 #[group(args = ["rules", "rule", "scale", "up_axis", "one_sided", "vertical_scale"])]
-#[group(args = ["base_height", "sea_level", "surface_image", "raw_width", "big_endian"])]
+#[group(args = ["base_height", "sea_level", "surface_image", "raw_width", "big_endian", "part"])]
 pub(crate) struct BakeFlags {
     /// A TOML file of bake options and bodies. Flags win over it
     #[arg(long, value_name = "FILE")]

@@ -8,6 +8,7 @@ use wayworld::terrain::MeshSettings;
 use wayworld_import::{ImportOptions, MaterialRules, UpAxis};
 
 use super::format::LevelFormat;
+use super::part::PartFile;
 use crate::error::invalid;
 
 #[derive(Clone)]
@@ -24,6 +25,7 @@ pub(super) enum ImportSetting {
     SurfaceImage(PathBuf),
     RawWidth(u32),
     BigEndian(bool),
+    Part(PartFile),
 }
 
 impl ImportSetting {
@@ -35,6 +37,7 @@ impl ImportSetting {
     pub(super) fn file(&self) -> Option<&PathBuf> {
         match self {
             Self::RulesFile(path, _) | Self::SurfaceImage(path) => Some(path),
+            Self::Part(part) => Some(&part.path),
             _ => None,
         }
     }
@@ -55,6 +58,7 @@ impl ImportSetting {
             | Self::SeaLevel(_)
             | Self::SurfaceImage(_) => (is_heightmap, "heightmaps"),
             Self::RawWidth(_) | Self::BigEndian(_) => (format == RawHeightmap, "raw heightmaps"),
+            Self::Part(_) => return Ok(()),
         };
         let (format, key) = (format.name(), self.name().replace(' ', "_"));
         applies.then_some(()).ok_or_else(|| {
@@ -75,6 +79,7 @@ impl ImportSetting {
             Self::SurfaceImage(_) => "surface image",
             Self::RawWidth(_) => "raw width",
             Self::BigEndian(_) => "big endian",
+            Self::Part(_) => "part",
         }
     }
 
@@ -82,7 +87,7 @@ impl ImportSetting {
     pub(super) fn combine<'a>(
         all: impl Iterator<Item = &'a Self>,
         mut mesh: MeshSettings,
-    ) -> Result<ImportOptions> {
+    ) -> Result<(ImportOptions, MeshSettings)> {
         let (mut options, mut rules) = (ImportOptions::default(), MaterialRules::default());
         for import in all {
             match *import {
@@ -96,9 +101,10 @@ impl ImportSetting {
                 Self::SurfaceImage(ref path) => options = options.with_surface_image(path),
                 Self::RawWidth(width) => options = options.with_raw_width(width),
                 Self::BigEndian(is_big) => options = options.with_big_endian(is_big),
+                Self::Part(_) => {}
             }
         }
-        Ok(options.with_rules(rules).with_mesh(mesh))
+        Ok((options.with_rules(rules).with_mesh(mesh), mesh))
     }
 }
 
@@ -138,6 +144,9 @@ pub(super) struct ImportFlags {
     /// A raw heightmap has the high byte first
     #[arg(long)]
     big_endian: bool,
+    /// Another level file to put into this one, perhaps with @X,Y,Z and then ,YAW and ,SCALE; may be repeated
+    #[arg(long, value_name = "FILE")]
+    part: Vec<String>,
 }
 
 impl ImportFlags {
@@ -159,6 +168,11 @@ impl ImportFlags {
             self.raw_width.map(ImportSetting::RawWidth),
             self.big_endian.then_some(ImportSetting::BigEndian(true)),
         ];
-        file.into_iter().chain(typed).chain(others.into_iter().flatten().map(Ok)).collect()
+        let parts = self.part.iter().map(|text| PartFile::parse(text).map(ImportSetting::Part));
+        file.into_iter()
+            .chain(typed)
+            .chain(others.into_iter().flatten().map(Ok))
+            .chain(parts)
+            .collect()
     }
 }

@@ -4,6 +4,7 @@ mod config;
 mod flags;
 mod format;
 mod import;
+mod part;
 mod resolved;
 mod setting;
 

@@ -10,6 +10,7 @@ use wayworld_import::ImportOptions;
 
 use super::format::LevelFormat;
 use super::import::ImportSetting;
+use super::part::PartFile;
 use super::setting::{BodyField, Setting, SourcedSetting};
 use crate::error::invalid;
 
@@ -52,14 +53,26 @@ impl Options {
         })
     }
 
-    /// Refuses an option that would have no effect on a level of this format.
-    pub(crate) fn check_format(&self, format: LevelFormat) -> Result<()> {
+    /// Refuses an option that would have no effect on a level of this format, nor on its parts.
+    pub(crate) fn check_format(&self, format: LevelFormat, parts: &[LevelFormat]) -> Result<()> {
         let has_surface_image =
             self.imports().any(|(import, _)| matches!(import, ImportSetting::SurfaceImage(_)));
         for (import, origin) in self.imports().filter(|_| self.refuses_ignored) {
-            import.check_format(format, has_surface_image).map_err(|error| error.within(origin))?;
+            let check = |format| import.check_format(format, has_surface_image);
+            // Each part has a scale of its own.
+            let is_shared = !matches!(import, ImportSetting::Scale(_));
+            if !(is_shared && parts.iter().any(|&part| check(part).is_ok())) {
+                check(format).map_err(|error| error.within(origin))?;
+            }
         }
         Ok(())
+    }
+
+    pub(crate) fn parts(&self) -> impl Iterator<Item = &PartFile> {
+        self.imports().filter_map(|(import, _)| match import {
+            ImportSetting::Part(part) => Some(part),
+            _ => None,
+        })
     }
 
     /// Each import setting, with the flag or line that it came from.
@@ -70,8 +83,9 @@ impl Options {
         })
     }
 
-    /// How to read a level file. `cell` is for a mesh, if the options set none.
-    pub(crate) fn import(&self, cell: Option<f64>) -> Result<ImportOptions> {
+    /// How to read a level file, and the grid of a mesh or a scene. `cell` is for that grid, if the
+    /// options set none.
+    pub(crate) fn import(&self, cell: Option<f64>) -> Result<(ImportOptions, MeshSettings)> {
         let human = self.apply(None, BakeSettings::default(), true);
         let climb = human.bodies().iter().map(Body::climb).fold(f64::MAX, f64::min);
         // A climb that is out of range is refused later, by its own name.

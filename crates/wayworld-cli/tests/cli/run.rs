@@ -318,6 +318,19 @@ fn a_person_passes_only_gaps_that_are_wide_enough() {
 }
 
 #[test]
+fn agents_cross_an_obstacle_only_if_it_is_walkable() {
+    let desk = Desk::new();
+    desk.write("yard.obj", YARD);
+    let ditch = "events = [{ tick = 1, dig = [[20, -3, -9], [29, 3, 40]] }]";
+    for (walkable, arrivals) in [(false, 0), (true, 1)] {
+        let plank =
+            format!("{{ center = [5, 0, 2], size = [4, 0.2, 1.5], walkable = {walkable} }}");
+        desk.write("plank.toml", format!("{CROSSING}obstacles = [{plank}]\n{ditch}"));
+        assert_eq!(desk.json("run plank.toml", 0)["arrivals"], arrivals);
+    }
+}
+
+#[test]
 fn events_move_turn_and_remove_obstacles_also_after_a_resume() {
     let desk = Desk::new();
     desk.write("yard.obj", YARD);

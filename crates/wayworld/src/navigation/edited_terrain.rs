@@ -1,20 +1,38 @@
-//! A level with its edits, and which nodes an edit bears on.
+//! A level with its edits and the parts that have been added, and which nodes a change bears on.
+//!
+//! Edits change the level's own voxels, and parts lie over the result. So neither depends on the
+//! other, nor on the order in which they came.
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
-use crate::Result;
 use crate::base::space::hash::FastMap;
-use crate::base::space::{CHUNK_SIDE, MAX_COORDINATE, REGION_SIDE, RegionKey, Volume};
+use crate::base::space::{CHUNK_SIDE, REGION_SIDE, RegionKey, Volume};
 use crate::level::edit::{Edit, EditSet, Splice, difference, splice};
 use crate::level::terrain::{Area, Extent, Patch, PatchKey, Span, Terrain, TerrainInfo};
+use crate::level::terrain::{Frame, Part, PartKey, PartSet, PlacedPart};
 use crate::navigation::bake::{Layout, Window};
 use crate::navigation::graph::APRON;
+use crate::{Error, Result};
 
 /// Patches that stay cached after a commit, since the next edit is likely to be nearby.
 const PATCHES_KEPT: usize = 256;
 /// Patches read ahead for one commit. Those of a larger edit are read again as it is baked.
 const MAX_PATCHES_CACHED: usize = 4096;
+/// The limits of a part that is added to a running world, in voxel columns and in height steps.
+const MAX_PART_SIDE: u32 = 8192;
+const MAX_PART_HEIGHT: u32 = 1 << 22;
+
+/// What adding, moving or removing a part bears on.
+#[derive(Default)]
+pub(crate) struct PartChange {
+    /// The places whose nodes or exits may change.
+    pub volumes: Vec<Volume>,
+    /// Boxes that hold the voxels which may change, as their least and greatest.
+    pub voxels: Vec<[[i32; 3]; 2]>,
+    /// The regions that may have gained nodes.
+    pub regions: Vec<RegionKey>,
+}
 
 #[derive(Clone)]
 struct CachedPatch {
@@ -22,38 +40,37 @@ struct CachedPatch {
     edited: Arc<Patch>,
 }
 
-/// A level with its edits. A clone is a snapshot.
+/// A level with its edits and parts. A clone is a snapshot.
 #[derive(Clone)]
 pub(crate) struct EditedTerrain {
     level: Arc<dyn Terrain>,
     edits: EditSet,
+    parts: Arc<PartSet>,
     /// The patches in and around recent edits, read ahead so that baking them again can't fail.
     cache: Arc<FastMap<PatchKey, CachedPatch>>,
 }
 
 impl EditedTerrain {
-    pub(crate) fn new(level: Arc<dyn Terrain>) -> Self {
-        Self { level, edits: EditSet::default(), cache: Arc::default() }
+    pub(crate) fn new(level: Arc<dyn Terrain>, layout: &Layout) -> Self {
+        let parts = Arc::new(PartSet::new(Frame::on_grid(&layout.terrain, &layout.grid)));
+        Self { level, edits: EditSet::default(), parts, cache: Arc::default() }
     }
 
     pub(crate) fn edits(&self) -> &EditSet {
         &self.edits
     }
 
+    pub(crate) fn part(&self, key: PartKey) -> Option<&Part> {
+        self.parts.get(key).map(|placed| &placed.part)
+    }
+
     /// Applies edits in order, and gives for each the places whose nodes or exits may change.
     /// After an error nothing has changed.
     pub(crate) fn apply(&mut self, edits: &[Edit], layout: &Layout) -> Result<Vec<Volume>> {
-        let tallest = layout.fits.iter().map(|fit| fit.height).max().unwrap_or(0);
-        // A wall keeps a wide body from floors that are higher or lower along a slope.
-        let slope_rise = layout.margin().saturating_mul(layout.reach() / 2).min(1 << 28);
         let (mut volumes, mut splices) = (Vec::new(), BTreeMap::<PatchKey, Vec<Splice>>::new());
         for edit in edits {
             let splice = edit.splice(self.info())?;
-            let window = affected_columns(splice.area, layout)?;
-            let read_by_baker = window.volume().whole_chunks().grown(APRON + layout.margin(), 0);
-            self.read_ahead(layout.voxels_under(read_by_baker.into()))?;
-            let volume = Volume::new(window.min.at(splice.bottom), window.max.at(splice.top));
-            volumes.push(volume.grown(0, tallest + 2 * layout.reach() + slope_rise));
+            volumes.push(self.prepare_change(splice.area, [splice.bottom, splice.top], layout)?);
             splice.area.patches().for_each(|key| splices.entry(key).or_default().push(splice));
         }
         let (mut differences, mut to_cache) = (Vec::new(), Vec::new());
@@ -76,6 +93,43 @@ impl EditedTerrain {
         Ok(volumes)
     }
 
+    /// Puts a part in place of the one with this key, or with `None` only takes that one out. After
+    /// an error nothing has changed.
+    pub(crate) fn set_part(
+        &mut self,
+        key: PartKey,
+        part: Option<&Part>,
+        layout: &Layout,
+    ) -> Result<PartChange> {
+        let placed = part.map(|part| place(part, layout)).transpose()?;
+        let bounds = self.parts.get(key).into_iter().chain(&placed).map(|it| it.bounds);
+        let mut bounds = Vec::from_iter(bounds);
+        // A short move is baked in one piece.
+        if let [old, new] = bounds[..]
+            && old.intersects(new)
+        {
+            bounds = vec![old.union(new)];
+        }
+        let (mut change, steps) = (PartChange::default(), self.info().steps_per_voxel().into());
+        for [min, max] in bounds.into_iter().map(|bounds| [bounds.min(), bounds.max()]) {
+            let area = Area { min: [min.x, min.z], max: [max.x, max.z] };
+            change.volumes.push(self.prepare_change(area, [min.y, max.y], layout)?);
+            change.voxels.push([min, max].map(|at| [at.x, at.y.div_euclid(steps), at.z]));
+        }
+        if let (Some(placed), Some(&volume)) = (&placed, change.volumes.last()) {
+            // The level's own floors count too: a part may widen one until a body fits on it.
+            change.regions = self.regions_with_floors(volume, layout)?;
+            change.regions.extend(regions_with_floors_of(placed, volume, layout));
+        }
+        Arc::make_mut(&mut self.parts).replace(key, placed);
+        Ok(change)
+    }
+
+    /// Reads all that adding or removing a part will need.
+    pub(crate) fn read_ahead_for(&mut self, part: &Part, layout: &Layout) -> Result<()> {
+        self.prepare_change(place(part, layout)?.area(), [0; 2], layout).map(drop)
+    }
+
     /// Frees what was read ahead, unless it is little.
     pub(crate) fn trim(&mut self) {
         if self.cache.len() > PATCHES_KEPT {
@@ -83,12 +137,14 @@ impl EditedTerrain {
         }
     }
 
-    /// The first column of each chunk that edits bear on, in a region and in the ring around it.
+    /// The first column of each chunk that edits or parts bear on, in or around a region.
     pub(crate) fn edited_chunks(&self, key: RegionKey, layout: &Layout) -> Result<Vec<Volume>> {
         let ring = Window::square(key.origin(), REGION_SIDE).grown(CHUNK_SIDE);
         let mut chunks = BTreeSet::new();
         let near = layout.voxels_under(ring.grown(layout.margin() + APRON));
-        for area in self.edits.areas_near(near) {
+        let mut areas = Vec::from_iter(self.edits.areas_near(near));
+        self.parts.each_near(near, |part| areas.push(part.area()));
+        for area in areas {
             if let Some(window) = affected_columns(area, layout)?.clipped(ring) {
                 chunks.extend(window.volume().chunk_columns());
             }
@@ -97,7 +153,7 @@ impl EditedTerrain {
         Ok(chunks.into_iter().map(first_column).collect())
     }
 
-    /// The regions that have a walkable top in `volume`.
+    /// The regions that have a walkable top in `volume`, parts aside.
     pub(crate) fn regions_with_floors(
         &self,
         volume: Volume,
@@ -120,6 +176,24 @@ impl EditedTerrain {
             found.extend(layers.into_iter().map(|y| RegionKey { x, y, z }));
         }
         Ok(found)
+    }
+
+    /// Reads ahead for a change to some height steps of an area, and gives the places whose nodes
+    /// or exits depend on those.
+    fn prepare_change(
+        &mut self,
+        area: Area,
+        [bottom, top]: [i32; 2],
+        layout: &Layout,
+    ) -> Result<Volume> {
+        let tallest = layout.fits.iter().map(|fit| fit.height).max().unwrap_or(0);
+        // A wall keeps a wide body from floors that are higher or lower along a slope.
+        let slope_rise = layout.margin().saturating_mul(layout.reach() / 2).min(1 << 28);
+        let window = affected_columns(area, layout)?;
+        let read_by_baker = window.volume().whole_chunks().grown(APRON + layout.margin(), 0);
+        self.read_ahead(layout.voxels_under(read_by_baker.into()))?;
+        let volume = Volume::new(window.min.at(bottom), window.max.at(top));
+        Ok(volume.grown(0, tallest + 2 * layout.reach() + slope_rise))
     }
 
     fn read_ahead(&mut self, area: Area) -> Result<()> {
@@ -150,6 +224,37 @@ impl EditedTerrain {
     }
 }
 
+/// Checks that a running world can take a part.
+pub(crate) fn place(part: &Part, layout: &Layout) -> Result<PlacedPart> {
+    let frame = Frame::on_grid(&layout.terrain, &layout.grid);
+    let placed = PlacedPart::new(part, frame, &layout.terrain)?;
+    let height = placed.bounds.max().y.abs_diff(placed.bounds.min().y);
+    if placed.area().longest_side() > MAX_PART_SIDE || height > MAX_PART_HEIGHT {
+        let [x, y, z] = part.transform().position;
+        return Err(Error::limit(format!(
+            "the part at ({x}, {y}, {z}) is over {MAX_PART_SIDE} voxels wide or {MAX_PART_HEIGHT} \
+             steps high"
+        )));
+    }
+    layout.columns_over(placed.area()).map(|_| placed)
+}
+
+/// The regions in which a part that lies within `volume` may make a floor.
+fn regions_with_floors_of(part: &PlacedPart, volume: Volume, layout: &Layout) -> Vec<RegionKey> {
+    let (grid, mut found) = (&layout.grid, Vec::new());
+    let max_slope = layout.fits.iter().map(|fit| fit.slope).max().unwrap_or(0);
+    for key in Window::from(volume).volume().regions(grid) {
+        let columns = Window::square(key.origin(), REGION_SIDE).grown(layout.spill());
+        if let Some([bottom, top]) = part.floors_in(layout.voxels_under(columns), max_slope) {
+            // A steep face that rises a little from a floor is stood on too.
+            let ends = [bottom, top.saturating_add(layout.reach())];
+            let [lowest, highest] = ends.map(|y| grid.region_of(key.origin().at(y)).y);
+            found.extend((lowest..=highest).map(|y| RegionKey { y, ..key }));
+        }
+    }
+    found
+}
+
 /// The columns whose nodes or exits depend on an area of voxels.
 fn affected_columns(area: Area, layout: &Layout) -> Result<Window> {
     Ok(layout.columns_over(area)?.grown(layout.margin() + APRON))
@@ -163,8 +268,7 @@ impl Terrain for EditedTerrain {
     fn extent(&self) -> Extent {
         let mut extent = self.level.extent();
         if let Extent::Areas(areas) = &mut extent {
-            let everywhere = Area { min: [-MAX_COORDINATE; 2], max: [MAX_COORDINATE; 2] };
-            areas.extend(self.edits.areas_near(everywhere));
+            areas.extend(self.edits.areas_near(Area::ALL).chain(self.parts.areas_near(Area::ALL)));
         }
         extent
     }
@@ -172,12 +276,12 @@ impl Terrain for EditedTerrain {
     fn read(&self, key: PatchKey, patch: &mut Patch) -> Result<()> {
         if let Some(cached) = self.cache.get(&key) {
             patch.copy_from(&cached.edited);
-            return Ok(());
+        } else {
+            self.level.read(key, patch)?;
+            if let Some(edited) = self.with_edits(key, patch)? {
+                *patch = edited;
+            }
         }
-        self.level.read(key, patch)?;
-        if let Some(edited) = self.with_edits(key, patch)? {
-            *patch = edited;
-        }
-        Ok(())
+        self.parts.lay_over(key, self.info(), patch)
     }
 }

@@ -9,7 +9,7 @@ use crate::base::space::{Bounds, Place, RegionKey};
 use crate::crowd::{Agent, AgentId, Clock, Crowd, Occupant, Order};
 use crate::interface::bridge::{CommandSender, Reader, Schema, Slot, SlotValue, Source, Value};
 use crate::interface::character::{Character, CharacterChange, CharacterId, Characters};
-use crate::level::terrain::VoxelChunkKey;
+use crate::level::terrain::{Part, PartId, VoxelChunkKey};
 use crate::navigation::graph::{Door, DoorId, Link, LinkId, Obstacle, ObstacleId, PaintId};
 use crate::navigation::search::{Goal, Outcome, Profile, ProfileId, Route, Search, View};
 use crate::scenery::collection::{Pick, Transform};
@@ -123,6 +123,21 @@ impl World {
     /// Takes an obstacle away.
     pub fn remove_obstacle(&mut self, id: ObstacleId) -> Result<()> {
         self.navigator.remove_obstacle(id)
+    }
+
+    /// Adds a part to the level.
+    pub fn add_part(&mut self, part: Part) -> Result<PartId> {
+        self.navigator.add_part(part)
+    }
+
+    /// Gives a part another transform.
+    pub fn move_part(&mut self, id: PartId, to: impl Into<Transform>) -> Result<()> {
+        self.navigator.move_part(id, to)
+    }
+
+    /// Takes a part away.
+    pub fn remove_part(&mut self, id: PartId) -> Result<()> {
+        self.navigator.remove_part(id)
     }
 
     /// Changes voxels. Routes, reachability, agents, draw sets and props all follow in one tick.
@@ -417,7 +432,8 @@ impl World {
 
     pub(super) fn follow_delta(&mut self, delta: &Delta) -> Result<()> {
         self.read_journal(true);
-        // Edits come first: if a file can't be read yet, the delta can be given again.
+        // Reading comes first: if a file can't be read yet, the delta can be given again.
+        self.client.read_ahead(delta, &mut self.navigator)?;
         self.navigator.edit_all(&delta.edits())?;
         // The recording holds the delta in place of the changes that it makes.
         self.read_journal(false);

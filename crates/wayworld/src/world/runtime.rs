@@ -237,11 +237,10 @@ impl World {
 
     /// Takes in the changes that have been made to the land, from any thread, since the last call.
     pub(super) fn read_journal(&mut self, is_recorded: bool) {
+        self.sight.edited.extend(self.navigator.take_changed_voxels());
         for change in self.navigator.take_journal() {
-            match change {
-                LiveChange::DoorSet(door, state) => self.pending.push(Event::Door(door, state)),
-                LiveChange::Edited(edit) => self.sight.edited.push(edit),
-                _ => {}
+            if let LiveChange::DoorSet(door, state) = change {
+                self.pending.push(Event::Door(door, state));
             }
             if is_recorded && self.recorder.is_some() {
                 self.log.calls.push(Call::Change(change));

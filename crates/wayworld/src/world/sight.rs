@@ -13,7 +13,7 @@ use crate::scenery::props::{PropEvent, Props};
 use crate::visibility::{
     ChunkEvent, ChunkLoader, ChunkReply, ChunkRequest, Hold, Observer, SightSettings, Streamer,
 };
-use crate::{Edit, Error, ErrorKind, Navigator, Result};
+use crate::{Error, ErrorKind, Navigator, Result};
 
 /// A request for chunks that was answered in some tick.
 #[derive(Clone, Copy, Debug, Serialize, Deserialize)]
@@ -28,9 +28,10 @@ pub(super) struct Sight {
     loader: Option<ChunkLoader>,
     has_threads: bool,
     grid: Grid,
-    /// With every edit but those in `edited`.
+    /// With every change but those in `edited`.
     terrain: Arc<dyn Terrain>,
-    pub edited: Vec<Edit>,
+    /// The corners of the boxes of voxels that edits and parts have changed.
+    pub edited: Vec<[[i32; 3]; 2]>,
     observers: BTreeMap<WatcherId, Observer>,
     /// The inverse, which keeps a removed observer until its last events have been passed on.
     watchers: BTreeMap<Observer, WatcherId>,
@@ -101,8 +102,7 @@ impl Sight {
         }
         self.terrain = navigator.terrain_snapshot();
         self.loader.iter_mut().for_each(|loader| loader.set_terrain(Arc::clone(&self.terrain)));
-        for edit in self.edited.drain(..).filter(|_| self.loader.is_some()) {
-            let [corner, other] = edit.corners(self.terrain.info());
+        for [corner, other] in self.edited.drain(..).filter(|_| self.loader.is_some()) {
             let edited = self.streamer.edit(corner, other, &*self.terrain);
             events.extend(edited.err().map(Event::Failed));
             self.props.iter_mut().for_each(|props| props.voxels_changed(corner, other));

@@ -19,6 +19,7 @@ mod patches;
 mod points;
 mod replays;
 mod saves;
+mod scenes;
 mod soak;
 mod ticks;
 mod units;

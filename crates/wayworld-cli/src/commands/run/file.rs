@@ -103,6 +103,8 @@ pub(super) struct ObstacleTable {
     /// In degrees.
     #[serde(default)]
     pub yaw: f64,
+    #[serde(default)]
+    pub walkable: bool,
 }
 
 #[derive(Deserialize)]

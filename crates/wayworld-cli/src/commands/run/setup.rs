@@ -148,9 +148,10 @@ impl Setup<'_> {
         world: &mut World,
         entry: &Spanned<file::ObstacleTable>,
     ) -> Result<()> {
-        let &file::ObstacleTable { ref name, center, size, yaw } = entry.get_ref();
+        let &file::ObstacleTable { ref name, center, size, yaw, walkable } = entry.get_ref();
         let transform = Transform::at(center).with_degrees([0.0, yaw, 0.0]);
-        let id = world.add_obstacle(Obstacle::cuboid(size).with_transform(transform));
+        let obstacle = Obstacle::cuboid(size).with_transform(transform).with_walkable(walkable);
+        let id = world.add_obstacle(obstacle);
         let id = id.map_err(|error| self.file.blame(entry.span(), error))?;
         self.file.define(&mut self.names.obstacles, name.as_ref(), id)
     }

@@ -17,7 +17,7 @@ impl Splice {
     fn apply(&self, column: &[Span], level: &[Span], out: &mut Patch) {
         let is_revert = self.span.is_none();
         for &span in column.iter().filter(|span| span.bottom < self.bottom) {
-            let cut = below(span, self.bottom);
+            let cut = span.below(self.bottom);
             // A revert that lays the level's own surface bare gives it its slope back.
             let is_surface = |own: &&Span| own.top == cut.top && own.material == cut.material;
             let surface = level.iter().find(is_surface).filter(|_| is_revert && cut != span);
@@ -25,21 +25,10 @@ impl Splice {
         }
         match self.span {
             Some(span) => out.push(span),
-            None => {
-                level.iter().for_each(|&own| out.push(above(below(own, self.top), self.bottom)))
-            }
+            None => level.iter().for_each(|&own| out.push(own.below(self.top).above(self.bottom))),
         }
-        column.iter().for_each(|&span| out.push(above(span, self.top)));
+        column.iter().for_each(|&span| out.push(span.above(self.top)));
     }
-}
-
-/// The part of a span under a height. A cut leaves a flat top.
-fn below(span: Span, height: i32) -> Span {
-    if span.top <= height { span } else { Span::new(span.bottom, height, span.material) }
-}
-
-fn above(span: Span, height: i32) -> Span {
-    Span { bottom: span.bottom.max(height), ..span }
 }
 
 /// The patch at `key` after these splices, in order. `level` is that patch before any edit.

@@ -27,6 +27,12 @@ impl Face {
         [x * UNITS_PER_VOXEL, y * UNITS_PER_STEP, z * UNITS_PER_VOXEL].map(|v| v.round() as i64)
     }
 
+    /// The same face, this many voxel columns further along X.
+    pub(super) fn shifted_along_x(&self, columns: f64) -> Self {
+        let by = (columns * UNITS_PER_VOXEL) as i64;
+        Self { corners: self.corners.map(|[x, y, z]| [x + by, y, z]), ..*self }
+    }
+
     /// Its corners on a grid whose columns are `scale` voxels wide.
     pub(crate) fn triangle(&self, scale: f64) -> Triangle {
         let column = UNITS_PER_VOXEL * scale;

@@ -2,7 +2,7 @@
 
 use super::packed_grid::PackedGrid;
 use super::{Area, Extent, Material, MaterialId, PATCH_SIDE, Palette, Patch, PatchKey, Span};
-use super::{Terrain, TerrainInfo};
+use super::{Geometry, MemoryGuard, Part, Surface, Terrain, TerrainInfo};
 use crate::base::setters::setters;
 use crate::base::space::{Layers, MAX_COORDINATE};
 use crate::{Error, Result};
@@ -103,6 +103,11 @@ impl Heightmap {
         Self { info: self.info.with_warning(warning), ..self }
     }
 
+    #[inline]
+    fn material_at(&self, x: usize, z: usize) -> MaterialId {
+        self.materials.as_ref().map_or(MaterialId::GROUND, |all| MaterialId(all.get(x, z) as u16))
+    }
+
     fn flooded(mut self, top: i32) -> Result<Self> {
         let palette = &mut self.info.palette;
         let known = palette.kind_named("water");
@@ -166,9 +171,7 @@ impl Terrain for Heightmap {
                 let dx = gradient(tops[j][i - 1], tops[j][i + 1], 0 < x && x < last_x);
                 let dz = gradient(tops[j - 1][i], tops[j + 1][i], 0 < z && z < last_z);
                 let (top, slope) = (tops[j][i], degrees((dx * dx + dz * dz).sqrt()));
-                let material = self.materials.as_ref().map_or(MaterialId::GROUND, |materials| {
-                    MaterialId(materials.get(x as usize, z as usize) as u16)
-                });
+                let material = self.material_at(x as usize, z as usize);
                 patch.push(Span::new(self.bottom, top, material).with_slope(slope));
                 if let Some(sea) = self.sea.filter(|_| material != MaterialId::AIR) {
                     patch.push(Span::new(top, sea.top, sea.material));
@@ -177,6 +180,29 @@ impl Terrain for Heightmap {
             patch.end_column();
         }
         Ok(())
+    }
+
+    /// As in an engine's terrain, the heights are the corners of squares, with the first at the origin.
+    fn to_part(&self) -> Result<Part> {
+        self.info.validate()?;
+        MemoryGuard::default()
+            .claim(self.tops.len() * (size_of::<f32>() + 2 * size_of::<u16>()))?;
+        let width = self.area.max[0] as usize + 1;
+        let surface = (0..self.tops.len()).map(|index| {
+            let (x, z) = (index % width, index / width);
+            let (top, material) = (self.tops.get(x, z), self.material_at(x, z));
+            let sea = self.sea.filter(|sea| sea.top > top && material != MaterialId::AIR);
+            sea.map_or((top, material), |sea| (sea.top, sea.material))
+        });
+        let heights =
+            surface.clone().map(|(top, _)| (f64::from(top) * self.info.height_step()) as f32);
+        let heights =
+            Surface::Heights { width, spacing: self.info.voxel_size, heights: heights.collect() };
+        Part::of(Geometry::new(
+            heights,
+            self.info.palette(),
+            surface.map(|(_, material)| material),
+        )?)
     }
 }
 

@@ -22,7 +22,23 @@ pub struct TerrainInfo {
     #[serde(default, skip_serializing_if = "is_default")]
     pub(crate) mesh_grid: Option<(Lattice, f64)>,
     #[serde(default, skip_serializing_if = "is_default")]
+    pub(super) floor_rules: FloorRules,
+    #[serde(default, skip_serializing_if = "is_default")]
     pub(crate) declared: Declarations,
+}
+
+/// Which triangles are floors, as [`MeshSettings`](super::MeshSettings) has it. Parts that are added
+/// to a running world follow the same rules.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub(crate) struct FloorRules {
+    pub kerb: f64,
+    pub is_one_sided: bool,
+}
+
+impl Default for FloorRules {
+    fn default() -> Self {
+        Self { kerb: 0.45, is_one_sided: false }
+    }
 }
 
 /// What a level says of itself that changes no node or exit, so that changing it bakes nothing again.
@@ -32,7 +48,7 @@ pub(crate) struct Declarations {
     pub(super) id: Option<String>,
     doors: Vec<DeclaredDoor>,
     keys: Vec<String>,
-    links: Vec<DeclaredLink>,
+    pub(super) links: Vec<DeclaredLink>,
     pub warnings: Vec<String>,
 }
 
@@ -65,6 +81,7 @@ impl TerrainInfo {
             tiled: false,
             tile_layout: TileLayout::Plain,
             mesh_grid: None,
+            floor_rules: FloorRules::default(),
             declared: Declarations::default(),
         }
     }
@@ -133,7 +150,7 @@ impl TerrainInfo {
         self.tiled
     }
 
-    /// Whether it was made of triangles.
+    /// Whether it was made of triangles, as a mesh or a scene is.
     pub fn is_mesh(&self) -> bool {
         self.mesh_grid.is_some()
     }
@@ -156,6 +173,12 @@ impl TerrainInfo {
     /// What looked wrong with it when it was read.
     pub fn warnings(&self) -> &[String] {
         &self.declared.warnings
+    }
+
+    /// How far a steep face may rise from a floor and still be part of it, in units of which a
+    /// height step has `substeps`.
+    pub(super) fn kerb(&self, substeps: i32) -> i32 {
+        (self.floor_rules.kerb / self.height_step() * f64::from(substeps) + 1e-6) as i32
     }
 
     pub(crate) fn validate(&self) -> Result<()> {

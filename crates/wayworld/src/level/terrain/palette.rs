@@ -118,6 +118,13 @@ struct KindEntry {
     cost: f64,
 }
 
+/// A material with its kind of terrain spelled out, so that another palette can take it in.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub(crate) struct PortableMaterial {
+    pub material: Material,
+    kind: KindEntry,
+}
+
 /// A level's materials (at most 65,536) and kinds of terrain (at most 256).
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Palette {
@@ -211,6 +218,44 @@ impl Palette {
     /// A kind's default cost multiplier.
     pub fn kind_cost(&self, kind: TerrainKind) -> Option<f64> {
         self.kinds.get(kind.index()).map(|entry| entry.cost)
+    }
+
+    /// `id` must be of this palette.
+    pub(super) fn portable(&self, id: MaterialId) -> PortableMaterial {
+        let own = &self.materials[id.index()];
+        let kind = self.kinds[own.kind.index()].clone();
+        PortableMaterial { material: own.clone().with_kind(TerrainKind::GROUND), kind }
+    }
+
+    /// Adds a solid material of another palette, and its kind, unless they are here. Kinds go by name.
+    pub(super) fn adopt(&mut self, other: &PortableMaterial) -> Result<()> {
+        let PortableMaterial { material, kind: KindEntry { name, layers, cost } } = other;
+        if material.solid {
+            let kind =
+                self.kind_named(name).map_or_else(|| self.add_kind(name, *layers, *cost), Ok)?;
+            let material = material.clone().with_kind(kind);
+            if !self.materials.contains(&material) {
+                self.add(material)?;
+            }
+        }
+        Ok(())
+    }
+
+    /// Of the materials that are the same to a walker as one of another palette: an equal one, or
+    /// else one of its name, or else the first.
+    pub(super) fn best_match(&self, other: &PortableMaterial) -> Result<MaterialId> {
+        let kind = self.kind_named(&other.kind.name);
+        let wanted = other.material.clone().with_kind(kind.unwrap_or_default());
+        let alike = self.materials().filter(|(_, own)| {
+            own.solid
+                && own.walkable == wanted.walkable
+                && (!own.walkable || Some(own.kind) == kind)
+        });
+        let best = alike.min_by_key(|&(_, own)| (*own != wanted, own.name != wanted.name));
+        best.map(|(id, _)| id).ok_or_else(|| {
+            let (name, kind) = (&wanted.name, &other.kind.name);
+            Error::invalid(format!("the level has no material like `{name}`, of the kind `{kind}`"))
+        })
     }
 
     /// Checks a palette that was deserialised rather than built.

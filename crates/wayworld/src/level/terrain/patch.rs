@@ -38,6 +38,15 @@ impl Span {
         /// How steep its top is, in degrees.
         slope() -> u8;
     }
+
+    /// What it has under a height. A cut leaves a flat top.
+    pub(crate) fn below(self, height: i32) -> Self {
+        if self.top <= height { self } else { Self::new(self.bottom, height, self.material) }
+    }
+
+    pub(crate) fn above(self, height: i32) -> Self {
+        Self { bottom: self.bottom.max(height), ..self }
+    }
 }
 
 /// The spans of 16×16 columns.

@@ -1,12 +1,16 @@
 //! The interface that every level has.
 
+use std::collections::BTreeSet;
 use std::ops::RangeInclusive;
 
 use serde::{Deserialize, Serialize};
 
-use super::{MaterialId, PATCH_SIDE, Patch, PatchKey, Span, TerrainInfo};
+use super::{MaterialId, PATCH_SIDE, Part, Patch, PatchKey, Span, TerrainInfo, VoxelBoxes};
 use crate::base::space::{MAX_COORDINATE, Place};
 use crate::{Error, Result};
+
+/// The most patches that a level may have to become a part: 16,384 voxels square.
+const MAX_PART_PATCHES: usize = 1 << 20;
 
 /// A level that can be read a patch at a time, from any thread and in any order.
 ///
@@ -37,6 +41,34 @@ pub trait Terrain: Send + Sync {
         let touches = |span: &&Span| i64::from(span.bottom) < top && bottom < i64::from(span.top);
         Ok(patch.column(x, z).iter().rfind(touches).map_or(MaterialId::AIR, |span| span.material))
     }
+
+    /// The level's shape and materials as a [`Part`], in world units. A mesh gives its triangles, a
+    /// heightmap a smooth surface, and any other level its voxels. Doors and links are left out.
+    ///
+    /// # Errors
+    /// The level is empty, endless or too large, can't be read, or is a scene or a pack of meshes.
+    fn to_part(&self) -> Result<Part> {
+        let (info, mut keys) = (self.info(), BTreeSet::new());
+        info.validate()?;
+        let Extent::Areas(areas) = self.extent() else {
+            return Err(Error::invalid("an endless level can't become a part"));
+        };
+        if info.is_mesh() {
+            return Err(Error::invalid("a scene or a pack of meshes can't become a part"));
+        }
+        for key in areas.into_iter().flat_map(Area::patches) {
+            if keys.insert(key) && keys.len() > MAX_PART_PATCHES {
+                return Err(Error::limit("a part has at most 16,384² voxel columns"));
+            }
+        }
+        let (mut boxes, mut patch) = (VoxelBoxes::default(), Patch::default());
+        for key in keys {
+            patch.clear();
+            self.read(key, &mut patch)?;
+            boxes.add(key, &patch, info)?;
+        }
+        boxes.into_part(info)
+    }
 }
 
 impl<T: Terrain + ?Sized> Terrain for std::sync::Arc<T> {
@@ -50,6 +82,10 @@ impl<T: Terrain + ?Sized> Terrain for std::sync::Arc<T> {
 
     fn read(&self, key: PatchKey, patch: &mut Patch) -> Result<()> {
         T::read(self, key, patch)
+    }
+
+    fn to_part(&self) -> Result<Part> {
+        T::to_part(self)
     }
 }
 
@@ -117,6 +153,15 @@ impl Area {
         }
     }
 
+    pub(crate) fn is_empty(self) -> bool {
+        self.max[0] < self.min[0] || self.max[1] < self.min[1]
+    }
+
+    /// In columns.
+    pub(crate) fn longest_side(self) -> u32 {
+        self.max[0].abs_diff(self.min[0]).max(self.max[1].abs_diff(self.min[1])).saturating_add(1)
+    }
+
     /// The position of a column in a list of the area's columns, row by row.
     pub(crate) fn index_of(&self, [x, z]: [i32; 2]) -> Option<usize> {
         let from_min = |value: i32, axis: usize| value.abs_diff(self.min[axis]) as usize;
@@ -129,7 +174,7 @@ impl Area {
         if self.min.iter().chain(&self.max).any(|v| v.unsigned_abs() > MAX_COORDINATE as u32) {
             return Err(Error::limit(format!("the area reaches past column {MAX_COORDINATE}")));
         }
-        if self.max[0] < self.min[0] || self.max[1] < self.min[1] {
+        if self.is_empty() {
             return Err(Error::invalid("the area is empty"));
         }
         Ok(self)

@@ -11,7 +11,7 @@ use super::{Layout, Window};
 use crate::Result;
 use crate::base::space::Column;
 use crate::level::terrain::{Area, Faces, MemoryGuard, PATCH_SIDE, Patch, PatchKey, Span};
-use crate::level::terrain::{SpanBuilder, Terrain, TerrainKind, column_index};
+use crate::level::terrain::{Terrain, TerrainKind, column_index, draw_faces};
 
 /// The slope of a top that nobody stands on.
 const UNWALKABLE: u8 = u8::MAX;
@@ -200,14 +200,9 @@ impl Regridder {
         let mut near = std::mem::take(&mut faces.list);
         near.sort_unstable();
         near.dedup();
-        let (mut builder, mut drawn) = (SpanBuilder::new(key), Patch::default());
-        for face in near {
-            if builder.add(&face.triangle(layout.base_scale), &face)? {
-                faces.list.push(face);
-            }
-        }
         let kerb = layout.fits.iter().map(|fit| fit.climb).min().unwrap_or(0);
-        builder.finish(layout.terrain.palette(), kerb, &mut drawn)?;
+        let mut drawn = draw_faces(key, near, layout.base_scale, layout.terrain.palette(), kerb)?;
+        faces.list = std::mem::take(&mut drawn.faces.list);
         for (index, column) in key.columns().enumerate() {
             if !faces.is_edited(column) {
                 self.columns[index].clear();

@@ -17,6 +17,7 @@ mod shared;
 mod solid;
 mod stack;
 mod stack_index;
+mod walkable;
 
 pub use crate::base::link_id::LinkId;
 pub use crate::base::space::volume::Volume;

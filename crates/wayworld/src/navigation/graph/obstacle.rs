@@ -13,7 +13,7 @@ use crate::base::space::{Grid, Transform, Volume};
 use crate::{Error, Result};
 
 /// A cylinder is taken as the prism around it with this many sides, which is under 1% wider.
-const CYLINDER_SIDES: u32 = 24;
+pub(super) const CYLINDER_SIDES: u32 = 24;
 const MAX_CONVEX_POINTS: usize = 256;
 const MAX_TRIANGLES: usize = 1 << 16;
 /// The most columns that the boxes around a mesh's triangles may cover, added up.
@@ -26,7 +26,7 @@ crate::base::arena::as_bits!(ObstacleId);
 
 #[derive(Debug, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
-enum Shape {
+pub(super) enum Shape {
     Cuboid { size: [f64; 3] },
     Cylinder { radius: f64, height: f64 },
     Convex { points: Vec<[f64; 3]> },
@@ -51,8 +51,10 @@ enum Shape {
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Obstacle {
     #[serde(serialize_with = "write_shape", deserialize_with = "read_shape")]
-    shape: Arc<Shape>,
+    pub(super) shape: Arc<Shape>,
     transform: Transform,
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    is_walkable: bool,
 }
 
 impl Obstacle {
@@ -86,15 +88,20 @@ impl Obstacle {
         at(position: [f64; 3]) => transform.position = position;
         /// Sets its position, rotation and scale.
         with_transform(transform: Transform);
+        /// Sets whether bodies can stand on it, as on a bridge or a built floor. It is then baked
+        /// into the level as [a part](crate::Navigator::add_part) is, at the next commit.
+        with_walkable(is_walkable: bool);
     }
 
     getters! {
         /// Its position, rotation and scale.
         transform() -> Transform;
+        /// Whether bodies can stand on it.
+        is_walkable() -> bool;
     }
 
     fn of(shape: Shape) -> Self {
-        Self { shape: Arc::new(shape), transform: Transform::at([0.0; 3]) }
+        Self { shape: Arc::new(shape), transform: Transform::at([0.0; 3]), is_walkable: false }
     }
 
     /// Checks it, and gives the box of places that it lies in.
@@ -155,7 +162,7 @@ impl Obstacle {
 }
 
 impl Shape {
-    fn validate(&self) -> Result<()> {
+    pub(super) fn validate(&self) -> Result<()> {
         let check_size = |size: &[f64]| match size.iter().find(|&&length| length < 0.0) {
             Some(length) => Err(Error::invalid(format!("its size of {length} is negative"))),
             None => check_numbers("its size", size),

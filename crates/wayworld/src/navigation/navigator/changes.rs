@@ -6,11 +6,11 @@ use std::sync::{Arc, Mutex, MutexGuard};
 
 use super::journal::Journal;
 use super::obstacles::{PlacedObstacle, PropSource};
-use super::{LevelRecord, LiveChange, LiveState, Navigator, Records};
-use crate::base::arena::Handle;
+use super::{LevelRecord, LiveChange, LiveState, Navigator, Records, SavedParts};
+use crate::base::arena::{Arena, Handle};
 use crate::base::parallel::lock;
 use crate::base::space::{Bounds, Place, RegionKey, Transform};
-use crate::level::terrain::Area;
+use crate::level::terrain::{Area, Part};
 use crate::navigation::graph::{Block, BlockBook, BlockId, DirtyKind, Door, DoorCell, DoorId};
 use crate::navigation::graph::{DoorState, Fixtures, Keys, Link, LinkId};
 use crate::navigation::graph::{Obstacle, ObstacleId, PaintId, Volume};
@@ -179,12 +179,13 @@ impl Navigator {
         Ok(())
     }
 
-    /// Adds an obstacle, which holds at once.
+    /// Adds an obstacle, which holds at once unless it is [walkable](Obstacle::with_walkable).
     ///
     /// # Errors
     /// Its shape or its transform makes no sense, or it is out of range or over 4,096 cells wide.
     pub fn add_obstacle(&mut self, obstacle: Obstacle) -> Result<ObstacleId> {
         let placed = PlacedObstacle::new(obstacle.clone(), &self.layout, &self.fixtures.bodies)?;
+        self.add_walkable(&obstacle)?;
         let id = ObstacleId(self.land.obstacles_mut().insert(placed));
         self.land.obstacle_changed(id, None);
         self.note(|journal| journal.note_addition(LiveChange::ObstacleAdded(id, obstacle)));
@@ -203,6 +204,7 @@ impl Navigator {
         }
         let moved = obstacle.clone().with_transform(to);
         let moved = PlacedObstacle::new(moved, &self.layout, &self.fixtures.bodies)?;
+        self.move_walkable(id, Some(to))?;
         let old = std::mem::replace(self.land.obstacles_mut().get_mut(id.0, "obstacle")?, moved);
         self.land.obstacle_changed(id, Some(old.bounds));
         self.note(|journal| journal.note_move(id, from, to));
@@ -211,6 +213,7 @@ impl Navigator {
 
     /// Takes an obstacle away, at once.
     pub fn remove_obstacle(&mut self, id: ObstacleId) -> Result<()> {
+        self.move_walkable(id, None)?;
         let old = self.land.obstacles_mut().remove(id.0, "obstacle")?;
         self.land.obstacle_changed(id, Some(old.bounds));
         let addition = LiveChange::ObstacleAdded(id, old.obstacle);
@@ -235,7 +238,10 @@ impl Navigator {
     /// Several edits at once, which is quicker. After an error none of them has been made.
     pub(crate) fn edit_all(&mut self, edits: &[Edit]) -> Result<()> {
         let volumes = self.land.edit(edits)?;
-        self.note(|journal| journal.changes.extend(edits.iter().copied().map(LiveChange::Edited)));
+        self.note(|journal| {
+            journal.changes.extend(edits.iter().copied().map(LiveChange::Edited));
+            journal.changed_voxels.extend(edits.iter().map(|it| it.corners(&self.layout.terrain)));
+        });
         for volume in volumes {
             if !volume.regions(&self.layout.grid).all(|key| self.catalog().contains(key)) {
                 self.make_regions(&self.land.terrain.regions_with_floors(volume, &self.layout)?);
@@ -274,7 +280,7 @@ impl Navigator {
         self.land.add_profile(profile)
     }
 
-    /// A snapshot of every door, block, link, painted cost, obstacle and edit, loaded or not.
+    /// A snapshot of every door, block, link, painted cost, obstacle, part and edit, loaded or not.
     pub fn live_state(&self) -> LiveState {
         LiveState::of(&self.land)
     }
@@ -291,12 +297,17 @@ impl Navigator {
         self.journal().map(|mut journal| std::mem::take(&mut journal.changes)).unwrap_or_default()
     }
 
+    /// The corners of the boxes of voxels that have changed since the last call.
+    pub(crate) fn take_changed_voxels(&mut self) -> Vec<[[i32; 3]; 2]> {
+        self.journal().map(|mut it| std::mem::take(&mut it.changed_voxels)).unwrap_or_default()
+    }
+
     /// A hash of all that a [`LiveState`] holds, in a navigator that keeps a journal.
     pub(crate) fn changes_hash(&self) -> u64 {
         self.journal().map_or(0, |journal| journal.records_hash) ^ self.land.terrain.edits().hash()
     }
 
-    /// Every door, link, paint, block and obstacle, for a save.
+    /// Every door, link, paint, block, obstacle and part, for a save.
     pub(crate) fn records(&self) -> Result<Records> {
         let (mut level_doors, mut level_links) = (Vec::new(), Vec::new());
         for (door, &DoorId(handle)) in self.layout.terrain.doors().iter().zip(&self.level_doors) {
@@ -311,20 +322,31 @@ impl Navigator {
         let (links, paints) = (self.fixtures.links.clone(), self.fixtures.paints.clone());
         let blocks = self.live.blocks().blocks.clone();
         let obstacles = self.land.obstacles.shapes.obstacles.map(|_, it| it.obstacle.clone());
-        Ok(Records { doors, links, paints, blocks, obstacles, level_doors, level_links })
+        let parts = SavedParts::new(&self.land.parts.parts);
+        Ok(Records { doors, links, paints, blocks, obstacles, parts, level_doors, level_links })
     }
 
-    /// Replaces the records of a navigator that has loaded nothing yet. They must list this
+    /// Gives a navigator that has loaded nothing yet a save's obstacles and parts.
+    pub(crate) fn restore_shapes(
+        &mut self,
+        obstacles: &Arena<Obstacle>,
+        parts: &Arena<Part>,
+    ) -> Result<()> {
+        *self.land.obstacles_mut() = obstacles.vacated(self.mark);
+        obstacles.iter().try_for_each(|(_, it)| self.add_obstacle(it.clone()).map(drop))?;
+        self.restore_parts(parts)
+    }
+
+    /// Replaces the other records of a navigator that has loaded nothing yet. They must list this
     /// level's own doors and links.
     pub(crate) fn restore_records(&mut self, records: &Records) -> Result<()> {
-        let (Records { doors, links, paints, blocks, obstacles, .. }, mark) = (records, self.mark);
+        let (Records { doors, links, paints, blocks, .. }, mark) = (records, self.mark);
         // Vacated arenas give each record its old handle, as long as they are added in order.
         let mut fixtures = Fixtures::new(mark, Arc::clone(&self.fixtures.bodies));
         (fixtures.doors, fixtures.links) = (doors.vacated(mark), links.vacated(mark));
         fixtures.paints = paints.vacated(mark);
         self.land.view.fixtures = Arc::new(fixtures);
         *self.live.blocks_mut() = BlockBook::new(blocks.vacated(mark));
-        *self.land.obstacles_mut() = obstacles.vacated(mark);
         self.land.view.list_shortcuts();
         let marked = |handle: Handle| Handle { mark, ..handle };
         self.level_doors = records.level_doors.iter().map(|it| DoorId(marked(it.handle))).collect();
@@ -332,7 +354,6 @@ impl Navigator {
         doors.iter().try_for_each(|(_, door)| self.add_door(door.clone()).map(drop))?;
         links.iter().try_for_each(|(_, &link)| self.add_link(link).map(drop))?;
         paints.iter().try_for_each(|(_, it)| self.paint(it.volume, it.factor).map(drop))?;
-        obstacles.iter().try_for_each(|(_, it)| self.add_obstacle(it.clone()).map(drop))?;
         blocks.iter().try_for_each(|(_, &block)| self.block(block).map(drop))
     }
 
@@ -349,7 +370,7 @@ impl Navigator {
         self.journal.as_ref().map(lock)
     }
 
-    fn note(&self, write: impl FnOnce(&mut Journal)) {
+    pub(super) fn note(&self, write: impl FnOnce(&mut Journal)) {
         if let Some(mut journal) = self.journal() {
             write(&mut journal);
         }

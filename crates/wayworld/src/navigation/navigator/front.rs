@@ -116,7 +116,7 @@ impl Navigator {
         &self.layout.settings
     }
 
-    /// The world's voxels, with every edit so far.
+    /// The world's voxels, with every edit and part so far.
     pub fn terrain(&self) -> &dyn Terrain {
         &self.land.terrain
     }

@@ -3,8 +3,9 @@
 use serde::{Deserialize, Serialize};
 
 use crate::Edit;
-use crate::base::space::hash::checksum;
+use crate::base::space::hash::{checksum, mix};
 use crate::base::space::{Transform, Volume};
+use crate::level::terrain::{Part, PartId};
 use crate::navigation::graph::{Block, BlockId, Door, DoorId, DoorState, Link, LinkId};
 use crate::navigation::graph::{Obstacle, ObstacleId, PaintId};
 
@@ -39,14 +40,24 @@ pub enum LiveChange {
     ObstacleRemoved(ObstacleId),
     /// Voxels were changed.
     Edited(Edit),
+    /// A part was added.
+    PartAdded(PartId, Part),
+    /// A part was added that is the second part again, with this transform.
+    PartInstanced(PartId, PartId, Transform),
+    /// A part has another transform.
+    PartMoved(PartId, Transform),
+    /// A part was removed.
+    PartRemoved(PartId),
 }
 
 /// A navigator's changes in the order in which they took effect, whichever threads made them.
 #[derive(Debug, Default)]
 pub(super) struct Journal {
     pub changes: Vec<LiveChange>,
-    /// The XOR of a hash for each door, block, link, paint and obstacle that there now is.
+    /// The XOR of a hash for each door, block, link, paint, obstacle and part that there now is.
     pub records_hash: u64,
+    /// The least and the greatest voxel of each box that edits or parts have changed.
+    pub changed_voxels: Vec<[[i32; 3]; 2]>,
 }
 
 impl Journal {
@@ -72,6 +83,14 @@ impl Journal {
         self.note_addition(LiveChange::ObstacleMoved(id, to));
     }
 
+    /// If the part is an instance of an `original`, its shape is not noted again.
+    pub(super) fn note_part(&mut self, id: PartId, part: Part, original: Option<PartId>) {
+        let instance = original.map(|of| LiveChange::PartInstanced(id, of, part.transform()));
+        let addition = LiveChange::PartAdded(id, part);
+        self.toggle(&addition);
+        self.changes.push(instance.unwrap_or(addition));
+    }
+
     /// Puts the record that a change adds into the hash, or takes it out again.
     pub(super) fn toggle(&mut self, addition: &LiveChange) {
         self.records_hash ^= match *addition {
@@ -80,6 +99,9 @@ impl Journal {
                 let shape = obstacle.clone().with_transform(Transform::at([0.0; 3]));
                 hash(&LiveChange::ObstacleAdded(id, shape))
                     ^ hash(&LiveChange::ObstacleMoved(id, obstacle.transform()))
+            }
+            LiveChange::PartAdded(id, ref part) => {
+                mix(part.shape_hash() ^ hash(&LiveChange::PartMoved(id, part.transform())))
             }
             _ => hash(addition),
         };

@@ -13,6 +13,7 @@ use super::landmarks::LandmarkUpdater;
 use super::load::{LoadedRegion, RegionLoad, flag_new_stacks};
 use super::obstacles::{ObstacleTracker, PlacedObstacle, PropSource, nodes_near_any};
 use super::outline_cache::OutlineCache;
+use super::part_book::PartBook;
 use super::residents::{Resident, Residents, flag_writer, regions_near};
 use super::settings::NavigatorSettings;
 use super::source::RegionSource;
@@ -38,6 +39,7 @@ pub(super) struct Land {
     pub source: RegionSource,
     pub residents: Residents,
     pub obstacles: ObstacleTracker,
+    pub parts: PartBook,
     pub landmarks: LandmarkUpdater,
     pub dangling: DanglingLinks,
     /// For each load under way, what has changed since it began.
@@ -77,11 +79,12 @@ impl Land {
                 shortcuts: Arc::default(),
                 edition: Arc::default(),
             },
-            terrain: EditedTerrain::new(Arc::clone(&source.terrain)),
+            terrain: EditedTerrain::new(Arc::clone(&source.terrain), &source.layout),
             outlines: OutlineCache::new(source.pack.clone(), settings.outline_budget),
             source,
             residents: Residents::default(),
             obstacles: ObstacleTracker::default(),
+            parts: PartBook { parts: Arena::new(mark), ..PartBook::default() },
             landmarks: LandmarkUpdater::new(settings.landmark_budget),
             dangling: DanglingLinks::default(),
             dirty_loading: BTreeMap::new(),
@@ -174,16 +177,18 @@ impl Land {
 
     pub(super) fn edit(&mut self, edits: &[Edit]) -> Result<Vec<Volume>> {
         let volumes = self.terrain.apply(edits, &self.view.layout)?;
-        for &volume in &volumes {
-            self.mark_dirty(DirtyKind::Voxels, volume);
-            // Props stand on the ground, so they may move, come or go with it.
-            let ground = self.view.layout.voxels_under(volume.into());
-            let source = self.obstacles.shapes.props.as_ref();
-            if let Some(area) = source.and_then(|source| source.affected_by_edit(ground)) {
-                self.props_changed_in(area);
-            }
-        }
+        volumes.iter().for_each(|&volume| self.voxels_changed(volume));
         Ok(volumes)
+    }
+
+    pub(super) fn voxels_changed(&mut self, volume: Volume) {
+        self.mark_dirty(DirtyKind::Voxels, volume);
+        // Props stand on the ground, so they may move, come or go with it.
+        let ground = self.view.layout.voxels_under(volume.into());
+        let source = self.obstacles.shapes.props.as_ref();
+        if let Some(area) = source.and_then(|source| source.affected_by_edit(ground)) {
+            self.props_changed_in(area);
+        }
     }
 
     /// Has the next commit create those of these regions that don't exist.
@@ -198,7 +203,8 @@ impl Land {
     /// Closes the nodes that an obstacle now touches, and opens those within the bounds that it
     /// had `before`. If it closes the same nodes as it did, there is nothing to repair.
     pub(super) fn obstacle_changed(&mut self, id: ObstacleId, before: Option<Volume>) {
-        let now = self.obstacles.shapes.obstacles.find(id.0);
+        let now =
+            self.obstacles.shapes.obstacles.find(id.0).filter(|it| !it.obstacle.is_walkable());
         let solids = now.map_or(Vec::new(), |it| it.obstacle.solids(&self.view.layout.grid));
         let bounds = Vec::from_iter(now.map(|it| it.bounds).into_iter().chain(before));
         let keys = bounds.iter().flat_map(|&volume| regions_near(volume, &self.view));
@@ -297,7 +303,7 @@ impl Land {
 /// The parts of the commit step.
 impl Land {
     /// Hands out the changes since the last commit. Returns the regions that edits have created
-    /// beside loaded ones, which have to be loaded at once.
+    /// beside loaded ones or in a world that is loaded whole, which have to be loaded at once.
     pub(super) fn begin_commit(&mut self) -> Vec<RegionKey> {
         self.landmarks.begin_commit();
         self.distribute_changes();
@@ -309,7 +315,8 @@ impl Land {
         }
         created.retain(|&key| {
             let region = Volume::of_region(&self.view.layout.grid, key);
-            regions_near(region, &self.view).any(|near| self.residents.contains(near))
+            self.source.is_loaded_whole
+                || regions_near(region, &self.view).any(|near| self.residents.contains(near))
         });
         created
     }

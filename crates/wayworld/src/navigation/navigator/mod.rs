@@ -1,12 +1,12 @@
 //! The [`Navigator`] owns a world's regions, streams them, and keeps their search tables in step
-//! with changes. It is a front (`front` and `changes`) for these parts:
+//! with changes. It is a front (`front`, `changes` and `parts`) for these parts:
 //!
 //! | Part | Job |
 //! |---|---|
 //! | `source`, `load`, `sizes` | Where regions come from, the work of loading one, and its memory |
 //! | `commit` | The order of the commit step |
 //! | `land` | The loaded land, and its repair after changes. It holds the parts of the next row |
-//! | `residents`, `obstacles`, `landmarks`, `dangling`, `outline_cache` | One kind of state each |
+//! | `residents`, `obstacles`, `part_book`, `landmarks`, `dangling`, `outline_cache` | One kind of state each |
 //! | `nodes`, `pinned` | Single nodes by id, and views that outlive a commit |
 //! | `trips`, `outline_reader` | Planning beyond loaded land |
 //! | `journal`, `input`, `state`, `records` | Changes and loads as values, for recordings, clients and saves |
@@ -24,6 +24,8 @@ mod nodes;
 mod obstacles;
 mod outline_cache;
 mod outline_reader;
+mod part_book;
+mod parts;
 mod pinned;
 mod records;
 mod residents;
@@ -38,6 +40,7 @@ pub(crate) use input::StreamInput as Arrival;
 pub use journal::LiveChange;
 pub use nodes::NodeInfo;
 pub(crate) use obstacles::{PropFootprint, PropSource};
+pub(crate) use part_book::SavedParts;
 pub use pinned::PinnedView;
 pub(crate) use records::{LevelRecord, Records};
 pub use settings::NavigatorSettings;

@@ -80,7 +80,8 @@ impl Shapes {
         volume: Volume,
     ) -> Result<ClosedNodes> {
         let (grid, mut closed) = (&layout.grid, ClosedNodes::default());
-        for (handle, placed) in self.obstacles.iter().filter(|it| it.1.bounds.intersects(volume)) {
+        let near = self.obstacles.iter().filter(|it| it.1.bounds.intersects(volume));
+        for (handle, placed) in near.filter(|it| !it.1.obstacle.is_walkable()) {
             let owner = ObstacleId(handle).into();
             closed.add(region, bodies, volume, owner, &placed.obstacle.solids(grid));
         }

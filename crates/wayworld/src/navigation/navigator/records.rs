@@ -1,7 +1,8 @@
-//! Doors, links, blocks, obstacles and paint as a save holds them, with their handles.
+//! Doors, links, blocks, obstacles, parts and paint as a save holds them, with their handles.
 
 use serde::{Deserialize, Serialize};
 
+use super::part_book::SavedParts;
 use crate::base::arena::{Arena, Handle};
 use crate::navigation::graph::{Block, Door, Link, Obstacle, Paint};
 
@@ -13,6 +14,8 @@ pub(crate) struct Records {
     pub blocks: Arena<Block>,
     #[serde(default)]
     pub obstacles: Arena<Obstacle>,
+    #[serde(default)]
+    pub parts: SavedParts,
     /// In the level's order.
     pub level_doors: Vec<LevelRecord<Door>>,
     pub level_links: Vec<LevelRecord<Link>>,

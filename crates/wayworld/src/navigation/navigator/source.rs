@@ -23,6 +23,8 @@ pub(super) struct RegionSource {
     pub terrain: Arc<dyn Terrain>,
     pub catalog: Arc<Catalog>,
     pub pack: Option<Pack>,
+    /// Whether the game loaded no region itself, and so won't load those that changes create.
+    pub is_loaded_whole: bool,
     /// For a level with an edge, the columns that it covers in the regions at each `[x, z]`.
     windows: Arc<BTreeMap<[i32; 2], Window>>,
     /// Regions that were baked before their first load, which takes them.
@@ -38,6 +40,7 @@ impl RegionSource {
             terrain: Arc::new(pack.clone()),
             catalog: Arc::new(catalog),
             pack: Some(pack),
+            is_loaded_whole: false,
             windows: Arc::default(),
             baked: Arc::default(),
         }
@@ -61,7 +64,7 @@ impl RegionSource {
         let mut catalog = Catalog::default();
         parallel::lock(&baked).keys().for_each(|&key| catalog.insert(key));
         let (catalog, windows, baked) = (catalog.into(), windows.into(), baked.into());
-        Ok(Self { layout, terrain, catalog, pack: None, windows, baked })
+        Ok(Self { layout, terrain, catalog, pack: None, is_loaded_whole: true, windows, baked })
     }
 
     pub(super) fn generated(terrain: Arc<dyn Terrain>, settings: &BakeSettings) -> Result<Self> {
@@ -87,7 +90,15 @@ impl RegionSource {
             }
         }
         let (catalog, windows) = (catalog.into(), windows.into());
-        Ok(Self { layout, terrain, catalog, pack: None, windows, baked: Arc::default() })
+        Ok(Self {
+            layout,
+            terrain,
+            catalog,
+            pack: None,
+            is_loaded_whole: false,
+            windows,
+            baked: Arc::default(),
+        })
     }
 
     /// What the pack lists for a region, if it has the region.
@@ -112,7 +123,7 @@ impl RegionSource {
         let edited = terrain.edited_chunks(key, &self.layout)?;
         let pack = self.pack.as_ref().filter(|_| self.entry(key).is_some());
         let Some(pack) = pack.filter(|_| edited.len() <= MAX_PATCHED_CHUNKS) else {
-            // Edits may have built beyond the level's edge.
+            // Edits and parts may have built beyond the level's edge.
             let window = self.windows.get(&[key.x, key.z]).filter(|_| edited.is_empty());
             return Ok((baker.bake_region(key, window.copied())?, None));
         };

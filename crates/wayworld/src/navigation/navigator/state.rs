@@ -6,12 +6,14 @@ use super::LiveChange::{self, *};
 use super::land::Land;
 use super::{Navigator, Records};
 use crate::level::edit::EditSet;
+use crate::level::terrain::{Part, PartId};
 use crate::navigation::graph::{
     Block, BlockId, Door, DoorId, Link, LinkId, Obstacle, ObstacleId, Paint, PaintId, Volume,
 };
 use crate::{Error, Result};
 
-/// A world's doors, blocks, links, paint, obstacles and edits at one moment. The default has none.
+/// A world's doors, blocks, links, paint, obstacles, parts and edits at one moment. The default
+/// has none.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct LiveState {
     doors: BTreeMap<DoorId, Door>,
@@ -19,6 +21,7 @@ pub struct LiveState {
     links: BTreeMap<LinkId, Link>,
     paints: BTreeMap<PaintId, Paint>,
     obstacles: BTreeMap<ObstacleId, Obstacle>,
+    parts: BTreeMap<PartId, Part>,
     edits: EditSet,
 }
 
@@ -32,6 +35,7 @@ impl LiveState {
             links: fixtures.links().map(|(id, &link)| (id, link)).collect(),
             paints: fixtures.paints.iter().map(|(handle, &it)| (PaintId(handle), it)).collect(),
             obstacles: obstacles.map(|(id, it)| (ObstacleId(id), it.obstacle.clone())).collect(),
+            parts: land.parts.parts.iter().map(|(id, part)| (PartId(id), part.clone())).collect(),
             edits: land.terrain.edits().clone(),
         }
     }
@@ -73,6 +77,11 @@ impl LiveState {
         self.obstacles.iter().map(|(&id, obstacle)| (id, obstacle))
     }
 
+    /// The parts that have been added, in order of id.
+    pub fn parts(&self) -> impl Iterator<Item = (PartId, &Part)> {
+        self.parts.iter().map(|(&id, part)| (id, part))
+    }
+
     /// What turns an `earlier` state of the same world into this one.
     pub fn changes_since(&self, earlier: &Self) -> Vec<LiveChange> {
         let mut changes = Vec::new();
@@ -90,12 +99,27 @@ impl LiveState {
             let is_set = earlier.doors.get(&id).is_some_and(|old| old.state() != door.state());
             changes.extend(is_set.then_some(DoorSet(id, door.state())));
         }
-        changes.extend(self.additions(earlier));
+        let shapes = earlier.parts().map(|(id, part)| (part.shape_hash(), id));
+        let mut originals = BTreeMap::from_iter(shapes);
+        changes.extend(self.additions(earlier).map(|addition| match addition {
+            PartAdded(id, part) => match *originals.entry(part.shape_hash()).or_insert(id) {
+                original if original == id => PartAdded(id, part),
+                original => PartInstanced(id, original, part.transform()),
+            },
+            other => other,
+        }));
+        // Parts go only now, since a new one may be an instance of one that is gone.
+        for (id, old) in earlier.parts() {
+            changes.extend(match self.parts.get(&id).map(Part::transform) {
+                Some(now) => (now != old.transform()).then_some(PartMoved(id, now)),
+                None => Some(PartRemoved(id)),
+            });
+        }
         changes.extend(self.edits.edits_since(&earlier.edits).into_iter().map(Edited));
         changes
     }
 
-    /// The changes that add the doors, blocks, links, paints and obstacles which `earlier` lacks.
+    /// The changes that add the records which `earlier` lacks, each of them whole.
     pub(super) fn additions(&self, earlier: &Self) -> impl Iterator<Item = LiveChange> {
         let doors = only_in(&self.doors, &earlier.doors).map(|(id, it)| DoorAdded(id, it.clone()));
         let blocks = only_in(&self.blocks, &earlier.blocks).map(|(id, &it)| Blocked(id, it));
@@ -104,7 +128,8 @@ impl LiveState {
         let paints = paints.map(|(id, it)| Painted(id, it.volume, it.factor));
         let obstacles = only_in(&self.obstacles, &earlier.obstacles);
         let obstacles = obstacles.map(|(id, it)| ObstacleAdded(id, it.clone()));
-        doors.chain(blocks).chain(links).chain(paints).chain(obstacles)
+        let parts = only_in(&self.parts, &earlier.parts).map(|(id, it)| PartAdded(id, it.clone()));
+        doors.chain(blocks).chain(links).chain(paints).chain(obstacles).chain(parts)
     }
 }
 
@@ -124,6 +149,7 @@ pub struct Mirror {
     links: BTreeMap<LinkId, LinkId>,
     paints: BTreeMap<PaintId, PaintId>,
     obstacles: BTreeMap<ObstacleId, ObstacleId>,
+    parts: BTreeMap<PartId, PartId>,
 }
 
 impl Mirror {
@@ -177,7 +203,50 @@ impl Mirror {
             LinkRemoved(id) => world.remove_link(self.links.remove(&id).ok_or_else(unknown)?),
             PaintRemoved(id) => world.remove_paint(self.paints.remove(&id).ok_or_else(unknown)?),
             Edited(edit) => world.edit(edit),
+            PartAdded(id, ref part) => {
+                let old = self.parts.insert(id, world.add_part(part.clone())?);
+                old.map_or(Ok(()), |old| world.remove_part(old))
+            }
+            PartInstanced(id, original, transform) => {
+                let original = world.part(*self.parts.get(&original).ok_or_else(unknown)?)?;
+                let addition = PartAdded(id, original.clone().with_transform(transform));
+                self.apply(world, &addition)
+            }
+            PartMoved(id, to) => world.move_part(*self.parts.get(&id).ok_or_else(unknown)?, to),
+            PartRemoved(id) => {
+                world.remove_part(*self.parts.get(&id).ok_or_else(unknown)?)?;
+                self.parts.remove(&id);
+                Ok(())
+            }
         }
+    }
+
+    /// Reads the voxels that parts and walkable obstacles will need for these changes, so that a
+    /// file which has yet to come fails before any change is applied.
+    pub(crate) fn read_ahead(&self, world: &mut Navigator, changes: &[LiveChange]) -> Result<()> {
+        let mut added = BTreeMap::<PartId, Part>::new();
+        for change in changes {
+            let known =
+                |id| added.get(id).or_else(|| world.part(*self.parts.get(id)?).ok()).cloned();
+            let walkable = |id| world.walkable_part(*self.obstacles.get(id)?).cloned();
+            let (part, to) = match change {
+                PartAdded(id, part) => {
+                    (Some(added.entry(*id).or_insert(part.clone()).clone()), None)
+                }
+                PartInstanced(_, id, to) | PartMoved(id, to) => (known(id), Some(*to)),
+                PartRemoved(id) => (known(id), None),
+                ObstacleAdded(_, obstacle) => (obstacle.walkable_part()?, None),
+                ObstacleMoved(id, to) => (walkable(id), Some(*to)),
+                ObstacleRemoved(id) => (walkable(id), None),
+                _ => continue,
+            };
+            let moved = part.clone().zip(to).map(|(part, to)| part.with_transform(to));
+            let unmoved = part.filter(|_| !matches!(change, PartInstanced(..)));
+            for part in unmoved.iter().chain(&moved) {
+                world.land.terrain.read_ahead_for(part, &world.land.view.layout)?;
+            }
+        }
+        Ok(())
     }
 
     /// This world's handle for a door of the other.

@@ -79,7 +79,11 @@ impl Client {
         is_shared.then_some(()).ok_or_else(|| Error::invalid(cause))
     }
 
-    /// Takes in a delta's doors, links, blocks, paint, obstacles and agents.
+    pub(crate) fn read_ahead(&self, delta: &Delta, navigator: &mut Navigator) -> Result<()> {
+        self.mirror.read_ahead(navigator, &delta.changes)
+    }
+
+    /// Takes in a delta's doors, links, blocks, paint, obstacles, parts and agents.
     pub(crate) fn follow(
         &mut self,
         delta: &Delta,

@@ -127,5 +127,11 @@ fn repeat_change(change: LiveChange, world: &mut World) -> Result<()> {
         LiveChange::ObstacleMoved(id, to) => world.move_obstacle(id, to),
         LiveChange::ObstacleRemoved(id) => world.remove_obstacle(id),
         LiveChange::Edited(edit) => world.edit(edit),
+        LiveChange::PartAdded(_, part) => world.add_part(part).map(drop),
+        LiveChange::PartInstanced(_, original, transform) => {
+            world.add_part(world.part(original)?.clone().with_transform(transform)).map(drop)
+        }
+        LiveChange::PartMoved(id, to) => world.move_part(id, to),
+        LiveChange::PartRemoved(id) => world.remove_part(id),
     }
 }

@@ -3,6 +3,7 @@
 use std::fmt;
 
 use crate::crowd::AgentId;
+use crate::level::terrain::PartId;
 use crate::navigation::graph::{BlockId, DoorId, LinkId, ObstacleId, PaintId};
 use crate::scenery::scatter::InstanceId;
 use crate::world::WatcherId;
@@ -36,6 +37,8 @@ pub enum Adjusted {
     Prop(InstanceId),
     /// A watcher.
     Watcher(WatcherId),
+    /// A part.
+    Part(PartId),
 }
 
 impl Adjustment {

@@ -1,8 +1,8 @@
-//! Carries a save's doors, links, paint, blocks and obstacles over to a changed level.
+//! Carries a save's doors, links, paint, blocks, obstacles and parts over to a changed level.
 //!
 //! The level's own doors and links take their shape from today's level, and keep their handles and
 //! what the game did to them. The game's own follow the floor, if that has risen or sunk a little.
-//! An obstacle stands for an object that the game draws, so it stays where it was put.
+//! An obstacle or a part stands for an object that the game draws, so it stays where it was put.
 
 use std::collections::{BTreeMap, BTreeSet};
 
@@ -10,7 +10,9 @@ use super::adjustment::Adjusted;
 use super::floors::Floors;
 use super::translation::Translation;
 use crate::base::arena::{Arena, Handle};
-use crate::base::space::{Place, Volume};
+use crate::base::space::{Place, Transform, Volume};
+use crate::level::terrain::{Part, PartId};
+use crate::navigation::edited_terrain::place;
 use crate::navigation::graph::{
     Block, BlockId, Door, DoorId, Link, LinkId, MAX_EXTRA_COST, Obstacle, ObstacleId, Paint,
     PaintId,
@@ -55,6 +57,19 @@ impl Declarable for Link {
     }
 }
 
+/// These come before the other records, which may stand on them.
+pub(super) fn carry_over_shapes(
+    obstacles: &mut Arena<Obstacle>,
+    parts: &mut Arena<Part>,
+    translation: &mut Translation<'_>,
+    floors: &mut Floors,
+) -> Result<()> {
+    let mut mover = Mover { translation, floors, has_moved: false };
+    let subject = |handle| Adjusted::Obstacle(ObstacleId(handle));
+    mover.move_all(obstacles, &[], "obstacle", subject, Mover::obstacle)?;
+    mover.move_all(parts, &[], "part", |handle| Adjusted::Part(PartId(handle)), Mover::part)
+}
+
 /// `today` holds the records of a new world on the changed level.
 pub(super) fn carry_over(
     mut saved: Records,
@@ -62,7 +77,7 @@ pub(super) fn carry_over(
     translation: &mut Translation<'_>,
     floors: &mut Floors,
 ) -> Result<Records> {
-    let Records { doors, links, paints, blocks, obstacles, level_doors, level_links } = &mut saved;
+    let Records { doors, links, paints, blocks, level_doors, level_links, .. } = &mut saved;
     if translation.is_of_changed_level() {
         let mut mover = Mover { translation, floors, has_moved: false };
         mover.move_all(doors, level_doors, Door::NOUN, Door::SUBJECT, Mover::door)?;
@@ -71,8 +86,6 @@ pub(super) fn carry_over(
         mover.move_all(paints, &[], "painted cost", subject, Mover::paint)?;
         let subject = |handle| Adjusted::Block(BlockId(handle));
         mover.move_all(blocks, &[], "block", subject, Mover::block)?;
-        let subject = |handle| Adjusted::Obstacle(ObstacleId(handle));
-        mover.move_all(obstacles, &[], "obstacle", subject, Mover::obstacle)?;
     } else {
         *level_doors = recognize(doors, &today.level_doors);
         *level_links = recognize(links, &today.level_links);
@@ -214,13 +227,21 @@ impl Mover<'_, '_> {
         Ok(block.moved(place, |direction| self.translation.direction(direction)))
     }
 
-    /// It grows and shrinks with a level whose voxels have another size.
     fn obstacle(&mut self, obstacle: &Obstacle) -> Result<Obstacle> {
-        let mut transform = obstacle.transform();
-        transform.position = self.translation.point(transform.position);
-        transform.scale = self.translation.point(transform.scale);
-        let moved = obstacle.clone().with_transform(transform);
+        let moved = obstacle.clone().with_transform(self.transform(obstacle.transform()));
+        moved.walkable_part()?.map(|part| place(&part, &self.floors.layout)).transpose()?;
         moved.validate(&self.floors.layout.grid).map(|_| moved)
+    }
+
+    fn part(&mut self, part: &Part) -> Result<Part> {
+        let moved = part.clone().with_transform(self.transform(part.transform()));
+        place(&moved, &self.floors.layout).map(|_| moved)
+    }
+
+    /// A shape grows and shrinks with a level whose voxels have another size.
+    fn transform(&self, saved: Transform) -> Transform {
+        let [position, scale] = [saved.position, saved.scale].map(|it| self.translation.point(it));
+        Transform { position, scale, ..saved }
     }
 
     /// Costs are in cells.

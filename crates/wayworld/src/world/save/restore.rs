@@ -5,7 +5,7 @@ use std::sync::Arc;
 use super::agents::AgentMover;
 use super::contents::{ExactState, RELEASE, SaveContents};
 use super::floors::Floors;
-use super::records::carry_over;
+use super::records::{carry_over, carry_over_shapes};
 use super::translation::Translation;
 use super::{Adjusted, Save};
 use crate::crowd::Crowd;
@@ -57,8 +57,13 @@ pub(crate) fn restore_world(builder: &WorldBuilder, save: &SaveContents) -> Resu
     let profile_ids = add_profiles(&mut world, &rules, translation)?;
 
     restore_edits(&mut world, &save.edits, translation)?;
-    let mut floors = Floors::new(world.navigator.terrain_snapshot(), Arc::clone(&layout));
-    let mut records = save.records.clone();
+    let floors_of = |world: &World| Floors::new(world.terrain_snapshot(), Arc::clone(&layout));
+    let (mut records, mut parts) = (save.records.clone(), save.records.parts.parts()?);
+    if has_changed {
+        carry_over_shapes(&mut records.obstacles, &mut parts, translation, &mut floors_of(&world))?;
+    }
+    world.navigator.restore_shapes(&records.obstacles, &parts)?;
+    let mut floors = floors_of(&world);
     if has_changed || save.level.is_none() {
         records = carry_over(records, world.records()?, translation, &mut floors)?;
     }

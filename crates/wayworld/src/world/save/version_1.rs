@@ -92,6 +92,7 @@ impl RecordsV1 {
             paints: paints.with(self.paints)?,
             blocks: blocks.with(self.blocks)?,
             obstacles: Arena::default(),
+            parts: Default::default(),
             level_doors: Vec::new(),
             level_links: Vec::new(),
         })

@@ -44,7 +44,7 @@ fn bridge(gap: f64, length: f64) -> Vec<Solid> {
 
 #[test]
 fn a_gap_is_open_if_it_is_a_tenth_wider_than_the_body_and_shut_if_it_is_narrower() {
-    for_seeds(64, |seed| {
+    for_seeds(80, |seed| {
         let dice = &mut Dice(seed);
         let radius = dice.pick(&[0.3, 0.3, 0.3, 0.15, 0.24, 0.45, 0.9]);
         let body = human().with_radius(radius);
@@ -59,7 +59,8 @@ fn a_gap_is_open_if_it_is_a_tenth_wider_than_the_body_and_shut_if_it_is_narrower
         };
         for (spare, is_open) in [(0.1, true), (-0.002, false)] {
             let gap = 2.0 * radius + spare;
-            let scene = Scene::new(dice, build(gap, length));
+            let mut scene = Scene::new(dice, build(gap, length));
+            scene.is_of_parts = seed % 80 >= 64;
             let baked = scene.bake_with(&settings);
             let ends = [-gap - 1.0, length + gap + 1.0].map(|x| [x, 0.0, 0.3]);
             assert!(ends.iter().all(|&end| baked.snap(end).is_some()));
@@ -107,10 +108,11 @@ fn estate(dice: &mut Dice) -> Vec<Solid> {
 #[test]
 fn what_can_be_reached_agrees_with_a_continuous_oracle() {
     let answers = std::sync::Mutex::new([0, 0]);
-    for_seeds(12, |seed| {
+    for_seeds(14, |seed| {
         let dice = &mut Dice(seed);
         let (solids, radius) = (estate(dice), dice.pick(&[0.3, 0.3, 0.2, 0.4]));
-        let (ground, scene) = (Ground::new(&solids, 10.0), Scene::new(dice, solids));
+        let (ground, mut scene) = (Ground::new(&solids, 10.0), Scene::new(dice, solids));
+        scene.is_of_parts = seed % 14 >= 12;
         let baked =
             scene.bake(LATTICES[seed as usize % 2], &human().with_radius(radius).with_drop(0.45));
         // A step within 0.2 of the body's climb may count either way: the side of a ramp has all.

@@ -3,8 +3,8 @@
 use wayworld::Navigator;
 use wayworld::bake::{BakeSettings, Body};
 use wayworld::search::{Outcome, Request, Route, Search, Walker};
-use wayworld::space::Lattice;
-use wayworld::terrain::{MaterialId, Mesh, MeshSettings, Palette};
+use wayworld::space::{Lattice, Transform};
+use wayworld::terrain::{self, MaterialId, Mesh, MeshSettings, Palette, Part};
 
 use crate::harness::Dice;
 
@@ -48,6 +48,8 @@ pub(super) struct Scene {
     pub solids: Vec<Solid>,
     angle: f64,
     shift: [f64; 3],
+    /// Whether it is baked from a part for each solid, and not from one mesh.
+    pub is_of_parts: bool,
 }
 
 impl Scene {
@@ -55,7 +57,8 @@ impl Scene {
     pub(super) fn new(dice: &mut Dice, solids: Vec<Solid>) -> Self {
         let angle = if dice.one_in(4) { 0.0 } else { between(dice, 0.0, std::f64::consts::TAU) };
         let site = dice.pick(&[0.0, 0.0, -40.0, 1.0e6]);
-        Self { solids, angle, shift: [site, 0.0, -site].map(|v| v + between(dice, -1.0, 1.0)) }
+        let shift = [site, 0.0, -site].map(|v| v + between(dice, -1.0, 1.0));
+        Self { solids, angle, shift, is_of_parts: false }
     }
 
     pub(super) fn to_world(&self, [x, y, z]: [f64; 3]) -> [f64; 3] {
@@ -79,12 +82,28 @@ impl Scene {
         mesh
     }
 
+    fn parts(&self) -> terrain::Scene {
+        let mut scene = terrain::Scene::new(Palette::default(), &MeshSettings::default()).unwrap();
+        let transform =
+            Transform::at(self.shift).with_degrees([0.0, -self.angle.to_degrees(), 0.0]);
+        for solid in &self.solids {
+            let triangles = (0..12).map(|first| [0, 1, 2].map(|corner| 3 * first + corner));
+            let part = Part::mesh(solid.triangles().flatten(), triangles).unwrap();
+            scene.add(part.with_transform(transform)).unwrap();
+        }
+        scene
+    }
+
     pub(super) fn bake(&self, lattice: Lattice, body: &Body) -> Baked<'_> {
         self.bake_with(&BakeSettings::default().with_lattice(lattice).with_body(body.clone()))
     }
 
     pub(super) fn bake_with(&self, settings: &BakeSettings) -> Baked<'_> {
-        Baked { scene: self, world: Navigator::bake(self.mesh(), settings).unwrap() }
+        let world = match self.is_of_parts {
+            true => Navigator::bake(self.parts(), settings),
+            false => Navigator::bake(self.mesh(), settings),
+        };
+        Baked { scene: self, world: world.unwrap() }
     }
 }
 

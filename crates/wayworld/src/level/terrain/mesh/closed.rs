@@ -6,7 +6,7 @@
 
 use crate::Result;
 use crate::base::space::hash::mix;
-use crate::level::terrain::{Face, MemoryGuard, Triangle};
+use crate::level::terrain::MemoryGuard;
 
 /// The most triangles on one edge that are looked at, which keeps the work linear.
 const MAX_USES: usize = 256;
@@ -20,15 +20,16 @@ struct HalfEdge {
     triangle: u32,
 }
 
-/// For each triangle, whether it is part of a closed surface.
-pub(super) fn find_closed<'a>(
-    triangles: impl ExactSizeIterator<Item = &'a Triangle>,
+/// For each triangle, whether it is part of a closed surface. Corners come rounded, and meet if
+/// they are equal.
+pub(crate) fn find_closed(
+    triangles: impl ExactSizeIterator<Item = [[i64; 3]; 3]>,
 ) -> Result<Vec<bool>> {
     let count = triangles.len();
     MemoryGuard::default().claim(count * 3 * (size_of::<HalfEdge>() + 2 * size_of::<u32>()))?;
     let mut halves = Vec::with_capacity(count * 3);
     for (triangle, corners) in (0..).zip(triangles) {
-        let hash = |corner| Face::round(corner).iter().fold(0, |hash, &v| mix(hash ^ v as u64));
+        let hash = |corner: [i64; 3]| corner.iter().fold(0, |hash, &v| mix(hash ^ v as u64));
         let [a, b, c] = corners.map(hash);
         halves.extend([[a, b], [b, c], [c, a]].map(|[from, to]| HalfEdge {
             edge: mix(from.min(to)) ^ from.max(to),

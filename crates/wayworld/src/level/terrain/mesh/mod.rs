@@ -4,28 +4,29 @@
 //! into spans, and hands them on as its faces. The result does not depend on their order.
 
 mod closed;
+mod door;
 mod index;
-mod raster;
+pub(crate) mod raster;
 mod settings;
 mod spans;
 
-use std::collections::BTreeMap;
 use std::sync::OnceLock;
 
+pub(crate) use self::closed::find_closed;
+pub(crate) use self::door::DoorFootprint;
 pub use self::settings::MeshSettings;
-pub(crate) use self::spans::SpanBuilder;
+pub(crate) use self::spans::draw_faces;
 
-use self::closed::find_closed;
 use self::index::TriangleIndex;
-use self::raster::{STEPS_PER_VOXEL, area_under, rasterize};
+use self::raster::area_under;
+use self::spans::SpanBuilder;
 use super::{Area, DeclaredDoor, Extent, Face, MAX_FACES, MaterialId, MemoryGuard, Palette};
-use super::{Patch, PatchKey, Terrain, TerrainInfo, Triangle};
+use super::{Geometry, Part, Patch, PatchKey, Surface, Terrain, TerrainInfo, Triangle};
 use crate::base::space::MAX_COORDINATE;
+use crate::base::space::hash::FastMap;
 use crate::{Error, Result};
 
 const MAX_TRIANGLES: usize = 1 << 24;
-/// Voxel columns under one door.
-const MAX_DOOR_SIDE: u32 = 1024;
 
 /// Triangles in world units with Y up, such as an engine's colliders.
 ///
@@ -49,9 +50,6 @@ const MAX_DOOR_SIDE: u32 = 1024;
 #[derive(Clone, Debug)]
 pub struct Mesh {
     info: TerrainInfo,
-    /// [`MeshSettings::with_kerb`], in height steps.
-    kerb: i32,
-    one_sided: bool,
     triangles: Vec<(Triangle, MaterialId)>,
     /// For each triangle, whether it is part of a closed surface. The first read finds out.
     is_closed: OnceLock<Result<Vec<bool>>>,
@@ -65,15 +63,8 @@ impl Mesh {
     /// # Errors
     /// A setting is out of range.
     pub fn new(palette: Palette, settings: &MeshSettings) -> Result<Self> {
-        let mut info = TerrainInfo::new(palette)
-            .with_voxel_size(settings.voxel_size()?)
-            .with_steps_per_voxel(STEPS_PER_VOXEL);
-        info.mesh_grid = Some((settings.lattice, settings.cell()));
-        info.validate()?;
         Ok(Self {
-            kerb: (settings.kerb / info.height_step() + 1e-6) as i32,
-            info,
-            one_sided: settings.one_sided,
+            info: settings.info(palette)?,
             triangles: Vec::new(),
             is_closed: OnceLock::new(),
             index: TriangleIndex::default(),
@@ -140,35 +131,20 @@ impl Mesh {
         door: DeclaredDoor,
         triangles: impl IntoIterator<Item = [[f64; 3]; 3]>,
     ) -> Result<()> {
-        // For each row, the first and last column under the door.
-        let mut rows = BTreeMap::<i32, [i32; 2]>::new();
-        let (mut bottom, mut top, mut whole) = (i32::MAX, i32::MIN, None::<Area>);
+        let mut footprint = DoorFootprint::new(door);
         for corners in triangles {
-            let Some(triangle) = self.in_voxels(corners)? else { continue };
-            let area = area_under(&triangle);
-            let Area { min, max } = *whole.insert(whole.map_or(area, |whole| whole.union(area)));
-            if (0..2).any(|axis| max[axis].abs_diff(min[axis]) >= MAX_DOOR_SIDE) {
-                let name = door.name();
-                return Err(Error::limit(format!(
-                    "door `{name}` is over {MAX_DOOR_SIDE} voxels across"
-                )));
-            }
-            rasterize(&triangle, area, |[x, z], span| {
-                let row = rows.entry(z).or_insert([x; 2]);
-                *row = [row[0].min(x), row[1].max(x)];
-                (bottom, top) = (bottom.min(span.start), top.max(span.end));
-            });
+            self.in_voxels(corners)?.iter().try_for_each(|triangle| footprint.add(triangle))?;
         }
-        self.memory.claim(door.name().len() + 2 * rows.len() * size_of::<[[i32; 3]; 2]>())?;
+        let box_bytes = 2 * footprint.rows.len() * size_of::<[[i32; 3]; 2]>();
+        self.memory.claim(footprint.door.name().len() + box_bytes)?;
         // An upright door may touch the floor above, which it must not cover, so its top is lowered.
         // A door that lies flat still covers the floor that it lies on.
-        let top = top.saturating_sub(self.kerb).max(bottom.saturating_add(self.kerb.max(1)));
-        let bottom = bottom.saturating_sub(self.kerb);
-        let door =
-            rows.iter().fold(door, |d, (&z, x)| d.with_box([x[0], bottom, z], [x[1], top, z]));
-        if !rows.is_empty() {
-            self.info.declared.add_door(door);
-        }
+        let kerb = self.info.kerb(1);
+        let door = footprint.finish(|[bottom, top]| {
+            let top = top.saturating_sub(kerb).max(bottom.saturating_add(kerb.max(1)));
+            [bottom.saturating_sub(kerb), top]
+        });
+        door.into_iter().for_each(|door| self.info.declared.add_door(door));
         Ok(())
     }
 
@@ -204,7 +180,7 @@ impl Terrain for Mesh {
     }
 
     fn read(&self, key: PatchKey, patch: &mut Patch) -> Result<()> {
-        let find = || find_closed(self.triangles.iter().map(|(triangle, _)| triangle));
+        let find = || find_closed(self.triangles.iter().map(|(it, _)| it.map(Face::round)));
         let is_closed = self.is_closed.get_or_init(find).as_ref().map_err(Error::clone)?;
         let (mut builder, area) = (SpanBuilder::new(key), Area::of_patch(key));
         for number in self.index.near(area.min) {
@@ -215,7 +191,7 @@ impl Terrain for Mesh {
             let face = Face {
                 corners: triangle.map(Face::round),
                 material: *material,
-                slope: raster::slope(triangle, self.one_sided),
+                slope: raster::slope(raster::normal(triangle), self.info.floor_rules.is_one_sided),
                 is_closed: is_closed[number as usize],
             };
             let touches = builder.add(triangle, &face).map_err(|error| {
@@ -230,6 +206,22 @@ impl Terrain for Mesh {
             patch.faces.list = Vec::new();
         }
         patch.faces.list.sort_unstable();
-        builder.finish(self.info.palette(), self.kerb, patch)
+        builder.finish(self.info.palette(), self.info.kerb(1), patch)
+    }
+
+    fn to_part(&self) -> Result<Part> {
+        MemoryGuard::default().claim(self.triangles.len() * 2 * size_of::<Triangle>())?;
+        let [side, step] = [self.info.voxel_size(), self.info.height_step()];
+        let (mut vertices, mut indices) = (Vec::new(), FastMap::default());
+        let mut index_of = |corner @ [x, y, z]: [f64; 3]| {
+            *indices.entry(corner.map(f64::to_bits)).or_insert_with(|| {
+                vertices.push([x * side, y * step, z * side]);
+                vertices.len() as u32 - 1
+            })
+        };
+        let triangles = self.triangles.iter().map(|(it, _)| it.map(&mut index_of)).collect();
+        let surface = Surface::Triangles { vertices, triangles };
+        let materials = self.triangles.iter().map(|&(_, material)| material);
+        Part::of(Geometry::new(surface, self.info.palette(), materials)?)
     }
 }

@@ -8,7 +8,7 @@ use std::ops::Range;
 
 use crate::level::terrain::{Area, Triangle};
 
-pub(super) const STEPS_PER_VOXEL: u16 = 16;
+pub(crate) const STEPS_PER_VOXEL: u16 = 16;
 
 /// Overlaps thinner than this are the rounding of a file's 32-bit numbers, not contact.
 const SLIVER: f64 = 1e-3;
@@ -80,9 +80,15 @@ pub(super) fn rasterize(
     }
 }
 
+/// The top of the span under a surface at this height.
+#[inline]
+pub(crate) fn top_step(height: f64) -> i32 {
+    ceil(height - HEIGHT_SLIVER)
+}
+
 #[inline]
 fn steps_filled([low, high]: [f64; 2]) -> Range<i32> {
-    let top = ceil(high - HEIGHT_SLIVER);
+    let top = top_step(high);
     floor(low + HEIGHT_SLIVER).min(top - 1)..top
 }
 
@@ -135,7 +141,8 @@ fn heights_in_run(
 }
 
 /// A quick test that never misses.
-pub(super) fn may_touch(&[a, b, c]: &Triangle, area: Area) -> bool {
+#[inline]
+pub(crate) fn may_touch(&[a, b, c]: &Triangle, area: Area) -> bool {
     [(X, 0), (Z, 1)].iter().all(|&(axis, side)| {
         let [low, high] = widened(widened([a[axis]; 2], b[axis]), c[axis]);
         low <= f64::from(area.max[side]) + 2.0 && high >= f64::from(area.min[side]) - 1.0
@@ -165,7 +172,7 @@ fn widened([low, high]: [f64; 2], value: f64) -> [f64; 2] {
 
 /// `f64::floor` is a library call on baseline x86-64.
 #[inline]
-fn floor(value: f64) -> i32 {
+pub(crate) fn floor(value: f64) -> i32 {
     let whole = value as i32;
     whole - i32::from(f64::from(whole) > value)
 }
@@ -175,15 +182,20 @@ fn ceil(value: f64) -> i32 {
     -floor(-value)
 }
 
-pub(super) fn normal(&[a, b, c]: &Triangle) -> [f64; 3] {
-    let side = |p: [f64; 3]| [p[0] - a[0], (p[1] - a[1]) / f64::from(STEPS_PER_VOXEL), p[2] - a[2]];
+pub(crate) fn normal(triangle: &Triangle) -> [f64; 3] {
+    normal_in(triangle, [1.0, 1.0 / f64::from(STEPS_PER_VOXEL), 1.0])
+}
+
+/// The normal of a triangle whose coordinates count these lengths along each axis.
+#[inline]
+pub(crate) fn normal_in(&[a, b, c]: &Triangle, units: [f64; 3]) -> [f64; 3] {
+    let side = |p: [f64; 3]| [0, 1, 2].map(|axis| (p[axis] - a[axis]) * units[axis]);
     let (u, v) = (side(b), side(c));
     [u[1] * v[2] - u[2] * v[1], u[2] * v[0] - u[0] * v[2], u[0] * v[1] - u[1] * v[0]]
 }
 
-/// In whole degrees. The back of a one-sided triangle is as steep as a wall.
-pub(super) fn slope(triangle: &Triangle, one_sided: bool) -> u8 {
-    let [x, y, z] = normal(triangle);
+/// Of a triangle with this normal, in whole degrees. The back of a one-sided triangle is as steep as a wall.
+pub(crate) fn slope([x, y, z]: [f64; 3], one_sided: bool) -> u8 {
     if one_sided && y < 0.0 {
         return 90;
     }

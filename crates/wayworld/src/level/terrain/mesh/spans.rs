@@ -25,7 +25,25 @@ struct Crossing {
     material: MaterialId,
 }
 
-pub(crate) struct SpanBuilder {
+/// The patch at `key` that faces make on a grid whose columns are `scale` voxels wide. It keeps those
+/// of the faces that touch it, in their order.
+pub(crate) fn draw_faces(
+    key: PatchKey,
+    faces: Vec<Face>,
+    scale: f64,
+    palette: &Palette,
+    kerb: i32,
+) -> Result<Patch> {
+    let (mut builder, mut patch) = (SpanBuilder::new(key), Patch::default());
+    for face in faces {
+        if builder.add(&face.triangle(scale), &face)? {
+            patch.faces.list.push(face);
+        }
+    }
+    builder.finish(palette, kerb, &mut patch).map(|()| patch)
+}
+
+pub(super) struct SpanBuilder {
     area: Area,
     /// Each with the index of its column.
     pieces: Vec<(u8, Span)>,
@@ -35,7 +53,7 @@ pub(crate) struct SpanBuilder {
 }
 
 impl SpanBuilder {
-    pub(crate) fn new(key: PatchKey) -> Self {
+    pub(super) fn new(key: PatchKey) -> Self {
         let (pieces, crossings) = (Vec::with_capacity(4 * COLUMNS), Vec::new());
         let memory = MemoryGuard::default();
         Self { area: Area::of_patch(key), pieces, crossings, triangles: 0, memory }
@@ -43,7 +61,7 @@ impl SpanBuilder {
 
     /// Adds a triangle with the material, slope and closedness of `face`, and says whether it
     /// touches the patch.
-    pub(crate) fn add(&mut self, triangle: &Triangle, face: &Face) -> Result<bool> {
+    pub(super) fn add(&mut self, triangle: &Triangle, face: &Face) -> Result<bool> {
         self.memory.reserve(&mut self.pieces, COLUMNS)?;
         let (before, is_leaving) = (self.pieces.len(), normal(triangle)[1] > 0.0);
         rasterize(triangle, self.area, |[x, z], heights| {
@@ -70,7 +88,7 @@ impl SpanBuilder {
 
     /// Fills an empty patch. A steep face that rises at most `kerb` height steps from a floor is
     /// stood on as part of it.
-    pub(crate) fn finish(mut self, palette: &Palette, kerb: i32, patch: &mut Patch) -> Result<()> {
+    pub(super) fn finish(mut self, palette: &Palette, kerb: i32, patch: &mut Patch) -> Result<()> {
         self.fill_insides();
         self.memory.claim(self.pieces.len() * size_of::<Span>())?;
         let (mut spans, starts) = by_column(&self.pieces);
