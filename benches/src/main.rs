@@ -13,6 +13,7 @@ mod detour;
 mod external;
 mod finder;
 mod growth;
+mod heap;
 mod levels;
 mod measure;
 mod meshes;
@@ -57,7 +58,7 @@ fn main() -> ExitCode {
         all => (None, all),
     };
     let mut sections =
-        [SECTIONS, visibility::SECTIONS, props::SECTIONS, bridge::SECTIONS, meshes::SECTIONS]
+        [SECTIONS, visibility::SECTIONS, props::SECTIONS, bridge::SECTIONS, meshes::SECTIONS, heap::SECTIONS]
             .concat();
     let names: Vec<_> = sections.iter().map(|section| section.0).collect();
     if let Some(unknown) = asked.iter().find(|name| !names.contains(&name.as_str())) {

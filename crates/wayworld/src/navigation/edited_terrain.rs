@@ -265,6 +265,10 @@ impl Terrain for EditedTerrain {
         self.level.info()
     }
 
+    fn heap_bytes(&self) -> u64 {
+        self.level.heap_bytes()
+    }
+
     fn extent(&self) -> Extent {
         let mut extent = self.level.extent();
         if let Extent::Areas(areas) = &mut extent {

@@ -150,6 +150,7 @@ impl WorldBuilder {
             scatter: self.scatter.clone(),
             landmark_budget: self.navigator.landmark_budget,
             outline_budget: self.navigator.outline_budget,
+            tables_ahead: self.navigator.tables_ahead,
             mark: self.mark.unwrap_or_else(|| Mark::fresh().0),
             has_own_combat: self.has_own_combat,
         };
@@ -170,6 +171,7 @@ impl WorldBuilder {
             .with_profile(rules.profiles[0].clone())
             .with_landmark_budget(rules.landmark_budget)
             .with_outline_budget(rules.outline_budget);
+        settings.tables_ahead = rules.tables_ahead;
         let mark = *settings.mark.insert(Mark(rules.mark));
         if !cfg!(feature = "threads") {
             // Nobody else would carry the loads out.

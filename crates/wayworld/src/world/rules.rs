@@ -28,6 +28,8 @@ pub(super) struct RunRules {
     pub scatter: Option<SeededRecipe>,
     pub landmark_budget: u64,
     pub outline_budget: u64,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub tables_ahead: Option<bool>,
     /// The number that the world's handles carry.
     pub mark: u32,
     #[serde(default)]

@@ -12,6 +12,7 @@ mod crowds;
 mod forgeries;
 mod landmark_blocks;
 mod obstacles;
+mod on_demand;
 mod packs;
 mod routes;
 mod scenarios;

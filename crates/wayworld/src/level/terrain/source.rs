@@ -29,6 +29,11 @@ pub trait Terrain: Send + Sync {
     /// Whatever keeps the source from being read.
     fn read(&self, key: PatchKey, patch: &mut Patch) -> Result<()>;
 
+    /// The bytes that the level holds in memory, for statistics. The default, 0, doesn't say.
+    fn heap_bytes(&self) -> u64 {
+        0
+    }
+
     /// The material of one voxel. It reads the whole patch, so use [`read`](Self::read) for many.
     ///
     /// # Errors
@@ -78,6 +83,10 @@ impl<T: Terrain + ?Sized> Terrain for std::sync::Arc<T> {
 
     fn extent(&self) -> Extent {
         T::extent(self)
+    }
+
+    fn heap_bytes(&self) -> u64 {
+        T::heap_bytes(self)
     }
 
     fn read(&self, key: PatchKey, patch: &mut Patch) -> Result<()> {

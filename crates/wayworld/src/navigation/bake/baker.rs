@@ -7,7 +7,6 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::ops::Range;
-use std::sync::Arc;
 
 use super::nodes::{Nodes, base_window};
 use super::solids::{Solids, read_checked};
@@ -113,13 +112,13 @@ impl Baker<'_> {
         for (graph, nodes) in region.bodies.iter_mut().zip(&self.nodes(window)?) {
             let mut slice = RegionSlice::new(self.layout.grid, key, nodes, window)?;
             for index in StackIndex::touching(key, volume) {
-                let (old, new) = (&mut graph.stacks[index.get()], slice.stack(index)?);
+                let (old, new) = (graph.stacks.get(index), slice.stack(index)?);
                 let is_same = match (&old, &new) {
                     (Some(old), Some(new)) => old.same_nodes(new),
                     (old, new) => old.is_none() && new.is_none(),
                 };
                 changed.extend((!is_same).then_some(index));
-                *old = new.map(Arc::new);
+                graph.stacks.set(index, new);
             }
         }
         Ok(changed)
@@ -148,7 +147,7 @@ impl Baker<'_> {
                 if let Some(stack) = slice.stack(index)? {
                     memory.claim(stack.bytes()).map_err(|error| error.within(key))?;
                     nodes += stack.slots.len();
-                    graph.stacks[index.get()] = Some(Arc::new(stack));
+                    graph.stacks.set(index, Some(stack));
                 }
             }
         }

@@ -64,6 +64,11 @@ impl NodeState {
         (self.0.load(Ordering::Acquire) & COUNT) as u16
     }
 
+    /// Whether it has neither flags nor occupants.
+    pub(super) fn is_clear(&self) -> bool {
+        self.0.load(Ordering::Acquire) == 0
+    }
+
     pub(super) fn set_count(&self, count: u16) {
         self.0.update(Ordering::Release, Ordering::Relaxed, |old| old & !COUNT | u32::from(count));
     }

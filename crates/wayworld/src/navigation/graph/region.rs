@@ -4,9 +4,8 @@
 //! of it. So every exit ends inside the region's own data, and two regions choose the same portals
 //! on their border without seeing each other.
 
-use std::sync::Arc;
-
-use super::{Moves, STACKS, Slot, Stack, StackIndex, Volume};
+use super::stack_store::StackStore;
+use super::{Moves, Slot, Stack, StackIndex, Volume};
 use crate::base::space::{Column, Direction, Grid, Place, RegionKey, SHORT_DIRECTIONS};
 use crate::{Error, Result};
 
@@ -29,7 +28,7 @@ pub(crate) struct Region {
 
 impl Region {
     pub(crate) fn empty(key: RegionKey, grid: Grid, bodies: usize) -> Self {
-        Self { key, bodies: vec![BodyGraph { key, grid, stacks: vec![None; STACKS] }; bodies] }
+        Self { key, bodies: vec![BodyGraph { key, grid, stacks: StackStore::default() }; bodies] }
     }
 
     /// The columns of its nodes and ghosts, at every height.
@@ -47,27 +46,24 @@ impl Region {
             error.within(format_args!("the pack's nodes for {} don't match its voxels", self.key))
         })
     }
-
-    pub(crate) fn bytes(&self) -> usize {
-        let stacks = self.bodies.iter().flat_map(|body| &body.stacks);
-        stacks.map(|stack| size_of_val(stack) + stack.as_ref().map_or(0, |s| s.bytes())).sum()
-    }
 }
 
 /// The nodes and exits of one body in one region.
+///
+/// Reading a stack leaves it [open](StackStore). To read many once, read them from a clone: it is
+/// cheap, has the flags that there are as it is made, and takes what it opens with it.
 #[derive(Clone, Debug)]
 pub(crate) struct BodyGraph {
     pub key: RegionKey,
     pub grid: Grid,
-    /// By [`StackIndex`]. A stack without nodes is `None`.
-    pub stacks: Vec<Option<Arc<Stack>>>,
+    pub stacks: StackStore,
 }
 
 impl BodyGraph {
     /// The stack of a spot that this graph gave out.
     #[inline]
     pub(crate) fn stack(&self, index: StackIndex) -> &Stack {
-        self.stacks[index.get()].as_deref().expect("a spot lies in a stack that exists")
+        self.stacks.get(index).expect("a spot lies in a stack that exists")
     }
 
     #[inline]
@@ -85,14 +81,14 @@ impl BodyGraph {
     pub(crate) fn column(&self, column: Column) -> impl Iterator<Item = Spot> {
         let located = StackIndex::locate(self.key, column);
         located.into_iter().flat_map(|(stack, cell)| {
-            let slots = self.stacks[stack.get()].iter().flat_map(move |found| found.column(cell));
+            let slots = self.stacks.get(stack).into_iter().flat_map(move |found| found.column(cell));
             slots.map(move |slot| Spot { stack, slot })
         })
     }
 
     pub(crate) fn find(&self, place: Place) -> Option<Spot> {
         let (stack, cell) = StackIndex::locate(self.key, place.column())?;
-        Some(Spot { stack, slot: self.stacks[stack.get()].as_ref()?.find(cell, place.y)? })
+        Some(Spot { stack, slot: self.stacks.get(stack)?.find(cell, place.y)? })
     }
 
     /// The node that an exit leads to. `from` must have that exit.
@@ -136,8 +132,7 @@ impl BodyGraph {
 
     /// The stacks that have a node or a ghost, in order.
     pub(crate) fn present_stacks(&self) -> impl Iterator<Item = (StackIndex, &Stack)> {
-        let all = StackIndex::all().zip(&self.stacks);
-        all.filter_map(|(index, stack)| Some((index, stack.as_deref()?)))
+        StackIndex::all().filter_map(|index| Some((index, &**self.stacks.get(index)?)))
     }
 
     /// [`validate`](Self::validate), only along the edges of the stacks that hold `volume`.
@@ -160,7 +155,7 @@ impl BodyGraph {
             let step = Moves::of(lattice).get(slot.cell, direction);
             let target = match step.stack {
                 0 => Some(stack),
-                by => self.stacks.get(spot.stack.moved(by).get()).and_then(Option::as_deref),
+                by => self.stacks.get(spot.stack.moved(by)).map(|stack| &**stack),
             };
             let sheet = usize::from(stack.target_sheet(spot.slot, direction));
             target.is_some_and(|target| sheet < target.floor_count(step.cell))

@@ -30,7 +30,7 @@ pub(crate) struct Slot {
     /// Its height, in height steps.
     pub floor: i32,
     /// A bit for each direction in which it has an exit, and above those the constants below.
-    bits: u16,
+    pub(super) bits: u16,
     pub kind: TerrainKind,
     pub cell: u8,
 }
@@ -108,16 +108,38 @@ pub(crate) struct Stack {
     /// cell has any.
     lower: Box<[u16]>,
     /// Each slot's entry in `sheets`. Empty if no slot is sheeted.
-    sheet_rows: Box<[u16]>,
+    pub(super) sheet_rows: Box<[u16]>,
     /// The distinct rows. Row 0 leads to top floors only.
-    sheets: Box<[Sheets]>,
+    pub(super) sheets: Box<[Sheets]>,
     /// For each slot, up to the last that is tight.
-    rooms: Box<[Room]>,
+    pub(super) rooms: Box<[Room]>,
     /// Sorted. Only a body with a radius has any.
     pub walls: Box<[Wall]>,
 }
 
 impl Stack {
+    /// A stack without flags or counts.
+    pub(super) fn new(
+        slots: &[Slot],
+        sheet_rows: Box<[u16]>,
+        sheets: Box<[Sheets]>,
+        rooms: Box<[Room]>,
+        walls: Box<[Wall]>,
+    ) -> Self {
+        let lower = &slots[CELLS..];
+        let start = |cell| (CELLS + lower.partition_point(|s| usize::from(s.cell) < cell)) as u16;
+        Self {
+            may_have_flags: AtomicBool::new(false),
+            states: slots.iter().map(|_| NodeState::default()).collect(),
+            slots: slots.into(),
+            lower: if lower.is_empty() { Box::default() } else { (0..=CELLS).map(start).collect() },
+            sheet_rows,
+            sheets,
+            rooms,
+            walls,
+        }
+    }
+
     /// The slot of a cell's floor, counted from the top. The floor must exist.
     #[inline]
     pub(crate) fn slot_at(&self, cell: u8, sheet: u8) -> u16 {
@@ -171,6 +193,17 @@ impl Stack {
     #[inline]
     pub(crate) fn word(&self, slot: u16) -> NodeFlags {
         if self.is_marked() { self.states[usize::from(slot)].flags() } else { NodeFlags::default() }
+    }
+
+    /// The flags of each slot, unless none has any.
+    pub(super) fn flags(&self) -> Option<impl Iterator<Item = NodeFlags>> {
+        let flags = self.states.iter().map(NodeState::flags);
+        (self.is_marked() && flags.clone().any(|own| own != NodeFlags::default())).then_some(flags)
+    }
+
+    /// Whether any node has flags or occupants.
+    pub(super) fn has_live_words(&self) -> bool {
+        !self.states.iter().all(NodeState::is_clear)
     }
 
     /// Replaces a node's flags with those that `compute` gives, which runs under the node's lock.
@@ -266,27 +299,13 @@ impl StackBuilder {
         let (sheet_rows, sheets) = self.sheet_table();
         self.walls.sort_unstable();
         self.walls.dedup();
-        let stack = (count > 0).then(|| Stack {
-            slots: self.slots.as_slice().into(),
-            lower: self.lower_starts(),
-            sheet_rows,
-            sheets,
-            rooms: self.rooms.as_slice().into(),
-            walls: self.walls.as_slice().into(),
-            states: (0..count).map(|_| NodeState::default()).collect(),
-            may_have_flags: AtomicBool::new(false),
-        });
+        let (rooms, walls) = (self.rooms.as_slice().into(), self.walls.as_slice().into());
+        let stack = (count > 0).then(|| Stack::new(&self.slots, sheet_rows, sheets, rooms, walls));
         self.slots.clear();
         self.sheeted.clear();
         self.rooms.clear();
         self.walls.clear();
         Ok(stack)
-    }
-
-    fn lower_starts(&self) -> Box<[u16]> {
-        let lower = &self.slots[CELLS..];
-        let start = |cell| (CELLS + lower.partition_point(|s| usize::from(s.cell) < cell)) as u16;
-        if lower.is_empty() { Box::default() } else { (0..=CELLS).map(start).collect() }
     }
 
     fn sheet_table(&self) -> (Box<[u16]>, Box<[Sheets]>) {

@@ -209,12 +209,14 @@ impl Navigator {
     }
 
     /// [Finishes loads](Self::finish_loads) and measures all landmarks. The tables are then a
-    /// function of the world's state and of what is loaded, whatever came before.
+    /// function of the world's state and of what is loaded, whatever came before. It also frees
+    /// the nodes that queries have unpacked.
     ///
     /// # Errors
     /// As [`finish_loads`](Self::finish_loads).
     pub fn settle(&mut self) -> Result<()> {
         let result = self.finish_loads();
+        self.land.close_stacks(0);
         self.land.measure_landmarks(u64::MAX);
         result
     }
@@ -261,6 +263,13 @@ impl Navigator {
     /// The bytes that all loaded regions take.
     pub fn loaded_bytes(&self) -> u64 {
         self.loaded_regions().map(|key| self.region_bytes(key)).sum()
+    }
+
+    /// All that the navigator holds on the heap, to within a few percent: loaded regions, outlines,
+    /// the nodes that queries have unpacked, and the level as far as it
+    /// [says](Terrain::heap_bytes). Doors, links, obstacles and edits are left out.
+    pub fn heap_bytes(&self) -> u64 {
+        sizes::heap_bytes(&self.land)
     }
 
     /// The bytes that outlines take.
@@ -343,10 +352,8 @@ impl Navigator {
     /// # Errors
     /// The region is not loaded, or the body is of another world.
     pub fn nodes(&self, body: BodyId, key: RegionKey) -> Result<impl Iterator<Item = NodeId>> {
-        Ok(self.resident(body, key)?.into_iter().flat_map(move |resident| {
-            let spots = resident.graph.bodies[body.index()].nodes();
-            spots.map(move |spot| nodes::id_of(resident, body.index(), spot))
-        }))
+        let resident = self.resident(body, key)?;
+        Ok(resident.into_iter().flat_map(move |resident| nodes::all_ids(resident, body.index())))
     }
 
     /// The node that an id names.
@@ -378,6 +385,7 @@ impl Navigator {
         }
         trip.mark = self.mark;
         self.catch_up()?;
+        self.land.prepare_trips(trip.request.walker.profile)?;
         let (residency, reader) = (&self.residency, &mut self.outline_reader);
         let Land { view, outlines, .. } = &mut self.land;
         Ok(TripDriver { view, residency, outlines, reader, search, route })

@@ -24,13 +24,15 @@ use crate::level::terrain::Area;
 use crate::navigation::bake::{Baker, Body};
 use crate::navigation::edited_terrain::EditedTerrain;
 use crate::navigation::graph::{APRON, BodyShape, ClosedNodes, Dirty, DirtyKind, Fixtures};
-use crate::navigation::graph::{FlagWriter, ObstacleId, Region, SharedState, Volume};
+use crate::navigation::graph::{ObstacleId, ObstacleMask, Region, SharedState, Volume};
 use crate::navigation::search::{Profile, ProfileId, View, Walker};
-use crate::navigation::tables::{RegionTables, Repair, Rules, Tables, Workshop};
+use crate::navigation::tables::{RegionTables, Repair, Rules, Tables, Workshop, adopt};
 use crate::stream::{LoadJob, Owner, StreamEvent};
 use crate::{Edit, Error, Result};
 
 const MAX_PROFILES: usize = 256;
+/// How many stacks queries may open before a commit closes them all again: about 2 MiB.
+const MAX_OPENED_STACKS: usize = 512;
 
 pub(super) struct Land {
     pub view: View,
@@ -52,6 +54,7 @@ pub(super) struct Land {
     pub broken: Vec<(RegionKey, Error)>,
     events: Vec<StreamEvent>,
     workshop: Workshop,
+    has_tables_ahead: bool,
 }
 
 impl Land {
@@ -80,6 +83,7 @@ impl Land {
                 edition: Arc::default(),
             },
             terrain: EditedTerrain::new(Arc::clone(&source.terrain), &source.layout),
+            has_tables_ahead: settings.has_tables_ahead(&source.layout),
             outlines: OutlineCache::new(source.pack.clone(), settings.outline_budget),
             source,
             residents: Residents::default(),
@@ -114,13 +118,14 @@ impl Land {
         if index == MAX_PROFILES {
             return Err(Error::limit(format!("a world has at most {MAX_PROFILES} profiles")));
         }
-        let residents = Vec::from_iter(self.residents.iter());
-        let built = parallel::map(&residents, |resident| {
-            build_tables(&resident.graph, flag_writer(&self.view, &resident.obstacles), &rules)
-        });
         // A pack has outlines only for each body's default profile.
         let is_default = rules == Rules::new(&Profile::new(profile.body()), &self.view.layout)?;
-        let mut tables = Tables::new(Arc::new(rules), Arc::clone(&self.source.catalog));
+        let catalog = Arc::clone(&self.source.catalog);
+        let mut tables = Tables::new(Arc::new(rules), catalog, !self.has_tables_ahead);
+        let residents = Vec::from_iter(self.residents.iter());
+        let built = parallel::map(&residents, |resident| {
+            region_tables(&tables, &resident.graph, &resident.obstacles, &self.view)
+        });
         for (resident, built) in residents.into_iter().zip(built) {
             tables.insert(resident.slot, built?);
         }
@@ -129,28 +134,60 @@ impl Land {
         self.landmarks.add_profile();
         self.residents.forget_sizes();
         self.outlines.add_profile(is_default.then_some(profile.body().index()));
+        self.outlines.travelling.extend(self.has_tables_ahead.then_some(index));
         self.view.list_shortcuts();
         Ok(ProfileId::new(index as u8, self.view.mark))
     }
 
     /// The tables must be repaired.
     pub(super) fn prepare_exact(&mut self, profile: ProfileId) -> Result<()> {
-        self.view.tables_for(Walker::new(profile))?;
-        self.view.tables[usize::from(profile.0)].prepare_exact();
+        self.build_tables(profile)?.prepare_exact();
         self.residents.forget_sizes();
         self.measure_landmarks(u64::MAX);
         Ok(())
     }
 
+    /// Builds a profile's tables if they are bare, and keeps outlines for it from now on.
+    pub(super) fn prepare_trips(&mut self, profile: ProfileId) -> Result<()> {
+        self.build_tables(profile)?;
+        self.outlines.travelling.insert(profile.index());
+        Ok(())
+    }
+
+    fn build_tables(&mut self, profile: ProfileId) -> Result<&mut Tables> {
+        self.view.tables_for(Walker::new(profile))?;
+        let tables = &mut self.view.tables[profile.index()];
+        if !tables.is_built() {
+            self.residents.forget_sizes();
+        }
+        adopt(tables).map(|()| tables)
+    }
+
+    /// Keeps the tables that searches have built, or have needed in a pinned view.
+    fn adopt_tables(&mut self) {
+        for tables in &mut self.view.tables {
+            // Tables that can't be built stay bare, and each search reports why.
+            if tables.take_demand() && adopt(tables).is_ok() {
+                self.residents.forget_sizes();
+            }
+        }
+    }
+
     /// Visits at most `budget` portals.
     pub(super) fn measure_landmarks(&mut self, budget: u64) {
+        self.adopt_tables();
         if self.landmarks.measure(&mut self.view, budget) {
             self.residents.forget_sizes();
         }
     }
 
     pub(super) fn measure_landmarks_beside(&mut self, work: impl FnOnce(&View) + Send) {
-        if self.landmarks.run_beside(&mut self.view, work) {
+        if self.view.tables.iter().any(|tables| tables.landmark_debt > 0) {
+            // The work may build tables, which have to be adopted before they are measured.
+            work(&self.view);
+            let allowance = self.landmarks.take_allowance();
+            self.measure_landmarks(allowance);
+        } else if self.landmarks.run_beside(&mut self.view, work) {
             self.residents.forget_sizes();
         }
     }
@@ -305,6 +342,7 @@ impl Land {
     /// Hands out the changes since the last commit. Returns the regions that edits have created
     /// beside loaded ones or in a world that is loaded whole, which have to be loaded at once.
     pub(super) fn begin_commit(&mut self) -> Vec<RegionKey> {
+        self.adopt_tables();
         self.landmarks.begin_commit();
         self.distribute_changes();
         let mut created = std::mem::take(&mut self.created);
@@ -325,12 +363,30 @@ impl Land {
     pub(super) fn end_commit(&mut self, loading: impl Fn(RegionKey) -> bool) -> Vec<StreamEvent> {
         self.dirty_loading.retain(|&key, _| loading(key));
         self.events.extend(self.dangling.check(&self.view, &self.residents));
+        self.close_stacks(MAX_OPENED_STACKS);
         std::mem::take(&mut self.events)
+    }
+
+    /// Closes the stacks that no tables, flags or occupants need, if more than `allowed` have been
+    /// opened. The tables must be repaired.
+    pub(super) fn close_stacks(&mut self, allowed: usize) {
+        let bodies = 0..self.view.layout.fits.len();
+        let bodies = Vec::from_iter(bodies.filter(|&body| !self.has_tables_on(body)));
+        for graph in self.residents.close_stacks(&bodies, allowed) {
+            let View { tables, fixtures, .. } = &mut self.view;
+            tables.iter_mut().for_each(|tables| tables.replace_graph(&graph, fixtures));
+        }
+    }
+
+    /// Whether any profile's tables point into a body's stacks.
+    pub(super) fn has_tables_on(&self, body: usize) -> bool {
+        self.view.tables.iter().any(|it| it.rules.body == body && it.most_built().is_built())
     }
 
     pub(super) fn begin_load(&mut self, key: RegionKey) -> RegionLoad {
         self.dirty_loading.insert(key, Vec::new());
         self.obstacles.dirty.remove(&key);
+        let rules = |tables: &Tables| tables.is_built().then(|| Arc::clone(&tables.rules));
         RegionLoad {
             key,
             source: self.source.clone(),
@@ -338,13 +394,14 @@ impl Land {
             fixtures: Arc::clone(&self.view.fixtures),
             shared: Arc::clone(&self.view.live),
             shapes: self.obstacles.shapes.clone(),
-            profiles: self.view.tables.iter().map(|tables| Arc::clone(&tables.rules)).collect(),
+            profiles: self.view.tables.iter().map(rules).collect(),
         }
     }
 
     /// Drops what is kept for loads under way, and every outline.
     pub(super) fn forget_streaming(&mut self) {
         self.dirty_loading.clear();
+        self.outlines.travelling.retain(|_| self.has_tables_ahead);
         self.outlines.forget_all();
     }
 
@@ -445,7 +502,7 @@ impl Land {
         }
         let View { tables, fixtures, .. } = &mut self.view;
         tables.iter_mut().try_for_each(|tables| {
-            tables.repair(&graph.bodies[tables.rules.body], fixtures, &repair, &mut self.workshop)
+            tables.repair(graph, fixtures, &repair, &mut self.workshop)
         })
     }
 
@@ -472,19 +529,22 @@ impl Owner<LoadedRegion> for Land {
     }
 
     fn install(&mut self, key: RegionKey, slot: usize, loaded: LoadedRegion) {
-        let LoadedRegion { graph, obstacles, mut tables, pack_fault } = loaded;
+        let LoadedRegion { graph, obstacles, tables, pack_fault } = loaded;
         self.events.extend(pack_fault.map(|error| StreamEvent::PackFault { key, error }));
         let missed = self.dirty_loading.remove(&key).unwrap_or_default();
         let writer = flag_writer(&self.view, &obstacles);
         for change in missed.iter().filter(|change| change.kind.affects_flags()) {
             writer.update(&graph, change.volume);
         }
-        for new_profile in &self.view.tables[tables.len()..] {
-            match build_tables(&graph, writer, &new_profile.rules) {
-                Ok(built) => tables.push(built),
-                Err(error) => return self.broken.push((key, error)),
-            }
-        }
+        let (graph, mut loaded) = (Arc::new(graph), tables.into_iter());
+        let tables = self.view.tables.iter().map(|all| {
+            let missing = || region_tables(all, &graph, &obstacles, &self.view);
+            loaded.next().flatten().map_or_else(missing, Ok)
+        });
+        let tables = match tables.collect::<Result<Vec<_>>>() {
+            Ok(tables) => tables,
+            Err(error) => return self.broken.push((key, error)),
+        };
         for (all, built) in self.view.tables.iter_mut().zip(tables) {
             all.insert(slot as u16, built);
         }
@@ -509,9 +569,17 @@ impl Owner<LoadedRegion> for Land {
     }
 }
 
-/// Builds a region's tables for a profile that was added after its load began.
-fn build_tables(graph: &Region, writer: FlagWriter<'_>, rules: &Rules) -> Result<RegionTables> {
-    let flagged = flag_new_stacks(graph, graph.stored_columns(), writer);
-    let body = &graph.bodies[rules.body];
-    RegionTables::build(body, rules, writer.fixtures, &flagged, &mut Workshop::default())
+/// A region's part of `all`, where its load has not made that: bare, or else built now.
+fn region_tables(
+    all: &Tables,
+    graph: &Arc<Region>,
+    obstacles: &ObstacleMask,
+    view: &View,
+) -> Result<RegionTables> {
+    if !all.is_built() {
+        return Ok(RegionTables::bare(graph, &all.rules, &view.fixtures));
+    }
+    let flagged = flag_new_stacks(graph, graph.stored_columns(), flag_writer(view, obstacles));
+    let body = &graph.bodies[all.rules.body];
+    RegionTables::build(body, &all.rules, &view.fixtures, &flagged, &mut Workshop::default())
 }

@@ -68,10 +68,33 @@ impl LandmarkUpdater {
 
     /// Visits at most `budget` portals. Returns whether the tables have grown.
     pub(super) fn measure(&mut self, view: &mut View, mut budget: u64) -> bool {
-        let mut has_grown = false;
+        let mut has_grown = self.pay_debts(view, &mut budget);
         while budget > 0 && lacks_landmarks(view) {
             self.advance(view, &mut budget);
             has_grown |= self.install_finished(view);
+        }
+        has_grown
+    }
+
+    /// Spends a budget on tables that are built on demand. A debt takes the same from it whether or
+    /// not there are tables to measure, and what is left to measure is finished as it is paid off.
+    fn pay_debts(&mut self, view: &mut View, budget: &mut u64) -> bool {
+        let mut has_grown = false;
+        for (tables, under_way) in view.tables.iter_mut().zip(&mut self.by_profile) {
+            let paid = tables.landmark_debt.min(*budget);
+            (tables.landmark_debt, *budget) = (tables.landmark_debt - paid, *budget - paid);
+            let mut share = if paid > 0 && tables.landmark_debt == 0 { u64::MAX } else { paid };
+            while share > 0
+                && tables.is_built()
+                && let Some(mut survey) = under_way.portals.take().or_else(|| Survey::next(tables))
+            {
+                if survey.advance(tables, &mut share) {
+                    survey.install(tables);
+                    has_grown = true;
+                } else {
+                    under_way.portals = Some(survey);
+                }
+            }
         }
         has_grown
     }
@@ -91,7 +114,7 @@ impl LandmarkUpdater {
     /// Advances one measurement of each kind and profile. Those for fast search go first.
     fn advance(&mut self, view: &View, budget: &mut u64) {
         for (tables, under_way) in view.tables.iter().zip(&mut self.by_profile) {
-            if under_way.portals.is_none() && *budget > 0 {
+            if under_way.portals.is_none() && *budget > 0 && tables.is_built() {
                 under_way.portals = Survey::next(tables);
             }
             let portals = under_way.portals.as_mut();
@@ -122,7 +145,8 @@ impl LandmarkUpdater {
 }
 
 fn lacks_landmarks(view: &View) -> bool {
-    view.tables.iter().flat_map(Tables::regions).any(|(_, region)| {
+    let built = view.tables.iter().filter(|tables| tables.is_built());
+    built.flat_map(Tables::regions).any(|(_, region)| {
         region.marks.is_none() || region.exact.iter().any(|exact| exact.marks.is_none())
     })
 }

@@ -16,8 +16,8 @@ use crate::{Error, Result};
 pub(super) struct LoadedRegion {
     pub graph: Region,
     pub obstacles: ObstacleMask,
-    /// For each profile that there was when the load began.
-    pub tables: Vec<RegionTables>,
+    /// For each profile that there was when the load began, unless its tables were not built.
+    pub tables: Vec<Option<RegionTables>>,
     /// Why the pack's file could not be used, if the region was baked in its place.
     pub pack_fault: Option<Error>,
 }
@@ -31,13 +31,14 @@ pub(super) struct RegionLoad {
     pub fixtures: Arc<Fixtures>,
     pub shared: Arc<SharedState>,
     pub shapes: Shapes,
-    pub profiles: Vec<Arc<Rules>>,
+    /// For each profile, its rules if it needs tables.
+    pub profiles: Vec<Option<Arc<Rules>>>,
 }
 
 impl RegionLoad {
     pub(super) fn run(&self, fetched: Fetched) -> Result<LoadedRegion> {
         let Self { key, source, terrain, fixtures, shared, .. } = self;
-        let (graph, pack_fault) = source.region(*key, terrain, fetched)?;
+        let (mut graph, pack_fault) = source.region(*key, terrain, fetched)?;
         let all = graph.stored_columns();
         let closed =
             self.shapes.rasterize(terrain, &source.layout, &fixtures.bodies, &graph, all)?;
@@ -46,10 +47,16 @@ impl RegionLoad {
         let flagged =
             flag_new_stacks(&graph, all, FlagWriter { fixtures, shared, obstacles: &obstacles });
         let mut workshop = Workshop::default();
-        let build = |rules: &Arc<Rules>| {
+        let mut build = |rules: &Arc<Rules>| {
             RegionTables::build(&graph.bodies[rules.body], rules, fixtures, &flagged, &mut workshop)
         };
-        let tables = self.profiles.iter().map(build).collect::<Result<_>>()?;
+        let tables = self.profiles.iter().map(|rules| rules.as_ref().map(&mut build).transpose());
+        let tables = tables.collect::<Result<_>>()?;
+        for (index, body) in graph.bodies.iter_mut().enumerate() {
+            if self.profiles.iter().flatten().all(|rules| rules.body != index) {
+                body.stacks.close();
+            }
+        }
         Ok(LoadedRegion { graph, obstacles, tables, pack_fault })
     }
 }

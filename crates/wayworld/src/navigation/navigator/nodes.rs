@@ -24,11 +24,20 @@ pub struct NodeInfo {
 
 /// The id of a node of the body with this index.
 pub(super) fn id_of(resident: &Resident, body: usize, spot: Spot) -> NodeId {
-    let graph = &resident.graph.bodies[body];
+    id_in(&resident.graph.bodies[body], resident, body, spot)
+}
+
+/// The id of every node of a body. It reads a clone of the graph, so as to leave no stack open.
+pub(super) fn all_ids(resident: &Resident, body: usize) -> Vec<NodeId> {
+    let graph = resident.graph.bodies[body].clone();
+    graph.nodes().map(|spot| id_in(&graph, resident, body, spot)).collect()
+}
+
+fn id_in(graph: &BodyGraph, resident: &Resident, body: usize, spot: Spot) -> NodeId {
     let morton = graph.grid.chunk_of(graph.place(spot)).morton();
     let sheet = graph.stack(spot.stack).sheet_of(spot.slot);
     let id = NodeId::new(resident.slot.into(), morton, graph.slot(spot).cell, sheet);
-    id.stamped(body, resident.generations[spot.stack.get()])
+    id.stamped(body, resident.generation(spot.stack))
 }
 
 /// The inverse of [`id_of`].
@@ -39,7 +48,7 @@ pub(super) fn resolve(residents: &Residents, id: NodeId) -> Result<(&BodyGraph, 
         let chunk = graph.key.chunk(id.morton());
         let corner = Column::new(chunk.x * CHUNK_SIDE, chunk.z * CHUNK_SIDE);
         let (stack, _) = StackIndex::locate(graph.key, corner)?;
-        let slot = graph.stacks[stack.get()].as_ref()?.column(id.cell()).nth(id.sheet().into())?;
+        let slot = graph.stacks.get(stack)?.column(id.cell()).nth(id.sheet().into())?;
         let spot = Spot { stack, slot };
         (graph.slot(spot).is_own() && id_of(resident, id.body(), spot) == id)
             .then_some((graph, spot))

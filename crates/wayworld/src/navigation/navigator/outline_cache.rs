@@ -58,6 +58,9 @@ pub(super) struct OutlineCache {
     pack: Option<Pack>,
     /// For each profile, the body whose outlines in the pack it can use, if any.
     packed_body: Vec<Option<usize>>,
+    /// The profiles that have planned a trip, or whose tables are built ahead. Only they get an
+    /// outline of each region that unloads.
+    pub travelling: BTreeSet<usize>,
     /// By region and profile.
     entries: BTreeMap<(RegionKey, usize), CachedOutline>,
     /// Regions that differ from the pack, or whose outlines in it can't be used.
@@ -127,7 +130,7 @@ impl OutlineCache {
         let key = from.key;
         // While the region was loaded, its outline may have been kept over the budget.
         self.may_be_over_budget = true;
-        if self.budget == 0 || self.touch(key, profile) || self.is_packed(key, profile) {
+        if self.budget == 0 || !self.travelling.contains(&profile) || self.touch(key, profile) || self.is_packed(key, profile) {
             return None;
         }
         let bytes = from.bytes() / TABLE_BYTES_PER_OUTLINE_BYTE;

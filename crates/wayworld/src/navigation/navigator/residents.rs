@@ -5,20 +5,28 @@ use std::sync::{Arc, OnceLock, Weak};
 
 use crate::Result;
 use crate::base::space::RegionKey;
-use crate::base::space::hash::FastSet;
+use crate::base::space::hash::{FastMap, FastSet};
 use crate::navigation::bake::Baker;
-use crate::navigation::graph::{FLAG_MARGIN, FlagWriter, ObstacleMask, Region, STACKS, Volume};
+use crate::navigation::graph::{FLAG_MARGIN, FlagWriter, ObstacleMask, Region, StackIndex, Volume};
 use crate::navigation::search::View;
 
 /// A region in memory. Its search tables are in the [`View`], under the same slot.
 pub(super) struct Resident {
     pub slot: u16,
     pub graph: Arc<Region>,
-    /// For each stack, the generation that its node ids carry. Baking the stack again raises it.
-    pub generations: Vec<u32>,
+    first_generation: u32,
+    /// How many times each stack has come out different from a bake, if it ever has.
+    rebakes: FastMap<StackIndex, u32>,
     pub obstacles: ObstacleMask,
     /// The bytes of its nodes and tables, cached.
     pub bytes: OnceLock<u64>,
+}
+
+impl Resident {
+    /// The generation that a stack's node ids carry.
+    pub(super) fn generation(&self, stack: StackIndex) -> u32 {
+        self.first_generation.wrapping_add(self.rebakes.get(&stack).copied().unwrap_or(0))
+    }
 }
 
 #[derive(Clone, Copy, Default)]
@@ -32,7 +40,7 @@ struct RegionSlot {
 pub(super) struct Residents {
     by_key: BTreeMap<RegionKey, Resident>,
     slots: Vec<RegionSlot>,
-    /// Graphs from before an edit that pinned views still search. Blocks must reach them too.
+    /// Graphs that have been replaced, and that pinned views still search. Blocks must reach them.
     superseded: Vec<Weak<Region>>,
 }
 
@@ -62,13 +70,14 @@ impl Residents {
         self.by_key.values()
     }
 
-    pub(super) fn insert(&mut self, slot: usize, graph: Region, obstacles: ObstacleMask) {
+    pub(super) fn insert(&mut self, slot: usize, graph: Arc<Region>, obstacles: ObstacleMask) {
         self.slots.resize(self.slots.len().max(slot + 1), RegionSlot::default());
         self.slots[slot].key = Some(graph.key);
         let resident = Resident {
             slot: slot as u16,
-            graph: Arc::new(graph),
-            generations: vec![self.slots[slot].first_generation; STACKS],
+            graph,
+            first_generation: self.slots[slot].first_generation,
+            rebakes: FastMap::default(),
             obstacles,
             bytes: OnceLock::new(),
         };
@@ -77,7 +86,8 @@ impl Residents {
 
     pub(super) fn remove(&mut self, key: RegionKey) -> Option<Resident> {
         let resident = self.by_key.remove(&key)?;
-        let first_generation = resident.generations.iter().max().map_or(0, |g| g.wrapping_add(1));
+        let rebakes = resident.rebakes.values().copied().max().unwrap_or(0);
+        let first_generation = resident.first_generation.wrapping_add(rebakes + 1);
         self.slots[usize::from(resident.slot)] = RegionSlot { key: None, first_generation };
         Some(resident)
     }
@@ -123,15 +133,38 @@ impl Residents {
             if volume.chunk_columns().filter(|&chunk| done.insert(chunk)).count() == 0 {
                 continue;
             }
-            if Arc::strong_count(&resident.graph) > 1 {
-                self.superseded.push(Arc::downgrade(&resident.graph));
-            }
-            let changed = baker.rebake(Arc::make_mut(&mut resident.graph), volume)?;
-            changed.iter().for_each(|stack| resident.generations[stack.get()] += 1);
+            let changed = baker.rebake(unshare(&mut resident.graph, &mut self.superseded), volume)?;
+            changed.into_iter().for_each(|stack| *resident.rebakes.entry(stack).or_default() += 1);
             baked.push(volume);
         }
         Ok(baked)
     }
+
+    /// Closes the stacks of some bodies, if more than `allowed` have been opened since they were
+    /// last closed. Returns the graphs that have changed.
+    pub(super) fn close_stacks(&mut self, bodies: &[usize], allowed: usize) -> Vec<Arc<Region>> {
+        let opened = |resident: &Resident| -> usize {
+            bodies.iter().map(|&body| resident.graph.bodies[body].stacks.opened_count()).sum()
+        };
+        if bodies.is_empty() || self.iter().map(opened).sum::<usize>() <= allowed {
+            return Vec::new();
+        }
+        let close = |resident: &mut Resident| {
+            let graph = unshare(&mut resident.graph, &mut self.superseded);
+            bodies.iter().for_each(|&body| graph.bodies[body].stacks.close());
+            resident.bytes.take();
+            Arc::clone(&resident.graph)
+        };
+        self.by_key.values_mut().filter(|resident| opened(resident) > 0).map(close).collect()
+    }
+}
+
+/// A graph to change. Whoever shares it keeps the old one, which is added to `superseded`.
+fn unshare<'a>(graph: &'a mut Arc<Region>, superseded: &mut Vec<Weak<Region>>) -> &'a mut Region {
+    if Arc::strong_count(graph) > 1 {
+        superseded.push(Arc::downgrade(graph));
+    }
+    Arc::make_mut(graph)
 }
 
 /// The regions whose nodes or ghosts a change in `volume` can bear on, loaded or not.

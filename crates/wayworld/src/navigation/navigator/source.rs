@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 use std::sync::{Arc, Mutex};
 
+use super::settings::NavigatorSettings;
 use crate::base::parallel;
 use crate::base::space::{Column, MAX_COORDINATE, RegionKey};
 use crate::level::terrain::{Extent, Terrain};
@@ -55,7 +56,9 @@ impl RegionSource {
         let layout = Arc::new(Layout::new(settings, terrain.info())?);
         let baker = Baker { terrain: &*terrain, layout: &layout };
         let (windows, baked) = (baker.plan(&areas)?, Mutex::new(BTreeMap::new()));
-        let keep = |region: Region| {
+        let stays_open = NavigatorSettings::default().has_tables_ahead(&layout);
+        let keep = |mut region: Region| {
+            region.bodies.iter_mut().filter(|_| !stays_open).for_each(|body| body.stacks.close());
             parallel::lock(&baked).insert(region.key, region);
             Ok(())
         };

@@ -8,7 +8,7 @@ use std::cmp::Reverse;
 use crate::base::space::hash::FastMap;
 use crate::base::space::{Layers, Place, RegionKey, Volume};
 use crate::level::terrain::Palette;
-use crate::navigation::graph::{BodyGraph, Spot};
+use crate::navigation::graph::{BodyGraph, Spot, StackIndex};
 use crate::{Error, Result};
 
 /// Nodes on dry land that are joined by steps and declared links which can be taken both ways.
@@ -83,9 +83,9 @@ impl IslandFinder {
 
     pub(super) fn add_region(&mut self, graph: &BodyGraph, palette: &Palette) -> Result<()> {
         let (mut starts, mut count) = (Vec::new(), 0);
-        for stack in &graph.stacks {
+        for index in StackIndex::all() {
             starts.push(count);
-            count += stack.as_ref().map_or(0, |stack| stack.slots.len() as u32);
+            count += graph.stacks.get(index).map_or(0, |stack| stack.slots.len() as u32);
         }
         let number = |spot: Spot| starts[spot.stack.get()] + u32::from(spot.slot);
         let is_dry = |&spot: &Spot| {

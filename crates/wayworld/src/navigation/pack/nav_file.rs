@@ -1,7 +1,5 @@
 //! The `.wnav` file: a region's nodes and exits.
 
-use std::sync::Arc;
-
 use super::FileKind;
 use super::bytes::{ByteReader, MAX_BLOCK, out_of_range};
 use super::bytes::{put_block, put_point, put_signed, put_unsigned};
@@ -89,7 +87,7 @@ pub(super) fn decode_region(bytes: &[u8], key: RegionKey, layout: &Layout) -> Re
             if has_walls {
                 decode_walls(&mut stacks, floor, &mut builder.walls)?;
             }
-            body.stacks[index] = builder.finish()?.map(Arc::new);
+            body.stacks.set(StackIndex(index as u16), builder.finish()?);
         }
         body.validate()?;
     }

@@ -111,7 +111,7 @@ impl Search {
     }
 
     pub(super) fn reach(&mut self, view: &View, request: &Request) -> Result<Reach> {
-        let (walk, mut route) = (view.walk(request.walker)?, Route::default());
+        let (walk, mut route) = (view.walk_with_tables(request.walker)?, Route::default());
         self.cancel();
         let outcome = match self.find_ends(&walk, request, &mut route.missing)? {
             Err(outcome) => outcome,
@@ -141,7 +141,7 @@ impl Search {
         budget: u64,
         route: &mut Route,
     ) -> Result<Outcome> {
-        let (walk, mut left) = (view.walk(request.walker)?, budget);
+        let (walk, mut left) = (view.walk_with_tables(request.walker)?, budget);
         route.reset(request.walker, Stamp::default());
         route.outcome = self.run(&walk, request, &mut left, route)?;
         (route.stamp, self.work) = (self.stamp, budget - left);

@@ -141,7 +141,7 @@ impl View {
     /// # Errors
     /// Part of the route is no longer loaded.
     pub fn waypoints(&self, route: &Route, waypoints: &mut Vec<[f64; 3]>) -> Result<()> {
-        let (walk, places) = (self.walk(route.walker)?, route.places());
+        let (walk, places) = (self.walk_with_tables(route.walker)?, route.places());
         waypoints.clear();
         waypoints.extend(places.first().map(|&start| stance(&walk, start)));
         let fixed = route.usages.iter().flat_map(|usage| [usage.step - 1, usage.step]);
@@ -376,7 +376,7 @@ impl View {
         nodes: &mut Vec<InspectedNode>,
     ) -> Result<()> {
         nodes.clear();
-        let walk = self.walk(walker)?;
+        let walk = self.walk_with_tables(walker)?;
         inspect(&walk, places, |at| nodes.push(InspectedNode::new(&walk, &at)))
     }
 
@@ -395,7 +395,7 @@ impl View {
         gates: &mut Vec<[Place; 2]>,
     ) -> Result<()> {
         gates.clear();
-        inspect(&self.walk(walker)?, places, |at| {
+        inspect(&self.walk_with_tables(walker)?, places, |at| {
             let Some(portal) = at.cluster.portal_at(at.node.spot.slot) else { return };
             let own = at.cluster.gates.iter().filter(|gate| usize::from(gate.portal) == portal);
             gates.extend(own.map(|gate| [at.place(), gate.there]));

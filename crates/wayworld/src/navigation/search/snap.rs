@@ -94,7 +94,7 @@ fn crosses_wall(walk: &Walk<'_>, places: Volume, [from, to]: [[f64; 2]; 2]) -> b
     near.regions(&grid).any(|key| {
         let Some(region) = walk.tables.slot_of(key).found() else { return false };
         StackIndex::touching(key, near).any(|index| {
-            let Some(cluster) = &walk.tables.region(region).live.clusters[index.get()] else {
+            let Some(cluster) = walk.tables.region(region).live.get(index) else {
                 return false;
             };
             let origin = grid.lattice.center(index.origin(key));

@@ -14,7 +14,7 @@ use crate::navigation::graph::{
     DoorId, LinkEnd, Moves, NodeFlags, Passage, Room, Slot, Spot, StackIndex, Volume,
 };
 use crate::navigation::tables::{
-    Cluster, Cost, District, DistrictIndex, Lookup, Node, RegionTables, Rules, Tables,
+    Cluster, Cost, District, DistrictIndex, Lookup, Node, RegionTables, Rules, Tables, searchable,
 };
 
 /// A node, with the references that a step from it needs.
@@ -64,7 +64,8 @@ pub(crate) struct Walk<'a> {
 }
 
 impl View {
-    /// The graph as `walker` sees it, or an error if its profile is of another world.
+    /// The graph as `walker` sees it, or an error if its profile is of another world. It builds no
+    /// search tables, so it may have only nodes: no portals, districts or islands.
     #[inline]
     pub(crate) fn walk(&self, walker: Walker) -> Result<Walk<'_>> {
         let (tables, writes) = (self.tables_for(walker)?, self.live.writes());
@@ -77,6 +78,13 @@ impl View {
             has_records: writes > 0,
             is_repaired: writes == self.repaired,
         })
+    }
+
+    /// A [`walk`](Self::walk) with all search tables, which are built now if they are missing.
+    #[inline]
+    pub(crate) fn walk_with_tables(&self, walker: Walker) -> Result<Walk<'_>> {
+        let walk = self.walk(walker)?;
+        Ok(Walk { tables: searchable(walk.tables)?, ..walk })
     }
 }
 
@@ -298,11 +306,11 @@ impl<'a> Walk<'a> {
                 visit(found.and_then(|_| None));
                 continue;
             };
-            let clusters = &self.tables.region(region).live.clusters;
+            let clusters = &self.tables.region(region).live;
             let inside = volume.clipped(Volume::of_region(grid, key));
             for column in inside.into_iter().flat_map(Volume::columns) {
                 let Some((stack, cell)) = StackIndex::locate(key, column) else { continue };
-                let Some(cluster) = &clusters[stack.get()] else { continue };
+                let Some(cluster) = clusters.get(stack) else { continue };
                 for slot in cluster.stack.column(cell) {
                     let at = self.at(Node { region, spot: Spot { stack, slot } });
                     if at.slot.is_own() && volume.contains(at.place()) {
@@ -323,7 +331,7 @@ impl<'a> Walk<'a> {
     ) {
         let step = self.moves.get(at.slot.cell, direction);
         let stack = at.node.spot.stack.moved(step.stack);
-        let Some(cluster) = at.region.live.clusters[stack.get()].as_deref() else { return };
+        let Some(cluster) = at.region.live.get(stack) else { return };
         let beside =
             Cursor { cluster, node: Node { spot: Spot { stack, slot: 0 }, ..at.node }, ..*at };
         cluster.stack.column(step.cell).for_each(|slot| visit(beside.at_slot(slot)));

@@ -215,7 +215,7 @@ impl Crossings {
             for direction in Direction::each(lattice.all_exits() & SHORT_DIRECTIONS) {
                 let step = Moves::of(lattice).get(slot.cell, direction);
                 let far = stack.moved(step.stack);
-                let nodes = graph.stacks[far.get()].as_ref().filter(|_| far != stack || !one_zone);
+                let nodes = graph.stacks.get(far).filter(|_| far != stack || !one_zone);
                 let Some(nodes) = nodes else { continue };
                 for there in nodes.column(step.cell).map(|slot| Spot { stack: far, slot }) {
                     let OpenWays { forth: leaves, back: arrives } =

@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 
+use super::bare_region::BareRegion;
 use super::cluster::{Cluster, Gate, each_portal_cost};
 use super::district::{DISTRICTS, District, DistrictIndex};
 use super::rules::Rules;
@@ -21,10 +22,12 @@ pub(crate) struct ResolvedGate {
 #[derive(Clone, Debug)]
 pub(crate) struct Hierarchy {
     /// By stack, including the ring of stacks around the region that hold its ghosts.
-    pub clusters: Vec<Option<Arc<Cluster>>>,
+    pub(super) clusters: Vec<Option<Arc<Cluster>>>,
     pub districts: Vec<Arc<District>>,
     /// For each district, an entry for each of its gates.
     pub resolved_gates: Vec<Arc<[ResolvedGate]>>,
+    /// Gives the clusters until the hierarchy is built. The lists above are then empty.
+    pub(super) bare: Option<Arc<BareRegion>>,
 }
 
 impl Default for Hierarchy {
@@ -33,15 +36,35 @@ impl Default for Hierarchy {
             clusters: vec![None; STACKS],
             districts: vec![Arc::default(); DISTRICTS],
             resolved_gates: vec![Arc::default(); DISTRICTS],
+            bare: None,
         }
     }
 }
 
 impl Hierarchy {
+    pub(super) fn unbuilt(bare: Option<Arc<BareRegion>>) -> Self {
+        Self { clusters: Vec::new(), districts: Vec::new(), resolved_gates: Vec::new(), bare }
+    }
+
+    /// The cluster of a stack, unless that has no nodes.
+    #[inline(always)]
+    pub(crate) fn get(&self, stack: StackIndex) -> Option<&Cluster> {
+        match self.clusters.get(stack.get()) {
+            Some(cluster) => cluster.as_deref(),
+            None => self.bare_cluster(stack),
+        }
+    }
+
+    #[cold]
+    #[inline(never)]
+    fn bare_cluster(&self, stack: StackIndex) -> Option<&Cluster> {
+        self.bare.as_ref()?.cluster(stack)
+    }
+
     /// The cluster of a stack that exists.
     #[inline(always)]
     pub(crate) fn cluster(&self, stack: StackIndex) -> &Cluster {
-        self.clusters[stack.get()].as_deref().expect("a node lies in a stack that exists")
+        self.get(stack).expect("a node lies in a stack that exists")
     }
 
     /// Takes an exit of the node at `from`, whose slot is `slot`. Gives its end and that end's

@@ -60,6 +60,7 @@ impl Islands {
         &self,
         regions: &[(u16, &RegionTables)],
         locate: impl Fn(Place) -> Lookup<(Node, &'a RegionTables)>,
+        is_sealed: impl Fn(Node) -> bool,
         changed: &[RegionKey],
     ) -> Self {
         let slots = regions.iter().map(|&(slot, _)| usize::from(slot) + 1).max().unwrap_or(0);
@@ -71,7 +72,7 @@ impl Islands {
                 let pair = [region.key, other];
                 let kept =
                     self.seams.get(&pair).filter(|_| !pair.iter().any(|key| changed.contains(key)));
-                let seam = kept.cloned().unwrap_or_else(|| Arc::new(Seam::new(exits, &locate)));
+                let seam = kept.cloned().unwrap_or_else(|| Arc::new(Seam::new(exits, &locate, &is_sealed)));
                 islands.seams.insert(pair, seam);
             }
         }
@@ -134,12 +135,13 @@ impl Seam {
     fn new<'a>(
         exits: &[IslandExit],
         locate: impl Fn(Place) -> Lookup<(Node, &'a RegionTables)>,
+        is_sealed: impl Fn(Node) -> bool,
     ) -> Self {
         let (mut seam, mut free) = (Self::default(), Vec::new());
         for exit in exits {
             let far_island = |(node, region): (Node, &RegionTables)| {
                 let cluster = region.cluster(node.spot.stack);
-                let is_blocked = exit.is_link && cluster.stack.word(node.spot.slot).is_sealed();
+                let is_blocked = exit.is_link && is_sealed(node);
                 let is_open = exit.leaves && !is_blocked && cluster.slot(node.spot.slot).is_own();
                 is_open.then(|| (node.region, region.islands.of(cluster, node.spot)))
             };

@@ -16,8 +16,10 @@
 //! whether a door is near.
 //!
 //! `RegionTables` owns all of these for one region, and `Tables` for all loaded regions. A repair
-//! gives the same tables as a rebuild.
+//! gives the same tables as a rebuild. Where a level may never need them, they are built
+//! `on_demand`, and until then each region is a `bare_region`.
 
+mod bare_region;
 mod bellman_ford;
 mod bucket_queue;
 mod cluster;
@@ -32,6 +34,7 @@ mod hierarchy;
 mod islands;
 mod landmarks;
 mod node;
+mod on_demand;
 mod profile;
 mod region_islands;
 mod region_tables;
@@ -52,6 +55,7 @@ pub(crate) use exact::{
 pub(crate) use hierarchy::Hierarchy;
 pub(crate) use landmarks::{AltHeuristic, DistanceRows, Survey, block_of};
 pub(crate) use node::{Lookup, Node, TerminalId};
+pub(crate) use on_demand::{adopt, searchable};
 pub use profile::{Profile, ProfileId};
 pub(crate) use region_tables::{RegionTables, Repair, Workshop};
 pub(crate) use rules::{Cost, Rules, ShortLong};

@@ -3,8 +3,9 @@
 //! A build is a repair of everything. A repair rebuilds the clusters near a change, and then only
 //! the districts and islands for which a cluster has come out different.
 
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
+use super::bare_region::BareRegion;
 use super::cluster::{Cluster, ClusterBuilder};
 use super::digraph::sort_distinct;
 use super::district::{DistrictBuilder, DistrictIndex};
@@ -14,9 +15,10 @@ use super::landmarks::RegionLandmarks;
 use super::region_islands::RegionIslands;
 use super::rules::Rules;
 use super::surface::{Surface, Tier};
-use crate::Result;
 use crate::base::space::{CHUNK_SIDE, Lattice, Place, RegionKey};
-use crate::navigation::graph::{BodyGraph, Fixtures, Spot, StackIndex, Volume};
+use crate::navigation::graph::{BodyGraph, FLAG_MARGIN, Fixtures, FlagSnapshot, PerStack, Region};
+use crate::navigation::graph::{Spot, StackIndex, Volume};
+use crate::{Error, Result};
 
 /// Buffers for building tables.
 #[derive(Default)]
@@ -83,6 +85,8 @@ pub(crate) struct RegionTables {
     /// `None` until the landmarks of the region's block have been measured.
     pub marks: Option<RegionLandmarks>,
     pub exact: Option<ExactTables>,
+    /// For a [bare](Self::bare) region, its tables once a search has needed them.
+    built: OnceLock<Result<Box<Self>>>,
 }
 
 impl RegionTables {
@@ -94,20 +98,68 @@ impl RegionTables {
         records: &Repair,
         workshop: &mut Workshop,
     ) -> Result<Self> {
-        let empty = Hierarchy::default();
-        let mut tables = Self {
-            key: graph.key,
-            live: empty.clone(),
-            base: empty,
-            islands: Arc::default(),
-            marks: None,
-            exact: None,
-        };
-        let whole = Volume::of_region(&rules.grid, graph.key).grown(CHUNK_SIDE, 0);
-        let everything = Repair { base: vec![whole], live: records.live.clone() };
-        let surface = Surface { graph, rules, fixtures, tier: Tier::Base };
-        tables.repair(surface, &everything, workshop)?;
+        let surface = Surface { graph, rules, fixtures, flags: None, tier: Tier::Base };
+        Self::build_on(surface, records.live.clone(), workshop)
+    }
+
+    fn build_on(surface: Surface<'_>, live: Vec<Volume>, workshop: &mut Workshop) -> Result<Self> {
+        let (key, empty) = (surface.graph.key, Hierarchy::default());
+        let mut tables = Self::new(key, empty.clone(), empty);
+        let whole = Volume::of_region(&surface.rules.grid, key).grown(CHUNK_SIDE, 0);
+        tables.repair(surface, &Repair { base: vec![whole], live }, workshop)?;
         Ok(tables)
+    }
+
+    fn new(key: RegionKey, live: Hierarchy, base: Hierarchy) -> Self {
+        let (islands, built) = Default::default();
+        Self { key, live, base, islands, marks: None, exact: None, built }
+    }
+
+    /// A region that has only [bare](BareRegion) clusters, for the world as it is now.
+    pub(crate) fn bare(region: &Arc<Region>, rules: &Arc<Rules>, fixtures: &Arc<Fixtures>) -> Self {
+        let mut flags = FlagSnapshot::default();
+        flags.update(&region.bodies[rules.body], StackIndex::all());
+        Self::bare_with(flags, region, rules, fixtures)
+    }
+
+    /// This bare region after a change.
+    pub(super) fn bare_after(
+        &self,
+        repair: &Repair,
+        region: &Arc<Region>,
+        fixtures: &Arc<Fixtures>,
+    ) -> Option<Self> {
+        let BareRegion { rules, flags, .. } = self.live.bare.as_deref()?;
+        let mut flags = flags.clone();
+        for volumes in [&repair.base, &repair.live] {
+            let stacks = stacks_near(self.key, volumes, FLAG_MARGIN);
+            flags.update(&region.bodies[rules.body], stacks.into_iter());
+        }
+        Some(Self::bare_with(flags, region, rules, fixtures))
+    }
+
+    fn bare_with(
+        flags: FlagSnapshot,
+        region: &Arc<Region>,
+        rules: &Arc<Rules>,
+        fixtures: &Arc<Fixtures>,
+    ) -> Self {
+        let (key, region, rules, fixtures) =
+            (region.key, Arc::clone(region), Arc::clone(rules), Arc::clone(fixtures));
+        let bare = BareRegion { region, rules, fixtures, flags, clusters: PerStack::default() };
+        Self::new(key, Hierarchy::unbuilt(Some(Arc::new(bare))), Hierarchy::unbuilt(None))
+    }
+
+    /// These tables, or for a bare region those that it stands for.
+    pub(super) fn built(&self) -> Result<&Self> {
+        let Some(bare) = &self.live.bare else { return Ok(self) };
+        let built = self.built.get_or_init(|| {
+            let near = bare.region.stored_columns().grown(CHUNK_SIDE, 0);
+            let live = bare.flags.volumes(bare.graph()).chain(bare.fixtures.paints_in(near));
+            let (live, workshop) = (distinct(live.collect()), &mut Workshop::default());
+            Self::build_on(bare.surface(Tier::Base), live, workshop).map(Box::new)
+        });
+        built.as_deref().map_err(Error::clone)
     }
 
     pub(crate) fn tier(&self, tier: Tier) -> &Hierarchy {
@@ -239,7 +291,15 @@ impl RegionTables {
         base == live
     }
 
+    /// The memory of the bare clusters that have been made.
+    pub(crate) fn cache_bytes(&self) -> usize {
+        self.live.bare.as_ref().map_or(0, |bare| bare.cache_bytes())
+    }
+
     pub(crate) fn bytes(&self) -> usize {
+        if let Some(bare) = &self.live.bare {
+            return size_of::<Self>() + size_of::<BareRegion>() + bare.flags.bytes();
+        }
         let own_clusters = StackIndex::all().filter(|&index| !self.shares_cluster(index));
         let own_clusters = own_clusters.map(|index| &self.live.clusters[index.get()]);
         let clusters = self.base.clusters.iter().chain(own_clusters).flatten();

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use super::rules::{Cost, Rules};
 use crate::base::space::{Direction, SHORT_DIRECTIONS};
 use crate::navigation::graph::{
-    BodyGraph, DoorId, Fixtures, NodeFlags, Slot, Spot, Stack, StackIndex,
+    BodyGraph, DoorId, Fixtures, FlagSnapshot, NodeFlags, Slot, Spot, Stack, StackIndex,
 };
 
 #[derive(Clone, Copy)]
@@ -13,6 +13,8 @@ pub(super) struct Surface<'a> {
     pub graph: &'a BodyGraph,
     pub rules: &'a Rules,
     pub fixtures: &'a Fixtures,
+    /// Read in place of the graph's own flags.
+    pub flags: Option<&'a FlagSnapshot>,
     pub tier: Tier,
 }
 
@@ -45,18 +47,22 @@ impl Surface<'_> {
 
     /// Whether a stack or one beside it has a node that the profile may not use.
     fn excludes_near(&self, index: StackIndex) -> bool {
+        if self.graph.stacks.kinds().iter().all(|&kind| self.rules.weight(kind) > 0) {
+            return false;
+        }
         let [x, z] = index.coordinates();
         let around = (0..9).map(|i| StackIndex::at([x + i % 3 - 1, z + i / 3 - 1]));
-        let mut stacks = around.filter_map(|index| self.graph.stacks[index.get()].as_ref());
+        let mut stacks = around.filter_map(|index| self.graph.stacks.get(index));
         stacks.any(|stack| stack.slots.iter().any(|&slot| slot.is_present() && !self.allows(slot)))
     }
 
     /// A node's blocks and door flags, of which the base hierarchy has none.
     #[inline]
     pub(super) fn word(&self, spot: Spot) -> NodeFlags {
-        match self.tier {
-            Tier::Base => NodeFlags::default(),
-            Tier::Live => self.graph.stack(spot.stack).word(spot.slot),
+        match (self.tier, self.flags) {
+            (Tier::Base, _) => NodeFlags::default(),
+            (Tier::Live, Some(flags)) => flags.get(spot),
+            (Tier::Live, None) => self.graph.stack(spot.stack).word(spot.slot),
         }
     }
 

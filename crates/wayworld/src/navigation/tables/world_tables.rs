@@ -2,9 +2,12 @@
 //!
 //! Each loaded region has a *slot*: a small index that is reused after an unload. Regions are
 //! shared by `Arc` and copied on write, so a pinned view keeps the tables that it was given.
+//!
+//! Tables that are built [on demand](super::on_demand) start with bare regions and no islands.
 
 use std::collections::BTreeMap;
-use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::{Arc, OnceLock};
 
 use super::cluster::{Cluster, Gate};
 use super::exact::{ExactTables, JumpBuilder, bytes_per_slot};
@@ -18,7 +21,10 @@ use super::surface::{Surface, Tier};
 use crate::Result;
 use crate::base::space::hash::FastMap;
 use crate::base::space::{Place, RegionKey};
-use crate::navigation::graph::{BodyGraph, Catalog, Fixtures, Spot, StackIndex};
+use crate::navigation::graph::{Catalog, Fixtures, Region, Spot, StackIndex};
+
+/// About the most terminals that measuring the landmarks of one region visits.
+const LANDMARK_VISITS_PER_REGION: u64 = 1 << 16;
 
 #[derive(Clone, Debug)]
 pub(crate) struct Tables {
@@ -37,10 +43,19 @@ pub(crate) struct Tables {
     nodes_changed: bool,
     /// Whether `prepare_exact` has been called, so that every region has [`ExactTables`].
     pub has_exact: bool,
+    /// Whether they started without being built. That holds after they have been built too.
+    pub is_on_demand: bool,
+    /// For tables on demand, the budget that commits must spend before searches use landmarks
+    /// again. It depends only on what has changed, and not on the work that there is to do.
+    pub landmark_debt: u64,
+    /// While the regions are bare: whether a search has needed tables. Pinned views share it.
+    demand: Option<Arc<AtomicBool>>,
+    /// While the regions are bare: the tables that a search has built since the last change.
+    pub(super) built: OnceLock<Result<Box<Self>>>,
 }
 
 impl Tables {
-    pub(crate) fn new(rules: Arc<Rules>, catalog: Arc<Catalog>) -> Self {
+    pub(crate) fn new(rules: Arc<Rules>, catalog: Arc<Catalog>, is_on_demand: bool) -> Self {
         Self {
             rules,
             catalog,
@@ -52,7 +67,45 @@ impl Tables {
             base_changed: false,
             nodes_changed: false,
             has_exact: false,
+            is_on_demand,
+            landmark_debt: 0,
+            demand: is_on_demand.then(Arc::default),
+            built: OnceLock::new(),
         }
+    }
+
+    /// Whether the regions have hierarchies and islands, rather than being bare.
+    #[inline]
+    pub(crate) fn is_built(&self) -> bool {
+        self.demand.is_none()
+    }
+
+    /// The tables that a search has built in place of these, or else these.
+    #[inline]
+    pub(crate) fn most_built(&self) -> &Self {
+        if let Some(Ok(built)) = self.built.get() { built } else { self }
+    }
+
+    pub(super) fn note_demand(&self) {
+        self.demand.iter().for_each(|demand| demand.store(true, Ordering::Relaxed));
+    }
+
+    /// Whether a search has needed these bare tables since the last call.
+    pub(crate) fn take_demand(&mut self) -> bool {
+        self.demand.as_ref().is_some_and(|demand| demand.swap(false, Ordering::Relaxed))
+    }
+
+    /// A copy with hierarchies and islands, but no landmarks.
+    pub(super) fn with_regions_built(&self) -> Result<Self> {
+        let mut copy = Self { demand: None, ..self.clone() };
+        for (slot, region) in self.regions() {
+            copy.regions[usize::from(slot)] = Some(Arc::new(region.built()?.clone()));
+        }
+        copy.islands = Arc::new(copy.labelled(&[], |node| {
+            let bare = self.region(node.region).live.bare.as_ref();
+            bare.is_some_and(|bare| bare.flags.get(node.spot).is_sealed())
+        }));
+        Ok(copy)
     }
 
     /// The region in a slot that is in use.
@@ -99,7 +152,7 @@ impl Tables {
         let key = self.rules.grid.region_of(place);
         self.slot_of(key).and_then(|region| {
             let (stack, _) = StackIndex::locate(key, place.column())?;
-            let cluster = self.region(region).live.clusters[stack.get()].as_ref()?;
+            let cluster = self.region(region).live.get(stack)?;
             let slot = cluster.find(place)?;
             Some(Node { region, spot: Spot { stack, slot } })
         })
@@ -111,11 +164,11 @@ impl Tables {
     pub(crate) fn cluster_at(&self, place: Place) -> Option<&Cluster> {
         let key = self.rules.grid.region_of(place);
         let (stack, _) = StackIndex::locate(key, place.column())?;
-        self.region(*self.slots.get(&key)?).live.clusters[stack.get()].as_deref()
+        self.region(*self.slots.get(&key)?).live.get(stack)
     }
 
     pub(crate) fn place(&self, node: Node) -> Option<Place> {
-        let cluster = self.region(node.region).live.clusters[node.spot.stack.get()].as_ref()?;
+        let cluster = self.region(node.region).live.get(node.spot.stack)?;
         Some(cluster.place(cluster.slot(node.spot.slot)))
     }
 
@@ -166,7 +219,7 @@ impl Tables {
 
     /// Notes a region that has come to exist.
     pub(crate) fn add_to_catalog(&mut self, catalog: &Arc<Catalog>, key: RegionKey) {
-        self.catalog = Arc::clone(catalog);
+        (self.catalog, self.built) = (Arc::clone(catalog), OnceLock::new());
         self.unlabelled.push(key);
     }
 
@@ -174,15 +227,23 @@ impl Tables {
     /// must be removed.
     pub(crate) fn repair(
         &mut self,
-        graph: &BodyGraph,
-        fixtures: &Fixtures,
+        region: &Arc<Region>,
+        fixtures: &Arc<Fixtures>,
         repair: &Repair,
         workshop: &mut Workshop,
     ) -> Result<()> {
-        let (slot, rules) = (self.slots.get(&graph.key).copied(), Arc::clone(&self.rules));
-        let Some(tables) = slot.and_then(|slot| self.region_mut(slot)) else { return Ok(()) };
+        let Some(&slot) = self.slots.get(&region.key) else { return Ok(()) };
+        // Bare tables can't tell whether landmarks are lost, so built ones must not either.
+        if self.is_on_demand && !repair.base.is_empty() {
+            self.note_base_change();
+        }
+        if self.renew_bare(slot, repair, region, fixtures) {
+            return Ok(());
+        }
+        let (graph, rules) = (&region.bodies[self.rules.body], Arc::clone(&self.rules));
+        let Some(tables) = self.region_mut(slot) else { return Ok(()) };
         let islands = Arc::clone(&tables.islands);
-        let surface = Surface { graph, rules: &rules, fixtures, tier: Tier::Base };
+        let surface = Surface { graph, rules: &rules, fixtures, flags: None, tier: Tier::Base };
         let lost_landmarks = tables.repair(surface, repair, workshop)?;
         // A link's far end may have been blocked, which its own region's islands don't show.
         if !Arc::ptr_eq(&islands, &tables.islands) || islands.has_links() {
@@ -197,17 +258,44 @@ impl Tables {
         Ok(())
     }
 
+    /// Gives bare tables another copy of a region's nodes, in place of one whose stacks are open.
+    pub(crate) fn replace_graph(&mut self, region: &Arc<Region>, fixtures: &Arc<Fixtures>) {
+        if let Some(&slot) = self.slots.get(&region.key) {
+            self.renew_bare(slot, &Repair::default(), region, fixtures);
+        }
+    }
+
+    /// Brings a region up to date if it is bare, and says whether it is.
+    fn renew_bare(
+        &mut self,
+        slot: u16,
+        repair: &Repair,
+        region: &Arc<Region>,
+        fixtures: &Arc<Fixtures>,
+    ) -> bool {
+        let Some(bare) = self.region(slot).bare_after(repair, region, fixtures) else {
+            return false;
+        };
+        (self.regions[usize::from(slot)], self.built) = (Some(Arc::new(bare)), OnceLock::new());
+        true
+    }
+
     /// Brings the islands up to date, which must happen between any change and the next search.
     /// Says whether anything had changed.
     pub(crate) fn relabel(&mut self) -> bool {
         let changed = std::mem::take(&mut self.unlabelled);
-        if !changed.is_empty() {
-            let regions: Vec<_> = self.regions().collect();
-            let locate =
-                |place| self.locate(place).and_then(|at| Some((at, self.region(at.region))));
-            self.islands = Arc::new(self.islands.relabelled(&regions, locate, &changed));
+        if !changed.is_empty() && self.is_built() {
+            self.islands = Arc::new(self.labelled(&changed, |Node { region, spot }| {
+                self.region(region).cluster(spot.stack).stack.word(spot.slot).is_sealed()
+            }));
         }
         !changed.is_empty()
+    }
+
+    fn labelled(&self, changed: &[RegionKey], is_sealed: impl Fn(Node) -> bool) -> Islands {
+        let regions: Vec<_> = self.regions().collect();
+        let locate = |place| self.locate(place).and_then(|at| Some((at, self.region(at.region))));
+        self.islands.relabelled(&regions, locate, is_sealed, changed)
     }
 
     /// Whether a base table has changed since the last call. If so, landmarks that are being
@@ -217,24 +305,33 @@ impl Tables {
     }
 
     /// A copy in which only `keys`, which are sorted, are loaded. It keeps its landmarks, since
-    /// distances in a larger graph are still lower bounds.
+    /// distances in a larger graph are still lower bounds. Tables on demand don't, unless all
+    /// regions are kept: a bare copy could not measure the same ones.
     pub(crate) fn restricted_to(&self, keys: &[RegionKey]) -> Self {
-        let mut copy = self.clone();
+        let mut copy = self.most_built().clone();
         for (&key, &slot) in self.ordered.iter().filter(|(key, _)| keys.binary_search(key).is_err())
         {
             copy.slots.remove(&key);
             copy.ordered.remove(&key);
             copy.regions[usize::from(slot)] = None;
             copy.unlabelled.push(key);
+            (copy.landmark_debt, copy.built) = (self.is_on_demand.into(), OnceLock::new());
         }
         copy.relabel();
         copy
     }
 
+    fn note_base_change(&mut self) {
+        (self.base_changed, self.built) = (true, OnceLock::new());
+        if self.is_on_demand {
+            self.landmark_debt = self.slots.len() as u64 * LANDMARK_VISITS_PER_REGION;
+        }
+    }
+
     /// Drops the landmarks of a region's whole block, since a new path may have made their
     /// distances overestimates.
     fn forget_landmarks(&mut self, key: RegionKey) {
-        self.base_changed = true;
+        self.note_base_change();
         for tables in self.regions.iter_mut().flatten() {
             if tables.marks.is_some() && block_of(tables.key) == block_of(key) {
                 Arc::make_mut(tables).marks = None;

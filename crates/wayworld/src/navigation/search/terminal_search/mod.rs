@@ -173,7 +173,7 @@ impl TerminalSearch {
         // A shortcut between two blocks may have made their landmark distances overestimates.
         let block = |place| block_of(walk.rules.grid.region_of(place));
         let trusted = walk.view.shortcuts.iter().all(|link| block(link.from()) == block(link.to()));
-        let first = alts.next().flatten().filter(|_| trusted);
+        let first = alts.next().flatten().filter(|_| trusted && walk.tables.landmark_debt == 0);
         self.alt = first.and_then(|first| alts.try_fold(first, |all, own| all.union(own?)));
         for (id, vectors) in pages_of(&self.firsts) {
             set_heuristics(&mut self.heuristics[vectors], problem, self.alt.as_ref(), id);

@@ -27,28 +27,7 @@ pub(crate) struct ClusterBuilder {
 impl ClusterBuilder {
     /// `None` if the stack has no nodes. A stack of the ring around the region gets no portals.
     pub(crate) fn build(&mut self, surface: Surface<'_>, index: StackIndex) -> Option<Cluster> {
-        let stack = Arc::clone(surface.graph.stacks[index.get()].as_ref()?);
-        let origin = index.origin(surface.graph.key);
-        let spots = (0..stack.slots.len() as u16).map(|slot| Spot { stack: index, slot });
-        let is_painted =
-            surface.tier == Tier::Live && surface.fixtures.has_paint_near(origin.at(0));
-        let painted = is_painted.then(|| spots.map(|spot| surface.weight(spot)).collect());
-        let mut cluster = Cluster {
-            slots: surface.filter(index, &stack),
-            painted: painted.unwrap_or_default(),
-            stack,
-            origin,
-            trees: [].into(),
-            lower_origins: [].into(),
-            portals: [].into(),
-            costs: [].into(),
-            gates: [].into(),
-            floor: None,
-            uniform_weight: None,
-            symmetric: true,
-            uniform: UniformSteps::default(),
-            components: Components::default(),
-        };
+        let mut cluster = bare_cluster(surface, index)?;
         if index.is_inner() {
             self.steps.list(surface, index, &mut cluster);
             let ClusterSteps { zones, known_zones, forth, components, are_mutual, .. } =
@@ -135,6 +114,32 @@ impl ClusterBuilder {
         }
         (cluster.trees, cluster.lower_origins) = (trees.into(), lower_origins.into());
     }
+}
+
+/// A cluster with its nodes and their costs, and nothing else. `None` if the stack has no nodes.
+pub(crate) fn bare_cluster(surface: Surface<'_>, index: StackIndex) -> Option<Cluster> {
+        let stack = Arc::clone(surface.graph.stacks.get(index)?);
+        let origin = index.origin(surface.graph.key);
+        let spots = (0..stack.slots.len() as u16).map(|slot| Spot { stack: index, slot });
+        let is_painted =
+            surface.tier == Tier::Live && surface.fixtures.has_paint_near(origin.at(0));
+        let painted = is_painted.then(|| spots.map(|spot| surface.weight(spot)).collect());
+        Some(Cluster {
+            slots: surface.filter(index, &stack),
+            painted: painted.unwrap_or_default(),
+            stack,
+            origin,
+            trees: [].into(),
+            lower_origins: [].into(),
+            portals: [].into(),
+            costs: [].into(),
+            gates: [].into(),
+            floor: None,
+            uniform_weight: None,
+            symmetric: true,
+            uniform: UniformSteps::UNKNOWN,
+            components: Components::default(),
+        })
 }
 
 fn step_gate(surface: Surface<'_>, crossing: &Crossing) -> Gate {

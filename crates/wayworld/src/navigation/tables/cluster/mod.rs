@@ -10,7 +10,7 @@ mod portal_costs;
 mod steps;
 mod uniform;
 
-pub(super) use builder::ClusterBuilder;
+pub(super) use builder::{ClusterBuilder, bare_cluster};
 pub(crate) use portal_costs::each_portal_cost;
 
 use std::num::NonZeroU16;

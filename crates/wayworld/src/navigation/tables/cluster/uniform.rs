@@ -11,7 +11,7 @@ use crate::navigation::graph::CELLS;
 /// A bit for each cell of a stack.
 type Board = [u64; 4];
 
-#[derive(Debug, Default)]
+#[derive(Debug)]
 pub(crate) struct UniformSteps {
     /// For each direction, the cells whose step that way is uniform.
     by_direction: [Board; MAX_DIRECTIONS],
@@ -22,6 +22,10 @@ pub(crate) struct UniformSteps {
 }
 
 impl UniformSteps {
+    /// Says nothing of any step, so that each is read from its node.
+    pub(super) const UNKNOWN: Self =
+        Self { by_direction: [[0; 4]; MAX_DIRECTIONS], mixed: [u64::MAX; 4], open: [0; 4] };
+
     #[inline(always)]
     pub(crate) fn has(&self, cell: u8, direction: Direction) -> bool {
         is_set(&self.by_direction[direction.index()], cell)
