@@ -57,9 +57,15 @@ fn main() -> ExitCode {
         [flag, page, rest @ ..] if flag == "--write" => (Some(page), rest),
         all => (None, all),
     };
-    let mut sections =
-        [SECTIONS, visibility::SECTIONS, props::SECTIONS, bridge::SECTIONS, meshes::SECTIONS, heap::SECTIONS]
-            .concat();
+    let mut sections = [
+        SECTIONS,
+        visibility::SECTIONS,
+        props::SECTIONS,
+        bridge::SECTIONS,
+        meshes::SECTIONS,
+        heap::SECTIONS,
+    ]
+    .concat();
     let names: Vec<_> = sections.iter().map(|section| section.0).collect();
     if let Some(unknown) = asked.iter().find(|name| !names.contains(&name.as_str())) {
         eprintln!("there is no section `{unknown}`; choose from: {}", names.join(", "));

@@ -51,7 +51,8 @@ fn cross() -> Outcome<Journey> {
             Answer::Found => journey.metres += leg.cost() * world.grid().cell(),
             Answer::NotLoaded => {
                 let wanted = trip.wanted();
-                let spare = Vec::from_iter(world.loaded_regions().filter(|it| !wanted.contains(it)));
+                let spare =
+                    Vec::from_iter(world.loaded_regions().filter(|it| !wanted.contains(it)));
                 spare.into_iter().for_each(|key| world.request_unload(key));
                 journey.loads += wanted.iter().filter(|&&key| !world.is_loaded(key)).count();
                 wanted.iter().for_each(|&key| world.request_load(key));
@@ -112,8 +113,8 @@ fn ground(x: f64, z: f64) -> f64 {
 fn block([block_x, block_z]: [i32; 2]) -> wayworld::Result<Mesh> {
     // Bits 0, 1 and 2 of a corner's number choose the far side on X, Y and Z.
     const BOX: [u32; 36] = [
-        0, 4, 6, 0, 6, 2, 1, 3, 7, 1, 7, 5, 0, 1, 5, 0, 5, 4, 2, 6, 7, 2, 7, 3, 0, 2, 3, 0, 3, 1, 4,
-        5, 7, 4, 7, 6,
+        0, 4, 6, 0, 6, 2, 1, 3, 7, 1, 7, 5, 0, 1, 5, 0, 5, 4, 2, 6, 7, 2, 7, 3, 0, 2, 3, 0, 3, 1,
+        4, 5, 7, 4, 7, 6,
     ];
     let mut mesh = Mesh::new(Palette::default(), &Default::default())?;
     let lots = |block: i32| block * LOTS - 1..=(block + 1) * LOTS;
@@ -126,7 +127,8 @@ fn block([block_x, block_z]: [i32; 2]) -> wayworld::Result<Mesh> {
         mesh.add_indexed(&corners, &[0, 1, 2, 0, 2, 3], MaterialId::GROUND)?;
         let mut random = Random((i64::from(x) * 73_856_093 ^ i64::from(z) * 19_349_663) as u64);
         if random.below(10) == 0 {
-            let ([middle_x, floor, middle_z], turn) = (on_ground([0.5; 2]), random.below(90) as f64);
+            let ([middle_x, floor, middle_z], turn) =
+                (on_ground([0.5; 2]), random.below(90) as f64);
             let (sin, cos) = turn.to_radians().sin_cos();
             let corners: [[f64; 3]; 8] = std::array::from_fn(|number| {
                 let [x, y, z] = [0, 1, 2].map(|axis| [-1.0, 1.0][number >> axis & 1]);

@@ -41,7 +41,9 @@ fn mesh_levels() -> Outcome {
         ("Town, 300 m", generated::town(REPORT_SEED)),
         ("Plane, 1 km", generated::plane(REPORT_SEED)),
     ] {
-        counting(|| print_row(name, Navigator::bake(level.mesh(&Default::default())?, &settings)?))?;
+        counting(|| {
+            print_row(name, Navigator::bake(level.mesh(&Default::default())?, &settings)?)
+        })?;
     }
     Ok(())
 }

@@ -413,7 +413,8 @@ impl Crowd {
         // Agents that must move are placed last, so that they take nobody else's node.
         let (cell, mut footing, mut displaced) = (world.grid().cell, self.footing(), Vec::new());
         for (index, &SavedAgent { place, walker, speed, .. }) in agents() {
-            let walk = place.checked().and(world.walk_with_tables(walker)).map_err(of_agent(index))?;
+            let walk =
+                place.checked().and(world.walk_with_tables(walker)).map_err(of_agent(index))?;
             let pace = orders::pace_of(speed * cell, footing.agents);
             footing.agents[index].pace = pace.map_err(of_agent(index))?;
             footing.agents[index].walker = walker;

@@ -41,6 +41,17 @@ impl MemoryGuard {
         if has_room { Ok(()) } else { self.grow(list, additional) }
     }
 
+    /// As [`reserve`](Self::reserve), but it leaves at most an eighth unused, for a list that is kept.
+    #[inline]
+    pub(crate) fn reserve_tightly<T>(
+        &mut self,
+        list: &mut Vec<T>,
+        additional: usize,
+    ) -> Result<()> {
+        let has_room = list.capacity() - list.len() >= additional;
+        if has_room { Ok(()) } else { self.grow_by(list, additional + list.len() / 8) }
+    }
+
     /// Says how far the work has come, so that an error can estimate the size of the whole.
     pub(crate) fn set_progress(&mut self, done: usize, total: usize) {
         self.progress = (done > 0 && done < total).then(|| done as f64 / total as f64);
@@ -62,7 +73,11 @@ impl MemoryGuard {
     fn grow<T>(&mut self, list: &mut Vec<T>, additional: usize) -> Result<()> {
         // Doubling a large list could fail where its items would have fitted.
         let is_large = size_of_val(list.as_slice()) >= CHECK_INTERVAL_BYTES;
-        let additional = additional.max(if is_large { list.len() / 8 } else { list.len() });
+        self.grow_by(list, additional.max(if is_large { list.len() / 8 } else { list.len() }))
+    }
+
+    #[cold]
+    fn grow_by<T>(&mut self, list: &mut Vec<T>, additional: usize) -> Result<()> {
         self.claim(additional.saturating_mul(size_of::<T>()))?;
         list.try_reserve_exact(additional).map_err(|_| self.refusal())
     }

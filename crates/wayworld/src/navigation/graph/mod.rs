@@ -20,8 +20,8 @@ mod shared;
 mod solid;
 mod stack;
 mod stack_index;
-mod walkable;
 mod stack_store;
+mod walkable;
 
 pub use crate::base::link_id::LinkId;
 pub use crate::base::space::volume::Volume;

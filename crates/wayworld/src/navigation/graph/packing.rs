@@ -155,7 +155,8 @@ fn predicted(heights: &[i32; CELLS], cell: usize) -> i32 {
         (0, 0) => 0,
         (_, 0) => heights[cell - 1],
         (0, _) => heights[cell - ROW],
-        _ => heights[cell - 1].wrapping_add(heights[cell - ROW].wrapping_sub(heights[cell - ROW - 1])),
+        _ => heights[cell - 1]
+            .wrapping_add(heights[cell - ROW].wrapping_sub(heights[cell - ROW - 1])),
     }
 }
 
@@ -212,7 +213,8 @@ impl BitReader<'_> {
     fn peek(&self) -> u64 {
         let rest = &self.bytes[self.position / 8..];
         let last = || rest.iter().rfold(0, |word, &byte| word << 8 | u64::from(byte));
-        rest.first_chunk().map_or_else(last, |&word| u64::from_le_bytes(word)) >> (self.position % 8)
+        rest.first_chunk().map_or_else(last, |&word| u64::from_le_bytes(word))
+            >> (self.position % 8)
     }
 
     #[inline]

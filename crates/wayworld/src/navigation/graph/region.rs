@@ -81,7 +81,8 @@ impl BodyGraph {
     pub(crate) fn column(&self, column: Column) -> impl Iterator<Item = Spot> {
         let located = StackIndex::locate(self.key, column);
         located.into_iter().flat_map(|(stack, cell)| {
-            let slots = self.stacks.get(stack).into_iter().flat_map(move |found| found.column(cell));
+            let slots =
+                self.stacks.get(stack).into_iter().flat_map(move |found| found.column(cell));
             slots.map(move |slot| Spot { stack, slot })
         })
     }

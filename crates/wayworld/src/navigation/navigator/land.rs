@@ -501,9 +501,9 @@ impl Land {
             }
         }
         let View { tables, fixtures, .. } = &mut self.view;
-        tables.iter_mut().try_for_each(|tables| {
-            tables.repair(graph, fixtures, &repair, &mut self.workshop)
-        })
+        tables
+            .iter_mut()
+            .try_for_each(|tables| tables.repair(graph, fixtures, &repair, &mut self.workshop))
     }
 
     fn drop_broken(&mut self, key: RegionKey, error: Error) {

@@ -130,7 +130,11 @@ impl OutlineCache {
         let key = from.key;
         // While the region was loaded, its outline may have been kept over the budget.
         self.may_be_over_budget = true;
-        if self.budget == 0 || !self.travelling.contains(&profile) || self.touch(key, profile) || self.is_packed(key, profile) {
+        if self.budget == 0
+            || !self.travelling.contains(&profile)
+            || self.touch(key, profile)
+            || self.is_packed(key, profile)
+        {
             return None;
         }
         let bytes = from.bytes() / TABLE_BYTES_PER_OUTLINE_BYTE;

@@ -133,7 +133,8 @@ impl Residents {
             if volume.chunk_columns().filter(|&chunk| done.insert(chunk)).count() == 0 {
                 continue;
             }
-            let changed = baker.rebake(unshare(&mut resident.graph, &mut self.superseded), volume)?;
+            let changed =
+                baker.rebake(unshare(&mut resident.graph, &mut self.superseded), volume)?;
             changed.into_iter().for_each(|stack| *resident.rebakes.entry(stack).or_default() += 1);
             baked.push(volume);
         }

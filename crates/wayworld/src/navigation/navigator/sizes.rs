@@ -34,7 +34,8 @@ pub(super) fn region_bytes(land: &Land, key: RegionKey) -> u64 {
         counts.and_then(|counts| counts.get(body)).map_or(GUESSED_NODES, |&n| n.min(1 << 32))
     };
     let graphs = (0..land.view.layout.fits.len()).map(|body| {
-        nodes(body) * if land.has_tables_on(body) { GRAPH_BYTES_PER_NODE } else { PACKED_BYTES_PER_NODE }
+        nodes(body)
+            * if land.has_tables_on(body) { GRAPH_BYTES_PER_NODE } else { PACKED_BYTES_PER_NODE }
     });
     let tables = land.view.tables.iter().filter(|tables| tables.most_built().is_built());
     let tables = tables.map(|tables| {
@@ -50,7 +51,8 @@ pub(super) fn heap_bytes(land: &Land) -> u64 {
 
 fn resident_bytes(land: &Land, resident: &Resident, with_cache: bool) -> u64 {
     let bodies = resident.graph.bodies.iter().enumerate();
-    let graphs = bodies.map(|(index, body)| body.stacks.bytes(with_cache || land.has_tables_on(index)));
+    let graphs =
+        bodies.map(|(index, body)| body.stacks.bytes(with_cache || land.has_tables_on(index)));
     let tables = land.view.tables.iter().map(|tables| {
         let cache = if with_cache { tables.region(resident.slot).cache_bytes() } else { 0 };
         cache + tables.most_built().region(resident.slot).bytes()

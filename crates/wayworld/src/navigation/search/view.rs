@@ -98,7 +98,9 @@ impl View {
     pub(crate) fn tables_for(&self, walker: Walker) -> Result<&Tables> {
         let tables = self.tables.get(usize::from(walker.profile.0));
         let tables = tables.filter(|_| self.mark.admits(walker.profile.1));
-        tables.map(Tables::most_built).ok_or_else(|| Error::stale("that profile is of another world"))
+        tables
+            .map(Tables::most_built)
+            .ok_or_else(|| Error::stale("that profile is of another world"))
     }
 }
 

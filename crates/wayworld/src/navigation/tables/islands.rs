@@ -72,7 +72,9 @@ impl Islands {
                 let pair = [region.key, other];
                 let kept =
                     self.seams.get(&pair).filter(|_| !pair.iter().any(|key| changed.contains(key)));
-                let seam = kept.cloned().unwrap_or_else(|| Arc::new(Seam::new(exits, &locate, &is_sealed)));
+                let seam = kept
+                    .cloned()
+                    .unwrap_or_else(|| Arc::new(Seam::new(exits, &locate, &is_sealed)));
                 islands.seams.insert(pair, seam);
             }
         }

@@ -9,7 +9,9 @@ mod index;
 pub(crate) mod raster;
 mod settings;
 mod spans;
+mod triangles;
 
+use std::collections::BTreeMap;
 use std::sync::OnceLock;
 
 pub(crate) use self::closed::find_closed;
@@ -20,6 +22,7 @@ pub(crate) use self::spans::draw_faces;
 use self::index::TriangleIndex;
 use self::raster::area_under;
 use self::spans::SpanBuilder;
+use self::triangles::TriangleList;
 use super::{Area, DeclaredDoor, Extent, Face, MAX_FACES, MaterialId, MemoryGuard, Palette};
 use super::{Geometry, Part, Patch, PatchKey, Surface, Terrain, TerrainInfo, Triangle};
 use crate::base::space::MAX_COORDINATE;
@@ -27,6 +30,8 @@ use crate::base::space::hash::FastMap;
 use crate::{Error, Result};
 
 const MAX_TRIANGLES: usize = 1 << 24;
+/// The level's extent has one area for each square of 2⁹ columns in which a triangle starts.
+const AREA_BITS: u32 = 9;
 
 /// Triangles in world units with Y up, such as an engine's colliders.
 ///
@@ -50,11 +55,18 @@ const MAX_TRIANGLES: usize = 1 << 24;
 #[derive(Clone, Debug)]
 pub struct Mesh {
     info: TerrainInfo,
-    triangles: Vec<(Triangle, MaterialId)>,
-    /// For each triangle, whether it is part of a closed surface. The first read finds out.
-    is_closed: OnceLock<Result<Vec<bool>>>,
-    index: TriangleIndex,
+    triangles: TriangleList,
+    areas: BTreeMap<[i32; 2], Area>,
+    prepared: OnceLock<Result<Prepared>>,
     memory: MemoryGuard,
+}
+
+/// What the first read works out.
+#[derive(Clone, Debug)]
+struct Prepared {
+    /// For each triangle, whether it is part of a closed surface.
+    is_closed: Vec<bool>,
+    index: TriangleIndex,
 }
 
 impl Mesh {
@@ -65,9 +77,9 @@ impl Mesh {
     pub fn new(palette: Palette, settings: &MeshSettings) -> Result<Self> {
         Ok(Self {
             info: settings.info(palette)?,
-            triangles: Vec::new(),
-            is_closed: OnceLock::new(),
-            index: TriangleIndex::default(),
+            triangles: TriangleList::default(),
+            areas: BTreeMap::new(),
+            prepared: OnceLock::new(),
             memory: MemoryGuard::default(),
         })
     }
@@ -89,16 +101,19 @@ impl Mesh {
         material: MaterialId,
     ) -> Result<()> {
         let is_solid = self.info.palette().check_material(material)?.is_solid();
-        self.is_closed.take();
+        self.prepared.take();
         for corners in triangles {
             let Some(triangle) = self.in_voxels(corners)?.filter(|_| is_solid) else { continue };
             if self.triangles.len() == MAX_TRIANGLES {
                 return Err(Error::limit(format!("a mesh has at most {MAX_TRIANGLES} triangles")));
             }
-            self.memory.reserve(&mut self.triangles, 1)?;
-            let number = self.triangles.len() as u32;
-            self.index.insert(number, area_under(&triangle), &mut self.memory)?;
-            self.triangles.push((triangle, material));
+            let area = area_under(&triangle);
+            let square = area.min.map(|v| v >> AREA_BITS);
+            if !self.areas.contains_key(&square) {
+                self.memory.claim(4 * size_of::<Area>())?;
+            }
+            self.triangles.push(triangle, material, &mut self.memory)?;
+            self.areas.entry(square).and_modify(|all| *all = all.union(area)).or_insert(area);
         }
         Ok(())
     }
@@ -153,6 +168,15 @@ impl Mesh {
         self.info.declared.warnings.push(warning.into());
     }
 
+    fn prepare(&self) -> Result<Prepared> {
+        let triangles = || self.triangles.iter().map(|(triangle, _)| triangle);
+        let is_closed = find_closed(triangles().map(|it| it.map(Face::round)))?;
+        Ok(Prepared {
+            is_closed,
+            index: TriangleIndex::new(triangles().map(|it| area_under(&it)))?,
+        })
+    }
+
     /// A triangle in voxels and height steps, or `None` if it has no area.
     fn in_voxels(&self, corners: [[f64; 3]; 3]) -> Result<Option<Triangle>> {
         let [side, step] = [self.info.voxel_size(), self.info.height_step()];
@@ -176,15 +200,21 @@ impl Terrain for Mesh {
     }
 
     fn extent(&self) -> Extent {
-        Extent::Areas(self.index.areas())
+        Extent::Areas(self.areas.values().copied().collect())
+    }
+
+    fn heap_bytes(&self) -> u64 {
+        let prepared = self.prepared.get().into_iter().flatten();
+        let prepared = prepared.map(|it| it.is_closed.len() + it.index.bytes());
+        (self.triangles.bytes() + prepared.sum::<usize>()) as u64
     }
 
     fn read(&self, key: PatchKey, patch: &mut Patch) -> Result<()> {
-        let find = || find_closed(self.triangles.iter().map(|(it, _)| it.map(Face::round)));
-        let is_closed = self.is_closed.get_or_init(find).as_ref().map_err(Error::clone)?;
+        let Prepared { is_closed, index } =
+            self.prepared.get_or_init(|| self.prepare()).as_ref().map_err(Error::clone)?;
         let (mut builder, area) = (SpanBuilder::new(key), Area::of_patch(key));
-        for number in self.index.near(area.min) {
-            let (triangle, material) = &self.triangles[number as usize];
+        for number in index.near(area.min) {
+            let (triangle, material) = &self.triangles.get(number as usize);
             if !raster::may_touch(triangle, area) {
                 continue;
             }
@@ -221,7 +251,7 @@ impl Terrain for Mesh {
         };
         let triangles = self.triangles.iter().map(|(it, _)| it.map(&mut index_of)).collect();
         let surface = Surface::Triangles { vertices, triangles };
-        let materials = self.triangles.iter().map(|&(_, material)| material);
+        let materials = self.triangles.iter().map(|(_, material)| material);
         Part::of(Geometry::new(surface, self.info.palette(), materials)?)
     }
 }

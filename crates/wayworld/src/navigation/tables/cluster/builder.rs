@@ -118,28 +118,27 @@ impl ClusterBuilder {
 
 /// A cluster with its nodes and their costs, and nothing else. `None` if the stack has no nodes.
 pub(crate) fn bare_cluster(surface: Surface<'_>, index: StackIndex) -> Option<Cluster> {
-        let stack = Arc::clone(surface.graph.stacks.get(index)?);
-        let origin = index.origin(surface.graph.key);
-        let spots = (0..stack.slots.len() as u16).map(|slot| Spot { stack: index, slot });
-        let is_painted =
-            surface.tier == Tier::Live && surface.fixtures.has_paint_near(origin.at(0));
-        let painted = is_painted.then(|| spots.map(|spot| surface.weight(spot)).collect());
-        Some(Cluster {
-            slots: surface.filter(index, &stack),
-            painted: painted.unwrap_or_default(),
-            stack,
-            origin,
-            trees: [].into(),
-            lower_origins: [].into(),
-            portals: [].into(),
-            costs: [].into(),
-            gates: [].into(),
-            floor: None,
-            uniform_weight: None,
-            symmetric: true,
-            uniform: UniformSteps::UNKNOWN,
-            components: Components::default(),
-        })
+    let stack = Arc::clone(surface.graph.stacks.get(index)?);
+    let origin = index.origin(surface.graph.key);
+    let spots = (0..stack.slots.len() as u16).map(|slot| Spot { stack: index, slot });
+    let is_painted = surface.tier == Tier::Live && surface.fixtures.has_paint_near(origin.at(0));
+    let painted = is_painted.then(|| spots.map(|spot| surface.weight(spot)).collect());
+    Some(Cluster {
+        slots: surface.filter(index, &stack),
+        painted: painted.unwrap_or_default(),
+        stack,
+        origin,
+        trees: [].into(),
+        lower_origins: [].into(),
+        portals: [].into(),
+        costs: [].into(),
+        gates: [].into(),
+        floor: None,
+        uniform_weight: None,
+        symmetric: true,
+        uniform: UniformSteps::UNKNOWN,
+        components: Components::default(),
+    })
 }
 
 fn step_gate(surface: Surface<'_>, crossing: &Crossing) -> Gate {
