@@ -7,7 +7,8 @@ use std::sync::{Arc, Mutex};
 
 use wayworld::bake::BakeSettings;
 use wayworld::search::{Outcome as Answer, Request, Route, Search};
-use wayworld::terrain::{Extent, MaterialId, Mesh, Palette, Patch, PatchKey, Terrain, TerrainInfo};
+use wayworld::terrain::{Extent, MaterialId, Mesh, PATCH_SIDE, Palette, Patch, PatchKey};
+use wayworld::terrain::{Terrain, TerrainInfo};
 use wayworld::{Navigator, NavigatorSettings, Trip};
 
 use super::counter::{counting, peak};
@@ -88,8 +89,9 @@ impl Terrain for Countryside {
     }
 
     fn read(&self, key: PatchKey, patch: &mut Patch) -> wayworld::Result<()> {
-        let middle = |voxel: i32| (f64::from(voxel) + 0.5) * self.info.voxel_size();
-        let at = key.origin().map(|voxel| (middle(voxel) / BLOCK).floor() as i32);
+        let patch_side = f64::from(PATCH_SIDE) * self.info.voxel_size();
+        let middle = |patch: i32| (f64::from(patch) + 0.5) * patch_side;
+        let at = [key.x, key.z].map(|patch| (middle(patch) / BLOCK).floor() as i32);
         let mut blocks = self.blocks.lock().expect("no read panics");
         let known = blocks.iter().position(|&(other, _)| other == at);
         let mesh = match known {
@@ -125,7 +127,7 @@ fn block([block_x, block_z]: [i32; 2]) -> wayworld::Result<Mesh> {
         };
         let corners = [[0.0, 0.0], [0.0, 1.0], [1.0, 1.0], [1.0, 0.0]].map(on_ground);
         mesh.add_indexed(&corners, &[0, 1, 2, 0, 2, 3], MaterialId::GROUND)?;
-        let mut random = Random((i64::from(x) * 73_856_093 ^ i64::from(z) * 19_349_663) as u64);
+        let mut random = Random(((i64::from(x) * 73_856_093) ^ (i64::from(z) * 19_349_663)) as u64);
         if random.below(10) == 0 {
             let ([middle_x, floor, middle_z], turn) =
                 (on_ground([0.5; 2]), random.below(90) as f64);
