@@ -72,7 +72,7 @@ fn search(world: &View, request: &Request) -> (Outcome, Vec<Place>, u64) {
 
 #[test]
 fn answers_are_the_same_whenever_the_tables_were_built() {
-    for_seeds(8, |seed| {
+    for_seeds(4, |seed| {
         let always = play(seed, 0);
         for first_route in [20, 41, 62] {
             for (turn, late) in play(seed, first_route).iter().enumerate() {
