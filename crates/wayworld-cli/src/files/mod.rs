@@ -3,4 +3,5 @@
 pub(crate) mod inputs;
 pub(crate) mod output;
 pub(crate) mod overwrite;
+pub(crate) mod recording;
 pub(crate) mod scratch;

@@ -21,6 +21,7 @@ pub(super) use self::play::{Play, SIDE};
 use self::tally::DemoStats;
 use crate::console::{Console, Report, counted};
 use crate::files::overwrite::Outputs;
+use crate::files::recording::RecordingFile;
 use crate::level::DEFAULT_SEED;
 use crate::origin::{LevelOrigin, LevelSource};
 use crate::picture::Picture;
@@ -73,7 +74,8 @@ impl DemoCommand {
         let pack = origin.open(origin.options()?, console)?;
         let bake_time = started.elapsed();
 
-        let mut world = self.world(&pack, &origin)?;
+        let recording = self.record.as_deref().map(RecordingFile::create).transpose()?;
+        let mut world = self.world(&pack, &origin, recording.as_ref())?;
         let mut play =
             Play::new(&mut world, doorways, self.seed, self.agents)?.with_flight(&mut world)?;
         let (mut tally, bar) =
@@ -87,10 +89,7 @@ impl DemoCommand {
 
         let report = self.describe(&pack, bake_time, &play, &world);
         let mut report = tally.report(report, &world);
-        self.record
-            .iter()
-            .zip(world.recording())
-            .try_for_each(|(path, recording)| recording.write(path))?;
+        recording.map(RecordingFile::finish).transpose()?;
         if let Some(path) = &self.png {
             let _spinner = console.spinner("Drawing");
             let (dots, routes) = (gallery::dots(&world, area)?, Gallery::of(&world).routes());
@@ -100,7 +99,12 @@ impl DemoCommand {
         Ok(report)
     }
 
-    fn world(&self, pack: &Pack, origin: &LevelOrigin) -> Result<World> {
+    fn world(
+        &self,
+        pack: &Pack,
+        origin: &LevelOrigin,
+        recording: Option<&RecordingFile<'_>>,
+    ) -> Result<World> {
         let streaming = StreamSettings::default()
             .with_lockstep_commits((!self.no_lockstep).then_some(LOAD_TICKS));
         let interest = InterestSettings::server().with_unload_delay_ticks(100).with_keep_margin(32);
@@ -109,8 +113,8 @@ impl DemoCommand {
             .with_navigator(NavigatorSettings::default().with_streaming(streaming))
             .with_interest(interest)
             .with_scatter(Recipe::countryside(), self.seed);
-        match &self.record {
-            Some(path) => builder.with_recording(origin.label(pack, path)?).build(),
+        match recording {
+            Some(file) => file.attach(builder, origin.label(pack, file.path())?).build(),
             None => builder.build(),
         }
     }

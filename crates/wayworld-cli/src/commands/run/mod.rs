@@ -27,6 +27,7 @@ use super::pick::{is_preset, open_recipe};
 use crate::console::{Console, Report, counted};
 use crate::error::invalid;
 use crate::files::overwrite::Outputs;
+use crate::files::recording::RecordingFile;
 use crate::files::{inputs, output};
 use crate::level::DEFAULT_SEED;
 use crate::memory;
@@ -89,8 +90,9 @@ impl RunCommand {
         })?;
         let pack = origin.open(options, console).map_err(blame_level)?;
         let mut builder = builder(&file, &scenario, &pack)?;
-        if let Some(path) = &self.record {
-            builder = builder.with_recording(origin.label(&pack, path)?);
+        let recording = self.record.as_deref().map(RecordingFile::create).transpose()?;
+        if let Some(recording) = &recording {
+            builder = recording.attach(builder, origin.label(&pack, recording.path())?);
         }
         let (places, names) = (PlaceFinder::new(&file, &pack)?, Names::default());
         let mut setup = Setup { file: &file, agents: &scenario.agents, places, names };
@@ -112,9 +114,7 @@ impl RunCommand {
             let adjusted = Vec::from_iter(world.adjustments().iter().map(ToString::to_string));
             report = report.list("Adjusted", &adjusted).key("adjusted", adjusted);
         }
-        if let Some((path, recording)) = self.record.as_ref().zip(world.recording()) {
-            output::write(path, |file| Ok(file.write_all(&recording.to_bytes()?)?))?;
-        }
+        recording.map(RecordingFile::finish).transpose()?;
         if let Some(path) = &self.save {
             let save = world.save()?.with_note(json!(names).to_string());
             output::write(path, |file| Ok(file.write_all(&save.to_bytes()?)?))?;
