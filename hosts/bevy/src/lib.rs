@@ -5,7 +5,7 @@
 //! | For | Components |
 //! |---|---|
 //! | Agents | [`NavAgent`], [`NavGoal`], [`NavOccupant`]; read [`AgentState`] |
-//! | The land | [`NavDoor`], [`NavLink`], [`NavBlock`], [`NavPaint`] |
+//! | The land | [`NavDoor`], [`NavLink`], [`NavBlock`], [`NavPaint`], [`NavObstacle`] |
 //! | Cameras | [`Watcher`]; the plugin spawns [`TerrainChunk`]s and [`Prop`]s around them |
 //! | Characters | [`CharacterSheet`], [`Fights`], [`Controlled`]; read [`Vitals`] |
 //! | [Saves](fn@save) | [`SaveKey`] |
@@ -37,7 +37,7 @@ mod schedule;
 pub use bridge::{Slots, UiCommand};
 pub use components::{AgentState, Lens, NavAgent, NavGoal, NavOccupant, SaveKey, Watcher};
 pub use components::{CharacterSheet, Controlled, Fights, Vitals};
-pub use components::{NavBlock, NavDoor, NavLink, NavPaint};
+pub use components::{NavBlock, NavDoor, NavLink, NavObstacle, NavPaint};
 pub use culling::Seen;
 #[cfg(feature = "gizmos")]
 pub use gizmos::{NavGizmos, NavGizmosPlugin, ShowPath};

@@ -2,7 +2,7 @@
 
 use bevy_ecs::prelude::*;
 
-use crate::{NavOccupant, Watcher, Wayworld, parts, poses, scenery};
+use crate::{NavObstacle, NavOccupant, Watcher, Wayworld, parts, poses, scenery};
 
 pub(crate) fn has_moved(wayworld: Option<Res<Wayworld>>) -> bool {
     wayworld.is_some_and(|wayworld| wayworld.has_origin_moved)
@@ -13,6 +13,7 @@ pub(crate) fn follow(ecs: &mut World) {
     wayworld.has_origin_moved = false;
     parts::touch::<Watcher>(ecs);
     parts::touch::<NavOccupant>(ecs);
+    parts::touch::<NavObstacle>(ecs);
     poses::redraw(ecs);
     _ = ecs.run_system_cached(scenery::reposition);
 }

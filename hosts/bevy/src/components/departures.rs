@@ -14,6 +14,7 @@ pub(crate) enum Departed {
     Link,
     Block,
     Paint,
+    Obstacle,
     Character,
     Fights,
     Controlled,

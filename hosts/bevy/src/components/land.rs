@@ -1,9 +1,10 @@
-//! Doors, links, blocks and painted costs. They lie where their places say, whatever the entity's
-//! `Transform`, so a door's model is free to swing.
+//! Changes to the land. Only an obstacle follows its entity's `Transform`. The rest lie where their
+//! places say, so a door's model is free to swing.
 
 use bevy_ecs::prelude::*;
+use bevy_transform::prelude::*;
 use serde::{Deserialize, Serialize};
-use wayworld::graph::{Block, Door, DoorState, Link, Volume};
+use wayworld::graph::{Block, Door, DoorState, Link, Obstacle, Volume};
 
 use super::departures::{Departed, depart};
 
@@ -33,6 +34,13 @@ pub struct NavLink(pub Link);
 #[derive(Component, Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[component(on_remove = depart(Departed::Block))]
 pub struct NavBlock(pub Block);
+
+/// A shape that agents keep their radius from. It moves, turns and scales with the entity, and the
+/// obstacle's own transform places it relative to the entity.
+#[derive(Component, Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[require(Transform)]
+#[component(on_remove = depart(Departed::Obstacle))]
+pub struct NavObstacle(pub Obstacle);
 
 /// A box of nodes that cost more to cross, for fire or mud.
 #[derive(Component, Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]

@@ -13,7 +13,7 @@ pub use agent::{AgentState, NavAgent, NavOccupant};
 pub use character::{CharacterSheet, Controlled, Fights, Vitals};
 pub(crate) use departures::{Departed, Departures, depart};
 pub use goal::NavGoal;
-pub use land::{NavBlock, NavDoor, NavLink, NavPaint};
+pub use land::{NavBlock, NavDoor, NavLink, NavObstacle, NavPaint};
 pub use saved::SaveKey;
 pub(crate) use saved::{Joined, OfLevel};
 pub use watcher::{Lens, Watcher};

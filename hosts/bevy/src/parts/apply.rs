@@ -8,7 +8,7 @@ use wayworld::{Error, ErrorKind, Result};
 use super::part::{Part, Site, leave};
 use crate::components::{Departed, Departures, Joined};
 use crate::{CharacterSheet, Controlled, Failure, Fights, Lens, Watcher, Wayworld};
-use crate::{NavAgent, NavBlock, NavDoor, NavGoal, NavLink, NavOccupant, NavPaint};
+use crate::{NavAgent, NavBlock, NavDoor, NavGoal, NavLink, NavObstacle, NavOccupant, NavPaint};
 
 /// Has every `P` looked at again by the next [`apply`].
 pub(crate) fn touch<P: Component<Mutability = bevy_ecs::component::Mutable>>(ecs: &mut World) {
@@ -23,6 +23,7 @@ pub(crate) fn touch_all(ecs: &mut World) {
     touch::<NavLink>(ecs);
     touch::<NavBlock>(ecs);
     touch::<NavPaint>(ecs);
+    touch::<NavObstacle>(ecs);
     touch::<CharacterSheet>(ecs);
     touch::<Watcher>(ecs);
 }
@@ -81,7 +82,13 @@ fn apply_changes(
     If(wayworld): If<ResMut<Wayworld>>,
     mut departures: ResMut<Departures>,
     mut applier: Applier,
-    land: (Changes<NavDoor>, Changes<NavLink>, Changes<NavBlock>, Changes<NavPaint>),
+    land: (
+        Changes<NavDoor>,
+        Changes<NavLink>,
+        Changes<NavBlock>,
+        Changes<NavPaint>,
+        Changes<NavObstacle>,
+    ),
     agents: (Changes<NavOccupant>, Changes<NavAgent>, Changes<NavGoal>),
     characters: (Changes<CharacterSheet>, Changes<Fights>, Changes<Controlled>),
     watchers: Changes<Watcher>,
@@ -98,6 +105,7 @@ fn apply_changes(
     applier.apply::<NavLink>(wayworld, land.1);
     applier.apply::<NavBlock>(wayworld, land.2);
     applier.apply::<NavPaint>(wayworld, land.3);
+    applier.apply::<NavObstacle>(wayworld, land.4);
     applier.apply::<NavOccupant>(wayworld, agents.0);
     applier.apply::<NavAgent>(wayworld, agents.1);
     applier.apply::<NavGoal>(wayworld, agents.2);
@@ -116,6 +124,7 @@ fn take_out(wayworld: &mut Wayworld, entity: Entity, departed: Departed) -> Resu
         Departed::Link => leave::<NavLink>(wayworld, entity),
         Departed::Block => leave::<NavBlock>(wayworld, entity),
         Departed::Paint => leave::<NavPaint>(wayworld, entity),
+        Departed::Obstacle => leave::<NavObstacle>(wayworld, entity),
         Departed::Character => leave::<CharacterSheet>(wayworld, entity),
         Departed::Fights => leave::<Fights>(wayworld, entity),
         Departed::Controlled => leave::<Controlled>(wayworld, entity),

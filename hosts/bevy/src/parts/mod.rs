@@ -5,6 +5,7 @@ mod apply;
 mod character;
 mod goal;
 mod land;
+mod obstacle;
 mod part;
 mod watcher;
 

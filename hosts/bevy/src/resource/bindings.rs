@@ -6,13 +6,13 @@ use bevy_ecs::entity::{Entity, EntityHashMap};
 use rustc_hash::FxHashMap;
 use wayworld::character::CharacterId;
 use wayworld::crowd::{AgentId, Occupant};
-use wayworld::graph::{BlockId, DoorId, LinkId, PaintId};
+use wayworld::graph::{BlockId, DoorId, LinkId, ObstacleId, PaintId};
 use wayworld::scatter::InstanceId;
 use wayworld::terrain::VoxelChunkKey;
 use wayworld::world::WatcherId;
 
 use crate::{CharacterSheet, Controlled, Fights, Watcher};
-use crate::{NavAgent, NavBlock, NavDoor, NavGoal, NavLink, NavOccupant, NavPaint};
+use crate::{NavAgent, NavBlock, NavDoor, NavGoal, NavLink, NavObstacle, NavOccupant, NavPaint};
 
 /// Entities and ids, one to one, with the value that the world last took from each entity.
 pub(crate) struct Table<I, V = ()> {
@@ -74,6 +74,7 @@ pub(crate) struct Bindings {
     pub links: Table<LinkId, NavLink>,
     pub blocks: Table<BlockId, NavBlock>,
     pub paints: Table<PaintId, NavPaint>,
+    pub obstacles: Table<ObstacleId, NavObstacle>,
     pub characters: Table<CharacterId, CharacterSheet>,
     pub fights: Table<CharacterId, Fights>,
     pub controlled: Table<CharacterId, Controlled>,

@@ -5,7 +5,8 @@ use std::collections::BTreeMap;
 use serde::{Deserialize, Serialize};
 use wayworld::character::CharacterId;
 use wayworld::crowd::{AgentId, Occupant, Order};
-use wayworld::graph::{BlockId, DoorId, LinkId, PaintId};
+use wayworld::graph::{BlockId, DoorId, LinkId, ObstacleId, PaintId};
+use wayworld::space::Transform;
 use wayworld::world::WatcherId;
 use wayworld::{Error, ErrorKind, Result};
 
@@ -42,6 +43,8 @@ pub(crate) struct Record {
     pub link: Option<(LinkId, NavLink)>,
     pub block: Option<(BlockId, NavBlock)>,
     pub paint: Option<(PaintId, NavPaint)>,
+    /// With its transform relative to the entity. The world has its shape.
+    pub obstacle: Option<(ObstacleId, Transform)>,
 }
 
 impl Manifest {
@@ -110,6 +113,6 @@ impl Record {
         let is_someone =
             self.agent.is_some() || self.occupant.is_some() || self.character.is_some();
         let is_land = self.door.is_some() || self.link.is_some() || self.block.is_some();
-        is_someone || is_land || self.paint.is_some()
+        is_someone || is_land || self.paint.is_some() || self.obstacle.is_some()
     }
 }

@@ -7,7 +7,7 @@ use bevy_ecs::prelude::*;
 use bevy_math::DVec3;
 use wayworld::character::{Character, CharacterId};
 use wayworld::crowd::{AgentId, AgentView, Occupant};
-use wayworld::graph::{BlockId, DoorId, LinkId, PaintId};
+use wayworld::graph::{BlockId, DoorId, LinkId, ObstacleId, PaintId};
 use wayworld::scatter::InstanceId;
 use wayworld::terrain::VoxelChunkKey;
 use wayworld::world::WatcherId;
@@ -149,7 +149,8 @@ macro_rules! bound_ids {
 
 bound_ids!(
     AgentId => agents, DoorId => doors, LinkId => links, BlockId => blocks, PaintId => paints,
-    CharacterId => characters, WatcherId => watchers, VoxelChunkKey => chunks, InstanceId => props
+    ObstacleId => obstacles, CharacterId => characters, WatcherId => watchers,
+    VoxelChunkKey => chunks, InstanceId => props
 );
 
 impl BoundId for Occupant {}

@@ -59,6 +59,7 @@ fn record(ecs: &World, wayworld: &Wayworld, entity: Entity) -> Record {
         link: bindings.links.get(entity).copied(),
         block: bindings.blocks.get(entity).copied(),
         paint: bindings.paints.get(entity).copied(),
+        obstacle: bindings.obstacles.get(entity).map(|(id, it)| (*id, it.0.transform())),
     }
 }
 

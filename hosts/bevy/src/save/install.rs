@@ -14,7 +14,7 @@ use crate::components::{Departures, Joined, OfLevel};
 use crate::parts::{self, Part};
 use crate::resource::{Clock, Manifest, Record};
 use crate::{CharacterSheet, Controlled, Fights, SaveKey, Slots, Wayworld, poses, scenery};
-use crate::{NavAgent, NavBlock, NavDoor, NavGoal, NavLink, NavOccupant, NavPaint};
+use crate::{NavAgent, NavBlock, NavDoor, NavGoal, NavLink, NavObstacle, NavOccupant, NavPaint};
 
 type HasParts = Or<(
     With<NavAgent>,
@@ -24,6 +24,7 @@ type HasParts = Or<(
     With<NavLink>,
     With<NavBlock>,
     With<NavPaint>,
+    With<NavObstacle>,
 )>;
 
 /// Counts the times that a world has come or gone.
@@ -104,6 +105,10 @@ fn bind(wayworld: &mut Wayworld, entity: Entity, record: &Record) {
     bind_part(wayworld, entity, record.link);
     bind_part(wayworld, entity, record.block);
     bind_part(wayworld, entity, record.paint);
+    let obstacle = record.obstacle.and_then(|(id, offset)| {
+        Some((id, NavObstacle(wayworld.obstacle(id).ok()?.clone().with_transform(offset))))
+    });
+    bind_part(wayworld, entity, obstacle);
     bind_part(wayworld, entity, record.agent);
     bind_part(wayworld, entity, record.occupant.map(|id| (id, NavOccupant)));
     bind_part(wayworld, entity, record.character.clone());
@@ -130,6 +135,7 @@ fn furnish(ecs: &mut World, entity: Entity, record: &Record) {
     show::<NavLink>(ecs, entity);
     show::<NavBlock>(ecs, entity);
     show::<NavPaint>(ecs, entity);
+    show::<NavObstacle>(ecs, entity);
     show::<NavOccupant>(ecs, entity);
     show::<NavAgent>(ecs, entity);
     show::<NavGoal>(ecs, entity);

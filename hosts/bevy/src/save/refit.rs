@@ -42,6 +42,7 @@ fn refit_land(
     record.link = record.link.and_then(|(id, _)| Some((id, NavLink(world.link(id).ok()?))));
     record.block = record.block.and_then(|(id, _)| Some((id, NavBlock(*blocks.get(&id)?))));
     record.paint = record.paint.and_then(|(id, _)| Some((id, *paints.get(&id)?)));
+    record.obstacle = record.obstacle.filter(|&(id, _)| world.obstacle(id).is_ok());
 }
 
 fn refit_agent(record: &mut Record, world: &World) {

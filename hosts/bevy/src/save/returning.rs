@@ -5,12 +5,13 @@ use bevy_ecs::prelude::*;
 use crate::parts::{Part, leave};
 use crate::resource::Manifest;
 use crate::{CharacterSheet, Controlled, Fights, Watcher, Wayworld};
-use crate::{NavAgent, NavBlock, NavDoor, NavGoal, NavLink, NavOccupant, NavPaint};
+use crate::{NavAgent, NavBlock, NavDoor, NavGoal, NavLink, NavObstacle, NavOccupant, NavPaint};
 
 /// Keeps the entities that have lasted, and lists what needs a new one.
 pub(super) fn readmit(ecs: &World, wayworld: &mut Wayworld) -> Manifest {
     release::<NavGoal>(ecs, wayworld);
     release::<NavOccupant>(ecs, wayworld);
+    release::<NavObstacle>(ecs, wayworld);
     release::<Fights>(ecs, wayworld);
     release::<Controlled>(ecs, wayworld);
     release::<Watcher>(ecs, wayworld);

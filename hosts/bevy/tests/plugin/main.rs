@@ -4,6 +4,7 @@ mod agents;
 mod characters;
 mod game;
 mod land;
+mod obstacles;
 mod patches;
 mod saves;
 mod scenery;
