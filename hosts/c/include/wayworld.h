@@ -412,6 +412,19 @@ typedef enum {
   WW_LINK_KIND_FORCE_32_BITS = 0x7fffffff
 } WwLinkKind;
 
+// The shape of an obstacle.
+typedef enum {
+  // A box of `box_size`, centred on its position.
+  WW_SHAPE_BOX,
+  // An upright cylinder of `radius` and `height`, centred on its position.
+  WW_SHAPE_CYLINDER,
+  // The convex hull of up to 256 vertices.
+  WW_SHAPE_CONVEX,
+  // Up to 65,536 triangles. Only their surface is in the way.
+  WW_SHAPE_MESH,
+  WW_SHAPE_FORCE_32_BITS = 0x7fffffff
+} WwShape;
+
 // How a search ended.
 typedef enum {
   // There is a route.
@@ -519,6 +532,8 @@ typedef enum {
   WW_ADJUSTED_PROP,
   // The watcher that `watcher` names.
   WW_ADJUSTED_WATCHER,
+  // The obstacle that `obstacle` names.
+  WW_ADJUSTED_OBSTACLE,
   WW_ADJUSTED_FORCE_32_BITS = 0x7fffffff
 } WwAdjusted;
 
@@ -979,6 +994,48 @@ typedef struct {
   bool two_way;
 } WwLink;
 
+// A unit quaternion.
+typedef struct {
+  double x;
+  double y;
+  double z;
+  double w;
+} WwRotation;
+
+// A shape that every body keeps its radius from. Sizes are in world units.
+typedef struct {
+  uint32_t size;
+  // A box by default.
+  WwShape shape;
+  // Where the shape's origin is.
+  WwVector position;
+  // About the position: none by default.
+  WwRotation rotation;
+  // Along the shape's own axes: 1 by default.
+  WwVector scale;
+  // The width, height and depth of a box: 1 by default.
+  WwVector box_size;
+  // Of a cylinder: 0.5 by default.
+  double radius;
+  // Of a cylinder: 2 by default.
+  double height;
+} WwObstacle;
+
+// An obstacle of a world. Zero is none.
+typedef struct {
+  uint64_t bits;
+} WwObstacleId;
+
+// Scales, then rotates, then moves.
+typedef struct {
+  // In world units.
+  WwVector position;
+  // About the position.
+  WwRotation rotation;
+  // Along its own axes.
+  WwVector scale;
+} WwTransform;
+
 // What a server has told one client. The game carries its bytes, reliably and in order.
 typedef struct {
   uint64_t handle;
@@ -999,24 +1056,6 @@ typedef struct {
   // The cost of a legal route in cells, from `ww_world_check_route`.
   double cost;
 } WwCheck;
-
-// A unit quaternion.
-typedef struct {
-  double x;
-  double y;
-  double z;
-  double w;
-} WwRotation;
-
-// Scales, then rotates, then moves.
-typedef struct {
-  // In world units.
-  WwVector position;
-  // About the position.
-  WwRotation rotation;
-  // Along the asset's own axes.
-  WwVector scale;
-} WwTransform;
 
 // A prop in the world.
 typedef struct {
@@ -1413,6 +1452,8 @@ typedef struct {
   WwInstanceId prop;
   // A watcher.
   WwWatcherId watcher;
+  // An obstacle.
+  WwObstacleId obstacle;
 } WwAdjustment;
 
 #ifdef __cplusplus
@@ -1717,6 +1758,34 @@ WwStatus ww_world_remove_link(WwWorld world, WwLinkId link);
 // The level's first link with this name, if there is one.
 WwStatus ww_world_link_named(WwWorld world, const char *name, WwLinkId *link, bool *found);
 
+// Gives a `WwObstacle` of `size` bytes its defaults.
+void ww_obstacle_init(WwObstacle *defaults, size_t size);
+
+// Adds an obstacle, which holds at once. A convex shape and a mesh have three `positions` for each
+// vertex, and a mesh has three `indices` for each triangle.
+// Optional: `positions`, `indices`.
+WwStatus ww_world_add_obstacle(WwWorld world,
+                               const WwObstacle *obstacle,
+                               const float *positions,
+                               size_t positions_count,
+                               const uint32_t *indices,
+                               size_t indices_count,
+                               WwObstacleId *id);
+
+// Moves an obstacle, at once. It keeps its rotation or its scale if that is given as all zeros.
+// Optional: `rotation`, `scale`.
+WwStatus ww_world_move_obstacle(WwWorld world,
+                                WwObstacleId obstacle,
+                                WwVector position,
+                                WwRotation rotation,
+                                WwVector scale);
+
+// Takes an obstacle away, which leaves the level as it was.
+WwStatus ww_world_remove_obstacle(WwWorld world, WwObstacleId obstacle);
+
+// Where an obstacle is now.
+WwStatus ww_world_obstacle_transform(WwWorld world, WwObstacleId obstacle, WwTransform *transform);
+
 // A feed for a client that has just built its world. `agent` is the one that it may walk.
 // Optional: `agent`.
 WwStatus ww_feed_new(WwWorld server, WwAgentId agent, WwFeed *feed);
@@ -1982,7 +2051,7 @@ WwStatus ww_builder_new(WwLevel level, const WwWorldSettings *settings, WwBuilde
 WwStatus ww_builder_destroy(WwBuilder builder);
 
 // Sets the id by which saves know the level in all its versions, in place of any that the level
-// has. A save with another id is refused. Packs that the builder writes don't store it.
+// has. A save with another id is refused. Packs that the builder writes store it.
 WwStatus ww_builder_set_level_id(WwBuilder builder, const char *id);
 
 // Adds a body to bake for, of 8 at most. They are numbered from 0, and the first replaces the
@@ -2360,6 +2429,7 @@ WW_DEFAULT(WwHeightmapSettings, heightmap_settings)
 WW_DEFAULT(WwLink, link)
 WW_DEFAULT(WwMaterial, material)
 WW_DEFAULT(WwMeshSettings, mesh_settings)
+WW_DEFAULT(WwObstacle, obstacle)
 WW_DEFAULT(WwProfile, profile)
 WW_DEFAULT(WwRequest, request)
 WW_DEFAULT(WwScatterLayer, scatter_layer)

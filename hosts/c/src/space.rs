@@ -1,7 +1,7 @@
 //! Coordinates. These structs never grow.
 
 use wayworld::graph::Volume;
-use wayworld::space::{Bounds, Direction, Lattice, Location, Place, RegionKey};
+use wayworld::space::{Bounds, Direction, Lattice, Location, Place, RegionKey, Transform};
 use wayworld::terrain::VoxelChunkKey;
 
 use crate::boundary::*;
@@ -25,6 +25,41 @@ pub struct WwVector {
     pub x: f64,
     pub y: f64,
     pub z: f64,
+}
+
+/// A unit quaternion.
+#[repr(C)]
+#[derive(Clone, Copy, Default)]
+pub struct WwRotation {
+    pub x: f64,
+    pub y: f64,
+    pub z: f64,
+    pub w: f64,
+}
+
+/// Scales, then rotates, then moves.
+#[repr(C)]
+#[derive(Clone, Copy, Default)]
+pub struct WwTransform {
+    /// In world units.
+    pub position: WwVector,
+    /// About the position.
+    pub rotation: WwRotation,
+    /// Along its own axes.
+    pub scale: WwVector,
+}
+
+impl From<&Transform> for WwTransform {
+    fn from(&Transform { position, rotation: [x, y, z, w], scale, .. }: &Transform) -> Self {
+        Self { position: position.into(), rotation: WwRotation { x, y, z, w }, scale: scale.into() }
+    }
+}
+
+impl From<WwTransform> for Transform {
+    fn from(WwTransform { position, rotation, scale }: WwTransform) -> Self {
+        let WwRotation { x, y, z, w } = rotation;
+        Self { position: position.into(), rotation: [x, y, z, w], scale: scale.into() }
+    }
 }
 
 /// A region of 512 by 512 columns, which is loaded as one.
@@ -130,6 +165,14 @@ impl From<WwLattice> for Lattice {
             WwLattice::Square => Self::Square,
             WwLattice::Hex => Self::Hex,
         }
+    }
+}
+
+/// A list that has three numbers for each `item`.
+pub(crate) fn triples_of<'a, T>(numbers: &'a [T], item: &str) -> Result<&'a [[T; 3]]> {
+    match numbers.as_chunks() {
+        (triples, []) => Ok(triples),
+        _ => Err(invalid(format!("{} numbers are not three for each {item}", numbers.len()))),
     }
 }
 

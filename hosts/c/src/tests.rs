@@ -5,9 +5,10 @@ use std::mem::zeroed;
 use std::ptr::{null, null_mut};
 
 use wayworld::bake::BakeSettings;
+use wayworld::pack::Pack;
 use wayworld::pipeline::Bake;
-use wayworld::store::{MemoryStore, Store};
-use wayworld::terrain::TileMap;
+use wayworld::store::{Folder, MemoryStore, Store};
+use wayworld::terrain::{Terrain, TileMap};
 
 use crate::agents::{WwAgent, ww_world_go, ww_world_spawn};
 use crate::boundary::bytes::ww_bytes_read;
@@ -115,6 +116,15 @@ fn a_save_opens_on_a_patched_level_and_not_on_another() {
         assert_eq!(restore(corridor(c"....#..", c"attic"), &raw mut other), WwStatus::Invalid);
         assert_eq!(ww_builder_set_level_id(corridor(c".", c"attic"), null()), WwStatus::Invalid);
     }
+}
+
+#[test]
+fn a_written_pack_has_the_builders_level_id() {
+    let folder = tempfile::tempdir().unwrap();
+    let path = CString::new(folder.path().to_str().unwrap()).unwrap();
+    unsafe { ok(ww_builder_write_pack(corridor(c"....", c"cellar"), path.as_ptr())) };
+    let pack = Pack::open(Folder::new(folder.path())).unwrap();
+    assert_eq!(pack.info().id(), Some("cellar"));
 }
 
 #[test]

@@ -73,6 +73,51 @@ static void points_are_taken(void) {
   OK(ww_world_destroy(world));
 }
 
+static double cost_along_the_top(WwSearch search) {
+  WwRequest across = request(at(0, 0), goal(WW_GOAL_KIND_AT, at(7, 0)));
+  WwRouteInfo route;
+  OK(ww_search_find_route(search, &across, &route, sizeof route));
+  return route.cost;
+}
+
+static void obstacles_come_move_and_go(void) {
+  const float fin[] = {0, -1, -0.4f, 0, -1, 0.4f, 0, 1, 0};
+  const uint32_t triangle[] = {0, 1, 2};
+  WwWorld world = corridor();
+  WwSearch search;
+  WwObstacle obstacle = ww_obstacle_default();
+  WwObstacleId id;
+  WwTransform now;
+  OK(ww_search_new(world, &search));
+  obstacle.position = (WwVector){3.5, 1, 0.5};
+  obstacle.scale = (WwVector){0.9, 1, 0.9};
+  for (int shape = WW_SHAPE_BOX; shape <= WW_SHAPE_MESH; shape++) {
+    size_t numbers = shape >= WW_SHAPE_CONVEX ? COUNT(fin) : 0;
+    obstacle.shape = (WwShape)shape;
+    OK(ww_world_add_obstacle(world, &obstacle, fin, numbers, triangle, 3, &id));
+    EXPECT(cost_along_the_top(search) == 11);
+    OK(ww_world_move_obstacle(world, id, (WwVector){3.5, 1, 2.5}, (WwRotation){0}, (WwVector){0}));
+    OK(ww_world_tick(world));
+    EXPECT(cost_along_the_top(search) == 7);
+    OK(ww_world_obstacle_transform(world, id, &now));
+    EXPECT(now.position.z == 2.5 && now.rotation.w == 1 && now.scale.x == 0.9);
+    OK(ww_world_move_obstacle(world, id, obstacle.position, now.rotation, now.scale));
+    EXPECT(cost_along_the_top(search) == 11);
+    OK(ww_world_remove_obstacle(world, id));
+    OK(ww_world_tick(world));
+    EXPECT(cost_along_the_top(search) == 7);
+    FAILS(STALE, ww_world_remove_obstacle(world, id));
+  }
+  FAILS(STALE, ww_world_remove_obstacle(world, (WwObstacleId){0}));
+  FAILS(INVALID, ww_world_add_obstacle(world, &obstacle, fin, 8, triangle, 3, NULL));
+  FAILS(INVALID, ww_world_add_obstacle(world, &obstacle, fin, 6, triangle, 3, NULL));
+  EXPECT(strstr(ww_last_error(), "no vertex 2"));
+  obstacle.shape = WW_SHAPE_BOX;
+  FAILS(INVALID, ww_world_add_obstacle(world, &obstacle, fin, 9, NULL, 0, NULL));
+  OK(ww_search_destroy(search));
+  OK(ww_world_destroy(world));
+}
+
 static void bad_input_is_refused(void) {
   WwWorld world = corridor();
   WwLevel level = {7};
@@ -218,6 +263,7 @@ int main(int count, char **arguments) {
   EXPECT(count == 2);
   handles_and_ids_are_checked();
   points_are_taken();
+  obstacles_come_move_and_go();
   bad_input_is_refused();
   structs_of_other_releases_work();
   lists_keep_to_their_room();

@@ -42,6 +42,16 @@ namespace Wayworld
             new Block { Kind = BlockKind.Edge, Place = place, Direction = direction };
     }
 
+    public partial struct Obstacle
+    {
+        /// <summary>A box of this width, height and depth, centred on a position.</summary>
+        public static Obstacle Box(Vector position, Vector size) => Default.WithPosition(position).WithBoxSize(size);
+
+        /// <summary>An upright cylinder, centred on a position.</summary>
+        public static Obstacle Cylinder(Vector position, double radius, double height) =>
+            Default.WithShape(Shape.Cylinder).WithPosition(position).WithRadius(radius).WithHeight(height);
+    }
+
     public partial struct Edit
     {
         /// <summary>Sets the voxels of a box.</summary>

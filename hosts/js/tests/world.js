@@ -45,6 +45,29 @@ test("doors, blocks, links and paint change routes, until they are taken away", 
   );
 });
 
+test("obstacles of every shape come, move and go", () => {
+  const world = tiles(...RING).build();
+  const cost = () => (world.tick(), world.findRoute(across).cost);
+  const fin = [0, -1, -0.4, 0, -1, 0.4, 0, 1, 0];
+  /** @type {import("wayworld").Vector} */
+  const position = [3.5, 1, 0.5];
+  for (const add of [
+    () => world.addObstacle({ position, boxSize: [0.8, 2, 0.8] }),
+    () => world.addObstacle({ position, shape: "cylinder", radius: 0.4 }),
+    () => world.addObstacle({ position, shape: "convex" }, fin),
+    () => world.addObstacle({ position, shape: "mesh" }, fin, [0, 1, 2]),
+  ]) {
+    const obstacle = add();
+    assert.equal(cost(), 10);
+    world.moveObstacle(obstacle, [3.5, 1, 2.5]);
+    assert.deepEqual([cost(), world.obstacleTransform(obstacle).position], [6, [3.5, 1, 2.5]]);
+    world.moveObstacle(obstacle, position, [0, 1, 0, 0]);
+    assert.equal(cost(), 10);
+    world.removeObstacle(obstacle);
+    assert.equal(cost(), 6);
+  }
+});
+
 test("a search pauses, floods and watches its route", () => {
   const world = tiles(...RING).build();
   const search = new Search(world);

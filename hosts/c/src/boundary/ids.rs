@@ -4,7 +4,7 @@ use std::sync::atomic::{AtomicUsize, Ordering};
 
 use wayworld::character::CharacterId;
 use wayworld::crowd::AgentId;
-use wayworld::graph::{BlockId, DoorId, LinkId, PaintId};
+use wayworld::graph::{BlockId, DoorId, LinkId, ObstacleId, PaintId};
 use wayworld::world::WatcherId;
 
 use super::memory::name_of;
@@ -46,6 +46,13 @@ pub struct WwBlockId {
 #[repr(C)]
 #[derive(Clone, Copy, Default)]
 pub struct WwPaintId {
+    pub bits: u64,
+}
+
+/// An obstacle of a world. Zero is none.
+#[repr(C)]
+#[derive(Clone, Copy, Default)]
+pub struct WwObstacleId {
     pub bits: u64,
 }
 
@@ -119,6 +126,10 @@ id!(4, WwBlockId, BlockId, |id: Self| squeezed(id.to_bits()), |n| Some(Self::fro
 id!(5, WwPaintId, PaintId, |id: Self| squeezed(id.to_bits()), |n| Some(Self::from_bits(widened(
     n
 ))));
+// No world has the stamp 0, so this kind's ids are not zero either.
+id!(0, WwObstacleId, ObstacleId, |id: Self| squeezed(id.to_bits()), |n| Some(Self::from_bits(
+    widened(n)
+)));
 id!(6, WwWatcherId, WatcherId, |id: Self| Some(id.to_bits()), |n| Some(Self::from_bits(n)));
 // Its top bit is clear, so that it fits in the int payload of an attack.
 id!(3, WwCharacterId, CharacterId, |id: Self| Some(id.into()), |n: u64| n.try_into().ok());

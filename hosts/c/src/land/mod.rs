@@ -3,3 +3,4 @@
 pub(crate) mod doors;
 mod edits;
 pub(crate) mod links;
+mod obstacles;

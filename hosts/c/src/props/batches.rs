@@ -2,9 +2,9 @@
 
 use std::sync::Arc;
 
-use super::{WwInstance, WwRotation, WwTransform};
+use super::WwInstance;
 use crate::boundary::*;
-use crate::space::{WwChunkKey, WwVector};
+use crate::space::{WwChunkKey, WwRotation, WwTransform, WwVector};
 use crate::world::{Running, WwWorld};
 
 /// The props of some chunks of a world, sorted for instanced drawing.

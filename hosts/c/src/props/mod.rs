@@ -4,13 +4,12 @@ mod batches;
 pub(crate) mod packing;
 mod picks;
 
-use wayworld::collection::Transform;
 use wayworld::props::Props;
 use wayworld::scatter::{Instance, InstanceId};
 
 use self::packing::Picks;
 use crate::boundary::*;
-use crate::space::WwVector;
+use crate::space::WwTransform;
 use crate::world::{Running, WwWorld};
 
 /// The name of a prop, which is the same in every world of one level, recipe and seed.
@@ -32,34 +31,6 @@ impl From<InstanceId> for WwInstanceId {
 impl From<WwInstanceId> for InstanceId {
     fn from(id: WwInstanceId) -> Self {
         Self::from_bits(u128::from(id.high) << 64 | u128::from(id.low))
-    }
-}
-
-/// A unit quaternion.
-#[repr(C)]
-#[derive(Clone, Copy, Default)]
-pub struct WwRotation {
-    pub x: f64,
-    pub y: f64,
-    pub z: f64,
-    pub w: f64,
-}
-
-/// Scales, then rotates, then moves.
-#[repr(C)]
-#[derive(Clone, Copy, Default)]
-pub struct WwTransform {
-    /// In world units.
-    pub position: WwVector,
-    /// About the position.
-    pub rotation: WwRotation,
-    /// Along the asset's own axes.
-    pub scale: WwVector,
-}
-
-impl From<&Transform> for WwTransform {
-    fn from(&Transform { position, rotation: [x, y, z, w], scale, .. }: &Transform) -> Self {
-        Self { position: position.into(), rotation: WwRotation { x, y, z, w }, scale: scale.into() }
     }
 }
 
@@ -115,10 +86,7 @@ pub unsafe extern "C" fn ww_world_add_prop(
 ) -> WwStatus {
     world.write(|running| {
         let pick = running.props()?.1.unpack(pick)?;
-        let WwTransform { position, rotation: WwRotation { x, y, z, w }, scale } = transform;
-        let mut transform = Transform::at(position.into()).with_scale(scale.into());
-        transform.rotation = [x, y, z, w];
-        running.change(|world, _| put(id, world.add_prop(pick, transform)?.into()))
+        running.change(|world, _| put(id, world.add_prop(pick, transform.into())?.into()))
     })
 }
 

@@ -124,7 +124,7 @@ pub extern "C" fn ww_builder_destroy(builder: WwBuilder) -> WwStatus {
 }
 
 /// Sets the id by which saves know the level in all its versions, in place of any that the level
-/// has. A save with another id is refused. Packs that the builder writes don't store it.
+/// has. A save with another id is refused. Packs that the builder writes store it.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn ww_builder_set_level_id(
     builder: WwBuilder,
@@ -244,6 +244,7 @@ pub unsafe extern "C" fn ww_builder_write_pack(
         }
         let settings = builder.settings.bake(builder.terrain.info(), &builder.bodies)?;
         let bake = wayworld::pipeline::Bake::new(&*builder.terrain, &settings);
+        let bake = builder.level_id.iter().fold(bake, |bake, id| bake.with_level_id(id));
         let folder = wayworld::store::Folder::new(text(folder)?);
         Ok(builder.workers()?.run(|| bake.write(&folder).map(drop))?)
     })

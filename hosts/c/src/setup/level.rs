@@ -9,7 +9,7 @@ use wayworld::terrain::{TerrainInfo, TileMap, VoxelChunk, Voxels};
 use super::files::Supplier;
 use super::palette::WwPalette;
 use crate::boundary::*;
-use crate::space::{WwChunkKey, WwLattice, WwVolume};
+use crate::space::{WwChunkKey, WwLattice, WwVolume, triples_of};
 
 /// What a world is baked from, or a pack that has been baked. Builders copy it as it is then.
 #[repr(C)]
@@ -258,11 +258,7 @@ pub unsafe extern "C" fn ww_level_add_triangles(
 ) -> WwStatus {
     level.write(|level| {
         let Level::Mesh(mesh) = level else { return Err(invalid("this level is not a mesh")) };
-        let (vertices, []) = slice(positions, positions_count)?.as_chunks::<3>() else {
-            return Err(invalid(format!(
-                "{positions_count} numbers are not three for each vertex"
-            )));
-        };
+        let vertices = triples_of(slice(positions, positions_count)?, "vertex")?;
         let (indices, material) =
             (slice(indices, indices_count)?, MaterialId::from_index(material));
         Ok(Arc::make_mut(mesh).add_indexed(vertices, indices, material)?)

@@ -28,6 +28,8 @@ pub enum WwAdjusted {
     Prop,
     /// The watcher that `watcher` names.
     Watcher,
+    /// The obstacle that `obstacle` names.
+    Obstacle,
 }
 
 /// One thing that had to change or be dropped. Its subject names the id that is set, and the rest
@@ -51,6 +53,8 @@ pub struct WwAdjustment {
     pub prop: WwInstanceId,
     /// A watcher.
     pub watcher: WwWatcherId,
+    /// An obstacle.
+    pub obstacle: WwObstacleId,
 }
 zero_by_default!(WwAdjustment);
 
@@ -66,6 +70,7 @@ impl WwAdjustment {
             Adjusted::Paint(id) => Self { paint: stamp.give(id), ..of(WwAdjusted::Paint) },
             Adjusted::Prop(id) => Self { prop: id.into(), ..of(WwAdjusted::Prop) },
             Adjusted::Watcher(id) => Self { watcher: stamp.give(id), ..of(WwAdjusted::Watcher) },
+            Adjusted::Obstacle(id) => Self { obstacle: stamp.give(id), ..of(WwAdjusted::Obstacle) },
             _ => of(WwAdjusted::Other),
         }
     }

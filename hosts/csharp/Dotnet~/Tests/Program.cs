@@ -20,6 +20,7 @@ namespace Wayworld.Tests
                     foreach (var test in new Action[]
                     {
                         Wrapper.ErrorsAreExceptions, Wrapper.ListsFillEveryKindOfBuffer, Wrapper.ValuesSurvive,
+                        Wrapper.ObstaclesComeMoveAndGo,
                         Wrapper.SavesOpenOnPatchedLevels, Wrapper.ForgottenObjectsAreFreed, Wrapper.LeftHandedCamerasSeeTheSame,
                         () => Wrapper.PacksComeFromTheHost(arguments[1]), Frames.MakeNoGarbage,
                     })

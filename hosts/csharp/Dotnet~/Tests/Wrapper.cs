@@ -46,6 +46,32 @@ namespace Wayworld.Tests
             Fails(Status.TooSmall, () => search.Places(Span<Place>.Empty));
         }
 
+        internal static void ObstaclesComeMoveAndGo()
+        {
+            using var world = Flat("....");
+            using var search = new Search(world);
+            bool IsOpen() => search.FindRoute(new Request(At(0, 0), At(3, 0))).Outcome == Outcome.Found;
+            var (middle, fin) = (new Vector(1.5, 1, 0.5), new[] { 0, -1, -0.4f, 0, -1, 0.4f, 0, 1, 0 });
+            var placed = Obstacle.Default.WithPosition(middle);
+            foreach (var add in new Func<ObstacleId>[]
+            {
+                () => world.AddObstacle(Obstacle.Box(middle, new Vector(0.8, 2, 0.8))),
+                () => world.AddObstacle(Obstacle.Cylinder(middle, 0.4, 2)),
+                () => world.AddObstacle(placed.WithShape(Shape.Convex), fin),
+                () => world.AddObstacle(placed.WithShape(Shape.Mesh), fin, new uint[] { 0, 1, 2 }),
+            })
+            {
+                var obstacle = add();
+                That(!IsOpen(), "an obstacle is in the way");
+                world.MoveObstacle(obstacle, new Vector(1.5, 1, 5));
+                That(IsOpen(), "it has moved away");
+                world.MoveObstacle(obstacle, middle);
+                That(!IsOpen(), "it has moved back");
+                world.RemoveObstacle(obstacle);
+                That(IsOpen(), "it has gone");
+            }
+        }
+
         internal static void ValuesSurvive()
         {
             var types = new[] { SlotType.Bool, SlotType.Int, SlotType.Float, SlotType.Vector, SlotType.Text };

@@ -25,7 +25,7 @@ namespace Wayworld
 
         /// <summary>Sets the id by which saves know the level in all its versions, in place of any
         /// that the level has. A save with another id is refused. Packs that the builder writes
-        /// don't store it.</summary>
+        /// store it.</summary>
         public void SetLevelId(string id)
         {
             fixed (byte* idPinned = Calls.Utf8(id))

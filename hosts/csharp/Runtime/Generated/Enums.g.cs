@@ -369,6 +369,20 @@ namespace Wayworld
         Custom,
     }
 
+    /// <summary>The shape of an obstacle.</summary>
+    public enum Shape
+    {
+        /// <summary>A box of <c>BoxSize</c>, centred on its position.</summary>
+        Box,
+        /// <summary>An upright cylinder of <c>Radius</c> and <c>Height</c>, centred on its
+        /// position.</summary>
+        Cylinder,
+        /// <summary>The convex hull of up to 256 vertices.</summary>
+        Convex,
+        /// <summary>Up to 65,536 triangles. Only their surface is in the way.</summary>
+        Mesh,
+    }
+
     /// <summary>How a search ended.</summary>
     public enum Outcome
     {
@@ -479,6 +493,8 @@ namespace Wayworld
         Prop,
         /// <summary>The watcher that <c>Watcher</c> names.</summary>
         Watcher,
+        /// <summary>The obstacle that <c>Obstacle</c> names.</summary>
+        Obstacle,
     }
 
     /// <summary>Where a region is in its life.</summary>

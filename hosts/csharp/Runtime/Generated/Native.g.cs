@@ -166,6 +166,16 @@ namespace Wayworld
         [DllImport(Library, CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
         internal static extern Status ww_world_link_named(ulong world, byte* name, LinkId* link, byte* found);
         [DllImport(Library, CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern void ww_obstacle_init(Obstacle* defaults, nuint size);
+        [DllImport(Library, CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern Status ww_world_add_obstacle(ulong world, Obstacle* obstacle, float* positions, nuint positionsCount, uint* indices, nuint indicesCount, ObstacleId* id);
+        [DllImport(Library, CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern Status ww_world_move_obstacle(ulong world, ObstacleId obstacle, Vector position, Rotation rotation, Vector scale);
+        [DllImport(Library, CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern Status ww_world_remove_obstacle(ulong world, ObstacleId obstacle);
+        [DllImport(Library, CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern Status ww_world_obstacle_transform(ulong world, ObstacleId obstacle, Transform* transform);
+        [DllImport(Library, CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
         internal static extern Status ww_feed_new(ulong server, AgentId agent, ulong* feed);
         [DllImport(Library, CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
         internal static extern Status ww_feed_destroy(ulong feed);

@@ -888,24 +888,6 @@ namespace Wayworld
         { var copy = this; copy.TwoWay = value; return copy; }
     }
 
-    /// <summary>A route's cost, or its first illegal step.</summary>
-    [StructLayout(LayoutKind.Sequential)]
-    public unsafe partial struct Check
-    {
-        /// <summary>What is wrong, if anything.</summary>
-        public Fault Fault;
-        /// <summary>The position in the route of the place that the step should end on.</summary>
-        public uint Step;
-        /// <summary>That place.</summary>
-        public Place Place;
-        /// <summary>The region that is not loaded.</summary>
-        public RegionKey Region;
-        /// <summary>The door that refuses.</summary>
-        public DoorId Door;
-        /// <summary>The cost of a legal route in cells, from <c>World.CheckRoute</c>.</summary>
-        public double Cost;
-    }
-
     /// <summary>A unit quaternion.</summary>
     [StructLayout(LayoutKind.Sequential)]
     public unsafe partial struct Rotation : IEquatable<Rotation>
@@ -935,6 +917,89 @@ namespace Wayworld
         public static bool operator !=(Rotation left, Rotation right) => !left.Equals(right);
     }
 
+    /// <summary>A shape that every body keeps its radius from. Sizes are in world
+    /// units.</summary>
+    [StructLayout(LayoutKind.Sequential)]
+    public unsafe partial struct Obstacle
+    {
+        internal uint RawSize;
+        /// <summary>A box by default.</summary>
+        public Shape Shape;
+        /// <summary>Where the shape's origin is.</summary>
+        public Vector Position;
+        /// <summary>About the position: none by default.</summary>
+        public Rotation Rotation;
+        /// <summary>Along the shape's own axes: 1 by default.</summary>
+        public Vector Scale;
+        /// <summary>The width, height and depth of a box: 1 by default.</summary>
+        public Vector BoxSize;
+        /// <summary>Of a cylinder: 0.5 by default.</summary>
+        public double Radius;
+        /// <summary>Of a cylinder: 2 by default.</summary>
+        public double Height;
+
+        /// <summary>The defaults, to start from.</summary>
+        public static Obstacle Default { get; } = Initial();
+
+        private static Obstacle Initial()
+        {
+            Obstacle defaults;
+            Native.ww_obstacle_init(&defaults, (nuint)sizeof(Obstacle));
+            return defaults;
+        }
+
+        /// <summary>A copy with another <c>Shape</c>.</summary>
+        public readonly Obstacle WithShape(Shape value)
+        { var copy = this; copy.Shape = value; return copy; }
+
+        /// <summary>A copy with another <c>Position</c>.</summary>
+        public readonly Obstacle WithPosition(Vector value)
+        { var copy = this; copy.Position = value; return copy; }
+
+        /// <summary>A copy with another <c>Rotation</c>.</summary>
+        public readonly Obstacle WithRotation(Rotation value)
+        { var copy = this; copy.Rotation = value; return copy; }
+
+        /// <summary>A copy with another <c>Scale</c>.</summary>
+        public readonly Obstacle WithScale(Vector value)
+        { var copy = this; copy.Scale = value; return copy; }
+
+        /// <summary>A copy with another <c>BoxSize</c>.</summary>
+        public readonly Obstacle WithBoxSize(Vector value)
+        { var copy = this; copy.BoxSize = value; return copy; }
+
+        /// <summary>A copy with another <c>Radius</c>.</summary>
+        public readonly Obstacle WithRadius(double value)
+        { var copy = this; copy.Radius = value; return copy; }
+
+        /// <summary>A copy with another <c>Height</c>.</summary>
+        public readonly Obstacle WithHeight(double value)
+        { var copy = this; copy.Height = value; return copy; }
+    }
+
+    /// <summary>An obstacle of a world. Zero is none.</summary>
+    [StructLayout(LayoutKind.Sequential)]
+    public unsafe partial struct ObstacleId : IEquatable<ObstacleId>
+    {
+        /// <summary>Its bits.</summary>
+        public ulong Bits;
+
+        /// <summary>Makes one of its parts.</summary>
+        public ObstacleId(ulong bits) { Bits = bits; }
+        /// <inheritdoc/>
+        public readonly bool Equals(ObstacleId other) => Bits == other.Bits;
+        /// <inheritdoc/>
+        public override readonly bool Equals(object? obj) => obj is ObstacleId other && Equals(other);
+        /// <inheritdoc/>
+        public override readonly int GetHashCode() => HashCode.Combine(Bits);
+        /// <inheritdoc/>
+        public override readonly string ToString() => FormattableString.Invariant($"({Bits})");
+        /// <summary>Whether they are the same.</summary>
+        public static bool operator ==(ObstacleId left, ObstacleId right) => left.Equals(right);
+        /// <summary>Whether they differ.</summary>
+        public static bool operator !=(ObstacleId left, ObstacleId right) => !left.Equals(right);
+    }
+
     /// <summary>Scales, then rotates, then moves.</summary>
     [StructLayout(LayoutKind.Sequential)]
     public unsafe partial struct Transform
@@ -943,8 +1008,26 @@ namespace Wayworld
         public Vector Position;
         /// <summary>About the position.</summary>
         public Rotation Rotation;
-        /// <summary>Along the asset's own axes.</summary>
+        /// <summary>Along its own axes.</summary>
         public Vector Scale;
+    }
+
+    /// <summary>A route's cost, or its first illegal step.</summary>
+    [StructLayout(LayoutKind.Sequential)]
+    public unsafe partial struct Check
+    {
+        /// <summary>What is wrong, if anything.</summary>
+        public Fault Fault;
+        /// <summary>The position in the route of the place that the step should end on.</summary>
+        public uint Step;
+        /// <summary>That place.</summary>
+        public Place Place;
+        /// <summary>The region that is not loaded.</summary>
+        public RegionKey Region;
+        /// <summary>The door that refuses.</summary>
+        public DoorId Door;
+        /// <summary>The cost of a legal route in cells, from <c>World.CheckRoute</c>.</summary>
+        public double Cost;
     }
 
     /// <summary>A prop in the world.</summary>
@@ -1739,5 +1822,7 @@ namespace Wayworld
         public InstanceId Prop;
         /// <summary>A watcher.</summary>
         public WatcherId Watcher;
+        /// <summary>An obstacle.</summary>
+        public ObstacleId Obstacle;
     }
 }

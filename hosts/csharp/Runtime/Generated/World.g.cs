@@ -588,6 +588,43 @@ namespace Wayworld
             return found != 0 ? result : default(LinkId?);
         }
 
+        /// <summary>Adds an obstacle, which holds at once. A convex shape and a mesh have three
+        /// <c>positions</c> for each vertex, and a mesh has three <c>indices</c> for each
+        /// triangle.</summary>
+        public ObstacleId AddObstacle(Obstacle obstacle, ReadOnlySpan<float> positions = default, ReadOnlySpan<uint> indices = default)
+        {
+            ObstacleId result;
+            fixed (float* positionsPinned = &Calls.First(positions))
+            fixed (uint* indicesPinned = &Calls.First(indices))
+                Calls.Check(Native.ww_world_add_obstacle(Serial, &obstacle, positionsPinned, (nuint)positions.Length, indicesPinned, (nuint)indices.Length, &result));
+            GC.KeepAlive(this);
+            return result;
+        }
+
+        /// <summary>Moves an obstacle, at once. It keeps its rotation or its scale if that is given
+        /// as all zeros.</summary>
+        public void MoveObstacle(ObstacleId obstacle, Vector position, Rotation rotation = default, Vector scale = default)
+        {
+            Calls.Check(Native.ww_world_move_obstacle(Serial, obstacle, position, rotation, scale));
+            GC.KeepAlive(this);
+        }
+
+        /// <summary>Takes an obstacle away, which leaves the level as it was.</summary>
+        public void RemoveObstacle(ObstacleId obstacle)
+        {
+            Calls.Check(Native.ww_world_remove_obstacle(Serial, obstacle));
+            GC.KeepAlive(this);
+        }
+
+        /// <summary>Where an obstacle is now.</summary>
+        public Transform ObstacleTransform(ObstacleId obstacle)
+        {
+            Transform result;
+            Calls.Check(Native.ww_world_obstacle_transform(Serial, obstacle, &result));
+            GC.KeepAlive(this);
+            return result;
+        }
+
         /// <summary>Takes in a server's next delta. It is in force by the end of the next
         /// tick.</summary>
         public void ApplyDelta(ReadOnlySpan<byte> delta)

@@ -25,8 +25,7 @@ export class BuilderBase extends NativeObject {
 
   /**
    * Sets the id by which saves know the level in all its versions, in place of any that the
-   * level has. A save with another id is refused. Packs that the builder writes don't store
-   * it.
+   * level has. A save with another id is refused. Packs that the builder writes store it.
    */
   setLevelId(id: string): void {
     m.begin();

@@ -79,6 +79,11 @@ export interface Exports {
   ww_world_add_link(world: bigint, link: number, id: number): number;
   ww_world_remove_link(world: bigint, link: bigint): number;
   ww_world_link_named(world: bigint, name: number, link: number, found: number): number;
+  ww_obstacle_init(defaults: number, size: number): void;
+  ww_world_add_obstacle(world: bigint, obstacle: number, positions: number, positionsCount: number, indices: number, indicesCount: number, id: number): number;
+  ww_world_move_obstacle(world: bigint, obstacle: bigint, position: number, rotation: number, scale: number): number;
+  ww_world_remove_obstacle(world: bigint, obstacle: bigint): number;
+  ww_world_obstacle_transform(world: bigint, obstacle: bigint, transform: number): number;
   ww_feed_new(server: bigint, agent: bigint, feed: number): number;
   ww_feed_destroy(feed: bigint): number;
   ww_feed_next(feed: bigint, center: number, range: number, delta: number): number;

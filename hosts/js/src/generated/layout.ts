@@ -100,6 +100,11 @@ export function writeLinkKind(at: number, given: t.LinkKind): void {
   m.writeU32(at, m.code(namesLinkKind, given));
 }
 
+export const namesShape: readonly t.Shape[] = ["box", "cylinder", "convex", "mesh"];
+export function writeShape(at: number, given: t.Shape): void {
+  m.writeU32(at, m.code(namesShape, given));
+}
+
 export const namesOutcome: readonly t.Outcome[] = ["found", "unreachable", "startBlocked", "goalBlocked", "notLoaded", "outOfBudget"];
 export function readOutcome(at: number): t.Outcome {
   return namesOutcome[m.readU32(at)];
@@ -141,7 +146,7 @@ export function writeDepthRange(at: number, given: t.DepthRange): void {
   m.writeU32(at, m.code(namesDepthRange, given));
 }
 
-export const namesAdjusted: readonly t.Adjusted[] = ["other", "world", "agent", "door", "link", "block", "paint", "prop", "watcher"];
+export const namesAdjusted: readonly t.Adjusted[] = ["other", "world", "agent", "door", "link", "block", "paint", "prop", "watcher", "obstacle"];
 export function readAdjusted(at: number): t.Adjusted {
   return namesAdjusted[m.readU32(at)];
 }
@@ -552,18 +557,6 @@ export function writeLink(at: number, given: t.Link): void {
   if (given.twoWay !== undefined) m.writeBool(at + 48, given.twoWay);
 }
 
-export const sizeCheck = 48;
-export function readCheck(at: number): t.Check {
-  return {
-    fault: readFault(at + 0),
-    step: m.readU32(at + 4),
-    place: readPlace(at + 8),
-    region: readRegionKey(at + 20),
-    door: readDoorId(at + 32),
-    cost: m.readF64(at + 40),
-  };
-}
-
 export const sizeRotation = 32;
 export function readRotation(at: number): t.Rotation {
   return [m.readF64(at + 0), m.readF64(at + 8), m.readF64(at + 16), m.readF64(at + 24)];
@@ -574,6 +567,28 @@ export function writeRotation(at: number, given: t.Rotation): void {
   m.writeF64(at + 8, given[1]);
   m.writeF64(at + 16, given[2]);
   m.writeF64(at + 24, given[3]);
+}
+
+export const sizeObstacle = 128;
+const keysObstacle = ["shape", "position", "rotation", "scale", "boxSize", "radius", "height"];
+export function writeObstacle(at: number, given: t.Obstacle): void {
+  m.checkKeys("Obstacle", given, keysObstacle);
+  m.wasm.ww_obstacle_init(at, sizeObstacle);
+  if (given.shape !== undefined) writeShape(at + 4, given.shape);
+  if (given.position !== undefined) writeVector(at + 8, given.position);
+  if (given.rotation !== undefined) writeRotation(at + 32, given.rotation);
+  if (given.scale !== undefined) writeVector(at + 64, given.scale);
+  if (given.boxSize !== undefined) writeVector(at + 88, given.boxSize);
+  if (given.radius !== undefined) m.writeF64(at + 112, given.radius);
+  if (given.height !== undefined) m.writeF64(at + 120, given.height);
+}
+
+export const sizeObstacleId = 8;
+export function readObstacleId(at: number): t.ObstacleId {
+  return m.readU64(at) as t.ObstacleId;
+}
+export function writeObstacleId(at: number, given: t.ObstacleId): void {
+  m.writeU64(at, given);
 }
 
 export const sizeTransform = 80;
@@ -590,6 +605,18 @@ export function writeTransform(at: number, given: t.Transform): void {
   writeVector(at + 0, given.position);
   writeRotation(at + 24, given.rotation);
   writeVector(at + 56, given.scale);
+}
+
+export const sizeCheck = 48;
+export function readCheck(at: number): t.Check {
+  return {
+    fault: readFault(at + 0),
+    step: m.readU32(at + 4),
+    place: readPlace(at + 8),
+    region: readRegionKey(at + 20),
+    door: readDoorId(at + 32),
+    cost: m.readF64(at + 40),
+  };
 }
 
 export const sizeInstance = 104;
@@ -862,7 +889,7 @@ export function readWorldInfo(at: number): t.WorldInfo {
   };
 }
 
-export const sizeAdjustment = 72;
+export const sizeAdjustment = 80;
 export function readAdjustment(at: number): t.Adjustment {
   return {
     subject: readAdjusted(at + 0),
@@ -873,5 +900,6 @@ export function readAdjustment(at: number): t.Adjustment {
     paint: readPaintId(at + 40),
     prop: readInstanceId(at + 48),
     watcher: readWatcherId(at + 64),
+    obstacle: readObstacleId(at + 72),
   };
 }

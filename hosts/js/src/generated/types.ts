@@ -362,6 +362,17 @@ export type LinkKind =
   /** A kind of the game's own. */
   | "custom";
 
+/** The shape of an obstacle. */
+export type Shape =
+  /** A box of `boxSize`, centred on its position. */
+  | "box"
+  /** An upright cylinder of `radius` and `height`, centred on its position. */
+  | "cylinder"
+  /** The convex hull of up to 256 vertices. */
+  | "convex"
+  /** Up to 65,536 triangles. Only their surface is in the way. */
+  | "mesh";
+
 /** How a search ended. */
 export type Outcome =
   /** There is a route. */
@@ -454,7 +465,9 @@ export type Adjusted =
   /** The prop that `prop` names, which the game had added. */
   | "prop"
   /** The watcher that `watcher` names. */
-  | "watcher";
+  | "watcher"
+  /** The obstacle that `obstacle` names. */
+  | "obstacle";
 
 /** Where a region is in its life. */
 export type RegionState =
@@ -853,6 +866,40 @@ export interface Link {
   twoWay?: boolean;
 }
 
+/** A unit quaternion. */
+export type Rotation = readonly [x: number, y: number, z: number, w: number];
+
+/** A shape that every body keeps its radius from. Sizes are in world units. */
+export interface Obstacle {
+  /** A box by default. */
+  shape?: Shape;
+  /** Where the shape's origin is. */
+  position?: Vector;
+  /** About the position: none by default. */
+  rotation?: Rotation;
+  /** Along the shape's own axes: 1 by default. */
+  scale?: Vector;
+  /** The width, height and depth of a box: 1 by default. */
+  boxSize?: Vector;
+  /** Of a cylinder: 0.5 by default. */
+  radius?: number;
+  /** Of a cylinder: 2 by default. */
+  height?: number;
+}
+
+/** An obstacle of a world. Zero is none. */
+export type ObstacleId = bigint & { readonly brand: "ObstacleId" };
+
+/** Scales, then rotates, then moves. */
+export interface Transform {
+  /** In world units. */
+  position: Vector;
+  /** About the position. */
+  rotation: Rotation;
+  /** Along its own axes. */
+  scale: Vector;
+}
+
 /** A route's cost, or its first illegal step. */
 export interface Check {
   /** What is wrong, if anything. */
@@ -867,19 +914,6 @@ export interface Check {
   door: DoorId;
   /** The cost of a legal route in cells, from `World.checkRoute`. */
   cost: number;
-}
-
-/** A unit quaternion. */
-export type Rotation = readonly [x: number, y: number, z: number, w: number];
-
-/** Scales, then rotates, then moves. */
-export interface Transform {
-  /** In world units. */
-  position: Vector;
-  /** About the position. */
-  rotation: Rotation;
-  /** Along the asset's own axes. */
-  scale: Vector;
 }
 
 /** A prop in the world. */
@@ -1242,4 +1276,6 @@ export interface Adjustment {
   prop: InstanceId;
   /** A watcher. */
   watcher: WatcherId;
+  /** An obstacle. */
+  obstacle: ObstacleId;
 }

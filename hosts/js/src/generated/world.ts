@@ -349,6 +349,40 @@ export class WorldBase extends NativeObject {
     return m.readBool(found) ? l.readLinkId(result) : undefined;
   }
 
+  /**
+   * Adds an obstacle, which holds at once. A convex shape and a mesh have three `positions`
+   * for each vertex, and a mesh has three `indices` for each triangle.
+   */
+  addObstacle(obstacle: t.Obstacle, positions?: ArrayLike<number>, indices?: ArrayLike<number>): t.ObstacleId {
+    m.begin();
+    const result = m.take(8);
+    m.call(() => m.wasm.ww_world_add_obstacle(this.handle, m.pass(obstacle, 128, l.writeObstacle), m.passArray(positions ?? [], Float32Array, m.writeF32), positions?.length ?? 0, m.passArray(indices ?? [], Uint32Array, m.writeU32), indices?.length ?? 0, result));
+    return l.readObstacleId(result);
+  }
+
+  /**
+   * Moves an obstacle, at once. It keeps its rotation or its scale if that is given as all
+   * zeros.
+   */
+  moveObstacle(obstacle: t.ObstacleId, position: t.Vector, rotation?: t.Rotation, scale?: t.Vector): void {
+    m.begin();
+    m.call(() => m.wasm.ww_world_move_obstacle(this.handle, m.asU64(obstacle), m.pass(position, 24, l.writeVector), rotation === undefined ? m.take(32) : m.pass(rotation, 32, l.writeRotation), scale === undefined ? m.take(24) : m.pass(scale, 24, l.writeVector)));
+  }
+
+  /** Takes an obstacle away, which leaves the level as it was. */
+  removeObstacle(obstacle: t.ObstacleId): void {
+    m.begin();
+    m.call(() => m.wasm.ww_world_remove_obstacle(this.handle, m.asU64(obstacle)));
+  }
+
+  /** Where an obstacle is now. */
+  obstacleTransform(obstacle: t.ObstacleId): t.Transform {
+    m.begin();
+    const result = m.take(80);
+    m.call(() => m.wasm.ww_world_obstacle_transform(this.handle, m.asU64(obstacle), result));
+    return l.readTransform(result);
+  }
+
   /** Takes in a server's next delta. It is in force by the end of the next tick. */
   applyDelta(delta: ArrayLike<number>): void {
     m.begin();
@@ -610,10 +644,10 @@ export class WorldBase extends NativeObject {
    */
   adjustments(): t.Adjustment[] {
     m.begin();
-    const items = m.collect(72, (items, capacity, count) =>
-      m.wasm.ww_world_adjustments(this.handle, items, 72, capacity, count),
+    const items = m.collect(80, (items, capacity, count) =>
+      m.wasm.ww_world_adjustments(this.handle, items, 80, capacity, count),
     );
-    return m.readList(items, 72, l.readAdjustment);
+    return m.readList(items, 80, l.readAdjustment);
   }
 
   /** A sentence on the adjustment at this position of `World.adjustments`. */

@@ -49,12 +49,21 @@ pub struct Bake<'a> {
     progress: &'a (dyn Fn(usize, usize) + Sync),
     nodes_required: bool,
     level_version: Option<Digest>,
+    level_id: Option<&'a str>,
 }
 
 impl<'a> Bake<'a> {
     /// A bake of `terrain`, which must have an edge.
     pub fn new(terrain: &'a dyn Terrain, settings: &'a BakeSettings) -> Self {
-        Self { terrain, settings, progress: &|_, _| {}, nodes_required: false, level_version: None }
+        let (level_version, level_id) = (None, None);
+        Self {
+            terrain,
+            settings,
+            progress: &|_, _| {},
+            nodes_required: false,
+            level_version,
+            level_id,
+        }
     }
 
     setters! {
@@ -67,6 +76,8 @@ impl<'a> Bake<'a> {
         /// generator's version and seed. This spares each shard from reading the whole level.
         with_level_version(version: &str)
             => level_version = Some(Digest(checksum(version.as_bytes())));
+        /// Stores this [id](crate::terrain::TerrainInfo::with_id) in place of the level's own.
+        with_level_id(id: &'a str) => level_id = Some(id);
     }
 
     /// Bakes the whole level, and replaces the pack in `store` with it.
@@ -146,6 +157,7 @@ impl<'a> Bake<'a> {
 
         let (settings, terrain) =
             (self.settings.resolved(self.terrain.info()), self.terrain.info().clone());
+        let terrain = self.level_id.into_iter().fold(terrain, |info, id| info.with_id(id));
         let header = PackHeader { settings, terrain };
         let mut manifest = Manifest { header, columns: vec![], tiles: vec![] };
         let mut report = BakeReport { baked: 0, reused: 0 };
