@@ -276,7 +276,10 @@ fn a_box_takes_only_its_own_tiles_and_only_at_the_height_of_the_body() {
 
 #[test]
 fn a_body_passes_only_the_gaps_that_it_fits_between_obstacles_blocks_and_shut_doors() {
-    let barriers: [fn(&mut Navigator, i32, i32); 4] = [
+    let barriers: [fn(&mut Navigator, i32, i32); 5] = [
+        |world, from, to| {
+            _ = world.block(Block::nodes(Volume::new([12, 0, from], [12, 0, to]))).unwrap()
+        },
         |world, from, to| {
             let length = f64::from(to - from + 1);
             let wall = Obstacle::cuboid([1.0, 4.0, length]);

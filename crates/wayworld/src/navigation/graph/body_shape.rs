@@ -18,7 +18,9 @@ impl Clearance {
     pub(super) const OPEN: Self = Self(i16::MAX);
 
     pub(super) fn of_cells(distance: f64) -> Self {
-        Self((2.0 * distance + SLIVER).floor() as i16)
+        // `f64::floor` is a library call on baseline x86-64.
+        let halves = 2.0 * distance + SLIVER;
+        Self((halves as i16).saturating_sub(i16::from(f64::from(halves as i16) > halves)))
     }
 
     /// Whether a node with this clearance can be entered from one with another.
@@ -33,7 +35,7 @@ pub(crate) struct BodyShape {
     /// In cells.
     pub(super) radius: f64,
     /// In height steps, as is `height`.
-    pub(super) climb: f64,
+    climb: f64,
     pub(super) height: f64,
     /// The most columns between a node and a cell that the body overlaps. 0 up to half a cell.
     pub(super) reach: i32,
@@ -73,6 +75,12 @@ impl BodyShape {
         self.reach > 0
     }
 
+    /// The lowest and the highest point over its floor at which something is in its way. What is
+    /// exactly as high as it climbs counts, unless that is level with the floor.
+    pub(super) fn heights_in_the_way(&self) -> [f64; 2] {
+        [(self.climb - SLIVER).max(SLIVER), self.height - SLIVER]
+    }
+
     /// A box that holds every node from which the body overlaps a place of `volume`.
     pub(super) fn around(&self, volume: Volume) -> Volume {
         volume.grown(self.reach, self.storey_steps())
@@ -87,7 +95,17 @@ impl BodyShape {
         self.stencils[(node.z & 1) as usize][(z * (2 * self.reach + 1) + x) as usize]
     }
 
-    /// The same from one side of that cell. A body of up to half a cell never touches that.
+    /// The same from the nearest place of a box. All nodes inside it have one clearance.
+    pub(super) fn clearance_from_box(&self, node: Place, volume: Volume) -> Clearance {
+        if volume.contains(node) {
+            return Clearance(-1);
+        }
+        let floor = node.y.clamp(volume.min().y, volume.max().y);
+        let clearances = nearest_cells(node, volume).map(|it| self.clearance(node, it.at(floor)));
+        clearances.min().unwrap_or(Clearance::OPEN)
+    }
+
+    /// The same from one side of a cell. A body of up to half a cell never touches that.
     pub(super) fn clearance_from_side(
         &self,
         lattice: Lattice,
@@ -113,12 +131,7 @@ impl BodyShape {
         if !(min.y - storey..=max.y.max(min.y + storey)).contains(&node.y) {
             return false;
         }
-        // Hex rows are staggered, so the box's nearest cell may be a neighbour of this one.
-        let nearest = Place::new(node.x.clamp(min.x, max.x), min.y, node.z.clamp(min.z, max.z));
-        let mut cells = Volume::from(nearest).grown(1, 0).columns();
-        cells.any(|cell| {
-            door.contains(cell.at(min.y)) && self.clearance(node, cell.at(node.y)) < Clearance::OPEN
-        })
+        nearest_cells(node, door).any(|it| self.clearance(node, it.at(node.y)) < Clearance::OPEN)
     }
 
     /// The most that a floor beside the body's own can differ from it and be of the same storey.
@@ -127,19 +140,31 @@ impl BodyShape {
     }
 }
 
+/// A few columns of a box, among which is the nearest to a node. Hex rows are staggered, so that
+/// need not be the one with the nearest coordinates.
+fn nearest_cells(node: Place, volume: Volume) -> impl Iterator<Item = Column> {
+    let (min, max) = (volume.min(), volume.max());
+    let nearest = Place::new(node.x.clamp(min.x, max.x), min.y, node.z.clamp(min.z, max.z));
+    Volume::from(nearest).grown(1, 0).clipped(volume).into_iter().flat_map(Volume::columns)
+}
+
 /// From the centre of one cell to the edge of another, in cells.
 fn distance_to_cell(lattice: Lattice, from: Column, to: Column) -> f64 {
     distance_to_outline(lattice.corners(), lattice.displacement(to, from))
 }
 
 /// Whether a short step from a point may pass within `radius` of a corner before its middle.
-pub(super) fn grazes(corners: &[[f64; 2]], [x, z]: [f64; 2], radius: f64) -> bool {
+fn grazes(corners: &[[f64; 2]], [x, z]: [f64; 2], radius: f64) -> bool {
     let squared = |&[cx, cz]: &[f64; 2]| (cx - x) * (cx - x) + (cz - z) * (cz - z);
-    corners.iter().any(|corner| squared(corner) < radius * radius + 0.25 - SLIVER)
+    corners.iter().any(|corner| squared(corner) < grazing_distance_squared(radius))
+}
+
+pub(super) fn grazing_distance_squared(radius: f64) -> f64 {
+    radius * radius + 0.25 - SLIVER
 }
 
 /// From a point to the nearest edge of a polygon, which may be a line or a point.
-pub(super) fn distance_to_outline(corners: &[[f64; 2]], [x, z]: [f64; 2]) -> f64 {
+fn distance_to_outline(corners: &[[f64; 2]], [x, z]: [f64; 2]) -> f64 {
     let squared = |(&[ax, az], &[bx, bz]): (&[f64; 2], &[f64; 2])| {
         let ([dx, dz], [x, z]) = ([bx - ax, bz - az], [x - ax, z - az]);
         let along = (x * dx + z * dz) / (dx * dx + dz * dz).max(f64::MIN_POSITIVE);

@@ -231,6 +231,11 @@ impl Fixtures {
         self.chunks_in(volume).flat_map(|chunk| chunk.paints.iter().map(|(_, paint)| paint.volume))
     }
 
+    /// Whether there is a fixture in the chunk columns of `volume`.
+    pub(super) fn has_any_near(&self, volume: Volume) -> bool {
+        !self.is_empty() && self.chunks_in(volume).next().is_some()
+    }
+
     pub(crate) fn is_empty(&self) -> bool {
         self.by_chunk.is_empty()
     }

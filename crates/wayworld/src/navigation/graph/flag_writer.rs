@@ -1,17 +1,23 @@
 //! Works out the flags of nodes from the blocks, doors, links and obstacles around them.
 //!
 //! Flags are always computed afresh from those records, never adjusted. So overlapping blocks
-//! don't undo each other, and it doesn't matter in which order changes or loads come. Writing is
-//! safe beside searches and other writers.
+//! don't undo each other, and it doesn't matter in which order changes or loads come.
+//!
+//! It goes a tile at a time. Each record near the tile is first drawn into a dense *window* of
+//! nodes, and a node's flags then follow from its own entry there and its neighbours'.
+//!
+//! Writing is safe beside searches and other writers. Only blocks can change meanwhile, and they
+//! are locked for the whole of a tile, so two writers at once store the same flags.
 
 use super::body_shape::Clearance;
-use super::obstacle_mask::CellSet;
-use super::{Block, BodyGraph, Fixtures, NodeFlags, ObstacleMask, Region};
-use super::{STACKS, SharedState, Spot, StackIndex, Volume};
-use crate::base::space::{Column, Direction, Lattice, MAX_DIRECTIONS, Place, SHORT_DIRECTIONS};
+use super::window::{Window, WindowNode};
+use super::{BlockBook, BodyGraph, Fixtures, NodeFlags, ObstacleMask, Region};
+use super::{SharedState, Slot, StackIndex, Volume};
+use crate::base::space::{Direction, Lattice, MAX_DIRECTIONS, SHORT_DIRECTIONS};
 
 /// How many columns away a record can affect a node's flags: one long step.
 pub(crate) const FLAG_MARGIN: i32 = 2;
+const TILE_COLUMNS: i32 = 32;
 
 /// All that flags depend on.
 #[derive(Clone, Copy)]
@@ -22,125 +28,126 @@ pub(crate) struct FlagWriter<'a> {
     pub obstacles: &'a ObstacleMask,
 }
 
-/// What the records say about one place.
-#[derive(Clone, Copy)]
-struct Restrictions {
-    place: Place,
-    /// A bit for each direction in which it may not be left.
-    closed_exits: u16,
-    /// A bit for each direction from which it may not be entered.
-    closed_entries: u16,
-    clearance: Clearance,
-    is_in_door: bool,
-}
-
 impl FlagWriter<'_> {
     /// Updates every node and ghost that a record in `volume` can affect.
     pub(crate) fn update(self, region: &Region, volume: Volume) {
         let step = if region.bodies[0].grid.lattice == Lattice::Hex { FLAG_MARGIN } else { 1 };
-        let Some(near) = volume.grown(step, 0).clipped(region.stored_columns()) else { return };
-        near.columns().for_each(|column| self.update_column(region, column));
+        let near = volume.grown(step, i32::MAX).clipped(region.stored_columns());
+        for tile in near.into_iter().flat_map(tiles) {
+            let blocks = self.shared.blocks();
+            for (body, graph) in region.bodies.iter().enumerate() {
+                let mut window = Window::new(graph, tile.grown(step, 0));
+                self.draw_records(&mut window, &blocks, body, graph);
+                self.write_flags(&window, graph, tile);
+            }
+        }
     }
 
-    /// Updates the nodes in and beside the obstacles of the stacks that hold `volume`, each once.
-    /// Returns a box around the obstacles of each stack.
+    /// Updates the nodes in and beside the obstacles of the stacks that hold `volume`. Returns a
+    /// box around the obstacles of each stack.
     pub(crate) fn update_obstacles(self, region: &Region, volume: Volume) -> Vec<Volume> {
-        let mut covered = Vec::new();
-        if self.obstacles.is_empty() {
-            return covered;
-        }
-        let (lattice, mut done) = (region.bodies[0].grid.lattice, vec![CellSet::default(); STACKS]);
-        let mut is_new = |column: &Column| {
-            StackIndex::locate(region.key, *column)
-                .is_some_and(|(stack, cell)| done[stack.get()].insert(cell))
-        };
         let near = volume.whole_chunks().grown(FLAG_MARGIN, i32::MAX);
-        for stack in StackIndex::touching(region.key, near) {
-            let places =
-                || self.obstacles.places_in(region.key, stack).filter(|&it| near.contains(it));
-            let around = places().map(Place::column).flat_map(|column| {
-                lattice.directions().map(move |way| lattice.neighbor(column, way)).chain([column])
-            });
-            around.filter(&mut is_new).for_each(|column| self.update_column(region, column));
-            covered.extend(places().map(Volume::from).reduce(Volume::union));
-        }
+        let covered = Vec::from_iter(StackIndex::touching(region.key, near).filter_map(|stack| {
+            let places = self.obstacles.in_stack(stack).iter().map(|it| it.place(region.key));
+            places.filter(|&place| near.contains(place)).map(Volume::from).reduce(Volume::union)
+        }));
+        covered.iter().for_each(|&volume| self.update(region, volume));
         covered
     }
 
-    fn update_column(self, region: &Region, column: Column) {
-        for (body, graph) in region.bodies.iter().enumerate() {
-            for spot in graph.column(column) {
-                let compute = || self.flags_of(body, graph, spot);
-                graph.stack(spot.stack).rewrite_flags(spot.slot, compute);
-            }
-        }
-    }
-
-    /// `blocks` must hold all that bear on the node.
-    fn restrictions(
-        self,
-        body: usize,
-        graph: &BodyGraph,
-        spot: Spot,
-        blocks: &[Block],
-    ) -> Restrictions {
-        let (place, shape) = (graph.place(spot), &self.fixtures.bodies[body]);
-        let mut all = Restrictions {
-            place,
-            closed_exits: 0,
-            closed_entries: 0,
-            clearance: self.obstacles.clearance(body, graph, spot),
-            is_in_door: !self.fixtures.is_empty()
-                && self.fixtures.barriers_at(body, place).next().is_some(),
-        };
-        for block in blocks {
-            all.clearance = all.clearance.min(block.clearance(shape, graph.grid.lattice, place));
-            if block.place() == place {
-                all.closed_exits |= block.exits;
-                all.closed_entries |= block.entries;
-            }
-        }
-        all
-    }
-
     /// `graph` is that of the body with this index.
-    fn flags_of(self, body: usize, graph: &BodyGraph, spot: Spot) -> NodeFlags {
-        let (lattice, exits) = (graph.grid.lattice, graph.slot(spot).exits());
-        let near = Volume::from(graph.place(spot))
-            .grown(FLAG_MARGIN + self.fixtures.bodies[body].reach, 0);
-        let blocks = Vec::from_iter(self.shared.blocks().in_columns(near));
-        let here = self.restrictions(body, graph, spot, &blocks);
-        let mut ends = [here; MAX_DIRECTIONS];
-        for direction in Direction::each(exits) {
-            let end = graph.follow(spot, direction);
-            ends[direction.index()] = self.restrictions(body, graph, end, &blocks);
+    fn draw_records(self, window: &mut Window, blocks: &BlockBook, body: usize, graph: &BodyGraph) {
+        let (area, shape) = (window.area, &self.fixtures.bodies[body]);
+        for stack in StackIndex::touching(graph.key, area) {
+            for closed in self.obstacles.in_stack(stack).iter().filter(|it| it.is_of(body)) {
+                if let Some(node) = window.find(closed.place(graph.key)) {
+                    node.clearance = node.clearance.min(closed.clearance);
+                }
+            }
         }
-        let is_blocked = |from: &Restrictions, direction: Direction, to: &Restrictions| {
-            from.closed_exits & direction.bit() != 0
-                || to.closed_entries & lattice.opposite(direction).bit() != 0
-                || !to.clearance.admits(from.clearance)
+        for block in blocks.in_columns(shape.around(area)) {
+            window.each_in(shape.around(block.volume()), |node| {
+                node.restrict(block, shape, graph.grid.lattice);
+            });
+        }
+        if self.fixtures.has_any_near(area) {
+            window.each_in(area, |node| {
+                node.is_in_door = self.fixtures.barriers_at(body, node.place).next().is_some();
+                node.has_link = self.fixtures.links_at(node.place).next().is_some();
+            });
+        }
+    }
+
+    fn write_flags(self, window: &Window, graph: &BodyGraph, tile: Volume) {
+        let lattice = graph.grid.lattice;
+        // From a node of an even and of an odd row, how far on in the window each neighbour is.
+        let mut offsets = [[0; MAX_DIRECTIONS]; 2];
+        for (row, direction) in lattice.directions().flat_map(|it| [(0, it), (1, it)]) {
+            let [x, z] = lattice.offset(row, direction);
+            offsets[row as usize][direction.index()] = (z * window.width + x) as isize;
+        }
+        graph.each_node_in(tile, |stack, slot, place| {
+            let (column, baked) = (window.index(place), stack.slots[usize::from(slot)]);
+            let here = window.floor(column, stack.sheet_of(slot));
+            let mut ends = [here; MAX_DIRECTIONS];
+            for direction in Direction::each(baked.exits()) {
+                let offset = offsets[(place.z & 1) as usize][direction.index()];
+                let sheet =
+                    if baked.is_sheeted() { stack.target_sheet(slot, direction) } else { 0 };
+                ends[direction.index()] = window.floor(column.wrapping_add_signed(offset), sheet);
+            }
+            stack.set_flags(slot, self.flags_of(lattice, baked, here, &ends));
+        });
+    }
+
+    /// `ends` has the node that each exit leads to.
+    #[inline]
+    fn flags_of(
+        self,
+        lattice: Lattice,
+        baked: Slot,
+        here: &WindowNode,
+        ends: &[&WindowNode; MAX_DIRECTIONS],
+    ) -> NodeFlags {
+        let is_blocked = |from: &WindowNode, direction: Direction, to: &WindowNode| {
+            (from.closed_exits & direction.bit() != 0)
+                | (to.closed_entries & direction.bit() != 0)
+                | !to.clearance.admits(from.clearance)
+                | (to.box_clearance < from.box_clearance)
         };
-        let is_closed = |from: &Restrictions, direction: Direction, to: &Restrictions| {
+        let is_closed = |from: &WindowNode, direction: Direction, to: &WindowNode| {
             let doors = || self.fixtures.doors_entered(from.place, to.place);
             is_blocked(from, direction, to)
                 || to.is_in_door && doors().any(|door| door.opposes(lattice, direction))
         };
-        let mut closed = 0;
-        for direction in Direction::each(exits & SHORT_DIRECTIONS) {
-            closed |=
-                u16::from(is_closed(&here, direction, &ends[direction.index()])) << direction.0;
+        let (mut closed, mut is_near_door) = (0, here.is_in_door);
+        for direction in Direction::each(baked.exits() & SHORT_DIRECTIONS) {
+            let end = ends[direction.index()];
+            closed |= u16::from(is_closed(here, direction, end)) << direction.0;
+            is_near_door |= end.is_in_door;
         }
         // A long step cuts the corner between two short ones, so both ways round must be open.
-        for direction in Direction::each(exits & !SHORT_DIRECTIONS) {
-            let ([left, right], end) = (lattice.flanks(direction), &ends[direction.index()]);
+        for direction in Direction::each(baked.exits() & !SHORT_DIRECTIONS) {
+            let ([left, right], end) = (lattice.flanks(direction), ends[direction.index()]);
             let is_cut_off = closed & (left.bit() | right.bit()) != 0
-                || is_closed(&ends[left.index()], right, end)
-                || is_closed(&ends[right.index()], left, end)
-                || is_blocked(&here, direction, end);
+                || is_closed(ends[left.index()], right, end)
+                || is_closed(ends[right.index()], left, end)
+                || is_blocked(here, direction, end);
             closed |= u16::from(is_cut_off) << direction.0;
+            is_near_door |= end.is_in_door;
         }
-        let is_near_door = ends.iter().chain([&here]).any(|end| end.is_in_door);
-        let has_link = self.fixtures.links_at(here.place).next().is_some();
-        NodeFlags::new(closed, is_near_door, has_link, here.clearance < Clearance::OPEN)
+        let is_sealed = here.clearance.min(here.box_clearance) < Clearance::OPEN;
+        NodeFlags::new(closed, is_near_door, here.has_link, is_sealed)
     }
+}
+
+fn tiles(volume: Volume) -> impl Iterator<Item = Volume> {
+    let (min, max) = (volume.min(), volume.max());
+    let spans = |from: i32, to: i32| {
+        let starts = (from..=to).step_by(TILE_COLUMNS as usize);
+        starts.map(move |start| [start, to.min(start + TILE_COLUMNS - 1)])
+    };
+    spans(min.z, max.z).flat_map(move |[z0, z1]| {
+        spans(min.x, max.x).map(move |[x0, x1]| Volume::new([x0, min.y, z0], [x1, max.y, z1]))
+    })
 }

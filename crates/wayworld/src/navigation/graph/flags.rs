@@ -12,8 +12,6 @@ const BLOCKED_SHIFT: u32 = 16;
 const NEAR_DOOR: u32 = 1 << 28;
 const HAS_LINK: u32 = 1 << 29;
 const SEALED: u32 = 1 << 30;
-/// Held by the thread that is writing the flags.
-const LOCK: u32 = 1 << 31;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub(crate) struct NodeFlags(u32);
@@ -54,10 +52,9 @@ impl NodeFlags {
 pub(super) struct NodeState(AtomicU32);
 
 impl NodeState {
-    /// Readers never wait: while it is locked it still holds the last complete flags.
     #[inline]
     pub(super) fn flags(&self) -> NodeFlags {
-        NodeFlags(self.0.load(Ordering::Acquire) & !(COUNT | LOCK))
+        NodeFlags(self.0.load(Ordering::Acquire) & !COUNT)
     }
 
     pub(super) fn count(&self) -> u16 {
@@ -73,13 +70,7 @@ impl NodeState {
         self.0.update(Ordering::Release, Ordering::Relaxed, |old| old & !COUNT | u32::from(count));
     }
 
-    /// Runs `compute` under the lock bit, and stores its flags. Of two writers, the one that stores
-    /// last has then read the records last, so older flags can never overwrite newer ones.
-    pub(super) fn rewrite_flags(&self, compute: impl FnOnce() -> NodeFlags) {
-        while self.0.fetch_or(LOCK, Ordering::Acquire) & LOCK != 0 {
-            std::thread::yield_now();
-        }
-        let NodeFlags(bits) = compute();
+    pub(super) fn set_flags(&self, NodeFlags(bits): NodeFlags) {
         self.0.update(Ordering::Release, Ordering::Relaxed, |old| old & COUNT | bits);
     }
 }

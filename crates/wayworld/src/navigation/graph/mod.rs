@@ -22,6 +22,7 @@ mod stack;
 mod stack_index;
 mod stack_store;
 mod walkable;
+mod window;
 
 pub use crate::base::link_id::LinkId;
 pub use crate::base::space::volume::Volume;

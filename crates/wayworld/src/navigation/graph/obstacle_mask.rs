@@ -5,7 +5,7 @@
 
 use super::body_shape::{BodyShape, Clearance};
 use super::stack_index::{STACKS, StackIndex};
-use super::{BodyGraph, ObstacleId, Region, Solid, Spot};
+use super::{ObstacleId, Region, Solid};
 use crate::base::space::{Place, RegionKey, Volume};
 
 /// What closes a node: one obstacle, or any prop.
@@ -22,38 +22,35 @@ impl From<ObstacleId> for MaskOwner {
     }
 }
 
-/// One bit for each cell of a stack.
-#[derive(Clone, Copy, Default)]
-pub(super) struct CellSet([u64; 4]);
-
-impl CellSet {
-    /// Returns whether the cell is new.
-    pub(super) fn insert(&mut self, cell: u8) -> bool {
-        let is_new = !self.contains(cell);
-        self.0[usize::from(cell / 64)] |= 1 << (cell % 64);
-        is_new
-    }
-
-    #[inline]
-    fn contains(&self, cell: u8) -> bool {
-        self.0[usize::from(cell / 64)] >> (cell % 64) & 1 == 1
-    }
-}
-
-/// The fields' order sorts a node's entries together, with the least clearance first.
+/// A node that one owner closes for one body. The fields' order sorts an owner's entries for a
+/// node together, with the least clearance first.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-struct ClosedNode {
-    stack: StackIndex,
-    cell: u8,
-    body: u8,
-    floor: i32,
-    clearance: Clearance,
+pub(super) struct ClosedNode {
+    /// From the highest bit down: the stack, the body, the cell, and the floor counted downwards.
+    /// That is the order in which a graph's nodes are visited, so sorting has little to do.
+    key: u64,
     owner: MaskOwner,
+    pub clearance: Clearance,
 }
 
 impl ClosedNode {
-    fn place(&self, region: RegionKey) -> Place {
-        self.stack.column(region, self.cell).at(self.floor)
+    fn key(stack: StackIndex, body: u8, cell: u8, floor: i32) -> u64 {
+        let depth = i32::MAX.abs_diff(floor);
+        u64::from(stack.0) << 48 | u64::from(body) << 40 | u64::from(cell) << 32 | u64::from(depth)
+    }
+
+    fn stack(&self) -> StackIndex {
+        StackIndex((self.key >> 48) as u16)
+    }
+
+    pub(super) fn is_of(&self, body: usize) -> bool {
+        usize::from((self.key >> 40) as u8) == body
+    }
+
+    #[inline]
+    pub(super) fn place(&self, region: RegionKey) -> Place {
+        let floor = i32::MAX.wrapping_sub_unsigned(self.key as u32);
+        self.stack().column(region, (self.key >> 32) as u8).at(floor)
     }
 }
 
@@ -72,51 +69,27 @@ impl ClosedNodes {
         solids: &[Solid],
     ) {
         for (body, (graph, shape)) in region.bodies.iter().zip(bodies).enumerate() {
-            let mut close = |spot: Spot, clearance| {
-                let (slot, stack, body) = (graph.slot(spot), spot.stack, body as u8);
-                let (cell, floor) = (slot.cell, slot.floor);
-                self.0.push(ClosedNode { stack, cell, body, floor, clearance, owner });
+            let mut close = |place: Place, clearance| {
+                if let Some((stack, cell)) = StackIndex::locate(region.key, place.column()) {
+                    let key = ClosedNode::key(stack, body as u8, cell, place.y);
+                    self.0.push(ClosedNode { key, owner, clearance });
+                }
             };
             solids.iter().for_each(|solid| solid.rasterize(graph, shape, within, &mut close));
         }
     }
 }
 
-#[derive(Clone, Default)]
-struct StackMask {
-    /// The cells of `closed`, to rule the others out quickly.
-    cells: CellSet,
-    /// Sorted, and distinct.
-    closed: Vec<ClosedNode>,
-}
-
 /// The default closes nothing.
 #[derive(Default)]
 pub(crate) struct ObstacleMask {
-    /// By stack. It stays empty until a node is closed.
-    stacks: Vec<StackMask>,
+    /// By stack, each sorted and distinct. It stays empty until a node is closed.
+    stacks: Vec<Vec<ClosedNode>>,
 }
 
 impl ObstacleMask {
-    pub(super) fn is_empty(&self) -> bool {
-        self.stacks.is_empty()
-    }
-
-    /// `graph` is that of the body with this index.
-    #[inline]
-    pub(super) fn clearance(&self, body: usize, graph: &BodyGraph, spot: Spot) -> Clearance {
-        let slot = graph.slot(spot);
-        let stack = self.stacks.get(spot.stack.get()).filter(|it| it.cells.contains(slot.cell));
-        let Some(StackMask { closed, .. }) = stack else { return Clearance::OPEN };
-        let key = |node: &ClosedNode| (node.cell, usize::from(node.body), node.floor);
-        let wanted = (slot.cell, body, slot.floor);
-        let first = closed.get(closed.partition_point(|node| key(node) < wanted));
-        first.filter(|node| key(node) == wanted).map_or(Clearance::OPEN, |node| node.clearance)
-    }
-
-    /// The closed places of a stack, some more than once. The mask must not be empty.
-    pub(super) fn places_in(&self, key: RegionKey, at: StackIndex) -> impl Iterator<Item = Place> {
-        self.stacks[at.get()].closed.iter().map(move |node| node.place(key))
+    pub(super) fn in_stack(&self, stack: StackIndex) -> &[ClosedNode] {
+        self.stacks.get(stack.get()).map_or(&[], Vec::as_slice)
     }
 
     /// In the stacks that touch `volumes`, puts `fresh` in the place of one owner's entries, or of
@@ -128,28 +101,45 @@ impl ObstacleMask {
         owner: Option<MaskOwner>,
         ClosedNodes(mut fresh): ClosedNodes,
     ) -> Vec<Volume> {
-        if self.is_empty() && fresh.is_empty() {
+        if self.stacks.is_empty() && fresh.is_empty() {
             return Vec::new();
         }
-        self.stacks.resize_with(STACKS, StackMask::default);
+        self.stacks.resize_with(STACKS, Vec::new);
         fresh.sort_unstable();
-        fresh.dedup_by_key(|node| (node.stack, node.cell, node.body, node.floor, node.owner));
+        fresh.dedup_by_key(|node| (node.key, node.owner));
         let replace = |stack: StackIndex| {
-            let new = &fresh[fresh.partition_point(|node| node.stack < stack)..];
-            let new = &new[..new.partition_point(|node| node.stack == stack)];
-            let StackMask { cells, closed } = &mut self.stacks[stack.get()];
+            let new = &fresh[fresh.partition_point(|node| node.stack() < stack)..];
+            let new = &new[..new.partition_point(|node| node.stack() == stack)];
+            let closed = &mut self.stacks[stack.get()];
             let is_replaced = |node: &ClosedNode| owner.is_none_or(|owner| owner == node.owner);
-            let gone = closed.iter().filter(|it| is_replaced(it) && new.binary_search(it).is_err());
-            let changed = gone.chain(new.iter().filter(|it| closed.binary_search(it).is_err()));
-            let changed = changed.map(|node| node.place(key).into()).reduce(Volume::union)?;
+            let changed = differences(key, closed.iter().filter(|it| is_replaced(it)), new)?;
             closed.retain(|node| !is_replaced(node));
             closed.extend(new);
             closed.sort();
-            *cells = CellSet::default();
-            closed.iter().for_each(|node| _ = cells.insert(node.cell));
             Some(changed)
         };
         let stacks = volumes.iter().flat_map(|&volume| StackIndex::touching(key, volume));
         stacks.filter_map(replace).collect()
     }
+}
+
+/// A box around the entries that only one of two sorted lists has.
+fn differences<'a>(
+    region: RegionKey,
+    old: impl Iterator<Item = &'a ClosedNode>,
+    new: &[ClosedNode],
+) -> Option<Volume> {
+    let (mut new, mut changed) = (new.iter().peekable(), None::<Volume>);
+    let mut note = |node: &ClosedNode| {
+        let place = Volume::from(node.place(region));
+        changed = Some(changed.map_or(place, |so_far| so_far.union(place)));
+    };
+    for node in old {
+        std::iter::from_fn(|| new.next_if(|&it| it < node)).for_each(&mut note);
+        if new.next_if_eq(&node).is_none() {
+            note(node);
+        }
+    }
+    new.for_each(&mut note);
+    changed
 }

@@ -6,7 +6,7 @@
 
 use super::stack_store::StackStore;
 use super::{Moves, Slot, Stack, StackIndex, Volume};
-use crate::base::space::{Column, Direction, Grid, Place, RegionKey, SHORT_DIRECTIONS};
+use crate::base::space::{CHUNK_SIDE, Column, Direction, Grid, Place, RegionKey, SHORT_DIRECTIONS};
 use crate::{Error, Result};
 
 /// The width in columns of the border of ghosts around a region.
@@ -85,6 +85,25 @@ impl BodyGraph {
                 self.stacks.get(stack).into_iter().flat_map(move |found| found.column(cell));
             slots.map(move |slot| Spot { stack, slot })
         })
+    }
+
+    /// Visits the nodes and ghosts in the columns of `volume`, each with its stack and slot. It goes
+    /// in order of stack and cell, and down each column.
+    #[inline]
+    pub(super) fn each_node_in(&self, volume: Volume, mut visit: impl FnMut(&Stack, u16, Place)) {
+        let (min, max) = (volume.min(), volume.max());
+        for index in StackIndex::touching(self.key, volume) {
+            let Some(stack) = self.stacks.get(index) else { continue };
+            let origin = index.origin(self.key);
+            for z in (min.z - origin.z).max(0)..(max.z - origin.z + 1).min(CHUNK_SIDE) {
+                for x in (min.x - origin.x).max(0)..(max.x - origin.x + 1).min(CHUNK_SIDE) {
+                    stack.column((z * CHUNK_SIDE + x) as u8).for_each(|slot| {
+                        let floor = stack.slots[usize::from(slot)].floor;
+                        visit(stack, slot, Place::new(origin.x + x, floor, origin.z + z));
+                    });
+                }
+            }
+        }
     }
 
     pub(crate) fn find(&self, place: Place) -> Option<Spot> {

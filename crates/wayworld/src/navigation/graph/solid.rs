@@ -10,14 +10,19 @@
 //!
 //! Lengths are in cells, and heights in height steps.
 
+use std::array::from_fn;
 use std::collections::BTreeMap;
+use std::ops::RangeInclusive;
 
-use super::body_shape::{BodyShape, Clearance, SLIVER, distance_to_outline, grazes};
-use super::{BodyGraph, Spot};
-use crate::base::space::{Grid, Lattice, Volume};
+use super::BodyGraph;
+use super::body_shape::{BodyShape, Clearance, SLIVER, grazing_distance_squared};
+use crate::base::space::{Grid, Lattice, Place, Volume};
 
 /// A section that is thinner than this has no inside, and could hide on the border of two cells.
 const THIN: f64 = 4.0 * SLIVER;
+
+/// The sine of the greatest angle between two sides that count as parallel.
+const PARALLEL: f64 = 1e-12;
 
 /// More than the distance between any two points of a cell.
 const MAX_CELL_WIDTH: f64 = 1.5;
@@ -62,12 +67,24 @@ impl Solid {
 
     /// A box that holds the cells that it overlaps, from its foot to its top.
     pub(super) fn bounds(&self, grid: &Grid) -> Volume {
-        let corner = |pick: fn(f64, f64) -> f64, outward: f64| {
-            let along = |axis: usize| self.corners.iter().map(|it| it[axis]).fold(f64::NAN, pick);
-            let column = [0, 2].map(|axis| along(axis) + outward * self.rounding);
-            grid.lattice.column_at(column).at((along(1) + outward * 0.5).round() as i32)
+        Self::places_within(grid, self.extent(), self.rounding).grown(1, 0)
+    }
+
+    /// Its least and its greatest corner.
+    fn extent(&self) -> [[f64; 3]; 2] {
+        let unbounded = [[f64::INFINITY; 3], [f64::NEG_INFINITY; 3]];
+        self.corners.iter().fold(unbounded, |[min, max], corner| {
+            [from_fn(|i| min[i].min(corner[i])), from_fn(|i| max[i].max(corner[i]))]
+        })
+    }
+
+    /// The places at the corners of its extent, with a margin of cells around that.
+    fn places_within(grid: &Grid, [min, max]: [[f64; 3]; 2], margin: f64) -> Volume {
+        let corner = |[x, y, z]: [f64; 3], outward: f64| {
+            let column = grid.lattice.column_at([x, z].map(|v| v + outward * margin));
+            column.at((y + outward * 0.5).round() as i32)
         };
-        Volume::new(corner(f64::min, -1.0), corner(f64::max, 1.0)).grown(1, 0)
+        Volume::new(corner(min, -1.0), corner(max, 1.0))
     }
 
     /// Calls `close` with each node of a body that it closes in the columns of `within`.
@@ -76,26 +93,52 @@ impl Solid {
         graph: &BodyGraph,
         body: &BodyShape,
         within: Volume,
-        mut close: impl FnMut(Spot, Clearance),
+        mut close: impl FnMut(Place, Clearance),
     ) {
-        let (lattice, near) = (graph.grid.lattice, nodes_near(self.bounds(&graph.grid), body));
-        let columns = near.clipped(within.grown(0, i32::MAX)).into_iter().flat_map(Volume::columns);
+        let (grid, lattice, extent) = (&graph.grid, graph.grid.lattice, self.extent());
+        let (reach, stagger) = (self.rounding + body.radius, i32::from(lattice == Lattice::Hex));
+        let columns = Self::places_within(grid, extent, reach + 0.5).grown(stagger, i32::MAX);
+        let near = nodes_near(Self::places_within(grid, extent, self.rounding).grown(1, 0), body);
+        let near = near.clipped(columns).and_then(|it| it.clipped(within.grown(0, i32::MAX)));
+        let Some(near) = near else { return };
+        let section_at = |floor| Section::new(self.cut(body, floor), self.lean, lattice);
+        // An upright solid has one section for every floor that it is in the way on.
+        let upright = self.floors_if_upright(body, extent);
         let mut sections = BTreeMap::new();
-        for spot in columns.flat_map(|column| graph.column(column)) {
-            let place = graph.place(spot);
-            if !near.contains(place) {
-                continue;
+        graph.each_node_in(near, |stack, slot, place| {
+            let floor = f64::from(place.y);
+            if !near.contains(place) || upright.as_ref().is_some_and(|it| !it.contains(&floor)) {
+                return;
             }
-            let section = sections.entry(place.y).or_insert_with(|| {
-                Section::new(self.cut(body, place.y.into()), self.lean, lattice)
-            });
+            let key = if upright.is_some() { 0 } else { place.y };
+            let Some(section) = sections.entry(key).or_insert_with(|| section_at(floor)) else {
+                return;
+            };
             let center = lattice.center(place.column());
-            let stand =
-                body.samples.stance(place.column(), graph.stack(spot.stack).room(spot.slot));
-            let clearance = |it: &Section| it.clearance(center, stand, self.rounding, body.radius);
-            if let Some(clearance) = section.as_ref().and_then(clearance) {
-                close(spot, clearance);
+            let stand = body.samples.stance(place.column(), stack.room(slot));
+            if let Some(clearance) = section.clearance(center, stand, self.rounding, body.radius) {
+                close(place, clearance);
             }
+        });
+    }
+
+    /// If its sides are vertical, the floors on which it is in a body's way.
+    fn floors_if_upright(
+        &self,
+        body: &BodyShape,
+        [[_, bottom, _], [_, top, _]]: [[f64; 3]; 2],
+    ) -> Option<RangeInclusive<f64>> {
+        let (lower, upper) = self.corners.split_at(self.corners.len() / 2);
+        let is_vertical = |(a, b): (&[f64; 3], &[f64; 3])| {
+            [a[0], a[2]] == [b[0], b[2]] && [a[1].min(b[1]), a[1].max(b[1])] == [bottom, top]
+        };
+        let [low, high] = body.heights_in_the_way();
+        match self.edges {
+            _ if self.is_footprint => Some(bottom..=top),
+            Edges::Prism if lower.iter().zip(upper).all(is_vertical) => {
+                Some(bottom - high..=top - low)
+            }
+            _ => None,
         }
     }
 
@@ -103,12 +146,9 @@ impl Solid {
     fn cut(&self, body: &BodyShape, floor: f64) -> Vec<[f64; 2]> {
         let (corners, flat) = (&self.corners, |&[x, _, z]: &[f64; 3]| [x, z]);
         if self.is_footprint {
-            let is_reached = (corners[0][1]..=corners[1][1]).contains(&floor);
-            return corners.iter().filter(|_| is_reached).map(flat).collect();
+            return corners.iter().map(flat).collect();
         }
-        // What is exactly as high as the body climbs is in its way, unless it is level with the floor.
-        let [low, high] =
-            [(body.climb - SLIVER).max(SLIVER), body.height - SLIVER].map(|y| floor + y);
+        let [low, high] = body.heights_in_the_way().map(|y| floor + y);
         let inside = corners.iter().filter(|corner| (low..=high).contains(&corner[1]));
         let mut points = Vec::from_iter(inside.map(flat));
         let mut cut_edge = |a: usize, b: usize| {
@@ -151,12 +191,19 @@ struct Axis {
     cell: f64,
 }
 
+struct Side {
+    from: [f64; 2],
+    along: [f64; 2],
+    /// One over its squared length.
+    scale: f64,
+}
+
 /// A convex polygon, which may be a line or a point.
 struct Section {
     /// The corners are measured from here, to keep their precision far from the world's origin.
     origin: [f64; 2],
-    corners: Vec<[f64; 2]>,
-    /// Across each side of a cell and of the polygon.
+    sides: Vec<Side>,
+    /// Across each side of a cell and of the polygon. Parallel sides share one.
     axes: Vec<Axis>,
     /// How far it is moved for the test against cells.
     nudge: [f64; 2],
@@ -182,10 +229,21 @@ impl Section {
             let slack = if max - min < THIN { -SLIVER } else { SLIVER };
             Some(Axis { direction, min, max, cell: reach(cell, f64::max) - slack })
         };
-        let axes = Vec::from_iter(sides.filter_map(axis));
+        let mut axes: Vec<Axis> = Vec::with_capacity(cell.len() + corners.len());
+        for axis in sides.filter_map(axis) {
+            let across = [axis.direction[1], -axis.direction[0]];
+            if axes.iter().all(|other| dot(other.direction, across).abs() > PARALLEL) {
+                axes.push(axis);
+            }
+        }
+        let side = |(&from, &to): (&[f64; 2], &[f64; 2])| {
+            let along = minus(to, from);
+            Side { from, along, scale: 1.0 / dot(along, along).max(f64::MIN_POSITIVE) }
+        };
+        let sides = corners.iter().zip(corners.iter().cycle().skip(1)).map(side).collect();
         let is_thin = axes.iter().any(|axis| axis.max - axis.min < THIN);
         let nudge = lean.map(|v| if is_thin { v * THIN } else { 0.0 });
-        Some(Self { origin, corners, axes, nudge })
+        Some(Self { origin, sides, axes, nudge })
     }
 
     /// The clearance of a node that it closes, from its cell's centre and where the body stands.
@@ -200,20 +258,28 @@ impl Section {
         // How far a point is inside the polygon's extent along an axis.
         let depth = |axis: &Axis, point| {
             let along = dot(point, axis.direction);
-            (along - axis.min).min(axis.max - along)
+            lesser(along - axis.min, axis.max - along)
         };
-        let inside = self.axes.iter().map(|axis| depth(axis, stand)).fold(f64::INFINITY, f64::min);
+        let inside = self.axes.iter().map(|axis| depth(axis, stand)).fold(f64::INFINITY, lesser);
         let reach = rounding + radius;
         if inside > SLIVER {
             return Some(Clearance::of_cells(-inside));
         } else if -inside > (reach + 0.5).max(MAX_CELL_WIDTH) {
             return None;
         }
-        let distance = distance_to_outline(&self.corners, stand);
+        let (mut to_side, mut to_corner) = (f64::INFINITY, f64::INFINITY);
+        for Side { from, along, scale } in &self.sides {
+            let point = minus(stand, *from);
+            let part = greater(lesser(dot(point, *along) * scale, 1.0), 0.0);
+            let aside = minus(point, along.map(|v| v * part));
+            to_side = lesser(to_side, dot(aside, aside));
+            to_corner = lesser(to_corner, dot(point, point));
+        }
+        let distance = to_side.sqrt();
         let overlaps_cell = |axis: &Axis| depth(axis, minus(center, self.nudge)) > -axis.cell;
         let is_closed = distance <= rounding + (radius - SLIVER).max(0.0) && reach > 0.0
             || self.axes.iter().all(overlaps_cell)
-            || radius > 0.5 + SLIVER && grazes(&self.corners, stand, reach);
+            || radius > 0.5 + SLIVER && to_corner < grazing_distance_squared(reach);
         is_closed.then(|| Clearance::of_cells((distance - rounding).max(0.0)))
     }
 }
@@ -241,6 +307,15 @@ fn convex_hull(mut points: Vec<[f64; 2]>) -> Vec<[f64; 2]> {
         points.reverse();
     }
     hull
+}
+
+/// Unlike `f64::min`, this is one instruction. Neither number may be NaN.
+fn lesser(a: f64, b: f64) -> f64 {
+    if a < b { a } else { b }
+}
+
+fn greater(a: f64, b: f64) -> f64 {
+    if a > b { a } else { b }
 }
 
 fn minus(a: [f64; 2], b: [f64; 2]) -> [f64; 2] {

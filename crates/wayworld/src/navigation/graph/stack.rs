@@ -206,15 +206,13 @@ impl Stack {
         !self.states.iter().all(NodeState::is_clear)
     }
 
-    /// Replaces a node's flags with those that `compute` gives, which runs under the node's lock.
-    pub(super) fn rewrite_flags(&self, slot: u16, compute: impl FnOnce() -> NodeFlags) {
-        self.states[usize::from(slot)].rewrite_flags(|| {
-            let flags = compute();
-            if flags != NodeFlags::default() {
-                self.may_have_flags.store(true, Ordering::Release);
-            }
-            flags
-        });
+    #[inline]
+    pub(super) fn set_flags(&self, slot: u16, flags: NodeFlags) {
+        let state = &self.states[usize::from(slot)];
+        if state.flags() != flags {
+            self.may_have_flags.store(true, Ordering::Release);
+            state.set_flags(flags);
+        }
     }
 
     /// Where a node's flags and count are in memory, for a prefetch.

@@ -25,17 +25,17 @@ impl Navigator {
     /// Blocks that overlap don't undo each other.
     ///
     /// # Errors
-    /// The place is out of range, or the direction is not of this lattice.
+    /// The place or the box is out of range, or the direction is not of this lattice.
     pub fn block(&self, block: Block) -> Result<BlockId> {
-        let block = block.snapped(|at| fixture_place(self, at))?;
-        let place = block.place().checked()?;
+        let block = block.snapped(|bounds| fixture_volume(self, bounds))?;
+        let volume = block.volume().checked()?;
         self.grid().lattice().check_direction(block.direction(), "block")?;
         let journal = self.journal();
         let id = self.live.blocks_mut().insert(block);
         if let Some(mut journal) = journal {
             journal.note_addition(LiveChange::Blocked(id, block));
         }
-        self.land.mark_dirty(DirtyKind::Barriers, self.fixtures.with_margin(place.into()));
+        self.land.mark_dirty(DirtyKind::Barriers, self.fixtures.with_margin(volume));
         Ok(id)
     }
 
@@ -46,7 +46,7 @@ impl Navigator {
         if let Some(mut journal) = journal {
             journal.note_removal(LiveChange::Unblocked(id), &LiveChange::Blocked(id, block));
         }
-        self.land.mark_dirty(DirtyKind::Barriers, self.fixtures.with_margin(block.place().into()));
+        self.land.mark_dirty(DirtyKind::Barriers, self.fixtures.with_margin(block.volume()));
         Ok(())
     }
 
@@ -379,7 +379,8 @@ impl Navigator {
     /// A door's places with their margin, and the far ends of the links that lead into those.
     fn door_reach<'a>(&'a self, door: &'a DoorCell) -> impl Iterator<Item = Volume> {
         let near = door.volumes().iter().map(|&volume| self.fixtures.with_margin(volume));
-        let links = near.clone().flat_map(|volume| self.fixtures.links_in(volume));
+        let linked = near.clone().filter(|_| self.fixtures.links.len() > 0);
+        let links = linked.flat_map(|volume| self.fixtures.links_in(volume));
         near.chain(links.map(|end| end.there.into()))
     }
 

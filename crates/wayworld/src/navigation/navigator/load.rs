@@ -66,10 +66,10 @@ impl RegionLoad {
 pub(super) fn flag_new_stacks(graph: &Region, volume: Volume, writer: FlagWriter<'_>) -> Repair {
     let near = volume.grown(CHUNK_SIDE + FLAG_MARGIN, i32::MAX);
     let mut records = Vec::from_iter(writer.fixtures.doors_and_links_in(near));
-    let with_margin = |block: Block| writer.fixtures.with_margin(block.place().into());
+    let with_margin = |block: Block| writer.fixtures.with_margin(block.volume());
     let blocks = writer.shared.blocks();
     records.extend(blocks.in_columns(writer.fixtures.with_margin(near)).map(with_margin));
-    // The writer takes this lock for each node.
+    // The writer takes this lock for each tile.
     drop(blocks);
     let mut repair = Repair::default();
     writer.update_obstacles(graph, volume).into_iter().for_each(|covered| repair.add_live(covered));

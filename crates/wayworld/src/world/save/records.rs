@@ -223,6 +223,9 @@ impl Mover<'_, '_> {
     }
 
     fn block(&mut self, block: &Block) -> Result<Block> {
+        if block.is_box() {
+            return self.volume(block.volume()).map(Block::nodes);
+        }
         let place = self.place(block.place())?;
         Ok(block.moved(place, |direction| self.translation.direction(direction)))
     }
