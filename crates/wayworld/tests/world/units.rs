@@ -39,6 +39,20 @@ fn a_walk_takes_its_length_over_the_speed_at_any_cell() {
 }
 
 #[test]
+fn a_preset_loads_as_many_regions_at_any_cell() {
+    for cell in [0.2, 1.0, 4.0] {
+        let lockstep = StreamSettings::default().with_lockstep_commits(Some(1));
+        let builder =
+            strip(cell).with_navigator(NavigatorSettings::default().with_streaming(lockstep));
+        let mut world = builder.with_interest(InterestSettings::client()).build().unwrap();
+        world.watch(Watch::Player([200.0 * cell, 0.1, 0.1])).unwrap();
+        run(&mut world, 12);
+        let loaded = [0, 1, 2].map(|x| world.is_loaded(RegionKey::new(x, 0, 0)));
+        assert_eq!(loaded, [true, true, false], "{cell}");
+    }
+}
+
+#[test]
 fn a_radius_reaches_as_far_at_any_cell() {
     for (cell, regions) in [(0.25, 3), (0.5, 2), (1.0, 1)] {
         for watch in [Watch::Player([0.1; 3]), Watch::Focus([0.1; 3], 300)] {

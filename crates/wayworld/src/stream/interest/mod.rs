@@ -20,9 +20,9 @@ pub use observer::ObserverId;
 use observer::ObserverState;
 pub use regions::Regions;
 use scheduler::{InterestStatus, Scheduler};
+use settings::Distance;
 pub use settings::{InterestSettings, ObserverKind};
 use tracker::RegionTracker;
-use zone::cells_in;
 
 use super::StreamEvent;
 use crate::Result;
@@ -89,7 +89,7 @@ impl Interest {
     /// The position is not finite, or is out of range.
     pub fn add(&mut self, kind: ObserverKind, position: [f64; 3]) -> Result<ObserverId> {
         let place = self.tracker.grid.place_at(position)?;
-        let radius_cells = cells_in(self.tracker.grid, self.tracker.settings.radii[kind as usize]);
+        let radius_cells = self.tracker.settings.radii[kind as usize].cells(self.tracker.grid);
         let mut observer = ObserverState::new(kind, place, radius_cells);
         observer.claim_around(None, &mut self.tracker);
         Ok(ObserverId(self.observers.insert(observer)))
@@ -114,9 +114,9 @@ impl Interest {
     /// Gives an observer its own radius in world units, or with `None` that of its kind.
     pub fn set_radius(&mut self, id: ObserverId, radius: Option<u32>) -> Result<()> {
         let observer = self.observers.get_mut(id.0, OBSERVER)?;
-        let radius = radius.unwrap_or(self.tracker.settings.radii[observer.kind as usize]);
-        let before =
-            std::mem::replace(&mut observer.radius_cells, cells_in(self.tracker.grid, radius));
+        let radius =
+            radius.map_or(self.tracker.settings.radii[observer.kind as usize], Distance::Units);
+        let before = std::mem::replace(&mut observer.radius_cells, radius.cells(self.tracker.grid));
         if observer.radius_cells != before {
             observer.claim_around(None, &mut self.tracker);
             self.tracker.move_zones(before, Some(observer.place), None);

@@ -1,8 +1,28 @@
 //! How far observers reach, and how long regions stay.
 
-use super::claim::MAX_LOOK_AHEAD;
+use super::claim::{MAX_LOOK_AHEAD, MAX_RADIUS_CELLS};
 use crate::base::backoff::BackOff;
 use crate::base::setters::setters;
+use crate::base::space::Grid;
+
+/// A game gives world units. Presets are in cells, as memory and loading go by those.
+#[derive(Clone, Copy, Debug)]
+pub(super) enum Distance {
+    Cells(u32),
+    Units(u32),
+}
+
+impl Distance {
+    /// The cells that cover it, up to the greatest radius.
+    pub(super) fn cells(self, grid: Grid) -> u32 {
+        match self {
+            Self::Cells(cells) => cells,
+            Self::Units(units) => {
+                ((f64::from(units) / grid.cell()).ceil() as u32).min(MAX_RADIUS_CELLS)
+            }
+        }
+    }
+}
 
 /// What an observer is. Each kind has its own radius.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -20,14 +40,15 @@ pub enum ObserverKind {
 
 /// The policy of an [`Interest`](super::Interest). The default is [`client`](Self::client).
 ///
-/// Distances are in whole world units along each axis, and are capped at 8,192 cells. A tick is one
-/// [`update`](super::Interest::update).
+/// Setters take distances in whole world units along each axis, which are capped at 8,192 cells.
+/// The presets are in cells, so they hold as many regions on a fine mesh as on voxels. A tick is
+/// one [`update`](super::Interest::update).
 #[derive(Clone, Debug)]
 pub struct InterestSettings {
     /// By [`ObserverKind`].
-    pub(super) radii: [u32; 4],
-    pub(super) height_radius: u32,
-    pub(super) keep_margin: u32,
+    pub(super) radii: [Distance; 4],
+    pub(super) height_radius: Distance,
+    pub(super) keep_margin: Distance,
     pub(super) unload_delay: u32,
     pub(super) look_ahead: usize,
     /// Loads requested at a time, ground aside. A short queue lets an urgent need overtake.
@@ -45,13 +66,13 @@ impl Default for InterestSettings {
 }
 
 impl InterestSettings {
-    /// Follows players (384 units), cameras (512) and focus points (128); agents keep only their
-    /// ground. The margin is 64 units, the delay 120 ticks and the look-ahead 2 regions.
+    /// Follows players (384 cells), cameras (512) and focus points (128); agents keep only their
+    /// ground. The margin is 64 cells, the delay 120 ticks and the look-ahead 2 regions.
     pub fn client() -> Self {
         Self {
-            radii: [384, 512, 0, 128],
-            height_radius: 256,
-            keep_margin: 64,
+            radii: [384, 512, 0, 128].map(Distance::Cells),
+            height_radius: Distance::Cells(256),
+            keep_margin: Distance::Cells(64),
             unload_delay: 120,
             look_ahead: 2,
             pending_loads: 8,
@@ -61,12 +82,12 @@ impl InterestSettings {
         }
     }
 
-    /// Follows players (768 units), agents (64), cameras and focus points (256), and is slow to
-    /// unload. The margin is 128 units, the delay 1,800 ticks and the look-ahead 4 regions.
+    /// Follows players (768 cells), agents (64), cameras and focus points (256), and is slow to
+    /// unload. The margin is 128 cells, the delay 1,800 ticks and the look-ahead 4 regions.
     pub fn server() -> Self {
         Self {
-            radii: [768, 256, 64, 256],
-            keep_margin: 128,
+            radii: [768, 256, 64, 256].map(Distance::Cells),
+            keep_margin: Distance::Cells(128),
             unload_delay: 1800,
             look_ahead: 4,
             ..Self::client()
@@ -76,15 +97,16 @@ impl InterestSettings {
     /// Regions this close to an observer of this kind are loaded. With 0, only its ground is.
     #[must_use]
     pub fn with_radius(mut self, kind: ObserverKind, radius: u32) -> Self {
-        self.radii[kind as usize] = radius;
+        self.radii[kind as usize] = Distance::Units(radius);
         self
     }
 
     setters! {
-        /// No radius reaches further up or down than this, nor past 16 regions. The default is 256.
-        with_height_radius(height_radius: u32);
+        /// No radius reaches further up or down than this, nor past 16 regions. The default is
+        /// 256 cells.
+        with_height_radius(radius: u32) => height_radius = Distance::Units(radius);
         /// How far beyond its radius an observer keeps regions that are loaded. At least a cell.
-        with_keep_margin(keep_margin: u32);
+        with_keep_margin(margin: u32) => keep_margin = Distance::Units(margin);
         /// How long a region that nothing keeps stays in memory, budget allowing.
         with_unload_delay_ticks(ticks: u32) => unload_delay = ticks;
         /// How many of a route's upcoming regions are loaded, up to 8.

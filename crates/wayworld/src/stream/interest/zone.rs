@@ -1,6 +1,6 @@
 //! The boxes of regions that an observer claims around itself.
 
-use super::claim::{BESIDE_GROUND, FIRST_BAND_CELLS, GROUND, MAX_RADIUS_CELLS, NEAR, RegionClaim};
+use super::claim::{BESIDE_GROUND, FIRST_BAND_CELLS, GROUND, NEAR, RegionClaim};
 use super::settings::InterestSettings;
 use crate::base::space::{Grid, Place, REGION_LAYERS, REGION_SIDE, RegionKey};
 
@@ -8,11 +8,6 @@ use crate::base::space::{Grid, Place, REGION_LAYERS, REGION_SIDE, RegionKey};
 const BESIDE_GROUND_CELLS: u32 = 16;
 /// No zone reaches more regions up or down than this.
 pub(super) const MAX_LAYERS: i32 = 16;
-
-/// The cells that cover a distance in world units, up to the greatest radius.
-pub(super) fn cells_in(grid: Grid, distance: u32) -> u32 {
-    ((f64::from(distance) / grid.cell()).ceil() as u32).min(MAX_RADIUS_CELLS)
-}
 
 /// A box with both corners included, of places or of regions.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -55,8 +50,8 @@ impl ClaimZone {
         settings: &InterestSettings,
         radius: u32,
     ) -> impl Iterator<Item = Self> + use<> {
-        let height_radius = cells_in(grid, settings.height_radius);
-        let margin = cells_in(grid, settings.keep_margin).max(1);
+        let height_radius = settings.height_radius.cells(grid);
+        let margin = settings.keep_margin.cells(grid).max(1);
         let bands = radius.div_ceil(FIRST_BAND_CELLS).next_power_of_two().ilog2() as usize + 1;
         let near = (0..bands).flat_map(move |band| {
             let across = radius.min(FIRST_BAND_CELLS << band);
