@@ -16,7 +16,7 @@ use wayworld::crowd::Status;
 use wayworld::graph::{DoorState, Volume};
 use wayworld::terrain::PATCH_SIDE;
 
-use crate::{AgentState, NavBlock, NavDoor, NavLink, NavPaint, Seen, Wayworld, WayworldSystems};
+use crate::{AgentState, Seen, Wayworld, WayworldSystems};
 
 /// Lines lie this many cells above the floor, so that it doesn't hide them.
 const LIFT: f32 = 0.15;
@@ -94,20 +94,15 @@ fn color_of(status: Status) -> Srgba {
     }
 }
 
-fn draw_land(
-    If(wayworld): If<Res<Wayworld>>,
-    doors: Query<&NavDoor>,
-    links: Query<&NavLink>,
-    blocks: Query<&NavBlock>,
-    paints: Query<&NavPaint>,
-    mut gizmos: Gizmos<NavGizmos>,
-) {
+fn draw_land(If(wayworld): If<Res<Wayworld>>, mut gizmos: Gizmos<NavGizmos>) {
     if !(gizmos.config.enabled && gizmos.config_ext.land) {
         return;
     }
     let cell = wayworld.view().grid().cell() as f32;
     let lift = Vec3::Y * LIFT * cell;
-    for NavLink(link) in &links {
+    // A component that was given points doesn't know its places, but the world does.
+    let live = wayworld.live_state();
+    for (_, link) in live.links() {
         let [from, to] = [link.from(), link.to()].map(|place| wayworld.position(place) + lift);
         let arrow = gizmos.arrow(from, to, FUCHSIA_400).with_tip_length(0.4 * cell);
         if link.is_two_way() {
@@ -119,7 +114,7 @@ fn draw_land(
         bounds.max.y += height * cell;
         gizmos.aabb_3d(bounds, Transform::from_translation(lift), color);
     };
-    for NavDoor(door) in &doors {
+    for (_, door) in live.doors() {
         let color = match door.state() {
             DoorState::Open => GREEN_400,
             DoorState::Locked => AMBER_400,
@@ -127,8 +122,8 @@ fn draw_land(
         };
         door.volumes().iter().for_each(|&volume| outline(volume, DOOR_HEIGHT, color));
     }
-    blocks.iter().for_each(|block| outline(block.0.place().into(), 0.0, RED_500));
-    paints.iter().for_each(|paint| outline(paint.places, 0.0, AMBER_400));
+    live.blocks().for_each(|(_, block)| outline(block.volume(), 0.0, RED_500));
+    live.paints().for_each(|(_, places, _)| outline(places, 0.0, AMBER_400));
 }
 
 fn draw_chunks(

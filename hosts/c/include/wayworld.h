@@ -1104,6 +1104,14 @@ typedef struct {
   double cost;
 } WwReached;
 
+// Where a flow field leads.
+typedef struct {
+  // The point to head for. On the goal, it is the point to rest on.
+  WwVector point;
+  // The whole cost to the goal, in cells.
+  double cost;
+} WwFlow;
+
 // How far a walker gets in a straight line.
 typedef struct {
   // How it ended.
@@ -1112,6 +1120,8 @@ typedef struct {
   WwPlace place;
   // The region that is not loaded.
   WwRegionKey region;
+  // The last point of the line that the walker gets to.
+  WwVector point;
 } WwRay;
 
 // A way of getting about.
@@ -1485,11 +1495,26 @@ WwStatus ww_world_go(WwWorld world, WwAgentId agent, const WwGoal *goal);
 // Optional: `closest`.
 WwStatus ww_world_go_to(WwWorld world, WwAgentId agent, WwVector position, bool closest);
 
+// Sends an agent to a goal of any kind that is given as points.
+// Optional: `kind`, `range`.
+WwStatus ww_world_go_to_points(WwWorld world,
+                               WwAgentId agent,
+                               const WwVector *points,
+                               size_t points_count,
+                               WwGoalKind kind,
+                               double range);
+
 // Keeps an agent within `range` world units of an agent or an entity.
 WwStatus ww_world_follow(WwWorld world, WwAgentId agent, WwOccupant target, double range);
 
 // Walks an agent through these places, the first of which is its own.
 WwStatus ww_world_walk(WwWorld world, WwAgentId agent, const WwPlace *places, size_t places_count);
+
+// Walks an agent through points of loaded land in turn. It comes to rest on the last.
+WwStatus ww_world_walk_through(WwWorld world,
+                               WwAgentId agent,
+                               const WwVector *points,
+                               size_t points_count);
 
 // Has an agent stand, and step aside for others.
 WwStatus ww_world_stop(WwWorld world, WwAgentId agent);
@@ -1512,6 +1537,9 @@ WwStatus ww_world_set_walker(WwWorld world, WwAgentId agent, WwWalker walker);
 // Puts an entity or a static of the game's own on a place, or moves it there.
 WwStatus ww_world_set_occupant(WwWorld world, WwOccupant occupant, WwPlace place);
 
+// The same for the node of a point. For a static, that must be loaded.
+WwStatus ww_world_set_occupant_at(WwWorld world, WwOccupant occupant, WwVector position);
+
 // Takes an entity or a static away.
 WwStatus ww_world_remove_occupant(WwWorld world, WwOccupant occupant);
 
@@ -1521,6 +1549,15 @@ WwStatus ww_world_clear_entities(WwWorld world);
 // Those within `range` world units of a place as of the last tick, the nearest first.
 WwStatus ww_world_occupants_within(WwWorld world,
                                    WwPlace center,
+                                   double range,
+                                   WwNearby *occupants,
+                                   size_t item_size,
+                                   size_t capacity,
+                                   size_t *count);
+
+// The same around a point.
+WwStatus ww_world_occupants_around(WwWorld world,
+                                   WwVector center,
                                    double range,
                                    WwNearby *occupants,
                                    size_t item_size,
@@ -1734,6 +1771,17 @@ WwStatus ww_world_key_named(WwWorld world, const char *name, uint64_t *key, bool
 // Closes exits.
 WwStatus ww_world_block(WwWorld world, WwBlock block, WwBlockId *id);
 
+// Closes the node of a point, which must be loaded, or one of its exits or edges.
+// Optional: `kind`, `direction`.
+WwStatus ww_world_block_at(WwWorld world,
+                           WwVector position,
+                           WwBlockKind kind,
+                           int32_t direction,
+                           WwBlockId *id);
+
+// Closes the nodes in the box between two points. Whoever is inside can still move, and leave.
+WwStatus ww_world_block_box(WwWorld world, WwVector corner, WwVector other, WwBlockId *id);
+
 // Lifts a block.
 WwStatus ww_world_unblock(WwWorld world, WwBlockId block);
 
@@ -1751,6 +1799,14 @@ void ww_link_init(WwLink *defaults, size_t size);
 
 // Adds a link.
 WwStatus ww_world_add_link(WwWorld world, const WwLink *link, WwLinkId *id);
+
+// Adds a link between the nodes of two points, which must be loaded. Its `from` and `to` are not read.
+// Optional: `link`.
+WwStatus ww_world_add_link_between(WwWorld world,
+                                   WwVector start,
+                                   WwVector end,
+                                   const WwLink *link,
+                                   WwLinkId *id);
 
 // Takes a link away.
 WwStatus ww_world_remove_link(WwWorld world, WwLinkId link);
@@ -1797,6 +1853,9 @@ WwStatus ww_feed_destroy(WwFeed feed);
 // units of `center`. Call it after each tick.
 WwStatus ww_feed_next(WwFeed feed, WwPlace center, double range, WwBytes *delta);
 
+// The same around a point.
+WwStatus ww_feed_next_around(WwFeed feed, WwVector center, double range, WwBytes *delta);
+
 // Checks a client's route and sets its agent walking, or else stops the agent and gives the first
 // illegal step. The next delta then corrects the client.
 WwStatus ww_feed_receive(WwFeed feed,
@@ -1811,6 +1870,16 @@ WwStatus ww_world_apply_delta(WwWorld world, const uint8_t *delta, size_t delta_
 // Sets a client's own agent walking at once, and gives the route for `ww_feed_receive`. That is
 // empty unless the outcome is `WW_OUTCOME_FOUND`.
 WwStatus ww_world_predict(WwWorld world, const WwGoal *goal, WwBytes *proposal, WwOutcome *outcome);
+
+// The same for a goal of any kind that is given as points.
+// Optional: `kind`, `range`.
+WwStatus ww_world_predict_to_points(WwWorld world,
+                                    const WwVector *points,
+                                    size_t points_count,
+                                    WwGoalKind kind,
+                                    double range,
+                                    WwBytes *proposal,
+                                    WwOutcome *outcome);
 
 // A client's own agent, once the server has named one.
 WwStatus ww_world_own_agent(WwWorld world, WwAgentId *agent, bool *found);
@@ -1909,6 +1978,16 @@ WwStatus ww_search_within_cost(WwSearch search,
                                size_t capacity,
                                size_t *count);
 
+// The same from a point.
+// Optional: `walker`.
+WwStatus ww_search_within_cost_at(WwSearch search,
+                                  WwVector from,
+                                  double cost,
+                                  WwWalker walker,
+                                  WwReached *nodes,
+                                  size_t capacity,
+                                  size_t *count);
+
 // One of those nodes, by a seed, unless there is none.
 // Optional: `walker`.
 WwStatus ww_search_random_place(WwSearch search,
@@ -1919,18 +1998,41 @@ WwStatus ww_search_random_place(WwSearch search,
                                 WwPlace *place,
                                 bool *found);
 
+// The same from a point. It gives where the body stands on the node.
+// Optional: `walker`.
+WwStatus ww_search_random_point(WwSearch search,
+                                WwVector from,
+                                double cost,
+                                uint64_t seed,
+                                WwWalker walker,
+                                WwVector *point,
+                                bool *found);
+
 // Fills its flow field, for every loaded node from which the goal costs at most `cost` cells.
 // Optional: `walker`.
 WwStatus ww_search_flow_field(WwSearch search, const WwGoal *goal, double cost, WwWalker walker);
+
+// The same for a goal of any kind that is given as points.
+// Optional: `kind`, `range`, `walker`.
+WwStatus ww_search_flow_field_to_points(WwSearch search,
+                                        const WwVector *points,
+                                        size_t points_count,
+                                        double cost,
+                                        WwGoalKind kind,
+                                        double range,
+                                        WwWalker walker);
 
 // The next node from a place towards the field's goal, with the whole cost from that place, if it
 // is in the field.
 WwStatus ww_search_flow(WwSearch search, WwPlace place, WwReached *next, bool *found);
 
+// Where the field leads from a point, if that is in the field.
+WwStatus ww_search_flow_at(WwSearch search, WwVector position, WwFlow *flow, bool *found);
+
 // Whether nothing has changed near the flow field since it was filled.
 WwStatus ww_search_is_flow_current(WwSearch search, bool *is_current);
 
-// The floor nearest to a point in that point's column, if it has one.
+// The node nearest to a point, on the point's own side of floors and walls, if there is one.
 // Optional: `walker`.
 WwStatus ww_world_snap(WwWorld world,
                        WwVector position,
@@ -1964,6 +2066,14 @@ WwStatus ww_world_line_of_sight(WwWorld world,
                                 WwWalker walker,
                                 bool *is_clear);
 
+// The same for two points, along the line between them.
+// Optional: `walker`.
+WwStatus ww_world_line_of_sight_between(WwWorld world,
+                                        WwVector from,
+                                        WwVector to,
+                                        WwWalker walker,
+                                        bool *is_clear);
+
 // Walks in a straight line from a node towards column `x` of row `z`.
 // Optional: `walker`.
 WwStatus ww_world_cast_ray(WwWorld world,
@@ -1973,6 +2083,15 @@ WwStatus ww_world_cast_ray(WwWorld world,
                            WwWalker walker,
                            WwRay *ray,
                            size_t size);
+
+// Walks in a straight line from one point towards another, until the body would touch something.
+// Optional: `walker`.
+WwStatus ww_world_cast_ray_between(WwWorld world,
+                                   WwVector from,
+                                   WwVector to,
+                                   WwWalker walker,
+                                   WwRay *ray,
+                                   size_t size);
 
 // Gives a `WwProfile` of `size` bytes its defaults.
 void ww_profile_init(WwProfile *defaults, size_t size);
@@ -2018,6 +2137,17 @@ WwStatus ww_search_find_between(WwSearch search,
 // Sets up a search for `ww_search_advance`, in place of any that was under way.
 WwStatus ww_search_start(WwSearch search, const WwRequest *request);
 
+// The same from a point, to a goal of any kind that is given as points.
+// Optional: `kind`, `range`, `walker`, `exact`.
+WwStatus ww_search_start_to_points(WwSearch search,
+                                   WwVector from,
+                                   const WwVector *points,
+                                   size_t points_count,
+                                   WwGoalKind kind,
+                                   double range,
+                                   WwWalker walker,
+                                   bool exact);
+
 // Goes on with the search until it ends, or has expanded `budget` nodes and portals.
 WwStatus ww_search_advance(WwSearch search, uint32_t budget, WwRouteInfo *info, size_t size);
 
@@ -2042,6 +2172,18 @@ WwStatus ww_search_is_affected(WwSearch search, bool *is_affected);
 
 // Says whether a request has a route, without looking for it.
 WwStatus ww_search_reach(WwSearch search, const WwRequest *request, WwReach *reach, size_t size);
+
+// The same from a point, to a goal of any kind that is given as points.
+// Optional: `kind`, `range`, `walker`.
+WwStatus ww_search_reach_points(WwSearch search,
+                                WwVector from,
+                                const WwVector *points,
+                                size_t points_count,
+                                WwGoalKind kind,
+                                double range,
+                                WwWalker walker,
+                                WwReach *reach,
+                                size_t size);
 
 // A builder for a level. One that is no pack is baked a region at a time, as it is needed.
 // Optional: `settings`.

@@ -2,14 +2,16 @@
 
 use std::sync::Arc;
 
+use wayworld::search::Goal;
+use wayworld::space::Location;
 use wayworld::world::{Delta, Feed, Proposal};
 
 use crate::agents::state::WwPose;
 use crate::boundary::*;
 use crate::routes::check::WwCheck;
-use crate::routes::request::{WwGoal, goal_of};
+use crate::routes::request::{WwGoal, WwGoalKind, goal_of, goal_of_points};
 use crate::routes::search::WwOutcome;
-use crate::space::WwPlace;
+use crate::space::{WwPlace, WwVector};
 use crate::world::{Running, WwWorld};
 
 /// What a server has told one client. The game carries its bytes, reliably and in order.
@@ -59,6 +61,21 @@ pub unsafe extern "C" fn ww_feed_next(
     range: f64,
     delta: *mut WwBytes,
 ) -> WwStatus {
+    next_delta(feed, center.into(), range, delta)
+}
+
+/// The same around a point.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn ww_feed_next_around(
+    feed: WwFeed,
+    center: WwVector,
+    range: f64,
+    delta: *mut WwBytes,
+) -> WwStatus {
+    next_delta(feed, center.into(), range, delta)
+}
+
+unsafe fn next_delta(feed: WwFeed, center: Location, range: f64, delta: *mut WwBytes) -> WwStatus {
     feed.write(|Feeder { server, feed }| {
         server.read(|server| {
             // The first delta hashes the level in parallel, and must not wake rayon's global pool.
@@ -108,8 +125,32 @@ pub unsafe extern "C" fn ww_world_predict(
     proposal: *mut WwBytes,
     outcome: *mut WwOutcome,
 ) -> WwStatus {
+    predict(world, || goal_of(fixed(goal)?), proposal, outcome)
+}
+
+/// The same for a goal of any kind that is given as points.
+/// Optional: `kind`, `range`.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn ww_world_predict_to_points(
+    world: WwWorld,
+    points: *const WwVector,
+    points_count: usize,
+    kind: MaybeUninit<WwGoalKind>,
+    range: f64,
+    proposal: *mut WwBytes,
+    outcome: *mut WwOutcome,
+) -> WwStatus {
+    predict(world, || goal_of_points(slice(points, points_count)?, kind, range), proposal, outcome)
+}
+
+unsafe fn predict(
+    world: WwWorld,
+    goal: impl FnOnce() -> Result<Goal>,
+    proposal: *mut WwBytes,
+    outcome: *mut WwOutcome,
+) -> WwStatus {
     world.change(|world, _| {
-        WwBytes::give(proposal, || match world.predict(goal_of(fixed(goal)?)?)? {
+        WwBytes::give(proposal, || match world.predict(goal()?)? {
             Ok(proposal) => put(outcome, WwOutcome::Found).and(Ok(proposal.to_bytes()?)),
             Err(other) => put(outcome, other.into()).map(|()| Vec::new()),
         })

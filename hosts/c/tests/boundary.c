@@ -73,6 +73,59 @@ static void points_are_taken(void) {
   OK(ww_world_destroy(world));
 }
 
+static void queries_and_changes_take_points(void) {
+  WwWorld world = corridor();
+  WwVector west = {0.25, 0, 0.25}, east = {7.75, 0, 0.25}, south = {4.25, 0, 2.25}, picked;
+  const WwWalker anyone = {0};
+  WwSearch search;
+  WwRay ray;
+  WwReach reach;
+  WwRouteInfo route;
+  WwFlow flow;
+  WwBlockId block;
+  bool yes;
+  size_t count;
+  OK(ww_search_new(world, &search));
+  OK(ww_world_cast_ray_between(world, west, south, anyone, &ray, sizeof ray));
+  EXPECT(ray.kind == WW_RAY_KIND_STOPPED && ray.point.z < 1 && ray.point.z > 0.999);
+  EXPECT(ray.point.x < 1.75 && ray.point.x > 1.749);
+  OK(ww_search_within_cost_at(search, west, 1, anyone, NULL, 0, &count));
+  OK(ww_search_random_point(search, west, 0, 1, anyone, &picked, &yes));
+  EXPECT(count == 3 && yes && picked.x == 0.5);
+  OK(ww_search_flow_field_to_points(search, &east, 1, 99, WW_GOAL_KIND_AT, 0, anyone));
+  OK(ww_search_flow_at(search, west, &flow, &yes));
+  EXPECT(yes && flow.point.x == 1.5 && flow.cost == 7);
+  OK(ww_search_start_to_points(search, west, &east, 1, WW_GOAL_KIND_WITHIN, 2, anyone, true));
+  OK(ww_search_advance(search, UINT32_MAX, &route, sizeof route));
+  EXPECT(route.cost == 5);
+
+  OK(ww_world_line_of_sight_between(world, west, east, anyone, &yes));
+  EXPECT(yes);
+  OK(ww_world_block_at(world, (WwVector){3.5, 0, 0.5}, WW_BLOCK_KIND_NODE, 0, &block));
+  OK(ww_world_line_of_sight_between(world, west, east, anyone, &yes));
+  EXPECT(!yes);
+  OK(ww_world_unblock(world, block));
+  OK(ww_world_block_box(world, (WwVector){3, 0, 0}, (WwVector){4, 2, 3}, NULL));
+  OK(ww_search_reach_points(search, west, &east, 1, WW_GOAL_KIND_AT, 0, anyone, &reach, sizeof reach));
+  EXPECT(reach.kind == WW_REACH_KIND_UNREACHABLE);
+  OK(ww_world_add_link_between(world, west, south, NULL, NULL));
+  OK(ww_world_tick(world));
+
+  WwAgentId agent = spawn(world, at(1, 0));
+  WwVector tour[] = {east, south};
+  WwPose pose;
+  FAILS(INVALID, ww_world_go_to_points(world, agent, tour, 2, WW_GOAL_KIND_AT, 0));
+  OK(ww_world_go_to_points(world, agent, tour, 2, WW_GOAL_KIND_NEAREST, 0));
+  OK(ww_world_walk_through(world, agent, tour, 2));
+  OK(ww_world_set_occupant_at(world, (WwOccupant){WW_OCCUPANT_KIND_ENTITY, 7}, (WwVector){2, 0, 2}));
+  for (int tick = 0; tick < 90; tick++) OK(ww_world_tick(world));
+  OK(ww_world_pose(world, agent, 1, &pose, sizeof pose));
+  OK(ww_world_occupants_around(world, south, 2, NULL, 0, 0, &count));
+  EXPECT(pose.position.x == south.x && pose.position.z == south.z && count == 2);
+  OK(ww_search_destroy(search));
+  OK(ww_world_destroy(world));
+}
+
 static double cost_along_the_top(WwSearch search) {
   WwRequest across = request(at(0, 0), goal(WW_GOAL_KIND_AT, at(7, 0)));
   WwRouteInfo route;
@@ -263,6 +316,7 @@ int main(int count, char **arguments) {
   EXPECT(count == 2);
   handles_and_ids_are_checked();
   points_are_taken();
+  queries_and_changes_take_points();
   obstacles_come_move_and_go();
   bad_input_is_refused();
   structs_of_other_releases_work();

@@ -45,6 +45,20 @@ test("doors, blocks, links and paint change routes, until they are taken away", 
   );
 });
 
+test("rays, blocks, goals and a client's orders take points", () => {
+  const [world, client] = [tiles(...RING).build(), new Builder(Level.fromRows(RING.join("\n")), { allLoaded: true, role: "client" }).build()];
+  const ray = world.castRayBetween([0.25, 0, 0.25], [6.75, 0, 0.5]);
+  assert.deepEqual([ray.kind, ray.point], ["clear", [6.75, 0, 0.5]]);
+  const agent = world.spawnAt([0.5, 0, 0.5]);
+  world.blockBox([3, 0, 0], [4, 2, 3]);
+  world.tick();
+  assert.equal(new Search(world).reachPoints([0.5, 0, 0.5], [[6.5, 0, 0.5]]).kind, "unreachable");
+  client.applyDelta(new Feed(world, agent).nextAround([0.5, 0, 0.5], 9));
+  client.tick();
+  assert.equal(client.predictToPoints([[6.5, 0, 0.5]]).outcome, "unreachable");
+  assert.equal(client.predictToPoints([[6.5, 0, 0.5]], "within", 5).outcome, "found");
+});
+
 test("obstacles of every shape come, move and go", () => {
   const world = tiles(...RING).build();
   const cost = () => (world.tick(), world.findRoute(across).cost);

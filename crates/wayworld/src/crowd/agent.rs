@@ -62,8 +62,8 @@ impl Agent {
     }
 }
 
-/// What an agent can be told. `Go`, `Follow`, `Walk`, `Stop` and `Hold` each replace the last of
-/// those; the other orders leave it standing.
+/// What an agent can be told. `Go`, `Follow`, `Walk`, `WalkThrough`, `Stop` and `Hold` each replace
+/// the last of those; the other orders leave it standing.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 #[non_exhaustive]
@@ -75,6 +75,9 @@ pub enum Order {
     /// Walk through these places, the first of which is the agent's own. If the way closes, the
     /// agent finds another to the last of them.
     Walk(Vec<Place>),
+    /// Walk through these points in world units, in turn, and come to rest on the last. The routes
+    /// between them are found at once, through loaded land, and are then walked as by `Walk`.
+    WalkThrough(Vec<[f64; 3]>),
     /// Stand, and step aside for others.
     Stop,
     /// Stand, and move for nobody.

@@ -133,8 +133,8 @@ impl Crowd {
     /// Gives an agent an order. A step that it has begun is finished first.
     ///
     /// # Errors
-    /// The agent has been removed, a value is out of range, or the places to walk are no route
-    /// for it. Nothing has changed then.
+    /// The agent has been removed, a value is out of range, or the places or points to walk are no
+    /// route for it. Nothing has changed then.
     pub fn order(&mut self, world: &View, id: AgentId, order: Order) -> Result<()> {
         self.check_land(world)?;
         let (index, agents) = (self.agents.find(id)?, &mut self.agents);
@@ -147,6 +147,9 @@ impl Crowd {
                 orders::follow(agents, index, target, range)?;
             }
             Order::Walk(places) => orders::walk(agents, world, index, &places)?,
+            Order::WalkThrough(points) => {
+                orders::walk_through(agents, world, index, &points, self.planner.search())?
+            }
             Order::Stop => agents.set_task(index, Task::Idle),
             Order::Hold => agents.set_task(index, Task::Hold),
             Order::Teleport(place) => self.teleport(world, index, place.into())?,

@@ -258,6 +258,13 @@ impl World {
         .map(|()| self.record(|| Call::SetOccupant(occupant, place)))
     }
 
+    /// The same for a point, as [`Occupancy::set_at`](crate::crowd::Occupancy::set_at) does it.
+    pub fn set_occupant_at(&mut self, occupant: Occupant, point: [f64; 3]) -> Result<()> {
+        let place = self.crowd.occupancy_mut().set_at(&self.navigator, occupant, point)?;
+        self.record(|| Call::SetOccupant(occupant, Some(place)));
+        Ok(())
+    }
+
     /// Takes every entity of the game's own away.
     pub fn clear_entities(&mut self) {
         self.crowd.occupancy_mut().clear_entities();

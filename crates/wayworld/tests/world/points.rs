@@ -1,6 +1,6 @@
 //! Routes, agents and fixtures that are given points in world units.
 
-use wayworld::crowd::{Agent, AgentId, Order, Status, StuckReason};
+use wayworld::crowd::{Agent, AgentId, Occupant, Order, Status, StuckReason};
 use wayworld::graph::{Block, Door, DoorState, Link, LinkKind, Volume};
 use wayworld::search::{Goal, Outcome, Ray, Request, Route, Search, Walker};
 use wayworld::space::{Lattice, Place, RegionKey};
@@ -129,7 +129,8 @@ fn every_goal_and_query_takes_points() {
     assert_eq!(end(Goal::at(NOWHERE)), Err(Outcome::GoalBlocked));
     assert_eq!(path(&world, &Request::new(NOWHERE, from)), Err(Outcome::StartBlocked));
 
-    assert_eq!(world.cast_ray(walker, from, [7.5, 0.0, 1.5]), Ok(Ray::Stopped([5, 0, 1].into())));
+    let ray = world.cast_ray(walker, from, [7.5, 0.0, 1.5]);
+    assert!(matches!(ray, Ok(Ray::Stopped { place, .. }) if place == [5, 0, 1].into()), "{ray:?}");
     let sees = |to| world.line_of_sight(walker, from, to).unwrap();
     assert_eq!([[5.5, 0.0, 0.1], [7.5, 0.0, 0.1], NOWHERE].map(sees), [true, false, false]);
     let (mut reached, mut field) = (Vec::new(), Default::default());
@@ -137,6 +138,100 @@ fn every_goal_and_query_takes_points() {
     assert_eq!((reached[0], reached.len()), (([0, 0, 1].into(), 0.0), 4));
     world.flow_field(walker, &from.into(), 9.0, search, &mut field).unwrap();
     assert_eq!(field.cost([3, 0, 1].into()), Some(3.0));
+    let flow = |from| world.flow(&field, from).unwrap();
+    assert_eq!(flow([3.1, 0.0, 1.9]), Some(([2.5, 0.0, 1.5], 3.0)));
+    assert_eq!([flow([0.9, 0.0, 1.9]), flow(NOWHERE)], [Some((from, 0.0)), None]);
+}
+
+#[test]
+fn rays_and_sight_keep_to_the_line_between_their_points() {
+    for (seed, (lattice, corner)) in (0..).zip(everywhere()) {
+        let dice = &mut Dice(seed);
+        let row = |_| String::from_iter((0..12).map(|_| if dice.one_in(7) { '#' } else { '.' }));
+        let rows = Vec::from_iter((0..12).map(row));
+        let rows = Vec::from_iter(rows.iter().map(String::as_str));
+        let world = tiles_at(&rows, lattice, corner).build().unwrap();
+        let (walker, origin) =
+            (Walker::default(), world.grid().position([corner[0], 0, corner[1]].into()));
+        let is_open = |point| {
+            let column = world.grid().place_at(point).unwrap().column();
+            world.top_floor(walker, column).unwrap().is_some()
+        };
+        let mut counts = [0; 2];
+        for _ in 0..300 {
+            let mut along =
+                |axis: usize| origin[axis] + f64::from(dice.range(0..=100_000)) / 10_007.0;
+            let [from, to] = [0; 2].map(|_| [along(0), 0.0, along(2)]);
+            if !is_open(from) {
+                continue;
+            }
+            let at = |distance: f64| {
+                [0, 1, 2].map(|i| from[i] + (to[i] - from[i]) * distance / gap(from, to))
+            };
+            let (place, point, is_clear) = match world.cast_ray(walker, from, to).unwrap() {
+                Ray::Clear { place, point } => (place, point, true),
+                Ray::Stopped { place, point } => (place, point, false),
+                other => panic!("{other:?}"),
+            };
+            let reached = gap(from, point);
+            assert!(gap(at(reached), point) < 1e-5, "{point:?} is off the line");
+            assert!((0..=200).all(|step| is_open(at(reached * f64::from(step) / 200.0))));
+            assert!(is_open(point) && gap(world.grid().position(place), point) < 0.71);
+            let hits_wall = (1..40).any(|step| !is_open(at(reached + f64::from(step) * 1e-5)));
+            assert!(if is_clear { point == to } else { hits_wall }, "from {from:?} to {to:?}");
+            assert_eq!(world.line_of_sight(walker, to, from), Ok(is_clear));
+            counts[usize::from(is_clear)] += 1;
+        }
+        assert!(counts.iter().all(|&count| count > 30), "{counts:?}");
+    }
+}
+
+#[test]
+fn an_agent_walks_through_points_and_occupants_stand_on_them() {
+    let mut world = tiles(&[".......", ".#####.", "......."], Lattice::Square).build().unwrap();
+    let agent = world.spawn(Agent::at([0.5, 0.0, 0.5])).unwrap();
+    let (far, end) = ([6.5, 0.0, 2.5], [1.25, 0.0, 0.25]);
+    for points in [vec![], vec![far, NOWHERE], vec![[f64::NAN; 3]]] {
+        let refused = world.order(agent, Order::WalkThrough(points)).unwrap_err();
+        assert_eq!(refused.kind(), ErrorKind::Invalid);
+    }
+    world.order(agent, Order::WalkThrough(vec![far, end])).unwrap();
+    let visited = Vec::from_iter((0..100).map(|_| {
+        world.tick();
+        position(&world, agent)
+    }));
+    assert!(visited.iter().any(|&at| gap(at, far) < 0.5));
+    assert_eq!(position(&world, agent), end);
+
+    world.set_occupant_at(Occupant::Static(1), [4.9, 0.4, 0.1]).unwrap();
+    world.tick();
+    assert_eq!([[4.1, 0.0, 0.9], NOWHERE].map(|point| world.occupant_count(point)), [1, 0]);
+    let mut found = Vec::new();
+    for (x, count) in [(2.6, 1), (2.9, 2)] {
+        world.crowd().occupancy().within([x, 0.0, 0.5], 1.7, &mut found).unwrap();
+        assert_eq!(found.len(), count);
+    }
+}
+
+#[test]
+fn a_blocked_box_lets_nobody_in_and_anyone_out_and_lasts_through_a_save() {
+    for lattice in [Lattice::Square, Lattice::Hex] {
+        let row = ".".repeat(40);
+        let builder = || tiles(&[&row, &row], lattice);
+        let mut world = builder().build().unwrap();
+        let id = world.block(Block::nodes([[30.0, 2.0, 2.0], [10.0, 0.0, 0.0]])).unwrap();
+        let restored = builder().restore(&through_bytes(&mut world)).unwrap();
+        let outcome = |world: &World, [from, to]: [f64; 2]| {
+            path(world, &Request::new([from, 0.0, 0.5], [to, 0.0, 0.5])).err()
+        };
+        for world in [&world, &restored] {
+            assert_eq!(outcome(world, [0.5, 39.5]), Some(Outcome::Unreachable));
+            assert_eq!(outcome(world, [0.5, 20.5]), Some(Outcome::GoalBlocked));
+            assert_eq!([[20.5, 0.5], [12.5, 39.5]].map(|ends| outcome(world, ends)), [None; 2]);
+        }
+        world.unblock(id).unwrap();
+        assert_eq!(outcome(&world, [0.5, 39.5]), None);
+    }
 }
 
 #[test]

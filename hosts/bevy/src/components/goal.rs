@@ -25,6 +25,8 @@ pub enum NavGoal {
     Follow(#[entities] Entity, f32),
     /// Walk through the places of a route, the first of which is the agent's own.
     Walk(Vec<Place>),
+    /// Walk through points of loaded land in turn, and come to rest on the last.
+    WalkThrough(Vec<Vec3>),
     /// Stand, and move for nobody.
     Hold,
 }

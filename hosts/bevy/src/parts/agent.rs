@@ -4,7 +4,6 @@ use bevy_ecs::prelude::*;
 use bevy_transform::prelude::*;
 use wayworld::Result;
 use wayworld::crowd::{Agent, AgentId, Occupant, Order};
-use wayworld::search::Walker;
 
 use super::part::{Part, Site};
 use crate::resource::{Bindings, Table};
@@ -81,7 +80,7 @@ impl Part for NavOccupant {
         site: Site,
         old: (Occupant, Self),
     ) -> Result<Occupant> {
-        let place = wayworld.place_near(Walker::default(), (site.transform)()?.translation())?;
-        wayworld.set_occupant(old.0, Some(place)).map(|()| old.0)
+        let point = wayworld.to_world((site.transform)()?.translation());
+        wayworld.set_occupant_at(old.0, point).map(|()| old.0)
     }
 }

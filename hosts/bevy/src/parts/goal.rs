@@ -22,6 +22,9 @@ impl NavGoal {
                 )
             }
             Self::Walk(ref places) => Order::Walk(places.clone()),
+            Self::WalkThrough(ref points) => {
+                Order::WalkThrough(points.iter().map(|&point| wayworld.to_world(point)).collect())
+            }
             Self::Hold => Order::Hold,
         })
     }
@@ -31,6 +34,9 @@ impl NavGoal {
             Order::Go(goal) => Self::Go(goal),
             Order::Follow(target, range) => Self::Follow(wayworld.entity_of(target)?, range as f32),
             Order::Walk(places) => Self::Walk(places),
+            Order::WalkThrough(points) => {
+                Self::WalkThrough(points.into_iter().map(|point| wayworld.to_bevy(point)).collect())
+            }
             Order::Hold => Self::Hold,
             _ => return None,
         })

@@ -53,7 +53,9 @@ fn refit_agent(record: &mut Record, world: &World) {
     if (agent.speed() / settings.speed_in(world.crowd()) - 1.0).abs() > SPEED_TOLERANCE {
         settings.speed = Some(agent.speed());
     }
-    if let (Some(Order::Go(_) | Order::Walk(_)), Some(goal)) = (&record.order, agent.goal()) {
+    if let (Some(Order::Go(_) | Order::Walk(_) | Order::WalkThrough(_)), Some(goal)) =
+        (&record.order, agent.goal())
+    {
         record.order = Some(Order::Go(goal.clone()));
     }
 }

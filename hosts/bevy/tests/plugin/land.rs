@@ -78,6 +78,19 @@ fn the_land_follows_its_components_and_is_left_clean() {
 }
 
 #[test]
+fn a_walk_through_points_goes_round_a_blocked_box() {
+    let mut game = Game::new(level(&["......."; 3]));
+    game.add(NavBlock(Block::nodes([[3.0, 0.0, 0.0], [4.0, 2.0, 2.0]])));
+    let points = vec![at(6, 0).translation, Vec3::new(4.25, 0.0, 0.25)];
+    let guard = game.add((at(0, 0), NavGoal::WalkThrough(points.clone())));
+    game.until(|game| game.point(guard).z > 2.0);
+    game.until(|game| game.point(guard).x > 6.0);
+    game.finish_goal(guard);
+    game.run(2);
+    assert_eq!(game.point(guard), points[1]);
+}
+
+#[test]
 fn a_refused_change_leaves_the_old_value_in_force() {
     let mut game = Game::new(level(ROOMS));
     let mud = game.add(NavPaint::new(GAP, 3.0));

@@ -10,7 +10,7 @@ use wayworld::space::Location;
 use self::occupants::WwOccupant;
 use crate::boundary::*;
 use crate::routes::profile::WwWalker;
-use crate::routes::request::{WwGoal, goal_of};
+use crate::routes::request::{WwGoal, WwGoalKind, goal_of, goal_of_points};
 use crate::space::{WwPlace, WwVector};
 use crate::world::WwWorld;
 
@@ -116,6 +116,21 @@ pub extern "C" fn ww_world_go_to(
     })
 }
 
+/// Sends an agent to a goal of any kind that is given as points.
+/// Optional: `kind`, `range`.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn ww_world_go_to_points(
+    world: WwWorld,
+    agent: WwAgentId,
+    points: *const WwVector,
+    points_count: usize,
+    kind: MaybeUninit<WwGoalKind>,
+    range: f64,
+) -> WwStatus {
+    world
+        .order(agent, |_| Ok(Order::Go(goal_of_points(slice(points, points_count)?, kind, range)?)))
+}
+
 /// Keeps an agent within `range` world units of an agent or an entity.
 #[unsafe(no_mangle)]
 pub extern "C" fn ww_world_follow(
@@ -137,6 +152,19 @@ pub unsafe extern "C" fn ww_world_walk(
 ) -> WwStatus {
     world.order(agent, |_| {
         Ok(Order::Walk(slice(places, places_count)?.iter().map(|&place| place.into()).collect()))
+    })
+}
+
+/// Walks an agent through points of loaded land in turn. It comes to rest on the last.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn ww_world_walk_through(
+    world: WwWorld,
+    agent: WwAgentId,
+    points: *const WwVector,
+    points_count: usize,
+) -> WwStatus {
+    world.order(agent, |_| {
+        Ok(Order::WalkThrough(slice(points, points_count)?.iter().map(|&it| it.into()).collect()))
     })
 }
 

@@ -1,9 +1,10 @@
 //! Who stands where.
 
 use wayworld::crowd::Occupant;
+use wayworld::space::Location;
 
 use crate::boundary::*;
-use crate::space::WwPlace;
+use crate::space::{WwPlace, WwVector};
 use crate::world::WwWorld;
 
 /// What stands on a node.
@@ -72,6 +73,16 @@ pub extern "C" fn ww_world_set_occupant(
     world.change(|world, stamp| Ok(world.set_occupant(occupant.take(stamp)?, Some(place.into()))?))
 }
 
+/// The same for the node of a point. For a static, that must be loaded.
+#[unsafe(no_mangle)]
+pub extern "C" fn ww_world_set_occupant_at(
+    world: WwWorld,
+    occupant: WwOccupant,
+    position: WwVector,
+) -> WwStatus {
+    world.change(|world, stamp| Ok(world.set_occupant_at(occupant.take(stamp)?, position.into())?))
+}
+
 /// Takes an entity or a static away.
 #[unsafe(no_mangle)]
 pub extern "C" fn ww_world_remove_occupant(world: WwWorld, occupant: WwOccupant) -> WwStatus {
@@ -98,6 +109,29 @@ pub unsafe extern "C" fn ww_world_occupants_within(
     capacity: usize,
     count: *mut usize,
 ) -> WwStatus {
+    within(world, center.into(), range, (occupants, item_size, capacity, count))
+}
+
+/// The same around a point.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn ww_world_occupants_around(
+    world: WwWorld,
+    center: WwVector,
+    range: f64,
+    occupants: *mut WwNearby,
+    item_size: usize,
+    capacity: usize,
+    count: *mut usize,
+) -> WwStatus {
+    within(world, center.into(), range, (occupants, item_size, capacity, count))
+}
+
+unsafe fn within(
+    world: WwWorld,
+    center: Location,
+    range: f64,
+    list: (*mut WwNearby, usize, usize, *mut usize),
+) -> WwStatus {
     world.query(|world, stamp| {
         let mut found = Vec::new();
         world.crowd().occupancy().within(center, range, &mut found)?;
@@ -105,6 +139,6 @@ pub unsafe extern "C" fn ww_world_occupants_within(
             occupant: WwOccupant::new(occupant, stamp),
             place: place.into(),
         });
-        put_sized_list((occupants, item_size, capacity, count), all)
+        put_sized_list(list, all)
     })
 }

@@ -2,10 +2,11 @@
 
 use wayworld::Edit;
 use wayworld::graph::Block;
+use wayworld::space::{Lattice, Location};
 use wayworld::terrain::MaterialId;
 
 use crate::boundary::*;
-use crate::space::{WwPlace, WwVolume, direction};
+use crate::space::{WwPlace, WwVector, WwVolume, direction};
 use crate::world::WwWorld;
 
 /// What a block closes.
@@ -66,14 +67,56 @@ pub unsafe extern "C" fn ww_world_block(
     block: WwBlock,
     id: *mut WwBlockId,
 ) -> WwStatus {
+    add_block(world, id, |lattice| {
+        block_on(block.place.into(), block.kind, lattice, block.direction)
+    })
+}
+
+/// Closes the node of a point, which must be loaded, or one of its exits or edges.
+/// Optional: `kind`, `direction`.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn ww_world_block_at(
+    world: WwWorld,
+    position: WwVector,
+    kind: MaybeUninit<WwBlockKind>,
+    direction: i32,
+    id: *mut WwBlockId,
+) -> WwStatus {
+    add_block(world, id, |lattice| block_on(position.into(), kind, lattice, direction))
+}
+
+/// Closes the nodes in the box between two points. Whoever is inside can still move, and leave.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn ww_world_block_box(
+    world: WwWorld,
+    corner: WwVector,
+    other: WwVector,
+    id: *mut WwBlockId,
+) -> WwStatus {
+    add_block(world, id, |_| Ok(Block::nodes([corner, other].map(<[f64; 3]>::from))))
+}
+
+fn block_on(
+    at: Location,
+    kind: MaybeUninit<WwBlockKind>,
+    lattice: Lattice,
+    side: i32,
+) -> Result<Block> {
+    Ok(match code(kind)? {
+        WwBlockKind::Node => Block::node(at),
+        WwBlockKind::Exit => Block::exit(at, direction(lattice, side)?),
+        WwBlockKind::Edge => Block::edge(at, direction(lattice, side)?),
+    })
+}
+
+unsafe fn add_block(
+    world: WwWorld,
+    id: *mut WwBlockId,
+    block: impl FnOnce(Lattice) -> Result<Block>,
+) -> WwStatus {
     world.change(|world, stamp| {
-        let side = direction(world.view().grid().lattice(), block.direction);
-        let block = match code(block.kind)? {
-            WwBlockKind::Node => Block::node(block.place),
-            WwBlockKind::Exit => Block::exit(block.place, side?),
-            WwBlockKind::Edge => Block::edge(block.place, side?),
-        };
-        put(id, stamp.give_new(world.block(block)?, |id| world.unblock(id))?)
+        let added = world.block(block(world.grid().lattice())?)?;
+        put(id, stamp.give_new(added, |id| world.unblock(id))?)
     })
 }
 

@@ -1,10 +1,10 @@
 //! Links.
 
 use wayworld::graph::{Link, LinkKind};
-use wayworld::space::Layers;
+use wayworld::space::{Layers, Location};
 
 use crate::boundary::*;
-use crate::space::WwPlace;
+use crate::space::{WwPlace, WwVector};
 use crate::world::WwWorld;
 
 /// What a link is to the game. Searches treat every kind alike.
@@ -75,8 +75,30 @@ pub unsafe extern "C" fn ww_world_add_link(
     link: *const WwLink,
     id: *mut WwLinkId,
 ) -> WwStatus {
+    add_link(world, id, || sized(link).map(|link| (link, [link.from.into(), link.to.into()])))
+}
+
+/// Adds a link between the nodes of two points, which must be loaded. Its `from` and `to` are not read.
+/// Optional: `link`.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn ww_world_add_link_between(
+    world: WwWorld,
+    start: WwVector,
+    end: WwVector,
+    link: *const WwLink,
+    id: *mut WwLinkId,
+) -> WwStatus {
+    add_link(world, id, || Ok((sized_or_default(link)?, [start.into(), end.into()])))
+}
+
+/// `read` gives the link and its ends.
+unsafe fn add_link(
+    world: WwWorld,
+    id: *mut WwLinkId,
+    read: impl FnOnce() -> Result<(WwLink, [Location; 2])>,
+) -> WwStatus {
     world.change(|world, stamp| {
-        let WwLink { kind, from, to, cost, layers, custom, two_way, .. } = sized(link)?;
+        let (WwLink { kind, cost, layers, custom, two_way, .. }, [from, to]) = read()?;
         let kind = match code(kind)? {
             WwLinkKind::Ladder => LinkKind::Ladder,
             WwLinkKind::Jump => LinkKind::Jump,

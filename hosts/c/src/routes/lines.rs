@@ -30,9 +30,28 @@ pub struct WwRay {
     pub place: WwPlace,
     /// The region that is not loaded.
     pub region: WwRegionKey,
+    /// The last point of the line that the walker gets to.
+    pub point: WwVector,
 }
 
-/// The floor nearest to a point in that point's column, if it has one.
+impl From<Ray> for WwRay {
+    fn from(ray: Ray) -> Self {
+        let (place, region, point) = Default::default();
+        let none = Self { kind: WwRayKind::Stopped, place, region, point };
+        match ray {
+            Ray::Clear { place, point } => {
+                Self { kind: WwRayKind::Clear, place: place.into(), point: point.into(), ..none }
+            }
+            Ray::Stopped { place, point } => {
+                Self { place: place.into(), point: point.into(), ..none }
+            }
+            Ray::NotLoaded(key) => Self { kind: WwRayKind::NotLoaded, region: key.into(), ..none },
+            _ => none,
+        }
+    }
+}
+
+/// The node nearest to a point, on the point's own side of floors and walls, if there is one.
 /// Optional: `walker`.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn ww_world_snap(
@@ -93,6 +112,19 @@ pub unsafe extern "C" fn ww_world_line_of_sight(
     world.query(|world, _| put(is_clear, world.view().line_of_sight(walker.into(), from, to)?))
 }
 
+/// The same for two points, along the line between them.
+/// Optional: `walker`.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn ww_world_line_of_sight_between(
+    world: WwWorld,
+    from: WwVector,
+    to: WwVector,
+    walker: WwWalker,
+    is_clear: *mut bool,
+) -> WwStatus {
+    world.query(|world, _| put(is_clear, world.view().line_of_sight(walker.into(), from, to)?))
+}
+
 /// Walks in a straight line from a node towards column `x` of row `z`.
 /// Optional: `walker`.
 #[unsafe(no_mangle)]
@@ -106,15 +138,24 @@ pub unsafe extern "C" fn ww_world_cast_ray(
     size: usize,
 ) -> WwStatus {
     world.query(|world, _| {
-        let start = WwRay { kind: WwRayKind::Stopped, place: from, region: WwRegionKey::default() };
-        let end = match world.view().cast_ray(walker.into(), from, Column::new(x, z))? {
-            Ray::Clear(place) => WwRay { kind: WwRayKind::Clear, place: place.into(), ..start },
-            Ray::Stopped(place) => WwRay { place: place.into(), ..start },
-            Ray::NotLoaded(key) => {
-                WwRay { kind: WwRayKind::NotLoaded, region: key.into(), ..start }
-            }
-            _ => start,
-        };
+        let mut end = WwRay::from(world.view().cast_ray(walker.into(), from, Column::new(x, z))?);
+        if let WwRayKind::NotLoaded = end.kind {
+            end.place = from;
+        }
         put_sized(ray, size, end)
     })
+}
+
+/// Walks in a straight line from one point towards another, until the body would touch something.
+/// Optional: `walker`.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn ww_world_cast_ray_between(
+    world: WwWorld,
+    from: WwVector,
+    to: WwVector,
+    walker: WwWalker,
+    ray: *mut WwRay,
+    size: usize,
+) -> WwStatus {
+    world.query(|world, _| put_sized(ray, size, world.cast_ray(walker.into(), from, to)?.into()))
 }

@@ -4,7 +4,7 @@ use wayworld::search::{Goal, Request};
 
 use super::profile::WwWalker;
 use crate::boundary::*;
-use crate::space::WwPlace;
+use crate::space::{WwPlace, WwVector};
 
 /// Where a route may end. Of several such nodes, it takes the cheapest to reach.
 #[repr(C)]
@@ -70,6 +70,22 @@ pub(crate) unsafe fn goal_of(goal: WwGoal) -> Result<Goal> {
             Goal::nearest(slice(goal.places, goal.places_count)?.iter().copied())
         }
         WwGoalKind::Closest => Goal::closest(goal.place),
+    })
+}
+
+/// Only a goal of the nearest takes more than one point.
+pub(crate) fn goal_of_points(
+    points: &[WwVector],
+    kind: MaybeUninit<WwGoalKind>,
+    range: f64,
+) -> Result<Goal> {
+    Ok(match (code(kind)?, points) {
+        (WwGoalKind::Nearest, _) => Goal::nearest(points.iter().copied()),
+        (WwGoalKind::At, &[point]) => Goal::at(point),
+        (WwGoalKind::Adjacent, &[point]) => Goal::adjacent(point),
+        (WwGoalKind::Within, &[point]) => Goal::within(point, range),
+        (WwGoalKind::Closest, &[point]) => Goal::closest(point),
+        _ => return Err(invalid(format!("this kind of goal has 1 point, not {}", points.len()))),
     })
 }
 

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use wayworld::search::{FlowField, Outcome, Reach, Request, Route, Search, Used, View};
 
 use super::profile::WwWalker;
-use super::request::{WwRequest, request_of};
+use super::request::{WwGoalKind, WwRequest, goal_of_points, request_of};
 use crate::boundary::*;
 use crate::space::{WwPlace, WwRegionKey, WwVector};
 use crate::world::{Running, WwWorld};
@@ -146,6 +146,23 @@ pub struct WwReach {
     pub door: WwDoorId,
 }
 
+impl WwReach {
+    fn new(reach: Reach, stamp: Stamp) -> Self {
+        let of = |kind| Self { kind, region: WwRegionKey::default(), door: WwDoorId::default() };
+        match reach {
+            Reach::Reachable => of(WwReachKind::Reachable),
+            Reach::StartBlocked => of(WwReachKind::StartBlocked),
+            Reach::GoalBlocked => of(WwReachKind::GoalBlocked),
+            Reach::BehindDoor(id) => Self { door: stamp.give(id), ..of(WwReachKind::BehindDoor) },
+            Reach::NotLoaded(keys) => {
+                let region = keys.first().copied().unwrap_or_default().into();
+                Self { region, ..of(WwReachKind::NotLoaded) }
+            }
+            _ => of(WwReachKind::Unreachable),
+        }
+    }
+}
+
 /// A search of a world.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn ww_search_new(world: WwWorld, search: *mut WwSearch) -> WwStatus {
@@ -198,6 +215,27 @@ pub unsafe extern "C" fn ww_search_find_between(
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn ww_search_start(search: WwSearch, request: *const WwRequest) -> WwStatus {
     search.query(|_, scratch, _| request_of(request).map(|request| scratch.search.start(request)))
+}
+
+/// The same from a point, to a goal of any kind that is given as points.
+/// Optional: `kind`, `range`, `walker`, `exact`.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn ww_search_start_to_points(
+    search: WwSearch,
+    from: WwVector,
+    points: *const WwVector,
+    points_count: usize,
+    kind: MaybeUninit<WwGoalKind>,
+    range: f64,
+    walker: WwWalker,
+    exact: bool,
+) -> WwStatus {
+    search.query(|_, scratch, _| {
+        let request =
+            Request::new(from, goal_of_points(slice(points, points_count)?, kind, range)?);
+        scratch.search.start(request.with_walker(walker.into()).with_exact(exact));
+        Ok(())
+    })
 }
 
 /// Goes on with the search until it ends, or has expanded `budget` nodes and portals.
@@ -291,21 +329,29 @@ pub unsafe extern "C" fn ww_search_reach(
     size: usize,
 ) -> WwStatus {
     search.query(|view, scratch, stamp| {
-        let (mut region, mut door) = Default::default();
-        let kind = match view.reach(&request_of(request)?, &mut scratch.search)? {
-            Reach::Reachable => WwReachKind::Reachable,
-            Reach::StartBlocked => WwReachKind::StartBlocked,
-            Reach::GoalBlocked => WwReachKind::GoalBlocked,
-            Reach::BehindDoor(id) => {
-                door = stamp.give(id);
-                WwReachKind::BehindDoor
-            }
-            Reach::NotLoaded(keys) => {
-                region = keys.first().copied().unwrap_or_default().into();
-                WwReachKind::NotLoaded
-            }
-            _ => WwReachKind::Unreachable,
-        };
-        put_sized(reach, size, WwReach { kind, region, door })
+        let answer = view.reach(&request_of(request)?, &mut scratch.search)?;
+        put_sized(reach, size, WwReach::new(answer, stamp))
+    })
+}
+
+/// The same from a point, to a goal of any kind that is given as points.
+/// Optional: `kind`, `range`, `walker`.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn ww_search_reach_points(
+    search: WwSearch,
+    from: WwVector,
+    points: *const WwVector,
+    points_count: usize,
+    kind: MaybeUninit<WwGoalKind>,
+    range: f64,
+    walker: WwWalker,
+    reach: *mut WwReach,
+    size: usize,
+) -> WwStatus {
+    search.query(|view, scratch, stamp| {
+        let request =
+            Request::new(from, goal_of_points(slice(points, points_count)?, kind, range)?);
+        let answer = view.reach(&request.with_walker(walker.into()), &mut scratch.search)?;
+        put_sized(reach, size, WwReach::new(answer, stamp))
     })
 }

@@ -44,6 +44,25 @@ namespace Wayworld
             return Calls.TakeBytes(result, ref buffer);
         }
 
+        /// <summary>The same around a point.</summary>
+        public byte[] NextAround(Vector center, double range)
+        {
+            ulong result;
+            Calls.Check(Native.ww_feed_next_around(Serial, center, range, &result));
+            GC.KeepAlive(this);
+            return Calls.TakeBytes(result);
+        }
+
+        /// <summary>The same around a point. It fills the buffer, which is replaced only if it is
+        /// too small.</summary>
+        public Span<byte> NextAround(Vector center, double range, ref byte[] buffer)
+        {
+            ulong result;
+            Calls.Check(Native.ww_feed_next_around(Serial, center, range, &result));
+            GC.KeepAlive(this);
+            return Calls.TakeBytes(result, ref buffer);
+        }
+
         /// <summary>Checks a client's route and sets its agent walking, or else stops the agent and
         /// gives the first illegal step. The next delta then corrects the client.</summary>
         public Check Receive(ReadOnlySpan<byte> proposal)

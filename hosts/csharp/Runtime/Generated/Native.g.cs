@@ -20,9 +20,13 @@ namespace Wayworld
         [DllImport(Library, CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
         internal static extern Status ww_world_go_to(ulong world, AgentId agent, Vector position, byte closest);
         [DllImport(Library, CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern Status ww_world_go_to_points(ulong world, AgentId agent, Vector* points, nuint pointsCount, GoalKind kind, double range);
+        [DllImport(Library, CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
         internal static extern Status ww_world_follow(ulong world, AgentId agent, Occupant target, double range);
         [DllImport(Library, CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
         internal static extern Status ww_world_walk(ulong world, AgentId agent, Place* places, nuint placesCount);
+        [DllImport(Library, CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern Status ww_world_walk_through(ulong world, AgentId agent, Vector* points, nuint pointsCount);
         [DllImport(Library, CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
         internal static extern Status ww_world_stop(ulong world, AgentId agent);
         [DllImport(Library, CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
@@ -38,11 +42,15 @@ namespace Wayworld
         [DllImport(Library, CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
         internal static extern Status ww_world_set_occupant(ulong world, Occupant occupant, Place place);
         [DllImport(Library, CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern Status ww_world_set_occupant_at(ulong world, Occupant occupant, Vector position);
+        [DllImport(Library, CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
         internal static extern Status ww_world_remove_occupant(ulong world, Occupant occupant);
         [DllImport(Library, CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
         internal static extern Status ww_world_clear_entities(ulong world);
         [DllImport(Library, CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
         internal static extern Status ww_world_occupants_within(ulong world, Place center, double range, Nearby* occupants, nuint itemSize, nuint capacity, nuint* count);
+        [DllImport(Library, CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern Status ww_world_occupants_around(ulong world, Vector center, double range, Nearby* occupants, nuint itemSize, nuint capacity, nuint* count);
         [DllImport(Library, CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
         internal static extern Status ww_world_agent(ulong world, AgentId agent, AgentInfo* info, nuint size);
         [DllImport(Library, CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
@@ -150,6 +158,10 @@ namespace Wayworld
         [DllImport(Library, CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
         internal static extern Status ww_world_block(ulong world, Block block, BlockId* id);
         [DllImport(Library, CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern Status ww_world_block_at(ulong world, Vector position, BlockKind kind, int direction, BlockId* id);
+        [DllImport(Library, CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern Status ww_world_block_box(ulong world, Vector corner, Vector other, BlockId* id);
+        [DllImport(Library, CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
         internal static extern Status ww_world_unblock(ulong world, BlockId block);
         [DllImport(Library, CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
         internal static extern Status ww_world_paint(ulong world, Volume places, double factor, PaintId* id);
@@ -161,6 +173,8 @@ namespace Wayworld
         internal static extern void ww_link_init(Link* defaults, nuint size);
         [DllImport(Library, CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
         internal static extern Status ww_world_add_link(ulong world, Link* link, LinkId* id);
+        [DllImport(Library, CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern Status ww_world_add_link_between(ulong world, Vector start, Vector end, Link* link, LinkId* id);
         [DllImport(Library, CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
         internal static extern Status ww_world_remove_link(ulong world, LinkId link);
         [DllImport(Library, CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
@@ -182,11 +196,15 @@ namespace Wayworld
         [DllImport(Library, CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
         internal static extern Status ww_feed_next(ulong feed, Place center, double range, ulong* delta);
         [DllImport(Library, CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern Status ww_feed_next_around(ulong feed, Vector center, double range, ulong* delta);
+        [DllImport(Library, CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
         internal static extern Status ww_feed_receive(ulong feed, byte* proposal, nuint proposalCount, Check* check, nuint size);
         [DllImport(Library, CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
         internal static extern Status ww_world_apply_delta(ulong world, byte* delta, nuint deltaCount);
         [DllImport(Library, CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
         internal static extern Status ww_world_predict(ulong world, RawGoal* goal, ulong* proposal, Outcome* outcome);
+        [DllImport(Library, CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern Status ww_world_predict_to_points(ulong world, Vector* points, nuint pointsCount, GoalKind kind, double range, ulong* proposal, Outcome* outcome);
         [DllImport(Library, CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
         internal static extern Status ww_world_own_agent(ulong world, AgentId* agent, byte* found);
         [DllImport(Library, CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
@@ -222,11 +240,19 @@ namespace Wayworld
         [DllImport(Library, CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
         internal static extern Status ww_search_within_cost(ulong search, Place from, double cost, Walker walker, Reached* nodes, nuint capacity, nuint* count);
         [DllImport(Library, CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern Status ww_search_within_cost_at(ulong search, Vector from, double cost, Walker walker, Reached* nodes, nuint capacity, nuint* count);
+        [DllImport(Library, CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
         internal static extern Status ww_search_random_place(ulong search, Place from, double cost, ulong seed, Walker walker, Place* place, byte* found);
+        [DllImport(Library, CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern Status ww_search_random_point(ulong search, Vector from, double cost, ulong seed, Walker walker, Vector* point, byte* found);
         [DllImport(Library, CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
         internal static extern Status ww_search_flow_field(ulong search, RawGoal* goal, double cost, Walker walker);
         [DllImport(Library, CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern Status ww_search_flow_field_to_points(ulong search, Vector* points, nuint pointsCount, double cost, GoalKind kind, double range, Walker walker);
+        [DllImport(Library, CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
         internal static extern Status ww_search_flow(ulong search, Place place, Reached* next, byte* found);
+        [DllImport(Library, CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern Status ww_search_flow_at(ulong search, Vector position, Flow* flow, byte* found);
         [DllImport(Library, CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
         internal static extern Status ww_search_is_flow_current(ulong search, byte* isCurrent);
         [DllImport(Library, CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
@@ -238,7 +264,11 @@ namespace Wayworld
         [DllImport(Library, CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
         internal static extern Status ww_world_line_of_sight(ulong world, Place from, Place to, Walker walker, byte* isClear);
         [DllImport(Library, CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern Status ww_world_line_of_sight_between(ulong world, Vector from, Vector to, Walker walker, byte* isClear);
+        [DllImport(Library, CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
         internal static extern Status ww_world_cast_ray(ulong world, Place from, int x, int z, Walker walker, Ray* ray, nuint size);
+        [DllImport(Library, CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern Status ww_world_cast_ray_between(ulong world, Vector from, Vector to, Walker walker, Ray* ray, nuint size);
         [DllImport(Library, CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
         internal static extern void ww_profile_init(Profile* defaults, nuint size);
         [DllImport(Library, CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
@@ -258,6 +288,8 @@ namespace Wayworld
         [DllImport(Library, CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
         internal static extern Status ww_search_start(ulong search, RawRequest* request);
         [DllImport(Library, CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern Status ww_search_start_to_points(ulong search, Vector from, Vector* points, nuint pointsCount, GoalKind kind, double range, Walker walker, byte exact);
+        [DllImport(Library, CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
         internal static extern Status ww_search_advance(ulong search, uint budget, RouteInfo* info, nuint size);
         [DllImport(Library, CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
         internal static extern Status ww_search_places(ulong search, Place* places, nuint capacity, nuint* count);
@@ -271,6 +303,8 @@ namespace Wayworld
         internal static extern Status ww_search_is_affected(ulong search, byte* isAffected);
         [DllImport(Library, CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
         internal static extern Status ww_search_reach(ulong search, RawRequest* request, Reach* reach, nuint size);
+        [DllImport(Library, CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern Status ww_search_reach_points(ulong search, Vector from, Vector* points, nuint pointsCount, GoalKind kind, double range, Walker walker, Reach* reach, nuint size);
         [DllImport(Library, CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
         internal static extern Status ww_builder_new(ulong level, WorldSettings* settings, ulong* builder);
         [DllImport(Library, CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]

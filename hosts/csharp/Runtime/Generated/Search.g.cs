@@ -58,6 +58,50 @@ namespace Wayworld
             return (int)count;
         }
 
+        /// <summary>The same from a point.</summary>
+        public Reached[] WithinCostAt(Vector from, double cost, Walker walker = default)
+        {
+            var buffer = Array.Empty<Reached>();
+            nuint count;
+            Status status;
+            do
+            {
+                fixed (Reached* items = buffer)
+                    status = Native.ww_search_within_cost_at(Serial, from, cost, walker, items, (nuint)buffer.Length, &count);
+                GC.KeepAlive(this);
+            }
+            while (Calls.Grow(status, ref buffer, count));
+            return Calls.Trim(buffer, count);
+        }
+
+        /// <summary>The same from a point. It fills the buffer, which is replaced only if it is too
+        /// small.</summary>
+        public Span<Reached> WithinCostAt(Vector from, double cost, ref Reached[] buffer, Walker walker = default)
+        {
+            nuint count;
+            Status status;
+            do
+            {
+                fixed (Reached* items = buffer)
+                    status = Native.ww_search_within_cost_at(Serial, from, cost, walker, items, (nuint)buffer.Length, &count);
+                GC.KeepAlive(this);
+            }
+            while (Calls.Grow(status, ref buffer, count));
+            return new Span<Reached>(buffer, 0, (int)count);
+        }
+
+        /// <summary>The same from a point. It fills the span and gives the count, or throws if
+        /// there is too little room.</summary>
+        public int WithinCostAt(Vector from, double cost, Span<Reached> into, Walker walker = default)
+        {
+            nuint count;
+            Reached none;
+            fixed (Reached* items = into.IsEmpty ? new Span<Reached>(&none, 1) : into)
+                Calls.Check(Native.ww_search_within_cost_at(Serial, from, cost, walker, items, (nuint)into.Length, &count));
+            GC.KeepAlive(this);
+            return (int)count;
+        }
+
         /// <summary>One of those nodes, by a seed, unless there is none.</summary>
         public Place? RandomPlace(Place from, double cost, ulong seed, Walker walker = default)
         {
@@ -66,6 +110,16 @@ namespace Wayworld
             Calls.Check(Native.ww_search_random_place(Serial, from, cost, seed, walker, &result, &found));
             GC.KeepAlive(this);
             return found != 0 ? result : default(Place?);
+        }
+
+        /// <summary>The same from a point. It gives where the body stands on the node.</summary>
+        public Vector? RandomPoint(Vector from, double cost, ulong seed, Walker walker = default)
+        {
+            Vector result;
+            byte found;
+            Calls.Check(Native.ww_search_random_point(Serial, from, cost, seed, walker, &result, &found));
+            GC.KeepAlive(this);
+            return found != 0 ? result : default(Vector?);
         }
 
         /// <summary>Fills its flow field, for every loaded node from which the goal costs at most
@@ -78,6 +132,14 @@ namespace Wayworld
             GC.KeepAlive(this);
         }
 
+        /// <summary>The same for a goal of any kind that is given as points.</summary>
+        public void FlowFieldToPoints(ReadOnlySpan<Vector> points, double cost, GoalKind kind = default, double range = default, Walker walker = default)
+        {
+            fixed (Vector* pointsPinned = &Calls.First(points))
+                Calls.Check(Native.ww_search_flow_field_to_points(Serial, pointsPinned, (nuint)points.Length, cost, kind, range, walker));
+            GC.KeepAlive(this);
+        }
+
         /// <summary>The next node from a place towards the field's goal, with the whole cost from
         /// that place, if it is in the field.</summary>
         public Reached? Flow(Place place)
@@ -87,6 +149,16 @@ namespace Wayworld
             Calls.Check(Native.ww_search_flow(Serial, place, &result, &found));
             GC.KeepAlive(this);
             return found != 0 ? result : default(Reached?);
+        }
+
+        /// <summary>Where the field leads from a point, if that is in the field.</summary>
+        public Flow? FlowAt(Vector position)
+        {
+            Flow result;
+            byte found;
+            Calls.Check(Native.ww_search_flow_at(Serial, position, &result, &found));
+            GC.KeepAlive(this);
+            return found != 0 ? result : default(Flow?);
         }
 
         /// <summary>Whether nothing has changed near the flow field since it was filled.</summary>
@@ -136,6 +208,14 @@ namespace Wayworld
             var requestRaw = request.ToRaw();
             fixed (Place* requestPinned = &Calls.First(request.Listed))
                 Calls.Check(Native.ww_search_start(Serial, Calls.Point(&requestRaw, requestPinned)));
+            GC.KeepAlive(this);
+        }
+
+        /// <summary>The same from a point, to a goal of any kind that is given as points.</summary>
+        public void StartToPoints(Vector from, ReadOnlySpan<Vector> points, GoalKind kind = default, double range = default, Walker walker = default, bool exact = default)
+        {
+            fixed (Vector* pointsPinned = &Calls.First(points))
+                Calls.Check(Native.ww_search_start_to_points(Serial, from, pointsPinned, (nuint)points.Length, kind, range, walker, Calls.Byte(exact)));
             GC.KeepAlive(this);
         }
 
@@ -343,6 +423,16 @@ namespace Wayworld
             var requestRaw = request.ToRaw();
             fixed (Place* requestPinned = &Calls.First(request.Listed))
                 Calls.Check(Native.ww_search_reach(Serial, Calls.Point(&requestRaw, requestPinned), &result, (nuint)sizeof(Reach)));
+            GC.KeepAlive(this);
+            return result;
+        }
+
+        /// <summary>The same from a point, to a goal of any kind that is given as points.</summary>
+        public Reach ReachPoints(Vector from, ReadOnlySpan<Vector> points, GoalKind kind = default, double range = default, Walker walker = default)
+        {
+            Reach result;
+            fixed (Vector* pointsPinned = &Calls.First(points))
+                Calls.Check(Native.ww_search_reach_points(Serial, from, pointsPinned, (nuint)points.Length, kind, range, walker, &result, (nuint)sizeof(Reach)));
             GC.KeepAlive(this);
             return result;
         }

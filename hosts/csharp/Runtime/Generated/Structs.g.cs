@@ -1074,6 +1074,16 @@ namespace Wayworld
         public double Cost;
     }
 
+    /// <summary>Where a flow field leads.</summary>
+    [StructLayout(LayoutKind.Sequential)]
+    public unsafe partial struct Flow
+    {
+        /// <summary>The point to head for. On the goal, it is the point to rest on.</summary>
+        public Vector Point;
+        /// <summary>The whole cost to the goal, in cells.</summary>
+        public double Cost;
+    }
+
     /// <summary>How far a walker gets in a straight line.</summary>
     [StructLayout(LayoutKind.Sequential)]
     public unsafe partial struct Ray
@@ -1084,6 +1094,8 @@ namespace Wayworld
         public Place Place;
         /// <summary>The region that is not loaded.</summary>
         public RegionKey Region;
+        /// <summary>The last point of the line that the walker gets to.</summary>
+        public Vector Point;
     }
 
     /// <summary>A way of getting about.</summary>

@@ -54,6 +54,14 @@ namespace Wayworld
             GC.KeepAlive(this);
         }
 
+        /// <summary>Sends an agent to a goal of any kind that is given as points.</summary>
+        public void GoToPoints(AgentId agent, ReadOnlySpan<Vector> points, GoalKind kind = default, double range = default)
+        {
+            fixed (Vector* pointsPinned = &Calls.First(points))
+                Calls.Check(Native.ww_world_go_to_points(Serial, agent, pointsPinned, (nuint)points.Length, kind, range));
+            GC.KeepAlive(this);
+        }
+
         /// <summary>Keeps an agent within <c>range</c> world units of an agent or an
         /// entity.</summary>
         public void Follow(AgentId agent, Occupant target, double range)
@@ -67,6 +75,15 @@ namespace Wayworld
         {
             fixed (Place* placesPinned = &Calls.First(places))
                 Calls.Check(Native.ww_world_walk(Serial, agent, placesPinned, (nuint)places.Length));
+            GC.KeepAlive(this);
+        }
+
+        /// <summary>Walks an agent through points of loaded land in turn. It comes to rest on the
+        /// last.</summary>
+        public void WalkThrough(AgentId agent, ReadOnlySpan<Vector> points)
+        {
+            fixed (Vector* pointsPinned = &Calls.First(points))
+                Calls.Check(Native.ww_world_walk_through(Serial, agent, pointsPinned, (nuint)points.Length));
             GC.KeepAlive(this);
         }
 
@@ -119,6 +136,13 @@ namespace Wayworld
         public void SetOccupant(Occupant occupant, Place place)
         {
             Calls.Check(Native.ww_world_set_occupant(Serial, occupant, place));
+            GC.KeepAlive(this);
+        }
+
+        /// <summary>The same for the node of a point. For a static, that must be loaded.</summary>
+        public void SetOccupantAt(Occupant occupant, Vector position)
+        {
+            Calls.Check(Native.ww_world_set_occupant_at(Serial, occupant, position));
             GC.KeepAlive(this);
         }
 
@@ -178,6 +202,50 @@ namespace Wayworld
             Nearby none;
             fixed (Nearby* items = into.IsEmpty ? new Span<Nearby>(&none, 1) : into)
                 Calls.Check(Native.ww_world_occupants_within(Serial, center, range, items, (nuint)sizeof(Nearby), (nuint)into.Length, &count));
+            GC.KeepAlive(this);
+            return (int)count;
+        }
+
+        /// <summary>The same around a point.</summary>
+        public Nearby[] OccupantsAround(Vector center, double range)
+        {
+            var buffer = Array.Empty<Nearby>();
+            nuint count;
+            Status status;
+            do
+            {
+                fixed (Nearby* items = buffer)
+                    status = Native.ww_world_occupants_around(Serial, center, range, items, (nuint)sizeof(Nearby), (nuint)buffer.Length, &count);
+                GC.KeepAlive(this);
+            }
+            while (Calls.Grow(status, ref buffer, count));
+            return Calls.Trim(buffer, count);
+        }
+
+        /// <summary>The same around a point. It fills the buffer, which is replaced only if it is
+        /// too small.</summary>
+        public Span<Nearby> OccupantsAround(Vector center, double range, ref Nearby[] buffer)
+        {
+            nuint count;
+            Status status;
+            do
+            {
+                fixed (Nearby* items = buffer)
+                    status = Native.ww_world_occupants_around(Serial, center, range, items, (nuint)sizeof(Nearby), (nuint)buffer.Length, &count);
+                GC.KeepAlive(this);
+            }
+            while (Calls.Grow(status, ref buffer, count));
+            return new Span<Nearby>(buffer, 0, (int)count);
+        }
+
+        /// <summary>The same around a point. It fills the span and gives the count, or throws if
+        /// there is too little room.</summary>
+        public int OccupantsAround(Vector center, double range, Span<Nearby> into)
+        {
+            nuint count;
+            Nearby none;
+            fixed (Nearby* items = into.IsEmpty ? new Span<Nearby>(&none, 1) : into)
+                Calls.Check(Native.ww_world_occupants_around(Serial, center, range, items, (nuint)sizeof(Nearby), (nuint)into.Length, &count));
             GC.KeepAlive(this);
             return (int)count;
         }
@@ -530,6 +598,26 @@ namespace Wayworld
             return result;
         }
 
+        /// <summary>Closes the node of a point, which must be loaded, or one of its exits or
+        /// edges.</summary>
+        public BlockId BlockAt(Vector position, BlockKind kind = default, int direction = default)
+        {
+            BlockId result;
+            Calls.Check(Native.ww_world_block_at(Serial, position, kind, direction, &result));
+            GC.KeepAlive(this);
+            return result;
+        }
+
+        /// <summary>Closes the nodes in the box between two points. Whoever is inside can still
+        /// move, and leave.</summary>
+        public BlockId BlockBox(Vector corner, Vector other)
+        {
+            BlockId result;
+            Calls.Check(Native.ww_world_block_box(Serial, corner, other, &result));
+            GC.KeepAlive(this);
+            return result;
+        }
+
         /// <summary>Lifts a block.</summary>
         public void Unblock(BlockId block)
         {
@@ -566,6 +654,17 @@ namespace Wayworld
         {
             LinkId result;
             Calls.Check(Native.ww_world_add_link(Serial, &link, &result));
+            GC.KeepAlive(this);
+            return result;
+        }
+
+        /// <summary>Adds a link between the nodes of two points, which must be loaded. Its
+        /// <c>From</c> and <c>To</c> are not read.</summary>
+        public LinkId AddLinkBetween(Vector start, Vector end, Link? link = default)
+        {
+            LinkId result;
+            var linkRaw = link ?? global::Wayworld.Link.Default;
+            Calls.Check(Native.ww_world_add_link_between(Serial, start, end, &linkRaw, &result));
             GC.KeepAlive(this);
             return result;
         }
@@ -658,6 +757,31 @@ namespace Wayworld
             var goalRaw = goal.ToRaw();
             fixed (Place* goalPinned = &Calls.First(goal.Listed))
                 Calls.Check(Native.ww_world_predict(Serial, Calls.Point(&goalRaw, goalPinned), &result, &outcomeRaw));
+            GC.KeepAlive(this);
+            outcome = outcomeRaw;
+            return Calls.TakeBytes(result, ref buffer);
+        }
+
+        /// <summary>The same for a goal of any kind that is given as points.</summary>
+        public byte[] PredictToPoints(ReadOnlySpan<Vector> points, out Outcome outcome, GoalKind kind = default, double range = default)
+        {
+            ulong result;
+            Outcome outcomeRaw;
+            fixed (Vector* pointsPinned = &Calls.First(points))
+                Calls.Check(Native.ww_world_predict_to_points(Serial, pointsPinned, (nuint)points.Length, kind, range, &result, &outcomeRaw));
+            GC.KeepAlive(this);
+            outcome = outcomeRaw;
+            return Calls.TakeBytes(result);
+        }
+
+        /// <summary>The same for a goal of any kind that is given as points. It fills the buffer,
+        /// which is replaced only if it is too small.</summary>
+        public Span<byte> PredictToPoints(ReadOnlySpan<Vector> points, ref byte[] buffer, out Outcome outcome, GoalKind kind = default, double range = default)
+        {
+            ulong result;
+            Outcome outcomeRaw;
+            fixed (Vector* pointsPinned = &Calls.First(points))
+                Calls.Check(Native.ww_world_predict_to_points(Serial, pointsPinned, (nuint)points.Length, kind, range, &result, &outcomeRaw));
             GC.KeepAlive(this);
             outcome = outcomeRaw;
             return Calls.TakeBytes(result, ref buffer);
@@ -821,7 +945,8 @@ namespace Wayworld
             return result;
         }
 
-        /// <summary>The floor nearest to a point in that point's column, if it has one.</summary>
+        /// <summary>The node nearest to a point, on the point's own side of floors and walls, if
+        /// there is one.</summary>
         public Place? Snap(Vector position, Walker walker = default)
         {
             Place result;
@@ -862,12 +987,31 @@ namespace Wayworld
             return result != 0;
         }
 
+        /// <summary>The same for two points, along the line between them.</summary>
+        public bool LineOfSightBetween(Vector from, Vector to, Walker walker = default)
+        {
+            byte result;
+            Calls.Check(Native.ww_world_line_of_sight_between(Serial, from, to, walker, &result));
+            GC.KeepAlive(this);
+            return result != 0;
+        }
+
         /// <summary>Walks in a straight line from a node towards column <c>x</c> of row
         /// <c>z</c>.</summary>
         public Ray CastRay(Place from, int x, int z, Walker walker = default)
         {
             Ray result;
             Calls.Check(Native.ww_world_cast_ray(Serial, from, x, z, walker, &result, (nuint)sizeof(Ray)));
+            GC.KeepAlive(this);
+            return result;
+        }
+
+        /// <summary>Walks in a straight line from one point towards another, until the body would
+        /// touch something.</summary>
+        public Ray CastRayBetween(Vector from, Vector to, Walker walker = default)
+        {
+            Ray result;
+            Calls.Check(Native.ww_world_cast_ray_between(Serial, from, to, walker, &result, (nuint)sizeof(Ray)));
             GC.KeepAlive(this);
             return result;
         }

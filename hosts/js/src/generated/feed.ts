@@ -32,6 +32,14 @@ export class Feed extends NativeObject {
     return m.takeBytes(m.readU64(result));
   }
 
+  /** The same around a point. */
+  nextAround(center: t.Vector, range: number): Uint8Array<ArrayBuffer> {
+    m.begin();
+    const result = m.take(8);
+    m.call(() => m.wasm.ww_feed_next_around(this.handle, m.pass(center, 24, l.writeVector), m.asF64(range), result));
+    return m.takeBytes(m.readU64(result));
+  }
+
   /**
    * Checks a client's route and sets its agent walking, or else stops the agent and gives the
    * first illegal step. The next delta then corrects the client.

@@ -653,12 +653,21 @@ export function readReached(at: number): t.Reached {
   };
 }
 
-export const sizeRay = 28;
+export const sizeFlow = 32;
+export function readFlow(at: number): t.Flow {
+  return {
+    point: readVector(at + 0),
+    cost: m.readF64(at + 24),
+  };
+}
+
+export const sizeRay = 56;
 export function readRay(at: number): t.Ray {
   return {
     kind: readRayKind(at + 0),
     place: readPlace(at + 4),
     region: readRegionKey(at + 16),
+    point: readVector(at + 32),
   };
 }
 

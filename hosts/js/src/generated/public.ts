@@ -71,6 +71,7 @@ export {
   type Batch,
   type Bounds,
   type Reached,
+  type Flow,
   type Ray,
   type Profile,
   type Cost,

@@ -22,6 +22,15 @@ export class Search extends NativeObject {
     return m.readList(items, 24, l.readReached);
   }
 
+  /** The same from a point. */
+  withinCostAt(from: t.Vector, cost: number, walker?: t.Walker): t.Reached[] {
+    m.begin();
+    const items = m.collect(24, (items, capacity, count) =>
+      m.wasm.ww_search_within_cost_at(this.handle, m.pass(from, 24, l.writeVector), m.asF64(cost), walker === undefined ? m.take(16) : m.pass(walker, 16, l.writeWalker), items, capacity, count),
+    );
+    return m.readList(items, 24, l.readReached);
+  }
+
   /** One of those nodes, by a seed, unless there is none. */
   randomPlace(from: t.Place, cost: number, seed: bigint, walker?: t.Walker): t.Place | undefined {
     m.begin();
@@ -31,6 +40,15 @@ export class Search extends NativeObject {
     return m.readBool(found) ? l.readPlace(result) : undefined;
   }
 
+  /** The same from a point. It gives where the body stands on the node. */
+  randomPoint(from: t.Vector, cost: number, seed: bigint, walker?: t.Walker): t.Vector | undefined {
+    m.begin();
+    const result = m.take(24);
+    const found = m.take(1);
+    m.call(() => m.wasm.ww_search_random_point(this.handle, m.pass(from, 24, l.writeVector), m.asF64(cost), m.asU64(seed), walker === undefined ? m.take(16) : m.pass(walker, 16, l.writeWalker), result, found));
+    return m.readBool(found) ? l.readVector(result) : undefined;
+  }
+
   /**
    * Fills its flow field, for every loaded node from which the goal costs at most `cost`
    * cells.
@@ -38,6 +56,12 @@ export class Search extends NativeObject {
   flowField(goal: forms.Goal, cost: number, walker?: t.Walker): void {
     m.begin();
     m.call(() => m.wasm.ww_search_flow_field(this.handle, m.pass(goal, 32, l.writeGoal), m.asF64(cost), walker === undefined ? m.take(16) : m.pass(walker, 16, l.writeWalker)));
+  }
+
+  /** The same for a goal of any kind that is given as points. */
+  flowFieldToPoints(points: readonly t.Vector[], cost: number, kind?: t.GoalKind, range?: number, walker?: t.Walker): void {
+    m.begin();
+    m.call(() => m.wasm.ww_search_flow_field_to_points(this.handle, m.passList(points, 24, l.writeVector), points.length, m.asF64(cost), m.code(l.namesGoalKind, kind ?? "at"), m.asF64(range ?? 0), walker === undefined ? m.take(16) : m.pass(walker, 16, l.writeWalker)));
   }
 
   /**
@@ -50,6 +74,15 @@ export class Search extends NativeObject {
     const found = m.take(1);
     m.call(() => m.wasm.ww_search_flow(this.handle, m.pass(place, 12, l.writePlace), result, found));
     return m.readBool(found) ? l.readReached(result) : undefined;
+  }
+
+  /** Where the field leads from a point, if that is in the field. */
+  flowAt(position: t.Vector): t.Flow | undefined {
+    m.begin();
+    const result = m.take(32);
+    const found = m.take(1);
+    m.call(() => m.wasm.ww_search_flow_at(this.handle, m.pass(position, 24, l.writeVector), result, found));
+    return m.readBool(found) ? l.readFlow(result) : undefined;
   }
 
   /** Whether nothing has changed near the flow field since it was filled. */
@@ -95,6 +128,12 @@ export class Search extends NativeObject {
   start(request: t.Request): void {
     m.begin();
     m.call(() => m.wasm.ww_search_start(this.handle, m.pass(request, 72, l.writeRequest)));
+  }
+
+  /** The same from a point, to a goal of any kind that is given as points. */
+  startToPoints(from: t.Vector, points: readonly t.Vector[], kind?: t.GoalKind, range?: number, walker?: t.Walker, exact?: boolean): void {
+    m.begin();
+    m.call(() => m.wasm.ww_search_start_to_points(this.handle, m.pass(from, 24, l.writeVector), m.passList(points, 24, l.writeVector), points.length, m.code(l.namesGoalKind, kind ?? "at"), m.asF64(range ?? 0), walker === undefined ? m.take(16) : m.pass(walker, 16, l.writeWalker), m.asBool(exact ?? false)));
   }
 
   /** Goes on with the search until it ends, or has expanded `budget` nodes and portals. */
@@ -154,6 +193,14 @@ export class Search extends NativeObject {
     m.begin();
     const result = m.take(24);
     m.call(() => m.wasm.ww_search_reach(this.handle, m.pass(request, 72, l.writeRequest), result, 24));
+    return l.readReach(result);
+  }
+
+  /** The same from a point, to a goal of any kind that is given as points. */
+  reachPoints(from: t.Vector, points: readonly t.Vector[], kind?: t.GoalKind, range?: number, walker?: t.Walker): t.Reach {
+    m.begin();
+    const result = m.take(24);
+    m.call(() => m.wasm.ww_search_reach_points(this.handle, m.pass(from, 24, l.writeVector), m.passList(points, 24, l.writeVector), points.length, m.code(l.namesGoalKind, kind ?? "at"), m.asF64(range ?? 0), walker === undefined ? m.take(16) : m.pass(walker, 16, l.writeWalker), result, 24));
     return l.readReach(result);
   }
 }

@@ -952,6 +952,14 @@ export interface Reached {
   cost: number;
 }
 
+/** Where a flow field leads. */
+export interface Flow {
+  /** The point to head for. On the goal, it is the point to rest on. */
+  point: Vector;
+  /** The whole cost to the goal, in cells. */
+  cost: number;
+}
+
 /** How far a walker gets in a straight line. */
 export interface Ray {
   /** How it ended. */
@@ -960,6 +968,8 @@ export interface Ray {
   place: Place;
   /** The region that is not loaded. */
   region: RegionKey;
+  /** The last point of the line that the walker gets to. */
+  point: Vector;
 }
 
 /** A way of getting about. */

@@ -49,6 +49,12 @@ export class WorldBase extends NativeObject {
     m.call(() => m.wasm.ww_world_go_to(this.handle, m.asU64(agent), m.pass(position, 24, l.writeVector), m.asBool(closest ?? false)));
   }
 
+  /** Sends an agent to a goal of any kind that is given as points. */
+  goToPoints(agent: t.AgentId, points: readonly t.Vector[], kind?: t.GoalKind, range?: number): void {
+    m.begin();
+    m.call(() => m.wasm.ww_world_go_to_points(this.handle, m.asU64(agent), m.passList(points, 24, l.writeVector), points.length, m.code(l.namesGoalKind, kind ?? "at"), m.asF64(range ?? 0)));
+  }
+
   /** Keeps an agent within `range` world units of an agent or an entity. */
   follow(agent: t.AgentId, target: t.Occupant, range: number): void {
     m.begin();
@@ -59,6 +65,12 @@ export class WorldBase extends NativeObject {
   walk(agent: t.AgentId, places: readonly t.Place[] | Int32Array): void {
     m.begin();
     m.call(() => m.wasm.ww_world_walk(this.handle, m.asU64(agent), m.passPlaces(places, l.writePlace), m.countPlaces(places)));
+  }
+
+  /** Walks an agent through points of loaded land in turn. It comes to rest on the last. */
+  walkThrough(agent: t.AgentId, points: readonly t.Vector[]): void {
+    m.begin();
+    m.call(() => m.wasm.ww_world_walk_through(this.handle, m.asU64(agent), m.passList(points, 24, l.writeVector), points.length));
   }
 
   /** Has an agent stand, and step aside for others. */
@@ -103,6 +115,12 @@ export class WorldBase extends NativeObject {
     m.call(() => m.wasm.ww_world_set_occupant(this.handle, m.pass(occupant, 16, l.writeOccupant), m.pass(place, 12, l.writePlace)));
   }
 
+  /** The same for the node of a point. For a static, that must be loaded. */
+  setOccupantAt(occupant: t.Occupant, position: t.Vector): void {
+    m.begin();
+    m.call(() => m.wasm.ww_world_set_occupant_at(this.handle, m.pass(occupant, 16, l.writeOccupant), m.pass(position, 24, l.writeVector)));
+  }
+
   /** Takes an entity or a static away. */
   removeOccupant(occupant: t.Occupant): void {
     m.begin();
@@ -120,6 +138,15 @@ export class WorldBase extends NativeObject {
     m.begin();
     const items = m.collect(32, (items, capacity, count) =>
       m.wasm.ww_world_occupants_within(this.handle, m.pass(center, 12, l.writePlace), m.asF64(range), items, 32, capacity, count),
+    );
+    return m.readList(items, 32, l.readNearby);
+  }
+
+  /** The same around a point. */
+  occupantsAround(center: t.Vector, range: number): t.Nearby[] {
+    m.begin();
+    const items = m.collect(32, (items, capacity, count) =>
+      m.wasm.ww_world_occupants_around(this.handle, m.pass(center, 24, l.writeVector), m.asF64(range), items, 32, capacity, count),
     );
     return m.readList(items, 32, l.readNearby);
   }
@@ -300,6 +327,25 @@ export class WorldBase extends NativeObject {
     return l.readBlockId(result);
   }
 
+  /** Closes the node of a point, which must be loaded, or one of its exits or edges. */
+  blockAt(position: t.Vector, kind?: t.BlockKind, direction?: number): t.BlockId {
+    m.begin();
+    const result = m.take(8);
+    m.call(() => m.wasm.ww_world_block_at(this.handle, m.pass(position, 24, l.writeVector), m.code(l.namesBlockKind, kind ?? "node"), m.asI32(direction ?? 0), result));
+    return l.readBlockId(result);
+  }
+
+  /**
+   * Closes the nodes in the box between two points. Whoever is inside can still move, and
+   * leave.
+   */
+  blockBox(corner: t.Vector, other: t.Vector): t.BlockId {
+    m.begin();
+    const result = m.take(8);
+    m.call(() => m.wasm.ww_world_block_box(this.handle, m.pass(corner, 24, l.writeVector), m.pass(other, 24, l.writeVector), result));
+    return l.readBlockId(result);
+  }
+
   /** Lifts a block. */
   unblock(block: t.BlockId): void {
     m.begin();
@@ -331,6 +377,17 @@ export class WorldBase extends NativeObject {
     m.begin();
     const result = m.take(8);
     m.call(() => m.wasm.ww_world_add_link(this.handle, m.pass(link, 56, l.writeLink), result));
+    return l.readLinkId(result);
+  }
+
+  /**
+   * Adds a link between the nodes of two points, which must be loaded. Its `from` and `to` are
+   * not read.
+   */
+  addLinkBetween(start: t.Vector, end: t.Vector, link?: t.Link): t.LinkId {
+    m.begin();
+    const result = m.take(8);
+    m.call(() => m.wasm.ww_world_add_link_between(this.handle, m.pass(start, 24, l.writeVector), m.pass(end, 24, l.writeVector), link === undefined ? 0 : m.pass(link, 56, l.writeLink), result));
     return l.readLinkId(result);
   }
 
@@ -398,6 +455,15 @@ export class WorldBase extends NativeObject {
     const result = m.take(8);
     const resultOutcome = m.take(4);
     m.call(() => m.wasm.ww_world_predict(this.handle, m.pass(goal, 32, l.writeGoal), result, resultOutcome));
+    return { proposal: m.takeBytes(m.readU64(result)), outcome: l.readOutcome(resultOutcome) };
+  }
+
+  /** The same for a goal of any kind that is given as points. */
+  predictToPoints(points: readonly t.Vector[], kind?: t.GoalKind, range?: number): { proposal: Uint8Array<ArrayBuffer>; outcome: t.Outcome } {
+    m.begin();
+    const result = m.take(8);
+    const resultOutcome = m.take(4);
+    m.call(() => m.wasm.ww_world_predict_to_points(this.handle, m.passList(points, 24, l.writeVector), points.length, m.code(l.namesGoalKind, kind ?? "at"), m.asF64(range ?? 0), result, resultOutcome));
     return { proposal: m.takeBytes(m.readU64(result)), outcome: l.readOutcome(resultOutcome) };
   }
 
@@ -485,7 +551,7 @@ export class WorldBase extends NativeObject {
     return l.readCheck(result);
   }
 
-  /** The floor nearest to a point in that point's column, if it has one. */
+  /** The node nearest to a point, on the point's own side of floors and walls, if there is one. */
   snap(position: t.Vector, walker?: t.Walker): t.Place | undefined {
     m.begin();
     const result = m.take(12);
@@ -523,11 +589,30 @@ export class WorldBase extends NativeObject {
     return m.readBool(result);
   }
 
+  /** The same for two points, along the line between them. */
+  lineOfSightBetween(from: t.Vector, to: t.Vector, walker?: t.Walker): boolean {
+    m.begin();
+    const result = m.take(1);
+    m.call(() => m.wasm.ww_world_line_of_sight_between(this.handle, m.pass(from, 24, l.writeVector), m.pass(to, 24, l.writeVector), walker === undefined ? m.take(16) : m.pass(walker, 16, l.writeWalker), result));
+    return m.readBool(result);
+  }
+
   /** Walks in a straight line from a node towards column `x` of row `z`. */
   castRay(from: t.Place, x: number, z: number, walker?: t.Walker): t.Ray {
     m.begin();
-    const result = m.take(28);
-    m.call(() => m.wasm.ww_world_cast_ray(this.handle, m.pass(from, 12, l.writePlace), m.asI32(x), m.asI32(z), walker === undefined ? m.take(16) : m.pass(walker, 16, l.writeWalker), result, 28));
+    const result = m.take(56);
+    m.call(() => m.wasm.ww_world_cast_ray(this.handle, m.pass(from, 12, l.writePlace), m.asI32(x), m.asI32(z), walker === undefined ? m.take(16) : m.pass(walker, 16, l.writeWalker), result, 56));
+    return l.readRay(result);
+  }
+
+  /**
+   * Walks in a straight line from one point towards another, until the body would touch
+   * something.
+   */
+  castRayBetween(from: t.Vector, to: t.Vector, walker?: t.Walker): t.Ray {
+    m.begin();
+    const result = m.take(56);
+    m.call(() => m.wasm.ww_world_cast_ray_between(this.handle, m.pass(from, 24, l.writeVector), m.pass(to, 24, l.writeVector), walker === undefined ? m.take(16) : m.pass(walker, 16, l.writeWalker), result, 56));
     return l.readRay(result);
   }
 

@@ -4,7 +4,8 @@
 use super::{Agents, Follow, Task};
 use crate::base::space::{Grid, Place};
 use crate::crowd::Occupant;
-use crate::navigation::search::{Goal, GoalKind, View, Waypoint, ball, snap_goal};
+use crate::navigation::search::{Goal, GoalKind, Outcome, Request, Route, Search, View};
+use crate::navigation::search::{Waypoint, ball, not_loaded, snap_goal};
 use crate::{Error, Result};
 
 /// Places in a given route, or in a goal.
@@ -73,6 +74,36 @@ pub(crate) fn follow(agents: &mut Agents, index: u32, target: Occupant, range: f
         return Err(Error::invalid("an agent can't follow itself"));
     }
     agents.set_task(index, Task::Follow(Follow::new(target, range / agents.grid.cell)));
+    Ok(())
+}
+
+pub(crate) fn walk_through(
+    agents: &mut Agents,
+    world: &View,
+    index: u32,
+    points: &[[f64; 3]],
+    search: &mut Search,
+) -> Result<()> {
+    let Some(&end) = points.last() else {
+        return Err(Error::invalid("there is no point to walk to"));
+    };
+    let (walker, mut route) = (agents[index].walker, Route::default());
+    let mut places = vec![agents[index].place()];
+    for &point @ [x, y, z] in points {
+        let request = Request::new(places[places.len() - 1], point).with_walker(walker);
+        match (world.find_route(&request, search, &mut route)?, route.missing()) {
+            (Outcome::Found, _) => places.extend(&route.places()[1..]),
+            (_, &[key, ..]) => return Err(not_loaded(key)),
+            _ => return Err(Error::invalid(format!("there is no route to ({x}, {y}, {z})"))),
+        }
+        if places.len() > MAX_PLACES {
+            break;
+        }
+    }
+    let mut goal = Goal::at(end);
+    snap_goal(&world.walk(walker)?, &mut goal)?;
+    walk(agents, world, index, &places)?;
+    agents[index].task = Task::Go(goal);
     Ok(())
 }
 

@@ -9,11 +9,11 @@ use index::Index;
 use places::Places;
 use serde::{Deserialize, Serialize};
 
-use crate::base::space::{CHUNK_SIDE, Grid, Place, RegionKey};
+use crate::base::space::{CHUNK_SIDE, Grid, Location, Place, RegionKey};
 use crate::crowd::Occupant;
 use crate::navigation::graph::{Stamp, Volume};
-use crate::navigation::search::{View, ball, squared_distance};
-use crate::{Error, Result};
+use crate::navigation::search::{View, Walker, ball, squared_distance};
+use crate::{Error, ErrorKind, Result};
 
 /// How many staged changes ahead an occupant's entry is prefetched.
 const LOOK_AHEAD: usize = 8;
@@ -89,6 +89,21 @@ impl Occupancy {
         Ok(())
     }
 
+    /// Puts an entity or a static on the node that a point [snaps](View::snap) to for the default
+    /// walker, or else on the point's own cell. Gives that place.
+    ///
+    /// # Errors
+    /// As [`set`](Self::set), or the point of a static is over land that is not loaded.
+    pub fn set_at(&mut self, world: &View, occupant: Occupant, point: [f64; 3]) -> Result<Place> {
+        let node = match (world.snap(Walker::default(), point), occupant) {
+            // An entity moves, so it will be snapped another time.
+            (Err(error), Occupant::Entity(_)) if error.kind() == ErrorKind::NotLoaded => None,
+            (node, _) => node?,
+        };
+        let place = node.map_or_else(|| self.grid.place_at(point), Ok)?;
+        self.set(occupant, place).map(|()| place)
+    }
+
     /// Takes an entity or a static away, if it is here.
     ///
     /// # Errors
@@ -154,19 +169,26 @@ impl Occupancy {
         self.places.get(occupant)
     }
 
-    /// Replaces `found` with those at most `range` world units from a place, the nearest first.
+    /// Replaces `found` with those whose places are at most `range` world units from a point or a
+    /// place, the nearest first.
     ///
     /// # Errors
-    /// The place is out of range, or the range is not from 0 to 512 cells.
+    /// The centre is out of range, or the range is not from 0 to 512 cells.
     pub fn within(
         &self,
-        center: impl Into<Place>,
+        center: impl Into<Location>,
         range: f64,
         found: &mut Vec<(Occupant, Place)>,
     ) -> Result<()> {
-        let center = center.into();
-        let bounds = ball(&self.grid, center, range)?;
-        let squared = |place: Place| squared_distance(&self.grid, center, place);
+        let location = center.into();
+        let center = location.cell(&self.grid)?;
+        let bounds = ball(&self.grid, center, range)?.grown(1, 0);
+        let squared = |place: Place| match location.point() {
+            Some(point) => {
+                point.iter().zip(self.grid.position(place)).map(|(a, b)| (a - b) * (a - b)).sum()
+            }
+            None => squared_distance(&self.grid, center, place),
+        };
         let is_near =
             |&(_, place): &(Occupant, Place)| squared(place) <= range * range * (1.0 + 1e-9);
         found.clear();

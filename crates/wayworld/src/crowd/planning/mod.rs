@@ -64,6 +64,12 @@ impl Planner {
         self.state.failed_regions.extend(keys);
     }
 
+    /// Scratch for a search between two ticks.
+    pub(crate) fn search(&mut self) -> &mut Search {
+        self.workers.resize_with(self.workers.len().max(1), Worker::default);
+        &mut self.workers[0].search
+    }
+
     /// Regions have been loaded or unloaded.
     pub(crate) fn note_streaming(&mut self, world: &View) {
         self.state.failed_regions.retain(|&key| !world.is_loaded(key));

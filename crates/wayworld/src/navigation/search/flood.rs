@@ -2,9 +2,10 @@
 //! The second kind fills a flow field, which any number of walkers then share.
 
 use super::driver::Search;
-use super::points::{locate, snap_goal};
+use super::points::{locate, resolve_loaded, snap_goal};
 use super::problem::Problem;
-use super::request::{Goal, GoalKind};
+use super::request::{Goal, GoalKind, Walker};
+use super::snap::{fit_point, stance};
 use super::targets::ball;
 use super::view::{View, not_loaded};
 use super::walk::Walk;
@@ -38,11 +39,13 @@ pub struct FlowField {
     /// Holds every place at which a change could affect the field.
     bounds: Option<Volume>,
     stamp: Stamp,
+    walker: Walker,
+    goal: Option<Goal>,
 }
 
 impl FlowField {
     /// The next node on the way to the goal, or the place itself if it meets the goal. `None`
-    /// outside the field.
+    /// outside the field. [`View::flow`] takes and gives points.
     pub fn next(&self, place: Place) -> Option<Place> {
         self.position(place).map(|at| self.entries[at].next)
     }
@@ -77,9 +80,9 @@ impl FlowField {
         let cost_limit = cost_limit(walk, cells)?;
         search.cancel();
         let Search { astar, targets, .. } = search;
-        let goal = &mut goal.clone();
-        snap_goal(walk, goal)?;
-        targets.gather(walk, goal, Node::NOWHERE)?;
+        let mut goal = goal.clone();
+        snap_goal(walk, &mut goal)?;
+        targets.gather(walk, &goal, Node::NOWHERE)?;
         self.pages.clear();
         self.heads.clear();
         self.entries.clear();
@@ -88,7 +91,7 @@ impl FlowField {
             GoalKind::Within(place, range) => Some(ball(&walk.rules.grid, place, range)?),
             _ => goal.places().iter().map(|&place| Volume::from(place)).reduce(Volume::union),
         };
-        self.stamp = walk.view.live.stamp();
+        (self.stamp, self.walker, self.goal) = (walk.view.live.stamp(), walk.walker, Some(goal));
 
         astar.begin(Problem::flood(walk), &targets.nodes, cost_limit);
         while let Some((at, cost)) = astar.next(walk) {
@@ -105,6 +108,17 @@ impl FlowField {
         self.missing.extend(astar.missing().chain(targets.missing.iter().copied()));
         sort_distinct(&mut self.missing);
         Ok(())
+    }
+
+    /// See [`View::flow`].
+    pub(super) fn lead(&self, view: &View, from: Location) -> Result<Option<([f64; 3], f64)>> {
+        let walk = view.walk(self.walker)?;
+        Ok(resolve_loaded(&walk, from)?.and_then(|here| {
+            let FlowEntry { next, cost, .. } = self.entries[self.position(here)?];
+            let goal = self.goal.as_ref().filter(|_| next == here);
+            let end = goal.and_then(|goal| goal.point_for(&view.grid(), here));
+            Some((end.map_or_else(|| stance(&walk, next), |end| fit_point(&walk, next, end)), cost))
+        }))
     }
 
     pub(super) fn is_current(&self, view: &View) -> bool {

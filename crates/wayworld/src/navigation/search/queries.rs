@@ -159,9 +159,12 @@ impl View {
         Ok(())
     }
 
-    /// Walks in a straight line from a node towards the centre of a column, following the ground,
-    /// through every cell that the line touches. It forces no door. `to` is a [`Column`], or a point
-    /// or a place in one.
+    /// Walks in a straight line, following the ground, through every cell that the line touches. It
+    /// forces no door, and the height of `to` doesn't matter.
+    ///
+    /// It starts on a point, or on the nearest where the body fits, and stops where the body would
+    /// touch a wall or a ledge. From a place to a place or a [`Column`], it goes between the cells'
+    /// centres and asks only that the body can step from cell to cell.
     ///
     /// # Errors
     /// The walker can't stand at `from`, or a place is out of range.
@@ -174,8 +177,9 @@ impl View {
         ray::cast_ray(self, walker, from.into(), to.into())
     }
 
-    /// Whether two nodes see each other along the ground: the walker's body could go straight from
-    /// one of them to the other, on any terrain. Blocks and doors that are not open stop sight.
+    /// Whether two points or nodes see each other along the ground: the walker's body could step
+    /// through the cells on the line between them, on any terrain. Blocks and doors that are not
+    /// open stop sight. A point where the body doesn't fit is moved to the nearest where it does.
     /// The answer is the same both ways round.
     ///
     /// # Errors
@@ -255,6 +259,19 @@ impl View {
         field: &mut FlowField,
     ) -> Result<()> {
         field.fill(&self.walk(walker)?, goal, cost, search)
+    }
+
+    /// Where a field leads from a point or a place: the point to head for in world units, and the
+    /// whole cost in cells. On the goal, that is the point to rest on. `None` outside the field.
+    ///
+    /// # Errors
+    /// The land there is not loaded, the point is out of range, or the field is of another world.
+    pub fn flow(
+        &self,
+        field: &FlowField,
+        from: impl Into<Location>,
+    ) -> Result<Option<([f64; 3], f64)>> {
+        field.lead(self, from.into())
     }
 
     /// Whether nothing has changed, loaded or unloaded near a field since it was filled.
@@ -354,8 +371,14 @@ impl View {
 
     /// How many occupants a loaded node had at the last [commit](crate::crowd::Occupancy::commit)
     /// of the world's occupancy, up to 65,535. Any thread may ask, and none waits.
-    pub fn occupant_count(&self, place: impl Into<Place>) -> u16 {
-        let place = place.into();
+    pub fn occupant_count(&self, location: impl Into<Location>) -> u16 {
+        let place = match location.into() {
+            Location::Place(place) => place,
+            Location::Point(point) => match self.snap(Walker::default(), point) {
+                Ok(Some(place)) => place,
+                _ => return 0,
+            },
+        };
         let node = self.tables.iter().find_map(|it| counts::node_at(it.cluster_at(place)?, place));
         node.map_or(0, |(stack, slot)| stack.count(slot))
     }

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use super::{AgentStep, Delta, Handshake, LastArrival, OwnAgentReport, Proposal, scatter_hash};
-use crate::base::space::{Mark, Place};
+use crate::base::space::{Location, Mark, Place};
 use crate::crowd::{AgentEventKind, AgentId, MOMENTS, Occupant, Order, Status};
 use crate::navigation::search::{
     Fault, IllegalStep, Outcome, ProfileId, Request, Route, Search, Walker,
@@ -66,17 +66,22 @@ impl Feed {
     }
 
     /// All changes to the land since the last call, and the moves of the agents within `range`
-    /// world units (512 cells at most) of `center`. Call it after each tick.
+    /// world units (512 cells at most) of a point or a place. Call it after each tick.
     ///
     /// # Errors
-    /// The place or the range is out of bounds, or the feed is of another world.
-    pub fn next(&mut self, server: &World, center: impl Into<Place>, range: f64) -> Result<Delta> {
+    /// The centre or the range is out of bounds, or the feed is of another world.
+    pub fn next(
+        &mut self,
+        server: &World,
+        center: impl Into<Location>,
+        range: f64,
+    ) -> Result<Delta> {
         self.check(server)?;
         let center = center.into();
         server.crowd.occupancy().within(center, range, &mut self.nearby)?;
         let mut delta = Delta { sequence: self.next_sequence, ..Delta::default() };
         if self.next_sequence == 0 {
-            delta.handshake = Some(handshake(server, center)?);
+            delta.handshake = Some(handshake(server, center.cell(&server.grid())?)?);
             self.land = LiveState::of_level(&server.navigator.records()?);
         }
         self.next_sequence += 1;

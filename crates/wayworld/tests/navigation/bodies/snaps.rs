@@ -2,7 +2,7 @@
 
 use wayworld::Navigator;
 use wayworld::bake::BakeSettings;
-use wayworld::search::Walker;
+use wayworld::search::{Ray, Walker};
 use wayworld::terrain::{MaterialId, Mesh, MeshSettings, Palette};
 
 use super::scene::{LATTICES, Scene, Solid, between, human};
@@ -26,6 +26,27 @@ fn a_point_in_a_nook_stays_on_its_side_of_a_thin_wall() {
             let side = dice.pick(&[-1.0, 1.0]);
             let [x, ..] = baked.snap([side * 0.02, between(dice, 0.0, 2.0), 2.5]).unwrap();
             assert!((0.3..0.55).contains(&(x * side)), "it went to {x}");
+        }
+    });
+}
+
+#[test]
+fn a_ray_stops_a_radius_from_a_wall_and_is_clear_going_away() {
+    for_seeds(16, |seed| {
+        let dice = &mut Dice(seed);
+        let scene = Scene::new(dice, vec![GROUND, Solid::new([0.0, 0.1], [-4.0, 4.0], [0.0, 2.5])]);
+        let world = scene.bake(LATTICES[seed as usize % 2], &human()).world;
+        let cast = |from, to| world.cast_ray(Walker::default(), from, to).unwrap();
+        for _ in 0..40 {
+            let from = scene.to_world([between(dice, -3.0, -1.0), 0.0, between(dice, -3.0, 3.0)]);
+            let to = scene.to_world([1.0, 0.0, between(dice, -3.0, 3.0)]);
+            let Ray::Stopped { point, .. } = cast(from, to) else { panic!("it passes the wall") };
+            let [x, _, z] = scene.to_scene(point);
+            assert!((-0.4..-0.25).contains(&x), "it stops at {x}");
+            let [a, b] = [point, to].map(|end| [end[0] - from[0], end[2] - from[2]]);
+            assert!((a[0] * b[1] - a[1] * b[0]).abs() < 1e-6, "it stops off its line");
+            let away = scene.to_world([-2.0, 0.0, z + between(dice, -1.0, 1.0)]);
+            assert!(matches!(cast(point, away), Ray::Clear { .. }), "{point:?} to {away:?}");
         }
     });
 }

@@ -82,8 +82,10 @@ impl Judge<'_> {
             self.map.ray(start, [to.x, to.z]),
         ) {
             (Ray::NotLoaded(key), _) => self.check_missing(&[key]),
-            (Ray::Clear(end), Ok(expected)) => assert_eq!(end, self.map.place(expected)),
-            (Ray::Stopped(end), Err(passed)) => {
+            (Ray::Clear { place: end, .. }, Ok(expected)) => {
+                assert_eq!(end, self.map.place(expected))
+            }
+            (Ray::Stopped { place: end, .. }, Err(passed)) => {
                 assert!(passed.contains(&self.map.find(end).unwrap()))
             }
             (ray, expected) => panic!("{ray:?}, not {expected:?}, from {} to {to}", self.start),
