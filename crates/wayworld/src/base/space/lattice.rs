@@ -10,6 +10,7 @@ use std::str::FromStr;
 use serde::{Deserialize, Serialize};
 
 use super::Column;
+use super::rounding::floor;
 use crate::{Error, Result};
 
 pub(crate) const MAX_DIRECTIONS: usize = 12;
@@ -170,11 +171,11 @@ impl Lattice {
 
     /// The column whose cell holds a point given in cells.
     pub(crate) fn column_at(self, [x, z]: [f64; 2]) -> Column {
-        let in_row = |row: i32| Column::new((x - self.shift(row)).floor() as i32, row);
+        let in_row = |row: i32| Column::new(floor(x - self.shift(row)), row);
         if self == Self::Square {
-            return in_row(z.floor() as i32);
+            return in_row(floor(z));
         }
-        let row = (z / self.row_spacing() - 0.5).floor() as i32;
+        let row = floor(z / self.row_spacing() - 0.5);
         let squared_distance = |column| {
             let [cx, cz] = self.center(column);
             (cx - x) * (cx - x) + (cz - z) * (cz - z)

@@ -11,6 +11,7 @@ mod layers;
 mod location;
 mod mark;
 mod node_id;
+pub(crate) mod rounding;
 pub(crate) mod transform;
 pub(crate) mod volume;
 mod walk_mask;

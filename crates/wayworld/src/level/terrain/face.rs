@@ -1,6 +1,7 @@
 //! The triangles behind a mesh's spans, from which a bake measures a body's room exactly.
 
 use super::{MaterialId, column_index};
+use crate::base::space::rounding::round;
 
 /// The most faces that a patch keeps. With more it keeps none, and its spans stand for them.
 pub(crate) const MAX_FACES: usize = 1 << 17;
@@ -24,7 +25,7 @@ pub(crate) struct Face {
 impl Face {
     /// Rounds a corner that is in voxel columns and height steps.
     pub(crate) fn round([x, y, z]: [f64; 3]) -> [i64; 3] {
-        [x * UNITS_PER_VOXEL, y * UNITS_PER_STEP, z * UNITS_PER_VOXEL].map(|v| v.round() as i64)
+        [x * UNITS_PER_VOXEL, y * UNITS_PER_STEP, z * UNITS_PER_VOXEL].map(round)
     }
 
     /// The same face, this many voxel columns further along X.
@@ -58,6 +59,10 @@ impl Faces {
 
     pub(crate) fn is_edited(&self, [x, z]: [i32; 2]) -> bool {
         self.edited[column_index(x, z) / 64] >> (column_index(x, z) % 64) & 1 == 1
+    }
+
+    pub(super) fn has_edits(&self) -> bool {
+        self.edited != [0; 4]
     }
 
     pub(super) fn clear(&mut self) {

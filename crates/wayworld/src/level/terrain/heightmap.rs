@@ -4,6 +4,7 @@ use super::packed_grid::PackedGrid;
 use super::{Area, Extent, Material, MaterialId, PATCH_SIDE, Palette, Patch, PatchKey, Span};
 use super::{Geometry, MemoryGuard, Part, Surface, Terrain, TerrainInfo};
 use crate::base::setters::setters;
+use crate::base::space::rounding::round;
 use crate::base::space::{Layers, MAX_COORDINATE};
 use crate::{Error, Result};
 
@@ -121,10 +122,8 @@ impl Heightmap {
 /// A height in voxels as the nearest height step, if it is in range.
 #[inline]
 fn in_steps(height: f64) -> Option<i32> {
-    let steps = height * f64::from(STEPS_PER_VOXEL);
-    // This equals `round`, which is a library call on baseline x86-64.
-    let rounded = (steps + 0.5_f64.next_down().copysign(steps)) as i32;
-    (height.abs() <= f64::from(MAX_HEIGHT)).then_some(rounded)
+    (height.abs() <= f64::from(MAX_HEIGHT))
+        .then(|| round(height * f64::from(STEPS_PER_VOXEL)) as i32)
 }
 
 fn out_of_range(what: &str, height: f64) -> Error {

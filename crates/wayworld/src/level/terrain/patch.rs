@@ -119,6 +119,11 @@ impl Patch {
         chunk
     }
 
+    /// Whether its faces describe every column.
+    pub(crate) fn is_wholly_drawn(&self) -> bool {
+        !self.faces.has_edits() && (self.is_empty() || !self.faces.list.is_empty())
+    }
+
     pub(crate) fn spans(&self) -> &[Span] {
         &self.spans
     }

@@ -11,7 +11,7 @@ use std::ops::Range;
 use super::nodes::{Nodes, base_window};
 use super::solids::{Solids, read_checked};
 use super::{Layout, Window};
-use crate::base::space::{CHUNK_SIDE, Direction, Grid, REGION_SIDE, RegionKey, SHORT_DIRECTIONS};
+use crate::base::space::{CHUNK_SIDE, Grid, REGION_SIDE, RegionKey, SHORT_DIRECTIONS};
 use crate::level::terrain::{Area, MemoryGuard, Patch, Terrain};
 use crate::navigation::graph::{APRON, MAX_FLOORS, Region, Sheets, Slot, Stack, StackBuilder};
 use crate::navigation::graph::{Room, StackIndex, Volume};
@@ -161,7 +161,7 @@ fn own_columns([x, z]: [i32; 2]) -> Window {
 }
 
 /// A region's own columns and its apron.
-fn stored_columns(key: RegionKey) -> Window {
+pub(crate) fn stored_columns(key: RegionKey) -> Window {
     own_columns([key.x, key.z]).grown(APRON)
 }
 
@@ -212,14 +212,12 @@ impl<'a> RegionSlice<'a> {
                 let (mut exits, mut sheets) = (0, Sheets::default());
                 // Ghosts are there to show which border nodes join, and short steps show that.
                 let directions = if ghost { all_exits & SHORT_DIRECTIONS } else { all_exits };
-                for direction in Direction::each(directions) {
-                    let to = open.step(from, direction);
-                    let sheet = to.map_or(NOT_STORED, |to| self.sheets[to]);
-                    if sheet != NOT_STORED {
+                open.each_step(from, |direction, to| {
+                    if self.sheets[to] != NOT_STORED && directions & direction.bit() != 0 {
                         exits |= direction.bit();
-                        sheets[direction.index()] = sheet;
+                        sheets[direction.index()] = self.sheets[to];
                     }
-                }
+                });
                 let slot = Slot::new(cell, span.floor, span.kind, exits, ghost);
                 self.builder.push(
                     slot.with_passing(self.nodes.is_passing(from)),

@@ -8,9 +8,10 @@
 use super::clearance::FreeSamples;
 use super::disc::Disc;
 use super::open_spans::OpenSpans;
+use super::samples::Samples;
 use crate::base::space::hash::FastMap;
 use crate::base::space::{Column, Direction};
-use crate::navigation::graph::{Room, SampleGrid};
+use crate::navigation::graph::Room;
 
 /// How many steps ahead or behind the next chute along a slanting ledge may go over the lip.
 const SLANT: i64 = 2;
@@ -37,7 +38,7 @@ pub(super) fn margin(radius: f64) -> f64 {
 
 pub(super) struct ChuteFinder<'a> {
     pub open: &'a OpenSpans,
-    pub samples: SampleGrid,
+    pub samples: &'a Samples,
     /// For each open span.
     pub rooms: &'a [FreeSamples<Room>],
     /// The farthest that the body falls, in height steps.
@@ -48,13 +49,16 @@ impl ChuteFinder<'_> {
     pub(super) fn find(&self) -> Vec<Chute> {
         let (open, mut chutes) = (self.open, Vec::new());
         let mut shaft = Disc::new(open.lattice, open.fit.radius + 0.5);
-        for (column, start) in open.all().filter(|&(_, span)| self.is_node(span)) {
+        open.each(|column, start| {
+            if !self.is_node(start) || open.is_surrounded(start, |next| self.is_node(next)) {
+                return;
+            }
             for direction in open.short_directions() {
                 if open.level_step(start, direction).is_none_or(|next| !self.is_node(next)) {
                     chutes.extend(self.follow(column, start, direction, &mut shaft));
                 }
             }
-        }
+        });
         let mut lips = FastMap::<_, Vec<i32>>::default();
         for chute in &chutes {
             lips.entry((chute.direction, chute.line, chute.along)).or_default().push(chute.lip);
@@ -82,22 +86,26 @@ impl ChuteFinder<'_> {
     ) -> Option<Chute> {
         let (open, fit) = (self.open, &self.open.fit);
         let mut steps = 0..max_steps(fit.radius);
-        let (mut span, mut room, mut spans) = (start, self.rooms[start].clear, Vec::new());
-        // Up to the lip, the body may hang over the ledge but must pass any railing.
-        while let Some(next) = steps.next().and(open.level_step(span, direction)) {
-            let (beside, clear) =
-                (open.lattice.neighbor(column, direction), self.rooms[next].clear);
-            if self.is_node(next) || !self.samples.are_joined([(column, room), (beside, clear)]) {
-                return None;
-            }
-            spans.push(span);
-            (column, span, room) = (beside, next, clear);
+        let mut last = start;
+        while let Some(next) = steps.next().and(open.level_step(last, direction)) {
+            last = Some(next).filter(|&next| !self.is_node(next))?;
         }
-        let lip = open.spans[span].floor;
+        let lip = open.spans[last].floor;
         let falls =
             |&to: &usize| (lip - self.drop..lip - fit.climb).contains(&open.spans[to].floor);
-        let mut below = open.short_step(span, direction).filter(falls)?;
-        spans.push(span);
+        let mut below = open.short_step(last, direction).filter(falls)?;
+        // Up to the lip, the body may hang over the ledge but must pass any railing.
+        let (mut span, mut spans) = (start, vec![start]);
+        while span != last {
+            let (beside, next) =
+                (open.lattice.neighbor(column, direction), open.level_step(span, direction)?);
+            let ends = [(column, self.rooms[span].clear), (beside, self.rooms[next].clear)];
+            if !self.samples.are_joined(ends) {
+                return None;
+            }
+            spans.push(next);
+            (column, span) = (beside, next);
+        }
         let [q, z] = open.lattice.between(Column::default(), column);
         let [dq, dz] = open.lattice.axial_offsets()[direction.index()].map(i64::from);
         let (line, along) = (q * dz - z * dq, if dq == 0 { z } else { q });

@@ -10,6 +10,7 @@ use super::Layout;
 use super::disc::Disc;
 use super::edges::{Edge, EdgeFinder};
 use super::open_spans::OpenSpans;
+use super::shapes::Shapes;
 use super::solids::Solids;
 use crate::Result;
 use crate::base::space::{Column, Lattice};
@@ -71,31 +72,40 @@ impl Clearance {
         };
         let body = Probe::new(open.lattice, radius as f32);
         let mut disc = Disc::new(open.lattice, radius + EDGE_REACH + f64::from(SAMPLE_REACH));
-        let mut finder = EdgeFinder::new(open, solids, layout);
+        // A small body could otherwise stand in the part of a cell that is past the ledge.
+        let needs_floors = radius < std::f64::consts::SQRT_2;
+        let shapes = Shapes::new(solids, layout, open.fit);
+        let mut finder = EdgeFinder::new(open, solids, &shapes, needs_floors);
         let (mut free, mut walls) = (Vec::new(), Vec::new());
         memory.reserve(&mut free, open.spans.len())?;
         free.resize(open.spans.len(), FreeSamples::ALL);
         // Nothing is known beyond the window, so its border is no rim.
         let inner = open.window.grown(-1);
-        let is_level =
-            |span| open.short_directions().all(|way| open.level_step(span, way).is_some());
-        let is_level = Vec::from_iter((0..open.spans.len()).map(is_level));
-        let may_be_rim = |&(column, span): &(Column, usize)| {
-            let mut beside = open.short_directions().filter_map(|way| open.short_step(span, way));
-            !(is_level[span] && beside.all(|next| is_level[next])) && inner.index(column).is_some()
-        };
-        for (column, rim) in open.all().filter(may_be_rim) {
+        let is_level = (0..open.spans.len()).map(|span| open.is_surrounded(span, |_| true));
+        let (is_level, mut rims, mut barriers) = (Vec::from_iter(is_level), Vec::new(), Vec::new());
+        open.each(|column, span| {
+            if !open.is_surrounded(span, |next| is_level[next]) && inner.index(column).is_some() {
+                rims.push((column, span));
+            }
+        });
+        for (column, rim) in rims {
             if !finder.find(column, rim) {
                 continue;
             }
             let edges = &finder.edges;
             let ends = edges.iter().flat_map(|edge| edge.ends);
             let farthest = ends.map(|[x, z]| x * x + z * z).fold(0.0, f32::max).sqrt();
-            disc.visit(open, (rim, column.z), farthest + body.radius + SAMPLE_REACH, |span, at| {
-                edges.iter().for_each(|edge| body.keep_from(edge, at, &mut free[span]));
-            });
-            // A small body could otherwise stand in the part of the cell that is past the ledge.
-            if radius < std::f64::consts::SQRT_2 {
+            barriers.clear();
+            barriers.extend(edges.iter().map(|edge| Barrier::new(edge, body.radius)));
+            if !edges.is_empty() {
+                let reach = farthest + body.radius + SAMPLE_REACH;
+                disc.visit(open, (rim, column.z), reach, |span, at| {
+                    barriers
+                        .iter()
+                        .for_each(|barrier| body.keep_from(barrier, at, &mut free[span]));
+                });
+            }
+            if needs_floors {
                 let has_floor = |&i: &usize| finder.has_floor_at([body.x[i], body.z[i]]);
                 free[rim].room &= (0..SAMPLES).filter(has_floor).map(|i| 1 << i).sum::<u16>();
             }
@@ -110,6 +120,33 @@ fn wall_of(edge: &Edge, open: &OpenSpans, column: Column, rim: usize) -> Option<
     let center = open.lattice.center(column);
     let ends = edge.ends.map(|end| [0, 1].map(|axis| center[axis] + f64::from(end[axis])));
     edge.is_wall.then_some(RimWall { center, floor: open.spans[rim].floor, ends })
+}
+
+/// An edge, made ready to be tested against many cells.
+struct Barrier {
+    from: [f32; 2],
+    run: [f32; 2],
+    /// One over the square of its length.
+    per_length: f32,
+    /// The box around the centres of the cells that it can take a sample from.
+    min: [f32; 2],
+    max: [f32; 2],
+    is_wall: bool,
+}
+
+impl Barrier {
+    fn new(&Edge { ends: [from, to], is_wall }: &Edge, radius: f32) -> Self {
+        let run = [to[0] - from[0], to[1] - from[1]];
+        Self {
+            from,
+            run,
+            per_length: 1.0 / (run[0] * run[0] + run[1] * run[1]).max(1e-12),
+            // Samples lie from half a cell before its centre to a quarter after.
+            min: [0, 1].map(|axis| from[axis].min(to[axis]) - radius - 0.251),
+            max: [0, 1].map(|axis| from[axis].max(to[axis]) + radius + 0.501),
+            is_wall,
+        }
+    }
 }
 
 /// The body at each sample of a cell. Lengths are in cells, from the centre.
@@ -133,28 +170,34 @@ impl Probe {
 
     /// Removes the samples that are too near an edge from the cell whose centre is at `center`.
     #[inline]
-    fn keep_from(&self, edge: &Edge, center: [f32; 2], free: &mut FreeSamples) {
-        if free.room == 0 && (free.clear == 0 || !edge.is_wall) {
-            return;
+    fn keep_from(&self, edge: &Barrier, center @ [x, z]: [f32; 2], free: &mut FreeSamples) {
+        let is_near =
+            (edge.min[0] <= x) & (x <= edge.max[0]) & (edge.min[1] <= z) & (z <= edge.max[1]);
+        if is_near && (free.room != 0 || free.clear != 0 && edge.is_wall) {
+            let fits = self.fitting_samples(edge, center);
+            free.room &= fits;
+            free.clear &= if edge.is_wall { fits } else { u16::MAX };
         }
-        let [[from_x, from_z], [to_x, to_z]] = edge.ends;
-        let (run_x, run_z) = (to_x - from_x, to_z - from_z);
-        let per_length = 1.0 / (run_x * run_x + run_z * run_z).max(1e-12);
-        let squared_gap = |x: f32, z: f32| {
-            let (x, z) = (center[0] + x - from_x, center[1] + z - from_z);
-            let part = ((x * run_x + z * run_z) * per_length).clamp(0.0, 1.0);
-            let (x, z) = (x - part * run_x, z - part * run_z);
-            x * x + z * z
+    }
+
+    /// It is written without branches, for the compiler to test several samples at a time.
+    #[inline(never)]
+    fn fitting_samples(&self, edge: &Barrier, center: [f32; 2]) -> u16 {
+        const BITS: [u32; SAMPLES] = {
+            let (mut bits, mut sample) = ([0; SAMPLES], 0);
+            while sample < SAMPLES {
+                bits[sample] = 1 << sample;
+                sample += 1;
+            }
+            bits
         };
-        if squared_gap(0.0, 0.0) > (self.radius + SAMPLE_REACH) * (self.radius + SAMPLE_REACH) {
-            return;
+        let (&Barrier { from, run, per_length, .. }, mut fits) = (edge, 0);
+        for ((x, z), bit) in self.x.iter().zip(&self.z).zip(BITS) {
+            let (x, z) = (center[0] + x - from[0], center[1] + z - from[1]);
+            let part = ((x * run[0] + z * run[1]) * per_length).clamp(0.0, 1.0);
+            let (x, z) = (x - part * run[0], z - part * run[1]);
+            fits |= if x * x + z * z >= self.radius * self.radius { bit } else { 0 };
         }
-        let mut fits = 0;
-        for sample in 0..SAMPLES {
-            let gap = squared_gap(self.x[sample], self.z[sample]);
-            fits |= u16::from(gap >= self.radius * self.radius) << sample;
-        }
-        free.room &= fits;
-        free.clear &= if edge.is_wall { fits } else { u16::MAX };
+        fits as u16
     }
 }

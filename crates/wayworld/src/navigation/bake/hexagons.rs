@@ -5,22 +5,22 @@
 //! two neighbouring hexagons. Whatever is joined on squares is therefore joined on hexagons.
 
 use super::clearance::{FreeSamples, SAMPLES_PER_SIDE};
-use super::layout::floor;
 use super::open_spans::{OpenSpans, fits_through};
+use super::samples::Samples;
 use super::{Layout, Width, Window};
 use crate::Result;
+use crate::base::space::rounding::floor;
 use crate::base::space::{Column, Direction, Lattice};
 use crate::level::terrain::MemoryGuard;
-use crate::navigation::graph::{Room, Sample, SampleGrid};
+use crate::navigation::graph::{Room, Sample};
 
 pub(super) struct Overlay {
     squares_per_cell: f64,
-    samples: SampleGrid,
 }
 
 impl Overlay {
     pub(super) fn new(layout: &Layout) -> Self {
-        Self { squares_per_cell: 1.0 / layout.base_cells(), samples: layout.samples() }
+        Self { squares_per_cell: 1.0 / layout.base_cells() }
     }
 
     /// A centre on the line between two squares belongs to the earlier.
@@ -46,35 +46,28 @@ impl Overlay {
         memory: &mut MemoryGuard,
     ) -> Result<OpenSpans> {
         let fit = squares.fit;
+        // For each hexagon, its square and that square's first open span.
+        let mut under = Vec::<(Column, u32)>::new();
+        memory.reserve(&mut under, window.len())?;
         let mut open =
             OpenSpans::without_steps(Lattice::Hex, fit, window, memory, |at, spans, memory| {
-                let under = &squares.spans[squares.column(self.square_under(at))];
-                memory.reserve(spans, under.len()).map(|()| spans.extend_from_slice(under))
+                let square = self.square_under(at);
+                let own = squares.column(square);
+                under.push((square, own.start as u32));
+                memory.reserve(spans, own.len())?;
+                squares.spans[own].iter().for_each(|&span| spans.push(span));
+                Ok(())
             })?;
-        // For each hexagon, its square and that square's first open span.
-        let under = |square| (square, squares.column(square).start as u32);
-        memory.claim(window.len() * size_of::<(Column, u32)>())?;
-        let under =
-            Vec::from_iter(window.volume().columns().map(|at| under(self.square_under(at))));
-        for (hexagon, &(square, first)) in window.volume().columns().zip(&under) {
-            let here = open.column(hexagon);
-            for direction in open.short_directions().take_while(|_| !here.is_empty()) {
-                let [dx, dz] = Lattice::Hex.offset(hexagon.z, direction);
-                let beside = Column::new(hexagon.x + dx, hexagon.z + dz);
-                let Some(index) = window.index(beside) else { continue };
-                let (next_square, next_first) = under[index];
-                let (way, start) = (way_between(square, next_square), open.column(beside).start);
-                for (from, span) in here.clone().zip(first as usize..) {
-                    let end =
-                        way.map_or(Some(span), |way| step_between_centers(squares, span, way));
-                    open.set_step(
-                        from,
-                        direction,
-                        end.map(|end| start + end - next_first as usize),
-                    );
+        open.join_columns(|_, [(index, here), (next_index, beside)], steps| {
+            let ((square, first), (next_square, next_first)) = (under[index], under[next_index]);
+            let way = way_between(square, next_square);
+            for (from, span) in here.zip(first as usize..) {
+                let end = way.map_or(Some(span), |way| step_between_centers(squares, span, way));
+                if let Some(end) = end {
+                    steps.set(from, beside.start + end - next_first as usize);
                 }
             }
-        }
+        });
         Ok(open)
     }
 
@@ -84,6 +77,7 @@ impl Overlay {
         open: &OpenSpans,
         squares: &OpenSpans,
         free: &[FreeSamples],
+        samples: &Samples,
     ) -> Vec<FreeSamples<Room>> {
         let mut is_near_edge = vec![false; free.len()];
         for tight in (0..free.len()).filter(|&span| free[span] != FreeSamples::ALL) {
@@ -91,37 +85,60 @@ impl Overlay {
                 Lattice::Square.directions().filter_map(|way| squares.level_neighbor(tight, way));
             around.chain([tight]).for_each(|span| is_near_edge[span] = true);
         }
-        let rooms_of = |(hexagon, span): (Column, usize)| {
+        let mut rooms = vec![FreeSamples { room: Room::ALL, clear: Room::ALL }; open.spans.len()];
+        open.each(|hexagon, span| {
             let square = self.square_under(hexagon);
             let under = squares.column(square).start + span - open.column(hexagon).start;
             if !is_near_edge[under] {
-                return FreeSamples { room: Room::ALL, clear: Room::ALL };
+                return;
             }
-            let holder = |sample: Sample| {
-                let [x, z] = sample.map(|v| v.div_euclid(SAMPLES_PER_SIDE) as i32);
-                match Lattice::Square.direction(square, Column::new(x, z)) {
-                    Some(way) => squares.level_neighbor(under, way),
-                    None => Some(under).filter(|_| square == Column::new(x, z)),
-                }
+            let first = samples.grid.placed(hexagon, Room::ALL).first;
+            let around = free_from(first, (square, under), squares, free);
+            let owned = samples.owned(hexagon);
+            let among = |all: Room, free: Room| {
+                if all.0 & free.0 == owned.0 { Room::ALL } else { Room(all.0 & free.0) }
             };
-            let owned = self.samples.owned(hexagon);
-            let free_among = |among: Room, mask: fn(FreeSamples) -> u16| {
-                let room = self.samples.placed(hexagon, among).filtered(|sample| {
-                    let [x, z] = sample.map(|v| v.rem_euclid(SAMPLES_PER_SIDE));
-                    holder(sample)
-                        .is_some_and(|span| mask(free[span]) >> (z * SAMPLES_PER_SIDE + x) & 1 == 1)
-                });
-                if room == owned { Room::ALL } else { room }
-            };
-            let mut room = free_among(owned, |free| free.room);
+            let mut room = among(owned, around.room);
             // A narrow body fits in the square under the centre, if not in the hexagon itself.
             if room == Room::NONE && open.fit.width == Width::Narrow {
-                room = free_among(Room::ALL, |free| free.room);
+                room = among(Room::ALL, around.room);
             }
-            FreeSamples { room, clear: free_among(owned, |free| free.clear) }
-        };
-        open.all().map(rooms_of).collect()
+            rooms[span] = FreeSamples { room, clear: among(owned, around.clear) };
+        });
+        rooms
     }
+}
+
+/// Which of the 5×5 samples from `first` on are free, on the floor of an open span of a square.
+#[inline]
+fn free_from(
+    first: Sample,
+    (square, span): (Column, usize),
+    squares: &OpenSpans,
+    free: &[FreeSamples],
+) -> FreeSamples<Room> {
+    // The samples lie in 2×2 squares, whose own are put together as 8×8 bits.
+    let [left, top] = first.map(|v| v.div_euclid(SAMPLES_PER_SIDE) as i32);
+    let (mut room, mut clear) = (0, 0);
+    for (right, down) in [(0, 0), (1, 0), (0, 1), (1, 1)] {
+        let other = Column::new(left + right, top + down);
+        let holder = match Lattice::Square.direction(square, other) {
+            Some(way) => squares.level_neighbor(span, way),
+            None => (other == square).then_some(span),
+        };
+        let Some(holder) = holder else { continue };
+        let spread = |bits: u16| {
+            let row = |row: i32| u64::from(bits >> (4 * row) & 15) << (8 * row);
+            (row(0) | row(1) | row(2) | row(3)) << (32 * down + 4 * right)
+        };
+        room |= spread(free[holder].room);
+        clear |= spread(free[holder].clear);
+    }
+    let [x, z] = first.map(|v| v.rem_euclid(SAMPLES_PER_SIDE));
+    let cut = |bits: u64| {
+        Room((0..5).map(|row| (bits >> (8 * (z + row) + x) & 31) << (5 * row)).sum::<u64>() as u32)
+    };
+    FreeSamples { room: cut(room), clear: cut(clear) }
 }
 
 /// The direction between two squares that touch, or `None` if they are one.

@@ -3,6 +3,7 @@
 
 use super::body::{Fit, MAX_CHUNK_HEIGHT, within};
 use super::{BakeSettings, Window};
+use crate::base::space::rounding::floor;
 use crate::base::space::{Column, Grid, Lattice, MAX_COORDINATE, Place};
 use crate::level::terrain::{Area, DeclaredDoor, DeclaredLink, MemoryGuard, Span, TerrainInfo};
 use crate::navigation::graph::{
@@ -205,11 +206,4 @@ impl Layout {
         }
         Ok(())
     }
-}
-
-/// `f64::floor` is a library call on baseline x86-64, and this runs for every cell.
-#[inline]
-pub(super) fn floor(value: f64) -> i32 {
-    let whole = value as i32;
-    whole.saturating_sub(i32::from(f64::from(whole) > value))
 }

@@ -18,11 +18,13 @@ mod hexagons;
 mod layout;
 mod nodes;
 mod open_spans;
+mod samples;
 mod settings;
+mod shapes;
 mod solids;
 mod window;
 
-pub(crate) use baker::Baker;
+pub(crate) use baker::{Baker, stored_columns};
 pub use body::{Body, BodyId};
 pub(crate) use body::{Fit, Width};
 pub(crate) use layout::Layout;

@@ -4,13 +4,14 @@ use super::chutes::{self, ChuteFinder};
 use super::clearance::{Clearance, FreeSamples};
 use super::hexagons::Overlay;
 use super::open_spans::OpenSpans;
+use super::samples::Samples;
 use super::solids::Solids;
 use super::{Fit, Layout, Width, Window};
 use crate::Result;
-use crate::base::space::hash::FastSet;
+use crate::base::space::hash::{FastMap, FastSet};
 use crate::base::space::{CHUNK_SIDE, Column, Lattice};
 use crate::level::terrain::MemoryGuard;
-use crate::navigation::graph::{Room, SampleGrid, Wall, around};
+use crate::navigation::graph::{Room, Wall, around};
 
 pub(super) struct Nodes {
     /// Its steps are those between nodes.
@@ -19,12 +20,9 @@ pub(super) struct Nodes {
     rooms: Vec<Room>,
     /// For each open span, whether it is only passed through, in a chute. Empty if none can be.
     passing: Vec<bool>,
-    /// Sorted, each with the column of the floor beside it.
-    walls: Vec<(WallKey, Wall)>,
+    /// By the `[x, z]` of their stack, each with the column of the floor beside it.
+    walls: FastMap<[i32; 2], Vec<(Column, Wall)>>,
 }
-
-/// The `[x, z]` of a wall's stack, and the column of the floor beside the wall.
-type WallKey = ([i32; 2], Column);
 
 impl Layout {
     /// How many columns from a node a solid can change it or its steps.
@@ -74,13 +72,19 @@ impl Nodes {
             overlay.as_ref().map(|it| it.open_spans(&base, window, memory)).transpose()?;
         if fit.width == Width::Point {
             let open = hexagons.unwrap_or(base);
-            return Ok(Self { open, rooms: Vec::new(), passing: Vec::new(), walls: Vec::new() });
+            return Ok(Self {
+                open,
+                rooms: Vec::new(),
+                passing: Vec::new(),
+                walls: FastMap::default(),
+            });
         }
         let Clearance { free, walls } = Clearance::measure(&base, solids, layout, memory)?;
         memory.claim(free.len() * 4 * size_of::<Room>())?;
+        let samples = Samples::new(layout.samples(), window);
         let mut rooms =
             match overlay.zip(hexagons.as_ref()) {
-                Some((overlay, hexagons)) => overlay.rooms(hexagons, &base, &free),
+                Some((overlay, hexagons)) => overlay.rooms(hexagons, &base, &free, &samples),
                 None => Vec::from_iter(free.iter().map(|free| FreeSamples {
                     room: to_room(free.room),
                     clear: to_room(free.clear),
@@ -88,18 +92,20 @@ impl Nodes {
             };
         let mut open = hexagons.unwrap_or(base);
         let passing = match fit.width {
-            Width::Wide => keep_steps_that_fit(&mut open, &mut rooms, layout.samples(), fit.drop),
+            Width::Wide => keep_steps_that_fit(&mut open, &mut rooms, &samples, fit.drop),
             _ => Vec::new(),
         };
         let in_cells = |point: [f64; 2]| point.map(|v| v * layout.base_cells());
-        let mut walls = Vec::from_iter(walls.into_iter().map(|wall| {
-            let column = open.lattice.column_at(in_cells(wall.center));
+        let mut by_stack = FastMap::<_, Vec<_>>::default();
+        for beside_one in walls.chunk_by(|a, b| a.center == b.center) {
+            let column = open.lattice.column_at(in_cells(beside_one[0].center));
             let stack = [column.x, column.z].map(|v| v.div_euclid(CHUNK_SIDE));
-            ((stack, column), Wall::new(open.lattice, column, wall.floor, wall.ends.map(in_cells)))
-        }));
-        walls.sort_unstable();
+            by_stack.entry(stack).or_default().extend(beside_one.iter().map(|wall| {
+                (column, Wall::new(open.lattice, column, wall.floor, wall.ends.map(in_cells)))
+            }));
+        }
         let rooms = rooms.into_iter().map(|free| free.room).collect();
-        Ok(Self { open, rooms, passing, walls })
+        Ok(Self { open, rooms, passing, walls: by_stack })
     }
 
     /// [`Room::NONE`] if an open span is no node.
@@ -116,9 +122,8 @@ impl Nodes {
     /// The walls beside the floors of a window that lies in one stack.
     pub(super) fn walls(&self, window: Window) -> impl Iterator<Item = Wall> {
         let stack = [window.min.x, window.min.z].map(|v| v.div_euclid(CHUNK_SIDE));
-        let first = self.walls.partition_point(|((other, _), _)| *other < stack);
-        let own = self.walls[first..].iter().take_while(move |((other, _), _)| *other == stack);
-        own.filter(move |((_, column), _)| window.index(*column).is_some()).map(|&(_, wall)| wall)
+        let own = self.walls.get(&stack).into_iter().flatten();
+        own.filter(move |(column, _)| window.index(*column).is_some()).map(|&(_, wall)| wall)
     }
 }
 
@@ -133,31 +138,35 @@ fn to_room(samples: u16) -> Room {
 fn keep_steps_that_fit(
     open: &mut OpenSpans,
     rooms: &mut [FreeSamples<Room>],
-    samples: SampleGrid,
+    samples: &Samples,
     drop: i32,
 ) -> Vec<bool> {
     // A node that joined two parts of its cell would lead through whatever is between them.
-    let is_split = |room: Room| room != Room::ALL && room.largest_part() != room;
-    let split = open.all().filter(|&(_, span)| is_split(rooms[span].room));
-    let kept = split.map(|(column, span)| (span, joined_parts(open, rooms, samples, column, span)));
-    for (span, room) in Vec::from_iter(kept) {
+    let (mut kept, mut near_edge) = (Vec::new(), Vec::new());
+    let is_roomy = |span: usize| rooms[span].room == Room::ALL;
+    open.each(|column, span| {
+        let room = rooms[span].room;
+        if room != Room::ALL && room.largest_part() != room {
+            kept.push((span, joined_parts(open, rooms, samples, column, span)));
+        }
+        // Amid roomy nodes every level step stays, if the body may go down what it can climb.
+        if !(is_roomy(span) && drop >= open.fit.climb && open.is_surrounded(span, is_roomy)) {
+            near_edge.push((column, span));
+        }
+    });
+    for (span, room) in kept {
         rooms[span].room = room;
     }
     let finder = ChuteFinder { open, samples, rooms, drop };
     let chutes = if drop > open.fit.climb { finder.find() } else { Vec::new() };
-    for column in open.window.volume().columns() {
-        for from in open.column(column) {
-            for direction in open.short_directions() {
-                let fits = |&to: &usize| {
-                    let (here, there) = (rooms[from].room, rooms[to].room);
-                    let beside = || open.lattice.neighbor(column, direction);
-                    open.spans[to].floor >= open.spans[from].floor - drop
-                        && (here == Room::ALL && there == Room::ALL
-                            || here != Room::NONE
-                                && samples.are_joined([(column, here), (beside(), there)]))
-                };
-                open.set_step(from, direction, open.level_step(from, direction).filter(fits));
-            }
+    for (column, from) in near_edge {
+        for direction in open.short_directions() {
+            let fits = |&to: &usize| {
+                let beside = open.lattice.neighbor(column, direction);
+                open.spans[to].floor >= open.spans[from].floor - drop
+                    && samples.are_joined([(column, rooms[from].room), (beside, rooms[to].room)])
+            };
+            open.set_step(from, direction, open.level_step(from, direction).filter(fits));
         }
     }
     let mut passing = vec![false; rooms.len()];
@@ -176,7 +185,7 @@ fn keep_steps_that_fit(
 fn joined_parts(
     open: &OpenSpans,
     rooms: &[FreeSamples<Room>],
-    samples: SampleGrid,
+    samples: &Samples,
     column: Column,
     span: usize,
 ) -> Room {
@@ -185,14 +194,14 @@ fn joined_parts(
     });
     let mut unreached = FastSet::default();
     for (column, span) in beside.chain([(column, span)]) {
-        unreached.extend(samples.of_node(column, rooms[span].room).samples());
+        unreached.extend(samples.grid.of_node(column, rooms[span].room).samples());
     }
     let own = rooms[span].room;
-    let mut to_visit = Vec::from_iter(samples.placed(column, own.largest_part()).samples());
+    let mut to_visit = Vec::from_iter(samples.grid.placed(column, own.largest_part()).samples());
     while let Some(sample) = to_visit.pop() {
         if unreached.remove(&sample) {
             to_visit.extend(around(sample));
         }
     }
-    samples.placed(column, own).filtered(|sample| !unreached.contains(&sample))
+    samples.grid.placed(column, own).filtered(|sample| !unreached.contains(&sample))
 }

@@ -11,10 +11,12 @@ use super::Window;
 use super::body::Fit;
 use super::solids::Solids;
 use crate::Result;
-use crate::base::space::{Column, Direction, Lattice, MAX_DIRECTIONS, SHORT_DIRECTIONS};
+use crate::base::space::{Column, Direction, Lattice, SHORT_DIRECTIONS};
 use crate::level::terrain::{MemoryGuard, TerrainKind};
 
 const NONE: u32 = u32::MAX;
+/// Set in a step that falls by more than the body climbs, and in [`NONE`].
+const NOT_LEVEL: u32 = 1 << 31;
 
 #[derive(Clone, Copy)]
 pub(super) struct OpenSpan {
@@ -32,7 +34,8 @@ pub(super) struct OpenSpans {
     /// Column by column, and in each from the top down.
     pub spans: Vec<OpenSpan>,
     /// For each open span, the open span that each short step reaches.
-    steps: Vec<[u32; MAX_DIRECTIONS / 2]>,
+    steps: Vec<u32>,
+    steps_per_span: usize,
 }
 
 impl OpenSpans {
@@ -68,13 +71,17 @@ impl OpenSpans {
         mut fill: impl FnMut(Column, &mut Vec<OpenSpan>, &mut MemoryGuard) -> Result<()>,
     ) -> Result<Self> {
         let (mut starts, mut spans, mut steps) = (vec![0], Vec::new(), Vec::new());
-        for column in window.volume().columns() {
-            fill(column, &mut spans, memory)?;
-            starts.push(spans.len() as u32);
+        starts.reserve(window.len());
+        for z in window.min.z..=window.max.z {
+            for x in window.min.x..window.max.x + 1 {
+                fill(Column::new(x, z), &mut spans, memory)?;
+                starts.push(spans.len() as u32);
+            }
         }
-        memory.reserve(&mut steps, spans.len())?;
-        steps.resize(spans.len(), [NONE; MAX_DIRECTIONS / 2]);
-        Ok(Self { lattice, fit, window, starts, spans, steps })
+        let steps_per_span = usize::from(lattice.direction_count() / 2);
+        memory.reserve(&mut steps, spans.len() * steps_per_span)?;
+        steps.resize(spans.len() * steps_per_span, NONE);
+        Ok(Self { lattice, fit, window, starts, spans, steps, steps_per_span })
     }
 
     /// The open spans of a column; none outside the window.
@@ -84,11 +91,15 @@ impl OpenSpans {
         self.starts[index] as usize..self.starts[index + 1] as usize
     }
 
-    /// Every open span, with its column.
-    pub(super) fn all(&self) -> impl Iterator<Item = (Column, usize)> {
-        let ranges = self.starts.windows(2).map(|ends| ends[0] as usize..ends[1] as usize);
-        let columns = self.window.volume().columns().zip(ranges);
-        columns.flat_map(|(column, spans)| spans.map(move |span| (column, span)))
+    /// Calls `visit` with every open span and its column, in order.
+    #[inline]
+    pub(super) fn each(&self, mut visit: impl FnMut(Column, usize)) {
+        let (Window { min, max }, mut ends) = (self.window, self.starts.windows(2));
+        for z in min.z..=max.z {
+            for (x, ends) in (min.x..max.x + 1).zip(&mut ends) {
+                (ends[0]..ends[1]).for_each(|span| visit(Column::new(x, z), span as usize));
+            }
+        }
     }
 
     pub(super) fn short_directions(&self) -> impl Iterator<Item = Direction> + use<> {
@@ -96,21 +107,52 @@ impl OpenSpans {
     }
 
     #[inline]
+    fn steps_of(&self, from: usize) -> &[u32] {
+        &self.steps[from * self.steps_per_span..][..self.steps_per_span]
+    }
+
+    #[inline]
     pub(super) fn short_step(&self, from: usize, direction: Direction) -> Option<usize> {
-        let to = self.steps[from][direction.index() / 2];
-        (to != NONE).then_some(to as usize)
+        let to = self.steps[from * self.steps_per_span + direction.index() / 2];
+        (to != NONE).then_some((to & !NOT_LEVEL) as usize)
     }
 
     #[inline]
     pub(super) fn set_step(&mut self, from: usize, direction: Direction, to: Option<usize>) {
-        self.steps[from][direction.index() / 2] = to.map_or(NONE, |to| to as u32);
+        let falls = |to: usize| self.spans[to].floor < self.spans[from].floor - self.fit.climb;
+        let to = to.map_or(NONE, |to| to as u32 | if falls(to) { NOT_LEVEL } else { 0 });
+        self.steps[from * self.steps_per_span + direction.index() / 2] = to;
     }
 
     /// The end of a short step, unless it falls by more than the body climbs.
     #[inline]
     pub(super) fn level_step(&self, from: usize, direction: Direction) -> Option<usize> {
-        let lowest = self.spans[from].floor - self.fit.climb;
-        self.short_step(from, direction).filter(|&to| self.spans[to].floor >= lowest)
+        let to = self.steps[from * self.steps_per_span + direction.index() / 2];
+        (to < NOT_LEVEL).then_some(to as usize)
+    }
+
+    /// Whether it has a level step in each short direction, to an open span that passes a test.
+    #[inline]
+    pub(super) fn is_surrounded(&self, from: usize, passes: impl Fn(usize) -> bool) -> bool {
+        self.steps_of(from).iter().all(|&to| to < NOT_LEVEL && passes(to as usize))
+    }
+
+    /// Calls `found` with each direction in which there is a [`step`](Self::step), and its end.
+    #[inline]
+    pub(super) fn each_step(&self, from: usize, mut found: impl FnMut(Direction, usize)) {
+        let own = self.steps_of(from);
+        let onward = |to: u32, way: usize| self.steps[(to & !NOT_LEVEL) as usize * own.len() + way];
+        for (left, &to) in own.iter().enumerate().filter(|&(_, &to)| to != NONE) {
+            found(Direction(2 * left as u8), (to & !NOT_LEVEL) as usize);
+            let right = if left + 1 == own.len() { 0 } else { left + 1 };
+            let end = onward(to, right);
+            if end != NONE
+                && own[right] != NONE
+                && (end ^ onward(own[right], left)) & !NOT_LEVEL == 0
+            {
+                found(Direction(2 * left as u8 + 1), (end & !NOT_LEVEL) as usize);
+            }
+        }
     }
 
     /// The open span that a step reaches. Both ways round a long step must end on the same one.
@@ -135,29 +177,69 @@ impl OpenSpans {
         round(left, right).or_else(|| round(right, left))
     }
 
-    fn find_short_steps(&mut self) {
-        let fit = self.fit;
-        for column in self.window.volume().columns() {
-            let here = self.column(column);
-            if here.is_empty() {
-                continue;
-            }
-            for direction in self.short_directions() {
-                let [dx, dz] = self.lattice.offset(column.z, direction);
-                let mut beside = self.column(Column::new(column.x + dx, column.z + dz));
-                for index in here.clone() {
-                    let from = self.spans[index];
-                    // As climb is less than height, only the highest floor in reach can be the one.
-                    let highest = from.floor + fit.climb;
-                    while !beside.is_empty() && self.spans[beside.start].floor > highest {
-                        beside.start += 1;
-                    }
-                    if !beside.is_empty() && fits_through(from, self.spans[beside.start], &fit) {
-                        self.set_step(index, direction, Some(beside.start));
+    /// Sets every short step. `between` is given all open spans and two neighbouring columns, each as
+    /// its position in the window and the range of its own.
+    #[inline]
+    pub(super) fn join_columns(
+        &mut self,
+        between: impl Fn(&[OpenSpan], [(usize, Range<usize>); 2], &mut StepWriter<'_>),
+    ) {
+        let Self { lattice, fit, window, ref starts, ref spans, ref mut steps, steps_per_span } =
+            *self;
+        let width = (window.max.x - window.min.x + 1) as usize;
+        for z in window.min.z..=window.max.z {
+            for direction in Direction::each(lattice.all_exits() & SHORT_DIRECTIONS) {
+                let [dx, dz] = lattice.offset(z, direction);
+                let (x, count) =
+                    (window.min.x + i32::from(dx < 0), width - dx.unsigned_abs() as usize);
+                let ends =
+                    window.index(Column::new(x, z)).zip(window.index(Column::new(x + dx, z + dz)));
+                let Some((first, first_beside)) = ends else { continue };
+                let Some(steps) = steps.get_mut(direction.index() / 2..) else { return };
+                let mut writer = StepWriter { spans, steps, steps_per_span, climb: fit.climb };
+                let row = starts[first..=first + count].windows(2);
+                for (at, (own, next)) in row.zip(starts[first_beside..].windows(2)).enumerate() {
+                    if own[0] < own[1] && next[0] < next[1] {
+                        let here = (first + at, own[0] as usize..own[1] as usize);
+                        let beside = (first_beside + at, next[0] as usize..next[1] as usize);
+                        between(spans, [here, beside], &mut writer);
                     }
                 }
             }
         }
+    }
+
+    fn find_short_steps(&mut self) {
+        let fit = self.fit;
+        self.join_columns(|spans, [(_, here), (_, mut beside)], steps| {
+            for from in here {
+                // As climb is less than height, only the highest floor in reach can be the one.
+                let highest = spans[from].floor + fit.climb;
+                while !beside.is_empty() && spans[beside.start].floor > highest {
+                    beside.start += 1;
+                }
+                if !beside.is_empty() && fits_through(spans[from], spans[beside.start], &fit) {
+                    steps.set(from, beside.start);
+                }
+            }
+        });
+    }
+}
+
+/// Writes the short steps of one direction.
+pub(super) struct StepWriter<'a> {
+    spans: &'a [OpenSpan],
+    /// From the first open span's step in that direction on.
+    steps: &'a mut [u32],
+    steps_per_span: usize,
+    climb: i32,
+}
+
+impl StepWriter<'_> {
+    #[inline]
+    pub(super) fn set(&mut self, from: usize, to: usize) {
+        let falls = self.spans[to].floor < self.spans[from].floor - self.climb;
+        self.steps[from * self.steps_per_span] = to as u32 | if falls { NOT_LEVEL } else { 0 };
     }
 }
 

@@ -6,10 +6,11 @@
 
 use std::collections::VecDeque;
 
-use super::layout::{SLIVER, floor};
+use super::layout::SLIVER;
 use super::{Layout, Window};
 use crate::Result;
 use crate::base::space::Column;
+use crate::base::space::rounding::floor;
 use crate::level::terrain::{Area, Faces, MemoryGuard, PATCH_SIDE, Patch, PatchKey, Span};
 use crate::level::terrain::{Terrain, TerrainKind, column_index, draw_faces};
 
@@ -18,6 +19,8 @@ const UNWALKABLE: u8 = u8::MAX;
 const PATCH_COLUMNS: usize = (PATCH_SIDE * PATCH_SIDE) as usize;
 /// The level's patches that are kept, since neighbouring patches of the grid overlap the same ones.
 const CACHED_PATCHES: usize = 8;
+/// A mesh's patches are slow to read, so enough are kept for the next row of a region too.
+const CACHED_MESH_PATCHES: usize = 64;
 
 /// Solid from `bottom` up to `top`, with air on both ends.
 #[derive(Clone, Copy, Debug)]
@@ -31,7 +34,7 @@ pub(super) struct Solid {
 /// The grid is stored in patches of 16×16 columns, as levels are.
 pub(super) struct Solids {
     /// In patches.
-    patches: Window,
+    pub patches: Window,
     /// Where each column's solids start, patch by patch, and one more for the end.
     starts: Vec<u32>,
     /// In each column from the bottom up.
@@ -164,10 +167,16 @@ impl Regridder {
         let mut faces = Faces::default();
         self.columns.resize_with(PATCH_COLUMNS, Vec::new);
         self.columns.iter_mut().for_each(Vec::clear);
-        for source_key in voxels_under(wanted).overlap(Area::ALL).patches() {
+        let sources = || voxels_under(wanted).overlap(Area::ALL).patches();
+        // Where faces describe every column, the spans are of no use.
+        let mut is_drawn = layout.terrain.is_mesh();
+        for source_key in sources() {
+            is_drawn = is_drawn && cached(&mut self.cache, terrain, source_key)?.is_wholly_drawn();
+        }
+        for source_key in sources() {
             let source = cached(&mut self.cache, terrain, source_key)?;
             faces.list.extend_from_slice(&source.faces.list);
-            for column in wanted.volume().columns() {
+            for column in wanted.volume().columns().take_while(|_| !is_drawn) {
                 let under = voxels_under(Window::square(column, 1));
                 let Area { min, max } = under.overlap(Area::of_patch(source_key));
                 let solids = &mut self.columns[column_index(column.x, column.z)];
@@ -223,7 +232,8 @@ fn cached<'a>(
     if let Some(index) = cache.iter().position(|(held, _)| *held == key) {
         return Ok(&cache[index].1);
     }
-    let oldest = (cache.len() == CACHED_PATCHES).then(|| cache.pop_back()).flatten();
+    let room = if terrain.info().is_mesh() { CACHED_MESH_PATCHES } else { CACHED_PATCHES };
+    let oldest = (cache.len() == room).then(|| cache.pop_back()).flatten();
     let mut patch = oldest.map(|(_, patch)| patch).unwrap_or_default();
     read_checked(terrain, key, &mut patch)?;
     cache.push_front((key, patch));

@@ -4,12 +4,14 @@
 //! four to a cell's width. A sample belongs to the cell that holds it. A node's *room* is the set
 //! of its samples at which the body fits. A node is *tight* unless that is all of them.
 
+use crate::base::space::rounding::round;
 use crate::base::space::{CHUNK_SIDE, Column, Lattice};
 
 /// The samples that can belong to a cell are within this many rows and columns around its centre.
 const SIDE: i64 = 5;
 const FIRST_COLUMN: u32 = 0b00001_00001_00001_00001_00001;
-const SPREAD_ROWS: usize = 3 * SIDE as usize + 1;
+/// The bits from one row of a spread room to the next, which leaves space to shift it sideways.
+const SPREAD_STRIDE: i64 = 16;
 const WALL_UNITS_PER_CELL: f64 = 256.0;
 
 /// A sample's `[x, z]` on the grid of samples.
@@ -49,7 +51,7 @@ impl Room {
 /// A room, with the position of its first sample.
 #[derive(Clone, Copy)]
 pub(crate) struct PlacedRoom {
-    first: Sample,
+    pub first: Sample,
     room: Room,
 }
 
@@ -67,14 +69,19 @@ impl PlacedRoom {
         bits.map(move |bit| [self.first[0] + bit % SIDE, self.first[1] + bit / SIDE])
     }
 
-    /// Its rows as bit masks, moved by at most a room's side each way from the middle of the array.
+    /// Whether one of its samples is beside one of the room of a neighbouring cell.
     #[inline]
-    fn spread(self, [x, z]: Sample) -> [u32; SPREAD_ROWS] {
-        let mut rows = [0; SPREAD_ROWS];
-        for row in 0..SIDE {
-            rows[(SIDE + z + row) as usize] = (self.room.0 >> (row * SIDE) & 31) << (SIDE + x);
-        }
-        rows
+    fn touches(self, other: Self) -> bool {
+        let spread = |Room(bits): Room| {
+            let row =
+                |row: i64| u128::from(bits >> (row * SIDE) & 31) << ((row + 1) * SPREAD_STRIDE);
+            (row(0) | row(1) | row(2) | row(3) | row(4)) << 1
+        };
+        let (own, theirs) = (spread(self.room), spread(other.room));
+        let beside = own << 1 | own >> 1 | own << SPREAD_STRIDE | own >> SPREAD_STRIDE;
+        let shift =
+            (other.first[1] - self.first[1]) * SPREAD_STRIDE + other.first[0] - self.first[0];
+        beside & if shift < 0 { theirs >> -shift } else { theirs << shift } != 0
     }
 
     /// The part of the room whose samples pass a test.
@@ -136,12 +143,7 @@ impl SampleGrid {
     pub(crate) fn are_joined(&self, ends: [(Column, Room); 2]) -> bool {
         ends.iter().all(|&(_, room)| room == Room::ALL) || {
             let [from, to] = ends.map(|(column, room)| self.of_node(column, room));
-            let [x, z] = [to.first[0] - from.first[0], to.first[1] - from.first[1]];
-            let [from, to] = [from.spread([0, 0]), to.spread([x, z])];
-            (0..SPREAD_ROWS - 1).any(|row| {
-                let beside = from[row] << 1 | from[row] >> 1 | from[row + 1];
-                beside & to[row] | from[row] & to[row + 1] != 0
-            })
+            from.touches(to)
         }
     }
 
@@ -181,7 +183,7 @@ impl Wall {
     pub(crate) fn new(lattice: Lattice, column: Column, floor: i32, ends: [[f64; 2]; 2]) -> Self {
         let origin = lattice.center(Column::new(column.x & -CHUNK_SIDE, column.z & -CHUNK_SIDE));
         let units = |end: [f64; 2]| {
-            [0, 1].map(|axis| ((end[axis] - origin[axis]) * WALL_UNITS_PER_CELL).round() as i16)
+            [0, 1].map(|axis| round((end[axis] - origin[axis]) * WALL_UNITS_PER_CELL) as i16)
         };
         let [from, to] = ends.map(units);
         Self { floor, ends: [from.min(to), from.max(to)] }

@@ -5,9 +5,9 @@ use std::sync::{Arc, Mutex};
 
 use super::settings::NavigatorSettings;
 use crate::base::parallel;
-use crate::base::space::{Column, MAX_COORDINATE, RegionKey};
+use crate::base::space::{CHUNK_SIDE, Column, MAX_COORDINATE, RegionKey, Volume};
 use crate::level::terrain::{Extent, Terrain};
-use crate::navigation::bake::{BakeSettings, Baker, Layout, Window};
+use crate::navigation::bake::{BakeSettings, Baker, Layout, Window, stored_columns};
 use crate::navigation::edited_terrain::EditedTerrain;
 use crate::navigation::graph::{Catalog, Region};
 use crate::navigation::pack::{Pack, RegionEntry};
@@ -126,9 +126,7 @@ impl RegionSource {
         let edited = terrain.edited_chunks(key, &self.layout)?;
         let pack = self.pack.as_ref().filter(|_| self.entry(key).is_some());
         let Some(pack) = pack.filter(|_| edited.len() <= MAX_PATCHED_CHUNKS) else {
-            // Edits and parts may have built beyond the level's edge.
-            let window = self.windows.get(&[key.x, key.z]).filter(|_| edited.is_empty());
-            return Ok((baker.bake_region(key, window.copied())?, None));
+            return Ok((baker.bake_region(key, self.window(key, &edited)?)?, None));
         };
         let mut region = pack.region(key, fetched)?;
         edited.iter().try_for_each(|&chunk| baker.rebake(&mut region, chunk).map(drop))?;
@@ -136,5 +134,22 @@ impl RegionSource {
             Ok(()) => Ok((region, None)),
             Err(mismatch) => Ok((baker.bake_region(key, None)?, Some(mismatch))),
         }
+    }
+
+    /// Columns that hold all that there is in and beside a region, if they are known. Edits and
+    /// parts may have built beyond the level's edge, in the `edited` chunks.
+    fn window(&self, key: RegionKey, edited: &[Volume]) -> Result<Option<Window>> {
+        if edited.is_empty() || self.catalog.is_endless() {
+            return Ok(self.windows.get(&[key.x, key.z]).copied());
+        }
+        let around = (-1..=1).flat_map(|x| (-1..=1).map(move |z| [key.x + x, key.z + z]));
+        let mut windows = Vec::from_iter(around.filter_map(|xz| self.windows.get(&xz).copied()));
+        windows
+            .extend(edited.iter().map(|&chunk| Window::square(chunk.min().column(), CHUNK_SIDE)));
+        for tile in self.pack.iter().flat_map(|pack| &pack.manifest().tiles) {
+            windows.push(self.layout.columns_over(tile.area)?.grown(self.layout.spill()));
+        }
+        let stored = windows.into_iter().filter_map(|window| window.clipped(stored_columns(key)));
+        Ok(stored.reduce(Window::union))
     }
 }

@@ -6,6 +6,7 @@
 
 use std::ops::Range;
 
+use crate::base::space::rounding::{ceil_in_range as ceil, floor_in_range as floor};
 use crate::level::terrain::{Area, Triangle};
 
 pub(crate) const STEPS_PER_VOXEL: u16 = 16;
@@ -59,22 +60,38 @@ pub(super) fn rasterize(
     let (facing, sides) =
         (normal(triangle)[X], [Side::new(a, b), Side::new(b, c), Side::new(c, a)]);
     let level = (a[1] == b[1] && b[1] == c[1]).then(|| steps_filled([a[1]; 2]));
+    let mut heights = Heights::default();
     for z in (min[1]..max[1] + 1).filter(|_| min[0] <= max[0]) {
         let low = if z == own.min[1] { f64::MIN } else { f64::from(z) };
         let high = if z == own.max[1] { f64::MAX } else { f64::from(z) + 1.0 };
-        let (corners, count) = outline_in_row(&sides, [low, high]);
-        let [first, last] = lines(&corners[..count], X, facing);
+        let (outline, count) = outline_in_row(&sides, [low, high]);
+        if count == 0 {
+            continue;
+        }
+        let [first, last] = lines(&outline[..count], X, facing);
         let columns = [first.clamp(own.min[0], own.max[0]), last.clamp(own.min[0], own.max[0])];
         let (start, end) = (columns[0].max(min[0]), columns[1].min(max[0]) + 1);
+        if start >= end {
+            continue;
+        }
         if let Some(steps) = &level {
             (start..end).for_each(|x| found([x, z], steps.clone()));
             continue;
         }
+        // Walls and small triangles mostly have one column to a row, which then holds all of it.
+        if columns[0] == columns[1] {
+            let range = outline[..count].iter().fold(NO_RANGE, |all, it| widened(all, it[1]));
+            found([start, z], steps_filled(range));
+            continue;
+        }
         for start in (start..end).step_by(RUN as usize) {
-            let heights = heights_in_run(&corners[..count], columns, start);
-            for (x, &range) in (start..end).zip(&heights).filter(|(_, range)| range[0] <= range[1])
-            {
-                found([x, z], steps_filled(range));
+            let run = start..end.min(start + RUN);
+            heights.gather(&outline[..count], columns, run.clone());
+            for ((x, own), sides) in run.zip(&heights.corners).zip(heights.crossings.windows(2)) {
+                let range = joined(*own, joined(sides[0], sides[1]));
+                if range[0] <= range[1] {
+                    found([x, z], steps_filled(range));
+                }
             }
         }
     }
@@ -106,38 +123,58 @@ fn outline_in_row(sides: &[Side; 3], [low, high]: [f64; 2]) -> ([[f64; 3]; 6], u
     (corners, count)
 }
 
-/// The lowest and highest point of an outline in each column from `start` on. The extremes are at
-/// its corners, and where its edges cross from one column to the next.
-#[inline]
-fn heights_in_run(
-    outline: &[[f64; 3]],
-    [first, last]: [i32; 2],
-    start: i32,
-) -> [[f64; 2]; RUN as usize] {
-    let mut heights = [NO_RANGE; RUN as usize];
-    let mut widen = |column: i32, y: f64| {
-        if let Some(range) = heights.get_mut(column.wrapping_sub(start) as usize) {
-            *range = widened(*range, y);
-        }
-    };
-    let Some(mut before) = outline.last() else { return heights };
-    for corner in outline {
-        let (from, to) = if before[X] <= corner[X] { (before, corner) } else { (corner, before) };
-        before = corner;
-        widen(floor(corner[X]).clamp(first, last), corner[1]);
-        widen((ceil(corner[X]) - 1).clamp(first, last), corner[1]);
-        let crossed =
-            (floor(from[X]).max(first) + 1).max(start)..ceil(to[X]).min(last.min(start + RUN) + 1);
-        if !crossed.is_empty() {
-            let y_per_x = (to[1] - from[1]) / (to[X] - from[X]);
-            for line in crossed {
-                let y = from[1] + (f64::from(line) - from[X]) * y_per_x;
-                widen(line - 1, y);
-                widen(line, y);
+/// The lowest and highest points of an outline in a run of columns. The extremes are at its corners,
+/// and where its edges cross from one column to the next.
+#[derive(Default)]
+struct Heights {
+    /// For each column.
+    corners: [[f64; 2]; RUN as usize],
+    /// For the line before each column, and that after the last.
+    crossings: [[f64; 2]; RUN as usize + 1],
+}
+
+impl Heights {
+    /// `first` and `last` are the columns of the whole outline.
+    #[inline]
+    fn gather(&mut self, outline: &[[f64; 3]], [first, last]: [i32; 2], run: Range<i32>) {
+        let (corners, crossings) =
+            (&mut self.corners[..run.len()], &mut self.crossings[..=run.len()]);
+        corners.fill(NO_RANGE);
+        crossings.fill(NO_RANGE);
+        let Some(mut before) = outline.last() else { return };
+        for corner in outline {
+            // The corners of the triangle itself come twice.
+            let previous = std::mem::replace(&mut before, corner);
+            if previous[X] == corner[X] && previous[1] == corner[1] {
+                continue;
+            }
+            for column in [floor(corner[X]), ceil(corner[X]) - 1] {
+                let index = column.max(first).min(last).wrapping_sub(run.start) as usize;
+                if let Some(range) = corners.get_mut(index) {
+                    *range = widened(*range, corner[1]);
+                }
+            }
+            let (from, to) =
+                if previous[X] <= corner[X] { (previous, corner) } else { (corner, previous) };
+            let crossed = (floor(from[X]).max(first) + 1).max(run.start)
+                ..ceil(to[X]).min(last.min(run.end) + 1);
+            if !crossed.is_empty() {
+                let y_per_x = (to[1] - from[1]) / (to[X] - from[X]);
+                let ranges = &mut crossings[(crossed.start - run.start) as usize..];
+                for (line, range) in crossed.zip(ranges) {
+                    *range = widened(*range, from[1] + (f64::from(line) - from[X]) * y_per_x);
+                }
             }
         }
     }
-    heights
+}
+
+#[inline]
+fn joined([low, high]: [f64; 2], [other_low, other_high]: [f64; 2]) -> [f64; 2] {
+    [
+        if other_low < low { other_low } else { low },
+        if other_high > high { other_high } else { high },
+    ]
 }
 
 /// A quick test that never misses.
@@ -168,18 +205,6 @@ fn lines(corners: &[[f64; 3]], axis: usize, facing: f64) -> [i32; 2] {
 #[inline]
 fn widened([low, high]: [f64; 2], value: f64) -> [f64; 2] {
     [if value < low { value } else { low }, if value > high { value } else { high }]
-}
-
-/// `f64::floor` is a library call on baseline x86-64.
-#[inline]
-pub(crate) fn floor(value: f64) -> i32 {
-    let whole = value as i32;
-    whole - i32::from(f64::from(whole) > value)
-}
-
-#[inline]
-fn ceil(value: f64) -> i32 {
-    -floor(-value)
 }
 
 pub(crate) fn normal(triangle: &Triangle) -> [f64; 3] {

@@ -18,7 +18,6 @@ const CENTER: [f64; 2] = [0.500_137_3, 0.500_071_9];
 /// Where a column's centre line passes through a closed surface.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 struct Crossing {
-    column: u8,
     height: i32,
     /// At one height, entering comes before leaving.
     is_leaving: bool,
@@ -45,9 +44,9 @@ pub(crate) fn draw_faces(
 
 pub(super) struct SpanBuilder {
     area: Area,
-    /// Each with the index of its column.
+    /// Each with the index of its column, as are the crossings.
     pieces: Vec<(u8, Span)>,
-    crossings: Vec<Crossing>,
+    crossings: Vec<(u8, Crossing)>,
     triangles: usize,
     memory: MemoryGuard,
 }
@@ -63,7 +62,7 @@ impl SpanBuilder {
     /// touches the patch.
     pub(super) fn add(&mut self, triangle: &Triangle, face: &Face) -> Result<bool> {
         self.memory.reserve(&mut self.pieces, COLUMNS)?;
-        let (before, is_leaving) = (self.pieces.len(), normal(triangle)[1] > 0.0);
+        let (before, is_leaving) = (self.pieces.len(), face.is_closed && normal(triangle)[1] > 0.0);
         rasterize(triangle, self.area, |[x, z], heights| {
             let (column, material) = (column_index(x, z) as u8, face.material);
             let span = Span::new(heights.start, heights.end, material).with_slope(face.slope);
@@ -71,12 +70,8 @@ impl SpanBuilder {
             if face.is_closed
                 && covers(triangle, [f64::from(x) + CENTER[0], f64::from(z) + CENTER[1]])
             {
-                self.crossings.push(Crossing {
-                    column,
-                    height: heights.start,
-                    is_leaving,
-                    material,
-                });
+                self.crossings
+                    .push((column, Crossing { height: heights.start, is_leaving, material }));
             }
         });
         self.triangles += 1;
@@ -89,7 +84,9 @@ impl SpanBuilder {
     /// Fills an empty patch. A steep face that rises at most `kerb` height steps from a floor is
     /// stood on as part of it.
     pub(super) fn finish(mut self, palette: &Palette, kerb: i32, patch: &mut Patch) -> Result<()> {
-        self.fill_insides();
+        if !self.crossings.is_empty() {
+            self.fill_insides();
+        }
         self.memory.claim(self.pieces.len() * size_of::<Span>())?;
         let (mut spans, starts) = by_column(&self.pieces);
         for ends in starts.windows(2) {
@@ -102,10 +99,12 @@ impl SpanBuilder {
     }
 
     fn fill_insides(&mut self) {
-        self.crossings.sort_unstable();
-        for column in self.crossings.chunk_by(|a, b| a.column == b.column) {
+        let (mut crossings, starts) = by_column(&self.crossings);
+        for (column, ends) in (0..=u8::MAX).zip(starts.windows(2)).filter(|it| it.1[0] < it.1[1]) {
+            let own = &mut crossings[ends[0]..ends[1]];
+            own.sort_unstable();
             let (mut depth, mut bottom) = (0_u32, 0);
-            for &Crossing { column, height, is_leaving, material } in column {
+            for &mut Crossing { height, is_leaving, material } in own {
                 if depth == 0 {
                     bottom = height;
                 } else if depth == 1 && is_leaving && bottom < height {
@@ -141,7 +140,9 @@ fn merge(mut pieces: &[Span], palette: &Palette, kerb: i32, patch: &mut Patch) {
         let joined;
         (joined, pieces) = pieces.split_at(pieces.iter().take_while(touches).count());
         let at_top = joined.iter().filter(|span| span.top == top);
-        let material = at_top.max_by_key(rank).unwrap_or(first).material;
+        let is_mixed = joined.iter().any(|span| span.material != first.material);
+        let material =
+            is_mixed.then(|| at_top.max_by_key(rank)).flatten().unwrap_or(first).material;
         // The slope is the gentlest within a kerb of the top, so that the riser of a stair does not
         // make its tread steep.
         let near_top = joined.iter().filter(|span| span.top >= top.saturating_sub(kerb));
@@ -150,15 +151,15 @@ fn merge(mut pieces: &[Span], palette: &Palette, kerb: i32, patch: &mut Patch) {
     }
 }
 
-/// A counting sort: the spans in order of column, and where each column starts.
-fn by_column(pieces: &[(u8, Span)]) -> (Vec<Span>, [usize; COLUMNS + 1]) {
+/// A counting sort: the items in order of column, and where each column starts.
+fn by_column<T: Copy>(items: &[(u8, T)]) -> (Vec<T>, [usize; COLUMNS + 1]) {
     let mut starts = [0; COLUMNS + 1];
-    pieces.iter().for_each(|&(column, _)| starts[usize::from(column)] += 1);
+    items.iter().for_each(|&(column, _)| starts[usize::from(column)] += 1);
     (1..starts.len()).for_each(|column| starts[column] += starts[column - 1]);
-    let mut spans = vec![Span::new(0, 0, MaterialId::AIR); pieces.len()];
-    for &(column, span) in pieces {
+    let mut sorted = items.first().map_or(Vec::new(), |&(_, any)| vec![any; items.len()]);
+    for &(column, item) in items {
         starts[usize::from(column)] -= 1;
-        spans[starts[usize::from(column)]] = span;
+        sorted[starts[usize::from(column)]] = item;
     }
-    (spans, starts)
+    (sorted, starts)
 }

@@ -5,6 +5,7 @@ use std::fmt;
 
 use super::part::Part;
 use super::tree::Aabb;
+use crate::base::space::rounding::floor;
 use crate::base::space::{Grid, Lattice, MAX_COORDINATE, Transform, Volume};
 use crate::level::terrain::{
     Area, Face, MaterialId, PortableMaterial, TerrainInfo, Triangle, raster,
@@ -198,7 +199,7 @@ impl fmt::Debug for PlacedPart {
 #[inline]
 fn area_under(Aabb { min, max }: Aabb) -> Area {
     Area {
-        min: [min[0], min[2]].map(|v| raster::floor(v - 1.0)),
-        max: [max[0], max[2]].map(|v| raster::floor(v + 1.0)),
+        min: [min[0], min[2]].map(|v| floor(v - 1.0)),
+        max: [max[0], max[2]].map(|v| floor(v + 1.0)),
     }
 }
