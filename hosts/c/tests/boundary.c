@@ -171,6 +171,63 @@ static void obstacles_come_move_and_go(void) {
   OK(ww_world_destroy(world));
 }
 
+static bool crosses_the_gap(WwWorld world, WwSearch search) {
+  WwVector west = {1, 0, 2}, east = {11, 0, 2};
+  WwReach reach;
+  OK(ww_world_tick(world));
+  OK(ww_search_reach_points(search, west, &east, 1, WW_GOAL_KIND_AT, 0, (WwWalker){0}, &reach, sizeof reach));
+  return reach.kind == WW_REACH_KIND_REACHABLE;
+}
+
+static void parts_make_a_scene_and_come_and_go(void) {
+  const float corners[] = {0, 0, 0, 0, 0, 4, 4, 0, 4, 4, 0, 0}, heights[25] = {0};
+  const uint32_t triangles[] = {0, 1, 2, 0, 2, 3};
+  const WwRotation unturned = {0};
+  const WwVector unscaled = {0}, gap = {4, 0, 0};
+  WwLevel scene, heightmap;
+  WwPart deck, ground;
+  WwPartId id;
+  WwSearch search;
+  OK(ww_level_heightmap(5, heights, COUNT(heights), NULL, NULL, 0, (WwPalette){0}, &heightmap));
+  OK(ww_part_from_level(heightmap, &ground));
+  FAILS(INVALID, ww_part_mesh(corners, 9, triangles, COUNT(triangles), &deck));
+  OK(ww_part_mesh(corners, COUNT(corners), triangles, COUNT(triangles), &deck));
+  OK(ww_level_scene(NULL, (WwPalette){0}, &scene));
+  OK(ww_level_add_part(scene, ground, (WwVector){0}, unturned, unscaled));
+  OK(ww_level_add_part(scene, deck, (WwVector){8, 0, 0}, unturned, unscaled));
+  FAILS(INVALID, ww_level_add_part(heightmap, deck, gap, unturned, unscaled));
+  WwWorldSettings settings = ww_world_settings_default();
+  settings.all_loaded = true;
+  WwWorld world = world_of(builder_of(scene, settings));
+  OK(ww_search_new(world, &search));
+  EXPECT(!crosses_the_gap(world, search));
+
+  OK(ww_world_add_part(world, deck, gap, unturned, unscaled, &id));
+  EXPECT(crosses_the_gap(world, search));
+  OK(ww_world_move_part(world, id, gap, unturned, (WwVector){0.5, 1, 1}));
+  EXPECT(!crosses_the_gap(world, search));
+
+  WwObstacle bridge = ww_obstacle_default();
+  WwObstacleId bridge_id;
+  bridge.position = (WwVector){7, -0.5, 2};
+  bridge.box_size = (WwVector){3, 1, 2};
+  bridge.walkable = true;
+  OK(ww_world_add_obstacle(world, &bridge, NULL, 0, NULL, 0, &bridge_id));
+  EXPECT(crosses_the_gap(world, search));
+  FAILS(STALE, ww_world_remove_part(world, (WwPartId){bridge_id.bits}));
+  FAILS(STALE, ww_world_remove_obstacle(world, (WwObstacleId){id.bits}));
+  OK(ww_world_remove_part(world, id));
+  FAILS(STALE, ww_world_remove_part(world, id));
+  OK(ww_part_set_material(deck, "jam"));
+  FAILS(INVALID, ww_world_add_part(world, deck, gap, unturned, unscaled, NULL));
+  EXPECT(!crosses_the_gap(world, search));
+  OK(ww_part_destroy(deck));
+  OK(ww_part_destroy(ground));
+  OK(ww_level_destroy(heightmap));
+  OK(ww_search_destroy(search));
+  OK(ww_world_destroy(world));
+}
+
 static void bad_input_is_refused(void) {
   WwWorld world = corridor();
   WwLevel level = {7};
@@ -318,6 +375,7 @@ int main(int count, char **arguments) {
   points_are_taken();
   queries_and_changes_take_points();
   obstacles_come_move_and_go();
+  parts_make_a_scene_and_come_and_go();
   bad_input_is_refused();
   structs_of_other_releases_work();
   lists_keep_to_their_room();

@@ -9,6 +9,7 @@ export { Batches } from "./generated/batches.js";
 export { ChunkMesh } from "./generated/chunkMesh.js";
 export { Feed } from "./generated/feed.js";
 export { Palette } from "./generated/palette.js";
+export { Part } from "./generated/part.js";
 export { Reader } from "./generated/reader.js";
 export { Recipe } from "./generated/recipe.js";
 export { Search } from "./generated/search.js";

@@ -5,6 +5,7 @@ use std::sync::atomic::{AtomicUsize, Ordering};
 use wayworld::character::CharacterId;
 use wayworld::crowd::AgentId;
 use wayworld::graph::{BlockId, DoorId, LinkId, ObstacleId, PaintId};
+use wayworld::terrain::PartId;
 use wayworld::world::WatcherId;
 
 use super::memory::name_of;
@@ -13,6 +14,8 @@ use super::{Failure, Result, WwStatus};
 const INDEX_BITS: u32 = 21;
 const NUMBER_BITS: u32 = INDEX_BITS + 32;
 const NUMBER_MASK: u64 = (1 << NUMBER_BITS) - 1;
+/// Parts share their kind with obstacles, and have this bit of the number set.
+const PART_BIT: u64 = 1 << (NUMBER_BITS - 1);
 
 /// An agent of a world. Zero is none.
 #[repr(C)]
@@ -53,6 +56,13 @@ pub struct WwPaintId {
 #[repr(C)]
 #[derive(Clone, Copy, Default)]
 pub struct WwObstacleId {
+    pub bits: u64,
+}
+
+/// A part of a world. Zero is none.
+#[repr(C)]
+#[derive(Clone, Copy, Default)]
+pub struct WwPartId {
     pub bits: u64,
 }
 
@@ -130,6 +140,13 @@ id!(5, WwPaintId, PaintId, |id: Self| squeezed(id.to_bits()), |n| Some(Self::fro
 id!(0, WwObstacleId, ObstacleId, |id: Self| squeezed(id.to_bits()), |n| Some(Self::from_bits(
     widened(n)
 )));
+id!(
+    0,
+    WwPartId,
+    PartId,
+    |id: Self| squeezed(id.to_bits()).filter(|&n| n < PART_BIT).map(|n| n | PART_BIT),
+    |n: u64| n.checked_sub(PART_BIT).map(|n| Self::from_bits(widened(n)))
+);
 id!(6, WwWatcherId, WatcherId, |id: Self| Some(id.to_bits()), |n| Some(Self::from_bits(n)));
 // Its top bit is clear, so that it fits in the int payload of an attack.
 id!(3, WwCharacterId, CharacterId, |id: Self| Some(id.into()), |n: u64| n.try_into().ok());

@@ -4,3 +4,4 @@ pub(crate) mod doors;
 mod edits;
 pub(crate) mod links;
 mod obstacles;
+mod parts;

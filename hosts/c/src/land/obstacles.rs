@@ -41,6 +41,8 @@ pub struct WwObstacle {
     pub radius: f64,
     /// Of a cylinder: 2 by default.
     pub height: f64,
+    /// Whether bodies can stand on it, as on a bridge. It is then baked in by the next tick.
+    pub walkable: bool,
 }
 
 impl Default for WwObstacle {
@@ -54,6 +56,7 @@ impl Default for WwObstacle {
             box_size: [1.0; 3].into(),
             radius: 0.5,
             height: 2.0,
+            walkable: false,
         }
     }
 }
@@ -73,6 +76,7 @@ impl WwObstacle {
                 Obstacle::mesh(vertices, triples_of(indices, "triangle")?.iter().copied())
             }
         };
+        let obstacle = obstacle.with_walkable(self.walkable);
         Ok(obstacle.with_transform(WwTransform { position, rotation, scale }.into()))
     }
 }

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use wayworld::pack::Pack;
 use wayworld::terrain::{Area, Generator, Heightmap, MaterialId, Mesh, MeshSettings, Terrain};
-use wayworld::terrain::{TerrainInfo, TileMap, VoxelChunk, Voxels};
+use wayworld::terrain::{Scene, TerrainInfo, TileMap, VoxelChunk, Voxels};
 
 use super::files::Supplier;
 use super::palette::WwPalette;
@@ -23,6 +23,7 @@ pub(crate) enum Level {
     Fixed(Arc<dyn Terrain>),
     Voxels(Arc<Voxels>),
     Mesh(Arc<Mesh>),
+    Scene(Arc<Scene>),
     Packed(Pack, Option<Supplier>),
 }
 
@@ -32,6 +33,7 @@ impl Level {
             Self::Fixed(terrain) => Arc::clone(terrain),
             Self::Voxels(voxels) => Arc::clone(voxels) as _,
             Self::Mesh(mesh) => Arc::clone(mesh) as _,
+            Self::Scene(scene) => Arc::clone(scene) as _,
             Self::Packed(pack, _) => Arc::new(pack.clone()),
         }
     }
@@ -80,6 +82,15 @@ impl Default for WwMeshSettings {
     fn default() -> Self {
         let lattice = MaybeUninit::new(WwLattice::Square);
         Self { size: size_of::<Self>() as u32, lattice, one_sided: false, cell: 0.0, kerb: 0.45 }
+    }
+}
+
+impl WwMeshSettings {
+    pub(super) fn to_settings(self) -> Result<MeshSettings> {
+        let Self { lattice, one_sided, cell, kerb, .. } = self;
+        let settings = MeshSettings::default().with_lattice(code(lattice)?.into());
+        let settings = settings.with_one_sided(one_sided).with_kerb(kerb);
+        Ok(if cell == 0.0 { settings } else { settings.with_cell(cell) })
     }
 }
 
@@ -200,10 +211,7 @@ pub unsafe extern "C" fn ww_level_mesh(
     level: *mut WwLevel,
 ) -> WwStatus {
     WwLevel::create(level, || {
-        let WwMeshSettings { lattice, one_sided, cell, kerb, .. } = sized_or_default(settings)?;
-        let settings = MeshSettings::default().with_lattice(code(lattice)?.into());
-        let settings = settings.with_one_sided(one_sided).with_kerb(kerb);
-        let settings = if cell == 0.0 { settings } else { settings.with_cell(cell) };
+        let settings = sized_or_default(settings)?.to_settings()?;
         Ok(Level::Mesh(Arc::new(Mesh::new(palette.or_default()?, &settings)?)))
     })
 }

@@ -5,5 +5,6 @@ pub(crate) mod files;
 pub(crate) mod level;
 pub(crate) mod packs;
 mod palette;
+pub(crate) mod part;
 mod recipe;
 pub(crate) mod settings;

@@ -30,6 +30,8 @@ pub enum WwAdjusted {
     Watcher,
     /// The obstacle that `obstacle` names.
     Obstacle,
+    /// The part that `part` names.
+    Part,
 }
 
 /// One thing that had to change or be dropped. Its subject names the id that is set, and the rest
@@ -55,6 +57,8 @@ pub struct WwAdjustment {
     pub watcher: WwWatcherId,
     /// An obstacle.
     pub obstacle: WwObstacleId,
+    /// A part.
+    pub part: WwPartId,
 }
 zero_by_default!(WwAdjustment);
 
@@ -71,6 +75,7 @@ impl WwAdjustment {
             Adjusted::Prop(id) => Self { prop: id.into(), ..of(WwAdjusted::Prop) },
             Adjusted::Watcher(id) => Self { watcher: stamp.give(id), ..of(WwAdjusted::Watcher) },
             Adjusted::Obstacle(id) => Self { obstacle: stamp.give(id), ..of(WwAdjusted::Obstacle) },
+            Adjusted::Part(id) => Self { part: stamp.give(id), ..of(WwAdjusted::Part) },
             _ => of(WwAdjusted::Other),
         }
     }
