@@ -1,5 +1,5 @@
 //! From a level to routes. Each module builds on those before it: `graph` (nodes, doors and
-//! links), `bake`, `tables`, `search`, `trip`, `pack`, `pipeline`, and the `navigator` that owns
+//! links), `bake`, `tables`, `polygons`, `search`, `trip`, `pack`, `pipeline`, and the `navigator` that owns
 //! the loaded regions.
 
 pub mod bake;
@@ -8,6 +8,7 @@ pub mod graph;
 pub(crate) mod navigator;
 pub mod pack;
 pub mod pipeline;
+pub(crate) mod polygons;
 pub mod search;
 pub(crate) mod tables;
 pub(crate) mod trip;

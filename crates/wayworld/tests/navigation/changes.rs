@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 
 use wayworld::bake::BakeSettings;
 use wayworld::graph::Block;
-use wayworld::search::{Fault, FlowField, Outcome, Request, Route, Search};
+use wayworld::search::{Fault, FlowField, Outcome, Path, Request, Route, Search};
 use wayworld::space::{Lattice, Place, RegionKey};
 use wayworld::stream::RegionState;
 use wayworld::terrain::TileMap;
@@ -84,6 +84,7 @@ impl Trial {
             judge.route(target, true);
             let route = judge.route(target, false);
             judge.waypoints(&route);
+            judge.path(target);
             if route.outcome() == Outcome::Found {
                 self.routes.push((agent, route));
             }
@@ -223,6 +224,14 @@ impl Trial {
                 "{request:?}"
             );
             assert_eq!(routes[0].places(), routes[1].places(), "{request:?}");
+            let [repaired, rebuilt] = [0, 1].map(|index| {
+                let (world, mut path) = ([&self.twin.world, &fresh][index], Path::default());
+                world
+                    .find_path(&request.clone().with_walker(walkers[index]), &mut search, &mut path)
+                    .unwrap();
+                (path.outcome(), path.corners().to_vec())
+            });
+            assert_eq!(repaired, rebuilt, "{request:?}");
         }
     }
 

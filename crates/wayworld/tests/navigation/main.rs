@@ -14,6 +14,7 @@ mod landmark_blocks;
 mod obstacles;
 mod on_demand;
 mod packs;
+mod paths;
 mod routes;
 mod scenarios;
 mod streaming;

@@ -192,6 +192,10 @@ impl DoorCell {
         &self.door.volumes
     }
 
+    pub(crate) fn is_margin(&self) -> bool {
+        self.margin.is_none()
+    }
+
     pub(crate) fn covers(&self, place: Place) -> bool {
         self.door.volumes.iter().any(|volume| volume.contains(place))
     }

@@ -62,6 +62,20 @@ impl PlacedRoom {
         (0..SIDE).contains(&x) && (0..SIDE).contains(&z) && self.room.0 >> (z * SIDE + x) & 1 == 1
     }
 
+    /// The bit of a sample that is within its 5×5.
+    #[inline]
+    pub(crate) fn bit(self, [x, z]: Sample) -> u32 {
+        1 << ((z - self.first[1]) * SIDE + x - self.first[0])
+    }
+
+    /// Its samples that lack one of their neighbours towards -Z, +X or between those. With
+    /// `both_sides`, also those that lack one towards +Z.
+    pub(crate) fn rim(self, both_sides: bool) -> Self {
+        let paired = self.room.0 & (self.room.0 & !FIRST_COLUMN) >> 1;
+        let inner = paired & paired << SIDE & if both_sides { paired >> SIDE } else { u32::MAX };
+        Self { room: Room(self.room.0 & !inner), ..self }
+    }
+
     pub(crate) fn samples(self) -> impl Iterator<Item = Sample> {
         let without_lowest = |&bits: &u32| Some(bits & bits.wrapping_sub(1));
         let left = std::iter::successors(Some(self.room.0), without_lowest);
@@ -86,8 +100,7 @@ impl PlacedRoom {
 
     /// The part of the room whose samples pass a test.
     pub(crate) fn filtered(self, mut keep: impl FnMut(Sample) -> bool) -> Room {
-        let bit = |[x, z]: Sample| 1 << ((z - self.first[1]) * SIDE + x - self.first[0]);
-        Room(self.samples().filter(|&sample| keep(sample)).map(bit).sum())
+        Room(self.samples().filter(|&sample| keep(sample)).map(|sample| self.bit(sample)).sum())
     }
 }
 

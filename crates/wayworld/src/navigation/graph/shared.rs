@@ -55,6 +55,8 @@ struct ChangeLog {
     /// The same without those caused by loading and unloading, whose timing differs between runs.
     lasting: VecDeque<Volume>,
     lasting_count: u64,
+    /// The latest that were marked dirty, for polygons. Commits don't empty it.
+    written: VecDeque<Dirty>,
     is_streaming: bool,
 }
 
@@ -84,8 +86,11 @@ impl SharedState {
 
     /// Logs a change that the next commit must repair the tables for.
     pub(crate) fn mark_dirty(&self, dirty: Dirty) {
-        lock(&self.log).dirty.push(dirty);
+        let mut log = lock(&self.log);
+        log.dirty.push(dirty);
+        push_bounded(&mut log.written, MAX_LASTING, dirty);
         self.writes.fetch_add(1, Ordering::AcqRel);
+        drop(log);
         self.note_change(dirty.volume);
     }
 
@@ -108,6 +113,20 @@ impl SharedState {
     #[inline]
     pub(crate) fn writes(&self) -> u64 {
         self.writes.load(Ordering::Acquire)
+    }
+
+    /// The changes after an earlier count of [`writes`](Self::writes), which it moves up to now.
+    /// Those that have been forgotten are given as one of everything.
+    pub(crate) fn writes_since(&self, since: &mut u64) -> Vec<Dirty> {
+        let log = lock(&self.log);
+        let count = self.writes() - std::mem::replace(since, self.writes());
+        match (log.written.len() as u64).checked_sub(count) {
+            Some(first) => log.written.range(first as usize..).copied().collect(),
+            None => vec![Dirty {
+                kind: DirtyKind::Links,
+                volume: Volume::new([i32::MIN; 3], [i32::MAX; 3]),
+            }],
+        }
     }
 
     pub(crate) fn stamp(&self) -> Stamp {

@@ -23,7 +23,7 @@ use crate::level::terrain::Terrain;
 use crate::navigation::bake::{BakeSettings, BodyId};
 use crate::navigation::graph::{DoorId, LinkId};
 use crate::navigation::pack::Pack;
-use crate::navigation::search::{Outcome, ProfileId, Route, Search, View, not_loaded};
+use crate::navigation::search::{Outcome, ProfileId, Route, Search, View, Walker, not_loaded};
 use crate::navigation::trip::Trip;
 use crate::stream::{RegionState, Regions, Residency, StreamEvent, Ticket};
 use crate::{Error, Result};
@@ -218,6 +218,7 @@ impl Navigator {
         let result = self.finish_loads();
         self.land.close_stacks(0);
         self.land.measure_landmarks(u64::MAX);
+        self.land.view.commit_polygons(u64::MAX);
         result
     }
 
@@ -302,6 +303,20 @@ impl Navigator {
     pub fn prepare_exact(&mut self, profile: ProfileId) -> Result<()> {
         self.catch_up()?;
         self.land.prepare_exact(profile)
+    }
+
+    /// Builds all the polygons and landmarks of a profile's [paths](View::find_path) now, and has
+    /// commits measure the landmarks again after edits, loads and new links. A mesh, or any body
+    /// wider than a cell, has that from the start. Otherwise the first paths build what they need.
+    ///
+    /// # Errors
+    /// As [`commit`](Self::commit), or the profile is of another world.
+    pub fn prepare_paths(&mut self, profile: ProfileId) -> Result<()> {
+        self.tables_for(Walker::new(profile))?;
+        self.catch_up()?;
+        self.land.view.polygons[profile.index()].get_mut().maintain();
+        self.land.view.commit_polygons(u64::MAX);
+        Ok(())
     }
 
     /// Plans a trip if it has no plan, which also says whether its goal can be reached.
@@ -415,6 +430,7 @@ impl Navigator {
         self.outline_reader.files.commit(&mut self.land.outlines);
         self.report_outlines(note);
         self.land.landmarks.renew_allowance();
+        self.land.view.commit_polygons(self.land.landmarks.polygon_budget());
         result
     }
 
@@ -424,6 +440,7 @@ impl Navigator {
         let outlines = self.outline_reader.replay(inputs, &mut self.land.outlines);
         self.land.trim_outlines();
         self.land.landmarks.renew_allowance();
+        self.land.view.commit_polygons(self.land.landmarks.polygon_budget());
         regions.and(outlines)
     }
 
@@ -441,6 +458,7 @@ impl Navigator {
     pub(crate) fn settle_tables(&mut self) -> Result<()> {
         let result = self.commit_with(|_, _| Ok(()));
         self.land.measure_landmarks(u64::MAX);
+        self.land.view.commit_polygons(u64::MAX);
         result
     }
 

@@ -25,6 +25,7 @@ use crate::navigation::bake::{Baker, Body};
 use crate::navigation::edited_terrain::EditedTerrain;
 use crate::navigation::graph::{APRON, BodyShape, ClosedNodes, Dirty, DirtyKind, Fixtures};
 use crate::navigation::graph::{ObstacleId, ObstacleMask, Region, SharedState, Volume};
+use crate::navigation::polygons::PolygonCache;
 use crate::navigation::search::{Profile, ProfileId, View, Walker};
 use crate::navigation::tables::{RegionTables, Repair, Rules, Tables, Workshop, adopt};
 use crate::stream::{LoadJob, Owner, StreamEvent};
@@ -75,6 +76,7 @@ impl Land {
             view: View {
                 layout: Arc::clone(&source.layout),
                 tables: Vec::new(),
+                polygons: Vec::new(),
                 mark,
                 fixtures: Arc::new(fixtures),
                 live: Arc::new(SharedState::new(mark)),
@@ -130,6 +132,13 @@ impl Land {
             tables.insert(resident.slot, built?);
         }
         tables.relabel();
+        let (graphs, body) = (self.residents.iter().map(|it| &it.graph), tables.rules.body);
+        self.view.polygons.push(PolygonCache::new(
+            &self.view.layout,
+            body,
+            &self.view.live,
+            graphs,
+        ));
         self.view.tables.push(tables);
         self.landmarks.add_profile();
         self.residents.forget_sizes();
@@ -375,6 +384,7 @@ impl Land {
         for graph in self.residents.close_stacks(&bodies, allowed) {
             let View { tables, fixtures, .. } = &mut self.view;
             tables.iter_mut().for_each(|tables| tables.replace_graph(&graph, fixtures));
+            self.view.polygons_mut().for_each(|polygons| polygons.replace(&graph));
         }
     }
 
@@ -491,6 +501,10 @@ impl Land {
         for volume in baked {
             flag_new_stacks(graph, volume, flag_writer(&self.view, obstacles));
             repair.add_plain(volume);
+            for polygons in self.view.polygons_mut() {
+                polygons.replace(graph);
+                polygons.nodes_changed(volume);
+            }
         }
         for &Dirty { kind, volume } in changes {
             if kind == DirtyKind::Links {
@@ -516,6 +530,7 @@ impl Land {
     fn remove(&mut self, key: RegionKey) -> Option<(Resident, Vec<Option<Arc<RegionTables>>>)> {
         let resident = self.residents.remove(key)?;
         self.dirty_loaded.remove(&key);
+        self.view.polygons_mut().for_each(|polygons| polygons.remove(key));
         self.view.live.note_change(Volume::of_region(&self.view.layout.grid, key));
         Some((resident, self.view.tables.iter_mut().map(|tables| tables.remove(key)).collect()))
     }
@@ -548,6 +563,7 @@ impl Owner<LoadedRegion> for Land {
         for (all, built) in self.view.tables.iter_mut().zip(tables) {
             all.insert(slot as u16, built);
         }
+        self.view.polygons_mut().for_each(|polygons| polygons.insert(&graph));
         self.residents.insert(slot, graph, obstacles);
         self.dangling.to_check.push(Volume::of_region(&self.view.layout.grid, key));
         if !missed.is_empty() {

@@ -9,6 +9,8 @@ use crate::navigation::tables::{NodeSurvey, Survey, Tables};
 
 /// The nodes that take as long to visit as one portal.
 const NODES_PER_PORTAL: u64 = 4;
+/// The same for the vertices of polygons.
+const VERTICES_PER_PORTAL: u64 = 2;
 
 /// The measurements that are under way for one profile.
 #[derive(Default)]
@@ -60,6 +62,11 @@ impl LandmarkUpdater {
     /// Grants a commit's budget, unless the land is still changing and the work would be wasted.
     pub(super) fn renew_allowance(&mut self) {
         self.allowance = if self.were_invalidated { 0 } else { self.budget_per_commit };
+    }
+
+    /// The vertices that a commit may visit to measure the landmarks of each profile's polygons.
+    pub(super) fn polygon_budget(&self) -> u64 {
+        self.budget_per_commit.saturating_mul(VERTICES_PER_PORTAL)
     }
 
     pub(super) fn take_allowance(&mut self) -> u64 {

@@ -12,6 +12,7 @@ use super::fast::FastSearch;
 use super::heuristic::Heuristic;
 use super::jump::JumpSearch;
 use super::path::{NodePath, PathStep, is_walkable, write_route};
+use super::paths::{Path, PathSearch, path_from_route};
 use super::points::{locate, resolve};
 use super::problem::Problem;
 use super::reach::{Connectivity, IslandFlood, Reach, door_in_the_way};
@@ -61,6 +62,9 @@ pub struct Search {
     closest: Closest,
     /// The best route so far, if any.
     path: NodePath,
+    polygons: PathSearch,
+    /// For a path that polygons can't find.
+    spare_route: Route,
     work: u64,
 }
 
@@ -107,6 +111,24 @@ impl Search {
         if outcome == Outcome::OutOfBudget {
             (self.request, self.edition) = (Some(request), Some(Arc::clone(&view.edition)));
         }
+        Ok(outcome)
+    }
+
+    pub(super) fn find_path(
+        &mut self,
+        view: &View,
+        request: &Request,
+        path: &mut Path,
+    ) -> Result<Outcome> {
+        self.cancel();
+        if let Some(outcome) = self.polygons.run(view, request, path)? {
+            self.work = self.polygons.work;
+            return Ok(outcome);
+        }
+        let mut route = std::mem::take(&mut self.spare_route);
+        let outcome = self.run_for(view, request, u64::MAX, &mut route)?;
+        path_from_route(view, &route, path)?;
+        self.spare_route = route;
         Ok(outcome)
     }
 

@@ -10,15 +10,21 @@ use super::walk::{Cursor, Walk};
 use crate::base::space::{Direction, Place, SHORT_DIRECTIONS};
 use crate::navigation::graph::Room;
 
-/// `waypoints` run from the route's first node to its last.
-pub(super) fn add_given_ends(walk: &Walk<'_>, route: &Route, waypoints: &mut Vec<[f64; 3]>) {
-    let (Some(&first), Some(&last)) = (route.places.first(), route.places.last()) else { return };
+/// `waypoints` run from the route's first node to its last. The nodes at both ends of a step that
+/// `is_fixed` stay. Gives 1 if that has moved the waypoints after the first up by one, and else 0.
+pub(super) fn add_given_ends(
+    walk: &Walk<'_>,
+    route: &Route,
+    is_fixed: impl Fn(usize) -> bool,
+    waypoints: &mut Vec<[f64; 3]>,
+) -> usize {
+    let (Some(&first), Some(&last)) = (route.places.first(), route.places.last()) else { return 0 };
     let start = route.start_point.map(|point| fit_point(walk, first, point));
     let end = route.end_point.map(|point| fit_point(walk, last, point));
     let start = start.filter(|start| waypoints.first() != Some(start));
     let end = end.filter(|end| waypoints.last() != Some(end));
     if start.is_none() && end.is_none() {
-        return;
+        return 0;
     }
     waypoints.splice(..0, start);
     waypoints.extend(end);
@@ -26,10 +32,9 @@ pub(super) fn add_given_ends(walk: &Walk<'_>, route: &Route, waypoints: &mut Vec
         if waypoints.len() == 3 {
             waypoints.remove(1);
         }
-        return waypoints.dedup();
+        waypoints.dedup();
+        return 0;
     }
-    // The nodes at both ends of a link, or of a step into a door, stay.
-    let is_fixed = |step: usize| route.usages.iter().any(|usage| usage.step == step);
     let drop_node = |waypoints: &mut Vec<[f64; 3]>, at: usize| {
         let is_needless = is_clear(walk, route, waypoints[at - 1], waypoints[at + 1]);
         is_needless.then(|| waypoints.remove(at)).is_some()
@@ -42,6 +47,7 @@ pub(super) fn add_given_ends(walk: &Walk<'_>, route: &Route, waypoints: &mut Vec
             drop_node(waypoints, 1);
         }
     }
+    usize::from(first_node_stays || start.is_some() && is_fixed(1))
 }
 
 /// Whether the walker can go straight between two points on a route's nodes: through every cell on

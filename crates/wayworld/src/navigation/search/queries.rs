@@ -6,6 +6,7 @@ use super::debug::{InspectedNode, inspect};
 use super::driver::Search;
 use super::ends::add_given_ends;
 use super::flood::{FlowField, flood};
+use super::paths::Path;
 use super::points::{locate, resolve_loaded};
 use super::ray::Ray;
 use super::reach::Reach;
@@ -14,17 +15,34 @@ use super::route::{Outcome, Route};
 use super::snap::{floors_in, stance};
 use super::targets::ball;
 use super::view::{View, not_loaded};
-use super::waypoints::string_pull;
+use super::waypoints::pull_route;
 use super::{counts, ray};
 use crate::Result;
 use crate::base::space::hash::{mix, mix_at};
 use crate::base::space::{Column, Location, Place, REGION_SIDE, RegionKey};
 use crate::level::terrain::Area;
-use crate::navigation::bake::Width;
 use crate::navigation::graph::{FLAG_MARGIN, Volume};
 use crate::navigation::tables::{Cost, Lookup, Node};
 
 impl View {
+    /// Looks for a path through loaded land, and writes its corners to `path`. The walker can go
+    /// straight from each to the next, following the ground and keeping its radius from walls.
+    ///
+    /// A path to [one point](Goal::at) is found on polygons, without listing nodes. Other goals,
+    /// [exact](Request::with_exact) requests, profiles with a cost for height and starts deep inside
+    /// an obstacle take a [route](Self::find_route) and its [waypoints](Self::waypoints) instead.
+    ///
+    /// # Errors
+    /// As [`find_route`](Self::find_route).
+    pub fn find_path(
+        &self,
+        request: &Request,
+        search: &mut Search,
+        path: &mut Path,
+    ) -> Result<Outcome> {
+        search.find_path(self, request, path)
+    }
+
     /// Looks for a route through loaded land and writes it to `route`.
     ///
     /// # Errors
@@ -143,19 +161,16 @@ impl View {
     pub fn waypoints(&self, route: &Route, waypoints: &mut Vec<[f64; 3]>) -> Result<()> {
         let (walk, places) = (self.walk_with_tables(route.walker)?, route.places());
         waypoints.clear();
-        waypoints.extend(places.first().map(|&start| stance(&walk, start)));
-        let fixed = route.usages.iter().flat_map(|usage| [usage.step - 1, usage.step]);
-        let has_radius = self.layout.fits[walk.rules.body].width != Width::Point;
-        let mut from = 0;
-        for stop in fixed.chain(places.len().checked_sub(1)) {
-            if from < stop {
-                let places = &places[from..=stop];
-                let mut keep = |at: usize| waypoints.push(stance(&walk, places[at]));
-                string_pull(&walk, places, &route.spent[from..=stop], has_radius, &mut keep)?;
-                from = stop;
-            }
-        }
-        add_given_ends(&walk, route, waypoints);
+        let fixed = route.usages.iter().map(|usage| usage.step - 1..usage.step);
+        pull_route(&walk, route, fixed, false, &mut |at| {
+            waypoints.push(stance(&walk, places[at]))
+        })?;
+        add_given_ends(
+            &walk,
+            route,
+            |step| route.usages.iter().any(|it| it.step == step),
+            waypoints,
+        );
         Ok(())
     }
 

@@ -24,7 +24,7 @@ pub enum Outcome {
     OutOfBudget,
 }
 
-/// A door or a link that a route uses.
+/// A door, a link or a drop that a route or a path uses.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum Used {
@@ -34,13 +34,16 @@ pub enum Used {
     ForcedDoor(DoorId),
     /// It takes a link.
     Link(LinkId),
+    /// It drops off a ledge that is higher than the body climbs. Only a path marks this.
+    Drop,
 }
 
-/// Where a route uses a door or a link.
+/// Where a route or a path uses a door, a link or a drop.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct Usage {
-    /// The position in [`Route::places`] of the node that the move ends on.
+    /// The position in [`Route::places`] or [`Path::corners`](super::Path::corners) at which the
+    /// move ends.
     pub step: usize,
     /// What is used.
     pub used: Used,

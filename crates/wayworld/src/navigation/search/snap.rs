@@ -4,10 +4,13 @@
 //! above the point ranks late, since the point is then most likely in the room under it. The first
 //! node that no wall parts from the point wins.
 
+use std::cmp::Reverse;
+use std::collections::BinaryHeap;
+
 use super::walk::{Cursor, Walk};
 use crate::Result;
 use crate::base::space::{Column, Grid, Place, RegionKey};
-use crate::navigation::bake::Width;
+use crate::navigation::bake::{Layout, Width};
 use crate::navigation::graph::{Room, StackIndex, Volume};
 use crate::navigation::tables::Lookup;
 
@@ -17,23 +20,48 @@ const REACH_RADII: f64 = 3.0;
 const RISE_FACTOR: f64 = 8.0;
 /// A point this many cells behind a wall's face is still on it.
 const ON_WALL: f64 = 0.05;
+/// No point of a cell is further than this from its centre.
+const CELL_REACH: f64 = 0.71;
 
 /// The node for a point, or the unloaded region that could hold it. Everything that takes a point
 /// comes here; [`View::snap`](super::View::snap) states the contract.
 pub(crate) fn snap(walk: &Walk<'_>, point: [f64; 3]) -> Result<Lookup<Place>> {
+    let column = walk.view.grid().place_at(point)?.column();
+    if let Some(place) = under_foot(walk, column, point) {
+        return Ok(Lookup::Found(place));
+    }
+    // Most other points are beside a wall, within a cell of where the body fits.
+    let (reach, cell) = (reach_cells(&walk.view.layout, walk.rules.body), walk.view.grid().cell);
+    let near = (reach > 1.0)
+        .then(|| nearest(walk, column, point, 1.0))
+        .filter(|&(gap, _)| gap <= cell * cell);
+    Ok(near.unwrap_or_else(|| nearest(walk, column, point, reach)).1)
+}
+
+#[derive(Clone, Copy)]
+struct Candidate<'a> {
+    at: Cursor<'a>,
+    /// Its squared distance in world units. Until it has a stance, the least that this can be.
+    gap: f64,
+    /// Its difference in height, as it counts towards that.
+    rise: f64,
+    /// Where on it the body is nearest to the point.
+    stance: Option<[f64; 2]>,
+}
+
+/// The best node within `reach` cells to the side, after its squared distance.
+fn nearest(walk: &Walk<'_>, column: Column, point: [f64; 3], reach: f64) -> (f64, Lookup<Place>) {
     let (layout, grid) = (&walk.view.layout, walk.view.grid());
     let (fit, is_mesh) = (&layout.fits[walk.rules.body], layout.terrain.is_mesh());
-    let column = grid.place_at(point)?.column();
-    let reach = match fit.width {
-        Width::Wide => (REACH_RADII * fit.radius).max(1.0),
-        _ if is_mesh || layout.has_overlay() => 1.0,
-        _ => 0.0,
-    };
     let highest = if is_mesh { f64::from(fit.height) * grid.height_step / 2.0 } else { f64::MAX };
     let height_gap = |floor: i32| {
         let rise = f64::from(floor) * grid.height_step - point[1];
         let beyond_slab = (rise - layout.terrain.voxel_size()).max(0.0);
         (rise <= highest).then_some(rise.abs() + (RISE_FACTOR - 1.0) * beyond_slab)
+    };
+    let cells_away = |column: Column| {
+        let [x, z] = grid.lattice.center(column);
+        ((x - point[0] / grid.cell).powi(2) + (z - point[2] / grid.cell).powi(2)).sqrt()
     };
     let (mut found, mut unloaded) = (Vec::new(), None::<(f64, RegionKey)>);
     let columns =
@@ -51,24 +79,78 @@ pub(crate) fn snap(walk: &Walk<'_>, point: [f64; 3]) -> Result<Lookup<Place>> {
         walk.each_in(part.unwrap_or(columns), |node| {
             let Some(at) = node.found().filter(|at| !at.slot.is_passing()) else { return };
             let Some(rise) = height_gap(at.slot.floor) else { return };
-            let [x, _, z] = point_on(walk, &at, point);
-            let aside = (x - point[0]).powi(2) + (z - point[2]).powi(2);
-            if at.column() == column || aside <= (reach * grid.cell).powi(2) {
-                found.push((aside + rise * rise, at.place(), [x, z]));
+            let least_aside = (cells_away(at.column()) - CELL_REACH).max(0.0) * grid.cell;
+            if least_aside <= reach * grid.cell {
+                found.push(Candidate {
+                    gap: least_aside * least_aside + rise * rise,
+                    rise,
+                    at,
+                    stance: None,
+                });
             }
         });
     }
-    found.sort_unstable_by(|a, b| a.0.total_cmp(&b.0).then((a.1.y, a.1).cmp(&(b.1.y, b.1))));
-    let best = found.into_iter().find(|&(_, place, [x, z])| {
+    // Fitting the body on a node is slow, so it waits until the node is the best that is left.
+    let rank = |it: &Candidate<'_>, index| {
+        Reverse((it.gap.to_bits(), it.stance.is_some(), it.at.slot.floor, it.at.place(), index))
+    };
+    let (mut ranked, mut best) =
+        (BinaryHeap::from_iter(found.iter().zip(0..).map(|(it, index)| rank(it, index))), None);
+    while best.is_none()
+        && let Some(Reverse((.., index))) = ranked.pop()
+    {
+        let Candidate { gap, rise, at, stance } = found[index];
+        let Some([x, z]) = stance else {
+            let [x, _, z] = point_on(walk, &at, point);
+            let aside = (x - point[0]).powi(2) + (z - point[2]).powi(2);
+            if at.column() == column || aside <= (reach * grid.cell).powi(2) {
+                found[index] =
+                    Candidate { gap: aside + rise * rise, rise, at, stance: Some([x, z]) };
+                ranked.push(rank(&found[index], index));
+            }
+            continue;
+        };
         let line = [[point[0], point[2]], [x, z]].map(|end| end.map(|v| v / grid.cell));
-        line[0] == line[1] || !crosses_wall(walk, Volume::new(place, column.at(place.y)), line)
-    });
+        let is_seen = line[0] == line[1]
+            || !crosses_wall(walk, Volume::new(at.place(), column.at(at.slot.floor)), line);
+        best = is_seen.then(|| (gap, at.place()));
+    }
     let nearer = unloaded.filter(|&(least, _)| best.is_none_or(|(gap, ..)| least <= gap));
-    Ok(match (nearer, best) {
-        (Some((_, key)), _) => Lookup::Unloaded(key),
-        (None, Some((_, place, _))) => Lookup::Found(place),
-        (None, None) => Lookup::Nothing,
-    })
+    match (nearer, best) {
+        (Some((gap, key)), _) => (gap, Lookup::Unloaded(key)),
+        (None, Some((gap, place))) => (gap, Lookup::Found(place)),
+        (None, None) => (f64::INFINITY, Lookup::Nothing),
+    }
+}
+
+/// How far a body's snap looks to the side.
+pub(super) fn reach_cells(layout: &Layout, body: usize) -> f64 {
+    match layout.fits[body].width {
+        Width::Wide => (REACH_RADII * layout.fits[body].radius).max(1.0),
+        _ if layout.terrain.is_mesh() || layout.has_overlay() => 1.0,
+        _ => 0.0,
+    }
+}
+
+/// The least and the most height steps that a floor can be above a point, with no need to look for
+/// a nearer floor.
+#[inline]
+pub(super) fn sure_rises(layout: &Layout, body: usize) -> [f64; 2] {
+    let most = f64::from(layout.fits[body].height) / 4.0;
+    [-most, most.min(layout.terrain.steps_per_voxel().into())]
+}
+
+/// The node of a point that is just above its floor, where the body fits.
+fn under_foot(walk: &Walk<'_>, column: Column, point: [f64; 3]) -> Option<Place> {
+    let (layout, mut found) = (&walk.view.layout, None);
+    let steps = point[1] / layout.grid.height_step;
+    let [low, high] = sure_rises(layout, walk.rules.body).map(|rise| steps + rise);
+    walk.each_in(Volume::new(column.at(low as i32), column.at(high as i32)), |node| {
+        let is_near = |at: &Cursor<'_>| (low..=high).contains(&at.slot.floor.into());
+        found = found.or(node.found().filter(|at| !at.slot.is_passing() && is_near(at)));
+    });
+    let fits = |at: &Cursor<'_>| matches!(point_on(walk, at, point), [x, _, z] if [x, z] == [point[0], point[2]]);
+    found.filter(fits).map(|at| at.place())
 }
 
 /// Every region that may hold a floor of some columns, loaded or not.

@@ -7,6 +7,7 @@ use crate::base::space::{Grid, Mark, RegionKey};
 use crate::level::terrain::Palette;
 use crate::navigation::bake::Layout;
 use crate::navigation::graph::{Catalog, Fixtures, Link, SharedState};
+use crate::navigation::polygons::{PolygonCache, Polygons, Surroundings};
 use crate::navigation::tables::{Lookup, Rules, Tables};
 use crate::{Error, ErrorKind, Result};
 
@@ -19,6 +20,8 @@ pub struct View {
     pub(crate) mark: Mark,
     /// One for each profile.
     pub(crate) tables: Vec<Tables>,
+    /// One for each profile.
+    pub(crate) polygons: Vec<PolygonCache>,
     /// The doors, links and paint.
     pub(crate) fixtures: Arc<Fixtures>,
     pub(crate) live: Arc<SharedState>,
@@ -52,6 +55,30 @@ impl View {
         &self.tables[0].catalog
     }
 
+    /// What a profile's polygons are built from.
+    #[inline]
+    pub(crate) fn surroundings<'a>(&'a self, rules: &'a Rules) -> Surroundings<'a> {
+        Surroundings {
+            layout: &self.layout,
+            rules,
+            catalog: self.catalog(),
+            fixtures: &self.fixtures,
+        }
+    }
+
+    /// Gives every profile's polygons their share of a commit: `budget` vertices' worth of work.
+    pub(crate) fn commit_polygons(&mut self, budget: u64) {
+        let mut caches = std::mem::take(&mut self.polygons);
+        for (cache, tables) in caches.iter_mut().zip(&self.tables) {
+            cache.get_mut().commit(self.surroundings(&tables.rules), &self.live, budget);
+        }
+        self.polygons = caches;
+    }
+
+    pub(crate) fn polygons_mut(&mut self) -> impl Iterator<Item = &mut Polygons> {
+        self.polygons.iter_mut().map(PolygonCache::get_mut)
+    }
+
     /// Whether the tables know of every block, door and link.
     pub(crate) fn is_repaired(&self) -> bool {
         self.live.writes() == self.repaired
@@ -63,6 +90,7 @@ impl View {
             layout: Arc::clone(&self.layout),
             mark: self.mark,
             tables: self.tables.iter().map(|tables| tables.restricted_to(keys)).collect(),
+            polygons: self.polygons.iter().map(|cache| cache.restricted_to(keys)).collect(),
             fixtures: Arc::clone(&self.fixtures),
             live: Arc::clone(&self.live),
             repaired: self.repaired,

@@ -298,7 +298,7 @@ impl<'a> Walk<'a> {
 
     /// Calls `visit` with each node in a box that the walker may stand on, and with each unloaded
     /// region that the box touches.
-    pub(super) fn each_in(&self, volume: Volume, mut visit: impl FnMut(Lookup<Cursor<'a>>)) {
+    pub(crate) fn each_in(&self, volume: Volume, mut visit: impl FnMut(Lookup<Cursor<'a>>)) {
         let grid = &self.rules.grid;
         for key in volume.regions(grid) {
             let found = self.tables.slot_of(key);

@@ -9,10 +9,12 @@
 use std::ops::Range;
 
 use super::line::{Line, follow_uniform};
+use super::route::Route;
 use super::view::not_loaded;
 use super::walk::{Cursor, Walk};
 use crate::Result;
 use crate::base::space::Place;
+use crate::navigation::bake::Width;
 use crate::navigation::graph::Room;
 use crate::navigation::tables::{Cluster, Cost, Lookup, Node, cell_of};
 
@@ -22,6 +24,15 @@ const STRETCH: usize = 512;
 /// The most steps that merged pieces may span.
 const LONGEST_MERGE: usize = 4096;
 
+/// What a straight leg has to do, beside staying on nodes.
+#[derive(Clone, Copy, Default)]
+pub(super) struct LegRules {
+    /// The body must fit all along it.
+    pub checks_room: bool,
+    /// It may not go over a ledge.
+    pub is_level: bool,
+}
+
 /// Positions here are indices in `places`.
 struct StringPuller<'a, 'b> {
     walk: &'b Walk<'a>,
@@ -30,25 +41,56 @@ struct StringPuller<'a, 'b> {
     spent: &'b [Cost],
     /// The last leg, which the next piece may still be merged into.
     leg: Range<usize>,
-    checks_room: bool,
+    rules: LegRules,
     keep: &'b mut dyn FnMut(usize),
 }
 
+/// Calls `keep` with the position of each node of a route at which a leg starts or ends. Each of the
+/// `fixed` stretches, which are in order, is a leg of its own. With `is_level`, no other leg drops.
+pub(super) fn pull_route(
+    walk: &Walk<'_>,
+    route: &Route,
+    fixed: impl Iterator<Item = Range<usize>>,
+    is_level: bool,
+    keep: &mut dyn FnMut(usize),
+) -> Result<()> {
+    let Some(last) = route.places.len().checked_sub(1) else { return Ok(()) };
+    let (has_radius, mut from) = (walk.view.layout.fits[walk.rules.body].width != Width::Point, 0);
+    keep(0);
+    for Range { start, end } in fixed.chain(std::iter::once(last..last)) {
+        if from < start {
+            let (places, spent) = (&route.places[from..=start], &route.spent[from..=start]);
+            string_pull(
+                walk,
+                places,
+                spent,
+                LegRules { checks_room: has_radius, is_level },
+                &mut |at| keep(from + at),
+            )?;
+        }
+        if from.max(start) < end {
+            keep(end);
+        }
+        from = end;
+    }
+    Ok(())
+}
+
 /// Calls `keep` with the position of the end of each straight leg that replaces some steps.
-/// `spent` is the cost up to each place. Without `checks_room`, a leg need only stay on nodes.
+/// `spent` is the cost up to each place.
 pub(super) fn string_pull(
     walk: &Walk<'_>,
     places: &[Place],
     spent: &[Cost],
-    checks_room: bool,
+    rules: LegRules,
     keep: &mut dyn FnMut(usize),
 ) -> Result<()> {
     let (mut puller, last) =
-        (StringPuller { walk, places, spent, leg: 0..0, checks_room, keep }, places.len() - 1);
+        (StringPuller { walk, places, spent, leg: 0..0, rules, keep }, places.len() - 1);
     let (mut from, mut buffer) = (0, [0; STRETCH]);
     while from < last {
         let mut to = last.min(from + STRETCH);
-        let mut corners = find_corners(walk, places, from + 1..to, checks_room, &mut buffer);
+        let mut corners = find_corners(walk, places, from + 1..to, rules.checks_room, &mut buffer);
         // Ending at a corner keeps the end of a stretch from becoming a needless bend.
         let late = corners.partition_point(|&corner| corner < from + STRETCH / 2);
         if let Some(cut) = puller.farthest(from, to, &corners[late..]).filter(|_| to < last) {
@@ -89,19 +131,24 @@ fn follow_line(
     mut node: Node,
     line: &mut Line,
     end: Place,
+    rules: LegRules,
 ) -> Option<(Cost, u64)> {
     let (mut cost, mut steps): (Cost, _) = (0, 0);
     loop {
-        let run = Some(follow_uniform(walk, node, line)).filter(|run| !run.is_barred)?;
-        let weight = walk.cluster(node).weight_at(node.spot.slot, walk.rules);
-        cost = cost.saturating_add(run.steps.saturating_mul(walk.rules.flat_costs(weight).short));
-        (node, steps) = (run.node, steps + run.steps);
+        // A uniform step may be a drop.
+        if !rules.is_level {
+            let run = Some(follow_uniform(walk, node, line)).filter(|run| !run.is_barred)?;
+            let weight = walk.cluster(node).weight_at(node.spot.slot, walk.rules);
+            cost =
+                cost.saturating_add(run.steps.saturating_mul(walk.rules.flat_costs(weight).short));
+            (node, steps) = (run.node, steps + run.steps);
+        }
         let Some(direction) = line.next() else {
             return (walk.place(node) == end).then_some((cost, steps));
         };
         let at = walk.at(node);
         let (to, more) = walk.step(&at, direction).found()?;
-        if enters_door(walk, &at, &to) {
+        if enters_door(walk, &at, &to) || rules.is_level && is_drop(walk, &at, &to) {
             return None;
         }
         (node, cost, steps) = (to.node, cost.saturating_add(more), steps + 1);
@@ -110,7 +157,12 @@ fn follow_line(
 
 /// As [`follow_line`], between where a body stands on two nodes, and only if it fits all the way.
 /// A long step counts by its length.
-fn follow_samples(walk: &Walk<'_>, start: Node, end: Place) -> Option<(Cost, f64)> {
+fn follow_samples(
+    walk: &Walk<'_>,
+    start: Node,
+    end: Place,
+    rules: LegRules,
+) -> Option<(Cost, f64)> {
     let (samples, lattice) = (walk.view.layout.samples(), walk.lattice());
     let (mut at, last) = (walk.at(start), walk.locate(end).found()?);
     let [from, to] = [at, last].map(|at| samples.stance(at.column(), at.room()));
@@ -123,7 +175,7 @@ fn follow_samples(walk: &Walk<'_>, start: Node, end: Place) -> Option<(Cost, f64
         if samples.owner(sample) != column {
             let direction = lattice.direction(column, samples.owner(sample))?;
             let (next, more) = walk.step(&at, direction).found()?;
-            if enters_door(walk, &at, &next) {
+            if enters_door(walk, &at, &next) || rules.is_level && is_drop(walk, &at, &next) {
                 return None;
             }
             (at, column) = (next, next.column());
@@ -134,6 +186,11 @@ fn follow_samples(walk: &Walk<'_>, start: Node, end: Place) -> Option<(Cost, f64
         }
     }
     (at.node == last.node).then_some((cost, length))
+}
+
+fn is_drop(walk: &Walk<'_>, from: &Cursor<'_>, to: &Cursor<'_>) -> bool {
+    to.slot.is_passing()
+        || from.slot.floor - to.slot.floor > walk.view.layout.fits[walk.rules.body].climb
 }
 
 fn enters_door(walk: &Walk<'_>, from: &Cursor<'_>, to: &Cursor<'_>) -> bool {
@@ -200,13 +257,16 @@ impl StringPuller<'_, '_> {
             let cost = cost as f64 / cells.max(1.0) * (x * x + z * z).sqrt();
             cost <= (self.spent[to] - self.spent[from]) as f64 * (1.0 + 1e-6)
         };
-        if self.checks_room {
-            return Ok(follow_samples(walk, node, end).is_some_and(is_no_dearer));
+        if self.rules.checks_room {
+            return Ok(follow_samples(walk, node, end, self.rules).is_some_and(is_no_dearer));
         }
         let line = |lean_left| Line::new(lattice, start.column(), end.column(), lean_left);
         let mut left = line(true);
-        let Some((cost, steps)) = follow_line(walk, node, &mut left, end) else { return Ok(false) };
+        let Some((cost, steps)) = follow_line(walk, node, &mut left, end, self.rules) else {
+            return Ok(false);
+        };
         Ok(is_no_dearer((cost, steps as f64))
-            && (!left.met_corner || follow_line(walk, node, &mut line(false), end).is_some()))
+            && (!left.met_corner
+                || follow_line(walk, node, &mut line(false), end, self.rules).is_some()))
     }
 }

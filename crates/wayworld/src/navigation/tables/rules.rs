@@ -100,6 +100,11 @@ impl Rules {
         self.weights[kind.index()]
     }
 
+    /// The cost multiplier that a weight stands for.
+    pub(crate) fn multiplier(weight: u16) -> f32 {
+        f32::from(weight) / UNIT_WEIGHT as f32
+    }
+
     /// The cost of a step between nodes of these weights whose floor changes by `rise`.
     #[inline]
     pub(crate) fn step(&self, direction: Direction, weights: [u16; 2], rise: i32) -> Cost {

@@ -1,6 +1,7 @@
 //! Bodies with a radius, on levels that are drawn in metres at any angle.
 
 mod continuous;
+mod paths;
 mod scenarios;
 mod scene;
 mod snaps;
@@ -64,7 +65,7 @@ fn a_gap_is_open_if_it_is_a_tenth_wider_than_the_body_and_shut_if_it_is_narrower
             let baked = scene.bake_with(&settings);
             let ends = [-gap - 1.0, length + gap + 1.0].map(|x| [x, 0.0, 0.3]);
             assert!(ends.iter().all(|&end| baked.snap(end).is_some()));
-            for path in [baked.path(ends[0], ends[1]), baked.path(ends[1], ends[0])] {
+            for path in [baked.ways(ends[0], ends[1]), baked.ways(ends[1], ends[0])] {
                 assert_eq!(
                     path.is_some(),
                     is_open,
@@ -122,7 +123,7 @@ fn what_can_be_reached_agrees_with_a_continuous_oracle() {
         let roomy = Vec::from_iter((0..surely.len()).filter(|&at| surely[at].is_some()));
         for _ in 0..150 {
             let [a, b] = [0; 2].map(|_| dice.pick(&roomy));
-            let path = baked.path(ground.point(a), ground.point(b));
+            let path = baked.ways(ground.point(a), ground.point(b));
             let ends = [a, b].map(|end| ground.point(end));
             assert!(path.is_some() || surely[a] != surely[b], "there is a way between {ends:?}");
             assert!(path.is_none() || perhaps[a] == perhaps[b], "there is no way between {ends:?}");
@@ -151,10 +152,13 @@ fn a_body_drops_off_a_ledge_within_its_drop_and_never_climbs_back() {
             let scene = Scene::new(dice, dock(height));
             let baked = scene.bake(LATTICES[seed as usize % 2], &body);
             let (top, ground) = ([1.5, height, 1.5], [5.0, 0.0, 1.5]);
-            let path = baked.path(top, ground);
+            let path = baked.ways(top, ground);
             assert_eq!(path.is_some(), drops, "from {height}");
-            assert!(along(&path.unwrap_or_default()).count() < 500, "it goes a long way round");
-            assert_eq!(baked.path(ground, top), None);
+            for way in path.unwrap_or_default() {
+                let count = along(std::slice::from_ref(&way)).count();
+                assert!(count < 500, "it goes a long way round: {way:.2?}");
+            }
+            assert_eq!(baked.ways(ground, top), None);
         }
     });
 }
@@ -184,7 +188,7 @@ fn a_drop_needs_room_past_a_railing_and_a_clear_shaft() {
         ] {
             let scene = Scene::new(dice, solids);
             let baked = scene.bake(LATTICES[seed as usize % 2], &human());
-            let path = baked.path([1.5, 0.9, 1.5], [5.0, 0.0, 1.5]);
+            let path = baked.ways([1.5, 0.9, 1.5], [5.0, 0.0, 1.5]);
             assert_eq!(path.is_some(), drops, "{:?}", scene.solids.last());
         }
     });
@@ -229,7 +233,7 @@ fn a_pack_keeps_the_level_as_it_is_drawn_through_an_edit_beside_a_doorway() {
         ] {
             baked.world.edit(edit).and_then(|()| baked.world.commit()).unwrap();
             assert_eq!(
-                baked.path([-1.5, 0.0, -0.5], [1.5, 0.0, 0.0]).is_some(),
+                baked.ways([-1.5, 0.0, -0.5], [1.5, 0.0, 0.0]).is_some(),
                 is_open,
                 "{edit:?}"
             );

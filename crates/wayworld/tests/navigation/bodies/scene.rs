@@ -2,7 +2,7 @@
 
 use wayworld::Navigator;
 use wayworld::bake::{BakeSettings, Body};
-use wayworld::search::{Outcome, Request, Route, Search, Walker};
+use wayworld::search::{Outcome, Path, Request, Route, Search, Walker};
 use wayworld::space::{Lattice, Transform};
 use wayworld::terrain::{self, MaterialId, Mesh, MeshSettings, Palette, Part};
 
@@ -120,15 +120,22 @@ impl Baked<'_> {
         Some(self.scene.to_scene(self.world.position(Walker::default(), place).unwrap()))
     }
 
-    /// The waypoints between two points, if there is a route.
-    pub(super) fn path(&self, from: [f64; 3], to: [f64; 3]) -> Option<Vec<[f64; 3]>> {
-        let [from, to] = [from, to].map(|point| self.scene.to_world(point));
-        let (request, mut route) = (Request::new(from, to), Route::default());
-        let outcome = self.world.find_route(&request, &mut Search::default(), &mut route).unwrap();
-        let mut points = Vec::new();
-        self.world.waypoints(&route, &mut points).unwrap();
-        let points = points.into_iter().map(|point| self.scene.to_scene(point));
-        (outcome == Outcome::Found).then(|| points.collect())
+    /// The ways between two points, if there are any: a route's waypoints and a path's corners.
+    pub(super) fn ways(&self, from: [f64; 3], to: [f64; 3]) -> Option<Vec<Vec<[f64; 3]>>> {
+        let request = Request::new(self.scene.to_world(from), self.scene.to_world(to));
+        let (mut search, mut route, mut path) =
+            (Search::default(), Route::default(), Path::default());
+        let outcome = self.world.find_route(&request, &mut search, &mut route).unwrap();
+        assert_eq!(
+            self.world.find_path(&request, &mut search, &mut path),
+            Ok(outcome),
+            "{from:?} to {to:?}"
+        );
+        let mut waypoints = Vec::new();
+        self.world.waypoints(&route, &mut waypoints).unwrap();
+        let in_scene =
+            |way: &[[f64; 3]]| way.iter().map(|&point| self.scene.to_scene(point)).collect();
+        (outcome == Outcome::Found).then(|| vec![in_scene(&waypoints), in_scene(path.corners())])
     }
 }
 
@@ -140,9 +147,9 @@ pub(super) fn human() -> Body {
     Body::human("person")
 }
 
-/// Points along a path, a centimetre apart.
-pub(super) fn along(path: &[[f64; 3]]) -> impl Iterator<Item = [f64; 3]> {
-    path.windows(2).flat_map(|leg| {
+/// Points along some ways, a centimetre apart.
+pub(super) fn along(ways: &[Vec<[f64; 3]>]) -> impl Iterator<Item = [f64; 3]> {
+    ways.iter().flat_map(|way| way.windows(2)).flat_map(|leg| {
         let count = ((leg[1][0] - leg[0][0]).hypot(leg[1][2] - leg[0][2]) * 100.0).ceil().max(1.0);
         let point = move |part: f64| [0, 1, 2].map(|i| leg[0][i] + (leg[1][i] - leg[0][i]) * part);
         (0..=count as u32).map(move |step| point(f64::from(step) / count))

@@ -34,7 +34,7 @@ pub(crate) fn goal(target: &Target) -> Goal {
 pub(crate) struct Judge<'a> {
     pub view: &'a View,
     pub map: Map<'a>,
-    records: &'a Records,
+    pub(super) records: &'a Records,
     pub walker: Walker,
     pub start: Place,
     /// Each node's cost from the start.
@@ -44,10 +44,10 @@ pub(crate) struct Judge<'a> {
 }
 
 /// The oracle's answer.
-struct Verdict {
+pub(super) struct Verdict {
     outcome: Outcome,
-    ends: Vec<usize>,
-    cost: f64,
+    pub ends: Vec<usize>,
+    pub cost: f64,
 }
 
 impl<'a> Judge<'a> {
@@ -68,11 +68,12 @@ impl<'a> Judge<'a> {
         Request::new(self.start, goal(target)).with_walker(self.walker).with_exact(exact)
     }
 
-    /// Checks both searches and reachability, and gives the least cost.
+    /// Checks both searches, the path and reachability, and gives the least cost.
     pub(crate) fn all(&self, target: &Target) -> Option<f64> {
         self.route(target, false);
         self.route(target, true);
         self.reach(target);
+        self.path(target);
         Some(self.verdict(target).cost).filter(|cost| cost.is_finite())
     }
 
@@ -85,22 +86,32 @@ impl<'a> Judge<'a> {
         route
     }
 
-    pub(crate) fn check_answer(&self, target: &Target, exact: bool, route: &Route) {
-        let (verdict, query) = (self.verdict(target), (self.start, target, exact, self.map.agent));
-        if route.outcome() == Outcome::NotLoaded {
-            return self.check_missing(route.missing());
-        }
+    pub(super) fn check_outcome(
+        &self,
+        target: &Target,
+        outcome: Outcome,
+        missing: &[RegionKey],
+    ) -> Verdict {
+        let (verdict, query) = (self.verdict(target), (self.start, target, self.map.agent));
         // Whether a goal in unloaded land is blocked doesn't matter to one who can't get there.
         let is_cut_off = !self.whole
-            && (route.outcome(), verdict.outcome) == (Outcome::Unreachable, Outcome::GoalBlocked);
-        assert!(
-            is_cut_off || route.outcome() == verdict.outcome,
-            "{:?}, not {:?}: {query:?}",
-            route.outcome(),
-            verdict.outcome
-        );
+            && (outcome, verdict.outcome) == (Outcome::Unreachable, Outcome::GoalBlocked);
+        match outcome {
+            Outcome::NotLoaded => self.check_missing(missing),
+            _ => assert!(
+                is_cut_off || outcome == verdict.outcome,
+                "{outcome:?}, not {:?}: {query:?}",
+                verdict.outcome
+            ),
+        }
+        verdict
+    }
+
+    pub(crate) fn check_answer(&self, target: &Target, exact: bool, route: &Route) {
+        let verdict = self.check_outcome(target, route.outcome(), route.missing());
+        let query = (self.start, target, exact, self.map.agent);
         let Some(&last) = route.places().last() else {
-            return assert_ne!(verdict.outcome, Outcome::Found);
+            return assert_ne!(route.outcome(), Outcome::Found);
         };
         assert_eq!(route.places()[0], self.start);
         assert!(

@@ -4,6 +4,7 @@ mod blueprint;
 mod dice;
 mod judge;
 mod judge_areas;
+mod judge_paths;
 mod landscape;
 mod mischief;
 mod palette;

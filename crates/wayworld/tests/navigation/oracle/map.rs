@@ -173,7 +173,7 @@ impl<'a> Map<'a> {
         self.graph.find(place).filter(|&node| self.may_stand(node))
     }
 
-    fn multiplier(&self, node: usize) -> f64 {
+    pub(crate) fn multiplier(&self, node: usize) -> f64 {
         let surface = self.graph.nodes[node].surface;
         let own = self.agent.mud_cost.filter(|_| surface == Stuff::Mud);
         own.unwrap_or(surface.cost()) * self.notes[node].paint

@@ -12,7 +12,7 @@ use self::band::{Station, place_stations};
 use super::path::{NodePath, PathStep, push_link, with_clusters};
 use super::straight::run_straight;
 use super::walk::{Cursor, Walk};
-use super::waypoints::string_pull;
+use super::waypoints::{LegRules, string_pull};
 use crate::Result;
 use crate::base::space::{Column, Direction, Lattice, Place};
 use crate::navigation::tables::{Cost, Node, ShortLong};
@@ -184,7 +184,9 @@ impl Lane {
         let (mut bends, spent) =
             (std::mem::take(&mut self.bends), &self.spent[first..places.len()]);
         bends.clear();
-        string_pull(walk, &places[first..], spent, false, &mut |at| bends.push(first + at))?;
+        string_pull(walk, &places[first..], spent, LegRules::default(), &mut |at| {
+            bends.push(first + at)
+        })?;
         let mut from = first;
         for &to in &bends {
             self.run_to(walk, self.route[from].node, from..to, 0);

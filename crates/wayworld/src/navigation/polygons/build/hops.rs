@@ -1,0 +1,201 @@
+//! Finds a tile's hops: its drops, one-way steps and links, and where those of any tile land on it.
+//!
+//! A ledge has a drop at every cell. Of those that lie close together and lead the same way between the same two
+//! pieces of connected ground, one is kept.
+
+use std::collections::BTreeMap;
+use std::sync::Arc;
+
+use super::classes::Classes;
+use super::ground::{Ground, GroundNode};
+use super::patch::{Patch, State, direction_of};
+use crate::base::space::hash::FastSet;
+use crate::base::space::{Direction, Place, RegionKey, Volume};
+use crate::navigation::graph::DoorCell;
+use crate::navigation::polygons::tile::{HopKind, NONE};
+use crate::navigation::tables::{Lookup, Tier};
+
+pub(super) struct FoundHop {
+    /// The node that it leaves.
+    pub from: u32,
+    pub to: Place,
+    pub kind: HopKind,
+    pub entered: Vec<Arc<DoorCell>>,
+}
+
+pub(super) struct Hops {
+    pub hops: Vec<FoundHop>,
+    /// Nodes of the patch, each with whether a hop of another tile may end on it.
+    pub landings: BTreeMap<u32, bool>,
+    /// Holds every node that was read.
+    pub source: Volume,
+    /// No block, door or obstacle bears on them.
+    pub is_bare: bool,
+}
+
+/// Hops with the same key can stand in for one another.
+#[derive(PartialEq, Eq, Hash)]
+enum Key {
+    Between { pieces: [u32; 2], block: [i32; 2], direction: Direction },
+    Unloaded { piece: u32, region: RegionKey },
+}
+
+struct Finder<'a> {
+    ground: &'a Ground<'a>,
+    patch: &'a Patch,
+    classes: &'a Classes,
+    /// For each node, the first that was asked about of those that it is joined to in its zone.
+    pieces: Vec<u32>,
+    kept: FastSet<Key>,
+    found: Hops,
+}
+
+/// `window` holds the patch's columns.
+pub(super) fn find(ground: &Ground<'_>, patch: &Patch, classes: &Classes, window: Volume) -> Hops {
+    let found = Hops { hops: Vec::new(), landings: BTreeMap::new(), source: window, is_bare: true };
+    let pieces = vec![NONE; patch.nodes.len()];
+    let mut finder = Finder { ground, patch, classes, pieces, kept: FastSet::default(), found };
+    let mut from_outside = Vec::new();
+    for (index, node) in (0..).zip(&patch.nodes).filter(|(_, node)| node.exits != node.joined) {
+        match (node.state, patch.holds(patch.stance(index))) {
+            (State::Open, true) => finder.add_steps(index),
+            (State::Open | State::Passing, false) => from_outside.push(index),
+            _ => {}
+        }
+    }
+    finder.add_landings(from_outside);
+    finder.add_links(window);
+    finder.found
+}
+
+impl Finder<'_> {
+    fn is_own(&self, node: u32) -> bool {
+        self.patch.node(node).state == State::Open && self.patch.holds(self.patch.stance(node))
+    }
+
+    /// The sides on which a node can be left but is not joined.
+    fn loose_sides(&self, node: u32) -> impl Iterator<Item = usize> + use<> {
+        let loose = self.patch.node(node).exits & !self.patch.node(node).joined;
+        (0..self.patch.sides).filter(move |side| loose >> side & 1 == 1)
+    }
+
+    /// Follows each loose step of a node, through any passing nodes, to where a body can stand.
+    fn add_steps(&mut self, from: u32) {
+        let Some(start) = self.ground.locate(self.patch.node(from).place).found() else { return };
+        let first_steps =
+            self.loose_sides(from).map(|side| (start, direction_of(side), Vec::new()));
+        let (mut to_follow, mut passed) = (Vec::from_iter(first_steps), Vec::new());
+        while let Some((at, direction, mut entered)) = to_follow.pop() {
+            let to = at.end_of(direction);
+            self.found.source = self.found.source.union(to.into());
+            self.enter(at.place, to, &mut entered);
+            match self.ground.locate(to) {
+                Lookup::Found(end) if !end.slot.is_passing() => {
+                    self.add_step(from, direction, end, entered)
+                }
+                Lookup::Found(next) if !passed.contains(&to) => {
+                    passed.push(to);
+                    self.found.is_bare &= next.flags.blocked() == 0;
+                    to_follow.extend(
+                        Direction::each(next.open_exits()).map(|way| (next, way, entered.clone())),
+                    );
+                }
+                Lookup::Unloaded(region) => {
+                    let key = Key::Unloaded { piece: self.piece(from), region };
+                    if !entered.is_empty() || self.kept.insert(key) {
+                        self.found.hops.push(FoundHop { from, to, kind: HopKind::Step, entered });
+                    }
+                }
+                _ => {}
+            }
+        }
+    }
+
+    fn add_step(
+        &mut self,
+        from: u32,
+        direction: Direction,
+        end: GroundNode<'_>,
+        entered: Vec<Arc<DoorCell>>,
+    ) {
+        let (start, landing) = (self.patch.node(from).place, self.patch.find(end.place));
+        if let Some(landing) = landing.filter(|_| entered.is_empty()) {
+            // A wide body's cells are small beside it.
+            let shift = if self.patch.frame.is_sampled { 2 } else { 1 };
+            let (pieces, block) =
+                ([self.piece(from), self.piece(landing)], [start.x >> shift, start.z >> shift]);
+            if !self.kept.insert(Key::Between { pieces, block, direction }) {
+                return;
+            }
+        }
+        if let Some(landing) = landing.filter(|&node| self.is_own(node)) {
+            self.found.landings.entry(landing).or_default();
+        }
+        let world = self.ground.world;
+        // Beyond the foot of a ledge the ground may rise again.
+        let is_drop = start.y - end.place.y > world.layout.fits[world.rules.body].climb
+            || world.rules.grid.lattice.neighbor(start.column(), direction) != end.place.column();
+        let kind = if is_drop { HopKind::Drop } else { HopKind::Step };
+        self.found.hops.push(FoundHop { from, to: end.place, kind, entered });
+    }
+
+    /// Adds the barriers that a move enters.
+    fn enter(&mut self, from: Place, to: Place, entered: &mut Vec<Arc<DoorCell>>) {
+        let world = self.ground.world;
+        if self.ground.tier == Tier::Live && !world.fixtures.is_empty() {
+            entered.extend(world.fixtures.barriers_entered(world.rules.body, from, to).cloned());
+            self.found.is_bare &= entered.is_empty();
+        }
+    }
+
+    /// Another tile may keep any of its hops into this one, so each needs its landing.
+    fn add_landings(&mut self, mut to_follow: Vec<u32>) {
+        let mut passed = FastSet::from_iter(to_follow.iter().copied());
+        while let Some(node) = to_follow.pop() {
+            let ends = self.loose_sides(node).map(|side| self.patch.node(node).steps[side]);
+            for end in ends.filter(|&end| end != NONE) {
+                if self.is_own(end) {
+                    self.found.landings.insert(end, true);
+                } else if self.patch.node(end).state == State::Passing && passed.insert(end) {
+                    to_follow.push(end);
+                }
+            }
+        }
+    }
+
+    fn add_links(&mut self, window: Volume) {
+        let world = self.ground.world;
+        for end in world
+            .fixtures
+            .links_in(window)
+            .filter(|end| end.link.layers().intersects(world.rules.layers))
+        {
+            let Some(node) = self.patch.find(end.here).filter(|&node| self.is_own(node)) else {
+                continue;
+            };
+            self.found.landings.extend(end.arrives().then_some((node, true)));
+            if end.leaves() {
+                let (kind, mut entered) =
+                    (HopKind::Link(end.id, end.link.cost() as f32), Vec::new());
+                self.enter(end.here, end.there, &mut entered);
+                self.found.hops.push(FoundHop { from: node, to: end.there, kind, entered });
+            }
+        }
+    }
+
+    fn piece(&mut self, node: u32) -> u32 {
+        let (patch, mut to_visit) = (self.patch, Vec::new());
+        to_visit.extend((self.pieces[node as usize] == NONE).then_some(node));
+        while let Some(at) = to_visit.pop() {
+            for other in patch.neighbors(at).chain([at]) {
+                let is_in_zone =
+                    || self.classes.same_doors(patch.node(other).class, patch.node(node).class);
+                if self.pieces[other as usize] == NONE && is_in_zone() {
+                    self.pieces[other as usize] = node;
+                    to_visit.push(other);
+                }
+            }
+        }
+        self.pieces[node as usize]
+    }
+}

@@ -1,0 +1,126 @@
+//! Writes a taut path's corners in world units, and marks its doors, drops and links.
+
+use std::sync::Arc;
+
+use super::ends::End;
+use super::funnel::{Bend, Funnel, Gate, GateKind, Spot};
+use super::result::Path;
+use super::scene::{Scene, entered};
+use crate::navigation::graph::{DoorCell, Passage};
+use crate::navigation::polygons::HopKind;
+use crate::navigation::search::Used;
+
+pub(super) fn write(scene: &Scene<'_>, funnel: &Funnel, [start, goal]: [&End; 2], path: &mut Path) {
+    let (bends, last) = (&funnel.bends[..], funnel.bends.len() - 1);
+    let is_plain = |leg: usize| {
+        funnel.gates[bends[leg].gate..bends[leg + 1].gate].iter().all(|gate| !gate.is_in_zone)
+    };
+    let skips_first = start.strip_node.is_some()
+        && is_plain(0)
+        && start.sees(scene, &funnel.reaching(scene, bends[1])).is_some();
+    let skips_last = goal.strip_node.is_some()
+        && !(skips_first && last == 1)
+        && is_plain(last - 1)
+        && goal.sees(scene, &funnel.leaving(scene, bends[last - 1])).is_some();
+    path.push(start.position);
+    start.corners.iter().for_each(|&corner| path.push(corner));
+    if start.strip_node.is_some() && !skips_first {
+        path.push(position(scene, funnel, bends[0].spot));
+    }
+    let has_marks =
+        funnel.gates.iter().any(|gate| gate.is_in_zone || gate.kind == GateKind::Landing);
+    for (index, leg) in (1..).zip(bends.windows(2)) {
+        if has_marks {
+            mark_leg(scene, funnel, [leg[0], leg[1]], path);
+        }
+        match funnel.gates[leg[1].gate].kind {
+            GateKind::CostChange(_) => {
+                path.push(on_floor(scene, funnel, &funnel.gates[leg[1].gate], leg[1].spot))
+            }
+            _ if index < last || goal.strip_node.is_some() && !skips_last => {
+                path.push(position(scene, funnel, leg[1].spot))
+            }
+            _ => {}
+        }
+    }
+    goal.corners.iter().rev().for_each(|&corner| path.push(corner));
+    path.push(goal.position);
+    if path.usages.last().is_some_and(|usage| usage.step == path.corners.len()) {
+        // The goal is on the very edge of a door.
+        path.corners.push(goal.position);
+    }
+}
+
+#[inline]
+fn position(scene: &Scene<'_>, funnel: &Funnel, spot: Spot) -> [f64; 3] {
+    scene.position(scene.in_cells(funnel.origin, spot.at), spot.floor)
+}
+
+/// The position of a spot within a gate. Between the gate's ends the ground may rise or fall, so
+/// its floor is looked up.
+fn on_floor(scene: &Scene<'_>, funnel: &Funnel, gate: &Gate, spot: Spot) -> [f64; 3] {
+    let (cells, frame) = (scene.in_cells(funnel.origin, spot.at), scene.tiles.frame());
+    let (tile, column) = (scene.tiles.get(gate.to.tile), frame.owner(frame.pixel_at(cells)));
+    let layer = tile.polygon(gate.to.polygon).layer;
+    let rank =
+        |&floor: &i32| (tile.layer_of(column.at(floor)) != layer, floor.abs_diff(spot.floor));
+    let floor =
+        tile.smooth_floor(layer, column).or_else(|| scene.tiles.floors(column).min_by_key(rank));
+    scene.position(cells, floor.unwrap_or(spot.floor))
+}
+
+/// Marks a leg that is a hop. On any other, it adds a corner wherever the leg enters a door.
+fn mark_leg(scene: &Scene<'_>, funnel: &Funnel, [from, to]: [Bend; 2], path: &mut Path) {
+    let first = &funnel.gates[from.gate];
+    if let GateKind::Lip { hop } = first.kind {
+        let hop = &scene.tiles.get(first.to.tile).hops[hop as usize];
+        uses(scene, &hop.entered).for_each(|used| path.mark(used));
+        return match hop.kind {
+            HopKind::Step => {}
+            HopKind::Drop => path.mark(Used::Drop),
+            HopKind::Link(link, _) => path.mark(Used::Link(link)),
+        };
+    }
+    let barriers = |gate: &Gate| {
+        let tile = scene.tiles.get(gate.to.tile);
+        tile.barriers(tile.polygon(gate.to.polygon))
+    };
+    for pair in funnel.gates[from.gate..=to.gate].windows(2).filter(|pair| pair[1].is_in_zone) {
+        for used in uses(scene, entered(barriers(&pair[0]), barriers(&pair[1]))) {
+            path.push(on_floor(
+                scene,
+                funnel,
+                &pair[1],
+                pair[1].at_part(crossing(&pair[1], from.spot.at, to.spot.at)),
+            ));
+            path.mark(used);
+        }
+    }
+}
+
+/// How far from its right end to its left a leg crosses a gate.
+fn crossing(gate: &Gate, from: [f64; 2], to: [f64; 2]) -> f64 {
+    let off_line = |[x, z]: [f64; 2]| {
+        ((to[0] - from[0]) * (z - from[1]) - (to[1] - from[1]) * (x - from[0])).abs()
+    };
+    let (right, left) = (off_line(gate.right.at), off_line(gate.left.at));
+    match gate.kind {
+        GateKind::CostChange(part) => part.into(),
+        _ if right + left > 1e-6 => right / (right + left),
+        // The leg runs along the gate, or has no length.
+        _ => gate.part_nearest(from),
+    }
+}
+
+fn uses<'d>(
+    scene: &Scene<'_>,
+    barriers: impl IntoIterator<Item = &'d Arc<DoorCell>>,
+) -> impl Iterator<Item = Used> {
+    let walker = scene.walker;
+    barriers.into_iter().filter(|door| !door.is_margin()).map(move |door| {
+        match door.passage(walker.keys, walker.forces_doors) {
+            Passage::Forced(_) => Used::ForcedDoor(door.id),
+            _ => Used::Door(door.id),
+        }
+    })
+}

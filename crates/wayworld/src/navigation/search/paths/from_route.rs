@@ -1,0 +1,56 @@
+//! Turns a route over nodes into a path, for the requests that polygons can't answer.
+
+use super::result::Path;
+use crate::Result;
+use crate::base::space::Place;
+use crate::navigation::search::ends::add_given_ends;
+use crate::navigation::search::snap::stance;
+use crate::navigation::search::waypoints::pull_route;
+use crate::navigation::search::{Route, Usage, Used, Walk};
+
+pub(super) fn write(walk: &Walk<'_>, route: &Route, path: &mut Path) -> Result<()> {
+    path.missing.extend(route.missing());
+    let places = route.places();
+    let is_passing =
+        |place: Place| walk.locate(place).found().is_some_and(|at| at.slot.is_passing());
+    let is_link = |step: usize| {
+        route.usages().iter().any(|usage| usage.step == step && matches!(usage.used, Used::Link(_)))
+    };
+    // Each mark spans the places from `first` to its usage's step.
+    let mut marks = Vec::from_iter(route.usages().iter().map(|&usage| (usage.step - 1, usage)));
+    let standing = Vec::from_iter(
+        (0..places.len())
+            .filter(|&step| step == 0 || step + 1 == places.len() || !is_passing(places[step])),
+    );
+    for (&first, &step) in standing.iter().zip(standing.iter().skip(1)) {
+        let is_fall =
+            places[first].y - places[step].y > walk.view.layout.fits[walk.rules.body].climb;
+        let is_chute = places[first..=step].iter().any(|&place| is_passing(place));
+        if (is_fall || is_chute) && !(first + 1..=step).any(is_link) {
+            marks
+                .iter_mut()
+                .filter(|(from, _)| (first..step).contains(from))
+                .for_each(|mark| *mark = (first, Usage { step, ..mark.1 }));
+            marks.push((first, Usage { step, used: Used::Drop }));
+        }
+    }
+    marks.sort_by_key(|&(first, _)| first);
+    let mut kept = Vec::new();
+    pull_route(
+        walk,
+        route,
+        marks.iter().map(|&(first, usage)| first..usage.step),
+        true,
+        &mut |step| kept.push(step),
+    )?;
+    path.corners.extend(kept.iter().map(|&step| stance(walk, places[step])));
+    let is_fixed =
+        |step: usize| marks.iter().any(|&(first, usage)| first < step && step <= usage.step);
+    let shift = add_given_ends(walk, route, is_fixed, &mut path.corners);
+    let corner = |usage: Usage| Usage {
+        step: kept.partition_point(|&step| step < usage.step) + shift,
+        ..usage
+    };
+    path.usages.extend(marks.iter().map(|&(_, usage)| corner(usage)));
+    Ok(())
+}

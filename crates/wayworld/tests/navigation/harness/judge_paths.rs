@@ -1,0 +1,199 @@
+//! Walks each leg of a path over the oracle's nodes.
+
+use wayworld::graph::DoorId;
+use wayworld::search::{Outcome, Path, Used};
+
+use super::Judge;
+use super::judge::SEARCH;
+use crate::oracle::Target;
+
+/// The cells between the points at which a leg is tested.
+const STRIDE: f64 = 0.1;
+
+/// A node that the walker may be on, and how it got there.
+#[derive(Clone, Debug)]
+struct Footing {
+    node: usize,
+    cost: f64,
+    doors: Vec<DoorId>,
+}
+
+impl Judge<'_> {
+    /// Checks the outcome, the ends, each leg and each mark. Gives the path's cost in cells with the
+    /// least that a route costs.
+    pub(crate) fn path(&self, target: &Target) -> Option<[f64; 2]> {
+        let (request, mut path) = (self.request(target, false), Path::default());
+        let outcome =
+            SEARCH.with_borrow_mut(|search| self.view.find_path(&request, search, &mut path));
+        assert_eq!(outcome, Ok(path.outcome()));
+        let verdict = self.check_outcome(target, path.outcome(), path.missing());
+        assert_eq!(path.corners().is_empty(), path.outcome() != Outcome::Found);
+        let (&first, start) = (path.corners().first()?, self.map.find(self.start)?);
+        let story = (self.start, target, self.map.agent, &path);
+        let is_at = |node: usize, [x, y, z]: [f64; 3]| {
+            let stance = self.map.graph.nodes[node].stance;
+            (x - stance[0]).hypot(z - stance[2]) <= self.slack() * self.map.graph.cell
+                && y == stance[1]
+        };
+        assert!(is_at(start, first), "{story:?}");
+        let mut footings = vec![Footing { node: start, cost: 0.0, doors: Vec::new() }];
+        for (step, leg) in (1..).zip(path.corners().windows(2)) {
+            let used =
+                path.usages().iter().filter(|usage| usage.step == step).map(|usage| usage.used);
+            footings = match used.clone().find(|used| matches!(used, Used::Link(_) | Used::Drop)) {
+                Some(hop) => self.hop(footings, hop),
+                None => self.walk(footings, leg[0], leg[1]),
+            };
+            let seen = Vec::from_iter(footings.iter().map(|it| self.map.place(it.node)));
+            footings.retain(|footing| {
+                self.holds(footing.node, leg[1]) && self.is_on_floor(footing.node, leg[1])
+            });
+            assert!(!footings.is_empty(), "leg {step} is illegal, and ends on {seen:?}: {story:?}");
+        }
+        let last = path.corners()[path.corners().len() - 1];
+        let arrival =
+            footings.iter().find(|it| verdict.ends.contains(&it.node) && is_at(it.node, last));
+        let arrival = arrival.unwrap_or_else(|| panic!("it ends elsewhere: {story:?}"));
+        assert!(path.usages().is_sorted_by_key(|usage| usage.step));
+        assert!(
+            path.usages().iter().all(|usage| (1..path.corners().len()).contains(&usage.step)),
+            "{story:?}"
+        );
+        let is_marked = |&door| {
+            path.usages()
+                .iter()
+                .any(|it| [Used::Door(door), Used::ForcedDoor(door)].contains(&it.used))
+        };
+        assert!(
+            arrival.doors.iter().all(is_marked),
+            "{:?} are not all marked: {story:?}",
+            arrival.doors
+        );
+        for usage in path.usages() {
+            if let Used::Door(id) | Used::ForcedDoor(id) = usage.used {
+                let door = &self.records.doors.iter().find(|door| door.0 == id).unwrap().1;
+                assert_eq!(
+                    door.admits(self.map.agent.keys),
+                    usage.used == Used::Door(id),
+                    "{story:?}"
+                );
+            }
+        }
+        Some([arrival.cost, verdict.cost])
+    }
+
+    /// How far outside its cell a body on a node may be. Where a body fits is known at samples,
+    /// and those don't line up with the sides of cells.
+    fn slack(&self) -> f64 {
+        match (self.map.graph.geometry.hex, self.map.graph.body.radius > 0.0) {
+            (true, _) => 0.25,
+            (false, true) => 0.13,
+            (false, false) => 1e-4,
+        }
+    }
+
+    fn holds(&self, node: usize, point: [f64; 3]) -> bool {
+        self.is_near(node, point, 0.0)
+    }
+
+    fn is_near(&self, node: usize, [x, _, z]: [f64; 3], cells: f64) -> bool {
+        let (graph, center) = (self.map.graph, self.map.graph.position(self.map.place(node)));
+        let [x, z] = [(x - center[0]).abs() / graph.cell, (z - center[2]).abs() / graph.cell];
+        let other_side =
+            if graph.geometry.hex { x / 2.0 + z * graph.geometry.row_spacing() } else { z };
+        x.max(other_side) <= 0.5 + self.slack() + cells
+    }
+
+    /// A corner may take its height from a node beside its own.
+    fn is_on_floor(&self, node: usize, [_, y, _]: [f64; 3]) -> bool {
+        let graph = self.map.graph;
+        (y / graph.height_step - f64::from(self.map.place(node).y)).abs()
+            <= f64::from(graph.body.climb) + 1e-6
+    }
+
+    fn moved(&self, from: &Footing, to: usize, cost: f64) -> Footing {
+        let entered = self.map.doors_entered(from.node, to).map(|door| door.0);
+        Footing {
+            node: to,
+            cost: from.cost + cost,
+            doors: from.doors.iter().copied().chain(entered).collect(),
+        }
+    }
+
+    /// Adds every node that a chain of steps leads to, each of which passes a test. A leg
+    /// pays for its length as it goes, so its steps don't.
+    fn spread(
+        &self,
+        footings: &mut Vec<Footing>,
+        pays_length: bool,
+        allows: impl Fn(usize, usize) -> bool,
+    ) {
+        let mut next = 0;
+        while let Some(from) = footings.get(next).cloned() {
+            let all = 0..self.map.graph.geometry.directions();
+            for direction in all.clone().step_by(2).chain(all.skip(1).step_by(2)) {
+                let end = self.map.graph.step(from.node, direction);
+                let end = end
+                    .filter(|&to| footings.iter().all(|it| it.node != to) && allows(from.node, to));
+                if let Some((to, cost)) =
+                    end.and_then(|_| self.map.step(from.node, direction, self.map.agent.forces))
+                {
+                    let length = self.map.graph.geometry.length(direction)
+                        * self.map.multiplier(from.node).midpoint(self.map.multiplier(to));
+                    footings.push(self.moved(
+                        &from,
+                        to,
+                        if pays_length { cost } else { cost - length },
+                    ));
+                }
+            }
+            next += 1;
+        }
+    }
+
+    fn hop(&self, mut footings: Vec<Footing>, hop: Used) -> Vec<Footing> {
+        let Used::Link(link) = hop else {
+            let (lips, nodes) =
+                (Vec::from_iter(footings.iter().map(|it| it.node)), &self.map.graph.nodes);
+            self.spread(&mut footings, true, |from, _| {
+                lips.contains(&from) || nodes[from].is_passing
+            });
+            footings.drain(..lips.len());
+            return footings;
+        };
+        let taken = |from: &Footing| {
+            let (_, to, cost) = self.map.moves(from.node).find(|&(by, ..)| by == Some(link))?;
+            Some(self.moved(from, to, cost))
+        };
+        footings.iter().filter_map(taken).collect()
+    }
+
+    fn walk(&self, mut footings: Vec<Footing>, from: [f64; 3], to: [f64; 3]) -> Vec<Footing> {
+        let cells = (to[0] - from[0]).hypot(to[2] - from[2]) / self.map.graph.cell;
+        let count = (cells / STRIDE).ceil().max(1.0);
+        let point =
+            |index: u32| [0, 1, 2].map(|i| from[i] + (to[i] - from[i]) * f64::from(index) / count);
+        let is_level = |from: usize, to: usize| {
+            self.map.place(from).y - self.map.place(to).y <= self.map.graph.body.climb
+        };
+        for index in 1..=count as u32 {
+            let (before, here) = (point(index - 1), point(index));
+            // A stride may cut the corner of a cell.
+            let touches = |node| {
+                let between =
+                    |part: f64| [0, 1, 2].map(|i| before[i] + (here[i] - before[i]) * part);
+                let parts = if self.slack() < STRIDE { 1024 } else { 1 };
+                self.is_near(node, here, STRIDE)
+                    && (0..=parts)
+                        .rev()
+                        .any(|part| self.holds(node, between(f64::from(part) / f64::from(parts))))
+            };
+            self.spread(&mut footings, false, |from, to| is_level(from, to) && touches(to));
+            footings.retain(|it| self.holds(it.node, here));
+            footings
+                .iter_mut()
+                .for_each(|it| it.cost += cells / count * self.map.multiplier(it.node));
+        }
+        footings
+    }
+}
