@@ -1,7 +1,7 @@
 //! Our side of every comparison of paths between two points.
 
 use wayworld::Navigator;
-use wayworld::search::{Outcome as Answer, Request, Route, Search, Walker};
+use wayworld::search::{Outcome as Answer, Path, Request, Search, Walker};
 
 use crate::detour::Pair;
 
@@ -10,8 +10,7 @@ use crate::detour::Pair;
 pub(crate) struct Finder {
     walker: Walker,
     search: Search,
-    route: Route,
-    corners: Vec<[f64; 3]>,
+    path: Path,
 }
 
 impl Finder {
@@ -22,11 +21,8 @@ impl Finder {
     /// The corners of the path between two points, if there is one. This is the work that is timed.
     pub(crate) fn find(&mut self, world: &Navigator, [from, to]: Pair) -> Option<&[[f64; 3]]> {
         let request = Request::new(from, to).with_walker(self.walker);
-        if world.find_route(&request, &mut self.search, &mut self.route) != Ok(Answer::Found) {
-            return None;
-        }
-        world.waypoints(&self.route, &mut self.corners).ok()?;
-        Some(&self.corners)
+        let outcome = world.find_path(&request, &mut self.search, &mut self.path);
+        (outcome == Ok(Answer::Found)).then(|| self.path.corners())
     }
 
     /// The horizontal length from the first point, through the path's inner corners, to the second.

@@ -21,8 +21,8 @@ use clap::{CommandFactory, Parser, Subcommand, value_parser};
 use wayworld::Result;
 
 use self::commands::{
-    bake, check, completions, demo, info, pick, replay, route, run, scatter, scen, slots, view,
-    visible,
+    bake, check, completions, demo, info, paths, pick, replay, route, run, scatter, scen, slots,
+    view, visible,
 };
 use self::console::{Console, Report};
 use self::error::invalid;
@@ -57,6 +57,7 @@ enum Command {
     Info(info::InfoCommand),
     Check(check::CheckCommand),
     Route(route::RouteCommand),
+    Paths(paths::PathsCommand),
     Scen(scen::ScenCommand),
     Run(run::RunCommand),
     Replay(replay::ReplayCommand),
@@ -90,6 +91,7 @@ fn run(arguments: &Arguments, console: Console) -> Result<Report> {
         Command::Info(command) => command.run(console),
         Command::Check(command) => command.run(console),
         Command::Route(command) => command.run(console),
+        Command::Paths(command) => command.run(console),
         Command::Scen(command) => command.run(console),
         Command::Run(command) => command.run(console),
         Command::Replay(command) => command.run(console),

@@ -4,7 +4,7 @@ use bevy_ecs::prelude::*;
 use bevy_ecs::system::SystemParam;
 use bevy_math::Vec3;
 use wayworld::Result;
-use wayworld::search::{Outcome, Reach, Request, Route, Search, Walker};
+use wayworld::search::{Outcome, Path, Reach, Request, Route, Search, Walker};
 
 use crate::Wayworld;
 use crate::resource::no_world;
@@ -21,7 +21,7 @@ pub struct Routes<'w, 's> {
 struct Scratch {
     search: Search,
     route: Route,
-    positions: Vec<[f64; 3]>,
+    path: Path,
     points: Vec<Vec3>,
 }
 
@@ -50,14 +50,19 @@ impl Routes<'_, '_> {
     ) -> Result<Result<&[Vec3], Outcome>> {
         let wayworld = self.wayworld.as_ref().ok_or_else(no_world)?;
         let request = Request::new(wayworld.to_world(from), wayworld.to_world(to));
-        let Scratch { search, route, positions, points } = &mut *self.scratch;
-        match wayworld.view().find_route(&request.with_walker(walker), search, route)? {
-            Outcome::Found => wayworld.view().waypoints(route, positions)?,
-            other => return Ok(Err(other)),
+        let Scratch { search, path, points, .. } = &mut *self.scratch;
+        let outcome = wayworld.view().find_path(&request.with_walker(walker), search, path)?;
+        if outcome != Outcome::Found {
+            return Ok(Err(outcome));
         }
         points.clear();
-        points.extend(positions.iter().map(|&position| wayworld.to_bevy(position)));
+        points.extend(path.corners().iter().map(|&corner| wayworld.to_bevy(corner)));
         Ok(Ok(points))
+    }
+
+    /// The last way that [`between`](Self::between) looked for, with its doors, drops and links.
+    pub fn last_path(&self) -> &Path {
+        &self.scratch.path
     }
 
     /// Whether there is a route, and if not, which door is in the way.

@@ -534,6 +534,8 @@ typedef enum {
   WW_ADJUSTED_WATCHER,
   // The obstacle that `obstacle` names.
   WW_ADJUSTED_OBSTACLE,
+  // The part that `part` names.
+  WW_ADJUSTED_PART,
   WW_ADJUSTED_FORCE_32_BITS = 0x7fffffff
 } WwAdjusted;
 
@@ -1019,6 +1021,8 @@ typedef struct {
   double radius;
   // Of a cylinder: 2 by default.
   double height;
+  // Whether bodies can stand on it, as on a bridge. It is then baked in by the next tick.
+  bool walkable;
 } WwObstacle;
 
 // An obstacle of a world. Zero is none.
@@ -1035,6 +1039,17 @@ typedef struct {
   // Along its own axes.
   WwVector scale;
 } WwTransform;
+
+// The shape of a mesh, a heightmap or voxels. Scenes and worlds take any number of instances of it,
+// which share its triangles.
+typedef struct {
+  uint64_t handle;
+} WwPart;
+
+// A part of a world. Zero is none.
+typedef struct {
+  uint64_t bits;
+} WwPartId;
 
 // What a server has told one client. The game carries its bytes, reliably and in order.
 typedef struct {
@@ -1124,6 +1139,34 @@ typedef struct {
   WwVector point;
 } WwRay;
 
+// The result of a search for a path. Its lists stay in the search until the next path.
+typedef struct {
+  // How it ended.
+  WwOutcome outcome;
+  // How many corners `ww_search_corners` gives.
+  uint32_t corner_count;
+  // As seen from above, in world units.
+  double length;
+  // How many doors, drops and links `ww_search_path_usages` gives.
+  uint32_t usage_count;
+  // How many regions `ww_search_path_missing` gives.
+  uint32_t missing_count;
+} WwPathInfo;
+
+// Where a route or a path uses a door, a link or a drop.
+typedef struct {
+  // The door that it enters, if any.
+  WwDoorId door;
+  // The link that it takes, if any.
+  WwLinkId link;
+  // The position in the route of the place that the move ends on, or in the path of the corner.
+  uint32_t step;
+  // Whether it forces the door.
+  bool is_forced;
+  // Whether it drops off a ledge. Only a path marks that.
+  bool is_drop;
+} WwUsage;
+
 // A way of getting about.
 typedef struct {
   uint32_t size;
@@ -1171,18 +1214,6 @@ typedef struct {
   // How many regions `ww_search_missing` gives.
   uint32_t missing_count;
 } WwRouteInfo;
-
-// Where a route uses a door or a link.
-typedef struct {
-  // The door that it enters, if any.
-  WwDoorId door;
-  // The link that it takes, if any.
-  WwLinkId link;
-  // The position in the route of the place that the move ends on.
-  uint32_t step;
-  // Whether it forces the door.
-  bool is_forced;
-} WwUsage;
 
 // Whether a walker can get somewhere, and what is in the way.
 typedef struct {
@@ -1464,6 +1495,8 @@ typedef struct {
   WwWatcherId watcher;
   // An obstacle.
   WwObstacleId obstacle;
+  // A part.
+  WwPartId part;
 } WwAdjustment;
 
 #ifdef __cplusplus
@@ -1842,6 +1875,27 @@ WwStatus ww_world_remove_obstacle(WwWorld world, WwObstacleId obstacle);
 // Where an obstacle is now.
 WwStatus ww_world_obstacle_transform(WwWorld world, WwObstacleId obstacle, WwTransform *transform);
 
+// Adds an instance of a part to the level. The next tick bakes the chunks that it touches. A
+// rotation or a scale of all zeros is none.
+// Optional: `rotation`, `scale`.
+WwStatus ww_world_add_part(WwWorld world,
+                           WwPart part,
+                           WwVector position,
+                           WwRotation rotation,
+                           WwVector scale,
+                           WwPartId *id);
+
+// Moves a part. It keeps its rotation or its scale if that is given as all zeros.
+// Optional: `rotation`, `scale`.
+WwStatus ww_world_move_part(WwWorld world,
+                            WwPartId part,
+                            WwVector position,
+                            WwRotation rotation,
+                            WwVector scale);
+
+// Takes a part away, which leaves the level as it was.
+WwStatus ww_world_remove_part(WwWorld world, WwPartId part);
+
 // A feed for a client that has just built its world. `agent` is the one that it may walk.
 // Optional: `agent`.
 WwStatus ww_feed_new(WwWorld server, WwAgentId agent, WwFeed *feed);
@@ -2092,6 +2146,29 @@ WwStatus ww_world_cast_ray_between(WwWorld world,
                                    WwWalker walker,
                                    WwRay *ray,
                                    size_t size);
+
+// Looks for a path of straight legs between two points. It starts and ends on them, or on the
+// nearest where the body fits.
+// Optional: `walker`.
+WwStatus ww_search_find_path(WwSearch search,
+                             WwVector from,
+                             WwVector to,
+                             WwWalker walker,
+                             WwPathInfo *info,
+                             size_t size);
+
+// The corners of the last path, from the start to the goal.
+WwStatus ww_search_corners(WwSearch search, WwVector *points, size_t capacity, size_t *count);
+
+// The doors, drops and links on the last path, in order.
+WwStatus ww_search_path_usages(WwSearch search,
+                               WwUsage *usages,
+                               size_t item_size,
+                               size_t capacity,
+                               size_t *count);
+
+// After a path's `WW_OUTCOME_NOT_LOADED`, the regions to load, the most useful first.
+WwStatus ww_search_path_missing(WwSearch search, WwRegionKey *keys, size_t capacity, size_t *count);
 
 // Gives a `WwProfile` of `size` bytes its defaults.
 void ww_profile_init(WwProfile *defaults, size_t size);
@@ -2367,6 +2444,34 @@ WwStatus ww_palette_material_named(WwPalette palette,
 
 // The kind of terrain with this name, if there is one.
 WwStatus ww_palette_kind_named(WwPalette palette, const char *name, uint8_t *kind, bool *found);
+
+// Triangles of plain ground: three `positions` for each vertex, and three `indices` for each triangle.
+WwStatus ww_part_mesh(const float *positions,
+                      size_t positions_count,
+                      const uint32_t *indices,
+                      size_t indices_count,
+                      WwPart *part);
+
+// The shape and materials that a mesh, a heightmap or a level of voxels has now.
+WwStatus ww_part_from_level(WwLevel level, WwPart *part);
+
+// Makes its later instances wholly of their level's material with this name, such as `wall`.
+WwStatus ww_part_set_material(WwPart part, const char *name);
+
+// Frees it. Its instances go on without it.
+WwStatus ww_part_destroy(WwPart part);
+
+// An empty level for `ww_level_add_part`, or for a world that is given its parts as it runs.
+// Optional: `settings`, `palette`.
+WwStatus ww_level_scene(const WwMeshSettings *settings, WwPalette palette, WwLevel *level);
+
+// Adds an instance of a part to a scene. A rotation or a scale of all zeros is none.
+// Optional: `rotation`, `scale`.
+WwStatus ww_level_add_part(WwLevel level,
+                           WwPart part,
+                           WwVector position,
+                           WwRotation rotation,
+                           WwVector scale);
 
 // Gives a `WwEntry` of `size` bytes its defaults.
 void ww_entry_init(WwEntry *defaults, size_t size);

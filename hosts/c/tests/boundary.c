@@ -56,6 +56,11 @@ static void points_are_taken(void) {
   OK(ww_search_find_between(search, from, to, (WwWalker){0}, false, &info, sizeof info));
   OK(ww_search_waypoints(search, waypoints, 8, &count));
   EXPECT(count == 2 && waypoints[0].z == from.z && waypoints[1].x == to.x);
+  WwPathInfo path;
+  OK(ww_search_find_path(search, to, from, (WwWalker){0}, &path, sizeof path));
+  OK(ww_search_corners(search, waypoints, 8, &count));
+  EXPECT(path.outcome == WW_OUTCOME_FOUND && path.length > 7.5 && path.length < 7.6);
+  EXPECT(count == 2 && waypoints[0].x == to.x && waypoints[1].z == from.z);
 
   WwAgentId agent;
   WwPose pose;

@@ -1,7 +1,7 @@
 import * as m from "./memory.js";
 
 export { Level, type FileSource } from "./level.js";
-export { World, type Route, type WorldEvent } from "./world.js";
+export { World, type Path, type Route, type WorldEvent } from "./world.js";
 export { Builder } from "./builder.js";
 export { WayworldError } from "./error.js";
 export type { Goal, InstanceId, Value } from "./forms.js";

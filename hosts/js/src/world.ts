@@ -28,6 +28,20 @@ export interface Route {
   missing: t.RegionKey[];
 }
 
+/** A way between two points as straight legs. It is plain data, and yours to keep. */
+export interface Path {
+  /** How the search ended. */
+  outcome: t.Outcome;
+  /** In world units, from the start to the goal. */
+  corners: t.Vector[];
+  /** As seen from above, in world units. */
+  length: number;
+  /** The doors, drops and links on the way, in order. Each `step` is the corner that its leg ends on. */
+  usages: t.Usage[];
+  /** After `"notLoaded"`, the regions to load, the most useful first. */
+  missing: t.RegionKey[];
+}
+
 /** A whole world, which a game ticks at a fixed rate. A `Builder` makes it. */
 export class World extends WorldBase {
   /** @internal */
@@ -56,6 +70,19 @@ export class World extends WorldBase {
       );
     });
     return events;
+  }
+
+  /** Looks for a path between two points, which starts and ends as near to them as the body fits. */
+  findPath(from: t.Vector, to: t.Vector, walker?: t.Walker): Path {
+    const search = (this.#search ??= new Search(this));
+    const { outcome, length, usageCount, missingCount } = search.findPath(from, to, walker);
+    return {
+      outcome,
+      corners: search.corners(),
+      length,
+      usages: usageCount > 0 ? search.pathUsages() : [],
+      missing: missingCount > 0 ? search.pathMissing() : [],
+    };
   }
 
   /** Looks for a route through loaded land. A `Search` can also pause, and watch its route. */

@@ -18,7 +18,9 @@ test("doors, blocks, links and paint change routes, until they are taken away", 
     [route({ keys: 2n }).cost, route().cost, route({ forcing: true }).cost],
     [6, 10, 9],
   );
-  assert.deepEqual(route({ forcing: true }).usages, [{ door, link: 0n, step: 3, isForced: true }]);
+  assert.deepEqual(route({ forcing: true }).usages, [
+    { door, link: 0n, step: 3, isForced: true, isDrop: false },
+  ]);
   assert.deepEqual(
     [world.doorState(door), world.lineOfSight(across.from, across.goal)],
     ["locked", false],
@@ -89,6 +91,8 @@ test("a search pauses, floods and watches its route", () => {
     [0.5, 0, 0.5],
     [6.5, 0, 0.5],
   ]);
+  const { outcome, corners, length } = world.findPath([0.25, 0, 0.5], [6.25, 0, 0.5]);
+  assert.deepEqual([outcome, corners.length, corners[1], length], ["found", 2, [6.25, 0, 0.5], 6]);
   assert.equal(world.findRoute({ ...across, goal: { adjacent: [3, 0, 1] } }).cost, 3);
   assert.equal(search.withinCost([0, 0, 0], 1).length, 3);
   assert.deepEqual(search.randomPlace([0, 0, 0], 0, 5n), [0, 0, 0]);

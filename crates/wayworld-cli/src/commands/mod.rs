@@ -5,6 +5,7 @@ pub(crate) mod check;
 pub(crate) mod completions;
 pub(crate) mod demo;
 pub(crate) mod info;
+pub(crate) mod paths;
 pub(crate) mod pick;
 pub(crate) mod replay;
 pub(crate) mod route;

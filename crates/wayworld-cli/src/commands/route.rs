@@ -75,7 +75,7 @@ impl RouteCommand {
         ];
         let spinner = console.spinner("Routing");
         let mut navigator = world.navigator()?;
-        let keys = self.keys(&navigator)?;
+        let keys = keys_named(&self.key, &navigator)?;
         let answer = Router::new(&mut navigator, keys, self.memory).find(from, to, self.exact)?;
         let warnings = match &world.pack {
             Some(pack) => warnings(pack),
@@ -88,13 +88,14 @@ impl RouteCommand {
         }
         Ok(with_warnings(report(&answer, info, grid)?, warnings))
     }
+}
 
-    fn keys(&self, navigator: &Navigator) -> Result<Keys> {
-        self.key.iter().try_fold(Keys::NONE, |keys, name| {
-            let unknown = || invalid(format!("--key: no door of the level needs a key `{name}`"));
-            Ok(keys | navigator.key_named(name).ok_or_else(unknown)?)
-        })
-    }
+/// The keys that `--key` names.
+pub(super) fn keys_named(names: &[String], navigator: &Navigator) -> Result<Keys> {
+    names.iter().try_fold(Keys::NONE, |keys, name| {
+        let unknown = || invalid(format!("--key: no door of the level needs a key `{name}`"));
+        Ok(keys | navigator.key_named(name).ok_or_else(unknown)?)
+    })
 }
 
 /// The warnings that the level's pack would have. To learn that a body has a node, regions are

@@ -8,6 +8,7 @@ mod levels;
 mod memory;
 mod options;
 mod overwrites;
+mod paths;
 mod props;
 mod public;
 mod route;

@@ -2,7 +2,9 @@
 
 use std::sync::Arc;
 
-use wayworld::search::{FlowField, Outcome, Reach, Request, Route, Search, Used, View};
+use wayworld::search::{
+    FlowField, Outcome, Path, Reach, Request, Route, Search, Usage, Used, View,
+};
 
 use super::profile::WwWalker;
 use super::request::{WwGoalKind, WwRequest, goal_of_points, request_of};
@@ -28,6 +30,7 @@ pub(crate) struct Searcher {
 pub(super) struct Scratch {
     pub search: Search,
     route: Route,
+    pub path: Path,
     waypoints: Vec<[f64; 3]>,
     pub field: FlowField,
     pub reached: Vec<(wayworld::space::Place, f64)>,
@@ -102,7 +105,7 @@ fn info_of(outcome: Outcome, route: &Route) -> WwRouteInfo {
     }
 }
 
-/// Where a route uses a door or a link.
+/// Where a route or a path uses a door, a link or a drop.
 #[repr(C)]
 #[derive(Clone, Copy, Default)]
 pub struct WwUsage {
@@ -110,10 +113,24 @@ pub struct WwUsage {
     pub door: WwDoorId,
     /// The link that it takes, if any.
     pub link: WwLinkId,
-    /// The position in the route of the place that the move ends on.
+    /// The position in the route of the place that the move ends on, or in the path of the corner.
     pub step: u32,
     /// Whether it forces the door.
     pub is_forced: bool,
+    /// Whether it drops off a ledge. Only a path marks that.
+    pub is_drop: bool,
+}
+
+impl WwUsage {
+    pub(super) fn new(usage: &Usage, stamp: Stamp) -> Self {
+        let at = Self { step: usage.step as u32, ..Self::default() };
+        match usage.used {
+            Used::Door(door) => Self { door: stamp.give(door), ..at },
+            Used::ForcedDoor(door) => Self { door: stamp.give(door), is_forced: true, ..at },
+            Used::Link(link) => Self { link: stamp.give(link), ..at },
+            other => Self { is_drop: other == Used::Drop, ..at },
+        }
+    }
 }
 
 /// Whether a walker can get somewhere.
@@ -287,15 +304,7 @@ pub unsafe extern "C" fn ww_search_usages(
     count: *mut usize,
 ) -> WwStatus {
     search.query(|_, last, stamp| {
-        let all = last.route.usages().iter().map(|usage| {
-            let at = WwUsage { step: usage.step as u32, ..WwUsage::default() };
-            match usage.used {
-                Used::Door(door) => WwUsage { door: stamp.give(door), ..at },
-                Used::ForcedDoor(door) => WwUsage { door: stamp.give(door), is_forced: true, ..at },
-                Used::Link(link) => WwUsage { link: stamp.give(link), ..at },
-                _ => at,
-            }
-        });
+        let all = last.route.usages().iter().map(|usage| WwUsage::new(usage, stamp));
         put_sized_list((usages, item_size, capacity, count), all)
     })
 }

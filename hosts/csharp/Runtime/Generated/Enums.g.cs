@@ -495,6 +495,8 @@ namespace Wayworld
         Watcher,
         /// <summary>The obstacle that <c>Obstacle</c> names.</summary>
         Obstacle,
+        /// <summary>The part that <c>Part</c> names.</summary>
+        Part,
     }
 
     /// <summary>Where a region is in its life.</summary>

@@ -169,5 +169,25 @@ namespace Wayworld
                 Calls.Check(Native.ww_level_fail(Serial, namePinned, reasonPinned));
             GC.KeepAlive(this);
         }
+
+        /// <summary>An empty level for <c>Level.AddPart</c>, or for a world that is given its parts
+        /// as it runs.</summary>
+        public static Level Scene(MeshSettings? settings = default, Palette? palette = default)
+        {
+            ulong result;
+            var settingsRaw = settings ?? global::Wayworld.MeshSettings.Default;
+            Calls.Check(Native.ww_level_scene(&settingsRaw, palette?.Serial ?? 0, &result));
+            GC.KeepAlive(palette);
+            return new Level(result);
+        }
+
+        /// <summary>Adds an instance of a part to a scene. A rotation or a scale of all zeros is
+        /// none.</summary>
+        public void AddPart(Part part, Vector position, Rotation rotation = default, Vector scale = default)
+        {
+            Calls.Check(Native.ww_level_add_part(Serial, part?.Serial ?? 0, position, rotation, scale));
+            GC.KeepAlive(this);
+            GC.KeepAlive(part);
+        }
     }
 }

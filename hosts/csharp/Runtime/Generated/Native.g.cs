@@ -190,6 +190,12 @@ namespace Wayworld
         [DllImport(Library, CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
         internal static extern Status ww_world_obstacle_transform(ulong world, ObstacleId obstacle, Transform* transform);
         [DllImport(Library, CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern Status ww_world_add_part(ulong world, ulong part, Vector position, Rotation rotation, Vector scale, PartId* id);
+        [DllImport(Library, CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern Status ww_world_move_part(ulong world, PartId part, Vector position, Rotation rotation, Vector scale);
+        [DllImport(Library, CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern Status ww_world_remove_part(ulong world, PartId part);
+        [DllImport(Library, CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
         internal static extern Status ww_feed_new(ulong server, AgentId agent, ulong* feed);
         [DllImport(Library, CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
         internal static extern Status ww_feed_destroy(ulong feed);
@@ -269,6 +275,14 @@ namespace Wayworld
         internal static extern Status ww_world_cast_ray(ulong world, Place from, int x, int z, Walker walker, Ray* ray, nuint size);
         [DllImport(Library, CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
         internal static extern Status ww_world_cast_ray_between(ulong world, Vector from, Vector to, Walker walker, Ray* ray, nuint size);
+        [DllImport(Library, CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern Status ww_search_find_path(ulong search, Vector from, Vector to, Walker walker, PathInfo* info, nuint size);
+        [DllImport(Library, CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern Status ww_search_corners(ulong search, Vector* points, nuint capacity, nuint* count);
+        [DllImport(Library, CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern Status ww_search_path_usages(ulong search, Usage* usages, nuint itemSize, nuint capacity, nuint* count);
+        [DllImport(Library, CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern Status ww_search_path_missing(ulong search, RegionKey* keys, nuint capacity, nuint* count);
         [DllImport(Library, CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
         internal static extern void ww_profile_init(Profile* defaults, nuint size);
         [DllImport(Library, CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
@@ -379,6 +393,18 @@ namespace Wayworld
         internal static extern Status ww_palette_material_named(ulong palette, byte* name, ushort* material, byte* found);
         [DllImport(Library, CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
         internal static extern Status ww_palette_kind_named(ulong palette, byte* name, byte* kind, byte* found);
+        [DllImport(Library, CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern Status ww_part_mesh(float* positions, nuint positionsCount, uint* indices, nuint indicesCount, ulong* part);
+        [DllImport(Library, CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern Status ww_part_from_level(ulong level, ulong* part);
+        [DllImport(Library, CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern Status ww_part_set_material(ulong part, byte* name);
+        [DllImport(Library, CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern Status ww_part_destroy(ulong part);
+        [DllImport(Library, CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern Status ww_level_scene(MeshSettings* settings, ulong palette, ulong* level);
+        [DllImport(Library, CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern Status ww_level_add_part(ulong level, ulong part, Vector position, Rotation rotation, Vector scale);
         [DllImport(Library, CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
         internal static extern void ww_entry_init(Entry* defaults, nuint size);
         [DllImport(Library, CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]

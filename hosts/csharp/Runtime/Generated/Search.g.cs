@@ -170,6 +170,150 @@ namespace Wayworld
             return result != 0;
         }
 
+        /// <summary>Looks for a path of straight legs between two points. It starts and ends on
+        /// them, or on the nearest where the body fits.</summary>
+        public PathInfo FindPath(Vector from, Vector to, Walker walker = default)
+        {
+            PathInfo result;
+            Calls.Check(Native.ww_search_find_path(Serial, from, to, walker, &result, (nuint)sizeof(PathInfo)));
+            GC.KeepAlive(this);
+            return result;
+        }
+
+        /// <summary>The corners of the last path, from the start to the goal.</summary>
+        public Vector[] Corners()
+        {
+            var buffer = Array.Empty<Vector>();
+            nuint count;
+            Status status;
+            do
+            {
+                fixed (Vector* items = buffer)
+                    status = Native.ww_search_corners(Serial, items, (nuint)buffer.Length, &count);
+                GC.KeepAlive(this);
+            }
+            while (Calls.Grow(status, ref buffer, count));
+            return Calls.Trim(buffer, count);
+        }
+
+        /// <summary>The corners of the last path, from the start to the goal. It fills the buffer,
+        /// which is replaced only if it is too small.</summary>
+        public Span<Vector> Corners(ref Vector[] buffer)
+        {
+            nuint count;
+            Status status;
+            do
+            {
+                fixed (Vector* items = buffer)
+                    status = Native.ww_search_corners(Serial, items, (nuint)buffer.Length, &count);
+                GC.KeepAlive(this);
+            }
+            while (Calls.Grow(status, ref buffer, count));
+            return new Span<Vector>(buffer, 0, (int)count);
+        }
+
+        /// <summary>The corners of the last path, from the start to the goal. It fills the span and
+        /// gives the count, or throws if there is too little room.</summary>
+        public int Corners(Span<Vector> into)
+        {
+            nuint count;
+            Vector none;
+            fixed (Vector* items = into.IsEmpty ? new Span<Vector>(&none, 1) : into)
+                Calls.Check(Native.ww_search_corners(Serial, items, (nuint)into.Length, &count));
+            GC.KeepAlive(this);
+            return (int)count;
+        }
+
+        /// <summary>The doors, drops and links on the last path, in order.</summary>
+        public Usage[] PathUsages()
+        {
+            var buffer = Array.Empty<Usage>();
+            nuint count;
+            Status status;
+            do
+            {
+                fixed (Usage* items = buffer)
+                    status = Native.ww_search_path_usages(Serial, items, (nuint)sizeof(Usage), (nuint)buffer.Length, &count);
+                GC.KeepAlive(this);
+            }
+            while (Calls.Grow(status, ref buffer, count));
+            return Calls.Trim(buffer, count);
+        }
+
+        /// <summary>The doors, drops and links on the last path, in order. It fills the buffer,
+        /// which is replaced only if it is too small.</summary>
+        public Span<Usage> PathUsages(ref Usage[] buffer)
+        {
+            nuint count;
+            Status status;
+            do
+            {
+                fixed (Usage* items = buffer)
+                    status = Native.ww_search_path_usages(Serial, items, (nuint)sizeof(Usage), (nuint)buffer.Length, &count);
+                GC.KeepAlive(this);
+            }
+            while (Calls.Grow(status, ref buffer, count));
+            return new Span<Usage>(buffer, 0, (int)count);
+        }
+
+        /// <summary>The doors, drops and links on the last path, in order. It fills the span and
+        /// gives the count, or throws if there is too little room.</summary>
+        public int PathUsages(Span<Usage> into)
+        {
+            nuint count;
+            Usage none;
+            fixed (Usage* items = into.IsEmpty ? new Span<Usage>(&none, 1) : into)
+                Calls.Check(Native.ww_search_path_usages(Serial, items, (nuint)sizeof(Usage), (nuint)into.Length, &count));
+            GC.KeepAlive(this);
+            return (int)count;
+        }
+
+        /// <summary>After a path's <c>Outcome.NotLoaded</c>, the regions to load, the most useful
+        /// first.</summary>
+        public RegionKey[] PathMissing()
+        {
+            var buffer = Array.Empty<RegionKey>();
+            nuint count;
+            Status status;
+            do
+            {
+                fixed (RegionKey* items = buffer)
+                    status = Native.ww_search_path_missing(Serial, items, (nuint)buffer.Length, &count);
+                GC.KeepAlive(this);
+            }
+            while (Calls.Grow(status, ref buffer, count));
+            return Calls.Trim(buffer, count);
+        }
+
+        /// <summary>After a path's <c>Outcome.NotLoaded</c>, the regions to load, the most useful
+        /// first. It fills the buffer, which is replaced only if it is too small.</summary>
+        public Span<RegionKey> PathMissing(ref RegionKey[] buffer)
+        {
+            nuint count;
+            Status status;
+            do
+            {
+                fixed (RegionKey* items = buffer)
+                    status = Native.ww_search_path_missing(Serial, items, (nuint)buffer.Length, &count);
+                GC.KeepAlive(this);
+            }
+            while (Calls.Grow(status, ref buffer, count));
+            return new Span<RegionKey>(buffer, 0, (int)count);
+        }
+
+        /// <summary>After a path's <c>Outcome.NotLoaded</c>, the regions to load, the most useful
+        /// first. It fills the span and gives the count, or throws if there is too little
+        /// room.</summary>
+        public int PathMissing(Span<RegionKey> into)
+        {
+            nuint count;
+            RegionKey none;
+            fixed (RegionKey* items = into.IsEmpty ? new Span<RegionKey>(&none, 1) : into)
+                Calls.Check(Native.ww_search_path_missing(Serial, items, (nuint)into.Length, &count));
+            GC.KeepAlive(this);
+            return (int)count;
+        }
+
         /// <summary>A search of a world.</summary>
         public Search(World world)
         {

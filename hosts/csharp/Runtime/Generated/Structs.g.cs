@@ -937,6 +937,10 @@ namespace Wayworld
         public double Radius;
         /// <summary>Of a cylinder: 2 by default.</summary>
         public double Height;
+        private byte _walkable;
+        /// <summary>Whether bodies can stand on it, as on a bridge. It is then baked in by the next
+        /// tick.</summary>
+        public bool Walkable { readonly get => _walkable != 0; set => _walkable = Calls.Byte(value); }
 
         /// <summary>The defaults, to start from.</summary>
         public static Obstacle Default { get; } = Initial();
@@ -975,6 +979,10 @@ namespace Wayworld
         /// <summary>A copy with another <c>Height</c>.</summary>
         public readonly Obstacle WithHeight(double value)
         { var copy = this; copy.Height = value; return copy; }
+
+        /// <summary>A copy with another <c>Walkable</c>.</summary>
+        public readonly Obstacle WithWalkable(bool value)
+        { var copy = this; copy.Walkable = value; return copy; }
     }
 
     /// <summary>An obstacle of a world. Zero is none.</summary>
@@ -1010,6 +1018,29 @@ namespace Wayworld
         public Rotation Rotation;
         /// <summary>Along its own axes.</summary>
         public Vector Scale;
+    }
+
+    /// <summary>A part of a world. Zero is none.</summary>
+    [StructLayout(LayoutKind.Sequential)]
+    public unsafe partial struct PartId : IEquatable<PartId>
+    {
+        /// <summary>Its bits.</summary>
+        public ulong Bits;
+
+        /// <summary>Makes one of its parts.</summary>
+        public PartId(ulong bits) { Bits = bits; }
+        /// <inheritdoc/>
+        public readonly bool Equals(PartId other) => Bits == other.Bits;
+        /// <inheritdoc/>
+        public override readonly bool Equals(object? obj) => obj is PartId other && Equals(other);
+        /// <inheritdoc/>
+        public override readonly int GetHashCode() => HashCode.Combine(Bits);
+        /// <inheritdoc/>
+        public override readonly string ToString() => FormattableString.Invariant($"({Bits})");
+        /// <summary>Whether they are the same.</summary>
+        public static bool operator ==(PartId left, PartId right) => left.Equals(right);
+        /// <summary>Whether they differ.</summary>
+        public static bool operator !=(PartId left, PartId right) => !left.Equals(right);
     }
 
     /// <summary>A route's cost, or its first illegal step.</summary>
@@ -1096,6 +1127,42 @@ namespace Wayworld
         public RegionKey Region;
         /// <summary>The last point of the line that the walker gets to.</summary>
         public Vector Point;
+    }
+
+    /// <summary>The result of a search for a path. Its lists stay in the search until the next
+    /// path.</summary>
+    [StructLayout(LayoutKind.Sequential)]
+    public unsafe partial struct PathInfo
+    {
+        /// <summary>How it ended.</summary>
+        public Outcome Outcome;
+        /// <summary>How many corners <c>Search.Corners</c> gives.</summary>
+        public uint CornerCount;
+        /// <summary>As seen from above, in world units.</summary>
+        public double Length;
+        /// <summary>How many doors, drops and links <c>Search.PathUsages</c> gives.</summary>
+        public uint UsageCount;
+        /// <summary>How many regions <c>Search.PathMissing</c> gives.</summary>
+        public uint MissingCount;
+    }
+
+    /// <summary>Where a route or a path uses a door, a link or a drop.</summary>
+    [StructLayout(LayoutKind.Sequential)]
+    public unsafe partial struct Usage
+    {
+        /// <summary>The door that it enters, if any.</summary>
+        public DoorId Door;
+        /// <summary>The link that it takes, if any.</summary>
+        public LinkId Link;
+        /// <summary>The position in the route of the place that the move ends on, or in the path of
+        /// the corner.</summary>
+        public uint Step;
+        private byte _isForced;
+        /// <summary>Whether it forces the door.</summary>
+        public bool IsForced { readonly get => _isForced != 0; set => _isForced = Calls.Byte(value); }
+        private byte _isDrop;
+        /// <summary>Whether it drops off a ledge. Only a path marks that.</summary>
+        public bool IsDrop { readonly get => _isDrop != 0; set => _isDrop = Calls.Byte(value); }
     }
 
     /// <summary>A way of getting about.</summary>
@@ -1190,21 +1257,6 @@ namespace Wayworld
         public uint UsageCount;
         /// <summary>How many regions <c>Search.Missing</c> gives.</summary>
         public uint MissingCount;
-    }
-
-    /// <summary>Where a route uses a door or a link.</summary>
-    [StructLayout(LayoutKind.Sequential)]
-    public unsafe partial struct Usage
-    {
-        /// <summary>The door that it enters, if any.</summary>
-        public DoorId Door;
-        /// <summary>The link that it takes, if any.</summary>
-        public LinkId Link;
-        /// <summary>The position in the route of the place that the move ends on.</summary>
-        public uint Step;
-        private byte _isForced;
-        /// <summary>Whether it forces the door.</summary>
-        public bool IsForced { readonly get => _isForced != 0; set => _isForced = Calls.Byte(value); }
     }
 
     /// <summary>Whether a walker can get somewhere, and what is in the way.</summary>
@@ -1836,5 +1888,7 @@ namespace Wayworld
         public WatcherId Watcher;
         /// <summary>An obstacle.</summary>
         public ObstacleId Obstacle;
+        /// <summary>A part.</summary>
+        public PartId Part;
     }
 }

@@ -724,6 +724,32 @@ namespace Wayworld
             return result;
         }
 
+        /// <summary>Adds an instance of a part to the level. The next tick bakes the chunks that it
+        /// touches. A rotation or a scale of all zeros is none.</summary>
+        public PartId AddPart(Part part, Vector position, Rotation rotation = default, Vector scale = default)
+        {
+            PartId result;
+            Calls.Check(Native.ww_world_add_part(Serial, part?.Serial ?? 0, position, rotation, scale, &result));
+            GC.KeepAlive(this);
+            GC.KeepAlive(part);
+            return result;
+        }
+
+        /// <summary>Moves a part. It keeps its rotation or its scale if that is given as all
+        /// zeros.</summary>
+        public void MovePart(PartId part, Vector position, Rotation rotation = default, Vector scale = default)
+        {
+            Calls.Check(Native.ww_world_move_part(Serial, part, position, rotation, scale));
+            GC.KeepAlive(this);
+        }
+
+        /// <summary>Takes a part away, which leaves the level as it was.</summary>
+        public void RemovePart(PartId part)
+        {
+            Calls.Check(Native.ww_world_remove_part(Serial, part));
+            GC.KeepAlive(this);
+        }
+
         /// <summary>Takes in a server's next delta. It is in force by the end of the next
         /// tick.</summary>
         public void ApplyDelta(ReadOnlySpan<byte> delta)

@@ -91,6 +91,9 @@ export interface Exports {
   ww_world_move_obstacle(world: bigint, obstacle: bigint, position: number, rotation: number, scale: number): number;
   ww_world_remove_obstacle(world: bigint, obstacle: bigint): number;
   ww_world_obstacle_transform(world: bigint, obstacle: bigint, transform: number): number;
+  ww_world_add_part(world: bigint, part: bigint, position: number, rotation: number, scale: number, id: number): number;
+  ww_world_move_part(world: bigint, part: bigint, position: number, rotation: number, scale: number): number;
+  ww_world_remove_part(world: bigint, part: bigint): number;
   ww_feed_new(server: bigint, agent: bigint, feed: number): number;
   ww_feed_destroy(feed: bigint): number;
   ww_feed_next(feed: bigint, center: number, range: number, delta: number): number;
@@ -131,6 +134,10 @@ export interface Exports {
   ww_world_line_of_sight_between(world: bigint, from: number, to: number, walker: number, isClear: number): number;
   ww_world_cast_ray(world: bigint, from: number, x: number, z: number, walker: number, ray: number, size: number): number;
   ww_world_cast_ray_between(world: bigint, from: number, to: number, walker: number, ray: number, size: number): number;
+  ww_search_find_path(search: bigint, from: number, to: number, walker: number, info: number, size: number): number;
+  ww_search_corners(search: bigint, points: number, capacity: number, count: number): number;
+  ww_search_path_usages(search: bigint, usages: number, itemSize: number, capacity: number, count: number): number;
+  ww_search_path_missing(search: bigint, keys: number, capacity: number, count: number): number;
   ww_profile_init(defaults: number, size: number): void;
   ww_world_add_profile(world: bigint, profile: number, costs: number, costsCount: number, id: number): number;
   ww_world_prepare_exact(world: bigint, profile: number): number;
@@ -184,6 +191,12 @@ export interface Exports {
   ww_palette_material_name(palette: bigint, material: number, name: number, capacity: number, count: number): number;
   ww_palette_material_named(palette: bigint, name: number, material: number, found: number): number;
   ww_palette_kind_named(palette: bigint, name: number, kind: number, found: number): number;
+  ww_part_mesh(positions: number, positionsCount: number, indices: number, indicesCount: number, part: number): number;
+  ww_part_from_level(level: bigint, part: number): number;
+  ww_part_set_material(part: bigint, name: number): number;
+  ww_part_destroy(part: bigint): number;
+  ww_level_scene(settings: number, palette: bigint, level: number): number;
+  ww_level_add_part(level: bigint, part: bigint, position: number, rotation: number, scale: number): number;
   ww_entry_init(defaults: number, size: number): void;
   ww_scatter_layer_init(defaults: number, size: number): void;
   ww_recipe_new(recipe: number): number;

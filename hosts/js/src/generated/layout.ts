@@ -146,7 +146,7 @@ export function writeDepthRange(at: number, given: t.DepthRange): void {
   m.writeU32(at, m.code(namesDepthRange, given));
 }
 
-export const namesAdjusted: readonly t.Adjusted[] = ["other", "world", "agent", "door", "link", "block", "paint", "prop", "watcher", "obstacle"];
+export const namesAdjusted: readonly t.Adjusted[] = ["other", "world", "agent", "door", "link", "block", "paint", "prop", "watcher", "obstacle", "part"];
 export function readAdjusted(at: number): t.Adjusted {
   return namesAdjusted[m.readU32(at)];
 }
@@ -569,8 +569,8 @@ export function writeRotation(at: number, given: t.Rotation): void {
   m.writeF64(at + 24, given[3]);
 }
 
-export const sizeObstacle = 128;
-const keysObstacle = ["shape", "position", "rotation", "scale", "boxSize", "radius", "height"];
+export const sizeObstacle = 136;
+const keysObstacle = ["shape", "position", "rotation", "scale", "boxSize", "radius", "height", "walkable"];
 export function writeObstacle(at: number, given: t.Obstacle): void {
   m.checkKeys("Obstacle", given, keysObstacle);
   m.wasm.ww_obstacle_init(at, sizeObstacle);
@@ -581,6 +581,7 @@ export function writeObstacle(at: number, given: t.Obstacle): void {
   if (given.boxSize !== undefined) writeVector(at + 88, given.boxSize);
   if (given.radius !== undefined) m.writeF64(at + 112, given.radius);
   if (given.height !== undefined) m.writeF64(at + 120, given.height);
+  if (given.walkable !== undefined) m.writeBool(at + 128, given.walkable);
 }
 
 export const sizeObstacleId = 8;
@@ -605,6 +606,14 @@ export function writeTransform(at: number, given: t.Transform): void {
   writeVector(at + 0, given.position);
   writeRotation(at + 24, given.rotation);
   writeVector(at + 56, given.scale);
+}
+
+export const sizePartId = 8;
+export function readPartId(at: number): t.PartId {
+  return m.readU64(at) as t.PartId;
+}
+export function writePartId(at: number, given: t.PartId): void {
+  m.writeU64(at, given);
 }
 
 export const sizeCheck = 48;
@@ -671,6 +680,28 @@ export function readRay(at: number): t.Ray {
   };
 }
 
+export const sizePathInfo = 24;
+export function readPathInfo(at: number): t.PathInfo {
+  return {
+    outcome: readOutcome(at + 0),
+    cornerCount: m.readU32(at + 4),
+    length: m.readF64(at + 8),
+    usageCount: m.readU32(at + 16),
+    missingCount: m.readU32(at + 20),
+  };
+}
+
+export const sizeUsage = 24;
+export function readUsage(at: number): t.Usage {
+  return {
+    door: readDoorId(at + 0),
+    link: readLinkId(at + 8),
+    step: m.readU32(at + 16),
+    isForced: m.readBool(at + 20),
+    isDrop: m.readBool(at + 21),
+  };
+}
+
 export const sizeProfile = 32;
 const keysProfile = ["layers", "riseCost", "fallCost", "body"];
 export function writeProfile(at: number, given: t.Profile): void {
@@ -709,16 +740,6 @@ export function readRouteInfo(at: number): t.RouteInfo {
     cost: m.readF64(at + 8),
     usageCount: m.readU32(at + 16),
     missingCount: m.readU32(at + 20),
-  };
-}
-
-export const sizeUsage = 24;
-export function readUsage(at: number): t.Usage {
-  return {
-    door: readDoorId(at + 0),
-    link: readLinkId(at + 8),
-    step: m.readU32(at + 16),
-    isForced: m.readBool(at + 20),
   };
 }
 
@@ -898,7 +919,7 @@ export function readWorldInfo(at: number): t.WorldInfo {
   };
 }
 
-export const sizeAdjustment = 80;
+export const sizeAdjustment = 88;
 export function readAdjustment(at: number): t.Adjustment {
   return {
     subject: readAdjusted(at + 0),
@@ -910,5 +931,6 @@ export function readAdjustment(at: number): t.Adjustment {
     prop: readInstanceId(at + 48),
     watcher: readWatcherId(at + 64),
     obstacle: readObstacleId(at + 72),
+    part: readPartId(at + 80),
   };
 }

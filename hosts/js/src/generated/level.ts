@@ -3,6 +3,7 @@ import { Made, NativeObject } from "../object.js";
 import * as m from "../memory.js";
 import * as l from "./layout.js";
 import type * as t from "./types.js";
+import type { Part } from "./part.js";
 import { Level } from "../level.js";
 import { Palette } from "./palette.js";
 
@@ -130,6 +131,20 @@ export class LevelBase extends NativeObject {
   fail(name: string, reason: string): void {
     m.begin();
     m.call(() => m.wasm.ww_level_fail(this.handle, m.passText(name), m.passText(reason)));
+  }
+
+  /** An empty level for `Level.addPart`, or for a world that is given its parts as it runs. */
+  static scene(settings?: t.MeshSettings, palette?: Palette): Level {
+    m.begin();
+    const result = m.take(8);
+    m.call(() => m.wasm.ww_level_scene(settings === undefined ? 0 : m.pass(settings, 32, l.writeMeshSettings), palette?.handle ?? 0n, result));
+    return new Level(new Made(m.readU64(result)));
+  }
+
+  /** Adds an instance of a part to a scene. A rotation or a scale of all zeros is none. */
+  addPart(part: Part, position: t.Vector, rotation?: t.Rotation, scale?: t.Vector): void {
+    m.begin();
+    m.call(() => m.wasm.ww_level_add_part(this.handle, part.handle, m.pass(position, 24, l.writeVector), rotation === undefined ? m.take(32) : m.pass(rotation, 32, l.writeRotation), scale === undefined ? m.take(24) : m.pass(scale, 24, l.writeVector)));
   }
 
   /** @internal */

@@ -93,6 +93,44 @@ export class Search extends NativeObject {
     return m.readBool(result);
   }
 
+  /**
+   * Looks for a path of straight legs between two points. It starts and ends on them, or on
+   * the nearest where the body fits.
+   */
+  findPath(from: t.Vector, to: t.Vector, walker?: t.Walker): t.PathInfo {
+    m.begin();
+    const result = m.take(24);
+    m.call(() => m.wasm.ww_search_find_path(this.handle, m.pass(from, 24, l.writeVector), m.pass(to, 24, l.writeVector), walker === undefined ? m.take(16) : m.pass(walker, 16, l.writeWalker), result, 24));
+    return l.readPathInfo(result);
+  }
+
+  /** The corners of the last path, from the start to the goal. */
+  corners(): t.Vector[] {
+    m.begin();
+    const items = m.collect(24, (items, capacity, count) =>
+      m.wasm.ww_search_corners(this.handle, items, capacity, count),
+    );
+    return m.readList(items, 24, l.readVector);
+  }
+
+  /** The doors, drops and links on the last path, in order. */
+  pathUsages(): t.Usage[] {
+    m.begin();
+    const items = m.collect(24, (items, capacity, count) =>
+      m.wasm.ww_search_path_usages(this.handle, items, 24, capacity, count),
+    );
+    return m.readList(items, 24, l.readUsage);
+  }
+
+  /** After a path's `"notLoaded"`, the regions to load, the most useful first. */
+  pathMissing(): t.RegionKey[] {
+    m.begin();
+    const items = m.collect(12, (items, capacity, count) =>
+      m.wasm.ww_search_path_missing(this.handle, items, capacity, count),
+    );
+    return m.readList(items, 12, l.readRegionKey);
+  }
+
   /** A search of a world. */
   constructor(world: World) {
     const make = (): Made => {

@@ -467,7 +467,9 @@ export type Adjusted =
   /** The watcher that `watcher` names. */
   | "watcher"
   /** The obstacle that `obstacle` names. */
-  | "obstacle";
+  | "obstacle"
+  /** The part that `part` names. */
+  | "part";
 
 /** Where a region is in its life. */
 export type RegionState =
@@ -885,6 +887,8 @@ export interface Obstacle {
   radius?: number;
   /** Of a cylinder: 2 by default. */
   height?: number;
+  /** Whether bodies can stand on it, as on a bridge. It is then baked in by the next tick. */
+  walkable?: boolean;
 }
 
 /** An obstacle of a world. Zero is none. */
@@ -899,6 +903,9 @@ export interface Transform {
   /** Along its own axes. */
   scale: Vector;
 }
+
+/** A part of a world. Zero is none. */
+export type PartId = bigint & { readonly brand: "PartId" };
 
 /** A route's cost, or its first illegal step. */
 export interface Check {
@@ -972,6 +979,37 @@ export interface Ray {
   point: Vector;
 }
 
+/** The result of a search for a path. Its lists stay in the search until the next path. */
+export interface PathInfo {
+  /** How it ended. */
+  outcome: Outcome;
+  /** How many corners `Search.corners` gives. */
+  cornerCount: number;
+  /** As seen from above, in world units. */
+  length: number;
+  /** How many doors, drops and links `Search.pathUsages` gives. */
+  usageCount: number;
+  /** How many regions `Search.pathMissing` gives. */
+  missingCount: number;
+}
+
+/** Where a route or a path uses a door, a link or a drop. */
+export interface Usage {
+  /** The door that it enters, if any. */
+  door: DoorId;
+  /** The link that it takes, if any. */
+  link: LinkId;
+  /**
+   * The position in the route of the place that the move ends on, or in the path of the
+   * corner.
+   */
+  step: number;
+  /** Whether it forces the door. */
+  isForced: boolean;
+  /** Whether it drops off a ledge. Only a path marks that. */
+  isDrop: boolean;
+}
+
 /** A way of getting about. */
 export interface Profile {
   /** The layers that it may use: all but water by default. */
@@ -1016,18 +1054,6 @@ export interface RouteInfo {
   usageCount: number;
   /** How many regions `Search.missing` gives. */
   missingCount: number;
-}
-
-/** Where a route uses a door or a link. */
-export interface Usage {
-  /** The door that it enters, if any. */
-  door: DoorId;
-  /** The link that it takes, if any. */
-  link: LinkId;
-  /** The position in the route of the place that the move ends on. */
-  step: number;
-  /** Whether it forces the door. */
-  isForced: boolean;
 }
 
 /** Whether a walker can get somewhere, and what is in the way. */
@@ -1288,4 +1314,6 @@ export interface Adjustment {
   watcher: WatcherId;
   /** An obstacle. */
   obstacle: ObstacleId;
+  /** A part. */
+  part: PartId;
 }

@@ -4,6 +4,7 @@ import * as m from "../memory.js";
 import * as l from "./layout.js";
 import type * as t from "./types.js";
 import type * as forms from "../forms.js";
+import type { Part } from "./part.js";
 
 const destroy = (handle: bigint) => m.wasm.ww_world_destroy(handle);
 
@@ -413,7 +414,7 @@ export class WorldBase extends NativeObject {
   addObstacle(obstacle: t.Obstacle, positions?: ArrayLike<number>, indices?: ArrayLike<number>): t.ObstacleId {
     m.begin();
     const result = m.take(8);
-    m.call(() => m.wasm.ww_world_add_obstacle(this.handle, m.pass(obstacle, 128, l.writeObstacle), m.passArray(positions ?? [], Float32Array, m.writeF32), positions?.length ?? 0, m.passArray(indices ?? [], Uint32Array, m.writeU32), indices?.length ?? 0, result));
+    m.call(() => m.wasm.ww_world_add_obstacle(this.handle, m.pass(obstacle, 136, l.writeObstacle), m.passArray(positions ?? [], Float32Array, m.writeF32), positions?.length ?? 0, m.passArray(indices ?? [], Uint32Array, m.writeU32), indices?.length ?? 0, result));
     return l.readObstacleId(result);
   }
 
@@ -438,6 +439,29 @@ export class WorldBase extends NativeObject {
     const result = m.take(80);
     m.call(() => m.wasm.ww_world_obstacle_transform(this.handle, m.asU64(obstacle), result));
     return l.readTransform(result);
+  }
+
+  /**
+   * Adds an instance of a part to the level. The next tick bakes the chunks that it touches. A
+   * rotation or a scale of all zeros is none.
+   */
+  addPart(part: Part, position: t.Vector, rotation?: t.Rotation, scale?: t.Vector): t.PartId {
+    m.begin();
+    const result = m.take(8);
+    m.call(() => m.wasm.ww_world_add_part(this.handle, part.handle, m.pass(position, 24, l.writeVector), rotation === undefined ? m.take(32) : m.pass(rotation, 32, l.writeRotation), scale === undefined ? m.take(24) : m.pass(scale, 24, l.writeVector), result));
+    return l.readPartId(result);
+  }
+
+  /** Moves a part. It keeps its rotation or its scale if that is given as all zeros. */
+  movePart(part: t.PartId, position: t.Vector, rotation?: t.Rotation, scale?: t.Vector): void {
+    m.begin();
+    m.call(() => m.wasm.ww_world_move_part(this.handle, m.asU64(part), m.pass(position, 24, l.writeVector), rotation === undefined ? m.take(32) : m.pass(rotation, 32, l.writeRotation), scale === undefined ? m.take(24) : m.pass(scale, 24, l.writeVector)));
+  }
+
+  /** Takes a part away, which leaves the level as it was. */
+  removePart(part: t.PartId): void {
+    m.begin();
+    m.call(() => m.wasm.ww_world_remove_part(this.handle, m.asU64(part)));
   }
 
   /** Takes in a server's next delta. It is in force by the end of the next tick. */
@@ -729,10 +753,10 @@ export class WorldBase extends NativeObject {
    */
   adjustments(): t.Adjustment[] {
     m.begin();
-    const items = m.collect(80, (items, capacity, count) =>
-      m.wasm.ww_world_adjustments(this.handle, items, 80, capacity, count),
+    const items = m.collect(88, (items, capacity, count) =>
+      m.wasm.ww_world_adjustments(this.handle, items, 88, capacity, count),
     );
-    return m.readList(items, 80, l.readAdjustment);
+    return m.readList(items, 88, l.readAdjustment);
   }
 
   /** A sentence on the adjustment at this position of `World.adjustments`. */

@@ -1,0 +1,87 @@
+//! Paths between two points.
+
+use wayworld::search::Request;
+
+use super::profile::WwWalker;
+use super::search::{Scratch, WwOutcome, WwSearch, WwUsage};
+use crate::boundary::*;
+use crate::space::{WwRegionKey, WwVector};
+
+/// The result of a search for a path. Its lists stay in the search until the next path.
+#[repr(C)]
+#[derive(Clone, Copy)]
+pub struct WwPathInfo {
+    /// How it ended.
+    pub outcome: WwOutcome,
+    /// How many corners `ww_search_corners` gives.
+    pub corner_count: u32,
+    /// As seen from above, in world units.
+    pub length: f64,
+    /// How many doors, drops and links `ww_search_path_usages` gives.
+    pub usage_count: u32,
+    /// How many regions `ww_search_path_missing` gives.
+    pub missing_count: u32,
+}
+
+/// Looks for a path of straight legs between two points. It starts and ends on them, or on the
+/// nearest where the body fits.
+/// Optional: `walker`.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn ww_search_find_path(
+    search: WwSearch,
+    from: WwVector,
+    to: WwVector,
+    walker: WwWalker,
+    info: *mut WwPathInfo,
+    size: usize,
+) -> WwStatus {
+    search.query(|view, Scratch { search, path, .. }, _| {
+        let outcome =
+            view.find_path(&Request::new(from, to).with_walker(walker.into()), search, path)?;
+        let found = WwPathInfo {
+            outcome: outcome.into(),
+            corner_count: path.corners().len() as u32,
+            length: path.length(),
+            usage_count: path.usages().len() as u32,
+            missing_count: path.missing().len() as u32,
+        };
+        put_sized(info, size, found)
+    })
+}
+
+/// The corners of the last path, from the start to the goal.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn ww_search_corners(
+    search: WwSearch,
+    points: *mut WwVector,
+    capacity: usize,
+    count: *mut usize,
+) -> WwStatus {
+    search.result(|last| put_list((points, capacity, count), last.path.corners().iter().copied()))
+}
+
+/// The doors, drops and links on the last path, in order.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn ww_search_path_usages(
+    search: WwSearch,
+    usages: *mut WwUsage,
+    item_size: usize,
+    capacity: usize,
+    count: *mut usize,
+) -> WwStatus {
+    search.query(|_, last, stamp| {
+        let all = last.path.usages().iter().map(|usage| WwUsage::new(usage, stamp));
+        put_sized_list((usages, item_size, capacity, count), all)
+    })
+}
+
+/// After a path's `WW_OUTCOME_NOT_LOADED`, the regions to load, the most useful first.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn ww_search_path_missing(
+    search: WwSearch,
+    keys: *mut WwRegionKey,
+    capacity: usize,
+    count: *mut usize,
+) -> WwStatus {
+    search.result(|last| put_list((keys, capacity, count), last.path.missing().iter().copied()))
+}
