@@ -66,11 +66,9 @@ inline void makeRoom(dtNavMesh& navmesh, const Map& map, Tiling tiling) {
   require(dtStatusSucceed(navmesh.init(&params)), "the navmesh");
 }
 
-// A cell is one voxel. Spans go straight into the heightfield, with no rasterising, filtering, erosion or
-// detail mesh. With monotone regions that is the quickest way that Recast has. False if the tile is empty.
-inline bool rebuild(dtNavMesh& navmesh, const Map& map, Tiling tiling, int tileX, int tileZ) {
-  rcContext context(false);
-  const int cells = tiling.cells, side = cells + 2 * kBorder;
+// A cell is one voxel. Spans go straight into the heightfield, with no rasterising, filtering or erosion.
+inline void readTile(rcContext& context, const Map& map, int cells, int tileX, int tileZ, rcCompactHeightfield& compact) {
+  const int side = cells + 2 * kBorder;
   const int firstX = tileX * cells - kBorder, firstZ = tileZ * cells - kBorder;
   const float min[3] = {static_cast<float>(firstX), 0, static_cast<float>(firstZ)};
   const float max[3] = {min[0] + side, 8, min[2] + side};
@@ -81,14 +79,21 @@ inline bool rebuild(dtNavMesh& navmesh, const Map& map, Tiling tiling, int tileX
       if (map.open(firstX + x, firstZ + z)) rcAddSpan(&context, field, x, z, 0, 1, RC_WALKABLE_AREA, 1);
     }
   }
-  rcCompactHeightfield compact;
   require(rcBuildCompactHeightfield(&context, kHeight, kClimb, field, compact), "compaction");
+}
+
+// There is no detail mesh. With monotone regions this is the quickest way that Recast has.
+inline void rebuild(dtNavMesh& navmesh, const Map& map, Tiling tiling, int tileX, int tileZ) {
+  rcContext context(false);
+  rcCompactHeightfield compact;
+  readTile(context, map, tiling.cells, tileX, tileZ, compact);
+  navmesh.removeTile(navmesh.getTileRefAt(tileX, tileZ, 0), nullptr, nullptr);
   tiling.partition(context, compact, kBorder, 0);
   rcContourSet contours;
   require(rcBuildContours(&context, compact, 0.9f, tiling.splitsWalls ? 12 : 0, contours), "contours");
   rcPolyMesh mesh;
   require(rcBuildPolyMesh(&context, contours, DT_VERTS_PER_POLYGON, mesh), "polygons");
-  if (mesh.npolys == 0) return false;
+  if (mesh.npolys == 0) return;
   for (int poly = 0; poly < mesh.npolys; ++poly) mesh.flags[poly] = 1;
 
   dtNavMeshCreateParams params{};
@@ -111,9 +116,7 @@ inline bool rebuild(dtNavMesh& navmesh, const Map& map, Tiling tiling, int tileX
   unsigned char* data = nullptr;
   int length = 0;
   require(dtCreateNavMeshData(&params, &data, &length), "tile data");
-  navmesh.removeTile(navmesh.getTileRefAt(tileX, tileZ, 0), nullptr, nullptr);
   require(dtStatusSucceed(navmesh.addTile(data, length, DT_TILE_FREE_DATA, 0, nullptr)), "adding the tile");
-  return true;
 }
 
 inline void build(dtNavMesh& navmesh, const Map& map, Tiling tiling) {

@@ -1,30 +1,23 @@
 // Times dtTileCache moving a crate: removing it, adding it again, and updating until the navmesh
-// is up to date. Layers are not compressed and scratch memory is a bump allocator, which is the
-// quickest that it gets. Prints the best tile side in cells, and its mean microseconds a move.
+// is up to date. Prints the best tile side in cells, and its mean microseconds a move.
 //
 // Usage: obstacle OBJ MOVES CELL HEIGHT RADIUS CLIMB SLOPE CRATE PUSH
 //
 // MOVES has a line of X Y Z RADIANS for each pose of the crate's centre, and CRATE is its side.
 // Every PUSH lines begin a push somewhere else, and that first move is not timed.
 
-#include <DetourCommon.h>
-#include <DetourNavMesh.h>
-#include <DetourNavMeshBuilder.h>
 #include <DetourNavMeshQuery.h>
-#include <DetourTileCache.h>
-#include <DetourTileCacheBuilder.h>
 
-#include <chrono>
-#include <cstring>
+#include <memory>
 
 #include "obj.h"
+#include "tile_cache.h"
 
 using namespace obj;
 
 namespace {
 
 constexpr int kRounds = 3;
-constexpr int kLayersPerTile = 4;
 // On smaller tiles the crate can touch more than the eight that an obstacle may.
 constexpr int kTileSides[] = {12, 16, 24, 32, 48};
 
@@ -32,45 +25,16 @@ struct Pose {
   float center[3], radians;
 };
 
-struct Copier : dtTileCacheCompressor {
-  int maxCompressedSize(const int size) override { return size; }
-  dtStatus compress(const unsigned char* from, const int size, unsigned char* to, const int, int* written) override {
-    std::memcpy(to, from, *written = size);
-    return DT_SUCCESS;
-  }
-  dtStatus decompress(const unsigned char* from, const int size, unsigned char* to, const int room, int* written) override {
-    return compress(from, size, to, room, written);
-  }
-};
-
-struct BumpAllocator : dtTileCacheAlloc {
-  std::vector<unsigned char> memory = std::vector<unsigned char>(1 << 20);
-  size_t used = 0;
-  void reset() override { used = 0; }
-  void* alloc(const size_t size) override {
-    void* start = &memory[used];
-    used += (size + 15) & ~size_t{15};
-    require(used < memory.size(), "scratch memory");
-    return start;
-  }
-  void free(void*) override {}
-};
-
-struct AllWalkable : dtTileCacheMeshProcess {
-  void process(dtNavMeshCreateParams* params, unsigned char*, unsigned short* flags) override {
-    for (int poly = 0; poly < params->polyCount; ++poly) flags[poly] = 1;
-  }
-};
-
-// A level in a tile cache, with its navmesh.
+// A level in a tile cache.
 class CachedLevel {
  public:
-  CachedLevel(const Level& level, const Body& body, int side) : body_(body), side_(side) {
-    rcCalcBounds(level.vertices.data(), level.vertices.size() / 3, min_, max_);
-    const int columns = std::ceil((max_[0] - min_[0]) / (side * body.cell));
-    const int rows = std::ceil((max_[2] - min_[2]) / (side * body.cell));
+  CachedLevel(const Level& level, const Body& body, int side) : body_(body) {
+    float min[3], max[3];
+    rcCalcBounds(level.vertices.data(), level.vertices.size() / 3, min, max);
+    const int columns = std::ceil((max[0] - min[0]) / (side * body.cell));
+    const int rows = std::ceil((max[2] - min[2]) / (side * body.cell));
     dtTileCacheParams params{};
-    rcVcopy(params.orig, min_);
+    rcVcopy(params.orig, min);
     params.cs = body.cell;
     params.ch = body.cell * kHeightStepInCells;
     params.width = params.height = side;
@@ -78,28 +42,28 @@ class CachedLevel {
     params.walkableRadius = body.radius;
     params.walkableClimb = body.climb;
     params.maxSimplificationError = 1.3f;
-    params.maxTiles = dtNextPow2(columns * rows * kLayersPerTile);
-    // An obstacle that touches no tile never gives its slot back.
-    params.maxObstacles = 128;
-    require(dtStatusSucceed(cache_.init(&params, &allocator_, &copier_, &process_)), "the cache");
-    dtNavMeshParams meshParams{};
-    rcVcopy(meshParams.orig, min_);
-    meshParams.tileWidth = meshParams.tileHeight = side * body.cell;
-    meshParams.maxTiles = params.maxTiles;
-    meshParams.maxPolys = (1 << 22) / params.maxTiles;
-    require(dtStatusSucceed(navmesh_.init(&meshParams)), "the navmesh");
+    cache_ = std::make_unique<TileCache>(params, columns * rows);
+    const int border = std::ceil(body.radius / body.cell) + 3;
+    const float span = (side + 2 * border) * body.cell;
     for (int z = 0; z < rows; ++z) {
-      for (int x = 0; x < columns; ++x) addLayers(level, x, z);
+      for (int x = 0; x < columns; ++x) {
+        const float low[3] = {min[0] + (x * side - border) * body.cell, min[1], min[2] + (z * side - border) * body.cell};
+        const float high[3] = {low[0] + span, max[1] + body.height, low[2] + span};
+        rcContext context(false);
+        rcCompactHeightfield compact;
+        rasterize(context, level, body, low, high, compact);
+        cache_->addTile(compact, border, x, z);
+      }
     }
-    require(dtStatusSucceed(query_.init(&navmesh_, 64)), "the query");
+    require(dtStatusSucceed(query_.init(&cache_->navmesh(), 64)), "the query");
   }
 
   // Detour doesn't grow a box by the body's radius, so that is done here.
   void move(const Pose& pose, float crate) {
     const float half[3] = {crate / 2 + body_.radius, crate / 2 + body_.climb, crate / 2 + body_.radius};
-    require(dtStatusSucceed(cache_.removeObstacle(crate_)), "removing the crate");
-    require(dtStatusSucceed(cache_.addBoxObstacle(pose.center, half, pose.radians, &crate_)), "adding the crate");
-    for (bool done = false; !done;) require(dtStatusSucceed(cache_.update(0, &navmesh_, &done)), "the update");
+    require(dtStatusSucceed(cache_->obstacles().removeObstacle(crate_)), "removing the crate");
+    require(dtStatusSucceed(cache_->obstacles().addBoxObstacle(pose.center, half, pose.radians, &crate_)), "adding the crate");
+    cache_->update();
   }
 
   bool isOpenUnder(const Pose& pose, float crate) const {
@@ -113,51 +77,8 @@ class CachedLevel {
   }
 
  private:
-  void addLayers(const Level& level, int x, int z) {
-    rcContext context(false);
-    const int border = std::ceil(body_.radius / body_.cell) + 3;
-    const float span = (side_ + 2 * border) * body_.cell;
-    const float min[3] = {min_[0] + (x * side_ - border) * body_.cell, min_[1], min_[2] + (z * side_ - border) * body_.cell};
-    const float max[3] = {min[0] + span, max_[1] + body_.height, min[2] + span};
-    rcCompactHeightfield compact;
-    rasterize(context, level, body_, min, max, compact);
-    rcHeightfieldLayerSet layers;
-    require(rcBuildHeightfieldLayers(&context, compact, border, compact.walkableHeight, layers), "layers");
-    for (int index = 0; index < layers.nlayers; ++index) {
-      const rcHeightfieldLayer& layer = layers.layers[index];
-      dtTileCacheLayerHeader header{};
-      header.magic = DT_TILECACHE_MAGIC;
-      header.version = DT_TILECACHE_VERSION;
-      header.tx = x;
-      header.ty = z;
-      header.tlayer = index;
-      dtVcopy(header.bmin, layer.bmin);
-      dtVcopy(header.bmax, layer.bmax);
-      header.width = layer.width;
-      header.height = layer.height;
-      header.minx = layer.minx;
-      header.maxx = layer.maxx;
-      header.miny = layer.miny;
-      header.maxy = layer.maxy;
-      header.hmin = layer.hmin;
-      header.hmax = layer.hmax;
-      unsigned char* data = nullptr;
-      int length = 0;
-      require(dtStatusSucceed(dtBuildTileCacheLayer(&copier_, &header, layer.heights, layer.areas, layer.cons, &data, &length)),
-              "packing a layer");
-      require(dtStatusSucceed(cache_.addTile(data, length, DT_COMPRESSEDTILE_FREE_DATA, nullptr)), "adding a layer");
-    }
-    require(dtStatusSucceed(cache_.buildNavMeshTilesAt(x, z, &navmesh_)), "building a tile");
-  }
-
   Body body_;
-  int side_;
-  float min_[3], max_[3];
-  Copier copier_;
-  BumpAllocator allocator_;
-  AllWalkable process_;
-  dtTileCache cache_;
-  dtNavMesh navmesh_;
+  std::unique_ptr<TileCache> cache_;
   dtNavMeshQuery query_;
   dtObstacleRef crate_ = 0;
 };

@@ -7,7 +7,7 @@ use crate::external::Program;
 use crate::finder::Finder;
 use crate::levels::{QUERIES, public};
 use crate::measure::{column_means, heading, mean, times};
-use crate::report::bar;
+use crate::report::{bar, headline, quicker_with_range};
 use crate::section::Outcome;
 
 pub(crate) fn against_detour() -> Outcome {
@@ -48,6 +48,8 @@ pub(crate) fn against_detour() -> Outcome {
         let means @ [peer, ours, _] = column_means(&rows);
         print("**Geometric mean**", "", means);
         bar("Path on a grid map", "Detour", peer / ours);
+        let beside = quicker_with_range(rows.iter().map(|[peer, ours, _]| peer / ours), "Detour");
+        headline("A path between two points on those maps", &format!("{ours:.0} µs"), &beside);
     }
     Ok(())
 }

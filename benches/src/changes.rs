@@ -6,12 +6,12 @@ use wayworld::space::{Lattice, Place};
 use wayworld::terrain::MaterialId;
 use wayworld::{Edit, Navigator};
 
-use crate::external::Program;
-use crate::levels::{Level, QUERIES, places, public};
-use crate::measure::{Random, column_means, heading, mean, timed};
+use crate::external::{Program, write_rows};
+use crate::levels::{Level, places, public};
+use crate::measure::{Random, column_means, heading, mean, timed, times};
 use crate::peer::Peer;
-use crate::report::bar;
-use crate::routes::{Comparison, costs};
+use crate::report::{bar, headline, quicker};
+use crate::routes::{ASTAR_QUERIES, Comparison, costs, route_times};
 use crate::section::Outcome;
 
 const CHANGES: usize = 300;
@@ -28,10 +28,9 @@ fn with_repair<T>(
     change: impl Fn(&mut Navigator, Place) -> wayworld::Result<T>,
     undo: impl Fn(&mut Navigator, Place, T) -> wayworld::Result<()>,
 ) -> Outcome<f64> {
-    let (mut random, mut times) = (Random(2), Vec::new());
+    let mut times = Vec::new();
     world.settle()?;
-    for _ in 0..CHANGES {
-        let place = random.pick(places);
+    for &place in places {
         let (made, time) =
             timed(|| change(world, place).and_then(|made| world.commit().map(|()| made)));
         let (undone, back) = timed(|| undo(world, place, made?).and_then(|()| world.commit()));
@@ -41,10 +40,11 @@ fn with_repair<T>(
 }
 
 pub(crate) fn against_detour() -> Outcome {
-    let detour = Program::in_cpp("tile")?;
+    let detour = Program::in_cpp("block")?;
     heading(&[
         "Map",
-        "Detour tile, µs",
+        "Recast tile",
+        "`dtTileCache`",
         "Door opened or shut",
         "Door added or removed",
         "Block",
@@ -54,7 +54,11 @@ pub(crate) fn against_detour() -> Outcome {
     let mut rows = Vec::new();
     for level in public("grid", "map")? {
         let (mut world, path) = (level.load()?, level.path.as_ref().ok_or("a map has a file")?);
-        let places = places(&world)?;
+        let (all, mut random) = (places(&world)?, Random(2));
+        let places = [(); CHANGES].map(|()| random.pick(&all));
+        let cells = write_rows(places.map(|place| [place.x, place.z]))?;
+        let printed = detour.run([path, cells.path()])?;
+        let (tile_time, cache_time) = printed.trim().split_once(' ').ok_or("Detour is silent")?;
         let block = with_repair(
             &mut world,
             &places,
@@ -82,23 +86,28 @@ pub(crate) fn against_detour() -> Outcome {
             |w, _| w.set_door(door, DoorState::Closed),
             |w, _, ()| w.set_door(door, DoorState::Open),
         )?;
-        rows.push([detour.run([path])?.trim().parse()?, set, added, block, edit, landmarks]);
+        rows.push([tile_time.parse()?, cache_time.parse()?, set, added, block, edit, landmarks]);
         print_changes(&level.name, rows[rows.len() - 1]);
     }
     if !rows.is_empty() {
-        let means @ [tile, _, _, block, ..] = column_means(&rows);
+        let means @ [tile, cache, _, _, block, ..] = column_means(&rows);
         print_changes("**Geometric mean**", means);
-        bar("Block and repair", "a Detour tile", tile / block);
+        bar("Block and repair", "a Recast tile", tile / block);
+        bar("Block and repair", "dtTileCache", cache / block);
+        let [tile, cache] = [tile, cache].map(|time| quicker(time / block));
+        let beside =
+            format!("{tile} than a Recast tile of 16 cells, and {cache} than `dtTileCache`");
+        headline("A block with its repair", &format!("{block:.0} µs"), &beside);
     }
     Ok(())
 }
 
-fn print_changes(name: &str, [tile, set, added, block, edit, landmarks]: [f64; 6]) {
-    let [added, block, edit] =
-        [added, block, edit].map(|time| format!("{time:.0} ({:.1}×)", tile / time));
+fn print_changes(name: &str, [tile, cache, set, added, block, edit, landmarks]: [f64; 7]) {
+    let [added, block] =
+        [added, block].map(|time| format!("{time:.0} ({:.2}×)", tile.min(cache) / time));
     println!(
-        "| {name} | {tile:.0} | {set:.2} ({:.0}×) | {added} | {block} | {edit} | {landmarks:.1} |",
-        tile / set
+        "| {name} | {tile:.0} | {cache:.0} | {set:.2} | {added} | {block} | {edit:.0} ({:.2}×) | {landmarks:.1} |",
+        tile / edit
     );
 }
 
@@ -107,7 +116,7 @@ pub(crate) fn unreachable_goals() -> Outcome {
     heading(&["Map", "`pathfinding` µs", "Wayworld µs", "×"]);
     for level in small_maps()? {
         let mut world = level.load()?;
-        let mut trips = level.trips(&world, 40)?;
+        let mut trips = level.trips(&world, 12)?;
         for &(_, goal) in &trips {
             for direction in Lattice::Square.directions() {
                 world.block(Block::edge(goal, direction))?;
@@ -116,22 +125,15 @@ pub(crate) fn unreachable_goals() -> Outcome {
         world.settle()?;
         let (peer, mut scratch) = (Peer::new(&world)?, Default::default());
         trips.retain(|&(from, to)| from != to && peer.flood(from) > 1000);
-        let (theirs, peer) = timed(|| peer.routes(&trips));
-        costs(&world, &trips[..1], false, &mut scratch);
-        let (ours, time) = timed(|| costs(&world, &trips, false, &mut scratch));
-        if theirs.iter().chain(&ours).any(Option::is_some)
+        let ours = costs(&world, &trips, false, &mut scratch);
+        if trips.iter().map(|trip| peer.route(trip)).chain(ours).any(|cost| cost.is_some())
             || scratch.1.outcome() != Answer::Unreachable
         {
             return Err("a walled-in goal was not reported as unreachable".into());
         }
-        let count = trips.len() as f64;
-        println!(
-            "| {} | {:.0} | {:.1} | {:.0} |",
-            level.name,
-            peer / count,
-            time / count,
-            peer / time
-        );
+        let theirs = mean(&times(&trips, |trip| _ = peer.route(trip)));
+        let ours = mean(&route_times(&world, &trips, false));
+        println!("| {} | {theirs:.0} | {ours:.1} | {:.0} |", level.name, theirs / ours);
     }
     Ok(())
 }
@@ -154,7 +156,7 @@ pub(crate) fn shut_doors() -> Outcome {
         world.add_door(Door::at(gap).with_state(DoorState::Closed))?;
     }
     world.settle()?;
-    let mut trips = level.trips(&world, QUERIES)?;
+    let mut trips = level.trips(&world, ASTAR_QUERIES)?;
     let mut solved = costs(&world, &trips, false, &mut Default::default()).into_iter();
     // A goal that is cut off would cost the peer the whole map.
     trips.retain(|_| solved.next().flatten().is_some());

@@ -10,8 +10,8 @@ use wayworld::space::{Column, Lattice, Place};
 
 use crate::external::{Program, write_rows};
 use crate::levels::{Level, places, public};
-use crate::measure::{Random, geometric_mean, heading, mean, timed};
-use crate::report::bar;
+use crate::measure::{Random, geometric_mean, heading, least, mean, timed, worst};
+use crate::report::{bar, headline, quicker_with_range};
 use crate::section::Outcome;
 
 const MAPS: [&str; 3] = ["Berlin_0_1024", "Aftershock", "16room_000"];
@@ -159,7 +159,7 @@ pub(crate) fn against_detour() -> Outcome {
         "Stuck",
         "Stuck of 1,000",
     ]);
-    let mut ratios = Vec::new();
+    let (mut ratios, mut times) = (Vec::new(), Vec::new());
     for level in levels()? {
         let mut world = level.load()?;
         let (peer, moved) = detour(&program, &level, &world, 10_000)?;
@@ -178,8 +178,12 @@ pub(crate) fn against_detour() -> Outcome {
             few.stuck * 100.0,
         );
         ratios.push(peer / ours);
+        times.push(ours / 1e3);
     }
     bar("Tick of 10,000 agents", "DetourCrowd", geometric_mean(&ratios));
+    let ours = format!("{:.1} to {:.1} ms", least(&times), worst(&times));
+    let beside = quicker_with_range(ratios, "DetourCrowd");
+    headline("A tick of 10,000 agents, search included", &ours, &beside);
     Ok(())
 }
 

@@ -61,6 +61,13 @@ pub(crate) fn public(folder: &str, extension: &str) -> Outcome<Vec<Level>> {
     paths.into_iter().map(level).collect()
 }
 
+/// A region of a real Minecraft world, if the public files are at hand.
+pub(crate) fn minecraft() -> Outcome<Option<Level>> {
+    let Some(data) = data_folder() else { return Ok(None) };
+    let terrain = wayworld_import::open(data.join("anvil/1.19.4"), &ImportOptions::default())?;
+    Ok(Some(Level { name: "Minecraft".into(), path: None, terrain, settings: Default::default() }))
+}
+
 /// Hills, caves, bridges and houses of several floors, with terrain costs from 1 to 4, on hex.
 pub(crate) fn hills(side: u32) -> Outcome<Level> {
     Ok(Level {

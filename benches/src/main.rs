@@ -1,12 +1,13 @@
 //! Wayworld beside its peers, on the same work in one run. Prints Markdown tables.
 //!
 //! Usage: `wayworld-benches [--write PAGE.md] [SECTION...]`, with the public files in
-//! `WAYWORLD_DATA`.
+//! `WAYWORLD_DATA`. The name `headline` stands for the sections that the README and the chart use.
 
 mod any_angle;
 mod baking;
 mod bridge;
 mod changes;
+mod chart;
 mod command;
 mod crowds;
 mod detour;
@@ -20,7 +21,9 @@ mod meshes;
 mod obstacles;
 mod paths;
 mod peer;
+mod preprocessed;
 mod props;
+mod quality;
 mod report;
 mod routes;
 mod scale;
@@ -33,6 +36,9 @@ use section::Section;
 
 const SECTIONS: &[Section] = &[
     ("routes", routes::against_astar),
+    ("rough", routes::on_rough_ground),
+    ("quality", quality::against_exact),
+    ("preprocessed", preprocessed::against_fast_paths),
     ("short-routes", routes::short_routes),
     ("paths", paths::against_detour),
     ("waypoints", any_angle::against_detour),
@@ -57,6 +63,11 @@ fn main() -> ExitCode {
         [flag, page, rest @ ..] if flag == "--write" => (Some(page), rest),
         all => (None, all),
     };
+    let expand = |name: &String| match name.as_str() {
+        "headline" => report::HEADLINE_SECTIONS.map(String::from).to_vec(),
+        _ => vec![name.clone()],
+    };
+    let asked: Vec<_> = asked.iter().flat_map(expand).collect();
     let mut sections = [
         SECTIONS,
         visibility::SECTIONS,
@@ -68,14 +79,13 @@ fn main() -> ExitCode {
     .concat();
     let names: Vec<_> = sections.iter().map(|section| section.0).collect();
     if let Some(unknown) = asked.iter().find(|name| !names.contains(&name.as_str())) {
-        eprintln!("there is no section `{unknown}`; choose from: {}", names.join(", "));
+        eprintln!("there is no section `{unknown}`; choose from: headline, {}", names.join(", "));
         return ExitCode::from(2);
     }
     sections.retain(|section| asked.is_empty() || asked.iter().any(|name| name == section.0));
     if let Some(page) = page {
         let names: Vec<_> = sections.iter().map(|section| section.0).collect();
-        let data = levels::data_folder().ok_or("its figures need WAYWORLD_DATA".into());
-        let written = data.and_then(|_| report::write(page.as_ref(), &names));
+        let written = report::write(page.as_ref(), &names);
         let failure = written.inspect_err(|error| eprintln!("{page}: {error}"));
         return failure.map_or(ExitCode::FAILURE, |()| ExitCode::SUCCESS);
     }

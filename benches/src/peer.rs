@@ -92,7 +92,8 @@ enum Kind {
 pub(crate) struct Peer {
     kind: Kind,
     numbers: HashMap<Place, u32>,
-    per_cell: f64,
+    /// The cost of a cell.
+    pub per_cell: f64,
 }
 
 impl Peer {
@@ -137,13 +138,28 @@ impl Peer {
         })
     }
 
-    /// Finds each trip's whole route, and gives its cost in cells.
-    pub(crate) fn routes(&self, trips: &[Trip]) -> Vec<Option<f64>> {
-        let route = |(from, to): &Trip| match &self.kind {
+    /// Finds a trip's whole route, and gives its cost in cells.
+    pub(crate) fn route(&self, (from, to): &Trip) -> Option<f64> {
+        let cost = match &self.kind {
             Kind::Masks(graph) => graph.route(self.numbers[from], self.numbers[to]),
             Kind::Lists(graph) => graph.route(self.numbers[from], self.numbers[to]),
         };
-        trips.iter().map(|trip| route(trip).map(|cost| f64::from(cost) / self.per_cell)).collect()
+        Some(f64::from(cost?) / self.per_cell)
+    }
+
+    /// Every step as `[from, to, cost]`, with nodes numbered by their positions in `places`.
+    pub(crate) fn steps(&self, places: &[Place]) -> Vec<[u32; 3]> {
+        let nodes = || places.iter().map(|place| self.numbers[place]).zip(0..);
+        let positions: HashMap<u32, u32> = nodes().collect();
+        let mut steps = Vec::new();
+        for (node, position) in nodes() {
+            let step = |(to, cost)| [position, positions[&to], cost];
+            match &self.kind {
+                Kind::Masks(graph) => steps.extend(graph.successors(node).map(step)),
+                Kind::Lists(graph) => steps.extend(graph.successors(node).map(step)),
+            }
+        }
+        steps
     }
 
     /// Runs Dijkstra's search over all that a place leads to, and counts it.

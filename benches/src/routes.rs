@@ -5,11 +5,14 @@ use std::hint::black_box;
 use wayworld::Navigator;
 use wayworld::search::{Outcome as Answer, ProfileId, Request, Route, RouteBatch, Search};
 
-use crate::levels::{Level, QUERIES, Trip, hills, public};
-use crate::measure::{column_means, heading, mean, on_threads, p99, quickest, timed, times, worst};
+use crate::levels::{Level, QUERIES, Trip, hills, is_chosen, public};
+use crate::measure::{column_means, heading, mean, on_threads, p99, quickest, times, worst};
 use crate::peer::Peer;
-use crate::report::bar;
+use crate::report::{bar, headline, quicker};
 use crate::section::Outcome;
+
+/// Fewer than elsewhere, since `pathfinding` takes up to 90 ms for each in every pass.
+pub(crate) const ASTAR_QUERIES: usize = 120;
 
 /// Finds each trip's whole route, and gives its cost.
 pub(crate) fn costs(
@@ -58,10 +61,11 @@ impl Comparison {
     ];
 
     pub(crate) fn run(world: &mut Navigator, trips: &[Trip]) -> Outcome<Self> {
-        let (peer, mut scratch, count) =
-            (Peer::new(world)?, Default::default(), trips.len() as f64);
-        let (optimal, peer) = timed(|| peer.routes(trips));
-        let (plain_costs, plain) = timed(|| costs(world, trips, true, &mut scratch));
+        let (peer, mut scratch) = (Peer::new(world)?, Default::default());
+        let mut optimal = Vec::new();
+        let peer = times(trips, |trip| optimal.push(peer.route(trip)));
+        let (plain, plain_costs) =
+            (route_times(world, trips, true), costs(world, trips, true, &mut scratch));
         let fast = route_times(world, trips, false);
         world.prepare_exact(ProfileId::default())?;
         let (exact, exact_costs) =
@@ -71,8 +75,7 @@ impl Comparison {
         }
         let ratios =
             over_optimum(&optimal, &exact_costs, &costs(world, trips, false, &mut scratch))?;
-        let times =
-            [peer / count, plain / count, mean(&exact), p99(&exact), mean(&fast), p99(&fast)];
+        let times = [mean(&peer), mean(&plain), mean(&exact), p99(&exact), mean(&fast), p99(&fast)];
         Ok(Self { times, ratios })
     }
 
@@ -106,26 +109,41 @@ fn over_optimum(
     peer.iter().zip(exact).zip(fast).map(ratio).collect()
 }
 
+fn compare(level: &Level, count: usize) -> Outcome<Comparison> {
+    let mut world = level.load()?;
+    let trips = level.trips(&world, count)?;
+    Comparison::run(&mut world, &trips).inspect(|row| row.print(&level.name))
+}
+
 pub(crate) fn against_astar() -> Outcome {
     heading(&Comparison::COLUMNS);
-    let compare = |level: &Level, count| -> Outcome<Comparison> {
-        let mut world = level.load()?;
-        let trips = level.trips(&world, count)?;
-        Comparison::run(&mut world, &trips).inspect(|row| row.print(&level.name))
-    };
     let maps = public("grid", "map")?;
-    let maps = maps.iter().map(|level| compare(level, QUERIES)).collect::<Outcome<Vec<_>>>()?;
-    let times = column_means(&maps.iter().map(|map| map.times).collect::<Vec<_>>());
-    if !maps.is_empty() {
-        let ratios = maps.iter().flat_map(|map| map.ratios.iter().copied()).collect();
-        Comparison { times, ratios }.print("**Geometric mean**");
+    let maps = maps.iter().map(|map| compare(map, ASTAR_QUERIES)).collect::<Outcome<Vec<_>>>()?;
+    if maps.is_empty() {
+        return Ok(());
     }
+    let times @ [peer, _, exact, _, fast, _] =
+        column_means(&maps.iter().map(|map| map.times).collect::<Vec<_>>());
+    let ratios: Vec<_> = maps.iter().flat_map(|map| map.ratios.iter().copied()).collect();
+    let excess = 100.0 * (mean(&ratios) - 1.0);
+    Comparison { times, ratios }.print("**Geometric mean**");
+    bar("Fast route", "pathfinding::astar", peer / fast);
+    bar("Exact route", "pathfinding::astar", peer / exact);
+    let usual = format!("A route on eight public maps, {excess:.1}% over the shortest on average");
+    for (work, time) in [(&*usual, fast), ("The shortest route, with its tables", exact)] {
+        let beside =
+            format!("{} than `pathfinding::astar`, which has no tables", quicker(peer / time));
+        headline(work, &format!("{time:.0} µs"), &beside);
+    }
+    Ok(())
+}
+
+pub(crate) fn on_rough_ground() -> Outcome {
+    heading(&Comparison::COLUMNS);
     let heightmaps = public("heightmap", "png")?.into_iter().filter(|level| level.side() > 1000);
-    for level in heightmaps.chain([hills(1024)?]) {
-        compare(&level, QUERIES / 3)?;
+    for level in heightmaps.chain([hills(1024)?]).filter(|level| is_chosen(&level.name)) {
+        compare(&level, ASTAR_QUERIES / 3)?;
     }
-    bar("Fast route", "pathfinding::astar", times[0] / times[4]);
-    bar("Exact route", "pathfinding::astar", times[0] / times[2]);
     Ok(())
 }
 
@@ -144,8 +162,12 @@ pub(crate) fn short_routes() -> Outcome {
         let (world, trips) = (level.load()?, level.published(SHORT, QUERIES)?);
         let peer = Peer::new(&world)?;
         let [exact, fast] = [true, false].map(|exact| costs(&world, &trips, exact, &mut scratch));
-        let ratios = over_optimum(&peer.routes(&trips), &exact, &fast)?;
-        let theirs = quickest(3, || peer.routes(&trips)) / trips.len() as f64;
+        let ratios = over_optimum(
+            &Vec::from_iter(trips.iter().map(|trip| peer.route(trip))),
+            &exact,
+            &fast,
+        )?;
+        let theirs = mean(&times(&trips, |trip| _ = peer.route(trip)));
         rows.push([theirs, mean(&route_times(&world, &trips, false))]);
         print(&level.name, rows[rows.len() - 1], &ratios);
         all.extend(ratios);

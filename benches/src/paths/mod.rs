@@ -20,9 +20,11 @@ use crate::detour::{Detour, Pair, Tiling};
 use crate::external::{Program, Run, write_rows};
 use crate::finder::{Finder, horizontal_distance};
 use crate::levels::{is_chosen, is_tuning};
-use crate::measure::{Random, geometric_mean, heading, mean, median, p99, timed, times};
+use crate::measure::{
+    Random, geometric_mean, heading, least, mean, median, p99, timed, times, worst,
+};
 use crate::meshes::generated::{Doorway, REPORT_SEED, TUNING_SEED};
-use crate::report::bar;
+use crate::report::{bar, headline, quicker_with_range};
 use crate::section::Outcome;
 
 const PAIRS: usize = 1000;
@@ -48,7 +50,7 @@ pub(crate) fn against_detour() -> Outcome {
         "Recast's bake, ms",
         "Ours, ms",
     ]);
-    let (mut ratios, mut polyanya_rows) = (Vec::new(), Vec::new());
+    let (mut ratios, mut our_times, mut polyanya_rows) = (Vec::new(), Vec::new(), Vec::new());
     for name in NAMES.into_iter().filter(|name| is_chosen(name)) {
         let Some(level) = MeshLevel::named(name, seed)? else { continue };
         let (obj, body) = (level.write_obj()?, Body::human("human"));
@@ -70,6 +72,7 @@ pub(crate) fn against_detour() -> Outcome {
             bakes[0], bakes[1]
         );
         ratios.push(bare.ratio());
+        our_times.push(mean(&bare.ours));
         if !is_tuning() {
             let row = polyanya_row(&detour, &world, &theirs.solved(&candidates))?;
             polyanya_rows.push(format!("| {name} | {row} |"));
@@ -89,6 +92,9 @@ pub(crate) fn against_detour() -> Outcome {
         println!("{}", polyanya_rows.join("\n"));
     }
     bar("Path on a mesh level", "Detour", geometric_mean(&ratios));
+    let ours = format!("{:.1} to {:.0} µs", least(&our_times), worst(&our_times));
+    let beside = quicker_with_range(ratios, "Detour");
+    headline("A path between two points on five mesh levels", &ours, &beside);
     Ok(())
 }
 

@@ -9,7 +9,8 @@ use rand::rngs::SmallRng;
 use rand_distr::weighted::WeightedAliasIndex;
 use wayworld::collection::{Collection, Entry, Library, PickSettings};
 
-use crate::measure::{Random, heading, quickest};
+use crate::measure::{Random, heading, mean, quickest};
+use crate::report::{headline, quicker_with_range};
 use crate::section::Outcome;
 
 const BATCH: u64 = 4096;
@@ -42,6 +43,7 @@ pub(super) fn against_rand() -> Outcome {
         "`WeightedAliasIndex`, ns",
         "Ratio to the faster",
     ]);
+    let (mut times, mut ratios) = (Vec::new(), Vec::new());
     for count in [16, 256, 4096] {
         let mut random = Random(count);
         let weights = Vec::from_iter((0..count).map(|_| 1 + random.below(100) as u32));
@@ -57,6 +59,10 @@ pub(super) fn against_rand() -> Outcome {
             "| {count} | {ours:.2} | {search:.2} | {alias:.2} | {:.1}× |",
             search.min(alias) / ours
         );
+        times.push(ours);
+        ratios.push(search.min(alias) / ours);
     }
+    let ours = format!("{:.1} ns", mean(&times));
+    headline("A weighted pick", &ours, &quicker_with_range(ratios, "`rand`"));
     Ok(())
 }

@@ -9,6 +9,7 @@ use super::baseline::Baseline;
 use super::rays::View;
 use super::scene::{RADIUS, Scene, scenes, view_from};
 use crate::measure::{Random, heading, quickest};
+use crate::report::headline;
 use crate::section::Outcome;
 
 const CAMERAS: usize = 500;
@@ -29,18 +30,30 @@ pub(super) fn against_face_pairs() -> Outcome {
         "Ours µs",
         "Ratio",
     ]);
+    let mut counts = Vec::new();
     for scene in scenes(RADIUS + 1) {
         let scene = scene?;
         for (place, is_in_cave) in [("surface", false), ("caves", true)] {
             let random = &mut Random(1);
             let views = [(); CAMERAS].map(|()| view_from(scene.floor(is_in_cave, random), random));
-            println!("| {} | {place} | {} |", scene.name, compare(&scene, &views)?);
+            let (row, drawn) = compare(&scene, &views)?;
+            println!("| {} | {place} | {row} |", scene.name);
+            counts.extend((scene.name == "Minecraft").then_some(drawn));
         }
+    }
+    if let [[surface, their_surface], [caves, their_caves]] = counts[..] {
+        let shares = format!("{:.2}× and {:.2}×", surface / their_surface, caves / their_caves);
+        headline(
+            "Chunks to draw in a Minecraft world, on the surface and in caves",
+            &format!("{surface:.0} and {caves:.0}"),
+            &format!("{shares} those of a walk by face pairs"),
+        );
     }
     Ok(())
 }
 
-fn compare(scene: &Scene, views: &[View]) -> Outcome<String> {
+/// The cells of a row, and the chunks that we and the baseline draw.
+fn compare(scene: &Scene, views: &[View]) -> Outcome<(String, [f64; 2])> {
     let (mut baseline, mut set) = (Baseline::new(&scene.map), DrawSet::default());
     let (mut known, mut mesh) = (HashMap::new(), ChunkMesh::default());
     let mut drawable = |keys: &[VoxelChunkKey]| {
@@ -70,9 +83,10 @@ fn compare(scene: &Scene, views: &[View]) -> Outcome<String> {
     let our_time = quickest(ROUNDS, || cull(&mut set));
     let [hit, theirs, ours] = [hit, theirs, ours].map(|sum| sum as f64 / views.len() as f64);
     let [their_time, our_time] = [their_time, our_time].map(|sum| sum / views.len() as f64);
-    Ok(format!(
+    let row = format!(
         "{hit:.0} | {theirs:.0} | {ours:.0} | {:.2}× | {their_time:.1} | {our_time:.1} | {:.2}×",
         ours / theirs,
         our_time / their_time,
-    ))
+    );
+    Ok((row, [ours, theirs]))
 }
