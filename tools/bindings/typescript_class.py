@@ -51,9 +51,7 @@ class Classes(Names):
             ("forms", 'import type * as forms from "../forms.js";'),
         ]:
             imports += [line] * bool(re.search(rf"\b{space}\.[A-Za-z]", text))
-        mentioned = {
-            each.type for _, function in methods for each in function.raw[1:] or function.raw
-        } | {function.raw[0].type for short, function in methods if short == "new"}
+        mentioned = {each.type for _, function in methods for each in function.raw}
         for other in self.header.classes():
             if (
                 other.name != declared
