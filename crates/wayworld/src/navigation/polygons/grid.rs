@@ -3,7 +3,7 @@
 use super::frame::{CELL_UNITS, TILE_SIDE};
 use super::tile::PackedPoint;
 
-/// A grid has about one square for each polygon, and at most this many along a side.
+/// A grid has about one square for every two polygons, and at most this many along a side.
 const MAX_SIDE: usize = 32;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -40,7 +40,7 @@ pub(super) struct PolygonGrid {
 
 impl PolygonGrid {
     pub(super) fn new(bounds: impl ExactSizeIterator<Item = Bounds> + Clone, reach: i32) -> Self {
-        let side = bounds.len().isqrt().next_power_of_two().min(MAX_SIDE);
+        let side = (bounds.len() / 2).isqrt().next_power_of_two().min(MAX_SIDE);
         let shift = ((TILE_SIDE * CELL_UNITS) as usize / side).ilog2() as u16;
         let grid = Self { side: side as u16, shift, entries: Box::default() };
         let squares = |Bounds { min, max }: Bounds| {
