@@ -22,16 +22,16 @@ fn rooms(unit: f64) -> String {
 fn parts_join_a_level_with_their_doors() {
     let desk = Desk::new();
     desk.write("yard.txt", "....\n....\n....\n");
-    desk.write("more/rooms.obj", rooms(100.0));
-    desk.write("more/town.toml", "up = 'z'\npart = ['rooms.obj@12,0,3,180,0.01']");
-    desk.run("bake yard.txt --config more/town.toml -o pack", 0);
+    desk.write("rooms.obj", rooms(100.0));
+    desk.write("town.toml", "up = 'z'\npart = ['rooms.obj@12,0,3,180,0.01']");
+    desk.run("bake yard.txt --config town.toml -o pack", 0);
     assert_eq!(desk.json("info pack", 0)["cell"], 0.2);
     desk.run("route pack --from 1,0,1 --to 7,0,1", 0);
     desk.run("route pack --from 1,0,1 --to 10,0,1", 1);
     desk.run("route pack --from 1,0,1 --to 10,0,1 --key red", 0);
     desk.run("route yard.txt --part yard.txt@4,0,0,0,2 --from 1,0,1 --to 11,0,5", 0);
     desk.assert_refused("info yard.txt --part yard.txt@1,2", "FILE@X,Y,Z");
-    desk.assert_refused("info yard.txt --part more/rooms.obj --scale 2", "would ignore");
+    desk.assert_refused("info yard.txt --part rooms.obj --scale 2", "would ignore");
 }
 
 #[test]
