@@ -1,9 +1,9 @@
 //! Search tables that are built on demand, and nodes that stay packed until they are read.
 
-use wayworld::bake::BakeSettings;
+use wayworld::bake::{BakeSettings, BodyId};
 use wayworld::graph::Block;
 use wayworld::search::{Outcome, Reach, Request, Route, RouteBatch, Search, View, Walker};
-use wayworld::space::Place;
+use wayworld::space::{Lattice, Place};
 use wayworld::stream::StreamSettings;
 use wayworld::terrain::{MaterialId, Mesh, MeshSettings, Palette};
 use wayworld::{Navigator, NavigatorSettings};
@@ -151,4 +151,33 @@ fn threads_that_all_need_the_tables_get_the_routes_of_tables_built_ahead() {
         Vec::from_iter(batch.routes().iter().map(|route| route.places().to_vec()))
     });
     assert!(late == ahead);
+}
+
+/// A load bakes a mesh's region in bands, where a bake of the whole level takes it in one piece.
+#[test]
+fn a_region_that_is_baked_as_it_loads_has_the_nodes_of_a_whole_bake() {
+    for lattice in [Lattice::Square, Lattice::Hex] {
+        let grid = MeshSettings::default().with_lattice(lattice);
+        let mut level = Mesh::new(Palette::default(), &grid).unwrap();
+        // A long strip of ground, with a slanting shelf to drop from every few metres.
+        let ground = [[0.0, 1.0, -2.0], [0.0, 5.0, 104.0], [4.0, 5.0, 104.0], [4.0, 1.0, -2.0]];
+        let shelf = |number: i32| {
+            let z = 2.3 * f64::from(number);
+            let y = 1.9 + z / 26.5;
+            [[0.5, y, z], [0.9, y, z + 1.6], [2.4, y, z + 1.9], [2.1, y, z + 0.2]]
+        };
+        for corners in (0..44).map(shelf).chain([ground]) {
+            level.add_indexed(&corners, &[0, 1, 2, 0, 2, 3], MaterialId::GROUND).unwrap();
+        }
+        let settings = BakeSettings::default();
+        let whole = Navigator::bake(level.clone(), &settings).unwrap();
+        let mut loaded = Navigator::generate(level, &settings, &Default::default()).unwrap();
+        loaded.load_all().unwrap();
+        let [whole, loaded] = [whole, loaded].map(|world| {
+            let ids = world.regions().flat_map(|key| world.nodes(BodyId::default(), key).unwrap());
+            let nodes = ids.map(|id| world.node(id).unwrap());
+            Vec::from_iter(nodes.map(|node| (node, world.position(Walker::default(), node.place))))
+        });
+        assert!(whole.len() > 3000 && whole == loaded, "{} nodes on {lattice}", whole.len());
+    }
 }

@@ -11,7 +11,7 @@ use std::ops::Range;
 use super::nodes::{Nodes, base_window};
 use super::solids::{Solids, read_checked};
 use super::{Layout, Window};
-use crate::base::space::{CHUNK_SIDE, Grid, REGION_SIDE, RegionKey, SHORT_DIRECTIONS};
+use crate::base::space::{CHUNK_SIDE, Column, Grid, REGION_SIDE, RegionKey, SHORT_DIRECTIONS};
 use crate::level::terrain::{Area, MemoryGuard, Patch, Terrain};
 use crate::navigation::graph::{APRON, MAX_FLOORS, Region, Sheets, Slot, Stack, StackBuilder};
 use crate::navigation::graph::{Room, StackIndex, Volume};
@@ -22,6 +22,9 @@ const MAX_REGION_COLUMNS: u64 = 1 << 20;
 /// About the most that a node takes beyond its stack, while its region's search tables are built
 /// and its file is written.
 const WORKING_BYTES_PER_NODE: usize = 48;
+/// The rows of a mesh's region that are baked at a time, when it is baked alone. That is a quarter,
+/// which keeps the working memory of a load near 6 MB.
+const BAND_ROWS: i32 = 9 * CHUNK_SIDE;
 /// The sheet of an open span that is not in the region.
 const NOT_STORED: u8 = u8::MAX;
 
@@ -73,7 +76,9 @@ impl Baker<'_> {
             })
         });
         for y in self.layout.grid.layers_of(floors) {
-            baked(self.extract(RegionKey::new(x, y, z), &nodes_by_body, window)?)?;
+            let mut region = self.empty_region(RegionKey::new(x, y, z));
+            self.extract(&mut region, window, &nodes_by_body, window)?;
+            baked(region)?;
         }
         Ok(())
     }
@@ -81,7 +86,17 @@ impl Baker<'_> {
     /// Bakes one region, which may turn out empty. `window` is as for a column, if it is known.
     pub(crate) fn bake_region(&self, key: RegionKey, window: Option<Window>) -> Result<Region> {
         let window = window.unwrap_or_else(|| stored_columns(key));
-        self.extract(key, &self.nodes(window)?, window)
+        let rows = if self.layout.terrain.is_mesh() { BAND_ROWS } else { 2 * REGION_SIDE };
+        let mut region = self.empty_region(key);
+        for z in (window.min.z & -CHUNK_SIDE..=window.max.z).step_by(rows as usize) {
+            let (min, max) =
+                (Column::new(window.min.x, z), Column::new(window.max.x, z + rows - 1));
+            let band = Window { min, max };
+            let needed = band.grown(APRON).clipped(window).unwrap_or(window);
+            let part = band.clipped(window).unwrap_or(window);
+            self.extract(&mut region, part, &self.nodes(needed)?, needed)?;
+        }
+        Ok(region)
     }
 
     /// The `y` of the regions of a column that have a walkable top in them, which takes no baking.
@@ -137,13 +152,22 @@ impl Baker<'_> {
             .collect()
     }
 
-    /// Makes a region of the nodes of `window` that are within its heights.
-    fn extract(&self, key: RegionKey, nodes_by_body: &[Nodes], window: Window) -> Result<Region> {
-        let mut region = Region::empty(key, self.layout.grid, nodes_by_body.len());
-        let (mut memory, mut nodes) = (MemoryGuard::default(), 0);
+    fn empty_region(&self, key: RegionKey) -> Region {
+        Region::empty(key, self.layout.grid, self.layout.fits.len())
+    }
+
+    /// Fills the stacks of a region that hold `part`, from the nodes of a `window` around that.
+    fn extract(
+        &self,
+        region: &mut Region,
+        part: Window,
+        nodes_by_body: &[Nodes],
+        window: Window,
+    ) -> Result<()> {
+        let (key, mut memory, mut nodes) = (region.key, MemoryGuard::default(), 0);
         for (graph, of_body) in region.bodies.iter_mut().zip(nodes_by_body) {
             let mut slice = RegionSlice::new(self.layout.grid, key, of_body, window)?;
-            for index in StackIndex::touching(key, window.volume()) {
+            for index in StackIndex::touching(key, part.volume()) {
                 if let Some(stack) = slice.stack(index)? {
                     memory.claim(stack.bytes()).map_err(|error| error.within(key))?;
                     nodes += stack.slots.len();
@@ -151,8 +175,7 @@ impl Baker<'_> {
                 }
             }
         }
-        memory.claim(nodes * WORKING_BYTES_PER_NODE).map_err(|error| error.within(key))?;
-        Ok(region)
+        memory.claim(nodes * WORKING_BYTES_PER_NODE).map_err(|error| error.within(key))
     }
 }
 

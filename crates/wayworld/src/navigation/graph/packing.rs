@@ -4,6 +4,8 @@
 //!   so a slope costs no more than its rounding.
 //! - All else about a node is its *traits*. Slots are stored as runs of equal traits, and each
 //!   distinct set of traits is spelled out once.
+//! - A wall comes in short pieces, so each end is stored as its difference from the best of a few
+//!   guesses that the pieces before it give.
 //! - Numbers are exponential Golomb codes: 1 bit for 0, 3 bits for 1 and 2, and so on.
 //!
 //! Rolling ground comes to about three bits a node. Equal stacks give equal bytes. Flags and counts
@@ -14,6 +16,8 @@ use super::stack::{CELLS, Sheets, Slot, Stack};
 use crate::level::terrain::TerrainKind;
 
 const ROW: usize = 16;
+/// How many earlier pieces of wall are guessed from.
+const WALLS_GUESSED_FROM: usize = 8;
 const ROOM_BITS: u32 = Room::ALL.0.count_ones();
 
 /// A node without its position.
@@ -82,11 +86,15 @@ pub(super) fn pack(stack: &Stack) -> Vec<u8> {
         out.unsigned((slot.cell - std::mem::replace(&mut cell, slot.cell)).into());
         out.signed(slot.floor, std::mem::replace(&mut floor, slot.floor));
     }
-    let mut corner = [0; 2];
-    for wall in &stack.walls {
+    for (at, wall) in stack.walls.iter().enumerate() {
         out.signed(wall.floor, std::mem::replace(&mut floor, wall.floor));
-        for (at, &value) in wall.ends.as_flattened().iter().enumerate() {
-            out.signed(value.into(), std::mem::replace(&mut corner[at % 2], value.into()));
+        let [from, to] = wall.ends.map(|end| end.map(i32::from));
+        for (end, start) in [(from, None), (to, Some(from))] {
+            let miss = |guess: [i32; 2]| guess[0].abs_diff(end[0]) + guess[1].abs_diff(end[1]);
+            let guesses = (0..).zip(guesses(&stack.walls[..at], start));
+            let (choice, guess) = guesses.min_by_key(|&(_, guess)| miss(guess)).unwrap_or_default();
+            out.unsigned(choice);
+            (0..2).for_each(|axis| out.signed(end[axis], guess[axis]));
         }
     }
     out.finish()
@@ -134,18 +142,29 @@ pub(super) fn unpack(bytes: &[u8]) -> Stack {
         floor = input.signed(floor);
         (slot.cell, slot.floor) = (cell, floor);
     }
-    let mut corner = [0; 2];
-    let wall = |_| {
+    let mut walls = Vec::with_capacity(wall_count);
+    for _ in 0..wall_count {
         floor = input.signed(floor);
-        let end = |()| {
-            corner = corner.map(|before| input.signed(before));
-            corner.map(|value| value as i16)
+        let mut read_end = |start| {
+            let guess = guesses(&walls, start).nth(input.unsigned() as usize).unwrap_or_default();
+            guess.map(|base| input.signed(base))
         };
-        let ends = [(); 2].map(end);
-        Wall { floor, ends }
+        let from = read_end(None);
+        let ends = [from, read_end(Some(from))].map(|end| end.map(|value| value as i16));
+        walls.push(Wall { floor, ends });
+    }
+    Stack::new(&slots, sheet_rows.into(), sheets, rooms.into(), walls.into())
+}
+
+/// Where the next piece of wall may start, or where it may end if its `start` is given. It is likely
+/// to join an earlier piece, and to run the same way.
+fn guesses(earlier: &[Wall], start: Option<[i32; 2]>) -> impl Iterator<Item = [i32; 2]> {
+    let from_piece = move |wall: &Wall| {
+        let [from, to] = wall.ends.map(|end| end.map(i32::from));
+        let alongside = |start: [i32; 2]| [0, 1].map(|axis| start[axis] + to[axis] - from[axis]);
+        [start.map_or(to, alongside), from]
     };
-    let walls = (0..wall_count).map(wall).collect();
-    Stack::new(&slots, sheet_rows.into(), sheets, rooms.into(), walls)
+    earlier.iter().rev().take(WALLS_GUESSED_FROM).flat_map(from_piece).chain(start)
 }
 
 /// The height that the cells before it suggest for a cell.
@@ -266,7 +285,7 @@ mod tests {
                     builder.push(slot.with_passing(bits >> 30 == 2), sheets, room);
                 }
             }
-            for _ in 0..seed % 5 {
+            for _ in 0..seed % 23 {
                 let ends = [[(); 2]; 2].map(|end| end.map(|()| next() as i16));
                 builder.walls.push(Wall { floor: next() as i32, ends });
             }

@@ -266,7 +266,7 @@ impl Navigator {
         self.loaded_regions().map(|key| self.region_bytes(key)).sum()
     }
 
-    /// All that the navigator holds on the heap, to within a few percent: loaded regions, outlines,
+    /// About what the navigator holds on the heap: loaded regions, outlines,
     /// the nodes that queries have unpacked, and the level as far as it
     /// [says](Terrain::heap_bytes). Doors, links, obstacles and edits are left out.
     pub fn heap_bytes(&self) -> u64 {
