@@ -24,8 +24,9 @@ impl Clearance {
     }
 
     /// Whether a node with this clearance can be entered from one with another.
+    #[inline]
     pub(super) fn admits(self, from: Self) -> bool {
-        self == Self::OPEN || self > from
+        self.0 > from.0.min(Self::OPEN.0 - 1)
     }
 }
 

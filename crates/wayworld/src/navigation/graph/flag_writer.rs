@@ -11,7 +11,7 @@
 
 use super::body_shape::Clearance;
 use super::window::{Window, WindowNode};
-use super::{BlockBook, BodyGraph, Fixtures, NodeFlags, ObstacleMask, Region};
+use super::{BlockBook, BodyGraph, CELLS, Fixtures, NodeFlags, ObstacleMask, Region};
 use super::{SharedState, Slot, StackIndex, Volume};
 use crate::base::space::{Direction, Lattice, MAX_DIRECTIONS, SHORT_DIRECTIONS};
 
@@ -88,15 +88,26 @@ impl FlagWriter<'_> {
         }
         graph.each_node_in(tile, |stack, slot, place| {
             let (column, baked) = (window.index(place), stack.slots[usize::from(slot)]);
-            let here = window.floor(column, stack.sheet_of(slot));
-            let mut ends = [here; MAX_DIRECTIONS];
-            for direction in Direction::each(baked.exits()) {
-                let offset = offsets[(place.z & 1) as usize][direction.index()];
-                let sheet =
-                    if baked.is_sheeted() { stack.target_sheet(slot, direction) } else { 0 };
-                ends[direction.index()] = window.floor(column.wrapping_add_signed(offset), sheet);
+            let offsets = &offsets[(place.z & 1) as usize];
+            let general = || {
+                let here = window.floor(column, stack.sheet_of(slot));
+                let mut ends = [here; MAX_DIRECTIONS];
+                for direction in Direction::each(baked.exits()) {
+                    let column = column.wrapping_add_signed(offsets[direction.index()]);
+                    ends[direction.index()] =
+                        window.floor(column, stack.target_sheet(slot, direction));
+                }
+                self.flags_of(lattice, baked, here, &ends)
+            };
+            if !window.has_only_obstacles || baked.is_sheeted() || usize::from(slot) >= CELLS {
+                return stack.set_flags(slot, general());
             }
-            stack.set_flags(slot, self.flags_of(lattice, baked, here, &ends));
+            let flags = match lattice {
+                Lattice::Square => flags_on_top_floor::<8>(window, column, offsets, baked),
+                Lattice::Hex => flags_on_top_floor::<12>(window, column, offsets, baked),
+            };
+            debug_assert_eq!(flags, general());
+            stack.set_flags(slot, flags);
         });
     }
 
@@ -139,6 +150,28 @@ impl FlagWriter<'_> {
         let is_sealed = here.clearance.min(here.box_clearance) < Clearance::OPEN;
         NodeFlags::new(closed, is_near_door, here.has_link, is_sealed)
     }
+}
+
+/// [`FlagWriter::flags_of`] without a branch, for the common case of a moving obstacle: the window
+/// has nothing else, and the node and the ends of its exits are top floors.
+#[inline]
+fn flags_on_top_floor<const DIRECTIONS: usize>(
+    window: &Window,
+    column: usize,
+    offsets: &[isize; MAX_DIRECTIONS],
+    baked: Slot,
+) -> NodeFlags {
+    let clearance = |offset| window.floor(column.wrapping_add_signed(offset), 0).clearance;
+    let (here, mut closed) = (clearance(0), 0);
+    for long in (1..DIRECTIONS).step_by(2) {
+        let (left, right) =
+            (clearance(offsets[long - 1]), clearance(offsets[(long + 1) % DIRECTIONS]));
+        let end = clearance(offsets[long]);
+        let is_long_open =
+            left.admits(here) & right.admits(here) & end.admits(left.max(right).max(here));
+        closed |= u16::from(!left.admits(here)) << (long - 1) | u16::from(!is_long_open) << long;
+    }
+    NodeFlags::new(closed & baked.exits(), false, false, here < Clearance::OPEN)
 }
 
 fn tiles(volume: Volume) -> impl Iterator<Item = Volume> {

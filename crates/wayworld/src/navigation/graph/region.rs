@@ -97,10 +97,10 @@ impl BodyGraph {
             let origin = index.origin(self.key);
             for z in (min.z - origin.z).max(0)..(max.z - origin.z + 1).min(CHUNK_SIDE) {
                 for x in (min.x - origin.x).max(0)..(max.x - origin.x + 1).min(CHUNK_SIDE) {
-                    stack.column((z * CHUNK_SIDE + x) as u8).for_each(|slot| {
+                    for slot in stack.column((z * CHUNK_SIDE + x) as u8) {
                         let floor = stack.slots[usize::from(slot)].floor;
                         visit(stack, slot, Place::new(origin.x + x, floor, origin.z + z));
-                    });
+                    }
                 }
             }
         }

@@ -104,16 +104,17 @@ impl Solid {
         let section_at = |floor| Section::new(self.cut(body, floor), self.lean, lattice);
         // An upright solid has one section for every floor that it is in the way on.
         let upright = self.floors_if_upright(body, extent);
-        let mut sections = BTreeMap::new();
+        let (mut only, mut by_floor) = (None, BTreeMap::new());
         graph.each_node_in(near, |stack, slot, place| {
             let floor = f64::from(place.y);
             if !near.contains(place) || upright.as_ref().is_some_and(|it| !it.contains(&floor)) {
                 return;
             }
-            let key = if upright.is_some() { 0 } else { place.y };
-            let Some(section) = sections.entry(key).or_insert_with(|| section_at(floor)) else {
-                return;
+            let section = match upright {
+                Some(_) => only.get_or_insert_with(|| section_at(floor)),
+                None => by_floor.entry(place.y).or_insert_with(|| section_at(floor)),
             };
+            let Some(section) = section else { return };
             let center = lattice.center(place.column());
             let stand = body.samples.stance(place.column(), stack.room(slot));
             if let Some(clearance) = section.clearance(center, stand, self.rounding, body.radius) {
@@ -247,6 +248,7 @@ impl Section {
     }
 
     /// The clearance of a node that it closes, from its cell's centre and where the body stands.
+    #[inline]
     fn clearance(
         &self,
         center: [f64; 2],
@@ -264,7 +266,7 @@ impl Section {
         let reach = rounding + radius;
         if inside > SLIVER {
             return Some(Clearance::of_cells(-inside));
-        } else if -inside > (reach + 0.5).max(MAX_CELL_WIDTH) {
+        } else if -inside > MAX_CELL_WIDTH && inside * inside > reach * reach + 0.25 {
             return None;
         }
         let (mut to_side, mut to_corner) = (f64::INFINITY, f64::INFINITY);
@@ -278,8 +280,8 @@ impl Section {
         let distance = to_side.sqrt();
         let overlaps_cell = |axis: &Axis| depth(axis, minus(center, self.nudge)) > -axis.cell;
         let is_closed = distance <= rounding + (radius - SLIVER).max(0.0) && reach > 0.0
-            || self.axes.iter().all(overlaps_cell)
-            || radius > 0.5 + SLIVER && to_corner < grazing_distance_squared(reach);
+            || radius > 0.5 + SLIVER && to_corner < grazing_distance_squared(reach)
+            || distance < MAX_CELL_WIDTH && self.axes.iter().all(overlaps_cell);
         is_closed.then(|| Clearance::of_cells((distance - rounding).max(0.0)))
     }
 }

@@ -51,6 +51,8 @@ pub(super) struct Window {
     /// Its columns, at every height.
     pub area: Volume,
     pub width: i32,
+    /// Whether nothing but obstacles has been drawn into it.
+    pub has_only_obstacles: bool,
     /// The top floor of each column, row by row. Then the lower floors, a column's together.
     nodes: Vec<WindowNode>,
 }
@@ -59,7 +61,7 @@ impl Window {
     pub(super) fn new(graph: &BodyGraph, area: Volume) -> Self {
         let [width, depth] = [area.max().x - area.min().x + 1, area.max().z - area.min().z + 1];
         let nodes = vec![WindowNode::EMPTY; (width * depth) as usize];
-        let mut window = Self { area, width, nodes };
+        let mut window = Self { area, width, has_only_obstacles: true, nodes };
         graph.each_node_in(area, |_, _, place| {
             let (column, end) = (window.index(place), window.nodes.len() as u32);
             let top = &mut window.nodes[column];
@@ -92,8 +94,9 @@ impl Window {
         Some(&mut self.nodes[found])
     }
 
-    /// Visits the nodes in the columns of `volume`, at every height.
+    /// Visits the nodes in the columns of `volume`, at every height, to draw a block or a fixture.
     pub(super) fn each_in(&mut self, volume: Volume, mut visit: impl FnMut(&mut WindowNode)) {
+        self.has_only_obstacles = false;
         let Some(inside) = volume.grown(0, i32::MAX).clipped(self.area) else { return };
         for column in inside.columns() {
             let column = self.index(column.at(0));
