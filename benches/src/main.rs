@@ -19,6 +19,7 @@ mod levels;
 mod measure;
 mod meshes;
 mod obstacles;
+mod orders;
 mod paths;
 mod peer;
 mod preprocessed;
@@ -54,6 +55,7 @@ const SECTIONS: &[Section] = &[
     ("scale", scale::growth),
     ("demo", command::demo),
     ("crowds", crowds::against_detour),
+    ("orders", orders::worst_cases),
     ("crowd-sizes", crowds::sizes),
 ];
 

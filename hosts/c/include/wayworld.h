@@ -1506,8 +1506,10 @@ extern "C" {
 // Gives a `WwAgent` of `size` bytes its defaults.
 void ww_agent_init(WwAgent *defaults, size_t size);
 
-// Adds an agent, which idles. The land around it is loaded and kept.
-WwStatus ww_world_spawn(WwWorld world, const WwAgent *agent, WwAgentId *id);
+// Adds an agent, which idles. Land is loaded for it to appear on, and whenever it has somewhere to go.
+WwStatus ww_world_spawn(WwWorld world,
+                        const WwAgent *agent,
+                        WwAgentId *id);
 
 // Adds an agent on a point, or as near to it as there is room. A `speed` of 0 is the default.
 // Optional: `walker`, `speed`.
@@ -1563,6 +1565,9 @@ WwStatus ww_world_teleport_to(WwWorld world, WwAgentId agent, WwVector position)
 
 // Sets an agent's speed in world units a second.
 WwStatus ww_world_set_speed(WwWorld world, WwAgentId agent, double speed);
+
+// Has an agent's searches served before those of agents with a lower priority. The default is 0.
+WwStatus ww_world_set_priority(WwWorld world, WwAgentId agent, uint8_t priority);
 
 // Gives an agent another profile or other keys.
 WwStatus ww_world_set_walker(WwWorld world, WwAgentId agent, WwWalker walker);

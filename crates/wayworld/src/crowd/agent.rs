@@ -90,6 +90,8 @@ pub enum Order {
     SetSpeed(f64),
     /// Take another profile or other keys.
     SetWalker(Walker),
+    /// Have its searches served before those of agents with a lower priority. The default is 0.
+    SetPriority(u8),
 }
 
 /// What an agent is doing.

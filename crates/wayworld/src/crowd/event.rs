@@ -70,4 +70,7 @@ pub struct CrowdStats {
     pub flow_routes: u64,
     /// Ways round jams taken so far.
     pub bypasses: u64,
+    /// The work of the last tick's searches, in the units of the
+    /// [search budget](super::CrowdSettings::with_search_budget).
+    pub search_work: u64,
 }

@@ -35,7 +35,7 @@ impl InterestFeed {
     fn update_one(&mut self, agents: &Agents, interest: &mut Interest, index: u32) -> Result<()> {
         let (agent, grid, slot) =
             (&agents[index], agents.grid, &mut self.observers[index as usize]);
-        if agents.find(agents.id(index)).is_err() {
+        if agents.find(agents.id(index)).is_err() || agent.needs_no_land() {
             return slot.take().map_or(Ok(()), |observer| interest.remove(observer));
         }
         let (position, here) = (grid.position(agent.place()), grid.region_of(agent.place()));

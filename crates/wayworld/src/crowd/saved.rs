@@ -29,6 +29,8 @@ pub(crate) struct SavedAgent {
     /// The standing order, as a game would give it again: `Go`, `Follow`, the rest of a `Walk`,
     /// `Hold`, or `Stop` for an agent that is idle or has arrived. A follower's range is in cells.
     pub order: Order,
+    #[serde(default)]
+    pub priority: u8,
 }
 
 /// The running totals of [`CrowdStats`](super::CrowdStats).

@@ -43,7 +43,7 @@ impl CrowdSettings {
         with_ticks_per_second(ticks_per_second: u32);
         /// Sets the nodes and portals that searches may visit in a tick, on average; a route takes
         /// about 600. The default is 160,000 a second and 20 more for each agent, shared among the
-        /// ticks.
+        /// ticks. Short orders get half as much again, and plans of trips three times as much.
         with_search_budget(work: u32) => search_budget = Some(work);
         /// Sets how widely heavy traffic may spread round its shortest routes, up to 100 cells. The
         /// default is 32; with 0 every agent keeps to its route. Light traffic always does.

@@ -155,6 +155,7 @@ impl Crowd {
             Order::Teleport(place) => self.teleport(world, index, place.into())?,
             Order::TeleportTo(point) => self.teleport(world, index, point.into())?,
             Order::SetSpeed(speed) => agents[index].pace = orders::pace_of(speed, agents)?,
+            Order::SetPriority(priority) => agents.set_priority(index, priority),
             Order::SetWalker(walker) => {
                 world.tables_for(walker)?;
                 agents[index].walker = walker;
@@ -206,8 +207,8 @@ impl Crowd {
         self.agents.drain_events()
     }
 
-    /// Makes each agent an observer of `interest`, with the regions that it waits for and those
-    /// ahead on its way. Call it after each tick, always with the same interest.
+    /// Makes each agent that is going somewhere an observer of `interest`, with the regions that it
+    /// waits for and those ahead on its way. Call it after each tick, always with the same interest.
     pub fn feed(&mut self, interest: &mut Interest) {
         self.feed.update(&mut self.agents, interest);
     }
@@ -217,7 +218,7 @@ impl Crowd {
         let Totals { arrivals, searches, flow_routes, bypasses } = self.agents.totals;
         let mut stats =
             CrowdStats { arrivals, searches, flow_routes, bypasses, ..CrowdStats::default() };
-        stats.agents = self.agents.len();
+        (stats.agents, stats.search_work) = (self.agents.len(), self.planner.work());
         for agent in self.agents() {
             match agent.status() {
                 Status::Walking => stats.walking += 1,
@@ -333,9 +334,7 @@ impl Crowd {
         self.planner.begin_tick(&mut self.agents, &self.occupancy, navigator);
         while let Some((legs, search)) = self.planner.run(&mut self.agents, navigator) {
             for leg in legs {
-                search.forget_work();
                 leg.outcome = navigator.next_leg(&mut leg.trip, search, &mut leg.route);
-                leg.search_work = search.work();
             }
         }
     }
@@ -376,6 +375,7 @@ impl Crowd {
             walker: agent.walker,
             speed: agent.cells_per_second(clock),
             order: agent.standing_order(),
+            priority: agent.search_priority,
         });
         let occupants = self.occupancy.host_occupants().collect();
         SavedCrowd { clock: clock.tick, agents, occupants, totals }
@@ -415,12 +415,13 @@ impl Crowd {
         let agents = || saved.agents.iter().map(|(handle, agent)| (handle.index, agent));
         // Agents that must move are placed last, so that they take nobody else's node.
         let (cell, mut footing, mut displaced) = (world.grid().cell, self.footing(), Vec::new());
-        for (index, &SavedAgent { place, walker, speed, .. }) in agents() {
+        for (index, &SavedAgent { place, walker, speed, priority, .. }) in agents() {
             let walk =
                 place.checked().and(world.walk_with_tables(walker)).map_err(of_agent(index))?;
             let pace = orders::pace_of(speed * cell, footing.agents);
             footing.agents[index].pace = pace.map_err(of_agent(index))?;
             footing.agents[index].walker = walker;
+            footing.agents[index].search_priority = priority;
             match footing.has_room(&walk, place) {
                 true => footing.put(world, index, place),
                 false => displaced.push((index, place)),

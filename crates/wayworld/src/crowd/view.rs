@@ -45,6 +45,11 @@ impl<'a> AgentView<'a> {
         self.state().walker
     }
 
+    /// Its [priority](super::Order::SetPriority).
+    pub fn priority(&self) -> u8 {
+        self.state().search_priority
+    }
+
     /// The nodes that it means to walk next. On a long trip they end where loaded land does.
     pub fn path(&self) -> impl ExactSizeIterator<Item = Place> + use<'a> {
         self.state().path.places()

@@ -71,6 +71,8 @@ fn pacing_and_spinning_at_a_border_loads_nothing_and_late_replies_undo_no_edit()
         world.watch(pacing(second, 0)).unwrap();
         let home = grid.place_at([f64::from(third), 4.0, 8.0]).unwrap();
         world.spawn(Agent::at(home)).unwrap();
+        // An idle agent holds the voxels under it, but no region.
+        world.watch(Watch::Focus(grid.position(home), 0)).unwrap();
         world.tick();
         assert!(is_waiting(&world));
         world.edit(Edit::dig([west - 6, 2, 4], [west - 2, 3, 12])).unwrap();

@@ -283,3 +283,19 @@ fn deltas_out_of_order_or_of_another_level_are_refused() {
     assert!(pair.client.apply_delta(&first).is_err() && pair.client.apply_delta(&second).is_ok());
     assert!(Proposal::from_bytes(&first.to_bytes().unwrap()).is_err());
 }
+
+#[test]
+fn a_proposal_is_walked_although_the_idle_agents_land_has_gone() {
+    let level = wayworld::terrain::TileMap::from_rows(&["........"]).unwrap();
+    let lockstep = wayworld::stream::StreamSettings::default().with_lockstep_commits(Some(1));
+    let server = World::builder_for(level, &Default::default())
+        .with_navigator(wayworld::NavigatorSettings::default().with_streaming(lockstep))
+        .with_interest(wayworld::stream::InterestSettings::server().with_unload_delay_ticks(2));
+    let client = tiles(&["........"], Lattice::Square).with_role(Role::Client).build().unwrap();
+    let mut pair = Pair::new(server.build().unwrap(), client, Agent::at([0, 0, 0]), 0);
+    pair.run(20, None);
+    assert_eq!(pair.server.loaded_regions().count(), 0);
+    pair.run(60, Some(Place::new(7, 0, 0)));
+    assert_eq!(pair.server.crowd().agent(pair.hero).unwrap().place().x, 7);
+    assert_eq!((pair.refusals.len(), pair.corrections.len()), (0, 0));
+}

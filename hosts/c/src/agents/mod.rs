@@ -55,7 +55,7 @@ pub unsafe extern "C" fn ww_agent_init(defaults: *mut WwAgent, size: usize) {
     init(defaults, size);
 }
 
-/// Adds an agent, which idles. The land around it is loaded and kept.
+/// Adds an agent, which idles. Land is loaded for it to appear on, and whenever it has somewhere to go.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn ww_world_spawn(
     world: WwWorld,
@@ -200,6 +200,16 @@ pub extern "C" fn ww_world_teleport_to(
 #[unsafe(no_mangle)]
 pub extern "C" fn ww_world_set_speed(world: WwWorld, agent: WwAgentId, speed: f64) -> WwStatus {
     world.order(agent, |_| Ok(Order::SetSpeed(speed)))
+}
+
+/// Has an agent's searches served before those of agents with a lower priority. The default is 0.
+#[unsafe(no_mangle)]
+pub extern "C" fn ww_world_set_priority(
+    world: WwWorld,
+    agent: WwAgentId,
+    priority: u8,
+) -> WwStatus {
+    world.order(agent, |_| Ok(Order::SetPriority(priority)))
 }
 
 /// Gives an agent another profile or other keys.

@@ -38,6 +38,8 @@ namespace Wayworld
         [DllImport(Library, CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
         internal static extern Status ww_world_set_speed(ulong world, AgentId agent, double speed);
         [DllImport(Library, CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern Status ww_world_set_priority(ulong world, AgentId agent, byte priority);
+        [DllImport(Library, CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
         internal static extern Status ww_world_set_walker(ulong world, AgentId agent, Walker walker);
         [DllImport(Library, CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
         internal static extern Status ww_world_set_occupant(ulong world, Occupant occupant, Place place);

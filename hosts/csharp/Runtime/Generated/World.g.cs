@@ -11,7 +11,8 @@ namespace Wayworld
         internal World(ulong serial) => Serial = serial;
         private protected override Status Destroy() => Native.ww_world_destroy(Serial);
 
-        /// <summary>Adds an agent, which idles. The land around it is loaded and kept.</summary>
+        /// <summary>Adds an agent, which idles. Land is loaded for it to appear on, and whenever it
+        /// has somewhere to go.</summary>
         public AgentId Spawn(Agent agent)
         {
             AgentId result;
@@ -121,6 +122,14 @@ namespace Wayworld
         public void SetSpeed(AgentId agent, double speed)
         {
             Calls.Check(Native.ww_world_set_speed(Serial, agent, speed));
+            GC.KeepAlive(this);
+        }
+
+        /// <summary>Has an agent's searches served before those of agents with a lower priority.
+        /// The default is 0.</summary>
+        public void SetPriority(AgentId agent, byte priority)
+        {
+            Calls.Check(Native.ww_world_set_priority(Serial, agent, priority));
             GC.KeepAlive(this);
         }
 

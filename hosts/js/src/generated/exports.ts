@@ -15,6 +15,7 @@ export interface Exports {
   ww_world_teleport(world: bigint, agent: bigint, place: number): number;
   ww_world_teleport_to(world: bigint, agent: bigint, position: number): number;
   ww_world_set_speed(world: bigint, agent: bigint, speed: number): number;
+  ww_world_set_priority(world: bigint, agent: bigint, priority: number): number;
   ww_world_set_walker(world: bigint, agent: bigint, walker: number): number;
   ww_world_set_occupant(world: bigint, occupant: number, place: number): number;
   ww_world_set_occupant_at(world: bigint, occupant: number, position: number): number;

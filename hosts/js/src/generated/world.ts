@@ -10,7 +10,10 @@ const destroy = (handle: bigint) => m.wasm.ww_world_destroy(handle);
 
 /** A whole world, which a game ticks at a fixed rate. */
 export class WorldBase extends NativeObject {
-  /** Adds an agent, which idles. The land around it is loaded and kept. */
+  /**
+   * Adds an agent, which idles. Land is loaded for it to appear on, and whenever it has
+   * somewhere to go.
+   */
   spawn(agent: t.Agent): t.AgentId {
     m.begin();
     const result = m.take(8);
@@ -102,6 +105,15 @@ export class WorldBase extends NativeObject {
   setSpeed(agent: t.AgentId, speed: number): void {
     m.begin();
     m.call(() => m.wasm.ww_world_set_speed(this.handle, m.asU64(agent), m.asF64(speed)));
+  }
+
+  /**
+   * Has an agent's searches served before those of agents with a lower priority. The default
+   * is 0.
+   */
+  setPriority(agent: t.AgentId, priority: number): void {
+    m.begin();
+    m.call(() => m.wasm.ww_world_set_priority(this.handle, m.asU64(agent), m.asU8(priority)));
   }
 
   /** Gives an agent another profile or other keys. */

@@ -4,6 +4,7 @@
 pub(super) mod congestion;
 pub(super) mod orders;
 mod path;
+mod queue;
 mod state;
 
 use std::collections::{BTreeSet, VecDeque};
@@ -11,9 +12,10 @@ use std::mem::replace;
 use std::ops::{Index, IndexMut};
 
 use congestion::Congestion;
+use queue::{QueuedSearch, SearchQueue, count_down};
 use serde::{Deserialize, Serialize};
 pub(crate) use state::{
-    AgentState, Class, Follow, Plan, Priority, STALLED_SECONDS, SharedGoal, Stay, Task,
+    AgentState, Class, Follow, Plan, Priority, STALLED_SECONDS, SearchKind, SharedGoal, Stay, Task,
 };
 use state::{Progress, RightOfWay};
 
@@ -47,8 +49,7 @@ pub(crate) struct Agents {
     /// The moment from which each has something to do. It is apart from the states because every
     /// tick scans all of it.
     wake_times: Vec<u64>,
-    /// First come, first served.
-    queue: VecDeque<QueuedSearch>,
+    pub queue: SearchQueue,
     groups: Groups,
     /// Those that have entered another chunk or want other regions since the last feed.
     new_needs: Vec<u32>,
@@ -65,17 +66,8 @@ pub(crate) struct Groups {
     pub followers: BTreeSet<u32>,
     /// How many have arrived at each goal, and have had no order since.
     pub arrived: FastMap<Place, u32>,
-    /// How many queued agents have each goal.
-    pub sharers: FastMap<SharedGoal, u32>,
     /// How many have been told to hold.
     pub holders: usize,
-}
-
-#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
-struct QueuedSearch {
-    index: u32,
-    /// The agent's goal when it was queued.
-    goal: Option<SharedGoal>,
 }
 
 /// What an exact resume needs of [`Agents`], besides a [`SavedCrowd`].
@@ -84,7 +76,7 @@ pub(crate) struct AgentsState {
     /// In order of index, without the vacant entries.
     agents: Vec<AgentState>,
     wake_times: Vec<u64>,
-    queue: VecDeque<QueuedSearch>,
+    queue: Vec<QueuedSearch>,
     congestion: Congestion,
 }
 
@@ -117,7 +109,7 @@ impl Agents {
             mark,
             states: Vec::new(),
             wake_times: Vec::new(),
-            queue: VecDeque::new(),
+            queue: SearchQueue::default(),
             groups: Groups::default(),
             new_needs: Vec::new(),
             events: VecDeque::new(),
@@ -145,8 +137,8 @@ impl Agents {
         self.ids.remove(self.ids.handle_at(index), "agent")?;
         self.set_task(index, Task::Idle);
         self.note_new_needs(index);
-        let is_in_queue = self[index].is_in_queue;
-        self[index] = AgentState { is_in_queue, has_new_needs: true, ..AgentState::default() };
+        self.queue.remove(index);
+        self[index] = AgentState { has_new_needs: true, ..AgentState::default() };
         Ok(())
     }
 
@@ -198,6 +190,7 @@ impl Agents {
         self.group_by_task(index);
         self.set_plan(index, Plan::Complete);
         self.want(index, &[]);
+        self.note_new_needs(index);
         let tick = self.clock.tick;
         let agent = &mut self[index];
         agent.path.clear();
@@ -242,6 +235,7 @@ impl Agents {
                 *is_resting = true;
                 agent.path.clear();
                 agent.stuck = None;
+                self.note_new_needs(index);
             }
             _ => return,
         }
@@ -261,15 +255,17 @@ impl Agents {
     /// Queues a search. The agent may walk on along its old path meanwhile.
     pub(crate) fn request_search(&mut self, index: u32) {
         self.set_plan(index, Plan::Queued);
-        if !self[index].is_in_queue {
-            self.enqueue(QueuedSearch { index, goal: self[index].shared_goal() });
-        }
+        let agent = &self[index];
+        let (kind, priority, goal) =
+            (agent.search_kind(&self.grid), agent.search_priority, agent.shared_goal());
+        self.queue.push(QueuedSearch { index, kind, priority, goal });
     }
 
-    fn enqueue(&mut self, entry: QueuedSearch) {
-        self[entry.index].is_in_queue = true;
-        self.queue.push_back(entry);
-        entry.goal.inspect(|&goal| *self.groups.sharers.entry(goal).or_default() += 1);
+    pub(crate) fn set_priority(&mut self, index: u32, priority: u8) {
+        self[index].search_priority = priority;
+        if self[index].plan == Plan::Queued {
+            self.request_search(index);
+        }
     }
 
     /// Drops an agent's path, and asks for another if it is going anywhere.
@@ -281,16 +277,16 @@ impl Agents {
         }
     }
 
-    /// The next agent that still wants its search. One with no node asks again once it has one.
-    pub(crate) fn next_search(&mut self) -> Option<u32> {
+    /// The next agent that still wants a search of one of these kinds, and its kind. One with no node
+    /// asks again once it has one.
+    pub(crate) fn next_search(&mut self, kinds: &[SearchKind]) -> Option<(u32, SearchKind)> {
         loop {
-            let QueuedSearch { index, goal } = self.queue.pop_front()?;
-            goal.inspect(|goal| count_down(&mut self.groups.sharers, goal));
+            let QueuedSearch { index, kind, .. } = self.queue.first(kinds)?;
+            self.queue.remove(index);
             let agent = &mut self[index];
-            agent.is_in_queue = false;
             if agent.plan == Plan::Queued && agent.is_placed {
                 if agent.is_busy() {
-                    return Some(index);
+                    return Some((index, kind));
                 }
                 agent.plan = Plan::Complete;
             }
@@ -450,7 +446,7 @@ impl Agents {
         AgentsState {
             agents: self.indices().map(|index| self[index].clone()).collect(),
             wake_times: self.wake_times.clone(),
-            queue: self.queue.clone(),
+            queue: self.queue.in_order(),
             congestion: self.congestion.clone(),
         }
     }
@@ -467,22 +463,13 @@ impl Agents {
             return Err(Error::damaged("the crowd's lists don't match its agents"));
         }
         for (index, agent) in Vec::from_iter(self.indices()).into_iter().zip(state.agents) {
-            self[index] =
-                AgentState { generation: self[index].generation, is_in_queue: false, ..agent };
+            self[index] = AgentState { generation: self[index].generation, ..agent };
             self.group_by_task(index);
             self.set_plan(index, self[index].plan);
         }
-        state.queue.into_iter().for_each(|entry| self.enqueue(entry));
+        state.queue.into_iter().for_each(|entry| self.queue.push(entry));
         (self.wake_times, self.congestion) = (state.wake_times, state.congestion);
         self.forget_unsaved();
         Ok(())
-    }
-}
-
-/// Lowers a count by one, and removes it at zero.
-fn count_down<K: Eq + std::hash::Hash>(counts: &mut FastMap<K, u32>, key: &K) {
-    match counts.get_mut(key) {
-        Some(count @ 2..) => *count -= 1,
-        _ => drop(counts.remove(key)),
     }
 }

@@ -11,6 +11,9 @@ use crate::{Error, Result};
 /// Places in a given route, or in a goal.
 const MAX_PLACES: usize = 1 << 20;
 
+/// A goal with more points than this keeps their nodes for as long as one of them will do.
+const MAX_REFRESHED_POINTS: usize = 16;
+
 /// The moments that one cell takes at a speed in world units a second.
 pub(crate) fn pace_of(speed: f64, agents: &Agents) -> Result<u32> {
     let (clock, cell) = (agents.clock, agents.grid.cell);
@@ -59,7 +62,10 @@ pub(crate) fn go(agents: &mut Agents, world: &View, index: u32, mut goal: Goal) 
 /// Snaps the points of an agent's goal again before a search, as the land may have changed.
 pub(crate) fn refresh_goal(agents: &mut Agents, world: &View, index: u32) -> Result<()> {
     let agent = &mut agents[index];
-    if let Task::Go(goal @ Goal { given: Some(_), .. }) = &mut agent.task {
+    let is_stuck = agent.stuck.is_some();
+    if let Task::Go(goal @ Goal { given: Some(_), .. }) = &mut agent.task
+        && (goal.places().len() <= MAX_REFRESHED_POINTS || !goal.snap.is_done() || is_stuck)
+    {
         let before = goal.kind.clone();
         snap_goal(&world.walk(agent.walker)?, goal)?;
         agent.trip.0.take_if(|_| goal.kind != before);

@@ -14,6 +14,11 @@ use crate::navigation::tables::prefetch;
 /// After this long without progress, an agent goes before all who have made some.
 pub(crate) const STALLED_SECONDS: f64 = 20.0;
 
+/// An order is short if its goal is at most this far in a straight line.
+const SHORT_ORDER_CELLS: f64 = 48.0;
+/// A goal whose targets take more work than this to list is not short, however near it is.
+const MAX_SHORT_LISTING_WORK: u64 = 400;
+
 /// What an agent is trying to do.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub(crate) enum Task {
@@ -57,6 +62,17 @@ impl Follow {
 pub(crate) struct SharedGoal {
     pub place: Place,
     pub walker: Walker,
+}
+
+/// Which queue an agent's search waits in.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+pub(crate) enum SearchKind {
+    /// The goal is near in a straight line.
+    Short,
+    Long,
+    /// The next leg of a trip that has a plan.
+    TripLeg,
+    TripPlan,
 }
 
 /// How far an agent's search has got.
@@ -181,8 +197,8 @@ pub(crate) struct AgentState {
     pub is_placed: bool,
     /// Its node has been filled in, and there was no way out.
     pub is_buried: bool,
-    #[serde(skip)]
-    pub is_in_queue: bool,
+    /// The higher searches first.
+    pub search_priority: u8,
     /// It is listed as having moved on, or as wanting other regions.
     #[serde(skip)]
     pub has_new_needs: bool,
@@ -294,6 +310,28 @@ impl AgentState {
 
     pub(crate) fn request(&self, grid: &Grid) -> Option<Request> {
         Some(Request::new(self.place(), self.goal(grid)?).with_walker(self.walker))
+    }
+
+    pub(crate) fn search_kind(&self, grid: &Grid) -> SearchKind {
+        let is_short = |goal: Goal| {
+            let range =
+                if let GoalKind::Within(_, range) = goal.kind { range / grid.cell } else { 0.0 };
+            let cells =
+                |place: &Place| grid.lattice.distance(self.place().column(), place.column());
+            goal.listing_work(grid) <= MAX_SHORT_LISTING_WORK
+                && goal.places().iter().any(|place| cells(place) <= SHORT_ORDER_CELLS + range)
+        };
+        match &self.trip.0 {
+            Some(trip) if trip.estimate().is_some() => SearchKind::TripLeg,
+            Some(_) => SearchKind::TripPlan,
+            None if self.goal(grid).is_some_and(is_short) => SearchKind::Short,
+            None => SearchKind::Long,
+        }
+    }
+
+    /// Whether it has a node and nowhere to go, and so can do without the land under it.
+    pub(crate) fn needs_no_land(&self) -> bool {
+        self.is_placed && !self.is_busy() && self.wanted.is_empty()
     }
 
     pub(crate) fn shared_goal(&self) -> Option<SharedGoal> {

@@ -5,6 +5,7 @@
 
 use std::ops::Range;
 
+use super::budget::{Account, Budget};
 use super::worker::{ANSWER_WORK, Worker};
 use crate::Result;
 use crate::base::space::Place;
@@ -51,16 +52,18 @@ struct Candidate {
 }
 
 impl Bypasser {
-    /// Serves requests while there is `credit`. The other agents will ask again.
+    /// Serves requests while there is credit. The other agents will ask again.
     pub(super) fn serve(
         &mut self,
         agents: &mut Agents,
         world: &View,
         worker: &mut Worker,
-        credit: &mut i64,
+        budget: &mut Budget,
     ) {
         while let Some(index) = agents.congestion.bypass_requests.pop_front() {
-            if *credit <= 0 || !matches!(agents[index].plan, Plan::Complete | Plan::Partial) {
+            if budget.credit(Account::General) <= 0
+                || !matches!(agents[index].plan, Plan::Complete | Plan::Partial)
+            {
                 continue;
             }
             self.work = 0;
@@ -72,7 +75,7 @@ impl Bypasser {
                 }
                 Err(error) => agents.fail(index, error),
             }
-            *credit -= (ANSWER_WORK + self.work) as i64;
+            budget.charge(Account::General, ANSWER_WORK + self.work);
         }
     }
 

@@ -1,9 +1,10 @@
 //! Finds paths for the agents that have asked, on all threads, under a budget of work for each tick.
 //!
-//! Searches run in rounds of a fixed size. The budget is checked only between rounds, and answers
-//! are applied in the queue's order, so the result is the same at any number of threads. A search
-//! always runs to its end; what it overspends is a debt for later ticks.
+//! Searches run in rounds, whose size doesn't depend on the threads. The budget is checked only
+//! between rounds, and answers are applied in the queue's order, so the result is the same at any
+//! number of threads.
 
+mod budget;
 mod bypass;
 mod following;
 mod rechecks;
@@ -13,22 +14,24 @@ mod worker;
 use std::collections::BTreeSet;
 use std::sync::{Mutex, PoisonError};
 
+use budget::{Account, Budget};
 use bypass::Bypasser;
 use rechecks::{Cause, Rechecks};
 use serde::{Deserialize, Serialize};
 use trips::Leg;
-use worker::{ANSWER_WORK, Answer, FlowFields, Job, Output, Worker};
+use worker::{ANSWER_WORK, Answer, FlowFields, Job, NODE_WORK, Output, Worker};
 
-use super::agents::{Agents, Plan, orders};
-use super::clock::MAX_TICK;
+use super::agents::{Agents, Plan, SearchKind, orders};
 use super::{Occupancy, StuckReason};
 use crate::base::parallel;
 use crate::base::space::RegionKey;
 use crate::base::space::hash::mix;
-use crate::navigation::search::{FlowField, Goal, Search, View};
-use crate::{Error, ErrorKind, Result};
+use crate::navigation::search::{FlowField, Goal, Outcome, Search, View};
+use crate::{Error, ErrorKind, Result, Trip};
 
 const SEARCHES_PER_ROUND: usize = 16;
+/// The work that is expected of a search for many targets, besides listing them.
+const MANY_TARGETS_WORK: u64 = 1000;
 /// A goal gets a flow field if this many queued agents share it.
 const MIN_SHARERS: u32 = 32;
 /// The nodes that a flow field may cover: for each agent that shares it, and in all.
@@ -42,6 +45,8 @@ pub(crate) struct Planner {
     workers: Vec<Worker>,
     /// The round whose answers have yet to be applied.
     jobs: Vec<Job>,
+    /// The account that pays for that round.
+    payer: Option<Account>,
     spare_outputs: Vec<Output>,
     /// A field lasts while agents are queued for its goal. It may be out of date, so each route
     /// that is read from it is checked.
@@ -52,8 +57,7 @@ pub(crate) struct Planner {
 /// What an exact resume needs of a [`Planner`].
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub(crate) struct PlannerState {
-    /// The work that may still be done in this tick. Below zero it is a debt.
-    credit: i64,
+    budget: Budget,
     rechecks: Rechecks,
     /// The regions whose loads have been given up, and that have not been loaded since.
     failed_regions: BTreeSet<RegionKey>,
@@ -86,8 +90,7 @@ impl Planner {
         following::track_targets(agents, occupancy);
         trips::wake_waiters(agents, world, &self.state.failed_regions);
         agents.congestion.decay(agents.clock);
-        let budget = agents.settings.search_budget(agents.len());
-        self.state.credit = (self.state.credit + budget).min(budget);
+        self.state.budget.renew(agents.settings.search_budget(agents.len()));
         self.workers.resize_with(parallel::threads().min(SEARCHES_PER_ROUND), Worker::default);
     }
 
@@ -100,9 +103,8 @@ impl Planner {
     ) -> Option<(impl Iterator<Item = &mut Leg> + use<'_>, &mut Search)> {
         loop {
             self.apply_round(agents, world);
-            if self.state.credit > 0 {
-                self.search_round(agents, world);
-            }
+            self.payer =
+                Account::ALL.into_iter().find(|&account| self.search_round(agents, world, account));
             if self.jobs.is_empty() {
                 break;
             }
@@ -111,24 +113,38 @@ impl Planner {
                 return Some((legs, &mut self.workers[0].search));
             }
         }
-        self.fields.retain(|goal, _| agents.groups().sharers.contains_key(goal));
-        let (credit, worker) = (&mut self.state.credit, &mut self.workers[0]);
-        self.bypasser.serve(agents, world, worker, credit);
+        self.fields.retain(|goal, _| agents.queue.sharers(goal) > 0);
+        let (budget, worker) = (&mut self.state.budget, &mut self.workers[0]);
+        self.bypasser.serve(agents, world, worker, budget);
         // Rechecks get half a budget even while searches wait, or a long queue would starve them.
         let reserve = agents.settings.search_budget(agents.end() as usize) / 2;
-        self.state.rechecks.run(agents, world, &mut worker.search, reserve.max(*credit));
+        self.state.rechecks.run(
+            agents,
+            world,
+            &mut worker.search,
+            reserve.max(budget.credit(Account::General)),
+        );
         None
     }
 
-    fn search_round(&mut self, agents: &mut Agents, world: &View) {
+    /// Searches for the next few agents that an account pays for. Returns whether there were any.
+    fn search_round(&mut self, agents: &mut Agents, world: &View, account: Account) -> bool {
+        let mut credit = self.state.budget.credit(account);
         while self.jobs.len() < SEARCHES_PER_ROUND
-            && let Some(index) = agents.next_search()
+            && credit > 0
+            && let Some((index, kind)) = agents.next_search(account.kinds())
         {
             if let Err(error) = orders::refresh_goal(agents, world, index) {
                 agents.fail(index, error);
             }
-            let job = self.job_for(agents, index);
-            self.jobs.extend(job);
+            let Some(job) = self.job_for(agents, index, kind) else { continue };
+            // A round ends early with a search that is known to be dear.
+            credit -= match job.request.goal.listing_work(&agents.grid) {
+                _ if job.leg.is_some() => credit,
+                0 => 0,
+                work => (work + MANY_TARGETS_WORK) as i64,
+            };
+            self.jobs.push(job);
         }
         let threads = self.workers.len().min(self.jobs.len());
         let pending = Mutex::new(self.jobs.iter_mut().filter(|job| job.leg.is_none()));
@@ -136,24 +152,23 @@ impl Planner {
             let next_job = || pending.lock().unwrap_or_else(PoisonError::into_inner).next();
             for job in std::iter::from_fn(next_job) {
                 job.answer = worker.run(agents, world, &self.fields, job);
-                if let Ok(Answer::NotLoaded) = job.answer {
-                    job.leg = Some(Leg::new(None, &job.request));
-                }
             }
         });
+        !self.jobs.is_empty()
     }
 
-    fn job_for(&mut self, agents: &mut Agents, index: u32) -> Option<Job> {
+    fn job_for(&mut self, agents: &mut Agents, index: u32, kind: SearchKind) -> Option<Job> {
         let request = agents[index].request(&agents.grid)?;
         let random = (mix(u64::from(index) << 32 ^ agents.clock.tick) >> 48) as f64 / 65536.0;
         let mut output = self.spare_outputs.pop().unwrap_or_default();
         output.squares.clear();
+        let is_trip = matches!(kind, SearchKind::TripLeg | SearchKind::TripPlan);
         Some(Job {
             index,
             shared_goal: agents[index].shared_goal(),
             // The middle of a lane stays clear, as a gap between the two directions.
             side: 0.15 + 0.85 * random,
-            leg: agents[index].trip.0.take().map(|trip| Leg::new(Some(trip), &request)),
+            leg: is_trip.then(|| Leg::new(agents[index].trip.0.take(), &request)),
             request,
             answer: Ok(Answer::NotLoaded),
             work: ANSWER_WORK,
@@ -169,7 +184,7 @@ impl Planner {
                 agents.fail(job.index, error);
             }
             agents.congestion.add_route(&job.output.squares);
-            self.state.credit -= job.work as i64;
+            self.state.budget.charge(self.payer.unwrap_or(Account::General), job.work);
             self.spare_outputs.push(job.output);
         }
         self.jobs = jobs;
@@ -181,6 +196,11 @@ impl Planner {
         }
         let answer = job.answer.clone()?;
         match answer {
+            Answer::NotLoaded => {
+                agents[job.index].trip.0 = Some(Box::new(Trip::new(job.request.clone())));
+                agents.request_search(job.index);
+                return Ok(());
+            }
             Answer::FromFlowField => agents.totals.flow_routes += 1,
             Answer::Searched(cost) => {
                 agents.totals.searches += 1;
@@ -197,10 +217,14 @@ impl Planner {
         agents: &mut Agents,
         world: &View,
         job: &mut Job,
-        leg: Leg,
+        mut leg: Leg,
     ) -> Result<()> {
-        job.work += leg.work(world);
+        job.work +=
+            std::mem::take(&mut leg.trip.work) + NODE_WORK * leg.route.places().len() as u64;
         let answer = match &leg.outcome {
+            Ok(Outcome::Unreachable) => {
+                Answer::Refused(leg.trip.door().map_or(StuckReason::Unreachable, StuckReason::Door))
+            }
             &Ok(outcome) => {
                 self.workers[0].route = leg.route;
                 self.workers[0].answer(agents, world, job, outcome)?
@@ -231,7 +255,7 @@ impl Planner {
     /// field would reach as far as this job's route of `cost` cells. Returns the work done.
     fn share_goal(&mut self, agents: &Agents, world: &View, job: &Job, cost: f64) -> Result<u64> {
         let Some(goal) = job.shared_goal else { return Ok(0) };
-        let sharers = agents.groups().sharers.get(&goal).copied().unwrap_or(0);
+        let sharers = agents.queue.sharers(&goal);
         let nodes = (FIELD_NODES_PER_SHARER * f64::from(sharers)).min(MAX_FIELD_NODES);
         let radius = (nodes / std::f64::consts::PI).sqrt();
         if sharers < MIN_SHARERS || cost > radius || self.fields.contains_key(&goal) {
@@ -242,6 +266,11 @@ impl Planner {
         Ok(self.fields.entry(goal).or_insert(field).len() as u64)
     }
 
+    /// The work of the last tick.
+    pub(crate) fn work(&self) -> u64 {
+        self.state.budget.spent
+    }
+
     /// Drops the flow fields, which a save doesn't hold.
     pub(crate) fn forget_unsaved(&mut self) {
         self.fields.clear();
@@ -249,7 +278,7 @@ impl Planner {
 
     pub(crate) fn restore(state: PlannerState, agents: &Agents) -> Result<Self> {
         let names_no_agent = state.rechecks.pending.iter().any(|&index| index >= agents.end());
-        if state.credit.unsigned_abs() >= MAX_TICK || names_no_agent {
+        if !state.budget.is_plausible() || names_no_agent {
             return Err(Error::damaged("the crowd's searches don't match its agents"));
         }
         Ok(Self { state, ..Self::default() })

@@ -57,7 +57,14 @@ impl Rechecks {
             let (Plan::Refused, Some(request)) = (agent.plan, agent.request(&agents.grid)) else {
                 continue;
             };
-            match world.reach(&request, search) {
+            budget -= request.goal.listing_work(&agents.grid) as i64;
+            let reach = world.reach(&request, search).and_then(|reach| match reach {
+                Reach::Unreachable if world.may_be_behind_door(&request)? => {
+                    Ok(Reach::NotLoaded(Vec::new()))
+                }
+                _ => Ok(reach),
+            });
+            match reach {
                 Ok(Reach::Reachable) => agents.request_search(index),
                 Ok(Reach::NotLoaded(_)) if self.cause == Cause::LastingChange => {
                     agents.request_search(index)

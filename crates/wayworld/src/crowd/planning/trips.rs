@@ -8,9 +8,6 @@ use crate::crowd::agents::{Agents, Plan};
 use crate::navigation::search::{Outcome, Request, Route, View};
 use crate::{Result, Trip};
 
-/// The work charged for planning a whole trip on the regions' outlines.
-const TRIP_PLAN_WORK: u64 = 2000;
-
 /// A trip's next leg. Finding one may start loads, which the planner can't do, so the tick passes
 /// `trip` and `route` to [`Navigator::next_leg`](crate::Navigator::next_leg) and fills in the rest.
 #[derive(Debug)]
@@ -18,9 +15,6 @@ pub(crate) struct Leg {
     pub trip: Box<Trip>,
     pub route: Route,
     pub outcome: Result<Outcome>,
-    /// The nodes and portals that its searches visited.
-    pub search_work: u64,
-    had_plan: bool,
 }
 
 impl Leg {
@@ -30,18 +24,12 @@ impl Leg {
         if trip.place() != request.from {
             trip.resume_from(request.from);
         }
-        let had_plan = trip.estimate().is_some();
         let outcome = Ok(Outcome::NotLoaded);
-        Self { trip, route: Route::default(), outcome, search_work: 0, had_plan }
+        Self { trip, route: Route::default(), outcome }
     }
 
     pub(super) fn waits_for_land(&self, world: &View) -> bool {
         self.trip.wanted().iter().any(|&key| !world.is_loaded(key))
-    }
-
-    /// What it costs of the tick's budget.
-    pub(super) fn work(&self, world: &View) -> u64 {
-        if self.had_plan || self.waits_for_land(world) { self.search_work } else { TRIP_PLAN_WORK }
     }
 }
 

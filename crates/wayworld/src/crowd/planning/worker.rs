@@ -14,7 +14,7 @@ use crate::navigation::search::{
 /// The work charged for any answer, even one that took no search.
 pub(super) const ANSWER_WORK: u64 = 8;
 /// The work charged for each node of a path, on top of its search.
-const NODE_WORK: u64 = 3;
+pub(super) const NODE_WORK: u64 = 3;
 
 pub(super) type FlowFields = FastMap<SharedGoal, FlowField>;
 
@@ -46,6 +46,7 @@ pub(super) enum Answer {
     Searched(f64),
     FromFlowField,
     Refused(StuckReason),
+    /// It takes a trip to tell.
     NotLoaded,
     /// Another thread shut a door on the route before it was made into a path.
     Outdated,
@@ -74,8 +75,9 @@ impl Worker {
         {
             Answer::FromFlowField
         } else {
-            let outcome = world.find_route(&job.request, &mut self.search, &mut self.route)?;
-            job.work += self.search.work();
+            let (outcome, work) =
+                world.find_route_to_many(&job.request, &mut self.search, &mut self.route)?;
+            job.work += work;
             self.answer(agents, world, job, outcome)?
         };
         job.work += NODE_WORK * job.output.path.len() as u64;
@@ -108,10 +110,11 @@ impl Worker {
             Outcome::NotLoaded => Answer::NotLoaded,
             Outcome::GoalBlocked => Answer::Refused(StuckReason::GoalBlocked),
             Outcome::StartBlocked => Answer::Refused(StuckReason::NoFooting),
-            _ => Answer::Refused(match world.reach(&job.request, search)? {
-                Reach::BehindDoor(door) => StuckReason::Door(door),
-                _ => StuckReason::Unreachable,
-            }),
+            _ => match world.reach(&job.request, search)? {
+                Reach::BehindDoor(door) => Answer::Refused(StuckReason::Door(door)),
+                _ if world.may_be_behind_door(&job.request)? => Answer::NotLoaded,
+                _ => Answer::Refused(StuckReason::Unreachable),
+            },
         })
     }
 }

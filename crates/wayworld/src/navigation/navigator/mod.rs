@@ -33,6 +33,7 @@ mod settings;
 mod sizes;
 mod source;
 mod state;
+mod trip_goals;
 mod trips;
 
 pub use front::Navigator;

@@ -12,7 +12,7 @@ use super::outline_reader::{OutlineReader, Supply};
 use crate::base::space::{Grid, Place, RegionKey};
 use crate::navigation::graph::Volume;
 use crate::navigation::search::{
-    Goal, Outcome, Request, Route, Search, View, snap_request, squared_gap,
+    Goal, Outcome, Reach, Request, Route, Search, View, snap_request, squared_gap,
 };
 use crate::navigation::tables::{Doors, Tables};
 use crate::navigation::trip::{Planner, Step, Trip};
@@ -49,12 +49,12 @@ impl<'a> TripDriver<'a> {
         let mut outcome = Outcome::Found;
         // A door may be shut behind a search that waits for outlines, so a new plan is checked too.
         for _ in 0..2 {
-            if trip.is_barred() {
+            if trip.door_against_plan().is_some() {
                 trip.replan();
             }
             if trip.plan.is_none() && outcome == Outcome::Found {
                 trip.wanted.clear();
-                outcome = self.make_plan(trip)?;
+                outcome = self.plan_for_goal(trip)?;
             }
         }
         if outcome != Outcome::NotLoaded {
@@ -107,6 +107,7 @@ impl<'a> TripDriver<'a> {
         if view.find_route(&leg, self.search, self.route)? == Outcome::NotLoaded && leg.exact {
             view.find_route(&leg.with_exact(false), self.search, self.route)?;
         }
+        trip.work += self.search.work();
         let Some(&last) = self.route.places().last() else {
             trip.setbacks += 1;
             if trip.setbacks > MAX_SETBACKS_BEFORE_DISTRUST {
@@ -118,11 +119,12 @@ impl<'a> TripDriver<'a> {
         plan.truncate(end.map_or(0, |step| plan.len() - 1 - step));
         trip.request.set_start(last.into());
         trip.finished = is_last_leg;
+        self.route.end_point = trip.goal.point_for(&grid, last).filter(|_| is_last_leg);
         Ok(Some(Outcome::Found))
     }
 
     /// Starts or resumes the search over outlines.
-    fn make_plan(&mut self, trip: &mut Trip) -> Result<Outcome> {
+    pub(super) fn make_plan(&mut self, trip: &mut Trip) -> Result<Outcome> {
         let (profile, tables) = self.profile_of(&trip.request);
         let mut planner = match trip.planner.take() {
             Some(planner) => planner,
@@ -131,8 +133,11 @@ impl<'a> TripDriver<'a> {
                 Break(outcome) => return Ok(outcome),
             },
         };
-        while let Err(missing) = planner.run(tables, |key| self.outlines.get(key, profile)) {
-            if planner.regions() >= MAX_PLANNED_REGIONS {
+        loop {
+            let progress = planner.run(tables, |key| self.outlines.get(key, profile));
+            trip.work += std::mem::take(&mut planner.work);
+            let Err(missing) = progress else { break };
+            if planner.regions().len() >= MAX_PLANNED_REGIONS {
                 return Err(Error::limit(format!(
                     "the trip has looked at {MAX_PLANNED_REGIONS} regions and found no way"
                 )));
@@ -152,7 +157,10 @@ impl<'a> TripDriver<'a> {
         match trip.plan {
             Some(_) => Ok(Outcome::Found),
             None if trip.second_try => self.make_plan(trip),
-            None => Ok(Outcome::Unreachable),
+            None => {
+                trip.reachable = Some(planner.regions().collect());
+                Ok(Outcome::Unreachable)
+            }
         }
     }
 
@@ -160,7 +168,15 @@ impl<'a> TripDriver<'a> {
     fn begin_plan(&mut self, trip: &mut Trip) -> Result<ControlFlow<Outcome, Box<Planner>>> {
         snap_request(self.view, &mut trip.request)?;
         let (view, request) = (self.view, trip.request.clone().with_exact(false));
-        let direct = view.find_route(&request, self.search, self.route)?;
+        let mut direct = view.find_route(&request, self.search, self.route)?;
+        trip.work += self.search.work() + request.goal.listing_work(&view.grid());
+        if trip.passes_doors && direct == Outcome::Unreachable {
+            match view.reach(&request, self.search)? {
+                Reach::BehindDoor(door) => trip.door = Some(door),
+                _ if view.may_be_behind_door(&request)? => direct = Outcome::NotLoaded,
+                _ => {}
+            }
+        }
         let ((profile, tables), cost) = (self.profile_of(&request), self.route.cost());
         let may_be_beaten = direct == Outcome::Found && self.may_be_beaten(&request, cost);
         let Self { outlines, reader, search, route, .. } = self;
@@ -187,7 +203,9 @@ impl<'a> TripDriver<'a> {
         trip.wanted.clear();
         let outline = |key| outlines.get(key, profile);
         let planner = Planner::new(view, tables, request.walker, ends, cost_limit, outline);
-        Ok(planner.map_or(Break(Outcome::NotLoaded), |planner| Continue(Box::new(planner))))
+        let Some(mut planner) = planner else { return Ok(Break(Outcome::NotLoaded)) };
+        planner.passes_doors = trip.passes_doors;
+        Ok(Continue(Box::new(planner)))
     }
 
     /// Whether a way through a region that is not loaded could be much cheaper than `cost`.

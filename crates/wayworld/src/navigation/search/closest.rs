@@ -7,9 +7,12 @@
 use super::astar::AStar;
 use super::problem::Problem;
 use super::reach::IslandFlood;
-use super::targets::{Targets, ball, squared_distance};
+use super::request::Request;
+use super::targets::{Targets, ball, squared_distance, squared_gap};
+use super::view::View;
 use super::walk::{Cursor, Walk};
-use crate::base::space::{CHUNK_SIDE, Grid, Place, RegionKey};
+use crate::Result;
+use crate::base::space::{CHUNK_SIDE, Place, RegionKey};
 use crate::navigation::graph::{Spot, StackIndex, Volume};
 use crate::navigation::tables::{Cost, Lookup, Node};
 
@@ -54,12 +57,20 @@ impl Closest {
                 return;
             }
             missing.extend(astar.missing());
-            nearest_reachable(walk, start, goal, |at| astar.cost(at.node).is_some(), stacks, nodes)
+            nearest_reachable(
+                walk,
+                start,
+                goal,
+                None,
+                |at| astar.cost(at.node).is_some(),
+                stacks,
+                nodes,
+            )
         } else {
             flood.run_forward(walk);
             missing.extend(flood.missing(walk));
             let is_reached = |at: &Cursor<'_>| flood.has_reached(walk.island(at));
-            nearest_reachable(walk, start, goal, is_reached, stacks, nodes)
+            nearest_reachable(walk, start, goal, None, is_reached, stacks, nodes)
         };
         if missing.is_empty() {
             return;
@@ -76,7 +87,7 @@ impl Closest {
                 false => flood.has_reached(walk.island(at)),
             };
             let count = nodes.len();
-            if nearest_reachable(walk, start, goal, may_be_reached, stacks, nodes) == best
+            if nearest_reachable(walk, start, goal, None, may_be_reached, stacks, nodes) == best
                 && nodes.len() == count
             {
                 return missing.clear();
@@ -84,6 +95,45 @@ impl Closest {
         }
         sort_by_distance(walk, missing, goal);
         nodes.clear();
+    }
+}
+
+impl View {
+    /// The node of a loaded region that is nearest to `center`, of those that a request's start may
+    /// reach through any land. The islands of the `refused` places count as unreachable. `None` if
+    /// the start is nearer. The tables must be repaired.
+    pub(crate) fn closest_in(
+        &self,
+        request: &Request,
+        key: RegionKey,
+        center: Place,
+        refused: &[Place],
+    ) -> Result<Option<Place>> {
+        let walk = &self.walk_with_tables(request.walker)?;
+        let Some(start) = walk.locate(request.from).found() else { return Ok(None) };
+        let (mut flood, mut nodes) = (IslandFlood::default(), Vec::new());
+        flood.connectivity(walk, start.node, &Targets::default());
+        flood.seed_entrances(walk);
+        flood.run_forward(walk);
+        let refused = refused.iter().filter_map(|&place| walk.locate(place).found());
+        let refused = Vec::from_iter(refused.map(|at| walk.island(&at)));
+        let may_be_reached = |at: &Cursor<'_>| {
+            let island = walk.island(at);
+            flood.has_reached(island) && !refused.contains(&island) && !walk.word(at).is_sealed()
+        };
+        nearest_reachable(
+            walk,
+            &start,
+            center,
+            Some(key),
+            may_be_reached,
+            &mut Vec::new(),
+            &mut nodes,
+        );
+        let places = nodes.into_iter().map(|node| walk.place(node));
+        let from_start =
+            |place: &Place| squared_distance(&self.grid(), request.from, *place).to_bits();
+        Ok(places.min_by_key(from_start))
     }
 }
 
@@ -103,11 +153,13 @@ fn has_unloaded_within(walk: &Walk<'_>, place: Place, squared: f64) -> bool {
 }
 
 /// Replaces `nodes` with the `reachable` nodes that are nearest to `goal`, and gives their
-/// squared distance. `start` must be reachable.
+/// squared distance. `start` must be reachable. With `only`, it looks in that one region, for nodes
+/// that are as near as `start` or nearer.
 fn nearest_reachable<'a>(
     walk: &Walk<'a>,
     start: &Cursor<'a>,
     goal: Place,
+    only: Option<RegionKey>,
     reachable: impl Fn(&Cursor<'a>) -> bool,
     stacks: &mut Vec<NearStack>,
     nodes: &mut Vec<Node>,
@@ -116,7 +168,7 @@ fn nearest_reachable<'a>(
     let mut best = squared_distance(grid, start.place(), goal);
     stacks.clear();
     for (slot, region) in walk.tables.regions() {
-        if region_gap(walk, region.key, goal) > best {
+        if region_gap(walk, region.key, goal) > best || only.is_some_and(|key| key != region.key) {
             continue;
         }
         for (stack, _) in region.clusters() {
@@ -151,14 +203,4 @@ fn nearest_reachable<'a>(
 
 fn region_gap(walk: &Walk<'_>, key: RegionKey, place: Place) -> f64 {
     squared_gap(&walk.rules.grid, Volume::of_region(&walk.rules.grid, key), place)
-}
-
-/// A lower bound on the squared distance, in world units, from a place to any place in a box.
-pub(crate) fn squared_gap(grid: &Grid, volume: Volume, place: Place) -> f64 {
-    let (min, max) = (volume.min(), volume.max());
-    let gap = |at: i32, min: i32, max: i32| f64::from(at.abs_diff(at.clamp(min, max)));
-    let x = (gap(place.x, min.x, max.x) - 0.5).max(0.0) * grid.cell;
-    let y = gap(place.y, min.y, max.y) * grid.height_step;
-    let z = gap(place.z, min.z, max.z) * grid.lattice.row_spacing() * grid.cell;
-    (x * x + y * y + z * z) * (1.0 - TIE)
 }

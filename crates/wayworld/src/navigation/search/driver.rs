@@ -85,11 +85,6 @@ impl Search {
         self.work
     }
 
-    /// Sets [`work`](Self::work) to 0, for a caller whose next call may or may not search.
-    pub(crate) fn forget_work(&mut self) {
-        self.work = 0;
-    }
-
     pub(super) fn advance(
         &mut self,
         view: &View,

@@ -6,11 +6,15 @@
 use std::collections::VecDeque;
 use std::hash::Hash;
 
+use super::points::locate;
+use super::request::{Request, Walker};
 use super::targets::Targets;
+use super::view::View;
 use super::walk::Walk;
+use crate::Result;
 use crate::base::space::hash::FastSet;
 use crate::base::space::{Direction, RegionKey, SHORT_DIRECTIONS};
-use crate::navigation::graph::DoorId;
+use crate::navigation::graph::{DoorId, Passage};
 use crate::navigation::tables::Node;
 
 /// Whether a walker can get somewhere.
@@ -51,6 +55,7 @@ pub(super) struct IslandFlood {
     seen: Vec<u8>,
     /// For each side, its islands in the order in which it reached them.
     reached: [Vec<u32>; 2],
+    passes_doors: bool,
 }
 
 impl IslandFlood {
@@ -139,7 +144,7 @@ impl IslandFlood {
         let admits = |doors: u32| walk.walker.toll(&islands.doors[doors as usize]).is_ok();
         edges.iter().any(|edge| {
             self.seen[edge.to as usize] & 1 << side == 0
-                && admits(edge.data)
+                && (self.passes_doors || admits(edge.data))
                 && self.reach(edge.to, side)
         })
     }
@@ -152,6 +157,29 @@ impl IslandFlood {
             self.reached[side].push(island);
         }
         *seen == 1 << FORWARD | 1 << BACKWARD
+    }
+}
+
+impl View {
+    /// Whether any door of the world refuses a walker.
+    pub(crate) fn has_door_against(&self, walker: Walker) -> bool {
+        let mut doors = self.fixtures.doors();
+        doors.any(|door| door.passage(walker.keys, walker.forces_doors) == Passage::Refused)
+    }
+
+    /// For a request that is [`Reach::Unreachable`], whether doors may yet open a route through land
+    /// that is not loaded. The tables must be repaired.
+    pub(crate) fn may_be_behind_door(&self, request: &Request) -> Result<bool> {
+        let (walk, mut targets) = (self.walk_with_tables(request.walker)?, Targets::default());
+        if walk.tables.islands.leaking_into().next().is_none()
+            || !self.has_door_against(walk.walker)
+        {
+            return Ok(false);
+        }
+        let Some(start) = locate(&walk, request.start())?.found() else { return Ok(false) };
+        targets.gather(&walk, &request.goal, start.node)?;
+        let mut flood = IslandFlood { passes_doors: true, ..IslandFlood::default() };
+        Ok(flood.connectivity(&walk, start.node, &targets) == Connectivity::Unknown)
     }
 }
 

@@ -4,12 +4,15 @@ use super::points::locate;
 use super::request::{Goal, GoalKind};
 use super::walk::{Cursor, Walk};
 use crate::base::space::{Direction, Grid, Place, RegionKey, SHORT_DIRECTIONS};
-use crate::navigation::graph::Volume;
+use crate::navigation::graph::{FLAG_MARGIN, StackIndex, Volume};
 use crate::navigation::tables::{Lookup, Node, sort_distinct};
 use crate::{Error, Result};
 
 /// The greatest range of a goal, in cells.
 pub(crate) const MAX_RANGE: f64 = 512.0;
+
+/// Up to this range, every node within it is a target.
+const WIDE_RANGE_CELLS: f64 = 6.0;
 
 #[derive(Debug, Default)]
 pub(super) struct Targets {
@@ -43,21 +46,79 @@ impl Targets {
                 }
             }
             GoalKind::Within(_, range) => {
-                let place = goal.center(grid)?;
-                walk.each_in(ball(grid, place, range)?, |found| {
-                    let in_range = |at: &Cursor<'_>| {
-                        squared_distance(grid, at.place(), place) <= range * range * (1.0 + 1e-9)
-                    };
-                    self.add(
-                        walk,
-                        to_stand_on(found).and_then(|at| Some(at).filter(in_range)),
-                        start,
-                    );
-                })
+                self.add_within(walk, goal.center(grid)?, range, start)?
             }
         }
         sort_distinct(&mut self.nodes);
         sort_distinct(&mut self.missing);
+        Ok(())
+    }
+
+    /// A route from `start` ends as soon as it is within range. So of a wide range it needs only the
+    /// rim, the ends of links, and one more node to tell an unreachable goal from a blocked one.
+    fn add_within(
+        &mut self,
+        walk: &Walk<'_>,
+        center: Place,
+        range: f64,
+        start: Node,
+    ) -> Result<()> {
+        let (grid, fit) = (&walk.rules.grid, &walk.view.layout.fits[walk.rules.body]);
+        let (bounds, limit) = (ball(grid, center, range)?, range * range * (1.0 + 1e-9));
+        let is_in_range = |at: &Cursor<'_>| squared_distance(grid, at.place(), center) <= limit;
+        let is_wide = range > WIDE_RANGE_CELLS * grid.cell && start != Node::NOWHERE;
+        // From inside an obstacle or over a ledge, a route may pass the rim without ending there.
+        let first = is_wide.then(|| walk.at(start));
+        let first = first.filter(|at| !walk.word(at).is_sealed() && !at.slot.is_passing());
+        if first.as_ref().is_some_and(is_in_range) {
+            self.nodes.push(start);
+            return Ok(());
+        }
+        // Whether every move that ends in a box begins within range, links aside.
+        let is_past_rim = |volume: Volume| {
+            let reach =
+                volume.grown(FLAG_MARGIN + 1 + (2.0 * fit.radius).ceil() as i32, fit.reach());
+            let (min, max) = (reach.min(), reach.max());
+            let farther =
+                |at: i32, a: i32, b: i32| if at.abs_diff(a) > at.abs_diff(b) { a } else { b };
+            let [x, y, z] = [
+                farther(center.x, min.x, max.x),
+                farther(center.y, min.y, max.y),
+                farther(center.z, min.z, max.z),
+            ];
+            first.is_some() && squared_distance(grid, Place::new(x, y, z), center) <= limit
+        };
+        for key in bounds.regions(grid) {
+            let region = match walk.tables.slot_of(key) {
+                Lookup::Found(region) => region,
+                other => {
+                    self.add(walk, other.and_then(|_| None), start);
+                    continue;
+                }
+            };
+            let Some(inside) = bounds.clipped(Volume::of_region(grid, key)) else { continue };
+            for stack in StackIndex::touching(key, inside) {
+                let columns =
+                    Volume::from(stack.origin(key).at(0)).whole_chunks().grown(0, i32::MAX);
+                let Some(part) = columns.clipped(inside) else { continue };
+                if squared_gap(grid, part, center) > limit {
+                    continue;
+                }
+                let has_links = !walk.view.fixtures.links_near(part.min()).is_empty();
+                let floors = first.and_then(|_| floors_of(walk, region, stack, part));
+                if !has_links && !self.nodes.is_empty() && floors.is_some_and(is_past_rim) {
+                    continue;
+                }
+                walk.each_in(part, |found| {
+                    let is_needed = |at: &Cursor<'_>| {
+                        has_links || self.nodes.is_empty() || !is_past_rim(at.place().into())
+                    };
+                    let found = to_stand_on(found)
+                        .and_then(|at| Some(at).filter(is_in_range).filter(is_needed));
+                    self.add(walk, found, start);
+                });
+            }
+        }
         Ok(())
     }
 
@@ -70,6 +131,14 @@ impl Targets {
             _ => {}
         }
     }
+}
+
+/// The columns of `part`, from the lowest floor of its stack to the highest.
+fn floors_of(walk: &Walk<'_>, region: u16, stack: StackIndex, part: Volume) -> Option<Volume> {
+    let cluster = walk.tables.region(region).live.get(stack)?;
+    let floors = cluster.slots.iter().filter(|slot| slot.is_own()).map(|slot| slot.floor);
+    let (low, high) = floors.fold((i32::MAX, i32::MIN), |(low, high), y| (low.min(y), high.max(y)));
+    (low <= high).then(|| Volume::new(part.min().column().at(low), part.max().column().at(high)))
 }
 
 /// A route that ended at the lip of a ledge could only go on by falling.
@@ -85,6 +154,16 @@ pub(crate) fn ball(grid: &Grid, center: Place, range: f64) -> Result<Volume> {
     }
     let columns = (range / grid.cell / grid.lattice.row_spacing()) as i32 + 1;
     Ok(Volume::from(center.checked()?).grown(columns, (range / grid.height_step) as i32 + 1))
+}
+
+/// A lower bound on the squared distance, in world units, from a place to any place in a box.
+pub(crate) fn squared_gap(grid: &Grid, volume: Volume, place: Place) -> f64 {
+    let (min, max) = (volume.min(), volume.max());
+    let gap = |at: i32, min: i32, max: i32| f64::from(at.abs_diff(at.clamp(min, max)));
+    let x = (gap(place.x, min.x, max.x) - 0.5).max(0.0) * grid.cell;
+    let y = gap(place.y, min.y, max.y) * grid.height_step;
+    let z = gap(place.z, min.z, max.z) * grid.lattice.row_spacing() * grid.cell;
+    (x * x + y * y + z * z) * (1.0 - 1e-9)
 }
 
 /// In world units. It works from differences, so it is as precise far out as at the origin.

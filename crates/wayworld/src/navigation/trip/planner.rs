@@ -18,6 +18,10 @@ use crate::navigation::graph::Stamp;
 use crate::navigation::search::{Heuristic, View, Walker};
 use crate::navigation::tables::{DoorEdge, Doors, Node, Tables, with_key};
 
+/// What a plan that may pass shut doors pays for each, in cells. With more, it would look at far
+/// more regions to spare one door.
+const SHUT_DOOR_COST: f32 = 512.0;
+
 /// A place that a plan passes, and the doors that the move to it enters.
 #[derive(Clone, Debug)]
 pub(crate) struct Step {
@@ -78,6 +82,9 @@ pub(crate) struct Planner {
     last: Option<u32>,
     /// The state of the world when planning began.
     pub stamp: Stamp,
+    pub passes_doors: bool,
+    /// In about the time of a search's expansions, since it was last taken.
+    pub work: u64,
 }
 
 impl Planner {
@@ -101,7 +108,8 @@ impl Planner {
             let UsedOutline { outline, first_vertex } = planner.enter(region.key, &fetch)?;
             let spots: Vec<_> = nodes.iter().map(|node| node.spot).collect();
             let ports = outline.ports.iter().map(|port| port.place);
-            let costs = port_costs(region, &tables.rules, ports, &spots, walker, is_start);
+            let (costs, work) = port_costs(region, &tables.rules, ports, &spots, walker, is_start);
+            planner.work += work;
             for (at, cost) in (first_vertex..).zip(costs) {
                 match is_start {
                     true => planner.relax(&mut search, tables, at, cost, None, &Doors::default()),
@@ -112,9 +120,9 @@ impl Planner {
         Some(Self { search, ..planner })
     }
 
-    /// How many regions' outlines it has used.
-    pub(crate) fn regions(&self) -> usize {
-        self.outlines.len()
+    /// The regions whose outlines it has used, in no order.
+    pub(crate) fn regions(&self) -> impl ExactSizeIterator<Item = RegionKey> {
+        self.numbers.keys().copied()
     }
 
     /// Searches until it is done, or gives the region whose outline it must have to go on.
@@ -169,6 +177,7 @@ impl Planner {
     fn expand(&mut self, search: &mut PlanSearch, tables: &Tables, at: u32, cost: f32) {
         let UsedOutline { outline, first_vertex: first } = self.outline_of(at).clone();
         let (own, parent) = (at - first, Some(at));
+        self.work += 4 + outline.edges.from(own as usize).len() as u64 / 2;
         for edge in outline.edges.from(own as usize) {
             self.relax(
                 search,
@@ -180,17 +189,23 @@ impl Planner {
             );
         }
         for DoorEdge { to, doors, .. } in with_key(&outline.doorways, own, |edge| edge.from) {
-            let Ok(toll) = self.walker.toll(doors) else { continue };
-            self.relax(search, tables, first + to, cost + toll as f32, parent, doors);
+            let Some(toll) = self.toll(doors) else { continue };
+            self.relax(search, tables, first + to, cost + toll, parent, doors);
         }
         for way in with_key(&outline.ways, own, |way| way.from) {
-            let Ok(toll) = self.walker.toll(&way.doors) else { continue };
-            let cost = cost + way.cost + toll as f32;
+            let Some(toll) = self.toll(&way.doors) else { continue };
+            let cost = cost + way.cost + toll;
             let arrival = PlanVertex::Arrival(self.arrivals.len() as u32);
             search
                 .relax(arrival, cost, parent, || priority_of(cost + self.estimate(tables, way.to)));
             self.arrivals.push(way.clone());
         }
+    }
+
+    /// In cells, or `None` if the plan can't pass.
+    fn toll(&self, doors: &Doors) -> Option<f32> {
+        let toll = self.walker.toll(doors).ok().map(|cells| cells as f32);
+        toll.or(self.passes_doors.then_some(SHUT_DOOR_COST))
     }
 
     /// Adds a region's outline unless it is in use already. `None` if `fetch` lacks it.

@@ -11,6 +11,9 @@ use crate::navigation::tables::{
     Digraph, DistrictIndex, DoorEdge, Doors, Hierarchy, RegionTables, Rules, TaggedCost,
 };
 
+/// What [`port_costs`] takes for each terminal, in about the time of a search's expansions.
+const TERMINAL_WORK: u64 = 6;
+
 /// The paths between a region's live terminals that neither leave it nor pass a door.
 pub(super) struct TerminalGraph<'a> {
     region: &'a RegionTables,
@@ -85,7 +88,7 @@ pub(super) fn island_graph(
 }
 
 /// For each of `ports`, the cost from the nearest of `nodes` (`outward`) or to it. It is infinite
-/// if there is no path inside the region.
+/// if there is no path inside the region. It gives its work too.
 pub(super) fn port_costs(
     region: &RegionTables,
     rules: &Rules,
@@ -93,7 +96,7 @@ pub(super) fn port_costs(
     nodes: &[Spot],
     walker: Walker,
     outward: bool,
-) -> Vec<f32> {
+) -> (Vec<f32>, u64) {
     let terminals = TerminalGraph::new(region);
     let costs = terminals.costs(rules, nodes, outward);
     let islands = nodes.iter().filter_map(|&spot| region.island(spot));
@@ -104,7 +107,8 @@ pub(super) fn port_costs(
         let by_gates = terminals.vertex(spot).and_then(|vertex| Some(costs.label(vertex)?.cost));
         by_gates.or(reached[region.island(spot)? as usize].then_some(UNMEASURED_COST))
     };
-    ports.map(|port| cost(port).unwrap_or(f32::INFINITY)).collect()
+    let work = terminals.graph.len() as u64 * TERMINAL_WORK;
+    (ports.map(|port| cost(port).unwrap_or(f32::INFINITY)).collect(), work)
 }
 
 /// The cost in cells that is assumed for a path of which only the islands know.

@@ -1,8 +1,10 @@
 //! A trip, and how far it has got.
 
+use super::candidates::Stage;
 use super::planner::{Planner, Step};
 use crate::base::space::{Grid, Location, Mark, Place, RegionKey};
-use crate::navigation::search::Request;
+use crate::navigation::graph::DoorId;
+use crate::navigation::search::{Goal, Request};
 
 /// A journey of any length, planned on outlines and walked in legs.
 ///
@@ -10,8 +12,19 @@ use crate::navigation::search::Request;
 /// [is finished](Self::is_finished). It pins nothing, so dropping it is all that cancelling takes.
 #[derive(Debug)]
 pub struct Trip {
-    /// The request, with its start moved to where the trip has got to.
+    /// The request, with its start moved to where the trip has got to, and with the goal that the
+    /// `stage` has chosen.
     pub(crate) request: Request,
+    /// The goal as it was given.
+    pub(crate) goal: Goal,
+    pub(crate) stage: Stage,
+    /// There is no route, so the plan that is being made may pass shut doors.
+    pub(crate) passes_doors: bool,
+    pub(crate) door: Option<DoorId>,
+    /// After a search of the outlines has failed: all regions that it could reach.
+    pub(crate) reachable: Option<Vec<RegionKey>>,
+    /// What planning and legs have taken so far, in about the time of a search's expansions.
+    pub(crate) work: u64,
     /// A search that is waiting for outlines.
     pub(crate) planner: Option<Box<Planner>>,
     /// What is left of the plan, last step first.
@@ -32,11 +45,15 @@ pub struct Trip {
 impl Trip {
     /// A trip that is yet to be planned. If the request is exact, each leg is the cheapest between
     /// its ends through loaded land, but the whole need not be.
-    /// A [closest](crate::search::Goal::closest) goal is taken as its place.
     pub fn new(request: Request) -> Self {
-        let request = Request { goal: request.goal.strict(), ..request };
         Self {
+            goal: request.goal.clone(),
             request,
+            stage: Stage::Undecided,
+            passes_doors: false,
+            door: None,
+            reachable: None,
+            work: 0,
             planner: None,
             plan: None,
             fallback: None,
@@ -65,11 +82,22 @@ impl Trip {
     /// Drops the plan, so that the next call makes one for the world as it then is.
     pub(crate) fn replan(&mut self) {
         (self.planner, self.plan, self.second_try) = (None, None, false);
+        (self.stage, self.passes_doors) = (Stage::Undecided, false);
     }
 
-    /// Whether the plan passes a door that has since been shut to the walker.
-    pub(crate) fn is_barred(&self) -> bool {
-        self.plan.iter().flatten().any(|step| self.request.walker.toll(&step.doors).is_err())
+    /// The plan's first door that is shut to the walker.
+    pub(crate) fn door_against_plan(&self) -> Option<DoorId> {
+        self.plan
+            .iter()
+            .flatten()
+            .rev()
+            .find_map(|step| self.request.walker.toll(&step.doors).err())
+    }
+
+    /// After [`Unreachable`](crate::search::Outcome::Unreachable): if there would be a route but for
+    /// shut doors, the first of those.
+    pub fn door(&self) -> Option<DoorId> {
+        self.door
     }
 
     /// Whether the last leg met the goal.

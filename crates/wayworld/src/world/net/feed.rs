@@ -122,10 +122,10 @@ impl Feed {
     ) -> Result<Result<(), IllegalStep>> {
         self.check(server)?;
         let id = self.agent.ok_or_else(|| Error::invalid("this client has no agent to walk"))?;
-        let verdict = route_for_server(server, id, &proposal.places)?;
+        let verdict = order_for_server(server, id, &proposal.places)?;
         (self.answered, self.refusal) = (proposal.serial, verdict.as_ref().err().copied());
         self.is_predicted = verdict.is_ok();
-        server.order(id, verdict.map_or(Order::Stop, Order::Walk))?;
+        server.order(id, verdict.unwrap_or(Order::Stop))?;
         Ok(self.refusal.map_or(Ok(()), Err))
     }
 
@@ -196,18 +196,22 @@ fn arrival_of(server: &World, id: AgentId) -> Option<LastArrival> {
 }
 
 /// The route from where the server has an agent, if the client's route is legal and starts near it.
-fn route_for_server(
+fn order_for_server(
     server: &World,
     id: AgentId,
     places: &[Place],
-) -> Result<Result<Vec<Place>, IllegalStep>> {
+) -> Result<Result<Order, IllegalStep>> {
     let (agent, view) = (server.crowd.agent(id)?, server.view());
     let &first = places.first().ok_or_else(|| Error::invalid("the proposal has no places"))?;
+    // An idle agent lets its land go. Its own search is then the check, once that is back.
+    if !view.is_loaded(view.grid().region_of(agent.place())) {
+        return Ok(Ok(Order::Go(places[places.len() - 1].checked()?.into())));
+    }
     if let Err(illegal) = view.check_route(agent.walker(), places)? {
         return Ok(Err(illegal));
     }
     if let Some(at) = places.iter().position(|&place| place == agent.place()) {
-        return Ok(Ok(places[at..].to_vec()));
+        return Ok(Ok(Order::Walk(places[at..].to_vec())));
     }
     let (request, mut route) =
         (Request::new(agent.place(), first).with_walker(agent.walker()), Route::default());
@@ -216,7 +220,7 @@ fn route_for_server(
         && view.find_route(&request, &mut Search::default(), &mut route)? == Outcome::Found
         && route.places().len() as f64 <= 2.0 * MAX_DRIFT;
     Ok(match is_near {
-        true => Ok([route.places(), &places[1..]].concat()),
+        true => Ok(Order::Walk([route.places(), &places[1..]].concat())),
         false => Err(IllegalStep { step: 0, place: first, fault: Fault::NoExit }),
     })
 }

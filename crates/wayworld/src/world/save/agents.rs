@@ -115,7 +115,13 @@ impl AgentMover<'_, '_> {
             self.report(id, format!("has a goal that has followed its floor from {old} to {new}"));
         }
         let walker = Walker { profile, keys, ..saved.walker };
-        Ok(SavedAgent { place: self.translation.place(saved.place)?, walker, speed, order })
+        Ok(SavedAgent {
+            place: self.translation.place(saved.place)?,
+            walker,
+            speed,
+            order,
+            ..*saved
+        })
     }
 
     fn order(&mut self, order: &Order, profile: &Profile) -> Result<Order> {

@@ -164,6 +164,7 @@ impl CrowdV1 {
         let entries = self.members.iter().map(|member| Entry {
             generation: member.generation,
             value: member.is_alive.then(|| SavedAgent {
+                priority: 0,
                 place: member.motion.to,
                 walker: member.walker,
                 speed: PACE_UNITS_PER_TICK * f64::from(ticks_per_second) / f64::from(member.pace),

@@ -1,5 +1,6 @@
 //! Crowds, with every tick held to the rules of traffic.
 
+mod budget;
 mod changes;
 mod occupancy;
 mod orders;

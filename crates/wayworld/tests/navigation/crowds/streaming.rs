@@ -1,6 +1,8 @@
 //! Agents that feed an interest, and walk through land as it is loaded.
 
-use wayworld::crowd::{AgentEventKind, CrowdSettings, Status, StuckReason};
+use wayworld::crowd::{Agent, AgentEventKind, CrowdSettings, Status, StuckReason};
+use wayworld::graph::{Door, DoorState, Volume};
+use wayworld::search::Goal;
 use wayworld::stream::{Interest, InterestSettings};
 use wayworld::{Error, ErrorKind};
 
@@ -48,13 +50,68 @@ fn an_agent_rounds_a_wall_longer_than_memory_with_ground_always_under_it() {
         for at in 0..8000 {
             tick(&mut scene, &mut interest, at, None);
             let ground = scene.world.grid().region_of(scene.place(id));
-            assert!(at < 20 || scene.world.is_loaded(ground), "{at}");
+            assert!(at < 20 || scene.arrivals() > 0 || scene.world.is_loaded(ground), "{at}");
             assert!(scene.world.loaded_bytes() <= 4 * largest);
         }
         assert_eq!(scene.events_of(id), [AgentEventKind::Arrived], "{:?}", scene.status(id));
         let along: Vec<_> = scene.trails[&id].iter().map(|place| place.x).collect();
         let turn = along.iter().position(|x| Some(x) == along.iter().max()).unwrap();
         assert!(along[..turn].is_sorted() && along[turn..].iter().rev().is_sorted());
+    }
+}
+
+#[test]
+fn goals_and_reasons_are_the_same_whatever_is_loaded() {
+    for road in &Road::everywhere(5)[..2] {
+        let (start, gate) = (road.at(SIDE - 10, 1), 2 * SIDE + 100);
+        let (beyond, near) = (road.at(4 * SIDE + 5, 1), road.at(SIDE + 5, 1));
+        let goals = [
+            Goal::at(beyond),
+            Goal::closest(beyond),
+            Goal::closest(road.at(SIDE + 200, 50)),
+            Goal::within(beyond, 3.0),
+            Goal::nearest([beyond, road.at(3 * SIDE + 5, 1)]),
+            Goal::nearest([road.at(2 * SIDE + 50, 1), beyond, near]),
+            Goal::at(road.at(3 * SIDE, 50)),
+        ];
+        // Nothing is loaded; or both ends are, and a far place of the list; or everything is.
+        for goal in goals {
+            let ends = [&[][..], &[0, 2, 4], &[0, 1, 2, 3, 4]].map(|loaded| {
+                let mut world = road.blueprint().navigator(true);
+                let door = Door::at(Volume::new(road.at(gate, 0), road.at(gate, 2)));
+                let door = world.add_door(door.with_state(DoorState::Closed)).unwrap();
+                world.load(loaded.iter().map(|&index| road.key(index))).unwrap();
+                let mut scene = Scene::new(world, CrowdSettings::default());
+                let mut interest = Interest::new(&scene.world, InterestSettings::server());
+                let id = scene.spawn(Agent::at(start).with_speed(19.0));
+                scene.order(id, wayworld::crowd::Order::Go(goal.clone()));
+                let status = (0..3000).find_map(|at| {
+                    tick(&mut scene, &mut interest, at, None);
+                    Some(scene.status(id))
+                        .filter(|it| matches!(it, Status::Idle | Status::Stuck(_)))
+                });
+                let is_at_door = status == Some(Status::Stuck(StuckReason::Door(door)));
+                (scene.place(id).x, is_at_door, status.filter(|_| !is_at_door))
+            });
+            assert_eq!(ends, [ends[2]; 3], "{goal:?}");
+            assert!(ends[2].1 || ends[2].2.is_some(), "{goal:?}");
+        }
+    }
+}
+
+#[test]
+fn an_idle_agent_lets_its_land_go_and_has_it_back_for_an_order() {
+    let road = Road::everywhere(2)[0];
+    let mut scene = Scene::new(road.blueprint().navigator(true), CrowdSettings::default());
+    let mut interest =
+        Interest::new(&scene.world, InterestSettings::client().with_unload_delay_ticks(5));
+    let id = scene.spawn(Agent::at(road.at(SIDE - 15, 1)));
+    for along in [SIDE - 5, SIDE + 5] {
+        (0..50).for_each(|at| tick(&mut scene, &mut interest, at, None));
+        assert_eq!((scene.status(id), scene.world.loaded_regions().count()), (Status::Idle, 0));
+        scene.order(id, wayworld::crowd::Order::Go(road.at(along, 1).into()));
+        (0..150).for_each(|at| tick(&mut scene, &mut interest, at, None));
+        assert_eq!(scene.place(id), road.at(along, 1));
     }
 }
 

@@ -1,7 +1,7 @@
 //! Trips in random worlds, against the oracle.
 
 use wayworld::Navigator;
-use wayworld::search::{Outcome, Request};
+use wayworld::search::{Outcome, Reach, Request, Search};
 
 use super::{Traveller, by_tickets, hold_only, open};
 use crate::harness::{Dice, Mischief, Twin, any_agent, for_seeds, goal};
@@ -71,7 +71,12 @@ fn travel(twin: &mut Twin, mischief: &mut Mischief, changes: usize) {
     };
     let map = twin.map(agent);
     let here = map.find(traveller.trip.place());
-    let ends = map.ends(&target, here);
+    let mut ends = map.ends(&target, here);
+    if let (Target::Closest(goal), Some(start)) = (&target, map.find(query.0)) {
+        // After a change on the way, it may have chosen while another node was the closest.
+        let closest = map.closest(*goal, Some(start), &map.costs_from(start));
+        ends = if changes == 0 { closest } else { Vec::from_iter(here) };
+    }
     if outcome == Outcome::Found {
         return assert!(ends.contains(&here.unwrap()), "it ends elsewhere: {query:?}");
     }
@@ -81,6 +86,18 @@ fn travel(twin: &mut Twin, mischief: &mut Mischief, changes: usize) {
     let costs = here.map(|here| map.costs_from(here));
     let has_route = costs.is_some_and(|costs| ends.iter().any(|&end| costs[end].is_finite()));
     assert!(!has_route, "{outcome:?} at {}: {query:?}", traveller.trip.place());
+    if changes == 0 {
+        let request = Request::new(query.0, goal(&target)).with_walker(twin.walker(agent));
+        twin.commit_by(Navigator::load_all);
+        let reach = twin.world.reach(&request, &mut Search::default()).unwrap();
+        let is_same = match reach {
+            Reach::BehindDoor(_) => traveller.trip.door().is_some(),
+            Reach::Unreachable => (outcome, traveller.trip.door()) == (Outcome::Unreachable, None),
+            Reach::GoalBlocked => outcome == Outcome::GoalBlocked,
+            _ => outcome == Outcome::StartBlocked,
+        };
+        assert!(is_same, "{outcome:?} and {:?}, not {reach:?}: {query:?}", traveller.trip.door());
+    }
 }
 
 fn run(seed: u64, changes_on_the_way: usize) {

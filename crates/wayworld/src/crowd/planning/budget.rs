@@ -1,0 +1,71 @@
+//! The work that a tick's searches may do.
+//!
+//! There are three accounts, so that no kind of order holds up another. Each is paid into every
+//! tick, and saves nothing up. A search always runs to its end; what it overspends is a debt for
+//! later ticks.
+
+use serde::{Deserialize, Serialize};
+
+use crate::crowd::agents::SearchKind;
+
+/// Beside the search budget, short orders get this share of it.
+const SHORT_SHARE: f64 = 0.5;
+/// The same for plans of trips, one of which takes as long as dozens of routes.
+const PLAN_SHARE: f64 = 3.0;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum Account {
+    Short,
+    General,
+    Plans,
+}
+
+impl Account {
+    /// In the order in which a tick serves them.
+    pub(super) const ALL: [Self; 3] = [Self::Short, Self::General, Self::Plans];
+
+    /// The searches that it pays for.
+    pub(super) fn kinds(self) -> &'static [SearchKind] {
+        match self {
+            Self::Short => &[SearchKind::Short],
+            Self::General => &[SearchKind::Short, SearchKind::Long, SearchKind::TripLeg],
+            Self::Plans => &[SearchKind::TripPlan],
+        }
+    }
+}
+
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+pub(super) struct Budget {
+    /// By [`Account`]: the work that may still be done in this tick. Below zero it is a debt.
+    credits: [i64; 3],
+    /// The work that this tick has done.
+    pub spent: u64,
+}
+
+impl Budget {
+    pub(super) fn renew(&mut self, search_budget: i64) {
+        let incomes =
+            [SHORT_SHARE, 1.0, PLAN_SHARE].map(|it| (search_budget as f64 * it).ceil() as i64);
+        // A short order never waits more than one tick for a debt.
+        let short = Account::Short as usize;
+        self.credits[short] = self.credits[short].max(1 - 2 * incomes[short]);
+        for (credit, income) in self.credits.iter_mut().zip(incomes) {
+            *credit = (*credit + income).min(income);
+        }
+        self.spent = 0;
+    }
+
+    pub(super) fn credit(&self, account: Account) -> i64 {
+        self.credits[account as usize]
+    }
+
+    pub(super) fn charge(&mut self, account: Account, work: u64) {
+        self.credits[account as usize] -= work as i64;
+        self.spent += work;
+    }
+
+    /// Whether the numbers from a file are far from overflowing.
+    pub(super) fn is_plausible(&self) -> bool {
+        self.credits.iter().all(|credit| credit.unsigned_abs() < 1 << 48) && self.spent < 1 << 48
+    }
+}

@@ -1,0 +1,122 @@
+//! Chooses what a trip plans for, so that it ends where a search of the whole world would, and
+//! fails for the same reason.
+
+use super::trips::TripDriver;
+use crate::Result;
+use crate::navigation::search::{Goal, GoalKind, Outcome, Request};
+use crate::navigation::trip::{ClosestNodes, NearestGroups, PlannedGoal, Stage, Trip};
+
+impl TripDriver<'_> {
+    /// Starts or resumes planning for the trip's goal.
+    pub(super) fn plan_for_goal(&mut self, trip: &mut Trip) -> Result<Outcome> {
+        // After an error the stage is undecided, so planning starts afresh.
+        let mut stage = std::mem::take(&mut trip.stage);
+        let outcome = loop {
+            stage = match stage {
+                Stage::Undecided => {
+                    trip.request.goal = trip.goal.clone().strict();
+                    NearestGroups::new(self.view, &trip.request)?
+                        .map_or(Stage::Given, Stage::Nearest)
+                }
+                Stage::Given if matches!(trip.goal.kind, GoalKind::Closest(_)) => {
+                    match self.make_plan(trip)? {
+                        Outcome::Unreachable | Outcome::GoalBlocked => self.begin_closest(trip)?,
+                        outcome => break outcome,
+                    }
+                }
+                Stage::Given => break self.plan_or_find_door(trip)?,
+                Stage::Closest(ref mut nodes) => break self.plan_closest(trip, nodes)?,
+                Stage::Nearest(ref mut groups) => break self.plan_nearest(trip, groups)?,
+            };
+        };
+        if matches!(outcome, Outcome::Found | Outcome::NotLoaded) {
+            trip.stage = stage;
+        }
+        Ok(outcome)
+    }
+
+    /// If there is no plan, it plans again through shut doors to name the first in the way.
+    fn plan_or_find_door(&mut self, trip: &mut Trip) -> Result<Outcome> {
+        if !trip.passes_doors {
+            trip.door = None;
+            match self.make_plan(trip)? {
+                Outcome::Unreachable if self.view.has_door_against(trip.request.walker) => {}
+                outcome => return Ok(outcome),
+            }
+            trip.wanted.clear();
+            trip.passes_doors = true;
+        }
+        let outcome = self.make_plan(trip)?;
+        trip.passes_doors = outcome == Outcome::NotLoaded;
+        // A plan has no door against it if that has opened meanwhile.
+        let Some(door) = trip.door_against_plan() else { return Ok(outcome) };
+        (trip.plan, trip.door) = (None, Some(door));
+        Ok(Outcome::Unreachable)
+    }
+
+    fn begin_closest(&mut self, trip: &mut Trip) -> Result<Stage> {
+        let mut nodes = ClosestNodes::new(trip.request.goal.center(&self.view.grid())?);
+        nodes.reachable = trip.reachable.take();
+        // The land that is loaded is often enough to tell.
+        let request = Request { goal: trip.goal.clone(), exact: false, ..trip.request.clone() };
+        if self.view.find_route(&request, self.search, self.route)? == Outcome::Found {
+            nodes.trying = self.route.places().last().copied();
+        }
+        trip.work += self.search.work();
+        Ok(Stage::Closest(nodes))
+    }
+
+    fn plan_closest(&mut self, trip: &mut Trip, nodes: &mut ClosestNodes) -> Result<Outcome> {
+        loop {
+            trip.wanted.clear();
+            let place = match nodes.trying {
+                Some(place) => place,
+                None => match nodes.next(self.view, &trip.request)? {
+                    Ok(place) => *nodes.trying.insert(place),
+                    Err(key) => {
+                        trip.wanted.extend([self.view.grid().region_of(trip.request.from), key]);
+                        trip.wanted.dedup();
+                        return Ok(Outcome::NotLoaded);
+                    }
+                },
+            };
+            trip.request.goal = Goal::at(place);
+            match self.make_plan(trip)? {
+                Outcome::Unreachable | Outcome::GoalBlocked => nodes.refuse(self.view),
+                outcome => return Ok(outcome),
+            }
+            nodes.reachable = trip.reachable.take().or(nodes.reachable.take());
+        }
+    }
+
+    fn plan_nearest(&mut self, trip: &mut Trip, groups: &mut NearestGroups) -> Result<Outcome> {
+        loop {
+            if !groups.is_trying {
+                let Some(goal) = groups.next() else { break };
+                (trip.request.goal, groups.is_trying) = (goal, true);
+            }
+            trip.wanted.clear();
+            let outcome = match groups.best.is_some() || groups.door.is_some() {
+                true => self.make_plan(trip)?,
+                false => self.plan_or_find_door(trip)?,
+            };
+            if matches!(outcome, Outcome::NotLoaded | Outcome::StartBlocked) {
+                return Ok(outcome);
+            }
+            let (goal, estimate) = (trip.request.goal.clone(), trip.estimate);
+            if let Some(plan) = trip.plan.take()
+                && groups.best.as_ref().is_none_or(|best| estimate < best.estimate)
+            {
+                groups.best = Some(PlannedGoal { goal, plan, estimate });
+            }
+            groups.has_target |= outcome != Outcome::GoalBlocked;
+            (groups.door, groups.is_trying) = (groups.door.or(trip.door.take()), false);
+        }
+        let Some(PlannedGoal { goal, plan, estimate }) = groups.best.take() else {
+            trip.door = groups.door;
+            return Ok(if groups.has_target { Outcome::Unreachable } else { Outcome::GoalBlocked });
+        };
+        (trip.request.goal, trip.plan, trip.estimate) = (goal, Some(plan), estimate);
+        Ok(Outcome::Found)
+    }
+}
