@@ -48,7 +48,10 @@ test("doors, blocks, links and paint change routes, until they are taken away", 
 });
 
 test("rays, blocks, goals and a client's orders take points", () => {
-  const [world, client] = [tiles(...RING).build(), new Builder(Level.fromRows(RING.join("\n")), { allLoaded: true, role: "client" }).build()];
+  const [world, client] = [
+    tiles(...RING).build(),
+    new Builder(Level.fromRows(RING.join("\n")), { allLoaded: true, role: "client" }).build(),
+  ];
   const ray = world.castRayBetween([0.25, 0, 0.25], [6.75, 0, 0.5]);
   assert.deepEqual([ray.kind, ray.point], ["clear", [6.75, 0, 0.5]]);
   const agent = world.spawnAt([0.5, 0, 0.5]);

@@ -10,7 +10,7 @@ fn every_command_has_help_with_examples() {
     let [overview, _] = desk.run("--help", 0);
     let listed = overview.lines().skip_while(|&line| line != "Commands:").skip(1);
     let commands = Vec::from_iter(listed.map_while(|line| line.split_whitespace().next()));
-    assert_eq!(commands.len(), 15);
+    assert_eq!(commands.len(), 16);
     for command in commands.into_iter().map(|name| if name == "help" { "" } else { name }) {
         let [help, _] = desk.run(&format!("{command} --help"), 0);
         assert!(

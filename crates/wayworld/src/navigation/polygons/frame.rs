@@ -25,6 +25,9 @@ pub(crate) type Pixel = [i64; 2];
 /// A point `[x, z]` in units from a tile's origin.
 pub(crate) type TilePoint = [i32; 2];
 
+/// A [`TilePoint`] as it is stored.
+pub(crate) type PackedPoint = [i16; 2];
+
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Frame {
     pub samples: SampleGrid,

@@ -1,7 +1,6 @@
 //! Finds the polygons of a tile that are near a point.
 
-use super::frame::{CELL_UNITS, TILE_SIDE};
-use super::tile::PackedPoint;
+use super::frame::{CELL_UNITS, PackedPoint, TILE_SIDE};
 
 /// A grid has about one square for every two polygons, and at most this many along a side.
 const MAX_SIDE: usize = 32;

@@ -7,8 +7,8 @@ use std::collections::BTreeSet;
 use std::sync::{Arc, OnceLock};
 
 use super::build::{MARGIN, Regions, Surroundings, build_tile};
-use super::frame::{Frame, TileKey};
-use super::tile::{BorderPortal, Hop, NONE, PackedPoint, Portal, Tile};
+use super::frame::{Frame, PackedPoint, TileKey};
+use super::tile::{BorderPortal, Hop, NONE, Portal, Tile};
 use crate::base::space::hash::FastMap;
 use crate::base::space::{Column, Lattice, Place, REGION_SIDE, RegionKey, Volume};
 use crate::navigation::graph::{Room, Slot, StackIndex};

@@ -6,7 +6,7 @@
 use std::ops::Range;
 use std::sync::Arc;
 
-use super::frame::TilePoint;
+use super::frame::{PackedPoint, TilePoint};
 use super::grid::{Bounds, PolygonGrid};
 use super::heights::Heights;
 use crate::base::space::{Column, Place, Volume};
@@ -14,9 +14,6 @@ use crate::navigation::graph::{DoorCell, LinkId};
 
 /// In the place of an index.
 pub(crate) const NONE: u32 = u32::MAX;
-
-/// A [`TilePoint`] as it is stored.
-pub(crate) type PackedPoint = [i16; 2];
 
 pub(super) fn pack(point: TilePoint) -> PackedPoint {
     point.map(|v| v as i16)

@@ -4,9 +4,10 @@ use super::classes::Classes;
 use super::convex::{ConvexLayer, Neighbor};
 use super::outline::{Across, Chain};
 use crate::base::space::hash::FastMap;
+use crate::navigation::polygons::frame::PackedPoint;
 use crate::navigation::polygons::grid::Bounds;
 use crate::navigation::polygons::tile::{
-    BorderPortal, Edge, NONE, PackedPoint, Polygon, Portal, PortalKind, Vertex,
+    BorderPortal, Edge, NONE, Polygon, Portal, PortalKind, Vertex,
 };
 use crate::navigation::tables::Rules;
 
