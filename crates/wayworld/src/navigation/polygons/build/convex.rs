@@ -128,6 +128,14 @@ fn classify(half_edges: &mut [HalfEdge], chains: &[Chain]) {
             to_visit.extend((!edge.is_constraint).then_some((index ^ 1, class)));
         }
     }
+    let is_wall = |edge: &HalfEdge| {
+        chains.get(edge.chain as usize).is_some_and(|chain| chain.across == Across::Wall)
+    };
+    debug_assert!(
+        (0..half_edges.len())
+            .all(|at| !is_wall(&half_edges[at]) || half_edges[at ^ 1].class.is_none()),
+        "free space has leaked through an outline"
+    );
 }
 
 /// The half edges that are merged away lose their class.

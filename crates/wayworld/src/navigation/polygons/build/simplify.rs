@@ -78,15 +78,17 @@ impl Simplifier {
                 _ => Freedom::Fixed,
             };
             add_chain(&mut points, &chain.corners, chain.is_closed, freedom);
-            if freedom != Freedom::IntoFreeSpace {
-                chain.corners.iter().for_each(|corner| *uses.entry(corner.at).or_default() += 1);
+            // Walls meet other chains only at their own ends, which those may pass through.
+            let is_wall = freedom == Freedom::IntoFreeSpace;
+            let stride = if is_wall { (chain.corners.len() - 1).max(1) } else { 1 };
+            for corner in chain.corners.iter().step_by(stride) {
+                *uses.entry(corner.at).or_default() += 1;
             }
         }
         kept.iter().for_each(|&at| {
             add_chain(&mut points, &[Corner { at, floor: 0 }], false, Freedom::Fixed)
         });
         for (index, point) in points.iter_mut().enumerate() {
-            // Walls meet other chains only at their ends.
             point.is_shared = [point.previous, point.next].contains(&index)
                 || point.freedom != Freedom::IntoFreeSpace && uses[&point.corner.at] > 1;
         }
