@@ -104,8 +104,7 @@ impl Crowd {
     /// 4,194,304 agents already.
     pub fn spawn(&mut self, world: &View, agent: Agent) -> Result<AgentId> {
         self.check_land(world)?;
-        // Search tables that are missing are built now, so that the first order doesn't stall a tick.
-        let landing = Landing::new(&world.walk_with_tables(agent.walker)?, agent.location)?;
+        let landing = Landing::new(&world.walk_for_agent(agent.walker)?, agent.location)?;
         let pace = orders::pace_of(agent.speed.unwrap_or(self.default_speed()), &self.agents)?;
         let index = self.agents.insert(agent.walker, pace)?;
         self.footing().land(world, index, landing);
@@ -417,7 +416,7 @@ impl Crowd {
         let (cell, mut footing, mut displaced) = (world.grid().cell, self.footing(), Vec::new());
         for (index, &SavedAgent { place, walker, speed, priority, .. }) in agents() {
             let walk =
-                place.checked().and(world.walk_with_tables(walker)).map_err(of_agent(index))?;
+                place.checked().and(world.walk_for_agent(walker)).map_err(of_agent(index))?;
             let pace = orders::pace_of(speed * cell, footing.agents);
             footing.agents[index].pace = pace.map_err(of_agent(index))?;
             footing.agents[index].walker = walker;

@@ -95,12 +95,8 @@ impl Occupancy {
     /// # Errors
     /// As [`set`](Self::set), or the point of a static is over land that is not loaded.
     pub fn set_at(&mut self, world: &View, occupant: Occupant, point: [f64; 3]) -> Result<Place> {
-        let node = match (world.snap(Walker::default(), point), occupant) {
-            // An entity moves, so it will be snapped another time.
-            (Err(error), Occupant::Entity(_)) if error.kind() == ErrorKind::NotLoaded => None,
-            (node, _) => node?,
-        };
-        let place = node.map_or_else(|| self.grid.place_at(point), Ok)?;
+        // An entity moves, so it will be snapped another time.
+        let place = snap(world, point, !matches!(occupant, Occupant::Entity(_)))?;
         self.set(occupant, place).map(|()| place)
     }
 
@@ -162,6 +158,18 @@ impl Occupancy {
     pub fn at(&self, place: impl Into<Place>) -> impl Iterator<Item = Occupant> {
         let place = place.into();
         self.index.column(place.column()).filter_map(move |(who, at)| (at == place).then_some(who))
+    }
+
+    /// The occupants of the place that [`set_at`](Self::set_at) gives for a point, in order.
+    ///
+    /// # Errors
+    /// The point is out of range.
+    pub fn at_point(
+        &self,
+        world: &View,
+        point: [f64; 3],
+    ) -> Result<impl Iterator<Item = Occupant>> {
+        snap(world, point, false).map(|place| self.at(place))
     }
 
     /// Where an occupant is.
@@ -282,4 +290,13 @@ impl Occupancy {
         }
         self.recount.extend(old.into_iter().chain(place));
     }
+}
+
+/// A point's node, or else its own cell. With `needs_land`, land that is not loaded is an error.
+fn snap(world: &View, point: [f64; 3], needs_land: bool) -> Result<Place> {
+    let node = match world.snap(Walker::default(), point) {
+        Err(error) if error.kind() == ErrorKind::NotLoaded && !needs_land => None,
+        node => node?,
+    };
+    node.map_or_else(|| world.grid().place_at(point), Ok)
 }

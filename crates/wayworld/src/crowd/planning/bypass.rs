@@ -93,8 +93,8 @@ impl Bypasser {
         let (clock, start, walker) = (agents.clock, agents[index].place(), agents[index].walker);
         let requests = [Request::new(start, bypass.via), Request::new(bypass.via, bypass.end)];
         for (half, request) in self.halves.iter_mut().zip(requests) {
-            let outcome = world.find_route(&request.with_walker(walker), search, route)?;
-            self.work += search.work() + route.places().len() as u64;
+            let (outcome, work) = world.plan_route(&request.with_walker(walker), search, route)?;
+            self.work += work + route.places().len() as u64;
             route.places().clone_into(half);
             bypass.limit -= route.cost() + waiting_cost(agents, half.iter().copied());
             if outcome != Outcome::Found || bypass.limit <= 0.0 {

@@ -1,6 +1,6 @@
 //! Gives agents that had no route another chance after the world has changed.
 //!
-//! A pass asks the reachability tables about each refused agent, which takes no search, and queues
+//! A pass asks whether each refused agent could reach its goal, which lists no nodes, and queues
 //! a search only where one could succeed. A pass may take several ticks.
 
 use std::collections::VecDeque;
@@ -58,11 +58,11 @@ impl Rechecks {
                 continue;
             };
             budget -= request.goal.listing_work(&agents.grid) as i64;
-            let reach = world.reach(&request, search).and_then(|reach| match reach {
-                Reach::Unreachable if world.may_be_behind_door(&request)? => {
-                    Ok(Reach::NotLoaded(Vec::new()))
-                }
-                _ => Ok(reach),
+            let reach = world.plan_reach(&request, search).and_then(|(reach, work)| {
+                budget -= work as i64;
+                let needs_land =
+                    reach == Reach::Unreachable && world.may_be_behind_door(&request)?;
+                Ok(if needs_land { Reach::NotLoaded(Vec::new()) } else { reach })
             });
             match reach {
                 Ok(Reach::Reachable) => agents.request_search(index),

@@ -76,7 +76,7 @@ impl Worker {
             Answer::FromFlowField
         } else {
             let (outcome, work) =
-                world.find_route_to_many(&job.request, &mut self.search, &mut self.route)?;
+                world.plan_route(&job.request, &mut self.search, &mut self.route)?;
             job.work += work;
             self.answer(agents, world, job, outcome)?
         };
@@ -110,11 +110,15 @@ impl Worker {
             Outcome::NotLoaded => Answer::NotLoaded,
             Outcome::GoalBlocked => Answer::Refused(StuckReason::GoalBlocked),
             Outcome::StartBlocked => Answer::Refused(StuckReason::NoFooting),
-            _ => match world.reach(&job.request, search)? {
-                Reach::BehindDoor(door) => Answer::Refused(StuckReason::Door(door)),
-                _ if world.may_be_behind_door(&job.request)? => Answer::NotLoaded,
-                _ => Answer::Refused(StuckReason::Unreachable),
-            },
+            _ => {
+                let (reach, work) = world.plan_reach(&job.request, search)?;
+                job.work += work;
+                match reach {
+                    Reach::BehindDoor(door) => Answer::Refused(StuckReason::Door(door)),
+                    _ if world.may_be_behind_door(&job.request)? => Answer::NotLoaded,
+                    _ => Answer::Refused(StuckReason::Unreachable),
+                }
+            }
         })
     }
 }

@@ -10,7 +10,7 @@ use crate::crowd::motion::{CENTERED, Offset, offset_toward};
 use crate::crowd::{AgentEventKind, Occupancy, Occupant, StuckReason};
 use crate::level::terrain::{Patch, Span, Terrain};
 use crate::navigation::bake::Window;
-use crate::navigation::search::{View, Walk, resolve};
+use crate::navigation::search::{View, Walk, fitted_offset, resolve};
 use crate::navigation::tables::Lookup;
 use crate::{Error, ErrorKind, Result};
 
@@ -168,7 +168,7 @@ impl Footing<'_> {
     /// Stands an agent on a place, which it holds if `is_placed`, and has it search from there.
     fn stand(&mut self, world: &View, index: u32, place: Place, is_placed: bool) {
         let walk = world.walk(self.agents[index].walker);
-        let offset = walk.map_or(CENTERED, |walk| walk.fitted_offset(place, CENTERED));
+        let offset = walk.map_or(CENTERED, |walk| fitted_offset(&walk, place, CENTERED));
         let agent = &mut self.agents[index];
         (agent.motion, agent.is_placed) = (agent.motion.rest(place).standing_at(offset), is_placed);
         (agent.is_buried, agent.is_stepping, agent.is_on_point) = (false, false, false);

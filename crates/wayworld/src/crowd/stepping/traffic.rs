@@ -9,7 +9,7 @@ use crate::crowd::motion::{CENTERED, Motion, Offset};
 use crate::crowd::moves::{By, Move};
 use crate::crowd::{AgentEventKind, Occupancy, Occupant, StuckReason};
 use crate::navigation::graph::{LinkKind, Passage};
-use crate::navigation::search::{Cursor, Lane, Walk, Waypoint};
+use crate::navigation::search::{Cursor, Lane, Walk, Waypoint, fitted_offset};
 
 /// An [`Offset`] no longer than this leaves room for an agent in the next row.
 const SLIGHT_OFFSET: i32 = 20;
@@ -144,7 +144,7 @@ impl Traffic<'_> {
         let agent = &self.agents[index];
         let spot = agent.resting_spot(&mover.walk, to).filter(|_| is_step);
         let has_room = || self.has_room_for_offset(index, step, offset);
-        let on_lane = || mover.walk.fitted_offset(to, if has_room() { offset } else { CENTERED });
+        let on_lane = || fitted_offset(&mover.walk, to, if has_room() { offset } else { CENTERED });
         let offset = spot.unwrap_or_else(on_lane);
         let cells = match is_step && (spot.is_some() || agent.is_on_point) {
             true => agent.motion.cells_to(&grid, to, offset),

@@ -45,6 +45,11 @@ impl Catalog {
         self.endless.is_some()
     }
 
+    /// How many regions there are, unless the world is endless.
+    pub(crate) fn count(&self) -> Option<usize> {
+        self.endless.is_none().then_some(self.listed.len())
+    }
+
     pub(crate) fn contains(&self, key: RegionKey) -> bool {
         self.layers_at(key.x, key.z).is_some_and(|layers| layers.contains(&key.y))
             || self.listed.contains(&[key.x, key.z, key.y])

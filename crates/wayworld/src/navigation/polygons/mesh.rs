@@ -30,7 +30,7 @@ struct TileSlot {
 }
 
 /// A polygon of any tile.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub(crate) struct PolygonId {
     pub tile: TileIndex,
     pub polygon: u32,

@@ -12,8 +12,9 @@ use super::fast::FastSearch;
 use super::heuristic::Heuristic;
 use super::jump::JumpSearch;
 use super::path::{NodePath, PathStep, is_walkable, write_route};
-use super::paths::{Path, PathSearch, path_from_route};
+use super::paths::{Path, path_from_route};
 use super::points::{locate, resolve};
+use super::polygon_driver::PolygonDriver;
 use super::problem::Problem;
 use super::reach::{Connectivity, IslandFlood, Reach, door_in_the_way};
 use super::request::{GoalKind, Request};
@@ -62,7 +63,7 @@ pub struct Search {
     closest: Closest,
     /// The best route so far, if any.
     path: NodePath,
-    polygons: PathSearch,
+    pub(super) polygons: PolygonDriver,
     /// For a path that polygons can't find.
     spare_route: Route,
     work: u64,
@@ -116,8 +117,9 @@ impl Search {
         path: &mut Path,
     ) -> Result<Outcome> {
         self.cancel();
-        if let Some(outcome) = self.polygons.run(view, request, path)? {
-            self.work = self.polygons.work;
+        let outcome = self.polygons.find_path(view, request, path)?;
+        self.work = self.polygons.take_work();
+        if let Some(outcome) = outcome {
             return Ok(outcome);
         }
         let mut route = std::mem::take(&mut self.spare_route);

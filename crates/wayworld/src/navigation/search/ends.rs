@@ -4,6 +4,7 @@
 //! a corner. So the point is put in front of the node, and the node is dropped only if the line
 //! past it is clear. The last leg is treated alike.
 
+use super::margins::is_clear_at;
 use super::route::Route;
 use super::snap::fit_point;
 use super::walk::{Cursor, Walk};
@@ -76,13 +77,13 @@ fn is_clear(walk: &Walk<'_>, route: &Route, from: [f64; 3], to: [f64; 3]) -> boo
         let room = samples.placed(at.column(), at.room());
         let mut indices =
             (enters * samples_on_line).ceil() as u32..=(leaves * samples_on_line) as u32;
-        at.room() == Room::ALL
-            || indices.all(|index| {
-                let part = f64::from(index) / samples_on_line.max(1.0);
-                let sample =
-                    samples.nearest([0, 1].map(|i| first_center[i] + from[i] + along[i] * part));
-                room.has(sample) || samples.owner(sample) != at.column()
-            })
+        indices.all(|index| {
+            let part = f64::from(index) / samples_on_line.max(1.0);
+            let point = [0, 1].map(|i| first_center[i] + from[i] + along[i] * part);
+            let sample = samples.nearest(point);
+            (at.room() == Room::ALL || room.has(sample) || samples.owner(sample) != at.column())
+                && is_clear_at(walk, at, point)
+        })
     };
     let mut entered = 0.0;
     while at.column() != end.column() {

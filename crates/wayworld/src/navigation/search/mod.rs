@@ -4,7 +4,8 @@
 
 // `queries` has every query, and calls on the algorithms in the other modules. Routes go to
 // `driver`, which chooses between `fast` (hierarchical), `jump` (exact, with tables) and `astar`
-// (exact, without). All of them read the graph through `walk`.
+// (exact, without). All of them read the graph through `walk`. Paths, and the routes of wide agents,
+// go to `polygon_driver` first.
 mod astar;
 mod batch;
 mod check;
@@ -22,10 +23,15 @@ mod jump;
 mod lane;
 mod line;
 mod many_targets;
+mod margins;
+mod node_flood;
 mod pages;
 mod path;
+mod path_nodes;
 mod paths;
+mod planning;
 mod points;
+mod polygon_driver;
 mod portal_search;
 mod problem;
 mod queries;
@@ -51,6 +57,7 @@ pub use flood::FlowField;
 pub(crate) use heuristic::Heuristic;
 pub(crate) use lane::{Lane, Waypoint};
 pub(crate) use many_targets::LeastCosts;
+pub(crate) use margins::fitted_offset;
 pub use paths::Path;
 pub(crate) use points::{fixture_place, fixture_volume, resolve, snap_goal, snap_request};
 pub use ray::Ray;

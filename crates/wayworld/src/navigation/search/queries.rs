@@ -28,9 +28,10 @@ impl View {
     /// Looks for a path through loaded land, and writes its corners to `path`. The walker can go
     /// straight from each to the next, following the ground and keeping its radius from walls.
     ///
-    /// A path to [one point](Goal::at) is found on polygons, without listing nodes. Other goals,
-    /// [exact](Request::with_exact) requests, profiles with a cost for height and starts deep inside
-    /// an obstacle take a [route](Self::find_route) and its [waypoints](Self::waypoints) instead.
+    /// It is found on polygons, without listing nodes. [Exact](Request::with_exact) requests,
+    /// profiles with a cost for height, starts deep inside an obstacle and a narrow body's goals
+    /// other than [one point](Goal::at) take a [route](Self::find_route) and its
+    /// [waypoints](Self::waypoints) instead.
     ///
     /// # Errors
     /// As [`find_route`](Self::find_route).

@@ -4,6 +4,7 @@
 //! The segment leaves a cell by the side whose corners lie on its two hands. Where it runs exactly
 //! through a corner it is followed both ways round, so it never slips between two walls.
 
+use super::margins::{is_clear_at, is_near_closed_node};
 use super::points::{locate, resolve_loaded};
 use super::request::Walker;
 use super::snap::{fit_point, stance};
@@ -109,7 +110,9 @@ impl Segment {
         stretch: [f64; 2],
         fitted: &mut f64,
     ) -> bool {
-        if at.room() == Room::ALL {
+        // A ray may start anywhere in its first cell, and must be able to leave from there.
+        let has_margin = stretch[0] > 0.0 && is_near_closed_node(walk, at);
+        if at.room() == Room::ALL && !has_margin {
             *fitted = stretch[1];
             return true;
         }
@@ -118,6 +121,9 @@ impl Segment {
         let strides = (stretch[0] / stride).ceil() as u64..=(stretch[1] / stride) as u64;
         strides.map(|count| count as f64 * stride).all(|along| {
             let point = [0, 1].map(|i| origin[i] + self.start[i] + self.heading[i] * along);
+            if has_margin && !is_clear_at(walk, at, point) {
+                return false;
+            }
             if fits_at(walk, at, samples.nearest(point)) {
                 *fitted = along;
             }

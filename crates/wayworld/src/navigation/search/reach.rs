@@ -170,6 +170,9 @@ impl View {
     /// For a request that is [`Reach::Unreachable`], whether doors may yet open a route through land
     /// that is not loaded. The tables must be repaired.
     pub(crate) fn may_be_behind_door(&self, request: &Request) -> Result<bool> {
+        if self.is_all_loaded() {
+            return Ok(false);
+        }
         let (walk, mut targets) = (self.walk_with_tables(request.walker)?, Targets::default());
         if walk.tables.islands.leaking_into().next().is_none()
             || !self.has_door_against(walk.walker)
@@ -213,7 +216,7 @@ pub(super) fn door_in_the_way(walk: &Walk<'_>, start: Node, targets: &[Node]) ->
 
 /// A 0-1 breadth-first search, in which an edge costs 1 if a door refuses it. `edges` gives the end
 /// of each edge from a vertex, and that door.
-fn first_refusal<V: Copy + Ord + Hash, E: Iterator<Item = (V, Option<DoorId>)>>(
+pub(super) fn first_refusal<V: Copy + Ord + Hash, E: Iterator<Item = (V, Option<DoorId>)>>(
     start: V,
     goals: &[V],
     edges: impl Fn(V) -> E,

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use super::request::Walker;
 use crate::base::space::{Grid, Mark, RegionKey};
 use crate::level::terrain::Palette;
-use crate::navigation::bake::Layout;
+use crate::navigation::bake::{Layout, Width};
 use crate::navigation::graph::{Catalog, Fixtures, Link, SharedState};
 use crate::navigation::polygons::{PolygonCache, Polygons, Surroundings};
 use crate::navigation::tables::{Lookup, Rules, Tables};
@@ -49,6 +49,16 @@ impl View {
     /// Whether a region is in memory.
     pub fn is_loaded(&self, key: RegionKey) -> bool {
         matches!(self.tables[0].slot_of(key), Lookup::Found(_))
+    }
+
+    pub(crate) fn is_all_loaded(&self) -> bool {
+        self.catalog().count() == Some(self.tables[0].region_count())
+    }
+
+    /// Whether a walker's agents, and its paths to goals of every kind, are planned on polygons.
+    pub(crate) fn plans_on_polygons(&self, walker: Walker) -> Result<bool> {
+        let rules = &self.tables_for(walker)?.rules;
+        Ok(self.layout.fits[rules.body].width == Width::Wide && !rules.has_height_costs())
     }
 
     pub(crate) fn catalog(&self) -> &Arc<Catalog> {

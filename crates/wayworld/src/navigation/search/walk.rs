@@ -9,7 +9,6 @@ use super::request::Walker;
 use super::view::View;
 use crate::Result;
 use crate::base::space::{Column, Direction, Lattice, Place};
-use crate::navigation::bake::Width;
 use crate::navigation::graph::{
     DoorId, LinkEnd, Moves, NodeFlags, Passage, Room, Slot, Spot, StackIndex, Volume,
 };
@@ -150,22 +149,6 @@ impl<'a> Walk<'a> {
     #[inline(always)]
     pub(crate) fn weight(&self, at: &Cursor<'_>) -> u16 {
         at.cluster.weight(at.node.spot.slot, at.slot, self.rules)
-    }
-
-    /// From a node's centre to where the body fits that is nearest to `offset`. Both are `[x, z]`
-    /// in 1/128 of a cell.
-    #[inline]
-    pub(crate) fn fitted_offset(&self, place: Place, offset: [i8; 2]) -> [i8; 2] {
-        let layout = &self.view.layout;
-        if layout.fits[self.rules.body].width == Width::Point {
-            return offset;
-        }
-        let room = self.locate(place).found().map(|at| at.room());
-        let Some(room) = room.filter(|&room| room != Room::ALL) else { return offset };
-        let center = self.lattice().center(place.column());
-        let wanted = [0, 1].map(|axis| center[axis] + f64::from(offset[axis]) / 128.0);
-        let point = layout.samples().fit(place.column(), room, wanted);
-        [0, 1].map(|axis| ((point[axis] - center[axis]) * 128.0).round() as i8)
     }
 
     /// The end of an exit that `from` has, which may be a ghost.

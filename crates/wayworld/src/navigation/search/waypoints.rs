@@ -9,6 +9,7 @@
 use std::ops::Range;
 
 use super::line::{Line, follow_uniform};
+use super::margins::is_clear_at;
 use super::route::Route;
 use super::view::not_loaded;
 use super::walk::{Cursor, Walk};
@@ -171,7 +172,8 @@ fn follow_samples(
     let (mut cost, mut length, mut column): (Cost, _, _) = (0, 0.0, at.column());
     for index in 1..=count as u32 {
         let part = f64::from(index) / count;
-        let sample = samples.nearest([from[0] + apart[0] * part, from[1] + apart[1] * part]);
+        let point = [from[0] + apart[0] * part, from[1] + apart[1] * part];
+        let sample = samples.nearest(point);
         if samples.owner(sample) != column {
             let direction = lattice.direction(column, samples.owner(sample))?;
             let (next, more) = walk.step(&at, direction).found()?;
@@ -181,7 +183,9 @@ fn follow_samples(
             (at, column) = (next, next.column());
             (cost, length) = (cost.saturating_add(more), length + lattice.step_length(direction));
         }
-        if at.room() != Room::ALL && !samples.placed(column, at.room()).has(sample) {
+        if at.room() != Room::ALL && !samples.placed(column, at.room()).has(sample)
+            || !is_clear_at(walk, &at, point)
+        {
             return None;
         }
     }

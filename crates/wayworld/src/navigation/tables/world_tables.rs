@@ -119,6 +119,10 @@ impl Tables {
         self.regions[usize::from(slot)].as_mut().map(Arc::make_mut)
     }
 
+    pub(crate) fn region_count(&self) -> usize {
+        self.slots.len()
+    }
+
     pub(super) fn slot_count(&self) -> usize {
         self.regions.len()
     }

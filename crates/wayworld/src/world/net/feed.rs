@@ -217,7 +217,7 @@ fn order_for_server(
         (Request::new(agent.place(), first).with_walker(agent.walker()), Route::default());
     let is_near = view.grid().lattice().distance(agent.place().column(), first.column())
         <= MAX_DRIFT
-        && view.find_route(&request, &mut Search::default(), &mut route)? == Outcome::Found
+        && view.plan_route(&request, &mut Search::default(), &mut route)?.0 == Outcome::Found
         && route.places().len() as f64 <= 2.0 * MAX_DRIFT;
     Ok(match is_near {
         true => Ok(Order::Walk([route.places(), &places[1..]].concat())),

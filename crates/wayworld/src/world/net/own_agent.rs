@@ -48,7 +48,7 @@ impl OwnAgent {
     ) -> Result<Result<Proposal, Outcome>> {
         let (agent, mut route) = (crowd.agent(self.id)?, Route::default());
         let request = Request::new(agent.place(), goal.clone()).with_walker(agent.walker());
-        let outcome = view.find_route(&request, &mut Search::default(), &mut route)?;
+        let (outcome, _) = view.plan_route(&request, &mut Search::default(), &mut route)?;
         if outcome != Outcome::Found {
             return Ok(Err(outcome));
         }

@@ -1,5 +1,6 @@
 //! Bodies with a radius, on levels that are drawn in metres at any angle.
 
+mod agents;
 mod continuous;
 mod paths;
 mod scenarios;

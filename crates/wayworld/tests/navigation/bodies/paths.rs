@@ -1,7 +1,7 @@
 //! Paths of a person on meshes.
 
 use wayworld::graph::{Door, DoorState, Link, LinkKind, Obstacle};
-use wayworld::search::{Outcome, Path, Request, Search, Used};
+use wayworld::search::{Outcome, Path, Ray, Request, Search, Used, Walker};
 use wayworld::space::{Lattice, Transform};
 
 use super::scene::{Baked, LATTICES, Scene, Solid, along, between, human};
@@ -47,13 +47,12 @@ fn a_path_starts_on_its_point_or_as_near_as_the_body_fits_on_that_side_of_the_wa
 }
 
 #[test]
-fn a_path_keeps_the_radius_from_a_crate_wherever_that_has_just_been_moved() {
+fn paths_waypoints_and_rays_keep_the_radius_from_a_crate_wherever_that_has_just_been_moved() {
     for_seeds(4, |seed| {
         let (dice, lattice) = (&mut Dice(seed), LATTICES[seed as usize % 2]);
         let scene = Scene::new(dice, vec![Solid::new([-5.0, 5.0], [-4.0, 4.0], [-0.2, 0.0])]);
         let mut baked = scene.bake(lattice, &human());
         let barrel = baked.world.add_obstacle(Obstacle::cylinder(0.8, 2.0)).unwrap();
-        let slack = if lattice == Lattice::Hex { 0.1 } else { 0.03 };
         for _ in 0..12 {
             let center = [between(dice, -1.0, 1.0), 0.0, between(dice, -0.5, 0.5)];
             baked.world.move_obstacle(barrel, Transform::at(scene.to_world(center))).unwrap();
@@ -62,11 +61,16 @@ fn a_path_keeps_the_radius_from_a_crate_wherever_that_has_just_been_moved() {
                 let way = [corners(&baked, &path)];
                 let room = along(&way).map(|point| gap(point, center) - 0.8);
                 let room = room.fold(f64::INFINITY, f64::min);
-                assert!(
-                    (0.3 - slack..0.6).contains(&room) && path.length() < 9.0,
-                    "{room}, {path:?}"
-                );
+                assert!((0.27..0.6).contains(&room) && path.length() < 9.0, "{room}, {path:?}");
             }
+            let room = |point| gap(point, center) - 0.8;
+            let [from, to] = [-4.0, 4.0].map(|x| [x, 0.0, between(dice, -1.0, 1.0)]);
+            let least = along(&baked.ways(from, to).unwrap()).map(room).fold(1.0, f64::min);
+            assert!(least > 0.27, "a way from {from:?} to {to:?} passes at {least}");
+            let [from, to] = [from, center].map(|point| scene.to_world(point));
+            let ray = baked.world.cast_ray(Walker::default(), from, to).unwrap();
+            let Ray::Stopped { point, .. } = ray else { panic!("{ray:?}") };
+            assert!((0.27..0.6).contains(&room(scene.to_scene(point))), "{ray:?} by {center:?}");
         }
         baked.world.remove_obstacle(barrel).unwrap();
         assert_eq!(find(&baked, [-4.0, 0.0, 0.0], [4.0, 0.0, 0.0]).corners().len(), 2);
@@ -109,6 +113,36 @@ fn doors_drops_and_links_are_marked_on_their_legs() {
 
         baked.world.set_door(door, DoorState::Closed).unwrap();
         assert_eq!(find(&baked, stage, hall).outcome(), Outcome::Unreachable);
+    });
+}
+
+/// Where the edge of a door or of paint grazes a wall, their outlines meet in single points.
+#[test]
+fn no_path_goes_through_a_wall_that_doors_and_paint_graze() {
+    for_seeds(4, |seed| {
+        let dice = &mut Dice(seed);
+        let pillar = |n: i32| {
+            let [x, z] = [n % 4, n / 4].map(|at| 1.5 * f64::from(at) - 2.5);
+            Solid::new([x, x + 0.3], [z, z + 0.3], [0.0, 2.5])
+        };
+        let floor = Solid::new([-3.5, 3.5], [-3.5, 3.5], [-0.2, 0.0]);
+        let scene = Scene::new(dice, (0..16).map(pillar).chain([floor]).collect());
+        let mut baked = scene.bake(LATTICES[seed as usize % 2], &human());
+        for _ in 0..60 {
+            let [one, other] = [[0; 2]; 2].map(|ends| {
+                let [from, to] = ends.map(|_| [between(dice, -3.0, 3.0), between(dice, -3.0, 3.0)]);
+                [scene.to_world([from[0], -1.0, from[1]]), scene.to_world([to[0], 2.0, to[1]])]
+            });
+            let door = baked.world.add_door(Door::at(one)).unwrap();
+            let paint = baked.world.paint(other, 2.0).unwrap();
+            let way = corners(&baked, &find(&baked, [-3.0, 0.0, -3.0], [3.0, 0.0, 3.0]));
+            assert!(way.len() > 2);
+            for [x, _, z] in along(&[way]) {
+                assert!(scene.solids[..16].iter().all(|solid| solid.top_at([x, z]).is_none()));
+            }
+            baked.world.remove_door(door).unwrap();
+            baked.world.remove_paint(paint).unwrap();
+        }
     });
 }
 

@@ -234,8 +234,8 @@ impl Patch {
     fn trim(&mut self, width: Width) {
         let (samples, lattice) = (self.frame.samples, self.frame.lattice());
         let reach = match (lattice, width) {
-            (Lattice::Square, Width::Wide) if !self.is_bare => 0.99,
-            (Lattice::Hex, _) if width != Width::Wide || !self.is_bare => {
+            (_, Width::Wide) if !self.is_bare => 0.99,
+            (Lattice::Hex, Width::Point | Width::Narrow) => {
                 (1.0 / 3.0 + samples.spacing * samples.spacing / 2.0).sqrt() + samples.spacing / 8.0
             }
             _ => return,

@@ -2,6 +2,7 @@
 //!
 //! | Step | Module |
 //! |---|---|
+//! | Choose among a goal's targets | `goals`, `nearest`, `exits` |
 //! | Find the polygon of each end | `ends`, `locate`, `strip` |
 //! | Try the straight line | `sweep` |
 //! | Find the polygons between them, or show that there are none | `corridor`, `enclosure` |
@@ -11,9 +12,12 @@ mod corners;
 mod corridor;
 mod enclosure;
 mod ends;
+mod exits;
 mod from_route;
 mod funnel;
+mod goals;
 mod locate;
+mod nearest;
 mod result;
 mod scene;
 mod strip;
@@ -23,17 +27,16 @@ use corridor::{CorridorSearch, Progress};
 use enclosure::Enclosure;
 use ends::{End, Stranded};
 use funnel::Funnel;
+pub(super) use goals::GoalSearch;
 pub use result::Path;
 use scene::Scene;
 
 use super::closest::sort_by_distance;
 use super::request::{GoalKind, Request};
 use super::route::{Outcome, Route};
-use super::snap::sure_rises;
 use super::view::View;
 use crate::Result;
 use crate::navigation::polygons::{NONE, Polygons, squared_distance};
-use crate::navigation::tables::Rules;
 
 /// After expanding this many labels, a search looks whether the goal is shut in among as many
 /// polygons.
@@ -46,7 +49,7 @@ pub(super) struct PathSearch {
     corridor: CorridorSearch,
     enclosure: Enclosure,
     funnel: Funnel,
-    /// The labels that the last search expanded.
+    /// The labels that it has expanded, until that is taken.
     pub work: u64,
 }
 
@@ -65,22 +68,25 @@ impl PathSearch {
         else {
             return Ok(None);
         };
-        let polygons = view.polygons[request.walker.profile.index()].read(&view.live);
-        let scene = Scene {
-            view,
-            tiles: polygons.tiles(view.surroundings(rules)),
-            walker: request.walker,
-            least_multiplier: Rules::multiplier(rules.min_weight()),
-            units_per_cell: polygons.frame().units_per_cell as f32,
-            sure_rises: sure_rises(&view.layout, rules.body),
-        };
-        self.work = 0;
+        Scene::with(view, request.walker, |scene, polygons| {
+            self.join(scene, polygons, request, path)
+        })
+    }
+
+    #[inline]
+    fn join(
+        &mut self,
+        scene: &Scene<'_>,
+        polygons: &Polygons,
+        request: &Request,
+        path: &mut Path,
+    ) -> Result<Option<Outcome>> {
         let goal = request.goal.locations().next().unwrap_or(request.start());
         let outcome = match (
-            self.start.find(&scene, request.start(), true)?,
-            self.goal.find(&scene, goal, false)?,
+            self.start.find(scene, request.start(), true)?,
+            self.goal.find(scene, goal, false)?,
         ) {
-            (Ok(()), Ok(())) => Some(self.search(&scene, &polygons, path)?),
+            (Ok(()), Ok(())) => Some(self.search(scene, polygons, path)?),
             (Err(Stranded::NoNode), _) => Some(Outcome::StartBlocked),
             (Err(Stranded::Unloaded(key)), _) | (Ok(()), Err(Stranded::Unloaded(key))) => {
                 path.missing.push(key);
@@ -117,7 +123,7 @@ impl PathSearch {
             self.corridor.begin(scene, landmarks, start, goal);
             let mut budget = ENCLOSURE_CHECK;
             let mut progress = self.corridor.run(scene, landmarks, &mut budget);
-            self.work = ENCLOSURE_CHECK - budget;
+            self.work += ENCLOSURE_CHECK - budget;
             if progress == Progress::Paused
                 && !self.enclosure.excludes(scene, goal.id, start.id, ENCLOSURE_CHECK as usize)
             {

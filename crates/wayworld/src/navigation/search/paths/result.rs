@@ -50,6 +50,11 @@ impl Path {
         self.missing.clear();
     }
 
+    pub(crate) fn fail(&mut self, outcome: Outcome) {
+        self.clear();
+        self.outcome = outcome;
+    }
+
     /// Adds a corner, unless the path is already there.
     #[inline]
     pub(super) fn push(&mut self, corner: [f64; 3]) {

@@ -2,10 +2,15 @@
 
 use std::sync::Arc;
 
+use crate::Result;
 use crate::base::space::{Grid, Place, RegionKey};
 use crate::navigation::graph::{DoorCell, Passage};
-use crate::navigation::polygons::{Polygon, PolygonId, Tile, TileIndex, Tiles, squared_distance};
+use crate::navigation::polygons::{
+    Polygon, PolygonId, Polygons, Tile, TileIndex, Tiles, squared_distance,
+};
+use crate::navigation::search::snap::sure_rises;
 use crate::navigation::search::{View, Walker};
+use crate::navigation::tables::Rules;
 
 /// A point in a polygon.
 #[derive(Clone, Copy, Debug, Default)]
@@ -47,6 +52,26 @@ pub(super) struct Scene<'a> {
 }
 
 impl<'a> Scene<'a> {
+    /// Does some work on a walker's polygons, which are locked meanwhile.
+    #[inline(always)]
+    pub(super) fn with<T>(
+        view: &View,
+        walker: Walker,
+        work: impl FnOnce(&Scene<'_>, &Polygons) -> Result<T>,
+    ) -> Result<T> {
+        let rules = &*view.tables_for(walker)?.rules;
+        let polygons = view.polygons[walker.profile.index()].read(&view.live);
+        let scene = Scene {
+            view,
+            tiles: polygons.tiles(view.surroundings(rules)),
+            walker,
+            least_multiplier: Rules::multiplier(rules.min_weight()),
+            units_per_cell: polygons.frame().units_per_cell as f32,
+            sure_rises: sure_rises(&view.layout, rules.body),
+        };
+        work(&scene, &polygons)
+    }
+
     #[inline]
     pub(super) fn grid(&self) -> &'a Grid {
         &self.tiles.world.rules.grid

@@ -1,0 +1,54 @@
+//! The searches of agents. A wide body's run on polygons, and any other's on the search tables.
+
+use super::driver::Search;
+use super::reach::Reach;
+use super::request::{Request, Walker};
+use super::route::{Outcome, Route};
+use super::view::View;
+use super::walk::Walk;
+use crate::Result;
+
+impl View {
+    /// A [`walk`](Self::walk) for a new agent. If its searches will need tables, those are built
+    /// now, so that its first order doesn't stall a tick.
+    pub(crate) fn walk_for_agent(&self, walker: Walker) -> Result<Walk<'_>> {
+        match self.plans_on_polygons(walker)? && self.is_all_loaded() {
+            true => self.walk(walker),
+            false => self.walk_with_tables(walker),
+        }
+    }
+
+    /// As a fast [`find_route`](Self::find_route), and gives its work too. If land that is not
+    /// loaded may hold a cheaper target, the outcome is `NotLoaded`.
+    pub(crate) fn plan_route(
+        &self,
+        request: &Request,
+        search: &mut Search,
+        route: &mut Route,
+    ) -> Result<(Outcome, u64)> {
+        let found = match self.plans_on_polygons(request.walker)? {
+            true => search.polygons.find_route(self, request, route)?,
+            false => None,
+        };
+        let work = search.polygons.take_work();
+        let (outcome, more) = match found {
+            Some(outcome) => (outcome, 0),
+            None => self.find_route_to_many(request, search, route)?,
+        };
+        Ok((outcome, work + more))
+    }
+
+    /// As [`reach`](Self::reach), and gives the work that it has done on polygons too.
+    pub(crate) fn plan_reach(
+        &self,
+        request: &Request,
+        search: &mut Search,
+    ) -> Result<(Reach, u64)> {
+        let found = match self.plans_on_polygons(request.walker)? && self.is_all_loaded() {
+            true => search.polygons.reach(self, request)?,
+            false => None,
+        };
+        let work = search.polygons.take_work();
+        Ok((found.map_or_else(|| self.reach(request, search), Ok)?, work))
+    }
+}

@@ -1,0 +1,222 @@
+//! Answers requests on polygons, so that a wide body needs no search tables.
+//!
+//! A goal of any kind comes down to one node, and then to a path between two points. Each call
+//! gives `None` for a request that only the tables can answer. In a world that is not all loaded,
+//! that is every request that finds no path.
+
+use super::node_flood::NodeFlood;
+use super::path::{NodePath, PathStep, write_route};
+use super::path_nodes;
+use super::paths::{GoalSearch, Path, PathSearch};
+use super::points::{locate, resolve};
+use super::reach::Reach;
+use super::request::{Goal, GoalKind, Request};
+use super::route::{Outcome, Route};
+use super::snap::fit_point;
+use super::targets::Targets;
+use super::view::View;
+use super::walk::{Cursor, Walk};
+use crate::Result;
+use crate::base::space::hash::FastSet;
+use crate::base::space::{Location, Place};
+use crate::navigation::tables::{Lookup, Node};
+
+/// The most nodes that are searched for a way out of an obstacle.
+const MAX_WAY_OUT_NODES: usize = 1 << 16;
+/// The most nodes that are searched for the ways out that are no better than one that has failed.
+const MAX_POCKET_NODES: usize = 1 << 12;
+
+#[derive(Debug, Default)]
+pub(super) struct PolygonDriver {
+    paths: PathSearch,
+    goals: GoalSearch,
+    targets: Targets,
+    /// The node that the last path ends on.
+    end: Place,
+    /// The rest is for requests that give no path of their own.
+    path: Path,
+    nodes: NodePath,
+    ways_out: NodeFlood,
+    flood: NodeFlood,
+}
+
+impl PolygonDriver {
+    /// The polygons, labels and nodes that it has looked at since the last call.
+    pub(super) fn take_work(&mut self) -> u64 {
+        std::mem::take(&mut self.paths.work) + std::mem::take(&mut self.goals.work)
+    }
+
+    pub(super) fn find_path(
+        &mut self,
+        view: &View,
+        request: &Request,
+        path: &mut Path,
+    ) -> Result<Option<Outcome>> {
+        let outcome = self.paths.run(view, request, path)?;
+        if outcome.is_some() || request.exact || !view.plans_on_polygons(request.walker)? {
+            return Ok(outcome);
+        }
+        let walk = view.walk(request.walker)?;
+        let outcome = match self.find_start(&walk, request)? {
+            Ok(start) => self.search(&walk, request, (request.start(), start.node), true, path)?,
+            Err(outcome) => Some(outcome),
+        };
+        let outcome = conclusive(view, outcome);
+        outcome.filter(|&it| it != Outcome::Found).inspect(|&outcome| path.fail(outcome));
+        Ok(outcome)
+    }
+
+    /// Lists the nodes under a path.
+    pub(super) fn find_route(
+        &mut self,
+        view: &View,
+        request: &Request,
+        route: &mut Route,
+    ) -> Result<Option<Outcome>> {
+        let walk = view.walk(request.walker)?;
+        route.reset(request.walker, view.live.stamp());
+        let Some(outcome) = self.search_from_node(&walk, request)? else { return Ok(None) };
+        if outcome == Outcome::Found {
+            let Self { path, end, flood, nodes, .. } = self;
+            if path_nodes::append(&walk, path, *end, flood, nodes).is_none() {
+                return Ok(None);
+            }
+            write_route(&walk, nodes, route);
+            route.start_point = request.from_point;
+            route.end_point = request.goal.point_for(&view.grid(), *end);
+        }
+        route.outcome = outcome;
+        Ok(Some(outcome))
+    }
+
+    pub(super) fn reach(&mut self, view: &View, request: &Request) -> Result<Option<Reach>> {
+        let walk = view.walk(request.walker)?;
+        Ok(match self.search_from_node(&walk, request)? {
+            Some(Outcome::Found) => Some(Reach::Reachable),
+            Some(Outcome::StartBlocked) => Some(Reach::StartBlocked),
+            Some(Outcome::GoalBlocked) => Some(Reach::GoalBlocked),
+            Some(_) if view.has_door_against(walk.walker) => {
+                let mut exits = self.ways_out.nodes().map(|node| walk.at(node));
+                let from = exits.find(|at| is_open(&walk, at)).map(|at| at.place().into());
+                let door =
+                    from.map(|from| self.goals.door_in_the_way(&walk, from, &self.targets.nodes));
+                Some(door.transpose()?.flatten().map_or(Reach::Unreachable, Reach::BehindDoor))
+            }
+            Some(_) => Some(Reach::Unreachable),
+            None => None,
+        })
+    }
+
+    /// Finds the start's node, and gathers the targets.
+    fn find_start<'a>(
+        &mut self,
+        walk: &Walk<'a>,
+        request: &Request,
+    ) -> Result<Result<Cursor<'a>, Outcome>> {
+        let start = match locate(walk, request.start())? {
+            Lookup::Found(start) => start,
+            Lookup::Nothing => return Ok(Err(Outcome::StartBlocked)),
+            Lookup::Unloaded(_) => return Ok(Err(Outcome::NotLoaded)),
+        };
+        self.targets.gather(walk, &request.goal, start.node)?;
+        let has_no_end = self.targets.nodes.is_empty() && !is_closest(request);
+        Ok(match self.targets.missing[..] {
+            [] if has_no_end => Err(Outcome::GoalBlocked),
+            [] => Ok(start),
+            _ => Err(Outcome::NotLoaded),
+        })
+    }
+
+    /// Fills `path` and `end`. A start inside an obstacle or over a ledge has no polygon, so `nodes`
+    /// gets the steps from the start to where the path begins.
+    fn search_from_node(&mut self, walk: &Walk<'_>, request: &Request) -> Result<Option<Outcome>> {
+        let start = match self.find_start(walk, request)? {
+            Ok(start) => start,
+            Err(outcome) => return Ok(conclusive(walk.view, Some(outcome))),
+        };
+        self.nodes.clear();
+        self.nodes.push(PathStep::start(start.node));
+        if self.targets.nodes.binary_search(&start.node).is_ok() {
+            (self.path, self.end) = (Path::default(), start.place());
+            return Ok(Some(Outcome::Found));
+        }
+        let is_caught = |at: &Cursor<'_>| !is_open(walk, at);
+        self.ways_out.run(walk, start.node, MAX_WAY_OUT_NODES, is_caught, |at| {
+            at.node == start.node && !is_caught(at)
+        });
+        let exits = self.ways_out.nodes().map(|node| walk.at(node)).enumerate();
+        let exits = Vec::from_iter(exits.filter(|(_, at)| !is_caught(at)));
+        let (mut path, mut failed) = (std::mem::take(&mut self.path), FastSet::default());
+        let mut outcome = (!is_closest(request)).then_some(Outcome::Unreachable);
+        for (tried, &(index, exit)) in exits.iter().enumerate() {
+            if failed.contains(&exit.node) {
+                continue;
+            }
+            outcome =
+                self.search(walk, request, (exit.place().into(), exit.node), false, &mut path)?;
+            if outcome != Some(Outcome::Unreachable) || tried + 1 == exits.len() {
+                self.ways_out.trace(index, &mut self.nodes);
+                break;
+            }
+            self.flood.run(walk, exit.node, MAX_POCKET_NODES, |_| true, |_| false);
+            failed.extend(self.flood.nodes());
+        }
+        self.path = path;
+        Ok(conclusive(walk.view, outcome))
+    }
+
+    /// Finds a path from a location, which has the node `start`, to the targets that have been
+    /// gathered. With `ends_on_point` it ends on the goal's point, and otherwise on a node.
+    fn search(
+        &mut self,
+        walk: &Walk<'_>,
+        request: &Request,
+        (from, start): (Location, Node),
+        ends_on_point: bool,
+        path: &mut Path,
+    ) -> Result<Option<Outcome>> {
+        let Self { paths, goals, targets, end, .. } = self;
+        let mut go_to = |place: Place| {
+            *end = place;
+            let point = request.goal.point_for(&walk.view.grid(), place).filter(|_| ends_on_point);
+            let to = match point {
+                Some(point) => fit_point(walk, place, point).into(),
+                None if place == walk.place(start) => from,
+                None => place.into(),
+            };
+            paths.run(walk.view, &Request::new(from, Goal::at(to)).with_walker(walk.walker), path)
+        };
+        let outcome = match targets.nodes[..] {
+            [] => Some(Outcome::GoalBlocked),
+            [only] => go_to(walk.place(only))?,
+            _ if targets.nodes.binary_search(&start).is_ok() => go_to(walk.place(start))?,
+            _ => match goals.nearest(walk, from, &targets.nodes)? {
+                Some(Some(place)) => go_to(place)?,
+                Some(None) => Some(Outcome::Unreachable),
+                None => None,
+            },
+        };
+        if !is_closest(request) || outcome == Some(Outcome::Found) {
+            return Ok(outcome);
+        } else if !walk.view.is_all_loaded() {
+            return Ok(None);
+        }
+        let snapped = request.goal.locations().next().map(|it| resolve(walk, it)).transpose()?;
+        let goal =
+            snapped.and_then(Lookup::found).unwrap_or(request.goal.center(&walk.rules.grid)?);
+        Ok(goals.closest(walk, from, goal)?.map(go_to).transpose()?.flatten())
+    }
+}
+
+fn is_open(walk: &Walk<'_>, at: &Cursor<'_>) -> bool {
+    !at.slot.is_passing() && !walk.word(at).is_sealed()
+}
+
+fn is_closest(request: &Request) -> bool {
+    matches!(request.goal.kind, GoalKind::Closest(_))
+}
+
+/// The outcome, unless land that is not loaded may change it.
+fn conclusive(view: &View, outcome: Option<Outcome>) -> Option<Outcome> {
+    outcome.filter(|&outcome| outcome == Outcome::Found || view.is_all_loaded())
+}
