@@ -16,6 +16,7 @@ mod finder;
 mod growth;
 mod heap;
 mod levels;
+mod loads;
 mod measure;
 mod meshes;
 mod obstacles;

@@ -31,6 +31,7 @@ pub(crate) fn worst_cases() -> Outcome {
     }
     let town = town()?;
     trips(&town)?;
+    crate::loads::tick_times()?.iter().for_each(|(case, times)| row(case, "ms", times));
     streamed_goals(&town)
 }
 

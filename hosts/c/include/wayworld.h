@@ -1245,7 +1245,8 @@ typedef struct {
   double cell;
   // The memory that regions may take together, or 0 for no limit.
   uint64_t budget_bytes;
-  // Threads that load regions: 1 by default. With 0, and in WebAssembly, the tick loads them.
+  // Threads that load regions: 1 by default. With 0, and in WebAssembly, each tick does a
+  // slice of the loading.
   uint32_t loader_threads;
   // If not 0, a region is taken up exactly this many ticks after its load began, so that runs
   // don't depend on the machine.
@@ -1278,6 +1279,9 @@ typedef struct {
   bool swapping;
   // Whether agents walk round the game's entities and statics, as they do by default.
   bool entity_avoidance;
+  // Without loader threads, the work that a tick does on loads, in the units of `search_budget`.
+  // The default takes about 2 ms on a desktop. With 0, a tick finishes every load.
+  uint32_t load_budget;
 } WwWorldSettings;
 
 // Sets worlds up. It can build any number.

@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 
 use super::{LoadJob, Owner};
+use crate::base::job::Job;
 use crate::base::space::RegionKey;
 use crate::base::space::hash::mix;
 use crate::{Error, ErrorKind};
@@ -43,10 +44,10 @@ impl Owner<Vec<u8>> for Fake {
     fn job(&mut self, key: RegionKey) -> LoadJob<Vec<u8>> {
         self.started.push(key);
         let is_broken = self.broken.contains(&key);
-        let run = move |bytes: Option<Vec<u8>>| {
+        let run = move |bytes: Option<Vec<u8>>, _| async move {
             if is_broken { Err(fault()) } else { Ok(bytes.unwrap_or(READ.to_vec())) }
         };
-        LoadJob { file: Some(format!("{}.bin", key.x)), run: Box::new(run) }
+        LoadJob::new(Some(format!("{}.bin", key.x)), run)
     }
 
     fn install(&mut self, key: RegionKey, slot: usize, payload: Vec<u8>) {
@@ -54,11 +55,11 @@ impl Owner<Vec<u8>> for Fake {
         assert!(self.slots.insert(slot, (key, payload)).is_none(), "slot {slot} was in use");
     }
 
-    fn evict(&mut self, key: RegionKey, slot: usize) -> Option<Box<dyn Send>> {
+    fn evict(&mut self, key: RegionKey, slot: usize) -> Option<Job<()>> {
         let (held, payload) = self.slots.remove(&slot).unwrap();
         assert_eq!(held, key);
         assert!(!self.is_locked(key));
-        Some(Box::new(payload))
+        Some(Job::new(|_| async { drop(payload) }))
     }
 
     fn is_locked(&self, key: RegionKey) -> bool {

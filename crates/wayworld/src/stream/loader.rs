@@ -1,23 +1,31 @@
-//! The queue of tickets that no one has taken yet, and the loader threads that run them.
+//! The queue of tickets that no one has taken yet, and what runs them: loader threads, or else the
+//! commits, a slice in each.
 
 use std::collections::VecDeque;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::{Arc, Condvar, Mutex, PoisonError};
 use std::thread::{self, JoinHandle};
 
+use super::ticket::BegunLoad;
 use super::{StreamSettings, Ticket};
+use crate::base::job::{Job, UNLIMITED};
 use crate::base::parallel::{self, lock};
 use crate::base::space::RegionKey;
 use crate::{Error, Result};
 
-/// Memory whose release is too slow for the commit step.
-pub(super) type Garbage = Box<dyn Send>;
+/// The work that is charged for any load, even one that fails at once.
+const LOAD_WORK: i64 = 1000;
+
+/// Frees memory, where that is too slow for the commit step.
+pub(super) type Garbage = Job<()>;
 
 pub(super) struct LoaderPool {
     queue: Arc<LoaderQueue>,
     threads: Vec<JoinHandle<()>>,
     thread_limit: usize,
     batch_size: usize,
+    /// The work that a commit does on the queue. It is 0 if there are threads.
+    budget: i64,
 }
 
 #[derive(Default)]
@@ -29,14 +37,17 @@ struct LoaderQueue {
 #[derive(Default)]
 struct LoaderWork {
     tickets: VecDeque<Ticket>,
-    garbage: Vec<Garbage>,
+    /// The load that commits are working on.
+    begun: Option<(RegionKey, BegunLoad)>,
+    garbage: VecDeque<Garbage>,
     stopping: bool,
 }
 
 impl LoaderPool {
     pub(super) fn new(settings: &StreamSettings) -> Self {
         let StreamSettings { loader_threads: thread_limit, batch_size, .. } = *settings;
-        Self { queue: Arc::default(), threads: Vec::new(), thread_limit, batch_size }
+        let budget = if thread_limit == 0 { settings.load_budget.unwrap_or(0).into() } else { 0 };
+        Self { queue: Arc::default(), threads: Vec::new(), thread_limit, batch_size, budget }
     }
 
     /// Whether tickets are the host's to take.
@@ -64,17 +75,54 @@ impl LoaderPool {
         lock(&self.queue.work).tickets.pop_front()
     }
 
-    /// Drops a key's ticket if no one has taken it yet.
-    pub(super) fn withdraw(&self, key: RegionKey) {
-        lock(&self.queue.work).tickets.retain(|ticket| ticket.key() != key);
+    /// Runs the oldest load that no one has taken to its end. Returns whether there was one.
+    pub(super) fn run_one(&self) -> bool {
+        let begun = lock(&self.queue.work).begun.take();
+        let load = begun.map(|(_, load)| load).or_else(|| self.take()?.begin());
+        load.map(|mut load| load(&mut { UNLIMITED })).is_some()
     }
 
-    /// Drops `garbage` on a loader thread, or here if none is running.
-    pub(super) fn discard(&self, garbage: Garbage) {
-        if !self.threads.is_empty() {
-            lock(&self.queue.work).garbage.push(garbage);
-            self.queue.changed.notify_one();
+    /// Does a commit's share of the queue, and returns the work done. It frees before it loads, to
+    /// keep the peak low.
+    pub(super) fn run_slice(&self) -> u64 {
+        let (mut credit, mut queue) = (self.budget, lock(&self.queue.work));
+        let LoaderWork { tickets, begun, garbage, .. } = &mut *queue;
+        while credit > 0 {
+            if let Some(first) = garbage.front_mut() {
+                first.advance(&mut credit).map(|()| garbage.pop_front());
+            } else if let Some((_, load)) = begun {
+                if load(&mut credit) {
+                    (*begun, credit) = (None, credit - LOAD_WORK);
+                }
+            } else {
+                let Some(ticket) = tickets.pop_front() else { break };
+                *begun = Some(ticket.key()).zip(ticket.begin());
+            }
         }
+        self.budget.abs_diff(credit)
+    }
+
+    /// Frees now what later commits would have.
+    pub(super) fn free_garbage(&self) {
+        if self.budget > 0 {
+            lock(&self.queue.work).garbage.drain(..).for_each(Job::finish);
+        }
+    }
+
+    /// Drops a key's load, unless a thread or the host has taken it.
+    pub(super) fn withdraw(&self, key: RegionKey) {
+        let mut work = lock(&self.queue.work);
+        work.tickets.retain(|ticket| ticket.key() != key);
+        work.begun.take_if(|(begun, _)| *begun == key);
+    }
+
+    /// Leaves `garbage` to a loader thread or to later commits, or failing those frees it here.
+    pub(super) fn discard(&self, garbage: Garbage) {
+        if self.threads.is_empty() && self.budget == 0 {
+            return garbage.finish();
+        }
+        lock(&self.queue.work).garbage.push_back(garbage);
+        self.queue.changed.notify_one();
     }
 
     fn start_threads(&mut self) -> Result<()> {
@@ -97,7 +145,7 @@ impl LoaderQueue {
     fn serve(&self, batch_size: usize, workers: usize) {
         let mut batch = VecDeque::new();
         loop {
-            let is_idle = |LoaderWork { tickets, garbage, stopping }: &mut LoaderWork| {
+            let is_idle = |LoaderWork { tickets, garbage, stopping, .. }: &mut LoaderWork| {
                 batch.is_empty() && tickets.is_empty() && garbage.is_empty() && !*stopping
             };
             let woken = self.changed.wait_while(lock(&self.work), is_idle);
@@ -113,7 +161,7 @@ impl LoaderQueue {
             drop(work);
             // Free before loading, to keep the peak low. A panic must not end the thread, or the
             // tickets behind it would never be answered.
-            let _ = catch_unwind(AssertUnwindSafe(|| drop(garbage)));
+            let _ = catch_unwind(AssertUnwindSafe(|| garbage.into_iter().for_each(Job::finish)));
             if let Some(ticket) = batch.pop_front() {
                 ticket.run();
             }

@@ -17,6 +17,7 @@ pub struct StreamSettings {
     pub(super) attempts: u32,
     pub(super) back_off: BackOff,
     pub(crate) lockstep: Option<u32>,
+    pub(crate) load_budget: Option<u32>,
 }
 
 impl Default for StreamSettings {
@@ -29,13 +30,17 @@ impl Default for StreamSettings {
             attempts: 4,
             back_off: BackOff::ticks(8, 512),
             lockstep: None,
+            load_budget: None,
         }
     }
 }
 
 impl StreamSettings {
+    /// A [load budget](Self::with_load_budget) that takes about 2 ms of a desktop's core.
+    pub const LOAD_BUDGET: u32 = 40_000;
+
     /// Threads that read and decode: 1 by default, 64 at most. With 0 the host answers
-    /// [tickets](super::Ticket). Without the `threads` feature it is always 0.
+    /// [tickets](super::Ticket), or sets a [load budget](Self::with_load_budget). Without the `threads` feature it is always 0.
     #[must_use]
     pub fn with_loader_threads(mut self, threads: usize) -> Self {
         if cfg!(feature = "threads") {
@@ -60,6 +65,11 @@ impl StreamSettings {
         /// load is installed by the first commit that finds it done.
         with_lockstep_commits(commits: Option<u32>)
             => lockstep = commits.map(|commits| commits.max(1));
+        /// With no loader threads, has each commit do this much work on the loads whose tickets the
+        /// host has not taken, and go on with them in the next. The units are those of a crowd's
+        /// search budget. A `World` without the `threads` feature has [`Self::LOAD_BUDGET`] by
+        /// default, and anything else none.
+        with_load_budget(work: u32) => load_budget = Some(work.max(1));
         /// How often a load is tried before it is given up. The default is 4.
         with_attempts(attempts: u32) => attempts = attempts.max(1);
         /// Commits to wait after a failed attempt: `first`, doubled after each further failure up

@@ -6,6 +6,7 @@ use std::fmt;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::{Arc, Condvar, Mutex};
 
+use crate::base::job::{Job, Meter, UNLIMITED};
 use crate::base::parallel::lock;
 use crate::base::space::RegionKey;
 use crate::{Error, ErrorKind, Result};
@@ -14,9 +15,25 @@ use crate::{Error, ErrorKind, Result};
 pub(crate) struct LoadJob<P> {
     /// The file that the job reads, which a host may fetch for it.
     pub file: Option<String>,
-    /// Decodes the file's bytes, or reads for itself if given none.
-    pub run: Box<dyn FnOnce(Fetched) -> Result<P> + Send>,
+    /// Gives the job that decodes the file's bytes, or reads for itself if given none.
+    pub begin: Box<dyn FnOnce(Fetched) -> Job<Result<P>> + Send>,
 }
+
+impl<P> LoadJob<P> {
+    pub(crate) fn new<F>(
+        file: Option<String>,
+        run: impl FnOnce(Fetched, Meter) -> F + Send + 'static,
+    ) -> Self
+    where
+        F: Future<Output = Result<P>> + Send + 'static,
+    {
+        Self { file, begin: Box::new(|fetched| Job::new(|meter| run(fetched, meter))) }
+    }
+}
+
+/// A load that has begun. It takes its work from the credit that it is given, and says whether it
+/// has ended and posted its answer.
+pub(super) type BegunLoad = Box<dyn FnMut(&mut i64) -> bool + Send>;
 
 /// The contents of a job's file, if the host has fetched them.
 pub(crate) type Fetched = Option<Vec<u8>>;
@@ -29,8 +46,8 @@ pub(crate) type Fetched = Option<Vec<u8>>;
 pub struct Ticket {
     key: RegionKey,
     file: Option<String>,
-    /// Runs the job and posts its result. It is a closure to hide the payload's type.
-    reply: Option<Box<dyn FnOnce(Result<Fetched>) + Send>>,
+    /// It is a closure to hide the payload's type.
+    reply: Option<Box<dyn FnOnce(Result<Fetched>) -> BegunLoad + Send>>,
 }
 
 impl Ticket {
@@ -38,12 +55,20 @@ impl Ticket {
     where
         P: Send + 'static,
     {
-        let LoadJob { file, run } = job;
-        let reply = move |fetched: Result<Fetched>| {
-            let result = catch_unwind(AssertUnwindSafe(|| fetched.and_then(run)));
-            let result = result.unwrap_or_else(|panic| Err(panicked(&*panic)));
-            lock(&inbox.answers).insert(serial, result);
-            inbox.arrived.notify_one();
+        let LoadJob { file, begin } = job;
+        let reply = move |fetched: Result<Fetched>| -> BegunLoad {
+            let mut job = fetched.map(begin);
+            Box::new(move |credit| {
+                let slice = AssertUnwindSafe(|| match &mut job {
+                    Ok(job) => job.advance(credit),
+                    Err(error) => Some(Err(error.clone())),
+                });
+                let result = catch_unwind(slice).unwrap_or_else(|it| Some(Err(panicked(&*it))));
+                let Some(result) = result else { return false };
+                lock(&inbox.answers).insert(serial, result);
+                inbox.arrived.notify_one();
+                true
+            })
         };
         Self { key, file, reply: Some(Box::new(reply)) }
     }
@@ -75,8 +100,13 @@ impl Ticket {
 
     fn answer(&mut self, fetched: Result<Fetched>) {
         if let Some(reply) = self.reply.take() {
-            reply(fetched);
+            reply(fetched)(&mut { UNLIMITED });
         }
+    }
+
+    /// As [`run`](Self::run), but in slices.
+    pub(super) fn begin(mut self) -> Option<BegunLoad> {
+        self.reply.take().map(|reply| reply(Ok(None)))
     }
 }
 

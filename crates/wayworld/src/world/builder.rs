@@ -25,7 +25,7 @@ use crate::navigation::bake::{BakeSettings, Layout};
 use crate::navigation::pack::Pack;
 use crate::scenery::props::Props;
 use crate::scenery::scatter::Recipe;
-use crate::stream::InterestSettings;
+use crate::stream::{InterestSettings, StreamSettings};
 use crate::visibility::SightSettings;
 use crate::{Navigator, NavigatorSettings, Result};
 
@@ -175,7 +175,7 @@ impl WorldBuilder {
         let mark = *settings.mark.insert(Mark(rules.mark));
         if !cfg!(feature = "threads") {
             // Nobody else would carry the loads out.
-            settings.streaming.lockstep.get_or_insert(1);
+            settings.streaming.load_budget.get_or_insert(StreamSettings::LOAD_BUDGET);
         }
         let navigator = match &self.level {
             LevelSource::Packed(pack) => Navigator::open(pack.clone(), &settings)?,

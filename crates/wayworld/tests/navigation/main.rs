@@ -17,6 +17,7 @@ mod packs;
 mod paths;
 mod routes;
 mod scenarios;
+mod sliced_loads;
 mod streaming;
 mod threads;
 mod trips;

@@ -3,9 +3,9 @@
 use wayworld::crowd::Agent;
 use wayworld::graph::{Door, DoorState};
 use wayworld::space::Lattice;
-use wayworld::stream::StreamEvent;
+use wayworld::stream::{StreamEvent, StreamSettings};
 use wayworld::world::{Event, Recording, Replayed};
-use wayworld::{Edit, World};
+use wayworld::{Edit, NavigatorSettings, World};
 
 use crate::busy::{self, Moody};
 use crate::{on_threads, tiles};
@@ -98,6 +98,27 @@ fn in_lockstep_a_run_does_not_depend_on_threads_or_on_when_loads_end() {
     };
     let alone = run(1);
     assert_eq!([run(2), run(8)], [alone; 2]);
+}
+
+/// The replay loads each region whole, so this also holds a sliced load to a whole one.
+#[test]
+fn loads_under_a_budget_keep_to_it_and_replay_alike() {
+    const BUDGET: u32 = StreamSettings::LOAD_BUDGET / 2;
+    let streaming = StreamSettings::default().with_loader_threads(0).with_load_budget(BUDGET);
+    let builder = busy::builder(busy::store(), None, true)
+        .with_navigator(NavigatorSettings::default().with_streaming(streaming));
+    let mut world = builder.clone().with_recording("").build().unwrap();
+    busy::populate(&mut world);
+    let mut works = Vec::new();
+    for _ in 0..150 {
+        busy::play(&mut world);
+        works.push(world.load_work());
+    }
+    assert!(world.crowd().stats().arrivals > 5);
+    assert!(works.iter().filter(|&&work| work >= BUDGET.into()).count() > 20, "{works:?}");
+    assert!(works.iter().all(|&work| work <= 2 * u64::from(BUDGET)), "{works:?}");
+    let mut replay = builder.replay(world.recording().unwrap().clone()).unwrap();
+    (0..150).for_each(|tick| assert_eq!(replay.tick().unwrap(), Replayed::Same, "tick {tick}"));
 }
 
 /// The manual states this bound. A tick whose hash has fewer than 20 digits takes less.

@@ -28,7 +28,9 @@ pub(crate) fn run(is_backwards: bool) -> Result<()> {
 
 /// Regions are loaded by the tick, as they are in WebAssembly.
 fn in_step(builder: WorldBuilder) -> WorldBuilder {
-    let streaming = StreamSettings::default().with_loader_threads(0).with_lockstep_commits(Some(1));
+    let streaming = StreamSettings::default()
+        .with_loader_threads(0)
+        .with_load_budget(StreamSettings::LOAD_BUDGET);
     builder.with_navigator(NavigatorSettings::default().with_streaming(streaming))
 }
 

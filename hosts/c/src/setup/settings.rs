@@ -30,7 +30,8 @@ pub struct WwWorldSettings {
     pub cell: f64,
     /// The memory that regions may take together, or 0 for no limit.
     pub budget_bytes: u64,
-    /// Threads that load regions: 1 by default. With 0, and in WebAssembly, the tick loads them.
+    /// Threads that load regions: 1 by default. With 0, and in WebAssembly, each tick does a
+    /// slice of the loading.
     pub loader_threads: u32,
     /// If not 0, a region is taken up exactly this many ticks after its load began, so that runs
     /// don't depend on the machine.
@@ -63,6 +64,9 @@ pub struct WwWorldSettings {
     pub swapping: bool,
     /// Whether agents walk round the game's entities and statics, as they do by default.
     pub entity_avoidance: bool,
+    /// Without loader threads, the work that a tick does on loads, in the units of `search_budget`.
+    /// The default takes about 2 ms on a desktop. With 0, a tick finishes every load.
+    pub load_budget: u32,
 }
 
 impl Default for WwWorldSettings {
@@ -90,6 +94,7 @@ impl Default for WwWorldSettings {
             all_loaded: false,
             swapping: false,
             entity_avoidance: true,
+            load_budget: StreamSettings::LOAD_BUDGET,
         }
     }
 }
@@ -140,12 +145,10 @@ impl WwWorldSettings {
     }
 
     fn streaming(&self) -> StreamSettings {
-        // Without loader threads, only a tick in lockstep carries the loads out.
-        let is_threadless = self.loader_threads == 0 || cfg!(target_family = "wasm");
-        let lockstep = self.lockstep_ticks.max(is_threadless.into());
         StreamSettings::default()
             .with_loader_threads(self.loader_threads as usize)
-            .with_lockstep_commits((lockstep > 0).then_some(lockstep))
+            .with_load_budget(if self.load_budget == 0 { u32::MAX } else { self.load_budget })
+            .with_lockstep_commits((self.lockstep_ticks > 0).then_some(self.lockstep_ticks))
             .choose(self.installs_per_tick, |all, n| all.with_installs_per_commit(n as usize))
     }
 

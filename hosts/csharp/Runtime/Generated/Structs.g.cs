@@ -1290,8 +1290,8 @@ namespace Wayworld
         public double Cell;
         /// <summary>The memory that regions may take together, or 0 for no limit.</summary>
         public ulong BudgetBytes;
-        /// <summary>Threads that load regions: 1 by default. With 0, and in WebAssembly, the tick
-        /// loads them.</summary>
+        /// <summary>Threads that load regions: 1 by default. With 0, and in WebAssembly, each tick
+        /// does a slice of the loading.</summary>
         public uint LoaderThreads;
         /// <summary>If not 0, a region is taken up exactly this many ticks after its load began, so
         /// that runs don't depend on the machine.</summary>
@@ -1330,6 +1330,10 @@ namespace Wayworld
         /// <summary>Whether agents walk round the game's entities and statics, as they do by
         /// default.</summary>
         public bool EntityAvoidance { readonly get => _entityAvoidance != 0; set => _entityAvoidance = Calls.Byte(value); }
+        /// <summary>Without loader threads, the work that a tick does on loads, in the units of
+        /// <c>SearchBudget</c>. The default takes about 2 ms on a desktop. With 0, a tick finishes
+        /// every load.</summary>
+        public uint LoadBudget;
 
         /// <summary>The defaults, to start from.</summary>
         public static WorldSettings Default { get; } = Initial();
@@ -1424,6 +1428,10 @@ namespace Wayworld
         /// <summary>A copy with another <c>EntityAvoidance</c>.</summary>
         public readonly WorldSettings WithEntityAvoidance(bool value)
         { var copy = this; copy.EntityAvoidance = value; return copy; }
+
+        /// <summary>A copy with another <c>LoadBudget</c>.</summary>
+        public readonly WorldSettings WithLoadBudget(uint value)
+        { var copy = this; copy.LoadBudget = value; return copy; }
     }
 
     /// <summary>The size and reach of a walker, in world units. The defaults suit voxels. A

@@ -752,8 +752,8 @@ export function readReach(at: number): t.Reach {
   };
 }
 
-export const sizeWorldSettings = 88;
-const keysWorldSettings = ["role", "lattice", "threads", "cell", "budgetBytes", "loaderThreads", "lockstepTicks", "installsPerTick", "cameraRadius", "agentRadius", "unloadDelayTicks", "chunksInFlight", "tilesInFlight", "ticksPerSecond", "searchBudget", "stuckTicks", "laneWidthCells", "heartbeatTicks", "allLoaded", "swapping", "entityAvoidance"];
+export const sizeWorldSettings = 96;
+const keysWorldSettings = ["role", "lattice", "threads", "cell", "budgetBytes", "loaderThreads", "lockstepTicks", "installsPerTick", "cameraRadius", "agentRadius", "unloadDelayTicks", "chunksInFlight", "tilesInFlight", "ticksPerSecond", "searchBudget", "stuckTicks", "laneWidthCells", "heartbeatTicks", "allLoaded", "swapping", "entityAvoidance", "loadBudget"];
 export function writeWorldSettings(at: number, given: t.WorldSettings): void {
   m.checkKeys("WorldSettings", given, keysWorldSettings);
   m.wasm.ww_world_settings_init(at, sizeWorldSettings);
@@ -778,6 +778,7 @@ export function writeWorldSettings(at: number, given: t.WorldSettings): void {
   if (given.allLoaded !== undefined) m.writeBool(at + 84, given.allLoaded);
   if (given.swapping !== undefined) m.writeBool(at + 85, given.swapping);
   if (given.entityAvoidance !== undefined) m.writeBool(at + 86, given.entityAvoidance);
+  if (given.loadBudget !== undefined) m.writeU32(at + 88, given.loadBudget);
 }
 
 export const sizeBody = 48;

@@ -1085,7 +1085,10 @@ export interface WorldSettings {
   cell?: number;
   /** The memory that regions may take together, or 0 for no limit. */
   budgetBytes?: bigint;
-  /** Threads that load regions: 1 by default. With 0, and in WebAssembly, the tick loads them. */
+  /**
+   * Threads that load regions: 1 by default. With 0, and in WebAssembly, each tick does a
+   * slice of the loading.
+   */
   loaderThreads?: number;
   /**
    * If not 0, a region is taken up exactly this many ticks after its load began, so that runs
@@ -1120,6 +1123,12 @@ export interface WorldSettings {
   swapping?: boolean;
   /** Whether agents walk round the game's entities and statics, as they do by default. */
   entityAvoidance?: boolean;
+  /**
+   * Without loader threads, the work that a tick does on loads, in the units of
+   * `searchBudget`. The default takes about 2 ms on a desktop. With 0, a tick finishes every
+   * load.
+   */
+  loadBudget?: number;
 }
 
 /**

@@ -11,7 +11,8 @@ use std::ops::Range;
 use super::nodes::{Nodes, base_window};
 use super::solids::{Solids, read_checked};
 use super::{Layout, Window};
-use crate::base::space::{CHUNK_SIDE, Column, Grid, REGION_SIDE, RegionKey, SHORT_DIRECTIONS};
+use crate::base::job::{Meter, UNMETERED, at_once};
+use crate::base::space::{CHUNK_SIDE, Grid, REGION_SIDE, RegionKey, SHORT_DIRECTIONS};
 use crate::level::terrain::{Area, MemoryGuard, Patch, Terrain};
 use crate::navigation::graph::{APRON, MAX_FLOORS, Region, Sheets, Slot, Stack, StackBuilder};
 use crate::navigation::graph::{Room, StackIndex, Volume};
@@ -25,6 +26,8 @@ const WORKING_BYTES_PER_NODE: usize = 48;
 /// The rows of a mesh's region that are baked at a time, when it is baked alone. That is a quarter,
 /// which keeps the working memory of a load near 6 MB.
 const BAND_ROWS: i32 = 9 * CHUNK_SIDE;
+/// The columns along each side of one step of a bake that may pause.
+const SLICE_SIDE: i32 = 2 * CHUNK_SIDE;
 /// The sheet of an open span that is not in the region.
 const NOT_STORED: u8 = u8::MAX;
 
@@ -77,24 +80,32 @@ impl Baker<'_> {
         });
         for y in self.layout.grid.layers_of(floors) {
             let mut region = self.empty_region(RegionKey::new(x, y, z));
-            self.extract(&mut region, window, &nodes_by_body, window)?;
+            self.extract(&mut region, window, &nodes_by_body, window, &mut MemoryGuard::default())?;
             baked(region)?;
         }
         Ok(())
     }
 
     /// Bakes one region, which may turn out empty. `window` is as for a column, if it is known.
-    pub(crate) fn bake_region(&self, key: RegionKey, window: Option<Window>) -> Result<Region> {
-        let window = window.unwrap_or_else(|| stored_columns(key));
-        let rows = if self.layout.terrain.is_mesh() { BAND_ROWS } else { 2 * REGION_SIDE };
+    pub(crate) async fn bake_region(
+        &self,
+        key: RegionKey,
+        window: Option<Window>,
+        meter: &Meter,
+    ) -> Result<Region> {
+        let (window, whole) = (window.unwrap_or_else(|| stored_columns(key)), 2 * REGION_SIDE);
+        let rows = if self.layout.terrain.is_mesh() { BAND_ROWS } else { whole };
+        let side = if meter.is_sliced() { SLICE_SIDE } else { whole };
+        let with_apron = |part: Window| part.grown(APRON).clipped(window).unwrap_or(window);
         let mut region = self.empty_region(key);
-        for z in (window.min.z & -CHUNK_SIDE..=window.max.z).step_by(rows as usize) {
-            let (min, max) =
-                (Column::new(window.min.x, z), Column::new(window.max.x, z + rows - 1));
-            let band = Window { min, max };
-            let needed = band.grown(APRON).clipped(window).unwrap_or(window);
-            let part = band.clipped(window).unwrap_or(window);
-            self.extract(&mut region, part, &self.nodes(needed)?, needed)?;
+        for band in window.tiles(whole, rows) {
+            let mut memory = MemoryGuard::default();
+            let solids = self.solids(with_apron(band), &mut memory, meter).await?;
+            for part in band.tiles(side, side) {
+                let nodes = self.nodes_on(&solids, with_apron(part), &mut memory)?;
+                self.extract(&mut region, part, &nodes, with_apron(part), &mut memory)?;
+                meter.spend(nodes.iter().map(Nodes::work).sum()).await;
+            }
         }
         Ok(region)
     }
@@ -141,15 +152,30 @@ impl Baker<'_> {
 
     /// The nodes of each body, which are right throughout `window`.
     fn nodes(&self, window: Window) -> Result<Vec<Nodes>> {
-        let (mut memory, layout) = (MemoryGuard::default(), self.layout);
-        let window = window.grown(layout.margin());
-        let solids =
-            Solids::sample(self.terrain, layout, base_window(layout, window), &mut memory)?;
-        layout
-            .fits
-            .iter()
-            .map(|&fit| Nodes::new(&solids, layout, fit, window, &mut memory))
-            .collect()
+        let mut memory = MemoryGuard::default();
+        let solids = at_once(self.solids(window, &mut memory, &UNMETERED))?;
+        self.nodes_on(&solids, window, &mut memory)
+    }
+
+    /// The solids that bear on the nodes of `window`.
+    async fn solids(
+        &self,
+        window: Window,
+        memory: &mut MemoryGuard,
+        meter: &Meter,
+    ) -> Result<Solids> {
+        let base = base_window(self.layout, window.grown(self.layout.margin()));
+        Solids::sample(self.terrain, self.layout, base, memory, meter).await
+    }
+
+    fn nodes_on(
+        &self,
+        solids: &Solids,
+        window: Window,
+        memory: &mut MemoryGuard,
+    ) -> Result<Vec<Nodes>> {
+        let (layout, window) = (self.layout, window.grown(self.layout.margin()));
+        layout.fits.iter().map(|&fit| Nodes::new(solids, layout, fit, window, memory)).collect()
     }
 
     fn empty_region(&self, key: RegionKey) -> Region {
@@ -163,8 +189,9 @@ impl Baker<'_> {
         part: Window,
         nodes_by_body: &[Nodes],
         window: Window,
+        memory: &mut MemoryGuard,
     ) -> Result<()> {
-        let (key, mut memory, mut nodes) = (region.key, MemoryGuard::default(), 0);
+        let (key, mut nodes) = (region.key, 0);
         for (graph, of_body) in region.bodies.iter_mut().zip(nodes_by_body) {
             let mut slice = RegionSlice::new(self.layout.grid, key, of_body, window)?;
             for index in StackIndex::touching(key, part.volume()) {

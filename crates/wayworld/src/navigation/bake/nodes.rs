@@ -108,6 +108,12 @@ impl Nodes {
         Ok(Self { open, rooms, passing, walls: by_stack })
     }
 
+    /// About what it takes to find them and put them in stacks.
+    pub(super) fn work(&self) -> usize {
+        let walls: usize = self.walls.values().map(Vec::len).sum();
+        self.open.window.len() / 4 + 2 * self.open.spans.len() + 2 * self.rooms.len() + 32 * walls
+    }
+
     /// [`Room::NONE`] if an open span is no node.
     #[inline]
     pub(super) fn room(&self, span: usize) -> Room {

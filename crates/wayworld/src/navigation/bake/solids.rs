@@ -9,6 +9,7 @@ use std::collections::VecDeque;
 use super::layout::SLIVER;
 use super::{Layout, Window};
 use crate::Result;
+use crate::base::job::Meter;
 use crate::base::space::Column;
 use crate::base::space::rounding::floor;
 use crate::level::terrain::{Area, Faces, MemoryGuard, PATCH_SIDE, Patch, PatchKey, Span};
@@ -21,6 +22,10 @@ const PATCH_COLUMNS: usize = (PATCH_SIDE * PATCH_SIDE) as usize;
 const CACHED_PATCHES: usize = 8;
 /// A mesh's patches are slow to read, so enough are kept for the next row of a region too.
 const CACHED_MESH_PATCHES: usize = 64;
+
+/// The work of reading a level, for each solid and each face that comes of it.
+const SOLID_WORK: usize = 2;
+const FACE_WORK: usize = 16;
 
 /// Solid from `bottom` up to `top`, with air on both ends.
 #[derive(Clone, Copy, Debug)]
@@ -44,11 +49,12 @@ pub(super) struct Solids {
 }
 
 impl Solids {
-    pub(super) fn sample(
+    pub(super) async fn sample(
         terrain: &dyn Terrain,
         layout: &Layout,
         window: Window,
         memory: &mut MemoryGuard,
+        meter: &Meter,
     ) -> Result<Self> {
         let [min, max] = [window.min, window.max].map(patch_of);
         let patches = Window { min, max };
@@ -57,7 +63,7 @@ impl Solids {
         let keeps_faces = layout.fits.iter().any(|fit| fit.radius > 0.0);
         for (done, Column { x, z }) in patches.volume().columns().enumerate() {
             memory.set_progress(done + 1, patches.len());
-            let key = PatchKey { x, z };
+            let (key, solids_before) = (PatchKey { x, z }, all.solids.len());
             if layout.base_scale == 1.0 {
                 read_checked(terrain, key, &mut patch)?;
             } else {
@@ -77,6 +83,8 @@ impl Solids {
                 }
                 all.starts.push(all.solids.len() as u32);
             }
+            let (solids, faces) = (all.solids.len() - solids_before, patch.faces.list.len());
+            meter.spend(PATCH_COLUMNS + solids * SOLID_WORK + faces * FACE_WORK).await;
             if keeps_faces {
                 memory.claim(size_of_val(patch.faces.list.as_slice()))?;
                 all.faces.push(std::mem::take(&mut patch.faces));

@@ -1,6 +1,6 @@
 //! Rectangles of lattice columns.
 
-use crate::base::space::Column;
+use crate::base::space::{CHUNK_SIDE, Column};
 use crate::navigation::graph::Volume;
 
 /// The columns from `min` to `max`, both included.
@@ -27,6 +27,19 @@ impl Window {
         self.volume().union(other.volume()).into()
     }
 
+    /// Cuts it between chunks into parts of at most `width` by `depth`, which are multiples of a
+    /// chunk's side.
+    pub(crate) fn tiles(self, width: i32, depth: i32) -> Vec<Self> {
+        let starts = |min: i32, max, step: i32| (min & -CHUNK_SIDE..=max).step_by(step as usize);
+        let row = |z| {
+            starts(self.min.x, self.max.x, width).filter_map(move |x| {
+                let (min, max) = (Column::new(x, z), Column::new(x + width - 1, z + depth - 1));
+                Self { min, max }.clipped(self)
+            })
+        };
+        starts(self.min.z, self.max.z, depth).flat_map(row).collect()
+    }
+
     /// The same columns, at height 0.
     pub(crate) fn volume(self) -> Volume {
         Volume::new(self.min.at(0), self.max.at(0))
@@ -37,7 +50,7 @@ impl Window {
     }
 
     /// How many columns it has.
-    pub(super) fn len(self) -> usize {
+    pub(crate) fn len(self) -> usize {
         self.width() * (self.max.z - self.min.z + 1) as usize
     }
 

@@ -43,16 +43,13 @@ impl FlagWriter<'_> {
         }
     }
 
-    /// Updates the nodes in and beside the obstacles of the stacks that hold `volume`. Returns a
-    /// box around the obstacles of each stack.
-    pub(crate) fn update_obstacles(self, region: &Region, volume: Volume) -> Vec<Volume> {
+    /// For each stack, a box around those of its obstacles that bear on the stacks that hold `volume`.
+    pub(crate) fn under_obstacles(self, region: &Region, volume: Volume) -> Vec<Volume> {
         let near = volume.whole_chunks().grown(FLAG_MARGIN, i32::MAX);
-        let covered = Vec::from_iter(StackIndex::touching(region.key, near).filter_map(|stack| {
+        Vec::from_iter(StackIndex::touching(region.key, near).filter_map(|stack| {
             let places = self.obstacles.in_stack(stack).iter().map(|it| it.place(region.key));
             places.filter(|&place| near.contains(place)).map(Volume::from).reduce(Volume::union)
-        }));
-        covered.iter().for_each(|&volume| self.update(region, volume));
-        covered
+        }))
     }
 
     /// `graph` is that of the body with this index.

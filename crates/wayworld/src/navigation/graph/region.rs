@@ -6,6 +6,7 @@
 
 use super::stack_store::StackStore;
 use super::{Moves, Slot, Stack, StackIndex, Volume};
+use crate::base::job::Meter;
 use crate::base::space::{CHUNK_SIDE, Column, Direction, Grid, Place, RegionKey, SHORT_DIRECTIONS};
 use crate::{Error, Result};
 
@@ -142,10 +143,11 @@ impl BodyGraph {
     }
 
     /// Checks what [`follow`](Self::follow) and the searches rely on, for a graph from a file.
-    pub(crate) fn validate(&self) -> Result<()> {
+    pub(crate) async fn validate(&self, meter: &Meter) -> Result<()> {
         for (index, stack) in self.present_stacks() {
             (0..stack.slots.len() as u16)
                 .try_for_each(|slot| self.check_exits(stack, Spot { stack: index, slot }))?;
+            meter.spend(stack.slots.len()).await;
         }
         Ok(())
     }

@@ -12,6 +12,7 @@ use std::sync::atomic::{AtomicUsize, Ordering};
 
 use super::packing::{pack, unpack};
 use super::{PerStack, STACKS, Stack, StackIndex};
+use crate::base::job::{Meter, UNMETERED, at_once};
 use crate::base::space::hash::FastMap;
 use crate::level::terrain::TerrainKind;
 
@@ -132,9 +133,13 @@ impl StackStore {
 
     /// Closes every stack that has no flags and no counts. Search tables must not point into them.
     pub(crate) fn close(&mut self) {
+        at_once(self.close_metered(&UNMETERED))
+    }
+
+    pub(crate) async fn close_metered(&mut self, meter: &Meter) {
         let closed = match &self.packed {
             Some(packed) if !packed.entries.contains(&NOT_PACKED) => packed.all_closed(),
-            _ => self.pack_all(),
+            _ => self.pack_all(meter).await,
         };
         for index in StackIndex::all() {
             if let Some(stack) = self.get_open(index).filter(|stack| stack.has_live_words()) {
@@ -144,7 +149,7 @@ impl StackStore {
         (self.unpacked, self.packed) = (Vec::new(), Some(Box::new(closed)));
     }
 
-    fn pack_all(&self) -> PackedStacks {
+    async fn pack_all(&self, meter: &Meter) -> PackedStacks {
         let (mut entries, mut starts, mut bytes) = ([ABSENT; STACKS], vec![0], Vec::new());
         let mut known = FastMap::default();
         for index in StackIndex::all() {
@@ -155,6 +160,7 @@ impl StackStore {
                 starts.push(bytes.len());
                 starts.len() as u16 - 2
             });
+            meter.spend(self.get_open(index).map_or(0, |stack| stack.slots.len())).await;
         }
         let (entries, starts, bytes) = (entries.into(), starts.into(), bytes.into());
         PackedStacks { entries, starts, bytes, opened: PerStack::default(), opened_count: 0.into() }

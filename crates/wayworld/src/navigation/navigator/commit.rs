@@ -3,6 +3,7 @@
 use super::input::StreamInput;
 use super::land::Land;
 use super::load::LoadedRegion;
+use crate::base::job::{UNMETERED, at_once};
 use crate::base::parallel;
 use crate::base::space::RegionKey;
 use crate::stream::{RegionState, Residency};
@@ -49,7 +50,7 @@ pub(super) fn load_now(loads: &mut Loads, land: &mut Land, keys: &[RegionKey]) -
             begun.push(land.begin_load(key));
         }
     }
-    let loaded = parallel::map(&begun, |load| load.run(None));
+    let loaded = parallel::map(&begun, |load| at_once(load.run(None, &UNMETERED)));
     let adopted = begun.iter().zip(loaded).map(|(load, made)| loads.adopt(load.key, land, made?));
     adopted.fold(result, Result::and)
 }

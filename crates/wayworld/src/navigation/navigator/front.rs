@@ -165,6 +165,12 @@ impl Navigator {
         self.residency.take_ticket().or_else(|| self.outline_reader.files.take_ticket())
     }
 
+    /// The work that the last commit did under the
+    /// [load budget](crate::stream::StreamSettings::with_load_budget).
+    pub fn load_work(&self) -> u64 {
+        self.residency.work + self.outline_reader.files.work
+    }
+
     /// What has happened to regions since the last call, in order.
     pub fn drain_events(&mut self) -> impl Iterator<Item = StreamEvent> {
         self.residency.drain_events()

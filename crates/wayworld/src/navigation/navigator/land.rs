@@ -18,6 +18,7 @@ use super::residents::{Resident, Residents, flag_writer, regions_near};
 use super::settings::NavigatorSettings;
 use super::source::RegionSource;
 use crate::base::arena::Arena;
+use crate::base::job::{Job, UNMETERED, at_once};
 use crate::base::parallel;
 use crate::base::space::{CHUNK_SIDE, MAX_COORDINATE, Mark, Place, RegionKey};
 use crate::level::terrain::Area;
@@ -34,6 +35,8 @@ use crate::{Edit, Error, Result};
 const MAX_PROFILES: usize = 256;
 /// How many stacks queries may open before a commit closes them all again: about 2 MiB.
 const MAX_OPENED_STACKS: usize = 512;
+/// The work of freeing a region's memory.
+const FREEING_WORK: usize = 20_000;
 
 pub(super) struct Land {
     pub view: View,
@@ -499,7 +502,7 @@ impl Land {
         };
         let mut repair = Repair::default();
         for volume in baked {
-            flag_new_stacks(graph, volume, flag_writer(&self.view, obstacles));
+            at_once(flag_new_stacks(graph, volume, flag_writer(&self.view, obstacles), &UNMETERED));
             repair.add_plain(volume);
             for polygons in self.view.polygons_mut() {
                 polygons.replace(graph);
@@ -540,7 +543,7 @@ impl Owner<LoadedRegion> for Land {
     fn job(&mut self, key: RegionKey) -> LoadJob<LoadedRegion> {
         let load = self.begin_load(key);
         let file = self.source.entry(key).map(|entry| entry.nav.name.clone());
-        LoadJob { file, run: Box::new(move |fetched| load.run(fetched)) }
+        LoadJob::new(file, |fetched, meter| async move { load.run(fetched, &meter).await })
     }
 
     fn install(&mut self, key: RegionKey, slot: usize, loaded: LoadedRegion) {
@@ -571,12 +574,18 @@ impl Owner<LoadedRegion> for Land {
         }
     }
 
-    fn evict(&mut self, key: RegionKey, _slot: usize) -> Option<Box<dyn Send>> {
+    fn evict(&mut self, key: RegionKey, _slot: usize) -> Option<Job<()>> {
         let (resident, tables) = self.remove(key)?;
         let outlines = Vec::from_iter(tables.iter().enumerate().filter_map(|(profile, tables)| {
             self.outlines.keep(profile, Arc::clone(tables.as_ref()?))
         }));
-        Some(Box::new((resident, tables, outlines)))
+        Some(Job::new(|meter| async move {
+            for outline in outlines {
+                outline.build(&meter).await;
+            }
+            drop((resident, tables));
+            meter.spend(FREEING_WORK).await;
+        }))
     }
 
     /// A region stays until the changes of this commit have reached it.
@@ -595,7 +604,8 @@ fn region_tables(
     if !all.is_built() {
         return Ok(RegionTables::bare(graph, &all.rules, &view.fixtures));
     }
-    let flagged = flag_new_stacks(graph, graph.stored_columns(), flag_writer(view, obstacles));
+    let (writer, workshop) = (flag_writer(view, obstacles), &mut Workshop::default());
+    let flagged = at_once(flag_new_stacks(graph, graph.stored_columns(), writer, &UNMETERED));
     let body = &graph.bodies[all.rules.body];
-    RegionTables::build(body, &all.rules, &view.fixtures, &flagged, &mut Workshop::default())
+    at_once(RegionTables::build(body, &all.rules, &view.fixtures, &flagged, workshop, &UNMETERED))
 }

@@ -4,6 +4,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::{Arc, Mutex, OnceLock};
 
+use crate::base::job::{Job, Meter, UNMETERED, at_once};
 use crate::base::parallel::lock;
 use crate::base::space::RegionKey;
 use crate::navigation::pack::Pack;
@@ -16,32 +17,26 @@ const ALWAYS_KEPT: u64 = 64;
 /// The bytes of a region's tables for each byte of its outline, on hilly land.
 const TABLE_BYTES_PER_OUTLINE_BYTE: usize = 100;
 
-/// An outline that is built by whoever first needs it.
+/// An outline that is built by whoever first needs it. That is usually the job that frees an
+/// unloaded region, so the commit step doesn't wait for it.
 #[derive(Default)]
-struct LazyOutline {
+pub(super) struct LazyOutline {
     /// Held until the outline is built.
     tables: Mutex<Option<Arc<RegionTables>>>,
     outline: OnceLock<Arc<Outline>>,
 }
 
 impl LazyOutline {
-    fn get(&self) -> &Arc<Outline> {
-        self.outline.get_or_init(|| {
-            let mut tables = lock(&self.tables);
-            let outline = Outline::new(tables.as_ref().expect("an unbuilt outline has its tables"));
-            *tables = None;
-            Arc::new(outline)
-        })
+    pub(super) async fn build(&self, meter: &Meter) {
+        let Some(tables) = lock(&self.tables).clone() else { return };
+        let outline = Outline::new(&tables, meter).await;
+        self.outline.get_or_init(|| Arc::new(outline));
+        *lock(&self.tables) = None;
     }
-}
 
-/// Builds an outline when it is dropped. It goes with the remains of an unloaded region, which a
-/// loader thread drops, so the commit step doesn't wait for it.
-pub(super) struct BuildOnDrop(Arc<LazyOutline>);
-
-impl Drop for BuildOnDrop {
-    fn drop(&mut self) {
-        self.0.get();
+    fn get(&self) -> &Arc<Outline> {
+        at_once(self.build(&UNMETERED));
+        self.outline.get().expect("an outline has its tables until it is built")
     }
 }
 
@@ -126,7 +121,11 @@ impl OutlineCache {
     }
 
     /// Keeps the outline of a region that is being unloaded, unless it can be had otherwise.
-    pub(super) fn keep(&mut self, profile: usize, from: Arc<RegionTables>) -> Option<BuildOnDrop> {
+    pub(super) fn keep(
+        &mut self,
+        profile: usize,
+        from: Arc<RegionTables>,
+    ) -> Option<Arc<LazyOutline>> {
         let key = from.key;
         // While the region was loaded, its outline may have been kept over the budget.
         self.may_be_over_budget = true;
@@ -140,7 +139,7 @@ impl OutlineCache {
         let bytes = from.bytes() / TABLE_BYTES_PER_OUTLINE_BYTE;
         let lazy = Arc::new(LazyOutline { tables: Some(from).into(), ..LazyOutline::default() });
         self.put(key, profile, Arc::clone(&lazy), bytes);
-        Some(BuildOnDrop(lazy))
+        Some(lazy)
     }
 
     pub(super) fn bytes(&self) -> u64 {
@@ -181,8 +180,11 @@ impl Owner<Vec<Outline>> for OutlineCache {
     fn job(&mut self, key: RegionKey) -> LoadJob<Vec<Outline>> {
         let pack = self.pack.clone();
         let file = pack.as_ref().and_then(|pack| Some(pack.outline_file(key)?.name.clone()));
-        let run = move |fetched| pack.map_or(Ok(Vec::new()), |pack| pack.outlines(key, fetched));
-        LoadJob { file, run: Box::new(run) }
+        LoadJob::new(file, move |fetched, meter| async move {
+            let outlines = pack.map_or(Ok(Vec::new()), |pack| pack.outlines(key, fetched))?;
+            meter.spend(outlines.iter().map(Outline::bytes).sum::<usize>() / 8).await;
+            Ok(outlines)
+        })
     }
 
     fn install(&mut self, key: RegionKey, _slot: usize, outlines: Vec<Outline>) {
@@ -198,7 +200,7 @@ impl Owner<Vec<Outline>> for OutlineCache {
     }
 
     /// Outlines stay here under the cache's own budget, so freeing a slot frees nothing.
-    fn evict(&mut self, _key: RegionKey, _slot: usize) -> Option<Box<dyn Send>> {
+    fn evict(&mut self, _key: RegionKey, _slot: usize) -> Option<Job<()>> {
         None
     }
 

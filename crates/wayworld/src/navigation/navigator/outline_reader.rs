@@ -2,6 +2,7 @@
 
 use super::input::StreamInput;
 use super::outline_cache::OutlineCache;
+use crate::base::job::{UNMETERED, at_once};
 use crate::base::space::{NodeId, RegionKey};
 use crate::navigation::tables::Tables;
 use crate::navigation::trip::Outline;
@@ -28,9 +29,10 @@ pub(super) struct OutlineReader {
 impl OutlineReader {
     /// `settings` are those for regions.
     pub(super) fn new(settings: &StreamSettings) -> Self {
-        let settings = (settings.clone().with_lockstep_commits(settings.lockstep.map(|_| 1)))
+        let mut settings = (settings.clone().with_lockstep_commits(settings.lockstep.map(|_| 1)))
             .with_loads_in_flight(FILES_AT_ONCE)
             .with_installs_per_commit(FILES_AT_ONCE);
+        settings.load_budget = settings.load_budget.map(|work| work.div_ceil(4));
         Self { files: Residency::new(settings, NodeId::SLOTS) }
     }
 
@@ -48,7 +50,7 @@ impl OutlineReader {
             self.request_around(key, profile, cache);
             Supply::Reading
         } else if let Some(slot) = tables.slot_of(key).found() {
-            cache.insert(key, profile, Outline::new(tables.region(slot)));
+            cache.insert(key, profile, at_once(Outline::new(tables.region(slot), &UNMETERED)));
             Supply::Ready
         } else {
             Supply::NeedsRegion
@@ -107,7 +109,7 @@ impl OutlineReader {
         let mut result = Ok(());
         for &input in log {
             if let StreamInput::Outline(key) = input {
-                let read = (cache.job(key).run)(None);
+                let read = (cache.job(key).begin)(None).finish();
                 result = result.and(read.map(|outlines| cache.install(key, 0, outlines)));
             }
         }

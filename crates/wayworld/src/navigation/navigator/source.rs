@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 use std::sync::{Arc, Mutex};
 
 use super::settings::NavigatorSettings;
+use crate::base::job::Meter;
 use crate::base::parallel;
 use crate::base::space::{CHUNK_SIDE, Column, MAX_COORDINATE, RegionKey, Volume};
 use crate::level::terrain::{Extent, Terrain};
@@ -16,6 +17,9 @@ use crate::{Error, Result};
 
 /// With more edited chunks than this, baking a region whole is quicker than patching it.
 const MAX_PATCHED_CHUNKS: usize = 400;
+/// The work of baking one of those chunks, and of checking its seams.
+const REBAKE_WORK: usize = 8000;
+const SEAM_WORK: usize = 256;
 
 #[derive(Clone)]
 pub(super) struct RegionSource {
@@ -113,11 +117,12 @@ impl RegionSource {
     ///
     /// If the file's nodes don't fit the chunks that are baked for edits, the voxels are taken to
     /// be right. The region is then baked whole, and the mismatch is returned with it.
-    pub(super) fn region(
+    pub(super) async fn region(
         &self,
         key: RegionKey,
         terrain: &EditedTerrain,
         fetched: Fetched,
+        meter: &Meter,
     ) -> Result<(Region, Option<Error>)> {
         if let Some(region) = parallel::lock(&self.baked).remove(&key) {
             return Ok((region, None));
@@ -126,14 +131,20 @@ impl RegionSource {
         let edited = terrain.edited_chunks(key, &self.layout)?;
         let pack = self.pack.as_ref().filter(|_| self.entry(key).is_some());
         let Some(pack) = pack.filter(|_| edited.len() <= MAX_PATCHED_CHUNKS) else {
-            return Ok((baker.bake_region(key, self.window(key, &edited)?)?, None));
+            return Ok((baker.bake_region(key, self.window(key, &edited)?, meter).await?, None));
         };
-        let mut region = pack.region(key, fetched)?;
-        edited.iter().try_for_each(|&chunk| baker.rebake(&mut region, chunk).map(drop))?;
-        match region.validate_seams(&edited) {
-            Ok(()) => Ok((region, None)),
-            Err(mismatch) => Ok((baker.bake_region(key, None)?, Some(mismatch))),
+        let mut region = pack.region(key, fetched, meter).await?;
+        for &chunk in &edited {
+            baker.rebake(&mut region, chunk)?;
+            meter.spend(REBAKE_WORK).await;
         }
+        for &chunk in &edited {
+            if let Err(mismatch) = region.validate_seams(&[chunk]) {
+                return Ok((baker.bake_region(key, None, meter).await?, Some(mismatch)));
+            }
+            meter.spend(SEAM_WORK).await;
+        }
+        Ok((region, None))
     }
 
     /// Columns that hold all that there is in and beside a region, if they are known. Edits and

@@ -3,6 +3,7 @@
 use super::FileKind;
 use super::bytes::{ByteReader, MAX_BLOCK, out_of_range};
 use super::bytes::{put_block, put_point, put_signed, put_unsigned};
+use crate::base::job::Meter;
 use crate::base::space::{Direction, RegionKey};
 use crate::level::terrain::TerrainKind;
 use crate::navigation::bake::Layout;
@@ -16,6 +17,8 @@ const SHEETED: u16 = 1 << 15;
 /// Set if the node's room is stored after it.
 const TIGHT: u16 = 1 << 14;
 const PASSING: u16 = 1 << 13;
+const UNPACKED_BYTES_PER_WORK: usize = 64;
+const DECODED_BYTES_PER_WORK: usize = 4;
 
 pub(crate) fn encode_region(region: &Region) -> Vec<u8> {
     let mut payload = Vec::new();
@@ -69,16 +72,22 @@ fn encode_stack(out: &mut Vec<u8>, stack: &Stack) {
     }
 }
 
-pub(super) fn decode_region(bytes: &[u8], key: RegionKey, layout: &Layout) -> Result<Region> {
+pub(super) async fn decode_region(
+    bytes: &[u8],
+    key: RegionKey,
+    layout: &Layout,
+    meter: &Meter,
+) -> Result<Region> {
     let mut reader = FileKind::Nav.open(bytes)?;
     expect_key(&mut reader, key)?;
     let mut region = Region::empty(key, layout.grid, layout.fits.len());
     let (mut builder, has_walls) = (StackBuilder::default(), FileKind::version(bytes) > 1);
     for body in &mut region.bodies {
         let raw = reader.block(MAX_BLOCK)?;
+        meter.spend(raw.len() / UNPACKED_BYTES_PER_WORK).await;
         let (mut stacks, mut least) = (ByteReader(&raw), 0);
         while !stacks.0.is_empty() {
-            let index = stacks.index_below(STACKS)?;
+            let (bytes_left, index) = (stacks.0.len(), stacks.index_below(STACKS)?);
             if index < std::mem::replace(&mut least, index + 1) {
                 return Err(out_of_range());
             }
@@ -88,8 +97,9 @@ pub(super) fn decode_region(bytes: &[u8], key: RegionKey, layout: &Layout) -> Re
                 decode_walls(&mut stacks, floor, &mut builder.walls)?;
             }
             body.stacks.set(StackIndex(index as u16), builder.finish()?);
+            meter.spend((bytes_left - stacks.0.len()) / DECODED_BYTES_PER_WORK).await;
         }
-        body.validate()?;
+        body.validate(meter).await?;
     }
     reader.finish().map(|()| region)
 }

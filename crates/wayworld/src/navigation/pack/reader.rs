@@ -10,6 +10,7 @@ use super::nav_file::decode_region;
 use super::outline_file::decode_outlines;
 use super::terrain_file::TerrainFile;
 use super::{FileRef, MANIFEST, Manifest, PackHeader, TILE_SIDE, TileEntry};
+use crate::base::job::{Meter, UNMETERED, at_once};
 use crate::base::parallel::{self, lock};
 use crate::base::space::{Grid, RegionKey};
 use crate::level::store::{FileLock, Store};
@@ -112,7 +113,10 @@ impl Pack {
             result.err()
         };
         let regions = parallel::map(&regions, |&key| {
-            [done(self.region(key, None).map(drop)), done(self.outlines(key, None).map(drop))]
+            [
+                done(at_once(self.region(key, None, &UNMETERED)).map(drop)),
+                done(self.outlines(key, None).map(drop)),
+            ]
         });
         let tiles = parallel::map(&self.0.manifest.tiles, |entry| done(self.check_tile(entry)));
         regions.into_iter().flatten().chain(tiles).flatten().collect()
@@ -159,7 +163,7 @@ impl Pack {
         }
         let mut finder = IslandFinder::new(links, keeps_regions);
         for key in self.regions() {
-            let region = self.region(key, None)?;
+            let region = at_once(self.region(key, None, &UNMETERED))?;
             let graph = region.bodies.get(body.index()).ok_or_else(foreign_body)?;
             finder.add_region(graph, self.info().palette())?;
         }
@@ -175,14 +179,19 @@ impl Pack {
     }
 
     /// Decodes a region from `fetched`, or else from the store.
-    pub(crate) fn region(&self, key: RegionKey, fetched: Fetched) -> Result<Region> {
+    pub(crate) async fn region(
+        &self,
+        key: RegionKey,
+        fetched: Fetched,
+        meter: &Meter,
+    ) -> Result<Region> {
         let missing = || Error::new(ErrorKind::Missing, format!("the pack has no {key}"));
-        let entry = self.0.manifest.region(key).ok_or_else(missing)?;
-        let layout = &self.0.layout;
-        let stored =
-            self.decode(&entry.nav, fetched, |bytes| decode_region(&bytes, key, layout))?;
+        let (file, layout) =
+            (&self.0.manifest.region(key).ok_or_else(missing)?.nav, &self.0.layout);
+        let stored = decode_region(&self.decode(file, fetched, Ok)?, key, layout, meter).await;
+        let stored = stored.map_err(|error| error.within(self.0.store.describe(&file.name)))?;
         if self.0.has_old_nodes {
-            Baker { terrain: self, layout }.bake_region(key, None)
+            Baker { terrain: self, layout }.bake_region(key, None, meter).await
         } else {
             Ok(stored)
         }

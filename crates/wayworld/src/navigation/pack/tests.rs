@@ -1,10 +1,11 @@
 //! Files whose checksums are right and whose contents are not.
 
 use super::bytes::{ByteReader, MAX_BLOCK, put_block, put_unsigned};
-use super::nav_file::{decode_region, expect_key, put_key};
+use super::nav_file::{self, expect_key, put_key};
 use super::outline_file::decode_outlines;
 use super::terrain_file::TerrainFile;
 use super::{FileKind, encode_region, encode_tile};
+use crate::base::job::{UNMETERED, at_once};
 use crate::base::space::{Lattice, RegionKey};
 use crate::level::terrain::{Area, MaterialId, Patch, PatchKey, Terrain, Voxels};
 use crate::navigation::bake::{BakeSettings, Baker, Layout};
@@ -27,7 +28,7 @@ fn nav_file() -> (Vec<u8>, Layout) {
         Layout::new(&BakeSettings::default().with_lattice(Lattice::Hex), terrain.info()).unwrap();
     let baker = Baker { terrain: &terrain, layout: &layout };
     let window = layout.columns_over(Area::new([0, 0], [9, 9]).unwrap()).unwrap();
-    (encode_region(&baker.bake_region(KEY, Some(window)).unwrap()), layout)
+    (encode_region(&at_once(baker.bake_region(KEY, Some(window), &UNMETERED)).unwrap()), layout)
 }
 
 fn terrain_file() -> Vec<u8> {
@@ -60,6 +61,14 @@ fn assert_survives_changes(bytes: &[u8], decode: impl Fn(&[u8]) -> Result<()>) {
         }
     }
     assert!(refused > bytes.len());
+}
+
+fn decode_region(
+    bytes: &[u8],
+    key: RegionKey,
+    layout: &Layout,
+) -> crate::Result<crate::navigation::graph::Region> {
+    at_once(nav_file::decode_region(bytes, key, layout, &UNMETERED))
 }
 
 #[test]

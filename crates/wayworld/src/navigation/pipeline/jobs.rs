@@ -6,6 +6,7 @@ use std::hash::Hasher;
 use twox_hash::XxHash3_64;
 
 use super::names::WorkFile;
+use crate::base::job::{UNMETERED, at_once};
 use crate::base::parallel;
 use crate::base::space::CHUNK_SIDE;
 use crate::base::space::hash::checksum;
@@ -163,8 +164,15 @@ impl<'a> JobRunner<'a> {
         let (fixtures, changes) = (Fixtures::default(), Repair::default());
         for (graph, body) in region.bodies.iter().zip(0..) {
             let rules = Rules::new(&Profile::new(BodyId(body)), &self.layout)?;
-            let tables = RegionTables::build(graph, &rules, &fixtures, &changes, &mut workshop);
-            outlines.push(Outline::new(&tables?));
+            let tables = at_once(RegionTables::build(
+                graph,
+                &rules,
+                &fixtures,
+                &changes,
+                &mut workshop,
+                &UNMETERED,
+            ));
+            outlines.push(at_once(Outline::new(&tables?, &UNMETERED)));
         }
         let nodes = region.bodies.iter().map(|body| body.nodes().count() as u64).collect();
         let nav = self.store_file(FileKind::Nav, &at, &encode_region(region))?;

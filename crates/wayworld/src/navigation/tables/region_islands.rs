@@ -11,6 +11,7 @@ use super::cluster::{Cluster, Clusters};
 use super::digraph::{Digraph, sort_distinct};
 use super::district::{CLUSTERS, DISTRICTS, DistrictIndex};
 use super::doors::{DoorEdge, Doors};
+use crate::base::job::Meter;
 use crate::base::space::{Grid, Place, RegionKey};
 use crate::navigation::graph::{Spot, StackIndex};
 
@@ -154,12 +155,13 @@ pub(crate) struct RegionIslands {
 
 impl RegionIslands {
     /// The islands after the districts in `changed`, which is sorted, have changed.
-    pub(super) fn updated(
+    pub(super) async fn updated(
         &self,
         key: RegionKey,
         grid: &Grid,
         clusters: Clusters<'_>,
         changed: &[DistrictIndex],
+        meter: &Meter,
     ) -> Self {
         let mut next =
             Self { districts: self.districts.clone(), near: self.near.clone(), ..Self::default() };
@@ -167,6 +169,8 @@ impl RegionIslands {
         next.near.resize(DISTRICTS, Arc::default());
         for &index in changed {
             next.districts[index.get()] = Arc::new(DistrictClasses::new(key, clusters, index));
+            let DistrictClasses { of_component, exits, .. } = &*next.districts[index.get()];
+            meter.spend(8 * (of_component.len() + exits.len())).await;
         }
         for index in DistrictIndex::around(changed) {
             next.near[index.get()] = Arc::new(next.near_edges(clusters, index, changed));

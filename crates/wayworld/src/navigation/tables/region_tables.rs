@@ -8,13 +8,14 @@ use std::sync::{Arc, OnceLock};
 use super::bare_region::BareRegion;
 use super::cluster::{Cluster, ClusterBuilder};
 use super::digraph::sort_distinct;
-use super::district::{DistrictBuilder, DistrictIndex};
+use super::district::{District, DistrictBuilder, DistrictIndex};
 use super::exact::{ExactTables, JUMP_MARGIN, NodeLandmarks};
 use super::hierarchy::Hierarchy;
 use super::landmarks::RegionLandmarks;
 use super::region_islands::RegionIslands;
 use super::rules::Rules;
 use super::surface::{Surface, Tier};
+use crate::base::job::{Meter, UNMETERED, at_once};
 use crate::base::space::{CHUNK_SIDE, Lattice, Place, RegionKey};
 use crate::navigation::graph::{BodyGraph, FLAG_MARGIN, Fixtures, FlagSnapshot, PerStack, Region};
 use crate::navigation::graph::{Spot, StackIndex, Volume};
@@ -91,22 +92,28 @@ pub(crate) struct RegionTables {
 
 impl RegionTables {
     /// `records` must cover every block, door and painted cost that bears on the region.
-    pub(crate) fn build(
+    pub(crate) async fn build(
         graph: &BodyGraph,
         rules: &Rules,
         fixtures: &Fixtures,
         records: &Repair,
         workshop: &mut Workshop,
+        meter: &Meter,
     ) -> Result<Self> {
         let surface = Surface { graph, rules, fixtures, flags: None, tier: Tier::Base };
-        Self::build_on(surface, records.live.clone(), workshop)
+        Self::build_on(surface, records.live.clone(), workshop, meter).await
     }
 
-    fn build_on(surface: Surface<'_>, live: Vec<Volume>, workshop: &mut Workshop) -> Result<Self> {
+    async fn build_on(
+        surface: Surface<'_>,
+        live: Vec<Volume>,
+        workshop: &mut Workshop,
+        meter: &Meter,
+    ) -> Result<Self> {
         let (key, empty) = (surface.graph.key, Hierarchy::default());
         let mut tables = Self::new(key, empty.clone(), empty);
         let whole = Volume::of_region(&surface.rules.grid, key).grown(CHUNK_SIDE, 0);
-        tables.repair(surface, &Repair { base: vec![whole], live }, workshop)?;
+        tables.repair(surface, &Repair { base: vec![whole], live }, workshop, meter).await?;
         Ok(tables)
     }
 
@@ -157,7 +164,8 @@ impl RegionTables {
             let near = bare.region.stored_columns().grown(CHUNK_SIDE, 0);
             let live = bare.flags.volumes(bare.graph()).chain(bare.fixtures.paints_in(near));
             let (live, workshop) = (distinct(live.collect()), &mut Workshop::default());
-            Self::build_on(bare.surface(Tier::Base), live, workshop).map(Box::new)
+            at_once(Self::build_on(bare.surface(Tier::Base), live, workshop, &UNMETERED))
+                .map(Box::new)
         });
         built.as_deref().map_err(Error::clone)
     }
@@ -188,14 +196,16 @@ impl RegionTables {
     }
 
     /// Says whether the landmarks are now out of date. After an error the tables are unusable.
-    pub(super) fn repair(
+    pub(super) async fn repair(
         &mut self,
         surface: Surface<'_>,
         repair: &Repair,
         workshop: &mut Workshop,
+        meter: &Meter,
     ) -> Result<bool> {
         let Surface { graph, rules, .. } = surface;
-        let [base, live] = self.rebuild_clusters(surface, repair, &mut workshop.clusters);
+        let [base, live] =
+            self.rebuild_clusters(surface, repair, &mut workshop.clusters, meter).await;
         if let Some(exact) = &mut self.exact {
             let stale = stacks_near(self.key, &repair.base, CHUNK_SIDE).into_iter();
             let stale = stale.chain(stacks_near(self.key, &repair.live, JUMP_MARGIN));
@@ -208,19 +218,23 @@ impl RegionTables {
         let (base_districts, live_districts) = (distinct(base.routes), distinct(live.routes));
         for &index in &base_districts {
             self.base.districts[index.get()] = build(&self.base, index)?;
+            meter.spend(district_work(&self.base.districts[index.get()])).await;
         }
         for &index in &live_districts {
             let is_shared = index.stacks().all(|stack| self.shares_cluster(stack));
             let shared = Arc::clone(&self.base.districts[index.get()]);
-            self.live.districts[index.get()] =
-                if is_shared { shared } else { build(&self.live, index)? };
+            let district = if is_shared { shared } else { build(&self.live, index)? };
+            meter.spend(if is_shared { 0 } else { district_work(&district) }).await;
+            self.live.districts[index.get()] = district;
         }
         self.base.resolve_gates(&base_districts);
         self.live.resolve_gates(&live_districts);
         if !live.islands.is_empty() || self.islands.is_unbuilt() {
             let changed = distinct(live.islands);
-            let islands =
-                self.islands.updated(self.key, &rules.grid, &self.live.clusters, &changed);
+            let islands = self
+                .islands
+                .updated(self.key, &rules.grid, &self.live.clusters, &changed, meter)
+                .await;
             self.islands = Arc::new(islands);
         }
         self.marks.take_if(|_| !base_districts.is_empty());
@@ -233,11 +247,12 @@ impl RegionTables {
     }
 
     /// Gives the effects on the base hierarchy, and then those on the live one.
-    fn rebuild_clusters(
+    async fn rebuild_clusters(
         &mut self,
         surface: Surface<'_>,
         repair: &Repair,
         builder: &mut ClusterBuilder,
+        meter: &Meter,
     ) -> [ChangedDistricts; 2] {
         let Surface { rules, fixtures, .. } = surface;
         let mut build =
@@ -254,6 +269,7 @@ impl RegionTables {
             let has_links = !fixtures.links_near(index.origin(self.key).at(0)).is_empty();
             let is_shared = self.shares_cluster(index) && !is_new && !has_links;
             let cluster = build(Tier::Base, index);
+            meter.spend(cluster_work(cluster.as_deref())).await;
             match (recorded.binary_search(&index).is_ok(), is_shared) {
                 (true, _) => {}
                 (false, true) => live.replace(&mut self.live, index, cluster.clone()),
@@ -262,7 +278,9 @@ impl RegionTables {
             base.replace(&mut self.base, index, cluster);
         }
         for index in recorded.into_iter().chain(unshared) {
-            live.replace(&mut self.live, index, build(Tier::Live, index));
+            let cluster = build(Tier::Live, index);
+            meter.spend(cluster_work(cluster.as_deref())).await;
+            live.replace(&mut self.live, index, cluster);
         }
         [base, live]
     }
@@ -317,6 +335,14 @@ impl RegionTables {
                 exact.bytes(self.clusters().map(|(_, cluster)| cluster.slots.len()).sum())
             })
     }
+}
+
+fn cluster_work(cluster: Option<&Cluster>) -> usize {
+    cluster.map_or(0, |it| it.slots.len() * (8 + it.portals.len()) * 2 / 5)
+}
+
+fn district_work(district: &District) -> usize {
+    district.vertices.len() * (16 + district.terminals.len()) / 2
 }
 
 fn distinct<T: Ord>(mut list: Vec<T>) -> Vec<T> {

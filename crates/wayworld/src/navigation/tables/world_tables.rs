@@ -19,6 +19,7 @@ use super::region_tables::{RegionTables, Repair, Workshop};
 use super::rules::Rules;
 use super::surface::{Surface, Tier};
 use crate::Result;
+use crate::base::job::{UNMETERED, at_once};
 use crate::base::space::hash::FastMap;
 use crate::base::space::{Place, RegionKey};
 use crate::navigation::graph::{Catalog, Fixtures, Region, Spot, StackIndex};
@@ -248,7 +249,7 @@ impl Tables {
         let Some(tables) = self.region_mut(slot) else { return Ok(()) };
         let islands = Arc::clone(&tables.islands);
         let surface = Surface { graph, rules: &rules, fixtures, flags: None, tier: Tier::Base };
-        let lost_landmarks = tables.repair(surface, repair, workshop)?;
+        let lost_landmarks = at_once(tables.repair(surface, repair, workshop, &UNMETERED))?;
         // A link's far end may have been blocked, which its own region's islands don't show.
         if !Arc::ptr_eq(&islands, &tables.islands) || islands.has_links() {
             self.unlabelled.push(graph.key);

@@ -5,6 +5,7 @@
 //! a high cost, so a plan exists whenever a route does, even where gates were thinned.
 
 use super::ports::{TerminalGraph, UNMEASURED_COST, island_graph};
+use crate::base::job::Meter;
 use crate::base::space::Place;
 use crate::navigation::tables::{BellmanFord, Digraph, DoorEdge, Doors, LANES, RegionTables};
 
@@ -44,7 +45,7 @@ pub(crate) struct Outline {
 }
 
 impl Outline {
-    pub(crate) fn new(region: &RegionTables) -> Self {
+    pub(crate) async fn new(region: &RegionTables, meter: &Meter) -> Self {
         let mut ways = ways_of(region);
         // Of two moves between the same places, the sort puts the one with a true cost first.
         ways.sort_by_key(|(from, way)| (*from, way.to, way.is_link, way.cost.to_bits()));
@@ -57,8 +58,11 @@ impl Outline {
         outline.ways = leaving
             .filter_map(|(from, way)| Some(Way { from: outline.port_at(from)?, ..way }))
             .collect();
-        let mut edges =
-            if places.len() <= MAX_MEASURED_PORTS { spanner(region, &places) } else { Vec::new() };
+        let mut edges = if places.len() <= MAX_MEASURED_PORTS {
+            spanner(region, &places, meter).await
+        } else {
+            Vec::new()
+        };
         let hubs = outline.add_hubs(region, &mut edges);
         outline.edges = Digraph::from_edges(places.len() + hubs, edges.iter().copied());
         outline
@@ -131,7 +135,7 @@ fn ways_of(region: &RegionTables) -> Vec<(Place, Way)> {
 /// Chooses few edges, as `(from, to, cost)`, between the ports that are terminals, such that no
 /// cost grows by more than [`STRETCH`]. As in a Θ-graph, an edge is dropped if a shorter one heads
 /// the same way.
-fn spanner(region: &RegionTables, places: &[Place]) -> Vec<(u32, u32, f32)> {
+async fn spanner(region: &RegionTables, places: &[Place], meter: &Meter) -> Vec<(u32, u32, f32)> {
     let terminals = TerminalGraph::new(region);
     let vertex =
         |(port, &place): (u32, &Place)| Some((port, terminals.vertex(region.find(place)?)?));
@@ -145,6 +149,7 @@ fn spanner(region: &RegionTables, places: &[Place]) -> Vec<(u32, u32, f32)> {
             row[first..first + sinks.len()]
                 .copy_from_slice(&bellman_ford.costs[vertex][..sinks.len()]);
         }
+        meter.spend(8 * terminals.graph.len()).await;
     }
     let (mut edges, mut order, mut kept) = (Vec::new(), Vec::new(), Vec::<usize>::new());
     for from in 0..count {
@@ -162,6 +167,7 @@ fn spanner(region: &RegionTables, places: &[Place]) -> Vec<(u32, u32, f32)> {
                 edges.push((ports[from], ports[to], (row[to] * 4.0).ceil() / 4.0));
             }
         }
+        meter.spend(2 * count).await;
     }
     edges
 }

@@ -15,6 +15,7 @@ use std::sync::Arc;
 use super::loader::LoaderPool;
 use super::ticket::Inbox;
 use super::{DeferReason, LoadJob, Pin, RegionState, StreamEvent, StreamSettings, Ticket};
+use crate::base::job::Job;
 use crate::base::queue::push_bounded;
 use crate::base::space::RegionKey;
 use crate::{Error, ErrorKind, Result};
@@ -31,8 +32,9 @@ pub(crate) trait Owner<P> {
     fn job(&mut self, key: RegionKey) -> LoadJob<P>;
     /// Takes a payload into a free slot.
     fn install(&mut self, key: RegionKey, slot: usize, payload: P);
-    /// Empties a slot that has no pins. What it returns is dropped on a loader thread.
-    fn evict(&mut self, key: RegionKey, slot: usize) -> Option<Box<dyn Send>>;
+    /// Empties a slot that has no pins. The job that it returns frees the payload, and is run as a
+    /// load is.
+    fn evict(&mut self, key: RegionKey, slot: usize) -> Option<Job<()>>;
     /// Whether `key` has to stay in memory for now.
     fn is_locked(&self, key: RegionKey) -> bool;
 }
@@ -51,6 +53,8 @@ pub(crate) struct Residency<P> {
     inbox: Arc<Inbox<P>>,
     /// Commits so far: the clock for retries and lockstep.
     commits: u64,
+    /// What the last commit did under the load budget.
+    pub work: u64,
 }
 
 impl<P: Send + 'static> Residency<P> {
@@ -66,6 +70,7 @@ impl<P: Send + 'static> Residency<P> {
             events: VecDeque::new(),
             inbox: Arc::new(Inbox::new()),
             commits: 0,
+            work: 0,
         }
     }
 
@@ -167,10 +172,11 @@ impl<P: Send + 'static> Residency<P> {
         self.events.drain(..)
     }
 
-    /// Installs finished loads, oldest ticket first; unloads or defers; then starts loads. It
-    /// blocks only in lockstep.
+    /// Spends the load budget; installs finished loads, oldest ticket first; unloads or defers; then
+    /// starts loads. It blocks only in lockstep.
     pub(crate) fn commit(&mut self, owner: &mut impl Owner<P>) {
         self.commits += 1;
+        self.work = self.loader.run_slice();
         let due = self.settings.lockstep.map(|_| self.await_lockstep());
         self.install_answers(owner, self.settings.installs_per_commit, due.as_deref());
         self.unload_requested(owner);
@@ -189,6 +195,7 @@ impl<P: Send + 'static> Residency<P> {
             self.unload_requested(owner);
             let given_up = self.install_answers(owner, usize::MAX, None);
             self.unload_requested(owner);
+            self.loader.free_garbage();
             if let Some(error) = given_up {
                 return Err(error);
             }
@@ -198,9 +205,10 @@ impl<P: Send + 'static> Residency<P> {
                 return Ok(());
             }
             self.start_loads(owner, self.room_in_flight(), u64::MAX);
-            if let Some(ticket) = self.loader.take() {
-                ticket.run();
-            } else if !self.loader.is_threadless() {
+            if self.loader.run_one() {
+                continue;
+            }
+            if !self.loader.is_threadless() {
                 self.inbox.wait_for(|_| true);
             } else if !self.table.queued.is_empty() {
                 // The host's tickets fill the limit, so go past it one load at a time.
@@ -286,10 +294,10 @@ impl<P: Send + 'static> Residency<P> {
         let due = Vec::from_iter(self.lockstep_due(self.commits));
         for &serial in &due {
             while !self.inbox.has(serial) {
-                match self.loader.take() {
-                    Some(ticket) => ticket.run(),
-                    None if self.loader.is_threadless() => break,
-                    None => self.inbox.wait_for(|answered| answered == serial),
+                match self.loader.run_one() {
+                    true => {}
+                    false if self.loader.is_threadless() => break,
+                    false => self.inbox.wait_for(|answered| answered == serial),
                 }
             }
         }
@@ -311,7 +319,7 @@ impl<P: Send + 'static> Residency<P> {
             let taken = self.inbox.pop_where(|serial| may_take(serial) || is_obsolete(serial));
             let Some((serial, result)) = taken else { break };
             let Some(&key) = self.table.in_flight.get(&serial) else {
-                self.loader.discard(Box::new(result));
+                self.loader.discard(Job::new(|_| async { drop(result) }));
                 continue;
             };
             let error = match result.map(|payload| (self.take_slot(), payload)) {
@@ -321,7 +329,7 @@ impl<P: Send + 'static> Residency<P> {
                     continue;
                 }
                 Ok((Err(no_slot), payload)) => {
-                    self.loader.discard(Box::new(payload));
+                    self.loader.discard(Job::new(|_| async { drop(payload) }));
                     no_slot
                 }
                 Err(error) => error,

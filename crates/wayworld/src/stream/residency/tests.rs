@@ -181,16 +181,19 @@ mod threads {
     impl Owner<Payload> for Tracer {
         fn job(&mut self, key: RegionKey) -> LoadJob<Payload> {
             let sender = self.0.clone();
-            let run = move |_| if key.x == 0 { panic!("bad region") } else { Ok(Payload(sender)) };
-            LoadJob { file: None, run: Box::new(run) }
+            let run = move |_, _| async move {
+                if key.x == 0 { panic!("bad region") } else { Ok(Payload(sender)) }
+            };
+            LoadJob::new(None, run)
         }
 
         fn install(&mut self, _: RegionKey, _: usize, payload: Payload) {
             self.1.push(payload);
         }
 
-        fn evict(&mut self, _: RegionKey, _: usize) -> Option<Box<dyn Send>> {
-            Some(Box::new(self.1.pop()))
+        fn evict(&mut self, _: RegionKey, _: usize) -> Option<Job<()>> {
+            let payload = self.1.pop();
+            Some(Job::new(|_| async { drop(payload) }))
         }
 
         fn is_locked(&self, _: RegionKey) -> bool {

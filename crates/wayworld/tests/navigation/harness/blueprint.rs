@@ -232,8 +232,11 @@ impl Blueprint {
 
     /// Nothing is loaded, and loads are tickets.
     pub(crate) fn navigator(&self, packed: bool) -> Navigator {
-        let settings = NavigatorSettings::default()
-            .with_streaming(StreamSettings::default().with_loader_threads(0));
+        self.navigator_with(packed, StreamSettings::default().with_loader_threads(0))
+    }
+
+    pub(crate) fn navigator_with(&self, packed: bool, streaming: StreamSettings) -> Navigator {
+        let settings = NavigatorSettings::default().with_streaming(streaming);
         let mut world = match packed {
             true => Navigator::open(Pack::open(self.store()).unwrap(), &settings).unwrap(),
             false => Navigator::generate(self.terrain(), &self.settings(), &settings).unwrap(),
