@@ -2,6 +2,7 @@
 
 #pragma once
 
+#include <DetourNavMeshBuilder.h>
 #include <Recast.h>
 
 #include <chrono>
@@ -41,3 +42,17 @@ struct Tiling {
     require(build(&context, compact, border, leastArea, 20 * 20), "regions");
   }
 };
+
+// Flags every polygon as walkable, and starts the parameters of a tile with them.
+inline dtNavMeshCreateParams walkablePolygons(rcPolyMesh& mesh) {
+  for (int poly = 0; poly < mesh.npolys; ++poly) mesh.flags[poly] = 1;
+  dtNavMeshCreateParams params{};
+  params.verts = mesh.verts;
+  params.vertCount = mesh.nverts;
+  params.polys = mesh.polys;
+  params.polyAreas = mesh.areas;
+  params.polyFlags = mesh.flags;
+  params.polyCount = mesh.npolys;
+  params.nvp = mesh.nvp;
+  return params;
+}

@@ -94,16 +94,8 @@ inline void rebuild(dtNavMesh& navmesh, const Map& map, Tiling tiling, int tileX
   rcPolyMesh mesh;
   require(rcBuildPolyMesh(&context, contours, DT_VERTS_PER_POLYGON, mesh), "polygons");
   if (mesh.npolys == 0) return;
-  for (int poly = 0; poly < mesh.npolys; ++poly) mesh.flags[poly] = 1;
 
-  dtNavMeshCreateParams params{};
-  params.verts = mesh.verts;
-  params.vertCount = mesh.nverts;
-  params.polys = mesh.polys;
-  params.polyAreas = mesh.areas;
-  params.polyFlags = mesh.flags;
-  params.polyCount = mesh.npolys;
-  params.nvp = mesh.nvp;
+  dtNavMeshCreateParams params = walkablePolygons(mesh);
   params.walkableHeight = kHeight;
   params.walkableClimb = kClimb;
   params.tileX = tileX;

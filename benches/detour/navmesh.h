@@ -28,16 +28,8 @@ inline void addTile(dtNavMesh& navmesh, const Level& level, const Body& body, Ti
   const std::unique_ptr<rcPolyMeshDetail, void (*)(rcPolyMeshDetail*)> detail(rcAllocPolyMeshDetail(),
                                                                               rcFreePolyMeshDetail);
   require(rcBuildPolyMeshDetail(&context, mesh, compact, 6 * body.cell, 0.2f, *detail), "detail");
-  for (int poly = 0; poly < mesh.npolys; ++poly) mesh.flags[poly] = 1;
 
-  dtNavMeshCreateParams params{};
-  params.verts = mesh.verts;
-  params.vertCount = mesh.nverts;
-  params.polys = mesh.polys;
-  params.polyAreas = mesh.areas;
-  params.polyFlags = mesh.flags;
-  params.polyCount = mesh.npolys;
-  params.nvp = mesh.nvp;
+  dtNavMeshCreateParams params = walkablePolygons(mesh);
   params.detailMeshes = detail->meshes;
   params.detailVerts = detail->verts;
   params.detailVertsCount = detail->nverts;
