@@ -8,7 +8,7 @@
 #include "query.h"
 
 // Recast takes many minutes over a large tile with thousands of holes. Such a setting is given up.
-constexpr unsigned kMaxBakeSeconds = 20;
+constexpr unsigned kMaxBakeSeconds = 40;
 
 int main(int argc, char** argv) {
   require(argc == 7, "reading the arguments");

@@ -29,7 +29,7 @@ pub(crate) struct Tiling {
 impl Tiling {
     /// What Recast's demo starts with.
     pub(crate) const SOLO: Self = Self { cells: 0, is_watershed: true, splits_walls: true };
-    const SIDES: [u32; 5] = [0, 512, 256, 128, 64];
+    const SIDES: [u32; 5] = [64, 128, 256, 512, 0];
 
     /// The tiling that is displayed as `text`.
     fn parse(text: &str) -> Option<Self> {
@@ -94,15 +94,16 @@ impl Detour<'_> {
     }
 
     /// Tries every size of tile with both partitions, and then the quickest with its walls split.
-    /// A tiling that Recast fails to build is passed over.
+    /// Once tiles have grown too large for Recast to build, larger ones are not tried.
     fn try_tilings(&self, pairs: &[Pair]) -> Outcome<Tiling> {
         let pairs = &pairs[..pairs.len().min(TRIAL_PAIRS)];
         let try_out = |tiling| Some((tiling, self.run(tiling, pairs, pairs.len(), None).ok()?));
-        let of_side = |cells| {
-            [true, false].map(|is_watershed| Tiling { cells, is_watershed, splits_walls: false })
+        let of_partition = |is_watershed| {
+            let tilings =
+                Tiling::SIDES.map(|cells| Tiling { cells, is_watershed, splits_walls: false });
+            tilings.into_iter().map(try_out).skip_while(Option::is_none).map_while(|trial| trial)
         };
-        let mut trials: Vec<_> =
-            Tiling::SIDES.into_iter().flat_map(of_side).filter_map(try_out).collect();
+        let mut trials: Vec<_> = [true, false].into_iter().flat_map(of_partition).collect();
         trials.extend(try_out(Tiling { splits_walls: true, ..quickest(&trials)? }));
         quickest(&trials)
     }
