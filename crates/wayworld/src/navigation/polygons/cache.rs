@@ -9,10 +9,11 @@
 
 use std::sync::{Arc, OnceLock, PoisonError, RwLock, RwLockReadGuard};
 
+use super::activity::Activity;
 use super::build::Surroundings;
 use super::frame::Frame;
 use super::landmarks::{Landmarks, Survey};
-use super::mesh::{TileIndex, TileStore, Tiles};
+use super::mesh::{BusyTiles, TileIndex, TileStore, Tiles};
 use crate::base::parallel;
 use crate::base::space::{RegionKey, Volume};
 use crate::navigation::bake::{Layout, Width};
@@ -35,6 +36,7 @@ pub(crate) struct Polygons {
     /// Set while landmarks apply, whether or not they have been measured.
     landmarks: Option<OnceLock<Landmarks>>,
     survey: Survey,
+    activity: Activity,
 }
 
 impl PolygonCache {
@@ -58,6 +60,7 @@ impl PolygonCache {
             is_maintained,
             landmarks: None,
             survey,
+            activity: Activity::default(),
         }))
     }
 
@@ -67,7 +70,8 @@ impl PolygonCache {
         let own = self.lock();
         let (store, landmarks, survey) =
             (own.store.clone(), own.landmarks.clone(), Survey::default());
-        let mut copy = Polygons { store, landmarks, survey, ..*own };
+        let mut copy =
+            Polygons { store, landmarks, survey, activity: own.activity.clone(), ..*own };
         let others = own.store.regions.values().map(|region| region.key);
         others.filter(|key| keys.binary_search(key).is_err()).for_each(|key| copy.remove(key));
         Self(RwLock::new(copy))
@@ -108,14 +112,25 @@ impl Polygons {
     }
 
     #[inline]
-    pub(crate) fn tiles<'a>(&'a self, world: Surroundings<'a>) -> Tiles<'a> {
-        Tiles { store: &self.store, world, tier: Tier::Live }
+    pub(crate) fn tiles<'a>(&'a self, world: Surroundings<'a>, busy: BusyTiles) -> Tiles<'a> {
+        let activity = (busy == BusyTiles::Bare).then_some(&self.activity);
+        Tiles { store: &self.store, world, tier: Tier::Live, activity }
+    }
+
+    #[inline]
+    pub(crate) fn has_busy_tiles(&self) -> bool {
+        self.activity.has_busy()
+    }
+
+    /// Whether a box of columns reaches into a busy tile.
+    pub(crate) fn is_busy(&self, columns: Volume) -> bool {
+        Frame::tiles_over(columns).any(|key| self.activity.is_busy(key))
     }
 
     #[inline]
     pub(crate) fn landmarks(&self, world: Surroundings<'_>) -> Option<&Landmarks> {
         let measure = || loop {
-            let bare = Tiles { store: &self.store, world, tier: Tier::Base };
+            let bare = Tiles::bare(&self.store, world);
             if let Some(landmarks) = Survey::default().advance(&bare, &mut { u64::MAX }) {
                 break landmarks;
             }
@@ -160,6 +175,7 @@ impl Polygons {
                     let forget_rows =
                         |tile| landmarks.iter_mut().for_each(|it| it.forget_derived(tile));
                     self.store.forget(near, self.reach, Tier::Live, forget_rows);
+                    self.activity.note_change(near);
                 }
                 DirtyKind::Voxels => {}
             }
@@ -178,11 +194,12 @@ impl Polygons {
     pub(crate) fn commit(&mut self, world: Surroundings<'_>, log: &SharedState, mut budget: u64) {
         self.catch_up(log);
         let (is_settling, had_landmarks) = (budget == u64::MAX, self.landmarks.is_some());
+        self.activity.note_commit();
         if is_settling {
-            self.survey = Survey::default();
+            (self.survey, self.activity) = Default::default();
             self.landmarks.get_or_insert_default();
         }
-        let bare = Tiles { store: &self.store, world, tier: Tier::Base };
+        let bare = Tiles::bare(&self.store, world);
         if self.is_maintained && is_settling {
             parallel::map(
                 &Vec::from_iter((0..bare.len() as TileIndex).filter(|&tile| !bare.is_built(tile))),

@@ -6,6 +6,7 @@
 use std::collections::BTreeSet;
 use std::sync::{Arc, OnceLock};
 
+use super::activity::Activity;
 use super::build::{MARGIN, Regions, Surroundings, build_tile};
 use super::frame::{Frame, PackedPoint, TileKey};
 use super::tile::{BorderPortal, Hop, NONE, Portal, Tile};
@@ -118,12 +119,24 @@ impl TileStore {
     }
 }
 
+/// How a search reads the [busy](super::activity) tiles.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub(crate) enum BusyTiles {
+    /// As they are, which may mean building them.
+    #[default]
+    Live,
+    /// Without their blocks, doors, obstacles and paint.
+    Bare,
+}
+
 /// Reads the tiles of one tier, and builds those that are missing.
 #[derive(Clone, Copy)]
 pub(crate) struct Tiles<'a> {
     pub(super) store: &'a TileStore,
     pub world: Surroundings<'a>,
     pub(super) tier: Tier,
+    /// If it is given, busy tiles are read bare.
+    pub(super) activity: Option<&'a Activity>,
 }
 
 /// A way out through a portal.
@@ -138,6 +151,10 @@ pub(crate) struct Passage<'a> {
 }
 
 impl<'a> Tiles<'a> {
+    pub(super) fn bare(store: &'a TileStore, world: Surroundings<'a>) -> Self {
+        Self { store, world, tier: Tier::Base, activity: None }
+    }
+
     #[inline]
     pub(crate) fn frame(&self) -> &'a Frame {
         &self.store.frame
@@ -156,7 +173,7 @@ impl<'a> Tiles<'a> {
     pub(crate) fn get(&self, index: TileIndex) -> &'a Tile {
         let slot = &self.store.slots[index as usize];
         match slot.live.get() {
-            Some(tile) if self.tier == Tier::Live => tile,
+            Some(tile) if self.tier == Tier::Live && self.activity.is_none() => tile,
             _ => self.get_or_build(slot),
         }
     }
@@ -180,7 +197,8 @@ impl<'a> Tiles<'a> {
                 tile => tile,
             })
         };
-        match (self.tier, slot.bare.get()) {
+        let is_busy = self.activity.is_some_and(|activity| activity.is_busy(slot.key));
+        match (if is_busy { Tier::Base } else { self.tier }, slot.bare.get()) {
             (Tier::Live, _) => live(),
             (Tier::Base, Some(bare)) => bare,
             (Tier::Base, None) => {

@@ -10,8 +10,9 @@
 //! | `build` | Making a tile from nodes |
 //! | `mesh` | All tiles, each built when it is first read |
 //! | `landmarks` | The search's heuristic |
-//! | `cache` | Keeping those in step with the world |
+//! | `cache`, `activity` | Keeping those in step with the world |
 
+mod activity;
 mod build;
 mod cache;
 mod frame;
@@ -25,6 +26,6 @@ pub(crate) use build::Surroundings;
 pub(crate) use cache::{PolygonCache, Polygons};
 pub(crate) use frame::{CELL_UNITS, Pixel, floor};
 pub(crate) use landmarks::{Landmarks, Row, RowRange};
-pub(crate) use mesh::{Passage, PolygonId, TileIndex, Tiles};
+pub(crate) use mesh::{BusyTiles, Passage, PolygonId, TileIndex, Tiles};
 pub(crate) use tile::{HopKind, NONE, Polygon, Portal, PortalKind, Tile};
 pub(crate) use tile::{lerp, nearest_on_segment, slice, squared_distance, unpack};

@@ -7,6 +7,7 @@
 use std::sync::Arc;
 
 use super::astar::AStar;
+use super::busy_tiles;
 use super::closest::{Closest, sort_by_distance};
 use super::fast::FastSearch;
 use super::heuristic::Heuristic;
@@ -117,7 +118,11 @@ impl Search {
         path: &mut Path,
     ) -> Result<Outcome> {
         self.cancel();
-        let outcome = self.polygons.find_path(view, request, path)?;
+        let Self { polygons, spare_route, .. } = self;
+        let outcome = match busy_tiles::find_path(polygons, view, request, spare_route, path)? {
+            true => Some(Outcome::Found),
+            false => polygons.find_path(view, request, path)?,
+        };
         self.work = self.polygons.take_work();
         if let Some(outcome) = outcome {
             return Ok(outcome);

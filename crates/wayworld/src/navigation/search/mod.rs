@@ -8,6 +8,7 @@
 // go to `polygon_driver` first.
 mod astar;
 mod batch;
+mod busy_tiles;
 mod check;
 mod closest;
 mod connections;
@@ -24,6 +25,7 @@ mod lane;
 mod line;
 mod many_targets;
 mod margins;
+mod mending;
 mod node_flood;
 mod pages;
 mod path;

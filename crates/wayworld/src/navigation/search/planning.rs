@@ -1,5 +1,6 @@
 //! The searches of agents. A wide body's run on polygons, and any other's on the search tables.
 
+use super::busy_tiles;
 use super::driver::Search;
 use super::reach::Reach;
 use super::request::{Request, Walker};
@@ -27,6 +28,9 @@ impl View {
         route: &mut Route,
     ) -> Result<(Outcome, u64)> {
         let found = match self.plans_on_polygons(request.walker)? {
+            true if busy_tiles::find_route(&mut search.polygons, self, request, route)? => {
+                Some(Outcome::Found)
+            }
             true => search.polygons.find_route(self, request, route)?,
             false => None,
         };

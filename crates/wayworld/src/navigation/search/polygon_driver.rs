@@ -4,6 +4,9 @@
 //! gives `None` for a request that only the tables can answer. In a world that is not all loaded,
 //! that is every request that finds no path.
 
+use std::mem::take;
+
+use super::mending::Mender;
 use super::node_flood::NodeFlood;
 use super::path::{NodePath, PathStep, write_route};
 use super::path_nodes;
@@ -19,6 +22,7 @@ use super::walk::{Cursor, Walk};
 use crate::Result;
 use crate::base::space::hash::FastSet;
 use crate::base::space::{Location, Place};
+use crate::navigation::polygons::BusyTiles;
 use crate::navigation::tables::{Lookup, Node};
 
 /// The most nodes that are searched for a way out of an obstacle.
@@ -38,14 +42,21 @@ pub(super) struct PolygonDriver {
     nodes: NodePath,
     ways_out: NodeFlood,
     flood: NodeFlood,
+    mender: Mender,
 }
 
 impl PolygonDriver {
     /// The polygons, labels and nodes that it has looked at since the last call.
     pub(super) fn take_work(&mut self) -> u64 {
-        std::mem::take(&mut self.paths.work) + std::mem::take(&mut self.goals.work)
+        [&mut self.paths.work, &mut self.goals.work, &mut self.mender.work].map(take).iter().sum()
     }
 
+    /// Sets how the next searches read busy tiles.
+    pub(super) fn read_busy_tiles(&mut self, busy: BusyTiles) {
+        (self.paths.busy, self.goals.busy) = (busy, busy);
+    }
+
+    #[inline]
     pub(super) fn find_path(
         &mut self,
         view: &View,
@@ -77,13 +88,20 @@ impl PolygonDriver {
         route.reset(request.walker, view.live.stamp());
         let Some(outcome) = self.search_from_node(&walk, request)? else { return Ok(None) };
         if outcome == Outcome::Found {
-            let Self { path, end, flood, nodes, .. } = self;
-            if path_nodes::append(&walk, path, *end, flood, nodes).is_none() {
+            let Self { paths, path, end, flood, nodes, mender, targets, .. } = self;
+            let is_live = paths.busy == BusyTiles::Live;
+            let unblocked = Walk { has_records: walk.has_records && is_live, ..walk };
+            // The targets of a closest goal may be cut off.
+            let ends = if is_closest(request) { &[] } else { &targets.nodes[..] };
+            if path_nodes::append(&unblocked, path, *end, flood, nodes).is_none()
+                || !(is_live || mender.mend(&walk, nodes, ends))
+            {
                 return Ok(None);
             }
             write_route(&walk, nodes, route);
             route.start_point = request.from_point;
-            route.end_point = request.goal.point_for(&view.grid(), *end);
+            route.end_point =
+                route.places.last().and_then(|&end| request.goal.point_for(&view.grid(), end));
         }
         route.outcome = outcome;
         Ok(Some(outcome))
@@ -146,7 +164,7 @@ impl PolygonDriver {
         });
         let exits = self.ways_out.nodes().map(|node| walk.at(node)).enumerate();
         let exits = Vec::from_iter(exits.filter(|(_, at)| !is_caught(at)));
-        let (mut path, mut failed) = (std::mem::take(&mut self.path), FastSet::default());
+        let (mut path, mut failed) = (take(&mut self.path), FastSet::default());
         let mut outcome = (!is_closest(request)).then_some(Outcome::Unreachable);
         for (tried, &(index, exit)) in exits.iter().enumerate() {
             if failed.contains(&exit.node) {

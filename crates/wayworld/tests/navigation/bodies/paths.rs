@@ -53,15 +53,22 @@ fn paths_waypoints_and_rays_keep_the_radius_from_a_crate_wherever_that_has_just_
         let scene = Scene::new(dice, vec![Solid::new([-5.0, 5.0], [-4.0, 4.0], [-0.2, 0.0])]);
         let mut baked = scene.bake(lattice, &human());
         let barrel = baked.world.add_obstacle(Obstacle::cylinder(0.8, 2.0)).unwrap();
-        for _ in 0..12 {
+        for round in 0..12 {
             let center = [between(dice, -1.0, 1.0), 0.0, between(dice, -0.5, 0.5)];
             baked.world.move_obstacle(barrel, Transform::at(scene.to_world(center))).unwrap();
+            if round >= 6 {
+                baked.world.commit().unwrap();
+            }
             for from in [[-4.0, 0.0, 0.0], [center[0] - 0.2, 0.0, center[2]]] {
                 let path = find(&baked, from, [4.0, 0.0, 0.0]);
                 let way = [corners(&baked, &path)];
                 let room = along(&way).map(|point| gap(point, center) - 0.8);
                 let room = room.fold(f64::INFINITY, f64::min);
-                assert!((0.27..0.6).contains(&room) && path.length() < 9.0, "{room}, {path:?}");
+                assert!(
+                    (0.27..if round < 6 { 0.6 } else { 0.8 }).contains(&room)
+                        && path.length() < 9.0,
+                    "{room}, {path:?}"
+                );
             }
             let room = |point| gap(point, center) - 0.8;
             let [from, to] = [-4.0, 4.0].map(|x| [x, 0.0, between(dice, -1.0, 1.0)]);
@@ -75,6 +82,31 @@ fn paths_waypoints_and_rays_keep_the_radius_from_a_crate_wherever_that_has_just_
         baked.world.remove_obstacle(barrel).unwrap();
         assert_eq!(find(&baked, [-4.0, 0.0, 0.0], [4.0, 0.0, 0.0]).corners().len(), 2);
     });
+}
+
+#[test]
+fn a_crate_that_moves_every_frame_makes_no_path_build_polygons() {
+    for lattice in LATTICES {
+        let floor = Solid::new([-12.0, 12.0], [-4.0, 4.0], [-0.2, 0.0]);
+        let scene = Scene::new(&mut Dice(3), vec![floor]);
+        let mut baked = scene.bake(lattice, &human());
+        let cart = baked.world.add_obstacle(Obstacle::cuboid([1.0; 3])).unwrap();
+        let (mut search, mut path) = (Search::default(), Path::default());
+        for frame in 0..30 {
+            let center = [f64::from(frame) * 0.1 - 1.0, 0.5, 0.0];
+            baked.world.move_obstacle(cart, scene.to_world(center)).unwrap();
+            baked.world.commit().unwrap();
+            let reach = if frame % 2 == 0 { 3.0 } else { 11.0 };
+            let [from, to] = [-reach, reach].map(|x| scene.to_world([x, 0.0, 0.0]));
+            let allocated = allocation_counter::measure(|| {
+                baked.world.find_path(&Request::new(from, to), &mut search, &mut path).unwrap();
+            });
+            assert!((0.0..0.8).contains(&(path.length() - 2.0 * reach)), "{path:?}");
+            assert!(path.corners().len() > 2, "it goes through the crate: {path:?}");
+            // A tile's nodes alone take a megabyte.
+            assert!(frame < 4 || allocated.bytes_total < 500_000, "{allocated:?} in frame {frame}");
+        }
+    }
 }
 
 #[test]

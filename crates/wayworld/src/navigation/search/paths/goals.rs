@@ -14,7 +14,7 @@ use crate::Result;
 use crate::base::space::hash::FastSet;
 use crate::base::space::{Location, Place};
 use crate::navigation::graph::DoorId;
-use crate::navigation::polygons::{self, PolygonId};
+use crate::navigation::polygons::{self, BusyTiles, PolygonId};
 use crate::navigation::search::node_flood::NodeFlood;
 use crate::navigation::search::reach::first_refusal;
 use crate::navigation::search::{Cursor, Walk, squared_distance};
@@ -26,6 +26,7 @@ const MAX_STRIP_NODES: usize = 1024;
 
 #[derive(Debug, Default)]
 pub(crate) struct GoalSearch {
+    pub busy: BusyTiles,
     end: End,
     /// Sorted by polygon.
     targets: Vec<Target>,
@@ -43,7 +44,7 @@ impl GoalSearch {
         from: Location,
         targets: &[Node],
     ) -> Result<Option<Option<Place>>> {
-        Scene::with(walk.view, walk.walker, |scene, _| {
+        Scene::with(walk.view, walk.walker, self.busy, |scene, _| {
             let Some(start) = self.anchor(scene, from, true)? else { return Ok(None) };
             let has_all = self.anchor_targets(scene, walk, targets)?;
             let nearest = self.nearest.run(scene, &start, &self.targets, &mut self.work);
@@ -58,7 +59,7 @@ impl GoalSearch {
         from: Location,
         targets: &[Node],
     ) -> Result<Option<DoorId>> {
-        Scene::with(walk.view, walk.walker, |scene, _| {
+        Scene::with(walk.view, walk.walker, self.busy, |scene, _| {
             let Some(start) = self.anchor(scene, from, true)? else { return Ok(None) };
             self.anchor_targets(scene, walk, targets)?;
             let goals = Vec::from_iter(self.targets.iter().map(|target| target.id));
@@ -81,7 +82,7 @@ impl GoalSearch {
     ) -> Result<Option<Place>> {
         let grid = walk.view.grid();
         let gap = |place: Place| squared_distance(&grid, place, goal).sqrt() / grid.cell;
-        Scene::with(walk.view, walk.walker, |scene, _| {
+        Scene::with(walk.view, walk.walker, self.busy, |scene, _| {
             let Some(start) = self.anchor(scene, from, true)? else { return Ok(None) };
             let center = grid.lattice.center(goal.column());
             let approach = |id| nearest_point(scene, id, center);

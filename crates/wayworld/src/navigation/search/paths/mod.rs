@@ -36,7 +36,7 @@ use super::request::{GoalKind, Request};
 use super::route::{Outcome, Route};
 use super::view::View;
 use crate::Result;
-use crate::navigation::polygons::{NONE, Polygons, squared_distance};
+use crate::navigation::polygons::{BusyTiles, NONE, Polygons, squared_distance};
 
 /// After expanding this many labels, a search looks whether the goal is shut in among as many
 /// polygons.
@@ -44,6 +44,7 @@ const ENCLOSURE_CHECK: u64 = 256;
 
 #[derive(Debug, Default)]
 pub(super) struct PathSearch {
+    pub busy: BusyTiles,
     start: End,
     goal: End,
     corridor: CorridorSearch,
@@ -68,7 +69,7 @@ impl PathSearch {
         else {
             return Ok(None);
         };
-        Scene::with(view, request.walker, |scene, polygons| {
+        Scene::with(view, request.walker, self.busy, |scene, polygons| {
             self.join(scene, polygons, request, path)
         })
     }

@@ -5,6 +5,7 @@ use std::sync::Arc;
 use crate::Result;
 use crate::base::space::{Grid, Place, RegionKey};
 use crate::navigation::graph::{DoorCell, Passage};
+use crate::navigation::polygons::BusyTiles;
 use crate::navigation::polygons::{
     Polygon, PolygonId, Polygons, Tile, TileIndex, Tiles, squared_distance,
 };
@@ -57,13 +58,14 @@ impl<'a> Scene<'a> {
     pub(super) fn with<T>(
         view: &View,
         walker: Walker,
+        busy: BusyTiles,
         work: impl FnOnce(&Scene<'_>, &Polygons) -> Result<T>,
     ) -> Result<T> {
         let rules = &*view.tables_for(walker)?.rules;
         let polygons = view.polygons[walker.profile.index()].read(&view.live);
         let scene = Scene {
             view,
-            tiles: polygons.tiles(view.surroundings(rules)),
+            tiles: polygons.tiles(view.surroundings(rules), busy),
             walker,
             least_multiplier: Rules::multiplier(rules.min_weight()),
             units_per_cell: polygons.frame().units_per_cell as f32,
