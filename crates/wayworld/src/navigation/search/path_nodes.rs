@@ -11,8 +11,9 @@ use super::walk::{Cursor, Walk};
 use crate::base::space::{Column, Place};
 use crate::navigation::polygons::lerp;
 
-/// The most nodes that are searched for the way over a ledge, or round the corner of a cell.
+/// The most nodes that are searched for the way over a ledge, and round the corner of a cell.
 const MAX_BRIDGE_NODES: usize = 4096;
+const MAX_CORNER_NODES: usize = 128;
 
 /// Adds the steps along `path` and on to `end`. `nodes` must end where the path starts. `None` if
 /// the land has changed since the path was found.
@@ -30,18 +31,18 @@ pub(super) fn append(
     let mut next_hop = hops.next();
     for (step, leg) in (1..).zip(path.corners().windows(2)) {
         let Some(hop) = next_hop.filter(|hop| hop.step == step) else {
-            tracer.follow([in_cells(leg[0]), in_cells(leg[1])])?;
+            tracer.follow([in_cells(leg[0]), in_cells(leg[1])]);
             continue;
         };
         let floor = (leg[1][1] / grid.height_step).round() as i32;
         let landing = samples.owner(samples.nearest(in_cells(leg[1]))).at(floor);
         match hop.used {
-            Used::Drop => tracer.bridge(|at| at.place() == landing)?,
+            Used::Drop => tracer.bridge(MAX_BRIDGE_NODES, |at| at.place() == landing)?,
             _ => push_link(walk, tracer.nodes, &mut tracer.at, landing).map(drop)?,
         }
         next_hop = hops.next();
     }
-    tracer.bridge(|at| at.place() == end)
+    tracer.bridge(MAX_BRIDGE_NODES, |at| at.place() == end)
 }
 
 struct Tracer<'a, 'b> {
@@ -54,25 +55,24 @@ struct Tracer<'a, 'b> {
 
 impl<'a> Tracer<'a, '_> {
     /// The ends of `leg` are in cells.
-    fn follow(&mut self, leg @ [from, to]: [[f64; 2]; 2]) -> Option<()> {
+    fn follow(&mut self, leg @ [from, to]: [[f64; 2]; 2]) {
         let samples = self.walk.view.layout.samples();
         let count = ((to[0] - from[0]).abs().max((to[1] - from[1]).abs()) / samples.spacing).ceil();
         for index in 1..=count as u32 {
             let column = samples.owner(samples.nearest(lerp(leg, f64::from(index) / count)));
             if column != self.at.column() {
-                self.enter(column)?;
+                self.enter(column);
             }
         }
-        Some(())
     }
 
-    fn enter(&mut self, column: Column) -> Option<()> {
+    /// A leg that leaves a shut door may graze its cells again. Those are left out.
+    fn enter(&mut self, column: Column) {
         let direction = self.walk.lattice().direction(self.at.column(), column);
         match direction.and_then(|way| push_step(self.walk, self.nodes, &mut self.at, way)) {
             Some(_) => self.cut_corner(),
-            None => self.bridge(|at| at.column() == column)?,
+            None => _ = self.bridge(MAX_CORNER_NODES, |at| at.column() == column),
         }
-        Some(())
     }
 
     /// Replaces the last two steps with one, if that is cheaper.
@@ -90,9 +90,9 @@ impl<'a> Tracer<'a, '_> {
         }
     }
 
-    /// Takes the fewest steps to a node that `is_end`.
-    fn bridge(&mut self, is_end: impl Fn(&Cursor<'a>) -> bool) -> Option<()> {
-        let end = self.flood.run(self.walk, self.at.node, MAX_BRIDGE_NODES, |_| true, is_end)?;
+    /// Takes the fewest steps to a node that `is_end`, if one is among the nearest `limit`.
+    fn bridge(&mut self, limit: usize, is_end: impl Fn(&Cursor<'a>) -> bool) -> Option<()> {
+        let end = self.flood.run(self.walk, self.at.node, limit, |_| true, is_end)?;
         self.flood.trace(end, self.nodes);
         self.at = self.walk.at(self.nodes.last()?.node);
         Some(())

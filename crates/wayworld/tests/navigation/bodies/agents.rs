@@ -71,7 +71,7 @@ fn walk(
 #[test]
 fn a_wide_agent_meets_every_kind_of_goal_or_gives_the_true_reason_without_search_tables() {
     let answers = Mutex::new(HashSet::new());
-    for_seeds(8, |seed| {
+    for_seeds(10, |seed| {
         let dice = &mut Dice(seed);
         let solids = estate(dice);
         let scene = Scene::new(dice, solids);
