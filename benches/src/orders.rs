@@ -1,7 +1,7 @@
 //! The worst that orders do to a crowd: how long they wait, and how long they make a tick.
 
 use wayworld::bake::BakeSettings;
-use wayworld::crowd::{Agent, AgentId, Crowd, CrowdSettings, Order, Status};
+use wayworld::crowd::{Agent, AgentId, Crowd, CrowdSettings, CrowdStats, Order, Status};
 use wayworld::graph::{Door, DoorState, Volume};
 use wayworld::pack::Pack;
 use wayworld::search::{Goal, Reach, Request, Search};
@@ -10,18 +10,23 @@ use wayworld::stream::{Interest, InterestSettings, StreamSettings};
 use wayworld::terrain::{MaterialId, Palette, TileMap};
 use wayworld::{Navigator, NavigatorSettings};
 
-use crate::levels::{Level, load, places, public};
-use crate::measure::{MIB, Random, heading, mean, p99, timed, worst};
+use crate::levels::{Level, hills, load, places, public};
+use crate::measure::{MIB, Random, heading, mean, on_threads, p99, timed, worst};
 use crate::section::Outcome;
 
 const TICKS: usize = 150;
 /// A long order leads at least this many cells away, and a short one at most this many.
 const LONG_CELLS: i32 = 300;
 const SHORT_CELLS: i32 = 10;
+const DOORS: usize = 25;
 const TOWN_SIDE: i32 = 2048;
 const BUDGET_BYTES: u64 = 32 << 20;
 
 pub(crate) fn worst_cases() -> Outcome {
+    on_threads(1, || all_cases().map_err(|error| error.to_string())).map_err(Into::into)
+}
+
+fn all_cases() -> Outcome {
     heading(&["Case", "Unit", "Mean", "p99", "Worst"]);
     if let Some(berlin) = public("grid", "map")?.iter().find(|it| it.name == "Berlin_0_1024") {
         let mut world = berlin.load()?;
@@ -29,8 +34,11 @@ pub(crate) fn worst_cases() -> Outcome {
         [500, 5000].into_iter().try_for_each(|count| waits(&mut world, &places, count))?;
         long_ticks(&mut world, &places)?;
     }
+    hill_ticks()?;
     let town = town()?;
-    trips(&town)?;
+    let far_street = |random: &mut Random| Place { z: 1600, ..street_corner(random) };
+    trips(&town, 500, "500 trips", |random| far_street(random).into())?;
+    trips(&town, 16, "16 trips to `within` 512", |random| Goal::within(far_street(random), 512.0))?;
     crate::loads::tick_times()?.iter().for_each(|(case, times)| row(case, "ms", times));
     streamed_goals(&town)
 }
@@ -129,13 +137,22 @@ fn tick_times(crowd: &mut Crowd, world: &mut Navigator, ticks: usize) -> Outcome
     (0..ticks).map(tick).collect()
 }
 
+/// Times the ticks until each agent has had its whole route.
+fn planning_ticks(case: &str, crowd: &mut Crowd, world: &mut Navigator) -> Outcome {
+    let mut times = Vec::new();
+    let routes = |stats: CrowdStats| (stats.searches + stats.flow_routes) as usize;
+    while crowd.stats().searching > 0 || routes(crowd.stats()) < crowd.stats().agents {
+        times.extend(tick_times(crowd, world, 1)?);
+    }
+    row(&format!("{case}: the {} ticks until all have their routes", times.len()), "ms", &times);
+    Ok(())
+}
+
 fn long_ticks(world: &mut Navigator, places: &[Place]) -> Outcome {
     let (random, mines) = (&mut Random(3), Goal::nearest(places[5000..6000].iter().copied()));
     let (mut crowd, _) =
         sent(world, &places[..5000], |at| far_from(at, places, random, LONG_CELLS).into())?;
-    while crowd.stats().searching > 0 {
-        crowd.tick(world)?;
-    }
+    planning_ticks("Berlin, 5,000 long orders", &mut crowd, world)?;
     row("Berlin: a tick of 5,000 who walk steadily", "ms", &tick_times(&mut crowd, world, TICKS)?);
     let within = |at| Goal::within(far_from(at, places, random, 600), 512.0);
     let cases = [
@@ -144,15 +161,48 @@ fn long_ticks(world: &mut Navigator, places: &[Place]) -> Outcome {
             "5,000 sent to the `nearest` of 1,000",
             sent(world, &places[..5000], |_| mines.clone())?.0,
         ),
+        ("5,000 sent to one place", sent(world, &places[..5000], |_| places[5000].into())?.0),
+        (
+            "500 sent `closest` to a place off the map",
+            sent(world, &places[..500], |at| Goal::closest([-200, 0, at.z]))?.0,
+        ),
     ];
     for (case, mut crowd) in cases {
-        let mut times = Vec::new();
-        while crowd.stats().searching > 0 {
-            times.extend(tick_times(&mut crowd, world, 1)?);
-        }
-        row(&format!("Berlin: the {} ticks until {case} have set out", times.len()), "ms", &times);
+        planning_ticks(&format!("Berlin, {case}"), &mut crowd, world)?;
     }
+    door_ticks(&mut crowd, world)
+}
+
+/// Doors lie across the paths of a walking crowd, and in each tick one is shut or opened.
+fn door_ticks(crowd: &mut Crowd, world: &mut Navigator) -> Outcome {
+    let middles = crowd.agents().filter_map(|agent| agent.path().nth(100)).take(DOORS);
+    let mut doors = Vec::new();
+    for Place { x, y, z } in Vec::from_iter(middles) {
+        let door = Door::at(Volume::new([x - 3, y, z - 3], [x + 3, y, z + 3]));
+        doors.push(world.add_door(door.with_state(DoorState::Open))?);
+    }
+    // Adding them is a repair, which `doors` measures.
+    crowd.tick(world)?;
+    let mut times = Vec::new();
+    for tick in 0..TICKS {
+        let state = [DoorState::Closed, DoorState::Open][tick / DOORS % 2];
+        world.set_door(doors[tick % doors.len()], state)?;
+        times.extend(tick_times(crowd, world, 1)?);
+    }
+    row(
+        "Berlin, 5,000 who walk: a tick in which a door on their paths shuts or opens",
+        "ms",
+        &times,
+    );
     Ok(())
+}
+
+/// Searches take far longer on steep ground.
+fn hill_ticks() -> Outcome {
+    let mut world = hills(1024)?.load()?;
+    let (places, random) = (mainland(&world)?, &mut Random(5));
+    let far = |at| far_from(at, &places, random, LONG_CELLS).into();
+    planning_ticks("Hills, 500 long orders", &mut sent(&world, &places[..500], far)?.0, &mut world)
 }
 
 /// Square houses of 20 tiles between streets of 12, and a wall along X with one gap in it.
@@ -204,18 +254,17 @@ impl Streamed {
 }
 
 /// They start in one corner, so that most of the land is not loaded.
-fn trips(town: &Pack) -> Outcome {
+fn trips(town: &Pack, count: i32, case: &str, goal: impl Fn(&mut Random) -> Goal) -> Outcome {
     let (mut streamed, random) = (Streamed::new(town, InterestSettings::client())?, &mut Random(4));
-    let starts = Vec::from_iter((0..500).map(|at| Place::new(at, 0, 5)));
-    let goal = |_| Place { z: 1600, ..street_corner(random) }.into();
-    let (mut crowd, mut times) = (sent(&streamed.world, &starts, goal)?.0, Vec::new());
+    let starts = Vec::from_iter((0..count).map(|at| Place::new(at, 0, 5)));
+    let (mut crowd, mut times) = (sent(&streamed.world, &starts, |_| goal(random))?.0, Vec::new());
     while times.len() < 20_000
         && crowd.agents().zip(&starts).any(|(it, &start)| it.place() == start)
     {
         times.push(streamed.tick(&mut crowd)?);
     }
     row(
-        &format!("Streamed 2048² town: the {} ticks until 500 trips have set out", times.len()),
+        &format!("Streamed 2048² town: the {} ticks until {case} have set out", times.len()),
         "ms",
         &times,
     );

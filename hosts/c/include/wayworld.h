@@ -1282,6 +1282,10 @@ typedef struct {
   // Without loader threads, the work that a tick does on loads, in the units of `search_budget`.
   // The default takes about 2 ms on a desktop. With 0, a tick finishes every load.
   uint32_t load_budget;
+  // With 1, each region's search tables are built as it loads. With 0, the first route or agent
+  // that needs them builds those of all loaded land, and waits for that. The default is 1 unless
+  // the level is a mesh or every body is wider than a cell.
+  int32_t tables_ahead;
 } WwWorldSettings;
 
 // Sets worlds up. It can build any number.

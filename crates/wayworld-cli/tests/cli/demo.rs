@@ -8,11 +8,12 @@ fn the_hash_follows_the_seed_and_not_the_threads() {
     let desk = Desk::new();
     std::fs::create_dir(desk.path("scratch")).unwrap();
     let play = |flags: &str| {
-        let mut command = desk.command(&format!("demo --ticks 400 --agents 2000 --json {flags}"));
+        let mut command = desk.command(&format!("demo --ticks 500 --agents 2000 --json {flags}"));
         let output = command.env("TMPDIR", desk.path("scratch")).output().unwrap();
         assert!(output.status.success(), "{output:?}");
         let report: serde_json::Value = serde_json::from_slice(&output.stdout).unwrap();
-        assert_eq!([&report["ticks"], &report["agents"]], [400, 2000]);
+        assert_eq!([&report["ticks"], &report["agents"]], [500, 2000]);
+        assert!(report["unloads"].as_u64().unwrap() > 0);
         assert!(report["arrivals"].as_u64().unwrap() > 40 && report["loads"].as_u64().unwrap() > 1);
         [report["hash"].clone(), report["arrivals"].clone()]
     };

@@ -1,14 +1,11 @@
 //! Notices what has changed in the land, and tells the agents that it affects.
 
-use super::agents::AgentState;
-use super::moves::Move;
 use super::planning::Planner;
 use super::stepping::{Aftermath, Footing};
 use crate::Navigator;
 use crate::base::space::RegionKey;
 use crate::navigation::graph::{FLAG_MARGIN, Volume};
-use crate::navigation::search::{View, Walk};
-use crate::navigation::tables::Lookup;
+use crate::navigation::search::View;
 
 /// More changes than this in one tick are merged into one volume that covers them all.
 const MAX_SEPARATE_CHANGES: usize = 64;
@@ -43,7 +40,7 @@ impl LandChanges {
         }
     }
 
-    /// Moves the agents whose nodes have gone, and has those whose paths have suffered search again.
+    /// Moves the agents whose nodes have gone, and has the planner check the paths of all.
     /// Unloading doesn't count: a path stays good meanwhile, and each step is checked when taken.
     pub(crate) fn apply(
         &mut self,
@@ -54,7 +51,7 @@ impl LandChanges {
         self.list_changed(world);
         let (changed, before) = (&self.changed, self.before_edits.take());
         if !changed.is_empty() {
-            planner.note_lasting_change();
+            planner.note_lasting_change(changed);
         }
         let mut newly_loaded = Vec::new();
         if !world.loaded_regions().eq(self.loaded_regions.iter().copied()) {
@@ -81,14 +78,6 @@ impl LandChanges {
                 footing.check(world, aftermath, index);
                 footing.agents.wake(index);
             }
-            for &volume in changed {
-                if footing.agents[index].path.may_touch(volume)
-                    && let Some(walk) = footing.agents.walk(world, index)
-                    && has_worse_step(&walk, &footing.agents[index], volume)
-                {
-                    footing.agents.search_again(index);
-                }
-            }
         }
         footing.retry_unplaced(world);
     }
@@ -107,25 +96,4 @@ impl LandChanges {
             .iter_mut()
             .for_each(|volume| *volume = volume.grown(FLAG_MARGIN, world.layout.reach()));
     }
-}
-
-/// Whether a step of an agent's path that starts or ends in `volume` has become illegal or dearer.
-fn has_worse_step(walk: &Walk<'_>, agent: &AgentState, volume: Volume) -> bool {
-    let mut before = agent.place();
-    agent.path.iter().any(|node| {
-        let from = std::mem::replace(&mut before, node.place);
-        if !(volume.contains(node.place) || volume.contains(from)) {
-            return false;
-        }
-        let step = match walk.locate(from) {
-            Lookup::Found(at) => Move::between(walk, &at, node.place),
-            other => other.and_then(|_| None),
-        };
-        match step {
-            // A weight of 0 is unknown.
-            Lookup::Found(step) => node.weight != 0 && walk.weight(&step.to) > node.weight,
-            Lookup::Unloaded(_) => false,
-            Lookup::Nothing => true,
-        }
-    })
 }

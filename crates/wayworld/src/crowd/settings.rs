@@ -41,9 +41,9 @@ impl CrowdSettings {
         /// Sets how many ticks make a second, from 1 to 1,000. The default is 20. Speeds and
         /// timers are in seconds, so agents behave alike at any rate.
         with_ticks_per_second(ticks_per_second: u32);
-        /// Sets the nodes and portals that searches may visit in a tick, on average; a route takes
-        /// about 600. The default is 160,000 a second and 20 more for each agent, shared among the
-        /// ticks. Short orders get half as much again, and plans of trips three times as much.
+        /// Sets the work that searches may do in a tick, on average. A unit is about one node, and a
+        /// route takes about 600. The default is 160,000 a second and 20 more for each agent, shared
+        /// among the ticks. Short orders, first legs and plans of trips get multiples of it besides.
         with_search_budget(work: u32) => search_budget = Some(work);
         /// Sets how widely heavy traffic may spread round its shortest routes, up to 100 cells. The
         /// default is 32; with 0 every agent keeps to its route. Light traffic always does.

@@ -217,7 +217,8 @@ impl Crowd {
         let Totals { arrivals, searches, flow_routes, bypasses } = self.agents.totals;
         let mut stats =
             CrowdStats { arrivals, searches, flow_routes, bypasses, ..CrowdStats::default() };
-        (stats.agents, stats.search_work) = (self.agents.len(), self.planner.work());
+        (stats.agents, stats.search_work) =
+            (self.agents.len(), self.planner.work() + self.stepping.work());
         for agent in self.agents() {
             match agent.status() {
                 Status::Walking => stats.walking += 1,
@@ -455,7 +456,7 @@ impl Crowd {
     pub(crate) fn settle(&mut self, world: &Navigator) {
         self.apply_changes(world);
         self.occupancy.commit(world);
-        self.planner.forget_unsaved();
+        self.planner.settle(&mut self.agents, world);
         self.agents.forget_unsaved();
         self.feed = InterestFeed::default();
     }

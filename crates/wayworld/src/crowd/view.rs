@@ -50,7 +50,8 @@ impl<'a> AgentView<'a> {
         self.state().search_priority
     }
 
-    /// The nodes that it means to walk next. On a long trip they end where loaded land does.
+    /// The nodes that it means to walk next. They end short of the goal on a first leg, after
+    /// 8,192 nodes, and on a trip where loaded land does.
     pub fn path(&self) -> impl ExactSizeIterator<Item = Place> + use<'a> {
         self.state().path.places()
     }

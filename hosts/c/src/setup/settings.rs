@@ -67,6 +67,10 @@ pub struct WwWorldSettings {
     /// Without loader threads, the work that a tick does on loads, in the units of `search_budget`.
     /// The default takes about 2 ms on a desktop. With 0, a tick finishes every load.
     pub load_budget: u32,
+    /// With 1, each region's search tables are built as it loads. With 0, the first route or agent
+    /// that needs them builds those of all loaded land, and waits for that. The default is 1 unless
+    /// the level is a mesh or every body is wider than a cell.
+    pub tables_ahead: i32,
 }
 
 impl Default for WwWorldSettings {
@@ -95,6 +99,7 @@ impl Default for WwWorldSettings {
             swapping: false,
             entity_avoidance: true,
             load_budget: StreamSettings::LOAD_BUDGET,
+            tables_ahead: -1,
         }
     }
 }
@@ -128,7 +133,9 @@ impl WwWorldSettings {
             WwRole::Server => (Role::Server, Strategy::Incremental, InterestSettings::server()),
             WwRole::Client => (Role::Client, Strategy::Rebuild, InterestSettings::client()),
         };
-        let navigator = NavigatorSettings::default().with_streaming(self.streaming());
+        let navigator = NavigatorSettings::default()
+            .with_streaming(self.streaming())
+            .choose(self.tables_ahead, |all, n| all.with_tables_ahead(n > 0));
         let sight = SightSettings::default()
             .choose(self.chunks_in_flight, SightSettings::with_chunks_in_flight)
             .choose(self.tiles_in_flight, SightSettings::with_tiles_in_flight);

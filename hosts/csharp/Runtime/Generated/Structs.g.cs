@@ -1334,6 +1334,10 @@ namespace Wayworld
         /// <c>SearchBudget</c>. The default takes about 2 ms on a desktop. With 0, a tick finishes
         /// every load.</summary>
         public uint LoadBudget;
+        /// <summary>With 1, each region's search tables are built as it loads. With 0, the first
+        /// route or agent that needs them builds those of all loaded land, and waits for that. The
+        /// default is 1 unless the level is a mesh or every body is wider than a cell.</summary>
+        public int TablesAhead;
 
         /// <summary>The defaults, to start from.</summary>
         public static WorldSettings Default { get; } = Initial();
@@ -1432,6 +1436,10 @@ namespace Wayworld
         /// <summary>A copy with another <c>LoadBudget</c>.</summary>
         public readonly WorldSettings WithLoadBudget(uint value)
         { var copy = this; copy.LoadBudget = value; return copy; }
+
+        /// <summary>A copy with another <c>TablesAhead</c>.</summary>
+        public readonly WorldSettings WithTablesAhead(int value)
+        { var copy = this; copy.TablesAhead = value; return copy; }
     }
 
     /// <summary>The size and reach of a walker, in world units. The defaults suit voxels. A

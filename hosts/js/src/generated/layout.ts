@@ -753,7 +753,7 @@ export function readReach(at: number): t.Reach {
 }
 
 export const sizeWorldSettings = 96;
-const keysWorldSettings = ["role", "lattice", "threads", "cell", "budgetBytes", "loaderThreads", "lockstepTicks", "installsPerTick", "cameraRadius", "agentRadius", "unloadDelayTicks", "chunksInFlight", "tilesInFlight", "ticksPerSecond", "searchBudget", "stuckTicks", "laneWidthCells", "heartbeatTicks", "allLoaded", "swapping", "entityAvoidance", "loadBudget"];
+const keysWorldSettings = ["role", "lattice", "threads", "cell", "budgetBytes", "loaderThreads", "lockstepTicks", "installsPerTick", "cameraRadius", "agentRadius", "unloadDelayTicks", "chunksInFlight", "tilesInFlight", "ticksPerSecond", "searchBudget", "stuckTicks", "laneWidthCells", "heartbeatTicks", "allLoaded", "swapping", "entityAvoidance", "loadBudget", "tablesAhead"];
 export function writeWorldSettings(at: number, given: t.WorldSettings): void {
   m.checkKeys("WorldSettings", given, keysWorldSettings);
   m.wasm.ww_world_settings_init(at, sizeWorldSettings);
@@ -779,6 +779,7 @@ export function writeWorldSettings(at: number, given: t.WorldSettings): void {
   if (given.swapping !== undefined) m.writeBool(at + 85, given.swapping);
   if (given.entityAvoidance !== undefined) m.writeBool(at + 86, given.entityAvoidance);
   if (given.loadBudget !== undefined) m.writeU32(at + 88, given.loadBudget);
+  if (given.tablesAhead !== undefined) m.writeI32(at + 92, given.tablesAhead);
 }
 
 export const sizeBody = 48;

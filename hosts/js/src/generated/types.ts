@@ -1129,6 +1129,12 @@ export interface WorldSettings {
    * load.
    */
   loadBudget?: number;
+  /**
+   * With 1, each region's search tables are built as it loads. With 0, the first route or
+   * agent that needs them builds those of all loaded land, and waits for that. The default is
+   * 1 unless the level is a mesh or every body is wider than a cell.
+   */
+  tablesAhead?: number;
 }
 
 /**

@@ -107,7 +107,7 @@ impl DemoCommand {
     ) -> Result<World> {
         let streaming = StreamSettings::default()
             .with_lockstep_commits((!self.no_lockstep).then_some(LOAD_TICKS));
-        let interest = InterestSettings::server().with_unload_delay_ticks(100).with_keep_margin(32);
+        let interest = InterestSettings::server().with_unload_delay_ticks(40).with_keep_margin(32);
         let builder = World::builder(pack.clone())
             .with_mark(0)
             .with_navigator(NavigatorSettings::default().with_streaming(streaming))

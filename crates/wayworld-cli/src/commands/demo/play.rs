@@ -196,14 +196,15 @@ fn floor(world: &World, point: [f64; 3]) -> Option<Place> {
     world.view().snap(Walker::default(), point).ok().flatten()
 }
 
-/// The camera at a tick. It flies from corner to corner and back.
+/// The camera at a tick. It flies from the far corner to the travellers' and back, so the land that
+/// it leaves behind is unloaded.
 fn flight(tick: u64) -> Watch {
     let span = f64::from(SIDE) - 200.0;
-    let along = 100.0 + span - ((tick as f64 * CAMERA_SPEED) % (2.0 * span) - span).abs();
+    let along = 100.0 + ((tick as f64 * CAMERA_SPEED) % (2.0 * span) - span).abs();
     Watch::Camera(
         Camera::perspective(
             [along, 90.0, along],
-            [along + 60.0, 40.0, along + 60.0],
+            [along - 60.0, 40.0, along - 60.0],
             60.0,
             16.0 / 9.0,
         )

@@ -12,6 +12,7 @@ use std::mem::replace;
 use std::ops::{Index, IndexMut};
 
 use congestion::Congestion;
+pub(crate) use queue::DueSearch;
 use queue::{QueuedSearch, SearchQueue, count_down};
 use serde::{Deserialize, Serialize};
 pub(crate) use state::{
@@ -254,11 +255,14 @@ impl Agents {
 
     /// Queues a search. The agent may walk on along its old path meanwhile.
     pub(crate) fn request_search(&mut self, index: u32) {
+        self.requeue(DueSearch { index, kind: self[index].search_kind(&self.grid), serial: None });
+    }
+
+    /// Gives a search that is not finished its turn back.
+    pub(crate) fn requeue(&mut self, DueSearch { index, kind, serial }: DueSearch) {
         self.set_plan(index, Plan::Queued);
-        let agent = &self[index];
-        let (kind, priority, goal) =
-            (agent.search_kind(&self.grid), agent.search_priority, agent.shared_goal());
-        self.queue.push(QueuedSearch { index, kind, priority, goal });
+        let (priority, goal) = (self[index].search_priority, self[index].shared_goal());
+        self.queue.push(QueuedSearch { index, kind, priority, goal }, serial);
     }
 
     pub(crate) fn set_priority(&mut self, index: u32, priority: u8) {
@@ -277,16 +281,16 @@ impl Agents {
         }
     }
 
-    /// The next agent that still wants a search of one of these kinds, and its kind. One with no node
+    /// The next agent that still wants a search of one of these kinds. One with no node
     /// asks again once it has one.
-    pub(crate) fn next_search(&mut self, kinds: &[SearchKind]) -> Option<(u32, SearchKind)> {
+    pub(crate) fn next_search(&mut self, kinds: &[SearchKind]) -> Option<DueSearch> {
         loop {
             let QueuedSearch { index, kind, .. } = self.queue.first(kinds)?;
-            self.queue.remove(index);
+            let serial = self.queue.remove(index);
             let agent = &mut self[index];
             if agent.plan == Plan::Queued && agent.is_placed {
                 if agent.is_busy() {
-                    return Some((index, kind));
+                    return Some(DueSearch { index, kind, serial });
                 }
                 agent.plan = Plan::Complete;
             }
@@ -437,6 +441,7 @@ impl Agents {
             if agent.trip.0.take().is_some() && agent.plan == Plan::Waiting {
                 agent.path.clear();
             }
+            agent.path.measure();
             agent.has_new_needs = true;
         }
         self.new_needs = (0..self.end()).collect();
@@ -467,7 +472,7 @@ impl Agents {
             self.group_by_task(index);
             self.set_plan(index, self[index].plan);
         }
-        state.queue.into_iter().for_each(|entry| self.queue.push(entry));
+        state.queue.into_iter().for_each(|entry| self.queue.push(entry, None));
         (self.wake_times, self.congestion) = (state.wake_times, state.congestion);
         self.forget_unsaved();
         Ok(())

@@ -4,7 +4,7 @@
 use super::{Agents, Follow, Task};
 use crate::base::space::{Grid, Place};
 use crate::crowd::Occupant;
-use crate::navigation::search::{Goal, GoalKind, Outcome, Request, Route, Search, View};
+use crate::navigation::search::{Effort, Goal, GoalKind, Outcome, Request, Route, Search, View};
 use crate::navigation::search::{Waypoint, ball, not_loaded, snap_goal};
 use crate::{Error, Result};
 
@@ -97,7 +97,7 @@ pub(crate) fn walk_through(
     let mut places = vec![agents[index].place()];
     for &point @ [x, y, z] in points {
         let request = Request::new(places[places.len() - 1], point).with_walker(walker);
-        match (world.plan_route(&request, search, &mut route)?.0, route.missing()) {
+        match (world.plan_route(&request, Effort::WHOLE, search, &mut route)?.0, route.missing()) {
             (Outcome::Found, _) => places.extend(&route.places()[1..]),
             (_, &[key, ..]) => return Err(not_loaded(key)),
             _ => return Err(Error::invalid(format!("there is no route to ({x}, {y}, {z})"))),

@@ -7,6 +7,9 @@ use crate::navigation::graph::Volume;
 use crate::navigation::search::Waypoint;
 use crate::navigation::tables::prefetch;
 
+/// The most that a step changes a column's x or z.
+const MAX_STEP_COLUMNS: u32 = 2;
+
 /// A stack with the next node on top, so that a change near the agent copies little.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 #[serde(from = "Vec<i32>", into = "Vec<i32>")]
@@ -14,6 +17,8 @@ pub(crate) struct Path {
     nodes: Vec<Waypoint>,
     /// Contains every node, and perhaps some that have been walked.
     bounds: Option<Volume>,
+    /// Some of those nodes are farther than a step from the next.
+    has_jumps: bool,
 }
 
 impl Path {
@@ -80,7 +85,7 @@ impl Path {
 
     pub(crate) fn clear(&mut self) {
         self.nodes.clear();
-        self.bounds = None;
+        self.measure();
     }
 
     /// Puts a node before the next.
@@ -88,6 +93,7 @@ impl Path {
         let node = node.into();
         let volume = Volume::from(node.place);
         self.bounds = Some(self.bounds.map_or(volume, |bounds| bounds.union(volume)));
+        self.has_jumps |= self.next_place().is_some_and(|next| is_jump(node.place, next));
         self.nodes.push(node);
     }
 
@@ -95,8 +101,31 @@ impl Path {
     pub(crate) fn replace(&mut self, nodes: &[Waypoint]) {
         self.nodes.clear();
         self.nodes.extend_from_slice(nodes);
-        self.bounds = nodes.iter().map(|node| Volume::from(node.place)).reduce(Volume::union);
+        self.measure();
     }
+
+    /// Forgets the nodes that have been walked, as a path that is read from a save has.
+    pub(crate) fn measure(&mut self) {
+        self.bounds = self.nodes.iter().map(|node| Volume::from(node.place)).reduce(Volume::union);
+        self.has_jumps = self.nodes.windows(2).any(|pair| is_jump(pair[0].place, pair[1].place));
+    }
+
+    /// How many nodes after one of its own, which is at `place`, are surely outside `volume` too.
+    pub(crate) fn nodes_clear_of(&self, place: Place, volume: Volume) -> usize {
+        let gap = if self.has_jumps { 0 } else { columns_between(place, volume) };
+        (gap.saturating_sub(1) / MAX_STEP_COLUMNS) as usize
+    }
+}
+
+fn is_jump(from: Place, to: Place) -> bool {
+    columns_between(from, to.into()) > MAX_STEP_COLUMNS
+}
+
+/// Along X or Z, whichever is more.
+fn columns_between(place: Place, volume: Volume) -> u32 {
+    let (min, max) = (volume.min(), volume.max());
+    let gap = |at: i32, min, max| at.abs_diff(at.clamp(min, max));
+    gap(place.x, min.x, max.x).max(gap(place.z, min.z, max.z))
 }
 
 /// The stored form, which compresses well. It has six numbers a node:

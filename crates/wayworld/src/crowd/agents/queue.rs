@@ -1,4 +1,4 @@
-//! The agents that wait for a search, in four queues by the kind of search.
+//! The agents that wait for a search, in five queues by the kind of search.
 //!
 //! Within a queue the higher priority goes first, and then whoever asked first. An agent has at
 //! most one entry, and keeps its turn if it asks again.
@@ -19,6 +19,14 @@ pub(super) struct QueuedSearch {
     pub goal: Option<SharedGoal>,
 }
 
+/// A search that has been taken from its queue.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct DueSearch {
+    pub index: u32,
+    pub kind: SearchKind,
+    pub(super) serial: Option<u64>,
+}
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 struct Turn {
     priority: Reverse<u8>,
@@ -28,7 +36,7 @@ struct Turn {
 #[derive(Debug, Default)]
 pub(crate) struct SearchQueue {
     /// By [`SearchKind`].
-    queues: [BTreeMap<Turn, QueuedSearch>; 4],
+    queues: [BTreeMap<Turn, QueuedSearch>; 5],
     /// Where each agent's entry is, by the agent's index.
     entries: Vec<Option<(SearchKind, Turn)>>,
     next_serial: u64,
@@ -41,10 +49,15 @@ impl SearchQueue {
         self.sharers.get(goal).copied().unwrap_or(0)
     }
 
-    pub(super) fn push(&mut self, entry: QueuedSearch) {
+    pub(crate) fn len(&self, kind: SearchKind) -> usize {
+        self.queues[kind as usize].len()
+    }
+
+    /// With a `serial` that [`remove`](Self::remove) gave, the agent gets that turn back.
+    pub(super) fn push(&mut self, entry: QueuedSearch, serial: Option<u64>) {
         self.entries.resize(self.entries.len().max(entry.index as usize + 1), None);
         self.next_serial += 1;
-        let serial = self.remove(entry.index).unwrap_or(self.next_serial);
+        let serial = self.remove(entry.index).or(serial).unwrap_or(self.next_serial);
         let turn = Turn { priority: Reverse(entry.priority), serial };
         self.queues[entry.kind as usize].insert(turn, entry);
         self.entries[entry.index as usize] = Some((entry.kind, turn));

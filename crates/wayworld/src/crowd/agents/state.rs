@@ -69,6 +69,8 @@ pub(crate) struct SharedGoal {
 pub(crate) enum SearchKind {
     /// The goal is near in a straight line.
     Short,
+    /// A long search for an agent that has no path meanwhile, and so could do with a first leg.
+    Start,
     Long,
     /// The next leg of a trip that has a plan.
     TripLeg,
@@ -81,7 +83,7 @@ pub(crate) enum Plan {
     /// The path, if the agent needs one, leads to the goal.
     #[default]
     Complete,
-    /// The path is one leg of a trip, and the agent searches again at its end.
+    /// The path is one leg of a trip or of a very long route, and the agent searches again at its end.
     Partial,
     Queued,
     /// The agent is queued again once the regions that it wants have loaded.
@@ -313,7 +315,7 @@ impl AgentState {
     }
 
     pub(crate) fn search_kind(&self, grid: &Grid) -> SearchKind {
-        let is_short = |goal: Goal| {
+        let is_short = |goal: &Goal| {
             let range =
                 if let GoalKind::Within(_, range) = goal.kind { range / grid.cell } else { 0.0 };
             let cells =
@@ -324,8 +326,13 @@ impl AgentState {
         match &self.trip.0 {
             Some(trip) if trip.estimate().is_some() => SearchKind::TripLeg,
             Some(_) => SearchKind::TripPlan,
-            None if self.goal(grid).is_some_and(is_short) => SearchKind::Short,
-            None => SearchKind::Long,
+            None => match self.goal(grid) {
+                Some(goal) if is_short(&goal) => SearchKind::Short,
+                Some(goal) if self.path.is_empty() && goal.listing_work(grid) == 0 => {
+                    SearchKind::Start
+                }
+                _ => SearchKind::Long,
+            },
         }
     }
 

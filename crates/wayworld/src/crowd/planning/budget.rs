@@ -1,8 +1,7 @@
 //! The work that a tick's searches may do.
 //!
-//! There are three accounts, so that no kind of order holds up another. Each is paid into every
-//! tick, and saves nothing up. A search always runs to its end; what it overspends is a debt for
-//! later ticks.
+//! There are four accounts, so that no kind of order holds up another. Each is paid into every
+//! tick, and saves nothing up. What a round of searches overspends is a debt for later ticks.
 
 use serde::{Deserialize, Serialize};
 
@@ -10,25 +9,33 @@ use crate::crowd::agents::SearchKind;
 
 /// Beside the search budget, short orders get this share of it.
 const SHORT_SHARE: f64 = 0.5;
-/// The same for plans of trips, one of which takes as long as dozens of routes.
+/// The same for first legs, and for plans of trips, one of which takes as long as dozens of routes.
+const START_SHARE: f64 = 3.75;
 const PLAN_SHARE: f64 = 3.0;
+/// What is left of the search budget itself while many agents wait for first legs.
+const RUSH_SHARE: f64 = 0.25;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) enum Account {
     Short,
     General,
+    /// The first legs of the agents that `General` has not got to, and the checks of paths.
+    Starts,
     Plans,
 }
 
 impl Account {
     /// In the order in which a tick serves them.
-    pub(super) const ALL: [Self; 3] = [Self::Short, Self::General, Self::Plans];
+    pub(super) const ALL: [Self; 4] = [Self::Short, Self::General, Self::Starts, Self::Plans];
 
     /// The searches that it pays for.
     pub(super) fn kinds(self) -> &'static [SearchKind] {
         match self {
             Self::Short => &[SearchKind::Short],
-            Self::General => &[SearchKind::Short, SearchKind::Long, SearchKind::TripLeg],
+            Self::General => {
+                &[SearchKind::Short, SearchKind::Start, SearchKind::Long, SearchKind::TripLeg]
+            }
+            Self::Starts => &[SearchKind::Start],
             Self::Plans => &[SearchKind::TripPlan],
         }
     }
@@ -37,15 +44,16 @@ impl Account {
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub(super) struct Budget {
     /// By [`Account`]: the work that may still be done in this tick. Below zero it is a debt.
-    credits: [i64; 3],
+    credits: [i64; 4],
     /// The work that this tick has done.
     pub spent: u64,
 }
 
 impl Budget {
-    pub(super) fn renew(&mut self, search_budget: i64) {
-        let incomes =
-            [SHORT_SHARE, 1.0, PLAN_SHARE].map(|it| (search_budget as f64 * it).ceil() as i64);
+    pub(super) fn renew(&mut self, search_budget: i64, is_rush: bool) {
+        let general = if is_rush { RUSH_SHARE } else { 1.0 };
+        let incomes = [SHORT_SHARE, general, START_SHARE, PLAN_SHARE]
+            .map(|it| (search_budget as f64 * it).ceil() as i64);
         // A short order never waits more than one tick for a debt.
         let short = Account::Short as usize;
         self.credits[short] = self.credits[short].max(1 - 2 * incomes[short]);

@@ -12,7 +12,7 @@ use crate::base::space::Place;
 use crate::base::space::hash::mix;
 use crate::crowd::agents::congestion::BYPASS_INTERVAL_SECONDS;
 use crate::crowd::agents::{Agents, Plan, STALLED_SECONDS};
-use crate::navigation::search::{Outcome, Request, View, Waypoint};
+use crate::navigation::search::{Effort, Outcome, Request, View, Waypoint};
 
 /// The nodes of a path that a bypass of scale 1 replaces.
 const STRETCH_NODES: usize = 48;
@@ -29,6 +29,8 @@ const BLOCKAGE_WAITERS: f64 = 20.0;
 const MAX_SCALE: u64 = 6;
 /// An agent whose searches found nothing better waits this much longer before it asks again.
 const FAILURE_PENALTY_SECONDS: f64 = 2.0 * BYPASS_INTERVAL_SECONDS;
+/// A half that takes more than this is given up.
+const EFFORT: Effort = Effort { budget: 16_384, ..Effort::WHOLE };
 
 /// Scratch memory.
 #[derive(Debug, Default)]
@@ -93,7 +95,8 @@ impl Bypasser {
         let (clock, start, walker) = (agents.clock, agents[index].place(), agents[index].walker);
         let requests = [Request::new(start, bypass.via), Request::new(bypass.via, bypass.end)];
         for (half, request) in self.halves.iter_mut().zip(requests) {
-            let (outcome, work) = world.plan_route(&request.with_walker(walker), search, route)?;
+            let (outcome, work) =
+                world.plan_route(&request.with_walker(walker), EFFORT, search, route)?;
             self.work += work + route.places().len() as u64;
             route.places().clone_into(half);
             bypass.limit -= route.cost() + waiting_cost(agents, half.iter().copied());

@@ -2,12 +2,18 @@
 //!
 //! Searches run in rounds, whose size doesn't depend on the threads. The budget is checked only
 //! between rounds, and answers are applied in the queue's order, so the result is the same at any
-//! number of threads.
+//! number of threads. The searches of a round share the credit, and one that needs more pauses.
+//!
+//! When more agents wait than the budget serves, each is given the first leg of its route, which
+//! costs a fraction of the whole. It walks that while it keeps its turn for the rest.
 
 mod budget;
 mod bypass;
 mod following;
+mod path_checks;
+mod paused;
 mod rechecks;
+mod shared_goals;
 mod trips;
 mod worker;
 
@@ -16,27 +22,32 @@ use std::sync::{Mutex, PoisonError};
 
 use budget::{Account, Budget};
 use bypass::Bypasser;
+use path_checks::PathChecks;
+use paused::PausedSearches;
 use rechecks::{Cause, Rechecks};
 use serde::{Deserialize, Serialize};
+use shared_goals::FlowFields;
 use trips::Leg;
-use worker::{ANSWER_WORK, Answer, FlowFields, Job, NODE_WORK, Output, Worker};
+use worker::{ANSWER_WORK, Answer, Job, NODE_WORK, Output, Worker};
 
-use super::agents::{Agents, Plan, SearchKind, orders};
+use super::agents::{Agents, DueSearch, Plan, SearchKind, orders};
 use super::{Occupancy, StuckReason};
 use crate::base::parallel;
-use crate::base::space::RegionKey;
 use crate::base::space::hash::mix;
-use crate::navigation::search::{FlowField, Goal, Outcome, Search, View};
+use crate::base::space::{Place, RegionKey};
+use crate::navigation::graph::Volume;
+use crate::navigation::search::{Effort, GoalKind, Outcome, SEARCH_WORK, Search, View};
 use crate::{Error, ErrorKind, Result, Trip};
 
 const SEARCHES_PER_ROUND: usize = 16;
-/// The work that is expected of a search for many targets, besides listing them.
+/// The work that is expected of a search for many targets or for the closest, besides listing them.
 const MANY_TARGETS_WORK: u64 = 1000;
-/// A goal gets a flow field if this many queued agents share it.
-const MIN_SHARERS: u32 = 32;
-/// The nodes that a flow field may cover: for each agent that shares it, and in all.
-const FIELD_NODES_PER_SHARER: f64 = 256.0;
-const MAX_FIELD_NODES: f64 = 200_000.0;
+/// With this many agents waiting to set out, their first legs come before most whole routes.
+const RUSH_AGENTS: usize = 64;
+/// However little credit is left, a search may do this much work before it pauses.
+const MIN_SLICE: u64 = 1024;
+/// A search that has taken more work than this is no longer a short one.
+const MAX_SHORT_WORK: u64 = 8192;
 
 #[derive(Debug, Default)]
 pub(crate) struct Planner {
@@ -48,9 +59,9 @@ pub(crate) struct Planner {
     /// The account that pays for that round.
     payer: Option<Account>,
     spare_outputs: Vec<Output>,
-    /// A field lasts while agents are queued for its goal. It may be out of date, so each route
-    /// that is read from it is checked.
     fields: FlowFields,
+    paused: PausedSearches,
+    path_checks: PathChecks,
     bypasser: Bypasser,
 }
 
@@ -80,17 +91,22 @@ impl Planner {
         self.state.rechecks.schedule(Cause::Streaming);
     }
 
-    /// An edit, door, link, block or paint has changed.
-    pub(crate) fn note_lasting_change(&mut self) {
+    /// An edit, door, link, block or paint has changed the nodes in these volumes.
+    pub(crate) fn note_lasting_change(&mut self, changed: &[Volume]) {
+        self.path_checks.schedule(changed);
         self.state.rechecks.schedule(Cause::LastingChange);
     }
 
-    /// Queues the agents whose targets have moved or whose regions have loaded, and renews the budget.
+    /// Renews the budget, and queues the agents whose targets have moved, whose regions have loaded
+    /// or whose paths have closed.
     pub(crate) fn begin_tick(&mut self, agents: &mut Agents, occupancy: &Occupancy, world: &View) {
         following::track_targets(agents, occupancy);
         trips::wake_waiters(agents, world, &self.state.failed_regions);
         agents.congestion.decay(agents.clock);
-        self.state.budget.renew(agents.settings.search_budget(agents.len()));
+        let budget = agents.settings.search_budget(agents.len());
+        self.state.budget.renew(budget, agents.queue.len(SearchKind::Start) >= RUSH_AGENTS);
+        let work = self.path_checks.run(agents, world, budget.unsigned_abs());
+        self.state.budget.charge(Account::Starts, work);
         self.workers.resize_with(parallel::threads().min(SEARCHES_PER_ROUND), Worker::default);
     }
 
@@ -103,6 +119,8 @@ impl Planner {
     ) -> Option<(impl Iterator<Item = &mut Leg> + use<'_>, &mut Search)> {
         loop {
             self.apply_round(agents, world);
+            let credit = self.state.budget.credit(Account::General).max(0).unsigned_abs();
+            self.state.budget.charge(Account::General, self.fields.fill(world, credit));
             self.payer =
                 Account::ALL.into_iter().find(|&account| self.search_round(agents, world, account));
             if self.jobs.is_empty() {
@@ -113,12 +131,13 @@ impl Planner {
                 return Some((legs, &mut self.workers[0].search));
             }
         }
-        self.fields.retain(|goal, _| agents.queue.sharers(goal) > 0);
+        self.fields.drop_unshared(agents);
+        self.paused.drop_unwanted(agents);
         let (budget, worker) = (&mut self.state.budget, &mut self.workers[0]);
         self.bypasser.serve(agents, world, worker, budget);
         // Rechecks get half a budget even while searches wait, or a long queue would starve them.
         let reserve = agents.settings.search_budget(agents.end() as usize) / 2;
-        self.state.rechecks.run(
+        budget.spent += self.state.rechecks.run(
             agents,
             world,
             &mut worker.search,
@@ -129,22 +148,22 @@ impl Planner {
 
     /// Searches for the next few agents that an account pays for. Returns whether there were any.
     fn search_round(&mut self, agents: &mut Agents, world: &View, account: Account) -> bool {
-        let mut credit = self.state.budget.credit(account);
+        let (credit, mut expected) = (self.state.budget.credit(account).max(0).unsigned_abs(), 0);
         while self.jobs.len() < SEARCHES_PER_ROUND
-            && credit > 0
-            && let Some((index, kind)) = agents.next_search(account.kinds())
+            && expected < credit
+            && let Some(due) = agents.next_search(account.kinds())
         {
-            if let Err(error) = orders::refresh_goal(agents, world, index) {
-                agents.fail(index, error);
+            if let Err(error) = orders::refresh_goal(agents, world, due.index) {
+                agents.fail(due.index, error);
             }
-            let Some(job) = self.job_for(agents, index, kind) else { continue };
-            // A round ends early with a search that is known to be dear.
-            credit -= match job.request.goal.listing_work(&agents.grid) {
-                _ if job.leg.is_some() => credit,
-                0 => 0,
-                work => (work + MANY_TARGETS_WORK) as i64,
-            };
+            let Some(job) = self.job_for(agents, due, account) else { continue };
+            expected +=
+                if job.leg.is_some() { credit } else { expected_work(agents, &job).max(MIN_SLICE) };
             self.jobs.push(job);
+        }
+        if self.paused.has_room() {
+            let slice = (credit / self.jobs.len().max(1) as u64).max(MIN_SLICE);
+            self.jobs.iter_mut().for_each(|job| job.effort.budget = slice);
         }
         let threads = self.workers.len().min(self.jobs.len());
         let pending = Mutex::new(self.jobs.iter_mut().filter(|job| job.leg.is_none()));
@@ -157,18 +176,23 @@ impl Planner {
         !self.jobs.is_empty()
     }
 
-    fn job_for(&mut self, agents: &mut Agents, index: u32, kind: SearchKind) -> Option<Job> {
+    fn job_for(&mut self, agents: &mut Agents, due: DueSearch, account: Account) -> Option<Job> {
+        let DueSearch { index, kind, .. } = due;
+        let plan_work = agents.settings.search_budget(agents.len()).unsigned_abs();
         let request = agents[index].request(&agents.grid)?;
         let random = (mix(u64::from(index) << 32 ^ agents.clock.tick) >> 48) as f64 / 65536.0;
         let mut output = self.spare_outputs.pop().unwrap_or_default();
         output.squares.clear();
         let is_trip = matches!(kind, SearchKind::TripLeg | SearchKind::TripPlan);
         Some(Job {
-            index,
+            due,
+            effort: Effort { wants_first_leg: account == Account::Starts, ..Effort::WHOLE },
+            paused: self.paused.take(index, &request),
+            is_cut_short: false,
             shared_goal: agents[index].shared_goal(),
             // The middle of a lane stays clear, as a gap between the two directions.
             side: 0.15 + 0.85 * random,
-            leg: is_trip.then(|| Leg::new(agents[index].trip.0.take(), &request)),
+            leg: is_trip.then(|| Leg::new(agents[index].trip.0.take(), &request, plan_work)),
             request,
             answer: Ok(Answer::NotLoaded),
             work: ANSWER_WORK,
@@ -180,8 +204,8 @@ impl Planner {
         let mut jobs = std::mem::take(&mut self.jobs);
         for mut job in jobs.drain(..) {
             if let Err(error) = self.apply(agents, world, &mut job) {
-                agents.refuse(job.index, StuckReason::SearchFailed);
-                agents.fail(job.index, error);
+                agents.refuse(job.due.index, StuckReason::SearchFailed);
+                agents.fail(job.due.index, error);
             }
             agents.congestion.add_route(&job.output.squares);
             self.state.budget.charge(self.payer.unwrap_or(Account::General), job.work);
@@ -197,18 +221,41 @@ impl Planner {
         let answer = job.answer.clone()?;
         match answer {
             Answer::NotLoaded => {
-                agents[job.index].trip.0 = Some(Box::new(Trip::new(job.request.clone())));
-                agents.request_search(job.index);
+                agents[job.due.index].trip.0 = Some(Box::new(Trip::new(job.request.clone())));
+                agents.request_search(job.due.index);
+                return Ok(());
+            }
+            Answer::Paused => {
+                let Some(paused) = job.paused.take() else { return Ok(()) };
+                // An order that only looked short must not hold up those that are.
+                if job.due.kind == SearchKind::Short && paused.work > MAX_SHORT_WORK {
+                    job.due.kind = SearchKind::Long;
+                }
+                self.paused.put(job.due.index, paused);
+                agents.requeue(job.due);
+                return Ok(());
+            }
+            Answer::Searched(_) | Answer::FromFlowField
+                if job.is_cut_short && job.effort.wants_first_leg =>
+            {
+                agents.set_path(job.due.index, &job.output.path, Plan::Queued);
+                job.due.kind = SearchKind::Long;
+                agents.requeue(job.due);
                 return Ok(());
             }
             Answer::FromFlowField => agents.totals.flow_routes += 1,
             Answer::Searched(cost) => {
                 agents.totals.searches += 1;
-                job.work += self.share_goal(agents, world, job, cost)?;
+                job.shared_goal.inspect(|&goal| self.fields.consider(agents, goal, cost));
             }
-            _ => agents.totals.searches += u64::from(job.work > ANSWER_WORK),
+            _ => agents.totals.searches += u64::from(job.work > ANSWER_WORK + SEARCH_WORK),
         }
-        give_answer(agents, job, answer, Plan::Complete);
+        give_answer(
+            agents,
+            job,
+            answer,
+            if job.is_cut_short { Plan::Partial } else { Plan::Complete },
+        );
         Ok(())
     }
 
@@ -238,32 +285,17 @@ impl Planner {
         };
         let plan = match answer {
             Answer::NotLoaded => Plan::Waiting,
-            Answer::Searched(_) if !leg.trip.is_finished() => Plan::Partial,
+            Answer::Searched(_) if job.is_cut_short || !leg.trip.is_finished() => Plan::Partial,
             _ => Plan::Complete,
         };
         if plan == Plan::Waiting {
-            agents.wait_for_regions(job.index, leg.trip.wanted());
+            agents.wait_for_regions(job.due.index, leg.trip.wanted());
         } else {
             agents.totals.searches += 1;
             give_answer(agents, job, answer, plan);
         }
-        agents[job.index].trip.0 = (plan != Plan::Complete).then_some(leg.trip);
+        agents[job.due.index].trip.0 = (plan != Plan::Complete).then_some(leg.trip);
         Ok(())
-    }
-
-    /// Fills a flow field for a job's goal, if enough agents share the goal for that to pay, and the
-    /// field would reach as far as this job's route of `cost` cells. Returns the work done.
-    fn share_goal(&mut self, agents: &Agents, world: &View, job: &Job, cost: f64) -> Result<u64> {
-        let Some(goal) = job.shared_goal else { return Ok(0) };
-        let sharers = agents.queue.sharers(&goal);
-        let nodes = (FIELD_NODES_PER_SHARER * f64::from(sharers)).min(MAX_FIELD_NODES);
-        let radius = (nodes / std::f64::consts::PI).sqrt();
-        if sharers < MIN_SHARERS || cost > radius || self.fields.contains_key(&goal) {
-            return Ok(0);
-        }
-        let (mut field, search) = (FlowField::default(), &mut self.workers[0].search);
-        world.flow_field(goal.walker, &Goal::at(goal.place), radius, search, &mut field)?;
-        Ok(self.fields.entry(goal).or_insert(field).len() as u64)
     }
 
     /// The work of the last tick.
@@ -271,9 +303,11 @@ impl Planner {
         self.state.budget.spent
     }
 
-    /// Drops the flow fields, which a save doesn't hold.
-    pub(crate) fn forget_unsaved(&mut self) {
-        self.fields.clear();
+    /// Finishes the checks of paths, and drops the flow fields and paused searches. A save holds none
+    /// of those.
+    pub(crate) fn settle(&mut self, agents: &mut Agents, world: &View) {
+        self.path_checks.run(agents, world, u64::MAX);
+        (self.fields, self.paused) = Default::default();
     }
 
     pub(crate) fn restore(state: PlannerState, agents: &Agents) -> Result<Self> {
@@ -285,12 +319,25 @@ impl Planner {
     }
 }
 
+/// What is known of a job's work beforehand, so that a round ends early with dear ones.
+fn expected_work(agents: &Agents, job: &Job) -> u64 {
+    let (grid, request, goal) = (&agents.grid, &job.request, &job.request.goal);
+    let listing = goal.listing_work(grid);
+    if listing > 0 {
+        return listing + MANY_TARGETS_WORK;
+    }
+    let cells = |to: &Place| grid.lattice.distance(request.from.column(), to.column()) as u64;
+    let nodes = goal.places().first().map_or(0, cells).min(job.max_nodes() as u64);
+    let is_closest = matches!(goal.kind, GoalKind::Closest(_));
+    NODE_WORK * nodes + if is_closest { MANY_TARGETS_WORK } else { 0 }
+}
+
 /// `plan` is the agent's if the job has a path.
 fn give_answer(agents: &mut Agents, job: &Job, answer: Answer, plan: Plan) {
-    let (index, path) = (job.index, &job.output.path);
+    let (index, path) = (job.due.index, &job.output.path);
     match answer {
         Answer::Searched(_) | Answer::FromFlowField => agents.set_path(index, path, plan),
         Answer::Refused(reason) => agents.refuse(index, reason),
-        Answer::Outdated | Answer::NotLoaded => agents.search_again(index),
+        Answer::Outdated | Answer::NotLoaded | Answer::Paused => agents.search_again(index),
     }
 }

@@ -12,6 +12,11 @@ use crate::crowd::StuckReason;
 use crate::crowd::agents::{Agents, Plan};
 use crate::navigation::search::{Reach, Search, View};
 
+/// The work of asking whether a goal can be reached. That looks each target up, which takes some times
+/// as long as listing it.
+const REACH_WORK: i64 = 24;
+const LOOK_UP_RATIO: i64 = 4;
+
 /// How the world has changed. Each kind includes those before it.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 pub(super) enum Cause {
@@ -38,13 +43,15 @@ impl Rechecks {
         self.next_cause = self.next_cause.max(cause);
     }
 
+    /// Gives the work done.
     pub(super) fn run(
         &mut self,
         agents: &mut Agents,
         world: &View,
         search: &mut Search,
-        mut budget: i64,
-    ) {
+        allowed: i64,
+    ) -> u64 {
+        let mut budget = allowed;
         if self.pending.is_empty() && self.next_cause != Cause::Nothing {
             self.cause = std::mem::take(&mut self.next_cause);
             self.pending.extend(&agents.groups().refused);
@@ -57,7 +64,7 @@ impl Rechecks {
             let (Plan::Refused, Some(request)) = (agent.plan, agent.request(&agents.grid)) else {
                 continue;
             };
-            budget -= request.goal.listing_work(&agents.grid) as i64;
+            budget -= REACH_WORK + LOOK_UP_RATIO * request.goal.listing_work(&agents.grid) as i64;
             let reach = world.plan_reach(&request, search).and_then(|(reach, work)| {
                 budget -= work as i64;
                 let needs_land =
@@ -79,5 +86,6 @@ impl Rechecks {
                 Err(error) => agents.fail(index, error),
             }
         }
+        allowed.abs_diff(budget)
     }
 }

@@ -19,8 +19,9 @@ pub(crate) struct Leg {
 
 impl Leg {
     /// The leg from the start of `request`, of the agent's trip or else of a new one.
-    pub(super) fn new(trip: Option<Box<Trip>>, request: &Request) -> Self {
+    pub(super) fn new(trip: Option<Box<Trip>>, request: &Request, max_work: u64) -> Self {
         let mut trip = trip.unwrap_or_else(|| Box::new(Trip::new(request.clone())));
+        trip.max_work = max_work;
         if trip.place() != request.from {
             trip.resume_from(request.from);
         }

@@ -1,14 +1,17 @@
 //! One agent's search, and the scratch memory of the thread that runs it.
 
+use std::sync::Arc;
+
+use super::paused::{PausedSearch, join_route};
+use super::shared_goals::FlowFields;
 use super::trips::Leg;
 use crate::Result;
 use crate::base::space::Place;
-use crate::base::space::hash::FastMap;
 use crate::crowd::StuckReason;
 use crate::crowd::agents::congestion::{Congestion, Square};
-use crate::crowd::agents::{Agents, SharedGoal};
+use crate::crowd::agents::{Agents, DueSearch, SharedGoal};
 use crate::navigation::search::{
-    FlowField, Lane, Outcome, Reach, Request, Route, Search, View, Waypoint,
+    Effort, FlowField, Lane, Outcome, Reach, Request, Route, Search, View, Waypoint,
 };
 
 /// The work charged for any answer, even one that took no search.
@@ -16,12 +19,22 @@ pub(super) const ANSWER_WORK: u64 = 8;
 /// The work charged for each node of a path, on top of its search.
 pub(super) const NODE_WORK: u64 = 3;
 
-pub(super) type FlowFields = FastMap<SharedGoal, FlowField>;
+/// The most nodes of a first leg, and of any path. Laying a path can't pause.
+const FIRST_LEG_NODES: usize = 40;
+const MAX_PATH_NODES: usize = 8192;
+/// The work of reading a first leg from a flow field, besides that of its nodes.
+const FIELD_LEG_WORK: u64 = 200;
+const MAX_SPARE_SEARCHES: usize = 16;
 
 #[derive(Debug)]
 pub(super) struct Job {
-    pub index: u32,
+    pub due: DueSearch,
     pub request: Request,
+    pub effort: Effort,
+    /// The search to go on with, and afterwards the one that has paused.
+    pub paused: Option<PausedSearch>,
+    /// The path ends on the way to the goal.
+    pub is_cut_short: bool,
     pub shared_goal: Option<SharedGoal>,
     /// Where it walks in the lane, from the middle (0) to the right edge (1).
     pub side: f64,
@@ -48,8 +61,10 @@ pub(super) enum Answer {
     Refused(StuckReason),
     /// It takes a trip to tell.
     NotLoaded,
-    /// Another thread shut a door on the route before it was made into a path.
+    /// Another thread shut a door on the route before it was made into a path, or the agent has moved
+    /// away from it.
     Outdated,
+    Paused,
 }
 
 #[derive(Debug, Default)]
@@ -57,7 +72,10 @@ pub(super) struct Worker {
     pub search: Search,
     pub route: Route,
     pub lane: Lane,
-    flow_route: Vec<Place>,
+    /// To take the place of `search` when that pauses.
+    spare_searches: Vec<Search>,
+    /// A route that has been read from a field, or joined to where its agent is.
+    places: Vec<Place>,
 }
 
 impl Worker {
@@ -69,27 +87,73 @@ impl Worker {
         fields: &FlowFields,
         job: &mut Job,
     ) -> Result<Answer> {
-        let field = job.shared_goal.and_then(|goal| fields.get(&goal));
-        let answer = if field.is_some_and(|field| self.read_field(field, job.request.from))
-            && job.make_path(agents, world, &self.flow_route, &mut self.lane)?
+        let paused = job.paused.take();
+        let field = job.shared_goal.and_then(|goal| fields.get(goal));
+        let answer = if field.is_some_and(|field| self.read_field(field, job))
+            && job.make_path(agents, world, &self.places, &mut self.lane)?
         {
+            job.work += if job.is_cut_short { FIELD_LEG_WORK } else { 0 };
             Answer::FromFlowField
         } else {
-            let (outcome, work) =
-                world.plan_route(&job.request, &mut self.search, &mut self.route)?;
-            job.work += work;
-            self.answer(agents, world, job, outcome)?
+            job.is_cut_short = false;
+            self.search(agents, world, job, paused)?
         };
         job.work += NODE_WORK * job.output.path.len() as u64;
         Ok(answer)
     }
 
+    /// Begins a job's search, or goes on with the one that had `paused`.
+    fn search(
+        &mut self,
+        agents: &Agents,
+        world: &View,
+        job: &mut Job,
+        mut paused: Option<PausedSearch>,
+    ) -> Result<Answer> {
+        let Self { search, route, lane, places, spare_searches } = self;
+        let (outcome, work) = match &mut paused {
+            Some(paused) => {
+                std::mem::swap(search, &mut paused.search);
+                world.resume_route(paused.budget(world, job.effort.budget), search, route)?
+            }
+            None => world.plan_route(&job.request, job.effort, search, route)?,
+        };
+        job.work += work;
+        if outcome == Outcome::OutOfBudget {
+            let (mut spare, request, before) = match paused {
+                Some(PausedSearch { search, request, work, .. }) => (search, request, work),
+                None => (spare_searches.pop().unwrap_or_default(), job.request.clone(), 0),
+            };
+            std::mem::swap(search, &mut spare);
+            let (work, edition) = (before + work, Arc::clone(&world.edition));
+            job.paused = Some(PausedSearch { search: spare, request, work, edition });
+            job.output.path.clear();
+            return Ok(Answer::Paused);
+        }
+        job.is_cut_short = search.is_first_leg();
+        job.effort.wants_first_leg |= job.is_cut_short;
+        let has_moved = paused.as_ref().is_some_and(|it| it.request.from != job.request.from);
+        spare_searches.extend(
+            paused.map(|it| it.search).filter(|_| spare_searches.len() < MAX_SPARE_SEARCHES),
+        );
+        if !has_moved {
+            return self.answer(agents, world, job, outcome);
+        }
+        let cost = route.cost();
+        route.places().clone_into(places);
+        job.work += join_route(world, &job.request, (search, route), places)?;
+        let is_laid = outcome == Outcome::Found && job.make_path(agents, world, places, lane)?;
+        Ok(if is_laid { Answer::Searched(cost) } else { Answer::Outdated })
+    }
+
     /// Follows a field to its goal. Returns false if the field doesn't cover the start.
-    fn read_field(&mut self, field: &FlowField, start: Place) -> bool {
+    fn read_field(&mut self, field: &FlowField, job: &Job) -> bool {
+        let (start, most) = (job.request.from, job.max_nodes() + 1);
         let next = |&place: &Place| field.next(place).filter(|&next| next != place);
-        self.flow_route.clear();
-        self.flow_route.extend(std::iter::successors(field.next(start).map(|_| start), next));
-        !self.flow_route.is_empty()
+        self.places.clear();
+        self.places
+            .extend(std::iter::successors(field.next(start).map(|_| start), next).take(most));
+        !self.places.is_empty()
     }
 
     /// Makes a path of this worker's route if one was found, or says why none was.
@@ -124,6 +188,11 @@ impl Worker {
 }
 
 impl Job {
+    /// The most nodes that its path needs to have.
+    pub(super) fn max_nodes(&self) -> usize {
+        if self.effort.wants_first_leg { FIRST_LEG_NODES } else { MAX_PATH_NODES }
+    }
+
     /// Moves a route into this agent's part of its lane. Returns false if a step is illegal.
     fn make_path(
         &mut self,
@@ -132,6 +201,11 @@ impl Job {
         route: &[Place],
         lane: &mut Lane,
     ) -> Result<bool> {
+        // A whole route is too dear to drop once it has cost more than its path will.
+        let keeps_whole = !self.is_cut_short && self.work > NODE_WORK * route.len() as u64;
+        let nodes = route.len().min(if keeps_whole { MAX_PATH_NODES } else { self.max_nodes() });
+        self.is_cut_short |= nodes < route.len();
+        let route = &route[..nodes];
         Congestion::list_squares(route, &mut self.output.squares);
         let width = |place| agents.congestion.lane_width(place, agents.settings.lane_width());
         let walk = world.walk(self.request.walker)?;

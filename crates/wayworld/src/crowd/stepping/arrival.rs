@@ -13,6 +13,9 @@ use crate::navigation::search::{Cursor, GoalKind, Walk, squared_distance};
 const NODES_PER_AGENT: f64 = 1.3;
 /// The nodes that a search for another end may visit.
 const SEARCH_NODES: usize = 384;
+/// Of a goal with more places than this, that search looks only for those within some columns.
+const MAX_UNFILTERED_PLACES: usize = 16;
+const NEAR_COLUMNS: u32 = 32;
 /// With more nodes than this to go, an agent is not asked whether it meets its goal already.
 const NEAR_END_NODES: usize = 64;
 /// An agent that has queued this long behind others who have arrived stops where it is.
@@ -35,12 +38,15 @@ pub(super) fn stop_or_choose_other_end(
             if has_arrived_at(traffic, other, goal.places()[0])
                 && is_as_near_as_can_be(traffic, mover.index, goal.places()[0], end) =>
         {
+            if !traffic.may_search() {
+                return false;
+            }
             if !choose_other_end(traffic, mover) {
                 traffic.agents.arrive(mover.index, false);
             }
             true
         }
-        (Obstacle::Fixed(_), _) if traffic.clock.tick >= agent.right_of_way.detour_due => {
+        (Obstacle::Fixed(_), _) if traffic.may_seek_detour(mover.index) => {
             matches!(traffic.obstacle_at(end), Some(Obstacle::Fixed(_)))
                 && choose_other_end(traffic, mover)
         }
@@ -92,10 +98,19 @@ fn choose_other_end<'w>(traffic: &mut Traffic<'_>, mover: &Mover<'w>) -> bool {
     else {
         return false;
     };
-    let is_barred =
-        |traffic: &Traffic<'_>, place| is_held_by_arrival(traffic, place, goal.places()[0]);
+    let (anchor, mut goal) = (goal.places()[0], goal.kind);
+    if let GoalKind::Nearest(places) = &mut goal
+        && places.len() > MAX_UNFILTERED_PLACES
+    {
+        let here = mover.at.column();
+        let is_near =
+            |place: &&Place| place.x.abs_diff(here.x).max(place.z.abs_diff(here.z)) <= NEAR_COLUMNS;
+        traffic.scratch.nearby.work += places.len() as u64 / 32;
+        *places = places.iter().filter(is_near).copied().collect();
+    }
+    let is_barred = |traffic: &Traffic<'_>, place| is_held_by_arrival(traffic, place, anchor);
     let is_end = |traffic: &Traffic<'_>, at: &Cursor<'w>, _| {
-        meets(walk, &goal.kind, at.place())
+        meets(walk, &goal, at.place())
             && traffic.agent_at(at.place()).is_none_or(|holder| holder == index)
     };
     let query = Query { start: mover.at.place(), toward: None, max_nodes: SEARCH_NODES };

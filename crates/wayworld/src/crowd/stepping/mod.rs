@@ -56,9 +56,15 @@ impl Stepping {
         Footing { agents, occupancy, claims, unplaced, nearby: &mut scratch.nearby }
     }
 
+    /// The work of the searches that the last tick's moves took.
+    pub(crate) fn work(&self) -> u64 {
+        self.scratch.nearby.work
+    }
+
     /// Moves the agents for one tick.
     pub(crate) fn advance(&mut self, agents: &mut Agents, occupancy: &mut Occupancy, world: &View) {
         let clock = agents.clock;
+        self.scratch.nearby.work = 0;
         let turns = sort_due(&mut self.turns, agents);
         let (claims, scratch) = (&mut self.claims, &mut self.scratch);
         let traffic = &mut Traffic { agents, clock, occupancy, claims, scratch };

@@ -13,6 +13,9 @@ const MAX_STEP_COST: u64 = 1 << 16;
 /// Just above `STEP_COST`, so that ties go to the node that is nearer the end.
 const HEURISTIC_PER_CELL: f64 = 17.0;
 
+/// The work of expanding a node, in the units of the search budget.
+const NODE_WORK: u64 = 4;
+
 pub(super) struct Query {
     pub start: Place,
     /// The end, if it is known, for A*'s heuristic.
@@ -22,7 +25,11 @@ pub(super) struct Query {
 
 /// Each node's label has the node before it. The start's has itself.
 #[derive(Debug, Default)]
-pub(super) struct Nearby(SparseSearch<Place, u32, Place>);
+pub(super) struct Nearby {
+    search: SparseSearch<Place, u32, Place>,
+    /// The work of this tick's searches.
+    pub work: u64,
+}
 
 impl Nearby {
     /// Finds the cheapest node that `is_end` accepts; it also gets the node before. `penalty` gives
@@ -39,9 +46,9 @@ impl Nearby {
                 toward.map_or(0.0, |end| walk.lattice().distance(place.column(), end.column()));
             (cells * HEURISTIC_PER_CELL) as u32
         };
-        self.0.clear();
-        self.0.relax(start, 0, start, || 0);
-        self.0.run(|search, Expansion { vertex: place, cost, .. }| {
+        self.search.clear();
+        self.search.relax(start, 0, start, || 0);
+        self.search.run(|search, Expansion { vertex: place, cost, .. }| {
             let Some(at) = walk.locate(place).found() else { return ControlFlow::Continue(()) };
             if is_end(&at, search.label(place).map_or(place, |label| label.via)) {
                 return ControlFlow::Break(Some(place));
@@ -49,7 +56,7 @@ impl Nearby {
             if max_nodes == 0 {
                 return ControlFlow::Break(None);
             }
-            max_nodes -= 1;
+            (max_nodes, self.work) = (max_nodes - 1, self.work + NODE_WORK);
             for direction in Direction::each(at.slot.exits() & SHORT_DIRECTIONS) {
                 let Some((to, step)) = walk.step(&at, direction).found() else { continue };
                 let Some(penalty) = penalty(to.place()) else { continue };
@@ -66,7 +73,7 @@ impl Nearby {
 
     /// The way that the last search found, from `end` back to the node after the start.
     pub(super) fn way_back(&self, end: Place) -> impl Iterator<Item = Place> {
-        let before = |place: &Place| self.0.label(*place).map(|label| label.via);
+        let before = |place: &Place| self.search.label(*place).map(|label| label.via);
         std::iter::successors(Some(end), before)
             .take_while(move |place| before(place) != Some(*place))
     }

@@ -221,7 +221,8 @@ impl Traffic<'_> {
             }
         }
         // The next leg is asked for while the last step of this one is being walked.
-        if self.agents[index].plan == Plan::Partial && self.agents[index].path.is_empty() {
+        let agent = &self.agents[index];
+        if matches!(agent.plan, Plan::Partial | Plan::Queued) && agent.path.is_empty() {
             self.agents.request_search(index);
         }
     }
@@ -299,6 +300,17 @@ impl Traffic<'_> {
         let end = nearby.search(walk, query, penalty, |at, before| is_end(self, at, before));
         self.scratch.nearby = nearby;
         end
+    }
+
+    /// Whether this tick's nearby searches have any of their budget left.
+    pub(super) fn may_search(&self) -> bool {
+        let budget = self.agents.settings.search_budget(self.agents.len());
+        self.scratch.nearby.work < budget.unsigned_abs()
+    }
+
+    /// Whether an agent may look for a way round a fixed obstacle now.
+    pub(super) fn may_seek_detour(&self, index: u32) -> bool {
+        self.clock.tick >= self.agents[index].right_of_way.detour_due && self.may_search()
     }
 
     /// Puts the way that the last nearby search found to `end` in front of an agent's path.

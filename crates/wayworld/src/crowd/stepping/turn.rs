@@ -83,7 +83,7 @@ fn end_path(traffic: &mut Traffic<'_>, world: &View, index: u32) {
                 traffic.agents.arrive(index, true)
             }
         }
-        Plan::Partial => traffic.agents.request_search(index),
+        Plan::Partial | Plan::Queued => traffic.agents.request_search(index),
         _ => {}
     }
 }
@@ -158,7 +158,7 @@ fn wait(traffic: &mut Traffic<'_>, walk: &Walk<'_>, index: u32, obstacle: Obstac
     traffic.agents.congestion.add_wait(place, 1);
     traffic.agents.look_for_jam(index);
     let is_hopeless = matches!(obstacle, Obstacle::Fixed(_))
-        && clock.tick >= traffic.agents[index].right_of_way.detour_due
+        && traffic.may_seek_detour(index)
         && !find_detour(traffic, walk, index);
     let (agents, agent) = (&*traffic.agents, &traffic.agents[index]);
     let is_overdue = agent.delay(clock) >= clock.ticks(agents.settings.stuck_seconds);

@@ -115,6 +115,8 @@ pub(crate) struct Stack {
     pub(super) rooms: Box<[Room]>,
     /// Sorted. Only a body with a radius has any.
     pub walls: Box<[Wall]>,
+    pub lowest_floor: i32,
+    pub highest_floor: i32,
 }
 
 impl Stack {
@@ -128,7 +130,12 @@ impl Stack {
     ) -> Self {
         let lower = &slots[CELLS..];
         let start = |cell| (CELLS + lower.partition_point(|s| usize::from(s.cell) < cell)) as u16;
+        let floors = slots.iter().filter(|slot| slot.is_present()).map(|slot| slot.floor);
+        let (lowest_floor, highest_floor) =
+            floors.fold((i32::MAX, i32::MIN), |(low, high), y| (low.min(y), high.max(y)));
         Self {
+            lowest_floor,
+            highest_floor,
             may_have_flags: AtomicBool::new(false),
             states: slots.iter().map(|_| NodeState::default()).collect(),
             slots: slots.into(),

@@ -58,6 +58,8 @@ pub(super) struct OutlineCache {
     pub travelling: BTreeSet<usize>,
     /// By region and profile.
     entries: BTreeMap<(RegionKey, usize), CachedOutline>,
+    /// The outlines of loaded regions that trips have begun to build. The lock only makes it `Sync`.
+    building: BTreeMap<(RegionKey, usize), Mutex<Job<Outline>>>,
     /// Regions that differ from the pack, or whose outlines in it can't be used.
     pub stale_in_pack: BTreeSet<RegionKey>,
     /// Counts uses.
@@ -100,6 +102,7 @@ impl OutlineCache {
             self.stale_in_pack.insert(key);
         }
         (0..self.packed_body.len()).for_each(|profile| drop(self.entries.remove(&(key, profile))));
+        self.building.retain(|&(begun, _), _| begun != key);
     }
 
     /// As [`invalidate`](Self::invalidate), but only if the region's outlines come from the pack.
@@ -112,9 +115,27 @@ impl OutlineCache {
     /// Drops every outline that is in memory.
     pub(super) fn forget_all(&mut self) {
         self.entries.clear();
+        self.building.clear();
     }
 
-    pub(super) fn insert(&mut self, key: RegionKey, profile: usize, outline: Outline) {
+    /// Does about `allowed` more work on a loaded region's outline, and gives the work done.
+    pub(super) fn build(&mut self, region: &RegionTables, profile: usize, allowed: u64) -> u64 {
+        let begin = || {
+            let region = region.clone();
+            Mutex::new(Job::new(|meter| async move { Outline::new(&region, &meter).await }))
+        };
+        let job = self.building.remove(&(region.key, profile)).unwrap_or_else(begin);
+        let allowed = allowed.min(i64::MAX as u64) as i64;
+        let mut credit = allowed;
+        let built = lock(&job).advance(&mut credit);
+        match built {
+            Some(outline) => self.insert(region.key, profile, outline),
+            None => _ = self.building.insert((region.key, profile), job),
+        }
+        allowed.abs_diff(credit)
+    }
+
+    fn insert(&mut self, key: RegionKey, profile: usize, outline: Outline) {
         let bytes = outline.bytes();
         let lazy = LazyOutline { outline: Arc::new(outline).into(), ..LazyOutline::default() };
         self.put(key, profile, Arc::new(lazy), bytes);
@@ -127,6 +148,7 @@ impl OutlineCache {
         from: Arc<RegionTables>,
     ) -> Option<Arc<LazyOutline>> {
         let key = from.key;
+        self.building.remove(&(key, profile));
         // While the region was loaded, its outline may have been kept over the budget.
         self.may_be_over_budget = true;
         if self.budget == 0

@@ -2,10 +2,9 @@
 
 use super::input::StreamInput;
 use super::outline_cache::OutlineCache;
-use crate::base::job::{UNMETERED, at_once};
 use crate::base::space::{NodeId, RegionKey};
 use crate::navigation::tables::Tables;
-use crate::navigation::trip::Outline;
+use crate::navigation::trip::{Outline, Trip};
 use crate::stream::{Owner, Residency, StreamEvent, StreamSettings};
 use crate::{ErrorKind, Result};
 
@@ -18,6 +17,8 @@ pub(super) enum Supply {
     Ready,
     /// Its file has been asked for.
     Reading,
+    /// It is being built from its region, and the trip has done its share of that for now.
+    Building,
     /// It has to be built from its region, which is not loaded.
     NeedsRegion,
 }
@@ -36,22 +37,24 @@ impl OutlineReader {
         Self { files: Residency::new(settings, NodeId::SLOTS) }
     }
 
-    /// Puts a region's outline in the cache if that can be done at once, or else asks for its file.
+    /// Puts a region's outline in the cache if the trip can afford that now, or else asks for its file.
     pub(super) fn provide(
         &mut self,
         cache: &mut OutlineCache,
         tables: &Tables,
         key: RegionKey,
-        profile: usize,
+        trip: &mut Trip,
     ) -> Supply {
+        let profile = trip.request.walker.profile.index();
         if cache.touch(key, profile) {
             Supply::Ready
         } else if cache.is_packed(key, profile) {
             self.request_around(key, profile, cache);
             Supply::Reading
         } else if let Some(slot) = tables.slot_of(key).found() {
-            cache.insert(key, profile, at_once(Outline::new(tables.region(slot), &UNMETERED)));
-            Supply::Ready
+            let allowed = trip.max_work.saturating_sub(trip.work);
+            trip.work += cache.build(tables.region(slot), profile, allowed);
+            if cache.touch(key, profile) { Supply::Ready } else { Supply::Building }
         } else {
             Supply::NeedsRegion
         }

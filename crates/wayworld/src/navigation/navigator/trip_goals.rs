@@ -59,10 +59,9 @@ impl TripDriver<'_> {
         nodes.reachable = trip.reachable.take();
         // The land that is loaded is often enough to tell.
         let request = Request { goal: trip.goal.clone(), exact: false, ..trip.request.clone() };
-        if self.view.find_route(&request, self.search, self.route)? == Outcome::Found {
+        if self.find_fast_route(&request, &mut trip.work)? == Outcome::Found {
             nodes.trying = self.route.places().last().copied();
         }
-        trip.work += self.search.work();
         Ok(Stage::Closest(nodes))
     }
 

@@ -12,7 +12,7 @@ use super::outline_reader::{OutlineReader, Supply};
 use crate::base::space::{Grid, Place, RegionKey};
 use crate::navigation::graph::Volume;
 use crate::navigation::search::{
-    Goal, Outcome, Reach, Request, Route, Search, View, snap_request, squared_gap,
+    Effort, Goal, Outcome, Reach, Request, Route, Search, View, snap_request, squared_gap,
 };
 use crate::navigation::tables::{Doors, Tables};
 use crate::navigation::trip::{Planner, Step, Trip};
@@ -104,10 +104,9 @@ impl<'a> TripDriver<'a> {
         }
         let goal = end.map_or_else(|| trip.request.goal.clone(), |step| Goal::at(place_of(step)));
         let leg = Request { goal, ..trip.request.clone() };
-        if view.find_route(&leg, self.search, self.route)? == Outcome::NotLoaded && leg.exact {
-            view.find_route(&leg.with_exact(false), self.search, self.route)?;
+        if !leg.exact || view.find_route(&leg, self.search, self.route)? == Outcome::NotLoaded {
+            self.find_fast_route(&leg.with_exact(false), &mut trip.work)?;
         }
-        trip.work += self.search.work();
         let Some(&last) = self.route.places().last() else {
             trip.setbacks += 1;
             if trip.setbacks > MAX_SETBACKS_BEFORE_DISTRUST {
@@ -123,18 +122,27 @@ impl<'a> TripDriver<'a> {
         Ok(Some(Outcome::Found))
     }
 
+    /// A route through loaded land, whatever other land may hold.
+    pub(super) fn find_fast_route(&mut self, request: &Request, work: &mut u64) -> Result<Outcome> {
+        *work += self.view.find_route_to_many(request, Effort::WHOLE, self.search, self.route)?.1;
+        Ok(self.route.outcome)
+    }
+
     /// Starts or resumes the search over outlines.
     pub(super) fn make_plan(&mut self, trip: &mut Trip) -> Result<Outcome> {
         let (profile, tables) = self.profile_of(&trip.request);
         let mut planner = match trip.planner.take() {
             Some(planner) => planner,
+            None if trip.work >= trip.max_work => return Ok(Outcome::NotLoaded),
             None => match self.begin_plan(trip)? {
                 Continue(planner) => planner,
                 Break(outcome) => return Ok(outcome),
             },
         };
         loop {
-            let progress = planner.run(tables, |key| self.outlines.get(key, profile));
+            let progress = planner.run(tables, trip.max_work.saturating_sub(trip.work), |key| {
+                self.outlines.get(key, profile)
+            });
             trip.work += std::mem::take(&mut planner.work);
             let Err(missing) = progress else { break };
             if planner.regions().len() >= MAX_PLANNED_REGIONS {
@@ -142,9 +150,10 @@ impl<'a> TripDriver<'a> {
                     "the trip has looked at {MAX_PLANNED_REGIONS} regions and found no way"
                 )));
             }
-            let supply = self.reader.provide(self.outlines, tables, missing, profile);
-            if supply != Supply::Ready {
-                trip.wanted.extend((supply == Supply::NeedsRegion).then_some(missing));
+            let supply = missing.map(|key| self.reader.provide(self.outlines, tables, key, trip));
+            if supply != Some(Supply::Ready) {
+                let needs_region = matches!(supply, Some(Supply::NeedsRegion | Supply::Building));
+                trip.wanted.extend(missing.filter(|_| needs_region));
                 trip.planner = Some(planner);
                 return Ok(Outcome::NotLoaded);
             }
@@ -168,8 +177,8 @@ impl<'a> TripDriver<'a> {
     fn begin_plan(&mut self, trip: &mut Trip) -> Result<ControlFlow<Outcome, Box<Planner>>> {
         snap_request(self.view, &mut trip.request)?;
         let (view, request) = (self.view, trip.request.clone().with_exact(false));
-        let mut direct = view.find_route(&request, self.search, self.route)?;
-        trip.work += self.search.work() + request.goal.listing_work(&view.grid());
+        let mut direct = self.find_fast_route(&request, &mut trip.work)?;
+        trip.work += request.goal.listing_work(&view.grid());
         if trip.passes_doors && direct == Outcome::Unreachable {
             match view.reach(&request, self.search)? {
                 Reach::BehindDoor(door) => trip.door = Some(door),
@@ -195,9 +204,9 @@ impl<'a> TripDriver<'a> {
             other => return Ok(Break(other)),
         };
         // Ask for the outlines of all ends at once, even if the first is missing.
-        let is_missing =
-            |&&key: &&RegionKey| reader.provide(outlines, tables, key, profile) != Supply::Ready;
-        if trip.wanted.iter().filter(is_missing).count() > 0 {
+        let supplies =
+            trip.wanted.clone().into_iter().map(|key| reader.provide(outlines, tables, key, trip));
+        if supplies.filter(|supply| *supply != Supply::Ready).count() > 0 {
             return Ok(Break(Outcome::NotLoaded));
         }
         trip.wanted.clear();

@@ -16,7 +16,7 @@ use crate::navigation::tables::Tier;
 
 const LANDMARKS: usize = 8;
 /// A survey counts its work in vertices visited. Building a tile takes about as long as this many.
-const TILE_WORK: u64 = 2048;
+const TILE_WORK: u64 = 4096;
 /// In a polygon with more ends of hops than this, those are joined only to its corners.
 const MAX_JOINED_ENDS: usize = 16;
 

@@ -31,6 +31,8 @@ struct NearStack {
 #[derive(Debug, Default)]
 pub(super) struct Closest {
     stacks: Vec<NearStack>,
+    /// Grows with the stacks that are listed and the nodes that are scanned.
+    pub work: u64,
 }
 
 impl Closest {
@@ -46,7 +48,7 @@ impl Closest {
         goal: Place,
         Targets { nodes, missing }: &mut Targets,
     ) {
-        let stacks = &mut self.stacks;
+        let scan = self;
         let by_search = !walk.view.is_repaired();
         missing.clear();
         let best = if by_search {
@@ -63,14 +65,14 @@ impl Closest {
                 goal,
                 None,
                 |at| astar.cost(at.node).is_some(),
-                stacks,
+                scan,
                 nodes,
             )
         } else {
             flood.run_forward(walk);
             missing.extend(flood.missing(walk));
             let is_reached = |at: &Cursor<'_>| flood.has_reached(walk.island(at));
-            nearest_reachable(walk, start, goal, None, is_reached, stacks, nodes)
+            nearest_reachable(walk, start, goal, None, is_reached, scan, nodes)
         };
         if missing.is_empty() {
             return;
@@ -87,7 +89,7 @@ impl Closest {
                 false => flood.has_reached(walk.island(at)),
             };
             let count = nodes.len();
-            if nearest_reachable(walk, start, goal, None, may_be_reached, stacks, nodes) == best
+            if nearest_reachable(walk, start, goal, None, may_be_reached, scan, nodes) == best
                 && nodes.len() == count
             {
                 return missing.clear();
@@ -127,7 +129,7 @@ impl View {
             center,
             Some(key),
             may_be_reached,
-            &mut Vec::new(),
+            &mut Closest::default(),
             &mut nodes,
         );
         let places = nodes.into_iter().map(|node| walk.place(node));
@@ -161,7 +163,7 @@ fn nearest_reachable<'a>(
     goal: Place,
     only: Option<RegionKey>,
     reachable: impl Fn(&Cursor<'a>) -> bool,
-    stacks: &mut Vec<NearStack>,
+    Closest { stacks, work }: &mut Closest,
     nodes: &mut Vec<Node>,
 ) -> f64 {
     let grid = &walk.rules.grid;
@@ -179,12 +181,14 @@ fn nearest_reachable<'a>(
         }
     }
     stacks.sort_unstable_by(|a, b| a.gap.total_cmp(&b.gap));
+    *work += stacks.len() as u64;
     nodes.clear();
     for &NearStack { gap, region, stack } in stacks.iter() {
         if gap > best {
             break;
         }
         let first = walk.at(Node { region, spot: Spot { stack, slot: 0 } });
+        *work += first.cluster.slots.len() as u64 / 8;
         for at in (0..first.cluster.slots.len() as u16).map(|slot| first.at_slot(slot)) {
             let distance = squared_distance(grid, at.place(), goal);
             let may_end = at.slot.is_own() && (!at.slot.is_passing() || at.node == start.node);

@@ -21,7 +21,7 @@ use super::reach::{Connectivity, IslandFlood, Reach, door_in_the_way};
 use super::request::{GoalKind, Request};
 use super::route::{Outcome, Route};
 use super::straight::run_straight;
-use super::targets::Targets;
+use super::targets::{ManyTargets, Targets};
 use super::view::View;
 use super::walk::{Cursor, Walk};
 use crate::base::space::RegionKey;
@@ -58,10 +58,11 @@ pub struct Search {
     pub(super) targets: Targets,
     heuristic: Heuristic,
     pub(super) astar: AStar,
-    fast: FastSearch,
+    pub(super) fast: FastSearch,
     jumps: JumpSearch,
     flood: IslandFlood,
-    closest: Closest,
+    pub(super) closest: Closest,
+    pub(super) many: ManyTargets,
     /// The best route so far, if any.
     path: NodePath,
     pub(super) polygons: PolygonDriver,
@@ -80,11 +81,17 @@ impl Search {
     /// Gives up the search that is under way.
     pub fn cancel(&mut self) {
         (self.request, self.phase, self.edition) = (None, Phase::Fresh, None);
+        (self.fast.wants_first_leg, self.fast.is_first_leg) = (false, false);
     }
 
     /// The nodes and portals that the last call expanded.
     pub fn work(&self) -> u64 {
         self.work
+    }
+
+    /// Whether the last route ends on the way to its goal, as its `Effort` allowed.
+    pub(crate) fn is_first_leg(&self) -> bool {
+        self.fast.is_first_leg
     }
 
     pub(super) fn advance(
@@ -95,7 +102,7 @@ impl Search {
     ) -> Result<Outcome> {
         let request =
             self.request.take().ok_or_else(|| Error::invalid("no search has been started"))?;
-        if !self.edition.as_ref().is_some_and(|seen| Arc::ptr_eq(seen, &view.edition)) {
+        if self.edition.as_ref().is_some_and(|seen| !Arc::ptr_eq(seen, &view.edition)) {
             self.cancel();
         }
         let was_paused = self.edition.is_some();
@@ -215,7 +222,7 @@ impl Search {
                 Some(Outcome::Found)
                     if self.edition.take().is_some()
                         && !(is_walkable(walk, &self.path)
-                            && self.ends_on_target(walk, request)?) =>
+                            && (self.is_first_leg() || self.ends_on_target(walk, request)?)) =>
                 {
                     self.phase = Phase::Fresh
                 }
@@ -232,6 +239,7 @@ impl Search {
         request: &Request,
         route: &mut Route,
     ) -> Result<Option<Outcome>> {
+        self.fast.is_first_leg = false;
         let start = match self.find_ends(walk, request, &mut route.missing)? {
             Ok(start) => start,
             Err(outcome) => return Ok(Some(outcome)),
@@ -343,7 +351,7 @@ impl Search {
         self.path.clear();
         let problem = Problem { walk, heuristic: &self.heuristic, targets: &self.targets.nodes };
         self.astar.begin(problem, &[self.start], Cost::MAX);
-        self.phase = Phase::AStar;
+        (self.phase, self.fast.is_first_leg) = (Phase::AStar, false);
         None
     }
 

@@ -9,7 +9,7 @@
 //! The route is always legal, and usually within 2% of the cheapest.
 
 use super::astar::AStar;
-use super::connections::Connections;
+use super::connections::{Connection, Connections};
 use super::gaps::{GAP_BUDGET, GapFloods};
 use super::heuristic::NO_HEURISTIC;
 use super::path::{NodePath, PathStep, total_cost};
@@ -19,6 +19,7 @@ use super::smooth::smooth;
 use super::terminal_search::{HEURISTIC_WEIGHT, RouteTerminal, SearchStatus, TerminalSearch};
 use super::unpack::Unpacker;
 use super::walk::{Cursor, Walk};
+use crate::navigation::graph::Spot;
 use crate::navigation::tables::{Cost, Node};
 
 /// A route that costs up to this many cheapest steps is also searched for node by node, since a
@@ -28,10 +29,15 @@ const SHORT_ROUTE_STEPS: Cost = 44;
 const SHORT_ROUTE_BUDGET: u64 = 1024;
 /// How often the search over terminals may start again from beyond a gap.
 const MAX_ESCAPES: u32 = 4;
+/// A first leg ends at a terminal that is at least this far away.
+const FIRST_LEG_CELLS: f64 = 32.0;
 
 #[derive(Debug, Default)]
 pub(super) struct FastSearch {
-    terminals: TerminalSearch,
+    /// Whether the route may end after its first few terminals, and whether it does.
+    pub wants_first_leg: bool,
+    pub is_first_leg: bool,
+    pub terminals: TerminalSearch,
     connections: Connections,
     portals: PortalSearch,
     /// The path from the start to the node that is connected to the hierarchy. Except on steep
@@ -128,7 +134,13 @@ impl FastSearch {
     /// the tables are behind a change or the only route uses a crossing that has no gate.
     pub(super) fn finish(&mut self, problem: Problem<'_>, path: &mut NodePath) -> bool {
         let Problem { walk, targets, .. } = problem;
-        if let Some(ends) = self.terminals.chain(&self.connections, &mut self.chain) {
+        if let Some(mut ends) = self.terminals.chain(&self.connections, &mut self.chain) {
+            if self.wants_first_leg
+                && let Some(end) = cut_to_first_leg(walk, ends.first.end, &mut self.chain)
+            {
+                (ends.last, self.is_first_leg) = (Some(end), true);
+                self.suffix.clear();
+            }
             if self.unpacker.by_terminals(walk, ends, &self.chain, path).is_none() {
                 return false;
             }
@@ -195,4 +207,29 @@ impl FastSearch {
     fn entry(&self) -> Node {
         self.prefix[self.prefix.len() - 1].node
     }
+}
+
+/// Ends a chain at its first terminal that is far enough from `start`, if much is left after that.
+/// Gives that terminal as a target.
+fn cut_to_first_leg(
+    walk: &Walk<'_>,
+    start: Node,
+    chain: &mut Vec<RouteTerminal>,
+) -> Option<Connection> {
+    let from = walk.column(start);
+    let (at, end) = chain[..chain.len().saturating_sub(2)].iter().enumerate().find_map(
+        |(at, RouteTerminal { id, .. })| {
+            let district = &walk.tables.region(id.region).live.districts[id.district.get()];
+            let vertex = usize::from(district.terminals[usize::from(id.terminal)].vertex);
+            let spot = Spot {
+                stack: district.vertices[vertex].stack,
+                slot: district.vertices[vertex].slot,
+            };
+            let end = Node { region: id.region, spot };
+            let is_far = walk.lattice().distance(from, walk.column(end)) >= FIRST_LEG_CELLS;
+            is_far.then_some((at, Connection { end, vertex, cost: 0.0 }))
+        },
+    )?;
+    chain.truncate(at + 1);
+    Some(end)
 }

@@ -77,6 +77,17 @@ impl FlowField {
         cells: f64,
         search: &mut Search,
     ) -> Result<()> {
+        self.begin(walk, goal, cells, search).map(|()| _ = self.spread(walk, search, usize::MAX))
+    }
+
+    /// Empties it, for [`spread`](Self::spread) to fill.
+    pub(crate) fn begin(
+        &mut self,
+        walk: &Walk<'_>,
+        goal: &Goal,
+        cells: f64,
+        search: &mut Search,
+    ) -> Result<()> {
         let cost_limit = cost_limit(walk, cells)?;
         search.cancel();
         let Search { astar, targets, .. } = search;
@@ -94,6 +105,13 @@ impl FlowField {
         (self.stamp, self.walker, self.goal) = (walk.view.live.stamp(), walk.walker, Some(goal));
 
         astar.begin(Problem::flood(walk), &targets.nodes, cost_limit);
+        Ok(())
+    }
+
+    /// Grows it by up to `nodes`, and says whether it is complete. It is right as far as it goes.
+    /// No commit may have changed the land since `begin`.
+    pub(crate) fn spread(&mut self, walk: &Walk<'_>, search: &mut Search, nodes: usize) -> bool {
+        let (Search { astar, targets, .. }, most) = (search, self.len().saturating_add(nodes));
         while let Some((at, cost)) = astar.next(walk) {
             let next = walk.place(astar.arrival(at.node).from);
             self.insert(at.place(), next, walk.rules.cells(cost));
@@ -103,11 +121,14 @@ impl FlowField {
                 let starts = links.map(|end| Volume::from(end.there));
                 self.bounds = starts.chain(self.bounds).reduce(Volume::union);
             }
+            if self.len() >= most {
+                return false;
+            }
         }
         self.missing.clear();
         self.missing.extend(astar.missing().chain(targets.missing.iter().copied()));
         sort_distinct(&mut self.missing);
-        Ok(())
+        true
     }
 
     /// See [`View::flow`].

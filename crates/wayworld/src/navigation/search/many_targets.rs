@@ -1,4 +1,5 @@
-//! Routes to goals that have many targets, at about the cost of routes to few.
+//! An agent's search on the tables, which can pause, and which meets a goal of many targets at
+//! about the cost of one with few.
 //!
 //! It searches for the few targets that are nearest in a straight line. The cost of that route
 //! then rules out most of the others, and a second search takes in the rest.
@@ -7,12 +8,13 @@ use super::driver::Search;
 use super::points::locate;
 use super::request::{Goal, GoalKind, Request};
 use super::route::{Outcome, Route};
-use super::targets::squared_gap;
+use super::targets::{ManyTargets, ball, squared_gap};
 use super::view::View;
 use super::walk::Walk;
 use crate::Result;
 use crate::base::space::hash::FastSet;
-use crate::base::space::{Column, Grid, Location, Place, RegionKey, Volume};
+use crate::base::space::{Column, Grid, Place, RegionKey, Volume};
+use crate::navigation::tables::{Lookup, Node};
 
 /// The targets of the first search. If none can be reached, each later one has this many times more.
 const FEW_TARGETS: usize = 8;
@@ -25,7 +27,11 @@ const UNTHINNED_PLACES: usize = 32;
 /// A target is ruled out unless it could cost less than this share of the route that is known.
 const WORTHWHILE_SHARE: f64 = 0.95;
 /// The work of joining one target to the hierarchy, in expansions.
-const TARGET_WORK: u64 = 16;
+const TARGET_WORK: u64 = 24;
+/// The work that any search takes, even one that is answered at once.
+pub(crate) const SEARCH_WORK: u64 = 32;
+/// The work of expanding a terminal. That of a node is 1.
+const TERMINAL_WORK: u64 = 8;
 /// The work of snapping one point, in expansions.
 const SNAP_WORK: u64 = 16;
 
@@ -74,70 +80,161 @@ impl Goal {
     }
 }
 
+/// How much of a route to find now.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Effort {
+    /// The search pauses after about this much work, or less.
+    pub budget: u64,
+    /// It may end once it is sure of its [first leg](Search::is_first_leg).
+    pub wants_first_leg: bool,
+}
+
+impl Effort {
+    pub(crate) const WHOLE: Self = Self { budget: u64::MAX, wants_first_leg: false };
+}
+
 impl View {
     /// As a fast [`find_route`](Self::find_route), and gives its work too. If land that is not
-    /// loaded may hold a cheaper target, the outcome is `NotLoaded`.
+    /// loaded may hold a cheaper target, the outcome is `NotLoaded`, and the route is kept. After
+    /// `OutOfBudget`, call [`resume_route`](Self::resume_route).
     pub(crate) fn find_route_to_many(
         &self,
         request: &Request,
+        effort: Effort,
         search: &mut Search,
         route: &mut Route,
     ) -> Result<(Outcome, u64)> {
         let (walk, mut work) =
             (self.walk_with_tables(request.walker)?, request.goal.listing_work(&self.grid()));
         let start = if work > 0 { locate(&walk, request.start())?.found() } else { None };
-        let Some(start) = start else {
-            return Ok((self.find_route(request, search, route)?, search.work()));
-        };
-        search.targets.gather(&walk, &request.goal, start.node)?;
-        let costs = LeastCosts::new(walk, start.column());
-        let least_unloaded = least_unloaded(&costs, &request.goal, &search.targets.missing)?;
-        let targets = list_targets(&costs, &request.goal, search);
-        let mut find = |count: usize, route: &mut Route| {
-            let goal = Goal::nearest(targets[..count].iter().map(|&(_, place)| place));
-            let outcome = self.find_route(&Request { goal, ..request.clone() }, search, route);
-            work += search.work() + count as u64 * TARGET_WORK;
-            outcome
-        };
-        let mut count = FEW_TARGETS.min(targets.len());
-        while find(count, route)? != Outcome::Found {
-            if count == targets.len() {
-                // The whole goal gives the true reason.
-                return Ok((self.find_route(request, search, route)?, work + search.work()));
-            }
-            count = (count * FEW_TARGETS).min(targets.len());
+        search.many.request = start.map(|_| request.clone());
+        if let Some(start) = start {
+            list_targets(
+                &LeastCosts::new(walk, start.column()),
+                &request.goal,
+                start.node,
+                search,
+            )?;
+            search.many.has_rivals = false;
+            work += start_on_targets(&walk, request, FEW_TARGETS, search);
+        } else {
+            search.start(request.clone());
+            search.fast.wants_first_leg = effort.wants_first_leg;
         }
-        let rivals = targets.partition_point(|&(least, _)| least < route.cost() * WORTHWHILE_SHARE);
-        let outcome = if rivals > count { find(rivals, route)? } else { Outcome::Found };
-        let may_be_beaten = least_unloaded < route.cost() * WORTHWHILE_SHARE;
-        Ok((if may_be_beaten { Outcome::NotLoaded } else { outcome }, work))
+        let (outcome, more) = self.resume_route(effort.budget, search, route)?;
+        Ok((outcome, work + more))
+    }
+
+    /// Goes on with that search for at most about `budget` work.
+    pub(crate) fn resume_route(
+        &self,
+        budget: u64,
+        search: &mut Search,
+        route: &mut Route,
+    ) -> Result<(Outcome, u64)> {
+        let mut work = 0;
+        loop {
+            (search.closest.work, search.fast.terminals.expansions) = (0, 0);
+            let outcome =
+                self.advance(search, (budget.saturating_sub(work) / TERMINAL_WORK).max(1), route)?;
+            work += SEARCH_WORK + search.work() + search.closest.work;
+            work += search.fast.terminals.expansions * (TERMINAL_WORK - 1);
+            let ManyTargets { request, targets, count, has_rivals } = &mut search.many;
+            let Some(whole) = request.clone().filter(|_| outcome != Outcome::OutOfBudget) else {
+                return Ok((outcome, work));
+            };
+            let (walk, limit) = (self.walk(whole.walker)?, route.cost() * WORTHWHILE_SHARE);
+            let next_count = if outcome == Outcome::Found {
+                let rivals = targets.iter().filter(|&&(least, _)| least < limit).count();
+                if std::mem::replace(has_rivals, true) || rivals <= *count {
+                    let costs = LeastCosts::new(walk, route.places()[0].column());
+                    let may_be_beaten = is_unloaded_below(&costs, &whole.goal, limit)?;
+                    return Ok((if may_be_beaten { Outcome::NotLoaded } else { outcome }, work));
+                }
+                rivals
+            } else if *count < targets.len() {
+                *has_rivals = false;
+                *count * FEW_TARGETS
+            } else {
+                // The whole goal gives the true reason.
+                *request = None;
+                work += whole.goal.listing_work(&self.grid());
+                search.start(whole);
+                continue;
+            };
+            work += start_on_targets(&walk, &whole, next_count, search);
+        }
     }
 }
 
-/// The least that a target in one of the `missing` regions could cost.
-fn least_unloaded(costs: &LeastCosts<'_>, goal: &Goal, missing: &[RegionKey]) -> Result<f64> {
-    if missing.is_empty() || goal.kind.is_around() {
-        return Ok(missing.iter().map(|&key| costs.to_region(key)).fold(f64::INFINITY, f64::min));
+/// Starts a search for the `count` most promising targets, and gives the work of joining them.
+fn start_on_targets(walk: &Walk<'_>, whole: &Request, count: usize, search: &mut Search) -> u64 {
+    let ManyTargets { targets, .. } = &mut search.many;
+    if count < targets.len() {
+        targets.select_nth_unstable_by_key(count, promise);
     }
-    let grid = costs.walk.view.grid();
-    goal.locations().try_fold(f64::INFINITY, |least, location: Location| {
-        let cell = location.cell(&grid)?;
-        let is_missing = missing.binary_search(&grid.region_of(cell)).is_ok();
-        Ok(if is_missing { least.min(costs.to(cell.column())) } else { least })
-    })
+    let mut chosen = Vec::from_iter(targets.iter().take(count).copied());
+    thin(walk, &mut chosen, UNTHINNED_PLACES);
+    search.many.count = count;
+    let goal = Goal::nearest(chosen.iter().map(|&(_, place)| place));
+    search.start(Request { goal, ..whole.clone() });
+    chosen.len() as u64 * TARGET_WORK
 }
 
-/// The targets that `search` has gathered, each after the least that it could cost, in order.
-fn list_targets(costs: &LeastCosts<'_>, goal: &Goal, search: &Search) -> Vec<(f64, Place)> {
-    let nodes = search.targets.nodes.iter().map(|&node| costs.walk.at(node));
-    let mut targets =
-        Vec::from_iter(nodes.map(|at| (costs.to(at.column()), at.place(), costs.walk.island(&at))));
-    targets.sort_unstable_by_key(|&(least, place, _)| (least.to_bits(), place));
-    let unthinned = if goal.kind.is_around() { 0 } else { UNTHINNED_PLACES };
-    let mut squares = FastSet::default();
-    let kept = targets.into_iter().enumerate().filter(|&(rank, (_, place, island))| {
-        squares.insert((place.x >> THINNING_BITS, place.z >> THINNING_BITS, island))
-            || rank < unthinned
+fn promise(&(least, place): &(f64, Place)) -> (u64, Place) {
+    (least.to_bits(), place)
+}
+
+/// Sorts targets, and drops those that have a better one near them, but for the first `spared`.
+fn thin(walk: &Walk<'_>, targets: &mut Vec<(f64, Place)>, spared: usize) {
+    targets.sort_unstable_by_key(promise);
+    if targets.len() <= spared {
+        return;
+    }
+    let (mut squares, mut ranks) = (FastSet::default(), 0..);
+    targets.retain(|&(_, place)| {
+        let is_spared = ranks.next() < Some(spared);
+        walk.locate(place).found().filter(|at| !walk.word(at).is_sealed()).is_some_and(|at| {
+            squares.insert((place.x >> THINNING_BITS, place.z >> THINNING_BITS, walk.island(&at)))
+        }) || is_spared
     });
-    kept.map(|(_, (least, place, _))| (least, place)).collect()
+}
+
+/// Fills `search.many.targets`. The places of a list are looked up only when they are searched for.
+fn list_targets(
+    costs: &LeastCosts<'_>,
+    goal: &Goal,
+    start: Node,
+    search: &mut Search,
+) -> Result<()> {
+    let (walk, listed) = (&costs.walk, &mut search.many.targets);
+    let with_cost = |place: Place| (costs.to(place.column()), place);
+    listed.clear();
+    if !goal.kind.is_around() && goal.snap.is_done() {
+        listed.extend(goal.places().iter().copied().map(with_cost));
+        return Ok(());
+    }
+    search.targets.gather(walk, goal, start)?;
+    listed.extend(search.targets.nodes.iter().map(|&node| with_cost(walk.place(node))));
+    if goal.kind.is_around() && listed.len() > 1 {
+        thin(walk, listed, 0);
+    }
+    Ok(())
+}
+
+/// Whether a target in a region that is not loaded could cost less than `limit`.
+fn is_unloaded_below(costs: &LeastCosts<'_>, goal: &Goal, limit: f64) -> Result<bool> {
+    let (tables, grid) = (costs.walk.tables, costs.walk.view.grid());
+    let is_unloaded = |key| matches!(tables.slot_of(key), Lookup::Unloaded(_));
+    if let GoalKind::Within(_, range) = goal.kind {
+        let mut keys = ball(&grid, goal.center(&grid)?, range)?.regions(&grid);
+        return Ok(keys.any(|key| is_unloaded(key) && costs.to_region(key) < limit));
+    }
+    for location in goal.locations() {
+        let cell = location.cell(&grid)?;
+        if costs.to(cell.column()) < limit && is_unloaded(grid.region_of(cell)) {
+            return Ok(true);
+        }
+    }
+    Ok(false)
 }

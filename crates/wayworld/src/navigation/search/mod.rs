@@ -58,7 +58,7 @@ pub use driver::Search;
 pub use flood::FlowField;
 pub(crate) use heuristic::Heuristic;
 pub(crate) use lane::{Lane, Waypoint};
-pub(crate) use many_targets::LeastCosts;
+pub(crate) use many_targets::{Effort, LeastCosts, SEARCH_WORK};
 pub(crate) use margins::fitted_offset;
 pub use paths::Path;
 pub(crate) use points::{fixture_place, fixture_volume, resolve, snap_goal, snap_request};

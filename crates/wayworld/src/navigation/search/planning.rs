@@ -2,6 +2,7 @@
 
 use super::busy_tiles;
 use super::driver::Search;
+use super::many_targets::Effort;
 use super::reach::Reach;
 use super::request::{Request, Walker};
 use super::route::{Outcome, Route};
@@ -19,14 +20,16 @@ impl View {
         }
     }
 
-    /// As a fast [`find_route`](Self::find_route), and gives its work too. If land that is not
-    /// loaded may hold a cheaper target, the outcome is `NotLoaded`.
+    /// As [`find_route_to_many`](Self::find_route_to_many). On polygons it finds the whole route at
+    /// once, whatever the `effort`.
     pub(crate) fn plan_route(
         &self,
         request: &Request,
+        effort: Effort,
         search: &mut Search,
         route: &mut Route,
     ) -> Result<(Outcome, u64)> {
+        search.cancel();
         let found = match self.plans_on_polygons(request.walker)? {
             true if busy_tiles::find_route(&mut search.polygons, self, request, route)? => {
                 Some(Outcome::Found)
@@ -37,7 +40,7 @@ impl View {
         let work = search.polygons.take_work();
         let (outcome, more) = match found {
             Some(outcome) => (outcome, 0),
-            None => self.find_route_to_many(request, search, route)?,
+            None => self.find_route_to_many(request, effort, search, route)?,
         };
         Ok((outcome, work + more))
     }

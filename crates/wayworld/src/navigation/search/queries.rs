@@ -21,7 +21,7 @@ use crate::Result;
 use crate::base::space::hash::{mix, mix_at};
 use crate::base::space::{Column, Location, Place, REGION_SIDE, RegionKey};
 use crate::level::terrain::Area;
-use crate::navigation::graph::{FLAG_MARGIN, Volume};
+use crate::navigation::graph::{CELLS, FLAG_MARGIN, Volume};
 use crate::navigation::tables::{Cost, Lookup, Node};
 
 impl View {
@@ -102,6 +102,12 @@ impl View {
             if !regions.contains(&key) {
                 regions.push(key);
             }
+        }
+        if request.goal.kind.is_around() && targets.nodes.len() > CELLS {
+            // A plan is too coarse to tell the nodes of a stack apart.
+            let key =
+                |node: &mut Node| (node.region, node.spot.stack, walk.island(&walk.at(*node)));
+            targets.nodes.dedup_by_key(key);
         }
         Ok(start.filter(|_| targets.missing.is_empty()).map(|start| (start, &targets.nodes[..])))
     }

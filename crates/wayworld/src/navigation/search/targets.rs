@@ -1,7 +1,7 @@
 //! Turns a goal into its *targets*: the nodes on which a route may end.
 
 use super::points::locate;
-use super::request::{Goal, GoalKind};
+use super::request::{Goal, GoalKind, Request};
 use super::walk::{Cursor, Walk};
 use crate::base::space::{Direction, Grid, Place, RegionKey, SHORT_DIRECTIONS};
 use crate::navigation::graph::{FLAG_MARGIN, StackIndex, Volume};
@@ -20,6 +20,19 @@ pub(super) struct Targets {
     pub nodes: Vec<Node>,
     /// Unloaded regions that may hold more.
     pub missing: Vec<RegionKey>,
+}
+
+/// What a search for many targets keeps across a pause.
+#[derive(Debug, Default)]
+pub(super) struct ManyTargets {
+    /// `None` while the whole goal is being searched for.
+    pub request: Option<Request>,
+    /// Each target after the least that it could cost.
+    pub targets: Vec<(f64, Place)>,
+    /// How many of the most promising are being searched for.
+    pub count: usize,
+    /// Those include all that could beat the first route.
+    pub has_rivals: bool,
 }
 
 impl Targets {
@@ -135,9 +148,8 @@ impl Targets {
 
 /// The columns of `part`, from the lowest floor of its stack to the highest.
 fn floors_of(walk: &Walk<'_>, region: u16, stack: StackIndex, part: Volume) -> Option<Volume> {
-    let cluster = walk.tables.region(region).live.get(stack)?;
-    let floors = cluster.slots.iter().filter(|slot| slot.is_own()).map(|slot| slot.floor);
-    let (low, high) = floors.fold((i32::MAX, i32::MIN), |(low, high), y| (low.min(y), high.max(y)));
+    let stack = &walk.tables.region(region).live.get(stack)?.stack;
+    let (low, high) = (stack.lowest_floor, stack.highest_floor);
     (low <= high).then(|| Volume::new(part.min().column().at(low), part.max().column().at(high)))
 }
 

@@ -125,16 +125,19 @@ impl Planner {
         self.numbers.keys().copied()
     }
 
-    /// Searches until it is done, or gives the region whose outline it must have to go on.
+    /// Searches until it is done. Otherwise it gives the region whose outline it must have to go on,
+    /// or `None` once its `work` has reached `max_work`.
     pub(crate) fn run(
         &mut self,
         tables: &Tables,
+        max_work: u64,
         fetch: impl Fn(RegionKey) -> Option<Arc<Outline>>,
-    ) -> Result<(), RegionKey> {
+    ) -> Result<(), Option<RegionKey>> {
         let mut search = std::mem::take(&mut self.search);
         let ending = search.run(|search, Expansion { vertex, cost, priority }| {
             match vertex {
                 _ if priority >= priority_of(self.below) => return ControlFlow::Break(Ok(())),
+                _ if self.work >= max_work => return ControlFlow::Break(Err(None)),
                 PlanVertex::Outline(at) => self.expand(search, tables, at, cost),
                 PlanVertex::Arrival(index) => {
                     let way = self.arrivals[index as usize].clone();
@@ -143,7 +146,7 @@ impl Planner {
                         return ControlFlow::Continue(());
                     }
                     let Some(far) = self.enter(key, &fetch) else {
-                        return ControlFlow::Break(Err(key));
+                        return ControlFlow::Break(Err(Some(key)));
                     };
                     if let Some(port) = far.outline.port_at(way.to)
                         && !(way.is_link && far.outline.ports[port as usize].sealed)

@@ -25,7 +25,9 @@ pub struct Trip {
     pub(crate) reachable: Option<Vec<RegionKey>>,
     /// What planning and legs have taken so far, in about the time of a search's expansions.
     pub(crate) work: u64,
-    /// A search that is waiting for outlines.
+    /// Planning pauses once `work` has reached this, as it does to wait for an outline.
+    pub(crate) max_work: u64,
+    /// A search that has paused.
     pub(crate) planner: Option<Box<Planner>>,
     /// What is left of the plan, last step first.
     pub(crate) plan: Option<Vec<Step>>,
@@ -54,6 +56,7 @@ impl Trip {
             door: None,
             reachable: None,
             work: 0,
+            max_work: u64::MAX,
             planner: None,
             plan: None,
             fallback: None,

@@ -6,7 +6,7 @@ use super::{AgentStep, Delta, Handshake, LastArrival, OwnAgentReport, Proposal, 
 use crate::base::space::{Location, Mark, Place};
 use crate::crowd::{AgentEventKind, AgentId, MOMENTS, Occupant, Order, Status};
 use crate::navigation::search::{
-    Fault, IllegalStep, Outcome, ProfileId, Request, Route, Search, Walker,
+    Effort, Fault, IllegalStep, Outcome, ProfileId, Request, Route, Search, Walker,
 };
 use crate::scenery::props::PropState;
 use crate::world::Event;
@@ -217,7 +217,8 @@ fn order_for_server(
         (Request::new(agent.place(), first).with_walker(agent.walker()), Route::default());
     let is_near = view.grid().lattice().distance(agent.place().column(), first.column())
         <= MAX_DRIFT
-        && view.plan_route(&request, &mut Search::default(), &mut route)?.0 == Outcome::Found
+        && view.plan_route(&request, Effort::WHOLE, &mut Search::default(), &mut route)?.0
+            == Outcome::Found
         && route.places().len() as f64 <= 2.0 * MAX_DRIFT;
     Ok(match is_near {
         true => Ok(Order::Walk([route.places(), &places[1..]].concat())),

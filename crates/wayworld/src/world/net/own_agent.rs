@@ -6,7 +6,7 @@ use super::{OwnAgentReport, Proposal};
 use crate::Result;
 use crate::base::space::Place;
 use crate::crowd::{Agent, AgentEvent, AgentEventKind, AgentId, Crowd, Order, Status, StuckReason};
-use crate::navigation::search::{Goal, Outcome, Request, Route, Search, View};
+use crate::navigation::search::{Effort, Goal, Outcome, Request, Route, Search, View};
 use crate::world::Event;
 
 /// An agent that the server has this near, in cells, walks there instead of being put there.
@@ -48,7 +48,8 @@ impl OwnAgent {
     ) -> Result<Result<Proposal, Outcome>> {
         let (agent, mut route) = (crowd.agent(self.id)?, Route::default());
         let request = Request::new(agent.place(), goal.clone()).with_walker(agent.walker());
-        let (outcome, _) = view.plan_route(&request, &mut Search::default(), &mut route)?;
+        let (outcome, _) =
+            view.plan_route(&request, Effort::WHOLE, &mut Search::default(), &mut route)?;
         if outcome != Outcome::Found {
             return Ok(Err(outcome));
         }

@@ -79,6 +79,8 @@ pub(super) struct RouteEnds {
 /// the lists.
 #[derive(Debug, Default)]
 pub(super) struct TerminalSearch {
+    /// Counts up over all searches.
+    pub expansions: u64,
     pages: Pages<DISTRICTS>,
     costs: Vec<[f32; LANES]>,
     sources: Vec<[u32; LANES]>,
@@ -193,7 +195,7 @@ impl TerminalSearch {
                 return SearchStatus::Stalled;
             }
             if estimate == self.cost(at) + self.heuristics.as_flattened()[at] {
-                *budget -= 1;
+                (*budget, self.expansions) = (*budget - 1, self.expansions + 1);
                 self.expand(problem, at);
             }
         }
