@@ -1480,6 +1480,8 @@ typedef struct {
   uint32_t chunks_missing;
   // Whether the next tick can run without waiting for a load, as it may in lockstep.
   bool is_ready;
+  // Agents' searches so far that fell back to the far slower search over every node.
+  uint64_t search_fallbacks;
 } WwWorldInfo;
 
 // One thing that had to change or be dropped. Its subject names the id that is set, and the rest

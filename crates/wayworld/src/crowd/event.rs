@@ -73,4 +73,6 @@ pub struct CrowdStats {
     /// The work of the last tick's searches, in the units of the
     /// [search budget](super::CrowdSettings::with_search_budget).
     pub search_work: u64,
+    /// Searches so far that [fell back](crate::search::Search::fallbacks) to A* over the nodes.
+    pub fallbacks: u64,
 }

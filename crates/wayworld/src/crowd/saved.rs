@@ -40,4 +40,6 @@ pub(crate) struct Totals {
     pub searches: u64,
     pub flow_routes: u64,
     pub bypasses: u64,
+    #[serde(default)]
+    pub fallbacks: u64,
 }

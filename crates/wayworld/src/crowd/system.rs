@@ -214,9 +214,15 @@ impl Crowd {
 
     /// Counts the agents by what they are doing.
     pub fn stats(&self) -> CrowdStats {
-        let Totals { arrivals, searches, flow_routes, bypasses } = self.agents.totals;
-        let mut stats =
-            CrowdStats { arrivals, searches, flow_routes, bypasses, ..CrowdStats::default() };
+        let Totals { arrivals, searches, flow_routes, bypasses, fallbacks } = self.agents.totals;
+        let mut stats = CrowdStats {
+            arrivals,
+            searches,
+            flow_routes,
+            bypasses,
+            fallbacks,
+            ..CrowdStats::default()
+        };
         (stats.agents, stats.search_work) =
             (self.agents.len(), self.planner.work() + self.stepping.work());
         for agent in self.agents() {

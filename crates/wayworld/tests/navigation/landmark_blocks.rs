@@ -1,7 +1,8 @@
 //! Routes across the borders of landmark blocks.
 //!
-//! Landmarks measure only their own block of 4,096 columns a side. A search must not compare the
-//! distances of two blocks, nor trust one block's when a route through another may be cheaper.
+//! The landmarks of exact search measure only their own block of 4,096 columns a side. A search must
+//! not compare the distances of two blocks, nor trust one block's when a route through another may
+//! be cheaper.
 
 use std::cell::Cell;
 

@@ -15,6 +15,7 @@ mod obstacles;
 mod on_demand;
 mod packs;
 mod paths;
+mod route_bound;
 mod routes;
 mod scenarios;
 mod sliced_loads;

@@ -128,6 +128,8 @@ pub struct WwWorldInfo {
     pub chunks_missing: u32,
     /// Whether the next tick can run without waiting for a load, as it may in lockstep.
     pub is_ready: bool,
+    /// Agents' searches so far that fell back to the far slower search over every node.
+    pub search_fallbacks: u64,
 }
 
 /// Frees it. Its threads have ended when this returns.
@@ -177,6 +179,7 @@ pub unsafe extern "C" fn ww_world_info(
             chunks_loaded: sight.chunks as u32,
             chunks_missing: sight.missing as u32,
             is_ready: world.is_ready(),
+            search_fallbacks: crowd.fallbacks,
         };
         put_sized(info, size, figures)
     })

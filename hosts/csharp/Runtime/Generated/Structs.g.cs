@@ -1879,6 +1879,9 @@ namespace Wayworld
         /// <summary>Whether the next tick can run without waiting for a load, as it may in
         /// lockstep.</summary>
         public bool IsReady { readonly get => _isReady != 0; set => _isReady = Calls.Byte(value); }
+        /// <summary>Agents' searches so far that fell back to the far slower search over every
+        /// node.</summary>
+        public ulong SearchFallbacks;
     }
 
     /// <summary>One thing that had to change or be dropped. Its subject names the id that is

@@ -899,7 +899,7 @@ export function readChunkMeshInfo(at: number): t.ChunkMeshInfo {
   };
 }
 
-export const sizeWorldInfo = 88;
+export const sizeWorldInfo = 96;
 export function readWorldInfo(at: number): t.WorldInfo {
   return {
     role: readRole(at + 0),
@@ -918,6 +918,7 @@ export function readWorldInfo(at: number): t.WorldInfo {
     chunksLoaded: m.readU32(at + 76),
     chunksMissing: m.readU32(at + 80),
     isReady: m.readBool(at + 84),
+    searchFallbacks: m.readU64(at + 88),
   };
 }
 

@@ -1304,6 +1304,8 @@ export interface WorldInfo {
   chunksMissing: number;
   /** Whether the next tick can run without waiting for a load, as it may in lockstep. */
   isReady: boolean;
+  /** Agents' searches so far that fell back to the far slower search over every node. */
+  searchFallbacks: bigint;
 }
 
 /**

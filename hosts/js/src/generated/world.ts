@@ -754,8 +754,8 @@ export class WorldBase extends NativeObject {
   /** Its scale and its figures. */
   info(): t.WorldInfo {
     m.begin();
-    const result = m.take(88);
-    m.call(() => m.wasm.ww_world_info(this.handle, result, 88));
+    const result = m.take(96);
+    m.call(() => m.wasm.ww_world_info(this.handle, result, 96));
     return l.readWorldInfo(result);
   }
 

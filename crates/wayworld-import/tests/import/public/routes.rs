@@ -96,6 +96,26 @@ fn on_grid_maps() {
 
 #[test]
 #[ignore = "needs WAYWORLD_DATA"]
+fn short_routes_on_cliffs_take_no_long_way_round() {
+    let file = |folder: &str, kind: &str, name: &str| {
+        files(folder, kind).into_iter().find(|path| path.ends_with(name)).unwrap()
+    };
+    let mountains = file("heightmap", "png", "urho3d_1025.png");
+    let minecraft = file("anvil/1.19.4", "mca", "r.0.0.mca");
+    for (path, from, to, least) in [
+        (mountains, [708.5, 1e3, 885.5], [706.5, 1e3, 884.5], 3.0),
+        (minecraft, [167.5, 73.0, 154.5], [167.5, 75.0, 158.5], 8.83),
+    ] {
+        let level = open(&path, &ImportOptions::default()).unwrap();
+        let settings = BakeSettings::for_level(level.info());
+        let (world, mut route) = (Navigator::bake(level, &settings).unwrap(), Route::default());
+        world.find_route(&Request::new(from, to), &mut Search::default(), &mut route).unwrap();
+        assert!((route.cost() - least).abs() < 0.01, "{path:?}: {}", route.cost());
+    }
+}
+
+#[test]
+#[ignore = "needs WAYWORLD_DATA"]
 fn on_regions() {
     #[derive(Deserialize)]
     struct Chunk {

@@ -420,9 +420,9 @@ impl Agents {
 
     /// Fills an empty roster with an idle, unplaced agent for each of `saved`, under the same id.
     pub(crate) fn adopt_ids(&mut self, saved: &SavedCrowd) -> Result<()> {
-        let Totals { arrivals, searches, flow_routes, bypasses } = saved.totals;
+        let Totals { arrivals, searches, flow_routes, bypasses, fallbacks } = saved.totals;
         let (entries, counts) =
-            (saved.agents.parts().0, [arrivals, searches, flow_routes, bypasses]);
+            (saved.agents.parts().0, [arrivals, searches, flow_routes, bypasses, fallbacks]);
         let may_overflow = counts.iter().any(|&count| count >= u64::MAX / 2);
         if saved.clock >= MAX_TICK || entries.len() > MAX_AGENTS || may_overflow {
             return Err(Error::damaged("the crowd's clock, size or totals are out of range"));

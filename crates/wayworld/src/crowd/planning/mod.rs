@@ -143,6 +143,8 @@ impl Planner {
             &mut worker.search,
             reserve.max(budget.credit(Account::General)),
         );
+        let fallbacks = self.workers.iter_mut().map(|worker| worker.search.take_fallbacks());
+        agents.totals.fallbacks += fallbacks.sum::<u64>();
         None
     }
 

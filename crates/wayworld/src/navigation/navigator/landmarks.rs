@@ -5,7 +5,7 @@
 
 use crate::base::parallel;
 use crate::navigation::search::View;
-use crate::navigation::tables::{NodeSurvey, Survey, Tables};
+use crate::navigation::tables::{NodeSurvey, Survey};
 
 /// The nodes that take as long to visit as one portal.
 const NODES_PER_PORTAL: u64 = 4;
@@ -152,8 +152,8 @@ impl LandmarkUpdater {
 }
 
 fn lacks_landmarks(view: &View) -> bool {
-    let built = view.tables.iter().filter(|tables| tables.is_built());
-    built.flat_map(Tables::regions).any(|(_, region)| {
-        region.marks.is_none() || region.exact.iter().any(|exact| exact.marks.is_none())
+    view.tables.iter().filter(|tables| tables.is_built()).any(|tables| {
+        let mut exact = tables.regions().flat_map(|(_, region)| &region.exact);
+        tables.lacks_landmarks() || exact.any(|exact| exact.marks.is_none())
     })
 }

@@ -1,5 +1,5 @@
 //! A* over nodes (Hart, Nilsson and Raphael, 1968). With no heuristic it is also the flood behind
-//! flow fields, `within_cost` and the floods in `gaps`.
+//! flow fields and `within_cost`.
 //!
 //! It reads the nodes' live state, so it is right even while the tables are behind a change. Its
 //! open list is a bucket queue, whose order is only approximate: a node is reopened if its cost
@@ -255,16 +255,6 @@ impl AStar {
         }
         path.push(PathStep::start(node));
         path.reverse();
-    }
-
-    /// After a backward search, replaces `path` with the path from a node that has been reached.
-    pub(super) fn trace_backward_search(&self, mut node: Node, path: &mut NodePath) {
-        path.clear();
-        path.push(PathStep::start(node));
-        while let Some((next, step)) = self.last_move(node) {
-            path.push(PathStep { node: next, ..step });
-            node = next;
-        }
     }
 
     /// The node from which the search reached this one, and that move. `None` for a start.

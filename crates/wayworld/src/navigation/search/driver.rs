@@ -69,6 +69,7 @@ pub struct Search {
     /// For a path that polygons can't find.
     spare_route: Route,
     work: u64,
+    fallbacks: u64,
 }
 
 impl Search {
@@ -92,6 +93,18 @@ impl Search {
     /// Whether the last route ends on the way to its goal, as its `Effort` allowed.
     pub(crate) fn is_first_leg(&self) -> bool {
         self.fast.is_first_leg
+    }
+
+    /// How many searches with this scratch have fallen back to A* over the nodes, which is far
+    /// slower: because a change had not been committed, or a goal had over 2,048 nodes. An exact
+    /// search that has no tables to use doesn't count.
+    pub fn fallbacks(&self) -> u64 {
+        self.fallbacks
+    }
+
+    #[cfg(feature = "crowd")]
+    pub(crate) fn take_fallbacks(&mut self) -> u64 {
+        std::mem::take(&mut self.fallbacks)
     }
 
     pub(super) fn advance(
@@ -200,12 +213,11 @@ impl Search {
                     self.stamp = walk.view.live.stamp();
                     self.prepare(walk, request, route)?
                 }
-                Phase::Fast if self.fast.run(problem, &mut self.path, budget) => {
-                    match self.fast.finish(problem, &mut self.path) {
-                        true => Some(Outcome::Found),
-                        false => self.begin_astar(walk),
-                    }
-                }
+                Phase::Fast => match self.fast.run(problem, &mut self.path, budget) {
+                    Some(true) => Some(Outcome::Found),
+                    Some(false) => self.fall_back(walk),
+                    None => return Ok(Outcome::OutOfBudget),
+                },
                 Phase::AStar if self.astar.run(problem, budget) => {
                     self.astar.trace_best(&mut self.path);
                     if request.exact || self.path.is_empty() {
@@ -259,8 +271,10 @@ impl Search {
         } else if is_connected && request.exact && walk.tables.has_exact && walk.is_repaired {
             self.jumps.begin(problem, start.node);
             self.phase = Phase::Jumps;
-        } else {
+        } else if request.exact && !walk.tables.has_exact {
             self.begin_astar(walk);
+        } else {
+            self.fall_back(walk);
         }
         Ok(None)
     }
@@ -347,12 +361,17 @@ impl Search {
         Outcome::NotLoaded
     }
 
-    fn begin_astar(&mut self, walk: &Walk<'_>) -> Option<Outcome> {
+    fn fall_back(&mut self, walk: &Walk<'_>) -> Option<Outcome> {
+        self.fallbacks += 1;
+        self.begin_astar(walk);
+        None
+    }
+
+    fn begin_astar(&mut self, walk: &Walk<'_>) {
         self.path.clear();
         let problem = Problem { walk, heuristic: &self.heuristic, targets: &self.targets.nodes };
         self.astar.begin(problem, &[self.start], Cost::MAX);
         (self.phase, self.fast.is_first_leg) = (Phase::AStar, false);
-        None
     }
 
     /// If a block has come in the way since the jumps were built, it starts again with A*.
@@ -360,7 +379,7 @@ impl Search {
         if self.jumps.trace(walk, &mut self.path).is_none()
             || self.path.is_empty() && !walk.view.is_repaired()
         {
-            return self.begin_astar(walk);
+            return self.fall_back(walk);
         }
         route.missing.extend(self.jumps.missing());
         Some(self.outcome(route))

@@ -2,54 +2,65 @@
 //!
 //! 1. Connect the start and the targets to the portals of their clusters (`connections`).
 //! 2. If they share a district or a cluster, look for a route that stays inside it.
-//! 3. Search over terminals for a cheaper one (`terminal_search`), with help from `gaps` on steep
-//!    ground.
+//! 3. Search over terminals for a cheaper one (`terminal_search`).
 //! 4. Expand the result into steps (`unpack`) and straighten it (`smooth`).
+//! 5. If the route is short and far above its lower bound, look for a better one node by node.
 //!
-//! The route is always legal, and usually within 2% of the cheapest.
+//! Each door adds terminals. So where doors are many, stages 1 to 4 first run on the hierarchy that
+//! has none, and their path is kept if it is cheap to `adapt`.
+//!
+//! The route is always legal, and usually within 2% of the cheapest. Each border that it crosses
+//! adds a bounded detour to a gate, which only a short route can feel: hence the last stage.
 
+use super::adapt::Adapter;
 use super::astar::AStar;
 use super::connections::{Connection, Connections};
-use super::gaps::{GAP_BUDGET, GapFloods};
-use super::heuristic::NO_HEURISTIC;
-use super::path::{NodePath, PathStep, total_cost};
+use super::path::{NodePath, total_cost};
 use super::portal_search::PortalSearch;
 use super::problem::Problem;
 use super::smooth::smooth;
-use super::terminal_search::{HEURISTIC_WEIGHT, RouteTerminal, SearchStatus, TerminalSearch};
+use super::terminal_search::{HEURISTIC_WEIGHT, RouteTerminal, TerminalSearch};
 use super::unpack::Unpacker;
-use super::walk::{Cursor, Walk};
+use super::walk::Walk;
 use crate::navigation::graph::Spot;
-use crate::navigation::tables::{Cost, Node};
+use crate::navigation::tables::{Cost, Node, Tier};
 
 /// A route that costs up to this many cheapest steps is also searched for node by node, since a
 /// detour through portals can add much to so short a route.
 const SHORT_ROUTE_STEPS: Cost = 44;
-/// The nodes that such a search may expand.
-const SHORT_ROUTE_BUDGET: u64 = 1024;
-/// How often the search over terminals may start again from beyond a gap.
-const MAX_ESCAPES: u32 = 4;
 /// A first leg ends at a terminal that is at least this far away.
 const FIRST_LEG_CELLS: f64 = 32.0;
+/// A route of up to this many steps is searched for again if it may break the promise of 1.2 times
+/// the cheapest plus 2 cells. A longer one could break it only by detours of 18 steps that smoothing
+/// has left, and those that have been measured are under 16.
+const CHECKED_ROUTE_STEPS: usize = 96;
+/// The nodes that either search may expand.
+const CHECK_BUDGET: u64 = 4096;
+/// The base hierarchy is tried first in a region whose live one has this many times its terminals.
+const CLUTTER_RATIO: usize = 3;
+/// And this many more, since a few are quick to search anyway.
+const MIN_CLUTTER: usize = 64;
+
+#[derive(Clone, Copy, Debug, Default)]
+enum Stage {
+    Base,
+    #[default]
+    Live,
+    /// The search over the nodes, which may expand this many more.
+    Check(u64),
+}
 
 #[derive(Debug, Default)]
 pub(super) struct FastSearch {
     /// Whether the route may end after its first few terminals, and whether it does.
     pub wants_first_leg: bool,
     pub is_first_leg: bool,
+    stage: Stage,
+    start: Node,
+    adapter: Adapter,
     pub terminals: TerminalSearch,
     connections: Connections,
     portals: PortalSearch,
-    /// The path from the start to the node that is connected to the hierarchy. Except on steep
-    /// ground, that is the start itself.
-    prefix: NodePath,
-    /// The same for the only target, or empty if the target itself is connected.
-    suffix: NodePath,
-    /// The path from a terminal to the target, if the search over terminals was ended there.
-    bridge: NodePath,
-    /// How often `prefix` has been extended across a gap.
-    escapes: u32,
-    gaps: GapFloods,
     /// For the small searches that look for a route without portals.
     astar: AStar,
     chain: Vec<RouteTerminal>,
@@ -58,155 +69,128 @@ pub(super) struct FastSearch {
 }
 
 impl FastSearch {
-    /// Starts a search. Here and in `run` and `finish`, `path` holds the best route so far, if any.
+    /// Starts a search. Here and in `run`, `path` holds the best route so far, if any.
     pub(super) fn begin(&mut self, problem: Problem<'_>, start: Node, path: &mut NodePath) {
-        let Problem { walk, targets, .. } = problem;
-        self.prefix.clear();
-        self.prefix.push(PathStep::start(start));
-        self.suffix.clear();
-        self.escapes = 0;
-        if let Some(served) = self.gaps.approach(walk, start, true) {
-            self.gaps.astar.trace(served, &mut self.prefix);
-        }
-        if let &[target] = targets
-            && let Some(served) = self.gaps.approach(walk, target, false)
-        {
-            self.gaps.astar.trace_backward_search(served, &mut self.suffix);
-        }
-        self.connect(problem, path);
+        let (walk, region) = (problem.walk, problem.walk.tables.region(start.region));
+        let [base, live] = [Tier::Base, Tier::Live].map(|tier| region.tier(tier).terminal_count);
+        let is_cluttered = walk.is_repaired && live > CLUTTER_RATIO * base + MIN_CLUTTER;
+        (self.start, self.stage) = (start, if is_cluttered { Stage::Base } else { Stage::Live });
+        let walk = if is_cluttered { &walk.on_base() } else { walk };
+        self.connect(Problem { walk, ..problem }, path);
     }
 
-    /// Begins the search between the end of `prefix` and the start of `suffix`. It first looks for
-    /// a route that passes no terminal, which the search over terminals then has to beat.
+    /// Expands about `budget` terminals and nodes. Once it has ended, it says whether it found a
+    /// route: it finds none if the tables are behind a change.
+    pub(super) fn run(
+        &mut self,
+        problem: Problem<'_>,
+        path: &mut NodePath,
+        budget: &mut u64,
+    ) -> Option<bool> {
+        loop {
+            match self.stage {
+                Stage::Base => {
+                    let base = Problem { walk: &problem.walk.on_base(), ..problem };
+                    self.terminals.run(base, budget).then_some(())?;
+                    if !(self.refine(base, path) && self.adapter.adapt(problem.walk, path, budget))
+                    {
+                        self.stage = Stage::Live;
+                        self.connect(problem, path);
+                        continue;
+                    }
+                    end_at_first_target(problem, path);
+                }
+                Stage::Live => {
+                    self.terminals.run(problem, budget).then_some(())?;
+                    if !self.refine(problem, path) {
+                        return Some(false);
+                    }
+                }
+                Stage::Check(allowed) => {
+                    let (granted, mut left) = (allowed.min(*budget), allowed.min(*budget));
+                    let has_ended = self.astar.run(problem, &mut left);
+                    *budget -= granted - left;
+                    self.stage = Stage::Check(allowed - (granted - left));
+                    (has_ended || granted == allowed).then_some(())?;
+                    self.astar.trace_best(path);
+                    return Some(true);
+                }
+            }
+            let Some(cost_limit) = cost_to_beat(problem, path).filter(|_| !self.is_first_leg)
+            else {
+                return Some(true);
+            };
+            self.astar.begin(problem, &[self.start], cost_limit);
+            self.stage = Stage::Check(CHECK_BUDGET);
+        }
+    }
+
+    /// Begins the search over terminals. It first looks for a route that passes none, which that
+    /// search then has to beat.
     fn connect(&mut self, problem: Problem<'_>, path: &mut NodePath) {
-        let (walk, from) = (problem.walk, self.entry());
-        let exit = self.suffix.first().map(|first| [first.node]);
-        let ends = exit.as_ref().map_or(problem.targets, |exit| exit);
+        let (Problem { walk, targets, .. }, start) = (problem, self.start);
         path.clear();
-        self.connections.find(walk, from, ends);
+        self.connections.find(walk, start, targets);
         if let Some(end) = self.portals.run(problem, &self.connections)
-            && self.unpacker.by_vertices(walk, from, end, &self.portals.vertices, path).is_none()
+            && self.unpacker.by_vertices(walk, start, end, &self.portals.vertices, path).is_none()
         {
             path.clear();
         }
         let best = |path: &NodePath| (!path.is_empty()).then(|| total_cost(path));
-        if ends.iter().any(|end| end.shares_stack(from)) {
-            // The heuristic is for the true targets, so it can't guide a search for the exit.
-            let heuristic = if exit.is_some() { &NO_HEURISTIC } else { problem.heuristic };
-            let inside = Problem { walk, heuristic, targets: ends };
-            self.astar.run_in_stack(inside, from, best(path).unwrap_or(Cost::MAX));
+        if targets.iter().any(|end| end.shares_stack(start)) {
+            self.astar.run_in_stack(problem, start, best(path).unwrap_or(Cost::MAX));
             self.astar.trace_best(path);
         }
         let cost_limit = best(path).map_or(f32::INFINITY, |cost| walk.rules.approx_cells(cost));
-        let least = walk.rules.approx_cells(problem.estimate(walk.column(from)));
+        let least = walk.rules.approx_cells(problem.estimate(walk.column(start)));
         match cost_limit > HEURISTIC_WEIGHT * least {
             true => self.terminals.begin(problem, &self.connections, cost_limit),
             false => self.terminals.clear(),
         }
     }
 
-    /// Expands at most `budget` terminals, and says whether the search over them has ended.
-    pub(super) fn run(
-        &mut self,
-        problem: Problem<'_>,
-        path: &mut NodePath,
-        budget: &mut u64,
-    ) -> bool {
-        loop {
-            self.gaps.charge(budget);
-            match self.terminals.run(problem, budget) {
-                SearchStatus::Paused => return false,
-                SearchStatus::Stalled => self.bridge_to_target(problem),
-                SearchStatus::Ended if self.terminals.has_route() || !path.is_empty() => {
-                    return true;
-                }
-                SearchStatus::Ended if self.escape(problem.walk) => self.connect(problem, path),
-                SearchStatus::Ended => {
-                    self.bridge_to_target(problem);
-                    self.gaps.charge(budget);
-                    return true;
-                }
-            }
-        }
-    }
-
-    /// Completes the path once the search over terminals has ended. False if there is none, because
-    /// the tables are behind a change or the only route uses a crossing that has no gate.
-    pub(super) fn finish(&mut self, problem: Problem<'_>, path: &mut NodePath) -> bool {
-        let Problem { walk, targets, .. } = problem;
+    /// Completes the path once the search over terminals has ended. False if there is none.
+    fn refine(&mut self, problem: Problem<'_>, path: &mut NodePath) -> bool {
+        let walk = problem.walk;
         if let Some(mut ends) = self.terminals.chain(&self.connections, &mut self.chain) {
+            // A path of the base hierarchy may meet a shut door after its first leg.
             if self.wants_first_leg
+                && walk.tier == Tier::Live
                 && let Some(end) = cut_to_first_leg(walk, ends.first.end, &mut self.chain)
             {
-                (ends.last, self.is_first_leg) = (Some(end), true);
-                self.suffix.clear();
+                (ends.last, self.is_first_leg) = (end, true);
             }
             if self.unpacker.by_terminals(walk, ends, &self.chain, path).is_none() {
                 return false;
-            }
-            if ends.last.is_none() {
-                self.suffix.clone_from(&self.bridge);
             }
         }
         if path.is_empty() {
             return false;
         }
-        if self.prefix.len() > 1 {
-            path.splice(..1, self.prefix.iter().copied());
-        }
-        path.extend(self.suffix.iter().skip(1));
-        if targets.len() > 1 || self.prefix.len() > 1 || !self.suffix.is_empty() {
-            // The path may pass a target before its end.
-            let met = path.iter().position(|entry| problem.is_target(entry.node));
-            path.truncate(met.map_or(usize::MAX, |at| at + 1));
-        }
+        end_at_first_target(problem, path);
         smooth(walk, path, &mut self.spare);
-        let (cost, least) = (total_cost(path), problem.estimate(walk.column(path[0].node)));
-        if cost <= SHORT_ROUTE_STEPS * walk.rules.least_step() && cost > least + least / 12 {
-            // Asking for a clear gain keeps the search narrow.
-            self.astar.begin(problem, &[path[0].node], cost - cost / 16);
-            self.astar.run(problem, &mut { SHORT_ROUTE_BUDGET });
-            self.astar.trace_best(path);
-        }
         true
     }
+}
 
-    /// If the search over terminals has died out near the start, extends `prefix` to the nearest
-    /// terminal of the same island that it didn't reach.
-    fn escape(&mut self, walk: &Walk<'_>) -> bool {
-        self.escapes += 1;
-        if self.escapes > MAX_ESCAPES || !self.terminals.is_small() {
-            return false;
-        }
-        let island = walk.island(&walk.at(self.entry()));
-        let nearest = self.gaps.flood(walk, self.entry(), true, GAP_BUDGET, |at| {
-            at.region.live.terminal_at(at.node.spot).is_some()
-                && self.terminals.reached_at(walk, at.node).is_none()
-                && walk.island(at) == island
-        });
-        let Some(node) = nearest else { return false };
-        self.gaps.astar.trace(node, &mut self.spare);
-        self.prefix.extend(&self.spare[1..]);
-        true
+/// A path to one of several targets may pass another on its way.
+fn end_at_first_target(problem: Problem<'_>, path: &mut NodePath) {
+    if problem.targets.len() > 1 {
+        let met = path.iter().position(|entry| problem.is_target(entry.node));
+        path.truncate(met.map_or(usize::MAX, |at| at + 1));
     }
+}
 
-    /// Ends the search over terminals at the nearest one that has a path to the only target.
-    fn bridge_to_target(&mut self, Problem { walk, targets, .. }: Problem<'_>) {
-        let is_reached = |at: &Cursor<'_>| self.terminals.reached_at(walk, at.node).is_some();
-        if let &[target] = targets
-            && let Some(node) = self.gaps.flood(walk, target, false, GAP_BUDGET, is_reached)
-            && let Some(terminal) = self.terminals.reached_at(walk, node)
-            && let Some(rest) = self.gaps.astar.cost(node)
-        {
-            self.gaps.astar.trace_backward_search(node, &mut self.bridge);
-            self.terminals.end_at(terminal, walk.rules.approx_cells(rest));
-        }
+/// What a search over the nodes should try to stay under, if one is called for. Asking for a clear
+/// gain keeps that search narrow.
+fn cost_to_beat(problem: Problem<'_>, path: &NodePath) -> Option<Cost> {
+    let (rules, cost) = (problem.walk.rules, total_cost(path));
+    let least = problem.estimate(problem.walk.column(path[0].node));
+    if cost <= SHORT_ROUTE_STEPS * rules.least_step() {
+        return (cost > least + least / 12).then_some(cost - cost / 16);
     }
-
-    /// The last node of `prefix`.
-    fn entry(&self) -> Node {
-        self.prefix[self.prefix.len() - 1].node
-    }
+    let too_cheap = cost.saturating_sub(rules.cost(2.0)) / 6 * 5;
+    (path.len() <= CHECKED_ROUTE_STEPS && least < too_cheap).then_some(too_cheap)
 }
 
 /// Ends a chain at its first terminal that is far enough from `start`, if much is left after that.

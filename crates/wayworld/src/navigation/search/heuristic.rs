@@ -2,8 +2,10 @@
 //!
 //! It is the cost of walking straight to the nearest target over the cheapest terrain (the octile
 //! distance, on squares). A cheap link such as a teleporter can beat that, so it also takes the
-//! minimum over the links that might. It never overestimates.
+//! minimum over the links that might. Where there are hundreds, it takes all ground to be as
+//! cheap as they are. It never overestimates.
 
+use super::shortcuts::ShortcutList;
 use crate::base::space::Column;
 use crate::navigation::graph::Link;
 use crate::navigation::tables::{Cost, Rules};
@@ -12,6 +14,8 @@ use crate::navigation::tables::{Cost, Rules};
 const MAX_TARGETS: usize = 8;
 /// The links that are considered one by one. The rest only cap the estimate.
 const MAX_LINKS: usize = 12;
+/// The denominator of [`Heuristic::share`].
+const WHOLE: Cost = 1024;
 
 #[derive(Debug, Default)]
 pub(crate) struct Heuristic {
@@ -19,6 +23,8 @@ pub(crate) struct Heuristic {
     /// The radius of the disc, if the targets have been merged into one.
     radius: Cost,
     links: Vec<LinkBound>,
+    /// The share of a walk's least cost that links which are not in `links` can't save.
+    share: Cost,
     /// No estimate is higher than this.
     cap: Cost,
     /// The target, if there is only one and no link matters.
@@ -26,8 +32,14 @@ pub(crate) struct Heuristic {
 }
 
 /// Estimates 0 everywhere, which turns A* into Dijkstra's algorithm.
-pub(super) static NO_HEURISTIC: Heuristic =
-    Heuristic { targets: Vec::new(), radius: 0, links: Vec::new(), cap: 0, single_target: None };
+pub(super) static NO_HEURISTIC: Heuristic = Heuristic {
+    targets: Vec::new(),
+    radius: 0,
+    links: Vec::new(),
+    share: WHOLE,
+    cap: 0,
+    single_target: None,
+};
 
 /// A link that may be on a shortest route.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -43,11 +55,11 @@ impl Heuristic {
         &mut self,
         rules: &Rules,
         targets: impl Iterator<Item = Column> + Clone,
-        shortcuts: &[Link],
+        shortcuts: &ShortcutList,
     ) {
         self.targets.clear();
         self.links.clear();
-        (self.radius, self.cap) = (0, Cost::MAX);
+        (self.radius, self.share, self.cap) = (0, WHOLE, Cost::MAX);
         self.targets.extend(targets.clone().take(MAX_TARGETS + 1));
         if self.targets.len() > MAX_TARGETS {
             let middle = |axis: fn(Column) -> i32| {
@@ -59,9 +71,16 @@ impl Heuristic {
             self.targets.splice(.., [center]);
         }
         if !shortcuts.is_empty() {
-            self.add_links(rules, shortcuts);
+            let (listed, cost_per_cell) = shortcuts.digest(rules.grid.lattice);
+            // The margin covers the rounding of a link's cost.
+            let share = cost_per_cell / rules.cells(rules.least_step()) * (WHOLE as f64 - 0.01);
+            self.share = (share as Cost).min(WHOLE);
+            self.add_links(rules, listed);
         }
-        let is_single = self.targets.len() == 1 && self.radius == 0 && self.links.is_empty();
+        let is_single = self.targets.len() == 1
+            && self.radius == 0
+            && self.links.is_empty()
+            && self.share == WHOLE;
         self.single_target = is_single.then(|| self.targets[0]);
     }
 
@@ -75,14 +94,21 @@ impl Heuristic {
     }
 
     fn estimate_with_links(&self, rules: &Rules, from: Column) -> Cost {
-        let by_link = |link: &LinkBound| rules.min_cost(from, link.start).saturating_add(link.rest);
+        let by_link = |link: &LinkBound| {
+            self.discounted(rules.min_cost(from, link.start)).saturating_add(link.rest)
+        };
         self.links.iter().map(by_link).fold(self.on_foot(rules, from), Cost::min).min(self.cap)
     }
 
     #[inline]
     fn on_foot(&self, rules: &Rules, from: Column) -> Cost {
         let nearest = self.targets.iter().map(|&target| rules.min_cost(from, target));
-        nearest.fold(Cost::MAX, Cost::min).saturating_sub(self.radius)
+        self.discounted(nearest.fold(Cost::MAX, Cost::min).saturating_sub(self.radius))
+    }
+
+    #[inline]
+    fn discounted(&self, walk: Cost) -> Cost {
+        if self.share == WHOLE { walk } else { walk / WHOLE * self.share }
     }
 
     fn add_links(&mut self, rules: &Rules, shortcuts: &[Link]) {

@@ -6,6 +6,7 @@
 // `driver`, which chooses between `fast` (hierarchical), `jump` (exact, with tables) and `astar`
 // (exact, without). All of them read the graph through `walk`. Paths, and the routes of wide agents,
 // go to `polygon_driver` first.
+mod adapt;
 mod astar;
 mod batch;
 mod busy_tiles;
@@ -18,7 +19,6 @@ mod driver;
 mod ends;
 mod fast;
 mod flood;
-mod gaps;
 mod heuristic;
 mod jump;
 mod lane;
@@ -41,6 +41,7 @@ mod ray;
 mod reach;
 mod request;
 mod route;
+mod shortcuts;
 mod smooth;
 mod snap;
 mod straight;

@@ -65,14 +65,17 @@ pub(super) fn push_link<'a>(
 
 /// Whether each move of a path can still be made, at the cost that it has.
 pub(super) fn is_walkable(walk: &Walk<'_>, path: &[PathStep]) -> bool {
-    path.iter().zip(&path[1..]).all(|(from, to)| {
-        let at = walk.at(from.node);
-        let cost = match to.direction {
-            Some(direction) => walk.step(&at, direction).found().map(|(_, cost)| cost),
-            None => walk.best_link(at.place(), walk.place(to.node)).map(|(.., cost)| cost),
-        };
-        cost == Some(to.cost)
-    })
+    path.iter().zip(&path[1..]).all(|(from, &to)| move_cost(walk, from.node, to) == Some(to.cost))
+}
+
+/// What a move of a path costs now, if the walker may make it.
+#[inline]
+pub(super) fn move_cost(walk: &Walk<'_>, from: Node, to: PathStep) -> Option<Cost> {
+    let at = walk.at(from);
+    match to.direction {
+        Some(direction) => walk.step(&at, direction).found().map(|(_, cost)| cost),
+        None => walk.best_link(at.place(), walk.place(to.node)).map(|(.., cost)| cost),
+    }
 }
 
 /// Pairs each node with its cluster, which is looked up once for each stretch in one stack.
@@ -108,7 +111,7 @@ pub(super) fn write_route(walk: &Walk<'_>, path: &[PathStep], route: &mut Route)
             let link = between.min_by(|a, b| a.link.cost().total_cmp(&b.link.cost()));
             route.usages.extend(link.map(|end| Usage { step, used: Used::Link(end.id) }));
         }
-        if cluster.stack.word(entry.node.spot.slot).is_near_door() {
+        if walk.may_be_in_door(cluster, entry.node.spot.slot) {
             route.usages.extend(walk.view.fixtures.doors_entered(from, to).map(|door| {
                 let used = match door.passage(walk.walker.keys, walk.walker.forces_doors) {
                     Passage::Forced(_) => Used::ForcedDoor(door.id),

@@ -27,6 +27,7 @@ impl PortalSearch {
         let mut near = connections.to_targets.iter().filter(is_near).peekable();
         near.peek()?;
         let (district, key) = (walk.district(start.end), walk.tables.region(start.end.region).key);
+        let edges = district.edges.as_ref()?;
         self.to_target.clear();
         self.to_target.resize(district.vertices.len(), None);
         for &last_leg in near {
@@ -54,7 +55,7 @@ impl PortalSearch {
             {
                 (best, last) = (cost + last_leg.cost, Some(last_leg));
             }
-            for edge in district.edges.from(vertex) {
+            for edge in edges.from(vertex) {
                 let (to, cost) = (edge.to as usize, cost + edge.data);
                 search.relax(to, cost, Some(vertex as u16), || priority_of(cost + estimate(to)));
             }

@@ -96,7 +96,13 @@ impl IslandFlood {
         let (mut next, mut touches_unloaded) = ([0; 2], [false; 2]);
         loop {
             let mut exhausted = 0;
-            for side in [FORWARD, BACKWARD] {
+            // An island may have thousands of doors, so the side with fewer edges goes first.
+            let edges = |side: usize| {
+                let graph = [&walk.tables.islands.forward, &walk.tables.islands.backward][side];
+                self.reached[side].get(next[side]).map_or(0, |&it| graph.from(it as usize).len())
+            };
+            let is_forward_first = edges(FORWARD) <= edges(BACKWARD);
+            for side in if is_forward_first { [FORWARD, BACKWARD] } else { [BACKWARD, FORWARD] } {
                 let Some(&island) = self.reached[side].get(next[side]) else {
                     if !touches_unloaded[side] {
                         return Connectivity::Disconnected;

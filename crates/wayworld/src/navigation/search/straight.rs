@@ -129,7 +129,7 @@ fn run_uniform(
     from: Node,
     paused: &mut StraightRun,
 ) -> Option<Node> {
-    let (region, mut stack) = (walk.tables.region(from.region), from.spot.stack);
+    let (region, mut stack) = (walk.hierarchy(from.region), from.spot.stack);
     let mut cluster = region.cluster(stack);
     let Some(mut cell) = u8::try_from(from.spot.slot).ok().filter(|_| walk.is_up_to_date(cluster))
     else {

@@ -25,6 +25,8 @@ enum Approach {
 #[derive(Clone, Copy, Debug)]
 struct RoutePortal {
     node: Node,
+    /// Its vertex in its district.
+    vertex: u16,
     plane: u16,
     approach: Approach,
 }
@@ -54,8 +56,7 @@ impl Unpacker {
         self.write_steps(walk, start, target, path)
     }
 
-    /// Follows a chain of terminals from the start to the target, or to the last terminal if the
-    /// route ends there.
+    /// Follows a chain of terminals from the start to the target.
     pub(super) fn by_terminals(
         &mut self,
         walk: &Walk<'_>,
@@ -70,13 +71,13 @@ impl Unpacker {
         for &RouteTerminal { id, gate } in chain {
             if let Some(gate) = gate {
                 let resolved_gates =
-                    &walk.tables.region(before.region).live.resolved_gates[before.district.get()];
+                    &walk.hierarchy(before.region).resolved_gates[before.district.get()];
                 let approach = match resolved_gates[gate as usize] {
                     resolved if resolved.is_link => Approach::Link,
                     resolved if resolved.has_doors => Approach::StepIntoDoor,
                     _ => Approach::Step,
                 };
-                district = &walk.tables.region(id.region).live.districts[id.district.get()];
+                district = &walk.hierarchy(id.region).districts[id.district.get()];
                 vertex = district.terminals[usize::from(id.terminal)].vertex.into();
                 self.add(walk, id.region, district, vertex, Some(approach));
             }
@@ -86,9 +87,6 @@ impl Unpacker {
             }
             before = id;
         }
-        let Some(last) = last else {
-            return self.write_steps(walk, first.end, self.portals.last()?.node, path);
-        };
         self.vertices.clear();
         let mut back = last.vertex;
         while back != vertex {
@@ -114,10 +112,13 @@ impl Unpacker {
     ) {
         let vertex = district.vertices[at];
         let node = Node { region, spot: Spot { stack: vertex.stack, slot: vertex.slot } };
-        let is_inside = self.portals.last().is_none_or(|last| last.node.shares_stack(node));
-        let approach = approach.unwrap_or(if is_inside { Approach::Tree } else { Approach::Step });
+        let approach = approach.unwrap_or_else(|| match self.portals.last() {
+            Some(last) if district.is_link([last.vertex, at as u16]) => Approach::Link,
+            Some(last) if !last.node.shares_stack(node) => Approach::Step,
+            _ => Approach::Tree,
+        });
         walk.cluster(node).ask_for();
-        self.portals.push(RoutePortal { node, plane: vertex.plane, approach });
+        self.portals.push(RoutePortal { node, vertex: at as u16, plane: vertex.plane, approach });
     }
 
     fn write_steps(

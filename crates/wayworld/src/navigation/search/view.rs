@@ -3,6 +3,7 @@
 use std::sync::Arc;
 
 use super::request::Walker;
+use super::shortcuts::ShortcutList;
 use crate::base::space::{Grid, Mark, RegionKey};
 use crate::level::terrain::Palette;
 use crate::navigation::bake::{Layout, Width};
@@ -29,7 +30,7 @@ pub struct View {
     pub(crate) repaired: u64,
     /// The links that may cost less than walking between their ends. The heuristic must allow for
     /// them.
-    pub(crate) shortcuts: Arc<Vec<Link>>,
+    pub(crate) shortcuts: Arc<ShortcutList>,
     /// Replaced whenever the tables change. A paused search compares the pointer, and starts over
     /// if it differs.
     pub(crate) edition: Arc<()>,
@@ -115,7 +116,7 @@ impl View {
             rules.cost(link.cost()) < rules.min_cost(link.from().column(), link.to().column())
         };
         if self.tables.iter().any(|tables| beats_walking(&tables.rules)) {
-            Arc::make_mut(&mut self.shortcuts).push(link);
+            Arc::make_mut(&mut self.shortcuts).edit().push(link);
             // A paused search's heuristic may now overestimate.
             self.edition = Arc::default();
         }
@@ -123,7 +124,7 @@ impl View {
 
     pub(crate) fn remove_shortcut(&mut self, link: Link) {
         if let Some(at) = self.shortcuts.iter().position(|&other| other == link) {
-            Arc::make_mut(&mut self.shortcuts).swap_remove(at);
+            Arc::make_mut(&mut self.shortcuts).edit().swap_remove(at);
         }
     }
 

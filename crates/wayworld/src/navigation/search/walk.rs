@@ -13,7 +13,8 @@ use crate::navigation::graph::{
     DoorId, LinkEnd, Moves, NodeFlags, Passage, Room, Slot, Spot, StackIndex, Volume,
 };
 use crate::navigation::tables::{
-    Cluster, Cost, District, DistrictIndex, Lookup, Node, RegionTables, Rules, Tables, searchable,
+    Cluster, Cost, District, DistrictIndex, Hierarchy, Lookup, Node, RegionTables, Rules, Tables,
+    Tier, searchable,
 };
 
 /// A node, with the references that a step from it needs.
@@ -60,6 +61,8 @@ pub(crate) struct Walk<'a> {
     pub has_records: bool,
     /// Whether the tables know of every block, door and link.
     pub is_repaired: bool,
+    /// The hierarchy that it reads.
+    pub tier: Tier,
 }
 
 impl View {
@@ -76,6 +79,7 @@ impl View {
             walker,
             has_records: writes > 0,
             is_repaired: writes == self.repaired,
+            tier: Tier::Live,
         })
     }
 
@@ -88,6 +92,17 @@ impl View {
 }
 
 impl<'a> Walk<'a> {
+    /// The same graph without blocks, doors and paint, but for the doors that links enter.
+    pub(super) fn on_base(self) -> Self {
+        Self { tier: Tier::Base, has_records: false, ..self }
+    }
+
+    /// The hierarchy of the region in a slot.
+    #[inline(always)]
+    pub(super) fn hierarchy(&self, region: u16) -> &'a Hierarchy {
+        self.tables.region(region).tier(self.tier)
+    }
+
     #[inline(always)]
     pub(crate) fn lattice(&self) -> Lattice {
         self.rules.grid.lattice
@@ -96,13 +111,13 @@ impl<'a> Walk<'a> {
     #[inline(always)]
     pub(super) fn at(&self, node: Node) -> Cursor<'a> {
         let region = self.tables.region(node.region);
-        let cluster = region.cluster(node.spot.stack);
+        let cluster = region.tier(self.tier).cluster(node.spot.stack);
         Cursor { region, cluster, node, slot: cluster.slot(node.spot.slot) }
     }
 
     #[inline(always)]
     pub(super) fn cluster(&self, node: Node) -> &'a Cluster {
-        self.tables.region(node.region).cluster(node.spot.stack)
+        self.hierarchy(node.region).cluster(node.spot.stack)
     }
 
     #[inline(always)]
@@ -118,7 +133,7 @@ impl<'a> Walk<'a> {
 
     #[inline]
     pub(super) fn district(&self, node: Node) -> &'a District {
-        &self.tables.region(node.region).live.districts[DistrictIndex::of(node.spot.stack).get()]
+        &self.hierarchy(node.region).districts[DistrictIndex::of(node.spot.stack).get()]
     }
 
     #[inline]
@@ -130,6 +145,15 @@ impl<'a> Walk<'a> {
     #[inline(always)]
     pub(super) fn is_up_to_date(&self, cluster: &Cluster) -> bool {
         self.is_repaired || !cluster.stack.is_marked()
+    }
+
+    /// False if a node is known to be in no door or margin, which spares a look at the fixtures.
+    #[inline]
+    pub(super) fn may_be_in_door(&self, cluster: &Cluster, slot: u16) -> bool {
+        match self.is_repaired {
+            true => cluster.is_in_door(slot),
+            false => cluster.stack.word(slot).is_near_door(),
+        }
     }
 
     /// The node at a place, if the walker may stand on it.
@@ -158,7 +182,7 @@ impl<'a> Walk<'a> {
         let mut end = *from;
         if step.stack != 0 {
             end.node.spot.stack = from.node.spot.stack.moved(step.stack);
-            end.cluster = from.region.cluster(end.node.spot.stack);
+            end.cluster = from.region.tier(self.tier).cluster(end.node.spot.stack);
         }
         let sheet = || from.cluster.stack.target_sheet(from.node.spot.slot, direction);
         end.at_slot(match from.slot.is_sheeted() {
@@ -230,13 +254,17 @@ impl<'a> Walk<'a> {
     /// a door, and needs both pairs of short steps round it to be free.
     #[cold]
     pub(super) fn step_toll(&self, from: Cursor<'a>, direction: Direction) -> Result<Cost, DoorId> {
-        let (start, end) = (from.place(), self.follow(&from, direction).place());
+        let toll = |from: &Cursor<'_>, to: &Cursor<'_>, may_force: bool| {
+            let is_free = self.is_repaired && !to.cluster.is_in_door(to.node.spot.slot);
+            if is_free { Ok(0) } else { self.toll(from.place(), to.place(), may_force) }
+        };
+        let end = self.follow(&from, direction);
         if !direction.is_long() {
-            return self.toll(start, end, self.walker.forces_doors);
+            return toll(&from, &end, self.walker.forces_doors);
         }
         for flank in self.lattice().flanks(direction) {
-            let middle = self.follow(&from, flank).place();
-            self.toll(start, middle, false).and(self.toll(middle, end, false))?;
+            let middle = self.follow(&from, flank);
+            toll(&from, &middle, false).and(toll(&middle, &end, false))?;
         }
         Ok(0)
     }

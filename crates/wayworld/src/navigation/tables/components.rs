@@ -1,16 +1,11 @@
 //! The strongly connected components of one cluster, and every step out of them.
 //!
-//! A cluster may keep only some of its crossings as gates. This record is complete, so reachability
-//! is built on it alone.
+//! Reachability is built on this record alone.
 
 use super::bellman_ford::TaggedCost;
 use super::crossings::{Crossing, Crossings};
 use super::digraph::{Digraph, DisjointSets, sort_distinct};
 use crate::navigation::graph::{BodyGraph, Slot, StackIndex};
-
-/// Where gates have been thinned, a component of this many nodes is taken to have good paths to
-/// them.
-const WELL_SERVED_SIZE: usize = 48;
 
 /// One step out of the cluster, which stands for a whole entrance that has no door.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -36,8 +31,6 @@ pub(crate) struct Components {
     pub one_way_edges: Box<[[u16; 2]]>,
     /// A step that only arrives from the same region is listed by the cluster that it leaves.
     pub borders: Box<[BorderStep]>,
-    /// For each component, whether the gates serve it well. Empty unless gates have been thinned.
-    well_served: Box<[bool]>,
 }
 
 impl Components {
@@ -70,7 +63,7 @@ impl Components {
         Self { of_slot, count, one_way_edges: one_way_edges.into(), ..Self::default() }
     }
 
-    pub(super) fn add_borders(&mut self, slots: &[Slot], crossings: &Crossings, graph: &BodyGraph) {
+    pub(super) fn add_borders(&mut self, crossings: &Crossings, graph: &BodyGraph) {
         let entrances = crossings.each_entrance().filter(|crossing| !crossing.at_door);
         let borders = entrances.map(|&Crossing { here, there, leaves, arrives, .. }| {
             let end @ Slot { cell, floor, .. } = graph.slot(there);
@@ -78,23 +71,11 @@ impl Components {
             BorderStep { slot, stack, cell, floor, leaves, arrives, foreign }
         });
         self.borders = borders.filter(|border| border.leaves || border.foreign).collect();
-        if crossings.thinned {
-            let mut sizes = vec![0; self.count];
-            for (at, _) in (0..).zip(slots).filter(|(_, slot)| slot.is_own()) {
-                sizes[usize::from(self.of(at))] += 1;
-            }
-            self.well_served = sizes.iter().map(|&size| size >= WELL_SERVED_SIZE).collect();
-        }
     }
 
     #[inline]
     pub(crate) fn of(&self, slot: u16) -> u16 {
         self.of_slot.get(usize::from(slot)).copied().unwrap_or(0)
-    }
-
-    /// Whether a node can be expected to have short paths to and from the gates.
-    pub(crate) fn is_well_served(&self, slot: u16) -> bool {
-        self.well_served.get(usize::from(self.of(slot))).copied().unwrap_or(true)
     }
 
     /// Whether both have the same components, with the same edges between them and out of them.
@@ -107,6 +88,5 @@ impl Components {
         size_of_val(&*self.of_slot)
             + size_of_val(&*self.one_way_edges)
             + size_of_val(&*self.borders)
-            + size_of_val(&*self.well_served)
     }
 }

@@ -3,26 +3,25 @@
 //!
 //! Crossings side by side form an *entrance*, as in HPA*, if their ends are connected in both
 //! directions on both sides. Any one of them can then stand for the rest, so an entrance gets one
-//! or two gates. On a steep slope nearly every crossing is an entrance of its own. So entrances
-//! whose ends are connected in at least one direction form a *family*, and a large family is
-//! *thinned* to a few gates.
+//! or two gates. Where the ground along it varies in cost, or it is long, it gets more, as in a
+//! greedy spanner: until the way round by a gate adds at most [`MAX_DETOUR_STEPS`] to each crossing.
+//! So the gates join whatever the nodes join, at a bounded extra cost for each border. On a steep
+//! slope nearly every crossing is an entrance of its own, and so a gate.
 //!
 //! The choice reads only the nodes beside the border, in order of coordinates. So the clusters on
 //! both sides choose the same gates without seeing each other's tables.
 
-use std::cmp::Reverse;
-
 use super::digraph::DisjointSets;
+use super::rules::{Cost, Rules};
 use super::surface::{OpenWays, Surface};
 use crate::base::space::{Direction, Place, SHORT_DIRECTIONS};
 use crate::navigation::graph::{DoorId, Moves, Slot, Spot, StackIndex};
 
 /// An entrance that spans this many columns may get two gates.
 const WIDE_ENTRANCE: u32 = 7;
-/// A family of more entrances than this is thinned.
-const MAX_ENTRANCES: usize = 2;
-/// A thinned family with no more two-way entrances than this keeps a gate in each.
-const MAX_TERRACES: usize = 4;
+/// The most that going by a gate may add to a crossing, in steps that cost as much as that crossing.
+/// The middle of a cluster's open side is this far from its corner and back.
+const MAX_DETOUR_STEPS: Cost = 16;
 
 /// A short step between a node of the cluster (`here`) and a node in another cluster or zone.
 #[derive(Clone, Copy)]
@@ -38,6 +37,8 @@ pub(super) struct Crossing {
     beyond: FarSide,
     here_place: Place,
     there_place: Place,
+    /// The weights of `here` and of `there`.
+    weights: [u16; 2],
 }
 
 /// Where a crossing leads. Only crossings that agree on this can share an entrance.
@@ -52,12 +53,19 @@ struct FarSide {
 /// A crossing's sort key, which is the same from both sides of the border.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 struct CrossingKey {
-    family: usize,
+    entrance: usize,
     /// Its two ends as `[z, x, y]`, the lesser first.
     ends: [[i32; 3]; 2],
-    entrance: usize,
     /// Its position in `Crossings::all`.
     index: usize,
+}
+
+/// Two crossings side by side in one entrance, by their positions in `Crossings::all`.
+#[derive(Clone, Copy)]
+struct Neighbors {
+    pair: [usize; 2],
+    /// The cost of stepping from one to the other on one side of the border, and back on the other.
+    detour: Cost,
 }
 
 #[derive(Default)]
@@ -66,15 +74,13 @@ pub(super) struct Crossings {
     /// Where each slot's crossings start in `all`, and one more for the end.
     starts: Vec<u32>,
     entrances: DisjointSets,
-    families: DisjointSets,
-    /// The number of crossings in each entrance.
-    lengths: Vec<u32>,
+    neighbors: Vec<Neighbors>,
+    /// For each crossing, the cost of the cheapest way across by a gate.
+    by_gate: Vec<Cost>,
     members: Vec<CrossingKey>,
     /// The first crossing of each entrance.
     leaders: Vec<usize>,
     chosen: Vec<usize>,
-    /// Some entrance got no gate, so a search over the gates may miss a route that exists.
-    pub thinned: bool,
 }
 
 impl Crossings {
@@ -83,36 +89,20 @@ impl Crossings {
         self.group(surface, zones);
         let mut members = std::mem::take(&mut self.members);
         members.clear();
-        self.lengths.clear();
-        self.lengths.resize(self.all.len(), 0);
         for (index, crossing) in self.all.iter().enumerate() {
             let [a, b] = [crossing.here_place, crossing.there_place]
                 .map(|place| [place.z, place.x, place.y]);
-            let (family, entrance) = (self.families.find(index), self.entrances.find(index));
-            members.push(CrossingKey { family, ends: [a.min(b), a.max(b)], entrance, index });
-            self.lengths[entrance] += 1;
+            let entrance = self.entrances.find(index);
+            members.push(CrossingKey { entrance, ends: [a.min(b), a.max(b)], index });
         }
-        members.sort_unstable_by_key(|member| (member.entrance, member.ends));
-        self.leaders.clear();
-        let entrances = members.chunk_by(|a, b| a.entrance == b.entrance);
-        self.leaders.extend(entrances.map(|entrance| entrance[0].index));
         members.sort_unstable();
+        self.leaders.clear();
         self.chosen.clear();
-        self.thinned = false;
-        for family in members.chunk_by_mut(|a, b| a.family == b.family) {
-            let entrances = family.iter().filter(|member| member.entrance == member.index).count();
-            if entrances > MAX_ENTRANCES {
-                self.thinned = true;
-                let first = self.chosen.len();
-                self.choose_in_family(surface, family);
-                self.choose_on_terraces(family, first);
-            } else {
-                family.sort_unstable_by_key(|member| (member.entrance, member.ends));
-                family
-                    .chunk_by(|a, b| a.entrance == b.entrance)
-                    .for_each(|entrance| self.choose_in_entrance(surface, entrance));
-            }
+        for entrance in members.chunk_by(|a, b| a.entrance == b.entrance) {
+            self.leaders.push(entrance[0].index);
+            self.choose_in_entrance(entrance);
         }
+        self.bound_detours(surface, &members);
         self.members = members;
     }
 
@@ -128,14 +118,14 @@ impl Crossings {
 
     /// Short routes hug obstacles, so a wide entrance gets a gate at each end that an obstacle
     /// bounds. One that is open from corner to corner needs only its middle.
-    fn choose_in_entrance(&mut self, surface: Surface<'_>, entrance: &[CrossingKey]) {
+    fn choose_in_entrance(&mut self, entrance: &[CrossingKey]) {
         let (first, last) = (entrance[0].ends[0], entrance[entrance.len() - 1].ends[0]);
         let axis = usize::from(first[0].abs_diff(last[0]) < first[1].abs_diff(last[1]));
         let (wall_before, wall_after) = (first[axis] & 15 != 0, last[axis] & 15 != 15);
         // The crossing on the cheapest terrain, and of those the nearest to a position. That is
         // given doubled, since it may lie between two crossings.
         let cheapest = |part: &[CrossingKey], twice_wanted: usize| {
-            let weight = |at: usize| self.all[part[at].index].weight(surface);
+            let weight = |at: usize| self.all[part[at].index].weight();
             let best =
                 (0..part.len()).min_by_key(|&at| (weight(at), (2 * at).abs_diff(twice_wanted)));
             best.map(|at| part[at].index)
@@ -150,41 +140,38 @@ impl Crossings {
         self.chosen.extend(low.into_iter().chain(high));
     }
 
-    /// Keeps a gate out and a gate in for every 8 columns. It prefers two-way steps, and then the
-    /// widest entrance.
-    fn choose_in_family(&mut self, surface: Surface<'_>, family: &[CrossingKey]) {
-        let exits = |spot: Spot| (surface.graph.slot(spot).exits() & SHORT_DIRECTIONS).count_ones();
-        for part in family.chunks(family.len().div_ceil(span(family).div_ceil(8) as usize)) {
-            let rank = |&at: &usize| {
-                let crossing @ &Crossing { here, there, leaves, arrives, .. } =
-                    &self.all[part[at].index];
-                let breadth = (self.lengths[part[at].entrance], exits(here) + exits(there));
-                let off_center = (2 * at + 1).abs_diff(part.len());
-                (leaves != arrives, Reverse(breadth), crossing.weight(surface), off_center)
-            };
-            let best = |goes: fn(&Crossing) -> bool| {
-                let candidates = (0..part.len()).filter(|&at| goes(&self.all[part[at].index]));
-                candidates.min_by_key(rank).map(|at| part[at].index)
-            };
-            let (out, back) = (best(|crossing| crossing.leaves), best(|crossing| crossing.arrives));
-            self.chosen.extend(out.into_iter().chain(back.filter(|_| back != out)));
-        }
-    }
-
-    /// Drops join the ground above and below a cliff into one family, though a walker can't get up
-    /// from one to the other. The family's gates are those of `chosen` from `first` on.
-    fn choose_on_terraces(&mut self, family: &mut [CrossingKey], first: usize) {
-        family.sort_unstable_by_key(|member| (member.entrance, member.ends));
-        let is_two_way = |entrance: &&[CrossingKey]| {
-            self.all[entrance[0].index].leaves && self.all[entrance[0].index].arrives
+    /// In rounds, gives each entrance a gate at the crossing that is furthest over its limit.
+    fn bound_detours(&mut self, surface: Surface<'_>, members: &[CrossingKey]) {
+        let Self { all, neighbors, by_gate, chosen, .. } = self;
+        let own_cost = |index: usize| {
+            let Crossing { direction, weights, .. } = all[index];
+            surface.rules.step(direction, weights, 0)
         };
-        let terraces = family.chunk_by(|a, b| a.entrance == b.entrance).filter(is_two_way);
-        if terraces.clone().count() > MAX_TERRACES {
-            return;
-        }
-        for entrance in terraces {
-            if !entrance.iter().any(|member| self.chosen[first..].contains(&member.index)) {
-                self.chosen.push(entrance[entrance.len() / 2].index);
+        by_gate.clear();
+        by_gate.resize(all.len(), Cost::MAX);
+        let mut known = 0;
+        while known < chosen.len() {
+            chosen[known..].iter().for_each(|&gate| by_gate[gate] = own_cost(gate));
+            known = chosen.len();
+            let mut relax = |&Neighbors { pair: [a, b], detour }: &Neighbors| {
+                let (cheaper, dearer) = if by_gate[a] < by_gate[b] { (a, b) } else { (b, a) };
+                let (old, new) = (by_gate[dearer], by_gate[cheaper].saturating_add(detour));
+                by_gate[dearer] = old.min(new);
+                new < old
+            };
+            let mut has_improved = true;
+            while std::mem::take(&mut has_improved) {
+                neighbors
+                    .iter()
+                    .chain(neighbors.iter().rev())
+                    .for_each(|it| has_improved |= relax(it));
+            }
+            for entrance in members.chunk_by(|a, b| a.entrance == b.entrance) {
+                let excess = |index: usize| {
+                    by_gate[index].saturating_sub((1 + MAX_DETOUR_STEPS) * own_cost(index))
+                };
+                let worst = entrance.iter().map(|member| member.index).max_by_key(|&at| excess(at));
+                chosen.extend(worst.filter(|&index| excess(index) > 0));
             }
         }
     }
@@ -238,6 +225,7 @@ impl Crossings {
                             beyond,
                             here_place: graph.place(here),
                             there_place: graph.place(there),
+                            weights: [here, there].map(|spot| surface.weight(spot)),
                         });
                     }
                 }
@@ -246,44 +234,38 @@ impl Crossings {
         self.starts.push(self.all.len() as u32);
     }
 
-    /// Merges neighbouring crossings into entrances and families. Those at a door form no larger
-    /// family, so every path through a door has a gate.
+    /// Merges crossings that lie side by side into entrances, and lists those pairs.
     fn group(&mut self, surface: Surface<'_>, zones: &[u32]) {
         let (graph, lattice) = (surface.graph, surface.graph.grid.lattice);
-        let far_ways = |a: &Crossing, b: &Crossing| {
-            if a.there == b.there {
-                return OpenWays::BOTH;
-            }
-            match lattice.direction(a.there_place.column(), b.there_place.column()) {
-                Some(short) if !short.is_long() => surface.ways_between(a.there, short, b.there),
-                _ => OpenWays::NEITHER,
-            }
+        let are_joined = |a: &Crossing, b: &Crossing| {
+            let direction = lattice.direction(a.there_place.column(), b.there_place.column());
+            a.there == b.there
+                || direction.is_some_and(|short| {
+                    !short.is_long()
+                        && surface.ways_between(a.there, short, b.there) == OpenWays::BOTH
+                })
         };
-        let Self { entrances, families, .. } = self;
-        entrances.reset(self.all.len());
-        families.reset(self.all.len());
+        self.entrances.reset(self.all.len());
+        self.neighbors.clear();
         for (index, a) in self.all.iter().enumerate() {
             let steps = Direction::each(graph.slot(a.here).exits() & SHORT_DIRECTIONS);
-            let neighbors = steps.map(|d| (graph.follow(a.here, d), Some(d)));
-            for (near, direction) in neighbors.chain([(a.here, None)]) {
+            let beside = steps.map(|d| (graph.follow(a.here, d), Some(d)));
+            for (near, direction) in beside.chain([(a.here, None)]) {
                 let slot = usize::from(near.slot);
                 if near.stack != a.here.stack || zones[slot] != zones[usize::from(a.here.slot)] {
                     continue;
                 }
-                for other in self.starts[slot] as usize..self.starts[slot + 1] as usize {
+                for other in index.max(self.starts[slot] as usize)..self.starts[slot + 1] as usize {
                     let b = &self.all[other];
-                    if a.beyond != b.beyond || entrances.find(index) == entrances.find(other) {
-                        continue;
-                    }
-                    let near_ways = direction.map(|d| surface.ways_between(a.here, d, near));
-                    let ways = [near_ways.unwrap_or(OpenWays::BOTH), far_ways(a, b)];
-                    let same_entrance = ways == [OpenWays::BOTH; 2]
-                        && (a.leaves, a.arrives) == (b.leaves, b.arrives);
-                    if same_entrance {
-                        entrances.union(index, other);
-                    }
-                    if same_entrance || !a.at_door && !ways.contains(&OpenWays::NEITHER) {
-                        families.union(index, other);
+                    if other != index
+                        && (a.beyond, a.leaves, a.arrives) == (b.beyond, b.leaves, b.arrives)
+                        && direction
+                            .is_none_or(|d| surface.ways_between(a.here, d, near) == OpenWays::BOTH)
+                        && are_joined(a, b)
+                    {
+                        self.entrances.union(index, other);
+                        let detour = a.detour_by(b, surface.rules);
+                        self.neighbors.push(Neighbors { pair: [index, other], detour });
                     }
                 }
             }
@@ -292,8 +274,20 @@ impl Crossings {
 }
 
 impl Crossing {
-    fn weight(&self, surface: Surface<'_>) -> u32 {
-        u32::from(surface.weight(self.here)) + u32::from(surface.weight(self.there))
+    fn weight(&self) -> u32 {
+        u32::from(self.weights[0]) + u32::from(self.weights[1])
+    }
+
+    /// [`Neighbors::detour`], with each step taken in its dearer direction.
+    fn detour_by(&self, other: &Self, rules: &Rules) -> Cost {
+        let places = [[self.here_place, other.here_place], [self.there_place, other.there_place]];
+        let step = |side: usize| {
+            let [from, to] = places[side];
+            let weights = [self.weights[side], other.weights[side]];
+            let cost = |rise| rules.step(self.direction, weights, rise);
+            if from == to { 0 } else { cost(to.y - from.y).max(cost(from.y - to.y)) }
+        };
+        step(0) + step(1)
     }
 }
 

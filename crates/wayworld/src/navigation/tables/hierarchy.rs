@@ -26,6 +26,8 @@ pub(crate) struct Hierarchy {
     pub districts: Vec<Arc<District>>,
     /// For each district, an entry for each of its gates.
     pub resolved_gates: Vec<Arc<[ResolvedGate]>>,
+    /// The terminals of all districts.
+    pub terminal_count: usize,
     /// Gives the clusters until the hierarchy is built. The lists above are then empty.
     pub(super) bare: Option<Arc<BareRegion>>,
 }
@@ -36,6 +38,7 @@ impl Default for Hierarchy {
             clusters: vec![None; STACKS],
             districts: vec![Arc::default(); DISTRICTS],
             resolved_gates: vec![Arc::default(); DISTRICTS],
+            terminal_count: 0,
             bare: None,
         }
     }
@@ -43,7 +46,13 @@ impl Default for Hierarchy {
 
 impl Hierarchy {
     pub(super) fn unbuilt(bare: Option<Arc<BareRegion>>) -> Self {
-        Self { clusters: Vec::new(), districts: Vec::new(), resolved_gates: Vec::new(), bare }
+        Self {
+            clusters: Vec::new(),
+            districts: Vec::new(),
+            resolved_gates: Vec::new(),
+            terminal_count: 0,
+            bare,
+        }
     }
 
     /// The cluster of a stack, unless that has no nodes.
@@ -117,6 +126,7 @@ impl Hierarchy {
 
     /// Looks up again the far end of every gate that starts or ends in a rebuilt district.
     pub(super) fn resolve_gates(&mut self, rebuilt: &[DistrictIndex]) {
+        self.terminal_count = self.districts.iter().map(|district| district.terminals.len()).sum();
         for index in DistrictIndex::around(rebuilt) {
             let kept =
                 if rebuilt.contains(&index) { &[][..] } else { &self.resolved_gates[index.get()] };

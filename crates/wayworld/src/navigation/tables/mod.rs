@@ -5,8 +5,8 @@
 //! - A `cluster` covers one stack: 16×16 columns of a region. A *gate* is a step or link by which
 //!   routes leave or enter it, and a *portal* is the node at a gate's end. The cluster stores a
 //!   shortest-path tree to and from each portal.
-//! - A `district` is 4×4 clusters. A *terminal* is a portal whose gate leaves the district, passes
-//!   a door or is a link. The district stores the cost between each portal and each terminal.
+//! - A `district` is 4×4 clusters. A *terminal* is a portal whose gate leaves the district or
+//!   passes a door. The district stores the cost between each portal and each terminal.
 //! - `landmarks` give the search over terminals its heuristic.
 //! - `islands` say whether two nodes are connected at all.
 //! - `exact` holds the optional jump points and landmarks of exact search.
@@ -53,7 +53,7 @@ pub(crate) use exact::{
     ALL_DIRECTIONS, ExactTables, Jump, JumpBuilder, Jumps, NodeAltHeuristic, NodeSurvey,
 };
 pub(crate) use hierarchy::Hierarchy;
-pub(crate) use landmarks::{AltHeuristic, DistanceRows, Survey, block_of};
+pub(crate) use landmarks::{AltHeuristic, DistanceRows, Survey};
 pub(crate) use node::{Lookup, Node, TerminalId};
 pub(crate) use on_demand::{adopt, searchable};
 pub use profile::{Profile, ProfileId};

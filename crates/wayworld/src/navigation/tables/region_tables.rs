@@ -83,8 +83,8 @@ pub(crate) struct RegionTables {
     pub live: Hierarchy,
     base: Hierarchy,
     pub islands: Arc<RegionIslands>,
-    /// `None` until the landmarks of the region's block have been measured.
-    pub marks: Option<RegionLandmarks>,
+    /// The sets of landmarks that have been measured, which are the same in every region.
+    pub marks: Vec<RegionLandmarks>,
     pub exact: Option<ExactTables>,
     /// For a [bare](Self::bare) region, its tables once a search has needed them.
     built: OnceLock<Result<Box<Self>>>,
@@ -119,7 +119,7 @@ impl RegionTables {
 
     fn new(key: RegionKey, live: Hierarchy, base: Hierarchy) -> Self {
         let (islands, built) = Default::default();
-        Self { key, live, base, islands, marks: None, exact: None, built }
+        Self { key, live, base, islands, marks: Vec::new(), exact: None, built }
     }
 
     /// A region that has only [bare](BareRegion) clusters, for the world as it is now.
@@ -237,8 +237,10 @@ impl RegionTables {
                 .await;
             self.islands = Arc::new(islands);
         }
-        self.marks.take_if(|_| !base_districts.is_empty());
-        if let Some(marks) = &mut self.marks {
+        if !base_districts.is_empty() {
+            self.marks.clear();
+        }
+        for marks in &mut self.marks {
             for &index in &live_districts {
                 marks.derive_live(&self.base, &self.live, rules, index);
             }
@@ -330,7 +332,7 @@ impl RegionTables {
             + gates.map(|gates| size_of_val(&**gates)).sum::<usize>()
             + 2 * size_of_val(&*self.live.clusters)
             + self.islands.bytes()
-            + self.marks.as_ref().map_or(0, RegionLandmarks::bytes)
+            + self.marks.iter().map(RegionLandmarks::bytes).sum::<usize>()
             + self.exact.as_ref().map_or(0, |exact| {
                 exact.bytes(self.clusters().map(|(_, cluster)| cluster.slots.len()).sum())
             })

@@ -92,6 +92,12 @@ impl Surface<'_> {
         self.rules.step(direction, [self.weight(from), self.weight(to)], rise)
     }
 
+    /// Whether a node is in a door or its margin.
+    pub(super) fn is_in_door(&self, spot: Spot) -> bool {
+        self.word(spot).is_near_door()
+            && self.fixtures.barriers_at(self.rules.body, self.graph.place(spot)).next().is_some()
+    }
+
     /// Numbers a node's *zone*: the doors and margins that it is in. The empty set is 0, and any
     /// other is one more than its position in `known`, to which it is added if it is new.
     pub(super) fn zone(&self, spot: Spot, known: &mut Vec<Vec<DoorId>>) -> u32 {
@@ -137,5 +143,4 @@ pub(super) struct OpenWays {
 
 impl OpenWays {
     pub(super) const BOTH: Self = Self { forth: true, back: true };
-    pub(super) const NEITHER: Self = Self { forth: false, back: false };
 }

@@ -10,10 +10,10 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, OnceLock};
 
 use super::cluster::{Cluster, Gate};
+use super::exact::block_of;
 use super::exact::{ExactTables, JumpBuilder, bytes_per_slot};
 use super::hierarchy::ResolvedGate;
 use super::islands::Islands;
-use super::landmarks::block_of;
 use super::node::{Lookup, Node, TerminalId};
 use super::region_tables::{RegionTables, Repair, Workshop};
 use super::rules::Rules;
@@ -26,6 +26,9 @@ use crate::navigation::graph::{Catalog, Fixtures, Region, Spot, StackIndex};
 
 /// About the most terminals that measuring the landmarks of one region visits.
 const LANDMARK_VISITS_PER_REGION: u64 = 1 << 16;
+/// Loaded land gets another set of landmarks for every so many terminals, up to a limit.
+const TERMINALS_PER_LANDMARK_SET: usize = 12_000;
+const MAX_LANDMARK_SETS: usize = 8;
 
 #[derive(Clone, Debug)]
 pub(crate) struct Tables {
@@ -142,6 +145,19 @@ impl Tables {
         self.ordered.values().map(|&slot| (slot, self.region(slot)))
     }
 
+    /// Whether fast search is due another set of landmarks. Tables on demand get only one, since a
+    /// search may have to wait for it.
+    pub(crate) fn lacks_landmarks(&self) -> bool {
+        let counts = self.regions().map(|(_, region)| region.tier(Tier::Base).terminal_count);
+        let marks = self.regions().next().and_then(|(_, region)| region.marks.first());
+        // A directed distance gives only one bound, and such ground is harder to search.
+        let need =
+            counts.sum::<usize>() * if marks.is_some_and(|it| it.is_directed) { 3 } else { 1 };
+        let most = if self.is_on_demand { 1 } else { MAX_LANDMARK_SETS };
+        let sets = (1 + need / TERMINALS_PER_LANDMARK_SET).min(most);
+        self.regions().any(|(_, region)| region.marks.len() < sets)
+    }
+
     /// The block of the first region that passes a test.
     pub(super) fn find_block(&self, test: impl Fn(&RegionTables) -> bool) -> Option<[i32; 2]> {
         self.regions().find(|(_, region)| test(region)).map(|(_, region)| block_of(region.key))
@@ -209,7 +225,7 @@ impl Tables {
         self.slots.insert(key, slot);
         self.ordered.insert(key, slot);
         self.unlabelled.push(key);
-        self.forget_landmarks(key);
+        self.forget_landmarks();
         self.forget_node_landmarks(key);
     }
 
@@ -217,7 +233,7 @@ impl Tables {
         let slot = self.slots.remove(&key)?;
         self.ordered.remove(&key);
         self.unlabelled.push(key);
-        self.forget_landmarks(key);
+        self.forget_landmarks();
         self.forget_node_landmarks(key);
         self.regions[usize::from(slot)].take()
     }
@@ -255,7 +271,7 @@ impl Tables {
             self.unlabelled.push(graph.key);
         }
         if lost_landmarks {
-            self.forget_landmarks(graph.key);
+            self.forget_landmarks();
         }
         if !repair.base.is_empty() {
             self.forget_node_landmarks(graph.key);
@@ -333,13 +349,13 @@ impl Tables {
         }
     }
 
-    /// Drops the landmarks of a region's whole block, since a new path may have made their
-    /// distances overestimates.
-    fn forget_landmarks(&mut self, key: RegionKey) {
+    /// Drops the landmarks of fast search, since a new path may have made their distances
+    /// overestimates.
+    fn forget_landmarks(&mut self) {
         self.note_base_change();
         for tables in self.regions.iter_mut().flatten() {
-            if tables.marks.is_some() && block_of(tables.key) == block_of(key) {
-                Arc::make_mut(tables).marks = None;
+            if !tables.marks.is_empty() {
+                Arc::make_mut(tables).marks.clear();
             }
         }
     }

@@ -2,9 +2,9 @@
 //!
 //! Its vertices are the region's ports and then one *hub* for each island that matters. The edges
 //! between ports are a spanner of the true costs. Every port is also joined to its island's hub at
-//! a high cost, so a plan exists whenever a route does, even where gates were thinned.
+//! a high cost, so a plan exists whenever a route does, even between ports that were not measured.
 
-use super::ports::{TerminalGraph, UNMEASURED_COST, island_graph};
+use super::ports::{TerminalGraph, UNMEASURED_COST, island_graph, keep_spanner_edges};
 use crate::base::job::Meter;
 use crate::base::space::Place;
 use crate::navigation::tables::{BellmanFord, Digraph, DoorEdge, Doors, LANES, RegionTables};
@@ -122,7 +122,7 @@ fn ways_of(region: &RegionTables) -> Vec<(Place, Way)> {
             }));
         }
     }
-    // Entrances on the region's border may have been thinned and have no gate.
+    // The islands may cross the region's border by another step than an entrance's gate.
     let steps = region.islands.far.values().flatten().filter(|exit| !exit.is_link);
     for exit in steps {
         let cost = if exit.leaves { UNMEASURED_COST } else { f32::INFINITY };
@@ -133,10 +133,9 @@ fn ways_of(region: &RegionTables) -> Vec<(Place, Way)> {
 }
 
 /// Chooses few edges, as `(from, to, cost)`, between the ports that are terminals, such that no
-/// cost grows by more than [`STRETCH`]. As in a Θ-graph, an edge is dropped if a shorter one heads
-/// the same way.
+/// cost grows by more than [`STRETCH`].
 async fn spanner(region: &RegionTables, places: &[Place], meter: &Meter) -> Vec<(u32, u32, f32)> {
-    let terminals = TerminalGraph::new(region);
+    let terminals = TerminalGraph::new(region, true);
     let vertex =
         |(port, &place): (u32, &Place)| Some((port, terminals.vertex(region.find(place)?)?));
     let (ports, vertices): (Vec<_>, Vec<_>) = (0..).zip(places).filter_map(vertex).unzip();
@@ -151,22 +150,15 @@ async fn spanner(region: &RegionTables, places: &[Place], meter: &Meter) -> Vec<
         }
         meter.spend(8 * terminals.graph.len()).await;
     }
-    let (mut edges, mut order, mut kept) = (Vec::new(), Vec::new(), Vec::<usize>::new());
+    let (mut edges, mut ends) = (Vec::new(), Vec::new());
+    let cost = |from: usize, to: usize| costs[from * count + to];
     for from in 0..count {
-        let row = &costs[from * count..][..count];
-        order.clear();
-        let others = (0..count).filter(|&to| to != from && row[to].is_finite());
-        order.extend(others.map(|to| (row[to].to_bits(), to)));
-        order.sort_unstable();
-        kept.clear();
-        for &(_, to) in &order {
-            let detour = |via: usize| row[via] + STRETCH * costs[via * count + to];
-            if !kept.iter().any(|&via| detour(via) <= STRETCH * row[to]) {
-                kept.push(to);
-                // To a quarter of a cell, as a pack stores it.
-                edges.push((ports[from], ports[to], (row[to] * 4.0).ceil() / 4.0));
-            }
-        }
+        ends.clear();
+        ends.extend((0..count).filter(|&to| to != from && cost(from, to).is_finite()));
+        keep_spanner_edges(from, &mut ends, cost, STRETCH);
+        // To a quarter of a cell, as a pack stores it.
+        let edge = |&to: &usize| (ports[from], ports[to], (cost(from, to) * 4.0).ceil() / 4.0);
+        edges.extend(ends.iter().map(edge));
         meter.spend(2 * count).await;
     }
     edges

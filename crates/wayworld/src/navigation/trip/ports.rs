@@ -13,6 +13,10 @@ use crate::navigation::tables::{
 
 /// What [`port_costs`] takes for each terminal, in about the time of a search's expansions.
 const TERMINAL_WORK: u64 = 6;
+/// A terminal with more edges across its district than this has them thinned for an outline.
+const MANY_EDGES: usize = 64;
+/// How much longer a path may become by that.
+const THINNING_STRETCH: f32 = 1.04;
 
 /// The paths between a region's live terminals that neither leave it nor pass a door.
 pub(super) struct TerminalGraph<'a> {
@@ -23,17 +27,28 @@ pub(super) struct TerminalGraph<'a> {
 }
 
 impl<'a> TerminalGraph<'a> {
-    pub(super) fn new(region: &'a RegionTables) -> Self {
+    /// Thinning takes longer than one search saves by it, but pays for many.
+    pub(super) fn new(region: &'a RegionTables, is_thinned: bool) -> Self {
         let Hierarchy { districts, resolved_gates, .. } = &region.live;
         let counts = districts.iter().map(|district| district.terminals.len());
         let bases: Vec<_> =
             counts.scan(0, |next, count| Some(std::mem::replace(next, *next + count))).collect();
-        let mut graph = Digraph::default();
+        let (mut graph, mut ends) = (Digraph::default(), Vec::new());
         for ((district, resolved), &base) in districts.iter().zip(resolved_gates).zip(&bases) {
             for (at, terminal) in district.terminals.iter().enumerate() {
-                let within = terminal.group.range().zip(district.terminal_costs(terminal, true));
-                let within = within.filter(|&(other, _)| other != at);
-                let within = within.map(|(other, cost)| (base + other, cost.get()));
+                let first = terminal.group.range().start;
+                let cost = |from: usize, to: usize| {
+                    district.terminal_costs(&district.terminals[from], true)[to - first].get()
+                };
+                ends.clear();
+                ends.extend(
+                    terminal.group.range().filter(|&to| to != at && cost(at, to).is_finite()),
+                );
+                // On broken ground these edges are many, and most are sums of others.
+                if is_thinned && (district.edges.is_none() || ends.len() > MANY_EDGES) {
+                    keep_spanner_edges(at, &mut ends, cost, THINNING_STRETCH);
+                }
+                let within = ends.iter().map(|&to| (base + to, cost(at, to)));
                 let across = terminal.gates.clone().filter_map(|gate| {
                     let (resolved, gate) =
                         (resolved[gate as usize], &district.gates[gate as usize]);
@@ -75,6 +90,26 @@ impl<'a> TerminalGraph<'a> {
     }
 }
 
+/// Of the edges from a vertex to `ends`, keeps few, such that no cost grows by more than `stretch`.
+/// As in a Θ-graph, an edge is dropped if a shorter one heads the same way.
+pub(super) fn keep_spanner_edges(
+    from: usize,
+    ends: &mut Vec<usize>,
+    cost: impl Fn(usize, usize) -> f32,
+    stretch: f32,
+) {
+    ends.sort_unstable_by_key(|&to| (cost(from, to).to_bits(), to));
+    let mut kept = 0;
+    for at in 0..ends.len() {
+        let (to, limit) = (ends[at], stretch * cost(from, ends[at]));
+        if !ends[..kept].iter().any(|&via| cost(from, via) + stretch * cost(via, to) <= limit) {
+            ends[kept] = to;
+            kept += 1;
+        }
+    }
+    ends.truncate(kept);
+}
+
 /// A region's islands, with the edges whose doors are `open`. Unless `forward`, they are reversed.
 pub(super) fn island_graph(
     region: &RegionTables,
@@ -97,7 +132,7 @@ pub(super) fn port_costs(
     walker: Walker,
     outward: bool,
 ) -> (Vec<f32>, u64) {
-    let terminals = TerminalGraph::new(region);
+    let terminals = TerminalGraph::new(region, false);
     let costs = terminals.costs(rules, nodes, outward);
     let islands = nodes.iter().filter_map(|&spot| region.island(spot));
     let reached =

@@ -20,18 +20,12 @@ use super::pages::Pages;
 use super::problem::Problem;
 use super::walk::Walk;
 use crate::navigation::tables::{
-    AltHeuristic, DISTRICTS, District, DistrictIndex, LANES, Node, TerminalId, Tier, block_of,
+    AltHeuristic, DISTRICTS, District, DistrictIndex, LANES, TerminalId,
 };
 
 /// The heuristic is multiplied by this. Overestimating a little breaks the many ties of open
 /// ground. It can lengthen a route by 3%, but seldom does.
 pub(super) const HEURISTIC_WEIGHT: f32 = 1.03;
-/// Each time its best estimate has grown by this much, a search checks whether it has reached a
-/// target's district.
-const GOAL_CHECK_INTERVAL_CELLS: f32 = 32.0;
-/// If the estimate then grows by this much more with no route found, the search has stalled: the
-/// target probably lies behind a crossing that has no gate.
-const GOAL_DISTRICT_LIMIT_CELLS: f32 = 256.0;
 /// How many terminals share one entry of the open list.
 const TILE: usize = 8 * LANES;
 /// Flags in a *source*, which says how a terminal was reached. With this one the rest is an index
@@ -49,15 +43,6 @@ pub(super) struct RouteTerminal {
     pub gate: Option<u32>,
 }
 
-/// Why a search has stopped.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) enum SearchStatus {
-    Paused,
-    /// It reached a target's district long ago, and has found no path from there to the target.
-    Stalled,
-    Ended,
-}
-
 /// A gate that the search has taken.
 #[derive(Clone, Copy, Debug)]
 struct TakenGate {
@@ -70,8 +55,7 @@ struct TakenGate {
 #[derive(Clone, Copy, Debug)]
 pub(super) struct RouteEnds {
     pub first: Connection,
-    /// `None` if the route has been made to end at a terminal.
-    pub last: Option<Connection>,
+    pub last: Connection,
 }
 
 /// When a search first touches a district, the district gets a page in each of these lists: an
@@ -96,17 +80,12 @@ pub(super) struct TerminalSearch {
     crossings: Vec<TakenGate>,
     /// An entry has an estimate's bits in the high half, and a terminal's index in the low.
     open: BinaryHeap<Reverse<u64>>,
-    alt: Option<AltHeuristic>,
+    /// For each set of landmarks. Empty if they don't serve these targets.
+    alts: Vec<AltHeuristic>,
     /// The cost of the best route so far. Before there is one, the cost to beat.
     cost_limit: f32,
     /// The last terminal of that route.
     last: Option<usize>,
-    /// That route was set by `end_at`.
-    is_cut_short: bool,
-    /// The estimate at which to check next whether the search has stalled.
-    next_check: f32,
-    /// It had reached a target's district at the last check.
-    was_near: bool,
 }
 
 impl TerminalSearch {
@@ -130,7 +109,7 @@ impl TerminalSearch {
         self.heuristics.clear();
         self.firsts.clear();
         self.crossings.clear();
-        (self.cost_limit, self.next_check, self.was_near) = (cost_limit, 0.0, false);
+        self.cost_limit = cost_limit;
         self.connect_targets(problem, &connections.to_targets);
         let Some(start) = connections.from_start.first() else { return };
         let (slot, index) = start.district_key();
@@ -165,75 +144,39 @@ impl TerminalSearch {
             let paths = district.costs(connection.vertex, false);
             relax(costs, numbers, paths, connection.cost, number);
         }
-        let mut alts = pages_of(&self.firsts).filter_map(|(id, vectors)| {
-            let to_target = &self.to_target[vectors];
-            let is_connected = to_target.as_flattened().iter().any(|cost| cost.is_finite());
-            let marks = walk.tables.region(id.region).marks.as_ref();
-            is_connected
-                .then(|| AltHeuristic::of(marks?, &marks?.live[id.district.get()], to_target))
-        });
-        // A shortcut between two blocks may have made their landmark distances overestimates.
-        let block = |place| block_of(walk.rules.grid.region_of(place));
-        let trusted = walk.view.shortcuts.iter().all(|link| block(link.from()) == block(link.to()));
-        let first = alts.next().flatten().filter(|_| trusted && walk.tables.landmark_debt == 0);
-        self.alt = first.and_then(|first| alts.try_fold(first, |all, own| all.union(own?)));
+        let alt_of_set = |set: usize| {
+            let mut alts = pages_of(&self.firsts).filter_map(|(id, vectors)| {
+                let to_target = &self.to_target[vectors];
+                let is_connected = to_target.as_flattened().iter().any(|cost| cost.is_finite());
+                let marks = walk.tables.region(id.region).marks.get(set);
+                is_connected.then(|| {
+                    AltHeuristic::of(marks?, marks?.rows(walk.tier, id.district), to_target)
+                })
+            });
+            let first = alts.next()?.filter(|_| walk.tables.landmark_debt == 0)?;
+            alts.try_fold(first, |all, own| all.union(own?))
+        };
+        self.alts.clear();
+        self.alts.extend((0..).map_while(alt_of_set));
         for (id, vectors) in pages_of(&self.firsts) {
-            set_heuristics(&mut self.heuristics[vectors], problem, self.alt.as_ref(), id);
+            set_heuristics(&mut self.heuristics[vectors], problem, &self.alts, id);
         }
     }
 
-    /// Expands at most `budget` terminals.
-    pub(super) fn run(&mut self, problem: Problem<'_>, budget: &mut u64) -> SearchStatus {
+    /// Expands at most `budget` terminals, and says whether the search has ended.
+    pub(super) fn run(&mut self, problem: Problem<'_>, budget: &mut u64) -> bool {
         while *budget > 0 {
-            let Some(Reverse(entry)) = self.open.pop() else { return SearchStatus::Ended };
+            let Some(Reverse(entry)) = self.open.pop() else { return true };
             let (estimate, at) = (f32::from_bits((entry >> 32) as u32), entry as u32 as usize);
             if estimate >= self.cost_limit {
-                return SearchStatus::Ended;
-            }
-            if estimate > self.next_check && self.has_stalled(estimate) {
-                self.open.push(Reverse(entry));
-                return SearchStatus::Stalled;
+                return true;
             }
             if estimate == self.cost(at) + self.heuristics.as_flattened()[at] {
                 (*budget, self.expansions) = (*budget - 1, self.expansions + 1);
                 self.expand(problem, at);
             }
         }
-        SearchStatus::Paused
-    }
-
-    /// Checks whether the search has stalled, and schedules the next check.
-    fn has_stalled(&mut self, estimate: f32) -> bool {
-        let targets = self.costs[..self.to_target.len()].as_flattened();
-        let is_near = self.cost_limit.is_infinite() && targets.iter().any(|cost| cost.is_finite());
-        self.next_check = match (is_near, self.was_near) {
-            (true, true) => 2.0 * estimate,
-            (true, false) => estimate + GOAL_DISTRICT_LIMIT_CELLS,
-            (false, _) => estimate + GOAL_CHECK_INTERVAL_CELLS,
-        };
-        std::mem::replace(&mut self.was_near, is_near) && is_near
-    }
-
-    pub(super) fn has_route(&self) -> bool {
-        self.last.is_some()
-    }
-
-    /// Whether it has touched only a few districts' worth of terminals.
-    pub(super) fn is_small(&self) -> bool {
-        self.costs.len() * LANES <= 16 * TILE
-    }
-
-    /// The index of the terminal at a node, if the node is one and the search has reached it.
-    pub(super) fn reached_at(&self, walk: &Walk<'_>, node: Node) -> Option<usize> {
-        let (index, terminal) = walk.tables.region(node.region).live.terminal_at(node.spot)?;
-        let at = self.pages.get(node.region, index.get())? + usize::from(terminal);
-        self.cost(at).is_finite().then_some(at)
-    }
-
-    /// Ends the route at a terminal from which the caller has a path to the target that costs
-    /// `rest`.
-    pub(super) fn end_at(&mut self, at: usize, rest: f32) {
-        (self.cost_limit, self.last, self.is_cut_short) = (self.cost(at) + rest, Some(at), true);
+        false
     }
 
     /// Replaces `chain` with the best route's terminals, from the start on.
@@ -243,8 +186,7 @@ impl TerminalSearch {
         chain: &mut Vec<RouteTerminal>,
     ) -> Option<RouteEnds> {
         let mut at = self.last?;
-        let end = (!self.is_cut_short)
-            .then(|| connections.to_targets[self.target_connections.as_flattened()[at] as usize]);
+        let last = connections.to_targets[self.target_connections.as_flattened()[at] as usize];
         chain.clear();
         loop {
             let source = self.sources.as_flattened()[at];
@@ -253,7 +195,7 @@ impl TerminalSearch {
             chain.push(RouteTerminal { id: self.id(at), gate: crossing.map(|taken| taken.gate) });
             if source & FROM_START != 0 {
                 chain.reverse();
-                return Some(RouteEnds { first: connections.from_start[number], last: end });
+                return Some(RouteEnds { first: connections.from_start[number], last });
             }
             at = crossing.map_or(number, |taken| taken.from as usize);
         }
@@ -262,17 +204,20 @@ impl TerminalSearch {
     /// Closes a terminal and takes each of its gates.
     fn expand(&mut self, problem: Problem<'_>, at: usize) {
         let (id, cost) = (self.id(at), self.cost(at));
-        let (Walk { tables, walker, .. }, terminal) = (problem.walk, usize::from(id.terminal));
-        let live = &tables.region(id.region).live;
-        let (district, all) =
-            (&*live.districts[id.district.get()], &live.resolved_gates[id.district.get()]);
+        let (Walk { tables, walker, tier, .. }, terminal) =
+            (problem.walk, usize::from(id.terminal));
+        let hierarchy = problem.walk.hierarchy(id.region);
+        let (district, all) = (
+            &*hierarchy.districts[id.district.get()],
+            &hierarchy.resolved_gates[id.district.get()],
+        );
         self.heuristics.as_flattened_mut()[at] = f32::INFINITY;
         for index in district.terminals[terminal].gates.clone() {
             let (resolved, gate) = (all[index as usize], &district.gates[index as usize]);
             let toll = if resolved.has_doors { walker.toll(&gate.doors) } else { Ok(0.0) };
             if let Ok(toll) = toll
                 && resolved.cost.is_finite()
-                && let Some(end) = tables.far_terminal(id.region, resolved, gate, Tier::Live)
+                && let Some(end) = tables.far_terminal(id.region, resolved, gate, *tier)
             {
                 let taken = TakenGate { from: at as u32, gate: index };
                 self.enter(problem, end, cost + resolved.cost + toll as f32, taken);
@@ -313,7 +258,7 @@ impl TerminalSearch {
     fn try_finish(&mut self, at: usize) {
         let whole = self.to_target.as_flattened().get(at).map(|finish| self.cost(at) + finish);
         if let Some(whole) = whole.filter(|&whole| whole < self.cost_limit) {
-            (self.cost_limit, self.last, self.is_cut_short) = (whole, Some(at), false);
+            (self.cost_limit, self.last) = (whole, Some(at));
         }
     }
 
@@ -348,11 +293,11 @@ impl TerminalSearch {
         slot: u16,
         index: DistrictIndex,
     ) -> (usize, &'a District) {
-        let district = &*problem.walk.tables.region(slot).live.districts[index.get()];
+        let district = &*problem.walk.hierarchy(slot).districts[index.get()];
         let base = self.pages.get(slot, index.get()).unwrap_or_else(|| {
             let base = self.add_page(slot, index, district);
             let id = TerminalId { region: slot, district: index, terminal: 0 };
-            set_heuristics(&mut self.heuristics[base / LANES..], problem, self.alt.as_ref(), id);
+            set_heuristics(&mut self.heuristics[base / LANES..], problem, &self.alts, id);
             base
         });
         (base, district)
@@ -382,12 +327,13 @@ fn pages_of(firsts: &[TerminalId]) -> impl Iterator<Item = (TerminalId, Range<us
 fn set_heuristics(
     heuristics: &mut [[f32; LANES]],
     problem: Problem<'_>,
-    alt: Option<&AltHeuristic>,
+    alts: &[AltHeuristic],
     id: TerminalId,
 ) {
-    let region = problem.walk.tables.region(id.region);
-    let landmarks = alt.zip(region.marks.as_ref());
-    let landmarks = landmarks.map(|(alt, marks)| (alt, alt.distances_in(marks, id.district)));
-    distance_heuristic(heuristics, &region.live.districts[id.district.get()], problem);
-    add_landmarks(heuristics, landmarks, HEURISTIC_WEIGHT);
+    let (region, tier) = (problem.walk.tables.region(id.region), problem.walk.tier);
+    distance_heuristic(heuristics, &region.tier(tier).districts[id.district.get()], problem);
+    for (alt, marks) in alts.iter().zip(&region.marks) {
+        add_landmarks(heuristics, alt, marks.rows(tier, id.district));
+    }
+    heuristics.as_flattened_mut().iter_mut().for_each(|bound| *bound *= HEURISTIC_WEIGHT);
 }

@@ -101,22 +101,19 @@ pub(super) fn distance_heuristic(
     );
 }
 
-/// Raises `heuristics` to the ALT heuristic where that is higher, and multiplies them by `weight`.
+/// Raises `heuristics` to the ALT heuristic of one set of landmarks, where that is higher.
 pub(super) fn add_landmarks(
     heuristics: &mut [[f32; LANES]],
-    landmarks: Option<(&AltHeuristic, &[DistanceRows])>,
-    weight: f32,
+    alt: &AltHeuristic,
+    rows: &[DistanceRows],
 ) {
     with_avx2(
         #[inline(always)]
         || {
-            for (vector, heuristics) in heuristics.iter_mut().enumerate() {
-                let by_landmarks = match landmarks {
-                    Some((alt, rows)) if vector < rows.len() => alt.lower_bounds(&rows[vector]),
-                    _ => [0.0; LANES],
-                };
+            for (heuristics, rows) in heuristics.iter_mut().zip(rows) {
+                let by_landmarks = alt.lower_bounds(rows);
                 for lane in 0..LANES {
-                    heuristics[lane] = max(heuristics[lane], by_landmarks[lane]) * weight;
+                    heuristics[lane] = max(heuristics[lane], by_landmarks[lane]);
                 }
             }
         },

@@ -35,7 +35,7 @@ impl ClusterBuilder {
             self.crossings.list(surface, index, &cluster.slots, zones, known_zones);
             self.crossings.choose(surface, zones);
             cluster.components = Components::new(&cluster.slots, forth, components, *are_mutual);
-            cluster.components.add_borders(&cluster.slots, &self.crossings, surface.graph);
+            cluster.components.add_borders(&self.crossings, surface.graph);
             self.connect(surface, &mut cluster);
         }
         Some(cluster)
@@ -122,10 +122,13 @@ pub(crate) fn bare_cluster(surface: Surface<'_>, index: StackIndex) -> Option<Cl
     let origin = index.origin(surface.graph.key);
     let spots = (0..stack.slots.len() as u16).map(|slot| Spot { stack: index, slot });
     let is_painted = surface.tier == Tier::Live && surface.fixtures.has_paint_near(origin.at(0));
-    let painted = is_painted.then(|| spots.map(|spot| surface.weight(spot)).collect());
+    let painted = is_painted.then(|| spots.clone().map(|spot| surface.weight(spot)).collect());
+    let has_doors = spots.clone().any(|spot| surface.word(spot).is_near_door());
+    let in_door = has_doors.then(|| spots.map(|spot| surface.is_in_door(spot)).collect());
     Some(Cluster {
         slots: surface.filter(index, &stack),
         painted: painted.unwrap_or_default(),
+        in_door: in_door.unwrap_or_default(),
         stack,
         origin,
         trees: [].into(),
@@ -153,6 +156,7 @@ fn step_gate(surface: Surface<'_>, crossing: &Crossing) -> Gate {
         direction: Some(direction),
         there: to,
         near: surface.graph.slot(there).is_own().then_some(there.stack),
+        free_link_to: None,
         cost: cost(leaves, here, there),
         cost_back: cost(arrives, there, here),
         at_door,
@@ -165,20 +169,25 @@ fn step_gate(surface: Surface<'_>, crossing: &Crossing) -> Gate {
 }
 
 fn link_gate(surface: Surface<'_>, cluster: &Cluster, end: &LinkEnd) -> Option<Gate> {
-    let slot = surface.graph.find(end.here)?.slot;
+    let spot @ Spot { slot, .. } = surface.graph.find(end.here)?;
     let usable = cluster.slot(slot).is_own() && end.link.layers().intersects(surface.rules.layers);
     let cost = |open: bool| if open { end.link.cost() as f32 } else { f32::INFINITY };
+    let doors = match surface.tier {
+        Tier::Live => Doors::entered(surface.fixtures, surface.rules.body, end.here, end.there),
+        Tier::Base => Doors::default(),
+    };
+    let (key, is_free) = (surface.graph.key, doors.is_empty() && !surface.word(spot).is_sealed());
+    let far = StackIndex::locate(key, end.there.column())
+        .filter(|_| is_free && surface.rules.grid.region_of(end.there) == key);
     usable.then(|| Gate {
         portal: slot,
         direction: None,
         there: end.there,
         near: None,
+        free_link_to: far.map(|(stack, _)| stack),
         cost: cost(end.leaves()),
         cost_back: cost(end.arrives()),
         at_door: false,
-        doors: match surface.tier {
-            Tier::Live => Doors::entered(surface.fixtures, surface.rules.body, end.here, end.there),
-            Tier::Base => Doors::default(),
-        },
+        doors,
     })
 }

@@ -51,6 +51,9 @@ pub(crate) struct Gate {
     pub there: Place,
     /// The far end's stack, if it is one step away and of the same region.
     pub near: Option<StackIndex>,
+    /// For a link that enters no door and whose own end is not blocked: the far end's stack, if it
+    /// is of the same region.
+    pub free_link_to: Option<StackIndex>,
     /// The cost in cells of leaving. Infinite if routes only arrive.
     pub cost: f32,
     /// The cost of arriving. Infinite if routes only leave.
@@ -99,6 +102,8 @@ pub(crate) struct Cluster {
     /// Each slot's weight if any is painted; otherwise empty.
     painted: Box<[u16]>,
     pub stack: Arc<Stack>,
+    /// Whether each slot is in a door or its margin. Empty if none is near one.
+    in_door: Box<[bool]>,
     pub uniform: UniformSteps,
     /// The predecessors that are not the highest floor with a step to their node. Sorted.
     lower_origins: Box<[LowerOrigin]>,
@@ -127,6 +132,11 @@ impl Cluster {
     #[inline]
     pub(crate) fn weight(&self, index: u16, slot: Slot, rules: &Rules) -> u16 {
         self.painted.get(usize::from(index)).copied().unwrap_or_else(|| rules.weight(slot.kind))
+    }
+
+    #[inline]
+    pub(crate) fn is_in_door(&self, index: u16) -> bool {
+        self.in_door.get(usize::from(index)).is_some_and(|&is_inside| is_inside)
     }
 
     #[inline]
@@ -266,6 +276,7 @@ impl Cluster {
         size_of::<Self>()
             + if shares_slots { 0 } else { size_of_val(&*self.slots) }
             + size_of_val(&*self.painted)
+            + size_of_val(&*self.in_door)
             + size_of_val(&*self.trees)
             + size_of_val(&*self.lower_origins)
             + size_of_val(&*self.portals)

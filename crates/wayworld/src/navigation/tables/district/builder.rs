@@ -4,9 +4,9 @@ use super::{
     District, DistrictIndex, DistrictVertex, NO_TERMINAL, PackedCost, PathTable, Terminal,
     TerminalOffsets,
 };
-use crate::base::space::{Column, Lattice};
+use crate::base::space::{Column, Lattice, Place};
 use crate::navigation::tables::bellman_ford::{SinkGroup, Sinks};
-use crate::navigation::tables::cluster::{Clusters, Gate};
+use crate::navigation::tables::cluster::{Cluster, Clusters, Gate};
 use crate::navigation::tables::digraph::{DisjointSets, with_key};
 use crate::navigation::tables::{BellmanFord, Digraph, LANES, TaggedCost};
 use crate::{Error, Result};
@@ -14,7 +14,9 @@ use crate::{Error, Result};
 /// If its tables would have more entries than this for each slot, a district makes every portal a
 /// terminal instead. Such broken ground gains little from a second level, whose size grows with the
 /// square of the portals.
-const MAX_ENTRIES_PER_SLOT: usize = 8;
+const MAX_ENTRIES_PER_SLOT: usize = 32;
+/// With more portals than this, a cluster's edges are worth thinning.
+const MANY_PORTALS: u16 = 10;
 
 /// Buffers for building districts.
 #[derive(Default)]
@@ -28,6 +30,11 @@ pub(crate) struct DistrictBuilder {
     sinks: Sinks,
     /// The gates of the terminals, each after its vertex, in order of vertex.
     outer: Vec<(u16, Gate)>,
+    /// The edges of the vertex being listed: each one's end, its cost and whether it is a link.
+    ways: Vec<(usize, f32, bool)>,
+    links: Vec<[u16; 2]>,
+    /// For each portal of a cluster, the least cost to it by way of a third.
+    by_others: Vec<f32>,
     bellman_ford: BellmanFord,
 }
 
@@ -61,7 +68,9 @@ impl DistrictBuilder {
             ));
         }
         district.vertices = vertices.into();
-        if self.list_edges(clusters, index, &district, true) > MAX_ENTRIES_PER_SLOT * slots {
+        let is_merged =
+            self.list_edges(clusters, index, &district, true) <= MAX_ENTRIES_PER_SLOT * slots;
+        if !is_merged {
             self.list_edges(clusters, index, &district, false);
         }
         let mut row = 0;
@@ -78,7 +87,9 @@ impl DistrictBuilder {
         });
         district.to = self.path_table(&district, row as usize, true);
         district.from = (!symmetric).then(|| self.path_table(&district, row as usize, false));
-        district.edges = self.edges.map(|hop| hop.cost);
+        district.edges = is_merged.then(|| self.edges.map(|hop| hop.cost));
+        self.links.sort_unstable();
+        district.links = self.links[..].into();
         Ok(district)
     }
 
@@ -93,38 +104,71 @@ impl DistrictBuilder {
     ) -> usize {
         self.edges.clear();
         self.outer.clear();
+        self.links.clear();
         self.components.reset(district.vertices.len());
-        let inner_end = |gate: &Gate| {
-            let stack = gate.near.filter(|_| merge && !gate.at_door)?;
+        let inner_end = |gate: &Gate, here: Place| {
+            let stack = gate.near.or(gate.free_link_to).filter(|_| merge && !gate.at_door)?;
             let cluster =
                 clusters[stack.get()].as_ref().filter(|_| DistrictIndex::of(stack) == index)?;
-            Some(district.vertex(stack, cluster.portal_at(cluster.find(gate.there)?)?))
+            let portal = cluster.portal_at(cluster.find(gate.there)?)?;
+            // A link is an edge only if the gate at its other end is free too.
+            let mut back = with_key(&cluster.gates, portal as u16, |gate| gate.portal).iter();
+            (!gate.is_link() || back.any(|back| back.there == here && back.free_link_to.is_some()))
+                .then(|| district.vertex(stack, portal))
         };
         for stack in index.stacks() {
             let Some(cluster) = &clusters[stack.get()] else { continue };
             let (first, mut gates) = (district.vertex(stack, 0), cluster.gates.iter().peekable());
             for (portal, entry) in cluster.portals.iter().enumerate() {
-                let vertex = first + portal;
-                let mut connect = |to: usize, cost: f32| {
-                    if to != vertex && cost.is_finite() {
-                        self.edges.push(to, TaggedCost { cost, tag: (vertex << 16 | to) as u32 });
-                        self.components.union(vertex, to);
-                    }
-                };
-                for (to, &cost) in entry.group.range().zip(cluster.costs_from(portal)) {
-                    connect(first + to, cost);
-                }
+                let (vertex, here) = (first + portal, cluster.place(cluster.slot(entry.slot)));
+                self.add_trees(cluster, portal, first);
                 while let Some(gate) = gates.next_if(|gate| usize::from(gate.portal) == portal) {
-                    match inner_end(gate) {
-                        Some(to) => connect(to, gate.cost),
+                    match inner_end(gate, here) {
+                        Some(to) => self.ways.push((to, gate.cost, gate.is_link())),
                         None => self.outer.push((vertex as u16, gate.clone())),
                     }
                 }
-                self.edges.end_vertex();
+                self.add_vertex(vertex);
             }
         }
         self.sinks.set(self.outer.iter().map(|&(vertex, _)| vertex), &mut self.components);
         self.sinks.groups.iter().map(|group| usize::from(group.len)).sum()
+    }
+
+    /// Adds to `ways` the paths from a portal to the others of its cluster, whose first vertex is
+    /// `first`. Where portals are many, it leaves out the paths that pass another at no extra cost.
+    fn add_trees(&mut self, cluster: &Cluster, portal: usize, first: usize) {
+        let (group, costs) = (cluster.portals[portal].group, cluster.costs_from(portal));
+        self.by_others.clear();
+        self.by_others.resize(costs.len(), f32::INFINITY);
+        for (via, &near) in group.range().zip(costs).filter(|_| group.len > MANY_PORTALS) {
+            for (least, &far) in self.by_others.iter_mut().zip(cluster.costs_from(via)) {
+                // Both parts must be less than the whole, or two paths could stand for each other.
+                let whole = near + far;
+                let whole = if near < whole && far < whole { whole } else { f32::INFINITY };
+                *least = if whole < *least { whole } else { *least };
+            }
+        }
+        let paths = group.range().zip(costs).zip(&self.by_others);
+        let direct = paths.filter(|&((_, cost), by_others)| cost < by_others);
+        self.ways.extend(direct.map(|((to, &cost), _)| (first + to, cost, false)));
+    }
+
+    /// Turns `ways` into a vertex's edges.
+    fn add_vertex(&mut self, vertex: usize) {
+        for &(to, cost, is_link) in self.ways.iter().filter(|way| way.1.is_finite()) {
+            let is_no_dearer = |&(end, other, by_link): &(usize, f32, bool)| {
+                end == to && other <= cost && !by_link
+            };
+            if to == vertex || is_link && self.ways.iter().any(is_no_dearer) {
+                continue;
+            }
+            self.edges.push(to, TaggedCost { cost, tag: (vertex << 16 | to) as u32 });
+            self.components.union(vertex, to);
+            self.links.extend(is_link.then_some([vertex as u16, to as u16]));
+        }
+        self.ways.clear();
+        self.edges.end_vertex();
     }
 
     fn list_terminals(&mut self, clusters: Clusters<'_>, district: &mut District) {

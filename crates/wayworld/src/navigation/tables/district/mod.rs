@@ -83,7 +83,7 @@ pub(crate) struct DistrictVertex {
     terminal: u16,
 }
 
-/// A portal with a gate that leaves the district, passes a door or is a link.
+/// A portal with a gate that leaves the district, passes a door or is a link to a blocked node.
 #[derive(Clone, Debug)]
 pub(crate) struct Terminal {
     pub place: Place,
@@ -148,8 +148,11 @@ pub(crate) struct District {
     to: PathTable,
     /// The paths from the terminals, or `None` if they mirror `to`.
     from: Option<PathTable>,
-    /// The edges between vertices, with their costs in cells.
-    pub edges: Digraph<f32>,
+    /// The edges between vertices, with their costs in cells. `None` if every vertex is a terminal,
+    /// since the tables then hold every path.
+    pub edges: Option<Digraph<f32>>,
+    /// The edges whose cheapest way is a link, as `[from, to]`. Sorted.
+    links: Box<[[u16; 2]]>,
 }
 
 impl District {
@@ -183,6 +186,12 @@ impl District {
         self.table(outward).hops[row as usize + usize::from(terminal - group.first)].into()
     }
 
+    /// Whether the edge between two vertices is a link.
+    #[inline]
+    pub(crate) fn is_link(&self, ends: [u16; 2]) -> bool {
+        self.links.binary_search(&ends).is_ok()
+    }
+
     /// Whether every path inside can be taken back at the same cost.
     pub(crate) fn is_symmetric(&self) -> bool {
         self.from.is_none()
@@ -202,6 +211,7 @@ impl District {
             + size_of_val(&*self.terminals)
             + size_of_val(&*self.offsets)
             + size_of_val(&*self.gates)
-            + self.edges.bytes()
+            + size_of_val(&*self.links)
+            + self.edges.as_ref().map_or(0, Digraph::bytes)
     }
 }

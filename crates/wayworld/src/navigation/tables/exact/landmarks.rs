@@ -6,6 +6,7 @@
 //! cheaper than they imply. So each node also has its distance from that land's border, which caps
 //! the heuristic.
 
+use crate::base::space::RegionKey;
 use crate::navigation::graph::Spot;
 use crate::navigation::tables::{Cost, Rules, prefetch};
 
@@ -85,4 +86,11 @@ impl NodeAltHeuristic {
         // One unit comes off for the rounding of the two distances.
         (Cost::from(gap.saturating_sub(1)) * marks.scale).min(by_border)
     }
+}
+
+/// The `[x, z]` of the block of 8×8 regions that shares its landmarks with this one. The origin is
+/// in the middle of a block.
+pub(crate) fn block_of(key: RegionKey) -> [i32; 2] {
+    const SIDE: i32 = 8;
+    [key.x, key.z].map(|v| (v + SIDE / 2).div_euclid(SIDE))
 }

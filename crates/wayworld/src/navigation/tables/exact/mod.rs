@@ -11,6 +11,7 @@ pub(crate) use jumps::{ALL_DIRECTIONS, Jump, JumpBuilder, Jumps};
 pub(crate) use landmark_builder::NodeSurvey;
 pub(crate) use landmarks::NodeAltHeuristic;
 pub(super) use landmarks::NodeLandmarks;
+pub(super) use landmarks::block_of;
 
 use std::sync::{Arc, OnceLock};
 

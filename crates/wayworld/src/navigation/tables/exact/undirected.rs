@@ -1,10 +1,11 @@
 //! The loaded nodes of one block as an undirected graph, on which exact search's landmarks are
 //! measured. An edge costs the lesser of its two directions.
 
+use super::landmarks::block_of;
 use crate::base::space::hash::FastMap;
 use crate::base::space::{Direction, Place};
 use crate::navigation::graph::{Moves, Slot, Spot, StackIndex};
-use crate::navigation::tables::{Cluster, Cost, Node, Tables, Tier, block_of};
+use crate::navigation::tables::{Cluster, Cost, Node, Tables, Tier};
 
 #[derive(Debug, Default)]
 pub(super) struct UndirectedGraph {

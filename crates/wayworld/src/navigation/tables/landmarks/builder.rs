@@ -1,7 +1,8 @@
 //! Chooses the landmarks of fast search, and measures every terminal's distance from them.
 //!
 //! One run of Dijkstra's algorithm finds a connected component, and one more runs from each of its
-//! landmarks. Each landmark is the terminal farthest from those chosen before it.
+//! landmarks. Each landmark is the terminal farthest from those chosen before it, in its own set or
+//! an earlier one.
 //!
 //! It has its own heap loop because `base::best_first` measures about a tenth slower here.
 
@@ -9,22 +10,26 @@ use std::cmp::Reverse;
 use std::collections::BinaryHeap;
 use std::sync::Arc;
 
-use super::{DistanceRows, LANDMARKS, RegionLandmarks};
+use super::{DistanceRows, LANDMARKS, RegionLandmarks, is_outward};
 use crate::navigation::tables::{DISTRICTS, District, DistrictIndex, Tables, TerminalId, Tier};
 
 /// A component with fewer terminals is quick to search without landmarks.
 const MIN_COMPONENT_SIZE: usize = 24;
+/// Distances are directed if more than one gate in this many costs more one way than the other.
+/// With fewer, a distance that bounds routes both ways is worth more.
+const GATES_PER_ONE_WAY_GATE: usize = 6;
 
-/// Measures one block, a budget of work at a time. It must be dropped if a base table there
-/// changes.
+/// Measures all loaded land, a budget of work at a time. It must be dropped if a base table changes.
 #[derive(Debug, Default)]
 pub(crate) struct Survey {
-    block: [i32; 2],
-    /// For each region slot in the block and each district, the number of its first terminal.
+    is_directed: bool,
+    /// For each region slot and each district, the number of its first terminal.
     bases: Vec<Option<[usize; DISTRICTS]>>,
-    /// This list and the next three have an entry for each terminal.
+    /// This list and the next four have an entry for each terminal.
     ids: Vec<TerminalId>,
     distances: Vec<[f32; LANDMARKS]>,
+    /// The distance from the nearest landmark so far.
+    nearest: Vec<f32>,
     components: Vec<u16>,
     seen: Vec<bool>,
     /// The first terminal that may be in no component yet.
@@ -49,11 +54,11 @@ struct OpenTerminal {
 }
 
 impl Survey {
-    /// A builder for the first block that lacks landmarks, if any does.
+    /// A survey of one more set of landmarks, if that is due.
     pub(crate) fn next(tables: &Tables) -> Option<Self> {
-        let block = tables.find_block(|region| region.marks.is_none())?;
+        tables.lacks_landmarks().then_some(())?;
         let (mut ids, mut bases) = (Vec::new(), vec![None; tables.slot_count()]);
-        for (slot, region) in tables.regions_in(block) {
+        for (slot, region) in tables.regions() {
             bases[usize::from(slot)] = Some(std::array::from_fn(|at| {
                 let (first, district) = (ids.len(), DistrictIndex(at as u8));
                 let count = region.tier(Tier::Base).districts[at].terminals.len() as u16;
@@ -63,11 +68,20 @@ impl Survey {
             }));
         }
         let count = ids.len();
+        let districts = tables.regions().flat_map(|(_, region)| &region.tier(Tier::Base).districts);
+        let gates = Vec::from_iter(districts.flat_map(|district| &district.gates));
+        let one_way = gates.iter().filter(|gate| gate.cost != gate.cost_back).count();
+        let nearest = Vec::from_iter(ids.iter().map(|id| {
+            let sets = tables.region(id.region).marks.iter();
+            sets.map(|set| set.nearest(id.district, id.terminal)).fold(f32::INFINITY, f32::min)
+        }));
+
         Some(Self {
-            block,
+            is_directed: one_way * GATES_PER_ONE_WAY_GATE > gates.len(),
             bases,
             ids,
             distances: vec![[0.0; LANDMARKS]; count],
+            nearest,
             components: vec![0; count],
             seen: vec![false; count],
             reached: vec![f32::INFINITY; count],
@@ -100,13 +114,20 @@ impl Survey {
         let base = tables.region(id.region).tier(Tier::Base);
         let district = &base.districts[id.district.get()];
         let terminal = &district.terminals[usize::from(id.terminal)];
-        // In a symmetric district, two paths through it in a row can't beat a direct one.
-        if by_gate || !district.is_symmetric() {
+        // While it finds a component, it takes each edge whichever way is cheaper.
+        let outward = self.landmark.filter(|_| self.is_directed).map(is_outward);
+        let edge = |forth: f32, back: f32| match outward {
+            Some(true) => forth,
+            Some(false) => back,
+            None => forth.min(back),
+        };
+        // Two paths through a district in a row can't beat a direct one, unless one is turned round.
+        if by_gate || outward.is_none() && !district.is_symmetric() {
             let first = at - usize::from(id.terminal - terminal.group.first);
             let [to, from] =
                 [true, false].map(|outward| district.terminal_costs(terminal, outward));
             for (other, (to, from)) in (first..).zip(to.iter().zip(from)) {
-                self.relax(other, cost + to.get().min(from.get()), false);
+                self.relax(other, cost + edge(to.get(), from.get()), false);
             }
         }
         for index in terminal.gates.clone() {
@@ -116,7 +137,7 @@ impl Survey {
                 && let Some(Some(bases)) = self.bases.get(usize::from(end.region))
             {
                 let other = bases[end.district.get()] + usize::from(end.terminal);
-                self.relax(other, cost + gate.cost.min(gate.cost_back), true);
+                self.relax(other, cost + edge(gate.cost, gate.cost_back), true);
             }
         }
     }
@@ -136,10 +157,13 @@ impl Survey {
         let mut farthest = None;
         for &at in &self.members {
             let cost = std::mem::replace(&mut self.reached[at], f32::INFINITY);
-            let distances = &mut self.distances[at];
-            distances[self.landmark.unwrap_or(0)] = cost;
-            let nearest = distances[..done].iter().fold(cost, |nearest, &other| nearest.min(other));
-            farthest = farthest.max(Some((nearest.to_bits(), at)));
+            let nearest = self.nearest[at].min(cost);
+            if let Some(landmark) = self.landmark {
+                (self.distances[at][landmark], self.nearest[at]) = (cost, nearest);
+            }
+            // Directed searches alternate. So a terminal that this one reached has a path in the
+            // direction of the next, which therefore doesn't start in a pit or on a peak.
+            farthest = farthest.max(cost.is_finite().then_some((nearest.to_bits(), at)));
         }
         let worthwhile =
             self.members.len() >= MIN_COMPONENT_SIZE && self.component_count < i16::MAX as u16;
@@ -156,7 +180,7 @@ impl Survey {
         Some(self.next_seed)
     }
 
-    /// Packs the distances into 16 bits, and hands them to the block's regions.
+    /// Packs the distances into 16 bits, and hands them to the regions.
     pub(crate) fn install(self, tables: &mut Tables) {
         let finite = self.distances.iter().flatten().filter(|distance| distance.is_finite());
         // Half of the range is left for nodes that lie beyond the farthest terminal.
@@ -177,11 +201,12 @@ impl Survey {
             };
             let base: Vec<_> =
                 region.tier(Tier::Base).districts.iter().zip(bases).map(rows).collect();
-            let mut marks = RegionLandmarks { block: self.block, scale, live: base.clone(), base };
+            let mut marks =
+                RegionLandmarks { is_directed: self.is_directed, scale, live: base.clone(), base };
             for index in DistrictIndex::all() {
                 marks.derive_live(region.tier(Tier::Base), &region.live, &rules, index);
             }
-            region.marks = Some(marks);
+            region.marks.push(marks);
         }
     }
 }

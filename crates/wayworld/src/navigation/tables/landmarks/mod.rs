@@ -1,12 +1,17 @@
 //! The ALT heuristic of the search over terminals (Goldberg and Harrelson, "Computing the shortest
 //! path: A* search meets graph theory", 2005).
 //!
-//! Each terminal stores its distance from 15 landmarks. By the triangle inequality, the difference
+//! Each terminal stores its distance from a *set* of 15 landmarks, and in a large world from several
+//! sets. By the triangle inequality, the difference
 //! between two terminals' distances from a landmark is a lower bound on the cost between them.
 //!
-//! Distances are measured on the base hierarchy with every edge taken as two-way, so that blocks,
-//! doors and paint leave them valid. They cover the loaded part of one aligned *block* of 8×8
-//! regions, and can be compared only within one block and one connected component.
+//! Distances are measured over all loaded land, on the base hierarchy, so that blocks, doors and
+//! paint leave them valid. They can be compared only within one connected component.
+//!
+//! Where most edges can be taken back at the same cost, all are measured as if they could, so each
+//! distance bounds routes both towards and away from its landmark. Otherwise the distances are *directed*: from the even landmarks and
+//! to the odd ones, with one bound each. That is what tells a search on a mountain which slopes
+//! lead nowhere.
 
 mod builder;
 
@@ -19,20 +24,18 @@ use super::bellman_ford::LANES;
 use super::district::DistrictIndex;
 use super::hierarchy::Hierarchy;
 use super::rules::Rules;
-use crate::base::space::RegionKey;
+use super::surface::Tier;
 use crate::navigation::graph::Spot;
 
 pub(super) const LANDMARKS: usize = 15;
-/// Regions along each side of a block. The origin is in the middle of one.
-const BLOCK_SIDE: i32 = 8;
 
-/// The `[x, z]` of the block of regions that shares its landmarks with this one.
-pub(crate) fn block_of(key: RegionKey) -> [i32; 2] {
-    [key.x, key.z].map(|v| (v + BLOCK_SIDE / 2).div_euclid(BLOCK_SIDE))
+/// Whether directed distances are from a landmark, rather than to it.
+fn is_outward(landmark: usize) -> bool {
+    landmark.is_multiple_of(2)
 }
 
-/// A node's distance from each landmark. The last entry numbers the connected component that those
-/// landmarks are in, or is 0 if the node has none.
+/// A node's distance from each landmark, or `i16::MAX` if there is no path. The last entry numbers
+/// the connected component that those landmarks are in, or is 0 if the node has none.
 pub(super) type TerminalDistances = [i16; LANDMARKS + 1];
 
 /// The [`TerminalDistances`] of eight terminals, transposed for SIMD: a row for each landmark.
@@ -67,7 +70,6 @@ pub(crate) struct AltHeuristic {
     /// The maximum of that distance minus that cost.
     high: [i16; LANDMARKS],
     component: i16,
-    block: [i32; 2],
     /// Cells in one unit of distance.
     scale: f32,
 }
@@ -80,7 +82,7 @@ impl AltHeuristic {
         rows: &[DistanceRows],
         costs: &[[f32; LANES]],
     ) -> Option<Self> {
-        let &RegionLandmarks { block, scale, .. } = marks;
+        let &RegionLandmarks { is_directed, scale, .. } = marks;
         let (mut low, mut high) = ([[i16::MAX; LANES]; LANDMARKS], [[i16::MIN; LANES]; LANDMARKS]);
         let (mut min_component, mut max_component, per_cell) = (i16::MAX, 0, 1.0 / scale);
         for (DistanceRows(rows), costs) in rows.iter().zip(costs) {
@@ -97,32 +99,26 @@ impl AltHeuristic {
                 *high = from_fn(|lane| high[lane].max(row[lane].saturating_sub(units[lane])));
             }
         }
-        (min_component == max_component && max_component != 0).then(|| Self {
-            low: low.map(|row| row.into_iter().fold(i16::MAX, i16::min)),
-            high: high.map(|row| row.into_iter().fold(i16::MIN, i16::max)),
-            component: max_component,
-            block,
-            scale,
-        })
+        // An extreme that the distances don't justify is set so that it bounds nothing.
+        let low = from_fn(|at| match is_directed && !is_outward(at) {
+            true => i16::MIN,
+            false => low[at].into_iter().fold(i16::MAX, i16::min),
+        });
+        let high = from_fn(|at| match is_directed && is_outward(at) {
+            true => i16::MAX,
+            false => high[at].into_iter().fold(i16::MIN, i16::max),
+        });
+        let is_usable = min_component == max_component && max_component != 0;
+        is_usable.then_some(Self { low, high, component: max_component, scale })
     }
 
     /// The heuristic for the targets of both, or `None` if they have different landmarks.
     pub(crate) fn union(self, other: Self) -> Option<Self> {
-        ((self.block, self.component) == (other.block, other.component)).then(|| Self {
+        (self.component == other.component).then(|| Self {
             low: from_fn(|landmark| self.low[landmark].min(other.low[landmark])),
             high: from_fn(|landmark| self.high[landmark].max(other.high[landmark])),
             ..self
         })
-    }
-
-    /// The distances of a district's live terminals. Empty if the region is in another block.
-    #[inline]
-    pub(crate) fn distances_in<'a>(
-        &self,
-        marks: &'a RegionLandmarks,
-        index: DistrictIndex,
-    ) -> &'a [DistanceRows] {
-        if marks.block == self.block { &marks.live[index.get()] } else { &[] }
     }
 
     /// A lower bound, up to rounding, on the cost in cells from each of eight terminals to a
@@ -145,18 +141,30 @@ impl AltHeuristic {
     }
 }
 
-/// The landmark distances of one region's terminals.
+/// The distances of one region's terminals from one set of landmarks.
 #[derive(Clone, Debug)]
 pub(crate) struct RegionLandmarks {
-    block: [i32; 2],
+    pub is_directed: bool,
     /// Cells in one unit of distance.
     scale: f32,
     /// For each district, the distances of its terminals in each hierarchy.
     base: Vec<Arc<[DistanceRows]>>,
-    pub live: Vec<Arc<[DistanceRows]>>,
+    live: Vec<Arc<[DistanceRows]>>,
 }
 
 impl RegionLandmarks {
+    /// The distance in cells between a base terminal and the nearest of these landmarks.
+    fn nearest(&self, index: DistrictIndex, terminal: u16) -> f32 {
+        let distances = DistanceRows::get(&self.base[index.get()], terminal.into());
+        f32::from(distances[..LANDMARKS].iter().copied().fold(i16::MAX, i16::min)) * self.scale
+    }
+
+    /// The distances of a district's terminals.
+    #[inline]
+    pub(crate) fn rows(&self, tier: Tier, index: DistrictIndex) -> &[DistanceRows] {
+        &(if tier == Tier::Base { &self.base } else { &self.live })[index.get()]
+    }
+
     /// Derives the distances of a district's live terminals from those of its base terminals.
     pub(super) fn derive_live(
         &mut self,
@@ -184,13 +192,26 @@ impl RegionLandmarks {
     /// The distances of any node, by way of the base terminals of its district.
     fn measure(&self, base: &Hierarchy, rules: &Rules, spot: Spot) -> TerminalDistances {
         let marks = &self.base[DistrictIndex::of(spot.stack).get()];
-        let mut costs = vec![[f32::INFINITY; LANES]; marks.len()];
-        base.each_terminal_cost(rules, spot, false, |terminal, cost| {
-            let known = &mut costs.as_flattened_mut()[usize::from(terminal)];
-            *known = known.min(cost);
-        });
-        let Some(own) = AltHeuristic::of(self, marks, &costs) else { return [0; LANDMARKS + 1] };
-        from_fn(|landmark| own.low.get(landmark).copied().unwrap_or(own.component))
+        let (mut distances, per_cell) = ([i16::MAX; LANDMARKS + 1], 1.0 / self.scale);
+        let mut component = None;
+        let is_symmetric = base.districts[DistrictIndex::of(spot.stack).get()].is_symmetric();
+        let sides = 1 + usize::from(self.is_directed || !is_symmetric);
+        for is_arriving in [true, false].into_iter().take(sides) {
+            base.each_terminal_cost(rules, spot, !is_arriving, |terminal, cost| {
+                let known = DistanceRows::get(marks, terminal.into());
+                for at in
+                    (0..LANDMARKS).filter(|&at| !self.is_directed || is_outward(at) == is_arriving)
+                {
+                    distances[at] =
+                        distances[at].min(known[at].saturating_add((cost * per_cell) as i16));
+                }
+                // By one-way steps, the node may touch two components.
+                let agrees = component.is_none_or(|own| own == known[LANDMARKS]);
+                component = Some(if agrees { known[LANDMARKS] } else { 0 });
+            });
+        }
+        distances[LANDMARKS] = component.unwrap_or(0);
+        distances
     }
 
     pub(super) fn bytes(&self) -> usize {

@@ -1,0 +1,191 @@
+//! Fast routes cost at most 1.2 times the cheapest plus 2 cells, and need no search over all nodes.
+//! So do paths on level ground of one cost.
+
+use wayworld::graph::{Block, DoorState};
+use wayworld::search::{Outcome, Request, Route, Search};
+
+use crate::harness::{Blueprint, Dice, Mischief, Twin, any_agent, for_seeds};
+use crate::oracle::{Agent, BlockSpec, BodySpec, Cuboid, DoorSpec, Level, LinkSpec, Stuff, Target};
+
+/// Holds the routes from some random starts to goals near and far to the bound. Gives their number.
+fn check_routes(twin: &mut Twin, dice: &mut Dice, starts: usize) -> usize {
+    let (mut search, mut route, mut checked) = (Search::default(), Route::default(), 0);
+    let mut misses = Vec::new();
+    for _ in 0..starts {
+        let agent = any_agent(dice);
+        let start = twin.any_place(dice, agent.body);
+        let reaches = [3, 8, 20, 50, 120].into_iter().cycle().take(150);
+        let goals: Vec<_> = reaches.map(|reach| twin.place_near(dice, start, reach)).collect();
+        twin.walker(agent);
+        twin.commit_by(|world| world.settle());
+        let judge = twin.judge(agent, start);
+        for goal in goals {
+            let request = judge.request(&Target::At(goal), false);
+            if judge.view.find_route(&request, &mut search, &mut route) != Ok(Outcome::Found) {
+                continue;
+            }
+            let least = judge.costs[judge.map.find(goal).unwrap()];
+            if route.cost() > 1.2 * least + 2.0 + 1e-6 {
+                misses.push(format!(
+                    "{:.1} for {least:.1} in {} steps, {start} to {goal}, {agent:?}",
+                    route.cost(),
+                    route.places().len()
+                ));
+            }
+            checked += 1;
+        }
+    }
+    assert!(misses.is_empty(), "{misses:#?}");
+    assert_eq!(search.fallbacks(), 0);
+    checked
+}
+
+/// Rough mountains, most of whose slopes can be walked down but not up.
+fn mountains(dice: &mut Dice, hex: bool) -> Blueprint {
+    const SIDE: i32 = 100;
+    let (seed, period, roughness) = (dice.next(), dice.range(7..=16), dice.range(0..=2));
+    let peak = |x: i32, z: i32| Dice(seed ^ (x * 1000 + z) as u64).range(0..=30);
+    let mut level = Level::new(0, false);
+    for [x, z] in (0..SIDE * SIDE).map(|at| [at % SIDE, at / SIDE]) {
+        let (east, south) = (x % period, z % period);
+        let row = |z| peak(x / period, z) * (period - east) + peak(x / period + 1, z) * east;
+        let hill =
+            (row(z / period) * (period - south) + row(z / period + 1) * south) / period.pow(2);
+        // The origin is a corner of four regions.
+        let [x, z] = [x, z].map(|v| v - SIDE / 3);
+        level.fill([x, 0, z], [x, hill + dice.range(0..=roughness), z], Stuff::Ground);
+    }
+    let climber = BodySpec { climb: 2, height: 3, ..BodySpec::PERSON };
+    Blueprint { bodies: vec![BodySpec::PERSON, climber], ..Blueprint::new(level, hex) }
+}
+
+#[test]
+fn on_steep_ground() {
+    for_seeds(4, |seed| {
+        let dice = &mut Dice(seed);
+        let mut twin = Twin::new(mountains(dice, seed % 2 == 1), false);
+        assert!(check_routes(&mut twin, dice, 8) > 50);
+    });
+}
+
+#[test]
+fn on_stacked_floors_heightmaps_and_meshes() {
+    for_seeds(8, |seed| {
+        let mut twins = [Twin::random(seed + 700, 130), Twin::random_smooth(seed + 700, 70)];
+        let checked = twins.each_mut().map(|twin| check_routes(twin, &mut Dice(!seed), 8));
+        assert!(checked[0] + checked[1] > 100);
+    });
+}
+
+#[test]
+fn with_doors_blocks_links_paint_and_edits() {
+    for_seeds(8, |seed| {
+        let (mut twin, dice) = (Twin::random(seed + 800, 100), &mut Dice(seed));
+        let (mut mischief, mut checked) = (Mischief::new(&twin, seed), 0);
+        for _ in 0..2 {
+            for _ in 0..8 {
+                mischief.door(&mut twin);
+                mischief.blocks(&mut twin);
+                mischief.link(&mut twin, 6);
+                mischief.paint(&mut twin);
+                mischief.edit(&mut twin);
+            }
+            twin.commit();
+            checked += check_routes(&mut twin, dice, 6);
+        }
+        assert!(checked > 100);
+    });
+}
+
+/// Rooms that don't line up with clusters, with a few doorways each and patches of road and mud.
+fn rooms(dice: &mut Dice, hex: bool, patches: usize) -> Twin {
+    const SIDE: i32 = 150;
+    let (pitch, shift) = (dice.pick(&[5, 8, 16, 16, 21]), dice.range(1..=12));
+    let mut level = Level::new(-2, true);
+    for [x, z] in (0..SIDE * SIDE).map(|at| [at % SIDE, at / SIDE]) {
+        let is_wall = [x, z].iter().any(|v| (v + shift) % pitch == 0) && dice.range(1..=pitch) > 2;
+        level.set_tile([x, z], if is_wall { Stuff::Wall } else { Stuff::Ground });
+    }
+    for _ in 0..patches {
+        let ([x, z], stuff) =
+            ([(); 2].map(|()| dice.range(0..=SIDE - 40)), dice.pick(&[Stuff::Road, Stuff::Mud]));
+        let [width, depth] = dice.pick(&[[40, 1], [1, 40], [9, 9], [25, 4]]);
+        (0..width * depth).for_each(|at| level.set_tile([x + at % width, z + at / width], stuff));
+    }
+    let bodies = vec![BodySpec::PERSON; 2];
+    Twin::new(Blueprint { flat: true, bodies, ..Blueprint::new(level, hex) }, false)
+}
+
+#[test]
+fn in_rooms_with_roads_and_mud() {
+    for_seeds(8, |seed| {
+        let dice = &mut Dice(seed);
+        assert!(
+            check_routes(&mut rooms(dice, seed % 3 == 2, seed as usize % 4 * 12), dice, 6) > 100
+        );
+    });
+}
+
+#[test]
+fn paths_in_rooms() {
+    for_seeds(3, |seed| {
+        let dice = &mut Dice(seed);
+        let mut twin = rooms(dice, seed == 2, 0);
+        for _ in 0..4 {
+            let start = twin.any_place(dice, 0);
+            let goals = [(); 15].map(|()| twin.place_near(dice, start, 20));
+            let judge = twin.judge(Agent::PLAIN, start);
+            for [cost, least] in goals.into_iter().filter_map(|goal| judge.path(&Target::At(goal)))
+            {
+                assert!(cost <= 1.2 * least + 2.0, "{cost} for {least}, from {start}");
+            }
+        }
+    });
+}
+
+#[test]
+fn among_many_doors_and_short_links() {
+    for_seeds(4, |seed| {
+        let dice = &mut Dice(seed);
+        let mut twin = Twin::random(seed + 900, 60);
+        let shut = dice.pick(&[2, 8, 50]);
+        // The oracle has room for 64 doors.
+        for _ in 0..if seed % 2 == 0 { 64 } else { 400 } {
+            let from = twin.any_place(dice, 0);
+            let to = twin.place_near(dice, from, 4);
+            if seed % 2 == 0 {
+                let state = if dice.one_in(shut) { DoorState::Closed } else { DoorState::Open };
+                let (parts, force_cost) = (vec![Cuboid(from, from)], Some(3.0));
+                twin.add_door(DoorSpec { parts, state, keys: 0, one_way: None, force_cost });
+            } else if dice.one_in(30) {
+                twin.block(BlockSpec::Node(twin.records.links.last().map_or(from, |it| it.1.to)));
+            } else if from != to {
+                let (cost, two_way) = (dice.pick(&[0.5, 1.0, 1.0]), dice.one_in(2));
+                twin.add_link(LinkSpec { from, to, cost, two_way, layers: !0 });
+            }
+        }
+        assert!(check_routes(&mut twin, dice, 4) > 20);
+    });
+}
+
+#[test]
+fn a_search_over_the_nodes_is_counted() {
+    let mut level = Level::new(-2, true);
+    for [x, z] in (0..40 * 40).map(|at| [at % 40, at / 40]) {
+        level.set_tile([x, z], if x == 20 { Stuff::Wall } else { Stuff::Ground });
+    }
+    let mut twin = Twin::new(Blueprint { flat: true, ..Blueprint::new(level, false) }, false);
+    twin.set_tile([20, 39], Stuff::Ground);
+    let gap = twin.world.block(Block::node([20, 0, 39])).unwrap();
+    twin.commit_by(|world| world.settle());
+    let request = Request::new([0, 0, 0], [39, 0, 0]).with_walker(twin.walker(Agent::PLAIN));
+    let (mut search, mut route) = (Search::default(), Route::default());
+
+    // Until the commit, the tables don't know that the gap is open.
+    twin.world.unblock(gap).unwrap();
+    assert_eq!(twin.world.find_route(&request, &mut search, &mut route), Ok(Outcome::Found));
+    assert_eq!(search.fallbacks(), 1);
+    twin.commit();
+    assert_eq!(twin.world.find_route(&request, &mut search, &mut route), Ok(Outcome::Found));
+    assert_eq!(search.fallbacks(), 1);
+}
