@@ -1,14 +1,14 @@
 //! Changing a world, and routes in one that has changed.
 
-use wayworld::graph::{Block, Door, DoorState};
+use wayworld::graph::{Block, Door, DoorState, Link, LinkKind};
 use wayworld::search::{Outcome as Answer, Walker};
 use wayworld::space::{Lattice, Place};
 use wayworld::terrain::MaterialId;
 use wayworld::{Edit, Navigator};
 
 use crate::external::{Program, write_rows};
-use crate::levels::{Level, places, public};
-use crate::measure::{Random, column_means, heading, mean, timed, times};
+use crate::levels::{Level, QUERIES, places, public};
+use crate::measure::{Random, column_means, heading, mean, spread, timed, times};
 use crate::peer::Peer;
 use crate::report::{bar, headline, quicker};
 use crate::routes::{ASTAR_QUERIES, Comparison, costs, route_times};
@@ -16,6 +16,9 @@ use crate::section::Outcome;
 
 const CHANGES: usize = 300;
 const SHUT_DOORS: usize = 350;
+const FIXTURES: usize = 10_000;
+/// The most columns that a short link spans along each axis.
+const JUMP_COLUMNS: usize = 4;
 
 fn small_maps() -> Outcome<Vec<Level>> {
     Ok(public("grid", "map")?.into_iter().filter(|level| level.side() < 1024).collect())
@@ -166,5 +169,54 @@ pub(crate) fn shut_doors() -> Outcome {
         level.name,
         gaps.len()
     ));
+    Ok(())
+}
+
+/// Fast routes among doors and links on random cells, beside the same routes on the bare map.
+pub(crate) fn many_fixtures() -> Outcome {
+    type Furnish = fn(&mut Navigator, Place, &mut Random) -> wayworld::Result<bool>;
+    fn door(world: &mut Navigator, at: Place, state: DoorState) -> wayworld::Result<bool> {
+        world.add_door(Door::at(at).with_state(state)).map(|_| true)
+    }
+    let jump: Furnish = |world, from, random| {
+        let mut near = |v: i32| v + random.below(2 * JUMP_COLUMNS + 1) as i32 - JUMP_COLUMNS as i32;
+        let to = world.top_floor(Walker::default(), [near(from.x), near(from.z)])?;
+        let Some(to) = to.filter(|&to| to != from) else { return Ok(false) };
+        world.add_link(Link::new(LinkKind::Jump, from, to)).map(|_| true)
+    };
+    let kinds: [(&str, Furnish); 4] = [
+        ("Nothing", |_, _, _| Ok(true)),
+        ("10,000 open doors", |world, at, _| door(world, at, DoorState::Open)),
+        ("10,000 shut doors", |world, at, _| door(world, at, DoorState::Closed)),
+        ("10,000 short jump links", jump),
+    ];
+    let Some(level) = small_maps()?.into_iter().find(|level| level.name == "16room_000") else {
+        return Ok(());
+    };
+    heading(&[
+        "On 16room_000",
+        "Fast µs, mean / p99 / worst",
+        "Over the bare map's",
+        "Cost over the cheapest, mean / p99 / worst",
+    ]);
+    let mut bare = None;
+    for (name, furnish) in kinds {
+        let (mut world, mut random, mut added) = (level.load()?, Random(3), 0);
+        let mut cells = places(&world)?;
+        random.shuffle(&mut cells);
+        while let Some(at) = cells.pop().filter(|_| added < FIXTURES) {
+            added += usize::from(furnish(&mut world, at, &mut random)?);
+        }
+        world.settle()?;
+        let trips = level.trips(&world, QUERIES)?;
+        let [fast, least] =
+            [false, true].map(|exact| costs(&world, &trips, exact, &mut Default::default()));
+        let solved = trips.iter().zip(fast.iter().zip(least));
+        let (trips, ratios): (Vec<_>, Vec<_>) =
+            solved.filter_map(|(&trip, (&fast, least))| Some((trip, fast? / least?))).unzip();
+        let times = route_times(&world, &trips, false);
+        let growth = mean(&times) / *bare.get_or_insert(mean(&times));
+        println!("| {name} | {} | {growth:.1}× | {} |", spread(&times, 1), spread(&ratios, 3));
+    }
     Ok(())
 }

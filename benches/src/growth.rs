@@ -5,7 +5,7 @@ use wayworld::search::{Outcome as Answer, Request, Route, Search};
 use wayworld::{Navigator, NavigatorSettings};
 
 use crate::levels::{QUERIES, hills, load};
-use crate::measure::{heading, mean, p99, timed};
+use crate::measure::{heading, mean, p99, timed, worst};
 use crate::routes::route_times;
 use crate::section::Outcome;
 
@@ -19,7 +19,7 @@ pub(crate) fn tenfold() -> Outcome {
         "Nodes",
         "Bytes a node",
         "Cells a route",
-        "Route µs, mean / p99",
+        "Route µs, mean / p99 / worst",
         "First route, ms",
     ]);
     let mut rows = Vec::new();
@@ -45,19 +45,20 @@ pub(crate) fn tenfold() -> Outcome {
             mean(&cells),
             mean(&times),
             p99(&times),
+            worst(&times),
             mean(&firsts),
         ];
-        let [nodes, bytes, cells, time, p99, first] = row;
+        let [nodes, bytes, cells, time, p99, worst, first] = row;
         println!(
-            "| {} | {nodes} | {bytes:.1} | {cells:.0} | {time:.0} / {p99:.0} | {first:.0} |",
+            "| {} | {nodes} | {bytes:.1} | {cells:.0} | {time:.0} / {p99:.0} / {worst:.0} | {first:.0} |",
             level.name
         );
         rows.push(row);
     }
-    let [nodes, bytes, cells, time, p99, first] =
+    let [nodes, bytes, cells, time, p99, worst, first] =
         std::array::from_fn(|at| rows[1][at] / rows[0][at]);
     println!(
-        "| **Growth** | {nodes:.1}× | {bytes:.2}× | {cells:.1}× | {time:.1}× / {p99:.1}× | {first:.1}× |"
+        "| **Growth** | {nodes:.1}× | {bytes:.2}× | {cells:.1}× | {time:.1}× / {p99:.1}× / {worst:.1}× | {first:.1}× |"
     );
     Ok(())
 }

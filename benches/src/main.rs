@@ -17,6 +17,7 @@ mod growth;
 mod heap;
 mod levels;
 mod loads;
+mod mazes;
 mod measure;
 mod meshes;
 mod obstacles;
@@ -39,6 +40,8 @@ use section::Section;
 const SECTIONS: &[Section] = &[
     ("routes", routes::against_astar),
     ("rough", routes::on_rough_ground),
+    ("steep", routes::on_steep_ground),
+    ("mazes", routes::on_generated_maps),
     ("quality", quality::against_exact),
     ("preprocessed", preprocessed::against_fast_paths),
     ("short-routes", routes::short_routes),
@@ -52,6 +55,7 @@ const SECTIONS: &[Section] = &[
     ("obstacles", obstacles::against_tile_cache),
     ("unreachable", changes::unreachable_goals),
     ("doors", changes::shut_doors),
+    ("fixtures", changes::many_fixtures),
     ("trips", scale::trips_against_exact),
     ("scale", scale::growth),
     ("demo", command::demo),

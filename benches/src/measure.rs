@@ -69,6 +69,11 @@ fn percentile(values: &[f64], percent: usize) -> f64 {
     sorted.get(sorted.len() * percent / 100).copied().unwrap_or(f64::NAN)
 }
 
+/// The mean, the p99 and the worst, for a cell of a table.
+pub(crate) fn spread(values: &[f64], digits: usize) -> String {
+    [mean, p99, worst].map(|figure| format!("{:.digits$}", figure(values))).join(" / ")
+}
+
 /// The geometric mean of each column.
 pub(crate) fn column_means<const N: usize>(rows: &[[f64; N]]) -> [f64; N] {
     std::array::from_fn(|at| geometric_mean(&rows.iter().map(|row| row[at]).collect::<Vec<_>>()))

@@ -5,7 +5,7 @@ use wayworld::search::{Reach, Request, Search};
 use wayworld::space::Place;
 
 use crate::levels::{Level, Trip, hills, is_chosen, is_tuning, minecraft, places, public};
-use crate::measure::{Random, heading, mean, p99, worst};
+use crate::measure::{Random, heading, spread};
 use crate::routes::{costs, route_times};
 use crate::section::Outcome;
 
@@ -40,9 +40,6 @@ fn print_rows(level: &Level) -> Outcome {
         let ratios: Vec<_> = pairs.iter().map(|(fast, least)| fast / least).collect();
         let misses = pairs.iter().filter(|&&(fast, least)| fast > 1.2 * least + 2.0).count();
         let times = route_times(&world, &trips, false);
-        let spread = |values: &[f64], digits: usize| {
-            [mean, p99, worst].map(|figure| format!("{:.digits$}", figure(values))).join(" / ")
-        };
         let (ratios, times) = (spread(&ratios, 3), spread(&times, 1));
         println!("| {} | {range} | {ratios} | {misses} of {count} | {times} |", level.name);
     }

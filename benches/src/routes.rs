@@ -5,8 +5,11 @@ use std::hint::black_box;
 use wayworld::Navigator;
 use wayworld::search::{Outcome as Answer, ProfileId, Request, Route, RouteBatch, Search};
 
-use crate::levels::{Level, QUERIES, Trip, hills, is_chosen, public};
-use crate::measure::{column_means, heading, mean, on_threads, p99, quickest, times, worst};
+use crate::levels::{Level, QUERIES, Trip, hills, is_chosen, places, public};
+use crate::mazes;
+use crate::measure::{
+    column_means, heading, mean, on_threads, p99, quickest, spread, timed, times, worst,
+};
 use crate::peer::Peer;
 use crate::report::{bar, headline, quicker};
 use crate::section::Outcome;
@@ -40,54 +43,78 @@ pub(crate) fn route_times(world: &Navigator, trips: &[Trip], exact: bool) -> Vec
     })
 }
 
+/// The mean, the p99 and the worst microseconds of one kind of search, and its world's bytes a node.
+type Figures = [f64; 4];
+
 pub(crate) struct Comparison {
-    /// Microseconds: the peer's mean, exact search's without its tables, and then the mean and
-    /// the p99 of exact and of fast search.
-    times: [f64; 6],
+    /// The mean microseconds of the peer, and of exact search without its tables.
+    peer: f64,
+    plain: f64,
+    fast: Figures,
+    /// Its bytes are those that its tables add.
+    exact: Figures,
     /// The fast routes' lengths over the optimum.
     ratios: Vec<f64>,
 }
 
 impl Comparison {
-    pub(crate) const COLUMNS: [&str; 8] = [
+    pub(crate) const COLUMNS: [&str; 9] = [
         "World",
         "`pathfinding` µs",
-        "Fast µs, mean / p99",
+        "Fast µs, mean / p99 / worst",
         "Fast ×",
-        "Fast length, mean / worst",
-        "Exact µs, mean / p99",
+        "Fast length, mean / p99 / worst",
+        "Exact µs, mean / p99 / worst",
         "Exact ×",
         "Without its tables",
+        "Bytes a node, and for exact",
     ];
 
     pub(crate) fn run(world: &mut Navigator, trips: &[Trip]) -> Outcome<Self> {
         let (peer, mut scratch) = (Peer::new(world)?, Default::default());
         let mut optimal = Vec::new();
-        let peer = times(trips, |trip| optimal.push(peer.route(trip)));
-        let (plain, plain_costs) =
-            (route_times(world, trips, true), costs(world, trips, true, &mut scratch));
-        let fast = route_times(world, trips, false);
+        let peer = mean(&times(trips, |trip| optimal.push(peer.route(trip))));
+        let (plain_costs, plain) = timed(|| costs(world, trips, true, &mut scratch));
+        let (nodes, bytes) = (places(world)?.len() as f64, world.loaded_bytes());
+        let figures = |world: &Navigator, exact: bool, bytes: f64| {
+            let times = route_times(world, trips, exact);
+            [mean(&times), p99(&times), worst(&times), bytes / nodes]
+        };
+        let fast = figures(world, false, bytes as f64);
         world.prepare_exact(ProfileId::default())?;
-        let (exact, exact_costs) =
-            (route_times(world, trips, true), costs(world, trips, true, &mut scratch));
+        let exact = figures(world, true, (world.loaded_bytes() - bytes) as f64);
+        let exact_costs = costs(world, trips, true, &mut scratch);
         if exact_costs != plain_costs {
             return Err("exact search gives other costs with its tables than without".into());
         }
         let ratios =
             over_optimum(&optimal, &exact_costs, &costs(world, trips, false, &mut scratch))?;
-        let times = [mean(&peer), mean(&plain), mean(&exact), p99(&exact), mean(&fast), p99(&fast)];
-        Ok(Self { times, ratios })
+        Ok(Self { peer, plain: plain / trips.len() as f64, fast, exact, ratios })
+    }
+
+    /// The geometric mean of each figure, with all the lengths.
+    fn mean_of(rows: &[Self]) -> Self {
+        let [peer, plain] =
+            column_means(&Vec::from_iter(rows.iter().map(|it| [it.peer, it.plain])));
+        let fast = column_means(&Vec::from_iter(rows.iter().map(|row| row.fast)));
+        let exact = column_means(&Vec::from_iter(rows.iter().map(|row| row.exact)));
+        let ratios = rows.iter().flat_map(|row| row.ratios.iter().copied()).collect();
+        Self { peer, plain, fast, exact, ratios }
     }
 
     pub(crate) fn print(&self, name: &str) {
-        let Self { times: [peer, plain, exact, exact_p99, fast, fast_p99], ratios } = self;
+        let Self { peer, plain, fast, exact, ratios } = self;
+        let cells = |[mean, p99, worst, _]: &Figures| {
+            format!("{mean:.1} / {p99:.0} / {worst:.0} | {:.0}", peer / mean)
+        };
         println!(
-            "| {name} | {peer:.0} | {fast:.1} / {fast_p99:.0} | {:.0} | {:.3} / {:.3} | {exact:.0} / {exact_p99:.0} | {:.0} | {:.1}× |",
-            peer / fast,
-            mean(ratios),
-            worst(ratios),
-            peer / exact,
+            "| {name} | {peer:.0} | {} | {} | {} | {:.1}× | {:.0} + {:.0} |",
+            cells(fast),
+            spread(ratios, 3),
+            cells(exact),
             peer / plain,
+            fast[3],
+            exact[3],
         );
     }
 }
@@ -122,11 +149,10 @@ pub(crate) fn against_astar() -> Outcome {
     if maps.is_empty() {
         return Ok(());
     }
-    let times @ [peer, _, exact, _, fast, _] =
-        column_means(&maps.iter().map(|map| map.times).collect::<Vec<_>>());
-    let ratios: Vec<_> = maps.iter().flat_map(|map| map.ratios.iter().copied()).collect();
+    let all = Comparison::mean_of(&maps);
+    all.print("**Geometric mean**");
+    let Comparison { peer, fast: [fast, ..], exact: [exact, ..], ratios, .. } = all;
     let excess = 100.0 * (mean(&ratios) - 1.0);
-    Comparison { times, ratios }.print("**Geometric mean**");
     bar("Fast route", "pathfinding::astar", peer / fast);
     bar("Exact route", "pathfinding::astar", peer / exact);
     let usual = format!("A route on eight public maps, {excess:.1}% over the shortest on average");
@@ -140,10 +166,21 @@ pub(crate) fn against_astar() -> Outcome {
 
 pub(crate) fn on_rough_ground() -> Outcome {
     heading(&Comparison::COLUMNS);
-    let heightmaps = public("heightmap", "png")?.into_iter().filter(|level| level.side() > 1000);
-    for level in heightmaps.chain([hills(1024)?]).filter(|level| is_chosen(&level.name)) {
-        compare(&level, ASTAR_QUERIES / 3)?;
-    }
+    compare(&hills(1024)?, ASTAR_QUERIES / 4).map(drop)
+}
+
+pub(crate) fn on_steep_ground() -> Outcome {
+    heading(&Comparison::COLUMNS);
+    let mut mountains = public("heightmap", "png")?.into_iter().filter(|it| it.side() > 1000);
+    mountains.try_for_each(|level| compare(&level, ASTAR_QUERIES).map(drop))
+}
+
+pub(crate) fn on_generated_maps() -> Outcome {
+    heading(&Comparison::COLUMNS);
+    let maps = [mazes::perfect(1)?, mazes::perfect(2)?, mazes::random(20)?, mazes::random(35)?];
+    let maps = maps.iter().filter(|map| is_chosen(&map.name));
+    let rows = maps.map(|map| compare(map, ASTAR_QUERIES)).collect::<Outcome<Vec<_>>>()?;
+    Comparison::mean_of(&rows).print("**Geometric mean**");
     Ok(())
 }
 
