@@ -28,7 +28,7 @@ use rechecks::{Cause, Rechecks};
 use serde::{Deserialize, Serialize};
 use shared_goals::FlowFields;
 use trips::Leg;
-use worker::{ANSWER_WORK, Answer, Job, NODE_WORK, Output, Worker};
+use worker::{ANSWER_WORK, Answer, FIRST_LEG_NODES, Job, NODE_WORK, Output, Worker};
 
 use super::agents::{Agents, DueSearch, Plan, SearchKind, orders};
 use super::{Occupancy, StuckReason};
@@ -40,6 +40,9 @@ use crate::navigation::search::{Effort, GoalKind, Outcome, SEARCH_WORK, Search, 
 use crate::{Error, ErrorKind, Result, Trip};
 
 const SEARCHES_PER_ROUND: usize = 16;
+/// While this many long orders wait, a path on polygons is listed only so many nodes at a time.
+const BACKLOG_ORDERS: usize = 32;
+const BACKLOG_LEG_NODES: usize = 192;
 /// The work that is expected of a search for many targets or for the closest, besides listing them.
 const MANY_TARGETS_WORK: u64 = 1000;
 /// With this many agents waiting to set out, their first legs come before most whole routes.
@@ -186,9 +189,15 @@ impl Planner {
         let mut output = self.spare_outputs.pop().unwrap_or_default();
         output.squares.clear();
         let is_trip = matches!(kind, SearchKind::TripLeg | SearchKind::TripPlan);
+        let wants_first_leg = account == Account::Starts;
+        let max_nodes = match agents.queue.len(SearchKind::Long) {
+            _ if wants_first_leg => FIRST_LEG_NODES,
+            BACKLOG_ORDERS.. => BACKLOG_LEG_NODES,
+            _ => usize::MAX,
+        };
         Some(Job {
             due,
-            effort: Effort { wants_first_leg: account == Account::Starts, ..Effort::WHOLE },
+            effort: Effort { wants_first_leg, max_nodes, ..Effort::WHOLE },
             paused: self.paused.take(index, &request),
             is_cut_short: false,
             shared_goal: agents[index].shared_goal(),

@@ -20,7 +20,7 @@ pub(super) const ANSWER_WORK: u64 = 8;
 pub(super) const NODE_WORK: u64 = 3;
 
 /// The most nodes of a first leg, and of any path. Laying a path can't pause.
-const FIRST_LEG_NODES: usize = 40;
+pub(super) const FIRST_LEG_NODES: usize = 40;
 const MAX_PATH_NODES: usize = 8192;
 /// The work of reading a first leg from a flow field, besides that of its nodes.
 const FIELD_LEG_WORK: u64 = 200;
@@ -130,8 +130,8 @@ impl Worker {
             job.output.path.clear();
             return Ok(Answer::Paused);
         }
-        job.is_cut_short = search.is_first_leg();
-        job.effort.wants_first_leg |= job.is_cut_short;
+        job.is_cut_short = search.is_cut_short();
+        job.effort.wants_first_leg |= search.is_first_leg();
         let has_moved = paused.as_ref().is_some_and(|it| it.request.from != job.request.from);
         spare_searches.extend(
             paused.map(|it| it.search).filter(|_| spare_searches.len() < MAX_SPARE_SEARCHES),

@@ -55,8 +55,9 @@ pub(super) fn find_route(
             && fixtures.paint_at(place) > 1.0
             && is_busy(view, request.walker, place.into())
     };
-    let is_found =
-        with_bare_tiles(driver, view, request, |driver| driver.find_route(view, request, route))?;
+    let is_found = with_bare_tiles(driver, view, request, |driver| {
+        driver.find_route(view, request, usize::MAX, route)
+    })?;
     Ok(is_found && !route.places().iter().any(has_unseen_paint))
 }
 

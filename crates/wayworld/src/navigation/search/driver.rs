@@ -83,6 +83,7 @@ impl Search {
     pub fn cancel(&mut self) {
         (self.request, self.phase, self.edition) = (None, Phase::Fresh, None);
         (self.fast.wants_first_leg, self.fast.is_first_leg) = (false, false);
+        self.polygons.is_cut_short = false;
     }
 
     /// The nodes and portals that the last call expanded.
@@ -105,6 +106,11 @@ impl Search {
     #[cfg(feature = "crowd")]
     pub(crate) fn take_fallbacks(&mut self) -> u64 {
         std::mem::take(&mut self.fallbacks)
+    }
+
+    /// The same for either reason: it is a first leg, or has as many nodes as were wanted.
+    pub(crate) fn is_cut_short(&self) -> bool {
+        self.fast.is_first_leg || self.polygons.is_cut_short
     }
 
     pub(super) fn advance(

@@ -87,10 +87,13 @@ pub(crate) struct Effort {
     pub budget: u64,
     /// It may end once it is sure of its [first leg](Search::is_first_leg).
     pub wants_first_leg: bool,
+    /// Of a path on polygons, it may list only about this many nodes. That is most of its work.
+    pub max_nodes: usize,
 }
 
 impl Effort {
-    pub(crate) const WHOLE: Self = Self { budget: u64::MAX, wants_first_leg: false };
+    pub(crate) const WHOLE: Self =
+        Self { budget: u64::MAX, wants_first_leg: false, max_nodes: usize::MAX };
 }
 
 impl View {

@@ -16,22 +16,25 @@ const MAX_BRIDGE_NODES: usize = 4096;
 const MAX_CORNER_NODES: usize = 128;
 
 /// Adds the steps along `path` and on to `end`. `nodes` must end where the path starts. `None` if
-/// the land has changed since the path was found.
+/// the land has changed since the path was found. It may stop at `max_nodes`, short of `end`.
 pub(super) fn append(
     walk: &Walk<'_>,
     path: &Path,
-    end: Place,
+    (end, max_nodes): (Place, usize),
     flood: &mut NodeFlood,
     nodes: &mut NodePath,
 ) -> Option<()> {
     let (grid, samples) = (walk.view.grid(), walk.view.layout.samples());
     let in_cells = |[x, _, z]: [f64; 3]| [x / grid.cell, z / grid.cell];
-    let mut tracer = Tracer { walk, at: walk.at(nodes.last()?.node), flood, nodes };
+    let mut tracer = Tracer { walk, at: walk.at(nodes.last()?.node), flood, nodes, max_nodes };
     let mut hops = path.usages().iter().filter(|it| matches!(it.used, Used::Link(_) | Used::Drop));
     let mut next_hop = hops.next();
     for (step, leg) in (1..).zip(path.corners().windows(2)) {
         let Some(hop) = next_hop.filter(|hop| hop.step == step) else {
             tracer.follow([in_cells(leg[0]), in_cells(leg[1])]);
+            if tracer.nodes.len() >= max_nodes {
+                return Some(());
+            }
             continue;
         };
         let floor = (leg[1][1] / grid.height_step).round() as i32;
@@ -51,6 +54,7 @@ struct Tracer<'a, 'b> {
     at: Cursor<'a>,
     flood: &'b mut NodeFlood,
     nodes: &'b mut NodePath,
+    max_nodes: usize,
 }
 
 impl<'a> Tracer<'a, '_> {
@@ -60,7 +64,9 @@ impl<'a> Tracer<'a, '_> {
         let count = ((to[0] - from[0]).abs().max((to[1] - from[1]).abs()) / samples.spacing).ceil();
         for index in 1..=count as u32 {
             let column = samples.owner(samples.nearest(lerp(leg, f64::from(index) / count)));
-            if column != self.at.column() {
+            if self.nodes.len() >= self.max_nodes {
+                return;
+            } else if column != self.at.column() {
                 self.enter(column);
             }
         }

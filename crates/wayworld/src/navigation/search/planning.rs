@@ -20,8 +20,7 @@ impl View {
         }
     }
 
-    /// As [`find_route_to_many`](Self::find_route_to_many). On polygons it finds the whole route at
-    /// once, whatever the `effort`.
+    /// As [`find_route_to_many`](Self::find_route_to_many). A search on polygons never pauses.
     pub(crate) fn plan_route(
         &self,
         request: &Request,
@@ -34,7 +33,7 @@ impl View {
             true if busy_tiles::find_route(&mut search.polygons, self, request, route)? => {
                 Some(Outcome::Found)
             }
-            true => search.polygons.find_route(self, request, route)?,
+            true => search.polygons.find_route(self, request, effort.max_nodes, route)?,
             false => None,
         };
         let work = search.polygons.take_work();

@@ -30,6 +30,9 @@ const MAX_WAY_OUT_NODES: usize = 1 << 16;
 /// The most nodes that are searched for the ways out that are no better than one that has failed.
 const MAX_POCKET_NODES: usize = 1 << 12;
 
+/// The work of listing a node, in expansions.
+const NODE_WORK: u64 = 3;
+
 #[derive(Debug, Default)]
 pub(super) struct PolygonDriver {
     paths: PathSearch,
@@ -43,6 +46,8 @@ pub(super) struct PolygonDriver {
     ways_out: NodeFlood,
     flood: NodeFlood,
     mender: Mender,
+    /// The last route ends on the way to its goal.
+    pub is_cut_short: bool,
 }
 
 impl PolygonDriver {
@@ -77,11 +82,12 @@ impl PolygonDriver {
         Ok(outcome)
     }
 
-    /// Lists the nodes under a path.
+    /// Lists the nodes under a path. It may stop at about `max_nodes`.
     pub(super) fn find_route(
         &mut self,
         view: &View,
         request: &Request,
+        max_nodes: usize,
         route: &mut Route,
     ) -> Result<Option<Outcome>> {
         let walk = view.walk(request.walker)?;
@@ -91,14 +97,17 @@ impl PolygonDriver {
             let Self { paths, path, end, flood, nodes, mender, targets, .. } = self;
             let is_live = paths.busy == BusyTiles::Live;
             let unblocked = Walk { has_records: walk.has_records && is_live, ..walk };
+            let max_nodes = max_nodes.saturating_add(nodes.len());
             // The targets of a closest goal may be cut off.
             let ends = if is_closest(request) { &[] } else { &targets.nodes[..] };
-            if path_nodes::append(&unblocked, path, *end, flood, nodes).is_none()
+            if path_nodes::append(&unblocked, path, (*end, max_nodes), flood, nodes).is_none()
                 || !(is_live || mender.mend(&walk, nodes, ends))
             {
                 return Ok(None);
             }
             write_route(&walk, nodes, route);
+            self.is_cut_short = is_live && route.places.last() != Some(end);
+            paths.work += nodes.len() as u64 * NODE_WORK;
             route.start_point = request.from_point;
             route.end_point =
                 route.places.last().and_then(|&end| request.goal.point_for(&view.grid(), end));

@@ -11,7 +11,7 @@ use wayworld::search::{Goal, Outcome, Path, Reach, Request, Route, Search};
 use wayworld::space::Place;
 
 use super::estate;
-use super::scene::{LATTICES, Scene, between, human};
+use super::scene::{LATTICES, Scene, Solid, between, human};
 use crate::harness::{Dice, for_seeds};
 
 fn any_point(dice: &mut Dice, scene: &Scene) -> [f64; 3] {
@@ -120,4 +120,24 @@ fn a_wide_agent_meets_every_kind_of_goal_or_gives_the_true_reason_without_search
         assert!(world.loaded_bytes() < twin.loaded_bytes() / 2, "it has built search tables");
     });
     assert_eq!(answers.into_inner().unwrap().len(), 4, "one of the answers was never given");
+}
+
+#[test]
+fn wide_agents_that_are_all_sent_far_set_out_at_once_and_arrive() {
+    let floor = Solid::new([-40.0, 40.0], [-12.0, 12.0], [-0.2, 0.0]);
+    let wall = Solid::new([-1.0, 1.0], [-12.0, 0.0], [0.0, 3.0]);
+    let scene = Scene::new(&mut Dice(2), vec![floor, wall]);
+    let mut world = scene.bake(LATTICES[0], &human()).world;
+    let mut crowd = Crowd::new(&world, CrowdSettings::default());
+    for number in 0..200 {
+        let [x, z] = [number / 20, number % 20].map(f64::from);
+        let [from, to] = [-38.0, 28.0].map(|side| scene.to_world([side + x, 0.0, z - 10.0]));
+        let id = crowd.spawn(&world, Agent::at(from).with_speed(4.0)).unwrap();
+        crowd.go(&world, id, to).unwrap();
+    }
+    for tick in 0..900 {
+        crowd.tick(&mut world).unwrap();
+        assert!(tick != 5 || crowd.stats().walking == 200, "{:?}", crowd.stats());
+    }
+    assert_eq!(crowd.stats().arrivals, 200);
 }
