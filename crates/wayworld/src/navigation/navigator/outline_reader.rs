@@ -60,6 +60,23 @@ impl OutlineReader {
         }
     }
 
+    /// Asks for the outlines of all the regions that a trip wants, even if the first is missing.
+    /// Returns whether they are ready.
+    pub(super) fn provide_wanted(
+        &mut self,
+        cache: &mut OutlineCache,
+        tables: &Tables,
+        trip: &mut Trip,
+    ) -> bool {
+        let keys = trip.wanted.clone();
+        let supplies =
+            Vec::from_iter(keys.iter().map(|&key| self.provide(cache, tables, key, trip)));
+        if supplies.contains(&Supply::Building) {
+            trip.unoutlined = keys;
+        }
+        supplies.iter().all(|supply| *supply == Supply::Ready)
+    }
+
     /// Asks for a region's outline, and for its neighbours', which a plan is likely to need next.
     fn request_around(&mut self, key: RegionKey, profile: usize, cache: &mut OutlineCache) {
         for (dx, dz) in [0, 1, -1].into_iter().flat_map(|dx| [0, 1, -1].map(|dz| (dx, dz))) {

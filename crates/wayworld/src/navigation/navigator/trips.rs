@@ -175,6 +175,16 @@ impl<'a> TripDriver<'a> {
 
     /// Makes a planner, unless loaded land gives the answer or more of it is needed first.
     fn begin_plan(&mut self, trip: &mut Trip) -> Result<ControlFlow<Outcome, Box<Planner>>> {
+        // Outlines that are half built come first, or each slice of them would repeat all that follows.
+        if !trip.unoutlined.is_empty() {
+            trip.wanted = std::mem::take(&mut trip.unoutlined);
+            let (_, tables) = self.profile_of(&trip.request);
+            self.reader.provide_wanted(self.outlines, tables, trip);
+            if !trip.unoutlined.is_empty() {
+                return Ok(Break(Outcome::NotLoaded));
+            }
+            trip.wanted.clear();
+        }
         snap_request(self.view, &mut trip.request)?;
         let (view, request) = (self.view, trip.request.clone().with_exact(false));
         let mut direct = self.find_fast_route(&request, &mut trip.work)?;
@@ -203,10 +213,7 @@ impl<'a> TripDriver<'a> {
             Outcome::NotLoaded => f32::INFINITY,
             other => return Ok(Break(other)),
         };
-        // Ask for the outlines of all ends at once, even if the first is missing.
-        let supplies =
-            trip.wanted.clone().into_iter().map(|key| reader.provide(outlines, tables, key, trip));
-        if supplies.filter(|supply| *supply != Supply::Ready).count() > 0 {
+        if !reader.provide_wanted(outlines, tables, trip) {
             return Ok(Break(Outcome::NotLoaded));
         }
         trip.wanted.clear();

@@ -35,6 +35,8 @@ pub struct Trip {
     pub(crate) fallback: Option<Vec<Step>>,
     pub(crate) estimate: f64,
     pub(crate) wanted: Vec<RegionKey>,
+    /// The regions of its start and goal, while some of their outlines are being built.
+    pub(crate) unoutlined: Vec<RegionKey>,
     pub(crate) finished: bool,
     /// The last search found no plan, but the world changed while it ran, so it is being repeated.
     pub(crate) second_try: bool,
@@ -62,6 +64,7 @@ impl Trip {
             fallback: None,
             estimate: 0.0,
             wanted: Vec::new(),
+            unoutlined: Vec::new(),
             finished: false,
             second_try: false,
             setbacks: 0,

@@ -226,10 +226,13 @@ fn trips_are_planned_under_the_budget() {
     world.load_all().unwrap();
     world.request_unload(RegionKey::new(2, 0, 0));
     let mut scene = Scene::new(world, CrowdSettings::default().with_search_budget(BUDGET));
+    let first = scene.send([50, 0, 0].into(), Goal::within([1590, 0, 1], 50.0));
+    let most = most_budgets(&mut scene, |scene| scene.status(first) == Status::Walking);
+    assert!(most <= 10.0, "{most}");
     for index in 0..40 {
         scene.send([index, 0, 0].into(), Goal::within([1590, 0, 1], f64::from(index % 2 * 40)));
     }
-    let most = most_budgets(&mut scene, |scene| scene.crowd.stats().walking == 40);
+    let most = most_budgets(&mut scene, |scene| scene.crowd.stats().walking == 41);
     assert!(most <= 10.0, "{most}");
 }
 
