@@ -146,7 +146,7 @@ impl Planner {
             &mut worker.search,
             reserve.max(budget.credit(Account::General)),
         );
-        let fallbacks = self.workers.iter_mut().map(|worker| worker.search.take_fallbacks());
+        let fallbacks = self.workers.iter_mut().map(Worker::take_fallbacks);
         agents.totals.fallbacks += fallbacks.sum::<u64>();
         None
     }

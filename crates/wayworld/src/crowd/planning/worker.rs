@@ -74,6 +74,8 @@ pub(super) struct Worker {
     pub lane: Lane,
     /// To take the place of `search` when that pauses.
     spare_searches: Vec<Search>,
+    /// Those of the searches that it has set aside, which would otherwise be lost with them.
+    fallbacks: u64,
     /// A route that has been read from a field, or joined to where its agent is.
     places: Vec<Place>,
 }
@@ -110,9 +112,10 @@ impl Worker {
         job: &mut Job,
         mut paused: Option<PausedSearch>,
     ) -> Result<Answer> {
-        let Self { search, route, lane, places, spare_searches } = self;
+        let Self { search, route, lane, places, spare_searches, fallbacks } = self;
         let (outcome, work) = match &mut paused {
             Some(paused) => {
+                *fallbacks += search.take_fallbacks();
                 std::mem::swap(search, &mut paused.search);
                 world.resume_route(paused.budget(world, job.effort.budget), search, route)?
             }
@@ -124,6 +127,7 @@ impl Worker {
                 Some(PausedSearch { search, request, work, .. }) => (search, request, work),
                 None => (spare_searches.pop().unwrap_or_default(), job.request.clone(), 0),
             };
+            *fallbacks += search.take_fallbacks();
             std::mem::swap(search, &mut spare);
             let (work, edition) = (before + work, Arc::clone(&world.edition));
             job.paused = Some(PausedSearch { search: spare, request, work, edition });
@@ -144,6 +148,10 @@ impl Worker {
         job.work += join_route(world, &job.request, (search, route), places)?;
         let is_laid = outcome == Outcome::Found && job.make_path(agents, world, places, lane)?;
         Ok(if is_laid { Answer::Searched(cost) } else { Answer::Outdated })
+    }
+
+    pub(super) fn take_fallbacks(&mut self) -> u64 {
+        std::mem::take(&mut self.fallbacks) + self.search.take_fallbacks()
     }
 
     /// Follows a field to its goal. Returns false if the field doesn't cover the start.
