@@ -1,5 +1,5 @@
 //! Fast routes cost at most 1.2 times the cheapest plus 2 cells, and need no search over all nodes.
-//! So do paths on level ground of one cost.
+//! So do paths, on levels whose tables are built ahead.
 
 use wayworld::graph::{Block, DoorState};
 use wayworld::search::{Outcome, Request, Route, Search};
@@ -127,19 +127,36 @@ fn in_rooms_with_roads_and_mud() {
 }
 
 #[test]
-fn paths_in_rooms() {
+fn paths_on_edited_steep_and_muddy_ground() {
     for_seeds(3, |seed| {
         let dice = &mut Dice(seed);
-        let mut twin = rooms(dice, seed == 2, 0);
-        for _ in 0..4 {
+        let (mut edited, mut checked) = (Twin::random(seed + 800, 50), 0);
+        let mut mischief = Mischief::new(&edited, seed);
+        for _ in 0..5 {
+            mischief.link(&mut edited, 6);
+            mischief.paint(&mut edited);
+            mischief.edit(&mut edited);
+        }
+        edited.commit();
+        let (steep, flat) =
+            (mountains(dice, seed == 1), rooms(dice, seed == 2, seed as usize % 2 * 30));
+        let mut twins = [edited, Twin::new(steep, false), flat];
+        for at in 0..15 {
+            let twin = &mut twins[at % 3];
             let start = twin.any_place(dice, 0);
             let goals = [(); 15].map(|()| twin.place_near(dice, start, 20));
             let judge = twin.judge(Agent::PLAIN, start);
             for [cost, least] in goals.into_iter().filter_map(|goal| judge.path(&Target::At(goal)))
             {
-                assert!(cost <= 1.2 * least + 2.0, "{cost} for {least}, from {start}");
+                assert!(
+                    cost <= 1.2 * least + 2.0,
+                    "{cost} for {least}, from {start} in world {}",
+                    at % 3
+                );
+                checked += 1;
             }
         }
+        assert!(checked > 30);
     });
 }
 

@@ -13,6 +13,7 @@ use super::fast::FastSearch;
 use super::heuristic::Heuristic;
 use super::jump::JumpSearch;
 use super::path::{NodePath, PathStep, is_walkable, write_route};
+use super::path_bound::{PathBound, is_doubtful};
 use super::paths::{Path, path_from_route};
 use super::points::{locate, resolve};
 use super::polygon_driver::PolygonDriver;
@@ -68,6 +69,7 @@ pub struct Search {
     pub(super) polygons: PolygonDriver,
     /// For a path that polygons can't find.
     spare_route: Route,
+    path_bound: PathBound,
     work: u64,
     fallbacks: u64,
 }
@@ -150,14 +152,17 @@ impl Search {
             false => polygons.find_path(view, request, path)?,
         };
         self.work = self.polygons.take_work();
-        if let Some(outcome) = outcome {
+        let walk = view.walk(request.walker)?;
+        if let Some(outcome) = outcome.filter(|_| !is_doubtful(&walk, path)) {
             return Ok(outcome);
         }
-        let mut route = std::mem::take(&mut self.spare_route);
-        let outcome = self.run_for(view, request, u64::MAX, &mut route)?;
-        path_from_route(view, &route, path)?;
-        self.spare_route = route;
-        Ok(outcome)
+        let (mut route, work) = (std::mem::take(&mut self.spare_route), self.work);
+        let is_found = self.run_for(view, request, u64::MAX, &mut route)? == Outcome::Found;
+        if outcome.is_none() || is_found && self.path_bound.is_beaten(&walk, path, &self.path) {
+            path_from_route(view, &route, path)?;
+        }
+        (self.spare_route, self.work) = (route, self.work + work);
+        Ok(path.outcome())
     }
 
     pub(super) fn reach(&mut self, view: &View, request: &Request) -> Result<Reach> {

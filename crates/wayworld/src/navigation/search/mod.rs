@@ -29,6 +29,7 @@ mod mending;
 mod node_flood;
 mod pages;
 mod path;
+mod path_bound;
 mod path_nodes;
 mod paths;
 mod planning;
