@@ -40,7 +40,7 @@ impl PathBound {
         let (Some(first), Some(last)) = (route.first(), route.last()) else { return false };
         self.nodes.clear();
         self.nodes.push(*first);
-        let end = walk.place(last.node);
+        let end = (walk.place(last.node), usize::MAX);
         let is_traced = path_nodes::append(walk, path, end, &mut self.flood, &mut self.nodes);
         let cost = total_cost(route);
         let limit = cost.saturating_add(cost / TOLERANCE + walk.rules.cost(1.0));
