@@ -133,6 +133,7 @@ fn paths_on_edited_steep_and_muddy_ground() {
         let (mut edited, mut checked) = (Twin::random(seed + 800, 50), 0);
         let mut mischief = Mischief::new(&edited, seed);
         for _ in 0..5 {
+            mischief.door(&mut edited);
             mischief.link(&mut edited, 6);
             mischief.paint(&mut edited);
             mischief.edit(&mut edited);

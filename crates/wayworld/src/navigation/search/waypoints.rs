@@ -192,9 +192,17 @@ fn follow_samples(
     (at.node == last.node).then_some((cost, length))
 }
 
-fn is_drop(walk: &Walk<'_>, from: &Cursor<'_>, to: &Cursor<'_>) -> bool {
-    to.slot.is_passing()
-        || from.slot.floor - to.slot.floor > walk.view.layout.fits[walk.rules.body].climb
+/// Whether a step goes over a ledge. A long step passes two other cells, whose floors count too.
+pub(super) fn is_drop<'a>(walk: &Walk<'a>, from: &Cursor<'a>, to: &Cursor<'a>) -> bool {
+    let (lattice, climb) = (walk.lattice(), walk.view.layout.fits[walk.rules.body].climb);
+    let falls = |from: &Cursor<'_>, to: &Cursor<'_>| {
+        to.slot.is_passing() || from.slot.floor - to.slot.floor > climb
+    };
+    let long = lattice.direction(from.column(), to.column()).filter(|way| way.is_long());
+    let flanks = long.into_iter().flat_map(|way| lattice.flanks(way));
+    let mut passed =
+        flanks.filter(|way| from.slot.exits() & way.bit() != 0).map(|way| walk.follow(from, way));
+    falls(from, to) || passed.any(|middle| falls(from, &middle) || falls(&middle, to))
 }
 
 fn enters_door(walk: &Walk<'_>, from: &Cursor<'_>, to: &Cursor<'_>) -> bool {

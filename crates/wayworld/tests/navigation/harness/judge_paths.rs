@@ -36,13 +36,18 @@ impl Judge<'_> {
                 && y == stance[1]
         };
         assert!(is_at(start, first), "{story:?}");
+        let is_marked = |&door: &DoorId| {
+            path.usages()
+                .iter()
+                .any(|it| [Used::Door(door), Used::ForcedDoor(door)].contains(&it.used))
+        };
         let mut footings = vec![Footing { node: start, cost: 0.0, doors: Vec::new() }];
         for (step, leg) in (1..).zip(path.corners().windows(2)) {
             let used =
                 path.usages().iter().filter(|usage| usage.step == step).map(|usage| usage.used);
             footings = match used.clone().find(|used| matches!(used, Used::Link(_) | Used::Drop)) {
                 Some(hop) => self.hop(footings, hop),
-                None => self.walk(footings, leg[0], leg[1]),
+                None => self.walk(footings, [leg[0], leg[1]], is_marked),
             };
             let seen = Vec::from_iter(footings.iter().map(|it| self.map.place(it.node)));
             footings.retain(|footing| {
@@ -59,11 +64,6 @@ impl Judge<'_> {
             path.usages().iter().all(|usage| (1..path.corners().len()).contains(&usage.step)),
             "{story:?}"
         );
-        let is_marked = |&door| {
-            path.usages()
-                .iter()
-                .any(|it| [Used::Door(door), Used::ForcedDoor(door)].contains(&it.used))
-        };
         assert!(
             arrival.doors.iter().all(is_marked),
             "{:?} are not all marked: {story:?}",
@@ -168,7 +168,13 @@ impl Judge<'_> {
         footings.iter().filter_map(taken).collect()
     }
 
-    fn walk(&self, mut footings: Vec<Footing>, from: [f64; 3], to: [f64; 3]) -> Vec<Footing> {
+    /// A leg that needs a door that is not marked has no footing at its end.
+    fn walk(
+        &self,
+        mut footings: Vec<Footing>,
+        [from, to]: [[f64; 3]; 2],
+        is_marked: impl Fn(&DoorId) -> bool,
+    ) -> Vec<Footing> {
         let cells = (to[0] - from[0]).hypot(to[2] - from[2]) / self.map.graph.cell;
         let count = (cells / STRIDE).ceil().max(1.0);
         let point =
@@ -188,7 +194,11 @@ impl Judge<'_> {
                         .rev()
                         .any(|part| self.holds(node, between(f64::from(part) / f64::from(parts))))
             };
-            self.spread(&mut footings, false, |from, to| is_level(from, to) && touches(to));
+            self.spread(&mut footings, false, |from, to| {
+                is_level(from, to)
+                    && touches(to)
+                    && self.map.doors_entered(from, to).all(|door| is_marked(&door.0))
+            });
             footings.retain(|it| self.holds(it.node, here));
             footings
                 .iter_mut()

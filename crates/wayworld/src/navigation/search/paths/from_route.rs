@@ -5,7 +5,7 @@ use crate::Result;
 use crate::base::space::Place;
 use crate::navigation::search::ends::add_given_ends;
 use crate::navigation::search::snap::stance;
-use crate::navigation::search::waypoints::pull_route;
+use crate::navigation::search::waypoints::{is_drop, pull_route};
 use crate::navigation::search::{Route, Usage, Used, Walk};
 
 pub(super) fn write(walk: &Walk<'_>, route: &Route, path: &mut Path) -> Result<()> {
@@ -23,8 +23,8 @@ pub(super) fn write(walk: &Walk<'_>, route: &Route, path: &mut Path) -> Result<(
             .filter(|&step| step == 0 || step + 1 == places.len() || !is_passing(places[step])),
     );
     for (&first, &step) in standing.iter().zip(standing.iter().skip(1)) {
-        let is_fall =
-            places[first].y - places[step].y > walk.view.layout.fits[walk.rules.body].climb;
+        let [from, to] = [first, step].map(|step| walk.locate(places[step]).found());
+        let is_fall = from.zip(to).is_some_and(|(from, to)| is_drop(walk, &from, &to));
         let is_chute = places[first..=step].iter().any(|&place| is_passing(place));
         if (is_fall || is_chute) && !(first + 1..=step).any(is_link) {
             marks
