@@ -179,6 +179,35 @@ fn no_path_goes_through_a_wall_that_doors_and_paint_graze() {
 }
 
 #[test]
+fn a_path_cuts_no_corner_of_very_dear_ground() {
+    for lattice in LATTICES {
+        let dice = &mut Dice(4);
+        let scene = Scene::new(dice, vec![Solid::new([-6.0, 6.0], [-6.0, 6.0], [-0.2, 0.0])]);
+        let mut baked = scene.bake(lattice, &human());
+        // A diagonal of small squares has a jagged edge.
+        let fires = Vec::from_iter((-8..=8).map(|step| {
+            let [x, y, z] = scene.to_world([0.0, 0.0, 0.25 * f64::from(step)]);
+            let corners = [[x - 0.2, y - 1.0, z - 0.2], [x + 0.2, y + 1.0, z + 0.2]];
+            baked.world.paint(corners, 250.0).unwrap();
+            corners
+        }));
+        for _ in 0..50 {
+            let [from, to] = [-1.0, 1.0].map(|x| [x, 0.0, between(dice, -3.0, 3.0)]);
+            for [x, _, z] in along(&[find(&baked, from, to).corners().to_vec()]) {
+                // Samples place the edge of paint to within 4 cm.
+                let burns = |[low, high]: &[[f64; 3]; 2]| {
+                    low[0] + 0.04 < x
+                        && x < high[0] - 0.04
+                        && low[2] + 0.04 < z
+                        && z < high[2] - 0.04
+                };
+                assert!(!fires.iter().any(burns), "from {from:?} to {to:?}");
+            }
+        }
+    }
+}
+
+#[test]
 fn paths_leave_the_tables_of_routes_unbuilt() {
     let floor = Solid::new([-20.0, 20.0], [-20.0, 20.0], [-0.2, 0.0]);
     let scene =

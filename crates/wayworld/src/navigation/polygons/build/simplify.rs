@@ -3,7 +3,7 @@
 //! A wall moves only into free space, so a polygon never covers ground that the body can't use.
 //! First corners that point into the wall are cut off. Then pairs of corners that point into free
 //! space are fused into one, which squares off the arcs that a body's radius leaves. A boundary
-//! between two costs may move either way, and that of a door stays as it is.
+//! between two costs moves only into the cheaper ground, and that of a door stays as it is.
 //!
 //! No move may touch another outline or a point that has to be kept, so no gap ever closes.
 
@@ -25,7 +25,10 @@ const BUCKET_SHIFT: i32 = 9;
 enum Freedom {
     Fixed,
     IntoFreeSpace,
-    EitherWay,
+    /// Between two costs.
+    IntoCheaper {
+        is_left_dearer: bool,
+    },
 }
 
 struct Point {
@@ -73,7 +76,8 @@ impl Simplifier {
                     if other.layer == chain.area.layer
                         && classes.same_doors(other.class, chain.area.class) =>
                 {
-                    Freedom::EitherWay
+                    let [left, right] = [chain.area, other].map(|it| classes.get(it.class).weight);
+                    Freedom::IntoCheaper { is_left_dearer: left > right }
                 }
                 _ => Freedom::Fixed,
             };
@@ -140,8 +144,10 @@ impl Simplifier {
         let triangle @ [from, tip, to] = [previous, point, next].map(|point| self.at(point));
         let (bend, chord) = (turn(from, tip, to), [from, to].map(|end| end.map(f64::from)));
         let is_allowed = match freedom {
-            Freedom::EitherWay => {
-                squared_distance(chord[0], chord[1]).sqrt() <= f64::from(2 * CLASS_EDGE_UNITS)
+            Freedom::IntoCheaper { is_left_dearer } => {
+                (bend == 0 || (bend < 0) == is_left_dearer)
+                    && squared_distance(chord[0], chord[1]).sqrt()
+                        <= f64::from(2 * CLASS_EDGE_UNITS)
             }
             _ => bend >= 0,
         };
