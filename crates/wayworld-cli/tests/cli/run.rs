@@ -63,6 +63,23 @@ fn trace(desk: &Desk, name: &str) -> Vec<Value> {
 }
 
 #[test]
+fn a_scenario_sets_the_pace_of_terrain_and_links() {
+    let desk = Desk::new();
+    for (agent, link, ticks) in [
+        ("", "seconds = 1", 41),
+        ("speed_by_cost = true", "seconds = 1", 61),
+        ("terrain_speeds = { cost2 = 2 }", "capacity = 1", 31),
+    ] {
+        let agents = format!("[[agents]]\nfrom = [0, 0]\nto = [6, 0]\n{agent}");
+        let links = format!("[[links]]\nfrom = [4, 0]\nto = [6, 0]\n{link}");
+        for (ticks, arrivals) in [(ticks - 2, 0), (ticks, 1)] {
+            desk.write("pace.toml", format!("map = '22222#.'\nticks = {ticks}\n{agents}\n{links}"));
+            assert_eq!(desk.json("run pace.toml", 0)["arrivals"], arrivals, "{agent}");
+        }
+    }
+}
+
+#[test]
 fn the_trace_shows_a_walker_turn_from_a_door_that_shuts() {
     let desk = Desk::new();
     desk.write("gate.toml", format!("\u{feff}{}", GATE.replace('\n', "\r\n")));

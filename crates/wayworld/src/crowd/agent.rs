@@ -92,6 +92,9 @@ pub enum Order {
     SetWalker(Walker),
     /// Have its searches served before those of agents with a lower priority. The default is 0.
     SetPriority(u8),
+    /// End its crossing of a link that is [finished by the game](crate::graph::Link::with_finish_by_game).
+    /// On any other link, or on none, it does nothing.
+    FinishLink,
 }
 
 /// What an agent is doing.

@@ -39,7 +39,7 @@ pub enum AgentEventKind {
         link: LinkId,
         /// Where it set out.
         from: Place,
-        /// How long the crossing takes.
+        /// How long the crossing takes, unless it is held up or the game finishes it.
         ticks: u32,
     },
     /// It could not stay on, or be put on, this place, and is on a free node nearby.

@@ -16,6 +16,7 @@ mod changes;
 mod clock;
 mod event;
 mod feed;
+mod links;
 mod motion;
 mod moves;
 mod occupancy;

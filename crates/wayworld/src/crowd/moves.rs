@@ -1,6 +1,6 @@
 //! One legal move between two nodes, whoever may be standing there.
 
-use crate::base::space::{Direction, Lattice, Place};
+use crate::base::space::{Direction, Place};
 use crate::navigation::graph::LinkEnd;
 use crate::navigation::search::{Cursor, Walk};
 use crate::navigation::tables::Lookup;
@@ -50,13 +50,5 @@ impl<'w> Move<'w> {
     #[inline]
     pub(crate) fn direction(&self) -> Option<Direction> {
         if let By::Step(direction) = self.by { Some(direction) } else { None }
-    }
-
-    /// In cells. A link is as long as its cost.
-    pub(crate) fn length(&self, lattice: Lattice) -> f64 {
-        match self.by {
-            By::Step(direction) => lattice.step_length(direction),
-            By::Link(end) => end.link.cost(),
-        }
     }
 }

@@ -155,6 +155,7 @@ impl Crowd {
             Order::TeleportTo(point) => self.teleport(world, index, point.into())?,
             Order::SetSpeed(speed) => agents[index].pace = orders::pace_of(speed, agents)?,
             Order::SetPriority(priority) => agents.set_priority(index, priority),
+            Order::FinishLink => agents.finish_crossing(index),
             Order::SetWalker(walker) => {
                 world.tables_for(walker)?;
                 agents[index].walker = walker;

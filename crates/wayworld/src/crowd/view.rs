@@ -3,6 +3,7 @@
 use super::agents::{AgentState, Agents, Task};
 use super::{AgentId, Motion, Pose, Status};
 use crate::base::space::Place;
+use crate::navigation::graph::LinkId;
 use crate::navigation::search::{Goal, Walker};
 
 /// An agent as it is now.
@@ -26,8 +27,15 @@ impl<'a> AgentView<'a> {
 
     /// Where to draw it, `fraction` of the way from the tick before the last (0) to the last (1).
     pub fn pose(&self, fraction: f64) -> Pose {
-        let fraction = if self.is_paused { 1.0 } else { fraction };
-        self.state().motion.pose(&self.agents.grid, self.agents.clock, fraction)
+        let is_halted = self.state().is_halted;
+        let fraction = if self.is_paused || is_halted { 1.0 } else { fraction };
+        let pose = self.state().motion.pose(&self.agents.grid, self.agents.clock, fraction);
+        Pose { is_moving: pose.is_moving && !is_halted, ..pose }
+    }
+
+    /// The link that it is crossing.
+    pub fn link(&self) -> Option<LinkId> {
+        self.agents.links.link_of(self.index)
     }
 
     /// What it is doing.

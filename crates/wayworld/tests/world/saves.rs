@@ -2,8 +2,8 @@
 
 use wayworld::bake::BakeSettings;
 use wayworld::collection::{Collection, Entry, Footprint, Library};
-use wayworld::crowd::{Agent, CrowdSettings, Status, StuckReason};
-use wayworld::graph::{Door, DoorState, Keys};
+use wayworld::crowd::{Agent, CrowdSettings, Order, Status, StuckReason};
+use wayworld::graph::{Door, DoorState, Keys, Link, LinkKind};
 use wayworld::pack::Pack;
 use wayworld::pipeline::Bake;
 use wayworld::scatter::{Recipe, ScatterLayer};
@@ -49,6 +49,37 @@ fn a_world_saved_in_mid_walk_and_its_restored_twin_have_the_same_hash_ever_after
             [Status::Searching, Status::Walking, Status::WaitingForRegions, Status::Holding];
         assert_eq!(wanted.iter().find(|status| !statuses.contains(status)), None);
     }
+}
+
+#[test]
+fn saving_with_climbers_on_a_ladder_changes_nothing() {
+    let rows = ["....#########...."; 4];
+    let builder = || tiles(&rows, Lattice::Square);
+    let [mut saved, mut unsaved] = [0; 2].map(|_| {
+        let mut world = builder().build().unwrap();
+        let ladder = Link::new(LinkKind::Ladder, [3, 0, 1], [13, 0, 1]);
+        world.add_link(ladder.with_capacity(3).with_finish_by_game(true)).unwrap();
+        for (x, z) in (0..12).map(|at| ([0, 1, 14][at % 3], at as i32 / 3)) {
+            let agent = world.spawn(Agent::at([x, 0, z])).unwrap();
+            world.go(agent, [16 - x, 0, z]).unwrap();
+        }
+        world
+    });
+    for tick in 0..1500 {
+        if tick % 11 == 0 {
+            saved = builder().restore(&through_bytes(&mut saved)).unwrap();
+        }
+        let [ours, theirs] = [&mut saved, &mut unsaved].map(|world| {
+            let riders = world.crowd().agents().filter(|it| tick % 120 == 0 && it.link().is_some());
+            for id in Vec::from_iter(riders.map(|agent| agent.id())) {
+                world.order(id, Order::FinishLink).unwrap();
+            }
+            world.tick();
+            (world.state_hash(), Vec::from_iter(world.crowd().agents().map(|it| it.pose(0.5))))
+        });
+        assert_eq!(ours, theirs, "tick {tick}");
+    }
+    assert_eq!(saved.crowd().stats().arrivals, 12);
 }
 
 #[test]

@@ -67,6 +67,11 @@ pub(super) struct AgentTable {
     pub range: Option<f64>,
     /// In world units a second.
     pub speed: Option<f64>,
+    #[serde(default)]
+    pub speed_by_cost: bool,
+    /// Factors by the names of kinds of terrain.
+    #[serde(default)]
+    pub terrain_speeds: BTreeMap<String, f64>,
     pub body: Option<Name>,
     #[serde(default)]
     pub keys: Vec<Name>,
@@ -92,6 +97,8 @@ pub(super) struct LinkTable {
     pub kind: Option<Name>,
     pub cost: Option<f64>,
     pub two_way: Option<bool>,
+    pub seconds: Option<f64>,
+    pub capacity: Option<u32>,
 }
 
 #[derive(Deserialize)]

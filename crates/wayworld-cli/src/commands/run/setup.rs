@@ -129,7 +129,8 @@ impl Setup<'_> {
     }
 
     fn add_link(&mut self, world: &mut World, entry: &Spanned<file::LinkTable>) -> Result<()> {
-        let file::LinkTable { name, from, to, kind, cost, two_way } = entry.get_ref();
+        let file::LinkTable { name, from, to, kind, cost, two_way, seconds, capacity } =
+            entry.get_ref();
         let kind = kind
             .as_ref()
             .map_or(Ok(LinkKind::Ladder), |kind| self.file.choose(kind, &LINK_KINDS))?;
@@ -139,6 +140,8 @@ impl Setup<'_> {
             .iter()
             .copied()
             .fold(cost.iter().copied().fold(link, Link::with_cost), Link::with_two_way);
+        let link = seconds.iter().copied().fold(link, Link::with_seconds);
+        let link = capacity.iter().copied().fold(link, Link::with_capacity);
         let id = world.add_link(link).map_err(|error| self.file.blame(entry.span(), error))?;
         self.file.define(&mut self.names.links, name.as_ref(), id)
     }
@@ -161,7 +164,15 @@ impl Setup<'_> {
         let keys =
             keys.iter().try_fold(0, |all, key| self.places.key(key).map(|key| all | key.bits()))?;
         let body = self.places.body(body.as_ref())?;
-        let walker = Walker::new(world.add_profile(&Profile::new(body))?);
+        let mut profile = Profile::new(body).with_speed_by_cost(entry.get_ref().speed_by_cost);
+        for (name, &factor) in &entry.get_ref().terrain_speeds {
+            let cause = || format!("the level has no kind of terrain {name:?}");
+            let kind = world.view().palette().kind_named(name);
+            let kind = kind.ok_or_else(|| self.file.error(entry.span(), cause()))?;
+            profile = profile.with_speed(kind, factor);
+        }
+        let profile = world.add_profile(&profile);
+        let walker = Walker::new(profile.map_err(|error| self.file.blame(entry.span(), error))?);
         let agent = Agent::at(self.places.start(from, body)?)
             .with_walker(walker.with_keys(Keys::from_bits(keys)));
         let id = world.spawn(speed.iter().copied().fold(agent, Agent::with_speed));

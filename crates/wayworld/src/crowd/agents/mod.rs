@@ -2,6 +2,7 @@
 //! state that each of those must make in the same way.
 
 pub(super) mod congestion;
+mod crossing;
 pub(super) mod orders;
 mod path;
 mod queue;
@@ -24,6 +25,7 @@ use crate::base::arena::{Arena, Handle};
 use crate::base::space::hash::FastMap;
 use crate::base::space::{Grid, Mark, Place, RegionKey};
 use crate::crowd::clock::{Clock, MAX_TICK};
+use crate::crowd::links::Links;
 use crate::crowd::saved::{SavedCrowd, Totals};
 use crate::crowd::{AgentEvent, AgentEventKind, AgentId, CrowdSettings, StuckReason};
 use crate::navigation::search::{View, Walk, Walker, Waypoint};
@@ -43,6 +45,7 @@ pub(crate) struct Agents {
     pub clock: Clock,
     pub totals: Totals,
     pub congestion: Congestion,
+    pub links: Links,
     ids: Arena<()>,
     mark: Mark,
     /// One for each entry of `ids`, vacant ones too.
@@ -79,6 +82,7 @@ pub(crate) struct AgentsState {
     wake_times: Vec<u64>,
     queue: Vec<QueuedSearch>,
     congestion: Congestion,
+    links: Links,
 }
 
 impl Index<u32> for Agents {
@@ -106,6 +110,7 @@ impl Agents {
             grid,
             totals: Totals::default(),
             congestion: Congestion::default(),
+            links: Links::default(),
             ids: Arena::new(mark),
             mark,
             states: Vec::new(),
@@ -136,6 +141,7 @@ impl Agents {
     /// Removes an agent that holds no node.
     pub(crate) fn remove(&mut self, index: u32) -> Result<()> {
         self.ids.remove(self.ids.handle_at(index), "agent")?;
+        self.leave_link(index);
         self.set_task(index, Task::Idle);
         self.note_new_needs(index);
         self.queue.remove(index);
@@ -340,8 +346,8 @@ impl Agents {
     }
 
     fn want(&mut self, index: u32, regions: &[RegionKey]) {
-        if self[index].wanted != regions {
-            regions.clone_into(&mut self[index].wanted);
+        if *self[index].wanted != *regions {
+            self[index].wanted = regions.into();
             self.note_new_needs(index);
         }
     }
@@ -354,10 +360,11 @@ impl Agents {
         &self.wake_times
     }
 
-    /// Makes an agent due once its present move is over.
+    /// Makes an agent due once its present move is over. One on a link is due in every tick.
     #[inline]
     pub(crate) fn wake(&mut self, index: u32) {
-        self.wake_times[index as usize] = self[index].motion.end;
+        let agent = &self[index];
+        self.wake_times[index as usize] = if agent.is_on_link { 0 } else { agent.motion.end };
     }
 
     /// Leaves an agent alone until a moment, or with `None` until something wakes it.
@@ -453,6 +460,7 @@ impl Agents {
             wake_times: self.wake_times.clone(),
             queue: self.queue.in_order(),
             congestion: self.congestion.clone(),
+            links: self.links.clone(),
         }
     }
 
@@ -464,6 +472,7 @@ impl Agents {
         if state.agents.len() != self.len()
             || state.wake_times.len() != self.states.len()
             || listed.any(|&index| index >= self.end())
+            || !state.links.is_plausible(self.end())
         {
             return Err(Error::damaged("the crowd's lists don't match its agents"));
         }
@@ -474,6 +483,7 @@ impl Agents {
         }
         state.queue.into_iter().for_each(|entry| self.queue.push(entry, None));
         (self.wake_times, self.congestion) = (state.wake_times, state.congestion);
+        self.links = state.links;
         self.forget_unsaved();
         Ok(())
     }

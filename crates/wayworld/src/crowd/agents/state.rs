@@ -185,6 +185,8 @@ pub(crate) struct AgentState {
     pub is_in_corridor: bool,
     /// Its motion ends on a point that the game gave, which may be far from its node's centre.
     pub is_on_point: bool,
+    /// Its motion is the crossing of a link, which is not over.
+    pub is_on_link: bool,
     pub plan: Plan,
     /// The moments that it takes to walk one cell.
     pub pace: u32,
@@ -199,6 +201,10 @@ pub(crate) struct AgentState {
     pub is_placed: bool,
     /// Its node has been filled in, and there was no way out.
     pub is_buried: bool,
+    /// It has stood still on its link for the last tick.
+    pub is_halted: bool,
+    /// It is on a link, and has yet to claim `motion.to`.
+    pub awaits_node: bool,
     /// The higher searches first.
     pub search_priority: u8,
     /// It is listed as having moved on, or as wanting other regions.
@@ -207,7 +213,7 @@ pub(crate) struct AgentState {
     pub stuck: Option<StuckReason>,
     pub task: Task,
     /// The regions that it can't go on without.
-    pub wanted: Vec<RegionKey>,
+    pub wanted: Box<[RegionKey]>,
     #[serde(skip)]
     pub trip: UnsavedTrip,
 }
@@ -402,6 +408,7 @@ impl AgentState {
             && progress.bypass_due < MAX_TICK
             && right_of_way.rank.unsigned_abs().max(inherited_rank.unsigned_abs()) < 1 << 62
             && (self.is_placed || self.path.is_empty())
+            && (self.is_on_link || !self.awaits_node)
             && self.pace > 0
     }
 }

@@ -56,6 +56,7 @@ pub(crate) struct Footing<'a> {
 impl Footing<'_> {
     /// Takes an agent off the land.
     pub(crate) fn lift(&mut self, index: u32) {
+        self.agents.leave_link(index);
         let agent = &mut self.agents[index];
         self.unplaced.remove(&index);
         if std::mem::take(&mut agent.is_placed) {
@@ -100,10 +101,12 @@ impl Footing<'_> {
             self.unplaced.insert(index);
             return Ok(());
         }
-        if self.claims.holder(motion.to).is_some() {
-            return Err(Error::damaged("another agent holds its node"));
+        if !agent.awaits_node {
+            if self.claims.holder(motion.to).is_some() {
+                return Err(Error::damaged("another agent holds its node"));
+            }
+            self.claims.hold(motion.to, index);
         }
-        self.claims.hold(motion.to, index);
         self.occupancy.stage(Occupant::Agent(self.agents.id(index)), Some(motion.to));
         let left_earlier = |other: u32| self.agents[other].motion.start < motion.start;
         if agent.is_stepping && self.claims.get(motion.from).leaver().is_none_or(left_earlier) {

@@ -16,6 +16,7 @@ mod detour;
 mod footing;
 mod nearby;
 mod push;
+mod riding;
 mod sidestep;
 mod traffic;
 mod turn;

@@ -100,6 +100,11 @@ pub(super) fn push_past<'w>(
     }
 }
 
+/// Has `other` leave the node that an agent on a link is bound for, if it can.
+pub(super) fn push_off(traffic: &mut Traffic<'_>, world: &View, index: u32, other: u32) {
+    push(traffic, world, other, Chain { first: index, pusher: index, depth: 0 });
+}
+
 fn call_truce(traffic: &mut Traffic<'_>, index: u32, other: u32) {
     let blocker = Occupant::Agent(traffic.agents.id(other));
     let agent = &mut traffic.agents[index];

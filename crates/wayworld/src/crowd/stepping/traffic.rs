@@ -8,7 +8,7 @@ use crate::crowd::clock::{Clock, MOMENTS};
 use crate::crowd::motion::{CENTERED, Motion, Offset};
 use crate::crowd::moves::{By, Move};
 use crate::crowd::{AgentEventKind, Occupancy, Occupant, StuckReason};
-use crate::navigation::graph::{LinkKind, Passage};
+use crate::navigation::graph::Passage;
 use crate::navigation::search::{Cursor, Lane, Walk, Waypoint, fitted_offset};
 
 /// An [`Offset`] no longer than this leaves room for an agent in the next row.
@@ -31,6 +31,7 @@ pub(super) enum Obstacle {
     /// This occupant holds the move's end, and never makes way.
     Fixed(Occupant),
     /// This agent's step crosses the move, or the move would squeeze between it and another agent.
+    /// Or this agent goes first on a link that the move takes or leads to.
     Beside(u32),
 }
 
@@ -55,7 +56,7 @@ impl Traffic<'_> {
     /// Whether an agent's move is over before this tick is, so that it can start another.
     #[inline]
     pub(super) fn is_ready(&self, index: u32) -> bool {
-        self.agents[index].motion.end < self.clock.end_moment()
+        self.agents[index].motion.end < self.clock.end_moment() && !self.agents[index].is_on_link
     }
 
     /// The moment at which an agent's next move would start.
@@ -91,7 +92,26 @@ impl Traffic<'_> {
 
     #[inline]
     pub(super) fn obstacle<'w>(&self, mover: &Mover<'w>, step: &Move<'w>) -> Option<Obstacle> {
+        if mover.walk.word(&step.to).has_link() {
+            return self.obstacle_at_link(mover, step);
+        }
         self.obstacle_at(step.place()).or_else(|| self.beside(mover, step).map(Obstacle::Beside))
+    }
+
+    /// The same for a move that ends where a link does. Those on the link get there first.
+    #[cold]
+    fn obstacle_at_link<'w>(&self, mover: &Mover<'w>, step: &Move<'w>) -> Option<Obstacle> {
+        let links = &self.agents.links;
+        if let By::Link(link) = step.by {
+            let blocker = links.blocker(&mover.walk, link, self.clock);
+            if blocker.is_some() || links.outbound(link).is_some() {
+                return blocker.map(Obstacle::Beside);
+            }
+        }
+        let mut ends = mover.walk.view.fixtures.links_at(step.place());
+        let rider = ends.find_map(|end| links.inbound(end));
+        self.obstacle_at(step.place())
+            .or_else(|| rider.or_else(|| self.beside(mover, step)).map(Obstacle::Beside))
     }
 
     /// The agent that keeps a step from passing between the two nodes beside it. Any step that
@@ -146,35 +166,37 @@ impl Traffic<'_> {
         let has_room = || self.has_room_for_offset(index, step, offset);
         let on_lane = || fitted_offset(&mover.walk, to, if has_room() { offset } else { CENTERED });
         let offset = spot.unwrap_or_else(on_lane);
-        let cells = match is_step && (spot.is_some() || agent.is_on_point) {
-            true => agent.motion.cells_to(&grid, to, offset),
-            false => step.length(lattice),
-        };
-        let duration = (f64::from(agent.pace) * cells) as u64;
-        let mut end = start + duration.max(if is_step { 1 } else { MOMENTS });
         // Nobody overtakes the agent that is stepping off that node.
-        if let Some(leaver) = self.claims.get(to).leaver() {
-            end = end.max(self.agents[leaver].motion.end);
-        }
-        let agent = &mut self.agents[index];
+        let leaver = self.claims.get(to).leaver();
+        let earliest_end = leaver.map_or(0, |leaver| self.agents[leaver].motion.end);
         if agent.is_stepping {
             self.claims.release(agent.motion.from, index);
         }
-        agent.motion = agent.motion.then(&grid, to, offset, [start, end]);
-        (agent.is_stepping, agent.is_in_corridor) = (is_step, is_corridor(lattice, &step.to));
-        (agent.is_on_point, agent.progress.moved_at) = (spot.is_some(), self.clock.tick);
         match step.by {
-            By::Step(_) => self.claims.leave(from, index),
+            By::Step(direction) => {
+                let cells = match spot.is_some() || agent.is_on_point {
+                    true => agent.motion.cells_to(&grid, to, offset),
+                    false => lattice.step_length(direction),
+                };
+                let slowness = [&mover.at, &step.to].map(|at| 0.5 / mover.walk.speed_factor(at));
+                let duration = f64::from(agent.pace) * cells * f64::from(slowness[0] + slowness[1]);
+                let end = earliest_end.max(start + (duration as u64).max(1));
+                self.agents[index].motion = agent.motion.then(&grid, to, offset, [start, end]);
+                self.claims.leave(from, index);
+                self.claims.hold(to, index);
+            }
             By::Link(link) => {
                 self.claims.release(from, index);
-                if link.link.kind() == LinkKind::Teleport {
-                    agent.motion = agent.motion.teleported();
+                match self.agents.links.outbound(link) {
+                    Some(_) => self.agents[index].awaits_node = true,
+                    None => self.claims.hold(to, index),
                 }
-                let ticks = (end - start).div_ceil(MOMENTS).min(u32::MAX.into()) as u32;
-                self.agents.emit(index, AgentEventKind::TookLink { link: link.id, from, ticks });
+                self.agents.begin_crossing(&mover.walk, index, link, offset, [start, earliest_end]);
             }
         }
-        self.claims.hold(to, index);
+        let agent = &mut self.agents[index];
+        (agent.is_stepping, agent.is_in_corridor) = (is_step, is_corridor(lattice, &step.to));
+        (agent.is_on_point, agent.progress.moved_at) = (spot.is_some(), self.clock.tick);
         self.agents.wake(index);
         self.occupancy.stage(Occupant::Agent(self.agents.id(index)), Some(to));
         if mover.walk.word(&step.to).is_near_door() {

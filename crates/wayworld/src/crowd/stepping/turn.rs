@@ -4,6 +4,7 @@
 use super::arrival::stop_or_choose_other_end;
 use super::detour::find_detour;
 use super::push::push_past;
+use super::riding::{ask_for_turn, ride};
 use super::sidestep::sidestep;
 use super::traffic::{Mover, Obstacle, Traffic};
 use crate::crowd::agents::{Plan, Stay};
@@ -24,6 +25,9 @@ const RETURN_LIMIT_SECONDS: f64 = 10.0;
 /// Makes an agent move, stay for this tick, or sleep.
 pub(super) fn take_turn(traffic: &mut Traffic<'_>, world: &View, index: u32) {
     let (agent, clock) = (&traffic.agents[index], traffic.clock);
+    if agent.is_on_link {
+        return ride(traffic, world, index);
+    }
     let next = agent.path.ahead(0).filter(|_| !agent.has_caught_up(traffic.agents.grid.lattice));
     let Some(next) = next else { return end_path(traffic, world, index) };
     let is_returning = !agent.is_busy() && agent.right_of_way.inherited.is_none();
@@ -41,6 +45,7 @@ pub(super) fn take_turn(traffic: &mut Traffic<'_>, world: &View, index: u32) {
         && !is_returning
         && let Some(other) = traffic.agent_at(next.place)
         && !traffic.is_ready(other)
+        && !traffic.agents[other].is_on_link
         && !(clock.tick + u64::from(index)).is_multiple_of(clock.ticks(LOOK_SECONDS))
     {
         return wait(traffic, &walk, index, Obstacle::Agent(other));
@@ -111,8 +116,10 @@ fn get_past<'w>(
     mut step: Move<'w>,
     mut obstacle: Obstacle,
 ) {
+    // No step round leads anywhere but back to the link.
+    let is_at_link = ask_for_turn(traffic, mover, &step);
     if stop_or_choose_other_end(traffic, mover, obstacle)
-        || step.direction().is_some() && sidestep(traffic, mover, obstacle)
+        || !is_at_link && sidestep(traffic, mover, obstacle)
     {
         return;
     }

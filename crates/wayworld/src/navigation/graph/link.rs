@@ -9,20 +9,23 @@ use crate::{Error, Result};
 /// The most that a link, or forcing a door, may cost, in cells.
 pub(crate) const MAX_EXTRA_COST: f64 = 1e6;
 
-/// What a link is to the game. Searches treat every kind alike.
+/// The longest that a crossing may be set to take.
+const MAX_SECONDS: f64 = 3600.0;
+
+/// What a link is to the game, and how long agents take to cross it. Searches treat every kind alike.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
 #[non_exhaustive]
 pub enum LinkKind {
-    /// Climbed.
+    /// Climbed, at half the agent's speed and by several at once.
     Ladder,
-    /// Jumped.
+    /// Jumped, at one and a half times the agent's speed.
     Jump,
-    /// Ridden.
+    /// Ridden, at the agent's speed.
     Lift,
     /// Crossed at once.
     Teleport,
-    /// A kind of the game's own.
+    /// A kind of the game's own. It takes as long as walking its cost would.
     Custom(u32),
 }
 
@@ -40,6 +43,12 @@ pub struct Link {
     from_point: Unsnapped,
     #[serde(default, skip_serializing_if = "Unsnapped::is_none")]
     to_point: Unsnapped,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    seconds: Option<f64>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    capacity: Option<u32>,
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    is_finished_by_game: bool,
 }
 
 impl Link {
@@ -47,7 +56,19 @@ impl Link {
     /// world takes the link, so only [that copy](crate::Navigator::link) has its place.
     pub fn new(kind: LinkKind, from: impl Into<Location>, to: impl Into<Location>) -> Self {
         let ((from, from_point), (to, to_point)) = (from.into().split(), to.into().split());
-        Self { kind, from, to, cost: 1.0, two_way: true, layers: Layers::ALL, from_point, to_point }
+        Self {
+            kind,
+            from,
+            to,
+            cost: 1.0,
+            two_way: true,
+            layers: Layers::ALL,
+            from_point,
+            to_point,
+            seconds: None,
+            capacity: None,
+            is_finished_by_game: false,
+        }
     }
 
     /// The same link between places.
@@ -69,6 +90,15 @@ impl Link {
         with_two_way(two_way: bool);
         /// Keeps it for profiles that may use one of these layers.
         with_layers(layers: Layers);
+        /// Sets how long every agent takes to cross it, up to an hour. By default that depends on
+        /// its [kind](LinkKind) and length, and on the agent's speed.
+        with_seconds(seconds: f64) => seconds = Some(seconds);
+        /// Sets how many agents may be on it at once, all going one way. By default a ladder holds
+        /// as many as it is bodies long, and any other link holds one.
+        with_capacity(agents: u32) => capacity = Some(agents);
+        /// Sets whether an agent stays on it until the game, whose animation has ended, gives
+        /// [`Order::FinishLink`](crate::crowd::Order::FinishLink).
+        with_finish_by_game(is_finished_by_game: bool);
     }
 
     getters! {
@@ -82,6 +112,12 @@ impl Link {
         cost() -> f64;
         /// The layers whose profiles may use it.
         layers() -> Layers;
+        /// How long a crossing takes, if that has been set.
+        seconds() -> Option<f64>;
+        /// How many agents may be on it at once, if that has been set.
+        capacity() -> Option<u32>;
+        /// Whether a crossing lasts until the game ends it.
+        is_finished_by_game() -> bool;
     }
 
     /// Whether it can be taken backwards too.
@@ -92,6 +128,13 @@ impl Link {
     pub(crate) fn validate(&self) -> Result<()> {
         if self.from.checked()? == self.to.checked()? {
             return Err(Error::invalid(format!("the link starts and ends at {}", self.from)));
+        }
+        if let Some(seconds) = self.seconds.filter(|it| !(0.0..=MAX_SECONDS).contains(it)) {
+            let cause = format!("a link takes {seconds} seconds; it must be 0 to {MAX_SECONDS}");
+            return Err(Error::invalid(cause));
+        }
+        if self.capacity == Some(0) {
+            return Err(Error::invalid("a link's capacity is 0; it must be at least 1"));
         }
         check_extra_cost("a link", self.cost)
     }

@@ -175,6 +175,12 @@ impl<'a> Walk<'a> {
         at.cluster.weight(at.node.spot.slot, at.slot, self.rules)
     }
 
+    /// What the terrain multiplies the walker's speed by on a node.
+    #[inline]
+    pub(crate) fn speed_factor(&self, at: &Cursor<'_>) -> f32 {
+        self.rules.speed_factor(at.slot.kind, || self.weight(at))
+    }
+
     /// The end of an exit that `from` has, which may be a ghost.
     #[inline(always)]
     pub(crate) fn follow(&self, from: &Cursor<'a>, direction: Direction) -> Cursor<'a> {

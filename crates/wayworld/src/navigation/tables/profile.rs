@@ -43,6 +43,10 @@ pub struct Profile {
     pub(crate) costs: Vec<(TerrainKind, f64)>,
     pub(crate) rise_cost: f64,
     pub(crate) fall_cost: f64,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub(crate) speeds: Vec<(TerrainKind, f64)>,
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub(crate) speed_by_cost: bool,
 }
 
 impl Default for Profile {
@@ -54,7 +58,15 @@ impl Default for Profile {
 impl Profile {
     /// A body that keeps off water and pays the palette's costs, with nothing for height.
     pub fn new(body: BodyId) -> Self {
-        Self { body, layers: !Layers::WATER, costs: Vec::new(), rise_cost: 0.0, fall_cost: 0.0 }
+        Self {
+            body,
+            layers: !Layers::WATER,
+            costs: Vec::new(),
+            rise_cost: 0.0,
+            fall_cost: 0.0,
+            speeds: Vec::new(),
+            speed_by_cost: false,
+        }
     }
 
     setters! {
@@ -64,12 +76,22 @@ impl Profile {
         with_rise_cost(rise_cost: f64);
         /// Sets the cost in cells of falling one world unit, up to 1,000.
         with_fall_cost(fall_cost: f64);
+        /// Sets whether an agent's speed is divided by the multiplier of the ground, paint included,
+        /// down to an eighth. Cheaper is then also quicker. By default costs only choose routes.
+        with_speed_by_cost(speed_by_cost: bool);
     }
 
     /// Sets the multiplier of a kind of terrain, from 0.125 to 250.
     #[must_use]
     pub fn with_cost(mut self, kind: TerrainKind, multiplier: f64) -> Self {
         self.costs.push((kind, multiplier));
+        self
+    }
+
+    /// Multiplies an agent's speed on a kind of terrain by 0.125 to 8, whatever that kind costs.
+    #[must_use]
+    pub fn with_speed(mut self, kind: TerrainKind, factor: f64) -> Self {
+        self.speeds.push((kind, factor));
         self
     }
 

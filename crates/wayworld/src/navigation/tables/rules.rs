@@ -15,6 +15,9 @@ pub(crate) type Cost = u64;
 const UNIT_WEIGHT: f64 = 200.0;
 
 const MAX_HEIGHT_COST: f64 = 1000.0;
+/// The least and the most that terrain multiplies an agent's speed by.
+const MIN_SPEED_FACTOR: f64 = 0.125;
+const MAX_SPEED_FACTOR: f64 = 8.0;
 
 /// One value for short steps, and one for long steps: diagonals, or their equivalent on hexagons.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -58,6 +61,9 @@ pub(crate) struct Rules {
     /// The [`Cost`] of one cell at a multiplier of 1.
     per_cell: f64,
     cells_per_cost: f32,
+    /// The speed factor of each kind of terrain, up to the last that has one of its own.
+    speeds: Vec<Option<f32>>,
+    speed_by_cost: bool,
 }
 
 impl Rules {
@@ -92,12 +98,25 @@ impl Rules {
             fall: per_step("fall", profile.fall_cost)?,
             per_cell,
             cells_per_cost: (1.0 / per_cell) as f32,
+            speeds: speeds(profile, layout.terrain.palette())?,
+            speed_by_cost: profile.speed_by_cost,
         })
     }
 
     #[inline]
     pub(crate) fn weight(&self, kind: TerrainKind) -> u16 {
         self.weights[kind.index()]
+    }
+
+    /// What multiplies an agent's speed on a node of this kind and weight.
+    #[inline]
+    pub(crate) fn speed_factor(&self, kind: TerrainKind, weight: impl FnOnce() -> u16) -> f32 {
+        match self.speeds.get(kind.index()) {
+            Some(&Some(factor)) => factor,
+            _ if !self.speed_by_cost => 1.0,
+            _ => (Self::multiplier(weight()).recip())
+                .clamp(MIN_SPEED_FACTOR as f32, MAX_SPEED_FACTOR as f32),
+        }
     }
 
     /// The cost multiplier that a weight stands for.
@@ -183,12 +202,29 @@ impl Rules {
     }
 }
 
+fn kind_name(palette: &Palette, kind: TerrainKind) -> Result<&str> {
+    let foreign = || Error::invalid("the profile has a terrain kind of another world");
+    palette.kind_name(kind).ok_or_else(foreign)
+}
+
+fn speeds(profile: &Profile, palette: &Palette) -> Result<Vec<Option<f32>>> {
+    let mut speeds = Vec::new();
+    for &(kind, factor) in &profile.speeds {
+        let name = kind_name(palette, kind)?;
+        if !(MIN_SPEED_FACTOR..=MAX_SPEED_FACTOR).contains(&factor) {
+            let range = format!("{MIN_SPEED_FACTOR} to {MAX_SPEED_FACTOR}");
+            let cause = format!("the speed factor of `{name}` is {factor}; it must be {range}");
+            return Err(Error::invalid(cause));
+        }
+        speeds.resize(speeds.len().max(kind.index() + 1), None);
+        speeds[kind.index()] = Some(factor as f32);
+    }
+    Ok(speeds)
+}
+
 fn weights(profile: &Profile, palette: &Palette) -> Result<[u16; 256]> {
     for &(kind, cost) in &profile.costs {
-        let name = palette.kind_name(kind);
-        let name =
-            name.ok_or_else(|| Error::invalid("the profile has a terrain kind of another world"))?;
-        Palette::check_cost(name, cost)?;
+        Palette::check_cost(kind_name(palette, kind)?, cost)?;
     }
     let mut weights = [0; 256];
     for kind in palette.kinds() {

@@ -175,15 +175,18 @@ impl<'a> Translation<'a> {
             self.note(format!("There is no body `{body}` now, so profile {index} has the first."));
             BodyId::default()
         });
-        let mut costs = Vec::new();
-        for &(kind, cost) in &profile.costs {
-            let name = name_at(&saved.kinds, kind.index());
-            match self.layout.terrain.palette().kind_named(name) {
-                Some(kind) => costs.push((kind, cost)),
-                None => self.note(format!("Profile {index} has lost its cost for `{name}`, a kind of terrain that is gone.")),
+        let [costs, speeds] = [("cost", &profile.costs), ("speed", &profile.speeds)].map(|(what, old)| {
+            let mut kept = Vec::new();
+            for &(kind, value) in old {
+                let name = name_at(&saved.kinds, kind.index());
+                match self.layout.terrain.palette().kind_named(name) {
+                    Some(kind) => kept.push((kind, value)),
+                    None => self.note(format!("Profile {index} has lost its {what} for `{name}`, a kind of terrain that is gone.")),
+                }
             }
-        }
-        Profile { body, costs, ..profile.clone() }
+            kept
+        });
+        Profile { body, costs, speeds, ..profile.clone() }
     }
 
     /// On other voxels a hole is rounded outwards, so that no sliver of wall is left in it.

@@ -2,7 +2,7 @@
 
 use wayworld::ErrorKind;
 use wayworld::crowd::{Agent, AgentEventKind, Occupant, Order, Status, StuckReason};
-use wayworld::graph::{Door, DoorState, Link, LinkKind};
+use wayworld::graph::{Door, DoorState};
 use wayworld::search::Goal;
 use wayworld::space::Place;
 
@@ -64,21 +64,6 @@ fn a_fast_agent_takes_several_steps_in_a_tick() {
         assert!((poses[1] - 0.5 - f64::from(3 * tick)).abs() < 0.1, "{poses:?}");
         assert!((poses[1] - poses[0] - 3.0).abs() < 0.1, "{poses:?}");
     }
-}
-
-#[test]
-fn a_link_is_announced_and_takes_as_long_as_it_costs() {
-    on_every_stage(|stage| {
-        let mut scene = Scene::tiles(stage, &["...####..."]);
-        let (from, to) = (stage.tile(2, 0), stage.tile(7, 0));
-        let id = scene.world.add_link(Link::new(LinkKind::Jump, from, to).with_cost(6.0)).unwrap();
-        let walker = scene.send(stage.tile(0, 0), stage.tile(9, 0));
-        assert_eq!(scene.run_until(100, |scene| scene.arrivals() == 1), 51);
-        let kind = scene.events_of(walker)[0];
-        assert!(
-            matches!(kind, AgentEventKind::TookLink { link, ticks: 30, from: start, .. } if (link, start) == (id, from))
-        );
-    });
 }
 
 #[test]

@@ -1,0 +1,292 @@
+//! Who is on each link, and whose turn it is: the same for every way of moving.
+//!
+//! A link carries *riders* in one direction at a time, in single file and evenly spaced, up to its
+//! capacity. Once someone waits at the other end, a capacity's worth may enter, and then the
+//! direction changes. A rider halts rather than catch up with the one ahead, or reach an end that
+//! has no room. If the end stays taken, the riders turn back, the last first.
+
+use std::collections::BTreeMap;
+
+use serde::{Deserialize, Serialize};
+
+use super::clock::{Clock, MAX_TICK, MOMENTS};
+use crate::navigation::graph::{LinkEnd, LinkId, LinkKind};
+use crate::navigation::search::{Walk, squared_distance};
+
+/// The speed of climbing a ladder and of a jump, as multiples of the agent's own.
+const CLIMB_SPEED_FACTOR: f64 = 0.5;
+const JUMP_SPEED_FACTOR: f64 = 1.5;
+/// Riders halt at this part of the spacing at which they entered.
+const MIN_SPACING: f64 = 0.75;
+/// An agent that waits for its turn must ask again within this time.
+const REQUEST_SECONDS: f64 = 1.0;
+/// An empty link is kept no longer than this for the direction whose turn it is.
+const RESERVED_SECONDS: f64 = 2.0;
+/// Riders turn back after they have waited this long for room at the end.
+const TURN_BACK_SECONDS: f64 = 5.0;
+
+/// What a tick has done to a crossing.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Crossing {
+    Moving,
+    /// The rider stays where it is, so its crossing ends a tick later.
+    Halted,
+    /// The rider is on its way back to where it entered.
+    TurnedBack,
+    Over,
+}
+
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
+struct Rider {
+    index: u32,
+    /// It goes from the link's `from` to its `to`.
+    is_forward: bool,
+    /// In moments, like `end`.
+    start: u64,
+    end: u64,
+    /// The part of the link that it keeps to itself.
+    spacing: f64,
+    /// Only the game can end its crossing, and has not yet.
+    waits_for_game: bool,
+    /// For how long it, or one ahead of it, has found no room at the end.
+    blocked_ticks: u64,
+}
+
+impl Rider {
+    /// How far across it is at a moment, from 0 to 1.
+    fn part_at(&self, moment: u64) -> f64 {
+        (moment.saturating_sub(self.start) as f64 / (self.end - self.start).max(1) as f64).min(1.0)
+    }
+}
+
+/// An agent that waits to go against the present direction.
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
+struct Waiter {
+    index: u32,
+    asked_at: u64,
+}
+
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+struct LinkUse {
+    /// The foremost first.
+    riders: Vec<Rider>,
+    is_forward: bool,
+    /// How many have entered since the direction changed.
+    entered: u32,
+    waiter: Option<Waiter>,
+    /// The tick at which a rider last left.
+    left_at: u64,
+}
+
+impl LinkUse {
+    fn is_reserved(&self, clock: Clock) -> bool {
+        !self.riders.is_empty() || clock.tick <= self.left_at + clock.ticks(RESERVED_SECONDS)
+    }
+
+    /// The rider in front of the one at a position in the list.
+    fn ahead_of(&self, at: usize) -> Option<Rider> {
+        let is_forward = self.riders[at].is_forward;
+        self.riders[..at].iter().rfind(|rider| rider.is_forward == is_forward).copied()
+    }
+}
+
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+pub(crate) struct Links {
+    /// By the bits of the link's id, for links that are in use or just have been.
+    uses: BTreeMap<u64, LinkUse>,
+    /// By the agent's index.
+    ridden: BTreeMap<u32, LinkId>,
+}
+
+impl Links {
+    /// The link that an agent is on.
+    pub(crate) fn link_of(&self, index: u32) -> Option<LinkId> {
+        self.ridden.get(&index).copied()
+    }
+
+    /// The agent that keeps others from entering a link at `end.here` now, or `None` if they may.
+    pub(crate) fn blocker(&self, walk: &Walk<'_>, end: &LinkEnd, clock: Clock) -> Option<u32> {
+        let used = self.uses.get(&end.id.to_bits())?;
+        let (is_forward, capacity) = (is_forward(end), capacity(walk, end));
+        let is_in_the_way = |rider: &&Rider| {
+            rider.is_forward != is_forward
+                || rider.blocked_ticks > 0
+                || rider.part_at(clock.end_moment()) < rider.spacing
+                || used.riders.len() >= capacity as usize
+        };
+        let has_turn = |waiter: &Waiter| {
+            is_forward == used.is_forward
+                && used.entered >= capacity
+                && clock.tick <= waiter.asked_at + clock.ticks(REQUEST_SECONDS)
+                && used.is_reserved(clock)
+        };
+        let rider = used.riders.iter().rfind(is_in_the_way).map(|rider| rider.index);
+        rider.or(used.waiter.filter(has_turn).map(|waiter| waiter.index))
+    }
+
+    /// Notes that an agent is held up at or just before `end.here`, and wants to enter there.
+    pub(crate) fn ask_for_turn(&mut self, index: u32, end: &LinkEnd, clock: Clock) {
+        if let Some(used) = self.uses.get_mut(&end.id.to_bits())
+            && used.is_forward != is_forward(end)
+        {
+            used.waiter = Some(Waiter { index, asked_at: clock.tick });
+        }
+    }
+
+    /// The foremost rider that is on its way to `end.here`.
+    pub(crate) fn inbound(&self, end: &LinkEnd) -> Option<u32> {
+        self.foremost(end.id, !is_forward(end))
+    }
+
+    /// The foremost rider that is on its way from `end.here`.
+    pub(crate) fn outbound(&self, end: &LinkEnd) -> Option<u32> {
+        self.foremost(end.id, is_forward(end))
+    }
+
+    fn foremost(&self, id: LinkId, is_forward: bool) -> Option<u32> {
+        let riders = &self.uses.get(&id.to_bits())?.riders;
+        riders.iter().find(|rider| rider.is_forward == is_forward).map(|rider| rider.index)
+    }
+
+    /// Whether an agent is on a link with nobody in front of it.
+    pub(crate) fn is_foremost(&self, index: u32) -> bool {
+        let used = self.link_of(index).and_then(|id| self.uses.get(&id.to_bits()));
+        used.is_none_or(|used| {
+            let at = used.riders.iter().position(|rider| rider.index == index);
+            at.and_then(|at| used.ahead_of(at)).is_none()
+        })
+    }
+
+    pub(super) fn enter(&mut self, walk: &Walk<'_>, index: u32, link: &LinkEnd, times: [u64; 2]) {
+        let (used, is_forward) =
+            (self.uses.entry(link.id.to_bits()).or_default(), is_forward(link));
+        if used.is_forward != is_forward {
+            (used.is_forward, used.entered, used.waiter) = (is_forward, 0, None);
+        }
+        used.entered = used.entered.saturating_add(1);
+        let ([start, end], waits_for_game) = (times, link.link.is_finished_by_game());
+        let spacing = 1.0 / f64::from(capacity(walk, link));
+        let rider =
+            Rider { index, is_forward, start, end, spacing, waits_for_game, blocked_ticks: 0 };
+        used.riders.push(rider);
+        self.ridden.insert(index, link.id);
+    }
+
+    /// Moves a rider on for this tick, and gives the moments between which it now crosses.
+    /// `has_room` says whether it could stand at the end.
+    pub(super) fn advance(
+        &mut self,
+        index: u32,
+        has_room: bool,
+        clock: Clock,
+    ) -> Option<(Crossing, [u64; 2])> {
+        let (used, at) = self.find(index)?;
+        let (ahead, tick_end) = (used.ahead_of(at), clock.end_moment());
+        let is_last =
+            used.riders[at + 1..].iter().all(|it| it.is_forward != used.riders[at].is_forward);
+        let (rider, tick_start) = (&mut used.riders[at], tick_end - MOMENTS);
+        let next_part = ahead.map(|it| it.part_at(tick_end)).or((!has_room).then_some(1.0));
+        let must_halt = rider.start < tick_start
+            && next_part
+                .is_some_and(|it| it - rider.part_at(tick_end) < MIN_SPACING * rider.spacing);
+        let is_blocked = must_halt && ahead.is_none_or(|ahead| ahead.blocked_ticks > 0);
+        rider.blocked_ticks = if is_blocked { rider.blocked_ticks + 1 } else { 0 };
+        if rider.blocked_ticks > clock.ticks(TURN_BACK_SECONDS) && is_last && !rider.waits_for_game
+        {
+            let (gone, left) = (tick_start - rider.start, rider.end.saturating_sub(tick_start));
+            let (start, end) = (tick_start.saturating_sub(left), tick_start + gone);
+            let turned =
+                Rider { is_forward: !rider.is_forward, start, end, blocked_ticks: 0, ..*rider };
+            used.riders.remove(at);
+            used.riders.push(turned);
+            return Some((Crossing::TurnedBack, [start, end]));
+        }
+        let crossing = if must_halt {
+            (rider.start, rider.end) = (rider.start + MOMENTS, rider.end + MOMENTS);
+            Crossing::Halted
+        } else if rider.end < tick_end && next_part.is_none() && !rider.waits_for_game {
+            Crossing::Over
+        } else {
+            Crossing::Moving
+        };
+        Some((crossing, [rider.start, rider.end]))
+    }
+
+    /// The game has ended a crossing that waited for it. The foremost rider is across at once, and
+    /// any other as soon as it gets there.
+    pub(super) fn finish(&mut self, index: u32, clock: Clock) {
+        if let Some((used, at)) = self.find(index)
+            && std::mem::take(&mut used.riders[at].waits_for_game)
+            && used.ahead_of(at).is_none()
+        {
+            let rider = &mut used.riders[at];
+            rider.end = clock.end_moment().min(rider.end).max(rider.start);
+        }
+    }
+
+    pub(super) fn leave(&mut self, index: u32, clock: Clock) {
+        if let Some((used, at)) = self.find(index) {
+            used.riders.remove(at);
+            used.left_at = clock.tick;
+        }
+        self.ridden.remove(&index);
+    }
+
+    /// Forgets the links that have fallen out of use. Call it once a tick.
+    pub(super) fn prune(&mut self, clock: Clock) {
+        if clock.every(RESERVED_SECONDS) {
+            self.uses.retain(|_, used| used.is_reserved(clock));
+        }
+    }
+
+    /// A rider's link, and its position among that link's riders.
+    fn find(&mut self, index: u32) -> Option<(&mut LinkUse, usize)> {
+        let used = self.uses.get_mut(&self.ridden.get(&index)?.to_bits())?;
+        used.riders.iter().position(|rider| rider.index == index).map(|at| (used, at))
+    }
+
+    /// Whether the numbers from a file are ones that a crowd with indices below `end` could have.
+    pub(super) fn is_plausible(&self, end: u32) -> bool {
+        let is_rider = |rider: &Rider| {
+            rider.index < end
+                && (rider.start..MAX_TICK * MOMENTS).contains(&rider.end)
+                && rider.blocked_ticks < MAX_TICK
+        };
+        self.uses.values().all(|used| {
+            used.riders.iter().all(is_rider)
+                && used.left_at < MAX_TICK
+                && used.waiter.is_none_or(|it| it.index < end && it.asked_at < MAX_TICK)
+        })
+    }
+}
+
+/// The moments that a link takes for an agent who walks a cell in `pace` moments.
+pub(super) fn duration(walk: &Walk<'_>, end: &LinkEnd, pace: u32, clock: Clock) -> u64 {
+    let cells = length(walk, end) / walk.rules.grid.cell;
+    let walked_cells = match end.link.kind() {
+        LinkKind::Ladder => cells / CLIMB_SPEED_FACTOR,
+        LinkKind::Jump => cells / JUMP_SPEED_FACTOR,
+        LinkKind::Lift => cells,
+        LinkKind::Teleport => 0.0,
+        LinkKind::Custom(_) => end.link.cost(),
+    };
+    let given = end.link.seconds().map(|seconds| seconds * clock.moments_per_second());
+    (given.unwrap_or(walked_cells * f64::from(pace)) as u64).clamp(MOMENTS, MAX_TICK)
+}
+
+/// Unless it is set, a ladder holds as many as it is bodies long, and any other link holds one.
+fn capacity(walk: &Walk<'_>, end: &LinkEnd) -> u32 {
+    let height = f64::from(walk.view.layout.fits[walk.rules.body].height);
+    let bodies = length(walk, end) / (height * walk.rules.grid.height_step);
+    let default = if end.link.kind() == LinkKind::Ladder { bodies.ceil() as u32 } else { 1 };
+    end.link.capacity().unwrap_or(default).max(1)
+}
+
+/// In world units.
+fn length(walk: &Walk<'_>, end: &LinkEnd) -> f64 {
+    squared_distance(&walk.rules.grid, end.here, end.there).sqrt()
+}
+
+fn is_forward(end: &LinkEnd) -> bool {
+    end.here == end.link.from()
+}
