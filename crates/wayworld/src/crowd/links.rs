@@ -114,14 +114,19 @@ impl Links {
                 || rider.part_at(clock.end_moment()) < rider.spacing
                 || used.riders.len() >= capacity as usize
         };
-        let has_turn = |waiter: &Waiter| {
-            is_forward == used.is_forward
-                && used.entered >= capacity
-                && clock.tick <= waiter.asked_at + clock.ticks(REQUEST_SECONDS)
-                && used.is_reserved(clock)
-        };
         let rider = used.riders.iter().rfind(is_in_the_way).map(|rider| rider.index);
-        rider.or(used.waiter.filter(has_turn).map(|waiter| waiter.index))
+        rider.or_else(|| self.yields_to(walk, end, clock))
+    }
+
+    /// The agent at the other end of a link whose turn comes before those at `end.here`.
+    pub(crate) fn yields_to(&self, walk: &Walk<'_>, end: &LinkEnd, clock: Clock) -> Option<u32> {
+        let used = self.uses.get(&end.id.to_bits())?;
+        let waiter = used.waiter?;
+        let has_turn = is_forward(end) == used.is_forward
+            && used.entered >= capacity(walk, end)
+            && clock.tick <= waiter.asked_at + clock.ticks(REQUEST_SECONDS)
+            && used.is_reserved(clock);
+        has_turn.then_some(waiter.index)
     }
 
     /// Notes that an agent is held up at or just before `end.here`, and wants to enter there.

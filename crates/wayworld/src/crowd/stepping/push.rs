@@ -18,6 +18,8 @@ use crate::navigation::search::View;
 
 /// Agents in one chain of pushes. It bounds the stack.
 const MAX_DEPTH: u32 = 128;
+/// So many agents at the head of a chain from a link are tried even if they have had their turns.
+const LINK_DEPTH: u32 = 3;
 /// How much of the pusher's path to keep off, and how far along its own path an agent aims.
 const LOOK_AHEAD_NODES: usize = 4;
 /// What counts against a node to make way to, in cells: it is off the agent's own path, to the left
@@ -53,6 +55,8 @@ struct Chain {
     /// The agent that pushes this one.
     pusher: u32,
     depth: u32,
+    /// The first agent is getting on or off a link, and goes before those who queue for it.
+    is_at_link: bool,
 }
 
 /// A node to make way to. The lowest score is tried first.
@@ -82,7 +86,9 @@ pub(super) fn push_past<'w>(
     {
         return true;
     }
-    match push(traffic, mover.walk.view, other, Chain { first: index, pusher: index, depth: 0 }) {
+    let is_at_link = mover.walk.word(&mover.at).has_link();
+    let chain = Chain { first: index, pusher: index, depth: 0, is_at_link };
+    match push(traffic, mover.walk.view, other, chain) {
         Pushed::Moved if traffic.obstacle(mover, step).is_none() => {
             traffic.follow_path(mover, step, 1);
             true
@@ -102,7 +108,7 @@ pub(super) fn push_past<'w>(
 
 /// Has `other` leave the node that an agent on a link is bound for, if it can.
 pub(super) fn push_off(traffic: &mut Traffic<'_>, world: &View, index: u32, other: u32) {
-    push(traffic, world, other, Chain { first: index, pusher: index, depth: 0 });
+    push(traffic, world, other, Chain { first: index, pusher: index, depth: 0, is_at_link: true });
 }
 
 fn call_truce(traffic: &mut Traffic<'_>, index: u32, other: u32) {
@@ -127,7 +133,8 @@ fn ready_mover<'w>(traffic: &mut Traffic<'_>, world: &'w View, index: u32) -> Op
 /// Tries to move an agent off its node.
 fn push(traffic: &mut Traffic<'_>, world: &View, index: u32, chain: Chain) -> Pushed {
     let (stay, tick) = (traffic.agents[index].stay, traffic.clock.tick);
-    if stay.tick == tick {
+    let must_make_way = chain.is_at_link && chain.depth < LINK_DEPTH && !stay.is_cornered;
+    if stay.tick == tick && !must_make_way {
         return if stay.is_cornered { Pushed::Cornered } else { Pushed::Later };
     }
     let Some(mover) = &ready_mover(traffic, world, index).filter(|_| chain.depth < MAX_DEPTH)

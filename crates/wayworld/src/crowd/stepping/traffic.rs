@@ -98,7 +98,8 @@ impl Traffic<'_> {
         self.obstacle_at(step.place()).or_else(|| self.beside(mover, step).map(Obstacle::Beside))
     }
 
-    /// The same for a move that ends where a link does. Those on the link get there first.
+    /// The same for a move that ends where a link does. That node is kept free for those on the link,
+    /// and for those whose turn it is.
     #[cold]
     fn obstacle_at_link<'w>(&self, mover: &Mover<'w>, step: &Move<'w>) -> Option<Obstacle> {
         let links = &self.agents.links;
@@ -109,7 +110,11 @@ impl Traffic<'_> {
             }
         }
         let mut ends = mover.walk.view.fixtures.links_at(step.place());
-        let rider = ends.find_map(|end| links.inbound(end));
+        let after = self.agents[mover.index].path.ahead(1).map(|node| node.place);
+        let rider = ends.find_map(|end| {
+            let yields_to = || links.yields_to(&mover.walk, end, self.clock);
+            links.inbound(end).or_else(|| (after == Some(end.there)).then(yields_to)?)
+        });
         self.obstacle_at(step.place())
             .or_else(|| rider.or_else(|| self.beside(mover, step)).map(Obstacle::Beside))
     }
