@@ -70,7 +70,7 @@ impl Agent {
 pub enum Order {
     /// Walk to a goal.
     Go(Goal),
-    /// Keep within this many world units of an agent or an entity, measured along the path to it.
+    /// Keep within this many world units of an agent or an entity, with a straight walk to it.
     Follow(Occupant, f64),
     /// Walk through these places, the first of which is the agent's own. If the way closes, the
     /// agent finds another to the last of them.

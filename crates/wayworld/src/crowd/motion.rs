@@ -70,9 +70,12 @@ impl Motion {
 
     /// The level distance in cells from this move's end to a spot on a node.
     pub(crate) fn cells_to(&self, grid: &Grid, to: Place, offset: Offset) -> f64 {
-        let ([x, _, z], [to_x, _, to_z]) =
-            (point(grid, self.to, self.to_offset), point(grid, to, offset));
-        libm::hypot(to_x - x, to_z - z) / grid.cell
+        let apart = grid.lattice.displacement(self.to.column(), to.column());
+        let [x, z] = [0, 1].map(|axis| {
+            let shift = f64::from(offset[axis]) - f64::from(self.to_offset[axis]);
+            apart[axis] + shift / f64::from(OFFSET_UNITS_PER_CELL)
+        });
+        (x * x + z * z).sqrt()
     }
 
     /// The move that follows this one, between two moments.

@@ -63,6 +63,7 @@ pub struct Crowd {
 pub(crate) struct CrowdState {
     agents: AgentsState,
     planner: PlannerState,
+    stepping_work: u64,
 }
 
 impl Crowd {
@@ -410,6 +411,7 @@ impl Crowd {
     fn resume_exactly(&mut self, world: &View, state: CrowdState) -> Result<()> {
         self.agents.restore(state.agents)?;
         self.planner = Planner::restore(state.planner, &self.agents)?;
+        self.stepping.restore_work(state.stepping_work);
         let mut footing = self.footing();
         for index in Vec::from_iter(footing.agents.indices()) {
             let checked = orders::check_restored(footing.agents, world, index);
@@ -470,7 +472,11 @@ impl Crowd {
 
     /// The state of a crowd that has been [settled](Self::settle).
     pub(crate) fn state(&self) -> CrowdState {
-        CrowdState { agents: self.agents.state(), planner: self.planner.state.clone() }
+        CrowdState {
+            agents: self.agents.state(),
+            planner: self.planner.state.clone(),
+            stepping_work: self.stepping.work(),
+        }
     }
 
     /// Feeds a hasher with where each agent is, what it is doing and where it is going next.

@@ -411,7 +411,7 @@ fn doors_links_blocks_and_goals_follow_a_floor_that_has_risen() {
     let mut world = unpacked(risen).restore(&through_bytes(&mut world)).unwrap();
     assert_eq!(world.adjustments().len(), 5, "{:?}", sentences(&world));
     assert_eq!(world.live_state().blocks().next().unwrap().1.place(), Place::new(9, 2, 10));
-    run(&mut world, 80);
+    run(&mut world, 90);
     assert_eq!(place_of(&world, agent), Place::new(12, 2, 12));
     world.remove_link(link).unwrap();
     world.go(agent, [0, 2, 0]).unwrap();

@@ -162,5 +162,5 @@ fn a_small_scenario_has_its_pinned_hash() {
         assert_eq!(world.crowd().stats().arrivals, 3);
         world.state_hash()
     });
-    assert_eq!(hashes.map(|hash| format!("{hash:016x}")), ["0ccebcddb511fa7a", "f51ccef6e4f32157"]);
+    assert_eq!(hashes.map(|hash| format!("{hash:016x}")), ["a94d044a849f8f5d", "fde3daa74ddf501c"]);
 }

@@ -3,6 +3,7 @@
 
 pub(super) mod congestion;
 mod crossing;
+mod follow;
 pub(super) mod orders;
 mod path;
 mod queue;
@@ -13,11 +14,12 @@ use std::mem::replace;
 use std::ops::{Index, IndexMut};
 
 use congestion::Congestion;
+pub(crate) use follow::{Approach, Follow, Sighting};
 pub(crate) use queue::DueSearch;
 use queue::{QueuedSearch, SearchQueue, count_down};
 use serde::{Deserialize, Serialize};
 pub(crate) use state::{
-    AgentState, Class, Follow, Plan, Priority, STALLED_SECONDS, SearchKind, SharedGoal, Stay, Task,
+    AgentState, Class, Plan, Priority, STALLED_SECONDS, SearchKind, SharedGoal, Stay, Task,
 };
 use state::{Progress, RightOfWay};
 
@@ -238,25 +240,33 @@ impl Agents {
                 let spot = agent.is_on_point.then(|| (agent.motion.to, agent.motion.offset()));
                 self.set_task(index, Task::Arrived { anchor, meets_goal, spot });
             }
-            Task::Follow(Follow { is_resting: is_resting @ false, .. }) => {
-                *is_resting = true;
+            Task::Follow(follow) if follow.is_resting => return,
+            // Its path led only to where its target was expected.
+            Task::Follow(follow) if !follow.may_rest => return follow.aim = None,
+            Task::Follow(follow) => {
+                (follow.is_resting, follow.has_caught_up) = (true, !follow.is_short);
+                let cut_off_by = follow.cut_off_by();
                 agent.path.clear();
-                agent.stuck = None;
                 self.note_new_needs(index);
+                self.set_stuck(index, cut_off_by);
+                if cut_off_by.is_some() {
+                    return;
+                }
             }
             _ => return,
         }
+        self.report_arrival(index);
+    }
+
+    pub(crate) fn report_arrival(&mut self, index: u32) {
         self.totals.arrivals += 1;
         self.emit(index, AgentEventKind::Arrived);
     }
 
-    /// Sends a follower after a target that is now at `place`.
-    pub(crate) fn chase(&mut self, index: u32, place: Place) {
-        if let Task::Follow(follow) = &mut self[index].task {
-            (follow.last_seen, follow.is_resting) = (Some(place), false);
-            self[index].trip.0 = None;
-            self.request_search(index);
-        }
+    /// Queues a search for a follower whose goal has changed.
+    pub(crate) fn chase(&mut self, index: u32) {
+        self[index].trip.0 = None;
+        self.request_search(index);
     }
 
     /// Queues a search. The agent may walk on along its old path meanwhile.
@@ -312,11 +322,22 @@ impl Agents {
 
     /// Gives an agent the path that its search found, the last node first.
     pub(crate) fn set_path(&mut self, index: u32, path: &[Waypoint], plan: Plan) {
-        self.end_search(index, path, plan, None);
+        // A follower that can get no nearer has not resumed.
+        let cut_off_by = self[index].follow().and_then(Follow::cut_off_by);
+        self.end_search(index, path, plan, cut_off_by.filter(|_| path.is_empty()));
     }
 
-    /// Tells an agent why its search found no route.
+    /// Tells an agent why its search found no route. A follower first gets as near as it can.
     pub(crate) fn refuse(&mut self, index: u32, reason: StuckReason) {
+        use StuckReason::{Door, GoalBlocked, Unreachable};
+        let grid = self.grid;
+        if let Task::Follow(follow) = &mut self[index].task
+            && let (Unreachable | GoalBlocked | Door(_), None) = (reason, follow.cut_off_by())
+        {
+            follow.aim = grid.place_at(follow.decided_for).ok().or(follow.aim);
+            (follow.approach, follow.may_rest) = (Approach::CutOff(reason), true);
+            return self.chase(index);
+        }
         self.end_search(index, &[], Plan::Refused, Some(reason));
     }
 
@@ -386,7 +407,8 @@ impl Agents {
         }
         let (agent, place) = (self.id(index), self[index].place());
         let is_short_of_goal = kind == AgentEventKind::Arrived
-            && matches!(self[index].task, Task::Arrived { meets_goal: false, .. });
+            && (matches!(self[index].task, Task::Arrived { meets_goal: false, .. })
+                || self[index].follow().is_some_and(|follow| follow.is_short));
         self.events.push_back(AgentEvent { agent, place, kind, is_short_of_goal });
     }
 

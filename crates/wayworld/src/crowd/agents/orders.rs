@@ -44,7 +44,7 @@ pub(crate) fn check_restored(agents: &Agents, world: &View, index: u32) -> Resul
     for place in agent.path.places().chain([agent.motion.from, agent.motion.to]) {
         place.checked()?;
     }
-    agent.goal(&agents.grid).map_or(Ok(()), |goal| check_goal(&agents.grid, &goal))?;
+    agent.goal().map_or(Ok(()), |goal| check_goal(&agents.grid, &goal))?;
     let implausible = || Error::damaged("its state is not one that an agent can be in");
     agent.is_plausible(agents.clock).then_some(()).ok_or_else(implausible)
 }

@@ -2,12 +2,13 @@
 
 use serde::{Deserialize, Serialize};
 
+use super::follow::Follow;
 use super::path::Path;
 use crate::Trip;
 use crate::base::space::{Grid, Lattice, Place, RegionKey};
 use crate::crowd::clock::{Clock, MAX_TICK, MOMENTS};
 use crate::crowd::motion::{Motion, Offset, offset_toward};
-use crate::crowd::{Occupant, Order, Status, StuckReason};
+use crate::crowd::{Order, Status, StuckReason};
 use crate::navigation::search::{Goal, GoalKind, Request, Walk, Walker};
 use crate::navigation::tables::prefetch;
 
@@ -26,7 +27,7 @@ pub(crate) enum Task {
     Idle,
     Hold,
     Go(Goal),
-    Follow(Follow),
+    Follow(Box<Follow>),
     Arrived {
         /// The goal's first place, by which agents that share the goal know each other.
         anchor: Place,
@@ -35,26 +36,6 @@ pub(crate) enum Task {
         /// Its node and its spot there, if its goal was a point.
         spot: Option<(Place, Offset)>,
     },
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
-pub(crate) struct Follow {
-    pub target: Occupant,
-    pub range_cells: f64,
-    /// Where the target was when the path was asked for.
-    pub last_seen: Option<Place>,
-    /// The follower stands still until the target moves away.
-    pub is_resting: bool,
-}
-
-impl Follow {
-    /// A follower's route ends this near its target: beside it, and not behind a wall.
-    pub(crate) const BESIDE_CELLS: f64 = 1.5;
-
-    /// A follower that has yet to look for its target.
-    pub(crate) fn new(target: Occupant, range_cells: f64) -> Self {
-        Self { target, range_cells, last_seen: None, is_resting: true }
-    }
 }
 
 /// A goal that one flow field could serve for every agent that has it.
@@ -241,7 +222,7 @@ impl AgentState {
     /// Whether it is going anywhere, and so may push others.
     #[inline]
     pub(crate) fn is_busy(&self) -> bool {
-        matches!(self.task, Task::Go(_) | Task::Follow(Follow { is_resting: false, .. }))
+        matches!(self.task, Task::Go(_)) || self.follow().is_some_and(|follow| !follow.is_resting)
     }
 
     /// The ticks since it last made progress.
@@ -286,38 +267,29 @@ impl AgentState {
         gaps.take(most).take_while(|&gap| std::mem::replace(&mut farthest, gap) < gap).count()
     }
 
-    /// Whether it follows a target, and what is left of its path is within its range.
     #[inline]
-    pub(crate) fn has_caught_up(&self, lattice: Lattice) -> bool {
-        let Task::Follow(Follow { range_cells, is_resting: false, .. }) = self.task else {
-            return false;
-        };
-        let spare = range_cells - Follow::BESIDE_CELLS;
-        self.plan == Plan::Complete
-            && self.path.len() as f64 <= spare
-            && self.path.move_lengths(lattice, self.place()).sum::<f64>() <= spare
+    pub(crate) fn follow(&self) -> Option<&Follow> {
+        if let Task::Follow(follow) = &self.task { Some(follow) } else { None }
     }
 
-    /// Makes a resting follower that has been moved look for its target again.
+    /// Makes a follower that has been put elsewhere decide afresh.
     pub(crate) fn forget_target_place(&mut self) {
-        if let Task::Follow(Follow { last_seen, is_resting: true, .. }) = &mut self.task {
-            *last_seen = None;
+        if let Task::Follow(follow) = &mut self.task {
+            (follow.aim, follow.is_resting) = (None, true);
         }
     }
 
     /// Where its searches lead.
-    pub(crate) fn goal(&self, grid: &Grid) -> Option<Goal> {
+    pub(crate) fn goal(&self) -> Option<Goal> {
         match &self.task {
             Task::Go(goal) => Some(goal.clone()),
-            Task::Follow(follow) => {
-                Some(Goal::within(follow.last_seen?, Follow::BESIDE_CELLS * grid.cell))
-            }
+            Task::Follow(follow) => follow.goal(),
             _ => None,
         }
     }
 
-    pub(crate) fn request(&self, grid: &Grid) -> Option<Request> {
-        Some(Request::new(self.place(), self.goal(grid)?).with_walker(self.walker))
+    pub(crate) fn request(&self) -> Option<Request> {
+        Some(Request::new(self.place(), self.goal()?).with_walker(self.walker))
     }
 
     pub(crate) fn search_kind(&self, grid: &Grid) -> SearchKind {
@@ -332,7 +304,7 @@ impl AgentState {
         match &self.trip.0 {
             Some(trip) if trip.estimate().is_some() => SearchKind::TripLeg,
             Some(_) => SearchKind::TripPlan,
-            None => match self.goal(grid) {
+            None => match self.goal() {
                 Some(goal) if is_short(&goal) => SearchKind::Short,
                 Some(goal) if self.path.is_empty() && goal.listing_work(grid) == 0 => {
                     SearchKind::Start

@@ -14,6 +14,7 @@ mod path_checks;
 mod paused;
 mod rechecks;
 mod shared_goals;
+mod stations;
 mod trips;
 mod worker;
 
@@ -22,6 +23,7 @@ use std::sync::{Mutex, PoisonError};
 
 use budget::{Account, Budget};
 use bypass::Bypasser;
+use following::Following;
 use path_checks::PathChecks;
 use paused::PausedSearches;
 use rechecks::{Cause, Rechecks};
@@ -66,6 +68,7 @@ pub(crate) struct Planner {
     paused: PausedSearches,
     path_checks: PathChecks,
     bypasser: Bypasser,
+    following: Following,
 }
 
 /// What an exact resume needs of a [`Planner`].
@@ -73,6 +76,8 @@ pub(crate) struct Planner {
 pub(crate) struct PlannerState {
     budget: Budget,
     rechecks: Rechecks,
+    /// The land has changed since the last tick began.
+    has_changed_land: bool,
     /// The regions whose loads have been given up, and that have not been loaded since.
     failed_regions: BTreeSet<RegionKey>,
 }
@@ -98,12 +103,16 @@ impl Planner {
     pub(crate) fn note_lasting_change(&mut self, changed: &[Volume]) {
         self.path_checks.schedule(changed);
         self.state.rechecks.schedule(Cause::LastingChange);
+        self.state.has_changed_land = true;
     }
 
     /// Renews the budget, and queues the agents whose targets have moved, whose regions have loaded
     /// or whose paths have closed.
     pub(crate) fn begin_tick(&mut self, agents: &mut Agents, occupancy: &Occupancy, world: &View) {
-        following::track_targets(agents, occupancy);
+        if std::mem::take(&mut self.state.has_changed_land) {
+            following::note_changed_land(agents);
+        }
+        self.following.run(agents, occupancy, world);
         trips::wake_waiters(agents, world, &self.state.failed_regions);
         agents.congestion.decay(agents.clock);
         agents.links.prune(agents.clock);
@@ -185,7 +194,7 @@ impl Planner {
     fn job_for(&mut self, agents: &mut Agents, due: DueSearch, account: Account) -> Option<Job> {
         let DueSearch { index, kind, .. } = due;
         let plan_work = agents.settings.search_budget(agents.len()).unsigned_abs();
-        let request = agents[index].request(&agents.grid)?;
+        let request = agents[index].request()?;
         let random = (mix(u64::from(index) << 32 ^ agents.clock.tick) >> 48) as f64 / 65536.0;
         let mut output = self.spare_outputs.pop().unwrap_or_default();
         output.squares.clear();

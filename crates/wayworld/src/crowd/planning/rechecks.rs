@@ -61,7 +61,7 @@ impl Rechecks {
         {
             budget -= ANSWER_WORK as i64;
             let agent = &agents[index];
-            let (Plan::Refused, Some(request)) = (agent.plan, agent.request(&agents.grid)) else {
+            let (Plan::Refused, Some(request)) = (agent.plan, agent.request()) else {
                 continue;
             };
             budget -= REACH_WORK + LOOK_UP_RATIO * request.goal.listing_work(&agents.grid) as i64;

@@ -92,7 +92,7 @@ fn is_as_near_as_can_be(traffic: &Traffic<'_>, index: u32, anchor: Place, end: P
 /// Gives an agent a path to the nearest free node that meets its goal. Returns whether one is near.
 fn choose_other_end<'w>(traffic: &mut Traffic<'_>, mover: &Mover<'w>) -> bool {
     let (index, walk) = (mover.index, &mover.walk);
-    let goal = traffic.agents[index].goal(&traffic.agents.grid);
+    let goal = traffic.agents[index].goal();
     let Some(goal) =
         goal.filter(|goal| !matches!(goal.kind, GoalKind::At(_) | GoalKind::Closest(_)))
     else {

@@ -27,7 +27,10 @@ pub(super) fn find_detour(traffic: &mut Traffic<'_>, walk: &Walk<'_>, index: u32
         .filter(|&(_, place)| !matches!(traffic.obstacle_at(place), Some(Obstacle::Fixed(_))));
     let found = open.take(REJOIN_NODES).last().filter(|&(_, end)| {
         let query = Query { start, toward: Some(end), max_nodes: DETOUR_SEARCH_NODES };
-        traffic.search_nearby(walk, query, |_, _| false, |_, at, _| at.place() == end).is_some()
+        let is_spared = |traffic: &Traffic<'_>, place| {
+            traffic.agent_at(place).is_some_and(|other| traffic.is_spared_by(other, index))
+        };
+        traffic.search_nearby(walk, query, is_spared, |_, at, _| at.place() == end).is_some()
     });
     let mut pause = PAUSE_AFTER_FAILURE_SECONDS;
     if let Some((replaced, end)) = found {

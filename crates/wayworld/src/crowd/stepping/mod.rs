@@ -62,6 +62,10 @@ impl Stepping {
         self.scratch.nearby.work
     }
 
+    pub(crate) fn restore_work(&mut self, work: u64) {
+        self.scratch.nearby.work = work.min(u32::MAX.into());
+    }
+
     /// Moves the agents for one tick.
     pub(crate) fn advance(&mut self, agents: &mut Agents, occupancy: &mut Occupancy, world: &View) {
         let clock = agents.clock;

@@ -10,7 +10,7 @@ use super::detour::find_escape;
 use super::traffic::{Mover, Obstacle, Traffic};
 use crate::base::space::hash::mix;
 use crate::base::space::{Direction, Place, SHORT_DIRECTIONS};
-use crate::crowd::agents::{Plan, Priority, Stay, Task};
+use crate::crowd::agents::{Approach, Plan, Priority, Stay, Task};
 use crate::crowd::motion::CENTERED;
 use crate::crowd::moves::Move;
 use crate::crowd::{Occupant, StuckReason};
@@ -149,7 +149,9 @@ fn push(traffic: &mut Traffic<'_>, world: &View, index: u32, chain: Chain) -> Pu
         let Some(step) = step.filter(|step| may_be_pushed(traffic, mover, step)) else { continue };
         let pushed = match traffic.obstacle(mover, &step) {
             None => Pushed::Moved,
-            Some(Obstacle::Agent(other)) if other != chain.pusher => {
+            Some(Obstacle::Agent(other))
+                if other != chain.pusher && !traffic.is_spared_by(other, chain.first) =>
+            {
                 let chain = Chain { pusher: index, depth: chain.depth + 1, ..chain };
                 push(traffic, world, other, chain).max(Pushed::Cornered)
             }
@@ -249,6 +251,7 @@ fn step_aside<'w>(traffic: &mut Traffic<'_>, mover: &Mover<'w>, step: &Move<'w>)
     }
     let goes_back = match agent.task {
         Task::Arrived { meets_goal, .. } => meets_goal,
+        Task::Follow(ref follow) if follow.is_resting => follow.approach == Approach::Stationed,
         _ => agent.is_busy() && (agent.plan == Plan::Complete || !agent.path.is_empty()),
     };
     if !goes_back && agent.right_of_way.inherited.is_none() {
@@ -256,7 +259,6 @@ fn step_aside<'w>(traffic: &mut Traffic<'_>, mover: &Mover<'w>, step: &Move<'w>)
     } else if !traffic.rejoin(mover, &step.to) {
         traffic.agents[index].path.prepend(from);
     }
-    traffic.agents[index].forget_target_place();
     traffic.agents.congestion.add_wait(from, traffic.clock.ticks(PUSH_WAIT_SECONDS) as u32);
     traffic.make_move(mover, step, CENTERED);
 }

@@ -3,7 +3,7 @@
 use super::claims::{Claim, Claims};
 use super::nearby::{Nearby, Query, STEP_COST};
 use crate::base::space::{Column, Direction, Lattice, Place, SHORT_DIRECTIONS};
-use crate::crowd::agents::{Agents, Class, Plan, Task};
+use crate::crowd::agents::{Agents, Approach, Class, Follow, Plan, Task};
 use crate::crowd::clock::{Clock, MOMENTS};
 use crate::crowd::motion::{CENTERED, Motion, Offset};
 use crate::crowd::moves::{By, Move};
@@ -119,6 +119,17 @@ impl Traffic<'_> {
             .or_else(|| rider.or_else(|| self.beside(mover, step)).map(Obstacle::Beside))
     }
 
+    /// A follower never pushes its target. Nor does it push those who rest round that target, unless
+    /// it has a station to get to.
+    pub(super) fn is_spared_by(&self, index: u32, pusher: u32) -> bool {
+        self.agents[pusher].follow().is_some_and(|follow| {
+            let rests_there = |it: &Follow| it.is_resting && it.target == follow.target;
+            follow.target == Occupant::Agent(self.agents.id(index))
+                || follow.approach != Approach::Stationed
+                    && self.agents[index].follow().is_some_and(rests_there)
+        })
+    }
+
     /// The agent that keeps a step from passing between the two nodes beside it. Any step that
     /// crosses it starts or ends on one of those.
     fn beside<'w>(&self, Mover { index, walk, at }: &Mover<'w>, step: &Move<'w>) -> Option<u32> {
@@ -179,12 +190,20 @@ impl Traffic<'_> {
         }
         match step.by {
             By::Step(direction) => {
-                let cells = match spot.is_some() || agent.is_on_point {
-                    true => agent.motion.cells_to(&grid, to, offset),
-                    false => lattice.step_length(direction),
-                };
+                // From one offset to another may be longer than the step, and is no quicker for that.
+                let drawn = agent.motion.cells_to(&grid, to, offset);
+                let is_exact = spot.is_some() || agent.is_on_point;
+                let cells =
+                    if is_exact { drawn } else { drawn.max(lattice.step_length(direction)) };
                 let slowness = [&mover.at, &step.to].map(|at| 0.5 / mover.walk.speed_factor(at));
-                let duration = f64::from(agent.pace) * cells * f64::from(slowness[0] + slowness[1]);
+                let mut pace = f64::from(agent.pace) * f64::from(slowness[0] + slowness[1]);
+                if let Some(follow) = agent.follow()
+                    && let Some(speed) = follow.matching_speed(grid.position(from), grid.cell)
+                {
+                    let speed = (speed / grid.cell).max(*self.clock.speeds().start());
+                    pace = pace.max(self.clock.moments_per_second() / speed);
+                }
+                let duration = pace * cells;
                 let end = earliest_end.max(start + (duration as u64).max(1));
                 self.agents[index].motion = agent.motion.then(&grid, to, offset, [start, end]);
                 self.claims.leave(from, index);

@@ -28,8 +28,7 @@ pub(super) fn take_turn(traffic: &mut Traffic<'_>, world: &View, index: u32) {
     if agent.is_on_link {
         return ride(traffic, world, index);
     }
-    let next = agent.path.ahead(0).filter(|_| !agent.has_caught_up(traffic.agents.grid.lattice));
-    let Some(next) = next else { return end_path(traffic, world, index) };
+    let Some(next) = agent.path.ahead(0) else { return end_path(traffic, world, index) };
     let is_returning = !agent.is_busy() && agent.right_of_way.inherited.is_none();
     if is_returning {
         let due = agent.progress.moved_at + clock.ticks(RETURN_SECONDS);
@@ -132,6 +131,12 @@ fn get_past<'w>(
     // While it pushes, the chain of pushes must not come back round to it.
     traffic.agents[mover.index].stay = Stay { tick: traffic.clock.tick, is_cornered: true };
     match obstacle {
+        Obstacle::Agent(other) if traffic.is_spared_by(other, mover.index) => {
+            if traffic.may_seek_detour(mover.index) {
+                find_detour(traffic, &mover.walk, mover.index);
+            }
+            wait(traffic, &mover.walk, mover.index, obstacle)
+        }
         Obstacle::Agent(other) if push_past(traffic, mover, &step, other) => {
             traffic.agents[mover.index].stay = Stay::default()
         }

@@ -2,6 +2,7 @@
 
 mod budget;
 mod changes;
+mod following;
 mod occupancy;
 mod orders;
 mod pace;
@@ -133,4 +134,9 @@ fn rows(width: i32, height: i32, is_wall: impl Fn(i32, i32) -> bool) -> Vec<Stri
 
 fn drawn(stage: Stage, rows: &[String]) -> Scene {
     Scene::tiles(stage, &rows.iter().map(String::as_str).collect::<Vec<_>>())
+}
+
+/// An agent that steps from node to node, however wide its body is.
+fn stepper(at: impl Into<Place>) -> Agent {
+    Agent::at(at.into())
 }

@@ -148,7 +148,7 @@ fn a_follower_goes_by_the_way_and_says_when_a_door_cuts_it_off() {
         scene.world.set_door(gate, DoorState::Open).unwrap();
         scene.run_until(120, |scene| scene.arrivals() == 1);
         assert_eq!(scene.events_of(dog)[0], AgentEventKind::Stuck(StuckReason::Door(gate)));
-        assert_eq!(scene.place(dog), stage.tile(2, 0));
+        assert_eq!(scene.place(dog), stage.tile(3, 0));
         scene.order(dog, Order::Teleport(stage.tile(7, 0)));
         scene.run_until(60, |scene| scene.arrivals() == 2);
     });
