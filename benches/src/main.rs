@@ -27,6 +27,7 @@ mod peer;
 mod preprocessed;
 mod props;
 mod quality;
+mod questions;
 mod report;
 mod routes;
 mod scale;
@@ -82,6 +83,7 @@ fn main() -> ExitCode {
         bridge::SECTIONS,
         meshes::SECTIONS,
         heap::SECTIONS,
+        questions::SECTIONS,
     ]
     .concat();
     let names: Vec<_> = sections.iter().map(|section| section.0).collect();

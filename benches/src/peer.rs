@@ -3,7 +3,7 @@
 
 use std::collections::HashMap;
 
-use pathfinding::prelude::{astar, dijkstra_all};
+use pathfinding::prelude::{astar, dijkstra_all, dijkstra_reach};
 use wayworld::Navigator;
 use wayworld::search::Walker;
 use wayworld::space::{Lattice, Place};
@@ -52,6 +52,10 @@ impl Graph for Masks {
     fn estimate(&self, from: u32, to: u32) -> u32 {
         octile((from & 0xfff).abs_diff(to & 0xfff), (from >> 12).abs_diff(to >> 12))
     }
+}
+
+fn tile(node: u32) -> [i32; 2] {
+    [node & 0xfff, node >> 12].map(|v| v as i32)
 }
 
 fn octile(x: u32, z: u32) -> u32 {
@@ -145,6 +149,31 @@ impl Peer {
             Kind::Lists(graph) => graph.route(self.numbers[from], self.numbers[to]),
         };
         Some(f64::from(cost?) / self.per_cell)
+    }
+
+    /// On a flat map, finds the route for which each tile adds a cost to each cell that is walked.
+    pub(crate) fn route_avoiding(&self, (from, to): Trip, added: impl Fn([i32; 2]) -> u32) {
+        let Kind::Masks(graph) = &self.kind else { panic!("the map is not flat") };
+        let (added, to) = (&|node| added(tile(node)), self.numbers[&to]);
+        let successors = |&node: &u32| {
+            let here = added(node);
+            graph
+                .successors(node)
+                .map(move |(next, cost)| (next, cost + cost * (here + added(next)) / 2))
+        };
+        std::hint::black_box(astar(
+            &self.numbers[&from],
+            successors,
+            |&node| graph.estimate(node, to),
+            |&node| node == to,
+        ));
+    }
+
+    /// On a flat map, visits tiles in order of their cost in cells, for as long as `visit` says.
+    pub(crate) fn spread(&self, from: Place, mut visit: impl FnMut([i32; 2], f64) -> bool) {
+        let Kind::Masks(graph) = &self.kind else { panic!("the map is not flat") };
+        let mut reached = dijkstra_reach(&self.numbers[&from], |&node| graph.successors(node));
+        reached.all(|it| visit(tile(it.node), f64::from(it.total_cost) / self.per_cell));
     }
 
     /// Every step as `[from, to, cost]`, with nodes numbered by their positions in `places`.

@@ -16,7 +16,7 @@ use crate::section::Outcome;
 
 pub(super) const NAMES: [&str; 5] = ["dungeon.obj", "nav_test.obj", "level.glb", "hills", "town"];
 
-pub(super) struct MeshLevel {
+pub(crate) struct MeshLevel {
     pub shapes: Generated,
     /// The public file that it came from, which our own importer reads.
     path: Option<PathBuf>,
@@ -24,7 +24,7 @@ pub(super) struct MeshLevel {
 
 impl MeshLevel {
     /// One of [`NAMES`], or `None` if it is a public file and there are none.
-    pub(super) fn named(name: &str, seed: u64) -> Outcome<Option<Self>> {
+    pub(crate) fn named(name: &str, seed: u64) -> Outcome<Option<Self>> {
         let path = match (name, data_folder()) {
             ("hills", _) => {
                 return Ok(Some(Self { shapes: generated::open_hills(seed), path: None }));
@@ -41,7 +41,7 @@ impl MeshLevel {
     }
 
     /// Bakes with every setting at its default, which is for a human.
-    pub(super) fn bake(&self) -> Outcome<Navigator> {
+    pub(crate) fn bake(&self) -> Outcome<Navigator> {
         let settings = BakeSettings::default();
         Ok(match &self.path {
             Some(path) => {
@@ -51,7 +51,7 @@ impl MeshLevel {
         })
     }
 
-    pub(super) fn write_obj(&self) -> Outcome<NamedTempFile> {
+    pub(crate) fn write_obj(&self) -> Outcome<NamedTempFile> {
         let (mut text, file) = (String::new(), NamedTempFile::new()?);
         for (number, triangle) in self.shapes.triangles.iter().enumerate() {
             triangle.iter().try_for_each(|[x, y, z]| writeln!(text, "v {x} {y} {z}"))?;
@@ -62,7 +62,7 @@ impl MeshLevel {
     }
 
     /// Endless points on the triangles that face up, spread evenly over the map.
-    pub(super) fn points(&self, mut random: Random) -> impl Iterator<Item = [f64; 3]> {
+    pub(crate) fn points(&self, mut random: Random) -> impl Iterator<Item = [f64; 3]> {
         let (triangles, mut total) = (&self.shapes.triangles, 0.0);
         let area_so_far = |[a, b, c]: &Triangle| {
             total += ((b[2] - a[2]) * (c[0] - a[0]) - (b[0] - a[0]) * (c[2] - a[2])).max(0.0);

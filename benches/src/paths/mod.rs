@@ -15,7 +15,8 @@ use wayworld::graph::{Door, DoorState, Keys, Obstacle};
 use wayworld::search::Walker;
 use wayworld::space::Transform;
 
-use self::level::{MeshLevel, NAMES};
+pub(crate) use self::level::MeshLevel;
+use self::level::NAMES;
 use crate::detour::{Detour, Pair, Tiling};
 use crate::external::{Program, Run, write_rows};
 use crate::finder::{Finder, horizontal_distance};
@@ -31,7 +32,7 @@ const PAIRS: usize = 1000;
 /// The pairs that we can join and Detour is offered. It takes the first that it can join too.
 const CANDIDATES: usize = 2 * PAIRS;
 /// In metres. Detour's gaps are then as exact as ours are at our default cell.
-const RECAST_CELL: f64 = 0.15;
+pub(crate) const RECAST_CELL: f64 = 0.15;
 /// A point counts as on our ground if its path ends within these metres across, and up or down.
 const MAX_SNAP: [f64; 2] = [0.15, 0.3];
 const KEY: Keys = Keys::from_bits(1);

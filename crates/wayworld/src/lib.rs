@@ -59,7 +59,7 @@ pub use interface::{bridge, character};
 pub use level::edit::Edit;
 pub use level::{store, terrain};
 pub use navigation::navigator::{
-    LiveChange, LiveState, Mirror, Navigator, NavigatorSettings, NodeInfo, PinnedView,
+    Estimate, LiveChange, LiveState, Mirror, Navigator, NavigatorSettings, NodeInfo, PinnedView,
 };
 pub use navigation::trip::Trip;
 pub use navigation::{bake, graph, pack, pipeline, search};
@@ -73,6 +73,7 @@ pub use world::World;
 #[doc = include_str!("../../../README.md")]
 #[doc = include_str!("../../../docs/paths.md")]
 #[doc = include_str!("../../../docs/routes.md")]
+#[doc = include_str!("../../../docs/questions.md")]
 #[doc = include_str!("../../../docs/changes.md")]
 #[doc = include_str!("../../../docs/scale.md")]
 #[doc = include_str!("../../../docs/streaming.md")]

@@ -80,6 +80,36 @@ fn a_scenario_sets_the_pace_of_terrain_and_links() {
 }
 
 #[test]
+fn an_agent_is_sent_around_a_place_or_flees_or_hides() {
+    let desk = Desk::new();
+    let agents = "agents = [{ name = 'deer', from = [2, 0] }, { name = 'wolf', from = [0, 0] }]";
+    for (order, end) in [
+        ("to = [7, 1], goal = 'beside'", Some([7, 0, 0])),
+        ("to = [7.5, 40, 0.5], goal = 'column'", Some([7, 0, 0])),
+        ("to = [7.5, 2.5, 1.5], goal = 'reach', range = 1", Some([7, 0, 0])),
+        ("to = [8, 0], goal = 'sight', range = 4", Some([4, 0, 0])),
+        ("flee = 'wolf', range = 5", Some([7, 0, 0])),
+        ("hide = 'wolf', range = 5", Some([5, 0, 1])),
+        ("to = [8, 0], goal = 'sight'", None),
+        ("hide = 'wolf', flee = 'wolf', range = 5", None),
+    ] {
+        let event = format!("events = [{{ tick = 1, agent = 'deer', {order} }}]");
+        desk.write(
+            "deer.toml",
+            format!("map = \".........\\n...##.##.\"\nticks = 60\n{agents}\n{event}"),
+        );
+        let Some(end) = end else {
+            desk.run("run deer.toml", 2);
+            continue;
+        };
+        // The goal has to outlast a save.
+        desk.json("run deer.toml --ticks 3 --save deer.wsav", 0);
+        desk.json("run deer.toml --resume deer.wsav --trace deer.jsonl", 0);
+        assert_eq!(trace(&desk, "deer.jsonl").last().unwrap()["agents"][0], json!(end), "{order}");
+    }
+}
+
+#[test]
 fn the_trace_shows_a_walker_turn_from_a_door_that_shuts() {
     let desk = Desk::new();
     desk.write("gate.toml", format!("\u{feff}{}", GATE.replace('\n', "\r\n")));

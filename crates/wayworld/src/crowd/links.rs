@@ -13,9 +13,6 @@ use super::clock::{Clock, MAX_TICK, MOMENTS};
 use crate::navigation::graph::{LinkEnd, LinkId, LinkKind};
 use crate::navigation::search::{Walk, squared_distance};
 
-/// The speed of climbing a ladder and of a jump, as multiples of the agent's own.
-const CLIMB_SPEED_FACTOR: f64 = 0.5;
-const JUMP_SPEED_FACTOR: f64 = 1.5;
 /// Riders halt at this part of the spacing at which they entered.
 const MIN_SPACING: f64 = 0.75;
 /// An agent that waits for its turn must ask again within this time.
@@ -268,13 +265,7 @@ impl Links {
 /// The moments that a link takes for an agent who walks a cell in `pace` moments.
 pub(super) fn duration(walk: &Walk<'_>, end: &LinkEnd, pace: u32, clock: Clock) -> u64 {
     let cells = length(walk, end) / walk.rules.grid.cell;
-    let walked_cells = match end.link.kind() {
-        LinkKind::Ladder => cells / CLIMB_SPEED_FACTOR,
-        LinkKind::Jump => cells / JUMP_SPEED_FACTOR,
-        LinkKind::Lift => cells,
-        LinkKind::Teleport => 0.0,
-        LinkKind::Custom(_) => end.link.cost(),
-    };
+    let walked_cells = end.link.walked_cells(cells);
     let given = end.link.seconds().map(|seconds| seconds * clock.moments_per_second());
     (given.unwrap_or(walked_cells * f64::from(pace)) as u64).clamp(MOMENTS, MAX_TICK)
 }

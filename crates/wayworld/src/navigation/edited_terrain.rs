@@ -260,6 +260,12 @@ fn affected_columns(area: Area, layout: &Layout) -> Result<Window> {
     Ok(layout.columns_over(area)?.grown(layout.margin() + APRON))
 }
 
+impl std::fmt::Debug for EditedTerrain {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.debug_struct("EditedTerrain").finish_non_exhaustive()
+    }
+}
+
 impl Terrain for EditedTerrain {
     fn info(&self) -> &TerrainInfo {
         self.level.info()

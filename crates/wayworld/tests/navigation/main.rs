@@ -15,6 +15,7 @@ mod obstacles;
 mod on_demand;
 mod packs;
 mod paths;
+mod questions;
 mod route_bound;
 mod routes;
 mod scenarios;

@@ -54,6 +54,23 @@ fn a_world_refuses_wild_floats() {
             world.view().reach(&Request::new(HOME, Goal::closest(point)), search).map(drop),
             world.view().line_of_sight(walker, HOME, point).map(drop),
             world.view().cast_ray(walker, HOME, point).map(drop),
+            world.view().move_along_surface(walker, [1.0; 3], [wild; 3], search).map(drop),
+            world.view().move_along_surface(walker, point, [1.0; 3], search).map(drop),
+            world.view().nearest_wall(walker, HOME, wild, search).map(drop),
+            world.view().floor_height(walker, point).map(drop),
+            world.view().can_see(walker, point, [1.0; 3], search).map(drop),
+            world
+                .view()
+                .flee(walker, HOME, &[point], 3.0, search, &mut Default::default())
+                .map(drop),
+            world
+                .view()
+                .find_best(&[(Request::new(HOME, HOME), wild)], search, &mut Default::default())
+                .map(drop),
+            world.go(agent, Goal::beside([point, [1.0; 3]])),
+            world.go(agent, Goal::column(point)),
+            world.go(agent, Goal::within_reach(HOME, wild)),
+            world.go(agent, Goal::in_sight(point, 2.0)),
             world.spawn(Agent::at(point)).map(drop),
             world.go(agent, point),
             world.go(agent, Goal::nearest([point])),

@@ -8,6 +8,7 @@ use wayworld::bridge::{Command, Source};
 use wayworld::character::action;
 use wayworld::crowd::{AgentId, Order};
 use wayworld::graph::{DoorId, DoorState, LinkId, ObstacleId};
+use wayworld::search::View;
 use wayworld::space::Location;
 use wayworld::terrain::{MaterialId, Terrain};
 use wayworld::{Edit, Result, World};
@@ -25,6 +26,13 @@ const COMMANDS: [(&str, u32); 4] = [
 pub(super) enum EventAction {
     Door(DoorId, DoorState),
     Order(AgentId, Order),
+    /// The range is in world units of walking.
+    Escape {
+        agent: AgentId,
+        threat: AgentId,
+        range: f64,
+        hides: bool,
+    },
     Edit(Edit),
     RemoveLink(LinkId),
     /// What is not given stays as it is.
@@ -49,6 +57,23 @@ impl EventAction {
         match self {
             Self::Door(door, state) => world.set_door(door, state),
             Self::Order(agent, order) => world.order(agent, order),
+            Self::Escape { agent, threat, range, hides } => {
+                let (runner, threat) = (world.crowd().agent(agent)?, world.crowd().agent(threat)?);
+                let (view, threats) = (world.view(), [threat.pose(1.0).position]);
+                let (ask, cost) =
+                    (if hides { View::hide } else { View::flee }, range / view.grid().cell());
+                let (mut search, mut route) = Default::default();
+                let end = ask(
+                    view,
+                    runner.walker(),
+                    runner.place(),
+                    &threats,
+                    cost,
+                    &mut search,
+                    &mut route,
+                )?;
+                end.map_or(Ok(()), |end| world.go(agent, end))
+            }
             Self::Edit(edit) => world.edit(edit),
             Self::RemoveLink(link) => world.remove_link(link),
             Self::MoveObstacle { id, center, yaw } => {
@@ -137,12 +162,30 @@ fn action_of(
         EventTable { command: Some(name), .. } => {
             EventAction::Command(command(setup, world, event, name)?)
         }
+        EventTable { agent: Some(name), flee, hide, .. } if flee.is_some() || hide.is_some() => {
+            let is_alone = event.to.is_none()
+                && event.goal.is_none()
+                && event.follow.is_none()
+                && event.hold.is_none()
+                && event.teleport.is_none();
+            let (Some(threat), Some(range), true) =
+                (flee.as_ref().xor(hide.as_ref()), event.range, is_alone)
+            else {
+                return Err(file.error(
+                    entry.span(),
+                    "`flee` or `hide` needs a `range`, and goes with no other order",
+                ));
+            };
+            let [agent, threat] =
+                [name, threat].map(|name| file.look_up(&setup.names.agents, "agent", name));
+            EventAction::Escape { agent: agent?, threat: threat?, range, hides: hide.is_some() }
+        }
         EventTable { agent: Some(name), .. } => {
             let body = setup.body_of(name)?;
             let order = setup.order(
                 entry.span(),
                 body,
-                &event.to,
+                (&event.to, &event.goal),
                 &event.follow,
                 event.hold,
                 event.range,
@@ -199,7 +242,11 @@ fn command(
 fn check_keys(event: &EventTable) -> Result<(), String> {
     let subjects: [(&str, bool, &[&str]); 10] = [
         ("door", event.door.is_some(), &["state"]),
-        ("agent", event.agent.is_some(), &["to", "follow", "range", "hold", "teleport"]),
+        (
+            "agent",
+            event.agent.is_some(),
+            &["to", "goal", "follow", "flee", "hide", "range", "hold", "teleport"],
+        ),
         ("wall", event.wall.is_some(), &["material"]),
         ("open", event.open.is_some(), &["material"]),
         ("dig", event.dig.is_some(), &[]),
@@ -212,7 +259,10 @@ fn check_keys(event: &EventTable) -> Result<(), String> {
     let details = [
         ("state", event.state.is_some()),
         ("to", event.to.is_some()),
+        ("goal", event.goal.is_some()),
         ("follow", event.follow.is_some()),
+        ("flee", event.flee.is_some()),
+        ("hide", event.hide.is_some()),
         ("range", event.range.is_some()),
         ("hold", event.hold.is_some()),
         ("teleport", event.teleport.is_some()),

@@ -61,6 +61,7 @@ pub(super) struct AgentTable {
     pub name: Option<Name>,
     pub from: PlaceValue,
     pub to: Option<PlaceValue>,
+    pub goal: Option<Name>,
     pub follow: Option<Name>,
     #[serde(default)]
     pub hold: bool,
@@ -141,7 +142,10 @@ pub(super) struct EventTable {
     pub state: Option<Name>,
     pub agent: Option<Name>,
     pub to: Option<PlaceValue>,
+    pub goal: Option<Name>,
     pub follow: Option<Name>,
+    pub flee: Option<Name>,
+    pub hide: Option<Name>,
     pub range: Option<f64>,
     pub hold: Option<bool>,
     pub teleport: Option<PlaceValue>,

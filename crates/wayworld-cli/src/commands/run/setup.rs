@@ -40,7 +40,7 @@ impl Setup<'_> {
             let order = self.order(
                 entry.span(),
                 self.places.body(agent.body.as_ref())?,
-                &agent.to,
+                (&agent.to, &agent.goal),
                 &agent.follow,
                 agent.hold.then_some(true),
                 agent.range,
@@ -75,11 +75,17 @@ impl Setup<'_> {
         &mut self,
         span: std::ops::Range<usize>,
         body: BodyId,
-        to: &Option<PlaceValue>,
+        (to, goal): (&Option<PlaceValue>, &Option<Name>),
         follow: &Option<Name>,
         hold: Option<bool>,
         range: Option<f64>,
     ) -> Result<Option<Order>> {
+        if let Some(kind) = goal {
+            let (Some(to), None, None) = (to, follow, hold) else {
+                return Err(self.file.error(kind.span(), "`goal` goes only with `to`"));
+            };
+            return self.goal(kind, to, body, range).map(|goal| Some(Order::Go(goal)));
+        }
         Ok(Some(match (to, follow, hold, range) {
             (Some(to), None, None, None) => Order::Go(self.places.goal(to, body)?.into()),
             (Some(to), None, None, Some(range)) => {
@@ -104,6 +110,29 @@ impl Setup<'_> {
                 ));
             }
         }))
+    }
+
+    /// The goal of a kind that the key `goal` names.
+    fn goal(
+        &mut self,
+        kind: &Name,
+        to: &PlaceValue,
+        body: BodyId,
+        range: Option<f64>,
+    ) -> Result<Goal> {
+        let to = self.places.goal(to, body)?;
+        let goals = [
+            ("beside", range.is_none().then(|| Goal::adjacent(to))),
+            ("closest", range.is_none().then(|| Goal::closest(to))),
+            ("column", range.is_none().then(|| Goal::column(to))),
+            ("reach", range.map(|range| Goal::within_reach(to, range))),
+            ("sight", range.map(|range| Goal::in_sight(to, range))),
+        ];
+        let goal = self.file.choose(kind, &goals.each_ref().map(|(name, goal)| (*name, goal)))?;
+        goal.clone().ok_or_else(|| {
+            self.file
+                .error(kind.span(), "`reach` and `sight` need a `range`, and no other goal has one")
+        })
     }
 
     fn add_door(&mut self, world: &mut World, entry: &Spanned<file::DoorTable>) -> Result<()> {

@@ -31,8 +31,10 @@ fn check_goal(grid: &Grid, goal: &Goal) -> Result<()> {
     if !(1..=MAX_PLACES).contains(&goal.places().len()) {
         return Err(Error::invalid(format!("a goal has 1 to {MAX_PLACES} places")));
     }
-    if let GoalKind::Within(place, range) = goal.kind {
-        ball(grid, place, range)?;
+    match goal.kind {
+        GoalKind::Within(place, range) => _ = ball(grid, place, range)?,
+        GoalKind::Zone(place, ref zone) => _ = zone.extent(grid, place)?,
+        _ => {}
     }
     goal.places().iter().try_for_each(|place| place.checked().map(drop))
 }

@@ -7,7 +7,7 @@ use super::nearby::Query;
 use super::traffic::{Mover, Obstacle, Traffic};
 use crate::base::space::Place;
 use crate::crowd::agents::{Plan, Task};
-use crate::navigation::search::{Cursor, GoalKind, Walk, squared_distance};
+use crate::navigation::search::{Cursor, GoalKind, Walk, ZoneTest, squared_distance};
 
 /// The area of the disc for each agent in it, in nodes.
 const NODES_PER_AGENT: f64 = 1.3;
@@ -65,6 +65,13 @@ pub(super) fn arrive_if_at_goal(traffic: &mut Traffic<'_>, mover: &Mover<'_>) ->
         traffic.agents.arrive(mover.index, true);
     }
     is_there
+}
+
+/// Whether an agent at the end of its path is not in its goal's zone. A door or an obstacle far from
+/// the path may have come between the two.
+pub(super) fn has_lost_sight(traffic: &Traffic<'_>, walk: &Walk<'_>, index: u32) -> bool {
+    let agent = &traffic.agents[index];
+    matches!(&agent.task, Task::Go(goal) if matches!(goal.kind, GoalKind::Zone(..)) && !meets(walk, &goal.kind, agent.place()))
 }
 
 fn has_arrived_at(traffic: &Traffic<'_>, index: u32, goal: Place) -> bool {
@@ -127,10 +134,9 @@ fn meets(walk: &Walk<'_>, goal: &GoalKind, place: Place) -> bool {
             squared_distance(&walk.rules.grid, place, center) <= range * range
         }
         GoalKind::Nearest(ref places) => places.contains(&place),
-        GoalKind::Adjacent(center) => {
-            let climb = walk.view.layout.fits[walk.rules.body].climb.unsigned_abs();
-            let direction = walk.lattice().direction(place.column(), center.column());
-            direction.is_some_and(|step| !step.is_long()) && place.y.abs_diff(center.y) <= climb
+        GoalKind::Adjacent(center) | GoalKind::Zone(center, _) => {
+            ZoneTest::new(*walk, goal, center)
+                .is_ok_and(|zone| zone.is_some_and(|it| it.contains(place) == Ok(true)))
         }
         GoalKind::At(goal) | GoalKind::Closest(goal) => place == goal,
     }

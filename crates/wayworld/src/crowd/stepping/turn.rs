@@ -1,7 +1,7 @@
 //! One agent's turn. It takes its path's next step if that is free. Otherwise it tries, in order,
 //! to stop at its goal, to step round the obstacle and to push it aside, and failing those waits.
 
-use super::arrival::stop_or_choose_other_end;
+use super::arrival::{has_lost_sight, stop_or_choose_other_end};
 use super::detour::find_detour;
 use super::push::push_past;
 use super::riding::{ask_for_turn, ride};
@@ -83,7 +83,9 @@ fn end_path(traffic: &mut Traffic<'_>, world: &View, index: u32) {
     match agent.plan {
         Plan::Complete if agent.is_placed && agent.stuck != Some(StuckReason::TargetGone) => {
             let walk = traffic.agents.walk(world, index);
-            if !walk.is_some_and(|walk| traffic.shuffle_to_spot(&walk, index)) {
+            if walk.is_some_and(|walk| has_lost_sight(traffic, &walk, index)) {
+                traffic.agents.request_search(index)
+            } else if !walk.is_some_and(|walk| traffic.shuffle_to_spot(&walk, index)) {
                 traffic.agents.arrive(index, true)
             }
         }

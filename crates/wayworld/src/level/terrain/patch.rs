@@ -128,6 +128,11 @@ impl Patch {
         &self.spans
     }
 
+    /// What its columns take on the heap.
+    pub(crate) fn bytes(&self) -> usize {
+        size_of_val(&*self.ends) + size_of_val(&*self.spans)
+    }
+
     /// Like `clone_from`, but keeps this patch's memory.
     pub(crate) fn copy_from(&mut self, other: &Self) {
         self.ends.clone_from(&other.ends);

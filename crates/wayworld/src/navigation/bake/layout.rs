@@ -109,6 +109,14 @@ impl Layout {
         }
     }
 
+    /// The lattice of the level's own columns, and their width in world units.
+    pub(crate) fn voxel_lattice(&self) -> (Lattice, f64) {
+        match self.terrain.is_tiled() {
+            true => (self.grid.lattice, self.grid.cell),
+            false => (Lattice::Square, self.terrain.voxel_size()),
+        }
+    }
+
     /// Whether a span's material is one that can be stood on.
     pub(crate) fn is_walkable(&self, span: &Span) -> bool {
         self.terrain.palette().material(span.material).is_some_and(|it| it.is_walkable())

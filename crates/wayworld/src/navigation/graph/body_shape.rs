@@ -149,6 +149,14 @@ fn nearest_cells(node: Place, volume: Volume) -> impl Iterator<Item = Column> {
     Volume::from(nearest).grown(1, 0).clipped(volume).into_iter().flat_map(Volume::columns)
 }
 
+/// From a node's centre to the nearest cell of a box, in cells as seen from above. It is 0 inside.
+pub(crate) fn cells_from_box(lattice: Lattice, node: Place, volume: Volume) -> f64 {
+    let to_cell = |cell| {
+        if cell == node.column() { 0.0 } else { distance_to_cell(lattice, node.column(), cell) }
+    };
+    nearest_cells(node, volume).map(to_cell).fold(f64::INFINITY, f64::min)
+}
+
 /// From the centre of one cell to the edge of another, in cells.
 fn distance_to_cell(lattice: Lattice, from: Column, to: Column) -> f64 {
     distance_to_outline(lattice.corners(), lattice.displacement(to, from))

@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 use std::ops::RangeInclusive;
 
-use crate::base::space::RegionKey;
+use crate::base::space::{Column, REGION_SIDE, RegionKey};
 use crate::{Error, Result};
 
 const MAX_ENDLESS_LAYERS: usize = 1024;
@@ -23,6 +23,11 @@ struct EndlessExtent {
 }
 
 impl Catalog {
+    /// The regions that may hold floors of a column, from the top down.
+    pub(crate) fn column_of(&self, column: Column) -> impl Iterator<Item = RegionKey> {
+        self.column(column.x.div_euclid(REGION_SIDE), column.z.div_euclid(REGION_SIDE))
+    }
+
     pub(crate) fn endless(y: RangeInclusive<i32>, x_and_z: RangeInclusive<i32>) -> Result<Self> {
         if !(1..=MAX_ENDLESS_LAYERS).contains(&y.clone().count()) {
             let message = format!("an endless level is 1 to {MAX_ENDLESS_LAYERS} regions high");

@@ -108,8 +108,12 @@ impl Fixtures {
     }
 
     pub(crate) fn doors_at(&self, place: Place) -> impl Iterator<Item = &Arc<DoorCell>> {
-        let doors = self.chunk(place).into_iter().flat_map(|chunk| &chunk.doors);
-        doors.filter(move |door| door.covers(place))
+        self.doors_near(place).iter().filter(move |door| door.covers(place))
+    }
+
+    /// The doors that touch the same column of chunks as `place`.
+    pub(crate) fn doors_near(&self, place: Place) -> &[Arc<DoorCell>] {
+        self.chunk(place).map_or(&[], |chunk| &chunk.doors)
     }
 
     /// The doors that a move from one place to another enters.

@@ -11,6 +11,9 @@ pub(crate) const MAX_EXTRA_COST: f64 = 1e6;
 
 /// The longest that a crossing may be set to take.
 const MAX_SECONDS: f64 = 3600.0;
+/// The speed of climbing a ladder and of a jump, as multiples of the agent's own.
+const CLIMB_SPEED_FACTOR: f64 = 0.5;
+const JUMP_SPEED_FACTOR: f64 = 1.5;
 
 /// What a link is to the game, and how long agents take to cross it. Searches treat every kind alike.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -123,6 +126,17 @@ impl Link {
     /// Whether it can be taken backwards too.
     pub fn is_two_way(&self) -> bool {
         self.two_way
+    }
+
+    /// How many cells an agent walks in the time that its kind takes, given its length in cells.
+    pub(crate) fn walked_cells(&self, length: f64) -> f64 {
+        match self.kind {
+            LinkKind::Ladder => length / CLIMB_SPEED_FACTOR,
+            LinkKind::Jump => length / JUMP_SPEED_FACTOR,
+            LinkKind::Lift => length,
+            LinkKind::Teleport => 0.0,
+            LinkKind::Custom(_) => self.cost,
+        }
     }
 
     pub(crate) fn validate(&self) -> Result<()> {

@@ -28,7 +28,7 @@ pub use crate::base::link_id::LinkId;
 pub use crate::base::space::volume::Volume;
 pub(crate) use block::BlockBook;
 pub use block::{Block, BlockId};
-pub(crate) use body_shape::BodyShape;
+pub(crate) use body_shape::{BodyShape, cells_from_box};
 pub(crate) use catalog::Catalog;
 pub use door::{Door, DoorId, DoorState, Keys};
 pub(crate) use door::{DoorCell, Passage};

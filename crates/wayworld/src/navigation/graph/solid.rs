@@ -14,8 +14,8 @@ use std::array::from_fn;
 use std::collections::BTreeMap;
 use std::ops::RangeInclusive;
 
-use super::BodyGraph;
 use super::body_shape::{BodyShape, Clearance, SLIVER, grazing_distance_squared};
+use super::{BodyGraph, Room};
 use crate::base::space::{Grid, Lattice, Place, Volume};
 
 /// A section that is thinner than this has no inside, and could hide on the border of two cells.
@@ -95,32 +95,62 @@ impl Solid {
         within: Volume,
         mut close: impl FnMut(Place, Clearance),
     ) {
-        let (grid, lattice, extent) = (&graph.grid, graph.grid.lattice, self.extent());
+        let Some((near, mut clearance)) = self.clearances(&graph.grid, body, within) else {
+            return;
+        };
+        graph.each_node_in(near, |stack, slot, place| {
+            if let Some(clearance) = clearance(place, stack.room(slot)) {
+                close(place, clearance);
+            }
+        });
+    }
+
+    /// A box of the nodes in the columns of `within` that it may close, and the test for one.
+    pub(crate) fn closes(
+        &self,
+        grid: &Grid,
+        body: &BodyShape,
+        within: Volume,
+    ) -> Option<(Volume, impl FnMut(Place, Room) -> bool)> {
+        let (near, mut clearance) = self.clearances(grid, body, within)?;
+        Some((near, move |place, room| clearance(place, room).is_some()))
+    }
+
+    pub(crate) fn corners(&self) -> &[[f64; 3]] {
+        &self.corners
+    }
+
+    /// As [`closes`](Self::closes), with a test that gives the clearance of a node that it closes.
+    #[inline]
+    fn clearances(
+        &self,
+        grid: &Grid,
+        body: &BodyShape,
+        within: Volume,
+    ) -> Option<(Volume, impl FnMut(Place, Room) -> Option<Clearance>)> {
+        let (lattice, extent) = (grid.lattice, self.extent());
         let (reach, stagger) = (self.rounding + body.radius, i32::from(lattice == Lattice::Hex));
         let columns = Self::places_within(grid, extent, reach + 0.5).grown(stagger, i32::MAX);
         let near = nodes_near(Self::places_within(grid, extent, self.rounding).grown(1, 0), body);
-        let near = near.clipped(columns).and_then(|it| it.clipped(within.grown(0, i32::MAX)));
-        let Some(near) = near else { return };
-        let section_at = |floor| Section::new(self.cut(body, floor), self.lean, lattice);
+        let near = near.clipped(columns).and_then(|it| it.clipped(within.grown(0, i32::MAX)))?;
+        let section_at = move |floor| Section::new(self.cut(body, floor), self.lean, lattice);
         // An upright solid has one section for every floor that it is in the way on.
         let upright = self.floors_if_upright(body, extent);
         let (mut only, mut by_floor) = (None, BTreeMap::new());
-        graph.each_node_in(near, |stack, slot, place| {
+        Some((near, move |place: Place, room| {
             let floor = f64::from(place.y);
             if !near.contains(place) || upright.as_ref().is_some_and(|it| !it.contains(&floor)) {
-                return;
+                return None;
             }
             let section = match upright {
                 Some(_) => only.get_or_insert_with(|| section_at(floor)),
                 None => by_floor.entry(place.y).or_insert_with(|| section_at(floor)),
             };
-            let Some(section) = section else { return };
+            let section = section.as_ref()?;
             let center = lattice.center(place.column());
-            let stand = body.samples.stance(place.column(), stack.room(slot));
-            if let Some(clearance) = section.clearance(center, stand, self.rounding, body.radius) {
-                close(place, clearance);
-            }
-        });
+            let stand = body.samples.stance(place.column(), room);
+            section.clearance(center, stand, self.rounding, body.radius)
+        }))
     }
 
     /// If its sides are vertical, the floors on which it is in a body's way.

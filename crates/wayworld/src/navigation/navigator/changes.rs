@@ -244,7 +244,9 @@ impl Navigator {
         });
         for volume in volumes {
             if !volume.regions(&self.layout.grid).all(|key| self.catalog().contains(key)) {
-                self.make_regions(&self.land.terrain.regions_with_floors(volume, &self.layout)?);
+                self.make_regions(
+                    &self.land.view.terrain.regions_with_floors(volume, &self.layout)?,
+                );
             }
         }
         Ok(())
@@ -304,7 +306,8 @@ impl Navigator {
 
     /// A hash of all that a [`LiveState`] holds, in a navigator that keeps a journal.
     pub(crate) fn changes_hash(&self) -> u64 {
-        self.journal().map_or(0, |journal| journal.records_hash) ^ self.land.terrain.edits().hash()
+        self.journal().map_or(0, |journal| journal.records_hash)
+            ^ self.land.view.terrain.edits().hash()
     }
 
     /// Every door, link, paint, block, obstacle and part, for a save.

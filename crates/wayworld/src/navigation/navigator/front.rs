@@ -118,12 +118,12 @@ impl Navigator {
 
     /// The world's voxels, with every edit and part so far.
     pub fn terrain(&self) -> &dyn Terrain {
-        &self.land.terrain
+        &self.land.view.terrain
     }
 
     /// The world's voxels as they are now, for another thread.
     pub(crate) fn terrain_snapshot(&self) -> Arc<dyn Terrain> {
-        Arc::new(self.land.terrain.clone())
+        Arc::new(self.land.view.terrain.clone())
     }
 }
 

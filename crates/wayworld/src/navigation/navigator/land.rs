@@ -40,7 +40,6 @@ const FREEING_WORK: usize = 20_000;
 
 pub(super) struct Land {
     pub view: View,
-    pub terrain: EditedTerrain,
     pub outlines: OutlineCache,
     pub source: RegionSource,
     pub residents: Residents,
@@ -86,8 +85,10 @@ impl Land {
                 repaired: 0,
                 shortcuts: Arc::default(),
                 edition: Arc::default(),
+                terrain: EditedTerrain::new(Arc::clone(&source.terrain), &source.layout),
+                level: Default::default(),
+                shapes: Default::default(),
             },
-            terrain: EditedTerrain::new(Arc::clone(&source.terrain), &source.layout),
             has_tables_ahead: settings.has_tables_ahead(&source.layout),
             outlines: OutlineCache::new(source.pack.clone(), settings.outline_budget),
             source,
@@ -225,15 +226,16 @@ impl Land {
     }
 
     pub(super) fn edit(&mut self, edits: &[Edit]) -> Result<Vec<Volume>> {
-        let volumes = self.terrain.apply(edits, &self.view.layout)?;
+        let volumes = self.view.terrain.apply(edits, &self.view.layout)?;
         volumes.iter().for_each(|&volume| self.voxels_changed(volume));
         Ok(volumes)
     }
 
     pub(super) fn voxels_changed(&mut self, volume: Volume) {
         self.mark_dirty(DirtyKind::Voxels, volume);
-        // Props stand on the ground, so they may move, come or go with it.
         let ground = self.view.layout.voxels_under(volume.into());
+        self.view.level.forget(ground);
+        // Props stand on the ground, so they may move, come or go with it.
         let source = self.obstacles.shapes.props.as_ref();
         if let Some(area) = source.and_then(|source| source.affected_by_edit(ground)) {
             self.props_changed_in(area);
@@ -254,6 +256,7 @@ impl Land {
     pub(super) fn obstacle_changed(&mut self, id: ObstacleId, before: Option<Volume>) {
         let now =
             self.obstacles.shapes.obstacles.find(id.0).filter(|it| !it.obstacle.is_walkable());
+        self.view.shapes.set(id, now.map(|it| (&it.obstacle, it.bounds)));
         let solids = now.map_or(Vec::new(), |it| it.obstacle.solids(&self.view.layout.grid));
         let bounds = Vec::from_iter(now.map(|it| it.bounds).into_iter().chain(before));
         let keys = bounds.iter().flat_map(|&volume| regions_near(volume, &self.view));
@@ -331,7 +334,7 @@ impl Land {
         let (layout, bodies) = (&*self.view.layout, &*self.view.fixtures.bodies);
         let masks = parallel::map(&parts, |&(key, part)| {
             let graph = &self.residents.get(key)?.graph;
-            Some(self.obstacles.shapes.rasterize(&self.terrain, layout, bodies, graph, part))
+            Some(self.obstacles.shapes.rasterize(&self.view.terrain, layout, bodies, graph, part))
         });
         let (mut changed, mut failed) = (Vec::new(), Vec::new());
         for ((key, part), mask) in parts.into_iter().zip(masks) {
@@ -403,7 +406,7 @@ impl Land {
         RegionLoad {
             key,
             source: self.source.clone(),
-            terrain: self.terrain.clone(),
+            terrain: self.view.terrain.clone(),
             fixtures: Arc::clone(&self.view.fixtures),
             shared: Arc::clone(&self.view.live),
             shapes: self.obstacles.shapes.clone(),
@@ -457,7 +460,7 @@ impl Land {
         }
         self.view.repaired = self.view.live.writes();
         self.residents.trim();
-        self.terrain.trim();
+        self.view.terrain.trim();
     }
 
     fn distribute_changes(&mut self) {
@@ -480,7 +483,7 @@ impl Land {
     fn bake_edits(&mut self, key: RegionKey) -> Result<Vec<Volume>> {
         let edits = self.dirty_loaded[&key].iter().filter(|it| it.kind == DirtyKind::Voxels);
         let edits = BTreeSet::from_iter(edits.map(|edit| edit.volume));
-        let baker = Baker { terrain: &self.terrain, layout: &self.view.layout };
+        let baker = Baker { terrain: &self.view.terrain, layout: &self.view.layout };
         let baked = self.residents.rebake(key, edits.into_iter(), &baker)?;
         if let Some(resident) = self.residents.get(key).filter(|_| self.source.pack.is_some()) {
             resident.graph.validate_seams(&baked)?;

@@ -8,12 +8,13 @@
 //! | `land` | The loaded land, and its repair after changes. It holds the parts of the next row |
 //! | `residents`, `obstacles`, `part_book`, `landmarks`, `dangling`, `outline_cache` | One kind of state each |
 //! | `nodes`, `pinned` | Single nodes by id, and views that outlive a commit |
-//! | `trips`, `outline_reader` | Planning beyond loaded land |
+//! | `trips`, `outline_reader`, `estimate` | Planning beyond loaded land |
 //! | `journal`, `input`, `state`, `records` | Changes and loads as values, for recordings, clients and saves |
 
 mod changes;
 mod commit;
 mod dangling;
+mod estimate;
 mod front;
 mod input;
 mod journal;
@@ -36,6 +37,7 @@ mod state;
 mod trip_goals;
 mod trips;
 
+pub use estimate::Estimate;
 pub use front::Navigator;
 pub(crate) use input::StreamInput as Arrival;
 pub use journal::LiveChange;

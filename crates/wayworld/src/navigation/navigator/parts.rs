@@ -91,13 +91,13 @@ impl Navigator {
 
     pub(super) fn walkable_part(&self, id: ObstacleId) -> Option<&Part> {
         self.obstacle(id).ok().filter(|obstacle| obstacle.is_walkable())?;
-        self.land.terrain.part(PartKey::Obstacle(id.to_bits()))
+        self.land.view.terrain.part(PartKey::Obstacle(id.to_bits()))
     }
 
     /// Puts a part into the terrain in place of the one with this key, or with `None` only takes
     /// that one out. After an error nothing has changed.
     fn place_part(&mut self, key: PartKey, part: Option<&Part>) -> Result<()> {
-        let change = self.land.terrain.set_part(key, part, &self.land.view.layout)?;
+        let change = self.land.view.terrain.set_part(key, part, &self.land.view.layout)?;
         change.volumes.into_iter().for_each(|volume| self.land.voxels_changed(volume));
         self.make_regions(&change.regions);
         self.note(|journal| journal.changed_voxels.extend(change.voxels));

@@ -47,7 +47,11 @@ pub(super) fn region_bytes(land: &Land, key: RegionKey) -> u64 {
 pub(super) fn heap_bytes(land: &Land) -> u64 {
     let regions = land.residents.iter().map(|resident| resident_bytes(land, resident, true));
     let polygons = land.view.polygons.iter().map(|cache| cache.bytes() as u64);
-    regions.chain(polygons).sum::<u64>() + land.outlines.bytes() + land.source.terrain.heap_bytes()
+    let sight = land.view.level.bytes() as u64;
+    regions.chain(polygons).sum::<u64>()
+        + sight
+        + land.outlines.bytes()
+        + land.source.terrain.heap_bytes()
 }
 
 fn resident_bytes(land: &Land, resident: &Resident, with_cache: bool) -> u64 {

@@ -36,7 +36,7 @@ impl LiveState {
             paints: fixtures.paints.iter().map(|(handle, &it)| (PaintId(handle), it)).collect(),
             obstacles: obstacles.map(|(id, it)| (ObstacleId(id), it.obstacle.clone())).collect(),
             parts: land.parts.parts.iter().map(|(id, part)| (PartId(id), part.clone())).collect(),
-            edits: land.terrain.edits().clone(),
+            edits: land.view.terrain.edits().clone(),
         }
     }
 
@@ -243,7 +243,7 @@ impl Mirror {
             let moved = part.clone().zip(to).map(|(part, to)| part.with_transform(to));
             let unmoved = part.filter(|_| !matches!(change, PartInstanced(..)));
             for part in unmoved.iter().chain(&moved) {
-                world.land.terrain.read_ahead_for(part, &world.land.view.layout)?;
+                world.land.view.terrain.read_ahead_for(part, &world.land.view.layout)?;
             }
         }
         Ok(())

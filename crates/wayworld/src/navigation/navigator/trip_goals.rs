@@ -3,6 +3,7 @@
 
 use super::trips::TripDriver;
 use crate::Result;
+use crate::base::space::Place;
 use crate::navigation::search::{Goal, GoalKind, Outcome, Request};
 use crate::navigation::trip::{ClosestNodes, NearestGroups, PlannedGoal, Stage, Trip};
 
@@ -55,12 +56,16 @@ impl TripDriver<'_> {
     }
 
     fn begin_closest(&mut self, trip: &mut Trip) -> Result<Stage> {
-        let mut nodes = ClosestNodes::new(trip.request.goal.center(&self.view.grid())?);
+        let mut nodes = ClosestNodes::new(
+            trip.request.goal.center(&self.view.grid())?,
+            self.view.way_back(&trip.request)?,
+        );
         nodes.reachable = trip.reachable.take();
         // The land that is loaded is often enough to tell.
         let request = Request { goal: trip.goal.clone(), exact: false, ..trip.request.clone() };
         if self.find_fast_route(&request, &mut trip.work)? == Outcome::Found {
             nodes.trying = self.route.places().last().copied();
+            nodes.has_way_back = true;
         }
         Ok(Stage::Closest(nodes))
     }
@@ -80,12 +85,44 @@ impl TripDriver<'_> {
                 },
             };
             trip.request.goal = Goal::at(place);
-            match self.make_plan(trip)? {
+            let mut outcome = Outcome::Found;
+            if nodes.outward.is_none() {
+                outcome = self.make_plan(trip)?;
+                nodes.reachable = trip.reachable.take().or(nodes.reachable.take());
+            }
+            if outcome == Outcome::Found && !nodes.has_way_back && place != trip.request.from {
+                outcome = self.plan_way_back(trip, place, nodes)?;
+            }
+            match outcome {
                 Outcome::Unreachable | Outcome::GoalBlocked => nodes.refuse(self.view),
                 outcome => return Ok(outcome),
             }
-            nodes.reachable = trip.reachable.take().or(nodes.reachable.take());
         }
+    }
+
+    /// Sets the plan to `end` aside, and gives it back to the trip once a way back has been found.
+    fn plan_way_back(
+        &mut self,
+        trip: &mut Trip,
+        end: Place,
+        nodes: &mut ClosestNodes,
+    ) -> Result<Outcome> {
+        if let Some(plan) = trip.plan.take() {
+            nodes.outward =
+                Some(PlannedGoal { goal: Goal::at(end), plan, estimate: trip.estimate });
+        }
+        trip.wanted.clear();
+        let back = Request::new(end, nodes.home.clone()).with_walker(trip.request.walker);
+        let outward = std::mem::replace(&mut trip.request, back);
+        let outcome = self.make_plan(trip);
+        (trip.request, trip.plan, trip.reachable) = (outward, None, None);
+        let outcome = outcome?;
+        if let Some(PlannedGoal { plan, estimate, .. }) =
+            nodes.outward.take_if(|_| outcome == Outcome::Found)
+        {
+            (trip.plan, trip.estimate, nodes.has_way_back) = (Some(plan), estimate, true);
+        }
+        Ok(if outcome == Outcome::StartBlocked { Outcome::GoalBlocked } else { outcome })
     }
 
     fn plan_nearest(&mut self, trip: &mut Trip, groups: &mut NearestGroups) -> Result<Outcome> {

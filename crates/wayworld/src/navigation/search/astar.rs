@@ -74,6 +74,47 @@ impl AStar {
         false
     }
 
+    /// As [`run`](Self::run), where a step costs more by its length times the mean of what
+    /// `surcharge` gives for its two nodes, in cells.
+    pub(super) fn run_with_surcharge(
+        &mut self,
+        problem: Problem<'_>,
+        budget: &mut u64,
+        surcharge: impl Fn(&Cursor<'_>) -> f64,
+    ) -> bool {
+        let walk = problem.walk;
+        while *budget > 0 {
+            let Some((at, cost)) = self.next(walk) else { return true };
+            *budget -= 1;
+            if problem.is_target(at.node) {
+                (self.cost_limit, self.found) = (cost, Some(at.node));
+                continue;
+            }
+            let (here, word) = (surcharge(&at), walk.word(&at));
+            for direction in Direction::each(at.slot.exits()) {
+                match walk.step_under(word, &at, direction) {
+                    Lookup::Found((to, step))
+                        if self.cost(to.node).is_none_or(|known| cost + step < known) =>
+                    {
+                        let cells =
+                            here.midpoint(surcharge(&to)) * walk.lattice().step_length(direction);
+                        let more = if cells > 0.0 { walk.rules.cost(cells) } else { 0 };
+                        let arrival = Arrival { from: at.node, direction: Some(direction) };
+                        self.relax(problem, &to, (cost + step).saturating_add(more), arrival);
+                    }
+                    Lookup::Unloaded(key) => {
+                        self.unloaded.add(key, cost.saturating_add(problem.estimate(at.column())))
+                    }
+                    _ => {}
+                }
+            }
+            if word.has_link() {
+                self.expand_links(problem, at.node, cost);
+            }
+        }
+        false
+    }
+
     /// The next node to expand, and its cost. With no heuristic that cost is final, unless a link
     /// costs almost nothing.
     #[inline(always)]
@@ -266,7 +307,12 @@ impl AStar {
 
     /// The unloaded regions through which a cheaper route might run, the most promising first.
     pub(super) fn missing(&mut self) -> impl Iterator<Item = RegionKey> {
-        self.unloaded.cheaper_than(self.cost_limit)
+        self.missing_under(Cost::MAX)
+    }
+
+    /// Those of them through which a route might cost less than `cost`.
+    pub(super) fn missing_under(&mut self, cost: Cost) -> impl Iterator<Item = RegionKey> {
+        self.unloaded.cheaper_than(self.cost_limit.min(cost))
     }
 
     #[cold]

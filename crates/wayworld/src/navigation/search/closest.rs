@@ -1,16 +1,20 @@
-//! Finds the targets of a `Goal::closest`: the reachable nodes that are nearest to a place.
+//! Finds the targets of a `Goal::closest`: the nodes nearest to a place that can be reached, and
+//! that have a way back.
 //!
 //! It scans the loaded stacks in order of distance from the place, and stops when none can hold a
 //! nearer node. Reachability comes from the islands, or from a full search while they are out of
 //! date.
 
 use super::astar::AStar;
+use super::goal_zones::ball;
+use super::node_flood::NodeFlood;
 use super::problem::Problem;
 use super::reach::IslandFlood;
-use super::request::Request;
-use super::targets::{Targets, ball, squared_distance, squared_gap};
+use super::request::{Goal, Request};
+use super::targets::{Targets, squared_distance, squared_gap};
 use super::view::View;
 use super::walk::{Cursor, Walk};
+use super::way_back::footholds;
 use crate::Result;
 use crate::base::space::{CHUNK_SIDE, Place, RegionKey};
 use crate::navigation::graph::{Spot, StackIndex, Volume};
@@ -33,6 +37,16 @@ pub(super) struct Closest {
     stacks: Vec<NearStack>,
     /// Grows with the stacks that are listed and the nodes that are scanned.
     pub work: u64,
+    way_back: WayBack,
+}
+
+/// The floods back from the start's footholds.
+#[derive(Debug, Default)]
+struct WayBack {
+    way_out: NodeFlood,
+    footholds: Vec<Node>,
+    islands: IslandFlood,
+    nodes: AStar,
 }
 
 impl Closest {
@@ -48,7 +62,9 @@ impl Closest {
         goal: Place,
         Targets { nodes, missing }: &mut Targets,
     ) {
-        let scan = self;
+        let (mut back, scan) = (std::mem::take(&mut self.way_back), self);
+        back.footholds.clear();
+        back.footholds.extend(footholds(walk, start.node, &mut back.way_out));
         let by_search = !walk.view.is_repaired();
         missing.clear();
         let best = if by_search {
@@ -56,7 +72,14 @@ impl Closest {
             astar.begin(problem, &[start.node], Cost::MAX);
             astar.run(problem, &mut { u64::MAX });
             if astar.found.is_some() {
+                scan.way_back = back;
                 return;
+            }
+            back.nodes.begin(Problem::flood(walk), &back.footholds, Cost::MAX);
+            while let Some((at, cost)) = back.nodes.next(walk) {
+                if astar.cost(at.node).is_some() {
+                    back.nodes.expand_backwards(walk, &at, cost);
+                }
             }
             missing.extend(astar.missing());
             nearest_reachable(
@@ -64,16 +87,21 @@ impl Closest {
                 start,
                 goal,
                 None,
-                |at| astar.cost(at.node).is_some(),
+                |at| astar.cost(at.node).and(back.nodes.cost(at.node)).is_some(),
                 scan,
                 nodes,
             )
         } else {
             flood.run_forward(walk);
             missing.extend(flood.missing(walk));
-            let is_reached = |at: &Cursor<'_>| flood.has_reached(walk.island(at));
+            back.islands
+                .run_backward(walk, back.footholds.iter().map(|&it| walk.island(&walk.at(it))));
+            let is_reached = |at: &Cursor<'_>| {
+                flood.has_reached(walk.island(at)) && back.islands.leads_to_end(walk.island(at))
+            };
             nearest_reachable(walk, start, goal, None, is_reached, scan, nodes)
         };
+        scan.way_back = back;
         if missing.is_empty() {
             return;
         }
@@ -102,7 +130,7 @@ impl Closest {
 
 impl View {
     /// The node of a loaded region that is nearest to `center`, of those that a request's start may
-    /// reach through any land. The islands of the `refused` places count as unreachable. `None` if
+    /// reach and come back from through any land. The islands of the `refused` places count as unreachable. `None` if
     /// the start is nearer. The tables must be repaired.
     pub(crate) fn closest_in(
         &self,
@@ -117,11 +145,18 @@ impl View {
         flood.connectivity(walk, start.node, &Targets::default());
         flood.seed_entrances(walk);
         flood.run_forward(walk);
+        let (mut back, mut way_out) = (IslandFlood::default(), NodeFlood::default());
+        let homes =
+            footholds(walk, start.node, &mut way_out).map(|node| walk.island(&walk.at(node)));
+        back.run_backward(walk, homes.chain(walk.tables.islands.exits()));
         let refused = refused.iter().filter_map(|&place| walk.locate(place).found());
         let refused = Vec::from_iter(refused.map(|at| walk.island(&at)));
         let may_be_reached = |at: &Cursor<'_>| {
             let island = walk.island(at);
-            flood.has_reached(island) && !refused.contains(&island) && !walk.word(at).is_sealed()
+            flood.has_reached(island)
+                && back.leads_to_end(island)
+                && !refused.contains(&island)
+                && !walk.word(at).is_sealed()
         };
         nearest_reachable(
             walk,
@@ -136,6 +171,15 @@ impl View {
         let from_start =
             |place: &Place| squared_distance(&self.grid(), request.from, *place).to_bits();
         Ok(places.min_by_key(from_start))
+    }
+
+    /// The goal of a way back to a request's start.
+    pub(crate) fn way_back(&self, request: &Request) -> Result<Goal> {
+        let (walk, mut way_out) = (self.walk(request.walker)?, NodeFlood::default());
+        let Some(start) = walk.locate(request.from).found() else {
+            return Ok(Goal::at(request.from));
+        };
+        Ok(Goal::nearest(footholds(&walk, start.node, &mut way_out).map(|node| walk.place(node))))
     }
 }
 
@@ -163,7 +207,7 @@ fn nearest_reachable<'a>(
     goal: Place,
     only: Option<RegionKey>,
     reachable: impl Fn(&Cursor<'a>) -> bool,
-    Closest { stacks, work }: &mut Closest,
+    Closest { stacks, work, .. }: &mut Closest,
     nodes: &mut Vec<Node>,
 ) -> f64 {
     let grid = &walk.rules.grid;

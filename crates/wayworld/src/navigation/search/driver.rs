@@ -18,6 +18,7 @@ use super::paths::{Path, path_from_route};
 use super::points::{locate, resolve};
 use super::polygon_driver::PolygonDriver;
 use super::problem::Problem;
+use super::questions::Scratch;
 use super::reach::{Connectivity, IslandFlood, Reach, door_in_the_way};
 use super::request::{GoalKind, Request};
 use super::route::{Outcome, Route};
@@ -70,7 +71,9 @@ pub struct Search {
     /// For a path that polygons can't find.
     spare_route: Route,
     path_bound: PathBound,
-    work: u64,
+    /// `None` until the first question, and while one is being answered.
+    pub(super) questions: Option<Box<Scratch>>,
+    pub(super) work: u64,
     fallbacks: u64,
 }
 
@@ -88,7 +91,7 @@ impl Search {
         self.polygons.is_cut_short = false;
     }
 
-    /// The nodes and portals that the last call expanded.
+    /// The nodes and portals that the last call expanded, or as much in other work.
     pub fn work(&self) -> u64 {
         self.work
     }

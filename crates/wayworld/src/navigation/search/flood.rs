@@ -2,11 +2,11 @@
 //! The second kind fills a flow field, which any number of walkers then share.
 
 use super::driver::Search;
+use super::goal_zones::{ZoneTest, ball};
 use super::points::{locate, resolve_loaded, snap_goal};
 use super::problem::Problem;
 use super::request::{Goal, GoalKind, Walker};
 use super::snap::{fit_point, stance};
-use super::targets::ball;
 use super::view::{View, not_loaded};
 use super::walk::Walk;
 use crate::base::space::hash::FastMap;
@@ -100,6 +100,9 @@ impl FlowField {
         // The bounds include the whole goal, since a target that is blocked now may be unblocked.
         self.bounds = match goal.kind {
             GoalKind::Within(place, range) => Some(ball(&walk.rules.grid, place, range)?),
+            ref kind if kind.is_around() => {
+                ZoneTest::new(*walk, kind, goal.center(&walk.rules.grid)?)?.map(|zone| zone.bounds)
+            }
             _ => goal.places().iter().map(|&place| Volume::from(place)).reduce(Volume::union),
         };
         (self.stamp, self.walker, self.goal) = (walk.view.live.stamp(), walk.walker, Some(goal));
@@ -198,7 +201,7 @@ pub(super) fn flood(
 }
 
 /// The limit that admits routes of up to `cells`, with room for the rounding of long steps.
-fn cost_limit(walk: &Walk<'_>, cells: f64) -> Result<Cost> {
+pub(super) fn cost_limit(walk: &Walk<'_>, cells: f64) -> Result<Cost> {
     if cells.is_nan() || cells < 0.0 {
         return Err(Error::invalid(format!("a cost of {cells} is not 0 or more")));
     }

@@ -5,10 +5,11 @@
 //! then rules out most of the others, and a second search takes in the rest.
 
 use super::driver::Search;
+use super::goal_zones::{ZoneTest, ball};
 use super::points::locate;
 use super::request::{Goal, GoalKind, Request};
 use super::route::{Outcome, Route};
-use super::targets::{ManyTargets, ball, squared_gap};
+use super::targets::{ManyTargets, squared_gap};
 use super::view::View;
 use super::walk::Walk;
 use crate::Result;
@@ -57,7 +58,7 @@ impl<'a> LeastCosts<'a> {
         self.walk.rules.cells(self.walk.rules.min_cost(self.from, column)).min(self.by_link)
     }
 
-    fn to_region(&self, key: RegionKey) -> f64 {
+    pub(super) fn to_region(&self, key: RegionKey) -> f64 {
         let (rules, grid) = (self.walk.rules, self.walk.view.grid());
         let columns = Volume::of_region(&grid, key).grown(0, i32::MAX);
         let cells = squared_gap(&grid, columns, self.from.at(0)).sqrt() / grid.cell;
@@ -75,7 +76,7 @@ impl Goal {
                 let cells = (range / grid.cell) as u64;
                 16 * cells + cells * cells / 16
             }
-            _ => 0,
+            _ => self.zone_work(grid),
         }
     }
 }
@@ -229,8 +230,14 @@ fn list_targets(
 fn is_unloaded_below(costs: &LeastCosts<'_>, goal: &Goal, limit: f64) -> Result<bool> {
     let (tables, grid) = (costs.walk.tables, costs.walk.view.grid());
     let is_unloaded = |key| matches!(tables.slot_of(key), Lookup::Unloaded(_));
-    if let GoalKind::Within(_, range) = goal.kind {
-        let mut keys = ball(&grid, goal.center(&grid)?, range)?.regions(&grid);
+    let bounds = match goal.kind {
+        GoalKind::Within(_, range) => Some(ball(&grid, goal.center(&grid)?, range)?),
+        GoalKind::Zone(..) => {
+            ZoneTest::new(costs.walk, &goal.kind, goal.center(&grid)?)?.map(|zone| zone.bounds)
+        }
+        _ => None,
+    };
+    if let Some(mut keys) = bounds.map(|bounds| bounds.regions(&grid)) {
         return Ok(keys.any(|key| is_unloaded(key) && costs.to_region(key) < limit));
     }
     for location in goal.locations() {

@@ -5,7 +5,7 @@
 // `queries` has every query, and calls on the algorithms in the other modules. Routes go to
 // `driver`, which chooses between `fast` (hierarchical), `jump` (exact, with tables) and `astar`
 // (exact, without). All of them read the graph through `walk`. Paths, and the routes of wide agents,
-// go to `polygon_driver` first.
+// go to `polygon_driver` first. `questions` has the queries of game AI.
 mod adapt;
 mod astar;
 mod batch;
@@ -19,6 +19,7 @@ mod driver;
 mod ends;
 mod fast;
 mod flood;
+mod goal_zones;
 mod heuristic;
 mod jump;
 mod lane;
@@ -38,6 +39,7 @@ mod polygon_driver;
 mod portal_search;
 mod problem;
 mod queries;
+mod questions;
 mod ray;
 mod reach;
 mod request;
@@ -46,11 +48,13 @@ mod shortcuts;
 mod smooth;
 mod snap;
 mod straight;
+mod surface;
 mod targets;
 mod terminal_search;
 mod unpack;
 mod view;
 mod walk;
+mod way_back;
 mod waypoints;
 
 pub use batch::RouteBatch;
@@ -58,19 +62,22 @@ pub use check::{Fault, IllegalStep};
 pub use debug::InspectedNode;
 pub use driver::Search;
 pub use flood::FlowField;
+pub(crate) use goal_zones::{MAX_RANGE, ZoneTest, ball};
 pub(crate) use heuristic::Heuristic;
 pub(crate) use lane::{Lane, Waypoint};
 pub(crate) use many_targets::{Effort, LeastCosts, SEARCH_WORK};
 pub(crate) use margins::fitted_offset;
 pub use paths::Path;
 pub(crate) use points::{fixture_place, fixture_volume, resolve, snap_goal, snap_request};
+pub(crate) use questions::Timing;
+pub use questions::{Danger, NearestWall};
 pub use ray::Ray;
 pub use reach::Reach;
-pub(crate) use request::{Given, GoalKind};
+pub(crate) use request::{Given, GoalKind, Zone};
 pub use request::{Goal, Request, Walker};
 pub use route::{Outcome, Route, Usage, Used};
 pub(crate) use snap::fit_point;
-pub(crate) use targets::{MAX_RANGE, ball, squared_distance, squared_gap};
+pub(crate) use targets::{squared_distance, squared_gap};
 pub use view::View;
 pub(crate) use view::not_loaded;
 pub(crate) use walk::{Cursor, Walk};

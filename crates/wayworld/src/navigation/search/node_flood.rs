@@ -59,6 +59,18 @@ impl NodeFlood {
         self.reached.iter().map(|reached| reached.step.node)
     }
 
+    /// Those of them that it reached by steps which can all be undone.
+    pub(super) fn two_way_nodes(&self, walk: &Walk<'_>) -> impl Iterator<Item = Node> {
+        let mut are_two_way = Vec::<bool>::with_capacity(self.reached.len());
+        for &Reached { step, parent } in &self.reached {
+            let from = self.reached[parent].step.node;
+            let is_undone =
+                |way| are_two_way[parent] && walk.is_two_way(from, way, &walk.at(step.node));
+            are_two_way.push(step.direction.is_none_or(is_undone));
+        }
+        self.nodes().zip(are_two_way).filter_map(|(node, is_two_way)| is_two_way.then_some(node))
+    }
+
     /// Adds the steps from the start to the node at a position in the flood.
     pub(super) fn trace(&self, mut end: usize, path: &mut NodePath) {
         let first = path.len();

@@ -75,6 +75,7 @@ pub(crate) fn snap_goal(walk: &Walk<'_>, goal: &mut Goal) -> Result<()> {
         GoalKind::At(place)
         | GoalKind::Adjacent(place)
         | GoalKind::Within(place, _)
+        | GoalKind::Zone(place, _)
         | GoalKind::Closest(place) => *place = places.first().copied().unwrap_or(*place),
     }
     goal.snap = if has_nodes || goal.kind.is_around() { Snap::Done } else { Snap::Failed };

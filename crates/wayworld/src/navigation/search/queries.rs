@@ -6,6 +6,7 @@ use super::debug::{InspectedNode, inspect};
 use super::driver::Search;
 use super::ends::add_given_ends;
 use super::flood::{FlowField, flood};
+use super::goal_zones::ball;
 use super::paths::Path;
 use super::points::{locate, resolve_loaded};
 use super::ray::Ray;
@@ -13,13 +14,12 @@ use super::reach::Reach;
 use super::request::{Goal, Request, Walker};
 use super::route::{Outcome, Route};
 use super::snap::{floors_in, stance};
-use super::targets::ball;
 use super::view::{View, not_loaded};
 use super::waypoints::pull_route;
 use super::{counts, ray};
 use crate::Result;
 use crate::base::space::hash::{mix, mix_at};
-use crate::base::space::{Column, Location, Place, REGION_SIDE, RegionKey};
+use crate::base::space::{Column, Location, Place, RegionKey};
 use crate::level::terrain::Area;
 use crate::navigation::graph::{CELLS, FLAG_MARGIN, Volume};
 use crate::navigation::tables::{Cost, Lookup, Node};
@@ -168,8 +168,7 @@ impl View {
     pub fn waypoints(&self, route: &Route, waypoints: &mut Vec<[f64; 3]>) -> Result<()> {
         let (walk, places) = (self.walk_with_tables(route.walker)?, route.places());
         waypoints.clear();
-        let fixed = route.usages.iter().map(|usage| usage.step - 1..usage.step);
-        pull_route(&walk, route, fixed, false, &mut |at| {
+        pull_route(&walk, route, route.fixed_legs(), false, &mut |at| {
             waypoints.push(stance(&walk, places[at]))
         })?;
         add_given_ends(
@@ -319,7 +318,7 @@ impl View {
 
     /// The regions that may hold floors of a column, from the top down, loaded or not.
     pub fn regions_of_column(&self, column: Column) -> impl Iterator<Item = RegionKey> {
-        self.catalog().column(column.x.div_euclid(REGION_SIDE), column.z.div_euclid(REGION_SIDE))
+        self.catalog().column_of(column)
     }
 
     /// The highest floor of a column that the walker can stand on.

@@ -66,10 +66,7 @@ impl IslandFlood {
         start: Node,
         targets: &Targets,
     ) -> Connectivity {
-        for side in &mut self.reached {
-            side.drain(..).for_each(|island| self.seen[island as usize] = 0);
-        }
-        self.seen.resize(self.seen.len().max(walk.tables.islands.forward.len()), 0);
+        self.clear(walk);
         self.reach(walk.island(&walk.at(start)), FORWARD);
         if targets.nodes.iter().any(|&node| self.reach(walk.island(&walk.at(node)), BACKWARD)) {
             return Connectivity::Connected;
@@ -83,6 +80,29 @@ impl IslandFlood {
             }
         }
         connectivity
+    }
+
+    fn clear(&mut self, walk: &Walk<'_>) {
+        for side in &mut self.reached {
+            side.drain(..).for_each(|island| self.seen[island as usize] = 0);
+        }
+        self.seen.resize(self.seen.len().max(walk.tables.islands.forward.len()), 0);
+    }
+
+    /// Starts afresh, and finds every island that leads to one of `ends`.
+    pub(super) fn run_backward(&mut self, walk: &Walk<'_>, ends: impl Iterator<Item = u32>) {
+        self.clear(walk);
+        ends.for_each(|island| _ = self.reach(island, BACKWARD));
+        let mut next = 0;
+        while let Some(&island) = self.reached[BACKWARD].get(next) {
+            self.expand(walk, island, BACKWARD);
+            next += 1;
+        }
+    }
+
+    /// Whether [`run_backward`](Self::run_backward) has reached an island.
+    pub(super) fn leads_to_end(&self, island: u32) -> bool {
+        self.seen[island as usize] & 1 << BACKWARD != 0
     }
 
     /// Adds to the start's side every island that unloaded land leads into.

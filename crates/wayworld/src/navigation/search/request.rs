@@ -5,7 +5,7 @@ use std::sync::Arc;
 use serde::{Deserialize, Serialize};
 
 use crate::base::setters::setters;
-use crate::base::space::{Grid, Location, Place};
+use crate::base::space::{Bounds, Grid, Location, Place};
 use crate::navigation::graph::{DoorId, Keys};
 use crate::navigation::tables::{Doors, ProfileId};
 use crate::{Error, Result};
@@ -61,6 +61,19 @@ pub(crate) enum GoalKind {
     Within(Place, f64),
     Nearest(#[serde(with = "shared_list")] Arc<[Place]>),
     Closest(Place),
+    /// The place is a cell in or beside the zone.
+    Zone(Place, Box<Zone>),
+}
+
+/// The nodes around something, which [`ZoneTest`](super::ZoneTest) picks out. Ranges are in world
+/// units.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub(crate) enum Zone {
+    Beside(Bounds),
+    Column,
+    Reach { target: Location, range: f64 },
+    Sight { target: Location, range: f64 },
 }
 
 /// What a goal was given as, if any of that is a point.
@@ -121,10 +134,55 @@ impl Goal {
         Self::of_one(location.into(), GoalKind::At)
     }
 
-    /// A node one short step's distance from a place or from a point's own cell, with its floor
-    /// within the body's climb of it. That cell may be a wall.
+    /// A node [beside](Self::beside) a place or a point's own cell, which may be a wall.
     pub fn adjacent(location: impl Into<Location>) -> Self {
         Self::of_one(location.into(), GoalKind::Adjacent)
+    }
+
+    /// A node beside a footprint of up to 512 cells a side, such as a building's two corners.
+    ///
+    /// For a body that fits a cell, that is one short step from a cell of the footprint, on a floor
+    /// within its climb. A wider body stands within a cell of touching it, on a floor within its height.
+    pub fn beside(footprint: impl Into<Bounds>) -> Self {
+        let footprint = footprint.into();
+        let middle: Location = match footprint {
+            Bounds::Corners([a, b]) => {
+                [a[0].midpoint(b[0]), a[1].min(b[1]), a[2].midpoint(b[2])].into()
+            }
+            Bounds::Point(point) => point.into(),
+            Bounds::Places(volume) => {
+                let (min, max) = (volume.min(), volume.max());
+                [min.x.midpoint(max.x), min.y, min.z.midpoint(max.z)].into()
+            }
+        };
+        Self::of_zone(middle, Zone::Beside(footprint))
+    }
+
+    /// Any floor in the column of a point or a place, whose own height doesn't matter.
+    pub fn column(location: impl Into<Location>) -> Self {
+        Self::of_zone(location.into(), Zone::Column)
+    }
+
+    /// A node from which the body can touch the voxel at a point, as a miner must: the middle of one
+    /// of its faces is within `reach` world units of the body's [eyes](super::View::can_see), with
+    /// nothing solid between. On a mesh, the point itself stands for those faces.
+    pub fn within_reach(voxel: impl Into<Location>, reach: f64) -> Self {
+        let target = voxel.into();
+        Self::of_zone(target, Zone::Reach { target, range: reach })
+    }
+
+    /// A node at most `range` world units from a point, from which the walker
+    /// [can see](super::View::can_see) one who stands there. The range may be up to 512 cells.
+    ///
+    /// Past 24 cells from the point only every second row and column is tried, past 48 every fourth,
+    /// and so on. That holds for [`within_reach`](Self::within_reach) too.
+    pub fn in_sight(location: impl Into<Location>, range: f64) -> Self {
+        let target = location.into();
+        Self::of_zone(target, Zone::Sight { target, range })
+    }
+
+    pub(crate) fn of_zone(center: Location, zone: Zone) -> Self {
+        Self::of_one(center, |place| GoalKind::Zone(place, Box::new(zone)))
     }
 
     /// A node at most `range` world units from a place or from a point's own cell, in a straight
@@ -141,8 +199,8 @@ impl Goal {
         Self::new(kind, has_point.then(|| Given::List(list.into())))
     }
 
-    /// This point or node if it can be reached, and otherwise the reachable node nearest to it in a
-    /// straight line.
+    /// This point or node if it can be reached, and otherwise the node nearest to it in a
+    /// straight line, of those that the walker can both reach and come back from.
     pub fn closest(location: impl Into<Location>) -> Self {
         Self::of_one(location.into(), GoalKind::Closest)
     }
@@ -171,6 +229,7 @@ impl Goal {
             GoalKind::At(place)
             | GoalKind::Adjacent(place)
             | GoalKind::Within(place, _)
+            | GoalKind::Zone(place, _)
             | GoalKind::Closest(place) => std::slice::from_ref(place),
         }
     }
@@ -201,7 +260,7 @@ impl Goal {
 impl GoalKind {
     /// Whether a route ends around its place, which may be a wall, and not on it.
     pub(crate) fn is_around(&self) -> bool {
-        matches!(self, Self::Adjacent(_) | Self::Within(..))
+        matches!(self, Self::Adjacent(_) | Self::Within(..) | Self::Zone(..))
     }
 }
 

@@ -1,5 +1,7 @@
 //! The output of a search.
 
+use std::ops::Range;
+
 use super::request::Walker;
 use crate::base::space::{Place, RegionKey};
 use crate::navigation::graph::{DoorId, LinkId, Stamp, Volume};
@@ -58,6 +60,8 @@ pub struct Route {
     pub(crate) spent: Vec<Cost>,
     pub(crate) cost: f64,
     pub(crate) usages: Vec<Usage>,
+    /// The positions in `places` that waypoints must keep, to stay out of danger. Sorted.
+    pub(crate) pins: Vec<usize>,
     pub(crate) missing: Vec<RegionKey>,
     pub(crate) walker: Walker,
     /// The points that were given for its ends, if any were.
@@ -100,10 +104,26 @@ impl Route {
         self.walker
     }
 
+    /// The stretches that straightening must leave as they are, in order. A pin has no length.
+    pub(super) fn fixed_legs(&self) -> impl Iterator<Item = Range<usize>> {
+        let mut legs = self.usages.iter().map(|usage| usage.step - 1..usage.step).peekable();
+        let mut pins = self.pins.iter().map(|&step| step..step).peekable();
+        std::iter::from_fn(move || {
+            let next_leg = legs.peek().map_or(usize::MAX, |leg| leg.start);
+            pins.next_if(|pin| pin.start <= next_leg).or_else(|| legs.next())
+        })
+    }
+
+    /// Whether the move that ends at a position in `places` is a link.
+    pub(super) fn link_at(&self, step: usize) -> bool {
+        self.usages.iter().any(|usage| usage.step == step && matches!(usage.used, Used::Link(_)))
+    }
+
     pub(crate) fn reset(&mut self, walker: Walker, stamp: Stamp) {
         self.places.clear();
         self.spent.clear();
         self.usages.clear();
+        self.pins.clear();
         self.missing.clear();
         (self.outcome, self.cost, self.bounds) = (Outcome::default(), 0.0, None);
         (self.start_point, self.end_point) = (None, None);

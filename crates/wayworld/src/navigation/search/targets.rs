@@ -1,15 +1,13 @@
 //! Turns a goal into its *targets*: the nodes on which a route may end.
 
+use super::goal_zones::{ZoneTest, ball};
 use super::points::locate;
 use super::request::{Goal, GoalKind, Request};
 use super::walk::{Cursor, Walk};
-use crate::base::space::{Direction, Grid, Place, RegionKey, SHORT_DIRECTIONS};
+use crate::Result;
+use crate::base::space::{Grid, Place, RegionKey};
 use crate::navigation::graph::{FLAG_MARGIN, StackIndex, Volume};
 use crate::navigation::tables::{Lookup, Node, sort_distinct};
-use crate::{Error, Result};
-
-/// The greatest range of a goal, in cells.
-pub(crate) const MAX_RANGE: f64 = 512.0;
 
 /// Up to this range, every node within it is a target.
 const WIDE_RANGE_CELLS: f64 = 6.0;
@@ -48,14 +46,9 @@ impl Targets {
                     self.add(walk, locate(walk, location)?, start);
                 }
             }
-            GoalKind::Adjacent(_) => {
-                let place = goal.center(grid)?;
-                let (column, climb) =
-                    (place.column(), walk.view.layout.fits[walk.rules.body].climb);
-                for direction in Direction::each(grid.lattice.all_exits() & SHORT_DIRECTIONS) {
-                    let beside = grid.lattice.neighbor(column, direction).at(place.y);
-                    let in_reach = Volume::from(beside).grown(0, climb);
-                    walk.each_in(in_reach, |found| self.add(walk, to_stand_on(found), start));
+            GoalKind::Adjacent(_) | GoalKind::Zone(..) => {
+                if let Some(zone) = ZoneTest::new(*walk, &goal.kind, goal.center(grid)?)? {
+                    self.add_zone(walk, &zone, start)?;
                 }
             }
             GoalKind::Within(_, range) => {
@@ -65,6 +58,18 @@ impl Targets {
         sort_distinct(&mut self.nodes);
         sort_distinct(&mut self.missing);
         Ok(())
+    }
+
+    fn add_zone(&mut self, walk: &Walk<'_>, zone: &ZoneTest<'_>, start: Node) -> Result<()> {
+        // Lines are dear, and a walker that is there already needs no other target.
+        let first = (start != Node::NOWHERE && zone.has_lines()).then(|| walk.at(start));
+        if let Some(first) = first.filter(|at| !at.slot.is_passing())
+            && zone.contains(first.place())?
+        {
+            self.nodes.push(start);
+            return Ok(());
+        }
+        zone.each_node(|found| self.add(walk, to_stand_on(found), start))
     }
 
     /// A route from `start` ends as soon as it is within range. So of a wide range it needs only the
@@ -140,7 +145,7 @@ impl Targets {
             Lookup::Found(at) if at.node == start || !walk.word(&at).is_sealed() => {
                 self.nodes.push(at.node)
             }
-            Lookup::Unloaded(key) => self.missing.push(key),
+            Lookup::Unloaded(key) if self.missing.last() != Some(&key) => self.missing.push(key),
             _ => {}
         }
     }
@@ -156,16 +161,6 @@ fn floors_of(walk: &Walk<'_>, region: u16, stack: StackIndex, part: Volume) -> O
 /// A route that ended at the lip of a ledge could only go on by falling.
 fn to_stand_on(found: Lookup<Cursor<'_>>) -> Lookup<Cursor<'_>> {
     found.and_then(|at| Some(at).filter(|at| !at.slot.is_passing()))
-}
-
-/// A box that holds every place within `range` world units.
-pub(crate) fn ball(grid: &Grid, center: Place, range: f64) -> Result<Volume> {
-    let most = MAX_RANGE * grid.cell;
-    if !(0.0..=most).contains(&range) {
-        return Err(Error::invalid(format!("a range of {range} is not from 0 to {most}")));
-    }
-    let columns = (range / grid.cell / grid.lattice.row_spacing()) as i32 + 1;
-    Ok(Volume::from(center.checked()?).grown(columns, (range / grid.height_step) as i32 + 1))
 }
 
 /// A lower bound on the squared distance, in world units, from a place to any place in a box.

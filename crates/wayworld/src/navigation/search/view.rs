@@ -7,7 +7,9 @@ use super::shortcuts::ShortcutList;
 use crate::base::space::{Grid, Mark, RegionKey};
 use crate::level::terrain::Palette;
 use crate::navigation::bake::{Layout, Width};
+use crate::navigation::edited_terrain::EditedTerrain;
 use crate::navigation::graph::{Catalog, Fixtures, Link, SharedState};
+use crate::navigation::occluders::{LevelCache, ShapeList};
 use crate::navigation::polygons::{PolygonCache, Polygons, Surroundings};
 use crate::navigation::tables::{Lookup, Rules, Tables};
 use crate::{Error, ErrorKind, Result};
@@ -34,6 +36,12 @@ pub struct View {
     /// Replaced whenever the tables change. A paused search compares the pointer, and starts over
     /// if it differs.
     pub(crate) edition: Arc<()>,
+    /// The level with every edit and part so far, committed or not.
+    pub(crate) terrain: EditedTerrain,
+    /// What lines of sight have read of `terrain`.
+    pub(crate) level: LevelCache,
+    /// The obstacles, as lines of sight meet them.
+    pub(crate) shapes: ShapeList,
 }
 
 impl View {
@@ -107,6 +115,9 @@ impl View {
             repaired: self.repaired,
             shortcuts: Arc::clone(&self.shortcuts),
             edition: Arc::default(),
+            terrain: self.terrain.clone(),
+            level: self.level.clone(),
+            shapes: self.shapes.clone(),
         }
     }
 

@@ -239,6 +239,14 @@ impl<'a> Walk<'a> {
         Lookup::Found((to, self.cost(from, direction, &to)))
     }
 
+    /// Whether the walker can undo a step from one node to another.
+    #[inline]
+    pub(super) fn is_two_way(&self, from: Node, direction: Direction, to: &Cursor<'a>) -> bool {
+        self.step(to, self.lattice().opposite(direction))
+            .found()
+            .is_some_and(|(back, _)| back.node == from)
+    }
+
     /// A step near a door or into another region. It takes and gives a [`Node`] rather than a
     /// cursor, so that the caller's cursor can stay in registers.
     #[cold]

@@ -127,6 +127,11 @@ impl Islands {
         self.unloaded_edges.iter().filter(|edge| !edge.outward).map(|edge| edge.island)
     }
 
+    /// The islands that lead into unloaded land.
+    pub(crate) fn exits(&self) -> impl Iterator<Item = u32> {
+        self.unloaded_edges.iter().filter(|edge| edge.outward).map(|edge| edge.island)
+    }
+
     /// The edges from an island into unloaded regions (`outward`), or from those into it.
     pub(crate) fn unloaded_edges(&self, island: u32, outward: bool) -> &[UnloadedEdge] {
         with_key(&self.unloaded_edges, (island, outward), |edge| (edge.island, edge.outward))

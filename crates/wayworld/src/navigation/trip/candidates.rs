@@ -37,12 +37,17 @@ pub(crate) struct ClosestNodes {
     pub reachable: Option<Vec<RegionKey>>,
     /// The node that is being planned for.
     pub trying: Option<Place>,
+    /// The goal of a way back to the trip's start.
+    pub home: Goal,
+    /// The plan to that node, while a way back from it is being planned.
+    pub outward: Option<PlannedGoal>,
+    pub has_way_back: bool,
 }
 
 impl ClosestNodes {
-    pub(crate) fn new(center: Place) -> Self {
-        let (examined, refused, reachable, trying) = Default::default();
-        Self { center, examined, refused, reachable, trying }
+    pub(crate) fn new(center: Place, home: Goal) -> Self {
+        let (examined, refused, reachable, trying, outward, has_way_back) = Default::default();
+        Self { center, examined, refused, reachable, trying, home, outward, has_way_back }
     }
 
     /// The closest node that may be reachable, or a region that must be loaded to tell.
@@ -70,8 +75,9 @@ impl ClosestNodes {
         }
     }
 
-    /// The node that was being planned for can't be reached.
+    /// The node that was being planned for can't be reached, or has no way back.
     pub(crate) fn refuse(&mut self, view: &View) {
+        (self.outward, self.has_way_back) = (None, false);
         if let Some(place) = self.trying.take() {
             self.examined.remove(&view.grid().region_of(place));
             self.refused.push(place);

@@ -9,10 +9,12 @@ use super::floors::{Floor, Floors};
 use super::relocation::{Displaced, Landing, Surroundings};
 use super::translation::Translation;
 use crate::base::space::hash::FastSet;
-use crate::base::space::{CHUNK_SIDE, Column, Location, Place, REGION_SIDE};
+use crate::base::space::{Bounds, CHUNK_SIDE, Column, Location, Place, REGION_SIDE};
 use crate::crowd::saved::SavedAgent;
 use crate::crowd::{AgentId, Crowd, Order};
-use crate::navigation::search::{Given, Goal, GoalKind, MAX_RANGE, Profile, ProfileId, Walker};
+use crate::navigation::search::{
+    Given, Goal, GoalKind, MAX_RANGE, Profile, ProfileId, Walker, Zone,
+};
 use crate::{Error, Result, World};
 
 pub(super) struct AgentMover<'a, 'level> {
@@ -148,24 +150,54 @@ impl AgentMover<'_, '_> {
                 let snapped = places.iter().map(|&place| self.snap(place, Some(profile)));
                 Goal::nearest(snapped.collect::<Result<Vec<_>>>()?)
             }
-            // These three may well be in a wall.
+            // The rest may well be in a wall.
             GoalKind::Adjacent(place) => Goal::adjacent(self.translation.place(place)?),
             GoalKind::Closest(place) => Goal::closest(self.translation.place(place)?),
             GoalKind::Within(place, range) => {
-                let most = MAX_RANGE * self.floors.layout.grid.cell;
-                let range = self.translation.length(range).min(most);
-                Goal::within(self.translation.place(place)?, range)
+                Goal::within(self.translation.place(place)?, self.range(range))
+            }
+            GoalKind::Zone(place, ref zone) => {
+                Goal::of_zone(self.translation.place(place)?.into(), self.zone(**zone)?)
             }
         };
         let given = goal.given.as_ref().map(|given| self.points(given)).transpose()?;
         Ok(Goal { kind, given, snap: goal.snap })
     }
 
-    fn points(&self, given: &Given) -> Result<Given> {
-        let translate = |location| match location {
+    fn zone(&self, zone: Zone) -> Result<Zone> {
+        Ok(match zone {
+            Zone::Column => zone,
+            Zone::Beside(Bounds::Corners(corners)) => {
+                Zone::Beside(corners.map(|it| self.translation.point(it)).into())
+            }
+            Zone::Beside(Bounds::Point(point)) => {
+                Zone::Beside(self.translation.point(point).into())
+            }
+            Zone::Beside(Bounds::Places(volume)) => {
+                Zone::Beside(self.translation.volume(volume)?.into())
+            }
+            Zone::Reach { target, range } => {
+                Zone::Reach { target: self.location(target)?, range: self.range(range) }
+            }
+            Zone::Sight { target, range } => {
+                Zone::Sight { target: self.location(target)?, range: self.range(range) }
+            }
+        })
+    }
+
+    fn range(&self, range: f64) -> f64 {
+        self.translation.length(range).min(MAX_RANGE * self.floors.layout.grid.cell)
+    }
+
+    fn location(&self, location: Location) -> Result<Location> {
+        match location {
             Location::Point(point) => Ok(self.translation.point(point).into()),
             Location::Place(place) => self.translation.place(place).map(Location::Place),
-        };
+        }
+    }
+
+    fn points(&self, given: &Given) -> Result<Given> {
+        let translate = |location| self.location(location);
         Ok(match *given {
             Given::Point(point) => Given::Point(self.translation.point(point)),
             Given::List(_) => Given::List(given.locations().map(translate).collect::<Result<_>>()?),

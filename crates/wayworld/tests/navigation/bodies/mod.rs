@@ -3,6 +3,7 @@
 mod agents;
 mod continuous;
 mod paths;
+mod questions;
 mod scenarios;
 mod scene;
 mod snaps;

@@ -28,6 +28,7 @@ pub(crate) fn goal(target: &Target) -> Goal {
         Target::Within(place, range) => Goal::within(*place, *range),
         Target::Nearest(places) => Goal::nearest(places.iter().copied()),
         Target::Closest(place) => Goal::closest(*place),
+        Target::Zone(goal, _) => goal.clone(),
     }
 }
 

@@ -67,6 +67,18 @@ impl Geometry {
         [b[0] - a[0], b[1] - a[1]]
     }
 
+    /// From the centre of one cell to the edge of another; 0 if they are the same.
+    pub(crate) fn gap(&self, from: Cell, to: Cell) -> f64 {
+        let [x, z] = self.between(to, from);
+        let to_side = |side| {
+            let (sin, cos) = self.angle(side).sin_cos();
+            let beyond_end = (z * cos - x * sin).abs() - 0.5 * self.angle(1).tan();
+            (x * cos + z * sin - 0.5).hypot(beyond_end.max(0.0))
+        };
+        let sides = (0..self.directions()).step_by(2).map(to_side);
+        if from == to { 0.0 } else { sides.fold(f64::INFINITY, f64::min) }
+    }
+
     /// The cell whose centre is nearest.
     pub(crate) fn cell_at(&self, [x, z]: Point) -> Cell {
         let distance = |&cell: &Cell| {

@@ -46,6 +46,8 @@ pub(crate) struct Graph {
     pub cell: f64,
     pub height_step: f64,
     pub body: BodySpec,
+    /// Whether the body's radius decides where it has nodes.
+    pub is_measured: bool,
     pub nodes: Vec<Node>,
     columns: FxHashMap<[i32; 2], std::ops::Range<usize>>,
 }
@@ -53,7 +55,16 @@ pub(crate) struct Graph {
 impl Graph {
     pub(crate) fn empty(level: &Level, geometry: &Geometry, cell: f64, body: BodySpec) -> Self {
         let (geometry, height_step) = (geometry.clone(), level.height_step());
-        Self { geometry, cell, height_step, body, nodes: Vec::new(), columns: Default::default() }
+        let is_measured = body.radius > if geometry.hex && !level.tiled { 0.0 } else { cell / 2.0 };
+        Self {
+            geometry,
+            cell,
+            height_step,
+            body,
+            is_measured,
+            nodes: Vec::new(),
+            columns: Default::default(),
+        }
     }
 
     /// The body's radius is ignored.

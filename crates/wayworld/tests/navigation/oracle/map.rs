@@ -4,6 +4,7 @@ use std::cmp::Reverse;
 use std::collections::{BTreeMap, BinaryHeap};
 
 use wayworld::graph::{DoorId, DoorState, LinkId};
+use wayworld::search::Goal;
 use wayworld::space::Place;
 
 use super::{BlockSpec, Cuboid, DoorSpec, Graph, Records, Stuff};
@@ -38,6 +39,8 @@ pub(crate) enum Target {
     Within(Place, f64),
     Nearest(Vec<Place>),
     Closest(Place),
+    /// Any goal, with the places that are known to meet it.
+    Zone(Goal, Vec<Place>),
 }
 
 /// What the records say of one node.
@@ -289,29 +292,66 @@ impl<'a> Map<'a> {
             Target::At(goal) | Target::Closest(goal) => place == *goal,
             Target::Nearest(goals) => goals.contains(&place),
             Target::Within(goal, range) => self.graph.distance(place, *goal) <= range + 1e-9,
-            Target::Adjacent(goal) => {
-                (place.y - goal.y).abs() <= self.graph.body.climb
-                    && (self.graph.distance(Place { y: goal.y, ..place }, *goal) - self.graph.cell)
-                        .abs()
-                        < 1e-9
-            }
+            Target::Adjacent(goal) => self.is_beside(place, Cuboid(*goal, *goal)),
+            Target::Zone(_, places) => places.contains(&place),
         };
         let is_free = |&node: &usize| {
             self.may_stand(node) && (self.notes[node].clearance.is_none() || start == Some(node))
         };
-        let is_named = !matches!(target, Target::Within(..) | Target::Adjacent(_));
+        let is_named =
+            !matches!(target, Target::Within(..) | Target::Adjacent(_) | Target::Zone(..));
         let may_end = |&node: &usize| is_named || !self.graph.nodes[node].is_passing;
         let ends = (0..self.notes.len()).filter(|&node| meets(self.place(node)));
         ends.filter(is_free).filter(may_end).collect()
     }
 
-    /// The nodes with a finite cost that are nearest to a place in a straight line.
+    pub(crate) fn is_beside(&self, place: Place, Cuboid(min, max): Cuboid) -> bool {
+        let (graph, radius) = (self.graph, self.graph.body.radius / self.graph.cell);
+        let (floors, least, most) = match graph.is_measured {
+            true => (graph.body.height - 1, radius - 0.5, radius + 1.0),
+            false => (graph.body.climb, 0.0, 0.5),
+        };
+        let is_near = (min.x - 8..=max.x + 8).contains(&place.x)
+            && (min.z - 8..=max.z + 8).contains(&place.z);
+        let cells = (min.x..=max.x).flat_map(|x| (min.z..=max.z).map(move |z| [x, z]));
+        let gaps = cells.map(|cell| graph.geometry.gap([place.x, place.z], cell));
+        is_near
+            && (min.y - floors..=max.y + floors).contains(&place.y)
+            && ((least - 1e-9).max(1e-6)..=most + 1e-9)
+                .contains(&gaps.fold(f64::INFINITY, f64::min))
+    }
+
+    /// Whether a walker may rest on a node.
+    pub(crate) fn is_free(&self, node: usize) -> bool {
+        self.notes[node].clearance.is_none() && !self.graph.nodes[node].is_passing
+    }
+
+    /// For each node, whether it leads back to `start`. If that is closed or in a door, it need only
+    /// lead back to one of the first nodes outside.
+    pub(crate) fn leads_back(&self, start: usize) -> Vec<bool> {
+        let is_caught = |node: usize| {
+            !self.is_free(node) || self.notes[node].doors | self.notes[node].margins != 0
+        };
+        let ways_out = dijkstra(self.notes.len(), &[start], |from| {
+            let steps =
+                self.moves(from).filter(move |&(link, ..)| link.is_none() && is_caught(from));
+            steps.map(|(_, to, cost)| (to, cost))
+        });
+        let is_home =
+            |&node: &usize| node == start || ways_out[node].is_finite() && !is_caught(node);
+        let homes = Vec::from_iter((0..ways_out.len()).filter(is_home));
+        self.costs_to(&homes).into_iter().map(f64::is_finite).collect()
+    }
+
+    /// The place itself if it has a finite cost. Otherwise the nodes that are nearest to it in a
+    /// straight line, of those that have a finite cost and a way back.
     pub(crate) fn closest(&self, goal: Place, start: Option<usize>, costs: &[f64]) -> Vec<usize> {
         // Closed nodes are only passed on the way out, unless the start is one.
-        let is_free = |node: usize| {
-            self.notes[node].clearance.is_none() && !self.graph.nodes[node].is_passing
+        let leads_back = start.map_or(Vec::new(), |start| self.leads_back(start));
+        let is_end = |&node: &usize| {
+            self.is_free(node) && (leads_back[node] || self.place(node) == goal)
+                || Some(node) == start
         };
-        let is_end = |&node: &usize| is_free(node) || Some(node) == start;
         let reached = (0..costs.len()).filter(|&node| costs[node].is_finite()).filter(is_end);
         let distance = |node| self.graph.distance(self.place(node), goal);
         let least = reached.clone().map(distance).fold(f64::INFINITY, f64::min);
@@ -354,7 +394,7 @@ impl<'a> Map<'a> {
     }
 }
 
-fn dijkstra<I: Iterator<Item = (usize, f64)>>(
+pub(crate) fn dijkstra<I: Iterator<Item = (usize, f64)>>(
     count: usize,
     sources: &[usize],
     edges: impl Fn(usize) -> I,

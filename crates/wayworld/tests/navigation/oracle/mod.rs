@@ -6,9 +6,11 @@ mod graph;
 mod level;
 mod map;
 mod records;
+mod sight;
 
 pub(crate) use geometry::Geometry;
 pub(crate) use graph::{BodySpec, Graph};
 pub(crate) use level::{HEIGHT, Level, Slab, Stuff};
-pub(crate) use map::{Agent, Map, Target};
+pub(crate) use map::{Agent, Map, Target, dijkstra};
 pub(crate) use records::{BlockSpec, Cuboid, DoorSpec, LinkSpec, Records};
+pub(crate) use sight::{Convex, Sight};

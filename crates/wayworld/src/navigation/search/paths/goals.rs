@@ -73,7 +73,7 @@ impl GoalSearch {
         })
     }
 
-    /// The node nearest to `goal` in a straight line, of those that can be reached.
+    /// The node nearest to `goal` in a straight line, of those that can be reached and have a way back.
     pub(crate) fn closest(
         &mut self,
         walk: &Walk<'_>,
@@ -99,7 +99,7 @@ impl GoalSearch {
                 let limit = limit.min(gap(first.place()) + STRIP_CELLS);
                 let is_near = |at: &Cursor<'_>| gap(at.place()) <= limit;
                 self.flood.run(walk, first.node, MAX_STRIP_NODES, is_near, |_| false);
-                for at in self.flood.nodes().map(|node| walk.at(node)) {
+                for at in self.flood.two_way_nodes(walk).map(|node| walk.at(node)) {
                     let found =
                         (!at.slot.is_passing()).then(|| (gap(at.place()).to_bits(), at.place()));
                     best = [best, found].into_iter().flatten().min();
@@ -138,13 +138,30 @@ impl GoalSearch {
     }
 }
 
-/// Every polygon that the walker can get to from `start`.
+/// Every polygon that the walker can get to from `start` and come back from. If `start` is in a door,
+/// it need only come back to one just outside.
 fn reachable(scene: &Scene<'_>, start: PolygonId) -> Vec<PolygonId> {
     let (mut reached, mut seen, mut next) = (vec![start], FastSet::from_iter([start]), 0);
+    // Each move, as the polygon that it enters and the one that it leaves.
+    let mut moves = Vec::new();
     while let Some(&id) = reached.get(next) {
         each_exit(scene, id, |exit| {
+            moves.extend(exit.refusal.is_none().then_some((exit.to, id)));
             reached.extend((exit.refusal.is_none() && seen.insert(exit.to)).then_some(exit.to));
         });
+        next += 1;
+    }
+    let is_in_door = |id: PolygonId| scene.tiles.get(id.tile).polygon(id.polygon).zone != 0;
+    (reached, seen, next) = (vec![start], FastSet::from_iter([start]), 0);
+    // The moves are in breadth-first order, so one pass finds the ways out of the door.
+    for &(to, from) in moves.iter().filter(|it| is_in_door(it.1)) {
+        reached.extend((seen.contains(&from) && seen.insert(to)).then_some(to));
+    }
+    moves.sort_unstable();
+    while let Some(&id) = reached.get(next) {
+        let arrivals =
+            moves[moves.partition_point(|it| it.0 < id)..].iter().take_while(|it| it.0 == id);
+        reached.extend(arrivals.map(|it| it.1).filter(|&from| seen.insert(from)));
         next += 1;
     }
     reached
@@ -158,7 +175,11 @@ fn nearest_point(scene: &Scene<'_>, id: PolygonId, point: [f64; 2]) -> (f64, Anc
     (cells, Anchor { id, at, floor: 0 })
 }
 
-fn node_under<'a>(scene: &Scene<'_>, walk: &Walk<'a>, anchor: &Anchor) -> Option<Cursor<'a>> {
+pub(super) fn node_under<'a>(
+    scene: &Scene<'_>,
+    walk: &Walk<'a>,
+    anchor: &Anchor,
+) -> Option<Cursor<'a>> {
     let (tile, frame) = (scene.tiles.get(anchor.id.tile), scene.tiles.frame());
     let inside = nudged(scene, anchor.id, anchor.at).at;
     let column = frame.owner(frame.pixel_at(scene.in_cells(tile.origin, inside)));

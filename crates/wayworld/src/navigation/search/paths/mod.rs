@@ -21,6 +21,7 @@ mod nearest;
 mod result;
 mod scene;
 mod strip;
+mod surface;
 mod sweep;
 
 use corridor::{CorridorSearch, Progress};
@@ -30,6 +31,7 @@ use funnel::Funnel;
 pub(super) use goals::GoalSearch;
 pub use result::Path;
 use scene::Scene;
+pub(super) use surface::PolygonSurface;
 
 use super::closest::sort_by_distance;
 use super::request::{GoalKind, Request};

@@ -1,0 +1,167 @@
+//! Traces a line through a level: through a mesh's triangles, and through the spans of any other
+//! level or of a mesh's edited columns.
+
+use std::ops::RangeInclusive;
+use std::sync::{Arc, PoisonError, RwLock};
+
+use super::segment::{Crossing, Hit, Segment};
+use crate::Result;
+use crate::base::space::hash::FastMap;
+use crate::base::space::{Column, Lattice};
+use crate::level::terrain::{Area, MaterialId, Patch, PatchKey, Terrain, Triangle};
+use crate::navigation::bake::{Layout, read_checked};
+
+/// The cache is emptied when it has grown past this.
+const MAX_CACHED_BYTES: usize = 32 << 20;
+/// The columns or triangles that a line passes for one unit of work.
+const TESTS_PER_WORK: u64 = 4;
+/// A point that is within this many voxels of a voxel's face lies on it, and not inside.
+const ON_FACE: f64 = 1e-4;
+
+/// Which materials are in a line's way.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Stops {
+    /// The opaque ones.
+    Sight,
+    /// The solid ones.
+    Hands,
+}
+
+#[derive(Debug)]
+struct CachedPatch {
+    /// Empty if the triangles describe every column.
+    spans: Patch,
+    triangles: Vec<(Triangle, MaterialId)>,
+}
+
+#[derive(Clone, Debug, Default)]
+struct Patches {
+    by_key: FastMap<PatchKey, Arc<CachedPatch>>,
+    /// Of all that have been added since it was last emptied.
+    bytes: usize,
+}
+
+/// The patches that lines have passed. A clone shares them until the level changes.
+#[derive(Clone, Debug, Default)]
+pub(crate) struct LevelCache(Arc<RwLock<Patches>>);
+
+impl LevelCache {
+    /// Drops the patches of voxels that have changed.
+    pub(crate) fn forget(&mut self, area: Area) {
+        if Arc::strong_count(&self.0) > 1 {
+            let own = self.0.read().unwrap_or_else(PoisonError::into_inner).clone();
+            self.0 = Arc::new(own.into());
+        }
+        let cached = &mut self.0.write().unwrap_or_else(PoisonError::into_inner).by_key;
+        if !cached.is_empty() {
+            area.patches().for_each(|key| _ = cached.remove(&key));
+        }
+    }
+
+    pub(crate) fn bytes(&self) -> usize {
+        self.0.read().unwrap_or_else(PoisonError::into_inner).bytes
+    }
+
+    /// Traces the line between two points in world units. The voxel that holds an end is not in its
+    /// way, and triangles are only within `parts` of it.
+    pub(crate) fn trace(
+        &self,
+        (terrain, layout): (&dyn Terrain, &Layout),
+        ends: [[f64; 3]; 2],
+        (parts, lean): (&RangeInclusive<f64>, f64),
+        stops: Stops,
+        work: &mut u64,
+    ) -> Result<Hit> {
+        let (info, (lattice, width)) = (&layout.terrain, layout.voxel_lattice());
+        let segment = Segment::new(ends, width, info.height_step());
+        let is_in_the_way = |material| {
+            let material = info.palette().material(material);
+            material.is_some_and(
+                |it| if stops == Stops::Sight { it.is_opaque() } else { it.is_solid() },
+            )
+        };
+        let margin = ON_FACE / segment.cells().max(segment.along[1].abs());
+        let steps = f64::from(info.steps_per_voxel());
+        let past_first = part_in_voxel(lattice, segment.at(0.0), segment.along[1], steps);
+        let before_last = 1.0 - part_in_voxel(lattice, segment.at(1.0), -segment.along[1], steps);
+
+        let (mut current, mut tests) = (None::<(PatchKey, Arc<CachedPatch>)>, 0);
+        let mut hit = Hit::Nothing;
+        'columns: for Crossing { column, enters, leaves } in segment.crossings(lattice, lean) {
+            let (Column { x, z }, key) = (column, PatchKey::containing(column.x, column.z));
+            let patch = match &current {
+                Some((held, patch)) if *held == key => patch,
+                _ => {
+                    let patch = &current.insert((key, self.patch(terrain, key)?)).1;
+                    tests += patch.triangles.len() as u64;
+                    for (triangle, material) in &patch.triangles {
+                        if let Some((part, _)) = segment.meets(triangle, parts)
+                            && is_in_the_way(*material)
+                            && !self.is_edited(terrain, segment.at(part))?
+                        {
+                            hit = Hit::Stopped;
+                            break 'columns;
+                        }
+                    }
+                    patch
+                }
+            };
+            tests += 1;
+            if !patch.triangles.is_empty() && !patch.spans.faces.is_edited([x, z]) {
+                continue;
+            }
+            let from = if enters == 0.0 { past_first } else { enters }.max(margin);
+            let to = if leaves == 1.0 { before_last } else { leaves }.min(1.0 - margin);
+            let is_stopped = patch.spans.column(x, z).iter().any(|span| {
+                segment.passes_between([from, to], [span.bottom, span.top].map(f64::from))
+                    && is_in_the_way(span.material)
+            });
+            if is_stopped && from < to {
+                hit = segment.hit_in(lattice, column);
+                break;
+            }
+        }
+        *work += tests / TESTS_PER_WORK;
+        Ok(hit)
+    }
+
+    /// Whether a mesh's triangles no longer describe the column of a point, which is in voxels.
+    fn is_edited(&self, terrain: &dyn Terrain, [x, _, z]: [f64; 3]) -> Result<bool> {
+        let Column { x, z } = Lattice::Square.column_at([x, z]);
+        Ok(self.patch(terrain, PatchKey::containing(x, z))?.spans.faces.is_edited([x, z]))
+    }
+
+    fn patch(&self, terrain: &dyn Terrain, key: PatchKey) -> Result<Arc<CachedPatch>> {
+        if let Some(patch) = self.0.read().unwrap_or_else(PoisonError::into_inner).by_key.get(&key)
+        {
+            return Ok(Arc::clone(patch));
+        }
+        let mut spans = Patch::default();
+        read_checked(terrain, key, &mut spans)?;
+        let is_drawn = spans.is_wholly_drawn();
+        let faces = std::mem::take(&mut spans.faces.list);
+        let triangles =
+            Vec::from_iter(faces.iter().map(|face| (face.triangle(1.0), face.material)));
+        let patch =
+            CachedPatch { spans: if is_drawn { Patch::default() } else { spans }, triangles };
+        let mut cache = self.0.write().unwrap_or_else(PoisonError::into_inner);
+        if cache.bytes > MAX_CACHED_BYTES {
+            *cache = Patches::default();
+        }
+        cache.bytes +=
+            size_of::<CachedPatch>() + size_of_val(&*patch.triangles) + patch.spans.bytes();
+        Ok(Arc::clone(cache.by_key.entry(key).or_insert(Arc::new(patch))))
+    }
+}
+
+/// The part of a line that is level with the voxel around one of its ends, given the height steps by
+/// which the line rises from there. It is 0 if the end lies on a face.
+fn part_in_voxel(lattice: Lattice, [x, y, z]: [f64; 3], rise: f64, steps_per_voxel: f64) -> f64 {
+    let above_bottom = y - (y / steps_per_voxel).floor() * steps_per_voxel;
+    let [a, b, c, d] = [[1.0, 0.0], [-1.0, 0.0], [0.0, 1.0], [0.0, -1.0]]
+        .map(|[dx, dz]| lattice.column_at([x + dx * ON_FACE, z + dz * ON_FACE]));
+    let is_inside =
+        [b, c, d] == [a; 3] && (ON_FACE..steps_per_voxel - ON_FACE).contains(&above_bottom);
+    let to_face = if rise >= 0.0 { steps_per_voxel - above_bottom } else { above_bottom };
+    if is_inside { to_face / rise.abs().max(1e-9) } else { 0.0 }
+}

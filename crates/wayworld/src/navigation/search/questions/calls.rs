@@ -1,0 +1,244 @@
+//! Every question of a [`View`], with its contract.
+
+use super::danger::Danger;
+use super::floor::floor_height;
+use super::refuge::{Refuge, Wish};
+use super::scratch::Scratch;
+use super::sight::{Sightlines, distance, eyes};
+use super::time::Timing;
+use super::walls::NearestWall;
+use super::{avoid, choices};
+use crate::Result;
+use crate::base::space::{Location, RegionKey, Volume};
+use crate::navigation::graph::Obstacle;
+use crate::navigation::occluders::Stops;
+use crate::navigation::search::driver::Search;
+use crate::navigation::search::goal_zones::ball;
+use crate::navigation::search::points::resolve_loaded;
+use crate::navigation::search::ray::Ray;
+use crate::navigation::search::request::{Request, Walker};
+use crate::navigation::search::route::{Outcome, Route};
+use crate::navigation::search::snap::fit_point;
+use crate::navigation::search::view::View;
+use crate::navigation::search::walk::Walk;
+
+impl Search {
+    /// Sets the [work](Self::work) that questions may do from now on, all together. One that needs
+    /// more than is left stops with an error of the kind [`Limit`](crate::ErrorKind::Limit), and
+    /// leaves 0. The default, `None`, sets no limit.
+    pub fn set_question_budget(&mut self, work: Option<u64>) {
+        self.questions.get_or_insert_default().meter.budget = work;
+    }
+
+    /// What is left of that budget.
+    pub fn question_budget(&self) -> Option<u64> {
+        self.questions.as_ref()?.meter.budget
+    }
+
+    /// The regions to load, after a question has failed with
+    /// [`NotLoaded`](crate::ErrorKind::NotLoaded).
+    pub fn missing(&self) -> &[RegionKey] {
+        self.questions.as_ref().map_or(&[], |it| &it.meter.missing)
+    }
+
+    /// Counts work that was done outside a question as one.
+    pub(crate) fn spend(&mut self, work: u64) -> Result<()> {
+        self.ask(|scratch, _| scratch.meter.spend(work))
+    }
+
+    #[inline]
+    fn ask<T>(&mut self, question: impl FnOnce(&mut Scratch, &mut Self) -> Result<T>) -> Result<T> {
+        let mut scratch = self.questions.take().unwrap_or_default();
+        scratch.meter.missing.clear();
+        scratch.meter.spent = 0;
+        let answer = question(&mut scratch, self);
+        (self.work, self.questions) = (scratch.meter.spent, Some(scratch));
+        answer
+    }
+}
+
+/// The questions that game AI asks. They change nothing, and any that takes a [`Search`] draws on
+/// its [budget](Search::set_question_budget).
+///
+/// Each fails if an argument is out of range, the profile is of another world or the budget is
+/// spent. One whose answer depends on land that is not loaded fails too, and
+/// [names that land](Search::missing).
+impl View {
+    /// Moves a body towards a point, sliding along walls, and gives where it ends on the floor. It
+    /// takes no drop or link, and forces no door. The height of `to` doesn't matter.
+    ///
+    /// It is meant for one frame's move: a long one may cut round a pillar.
+    ///
+    /// # Errors
+    /// Also if the walker can't stand near `from`, or the move is over 512 cells long.
+    pub fn move_along_surface(
+        &self,
+        walker: Walker,
+        from: [f64; 3],
+        to: [f64; 3],
+        search: &mut Search,
+    ) -> Result<[f64; 3]> {
+        let (walk, grid) = (self.walk(walker.with_forcing(false))?, self.grid());
+        search.ask(|Scratch { walls, meter, .. }, _| {
+            let to = [to[0], from[1], to[2]];
+            let range = distance(from, to);
+            ball(&grid, grid.place_at(from)?, range)?;
+            if let Some(end) = walls.slide(&walk, [from, to], range, meter)? {
+                return Ok(end);
+            }
+            // Inside an obstacle there is no polygon, and a ray finds the way out.
+            match self.cast_ray(walker, from, to)? {
+                Ray::Clear { point, .. } | Ray::Stopped { point, .. } => Ok(point),
+                Ray::NotLoaded(key) => meter.need([key]).map(|()| from),
+            }
+        })
+    }
+
+    /// The nearest wall that a body would touch by moving less than `range` world units (512 cells).
+    ///
+    /// # Errors
+    /// Also if the walker can't stand near `from`.
+    pub fn nearest_wall(
+        &self,
+        walker: Walker,
+        from: impl Into<Location>,
+        range: f64,
+        search: &mut Search,
+    ) -> Result<Option<NearestWall>> {
+        let (walk, grid, from) = (self.walk(walker.with_forcing(false))?, self.grid(), from.into());
+        ball(&grid, from.cell(&grid)?, range)?;
+        search.ask(|Scratch { walls, meter, .. }, _| walls.nearest_wall(&walk, from, range, meter))
+    }
+
+    /// The height of the floor that a point [snaps](Self::snap) to, in world units. On a mesh or a
+    /// heightmap it follows the slope between nodes.
+    pub fn floor_height(&self, walker: Walker, point: [f64; 3]) -> Result<Option<f64>> {
+        let (walk, cell) = (self.walk(walker)?, self.grid().cell);
+        let node = resolve_loaded(&walk, point.into())?.and_then(|it| walk.locate(it).found());
+        Ok(node.map(|at| {
+            let [x, _, z] = fit_point(&walk, at.place(), point);
+            floor_height(&walk, &at, [x / cell, z / cell])
+        }))
+    }
+
+    /// Whether two of the walker's kind, with their feet at two points, see each other's eyes. Those
+    /// are at nine tenths of the body's height. It is otherwise as [`is_line_clear`](Self::is_line_clear).
+    pub fn can_see(
+        &self,
+        walker: Walker,
+        a: [f64; 3],
+        b: [f64; 3],
+        search: &mut Search,
+    ) -> Result<bool> {
+        let walk = self.walk(walker)?;
+        is_clear(walk, [a, b].map(|feet| eyes(&walk, feet)), search)
+    }
+
+    /// Whether sight passes between two points in the air. Opaque materials, obstacles and doors that
+    /// are not open stop it, but for a voxel, a convex obstacle or a door that holds one of the points.
+    ///
+    /// It needs no region to be loaded. It reads the level, and waits for that the first time.
+    ///
+    /// # Errors
+    /// Also if the level can't be read, or the line is over 65,536 voxels or cells long.
+    pub fn is_line_clear(&self, a: [f64; 3], b: [f64; 3], search: &mut Search) -> Result<bool> {
+        is_clear(self.walk(Walker::default())?, [a, b], search)
+    }
+
+    /// The positions in `requests` of those that have a route now, and would have none if these
+    /// obstacles were added. One whose start they would cover counts too.
+    ///
+    /// # Errors
+    /// Also if an obstacle is [walkable](Obstacle::with_walkable), or one that could not be added.
+    pub fn cut_off_by(
+        &self,
+        obstacles: &[Obstacle],
+        requests: &[Request],
+        search: &mut Search,
+    ) -> Result<Vec<usize>> {
+        search
+            .ask(|scratch, search| choices::cut_off_by(self, obstacles, requests, scratch, search))
+    }
+
+    /// Writes the route to the node that is farthest from the nearest threat in a straight line, of
+    /// those within `cost` cells of walking, and gives its end. That may be the start.
+    ///
+    /// The route keeps half as far from every threat as the nearest is now, and the walker can come
+    /// back from its end. `None` if the walker can't stand at `from`.
+    pub fn flee(
+        &self,
+        walker: Walker,
+        from: impl Into<Location>,
+        threats: &[[f64; 3]],
+        cost: f64,
+        search: &mut Search,
+        route: &mut Route,
+    ) -> Result<Option<[f64; 3]>> {
+        let refuge = Refuge { walk: self.walk(walker)?, threats, wish: Wish::Distance };
+        search.ask(|scratch, search| refuge.find((from.into(), cost), scratch, search, route))
+    }
+
+    /// As [`flee`](Self::flee), to the cheapest node on which no threat [can see](Self::can_see) the
+    /// body's middle or sides. `None` if there is none within `cost` cells.
+    pub fn hide(
+        &self,
+        walker: Walker,
+        from: impl Into<Location>,
+        threats: &[[f64; 3]],
+        cost: f64,
+        search: &mut Search,
+        route: &mut Route,
+    ) -> Result<Option<[f64; 3]>> {
+        let refuge = Refuge { walk: self.walk(walker)?, threats, wish: Wish::Cover };
+        search.ask(|scratch, search| refuge.find((from.into(), cost), scratch, search, route))
+    }
+
+    /// The position of the option whose route's cost in cells plus its score is least, and that
+    /// route. A score may be negative. `None` if no option has a route.
+    ///
+    /// It searches only for the options that could win.
+    pub fn find_best(
+        &self,
+        options: &[(Request, f64)],
+        search: &mut Search,
+        route: &mut Route,
+    ) -> Result<Option<usize>> {
+        search.ask(|scratch, search| choices::find_best(self, options, scratch, search, route))
+    }
+
+    /// The seconds that a route takes an agent that nobody holds up, at a speed in world units a
+    /// second. It allows for the profile's speeds on terrain and for the times of links.
+    ///
+    /// # Errors
+    /// Also if part of the route is no longer loaded, or one of its links has been removed.
+    pub fn travel_time(&self, route: &Route, speed: f64) -> Result<f64> {
+        let walk = self.walk(route.walker())?;
+        let mut timing = Timing::new(&walk, speed)?;
+        timing.add_route(&walk, route).map(|()| timing.seconds())
+    }
+
+    /// As [`find_route`](Self::find_route), for the route whose cost plus its danger is least. The
+    /// route's own [cost](Route::cost) leaves the danger out, and its [waypoints](Self::waypoints)
+    /// cut no corner through it.
+    ///
+    /// If the ordinary route meets any danger, it takes about as long as an exact search without tables.
+    pub fn find_route_avoiding(
+        &self,
+        request: &Request,
+        danger: &Danger,
+        search: &mut Search,
+        route: &mut Route,
+    ) -> Result<Outcome> {
+        search.ask(|scratch, search| {
+            avoid::find_route(self, (request, danger), scratch, search, route)
+        })
+    }
+}
+
+fn is_clear(walk: Walk<'_>, ends @ [a, b]: [[f64; 3]; 2], search: &mut Search) -> Result<bool> {
+    let grid = walk.view.grid();
+    let bounds = Volume::new(grid.place_at(a)?, grid.place_at(b)?).grown(1, 1);
+    search.ask(|scratch, _| {
+        Sightlines::within(walk, bounds, Stops::Sight).is_clear(ends, &mut scratch.meter)
+    })
+}

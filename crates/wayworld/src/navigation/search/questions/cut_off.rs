@@ -1,0 +1,312 @@
+//! Which requests would lose their routes if some obstacles were added.
+//!
+//! The obstacles *close* some nodes, and every route through those enters and leaves by the *rim*
+//! of nodes around them. Floods spread from all of the rim in step, by two-way moves, and merge where
+//! they meet. Usually they merge within a few steps, and then no route is lost.
+//!
+//! Otherwise all but one run dry, and those are *pockets*. If no one-way move enters or leaves a
+//! pocket and the goal is outside them all, exactly those in a pocket are cut off. In any other case
+//! a flood back from the goal decides. Long steps lead nowhere that short ones don't, and are left out.
+
+use std::collections::VecDeque;
+
+use super::meter::Meter;
+use crate::Result;
+use crate::base::space::{Direction, RegionKey, SHORT_DIRECTIONS, Volume};
+use crate::navigation::graph::{STACKS, Solid};
+use crate::navigation::search::pages::Pages;
+use crate::navigation::search::walk::{Cursor, Walk};
+use crate::navigation::tables::{Lookup, Node};
+
+/// The label of a node that no flood has reached, and of one that the obstacles close.
+const UNSEEN: u32 = u32::MAX;
+const CLOSED: u32 = u32::MAX - 1;
+
+/// A number for each node that has been given one.
+#[derive(Debug, Default)]
+struct Labels {
+    pages: Pages<STACKS>,
+    labels: Vec<u32>,
+}
+
+impl Labels {
+    fn clear(&mut self) {
+        self.pages.clear();
+        self.labels.clear();
+    }
+
+    #[inline]
+    fn get(&self, node: Node) -> u32 {
+        let page = self.pages.get(node.region, node.spot.stack.get());
+        page.map_or(UNSEEN, |page| self.labels[page + usize::from(node.spot.slot)])
+    }
+
+    #[inline]
+    fn set(&mut self, at: &Cursor<'_>, label: u32) {
+        let Node { region, spot } = at.node;
+        let page = self.pages.get(region, spot.stack.get()).unwrap_or_else(|| {
+            let page = self.pages.add(region, spot.stack.get(), at.cluster.slots.len());
+            self.labels.resize(self.pages.len(), UNSEEN);
+            page
+        });
+        self.labels[page + usize::from(spot.slot)] = label;
+    }
+}
+
+/// The flood from one node of the rim, as an element of a union-find forest.
+#[derive(Clone, Copy, Debug)]
+struct Flood {
+    parent: u32,
+    /// For a root, how many nodes it has in the queue.
+    queued: u32,
+}
+
+#[derive(Debug, Default)]
+pub(super) struct CutOffSearch {
+    /// The flood that has reached each node.
+    labels: Labels,
+    closed: Vec<Node>,
+    floods: Vec<Flood>,
+    /// Every node that the floods have reached, in order.
+    reached: Vec<Node>,
+    /// The root of the flood that is no pocket.
+    outside: u32,
+    /// Only the obstacles' nodes join the pockets to other land.
+    are_pockets_sealed: bool,
+    /// The flood back from a goal, which goes only as far as it is asked to.
+    leads_to_goal: Labels,
+    to_visit: VecDeque<Node>,
+    unloaded: Vec<RegionKey>,
+}
+
+impl CutOffSearch {
+    /// Finds the nodes that the solids close to a walker, and the pockets around them.
+    pub(super) fn place(
+        &mut self,
+        walk: &Walk<'_>,
+        solids: &[Solid],
+        meter: &mut Meter,
+    ) -> Result<()> {
+        self.labels.clear();
+        self.closed.clear();
+        self.floods.clear();
+        self.reached.clear();
+        let (body, everywhere) = (
+            &walk.view.fixtures.bodies[walk.rules.body],
+            Volume::new([i32::MIN; 3], [i32::MAX; 3]),
+        );
+        for (near, mut closes) in
+            solids.iter().filter_map(|it| it.closes(&walk.rules.grid, body, everywhere))
+        {
+            let [x, z] = [near.max().x - near.min().x, near.max().z - near.min().z];
+            meter.spend((x as u64 + 1) * (z as u64 + 1))?;
+            meter.need_all_of(walk.view, near.grown(1, walk.view.layout.reach()))?;
+            walk.each_in(near, |found| {
+                if let Lookup::Found(at) = found
+                    && self.labels.get(at.node) != CLOSED
+                    && closes(at.place(), at.room())
+                {
+                    self.labels.set(&at, CLOSED);
+                    self.closed.push(at.node);
+                }
+            });
+        }
+        self.are_pockets_sealed = true;
+        for index in 0..self.closed.len() {
+            // Nobody comes from outside into a node that is closed already.
+            let at = walk.at(self.closed[index]);
+            if !walk.word(&at).is_sealed() {
+                each_neighbor(walk, &at, |found| match found {
+                    Lookup::Found(rim) if self.labels.get(rim.node) == UNSEEN => {
+                        let flood = self.floods.len() as u32;
+                        self.labels.set(&rim, flood);
+                        self.floods.push(Flood { parent: flood, queued: 1 });
+                        self.reached.push(rim.node);
+                    }
+                    Lookup::Unloaded(_) => self.are_pockets_sealed = false,
+                    _ => {}
+                });
+            }
+        }
+        self.spread(walk, meter)?;
+        self.check_pockets(walk, meter)
+    }
+
+    /// Spreads the floods until only one is left that has not run dry.
+    fn spread(&mut self, walk: &Walk<'_>, meter: &mut Meter) -> Result<()> {
+        let (mut running, mut next) = (self.floods.len(), 0);
+        self.outside = 0;
+        while running > 1 {
+            let at = walk.at(self.reached[next]);
+            let own = self.root(self.labels.get(at.node));
+            each_move(walk, &at, |to, direction| {
+                let Lookup::Found(to) = to else { return };
+                let label = self.labels.get(to.node);
+                let other = if label < CLOSED { self.root(label) } else { label };
+                let leads_back = || match direction {
+                    Some(direction) => walk.is_two_way(at.node, direction, &to),
+                    None => walk.best_link(to.place(), at.place()).is_some(),
+                };
+                if other == own || other == CLOSED || !leads_back() {
+                    return;
+                }
+                self.floods[own as usize].queued += if other == UNSEEN {
+                    self.labels.set(&to, own);
+                    self.reached.push(to.node);
+                    1
+                } else {
+                    running -= 1;
+                    self.floods[other as usize].parent = own;
+                    self.floods[other as usize].queued
+                };
+            });
+            self.floods[own as usize].queued -= 1;
+            running -= usize::from(self.floods[own as usize].queued == 0);
+            (next, self.outside) = (next + 1, own);
+            meter.spend(1)?;
+        }
+        if let Some(&queued) = self.reached.get(next) {
+            self.outside = self.root(self.labels.get(queued));
+        }
+        for flood in 0..self.floods.len() {
+            self.floods[flood].parent = self.root(flood as u32);
+        }
+        Ok(())
+    }
+
+    fn check_pockets(&mut self, walk: &Walk<'_>, meter: &mut Meter) -> Result<()> {
+        let mut are_sealed = self.are_pockets_sealed;
+        if self.floods.iter().all(|flood| flood.parent == self.outside) {
+            return Ok(());
+        }
+        for &node in self.reached.iter().filter(|&&node| self.is_shut_in(node)) {
+            each_neighbor(walk, &walk.at(node), |found| match found {
+                Lookup::Found(other) => are_sealed &= self.is_shut_in(other.node),
+                _ => are_sealed = false,
+            });
+            meter.spend(2)?;
+        }
+        self.are_pockets_sealed = are_sealed;
+        Ok(())
+    }
+
+    fn root(&mut self, mut flood: u32) -> u32 {
+        while self.floods[flood as usize].parent != flood {
+            let grandparent = self.floods[self.floods[flood as usize].parent as usize].parent;
+            self.floods[flood as usize].parent = grandparent;
+            flood = grandparent;
+        }
+        flood
+    }
+
+    /// Whether a node is closed or in a pocket.
+    fn is_shut_in(&self, node: Node) -> bool {
+        match self.labels.get(node) {
+            UNSEEN => false,
+            CLOSED => true,
+            flood => self.floods[flood as usize].parent != self.outside,
+        }
+    }
+
+    /// Starts on a goal. Says whether the obstacles can keep those from it who are not shut in.
+    pub(super) fn set_goal(
+        &mut self,
+        walk: &Walk<'_>,
+        targets: &[Node],
+        missing: &[RegionKey],
+    ) -> bool {
+        self.leads_to_goal.clear();
+        self.to_visit.clear();
+        self.unloaded.clear();
+        self.unloaded.extend(missing);
+        for &node in targets.iter().filter(|&&node| self.labels.get(node) != CLOSED) {
+            self.leads_to_goal.set(&walk.at(node), 0);
+            self.to_visit.push_back(node);
+        }
+        !self.are_pockets_sealed || targets.iter().any(|&node| self.is_shut_in(node))
+    }
+
+    /// Whether a start that has a route to the goal would lose it. `is_exposed` is what `set_goal` gave.
+    pub(super) fn would_lose_route(
+        &mut self,
+        walk: &Walk<'_>,
+        start: &Cursor<'_>,
+        is_exposed: bool,
+        meter: &mut Meter,
+    ) -> Result<bool> {
+        if self.labels.get(start.node) == CLOSED {
+            return Ok(true);
+        }
+        while self.leads_to_goal.get(start.node) == UNSEEN {
+            // Whoever is caught in another obstacle may have to leave it by a pocket.
+            if !is_exposed && !walk.word(start).is_sealed() {
+                return Ok(self.is_shut_in(start.node));
+            }
+            let Some(node) = self.to_visit.pop_front() else {
+                return meter.need(self.unloaded.iter().copied()).map(|()| true);
+            };
+            each_arrival(walk, &walk.at(node), |found| match found {
+                Lookup::Found(from)
+                    if self.labels.get(from.node) != CLOSED
+                        && self.leads_to_goal.get(from.node) == UNSEEN =>
+                {
+                    self.leads_to_goal.set(&from, 0);
+                    self.to_visit.push_back(from.node);
+                }
+                Lookup::Unloaded(key) if !self.unloaded.contains(&key) => self.unloaded.push(key),
+                _ => {}
+            });
+            meter.spend(1)?;
+        }
+        Ok(false)
+    }
+
+    /// Whether [`would_lose_route`](Self::would_lose_route) has to be asked.
+    pub(super) fn is_at_risk(&self, walk: &Walk<'_>, start: &Cursor<'_>, is_exposed: bool) -> bool {
+        is_exposed || self.is_shut_in(start.node) || walk.word(start).is_sealed()
+    }
+}
+
+/// Visits the end of each short step, with its direction, and of each link.
+#[inline]
+fn each_move<'a>(
+    walk: &Walk<'a>,
+    at: &Cursor<'a>,
+    mut visit: impl FnMut(Lookup<Cursor<'a>>, Option<Direction>),
+) {
+    let (flags, end) = (walk.word(at), |(to, _)| Some(to));
+    for direction in Direction::each(at.slot.exits() & SHORT_DIRECTIONS) {
+        visit(walk.step_under(flags, at, direction).and_then(end), Some(direction));
+    }
+    if flags.has_link() {
+        walk.links(at.place()).for_each(|link| visit(walk.take_link(link).and_then(end), None));
+    }
+}
+
+/// Visits each node from which a short step or a link leads to `at`.
+#[inline]
+fn each_arrival<'a>(walk: &Walk<'a>, at: &Cursor<'a>, mut visit: impl FnMut(Lookup<Cursor<'a>>)) {
+    for back in Direction::each(walk.lattice().all_exits() & SHORT_DIRECTIONS) {
+        let leads_here = |from: &Cursor<'a>| walk.is_two_way(at.node, back, from);
+        walk.each_beside(at, back, |from| {
+            visit(walk.resolve_ghost(from).and_then(|from| Some(from).filter(leads_here)))
+        });
+    }
+    if walk.word(at).has_link() {
+        let leads_here = |from: &Cursor<'a>| walk.best_link(from.place(), at.place()).is_some();
+        for link in walk.links(at.place()).filter(|link| link.arrives()) {
+            visit(walk.locate(link.there).and_then(|from| Some(from).filter(leads_here)));
+        }
+    }
+}
+
+/// Visits each unloaded region and each open node that has a move from or to `at`.
+fn each_neighbor<'a>(walk: &Walk<'a>, at: &Cursor<'a>, mut visit: impl FnMut(Lookup<Cursor<'a>>)) {
+    let mut visit_open = |found: Lookup<Cursor<'a>>| match found {
+        Lookup::Found(other) if walk.word(&other).is_sealed() => {}
+        Lookup::Nothing => {}
+        _ => visit(found),
+    };
+    each_move(walk, at, |found, _| visit_open(found));
+    each_arrival(walk, at, visit_open);
+}

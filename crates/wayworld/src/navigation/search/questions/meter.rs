@@ -1,0 +1,53 @@
+//! Counts a question's work against its budget, and keeps the regions that it needs.
+
+use crate::base::space::{RegionKey, Volume};
+use crate::navigation::search::view::{View, not_loaded};
+use crate::navigation::tables::Lookup;
+use crate::{Error, Result};
+
+/// The default has no budget.
+#[derive(Debug, Default)]
+pub(crate) struct Meter {
+    /// The work that is left.
+    pub budget: Option<u64>,
+    /// The work of the current question.
+    pub spent: u64,
+    pub missing: Vec<RegionKey>,
+}
+
+impl Meter {
+    #[inline]
+    pub(crate) fn spend(&mut self, work: u64) -> Result<()> {
+        self.spent += work;
+        let Some(left) = &mut self.budget else { return Ok(()) };
+        let is_enough = work <= *left;
+        *left = left.saturating_sub(work);
+        is_enough.then_some(()).ok_or_else(|| Error::limit("the budget for questions is spent"))
+    }
+
+    /// Fails if there are any `regions`, which the answer depends on and which are not loaded.
+    pub(crate) fn need(&mut self, regions: impl IntoIterator<Item = RegionKey>) -> Result<()> {
+        for key in regions {
+            if !self.missing.contains(&key) {
+                self.missing.push(key);
+            }
+        }
+        self.missing.first().map_or(Ok(()), |&key| Err(not_loaded(key)))
+    }
+
+    /// Fails unless every region that a box touches is loaded.
+    #[inline]
+    pub(crate) fn need_all_of(&mut self, view: &View, volume: Volume) -> Result<()> {
+        let is_unloaded =
+            |&key: &RegionKey| matches!(view.tables[0].slot_of(key), Lookup::Unloaded(_));
+        self.need(volume.regions(&view.grid()).filter(is_unloaded))
+    }
+
+    /// What was looked up, unless its region is not loaded.
+    pub(crate) fn loaded<T>(&mut self, lookup: Lookup<T>) -> Result<Option<T>> {
+        if let Lookup::Unloaded(key) = lookup {
+            self.need([key])?;
+        }
+        Ok(lookup.found())
+    }
+}
