@@ -47,6 +47,7 @@ const SECTIONS: &[Section] = &[
     ("preprocessed", preprocessed::against_fast_paths),
     ("short-routes", routes::short_routes),
     ("paths", paths::against_detour),
+    ("path-quality", paths::quality::against_exact),
     ("waypoints", any_angle::against_detour),
     ("growth", growth::tenfold),
     ("threads", routes::on_two_threads),

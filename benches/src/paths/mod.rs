@@ -5,6 +5,7 @@
 
 mod glb;
 mod level;
+pub(crate) mod quality;
 
 use std::hint::black_box;
 

@@ -1,8 +1,11 @@
 //! Fast routes cost at most 1.2 times the cheapest plus 2 cells, and need no search over all nodes.
-//! So do paths, on levels whose tables are built ahead.
+//! So do paths, and the nodes that a wide agent plans to step on.
 
+use wayworld::crowd::{self, Crowd, CrowdSettings};
 use wayworld::graph::{Block, DoorState};
 use wayworld::search::{Outcome, Request, Route, Search};
+use wayworld::space::Place;
+use wayworld::{Navigator, NavigatorSettings};
 
 use crate::harness::{Blueprint, Dice, Mischief, Twin, any_agent, for_seeds};
 use crate::oracle::{Agent, BlockSpec, BodySpec, Cuboid, DoorSpec, Level, LinkSpec, Stuff, Target};
@@ -158,6 +161,94 @@ fn paths_on_edited_steep_and_muddy_ground() {
             }
         }
         assert!(checked > 30);
+    });
+}
+
+/// Holds paths to places and to the nearest of several to the bound, for both bodies and with mud
+/// at 1 to 40 times the cost. Gives their number.
+fn check_paths(twin: &mut Twin, dice: &mut Dice) -> usize {
+    let (mut misses, mut checked) = (Vec::new(), 0);
+    for turn in 0..6 {
+        let mud_cost = Some([1.0, 4.0, 40.0][turn / 2]);
+        let agent = Agent { body: turn % 2, mud_cost, forces: dice.one_in(2), ..Agent::PLAIN };
+        let (profile, start) = (twin.walker(agent).profile(), twin.any_place(dice, agent.body));
+        twin.commit_by(|world| world.prepare_paths(profile));
+        let reaches = [3, 8, 20, 50].into_iter().cycle().take(32);
+        let goals = Vec::from_iter(reaches.map(|reach| twin.place_near(dice, start, reach)));
+        let far = Vec::from_iter(goals.iter().copied().skip(2).step_by(4));
+        let several = far.chunks(2).map(|pair| Target::Nearest(pair.into()));
+        let judge = twin.judge(agent, start);
+        for target in goals.iter().map(|&goal| Target::At(goal)).chain(several) {
+            let Some([cost, least]) = judge.path(&target) else { continue };
+            if cost > 1.2 * least + 2.0 {
+                misses.push(format!("{cost:.1} for {least:.1}, {start} to {target:?}, {agent:?}"));
+            }
+            checked += 1;
+        }
+        let least = |goal: Place| Some((goal, judge.costs[judge.map.find(goal)?]));
+        let near = Vec::from_iter(goals.into_iter().take(12).filter_map(least));
+        for (goal, least) in near.into_iter().filter(|(_, least)| least.is_finite()) {
+            let plan = plan_of_agent(twin, agent, start, goal);
+            if let Some(cost) = plan.filter(|&cost| cost > 1.2 * least + 2.0) {
+                misses.push(format!("a plan of {cost:.1} for {least:.1}, {start} to {goal}"));
+            }
+        }
+    }
+    assert!(misses.is_empty(), "{misses:#?}");
+    checked
+}
+
+/// What the nodes cost that an agent means to step on, if it is wide.
+fn plan_of_agent(twin: &mut Twin, agent: Agent, start: Place, goal: Place) -> Option<f64> {
+    let (walker, blueprint) = (twin.walker(agent), &twin.blueprint);
+    (blueprint.bodies[agent.body].radius > 0.75 * blueprint.cell).then_some(())?;
+    let mut crowd = Crowd::new(&twin.world, CrowdSettings::default());
+    let id = crowd.spawn(&twin.world, crowd::Agent::at(start).with_walker(walker).with_speed(0.1));
+    let id = id.unwrap();
+    crowd.go(&twin.world, id, goal).unwrap();
+    crowd.tick(&mut twin.world).unwrap();
+    let own = crowd.agent(id).unwrap();
+    let mut places = Vec::from_iter([start, own.place()].into_iter().chain(own.path()));
+    places.dedup();
+    // An agent can't rest on the way over a ledge, or start there.
+    (places.last() == Some(&goal)).then(|| twin.map(agent).walk(&places).unwrap())
+}
+
+/// A world whose search tables are built only when a route needs them.
+fn on_demand(mut twin: Twin) -> Twin {
+    let (blueprint, settings) =
+        (&twin.blueprint, NavigatorSettings::default().with_tables_ahead(false));
+    twin.world =
+        Navigator::generate(blueprint.terrain(), &blueprint.settings(), &settings).unwrap();
+    twin.world.load_all().unwrap();
+    twin
+}
+
+#[test]
+fn paths_of_wide_bodies_among_ledges_links_and_mud() {
+    for_seeds(12, |seed| {
+        let dice = &mut Dice(seed);
+        let mut twin = on_demand(match seed % 3 {
+            0 => Twin::random(seed / 3 + 100, 60),
+            _ => Twin::random_smooth(seed + 100, 60),
+        });
+        let mut mischief = Mischief::new(&twin, seed);
+        for _ in 0..seed % 5 * 2 {
+            mischief.link(&mut twin, 6);
+            mischief.door(&mut twin);
+            mischief.paint(&mut twin);
+        }
+        assert!(check_paths(&mut twin, dice) > 5);
+    });
+}
+
+#[test]
+fn paths_on_mountains_and_in_muddy_rooms_without_tables() {
+    for_seeds(2, |seed| {
+        let (dice, hex) = (&mut Dice(seed), seed % 2 == 1);
+        for twin in [Twin::new(mountains(dice, hex), false), rooms(dice, hex, 40)] {
+            assert!(check_paths(&mut on_demand(twin), dice) > 5);
+        }
     });
 }
 

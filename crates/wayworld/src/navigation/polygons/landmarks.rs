@@ -9,7 +9,7 @@ use std::ops::ControlFlow;
 use std::sync::{Arc, OnceLock};
 
 use super::mesh::{TileIndex, Tiles};
-use super::tile::{HopKind, Tile, slice, squared_distance, unpack};
+use super::tile::{Tile, slice, squared_distance, unpack};
 use crate::base::best_first::{DenseSearch, Expansion, priority_of};
 use crate::base::space::Place;
 use crate::navigation::tables::Tier;
@@ -36,6 +36,15 @@ impl RowRange {
     pub(crate) fn bound(&self, row: &Row) -> i16 {
         let gaps: Row = std::array::from_fn(|at| {
             self.least[at].wrapping_sub(row[at]).max(row[at].wrapping_sub(self.most[at]))
+        });
+        gaps.into_iter().fold(0, i16::max)
+    }
+
+    /// The same between two such points.
+    #[inline]
+    pub(crate) fn bound_from(&self, other: &Self) -> i16 {
+        let gaps: Row = std::array::from_fn(|at| {
+            (self.least[at] - other.most[at]).max(other.least[at] - self.most[at])
         });
         gaps.into_iter().fold(0, i16::max)
     }
@@ -244,10 +253,8 @@ impl Survey {
         for hop in &tile.hops {
             let Some((other, landing)) = tiles.landing_of(index, hop) else { continue };
             let to = tiles.get(other).landings[landing as usize].vertex;
-            let cost = match hop.kind {
-                HopKind::Link(_, cells) => cells * tiles.frame().units_per_cell as f32,
-                _ => tile.polygon(hop.polygon).multiplier * distance(hop.vertex, other, to),
-            };
+            let cost =
+                hop.cost(distance(hop.vertex, other, to), tiles.frame().units_per_cell as f32);
             join(hop.vertex, other, to, cost);
         }
         *budget = budget.saturating_sub(1 + tile.vertices.len() as u64);

@@ -124,7 +124,20 @@ pub(crate) struct Hop {
     /// That landing, if it is in the same tile.
     pub landing: Option<u32>,
     pub kind: HopKind,
+    /// The mean over the nodes that it passes.
+    pub(super) multiplier: f32,
     pub entered: Barriers,
+}
+
+impl Hop {
+    /// Its cost without doors, given the length between its ends.
+    #[inline]
+    pub(crate) fn cost(&self, length: f32, units_per_cell: f32) -> f32 {
+        match self.kind {
+            HopKind::Link(_, cells) => cells * units_per_cell,
+            HopKind::Step | HopKind::Drop => self.multiplier * length,
+        }
+    }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]

@@ -20,7 +20,8 @@ pub(super) fn find_path(
     route: &mut Route,
     path: &mut Path,
 ) -> Result<bool> {
-    if !with_bare_tiles(driver, view, request, |driver| driver.find_path(view, request, path))? {
+    let search = |driver: &mut PolygonDriver| driver.find_path(view, request, route, path);
+    if !with_bare_tiles(driver, view, request, search)? {
         return Ok(false);
     }
     let (grid, corners) = (view.grid(), path.corners());

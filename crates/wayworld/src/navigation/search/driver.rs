@@ -13,7 +13,6 @@ use super::fast::FastSearch;
 use super::heuristic::Heuristic;
 use super::jump::JumpSearch;
 use super::path::{NodePath, PathStep, is_walkable, write_route};
-use super::path_bound::{PathBound, is_doubtful};
 use super::paths::{Path, path_from_route};
 use super::points::{locate, resolve};
 use super::polygon_driver::PolygonDriver;
@@ -68,9 +67,8 @@ pub struct Search {
     /// The best route so far, if any.
     path: NodePath,
     pub(super) polygons: PolygonDriver,
-    /// For a path that polygons can't find.
+    /// For a path that is made from a route.
     spare_route: Route,
-    path_bound: PathBound,
     /// `None` until the first question, and while one is being answered.
     pub(super) questions: Option<Box<Scratch>>,
     pub(super) work: u64,
@@ -152,18 +150,15 @@ impl Search {
         let Self { polygons, spare_route, .. } = self;
         let outcome = match busy_tiles::find_path(polygons, view, request, spare_route, path)? {
             true => Some(Outcome::Found),
-            false => polygons.find_path(view, request, path)?,
+            false => polygons.find_path(view, request, spare_route, path)?,
         };
         self.work = self.polygons.take_work();
-        let walk = view.walk(request.walker)?;
-        if let Some(outcome) = outcome.filter(|_| !is_doubtful(&walk, path)) {
+        if let Some(outcome) = outcome {
             return Ok(outcome);
         }
         let (mut route, work) = (std::mem::take(&mut self.spare_route), self.work);
-        let is_found = self.run_for(view, request, u64::MAX, &mut route)? == Outcome::Found;
-        if outcome.is_none() || is_found && self.path_bound.is_beaten(&walk, path, &self.path) {
-            path_from_route(view, &route, path)?;
-        }
+        self.run_for(view, request, u64::MAX, &mut route)?;
+        path_from_route(view, &route, path)?;
         (self.spare_route, self.work) = (route, self.work + work);
         Ok(path.outcome())
     }

@@ -1,63 +1,57 @@
-//! Holds paths on rough ground to the bound of routes.
+//! Holds what polygons find to the bound of fast routes: 1.2 times the cheapest plus 2 cells.
 //!
-//! Polygons keep only some of a ledge's drops, and a search over them crosses between two costs at
-//! a few points. So there a path can cost several times the cheapest, and a fast route is the check.
+//! Polygons lose a few cells wherever a path changes cost or takes a step that leads one way. That
+//! can break the bound only on a short path, so A* over the nodes checks those. It looks only for
+//! a route that would show a breach, which keeps it narrow.
 
-use super::node_flood::NodeFlood;
-use super::path::{NodePath, PathStep, total_cost};
-use super::path_nodes;
-use super::paths::Path;
+use super::astar::AStar;
+use super::heuristic::Heuristic;
+use super::path::{NodePath, PathStep};
+use super::problem::Problem;
 use super::walk::Walk;
-use crate::navigation::tables::Cost;
+use crate::navigation::tables::Node;
 
-/// A path may cost one part in this many more than a fast route, plus a cell.
-const TOLERANCE: Cost = 12;
+/// The nodes that one check may expand.
+const CHECK_BUDGET: u64 = 1 << 16;
 
-/// Whether a path that has been found starts or ends in a rough region, and a route would be quick
-/// to find.
-pub(super) fn is_doubtful(walk: &Walk<'_>, path: &Path) -> bool {
-    let (tables, grid) = (walk.tables, &walk.rules.grid);
-    let is_rough = |&point: &[f64; 3]| {
-        let region =
-            grid.place_at(point).ok().and_then(|at| tables.slot_of(grid.region_of(at)).found());
-        region.is_some_and(|region| tables.region(region).is_rough)
-    };
-    !tables.is_on_demand
-        && walk.is_repaired
-        && path.corners().first().into_iter().chain(path.corners().last()).any(is_rough)
+/// A path that costs this many cells keeps the bound if no route costs less than the result. The
+/// margin is for the difference between a path's cost and that of the nodes under it.
+pub(super) fn least_within_bound(cost: f64) -> f64 {
+    (cost - 1.5) / 1.18
 }
 
 #[derive(Debug, Default)]
-pub(super) struct PathBound {
-    flood: NodeFlood,
-    /// The nodes under the path.
-    nodes: NodePath,
+pub(super) struct BoundCheck {
+    astar: AStar,
+    heuristic: Heuristic,
+    way: NodePath,
+    /// The nodes that it has expanded, until that is taken.
+    pub work: u64,
 }
 
-impl PathBound {
-    /// Whether a route between a path's ends costs clearly less.
-    pub(super) fn is_beaten(&mut self, walk: &Walk<'_>, path: &Path, route: &[PathStep]) -> bool {
-        let (Some(first), Some(last)) = (route.first(), route.last()) else { return false };
-        self.nodes.clear();
-        self.nodes.push(*first);
-        let end = (walk.place(last.node), usize::MAX);
-        let is_traced = path_nodes::append(walk, path, end, &mut self.flood, &mut self.nodes);
-        let cost = total_cost(route);
-        let limit = cost.saturating_add(cost / TOLERANCE + walk.rules.cost(1.0));
+impl BoundCheck {
+    /// The cheapest route to one of the sorted `targets`, if that shows `cost` to be too much.
+    pub(super) fn cheaper_route(
+        &mut self,
+        walk: &Walk<'_>,
+        start: Node,
+        targets: &[Node],
+        cost: f64,
+    ) -> Option<&[PathStep]> {
+        let columns = targets.iter().map(|&node| walk.column(node));
+        self.heuristic.set(walk.rules, columns, &walk.view.shortcuts);
+        let (problem, mut left) =
+            (Problem { walk, heuristic: &self.heuristic, targets }, CHECK_BUDGET);
+        self.astar.begin(problem, &[start], walk.rules.cost(least_within_bound(cost)));
+        self.astar.run(problem, &mut left);
+        self.work += CHECK_BUDGET - left;
+        self.astar.trace(self.astar.found?, &mut self.way);
         // Paths obey paint at once, and routes only from its commit.
         let knows_paint = |step: &PathStep| {
             let at = walk.at(step.node);
             let weight = f64::from(walk.rules.weight(at.slot.kind));
             weight * walk.view.fixtures.paint_at(at.place()) < f64::from(walk.weight(&at)) + 1.0
         };
-        // The path costs as much for its length as the nodes under it, but cuts their corners.
-        let span = |pair: &[PathStep]| {
-            walk.lattice().distance(walk.column(pair[0].node), walk.column(pair[1].node))
-        };
-        let cells = self.nodes.windows(2).map(span).sum::<f64>().max(1.0);
-        let share = (path.length() / walk.rules.grid.cell / cells).min(1.0);
-        is_traced.is_some()
-            && total_cost(&self.nodes) as f64 * share > limit as f64
-            && route.iter().all(knows_paint)
+        (walk.is_repaired || self.way.iter().all(knows_paint)).then_some(&self.way)
     }
 }

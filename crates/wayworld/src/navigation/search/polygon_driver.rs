@@ -8,9 +8,10 @@ use std::mem::take;
 
 use super::mending::Mender;
 use super::node_flood::NodeFlood;
-use super::path::{NodePath, PathStep, write_route};
+use super::path::{NodePath, PathStep, total_cost, write_route};
+use super::path_bound::{BoundCheck, least_within_bound};
 use super::path_nodes;
-use super::paths::{GoalSearch, Path, PathSearch};
+use super::paths::{GoalSearch, Path, PathSearch, path_from_route};
 use super::points::{locate, resolve};
 use super::reach::Reach;
 use super::request::{Goal, GoalKind, Request};
@@ -46,6 +47,7 @@ pub(super) struct PolygonDriver {
     ways_out: NodeFlood,
     flood: NodeFlood,
     mender: Mender,
+    check: BoundCheck,
     /// The last route ends on the way to its goal.
     pub is_cut_short: bool,
 }
@@ -53,7 +55,8 @@ pub(super) struct PolygonDriver {
 impl PolygonDriver {
     /// The polygons, labels and nodes that it has looked at since the last call.
     pub(super) fn take_work(&mut self) -> u64 {
-        [&mut self.paths.work, &mut self.goals.work, &mut self.mender.work].map(take).iter().sum()
+        let Self { paths, goals, mender, check, .. } = self;
+        [&mut paths.work, &mut goals.work, &mut mender.work, &mut check.work].map(take).iter().sum()
     }
 
     /// Sets how the next searches read busy tiles.
@@ -61,17 +64,70 @@ impl PolygonDriver {
         (self.paths.busy, self.goals.busy) = (busy, busy);
     }
 
+    /// `route` is scratch memory.
     #[inline]
     pub(super) fn find_path(
         &mut self,
         view: &View,
         request: &Request,
+        route: &mut Route,
         path: &mut Path,
     ) -> Result<Option<Outcome>> {
-        let outcome = self.paths.run(view, request, path)?;
-        if outcome.is_some() || request.exact || !view.plans_on_polygons(request.walker)? {
-            return Ok(outcome);
+        let (mut outcome, mut end) = (self.paths.run(view, request, path)?, None);
+        if outcome.is_none() && !request.exact && view.plans_on_polygons(request.walker)? {
+            (outcome, end) = (self.find_path_to_targets(view, request, path)?, Some(self.end));
         }
+        if outcome == Some(Outcome::Found) && self.paths.least < least_within_bound(self.paths.cost)
+        {
+            self.check_path(&view.walk(request.walker)?, request, end, route, path)?;
+        }
+        Ok(outcome)
+    }
+
+    /// Replaces a path with a route between the same ends, if that shows it to break the bound.
+    /// `end` is the node that it ends on, if that was chosen among targets.
+    #[cold]
+    fn check_path(
+        &mut self,
+        walk: &Walk<'_>,
+        request: &Request,
+        end: Option<Place>,
+        route: &mut Route,
+        path: &mut Path,
+    ) -> Result<()> {
+        let (first, last) = (path.corners()[0], path.corners()[path.corners().len() - 1]);
+        // A path's end moves out of an obstacle.
+        let open_node = |at: Location| -> Result<_> {
+            Ok(locate(walk, at)?.found().filter(|at| is_open(walk, at)).map(|at| at.node))
+        };
+        let Some(start) = open_node(request.start())?.or(open_node(first.into())?) else {
+            return Ok(());
+        };
+        let has_one_end = end.is_none() || is_closest(request) || self.targets.nodes.len() == 1;
+        if has_one_end {
+            let goal = end.map(Location::from).or(request.goal.locations().next());
+            let node = goal.map(open_node).transpose()?.flatten().or(open_node(last.into())?);
+            self.targets.nodes.splice(.., node);
+        }
+        let cost = self.paths.cost;
+        if let Some(nodes) = self.check.cheaper_route(walk, start, &self.targets.nodes, cost) {
+            route.reset(request.walker, walk.view.live.stamp());
+            write_route(walk, nodes, route);
+            let point = request.goal.point_for(&walk.view.grid(), route.places[nodes.len() - 1]);
+            route.start_point = request.from_point.and(Some(first));
+            route.end_point = if has_one_end { Some(last) } else { point };
+            route.outcome = Outcome::Found;
+            path_from_route(walk.view, route, path)?;
+        }
+        Ok(())
+    }
+
+    fn find_path_to_targets(
+        &mut self,
+        view: &View,
+        request: &Request,
+        path: &mut Path,
+    ) -> Result<Option<Outcome>> {
         let walk = view.walk(request.walker)?;
         let outcome = match self.find_start(&walk, request)? {
             Ok(start) => self.search(&walk, request, (request.start(), start.node), true, path)?,
@@ -94,7 +150,7 @@ impl PolygonDriver {
         route.reset(request.walker, view.live.stamp());
         let Some(outcome) = self.search_from_node(&walk, request)? else { return Ok(None) };
         if outcome == Outcome::Found {
-            let Self { paths, path, end, flood, nodes, mender, targets, .. } = self;
+            let Self { paths, path, end, flood, nodes, mender, targets, check, .. } = self;
             let is_live = paths.busy == BusyTiles::Live;
             let unblocked = Walk { has_records: walk.has_records && is_live, ..walk };
             let max_nodes = max_nodes.saturating_add(nodes.len());
@@ -105,8 +161,21 @@ impl PolygonDriver {
             {
                 return Ok(None);
             }
-            write_route(&walk, nodes, route);
-            self.is_cut_short = is_live && route.places.last() != Some(end);
+            let last = [nodes[nodes.len() - 1].node];
+            self.is_cut_short = is_live && walk.place(last[0]) != *end;
+            // Nodes can cost more than their path, as where that clips a cell of dear ground.
+            let cost = walk.rules.cells(total_cost(nodes)).max(paths.cost);
+            let cheaper = (paths.least < least_within_bound(cost)).then(|| {
+                let last = walk.locate(*end).found().map_or(last, |at| [at.node]);
+                check.cheaper_route(
+                    &walk,
+                    nodes[0].node,
+                    if ends.is_empty() { &last } else { ends },
+                    cost,
+                )
+            });
+            self.is_cut_short &= cheaper.flatten().is_none();
+            write_route(&walk, cheaper.flatten().unwrap_or(nodes), route);
             paths.work += nodes.len() as u64 * NODE_WORK;
             route.start_point = request.from_point;
             route.end_point =
@@ -164,7 +233,7 @@ impl PolygonDriver {
         self.nodes.clear();
         self.nodes.push(PathStep::start(start.node));
         if self.targets.nodes.binary_search(&start.node).is_ok() {
-            (self.path, self.end) = (Path::default(), start.place());
+            (self.path, self.end, self.paths.cost) = (Path::default(), start.place(), 0.0);
             return Ok(Some(Outcome::Found));
         }
         let is_caught = |at: &Cursor<'_>| !is_open(walk, at);
@@ -224,6 +293,9 @@ impl PolygonDriver {
             },
         };
         if !is_closest(request) || outcome == Some(Outcome::Found) {
+            if targets.nodes.len() > 1 {
+                paths.doubt_target();
+            }
             return Ok(outcome);
         } else if !walk.view.is_all_loaded() {
             return Ok(None);

@@ -86,8 +86,6 @@ pub(crate) struct RegionTables {
     /// The sets of landmarks that have been measured, which are the same in every region.
     pub marks: Vec<RegionLandmarks>,
     pub exact: Option<ExactTables>,
-    /// Whether it may have one-way steps, or ground that is dearer than the cheapest.
-    pub is_rough: bool,
     /// For a [bare](Self::bare) region, its tables once a search has needed them.
     built: OnceLock<Result<Box<Self>>>,
 }
@@ -121,7 +119,7 @@ impl RegionTables {
 
     fn new(key: RegionKey, live: Hierarchy, base: Hierarchy) -> Self {
         let (islands, built) = Default::default();
-        Self { key, live, base, islands, marks: Vec::new(), exact: None, is_rough: false, built }
+        Self { key, live, base, islands, marks: Vec::new(), exact: None, built }
     }
 
     /// A region that has only [bare](BareRegion) clusters, for the world as it is now.
@@ -239,13 +237,6 @@ impl RegionTables {
                 .await;
             self.islands = Arc::new(islands);
         }
-        let is_plain = |cluster: &Cluster| {
-            cluster.components.count == 0
-                || cluster.uniform_weight.is_some_and(|it| it.get() == rules.min_weight())
-                    && (cluster.symmetric || cluster.floor.is_some())
-        };
-        let is_rough = !self.clusters().all(|(_, cluster)| is_plain(cluster));
-        self.is_rough = is_rough;
         if !base_districts.is_empty() {
             self.marks.clear();
         }

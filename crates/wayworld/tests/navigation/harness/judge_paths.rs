@@ -56,8 +56,9 @@ impl Judge<'_> {
             assert!(!footings.is_empty(), "leg {step} is illegal, and ends on {seen:?}: {story:?}");
         }
         let last = path.corners()[path.corners().len() - 1];
-        let arrival =
-            footings.iter().find(|it| verdict.ends.contains(&it.node) && is_at(it.node, last));
+        let arrivals =
+            footings.iter().filter(|it| verdict.ends.contains(&it.node) && is_at(it.node, last));
+        let arrival = arrivals.min_by(|a, b| a.cost.total_cmp(&b.cost));
         let arrival = arrival.unwrap_or_else(|| panic!("it ends elsewhere: {story:?}"));
         assert!(path.usages().is_sorted_by_key(|usage| usage.step));
         assert!(
@@ -120,8 +121,8 @@ impl Judge<'_> {
         }
     }
 
-    /// Adds every node that a chain of steps leads to, each of which passes a test. A leg
-    /// pays for its length as it goes, so its steps don't.
+    /// Adds every node that a chain of steps leads to, each of which passes a test, at the least
+    /// cost. A leg pays for its length as it goes, so its steps don't.
     fn spread(
         &self,
         footings: &mut Vec<Footing>,
@@ -133,18 +134,20 @@ impl Judge<'_> {
             let all = 0..self.map.graph.geometry.directions();
             for direction in all.clone().step_by(2).chain(all.skip(1).step_by(2)) {
                 let end = self.map.graph.step(from.node, direction);
-                let end = end
-                    .filter(|&to| footings.iter().all(|it| it.node != to) && allows(from.node, to));
+                let is_no_dearer = |to: usize, cost: f64| {
+                    footings.iter().any(|it| it.node == to && it.cost <= cost + 1e-6)
+                };
+                let end = end.filter(|&to| !is_no_dearer(to, from.cost) && allows(from.node, to));
                 if let Some((to, cost)) =
                     end.and_then(|_| self.map.step(from.node, direction, self.map.agent.forces))
                 {
                     let length = self.map.graph.geometry.length(direction)
                         * self.map.multiplier(from.node).midpoint(self.map.multiplier(to));
-                    footings.push(self.moved(
-                        &from,
-                        to,
-                        if pays_length { cost } else { cost - length },
-                    ));
+                    let moved =
+                        self.moved(&from, to, if pays_length { cost } else { cost - length });
+                    if !is_no_dearer(to, moved.cost) {
+                        footings.push(moved);
+                    }
                 }
             }
             next += 1;
@@ -200,6 +203,8 @@ impl Judge<'_> {
                     && self.map.doors_entered(from, to).all(|door| is_marked(&door.0))
             });
             footings.retain(|it| self.holds(it.node, here));
+            footings.sort_by(|a, b| a.node.cmp(&b.node).then(a.cost.total_cmp(&b.cost)));
+            footings.dedup_by_key(|it| it.node);
             footings
                 .iter_mut()
                 .for_each(|it| it.cost += cells / count * self.map.multiplier(it.node));

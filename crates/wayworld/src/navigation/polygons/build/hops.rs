@@ -1,7 +1,7 @@
 //! Finds a tile's hops: its drops, one-way steps and links, and where those of any tile land on it.
 //!
-//! A ledge has a drop at every cell. Of those that lie close together and lead the same way between the same two
-//! pieces of connected ground, one is kept.
+//! A ledge has a drop at every cell. One is left out if a drop that is kept leads the same way
+//! from a node joined to its start to a node joined to its end, so doing without it costs two steps.
 
 use std::collections::BTreeMap;
 use std::sync::Arc;
@@ -9,17 +9,18 @@ use std::sync::Arc;
 use super::classes::Classes;
 use super::ground::{Ground, GroundNode};
 use super::patch::{Patch, State, direction_of};
-use crate::base::space::hash::FastSet;
+use crate::base::space::hash::{FastMap, FastSet};
 use crate::base::space::{Direction, Place, RegionKey, Volume};
 use crate::navigation::graph::DoorCell;
 use crate::navigation::polygons::tile::{HopKind, NONE};
-use crate::navigation::tables::{Lookup, Tier};
+use crate::navigation::tables::{Lookup, Rules, Tier};
 
 pub(super) struct FoundHop {
     /// The node that it leaves.
     pub from: u32,
     pub to: Place,
     pub kind: HopKind,
+    pub multiplier: f32,
     pub entered: Vec<Arc<DoorCell>>,
 }
 
@@ -33,11 +34,13 @@ pub(super) struct Hops {
     pub is_bare: bool,
 }
 
-/// Hops with the same key can stand in for one another.
-#[derive(PartialEq, Eq, Hash)]
-enum Key {
-    Between { pieces: [u32; 2], block: [i32; 2], direction: Direction },
-    Unloaded { piece: u32, region: RegionKey },
+/// The steps of a hop so far.
+#[derive(Clone, Default)]
+struct Way {
+    steps: f32,
+    /// In cells.
+    cost: f32,
+    entered: Vec<Arc<DoorCell>>,
 }
 
 struct Finder<'a> {
@@ -46,7 +49,10 @@ struct Finder<'a> {
     classes: &'a Classes,
     /// For each node, the first that was asked about of those that it is joined to in its zone.
     pieces: Vec<u32>,
-    kept: FastSet<Key>,
+    /// Where each hop that enters no door lands, by its start and direction.
+    kept: FastMap<(u32, Direction), u32>,
+    /// The pieces that have a hop into an unloaded region. One is enough to ask for it.
+    asking: FastSet<(u32, RegionKey)>,
     found: Hops,
 }
 
@@ -54,7 +60,8 @@ struct Finder<'a> {
 pub(super) fn find(ground: &Ground<'_>, patch: &Patch, classes: &Classes, window: Volume) -> Hops {
     let found = Hops { hops: Vec::new(), landings: BTreeMap::new(), source: window, is_bare: true };
     let pieces = vec![NONE; patch.nodes.len()];
-    let mut finder = Finder { ground, patch, classes, pieces, kept: FastSet::default(), found };
+    let (kept, asking) = Default::default();
+    let mut finder = Finder { ground, patch, classes, pieces, kept, asking, found };
     let mut from_outside = Vec::new();
     for (index, node) in (0..).zip(&patch.nodes).filter(|(_, node)| node.exits != node.joined) {
         match (node.state, patch.holds(patch.stance(index))) {
@@ -83,27 +90,32 @@ impl Finder<'_> {
     fn add_steps(&mut self, from: u32) {
         let Some(start) = self.ground.locate(self.patch.node(from).place).found() else { return };
         let first_steps =
-            self.loose_sides(from).map(|side| (start, direction_of(side), Vec::new()));
+            self.loose_sides(from).map(|side| (start, direction_of(side), Way::default()));
         let (mut to_follow, mut passed) = (Vec::from_iter(first_steps), Vec::new());
-        while let Some((at, direction, mut entered)) = to_follow.pop() {
+        while let Some((at, direction, mut way)) = to_follow.pop() {
             let to = at.end_of(direction);
             self.found.source = self.found.source.union(to.into());
-            self.enter(at.place, to, &mut entered);
-            match self.ground.locate(to) {
+            self.enter(at.place, to, &mut way.entered);
+            let next = self.ground.locate(to);
+            if let Lookup::Found(next) = next {
+                way.cost += self.multiplier(at).midpoint(self.multiplier(next));
+                way.steps += 1.0;
+            }
+            match next {
                 Lookup::Found(end) if !end.slot.is_passing() => {
-                    self.add_step(from, direction, end, entered)
+                    self.add_step(from, direction, end, way)
                 }
                 Lookup::Found(next) if !passed.contains(&to) => {
                     passed.push(to);
                     self.found.is_bare &= next.flags.blocked() == 0;
-                    to_follow.extend(
-                        Direction::each(next.open_exits()).map(|way| (next, way, entered.clone())),
-                    );
+                    let exits = Direction::each(next.open_exits());
+                    to_follow.extend(exits.map(|exit| (next, exit, way.clone())));
                 }
                 Lookup::Unloaded(region) => {
-                    let key = Key::Unloaded { piece: self.piece(from), region };
-                    if !entered.is_empty() || self.kept.insert(key) {
-                        self.found.hops.push(FoundHop { from, to, kind: HopKind::Step, entered });
+                    let key = (self.piece(from), region);
+                    if !way.entered.is_empty() || self.asking.insert(key) {
+                        let (kind, entered) = (HopKind::Step, way.entered);
+                        self.found.hops.push(FoundHop { from, to, kind, multiplier: 1.0, entered });
                     }
                 }
                 _ => {}
@@ -111,22 +123,22 @@ impl Finder<'_> {
         }
     }
 
-    fn add_step(
-        &mut self,
-        from: u32,
-        direction: Direction,
-        end: GroundNode<'_>,
-        entered: Vec<Arc<DoorCell>>,
-    ) {
+    fn multiplier(&mut self, node: GroundNode<'_>) -> f32 {
+        let world = self.ground.world;
+        let has_paint = self.ground.tier == Tier::Live && world.fixtures.has_paint_near(node.place);
+        let paint = if has_paint { world.fixtures.paint_at(node.place) } else { 1.0 };
+        self.found.is_bare &= paint == 1.0;
+        Rules::multiplier(world.rules.weight(node.slot.kind)) * paint as f32
+    }
+
+    fn add_step(&mut self, from: u32, direction: Direction, end: GroundNode<'_>, way: Way) {
         let (start, landing) = (self.patch.node(from).place, self.patch.find(end.place));
+        let (multiplier, entered) = (way.cost / way.steps, way.entered);
         if let Some(landing) = landing.filter(|_| entered.is_empty()) {
-            // A wide body's cells are small beside it.
-            let shift = if self.patch.frame.is_sampled { 2 } else { 1 };
-            let (pieces, block) =
-                ([self.piece(from), self.piece(landing)], [start.x >> shift, start.z >> shift]);
-            if !self.kept.insert(Key::Between { pieces, block, direction }) {
+            if self.has_stand_in(from, direction, landing) {
                 return;
             }
+            self.kept.insert((from, direction), landing);
         }
         if let Some(landing) = landing.filter(|&node| self.is_own(node)) {
             self.found.landings.entry(landing).or_default();
@@ -136,7 +148,17 @@ impl Finder<'_> {
         let is_drop = start.y - end.place.y > world.layout.fits[world.rules.body].climb
             || world.rules.grid.lattice.neighbor(start.column(), direction) != end.place.column();
         let kind = if is_drop { HopKind::Drop } else { HopKind::Step };
-        self.found.hops.push(FoundHop { from, to: end.place, kind, entered });
+        self.found.hops.push(FoundHop { from, to: end.place, kind, multiplier, entered });
+    }
+
+    fn has_stand_in(&self, from: u32, direction: Direction, landing: u32) -> bool {
+        let patch = self.patch;
+        let alike = |node: u32| {
+            let class = patch.node(node).class;
+            patch.neighbors(node).filter(move |&other| patch.node(other).class == class)
+        };
+        let mut ends = alike(from).filter_map(|beside| self.kept.get(&(beside, direction)));
+        ends.any(|&end| end == landing || alike(landing).any(|beside| beside == end))
     }
 
     /// Adds the barriers that a move enters.
@@ -178,7 +200,8 @@ impl Finder<'_> {
                 let (kind, mut entered) =
                     (HopKind::Link(end.id, end.link.cost() as f32), Vec::new());
                 self.enter(end.here, end.there, &mut entered);
-                self.found.hops.push(FoundHop { from: node, to: end.there, kind, entered });
+                let (from, to) = (node, end.there);
+                self.found.hops.push(FoundHop { from, to, kind, multiplier: 1.0, entered });
             }
         }
     }

@@ -134,6 +134,7 @@ fn attach_hops(tile: &mut Tile, patch: &Patch, found: Hops) {
             to: hop.to,
             landing,
             kind: hop.kind,
+            multiplier: hop.multiplier,
             entered: hop.entered.into(),
         })
     }));

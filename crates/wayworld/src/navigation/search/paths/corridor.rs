@@ -3,20 +3,21 @@
 //! Each portal has one label, at a point of its own choosing: the one of a few at which the cost of
 //! getting there plus the heuristic is least. So costs are close to those of the
 //! final path, even through large polygons. The heuristic is the straight line or the landmarks'
-//! bound, whichever is more, and is slightly inflated. No label is expanded twice.
+//! bound, whichever is more, and in a hasty search is slightly inflated. No label is expanded twice.
 
 use std::cmp::Reverse;
 use std::collections::BinaryHeap;
 
 use super::scene::{Anchor, Scene, Shortcuts};
 use crate::base::space::RegionKey;
+use crate::navigation::bake::Width;
 use crate::navigation::polygons::{CELL_UNITS, RowRange, Tile, TileIndex};
 use crate::navigation::polygons::{HopKind, Landmarks, NONE, PolygonId, Portal, PortalKind, Row};
 
-/// How much each heuristic is inflated. More would expand fewer labels, for longer paths.
+/// How much a hasty search inflates each heuristic. More would expand fewer labels, for longer paths.
 const LINE_WEIGHT: f32 = 1.1;
 const LANDMARK_WEIGHT: f32 = 1.05;
-/// The longest portal that is always crossed in its middle.
+/// The longest portal that a hasty search always crosses in its middle.
 const SHORT_PORTAL_UNITS: f32 = 8.0 * CELL_UNITS as f32;
 /// A label's estimate once it has been expanded, which no other can beat.
 const CLOSED: f32 = -1.0;
@@ -58,6 +59,23 @@ pub(super) enum Progress {
     Paused,
 }
 
+#[derive(Clone, Copy, Debug)]
+pub(super) enum Care {
+    Hasty,
+    /// It gives up at estimates over `limit`.
+    Careful {
+        limit: f32,
+    },
+}
+
+/// What a search has passed over.
+pub(super) struct GroundMet {
+    /// The least and the greatest.
+    pub multipliers: [f32; 2],
+    /// The hops that it has taken which are single steps, and so stand for others beside them.
+    pub steps: u32,
+}
+
 /// What the heuristic knows of the goal.
 #[derive(Clone, Copy, Debug, Default)]
 struct Target {
@@ -71,6 +89,8 @@ struct Target {
     /// The least cost of a unit of length, inflated.
     line_scale: f32,
     shortcuts: Shortcuts,
+    /// The square of the longest portal that is crossed in its middle.
+    short_portal: f32,
 }
 
 #[derive(Debug, Default)]
@@ -84,6 +104,8 @@ pub(super) struct CorridorSearch {
     labels: Vec<f32>,
     pages: Vec<Page>,
     searches: u64,
+    /// What a label starts at, and so the estimate to beat.
+    limit: f32,
     target: Target,
     /// The unloaded regions that the search has run into.
     pub missing: Vec<RegionKey>,
@@ -107,9 +129,14 @@ impl CorridorSearch {
         &mut self,
         scene: &Scene<'_>,
         landmarks: Option<&Landmarks>,
-        start: &Anchor,
-        goal: &Anchor,
+        [start, goal]: [&Anchor; 2],
+        care: Care,
     ) {
+        let (line_weight, short_portal, limit) = match care {
+            Care::Hasty => (LINE_WEIGHT, SHORT_PORTAL_UNITS, f32::INFINITY),
+            Care::Careful { limit } => (1.0, 0.0, limit),
+        };
+        self.limit = limit;
         let (tiles, tile) = (&scene.tiles, scene.tiles.get(goal.id.tile));
         let range = landmarks
             .map(|it| it.range(tile, it.rows(tiles, goal.id.tile, tile), goal.id.polygon, goal.at));
@@ -119,8 +146,9 @@ impl CorridorSearch {
             at: goal.at.map(|v| v as f32),
             range: range.unwrap_or_default(),
             landmark_scale: landmarks.map_or(0.0, |it| LANDMARK_WEIGHT * it.units_per_step),
-            line_scale: LINE_WEIGHT * scene.least_multiplier,
+            line_scale: line_weight * scene.least_multiplier,
             shortcuts: scene.shortcuts(goal),
+            short_portal: short_portal * short_portal,
         };
         self.pages.resize(self.pages.len().max(tiles.len()), Page::default());
         (self.searches, self.held) = (self.searches + 1, Some(0));
@@ -145,6 +173,43 @@ impl CorridorSearch {
             let cost = tile.polygon(goal.id.polygon).multiplier * distance(at, self.target.at);
             self.push(Visit { parent: 0, ..first }, cost);
         }
+    }
+
+    /// The landmarks' bound on the cost from a point to the goal. They are measured by way of the
+    /// ends of portals, so it allows for half the longest portal that the search has reached.
+    pub(super) fn bound(&self, scene: &Scene<'_>, landmarks: &Landmarks, from: &Anchor) -> f32 {
+        let tile = scene.tiles.get(from.id.tile);
+        let rows = landmarks.rows(&scene.tiles, from.id.tile, tile);
+        let range = landmarks.range(tile, rows, from.id.polygon, from.at);
+        let squared_cost = |visit: &Visit| {
+            let tile = scene.tiles.get(visit.id.tile);
+            let portal = tile.portals.get(visit.entry as usize)?;
+            let along = minus(widen(portal.left), widen(portal.right));
+            Some(dot(along, along) * tile.polygon(visit.id.polygon).multiplier.powi(2))
+        };
+        let longest = self.visits.iter().filter_map(squared_cost).fold(0.0, max).sqrt();
+        f32::from(self.target.range.bound_from(&range)) * landmarks.units_per_step - 0.5 * longest
+    }
+
+    pub(super) fn ground_met(&self, scene: &Scene<'_>) -> GroundMet {
+        let has_chutes = scene.view.layout.fits[scene.tiles.world.rules.body].width == Width::Wide;
+        let mut met = GroundMet { multipliers: [f32::INFINITY, 0.0], steps: 0 };
+        let is_taken =
+            |it: &&Visit| self.labels[it.label as usize] == CLOSED || it.id == self.target.id;
+        for visit in self.visits.iter().filter(is_taken) {
+            let multiplier = scene.tiles.get(visit.id.tile).polygon(visit.id.polygon).multiplier;
+            met.multipliers =
+                [min(met.multipliers[0], multiplier), max(met.multipliers[1], multiplier)];
+            if let Exit::Hop { hop, .. } = visit.exit {
+                let lip = scene.tiles.get(self.visits[visit.parent as usize].id.tile);
+                met.steps += u32::from(match lip.hops[hop as usize].kind {
+                    HopKind::Step => true,
+                    HopKind::Drop => !has_chutes,
+                    HopKind::Link(..) => false,
+                });
+            }
+        }
+        met
     }
 
     /// Expands at most `budget` labels.
@@ -222,10 +287,8 @@ impl CorridorSearch {
         let page = &mut self.pages[index as usize];
         if page.search != self.searches {
             *page = Page { search: self.searches, first_label: self.labels.len() as u32 };
-            self.labels.resize(
-                self.labels.len() + tile.portals.len() + tile.landings.len(),
-                f32::INFINITY,
-            );
+            self.labels
+                .resize(self.labels.len() + tile.portals.len() + tile.landings.len(), self.limit);
         }
         page.first_label
     }
@@ -344,13 +407,8 @@ impl CorridorSearch {
                 tile.vertices[end.vertex as usize].at.map(f32::from),
             );
             let multiplier = tile.polygon(end.polygon).multiplier;
-            let across = match hop.kind {
-                HopKind::Link(_, cells) => cells * scene.units_per_cell,
-                _ => {
-                    from.multiplier.midpoint(multiplier)
-                        * distance(minus(lip, offset(from.tile.origin, tile.origin)), at)
-                }
-            };
+            let length = distance(minus(lip, offset(from.tile.origin, tile.origin)), at);
+            let across = hop.cost(length, scene.units_per_cell);
             let cost =
                 from.visit.cost + from.multiplier * distance(from.visit.at, lip) + across + toll;
             let line = distance(at, self.target.seen_from(tile));
@@ -387,9 +445,14 @@ impl Departure<'_> {
     fn crossing(&self, target: &Target, portal: &Portal, ends: [[i16; 2]; 2]) -> Crossing {
         let (right, left, bounds) =
             (widen(ends[0]), widen(ends[1]), target.landmark_bounds(self.rows, portal));
-        if dot(minus(left, right), minus(left, right)) > SHORT_PORTAL_UNITS * SHORT_PORTAL_UNITS {
+        if dot(minus(left, right), minus(left, right)) > target.short_portal {
+            // A goal that is near the middle of a portal is far from both its ends. So what is
+            // interpolated is only the detour that the landmarks add to the straight line.
+            let detour = |at, bound| bound - target.line_scale * distance(at, self.goal);
+            let detours = [detour(right, bounds[0]), detour(left, bounds[1])];
             return self.best_crossing(ends, |part, line| {
-                target.estimate(line, bounds[0] + (bounds[1] - bounds[0]) * part)
+                let detour = detours[0] + (detours[1] - detours[0]) * part;
+                target.estimate(line, target.line_scale * line + detour)
             });
         }
         let at = [0.5 * (right[0] + left[0]), 0.5 * (right[1] + left[1])];

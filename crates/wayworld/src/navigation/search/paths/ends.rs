@@ -109,7 +109,23 @@ impl End {
         Ok(anchor.map(|anchor| self.anchor = anchor).ok_or(Stranded::OffPolygons))
     }
 
-    fn in_cells(&self, scene: &Scene<'_>) -> [f64; 2] {
+    /// The cost of the legs between its position and its anchor.
+    #[inline]
+    pub(super) fn strip_cost(&self, scene: &Scene<'_>) -> f32 {
+        if self.strip_node.is_none() {
+            return 0.0;
+        }
+        let tile = scene.tiles.get(self.anchor.id.tile);
+        let corners = self.corners.iter().map(|&[x, _, z]| [x, z].map(|v| v / scene.grid().cell));
+        let (mut from, mut cells) = (self.in_cells(scene), 0.0);
+        for to in corners.chain([scene.in_cells(tile.origin, self.anchor.at)]) {
+            cells += squared_distance(std::mem::replace(&mut from, to), to).sqrt() as f32;
+        }
+        cells * scene.units_per_cell * tile.polygon(self.anchor.id.polygon).multiplier
+    }
+
+    #[inline]
+    pub(super) fn in_cells(&self, scene: &Scene<'_>) -> [f64; 2] {
         [self.position[0], self.position[2]].map(|v| v / scene.grid().cell)
     }
 

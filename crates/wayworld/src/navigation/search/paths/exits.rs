@@ -2,7 +2,7 @@
 
 use super::scene::{Scene, entered};
 use crate::navigation::graph::{DoorCell, DoorId, Passage};
-use crate::navigation::polygons::{HopKind, PolygonId, slice, squared_distance, unpack};
+use crate::navigation::polygons::{PolygonId, slice, squared_distance, unpack};
 
 /// A portal or a hop. Points are in cells.
 #[derive(Clone, Copy, Debug)]
@@ -47,10 +47,7 @@ pub(super) fn each_exit(scene: &Scene<'_>, id: PolygonId, mut visit: impl FnMut(
         let (other, end) = (tiles.get(index), tiles.get(index).landings[landing as usize]);
         let [lip, foot] = [(tile, hop.vertex), (other, end.vertex)]
             .map(|(tile, at)| scene.in_cells(tile.origin, unpack(tile.vertices[at as usize].at)));
-        let cost = match hop.kind {
-            HopKind::Link(_, cells) => cells.into(),
-            _ => f64::from(polygon.multiplier) * squared_distance(lip, foot).sqrt(),
-        };
+        let cost = hop.cost(squared_distance(lip, foot).sqrt() as f32, 1.0).into();
         let exit = Exit {
             to: PolygonId { tile: index, polygon: end.polygon },
             entry: other.portals.len() as u32 + landing,

@@ -210,6 +210,26 @@ impl Funnel {
         self.cut_open_corners(scene);
     }
 
+    /// What the path costs, with its links and forced doors.
+    pub(super) fn cost(&self, scene: &Scene<'_>) -> f32 {
+        let leg = |leg: &[Bend]| {
+            let (gate, length) =
+                (&self.gates[leg[0].gate], squared_distance(leg[0].spot.at, leg[1].spot.at).sqrt());
+            let GateKind::Lip { hop } = gate.kind else { return gate.multiplier * length as f32 };
+            let hop = &scene.tiles.get(gate.to.tile).hops[hop as usize];
+            scene.toll(&hop.entered).unwrap_or(0.0) + hop.cost(length as f32, scene.units_per_cell)
+        };
+        let toll = |pair: &[Gate]| {
+            let [from, to] = [0, 1].map(|at| scene.tiles.get(pair[at].to.tile));
+            let polygons = [from.polygon(pair[0].to.polygon), to.polygon(pair[1].to.polygon)];
+            scene.toll_between(from, polygons[0], to, polygons[1])
+        };
+        let forcing =
+            self.gates.windows(2).take(if scene.walker.forces_doors { usize::MAX } else { 0 });
+        let doors = forcing.filter(|pair| pair[1].is_in_zone && pair[1].kind != GateKind::Landing);
+        self.bends.windows(2).map(leg).chain(doors.filter_map(toll)).sum()
+    }
+
     fn pull_stretches(&mut self) {
         self.bends.clear();
         let mut apex = Bend { spot: self.gates[0].right, gate: 0 };

@@ -7,6 +7,10 @@
 //! | Try the straight line | `sweep` |
 //! | Find the polygons between them, or show that there are none | `corridor`, `enclosure` |
 //! | Pull the path taut, and write it | `funnel`, `corners` |
+//!
+//! The first search for a corridor is hasty. If its path is far above what the heuristic allows, a
+//! careful one tries to beat it, without the landmarks, which can overestimate. The result comes with the least that a route over the nodes is
+//! taken to cost, from which the caller [decides whether to check it](super::path_bound).
 
 mod corners;
 mod corridor;
@@ -24,7 +28,7 @@ mod strip;
 mod surface;
 mod sweep;
 
-use corridor::{CorridorSearch, Progress};
+use corridor::{Care, CorridorSearch, Progress};
 use enclosure::Enclosure;
 use ends::{End, Stranded};
 use funnel::Funnel;
@@ -38,11 +42,21 @@ use super::request::{GoalKind, Request};
 use super::route::{Outcome, Route};
 use super::view::View;
 use crate::Result;
-use crate::navigation::polygons::{BusyTiles, NONE, Polygons, squared_distance};
+use crate::navigation::polygons::{BusyTiles, Landmarks, NONE, Polygons, squared_distance};
 
 /// After expanding this many labels, a search looks whether the goal is shut in among as many
 /// polygons.
 const ENCLOSURE_CHECK: u64 = 256;
+/// A hasty search is trusted if its path costs at most this many times a lower bound, plus some cells.
+const TRUSTED_RATIO: f32 = 1.15;
+const TRUSTED_CELLS: f32 = 1.0;
+/// A careful search looks only for estimates below this share of the cost to beat.
+const RIVAL_SHARE: f32 = 0.92;
+/// What polygons can lose against the nodes, in cells of the dearest ground that the search has
+/// met: at straightened walls, at each step that is a hop, and at most, as between two costs.
+const WALL_LOSS_CELLS: f32 = 2.0;
+const STEP_LOSS_CELLS: f32 = 1.0;
+const MAX_LOSS_CELLS: f32 = 16.0;
 
 #[derive(Debug, Default)]
 pub(super) struct PathSearch {
@@ -52,6 +66,10 @@ pub(super) struct PathSearch {
     corridor: CorridorSearch,
     enclosure: Enclosure,
     funnel: Funnel,
+    rival: Funnel,
+    /// What the last path costs in cells, and the least that a route between its ends is taken to.
+    pub cost: f64,
+    pub least: f64,
     /// The labels that it has expanded, until that is taken.
     pub work: u64,
 }
@@ -74,6 +92,12 @@ impl PathSearch {
         Scene::with(view, request.walker, self.busy, |scene, polygons| {
             self.join(scene, polygons, request, path)
         })
+    }
+
+    /// Allows for another target being cheaper than the one that the last path was sent to.
+    pub(super) fn doubt_target(&mut self) {
+        let dearest = self.funnel.gates.iter().map(|gate| gate.multiplier).fold(1.0, f32::max);
+        self.least = self.least.min(self.cost - f64::from(MAX_LOSS_CELLS * dearest));
     }
 
     #[inline]
@@ -113,17 +137,16 @@ impl PathSearch {
         path: &mut Path,
     ) -> Result<Outcome> {
         let (start, goal) = (&self.start.anchor, &self.goal.anchor);
-        let line = || {
-            let [from, to] = [start, goal]
-                .map(|end| scene.in_cells(scene.tiles.get(end.id.tile).origin, end.at));
-            scene.least_multiplier * scene.units_per_cell * squared_distance(from, to).sqrt() as f32
-        };
-        let is_unbeatable =
-            || scene.view.shortcuts.is_empty() || scene.shortcuts(goal).bound(line()) >= line();
-        let mut last = NONE;
-        if !(sweep::is_clear(scene, start, goal, scene.least_multiplier) && is_unbeatable()) {
-            let landmarks = polygons.landmarks(scene.tiles.world);
-            self.corridor.begin(scene, landmarks, start, goal);
+        let [from, to] = [&self.start, &self.goal].map(|end| end.in_cells(scene));
+        let line = scene.least_multiplier
+            * scene.units_per_cell
+            * squared_distance(from, to).sqrt() as f32;
+        let least =
+            if scene.view.shortcuts.is_empty() { line } else { scene.shortcuts(goal).bound(line) };
+        let (mut last, mut landmarks) = (NONE, None);
+        if !(sweep::is_clear(scene, start, goal, scene.least_multiplier) && least >= line) {
+            landmarks = polygons.landmarks(scene.tiles.world);
+            self.corridor.begin(scene, landmarks, [start, goal], Care::Hasty);
             let mut budget = ENCLOSURE_CHECK;
             let mut progress = self.corridor.run(scene, landmarks, &mut budget);
             self.work += ENCLOSURE_CHECK - budget;
@@ -151,13 +174,62 @@ impl PathSearch {
         if last == NONE && self.start.strip_node.or(self.goal.strip_node).is_none() {
             path.push(self.start.position);
             path.push(self.goal.position);
+            [self.cost, self.least] = [(line / scene.units_per_cell).into(); 2];
+            self.funnel.gates.clear();
             return Ok(Outcome::Found);
         }
         self.funnel.set_corridor(scene, [start, goal], &self.corridor.visits, last);
         self.funnel.pull(scene);
+        let (mut cost, mut least) = (self.funnel.cost(scene), least);
+        if !is_trusted(scene, cost, least) && last != NONE {
+            let loss;
+            (cost, loss) = self.reconsider(scene, landmarks, cost);
+            least = least.max(cost - loss);
+        }
+        cost += self.start.strip_cost(scene) + self.goal.strip_cost(scene);
+        [self.cost, self.least] = [cost, least].map(|units| (units / scene.units_per_cell).into());
         corners::write(scene, &self.funnel, [&self.start, &self.goal], path);
         Ok(Outcome::Found)
     }
+
+    /// Looks carefully for a path that costs less than the funnel's, unless the landmarks vouch for
+    /// that. Gives the cost of the better one, and how much less a route over the nodes might cost.
+    fn reconsider(
+        &mut self,
+        scene: &Scene<'_>,
+        landmarks: Option<&Landmarks>,
+        mut cost: f32,
+    ) -> (f32, f32) {
+        let ends = [&self.start.anchor, &self.goal.anchor];
+        let by_landmarks = landmarks.map_or(0.0, |it| self.corridor.bound(scene, it, ends[0]));
+        if !is_trusted(scene, cost, by_landmarks) {
+            self.corridor.begin(scene, None, ends, Care::Careful { limit: cost * RIVAL_SHARE });
+            let mut budget = u64::MAX;
+            if let Progress::Arrived(last) = self.corridor.run(scene, None, &mut budget) {
+                self.rival.set_corridor(scene, ends, &self.corridor.visits, last);
+                self.rival.pull(scene);
+                let rival = self.rival.cost(scene);
+                if rival < cost {
+                    std::mem::swap(&mut self.funnel, &mut self.rival);
+                    cost = rival;
+                }
+            }
+            self.work += u64::MAX - budget;
+        }
+        let met = self.corridor.ground_met(scene);
+        let on_path = self.funnel.gates.iter().map(|gate| gate.multiplier);
+        let [cheapest, dearest] =
+            on_path.fold(met.multipliers, |[low, high], it| [low.min(it), high.max(it)]);
+        let cells = match cheapest == dearest {
+            true => (WALL_LOSS_CELLS + STEP_LOSS_CELLS * met.steps as f32).min(MAX_LOSS_CELLS),
+            false => MAX_LOSS_CELLS,
+        };
+        (cost, cells * dearest * scene.units_per_cell)
+    }
+}
+
+fn is_trusted(scene: &Scene<'_>, cost: f32, least: f32) -> bool {
+    cost <= TRUSTED_RATIO * least + TRUSTED_CELLS * scene.units_per_cell
 }
 
 /// Replaces `path` with the corners of a route.
