@@ -30,7 +30,8 @@ const LONGEST_MERGE: usize = 4096;
 pub(super) struct LegRules {
     /// The body must fit all along it.
     pub checks_room: bool,
-    /// It may not go over a ledge.
+    /// It may not go over a ledge, or from one cost to another: a slanting line could cover more of
+    /// a dear cell than the steps do.
     pub is_level: bool,
 }
 
@@ -47,7 +48,8 @@ struct StringPuller<'a, 'b> {
 }
 
 /// Calls `keep` with the position of each node of a route at which a leg starts or ends. Each of the
-/// `fixed` stretches, which are in order, is a leg of its own. With `is_level`, no other leg drops.
+/// `fixed` stretches, which are in order, is a leg of its own. With `is_level`, any other leg of several steps
+/// is [level](LegRules::is_level).
 pub(super) fn pull_route(
     walk: &Walk<'_>,
     route: &Route,
@@ -149,7 +151,7 @@ fn follow_line(
         };
         let at = walk.at(node);
         let (to, more) = walk.step(&at, direction).found()?;
-        if enters_door(walk, &at, &to) || rules.is_level && is_drop(walk, &at, &to) {
+        if enters_door(walk, &at, &to) || rules.is_level && !is_level(walk, &at, &to) {
             return None;
         }
         (node, cost, steps) = (to.node, cost.saturating_add(more), steps + 1);
@@ -177,7 +179,7 @@ fn follow_samples(
         if samples.owner(sample) != column {
             let direction = lattice.direction(column, samples.owner(sample))?;
             let (next, more) = walk.step(&at, direction).found()?;
-            if enters_door(walk, &at, &next) || rules.is_level && is_drop(walk, &at, &next) {
+            if enters_door(walk, &at, &next) || rules.is_level && !is_level(walk, &at, &next) {
                 return None;
             }
             (at, column) = (next, next.column());
@@ -190,6 +192,10 @@ fn follow_samples(
         }
     }
     (at.node == last.node).then_some((cost, length))
+}
+
+fn is_level<'a>(walk: &Walk<'a>, from: &Cursor<'a>, to: &Cursor<'a>) -> bool {
+    walk.weight(from) == walk.weight(to) && !is_drop(walk, from, to)
 }
 
 /// Whether a step goes over a ledge. A long step passes two other cells, whose floors count too.
