@@ -7,14 +7,14 @@
 //! 5. If the route is short and far above its lower bound, look for a better one node by node.
 //!
 //! Each door adds terminals. So where doors are many, stages 1 to 4 first run on the hierarchy that
-//! has none, and their path is kept if it is cheap to `adapt`.
+//! has none, and their path is kept if it is cheap to mend (`mending`).
 //!
 //! The route is always legal, and usually within 2% of the cheapest. Each border that it crosses
 //! adds a bounded detour to a gate, which only a short route can feel: hence the last stage.
 
-use super::adapt::Adapter;
 use super::astar::AStar;
 use super::connections::{Connection, Connections};
+use super::mending::{Detours, Mender};
 use super::path::{NodePath, total_cost};
 use super::portal_search::PortalSearch;
 use super::problem::Problem;
@@ -57,7 +57,7 @@ pub(super) struct FastSearch {
     pub is_first_leg: bool,
     stage: Stage,
     start: Node,
-    adapter: Adapter,
+    mender: Mender,
     pub terminals: TerminalSearch,
     connections: Connections,
     portals: PortalSearch,
@@ -92,8 +92,10 @@ impl FastSearch {
                 Stage::Base => {
                     let base = Problem { walk: &problem.walk.on_base(), ..problem };
                     self.terminals.run(base, budget).then_some(())?;
-                    if !(self.refine(base, path) && self.adapter.adapt(problem.walk, path, budget))
-                    {
+                    let is_mended = self.refine(base, path)
+                        && self.mender.mend(problem.walk, path, Detours::SLIGHT);
+                    *budget = budget.saturating_sub(std::mem::take(&mut self.mender.work));
+                    if !is_mended {
                         self.stage = Stage::Live;
                         self.connect(problem, path);
                         continue;

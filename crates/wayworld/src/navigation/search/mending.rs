@@ -1,83 +1,143 @@
-//! Mends a route that was found without the obstacles of busy tiles.
+//! Mends a route that was found without doors, blocks, obstacles and paint.
 //!
-//! Leaving obstacles out can only make a route cheaper. So if ways round those that it meets add
-//! little, the mended route is as good as one from fresh tiles.
+//! Leaving those out can only make a route cheaper. So if ways round those that it meets add
+//! little, the mended route is as good as one that was found with them.
 
 use super::astar::AStar;
 use super::heuristic::Heuristic;
-use super::path::{NodePath, is_walkable, total_cost};
+use super::path::{NodePath, PathStep, move_cost, total_cost};
 use super::problem::Problem;
+use super::shortcuts::ShortcutList;
+use super::straight::run_straight;
 use super::walk::Walk;
 use crate::navigation::tables::{Cost, Node};
 
-/// A way round leaves the route this many steps before an obstacle, and joins it as many after.
-const RUN_UP_STEPS: usize = 8;
-/// The most nodes that a route's ways round may expand, and then a search for the whole of it.
-const MAX_WORK: u64 = 8192;
-/// Ways round may add one part in this many to a route's cost.
+/// Mending may add one part in this many to a route's cost.
 const COST_PER_ADDED_COST: Cost = 16;
+
+/// How hard a way round is looked for.
+#[derive(Clone, Copy)]
+pub(super) struct Detours {
+    /// It replaces this many steps on each side of what is closed, so that it can cut the corners.
+    run_up_steps: usize,
+    /// The nodes that one search may expand, and that all may.
+    max_work_each: u64,
+    max_work: u64,
+}
+
+impl Detours {
+    /// For a search that has tables to fall back on.
+    pub(super) const SLIGHT: Self = Self { run_up_steps: 2, max_work_each: 48, max_work: u64::MAX };
+    /// For one that would have to build tiles.
+    const WIDE: Self = Self { run_up_steps: 8, max_work_each: 8192, max_work: 8192 };
+}
 
 #[derive(Debug, Default)]
 pub(super) struct Mender {
     astar: AStar,
     heuristic: Heuristic,
+    mended: NodePath,
     way: NodePath,
     /// The nodes that it has expanded, until that is taken.
     pub work: u64,
 }
 
 impl Mender {
-    /// Makes every step of `path` legal, or returns false. The path may then end on another of
-    /// `targets`, which are sorted.
-    pub(super) fn mend(&mut self, walk: &Walk<'_>, path: &mut NodePath, targets: &[Node]) -> bool {
-        let (least, end) = (total_cost(path), [path[path.len() - 1].node]);
-        let is_mended = self.go_round(walk, path);
-        let is_near =
-            |least: Cost| is_mended && total_cost(path) <= least + least / COST_PER_ADDED_COST;
-        if is_near(least) {
-            return true;
+    /// Makes every step of `path` legal for a little more, or returns false and leaves it as it is.
+    pub(super) fn mend(&mut self, walk: &Walk<'_>, path: &mut NodePath, detours: Detours) -> bool {
+        let is_mended = self.go_round(walk, path, detours) && self.is_near(walk, path);
+        if is_mended {
+            std::mem::swap(path, &mut self.mended);
         }
-        let targets = if targets.is_empty() { &end } else { targets };
-        let is_found = self.search(walk, path[0].node, targets, &mut { MAX_WORK });
-        // Of the routes that cost least, A* may take one that is far from straight.
-        if is_found && !is_near(total_cost(&self.way)) {
-            std::mem::swap(path, &mut self.way);
-        }
-        is_found
+        is_mended
     }
 
-    /// Replaces each stretch of illegal steps with a way round. Returns false if one has none.
-    fn go_round(&mut self, walk: &Walk<'_>, path: &mut NodePath) -> bool {
-        let is_illegal = |path: &NodePath, step: usize| !is_walkable(walk, &path[step - 1..=step]);
-        let (mut budget, mut checked) = (MAX_WORK, 0);
-        while let Some(fault) = (checked + 1..path.len()).find(|&step| is_illegal(path, step)) {
-            let (leave, mut rejoin, mut legal_steps) =
-                (fault.saturating_sub(RUN_UP_STEPS), fault, 0);
-            while rejoin + 1 < path.len() && legal_steps < RUN_UP_STEPS {
+    /// If mending adds too much, it searches for the whole route. That may end on another of
+    /// `targets`, which are sorted.
+    pub(super) fn mend_or_replace(
+        &mut self,
+        walk: &Walk<'_>,
+        path: &mut NodePath,
+        targets: &[Node],
+    ) -> bool {
+        let (is_legal, end) =
+            (self.go_round(walk, path, Detours::WIDE), [path[path.len() - 1].node]);
+        if !(is_legal && self.is_near(walk, path)) {
+            let targets = if targets.is_empty() { &end } else { targets };
+            let (shortcuts, budget) = (&walk.view.shortcuts, Detours::WIDE.max_work);
+            if !self.search(walk, path[0].node, targets, shortcuts, budget) {
+                return false;
+            }
+            // Of the routes that cost least, A* may take one that is far from straight.
+            if !(is_legal && self.is_near(walk, &self.way)) {
+                std::mem::swap(&mut self.mended, &mut self.way);
+            }
+        }
+        std::mem::swap(path, &mut self.mended);
+        true
+    }
+
+    /// Whether the mended route costs little more than another.
+    fn is_near(&self, walk: &Walk<'_>, other: &[PathStep]) -> bool {
+        let least = total_cost(other);
+        let tolerance = least / COST_PER_ADDED_COST + walk.rules.least_step();
+        total_cost(&self.mended) <= least.saturating_add(tolerance)
+    }
+
+    /// Fills `mended` with the steps of `path` at what they cost now, and with a way round each
+    /// stretch of illegal ones. Returns false if one has none.
+    fn go_round(&mut self, walk: &Walk<'_>, path: &[PathStep], detours: Detours) -> bool {
+        let cost_now = |step: usize| move_cost(walk, path[step - 1].node, path[step]);
+        let (mut next, last_work) = (1, self.work.saturating_add(detours.max_work));
+        self.mended.clear();
+        self.mended.push(path[0]);
+        while next < path.len() {
+            if let Some(cost) = cost_now(next) {
+                self.mended.push(PathStep { cost, ..path[next] });
+                next += 1;
+                continue;
+            }
+            let (mut rejoin, mut legal_steps) = (next, 0);
+            while rejoin + 1 < path.len() && legal_steps < detours.run_up_steps {
                 rejoin += 1;
                 // A step out of an obstacle is legal, but can't be reached from outside.
                 let is_inside = walk.word(&walk.at(path[rejoin].node)).is_sealed();
                 legal_steps =
-                    if is_inside || is_illegal(path, rejoin) { 0 } else { legal_steps + 1 };
+                    if is_inside || cost_now(rejoin).is_none() { 0 } else { legal_steps + 1 };
             }
-            if !self.search(walk, path[leave].node, &[path[rejoin].node], &mut budget) {
-                return false;
+            let undo = |_| self.mended.pop_if(|last| last.direction.is_some());
+            let undone = (1..detours.run_up_steps).map_while(undo).map(|step| step.cost);
+            let cost = undone.fold(total_cost(&path[next..=rejoin]), Cost::saturating_add);
+            let (from, to) = (self.mended[self.mended.len() - 1].node, path[rejoin].node);
+            if !run_straight(walk, &mut self.mended, from, to, cost.saturating_add(1)) {
+                let budget = detours.max_work_each.min(last_work - self.work);
+                if !self.search(walk, from, &[to], &ShortcutList::default(), budget) {
+                    return false;
+                }
+                self.mended.extend(&self.way[1..]);
             }
-            path.splice(leave + 1..=rejoin, self.way[1..].iter().copied());
-            checked = leave + self.way.len() - 1;
+            next = rejoin + 1;
         }
         true
     }
 
-    fn search(&mut self, walk: &Walk<'_>, from: Node, targets: &[Node], budget: &mut u64) -> bool {
-        let columns = targets.iter().map(|&node| walk.column(node));
-        self.heuristic.set(walk.rules, columns, &walk.view.shortcuts);
-        let (problem, before) = (Problem { walk, heuristic: &self.heuristic, targets }, *budget);
+    /// Fills `way` with the first route that A* finds, if it finds one within `budget` nodes.
+    fn search(
+        &mut self,
+        walk: &Walk<'_>,
+        from: Node,
+        targets: &[Node],
+        shortcuts: &ShortcutList,
+        budget: u64,
+    ) -> bool {
+        self.heuristic.set(walk.rules, targets.iter().map(|&node| walk.column(node)), shortcuts);
+        let (problem, mut left) = (Problem { walk, heuristic: &self.heuristic, targets }, budget);
         self.astar.begin(problem, &[from], Cost::MAX);
-        let is_over = self.astar.run(problem, budget);
-        self.work += before - *budget;
-        self.way.clear();
+        while left > 0 && self.astar.found.is_none() && !self.astar.run(problem, &mut 1) {
+            left -= 1;
+        }
+        self.work += budget - left;
         self.astar.trace_best(&mut self.way);
-        is_over && !self.way.is_empty()
+        self.astar.found.is_some()
     }
 }

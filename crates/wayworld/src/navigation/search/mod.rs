@@ -6,7 +6,6 @@
 // `driver`, which chooses between `fast` (hierarchical), `jump` (exact, with tables) and `astar`
 // (exact, without). All of them read the graph through `walk`. Paths, and the routes of wide agents,
 // go to `polygon_driver` first. `questions` has the queries of game AI.
-mod adapt;
 mod astar;
 mod batch;
 mod busy_tiles;

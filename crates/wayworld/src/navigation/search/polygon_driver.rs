@@ -157,7 +157,7 @@ impl PolygonDriver {
             // The targets of a closest goal may be cut off.
             let ends = if is_closest(request) { &[] } else { &targets.nodes[..] };
             if path_nodes::append(&unblocked, path, (*end, max_nodes), flood, nodes).is_none()
-                || !(is_live || mender.mend(&walk, nodes, ends))
+                || !(is_live || mender.mend_or_replace(&walk, nodes, ends))
             {
                 return Ok(None);
             }
