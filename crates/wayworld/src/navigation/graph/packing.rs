@@ -18,6 +18,7 @@ use crate::level::terrain::TerrainKind;
 const ROW: usize = 16;
 /// How many earlier pieces of wall are guessed from.
 const WALLS_GUESSED_FROM: usize = 8;
+const PEEKED_BITS: u32 = 57;
 const ROOM_BITS: u32 = Room::ALL.0.count_ones();
 
 /// A node without its position.
@@ -91,7 +92,7 @@ pub(super) fn pack(stack: &Stack) -> Vec<u8> {
         let [from, to] = wall.ends.map(|end| end.map(i32::from));
         for (end, start) in [(from, None), (to, Some(from))] {
             let miss = |guess: [i32; 2]| guess[0].abs_diff(end[0]) + guess[1].abs_diff(end[1]);
-            let guesses = (0..).zip(guesses(&stack.walls[..at], start));
+            let guesses = (0..).map_while(|it| Some((it, guess(&stack.walls[..at], start, it)?)));
             let (choice, guess) = guesses.min_by_key(|&(_, guess)| miss(guess)).unwrap_or_default();
             out.unsigned(choice);
             (0..2).for_each(|axis| out.signed(end[axis], guess[axis]));
@@ -146,8 +147,8 @@ pub(super) fn unpack(bytes: &[u8]) -> Stack {
     for _ in 0..wall_count {
         floor = input.signed(floor);
         let mut read_end = |start| {
-            let guess = guesses(&walls, start).nth(input.unsigned() as usize).unwrap_or_default();
-            guess.map(|base| input.signed(base))
+            let [x, z] = guess(&walls, start, input.unsigned()).unwrap_or_default();
+            [input.signed(x), input.signed(z)]
         };
         let from = read_end(None);
         let ends = [from, read_end(Some(from))].map(|end| end.map(|value| value as i16));
@@ -156,15 +157,18 @@ pub(super) fn unpack(bytes: &[u8]) -> Stack {
     Stack::new(&slots, sheet_rows.into(), sheets, rooms.into(), walls.into())
 }
 
-/// Where the next piece of wall may start, or where it may end if its `start` is given. It is likely
-/// to join an earlier piece, and to run the same way.
-fn guesses(earlier: &[Wall], start: Option<[i32; 2]>) -> impl Iterator<Item = [i32; 2]> {
-    let from_piece = move |wall: &Wall| {
-        let [from, to] = wall.ends.map(|end| end.map(i32::from));
-        let alongside = |start: [i32; 2]| [0, 1].map(|axis| start[axis] + to[axis] - from[axis]);
-        [start.map_or(to, alongside), from]
-    };
-    earlier.iter().rev().take(WALLS_GUESSED_FROM).flat_map(from_piece).chain(start)
+/// One guess at where the next piece of wall starts, or at where it ends if its `start` is given. It
+/// is likely to join an earlier piece, and to run the same way. `None` past the last guess.
+#[inline]
+fn guess(earlier: &[Wall], start: Option<[i32; 2]>, choice: u32) -> Option<[i32; 2]> {
+    let (choice, pieces) = (choice as usize, earlier.len().min(WALLS_GUESSED_FROM));
+    if choice >= 2 * pieces {
+        return start.filter(|_| choice == 2 * pieces);
+    }
+    let [from, to] =
+        earlier[earlier.len() - 1 - choice / 2].ends.map(|[x, z]| [x.into(), z.into()]);
+    let alongside = |[x, z]: [i32; 2]| [x + to[0] - from[0], z + to[1] - from[1]];
+    Some(if choice % 2 == 0 { start.map_or(to, alongside) } else { from })
 }
 
 /// The height that the cells before it suggest for a cell.
@@ -227,7 +231,7 @@ struct BitReader<'a> {
 }
 
 impl BitReader<'_> {
-    /// At least the next 57 bits, with zeros past the end.
+    /// At least the next [`PEEKED_BITS`], with zeros past the end.
     #[inline]
     fn peek(&self) -> u64 {
         let rest = &self.bytes[self.position / 8..];
@@ -243,14 +247,18 @@ impl BitReader<'_> {
         value
     }
 
-    #[inline]
+    #[inline(always)]
     fn unsigned(&mut self) -> u32 {
-        let width = self.peek().trailing_zeros();
+        let (word, width) = (self.peek(), self.peek().trailing_zeros());
+        if 2 * width < PEEKED_BITS {
+            self.position += 2 * width as usize + 1;
+            return ((word >> (width + 1) & ((1 << width) - 1)) + (1 << width) - 1) as u32;
+        }
         self.position += width as usize + 1;
         ((1 << width) + self.bits(width) - 1) as u32
     }
 
-    #[inline]
+    #[inline(always)]
     fn signed(&mut self, base: i32) -> i32 {
         let code = self.unsigned();
         base.wrapping_add((code >> 1) as i32 ^ -((code & 1) as i32))
