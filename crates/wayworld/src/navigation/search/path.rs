@@ -33,7 +33,9 @@ pub(super) type NodePath = Vec<PathStep>;
 
 /// The cost of all the moves.
 pub(super) fn total_cost(path: &[PathStep]) -> Cost {
-    path.iter().fold(0, |sum, entry| sum.saturating_add(entry.cost))
+    // A wider sum is quicker than one that saturates at each step.
+    Cost::try_from(path.iter().map(|entry| u128::from(entry.cost)).sum::<u128>())
+        .unwrap_or(Cost::MAX)
 }
 
 /// Takes a step, if the walker may, and adds it to a path.

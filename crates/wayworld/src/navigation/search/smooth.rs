@@ -22,12 +22,13 @@ const PASSES: [SmoothingPass; 4] = [
     SmoothingPass { first: 8, rest: 16 },
     SmoothingPass { first: 20, rest: 24 },
 ];
-/// Only a path of fewer steps gets the last pass, since a leftover bend adds more to a short path.
-const SHORT_PATH_STEPS: usize = 128;
+/// A path gets one pass fewer from each of these numbers of steps on, since a leftover bend adds less
+/// to a long path.
+const LONG_PATH_STEPS: [usize; 2] = [128, 384];
 
 /// `spare` is a scratch buffer.
 pub(super) fn smooth(walk: &Walk<'_>, path: &mut NodePath, spare: &mut NodePath) {
-    let passes = PASSES.len() - usize::from(path.len() >= SHORT_PATH_STEPS);
+    let passes = PASSES.len() - LONG_PATH_STEPS.partition_point(|&steps| steps <= path.len());
     for &SmoothingPass { first, rest } in &PASSES[..passes] {
         spare.clear();
         // The entries before `copied` are in `spare`, or have been replaced there.
