@@ -72,6 +72,29 @@ fn on_steep_ground() {
 }
 
 #[test]
+fn exact_search_with_tables_stays_exact_where_most_slopes_lead_one_way() {
+    for_seeds(2, |seed| {
+        let dice = &mut Dice(seed);
+        let mut twin = Twin::new(mountains(dice, seed % 2 == 1), false);
+        let mut mischief = Mischief::new(&twin, seed);
+        (0..3).for_each(|_| mischief.link(&mut twin, 6));
+        twin.prepare_exact(Agent::PLAIN);
+        let mut found = 0;
+        for _ in 0..12 {
+            let start = twin.any_place(dice, 0);
+            let goals = [10, 25, 60].repeat(14).into_iter();
+            let goals = Vec::from_iter(goals.map(|reach| twin.place_near(dice, start, reach)));
+            let judge = twin.judge(Agent::PLAIN, start);
+            let several = goals.chunks(3).map(|some| Target::Nearest(some.into()));
+            for target in goals.iter().map(|&goal| Target::At(goal)).chain(several) {
+                found += usize::from(judge.route(&target, true).outcome() == Outcome::Found);
+            }
+        }
+        assert!(found > 30);
+    });
+}
+
+#[test]
 fn on_stacked_floors_heightmaps_and_meshes() {
     for_seeds(8, |seed| {
         let mut twins = [Twin::random(seed + 700, 130), Twin::random_smooth(seed + 700, 70)];

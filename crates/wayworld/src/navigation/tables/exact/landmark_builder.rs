@@ -11,8 +11,8 @@
 
 use std::sync::Arc;
 
-use super::landmarks::{NODE_LANDMARKS, NodeDistances, NodeLandmarks};
-use super::undirected::UndirectedGraph;
+use super::landmarks::{NODE_LANDMARKS, NodeDistances, NodeLandmarks, is_outward};
+use super::measured_graph::{MeasuredGraph, Sense};
 use crate::navigation::graph::{STACKS, Spot, StackIndex};
 use crate::navigation::tables::{BucketQueue, Cost, Node, Tables, Tier};
 
@@ -52,7 +52,7 @@ struct Farthest {
 /// changes.
 #[derive(Debug, Default)]
 pub(crate) struct NodeSurvey {
-    graph: UndirectedGraph,
+    graph: MeasuredGraph,
     /// The block's stacks, each as its first slot.
     stacks: Vec<Node>,
     /// By region slot, and then by stack.
@@ -81,7 +81,7 @@ impl NodeSurvey {
                 stacks.push(Node { region: slot, spot: Spot { stack, slot: 0 } });
             }
         }
-        let (graph, mut queue) = (UndirectedGraph::new(block), BucketQueue::default());
+        let (graph, mut queue) = (MeasuredGraph::new(block), BucketQueue::default());
         queue.reset(tables.rules.least_step());
         Some(Self { graph, stacks, by_stack, scale: 1, queue, ..Self::default() })
     }
@@ -144,7 +144,9 @@ impl NodeSurvey {
         if self.flood == FIND_COMPONENTS {
             // No two nodes of a component are farther apart than twice its radius.
             let radius = self.farthest.iter().map(|farthest| farthest.distance).max().unwrap_or(0);
-            self.scale = (2 * radius / Cost::from(u16::MAX)).max(1);
+            // One way they can be, and distances beyond the range then saturate.
+            let range = radius.saturating_mul(if self.graph.is_directed() { 4 } else { 2 });
+            self.scale = (range / Cost::from(u16::MAX)).max(1);
         }
         (self.flood, self.next_stack, self.next_slot) = (self.flood + 1, 0, 0);
         self.queue.reset(tables.rules.least_step());
@@ -196,7 +198,13 @@ impl NodeSurvey {
         if far > farthest.distance {
             *farthest = Farthest { distance: far, node };
         }
-        self.graph.each_edge(tables, node, |to, step| {
+        let sense = match *flood {
+            FIND_COMPONENTS | FROM_BORDER => Sense::Both,
+            _ if !self.graph.is_directed() => Sense::Both,
+            _ if is_outward(*flood - FIND_COMPONENTS - 1) => Sense::Forwards,
+            _ => Sense::Backwards,
+        };
+        self.graph.each_edge(tables, node, sense, |to, step| {
             relax(by_stack, queue, *flood, to, cost.saturating_add(step).min(MAX_COST));
         });
     }
@@ -204,7 +212,8 @@ impl NodeSurvey {
     pub(crate) fn install(self, tables: &mut Tables) {
         for (slot, by_stack) in (0..).zip(self.by_stack).filter(|(_, all)| !all.is_empty()) {
             let stacks = by_stack.into_iter().map(|stack_states| stack_states.distances).collect();
-            let marks = NodeLandmarks { block: self.graph.block, scale: self.scale, stacks };
+            let (block, is_directed) = (self.graph.block, self.graph.is_directed());
+            let marks = NodeLandmarks { block, is_directed, scale: self.scale, stacks };
             if let Some(exact) = tables.region_mut(slot).and_then(|region| region.exact.as_mut()) {
                 exact.marks = Some(Arc::new(marks));
             }

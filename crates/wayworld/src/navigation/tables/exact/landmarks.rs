@@ -2,7 +2,8 @@
 //! 31 landmarks. It never overestimates.
 //!
 //! Distances are measured over the loaded part of one block of regions, without doors, blocks or
-//! paint, and with every step taken as two-way. A route that leaves the measured land could be
+//! paint. Every step is taken as two-way, unless many are not: distances are then *directed*, from the
+//! even landmarks and to the odd ones. A route that leaves the measured land could be
 //! cheaper than they imply. So each node also has its distance from that land's border, which caps
 //! the heuristic.
 
@@ -11,6 +12,11 @@ use crate::navigation::graph::Spot;
 use crate::navigation::tables::{Cost, Rules, prefetch};
 
 pub(super) const NODE_LANDMARKS: usize = 31;
+
+/// Whether directed distances are from a landmark, rather than to it.
+pub(super) fn is_outward(landmark: usize) -> bool {
+    landmark.is_multiple_of(2)
+}
 
 /// A node's distance from each landmark, and last its distance from the border in cheapest steps.
 /// Each is rounded down and saturates. Together they fill one cache line.
@@ -22,6 +28,7 @@ pub(super) struct NodeDistances(pub [u16; NODE_LANDMARKS + 1]);
 #[derive(Debug)]
 pub(crate) struct NodeLandmarks {
     pub(super) block: [i32; 2],
+    pub(super) is_directed: bool,
     /// The cost in one unit of distance from a landmark.
     pub(super) scale: Cost,
     /// For each stack, an entry for each slot.
@@ -57,6 +64,13 @@ impl NodeAltHeuristic {
         let distances = *marks.get(target);
         let (mut low, mut high) = (distances, distances);
         (low.0[NODE_LANDMARKS], high.0[NODE_LANDMARKS]) = (0, u16::MAX);
+        // A directed distance gives one bound, so the other extreme is set to bound nothing.
+        for lane in (0..NODE_LANDMARKS).filter(|_| marks.is_directed) {
+            match is_outward(lane) {
+                true => high.0[lane] = u16::MAX,
+                false => low.0[lane] = 0,
+            }
+        }
         Self { low, high, to_border: distances.0[NODE_LANDMARKS], block: marks.block }
     }
 

@@ -4,8 +4,8 @@
 mod jumps;
 mod landmark_builder;
 mod landmarks;
+mod measured_graph;
 mod successors;
-mod undirected;
 
 pub(crate) use jumps::{ALL_DIRECTIONS, Jump, JumpBuilder, Jumps};
 pub(crate) use landmark_builder::NodeSurvey;

@@ -1,5 +1,5 @@
-//! The loaded nodes of one block as an undirected graph, on which exact search's landmarks are
-//! measured. An edge costs the lesser of its two directions.
+//! The loaded nodes of one block as the graph on which exact search's landmarks are measured. It can
+//! be followed forwards, backwards or both ways. An edge costs the lesser of its two directions.
 
 use super::landmarks::block_of;
 use crate::base::space::hash::FastMap;
@@ -7,26 +7,51 @@ use crate::base::space::{Direction, Place};
 use crate::navigation::graph::{Moves, Slot, Spot, StackIndex};
 use crate::navigation::tables::{Cluster, Cost, Node, Tables, Tier};
 
+/// With fewer one-way steps than one in this many, a distance that bounds routes both ways is worth more.
+const STEPS_PER_ONE_WAY_STEP: usize = 16;
+
+/// Which way a flood takes steps that lead only one way. It takes links both ways.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(super) enum Sense {
+    Forwards,
+    Backwards,
+    Both,
+}
+
+/// Where a node's edges differ from its exits. Each edge is an end and a cost.
 #[derive(Debug, Default)]
-pub(super) struct UndirectedGraph {
+struct Extras {
+    links: Vec<(Node, Cost)>,
+    /// The one-way steps that end on it, turned round.
+    arrivals: Vec<(Node, Cost)>,
+    /// A bit for each of its exits that can't be taken back.
+    one_way_exits: u16,
+}
+
+#[derive(Debug, Default)]
+pub(super) struct MeasuredGraph {
     pub block: [i32; 2],
-    /// The edges that a node has no exit for, each as its end and cost: links, and one-way steps
-    /// taken backwards.
-    extras: FastMap<Node, Vec<(Node, Cost)>>,
+    extras: FastMap<Node, Extras>,
+    steps: usize,
+    one_way_steps: usize,
     /// The nodes at which a route could leave this land, or come back to it.
     pub border: Vec<Node>,
 }
 
-impl UndirectedGraph {
+impl MeasuredGraph {
     pub(super) fn new(block: [i32; 2]) -> Self {
         Self { block, ..Self::default() }
+    }
+
+    /// Whether so many steps lead one way that each landmark should be measured in one sense.
+    pub(super) fn is_directed(&self) -> bool {
+        self.one_way_steps * STEPS_PER_ONE_WAY_STEP > self.steps
     }
 
     /// Records the extra edges and the border nodes of a stack, which is given as its first slot.
     /// Returns how many of its slots need distances.
     pub(super) fn list(&mut self, tables: &Tables, stack: Node) -> usize {
         let (cluster, lattice) = (base_cluster(tables, stack), tables.rules.grid.lattice);
-        let mut one_way = Vec::new();
         for (index, &slot) in (0..).zip(cluster.slots.iter()) {
             let node = stack.at_slot(index);
             let key = tables.rules.grid.region_of(cluster.place(slot));
@@ -40,8 +65,11 @@ impl UndirectedGraph {
                 let (end, back) =
                     (base_cluster(tables, to).slot(to.spot.slot), lattice.opposite(direction));
                 let has_exit_back = end.exits() & back.bit() != 0;
+                self.steps += 1;
                 if !has_exit_back || self.step(tables, to, end, back) != Some((node, cost)) {
-                    one_way.push((to, (node, cost)));
+                    self.extras.entry(to).or_default().arrivals.push((node, cost));
+                    self.extras.entry(node).or_default().one_way_exits |= direction.bit();
+                    self.one_way_steps += 1;
                 }
             }
         }
@@ -50,11 +78,10 @@ impl UndirectedGraph {
             // A gate's cost has been rounded, perhaps up.
             let cost = tables.rules.cost(f64::from(gate.cost.min(gate.cost_back)) * (1.0 - 1e-6));
             match self.locate(tables, gate.there) {
-                Some(to) => one_way.push((node, (to, cost))),
+                Some(to) => self.extras.entry(node).or_default().links.push((to, cost)),
                 None => self.border.push(node),
             }
         }
-        one_way.into_iter().for_each(|(from, end)| self.extras.entry(from).or_default().push(end));
         if stack.spot.stack.is_inner() { cluster.slots.len() } else { 0 }
     }
 
@@ -71,10 +98,21 @@ impl UndirectedGraph {
 
     /// Calls `visit` with the end and cost of each edge of a node.
     #[inline(always)]
-    pub(super) fn each_edge(&self, tables: &Tables, from: Node, mut visit: impl FnMut(Node, Cost)) {
+    pub(super) fn each_edge(
+        &self,
+        tables: &Tables,
+        from: Node,
+        sense: Sense,
+        mut visit: impl FnMut(Node, Cost),
+    ) {
         let (cluster, moves) = (base_cluster(tables, from), Moves::of(tables.rules.grid.lattice));
         let slot = cluster.slot(from.spot.slot);
         let mut exits = slot.exits();
+        if let Some(extras) = self.extras.get(&from) {
+            let arrivals = if sense == Sense::Forwards { &[] } else { &extras.arrivals[..] };
+            arrivals.iter().chain(&extras.links).for_each(|&(to, cost)| visit(to, cost));
+            exits &= !if sense == Sense::Backwards { extras.one_way_exits } else { 0 };
+        }
         if let Some(weight) =
             cluster.uniform_weight.filter(|_| cluster.uniform.is_all_uniform(slot.cell))
         {
@@ -90,9 +128,6 @@ impl UndirectedGraph {
             if let Some((to, cost)) = self.step(tables, from, slot, direction) {
                 visit(to, cost);
             }
-        }
-        for &(to, cost) in self.extras.get(&from).into_iter().flatten() {
-            visit(to, cost);
         }
     }
 
