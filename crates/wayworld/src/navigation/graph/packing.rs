@@ -168,7 +168,7 @@ fn guess(earlier: &[Wall], start: Option<[i32; 2]>, choice: u32) -> Option<[i32;
     let [from, to] =
         earlier[earlier.len() - 1 - choice / 2].ends.map(|[x, z]| [x.into(), z.into()]);
     let alongside = |[x, z]: [i32; 2]| [x + to[0] - from[0], z + to[1] - from[1]];
-    Some(if choice % 2 == 0 { start.map_or(to, alongside) } else { from })
+    Some(if choice.is_multiple_of(2) { start.map_or(to, alongside) } else { from })
 }
 
 /// The height that the cells before it suggest for a cell.

@@ -3,7 +3,8 @@
 //! Each portal has one label, at a point of its own choosing: the one of a few at which the cost of
 //! getting there plus the heuristic is least. So costs are close to those of the
 //! final path, even through large polygons. The heuristic is the straight line or the landmarks'
-//! bound, whichever is more, and in a hasty search is slightly inflated. No label is expanded twice.
+//! bound, whichever is more, and in a hasty search is slightly inflated. No label is expanded
+//! twice.
 
 use std::cmp::Reverse;
 use std::collections::BinaryHeap;

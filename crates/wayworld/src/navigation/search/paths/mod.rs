@@ -9,8 +9,9 @@
 //! | Pull the path taut, and write it | `funnel`, `corners` |
 //!
 //! The first search for a corridor is hasty. If its path is far above what the heuristic allows, a
-//! careful one tries to beat it, without the landmarks, which can overestimate. The result comes with the least that a route over the nodes is
-//! taken to cost, from which the caller [decides whether to check it](super::path_bound).
+//! careful one tries to beat it, without the landmarks, which can overestimate. The result comes
+//! with the least that a route over the nodes is taken to cost, from which the caller decides
+//! whether to check it (`path_bound`).
 
 mod corners;
 mod corridor;
