@@ -8,7 +8,7 @@ use super::segment::{Crossing, Hit, Segment};
 use crate::Result;
 use crate::base::space::hash::FastMap;
 use crate::base::space::{Column, Lattice};
-use crate::level::terrain::{Area, MaterialId, Patch, PatchKey, Terrain, Triangle};
+use crate::level::terrain::{Area, MaterialId, PATCH_SIDE, Patch, PatchKey, Terrain, Triangle};
 use crate::navigation::bake::{Layout, read_checked};
 
 /// The cache is emptied when it has grown past this.
@@ -74,55 +74,65 @@ impl LevelCache {
     ) -> Result<Hit> {
         let (info, (lattice, width)) = (&layout.terrain, layout.voxel_lattice());
         let segment = Segment::new(ends, width, info.height_step());
-        let is_in_the_way = |material| {
-            let material = info.palette().material(material);
-            material.is_some_and(
-                |it| if stops == Stops::Sight { it.is_opaque() } else { it.is_solid() },
-            )
+        let is_in_the_way = |material| match (info.palette().material(material), stops) {
+            (Some(material), Stops::Sight) => material.is_opaque(),
+            (Some(material), Stops::Hands) => material.is_solid(),
+            (None, _) => false,
         };
+        let mut has_spans = !info.is_mesh();
+        if info.is_mesh() {
+            let by_patches = Segment::new(ends, width * f64::from(PATCH_SIDE), info.height_step());
+            for Crossing { column: Column { x, z }, .. } in by_patches.crossings(lattice, lean) {
+                let patch = self.patch(terrain, PatchKey { x, z })?;
+                has_spans |= !patch.spans.is_empty();
+                *work += 1 + patch.triangles.len() as u64 / TESTS_PER_WORK;
+                for (triangle, material) in &patch.triangles {
+                    if let Some((part, _)) = segment.meets(triangle, parts)
+                        && is_in_the_way(*material)
+                        && !self.is_edited(terrain, segment.at(part))?
+                    {
+                        return Ok(Hit::Stopped);
+                    }
+                }
+            }
+        }
+        if !has_spans {
+            return Ok(Hit::Nothing);
+        }
         let margin = ON_FACE / segment.cells().max(segment.along[1].abs());
-        let steps = f64::from(info.steps_per_voxel());
-        let past_first = part_in_voxel(lattice, segment.at(0.0), segment.along[1], steps);
-        let before_last = 1.0 - part_in_voxel(lattice, segment.at(1.0), -segment.along[1], steps);
-
-        let (mut current, mut tests) = (None::<(PatchKey, Arc<CachedPatch>)>, 0);
-        let mut hit = Hit::Nothing;
-        'columns: for Crossing { column, enters, leaves } in segment.crossings(lattice, lean) {
+        let in_voxel = |part, rise| {
+            part_in_voxel(lattice, segment.at(part), rise, info.steps_per_voxel().into())
+        };
+        let mut current = None::<(PatchKey, Arc<CachedPatch>)>;
+        for (count, Crossing { column, enters, leaves }) in
+            (1..).zip(segment.crossings(lattice, lean))
+        {
             let (Column { x, z }, key) = (column, PatchKey::containing(column.x, column.z));
             let patch = match &current {
                 Some((held, patch)) if *held == key => patch,
-                _ => {
-                    let patch = &current.insert((key, self.patch(terrain, key)?)).1;
-                    tests += patch.triangles.len() as u64;
-                    for (triangle, material) in &patch.triangles {
-                        if let Some((part, _)) = segment.meets(triangle, parts)
-                            && is_in_the_way(*material)
-                            && !self.is_edited(terrain, segment.at(part))?
-                        {
-                            hit = Hit::Stopped;
-                            break 'columns;
-                        }
-                    }
-                    patch
-                }
+                _ => &current.insert((key, self.patch(terrain, key)?)).1,
             };
-            tests += 1;
+            *work += u64::from(count % TESTS_PER_WORK == 0);
             if !patch.triangles.is_empty() && !patch.spans.faces.is_edited([x, z]) {
                 continue;
             }
-            let from = if enters == 0.0 { past_first } else { enters }.max(margin);
-            let to = if leaves == 1.0 { before_last } else { leaves }.min(1.0 - margin);
-            let is_stopped = patch.spans.column(x, z).iter().any(|span| {
-                segment.passes_between([from, to], [span.bottom, span.top].map(f64::from))
-                    && is_in_the_way(span.material)
-            });
-            if is_stopped && from < to {
-                hit = segment.hit_in(lattice, column);
-                break;
+            let is_stopped = |parts: [f64; 2]| {
+                patch.spans.column(x, z).iter().any(|span| {
+                    segment.passes_between(parts, [span.bottom, span.top].map(f64::from))
+                        && is_in_the_way(span.material)
+                })
+            };
+            if is_stopped([enters, leaves]) {
+                let from = if enters == 0.0 { in_voxel(0.0, segment.along[1]) } else { enters };
+                let to =
+                    if leaves == 1.0 { 1.0 - in_voxel(1.0, -segment.along[1]) } else { leaves };
+                let [from, to] = [from.max(margin), to.min(1.0 - margin)];
+                if from < to && is_stopped([from, to]) {
+                    return Ok(segment.hit_in(lattice, column));
+                }
             }
         }
-        *work += tests / TESTS_PER_WORK;
-        Ok(hit)
+        Ok(Hit::Nothing)
     }
 
     /// Whether a mesh's triangles no longer describe the column of a point, which is in voxels.

@@ -45,6 +45,11 @@ fn those_are_cut_off_who_lose_their_routes_when_the_obstacles_are_added() {
                 starts.iter().map(|it| Request::new(it.1, goals[it.2].clone()).with_walker(it.0)),
             );
             let found = twin.world.cut_off_by(&obstacles, &requests, search).unwrap();
+            // With few requests, their routes are looked at before a long flood.
+            for at in (0..requests.len()).step_by(3) {
+                let alone = twin.world.cut_off_by(&obstacles, &requests[at..=at], search).unwrap();
+                assert_eq!(alone.is_empty(), !found.contains(&at), "{:?}", requests[at]);
+            }
             if round == 0 {
                 assert_same_when_streamed(&mut twin.world, |view, search| {
                     view.cut_off_by(&obstacles, &requests, search)

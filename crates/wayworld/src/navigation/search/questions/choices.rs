@@ -2,6 +2,7 @@
 
 use super::scratch::Scratch;
 use crate::base::error::check_numbers;
+use crate::base::space::Place;
 use crate::navigation::graph::Obstacle;
 use crate::navigation::search::driver::Search;
 use crate::navigation::search::many_targets::{Effort, LeastCosts};
@@ -15,6 +16,8 @@ use crate::{Error, Result};
 
 /// The work of finding one request's start, in expansions.
 const REQUEST_WORK: u64 = 4;
+/// The nodes that are flooded in about the time of finding one route.
+const FLOOD_NODES_PER_REQUEST: usize = 256;
 
 /// Branch and bound: options are searched in order of the least that they could come to, until no
 /// other could win.
@@ -66,7 +69,7 @@ pub(super) fn cut_off_by(
     view: &View,
     obstacles: &[Obstacle],
     requests: &[Request],
-    Scratch { meter, targets, cut_off, .. }: &mut Scratch,
+    Scratch { meter, targets, cut_off, route, .. }: &mut Scratch,
     search: &mut Search,
 ) -> Result<Vec<usize>> {
     let (grid, mut solids, mut lost) = (view.grid(), Vec::new(), Vec::new());
@@ -84,6 +87,24 @@ pub(super) fn cut_off_by(
     for of_walker in order.chunk_by(|a, b| a.1.walker == b.1.walker) {
         let walk = view.walk(of_walker[0].1.walker)?;
         cut_off.place(&walk, &solids, meter)?;
+        if !cut_off.spread(&walk, FLOOD_NODES_PER_REQUEST * of_walker.len(), meter)? {
+            // The way round is long, or there is none. That is no matter if nobody comes this way.
+            let (bounds, mut is_in_use) = (cut_off.bounds(&walk), false);
+            for (_, request) in of_walker {
+                let (outcome, work) =
+                    view.plan_route(&to_goal_itself(request), Effort::WHOLE, search, route)?;
+                meter.spend(work)?;
+                let is_near = |&place: &Place| bounds.is_some_and(|it| it.contains(place));
+                is_in_use = outcome == Outcome::NotLoaded || route.places.iter().any(is_near);
+                if is_in_use {
+                    break;
+                }
+            }
+            if !is_in_use {
+                continue;
+            }
+            cut_off.spread(&walk, usize::MAX, meter)?;
+        }
         for of_goal in of_walker.chunk_by(|a, b| a.1.goal == b.1.goal) {
             let goal = of_goal[0].1.goal.clone().strict();
             targets.gather(&walk, &goal, Node::NOWHERE)?;
@@ -98,8 +119,7 @@ pub(super) fn cut_off_by(
                 if !cut_off.would_lose_route(&walk, &start, is_exposed, meter)? {
                     continue;
                 }
-                let now = Request { goal: goal.clone(), exact: false, ..request.clone() };
-                let (reach, work) = view.plan_reach(&now, search)?;
+                let (reach, work) = view.plan_reach(&to_goal_itself(request), search)?;
                 meter.spend(work + REQUEST_WORK)?;
                 match reach {
                     Reach::Reachable => lost.push(index),
@@ -111,4 +131,9 @@ pub(super) fn cut_off_by(
     }
     lost.sort_unstable();
     Ok(lost)
+}
+
+/// A fast request that doesn't settle for the closest node.
+fn to_goal_itself(request: &Request) -> Request {
+    Request { goal: request.goal.clone().strict(), exact: false, ..request.clone() }
 }

@@ -69,6 +69,10 @@ pub(super) struct CutOffSearch {
     floods: Vec<Flood>,
     /// Every node that the floods have reached, in order.
     reached: Vec<Node>,
+    /// The position in `reached` of the next to spread from.
+    next: usize,
+    /// How many floods have neither merged into another nor run dry.
+    running: usize,
     /// The root of the flood that is no pocket.
     outside: u32,
     /// Only the obstacles' nodes join the pockets to other land.
@@ -80,7 +84,7 @@ pub(super) struct CutOffSearch {
 }
 
 impl CutOffSearch {
-    /// Finds the nodes that the solids close to a walker, and the pockets around them.
+    /// Finds the nodes that the solids close to a walker, and starts the floods around them.
     pub(super) fn place(
         &mut self,
         walk: &Walk<'_>,
@@ -128,16 +132,29 @@ impl CutOffSearch {
                 });
             }
         }
-        self.spread(walk, meter)?;
-        self.check_pockets(walk, meter)
+        (self.running, self.next, self.outside) = (self.floods.len(), 0, 0);
+        Ok(())
     }
 
-    /// Spreads the floods until only one is left that has not run dry.
-    fn spread(&mut self, walk: &Walk<'_>, meter: &mut Meter) -> Result<()> {
-        let (mut running, mut next) = (self.floods.len(), 0);
-        self.outside = 0;
-        while running > 1 {
-            let at = walk.at(self.reached[next]);
+    /// A box that holds the closed nodes, and every node with a step that passes one.
+    pub(super) fn bounds(&self, walk: &Walk<'_>) -> Option<Volume> {
+        let closed = self.closed.iter().map(|&node| Volume::from(walk.place(node)));
+        closed.reduce(Volume::union).map(|it| it.grown(1, walk.view.layout.reach()))
+    }
+
+    /// Spreads the floods until only one is left that has not run dry, and then finds the pockets.
+    /// False if it has paused instead, after `max_nodes` in all.
+    pub(super) fn spread(
+        &mut self,
+        walk: &Walk<'_>,
+        max_nodes: usize,
+        meter: &mut Meter,
+    ) -> Result<bool> {
+        while self.running > 1 {
+            if self.next >= max_nodes {
+                return Ok(false);
+            }
+            let at = walk.at(self.reached[self.next]);
             let own = self.root(self.labels.get(at.node));
             each_move(walk, &at, |to, direction| {
                 let Lookup::Found(to) = to else { return };
@@ -155,23 +172,23 @@ impl CutOffSearch {
                     self.reached.push(to.node);
                     1
                 } else {
-                    running -= 1;
+                    self.running -= 1;
                     self.floods[other as usize].parent = own;
                     self.floods[other as usize].queued
                 };
             });
             self.floods[own as usize].queued -= 1;
-            running -= usize::from(self.floods[own as usize].queued == 0);
-            (next, self.outside) = (next + 1, own);
+            self.running -= usize::from(self.floods[own as usize].queued == 0);
+            (self.next, self.outside) = (self.next + 1, own);
             meter.spend(1)?;
         }
-        if let Some(&queued) = self.reached.get(next) {
+        if let Some(&queued) = self.reached.get(self.next) {
             self.outside = self.root(self.labels.get(queued));
         }
         for flood in 0..self.floods.len() {
             self.floods[flood].parent = self.root(flood as u32);
         }
-        Ok(())
+        self.check_pockets(walk, meter).map(|()| true)
     }
 
     fn check_pockets(&mut self, walk: &Walk<'_>, meter: &mut Meter) -> Result<()> {

@@ -56,14 +56,21 @@ impl Refuge<'_> {
         let (walk, grid) = (&self.walk, self.walk.view.grid());
         route.reset(walk.walker, walk.view.live.stamp());
         let limit = cost_limit(walk, cells)?;
-        self.threats.iter().try_for_each(|&threat| grid.place_at(threat).map(drop))?;
         let Some(start) = scratch.meter.loaded(locate(walk, from)?)? else {
             route.outcome = Outcome::StartBlocked;
             return Ok(None);
         };
-        let everywhere = Volume::new([i32::MIN; 3], [i32::MAX; 3]);
+        // Unless a link leads further, every line lies within the walker's range and the threats' box.
+        let range = cells / walk.rules.cells(walk.rules.least_step()) / grid.lattice.row_spacing();
+        let range = if walk.view.shortcuts.is_empty() { range.ceil() as i32 } else { i32::MAX };
+        let mut bounds = Volume::from(start.place()).grown(range, 0);
+        for &threat in self.threats {
+            bounds = bounds.union(grid.place_at(threat)?.into());
+        }
+        let bounds =
+            bounds.grown(2 + walk.view.layout.fits[walk.rules.body].radius as i32, i32::MAX);
         let lines =
-            (self.wish == Wish::Cover).then(|| Sightlines::within(*walk, everywhere, Stops::Sight));
+            (self.wish == Wish::Cover).then(|| Sightlines::within(*walk, bounds, Stops::Sight));
         let too_near = NEAREST_APPROACH * self.clearance(grid.position(start.place()));
         scratch.astar.begin(Problem::flood(walk), &[start.node], limit);
         scratch.candidates.clear();

@@ -54,7 +54,8 @@ impl<'a> Sightlines<'a> {
         let margin = ON_SURFACE_VOXELS * view.layout.terrain.voxel_size() / length;
         let (segment, parts) =
             (Segment::new(ends, grid.cell, grid.height_step), margin..=1.0 - margin);
-        let (level, mut work) = ((&view.terrain as _, &*view.layout), LINE_WORK);
+        let (level, mut work) =
+            ((&view.terrain as _, &*view.layout), LINE_WORK + self.obstacles.len() as u64 / 16);
         let mut trace =
             |lean| match view.level.trace(level, ends, (&parts, lean), self.stops, &mut work) {
                 Ok(Hit::Nothing) => Ok(self.trace_doors(&segment, lean)),
