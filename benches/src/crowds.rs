@@ -6,7 +6,7 @@ use wayworld::Navigator;
 use wayworld::bake::BakeSettings;
 use wayworld::crowd::{Agent, AgentEventKind, AgentId, Crowd, CrowdSettings};
 use wayworld::search::{Outcome as Answer, Reach, Request, Route, Search, Walker};
-use wayworld::space::{Column, Lattice, Place};
+use wayworld::space::{Lattice, Place};
 
 use crate::external::{Program, write_rows};
 use crate::levels::{Level, places, public};
@@ -20,10 +20,8 @@ const TICKS: usize = 6000;
 const DETOUR_TICKS: usize = 200;
 const GOAL_CELLS: usize = 200;
 const TICKS_A_CELL: f64 = 5.0;
-/// An agent is stuck if for this long its path has not been shorter than before, and it has not
-/// got this many cells away either, as it does on a long way round.
+/// An agent is stuck if for this long its path has not been shorter than before.
 const STUCK_TICKS: usize = 1000;
-const ESCAPE_CELLS: f64 = 64.0;
 
 /// Each agent's start and its goals, which don't depend on how the others fare.
 struct Itinerary {
@@ -96,8 +94,8 @@ fn play(world: &mut Navigator, agents: usize, ticks: usize) -> Outcome<Run> {
         crowd.go(world, agent, itinerary.next(world, &mut search)?)?;
     }
     let (mut times, mut arrived) = (Vec::new(), Vec::<AgentId>::new());
-    // For each agent, the fewest nodes that it has had left, and when and where.
-    let mut nearest = vec![(usize::MAX, 0, Column::default()); agents];
+    // For each agent, the fewest nodes that it has had left, and when.
+    let mut nearest = vec![(usize::MAX, 0); agents];
     for tick in 0..ticks {
         let (ticked, time) = timed(|| crowd.tick(world));
         times.push(ticked.map(|()| time)?);
@@ -105,14 +103,14 @@ fn play(world: &mut Navigator, agents: usize, ticks: usize) -> Outcome<Run> {
         arrived.extend(arrivals.map(|event| event.agent));
         for agent in arrived.drain(..) {
             crowd.go(world, agent, itineraries[agent.index()].next(world, &mut search)?)?;
-            nearest[agent.index()] = (usize::MAX, tick, Column::default());
+            nearest[agent.index()] = (usize::MAX, tick);
         }
         for agent in crowd.agents().take(if tick % 50 == 0 { agents } else { 0 }) {
             let (left, best) = (agent.path().len(), &mut nearest[agent.id().index()]);
-            let here = agent.place().column();
-            let has_left = Lattice::Hex.distance(best.2, here) > ESCAPE_CELLS;
-            if left > 0 && (left < best.0 || has_left) {
-                *best = (left, tick, here);
+            // A first leg is short, but says nothing of how far there is to go.
+            let goal = itineraries[agent.id().index()].last;
+            if left < best.0 && agent.path().last() == Some(goal) {
+                *best = (left, tick);
             }
         }
     }
@@ -184,6 +182,22 @@ pub(crate) fn against_detour() -> Outcome {
     let ours = format!("{:.1} to {:.1} ms", least(&times), worst(&times));
     let beside = quicker_with_range(ratios, "DetourCrowd");
     headline("A tick of 10,000 agents, search included", &ours, &beside);
+    Ok(())
+}
+
+/// Arrivals an agent fall as a crowd grows, and in the end so do the arrivals of all together.
+pub(crate) fn density() -> Outcome {
+    const TICKS: usize = 2000;
+    heading(&["Map", "Agents", "Arrivals", "Over free flow", "Stuck"]);
+    for level in levels()? {
+        let mut world = level.load()?;
+        for agents in [1000, 3000, 10_000, 15_000] {
+            let run = play(&mut world, agents, TICKS)?;
+            let flow = run.arrivals / free_flow(&world, agents, TICKS)?;
+            let [flow, stuck] = [flow, run.stuck].map(|share| share * 100.0);
+            println!("| {} | {agents} | {} | {flow:.1}% | {stuck:.2}% |", level.name, run.arrivals);
+        }
+    }
     Ok(())
 }
 

@@ -63,6 +63,7 @@ const SECTIONS: &[Section] = &[
     ("demo", command::demo),
     ("crowds", crowds::against_detour),
     ("orders", orders::worst_cases),
+    ("crowd-density", crowds::density),
     ("crowd-sizes", crowds::sizes),
 ];
 
