@@ -123,7 +123,8 @@ static void queries_and_changes_take_points(void) {
   OK(ww_world_go_to_points(world, agent, tour, 2, WW_GOAL_KIND_NEAREST, 0));
   OK(ww_world_walk_through(world, agent, tour, 2));
   OK(ww_world_set_occupant_at(world, (WwOccupant){WW_OCCUPANT_KIND_ENTITY, 7}, (WwVector){2, 0, 2}));
-  for (int tick = 0; tick < 90; tick++) OK(ww_world_tick(world));
+  // The link is a ladder, which is climbed at half speed.
+  for (int tick = 0; tick < 110; tick++) OK(ww_world_tick(world));
   OK(ww_world_pose(world, agent, 1, &pose, sizeof pose));
   OK(ww_world_occupants_around(world, south, 2, NULL, 0, 0, &count));
   EXPECT(pose.position.x == south.x && pose.position.z == south.z && count == 2);
