@@ -63,13 +63,15 @@ pub struct Material {
     opaque: bool,
     walkable: bool,
     kind: TerrainKind,
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    climbable: bool,
 }
 
 impl Material {
     /// A solid, opaque material with an sRGB colour, whose top is plain ground.
     pub fn new(name: impl Into<String>, color: [u8; 3]) -> Self {
-        let kind = TerrainKind::GROUND;
-        Self { name: name.into(), color, solid: true, opaque: true, walkable: true, kind }
+        let (name, kind) = (name.into(), TerrainKind::GROUND);
+        Self { name, color, solid: true, opaque: true, walkable: true, kind, climbable: false }
     }
 
     setters! {
@@ -79,8 +81,12 @@ impl Material {
         with_opaque(opaque: bool);
         /// Sets whether one can stand on top of it.
         with_walkable(walkable: bool);
-        /// Sets the kind of terrain that its top is.
+        /// Sets the kind of terrain that its top is. A solid whose kind is on [`Layers::WATER`] is
+        /// water, as deep as the solid is thick.
         with_kind(kind: TerrainKind);
+        /// Sets whether it is a ladder, a vine or scaffolding. Bodies climb inside it, or up its side
+        /// if it is solid. A mesh keeps only solid triangles, so a ladder there must be solid.
+        with_climbable(climbable: bool);
     }
 
     /// The material's name.
@@ -108,6 +114,11 @@ impl Material {
     /// Whether one can stand on top of it.
     pub fn is_walkable(&self) -> bool {
         self.solid && self.walkable
+    }
+
+    /// Whether it is a ladder, a vine or scaffolding.
+    pub fn is_climbable(&self) -> bool {
+        self.climbable
     }
 }
 
@@ -248,7 +259,7 @@ impl Palette {
         let wanted = other.material.clone().with_kind(kind.unwrap_or_default());
         let alike = self.materials().filter(|(_, own)| {
             own.solid
-                && own.walkable == wanted.walkable
+                && (own.walkable, own.climbable) == (wanted.walkable, wanted.climbable)
                 && (!own.walkable || Some(own.kind) == kind)
         });
         let best = alike.min_by_key(|&(_, own)| (*own != wanted, own.name != wanted.name));
