@@ -24,6 +24,15 @@ pub(crate) fn region_files(folder: &Path) -> Result<Vec<PathBuf>> {
     Ok(Vec::new())
 }
 
+pub(crate) fn is_tiff(bytes: &[u8]) -> bool {
+    // The second number is 42, or 43 in a BigTIFF.
+    matches!(bytes, [b'I', b'I', 42 | 43, 0, ..] | [b'M', b'M', 0, 42 | 43, ..])
+}
+
+pub(crate) fn is_exr(bytes: &[u8]) -> bool {
+    bytes.starts_with(b"v/1\x01")
+}
+
 /// A file's extension in lower case.
 pub(crate) fn extension(path: &Path) -> String {
     path.extension().unwrap_or_default().to_string_lossy().to_lowercase()

@@ -19,6 +19,8 @@ mod format;
 #[cfg(feature = "heightmap")]
 pub mod heightmap;
 mod input;
+#[cfg(feature = "ldtk")]
+pub mod ldtk;
 #[cfg(feature = "mesh")]
 pub mod mesh;
 #[cfg(feature = "moving-ai")]

@@ -6,15 +6,16 @@ use std::sync::Arc;
 use wayworld::terrain::Terrain;
 use wayworld::{ErrorKind, Result};
 
-use crate::format::extension;
+use crate::format::{extension, is_exr, is_tiff};
 use crate::input::{invalid, parse_file};
 use crate::{ImportOptions, text};
 
-const KNOWN: &str = ".glb, .gltf, .obj, .tmx, .png, .raw, .r16, .vox, .mca, .map or .txt";
+const KNOWN: &str = ".glb, .gltf, .obj, .tmx, .tmj, .ldtk, .png, .tif, .exr, .raw, .r16, .r32, \
+                     .vox, .mca, .map or .txt";
 
 /// Reads a level file, or a folder of Minecraft regions.
 ///
-/// A GLB, `.vox`, PNG or Moving AI file is known by how it starts, whatever its name. The other
+/// A GLB, `.vox`, PNG, TIFF, OpenEXR or Moving AI file is known by how it starts, whatever its name. The other
 /// formats need their extensions, in any letter case.
 ///
 /// # Errors
@@ -32,11 +33,16 @@ pub fn open(path: impl AsRef<Path>, options: &ImportOptions) -> Result<Arc<dyn T
     }
     parse_file(path, |bytes| match extension.as_str() {
         _ if bytes.is_empty() => Err(invalid("the file is empty")),
+        "r32" => raw_floats(bytes, options, id),
         _ if bytes.starts_with(b"glTF") => mesh(bytes, path, options),
         _ if bytes.starts_with(b"VOX ") => vox(bytes, id),
         _ if bytes.starts_with(b"\x89PNG") => heightmap(bytes, options, id),
+        _ if is_tiff(bytes) => tiff(bytes, options, id),
+        _ if is_exr(bytes) => exr(bytes, options, id),
+        "tif" | "tiff" | "exr" => Err(invalid("it does not start as a TIFF or OpenEXR file does")),
         "obj" | "gltf" | "glb" => mesh(bytes, path, options),
-        "tmx" => tiled(&text::decode_any(bytes)?, path, options),
+        "tmx" | "tmj" | "json" => tiled(&text::decode_any(bytes)?, path, options),
+        "ldtk" => ldtk(&text::decode(bytes)?, path, options),
         "vox" => vox(bytes, id),
         "png" => heightmap(bytes, options, id),
         "txt" | "map" => tile_map(&text::to_utf8(bytes)?, id),
@@ -80,6 +86,18 @@ reader! { "heightmap", heightmap(bytes: &[u8], options: &ImportOptions, id: &str
 }
 reader! { "heightmap", raw(path: &Path, options: &ImportOptions, id: &str) =
     crate::heightmap::open_raw(path, options)?.with_id(id)
+}
+reader! { "heightmap", raw_floats(bytes: &[u8], options: &ImportOptions, id: &str) =
+    crate::heightmap::parse_raw_floats(bytes, options)?.with_id(id)
+}
+reader! { "tiff", tiff(bytes: &[u8], options: &ImportOptions, id: &str) =
+    crate::heightmap::parse(bytes, options)?.with_id(id)
+}
+reader! { "exr", exr(bytes: &[u8], options: &ImportOptions, id: &str) =
+    crate::heightmap::parse(bytes, options)?.with_id(id)
+}
+reader! { "ldtk", ldtk(text: &str, path: &Path, options: &ImportOptions) =
+    crate::ldtk::parse(text, path, options)?
 }
 reader! { "mesh", mesh(bytes: &[u8], path: &Path, options: &ImportOptions) =
     crate::mesh::parse(bytes, path, options)?

@@ -45,7 +45,7 @@ pub struct ImportOptions {
     pub(crate) scale: Option<f64>,
     pub(crate) up: Option<UpAxis>,
     pub(crate) mesh: MeshSettings,
-    vertical_scale: Option<f64>,
+    pub(crate) vertical_scale: Option<f64>,
     pub(crate) base_height: f64,
     pub(crate) sea_level: Option<f64>,
     pub(crate) surface_image: Option<PathBuf>,

@@ -7,7 +7,7 @@ use std::path::Path;
 
 use wayworld::Result;
 
-use crate::input::{check_memory, invalid, limit, read_file, room_for};
+use crate::input::{check_memory, invalid, limit, read_file};
 
 const BYTE_ORDER_MARK: char = '\u{feff}';
 /// Ctrl-Z, with which DOS tools end a file.
@@ -30,7 +30,7 @@ pub fn read(path: impl AsRef<Path>, max_bytes: usize) -> Result<String> {
         .map_err(|error| error.within(path.display()))
 }
 
-/// Decodes UTF-8 or UTF-16, with or without a byte order mark.
+/// Decodes UTF-8, or UTF-16 that starts with a byte order mark.
 ///
 /// The mark and any blanks after the last line are dropped, and every line ends in `\n`.
 /// Line numbers stay as an editor shows them.
@@ -46,32 +46,27 @@ pub(crate) fn decode_any(bytes: &[u8]) -> Result<String> {
     with_unix_line_ends(&to_utf8_lossy(bytes)?)
 }
 
-/// As [`decode`], but leaves the mark, blanks and line ends to [`lines`], and so copies no UTF-8.
+/// As [`decode`], but leaves blanks and line ends to [`lines`], and so copies no UTF-8.
 pub(crate) fn to_utf8(bytes: &[u8]) -> Result<Cow<'_, str>> {
-    let text: Cow<'_, str> = match bytes {
-        [0xff, 0xfe, ..] | [1..=0x7f, 0, ..] => utf16(bytes, u16::from_le_bytes)?.into(),
-        [0xfe, 0xff, ..] | [0, 1..=0x7f, ..] => utf16(bytes, u16::from_be_bytes)?.into(),
-        _ => str::from_utf8(bytes)
-            .map_err(|e| unreadable_after(&String::from_utf8_lossy(&bytes[..e.valid_up_to()])))?
-            .into(),
-    };
-    match text.find('\0') {
-        Some(nul) => Err(unreadable_after(&text[..nul])),
+    let (text, is_lossy) = replacing(bytes)?;
+    match text.find(|c| c == '\0' || is_lossy && c == char::REPLACEMENT_CHARACTER) {
+        Some(at) => Err(unreadable_after(&text[..at])),
         None => Ok(text),
     }
 }
 
 /// As [`to_utf8`], but bytes that are not UTF-8 are replaced.
 pub(crate) fn to_utf8_lossy(bytes: &[u8]) -> Result<Cow<'_, str>> {
-    to_utf8(bytes).or_else(|error| {
-        if bytes.contains(&0) {
-            return Err(error);
-        }
-        // The string is longer than the bytes, so it doubles once or twice as it is built.
-        let length: usize = bytes.utf8_chunks().map(|chunk| chunk.valid().len() + 3).sum();
-        check_memory(length.saturating_mul(2))?;
-        Ok(String::from_utf8_lossy(bytes))
-    })
+    let (text, _) = replacing(bytes)?;
+    text.find('\0').map(|at| unreadable_after(&text[..at])).map_or(Ok(text), Err)
+}
+
+/// The text, and whether any bytes had to be replaced.
+fn replacing(bytes: &[u8]) -> Result<(Cow<'_, str>, bool)> {
+    // Only UTF-8 is borrowed. A byte of anything else may become three.
+    check_memory(if str::from_utf8(bytes).is_ok() { 0 } else { bytes.len().saturating_mul(3) })?;
+    let (text, _, is_lossy) = encoding_rs::UTF_8.decode(bytes);
+    Ok((text, is_lossy))
 }
 
 fn with_unix_line_ends(text: &str) -> Result<String> {
@@ -93,10 +88,10 @@ pub(crate) fn number(field: &str) -> Result<f64> {
 }
 
 /// Decodes base64 that may be wrapped or lack its padding.
-#[cfg(any(feature = "mesh", feature = "tiled"))]
+#[cfg(feature = "tiled")]
 pub(crate) fn base64(text: &str) -> Result<Vec<u8>> {
     use base64::Engine;
-    let mut digits = room_for(text.len())?;
+    let mut digits = crate::input::room_for(text.len())?;
     digits.extend(text.bytes().filter(|&b| !b.is_ascii_whitespace() && b != b'='));
     check_memory(digits.len() / 4 * 3)?;
     let decoded = base64::prelude::BASE64_STANDARD_NO_PAD.decode(digits);
@@ -130,7 +125,7 @@ pub(crate) fn push_row<T>(
 }
 
 /// Drops the byte order mark, and the blanks at the end.
-pub(crate) fn trim(text: &str) -> &str {
+fn trim(text: &str) -> &str {
     text.trim_start_matches(BYTE_ORDER_MARK)
         .trim_end_matches(|c: char| c.is_whitespace() || c == END_OF_FILE)
 }
@@ -138,18 +133,6 @@ pub(crate) fn trim(text: &str) -> &str {
 /// Splits at LF, CRLF and CR.
 fn split(text: &str) -> impl Iterator<Item = &str> {
     text.lines().flat_map(|line| line.trim_end_matches('\r').split('\r'))
-}
-
-fn utf16(bytes: &[u8], unit: fn([u8; 2]) -> u16) -> Result<String> {
-    let (pairs, rest) = bytes.as_chunks();
-    let utf8_bytes = |&pair| char::from_u32(unit(pair).into()).map_or(2, char::len_utf8);
-    let length = pairs.iter().map(utf8_bytes).sum();
-    check_memory(length)?;
-    let mut text = String::with_capacity(length);
-    for decoded in char::decode_utf16(pairs.iter().copied().map(unit)) {
-        text.push(decoded.map_err(|_| unreadable_after(&text))?);
-    }
-    if rest.is_empty() { Ok(text) } else { Err(unreadable_after(&text)) }
 }
 
 fn unreadable_after(readable: &str) -> wayworld::Error {

@@ -16,8 +16,9 @@ fn buffer() -> Vec<u8> {
 }
 
 fn glb(json: &[u8]) -> Vec<u8> {
+    let json = [json, &b"   "[..json.len().next_multiple_of(4) - json.len()]].concat();
     let chunk = |kind, data: &[u8]| [&(data.len() as u32).to_le_bytes(), kind, data].concat();
-    let chunks = [chunk(b"JSON", json), chunk(b"BIN\0", &buffer())].concat();
+    let chunks = [chunk(b"JSON", &json), chunk(b"BIN\0", &buffer())].concat();
     [&b"glTF\x02\0\0\0"[..], &(chunks.len() as u32 + 12).to_le_bytes(), &chunks].concat()
 }
 
@@ -27,7 +28,7 @@ pub fn examples() -> Vec<Example> {
             "type": kind, "normalized": false, "min": [0.0, 0.0, 0.0], "max": [3.0, 0.3, 3.0]})
     };
     let sparse = json!({"componentType": 5122, "count": 3, "type": "VEC3", "normalized": true,
-        "sparse": {"count": 2, "indices": {"bufferView": 1, "componentType": 5121},
+        "sparse": {"count": 2, "indices": {"bufferView": 1, "byteOffset": 0, "componentType": 5121},
             "values": {"bufferView": 1, "byteOffset": 0}}});
     let instancing = json!({"attributes": {"TRANSLATION": 0, "ROTATION": 2, "SCALE": 3}});
     let mut document = json!({
@@ -53,16 +54,19 @@ pub fn examples() -> Vec<Example> {
         "bufferViews": [{"buffer": 0, "byteLength": 48, "byteStride": 12},
             {"buffer": 0, "byteOffset": 48, "byteLength": 40},
             {"buffer": 0, "byteOffset": 56, "byteLength": 32}],
-        "buffers": [{}],
+        "buffers": [{"byteLength": 88}],
     });
     let embedded = document.to_string().into_bytes();
     let mut examples = vec![(2, glb(&embedded)), (0, embedded.clone()), (3, embedded)];
     document["buffers"][0]["uri"] =
         format!("data:;base64,{}", BASE64_STANDARD.encode(buffer())).into();
     examples.push((1, document.to_string().into()));
-    document["extensionsRequired"] = json!(["KHR_draco_mesh_compression"]);
-    document["accessors"][3] = accessor(0, 5123, 3, "VEC3");
-    examples.push((3, document.to_string().into()));
+    let compressed: [&[u8]; 3] = [
+        include_bytes!("../../../crates/wayworld-import/tests/fixtures/draco.glb"),
+        include_bytes!("../../../crates/wayworld-import/tests/fixtures/meshopt.glb"),
+        include_bytes!("../../../crates/wayworld-import/tests/fixtures/meshopt-floats.glb"),
+    ];
+    examples.extend(compressed.map(|file| (2, file.into())));
     examples
 }
 

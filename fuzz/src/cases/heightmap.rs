@@ -1,6 +1,7 @@
-//! A PNG's header and unpacked rows, as heights or as a surface image; a whole PNG; or raw heights.
+//! A PNG's header and unpacked rows, as heights or as a surface image; a whole PNG, TIFF or
+//! OpenEXR file; or raw heights.
 
-use std::io::Write;
+use std::io::{Cursor, Write};
 
 use flate2::write::ZlibEncoder;
 use flate2::{Compression, Crc};
@@ -51,7 +52,24 @@ pub fn examples() -> Vec<Example> {
         picture(8, 2, 1, &[3, 3, 6, 6, 6, 12, 12]),
     ];
     let framed = pictures.iter().flat_map(|body| [0, 1, 2].map(|variant| (variant, body.clone())));
-    framed.chain([(3, png(&grey())), (4, vec![7; 32]), (5, vec![1; 18])]).collect()
+    let whole = [png(&grey()), float_tiff(), float_exr()].map(|file| (3, file));
+    framed.chain(whole).chain([(4, vec![7; 32]), (5, vec![1; 18]), (6, vec![1; 16])]).collect()
+}
+
+fn float_tiff() -> Vec<u8> {
+    let mut file = Cursor::new(Vec::new());
+    let mut encoder = tiff::encoder::TiffEncoder::new(&mut file).unwrap();
+    encoder.write_image::<tiff::encoder::colortype::Gray32Float>(2, 2, &[0.5; 4]).unwrap();
+    file.into_inner()
+}
+
+fn float_exr() -> Vec<u8> {
+    use exr::prelude::{AnyChannel, AnyChannels, FlatSamples, Image, WritableImage};
+    let channels = vec![AnyChannel::new("Y", FlatSamples::F32(vec![0.5; 16]))];
+    let (image, mut file) =
+        (Image::from_channels((4, 4), AnyChannels::sort(channels.into())), Cursor::new(Vec::new()));
+    image.write().to_buffered(&mut file).unwrap();
+    file.into_inner()
 }
 
 pub fn run(variant: u8, body: &[u8]) -> Result<()> {
@@ -61,12 +79,13 @@ pub fn run(variant: u8, body: &[u8]) -> Result<()> {
         heightmap::parse_raw(&[0; 50], &options)
     };
     let rules = MaterialRules::parse("#ff0000 = road cost 0.5\n#000000 = blocked")?;
-    level::exercise(&match variant % 6 {
+    level::exercise(&match variant % 7 {
         0 => heightmap::parse(&png(body), &options.with_sea_level(1.5)),
         1 => under(options),
         2 => under(options.with_rules(rules)),
         3 => heightmap::parse(body, &options),
         4 => heightmap::parse_raw(body, &options.with_vertical_scale(3000.0)),
+        6 => heightmap::parse_raw_floats(body, &options),
         _ => heightmap::parse_raw(body, &options.with_raw_width(3).with_big_endian(true)),
     }?)
 }

@@ -1,4 +1,4 @@
-//! A Tiled map, and the tileset and template that it may name.
+//! A Tiled map in XML or JSON, and the tileset and template that it may name; or an LDtk project.
 
 use base64::prelude::{BASE64_STANDARD, Engine};
 use ruzstd::encoding::{CompressionLevel, compress_to_vec};
@@ -46,6 +46,32 @@ const TEMPLATE: &str = r#"<template>
 </properties></object>
 </template>"#;
 
+const JSON: &str = r#"{"type": "map", "orientation": "oblique", "skewx": 4, "infinite": false,
+"width": 2, "height": 2, "tilewidth": 16, "tileheight": 16,
+"tilesets": [{"firstgid": 1, "tilewidth": 16, "tileheight": 16, "tileoffset": {"x": 1, "y": 0},
+  "grid": {"orientation": "isometric", "width": 16, "height": 8},
+  "tiles": [{"id": 1, "type": "wall", "imagewidth": 8, "imageheight": 8,
+    "objectgroup": {"objects": [{"x": 1, "y": 1, "width": 6, "height": 4, "capsule": true}]}}]},
+  {"firstgid": 9, "tiles": {"0": {}}, "tileproperties": {"0": {"cost": 4}}}],
+"layers": [{"type": "group", "offsetx": 16, "offsety": 3, "layers": [
+  {"type": "tilelayer", "name": "a", "width": 2, "height": 2, "data": [1, 2, 9, 1]},
+  {"type": "tilelayer", "encoding": "base64", "chunks": [{"x": 0, "y": 0, "width": 1, "height": 1, "data": "AQAAAA=="}]},
+  {"type": "objectgroup", "objects": [{"id": 1, "x": 1, "y": 2, "polygon": [{"x": 0, "y": 0}, {"x": 9, "y": 3}],
+    "properties": [{"name": "collides", "value": true}]}]}]}]}"#;
+const LDTK: &str = r#"{"worldLayout": "Free", "worlds": [],
+"defs": {"layers": [{"__type": "IntGrid", "identifier": "Walls", "uid": 1, "gridSize": 8,
+    "intGridValues": [{"value": 1, "identifier": "stone"}, {"value": 2, "identifier": "door"}]}],
+  "tilesets": [{"uid": 2, "identifier": "Props", "enumTags": [{"enumValueId": "Solid", "tileIds": [5]}]}]},
+"levels": [{"identifier": "B", "worldX": 0, "worldY": 0, "worldDepth": 1, "pxWid": 8, "pxHei": 8, "layerInstances": []},
+  {"identifier": "A", "worldX": 8, "worldY": -8, "worldDepth": 0, "pxWid": 24, "pxHei": 16, "layerInstances": [
+    {"__type": "Entities", "__identifier": "Things", "__pxTotalOffsetX": 0, "entityInstances": [
+      {"__identifier": "Teleport", "iid": "a", "px": [4, 8], "__pivot": [0.5, 1], "width": 8, "height": 8,
+        "fieldInstances": [{"__identifier": "to", "__value": {"entityIid": "a"}}]}]},
+    {"__type": "Tiles", "__identifier": "Props", "__gridSize": 16, "__cWid": 2, "__cHei": 1, "__tilesetDefUid": 2,
+      "gridTiles": [{"px": [16, 0], "t": 5}]},
+    {"__type": "IntGrid", "__identifier": "Walls", "__gridSize": 8, "__cWid": 3, "__cHei": 2, "layerDefUid": 1,
+      "__pxTotalOffsetY": 0, "intGridCsv": [0, 1, 0, 0, 2, 0]}]}]}"#;
+
 pub fn examples() -> Vec<Example> {
     let ids = [1_u32, 1, 2, 1, 0, 3, 4, 1, 0xa000_0002];
     let bytes = ids.map(u32::to_le_bytes).concat();
@@ -70,13 +96,14 @@ pub fn examples() -> Vec<Example> {
              {OBJECTS}\x0c{TILESET}\x0c{TEMPLATE}"
         )
     };
-    maps.map(example).into_iter().chain([SMALL.into()]).map(|text| (0, text.into())).collect()
+    let maps = maps.map(example).into_iter().chain([SMALL.into(), JSON.into()]);
+    maps.map(|text| (0, text.into())).chain([(1, LDTK.into())]).collect()
 }
 
-pub fn run(_: u8, body: &[u8]) -> Result<()> {
+pub fn run(variant: u8, body: &[u8]) -> Result<()> {
     let [map, tileset, template] = scratch::parts(body);
     scratch::file("set.tsx", tileset);
     scratch::file("door.tx", template);
-    let path = scratch::file("map.tmx", map);
+    let path = scratch::file(if variant.is_multiple_of(2) { "map.tmx" } else { "map.ldtk" }, map);
     level::exercise(&wayworld_import::open(path, &ImportOptions::default())?)
 }

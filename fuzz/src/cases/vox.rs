@@ -38,7 +38,7 @@ pub fn examples() -> Vec<Example> {
         moved(3, 5, 0, "2147483640 3 -1"),
         moved(4, 5, 1, "-2147483640 0 0"),
         node("nSHP", 5, ints(&[1, 0, 0])),
-        chunk("LAYR", &[ints(&[1]), dictionary(&[["_hidden", "1"]])]),
+        chunk("LAYR", &[ints(&[1]), dictionary(&[["_hidden", "1"]]), ints(&[-1])]),
         chunk("MATL", &[ints(&[2]), dictionary(&[["_type", "_glass"]])]),
     ];
     let old = [chunk("PACK", &[ints(&[1])]), model.clone(), chunk("MATT", &[ints(&[1, 2])])];

@@ -37,8 +37,9 @@ In two shards, on machines that share the folder:
 pub(crate) struct BakeCommand {
     #[arg(required_unless_present = "join")]
     #[arg(
-        help = "A mesh (.glb, .gltf, .obj), tile map (.tmx, .map, .txt), heightmap (.png, .raw, \
-                  .r16), .vox scene, Minecraft region or world, or generated:SIZE[:SEED]"
+        help = "A mesh (.glb, .gltf, .obj), tile map (.tmx, .tmj, .ldtk, .map, .txt), heightmap \
+                (.png, .tif, .exr, .raw, .r16, .r32), .vox scene, Minecraft region or world, or \
+                generated:SIZE[:SEED]"
     )]
     level: Option<PathBuf>,
     /// The folder to write the world to

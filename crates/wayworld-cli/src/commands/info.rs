@@ -24,6 +24,7 @@ const MAX_NODES_FOR_GAPS: u64 = 1 << 22;
 const ISLANDS_SHOWN: usize = 5;
 const ISLANDS_LISTED: usize = 1000;
 const NAMES_SHOWN: usize = 8;
+const NOTES_SHOWN: usize = 200;
 
 const EXAMPLES: &str = "\
 Examples:
@@ -190,6 +191,10 @@ fn summary(pack: &Pack) -> Report {
     report = with_names(report, "Doors", info.doors().iter().map(DeclaredDoor::name).collect());
     report = with_names(report, "Keys", info.keys().iter().map(String::as_str).collect());
     report = with_names(report, "Links", info.links().iter().map(DeclaredLink::name).collect());
+    let (shown, rest) = info.notes().split_at(info.notes().len().min(NOTES_SHOWN));
+    let more = (!rest.is_empty()).then(|| format!("and {} more; see --json", rest.len()));
+    report = shown.iter().chain(&more).fold(report, |report, note| report.row("By name", note));
+    report = report.key("notes", info.notes());
     let (files, bytes) = (pack.file_count(), pack.stored_bytes());
     let stored = format!("{} in {}", HumanBytes(bytes), counted(files, "file"));
     report

@@ -83,10 +83,19 @@ fn named_by(file: &Path) -> Vec<PathBuf> {
         (_, "gltf" | "glb") => gltf_uris(read_text(file).as_bytes()),
         // A chunk that is too large for its region has a file of its own.
         (_, "mca") => return files_in(folder_of(file), &["mcc"]),
-        (_, "png" | "jpg" | "bin" | "raw" | "r16" | "vox" | "obj" | "txt" | "map" | "mcc") => {
-            vec![]
+        (_, "png" | "jpg" | "bin" | "raw" | "r16" | "vox" | "obj" | "txt" | "map" | "mcc")
+        | (_, "r32" | "tif" | "tiff" | "exr" | "tiled-project") => vec![],
+        _ => {
+            let text = read_text(file);
+            let names =
+                if text.trim_start().starts_with('{') { json_sources } else { tiled_sources }(
+                    &text,
+                );
+            let named = names.into_iter().map(|name| beside(file, &name));
+            let map = file.canonicalize().unwrap_or_default();
+            let projects = map.ancestors().skip(1).flat_map(|it| files_in(it, &["tiled-project"]));
+            return named.chain(projects).collect();
         }
-        _ => tiled_sources(&read_text(file)),
     };
     names.iter().map(|name| beside(file, name)).collect()
 }
@@ -135,6 +144,18 @@ fn tiled_sources(xml: &str) -> Vec<String> {
     };
     let tags = xml.split('<').filter(|tag| ATTRIBUTES.iter().any(|name| tag.contains(name)));
     BTreeSet::from_iter(tags.filter_map(source)).into_iter().collect()
+}
+
+/// The files that a Tiled or LDtk file in JSON names. It is not parsed whole, for the same reason.
+fn json_sources(json: &str) -> Vec<String> {
+    let keys = ["source", "template", "image", "externalRelPath", "relPath"];
+    let value = |rest: &str| {
+        let rest = rest.trim_start().strip_prefix(':')?;
+        String::deserialize(&mut serde_json::Deserializer::from_str(rest)).ok()
+    };
+    let keys = keys.map(|key| format!("\"{key}\""));
+    let values = keys.iter().flat_map(|key| json.split(key.as_str()).skip(1).filter_map(value));
+    BTreeSet::from_iter(values).into_iter().collect()
 }
 
 /// Empty for anything but a regular file, since a pipe can be read only once.

@@ -10,7 +10,7 @@ use crate::files::inputs::extension;
 pub(crate) enum LevelFormat {
     Mesh,
     Tiled,
-    PngHeightmap,
+    PictureHeightmap,
     RawHeightmap,
     Minecraft,
     MagicaVoxel,
@@ -31,12 +31,12 @@ impl LevelFormat {
         match extension(path).as_str() {
             _ if path.is_dir() => Self::Minecraft,
             "mca" | "mcr" => Self::Minecraft,
-            "raw" | "r16" => Self::RawHeightmap,
+            "raw" | "r16" | "r32" => Self::RawHeightmap,
             _ if info.is_mesh() => Self::Mesh,
-            _ if info.steps_per_voxel() > 1 => Self::PngHeightmap,
+            _ if info.steps_per_voxel() > 1 => Self::PictureHeightmap,
             _ if !info.is_tiled() => Self::MagicaVoxel,
             "txt" | "map" => Self::TextMap,
-            "tmx" => Self::Tiled,
+            "tmx" | "tmj" | "json" | "ldtk" => Self::Tiled,
             _ if has_tiled_tag() => Self::Tiled,
             _ => Self::TextMap,
         }
@@ -46,8 +46,8 @@ impl LevelFormat {
     pub(super) fn name(self) -> &'static str {
         match self {
             Self::Mesh => "a mesh",
-            Self::Tiled => "a Tiled map",
-            Self::PngHeightmap => "a PNG heightmap",
+            Self::Tiled => "a Tiled or LDtk map",
+            Self::PictureHeightmap => "a heightmap picture",
             Self::RawHeightmap => "a raw heightmap",
             Self::Minecraft => "a Minecraft world",
             Self::MagicaVoxel => "a MagicaVoxel scene",

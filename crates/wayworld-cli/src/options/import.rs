@@ -44,8 +44,8 @@ impl ImportSetting {
 
     /// Refuses the setting if the importer of `format` would ignore it.
     pub(super) fn check_format(&self, format: LevelFormat, has_surface_image: bool) -> Result<()> {
-        use LevelFormat::{Mesh, Minecraft, PngHeightmap, RawHeightmap, Tiled};
-        let is_heightmap = matches!(format, PngHeightmap | RawHeightmap);
+        use LevelFormat::{Mesh, Minecraft, PictureHeightmap, RawHeightmap, Tiled};
+        let is_heightmap = matches!(format, PictureHeightmap | RawHeightmap);
         let (applies, meant_for) = match self {
             Self::Rule(_) | Self::RulesFile(..) => (
                 matches!(format, Mesh | Tiled | Minecraft) || is_heightmap && has_surface_image,

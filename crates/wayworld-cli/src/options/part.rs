@@ -38,10 +38,10 @@ impl PartFile {
 
     /// Reads the file into a scene, and gives its format.
     pub(crate) fn add_to(&self, scene: &mut Scene, options: &ImportOptions) -> Result<LevelFormat> {
-        use LevelFormat::{Mesh, PngHeightmap, RawHeightmap};
+        use LevelFormat::{Mesh, PictureHeightmap, RawHeightmap};
         let level = wayworld_import::open(&self.path, &options.clone().with_scale(self.scale))?;
         let format = LevelFormat::of_file(&self.path, level.info());
-        let is_scaled = matches!(format, Mesh | PngHeightmap | RawHeightmap);
+        let is_scaled = matches!(format, Mesh | PictureHeightmap | RawHeightmap);
         let transform = self.transform.with_scale([if is_scaled { 1.0 } else { self.scale }; 3]);
         scene.add_level(&level, transform).map_err(|error| error.within(self.path.display()))?;
         Ok(format)

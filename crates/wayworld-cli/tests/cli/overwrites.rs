@@ -79,10 +79,12 @@ fn the_files_that_a_level_or_an_option_names_are_spared() {
         "sets/a&b.tsx",
         "<tileset><image source='tiles.png'/><tileset source='../map.tmx'/></tileset>",
     );
+    desk.write("map.tmj", r#"{"tilesets": [{"source" : "sets\/a&b.tsx"}]}"#);
     desk.write("hills.toml", "rules = 'mud.rules'\nsurface_image = 'costs.png'");
     for (level, files) in [
         ("keep.gltf", &["keep+data.bin", "wall.png"][..]),
         ("map.tmx", &["door.tx", "sets/tiles.png", "sets/a&b.tsx"]),
+        ("map.tmj", &["sets/tiles.png", "game.tiled-project"]),
         ("save", &["save/region/r.0.0.mca", "save/region/c.1.1.mcc", "save/level.dat"]),
         ("save/region/r.0.0.mca", &["save/region/c.1.1.mcc"]),
         ("hills.png --config hills.toml", &["mud.rules", "costs.png"]),

@@ -8,11 +8,9 @@ use wayworld::collection::{Bounds, Socket, Transform};
 
 use crate::format::extension;
 use crate::input::beside;
+use crate::mesh::colliders::{Role, role_of};
 use crate::mesh::{self, Scene};
-
-/// How Unreal's and Godot's importers know a collision mesh by its name.
-const COLLISION_PREFIXES: [&str; 4] = ["ucx_", "ubx_", "usp_", "ucp_"];
-const COLLISION_SUFFIXES: [&str; 4] = ["-col", "-colonly", "-convcol", "-convcolonly"];
+use crate::rules::{Traits, words};
 
 /// What entries need to know of an asset.
 #[derive(Default)]
@@ -89,7 +87,7 @@ fn read_asset(file: &Path, name: &str) -> Result<AssetInfo> {
             .push(node.parent.is_some_and(|at| is_under_mesh[at] || !nodes[at].shapes.is_empty()));
         let is_named = !node.name.trim().is_empty() && !node.name.contains(char::is_control);
         if let Some([min, max]) = node.bounds() {
-            let is_collider = is_collision(&node.name);
+            let is_collider = is_collision(&node.name)?;
             // A collision mesh counts as part of the node that it hangs from.
             let is_child = is_under_mesh[node.parent.filter(|_| is_collider).unwrap_or(index)];
             asset.meshes.push(MeshNode { bounds: Bounds { min, max }, is_collider, is_child });
@@ -100,12 +98,11 @@ fn read_asset(file: &Path, name: &str) -> Result<AssetInfo> {
     Ok(asset)
 }
 
-fn is_collision(name: &str) -> bool {
-    let name = name.to_lowercase();
-    COLLISION_PREFIXES.iter().any(|prefix| name.starts_with(prefix))
-        || COLLISION_SUFFIXES.iter().any(|suffix| name.ends_with(suffix))
-        || name.contains("collision")
-        || name.contains("collider")
+fn is_collision(name: &str) -> Result<bool> {
+    let is_named_so =
+        |word: &String| matches!(word.trim_end_matches('s'), "collision" | "collider");
+    let by_words = words(name)?.iter().any(is_named_so) && Traits::of_node(name)?.ignored.is_none();
+    Ok(by_words || matches!(role_of(name).0, Role::Collider { .. }))
 }
 
 /// Splits a matrix into position, rotation and scale. Any shear is lost, and a mirror becomes a negative scale along X.

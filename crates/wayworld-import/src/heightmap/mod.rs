@@ -1,9 +1,15 @@
-//! Heightmaps: greyscale PNG, and the raw 16-bit files of Unity and Unreal.
+//! Heightmaps: grey PNG, TIFF and OpenEXR pictures, and raw files of 16-bit or float heights.
 //!
-//! Both are read a row at a time, so only the packed [`Heightmap`] is ever whole in memory.
+//! A PNG and a raw 16-bit file are read a row at a time, so only the packed [`Heightmap`] is ever
+//! whole in memory.
 
+#[cfg(feature = "exr")]
+mod exr_file;
 pub(crate) mod png_file;
+mod samples;
 mod surface;
+#[cfg(feature = "tiff")]
+mod tiff_file;
 
 use std::fs::File;
 use std::io::Read;
@@ -13,21 +19,49 @@ use wayworld::Result;
 use wayworld::terrain::Heightmap;
 
 use self::png_file::Picture;
+use self::samples::Samples;
 use self::surface::SurfaceImage;
 use crate::ImportOptions;
-use crate::input::{MAX_RAW_BYTES, check_file_length, check_size, invalid, parse_file};
+use crate::input::{MAX_RAW_BYTES, check_file_length, check_size, invalid, parse_file, room_for};
 
 const MAX_VERTICAL_SCALE: f64 = 1e6;
+const WHITE_OF_16_BITS: f64 = 65535.0;
 
-/// Reads a PNG whose pixel `(x, y)` is column `x` of row `y`. Black is the
+/// Reads a PNG, TIFF or OpenEXR picture whose pixel `(x, y)` is column `x` of row `y`. Black is the
 /// [base height](ImportOptions::with_base_height), and white is the
 /// [vertical scale](ImportOptions::with_vertical_scale) above it. Alpha and gamma are ignored.
+///
+/// Of floats, 0 is black and 1 is white. But signed integers, and floats of which any is beyond ±2,
+/// are heights in world units unless a vertical scale is set.
 ///
 /// # Errors
 /// The picture is damaged, too large or not grey, or an option is out of range.
 pub fn parse(bytes: &[u8], options: &ImportOptions) -> Result<Heightmap> {
+    #[cfg(feature = "tiff")]
+    if crate::format::is_tiff(bytes) {
+        return build_whole(&tiff_file::read(bytes)?, options);
+    }
+    #[cfg(feature = "exr")]
+    if crate::format::is_exr(bytes) {
+        return build_whole(&exr_file::read(bytes)?, options);
+    }
     let mut picture = Picture::open(bytes)?;
-    build([picture.width, picture.height], || picture.next_greys(), options)
+    let scale = GreyScale { white: WHITE_OF_16_BITS, height: options.vertical_scale() };
+    build([picture.width, picture.height], || picture.next_greys(), scale, options)
+}
+
+/// Reads 32-bit floats with no header, as in an `.r32` file. They are laid out as for
+/// [`parse_raw`], and mean what the floats of a [picture](parse) do.
+///
+/// # Errors
+/// As [`parse_raw`], or one is not a number.
+pub fn parse_raw_floats(bytes: &[u8], options: &ImportOptions) -> Result<Heightmap> {
+    let [width, rows] = raw_size(bytes.len(), size_of::<f32>(), options)?;
+    let float =
+        if options.big_endian == Some(true) { f32::from_be_bytes } else { f32::from_le_bytes };
+    let mut values = room_for(width * rows)?;
+    values.extend(bytes.as_chunks().0.iter().copied().map(float));
+    build_whole(&Samples::of_floats(width, values)?, options)
 }
 
 /// Reads 16-bit heights with no header, row by row from row 0. 0 is black and 65,535 is white.
@@ -56,17 +90,22 @@ pub(crate) fn open_raw(path: &Path, options: &ImportOptions) -> Result<Heightmap
     parse_raw(&bytes, options)
 }
 
-fn read_raw(mut source: impl Read, length: usize, options: &ImportOptions) -> Result<Heightmap> {
-    let count = length / 2;
+/// The columns and rows of a raw file of `length` bytes.
+fn raw_size(length: usize, height_bytes: usize, options: &ImportOptions) -> Result<[usize; 2]> {
+    let (count, bits) = (length / height_bytes, 8 * height_bytes);
     let width = options.raw_width.map_or(count.isqrt(), |width| width as usize);
     let rows = if options.raw_width.is_some() { count / width.max(1) } else { width };
-    if 2 * width * rows != length {
+    if height_bytes * width * rows != length {
         let shape = options.raw_width.map_or("a square".into(), |w| format!("rows of {w}"));
         return Err(invalid(format!(
-            "{length} bytes are not {shape} of 16-bit heights; export 16 bits, or set the raw width"
+            "{length} bytes are not {shape} of {bits}-bit heights; export {bits} bits, or set the raw width"
         )));
     }
-    check_size(width as u64, rows as u64)?;
+    check_size(width as u64, rows as u64).map(|()| [width, rows])
+}
+
+fn read_raw(mut source: impl Read, length: usize, options: &ImportOptions) -> Result<Heightmap> {
+    let [width, rows] = raw_size(length, size_of::<u16>(), options)?;
     let is_big_endian = options.big_endian == Some(true);
     let (mut row, mut roughness) = (vec![[0; 2]; width], Roughness::default());
     let next_row = || {
@@ -76,8 +115,9 @@ fn read_raw(mut source: impl Read, length: usize, options: &ImportOptions) -> Re
             |&pair| if is_big_endian { u16::from_be_bytes(pair) } else { u16::from_le_bytes(pair) };
         Ok(row.iter().map(grey).collect())
     };
-    let level = build([width, rows], next_row, options)?;
-    Ok(match options.big_endian.is_none() && roughness.seems_big_endian(count) {
+    let scale = GreyScale { white: WHITE_OF_16_BITS, height: options.vertical_scale() };
+    let level = build([width, rows], next_row, scale, options)?;
+    Ok(match options.big_endian.is_none() && roughness.seems_big_endian(width * rows) {
         true => level.with_warning("the heights look like noise; try the big-endian byte order"),
         false => level,
     })
@@ -106,19 +146,36 @@ impl Roughness {
     }
 }
 
+/// The value of white, and how far it is above black in world units.
+struct GreyScale {
+    white: f64,
+    height: f64,
+}
+
+fn build_whole(samples: &Samples, options: &ImportOptions) -> Result<Heightmap> {
+    let height = match options.vertical_scale {
+        None if samples.are_units => 1.0,
+        _ => options.vertical_scale(),
+    };
+    let mut rows = samples.values.chunks(samples.width);
+    let (size, scale) = ([samples.width, rows.len()], GreyScale { white: samples.white, height });
+    build(size, || Ok(rows.next().unwrap_or_default().to_vec()), scale, options)
+}
+
 /// Makes a level of `size`, in columns and rows, from the rows of greys that `next_row` reads.
-fn build(
+fn build<Grey: Into<f64>>(
     size: [usize; 2],
-    next_row: impl FnMut() -> Result<Vec<u16>>,
+    next_row: impl FnMut() -> Result<Vec<Grey>>,
+    GreyScale { white, height: range }: GreyScale,
     options: &ImportOptions,
 ) -> Result<Heightmap> {
-    let (pixel, range) = (options.checked_scale(0.001, 1000.0)?, options.vertical_scale());
+    let pixel = options.checked_scale(0.001, 1000.0)?;
     if !(range > 0.0 && range <= MAX_VERTICAL_SCALE) {
         return Err(invalid(format!(
             "the vertical scale is {range}; it must be above 0 and at most {MAX_VERTICAL_SCALE}"
         )));
     }
-    let height = |grey: u16| (options.base_height + f64::from(grey) * range / 65535.0) / pixel;
+    let height = |grey: Grey| (options.base_height + grey.into() * range / white) / pixel;
     let mut greys = Cells::new(size, next_row);
     let level = Heightmap::new(size[0] as u32, greys.by_ref().map(height));
     let mut level = greys.status.and(level)?.with_voxel_size(pixel);

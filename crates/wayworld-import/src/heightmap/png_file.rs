@@ -1,4 +1,5 @@
-//! The pixels of a PNG, a row at a time.
+//! The pixels of a PNG, a row at a time. The `png` crate is called directly, since `image` would
+//! hold the whole picture.
 
 use std::io::Cursor;
 

@@ -1,10 +1,14 @@
 //! From a scene's nodes to a level's solids, areas and doors.
 
-use std::collections::{BTreeMap, HashMap};
+use std::collections::{BTreeMap, BTreeSet, HashMap};
+use std::rc::Rc;
 
 use wayworld::Result;
+use wayworld::terrain::convex_hull;
 use wayworld::terrain::{Area, Extent, MaterialId, MemoryGuard, Mesh, Palette, Terrain};
 
+use super::colliders::{self, Role};
+use super::names::{Inherited, Notes, why_left_out};
 use super::scene::Shape;
 use super::{Node, Scene, Transform, suspicions};
 use crate::input::{check_memory, invalid, limit, room_for};
@@ -16,6 +20,9 @@ const MAX_COLUMNS: u64 = 1 << 34;
 
 /// The least that a [`Mesh`] takes for a triangle: its corners, its material and an index entry.
 const MESH_BYTES_PER_TRIANGLE: usize = 84;
+
+/// The time that a hull takes may grow as the square of its vertices.
+const MAX_HULL_VERTICES: usize = 1 << 13;
 
 /// One shape of one node.
 #[derive(Clone, Copy)]
@@ -30,35 +37,6 @@ impl Part<'_> {
     }
 }
 
-/// What the names of a node and of its ancestors say that it is. Its shapes add their materials' names.
-#[derive(Clone, Default)]
-struct Inherited {
-    by_words: Traits,
-    /// The rules that fit any of the names, in order.
-    rules: Vec<usize>,
-    /// The outermost node that is a door.
-    door: Option<usize>,
-}
-
-impl Inherited {
-    /// What something inside this is, given its own name. `node` is the node that it belongs to.
-    fn under(&self, name: &str, node: usize, rules: &MaterialRules) -> Result<Self> {
-        let mut inner = Self {
-            by_words: self.by_words.clone().then(&Traits::of_name(name)?),
-            rules: [&self.rules[..], &rules.fitting(&name.to_lowercase())].concat(),
-            door: None,
-        };
-        inner.rules.sort_unstable();
-        inner.rules.dedup();
-        inner.door = self.door.or(Some(node)).filter(|_| inner.traits(rules).door == Some(true));
-        Ok(inner)
-    }
-
-    fn traits(&self, rules: &MaterialRules) -> Traits {
-        self.by_words.clone().then(&rules.traits_at(&self.rules, None))
-    }
-}
-
 /// A scene's shapes, sorted into solids and doors.
 #[derive(Default)]
 struct SortedParts<'a> {
@@ -68,6 +46,7 @@ struct SortedParts<'a> {
     solids: Vec<(Part<'a>, MaterialId)>,
     /// By the position of the door's node.
     doors: BTreeMap<usize, DoorParts<'a>>,
+    notes: Notes,
     memory: MemoryGuard,
 }
 
@@ -76,12 +55,11 @@ struct DoorParts<'a> {
     parts: Vec<Part<'a>>,
 }
 
-pub(super) fn build(scene: &Scene, options: &ImportOptions) -> Result<Mesh> {
-    if let Some(extension) = scene.compression {
-        return Err(invalid(format!("it needs {extension}; export it without compression")));
-    }
+pub(super) fn build(mut scene: Scene, options: &ImportOptions) -> Result<Mesh> {
     let to_world = to_world(options)?;
-    let SortedParts { palette, solids, doors, .. } = sort(scene, options.rules())?;
+    let mut roles = colliders::roles(&scene)?;
+    take_hulls(&mut scene, &mut roles);
+    let SortedParts { palette, solids, doors, notes, .. } = sort(&scene, &roles, options.rules())?;
     let count: usize = solids.iter().map(|(part, _)| part.shape.triangles.len()).sum();
     check_memory(count * MESH_BYTES_PER_TRIANGLE)
         .map_err(|error| error.within(format_args!("{count} triangles")))?;
@@ -93,11 +71,12 @@ pub(super) fn build(scene: &Scene, options: &ImportOptions) -> Result<Mesh> {
         })?;
     }
     check_extent(&mesh)?;
+    notes.into_lines().for_each(|note| mesh.add_note(note));
     let triangles = solids.iter().flat_map(|(part, _)| part.triangles(to_world));
     suspicions::of(triangles, options).for_each(|warning| mesh.add_warning(warning));
     for (node, DoorParts { traits, parts }) in doors {
-        let name = Some(&*scene.nodes[node].name).filter(|name| !name.is_empty());
-        let door = traits.door(name.unwrap_or(&parts[0].shape.material));
+        let name = colliders::role_of(&scene.nodes[node].name).1;
+        let door = traits.door(if name.is_empty() { &parts[0].shape.material } else { &name });
         match mesh.add_door(door, parts.into_iter().flat_map(|part| part.triangles(to_world))) {
             // In the wrong units a door is too large, and that error must not hide the advice on units.
             Err(error) if !mesh.info().warnings().is_empty() => mesh.add_warning(error.to_string()),
@@ -116,22 +95,60 @@ fn to_world(options: &ImportOptions) -> Result<Transform> {
     }))
 }
 
-fn sort<'a>(scene: &'a Scene, rules: &MaterialRules) -> Result<SortedParts<'a>> {
+/// Gives each convex collider the shape of its hull. One with too many vertices keeps its own.
+fn take_hulls(scene: &mut Scene, roles: &mut [Role]) {
+    // Each entry keeps its mesh alive, so no other mesh can take the address that is its key.
+    let mut hulls = HashMap::new();
+    for (node, role) in scene.nodes.iter_mut().zip(roles) {
+        let Role::Collider { is_convex: is_convex @ true } = role else { continue };
+        let shapes = Rc::clone(&node.shapes);
+        let (hull, _) = hulls.entry(shapes.as_ptr()).or_insert_with(|| (hull_of(&shapes), shapes));
+        match hull {
+            Some(hull) => node.shapes = Rc::clone(hull),
+            None => *is_convex = false,
+        }
+    }
+}
+
+fn hull_of(shapes: &[Shape]) -> Option<Rc<[Shape]>> {
+    let mut corners = BTreeSet::new();
+    for shape in shapes {
+        for &index in shape.triangles.as_flattened() {
+            corners.insert(shape.positions[index as usize].map(f64::to_bits));
+            (corners.len() <= MAX_HULL_VERTICES).then_some(())?;
+        }
+    }
+    let positions = Vec::from_iter(corners.into_iter().map(|bits| bits.map(f64::from_bits)));
+    let (material, triangles) = (Rc::clone(&shapes.first()?.material), convex_hull(&positions));
+    Some(Rc::new([Shape { material, positions: positions.into(), triangles }]))
+}
+
+fn sort<'a>(scene: &'a Scene, roles: &[Role], rules: &MaterialRules) -> Result<SortedParts<'a>> {
     let (mut sorted, top) = (SortedParts::default(), Inherited::default());
     let mut of_nodes = room_for::<Inherited>(scene.nodes.len())?;
-    for (index, node) in scene.nodes.iter().enumerate() {
+    for (index, (node, &role)) in scene.nodes.iter().zip(roles).enumerate() {
         let outer = node.parent.map_or(&top, |parent| &of_nodes[parent]);
-        let inherited = outer.under(&node.name, index, rules)?;
+        let inherited =
+            outer.child(index, [&node.name, &colliders::role_of(&node.name).1], rules)?;
+        let name = inherited.named.map_or("", |at| &scene.nodes[at].name);
+        let without_material = inherited.traits(rules);
         for shape in node.shapes.iter() {
-            let inherited = inherited.under(&shape.material, index, rules)?;
-            let traits = inherited.traits(rules);
-            match inherited.door {
-                _ if traits.ignored == Some(true) || traits.solid == Some(false) => {}
-                Some(door) => sorted.add_to_door(door, Part { node, shape }, traits)?,
-                None => sorted.add_solid(Part { node, shape }, traits)?,
+            let of_shape = inherited.shape(index, &shape.material, rules)?;
+            let (part, traits) = (Part { node, shape }, of_shape.traits(rules));
+            let material = (traits != without_material).then_some(&*shape.material);
+            if let Some(why) = why_left_out(role, &traits) {
+                sorted.notes.add(name, material, why);
+                continue;
+            }
+            let mut effects = traits.in_words();
+            effects.extend((role == Role::Collider { is_convex: true }).then(|| "convex".into()));
+            sorted.notes.add(name, material, &effects.join(", "));
+            match of_shape.door {
+                Some(door) => sorted.add_to_door(door, part, traits)?,
+                None => sorted.add_solid(part, traits)?,
             }
         }
-        sorted.memory.claim(size_of_val(&*inherited.rules) + inherited.by_words.heap_bytes())?;
+        sorted.memory.claim(inherited.heap_bytes())?;
         of_nodes.push(inherited);
     }
     Ok(sorted)

@@ -1,7 +1,9 @@
 //! Triangle meshes: glTF, GLB and OBJ.
 
+pub(crate) mod colliders;
 mod gltf;
 mod level;
+mod names;
 mod obj;
 mod scene;
 mod suspicions;
@@ -24,13 +26,14 @@ use crate::{ImportOptions, text};
 /// names are looked for beside it.
 ///
 /// Names of nodes and materials mark areas and doors: by their words, and by the
-/// [rules](ImportOptions::with_rules).
+/// [rules](ImportOptions::with_rules). Godot's suffixes and Unreal's prefixes mark colliders. The
+/// level's [notes](wayworld::terrain::TerrainInfo::notes) list each node that a name changed.
 ///
 /// # Errors
-/// The file is damaged, compressed, has no triangles or is past a limit.
+/// The file is damaged, has no triangles or is past a limit.
 pub fn parse(bytes: &[u8], path: impl AsRef<Path>, options: &ImportOptions) -> Result<Mesh> {
     let path = path.as_ref();
-    Ok(level::build(&Scene::parse(bytes, path)?, options)?.with_id(options.id_for(path)))
+    Ok(level::build(Scene::parse(bytes, path)?, options)?.with_id(options.id_for(path)))
 }
 
 impl Scene {

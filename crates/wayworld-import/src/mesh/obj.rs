@@ -1,4 +1,7 @@
 //! Wavefront OBJ. An object is a node, and a group is its child.
+//!
+//! The `tobj` crate is not used because it drops the names of materials when there is no `.mtl`
+//! file, and can't tell a group from an object, and names are what mark areas and doors.
 
 use std::borrow::Cow;
 use std::rc::Rc;

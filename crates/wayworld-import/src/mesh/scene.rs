@@ -19,8 +19,6 @@ pub(super) const SMALL_ALLOCATION_BYTES: usize = 32;
 pub(crate) struct Scene {
     /// A parent comes before its children.
     pub nodes: Vec<Node>,
-    /// The glTF extension that packs some of the triangles. Their shapes are then only boxes.
-    pub compression: Option<&'static str>,
     triangles: usize,
     /// Readers claim here what they allocate for shapes.
     pub(super) memory: MemoryGuard,

@@ -1,3 +1,5 @@
+use std::collections::BTreeSet;
+
 use base64::Engine;
 use serde_json::{Value, json};
 use wayworld::{ErrorKind, Result};
@@ -26,7 +28,9 @@ fn document() -> (Value, Vec<u8>) {
 }
 
 fn glb(document: &Value, binary: &[u8]) -> Vec<u8> {
-    let json = document.to_string().into_bytes();
+    let mut json = document.to_string().into_bytes();
+    // The specification asks for spaces, but some writers pad with zeros.
+    json.resize(json.len().next_multiple_of(4) + 4, 0);
     let word = |value: usize| (value as u32).to_le_bytes();
     let head =
         [*b"glTF", word(2), word(28 + json.len() + binary.len()), word(json.len()), *b"JSON"];
@@ -52,9 +56,8 @@ fn nodes_have_names_parents_places_and_bounds() {
         document["buffers"][0]["uri"] = uri.into();
         files.push(format!("\u{feff}{document:#}").into());
     }
-    document["extensionsRequired"] = json!(["KHR_draco_mesh_compression"]);
-    document["buffers"] = json!([]);
-    files.push(document.to_string().into());
+    let windows = format!("\u{feff}{document:#}").replace('\n', "\r\n");
+    files.push(windows.encode_utf16().flat_map(u16::to_le_bytes).collect());
     for file in files {
         std::fs::write(folder.path().join("a.GLTF"), file).unwrap();
         let scene = Scene::open(&folder.path().join("a.GLTF")).unwrap();
@@ -78,7 +81,7 @@ fn instances_sparse_values_and_whole_numbers_are_read() {
     assert_eq!(nodes[5].bounds(), Some([[13.0, 0.0, -4.0], [16.0, 0.0, -2.0]]));
 
     let sparse = changed(|d| {
-        d["accessors"][0]["bufferView"].take();
+        d["accessors"][0].as_object_mut().unwrap().remove("bufferView");
         d["accessors"][0]["sparse"] = json!({"count": 1, "values": {"bufferView": 0, "byteOffset": 36},
             "indices": {"bufferView": 0, "componentType": 5121}});
     });
@@ -93,12 +96,59 @@ fn instances_sparse_values_and_whole_numbers_are_read() {
     assert_eq!(bytes.unwrap().nodes[1].bounds(), Some([[7.0, 0.0, 0.0], [10.0, 0.0, 0.0]]));
 }
 
+/// The fixtures hold the hill below. gltfpack 1.3 packed two, with `-cc` and with `-cz -ce khr -vpf`,
+/// and Google's own encoder the third, through glTF Transform.
+#[test]
+fn compressed_files_unpack_to_their_triangles() {
+    let corner = |x: i32, z: i32| [4 * x, x * z % 5, 4 * z];
+    let squares = (0..36).map(|at| [at % 6, at / 6]);
+    let hill = squares.flat_map(|[x, z]| {
+        let [across, down] = [corner(x + 1, z), corner(x, z + 1)];
+        [[corner(x, z), down, across], [across, down, corner(x + 1, z + 1)]]
+    });
+    // A packer may start a triangle at any corner, and list the triangles in any order.
+    let canonical = |triangles: &mut dyn Iterator<Item = [[i32; 3]; 3]>| {
+        BTreeSet::from_iter(triangles.map(|[a, b, c]| [a, b, c].min([b, c, a]).min([c, a, b])))
+    };
+    let hill = canonical(&mut { hill });
+    for name in ["meshopt", "meshopt-floats", "draco"] {
+        let bytes = std::fs::read(format!("tests/fixtures/{name}.glb")).unwrap();
+        let scene = Scene::parse(&bytes, "a.glb".as_ref()).unwrap();
+        let node = scene.nodes.iter().find(|node| !node.shapes.is_empty()).unwrap();
+        let in_quarters = |v: f64| {
+            assert!((4.0 * v - (4.0 * v).round()).abs() < 0.01, "{name}: {v}");
+            (4.0 * v).round() as i32
+        };
+        let found = node.triangles(&node.shapes[0]).map(|it| it.map(|p| p.map(in_quarters)));
+        assert_eq!(canonical(&mut { found }), hill, "{name}");
+        let damaged = (bytes.len() - 200..bytes.len()).filter(|&at| {
+            let changed = [&bytes[..at], &[!bytes[at]], &bytes[at + 1..]].concat();
+            Scene::parse(&changed, "a.glb".as_ref()).is_err()
+        });
+        assert!(damaged.count() > 0, "{name}");
+    }
+}
+
+#[test]
+fn a_walls_parent_does_not_make_it_a_door_and_a_collider_may_be_its_child() {
+    let notes = |root: &str, slab: &str, is_root_drawn: bool| {
+        let scene = changed(|d| {
+            (d["nodes"][0]["name"], d["nodes"][1]["name"]) = (root.into(), slab.into());
+            d["nodes"][if is_root_drawn { 0 } else { 2 }]["mesh"] = 0.into();
+        });
+        let level = super::level::build(scene.unwrap(), &Default::default()).unwrap();
+        wayworld::terrain::Terrain::info(&level).notes().join("; ")
+    };
+    assert_eq!(notes("Door", "Wall", false), "`socket`: door");
+    assert_eq!(notes("Rock", "UBX_Rock_00", true), "`Rock`: left out for its collider");
+}
+
 #[test]
 fn buffers_past_their_limit_are_refused_unread() {
     let (folder, (mut document, _)) = (tempfile::tempdir().unwrap(), document());
     std::fs::write(folder.path().join("a.bin"), vec![0; 1 << 20]).unwrap();
     let mut read = |count: usize| {
-        document["buffers"] = vec![json!({"uri": "a.bin"}); count].into();
+        document["buffers"] = vec![json!({"uri": "a.bin", "byteLength": 48}); count].into();
         Scene::parse(document.to_string().as_bytes(), &folder.path().join("a.gltf")).err()
     };
     assert_eq!([2048, 2049].map(|count| Some(read(count)?.kind())), [None, Some(ErrorKind::Limit)]);
@@ -107,10 +157,10 @@ fn buffers_past_their_limit_are_refused_unread() {
 #[test]
 fn a_bad_gltf_is_an_error() {
     for (pointer, value, kind, words) in [
-        ("/accessors/0/count", json!(5), ErrorKind::Damaged, "node 1: accessor 0: it reaches past"),
+        ("/accessors/0/count", json!(5), ErrorKind::Damaged, "node 1: accessor 0: not a sound"),
         ("/accessors/0/count", json!(1_u64 << 40), ErrorKind::Limit, "more than"),
         ("/nodes/0/children", json!([0]), ErrorKind::Damaged, "is its own"),
-        ("/nodes/1/mesh", json!(9), ErrorKind::Damaged, "no mesh 9"),
+        ("/nodes/1/mesh", json!(9), ErrorKind::Damaged, "`meshes` has no item 9"),
         ("/nodes/1/scale", json!([1e308, 1, 1]), ErrorKind::Invalid, ""),
         ("/asset/version", json!("1.0"), ErrorKind::Invalid, "export glTF 2.0"),
         ("/buffers/0", json!({"uri": "https://example.invalid/a"}), ErrorKind::Invalid, "a URL"),

@@ -11,7 +11,7 @@ use std::path::Path;
 use wayworld::Result;
 
 pub(crate) use self::traits::{Traits, color};
-pub(crate) use self::words::words;
+pub(crate) use self::words::{has_word, words};
 use crate::input::{check_memory, invalid, limit, parse_file};
 use crate::text;
 
@@ -28,6 +28,7 @@ const MAX_PATTERNS: usize = 2_000;
 /// | `solid`, `passable` | Whether it stops bodies |
 /// | `opaque`, `clear` | Whether it stops sight |
 /// | `walkable`, `blocked` | Whether one can stand on it |
+/// | `climbable`, `unclimbable` | Whether it is a ladder, a vine or scaffolding |
 /// | `ground`, `water`, `road` | The layer that its top is on |
 /// | `cost N` | The multiplier of steps on it |
 /// | `#rrggbb` | Its colour |

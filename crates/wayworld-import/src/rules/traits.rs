@@ -6,8 +6,9 @@ use wayworld::terrain::{DeclaredDoor, Material, MaterialId, Palette, TerrainKind
 
 use crate::input::invalid;
 
-const KNOWN: &str = "solid, passable, opaque, clear, walkable, blocked, ground, water, road, \
-                     cost N, #rrggbb, door, fixed, open, closed, key NAME or ignore";
+const KNOWN: &str = "solid, passable, opaque, clear, walkable, blocked, climbable, unclimbable, \
+                     ground, water, road, cost N, #rrggbb, door, fixed, open, closed, key NAME or \
+                     ignore";
 
 /// Each is `None` where nothing has been said.
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -15,6 +16,7 @@ pub(crate) struct Traits {
     pub solid: Option<bool>,
     pub opaque: Option<bool>,
     pub walkable: Option<bool>,
+    pub climbable: Option<bool>,
     pub layer: Option<Layers>,
     pub cost: Option<f64>,
     pub color: Option<[u8; 3]>,
@@ -36,6 +38,7 @@ impl Traits {
                 }
                 "opaque" | "clear" => traits.opaque = Some(word == "opaque"),
                 "walkable" | "blocked" => traits.walkable = Some(word == "walkable"),
+                "climbable" | "unclimbable" => traits.climbable = Some(word == "climbable"),
                 "ground" => traits.layer = Some(Layers::GROUND),
                 "water" => traits.layer = Some(Layers::WATER),
                 "road" => traits.layer = Some(Layers::ROAD),
@@ -72,6 +75,7 @@ impl Traits {
             solid: later.solid.or(self.solid),
             opaque: later.opaque.or(self.opaque),
             walkable: later.walkable.or(self.walkable),
+            climbable: later.climbable.or(self.climbable),
             layer: later.layer.or(self.layer),
             cost: later.cost.or(self.cost),
             color: later.color.or(self.color),
@@ -80,6 +84,21 @@ impl Traits {
             key: later.key.clone().or(self.key),
             ignored: later.ignored.or(self.ignored),
         }
+    }
+
+    /// How it differs from plain ground, in the words of a rule.
+    pub(crate) fn in_words(&self) -> Vec<String> {
+        let (kind, is_door) = (self.kind_name(), self.door == Some(true));
+        let words = [
+            is_door.then(|| "door".into()),
+            (is_door && self.closed == Some(true)).then(|| "closed".into()),
+            self.key.as_ref().filter(|_| is_door).map(|key| format!("key {key:.40}")),
+            (self.walkable == Some(false)).then(|| "blocked".into()),
+            (self.opaque == Some(false)).then(|| "clear".into()),
+            (self.climbable == Some(true)).then(|| "climbable".into()),
+            (kind != "ground").then(|| kind.replace("cost", "cost ")),
+        ];
+        words.into_iter().flatten().collect()
     }
 
     /// What a copy takes beyond its own size.
@@ -95,7 +114,8 @@ impl Traits {
         let material = Material::new(name, self.color.unwrap_or_else(|| self.usual_color()))
             .with_solid(self.solid.unwrap_or(true))
             .with_opaque(self.opaque.unwrap_or(self.layer != Some(Layers::WATER)))
-            .with_walkable(self.walkable.unwrap_or(true));
+            .with_walkable(self.walkable.unwrap_or(true))
+            .with_climbable(self.climbable == Some(true));
         let kind = self.kind(palette)?;
         palette.add(material.with_kind(kind))
     }
@@ -117,8 +137,10 @@ impl Traits {
 
     /// A door that starts as these traits say.
     pub(crate) fn door(&self, name: &str) -> DeclaredDoor {
-        let door = self.key.iter().fold(DeclaredDoor::new(name), DeclaredDoor::with_key);
-        door.with_closed(self.closed.unwrap_or(self.key.is_some()))
+        // An empty key takes away one that was inherited.
+        let key = self.key.as_ref().filter(|key| !key.is_empty());
+        let door = key.into_iter().fold(DeclaredDoor::new(name), DeclaredDoor::with_key);
+        door.with_closed(self.closed.unwrap_or(key.is_some()))
     }
 
     fn kind(&self, palette: &mut Palette) -> Result<TerrainKind> {

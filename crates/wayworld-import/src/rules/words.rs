@@ -7,8 +7,12 @@ use super::Traits;
 use crate::input::check_memory;
 
 /// With one of these, a name is of something round a door.
-const NOT_DOORS: [&str; 10] =
-    ["frame", "wall", "way", "step", "arch", "floor", "opening", "lintel", "jamb", "trap"];
+const NOT_DOORS: [&str; 12] = [
+    "frame", "wall", "way", "step", "arch", "floor", "opening", "lintel", "jamb", "trap",
+    "ceiling", "roof",
+];
+/// With one of these, a material is shared by doors and other things.
+const SHARED: [&str; 6] = ["atlas", "trim", "sheet", "palette", "window", "and"];
 /// Prefixes and suffixes that say nothing of what a thing is.
 const FILLERS: [&str; 9] = ["m", "mi", "sm", "mat", "material", "mesh", "plane", "surface", "area"];
 
@@ -40,32 +44,59 @@ pub(crate) fn words(name: &str) -> Result<Vec<String>> {
 }
 
 impl Traits {
-    pub(crate) fn of_name(name: &str) -> Result<Self> {
+    /// `door` is false for a wall or the like, which no other name's words make a door of.
+    pub(crate) fn of_node(name: &str) -> Result<Self> {
         let words = words(name)?;
-        let has = |any: &[&str]| words.iter().any(|word| any.contains(&word.as_str()));
+        let has = |any: &[&str]| has_word(&words, any);
         let after = |key: &str| words.windows(2).find(|pair| pair[0] == key).map(|pair| &pair[1]);
+        // `NoWalk`, `no_walk` and `nowalk` are alike, but `Casino_Walk` is none of them.
+        let has_joined = |first: &str, any: &[&str]| {
+            let apart = words.windows(2).filter(|pair| pair[0] == first).map(|pair| &*pair[1]);
+            let joined = words.iter().filter_map(|word| word.strip_prefix(first));
+            apart.chain(joined).any(|word| any.contains(&word))
+        };
         let is_number = |word: &str| word.starts_with(|c: char| c.is_ascii_digit());
         // A water tower is not water.
         let is_only = |thing: &str| {
             let says_nothing = |w: &str| w == "cost" || is_number(w) || FILLERS.contains(&w);
-            has(&[thing]) && words.iter().all(|word| word == thing || says_nothing(word))
+            words.iter().any(|word| word == thing)
+                && words.iter().all(|word| word == thing || says_nothing(word))
         };
-        let is_door = has(&["door"]) && !has(&NOT_DOORS);
-        let joined = words.concat();
+        let is_door = words.iter().any(|word| word == "door")
+            && !(has(&NOT_DOORS) || has_joined("out", &["door"]) || has_joined("in", &["door"]));
+        let is_ladder = has(&["ladder", "vine", "climbable"]);
+        let no_collision = ["collide", "collider", "colliders", "collision", "collisions"];
         let cost = after("cost").filter(|word| is_number(word)).map(|cost| Self::parse_cost(cost));
         Ok(Self {
             opaque: has(&["glass"]).then_some(false),
-            walkable: (has(&["blocked", "unwalkable"]) || joined.contains("nowalk"))
+            walkable: (has(&["blocked", "unwalkable"]) || has_joined("no", &["walk", "walkable"]))
                 .then_some(false),
+            // The walls and floors of a `Ladder_Room` are no ladders.
+            climbable: (is_ladder || has(&["wall", "floor", "ceiling", "roof"]))
+                .then_some(is_ladder),
             layer: [("water", Layers::WATER), ("road", Layers::ROAD)]
                 .into_iter()
                 .find_map(|(word, layer)| is_only(word).then_some(layer)),
             cost: cost.transpose().map_err(|error| error.within(format_args!("`{name:.60}`")))?,
-            door: is_door.then_some(true),
+            door: (is_door || has(&NOT_DOORS)).then_some(is_door),
             closed: (is_door && has(&["closed", "locked"])).then_some(true),
             key: after("key").filter(|_| is_door).cloned(),
-            ignored: (has(&["ignore"]) || joined.contains("nocolli")).then_some(true),
+            ignored: (has(&["ignore"]) || has_joined("no", &no_collision)).then_some(true),
             ..Self::default()
         })
     }
+
+    pub(crate) fn of_material(name: &str) -> Result<Self> {
+        let (traits, is_shared) = (Self::of_node(name)?, has_word(&words(name)?, &SHARED));
+        Ok(match is_shared {
+            true => Self { door: None, closed: None, key: None, climbable: None, ..traits },
+            false => Self { climbable: traits.climbable.filter(|&it| it), ..traits },
+        })
+    }
+}
+
+/// Whether any of `words` is one of `any`, or its plural.
+pub(crate) fn has_word(words: &[String], any: &[&str]) -> bool {
+    let is_listed = |word: &str| any.contains(&word);
+    words.iter().any(|word| is_listed(word) || word.strip_suffix('s').is_some_and(is_listed))
 }

@@ -12,13 +12,14 @@ use super::meaning::Meaning;
 use super::object::Object;
 use super::outline::{Cover, MAX_WORK, Outline, RowRun, sum, too_much_work};
 use super::plane::{Cell, Plane, Point};
+use super::project::Project;
 use super::tileset::Tilesets;
 use super::xml::Element;
-use crate::MaterialRules;
 use crate::input::limit;
 use crate::rules::Traits;
 
 const MAX_GROUP_DEPTH: u32 = 64;
+const MAX_GROUP_SHIFT: u32 = 1 << 16;
 const MAX_DOORS: usize = 1 << 16;
 /// Under all doors together.
 const MAX_DOOR_TILES: usize = 1 << 20;
@@ -33,15 +34,18 @@ const MAX_STAMP_CACHE_BYTES: usize = 32 << 20;
 pub(super) struct Layer<'a> {
     pub element: Element<'a>,
     pub meaning: Meaning,
-    /// In pixels.
+    /// How far its objects are moved, in pixels.
     pub offset: Point,
+    /// How far its groups move its tiles. A tile layer's own offset only lifts its pictures.
+    pub shift: Cell,
 }
 
 impl<'a> Layer<'a> {
     /// Appends the layers inside this one, from the bottom up.
     pub(super) fn collect(
         &self,
-        rules: &MaterialRules,
+        project: &Project<'_>,
+        plane: &Plane,
         depth: u32,
         found: &mut Vec<Self>,
         memory: &mut MemoryGuard,
@@ -54,11 +58,22 @@ impl<'a> Layer<'a> {
         let is_layer =
             |child: &Element<'_>| matches!(child.tag(), "layer" | "objectgroup" | "group");
         for element in self.element.children().filter(is_layer) {
-            let meaning = self.meaning.clone().then(&Meaning::of(element, rules)?);
-            let offset = sum(self.offset, element.pair(["offsetx", "offsety"])?);
-            let layer = Self { element, meaning, offset };
+            let meaning = self.meaning.clone().then(&project.meaning(element)?);
+            let (mut own_offset, mut shift) = (element.pair(["offsetx", "offsety"])?, self.shift);
+            if element.tag() == "group" && own_offset != [0.0; 2] && element.holds("layer") {
+                // Tiles move by whole cells, and the objects among them must keep their places.
+                let cells = plane.cell_at(plane.axial_offset(own_offset));
+                if cells.iter().any(|v| v.unsigned_abs() > MAX_GROUP_SHIFT) {
+                    return Err(element.blame(limit(format!(
+                        "a group is moved by at most {MAX_GROUP_SHIFT} tiles"
+                    ))));
+                }
+                (own_offset, shift) =
+                    (plane.pixel_offset(cells), [0, 1].map(|i| shift[i] + cells[i]));
+            }
+            let layer = Self { element, meaning, offset: sum(self.offset, own_offset), shift };
             match element.tag() {
-                "group" => layer.collect(rules, depth + 1, found, memory)?,
+                "group" => layer.collect(project, plane, depth + 1, found, memory)?,
                 _ if layer.meaning.is_ignored() => {}
                 _ => {
                     // Sorting the layers takes as much again, and each has a list of blocks.
@@ -72,6 +87,23 @@ impl<'a> Layer<'a> {
             }
         }
         Ok(())
+    }
+
+    /// Where one of its tiles ends up.
+    fn moved_tile(&self, tile: [i32; 2], plane: &Plane) -> [i32; 2] {
+        let cell = plane.cell_of(tile);
+        plane.layout.tile(plane.column([0, 1].map(|axis| cell[axis] + self.shift[axis])))
+    }
+
+    /// A rectangle that holds where one of its own ends up.
+    pub(super) fn moved(&self, area: Rectangle, plane: &Plane) -> Rectangle {
+        // Odd and even lines of a staggered map may move differently.
+        let corners = [(area.min, 1), (area.max(), -1)].into_iter().flat_map(|([x, y], inward)| {
+            [[x, y], [x + inward, y], [x, y + inward]].into_iter().filter(|&it| area.contains(it))
+        });
+        let moved =
+            corners.map(|tile| Rectangle { min: self.moved_tile(tile, plane), size: [1; 2] });
+        moved.reduce(Rectangle::union).unwrap_or(area)
     }
 }
 
@@ -98,6 +130,7 @@ impl Stamp {
 /// Paints a map's tile layers and objects onto its canvas, and collects its doors.
 pub(super) struct Painter<'a> {
     pub plane: &'a Plane,
+    project: &'a Project<'a>,
     pub canvas: Canvas,
     pub doors: Vec<PlacedDoor>,
     /// Whether any tile is a floor.
@@ -110,10 +143,24 @@ pub(super) struct Painter<'a> {
 
 impl<'a> Painter<'a> {
     /// `tiles` is how many the layers have.
-    pub(super) fn new(plane: &'a Plane, bounds: Rectangle, tiles: u64) -> Result<Self> {
+    pub(super) fn new(
+        plane: &'a Plane,
+        project: &'a Project<'a>,
+        bounds: Rectangle,
+        tiles: u64,
+    ) -> Result<Self> {
         let work_left = MAX_WORK.checked_sub(tiles).ok_or_else(too_much_work)?;
         let (canvas, doors) = Default::default();
-        Ok(Self { plane, canvas, doors, has_ground: false, door_tiles: 0, bounds, work_left })
+        Ok(Self {
+            plane,
+            project,
+            canvas,
+            doors,
+            has_ground: false,
+            door_tiles: 0,
+            bounds,
+            work_left,
+        })
     }
 
     /// Paints a tile layer.
@@ -122,7 +169,6 @@ impl<'a> Painter<'a> {
         layer: &Layer<'_>,
         blocks: &[Block<'_>],
         tilesets: &Tilesets,
-        rules: &MaterialRules,
     ) -> Result<()> {
         let (mut stamps, mut cached_bytes) = (HashMap::new(), 0);
         let mut paint_tile = |tile, id| {
@@ -133,12 +179,14 @@ impl<'a> Painter<'a> {
             let stamp = match stamps.entry(id) {
                 Entry::Occupied(known) => known.into_mut(),
                 Entry::Vacant(new) => {
-                    let stamp = self.stamp(id, layer, tilesets, rules)?;
+                    let stamp = self.stamp(id, layer, tilesets)?;
                     cached_bytes +=
                         size_of::<Stamp>() + stamp.as_ref().map_or(0, Stamp::heap_bytes);
                     new.insert(stamp)
                 }
             };
+            let tile =
+                if layer.shift == [0; 2] { tile } else { layer.moved_tile(tile, self.plane) };
             stamp.as_ref().map_or(Ok(()), |stamp| self.apply(stamp, tile))
         };
         for &block in blocks {
@@ -150,14 +198,8 @@ impl<'a> Painter<'a> {
         Ok(())
     }
 
-    fn stamp(
-        &mut self,
-        id: u32,
-        layer: &Layer<'_>,
-        tilesets: &Tilesets,
-        rules: &MaterialRules,
-    ) -> Result<Option<Stamp>> {
-        let Some(tile) = tilesets.tile(id, rules)? else { return Ok(None) };
+    fn stamp(&mut self, id: u32, layer: &Layer<'_>, tilesets: &Tilesets) -> Result<Option<Stamp>> {
+        let Some(tile) = tilesets.tile(id, self.project.rules)? else { return Ok(None) };
         // A layer of walls may be drawn with any tile, and one of bridges too.
         let meaning = tile.meaning.clone().then(&layer.meaning);
         if meaning.is_ignored() {
@@ -175,9 +217,13 @@ impl<'a> Painter<'a> {
                 }
             }
         }
-        let (brush, door) = (self.canvas.brush(&meaning.floor()?)?, meaning.is_door());
+        let (brush, door) = (self.brush(&meaning)?, meaning.is_door());
         self.has_ground |= brush != Brush::Wall && !door && walls.is_empty();
         Ok(Some(Stamp { brush, walls, door: door.then_some(meaning.traits) }))
+    }
+
+    fn brush(&mut self, meaning: &Meaning) -> Result<Brush> {
+        self.canvas.brush(&meaning.floor(|warning| self.project.warn(warning)))
     }
 
     fn apply(&mut self, stamp: &Stamp, tile: [i32; 2]) -> Result<()> {
@@ -251,7 +297,7 @@ impl<'a> Painter<'a> {
             () if !collision_shapes.is_empty() && meaning.traits.walkable != Some(true) => {
                 (collision_shapes, Some(Brush::Wall))
             }
-            () => match self.canvas.brush(&meaning.floor()?)? {
+            () => match self.brush(meaning)? {
                 Brush::Plain => (&[], None),
                 brush => (own, Some(brush)),
             },

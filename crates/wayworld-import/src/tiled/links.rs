@@ -36,7 +36,7 @@ pub(super) fn declare(objects: &[Object], map: &Painter<'_>, mut info: TerrainIn
         info = info.with_link(
             DeclaredLink::new(name, [from.x, 0, from.z], [to.x, 0, to.z])
                 .with_kind(kind)
-                .with_cost(meaning.cost.unwrap_or(1.0))
+                .with_cost(meaning.cost.map_or(1.0, |cost| cost.value.max(0.0)))
                 .with_two_way(meaning.one_way != Some(true)),
         );
     }

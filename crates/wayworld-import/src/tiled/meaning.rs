@@ -1,12 +1,15 @@
 //! What a tile, an object or a layer is, by its class, its name and its properties.
+//!
+//! Meanings are laid one over another, as Tiled does with a class's defaults, a tile, a template and
+//! an instance. A false property undoes only a true one of the same name: `solid = false` is set on
+//! whole tilesets, and neither opens a tile that `collides` nor makes a flower a bridge.
 
 use wayworld::Result;
 use wayworld::space::Layers;
+use wayworld::terrain::Palette;
 
-use super::xml::Element;
 use crate::MaterialRules;
-use crate::input::invalid;
-use crate::rules::{Traits, words};
+use crate::rules::{Traits, has_word, words};
 use crate::text;
 
 const WALLS: [&str; 9] = [
@@ -21,8 +24,41 @@ const WALLS: [&str; 9] = [
     "impassable",
 ];
 const LINKS: [&str; 5] = ["link", "teleport", "ladder", "jump", "lift"];
+/// Classes and layers of things whose `cost` is a price.
+const ITEMS: [&str; 16] = [
+    "item",
+    "pickup",
+    "loot",
+    "collectible",
+    "weapon",
+    "potion",
+    "upgrade",
+    "chest",
+    "shop",
+    "merchant",
+    "npc",
+    "enemy",
+    "enemies",
+    "unit",
+    "entity",
+    "entities",
+];
+/// A set of flags has a bit for each of [`WALLS`], and then these.
+const WATER: u16 = 1 << WALLS.len();
+const ROAD: u16 = WATER << 1;
+/// A wall that no false property undoes: by a name, a rule or `walkable = false`.
+const NAMED_WALL: u16 = ROAD << 1;
+const ANY_WALL: u16 = (WATER - 1) | NAMED_WALL;
 
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(super) struct Cost {
+    /// As it is written, since a link may cost what no terrain can.
+    pub value: f64,
+    /// Whether it can't be a price, as that of a rule or of `move_cost` can't.
+    pub is_of_steps: bool,
+}
+
+#[derive(Clone, Debug, Default, PartialEq)]
 pub(super) struct Meaning {
     pub traits: Traits,
     /// The kind of link that it is.
@@ -30,43 +66,132 @@ pub(super) struct Meaning {
     /// The id or name of the object that its link leads to.
     pub target: Option<String>,
     pub one_way: Option<bool>,
-    /// As it is written, since a link may cost what no terrain can.
-    pub cost: Option<f64>,
+    pub cost: Option<Cost>,
+    is_item: bool,
+    true_flags: u16,
+    false_flags: u16,
 }
 
 impl Meaning {
-    /// An object's name is its own, so it is not searched for words as a class or a layer's is.
-    pub(super) fn of(element: Element<'_>, rules: &MaterialRules) -> Result<Self> {
-        let (name, class) = (element.name(), element.class());
-        let is_layer = matches!(element.tag(), "layer" | "objectgroup" | "group");
-        let mut meaning = Self::default();
-        meaning.read_words(if is_layer { name } else { "" })?;
-        meaning.read_words(class)?;
-        for (property, value) in element.properties() {
-            let read = meaning.read_property(&property, &value);
-            read.map_err(|e| element.blame(e.within(format_args!("property `{property}`"))))?;
+    /// What the words of a class, or of a layer's name, say.
+    pub(super) fn of_words(name: &str) -> Result<Self> {
+        let words = words(name)?;
+        let mut meaning = Self {
+            link: LINKS.into_iter().rfind(|kind| has_word(&words, &[kind])),
+            is_item: has_word(&words, &ITEMS),
+            ..Self::default()
+        };
+        if has_word(&words, &WALLS) && !has_word(&words, &["no", "non", "not"]) {
+            (meaning.traits.walkable, meaning.true_flags) = (Some(false), NAMED_WALL);
+        } else if has_word(&words, &["door"]) {
+            meaning.traits.door = Some(true);
+        } else if words == ["water"] {
+            (meaning.traits.layer, meaning.true_flags) = (Some(Layers::WATER), WATER);
         }
-        Ok([name, class].into_iter().fold(meaning, |meaning, name| meaning.ruled(name, rules)))
+        Ok(meaning)
+    }
+
+    /// Takes in a property, whose name is in lower case with no `_`, `-` or space. Returns whether
+    /// its value was understood, since Tiled lets any property hold anything.
+    pub(super) fn read_property(&mut self, name: &str, value: &str) -> bool {
+        let lower = value.to_lowercase();
+        let flag = match lower.as_str() {
+            "true" | "yes" | "on" | "1" => Some(true),
+            "false" | "no" | "off" | "none" | "0" | "" => Some(false),
+            _ => None,
+        };
+        let (name, traits) = (name.strip_prefix("is").unwrap_or(name), &mut self.traits);
+        let wall = WALLS.iter().position(|&wall| wall == name.trim_end_matches('s'));
+        let bit = match (name, wall) {
+            (_, Some(at)) => 1 << at,
+            ("water", _) => WATER,
+            ("road", _) => ROAD,
+            _ => 0,
+        };
+        match name {
+            _ if bit != 0 && flag == Some(false) => self.false_flags |= bit,
+            // Any other value says what kind it is, as in `collision = full` or `water = deep`.
+            _ if bit != 0 => {
+                self.true_flags |= bit;
+                match bit {
+                    WATER => traits.layer = Some(Layers::WATER),
+                    ROAD => traits.layer = Some(Layers::ROAD),
+                    _ => traits.walkable = Some(false),
+                }
+            }
+            "key" => traits.key = Some(value.into()),
+            "target" | "to" => self.target = Some(value.into()),
+            _ if value.is_empty() => {}
+            "walkable" | "passable" => {
+                let Some(is_walkable) = flag else { return false };
+                self.true_flags |= if is_walkable { 0 } else { NAMED_WALL };
+                traits.walkable = Some(self.true_flags & ANY_WALL == 0);
+            }
+            "cost" | "movecost" | "movementcost" => {
+                let Ok(value) = text::number(value) else { return false };
+                let cost = Some(Cost { value, is_of_steps: name != "cost" });
+                self.cost = self.cost.filter(|known| known.is_of_steps).or(cost);
+            }
+            // Games use these names for other things too.
+            "door" => traits.door = flag.or(traits.door),
+            "closed" | "locked" => traits.closed = flag.max(traits.closed),
+            "open" => traits.closed = flag.map(|is_open| !is_open).max(traits.closed),
+            "state" if lower == "open" => traits.closed = traits.closed.or(Some(false)),
+            "state" if lower == "closed" || lower == "locked" => traits.closed = Some(true),
+            "oneway" => self.one_way = flag,
+            _ => {}
+        }
+        true
+    }
+
+    /// What the words of an element's names say, overridden by its own `properties`.
+    pub(super) fn with_properties(mut self, properties: &Self) -> Self {
+        if properties.false_flags & ANY_WALL != 0 && self.true_flags & ANY_WALL == NAMED_WALL {
+            (self.traits.walkable, self.true_flags) = (None, self.true_flags & !NAMED_WALL);
+        }
+        self.then(properties)
     }
 
     /// This, overridden by the rules that fit a name.
-    pub(super) fn ruled(mut self, name: &str, rules: &MaterialRules) -> Self {
-        if !name.is_empty() {
-            let ruled = rules.traits(name, None);
-            (self.cost, self.traits) = (ruled.cost.or(self.cost), self.traits.then(&ruled));
+    pub(super) fn ruled(self, name: &str, rules: &MaterialRules) -> Self {
+        if name.is_empty() {
+            return self;
         }
-        self
+        let traits = rules.traits(name, None);
+        self.then(&Self {
+            cost: traits.cost.map(|value| Cost { value, is_of_steps: true }),
+            true_flags: if traits.walkable == Some(false) { NAMED_WALL } else { 0 },
+            traits,
+            ..Self::default()
+        })
     }
 
     /// This, overridden by whatever `later` says.
-    pub(super) fn then(self, later: &Self) -> Self {
+    pub(super) fn then(mut self, later: &Self) -> Self {
+        let undone = self.true_flags & later.false_flags;
+        let bridged = if later.traits.walkable == Some(true) { ANY_WALL } else { 0 };
+        let kept = self.true_flags & !(undone | bridged);
+        if undone & ANY_WALL != 0 && kept & ANY_WALL == 0 {
+            self.traits.walkable = None;
+        }
+        for (bit, layer) in [(WATER, Layers::WATER), (ROAD, Layers::ROAD)] {
+            self.traits.layer.take_if(|own| undone & bit != 0 && *own == layer);
+        }
         Self {
             traits: self.traits.then(&later.traits),
             link: later.link.or(self.link),
             target: later.target.clone().or(self.target),
             one_way: later.one_way.or(self.one_way),
             cost: later.cost.or(self.cost),
+            is_item: self.is_item || later.is_item,
+            true_flags: kept | later.true_flags,
+            false_flags: (self.false_flags | later.false_flags) & !later.true_flags,
         }
+    }
+
+    /// Drops a `cost` that may be a price.
+    pub(super) fn without_price(self) -> Self {
+        Self { cost: self.cost.filter(|cost| cost.is_of_steps), ..self }
     }
 
     /// What a copy takes beyond its own size.
@@ -86,64 +211,24 @@ impl Meaning {
         self.traits.ignored == Some(true) || self.traits.solid == Some(false)
     }
 
-    /// The traits of a floor.
-    pub(super) fn floor(&self) -> Result<Traits> {
-        let cost = self
-            .cost
-            .filter(|_| !self.is_wall())
-            .map(|cost| Traits::parse_cost(&cost.to_string()))
-            .transpose()?;
-        Ok(Traits { cost, ..self.traits.clone() })
-    }
-
-    fn read_words(&mut self, name: &str) -> Result<()> {
-        let words = words(name)?;
-        let has = |word: &str| words.iter().any(|w| w == word || w.strip_suffix('s') == Some(word));
-        let is_denied = has("no") || has("non") || has("not");
-        if WALLS.into_iter().any(has) && !is_denied {
-            self.traits.walkable = Some(false);
-        } else if has("door") {
-            self.traits.door = Some(true);
-        } else if words == ["water"] {
-            self.traits.layer = Some(Layers::WATER);
-        }
-        self.link = LINKS.into_iter().rfind(|kind| has(kind)).or(self.link);
-        Ok(())
-    }
-
-    fn read_property(&mut self, name: &str, value: &str) -> Result<()> {
-        if value.is_empty() {
-            return Ok(());
-        }
-        let flag = || match value.to_lowercase().as_str() {
-            "true" | "yes" | "1" => Ok(true),
-            "false" | "no" | "0" => Ok(false),
-            _ => Err(invalid(format!("`{value:.24}` is not true or false"))),
-        };
-        let traits = &mut self.traits;
-        match name.strip_prefix("is").unwrap_or(name) {
-            // `solid = false` is set on whole tilesets, and does not make a flower a bridge.
-            name if WALLS.contains(&name.trim_end_matches('s')) => {
-                traits.walkable = flag()?.then_some(false);
+    /// The traits of a floor. A cost that is out of range is brought into it, and `warn` is told.
+    pub(super) fn floor(&self, warn: impl FnOnce(String)) -> Traits {
+        let written =
+            self.cost.filter(|cost| !self.is_wall() && (cost.is_of_steps || !self.is_item));
+        let cost = written.map(|Cost { value, .. }| {
+            let (min, max) = (Palette::MIN_COST, Palette::MAX_COST);
+            // Zero is what Tiled gives a new property.
+            let cost = if value > 0.0 { value.clamp(min, max) } else { 1.0 };
+            if cost != value {
+                warn(format!(
+                    "the cost {value} is not from {min} to {max}, so it is taken as {cost}"
+                ));
             }
-            "walkable" | "passable" => traits.walkable = Some(flag()?),
-            "water" => traits.layer = flag()?.then_some(Layers::WATER).or(traits.layer),
-            "road" => traits.layer = flag()?.then_some(Layers::ROAD).or(traits.layer),
-            "cost" | "movecost" | "movementcost" => self.cost = Some(text::number(value)?),
-            // Games use these names for other things too, so a value that is no flag is not an error.
-            "door" => traits.door = flag().ok().or(traits.door),
-            "closed" | "locked" => traits.closed = flag().ok().or(traits.closed),
-            "open" => traits.closed = flag().ok().map(|open| !open).or(traits.closed),
-            "state" => match value.to_lowercase().as_str() {
-                "open" => traits.closed = Some(false),
-                "closed" | "locked" => traits.closed = Some(true),
-                _ => {}
-            },
-            "key" => traits.key = Some(value.into()),
-            "target" | "to" => self.target = Some(value.into()),
-            "oneway" => self.one_way = flag().ok(),
-            _ => {}
+            cost
+        });
+        Traits {
+            cost: cost.filter(|_| written.is_some_and(|it| it.value > 0.0)),
+            ..self.traits.clone()
         }
-        Ok(())
     }
 }

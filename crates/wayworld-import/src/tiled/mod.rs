@@ -1,13 +1,18 @@
-//! The maps of the Tiled editor (`.tmx`).
+//! The maps of the Tiled editor (`.tmx` and `.tmj`).
+//!
+//! The `tiled` crate is not used because it reads neither JSON nor a tileset's `<grid>`, on which
+//! isometric collision shapes depend, and unpacks layers without a bound.
 
 mod canvas;
 mod data;
+pub(crate) mod json;
 mod layers;
 mod links;
 mod meaning;
 mod object;
 mod outline;
 mod plane;
+mod project;
 mod tileset;
 mod xml;
 
@@ -24,10 +29,11 @@ use self::layers::{Layer, Painter};
 use self::meaning::Meaning;
 use self::object::{Object, ObjectReader};
 use self::plane::Plane;
+use self::project::Project;
 use self::tileset::Tilesets;
 use self::xml::Element;
+use crate::ImportOptions;
 use crate::input::invalid;
-use crate::{ImportOptions, MaterialRules};
 
 const NO_WALLS: &str = "the map has no walls; name a layer `walls`, give tiles a `collides` \
                         property or collision shapes, or add a rule such as `LAYER = blocked`";
@@ -40,7 +46,8 @@ pub struct TiledMap {
     patches: Patches,
 }
 
-/// Reads a map. The tilesets and templates that it names are looked for beside `path`.
+/// Reads a map in XML or JSON. The tilesets and templates that it names are looked for beside
+/// `path`, and the project file with the defaults of its classes there or in a folder above.
 ///
 /// Walls, costs, doors and links come from classes, properties, collision shapes, the names of
 /// layers and the [rules](ImportOptions::with_rules).
@@ -49,19 +56,36 @@ pub struct TiledMap {
 /// The map or a file that it names is missing, damaged or past a limit, or it has no tiles.
 pub fn parse(text: &str, path: impl AsRef<Path>, options: &ImportOptions) -> Result<TiledMap> {
     let path = path.as_ref();
-    let map = xml::parse(text, "map", |map| read(map, path, options.rules()))?;
+    let project = Project::of(Some(path), options.rules())?;
+    let map = xml::parse(text, "map", |map| read(map, path, &project))?;
     Ok(TiledMap { info: map.info.with_id(options.id_for(path)), ..map })
 }
 
-fn read(map: Element<'_>, path: &Path, rules: &MaterialRules) -> Result<TiledMap> {
+/// Reads a JSON map that was made of another editor's file at `path`.
+#[cfg(feature = "ldtk")]
+pub(crate) fn read_converted(
+    root: &serde_json::Value,
+    path: &Path,
+    options: &ImportOptions,
+    warnings: Vec<String>,
+) -> Result<TiledMap> {
+    let project = Project::of(None, options.rules())?;
+    warnings.into_iter().for_each(|warning| project.warn(warning));
+    let map = xml::parse(&json::to_xml(root, "map"), "map", |map| read(map, path, &project))?;
+    Ok(TiledMap { info: map.info.with_id(options.id_for(path)), ..map })
+}
+
+/// Whether a class of this name would say anything, by its words or by a rule.
+#[cfg(feature = "ldtk")]
+pub(crate) fn has_meaning(class: &str, rules: &crate::MaterialRules) -> Result<bool> {
+    Ok(Meaning::of_words(class)?.ruled(class, rules) != Meaning::default())
+}
+
+fn read(map: Element<'_>, path: &Path, project: &Project<'_>) -> Result<TiledMap> {
     let (plane, is_infinite) = (Plane::new(map)?, map.get("infinite") == Some("1"));
     let (mut layers, mut memory) = (Vec::new(), MemoryGuard::default());
-    Layer { element: map, meaning: Meaning::default(), offset: [0.0; 2] }.collect(
-        rules,
-        0,
-        &mut layers,
-        &mut memory,
-    )?;
+    let root = Layer { element: map, meaning: Meaning::default(), offset: [0.0; 2], shift: [0; 2] };
+    root.collect(project, &plane, 0, &mut layers, &mut memory)?;
     // No bridge or floor undoes a layer of walls, wherever that is in the list.
     layers.sort_by_key(|layer| layer.meaning.is_wall());
     let blocks = layers.iter().map(|layer| data::blocks(layer.element, is_infinite));
@@ -70,10 +94,15 @@ fn read(map: Element<'_>, path: &Path, rules: &MaterialRules) -> Result<TiledMap
     let bounds =
         if is_infinite { areas().reduce(Rectangle::union) } else { Some(Rectangle::of(map)?) };
     let bounds = bounds.ok_or_else(|| invalid("the map has no tiles"))?;
-    let mut painter = Painter::new(&plane, bounds, areas().map(Rectangle::count).sum())?;
+    let moved = layers.iter().zip(&blocks).filter(|(layer, _)| layer.shift != [0; 2]);
+    let moved =
+        moved.flat_map(|(layer, blocks)| blocks.iter().map(|it| layer.moved(it.area, &plane)));
+    let bounds = moved.fold(bounds, Rectangle::union);
+    let mut painter = Painter::new(&plane, project, bounds, areas().map(Rectangle::count).sum())?;
 
-    let tilesets = Tilesets::read(map, path, rules)?;
-    let (mut reader, mut objects, mut of_layers) = (ObjectReader::new(path, rules), vec![], vec![]);
+    let tilesets = Tilesets::read(map, path, project)?;
+    let (mut reader, mut objects, mut of_layers) =
+        (ObjectReader::new(path, project), vec![], vec![]);
     let object_count = layers.iter().map(|layer| layer.element.all("object").count()).sum();
     memory.reserve(&mut objects, object_count)?;
     for layer in &layers {
@@ -87,17 +116,17 @@ fn read(map: Element<'_>, path: &Path, rules: &MaterialRules) -> Result<TiledMap
     }
     painter.measure(areas(), &objects)?;
     for ((layer, blocks), own) in layers.iter().zip(&blocks).zip(of_layers) {
-        painter.tiles(layer, blocks, &tilesets, rules)?;
+        painter.tiles(layer, blocks, &tilesets)?;
         for (element, object) in &objects[own] {
             painter.object(object).map_err(|error| element.blame(error))?;
         }
     }
-    finish(painter, &Vec::from_iter(objects.into_iter().map(|(_, object)| object)), rules)
+    finish(painter, &Vec::from_iter(objects.into_iter().map(|(_, object)| object)), project)
 }
 
 /// Fills the empty tiles, and turns the painted map, its doors and its links into a level.
-fn finish(mut painter: Painter<'_>, objects: &[Object], rules: &MaterialRules) -> Result<TiledMap> {
-    let empty = rules.traits("empty", None);
+fn finish(mut painter: Painter<'_>, objects: &[Object], project: &Project<'_>) -> Result<TiledMap> {
+    let empty = project.rules.traits("empty", None);
     match painter.canvas.brush(&empty)? {
         _ if empty.ignored == Some(true) => {}
         Brush::Plain if painter.has_ground => {}
@@ -116,6 +145,7 @@ fn finish(mut painter: Painter<'_>, objects: &[Object], rules: &MaterialRules) -
             door.with_box([first.x, 0, first.z], [last.x, 0, last.z])
         }));
     }
+    info = project.take_warnings().into_iter().fold(info, TerrainInfo::with_warning);
     if !painter.canvas.is_marked {
         info = info.with_warning(NO_WALLS);
     }

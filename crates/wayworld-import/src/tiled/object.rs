@@ -8,9 +8,9 @@ use wayworld::Result;
 use super::meaning::Meaning;
 use super::outline::{Outline, sum, turned};
 use super::plane::{Plane, Point};
+use super::project::Project;
 use super::tileset::{Tile, Tilesets};
 use super::xml::{self, Element};
-use crate::MaterialRules;
 use crate::input::limit;
 
 /// Over all objects, each of which has its own copy of its template's or tile's shapes.
@@ -40,25 +40,27 @@ impl Object {
 #[derive(Clone, Default)]
 struct Draft {
     name: Option<String>,
-    meaning: Meaning,
+    class: String,
+    properties: Meaning,
     size: Point,
     degrees: f64,
     shape: Option<Outline>,
     tile: Option<Tile>,
+    is_capsule: bool,
     is_text: bool,
 }
 
 /// Reads objects, and keeps the templates that they share.
 pub(super) struct ObjectReader<'a> {
     path: &'a Path,
-    rules: &'a MaterialRules,
+    project: &'a Project<'a>,
     templates: BTreeMap<String, Draft>,
     corners: usize,
 }
 
 impl<'a> ObjectReader<'a> {
-    pub(super) fn new(path: &'a Path, rules: &'a MaterialRules) -> Self {
-        Self { path, rules, templates: BTreeMap::new(), corners: 0 }
+    pub(super) fn new(path: &'a Path, project: &'a Project<'a>) -> Self {
+        Self { path, project, templates: BTreeMap::new(), corners: 0 }
     }
 
     /// Reads an object of a layer with this meaning and this offset in pixels. A text gives `None`.
@@ -72,8 +74,9 @@ impl<'a> ObjectReader<'a> {
     ) -> Result<Option<Object>> {
         let template = element.get("template").map(|name| self.template(name)).transpose();
         let template = template.map_err(|error| element.blame(error))?.unwrap_or_default();
-        let Draft { name, meaning, size, degrees, shape, tile, is_text } =
-            template.then(element, tilesets, self.rules)?;
+        let draft = template.then(element, tilesets, self.project)?;
+        let meaning = draft.meaning(layer_meaning, self.project)?;
+        let Draft { name, size, degrees, shape, tile, is_text, .. } = draft;
         let (outline, shapes) = match &tile {
             Some(tile) => tile.as_object(size, plane),
             None => {
@@ -99,12 +102,10 @@ impl<'a> ObjectReader<'a> {
             return Err(element.error("the object is over a billion tiles from the origin"));
         }
         let id = element.get("id").unwrap_or_default().to_owned();
-        let inherited =
-            layer_meaning.clone().then(&tile.map(|tile| tile.meaning).unwrap_or_default());
         Ok((!is_text).then(|| Object {
             name: name.unwrap_or_else(|| format!("object {id}")),
             id,
-            meaning: inherited.then(&meaning),
+            meaning,
             outline,
             collision_shapes,
         }))
@@ -115,7 +116,11 @@ impl<'a> ObjectReader<'a> {
             let draft = xml::open(self.path, name, "template", |root, path| {
                 let object =
                     root.child("object").ok_or_else(|| root.error("it has no <object>"))?;
-                Draft::default().then(object, &Tilesets::read(root, path, self.rules)?, self.rules)
+                Draft::default().then(
+                    object,
+                    &Tilesets::read(root, path, self.project)?,
+                    self.project,
+                )
             })?;
             self.templates.insert(name.into(), draft);
         }
@@ -124,19 +129,39 @@ impl<'a> ObjectReader<'a> {
 }
 
 impl Draft {
-    fn then(self, object: Element<'_>, tilesets: &Tilesets, rules: &MaterialRules) -> Result<Self> {
+    /// An object's name is its own, so it is not searched for words as a class or a layer's is.
+    fn meaning(&self, of_layer: &Meaning, project: &Project<'_>) -> Result<Meaning> {
+        let of_tile = self.tile.as_ref().map(|tile| tile.meaning.clone()).unwrap_or_default();
+        let own = Meaning::of_words(&self.class)?.with_properties(&self.properties);
+        let mut meaning = project.defaults(&self.class).then(&of_tile).then(&own);
+        // A picture or a point is a thing that lies on the ground, and not a kind of ground.
+        let is_point =
+            self.size == [0.0; 2] && self.shape.as_ref().is_none_or(|it| it.points.len() == 1);
+        if (self.tile.is_some() || is_point) && meaning.link.or(of_layer.link).is_none() {
+            meaning = meaning.without_price();
+        }
+        let names = [self.name.as_deref().unwrap_or_default(), &self.class];
+        let meaning = of_layer.clone().then(&meaning);
+        Ok(names.into_iter().fold(meaning, |meaning, name| meaning.ruled(name, project.rules)))
+    }
+
+    fn then(self, object: Element<'_>, tilesets: &Tilesets, project: &Project<'_>) -> Result<Self> {
         let or = |name, usual| object.number(name).map(|own| own.unwrap_or(usual));
         let size = [or("width", self.size[0])?, or("height", self.size[1])?];
-        let tile = tilesets.tile(object.whole("gid")?.unwrap_or(0), rules);
+        let tile = tilesets.tile(object.whole("gid")?.unwrap_or(0), project.rules);
         let stretch = [0, 1].map(|i| if self.size[i] > 0.0 { size[i] / self.size[i] } else { 1.0 });
         let inherited =
             self.shape.map(|shape| shape.map(|[x, y]| [x * stretch[0], y * stretch[1]]));
+        let own = Outline::named(object, size)?;
+        let is_capsule = object.child("capsule").is_some() || self.is_capsule && own.is_none();
         Ok(Self {
             name: object.get("name").map(String::from).or(self.name),
-            meaning: self.meaning.then(&Meaning::of(object, rules)?),
+            class: if object.class().is_empty() { self.class } else { object.class().into() },
+            properties: self.properties.then(&project.properties(object)),
             size,
             degrees: or("rotation", self.degrees)?,
-            shape: Outline::named(object, size)?.or(inherited),
+            shape: if is_capsule { Some(Outline::capsule(size)) } else { own.or(inherited) },
+            is_capsule,
             tile: tile.map_err(|error| object.blame(error))?.or(self.tile),
             is_text: self.is_text || object.child("text").is_some(),
         })

@@ -40,9 +40,23 @@ impl Outline {
         }
     }
 
+    /// A rectangle that is rounded by half its shorter side.
+    pub(super) fn capsule(size: Point) -> Self {
+        let (radius, per_quarter) = (size[0].min(size[1]).max(0.0) / 2.0, ELLIPSE_CORNERS / 4);
+        let is_far = [[true, true], [false, true], [false, false], [true, false]];
+        let quarters = (0..).zip(is_far).flat_map(|(quarter, is_far): (u32, _)| {
+            let centre = [0, 1].map(|i| if is_far[i] { size[i] - radius } else { radius });
+            (0..=per_quarter).map(move |step| {
+                let turns = f64::from(quarter * per_quarter + step) / f64::from(ELLIPSE_CORNERS);
+                sum(centre, turned([radius, 0.0], 360.0 * turns))
+            })
+        });
+        Self { points: quarters.collect(), is_closed: true }
+    }
+
     /// The shape that an object names, from its own origin; `None` for a rectangle.
     pub(super) fn named(object: Element<'_>, size: Point) -> Result<Option<Self>> {
-        let tags = ["polygon", "polyline", "ellipse", "point"];
+        let tags = ["polygon", "polyline", "ellipse", "capsule", "point"];
         let Some(shape) = object.children().find(|child| tags.contains(&child.tag())) else {
             return Ok(None);
         };
@@ -56,6 +70,7 @@ impl Outline {
         };
         let points = match shape.tag() {
             "ellipse" => (0..ELLIPSE_CORNERS).map(on_ellipse).collect(),
+            "capsule" => return Ok(Some(Self::capsule(size))),
             _ => {
                 let text = shape.get("points").unwrap_or("0,0");
                 // Four bytes of text make a point, in a list that doubles as it grows.

@@ -18,6 +18,8 @@ pub(super) struct Plane {
     /// A tile's width and height in pixels.
     pub tile: Point,
     pub is_isometric: bool,
+    /// On an oblique map, how far a pixel is moved along each axis for each one along the other.
+    shear: Point,
     /// The pixel at the middle of cell (0, 0).
     origin: Point,
     /// The pixels in a step along each axis.
@@ -35,12 +37,18 @@ impl Plane {
             map.get("orientation").is_some_and(|o| o.eq_ignore_ascii_case("isometric"));
         let is_hex = layout.lattice() == Some(Lattice::Hex);
         let side = f64::from(map.whole::<u16>("hexsidelength")?.filter(|_| is_hex).unwrap_or(0));
+        let is_oblique = map.get("orientation").is_some_and(|o| o.eq_ignore_ascii_case("oblique"));
+        let skew = if is_oblique { map.pair(["skewx", "skewy"])? } else { [0.0; 2] };
+        let shear = [skew[0] / height, skew[1] / width];
+        if (1.0 - shear[0] * shear[1]).abs() < 1e-6 || shear.iter().any(|v| v.abs() > 1e3) {
+            return Err(map.error("the skew flattens its tiles"));
+        }
         let middle = |[x, y]: [i32; 2]| {
             let (TileLayout::Diamonds(stagger) | TileLayout::Hexagons(stagger)) = layout else {
                 let [x, y] = [x, y].map(f64::from);
                 return match is_isometric {
                     true => [(x - y) * width / 2.0, (x + y + 1.0) * height / 2.0],
-                    false => [(x + 0.5) * width, (y + 0.5) * height],
+                    false => sheared([(x + 0.5) * width, (y + 0.5) * height], shear),
                 };
             };
             let shifts_odd = matches!(stagger, Stagger::OddRows | Stagger::OddColumns);
@@ -56,19 +64,30 @@ impl Plane {
         let [origin, x, z] =
             [[0, 0], [1, 0], [0, 1]].map(|[x, z]| middle(layout.tile(Column::new(x, z))));
         let steps = [x, z].map(|to| [to[0] - origin[0], to[1] - origin[1]]);
-        Ok(Self { layout, tile, is_isometric, origin, steps })
+        Ok(Self { layout, tile, is_isometric, shear, origin, steps })
     }
 
     pub(super) fn is_hex(&self) -> bool {
         self.layout.lattice() == Some(Lattice::Hex)
     }
 
-    /// An isometric map measures objects along its own axes, in tile heights.
-    pub(super) fn on_screen(&self, [x, y]: Point) -> Point {
-        match self.is_isometric {
-            true => [(x - y) * self.tile[0] / (2.0 * self.tile[1]), (x + y) / 2.0],
-            false => [x, y],
+    /// An isometric map measures objects along its own axes, and an oblique one without its skew.
+    pub(super) fn on_screen(&self, point: Point) -> Point {
+        if self.is_isometric {
+            from_isometric(point, self.tile)
+        } else {
+            sheared(point, self.shear)
         }
+    }
+
+    /// Where the bottom left corner of a tile's image is, in pixels from the middle of its cell.
+    pub(super) fn image_corner(&self) -> Point {
+        sheared([-self.tile[0] / 2.0, self.tile[1] / 2.0], self.shear)
+    }
+
+    pub(super) fn pixel_offset(&self, cells: Cell) -> Point {
+        let ([a, b], [q, r]) = (self.steps, cells.map(f64::from));
+        [0, 1].map(|axis| q * a[axis] + r * b[axis])
     }
 
     pub(super) fn axial(&self, pixel: Point) -> Point {
@@ -102,6 +121,16 @@ impl Plane {
     }
 }
 
+/// From a point along the axes of an isometric grid, where a cell is as long as it is high, to
+/// pixels from the top corner of the first cell.
+pub(super) fn from_isometric([x, y]: Point, [width, height]: Point) -> Point {
+    [(x - y) * width / (2.0 * height), (x + y) / 2.0]
+}
+
+fn sheared([x, y]: Point, shear: Point) -> Point {
+    [x + y * shear[0], y + x * shear[1]]
+}
+
 fn layout(map: Element<'_>) -> Result<TileLayout> {
     let word = |name, usual: &str| map.get(name).unwrap_or(usual).to_lowercase();
     let stagger = || match (&*word("staggeraxis", "y"), &*word("staggerindex", "odd")) {
@@ -112,11 +141,11 @@ fn layout(map: Element<'_>) -> Result<TileLayout> {
         _ => Err(map.error("the stagger axis is `x` or `y`, and its index `odd` or `even`")),
     };
     match &*word("orientation", "orthogonal") {
-        "orthogonal" | "isometric" => Ok(TileLayout::Plain),
+        "orthogonal" | "isometric" | "oblique" => Ok(TileLayout::Plain),
         "staggered" => stagger().map(TileLayout::Diamonds),
         "hexagonal" => stagger().map(TileLayout::Hexagons),
         other => Err(map.error(format!(
-            "the orientation is `{other:.24}`, not orthogonal, isometric, staggered or hexagonal"
+            "the orientation is `{other:.24}`, not orthogonal, isometric, oblique, staggered or hexagonal"
         ))),
     }
 }

@@ -9,7 +9,8 @@ use wayworld::terrain::MemoryGuard;
 
 use super::meaning::Meaning;
 use super::outline::{Outline, sum, turned};
-use super::plane::{Plane, Point};
+use super::plane::{Plane, Point, from_isometric};
+use super::project::Project;
 use super::xml::{self, Element};
 use crate::MaterialRules;
 use crate::input::invalid;
@@ -17,8 +18,8 @@ use crate::input::invalid;
 /// The top bits of a global tile id. On hex the last two turn a tile by 60° and by 120°.
 const FLIPS: [u32; 4] = [1 << 31, 1 << 30, 1 << 29, 1 << 28];
 const ID_BITS: u32 = (1 << 28) - 1;
-/// The most that a collision shape takes that lists no points: an ellipse.
-const MAX_SHAPE_BYTES: usize = 640;
+/// The most that a collision shape takes that lists no points: a capsule.
+const MAX_SHAPE_BYTES: usize = 1280;
 /// Where an object's origin is on its image, in widths and heights from the top left corner.
 const ALIGNMENTS: [(&str, Point); 9] = [
     ("topleft", [0.0, 0.0]),
@@ -66,16 +67,16 @@ pub(super) struct Tile {
 
 impl Tilesets {
     /// Those of a map or a template, which is the file at `path`.
-    pub(super) fn read(owner: Element<'_>, path: &Path, rules: &MaterialRules) -> Result<Self> {
+    pub(super) fn read(owner: Element<'_>, path: &Path, project: &Project<'_>) -> Result<Self> {
         let (mut sets, mut files) = (BTreeMap::new(), BTreeMap::new());
         let memory = &mut MemoryGuard::default();
         for element in owner.all("tileset") {
             let source = element.get("source");
             let set = match (source, files.get(&source)) {
-                (None, _) => Rc::new(Tileset::read(element, rules, memory)?),
+                (None, _) => Rc::new(Tileset::read(element, project, memory)?),
                 (_, Some(known)) => Rc::clone(known),
                 (Some(name), None) => {
-                    xml::open(path, name, "tileset", |root, _| Tileset::read(root, rules, memory))
+                    xml::open(path, name, "tileset", |root, _| Tileset::read(root, project, memory))
                         .map_err(|error| element.blame(error))?
                         .into()
                 }
@@ -103,12 +104,14 @@ impl Tilesets {
 }
 
 impl Tileset {
-    fn read(set: Element<'_>, rules: &MaterialRules, memory: &mut MemoryGuard) -> Result<Self> {
+    fn read(set: Element<'_>, project: &Project<'_>, memory: &mut MemoryGuard) -> Result<Self> {
         let size = set.pair(["tilewidth", "tileheight"])?;
         let unlisted =
-            TileDefinition { meaning: Meaning::of(set, rules)?, size, shapes: Rc::default() };
+            TileDefinition { meaning: project.meaning(set)?, size, shapes: Rc::default() };
         memory.claim(size_of::<Self>() + set.name().len() + unlisted.meaning.heap_bytes())?;
-        let mut listed = BTreeMap::new();
+        let grid = set.child("grid").filter(|grid| grid.get("orientation") == Some("isometric"));
+        let grid = grid.map(|grid| grid.pair(["width", "height"])).transpose()?;
+        let (grid, mut listed) = (grid.filter(|grid| grid[1] > 0.0), BTreeMap::new());
         for tile in set.all("tile") {
             let sized = [Some(tile), tile.child("image")]
                 .into_iter()
@@ -116,11 +119,17 @@ impl Tileset {
                 .find(|e| e.get("width").is_some());
             let objects = || tile.all("objectgroup").flat_map(|group| group.all("object"));
             memory.claim(objects().count() * MAX_SHAPE_BYTES)?;
+            let size = sized.map_or(Ok(size), |element| element.pair(["width", "height"]))?;
+            let on_image = |point| match grid {
+                // The axes start at the top corner of a cell that lies at the foot of the image.
+                Some(cell) => sum(from_isometric(point, cell), [cell[0] / 2.0, size[1] - cell[1]]),
+                None => point,
+            };
             let definition = TileDefinition {
-                meaning: unlisted.meaning.clone().then(&Meaning::of(tile, rules)?),
-                size: sized.map_or(Ok(size), |element| element.pair(["width", "height"]))?,
+                meaning: unlisted.meaning.clone().then(&project.meaning(tile)?),
+                size,
                 shapes: objects()
-                    .filter_map(|o| collision_shape(o).transpose())
+                    .filter_map(|o| collision_shape(o, on_image).transpose())
                     .collect::<Result<_>>()?,
             };
             let points: usize =
@@ -147,12 +156,18 @@ impl Tileset {
 }
 
 /// A point marks a place on a tile, and stops nobody.
-fn collision_shape(object: Element<'_>) -> Result<Option<Outline>> {
+fn collision_shape(
+    object: Element<'_>,
+    on_image: impl Fn(Point) -> Point,
+) -> Result<Option<Outline>> {
     let (at, size) = (object.pair(["x", "y"])?, object.pair(["width", "height"])?);
     let degrees = object.number("rotation")?.unwrap_or(0.0);
     let outline = Outline::named(object, size)?.unwrap_or_else(|| Outline::rectangle(size));
     let has_size = outline.points.iter().any(|&point| point != outline.points[0]);
-    Ok(has_size.then(|| outline.map(|point| sum(at, turned(point, degrees)))))
+    // A shape turns on the screen, about its own origin.
+    let origin = on_image(at);
+    let from_origin = |point| sum(on_image(sum(at, point)), origin.map(|v| -v));
+    Ok(has_size.then(|| outline.map(|point| sum(origin, turned(from_origin(point), degrees)))))
 }
 
 impl Tile {
@@ -161,8 +176,7 @@ impl Tile {
         let size = if self.set.fills_grid { plane.tile } else { self.size };
         let is_swapped = self.flips[2] && !plane.is_hex();
         let [width, height] = if is_swapped { [size[1], size[0]] } else { size };
-        // An image stands on the bottom left corner of its cell.
-        let middle = [(width - plane.tile[0]) / 2.0, (plane.tile[1] - height) / 2.0];
+        let middle = sum(plane.image_corner(), [width / 2.0, -height / 2.0]);
         self.shapes_about(sum(middle, self.set.offset), size, plane)
     }
 

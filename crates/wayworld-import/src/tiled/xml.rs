@@ -7,6 +7,7 @@ use std::str::FromStr;
 use roxmltree::{Document, Node, ParsingOptions};
 use wayworld::{Error, Result};
 
+use super::json::{self, FROM_JSON};
 use crate::input::{beside, check_memory, guarded, invalid, limit, parse_file};
 use crate::text;
 
@@ -18,12 +19,17 @@ const PARSER_BYTES_PER_ITEM: usize = 72;
 #[derive(Clone, Copy)]
 pub(super) struct Element<'a>(Node<'a, 'a>);
 
-/// Hands `read` the document's root, which must be a `tag`.
+/// Hands `read` the root of a document in XML or JSON, which must be a `tag`.
 pub(super) fn parse<T>(
     text: &str,
     tag: &str,
     read: impl FnOnce(Element<'_>) -> Result<T>,
 ) -> Result<T> {
+    let text = text.trim_start_matches('\u{feff}');
+    if text.trim_start().starts_with('{') {
+        let xml = json::to_xml(&json::parse(text)?, tag);
+        return parse(&xml, tag, read);
+    }
     // Early versions of Tiled wrote a DOCTYPE. None wrote entities, which can unpack without bound.
     if text.contains("<!ENTITY") {
         return Err(invalid("XML entities can't be read"));
@@ -60,10 +66,12 @@ pub(super) fn open<T>(
     read: impl FnOnce(Element<'_>, &Path) -> Result<T>,
 ) -> Result<T> {
     let path = beside(from, name)?;
-    parse_file(&path, |bytes| match text::decode_any(bytes)? {
-        json if json.trim_start().starts_with('{') => Err(invalid("it is JSON; save it as XML")),
-        text => parse(&text, tag, |root| read(root, &path)),
-    })
+    parse_file(&path, |bytes| parse(&text::decode_any(bytes)?, tag, |root| read(root, &path)))
+}
+
+/// In lower case, without `_`, `-` or spaces.
+pub(super) fn property_name(written: &str) -> String {
+    written.to_lowercase().replace(['_', '-', ' '], "")
 }
 
 impl<'a> Element<'a> {
@@ -90,6 +98,11 @@ impl<'a> Element<'a> {
 
     pub(super) fn child(self, tag: &'a str) -> Option<Self> {
         self.all(tag).next()
+    }
+
+    /// Whether there is a `tag` at any depth inside it.
+    pub(super) fn holds(self, tag: &str) -> bool {
+        self.0.descendants().any(|node| node.has_tag_name(tag))
     }
 
     pub(super) fn get(self, name: &str) -> Option<&'a str> {
@@ -124,16 +137,22 @@ impl<'a> Element<'a> {
         Ok([self.number(x)?.unwrap_or(0.0), self.number(y)?.unwrap_or(0.0)])
     }
 
-    /// Custom properties, by names in lower case without `_`, `-` or spaces.
+    /// Custom properties, by their [`property_name`]s. One of a custom class has no value.
     pub(super) fn properties(self) -> impl Iterator<Item = (String, String)> {
         self.all("properties").flat_map(|list| list.all("property")).map(|property| {
             let value = property.get("value").map_or_else(|| property.text(), Cow::from);
-            (property.name().to_lowercase().replace(['_', '-', ' '], ""), value.trim().into())
+            (property_name(property.name()), value.trim().into())
         })
     }
 
-    /// Puts the element's line in front of an error.
+    /// Puts the element's line in front of an error, or in JSON the nearest thing that has a name.
     pub(super) fn blame(self, error: Error) -> Error {
+        if self.0.document().root_element().has_attribute(FROM_JSON) {
+            let place = self.0.ancestors().map(Self).find_map(|it| {
+                Some(format!("{} `{:.60}`", it.tag(), it.get("name").or(it.get("id"))?))
+            });
+            return place.into_iter().fold(error, Error::within);
+        }
         let line = self.0.document().text_pos_at(self.0.range().start).row;
         error.within(format_args!("line {line}"))
     }

@@ -1,179 +1,155 @@
-//! The chunks of a `.vox` file.
+//! A `.vox` file, through the `dot_vox` crate.
+//!
+//! That crate passes over a damaged chunk in silence, follows nested chunks to any depth and drops
+//! the ids of nodes. So the headers of the chunks are walked first, and their counts compared.
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use wayworld::terrain::MemoryGuard;
+use dot_vox::{Color, SceneNode, Size, Voxel};
+use wayworld::terrain::{Material, MaterialId, MemoryGuard, Palette};
 use wayworld::{Error, ErrorKind, Result};
 
-use super::colors::Colors;
-use super::cursor::Cursor;
-use super::transform::VoxelTransform;
-use crate::input::{damaged, invalid, limit};
+use crate::input::{check_memory, damaged, guarded, invalid, limit};
 
-const NEWEST_VERSION: i32 = 200;
+const NEWEST_VERSION: u32 = 200;
 /// A voxel's coordinates are bytes, but some exporters declare a larger box around them.
-const MAX_MODEL_SIDE: usize = 2048;
+const MAX_MODEL_SIDE: u32 = 2048;
 /// The material type that means glass in the older `MATT` chunk.
-const MATT_GLASS: i32 = 2;
+const MATT_GLASS: u32 = 2;
+/// The most that `dot_vox` takes for a byte of a dictionary.
+const PARSED_BYTES_PER_BYTE: usize = 48;
 
-pub(super) struct Model<'a> {
-    pub(super) size: [usize; 3],
-    /// `[x, y, z, colour index]` each.
-    pub(super) voxels: &'a [[u8; 4]],
-    /// The least and greatest corner of the filled voxels, if there are any.
-    pub(super) bounds: Option<[[u8; 3]; 2]>,
+pub(super) struct Model {
+    pub size: [u32; 3],
+    pub voxels: Vec<Voxel>,
+    /// The least and greatest corner of the voxels, if there are any.
+    pub bounds: Option<[[u8; 3]; 2]>,
 }
 
-pub(super) enum GraphNode<'a> {
-    Transform { child: i32, layer: i32, transform: VoxelTransform },
-    Group { children: &'a [[u8; 4]] },
-    Shape { model: usize },
-    Hidden,
-}
-
-#[derive(Default)]
-pub(super) struct VoxFile<'a> {
-    pub(super) models: Vec<Model<'a>>,
-    pub(super) nodes: BTreeMap<i32, GraphNode<'a>>,
-    pub(super) hidden_layers: BTreeSet<i32>,
-    pub(super) colors: Colors,
+pub(super) struct VoxFile {
+    pub models: Vec<Model>,
+    pub nodes: BTreeMap<u32, SceneNode>,
+    pub hidden_layers: BTreeSet<u32>,
     /// Whether the models are the frames of one animation, as in files before scene graphs.
-    pub(super) is_animation: bool,
-    /// From a `SIZE` chunk, for the `XYZI` chunk that follows it.
-    next_size: Option<[usize; 3]>,
+    pub is_animation: bool,
+    colors: Vec<Color>,
+    /// The palette entries that are glass, counted from 1.
+    glass: BTreeSet<u32>,
 }
 
-impl<'a> VoxFile<'a> {
-    pub(super) fn parse(bytes: &'a [u8]) -> Result<Self> {
-        let mut body = main_chunk(bytes)?;
-        let (mut file, mut offset) =
-            (Self::default(), body.0.as_ptr().addr() - bytes.as_ptr().addr());
-        let mut memory = MemoryGuard::default();
-        while !body.0.is_empty() {
-            memory.reserve(&mut file.models, 1)?;
-            // The most that any other chunk adds is a node in a half-empty B-tree.
-            memory.claim(2 * size_of::<GraphNode>())?;
-            let before = body.0;
-            chunk(&mut body).and_then(|(id, content, _)| file.add(&id, content)).map_err(|e| {
-                let id = before[..before.len().min(4)].escape_ascii();
-                e.within(format_args!("chunk `{id}` at byte {offset}"))
-            })?;
-            offset += before.len() - body.0.len();
+impl VoxFile {
+    pub(super) fn parse(bytes: &[u8]) -> Result<Self> {
+        let chunks = chunks(bytes)?;
+        let all = |ids: &'static [&str]| {
+            let named =
+                chunks.iter().filter(move |(id, _)| ids.iter().any(|it| it.as_bytes() == id));
+            named.map(|&(_, content)| content)
+        };
+        let data = guarded(|| dot_vox::load_bytes(bytes))?.map_err(damaged)?;
+        let nodes = &["nTRN", "nGRP", "nSHP"];
+        for (ids, read) in [
+            (&["SIZE"][..], data.models.len()),
+            (&["XYZI"], data.models.len()),
+            (nodes, data.scenes.len()),
+            (&["LAYR"], data.layers.len()),
+        ] {
+            if all(ids).count() != read {
+                return Err(damaged(format!(
+                    "a chunk `{}` is cut short or malformed",
+                    ids.join("` or `")
+                )));
+            }
         }
-        Ok(file)
+        let id = |content| word(content, 0).unwrap_or_default();
+        let layers = all(&["LAYR"]).zip(&data.layers).filter(|(_, layer)| layer.hidden());
+        let glass = data.materials.iter().filter(|it| it.material_type() == Some("_glass"));
+        let old_glass = all(&["MATT"]).filter(|content| word(content, 4) == Some(MATT_GLASS));
+        let file = Self {
+            hidden_layers: layers.map(|(content, _)| id(content)).collect(),
+            glass: glass.map(|it| it.id).chain(old_glass.map(id)).collect(),
+            models: data
+                .models
+                .into_iter()
+                .zip(all(&["XYZI"]))
+                .map(model)
+                .collect::<Result<_>>()?,
+            nodes: all(nodes).map(id).zip(data.scenes).collect(),
+            is_animation: all(&["PACK"]).next().is_some(),
+            colors: data.palette,
+        };
+        match file.nodes.len() == all(nodes).count() {
+            true => Ok(file),
+            false => Err(damaged("two nodes of the scene graph have one id")),
+        }
     }
 
-    fn add(&mut self, id: &[u8; 4], mut content: Cursor<'a>) -> Result<()> {
-        match id {
-            b"PACK" => self.is_animation = true,
-            b"SIZE" => self.next_size = Some(size(&mut content)?),
-            b"XYZI" => {
-                let size = self.next_size.take().ok_or_else(|| damaged("it follows no `SIZE`"))?;
-                self.models.push(model(size, content.words()?)?);
-            }
-            b"RGBA" => {
-                // The first entry is colour index 1.
-                for color in &mut self.colors.rgb[1..] {
-                    let [red, green, blue, _] = content.word()?;
-                    *color = [red, green, blue];
-                }
-            }
-            b"MATL" | b"MATT" => {
-                let index = content.count()?;
-                let is_glass = match id {
-                    b"MATL" => content.dictionary(["_type"])? == [Some("_glass")],
-                    _ => content.int()? == MATT_GLASS,
-                };
-                // MagicaVoxel also writes a material 256, which no voxel can have.
-                if let Some(glass) = self.colors.glass.get_mut(index) {
-                    *glass = is_glass;
-                }
-            }
-            b"LAYR" => {
-                let layer = content.int()?;
-                if content.hidden()? {
-                    self.hidden_layers.insert(layer);
-                }
-            }
-            b"nTRN" | b"nGRP" | b"nSHP" => {
-                let number = content.int()?;
-                if self.nodes.insert(number, node(id, &mut content)?).is_some() {
-                    return Err(damaged(format!("there is already a node {number}")));
-                }
-            }
-            // Cameras, notes, render settings and the order in which the editor shows colours.
-            _ => {}
-        }
-        Ok(())
+    /// A palette, and the material of each of a voxel's colours.
+    pub(super) fn palette(&self) -> Result<(Palette, Vec<MaterialId>)> {
+        let colors = self.colors.get(..255).ok_or_else(|| damaged("chunk `RGBA` is cut short"))?;
+        let mut palette = Palette::default();
+        let materials = (1..).zip(colors).map(|(entry, &Color { r, g, b, .. })| {
+            let material = Material::new(format!("color{entry}"), [r, g, b]);
+            palette.add(material.with_opaque(!self.glass.contains(&entry)))
+        });
+        let materials = materials.collect::<Result<_>>()?;
+        Ok((palette, materials))
     }
 }
 
-/// Checks the header, and gives the children of `MAIN`.
-fn main_chunk(bytes: &[u8]) -> Result<Cursor<'_>> {
-    let rest = bytes.strip_prefix(b"VOX ");
-    let mut rest = Cursor(rest.ok_or_else(|| invalid("not a MagicaVoxel file: no `VOX ` mark"))?);
-    let version = rest.int().map_err(|error| error.within("the header"))?;
-    if version > NEWEST_VERSION {
+fn word(bytes: &[u8], at: usize) -> Option<u32> {
+    bytes.get(at..)?.first_chunk().copied().map(u32::from_le_bytes)
+}
+
+/// The id and the content of each chunk in `MAIN`.
+fn chunks(bytes: &[u8]) -> Result<Vec<([u8; 4], &[u8])>> {
+    if !bytes.starts_with(b"VOX ") {
+        return Err(invalid("not a MagicaVoxel file: no `VOX ` mark"));
+    }
+    if let Some(version) = word(bytes, 4).filter(|&version| version > NEWEST_VERSION) {
         let message = format!("format version {version} is newer than {NEWEST_VERSION}");
         return Err(Error::new(ErrorKind::Newer, message));
     }
-    match chunk(&mut rest).map_err(|error| error.within("chunk `MAIN` at byte 8"))? {
-        (id, _, children) if &id == b"MAIN" => Ok(children),
-        _ => Err(damaged("the chunk at byte 8 is not `MAIN`")),
+    let main = take_chunk(&mut bytes.get(8..).unwrap_or_default()).filter(|it| it.0 == *b"MAIN");
+    let (_, _, mut body) = main.ok_or_else(|| damaged("chunk `MAIN` at byte 8 is cut short"))?;
+    let (mut chunks, mut memory, mut parsed_bytes) = (Vec::new(), MemoryGuard::default(), 0_usize);
+    while !body.is_empty() {
+        let offset = body.as_ptr().addr() - bytes.as_ptr().addr();
+        let Some((id, content, [])) = take_chunk(&mut body).filter(|chunk| chunk.0.is_ascii())
+        else {
+            return Err(damaged(format!("the chunk at byte {offset} is cut short or malformed")));
+        };
+        let per_byte = if id == *b"XYZI" { 2 } else { PARSED_BYTES_PER_BYTE };
+        parsed_bytes = parsed_bytes.saturating_add((content.len() + 128).saturating_mul(per_byte));
+        memory.reserve(&mut chunks, 1)?;
+        chunks.push((id, content));
     }
+    check_memory(parsed_bytes).map(|()| chunks)
 }
 
 /// A chunk's id, content and children.
-fn chunk<'a>(from: &mut Cursor<'a>) -> Result<([u8; 4], Cursor<'a>, Cursor<'a>)> {
-    let (id, content, children) = (from.word()?, from.count()?, from.count()?);
-    Ok((id, Cursor(from.take(content)?), Cursor(from.take(children)?)))
+fn take_chunk<'a>(rest: &mut &'a [u8]) -> Option<([u8; 4], &'a [u8], &'a [u8])> {
+    let head = rest.split_off(..12)?;
+    let [content, children] = [word(head, 4)?, word(head, 8)?].map(|length| length as usize);
+    Some((*head.first_chunk()?, rest.split_off(..content)?, rest.split_off(..children)?))
 }
 
-fn size(content: &mut Cursor) -> Result<[usize; 3]> {
-    let size @ [x, y, z] = [content.count()?, content.count()?, content.count()?];
-    if size.iter().any(|&side| side > MAX_MODEL_SIDE) {
+fn model((model, content): (dot_vox::Model, &[u8])) -> Result<Model> {
+    let dot_vox::Model { size: Size { x, y, z }, mut voxels } = model;
+    if x.max(y).max(z) > MAX_MODEL_SIDE {
         return Err(limit(format!("{x}×{y}×{z} is over the limit of {MAX_MODEL_SIDE} a side")));
     }
-    Ok(size)
-}
-
-fn model(size: [usize; 3], voxels: &[[u8; 4]]) -> Result<Model<'_>> {
-    let mut bounds = None;
-    for voxel @ &[x, y, z, _] in voxels.iter().filter(|voxel| voxel[3] != 0) {
+    // Colour 0 is empty, but `dot_vox` reads it as colour 1.
+    let mut colors = content.iter().skip(7).step_by(4);
+    voxels.retain(|_| colors.next() != Some(&0));
+    let (size, mut bounds) = ([x, y, z], None);
+    for &Voxel { x, y, z, .. } in &voxels {
         let [min, max] = bounds.get_or_insert([[x, y, z]; 2]);
-        for axis in 0..3 {
-            if usize::from(voxel[axis]) >= size[axis] {
+        for (axis, at) in [x, y, z].into_iter().enumerate() {
+            if u32::from(at) >= size[axis] {
                 return Err(damaged(format!("voxel ({x}, {y}, {z}) is outside its model")));
             }
-            min[axis] = min[axis].min(voxel[axis]);
-            max[axis] = max[axis].max(voxel[axis]);
+            (min[axis], max[axis]) = (min[axis].min(at), max[axis].max(at));
         }
     }
     Ok(Model { size, voxels, bounds })
-}
-
-/// Reads a node from its attributes on. Of an animated one, only the first frame counts.
-fn node<'a>(id: &[u8; 4], content: &mut Cursor<'a>) -> Result<GraphNode<'a>> {
-    if content.hidden()? {
-        return Ok(GraphNode::Hidden);
-    }
-    Ok(match id {
-        b"nTRN" => {
-            let (child, _reserved, layer) = (content.int()?, content.int()?, content.int()?);
-            let [rotation, translation] = match content.count()? {
-                0 => [None; 2],
-                _ => content.dictionary(["_r", "_t"])?,
-            };
-            GraphNode::Transform {
-                child,
-                layer,
-                transform: VoxelTransform::parse(rotation, translation)?,
-            }
-        }
-        b"nGRP" => GraphNode::Group { children: content.words()? },
-        _ => match content.count()? {
-            0 => GraphNode::Hidden,
-            _ => GraphNode::Shape { model: content.count()? },
-        },
-    })
 }

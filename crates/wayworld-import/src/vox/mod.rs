@@ -1,7 +1,5 @@
 //! MagicaVoxel scenes.
 
-mod colors;
-mod cursor;
 mod file;
 mod scene;
 mod transform;
@@ -45,7 +43,7 @@ pub fn parse(bytes: &[u8]) -> Result<Voxels> {
     };
     let chunks = count_chunks(placed().map(|(at, _)| at))?;
 
-    let (palette, materials) = file.colors.palette()?;
+    let (palette, materials) = file.palette()?;
     let mut voxels = Voxels::new(TerrainInfo::new(palette));
     placed().try_for_each(|(at, color)| voxels.set(at, materials[usize::from(color)])).map_err(
         |error| {

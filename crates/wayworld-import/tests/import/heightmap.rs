@@ -1,3 +1,5 @@
+use tiff::encoder::colortype::{self, ColorType};
+use tiff::encoder::{Compression, TiffEncoder, TiffValue};
 use wayworld::ErrorKind::{Damaged, Invalid, Limit};
 use wayworld::Result;
 use wayworld::terrain::Terrain;
@@ -58,6 +60,82 @@ fn every_kind_of_grey_picture_gives_the_same_heights() {
     for file in files {
         let heights = heights(&file, ImportOptions::default().vertical_scale());
         assert_eq!(heights.unwrap(), LEVELS.map(f64::from));
+    }
+}
+
+fn tiff_of<C: ColorType>(channels: &[C::Inner]) -> Vec<u8>
+where
+    [C::Inner]: TiffValue,
+{
+    let mut file = std::io::Cursor::new(Vec::new());
+    let mut encoder = TiffEncoder::new(&mut file).unwrap().with_compression(Compression::Lzw);
+    encoder.write_image::<C>(3, 2, channels).unwrap();
+    file.into_inner()
+}
+
+fn exr_of(channels: &[(&str, [f32; 6])]) -> Vec<u8> {
+    use exr::prelude::{AnyChannel, AnyChannels, FlatSamples, Image, WritableImage};
+    let list =
+        channels.iter().map(|(name, all)| AnyChannel::new(*name, FlatSamples::F32(all.into())));
+    let mut file = std::io::Cursor::new(Vec::new());
+    Image::from_channels((3, 2), AnyChannels::sort(list.collect()))
+        .write()
+        .to_buffered(&mut file)
+        .unwrap();
+    file.into_inner()
+}
+
+/// With the default scales.
+fn opened(name: &str, bytes: &[u8]) -> Result<Vec<f64>> {
+    let folder = tempfile::tempdir().unwrap();
+    std::fs::write(folder.path().join(name), bytes).unwrap();
+    let options = ImportOptions::default().with_raw_width(3);
+    let (level, mut heights) = (wayworld_import::open(folder.path().join(name), &options)?, vec![]);
+    each_span(&level, |_, _, top, _| heights.push(f64::from(top) * level.info().height_step()));
+    Ok(heights)
+}
+
+#[test]
+fn tiff_exr_and_raw_floats_give_the_heights_of_a_png() {
+    let (shares, metres) = (LEVELS.map(|v| f32::from(v) / 255.0), LEVELS.map(f32::from));
+    for (name, file) in [
+        ("a.tif", tiff_of::<colortype::Gray8>(&LEVELS)),
+        ("a.TIFF", tiff_of::<colortype::Gray16>(&LEVELS.map(|v| u16::from(v) * 257))),
+        ("rgb.bin", tiff_of::<colortype::RGB8>(LEVELS.map(|v| [v; 3]).as_flattened())),
+        ("shares.tif", tiff_of::<colortype::Gray32Float>(&shares)),
+        ("metres.tif", tiff_of::<colortype::Gray32Float>(&metres)),
+        ("signed.tif", tiff_of::<colortype::GrayI16>(&LEVELS.map(i16::from))),
+        ("a.exr", exr_of(&[("A", [1.0; 6]), ("Y", shares)])),
+        ("red.exr", exr_of(&[("B", [0.0; 6]), ("G", [0.0; 6]), ("R", metres)])),
+        ("a.R32", shares.map(f32::to_le_bytes).concat()),
+    ] {
+        assert_eq!(opened(name, &file).unwrap(), LEVELS.map(f64::from), "{name}");
+        assert!(
+            (1..file.len() / 2).all(|end| end == 12 || opened(name, &file[..end]).is_err()),
+            "{name}"
+        );
+    }
+    assert_eq!(
+        heights(&exr_of(&[("Y", metres)]), 2.0).unwrap(),
+        LEVELS.map(|v| 2.0 * f64::from(v))
+    );
+    let coloured = tiff_of::<colortype::RGB8>(LEVELS.map(|v| [v, v, v.min(254)]).as_flattened());
+    assert_refused(opened("a.tif", &coloured), Invalid, "pixel (2, 1) is not grey");
+    let gap = [0.0, 0.0, 0.0, 0.0, f32::NAN, 0.0].map(f32::to_le_bytes).concat();
+    assert_refused(opened("a.r32", &gap), Invalid, "pixel (1, 1) has no height");
+    assert_refused(opened("a.r32", &[0; 14]), Invalid, "32-bit heights");
+}
+
+/// An engine's terrain has its heights at the corners of squares, and a level in their middles.
+#[test]
+fn a_terrain_that_is_moved_by_half_a_pixel_lies_on_its_level() {
+    let ramp = Vec::from_iter((0..25_u16).flat_map(|at| (at % 5 * 257).to_le_bytes()));
+    let level = heightmap::parse_raw(&ramp, &ImportOptions::default().with_scale(2.0)).unwrap();
+    let world = wayworld::Navigator::bake(level, &Default::default()).unwrap();
+    for pixel in [1.0, 2.0, 3.0] {
+        let in_terrain = [2.0 * pixel + 1.0, pixel, 2.0 * 2.0 + 1.0];
+        let place = world.snap(Default::default(), in_terrain).unwrap().unwrap();
+        assert_eq!(world.grid().position(place), in_terrain);
     }
 }
 

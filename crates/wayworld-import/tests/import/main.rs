@@ -4,11 +4,13 @@
 mod anvil;
 mod heightmap;
 mod landscape;
+mod ldtk;
 mod memory;
 mod mesh;
 mod public;
 mod text;
 mod tiled;
+mod tiled_meaning;
 mod vox;
 
 use std::collections::BTreeMap;

@@ -122,7 +122,7 @@ mod capped {
             "meshes": [{{"primitives": [{{"attributes": {{"POSITION": 0}}}}]}}],
             "accessors": [{{"bufferView": 0, "componentType": 5126, "count": 12288, "type": "VEC3"}}],
             "bufferViews": [{{"buffer": 0, "byteLength": 147456}}],
-            "buffers": [{{"uri": "data:;base64,{data}"}}]}}"#
+            "buffers": [{{"byteLength": 147456, "uri": "data:;base64,{data}"}}]}}"#
         )
         .into()
     }

@@ -59,9 +59,61 @@ fn names_mark_areas_and_doors() {
         ("o Door", "door = fixed", "ground"),
         ("o Gate 7", "gate* = door closed", "Gate 7 true None"),
         ("o Sky\ng dome", "sky = ignore", ""),
+        ("o Piano_Collider", "", "ground"),
+        ("o Rhino_Walk", "", "ground"),
+        ("o No_Walkway", "", "ground"),
+        ("o GRASS_NOCOLLIDE", "", ""),
+        ("o InDoor", "", "ground"),
+        ("o Door_Frames", "", "ground"),
+        ("o Door_Room\ng Walls", "", "ground"),
+        ("o Walls\ng Door", "", "Door false None"),
+        ("o Wall\nusemtl Door", "", "ground"),
+        ("o House\nusemtl Door_Trim_Sheet", "", "ground"),
+        ("o Door\nusemtl Wall_Paint", "", "Door false None"),
+        ("o Sketch_NoImp.002\ng part", "", ""),
+        ("o Sketch-noimp", "sketch = solid", "ground"),
+        ("o Shade$occonly", "", ""),
+        ("o Shade-occ", "", "ground"),
+        ("o Paths-navmesh", "", ""),
+        ("o Door-colonly", "", "Door false None"),
+        ("o UCX_Mud", "mud = cost 2", "cost2"),
     ] {
         assert_eq!(meaning(names, rules), expected, "{names}");
     }
+}
+
+#[test]
+fn a_collider_stands_in_for_its_mesh_and_each_change_is_noted() {
+    let notes = |names: [&str; 2], x: f64| {
+        let obj = format!("o {}\n{}o {}\n{}", names[0], square(0.0, 2.0), names[1], square(x, 2.0));
+        read(&obj, ImportOptions::default()).unwrap().info().notes().join("; ")
+    };
+    let replaced = |name| format!("`{name}`: left out for its collider");
+    assert_eq!(notes(["Stairs", "UBX_Stairs_01"], 1.0), replaced("Stairs"));
+    assert_eq!(notes(["Rock_01_LOD2", "USP_Rock_01"], 1.0), replaced("Rock_01_LOD2"));
+    assert_eq!(notes(["Tree.001", "Tree-colonly.001"], 1.0), replaced("Tree.001"));
+    for (names, x) in
+        [(["Stairs", "UBX_Stairs"], 9.0), (["Wall", "Wall-col"], 1.0), (["A", "UBX_B"], 1.0)]
+    {
+        assert_eq!(notes(names, x), "");
+    }
+    assert_eq!(
+        notes(["Ivy_Ladder\nusemtl Mud_cost3", "Sky_Ignore\nusemtl Blue"], 5.0),
+        "`Sky_Ignore`: left out; `Ivy_Ladder`, material `Mud_cost3`: climbable, cost 3"
+    );
+}
+
+#[test]
+fn a_convex_collider_is_its_hull() {
+    let columns = |name: &str| {
+        let obj = format!("o {name}\n{}{}", square(0.0, 1.0), square(4.0, 1.0));
+        let mut columns = std::collections::BTreeSet::new();
+        each_span(&read(&obj, ImportOptions::default()).unwrap(), |at, _, _, _| {
+            _ = columns.insert(at)
+        });
+        columns.len()
+    };
+    assert_eq!(["Ends-col", "Ends-convcol", "UCX_Ends", "Ends-navmesh"].map(columns), [2, 5, 5, 2]);
 }
 
 #[test]

@@ -14,10 +14,8 @@ fn as_people_save(text: &str) -> Vec<Vec<u8>> {
     let crlf = text.replace('\n', "\r\n");
     let marked = format!("\u{feff}{crlf}");
     let mut saved = vec![];
-    for text in [&crlf, &marked] {
-        saved.push(text.encode_utf16().flat_map(u16::to_le_bytes).collect());
-        saved.push(text.encode_utf16().flat_map(u16::to_be_bytes).collect());
-    }
+    saved.push(marked.encode_utf16().flat_map(u16::to_le_bytes).collect());
+    saved.push(marked.encode_utf16().flat_map(u16::to_be_bytes).collect());
     saved.extend(
         ["\r", "\r\r\n", " \t\n", "\n\n", "\n  "].map(|end| text.replace('\n', end).into()),
     );
@@ -31,6 +29,7 @@ fn decoding_keeps_lines_and_refuses_other_encodings() {
     assert_eq!(text::decode("\u{feff}é \r\n\rb\n \n".as_bytes()).unwrap(), "é \n\nb\n");
     assert_refused(text::decode(b"a\r\nb\r\n\xe9"), Invalid, "line 3");
     assert_refused(text::decode(b"ab\n\0c"), Invalid, "line 2");
+    assert_refused(text::decode(b"a\0b\0"), Invalid, "save the file as UTF-8");
     assert_refused(text::decode(b"\xff\xfea\0b"), Invalid, "UTF-16");
     assert_refused(text::decode(b"\xff\xfe\0\0a\0\0\0"), Invalid, "save the file as UTF-8");
 }

@@ -15,7 +15,7 @@ use wayworld_import::{ImportOptions, MaterialRules};
 
 use crate::{assert_refused, bit_flips, each_span};
 
-const FLAT: &str = r#"orientation="orthogonal" tilewidth="16" tileheight="16""#;
+pub(crate) const FLAT: &str = r#"orientation="orthogonal" tilewidth="16" tileheight="16""#;
 /// Ground, wall, mud, a bridge, water, a fence along a tile's top, and a tree two tiles square
 /// with its trunk at the bottom left.
 const TILESET: &str = r#"name="set" tilewidth="16" tileheight="16">
@@ -28,26 +28,26 @@ const TILESET: &str = r#"name="set" tilewidth="16" tileheight="16">
     <objectgroup><object x="1.5" y="15" width="16" height="17"/></objectgroup></tile>
 </tileset>"#;
 
-fn map(attributes: &str, [width, height]: [usize; 2], body: &str) -> String {
+pub(crate) fn map(attributes: &str, [width, height]: [usize; 2], body: &str) -> String {
     format!(
         r#"<?xml version="1.0"?><map {attributes} width="{width}" height="{height}">
 <tileset firstgid="1" {TILESET}{body}</map>"#
     )
 }
 
-fn layer(name: &str, [width, height]: [usize; 2], ids: &str) -> String {
+pub(crate) fn layer(name: &str, [width, height]: [usize; 2], ids: &str) -> String {
     format!(
         r#"<layer name="{name}" width="{width}" height="{height}"><data encoding="csv">{ids}</data></layer>"#
     )
 }
 
-fn read(text: &str, rules: &str) -> Result<TiledMap> {
+pub(crate) fn read(text: &str, rules: &str) -> Result<TiledMap> {
     let options = ImportOptions::default().with_rules(MaterialRules::parse(rules).unwrap());
     tiled::parse(text, "a.tmx", &options)
 }
 
 /// By the map's own coordinates: `#` for a wall, `~` for water, `.` for cost 1, or the cost.
-fn tiles(level: &dyn Terrain) -> BTreeMap<[i32; 2], char> {
+pub(crate) fn tiles(level: &dyn Terrain) -> BTreeMap<[i32; 2], char> {
     let (mut tiles, palette) = (BTreeMap::new(), level.info().palette());
     each_span(level, |[x, z], _, _, material| {
         let symbol = match palette.kind_name(material.kind()).unwrap() {
@@ -62,8 +62,12 @@ fn tiles(level: &dyn Terrain) -> BTreeMap<[i32; 2], char> {
 }
 
 /// Rows are joined by `/`, and a hole is a space.
-fn drawn(size: [usize; 2], body: &str, rules: &str) -> String {
-    let tiles = tiles(&read(&map(FLAT, size, body), rules).unwrap());
+pub(crate) fn drawn(size: [usize; 2], body: &str, rules: &str) -> String {
+    rows(&read(&map(FLAT, size, body), rules).unwrap(), size)
+}
+
+pub(crate) fn rows(level: &dyn Terrain, size: [usize; 2]) -> String {
+    let tiles = tiles(level);
     let row =
         |y| String::from_iter((0..size[0] as i32).map(|x| tiles.get(&[x, y]).unwrap_or(&' ')));
     Vec::from_iter((0..size[1] as i32).map(row)).join("/")
@@ -122,6 +126,7 @@ fn orientations() -> Vec<(String, Middle)> {
     };
     let mut all: Vec<(_, Middle)> = vec![
         (sized("'orthogonal'"), square([32.0, 24.0])),
+        (sized("'oblique' skewx='9' skewy='-4'"), square([32.0, 24.0])),
         (sized("'isometric'"), square([24.0; 2])),
     ];
     for (kind, side) in [("staggered", 0.0), ("hexagonal", 12.0)] {
@@ -332,7 +337,11 @@ fn a_bad_map_is_an_error_with_its_line() {
         (small("<tileset firstgid='99' source='lost.tsx'/>"), ErrorKind::Missing, "lost.tsx"),
         (object("x='nan'"), ErrorKind::Invalid, "`nan` is not a number"),
         (object("x='1e300'"), ErrorKind::Invalid, "a billion tiles"),
-        (small("").replace("\"3\"/>", "\"1,5\"/>"), ErrorKind::Invalid, "line 4: property `cost`"),
+        (
+            small("").replace("\"orthogonal\"", "'oblique' skewx='16' skewy='16'"),
+            ErrorKind::Invalid,
+            "flattens",
+        ),
         (small("").replace("orthogonal", "round"), ErrorKind::Invalid, "`round`"),
         (small("").replace("\"16\"", "\"0\""), ErrorKind::Invalid, "above 0"),
         (

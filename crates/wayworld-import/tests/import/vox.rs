@@ -195,9 +195,11 @@ fn hidden_nodes_and_layers_are_left_out() {
 fn unsound_files_are_refused() {
     let refused = |chunks: &[Bytes], kind, words| assert_refused(parse(&file(chunks)), kind, words);
     refused(&[group(0, &[1]), group(1, &[0])], Damaged, "contains itself");
+    refused(&[dot(1), chunk("nSHP", &[ints(&[0, 0, 1])])], Damaged, "`nSHP` is cut short");
+    refused(&[file(&[dot(1)])[8..].to_vec()], Damaged, "at byte 20");
     refused(&[group(0, &[1])], Damaged, "no node 1");
     refused(&[shape(0, 3)], Damaged, "missing model");
-    refused(&[shape(0, 0), shape(0, 0)], Damaged, "`nSHP` at byte 52: there is already");
+    refused(&[shape(0, 0), shape(0, 0)], Damaged, "have one id");
     refused(&[transform(0, 1, 0, &[], &[("_r", "5")])], Damaged, "not a rotation");
     refused(&[transform(0, 1, 0, &[], &[("_t", "1 2")])], Damaged, "not a translation");
     refused(&[model([1; 3], &[[0, 1, 0, 1]])], Damaged, "outside its model");

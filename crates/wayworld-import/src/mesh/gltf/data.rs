@@ -1,174 +1,145 @@
-//! Buffers, and the numbers that accessors read from them.
+//! Hands a file to `draco-gltf`, and turns the bytes that it gives into numbers.
 
 use std::borrow::Cow;
-use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
-use wayworld::Result;
-use wayworld::terrain::MemoryGuard;
+use draco_gltf::{
+    DecodeLimits, Document, GltfError, Import, ImportOptions, JsonItems, JsonRef, ResourceResolver,
+};
+use wayworld::{Error, Result};
 
-use super::json::{Accessor, Buffer, Document, item};
-use crate::input::{self, damaged, invalid, limit};
+use crate::input::{self, damaged, invalid, room_for};
 use crate::text;
 
-const MAX_BUFFER_BYTES: u64 = 1 << 31;
-const SMALL_BUFFER_BYTES: usize = 32 << 20;
-/// Elements that accessors promise and no buffer holds, over the whole file.
-const MAX_ZEROS: usize = 1 << 16;
+/// Where the JSON of a GLB starts.
+const GLB_JSON_START: usize = 20;
 
-pub(super) struct Buffers<'a> {
-    document: &'a Document,
-    path: &'a Path,
-    /// The binary chunk of a GLB.
-    embedded: Option<&'a [u8]>,
-    /// Only those that have been needed.
-    buffers: BTreeMap<usize, Cow<'a, [u8]>>,
-    /// Counts towards [`MAX_ZEROS`].
-    zeros: usize,
-    memory: MemoryGuard,
+type ReadNumber = fn(&[u8]) -> f64;
+
+/// A file as the specification has it: JSON in UTF-8 with no mark, padded with spaces in a GLB.
+pub(super) fn conforming(bytes: &[u8]) -> Result<Cow<'_, [u8]>> {
+    if !bytes.starts_with(b"glTF") {
+        return Ok(text::decode(bytes)?.into_bytes().into());
+    }
+    let json = json_of(bytes)?;
+    let mut bytes = Cow::from(bytes);
+    if json.ends_with(&[0]) {
+        input::check_memory(bytes.len())?;
+        let padding = bytes.to_mut()[GLB_JSON_START..][..json.len()].iter_mut().rev();
+        padding.take_while(|byte| **byte == 0).for_each(|byte| *byte = b' ');
+    }
+    Ok(bytes)
 }
 
-/// Where the elements of an accessor, or of one of its sparse parts, are.
-struct ElementRange {
-    view: usize,
-    offset: usize,
-    count: usize,
-    component: u32,
-}
-
-impl<'a> Buffers<'a> {
-    /// Refuses buffers past their limit before any is read.
-    pub(super) fn new(
-        document: &'a Document,
-        path: &'a Path,
-        embedded: Option<&'a [u8]>,
-    ) -> Result<Self> {
-        let bytes = |buffer: &Buffer| match buffer.uri.as_deref() {
-            None => embedded.map_or(0, |bytes| bytes.len() as u64),
-            Some(uri) if uri.starts_with("data:") => uri.len() as u64 / 4 * 3,
-            // One that is missing is reported if it is needed.
-            Some(uri) => file_of(uri, path).and_then(|f| Ok(f.metadata()?.len())).unwrap_or(0),
-        };
-        if document.buffers.iter().map(bytes).fold(0, u64::saturating_add) > MAX_BUFFER_BYTES {
-            return Err(limit(format!("the buffers hold more than {MAX_BUFFER_BYTES} bytes")));
+/// A file's JSON alone, with no buffer read.
+pub(super) fn document(bytes: &[u8]) -> Result<Document> {
+    let json = json_of(bytes)?;
+    // The text is copied, and each value takes 20 bytes in lists that double as they grow.
+    let values = json.iter().filter(|byte| b"{[,:".contains(byte)).count();
+    input::check_memory(json.len().saturating_add(values.saturating_mul(40)))?;
+    let document = Document::from_json_bytes(json).map_err(unsound)?;
+    match document.as_json().at("asset").at("version").as_str() {
+        Some(version) if !version.starts_with("2.") => {
+            Err(invalid(format!("it is glTF {version:.12}; export glTF 2.0")))
         }
-        Ok(Self {
-            document,
-            path,
-            embedded,
-            buffers: BTreeMap::new(),
-            zeros: 0,
-            memory: MemoryGuard::default(),
-        })
-    }
-
-    /// The elements of an accessor, which must have `N` components each.
-    pub(super) fn read<const N: usize>(&mut self, index: usize) -> Result<Vec<[f64; N]>> {
-        let accessor = item(&self.document.accessors, index, "accessor")?;
-        self.elements(accessor).map_err(|error| error.within(format_args!("accessor {index}")))
-    }
-
-    fn elements<const N: usize>(&mut self, accessor: &Accessor) -> Result<Vec<[f64; N]>> {
-        let &Accessor { byte_offset: offset, count, component_type: component, .. } = accessor;
-        let kind = ["SCALAR", "VEC2", "VEC3", "VEC4"][N - 1];
-        if accessor.kind != kind {
-            return Err(damaged(format!("its type must be {kind}")));
-        }
-        let replaced = accessor.sparse.as_ref().map_or(0, |sparse| sparse.count);
-        if replaced > count {
-            return Err(damaged("it has more sparse values than elements"));
-        }
-        // The sparse values are read first, which proves their count before it sizes a list.
-        let mut changes = None;
-        if let Some(sparse) = &accessor.sparse {
-            let [places, values] =
-                [(&sparse.indices, sparse.indices.component_type), (&sparse.values, component)]
-                    .map(|(part, component)| ElementRange {
-                        view: part.buffer_view,
-                        offset: part.byte_offset,
-                        count: sparse.count,
-                        component,
-                    });
-            changes = Some(self.read_range(&places)?.into_iter().zip(self.read_range(&values)?));
-        }
-        let mut elements = match accessor.buffer_view {
-            Some(view) => self.read_range(&ElementRange { view, offset, count, component })?,
-            None => {
-                self.zeros = self.zeros.saturating_add(count - replaced);
-                if self.zeros > MAX_ZEROS {
-                    return Err(limit(format!("more than {MAX_ZEROS} elements have no data")));
-                }
-                self.memory.claim(count * size_of::<[f64; N]>())?;
-                vec![[0.0; N]; count]
-            }
-        };
-        for ([at], value) in changes.into_iter().flatten() {
-            let outside = || damaged("a sparse index is past its end");
-            *elements.get_mut(at as usize).ok_or_else(outside)? = value;
-        }
-        if accessor.normalized {
-            elements.as_flattened_mut().iter_mut().for_each(|v| *v = normalized(*v, component));
-        }
-        Ok(elements)
-    }
-
-    fn read_range<const N: usize>(&mut self, range: &ElementRange) -> Result<Vec<[f64; N]>> {
-        let (size, number): (usize, fn(&[u8]) -> f64) = match range.component {
-            5120 => (1, |b| b[0].cast_signed().into()),
-            5121 => (1, |b| b[0].into()),
-            5122 => (2, |b| i16::from_le_bytes([b[0], b[1]]).into()),
-            5123 => (2, |b| u16::from_le_bytes([b[0], b[1]]).into()),
-            5125 => (4, |b| u32::from_le_bytes([b[0], b[1], b[2], b[3]]).into()),
-            5126 => (4, |b| f32::from_le_bytes([b[0], b[1], b[2], b[3]]).into()),
-            other => return Err(damaged(format!("{other} is not a component type"))),
-        };
-        let view = item(&self.document.buffer_views, range.view, "buffer view")?;
-        let stride = view.byte_stride.unwrap_or(0).max(size * N);
-        let needed = stride.saturating_mul(range.count.saturating_sub(1)).saturating_add(size * N);
-        self.load(view.buffer)?;
-        let bytes = self.buffers[&view.buffer].get(view.byte_offset..);
-        let bytes =
-            bytes.and_then(|b| b.get(..view.byte_length)?.get(range.offset..)?.get(..needed));
-        let bytes = bytes.ok_or_else(|| damaged("it reaches past the end of its buffer"))?;
-        let element = |bytes: &[u8]| std::array::from_fn(|i| number(&bytes[i * size..]));
-        let mut elements = Vec::new();
-        self.memory.reserve(&mut elements, range.count)?;
-        elements.extend(bytes.chunks(stride).take(range.count).map(element));
-        Ok(elements)
-    }
-
-    fn load(&mut self, index: usize) -> Result<()> {
-        if !self.buffers.contains_key(&index) {
-            let bytes = match &item(&self.document.buffers, index, "buffer")?.uri {
-                Some(uri) => {
-                    let bytes = fetch(uri, self.path)?;
-                    // A large buffer has been checked as it was read, but many small ones add up.
-                    self.memory.claim(bytes.len().min(SMALL_BUFFER_BYTES))?;
-                    bytes.into()
-                }
-                None => self.embedded.ok_or_else(|| damaged("its buffer has no data"))?.into(),
-            };
-            self.buffers.insert(index, bytes);
-        }
-        Ok(())
+        _ => Ok(document),
     }
 }
 
-/// An integer as a share of its type's greatest value.
-pub(super) fn normalized(value: f64, component: u32) -> f64 {
-    let greatest = [127.0, 255.0, 32767.0, 65535.0].get(component.wrapping_sub(5120) as usize);
-    greatest.map_or(value, |greatest| (value / greatest).max(-1.0))
+fn json_of(bytes: &[u8]) -> Result<&[u8]> {
+    Ok(draco_gltf::parse_gltf_container(bytes).map_err(unsound)?.json)
 }
 
-fn fetch(uri: &str, gltf: &Path) -> Result<Vec<u8>> {
-    if let Some(data) = uri.strip_prefix("data:") {
-        let encoded =
-            data.split_once(";base64,").ok_or_else(|| invalid("its URI is not base64"))?;
-        return text::base64(encoded.1);
+/// Reads a file with its buffers. A Draco stream may unpack to `max_elements` vertices and faces.
+pub(super) fn import(bytes: &[u8], path: &Path, max_elements: u64) -> Result<Import> {
+    let limits = DecodeLimits::default().with_max_points(max_elements).with_max_faces(max_elements);
+    let options = ImportOptions {
+        resolver: Some(&FilesBeside(path)),
+        draco_decode_limits: limits,
+        ..ImportOptions::default()
+    };
+    input::guarded(|| draco_gltf::import_slice_with_options(bytes, &options))?.map_err(unsound)
+}
+
+struct FilesBeside<'a>(&'a Path);
+
+impl ResourceResolver for FilesBeside<'_> {
+    fn resolve(&self, uri: &str) -> Result<Vec<u8>, GltfError> {
+        let read = file_of(uri, self.0).and_then(|f| input::read_file(&f, input::MAX_FILE_BYTES));
+        read.map_err(|error| std::io::Error::other(error.to_string()).into())
     }
-    input::read_file(&file_of(uri, gltf)?, input::MAX_FILE_BYTES)
 }
 
-fn file_of(uri: &str, gltf: &Path) -> Result<PathBuf> {
+pub(super) fn file_of(uri: &str, gltf: &Path) -> Result<PathBuf> {
     input::beside(gltf, &percent_encoding::percent_decode_str(uri).decode_utf8_lossy())
+}
+
+/// The elements of an accessor, which must have `N` components each.
+pub(super) fn accessor<const N: usize>(import: &Import, index: usize) -> Result<Vec<[f64; N]>> {
+    let read = import.accessor_source().read_accessor(index).map_err(unsound).and_then(|data| {
+        if usize::from(data.components) != N {
+            return Err(damaged(format!("its elements must have {N} components")));
+        }
+        numbers(&data.bytes, data.component_type, data.normalized)
+    });
+    read.map_err(|error| error.within(format_args!("accessor {index}")))
+}
+
+/// Packed components as numbers. A normalised integer is a share of its type's greatest value.
+pub(super) fn numbers<const N: usize>(
+    bytes: &[u8],
+    component_type: u32,
+    is_normalized: bool,
+) -> Result<Vec<[f64; N]>> {
+    let (size, greatest, number): (usize, f64, ReadNumber) = match component_type {
+        5120 => (1, 127.0, |b| b[0].cast_signed().into()),
+        5121 => (1, 255.0, |b| b[0].into()),
+        5122 => (2, 32767.0, |b| i16::from_le_bytes([b[0], b[1]]).into()),
+        5123 => (2, 65535.0, |b| u16::from_le_bytes([b[0], b[1]]).into()),
+        5125 => (4, 1.0, |b| u32::from_le_bytes([b[0], b[1], b[2], b[3]]).into()),
+        5126 => (4, 1.0, |b| f32::from_le_bytes([b[0], b[1], b[2], b[3]]).into()),
+        other => return Err(damaged(format!("{other} is not a component type"))),
+    };
+    let is_share = is_normalized && greatest > 1.0;
+    let scaled = |value: f64| if is_share { (value / greatest).max(-1.0) } else { value };
+    let element = |bytes: &[u8]| std::array::from_fn(|i| scaled(number(&bytes[i * size..])));
+    let mut elements = room_for(bytes.len() / (size * N))?;
+    elements.extend(bytes.chunks_exact(size * N).map(element));
+    Ok(elements)
+}
+
+/// The items of a list; none of anything else.
+pub(super) fn items(list: JsonRef<'_>) -> JsonItems<'_> {
+    list.as_array().unwrap_or_default().iter()
+}
+
+/// A count or a position in a list, if the value is there. A wrong one is past the end of any list.
+pub(super) fn whole(value: JsonRef<'_>) -> Option<usize> {
+    let number = value.as_u64().and_then(|number| number.try_into().ok());
+    (!value.is_null()).then_some(number.unwrap_or(usize::MAX))
+}
+
+/// The accessor of a primitive's positions, and its mode. Points and lines have no triangles.
+pub(super) fn positions_and_mode(primitive: JsonRef<'_>) -> Option<(usize, usize)> {
+    let mode = Some(whole(primitive.at("mode")).unwrap_or(TRIANGLES));
+    let mode = mode.filter(|mode| (TRIANGLES..=TRIANGLE_FAN).contains(mode));
+    whole(primitive.at("attributes").at("POSITION")).zip(mode)
+}
+
+pub(super) const TRIANGLES: usize = 4;
+pub(super) const TRIANGLE_STRIP: usize = 5;
+const TRIANGLE_FAN: usize = 6;
+
+pub(super) fn is_draco(primitive: JsonRef<'_>) -> bool {
+    !primitive.at("extensions").at(draco_gltf::KHR_DRACO_MESH_COMPRESSION).is_null()
+}
+
+/// The accessors of the translations, rotations and scales of a node's instances, if it has any.
+pub(super) fn instancing(node: JsonRef<'_>) -> Option<[Option<usize>; 3]> {
+    let list = node.at("extensions").at(draco_gltf::EXT_MESH_GPU_INSTANCING).get("attributes")?;
+    Some(["TRANSLATION", "ROTATION", "SCALE"].map(|name| whole(list.at(name))))
+}
+
+pub(super) fn unsound(error: impl std::fmt::Display) -> Error {
+    damaged(format!("not a sound glTF file: {:.300}", error.to_string()))
 }

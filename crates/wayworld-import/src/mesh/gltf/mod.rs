@@ -1,83 +1,88 @@
-//! glTF 2.0, as JSON or as GLB.
+//! The default scene of a glTF 2.0 or GLB file.
+//!
+//! `draco-gltf` reads the container, JSON, buffers and accessors. It takes the place of the `gltf`
+//! crate because it also unpacks meshopt and Draco, with no C++.
 
 mod data;
-mod json;
 mod sizes;
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::path::Path;
 use std::rc::Rc;
 
+use draco_gltf::{Import, JsonRef, MeshIndex, PrimitiveIndex};
 use wayworld::Result;
 
-use self::data::{Buffers, normalized};
-use self::json::{
-    Counted, Document, Instancing, Primitive, TRIANGLE_STRIP, TRIANGLES, Versioned, item,
-};
+use self::data::{TRIANGLE_STRIP, TRIANGLES, items, numbers, unsound, whole};
 use super::scene::{Node, SMALL_ALLOCATION_BYTES, Scene, Shape, check_nodes};
 use super::transform::Transform;
-use crate::input::{damaged, invalid};
-use crate::text;
+use crate::input::{damaged, guarded};
 
-const COMPRESSIONS: [&str; 3] =
-    ["KHR_draco_mesh_compression", "EXT_meshopt_compression", "KHR_meshopt_compression"];
 const NO_ROTATION: [f64; 4] = [0.0, 0.0, 0.0, 1.0];
 
 pub(super) fn parse(bytes: &[u8], path: &Path) -> Result<Scene> {
-    let (json, embedded) = if bytes.starts_with(b"glTF") { chunks(bytes)? } else { (bytes, None) };
-    // Some writers pad the JSON with zeros.
-    let json = text::to_utf8(match embedded {
-        Some(_) => json.split(|&byte| byte == 0).next().unwrap_or_default(),
-        None => json,
-    })?;
-    let json = text::trim(&json);
-    let malformed = |error| damaged(format!("not a sound glTF file: {error}"));
-    let version = serde_json::from_str::<Versioned>(json).map_err(malformed)?.asset.version;
-    if version.split('.').next() != Some("2") {
-        return Err(invalid(format!("it is glTF {version:.12}; export glTF 2.0")));
+    let bytes = data::conforming(bytes)?;
+    let document = data::document(&bytes)?;
+    let root = document.as_json();
+    let order = order(root)?;
+    let draco_corners =
+        sizes::check(root, path, order.iter().map(|&(at, _)| root.at("nodes").at(at)))?;
+    drop(document);
+
+    let import = data::import(&bytes, path, draco_corners as u64)?;
+    let (root, (scene, meshes, positions)) = (import.document().as_json(), Default::default());
+    let mut reader = GltfReader { import: &import, root, scene, meshes, positions };
+    let mut added = vec![0; items(root.at("nodes")).len()];
+    for (index, parent) in order {
+        let node = reader.node(root.at("nodes").at(index), parent.map(|parent| added[parent]));
+        added[index] = node.map_err(|error| error.within(format_args!("node {index}")))?;
     }
-    let nodes = serde_json::from_str::<Counted>(json).map_err(malformed)?.nodes.len();
-    check_nodes(nodes)?;
-    sizes::check_json_memory(json, nodes)?;
-    let document: Document = serde_json::from_str(json).map_err(malformed)?;
-    let mut reader = GltfReader {
-        document: &document,
-        data: Buffers::new(&document, path, embedded)?,
-        scene: Scene::default(),
-        meshes: BTreeMap::new(),
-        positions: BTreeMap::new(),
-    };
-    let is_required = |name: &&str| document.extensions_required.iter().any(|r| r == name);
-    reader.scene.compression = COMPRESSIONS.into_iter().find(is_required);
-    reader.walk().map(|()| reader.scene)
+    Ok(reader.scene)
 }
 
-/// The JSON of a GLB, and its binary chunk.
-fn chunks(bytes: &[u8]) -> Result<(&[u8], Option<&[u8]>)> {
-    let cut_short = || damaged("the GLB is cut short");
-    let word = |at: usize| {
-        let word = bytes.get(at..).and_then(<[u8]>::first_chunk).ok_or_else(cut_short);
-        word.map(|word| u32::from_le_bytes(*word) as usize)
+/// The nodes of the default scene, depth first, each with its parent.
+fn order(root: JsonRef<'_>) -> Result<Vec<(usize, Option<usize>)>> {
+    let nodes = items(root.at("nodes"));
+    check_nodes(nodes.len())?;
+    let (mut seen, mut order) = (vec![false; nodes.len()], Vec::new());
+    let roots = if items(root.at("scenes")).len() > 0 {
+        let scene = item(root, "scenes", whole(root.at("scene")).unwrap_or(0))?;
+        Vec::from_iter(items(scene.at("nodes")).filter_map(whole))
+    } else {
+        let children = nodes.flat_map(|node| items(node.at("children"))).filter_map(whole);
+        let children = BTreeSet::from_iter(children);
+        (0..seen.len()).filter(|node| !children.contains(node)).collect()
     };
-    let chunk = |at: usize| {
-        let length = word(at)?;
-        bytes.get(at + 8..).and_then(|rest| rest.get(..length)).ok_or_else(cut_short)
-    };
-    if word(4)? != 2 {
-        return Err(invalid(format!("it is glTF {}; export glTF 2.0", word(4)?)));
+    let mut pending = Vec::from_iter(roots.into_iter().rev().map(|root| (root, None)));
+    while let Some((index, parent)) = pending.pop() {
+        let children = items(item(root, "nodes", index)?.at("children"));
+        if std::mem::replace(&mut seen[index], true) {
+            return Err(damaged(format!("node {index} has two parents, or is its own")));
+        }
+        order.push((index, parent));
+        pending.extend(children.rev().filter_map(whole).map(|child| (child, Some(index))));
     }
-    if word(8)? > bytes.len() {
-        return Err(cut_short());
-    }
-    let json = chunk(12)?;
-    let next = 20 + json.len();
-    let has_binary = bytes.get(next + 4..next + 8) == Some(b"BIN\0");
-    Ok((json, Some(if has_binary { chunk(next)? } else { &[] })))
+    Ok(order)
+}
+
+fn item<'a>(root: JsonRef<'a>, list: &str, index: usize) -> Result<JsonRef<'a>> {
+    let found = Some(root.at(list).at(index)).filter(|item| item.is_object());
+    found.ok_or_else(|| damaged(format!("`{list}` has no item {index}")))
+}
+
+/// One of a node's lists of numbers, if it has that.
+fn vector<const N: usize>(node: JsonRef<'_>, name: &str) -> Result<Option<[f64; N]>> {
+    let read = |list| items(list).map(JsonRef::as_f64).collect::<Option<Vec<_>>>()?.try_into().ok();
+    let wrong = || damaged(format!("`{name}` must be {N} numbers"));
+    node.get(name)
+        .filter(|list| !list.is_null())
+        .map(|list| read(list).ok_or_else(wrong))
+        .transpose()
 }
 
 struct GltfReader<'a> {
-    document: &'a Document,
-    data: Buffers<'a>,
+    import: &'a Import,
+    root: JsonRef<'a>,
     scene: Scene,
     /// Nodes share meshes, and primitives share accessors.
     meshes: BTreeMap<usize, Rc<[Shape]>>,
@@ -85,119 +90,76 @@ struct GltfReader<'a> {
 }
 
 impl GltfReader<'_> {
-    /// Reads the default scene.
-    fn walk(&mut self) -> Result<()> {
-        let (nodes, order) = (&self.document.nodes, self.order()?);
-        if self.scene.compression.is_none() {
-            sizes::check(self.document, order.iter().map(|&(index, _)| &nodes[index]))?;
-        }
-        let mut added = vec![0; nodes.len()];
-        for (index, parent) in order {
-            let node = self.node(&nodes[index], parent.map(|parent| added[parent]));
-            added[index] = node.map_err(|error| error.within(format_args!("node {index}")))?;
-        }
-        Ok(())
-    }
-
-    /// The nodes of the default scene, depth first, each with its parent.
-    fn order(&self) -> Result<Vec<(usize, Option<usize>)>> {
-        let nodes = &self.document.nodes;
-        let mut pending = Vec::from_iter(self.roots()?.into_iter().rev().map(|root| (root, None)));
-        let (mut seen, mut order) = (vec![false; nodes.len()], Vec::new());
-        while let Some((index, parent)) = pending.pop() {
-            let node = item(nodes, index, "node")?;
-            if std::mem::replace(&mut seen[index], true) {
-                return Err(damaged(format!("node {index} has two parents, or is its own")));
-            }
-            order.push((index, parent));
-            pending.extend(node.children.iter().rev().map(|&child| (child, Some(index))));
-        }
-        Ok(order)
-    }
-
-    fn roots(&self) -> Result<Vec<usize>> {
-        let Document { scene, scenes, nodes, .. } = self.document;
-        if !scenes.is_empty() {
-            return Ok(item(scenes, scene.unwrap_or(0), "scene")?.nodes.clone());
-        }
-        let children =
-            std::collections::BTreeSet::from_iter(nodes.iter().flat_map(|n| &n.children));
-        Ok((0..nodes.len()).filter(|node| !children.contains(node)).collect())
-    }
-
-    fn node(&mut self, node: &json::Node, parent: Option<usize>) -> Result<usize> {
-        let local = match node.matrix {
+    fn node(&mut self, node: JsonRef<'_>, parent: Option<usize>) -> Result<usize> {
+        let local = match vector::<16>(node, "matrix")? {
             Some(m) => Transform([0, 4, 8, 12].map(|at| [m[at], m[at + 1], m[at + 2]])),
             None => Transform::from_parts(
-                node.translation.unwrap_or_default(),
-                node.rotation.unwrap_or(NO_ROTATION),
-                node.scale.unwrap_or([1.0; 3]),
+                vector(node, "translation")?.unwrap_or_default(),
+                vector(node, "rotation")?.unwrap_or(NO_ROTATION),
+                vector(node, "scale")?.unwrap_or([1.0; 3]),
             ),
         };
         let world = parent.map_or(local, |parent| self.scene.nodes[parent].world.after(&local));
-        let shapes = node.mesh.map(|mesh| self.mesh(mesh)).transpose()?.unwrap_or_default();
-        let name = node.name.clone().unwrap_or_default();
-        let instancing = node.extensions.instancing.as_ref();
-        let Some(instancing) = instancing.filter(|_| self.scene.compression.is_none()) else {
+        let shapes = whole(node.at("mesh")).map(|mesh| self.mesh(mesh));
+        let shapes = shapes.transpose()?.unwrap_or_default();
+        let name = node.at("name").as_str().unwrap_or_default().into();
+        let Some([moves, turns, scales]) = data::instancing(node) else {
             return self.scene.add(Node { name, parent, world, shapes });
         };
         let added = self.scene.add(Node { name, parent, world, shapes: Rc::default() })?;
-        for instance in self.instances(instancing)? {
-            let (world, shapes) = (world.after(&instance), Rc::clone(&shapes));
+        let (moves, turns, scales) = (self.read(moves)?, self.read(turns)?, self.read(scales)?);
+        for at in 0..moves.len().max(turns.len()).max(scales.len()) {
+            let world = world.after(&Transform::from_parts(
+                moves.get(at).copied().unwrap_or_default(),
+                turns.get(at).copied().unwrap_or(NO_ROTATION),
+                scales.get(at).copied().unwrap_or([1.0; 3]),
+            ));
+            let shapes = Rc::clone(&shapes);
             self.scene.add(Node { name: String::new(), parent: Some(added), world, shapes })?;
         }
         Ok(added)
     }
 
-    fn instances(&mut self, list: &Instancing) -> Result<impl Iterator<Item = Transform> + use<>> {
-        fn read<const N: usize>(
-            data: &mut Buffers<'_>,
-            at: Option<usize>,
-        ) -> Result<Vec<[f64; N]>> {
-            at.map_or(Ok(Vec::new()), |accessor| data.read(accessor))
-        }
-        let (data, [moves, turns, scales]) = (&mut self.data, list.accessors());
-        let (moves, turns, scales) = (read(data, moves)?, read(data, turns)?, read(data, scales)?);
-        Ok((0..moves.len().max(turns.len()).max(scales.len())).map(move |at| {
-            Transform::from_parts(
-                moves.get(at).copied().unwrap_or_default(),
-                turns.get(at).copied().unwrap_or(NO_ROTATION),
-                scales.get(at).copied().unwrap_or([1.0; 3]),
-            )
-        }))
+    fn read<const N: usize>(&mut self, accessor: Option<usize>) -> Result<Vec<[f64; N]>> {
+        let elements = accessor.map_or(Ok(Vec::new()), |at| data::accessor(self.import, at))?;
+        self.scene.memory.claim(size_of_val(&*elements)).map(|()| elements)
     }
 
     fn mesh(&mut self, index: usize) -> Result<Rc<[Shape]>> {
         if !self.meshes.contains_key(&index) {
-            let primitives = item(&self.document.meshes, index, "mesh")?.primitives.iter();
-            let shapes =
-                primitives.filter_map(|p| self.shape(p).transpose()).collect::<Result<_>>()?;
+            let primitives = items(item(self.root, "meshes", index)?.at("primitives")).enumerate();
+            let shapes = primitives.filter_map(|(at, primitive)| {
+                self.shape(primitive, PrimitiveIndex::new(MeshIndex(index), at)).transpose()
+            });
+            let shapes = shapes.collect::<Result<_>>()?;
             self.meshes.insert(index, shapes);
         }
         Ok(Rc::clone(&self.meshes[&index]))
     }
 
     /// The triangles of a primitive. Points and lines have none.
-    fn shape(&mut self, primitive: &Primitive) -> Result<Option<Shape>> {
-        let Some((accessor, mode)) = primitive.triangles() else { return Ok(None) };
-        let material = primitive.material.map(|at| item(&self.document.materials, at, "material"));
-        let material = material.transpose()?.and_then(|m| m.name.as_deref()).unwrap_or("");
-        self.scene
-            .memory
-            .claim(material.len() + 2 * (size_of::<Shape>() + SMALL_ALLOCATION_BYTES))?;
-        let material = material.into();
-        if self.scene.compression.is_some() {
-            let triangles = vec![[0, 1, 2], [3, 4, 5], [5, 6, 7]];
-            return Ok(Some(Shape { material, positions: self.box_corners(accessor)?, triangles }));
-        }
-        if !self.positions.contains_key(&accessor) {
-            self.positions.insert(accessor, self.data.read(accessor)?.into());
-        }
-        let positions = Rc::clone(&self.positions[&accessor]);
-        let listed = primitive.indices.map(|indices| self.data.read::<1>(indices)).transpose()?;
+    fn shape(&mut self, primitive: JsonRef<'_>, at: PrimitiveIndex) -> Result<Option<Shape>> {
+        let Some((accessor, mut mode)) = data::positions_and_mode(primitive) else {
+            return Ok(None);
+        };
+        let material = whole(primitive.at("material")).map(|at| item(self.root, "materials", at));
+        let material = material.transpose()?.and_then(|it| it.at("name").as_str()).unwrap_or("");
+        let (positions, listed) = if data::is_draco(primitive) {
+            // Draco unpacks a strip to triangles too.
+            mode = TRIANGLES;
+            self.unpack_draco(at)?
+        } else {
+            if !self.positions.contains_key(&accessor) {
+                let positions = self.read(Some(accessor))?;
+                self.positions.insert(accessor, positions.into());
+            }
+            let listed = whole(primitive.at("indices")).map(|at| data::accessor(self.import, at));
+            (Rc::clone(&self.positions[&accessor]), listed.transpose()?)
+        };
         let corners = listed.as_ref().map_or(positions.len(), Vec::len);
         let count = if mode == TRIANGLES { corners / 3 } else { corners };
-        self.scene.memory.claim(corners * size_of::<u32>() + count * size_of::<[u32; 3]>())?;
+        let fixed_bytes = material.len() + 2 * (size_of::<Shape>() + SMALL_ALLOCATION_BYTES);
+        self.scene.memory.claim(fixed_bytes + (corners + 3 * count) * size_of::<u32>())?;
         let indices: Vec<u32> = match listed {
             Some(indices) => indices.iter().map(|&[at]| at as u32).collect(),
             None => (0..positions.len() as u32).collect(),
@@ -214,20 +176,20 @@ impl GltfReader<'_> {
                 .collect(),
             _ => indices.windows(3).map(|fan| [indices[0], fan[1], fan[2]]).collect(),
         };
-        Ok(Some(Shape { material, positions, triangles }))
+        Ok(Some(Shape { material: material.into(), positions, triangles }))
     }
 
-    /// The bounds that an accessor of positions must state, even when its data is compressed.
-    fn box_corners(&self, index: usize) -> Result<Rc<Vec<[f64; 3]>>> {
-        let accessor = item(&self.document.accessors, index, "accessor")?;
-        let bounds = [&accessor.min, &accessor.max]
-            .map(|bound| bound.as_ref().map(|text| serde_json::from_str::<[f64; 3]>(text.get())));
-        let [Some(Ok(min)), Some(Ok(max))] = bounds else {
-            return Err(damaged(format!("accessor {index} has no `min` and `max`")));
-        };
-        let scaled =
-            |v| if accessor.normalized { normalized(v, accessor.component_type) } else { v };
-        let corner = |bits: usize| [0, 1, 2].map(|i| scaled([min, max][bits >> i & 1][i]));
-        Ok(Rc::new((0..8).map(corner).collect()))
+    fn unpack_draco(&mut self, at: PrimitiveIndex) -> Result<PositionsAndIndices> {
+        let geometry = guarded(|| self.import.read_primitive(at))?.map_err(unsound)?;
+        let packed = geometry.attributes().iter().find(|it| it.semantic() == "POSITION");
+        let packed = packed.ok_or_else(|| damaged("its Draco data has no positions"))?;
+        let positions =
+            numbers(packed.bytes(), packed.component_type().to_gltf(), packed.normalized())?;
+        self.scene.memory.claim(size_of_val(&*positions))?;
+        let indices =
+            geometry.indices().map(|it| numbers(it.bytes(), it.component_type().to_gltf(), false));
+        Ok((positions.into(), indices.transpose()?))
     }
 }
+
+type PositionsAndIndices = (Rc<Vec<[f64; 3]>>, Option<Vec<[f64; 1]>>);

@@ -43,7 +43,7 @@ fn published_queries_start_and_end_on_open_tiles() {
 
 #[test]
 #[ignore = "needs WAYWORLD_DATA"]
-fn scenes_match_another_parser() {
+fn scenes_match_matrix_arithmetic() {
     for path in files("vox", "vox") {
         let ours = voxels(&*open(&path, &ImportOptions::default()).unwrap(), vox::looks);
         assert!(ours == vox::reference(&std::fs::read(&path).unwrap()), "{path:?}");

@@ -50,6 +50,8 @@ pub(crate) struct Declarations {
     keys: Vec<String>,
     pub(super) links: Vec<DeclaredLink>,
     pub warnings: Vec<String>,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub(super) notes: Vec<String>,
 }
 
 impl Declarations {
@@ -173,6 +175,12 @@ impl TerrainInfo {
     /// What looked wrong with it when it was read.
     pub fn warnings(&self) -> &[String] {
         &self.declared.warnings
+    }
+
+    /// What its importer made of it that people may want to check, such as each node of a mesh
+    /// that was left out because of its name.
+    pub fn notes(&self) -> &[String] {
+        &self.declared.notes
     }
 
     /// How far a steep face may rise from a floor and still be part of it, in units of which a

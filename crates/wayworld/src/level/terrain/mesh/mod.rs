@@ -168,6 +168,11 @@ impl Mesh {
         self.info.declared.warnings.push(warning.into());
     }
 
+    /// Adds to the level's [notes](TerrainInfo::notes). A pack stores them.
+    pub fn add_note(&mut self, note: impl Into<String>) {
+        self.info.declared.notes.push(note.into());
+    }
+
     fn prepare(&self) -> Result<Prepared> {
         let triangles = || self.triangles.iter().map(|(triangle, _)| triangle);
         let is_closed = find_closed(triangles().map(|it| it.map(Face::round)))?;

@@ -44,5 +44,6 @@ pub(super) fn carry_over(
         into.links.push(link);
     }
     into.warnings.extend_from_slice(level.warnings());
+    into.notes.extend_from_slice(level.notes());
     Ok(())
 }

@@ -12,9 +12,9 @@ const RESOLUTION: f64 = (1_u64 << 30) as f64;
 
 type Point = [i128; 3];
 
-/// The hull's triangles as indices of `points`, facing outward. Points in one plane give a sheet
-/// with two sides, and points on one line give nothing.
-pub(crate) fn convex_hull(points: &[[f64; 3]]) -> Vec<[u32; 3]> {
+/// The triangles of the convex hull of finite points, as indices of `points`, facing outward.
+/// Points in one plane give a sheet with two sides, and points on one line give nothing.
+pub fn convex_hull(points: &[[f64; 3]]) -> Vec<[u32; 3]> {
     let bounds = Aabb::around(points.iter().copied());
     let scale = RESOLUTION / bounds.side(bounds.longest_axis());
     let round = |point: &[f64; 3]| [0, 1, 2].map(|i| ((point[i] - bounds.min[i]) * scale) as i128);

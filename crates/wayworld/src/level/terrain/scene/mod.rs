@@ -14,7 +14,7 @@ mod tree;
 mod voxel_boxes;
 
 pub(super) use self::geometry::{Geometry, Surface};
-pub(crate) use self::hull::convex_hull;
+pub use self::hull::convex_hull;
 pub use self::part::{Part, PartId};
 pub(crate) use self::placed::{Frame, PlacedPart};
 pub(crate) use self::set::{PartKey, PartSet};
