@@ -84,7 +84,11 @@ impl Chunks {
         };
         let is_near = |key| look.reaches(space.corner(key).map(|v| v as f64 + 8.0));
         let culled = if look.frozen { streamer.map().keys() } else { Vec::new() };
-        let wanted = drawn.iter().copied().chain(culled.into_iter().filter(|&key| is_near(key)));
+        // The page draws a prop with its chunk, and a tree may show where its ground doesn't.
+        let props = world.visible_props(watcher)?.filter(|_| self.cutaway.is_none());
+        let under_props = Vec::from_iter(props.map(|prop| prop.chunk()));
+        let wanted = drawn.iter().copied().chain(under_props);
+        let wanted = wanted.chain(culled.into_iter().filter(|&key| is_near(key)));
         let (mut listed, mut written, mut pending) = (HashSet::new(), 0, 0);
         for key in wanted.filter(|&key| listed.insert(key)) {
             if self.on_page.get(&key).is_some_and(|held| held.is_current) {

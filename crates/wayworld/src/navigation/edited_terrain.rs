@@ -60,6 +60,19 @@ impl EditedTerrain {
         &self.edits
     }
 
+    /// The level without any change.
+    pub(crate) fn level(&self) -> &dyn Terrain {
+        &*self.level
+    }
+
+    /// Whether an edit or a part may change a patch of the level.
+    pub(crate) fn has_changes_in(&self, key: PatchKey) -> bool {
+        let area = Area { min: key.origin(), max: key.origin().map(|v| v.saturating_add(15)) };
+        let mut has_changes = self.edits.edits_in(key).next().is_some();
+        self.parts.each_near(area, |_| has_changes = true);
+        has_changes
+    }
+
     pub(crate) fn part(&self, key: PartKey) -> Option<&Part> {
         self.parts.get(key).map(|placed| &placed.part)
     }

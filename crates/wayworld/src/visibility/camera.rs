@@ -17,6 +17,26 @@ pub enum DepthRange {
     OneToZero,
 }
 
+/// How hard culling tries to drop chunks that nearer ones hide. No setting leaves holes.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+#[non_exhaustive]
+pub enum Occlusion {
+    /// Only follows sight through the chunks' openings.
+    Off,
+    /// Also draws the occluders that loom large, into a small picture.
+    #[default]
+    Coarse,
+    /// Draws every occluder, into a larger picture.
+    Fine,
+}
+
+impl Occlusion {
+    fn is_default(&self) -> bool {
+        *self == Self::default()
+    }
+}
+
 /// Where sight starts, which way it goes and how far. Positions and sizes are in world units.
 ///
 /// The constructors accept any numbers. The call that uses the camera checks them.
@@ -28,6 +48,10 @@ pub struct Camera {
     pub(super) up: [f64; 3],
     pub(super) radius: u32,
     pub(super) focus: Option<[f64; 3]>,
+    #[serde(default, skip_serializing_if = "Occlusion::is_default")]
+    pub(super) occlusion: Occlusion,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub(super) light: Option<[f64; 3]>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
@@ -78,6 +102,11 @@ impl Camera {
         /// Sets the world position that the camera's own coordinates are measured from, for a host
         /// that moves its origin to keep its `f32` matrices precise.
         with_origin(origin: [f64; 3]);
+        /// Trades the time that culling takes against the size of the draw set.
+        with_occlusion(occlusion: Occlusion);
+        /// Sets the way that a directional light shines, such as `[0.0, -1.0, 0.0]` at noon. Culling
+        /// then finds its [shadow casters](super::DrawSet::shadow_casters), and streaming loads them.
+        with_light(direction: [f64; 3]) => light = Some(direction);
     }
 
     /// The view distance in chunks.
@@ -86,7 +115,15 @@ impl Camera {
     }
 
     fn new(shape: Projection) -> Self {
-        let (origin, up) = ([0.0; 3], [0.0, 1.0, 0.0]);
-        Self { shape, origin, up, radius: Self::DEFAULT_RADIUS, focus: None }
+        let (origin, up, occlusion) = ([0.0; 3], [0.0, 1.0, 0.0], Occlusion::default());
+        Self {
+            shape,
+            origin,
+            up,
+            radius: Self::DEFAULT_RADIUS,
+            focus: None,
+            occlusion,
+            light: None,
+        }
     }
 }

@@ -1,5 +1,6 @@
 //! A chunk of voxels, prepared for culling.
 
+use super::occluders::occluders_of;
 use super::openings::LocalBox;
 use super::{Opacity, Openings};
 use crate::Result;
@@ -13,6 +14,8 @@ pub struct Chunk {
     openings: Openings,
     /// The box around everything that there is to draw, unless the chunk is all air.
     pub(super) content: Option<LocalBox>,
+    /// Boxes of opaque voxels, largest first.
+    pub(super) occluders: Box<[LocalBox]>,
 }
 
 impl Chunk {
@@ -72,7 +75,8 @@ impl Chunk {
 /// of such a chunk may hold something to draw.
 impl From<Opacity> for Chunk {
     fn from(opacity: Opacity) -> Self {
-        let openings = Openings::new(&opacity);
-        Self { voxels: None, opacity: Box::new(opacity), openings, content: Some(LocalBox::WHOLE) }
+        let (openings, occluders) = (Openings::new(&opacity), occluders_of(&opacity));
+        let content = Some(LocalBox::WHOLE);
+        Self { voxels: None, opacity: Box::new(opacity), openings, content, occluders }
     }
 }

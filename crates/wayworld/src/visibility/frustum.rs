@@ -7,12 +7,15 @@ use std::array::from_fn;
 
 use super::camera::Projection;
 use super::range::ChunkSphere;
-use super::{Camera, DepthRange};
+use super::{Camera, DepthRange, Occlusion};
 use crate::base::space::MAX_COORDINATE;
 use crate::level::terrain::{PATCH_SIDE, VoxelChunkKey};
 use crate::{Error, Result};
 
 pub(super) type Vector = [f64; 3];
+
+/// How far boxes are grown, in voxels, so that rounding loses no ray.
+pub(super) const PADDING: f64 = 1.0 / 128.0;
 
 /// The index of the near plane, which is the last of [`Frustum::planes`].
 pub(super) const NEAR_PLANE: usize = 5;
@@ -33,6 +36,9 @@ pub(super) struct Frustum {
     /// The four sides, the far plane, and at [`NEAR_PLANE`] the plane through the eye.
     pub(super) planes: [Option<Plane>; 6],
     pub(super) range: ChunkSphere,
+    pub(super) occlusion: Occlusion,
+    /// The way that a directional light shines, as a unit vector.
+    pub(super) light: Option<Vector>,
 }
 
 /// A frustum in world units, relative to the camera's origin.
@@ -45,7 +51,7 @@ struct LocalFrustum {
 
 impl Frustum {
     pub(super) fn new(camera: &Camera, voxel_size: f64) -> Result<Self> {
-        let Camera { shape, origin, up, radius, focus } = *camera;
+        let Camera { shape, origin, up, radius, focus, occlusion, light } = *camera;
         if !(1..=Camera::MAX_RADIUS).contains(&radius) {
             let most = Camera::MAX_RADIUS;
             return Err(Error::limit(format!("the radius is {radius}; it must be 1 to {most}")));
@@ -53,6 +59,8 @@ impl Frustum {
         if !up.iter().all(|v| v.is_finite()) {
             return Err(Error::invalid("the camera's up is not finite"));
         }
+        let no_direction = || Error::invalid("the light's direction must be finite and not zero");
+        let light = light.map(|way| unit(way).ok_or_else(no_direction)).transpose()?;
         let local = LocalFrustum::new(shape, up)?;
         let in_voxels =
             |point: Vector, name| check_position(scale(add(point, origin), 1.0 / voxel_size), name);
@@ -61,14 +69,20 @@ impl Frustum {
         let shrink = |plane: Plane| Plane { offset: plane.offset / voxel_size, ..plane };
         let planes = local.planes.map(|plane| plane.map(shrink));
         let range = ChunkSphere { center, radius: radius as i32 };
-        Ok(Self { eye, direction: local.direction, planes, range })
+        Ok(Self { eye, direction: local.direction, planes, range, occlusion, light })
     }
 
     /// Whether a chunk is inside every plane, at least in part.
     pub(super) fn touches(&self, key: VoxelChunkKey) -> bool {
-        let middle = sub(key.origin().map(|v| f64::from(v) + 8.0), self.eye);
+        let min = sub(key.origin().map(f64::from), self.eye);
+        self.touches_box(min, min.map(|v| v + 16.0))
+    }
+
+    /// The same for a box that is measured from the eye.
+    pub(super) fn touches_box(&self, min: Vector, max: Vector) -> bool {
         self.planes.iter().flatten().all(|&Plane { normal, offset }| {
-            dot(normal, middle) + offset + dot(normal.map(f64::abs), [8.0; 3]) >= 0.0
+            let innermost = from_fn(|a| if normal[a] > 0.0 { max[a] } else { min[a] });
+            dot(normal, innermost) + offset + PADDING >= 0.0
         })
     }
 }

@@ -25,6 +25,12 @@ impl LocalBox {
         })
     }
 
+    /// The area of three of its faces that meet in a corner, as a measure of how much it hides.
+    pub(super) fn area(&self) -> u32 {
+        let [x, y, z] = [0, 1, 2].map(|a| u32::from(self.max[a] - self.min[a]));
+        x * y + y * z + z * x
+    }
+
     /// The box, projected onto a face of the chunk.
     fn flattened(mut self, face: Face) -> Self {
         let at = if face.is_positive() { 16 } else { 0 };

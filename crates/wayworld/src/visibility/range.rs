@@ -1,12 +1,20 @@
 //! Sets of chunks: a range of heights, and a sphere.
 
-use crate::level::terrain::{PatchKey, VoxelChunkKey};
+use std::ops::RangeInclusive;
+
+use crate::level::terrain::{ChunkBox, PATCH_SIDE, Patch, PatchKey, TerrainInfo, VoxelChunkKey};
 
 /// A range of chunk heights, both ends included.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) struct HeightRange {
     pub(super) bottom: i32,
     pub(super) top: i32,
+}
+
+impl Default for HeightRange {
+    fn default() -> Self {
+        Self::NONE
+    }
 }
 
 impl HeightRange {
@@ -23,6 +31,26 @@ impl HeightRange {
         Self { bottom, top: heights.next_back().unwrap_or(bottom) }
     }
 
+    pub(super) fn of(chunks: ChunkBox) -> Self {
+        Self { bottom: chunks.min.y, top: chunks.max.y }
+    }
+
+    /// A patch has only air outside these heights.
+    pub(super) fn of_patch(patch: &Patch, info: &TerrainInfo) -> Self {
+        patch.spans().iter().fold(Self::NONE, |all, span| {
+            let [bottom, top] = [span.bottom, span.top - 1].map(|step| chunk_height(step, info));
+            all.union(Self { bottom, top })
+        })
+    }
+
+    pub(super) fn is_empty(self) -> bool {
+        self.bottom > self.top
+    }
+
+    pub(super) fn iter(self) -> RangeInclusive<i32> {
+        self.bottom..=self.top
+    }
+
     pub(super) fn contains(self, y: i32) -> bool {
         self.bottom <= y && y <= self.top
     }
@@ -34,6 +62,11 @@ impl HeightRange {
     pub(super) fn intersection(self, other: Self) -> Self {
         Self { bottom: self.bottom.max(other.bottom), top: self.top.min(other.top) }
     }
+}
+
+/// The height of the chunk that holds a height step.
+pub(super) fn chunk_height(step: i32, info: &TerrainInfo) -> i32 {
+    step.div_euclid(i32::from(info.steps_per_voxel().max(1)) * PATCH_SIDE)
 }
 
 /// A camera's range: the chunks that come nearer than `radius` chunks to any point of the

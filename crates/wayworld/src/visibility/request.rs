@@ -5,9 +5,9 @@ use std::fmt;
 
 use serde::{Deserialize, Serialize};
 
-use super::range::HeightRange;
+use super::range::{HeightRange, chunk_height};
 use super::{Chunk, MapTile};
-use crate::level::terrain::{PATCH_SIDE, Patch, PatchKey, Terrain, TerrainInfo, VoxelChunkKey};
+use crate::level::terrain::{Patch, PatchKey, Terrain, TerrainInfo, VoxelChunkKey};
 use crate::{Error, Result};
 
 /// The piece of a level that a request asks for.
@@ -136,17 +136,13 @@ pub(super) struct PatchData {
 }
 
 impl PatchData {
-    fn empty(key: PatchKey) -> Self {
+    pub(super) fn empty(key: PatchKey) -> Self {
         Self { key, non_air: None, chunks: Vec::new(), tile: None, ground: None }
     }
 
     /// Takes from a validated patch what a request for `subject` needs.
     pub(super) fn extract(subject: Subject, patch: &Patch, info: &TerrainInfo) -> Result<Self> {
-        let chunk_steps = i32::from(info.steps_per_voxel().max(1)) * PATCH_SIDE;
-        let height_of = |step: i32| step.div_euclid(chunk_steps);
-        let non_air = patch.spans().iter().fold(HeightRange::NONE, |all, span| {
-            all.union(HeightRange { bottom: height_of(span.bottom), top: height_of(span.top - 1) })
-        });
+        let non_air = HeightRange::of_patch(patch, info);
         let mut data = Self { non_air: Some(non_air), ..Self::empty(subject.patch()) };
         match subject {
             Subject::Chunk(key) => data.add_chunk(key.y, patch, info)?,
@@ -155,8 +151,9 @@ impl PatchData {
                 let is_solid = |id| info.palette().material(id).is_some_and(|m| m.is_solid());
                 let surface = |at| patch.nth_column(at).iter().rfind(|it| is_solid(it.material));
                 let ground = Vec::from_iter((0..256).map(|at| Some(surface(at)?.top)));
-                for y in BTreeSet::from_iter(ground.iter().flatten().map(|top| height_of(top - 1)))
-                {
+                for y in BTreeSet::from_iter(
+                    ground.iter().flatten().map(|top| chunk_height(top - 1, info)),
+                ) {
                     data.add_chunk(y, patch, info)?;
                 }
                 data.ground = Some(ground);

@@ -7,12 +7,12 @@ use crate::level::terrain::{MaterialId, Patch, TerrainInfo, column_index};
 /// The top of 16×16 voxel columns, for a map. Every `x` and `z` is taken modulo 16.
 #[derive(Clone, Debug, PartialEq)]
 pub struct MapTile {
-    tops: Box<[ColumnTop; 256]>,
+    pub(super) tops: Box<[ColumnTop; 256]>,
     height_step: f64,
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
-struct ColumnTop {
+pub(super) struct ColumnTop {
     /// The height, in height steps.
     steps: i32,
     material: MaterialId,

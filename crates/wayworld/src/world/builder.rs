@@ -5,6 +5,7 @@ use std::fmt;
 use std::sync::Arc;
 
 use super::actors::Actors;
+use super::chunk_source::ChunkSource;
 use super::level_hash::{LevelHasher, LevelSource};
 use super::net::Client;
 use super::panel::Panel;
@@ -52,6 +53,7 @@ pub struct WorldBuilder {
     has_own_combat: bool,
     loading: Loading,
     sight: SightSettings,
+    has_served_chunks: bool,
     providers: Vec<Provider>,
     heartbeat: u64,
     recording: Option<(String, Destination)>,
@@ -82,6 +84,7 @@ impl WorldBuilder {
             has_own_combat: false,
             loading: Loading::RolePreset,
             sight: SightSettings::default(),
+            has_served_chunks: false,
             providers: Vec::new(),
             heartbeat: 0,
             recording: None,
@@ -112,6 +115,10 @@ impl WorldBuilder {
         with_all_loaded() => loading = Loading::Everything;
         /// Sets how voxel chunks are loaded for cameras.
         with_sight(sight: SightSettings);
+        /// Has the game supply the chunks and tiles that cameras need, as from its own server: it
+        /// [takes the world's orders](World::drain_chunk_orders) and [answers](World::receive_chunk).
+        /// Navigation and props still read the level.
+        with_served_chunks() => has_served_chunks = true;
         /// Sets the bridge's [heartbeat](crate::bridge::Bridge::with_heartbeat).
         with_heartbeat(ticks: u64) => heartbeat = ticks;
         /// Records the run in memory from its first tick, under a label of the game's own, such as
@@ -191,6 +198,9 @@ impl WorldBuilder {
             (Loading::ByInterest(settings), _) => Some(settings.clone()),
             (Loading::Everything, _) => None,
         };
+        let has_threads = settings.streaming.has_threads();
+        let chunks =
+            ChunkSource::new(navigator.edited_terrain(), has_threads, self.has_served_chunks);
         let history = History {
             level_id: self.level_id(&navigator.layout).map(str::to_owned),
             level_hasher,
@@ -201,7 +211,7 @@ impl WorldBuilder {
         Ok(World {
             tick: 0,
             crowd: Crowd::marked(&navigator, rules.crowd.clone(), mark),
-            sight: Sight::new(&navigator, &self.sight, props, settings.streaming.has_threads())?,
+            sight: Sight::new(&navigator, &self.sight, props, chunks)?,
             watchers: Watchers::new(&navigator, interest),
             actors: Actors::new(Characters::default(), mark),
             panel: Panel::new(&self.providers, self.heartbeat)?,

@@ -14,9 +14,9 @@ use crate::navigation::graph::{Door, DoorId, Link, LinkId, Obstacle, ObstacleId,
 use crate::navigation::search::{Goal, Outcome, Profile, ProfileId, Route, Search, View};
 use crate::scenery::collection::{Pick, Transform};
 use crate::scenery::props::Props;
-use crate::scenery::scatter::InstanceId;
+use crate::scenery::scatter::{Instance, InstanceId};
 use crate::stream::Ticket;
-use crate::visibility::Streamer;
+use crate::visibility::{Chunk, ChunkOrder, ChunkReply, DrawSet, Streamer};
 use crate::{Edit, Error, Result, Trip};
 
 /// The world's state.
@@ -305,7 +305,48 @@ impl World {
 
     /// The chunks that a watcher is to draw as of the last tick, from front to back.
     pub fn visible(&self, id: WatcherId) -> Result<&[VoxelChunkKey]> {
-        self.watchers.get(id).and_then(|_| self.sight.visible(id))
+        self.draw_set(id).map(DrawSet::chunks)
+    }
+
+    /// All that a watcher sees as of the last tick, to ask about boxes and shadows.
+    pub fn draw_set(&self, id: WatcherId) -> Result<&DrawSet> {
+        self.watchers.get(id).and_then(|_| self.sight.draw_set(id))
+    }
+
+    /// The props that a watcher may see as of the last tick, even if the ground under them is
+    /// hidden. Those whose entries have no bounds are all listed.
+    pub fn visible_props(&self, id: WatcherId) -> Result<impl Iterator<Item = &Instance>> {
+        let seen = self.draw_set(id)?;
+        Ok(self.sight.props.iter().flat_map(move |props| {
+            let is_seen = move |instance: &&Instance| {
+                props.bounds(instance).is_none_or(|bounds| seen.sees(bounds.min, bounds.max))
+            };
+            props.instances().filter(is_seen)
+        }))
+    }
+
+    /// Takes the requests and cancellations of [served chunks](super::WorldBuilder::with_served_chunks)
+    /// that are yet to be passed on, most urgent first. Take them after each tick.
+    pub fn drain_chunk_orders(&mut self) -> impl Iterator<Item = ChunkOrder> {
+        self.sight.streamer.drain_orders()
+    }
+
+    /// Answers one of those requests, however late. The next tick takes the reply, and lays the
+    /// world's edits and parts over it.
+    ///
+    /// # Errors
+    /// The world's chunks are not served.
+    pub fn receive_chunk(&mut self, reply: ChunkReply) -> Result<()> {
+        self.sight.source.receive(reply)
+    }
+
+    /// Takes a served chunk that has changed at its source. No earlier request's reply undoes it.
+    /// Only what cameras see changes: routes follow [edits](Self::edit).
+    ///
+    /// # Errors
+    /// The world's chunks are not served, the key is out of range, or the level can't be read.
+    pub fn replace_chunk(&mut self, key: VoxelChunkKey, chunk: Chunk) -> Result<()> {
+        self.sight.source.replace(&mut self.sight.streamer, key, chunk)
     }
 
     /// Every watcher, oldest first.

@@ -7,6 +7,7 @@
 mod actors;
 mod builder;
 mod calls;
+mod chunk_source;
 mod document;
 mod event;
 mod level_hash;

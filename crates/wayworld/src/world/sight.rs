@@ -1,35 +1,23 @@
 //! The voxel chunks and props that the world's cameras see.
 
 use std::collections::BTreeMap;
-use std::sync::Arc;
 
-use serde::{Deserialize, Serialize};
-
+use super::chunk_source::{ChunkSource, LoggedReply};
 use super::{Event, Watch, WatcherId};
 use crate::base::space::{Grid, Place};
 use crate::crowd::{AgentId, Crowd, Occupant, Staged};
-use crate::level::terrain::{Terrain, VoxelChunkKey};
+use crate::level::terrain::Terrain;
 use crate::scenery::props::{PropEvent, Props};
-use crate::visibility::{
-    ChunkEvent, ChunkLoader, ChunkReply, ChunkRequest, Hold, Observer, SightSettings, Streamer,
-};
+use crate::visibility::{ChunkEvent, DrawSet, Hold, Observer, SightSettings, Streamer};
 use crate::{Error, ErrorKind, Navigator, Result};
-
-/// A request for chunks that was answered in some tick.
-#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
-pub(super) struct LoggedReply {
-    request: ChunkRequest,
-    failed: bool,
-}
 
 pub(super) struct Sight {
     pub streamer: Streamer,
-    /// Started for the first camera.
-    loader: Option<ChunkLoader>,
-    has_threads: bool,
+    /// Its terrain has every change but those in `edited`.
+    pub source: ChunkSource,
     grid: Grid,
-    /// With every change but those in `edited`.
-    terrain: Arc<dyn Terrain>,
+    /// What a watcher that is no camera sees.
+    nothing: DrawSet,
     /// The corners of the boxes of voxels that edits and parts have changed.
     pub edited: Vec<[[i32; 3]; 2]>,
     observers: BTreeMap<WatcherId, Observer>,
@@ -46,15 +34,13 @@ impl Sight {
         navigator: &Navigator,
         settings: &SightSettings,
         props: Option<Props>,
-        has_threads: bool,
+        source: ChunkSource,
     ) -> Result<Self> {
-        let terrain = navigator.terrain_snapshot();
         Ok(Self {
-            streamer: Streamer::new(terrain.info(), settings)?,
-            loader: None,
-            has_threads,
+            streamer: Streamer::new(navigator.terrain().info(), settings)?,
+            source,
             grid: navigator.grid(),
-            terrain,
+            nothing: DrawSet::default(),
             edited: Vec::new(),
             observers: BTreeMap::new(),
             watchers: BTreeMap::new(),
@@ -66,7 +52,7 @@ impl Sight {
 
     /// Whether there has never been a camera.
     pub(super) fn is_idle(&self) -> bool {
-        self.loader.is_none()
+        !self.source.is_started()
     }
 
     /// Gives a watcher the observer that it needs, if any. `None` stands for a removed watcher.
@@ -84,15 +70,13 @@ impl Sight {
         let Some(observer) = observer else { return Ok(()) };
         self.observers.insert(id, observer);
         self.watchers.insert(observer, id);
-        if self.is_idle() {
-            let threads = self.has_threads.into();
-            self.loader = Some(ChunkLoader::new(Arc::clone(&self.terrain), threads)?);
-        }
-        Ok(())
+        self.source.start()
     }
 
-    pub(super) fn visible(&self, id: WatcherId) -> Result<&[VoxelChunkKey]> {
-        self.observers.get(&id).map_or(Ok(&[]), |&observer| self.streamer.visible(observer))
+    pub(super) fn draw_set(&self, id: WatcherId) -> Result<&DrawSet> {
+        self.observers
+            .get(&id)
+            .map_or(Ok(&self.nothing), |&observer| self.streamer.draw_set(observer))
     }
 
     /// Passes the edits since the last tick on to the chunks and props that are in memory.
@@ -100,10 +84,9 @@ impl Sight {
         if self.edited.is_empty() {
             return;
         }
-        self.terrain = navigator.terrain_snapshot();
-        self.loader.iter_mut().for_each(|loader| loader.set_terrain(Arc::clone(&self.terrain)));
-        for [corner, other] in self.edited.drain(..).filter(|_| self.loader.is_some()) {
-            let edited = self.streamer.edit(corner, other, &*self.terrain);
+        let before = self.source.set_terrain(navigator.edited_terrain());
+        for [corner, other] in self.edited.drain(..).filter(|_| self.source.is_started()) {
+            let edited = self.source.edit(&mut self.streamer, [corner, other], &before);
             events.extend(edited.err().map(Event::Failed));
             self.props.iter_mut().for_each(|props| props.voxels_changed(corner, other));
         }
@@ -116,19 +99,7 @@ impl Sight {
         log: &mut Vec<LoggedReply>,
         events: &mut Vec<Event>,
     ) {
-        let Some(loader) = &mut self.loader else { return };
-        let failure = || Error::new(ErrorKind::Io, "it failed in the recorded run");
-        let again = |&LoggedReply { request, failed }: &LoggedReply| match failed {
-            true => ChunkReply::failed(request, failure()),
-            false => loader.answer(request),
-        };
-        let replies = logged.map(|logged| logged.iter().map(again).collect());
-        for reply in replies.unwrap_or_else(|| loader.poll()) {
-            log.push(LoggedReply { request: reply.request(), failed: reply.error().is_some() });
-            self.streamer.receive(reply);
-        }
-        self.streamer.update();
-        loader.submit(self.streamer.drain_orders().filter(|_| logged.is_none()));
+        self.source.serve(&mut self.streamer, logged, log);
         for event in self.streamer.drain_events() {
             match (&event, &mut self.props) {
                 (&ChunkEvent::Loaded(key), Some(props)) => props.chunk_loaded(key),
@@ -139,7 +110,7 @@ impl Sight {
         }
         self.watchers.retain(|&observer, _| self.streamer.visible(observer).is_ok());
         if let Some(props) = &mut self.props {
-            let failure = props.update(&*self.terrain).err();
+            let failure = props.update(&*self.source.terrain).err();
             let is_final = |error: &Error| error.kind() != ErrorKind::NotLoaded;
             events.extend(failure.filter(is_final).map(Event::Failed));
             for event in props.drain_events() {
@@ -174,7 +145,7 @@ impl Sight {
     fn hold(&mut self, id: AgentId, place: Option<Place>) -> Result<()> {
         let holds = self.holds.get_or_insert_default();
         holds.resize(holds.len().max(id.index() + 1), None);
-        let (held, size) = (&mut holds[id.index()], self.terrain.info().voxel_size());
+        let (held, size) = (&mut holds[id.index()], self.source.terrain.info().voxel_size());
         let floor = place.map(|place| {
             self.grid.position(Place { y: place.y - 1, ..place }).map(|v| (v / size).floor() as i32)
         });

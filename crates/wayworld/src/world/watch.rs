@@ -30,6 +30,7 @@ impl WatcherId {
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 #[non_exhaustive]
+#[expect(clippy::large_enum_variant, reason = "a boxed camera could not be copied")]
 pub enum Watch {
     /// It has a draw set. Voxel chunks, props, map tiles and regions are loaded around it.
     Camera(Camera),

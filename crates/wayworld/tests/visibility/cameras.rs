@@ -162,6 +162,8 @@ fn senseless_cameras_are_refused_and_change_nothing() {
         (good.with_up([0.0; 3]), invalid, "way up"),
         (good.with_focus([f64::INFINITY; 3]), invalid, "focus"),
         (good.with_origin([f64::NAN; 3]), invalid, "eye"),
+        (good.with_light([0.0; 3]), invalid, "light"),
+        (good.with_light([0.0, f64::NAN, 1.0]), invalid, "light"),
         (good.with_radius(0), limit, "radius"),
         (good.with_radius(129), limit, "radius"),
     ] {

@@ -1,5 +1,6 @@
 //! Culling, meshing and chunk streaming against slow oracles.
 
+mod boxes;
 mod cameras;
 #[allow(dead_code)]
 #[path = "../navigation/harness/dice.rs"]
@@ -10,6 +11,7 @@ mod host;
 mod levels;
 mod loading;
 mod meshes;
+mod occlusion;
 mod rays;
 mod streaming;
 mod walk;

@@ -197,7 +197,7 @@ fn a_game_may_give_only_opacity() {
 fn a_warm_set_allocates_nothing() {
     let (level, mut set) = (random_level(&mut Dice(5)), DrawSet::default());
     let dice = &mut Dice(6);
-    let cameras = [(); 20].map(|()| Camera::all_round(level.open_point(dice)));
+    let cameras = [(); 20].map(|()| Camera::all_round(level.open_point(dice)).with_light([1.0; 3]));
     let mut look = || cameras.iter().for_each(|c| assert!(level.map.cull(c, &mut set).unwrap()));
     look();
     assert_eq!(allocation_counter::measure(look).count_total, 0);

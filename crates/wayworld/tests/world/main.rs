@@ -20,6 +20,7 @@ mod points;
 mod replays;
 mod saves;
 mod scenes;
+mod served;
 mod soak;
 mod ticks;
 mod units;

@@ -3,8 +3,10 @@
 use wayworld::bake::BakeSettings;
 use wayworld::bridge::{Command, Source};
 use wayworld::character::{Character, CharacterChange, CharacterEvent, action};
+use wayworld::collection::{Bounds, Collection, Entry, Library, Transform};
 use wayworld::crowd::{Agent, AgentEventKind};
 use wayworld::props::PropEvent;
+use wayworld::scatter::Recipe;
 use wayworld::search::{Outcome, Reach, Request, Route, Search};
 use wayworld::space::Lattice;
 use wayworld::terrain::{MaterialId, VoxelChunkKey, Voxels};
@@ -16,7 +18,7 @@ use crate::busy::{self, ground};
 use crate::tiles;
 
 /// Ticks until no chunk is on its way.
-fn let_chunks_in(world: &mut World) {
+pub(crate) fn let_chunks_in(world: &mut World) {
     for _ in 0..100_000 {
         world.tick();
         if world.chunks().stats().in_flight == 0 {
@@ -60,6 +62,34 @@ fn one_edit_reaches_routes_reachability_and_the_draw_set_in_one_tick() {
     world.tick();
     assert_eq!(state(&world), (Outcome::Found, Reach::Reachable, true));
     assert!(world.events().contains(&Event::Shown(eye, beyond)));
+}
+
+#[test]
+fn a_prop_is_visible_if_its_top_shows_over_a_wall() {
+    let mut rock = Voxels::default();
+    rock.fill([-16, -4, -48], [79, -1, 47], MaterialId::GROUND).unwrap();
+    rock.fill([6, 0, -48], [11, 3, 47], MaterialId::GROUND).unwrap();
+    let plant = |name, height| {
+        Entry::asset(name).with_bounds(Bounds { min: [-1.0, 0.0, -1.0], max: [1.0, height, 1.0] })
+    };
+    let entries = [plant("bush", 2.0), plant("pine", 30.0), Entry::asset("unmeasured")];
+    let library = Library::new([Collection::new("plants").with_entries(entries)]).unwrap();
+    let builder = World::builder_for(rock, &BakeSettings::default()).with_all_loaded();
+    let mut world =
+        builder.with_scatter(Recipe::new(library.clone(), []).unwrap(), 1).build().unwrap();
+    // The second camera loads the ground behind the wall.
+    let [eye, _] = [1.5, 40.0].map(|y| {
+        let camera = Camera::perspective([0.0, y, 8.0], [40.0, 1.5, 8.0], 70.0, 1.0);
+        world.watch(Watch::Camera(camera)).unwrap()
+    });
+    let ids = [0, 1, 2].map(|entry| {
+        let pick = library.raw("plants", entry, None).unwrap();
+        world.add_prop(pick, Transform::at([40.0, 0.0, 8.0])).unwrap()
+    });
+    let_chunks_in(&mut world);
+    assert!(!world.visible(eye).unwrap().contains(&VoxelChunkKey::containing([40, -1, 8])));
+    assert_eq!(world.props().unwrap().instances().count(), 3);
+    assert!(world.visible_props(eye).unwrap().map(|prop| prop.id()).eq(ids[1..].iter().copied()));
 }
 
 #[test]

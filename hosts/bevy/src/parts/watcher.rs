@@ -4,7 +4,7 @@ use bevy_ecs::prelude::*;
 use bevy_math::DMat4;
 use bevy_transform::prelude::*;
 use wayworld::Result;
-use wayworld::visibility::{Camera, DepthRange};
+use wayworld::visibility::{Camera, DepthRange, Occlusion};
 use wayworld::world::{Watch, WatcherId};
 
 use super::part::{Part, Site};
@@ -27,8 +27,13 @@ impl Watcher {
                 let camera = Camera::from_matrix(columns, DepthRange::OneToZero);
                 Watch::Camera(camera.with_origin(eye).with_radius(radius))
             }
-            (Self::Camera(radius) | Self::AllRound(radius), _) => {
+            (Self::Camera(radius), None) => {
                 Watch::Camera(Camera::all_round(eye).with_radius(radius))
+            }
+            // What a hill hides may still cast a shadow over it.
+            (Self::AllRound(radius), _) => {
+                let camera = Camera::all_round(eye).with_occlusion(Occlusion::Off);
+                Watch::Camera(camera.with_radius(radius))
             }
             (Self::Focus(radius), _) => Watch::Focus(eye, radius),
             (Self::Ground, _) => {

@@ -21,6 +21,7 @@ use super::trips::TripDriver;
 use crate::base::space::{Direction, Grid, NodeId, Place, RegionKey};
 use crate::level::terrain::Terrain;
 use crate::navigation::bake::{BakeSettings, BodyId};
+use crate::navigation::edited_terrain::EditedTerrain;
 use crate::navigation::graph::{DoorId, LinkId};
 use crate::navigation::pack::Pack;
 use crate::navigation::search::{Outcome, ProfileId, Route, Search, View, Walker, not_loaded};
@@ -121,9 +122,9 @@ impl Navigator {
         &self.land.view.terrain
     }
 
-    /// The world's voxels as they are now, for another thread.
-    pub(crate) fn terrain_snapshot(&self) -> Arc<dyn Terrain> {
-        Arc::new(self.land.view.terrain.clone())
+    /// The same, as a type whose clone is a snapshot for another thread.
+    pub(crate) fn edited_terrain(&self) -> &EditedTerrain {
+        &self.land.view.terrain
     }
 }
 

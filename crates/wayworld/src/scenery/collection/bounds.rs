@@ -4,7 +4,7 @@ use std::array::from_fn;
 
 use serde::{Deserialize, Serialize};
 
-use super::check_numbers;
+use super::{Transform, check_numbers};
 use crate::{Error, Result};
 
 /// An axis-aligned bounding box.
@@ -34,6 +34,17 @@ impl Bounds {
             min: from_fn(|i| self.min[i].min(other.min[i])),
             max: from_fn(|i| self.max[i].max(other.max[i])),
         }
+    }
+
+    /// The smallest box that holds this one after a transform.
+    #[must_use]
+    pub fn placed(&self, transform: &Transform) -> Self {
+        let corner = |at: usize| {
+            let point = transform
+                .apply(from_fn(|i| if at >> i & 1 == 0 { self.min[i] } else { self.max[i] }));
+            Self { min: point, max: point }
+        };
+        (1..8).map(corner).fold(corner(0), Self::union)
     }
 
     pub(crate) fn validate(&self, what: &str) -> Result<()> {

@@ -31,7 +31,7 @@ use shown::ShownProps;
 pub use state::{AddedProp, PropChange, PropState};
 
 use crate::level::terrain::{Area, Terrain, VoxelChunkKey};
-use crate::scenery::collection::{Pick, Transform, content_hash};
+use crate::scenery::collection::{Bounds, Pick, Transform, content_hash};
 use crate::scenery::scatter::{Instance, InstanceBatch, InstanceId, PropSet, Scatter, batches};
 use crate::{Error, Navigator, Result};
 
@@ -132,7 +132,13 @@ impl Props {
         self.shown.get(id, self.scatter().area_of(id)?)
     }
 
-    /// The instances of some chunks, such as a draw set, in batches.
+    /// The box around an instance in world units, to cull it by, if its entry has bounds.
+    pub fn bounds(&self, instance: &Instance) -> Option<Bounds> {
+        let picked = self.scatter().recipe().library().get(instance.pick()).ok()?;
+        Some(picked.entry().bounds()?.placed(instance.transform()))
+    }
+
+    /// The instances of some chunks, in batches.
     pub fn batches(&self, chunks: impl IntoIterator<Item = VoxelChunkKey>) -> Vec<InstanceBatch> {
         batches(chunks.into_iter().flat_map(|key| self.in_chunk(key)))
     }

@@ -122,6 +122,17 @@ impl ChunkCache {
         Ok(data)
     }
 
+    /// A copy of a patch's tile, and of those of its chunks at `heights` that are in memory.
+    pub(super) fn copy(&self, key: PatchKey, heights: BTreeSet<i32>) -> PatchData {
+        let chunk = |y: i32| Some((key.at(y), self.map.get(key.at(y))?.clone()));
+        PatchData {
+            non_air: Some(self.map.stacks.get(key).non_air),
+            chunks: heights.into_iter().filter_map(chunk).collect(),
+            tile: self.tiles.get(&key).cloned(),
+            ..PatchData::empty(key)
+        }
+    }
+
     /// Stores what [`read_edited`](Self::read_edited) gave, over what is in memory.
     pub(super) fn store_edited(&mut self, data: PatchData) {
         self.map.stacks.add_non_air(data.key, data.non_air.unwrap_or(HeightRange::ALL));

@@ -76,6 +76,11 @@ impl Holds {
         }
     }
 
+    /// Call it when chunks of a box that were known to be air may need loading.
+    pub(super) fn recheck(&mut self, bounds: ChunkBox) {
+        self.missing.extend(self.counts.keys().filter(|&&key| bounds.contains(key)));
+    }
+
     fn claim(&mut self, chunks: ChunkBox) {
         for key in chunks.chunks() {
             let count = self.counts.entry(key).or_default();

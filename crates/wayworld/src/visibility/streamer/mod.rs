@@ -22,8 +22,9 @@ use self::requests::RequestTracker;
 pub use self::settings::SightSettings;
 use super::frustum::Frustum;
 use super::map::check_key;
+use super::overlay::PatchChange;
 use super::request::{PatchData, read_patch};
-use super::{Camera, Chunk, ChunkMap, ChunkOrder, ChunkReply, MapTile, Subject};
+use super::{Camera, Chunk, ChunkMap, ChunkOrder, ChunkReply, DrawSet, MapTile, Subject};
 use crate::base::space::Column;
 use crate::level::terrain::{ChunkBox, PatchKey, Terrain, TerrainInfo, VoxelChunkKey};
 use crate::{Error, ErrorKind, Result};
@@ -102,7 +103,15 @@ impl Streamer {
     /// # Errors
     /// It has been removed.
     pub fn visible(&self, observer: Observer) -> Result<&[VoxelChunkKey]> {
-        self.demand.observers.shown(observer)
+        self.draw_set(observer).map(DrawSet::chunks)
+    }
+
+    /// All that an observer sees as of the last update, to ask about boxes and shadows.
+    ///
+    /// # Errors
+    /// It has been removed.
+    pub fn draw_set(&self, observer: Observer) -> Result<&DrawSet> {
+        self.demand.observers.draw_set(observer)
     }
 
     /// Loads the chunks of the box between two voxels, both included, and keeps them in memory.
@@ -200,6 +209,26 @@ impl Streamer {
         for (edited, answers) in reads {
             self.cache.store_edited(edited);
             answers.into_iter().for_each(|answer| self.accept(answer));
+        }
+        Ok(())
+    }
+
+    /// Like [`edit`](Self::edit), for chunks that come from elsewhere: those in memory take what
+    /// differs between two states of a level. Requests go on, so later replies must have the change.
+    pub(crate) fn apply_changes(
+        &mut self,
+        corner: [i32; 3],
+        other: [i32; 3],
+        before: &dyn Terrain,
+        after: &dyn Terrain,
+    ) -> Result<()> {
+        let bounds = ChunkBox::of_voxels(corner, other, 1)?;
+        self.demand.observers.recheck_chunks();
+        self.demand.holds.recheck(bounds);
+        for (key, heights) in self.cache.kept_within(bounds, &self.demand) {
+            let mut data = self.cache.copy(key, heights);
+            PatchChange::read(key, before, after)?.apply(&mut data)?;
+            self.cache.store_edited(data);
         }
         Ok(())
     }

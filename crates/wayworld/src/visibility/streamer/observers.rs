@@ -95,8 +95,8 @@ impl ObserverSet {
         self.states.keys().copied()
     }
 
-    pub(super) fn shown(&self, observer: Observer) -> Result<&[VoxelChunkKey]> {
-        Ok(&self.states.get(&self.own(observer)?).ok_or_else(stale)?.shown)
+    pub(super) fn draw_set(&self, observer: Observer) -> Result<&DrawSet> {
+        Ok(&self.states.get(&self.own(observer)?).ok_or_else(stale)?.draw)
     }
 
     pub(super) fn shown_count(&self) -> usize {
@@ -132,7 +132,7 @@ impl ObserverSet {
         for (&observer, state) in &mut self.states {
             let Viewpoint::Camera(frustum) = state.viewpoint else { continue };
             let query = state.draw.query(map, frustum);
-            if state.draw.traversal.refresh(map, &query) {
+            if state.draw.refresh(map, &query) {
                 let (before, now) = (&state.shown[..], state.draw.chunks());
                 let mut report = |from: &[_], without: &[_], event: fn(_, _) -> _| {
                     self.scratch.clear();
@@ -166,6 +166,7 @@ impl ObserverSet {
             let shell = ChunkBox::around(range.center, self.near_shell);
             let near = shell.chunks().filter(|&key| range.contains(key) && !map.is_known(key));
             let far = state.load.chunks().iter().copied().filter(|&key| !shell.contains(key));
+            let mut nearest_gap = i64::MAX;
             for key in near.chain(far) {
                 let urgency = match key {
                     _ if key == range.center => Urgency::Underfoot,
@@ -173,7 +174,18 @@ impl ObserverSet {
                     _ => Urgency::OutOfView,
                 };
                 let distance_squared = range.distance_squared(key);
+                if urgency != Urgency::OutOfView {
+                    nearest_gap = nearest_gap.min(distance_squared);
+                }
                 add(Missing { urgency, distance_squared, subject: Subject::Chunk(key) });
+            }
+            // Sight passes through a missing chunk. Casters past it wait, as most will not be needed.
+            for key in state.draw.shadow.missing(map) {
+                let (distance_squared, subject) =
+                    (range.distance_squared(key), Subject::Chunk(key));
+                if distance_squared < nearest_gap {
+                    add(Missing { urgency: Urgency::ShadowCaster, distance_squared, subject });
+                }
             }
         }
     }

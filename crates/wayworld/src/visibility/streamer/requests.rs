@@ -23,6 +23,8 @@ pub(super) enum Urgency {
     Underfoot,
     InView,
     OutOfView,
+    /// It may cast a shadow into view.
+    ShadowCaster,
     Tile,
 }
 

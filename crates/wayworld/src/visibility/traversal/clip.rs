@@ -8,10 +8,7 @@ use std::array::from_fn;
 use std::ops::Range;
 
 use super::bundle::{Lanes, lane_max};
-use crate::visibility::frustum::{Plane, Vector, dot};
-
-/// How far boxes are grown, in voxels, so that rounding loses no ray.
-pub(super) const PADDING: f64 = 1.0 / 128.0;
+use crate::visibility::frustum::{PADDING, Plane, Vector, dot};
 
 /// Two floors, then two ceilings. Each height is `at + i * by_i + k * by_k`. Those of ceilings are
 /// negated, so that one maximum finds the tightest of both kinds.

@@ -25,7 +25,8 @@ use self::wavefront::Wavefront;
 use super::ChunkMap;
 use super::frustum::{Frustum, chunk_at};
 use super::map::MapVersion;
-use crate::level::terrain::VoxelChunkKey;
+use super::range::HeightRange;
+use crate::level::terrain::{ChunkBox, PatchKey, VoxelChunkKey};
 
 /// The result of the last traversal, and the working memory for the next.
 #[derive(Debug, Default)]
@@ -46,6 +47,26 @@ impl Traversal {
         self.results.chunks.retain(keep);
     }
 
+    /// What the results are for.
+    pub(super) fn query(&self) -> Option<&TraversalQuery> {
+        self.last.as_ref().map(|(query, _)| query)
+    }
+
+    /// The chunks of a patch that rays may reach within the range: those under the height limits,
+    /// between them and over them. Rays are not followed past the limits, so they may go anywhere.
+    pub(super) fn reached_heights(&self, patch: PatchKey) -> [HeightRange; 3] {
+        let results = &self.results;
+        let heights = [results.open_below, results.reached.get(patch), results.open_above];
+        heights.map(|heights| heights.intersection(results.in_range(patch)))
+    }
+
+    /// Whether rays may reach any chunk of a box within the range.
+    pub(super) fn reaches(&self, chunks: ChunkBox) -> bool {
+        let mut reached =
+            self.results.reached.patches_in(chunks).flat_map(|at| self.reached_heights(at));
+        reached.any(|heights| !heights.intersection(HeightRange::of(chunks)).is_empty())
+    }
+
     pub(super) fn invalidate(&mut self) {
         self.last = None;
     }
@@ -54,14 +75,14 @@ impl Traversal {
     pub(super) fn refresh(&mut self, map: &ChunkMap, query: &TraversalQuery) -> bool {
         if let Some((last, version)) = &mut self.last
             && last == query
-            && map.is_unchanged_since(version, |key| self.results.has_reached(key))
+            && map.is_unchanged_since(version, |key| self.results.reached.contains(key))
         {
             *version = map.version();
             return false;
         }
         self.last = Some((*query, map.version()));
-        self.results.begin(query.frustum.range);
-        if query.height_limits.bottom <= query.height_limits.top {
+        self.results.begin(query);
+        if !query.height_limits.is_empty() {
             self.sweep_from_eye(map, query);
             if let Some(eye) = query.fallback_eye {
                 let frustum = Frustum { eye, ..query.frustum };

@@ -1,9 +1,9 @@
 //! What a traversal is asked to do.
 
 use crate::level::terrain::{ChunkBox, VoxelChunkKey};
-use crate::visibility::frustum::{Frustum, NEAR_PLANE, Plane, Vector, voxel_at};
+use crate::visibility::frustum::{Frustum, NEAR_PLANE, Plane, Vector, sub, voxel_at};
 use crate::visibility::range::HeightRange;
-use crate::visibility::{ChunkMap, Openings};
+use crate::visibility::{ChunkMap, Occlusion, Openings};
 
 /// A traversal for loading looks from the whole cube of this side that holds the eye. That loads a
 /// little ahead, and one traversal serves until the eye leaves the cube.
@@ -36,6 +36,7 @@ impl TraversalQuery {
     /// turn, so its view is widened by `margin_chunks` instead.
     pub(in crate::visibility) fn for_loading(self, margin_chunks: i32) -> Self {
         let mut query = Self { kind: TraversalKind::Load, height_limits: HeightRange::ALL, ..self };
+        (query.frustum.occlusion, query.frustum.light) = (Occlusion::Off, None);
         if self.frustum.direction.is_some() {
             let widen = |plane: &mut Plane| plane.offset += f64::from(margin_chunks) * 16.0;
             query.frustum.planes[..NEAR_PLANE].iter_mut().flatten().for_each(widen);
@@ -46,6 +47,12 @@ impl TraversalQuery {
             query.fallback_eye = self.fallback_eye.map(middle);
         }
         query
+    }
+
+    /// Whether any part of a box of voxels is in the frustum, from either eye.
+    pub(in crate::visibility) fn touches(&self, min: Vector, max: Vector) -> bool {
+        let is_in_view = |eye: Vector| self.frustum.touches_box(sub(min, eye), sub(max, eye));
+        is_in_view(self.frustum.eye) || self.fallback_eye.is_some_and(is_in_view)
     }
 
     /// How far from the eye rays may start, in voxels on each axis.

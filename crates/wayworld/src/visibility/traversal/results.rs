@@ -2,8 +2,11 @@
 
 use std::hint::select_unpredictable;
 
-use crate::level::terrain::{PatchKey, VoxelChunkKey};
+use super::query::TraversalQuery;
+use crate::level::terrain::{ChunkBox, PatchKey, VoxelChunkKey};
+use crate::visibility::Face;
 use crate::visibility::frustum::{Frustum, chunk_at, dot};
+use crate::visibility::height_table::HeightTable;
 use crate::visibility::range::{ChunkSphere, HeightRange};
 
 #[derive(Debug, Default)]
@@ -17,15 +20,20 @@ pub(super) struct TraversalResults {
     side: usize,
     /// For each patch of that cube, how far the range reaches up and down, or -1.
     half_heights: Vec<i16>,
-    /// The parts of patches that rays have reached. A change elsewhere leaves the result as it is.
-    reached: Vec<(PatchKey, HeightRange)>,
+    /// The chunks that rays may have reached. A change elsewhere leaves the result as it is.
+    pub(super) reached: HeightTable,
+    height_limits: HeightRange,
+    /// All heights under those limits, and all over them, if any ray may get there.
+    pub(super) open_below: HeightRange,
+    pub(super) open_above: HeightRange,
     /// The chunks as they were found, each with room for its bucket in the sort.
     unsorted: Vec<(VoxelChunkKey, u32)>,
     bucket_starts: Vec<u32>,
 }
 
 impl TraversalResults {
-    pub(super) fn begin(&mut self, range: ChunkSphere) {
+    pub(super) fn begin(&mut self, query: &TraversalQuery) {
+        let (frustum, range) = (&query.frustum, query.frustum.range);
         if self.side != 2 * range.radius as usize + 1 {
             let range = ChunkSphere { center: [0; 3].into(), ..range };
             let around = || -range.radius..=range.radius;
@@ -37,7 +45,22 @@ impl TraversalResults {
         self.side = 2 * range.radius as usize + 1;
         self.listed.resize(self.listed.len().max(self.side.pow(3).div_ceil(64)), 0);
         self.unsorted.clear();
-        self.reached.clear();
+        self.reached.reset(range);
+
+        (self.open_below, self.open_above) = (HeightRange::NONE, HeightRange::NONE);
+        self.height_limits = query.height_limits;
+        // Rays that come from outside the range may do so at any height.
+        let is_any_height = frustum.direction.is_some() || query.height_limits.is_empty();
+        for eye in [Some(frustum.eye), query.fallback_eye].into_iter().flatten().map(chunk_at) {
+            let is_any_height =
+                is_any_height || !ChunkBox::around(range.center, range.radius).contains(eye);
+            if is_any_height || eye.y < query.height_limits.bottom {
+                self.note_escape(Face::NegY);
+            }
+            if is_any_height || eye.y > query.height_limits.top {
+                self.note_escape(Face::PosY);
+            }
+        }
     }
 
     /// The heights at which a patch is in the camera's range.
@@ -60,11 +83,21 @@ impl TraversalResults {
     /// Notes that rays have reached two chunks of one patch, and maybe those between.
     #[inline(always)]
     pub(super) fn note_reached(&mut self, a: VoxelChunkKey, b: VoxelChunkKey) {
-        self.reached.push((a.patch(), HeightRange { bottom: a.y.min(b.y), top: a.y.max(b.y) }));
+        self.reached.add(a.patch(), HeightRange { bottom: a.y.min(b.y), top: a.y.max(b.y) });
     }
 
-    pub(super) fn has_reached(&self, key: VoxelChunkKey) -> bool {
-        self.reached.iter().any(|&(patch, heights)| patch == key.patch() && heights.contains(key.y))
+    /// Notes that rays have left the height limits by their top or their bottom.
+    #[inline(always)]
+    pub(super) fn note_escape(&mut self, by: Face) {
+        let HeightRange { bottom, top } = self.height_limits;
+        match by.is_positive() {
+            true => {
+                self.open_above = HeightRange { bottom: top.saturating_add(1), ..HeightRange::ALL }
+            }
+            false => {
+                self.open_below = HeightRange { top: bottom.saturating_sub(1), ..HeightRange::ALL }
+            }
+        }
     }
 
     /// Lists the chunks once each, so that none hides an earlier one.

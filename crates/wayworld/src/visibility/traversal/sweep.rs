@@ -134,6 +134,9 @@ impl<R: RayKind> Sweep<'_, R> {
             }
         }
         cells.end = j;
+        if j == column.height_rays.len() && !along_y.is_empty() {
+            self.results.note_escape(self.octant.exits[1]);
+        }
         Onward { x: active_x, z: active_z }
     }
 

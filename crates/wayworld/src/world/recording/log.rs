@@ -11,7 +11,7 @@ use crate::navigation::navigator::Arrival;
 use crate::navigation::search::{Goal, Profile};
 use crate::scenery::props::PropChange;
 use crate::scenery::scatter::InstanceId;
-use crate::world::sight::LoggedReply;
+use crate::world::chunk_source::LoggedReply;
 use crate::world::{Delta, Watch, WatcherId};
 
 /// All that came from outside in one tick and since the one before, and what came of it.

@@ -57,7 +57,8 @@ pub(crate) fn restore_world(builder: &WorldBuilder, save: &SaveContents) -> Resu
     let profile_ids = add_profiles(&mut world, &rules, translation)?;
 
     restore_edits(&mut world, &save.edits, translation)?;
-    let floors_of = |world: &World| Floors::new(world.terrain_snapshot(), Arc::clone(&layout));
+    let floors_of =
+        |world: &World| Floors::new(Arc::new(world.edited_terrain().clone()), Arc::clone(&layout));
     let (mut records, mut parts) = (save.records.clone(), save.records.parts.parts()?);
     if has_changed {
         carry_over_shapes(&mut records.obstacles, &mut parts, translation, &mut floors_of(&world))?;
@@ -92,6 +93,8 @@ pub(crate) fn restore_world(builder: &WorldBuilder, save: &SaveContents) -> Resu
     world.actors.agents.extend(save.character_agents.iter().copied());
     world.actors.queue.set_next_sequence(save.next_command_sequence)?;
     world.crowd.is_paused = save.characters.is_paused();
+    // The journal starts after the saved edits, so cameras would not hear of those.
+    world.sight.source.set_terrain(world.navigator.edited_terrain());
     restore_watchers(&mut world, save, translation)?;
     world.navigator.start_journal();
     world.tick = save.tick;
