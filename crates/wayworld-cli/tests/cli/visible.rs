@@ -37,11 +37,25 @@ fn a_wall_hides_what_a_window_shows() {
 }
 
 #[test]
+fn a_pillar_hides_what_sight_passes_round_and_a_light_lists_what_is_behind_the_camera() {
+    let desk = Desk::new();
+    let floor = (0..64).flat_map(|x| (0..16).map(move |z| [x, 0, z]));
+    let pillar = (1..12).flat_map(|y| (3..13).map(move |z| [24, y, z]));
+    desk.write_voxels("pillar.vox", &Vec::from_iter(floor.chain(pillar)));
+    let line = "visible pillar.vox --eye 20,3,8 --look 60,1,8 --fov 40 --aspect 1";
+    let look = |options: &str| desk.json(&format!("{line} {options}"), 0);
+    assert_eq!(look("--occlusion off")["chunks"], json!([[1, 0, 0], [2, 0, 0], [3, 0, 0]]));
+    assert_eq!(look("--occlusion fine")["chunks"], json!([[1, 0, 0]]));
+    assert_eq!(look("--light 0,-1,0")["shadow_casters"], json!([[1, 0, 0]]));
+    assert_eq!(look("--light 4,-1,0")["shadow_casters"], json!([[0, 0, 0], [1, 0, 0]]));
+}
+
+#[test]
 fn the_picture_has_the_view_beside_the_charts() {
     let desk = Desk::new();
     corridor(&desk, false);
     let line = "visible corridor.vox --eye 2,8,8 --look 9,8,8 --fov 20 --aspect 1:4 --png view.png";
-    assert!(desk.run(line, 0)[0].contains("Drawn    2 chunks"));
+    assert!(desk.run(line, 0)[0].contains("Drawn    1 chunk\n"));
     assert_eq!(desk.picture_size("view.png"), (155 + 4 + 400, 620));
     let bytes = std::io::Cursor::new(std::fs::read(desk.path("view.png")).unwrap());
     let mut pixels = vec![0; 559 * 620 * 3];
@@ -64,6 +78,7 @@ fn senseless_cameras_are_refused() {
         ("--fov 180", "field of view"),
         ("--fov -3", "field of view"),
         ("--aspect 4:0", "aspect ratio"),
+        ("--light 0,0,0", "light's direction"),
         ("--radius 129", "1 to 128"),
         ("--body-radius -1", "--body-radius: "),
         ("--aspect 1:4 --png nowhere/view.png", "nowhere/view.png"),

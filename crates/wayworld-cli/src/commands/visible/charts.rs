@@ -1,7 +1,7 @@
 //! Drawn and culled chunks, from above and from the side.
 
+use std::collections::HashMap;
 use std::collections::hash_map::Entry;
-use std::collections::{HashMap, HashSet};
 
 use wayworld::Result;
 use wayworld::terrain::{Patch, PatchKey, VoxelChunkKey};
@@ -14,13 +14,27 @@ const WIDTH: usize = 400;
 const CUT_HEIGHT: usize = 216;
 const VOID: Rgb = [24.0, 28.0, 38.0];
 const DRAWN: Rgb = [255.0, 236.0, 170.0];
+const CASTER: Rgb = [90.0, 140.0, 255.0];
 const CAMERA: Rgb = [255.0, 84.0, 64.0];
+
+/// What a chunk is to the camera.
+#[derive(Clone, Copy)]
+enum ChunkUse {
+    Caster,
+    Drawn,
+}
+
+/// The chunks that are of use. One that is drawn comes again after its turn as a caster.
+fn uses(sight: &CameraView) -> impl Iterator<Item = (VoxelChunkKey, ChunkUse)> {
+    let casters = sight.casters.iter().map(|&key| (key, ChunkUse::Caster));
+    casters.chain(sight.drawn.iter().map(|&key| (key, ChunkUse::Drawn)))
+}
 
 /// The tops of the columns within the radius, with north up. A column of chunks counts as drawn
 /// if any of them is.
 pub(super) fn plan(sight: &CameraView) -> Canvas {
     let (pose, size) = (&sight.pose, sight.streamer.map().voxel_size());
-    let drawn: HashSet<_> = sight.drawn.iter().map(|key| key.patch()).collect();
+    let uses: HashMap<_, _> = uses(sight).map(|(key, how)| (key.patch(), how)).collect();
     let scale = f64::from(sight.radius + 1) * 16.0 / WIDTH as f64;
     let top = |x: i32, z: i32| {
         let tile = sight.streamer.tile(PatchKey::containing(x, z))?;
@@ -36,7 +50,7 @@ pub(super) fn plan(sight: &CameraView) -> Canvas {
             color.map(|v| f64::from(v) * (0.95 + 0.07 * rise.clamp(-3.0, 2.0)))
         });
         let is_on_border = point.iter().any(|&v| is_on_border(v, scale));
-        let color = tint(ground, drawn.contains(&PatchKey::containing(x, z)), is_on_border);
+        let color = tint(ground, uses.get(&PatchKey::containing(x, z)), is_on_border);
         if is_on_camera(offset, edges) { CAMERA } else { color }
     })
 }
@@ -44,7 +58,7 @@ pub(super) fn plan(sight: &CameraView) -> Canvas {
 /// The upright plane of the line of sight, with the camera near its left edge.
 pub(super) fn cut(sight: &CameraView) -> Result<Canvas> {
     let (pose, info) = (&sight.pose, sight.terrain.info());
-    let drawn: HashSet<_> = sight.drawn.iter().collect();
+    let uses: HashMap<_, _> = uses(sight).collect();
     // The more the camera looks down, the higher it is drawn.
     let eye = [0.2 * WIDTH as f64, CUT_HEIGHT as f64 * (1.0 + 0.9 * pose.axes[2][1])];
     let [east, south] = pose.heading();
@@ -70,9 +84,9 @@ pub(super) fn cut(sight: &CameraView) -> Result<Canvas> {
         let span =
             spans.iter().find(|span| (span.bottom().into()..span.top().into()).contains(&step));
         let material = span.and_then(|span| info.palette().material(span.material()));
-        let is_drawn = drawn.contains(&VoxelChunkKey::containing([x, y.floor() as i32, z]));
+        let how = uses.get(&VoxelChunkKey::containing([x, y.floor() as i32, z]));
         let is_on_border = is_on_border(y, scale) || patch_at(at[0]) != patch_at(at[0] + 2);
-        let color = tint(material.map(|m| m.color().map(f64::from)), is_drawn, is_on_border);
+        let color = tint(material.map(|m| m.color().map(f64::from)), how, is_on_border);
         if is_on_camera(offset, edges) { CAMERA } else { color }
     }))
 }
@@ -82,14 +96,19 @@ fn is_on_border(coordinate: f64, scale: f64) -> bool {
     coordinate.rem_euclid(16.0) < 2.0 * scale
 }
 
-fn tint(matter: Option<Rgb>, is_drawn: bool, is_on_border: bool) -> Rgb {
+fn tint(matter: Option<Rgb>, how: Option<&ChunkUse>, is_on_border: bool) -> Rgb {
     let line = f64::from(is_on_border);
-    match matter {
-        _ if is_drawn => mix(matter.unwrap_or(mix(VOID, DRAWN, 0.12)), DRAWN, 0.45 * line),
-        Some(color) => {
+    match (matter, how) {
+        (_, Some(ChunkUse::Drawn)) => {
+            mix(matter.unwrap_or(mix(VOID, DRAWN, 0.12)), DRAWN, 0.45 * line)
+        }
+        (_, Some(ChunkUse::Caster)) => {
+            mix(mix(VOID, matter.unwrap_or(VOID), 0.6), CASTER, 0.3 + 0.3 * line)
+        }
+        (Some(color), None) => {
             mix(VOID, mix(color, [dot(color, [0.3, 0.6, 0.1]); 3], 0.7), 0.36 - 0.1 * line)
         }
-        None => VOID,
+        (None, None) => VOID,
     }
 }
 

@@ -4,13 +4,15 @@ mod canvas;
 mod charts;
 mod pose;
 mod scene;
+mod shadows;
 mod sight;
 
 use std::path::{Path, PathBuf};
 
-use clap::Args;
+use clap::{Args, ValueEnum};
 use serde_json::{Value, json};
-use wayworld::visibility::{Camera, ChunkLoader, SightSettings, Streamer};
+use wayworld::terrain::VoxelChunkKey;
+use wayworld::visibility::{Camera, ChunkLoader, Occlusion, SightSettings, Streamer};
 use wayworld::{Error, Result};
 
 use self::canvas::Canvas;
@@ -30,7 +32,15 @@ Examples:
   wayworld visible r.0.0.mca --eye 40.5,-20,71.5 --look 60,-22,80 --radius 16 --json
 
 The picture shows the meshes of the draw set as the camera sees them. Beside them are a map and a
-cut along the line of sight, in which drawn chunks are in colour and culled ones are dark.";
+cut along the line of sight, in which drawn chunks are in colour, shadow casters are blue, and
+culled ones are dark.";
+
+#[derive(Clone, Copy, ValueEnum)]
+enum OcclusionArgument {
+    Off,
+    Coarse,
+    Fine,
+}
 
 /// List the chunks that a camera sees
 #[derive(Args)]
@@ -52,6 +62,12 @@ pub(crate) struct VisibleCommand {
     #[arg(id = "view_radius", long = "radius", value_name = "CHUNKS")]
     #[arg(default_value_t = Camera::DEFAULT_RADIUS)]
     radius: u32,
+    /// How hard to look for chunks that nearer ones hide
+    #[arg(long, value_name = "DETAIL", default_value = "coarse")]
+    occlusion: OcclusionArgument,
+    /// The way that a directional light shines, to list the chunks that cast its shadows
+    #[arg(long, value_name = "X,Y,Z", allow_hyphen_values = true, value_parser = point)]
+    light: Option<Vector>,
     /// Draw what it sees, beside a map of drawn and culled chunks
     #[arg(long, value_name = "FILE")]
     png: Option<PathBuf>,
@@ -61,7 +77,6 @@ pub(crate) struct VisibleCommand {
 
 impl VisibleCommand {
     pub(crate) fn run(&self, console: Console) -> Result<Report> {
-        let camera = Camera::perspective(self.eye, self.look, self.fov, self.aspect);
         let name = self.world.resolve()?;
         Outputs::new([("--png", self.png.as_deref())]).check(|| name.inputs())?;
         let terrain = name.open_lazily().map_err(with_own_flag)?.terrain;
@@ -69,30 +84,58 @@ impl VisibleCommand {
             .with_chunks_in_flight(self.radius.clamp(8, Camera::MAX_RADIUS).pow(2))
             .with_tiles_in_flight(TILES_IN_FLIGHT);
         let mut streamer = Streamer::new(terrain.info(), &settings)?;
-        let observer = streamer.add_observer(&camera.with_radius(self.radius))?;
+        let observer = streamer.add_observer(&self.camera())?;
         let spinner = console.spinner("Loading");
         ChunkLoader::new(terrain.clone(), rayon::current_num_threads() - 1)?
             .settle(&mut streamer)?;
         drop(spinner);
 
-        let (drawn, loaded) = (streamer.visible(observer)?, streamer.stats().chunks);
-        let chunks = Value::from_iter(drawn.iter().map(|key| json!([key.x, key.y, key.z])));
-        let report = Report::default()
+        let (seen, loaded) = (streamer.draw_set(observer)?, streamer.stats().chunks);
+        let (drawn, casters) = (seen.chunks(), seen.shadow_casters());
+        let mut report = Report::default()
             .row("Drawn", counted(drawn.len(), "chunk"))
             .row("Loaded", format_args!("{}, to look all round", counted(loaded, "chunk")))
-            .key("chunks", chunks)
+            .key("chunks", as_json(drawn))
             .key("loaded", loaded);
+        if self.light.is_some() {
+            report =
+                report.row("Shadows", format_args!("from {}", counted(casters.len(), "chunk")));
+            report = report.key("shadow_casters", as_json(casters));
+        }
         let Some(path) = &self.png else { return Ok(report) };
         let in_voxels = |point: Vector| point.map(|v| v / terrain.info().voxel_size());
         let pose =
             CameraPose::new(in_voxels(self.eye), in_voxels(self.look), self.fov, self.aspect);
-        let radius = self.radius as i32;
+        let (radius, light) = (self.radius as i32, self.light);
         save_picture(
-            &CameraView { terrain: &*terrain, streamer: &streamer, drawn, pose, radius },
+            &CameraView {
+                terrain: &*terrain,
+                streamer: &streamer,
+                drawn,
+                light,
+                casters,
+                pose,
+                radius,
+            },
             path,
         )?;
         Ok(report.row("Picture", path.display()))
     }
+
+    fn camera(&self) -> Camera {
+        let camera = Camera::perspective(self.eye, self.look, self.fov, self.aspect)
+            .with_radius(self.radius)
+            .with_occlusion(match self.occlusion {
+                OcclusionArgument::Off => Occlusion::Off,
+                OcclusionArgument::Coarse => Occlusion::Coarse,
+                OcclusionArgument::Fine => Occlusion::Fine,
+            });
+        self.light.map_or(camera, |light| camera.with_light(light))
+    }
+}
+
+fn as_json(keys: &[VoxelChunkKey]) -> Value {
+    keys.iter().map(|key| json!([key.x, key.y, key.z])).collect()
 }
 
 fn save_picture(sight: &CameraView<'_>, path: &Path) -> Result<()> {

@@ -42,6 +42,6 @@ pub(super) fn dot(a: Vector, b: Vector) -> f64 {
     a[0] * b[0] + a[1] * b[1] + a[2] * b[2]
 }
 
-fn unit(vector: Vector) -> Vector {
+pub(super) fn unit(vector: Vector) -> Vector {
     vector.map(|v| v / dot(vector, vector).sqrt())
 }

@@ -8,10 +8,13 @@ use wayworld::visibility::{ChunkMap, ChunkMesh};
 
 use super::canvas::{Canvas, Rgb, mix};
 use super::pose::{CameraPose, Vector, dot};
+use super::shadows::Shadows;
 use super::sight::CameraView;
 
 const HORIZON: Rgb = [214.0, 228.0, 240.0];
 const ZENITH: Rgb = [122.0, 168.0, 226.0];
+/// The share of the light that a shadow keeps.
+const SHADOW_LIGHT: f64 = 0.55;
 /// The distance of the near plane, in voxels.
 const NEAR: f64 = 1e-3;
 /// Wider and narrower views are squeezed to fit.
@@ -66,7 +69,8 @@ pub(super) fn draw(sight: &CameraView, height: usize) -> Result<Canvas> {
             buffer.rasterize(&Quad { corners: corners.map(place), surface }, is_opaque);
         }
     }
-    Ok(Canvas::paint(size, |at| buffer.color_at(at, map, f64::from(sight.radius * 16))))
+    let (range, shadows) = (f64::from(sight.radius * 16), Shadows::of(sight));
+    Ok(Canvas::paint(size, |at| buffer.color_at(at, map, range, shadows.as_ref())))
 }
 
 impl DepthBuffer<'_> {
@@ -113,7 +117,13 @@ impl DepthBuffer<'_> {
         from_fn(|i| min[i] as usize..(max[i].ceil() as usize).min(self.size[i]))
     }
 
-    fn color_at(&self, at: [usize; 2], map: &ChunkMap, range: f64) -> Rgb {
+    fn color_at(
+        &self,
+        at: [usize; 2],
+        map: &ChunkMap,
+        range: f64,
+        shadows: Option<&Shadows>,
+    ) -> Rgb {
         let (ray, Nearest { opaque, clear }) =
             (self.ray(at), self.samples[at[1] * self.size[0] + at[0]]);
         let length = dot(ray, ray).sqrt();
@@ -122,6 +132,8 @@ impl DepthBuffer<'_> {
             let point = from_fn(|a| self.pose.eye[a] + ray[a] * depth + normal[a] / 2.0);
             let light =
                 (0.76 + dot(normal, [-0.12, 0.24, -0.05])) * ambient_light(map, point, normal);
+            let is_shaded = shadows.is_some_and(|shadows| shadows.covers(point));
+            let light = if is_shaded { light * SHADOW_LIGHT } else { light };
             let haze = (depth * length / range).min(1.0).powi(2) * 0.55;
             mix(surface.color.map(|v| f64::from(v) * light), HORIZON, haze)
         };

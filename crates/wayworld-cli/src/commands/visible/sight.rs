@@ -3,7 +3,7 @@
 use wayworld::terrain::{Terrain, VoxelChunkKey};
 use wayworld::visibility::Streamer;
 
-use super::pose::CameraPose;
+use super::pose::{CameraPose, Vector};
 
 /// A camera with all that it sees in memory.
 pub(super) struct CameraView<'a> {
@@ -11,6 +11,9 @@ pub(super) struct CameraView<'a> {
     pub(super) streamer: &'a Streamer,
     /// The chunks that were not culled.
     pub(super) drawn: &'a [VoxelChunkKey],
+    /// The way that the light shines, if there is one, and the chunks that cast its shadows.
+    pub(super) light: Option<Vector>,
+    pub(super) casters: &'a [VoxelChunkKey],
     pub(super) pose: CameraPose,
     /// How far it sees, in chunks.
     pub(super) radius: i32,
