@@ -1,6 +1,7 @@
 //! The visibility walk beside a baseline.
 
 mod baseline;
+mod boxes;
 mod fill;
 mod rays;
 mod scene;
@@ -11,6 +12,9 @@ use crate::section::Section;
 
 pub(crate) const SECTIONS: &[Section] = &[
     ("sight", walk::against_face_pairs),
+    ("holes", walk::against_rays),
+    ("boxes", boxes::against_the_frustum),
+    ("shadows", boxes::shadows),
     ("fill", fill::against_a_queue),
     ("fetches", streaming::against_distance),
 ];

@@ -4,4 +4,4 @@
 #[path = "../../../crates/wayworld/tests/visibility/rays.rs"]
 mod of_tests;
 
-pub(super) use of_tests::{Matter, View};
+pub(super) use of_tests::{Matter, Ray, Vector, View};

@@ -1,10 +1,12 @@
 //! The worlds that are looked at, and places to look from.
 
-use std::collections::BTreeMap;
+use std::cell::{Cell, RefCell};
+use std::collections::{BTreeMap, HashMap};
 use std::sync::Arc;
 
 use wayworld::terrain::{Area, Extent, Generator, Patch, PatchKey, Terrain, TerrainInfo};
-use wayworld::visibility::{Chunk, ChunkMap};
+use wayworld::terrain::{MaterialId, VoxelChunkKey};
+use wayworld::visibility::{Chunk, ChunkMap, ChunkMesh};
 use wayworld_import::ImportOptions;
 
 use super::rays::{Matter, View};
@@ -26,6 +28,8 @@ pub(super) struct Scene {
     pub area: Area,
     /// Every chunk of the area and its margin that is not air.
     pub map: ChunkMap,
+    /// For the chunks that have been asked about, whether they have an exposed face.
+    has_faces: RefCell<HashMap<VoxelChunkKey, bool>>,
 }
 
 /// A level of whole patches, mirrored at its edges without end.
@@ -45,6 +49,22 @@ pub(super) fn scenes(margin: i32) -> impl Iterator<Item = Outcome<Scene>> {
     minecraft.chain(std::iter::once_with(move || {
         Scene::new("Generated", Area::new([0, 0], [384; 2])?, Arc::new(Generator::new(7)), margin)
     }))
+}
+
+/// Calls `row` with so many cameras on the surface of each world, and then with those in its caves.
+pub(super) fn for_each_place(
+    cameras: usize,
+    mut row: impl FnMut(&Scene, &str, &[View]) -> Outcome,
+) -> Outcome {
+    for scene in scenes(RADIUS + 1) {
+        let scene = scene?;
+        for (place, is_in_cave) in [("surface", false), ("caves", true)] {
+            let random = &mut Random(1);
+            let views = (0..cameras).map(|_| view_from(scene.floor(is_in_cave, random), random));
+            row(&scene, place, &Vec::from_iter(views))?;
+        }
+    }
+    Ok(())
 }
 
 impl Scene {
@@ -67,30 +87,50 @@ impl Scene {
                 }
             }
         }
-        Ok(Self { name, terrain, area, map })
+        Ok(Self { name, terrain, area, map, has_faces: RefCell::default() })
     }
 
-    pub(super) fn at(&self, voxel: [i32; 3]) -> Matter {
-        let Some(id) = self.map.voxel(voxel).filter(|id| id.index() > 0) else {
-            return Matter::Air;
-        };
-        let material = self.terrain.info().palette().material(id);
-        if material.is_some_and(|m| m.is_opaque()) { Matter::Opaque } else { Matter::Clear }
+    /// What is in each voxel. It remembers the last chunk, which makes it quick along a ray.
+    pub(super) fn matter(&self) -> impl Fn([i32; 3]) -> Matter {
+        let last = Cell::new(([i32::MAX; 3], None));
+        move |voxel| {
+            let key = voxel.map(|v| v >> 4);
+            if last.get().0 != key {
+                last.set((key, self.map.get(key.into()).and_then(Chunk::voxels)));
+            }
+            let id = last.get().1.map_or(MaterialId::AIR, |voxels| voxels.get(voxel));
+            if id == MaterialId::AIR {
+                return Matter::Air;
+            }
+            let material = self.terrain.info().palette().material(id);
+            if material.is_some_and(|m| m.is_opaque()) { Matter::Opaque } else { Matter::Clear }
+        }
+    }
+
+    /// How many of these chunks have an exposed face.
+    pub(super) fn count_drawable(&self, keys: &[VoxelChunkKey]) -> usize {
+        let (mut known, mut mesh) = (self.has_faces.borrow_mut(), ChunkMesh::default());
+        let mut has_face = |key| self.map.mesh(key, &mut mesh).is_ok() && !mesh.is_empty();
+        keys.iter().filter(|&&key| *known.entry(key).or_insert_with(|| has_face(key))).count()
+    }
+
+    fn is_opaque(&self, voxel: [i32; 3]) -> bool {
+        self.map.get(VoxelChunkKey::containing(voxel)).is_some_and(|it| it.opacity().get(voxel))
     }
 
     /// The height above the highest opaque voxel of a column.
     fn surface(&self, x: i32, z: i32) -> i32 {
         let mut heights = (HEIGHTS.start * 16..HEIGHTS.end * 16).rev();
-        heights.find(|&y| self.at([x, y, z]) == Matter::Opaque).map_or(0, |y| y + 1)
+        heights.find(|&y| self.is_opaque([x, y, z])).map_or(0, |y| y + 1)
     }
 
     fn has_room(&self, [x, y, z]: [i32; 3]) -> bool {
-        self.at([x, y, z]) != Matter::Opaque && self.at([x, y + 1, z]) != Matter::Opaque
+        !self.is_opaque([x, y, z]) && !self.is_opaque([x, y + 1, z])
     }
 
     pub(super) fn is_in_cave(&self, [x, y, z]: [i32; 3]) -> bool {
         self.has_room([x, y, z])
-            && self.at([x, y - 1, z]) == Matter::Opaque
+            && self.is_opaque([x, y - 1, z])
             && y < self.surface(x, z) - CAVE_DEPTH
     }
 

@@ -1,46 +1,58 @@
 //! Draw sets: their size, their cost, and whether they have holes.
 
-use std::collections::HashMap;
+use std::collections::BTreeSet;
 
 use wayworld::terrain::VoxelChunkKey;
-use wayworld::visibility::{ChunkMesh, DrawSet};
+use wayworld::visibility::{DrawSet, Occlusion};
 
 use super::baseline::Baseline;
 use super::rays::View;
-use super::scene::{RADIUS, Scene, scenes, view_from};
-use crate::measure::{Random, heading, quickest};
+use super::scene::{RADIUS, Scene, for_each_place};
+use crate::measure::{heading, quickest};
 use crate::report::headline;
 use crate::section::Outcome;
 
 const CAMERAS: usize = 500;
-/// Rays along each side of a picture.
-const RAYS: usize = 25;
-const ROUNDS: usize = 7;
+const ROUNDS: usize = 5;
+const SETTINGS: [Occlusion; 3] = [Occlusion::Off, Occlusion::Coarse, Occlusion::Fine];
+/// The first of those cameras, which are checked for holes.
+const CHECKED_CAMERAS: usize = 40;
+/// Rays along each side of a picture: 625 and 100,489 in all.
+const SPARSE_RAYS: usize = 25;
+const DENSE_RAYS: usize = 317;
+
+/// The means of some cameras.
+struct Cost {
+    chunks: f64,
+    microseconds: f64,
+}
 
 pub(super) fn against_face_pairs() -> Outcome {
     println!("Means of {CAMERAS} cameras at radius {RADIUS}, in chunks with an exposed face.\n");
-    heading(&[
-        "World",
-        "Cameras",
-        "Hit by rays",
-        "Baseline",
-        "Ours",
-        "Ratio",
-        "Baseline µs",
-        "Ours µs",
-        "Ratio",
-    ]);
+    let times = ["Baseline µs", "Off µs", "Default µs", "Fine µs", "Default over baseline"];
+    heading(
+        &[
+            &["World", "Cameras", "Baseline", "Off", "Default", "Fine", "Default over baseline"],
+            &times[..],
+        ]
+        .concat(),
+    );
     let mut counts = Vec::new();
-    for scene in scenes(RADIUS + 1) {
-        let scene = scene?;
-        for (place, is_in_cave) in [("surface", false), ("caves", true)] {
-            let random = &mut Random(1);
-            let views = [(); CAMERAS].map(|()| view_from(scene.floor(is_in_cave, random), random));
-            let (row, drawn) = compare(&scene, &views)?;
-            println!("| {} | {place} | {row} |", scene.name);
-            counts.extend((scene.name == "Minecraft").then_some(drawn));
-        }
-    }
+    for_each_place(CAMERAS, |scene, place, views| {
+        let [off, default, fine] = SETTINGS.map(|occlusion| our_cost(scene, views, occlusion));
+        let costs = [baseline_cost(scene, views), off?, default?, fine?];
+        let [baseline, _, default, _] = &costs;
+        println!(
+            "| {} | {place} | {} | {:.2}× | {} | {:.1}× |",
+            scene.name,
+            costs.each_ref().map(|cost| format!("{:.0}", cost.chunks)).join(" | "),
+            default.chunks / baseline.chunks,
+            costs.each_ref().map(|cost| format!("{:.0}", cost.microseconds)).join(" | "),
+            default.microseconds / baseline.microseconds,
+        );
+        counts.extend((scene.name == "Minecraft").then_some([default.chunks, baseline.chunks]));
+        Ok(())
+    })?;
     if let [[surface, their_surface], [caves, their_caves]] = counts[..] {
         let shares = format!("{:.2}× and {:.2}×", surface / their_surface, caves / their_caves);
         headline(
@@ -52,41 +64,57 @@ pub(super) fn against_face_pairs() -> Outcome {
     Ok(())
 }
 
-/// The cells of a row, and the chunks that we and the baseline draw.
-fn compare(scene: &Scene, views: &[View]) -> Outcome<(String, [f64; 2])> {
-    let (mut baseline, mut set) = (Baseline::new(&scene.map), DrawSet::default());
-    let (mut known, mut mesh) = (HashMap::new(), ChunkMesh::default());
-    let mut drawable = |keys: &[VoxelChunkKey]| {
-        let mut has_face = |key| scene.map.mesh(key, &mut mesh).is_ok() && !mesh.is_empty();
-        keys.iter().filter(|&&key| *known.entry(key).or_insert_with(|| has_face(key))).count()
-    };
-    let [mut hit, mut holes, mut theirs, mut ours] = [0; 4];
+fn baseline_cost(scene: &Scene, views: &[View]) -> Cost {
+    let (mut baseline, mut chunks) = (Baseline::new(&scene.map), 0);
     for view in views {
         baseline.walk(view);
-        scene.map.cull(&view.camera(), &mut set)?;
-        let hits = view.hits(RAYS, |voxel| scene.at(voxel));
-        let hits = Vec::from_iter(hits.into_iter().map(VoxelChunkKey::from));
-        if !hits.iter().all(|key| baseline.drawn.contains(key)) {
-            return Err(format!("the baseline has a hole at {view:?}").into());
-        }
-        holes += hits.iter().filter(|key| !set.chunks().contains(key)).count();
-        hit += drawable(&hits);
-        theirs += drawable(&baseline.drawn);
-        ours += drawable(set.chunks());
+        chunks += scene.count_drawable(&baseline.drawn);
     }
-    if holes > 0 {
-        return Err(format!("{holes} chunks that rays hit are not drawn").into());
-    }
-    let their_time = quickest(ROUNDS, || views.iter().for_each(|view| baseline.walk(view)));
+    let time = quickest(ROUNDS, || views.iter().for_each(|view| baseline.walk(view)));
+    Cost { chunks: chunks as f64 / views.len() as f64, microseconds: time / views.len() as f64 }
+}
+
+fn our_cost(scene: &Scene, views: &[View], occlusion: Occlusion) -> Outcome<Cost> {
+    let (mut set, mut chunks) = (DrawSet::default(), 0);
     let cull =
-        |set: &mut _| views.iter().filter(|v| scene.map.cull(&v.camera(), set).is_ok()).count();
-    let our_time = quickest(ROUNDS, || cull(&mut set));
-    let [hit, theirs, ours] = [hit, theirs, ours].map(|sum| sum as f64 / views.len() as f64);
-    let [their_time, our_time] = [their_time, our_time].map(|sum| sum / views.len() as f64);
-    let row = format!(
-        "{hit:.0} | {theirs:.0} | {ours:.0} | {:.2}× | {their_time:.1} | {our_time:.1} | {:.2}×",
-        ours / theirs,
-        our_time / their_time,
-    );
-    Ok((row, [ours, theirs]))
+        |view: &View, set: &mut _| scene.map.cull(&view.camera().with_occlusion(occlusion), set);
+    for view in views {
+        cull(view, &mut set)?;
+        chunks += scene.count_drawable(set.chunks());
+    }
+    let time =
+        quickest(ROUNDS, || views.iter().filter(|view| cull(view, &mut set).is_ok()).count());
+    Ok(Cost { chunks: chunks as f64 / views.len() as f64, microseconds: time / views.len() as f64 })
+}
+
+/// It fails at the first hole, in our sets or the baseline's.
+pub(super) fn against_rays() -> Outcome {
+    heading(&["World", "Cameras", "Hit by 625 rays", "Hit by 100,489", "Off", "Default", "Fine"]);
+    for_each_place(CHECKED_CAMERAS, |scene, place, views| {
+        let (mut baseline, mut set) = (Baseline::new(&scene.map), DrawSet::default());
+        let (mut hit, mut drawn) = ([0; 2], [0; 3]);
+        for view in views {
+            let mut hits = BTreeSet::new();
+            for (rays, hit) in [SPARSE_RAYS, DENSE_RAYS].into_iter().zip(&mut hit) {
+                let keys =
+                    Vec::from_iter(view.hits(rays, scene.matter()).into_iter().map(Into::into));
+                *hit += scene.count_drawable(&keys);
+                hits.extend(keys);
+            }
+            let check = |keys: &[VoxelChunkKey]| match hits.iter().find(|key| !keys.contains(key)) {
+                Some(key) => Err(format!("{key} is a hole in {view:?}")),
+                None => Ok(scene.count_drawable(keys)),
+            };
+            baseline.walk(view);
+            check(&baseline.drawn)?;
+            for (occlusion, drawn) in SETTINGS.into_iter().zip(&mut drawn) {
+                scene.map.cull(&view.camera().with_occlusion(occlusion), &mut set)?;
+                *drawn += check(set.chunks())?;
+            }
+        }
+        let means =
+            hit.iter().chain(&drawn).map(|&sum| format!("{:.0}", sum as f64 / views.len() as f64));
+        println!("| {} | {place} | {} |", scene.name, Vec::from_iter(means).join(" | "));
+        Ok(())
+    })
 }
