@@ -160,6 +160,8 @@ typedef enum {
   WW_STUCK_REASON_NO_FOOTING,
   // What it follows is not in the world.
   WW_STUCK_REASON_TARGET_GONE,
+  // It has long got no nearer to its goal. It walks on meanwhile.
+  WW_STUCK_REASON_NO_HEADWAY,
   WW_STUCK_REASON_FORCE_32_BITS = 0x7fffffff
 } WwStuckReason;
 

@@ -138,4 +138,6 @@ pub enum StuckReason {
     SearchLimit,
     /// Its search ended in an error, which the tick has reported.
     SearchFailed,
+    /// It keeps finding new ways, and has long got no nearer to its goal. It walks on meanwhile.
+    NoHeadway,
 }

@@ -160,6 +160,7 @@ impl Crowd {
             Order::SetWalker(walker) => {
                 world.tables_for(walker)?;
                 agents[index].walker = walker;
+                self.footing().refit(world, index);
                 self.footing().check(world, Aftermath::default(), index);
                 self.agents.search_again(index);
             }
@@ -415,7 +416,7 @@ impl Crowd {
         let mut footing = self.footing();
         for index in Vec::from_iter(footing.agents.indices()) {
             let checked = orders::check_restored(footing.agents, world, index);
-            checked.and_then(|()| footing.restore_claims(index)).map_err(of_agent(index))?;
+            checked.and_then(|()| footing.restore_claims(world, index)).map_err(of_agent(index))?;
         }
         Ok(())
     }

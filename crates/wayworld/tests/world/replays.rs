@@ -162,5 +162,5 @@ fn a_small_scenario_has_its_pinned_hash() {
         assert_eq!(world.crowd().stats().arrivals, 3);
         world.state_hash()
     });
-    assert_eq!(hashes.map(|hash| format!("{hash:016x}")), ["a94d044a849f8f5d", "fde3daa74ddf501c"]);
+    assert_eq!(hashes.map(|hash| format!("{hash:016x}")), ["a94d044a849f8f5d", "23c3ca3e459809ab"]);
 }

@@ -70,6 +70,8 @@ pub enum WwStuckReason {
     NoFooting,
     /// What it follows is not in the world.
     TargetGone,
+    /// It has long got no nearer to its goal. It walks on meanwhile.
+    NoHeadway,
 }
 
 /// Why an agent can't get on, and what is in its way.
@@ -100,6 +102,7 @@ impl WwStuck {
             StuckReason::LoadFailed(key) => Self { region: key.into(), ..of(Why::LoadFailed) },
             StuckReason::NoFooting => of(Why::NoFooting),
             StuckReason::TargetGone => of(Why::TargetGone),
+            StuckReason::NoHeadway => of(Why::NoHeadway),
             _ => of(Why::Unreachable),
         }
     }

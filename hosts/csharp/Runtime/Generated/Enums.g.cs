@@ -103,6 +103,8 @@ namespace Wayworld
         NoFooting,
         /// <summary>What it follows is not in the world.</summary>
         TargetGone,
+        /// <summary>It has long got no nearer to its goal. It walks on meanwhile.</summary>
+        NoHeadway,
     }
 
     /// <summary>What a slot or a payload holds.</summary>

@@ -26,7 +26,7 @@ export function readAgentStatus(at: number): t.AgentStatus {
   return namesAgentStatus[m.readU32(at)];
 }
 
-export const namesStuckReason: readonly t.StuckReason[] = ["none", "unreachable", "door", "goalBlocked", "blocked", "loadFailed", "noFooting", "targetGone"];
+export const namesStuckReason: readonly t.StuckReason[] = ["none", "unreachable", "door", "goalBlocked", "blocked", "loadFailed", "noFooting", "targetGone", "noHeadway"];
 export function readStuckReason(at: number): t.StuckReason {
   return namesStuckReason[m.readU32(at)];
 }

@@ -126,7 +126,9 @@ export type StuckReason =
   /** There is no free node near it to stand on. */
   | "noFooting"
   /** What it follows is not in the world. */
-  | "targetGone";
+  | "targetGone"
+  /** It has long got no nearer to its goal. It walks on meanwhile. */
+  | "noHeadway";
 
 /** What a slot or a payload holds. */
 export type SlotType =

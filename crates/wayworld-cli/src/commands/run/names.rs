@@ -47,6 +47,7 @@ impl Names {
             StuckReason::GoalBlocked => ("goal_blocked", "its goal is blocked".into()),
             StuckReason::NoFooting => ("no_footing", "it has no node to stand on".into()),
             StuckReason::LoadFailed(key) => ("load_failed", format!("{key} could not be loaded")),
+            StuckReason::NoHeadway => ("no_headway", "it gets no nearer to its goal".into()),
             StuckReason::TargetGone => ("target_gone", "what it follows is gone".into()),
             _ => ("unreachable", "its goal is unreachable".into()),
         }

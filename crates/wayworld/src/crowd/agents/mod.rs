@@ -4,6 +4,7 @@
 pub(super) mod congestion;
 mod crossing;
 mod follow;
+mod headway;
 pub(super) mod orders;
 mod path;
 mod queue;
@@ -15,6 +16,7 @@ use std::ops::{Index, IndexMut};
 
 use congestion::Congestion;
 pub(crate) use follow::{Approach, Follow, Sighting};
+use headway::Headway;
 pub(crate) use queue::DueSearch;
 use queue::{QueuedSearch, SearchQueue, count_down};
 use serde::{Deserialize, Serialize};
@@ -48,6 +50,7 @@ pub(crate) struct Agents {
     pub totals: Totals,
     pub congestion: Congestion,
     pub links: Links,
+    pub headway: Headway,
     ids: Arena<()>,
     mark: Mark,
     /// One for each entry of `ids`, vacant ones too.
@@ -85,6 +88,7 @@ pub(crate) struct AgentsState {
     queue: Vec<QueuedSearch>,
     congestion: Congestion,
     links: Links,
+    headway: Headway,
 }
 
 impl Index<u32> for Agents {
@@ -113,6 +117,7 @@ impl Agents {
             totals: Totals::default(),
             congestion: Congestion::default(),
             links: Links::default(),
+            headway: Headway::default(),
             ids: Arena::new(mark),
             mark,
             states: Vec::new(),
@@ -197,6 +202,7 @@ impl Agents {
             Task::Idle | Task::Go(_) => {}
         }
         self.group_by_task(index);
+        self.headway.forget(index);
         self.set_plan(index, Plan::Complete);
         self.want(index, &[]);
         self.note_new_needs(index);
@@ -238,7 +244,11 @@ impl Agents {
             Task::Go(goal) => {
                 let anchor = goal.places()[0];
                 let spot = agent.is_on_point.then(|| (agent.motion.to, agent.motion.offset()));
-                self.set_task(index, Task::Arrived { anchor, meets_goal, spot });
+                let home = meets_goal.then(|| agent.place());
+                if agent.stuck == Some(StuckReason::NoHeadway) {
+                    self.set_stuck(index, None);
+                }
+                self.set_task(index, Task::Arrived { anchor, meets_goal, home, retries: 0, spot });
             }
             Task::Follow(follow) if follow.is_resting => return,
             // Its path led only to where its target was expected.
@@ -293,7 +303,21 @@ impl Agents {
         self[index].path.clear();
         self[index].trip.0 = None;
         if self[index].is_busy() {
+            self.headway.note_setback(index);
             self.request_search(index);
+        }
+    }
+
+    /// Reports the agents that get no nearer to their goals, and those that do again. Call it once
+    /// a tick.
+    pub(crate) fn judge_headway(&mut self) {
+        let verdicts =
+            self.headway.judge(&self.states, &self.settings, (self.grid.lattice, self.clock));
+        let is_news = |&(index, is_stuck): &(u32, bool)| {
+            self.states[index as usize].stuck == (!is_stuck).then_some(StuckReason::NoHeadway)
+        };
+        for (index, is_stuck) in Vec::from_iter(verdicts.filter(is_news)) {
+            self.set_stuck(index, is_stuck.then_some(StuckReason::NoHeadway));
         }
     }
 
@@ -356,7 +380,11 @@ impl Agents {
         (self[index].progress.advanced_at, self[index].progress.moved_at) = (tick, tick);
         self.want(index, &[]);
         self.set_plan(index, plan);
-        self.set_stuck(index, stuck);
+        // A new path is no headway.
+        self.set_stuck(
+            index,
+            stuck.or(self[index].stuck.filter(|&it| it == StuckReason::NoHeadway)),
+        );
         self.wake(index);
     }
 
@@ -483,6 +511,7 @@ impl Agents {
             queue: self.queue.in_order(),
             congestion: self.congestion.clone(),
             links: self.links.clone(),
+            headway: self.headway.clone(),
         }
     }
 
@@ -494,6 +523,7 @@ impl Agents {
         if state.agents.len() != self.len()
             || state.wake_times.len() != self.states.len()
             || listed.any(|&index| index >= self.end())
+            || state.headway.indices().any(|&index| index >= self.end())
             || !state.links.is_plausible(self.end())
         {
             return Err(Error::damaged("the crowd's lists don't match its agents"));
@@ -505,7 +535,7 @@ impl Agents {
         }
         state.queue.into_iter().for_each(|entry| self.queue.push(entry, None));
         (self.wake_times, self.congestion) = (state.wake_times, state.congestion);
-        self.links = state.links;
+        (self.links, self.headway) = (state.links, state.headway);
         self.forget_unsaved();
         Ok(())
     }

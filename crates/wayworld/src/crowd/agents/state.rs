@@ -31,8 +31,11 @@ pub(crate) enum Task {
     Arrived {
         /// The goal's first place, by which agents that share the goal know each other.
         anchor: Place,
-        /// It meets its goal, and so goes back to its node after stepping aside.
         meets_goal: bool,
+        /// The node that it goes back to after stepping aside, if it met its goal there.
+        home: Option<Place>,
+        /// How often it has been driven off, or has failed to get back.
+        retries: u8,
         /// Its node and its spot there, if its goal was a point.
         spot: Option<(Place, Offset)>,
     },
@@ -80,7 +83,7 @@ pub(crate) struct Progress {
     pub shortest: u32,
     /// The path came from an [`Order::Walk`], and may pass its end or turn back on the way.
     pub is_given_route: bool,
-    /// The last tick at which it made progress.
+    /// The last tick at which it made progress or, if it is at rest, had to make way.
     pub advanced_at: u64,
     /// The last tick at which it moved at all.
     pub moved_at: u64,
@@ -272,10 +275,16 @@ impl AgentState {
         if let Task::Follow(follow) = &self.task { Some(follow) } else { None }
     }
 
-    /// Makes a follower that has been put elsewhere decide afresh.
-    pub(crate) fn forget_target_place(&mut self) {
-        if let Task::Follow(follow) = &mut self.task {
-            (follow.aim, follow.is_resting) = (None, true);
+    pub(crate) fn home(&self) -> Option<Place> {
+        if let Task::Arrived { home, .. } = self.task { home } else { None }
+    }
+
+    /// An agent that has been put elsewhere has no home, and as a follower decides afresh.
+    pub(crate) fn forget_whereabouts(&mut self) {
+        match &mut self.task {
+            Task::Follow(follow) => (follow.aim, follow.is_resting) = (None, true),
+            Task::Arrived { home, .. } => *home = None,
+            _ => {}
         }
     }
 

@@ -117,6 +117,7 @@ impl Bypasser {
         if bypass.is_scaled {
             agent.accept_path();
             agent.progress.bypass_due = clock.after(STALLED_SECONDS);
+            agents.headway.note_setback(index);
         }
         Ok(true)
     }

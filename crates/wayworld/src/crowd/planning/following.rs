@@ -353,6 +353,10 @@ impl Follower<'_> {
     fn settle(&mut self, follow: &mut Follow, nearby: &mut Vec<(Occupant, Place)>) -> bool {
         let (agents, agent, clock) = (&*self.agents, &self.agents[self.index], self.agents.clock);
         let nodes = agent.path.len();
+        // A way round others has just been accepted, and is measured from its start.
+        if nodes == agent.progress.shortest as usize {
+            follow.fewest_nodes = follow.fewest_nodes.max(nodes);
+        }
         if nodes < follow.fewest_nodes || agent.plan != Plan::Complete || agent.is_on_link {
             let nodes = if agent.plan == Plan::Complete { nodes } else { usize::MAX };
             (follow.fewest_nodes, follow.fewest_at) = (nodes, clock.tick);
@@ -361,6 +365,7 @@ impl Follower<'_> {
         let patience = clock.ticks(SETTLE_SECONDS + 2.0 * cell / self.speed());
         if follow.is_target_moving()
             || clock.tick.saturating_sub(follow.fewest_at) < patience
+                && agent.stuck != Some(StuckReason::NoHeadway)
             || !self.is_due(DECISION_SECONDS)
             || self.occupancy.within(self.own.point, 2.0 * width, nearby).is_err()
         {

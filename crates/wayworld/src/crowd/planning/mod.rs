@@ -116,6 +116,7 @@ impl Planner {
         trips::wake_waiters(agents, world, &self.state.failed_regions);
         agents.congestion.decay(agents.clock);
         agents.links.prune(agents.clock);
+        agents.judge_headway();
         let budget = agents.settings.search_budget(agents.len());
         self.state.budget.renew(budget, agents.queue.len(SearchKind::Start) >= RUSH_AGENTS);
         let work = self.path_checks.run(agents, world, budget.unsigned_abs());

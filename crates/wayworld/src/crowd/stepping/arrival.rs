@@ -4,6 +4,9 @@
 //! around it, in a disc that grows with their number.
 
 use super::nearby::Query;
+use std::f64::consts::PI;
+
+use super::detour::is_covered;
 use super::traffic::{Mover, Obstacle, Traffic};
 use crate::base::space::Place;
 use crate::crowd::agents::{Plan, Task};
@@ -34,8 +37,10 @@ pub(super) fn stop_or_choose_other_end(
     let agent = &traffic.agents[mover.index];
     let (Plan::Complete, Some(end)) = (agent.plan, agent.path.end()) else { return false };
     match (obstacle, &agent.task) {
-        (Obstacle::Agent(other), Task::Go(goal))
-            if has_arrived_at(traffic, other, goal.places()[0])
+        (Obstacle::Agent(other) | Obstacle::Body(other), Task::Go(goal))
+            if (has_arrived_at(traffic, other, goal.places()[0])
+                || cover_of(traffic, mover.index, end) == Some(other))
+                && !traffic.is_wider(mover.index, other)
                 && is_as_near_as_can_be(traffic, mover.index, goal.places()[0], end) =>
         {
             if !traffic.may_search() {
@@ -47,7 +52,7 @@ pub(super) fn stop_or_choose_other_end(
             true
         }
         (Obstacle::Fixed(_), _) if traffic.may_seek_detour(mover.index) => {
-            matches!(traffic.obstacle_at(end), Some(Obstacle::Fixed(_)))
+            matches!(obstacle_at_end(traffic, mover.index, end), Some(Obstacle::Fixed(_)))
                 && choose_other_end(traffic, mover)
         }
         _ => false,
@@ -82,18 +87,42 @@ fn is_held_by_arrival(traffic: &Traffic<'_>, place: Place, anchor: Place) -> boo
     traffic.agent_at(place).is_some_and(|holder| has_arrived_at(traffic, holder, anchor))
 }
 
+fn obstacle_at_end(traffic: &Traffic<'_>, index: u32, end: Place) -> Option<Obstacle> {
+    traffic
+        .footprint_obstacle(index, traffic.agents[index].place(), end)
+        .or(traffic.obstacle_at(end))
+}
+
+/// The agent at rest whose footprint keeps another off the `end` of its path for good: it is the
+/// wider, or is as wide and has arrived there.
+fn cover_of(traffic: &Traffic<'_>, index: u32, end: Place) -> Option<u32> {
+    let Obstacle::Body(other) =
+        traffic.footprint_obstacle(index, traffic.agents[index].place(), end)?
+    else {
+        return None;
+    };
+    let theirs = &traffic.agents[other];
+    let has_arrived =
+        matches!(theirs.task, Task::Arrived { .. }) && !traffic.is_wider(index, other);
+    (has_arrived || !theirs.is_busy() && traffic.is_wider(other, index)).then_some(other)
+}
+
 /// Whether those who have arrived at `anchor` leave an agent no room nearer to its path's `end`.
 fn is_as_near_as_can_be(traffic: &Traffic<'_>, index: u32, anchor: Place, end: Place) -> bool {
     let (agents, agent, clock) = (&*traffic.agents, &traffic.agents[index], traffic.clock);
     let nodes_left = agent.path.len() as f64;
     let arrived = f64::from(agents.groups().arrived.get(&anchor).copied().unwrap_or(0));
-    let radius = (arrived * NODES_PER_AGENT / std::f64::consts::PI).sqrt() + 1.0;
+    let (width, cover) = (2.0 * traffic.radius_cells(index), cover_of(traffic, index, end));
+    let covered = cover.map_or(0.0, |other| 2.0 * traffic.radius_cells(other));
+    let area = arrived * NODES_PER_AGENT * width * width + PI * covered * covered;
+    let radius = (area / PI).sqrt() + width;
     let is_in_disc = nodes_left <= radius + 1.0
         && agents.grid.lattice.distance(agent.place().column(), end.column()) <= radius;
     // A narrow place has no room for a disc, so latecomers form a queue.
-    let is_in_queue =
-        agent.delay(clock) > clock.ticks(QUEUE_SECONDS) && nodes_left <= 2.0 * arrived;
-    (is_in_disc || is_in_queue) && (nodes_left > 2.0 || is_held_by_arrival(traffic, end, anchor))
+    let is_in_queue = agent.delay(clock) > clock.ticks(QUEUE_SECONDS)
+        && nodes_left <= 2.0 * arrived * width + covered;
+    (is_in_disc || is_in_queue)
+        && (nodes_left > 2.0 || cover.is_some() || is_held_by_arrival(traffic, end, anchor))
 }
 
 /// Gives an agent a path to the nearest free node that meets its goal. Returns whether one is near.
@@ -115,12 +144,15 @@ fn choose_other_end<'w>(traffic: &mut Traffic<'_>, mover: &Mover<'w>) -> bool {
         traffic.scratch.nearby.work += places.len() as u64 / 32;
         *places = places.iter().filter(is_near).copied().collect();
     }
-    let is_barred = |traffic: &Traffic<'_>, place| is_held_by_arrival(traffic, place, anchor);
+    let is_barred = |traffic: &Traffic<'_>, place| {
+        is_held_by_arrival(traffic, place, anchor) || is_covered(traffic, index, place)
+    };
     let is_end = |traffic: &Traffic<'_>, at: &Cursor<'w>, _| {
         meets(walk, &goal, at.place())
             && traffic.agent_at(at.place()).is_none_or(|holder| holder == index)
     };
-    let query = Query { start: mover.at.place(), toward: None, max_nodes: SEARCH_NODES };
+    let max_nodes = SEARCH_NODES * (2.0 * traffic.radius_cells(index)) as usize;
+    let query = Query { start: mover.at.place(), toward: None, max_nodes };
     let Some(end) = traffic.search_nearby(walk, query, is_barred, is_end) else { return false };
     traffic.agents[index].path.clear();
     traffic.prepend_found_way(index, end);

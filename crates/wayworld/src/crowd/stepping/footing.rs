@@ -57,6 +57,7 @@ impl Footing<'_> {
     /// Takes an agent off the land.
     pub(crate) fn lift(&mut self, index: u32) {
         self.agents.leave_link(index);
+        self.claims.resize(index, None);
         let agent = &mut self.agents[index];
         self.unplaced.remove(&index);
         if std::mem::take(&mut agent.is_placed) {
@@ -95,7 +96,8 @@ impl Footing<'_> {
     }
 
     /// Makes the claims of a restored agent again, from its motion.
-    pub(crate) fn restore_claims(&mut self, index: u32) -> Result<()> {
+    pub(crate) fn restore_claims(&mut self, world: &View, index: u32) -> Result<()> {
+        self.resize(world, index);
         let (agent, motion) = (&self.agents[index], self.agents[index].motion);
         if !agent.is_placed {
             self.unplaced.insert(index);
@@ -113,6 +115,21 @@ impl Footing<'_> {
             self.claims.leave(motion.from, index);
         }
         Ok(())
+    }
+
+    /// Gives an agent the footprint of its new walker, and moves it if that overlaps another's.
+    pub(crate) fn refit(&mut self, world: &View, index: u32) {
+        self.resize(world, index);
+        let (agent, lattice) = (&self.agents[index], self.agents.grid.lattice);
+        let (place, holds_node) = (agent.place(), self.claims.holder(agent.place()) == Some(index));
+        if holds_node && !self.claims.is_clear(index, place, lattice) {
+            self.lift(index);
+            self.put(world, index, place);
+        }
+    }
+
+    fn resize(&mut self, world: &View, index: u32) {
+        self.claims.resize(index, world.walk(self.agents[index].walker).ok().as_ref());
     }
 
     /// Tries again for the agents that have no node.
@@ -154,9 +171,10 @@ impl Footing<'_> {
         };
         // A fill that is low enough to step onto lifts the agent.
         let climb = world.layout.fits[walk.rules.body].climb;
+        self.resize(world, index);
         let room_at = |place: Place| {
             let mut floors = (0..=climb).map(|rise| place.column().at(place.y + rise));
-            floors.find(|&floor| has_room(self.claims, &walk, floor))
+            floors.find(|&floor| has_room_for(self.claims, &walk, index, floor))
         };
         let exit = nearest(self.nearby, &old_walk, place, |place| room_at(place).is_some());
         let exit = exit.and_then(room_at);
@@ -171,11 +189,12 @@ impl Footing<'_> {
     /// Stands an agent on a place, which it holds if `is_placed`, and has it search from there.
     fn stand(&mut self, world: &View, index: u32, place: Place, is_placed: bool) {
         let walk = world.walk(self.agents[index].walker);
+        self.resize(world, index);
         let offset = walk.map_or(CENTERED, |walk| fitted_offset(&walk, place, CENTERED));
         let agent = &mut self.agents[index];
         (agent.motion, agent.is_placed) = (agent.motion.rest(place).standing_at(offset), is_placed);
         (agent.is_buried, agent.is_stepping, agent.is_on_point) = (false, false, false);
-        agent.forget_target_place();
+        agent.forget_whereabouts();
         if is_placed {
             self.claims.hold(place, index);
             self.occupancy.stage(Occupant::Agent(self.agents.id(index)), Some(place));
@@ -192,9 +211,12 @@ impl Footing<'_> {
     /// Snaps a place to a node, and finds the free node that is nearest to that by walking.
     fn find_room(&mut self, world: &View, index: u32, place: Place) -> Lookup<Place> {
         let Some(walk) = self.agents.walk(world, index) else { return Lookup::Nothing };
+        self.resize(world, index);
         let (grid, walker) = (self.agents.grid, walk.walker);
         let start = match walk.locate(place) {
-            Lookup::Found(_) if self.has_room(&walk, place) => return Lookup::Found(place),
+            Lookup::Found(_) if has_room_for(self.claims, &walk, index, place) => {
+                return Lookup::Found(place);
+            }
             Lookup::Found(_) => Ok(Some(place)),
             Lookup::Unloaded(key) => return Lookup::Unloaded(key),
             Lookup::Nothing => match world.snap(walker, grid.position(place)) {
@@ -204,7 +226,7 @@ impl Footing<'_> {
         };
         match start {
             Ok(Some(start)) => {
-                let is_free = |place| has_room(self.claims, &walk, place);
+                let is_free = |place| has_room_for(self.claims, &walk, index, place);
                 nearest(self.nearby, &walk, start, is_free).map_or(Lookup::Nothing, Lookup::Found)
             }
             Err(error) if error.kind() == ErrorKind::NotLoaded => {
@@ -219,6 +241,11 @@ impl Footing<'_> {
 fn has_room(claims: &Claims, walk: &Walk<'_>, place: Place) -> bool {
     claims.holder(place).is_none()
         && walk.locate(place).found().is_some_and(|at| !walk.word(&at).is_sealed())
+}
+
+/// The same, and for an agent's whole footprint.
+fn has_room_for(claims: &Claims, walk: &Walk<'_>, index: u32, place: Place) -> bool {
+    has_room(claims, walk, place) && claims.is_clear(index, place, walk.lattice())
 }
 
 /// The first node that `accepts`, in order of the walk from `start`, through any agents.

@@ -3,7 +3,7 @@
 //! Each agent that is due takes its turn, in order of priority. The method is priority inheritance
 //! with backtracking, or PIBT (Okumura, Machida, Défago and Tamura, 2019), with each agent on a path
 //! of its own and steps that take several ticks.
-//! Invariants: no two agents hold one node, and no two steps cross.
+//! Invariants: no two agents hold one node, no two steps cross, and no step makes two footprints overlap.
 //!
 //! A crowd asks two things of a way of moving: [`Footing`] puts agents on the land and takes them
 //! off, and [`Stepping::advance`] moves them for a tick. In return stepping reads paths, and
@@ -14,12 +14,15 @@ mod arrival;
 mod claims;
 mod detour;
 mod footing;
+mod footprints;
+mod homing;
 mod nearby;
 mod push;
 mod riding;
 mod sidestep;
 mod traffic;
 mod turn;
+mod wide;
 
 use std::collections::BTreeSet;
 

@@ -155,7 +155,7 @@ fn push(traffic: &mut Traffic<'_>, world: &View, index: u32, chain: Chain) -> Pu
                 let chain = Chain { pusher: index, depth: chain.depth + 1, ..chain };
                 push(traffic, world, other, chain).max(Pushed::Cornered)
             }
-            Some(Obstacle::Beside(_)) => Pushed::Later,
+            Some(Obstacle::Beside(_) | Obstacle::Body(_)) => Pushed::Later,
             Some(Obstacle::Agent(_) | Obstacle::Fixed(_)) => Pushed::DeadEnd,
         };
         if pushed == Pushed::Moved && traffic.obstacle(mover, &step).is_none() {
@@ -250,10 +250,13 @@ fn step_aside<'w>(traffic: &mut Traffic<'_>, mover: &Mover<'w>, step: &Move<'w>)
         return traffic.follow_path(mover, step, 1);
     }
     let goes_back = match agent.task {
-        Task::Arrived { meets_goal, .. } => meets_goal,
+        Task::Arrived { home, .. } => home.is_some(),
         Task::Follow(ref follow) if follow.is_resting => follow.approach == Approach::Stationed,
         _ => agent.is_busy() && (agent.plan == Plan::Complete || !agent.path.is_empty()),
     };
+    if !agent.is_busy() {
+        agent.progress.advanced_at = traffic.clock.tick;
+    }
     if !goes_back && agent.right_of_way.inherited.is_none() {
         agent.path.clear();
     } else if !traffic.rejoin(mover, &step.to) {
@@ -266,6 +269,7 @@ fn step_aside<'w>(traffic: &mut Traffic<'_>, mover: &Mover<'w>, step: &Move<'w>)
 /// Has two neighbours change places, if the settings allow it and both can. Returns whether they did.
 fn swap<'w>(traffic: &mut Traffic<'_>, mover: &Mover<'w>, step: &Move<'w>, other: u32) -> bool {
     if traffic.agents.settings.swapping
+        && traffic.claims.is_clear(other, mover.at.place(), mover.walk.lattice())
         && let Some(other) = ready_mover(traffic, mover.walk.view, other)
         && let Some(back) = Move::between(&other.walk, &other.at, mover.at.place()).found()
     {

@@ -5,6 +5,7 @@
 
 use super::push::push_off;
 use super::traffic::{Mover, Obstacle, Traffic};
+use super::wide::evict_all;
 use crate::crowd::Occupant;
 use crate::crowd::agents::Stay;
 use crate::crowd::links::Crossing;
@@ -18,7 +19,11 @@ pub(super) fn ride(traffic: &mut Traffic<'_>, world: &View, index: u32) {
         if let Some(Obstacle::Agent(other)) = traffic.obstacle_at(end) {
             push_off(traffic, world, index, other);
         }
-        if traffic.obstacle_at(end).is_none() {
+        let body = traffic.footprint_obstacle(index, traffic.agents[index].motion.from, end);
+        if let Some(Obstacle::Body(other)) = body.filter(|_| traffic.may_seek_detour(index)) {
+            evict_all(traffic, world, index, other);
+        }
+        if body.or(traffic.obstacle_at(end)).is_none() {
             traffic.claims.hold(end, index);
             traffic.agents[index].awaits_node = false;
         }

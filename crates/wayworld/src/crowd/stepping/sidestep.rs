@@ -7,9 +7,9 @@ use crate::crowd::moves::Move;
 
 /// A sidestep is judged by the distance that it leaves to the node this far ahead.
 const LOOK_AHEAD_NODES: usize = 4;
-/// The distance that a sidestep may add, usually and once the agent is held up.
+/// The distance that a sidestep may add. Wider swerves block the other lanes, and cost a dense
+/// crowd more than they gain.
 const MAX_LOSS_CELLS: f64 = 1.05;
-const MAX_HELD_UP_LOSS_CELLS: f64 = 1.5;
 /// An agent is held up after this long without progress.
 const HELD_UP_SECONDS: f64 = 0.75;
 /// A step to the left counts as this much longer, so that two who meet both keep right.
@@ -29,7 +29,7 @@ pub(super) fn sidestep(traffic: &mut Traffic<'_>, mover: &Mover<'_>, obstacle: O
         (&traffic.agents[mover.index], traffic.clock, mover.walk.lattice());
     let held_up = clock.ticks(HELD_UP_SECONDS);
     let stands_still = || match obstacle {
-        Obstacle::Agent(other) | Obstacle::Beside(other) => {
+        Obstacle::Agent(other) | Obstacle::Beside(other) | Obstacle::Body(other) => {
             traffic.agents[other].progress.moved_at + held_up < clock.tick
         }
         Obstacle::Fixed(_) => true,
@@ -41,8 +41,7 @@ pub(super) fn sidestep(traffic: &mut Traffic<'_>, mover: &Mover<'_>, obstacle: O
     let ahead = agent.path.places().take(agent.replaceable(lattice, LOOK_AHEAD_NODES));
     let Some(target) = ahead.last().map(|place| place.column()) else { return false };
     let here = mover.at.column();
-    let loss = if agent.delay(clock) > held_up { MAX_HELD_UP_LOSS_CELLS } else { MAX_LOSS_CELLS };
-    let limit = lattice.distance(here, target) + loss;
+    let limit = lattice.distance(here, target) + MAX_LOSS_CELLS;
     let [forward_q, forward_z] = lattice.between(here, target);
     let mut choices = [NO_CHOICE; 12];
     for (choice, direction) in choices.iter_mut().zip(Direction::each(mover.at.slot.exits())) {

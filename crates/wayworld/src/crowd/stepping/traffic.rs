@@ -1,9 +1,10 @@
 //! What the rules of traffic work with: who is in the way of a move, and making the move.
 
 use super::claims::{Claim, Claims};
+use super::footprints::{Footprints, Stand};
 use super::nearby::{Nearby, Query, STEP_COST};
-use crate::base::space::{Column, Direction, Lattice, Place, SHORT_DIRECTIONS};
-use crate::crowd::agents::{Agents, Approach, Class, Follow, Plan, Task};
+use crate::base::space::{Column, Direction, Lattice, Place, SHORT_DIRECTIONS, Volume};
+use crate::crowd::agents::{AgentState, Agents, Approach, Class, Follow, Plan, Task};
 use crate::crowd::clock::{Clock, MOMENTS};
 use crate::crowd::motion::{CENTERED, Motion, Offset};
 use crate::crowd::moves::{By, Move};
@@ -13,6 +14,8 @@ use crate::navigation::search::{Cursor, Lane, Walk, Waypoint, fitted_offset};
 
 /// An [`Offset`] no longer than this leaves room for an agent in the next row.
 const SLIGHT_OFFSET: i32 = 20;
+/// No step is longer than this.
+const MAX_STEP_CELLS: f64 = 2.0;
 /// The nodes of a path that a straight line back onto it may replace.
 const MAX_REJOIN_NODES: usize = 12;
 
@@ -33,6 +36,8 @@ pub(super) enum Obstacle {
     /// This agent's step crosses the move, or the move would squeeze between it and another agent.
     /// Or this agent goes first on a link that the move takes or leads to.
     Beside(u32),
+    /// The move would make this agent's footprint and the mover's overlap. One of the two is wide.
+    Body(u32),
 }
 
 #[derive(Debug, Default)]
@@ -92,6 +97,10 @@ impl Traffic<'_> {
 
     #[inline]
     pub(super) fn obstacle<'w>(&self, mover: &Mover<'w>, step: &Move<'w>) -> Option<Obstacle> {
+        if let Some(obstacle) = self.footprint_obstacle(mover.index, mover.at.place(), step.place())
+        {
+            return Some(obstacle);
+        }
         if mover.walk.word(&step.to).has_link() {
             return self.obstacle_at_link(mover, step);
         }
@@ -117,6 +126,97 @@ impl Traffic<'_> {
         });
         self.obstacle_at(step.place())
             .or_else(|| rider.or_else(|| self.beside(mover, step)).map(Obstacle::Beside))
+    }
+
+    pub(super) fn holds(&self, index: u32) -> bool {
+        matches!(self.agents[index].task, Task::Hold)
+    }
+
+    pub(super) fn radius_cells(&self, index: u32) -> f64 {
+        let stand = self.claims.footprints().map(|it| it.stand(index, Place::default()));
+        stand.map_or(0.5, |stand| stand.footprint.radius_cells)
+    }
+
+    pub(super) fn is_wider(&self, index: u32, other: u32) -> bool {
+        self.radius_cells(index) > self.radius_cells(other)
+    }
+
+    /// What an agent's footprint would overlap on `to`, and be no farther from than on `from`.
+    #[inline]
+    pub(super) fn footprint_obstacle(
+        &self,
+        index: u32,
+        from: Place,
+        to: Place,
+    ) -> Option<Obstacle> {
+        self.claims.footprints().and_then(|it| self.first_overlap(it, index, from, to))
+    }
+
+    /// Of several, it gives one that is fixed or else the widest.
+    #[inline(never)]
+    fn first_overlap(
+        &self,
+        footprints: &Footprints,
+        index: u32,
+        from: Place,
+        to: Place,
+    ) -> Option<Obstacle> {
+        let (own, lattice) = (footprints.stand(index, to), self.agents.grid.lattice);
+        let is_entered = |theirs: Stand| {
+            let gap = |place: Place| lattice.distance(place.column(), theirs.place.column());
+            own.overlaps(theirs, lattice) && gap(to) <= gap(from)
+        };
+        if own.footprint.is_wide() && self.agents.settings.avoids_entities {
+            let reach = (own.footprint.radius_cells * 1.16) as i32 + 2;
+            let places = Volume::from(to).grown(reach, 0).columns().map(|column| column.at(to.y));
+            let mut entities =
+                places.filter_map(|at| Some((self.occupancy.host_occupant_at(at)?, at)));
+            if let Some((entity, _)) =
+                entities.find(|&(_, at)| is_entered(footprints.narrow_on(at)))
+            {
+                return Some(Obstacle::Fixed(entity));
+            }
+        }
+        let in_the_way = footprints.near(own, MAX_STEP_CELLS).filter(|&(other, theirs)| {
+            // A wider agent also keeps its next node, or a stream of others could hold it up for ever.
+            let next = || {
+                let next =
+                    self.agents[other].path.next_place().filter(|_| self.agents[other].is_busy());
+                next.filter(|next| {
+                    lattice.direction(theirs.place.column(), next.column()).is_some()
+                })
+            };
+            let is_wider = theirs.footprint.radius_cells > own.footprint.radius_cells;
+            // That must not trap one who is there already, or who is being evicted.
+            let is_reserved = |next| {
+                is_entered(theirs.on(next))
+                    && !own.on(from).overlaps(theirs.on(next), lattice)
+                    && self.agents[index].right_of_way.inherited.is_none()
+            };
+            other != index && (is_entered(theirs) || is_wider && next().is_some_and(is_reserved))
+        });
+        let rank = |&(other, theirs): &(u32, Stand)| {
+            (self.holds(other), theirs.footprint.radius_cells.to_bits(), other)
+        };
+        let (other, _) = in_the_way.max_by_key(rank)?;
+        Some(match self.holds(other) {
+            true => Obstacle::Fixed(Occupant::Agent(self.agents.id(other))),
+            false => Obstacle::Body(other),
+        })
+    }
+
+    /// The moment by which everyone has stepped out of an agent's footprint on a node.
+    fn vacated_at(&self, index: u32, place: Place) -> u64 {
+        let leaver = self.claims.get(place).leaver();
+        let end = leaver.map_or(0, |leaver| self.agents[leaver].motion.end);
+        let Some(footprints) = self.claims.footprints() else { return end };
+        let (own, lattice) = (footprints.stand(index, place), self.agents.grid.lattice);
+        let ends = footprints.near(own, MAX_STEP_CELLS).filter_map(|(other, theirs)| {
+            let AgentState { motion, is_stepping, .. } = &self.agents[other];
+            (other != index && *is_stepping && own.overlaps(theirs.on(motion.from), lattice))
+                .then_some(motion.end)
+        });
+        ends.fold(end, u64::max)
     }
 
     /// A follower never pushes its target. Nor does it push those who rest round that target, unless
@@ -183,8 +283,7 @@ impl Traffic<'_> {
         let on_lane = || fitted_offset(&mover.walk, to, if has_room() { offset } else { CENTERED });
         let offset = spot.unwrap_or_else(on_lane);
         // Nobody overtakes the agent that is stepping off that node.
-        let leaver = self.claims.get(to).leaver();
-        let earliest_end = leaver.map_or(0, |leaver| self.agents[leaver].motion.end);
+        let earliest_end = self.vacated_at(index, to);
         if agent.is_stepping {
             self.claims.release(agent.motion.from, index);
         }

@@ -3,10 +3,12 @@
 
 use super::arrival::{has_lost_sight, stop_or_choose_other_end};
 use super::detour::find_detour;
+use super::homing::{find_way_home, wait_for_calm, wait_for_way};
 use super::push::push_past;
 use super::riding::{ask_for_turn, ride};
 use super::sidestep::sidestep;
 use super::traffic::{Mover, Obstacle, Traffic};
+use super::wide::get_past_body;
 use crate::crowd::agents::{Plan, Stay};
 use crate::crowd::clock::MOMENTS;
 use crate::crowd::moves::Move;
@@ -16,11 +18,6 @@ use crate::navigation::tables::Lookup;
 
 /// How often an agent that waits for another's step to end looks for a way round.
 const LOOK_SECONDS: f64 = 0.15;
-/// An arrived agent that has stepped aside starts back after this long. If the way is taken it
-/// tries again at intervals, and in the end stays where it is.
-const RETURN_SECONDS: f64 = 1.0;
-const RETURN_RETRY_SECONDS: f64 = 0.2;
-const RETURN_LIMIT_SECONDS: f64 = 10.0;
 
 /// Makes an agent move, stay for this tick, or sleep.
 pub(super) fn take_turn(traffic: &mut Traffic<'_>, world: &View, index: u32) {
@@ -30,12 +27,10 @@ pub(super) fn take_turn(traffic: &mut Traffic<'_>, world: &View, index: u32) {
     }
     let Some(next) = agent.path.ahead(0) else { return end_path(traffic, world, index) };
     let is_returning = !agent.is_busy() && agent.right_of_way.inherited.is_none();
-    if is_returning {
-        let due = agent.progress.moved_at + clock.ticks(RETURN_SECONDS);
-        if clock.tick < due {
-            return traffic.agents.sleep(index, Some((due - 1) * MOMENTS));
-        }
+    if is_returning && wait_for_calm(traffic, index) {
+        return;
     }
+    let agent = &traffic.agents[index];
     let (place, has_waited) = (agent.place(), agent.motion.end + 2 * MOMENTS < clock.end_moment());
     let Some(walk) = traffic.agents.walk(world, index) else {
         return traffic.agents.sleep(index, None);
@@ -64,7 +59,7 @@ pub(super) fn take_turn(traffic: &mut Traffic<'_>, world: &View, index: u32) {
             }
             match traffic.obstacle(mover, &step) {
                 None => traffic.follow_path(mover, &step, 1),
-                Some(_) if is_returning => postpone_return(traffic, index),
+                Some(obstacle) if is_returning && wait_for_way(traffic, mover, obstacle) => {}
                 Some(obstacle) => get_past(traffic, mover, step, obstacle),
             }
         }
@@ -79,7 +74,13 @@ pub(super) fn take_turn(traffic: &mut Traffic<'_>, world: &View, index: u32) {
 fn end_path(traffic: &mut Traffic<'_>, world: &View, index: u32) {
     traffic.agents.sleep(index, None);
     let agent = &mut traffic.agents[index];
-    agent.right_of_way.inherited = None;
+    if agent.right_of_way.inherited.take().is_some() && !agent.is_busy() {
+        agent.progress.advanced_at = traffic.clock.tick;
+    }
+    if let Some(home) = agent.home().filter(|&home| home != agent.place()) {
+        let walk = traffic.agents.walk(world, index);
+        return walk.into_iter().for_each(|walk| find_way_home(traffic, &walk, index, home));
+    }
     match agent.plan {
         Plan::Complete if agent.is_placed && agent.stuck != Some(StuckReason::TargetGone) => {
             let walk = traffic.agents.walk(world, index);
@@ -92,14 +93,6 @@ fn end_path(traffic: &mut Traffic<'_>, world: &View, index: u32) {
         Plan::Partial | Plan::Queued => traffic.agents.request_search(index),
         _ => {}
     }
-}
-
-fn postpone_return(traffic: &mut Traffic<'_>, index: u32) {
-    let (agent, clock) = (&mut traffic.agents[index], traffic.clock);
-    if clock.tick > agent.progress.moved_at + clock.ticks(RETURN_LIMIT_SECONDS) {
-        agent.path.clear();
-    }
-    traffic.agents.sleep(index, Some(clock.after(RETURN_RETRY_SECONDS) * MOMENTS));
 }
 
 /// Skips the path's next node if one free step leads to the node after it. Returns whether it did.
@@ -119,9 +112,16 @@ fn get_past<'w>(
 ) {
     // No step round leads anywhere but back to the link.
     let is_at_link = ask_for_turn(traffic, mover, &step);
-    if stop_or_choose_other_end(traffic, mover, obstacle)
-        || !is_at_link && sidestep(traffic, mover, obstacle)
-    {
+    if stop_or_choose_other_end(traffic, mover, obstacle) {
+        return;
+    }
+    if let Obstacle::Body(other) = obstacle {
+        if !get_past_body(traffic, mover, other) {
+            wait(traffic, &mover.walk, mover.index, obstacle);
+        }
+        return;
+    }
+    if !is_at_link && sidestep(traffic, mover, obstacle) {
         return;
     }
     if let Some(flank) = split_long_step(traffic, mover, &step) {
@@ -157,7 +157,7 @@ fn split_long_step<'w>(
     let flanks = mover.walk.lattice().flanks(direction).into_iter().rev().filter_map(|flank| {
         let flank = Move::step(&mover.walk, &mover.at, flank).found()?;
         match traffic.obstacle(mover, &flank) {
-            Some(Obstacle::Fixed(_)) => None,
+            Some(Obstacle::Fixed(_) | Obstacle::Body(_)) => None,
             obstacle => Some((obstacle.is_some(), flank)),
         }
     });
@@ -178,7 +178,9 @@ fn wait(traffic: &mut Traffic<'_>, walk: &Walk<'_>, index: u32, obstacle: Obstac
     let is_overdue = agent.delay(clock) >= clock.ticks(agents.settings.stuck_seconds);
     if (is_hopeless || is_overdue) && agent.stuck.is_none() && agent.is_busy() {
         let blocker = match obstacle {
-            Obstacle::Agent(other) | Obstacle::Beside(other) => Occupant::Agent(agents.id(other)),
+            Obstacle::Agent(other) | Obstacle::Beside(other) | Obstacle::Body(other) => {
+                Occupant::Agent(agents.id(other))
+            }
             Obstacle::Fixed(occupant) => occupant,
         };
         traffic.agents.set_stuck(index, Some(StuckReason::Blocked(blocker)));

@@ -58,7 +58,7 @@ impl Scene {
 fn followers_surround_a_still_target_and_come_to_rest() {
     on_every_stage(|stage| {
         for (count, range, farthest, opening) in
-            [(4, 2.0, 2.0, 360.0), (4, 0.0, 1.5, 125.0), (50, 3.0, 6.0, 30.0)]
+            [(4, 2.0, 2.0, 360.0), (4, 0.0, 1.5, 125.0), (50, 3.0, 6.0, 45.0)]
         {
             for order in [Order::Hold, Order::Stop] {
                 let mut scene = drawn(stage, &rows(32, 21, |_, _| false));
@@ -98,7 +98,7 @@ fn wide_attackers_stand_in_rings_by_their_radii() {
     scene.assert_at_rest();
     for (at, &id) in ids.iter().enumerate() {
         assert!((2.5..11.0).contains(&scene.gap(id, target)), "{}", scene.gap(id, target));
-        assert!(ids[..at].iter().all(|&other| scene.gap(id, other) > 2.0));
+        assert!(ids[..at].iter().all(|&other| scene.gap(id, other) > 2.5));
     }
     assert!(scene.widest_opening(target, &ids) < 120.0);
 }

@@ -3,6 +3,7 @@
 mod budget;
 mod changes;
 mod following;
+mod honesty;
 mod occupancy;
 mod orders;
 mod pace;
@@ -10,6 +11,7 @@ mod random;
 mod streaming;
 mod timers;
 mod traffic;
+mod wide;
 
 use std::collections::{BTreeMap, BTreeSet};
 

@@ -1,0 +1,116 @@
+//! An agent at rest that has made way goes back to its *home*: the node on which it met its goal.
+//!
+//! It waits for calm, and at first pushes nobody. It never gives up, but each time that it is driven
+//! off or has to push, it waits longer before the next try, so that two who need one way take turns.
+
+use super::nearby::Query;
+use super::traffic::{Mover, Obstacle, Traffic};
+use crate::base::space::Place;
+use crate::crowd::agents::Task;
+use crate::crowd::clock::MOMENTS;
+
+use crate::navigation::search::Walk;
+
+/// The calm that it waits for at first, which doubles up to so many times.
+const PATIENCE_SECONDS: f64 = 1.0;
+const MAX_DOUBLINGS: u8 = 5;
+/// How soon it tries again while its way is taken, and after it has been for `POLITE_SECONDS`.
+const RETRY_SECONDS: f64 = 0.2;
+const SLOW_RETRY_SECONDS: f64 = 3.0;
+const POLITE_SECONDS: f64 = 3.0;
+/// How long it waits for another who is on its way home.
+const STANDOFF_SECONDS: f64 = 9.0;
+/// The nodes that a search for the way home may visit.
+const SEARCH_NODES: usize = 16_384;
+
+/// Has an agent sleep if it was pushed too lately to start back. Returns whether it does.
+pub(super) fn wait_for_calm(traffic: &mut Traffic<'_>, index: u32) -> bool {
+    let (agent, clock) = (&traffic.agents[index], traffic.clock);
+    let doublings = if let Task::Arrived { retries, .. } = agent.task { retries } else { 0 };
+    let patience = PATIENCE_SECONDS * f64::from(1 << doublings.min(MAX_DOUBLINGS));
+    let due = agent.progress.advanced_at + clock.ticks(patience);
+    if clock.tick < due {
+        traffic.agents.sleep(index, Some((due - 1) * MOMENTS));
+    }
+    clock.tick < due
+}
+
+/// Makes an agent at rest wait longer before it next starts back.
+pub(super) fn back_off(traffic: &mut Traffic<'_>, index: u32) {
+    if let Task::Arrived { retries, .. } = &mut traffic.agents[index].task {
+        *retries = retries.saturating_add(1);
+    }
+}
+
+/// Gives an agent that has no path one to its home, or has it try again later.
+pub(super) fn find_way_home(traffic: &mut Traffic<'_>, walk: &Walk<'_>, index: u32, home: Place) {
+    if wait_for_calm(traffic, index) {
+        return;
+    }
+    if !traffic.may_search() {
+        return retry_after(traffic, index, RETRY_SECONDS);
+    }
+    let start = traffic.agents[index].place();
+    let query = Query { start, toward: Some(home), max_nodes: SEARCH_NODES };
+    if !is_home_lost(traffic, index, home)
+        && traffic.search_nearby(walk, query, |_, _| false, |_, at, _| at.place() == home).is_some()
+    {
+        traffic.prepend_found_way(index, home);
+        return traffic.agents.wake(index);
+    }
+    back_off(traffic, index);
+    traffic.agents[index].progress.advanced_at = traffic.clock.tick;
+    wait_for_calm(traffic, index);
+}
+
+/// Has an agent whose way home is taken wait. Returns false if it should get past instead.
+pub(super) fn wait_for_way(
+    traffic: &mut Traffic<'_>,
+    mover: &Mover<'_>,
+    obstacle: Obstacle,
+) -> bool {
+    let (index, agent, clock) = (mover.index, &traffic.agents[mover.index], traffic.clock);
+    if clock.tick < agent.progress.moved_at + clock.ticks(POLITE_SECONDS) {
+        retry_after(traffic, index, RETRY_SECONDS);
+        return true;
+    }
+    // One that is on its own way home will soon make room by itself, unless the two meet head on.
+    let is_overdue = clock.tick >= agent.progress.moved_at + clock.ticks(STANDOFF_SECONDS);
+    let may_push = |other: u32| {
+        let theirs = &traffic.agents[other];
+        !theirs.is_busy() && traffic.is_ready(other) && (theirs.path.is_empty() || is_overdue)
+    };
+    match (agent.home().filter(|&home| !is_home_lost(traffic, index, home)), obstacle) {
+        // A follower stays where it is, and anyone else will look for another way.
+        (None, _) | (_, Obstacle::Fixed(_)) => traffic.agents[index].path.clear(),
+        (_, Obstacle::Agent(other) | Obstacle::Beside(other) | Obstacle::Body(other))
+            if may_push(other) =>
+        {
+            back_off(traffic, index);
+            return false;
+        }
+        _ => {}
+    }
+    retry_after(traffic, index, SLOW_RETRY_SECONDS);
+    true
+}
+
+/// Whether someone stands on an agent's home who won't leave it.
+fn is_home_lost(traffic: &Traffic<'_>, index: u32, home: Place) -> bool {
+    let body = traffic.footprint_obstacle(index, traffic.agents[index].place(), home);
+    match body.or(traffic.obstacle_at(home)) {
+        Some(Obstacle::Body(other)) => {
+            let theirs = &traffic.agents[other];
+            theirs.home() == Some(theirs.place())
+                || !theirs.is_busy() && traffic.is_wider(other, index)
+        }
+        Some(Obstacle::Agent(other)) => {
+            other != index && traffic.agents[other].home() == Some(home)
+        }
+        other => matches!(other, Some(Obstacle::Fixed(_))),
+    }
+}
+
+fn retry_after(traffic: &mut Traffic<'_>, index: u32, seconds: f64) {
+    traffic.agents.sleep(index, Some(traffic.clock.after(seconds) * MOMENTS));
+}
