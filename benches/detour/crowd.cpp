@@ -3,38 +3,16 @@
 //
 // Usage: crowd MAP TRIPS TICKS
 
-#include <DetourCommon.h>
-#include <DetourCrowd.h>
-#include <DetourNavMeshQuery.h>
-
 #include <chrono>
 
+#include "crowd.h"
 #include "grid.h"
 
 using namespace grid;
 
 namespace {
 
-constexpr int kMaxPath = 255;
 constexpr float kRadius = 0.4f;
-
-void supplyPath(dtCrowd& crowd, const dtNavMeshQuery& query, int index, const float* goal) {
-  dtCrowdAgent* agent = crowd.getEditableAgent(index);
-  const float extent[3] = {2, 4, 2};
-  dtPolyRef end = 0, path[kMaxPath];
-  float target[3];
-  int count = 0;
-  query.findNearestPoly(goal, extent, crowd.getFilter(0), &end, target);
-  if (end == 0 || agent->corridor.getFirstPoly() == 0) return;
-  query.findPath(agent->corridor.getFirstPoly(), end, agent->npos, target, crowd.getFilter(0), path,
-                 &count, kMaxPath);
-  if (count == 0) return;
-  query.closestPointOnPoly(path[count - 1], goal, agent->targetPos, nullptr);
-  agent->corridor.setCorridor(agent->targetPos, path, count);
-  agent->boundary.reset();
-  agent->targetRef = path[count - 1];
-  agent->targetState = DT_CROWDAGENT_TARGET_VALID;
-}
 
 }  // namespace
 
@@ -49,13 +27,7 @@ int main(int argc, char** argv) {
   require(dtStatusSucceed(query.init(&navmesh, 65535)), "the query");
   dtCrowd crowd;
   require(crowd.init(count, kRadius, &navmesh), "the crowd");
-  // The lowest quality of avoidance that RecastDemo offers, and no optimising of paths.
-  dtObstacleAvoidanceParams avoidance = *crowd.getObstacleAvoidanceParams(0);
-  avoidance.velBias = 0.5f;
-  avoidance.adaptiveDivs = 5;
-  avoidance.adaptiveRings = 2;
-  avoidance.adaptiveDepth = 1;
-  crowd.setObstacleAvoidanceParams(0, &avoidance);
+  setAvoidance(crowd, false);
   dtCrowdAgentParams agent{};
   agent.radius = kRadius;
   agent.height = kHeight;

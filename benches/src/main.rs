@@ -2,6 +2,7 @@
 //!
 //! Usage: `wayworld-benches [--write PAGE.md] [SECTION...]`, with the public files in
 //! `WAYWORLD_DATA`. The name `headline` stands for the sections that the README and the chart use.
+//! `wayworld-benches --plot FILE.svg` draws the tracks of steering crowds.
 
 mod any_angle;
 mod baking;
@@ -32,6 +33,7 @@ mod report;
 mod routes;
 mod scale;
 mod section;
+mod steering;
 mod visibility;
 
 use std::process::ExitCode;
@@ -69,6 +71,13 @@ const SECTIONS: &[Section] = &[
 
 fn main() -> ExitCode {
     let arguments: Vec<String> = std::env::args().skip(1).collect();
+    if let [flag, file] = &arguments[..]
+        && flag == "--plot"
+    {
+        let failure =
+            steering::plot(file.as_ref()).inspect_err(|error| eprintln!("{file}: {error}"));
+        return failure.map_or(ExitCode::FAILURE, |()| ExitCode::SUCCESS);
+    }
     let (page, asked) = match &arguments[..] {
         [flag, page, rest @ ..] if flag == "--write" => (Some(page), rest),
         all => (None, all),
@@ -86,6 +95,7 @@ fn main() -> ExitCode {
         meshes::SECTIONS,
         heap::SECTIONS,
         questions::SECTIONS,
+        steering::SECTIONS,
     ]
     .concat();
     let names: Vec<_> = sections.iter().map(|section| section.0).collect();

@@ -12,7 +12,7 @@ use crate::measure::{geometric_mean, least, timed, worst};
 use crate::section::Outcome;
 
 /// The sections that the chart and the README show, in their order there.
-pub(crate) const HEADLINE_SECTIONS: [&str; 9] = [
+pub(crate) const HEADLINE_SECTIONS: [&str; 10] = [
     "paths",
     "routes",
     "short-routes",
@@ -20,6 +20,7 @@ pub(crate) const HEADLINE_SECTIONS: [&str; 9] = [
     "waypoints",
     "changes",
     "crowds",
+    "steering",
     "sight",
     "picks",
 ];

@@ -78,6 +78,7 @@ pub use world::World;
 #[doc = include_str!("../../../docs/scale.md")]
 #[doc = include_str!("../../../docs/streaming.md")]
 #[doc = include_str!("../../../docs/crowds.md")]
+#[doc = include_str!("../../../docs/steering.md")]
 #[doc = include_str!("../../../docs/world.md")]
 #[doc = include_str!("../../../docs/network.md")]
 #[doc = include_str!("../../../docs/visibility.md")]

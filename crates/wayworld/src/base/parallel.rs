@@ -33,6 +33,28 @@ pub(crate) fn for_each<T: Send>(items: &mut [T], work: impl Fn(&mut T) + Send + 
     items.iter_mut().for_each(work);
 }
 
+/// The same for what an iterator gives. Each thread takes the next item when it is free.
+pub(crate) fn for_each_of<T>(
+    items: impl Iterator<Item = T> + Send,
+    work: impl Fn(T) + Send + Sync,
+) {
+    #[cfg(feature = "threads")]
+    if items.size_hint().0 > 1
+        && threads() > 1
+        && let Some(pool) = workers::pool()
+    {
+        let (count, items) = (threads().min(items.size_hint().0), Mutex::new(items));
+        let serve = |_| std::iter::from_fn(|| lock(&items).next()).for_each(&work);
+        return pool.run(|| (0..count).into_par_iter().with_max_len(1).for_each(serve));
+    }
+    items.for_each(work);
+}
+
+/// Runs `work` on a thread of the pool if `is_parallel`, so that each of its loops starts at once.
+pub(crate) fn on_workers(is_parallel: bool, work: impl FnOnce() + Send) {
+    if is_parallel && threads() > 1 { join(work, || {}) } else { work() }
+}
+
 /// The results in the order of `items`.
 pub(crate) fn map<T: Sync, U: Send>(items: &[T], work: impl Fn(&T) -> U + Send + Sync) -> Vec<U> {
     #[cfg(feature = "threads")]

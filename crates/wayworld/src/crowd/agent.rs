@@ -35,6 +35,23 @@ pub enum Occupant {
     Agent(AgentId),
 }
 
+/// How an agent moves.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+#[non_exhaustive]
+pub enum Movement {
+    /// It steers if its body is wider than a cell when it is spawned, and otherwise steps.
+    #[default]
+    Auto,
+    /// From node to node, as in a tile game.
+    Stepping,
+    /// As a disc with a velocity, in curves.
+    Steering,
+    /// It chooses a [velocity](super::AgentView::velocity) as if it steered. The game moves it, by
+    /// physics or root motion, and [writes its position back](Order::SetPosition).
+    Driven,
+}
+
 /// An agent to spawn.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Agent {
@@ -43,13 +60,20 @@ pub struct Agent {
     pub(super) walker: Walker,
     /// `None` for the level's default.
     pub(crate) speed: Option<f64>,
+    #[serde(default)]
+    pub(crate) handling: Handling,
 }
 
 impl Agent {
     /// A default walker at the [default speed](super::Crowd::default_speed), on a point in world
     /// units or a place. If that node is taken or there is none, it appears on the nearest that is free.
     pub fn at(location: impl Into<Location>) -> Self {
-        Self { location: location.into(), walker: Walker::default(), speed: None }
+        Self {
+            location: location.into(),
+            walker: Walker::default(),
+            speed: None,
+            handling: Handling::default(),
+        }
     }
 
     setters! {
@@ -59,11 +83,30 @@ impl Agent {
         with_speed(speed: f64) => speed = Some(speed);
         /// Sets the keys that it holds.
         with_keys(keys: Keys) => walker.keys = keys;
+        /// Sets how it moves. The default is [the crowd's](super::CrowdSettings::with_movement).
+        with_movement(movement: Movement) => handling.movement = movement;
+        /// Sets how quickly it changes its velocity if it steers, in world units a second squared. By
+        /// default it reaches its speed in 0.35 seconds.
+        with_acceleration(acceleration: f64) => handling.acceleration = Some(acceleration);
+        /// Sets how quickly it turns if it steers, in radians a second. The default is 3π. One that
+        /// is slower goes only where it faces.
+        with_turn_rate(turn_rate: f64) => handling.turn_rate = Some(turn_rate);
     }
 }
 
-/// What an agent can be told. `Go`, `Follow`, `Walk`, `WalkThrough`, `Stop` and `Hold` each replace
-/// the last of those; the other orders leave it standing.
+/// How an agent moves, as the game chose it. It is part of saves and recordings.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub(crate) struct Handling {
+    pub movement: Movement,
+    /// In world units a second squared.
+    pub acceleration: Option<f64>,
+    /// In radians a second.
+    pub turn_rate: Option<f64>,
+}
+
+/// What an agent can be told. `Go`, `Follow`, `Walk`, `WalkThrough`, `Move`, `Stop` and `Hold` each
+/// replace the last of those; the other orders leave it standing.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 #[non_exhaustive]
@@ -78,6 +121,9 @@ pub enum Order {
     /// Walk through these points in world units, in turn, and come to rest on the last. The routes
     /// between them are found at once, through loaded land, and are then walked as by `Walk`.
     WalkThrough(Vec<[f64; 3]>),
+    /// Keep this level velocity, as a player does: at most at its speed, along walls, and never off a
+    /// ledge. It pushes others rather than going round them. A stepping agent refuses it.
+    Move([f64; 3]),
     /// Stand, and step aside for others.
     Stop,
     /// Stand, and move for nobody.
@@ -86,11 +132,15 @@ pub enum Order {
     Teleport(Place),
     /// The same for a point in world units.
     TeleportTo([f64; 3]),
+    /// Be at this point from the next tick, as the game's own physics has found. Unlike a teleport it
+    /// keeps the agent's path and velocity. A stepping agent refuses it.
+    SetPosition([f64; 3]),
     /// Walk at this many world units a second from the next step.
     SetSpeed(f64),
     /// Take another profile or other keys.
     SetWalker(Walker),
-    /// Have its searches served before those of agents with a lower priority. The default is 0.
+    /// Have its searches served before those of agents with a lower priority, and if it steers, go
+    /// before them. The default is 0.
     SetPriority(u8),
     /// End its crossing of a link that is [finished by the game](crate::graph::Link::with_finish_by_game).
     /// On any other link, or on none, it does nothing.

@@ -66,7 +66,7 @@ pub struct CrowdStats {
     pub arrivals: u64,
     /// Routes searched for so far. A goal that is known to be out of reach takes no search.
     pub searches: u64,
-    /// Routes read from shared flow fields so far.
+    /// Routes read from shared flow fields, or from a group's route, so far.
     pub flow_routes: u64,
     /// Ways round jams taken so far.
     pub bypasses: u64,

@@ -17,9 +17,12 @@ pub(crate) const CENTERED: Offset = [0; 2];
 
 /// The offset on a node that is nearest to a point, of those where the walker fits.
 pub(crate) fn offset_toward(walk: &Walk<'_>, place: Place, point: [f64; 3]) -> Offset {
-    let grid = &walk.rules.grid;
-    let (spot, center) = (fit_point(walk, place, point), grid.position(place));
-    let units = f64::from(OFFSET_UNITS_PER_CELL) / grid.cell;
+    offset_of(&walk.rules.grid, place, fit_point(walk, place, point))
+}
+
+/// From a node to a spot, as far as an offset reaches.
+pub(crate) fn offset_of(grid: &Grid, place: Place, spot: [f64; 3]) -> Offset {
+    let (center, units) = (grid.position(place), f64::from(OFFSET_UNITS_PER_CELL) / grid.cell);
     [0, 2].map(|axis| ((spot[axis] - center[axis]) * units).round() as i8)
 }
 
@@ -66,6 +69,32 @@ impl Motion {
     /// The same rest, at another spot on its node.
     pub(crate) fn standing_at(self, offset: Offset) -> Self {
         Self { from_offset: offset, to_offset: offset, ..self }
+    }
+
+    /// Has the agent turn to face along `[x, z]` instead.
+    pub(crate) fn face(&mut self, facing: [f32; 2]) {
+        self.facing = facing;
+    }
+
+    /// Notes that a disc, which no motion draws, has come onto another node in a tick.
+    #[inline]
+    pub(crate) fn pass_to(&mut self, place: Place, tick: u64) {
+        let end = tick * MOMENTS;
+        self.from = if self.end == end { self.from } else { self.to };
+        (self.to, self.start, self.end) = (place, end.saturating_sub(MOMENTS), end);
+    }
+
+    /// A disc's move to a spot in the last tick, for a client to draw.
+    pub(crate) fn of_disc(&self, grid: &Grid, tick: u64, spot: [f64; 3]) -> Self {
+        let end = tick * MOMENTS;
+        let from = if self.end == end { self.from } else { self.to };
+        let to_offset = offset_of(grid, self.to, spot);
+        Self { start: end.saturating_sub(MOMENTS), end, from, to_offset, ..*self }
+    }
+
+    /// Its position `fraction` of the way through the clock's tick.
+    pub(crate) fn point_at(&self, grid: &Grid, clock: Clock, fraction: f64) -> [f64; 3] {
+        self.position(grid, (clock.tick as f64 - 1.0 + fraction).max(0.0) * MOMENTS as f64)
     }
 
     /// The level distance in cells from this move's end to a spot on a node.
@@ -170,7 +199,8 @@ impl Motion {
     }
 }
 
-fn point(grid: &Grid, place: Place, offset: Offset) -> [f64; 3] {
+#[inline]
+pub(crate) fn point(grid: &Grid, place: Place, offset: Offset) -> [f64; 3] {
     let [x, y, z] = grid.position(place);
     let [dx, dz] =
         offset.map(|units| f64::from(f32::from(units) / OFFSET_UNITS_PER_CELL) * grid.cell);

@@ -5,6 +5,7 @@
 
 use serde::{Deserialize, Serialize};
 
+use super::agent::Handling;
 use super::{Occupant, Order};
 use crate::base::arena::Arena;
 use crate::base::space::Place;
@@ -18,6 +19,9 @@ pub(crate) struct SavedCrowd {
     /// The host's entities and statics.
     pub occupants: Vec<(Occupant, Place)>,
     pub totals: Totals,
+    /// The exact points of those that were given one.
+    #[serde(default)]
+    pub points: Vec<(Occupant, [f64; 3])>,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -27,10 +31,15 @@ pub(crate) struct SavedAgent {
     /// In cells a second.
     pub speed: f64,
     /// The standing order, as a game would give it again: `Go`, `Follow`, the rest of a `Walk`,
-    /// `Hold`, or `Stop` for an agent that is idle or has arrived. A follower's range is in cells.
+    /// `Move`, `Hold`, or `Stop` for an agent that is idle or has arrived. A follower's range is in cells.
     pub order: Order,
     #[serde(default)]
     pub priority: u8,
+    #[serde(default)]
+    pub handling: Handling,
+    /// Where a disc stands on its node, in 1/128 of a cell.
+    #[serde(default)]
+    pub offset: Option<[i8; 2]>,
 }
 
 /// The running totals of [`CrowdStats`](super::CrowdStats).

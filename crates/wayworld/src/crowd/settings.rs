@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::Strategy;
+use super::{Movement, Strategy};
 use crate::base::setters::setters;
 
 const DEFAULT_TICKS_PER_SECOND: u32 = 20;
@@ -20,6 +20,7 @@ pub struct CrowdSettings {
     pub(super) swapping: bool,
     pub(super) avoids_entities: bool,
     pub(super) strategy: Strategy,
+    pub(super) movement: Movement,
 }
 
 impl Default for CrowdSettings {
@@ -32,6 +33,7 @@ impl Default for CrowdSettings {
             swapping: false,
             avoids_entities: true,
             strategy: Strategy::Incremental,
+            movement: Movement::Auto,
         }
     }
 }
@@ -52,6 +54,8 @@ impl CrowdSettings {
         with_swapping(swapping: bool);
         /// Sets whether agents walk round the host's entities and statics, as they do by default.
         with_entity_avoidance(avoids_entities: bool);
+        /// Sets how agents move that don't [choose](super::Agent::with_movement) for themselves.
+        with_movement(movement: Movement);
         /// Sets how the occupancy keeps its index.
         with_strategy(strategy: Strategy);
         /// Sets how long an agent may make no progress in traffic before it reports that it is

@@ -8,8 +8,11 @@ use serde::{Deserialize, Serialize};
 use super::agents::{Agents, AgentsState, Task, orders};
 use super::changes::LandChanges;
 use super::feed::InterestFeed;
+use super::groups::{self, GroupOrder};
+use super::motion::offset_of;
 use super::planning::{Planner, PlannerState};
 use super::saved::{SavedAgent, SavedCrowd, Totals};
+use super::steering::{Guests, Steering};
 use super::stepping::{Aftermath, Footing, Landing, Stepping};
 use super::{
     Agent, AgentEvent, AgentId, AgentView, Clock, CrowdSettings, CrowdStats, Occupancy, Occupant,
@@ -46,6 +49,7 @@ pub struct Crowd {
     agents: Agents,
     planner: Planner,
     stepping: Stepping,
+    steering: Steering,
     occupancy: Occupancy,
     changes: LandChanges,
     feed: InterestFeed,
@@ -64,6 +68,7 @@ pub(crate) struct CrowdState {
     agents: AgentsState,
     planner: PlannerState,
     stepping_work: u64,
+    guests: Guests,
 }
 
 impl Crowd {
@@ -79,6 +84,7 @@ impl Crowd {
             agents: Agents::new(world.grid(), settings, mark),
             planner: Planner::default(),
             stepping: Stepping::default(),
+            steering: Steering::default(),
             changes: LandChanges::new(world),
             feed: InterestFeed::default(),
             navigator_mark: world.mark,
@@ -101,13 +107,16 @@ impl Crowd {
     /// Adds an agent, which idles. Where its region is not loaded, it waits for that.
     ///
     /// # Errors
-    /// Its point, place or speed is out of range, its profile is of another world, or the crowd has
-    /// 4,194,304 agents already.
+    /// Its point, place, speed, acceleration or turn rate is out of range, its profile is of another
+    /// world, or the crowd has 4,194,304 agents already.
     pub fn spawn(&mut self, world: &View, agent: Agent) -> Result<AgentId> {
         self.check_land(world)?;
-        let landing = Landing::new(&world.walk_for_agent(agent.walker)?, agent.location)?;
+        let walk = world.walk_for_agent(agent.walker)?;
+        let landing = Landing::new(&walk, agent.location)?;
+        let handling = self.agents.resolve_handling(&walk, agent.handling)?;
         let pace = orders::pace_of(agent.speed.unwrap_or(self.default_speed()), &self.agents)?;
         let index = self.agents.insert(agent.walker, pace)?;
+        self.agents.set_handling(&walk, index, handling);
         self.footing().land(world, index, landing);
         Ok(self.agents.id(index))
     }
@@ -150,11 +159,16 @@ impl Crowd {
             Order::WalkThrough(points) => {
                 orders::walk_through(agents, world, index, &points, self.planner.search())?
             }
+            Order::Move(velocity) => orders::keep_velocity(agents, index, velocity)?,
+            Order::SetPosition(point) => orders::set_position(agents, index, point)?,
             Order::Stop => agents.set_task(index, Task::Idle),
             Order::Hold => agents.set_task(index, Task::Hold),
             Order::Teleport(place) => self.teleport(world, index, place.into())?,
             Order::TeleportTo(point) => self.teleport(world, index, point.into())?,
-            Order::SetSpeed(speed) => agents[index].pace = orders::pace_of(speed, agents)?,
+            Order::SetSpeed(speed) => {
+                agents[index].pace = orders::pace_of(speed, agents)?;
+                agents.discs.disturb(index);
+            }
             Order::SetPriority(priority) => agents.set_priority(index, priority),
             Order::FinishLink => agents.finish_crossing(index),
             Order::SetWalker(walker) => {
@@ -166,6 +180,20 @@ impl Crowd {
             }
         }
         Ok(())
+    }
+
+    /// Sends many agents to one point, each to a slot of its own in a formation. It takes one search
+    /// now, and each agent then has a goal as if it had been told to [go](Self::go) to its slot.
+    ///
+    /// # Errors
+    /// An agent has been removed, a value is out of range, or there are over 16,384 agents. Nothing has
+    /// changed then.
+    pub fn order_group(&mut self, world: &View, ids: &[AgentId], order: GroupOrder) -> Result<()> {
+        self.check_land(world)?;
+        let mut members = ids.iter().map(|&id| self.agents.find(id)).collect::<Result<Vec<_>>>()?;
+        members.sort_unstable();
+        members.dedup();
+        groups::give(&mut self.agents, world, &members, &order, self.planner.search())
     }
 
     /// [Commits](Navigator::commit) the world, then searches, moves the agents and commits the
@@ -227,7 +255,7 @@ impl Crowd {
             ..CrowdStats::default()
         };
         (stats.agents, stats.search_work) =
-            (self.agents.len(), self.planner.work() + self.stepping.work());
+            (self.agents.len(), self.planner.work() + self.stepping.work() + self.steering.work());
         for agent in self.agents() {
             match agent.status() {
                 Status::Walking => stats.walking += 1,
@@ -283,6 +311,7 @@ pub(crate) trait TickHost {
     fn run_tick(&mut self) -> Result<()> {
         let (crowd, navigator) = self.parts();
         crowd.remember_land(navigator);
+        navigator.make_room_for_agents(crowd.agents.len());
         let failed = self.commit_land();
         self.parts().0.planner.note_failed_regions(failed);
         self.search();
@@ -290,6 +319,7 @@ pub(crate) trait TickHost {
         navigator.survey_beside(|world| {
             if !crowd.is_paused {
                 crowd.stepping.advance(&mut crowd.agents, &mut crowd.occupancy, world);
+                crowd.steering.advance(&mut crowd.agents, &mut crowd.occupancy, world);
             }
         });
         self.commit_moves();
@@ -379,15 +409,24 @@ impl Crowd {
     /// The lasting part of a save.
     pub(crate) fn saved(&self) -> SavedCrowd {
         let Agents { clock, totals, .. } = self.agents;
-        let agents = self.agents.map(|agent| SavedAgent {
+        let agents = self.agents.map(|index, agent| SavedAgent {
             place: agent.place(),
             walker: agent.walker,
             speed: agent.cells_per_second(clock),
             order: agent.standing_order(),
             priority: agent.search_priority,
+            handling: self.agents.handling(index),
+            offset: (self.agents.discs.get(index))
+                .map(|disc| offset_of(&self.agents.grid, agent.place(), disc.position)),
         });
         let occupants = self.occupancy.host_occupants().collect();
-        SavedCrowd { clock: clock.tick, agents, occupants, totals }
+        SavedCrowd {
+            clock: clock.tick,
+            agents,
+            occupants,
+            totals,
+            points: self.occupancy.exact_points(),
+        }
     }
 
     /// A crowd with each saved agent under its old id. With a `state` it goes on exactly. Without
@@ -405,6 +444,10 @@ impl Crowd {
             None => crowd.respawn(world, saved)?,
         }
         saved.occupants.iter().try_for_each(|&(occupant, at)| crowd.occupancy.set(occupant, at))?;
+        saved
+            .points
+            .iter()
+            .for_each(|&(occupant, point)| crowd.occupancy.restore_point(occupant, point));
         crowd.occupancy.commit(world);
         Ok(crowd)
     }
@@ -413,6 +456,7 @@ impl Crowd {
         self.agents.restore(state.agents)?;
         self.planner = Planner::restore(state.planner, &self.agents)?;
         self.stepping.restore_work(state.stepping_work);
+        self.steering.guests = state.guests;
         let mut footing = self.footing();
         for index in Vec::from_iter(footing.agents.indices()) {
             let checked = orders::check_restored(footing.agents, world, index);
@@ -425,15 +469,20 @@ impl Crowd {
         let agents = || saved.agents.iter().map(|(handle, agent)| (handle.index, agent));
         // Agents that must move are placed last, so that they take nobody else's node.
         let (cell, mut footing, mut displaced) = (world.grid().cell, self.footing(), Vec::new());
-        for (index, &SavedAgent { place, walker, speed, priority, .. }) in agents() {
+        for (index, &SavedAgent { place, walker, speed, priority, handling, offset, .. }) in
+            agents()
+        {
             let walk =
                 place.checked().and(world.walk_for_agent(walker)).map_err(of_agent(index))?;
             let pace = orders::pace_of(speed * cell, footing.agents);
             footing.agents[index].pace = pace.map_err(of_agent(index))?;
             footing.agents[index].walker = walker;
             footing.agents[index].search_priority = priority;
+            let handling =
+                footing.agents.resolve_handling(&walk, handling).map_err(of_agent(index))?;
+            footing.agents.set_handling(&walk, index, handling);
             match footing.has_room(&walk, place) {
-                true => footing.put(world, index, place),
+                true => footing.put_back(world, index, place, offset),
                 false => displaced.push((index, place)),
             }
         }
@@ -454,7 +503,7 @@ impl Crowd {
                     orders::go(agents, world, index, Goal::at(*places.last().ok_or(illegal)?))
                 })
             }
-            Order::Go(_) | Order::Stop | Order::Hold => {
+            Order::Go(_) | Order::Move(_) | Order::Stop | Order::Hold => {
                 self.order(world, self.agents.id(index), order.clone())
             }
             _ => Err(Error::damaged("its order is not one that an agent can have")),
@@ -476,7 +525,8 @@ impl Crowd {
         CrowdState {
             agents: self.agents.state(),
             planner: self.planner.state.clone(),
-            stepping_work: self.stepping.work(),
+            stepping_work: self.stepping.work() + self.steering.work(),
+            guests: self.steering.guests.clone(),
         }
     }
 
@@ -491,6 +541,8 @@ impl Crowd {
             let all = numbers.into_iter().chain(axes(agent.place())).chain(axes(next));
             all.for_each(|number| hasher.write_u64(number));
         }
+        let positions = self.agents.discs.all.iter().flatten().flat_map(|disc| disc.position);
+        positions.for_each(|number| hasher.write_u64(number.to_bits()));
         hasher.write_u64(self.agents.totals.arrivals);
     }
 }

@@ -1,7 +1,9 @@
 //! An agent as it is now.
 
 use super::agents::{AgentState, Agents, Task};
-use super::{AgentId, Motion, Pose, Status};
+use super::discs::{Activity, Vector};
+use super::motion::offset_of;
+use super::{AgentId, Motion, Movement, Pose, Status};
 use crate::base::space::Place;
 use crate::navigation::graph::LinkId;
 use crate::navigation::search::{Goal, Walker};
@@ -20,7 +22,7 @@ impl<'a> AgentView<'a> {
         self.agents.id(self.index)
     }
 
-    /// The node that it holds: the one that it is stepping to, once a step has begun.
+    /// Its node: the one that it is stepping to once a step has begun, or if it steers the one under it.
     pub fn place(&self) -> Place {
         self.state().place()
     }
@@ -29,8 +31,23 @@ impl<'a> AgentView<'a> {
     pub fn pose(&self, fraction: f64) -> Pose {
         let is_halted = self.state().is_halted;
         let fraction = if self.is_paused || is_halted { 1.0 } else { fraction };
-        let pose = self.state().motion.pose(&self.agents.grid, self.agents.clock, fraction);
+        let pose = match self.agents.discs.get(self.index) {
+            Some(disc) => disc.pose(fraction),
+            None => self.state().motion.pose(&self.agents.grid, self.agents.clock, fraction),
+        };
         Pose { is_moving: pose.is_moving && !is_halted, ..pose }
+    }
+
+    /// Its level velocity in the last tick, in world units a second. For a [driven](Movement::Driven)
+    /// agent, the velocity that it wants to have until the next.
+    pub fn velocity(&self) -> [f64; 3] {
+        let Vector { x, z } = self.agents.velocity(self.index);
+        if self.is_paused { [0.0; 3] } else { [x.into(), 0.0, z.into()] }
+    }
+
+    /// How it moves. This is never `Auto`.
+    pub fn movement(&self) -> Movement {
+        self.agents.handling(self.index).movement
     }
 
     /// The link that it is crossing.
@@ -70,7 +87,18 @@ impl<'a> AgentView<'a> {
     }
 
     pub(crate) fn motion(&self) -> Motion {
-        self.state().motion
+        let (motion, agents) = (self.state().motion, self.agents);
+        match agents.discs.get(self.index).filter(|disc| disc.activity != Activity::Crossing) {
+            Some(disc) if disc.previous != disc.position => {
+                motion.of_disc(&agents.grid, agents.clock.tick, disc.position)
+            }
+            Some(disc) => motion.rest(motion.to).standing_at(offset_of(
+                &agents.grid,
+                motion.to,
+                disc.position,
+            )),
+            None => motion,
+        }
     }
 
     fn state(&self) -> &'a AgentState {

@@ -6,7 +6,7 @@ use super::recording::{Call, Recording};
 use super::save::Adjustment;
 use super::{Event, Role, Watch, WatcherId, World};
 use crate::base::space::{Bounds, Place, RegionKey};
-use crate::crowd::{Agent, AgentId, Clock, Crowd, Occupant, Order};
+use crate::crowd::{Agent, AgentId, Clock, Crowd, GroupOrder, Occupant, Order};
 use crate::interface::bridge::{CommandSender, Reader, Schema, Slot, SlotValue, Source, Value};
 use crate::interface::character::{Character, CharacterChange, CharacterId, Characters};
 use crate::level::terrain::{Part, PartId, VoxelChunkKey};
@@ -248,6 +248,13 @@ impl World {
         Ok(())
     }
 
+    /// Sends many agents to one point, in a formation.
+    pub fn order_group(&mut self, ids: &[AgentId], order: GroupOrder) -> Result<()> {
+        self.crowd.order_group(&self.navigator, ids, order)?;
+        self.record(|| Call::OrderGroup(ids.to_vec(), order));
+        Ok(())
+    }
+
     /// Puts an entity or a static of the game's own on a place, or with `None` takes it away.
     pub fn set_occupant(&mut self, occupant: Occupant, place: Option<Place>) -> Result<()> {
         let occupancy = self.crowd.occupancy_mut();
@@ -260,8 +267,8 @@ impl World {
 
     /// The same for a point, as [`Occupancy::set_at`](crate::crowd::Occupancy::set_at) does it.
     pub fn set_occupant_at(&mut self, occupant: Occupant, point: [f64; 3]) -> Result<()> {
-        let place = self.crowd.occupancy_mut().set_at(&self.navigator, occupant, point)?;
-        self.record(|| Call::SetOccupant(occupant, Some(place)));
+        self.crowd.occupancy_mut().set_at(&self.navigator, occupant, point)?;
+        self.record(|| Call::SetOccupantAt(occupant, point));
         Ok(())
     }
 

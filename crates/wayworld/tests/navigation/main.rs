@@ -20,6 +20,7 @@ mod route_bound;
 mod routes;
 mod scenarios;
 mod sliced_loads;
+mod steering;
 mod streaming;
 mod threads;
 mod trips;

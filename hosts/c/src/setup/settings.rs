@@ -2,7 +2,7 @@
 
 use wayworld::NavigatorSettings;
 use wayworld::bake::{BakeSettings, Body};
-use wayworld::crowd::{CrowdSettings, Strategy};
+use wayworld::crowd::{CrowdSettings, Movement, Strategy};
 use wayworld::search::Profile;
 use wayworld::stream::{InterestSettings, ObserverKind, StreamSettings};
 use wayworld::terrain::TerrainInfo;
@@ -71,7 +71,22 @@ pub struct WwWorldSettings {
     /// that needs them builds those of all loaded land, and waits for that. The default is 1 unless
     /// the level is a mesh or every body is wider than a cell.
     pub tables_ahead: i32,
+    /// How agents move. By default those that are wider than a cell steer.
+    pub movement: MaybeUninit<WwMovement>,
 }
+
+/// How an agent moves.
+#[repr(C)]
+#[derive(Clone, Copy)]
+pub enum WwMovement {
+    /// It steers if its body is wider than a cell, and otherwise steps.
+    Auto,
+    /// From node to node, as in a tile game.
+    Stepping,
+    /// As a disc with a velocity, in curves.
+    Steering,
+}
+codes!(WwMovement::Steering);
 
 impl Default for WwWorldSettings {
     fn default() -> Self {
@@ -100,6 +115,7 @@ impl Default for WwWorldSettings {
             entity_avoidance: true,
             load_budget: StreamSettings::LOAD_BUDGET,
             tables_ahead: -1,
+            movement: MaybeUninit::new(WwMovement::Auto),
         }
     }
 }
@@ -133,6 +149,11 @@ impl WwWorldSettings {
             WwRole::Server => (Role::Server, Strategy::Incremental, InterestSettings::server()),
             WwRole::Client => (Role::Client, Strategy::Rebuild, InterestSettings::client()),
         };
+        let movement = match code(self.movement)? {
+            WwMovement::Auto => Movement::Auto,
+            WwMovement::Stepping => Movement::Stepping,
+            WwMovement::Steering => Movement::Steering,
+        };
         let navigator = NavigatorSettings::default()
             .with_streaming(self.streaming())
             .choose(self.tables_ahead, |all, n| all.with_tables_ahead(n > 0));
@@ -142,7 +163,7 @@ impl WwWorldSettings {
         let builder = builder
             .with_role(role)
             .with_navigator(navigator.with_profile(profile))
-            .with_crowd(self.crowd().with_strategy(strategy))
+            .with_crowd(self.crowd().with_strategy(strategy).with_movement(movement))
             .with_sight(sight)
             .with_heartbeat(self.heartbeat_ticks.into());
         Ok(match self.all_loaded {

@@ -6,7 +6,7 @@ use toml::Spanned;
 use wayworld::bake::BodyId;
 use wayworld::bridge::{Command, Source};
 use wayworld::character::action;
-use wayworld::crowd::{AgentId, Order};
+use wayworld::crowd::{AgentId, Formation, GroupOrder, Order};
 use wayworld::graph::{DoorId, DoorState, LinkId, ObstacleId};
 use wayworld::search::View;
 use wayworld::space::Location;
@@ -23,9 +23,17 @@ const COMMANDS: [(&str, u32); 4] = [
     ("pause", action::PAUSE),
 ];
 
+const FORMATIONS: [(&str, Formation); 4] = [
+    ("cluster", Formation::Cluster),
+    ("line", Formation::Line),
+    ("box", Formation::Box),
+    ("wedge", Formation::Wedge),
+];
+
 pub(super) enum EventAction {
     Door(DoorId, DoorState),
     Order(AgentId, Order),
+    Group(Vec<AgentId>, GroupOrder),
     /// The range is in world units of walking.
     Escape {
         agent: AgentId,
@@ -57,6 +65,7 @@ impl EventAction {
         match self {
             Self::Door(door, state) => world.set_door(door, state),
             Self::Order(agent, order) => world.order(agent, order),
+            Self::Group(members, order) => world.order_group(&members, order),
             Self::Escape { agent, threat, range, hides } => {
                 let (runner, threat) = (world.crowd().agent(agent)?, world.crowd().agent(threat)?);
                 let (view, threats) = (world.view(), [threat.pose(1.0).position]);
@@ -162,6 +171,23 @@ fn action_of(
         EventTable { command: Some(name), .. } => {
             EventAction::Command(command(setup, world, event, name)?)
         }
+        EventTable { group: Some(names), to, formation, together, yaw, .. } => {
+            let to =
+                to.as_ref().ok_or_else(|| file.error(entry.span(), "give the group a `to`"))?;
+            let members = names.iter().map(|name| file.look_up(&setup.names.agents, "agent", name));
+            let members = members.collect::<Result<_>>()?;
+            let body = names.first().map_or(Ok(BodyId::default()), |name| setup.body_of(name))?;
+            let formation = formation
+                .as_ref()
+                .map_or(Ok(Formation::Cluster), |it| file.choose(it, &FORMATIONS))?;
+            let order = GroupOrder::to(setup.places.goal(to, body)?)
+                .with_formation(formation)
+                .with_keeping_together(*together == Some(true));
+            EventAction::Group(
+                members,
+                yaw.map_or(order, |yaw| order.with_heading(yaw.to_radians() as f32)),
+            )
+        }
         EventTable { agent: Some(name), flee, hide, .. } if flee.is_some() || hide.is_some() => {
             let is_alone = event.to.is_none()
                 && event.goal.is_none()
@@ -240,13 +266,14 @@ fn command(
 
 /// An event has one subject, and only the keys that go with it.
 fn check_keys(event: &EventTable) -> Result<(), String> {
-    let subjects: [(&str, bool, &[&str]); 10] = [
+    let subjects: [(&str, bool, &[&str]); 11] = [
         ("door", event.door.is_some(), &["state"]),
         (
             "agent",
             event.agent.is_some(),
             &["to", "goal", "follow", "flee", "hide", "range", "hold", "teleport"],
         ),
+        ("group", event.group.is_some(), &["to", "formation", "together", "yaw"]),
         ("wall", event.wall.is_some(), &["material"]),
         ("open", event.open.is_some(), &["material"]),
         ("dig", event.dig.is_some(), &[]),
@@ -266,6 +293,8 @@ fn check_keys(event: &EventTable) -> Result<(), String> {
         ("range", event.range.is_some()),
         ("hold", event.hold.is_some()),
         ("teleport", event.teleport.is_some()),
+        ("formation", event.formation.is_some()),
+        ("together", event.together.is_some()),
         ("material", event.material.is_some()),
         ("center", event.center.is_some()),
         ("yaw", event.yaw.is_some()),

@@ -68,6 +68,10 @@ pub(super) struct AgentTable {
     pub range: Option<f64>,
     /// In world units a second.
     pub speed: Option<f64>,
+    pub movement: Option<Name>,
+    pub acceleration: Option<f64>,
+    /// In degrees a second.
+    pub turn_rate: Option<f64>,
     #[serde(default)]
     pub speed_by_cost: bool,
     /// Factors by the names of kinds of terrain.
@@ -149,6 +153,9 @@ pub(super) struct EventTable {
     pub range: Option<f64>,
     pub hold: Option<bool>,
     pub teleport: Option<PlaceValue>,
+    pub group: Option<Vec<Name>>,
+    pub formation: Option<Name>,
+    pub together: Option<bool>,
     pub wall: Option<Spanned<[i32; 2]>>,
     pub open: Option<Spanned<[i32; 2]>>,
     pub dig: Option<[[i32; 3]; 2]>,

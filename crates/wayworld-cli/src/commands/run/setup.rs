@@ -3,7 +3,7 @@
 use toml::Spanned;
 use wayworld::bake::BodyId;
 use wayworld::character::{Attack, Character, CharacterChange, Pool, Vital};
-use wayworld::crowd::{Agent, Occupant, Order};
+use wayworld::crowd::{Agent, Movement, Occupant, Order};
 use wayworld::graph::{Door, DoorState, Keys, Link, LinkKind, Obstacle, Volume};
 use wayworld::search::{Goal, Profile, Walker};
 use wayworld::space::Transform;
@@ -14,6 +14,8 @@ use super::names::{Names, PlaceFinder};
 
 pub(super) const DOOR_STATES: [(&str, DoorState); 3] =
     [("open", DoorState::Open), ("closed", DoorState::Closed), ("locked", DoorState::Locked)];
+const MOVEMENTS: [(&str, Movement); 2] =
+    [("stepping", Movement::Stepping), ("steering", Movement::Steering)];
 const LINK_KINDS: [(&str, LinkKind); 4] = [
     ("jump", LinkKind::Jump),
     ("ladder", LinkKind::Ladder),
@@ -204,6 +206,14 @@ impl Setup<'_> {
         let walker = Walker::new(profile.map_err(|error| self.file.blame(entry.span(), error))?);
         let agent = Agent::at(self.places.start(from, body)?)
             .with_walker(walker.with_keys(Keys::from_bits(keys)));
+        let file::AgentTable { movement, acceleration, turn_rate, .. } = entry.get_ref();
+        let movement =
+            movement.as_ref().map_or(Ok(Movement::Auto), |it| self.file.choose(it, &MOVEMENTS))?;
+        let agent = acceleration
+            .iter()
+            .copied()
+            .fold(agent.with_movement(movement), Agent::with_acceleration);
+        let agent = turn_rate.map(f64::to_radians).into_iter().fold(agent, Agent::with_turn_rate);
         let id = world.spawn(speed.iter().copied().fold(agent, Agent::with_speed));
         let id = id.map_err(|error| self.file.blame(entry.span(), error))?;
         self.names.all_agents.push(id);

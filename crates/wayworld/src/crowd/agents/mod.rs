@@ -5,6 +5,8 @@ pub(super) mod congestion;
 mod crossing;
 mod follow;
 mod headway;
+mod marches;
+mod movement;
 pub(super) mod orders;
 mod path;
 mod queue;
@@ -17,6 +19,8 @@ use std::ops::{Index, IndexMut};
 use congestion::Congestion;
 pub(crate) use follow::{Approach, Follow, Sighting};
 use headway::Headway;
+use marches::Marches;
+pub(crate) use marches::{March, Marcher};
 pub(crate) use queue::DueSearch;
 use queue::{QueuedSearch, SearchQueue, count_down};
 use serde::{Deserialize, Serialize};
@@ -29,6 +33,7 @@ use crate::base::arena::{Arena, Handle};
 use crate::base::space::hash::FastMap;
 use crate::base::space::{Grid, Mark, Place, RegionKey};
 use crate::crowd::clock::{Clock, MAX_TICK};
+use crate::crowd::discs::{Disc, Discs};
 use crate::crowd::links::Links;
 use crate::crowd::saved::{SavedCrowd, Totals};
 use crate::crowd::{AgentEvent, AgentEventKind, AgentId, CrowdSettings, StuckReason};
@@ -51,6 +56,8 @@ pub(crate) struct Agents {
     pub congestion: Congestion,
     pub links: Links,
     pub headway: Headway,
+    pub discs: Discs,
+    pub marches: Marches,
     ids: Arena<()>,
     mark: Mark,
     /// One for each entry of `ids`, vacant ones too.
@@ -89,6 +96,8 @@ pub(crate) struct AgentsState {
     congestion: Congestion,
     links: Links,
     headway: Headway,
+    discs: Vec<(u32, Disc)>,
+    marches: Marches,
 }
 
 impl Index<u32> for Agents {
@@ -118,6 +127,8 @@ impl Agents {
             congestion: Congestion::default(),
             links: Links::default(),
             headway: Headway::default(),
+            discs: Discs::default(),
+            marches: Marches::default(),
             ids: Arena::new(mark),
             mark,
             states: Vec::new(),
@@ -152,6 +163,8 @@ impl Agents {
         self.set_task(index, Task::Idle);
         self.note_new_needs(index);
         self.queue.remove(index);
+        self.discs.remove(index);
+        self.wake_times[index as usize] = NEVER;
         self[index] = AgentState { has_new_needs: true, ..AgentState::default() };
         Ok(())
     }
@@ -162,7 +175,17 @@ impl Agents {
 
     #[inline]
     pub(crate) fn id(&self, index: u32) -> AgentId {
-        AgentId(Handle { index, generation: self[index].generation, mark: self.mark })
+        self.id_of(index, self[index].generation)
+    }
+
+    #[inline]
+    pub(crate) fn id_of(&self, index: u32, generation: u32) -> AgentId {
+        AgentId(Handle { index, generation, mark: self.mark })
+    }
+
+    /// Every state, vacant ones too, and the discs.
+    pub(crate) fn with_discs(&mut self) -> (&mut [AgentState], &mut Discs) {
+        (&mut self.states, &mut self.discs)
     }
 
     pub(crate) fn len(&self) -> usize {
@@ -199,13 +222,15 @@ impl Agents {
             Task::Arrived { anchor, .. } => count_down(&mut self.groups.arrived, &anchor),
             Task::Hold => self.groups.holders -= 1,
             Task::Follow(_) => drop(self.groups.followers.remove(&index)),
-            Task::Idle | Task::Go(_) => {}
+            Task::Idle | Task::Go(_) | Task::Move(_) => {}
         }
         self.group_by_task(index);
         self.headway.forget(index);
         self.set_plan(index, Plan::Complete);
         self.want(index, &[]);
         self.note_new_needs(index);
+        self.discs.disturb(index);
+        self.leave_march(index);
         let tick = self.clock.tick;
         let agent = &mut self[index];
         agent.path.clear();
@@ -220,7 +245,7 @@ impl Agents {
             Task::Arrived { anchor, .. } => *self.groups.arrived.entry(anchor).or_default() += 1,
             Task::Hold => self.groups.holders += 1,
             Task::Follow(_) => drop(self.groups.followers.insert(index)),
-            Task::Idle | Task::Go(_) => {}
+            Task::Idle | Task::Go(_) | Task::Move(_) => {}
         }
     }
 
@@ -257,6 +282,7 @@ impl Agents {
                 (follow.is_resting, follow.has_caught_up) = (true, !follow.is_short);
                 let cut_off_by = follow.cut_off_by();
                 agent.path.clear();
+                self.discs.disturb(index);
                 self.note_new_needs(index);
                 self.set_stuck(index, cut_off_by);
                 if cut_off_by.is_some() {
@@ -293,6 +319,7 @@ impl Agents {
 
     pub(crate) fn set_priority(&mut self, index: u32, priority: u8) {
         self[index].search_priority = priority;
+        self.discs.disturb(index);
         if self[index].plan == Plan::Queued {
             self.request_search(index);
         }
@@ -302,6 +329,7 @@ impl Agents {
     pub(crate) fn search_again(&mut self, index: u32) {
         self[index].path.clear();
         self[index].trip.0 = None;
+        self.discs.disturb(index);
         if self[index].is_busy() {
             self.headway.note_setback(index);
             self.request_search(index);
@@ -410,8 +438,12 @@ impl Agents {
     }
 
     /// Makes an agent due once its present move is over. One on a link is due in every tick.
+    /// A disc is never due, but takes up its path afresh.
     #[inline]
     pub(crate) fn wake(&mut self, index: u32) {
+        if self.discs.disturb(index) {
+            return;
+        }
         let agent = &self[index];
         self.wake_times[index as usize] = if agent.is_on_link { 0 } else { agent.motion.end };
     }
@@ -471,8 +503,8 @@ impl Agents {
 /// Saves.
 impl Agents {
     /// An arena with the agents' ids, now and in future, and something made from each agent.
-    pub(crate) fn map<T>(&self, convert: impl Fn(&AgentState) -> T) -> Arena<T> {
-        self.ids.map(|handle, ()| convert(&self[handle.index]))
+    pub(crate) fn map<T>(&self, convert: impl Fn(u32, &AgentState) -> T) -> Arena<T> {
+        self.ids.map(|handle, ()| convert(handle.index, &self[handle.index]))
     }
 
     /// Fills an empty roster with an idle, unplaced agent for each of `saved`, under the same id.
@@ -494,13 +526,15 @@ impl Agents {
 
     /// Drops the trips, which a save doesn't hold, and lists every agent's needs afresh.
     pub(crate) fn forget_unsaved(&mut self) {
-        for agent in &mut self.states {
+        for (index, agent) in (0..).zip(&mut self.states) {
             if agent.trip.0.take().is_some() && agent.plan == Plan::Waiting {
                 agent.path.clear();
+                self.discs.disturb(index);
             }
             agent.path.measure();
             agent.has_new_needs = true;
         }
+        self.discs.all.iter_mut().flatten().for_each(|disc| disc.is_surveyed = false);
         self.new_needs = (0..self.end()).collect();
     }
 
@@ -512,6 +546,11 @@ impl Agents {
             congestion: self.congestion.clone(),
             links: self.links.clone(),
             headway: self.headway.clone(),
+            marches: self.marches.clone(),
+            discs: (0..)
+                .zip(&self.discs.all)
+                .filter_map(|(index, disc)| Some((index, disc.clone()?)))
+                .collect(),
         }
     }
 
@@ -525,6 +564,7 @@ impl Agents {
             || listed.any(|&index| index >= self.end())
             || state.headway.indices().any(|&index| index >= self.end())
             || !state.links.is_plausible(self.end())
+            || !state.marches.is_plausible(self.end())
         {
             return Err(Error::damaged("the crowd's lists don't match its agents"));
         }
@@ -535,7 +575,8 @@ impl Agents {
         }
         state.queue.into_iter().for_each(|entry| self.queue.push(entry, None));
         (self.wake_times, self.congestion) = (state.wake_times, state.congestion);
-        (self.links, self.headway) = (state.links, state.headway);
+        (self.links, self.headway, self.marches) = (state.links, state.headway, state.marches);
+        state.discs.into_iter().try_for_each(|(index, disc)| self.restore_disc(index, disc))?;
         self.forget_unsaved();
         Ok(())
     }

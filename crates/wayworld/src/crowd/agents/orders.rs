@@ -85,6 +85,33 @@ pub(crate) fn follow(agents: &mut Agents, index: u32, target: Occupant, range: f
     Ok(())
 }
 
+fn check_steers(agents: &Agents, index: u32, what: &str) -> Result<()> {
+    let refusal = || Error::invalid(format!("a stepping agent can't be given a {what}"));
+    agents.discs.get(index).map(drop).ok_or_else(refusal)
+}
+
+pub(crate) fn keep_velocity(agents: &mut Agents, index: u32, [x, y, z]: [f64; 3]) -> Result<()> {
+    check_steers(agents, index, "velocity")?;
+    if !(x.is_finite() && y.is_finite() && z.is_finite()) {
+        return Err(Error::invalid(format!("({x}, {y}, {z}) is not a finite velocity")));
+    }
+    let excess = (x.abs().max(z.abs()) / (agents.clock.speeds().end() * agents.grid.cell)).max(1.0);
+    agents.set_task(index, Task::Move([x / excess, z / excess].into()));
+    Ok(())
+}
+
+pub(crate) fn set_position(agents: &mut Agents, index: u32, point: [f64; 3]) -> Result<()> {
+    check_steers(agents, index, "position")?;
+    agents.grid.place_at(point)?;
+    if let Some(disc) =
+        agents.discs.get_mut(index).filter(|disc| disc.written.is_some() || disc.position != point)
+    {
+        disc.written = Some(point);
+        disc.wake();
+    }
+    Ok(())
+}
+
 pub(crate) fn walk_through(
     agents: &mut Agents,
     world: &View,

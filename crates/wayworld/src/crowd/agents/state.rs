@@ -7,6 +7,7 @@ use super::path::Path;
 use crate::Trip;
 use crate::base::space::{Grid, Lattice, Place, RegionKey};
 use crate::crowd::clock::{Clock, MAX_TICK, MOMENTS};
+use crate::crowd::discs::Vector;
 use crate::crowd::motion::{Motion, Offset, offset_toward};
 use crate::crowd::{Order, Status, StuckReason};
 use crate::navigation::search::{Goal, GoalKind, Request, Walk, Walker};
@@ -28,6 +29,8 @@ pub(crate) enum Task {
     Hold,
     Go(Goal),
     Follow(Box<Follow>),
+    /// A disc keeps this velocity.
+    Move(Vector),
     Arrived {
         /// The goal's first place, by which agents that share the goal know each other.
         anchor: Place,
@@ -275,6 +278,12 @@ impl AgentState {
         if let Task::Follow(follow) = &self.task { Some(follow) } else { None }
     }
 
+    /// Whether it rests where its order has led it.
+    pub(crate) fn has_arrived(&self) -> bool {
+        matches!(self.task, Task::Arrived { .. })
+            || self.follow().is_some_and(|follow| follow.is_resting)
+    }
+
     pub(crate) fn home(&self) -> Option<Place> {
         if let Task::Arrived { home, .. } = self.task { home } else { None }
     }
@@ -325,7 +334,11 @@ impl AgentState {
 
     /// Whether it has a node and nowhere to go, and so can do without the land under it.
     pub(crate) fn needs_no_land(&self) -> bool {
-        self.is_placed && !self.is_busy() && self.wanted.is_empty()
+        self.is_placed && !self.is_busy() && !self.is_asked_to_move() && self.wanted.is_empty()
+    }
+
+    fn is_asked_to_move(&self) -> bool {
+        matches!(self.task, Task::Move(velocity) if velocity != Vector::ZERO)
     }
 
     pub(crate) fn shared_goal(&self) -> Option<SharedGoal> {
@@ -359,6 +372,7 @@ impl AgentState {
             }
             Task::Go(goal) => Order::Go(goal.clone()),
             Task::Follow(follow) => Order::Follow(follow.target, follow.range_cells),
+            Task::Move(Vector { x, z }) => Order::Move([f64::from(*x), 0.0, f64::from(*z)]),
             Task::Hold => Order::Hold,
             Task::Idle | Task::Arrived { .. } => Order::Stop,
         }
@@ -370,6 +384,7 @@ impl AgentState {
             _ if !self.is_placed => Status::WaitingForRegions,
             (_, Plan::Waiting) => Status::WaitingForRegions,
             _ if self.task == Task::Hold => Status::Holding,
+            _ if self.is_asked_to_move() => Status::Walking,
             _ if !self.is_busy() => Status::Idle,
             (_, Plan::Queued) if self.path.is_empty() && !self.wanted.is_empty() => {
                 Status::WaitingForRegions

@@ -9,6 +9,8 @@ use index::Index;
 use places::Places;
 use serde::{Deserialize, Serialize};
 
+use crate::base::parallel;
+use crate::base::space::hash::FastMap;
 use crate::base::space::{CHUNK_SIDE, Grid, Location, Place, RegionKey};
 use crate::crowd::Occupant;
 use crate::navigation::graph::{Stamp, Volume};
@@ -17,6 +19,8 @@ use crate::{Error, ErrorKind, Result};
 
 /// How many staged changes ahead an occupant's entry is prefetched.
 const LOOK_AHEAD: usize = 8;
+/// The nodes whose counts one thread writes at a time.
+const RECOUNT_BATCH: usize = 2048;
 
 /// An occupant and its new place, which is `None` if the occupant is to be removed.
 pub(crate) type Staged = (Occupant, Option<Place>);
@@ -43,6 +47,8 @@ pub struct Occupancy {
     places: Places,
     index: Index,
     staged: Vec<Staged>,
+    /// Where the host's occupants are exactly, for those that were given a point.
+    points: FastMap<Occupant, [f64; 3]>,
     /// Every static, loaded or not.
     statics: BTreeMap<u64, Place>,
     statics_by_region: BTreeSet<(RegionKey, u64)>,
@@ -64,6 +70,7 @@ impl Occupancy {
             places: Places::default(),
             index: Index::default(),
             staged: Vec::new(),
+            points: FastMap::default(),
             statics: BTreeMap::new(),
             statics_by_region: BTreeSet::new(),
             seen_regions: Vec::new(),
@@ -80,7 +87,7 @@ impl Occupancy {
     /// The place is out of range, or the occupant is an agent, which only its crowd may move.
     pub fn set(&mut self, occupant: Occupant, place: impl Into<Place>) -> Result<()> {
         let place = place.into().checked()?;
-        self.unlist_static(occupant)?;
+        self.unlist(occupant)?;
         if let Occupant::Static(id) = occupant {
             self.statics.insert(id, place);
             self.statics_by_region.insert((self.grid.region_of(place), id));
@@ -90,14 +97,17 @@ impl Occupancy {
     }
 
     /// Puts an entity or a static on the node that a point [snaps](View::snap) to for the default
-    /// walker, or else on the point's own cell. Gives that place.
+    /// walker, or else on the point's own cell. Gives that place. Steering agents keep clear of the
+    /// point itself, by the radius of the default body.
     ///
     /// # Errors
     /// As [`set`](Self::set), or the point of a static is over land that is not loaded.
     pub fn set_at(&mut self, world: &View, occupant: Occupant, point: [f64; 3]) -> Result<Place> {
         // An entity moves, so it will be snapped another time.
         let place = snap(world, point, !matches!(occupant, Occupant::Entity(_)))?;
-        self.set(occupant, place).map(|()| place)
+        self.set(occupant, place)?;
+        self.points.insert(occupant, point);
+        Ok(place)
     }
 
     /// Takes an entity or a static away, if it is here.
@@ -105,7 +115,7 @@ impl Occupancy {
     /// # Errors
     /// The occupant is an agent.
     pub fn remove(&mut self, occupant: Occupant) -> Result<()> {
-        self.unlist_static(occupant)?;
+        self.unlist(occupant)?;
         self.stage(occupant, None);
         Ok(())
     }
@@ -114,6 +124,7 @@ impl Occupancy {
     pub fn clear_entities(&mut self) {
         let is_entity = |occupant: &Occupant| matches!(occupant, Occupant::Entity(_));
         self.staged.retain(|(occupant, _)| !is_entity(occupant));
+        self.points.retain(|occupant, _| !is_entity(occupant));
         let entities = self.places.of_host.keys().copied().filter(is_entity);
         self.staged.extend(entities.map(|entity| (entity, None)));
     }
@@ -148,8 +159,9 @@ impl Occupancy {
             };
             self.recount.extend(self.places.iter().map(|(_, place)| place).filter(is_near));
         }
-        world.set_occupant_counts(&self.recount, |place| {
-            self.at(place).take(u16::MAX.into()).count() as u16
+        parallel::for_each_of(self.recount.chunks(RECOUNT_BATCH), |places| {
+            world
+                .set_occupant_counts(places, |at| self.at(at).take(u16::MAX.into()).count() as u16);
         });
         self.recount.clear();
     }
@@ -238,6 +250,32 @@ impl Occupancy {
         first.filter(|occupant| !matches!(occupant, Occupant::Agent(_)))
     }
 
+    /// Where an occupant of the host's is: on its latest point, or else in the middle of its place.
+    pub(crate) fn point_of(&self, occupant: Occupant) -> Option<[f64; 3]> {
+        let place = self.places.get(occupant)?;
+        Some(self.points.get(&occupant).copied().unwrap_or_else(|| self.grid.position(place)))
+    }
+
+    /// The same for all that are listed, in no order.
+    pub(crate) fn host_points(&self) -> impl Iterator<Item = (Occupant, [f64; 3])> {
+        self.places
+            .of_host
+            .keys()
+            .filter_map(|&occupant| Some((occupant, self.point_of(occupant)?)))
+    }
+
+    /// The points that have been given, in order of their occupants.
+    pub(crate) fn exact_points(&self) -> Vec<(Occupant, [f64; 3])> {
+        BTreeMap::from_iter(self.points.iter().map(|(&occupant, &point)| (occupant, point)))
+            .into_iter()
+            .collect()
+    }
+
+    /// Gives an occupant that has been set on a place its saved point, unless that is out of range.
+    pub(crate) fn restore_point(&mut self, occupant: Occupant, point: [f64; 3]) {
+        self.points.extend(self.grid.place_at(point).is_ok().then_some((occupant, point)));
+    }
+
     /// The host's occupants, in order, as they will be after the next commit.
     pub(crate) fn host_occupants(&self) -> impl Iterator<Item = (Occupant, Place)> {
         let listed = self.places.of_host.iter().map(|(&occupant, &place)| (occupant, Some(place)));
@@ -248,11 +286,12 @@ impl Occupancy {
         latest.into_iter().filter_map(|(occupant, place)| Some((occupant, place?)))
     }
 
-    /// Forgets where an occupant was if it is a static, and refuses an agent.
-    fn unlist_static(&mut self, occupant: Occupant) -> Result<()> {
+    /// Forgets where an occupant was, but for its place in the index. It refuses an agent.
+    fn unlist(&mut self, occupant: Occupant) -> Result<()> {
         if let Occupant::Agent(_) = occupant {
             return Err(Error::invalid("only its crowd can move an agent"));
         }
+        self.points.remove(&occupant);
         if let Occupant::Static(id) = occupant
             && let Some(old) = self.statics.remove(&id)
         {

@@ -11,7 +11,7 @@ use super::stations::{Body, MAX_RINGS, Stations, walk_toward};
 use crate::base::space::Place;
 use crate::crowd::agents::{Agents, Approach, Follow, Plan, Sighting, Task};
 use crate::crowd::{Clock, Occupancy, Occupant, StuckReason};
-use crate::navigation::search::{View, Walk, fit_point, resolve};
+use crate::navigation::search::{View, Walk, Walker, fit_point, resolve};
 
 /// The time over which a target's velocity is smoothed.
 const SMOOTHING_SECONDS: f64 = 0.25;
@@ -59,15 +59,20 @@ pub(super) struct Following {
 /// Where an occupant is as a tick begins, and the room that it takes.
 fn body_of(agents: &Agents, occupancy: &Occupancy, world: &View, who: Occupant) -> Option<Body> {
     let grid = &agents.grid;
+    let radius_of = |walker| {
+        let cells = world.walk(walker).map_or(0.0, |it| world.layout.fits[it.rules.body].radius);
+        grid.cell * if cells > 0.5 { cells * ELBOW_ROOM } else { 0.5 }
+    };
     let Occupant::Agent(id) = who else {
         let place = occupancy.place_of(who)?;
-        return Some(Body { point: grid.position(place), place, radius: grid.cell / 2.0 });
+        let radius = radius_of(Walker::default());
+        return Some(Body { point: occupancy.point_of(who)?, place, radius });
     };
-    let agent = &agents[agents.find(id).ok()?];
-    let point = agent.motion.pose(grid, agents.clock, 0.0).position;
-    let cells = world.walk(agent.walker).map_or(0.0, |it| world.layout.fits[it.rules.body].radius);
-    let radius = grid.cell * if cells > 0.5 { cells * ELBOW_ROOM } else { 0.5 };
-    Some(Body { point, place: agent.place(), radius })
+    let index = agents.find(id).ok()?;
+    let (agent, disc) = (&agents[index], agents.discs.get(index));
+    let point =
+        disc.map_or_else(|| agent.motion.point_at(grid, agents.clock, 0.0), |it| it.position);
+    Some(Body { point, place: agent.place(), radius: radius_of(agent.walker) })
 }
 
 /// Has every follower that may now find a better way decide again.

@@ -10,6 +10,7 @@
 mod budget;
 mod bypass;
 mod following;
+mod marching;
 mod path_checks;
 mod paused;
 mod rechecks;
@@ -114,6 +115,7 @@ impl Planner {
         }
         self.following.run(agents, occupancy, world);
         trips::wake_waiters(agents, world, &self.state.failed_regions);
+        marching::pace(agents);
         agents.congestion.decay(agents.clock);
         agents.links.prune(agents.clock);
         agents.judge_headway();

@@ -53,7 +53,12 @@ impl PathChecks {
             work += self.changed.len().div_ceil(8) as u64;
             if !self.near.is_empty()
                 && let Some(walk) = agents.walk(world, index)
-                && has_worse_step(&walk, &agents[index], &self.near, &mut work)
+                && has_worse_step(
+                    &walk,
+                    (&agents[index], agents.discs.get(index).is_some()),
+                    &self.near,
+                    &mut work,
+                )
             {
                 agents.search_again(index);
             }
@@ -63,9 +68,14 @@ impl PathChecks {
 }
 
 /// Whether a step of an agent's path that starts or ends in a `changed` volume has become illegal
-/// or dearer.
-fn has_worse_step(walk: &Walk<'_>, agent: &AgentState, changed: &[Volume], work: &mut u64) -> bool {
-    let (path, mut at) = (&agent.path, 0_usize);
+/// or dearer. A disc is seldom on its path, so its steps begin at the first node.
+fn has_worse_step(
+    walk: &Walk<'_>,
+    (agent, is_disc): (&AgentState, bool),
+    changed: &[Volume],
+    work: &mut u64,
+) -> bool {
+    let (path, mut at) = (&agent.path, usize::from(is_disc));
     while let Some(node) = path.ahead(at) {
         let from =
             at.checked_sub(1).and_then(|at| path.ahead(at)).map_or(agent.place(), |it| it.place);

@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 
+use super::marching::Marching;
 use super::paused::{PausedSearch, join_route};
 use super::shared_goals::FlowFields;
 use super::trips::Leg;
@@ -72,6 +73,7 @@ pub(super) struct Worker {
     pub search: Search,
     pub route: Route,
     pub lane: Lane,
+    marching: Marching,
     /// To take the place of `search` when that pauses.
     spare_searches: Vec<Search>,
     /// Those of the searches that it has set aside, which would otherwise be lost with them.
@@ -81,7 +83,7 @@ pub(super) struct Worker {
 }
 
 impl Worker {
-    /// Answers a job from its goal's flow field if that has a legal route, or else by a search.
+    /// Answers a job from its group's route or its goal's flow field if that is legal, or else by a search.
     pub(super) fn run(
         &mut self,
         agents: &Agents,
@@ -91,7 +93,13 @@ impl Worker {
     ) -> Result<Answer> {
         let paused = job.paused.take();
         let field = job.shared_goal.and_then(|goal| fields.get(goal));
-        let answer = if field.is_some_and(|field| self.read_field(field, job))
+        let (member, walk) = ((agents, job.due.index), &world.walk(job.request.walker)?);
+        let marched =
+            self.marching.lay(member, (walk, &job.request), &mut self.lane, &mut job.output.path);
+        let answer = if let Some(work) = marched {
+            job.work += work;
+            Answer::FromFlowField
+        } else if field.is_some_and(|field| self.read_field(field, job))
             && job.make_path(agents, world, &self.places, &mut self.lane)?
         {
             job.work += if job.is_cut_short { FIELD_LEG_WORK } else { 0 };
@@ -112,7 +120,7 @@ impl Worker {
         job: &mut Job,
         mut paused: Option<PausedSearch>,
     ) -> Result<Answer> {
-        let Self { search, route, lane, places, spare_searches, fallbacks } = self;
+        let Self { search, route, lane, places, spare_searches, fallbacks, .. } = self;
         let (outcome, work) = match &mut paused {
             Some(paused) => {
                 *fallbacks += search.take_fallbacks();
@@ -215,7 +223,13 @@ impl Job {
         self.is_cut_short |= nodes < route.len();
         let route = &route[..nodes];
         Congestion::list_squares(route, &mut self.output.squares);
-        let width = |place| agents.congestion.lane_width(place, agents.settings.lane_width());
+        // Discs form their own lanes.
+        let most = if agents.discs.get(self.due.index).is_some() {
+            0
+        } else {
+            agents.settings.lane_width()
+        };
+        let width = |place| agents.congestion.lane_width(place, most);
         let walk = world.walk(self.request.walker)?;
         Ok(lane.lay(&walk, route, (width, self.side), &mut self.output.path))
     }

@@ -3,13 +3,13 @@
 //! If its goal has other nodes, it goes to a free one. Otherwise those who share the goal stop
 //! around it, in a disc that grows with their number.
 
-use super::nearby::Query;
 use std::f64::consts::PI;
 
 use super::detour::is_covered;
 use super::traffic::{Mover, Obstacle, Traffic};
 use crate::base::space::Place;
 use crate::crowd::agents::{Plan, Task};
+use crate::crowd::nearby::Query;
 use crate::navigation::search::{Cursor, GoalKind, Walk, ZoneTest, squared_distance};
 
 /// The area of the disc for each agent in it, in nodes.
@@ -160,7 +160,7 @@ fn choose_other_end<'w>(traffic: &mut Traffic<'_>, mover: &Mover<'w>) -> bool {
     true
 }
 
-fn meets(walk: &Walk<'_>, goal: &GoalKind, place: Place) -> bool {
+pub(crate) fn meets(walk: &Walk<'_>, goal: &GoalKind, place: Place) -> bool {
     match *goal {
         GoalKind::Within(center, range) => {
             squared_distance(&walk.rules.grid, place, center) <= range * range

@@ -1,10 +1,10 @@
 //! Short searches for a way round occupants that never move, and out of dead ends.
 
 use super::homing::back_off;
-use super::nearby::Query;
 use super::traffic::{Mover, Obstacle, Traffic};
 use crate::base::space::{Place, SHORT_DIRECTIONS};
 use crate::crowd::agents::Plan;
+use crate::crowd::nearby::Query;
 use crate::navigation::search::{Cursor, Walk};
 
 /// A detour joins the path again after at most this many nodes that are open.

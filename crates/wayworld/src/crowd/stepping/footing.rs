@@ -3,14 +3,15 @@
 use std::collections::BTreeSet;
 
 use super::claims::Claims;
-use super::nearby::{Nearby, Query};
 use crate::base::space::{Location, Place};
 use crate::crowd::agents::Agents;
-use crate::crowd::motion::{CENTERED, Offset, offset_toward};
+use crate::crowd::discs::{Activity, Size};
+use crate::crowd::motion::{CENTERED, Offset, offset_toward, point};
+use crate::crowd::nearby::{Nearby, Query};
 use crate::crowd::{AgentEventKind, Occupancy, Occupant, StuckReason};
 use crate::level::terrain::{Patch, Span, Terrain};
 use crate::navigation::bake::Window;
-use crate::navigation::search::{View, Walk, fitted_offset, resolve};
+use crate::navigation::search::{View, Walk, fit_point, fitted_offset, resolve};
 use crate::navigation::tables::Lookup;
 use crate::{Error, ErrorKind, Result};
 
@@ -34,6 +35,8 @@ pub(crate) struct Landing {
     place: Place,
     /// Where it stands on that node, if it was given a point.
     offset: Option<Offset>,
+    /// The same in world units, which is exact.
+    spot: Option<[f64; 3]>,
 }
 
 impl Landing {
@@ -41,7 +44,8 @@ impl Landing {
     pub(crate) fn new(walk: &Walk<'_>, location: Location) -> Result<Self> {
         let node = resolve(walk, location)?.found();
         let offset = node.zip(location.point()).map(|(at, point)| offset_toward(walk, at, point));
-        Ok(Self { place: node.unwrap_or(location.cell(&walk.rules.grid)?), offset })
+        let spot = node.zip(location.point()).map(|(at, point)| fit_point(walk, at, point));
+        Ok(Self { place: node.unwrap_or(location.cell(&walk.rules.grid)?), offset, spot })
     }
 }
 
@@ -58,6 +62,11 @@ impl Footing<'_> {
     pub(crate) fn lift(&mut self, index: u32) {
         self.agents.leave_link(index);
         self.claims.resize(index, None);
+        self.agents
+            .discs
+            .get_mut(index)
+            .into_iter()
+            .for_each(|disc| disc.activity = Activity::Unplaced);
         let agent = &mut self.agents[index];
         self.unplaced.remove(&index);
         if std::mem::take(&mut agent.is_placed) {
@@ -87,11 +96,33 @@ impl Footing<'_> {
     }
 
     /// As [`put`](Self::put), and on the landing's own spot if its node is free.
-    pub(crate) fn land(&mut self, world: &View, index: u32, Landing { place, offset }: Landing) {
+    pub(crate) fn land(
+        &mut self,
+        world: &View,
+        index: u32,
+        Landing { place, offset, spot }: Landing,
+    ) {
         self.put(world, index, place);
         let agent = &mut self.agents[index];
         if let Some(offset) = offset.filter(|_| agent.place() == place) {
             (agent.motion, agent.is_on_point) = (agent.motion.standing_at(offset), true);
+            let (grid, is_placed) = (self.agents.grid, self.agents[index].is_placed);
+            spot.inspect(|&spot| self.agents.discs.put(&grid, index, (place, spot), is_placed));
+        }
+    }
+
+    /// Puts an agent back on a free node where it stood. A disc may touch others there.
+    pub(crate) fn put_back(
+        &mut self,
+        world: &View,
+        index: u32,
+        place: Place,
+        offset: Option<Offset>,
+    ) {
+        self.stand(world, index, place, true);
+        if let (Some(offset), Ok(walk)) = (offset, world.walk(self.agents[index].walker)) {
+            let (grid, spot) = (self.agents.grid, point(&self.agents.grid, place, offset));
+            self.agents.discs.put(&grid, index, (place, fit_point(&walk, place, spot)), true);
         }
     }
 
@@ -103,7 +134,7 @@ impl Footing<'_> {
             self.unplaced.insert(index);
             return Ok(());
         }
-        if !agent.awaits_node {
+        if !agent.awaits_node && self.agents.discs.get(index).is_none() {
             if self.claims.holder(motion.to).is_some() {
                 return Err(Error::damaged("another agent holds its node"));
             }
@@ -129,7 +160,9 @@ impl Footing<'_> {
     }
 
     fn resize(&mut self, world: &View, index: u32) {
-        self.claims.resize(index, world.walk(self.agents[index].walker).ok().as_ref());
+        let steps = self.agents.discs.get(index).is_none();
+        let walk = world.walk(self.agents[index].walker).ok().filter(|_| steps);
+        self.claims.resize(index, walk.as_ref());
     }
 
     /// Tries again for the agents that have no node.
@@ -195,8 +228,12 @@ impl Footing<'_> {
         (agent.motion, agent.is_placed) = (agent.motion.rest(place).standing_at(offset), is_placed);
         (agent.is_buried, agent.is_stepping, agent.is_on_point) = (false, false, false);
         agent.forget_whereabouts();
+        let grid = self.agents.grid;
+        self.agents.discs.put(&grid, index, (place, point(&grid, place, offset)), is_placed);
         if is_placed {
-            self.claims.hold(place, index);
+            if self.agents.discs.get(index).is_none() {
+                self.claims.hold(place, index);
+            }
             self.occupancy.stage(Occupant::Agent(self.agents.id(index)), Some(place));
             if self.agents[index].stuck == Some(StuckReason::NoFooting) {
                 self.agents.set_stuck(index, None);
@@ -212,9 +249,11 @@ impl Footing<'_> {
     fn find_room(&mut self, world: &View, index: u32, place: Place) -> Lookup<Place> {
         let Some(walk) = self.agents.walk(world, index) else { return Lookup::Nothing };
         self.resize(world, index);
-        let (grid, walker) = (self.agents.grid, walk.walker);
+        let (grid, walker, size) = (self.agents.grid, walk.walker, Size::of(&walk));
         let start = match walk.locate(place) {
-            Lookup::Found(_) if has_room_for(self.claims, &walk, index, place) => {
+            Lookup::Found(_)
+                if has_room_for(self.claims, &walk, index, place) && is_clear(self.agents, size.core(), place) =>
+            {
                 return Lookup::Found(place);
             }
             Lookup::Found(_) => Ok(Some(place)),
@@ -226,7 +265,9 @@ impl Footing<'_> {
         };
         match start {
             Ok(Some(start)) => {
-                let is_free = |place| has_room_for(self.claims, &walk, index, place);
+                let is_free = |place| {
+                    has_room_for(self.claims, &walk, index, place) && is_clear(self.agents, size, place)
+                };
                 nearest(self.nearby, &walk, start, is_free).map_or(Lookup::Nothing, Lookup::Found)
             }
             Err(error) if error.kind() == ErrorKind::NotLoaded => {
@@ -246,6 +287,12 @@ fn has_room(claims: &Claims, walk: &Walk<'_>, place: Place) -> bool {
 /// The same, and for an agent's whole footprint.
 fn has_room_for(claims: &Claims, walk: &Walk<'_>, index: u32, place: Place) -> bool {
     has_room(claims, walk, place) && claims.is_clear(index, place, walk.lattice())
+}
+
+/// Whether a body on a node would overlap no disc.
+fn is_clear(agents: &Agents, size: Size, place: Place) -> bool {
+    let (grid, discs) = (&agents.grid, &agents.discs);
+    discs.count == 0 || discs.overlapping(grid, (grid.position(place), size), |_, _| true).is_none()
 }
 
 /// The first node that `accepts`, in order of the walk from `start`, through any agents.

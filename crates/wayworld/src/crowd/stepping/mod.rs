@@ -16,7 +16,6 @@ mod detour;
 mod footing;
 mod footprints;
 mod homing;
-mod nearby;
 mod push;
 mod riding;
 mod sidestep;
@@ -26,6 +25,7 @@ mod wide;
 
 use std::collections::BTreeSet;
 
+pub(crate) use arrival::meets;
 use claims::Claims;
 pub(crate) use footing::{Aftermath, Footing, Landing};
 use traffic::{Scratch, Traffic};

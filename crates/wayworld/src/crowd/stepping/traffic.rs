@@ -2,14 +2,14 @@
 
 use super::claims::{Claim, Claims};
 use super::footprints::{Footprints, Stand};
-use super::nearby::{Nearby, Query, STEP_COST};
 use crate::base::space::{Column, Direction, Lattice, Place, SHORT_DIRECTIONS, Volume};
 use crate::crowd::agents::{AgentState, Agents, Approach, Class, Follow, Plan, Task};
 use crate::crowd::clock::{Clock, MOMENTS};
+use crate::crowd::discs::Size;
 use crate::crowd::motion::{CENTERED, Motion, Offset};
 use crate::crowd::moves::{By, Move};
-use crate::crowd::{AgentEventKind, Occupancy, Occupant, StuckReason};
-use crate::navigation::graph::Passage;
+use crate::crowd::nearby::{Nearby, Query, STEP_COST};
+use crate::crowd::{Occupancy, Occupant, StuckReason};
 use crate::navigation::search::{Cursor, Lane, Walk, Waypoint, fitted_offset};
 
 /// An [`Offset`] no longer than this leaves room for an agent in the next row.
@@ -88,11 +88,29 @@ impl Traffic<'_> {
                 Some(Obstacle::Fixed(Occupant::Agent(agents.id(other))))
             }
             Some(other) => Some(Obstacle::Agent(other)),
-            None if agents.settings.avoids_entities => {
-                self.occupancy.host_occupant_at(place).map(Obstacle::Fixed)
-            }
-            None => None,
+            None if agents.discs.count > 0 => self.entity_at(place).or_else(|| self.disc_at(place)),
+            None => self.entity_at(place),
         }
+    }
+
+    #[inline]
+    fn entity_at(&self, place: Place) -> Option<Obstacle> {
+        let avoids = self.agents.settings.avoids_entities;
+        avoids.then(|| self.occupancy.host_occupant_at(place).map(Obstacle::Fixed))?
+    }
+
+    /// A disc that covers a node. It can't be pushed, but makes way by itself unless it holds.
+    #[inline(never)]
+    fn disc_at(&self, place: Place) -> Option<Obstacle> {
+        let (agents, grid) = (&*self.agents, &self.agents.grid);
+        let other =
+            agents
+                .discs
+                .overlapping(grid, (grid.position(place), Size::least(grid)), |_, _| true)?;
+        Some(match agents[other].task {
+            Task::Hold => Obstacle::Fixed(Occupant::Agent(agents.id(other))),
+            _ => Obstacle::Beside(other),
+        })
     }
 
     #[inline]
@@ -302,6 +320,9 @@ impl Traffic<'_> {
                     let speed = (speed / grid.cell).max(*self.clock.speeds().start());
                     pace = pace.max(self.clock.moments_per_second() / speed);
                 }
+                if let Some(speed) = self.agents.marches.speed_limit(index) {
+                    pace = pace.max(self.clock.moments_per_second() * grid.cell / f64::from(speed));
+                }
                 let duration = pace * cells;
                 let end = earliest_end.max(start + (duration as u64).max(1));
                 self.agents[index].motion = agent.motion.then(&grid, to, offset, [start, end]);
@@ -323,7 +344,7 @@ impl Traffic<'_> {
         self.agents.wake(index);
         self.occupancy.stage(Occupant::Agent(self.agents.id(index)), Some(to));
         if mover.walk.word(&step.to).is_near_door() {
-            self.report_doors(mover, to);
+            self.agents.report_doors(&mover.walk, index, from, to);
         }
         let enters_chunk = (from.x ^ to.x | from.y ^ to.y | from.z ^ to.z) >> 4 != 0;
         if enters_chunk || from.y != to.y && grid.region_of(from) != grid.region_of(to) {
@@ -369,16 +390,6 @@ impl Traffic<'_> {
         let agent = &self.agents[index];
         if matches!(agent.plan, Plan::Partial | Plan::Queued) && agent.path.is_empty() {
             self.agents.request_search(index);
-        }
-    }
-
-    fn report_doors(&mut self, Mover { index, walk, at }: &Mover<'_>, to: Place) {
-        for door in walk.view.fixtures.doors_entered(at.place(), to) {
-            let kind = match door.passage(walk.walker.keys, walk.walker.forces_doors) {
-                Passage::Forced(_) => AgentEventKind::ForcedDoor(door.id),
-                _ => AgentEventKind::EnteredDoor(door.id),
-            };
-            self.agents.emit(*index, kind);
         }
     }
 

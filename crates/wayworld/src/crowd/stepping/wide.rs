@@ -7,7 +7,7 @@
 
 use super::detour::{find_detour, is_covered};
 use super::homing::back_off;
-use super::nearby::Query;
+use crate::crowd::nearby::Query;
 use super::sidestep::sidestep;
 use super::traffic::{Mover, Obstacle, Traffic};
 use crate::base::space::Place;

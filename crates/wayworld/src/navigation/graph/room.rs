@@ -52,7 +52,7 @@ impl Room {
 #[derive(Clone, Copy)]
 pub(crate) struct PlacedRoom {
     pub first: Sample,
-    room: Room,
+    pub room: Room,
 }
 
 impl PlacedRoom {

@@ -117,6 +117,9 @@ pub(crate) struct Stack {
     pub walls: Box<[Wall]>,
     pub lowest_floor: i32,
     pub highest_floor: i32,
+    /// The exits of every node, if they are all alike: one level floor of one kind, with room anywhere.
+    /// Otherwise 0.
+    pub plain_exits: u16,
 }
 
 impl Stack {
@@ -133,7 +136,11 @@ impl Stack {
         let floors = slots.iter().filter(|slot| slot.is_present()).map(|slot| slot.floor);
         let (lowest_floor, highest_floor) =
             floors.fold((i32::MAX, i32::MIN), |(low, high), y| (low.min(y), high.max(y)));
+        let is_plain = lower.is_empty()
+            && rooms.is_empty()
+            && slots.iter().all(|&slot| Slot { cell: 0, ..slot } == slots[0] && slot.is_own());
         Self {
+            plain_exits: if is_plain { slots[0].exits() } else { 0 },
             lowest_floor,
             highest_floor,
             may_have_flags: AtomicBool::new(false),

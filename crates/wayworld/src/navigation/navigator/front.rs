@@ -451,6 +451,11 @@ impl Navigator {
         regions.and(outlines)
     }
 
+    /// Lets commits leave enough stacks open for so many agents: those under them, and as many ahead.
+    pub(crate) fn make_room_for_agents(&mut self, count: usize) {
+        self.land.stacks_for_agents = 2 * count;
+    }
+
     /// Runs `work`, and meanwhile measures the last commit's share of landmarks.
     pub(crate) fn survey_beside(&mut self, work: impl FnOnce(&View) + Send) {
         self.land.measure_landmarks_beside(work);

@@ -39,6 +39,8 @@ const MAX_OPENED_STACKS: usize = 512;
 const FREEING_WORK: usize = 20_000;
 
 pub(super) struct Land {
+    /// How many more stacks may stay open, for a crowd to walk on.
+    pub stacks_for_agents: usize,
     pub view: View,
     pub outlines: OutlineCache,
     pub source: RegionSource,
@@ -102,6 +104,7 @@ impl Land {
             created: Vec::new(),
             broken: Vec::new(),
             events: Vec::new(),
+            stacks_for_agents: 0,
             workshop: Workshop::default(),
         };
         *land.obstacles_mut() = Arena::new(mark);
@@ -378,7 +381,7 @@ impl Land {
     pub(super) fn end_commit(&mut self, loading: impl Fn(RegionKey) -> bool) -> Vec<StreamEvent> {
         self.dirty_loading.retain(|&key, _| loading(key));
         self.events.extend(self.dangling.check(&self.view, &self.residents));
-        self.close_stacks(MAX_OPENED_STACKS);
+        self.close_stacks(MAX_OPENED_STACKS + self.stacks_for_agents);
         std::mem::take(&mut self.events)
     }
 

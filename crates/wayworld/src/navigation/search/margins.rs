@@ -15,13 +15,13 @@ const TOLERANCE: f64 = 0.02;
 /// Whether the body is clear at a point in cells, which lies in a node's cell. Whoever is caught on
 /// a closed node may move anywhere in it.
 #[inline]
-pub(super) fn is_clear_at<'a>(walk: &Walk<'a>, at: &Cursor<'a>, point: [f64; 2]) -> bool {
+pub(crate) fn is_clear_at<'a>(walk: &Walk<'a>, at: &Cursor<'a>, point: [f64; 2]) -> bool {
     !(is_near_closed_node(walk, at) && lies_towards_closed_node(walk, at, point))
 }
 
 /// Whether the body may not be clear in all of a node's cell.
 #[inline]
-pub(super) fn is_near_closed_node(walk: &Walk<'_>, at: &Cursor<'_>) -> bool {
+pub(crate) fn is_near_closed_node(walk: &Walk<'_>, at: &Cursor<'_>) -> bool {
     let flags = walk.word(at);
     (flags.blocked() != 0 || flags.is_near_door())
         && !flags.is_sealed()

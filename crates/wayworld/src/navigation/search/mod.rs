@@ -65,7 +65,7 @@ pub(crate) use goal_zones::{MAX_RANGE, ZoneTest, ball};
 pub(crate) use heuristic::Heuristic;
 pub(crate) use lane::{Lane, Waypoint};
 pub(crate) use many_targets::{Effort, LeastCosts, SEARCH_WORK};
-pub(crate) use margins::fitted_offset;
+pub(crate) use margins::{fitted_offset, is_clear_at, is_near_closed_node};
 pub use paths::Path;
 pub(crate) use points::{fixture_place, fixture_volume, resolve, snap_goal, snap_request};
 pub(crate) use questions::Timing;

@@ -40,6 +40,7 @@ pub struct Feed {
 #[derive(Clone, Copy, Debug, PartialEq)]
 struct SentStep {
     to: Place,
+    offset: [i8; 2],
     /// In moments.
     start: u64,
 }
@@ -160,7 +161,7 @@ impl Feed {
                 continue;
             };
             let (motion, before) = (agent.motion(), known.remove(&id));
-            let sent = SentStep { to: motion.to, start: motion.start };
+            let sent = SentStep { to: motion.to, offset: motion.offset(), start: motion.start };
             if before != Some(sent) {
                 let has_jumped = before.is_none_or(|before| before.to != motion.from);
                 let from = has_jumped.then(|| motion.from.into());

@@ -4,7 +4,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::LiveChange;
 use crate::base::space::{Place, RegionKey};
-use crate::crowd::{Agent, AgentId, Occupant, Order};
+use crate::crowd::{Agent, AgentId, GroupOrder, Occupant, Order};
 use crate::interface::bridge::Stamped;
 use crate::interface::character::{CharacterChange, CharacterId};
 use crate::navigation::navigator::Arrival;
@@ -53,7 +53,9 @@ pub(crate) enum Call {
     Spawn(Agent),
     Despawn(AgentId),
     Order(AgentId, Order),
+    OrderGroup(Vec<AgentId>, GroupOrder),
     SetOccupant(Occupant, Option<Place>),
+    SetOccupantAt(Occupant, [f64; 3]),
     ClearEntities,
     Character(CharacterChange),
     SetAgent(CharacterId, Option<AgentId>),

@@ -97,6 +97,8 @@ fn repeat(call: Call, world: &mut World) -> Result<()> {
         Call::Despawn(id) => world.despawn(id),
         Call::Order(id, order) => world.order(id, order),
         Call::SetOccupant(occupant, place) => world.set_occupant(occupant, place),
+        Call::OrderGroup(ref ids, order) => world.order_group(ids, order),
+        Call::SetOccupantAt(occupant, point) => world.set_occupant_at(occupant, point),
         Call::ClearEntities => {
             world.clear_entities();
             Ok(())

@@ -33,6 +33,9 @@ impl AgentMover<'_, '_> {
         for (_, place) in &mut crowd.occupants {
             *place = self.snap(*place, None)?;
         }
+        for (_, point) in &mut crowd.points {
+            *point = self.translation.point(*point);
+        }
         // Agents that still have their floor go first, so that none loses it to another.
         for (handle, saved) in save.crowd.agents.iter() {
             let agent = crowd.agents.get_mut(handle, "agent")?;
@@ -122,6 +125,7 @@ impl AgentMover<'_, '_> {
             walker,
             speed,
             order,
+            offset: saved.offset.filter(|_| !moves_places),
             ..*saved
         })
     }

@@ -165,6 +165,8 @@ impl CrowdV1 {
             generation: member.generation,
             value: member.is_alive.then(|| SavedAgent {
                 priority: 0,
+                handling: Default::default(),
+                offset: None,
                 place: member.motion.to,
                 walker: member.walker,
                 speed: PACE_UNITS_PER_TICK * f64::from(ticks_per_second) / f64::from(member.pace),
@@ -172,7 +174,13 @@ impl CrowdV1 {
             }),
         });
         let agents = Arena::from_parts(entries.collect(), self.free)?;
-        Ok(SavedCrowd { clock: self.tick, agents, occupants: self.guests, totals: self.totals })
+        Ok(SavedCrowd {
+            points: Vec::new(),
+            clock: self.tick,
+            agents,
+            occupants: self.guests,
+            totals: self.totals,
+        })
     }
 }
 

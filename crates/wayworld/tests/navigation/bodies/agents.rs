@@ -5,7 +5,7 @@ use std::mem::discriminant;
 use std::sync::Mutex;
 
 use wayworld::Navigator;
-use wayworld::crowd::{Agent, Crowd, CrowdSettings, Status, StuckReason};
+use wayworld::crowd::{Agent, Crowd, CrowdSettings, Movement, Status, StuckReason};
 use wayworld::graph::{Door, DoorState, Link, LinkKind, Obstacle};
 use wayworld::search::{Goal, Outcome, Path, Reach, Request, Route, Search};
 use wayworld::space::Place;
@@ -52,7 +52,7 @@ fn walk(
     goal: &Goal,
     crate_at: [f64; 3],
 ) -> (Place, Status, f64) {
-    let mut crowd = Crowd::new(world, CrowdSettings::default());
+    let mut crowd = Crowd::new(world, CrowdSettings::default().with_movement(Movement::Stepping));
     let id = crowd.spawn(world, Agent::at(from).with_speed(8.0)).unwrap();
     let barrel = world.add_obstacle(Obstacle::cylinder(0.3, 1.5).at(crate_at)).unwrap();
     crowd.go(world, id, goal.clone()).unwrap();

@@ -5,7 +5,7 @@ mod continuous;
 mod paths;
 mod questions;
 mod scenarios;
-mod scene;
+pub(crate) mod scene;
 mod snaps;
 
 use wayworld::bake::{BakeSettings, Body};
@@ -26,7 +26,7 @@ use crate::harness::{Dice, for_seeds};
 const LEG_SLACK: f64 = 0.07;
 
 /// Two rooms, on either side of a wall with one gap. It runs along X from 0 to `thickness`.
-fn doorway(gap: f64, thickness: f64) -> Vec<Solid> {
+pub(crate) fn doorway(gap: f64, thickness: f64) -> Vec<Solid> {
     let (x, side) = ([0.0, thickness], gap + 1.0);
     vec![
         Solid::new([-2.0 * side, thickness + 2.0 * side], [-side, side], [-0.2, 0.0]),
@@ -84,7 +84,7 @@ fn a_gap_is_open_if_it_is_a_tenth_wider_than_the_body_and_shut_if_it_is_narrower
 }
 
 /// Ground of 10 m with walls, doorways, and platforms that stairs or ramps lead up to.
-fn estate(dice: &mut Dice) -> Vec<Solid> {
+pub(crate) fn estate(dice: &mut Dice) -> Vec<Solid> {
     let mut solids = vec![Solid::new([0.2, 9.8], [0.2, 9.8], [-0.2, 0.0])];
     for _ in 0..2 {
         let [x, z] = [between(dice, 3.5, 7.0), between(dice, 0.3, 7.0)];
@@ -140,7 +140,7 @@ fn what_can_be_reached_agrees_with_a_continuous_oracle() {
 }
 
 /// A dock of 3 by 3 on open ground.
-fn dock(height: f64) -> Vec<Solid> {
+pub(crate) fn dock(height: f64) -> Vec<Solid> {
     let ground = Solid::new([-3.0, 6.0], [-3.0, 6.0], [-0.2, 0.0]);
     vec![ground, Solid::new([0.0, 3.0], [0.0, 3.0], [0.0, height])]
 }

@@ -8,7 +8,7 @@ use crate::base::space::{Direction, Place, SHORT_DIRECTIONS};
 use crate::navigation::search::{Cursor, Walk};
 
 /// The cost of the cheapest step.
-pub(super) const STEP_COST: u32 = 16;
+pub(crate) const STEP_COST: u32 = 16;
 const MAX_STEP_COST: u64 = 1 << 16;
 /// Just above `STEP_COST`, so that ties go to the node that is nearer the end.
 const HEURISTIC_PER_CELL: f64 = 17.0;
@@ -16,7 +16,7 @@ const HEURISTIC_PER_CELL: f64 = 17.0;
 /// The work of expanding a node, in the units of the search budget.
 const NODE_WORK: u64 = 4;
 
-pub(super) struct Query {
+pub(crate) struct Query {
     pub start: Place,
     /// The end, if it is known, for A*'s heuristic.
     pub toward: Option<Place>,
@@ -25,7 +25,7 @@ pub(super) struct Query {
 
 /// Each node's label has the node before it. The start's has itself.
 #[derive(Debug, Default)]
-pub(super) struct Nearby {
+pub(crate) struct Nearby {
     search: SparseSearch<Place, u32, Place>,
     /// The work of this tick's searches.
     pub work: u64,
@@ -34,7 +34,7 @@ pub(super) struct Nearby {
 impl Nearby {
     /// Finds the cheapest node that `is_end` accepts; it also gets the node before. `penalty` gives
     /// what a node adds to a step onto it, or `None` to keep out.
-    pub(super) fn search<'w>(
+    pub(crate) fn search<'w>(
         &mut self,
         walk: &Walk<'w>,
         Query { start, toward, mut max_nodes }: Query,
@@ -72,7 +72,7 @@ impl Nearby {
     }
 
     /// The way that the last search found, from `end` back to the node after the start.
-    pub(super) fn way_back(&self, end: Place) -> impl Iterator<Item = Place> {
+    pub(crate) fn way_back(&self, end: Place) -> impl Iterator<Item = Place> {
         let before = |place: &Place| self.search.label(*place).map(|label| label.via);
         std::iter::successors(Some(end), before)
             .take_while(move |place| before(place) != Some(*place))

@@ -1,0 +1,141 @@
+//! Agents that steer, beside DetourCrowd: how well they do in hard scenes, and what a tick costs.
+
+mod plot;
+#[path = "../../../crates/wayworld/tests/navigation/steering/scenes.rs"]
+mod scenes;
+mod speed;
+
+use std::ffi::OsStr;
+
+pub(crate) use plot::plot;
+use rayon::prelude::*;
+use scenes::{Bound, Frame, Scene, TICKS_PER_SECOND, Verdict};
+use tempfile::NamedTempFile;
+
+use crate::external::{Program, write_rows};
+use crate::measure::{heading, least, mean, on_threads, worst};
+use crate::section::{Outcome, Section};
+
+pub(crate) const SECTIONS: &[Section] =
+    &[("steering-scenes", in_scenes), ("steering", speed::against_detour)];
+
+const SEEDS: u64 = 100;
+const DETOUR_SEEDS: u64 = 3;
+const MAX_SECONDS: f64 = 120.0;
+/// Fine enough for Recast to keep every door of the scenes open.
+const DETOUR_CELL: &str = "0.05";
+
+fn obj_file(triangles: &[[[f64; 3]; 3]]) -> Outcome<NamedTempFile> {
+    let vertices = triangles.iter().flatten().map(|[x, y, z]| format!("v {x} {y} {z}\n"));
+    let faces =
+        (0..triangles.len()).map(|at| format!("f {} {} {}\n", 3 * at + 1, 3 * at + 2, 3 * at + 3));
+    let file = NamedTempFile::new()?;
+    std::fs::write(&file, vertices.chain(faces).collect::<String>())?;
+    Ok(file)
+}
+
+/// The numbers that `detour/steering.cpp` prints. Each trip has its two ends and a radius.
+fn run_detour(
+    program: &Program,
+    triangles: &[[[f64; 3]; 3]],
+    trips: impl Iterator<Item = ([[f64; 3]; 2], f64)>,
+    options: [&str; 4],
+) -> Outcome<Vec<f64>> {
+    let rows = trips.map(|([from, to], radius)| [from[0], from[2], to[0], to[2], radius]);
+    let files = [obj_file(triangles)?, write_rows(rows)?];
+    let printed =
+        program.run(files.iter().map(|it| it.path().as_os_str()).chain(options.map(OsStr::new)))?;
+    Ok(printed.split_whitespace().map(str::parse).collect::<Result<_, _>>()?)
+}
+
+fn detour_frames(program: &Program, scene: &Scene, quality: &str) -> Outcome<Vec<Frame>> {
+    let trips = scene
+        .trips
+        .iter()
+        .map(|it| ([it.from, it.to].map(|end| scene.to_world(end, 0.0)), it.radius));
+    let reach = if scene.removes_arrivals { -scene.reach } else { scene.reach };
+    let [ticks, reach] = [MAX_SECONDS * TICKS_PER_SECOND, reach].map(|it| it.to_string());
+    let numbers =
+        run_detour(program, &scene.triangles(), trips, [DETOUR_CELL, quality, &ticks, &reach])?;
+    let point = |&[x, z]: &[f64; 2]| (!x.is_nan()).then(|| scene.to_scene([x, 0.0, z]));
+    Ok(numbers
+        .as_chunks()
+        .0
+        .chunks(scene.trips.len())
+        .map(|frame| frame.iter().map(point).collect())
+        .collect())
+}
+
+/// Our verdict on one seed, and for the first few DetourCrowd's, without separation and with it.
+fn play(program: &Program, number: usize, seed: u64) -> Outcome<(Verdict, Vec<Verdict>)> {
+    let scene = Scene::new(number, seed);
+    let ours = scene.play(MAX_SECONDS)?;
+    let judge = |frames: &[Frame]| scene.judge(frames, &ours.lone_seconds);
+    let qualities = ["best", "separating"].into_iter().filter(|_| seed < DETOUR_SEEDS);
+    let theirs = qualities.map(|quality| Ok(judge(&detour_frames(program, &scene, quality)?)));
+    Ok((judge(&ours.frames), theirs.collect::<Outcome<_>>()?))
+}
+
+fn in_scenes() -> Outcome {
+    let program = Program::in_cpp("steering")?;
+    heading(&[
+        "Scene",
+        "Bound",
+        "",
+        "Arrived",
+        "Time or flow",
+        "Overlap, p99 / worst",
+        "In a wall, cm",
+        "m/s², p99",
+        "Within all bounds",
+    ]);
+    for number in 0..Scene::COUNT {
+        let play = |seed| play(&program, number, seed).map_err(|error| error.to_string());
+        let plays =
+            on_threads(2, || (0..SEEDS).into_par_iter().map(play).collect::<Result<Vec<_>, _>>())?;
+        let ours = Vec::from_iter(plays.iter().map(|play| play.0));
+        let [plain, separating] =
+            [0, 1].map(|at| Vec::from_iter(plays.iter().filter_map(|it| it.1.get(at).copied())));
+        let column = |verdicts: &[Verdict], figure: fn(&Verdict) -> f64| {
+            Vec::from_iter(verdicts.iter().map(figure))
+        };
+        let merit = |verdicts: &[Verdict]| {
+            (
+                mean(&column(verdicts, |it| it.arrived)),
+                -mean(&column(verdicts, |it| it.overlap_p99)),
+            )
+        };
+        let theirs = if merit(&separating) > merit(&plain) { separating } else { plain };
+        let scene = Scene::new(number, 0);
+        let bound = match scene.bound {
+            Bound::Time(most) => format!("{most}"),
+            Bound::Flow { least, most, .. } => format!("{least} to {most}"),
+        };
+        let passed =
+            format!("{} of {SEEDS}", ours.iter().filter(|it| it.is_within(scene.bound)).count());
+        for (name, bound, who, verdicts, passed) in
+            [(scene.name, &*bound, "Wayworld", ours, &*passed), ("", "", "DetourCrowd", theirs, "")]
+        {
+            let [arrived, scores, overlaps, deepest, trespass, accelerations] = [
+                (|it| it.arrived) as fn(&Verdict) -> f64,
+                |it| it.score,
+                |it| it.overlap_p99,
+                |it| it.worst_overlap,
+                |it| it.trespass,
+                |it| it.acceleration_p99,
+            ]
+            .map(|figure| column(&verdicts, figure));
+            println!(
+                "| {name} | {bound} | {who} | {:.1}% | {:.2} to {:.2} | {:.0}% / {:.0}% | {:.0} | {:.1} | {passed} |",
+                100.0 * mean(&arrived),
+                least(&scores),
+                worst(&scores),
+                100.0 * worst(&overlaps),
+                100.0 * worst(&deepest),
+                100.0 * worst(&trespass),
+                worst(&accelerations),
+            );
+        }
+    }
+    Ok(())
+}

@@ -1,0 +1,310 @@
+//! Where a disc's centre may be around its node, and the walls that bound that.
+//!
+//! The lattice knows at which samples the body fits. A *footroom* is a bitmap of those on the nodes
+//! within two steps, so walls, ledges, shut doors and obstacles all look alike in it. Its outline
+//! is a staircase. For a disc to slide, the outline near it is taken as up to three straight walls,
+//! each through a closed sample and facing the open samples around that one.
+
+use super::vector::Vector;
+use crate::base::space::{Column, Direction, RegionKey, SHORT_DIRECTIONS};
+use crate::navigation::graph::{Room, Sample};
+use crate::navigation::search::{Cursor, Walk, is_clear_at, is_near_closed_node};
+use crate::navigation::tables::Lookup;
+
+const SIDE: i32 = 24;
+/// Nodes whose centres are within this many cells are in the bitmap: on squares, and on hexagons.
+const SQUARE_RANGE: f32 = 2.9;
+const HEX_RANGE: f32 = 2.1;
+/// Two discs of samples, row by row. Walls are looked for in the larger.
+const SIGHT: [u32; 11] =
+    [0x70, 0x1fc, 0x3fe, 0x3fe, 0x7ff, 0x7ff, 0x7ff, 0x3fe, 0x3fe, 0x1fc, 0x70];
+const KERNEL: [u32; 7] = [0x1c, 0x3e, 0x7f, 0x7f, 0x7f, 0x3e, 0x1c];
+/// For each row of those: how many bits it has, and the sum of their positions.
+static MOMENTS: [[u8; 2]; 1 << 11] = {
+    let (mut table, mut bits) = ([[0; 2]; 1 << 11], 1_usize);
+    while bits < table.len() {
+        let [count, moment] = table[bits & (bits - 1)];
+        table[bits] = [count + 1, moment + bits.trailing_zeros() as u8];
+        bits += 1;
+    }
+    table
+};
+/// A wall lies this many samples in front of its closed sample.
+const WALL_LEAD: f32 = 0.35;
+/// It stands for all the closed samples that are less than this in front of that one.
+const WALL_DEPTH: f32 = 1.5;
+/// A centre is never farther than this from an open sample.
+const MAX_STRAY: f32 = 0.9;
+/// A passage is narrow if it is under this many radii wide.
+const NARROW_RADII: f32 = 6.0;
+
+/// Which steps a disc may take. Each includes those before it.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub(crate) enum Leeway {
+    /// Those that it can take back, and that force no door.
+    #[default]
+    Safe,
+    /// All but drops.
+    Level,
+    Any,
+}
+
+impl Leeway {
+    /// Takes a short step, if the walker may and this leeway allows it.
+    #[inline]
+    pub(crate) fn step<'w>(
+        self,
+        walk: &Walk<'w>,
+        from: &Cursor<'w>,
+        direction: Direction,
+    ) -> Lookup<Cursor<'w>> {
+        walk.step(from, direction).and_then(|(to, _)| {
+            let is_level = || !to.slot.is_passing() && is_level_step(walk, from, &to);
+            let is_safe = || {
+                let careful = Walk { walker: walk.walker.with_forcing(false), ..*walk };
+                let back = careful.step(&to, walk.lattice().opposite(direction)).found();
+                back.is_some_and(|(back, _)| back.node == from.node)
+                    && (!walk.walker.forces_doors
+                        || careful.step(from, direction).found().is_some())
+            };
+            match self {
+                Self::Safe => is_level() && is_safe(),
+                Self::Level => is_level(),
+                Self::Any => true,
+            }
+            .then_some(to)
+        })
+    }
+}
+
+#[inline]
+fn is_level_step(walk: &Walk<'_>, from: &Cursor<'_>, to: &Cursor<'_>) -> bool {
+    from.slot.floor - to.slot.floor <= walk.view.layout.fits[walk.rules.body].climb
+}
+
+/// A straight bound on a disc's centre.
+#[derive(Clone, Copy, Debug, Default)]
+pub(crate) struct Wall {
+    /// Into the open.
+    pub normal: Vector,
+    /// In world units. It is negative if the centre is behind the wall.
+    pub gap: f32,
+}
+
+#[derive(Clone, Copy, Debug, Default)]
+pub(crate) struct Walls {
+    list: [Wall; 3],
+    count: usize,
+}
+
+impl Walls {
+    #[inline]
+    pub(crate) fn iter(&self) -> impl Iterator<Item = &Wall> + Clone {
+        self.list.iter().take(self.count)
+    }
+}
+
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Footroom {
+    first: Sample,
+    /// The world units between two samples.
+    spacing: f64,
+    /// A bit for each open sample.
+    rows: [u32; SIDE as usize],
+    pub leeway: Leeway,
+    /// A region that would have some of its nodes, if it were loaded.
+    pub missing: Option<RegionKey>,
+    /// Its node is in a passage in which two discs can hardly pass.
+    pub is_narrow: bool,
+    /// As [`find_walls`](Self::find_walls) last left them.
+    pub walls: Walls,
+}
+
+impl Footroom {
+    /// Whether no wall is near a node, so that it needs no footroom.
+    #[inline]
+    pub(crate) fn is_open<'w>(walk: &Walk<'w>, at: &Cursor<'w>) -> bool {
+        let exits = walk.lattice().all_exits();
+        let is_plain = |node: &Cursor<'_>| {
+            let flags = walk.word(node);
+            node.slot.exits() & !flags.blocked() == exits
+                && node.room() == Room::ALL
+                && !(flags.is_near_door() || node.slot.is_passing())
+                && is_level_step(walk, at, node)
+        };
+        is_plain(at)
+            && Direction::each(exits & !SHORT_DIRECTIONS).all(|way| is_plain(&walk.follow(at, way)))
+    }
+
+    /// Whether a disc on a node leaves room for another to pass.
+    pub(crate) fn is_wide<'w>(walk: &Walk<'w>, at: &Cursor<'w>) -> bool {
+        let radius = walk.view.layout.fits[walk.rules.body].radius.max(0.5) as f32;
+        Self::is_open(walk, at) && !is_narrow(walk, at, 1.5 * radius)
+    }
+
+    /// Fills it for a node. `barred` hears of each legal step that `leeway`
+    /// doesn't allow.
+    pub(crate) fn gather<'w>(
+        &mut self,
+        walk: &Walk<'w>,
+        at: &Cursor<'w>,
+        leeway: Leeway,
+        mut barred: impl FnMut(&Cursor<'w>),
+    ) {
+        let (lattice, samples, center) = (walk.lattice(), walk.view.layout.samples(), at.column());
+        *self = Self {
+            first: samples.nearest(lattice.center(center)).map(|v| v - i64::from(SIDE / 2)),
+            spacing: samples.spacing * walk.rules.grid.cell,
+            leeway,
+            ..Self::default()
+        };
+        let range = if lattice.direction_count() == 8 { SQUARE_RANGE } else { HEX_RANGE };
+        let bit = |to: Column| 1_u32 << ((to.z - center.z + 2) * 5 + to.x - center.x + 2);
+        let cells_to = |to: Column| Vector::from(lattice.displacement(center, to)).length();
+        let (mut queue, mut count, mut seen, mut done) = ([*at; 25], 1, bit(center), 0);
+        while done < count {
+            let from = queue[done];
+            done += 1;
+            self.add(walk, &from);
+            let (column, distance) = (from.column(), cells_to(from.column()));
+            for direction in Direction::each(from.slot.exits() & SHORT_DIRECTIONS) {
+                // Only steps that lead outwards count, or it would reach round the end of a wall.
+                let next = lattice.neighbor(column, direction);
+                if !(distance + 0.1..range).contains(&cells_to(next)) || seen & bit(next) != 0 {
+                    continue;
+                }
+                match leeway.step(walk, &from, direction) {
+                    Lookup::Found(to) => {
+                        (queue[count], count, seen) = (to, count + 1, seen | bit(next))
+                    }
+                    Lookup::Unloaded(key) => self.missing = Some(key),
+                    Lookup::Nothing => {
+                        walk.step(&from, direction).found().inspect(|(to, _)| barred(to));
+                    }
+                }
+            }
+        }
+    }
+
+    fn add<'w>(&mut self, walk: &Walk<'w>, node: &Cursor<'w>) {
+        let samples = walk.view.layout.samples();
+        let placed = samples.of_node(node.column(), node.room());
+        let has_margin = self.leeway != Leeway::Any && is_near_closed_node(walk, node);
+        let Room(bits) = match has_margin {
+            true => placed.filtered(|sample| is_clear_at(walk, node, samples.point(sample))),
+            false => placed.room,
+        };
+        let [x, z] = [0, 1].map(|axis| (placed.first[axis] - self.first[axis]) as usize);
+        for (row, open) in self.rows[z..z + 5].iter_mut().enumerate() {
+            *open |= (bits >> (5 * row) & 31) << x;
+        }
+    }
+
+    /// A point in samples from the first, and its nearest sample that is well inside the bitmap.
+    #[inline]
+    fn locate(&self, [x, _, z]: [f64; 3]) -> (Vector, [i32; 2]) {
+        let point = Vector::from([
+            x / self.spacing - self.first[0] as f64,
+            z / self.spacing - self.first[1] as f64,
+        ]);
+        (point, [point.x, point.z].map(|v| ((v + 0.5) as i32).clamp(8, SIDE - 9)))
+    }
+
+    /// Finds the walls near a centre, which keeps `inset` world units from them.
+    pub(crate) fn find_walls(&mut self, position: [f64; 3], inset: f32) {
+        let (point, [x, z]) = self.locate(position);
+        let mut closed: [u32; 11] =
+            std::array::from_fn(|row| !self.rows[(z - 5) as usize + row] & SIGHT[row] << (x - 5));
+        self.walls.count = 0;
+        while self.walls.count < self.walls.list.len()
+            && let Some([post_x, post_z]) = nearest_set(&closed, z - 5, point, x)
+        {
+            let away = point - Vector { x: post_x as f32, z: post_z as f32 };
+            let facing = self.open_side(post_x, post_z).unit();
+            // Something thin has open samples on both sides.
+            let is_plausible =
+                facing.dot(away) > 0.5 * away.length() - 1.0 && facing != Vector::ZERO;
+            let normal = if is_plausible { facing } else { away.unit() };
+            let gap = (normal.dot(away) - WALL_LEAD) * self.spacing as f32 - inset;
+            self.walls.list[self.walls.count] = Wall { normal, gap };
+            self.walls.count += 1;
+            for (row, bits) in (z - 5..).zip(&mut closed) {
+                let needed = WALL_DEPTH - normal.z * (row - post_z) as f32;
+                let edge = (post_x as f32 + needed / normal.x).clamp(-1.0, 30.0);
+                let up_to_edge = (1_u32 << (edge + 1.0) as u32) - 1;
+                *bits &= if normal.x.is_sign_positive() { !up_to_edge } else { up_to_edge };
+            }
+        }
+    }
+
+    /// The sum of the offsets to the open samples around one. The wider that disc, the smoother the
+    /// wall, but near the bitmap's edge there is room only for a small one.
+    fn open_side(&self, x: i32, z: i32) -> Vector {
+        let has_room = [x, z].iter().all(|at| (SIDE / 2 - 5..=SIDE / 2 + 4).contains(at));
+        let (masks, half): (&[u32], i32) = if has_room { (&SIGHT, 5) } else { (&KERNEL, 3) };
+        let (mut along_x, mut along_z) = (0, 0);
+        for (row, mask) in (-half..).zip(masks) {
+            let [count, moment] = MOMENTS
+                [(self.rows[(z + row) as usize] >> (x - half) & mask) as usize]
+                .map(i32::from);
+            (along_x, along_z) = (along_x + moment - half * count, along_z + row * count);
+        }
+        Vector { x: along_x as f32, z: along_z as f32 }
+    }
+
+    /// The nearest point to `position` at which a centre may be, and the open sample there.
+    pub(crate) fn contain(&self, position: [f64; 3]) -> Option<([f64; 3], Sample)> {
+        let (point, [x, _]) = self.locate(position);
+        let [x, z] = nearest_set(&self.rows, 0, point, x)?;
+        let stray = point - Vector { x: x as f32, z: z as f32 };
+        let back = (stray.at_most(MAX_STRAY) - stray) * self.spacing as f32;
+        Some((
+            back.added_to(position),
+            [self.first[0] + i64::from(x), self.first[1] + i64::from(z)],
+        ))
+    }
+}
+
+/// The set bit that is nearest to a point, as `[x, z]`. `column` is the point's own.
+#[inline]
+fn nearest_set(rows: &[u32], first_row: i32, point: Vector, column: i32) -> Option<[i32; 2]> {
+    let (mut best, mut least) = (None, f32::INFINITY);
+    for (z, &bits) in (first_row..).zip(rows) {
+        let across = (z as f32 - point.z) * (z as f32 - point.z);
+        if bits == 0 || across >= least {
+            continue;
+        }
+        let (above, below) = (bits >> column, bits & ((1 << column) - 1));
+        let candidates = [
+            (above != 0).then(|| column + above.trailing_zeros() as i32),
+            below.checked_ilog2().map(u32::cast_signed),
+        ];
+        for x in candidates.into_iter().flatten() {
+            let squared = across + (x as f32 - point.x) * (x as f32 - point.x);
+            if squared < least {
+                (best, least) = (Some([x, z]), squared);
+            }
+        }
+    }
+    best
+}
+
+/// Whether some straight line through a node meets walls at both ends soon. `radius` is in cells.
+pub(crate) fn is_narrow<'w>(walk: &Walk<'w>, at: &Cursor<'w>, radius: f32) -> bool {
+    let lattice = walk.lattice();
+    lattice.directions().take(usize::from(lattice.direction_count() / 2)).any(|direction| {
+        let enough =
+            ((NARROW_RADII - 2.0) * radius / lattice.step_length(direction) as f32) as usize;
+        let run = |way: Direction| {
+            let short = move |from: &Cursor<'w>, way| walk.step(from, way).found().map(|it| it.0);
+            // A long step along a wall may lack one flank, and is still no sign of a narrow place.
+            let step = move |from: &Cursor<'w>| match way.is_long().then(|| lattice.flanks(way)) {
+                Some([one, other]) => (short(from, one).and_then(|middle| short(&middle, other)))
+                    .or_else(|| short(&short(from, other)?, one)),
+                None => short(from, way),
+            };
+            std::iter::successors(Some(*at), step).skip(1)
+        };
+        run(direction).chain(run(lattice.opposite(direction))).nth(enough.max(1) - 1).is_none()
+    })
+}

@@ -1,0 +1,418 @@
+//! The state of the agents that steer. Each is a disc with a position and a velocity, and holds no node.
+
+mod bodies;
+mod footroom;
+mod vector;
+
+pub(crate) use bodies::{Bodies, Body, Role};
+pub(crate) use footroom::{Footroom, Leeway, Walls, is_narrow};
+use serde::{Deserialize, Serialize};
+pub(crate) use vector::Vector;
+
+use super::agent::{Handling, Movement};
+use super::motion::Pose;
+use crate::base::space::hash::FastMap;
+use crate::base::space::{Grid, Place, Volume};
+use crate::navigation::search::Walk;
+
+/// A body that is narrower than a cell still takes this radius among others, in cells.
+const MIN_RADIUS_CELLS: f64 = 0.35;
+/// The side of a bucket of the discs that have been put down since the last step, in cells.
+const FRESH_BUCKET_CELLS: f64 = 4.0;
+/// A disc that is put this share of its radius or less into another stays there, and they part.
+const PUT_DOWN_OVERLAP: f32 = 0.5;
+
+/// The calm that a disc waits for before it first goes back to its goal.
+const PATIENCE_SECONDS: f32 = 1.0;
+
+/// An upright cylinder, in world units.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub(crate) struct Size {
+    pub radius: f32,
+    pub height: f32,
+}
+
+impl Size {
+    pub(crate) fn of(walk: &Walk<'_>) -> Self {
+        let (fit, grid) = (&walk.view.layout.fits[walk.rules.body], &walk.rules.grid);
+        let least = if walk.view.layout.terrain.is_mesh() && fit.radius > 0.0 {
+            0.0
+        } else {
+            MIN_RADIUS_CELLS
+        };
+        Self {
+            radius: (fit.radius.max(least) * grid.cell) as f32,
+            // Floors are at least a whole height apart, and a disc's own height is smoothed.
+            height: (0.8 * f64::from(fit.height) * grid.height_step) as f32,
+        }
+    }
+
+    /// That of the smallest stepping agent.
+    pub(crate) fn least(grid: &Grid) -> Self {
+        Self { radius: (MIN_RADIUS_CELLS * grid.cell) as f32, height: grid.cell as f32 }
+    }
+
+    /// What must be free for a disc to be put on a chosen spot.
+    pub(crate) fn core(self) -> Self {
+        Self { radius: self.radius * (1.0 - PUT_DOWN_OVERLAP), ..self }
+    }
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub(crate) enum Activity {
+    #[default]
+    Unplaced,
+    /// It is left alone until an order, a change or a neighbour wakes it.
+    Asleep,
+    Awake,
+    /// It is on a link, and follows its agent's `Motion`.
+    Crossing,
+}
+
+/// What a disc moves for.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub(crate) enum Purpose {
+    #[default]
+    Rest,
+    Hold,
+    /// It follows its path.
+    Travel,
+    /// It follows a path back to the goal that it was pushed off.
+    Return,
+    /// It keeps the velocity that the game asked for.
+    Move(Vector),
+}
+
+/// What a path does at the point that a disc makes for.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub(crate) enum Beyond {
+    /// It goes on straight.
+    Straight,
+    Bend,
+    Link,
+    #[default]
+    End,
+}
+
+/// The straight part of its path that a disc is on.
+#[derive(Clone, Copy, Debug, Default, Serialize, Deserialize)]
+pub(crate) struct Course {
+    pub aim: [f64; 3],
+    pub direction: Vector,
+    /// The direction of the path after the aim.
+    pub onward: Vector,
+    pub beyond: Beyond,
+    /// The nodes of the path that come after the aim.
+    pub nodes_after: u32,
+    /// The most that its speed may be at the aim.
+    pub exit_speed: f32,
+    /// A wall is between it and the straight line, so it aims only a little ahead.
+    pub hugs_path: bool,
+    /// How far it keeps from the link that it waits for, so that others can get off.
+    pub standoff: f32,
+}
+
+/// How a disc departs from its preferred velocity, as it last decided.
+#[derive(Clone, Copy, Debug, Default, Serialize, Deserialize)]
+pub(crate) struct Swerve {
+    /// The sine of its turn to the right.
+    pub veer: f32,
+    pub sidestep: Vector,
+    /// The share of its speed that it gives up, to keep its distance.
+    pub braking: f32,
+}
+
+/// A disc's part in the right of way. Times are the seconds that are left.
+#[derive(Clone, Copy, Debug, Default, Serialize, Deserialize)]
+pub(crate) struct Precedence {
+    /// The claim that it got on entering a narrow place.
+    pub ticket: u64,
+    pub ticket_time: f32,
+    /// The claim of one for whom it makes way.
+    pub carried: u64,
+    pub carried_time: f32,
+    /// The direction in which it backs off for that one, or zero.
+    pub retreat: Vector,
+    /// The seconds for which a wall has stopped its retreat.
+    pub cornered_for: f32,
+}
+
+/// The ground under a disc, as a plane through its node.
+#[derive(Clone, Copy, Debug, Default, Serialize, Deserialize)]
+pub(crate) struct Floor {
+    /// A copy of its agent's, which saves most steps a cache miss.
+    pub place: Place,
+    pub center: [f64; 3],
+    pub slope: Vector,
+    /// Its whole stack is level and open, so a move within that needs no look at the land.
+    pub is_plain: bool,
+    /// How far the disc is still above that, after a step or a drop.
+    pub lag: f32,
+}
+
+/// The goal that a disc has reached, and goes back to.
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
+pub(crate) struct Home {
+    pub place: Place,
+    pub point: [f64; 3],
+    /// The seconds of calm that it waits for first. They double after each failure.
+    pub patience: f32,
+    /// How near it got the last time, if others left it no room to be exact.
+    pub slack: f32,
+}
+
+impl Home {
+    pub(crate) fn new(place: Place, point: [f64; 3]) -> Self {
+        Self { place, point, patience: PATIENCE_SECONDS, slack: 0.0 }
+    }
+}
+
+/// Lengths are in world units, and times in seconds.
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+pub(crate) struct Disc {
+    pub activity: Activity,
+    /// Its order, path or settings have changed since its last step.
+    pub is_disturbed: bool,
+    /// `floor` and `footroom` are those of its node and of the land as it is.
+    #[serde(skip)]
+    pub is_surveyed: bool,
+    pub is_driven: bool,
+    pub is_follower: bool,
+    pub priority: u8,
+    /// Its last decision found nobody near enough to touch before the next.
+    pub is_alone: bool,
+    /// That decision found it stalled behind somebody.
+    pub is_obstructed: bool,
+    /// A copy of its id's.
+    #[serde(skip)]
+    pub generation: u32,
+    pub size: Size,
+    /// What it keeps from the edge of a cell, if the lattice doesn't allow for its radius.
+    pub inset: f32,
+    pub climb: f32,
+    /// Its top speed on its node.
+    pub speed: f32,
+    /// What its group, or the target that it follows, holds it to.
+    pub speed_limit: Option<f32>,
+    pub acceleration: f32,
+    pub turn_rate: f32,
+    pub position: [f64; 3],
+    pub velocity: Vector,
+    pub facing: Vector,
+    /// Where it was and how it faced when the last tick began.
+    pub previous: [f64; 3],
+    pub old_facing: Vector,
+    pub purpose: Purpose,
+    pub course: Course,
+    /// The velocity that it would have if it were alone.
+    #[serde(skip)]
+    pub preferred: Vector,
+    pub swerve: Swerve,
+    pub precedence: Precedence,
+    /// How long it has made little headway, or with no purpose how long it has stood still.
+    pub still_for: f32,
+    /// How long a wall has stood square in its way.
+    pub walled_for: f32,
+    pub floor: Floor,
+    /// `None` on open ground.
+    #[serde(skip)]
+    pub footroom: Option<Box<Footroom>>,
+    pub home: Option<Home>,
+    /// The way that it turns to face once it has arrived.
+    pub final_facing: Option<Vector>,
+    /// Where the game has put it since the last tick.
+    pub written: Option<[f64; 3]>,
+    pub handling: Handling,
+}
+
+impl Disc {
+    pub(crate) fn new(handling: Handling, size: Size) -> Self {
+        let (is_driven, facing) =
+            (handling.movement == Movement::Driven, Vector { x: 0.0, z: 1.0 });
+        Self { handling, is_driven, size, facing, old_facing: facing, ..Self::default() }
+    }
+
+    pub(crate) fn pose(&self, fraction: f64) -> Pose {
+        let fraction = if fraction.is_nan() { 1.0 } else { fraction.clamp(0.0, 1.0) };
+        let (from, to) = (self.previous, self.position);
+        let facing = self.facing + (self.old_facing - self.facing) * (1.0 - fraction) as f32;
+        Pose {
+            position: [0, 1, 2].map(|axis| to[axis] + (from[axis] - to[axis]) * (1.0 - fraction)),
+            heading: libm::atan2f(facing.x, facing.z),
+            is_moving: from != to,
+        }
+    }
+
+    #[inline]
+    pub(crate) fn walls(&self) -> Walls {
+        self.footroom.as_ref().map_or_else(Walls::default, |footroom| footroom.walls)
+    }
+
+    pub(crate) fn wake(&mut self) {
+        if self.activity == Activity::Asleep {
+            (self.activity, self.still_for) = (Activity::Awake, 0.0);
+        }
+    }
+
+    fn overlaps(&self, point: [f64; 3], size: Size) -> bool {
+        let rise = (point[1] - self.position[1]) as f32;
+        self.activity != Activity::Unplaced
+            && (-size.height..self.size.height).contains(&rise)
+            && Vector::between(self.position, point).length() < self.size.radius + size.radius
+    }
+
+    /// Whether the numbers of a disc from a file are near enough to those of a running one that no
+    /// step overflows or takes long.
+    pub(crate) fn is_plausible(&self, grid: &Grid, place: Place) -> bool {
+        let points = [self.position, self.previous, self.course.aim, self.floor.center];
+        let others = self.written.into_iter().chain(self.home.map(|home| home.point));
+        let Self { velocity, facing, old_facing, course, swerve, precedence, floor, .. } = self;
+        let asked = if let Purpose::Move(asked) = self.purpose { asked } else { Vector::ZERO };
+        let cells = [*velocity, asked, swerve.sidestep].map(|it| it.length() / grid.cell as f32);
+        let units =
+            [*facing, *old_facing, course.direction, precedence.retreat].map(Vector::length);
+        points.into_iter().chain(others).all(|point| grid.place_at(point).is_ok())
+            && floor.place == place
+            && self.final_facing.is_none_or(|facing| facing.length() < 1.1)
+            && self.home.is_none_or(|home| home.place.checked().is_ok())
+            && (self.is_driven
+                || Vector::between(self.position, grid.position(place)).length() < 1e6)
+            && cells.into_iter().chain([floor.slope.length(), floor.lag.abs()]).all(|it| it < 1e9)
+            && units.into_iter().chain([swerve.veer.abs(), swerve.braking.abs()]).all(|it| it < 1.1)
+    }
+}
+
+/// The discs of a crowd, by their agents' indices.
+#[derive(Debug, Default)]
+pub(crate) struct Discs {
+    /// It ends after the last agent that has steered.
+    pub all: Vec<Option<Disc>>,
+    pub count: usize,
+    /// Those that are on links, and perhaps some that no longer are, in order.
+    pub crossing: Vec<u32>,
+    /// As of the start of the last step. No disc has since left its body's reach, but for `fresh` ones.
+    pub bodies: Bodies,
+    /// Those that have been put down since then, in each bucket that they touch.
+    fresh: FastMap<[i64; 2], Vec<u32>>,
+}
+
+impl Discs {
+    #[inline]
+    pub(crate) fn get(&self, index: u32) -> Option<&Disc> {
+        self.all.get(index as usize)?.as_ref()
+    }
+
+    #[inline]
+    pub(crate) fn get_mut(&mut self, index: u32) -> Option<&mut Disc> {
+        self.all.get_mut(index as usize)?.as_mut()
+    }
+
+    pub(crate) fn insert(&mut self, index: u32, disc: Disc) {
+        self.all.resize(self.all.len().max(index as usize + 1), None);
+        self.crossing.extend((disc.activity == Activity::Crossing).then_some(index));
+        self.count += usize::from(self.all[index as usize].replace(disc).is_none());
+    }
+
+    pub(crate) fn remove(&mut self, index: u32) {
+        self.count -=
+            usize::from(self.all.get_mut(index as usize).and_then(Option::take).is_some());
+    }
+
+    /// Has a disc look at its agent again. Returns false if the agent has no disc.
+    #[inline]
+    pub(crate) fn disturb(&mut self, index: u32) -> bool {
+        let Some(disc) = self.get_mut(index) else { return false };
+        disc.is_disturbed = true;
+        disc.wake();
+        true
+    }
+
+    /// Stands a disc on a point of a node, which it takes up if `is_placed`.
+    pub(crate) fn put(
+        &mut self,
+        grid: &Grid,
+        index: u32,
+        (place, point): (Place, [f64; 3]),
+        is_placed: bool,
+    ) {
+        let Some(disc) = self.get_mut(index) else { return };
+        disc.activity = if is_placed { Activity::Awake } else { Activity::Unplaced };
+        (disc.position, disc.previous, disc.velocity) = (point, point, Vector::ZERO);
+        disc.floor = Floor { place, center: grid.position(place), ..Floor::default() };
+        (disc.precedence, disc.swerve) = Default::default();
+        (disc.is_surveyed, disc.is_disturbed, disc.home, disc.written) = (false, true, None, None);
+        self.list_as_fresh(grid, index);
+    }
+
+    /// Lets [`overlapping`](Self::overlapping) find a disc that has got to its place without a step.
+    pub(crate) fn list_as_fresh(&mut self, grid: &Grid, index: u32) {
+        let Some(disc) = self.get(index) else { return };
+        for bucket in fresh_buckets(grid, disc.position, disc.size.radius) {
+            self.fresh.entry(bucket).or_default().push(index);
+        }
+    }
+
+    pub(crate) fn index_bodies(&mut self, grid: &Grid) {
+        self.bodies.index(grid.cell);
+        self.fresh.clear();
+    }
+
+    /// The lowest index of the discs that `counts` and that a body on a point would overlap.
+    pub(crate) fn overlapping(
+        &self,
+        grid: &Grid,
+        (point, size): ([f64; 3], Size),
+        counts: impl Fn(u32, &Disc) -> bool,
+    ) -> Option<u32> {
+        let mut found = None;
+        let mut test = |index: u32| {
+            if self.get(index).is_some_and(|disc| disc.overlaps(point, size) && counts(index, disc))
+            {
+                found = Some(found.map_or(index, |other: u32| other.min(index)));
+            }
+        };
+        self.bodies.each_near([point[0], point[2]], size.radius, &mut test);
+        if !self.fresh.is_empty() {
+            let lists =
+                fresh_buckets(grid, point, size.radius).filter_map(|it| self.fresh.get(&it));
+            lists.flatten().copied().for_each(test);
+        }
+        found
+    }
+
+    /// Whether a body on a point would overlap one that rests and that nothing can push, as of the last
+    /// step. `except` is the index of a disc that doesn't count.
+    pub(crate) fn is_fixed_at(&self, [x, y, z]: [f64; 3], size: Size, except: u32) -> bool {
+        let probe = Body { x, z, foot: y as f32, height: size.height, ..Body::default() };
+        let mut is_found = false;
+        self.bodies.each_near([x, z], size.radius, |id| {
+            let body = &self.bodies.all[id as usize];
+            is_found |= id != except
+                && body.role == Role::Fixed
+                && body.is_resting()
+                && probe.is_level_with(body)
+                && probe.offset_to(body).length() < 0.98 * (size.radius + body.radius);
+        });
+        is_found
+    }
+
+    /// Has the discs in some volumes read the land again.
+    pub(crate) fn forget_land(&mut self, volumes: &[Volume]) {
+        for disc in self.all.iter_mut().flatten() {
+            disc.is_surveyed &= !volumes.iter().any(|volume| volume.contains(disc.floor.place));
+        }
+    }
+}
+
+fn fresh_buckets(
+    grid: &Grid,
+    [x, _, z]: [f64; 3],
+    radius: f32,
+) -> impl Iterator<Item = [i64; 2]> + use<> {
+    let side = FRESH_BUCKET_CELLS * grid.cell;
+    let span = move |at: f64| {
+        let bucket = |edge: f64| (edge / side).floor() as i64;
+        bucket(at - f64::from(radius))..=bucket(at + f64::from(radius))
+    };
+    span(z).flat_map(move |z| span(x).map(move |x| [x, z]))
+}

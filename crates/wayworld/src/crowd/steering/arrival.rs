@@ -1,0 +1,197 @@
+//! Where a disc stops, and how it gets back there.
+//!
+//! If the end of its path is taken and its goal has other nodes, it goes to a free one. Otherwise
+//! those who share the goal stop around it, in a circle that grows with their number.
+
+use super::detour::rejoin;
+use super::reports::{Desk, stance};
+use crate::crowd::agents::{Agents, Plan, Task};
+use crate::crowd::discs::{Beyond, Disc, Home, Purpose, Size, Vector};
+use crate::crowd::stepping::meets;
+use crate::navigation::search::{Cursor, GoalKind, Walk};
+
+/// The share of that circle that its discs cover.
+const PACKING: f32 = 0.75;
+/// A disc that has queued this long behind others who have arrived stops where it is.
+const QUEUE_SECONDS: f32 = 2.0;
+/// The calm that a disc waits for at most, before it tries for its goal again.
+const MAX_PATIENCE_SECONDS: f32 = 32.0;
+/// A disc's claim to a spot counts from this many radii away.
+const CLAIM_RADII: f32 = 12.0;
+/// The nodes that a search for another end, or for the way home, may visit.
+const END_SEARCH_NODES: usize = 2048;
+const HOME_SEARCH_NODES: usize = 16_384;
+
+pub(super) fn end_path(desk: &mut Desk<'_>, walk: &Walk<'_>, index: u32) {
+    let (agent, grid) = (&desk.agents[index], desk.agents.grid);
+    let (Some(end), plan, place) = (agent.path.end(), agent.plan, agent.place()) else { return };
+    let (is_busy, rise) = (agent.is_busy(), f64::from(end.y.abs_diff(place.y)) * grid.height_step);
+    if rise as f32
+        > desk
+            .disc(index)
+            .size
+            .height
+            .min(2.0 * grid.cell as f32 + 0.5 * desk.disc(index).size.height)
+    {
+        return rejoin(desk, walk, index);
+    }
+    if grid.lattice.distance(place.column(), end.column()) < 2.0 {
+        desk.move_to(walk, index, end);
+    }
+    desk.agents[index].path.clear();
+    desk.agents.wake(index);
+    let disc = desk.disc(index);
+    let point = disc.course.aim;
+    if plan == Plan::Complete
+        && !disc.is_driven
+        && Vector::between(disc.position, point).length() < 0.01 * disc.size.radius
+    {
+        (disc.position, disc.velocity) = ([point[0], disc.position[1], point[2]], Vector::ZERO);
+    }
+    let slack = Vector::between(disc.position, point).length();
+    disc.still_for = 0.0;
+    match plan {
+        Plan::Complete if is_busy => {
+            desk.agents.arrive(index, true);
+            let has_arrived = desk.agents[index].has_arrived();
+            desk.disc(index).home = has_arrived.then_some(Home { slack, ..Home::new(end, point) });
+        }
+        Plan::Complete => disc.home = disc.home.map(|home| Home { slack, ..home }),
+        Plan::Partial | Plan::Queued => desk.agents.request_search(index),
+        Plan::Waiting | Plan::Refused => {}
+    }
+}
+
+/// Whether a disc that won't give up its spot overlaps a body on a point.
+fn is_taken(agents: &Agents, index: u32, point: [f64; 3], size: Size) -> bool {
+    let stays = |other, disc: &Disc| {
+        let is_there = |home: Home| {
+            Vector::between(disc.position, home.point).length()
+                < 0.5 * disc.size.radius + home.slack
+        };
+        other != index && disc.purpose == Purpose::Rest && disc.home.is_some_and(is_there)
+    };
+    agents.discs.overlapping(&agents.grid, (point, size), stays).is_some()
+        || agents.discs.is_fixed_at(point, size, index)
+}
+
+/// Whether a body on a point would overlap one that is fixed, or the spot where another disc will rest.
+fn is_claimed(agents: &Agents, index: u32, point: [f64; 3], size: Size) -> bool {
+    let rests_there = |other, disc: &Disc| {
+        let is_ending = disc.purpose == Purpose::Travel && disc.course.beyond == Beyond::End;
+        let spot = is_ending.then_some(disc.course.aim).or(disc.home.map(|home| home.point));
+        other != index
+            && spot.is_some_and(|it| {
+                Vector::between(it, point).length() < size.radius + disc.size.radius
+            })
+    };
+    let around = (point, Size { radius: CLAIM_RADII * size.radius, ..size });
+    agents.discs.overlapping(&agents.grid, around, rests_there).is_some()
+        || agents.discs.is_fixed_at(point, size, index)
+}
+
+/// Ends the walk of a disc that has met the body `by` at its goal, or sends it to another node
+/// of the goal. Returns whether it did either.
+pub(super) fn stop_or_choose_other_end<'w>(
+    desk: &mut Desk<'_>,
+    walk: &Walk<'w>,
+    index: u32,
+    by: u32,
+) -> bool {
+    let (agents, agent) = (&*desk.agents, &desk.agents[index]);
+    let (Task::Go(goal), Plan::Complete, Some(end), Some(disc)) =
+        (&agent.task, agent.plan, agent.path.end(), agents.discs.get(index))
+    else {
+        return false;
+    };
+    let (anchor, size, blocker) =
+        (goal.places()[0], disc.size, agents.discs.bodies.all[by as usize]);
+    let point =
+        if disc.course.beyond == Beyond::End { disc.course.aim } else { agents.grid.position(end) };
+    let shares_goal = agents.discs.get(by).is_some()
+        && matches!(agents[by].task, Task::Arrived { anchor: other, .. } if other == anchor);
+    let arrived =
+        if shares_goal { agents.groups().arrived.get(&anchor).copied().unwrap_or(0) } else { 1 }
+            as f32;
+    let (apart, distance) =
+        (size.radius + blocker.radius, Vector::between(disc.position, point).length());
+    let walked = agent.path.len() as f32 * agents.grid.cell as f32;
+    let is_in_circle =
+        distance.max(0.7 * walked) <= blocker.radius * (arrived / PACKING).sqrt() + apart;
+    // A narrow place has no room for a circle, so latecomers form a queue.
+    let is_in_queue = disc.still_for > QUEUE_SECONDS && walked <= 1.5 * apart * (arrived + 1.0);
+    // The first to arrive may have been jostled, and will be back.
+    let has_it_as_home = |_, disc: &Disc| disc.home.is_some_and(|home| home.place == end);
+    let around = (point, Size { radius: 4.0 * size.radius, ..size });
+    let is_end_taken = is_taken(agents, index, point, Size { radius: 0.9 * size.radius, ..size })
+        || shares_goal && agents.discs.overlapping(&agents.grid, around, has_it_as_home).is_some();
+    let (goal, place, position) = (goal.kind.clone(), agent.place(), disc.position);
+    let has_one_end = matches!(goal, GoalKind::At(_) | GoalKind::Closest(_));
+    let meets_goal =
+        !has_one_end && meets(walk, &goal, place) && !is_claimed(agents, index, position, size);
+    let needs_other_end = !has_one_end
+        && !meets_goal
+        && (is_in_circle || is_in_queue)
+        && is_claimed(agents, index, point, size);
+    if needs_other_end {
+        let is_end = |agents: &Agents, at: &Cursor<'w>| {
+            meets(walk, &goal, at.place())
+                && !is_claimed(agents, index, stance(walk, at.place()), size)
+        };
+        let replaced = agent.path.len();
+        if !desk.may_search() {
+            return false;
+        } else if desk.lead_to(walk, index, (None, END_SEARCH_NODES, replaced), is_end) {
+            desk.agents[index].accept_path();
+            return true;
+        }
+    }
+    // Only a fixed body's owner can clear the goal, so the disc waits beside that.
+    let has_no_room = blocker.is_resting()
+        && (has_one_end || needs_other_end)
+        && (is_in_circle && is_end_taken || is_in_queue && (is_end_taken || shares_goal))
+        && !(has_one_end && desk.agents.discs.is_fixed_at(point, size.core(), index));
+    if !meets_goal && !has_no_room {
+        return false;
+    }
+    desk.agents.arrive(index, meets_goal);
+    desk.disc(index).still_for = 0.0;
+    desk.disc(index).home = match (meets_goal, shares_goal) {
+        (true, _) => Some(Home::new(place, position)),
+        (false, false) => Some(Home::new(end, point)),
+        (false, true) => None,
+    };
+    true
+}
+
+/// Leads a disc back to its goal, unless another stands there who won't make way.
+pub(super) fn go_home(desk: &mut Desk<'_>, walk: &Walk<'_>, index: u32) {
+    let (Some(home), size) = (desk.disc(index).home, desk.disc(index).size) else { return };
+    if !desk.may_search() {
+        return;
+    }
+    desk.disc(index).still_for = 0.0;
+    let is_passing = |other, disc: &Disc| other != index && disc.purpose != Purpose::Rest;
+    let agents = &*desk.agents;
+    let is_busy = agents.discs.overlapping(&agents.grid, (home.point, size), is_passing).is_some();
+    if is_busy || is_taken(agents, index, home.point, Size { radius: 0.97 * size.radius, ..size }) {
+        return;
+    }
+    if !desk.lead_to(walk, index, (Some(home.place), HOME_SEARCH_NODES, 0), |_, at| {
+        at.place() == home.place
+    }) {
+        give_up(desk, index);
+    }
+}
+
+/// Has a disc rest where it is, and wait longer before it tries for its goal again.
+pub(super) fn give_up(desk: &mut Desk<'_>, index: u32) {
+    desk.agents[index].path.clear();
+    desk.agents.wake(index);
+    let disc = desk.disc(index);
+    disc.still_for = 0.0;
+    if let Some(home) = &mut disc.home {
+        home.patience = (2.0 * home.patience).min(MAX_PATIENCE_SECONDS);
+        home.slack = Vector::between(disc.position, home.point).length().min(disc.size.radius);
+    }
+}

@@ -1,0 +1,343 @@
+//! Chooses how a walker departs from its preferred velocity, by three rules that people follow.
+//!
+//! - It keeps right of oncoming traffic, and those behind it do likewise, so that lanes form.
+//! - It sidesteps a collision by the clearance that is missing, the more the sooner that would come.
+//! - It keeps its distance behind those who go its way. It never brakes for oncoming traffic, which
+//!   would lock a crowd solid.
+
+use super::step::tune;
+use crate::crowd::discs::{Beyond, Body, Disc, Role, Swerve, Vector};
+use crate::navigation::tables::with_avx2;
+
+const LANES: usize = 8;
+/// One who goes first counts as this many times heavier.
+const RANK_WEIGHT: f32 = 4.0;
+/// A walker heeds those within the distance that it covers in this time, up to so many radii.
+const SIGHT_SECONDS: f32 = 1.55;
+const MAX_SIGHT_RADII: f32 = 12.0;
+
+/// From this many radii before its goal, a walker queues behind those who are nearer to it.
+const QUEUE_RADII: f32 = 10.0;
+
+/// The cosines between two directions below which they are opposite, and above which alike.
+const ONCOMING_COSINE: f32 = -0.82;
+const SAME_WAY_COSINE: f32 = 0.15;
+/// Half the width of a walker's lane, in sums of two radii: for oncoming traffic, and for a leader.
+const ONCOMING_LANE: f32 = 1.3;
+const LEADER_LANE: f32 = 0.55;
+/// The sine of the sharpest turn to the right, and the share of it that is copied from those in front.
+const MAX_VEER: f32 = 0.85;
+const COPIED_VEER: f32 = 0.85;
+/// With this many oncoming, those on its right count too, for this share.
+const CROWD_SIZE: f32 = 3.0;
+const WRONG_SIDE_SHARE: f32 = 0.7;
+/// Two who meet pass on the right unless they are already this share of their radii to the left.
+const RIGHT_BIAS: f32 = 0.05;
+/// It foresees collisions this far ahead, and takes this long to act on one.
+const HORIZON_SECONDS: f32 = 4.0;
+const REACTION_SECONDS: f32 = 0.3;
+/// It foresees them by this share of its preferred velocity, and the rest of its real one.
+const PREFERRED_SHARE: f32 = 0.35;
+/// It likes to pass at this many times the sum of the radii.
+const CLEARANCE: f32 = 1.25;
+/// How strongly it sidesteps others, and those who go its way.
+const GAIN: f32 = 0.7;
+const SAME_WAY_GAIN: f32 = 0.25;
+/// Its effort for one who won't step aside, where two equal walkers each make 1.
+const SOLE_EFFORT: f32 = 1.6;
+/// A sidestep is at most this share of its speed. Only this share of its backward part counts.
+const MAX_SIDESTEP: f32 = 0.5;
+const BACKWARD_SHARE: f32 = 0.6;
+/// It keeps to this share of a leader's speed, and closes the gap in this time. It gives up at most this
+/// share of its own speed for that, as a dense crowd that brakes harder stops for good.
+const LEADER_SHARE: f32 = 0.95;
+const HEADWAY_SECONDS: f32 = 0.5;
+const MAX_BRAKING: f32 = 0.3;
+/// The time in which it closes the gap to a rival for its goal.
+const QUEUE_SECONDS: f32 = 0.3;
+
+/// Another body, as one disc sees it.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Neighbor {
+    pub id: u32,
+    pub offset: Vector,
+    /// Between their edges. It is negative if they overlap.
+    pub gap: f32,
+}
+
+/// How far beyond its own edge a walker looks.
+#[inline]
+pub(super) fn sight(disc: &Disc) -> f32 {
+    (tune!("SIGHT", SIGHT_SECONDS) * disc.speed)
+        .clamp(2.0 * disc.size.radius, MAX_SIGHT_RADII * disc.size.radius)
+}
+
+/// Eight neighbours, field by field.
+#[derive(Clone, Copy, Debug, Default)]
+struct Lanes {
+    x: [f32; LANES],
+    z: [f32; LANES],
+    radius: [f32; LANES],
+    velocity_x: [f32; LANES],
+    velocity_z: [f32; LANES],
+    intent_x: [f32; LANES],
+    intent_z: [f32; LANES],
+    veer: [f32; LANES],
+    /// How much of a sidestep it can be expected to make, before sizes count. 0 unless it walks.
+    give: [f32; LANES],
+}
+
+/// The neighbours that a walker sees.
+#[derive(Debug, Default)]
+pub(super) struct Sighted {
+    lanes: Vec<Lanes>,
+    count: usize,
+}
+
+impl Sighted {
+    pub(super) fn clear(&mut self) {
+        self.count = 0;
+    }
+
+    #[inline(always)]
+    pub(super) fn push(&mut self, own: &Body, other: &Body, offset: Vector) {
+        let (group, lane) = (self.count / LANES, self.count % LANES);
+        if group == self.lanes.len() {
+            self.lanes.push(Lanes::default());
+        }
+        let it = &mut self.lanes[group];
+        (it.x[lane], it.z[lane], it.radius[lane]) = (offset.x, offset.z, other.radius);
+        (it.velocity_x[lane], it.velocity_z[lane]) = (other.velocity.x, other.velocity.z);
+        (it.intent_x[lane], it.intent_z[lane], it.veer[lane]) =
+            (other.intent.x, other.intent.z, other.veer);
+        it.give[lane] = if other.role == Role::Walking { advantage(own, other) } else { 0.0 };
+        self.count += 1;
+    }
+}
+
+/// How many times its own weight a body has against another, by which of them goes first.
+#[inline(always)]
+pub(super) fn advantage(own: &Body, other: &Body) -> f32 {
+    let rank = |it: &Body| {
+        u128::from(it.role == Role::Walking) << 72
+            | u128::from(it.claim) << 8
+            | u128::from(it.priority)
+    };
+    let (own, other) = (rank(own), rank(other));
+    if own == other {
+        1.0
+    } else if own > other {
+        RANK_WEIGHT
+    } else {
+        1.0 / RANK_WEIGHT
+    }
+}
+
+/// What a walker's neighbours add up to, lane by lane.
+struct Sums {
+    oncoming: [f32; LANES],
+    /// How many are oncoming, and the nearness of those of them who are on its right.
+    crowd: [f32; LANES],
+    wrong_side: [f32; LANES],
+    inherited_veer: [f32; LANES],
+    /// The sidestep, forward and to the right.
+    ahead: [f32; LANES],
+    aside: [f32; LANES],
+    /// The speeds that keep its distance behind a leader, and behind a rival for its goal.
+    behind_leader: [f32; LANES],
+    behind_rival: [f32; LANES],
+}
+
+#[inline(always)]
+fn least(one: f32, other: f32) -> f32 {
+    if one < other { one } else { other }
+}
+
+#[inline(always)]
+fn most(one: f32, other: f32) -> f32 {
+    if one > other { one } else { other }
+}
+
+#[inline(always)]
+fn only_if(condition: bool, value: f32) -> f32 {
+    if condition { value } else { 0.0 }
+}
+
+/// It has no branches, so that it compiles to vector instructions. Vectors are as the walker sees
+/// them, with `x` ahead and `z` to its right.
+#[inline(always)]
+fn add_up(
+    sums: &mut Sums,
+    (it, count): (&Lanes, u32),
+    disc: &Disc,
+    own: &Body,
+    distance_left: f32,
+) {
+    let (speed, direction, sight) = (disc.preferred.length(), disc.preferred.unit(), sight(disc));
+    let seen = |x: f32, z: f32| Vector {
+        x: x * direction.x + z * direction.z,
+        z: z * direction.x - x * direction.z,
+    };
+    let [
+        oncoming_cosine,
+        lane_width,
+        horizon_seconds,
+        clearance,
+        rest_share,
+        reaction,
+        same_gain,
+        gain,
+        same_way,
+        headway_lane,
+        headway,
+        leader_share,
+        queue,
+        preferred_share,
+    ] = [
+        tune!("ONCOMING", ONCOMING_COSINE),
+        tune!("LANE", ONCOMING_LANE),
+        tune!("HORIZON", HORIZON_SECONDS),
+        tune!("CLEAR", CLEARANCE),
+        tune!("RESTSHARE", SOLE_EFFORT),
+        tune!("T0", REACTION_SECONDS),
+        tune!("AVOIDSAME", SAME_WAY_GAIN),
+        tune!("AVOID", GAIN),
+        tune!("SAMEWAY", SAME_WAY_COSINE),
+        tune!("HWLANE", LEADER_LANE),
+        tune!("HEADWAY", HEADWAY_SECONDS),
+        tune!("HWV", LEADER_SHARE),
+        tune!("QUEUE", QUEUE_SECONDS),
+        tune!("PREF", PREFERRED_SHARE),
+    ];
+    let own_velocity = disc.preferred * preferred_share + own.velocity * (1.0 - preferred_share);
+    let (own_velocity, own_intent) =
+        (seen(own_velocity.x, own_velocity.z), seen(own.intent.x, own.intent.z));
+    let (horizon, is_near_goal) =
+        (least(horizon_seconds, distance_left / speed), distance_left < QUEUE_RADII * own.radius);
+    for lane in 0..LANES {
+        let (offset, intent) =
+            (seen(it.x[lane], it.z[lane]), seen(it.intent_x[lane], it.intent_z[lane]));
+        let (velocity, apart) =
+            (seen(it.velocity_x[lane], it.velocity_z[lane]), own.radius + it.radius[lane]);
+        let (gap, alignment, is_there) =
+            (offset.length() - apart, own_intent.dot(intent), (lane as u32) < count);
+        let is_ahead = is_there & (offset.x > 0.0) & (offset.x < distance_left);
+
+        let is_oncoming = is_ahead & (alignment < oncoming_cosine);
+        let nearness = only_if(is_oncoming, most(least(1.0 - gap / sight, 1.0), 0.0));
+        let is_on_right = offset.z > RIGHT_BIAS * apart;
+        sums.oncoming[lane] += only_if(!is_on_right, nearness)
+            * most(least(lane_width - (offset.z / apart + 0.3).abs(), 1.0), 0.0);
+        sums.crowd[lane] += only_if(is_oncoming, 1.0);
+        sums.wrong_side[lane] += only_if(is_on_right, nearness);
+        sums.inherited_veer[lane] =
+            most(sums.inherited_veer[lane], only_if(is_ahead & (alignment > 0.5), it.veer[lane]));
+
+        let closing = own_velocity - velocity;
+        let time =
+            most(least(offset.dot(closing) / most(closing.dot(closing), 1e-12), horizon), 0.0);
+        let miss = offset - closing * time - Vector { x: 0.0, z: RIGHT_BIAS * apart };
+        let (distance, weight) = (most(miss.length(), 1e-12), it.radius[lane] * it.radius[lane]);
+        let share = if it.give[lane] > 0.0 {
+            2.0 * weight / (weight + own.radius * own.radius * it.give[lane])
+        } else {
+            rest_share
+        };
+        let urgency = (1.0 - time / horizon_seconds) / ((time + reaction) * distance)
+            * if alignment > 0.5 { same_gain } else { gain };
+        let is_threat = is_there & (time > 0.0) & (offset.x > -0.3 * apart);
+        let push = only_if(is_threat, most(clearance * apart - distance, 0.0) * urgency * share);
+        sums.ahead[lane] -= only_if(is_threat, miss.x * push);
+        sums.aside[lane] -= only_if(is_threat, miss.z * push);
+
+        let leads = is_ahead
+            & (alignment > same_way)
+            & (offset.dot(own_intent + intent) > 0.0)
+            & (offset.z.abs() < headway_lane * apart);
+        let room = offset.x - most(apart * apart - offset.z * offset.z, 0.0).sqrt();
+        let allowed = room / headway + leader_share * most(velocity.x, 0.0);
+        sums.behind_leader[lane] =
+            least(sums.behind_leader[lane], if leads { allowed } else { speed });
+
+        // Those who make for one spot let the nearest have it, or they would circle it together.
+        let to_goal = Vector { x: distance_left - offset.x, z: -offset.z };
+        let is_rival = is_near_goal
+            & is_there
+            & (it.give[lane] > 0.0)
+            & (to_goal.length() < distance_left)
+            & (intent.dot(to_goal) > 0.9 * to_goal.length());
+        let allowed = (gap - 0.1 * apart) / queue + leader_share * most(velocity.x, 0.0);
+        sums.behind_rival[lane] =
+            least(sums.behind_rival[lane], if is_rival { allowed } else { speed });
+    }
+}
+
+pub(super) fn swerve(disc: &Disc, own: &Body, sighted: &Sighted) -> Swerve {
+    let (speed, direction) = (disc.preferred.length(), disc.preferred.unit());
+    if sighted.count == 0 || speed < 1e-3 * disc.speed {
+        return Swerve::default();
+    }
+    let distance_left = match disc.course.beyond {
+        Beyond::End | Beyond::Link => Vector::between(disc.position, disc.course.aim).length(),
+        Beyond::Straight | Beyond::Bend => 1e3 * disc.speed,
+    };
+    let (
+        [oncoming, crowd, wrong_side, inherited_veer, ahead, aside],
+        [behind_leader, behind_rival],
+    ) = ([[0.0; LANES]; 6], [[speed; LANES]; 2]);
+    let mut sums = Sums {
+        oncoming,
+        crowd,
+        wrong_side,
+        inherited_veer,
+        ahead,
+        aside,
+        behind_leader,
+        behind_rival,
+    };
+    with_avx2(
+        #[inline(always)]
+        || {
+            for (lanes, first) in sighted.lanes.iter().zip((0..sighted.count).step_by(LANES)) {
+                add_up(
+                    &mut sums,
+                    (lanes, (sighted.count - first) as u32),
+                    disc,
+                    own,
+                    distance_left,
+                );
+            }
+        },
+    );
+    let total = |lanes: [f32; LANES]| lanes.iter().sum::<f32>();
+    // In a crowd it crosses over to the right of them all. A lone pair passes on whichever side it is.
+    let wrong_side = only_if(
+        total(sums.crowd) >= tune!("CROWD", CROWD_SIZE),
+        tune!("WRONG", WRONG_SIDE_SHARE) * total(sums.wrong_side),
+    );
+    let veer = tune!("VEER", MAX_VEER) * least(total(sums.oncoming) + wrong_side, 1.0);
+    let sidestep =
+        direction.turned(tune!("BRAKE", BACKWARD_SHARE) * total(sums.ahead), total(sums.aside));
+    let [behind_leader, behind_rival] =
+        [sums.behind_leader, sums.behind_rival].map(|it| it.into_iter().fold(speed, least) / speed);
+    let fading = least(distance_left / (3.0 * own.radius), 1.0);
+    Swerve {
+        veer: most(
+            veer,
+            tune!("INHERIT", COPIED_VEER) * sums.inherited_veer.into_iter().fold(0.0, most),
+        ) * fading,
+        sidestep: sidestep.at_most(tune!("MAXSIDE", MAX_SIDESTEP) * speed * fading),
+        braking: 1.0
+            - most(
+                least(most(behind_leader, 1.0 - tune!("MAXBRAKE", MAX_BRAKING)), behind_rival),
+                0.0,
+            ),
+    }
+}
+
+/// The preferred velocity as a swerve changes it. It is never faster.
+#[inline]
+pub(super) fn apply(Swerve { veer, sidestep, braking }: Swerve, preferred: Vector) -> Vector {
+    let turned = preferred.turned((1.0 - veer * veer).max(0.0).sqrt(), veer);
+    (turned * (1.0 - braking) + sidestep).at_most(preferred.length())
+}

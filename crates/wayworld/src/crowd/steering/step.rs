@@ -1,0 +1,95 @@
+//! What the parallel passes of one step work with, and what they leave for the crowd to do.
+
+use crate::base::space::{Grid, Place, RegionKey};
+use crate::crowd::agents::AgentState;
+use crate::crowd::discs::Disc;
+use crate::navigation::search::{View, Walk};
+
+macro_rules! tune {
+    ($name:literal, $value:expr) => {{
+        static VALUE: std::sync::OnceLock<f32> = std::sync::OnceLock::new();
+        *VALUE.get_or_init(|| std::env::var($name).map_or($value, |it| it.parse().unwrap()))
+    }};
+}
+pub(super) use tune;
+
+/// A tick, or an equal part of one if ticks are long.
+#[derive(Clone, Copy)]
+pub(super) struct Step<'w> {
+    pub world: &'w View,
+    pub grid: Grid,
+    pub tick: u64,
+    /// Counts all steps.
+    pub number: u64,
+    pub is_first_of_tick: bool,
+    pub seconds: f32,
+    /// The steps from one of a disc's decisions to its next: a power of two.
+    pub decision_steps: u64,
+    pub ticks_per_second: f32,
+    pub moments_per_second: f64,
+}
+
+impl Step<'_> {
+    /// Discs take turns, so that each step has a like share of the decisions.
+    #[inline]
+    pub(super) fn is_turn_of(&self, index: u32) -> bool {
+        (self.number + u64::from(index)) & (self.decision_steps - 1) == 0
+    }
+}
+
+/// Something that involves more than one disc's own state.
+#[derive(Clone, Copy, Debug)]
+pub(super) enum Report {
+    /// It has stepped between these nodes, near a door or into another chunk.
+    Entered {
+        from: Place,
+        to: Place,
+    },
+    /// It has made headway since it said that it was stuck.
+    Resumed,
+    /// It is at the end of its path.
+    Reached,
+    NearLink,
+    NeedsLeg,
+    /// It can't get back to its path in a straight line.
+    Lost,
+    NeedsLand(RegionKey),
+    /// This body rests in its way, or holds it up.
+    Blocked(u32),
+    /// It has nowhere to go, but must leave the dead end or the obstacle that it is in.
+    Trapped,
+    /// It has been pushed off its goal.
+    Homesick,
+    /// It has made no headway on a path that it doesn't need to walk.
+    GivesUp,
+}
+
+#[derive(Debug, Default)]
+pub(super) struct Output {
+    pub reports: Vec<(u32, Report)>,
+    /// The discs that are on other nodes now, each with its id's generation.
+    pub moves: Vec<(u32, u32, Place)>,
+    /// Sleeping discs that are in someone's way.
+    pub woken: Vec<u32>,
+}
+
+/// One disc and its agent, during a pass that reads the land.
+pub(super) struct Member<'a, 'w> {
+    pub index: u32,
+    pub disc: &'a mut Disc,
+    pub agent: &'a mut AgentState,
+    pub step: &'a Step<'w>,
+    pub output: &'a mut Output,
+}
+
+impl<'w> Member<'_, 'w> {
+    /// An agent's profile is checked when it is set, so this is never `None`.
+    #[inline]
+    pub(super) fn walk(&self) -> Option<Walk<'w>> {
+        self.step.world.walk(self.agent.walker).ok()
+    }
+
+    pub(super) fn report(&mut self, report: Report) {
+        self.output.reports.push((self.index, report));
+    }
+}
