@@ -78,6 +78,7 @@ pub struct WwWorldSettings {
 /// How an agent moves.
 #[repr(C)]
 #[derive(Clone, Copy)]
+#[allow(dead_code, reason = "callers make these")]
 pub enum WwMovement {
     /// It steers if its body is wider than a cell, and otherwise steps.
     Auto,

@@ -183,6 +183,8 @@ pub(crate) struct Disc {
     pub is_alone: bool,
     /// That decision found it stalled behind somebody.
     pub is_obstructed: bool,
+    /// It queues behind others for the goal that they share, and so doesn't ask them to make way.
+    pub is_gathering: bool,
     /// A copy of its id's.
     #[serde(skip)]
     pub generation: u32,

@@ -5,13 +5,14 @@
 
 use super::detour::rejoin;
 use super::reports::{Desk, stance};
+use crate::base::space::Place;
 use crate::crowd::agents::{Agents, Plan, Task};
 use crate::crowd::discs::{Beyond, Disc, Home, Purpose, Size, Vector};
 use crate::crowd::stepping::meets;
 use crate::navigation::search::{Cursor, GoalKind, Walk};
 
 /// The share of that circle that its discs cover.
-const PACKING: f32 = 0.75;
+const PACKING: f32 = 0.6;
 /// A disc that has queued this long behind others who have arrived stops where it is.
 const QUEUE_SECONDS: f32 = 2.0;
 /// The calm that a disc waits for at most, before it tries for its goal again.
@@ -90,6 +91,19 @@ fn is_claimed(agents: &Agents, index: u32, point: [f64; 3], size: Size) -> bool 
         || agents.discs.is_fixed_at(point, size, index)
 }
 
+/// The place by which those who share a goal know each other.
+fn anchor_of(task: &Task) -> Option<Place> {
+    match task {
+        Task::Go(goal) => Some(goal.places()[0]),
+        Task::Arrived { anchor, .. } => Some(*anchor),
+        _ => None,
+    }
+}
+
+fn arrivals_at(agents: &Agents, anchor: Place) -> u32 {
+    agents.groups().arrived.get(&anchor).copied().unwrap_or(0)
+}
+
 /// Ends the walk of a disc that has met the body `by` at its goal, or sends it to another node
 /// of the goal. Returns whether it did either.
 pub(super) fn stop_or_choose_other_end<'w>(
@@ -109,10 +123,9 @@ pub(super) fn stop_or_choose_other_end<'w>(
     let point =
         if disc.course.beyond == Beyond::End { disc.course.aim } else { agents.grid.position(end) };
     let shares_goal = agents.discs.get(by).is_some()
-        && matches!(agents[by].task, Task::Arrived { anchor: other, .. } if other == anchor);
-    let arrived =
-        if shares_goal { agents.groups().arrived.get(&anchor).copied().unwrap_or(0) } else { 1 }
-            as f32;
+        && arrivals_at(agents, anchor) > 0
+        && anchor_of(&agents[by].task) == Some(anchor);
+    let arrived = if shares_goal { arrivals_at(agents, anchor) as f32 } else { 1.0 };
     let (apart, distance) =
         (size.radius + blocker.radius, Vector::between(disc.position, point).length());
     let walked = agent.path.len() as f32 * agents.grid.cell as f32;
@@ -147,11 +160,12 @@ pub(super) fn stop_or_choose_other_end<'w>(
         }
     }
     // Only a fixed body's owner can clear the goal, so the disc waits beside that.
-    let has_no_room = blocker.is_resting()
+    let has_no_room = (blocker.is_resting() || shares_goal)
         && (has_one_end || needs_other_end)
         && (is_in_circle && is_end_taken || is_in_queue && (is_end_taken || shares_goal))
         && !(has_one_end && desk.agents.discs.is_fixed_at(point, size.core(), index));
     if !meets_goal && !has_no_room {
+        desk.disc(index).is_gathering = shares_goal && has_one_end;
         return false;
     }
     desk.agents.arrive(index, meets_goal);
@@ -173,6 +187,15 @@ pub(super) fn go_home(desk: &mut Desk<'_>, walk: &Walk<'_>, index: u32) {
     desk.disc(index).still_for = 0.0;
     let is_passing = |other, disc: &Disc| other != index && disc.purpose != Purpose::Rest;
     let agents = &*desk.agents;
+    let anchor = anchor_of(&agents[index].task);
+    let is_fellow = |other: u32, _: &Disc| {
+        other != index
+            && matches!(agents[other].task, Task::Arrived { anchor: it, .. } if Some(it) == anchor)
+    };
+    // A gathering has as good a claim to its middle as the first who got there.
+    if agents.discs.overlapping(&agents.grid, (home.point, size), is_fellow).is_some() {
+        return desk.disc(index).home = None;
+    }
     let is_busy = agents.discs.overlapping(&agents.grid, (home.point, size), is_passing).is_some();
     if is_busy || is_taken(agents, index, home.point, Size { radius: 0.97 * size.radius, ..size }) {
         return;
@@ -188,8 +211,11 @@ pub(super) fn go_home(desk: &mut Desk<'_>, walk: &Walk<'_>, index: u32) {
 pub(super) fn give_up(desk: &mut Desk<'_>, index: u32) {
     desk.agents[index].path.clear();
     desk.agents.wake(index);
+    let anchor = anchor_of(&desk.agents[index].task);
+    let is_in_gathering = anchor.is_some_and(|anchor| arrivals_at(desk.agents, anchor) > 1);
     let disc = desk.disc(index);
     disc.still_for = 0.0;
+    disc.home.take_if(|_| is_in_gathering);
     if let Some(home) = &mut disc.home {
         home.patience = (2.0 * home.patience).min(MAX_PATIENCE_SECONDS);
         home.slack = Vector::between(disc.position, home.point).length().min(disc.size.radius);

@@ -5,7 +5,6 @@
 //! - It keeps its distance behind those who go its way. It never brakes for oncoming traffic, which
 //!   would lock a crowd solid.
 
-use super::step::tune;
 use crate::crowd::discs::{Beyond, Body, Disc, Role, Swerve, Vector};
 use crate::navigation::tables::with_avx2;
 
@@ -17,7 +16,7 @@ const SIGHT_SECONDS: f32 = 1.55;
 const MAX_SIGHT_RADII: f32 = 12.0;
 
 /// From this many radii before its goal, a walker queues behind those who are nearer to it.
-const QUEUE_RADII: f32 = 10.0;
+const QUEUE_RADII: f32 = 4.0;
 
 /// The cosines between two directions below which they are opposite, and above which alike.
 const ONCOMING_COSINE: f32 = -0.82;
@@ -68,8 +67,7 @@ pub(super) struct Neighbor {
 /// How far beyond its own edge a walker looks.
 #[inline]
 pub(super) fn sight(disc: &Disc) -> f32 {
-    (tune!("SIGHT", SIGHT_SECONDS) * disc.speed)
-        .clamp(2.0 * disc.size.radius, MAX_SIGHT_RADII * disc.size.radius)
+    (SIGHT_SECONDS * disc.speed).clamp(2.0 * disc.size.radius, MAX_SIGHT_RADII * disc.size.radius)
 }
 
 /// Eight neighbours, field by field.
@@ -178,42 +176,11 @@ fn add_up(
         x: x * direction.x + z * direction.z,
         z: z * direction.x - x * direction.z,
     };
-    let [
-        oncoming_cosine,
-        lane_width,
-        horizon_seconds,
-        clearance,
-        rest_share,
-        reaction,
-        same_gain,
-        gain,
-        same_way,
-        headway_lane,
-        headway,
-        leader_share,
-        queue,
-        preferred_share,
-    ] = [
-        tune!("ONCOMING", ONCOMING_COSINE),
-        tune!("LANE", ONCOMING_LANE),
-        tune!("HORIZON", HORIZON_SECONDS),
-        tune!("CLEAR", CLEARANCE),
-        tune!("RESTSHARE", SOLE_EFFORT),
-        tune!("T0", REACTION_SECONDS),
-        tune!("AVOIDSAME", SAME_WAY_GAIN),
-        tune!("AVOID", GAIN),
-        tune!("SAMEWAY", SAME_WAY_COSINE),
-        tune!("HWLANE", LEADER_LANE),
-        tune!("HEADWAY", HEADWAY_SECONDS),
-        tune!("HWV", LEADER_SHARE),
-        tune!("QUEUE", QUEUE_SECONDS),
-        tune!("PREF", PREFERRED_SHARE),
-    ];
-    let own_velocity = disc.preferred * preferred_share + own.velocity * (1.0 - preferred_share);
+    let own_velocity = disc.preferred * PREFERRED_SHARE + own.velocity * (1.0 - PREFERRED_SHARE);
     let (own_velocity, own_intent) =
         (seen(own_velocity.x, own_velocity.z), seen(own.intent.x, own.intent.z));
     let (horizon, is_near_goal) =
-        (least(horizon_seconds, distance_left / speed), distance_left < QUEUE_RADII * own.radius);
+        (least(HORIZON_SECONDS, distance_left / speed), distance_left < QUEUE_RADII * own.radius);
     for lane in 0..LANES {
         let (offset, intent) =
             (seen(it.x[lane], it.z[lane]), seen(it.intent_x[lane], it.intent_z[lane]));
@@ -223,11 +190,11 @@ fn add_up(
             (offset.length() - apart, own_intent.dot(intent), (lane as u32) < count);
         let is_ahead = is_there & (offset.x > 0.0) & (offset.x < distance_left);
 
-        let is_oncoming = is_ahead & (alignment < oncoming_cosine);
+        let is_oncoming = is_ahead & (alignment < ONCOMING_COSINE);
         let nearness = only_if(is_oncoming, most(least(1.0 - gap / sight, 1.0), 0.0));
         let is_on_right = offset.z > RIGHT_BIAS * apart;
         sums.oncoming[lane] += only_if(!is_on_right, nearness)
-            * most(least(lane_width - (offset.z / apart + 0.3).abs(), 1.0), 0.0);
+            * most(least(ONCOMING_LANE - (offset.z / apart + 0.3).abs(), 1.0), 0.0);
         sums.crowd[lane] += only_if(is_oncoming, 1.0);
         sums.wrong_side[lane] += only_if(is_on_right, nearness);
         sums.inherited_veer[lane] =
@@ -241,21 +208,21 @@ fn add_up(
         let share = if it.give[lane] > 0.0 {
             2.0 * weight / (weight + own.radius * own.radius * it.give[lane])
         } else {
-            rest_share
+            SOLE_EFFORT
         };
-        let urgency = (1.0 - time / horizon_seconds) / ((time + reaction) * distance)
-            * if alignment > 0.5 { same_gain } else { gain };
+        let urgency = (1.0 - time / HORIZON_SECONDS) / ((time + REACTION_SECONDS) * distance)
+            * if alignment > 0.5 { SAME_WAY_GAIN } else { GAIN };
         let is_threat = is_there & (time > 0.0) & (offset.x > -0.3 * apart);
-        let push = only_if(is_threat, most(clearance * apart - distance, 0.0) * urgency * share);
+        let push = only_if(is_threat, most(CLEARANCE * apart - distance, 0.0) * urgency * share);
         sums.ahead[lane] -= only_if(is_threat, miss.x * push);
         sums.aside[lane] -= only_if(is_threat, miss.z * push);
 
         let leads = is_ahead
-            & (alignment > same_way)
+            & (alignment > SAME_WAY_COSINE)
             & (offset.dot(own_intent + intent) > 0.0)
-            & (offset.z.abs() < headway_lane * apart);
+            & (offset.z.abs() < LEADER_LANE * apart);
         let room = offset.x - most(apart * apart - offset.z * offset.z, 0.0).sqrt();
-        let allowed = room / headway + leader_share * most(velocity.x, 0.0);
+        let allowed = room / HEADWAY_SECONDS + LEADER_SHARE * most(velocity.x, 0.0);
         sums.behind_leader[lane] =
             least(sums.behind_leader[lane], if leads { allowed } else { speed });
 
@@ -266,7 +233,7 @@ fn add_up(
             & (it.give[lane] > 0.0)
             & (to_goal.length() < distance_left)
             & (intent.dot(to_goal) > 0.9 * to_goal.length());
-        let allowed = (gap - 0.1 * apart) / queue + leader_share * most(velocity.x, 0.0);
+        let allowed = (gap - 0.1 * apart) / QUEUE_SECONDS + LEADER_SHARE * most(velocity.x, 0.0);
         sums.behind_rival[lane] =
             least(sums.behind_rival[lane], if is_rival { allowed } else { speed });
     }
@@ -311,27 +278,17 @@ pub(super) fn swerve(disc: &Disc, own: &Body, sighted: &Sighted) -> Swerve {
     );
     let total = |lanes: [f32; LANES]| lanes.iter().sum::<f32>();
     // In a crowd it crosses over to the right of them all. A lone pair passes on whichever side it is.
-    let wrong_side = only_if(
-        total(sums.crowd) >= tune!("CROWD", CROWD_SIZE),
-        tune!("WRONG", WRONG_SIDE_SHARE) * total(sums.wrong_side),
-    );
-    let veer = tune!("VEER", MAX_VEER) * least(total(sums.oncoming) + wrong_side, 1.0);
-    let sidestep =
-        direction.turned(tune!("BRAKE", BACKWARD_SHARE) * total(sums.ahead), total(sums.aside));
+    let wrong_side =
+        only_if(total(sums.crowd) >= CROWD_SIZE, WRONG_SIDE_SHARE * total(sums.wrong_side));
+    let veer = MAX_VEER * least(total(sums.oncoming) + wrong_side, 1.0);
+    let sidestep = direction.turned(BACKWARD_SHARE * total(sums.ahead), total(sums.aside));
     let [behind_leader, behind_rival] =
         [sums.behind_leader, sums.behind_rival].map(|it| it.into_iter().fold(speed, least) / speed);
     let fading = least(distance_left / (3.0 * own.radius), 1.0);
     Swerve {
-        veer: most(
-            veer,
-            tune!("INHERIT", COPIED_VEER) * sums.inherited_veer.into_iter().fold(0.0, most),
-        ) * fading,
-        sidestep: sidestep.at_most(tune!("MAXSIDE", MAX_SIDESTEP) * speed * fading),
-        braking: 1.0
-            - most(
-                least(most(behind_leader, 1.0 - tune!("MAXBRAKE", MAX_BRAKING)), behind_rival),
-                0.0,
-            ),
+        veer: most(veer, COPIED_VEER * sums.inherited_veer.into_iter().fold(0.0, most)) * fading,
+        sidestep: sidestep.at_most(MAX_SIDESTEP * speed * fading),
+        braking: 1.0 - most(least(most(behind_leader, 1.0 - MAX_BRAKING), behind_rival), 0.0),
     }
 }
 

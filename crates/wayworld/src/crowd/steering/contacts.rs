@@ -7,7 +7,6 @@
 use std::ops::Range;
 
 use super::avoidance::{Neighbor, advantage};
-use super::step::tune;
 use super::walls;
 use crate::crowd::discs::{Body, Disc, Role, Vector, Walls};
 
@@ -51,7 +50,7 @@ pub(super) struct Contacts {
 #[inline]
 pub(super) fn max_closing(own: &Body, other: &Body, gap: f32, seconds: f32) -> f32 {
     let gap = if gap < 0.0 { (gap + SLOP * (own.radius + other.radius)).min(0.0) } else { gap };
-    gap / tune!("CLOSING", CLOSING_SECONDS).max(seconds)
+    gap / CLOSING_SECONDS.max(seconds)
 }
 
 /// The share of a correction that falls to `own`. The heavier move less, and so does the one who goes
@@ -61,14 +60,10 @@ pub(super) fn max_closing(own: &Body, other: &Body, gap: f32, seconds: f32) -> f
 fn share(own: &Body, other: &Body, offset: Vector, gap: f32) -> f32 {
     let mut advantage = advantage(own, other);
     // Unequal shares of a deep overlap would drive the pair along, and into others.
-    let is_slight = gap > -tune!("SLIGHT", SLIGHT_OVERLAP) * (own.radius + other.radius);
+    let is_slight = gap > -SLIGHT_OVERLAP * (own.radius + other.radius);
     if advantage == 1.0 && is_slight && own.intent.dot(other.intent) > 0.0 {
         let is_behind = offset.dot(own.intent + other.intent) > 0.0;
-        advantage = if is_behind {
-            1.0 / tune!("LEADRANK", LEAD_WEIGHT)
-        } else {
-            tune!("LEADRANK", LEAD_WEIGHT)
-        };
+        advantage = if is_behind { 1.0 / LEAD_WEIGHT } else { LEAD_WEIGHT };
     }
     let (own, other) = (own.radius * own.radius * advantage, other.radius * other.radius);
     other / (own + other)
@@ -135,7 +130,7 @@ impl Contacts {
                 correction += contact.normal * (-excess * contact.share);
                 count += if excess > 0.0 { contact.share } else { 0.0 };
             }
-            let relaxed = own + correction * (1.0 / (count * tune!("DAMP", DAMPING)).max(1.0));
+            let relaxed = own + correction * (1.0 / (count * DAMPING).max(1.0));
             new[(index - first) as usize] =
                 walls::constrain(walls, relaxed.at_most(*max_speed), seconds);
         }

@@ -2,7 +2,7 @@
 //! that it draws level with. So one that has been pushed aside doesn't go back to the line, and
 //! one that nears a bend aims a little past it, which rounds the corner.
 
-use super::step::{Member, Report, tune};
+use super::step::{Member, Report};
 use crate::base::space::{Grid, Place};
 use crate::crowd::StuckReason;
 use crate::crowd::agents::{AgentState, Plan, Task};
@@ -56,7 +56,7 @@ pub(super) fn restart(member: &mut Member<'_, '_>, walk: &Walk<'_>) {
     if disc.is_follower && agent.has_arrived() {
         disc.home.get_or_insert(Home::new(agent.place(), disc.position));
     }
-    (disc.course, disc.walled_for) = (Course::default(), 0.0);
+    (disc.course, disc.walled_for, disc.is_gathering) = (Course::default(), 0.0, false);
 }
 
 fn takes_link(walk: &Walk<'_>, from: Place, to: Place) -> bool {
@@ -72,7 +72,7 @@ fn point_of(grid: &Grid, node: &Waypoint) -> [f64; 3] {
 }
 
 fn look_ahead_nodes(disc: &Disc, grid: &Grid) -> usize {
-    ((disc.speed * tune!("LOOK", LOOK_AHEAD_SECONDS) / grid.cell as f32) as usize).clamp(1, 16)
+    ((disc.speed * LOOK_AHEAD_SECONDS / grid.cell as f32) as usize).clamp(1, 16)
 }
 
 /// Chooses the point to make for. The directions that pass all the nodes so far form a wedge, which
@@ -146,8 +146,7 @@ fn clear_of_walls(walk: &Walk<'_>, disc: &Disc, place: Place, point: [f64; 3]) -
     let mut footroom = Footroom::default();
     footroom.gather(walk, &at, Leeway::Level, |_| {});
     footroom.find_walls(point, disc.inset);
-    let clearance =
-        (tune!("CORNER", CORNER_RADII) * disc.size.radius).min(walk.rules.grid.cell as f32);
+    let clearance = (CORNER_RADII * disc.size.radius).min(walk.rules.grid.cell as f32);
     let mut shifted = Vector::ZERO;
     for wall in footroom.walls.iter().chain(footroom.walls.iter()) {
         shifted += wall.normal * (0.5 * (clearance - wall.gap - shifted.dot(wall.normal)).max(0.0));
@@ -197,11 +196,7 @@ pub(super) fn intent(disc: &Disc) -> Vector {
         return direction;
     }
     let radii = Vector::between(disc.position, disc.course.aim).length() / disc.size.radius;
-    (direction
-        + disc.course.onward
-            * (tune!("ONWARD", ONWARD_WEIGHT)
-                * (1.0 - radii / tune!("BENDR", BEND_RADII)).max(0.0)))
-    .unit()
+    (direction + disc.course.onward * (ONWARD_WEIGHT * (1.0 - radii / BEND_RADII).max(0.0))).unit()
 }
 
 /// Drops the nodes that a disc has passed, and moves its aim on.

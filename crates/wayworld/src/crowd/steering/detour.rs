@@ -61,7 +61,10 @@ pub(super) fn get_past(desk: &mut Desk<'_>, walk: &Walk<'_>, index: u32, by: u32
     {
         desk.agents[index].right_of_way.detour_due = clock.after(DETOUR_PAUSE_SECONDS);
         match lead_ahead(desk, walk, index, DETOUR_NODES) {
-            true => desk.agents[index].accept_path(),
+            true => {
+                desk.agents[index].accept_path();
+                desk.agents.headway.note_setback(index);
+            }
             false => is_hopeless = send_aside(desk, index, by).is_none(),
         }
     }

@@ -138,7 +138,7 @@ impl Steering {
         });
 
         let contacts: usize = self.scratch.iter().map(|scratch| scratch.contacts.len()).sum();
-        for _ in 0..step::tune!("ROUNDS", contacts::ROUNDS as f32) as usize {
+        for _ in 0..contacts::ROUNDS {
             let batches = self.scratch.iter().zip((0..).step_by(BATCH).zip(new.chunks_mut(BATCH)));
             let relax =
                 |(scratch, batch): (&Scratch, _)| scratch.contacts.relax(old, batch, step.seconds);

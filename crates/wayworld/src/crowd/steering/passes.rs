@@ -4,7 +4,7 @@
 use super::avoidance::{self, Neighbor, Sighted};
 use super::contacts::Contacts;
 use super::right_of_way::IDLER_CLAIM;
-use super::step::{Member, Output, Report, Step, tune};
+use super::step::{Member, Output, Report, Step};
 use super::{course, ground, right_of_way, walls};
 use crate::crowd::discs::{
     Activity, Beyond, Bodies, Body, Disc, Home, Precedence, Purpose, Role, Swerve, Vector,
@@ -111,7 +111,7 @@ fn preferred_velocity(member: &mut Member<'_, '_>) -> Vector {
         return direct;
     }
     let slid = walls::steer_along(disc, direct);
-    let is_walled = slid.dot(direct) < tune!("WALLED", WALLED_SHARE) * direct.dot(direct);
+    let is_walled = slid.dot(direct) < WALLED_SHARE * direct.dot(direct);
     // A nook may hold it though no wall is square in its way.
     let is_crawling = disc.still_for > STALL_SECONDS
         && (!disc.is_obstructed || disc.still_for > HOPELESS_SECONDS)
@@ -165,7 +165,7 @@ fn body_of(disc: &Disc, is_grounded: bool, step: &Step<'_>) -> Body {
         foot: disc.position[1] as f32,
         height: disc.size.height,
         radius: disc.size.radius,
-        reach: disc.size.radius + tune!("REACH", REACH_STEPS) * disc.speed * step.seconds,
+        reach: disc.size.radius + REACH_STEPS * disc.speed * step.seconds,
         velocity: velocity.at_most(2.0 * disc.speed),
         intent,
         claim: right_of_way::claim(&disc.precedence),
@@ -173,7 +173,7 @@ fn body_of(disc: &Disc, is_grounded: bool, step: &Step<'_>) -> Body {
         role,
         priority: disc.priority,
         is_home: disc.home.is_some() && disc.purpose == Purpose::Rest,
-        is_stalled: role == Role::Walking && disc.still_for > STALL_SECONDS,
+        is_stalled: role == Role::Walking && disc.still_for > STALL_SECONDS && !disc.is_gathering,
     }
 }
 
@@ -253,18 +253,16 @@ pub(super) fn decide(
         .iter()
         .fold(f32::INFINITY, |least, it| if it.gap < least { it.gap } else { least })
         / own.radius;
-    if own.role != Role::Idle && own.claim == 0 && least_gap < tune!("TOUCH", TOUCH_RADII) {
-        let effort = (1.0 + least_gap / tune!("CRUSH", CRUSH_RADII))
-            .clamp(tune!("MINEFFORT", MIN_EFFORT), 1.0);
+    if own.role != Role::Idle && own.claim == 0 && least_gap < TOUCH_RADII {
+        let effort = (1.0 + least_gap / CRUSH_RADII).clamp(MIN_EFFORT, 1.0);
         wanted = disc.velocity
-            + (wanted - disc.velocity)
-                * (effort * step.seconds / tune!("PUSH", PUSH_SECONDS)).min(1.0);
+            + (wanted - disc.velocity) * (effort * step.seconds / PUSH_SECONDS).min(1.0);
     }
     let velocity = accelerate(disc, wanted, step.seconds);
     let kept = walls::constrain(&disc.walls(), velocity, step.seconds);
     // A walker that grazes a wall turns along it without losing speed.
     let velocity = match disc.purpose == Purpose::Travel && kept != velocity {
-        true => kept.unit() * velocity.length().min(tune!("GRAZE", MAX_GRAZE_GAIN) * kept.length()),
+        true => kept.unit() * velocity.length().min(MAX_GRAZE_GAIN * kept.length()),
         false => kept,
     };
     if own.role != Role::Fixed {
@@ -294,7 +292,7 @@ fn look_ahead(
                 output.woken.push(id);
             }
             let rank = |it: &Neighbor| (!bodies[it.id as usize].is_resting(), it.gap);
-            if (own.is_stalled || other.is_resting())
+            if (disc.still_for > STALL_SECONDS && own.role == Role::Walking || other.is_resting())
                 && nearest.is_none_or(|it| rank(neighbor) < rank(it))
             {
                 nearest = Some(neighbor);
@@ -395,7 +393,9 @@ pub(super) fn finish(member: &mut Member<'_, '_>, velocity: Vector) {
                 disc.velocity
             };
             // Waiting its turn behind a rival is no stall.
-            let makes_headway = moved.dot(disc.preferred) > MIN_HEADWAY * disc.preferred.dot(disc.preferred) || disc.swerve.braking > 1.0 - MIN_HEADWAY;
+            let makes_headway = moved.dot(disc.preferred)
+                > MIN_HEADWAY * disc.preferred.dot(disc.preferred)
+                || disc.swerve.braking > 1.0 - MIN_HEADWAY;
             disc.still_for = if makes_headway {
                 (disc.still_for.min(2.0 * STALL_SECONDS) - 2.0 * seconds).max(0.0)
             } else {

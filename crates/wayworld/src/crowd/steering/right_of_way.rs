@@ -6,7 +6,7 @@
 //! A walker that is merely held up moves only idlers: if it outranked walkers, crowds would lock.
 
 use super::avoidance::Neighbor;
-use super::step::{Output, Report, Step, tune};
+use super::step::{Output, Report, Step};
 use super::{course, walls};
 use crate::crowd::discs::{Beyond, Body, Disc, Precedence, Purpose, Role, Vector};
 
@@ -55,14 +55,15 @@ pub(super) fn update(disc: &mut Disc, index: u32, step: &Step<'_>) {
     let is_wedged = || {
         disc.still_for > WEDGED_SECONDS
             && disc.course.beyond != Beyond::End
-            && Vector::between(disc.position, disc.course.aim).length() < WEDGED_RADII * disc.size.radius
+            && Vector::between(disc.position, disc.course.aim).length()
+                < WEDGED_RADII * disc.size.radius
     };
     if is_eligible && disc.footroom.as_ref().is_some_and(|it| it.is_narrow || is_wedged()) {
         let age = !step.number & ((1 << AGE_BITS) - 1);
         let agent = u64::from(index) << QUEUE_BITS & ((1 << AGE_SHIFT) - 1);
         let ticket = u64::from(disc.priority) << (AGE_BITS + AGE_SHIFT) | age << AGE_SHIFT | agent;
         precedence.ticket = precedence.ticket.max(ticket.min(FIXED_CLAIM) | QUEUE_MASK);
-        precedence.ticket_time = precedence.ticket_time.max(tune!("TICKET", TICKET_SECONDS));
+        precedence.ticket_time = precedence.ticket_time.max(TICKET_SECONDS);
     }
     precedence.ticket_time = (precedence.ticket_time - step.seconds).max(0.0);
     precedence.carried_time = (precedence.carried_time - step.seconds).max(0.0);
@@ -80,7 +81,7 @@ pub(super) fn is_in_way_of(mover: &Body, other: &Body, offset: Vector, gap: f32)
     let apart = mover.radius + other.radius;
     offset.dot(mover.intent) > 0.0
         && offset.dot(mover.intent.right()).abs() < apart
-        && gap < tune!("YGAP", IN_THE_WAY_GAP) * apart
+        && gap < IN_THE_WAY_GAP * apart
 }
 
 /// The claim with which one body moves another out of its way.
@@ -110,21 +111,20 @@ pub(super) fn make_way(
     };
     let (heading, away) = (bodies[winner.id as usize].intent, -winner.offset.unit());
     let side = if away.dot(heading.right()) > 0.05 { heading.right() } else { -heading.right() };
-    let leads = course::intent(disc).dot(heading) > tune!("LEADS", SAME_WAY_COSINE);
+    let leads = course::intent(disc).dot(heading) > SAME_WAY_COSINE;
     let is_narrow = disc.footroom.as_ref().is_some_and(|it| it.is_narrow);
     let hops = if is_narrow { 1 } else { OPEN_HOP };
     if leads && !is_narrow || claim_of(winner) & QUEUE_MASK < hops {
         return;
     }
-    let aside = if is_narrow { tune!("ASIDEN", NARROW_ASIDE) } else { tune!("ASIDE", OPEN_ASIDE) };
+    let aside = if is_narrow { NARROW_ASIDE } else { OPEN_ASIDE };
     let retreat = if leads { Vector::ZERO } else { (away + side * aside).unit() };
     let is_walled =
         is_narrow && !leads && walls::slide(disc, retreat * disc.speed).length() < 0.4 * disc.speed;
     let precedence = &mut disc.precedence;
     let interval = step.seconds * step.decision_steps as f32;
     precedence.cornered_for = if is_walled { precedence.cornered_for + interval } else { 0.0 };
-    (precedence.carried, precedence.carried_time) =
-        (claim_of(winner) - hops, tune!("YIELD", YIELD_SECONDS));
+    (precedence.carried, precedence.carried_time) = (claim_of(winner) - hops, YIELD_SECONDS);
     precedence.retreat = retreat;
     if precedence.cornered_for >= CORNERED_SECONDS
         && claim_of(winner) < FIXED_CLAIM - (1 << AGE_SHIFT)

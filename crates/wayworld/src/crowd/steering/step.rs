@@ -5,14 +5,6 @@ use crate::crowd::agents::AgentState;
 use crate::crowd::discs::Disc;
 use crate::navigation::search::{View, Walk};
 
-macro_rules! tune {
-    ($name:literal, $value:expr) => {{
-        static VALUE: std::sync::OnceLock<f32> = std::sync::OnceLock::new();
-        *VALUE.get_or_init(|| std::env::var($name).map_or($value, |it| it.parse().unwrap()))
-    }};
-}
-pub(super) use tune;
-
 /// A tick, or an equal part of one if ticks are long.
 #[derive(Clone, Copy)]
 pub(super) struct Step<'w> {

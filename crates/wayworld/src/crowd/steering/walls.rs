@@ -1,6 +1,5 @@
 //! Bends a disc's velocity to the walls near it.
 
-use super::step::tune;
 use crate::crowd::discs::{Disc, Vector, Walls};
 
 /// A walker likes to keep this share of its radius clear, and drifts out to that in about this time.
@@ -30,13 +29,13 @@ fn clip(walls: &Walls, mut velocity: Vector, limit: impl Fn(f32) -> f32) -> Vect
 /// The nearest velocity that doesn't take a disc through a wall.
 #[inline]
 pub(super) fn constrain(walls: &Walls, velocity: Vector, seconds: f32) -> Vector {
-    clip(walls, velocity, |gap| tune!("WCLOSE", CLOSING_SHARE) * gap / seconds)
+    clip(walls, velocity, |gap| CLOSING_SHARE * gap / seconds)
 }
 
 /// The part of a velocity that the disc could keep, and still stop short of each wall.
 #[inline]
 pub(super) fn slide(disc: &Disc, velocity: Vector) -> Vector {
-    clip(&disc.walls(), velocity, |gap| (tune!("WBRAKE", BRAKING) * disc.acceleration * gap).sqrt())
+    clip(&disc.walls(), velocity, |gap| (BRAKING * disc.acceleration * gap).sqrt())
 }
 
 /// The same for a velocity that the game asks for. Friction holds a disc that presses nearly square
@@ -55,9 +54,9 @@ pub(super) fn steer_along(disc: &Disc, velocity: Vector) -> Vector {
     if walls.iter().next().is_none() || speed == 0.0 {
         return velocity;
     }
-    let comfort = tune!("COMFORT", COMFORT_RADII) * disc.size.radius;
+    let comfort = COMFORT_RADII * disc.size.radius;
     let slid = clip(&walls, velocity, |gap| {
-        (tune!("WBRAKE", BRAKING) * disc.acceleration * (gap - 0.5 * comfort).max(0.0)).sqrt()
+        (BRAKING * disc.acceleration * (gap - 0.5 * comfort).max(0.0)).sqrt()
     });
     let mut eased = slid;
     for wall in walls.iter() {

@@ -252,7 +252,8 @@ impl Footing<'_> {
         let (grid, walker, size) = (self.agents.grid, walk.walker, Size::of(&walk));
         let start = match walk.locate(place) {
             Lookup::Found(_)
-                if has_room_for(self.claims, &walk, index, place) && is_clear(self.agents, size.core(), place) =>
+                if has_room_for(self.claims, &walk, index, place)
+                    && is_clear(self.agents, size.core(), place) =>
             {
                 return Lookup::Found(place);
             }
@@ -266,7 +267,8 @@ impl Footing<'_> {
         match start {
             Ok(Some(start)) => {
                 let is_free = |place| {
-                    has_room_for(self.claims, &walk, index, place) && is_clear(self.agents, size, place)
+                    has_room_for(self.claims, &walk, index, place)
+                        && is_clear(self.agents, size, place)
                 };
                 nearest(self.nearby, &walk, start, is_free).map_or(Lookup::Nothing, Lookup::Found)
             }

@@ -3,11 +3,11 @@
 //! It waits for calm, and at first pushes nobody. It never gives up, but each time that it is driven
 //! off or has to push, it waits longer before the next try, so that two who need one way take turns.
 
-use crate::crowd::nearby::Query;
 use super::traffic::{Mover, Obstacle, Traffic};
 use crate::base::space::Place;
 use crate::crowd::agents::Task;
 use crate::crowd::clock::MOMENTS;
+use crate::crowd::nearby::Query;
 
 use crate::navigation::search::Walk;
 

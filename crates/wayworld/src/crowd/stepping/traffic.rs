@@ -5,7 +5,7 @@ use super::footprints::{Footprints, Stand};
 use crate::base::space::{Column, Direction, Lattice, Place, SHORT_DIRECTIONS, Volume};
 use crate::crowd::agents::{AgentState, Agents, Approach, Class, Follow, Plan, Task};
 use crate::crowd::clock::{Clock, MOMENTS};
-use crate::crowd::discs::Size;
+use crate::crowd::discs::{Disc, Size, Vector};
 use crate::crowd::motion::{CENTERED, Motion, Offset};
 use crate::crowd::moves::{By, Move};
 use crate::crowd::nearby::{Nearby, Query, STEP_COST};
@@ -103,19 +103,38 @@ impl Traffic<'_> {
     #[inline(never)]
     fn disc_at(&self, place: Place) -> Option<Obstacle> {
         let (agents, grid) = (&*self.agents, &self.agents.grid);
-        let other =
-            agents
-                .discs
-                .overlapping(grid, (grid.position(place), Size::least(grid)), |_, _| true)?;
-        Some(match agents[other].task {
-            Task::Hold => Obstacle::Fixed(Occupant::Agent(agents.id(other))),
-            _ => Obstacle::Beside(other),
-        })
+        let body = (grid.position(place), Size::least(grid));
+        agents.discs.overlapping(grid, body, |_, _| true).map(|other| self.disc_as_obstacle(other))
+    }
+
+    /// A disc that a wide agent would overlap on a node, and be nearer to than it is now.
+    #[inline(never)]
+    fn disc_under_footprint(&self, mover: &Mover<'_>, to: Place) -> Option<Obstacle> {
+        let (agents, grid) = (&*self.agents, &self.agents.grid);
+        let [from, to] = [mover.at.place(), to].map(|place| grid.position(place));
+        let is_approached = |_, disc: &Disc| {
+            Vector::between(to, disc.position).length()
+                < Vector::between(from, disc.position).length()
+        };
+        let other = agents.discs.overlapping(grid, (to, Size::of(&mover.walk)), is_approached)?;
+        Some(self.disc_as_obstacle(other))
+    }
+
+    fn disc_as_obstacle(&self, index: u32) -> Obstacle {
+        match self.holds(index) {
+            true => Obstacle::Fixed(Occupant::Agent(self.agents.id(index))),
+            false => Obstacle::Beside(index),
+        }
     }
 
     #[inline]
     pub(super) fn obstacle<'w>(&self, mover: &Mover<'w>, step: &Move<'w>) -> Option<Obstacle> {
         if let Some(obstacle) = self.footprint_obstacle(mover.index, mover.at.place(), step.place())
+        {
+            return Some(obstacle);
+        }
+        if self.agents.discs.count > 0
+            && let Some(obstacle) = self.disc_under_footprint(mover, step.place())
         {
             return Some(obstacle);
         }

@@ -7,11 +7,11 @@
 
 use super::detour::{find_detour, is_covered};
 use super::homing::back_off;
-use crate::crowd::nearby::Query;
 use super::sidestep::sidestep;
 use super::traffic::{Mover, Obstacle, Traffic};
 use crate::base::space::Place;
 use crate::crowd::agents::{Plan, Priority};
+use crate::crowd::nearby::Query;
 use crate::navigation::search::{Cursor, View};
 
 /// Those who overlap this many of the next nodes of an agent's path are evicted together.

@@ -2,7 +2,7 @@
 
 use wayworld::Navigator;
 use wayworld::bake::{BakeSettings, Body, BodyId};
-use wayworld::crowd::{AgentId, CrowdSettings, Occupant, Order, Status, StuckReason};
+use wayworld::crowd::{AgentId, CrowdSettings, Movement, Occupant, Order, Status, StuckReason};
 use wayworld::search::{Profile, Walker};
 use wayworld::space::Lattice;
 use wayworld::terrain::TileMap;
@@ -27,7 +27,13 @@ impl Battle {
             let mut world = Navigator::bake(level.unwrap(), &settings).unwrap();
             let tank =
                 Walker::new(world.add_profile(&Profile::new(BodyId::from_index(1))).unwrap());
-            test(Self { scene: Scene::new(world, CrowdSettings::default()), tank });
+            test(Self {
+                scene: Scene::new(
+                    world,
+                    CrowdSettings::default().with_movement(Movement::Stepping),
+                ),
+                tank,
+            });
         }
     }
 
