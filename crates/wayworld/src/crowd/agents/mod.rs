@@ -230,6 +230,7 @@ impl Agents {
         self.want(index, &[]);
         self.note_new_needs(index);
         self.discs.disturb(index);
+        self.discs.get_mut(index).into_iter().for_each(|disc| disc.caution = Default::default());
         self.leave_march(index);
         let tick = self.clock.tick;
         let agent = &mut self[index];

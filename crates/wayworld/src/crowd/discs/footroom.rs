@@ -33,6 +33,8 @@ static MOMENTS: [[u8; 2]; 1 << 11] = {
 const WALL_LEAD: f32 = 0.35;
 /// It stands for all the closed samples that are less than this in front of that one.
 const WALL_DEPTH: f32 = 1.5;
+/// A wall is never taken to be more than this nearer than its closed sample is.
+const MAX_WALL_ERROR: f32 = 1.5;
 /// A centre is never farther than this from an open sample.
 const MAX_STRAY: f32 = 0.9;
 /// A passage is narrow if it is under this many radii wide.
@@ -223,7 +225,7 @@ impl Footroom {
             let facing = self.open_side(post_x, post_z).unit();
             // Something thin has open samples on both sides.
             let is_plausible =
-                facing.dot(away) > 0.5 * away.length() - 1.0 && facing != Vector::ZERO;
+                facing.dot(away) > away.length() - MAX_WALL_ERROR && facing != Vector::ZERO;
             let normal = if is_plausible { facing } else { away.unit() };
             let gap = (normal.dot(away) - WALL_LEAD) * self.spacing as f32 - inset;
             self.walls.list[self.walls.count] = Wall { normal, gap };

@@ -137,6 +137,16 @@ pub(crate) struct Precedence {
     pub cornered_for: f32,
 }
 
+/// How often a disc has lost its path, and what it does about that.
+#[derive(Clone, Copy, Debug, Default, Serialize, Deserialize)]
+pub(crate) struct Caution {
+    /// Its losses since it last got clearly farther, and its shortest path at any of them.
+    pub losses: u8,
+    pub fewest_nodes: u32,
+    /// How many more nodes it walks to one by one, without cutting a corner.
+    pub nodes_to_trace: u32,
+}
+
 /// The ground under a disc, as a plane through its node.
 #[derive(Clone, Copy, Debug, Default, Serialize, Deserialize)]
 pub(crate) struct Floor {
@@ -215,6 +225,7 @@ pub(crate) struct Disc {
     pub still_for: f32,
     /// How long a wall has stood square in its way.
     pub walled_for: f32,
+    pub caution: Caution,
     pub floor: Floor,
     /// `None` on open ground.
     #[serde(skip)]
@@ -248,6 +259,11 @@ impl Disc {
     #[inline]
     pub(crate) fn walls(&self) -> Walls {
         self.footroom.as_ref().map_or_else(Walls::default, |footroom| footroom.walls)
+    }
+
+    #[inline]
+    pub(crate) fn is_tracing(&self) -> bool {
+        self.caution.nodes_to_trace > 0 && matches!(self.purpose, Purpose::Travel | Purpose::Return)
     }
 
     pub(crate) fn wake(&mut self) {

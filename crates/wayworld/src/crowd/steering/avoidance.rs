@@ -134,7 +134,7 @@ pub(super) fn advantage(own: &Body, other: &Body) -> f32 {
 /// What a walker's neighbours add up to, lane by lane.
 struct Sums {
     oncoming: [f32; LANES],
-    /// How many are oncoming, and the nearness of those of them who are on its right.
+    /// How many are oncoming, and the nearness of those of them who will pass on its right.
     crowd: [f32; LANES],
     wrong_side: [f32; LANES],
     inherited_veer: [f32; LANES],
@@ -190,9 +190,14 @@ fn add_up(
             (offset.length() - apart, own_intent.dot(intent), (lane as u32) < count);
         let is_ahead = is_there & (offset.x > 0.0) & (offset.x < distance_left);
 
+        let closing = own_velocity - velocity;
+        let time =
+            most(least(offset.dot(closing) / most(closing.dot(closing), 1e-12), horizon), 0.0);
+        let miss = offset - closing * time - Vector { x: 0.0, z: RIGHT_BIAS * apart };
+
         let is_oncoming = is_ahead & (alignment < ONCOMING_COSINE);
         let nearness = only_if(is_oncoming, most(least(1.0 - gap / sight, 1.0), 0.0));
-        let is_on_right = offset.z > RIGHT_BIAS * apart;
+        let is_on_right = miss.z > 0.0;
         sums.oncoming[lane] += only_if(!is_on_right, nearness)
             * most(least(ONCOMING_LANE - (offset.z / apart + 0.3).abs(), 1.0), 0.0);
         sums.crowd[lane] += only_if(is_oncoming, 1.0);
@@ -200,10 +205,6 @@ fn add_up(
         sums.inherited_veer[lane] =
             most(sums.inherited_veer[lane], only_if(is_ahead & (alignment > 0.5), it.veer[lane]));
 
-        let closing = own_velocity - velocity;
-        let time =
-            most(least(offset.dot(closing) / most(closing.dot(closing), 1e-12), horizon), 0.0);
-        let miss = offset - closing * time - Vector { x: 0.0, z: RIGHT_BIAS * apart };
         let (distance, weight) = (most(miss.length(), 1e-12), it.radius[lane] * it.radius[lane]);
         let share = if it.give[lane] > 0.0 {
             2.0 * weight / (weight + own.radius * own.radius * it.give[lane])

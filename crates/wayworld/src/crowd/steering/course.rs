@@ -6,7 +6,7 @@ use super::step::{Member, Report};
 use crate::base::space::{Grid, Place};
 use crate::crowd::StuckReason;
 use crate::crowd::agents::{AgentState, Plan, Task};
-use crate::crowd::discs::{Beyond, Course, Disc, Footroom, Home, Leeway, Purpose, Vector};
+use crate::crowd::discs::{Beyond, Caution, Course, Disc, Footroom, Home, Leeway, Purpose, Vector};
 use crate::crowd::motion::{CENTERED, point};
 use crate::crowd::moves::Move;
 use crate::navigation::search::{Walk, Waypoint, fit_point, fitted_offset};
@@ -51,6 +51,9 @@ pub(super) fn restart(member: &mut Member<'_, '_>, walk: &Walk<'_>) {
         _ if agent.is_busy() => Purpose::Travel,
         _ => Purpose::Return,
     };
+    if disc.purpose == Purpose::Rest && !agent.is_busy() {
+        disc.caution = Caution::default();
+    }
     disc.is_follower = agent.follow().is_some();
     disc.home.take_if(|_| !agent.has_arrived());
     if disc.is_follower && agent.has_arrived() {
@@ -238,7 +241,7 @@ pub(super) fn advance(member: &mut Member<'_, '_>) {
     note_progress(member);
 }
 
-fn note_progress(member: &mut Member<'_, '_>) {
+pub(super) fn note_progress(member: &mut Member<'_, '_>) {
     let agent = &mut *member.agent;
     let needs_leg =
         agent.plan == Plan::Partial && agent.path.len() <= NEXT_LEG_NODES && agent.trip.0.is_none();

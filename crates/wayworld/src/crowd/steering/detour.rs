@@ -2,6 +2,7 @@
 
 use super::passes::STALL_SECONDS;
 use super::reports::Desk;
+use super::tracing;
 use crate::crowd::agents::Task;
 use crate::crowd::discs::{Footroom, Role, Size, Vector};
 use crate::crowd::nearby::Query;
@@ -14,6 +15,8 @@ const DETOUR_NODES: usize = 16;
 /// A stepping agent that makes way keeps off this many nodes of the disc's path.
 const SIDESTEP_NODES: usize = 64;
 const SEARCH_NODES: usize = 4096;
+/// Others may have pushed a disc off its path, so among them a loss counts only after this delay.
+const CROWDED_LOSS_SECONDS: f64 = 8.0;
 /// The time until a disc may look for a way round again.
 const DETOUR_PAUSE_SECONDS: f64 = 1.5;
 
@@ -37,14 +40,20 @@ fn lead_ahead(desk: &mut Desk<'_>, walk: &Walk<'_>, index: u32, free_nodes: usiz
 }
 
 pub(super) fn rejoin(desk: &mut Desk<'_>, walk: &Walk<'_>, index: u32) {
-    if !desk.may_search()
-        || desk.agents[index].path.is_empty()
-        || lead_ahead(desk, walk, index, REJOIN_NODES)
-    {
+    let nodes = desk.agents[index].path.len() as u32;
+    if !desk.may_search() || nodes == 0 {
         return;
     }
+    let has_way = lead_ahead(desk, walk, index, REJOIN_NODES);
+    let added = (desk.agents[index].path.len() as u32).saturating_sub(nodes);
+    let clock = desk.agents.clock;
+    let is_overdue = desk.agents[index].delay(clock) > clock.ticks(CROWDED_LOSS_SECONDS);
+    let disc = desk.disc(index);
+    if disc.is_alone || is_overdue && !disc.is_obstructed {
+        tracing::note_loss(disc, nodes, added);
+    }
     // A new search would only lead into the same fixed bodies again.
-    if desk.disc(index).walled_for > 0.0 || desk.disc(index).still_for < STALL_SECONDS {
+    if !has_way && (disc.walled_for > 0.0 || !disc.is_obstructed) {
         desk.agents.search_again(index);
     }
 }

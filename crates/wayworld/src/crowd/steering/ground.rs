@@ -108,7 +108,7 @@ fn height_at(floor: &Floor, position: [f64; 3]) -> f64 {
 }
 
 #[inline]
-fn column_under(member: &Member<'_, '_>, [x, _, z]: [f64; 3]) -> Column {
+pub(super) fn column_under(member: &Member<'_, '_>, [x, _, z]: [f64; 3]) -> Column {
     let grid = &member.step.grid;
     let offset = Vector::between(member.disc.floor.center, [x, 0.0, z]);
     match offset.dot(offset) < 0.24 * (grid.cell * grid.cell) as f32 {
@@ -132,11 +132,13 @@ pub(super) fn travel(member: &mut Member<'_, '_>) -> bool {
         let mut target = contained.map_or(wanted, |(target, _)| target);
         let mut may_move = enter(member, column_under(member, target));
         // A wide body may stray over a cell that has no node. A narrow one would be in a wall there.
-        if let Some((_, sample)) = contained.filter(|_| !may_move) {
-            let samples = member.step.world.layout.samples();
-            let [x, z] = samples.point(sample).map(|it| it * member.step.grid.cell);
-            target = if member.disc.inset > 0.0 { [x, target[1], z] } else { target };
-            may_move = enter(member, samples.owner(sample));
+        if !may_move && member.disc.inset > 0.0 {
+            let inward = Vector::between(target, member.disc.floor.center);
+            target = inward.at_most(piece.length()).added_to(target);
+            may_move = enter(member, column_under(member, target));
+        } else if let Some((_, sample)) = contained.filter(|_| !may_move) {
+            let column = member.step.world.layout.samples().owner(sample);
+            may_move = enter(member, column) || step_round_to(member, column).is_some();
         }
         is_hindered |= !may_move || target != wanted;
         if !may_move {
@@ -212,14 +214,35 @@ fn step_to(member: &mut Member<'_, '_>, column: Column) -> Option<()> {
     Some(())
 }
 
+/// A wide body may slide onto a node that no single step leads to, as it clips a corner.
+fn step_round_to(member: &mut Member<'_, '_>, column: Column) -> Option<()> {
+    let (walk, leeway) = (member.walk()?, member.disc.footroom.as_ref()?.leeway);
+    let from = walk.locate(member.disc.floor.place).found()?;
+    let steps = |from: Cursor<'_>| Direction::each(from.slot.exits() & SHORT_DIRECTIONS);
+    let mut ways = steps(from).filter_map(|way| leeway.step(&walk, &from, way).found());
+    let (middle, to) = ways.find_map(|middle| {
+        let way = walk.lattice().direction(middle.column(), column)?;
+        Some((middle, leeway.step(&walk, &middle, way).found()?))
+    })?;
+    note_step(member, &walk, &from, &middle);
+    note_step(member, &walk, &middle, &to);
+    stand_on(member, &walk, &to);
+    Some(())
+}
+
 #[inline]
-fn note_step(member: &mut Member<'_, '_>, walk: &Walk<'_>, from: &Cursor<'_>, to: &Cursor<'_>) {
+pub(super) fn note_step(
+    member: &mut Member<'_, '_>,
+    walk: &Walk<'_>,
+    from: &Cursor<'_>,
+    to: &Cursor<'_>,
+) {
     if walk.word(to).is_near_door() || !from.node.shares_stack(to.node) {
         member.report(Report::Entered { from: from.place(), to: to.place() });
     }
 }
 
-fn stand_on<'w>(member: &mut Member<'_, 'w>, walk: &Walk<'w>, at: &Cursor<'w>) {
+pub(super) fn stand_on<'w>(member: &mut Member<'_, 'w>, walk: &Walk<'w>, at: &Cursor<'w>) {
     note_node(member, at.place());
     survey_node(member, walk, at);
 }

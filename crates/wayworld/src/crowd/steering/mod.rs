@@ -5,7 +5,7 @@
 //! | Prepare | Finds the velocity that it would have alone | `course`, `walls` |
 //! | Decide | Five times a second, chooses how to pass its neighbours. Then accelerates | `avoidance`, `right_of_way` |
 //! | Relax | Corrects that velocity, so that it overlaps nobody | `contacts` |
-//! | Finish | Moves, and keeps its node and path up to date | `ground`, `course` |
+//! | Finish | Moves, and keeps its node and path up to date | `ground`, `course`, `tracing` |
 //!
 //! The passes run in batches on all threads. Whatever needs more than a disc's own state becomes a
 //! report, and those are then served in order of index, so no result depends on the threads.
@@ -22,6 +22,7 @@ mod passes;
 mod reports;
 mod right_of_way;
 mod step;
+mod tracing;
 mod walls;
 
 pub(crate) use guests::Guests;

@@ -5,7 +5,7 @@ use super::avoidance::{self, Neighbor, Sighted};
 use super::contacts::Contacts;
 use super::right_of_way::IDLER_CLAIM;
 use super::step::{Member, Output, Report, Step};
-use super::{course, ground, right_of_way, walls};
+use super::{course, ground, right_of_way, tracing, walls};
 use crate::crowd::discs::{
     Activity, Beyond, Bodies, Body, Disc, Home, Precedence, Purpose, Role, Swerve, Vector,
 };
@@ -19,6 +19,9 @@ const GIVE_UP_SECONDS: f32 = 2.0;
 const HOPELESS_SECONDS: f32 = 6.0;
 /// A walker that a wall has stopped for this long looks for a way back to its path.
 const LOST_SECONDS: f32 = 0.15;
+/// So does one that is alone, and has passed no node in this time and that of a few cells and a turn.
+const AIMLESS_SECONDS: f32 = 2.0;
+const AIMLESS_CELLS: f32 = 16.0;
 /// A disc that is this share of its radius from its goal has been pushed off it.
 const HOME_RADII: f32 = 0.1;
 /// A walker looks for no contacts until its next decision if it is this far from any.
@@ -86,7 +89,7 @@ fn catch_up(member: &mut Member<'_, '_>) -> Option<()> {
         course::choose_aim(member, &walk);
     }
     member.disc.written.take().inspect(|&point| ground::follow_game(member, &walk, point));
-    if has_path {
+    if has_path && !member.disc.is_tracing() {
         course::advance(member);
     }
     member.disc.is_surveyed.then_some(())
@@ -104,28 +107,41 @@ fn preferred_velocity(member: &mut Member<'_, '_>) -> Vector {
     let direct = match disc.purpose {
         Purpose::Rest | Purpose::Hold => return Vector::ZERO,
         Purpose::Move(asked) => return walls::slide_with_friction(disc, asked.at_most(disc.speed)),
+        _ if disc.is_tracing() => return tracing::velocity(member).unwrap_or_default(),
         Purpose::Travel | Purpose::Return => course::velocity(disc, seconds),
     };
+    if member.step.is_rare_turn_of(member.index) && direct != Vector::ZERO && is_aimless(member) {
+        member.report(Report::Lost);
+    }
+    let disc = &mut *member.disc;
     if disc.footroom.is_none() || is_at_last_node(disc, member.step) {
         disc.walled_for = 0.0;
         return direct;
     }
     let slid = walls::steer_along(disc, direct);
     let is_walled = slid.dot(direct) < WALLED_SHARE * direct.dot(direct);
-    // A nook may hold it though no wall is square in its way.
-    let is_crawling = disc.still_for > STALL_SECONDS
-        && (!disc.is_obstructed || disc.still_for > HOPELESS_SECONDS)
-        && member.step.number.is_multiple_of(16 * member.step.decision_steps);
     disc.walled_for = if is_walled { disc.walled_for + seconds } else { 0.0 };
     if let Some(key) = disc.footroom.as_ref().and_then(|it| it.missing).filter(|_| is_walled) {
         member.report(Report::NeedsLand(key));
-    } else if disc.walled_for > LOST_SECONDS || is_crawling {
+    } else if disc.walled_for > LOST_SECONDS {
         member.report(Report::Lost);
     } else if is_walled && !disc.course.hugs_path {
         disc.course.hugs_path = true;
         member.walk().inspect(|walk| course::choose_aim(member, walk));
     }
     slid
+}
+
+/// A nook may hold a walker though no wall is square in its way, or it may go round in circles.
+fn is_aimless(Member { disc, agent, step, .. }: &Member<'_, '_>) -> bool {
+    let turn_seconds = std::f32::consts::PI / disc.turn_rate;
+    let speed = disc.speed_limit.map_or(disc.speed, |limit| limit.min(disc.speed));
+    let patience = AIMLESS_SECONDS + turn_seconds + AIMLESS_CELLS * step.grid.cell as f32 / speed;
+    let delay = || (step.tick - agent.progress.advanced_at) as f32 / step.ticks_per_second;
+    let is_late = disc.is_alone && disc.purpose == Purpose::Travel && !disc.is_driven;
+    disc.still_for > HOPELESS_SECONDS
+        || disc.still_for > STALL_SECONDS + turn_seconds && !disc.is_obstructed
+        || is_late && delay() > patience
 }
 
 /// Its aim is where the body fits, which may be nearer to a wall than it would otherwise go.
@@ -243,8 +259,7 @@ pub(super) fn decide(
             |id, other, offset| neighbors.push(neighbor(id, other, offset)),
         );
     }
-    let is_at_last_node = is_at_last_node(disc, step);
-    if is_at_last_node {
+    if disc.is_tracing() || is_at_last_node(disc, step) {
         disc.footroom.iter_mut().for_each(|footroom| footroom.walls = Default::default());
     }
     let mut wanted = wanted_velocity(disc);
@@ -350,6 +365,9 @@ pub(super) fn turn_towards(facing: Vector, target: Vector, angle: f32) -> Vector
 #[inline]
 fn accelerate(disc: &Disc, wanted: Vector, seconds: f32) -> Vector {
     let (old, change) = (disc.velocity, disc.acceleration * seconds);
+    if disc.is_tracing() {
+        return wanted.at_most(old.length() + change);
+    }
     if (wanted - old).length() <= change {
         return wanted;
     }
@@ -376,7 +394,11 @@ pub(super) fn finish(member: &mut Member<'_, '_>, velocity: Vector) {
     let is_stuck_fast =
         disc.purpose == Purpose::Rest && velocity.length() < STICKING_SHARE * disc.speed;
     disc.velocity = if is_stuck_fast { Vector::ZERO } else { velocity };
-    let has_new_node = !disc.is_driven && ground::travel(member);
+    let is_tracing = disc.is_tracing();
+    if is_tracing {
+        tracing::travel(member);
+    }
+    let has_new_node = !member.disc.is_driven && !is_tracing && ground::travel(member);
     let disc = &mut *member.disc;
     let is_steered = disc.precedence.retreat == Vector::ZERO && disc.preferred != Vector::ZERO;
     let target = match disc.final_facing {
@@ -404,7 +426,10 @@ pub(super) fn finish(member: &mut Member<'_, '_>, velocity: Vector) {
             if disc.purpose == Purpose::Return && disc.still_for > GIVE_UP_SECONDS {
                 member.report(Report::GivesUp);
             }
-            course::follow_up(member, has_new_node);
+            match is_tracing {
+                true => course::note_progress(member),
+                false => course::follow_up(member, has_new_node),
+            }
         }
         Purpose::Rest | Purpose::Hold => rest(member),
         Purpose::Move(_) => {}

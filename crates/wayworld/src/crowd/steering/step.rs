@@ -27,6 +27,12 @@ impl Step<'_> {
     pub(super) fn is_turn_of(&self, index: u32) -> bool {
         (self.number + u64::from(index)) & (self.decision_steps - 1) == 0
     }
+
+    /// One in four of a disc's turns.
+    #[inline]
+    pub(super) fn is_rare_turn_of(&self, index: u32) -> bool {
+        (self.number + u64::from(index)) & (4 * self.decision_steps - 1) == 0
+    }
 }
 
 /// Something that involves more than one disc's own state.

@@ -1,7 +1,8 @@
 //! Dense crowds in random worlds that keep changing.
 
 use wayworld::crowd::{
-    Agent, AgentEventKind, AgentId, Crowd, CrowdSettings, Occupant, Order, Status, StuckReason,
+    Agent, AgentEventKind, AgentId, Crowd, CrowdSettings, Movement, Occupant, Order, Status,
+    StuckReason,
 };
 use wayworld::space::Place;
 
@@ -59,8 +60,10 @@ fn any_order(
 fn no_two_share_a_node_or_pass_through_each_other_and_every_step_is_legal() {
     for_seeds(8, |seed| {
         let (mut twin, dice) = (Twin::random(seed, 44), &mut Dice(seed));
-        let (mut mischief, mut crowd) =
-            (Mischief::new(&twin, seed), Crowd::new(&twin.world, CrowdSettings::default()));
+        let (mut mischief, mut crowd) = (
+            Mischief::new(&twin, seed),
+            Crowd::new(&twin.world, CrowdSettings::default().with_movement(Movement::Stepping)),
+        );
         let (kinds, center) = ([any_agent(dice), any_agent(dice)], mischief.place(&twin));
         let mut agents = Vec::new();
         for kind in kinds.into_iter().cycle().take(120) {

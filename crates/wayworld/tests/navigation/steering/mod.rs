@@ -4,6 +4,7 @@ mod driven;
 mod following;
 mod groups;
 mod others;
+mod random;
 mod scenes;
 mod walking;
 mod worlds;

@@ -1,0 +1,87 @@
+//! The last resort of a disc that keeps losing its path: it walks from node to node.
+//!
+//! Walls are estimated, and a corner that is cut may lead to another floor, so steering alone can go
+//! round in circles. A path's own steps are always legal. Tracing them needs no walls, and so a disc
+//! that is alone gets wherever its path leads.
+
+use super::ground;
+use super::reports::stance;
+use super::step::{Member, Report};
+use crate::crowd::discs::{Caution, Disc, Vector};
+use crate::crowd::moves::Move;
+
+/// It traces at this share of its speed.
+const SPEED_SHARE: f32 = 0.6;
+/// A path that is shorter by this many nodes is clear progress.
+const PROGRESS_NODES: u32 = 8;
+/// It traces this many nodes after its second loss, and twice as many after each further one.
+const FIRST_NODES: u32 = 3;
+const MAX_DOUBLINGS: u8 = 6;
+
+/// Counts a loss. The path had `nodes` then, and the way back to it has added `added`.
+pub(super) fn note_loss(disc: &mut Disc, nodes: u32, added: u32) {
+    let Caution { losses, fewest_nodes, .. } = disc.caution;
+    if losses == 0 || nodes.saturating_add(PROGRESS_NODES) < fewest_nodes {
+        disc.caution = Caution { losses: 1, fewest_nodes: nodes, nodes_to_trace: 0 };
+    } else if !disc.is_driven {
+        disc.caution = Caution {
+            losses: losses.saturating_add(1),
+            fewest_nodes: fewest_nodes.min(nodes),
+            nodes_to_trace: added + (FIRST_NODES << (losses - 1).min(MAX_DOUBLINGS)),
+        };
+    }
+}
+
+/// Straight for the next node.
+pub(super) fn velocity(member: &Member<'_, '_>) -> Option<Vector> {
+    let (disc, point) = (&*member.disc, stance(&member.walk()?, member.agent.path.next_place()?));
+    let speed = disc.speed_limit.map_or(disc.speed, |limit| limit.min(disc.speed));
+    Some(Vector::between(disc.position, point).unit() * (SPEED_SHARE * speed))
+}
+
+/// Moves a disc for a step. Whatever pushes it aside is held to the walls, as usual.
+pub(super) fn travel(member: &mut Member<'_, '_>) {
+    let (velocity, direction) = (member.disc.velocity, member.disc.preferred.unit());
+    let speed = velocity.dot(direction).max(0.0);
+    let goes_on = trace(member, speed * member.step.seconds).is_some();
+    let aside = velocity - direction * speed;
+    member.disc.velocity = if aside.length() < 0.01 * speed { Vector::ZERO } else { aside };
+    ground::travel(member);
+    let disc = &mut *member.disc;
+    disc.velocity += direction * speed;
+    if !goes_on {
+        (disc.caution.nodes_to_trace, disc.is_disturbed) = (0, true);
+    }
+}
+
+/// Gives `None` once it is done, or if its path ends or takes a link.
+fn trace(member: &mut Member<'_, '_>, mut distance: f32) -> Option<()> {
+    let walk = member.walk()?;
+    loop {
+        let (next, from) = (member.agent.path.next_place()?, member.disc.floor.place);
+        let at = walk.locate(from).found()?;
+        let step = match Move::between(&walk, &at, next).found() {
+            _ if next == from => None,
+            Some(step) => step.direction().map(|_| Some(step))?,
+            None => {
+                member.report(Report::Lost);
+                return None;
+            }
+        };
+        let offset = Vector::between(member.disc.position, stance(&walk, next));
+        member.disc.position = offset.at_most(distance).added_to(member.disc.position);
+        distance -= offset.length();
+        let is_over_next = ground::column_under(member, member.disc.position) == next.column();
+        if let Some(step) = step.filter(|_| is_over_next || distance >= 0.0) {
+            ground::note_step(member, &walk, &at, &step.to);
+            ground::stand_on(member, &walk, &step.to);
+        }
+        if distance < 0.0 {
+            return Some(());
+        }
+        (member.agent.path.len() > 1).then_some(())?;
+        member.agent.path.skip(1);
+        member.disc.caution.nodes_to_trace -= 1;
+        member.disc.is_tracing().then_some(())?;
+    }
+}
