@@ -106,7 +106,7 @@ pub(crate) fn set_position(agents: &mut Agents, index: u32, point: [f64; 3]) -> 
     if let Some(disc) =
         agents.discs.get_mut(index).filter(|disc| disc.written.is_some() || disc.position != point)
     {
-        disc.written = Some(point);
+        (disc.written, disc.is_coasting) = (Some(point), false);
         disc.wake();
     }
     Ok(())

@@ -5,7 +5,7 @@
 //! coordinates and tests eight at a time.
 
 use super::vector::Vector;
-use crate::navigation::tables::with_avx2;
+use crate::navigation::tables::{prefetch, with_avx2};
 
 const LANES: usize = 8;
 /// Fixed-point coordinates wrap round, which keeps differences exact far from the origin.
@@ -139,15 +139,19 @@ impl Bodies {
     }
 
     /// Visits the other bodies on one body's floor whose reach comes within `range` of the point that
-    /// is `lead` from its centre. `visit` also gets the offset from that body to each.
+    /// is `lead` from its centre. `visit` also gets the offset from that body to each. `found` is
+    /// scratch memory.
     #[inline(always)]
     pub(crate) fn each_neighbor<'a>(
         &'a self,
         own_id: u32,
         (lead, range): (Vector, f32),
+        found: &mut Vec<u32>,
         mut visit: impl FnMut(u32, &'a Body, Vector),
     ) {
         let own = &self.all[own_id as usize];
+        found.clear();
+        // Listing them all first lets their cache misses overlap.
         with_avx2(
             #[inline(always)]
             || {
@@ -156,16 +160,20 @@ impl Bodies {
                     range,
                     #[inline(always)]
                     |id| {
-                        let other = &self.all[id as usize];
-                        let (offset, limit) = (own.offset_to(other), range + other.reach);
-                        let is_near = (offset - lead).dot(offset - lead) < limit * limit;
-                        if (id != own_id) & is_near & own.is_level_with(other) {
-                            visit(id, other, offset);
-                        }
+                        prefetch(&self.all[id as usize]);
+                        found.push(id);
                     },
                 );
             },
         );
+        for &id in &*found {
+            let other = &self.all[id as usize];
+            let (offset, limit) = (own.offset_to(other), range + other.reach);
+            let is_near = (offset - lead).dot(offset - lead) < limit * limit;
+            if (id != own_id) & is_near & own.is_level_with(other) {
+                visit(id, other, offset);
+            }
+        }
     }
 }
 
@@ -280,8 +288,12 @@ mod tests {
                             < f64::from(own.reach + body.reach)
                 };
                 let mut found = Vec::new();
-                bodies
-                    .each_neighbor(id, (Vector::ZERO, own.reach), |other, _, _| found.push(other));
+                bodies.each_neighbor(
+                    id,
+                    (Vector::ZERO, own.reach),
+                    &mut Vec::new(),
+                    |other, _, _| found.push(other),
+                );
                 found.sort_unstable();
                 assert_eq!(found, Vec::from_iter((0..300).filter(is_near)), "seed {seed}");
             }

@@ -52,13 +52,14 @@ pub(crate) enum Leeway {
 }
 
 impl Leeway {
-    /// Takes a short step, if the walker may and this leeway allows it.
+    /// Takes a short step, if the walker may and either this leeway or `is_on_path` allows it.
     #[inline]
     pub(crate) fn step<'w>(
         self,
         walk: &Walk<'w>,
         from: &Cursor<'w>,
         direction: Direction,
+        is_on_path: impl Fn(&Cursor<'w>) -> bool,
     ) -> Lookup<Cursor<'w>> {
         walk.step(from, direction).and_then(|(to, _)| {
             let is_level = || !to.slot.is_passing() && is_level_step(walk, from, &to);
@@ -69,12 +70,12 @@ impl Leeway {
                     && (!walk.walker.forces_doors
                         || careful.step(from, direction).found().is_some())
             };
-            match self {
+            let is_allowed = match self {
                 Self::Safe => is_level() && is_safe(),
                 Self::Level => is_level(),
                 Self::Any => true,
-            }
-            .then_some(to)
+            };
+            (is_allowed || is_on_path(&to)).then_some(to)
         })
     }
 }
@@ -144,14 +145,13 @@ impl Footroom {
         Self::is_open(walk, at) && !is_narrow(walk, at, 1.5 * radius)
     }
 
-    /// Fills it for a node. `barred` hears of each legal step that `leeway`
-    /// doesn't allow.
+    /// Fills it for a node. It also takes any legal step to a node that `is_on_path`.
     pub(crate) fn gather<'w>(
         &mut self,
         walk: &Walk<'w>,
         at: &Cursor<'w>,
         leeway: Leeway,
-        mut barred: impl FnMut(&Cursor<'w>),
+        is_on_path: impl Fn(&Cursor<'w>) -> bool,
     ) {
         let (lattice, samples, center) = (walk.lattice(), walk.view.layout.samples(), at.column());
         *self = Self {
@@ -175,14 +175,12 @@ impl Footroom {
                 if !(distance + 0.1..range).contains(&cells_to(next)) || seen & bit(next) != 0 {
                     continue;
                 }
-                match leeway.step(walk, &from, direction) {
+                match leeway.step(walk, &from, direction, &is_on_path) {
                     Lookup::Found(to) => {
                         (queue[count], count, seen) = (to, count + 1, seen | bit(next))
                     }
                     Lookup::Unloaded(key) => self.missing = Some(key),
-                    Lookup::Nothing => {
-                        walk.step(&from, direction).found().inspect(|(to, _)| barred(to));
-                    }
+                    Lookup::Nothing => {}
                 }
             }
         }

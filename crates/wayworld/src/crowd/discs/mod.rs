@@ -154,10 +154,19 @@ pub(crate) struct Floor {
     pub place: Place,
     pub center: [f64; 3],
     pub slope: Vector,
-    /// Its whole stack is level and open, so a move within that needs no look at the land.
-    pub is_plain: bool,
     /// How far the disc is still above that, after a step or a drop.
     pub lag: f32,
+    #[serde(skip)]
+    pub plain: Option<PlainArea>,
+}
+
+/// Whole stacks around a disc, in which a move needs no look at the land.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct PlainArea {
+    /// The least and the greatest `[x, z]` of its columns.
+    pub min: [i32; 2],
+    pub max: [i32; 2],
+    pub kind: u8,
 }
 
 /// The goal that a disc has reached, and goes back to.
@@ -177,8 +186,9 @@ impl Home {
     }
 }
 
-/// Lengths are in world units, and times in seconds.
+/// Lengths are in world units, and times in seconds. What every step reads comes first, for the cache.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[repr(C)]
 pub(crate) struct Disc {
     pub activity: Activity,
     /// Its order, path or settings have changed since its last step.
@@ -186,39 +196,42 @@ pub(crate) struct Disc {
     /// `floor` and `footroom` are those of its node and of the land as it is.
     #[serde(skip)]
     pub is_surveyed: bool,
+    /// It is alone on open ground, and keeps its velocity until its next decision.
+    #[serde(skip)]
+    pub is_coasting: bool,
     pub is_driven: bool,
     pub is_follower: bool,
     pub priority: u8,
     /// Its last decision found nobody near enough to touch before the next.
     pub is_alone: bool,
-    /// That decision found it stalled behind somebody.
-    pub is_obstructed: bool,
-    /// It queues behind others for the goal that they share, and so doesn't ask them to make way.
-    pub is_gathering: bool,
+    pub position: [f64; 3],
+    /// Where it was and how it faced when the last tick began.
+    pub previous: [f64; 3],
+    pub old_facing: Vector,
+    pub facing: Vector,
+    pub velocity: Vector,
+    /// Its top speed on its node.
+    pub speed: f32,
     /// A copy of its id's.
     #[serde(skip)]
     pub generation: u32,
+    /// `None` on open ground.
+    #[serde(skip)]
+    pub footroom: Option<Box<Footroom>>,
+    pub floor: Floor,
+    /// The velocity that it would have if it were alone.
+    #[serde(skip)]
+    pub preferred: Vector,
     pub size: Size,
     /// What it keeps from the edge of a cell, if the lattice doesn't allow for its radius.
     pub inset: f32,
     pub climb: f32,
-    /// Its top speed on its node.
-    pub speed: f32,
     /// What its group, or the target that it follows, holds it to.
     pub speed_limit: Option<f32>,
     pub acceleration: f32,
     pub turn_rate: f32,
-    pub position: [f64; 3],
-    pub velocity: Vector,
-    pub facing: Vector,
-    /// Where it was and how it faced when the last tick began.
-    pub previous: [f64; 3],
-    pub old_facing: Vector,
     pub purpose: Purpose,
     pub course: Course,
-    /// The velocity that it would have if it were alone.
-    #[serde(skip)]
-    pub preferred: Vector,
     pub swerve: Swerve,
     pub precedence: Precedence,
     /// How long it has made little headway, or with no purpose how long it has stood still.
@@ -226,15 +239,15 @@ pub(crate) struct Disc {
     /// How long a wall has stood square in its way.
     pub walled_for: f32,
     pub caution: Caution,
-    pub floor: Floor,
-    /// `None` on open ground.
-    #[serde(skip)]
-    pub footroom: Option<Box<Footroom>>,
-    pub home: Option<Home>,
+    /// Its last decision found it stalled behind somebody.
+    pub is_obstructed: bool,
+    /// It queues behind others for the goal that they share, and so doesn't ask them to make way.
+    pub is_gathering: bool,
     /// The way that it turns to face once it has arrived.
     pub final_facing: Option<Vector>,
     /// Where the game has put it since the last tick.
     pub written: Option<[f64; 3]>,
+    pub home: Option<Home>,
     pub handling: Handling,
 }
 

@@ -147,7 +147,7 @@ fn clear_of_walls(walk: &Walk<'_>, disc: &Disc, place: Place, point: [f64; 3]) -
         return point;
     };
     let mut footroom = Footroom::default();
-    footroom.gather(walk, &at, Leeway::Level, |_| {});
+    footroom.gather(walk, &at, Leeway::Level, |_| false);
     footroom.find_walls(point, disc.inset);
     let clearance = (CORNER_RADII * disc.size.radius).min(walk.rules.grid.cell as f32);
     let mut shifted = Vector::ZERO;
@@ -258,19 +258,25 @@ pub(super) fn note_progress(member: &mut Member<'_, '_>) {
     }
 }
 
+#[inline]
+pub(super) fn is_far_from_aim(disc: &Disc, cell: f32) -> bool {
+    let (offset, far) =
+        (Vector::between(disc.position, disc.course.aim), FAR_CELLS * cell + disc.speed);
+    offset.dot(offset) > far * far
+}
+
 /// Moves a disc's course on after a step, and reports the end of its path or a link.
 #[inline]
 pub(super) fn follow_up(member: &mut Member<'_, '_>, has_new_node: bool) {
     let cell = member.step.grid.cell as f32;
     let gap = |disc: &Disc| Vector::between(disc.position, disc.course.aim).length();
     // Far from its aim, the nodes that it has passed can wait for its next decision.
-    let distance = gap(member.disc);
-    let is_far = distance > FAR_CELLS * cell + member.disc.speed;
-    if if is_far {
+    let is_due = if is_far_from_aim(member.disc, cell) {
         member.step.is_turn_of(member.index)
     } else {
-        has_new_node || distance < 2.0 * cell
-    } {
+        has_new_node || gap(member.disc) < 2.0 * cell
+    };
+    if is_due {
         advance(member);
     }
     let disc = &*member.disc;

@@ -1,7 +1,7 @@
 //! Short searches that lead a disc back to its path, round those who never move, and out of dead ends.
 
-use super::passes::STALL_SECONDS;
 use super::reports::Desk;
+use super::step::STALL_SECONDS;
 use super::tracing;
 use crate::crowd::agents::Task;
 use crate::crowd::discs::{Footroom, Role, Size, Vector};

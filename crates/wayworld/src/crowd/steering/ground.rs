@@ -3,8 +3,10 @@
 //! Invariant: a disc gets from node to node only by steps that its walker may take, and its centre
 //! stays within a sample of where the body fits. Only a position that the game writes may break that.
 
+use super::plain;
 use super::step::{Member, Report};
-use crate::base::space::{CHUNK_SIDE, Column, Direction, Grid, Lattice, Place, SHORT_DIRECTIONS};
+use crate::base::space::{CHUNK_SIDE, Column, Direction, Lattice, Place, SHORT_DIRECTIONS};
+use crate::crowd::agents::AgentState;
 use crate::crowd::discs::{Floor, Footroom, Leeway, Purpose, Size, Vector, is_narrow};
 use crate::navigation::bake::Width;
 use crate::navigation::search::{Cursor, Walk, fit_point, resolve};
@@ -55,12 +57,13 @@ fn survey_node<'w>(member: &mut Member<'_, 'w>, walk: &Walk<'w>, at: &Cursor<'w>
     let speed = member.step.moments_per_second / f64::from(agent.pace) * grid.cell;
     (disc.speed, disc.is_surveyed) = (speed as f32 * walk.speed_factor(at), true);
     let (place, center) = (at.place(), grid.position(at.place()));
-    let stack = &at.cluster.stack;
-    let is_plain = stack.plain_exits == grid.lattice.all_exits()
-        && !(walk.has_records && (stack.is_marked() || walk.view.fixtures.has_paint_near(place)));
-    disc.floor = Floor { place, center, slope: slope(walk, at), is_plain, lag: 0.0 };
+    let plain = plain::stack_of(walk, at);
+    disc.floor = Floor { place, center, slope: slope(walk, at), plain, lag: 0.0 };
+    disc.is_coasting = false;
     disc.floor.lag = (disc.position[1] - height_at(&disc.floor, disc.position)) as f32;
-    if is_plain && is_well_inside_stack(grid, place.column()) || Footroom::is_open(walk, at) {
+    if plain.is_some_and(|it| plain::is_well_inside(grid, it, place.column()))
+        || Footroom::is_open(walk, at)
+    {
         return disc.footroom = None;
     }
     let is_sealed = walk.word(at).is_sealed();
@@ -71,17 +74,22 @@ fn survey_node<'w>(member: &mut Member<'_, 'w>, walk: &Walk<'w>, at: &Cursor<'w>
     };
     let (footroom, radius) =
         (disc.footroom.get_or_insert_default(), disc.size.radius / grid.cell as f32);
-    let mut must_commit = false;
-    footroom.gather(walk, at, leeway, |barred| {
-        must_commit |= agent.path.places().take(COMMIT_NODES).any(|it| it == barred.place());
-    });
-    if must_commit {
-        footroom.gather(walk, at, Leeway::Any, |_| {});
-    }
+    footroom.gather(walk, at, leeway, |node| is_on_path(agent, node));
     footroom.is_narrow = is_narrow(walk, at, radius);
     if (is_sealed || at.slot.is_passing()) && disc.purpose == Purpose::Rest {
         member.report(Report::Trapped);
     }
+}
+
+/// Whether a disc may step to a node that it couldn't come back from. Any other drop may be a trap.
+fn is_on_path(agent: &AgentState, node: &Cursor<'_>) -> bool {
+    // A wide body leaves a ledge by passing nodes, of which any near its own will do.
+    let (place, slack) = (node.place(), if node.slot.is_passing() { 2 } else { 0 });
+    agent
+        .path
+        .places()
+        .take(COMMIT_NODES)
+        .any(|it| it.y == place.y && it.x.abs_diff(place.x).max(it.z.abs_diff(place.z)) <= slack)
 }
 
 /// The rise of smooth ground for each world unit. Voxels have flat tops.
@@ -162,28 +170,26 @@ pub(super) fn travel(member: &mut Member<'_, '_>) -> bool {
 /// Makes a disc's node the one in a column that is its own or beside that. Returns whether it could.
 #[inline]
 fn enter(member: &mut Member<'_, '_>, column: Column) -> bool {
-    let (grid, floor) = (&member.step.grid, &mut member.disc.floor);
+    let (grid, floor) = (&member.step.grid, member.disc.floor);
     let old = floor.place.column();
     if column == old {
         return true;
     }
-    let shares_stack = (column.x ^ old.x | column.z ^ old.z) & -CHUNK_SIDE == 0;
-    if !(floor.is_plain && shares_stack && is_well_inside_stack(grid, column)) {
+    let is_open = floor.plain.is_some_and(|area| {
+        plain::is_well_inside(grid, area, column) || plain::extend(member, area, column).is_some()
+    });
+    if !is_open {
         return step_to(member, column).is_some();
     }
+    if (column.x ^ old.x | column.z ^ old.z) & -CHUNK_SIDE != 0 {
+        let from = member.disc.floor.place;
+        member.report(Report::Entered { from, to: column.at(from.y) });
+    }
+    let floor = &mut member.disc.floor;
     floor.place = column.at(floor.place.y);
     (floor.center, member.disc.footroom) = (grid.position(floor.place), None);
     note_node(member, column.at(member.disc.floor.place.y));
     true
-}
-
-/// Whether every step from a column stays in its stack.
-#[inline]
-fn is_well_inside_stack(grid: &Grid, column: Column) -> bool {
-    let margin = if grid.lattice == Lattice::Square { 1 } else { 2 };
-    [column.x, column.z]
-        .iter()
-        .all(|at| (margin..CHUNK_SIDE - margin).contains(&(at & (CHUNK_SIDE - 1))))
 }
 
 #[inline]
@@ -197,18 +203,21 @@ fn step_to(member: &mut Member<'_, '_>, column: Column) -> Option<()> {
     let (from, direction) =
         (walk.locate(place).found()?, walk.lattice().direction(place.column(), column)?);
     let leeway = member.disc.footroom.as_ref().map_or(Leeway::Level, |it| it.leeway);
-    let step = |from: &_, direction| leeway.step(&walk, from, direction).found();
+    let step = |agent: &_, from: &_, direction| {
+        leeway.step(&walk, from, direction, |node| is_on_path(agent, node)).found()
+    };
     let to = if direction.is_long() {
         let [one, other] = walk.lattice().flanks(direction);
         let by = |first, second| {
-            step(&from, first).and_then(|middle| Some((middle, step(&middle, second)?)))
+            let middle = step(member.agent, &from, first)?;
+            Some((middle, step(member.agent, &middle, second)?))
         };
         let (middle, to) = by(one, other).or_else(|| by(other, one))?;
         note_step(member, &walk, &from, &middle);
         note_step(member, &walk, &middle, &to);
         to
     } else {
-        step(&from, direction).inspect(|to| note_step(member, &walk, &from, to))?
+        step(member.agent, &from, direction).inspect(|to| note_step(member, &walk, &from, to))?
     };
     stand_on(member, &walk, &to);
     Some(())
@@ -219,10 +228,10 @@ fn step_round_to(member: &mut Member<'_, '_>, column: Column) -> Option<()> {
     let (walk, leeway) = (member.walk()?, member.disc.footroom.as_ref()?.leeway);
     let from = walk.locate(member.disc.floor.place).found()?;
     let steps = |from: Cursor<'_>| Direction::each(from.slot.exits() & SHORT_DIRECTIONS);
-    let mut ways = steps(from).filter_map(|way| leeway.step(&walk, &from, way).found());
+    let mut ways = steps(from).filter_map(|way| leeway.step(&walk, &from, way, |_| false).found());
     let (middle, to) = ways.find_map(|middle| {
         let way = walk.lattice().direction(middle.column(), column)?;
-        Some((middle, leeway.step(&walk, &middle, way).found()?))
+        Some((middle, leeway.step(&walk, &middle, way, |_| false).found()?))
     })?;
     note_step(member, &walk, &from, &middle);
     note_step(member, &walk, &middle, &to);

@@ -83,12 +83,19 @@ impl Guests {
     }
 
     /// Lists the sleeping discs that a guest pushes or waits for.
-    pub(super) fn find_sleepers(&self, discs: &Discs, seconds: f32, woken: &mut Vec<u32>) {
+    pub(super) fn find_sleepers(
+        &self,
+        discs: &Discs,
+        seconds: f32,
+        found: &mut Vec<u32>,
+        woken: &mut Vec<u32>,
+    ) {
         for id in self.restless.iter().map(|at| discs.all.len() as u32 + at) {
             let own = &discs.bodies.all[id as usize];
             discs.bodies.each_neighbor(
                 id,
                 (Vector::ZERO, own.reach + 2.0 * own.radius),
+                found,
                 |id, other, offset| {
                     let gap = offset.length() - own.radius - other.radius;
                     let is_pushed = own.velocity.dot(offset.unit())

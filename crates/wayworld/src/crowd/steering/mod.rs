@@ -2,31 +2,35 @@
 //!
 //! | Pass | Each disc | Modules |
 //! |---|---|---|
-//! | Prepare | Finds the velocity that it would have alone | `course`, `walls` |
-//! | Decide | Five times a second, chooses how to pass its neighbours. Then accelerates | `avoidance`, `right_of_way` |
+//! | Prepare | Finds the velocity that it would have alone | `prepare`, `course`, `walls` |
+//! | Decide | Five times a second, chooses how to pass its neighbours. Then accelerates | `decide`, `avoidance`, `right_of_way` |
 //! | Relax | Corrects that velocity, so that it overlaps nobody | `contacts` |
-//! | Finish | Moves, and keeps its node and path up to date | `ground`, `course`, `tracing` |
+//! | Finish | Moves, and keeps its node and path up to date | `finish`, `ground`, `course`, `tracing` |
 //!
-//! The passes run in batches on all threads. Whatever needs more than a disc's own state becomes a
-//! report, and those are then served in order of index, so no result depends on the threads.
+//! The passes run in batches on all threads. Each writes only a disc's own state, and reads that of
+//! others as an earlier pass left it. Whatever needs more becomes a report, and those are then served
+//! in order of index, so no result depends on the threads.
 
 mod arrival;
 mod avoidance;
 mod contacts;
 mod course;
 mod crossing;
+mod decide;
 mod detour;
+mod finish;
 mod ground;
 mod guests;
-mod passes;
+mod plain;
+mod prepare;
 mod reports;
 mod right_of_way;
 mod step;
 mod tracing;
 mod walls;
 
+use decide::Scratch;
 pub(crate) use guests::Guests;
-use passes::Scratch;
 use reports::Desk;
 use step::{Member, Report, Step};
 
@@ -35,6 +39,7 @@ use super::discs::{Activity, Body, Disc, Vector};
 use super::nearby::Nearby;
 use super::{Occupancy, Occupant};
 use crate::base::parallel;
+use crate::base::space::CHUNK_SIDE;
 use crate::navigation::graph::{Stamp, Volume};
 use crate::navigation::search::View;
 use crate::navigation::tables::prefetch;
@@ -48,8 +53,8 @@ const MAX_STEP_SECONDS: f64 = 1.0 / 15.0;
 const DECISION_SECONDS: f64 = 0.2;
 /// Fewer contacts than this take less time to relax than another thread does to wake.
 const MIN_PARALLEL_CONTACTS: usize = 4096;
-/// A change bears on the footroom of the nodes within this many columns.
-const FOOTROOM_COLUMNS: i32 = 4;
+/// A disc remembers the land up to this many columns away, as its footroom or its plain area.
+const REMEMBERED_COLUMNS: i32 = 2 * CHUNK_SIDE;
 
 #[derive(Debug, Default)]
 pub(crate) struct Steering {
@@ -77,7 +82,7 @@ impl Steering {
         }
         world.live.list_changes(&mut self.seen_changes, &mut self.changes);
         if !self.changes.is_empty() {
-            self.changes.iter_mut().for_each(|it| *it = it.grown(FOOTROOM_COLUMNS, i32::MAX));
+            self.changes.iter_mut().for_each(|it| *it = it.grown(REMEMBERED_COLUMNS, i32::MAX));
             agents.discs.forget_land(&self.changes);
         }
         let clock = agents.clock;
@@ -115,13 +120,15 @@ impl Steering {
             &mut self.scratch,
             parts,
             (step, false),
-            |member, body| {
-                *body = member.map_or_else(Body::default, passes::prepare);
+            |member, body| match member {
+                Some(member) => prepare::prepare(member, body),
+                None => *body = Body::default(),
             },
         );
         discs.bodies.all.extend(&self.guests.bodies);
         discs.index_bodies(&step.grid);
-        self.guests.find_sleepers(discs, step.seconds, &mut self.scratch[0].output.woken);
+        let Scratch { found, output, .. } = &mut self.scratch[0];
+        self.guests.find_sleepers(discs, step.seconds, found, &mut output.woken);
 
         for velocities in [&mut *old, &mut *new] {
             velocities.resize(count, Vector::ZERO);
@@ -133,7 +140,7 @@ impl Steering {
             scratch.contacts.clear();
             for (at, disc) in own.iter_mut().enumerate() {
                 let Some(disc) = disc else { continue };
-                old[at] = passes::decide(disc, first + at as u32, &discs.bodies, step, scratch);
+                old[at] = decide::decide(disc, first + at as u32, &discs.bodies, step, scratch);
                 new[at] = old[at];
             }
         });
@@ -158,7 +165,7 @@ impl Steering {
             parts,
             (step, true),
             |member, velocity| {
-                member.into_iter().for_each(|member| passes::finish(member, *velocity));
+                member.into_iter().for_each(|member| finish::finish(member, *velocity));
             },
         );
     }

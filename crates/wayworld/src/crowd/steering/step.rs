@@ -5,6 +5,9 @@ use crate::crowd::agents::AgentState;
 use crate::crowd::discs::Disc;
 use crate::navigation::search::{View, Walk};
 
+/// A walker is stalled after this long without headway.
+pub(super) const STALL_SECONDS: f32 = 0.6;
+
 /// A tick, or an equal part of one if ticks are long.
 #[derive(Clone, Copy)]
 pub(super) struct Step<'w> {
