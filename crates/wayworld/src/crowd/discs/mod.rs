@@ -13,6 +13,7 @@ use super::agent::{Handling, Movement};
 use super::motion::Pose;
 use crate::base::space::hash::FastMap;
 use crate::base::space::{Grid, Place, Volume};
+use crate::level::terrain::TerrainKind;
 use crate::navigation::search::Walk;
 
 /// A body that is narrower than a cell still takes this radius among others, in cells.
@@ -166,7 +167,7 @@ pub(crate) struct PlainArea {
     /// The least and the greatest `[x, z]` of its columns.
     pub min: [i32; 2],
     pub max: [i32; 2],
-    pub kind: u8,
+    pub kind: TerrainKind,
 }
 
 /// The goal that a disc has reached, and goes back to.

@@ -3,6 +3,7 @@
 use super::step::Member;
 use crate::base::space::{CHUNK_SIDE, Column, Grid, Lattice};
 use crate::crowd::discs::PlainArea;
+use crate::level::terrain::TerrainKind;
 use crate::navigation::search::{Cursor, Walk};
 
 /// The stack of a node, if it is plain.
@@ -16,7 +17,7 @@ pub(super) fn stack_of(walk: &Walk<'_>, at: &Cursor<'_>) -> Option<PlainArea> {
 
 /// The stacks that have a column within `margin` of one.
 #[inline]
-fn around(Column { x, z, .. }: Column, margin: i32, kind: u8) -> PlainArea {
+fn around(Column { x, z, .. }: Column, margin: i32, kind: TerrainKind) -> PlainArea {
     let min = [x, z].map(|it| (it - margin) & -CHUNK_SIDE);
     PlainArea { min, max: [x, z].map(|it| (it + margin) | (CHUNK_SIDE - 1)), kind }
 }
