@@ -117,8 +117,9 @@ static void populate(WwWorld world) {
   OK(ww_sender_destroy(sender));
 }
 
-static void crowd(WwLattice lattice, bool is_backwards) {
+static void crowd(WwLattice lattice, WwMovement movement, bool is_backwards) {
   WwWorldSettings settings = common;
+  settings.movement = movement;
   settings.lattice = lattice;
   WwBuilder builder = yard(settings);
   WwWorld world;
@@ -247,7 +248,8 @@ int main(int count, char **arguments) {
   for (int run = 0; run < 4; run++) {
     WwLattice lattice = run % 2 == 0 ? WW_LATTICE_SQUARE : WW_LATTICE_HEX;
     middle = run < 2 ? 0 : 1000000000;
-    crowd(lattice, is_backwards);
+    crowd(lattice, WW_MOVEMENT_STEPPING, is_backwards);
+    crowd(lattice, WW_MOVEMENT_STEERING, is_backwards);
     refusal(lattice);
   }
   countryside();

@@ -52,9 +52,9 @@ function advance(world, ticks) {
   console.log(`tick ${world.info().ticks} hash ${hash} events ${events} poses ${sum}`);
 }
 
-/** @param {import("wayworld").Lattice} lattice */
-function crowd(lattice) {
-  const builder = yard({ lattice });
+/** @type {(lattice: import("wayworld").Lattice, movement: import("wayworld").Movement) => void} */
+function crowd(lattice, movement) {
+  const builder = yard({ lattice, movement });
   const world = builder.build();
   const regions = world.regions();
   for (const key of process.argv[3] === "backwards" ? regions.reverse() : regions)
@@ -155,7 +155,8 @@ function countryside() {
 await init();
 for (middle of [0, 1e9]) {
   for (const lattice of /** @type {const} */ (["square", "hex"])) {
-    crowd(lattice);
+    crowd(lattice, "stepping");
+    crowd(lattice, "steering");
     refusal(lattice);
   }
 }

@@ -3,7 +3,7 @@
 use wayworld::bake::BakeSettings;
 use wayworld::bridge::{Command, Source};
 use wayworld::character::{Character, action};
-use wayworld::crowd::Agent;
+use wayworld::crowd::{Agent, CrowdSettings, Movement};
 use wayworld::graph::{Block, Door, DoorState, Keys, Link, LinkKind, Volume};
 use wayworld::scatter::Recipe;
 use wayworld::search::{Fault, Goal, Request, Route, Search, Walker};
@@ -19,7 +19,9 @@ const KEY: Keys = Keys::from_bits(1 << 63);
 pub(crate) fn run(is_backwards: bool) -> Result<()> {
     for middle in [0, 1_000_000_000] {
         for lattice in [Lattice::Square, Lattice::Hex] {
-            crowd(lattice, middle, is_backwards)?;
+            for movement in [Movement::Stepping, Movement::Steering] {
+                crowd(lattice, movement, middle, is_backwards)?;
+            }
             refusal(lattice, middle)?;
         }
     }
@@ -65,9 +67,10 @@ fn advance(world: &mut World, ticks: u32) {
     println!("tick {} hash {hash:016x} events {events} poses {sum}", world.ticks());
 }
 
-fn crowd(lattice: Lattice, middle: i32, is_backwards: bool) -> Result<()> {
+fn crowd(lattice: Lattice, movement: Movement, middle: i32, is_backwards: bool) -> Result<()> {
     let at = |x, z| [middle + x, 0, z - middle];
-    let builder = yard(lattice, middle)?;
+    let builder =
+        yard(lattice, middle)?.with_crowd(CrowdSettings::default().with_movement(movement));
     let mut world = builder.clone().build()?;
     let mut regions = Vec::from_iter(world.regions());
     if is_backwards {

@@ -20,7 +20,8 @@ namespace Wayworld.Tests
                 _middle = middle;
                 foreach (var lattice in new[] { Lattice.Square, Lattice.Hex })
                 {
-                    Crowd(lattice, isBackwards);
+                    Crowd(lattice, Movement.Stepping, isBackwards);
+                    Crowd(lattice, Movement.Steering, isBackwards);
                     Refusal(lattice);
                 }
             }
@@ -58,9 +59,9 @@ namespace Wayworld.Tests
             Console.WriteLine($"tick {world.Info().Ticks} hash {world.StateHash():x16} events {events} poses {(long)(sum * 1000)}");
         }
 
-        private void Crowd(Lattice lattice, bool isBackwards)
+        private void Crowd(Lattice lattice, Movement movement, bool isBackwards)
         {
-            using var builder = Yard(_settings.WithLattice(lattice));
+            using var builder = Yard(_settings.WithLattice(lattice).WithMovement(movement));
             using var world = builder.Build();
             var regions = world.Regions();
             if (isBackwards) Array.Reverse(regions);

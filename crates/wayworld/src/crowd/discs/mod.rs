@@ -239,6 +239,8 @@ pub(crate) struct Disc {
     pub still_for: f32,
     /// How long a wall has stood square in its way.
     pub walled_for: f32,
+    /// How long its decisions have found it alone, and making way for nobody.
+    pub alone_for: f32,
     pub caution: Caution,
     /// Its last decision found it stalled behind somebody.
     pub is_obstructed: bool,

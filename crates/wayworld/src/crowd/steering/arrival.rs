@@ -14,7 +14,7 @@ use crate::navigation::search::{Cursor, GoalKind, Walk};
 /// The share of that circle that its discs cover.
 const PACKING: f32 = 0.6;
 /// A disc that has queued this long behind others who have arrived stops where it is.
-const QUEUE_SECONDS: f32 = 2.0;
+const QUEUE_SECONDS: f32 = 3.0;
 /// The calm that a disc waits for at most, before it tries for its goal again.
 const MAX_PATIENCE_SECONDS: f32 = 32.0;
 /// A disc's claim to a spot counts from this many radii away.

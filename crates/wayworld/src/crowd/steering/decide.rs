@@ -89,6 +89,9 @@ pub(super) fn decide(
         if matches!(disc.purpose, Purpose::Travel | Purpose::Return) {
             disc.swerve = avoidance::swerve(disc, own, sighted);
         }
+        let is_free = disc.is_alone && disc.precedence.carried == 0;
+        let interval = step.seconds * step.decision_steps as f32;
+        disc.alone_for = if is_free { (disc.alone_for + interval).min(1e4) } else { 0.0 };
         look_ahead((disc, index), neighbors, &bodies.all, output);
     } else if !disc.is_alone || own.role != Role::Walking {
         bodies.each_neighbor(

@@ -15,8 +15,10 @@ const DETOUR_NODES: usize = 16;
 /// A stepping agent that makes way keeps off this many nodes of the disc's path.
 const SIDESTEP_NODES: usize = 64;
 const SEARCH_NODES: usize = 4096;
-/// Others may have pushed a disc off its path, so among them a loss counts only after this delay.
-const CROWDED_LOSS_SECONDS: f64 = 8.0;
+/// Others may have pushed a disc off its path. So a loss counts only once it has been alone for a
+/// while, or else after a long delay.
+const LONE_LOSS_SECONDS: f32 = 1.5;
+const CROWDED_LOSS_SECONDS: f64 = 25.0;
 /// The time until a disc may look for a way round again.
 const DETOUR_PAUSE_SECONDS: f64 = 1.5;
 
@@ -49,7 +51,7 @@ pub(super) fn rejoin(desk: &mut Desk<'_>, walk: &Walk<'_>, index: u32) {
     let clock = desk.agents.clock;
     let is_overdue = desk.agents[index].delay(clock) > clock.ticks(CROWDED_LOSS_SECONDS);
     let disc = desk.disc(index);
-    if disc.is_alone || is_overdue && !disc.is_obstructed {
+    if disc.alone_for > LONE_LOSS_SECONDS || is_overdue && !disc.is_obstructed {
         tracing::note_loss(disc, nodes, added);
     }
     // A new search would only lead into the same fixed bodies again.

@@ -1,10 +1,13 @@
 //! The last pass of a step: moves a disc at the velocity that its contacts have left it.
 
 use super::decide::turn_towards;
+use super::ground::START_SECONDS;
 use super::step::{Member, Report, STALL_SECONDS, Step};
-use super::{course, ground, right_of_way, tracing};
+use super::{course, ground, right_of_way, tracing, walls};
 use crate::crowd::discs::{Activity, Disc, Home, Precedence, Purpose, Vector};
 
+/// Others change a disc's velocity at most this many times as quickly as it does by default.
+const COLLISION_FACTOR: f32 = 2.15;
 /// A disc with nothing to do sleeps once it has stood still for this long.
 const SLEEP_SECONDS: f32 = 0.5;
 /// A disc that is this share of its radius from its goal has been pushed off it.
@@ -33,6 +36,7 @@ pub(super) fn finish(member: &mut Member<'_, '_>, velocity: Vector) {
         }
         return;
     }
+    let velocity = soften(disc, velocity, seconds);
     let is_stuck_fast =
         disc.purpose == Purpose::Rest && velocity.length() < STICKING_SHARE * disc.speed;
     disc.velocity = if is_stuck_fast { Vector::ZERO } else { velocity };
@@ -77,6 +81,17 @@ pub(super) fn finish(member: &mut Member<'_, '_>, velocity: Vector) {
         Purpose::Rest | Purpose::Hold => rest(member),
         Purpose::Move(_) => {}
     }
+}
+
+/// Spreads a collision over a few steps, at the price of some overlap. A wall still stops it at once.
+#[inline]
+fn soften(disc: &Disc, velocity: Vector, seconds: f32) -> Vector {
+    let hardest = COLLISION_FACTOR * disc.acceleration.max(disc.speed / START_SECONDS as f32);
+    let (change, most) = (velocity - disc.velocity, hardest * seconds);
+    if change.dot(change) <= most * most || disc.is_tracing() {
+        return velocity;
+    }
+    walls::constrain(&disc.walls(), disc.velocity + change.at_most(most), seconds)
 }
 
 /// Whether the steps until a walker's next decision would change nothing but its position.

@@ -15,7 +15,7 @@ use crate::navigation::tables::Lookup;
 /// A drop or a one-way door is open to a disc if it is among this many nodes of its path.
 const COMMIT_NODES: usize = 12;
 /// By default a disc reaches its top speed in this time, which is 4 m/s² for a person.
-const START_SECONDS: f64 = 0.35;
+pub(super) const START_SECONDS: f64 = 0.35;
 /// In radians a second.
 const DEFAULT_TURN_RATE: f64 = 3.0 * std::f64::consts::PI;
 /// What a narrow body keeps from the side of a cell, in cells.

@@ -109,7 +109,7 @@ fn is_aimless(Member { disc, agent, step, .. }: &Member<'_, '_>) -> bool {
     let speed = disc.speed_limit.map_or(disc.speed, |limit| limit.min(disc.speed));
     let patience = AIMLESS_SECONDS + turn_seconds + AIMLESS_CELLS * step.grid.cell as f32 / speed;
     let delay = || (step.tick - agent.progress.advanced_at) as f32 / step.ticks_per_second;
-    let is_late = disc.is_alone && disc.purpose == Purpose::Travel && !disc.is_driven;
+    let is_late = disc.alone_for > patience && disc.purpose == Purpose::Travel && !disc.is_driven;
     disc.still_for > HOPELESS_SECONDS
         || disc.still_for > STALL_SECONDS + turn_seconds && !disc.is_obstructed
         || is_late && delay() > patience
