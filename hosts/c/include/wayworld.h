@@ -490,6 +490,17 @@ typedef enum {
   WW_LATTICE_FORCE_32_BITS = 0x7fffffff
 } WwLattice;
 
+// How an agent moves.
+typedef enum {
+  // It steers if its body is wider than a cell, and otherwise steps.
+  WW_MOVEMENT_AUTO,
+  // From node to node, as in a tile game.
+  WW_MOVEMENT_STEPPING,
+  // As a disc with a velocity, in curves.
+  WW_MOVEMENT_STEERING,
+  WW_MOVEMENT_FORCE_32_BITS = 0x7fffffff
+} WwMovement;
+
 // Which of a camera's fields say what it sees.
 typedef enum {
   // The eye, target, up, field of view and aspect.
@@ -1288,6 +1299,8 @@ typedef struct {
   // that needs them builds those of all loaded land, and waits for that. The default is 1 unless
   // the level is a mesh or every body is wider than a cell.
   int32_t tables_ahead;
+  // How agents move. By default those that are wider than a cell steer.
+  WwMovement movement;
 } WwWorldSettings;
 
 // Sets worlds up. It can build any number.

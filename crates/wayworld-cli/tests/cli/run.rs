@@ -110,6 +110,23 @@ fn an_agent_is_sent_around_a_place_or_flees_or_hides() {
 }
 
 #[test]
+fn a_group_of_either_movement_forms_a_line_across_its_way() {
+    let (desk, map) = (Desk::new(), vec![".".repeat(24); 9].join("\\n"));
+    let event = "{ tick = 1, group = ['a', 'b', 'c'], to = [20, 4], formation = 'line', yaw = 90 }";
+    for movement in ["stepping", "steering"] {
+        let agents = [("a", 3), ("b", 4), ("c", 5)].map(|(name, row)| {
+            format!("{{ name = '{name}', from = [1, {row}], movement = '{movement}' }}")
+        });
+        let agents = agents.join(", ");
+        let text = format!("map = \"{map}\"\nticks = 160\nagents = [{agents}]\nevents = [{event}]");
+        desk.write("line.toml", text);
+        assert_eq!(desk.json("run line.toml --trace line.jsonl", 0)["arrivals"], 3);
+        let ends = trace(&desk, "line.jsonl").pop().unwrap()["agents"].take();
+        assert_eq!(ends, json!([[20, 0, 3], [20, 0, 4], [20, 0, 5]]), "{movement}");
+    }
+}
+
+#[test]
 fn the_trace_shows_a_walker_turn_from_a_door_that_shuts() {
     let desk = Desk::new();
     desk.write("gate.toml", format!("\u{feff}{}", GATE.replace('\n', "\r\n")));

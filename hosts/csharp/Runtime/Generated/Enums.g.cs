@@ -449,6 +449,17 @@ namespace Wayworld
         Hex,
     }
 
+    /// <summary>How an agent moves.</summary>
+    public enum Movement
+    {
+        /// <summary>It steers if its body is wider than a cell, and otherwise steps.</summary>
+        Auto,
+        /// <summary>From node to node, as in a tile game.</summary>
+        Stepping,
+        /// <summary>As a disc with a velocity, in curves.</summary>
+        Steering,
+    }
+
     /// <summary>Which of a camera's fields say what it sees.</summary>
     public enum CameraKind
     {

@@ -1338,6 +1338,8 @@ namespace Wayworld
         /// route or agent that needs them builds those of all loaded land, and waits for that. The
         /// default is 1 unless the level is a mesh or every body is wider than a cell.</summary>
         public int TablesAhead;
+        /// <summary>How agents move. By default those that are wider than a cell steer.</summary>
+        public Movement Movement;
 
         /// <summary>The defaults, to start from.</summary>
         public static WorldSettings Default { get; } = Initial();
@@ -1440,6 +1442,10 @@ namespace Wayworld
         /// <summary>A copy with another <c>TablesAhead</c>.</summary>
         public readonly WorldSettings WithTablesAhead(int value)
         { var copy = this; copy.TablesAhead = value; return copy; }
+
+        /// <summary>A copy with another <c>Movement</c>.</summary>
+        public readonly WorldSettings WithMovement(Movement value)
+        { var copy = this; copy.Movement = value; return copy; }
     }
 
     /// <summary>The size and reach of a walker, in world units. The defaults suit voxels. A

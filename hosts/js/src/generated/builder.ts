@@ -16,7 +16,7 @@ export class BuilderBase extends NativeObject {
     const make = (): Made => {
       m.begin();
       const result = m.take(8);
-      m.call(() => m.wasm.ww_builder_new(level.handle, settings === undefined ? 0 : m.pass(settings, 96, l.writeWorldSettings), result));
+      m.call(() => m.wasm.ww_builder_new(level.handle, settings === undefined ? 0 : m.pass(settings, 104, l.writeWorldSettings), result));
       return new Made(m.readU64(result));
     };
     super(make(), destroy);

@@ -136,6 +136,11 @@ export function writeLattice(at: number, given: t.Lattice): void {
   m.writeU32(at, m.code(namesLattice, given));
 }
 
+export const namesMovement: readonly t.Movement[] = ["auto", "stepping", "steering"];
+export function writeMovement(at: number, given: t.Movement): void {
+  m.writeU32(at, m.code(namesMovement, given));
+}
+
 export const namesCameraKind: readonly t.CameraKind[] = ["perspective", "orthographic", "allRound", "matrix"];
 export function writeCameraKind(at: number, given: t.CameraKind): void {
   m.writeU32(at, m.code(namesCameraKind, given));
@@ -752,8 +757,8 @@ export function readReach(at: number): t.Reach {
   };
 }
 
-export const sizeWorldSettings = 96;
-const keysWorldSettings = ["role", "lattice", "threads", "cell", "budgetBytes", "loaderThreads", "lockstepTicks", "installsPerTick", "cameraRadius", "agentRadius", "unloadDelayTicks", "chunksInFlight", "tilesInFlight", "ticksPerSecond", "searchBudget", "stuckTicks", "laneWidthCells", "heartbeatTicks", "allLoaded", "swapping", "entityAvoidance", "loadBudget", "tablesAhead"];
+export const sizeWorldSettings = 104;
+const keysWorldSettings = ["role", "lattice", "threads", "cell", "budgetBytes", "loaderThreads", "lockstepTicks", "installsPerTick", "cameraRadius", "agentRadius", "unloadDelayTicks", "chunksInFlight", "tilesInFlight", "ticksPerSecond", "searchBudget", "stuckTicks", "laneWidthCells", "heartbeatTicks", "allLoaded", "swapping", "entityAvoidance", "loadBudget", "tablesAhead", "movement"];
 export function writeWorldSettings(at: number, given: t.WorldSettings): void {
   m.checkKeys("WorldSettings", given, keysWorldSettings);
   m.wasm.ww_world_settings_init(at, sizeWorldSettings);
@@ -780,6 +785,7 @@ export function writeWorldSettings(at: number, given: t.WorldSettings): void {
   if (given.entityAvoidance !== undefined) m.writeBool(at + 86, given.entityAvoidance);
   if (given.loadBudget !== undefined) m.writeU32(at + 88, given.loadBudget);
   if (given.tablesAhead !== undefined) m.writeI32(at + 92, given.tablesAhead);
+  if (given.movement !== undefined) writeMovement(at + 96, given.movement);
 }
 
 export const sizeBody = 48;

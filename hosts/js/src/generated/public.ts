@@ -26,6 +26,7 @@ export {
   type ReachKind,
   type Role,
   type Lattice,
+  type Movement,
   type CameraKind,
   type DepthRange,
   type Adjusted,

@@ -428,6 +428,15 @@ export type Lattice =
   /** 12 directions, numbered likewise. Odd rows are half a cell further along X. */
   | "hex";
 
+/** How an agent moves. */
+export type Movement =
+  /** It steers if its body is wider than a cell, and otherwise steps. */
+  | "auto"
+  /** From node to node, as in a tile game. */
+  | "stepping"
+  /** As a disc with a velocity, in curves. */
+  | "steering";
+
 /** Which of a camera's fields say what it sees. */
 export type CameraKind =
   /** The eye, target, up, field of view and aspect. */
@@ -1137,6 +1146,8 @@ export interface WorldSettings {
    * 1 unless the level is a mesh or every body is wider than a cell.
    */
   tablesAhead?: number;
+  /** How agents move. By default those that are wider than a cell steer. */
+  movement?: Movement;
 }
 
 /**
