@@ -3,6 +3,7 @@
 mod slots;
 
 use serde::{Deserialize, Serialize};
+pub use slots::Formation;
 
 use super::agents::{Agents, March, Marcher, orders};
 use super::discs::Vector;
@@ -22,22 +23,6 @@ const SPACING_RADII: f64 = 3.0;
 const END_NODES: usize = 24;
 /// Members of further bodies or keys search for themselves.
 const MAX_ROUTES: usize = 8;
-
-/// The shape in which a group stands.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(rename_all = "snake_case")]
-#[non_exhaustive]
-pub enum Formation {
-    /// A round cluster about the point.
-    #[default]
-    Cluster,
-    /// Side by side, with the point in the middle.
-    Line,
-    /// About as many ranks as files, with the point in the middle.
-    Box,
-    /// A solid triangle, with its tip on the point.
-    Wedge,
-}
 
 /// Sends many agents to one point, with [`Crowd::order_group`](super::Crowd::order_group).
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]

@@ -1,6 +1,7 @@
 //! Lays out a formation's slots, fits them to the land, and gives each member one.
 
-use super::Formation;
+use serde::{Deserialize, Serialize};
+
 use crate::Result;
 use crate::base::space::hash::FastMap;
 use crate::crowd::discs::Vector;
@@ -15,6 +16,22 @@ const MAX_WORK: u64 = 1 << 23;
 /// Each member is compared with this many of those after it, at most so many times.
 const SWAP_WINDOW: usize = 256;
 const SWAP_ROUNDS: usize = 8;
+
+/// The shape in which a group stands.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+#[non_exhaustive]
+pub enum Formation {
+    /// A round cluster about the point.
+    #[default]
+    Cluster,
+    /// Side by side, with the point in the middle.
+    Line,
+    /// About as many ranks as files, with the point in the middle.
+    Box,
+    /// A solid triangle, with its tip on the point.
+    Wedge,
+}
 
 /// From the group's point to each slot.
 pub(super) fn lay_out(

@@ -57,7 +57,7 @@ pub(super) fn end_path(desk: &mut Desk<'_>, walk: &Walk<'_>, index: u32) {
             let has_arrived = desk.agents[index].has_arrived();
             desk.disc(index).home = has_arrived.then_some(Home { slack, ..Home::new(end, point) });
         }
-        Plan::Complete => disc.home = disc.home.map(|home| Home { slack, ..home }),
+        Plan::Complete => disc.home = disc.home.map(|home| Home { point, slack, ..home }),
         Plan::Partial | Plan::Queued => desk.agents.request_search(index),
         Plan::Waiting | Plan::Refused => {}
     }
@@ -215,7 +215,7 @@ pub(super) fn give_up(desk: &mut Desk<'_>, index: u32) {
     let is_in_gathering = anchor.is_some_and(|anchor| arrivals_at(desk.agents, anchor) > 1);
     let disc = desk.disc(index);
     disc.still_for = 0.0;
-    disc.home.take_if(|_| is_in_gathering);
+    disc.home.take_if(|_| is_in_gathering || disc.is_follower);
     if let Some(home) = &mut disc.home {
         home.patience = (2.0 * home.patience).min(MAX_PATIENCE_SECONDS);
         home.slack = Vector::between(disc.position, home.point).length().min(disc.size.radius);

@@ -7,6 +7,7 @@
 use std::ops::Range;
 
 use super::avoidance::{Neighbor, advantage};
+use super::step::MAX_PUSHED_SPEED;
 use super::walls;
 use crate::crowd::discs::{Body, Disc, Role, Vector, Walls};
 
@@ -15,6 +16,8 @@ pub(super) const ROUNDS: usize = 4;
 const CLOSING_SECONDS: f32 = 0.17;
 /// An overlap of this share of their radii is left alone, so that a crowd comes to rest.
 const SLOP: f32 = 0.005;
+/// Idlers part until they have about this share between them, as they stop a little short of any aim.
+const IDLE_GAP: f32 = 0.03;
 
 /// The one in front counts as this many times heavier, while they overlap by less than this share.
 const LEAD_WEIGHT: f32 = 3.0;
@@ -49,6 +52,8 @@ pub(super) struct Contacts {
 /// The speed at which two bodies may approach each other. It is negative if they must part.
 #[inline]
 pub(super) fn max_closing(own: &Body, other: &Body, gap: f32, seconds: f32) -> f32 {
+    let are_idle = own.role == Role::Idle && matches!(other.role, Role::Idle | Role::Asleep);
+    let gap = if are_idle { gap - IDLE_GAP * (own.radius + other.radius) } else { gap };
     let gap = if gap < 0.0 { (gap + SLOP * (own.radius + other.radius)).min(0.0) } else { gap };
     gap / CLOSING_SECONDS.max(seconds)
 }
@@ -114,7 +119,7 @@ impl Contacts {
             self.contacts.push(Contact { other: id, normal, max_closing, share });
         }
         if self.contacts.len() > first {
-            let max_speed = (own.reach - own.radius) / seconds;
+            let max_speed = MAX_PUSHED_SPEED * disc.speed;
             let contacts = first..self.contacts.len();
             self.touching.push(Touching { index, contacts, walls: disc.walls(), max_speed });
         }

@@ -88,7 +88,7 @@ pub(super) fn finish(member: &mut Member<'_, '_>, velocity: Vector) {
 fn soften(disc: &Disc, velocity: Vector, seconds: f32) -> Vector {
     let hardest = COLLISION_FACTOR * disc.acceleration.max(disc.speed / START_SECONDS as f32);
     let (change, most) = (velocity - disc.velocity, hardest * seconds);
-    if change.dot(change) <= most * most || disc.is_tracing() {
+    if change.dot(change) <= most * most || disc.is_alone || disc.is_tracing() {
         return velocity;
     }
     walls::constrain(&disc.walls(), disc.velocity + change.at_most(most), seconds)

@@ -74,7 +74,7 @@ fn survey_node<'w>(member: &mut Member<'_, 'w>, walk: &Walk<'w>, at: &Cursor<'w>
     };
     let (footroom, radius) =
         (disc.footroom.get_or_insert_default(), disc.size.radius / grid.cell as f32);
-    footroom.gather(walk, at, leeway, |node| is_on_path(agent, node));
+    footroom.gather(walk, at, leeway, |node| is_on_path(walk, agent, node));
     footroom.is_narrow = is_narrow(walk, at, radius);
     if (is_sealed || at.slot.is_passing()) && disc.purpose == Purpose::Rest {
         member.report(Report::Trapped);
@@ -82,14 +82,16 @@ fn survey_node<'w>(member: &mut Member<'_, 'w>, walk: &Walk<'w>, at: &Cursor<'w>
 }
 
 /// Whether a disc may step to a node that it couldn't come back from. Any other drop may be a trap.
-fn is_on_path(agent: &AgentState, node: &Cursor<'_>) -> bool {
-    // A wide body leaves a ledge by passing nodes, of which any near its own will do.
-    let (place, slack) = (node.place(), if node.slot.is_passing() { 2 } else { 0 });
-    agent
-        .path
-        .places()
-        .take(COMMIT_NODES)
-        .any(|it| it.y == place.y && it.x.abs_diff(place.x).max(it.z.abs_diff(place.z)) <= slack)
+fn is_on_path(walk: &Walk<'_>, agent: &AgentState, node: &Cursor<'_>) -> bool {
+    let place = node.place();
+    // A wide body leaves a ledge by passing nodes, of which any beside its own will do.
+    let is_beside_chute = |it: Place| {
+        node.slot.is_passing()
+            && it.y == place.y
+            && it.x.abs_diff(place.x).max(it.z.abs_diff(place.z)) <= 2
+            && walk.locate(it).found().is_some_and(|it| it.slot.is_passing())
+    };
+    agent.path.places().take(COMMIT_NODES).any(|it| it == place || is_beside_chute(it))
 }
 
 /// The rise of smooth ground for each world unit. Voxels have flat tops.
@@ -204,7 +206,7 @@ fn step_to(member: &mut Member<'_, '_>, column: Column) -> Option<()> {
         (walk.locate(place).found()?, walk.lattice().direction(place.column(), column)?);
     let leeway = member.disc.footroom.as_ref().map_or(Leeway::Level, |it| it.leeway);
     let step = |agent: &_, from: &_, direction| {
-        leeway.step(&walk, from, direction, |node| is_on_path(agent, node)).found()
+        leeway.step(&walk, from, direction, |node| is_on_path(&walk, agent, node)).found()
     };
     let to = if direction.is_long() {
         let [one, other] = walk.lattice().flanks(direction);

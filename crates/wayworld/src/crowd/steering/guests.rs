@@ -119,7 +119,7 @@ fn body(
     step: &Step<'_>,
 ) -> Body {
     let Size { radius, height } = size;
-    let reach = radius + 2.0 * velocity.length() * step.seconds;
+    let reach = radius + velocity.length() * step.reach_seconds();
     Body {
         x,
         z,

@@ -13,8 +13,6 @@ const AIMLESS_SECONDS: f32 = 2.0;
 const AIMLESS_CELLS: f32 = 16.0;
 /// A wall is in a walker's way if it leaves less than this share of its headway.
 const WALLED_SHARE: f32 = 0.4;
-/// A disc's reach is its radius, and what it covers in this many steps.
-const REACH_STEPS: f32 = 2.4;
 
 #[inline]
 pub(super) fn prepare(member: &mut Member<'_, '_>, body: &mut Body) {
@@ -152,7 +150,7 @@ fn body_of(disc: &Disc, is_grounded: bool, step: &Step<'_>) -> Body {
         foot: disc.position[1] as f32,
         height: disc.size.height,
         radius: disc.size.radius,
-        reach: disc.size.radius + REACH_STEPS * disc.speed * step.seconds,
+        reach: disc.size.radius + disc.speed * step.reach_seconds(),
         velocity: velocity.at_most(2.0 * disc.speed),
         intent,
         claim: right_of_way::claim(&disc.precedence),

@@ -8,6 +8,11 @@ use crate::navigation::search::{View, Walk};
 /// A walker is stalled after this long without headway.
 pub(super) const STALL_SECONDS: f32 = 0.6;
 
+/// A disc is never pushed faster than this many times its own speed.
+pub(super) const MAX_PUSHED_SPEED: f32 = 2.4;
+/// However short a step is, a disc has this long to slow down for a contact.
+const MIN_REACH_SECONDS: f32 = 0.12;
+
 /// A tick, or an equal part of one if ticks are long.
 #[derive(Clone, Copy)]
 pub(super) struct Step<'w> {
@@ -25,6 +30,12 @@ pub(super) struct Step<'w> {
 }
 
 impl Step<'_> {
+    /// A body's reach is its radius, and what it covers in this time.
+    #[inline]
+    pub(super) fn reach_seconds(&self) -> f32 {
+        (MAX_PUSHED_SPEED * self.seconds).max(MIN_REACH_SECONDS)
+    }
+
     /// Discs take turns, so that each step has a like share of the decisions.
     #[inline]
     pub(super) fn is_turn_of(&self, index: u32) -> bool {
