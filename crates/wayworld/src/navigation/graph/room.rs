@@ -35,16 +35,23 @@ impl Room {
     pub(crate) fn largest_part(self) -> Self {
         let (mut rest, mut best) = (self.0, 0_u32);
         while rest.count_ones() > best.count_ones() {
-            let (mut part, mut before) = (rest & rest.wrapping_neg(), 0);
-            while part != before {
-                before = part;
-                let sideways = part << 1 & !FIRST_COLUMN | (part & !FIRST_COLUMN) >> 1;
-                part = (part | sideways | part << SIDE | part >> SIDE) & rest;
-            }
+            let Self(part) = self.part_with(rest & rest.wrapping_neg());
             rest &= !part;
             best = if part.count_ones() > best.count_ones() { part } else { best };
         }
         Self(best)
+    }
+
+    /// The samples that are joined side by side to the one that has this bit.
+    #[inline]
+    pub(crate) fn part_with(self, bit: u32) -> Self {
+        let (mut part, mut before) = (bit, 0);
+        while part != before {
+            before = part;
+            let sideways = part << 1 & !FIRST_COLUMN | (part & !FIRST_COLUMN) >> 1;
+            part = (part | sideways | part << SIDE | part >> SIDE) & self.0;
+        }
+        Self(part)
     }
 }
 

@@ -33,6 +33,8 @@ pub(crate) struct Frame {
     pub samples: SampleGrid,
     /// Pixels are samples, and not cells.
     pub is_sampled: bool,
+    /// The body is narrow and on hexagons, so on some nodes it fits only outside their cells.
+    pub may_stand_outside: bool,
     pub(super) pixel_units: i32,
     /// Where a core starts and ends, in units from its pixel's own coordinate.
     core_start: i32,
@@ -60,6 +62,7 @@ impl Frame {
         Self {
             samples,
             is_sampled,
+            may_stand_outside: fit.width == Width::Narrow && samples.lattice == Lattice::Hex,
             pixel_units,
             core_start,
             core_end,
@@ -149,6 +152,11 @@ impl Frame {
     #[inline]
     pub(crate) fn is_free(&self, column: Column, room: Room, pixel: Pixel) -> bool {
         room == Room::ALL || self.samples.placed(column, room).has(pixel)
+    }
+
+    /// Whether the body fits on a node only at the pixels of other cells.
+    pub(crate) fn stands_outside(&self, column: Column, room: Room) -> bool {
+        self.may_stand_outside && room != Room::ALL && room.0 & self.samples.owned(column).0 == 0
     }
 
     /// A room without the samples of other cells. A narrow body may fit only at such samples, and

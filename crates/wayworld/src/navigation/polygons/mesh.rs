@@ -254,7 +254,8 @@ impl<'a> Tiles<'a> {
                 .get(index)?;
             stack.column(cell).find_map(|at| {
                 let slot = stack.slots[usize::from(at)];
-                (is_usable(slot, rules) && (low..=high).contains(&slot.floor))
+                let is_open = is_usable(slot, rules) && !stack.word(at).is_sealed();
+                (is_open && (low..=high).contains(&slot.floor))
                     .then(|| (slot.floor, stack.room(at)))
             })
         };

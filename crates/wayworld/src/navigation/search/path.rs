@@ -4,7 +4,7 @@
 use super::route::{Route, Usage, Used};
 use super::walk::{Cursor, Walk};
 use crate::base::space::{Direction, Place};
-use crate::navigation::graph::Passage;
+use crate::navigation::graph::{DoorId, Passage};
 use crate::navigation::tables::{Cluster, Cost, Node};
 
 /// A node of a path, and the move that reached it.
@@ -106,8 +106,14 @@ pub(super) fn write_route(walk: &Walk<'_>, path: &[PathStep], route: &mut Route)
     if walk.view.fixtures.is_empty() {
         return;
     }
+    let mut is_near_door = walk.word(&walk.at(path[0].node)).is_near_door();
     for (step, (entry, cluster)) in with_clusters(walk, path).enumerate().skip(1) {
         let (from, to) = (route.places[step - 1], route.places[step]);
+        if is_near_door && let Some(long) = entry.direction.filter(|way| way.is_long()) {
+            let doors = doors_stepped_over(walk, &walk.at(path[step - 1].node), long, to);
+            route.usages.extend(doors.into_iter().map(|id| Usage { step, used: Used::Door(id) }));
+        }
+        is_near_door = cluster.stack.word(entry.node.spot.slot).is_near_door();
         if entry.direction.is_none() {
             let between = walk.links(from).filter(|end| end.there == to && end.leaves());
             let link = between.min_by(|a, b| a.link.cost().total_cmp(&b.link.cost()));
@@ -123,4 +129,30 @@ pub(super) fn write_route(walk: &Walk<'_>, path: &[PathStep], route: &mut Route)
             }));
         }
     }
+}
+
+/// The doors that a long step passes right through: it goes between two cells that are both in
+/// doors, and neither of its ends is.
+fn doors_stepped_over(
+    walk: &Walk<'_>,
+    from: &Cursor<'_>,
+    long: Direction,
+    to: Place,
+) -> Vec<DoorId> {
+    let flanks = walk.lattice().flanks(long).map(|flank| walk.follow(from, flank));
+    if !flanks
+        .iter()
+        .all(|at| at.slot.is_ghost() || walk.may_be_in_door(at.cluster, at.node.spot.slot))
+    {
+        return Vec::new();
+    }
+    let [mut left, right] = flanks.map(|at| {
+        let entered = walk.view.fixtures.doors_entered(from.place(), at.place());
+        Vec::from_iter(entered.filter(|door| !door.covers(to)).map(|door| door.id))
+    });
+    if left.is_empty() || right.is_empty() {
+        return Vec::new();
+    }
+    left.retain(|id| !right.contains(id));
+    [left, right].concat()
 }

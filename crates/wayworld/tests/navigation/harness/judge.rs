@@ -149,6 +149,7 @@ impl<'a> Judge<'a> {
                 .2;
             used.retain(|used| !matches!(used, Used::Link(_)));
             let entered: Vec<_> = (self.map.doors_entered(from, to))
+                .chain(link.map_or_else(|| self.map.doors_stepped_over(from, to), |_| Vec::new()))
                 .map(|(id, door)| {
                     if door.admits(self.map.agent.keys) {
                         Used::Door(*id)

@@ -94,15 +94,31 @@ impl Judge<'_> {
     }
 
     fn holds(&self, node: usize, point: [f64; 3]) -> bool {
-        self.is_near(node, point, 0.0)
+        self.meets(node, [point; 2])
     }
 
-    fn is_near(&self, node: usize, [x, _, z]: [f64; 3], cells: f64) -> bool {
+    /// Whether any point of a line is in a node's cell, or within the slack.
+    fn meets(&self, node: usize, line: [[f64; 3]; 2]) -> bool {
         let (graph, center) = (self.map.graph, self.map.graph.position(self.map.place(node)));
-        let [x, z] = [(x - center[0]).abs() / graph.cell, (z - center[2]).abs() / graph.cell];
-        let other_side =
-            if graph.geometry.hex { x / 2.0 + z * graph.geometry.row_spacing() } else { z };
-        x.max(other_side) <= 0.5 + self.slack() + cells
+        let [from, to] = line.map(|end| [0, 2].map(|i| (end[i] - center[i]) / graph.cell));
+        // A door's ground reaches up to the first samples outside it.
+        let is_wider = graph.body.radius > 0.0 && self.map.is_in_barrier(node);
+        let reach = 0.5 + self.slack() + if is_wider { 0.125 } else { 0.0 };
+        let rows = graph.geometry.row_spacing();
+        let normals: &[_] = match graph.geometry.hex {
+            true => &[[1.0, 0.0], [0.5, rows], [-0.5, rows]],
+            false => &[[1.0, 0.0], [0.0, 1.0]],
+        };
+        let (mut first, mut last) = (0.0_f64, 1.0_f64);
+        for [x, z] in normals.iter().flat_map(|&[x, z]| [[x, z], [-x, -z]]) {
+            match [from, to].map(|end| end[0] * x + end[1] * z - reach) {
+                [a, b] if a > 0.0 && b > 0.0 => return false,
+                [a, b] if a > 0.0 => first = first.max(a / (a - b)),
+                [a, b] if b > 0.0 => last = last.min(a / (a - b)),
+                _ => {}
+            }
+        }
+        first <= last
     }
 
     /// A corner may take its height from a node beside its own.
@@ -154,15 +170,17 @@ impl Judge<'_> {
         }
     }
 
-    fn hop(&self, mut footings: Vec<Footing>, hop: Used) -> Vec<Footing> {
+    fn hop(&self, footings: Vec<Footing>, hop: Used) -> Vec<Footing> {
         let Used::Link(link) = hop else {
-            let (lips, nodes) =
-                (Vec::from_iter(footings.iter().map(|it| it.node)), &self.map.graph.nodes);
-            self.spread(&mut footings, true, |from, _| {
-                lips.contains(&from) || nodes[from].is_passing
-            });
-            footings.drain(..lips.len());
-            return footings;
+            // One at a time, since the first node of a chute can be both a footing and the end.
+            let beyond = |lip: Footing| {
+                let (first, mut reached) = (lip.node, vec![lip]);
+                self.spread(&mut reached, true, |from, _| {
+                    from == first || self.map.graph.nodes[from].is_passing
+                });
+                reached.into_iter().skip(1)
+            };
+            return footings.into_iter().flat_map(beyond).collect();
         };
         let taken = |from: &Footing| {
             let (_, to, cost) = self.map.moves(from.node).find(|&(by, ..)| by == Some(link))?;
@@ -187,19 +205,9 @@ impl Judge<'_> {
         };
         for index in 1..=count as u32 {
             let (before, here) = (point(index - 1), point(index));
-            // A stride may cut the corner of a cell.
-            let touches = |node| {
-                let between =
-                    |part: f64| [0, 1, 2].map(|i| before[i] + (here[i] - before[i]) * part);
-                let parts = if self.slack() < STRIDE { 1024 } else { 1 };
-                self.is_near(node, here, STRIDE)
-                    && (0..=parts)
-                        .rev()
-                        .any(|part| self.holds(node, between(f64::from(part) / f64::from(parts))))
-            };
             self.spread(&mut footings, false, |from, to| {
                 is_level(from, to)
-                    && touches(to)
+                    && self.meets(to, [before, here])
                     && self.map.doors_entered(from, to).all(|door| is_marked(&door.0))
             });
             footings.retain(|it| self.holds(it.node, here));

@@ -195,6 +195,25 @@ impl<'a> Map<'a> {
         self.doors(self.notes[to].doors & !self.notes[from].doors)
     }
 
+    /// Whether a node is in a door, or in the margin of one.
+    pub(crate) fn is_in_barrier(&self, node: usize) -> bool {
+        self.notes[node].doors | self.notes[node].margins != 0
+    }
+
+    /// For a long step that passes between two cells in doors, those of the doors that hold neither end.
+    pub(crate) fn doors_stepped_over(&self, from: usize, to: usize) -> Vec<&'a (DoorId, DoorSpec)> {
+        let count = self.graph.geometry.directions();
+        let mut longs = (1..count).step_by(2);
+        let Some(long) = longs.find(|&way| self.graph.step(from, way) == Some(to)) else {
+            return Vec::new();
+        };
+        let [left, right] = [long - 1, (long + 1) % count].map(|flank| {
+            let middle = self.graph.step(from, flank).unwrap();
+            self.notes[middle].doors & !self.notes[from].doors & !self.notes[to].doors
+        });
+        self.doors(if left == 0 || right == 0 { 0 } else { left | right }).collect()
+    }
+
     /// What the doors that a move enters add to it; `None` if one refuses.
     fn toll(&self, from: usize, to: usize, forces: bool) -> Option<f64> {
         let is_shut = |door: &&(DoorId, DoorSpec)| !door.1.admits(self.agent.keys);

@@ -2,7 +2,8 @@
 //!
 //! A node is *open* if a body may stand on it. Two open nodes are *joined* if a step leads each
 //! way and their free pixels meet. Polygons cover what is joined, and every other step becomes a
-//! hop. Neighbouring tiles read the same nodes along their border, and so agree on it.
+//! hop. All free pixels of a node lead to where a body stands on it, so polygons connect what the
+//! nodes connect. Neighbouring tiles read the same nodes along their border, and so agree on it.
 
 use std::ops::Range;
 
@@ -104,6 +105,7 @@ impl Patch {
         patch.gather(ground, classes);
         patch.find_steps();
         patch.trim(ground.world.layout.fits[ground.world.rules.body].width);
+        patch.drop_stray_pixels();
         patch.join();
         patch
     }
@@ -281,21 +283,61 @@ impl Patch {
         }
     }
 
+    /// A room can be in several parts, which the bake has joined by way of cells that this profile
+    /// may be unable to use. A part stays only if one neighbour joins it to where the body stands.
+    fn drop_stray_pixels(&mut self) {
+        let frame = self.frame;
+        let main_part = |node: &PatchNode| {
+            let column = node.place.column();
+            let stance = frame.stance(column, node.baked_room);
+            (column, node.room.part_with(frame.samples.placed(column, node.room).bit(stance)))
+        };
+        for index in 0..self.nodes.len() {
+            let node = &self.nodes[index];
+            if node.room == Room::ALL || node.room.largest_part() == node.room {
+                continue;
+            }
+            let main @ (column, Room(mut kept)) = main_part(node);
+            let beside = (0..self.sides).filter_map(|side| self.two_way_step(index, side));
+            let bridges = beside.filter(|other| other.class == node.class).map(main_part);
+            let bridges = bridges.filter(|&bridge| frame.samples.are_joined([main, bridge]));
+            for bridge in bridges {
+                let mut rest = node.room.0 & !kept;
+                while rest != 0 {
+                    let part = node.room.part_with(rest & rest.wrapping_neg());
+                    rest &= !part.0;
+                    if frame.samples.are_joined([(column, part), bridge]) {
+                        kept |= part.0;
+                    }
+                }
+            }
+            self.nodes[index].room = Room(kept);
+        }
+    }
+
+    /// The node on one side of another, if both are open and a step leads each way.
+    #[inline(always)]
+    fn two_way_step(&self, index: usize, side: usize) -> Option<&PatchNode> {
+        let (node, half) = (&self.nodes[index], self.sides / 2);
+        let back = if side < half { side + half } else { side - half };
+        let leaves = |node: &PatchNode, side: usize| {
+            node.state == State::Open && node.exits >> side & 1 == 1
+        };
+        let other = self.nodes.get(node.steps[side] as usize)?;
+        (leaves(node, side) && leaves(other, back) && other.steps[back] == index as u32)
+            .then_some(other)
+    }
+
     fn join(&mut self) {
         let half = self.sides / 2;
         for index in 0..self.nodes.len() {
-            let node = self.nodes[index];
-            for side in
-                (0..half).filter(|side| node.state == State::Open && node.exits >> side & 1 == 1)
-            {
-                let Some(other) = self.nodes.get_mut(node.steps[side] as usize) else { continue };
-                let ends = [&node, &*other].map(|end| (end.place.column(), end.room));
-                if other.state == State::Open
-                    && other.exits >> (side + half) & 1 == 1
-                    && other.steps[side + half] == index as u32
-                    && self.frame.samples.are_joined(ends)
-                {
-                    other.joined |= 1 << (side + half);
+            for side in 0..half {
+                let Some(other) = self.two_way_step(index, side) else { continue };
+                let node = &self.nodes[index];
+                let ends = [node, other].map(|end| (end.place.column(), end.room));
+                if self.frame.samples.are_joined(ends) {
+                    let other = node.steps[side] as usize;
+                    self.nodes[other].joined |= 1 << (side + half);
                     self.nodes[index].joined |= 1 << side;
                 }
             }

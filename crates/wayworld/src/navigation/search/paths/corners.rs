@@ -35,7 +35,7 @@ pub(super) fn write(scene: &Scene<'_>, funnel: &Funnel, [start, goal]: [&End; 2]
         }
         match funnel.gates[leg[1].gate].kind {
             GateKind::CostChange(_) => {
-                path.push(on_floor(scene, funnel, &funnel.gates[leg[1].gate], leg[1].spot))
+                path.push(on_floor(scene, funnel, &funnel.gates[leg[1].gate - 1..], leg[1].spot))
             }
             _ if index < last || goal.strip_node.is_some() && !skips_last => {
                 path.push(position(scene, funnel, leg[1].spot))
@@ -44,7 +44,7 @@ pub(super) fn write(scene: &Scene<'_>, funnel: &Funnel, [start, goal]: [&End; 2]
         }
     }
     goal.corners.iter().rev().for_each(|&corner| path.push(corner));
-    path.push(goal.position);
+    path.end_at(goal.position);
     if path.usages.last().is_some_and(|usage| usage.step == path.corners.len()) {
         // The goal is on the very edge of a door.
         path.corners.push(goal.position);
@@ -56,16 +56,24 @@ fn position(scene: &Scene<'_>, funnel: &Funnel, spot: Spot) -> [f64; 3] {
     scene.position(scene.in_cells(funnel.origin, spot.at), spot.floor)
 }
 
-/// The position of a spot within a gate. Between the gate's ends the ground may rise or fall, so
-/// its floor is looked up.
-fn on_floor(scene: &Scene<'_>, funnel: &Funnel, gate: &Gate, spot: Spot) -> [f64; 3] {
+/// The position of a spot within the second of some gates. Between a gate's ends the ground may
+/// rise or fall, so its floor is looked up, in the layers of the polygons on both sides.
+fn on_floor(scene: &Scene<'_>, funnel: &Funnel, gates: &[Gate], spot: Spot) -> [f64; 3] {
     let (cells, frame) = (scene.in_cells(funnel.origin, spot.at), scene.tiles.frame());
-    let (tile, column) = (scene.tiles.get(gate.to.tile), frame.owner(frame.pixel_at(cells)));
-    let layer = tile.polygon(gate.to.polygon).layer;
-    let rank =
-        |&floor: &i32| (tile.layer_of(column.at(floor)) != layer, floor.abs_diff(spot.floor));
-    let floor =
-        tile.smooth_floor(layer, column).or_else(|| scene.tiles.floors(column).min_by_key(rank));
+    let column = frame.owner(frame.pixel_at(cells));
+    let sides @ [_, (tile, layer)] = [gates[0].to, gates[1].to].map(|id| {
+        let tile = scene.tiles.get(id.tile);
+        (tile, tile.polygon(id.polygon).layer)
+    });
+    // Where a layer ends, its plane may be that of ground further on.
+    let climb = scene.view.layout.fits[scene.tiles.world.rules.body].climb;
+    let smooth =
+        tile.smooth_floor(layer, column).filter(|floor| (floor - spot.floor).abs() <= climb / 2);
+    let rank = |&floor: &i32| {
+        let is_beside = sides.iter().any(|(tile, layer)| tile.layer_of(column.at(floor)) == *layer);
+        (!is_beside, floor.abs_diff(spot.floor))
+    };
+    let floor = smooth.or_else(|| scene.tiles.floors(column).min_by_key(rank));
     scene.position(cells, floor.unwrap_or(spot.floor))
 }
 
@@ -90,7 +98,7 @@ fn mark_leg(scene: &Scene<'_>, funnel: &Funnel, [from, to]: [Bend; 2], path: &mu
             path.push(on_floor(
                 scene,
                 funnel,
-                &pair[1],
+                pair,
                 pair[1].at_part(crossing(&pair[1], from.spot.at, to.spot.at)),
             ));
             path.mark(used);

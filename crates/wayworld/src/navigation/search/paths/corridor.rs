@@ -14,6 +14,7 @@ use crate::base::space::RegionKey;
 use crate::navigation::bake::Width;
 use crate::navigation::polygons::{CELL_UNITS, RowRange, Tile, TileIndex};
 use crate::navigation::polygons::{HopKind, Landmarks, NONE, PolygonId, Portal, PortalKind, Row};
+use crate::navigation::polygons::{squared_distance, unpack};
 
 /// How much a hasty search inflates each heuristic. More would expand fewer labels, for longer paths.
 const LINE_WEIGHT: f32 = 1.1;
@@ -203,9 +204,16 @@ impl CorridorSearch {
                 [min(met.multipliers[0], multiplier), max(met.multipliers[1], multiplier)];
             if let Exit::Hop { hop, .. } = visit.exit {
                 let lip = scene.tiles.get(self.visits[visit.parent as usize].id.tile);
-                met.steps += u32::from(match lip.hops[hop as usize].kind {
+                let hop = &lip.hops[hop as usize];
+                // Over a drop of one cell, nodes may have a diagonal step that the hops lack.
+                let is_one_cell = || {
+                    let from = unpack(lip.vertices[hop.vertex as usize].at);
+                    let to = scene.grid().lattice.center(hop.to.column());
+                    squared_distance(scene.in_cells(lip.origin, from), to) < 2.25
+                };
+                met.steps += u32::from(match hop.kind {
                     HopKind::Step => true,
-                    HopKind::Drop => !has_chutes,
+                    HopKind::Drop => !has_chutes || is_one_cell(),
                     HopKind::Link(..) => false,
                 });
             }

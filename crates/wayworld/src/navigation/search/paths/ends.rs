@@ -91,6 +91,9 @@ impl End {
             node = open;
         }
         let place = node.place();
+        if scene.tiles.frame().stands_outside(place.column(), node.room()) {
+            return Ok(Err(Stranded::OffPolygons));
+        }
         self.position =
             point.map_or_else(|| stance(&walk, place), |point| fit_point(&walk, place, point));
         let lattice = LatticeWalk { scene, walk };

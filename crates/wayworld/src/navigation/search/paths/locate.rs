@@ -14,6 +14,9 @@ use crate::navigation::polygons::{
 /// A location's anchor, and where that is in world units.
 #[inline(always)]
 pub(super) fn locate_in_tile(scene: &Scene<'_>, location: Location) -> Option<(Anchor, [f64; 3])> {
+    if scene.tiles.frame().may_stand_outside {
+        return None;
+    }
     let grid = scene.grid();
     let ([x, _, z], floors) = match location {
         Location::Point(point) => {
@@ -25,7 +28,7 @@ pub(super) fn locate_in_tile(scene: &Scene<'_>, location: Location) -> Option<(A
     let cells = [x / grid.cell, z / grid.cell];
     let (index, tile) = scene.tile_at(cells)?;
     let (at, column) = (scene.in_units(tile.origin, cells), scene.tiles.frame().column_at(cells));
-    let finder = FloorFinder { scene, tile, floors };
+    let finder = FloorFinder { scene, tile, floors, is_exact: location.point().is_none() };
     for (polygon, found) in tile.polygons_near(at, 0) {
         if finder.may_hold(found.layer, column)
             && tile.contains(polygon, at)
@@ -47,21 +50,27 @@ struct FloorFinder<'a> {
     tile: &'a Tile,
     /// The lowest and the highest floor that can be the point's.
     floors: [i32; 2],
+    /// The location is a place. That names a node by its exact floor, which a tile's planes lack.
+    is_exact: bool,
 }
 
 impl FloorFinder<'_> {
+    #[inline(always)]
+    fn smooth_floor(&self, layer: u16, column: Column) -> Option<i32> {
+        if self.is_exact { None } else { self.tile.smooth_floor(layer, column) }
+    }
+
     /// Whether a layer's floor in a column may be the point's.
     #[inline(always)]
     fn may_hold(&self, layer: u16, column: Column) -> bool {
-        self.tile
-            .smooth_floor(layer, column)
+        self.smooth_floor(layer, column)
             .is_none_or(|floor| (self.floors[0]..=self.floors[1]).contains(&floor))
     }
 
     /// The floor of a layer in a column, if it is the point's.
     #[inline(always)]
     fn floor(&self, layer: u16, column: Column) -> Option<i32> {
-        if let Some(floor) = self.tile.smooth_floor(layer, column) {
+        if let Some(floor) = self.smooth_floor(layer, column) {
             return (self.floors[0]..=self.floors[1]).contains(&floor).then_some(floor);
         }
         let (floor, _) = self.scene.tiles.node_in(column, self.floors)?;

@@ -68,6 +68,15 @@ impl Path {
         }
     }
 
+    /// Adds the last corner. If the path is already there, that gives it its exact floor.
+    #[inline]
+    pub(super) fn end_at(&mut self, goal: [f64; 3]) {
+        self.push(goal);
+        if let [_, .., last] = &mut self.corners[..] {
+            *last = goal;
+        }
+    }
+
     /// Marks the leg that leaves the last corner.
     pub(super) fn mark(&mut self, used: Used) {
         self.usages.push(Usage { step: self.corners.len(), used });
