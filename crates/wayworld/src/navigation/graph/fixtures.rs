@@ -48,6 +48,8 @@ impl LinkEnd {
 #[derive(Clone, Debug, Default)]
 struct ChunkFixtures {
     doors: Vec<Arc<DoorCell>>,
+    /// For each door, a box round it and its margins, which rules most out without reading them.
+    door_bounds: Vec<Volume>,
     links: Vec<LinkEnd>,
     paints: Vec<(PaintId, Paint)>,
 }
@@ -81,9 +83,14 @@ impl Fixtures {
         let cell = Arc::new(DoorCell::new(DoorId(self.doors.next_handle()), door));
         self.doors.insert(Arc::clone(&cell));
         for &volume in cell.volumes() {
-            self.edit_chunks(self.with_margin(volume), |chunk| {
-                if let Err(at) = chunk.doors.binary_search_by_key(&cell.id, |other| other.id) {
-                    chunk.doors.insert(at, Arc::clone(&cell));
+            let near = self.with_margin(volume);
+            self.edit_chunks(near, |chunk| {
+                match chunk.doors.binary_search_by_key(&cell.id, |other| other.id) {
+                    Ok(at) => chunk.door_bounds[at] = chunk.door_bounds[at].union(near),
+                    Err(at) => {
+                        chunk.doors.insert(at, Arc::clone(&cell));
+                        chunk.door_bounds.insert(at, near);
+                    }
                 }
             });
         }
@@ -94,7 +101,12 @@ impl Fixtures {
         let cell = self.doors.remove(id.0, "door")?;
         for &volume in cell.volumes() {
             let near = self.with_margin(volume);
-            self.edit_chunks(near, |chunk| chunk.doors.retain(|other| other.id != id));
+            self.edit_chunks(near, |chunk| {
+                if let Ok(at) = chunk.doors.binary_search_by_key(&id, |other| other.id) {
+                    chunk.doors.remove(at);
+                    chunk.door_bounds.remove(at);
+                }
+            });
         }
         Ok(cell)
     }
@@ -108,7 +120,15 @@ impl Fixtures {
     }
 
     pub(crate) fn doors_at(&self, place: Place) -> impl Iterator<Item = &Arc<DoorCell>> {
-        self.doors_near(place).iter().filter(move |door| door.covers(place))
+        self.doors_around(place).filter(move |door| door.covers(place))
+    }
+
+    /// The doors that a body on a place may be in or overlap.
+    #[inline]
+    pub(crate) fn doors_around(&self, place: Place) -> impl Iterator<Item = &Arc<DoorCell>> {
+        let (doors, bounds) =
+            self.chunk(place).map_or((&[][..], &[][..]), |it| (&it.doors, &it.door_bounds));
+        doors.iter().zip(bounds).filter(move |(_, near)| near.contains(place)).map(|(door, _)| door)
     }
 
     /// The doors that touch the same column of chunks as `place`.
@@ -132,8 +152,8 @@ impl Fixtures {
         body: usize,
         place: Place,
     ) -> impl Iterator<Item = &Arc<DoorCell>> {
-        let (shape, chunk) = (&self.bodies[body], self.chunk(place));
-        chunk.into_iter().flat_map(|chunk| &chunk.doors).flat_map(move |door| {
+        let shape = &self.bodies[body];
+        self.doors_around(place).flat_map(move |door| {
             let overlaps = |&volume: &Volume| shape.is_wide() && shape.overlaps(place, volume);
             let margin = door.margin.as_ref().filter(|_| door.volumes().iter().any(overlaps));
             margin.into_iter().chain(door.covers(place).then_some(door))

@@ -113,32 +113,26 @@ impl IslandFlood {
     }
 
     fn run(&mut self, walk: &Walk<'_>) -> Connectivity {
-        let (mut next, mut touches_unloaded) = ([0; 2], [false; 2]);
+        let (islands, mut next, mut work) = (&walk.tables.islands, [0; 2], [0; 2]);
+        let mut touches_unloaded = [false; 2];
         loop {
-            let mut exhausted = 0;
-            // An island may have thousands of doors, so the side with fewer edges goes first.
-            let edges = |side: usize| {
-                let graph = [&walk.tables.islands.forward, &walk.tables.islands.backward][side];
-                self.reached[side].get(next[side]).map_or(0, |&it| graph.from(it as usize).len())
-            };
-            let is_forward_first = edges(FORWARD) <= edges(BACKWARD);
-            for side in if is_forward_first { [FORWARD, BACKWARD] } else { [BACKWARD, FORWARD] } {
-                let Some(&island) = self.reached[side].get(next[side]) else {
-                    if !touches_unloaded[side] {
-                        return Connectivity::Disconnected;
-                    }
-                    exhausted += 1;
-                    continue;
-                };
-                next[side] += 1;
-                touches_unloaded[side] |=
-                    !walk.tables.islands.unloaded_edges(island, side == FORWARD).is_empty();
-                if self.expand(walk, island, side) {
-                    return Connectivity::Connected;
-                }
+            // An island may have thousands of doors, so a side's turn comes by its count of edges.
+            let turns = [FORWARD, BACKWARD].map(|side| {
+                let island = *self.reached[side].get(next[side])?;
+                let edges = [&islands.forward, &islands.backward][side].from(island as usize);
+                Some((work[side] + 1 + edges.len(), side, island))
+            });
+            if turns.iter().zip(touches_unloaded).any(|(turn, is_open)| turn.is_none() && !is_open)
+            {
+                return Connectivity::Disconnected;
             }
-            if exhausted == 2 {
+            let Some((total, side, island)) = turns.into_iter().flatten().min() else {
                 return Connectivity::Unknown;
+            };
+            (next[side], work[side]) = (next[side] + 1, total);
+            touches_unloaded[side] |= !islands.unloaded_edges(island, side == FORWARD).is_empty();
+            if self.expand(walk, island, side) {
+                return Connectivity::Connected;
             }
         }
     }

@@ -285,7 +285,11 @@ impl<'a> Walk<'a> {
 
     /// The cost of forcing the doors that a move enters, or the first door that refuses it.
     pub(super) fn toll(&self, from: Place, to: Place, may_force: bool) -> Result<Cost, DoorId> {
-        self.view.fixtures.barriers_entered(self.rules.body, from, to).try_fold(0, |toll, door| {
+        let fixtures = &self.view.fixtures;
+        if fixtures.doors_around(to).all(|door| door.lets_in(self.walker.keys)) {
+            return Ok(0);
+        }
+        fixtures.barriers_entered(self.rules.body, from, to).try_fold(0, |toll, door| {
             match door.passage(self.walker.keys, may_force) {
                 Passage::Free => Ok(toll),
                 Passage::Forced(cells) => Ok(toll + self.rules.cost(cells)),

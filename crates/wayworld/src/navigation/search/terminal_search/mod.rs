@@ -13,6 +13,7 @@ mod simd;
 use std::cmp::Reverse;
 use std::collections::BinaryHeap;
 use std::ops::Range;
+use std::sync::Arc;
 
 use self::simd::{add_landmarks, distance_heuristic, least_estimate, relax};
 use super::connections::{Connection, Connections};
@@ -20,12 +21,15 @@ use super::pages::Pages;
 use super::problem::Problem;
 use super::walk::Walk;
 use crate::navigation::tables::{
-    AltHeuristic, DISTRICTS, District, DistrictIndex, LANES, TerminalId,
+    AltHeuristic, DISTRICTS, District, DistrictIndex, LANES, TerminalId, Tier,
 };
 
 /// The heuristic is multiplied by this. Overestimating a little breaks the many ties of open
 /// ground. It can lengthen a route by 3%, but seldom does.
 pub(super) const HEURISTIC_WEIGHT: f32 = 1.03;
+/// The heuristic of a terminal whose gates all refuse the walker. It is never worth expanding, but
+/// a route out of a door may still arrive at it.
+const DEAD_END: f32 = f32::MAX;
 /// How many terminals share one entry of the open list.
 const TILE: usize = 8 * LANES;
 /// Flags in a *source*, which says how a terminal was reached. With this one the rest is an index
@@ -70,6 +74,9 @@ pub(super) struct TerminalSearch {
     sources: Vec<[u32; LANES]>,
     /// Infinite once a terminal is closed.
     heuristics: Vec<[f32; LANES]>,
+    /// For each eight, whether their heuristics have been computed. On broken ground a search
+    /// reaches few of a district's terminals.
+    has_heuristics: Vec<bool>,
     /// The first terminal of each eight.
     firsts: Vec<TerminalId>,
     /// The cost from a terminal to the nearest target in its district, and the index of that
@@ -107,6 +114,7 @@ impl TerminalSearch {
         self.costs.clear();
         self.sources.clear();
         self.heuristics.clear();
+        self.has_heuristics.clear();
         self.firsts.clear();
         self.crossings.clear();
         self.cost_limit = cost_limit;
@@ -115,7 +123,9 @@ impl TerminalSearch {
         let (slot, index) = start.district_key();
         let (base, district) = self.page(problem, slot, index);
         for (source, connection) in (FROM_START..).zip(&connections.from_start) {
-            let first = base + usize::from(district.vertices[connection.vertex].group.first);
+            let group = district.vertices[connection.vertex].group.range();
+            let first = base + group.start;
+            self.provide_heuristics(problem, base, group);
             let (costs, sources) = (self.costs.as_flattened_mut(), self.sources.as_flattened_mut());
             let paths = district.costs(connection.vertex, true);
             relax(&mut costs[first..], &mut sources[first..], paths, connection.cost, source);
@@ -158,9 +168,6 @@ impl TerminalSearch {
         };
         self.alts.clear();
         self.alts.extend((0..).map_while(alt_of_set));
-        for (id, vectors) in pages_of(&self.firsts) {
-            set_heuristics(&mut self.heuristics[vectors], problem, &self.alts, id);
-        }
     }
 
     /// Expands at most `budget` terminals, and says whether the search has ended.
@@ -230,18 +237,22 @@ impl TerminalSearch {
     fn enter(&mut self, problem: Problem<'_>, id: TerminalId, cost: f32, crossing: TakenGate) {
         let (base, district) = self.page(problem, id.region, id.district);
         let at = base + usize::from(id.terminal);
+        if cost >= self.cost(at) {
+            return;
+        }
+        let terminal = &district.terminals[usize::from(id.terminal)];
+        self.provide_heuristics(problem, base, terminal.group.range());
         let bound = self.heuristics.as_flattened()[at];
-        if cost >= self.cost(at) || bound == f32::INFINITY {
+        if bound == f32::INFINITY {
             return;
         }
         self.costs.as_flattened_mut()[at] = cost;
         self.sources.as_flattened_mut()[at] = THROUGH_GATE | self.crossings.len() as u32;
         self.crossings.push(crossing);
         self.try_finish(at);
-        if cost + bound >= self.cost_limit {
+        if bound != DEAD_END && cost + bound >= self.cost_limit {
             return;
         }
-        let terminal = &district.terminals[usize::from(id.terminal)];
         if terminal.gates.len() == 1 {
             // Its only gate leads back, so there is no point in expanding it.
             self.heuristics.as_flattened_mut()[at] = f32::INFINITY;
@@ -294,13 +305,33 @@ impl TerminalSearch {
         index: DistrictIndex,
     ) -> (usize, &'a District) {
         let district = &*problem.walk.hierarchy(slot).districts[index.get()];
-        let base = self.pages.get(slot, index.get()).unwrap_or_else(|| {
-            let base = self.add_page(slot, index, district);
-            let id = TerminalId { region: slot, district: index, terminal: 0 };
-            set_heuristics(&mut self.heuristics[base / LANES..], problem, &self.alts, id);
-            base
-        });
-        (base, district)
+        let base = self.pages.get(slot, index.get());
+        (base.unwrap_or_else(|| self.add_page(slot, index, district)), district)
+    }
+
+    /// Computes the weighted heuristics of a group of terminals, unless it has them. Their page
+    /// starts at `base`.
+    #[inline]
+    fn provide_heuristics(&mut self, problem: Problem<'_>, base: usize, group: Range<usize>) {
+        // Only the eights at its ends can be shared with another group.
+        let (mut first, mut end) =
+            ((base + group.start) / LANES, (base + group.end).div_ceil(LANES));
+        first += usize::from(first < end && self.has_heuristics[first]);
+        end -= usize::from(first < end && self.has_heuristics[end - 1]);
+        if first == end || self.has_heuristics[first] {
+            return;
+        }
+        self.has_heuristics[first..end].fill(true);
+        let (id, heuristics) = (self.firsts[first], &mut self.heuristics[first..end]);
+        let (region, tier) = (problem.walk.tables.region(id.region), problem.walk.tier);
+        let skipped = usize::from(id.terminal) / LANES;
+        let district = &region.tier(tier).districts[id.district.get()];
+        distance_heuristic(heuristics, district, skipped, problem);
+        for (alt, marks) in self.alts.iter().zip(&region.marks) {
+            add_landmarks(heuristics, alt, &marks.rows(tier, id.district)[skipped..]);
+        }
+        heuristics.as_flattened_mut().iter_mut().for_each(|bound| *bound *= HEURISTIC_WEIGHT);
+        mark_dead_ends(heuristics.as_flattened_mut(), problem.walk, id);
     }
 
     fn add_page(&mut self, slot: u16, index: DistrictIndex, district: &District) -> usize {
@@ -311,6 +342,7 @@ impl TerminalSearch {
         self.costs.resize(self.firsts.len(), [f32::INFINITY; LANES]);
         self.sources.resize(self.firsts.len(), [0; LANES]);
         self.heuristics.resize(self.firsts.len(), [0.0; LANES]);
+        self.has_heuristics.resize(self.firsts.len(), false);
         base
     }
 }
@@ -323,17 +355,21 @@ fn pages_of(firsts: &[TerminalId]) -> impl Iterator<Item = (TerminalId, Range<us
     })
 }
 
-/// Computes the weighted heuristic of every terminal in the district of `id`.
-fn set_heuristics(
-    heuristics: &mut [[f32; LANES]],
-    problem: Problem<'_>,
-    alts: &[AltHeuristic],
-    id: TerminalId,
-) {
-    let (region, tier) = (problem.walk.tables.region(id.region), problem.walk.tier);
-    distance_heuristic(heuristics, &region.tier(tier).districts[id.district.get()], problem);
-    for (alt, marks) in alts.iter().zip(&region.marks) {
-        add_landmarks(heuristics, alt, marks.rows(tier, id.district));
+/// `heuristics` are those of the terminals from `id` on. Each shut door would otherwise cost an
+/// expansion on every side.
+fn mark_dead_ends(heuristics: &mut [f32], walk: &Walk<'_>, id: TerminalId) {
+    let (hierarchy, index) = (walk.hierarchy(id.region), id.district.get());
+    let (district, resolved) = (&hierarchy.districts[index], &hierarchy.resolved_gates[index]);
+    if Arc::ptr_eq(district, &walk.tables.region(id.region).tier(Tier::Base).districts[index]) {
+        return;
     }
-    heuristics.as_flattened_mut().iter_mut().for_each(|bound| *bound *= HEURISTIC_WEIGHT);
+    let refuses = |gate: u32| {
+        resolved[gate as usize].has_doors
+            && walk.walker.toll(&district.gates[gate as usize].doors).is_err()
+    };
+    for (bound, terminal) in heuristics.iter_mut().zip(&district.terminals[id.terminal.into()..]) {
+        if terminal.gates.clone().all(refuses) {
+            *bound = DEAD_END;
+        }
+    }
 }

@@ -67,15 +67,18 @@ pub(super) fn least_estimate(costs: &[[f32; LANES]], heuristics: &[[f32; LANES]]
     )
 }
 
-/// Sets `heuristics` to the distance heuristic of each of a district's terminals, in cells.
+/// Sets `heuristics` to the distance heuristic of a district's terminals, in cells, from after
+/// `skipped` eights on.
 pub(super) fn distance_heuristic(
     heuristics: &mut [[f32; LANES]],
     district: &District,
+    skipped: usize,
     problem: Problem<'_>,
 ) {
     let rules = problem.walk.rules;
     let Some(target) = problem.heuristic.single_target else {
-        for (bound, terminal) in heuristics.as_flattened_mut().iter_mut().zip(&district.terminals) {
+        let terminals = &district.terminals[skipped * LANES..];
+        for (bound, terminal) in heuristics.as_flattened_mut().iter_mut().zip(terminals) {
             *bound = rules.approx_cells(problem.estimate(terminal.place.column()));
         }
         return;
@@ -90,7 +93,7 @@ pub(super) fn distance_heuristic(
     with_avx2(
         #[inline(always)]
         || {
-            for (heuristics, offsets) in heuristics.iter_mut().zip(&district.offsets) {
+            for (heuristics, offsets) in heuristics.iter_mut().zip(&district.offsets[skipped..]) {
                 for (lane, heuristic) in heuristics.iter_mut().enumerate() {
                     let (q, z) = (dq - f32::from(offsets.q[lane]), dz - f32::from(offsets.z[lane]));
                     let (s, q, z) = (if is_hex { q + z } else { q }.abs(), q.abs(), z.abs());
