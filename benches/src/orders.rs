@@ -4,7 +4,7 @@ use wayworld::bake::BakeSettings;
 use wayworld::crowd::{Agent, AgentId, Crowd, CrowdSettings, CrowdStats, Order, Status};
 use wayworld::graph::{Door, DoorState, Volume};
 use wayworld::pack::Pack;
-use wayworld::search::{Goal, Reach, Request, Search};
+use wayworld::search::{Goal, Path, Reach, Request, Search};
 use wayworld::space::Place;
 use wayworld::stream::{Interest, InterestSettings, StreamSettings};
 use wayworld::terrain::{MaterialId, Palette, TileMap};
@@ -12,6 +12,7 @@ use wayworld::{Navigator, NavigatorSettings};
 
 use crate::levels::{Level, hills, load, places, public};
 use crate::measure::{MIB, Random, heading, mean, on_threads, p99, timed, worst};
+use crate::meshes::generated;
 use crate::section::Outcome;
 
 const TICKS: usize = 150;
@@ -20,6 +21,8 @@ const LONG_CELLS: i32 = 300;
 const SHORT_CELLS: i32 = 10;
 const DOORS: usize = 25;
 const TOWN_SIDE: i32 = 2048;
+const MESH_TOWN_METRES: f64 = 300.0;
+const MESH_AGENTS: usize = 2000;
 const BUDGET_BYTES: u64 = 32 << 20;
 
 pub(crate) fn worst_cases() -> Outcome {
@@ -35,6 +38,7 @@ fn all_cases() -> Outcome {
         long_ticks(&mut world, &places)?;
     }
     hill_ticks()?;
+    mesh_ticks()?;
     let town = town()?;
     let far_street = |random: &mut Random| Place { z: 1600, ..street_corner(random) };
     trips(&town, 500, "500 trips", |random| far_street(random).into())?;
@@ -203,6 +207,30 @@ fn hill_ticks() -> Outcome {
     let (places, random) = (mainland(&world)?, &mut Random(5));
     let far = |at| far_from(at, &places, random, LONG_CELLS).into();
     planning_ticks("Hills, 500 long orders", &mut sent(&world, &places[..500], far)?.0, &mut world)
+}
+
+/// On a mesh, agents plan on polygons and unpack the nodes under their paths.
+fn mesh_ticks() -> Outcome {
+    let mesh = generated::town(generated::REPORT_SEED).mesh(&Default::default())?;
+    let mut world = Navigator::bake(mesh, &BakeSettings::default())?;
+    let (random, mut search, mut path) = (&mut Random(6), Search::default(), Path::default());
+    let (side, mut places) = ((MESH_TOWN_METRES / world.grid().cell()) as usize, Vec::new());
+    while places.len() < MESH_AGENTS {
+        let column = [0; 2].map(|_| random.below(side) as i32);
+        let Some(place) = world.top_floor(Default::default(), column)? else { continue };
+        // Roofs and the tops of props can't be reached from the town's corner.
+        let corner =
+            world.top_floor(Default::default(), [10, 10])?.ok_or("the town has no corner")?;
+        world.find_path(&Request::new(corner, place), &mut search, &mut path)?;
+        places.extend((!path.corners().is_empty()).then_some(place));
+    }
+    world.settle()?;
+    let (mut crowd, _) =
+        sent(&world, &places, |at| far_from(at, &places, random, LONG_CELLS).into())?;
+    planning_ticks("Mesh town, 2,000 long orders", &mut crowd, &mut world)?;
+    let steady = tick_times(&mut crowd, &mut world, TICKS)?;
+    row("Mesh town: a tick of those who walk on", "ms", &steady);
+    Ok(())
 }
 
 /// Square houses of 20 tiles between streets of 12, and a wall along X with one gap in it.

@@ -3,7 +3,7 @@
 
 use wayworld::crowd::{self, Crowd, CrowdSettings};
 use wayworld::graph::{Block, DoorState};
-use wayworld::search::{Outcome, Request, Route, Search};
+use wayworld::search::{Goal, Outcome, Request, Route, Search};
 use wayworld::space::Place;
 use wayworld::{Navigator, NavigatorSettings};
 
@@ -310,7 +310,8 @@ fn a_search_over_the_nodes_is_counted() {
     twin.set_tile([20, 39], Stuff::Ground);
     let gap = twin.world.block(Block::node([20, 0, 39])).unwrap();
     twin.commit_by(|world| world.settle());
-    let request = Request::new([0, 0, 0], [39, 0, 0]).with_walker(twin.walker(Agent::PLAIN));
+    let walker = twin.walker(Agent::PLAIN);
+    let request = Request::new([0, 0, 0], [39, 0, 0]).with_walker(walker);
     let (mut search, mut route) = (Search::default(), Route::default());
 
     // Until the commit, the tables don't know that the gap is open.
@@ -320,4 +321,10 @@ fn a_search_over_the_nodes_is_counted() {
     twin.commit();
     assert_eq!(twin.world.find_route(&request, &mut search, &mut route), Ok(Outcome::Found));
     assert_eq!(search.fallbacks(), 1);
+
+    // Nor do the islands know that it has shut, so the closest node takes a flood.
+    twin.world.block(Block::node([20, 0, 39])).unwrap();
+    let closest = Request::new([0, 0, 0], Goal::closest([39, 0, 0])).with_walker(walker);
+    assert_eq!(twin.world.find_route(&closest, &mut search, &mut route), Ok(Outcome::Found));
+    assert_eq!((route.places().last(), search.fallbacks()), (Some(&[19, 0, 0].into()), 2));
 }

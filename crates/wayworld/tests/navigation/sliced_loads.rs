@@ -52,6 +52,25 @@ fn a_sliced_load_gives_what_a_whole_one_does() {
 }
 
 #[test]
+fn a_load_pauses_often_enough_to_follow_its_budget() {
+    for (seed, packed) in [(1, false), (2, true)] {
+        let blueprint = Blueprint::random(seed, 120);
+        let [few, many] = [1, 8].map(|parts| {
+            let budget = StreamSettings::LOAD_BUDGET / parts;
+            let streaming =
+                StreamSettings::default().with_loader_threads(0).with_load_budget(budget);
+            let mut world = blueprint.navigator_with(packed, streaming);
+            request_all(&mut world);
+            (1..).find(|_| world.commit().map(|()| world.is_resting()).unwrap()).unwrap()
+        });
+        assert!(
+            many >= 3 * few,
+            "{many} commits with an eighth, and {few} with the default budget"
+        );
+    }
+}
+
+#[test]
 fn changes_between_the_slices_of_a_load_reach_its_region() {
     for_seeds(8, |seed| {
         let mut twin = sliced(Blueprint::random(seed, 48), seed.is_multiple_of(2));

@@ -10,6 +10,9 @@ use crate::navigation::bake::Baker;
 use crate::navigation::graph::{FLAG_MARGIN, FlagWriter, ObstacleMask, Region, StackIndex, Volume};
 use crate::navigation::search::View;
 
+/// The fewest stacks that are closed at a time.
+const STACKS_TO_FREE: usize = 512;
+
 /// A region in memory. Its search tables are in the [`View`], under the same slot.
 pub(super) struct Resident {
     pub slot: u16,
@@ -141,22 +144,30 @@ impl Residents {
         Ok(baked)
     }
 
-    /// Closes the stacks of some bodies, if more than `allowed` have been opened since they were
-    /// last closed. Returns the graphs that have changed.
+    /// Closes stacks of some bodies, if more than `allowed` have been opened since they were last
+    /// closed. It takes the regions with the most first, until there is room for [`STACKS_TO_FREE`]
+    /// more, since closing all that a crowd has opened would stall a tick. Returns the graphs that
+    /// have changed.
     pub(super) fn close_stacks(&mut self, bodies: &[usize], allowed: usize) -> Vec<Arc<Region>> {
         let opened = |resident: &Resident| -> usize {
             bodies.iter().map(|&body| resident.graph.bodies[body].stacks.opened_count()).sum()
         };
-        if bodies.is_empty() || self.iter().map(opened).sum::<usize>() <= allowed {
-            return Vec::new();
+        let (mut total, mut changed) = (self.iter().map(opened).sum::<usize>(), Vec::new());
+        if total <= allowed {
+            return changed;
         }
-        let close = |resident: &mut Resident| {
+        let mut residents = Vec::from_iter(self.by_key.values_mut());
+        residents.sort_by_key(|resident| opened(resident));
+        while total > allowed.saturating_sub(STACKS_TO_FREE)
+            && let Some(resident) = residents.pop()
+        {
+            total -= opened(resident);
             let graph = unshare(&mut resident.graph, &mut self.superseded);
             bodies.iter().for_each(|&body| graph.bodies[body].stacks.close());
             resident.bytes.take();
-            Arc::clone(&resident.graph)
-        };
-        self.by_key.values_mut().filter(|resident| opened(resident) > 0).map(close).collect()
+            changed.push(Arc::clone(&resident.graph));
+        }
+        changed
     }
 }
 

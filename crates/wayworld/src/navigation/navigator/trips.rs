@@ -131,7 +131,9 @@ impl<'a> TripDriver<'a> {
     /// Starts or resumes the search over outlines.
     pub(super) fn make_plan(&mut self, trip: &mut Trip) -> Result<Outcome> {
         let (profile, tables) = self.profile_of(&trip.request);
-        let mut planner = match trip.planner.take() {
+        let is_loaded = |key| self.view.is_loaded(key);
+        let mut planner = match trip.planner.take().filter(|it| it.regions_to_join().all(is_loaded))
+        {
             Some(planner) => planner,
             None if trip.work >= trip.max_work => return Ok(Outcome::NotLoaded),
             None => match self.begin_plan(trip)? {
@@ -154,6 +156,7 @@ impl<'a> TripDriver<'a> {
             if supply != Some(Supply::Ready) {
                 let needs_region = matches!(supply, Some(Supply::NeedsRegion | Supply::Building));
                 trip.wanted.extend(missing.filter(|_| needs_region));
+                trip.wanted.extend(planner.regions_to_join());
                 trip.planner = Some(planner);
                 return Ok(Outcome::NotLoaded);
             }

@@ -101,7 +101,8 @@ impl Search {
 
     /// How many searches with this scratch have fallen back to A* over the nodes, which is far
     /// slower: because a change had not been committed, or a goal had over 2,048 nodes. An exact
-    /// search that has no tables to use doesn't count.
+    /// search that has no tables to use doesn't count, nor do the small searches that check or mend
+    /// a route.
     pub fn fallbacks(&self) -> u64 {
         self.fallbacks
     }
@@ -312,7 +313,8 @@ impl Search {
                 request.goal.locations().next().map(|it| resolve(walk, it)).transpose()?;
             let goal =
                 snapped.and_then(Lookup::found).unwrap_or(request.goal.center(&walk.rules.grid)?);
-            let Self { closest, flood, astar, targets, .. } = self;
+            let Self { closest, flood, astar, targets, fallbacks, .. } = self;
+            *fallbacks += u64::from(!walk.view.is_repaired());
             closest.choose_targets(walk, flood, astar, &start, goal, targets);
         }
         let is_there = self.targets.nodes.binary_search(&start.node).is_ok();

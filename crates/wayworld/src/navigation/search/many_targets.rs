@@ -143,7 +143,8 @@ impl View {
                 self.advance(search, (budget.saturating_sub(work) / TERMINAL_WORK).max(1), route)?;
             work += SEARCH_WORK + search.work() + search.closest.work;
             work += search.fast.terminals.expansions * (TERMINAL_WORK - 1);
-            let ManyTargets { request, targets, count, has_rivals } = &mut search.many;
+            let ManyTargets { request, targets, count, has_rivals, has_every_island } =
+                &mut search.many;
             let Some(whole) = request.clone().filter(|_| outcome != Outcome::OutOfBudget) else {
                 return Ok((outcome, work));
             };
@@ -159,6 +160,8 @@ impl View {
             } else if *count < targets.len() {
                 *has_rivals = false;
                 *count * FEW_TARGETS
+            } else if *has_every_island && outcome != Outcome::GoalBlocked {
+                return Ok((outcome, work));
             } else {
                 // The whole goal gives the true reason.
                 *request = None;
@@ -214,6 +217,7 @@ fn list_targets(
     let (walk, listed) = (&costs.walk, &mut search.many.targets);
     let with_cost = |place: Place| (costs.to(place.column()), place);
     listed.clear();
+    search.many.has_every_island = false;
     if !goal.kind.is_around() && goal.snap.is_done() {
         listed.extend(goal.places().iter().copied().map(with_cost));
         return Ok(());
@@ -222,6 +226,7 @@ fn list_targets(
     listed.extend(search.targets.nodes.iter().map(|&node| with_cost(walk.place(node))));
     if goal.kind.is_around() && listed.len() > 1 {
         thin(walk, listed, 0);
+        search.many.has_every_island = walk.is_repaired && search.targets.missing.is_empty();
     }
     Ok(())
 }

@@ -10,6 +10,12 @@ use super::view::View;
 use super::walk::Walk;
 use crate::Result;
 
+/// The work of a first leg on polygons counts this many times, since it mostly reads tiles and
+/// unpacks nodes that nothing has touched lately.
+const FIRST_LEG_FACTOR: u64 = 2;
+/// The work of finding the polygons and nodes of a search's ends.
+const ENDS_WORK: u64 = 96;
+
 impl View {
     /// A [`walk`](Self::walk) for a new agent. If its searches will need tables, those are built
     /// now, so that its first order doesn't stall a tick.
@@ -36,9 +42,10 @@ impl View {
             true => search.polygons.find_route(self, request, effort.max_nodes, route)?,
             false => None,
         };
-        let work = search.polygons.take_work();
+        let factor = if effort.wants_first_leg { FIRST_LEG_FACTOR } else { 1 };
+        let work = search.polygons.take_work() * factor;
         let (outcome, more) = match found {
-            Some(outcome) => (outcome, 0),
+            Some(outcome) => (outcome, ENDS_WORK),
             None => self.find_route_to_many(request, effort, search, route)?,
         };
         Ok((outcome, work + more))

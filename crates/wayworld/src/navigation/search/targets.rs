@@ -6,7 +6,7 @@ use super::request::{Goal, GoalKind, Request};
 use super::walk::{Cursor, Walk};
 use crate::Result;
 use crate::base::space::{Grid, Place, RegionKey};
-use crate::navigation::graph::{FLAG_MARGIN, StackIndex, Volume};
+use crate::navigation::graph::{FLAG_MARGIN, Spot, StackIndex, Volume};
 use crate::navigation::tables::{Lookup, Node, sort_distinct};
 
 /// Up to this range, every node within it is a target.
@@ -31,6 +31,8 @@ pub(super) struct ManyTargets {
     pub count: usize,
     /// Those include all that could beat the first route.
     pub has_rivals: bool,
+    /// The targets stand for every island of the goal, so a search for all of them fails as it would.
+    pub has_every_island: bool,
 }
 
 impl Targets {
@@ -93,9 +95,10 @@ impl Targets {
             return Ok(());
         }
         // Whether every move that ends in a box begins within range, links aside.
+        let (rim_columns, rim_floors) =
+            (FLAG_MARGIN + 1 + (2.0 * fit.radius).ceil() as i32, fit.reach());
         let is_past_rim = |volume: Volume| {
-            let reach =
-                volume.grown(FLAG_MARGIN + 1 + (2.0 * fit.radius).ceil() as i32, fit.reach());
+            let reach = volume.grown(rim_columns, rim_floors);
             let (min, max) = (reach.min(), reach.max());
             let farther =
                 |at: i32, a: i32, b: i32| if at.abs_diff(a) > at.abs_diff(b) { a } else { b };
@@ -106,6 +109,12 @@ impl Targets {
             ];
             first.is_some() && squared_distance(grid, Place::new(x, y, z), center) <= limit
         };
+        // Any node that is this near is past the rim, which is quicker to tell.
+        let rim_width = f64::from(2 * rim_columns + 1) * grid.cell;
+        let rim_height = f64::from(rim_floors) * grid.height_step;
+        let inner =
+            (range - (rim_width * rim_width / 2.0 + rim_height * rim_height).sqrt()).max(0.0);
+        let inner_limit = if first.is_some() { inner * inner } else { 0.0 };
         for key in bounds.regions(grid) {
             let region = match walk.tables.slot_of(key) {
                 Lookup::Found(region) => region,
@@ -127,14 +136,20 @@ impl Targets {
                 if !has_links && !self.nodes.is_empty() && floors.is_some_and(is_past_rim) {
                     continue;
                 }
-                walk.each_in(part, |found| {
-                    let is_needed = |at: &Cursor<'_>| {
-                        has_links || self.nodes.is_empty() || !is_past_rim(at.place().into())
-                    };
-                    let found = to_stand_on(found)
-                        .and_then(|at| Some(at).filter(is_in_range).filter(is_needed));
-                    self.add(walk, found, start);
-                });
+                let Some(cluster) = walk.tables.region(region).live.get(stack) else { continue };
+                for (index, &slot) in (0..).zip(&*cluster.slots) {
+                    let place = cluster.place(slot);
+                    let gap = squared_distance(grid, place, center);
+                    let is_on_rim = || gap >= inner_limit && !is_past_rim(place.into());
+                    if slot.is_own()
+                        && !slot.is_passing()
+                        && gap <= limit
+                        && (has_links || self.nodes.is_empty() || is_on_rim())
+                    {
+                        let node = Node { region, spot: Spot { stack, slot: index } };
+                        self.add(walk, Lookup::Found(walk.at(node)), start);
+                    }
+                }
             }
         }
         Ok(())
@@ -174,6 +189,7 @@ pub(crate) fn squared_gap(grid: &Grid, volume: Volume, place: Place) -> f64 {
 }
 
 /// In world units. It works from differences, so it is as precise far out as at the origin.
+#[inline]
 pub(crate) fn squared_distance(grid: &Grid, from: Place, to: Place) -> f64 {
     let [x, z] =
         grid.lattice.displacement(from.column(), to.column()).map(|cells| cells * grid.cell);

@@ -135,7 +135,7 @@ fn ways_of(region: &RegionTables) -> Vec<(Place, Way)> {
 /// Chooses few edges, as `(from, to, cost)`, between the ports that are terminals, such that no
 /// cost grows by more than [`STRETCH`].
 async fn spanner(region: &RegionTables, places: &[Place], meter: &Meter) -> Vec<(u32, u32, f32)> {
-    let terminals = TerminalGraph::new(region, true);
+    let terminals = TerminalGraph::new(region);
     let vertex =
         |(port, &place): (u32, &Place)| Some((port, terminals.vertex(region.find(place)?)?));
     let (ports, vertices): (Vec<_>, Vec<_>) = (0..).zip(places).filter_map(vertex).unzip();

@@ -5,6 +5,7 @@
 //! in memory then, the search pauses until it is. A vertex is never reopened, so a plan is close to
 //! the cheapest but need not be it.
 
+use std::collections::VecDeque;
 use std::ops::ControlFlow;
 use std::sync::Arc;
 
@@ -75,6 +76,9 @@ pub(crate) struct Planner {
     numbers: FastMap<RegionKey, u32>,
     vertices: Vec<OutlineVertex>,
     arrivals: Vec<Way>,
+    /// The ends that have yet to be connected to their regions' outlines: the targets of each
+    /// region, and last the start.
+    unjoined: VecDeque<(RegionKey, Vec<Place>)>,
     search: PlanSearch,
     /// The cost in cells of the best plan so far. Before there is one, the cost to beat.
     pub below: f32,
@@ -88,8 +92,7 @@ pub(crate) struct Planner {
 }
 
 impl Planner {
-    /// Connects the start and the targets to the outlines of their regions. `None` if `fetch` lacks
-    /// one.
+    /// `None` if `fetch` lacks the outline of the start's region or of a target's.
     pub(crate) fn new(
         view: &View,
         tables: &Tables,
@@ -99,25 +102,40 @@ impl Planner {
         fetch: impl Fn(RegionKey) -> Option<Arc<Outline>>,
     ) -> Option<Self> {
         let mut planner = Self { walker, below, stamp: view.live.stamp(), ..Self::default() };
-        let mut search = PlanSearch::default();
         let columns = targets.iter().filter_map(|&node| Some(tables.place(node)?.column()));
         planner.heuristic.set(&tables.rules, columns, &view.shortcuts);
-        let groups = targets.chunk_by(|a, b| a.region == b.region).map(|nodes| (nodes, false));
-        for (nodes, is_start) in groups.chain([(std::slice::from_ref(&start), true)]) {
-            let region = tables.region(nodes[0].region);
-            let UsedOutline { outline, first_vertex } = planner.enter(region.key, &fetch)?;
-            let spots: Vec<_> = nodes.iter().map(|node| node.spot).collect();
-            let ports = outline.ports.iter().map(|port| port.place);
-            let (costs, work) = port_costs(region, &tables.rules, ports, &spots, walker, is_start);
-            planner.work += work;
-            for (at, cost) in (first_vertex..).zip(costs) {
-                match is_start {
-                    true => planner.relax(&mut search, tables, at, cost, None, &Doors::default()),
-                    false => planner.vertices[at as usize].to_goal = cost,
-                }
+        for nodes in targets.chunk_by(|a, b| a.region == b.region).chain([&[start][..]]) {
+            let key = tables.region(nodes[0].region).key;
+            planner.enter(key, &fetch)?;
+            let places = nodes.iter().filter_map(|&node| tables.place(node));
+            planner.unjoined.push_back((key, places.collect()));
+        }
+        Some(planner)
+    }
+
+    /// The regions that must stay loaded for it to go on.
+    pub(crate) fn regions_to_join(&self) -> impl Iterator<Item = RegionKey> {
+        self.unjoined.iter().map(|&(key, _)| key)
+    }
+
+    /// Connects some targets, or the start if it is the last, to the outline of their region.
+    fn join(&mut self, search: &mut PlanSearch, tables: &Tables, key: RegionKey, places: &[Place]) {
+        let Some(region) = tables.slot_of(key).found().map(|slot| tables.region(slot)) else {
+            return;
+        };
+        let UsedOutline { outline, first_vertex } =
+            self.outlines[self.numbers[&key] as usize].clone();
+        let spots = Vec::from_iter(places.iter().filter_map(|&place| region.find(place)));
+        let (ports, is_start) =
+            (outline.ports.iter().map(|port| port.place), self.unjoined.is_empty());
+        let (costs, work) = port_costs(region, &tables.rules, ports, &spots, self.walker, is_start);
+        self.work += work;
+        for (at, cost) in (first_vertex..).zip(costs) {
+            match is_start {
+                true => self.relax(search, tables, at, cost, None, &Doors::default()),
+                false => self.vertices[at as usize].to_goal = cost,
             }
         }
-        Some(Self { search, ..planner })
     }
 
     /// The regions whose outlines it has used, in no order.
@@ -134,6 +152,12 @@ impl Planner {
         fetch: impl Fn(RegionKey) -> Option<Arc<Outline>>,
     ) -> Result<(), Option<RegionKey>> {
         let mut search = std::mem::take(&mut self.search);
+        while let Some((key, places)) = self.unjoined.pop_front() {
+            self.join(&mut search, tables, key, &places);
+            if self.work >= max_work && self.unjoined.len() > 1 {
+                return Err(None);
+            }
+        }
         let ending = search.run(|search, Expansion { vertex, cost, priority }| {
             match vertex {
                 _ if priority >= priority_of(self.below) => return ControlFlow::Break(Ok(())),

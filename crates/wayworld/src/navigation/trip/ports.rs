@@ -27,12 +27,9 @@ pub(super) struct TerminalGraph<'a> {
 }
 
 impl<'a> TerminalGraph<'a> {
-    /// Thinning takes longer than one search saves by it, but pays for many.
-    pub(super) fn new(region: &'a RegionTables, is_thinned: bool) -> Self {
+    pub(super) fn new(region: &'a RegionTables) -> Self {
         let Hierarchy { districts, resolved_gates, .. } = &region.live;
-        let counts = districts.iter().map(|district| district.terminals.len());
-        let bases: Vec<_> =
-            counts.scan(0, |next, count| Some(std::mem::replace(next, *next + count))).collect();
+        let bases = first_terminals(&region.live);
         let (mut graph, mut ends) = (Digraph::default(), Vec::new());
         for ((district, resolved), &base) in districts.iter().zip(resolved_gates).zip(&bases) {
             for (at, terminal) in district.terminals.iter().enumerate() {
@@ -45,7 +42,7 @@ impl<'a> TerminalGraph<'a> {
                     terminal.group.range().filter(|&to| to != at && cost(at, to).is_finite()),
                 );
                 // On broken ground these edges are many, and most are sums of others.
-                if is_thinned && (district.edges.is_none() || ends.len() > MANY_EDGES) {
+                if district.edges.is_none() || ends.len() > MANY_EDGES {
                     keep_spanner_edges(at, &mut ends, cost, THINNING_STRETCH);
                 }
                 let within = ends.iter().map(|&to| (base + to, cost(at, to)));
@@ -67,27 +64,55 @@ impl<'a> TerminalGraph<'a> {
         let (index, terminal) = self.region.live.terminal_at(spot)?;
         Some(self.bases[index.get()] + usize::from(terminal))
     }
+}
 
-    /// The cost from the nearest of some nodes to each terminal (`outward`), or from each terminal
-    /// to them.
-    fn costs(&self, rules: &Rules, nodes: &[Spot], outward: bool) -> DenseSearch<usize, f32, ()> {
-        let graph = if outward { &self.graph } else { &self.graph.reversed() };
-        let mut search = DenseSearch::default();
-        for &node in nodes {
-            let first = self.bases[DistrictIndex::of(node.stack).get()];
-            self.region.live.each_terminal_cost(rules, node, outward, |terminal, cost| {
-                search.relax(first + usize::from(terminal), cost, (), || priority_of(cost));
-            });
-        }
-        search.run(|search, Expansion { vertex, cost, .. }| {
-            for edge in graph.from(vertex) {
-                let cost = cost + edge.data.cost;
-                search.relax(edge.to as usize, cost, (), || priority_of(cost));
-            }
-            ControlFlow::<()>::Continue(())
+/// Numbers a region's terminals, and gives each district's first number.
+fn first_terminals(hierarchy: &Hierarchy) -> Vec<usize> {
+    let counts = hierarchy.districts.iter().map(|district| district.terminals.len());
+    counts.scan(0, |next, count| Some(std::mem::replace(next, *next + count))).collect()
+}
+
+/// The cost from the nearest of some nodes to each terminal (`outward`), or from each terminal to
+/// them, by paths that neither leave the region nor pass a door. A label says whether its terminal
+/// was reached through a gate: two paths across a district in a row can't beat a direct one.
+fn terminal_costs(
+    hierarchy: &Hierarchy,
+    bases: &[usize],
+    rules: &Rules,
+    nodes: &[Spot],
+    outward: bool,
+) -> DenseSearch<usize, f32, bool> {
+    let mut search = DenseSearch::default();
+    for &node in nodes {
+        let first = bases[DistrictIndex::of(node.stack).get()];
+        hierarchy.each_terminal_cost(rules, node, outward, |terminal, cost| {
+            search.relax(first + usize::from(terminal), cost, false, || priority_of(cost));
         });
-        search
     }
+    search.run(|search, Expansion { vertex, cost, .. }| {
+        let is_by_gate = search.label(vertex).is_some_and(|label| label.via);
+        let mut relax = |to: usize, more: f32, is_by_gate: bool| {
+            if more.is_finite() {
+                search.relax(to, cost + more, is_by_gate, || priority_of(cost + more));
+            }
+        };
+        let index = bases.partition_point(|&base| base <= vertex) - 1;
+        let district = &hierarchy.districts[index];
+        let terminal = &district.terminals[vertex - bases[index]];
+        if is_by_gate {
+            let paths = terminal.group.range().zip(district.terminal_costs(terminal, outward));
+            paths.for_each(|(to, path)| relax(bases[index] + to, path.get(), false));
+        }
+        for at in terminal.gates.clone().map(|gate| gate as usize) {
+            let (gate, end) = (&district.gates[at], hierarchy.resolved_gates[index][at].end);
+            if let Some((far, other)) = end.filter(|_| !gate.at_door) {
+                let step = if outward { gate.cost } else { gate.cost_back };
+                relax(bases[far.get()] + usize::from(other), step, true);
+            }
+        }
+        ControlFlow::<()>::Continue(())
+    });
+    search
 }
 
 /// Of the edges from a vertex to `ends`, keeps few, such that no cost grows by more than `stretch`.
@@ -132,17 +157,19 @@ pub(super) fn port_costs(
     walker: Walker,
     outward: bool,
 ) -> (Vec<f32>, u64) {
-    let terminals = TerminalGraph::new(region, false);
-    let costs = terminals.costs(rules, nodes, outward);
+    let bases = first_terminals(&region.live);
+    let costs = terminal_costs(&region.live, &bases, rules, nodes, outward);
     let islands = nodes.iter().filter_map(|&spot| region.island(spot));
     let reached =
         island_graph(region, outward, |doors| walker.toll(doors).is_ok()).reached_from(islands);
     let cost = |place| {
         let spot = region.find(place)?;
-        let by_gates = terminals.vertex(spot).and_then(|vertex| Some(costs.label(vertex)?.cost));
+        let by_gates = region.live.terminal_at(spot).and_then(|(index, terminal)| {
+            Some(costs.label(bases[index.get()] + usize::from(terminal))?.cost)
+        });
         by_gates.or(reached[region.island(spot)? as usize].then_some(UNMEASURED_COST))
     };
-    let work = terminals.graph.len() as u64 * TERMINAL_WORK;
+    let work = region.live.terminal_count as u64 * TERMINAL_WORK;
     (ports.map(|port| cost(port).unwrap_or(f32::INFINITY)).collect(), work)
 }
 

@@ -3,7 +3,8 @@
 use std::cell::Cell;
 
 use wayworld::Navigator;
-use wayworld::crowd::{Agent, AgentId, CrowdSettings, Order, Status, StuckReason};
+use wayworld::bake::{BakeSettings, Body};
+use wayworld::crowd::{Agent, AgentId, CrowdSettings, Occupant, Order, Status, StuckReason};
 use wayworld::graph::{Block, Door, DoorState, Volume};
 use wayworld::search::{Goal, Outcome, Request, Route, Search};
 use wayworld::space::{Place, RegionKey};
@@ -137,13 +138,17 @@ fn no_kind_of_order_makes_a_tick_work_far_past_its_budget() {
     let mines = Goal::nearest((0..800).map(|index| crossing(stage, index)[1]));
     type GoalFor<'a> = &'a dyn Fn(Place) -> Goal;
     // First legs have 3.75 budgets of their own. The last round of each account may overdraw it.
-    let kinds: [(&str, f64, GoalFor<'_>); 6] = [
+    let kinds: [(&str, f64, GoalFor<'_>); 10] = [
         ("at", 7.0, &Goal::at),
         ("shared", 7.0, &|_| stage.tile(100, 50).into()),
         ("adjacent", 7.0, &Goal::adjacent),
         ("closest", 7.0, &|far| Goal::closest([far.x, far.y, far.z + 30])),
         ("within", 4.0, &|far| Goal::within(far, 120.0)),
         ("nearest", 4.0, &|_| mines.clone()),
+        ("beside", 7.0, &|far| Goal::beside(Volume::new(far, [far.x + 1, far.y, far.z + 9]))),
+        ("column", 7.0, &Goal::column),
+        ("within reach", 7.0, &|far| Goal::within_reach(far, 4.0)),
+        ("in sight", 7.0, &|far| Goal::in_sight(far, 12.0)),
     ];
     for (kind, budgets, goal) in kinds {
         let mut scene = town(stage);
@@ -154,6 +159,42 @@ fn no_kind_of_order_makes_a_tick_work_far_past_its_budget() {
         assert!((1.0..=budgets).contains(&most), "{kind}: {most}");
         assert_eq!(scene.crowd.stats().stuck, 0, "{kind}");
         assert_eq!(scene.crowd.stats().flow_routes > 0, kind == "shared", "{kind}");
+    }
+}
+
+#[test]
+fn followers_who_all_start_at_once_keep_to_the_budget() {
+    let stage = Stage::nth(false, 0);
+    let mut scene = town(stage);
+    for [from, far] in (0..200).map(|index| crossing(stage, 4 * index)) {
+        let [follower, leader] = [from, far].map(|at| scene.spawn(Agent::at(at)));
+        scene.order(follower, Order::Follow(Occupant::Agent(leader), 3.0));
+    }
+    let most = most_budgets(&mut scene, |scene| scene.crowd.stats().searches >= 200);
+    assert!((1.0..=7.0).contains(&most), "{most}");
+}
+
+#[test]
+fn the_orders_of_wide_bodies_keep_to_the_budget() {
+    let level = rows(SIDE, SIDE, |x, z| x % 20 >= 10 && z % 20 >= 10 && z < SIDE - 20);
+    let level = TileMap::from_rows(&Vec::from_iter(level.iter().map(String::as_str))).unwrap();
+    let settings = BakeSettings::default().with_body(Body::default().with_radius(0.8));
+    let mines = Goal::nearest((0..30).map(|at| [10 + 6 * at, 0, 190]));
+    let kinds: [(&str, &dyn Fn(Place) -> Goal); 4] = [
+        ("at", &Goal::at),
+        ("closest", &|far| Goal::closest([far.x, far.y, far.z + 30])),
+        ("within", &|far| Goal::within(far, 5.0)),
+        ("nearest", &|_| mines.clone()),
+    ];
+    for (kind, goal) in kinds {
+        let world = Navigator::bake(level.clone(), &settings).unwrap();
+        let mut scene = Scene::new(world, CrowdSettings::default().with_search_budget(BUDGET));
+        for [x, z] in (0..120).map(|at| [10 + at % 60 * 3, 2 + at / 60 * 4]) {
+            scene.send([x, 0, z].into(), goal([SIDE - x, 0, 186 + z].into()));
+        }
+        let most = most_budgets(&mut scene, |scene| scene.crowd.stats().searches >= 120);
+        assert!((1.0..=8.0).contains(&most), "{kind}: {most}");
+        assert_eq!(scene.crowd.stats().stuck, 0, "{kind}");
     }
 }
 
