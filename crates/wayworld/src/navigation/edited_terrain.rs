@@ -9,7 +9,7 @@ use std::sync::Arc;
 use crate::base::space::hash::FastMap;
 use crate::base::space::{CHUNK_SIDE, REGION_SIDE, RegionKey, Volume};
 use crate::level::edit::{Edit, EditSet, Splice, difference, splice};
-use crate::level::terrain::{Area, Extent, Patch, PatchKey, Span, Terrain, TerrainInfo};
+use crate::level::terrain::{Area, Extent, Patch, PatchKey, Terrain, TerrainInfo};
 use crate::level::terrain::{Frame, Part, PartKey, PartSet, PlacedPart};
 use crate::navigation::bake::{Layout, Window};
 use crate::navigation::graph::APRON;
@@ -174,7 +174,6 @@ impl EditedTerrain {
     ) -> Result<Vec<RegionKey>> {
         let (grid, heights) = (&layout.grid, volume.min().y..=volume.max().y);
         let (min, max) = (grid.region_of(volume.min()), grid.region_of(volume.max()));
-        let is_floor = |span: &&Span| heights.contains(&span.top) && layout.is_walkable(span);
         let mut found = Vec::new();
         for (x, z) in (min.x..=max.x).flat_map(|x| (min.z..=max.z).map(move |z| (x, z))) {
             let part = volume.clipped(Volume::of_region(grid, RegionKey { x, y: min.y, z }));
@@ -183,8 +182,9 @@ impl EditedTerrain {
             for key in area.patches() {
                 let patch = self.patch(key)?.edited;
                 let columns = key.columns().filter(|&at| area.contains(at));
-                let floors = columns.flat_map(|[x, z]| patch.column(x, z)).filter(is_floor);
-                layers.extend(grid.layers_of(floors.map(|span| span.top)));
+                let spans = columns.flat_map(|[x, z]| patch.column(x, z));
+                let floors = spans.flat_map(|span| layout.floors_on(span));
+                layers.extend(grid.layers_of(floors.filter(|floor| heights.contains(floor))));
             }
             found.extend(layers.into_iter().map(|y| RegionKey { x, y, z }));
         }
@@ -206,7 +206,11 @@ impl EditedTerrain {
         let read_by_baker = window.volume().whole_chunks().grown(APRON + layout.margin(), 0);
         self.read_ahead(layout.voxels_under(read_by_baker.into()))?;
         let volume = Volume::new(window.min.at(bottom), window.max.at(top));
-        Ok(volume.grown(0, tallest + 2 * layout.reach() + slope_rise))
+        // On a mesh, the surface of water decides what becomes of the bed far below.
+        let has_deep_water = layout.wet_kinds.is_some() && layout.terrain.is_mesh();
+        let depth = if has_deep_water { layout.region_height() } else { 0 };
+        let by_links = 2 * layout.link_reach()[1];
+        Ok(volume.grown(0, tallest + 2 * layout.reach() + slope_rise + by_links + depth))
     }
 
     fn read_ahead(&mut self, area: Area) -> Result<()> {

@@ -129,5 +129,14 @@ fn hash_settings(Layout { terrain, grid, fits, .. }: &Layout) -> u64 {
         Vec::from_iter(numbers.chain(kinds.flatten()).chain(materials).flat_map(f64::to_le_bytes));
     serde_json::to_writer(&mut bytes, &(terrain.doors(), terrain.links()))
         .expect("doors and links have no map, so they are valid JSON");
+    // These add nothing where they are not used, so the hashes in older saves still hold.
+    for (index, fit) in fits.iter().enumerate().filter(|(_, it)| it.has_links() || it.is_four_way) {
+        let flags = [fit.climbs_ladders, fit.swims, fit.is_four_way].map(f64::from);
+        let sizes = [index as f64, fit.jump, fit.jump_height.into(), fit.wade.into()];
+        bytes.extend(sizes.into_iter().chain(flags).flat_map(f64::to_le_bytes));
+    }
+    let has_climbers = fits.iter().any(|fit| fit.climbs_ladders);
+    let climbable = palette.materials().filter(|(_, it)| has_climbers && it.is_climbable());
+    bytes.extend(climbable.flat_map(|(id, _)| id.index().to_le_bytes().into_iter().take(2)));
     checksum(&bytes)
 }

@@ -12,7 +12,7 @@ const MAX_KEYS: usize = 64;
 /// A level's materials and scale, and the doors and links that it comes with.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct TerrainInfo {
-    pub(super) palette: Palette,
+    pub(crate) palette: Palette,
     pub(super) voxel_size: f64,
     steps_per_voxel: u16,
     tiled: bool,
@@ -185,7 +185,7 @@ impl TerrainInfo {
 
     /// How far a steep face may rise from a floor and still be part of it, in units of which a
     /// height step has `substeps`.
-    pub(super) fn kerb(&self, substeps: i32) -> i32 {
+    pub(crate) fn kerb(&self, substeps: i32) -> i32 {
         (self.floor_rules.kerb / self.height_step() * f64::from(substeps) + 1e-6) as i32
     }
 

@@ -59,6 +59,8 @@ pub struct Patch {
     ends: Vec<u32>,
     spans: Vec<Span>,
     pub(crate) faces: Faces,
+    /// Where a running world's obstacles can be climbed, each with the index of its column.
+    pub(crate) ladders: Vec<(u8, Span)>,
 }
 
 impl Patch {
@@ -67,6 +69,7 @@ impl Patch {
         self.ends.clear();
         self.spans.clear();
         self.faces.clear();
+        self.ladders.clear();
     }
 
     /// Whether no column holds anything.
@@ -138,6 +141,7 @@ impl Patch {
         self.ends.clone_from(&other.ends);
         self.spans.clone_from(&other.spans);
         self.faces.clone_from(&other.faces);
+        self.ladders.clone_from(&other.ladders);
     }
 
     #[inline]

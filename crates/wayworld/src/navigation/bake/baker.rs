@@ -8,8 +8,9 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::ops::Range;
 
+use super::matter::Matter;
 use super::nodes::{Nodes, base_window};
-use super::solids::{Solids, read_checked};
+use super::solids::read_checked;
 use super::{Layout, Window};
 use crate::base::job::{Meter, UNMETERED, at_once};
 use crate::base::space::{CHUNK_SIDE, Grid, REGION_SIDE, RegionKey, SHORT_DIRECTIONS};
@@ -100,9 +101,9 @@ impl Baker<'_> {
         let mut region = self.empty_region(key);
         for band in window.tiles(whole, rows) {
             let mut memory = MemoryGuard::default();
-            let solids = self.solids(with_apron(band), &mut memory, meter).await?;
+            let matter = self.matter(with_apron(band), &mut memory, meter).await?;
             for part in band.tiles(side, side) {
-                let nodes = self.nodes_on(&solids, with_apron(part), &mut memory)?;
+                let nodes = self.nodes_on(&matter, with_apron(part), &mut memory)?;
                 self.extract(&mut region, part, &nodes, with_apron(part), &mut memory)?;
                 meter.spend(nodes.iter().map(Nodes::work).sum()).await;
             }
@@ -117,8 +118,8 @@ impl Baker<'_> {
         let own = window.clipped(own_columns(xz)).map(|own| own.grown(self.layout.spill()));
         for key in own.iter().flat_map(|&own| self.layout.voxels_under(own).patches()) {
             read_checked(self.terrain, key, &mut patch)?;
-            let floors = patch.spans().iter().filter(|span| self.layout.is_walkable(span));
-            layers.extend(self.layout.grid.layers_of(floors.map(|span| span.top)));
+            let floors = patch.spans().iter().flat_map(|span| self.layout.floors_on(span));
+            layers.extend(self.layout.grid.layers_of(floors));
         }
         Ok(layers)
     }
@@ -153,29 +154,31 @@ impl Baker<'_> {
     /// The nodes of each body, which are right throughout `window`.
     fn nodes(&self, window: Window) -> Result<Vec<Nodes>> {
         let mut memory = MemoryGuard::default();
-        let solids = at_once(self.solids(window, &mut memory, &UNMETERED))?;
-        self.nodes_on(&solids, window, &mut memory)
+        let matter = at_once(self.matter(window, &mut memory, &UNMETERED))?;
+        self.nodes_on(&matter, window, &mut memory)
     }
 
-    /// The solids that bear on the nodes of `window`.
-    async fn solids(
+    /// All that bears on the nodes of `window`.
+    async fn matter(
         &self,
         window: Window,
         memory: &mut MemoryGuard,
         meter: &Meter,
-    ) -> Result<Solids> {
+    ) -> Result<Matter> {
         let base = base_window(self.layout, window.grown(self.layout.margin()));
-        Solids::sample(self.terrain, self.layout, base, memory, meter).await
+        Matter::sample(self.terrain, self.layout, base, memory, meter).await
     }
 
     fn nodes_on(
         &self,
-        solids: &Solids,
+        matter: &Matter,
         window: Window,
         memory: &mut MemoryGuard,
     ) -> Result<Vec<Nodes>> {
         let (layout, window) = (self.layout, window.grown(self.layout.margin()));
-        layout.fits.iter().map(|&fit| Nodes::new(solids, layout, fit, window, memory)).collect()
+        (0..layout.fits.len())
+            .map(|body| Nodes::new(matter, layout, body, window, memory))
+            .collect()
     }
 
     fn empty_region(&self, key: RegionKey) -> Region {
@@ -255,13 +258,19 @@ impl<'a> RegionSlice<'a> {
         let (square, open) = (Window::square(index.origin(self.key), CHUNK_SIDE), &self.nodes.open);
         let walls = square.clipped(self.window).into_iter().flat_map(|part| self.nodes.walls(part));
         self.builder.walls.extend(walls.filter(|wall| inner && self.heights.contains(&wall.floor)));
+        let links = square.clipped(self.window).into_iter().flat_map(|part| self.nodes.links(part));
+        self.builder.links.extend(links.filter(|link| inner && own_floors.contains(&link.floor)));
         for (cell, column) in (0..=u8::MAX).zip(square.volume().columns()) {
             for from in open.column(column).filter(|&i| self.sheets[i] != NOT_STORED) {
                 let span = open.spans[from];
                 let ghost = !inner || !own_floors.contains(&span.floor);
                 let (mut exits, mut sheets) = (0, Sheets::default());
                 // Ghosts are there to show which border nodes join, and short steps show that.
-                let directions = if ghost { all_exits & SHORT_DIRECTIONS } else { all_exits };
+                let directions = if ghost || open.fit.is_four_way {
+                    all_exits & SHORT_DIRECTIONS
+                } else {
+                    all_exits
+                };
                 open.each_step(from, |direction, to| {
                     if self.sheets[to] != NOT_STORED && directions & direction.bit() != 0 {
                         exits |= direction.bit();

@@ -12,6 +12,7 @@ use crate::{Error, Result};
 /// The tallest chunk, in height steps. It keeps a region's floors and margins inside `i32`.
 pub(super) const MAX_CHUNK_HEIGHT: f64 = (1 << 22) as f64;
 pub(super) const MAX_RADIUS_CELLS: f64 = 16.0;
+const MAX_JUMP_CELLS: f64 = 64.0;
 pub(super) const HUMAN_RADIUS: f64 = 0.3;
 /// Forgives the rounding in a figure such as 0.3 / 0.1.
 const SLACK: f64 = 1e-6;
@@ -42,6 +43,22 @@ pub struct Body {
     climb: f64,
     drop: f64,
     slope: f64,
+    #[serde(skip_serializing_if = "is_unset")]
+    jump: f64,
+    #[serde(skip_serializing_if = "is_unset")]
+    jump_height: f64,
+    #[serde(skip_serializing_if = "is_unset")]
+    ladders: bool,
+    #[serde(skip_serializing_if = "is_unset")]
+    wade: f64,
+    #[serde(skip_serializing_if = "is_unset")]
+    swim: bool,
+    #[serde(skip_serializing_if = "is_unset")]
+    four_way: bool,
+}
+
+fn is_unset<T: Default + PartialEq>(value: &T) -> bool {
+    *value == T::default()
 }
 
 impl Default for Body {
@@ -58,6 +75,12 @@ impl Body {
         climb: 1.0,
         drop: 3.0,
         slope: 90.0,
+        jump: 0.0,
+        jump_height: 0.0,
+        ladders: false,
+        wade: 0.0,
+        swim: false,
+        four_way: false,
     };
 
     /// A body of height 2 and radius 0 that climbs 1, drops 3 and stands on any slope.
@@ -74,6 +97,7 @@ impl Body {
             climb: 0.45,
             drop: 1.0,
             slope: 45.0,
+            ..Self::DEFAULT
         }
     }
 
@@ -88,6 +112,20 @@ impl Body {
         with_drop(drop: f64);
         /// Sets the steepest surface that it stands on, in degrees. A voxel's top is flat.
         with_slope(slope: f64);
+        /// Sets the widest gap that it jumps across, up to 64 cells. The default is 0.
+        with_jump(jump: f64);
+        /// Sets the highest ledge that it jumps up on to, across a gap or not. The default is 0.
+        with_jump_height(jump_height: f64);
+        /// Sets whether it climbs [climbable](crate::terrain::Material::with_climbable) materials
+        /// and [obstacles](crate::graph::Obstacle::with_climbable).
+        with_ladders(ladders: bool);
+        /// Sets the deepest water that it wades through, on the terrain kind `wading`. It must be
+        /// less than the height. The default is 0.
+        with_wade(wade: f64);
+        /// Sets whether it swims in deeper water, on the terrain kind `swimming`.
+        with_swim(swim: bool);
+        /// Sets whether it takes only short steps: four ways on squares, and six on hexagons.
+        with_four_way(four_way: bool);
     }
 
     /// Its name.
@@ -106,11 +144,23 @@ impl Body {
         drop() -> f64;
         /// The steepest surface that it stands on, in degrees.
         slope() -> f64;
+        /// The widest gap that it jumps across.
+        jump() -> f64;
+        /// The highest ledge that it jumps up on to.
+        jump_height() -> f64;
+        /// Whether it climbs ladders.
+        ladders() -> bool;
+        /// The deepest water that it wades through.
+        wade() -> f64;
+        /// Whether it swims.
+        swim() -> bool;
+        /// Whether it takes only short steps.
+        four_way() -> bool;
     }
 
     /// Checks the body, and converts it to the units of a level.
     pub(super) fn fit(&self, lattice: Lattice, cell: f64, terrain: &TerrainInfo) -> Result<Fit> {
-        let Self { height, radius, climb, drop, slope, .. } = *self;
+        let Self { height, radius, climb, drop, slope, jump, jump_height, wade, .. } = *self;
         let step = terrain.height_step();
         let tallest = MAX_CHUNK_HEIGHT / 2.0 * step;
         within("height", height, step * SLACK * 2.0, tallest)?;
@@ -118,6 +168,9 @@ impl Body {
         within("climb", climb, 0.0, tallest)?;
         within("drop", drop, 0.0, tallest)?;
         within("slope", slope, 0.0, 90.0)?;
+        within("jump", jump, 0.0, MAX_JUMP_CELLS * cell)?;
+        within("jump height", jump_height, 0.0, tallest)?;
+        within("wade", wade, 0.0, tallest)?;
         let whole_steps = |units: f64| (units / step + SLACK).floor() as i32;
         let fit = Fit {
             height: (height / step - SLACK).ceil() as i32,
@@ -131,16 +184,24 @@ impl Body {
                 _ if lattice == Lattice::Hex && !terrain.is_tiled() => Width::Narrow,
                 _ => Width::Point,
             },
+            jump: jump / cell,
+            jump_height: whole_steps(jump_height),
+            climbs_ladders: self.ladders,
+            wade: whole_steps(wade),
+            swims: self.swim,
+            is_four_way: self.four_way,
         };
-        if climb >= height || fit.climb >= fit.height {
-            let message = format!("climb ({climb}) must be less than height ({height})");
-            return Err(Error::invalid(message));
+        for (name, units, steps) in [("climb", climb, fit.climb), ("wade", wade, fit.wade)] {
+            if units >= height || steps >= fit.height {
+                let message = format!("{name} ({units}) must be less than height ({height})");
+                return Err(Error::invalid(message));
+            }
         }
         Ok(fit)
     }
 }
 
-/// A [`Body`] in the units of one level. Its height, climb and drop are in height steps.
+/// A [`Body`] in the units of one level. Heights are in height steps.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Fit {
     pub height: i32,
@@ -151,6 +212,13 @@ pub(crate) struct Fit {
     /// In cells.
     pub radius: f64,
     pub width: Width,
+    /// In cells.
+    pub jump: f64,
+    pub jump_height: i32,
+    pub climbs_ladders: bool,
+    pub wade: i32,
+    pub swims: bool,
+    pub is_four_way: bool,
 }
 
 /// What a body's radius means on one level.
@@ -168,6 +236,20 @@ impl Fit {
     /// The most that one long step can change the floor.
     pub(crate) fn reach(&self) -> i32 {
         2 * self.climb.max(self.drop)
+    }
+
+    pub(super) fn jumps(&self) -> bool {
+        self.jump > 0.0 || self.jump_height > self.climb
+    }
+
+    pub(crate) fn enters_water(&self) -> bool {
+        self.wade > 0 || self.swims
+    }
+
+    /// Whether a bake finds links for it. A bank that is too high for a step takes one.
+    #[inline]
+    pub(crate) fn has_links(&self) -> bool {
+        self.jumps() || self.climbs_ladders || self.enters_water()
     }
 }
 

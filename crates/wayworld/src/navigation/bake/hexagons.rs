@@ -25,7 +25,7 @@ impl Overlay {
 
     /// A centre on the line between two squares belongs to the earlier.
     #[inline]
-    fn square_under(&self, hexagon: Column) -> Column {
+    pub(super) fn square_under(&self, hexagon: Column) -> Column {
         let [x, z] = Lattice::Hex.center(hexagon).map(|v| v * self.squares_per_cell);
         Column::new(floor(x - 1e-5), floor(z))
     }

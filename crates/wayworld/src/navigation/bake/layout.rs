@@ -4,8 +4,9 @@
 use super::body::{Fit, MAX_CHUNK_HEIGHT, within};
 use super::{BakeSettings, Window};
 use crate::base::space::rounding::floor;
-use crate::base::space::{Column, Grid, Lattice, MAX_COORDINATE, Place};
+use crate::base::space::{Column, Grid, Lattice, Layers, MAX_COORDINATE, Place};
 use crate::level::terrain::{Area, DeclaredDoor, DeclaredLink, MemoryGuard, Span, TerrainInfo};
+use crate::level::terrain::{Palette, TerrainKind};
 use crate::navigation::graph::{
     Door, DoorState, Fixtures, Keys, Link, LinkKind, SampleGrid, Volume,
 };
@@ -18,6 +19,33 @@ const DEFAULT_CHUNK_CELLS: f64 = 64.0;
 const MAX_CELL_RATIO: f64 = 64.0;
 /// A bake holds several copies of each box of a door, and its text in the manifest.
 const BYTES_PER_DOOR_BOX: usize = 256;
+const WADING_COST: f64 = 2.0;
+const SWIMMING_COST: f64 = 4.0;
+
+/// The kinds of terrain of a body's nodes in the water that it goes into.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) struct WetKinds {
+    pub wading: TerrainKind,
+    pub swimming: TerrainKind,
+}
+
+impl WetKinds {
+    /// Adds those that the palette lacks. They are ground too, so the default profile uses them.
+    fn of(palette: &mut Palette) -> Result<Self> {
+        let mut kind = |name, cost| {
+            let known = palette.kind_named(name);
+            known.map_or_else(|| palette.add_kind(name, Layers::WATER | Layers::GROUND, cost), Ok)
+        };
+        Ok(Self {
+            wading: kind("wading", WADING_COST)?,
+            swimming: kind("swimming", SWIMMING_COST)?,
+        })
+    }
+
+    pub(super) fn contains(self, kind: TerrainKind) -> bool {
+        kind == self.wading || kind == self.swimming
+    }
+}
 
 impl BakeSettings {
     /// The grid that a level gets from these settings.
@@ -37,6 +65,8 @@ pub(crate) struct Layout {
     pub grid: Grid,
     /// Each body, in the units of the level.
     pub fits: Vec<Fit>,
+    /// If any body goes into water. The palette of `terrain` then has them, if the level's doesn't.
+    pub wet_kinds: Option<WetKinds>,
     /// The voxels in one column of the base grid.
     pub(super) base_scale: f64,
 }
@@ -71,7 +101,10 @@ impl Layout {
             ..1.0 if lattice == Lattice::Hex && !terrain.is_mesh() => 1.0 / (voxel / cell).floor(),
             scale => scale,
         };
-        let layout = Self { settings, terrain: terrain.clone(), grid, fits, base_scale };
+        let mut terrain = terrain.clone();
+        let enters_water = fits.iter().any(Fit::enters_water);
+        let wet_kinds = enters_water.then(|| WetKinds::of(&mut terrain.palette)).transpose()?;
+        let layout = Self { settings, terrain, grid, fits, wet_kinds, base_scale };
         layout.check_declared().map(|()| layout)
     }
 
@@ -117,9 +150,14 @@ impl Layout {
         }
     }
 
-    /// Whether a span's material is one that can be stood on.
-    pub(crate) fn is_walkable(&self, span: &Span) -> bool {
-        self.terrain.palette().material(span.material).is_some_and(|it| it.is_walkable())
+    /// The heights at which a span may give some body a floor: its top, and where swimmers float.
+    pub(crate) fn floors_on(&self, span: &Span) -> impl Iterator<Item = i32> + use<'_> {
+        let (palette, top) = (self.terrain.palette(), span.top);
+        let material = palette.material(span.material).filter(|it| it.is_walkable());
+        let layers = material.and_then(|it| palette.kind_layers(it.kind()));
+        let swimmers =
+            self.fits.iter().filter(move |fit| fit.swims && layers == Some(Layers::WATER));
+        material.map(|_| top).into_iter().chain(swimmers.map(move |fit| top - fit.wade))
     }
 
     /// Lattice columns that include all whose cells touch an area of voxels.

@@ -3,6 +3,8 @@
 use super::chutes::{self, ChuteFinder};
 use super::clearance::{Clearance, FreeSamples};
 use super::hexagons::Overlay;
+use super::links::{self, LinksByStack, Site};
+use super::matter::Matter;
 use super::open_spans::OpenSpans;
 use super::samples::Samples;
 use super::solids::Solids;
@@ -11,7 +13,7 @@ use crate::Result;
 use crate::base::space::hash::{FastMap, FastSet};
 use crate::base::space::{CHUNK_SIDE, Column, Lattice};
 use crate::level::terrain::MemoryGuard;
-use crate::navigation::graph::{Room, Wall, around};
+use crate::navigation::graph::{BakedLink, Room, Wall, around};
 
 pub(super) struct Nodes {
     /// Its steps are those between nodes.
@@ -22,6 +24,7 @@ pub(super) struct Nodes {
     passing: Vec<bool>,
     /// By the `[x, z]` of their stack, each with the column of the floor beside it.
     walls: FastMap<[i32; 2], Vec<(Column, Wall)>>,
+    links: LinksByStack,
 }
 
 impl Layout {
@@ -40,7 +43,8 @@ fn margin(layout: &Layout, fit: &Fit) -> i32 {
         Width::Wide if fit.drop <= fit.climb => clearance,
         Width::Wide => clearance + chutes::margin(fit.radius),
     };
-    (cells / layout.grid.lattice.row_spacing()).ceil() as i32 + layout.spill()
+    ((cells + links::margin(layout, fit)) / layout.grid.lattice.row_spacing()).ceil() as i32
+        + layout.spill()
 }
 
 /// The columns of the base grid under a window of the lattice.
@@ -49,8 +53,27 @@ pub(super) fn base_window(layout: &Layout, window: Window) -> Window {
 }
 
 impl Nodes {
-    /// `solids` must cover `window`. The nodes are right but within the body's margin of its border.
+    /// `matter` must cover `window`. The nodes are right but within the body's margin of its border.
     pub(super) fn new(
+        matter: &Matter,
+        layout: &Layout,
+        body: usize,
+        window: Window,
+        memory: &mut MemoryGuard,
+    ) -> Result<Self> {
+        let (fit, solids) = (layout.fits[body], matter.solids(body));
+        let mut nodes = Self::with_steps(solids, layout, fit, window, memory)?;
+        if fit.has_links() {
+            let Self { open, rooms, passing, .. } = &nodes;
+            let (water, overlay) =
+                (matter.water.as_ref(), layout.has_overlay().then(|| Overlay::new(layout)));
+            let site = Site { layout, fit, open, rooms, passing, solids, water, overlay };
+            nodes.links = links::find(&site, matter.climbable.as_ref());
+        }
+        Ok(nodes)
+    }
+
+    fn with_steps(
         solids: &Solids,
         layout: &Layout,
         fit: Fit,
@@ -77,6 +100,7 @@ impl Nodes {
                 rooms: Vec::new(),
                 passing: Vec::new(),
                 walls: FastMap::default(),
+                links: FastMap::default(),
             });
         }
         let Clearance { free, walls } = Clearance::measure(&base, solids, layout, memory)?;
@@ -105,7 +129,7 @@ impl Nodes {
             }));
         }
         let rooms = rooms.into_iter().map(|free| free.room).collect();
-        Ok(Self { open, rooms, passing, walls: by_stack })
+        Ok(Self { open, rooms, passing, walls: by_stack, links: FastMap::default() })
     }
 
     /// About what it takes to find them and put them in stacks.
@@ -127,10 +151,22 @@ impl Nodes {
 
     /// The walls beside the floors of a window that lies in one stack.
     pub(super) fn walls(&self, window: Window) -> impl Iterator<Item = Wall> {
-        let stack = [window.min.x, window.min.z].map(|v| v.div_euclid(CHUNK_SIDE));
-        let own = self.walls.get(&stack).into_iter().flatten();
-        own.filter(move |(column, _)| window.index(*column).is_some()).map(|&(_, wall)| wall)
+        within(&self.walls, window)
     }
+
+    /// The ends of the links in such a window.
+    pub(super) fn links(&self, window: Window) -> impl Iterator<Item = BakedLink> {
+        within(&self.links, window)
+    }
+}
+
+fn within<T: Copy>(
+    by_stack: &FastMap<[i32; 2], Vec<(Column, T)>>,
+    window: Window,
+) -> impl Iterator<Item = T> {
+    let stack = [window.min.x, window.min.z].map(|v| v.div_euclid(CHUNK_SIDE));
+    let own = by_stack.get(&stack).into_iter().flatten();
+    own.filter(move |(column, _)| window.index(*column).is_some()).map(|&(_, item)| item)
 }
 
 /// A square's 4×4 samples as a room.

@@ -5,6 +5,7 @@
 //! level's own, a mesh is rasterised again from its faces, so that walls don't grow twice.
 
 use std::collections::VecDeque;
+use std::sync::Arc;
 
 use super::layout::SLIVER;
 use super::{Layout, Window};
@@ -16,7 +17,7 @@ use crate::level::terrain::{Area, Faces, MemoryGuard, PATCH_SIDE, Patch, PatchKe
 use crate::level::terrain::{Terrain, TerrainKind, column_index, draw_faces};
 
 /// The slope of a top that nobody stands on.
-const UNWALKABLE: u8 = u8::MAX;
+pub(super) const UNWALKABLE: u8 = u8::MAX;
 const PATCH_COLUMNS: usize = (PATCH_SIDE * PATCH_SIDE) as usize;
 /// The level's patches that are kept, since neighbouring patches of the grid overlap the same ones.
 const CACHED_PATCHES: usize = 8;
@@ -45,7 +46,7 @@ pub(super) struct Solids {
     /// In each column from the bottom up.
     solids: Vec<Solid>,
     /// For each patch, if some body needs them. Their corners are in the level's units.
-    faces: Vec<Faces>,
+    faces: Arc<Vec<Faces>>,
 }
 
 impl Solids {
@@ -58,7 +59,7 @@ impl Solids {
     ) -> Result<Self> {
         let [min, max] = [window.min, window.max].map(patch_of);
         let patches = Window { min, max };
-        let mut all = Self { patches, starts: vec![0], solids: Vec::new(), faces: Vec::new() };
+        let mut all = Self { patches, starts: vec![0], solids: Vec::new(), faces: Arc::default() };
         let (mut patch, mut regridder) = (Patch::default(), Regridder::default());
         let keeps_faces = layout.fits.iter().any(|fit| fit.radius > 0.0);
         for (done, Column { x, z }) in patches.volume().columns().enumerate() {
@@ -87,10 +88,36 @@ impl Solids {
             meter.spend(PATCH_COLUMNS + solids * SOLID_WORK + faces * FACE_WORK).await;
             if keeps_faces {
                 memory.claim(size_of_val(patch.faces.list.as_slice()))?;
-                all.faces.push(std::mem::take(&mut patch.faces));
+                Arc::make_mut(&mut all.faces).push(std::mem::take(&mut patch.faces));
             }
         }
         Ok(all)
+    }
+
+    /// A copy to which `add` has added each solid of `other`, which is of the same window. It is
+    /// given all solids so far, and where those of the column start.
+    pub(super) fn joined_with(
+        &self,
+        other: &Self,
+        memory: &mut MemoryGuard,
+        add: impl Fn(&mut Vec<Solid>, usize, Solid),
+    ) -> Result<Self> {
+        let (mut starts, mut solids) = (vec![0], Vec::new());
+        memory.reserve(&mut starts, self.starts.len())?;
+        memory.reserve(&mut solids, self.solids.len() + other.solids.len())?;
+        for (own, others) in self.starts.windows(2).zip(other.starts.windows(2)) {
+            let start = solids.len();
+            solids.extend_from_slice(&self.solids[own[0] as usize..own[1] as usize]);
+            for &solid in &other.solids[others[0] as usize..others[1] as usize] {
+                add(&mut solids, start, solid);
+            }
+            starts.push(solids.len() as u32);
+        }
+        Ok(Self { patches: self.patches, starts, solids, faces: Arc::clone(&self.faces) })
+    }
+
+    pub(super) fn is_empty(&self) -> bool {
+        self.solids.is_empty()
     }
 
     #[inline]
@@ -128,7 +155,7 @@ fn add_spans(solids: &mut Vec<Solid>, start: usize, spans: &[Span], layout: &Lay
 /// Joins a solid with all that it touches. Of two equal tops the steeper stays, and otherwise that
 /// of the later kind.
 #[inline]
-fn add_solid(solids: &mut Vec<Solid>, start: usize, mut solid: Solid) {
+pub(super) fn add_solid(solids: &mut Vec<Solid>, start: usize, mut solid: Solid) {
     let first = start + solids[start..].iter().take_while(|s| s.top < solid.bottom).count();
     if first == solids.len() {
         return solids.push(solid);

@@ -33,7 +33,8 @@ impl FlagSnapshot {
     /// A box around the nodes that have flags in each stack, in any order.
     pub(crate) fn volumes(&self, graph: &BodyGraph) -> impl Iterator<Item = Volume> {
         self.stacks.iter().filter_map(|(&stack, flags)| {
-            let flagged = (0..).zip(flags.iter()).filter(|(_, own)| **own != NodeFlags::default());
+            let flagged =
+                (0..).zip(flags.iter()).filter(|(_, own)| own.of_records() != NodeFlags::default());
             flagged.map(|(slot, _)| graph.place(Spot { stack, slot }).into()).reduce(Volume::union)
         })
     }

@@ -12,6 +12,8 @@ const BLOCKED_SHIFT: u32 = 16;
 const NEAR_DOOR: u32 = 1 << 28;
 const HAS_LINK: u32 = 1 << 29;
 const SEALED: u32 = 1 << 30;
+/// A jump or a ladder ends here. It is set when the stack is made, and never changes.
+const HAS_BAKED_LINK: u32 = 1 << 31;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub(crate) struct NodeFlags(u32);
@@ -38,7 +40,13 @@ impl NodeFlags {
     /// Whether a link starts or ends here.
     #[inline]
     pub(crate) fn has_link(self) -> bool {
-        self.0 & HAS_LINK != 0
+        self.0 & (HAS_LINK | HAS_BAKED_LINK) != 0
+    }
+
+    /// The flags that blocks, doors, obstacles and added links have set.
+    #[inline]
+    pub(super) fn of_records(self) -> Self {
+        Self(self.0 & !HAS_BAKED_LINK)
     }
 
     /// Whether a block or an obstacle closes the node to those who come from outside.
@@ -52,6 +60,10 @@ impl NodeFlags {
 pub(super) struct NodeState(AtomicU32);
 
 impl NodeState {
+    pub(super) fn with_baked_link() -> Self {
+        Self(HAS_BAKED_LINK.into())
+    }
+
     #[inline]
     pub(super) fn flags(&self) -> NodeFlags {
         NodeFlags(self.0.load(Ordering::Acquire) & !COUNT)
@@ -61,9 +73,9 @@ impl NodeState {
         (self.0.load(Ordering::Acquire) & COUNT) as u16
     }
 
-    /// Whether it has neither flags nor occupants.
+    /// Whether it is as its stack was made: with no occupants, and no flags of records.
     pub(super) fn is_clear(&self) -> bool {
-        self.0.load(Ordering::Acquire) == 0
+        self.0.load(Ordering::Acquire) & !HAS_BAKED_LINK == 0
     }
 
     pub(super) fn set_count(&self, count: u16) {
@@ -71,6 +83,7 @@ impl NodeState {
     }
 
     pub(super) fn set_flags(&self, NodeFlags(bits): NodeFlags) {
-        self.0.update(Ordering::Release, Ordering::Relaxed, |old| old & COUNT | bits);
+        let kept = COUNT | HAS_BAKED_LINK;
+        self.0.update(Ordering::Release, Ordering::Relaxed, |old| old & kept | bits);
     }
 }

@@ -1,5 +1,6 @@
 //! The nodes and exits of regions, and the doors, links, blocks and obstacles that change them.
 
+mod baked_link;
 mod block;
 mod body_shape;
 mod catalog;
@@ -26,6 +27,7 @@ mod window;
 
 pub use crate::base::link_id::LinkId;
 pub use crate::base::space::volume::Volume;
+pub(crate) use baked_link::BakedLink;
 pub(crate) use block::BlockBook;
 pub use block::{Block, BlockId};
 pub(crate) use body_shape::{BodyShape, cells_from_box};

@@ -55,6 +55,8 @@ pub struct Obstacle {
     transform: Transform,
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     is_walkable: bool,
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    is_climbable: bool,
 }
 
 impl Obstacle {
@@ -91,6 +93,9 @@ impl Obstacle {
         /// Sets whether bodies can stand on it, as on a bridge or a built floor. It is then baked
         /// into the level as [a part](crate::Navigator::add_part) is, at the next commit.
         with_walkable(is_walkable: bool);
+        /// Sets whether it is a ladder, for bodies that [climb those](crate::bake::Body::with_ladders),
+        /// from the next commit. It is then in nobody's way, unless it is walkable too.
+        with_climbable(is_climbable: bool);
     }
 
     getters! {
@@ -98,10 +103,18 @@ impl Obstacle {
         transform() -> Transform;
         /// Whether bodies can stand on it.
         is_walkable() -> bool;
+        /// Whether it is a ladder.
+        is_climbable() -> bool;
+    }
+
+    /// Whether it is baked into the level as a part, rather than closing nodes.
+    pub(crate) fn is_baked(&self) -> bool {
+        self.is_walkable || self.is_climbable
     }
 
     fn of(shape: Shape) -> Self {
-        Self { shape: Arc::new(shape), transform: Transform::at([0.0; 3]), is_walkable: false }
+        let (shape, transform) = (Arc::new(shape), Transform::at([0.0; 3]));
+        Self { shape, transform, is_walkable: false, is_climbable: false }
     }
 
     /// Checks it, and gives the box of places that it lies in.

@@ -11,6 +11,7 @@
 //! Rolling ground comes to about three bits a node. Equal stacks give equal bytes. Flags and counts
 //! are not stored.
 
+use super::baked_link::BakedLink;
 use super::room::{Room, Wall};
 use super::stack::{CELLS, Sheets, Slot, Stack};
 use crate::level::terrain::TerrainKind;
@@ -98,6 +99,8 @@ pub(super) fn pack(stack: &Stack) -> Vec<u8> {
             (0..2).for_each(|axis| out.signed(end[axis], guess[axis]));
         }
     }
+    out.unsigned(stack.links.len() as u32);
+    stack.links.iter().flat_map(|link| link.to_numbers()).for_each(|value| out.signed(value, 0));
     out.finish()
 }
 
@@ -154,7 +157,9 @@ pub(super) fn unpack(bytes: &[u8]) -> Stack {
         let ends = [from, read_end(Some(from))].map(|end| end.map(|value| value as i16));
         walls.push(Wall { floor, ends });
     }
-    Stack::new(&slots, sheet_rows.into(), sheets, rooms.into(), walls.into())
+    let link_count = input.unsigned();
+    let links = (0..link_count).map(|_| BakedLink::from_numbers([0; 6].map(|it| input.signed(it))));
+    Stack::new(&slots, sheet_rows.into(), sheets, rooms.into(), walls.into(), links.collect())
 }
 
 /// One guess at where the next piece of wall starts, or at where it ends if its `start` is given. It
@@ -296,6 +301,9 @@ mod tests {
             for _ in 0..seed % 23 {
                 let ends = [[(); 2]; 2].map(|end| end.map(|()| next() as i16));
                 builder.walls.push(Wall { floor: next() as i32, ends });
+            }
+            for _ in 0..seed % 5 {
+                builder.links.push(BakedLink::from_numbers([(); 6].map(|()| next() as i32)));
             }
             let stack = builder.finish().unwrap().unwrap();
             assert!(unpack(&pack(&stack)).same_nodes(&stack), "seed {seed}");

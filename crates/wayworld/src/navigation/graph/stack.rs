@@ -9,6 +9,7 @@ use std::ops::Range;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 
+use super::baked_link::BakedLink;
 use super::flags::{NodeFlags, NodeState};
 use super::room::{Room, Wall};
 use crate::base::space::hash::FastMap;
@@ -115,6 +116,8 @@ pub(crate) struct Stack {
     pub(super) rooms: Box<[Room]>,
     /// Sorted. Only a body with a radius has any.
     pub walls: Box<[Wall]>,
+    /// The jumps and ladders that end on the region's own nodes. Sorted.
+    pub links: Box<[BakedLink]>,
     pub lowest_floor: i32,
     pub highest_floor: i32,
     /// The exits of every node, if they are all alike: one level floor of one kind, with room anywhere.
@@ -130,6 +133,7 @@ impl Stack {
         sheets: Box<[Sheets]>,
         rooms: Box<[Room]>,
         walls: Box<[Wall]>,
+        links: Box<[BakedLink]>,
     ) -> Self {
         let lower = &slots[CELLS..];
         let start = |cell| (CELLS + lower.partition_point(|s| usize::from(s.cell) < cell)) as u16;
@@ -139,11 +143,11 @@ impl Stack {
         let is_plain = lower.is_empty()
             && rooms.is_empty()
             && slots.iter().all(|&slot| Slot { cell: 0, ..slot } == slots[0] && slot.is_own());
-        Self {
+        let mut stack = Self {
             plain_exits: if is_plain { slots[0].exits() } else { 0 },
             lowest_floor,
             highest_floor,
-            may_have_flags: AtomicBool::new(false),
+            may_have_flags: AtomicBool::new(!links.is_empty()),
             states: slots.iter().map(|_| NodeState::default()).collect(),
             slots: slots.into(),
             lower: if lower.is_empty() { Box::default() } else { (0..=CELLS).map(start).collect() },
@@ -151,7 +155,14 @@ impl Stack {
             sheets,
             rooms,
             walls,
+            links,
+        };
+        for link in &stack.links {
+            if let Some(slot) = stack.find(link.cell, link.floor) {
+                stack.states[usize::from(slot)] = NodeState::with_baked_link();
+            }
         }
+        stack
     }
 
     /// The slot of a cell's floor, counted from the top. The floor must exist.
@@ -212,7 +223,8 @@ impl Stack {
     /// The flags of each slot, unless none has any.
     pub(super) fn flags(&self) -> Option<impl Iterator<Item = NodeFlags>> {
         let flags = self.states.iter().map(NodeState::flags);
-        (self.is_marked() && flags.clone().any(|own| own != NodeFlags::default())).then_some(flags)
+        let is_set = |own: NodeFlags| own.of_records() != NodeFlags::default();
+        (self.is_marked() && flags.clone().any(is_set)).then_some(flags)
     }
 
     /// Whether any node has flags or occupants.
@@ -223,7 +235,7 @@ impl Stack {
     #[inline]
     pub(super) fn set_flags(&self, slot: u16, flags: NodeFlags) {
         let state = &self.states[usize::from(slot)];
-        if state.flags() != flags {
+        if state.flags().of_records() != flags {
             self.may_have_flags.store(true, Ordering::Release);
             state.set_flags(flags);
         }
@@ -248,7 +260,7 @@ impl Stack {
     pub(crate) fn same_nodes(&self, other: &Self) -> bool {
         (&self.slots, &self.lower, &self.sheet_rows, &self.sheets)
             == (&other.slots, &other.lower, &other.sheet_rows, &other.sheets)
-            && (&self.rooms, &self.walls) == (&other.rooms, &other.walls)
+            && (&self.rooms, &self.walls, &self.links) == (&other.rooms, &other.walls, &other.links)
     }
 
     pub(crate) fn bytes(&self) -> usize {
@@ -259,6 +271,7 @@ impl Stack {
             + size_of_val(&*self.sheets)
             + size_of_val(&*self.rooms)
             + size_of_val(&*self.walls)
+            + size_of_val(&*self.links)
             + size_of_val(&*self.states)
     }
 
@@ -278,6 +291,7 @@ pub(crate) struct StackBuilder {
     sheeted: Vec<(usize, Sheets)>,
     rooms: Vec<Room>,
     pub walls: Vec<Wall>,
+    pub links: Vec<BakedLink>,
 }
 
 impl StackBuilder {
@@ -312,7 +326,10 @@ impl StackBuilder {
         self.walls.sort_unstable();
         self.walls.dedup();
         let (rooms, walls) = (self.rooms.as_slice().into(), self.walls.as_slice().into());
-        let stack = (count > 0).then(|| Stack::new(&self.slots, sheet_rows, sheets, rooms, walls));
+        self.links.sort_unstable();
+        let links = std::mem::take(&mut self.links).into();
+        let stack =
+            (count > 0).then(|| Stack::new(&self.slots, sheet_rows, sheets, rooms, walls, links));
         self.slots.clear();
         self.sheeted.clear();
         self.rooms.clear();

@@ -1,4 +1,4 @@
-//! Turns an obstacle that can be stood on into a part of the level.
+//! Turns an obstacle that can be stood on or climbed into a part of the level.
 
 use std::f64::consts::PI;
 
@@ -7,9 +7,9 @@ use crate::Result;
 use crate::level::terrain::{Part, convex_hull};
 
 impl Obstacle {
-    /// Its triangles, if it is [walkable](Self::with_walkable).
+    /// Its triangles, if it is [baked](Self::is_baked).
     pub(crate) fn walkable_part(&self) -> Result<Option<Part>> {
-        if !self.is_walkable() {
+        if !self.is_baked() {
             return Ok(None);
         }
         self.shape.validate()?;
@@ -36,7 +36,8 @@ impl Obstacle {
                 Part::mesh(vertices.iter().copied(), triangles.iter().copied())
             }
         };
-        let part = part.map_err(|error| error.within("the walkable obstacle"))?;
+        let mut part = part.map_err(|error| error.within("the walkable or climbable obstacle"))?;
+        (part.is_climbable, part.is_passable) = (self.is_climbable(), !self.is_walkable());
         Ok(Some(part.with_transform(self.transform())))
     }
 }

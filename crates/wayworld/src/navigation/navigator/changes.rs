@@ -384,7 +384,10 @@ impl Navigator {
         let near = door.volumes().iter().map(|&volume| self.fixtures.with_margin(volume));
         let linked = near.clone().filter(|_| self.fixtures.links.len() > 0);
         let links = linked.flat_map(|volume| self.fixtures.links_in(volume));
-        near.chain(links.map(|end| end.there.into()))
+        // Jumps and ladders may be in land that is not loaded, so only their reach is known.
+        let [columns, steps] = self.layout.link_reach();
+        near.map(move |volume| volume.grown(columns, steps))
+            .chain(links.map(|end| end.there.into()))
     }
 
     fn door_changed(&self, door: &DoorCell) {

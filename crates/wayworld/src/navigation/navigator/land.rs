@@ -257,8 +257,7 @@ impl Land {
     /// Closes the nodes that an obstacle now touches, and opens those within the bounds that it
     /// had `before`. If it closes the same nodes as it did, there is nothing to repair.
     pub(super) fn obstacle_changed(&mut self, id: ObstacleId, before: Option<Volume>) {
-        let now =
-            self.obstacles.shapes.obstacles.find(id.0).filter(|it| !it.obstacle.is_walkable());
+        let now = self.obstacles.shapes.obstacles.find(id.0).filter(|it| !it.obstacle.is_baked());
         self.view.shapes.set(id, now.map(|it| (&it.obstacle, it.bounds)));
         let solids = now.map_or(Vec::new(), |it| it.obstacle.solids(&self.view.layout.grid));
         let bounds = Vec::from_iter(now.map(|it| it.bounds).into_iter().chain(before));

@@ -81,7 +81,7 @@ impl Shapes {
     ) -> Result<ClosedNodes> {
         let (grid, mut closed) = (&layout.grid, ClosedNodes::default());
         let near = self.obstacles.iter().filter(|it| it.1.bounds.intersects(volume));
-        for (handle, placed) in near.filter(|it| !it.1.obstacle.is_walkable()) {
+        for (handle, placed) in near.filter(|it| !it.1.obstacle.is_baked()) {
             let owner = ObstacleId(handle).into();
             closed.add(region, bodies, volume, owner, &placed.obstacle.solids(grid));
         }

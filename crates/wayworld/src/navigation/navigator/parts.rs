@@ -90,7 +90,7 @@ impl Navigator {
     }
 
     pub(super) fn walkable_part(&self, id: ObstacleId) -> Option<&Part> {
-        self.obstacle(id).ok().filter(|obstacle| obstacle.is_walkable())?;
+        self.obstacle(id).ok().filter(|obstacle| obstacle.is_baked())?;
         self.land.view.terrain.part(PartKey::Obstacle(id.to_bits()))
     }
 

@@ -12,6 +12,7 @@ impl TripDriver<'_> {
     pub(super) fn plan_for_goal(&mut self, trip: &mut Trip) -> Result<Outcome> {
         // After an error the stage is undecided, so planning starts afresh.
         let mut stage = std::mem::take(&mut trip.stage);
+        let is_closest = matches!(trip.goal.kind, GoalKind::Closest(_));
         let outcome = loop {
             stage = match stage {
                 Stage::Undecided => {
@@ -19,15 +20,30 @@ impl TripDriver<'_> {
                     NearestGroups::new(self.view, &trip.request)?
                         .map_or(Stage::Given, Stage::Nearest)
                 }
-                Stage::Given if matches!(trip.goal.kind, GoalKind::Closest(_)) => {
-                    match self.make_plan(trip)? {
-                        Outcome::Unreachable | Outcome::GoalBlocked => self.begin_closest(trip)?,
-                        outcome => break outcome,
+                Stage::Given if is_closest => match self.make_plan(trip)? {
+                    Outcome::Unreachable | Outcome::GoalBlocked => self.begin_closest(trip)?,
+                    outcome => match self.begin_way_back(trip)? {
+                        Some(next) => next,
+                        None => break outcome,
+                    },
+                },
+                Stage::Given | Stage::Nearest(_) => {
+                    let outcome = match &mut stage {
+                        Stage::Nearest(groups) => self.plan_nearest(trip, groups)?,
+                        _ => self.plan_or_find_door(trip)?,
+                    };
+                    let Some(next) = self.begin_way_back(trip)? else { break outcome };
+                    next
+                }
+                Stage::Closest(ref mut nodes) => break self.plan_closest(trip, nodes)?,
+                Stage::WayBack(ref mut nodes) => {
+                    let end = nodes.trying.unwrap_or(trip.request.from);
+                    match self.plan_way_back(trip, end, nodes)? {
+                        outcome @ (Outcome::Found | Outcome::NotLoaded) => break outcome,
+                        _ if is_closest => self.begin_closest(trip)?,
+                        _ => break Outcome::Unreachable,
                     }
                 }
-                Stage::Given => break self.plan_or_find_door(trip)?,
-                Stage::Closest(ref mut nodes) => break self.plan_closest(trip, nodes)?,
-                Stage::Nearest(ref mut groups) => break self.plan_nearest(trip, groups)?,
             };
         };
         if matches!(outcome, Outcome::Found | Outcome::NotLoaded) {
@@ -53,6 +69,18 @@ impl TripDriver<'_> {
         let Some(door) = trip.door_against_plan() else { return Ok(outcome) };
         (trip.plan, trip.door) = (None, Some(door));
         Ok(Outcome::Unreachable)
+    }
+
+    /// The stage that follows a new plan, if that leaves the region and the walker needs a way back.
+    /// The last leg sees to the rest of the way.
+    fn begin_way_back(&self, trip: &Trip) -> Result<Option<Stage>> {
+        let last = trip.plan.as_ref().and_then(|plan| plan.first());
+        let Some(last) = last.filter(|_| trip.request.walker.needs_way_back) else {
+            return Ok(None);
+        };
+        let mut nodes = ClosestNodes::new(last.place, self.view.way_back(&trip.request)?);
+        nodes.trying = Some(last.place);
+        Ok(Some(Stage::WayBack(nodes)))
     }
 
     fn begin_closest(&mut self, trip: &mut Trip) -> Result<Stage> {
@@ -112,7 +140,8 @@ impl TripDriver<'_> {
                 Some(PlannedGoal { goal: Goal::at(end), plan, estimate: trip.estimate });
         }
         trip.wanted.clear();
-        let back = Request::new(end, nodes.home.clone()).with_walker(trip.request.walker);
+        let walker = trip.request.walker.with_way_back(false);
+        let back = Request::new(end, nodes.home.clone()).with_walker(walker);
         let outward = std::mem::replace(&mut trip.request, back);
         let outcome = self.make_plan(trip);
         (trip.request, trip.plan, trip.reachable) = (outward, None, None);

@@ -103,9 +103,16 @@ impl<'a> TripDriver<'a> {
             return Ok(Some(Outcome::NotLoaded));
         }
         let goal = end.map_or_else(|| trip.request.goal.clone(), |step| Goal::at(place_of(step)));
-        let leg = Request { goal, ..trip.request.clone() };
+        // The plan has a way back as far as the goal's region, perhaps through land that is not loaded.
+        let needs_way_back = trip.request.walker.needs_way_back && is_last_leg;
+        let walker = trip.request.walker.with_way_back(needs_way_back);
+        let leg = Request { goal, walker, ..trip.request.clone() };
         if !leg.exact || view.find_route(&leg, self.search, self.route)? == Outcome::NotLoaded {
             self.find_fast_route(&leg.with_exact(false), &mut trip.work)?;
+        }
+        if needs_way_back && self.route.outcome == Outcome::NotLoaded {
+            trip.wanted.extend([here].iter().chain(self.route.missing()));
+            return Ok(Some(Outcome::NotLoaded));
         }
         let Some(&last) = self.route.places().last() else {
             trip.setbacks += 1;

@@ -11,8 +11,8 @@ use crate::level::terrain::Palette;
 use crate::navigation::graph::{BodyGraph, Spot, StackIndex};
 use crate::{Error, Result};
 
-/// Nodes on dry land that are joined by steps and declared links which can be taken both ways.
-/// Doors count as open.
+/// Nodes on dry land that are joined by steps, jumps, ladders and declared links which can be taken
+/// both ways. Doors count as open, and water that the body wades or swims in as land.
 #[derive(Clone, Copy, Debug)]
 #[non_exhaustive]
 pub struct Island {
@@ -96,6 +96,15 @@ impl IslandFinder {
         self.parts.try_reserve(count as usize).map_err(|_| too_many(self.parts.len()))?;
         let mut join_ends =
             Vec::from_iter(self.link_ends.iter().filter_map(|&end| graph.find(end)));
+        for (index, stack) in graph.present_stacks() {
+            for link in &stack.links {
+                let ends @ [here, _] = link.ends(index.origin(graph.key));
+                join_ends.extend(graph.find(here));
+                // A way up has a drop or another jump beside it that leads back.
+                self.joins
+                    .extend((link.leaves && (link.arrives || link.offset[1] > 0)).then_some(ends));
+            }
+        }
         for from in graph.nodes().filter(is_dry) {
             for to in graph.two_way_neighbors(from).filter(is_dry) {
                 if graph.slot(to).is_own() {

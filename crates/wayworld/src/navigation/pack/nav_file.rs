@@ -7,8 +7,8 @@ use crate::base::job::Meter;
 use crate::base::space::{Direction, RegionKey};
 use crate::level::terrain::TerrainKind;
 use crate::navigation::bake::Layout;
+use crate::navigation::graph::{BakedLink, Room, Stack, StackBuilder, StackIndex, Wall};
 use crate::navigation::graph::{CELLS, MAX_FLOORS, Region, STACKS, Sheets, Slot};
-use crate::navigation::graph::{Room, Stack, StackBuilder, StackIndex, Wall};
 use crate::{Error, Result};
 
 /// Set in a node's exit bits if the floor that each exit leads to is stored after the node.
@@ -17,6 +17,8 @@ const SHEETED: u16 = 1 << 15;
 /// Set if the node's room is stored after it.
 const TIGHT: u16 = 1 << 14;
 const PASSING: u16 = 1 << 13;
+/// Set in a stack's first node if jumps and ladders are stored after its walls.
+const HAS_LINKS: u16 = 1 << 12;
 const UNPACKED_BYTES_PER_WORK: usize = 64;
 const DECODED_BYTES_PER_WORK: usize = 4;
 
@@ -51,7 +53,12 @@ fn encode_stack(out: &mut Vec<u8>, stack: &Stack) {
     out.extend(nodes.iter().map(|(_, slot)| slot.kind.0));
     for &(at, slot) in &nodes {
         let is_tight = stack.room(at) != Room::ALL;
-        let flags = [(slot.is_sheeted(), SHEETED), (is_tight, TIGHT), (slot.is_passing(), PASSING)];
+        let flags = [
+            (slot.is_sheeted(), SHEETED),
+            (is_tight, TIGHT),
+            (slot.is_passing(), PASSING),
+            (at == nodes[0].0 && !stack.links.is_empty(), HAS_LINKS),
+        ];
         let flags: u16 = flags.iter().map(|&(is_set, flag)| if is_set { flag } else { 0 }).sum();
         out.extend((slot.exits() | flags).to_le_bytes());
     }
@@ -70,6 +77,10 @@ fn encode_stack(out: &mut Vec<u8>, stack: &Stack) {
         put_signed(out, wall.floor, std::mem::replace(&mut before, wall.floor));
         out.extend(wall.ends.as_flattened().iter().flat_map(|v| v.to_le_bytes()));
     }
+    if !stack.links.is_empty() {
+        put_unsigned(out, stack.links.len() as u64);
+        stack.links.iter().flat_map(|link| link.to_numbers()).for_each(|it| put_signed(out, it, 0));
+    }
 }
 
 pub(super) async fn decode_region(
@@ -82,7 +93,7 @@ pub(super) async fn decode_region(
     expect_key(&mut reader, key)?;
     let mut region = Region::empty(key, layout.grid, layout.fits.len());
     let (mut builder, has_walls) = (StackBuilder::default(), FileKind::version(bytes) > 1);
-    for body in &mut region.bodies {
+    for (body, fit) in region.bodies.iter_mut().zip(&layout.fits) {
         let raw = reader.block(MAX_BLOCK)?;
         meter.spend(raw.len() / UNPACKED_BYTES_PER_WORK).await;
         let (mut stacks, mut least) = (ByteReader(&raw), 0);
@@ -91,12 +102,20 @@ pub(super) async fn decode_region(
             if index < std::mem::replace(&mut least, index + 1) {
                 return Err(out_of_range());
             }
-            let floor =
+            let (floor, has_links) =
                 decode_nodes(&mut stacks, key, StackIndex(index as u16), layout, &mut builder)?;
             if has_walls {
                 decode_walls(&mut stacks, floor, &mut builder.walls)?;
             }
-            body.stacks.set(StackIndex(index as u16), builder.finish()?);
+            if has_links {
+                let reach = if fit.has_links() { layout.link_reach() } else { [0; 2] };
+                decode_links(&mut stacks, reach, &mut builder.links)?;
+            }
+            let stack = builder.finish()?;
+            if stack.as_ref().is_some_and(|stack| !has_nodes_for_links(stack)) {
+                return Err(out_of_range());
+            }
+            body.stacks.set(StackIndex(index as u16), stack);
             meter.spend((bytes_left - stacks.0.len()) / DECODED_BYTES_PER_WORK).await;
         }
         body.validate(meter).await?;
@@ -104,19 +123,19 @@ pub(super) async fn decode_region(
     reader.finish().map(|()| region)
 }
 
-/// Returns the floor of the last node.
+/// Returns the floor of the last node, and whether the stack has links.
 fn decode_nodes(
     reader: &mut ByteReader<'_>,
     key: RegionKey,
     index: StackIndex,
     layout: &Layout,
     builder: &mut StackBuilder,
-) -> Result<i32> {
+) -> Result<(i32, bool)> {
     let counts = reader.take(CELLS)?;
     let total = counts.iter().map(|&count| usize::from(count)).sum();
     let mut nodes = reader.take(total)?.iter().zip(reader.take(2 * total)?.as_chunks::<2>().0);
     let (own, reach, inner) = (layout.grid.region_floors(key.y), layout.reach(), index.is_inner());
-    let (kinds, mut floor) = (layout.terrain.palette().kinds().len(), 0);
+    let (kinds, mut floor, mut has_links) = (layout.terrain.palette().kinds().len(), 0, false);
     for (cell, &count) in (0..=u8::MAX).zip(counts) {
         let mut above = own.end + reach;
         for (&kind, &bits) in nodes.by_ref().take(count.into()) {
@@ -138,10 +157,10 @@ fn decode_nodes(
                 return Err(out_of_range());
             }
             builder.push(slot.with_passing(bits & PASSING != 0), sheets, room);
-            above = floor;
+            (above, has_links) = (floor, has_links || bits & HAS_LINKS != 0);
         }
     }
-    Ok(floor)
+    Ok((floor, has_links))
 }
 
 fn decode_walls(reader: &mut ByteReader<'_>, mut floor: i32, walls: &mut Vec<Wall>) -> Result<()> {
@@ -152,4 +171,33 @@ fn decode_walls(reader: &mut ByteReader<'_>, mut floor: i32, walls: &mut Vec<Wal
         walls.push(Wall { floor, ends });
     }
     Ok(())
+}
+
+/// No link's ends may be more columns or height steps apart than given.
+fn decode_links(
+    reader: &mut ByteReader<'_>,
+    [columns, steps]: [i32; 2],
+    links: &mut Vec<BakedLink>,
+) -> Result<()> {
+    for _ in 0..reader.unsigned::<u32>()? {
+        let mut numbers = [0; 6];
+        for number in &mut numbers {
+            *number = reader.signed_from(0)?;
+        }
+        let link = BakedLink::from_numbers(numbers);
+        let mut limits = link.offset.iter().zip([columns, steps, columns]);
+        if link.offset == [0; 3]
+            || !(link.leaves || link.arrives)
+            || !limits.all(|(apart, most)| (-most..=most).contains(apart))
+        {
+            return Err(out_of_range());
+        }
+        links.push(link);
+    }
+    Ok(())
+}
+
+fn has_nodes_for_links(stack: &Stack) -> bool {
+    let is_own = |slot: u16| stack.slots[usize::from(slot)].is_own();
+    stack.links.iter().all(|link| stack.find(link.cell, link.floor).is_some_and(is_own))
 }

@@ -16,7 +16,7 @@ const METHOD: u64 = 2;
 /// The bytes that a file may unpack to. They take several times that in memory.
 const MAX_BYTES: usize = 32 << 20;
 
-/// The outlines must have no doors and no links.
+/// The outlines must have no doors, and no links but baked ones.
 pub(crate) fn encode_outlines(key: RegionKey, outlines: &[Outline]) -> Vec<u8> {
     let mut payload = Vec::new();
     put_key(&mut payload, key);
@@ -42,6 +42,8 @@ pub(crate) fn encode_outlines(key: RegionKey, outlines: &[Outline]) -> Vec<u8> {
             put_point(&mut raw, way.to.into(), outline.ports[way.from as usize].place.into());
             put_unsigned(&mut raw, (way.cost * 1024.0) as u64);
         }
+        let links = (0..).zip(&outline.ways).filter(|(_, way)| way.is_link);
+        links.for_each(|(index, _)| put_unsigned(&mut raw, index));
         put_block(&mut payload, &raw);
     }
     FileKind::Outline.with_header(&payload)
@@ -83,6 +85,9 @@ fn decode_outline(mut reader: ByteReader<'_>) -> Result<Outline> {
         let to = read_place(&mut reader, outline.ports[from as usize].place)?;
         let cost = reader.unsigned::<u64>()? as f32 / 1024.0;
         outline.ways.push(Way { from, to, cost, is_link: false, doors: Doors::default() });
+    }
+    while !reader.0.is_empty() {
+        outline.ways[reader.index_below(ways)?].is_link = true;
     }
     let in_order = outline.ports.is_sorted_by_key(|port| port.place)
         && outline.ways.is_sorted_by_key(|way| way.from);

@@ -11,6 +11,7 @@ use super::grid::{Bounds, PolygonGrid};
 use super::heights::Heights;
 use crate::base::space::{Column, Place, Volume};
 use crate::navigation::graph::{DoorCell, LinkId};
+use crate::navigation::tables::Wetness;
 
 /// In the place of an index.
 pub(crate) const NONE: u32 = u32::MAX;
@@ -103,6 +104,7 @@ pub(crate) struct Polygon {
     /// No polygon of a layer lies over another of it.
     pub layer: u16,
     pub has_hops: bool,
+    pub wetness: Wetness,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]

@@ -25,6 +25,7 @@ use super::straight::run_straight;
 use super::targets::{ManyTargets, Targets};
 use super::view::View;
 use super::walk::{Cursor, Walk};
+use super::way_back::WayBackFilter;
 use crate::base::space::RegionKey;
 use crate::navigation::graph::Stamp;
 use crate::navigation::tables::{Cost, Lookup, Node};
@@ -63,6 +64,8 @@ pub struct Search {
     jumps: JumpSearch,
     flood: IslandFlood,
     pub(super) closest: Closest,
+    /// `None` until a walker needs a way back.
+    way_back: Option<Box<WayBackFilter>>,
     pub(super) many: ManyTargets,
     /// The best route so far, if any.
     path: NodePath,
@@ -306,6 +309,10 @@ impl Search {
         };
         self.start = start.node;
         self.targets.gather(walk, &request.goal, start.node)?;
+        let has_targets = !self.targets.nodes.is_empty();
+        if walk.walker.needs_way_back {
+            self.way_back.get_or_insert_default().apply(walk, start.node, &mut self.targets);
+        }
         if let GoalKind::Closest(_) = request.goal.kind
             && !(walk.view.is_repaired() && self.connectivity(walk) == Connectivity::Connected)
         {
@@ -324,7 +331,8 @@ impl Search {
             return Ok(Err(Outcome::NotLoaded));
         }
         if self.targets.nodes.is_empty() {
-            return Ok(Err(Outcome::GoalBlocked));
+            let is_refused = has_targets && walk.walker.needs_way_back;
+            return Ok(Err(if is_refused { Outcome::Unreachable } else { Outcome::GoalBlocked }));
         }
         let columns = self.targets.nodes.iter().map(|&node| walk.at(node).column());
         self.heuristic.set(walk.rules, columns, &walk.view.shortcuts);

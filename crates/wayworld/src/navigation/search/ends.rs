@@ -37,7 +37,8 @@ pub(super) fn add_given_ends(
         return 0;
     }
     let drop_node = |waypoints: &mut Vec<[f64; 3]>, at: usize| {
-        let is_needless = is_clear(walk, route, waypoints[at - 1], waypoints[at + 1]);
+        let is_needless =
+            !walk.rules.is_four_way && is_clear(walk, route, waypoints[at - 1], waypoints[at + 1]);
         is_needless.then(|| waypoints.remove(at)).is_some()
     };
     let first_node_stays = start.is_some() && !is_fixed(1) && !drop_node(waypoints, 1);

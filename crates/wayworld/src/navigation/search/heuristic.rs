@@ -72,6 +72,8 @@ impl Heuristic {
         }
         if !shortcuts.is_empty() {
             let (listed, cost_per_cell) = shortcuts.digest(rules.grid.lattice);
+            // Without diagonals, a walk is up to √2 times as long as the digest takes it to be.
+            let cost_per_cell = cost_per_cell / if rules.is_four_way { 1.5 } else { 1.0 };
             // The margin covers the rounding of a link's cost.
             let share = cost_per_cell / rules.cells(rules.least_step()) * (WHOLE as f64 - 0.01);
             self.share = (share as Cost).min(WHOLE);

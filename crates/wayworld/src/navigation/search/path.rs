@@ -93,7 +93,7 @@ pub(super) fn with_clusters<'a, 't>(
     })
 }
 
-/// Fills in a route's places, costs, doors and links.
+/// Fills in a route's places, costs and usages.
 pub(super) fn write_route(walk: &Walk<'_>, path: &[PathStep], route: &mut Route) {
     let place = |(entry, cluster): (&PathStep, &Cluster)| cluster.place_at(entry.node.spot.slot);
     route.places.extend(with_clusters(walk, path).map(place));
@@ -103,10 +103,14 @@ pub(super) fn write_route(walk: &Walk<'_>, path: &[PathStep], route: &mut Route)
         spent
     }));
     route.cost = walk.rules.cells(spent);
-    if walk.view.fixtures.is_empty() {
+    if !walk.may_take_links() {
         return;
     }
     let mut is_near_door = walk.word(&walk.at(path[0].node)).is_near_door();
+    let wetness = |entry: &PathStep, cluster: &Cluster| {
+        walk.rules.wet_kinds.map(|_| walk.rules.wetness(cluster.slot(entry.node.spot.slot).kind))
+    };
+    let mut before = path.first().and_then(|first| wetness(first, walk.cluster(first.node)));
     for (step, (entry, cluster)) in with_clusters(walk, path).enumerate().skip(1) {
         let (from, to) = (route.places[step - 1], route.places[step]);
         if is_near_door && let Some(long) = entry.direction.filter(|way| way.is_long()) {
@@ -117,7 +121,10 @@ pub(super) fn write_route(walk: &Walk<'_>, path: &[PathStep], route: &mut Route)
         if entry.direction.is_none() {
             let between = walk.links(from).filter(|end| end.there == to && end.leaves());
             let link = between.min_by(|a, b| a.link.cost().total_cmp(&b.link.cost()));
-            route.usages.extend(link.map(|end| Usage { step, used: Used::Link(end.id) }));
+            route.usages.extend(link.map(|end| Usage { step, used: Used::of_link(end.id) }));
+        }
+        if let Some(now) = wetness(entry, cluster).filter(|&now| before.replace(now) != Some(now)) {
+            route.usages.push(Usage { step, used: Used::of_wetness(now) });
         }
         if walk.may_be_in_door(cluster, entry.node.spot.slot) {
             route.usages.extend(walk.view.fixtures.doors_entered(from, to).map(|door| {

@@ -27,7 +27,7 @@ pub(super) fn append(
     let (grid, samples) = (walk.view.grid(), walk.view.layout.samples());
     let in_cells = |[x, _, z]: [f64; 3]| [x / grid.cell, z / grid.cell];
     let mut tracer = Tracer { walk, at: walk.at(nodes.last()?.node), flood, nodes, max_nodes };
-    let mut hops = path.usages().iter().filter(|it| matches!(it.used, Used::Link(_) | Used::Drop));
+    let mut hops = path.usages().iter().filter(|it| it.used.is_link() || it.used == Used::Drop);
     let mut next_hop = hops.next();
     for (step, leg) in (1..).zip(path.corners().windows(2)) {
         let Some(hop) = next_hop.filter(|hop| hop.step == step) else {

@@ -29,7 +29,8 @@ impl View {
     /// straight from each to the next, following the ground and keeping its radius from walls.
     ///
     /// It is found on polygons, without listing nodes. [Exact](Request::with_exact) requests,
-    /// profiles with a cost for height, starts deep inside an obstacle and a narrow body's goals
+    /// profiles with a cost for height, four-way bodies, walkers that need a way back, starts deep
+    /// inside an obstacle and a narrow body's goals
     /// other than [one point](Goal::at) take a [route](Self::find_route) and its
     /// [waypoints](Self::waypoints) instead.
     ///

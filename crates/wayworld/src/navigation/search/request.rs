@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 use crate::base::setters::setters;
 use crate::base::space::{Bounds, Grid, Location, Place};
 use crate::navigation::graph::{DoorId, Keys};
-use crate::navigation::tables::{Doors, ProfileId};
+use crate::navigation::tables::{Doors, ProfileId, Rules};
 use crate::{Error, Result};
 
 /// Who is walking. The default has the default profile and no keys.
@@ -16,6 +16,8 @@ pub struct Walker {
     pub(crate) profile: ProfileId,
     pub(crate) keys: Keys,
     pub(crate) forces_doors: bool,
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub(crate) needs_way_back: bool,
 }
 
 impl Walker {
@@ -29,6 +31,9 @@ impl Walker {
         with_keys(keys: Keys);
         /// Sets whether it forces its way through shut doors that allow it, paying their cost.
         with_forcing(forces_doors: bool);
+        /// Sets whether it refuses every drop, jump, link and door that has no way back, however long.
+        /// A goal that it could not return from is then unreachable. Floods and flow fields ignore this.
+        with_way_back(needs_way_back: bool);
     }
 
     /// Its profile.
@@ -50,6 +55,17 @@ impl Walker {
     /// Whether it forces shut doors, at their cost.
     pub fn is_forcing(&self) -> bool {
         self.forces_doors
+    }
+
+    /// Whether it goes only where it can come back from.
+    pub fn needs_way_back(&self) -> bool {
+        self.needs_way_back
+    }
+
+    /// Whether its paths must be made from routes, since polygons can't tell what it may do.
+    #[inline]
+    pub(super) fn needs_nodes(&self, rules: &Rules) -> bool {
+        self.needs_way_back || rules.has_height_costs() || rules.is_four_way
     }
 }
 

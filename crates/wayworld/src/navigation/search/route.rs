@@ -5,7 +5,7 @@ use std::ops::Range;
 use super::request::Walker;
 use crate::base::space::{Place, RegionKey};
 use crate::navigation::graph::{DoorId, LinkId, Stamp, Volume};
-use crate::navigation::tables::Cost;
+use crate::navigation::tables::{Cost, Wetness};
 
 /// How a search ended.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -26,7 +26,7 @@ pub enum Outcome {
     OutOfBudget,
 }
 
-/// A door, a link or a drop that a route or a path uses.
+/// What a route or a path does besides walking.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum Used {
@@ -38,9 +38,43 @@ pub enum Used {
     Link(LinkId),
     /// It drops off a ledge that is higher than the body climbs. Only a path marks this.
     Drop,
+    /// It [jumps](crate::bake::Body::with_jump) across a gap, on to or off a ledge, or over a bank.
+    Jump,
+    /// It climbs up or down a [ladder](crate::bake::Body::with_ladders).
+    Ladder,
+    /// It begins to [wade](crate::bake::Body::with_wade).
+    Wade,
+    /// It begins to [swim](crate::bake::Body::with_swim).
+    Swim,
+    /// It comes out of the water.
+    Ashore,
 }
 
-/// Where a route or a path uses a door, a link or a drop.
+impl Used {
+    pub(crate) fn of_link(id: LinkId) -> Self {
+        match id {
+            _ if id.is_baked_jump() => Self::Jump,
+            _ if id.is_baked_ladder() => Self::Ladder,
+            _ => Self::Link(id),
+        }
+    }
+
+    /// The mark of a move on to ground of another wetness.
+    pub(super) fn of_wetness(wetness: Wetness) -> Self {
+        match wetness {
+            Wetness::Dry => Self::Ashore,
+            Wetness::Wading => Self::Wade,
+            Wetness::Swimming => Self::Swim,
+        }
+    }
+
+    /// Whether the move is a link of any kind, rather than a step.
+    pub(super) fn is_link(self) -> bool {
+        matches!(self, Self::Link(_) | Self::Jump | Self::Ladder)
+    }
+}
+
+/// Where a route or a path does more than walk.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct Usage {
@@ -89,7 +123,7 @@ impl Route {
         self.cost
     }
 
-    /// The doors and links on the way, in order.
+    /// The doors, links, jumps, ladders and shores on the way, in order.
     pub fn usages(&self) -> &[Usage] {
         &self.usages
     }
@@ -116,7 +150,7 @@ impl Route {
 
     /// Whether the move that ends at a position in `places` is a link.
     pub(super) fn link_at(&self, step: usize) -> bool {
-        self.usages.iter().any(|usage| usage.step == step && matches!(usage.used, Used::Link(_)))
+        self.usages.iter().any(|usage| usage.step == step && usage.used.is_link())
     }
 
     pub(crate) fn reset(&mut self, walker: Walker, stamp: Stamp) {

@@ -4,12 +4,15 @@
 //! Any order of those steps is a shortest path on open ground. A run picks the order with
 //! Bresenham's error term (1965), so it stays near the line. Where the step that is due is blocked
 //! it takes the other one, and so slides along an obstacle.
+//!
+//! A four-way body has no long steps. In its runs, the short step on the far side of the long one
+//! takes that one's place.
 
 use super::path::{NodePath, PathStep, push_step};
 use super::walk::Walk;
-use crate::base::space::{Direction, Lattice};
+use crate::base::space::Direction;
 use crate::navigation::graph::Spot;
-use crate::navigation::tables::{Cost, Node, ShortLong};
+use crate::navigation::tables::{Cost, Node, Rules, ShortLong};
 
 /// A straight run under way.
 #[derive(Clone, Copy)]
@@ -27,7 +30,8 @@ struct StraightRun {
 
 impl StraightRun {
     #[inline]
-    fn over(lattice: Lattice, offset @ [dq, dz]: [i64; 2], slack: Cost) -> Self {
+    fn over(rules: &Rules, offset @ [dq, dz]: [i64; 2], slack: Cost) -> Self {
+        let lattice = rules.grid.lattice;
         // Turn the offset into one half plane. Its sector there is the number of directions that it
         // is to the left of.
         let (half, turned) = (lattice.direction_count() / 2, dz < 0 || dz == 0 && dq < 0);
@@ -37,8 +41,12 @@ impl StraightRun {
             .filter(|&&[q, z]| i64::from(q) * dz > i64::from(z) * dq);
         let first = passed.count() as u8 + if turned { half } else { 0 };
         let second = if first + 1 == 2 * half { 0 } else { first + 1 };
-        let [short, long] = if first & 1 == 0 { [first, second] } else { [second, first] };
-        let [shorts, longs] = lattice.step_counts(offset);
+        let [short, mut long] = if first & 1 == 0 { [first, second] } else { [second, first] };
+        let [mut shorts, longs] = lattice.step_counts(offset);
+        if rules.is_four_way {
+            let [left, right] = lattice.flanks(Direction(long)).map(|flank| flank.0);
+            (long, shorts) = (left + right - short, shorts + longs);
+        }
         Self {
             directions: ShortLong { short, long }.map(Direction),
             left: ShortLong { short: shorts, long: longs },
@@ -84,7 +92,8 @@ pub(super) fn run_straight(
 ) -> bool {
     let (lattice, start, end) = (walk.lattice(), walk.column(from), walk.column(to));
     let slack = cost_limit.saturating_sub(walk.rules.min_cost(start, end));
-    let (run, kept) = (StraightRun::over(lattice, lattice.between(start, end), slack), path.len());
+    let (run, kept) =
+        (StraightRun::over(walk.rules, lattice.between(start, end), slack), path.len());
     let arrived = finish_run(walk, path, from, run) == Some(to);
     if !arrived {
         path.truncate(kept);
@@ -102,7 +111,7 @@ pub(super) fn run_along(
     steps: i64,
 ) -> Option<Node> {
     let offset = walk.lattice().axial_offsets()[direction.index()].map(|v| i64::from(v) * steps);
-    finish_run(walk, path, from, StraightRun::over(walk.lattice(), offset, Cost::MAX))
+    finish_run(walk, path, from, StraightRun::over(walk.rules, offset, Cost::MAX))
 }
 
 #[inline(always)]
@@ -135,10 +144,12 @@ fn run_uniform(
     else {
         return Some(from);
     };
-    let costs = walk.rules.flat_costs(cluster.weight_at(from.spot.slot, walk.rules));
+    let flat = walk.rules.flat_costs(cluster.weight_at(from.spot.slot, walk.rules));
+    let is_diagonal = paused.directions.long.is_long();
+    let costs = ShortLong { short: flat.short, long: flat.get(is_diagonal) };
     let excess = ShortLong {
         short: costs.short - walk.rules.least(false),
-        long: costs.long - walk.rules.least(true),
+        long: costs.long - walk.rules.least(is_diagonal),
     };
     let (mut run, mut node) = (*paused, from);
     while run.goes_on() {
@@ -176,7 +187,8 @@ fn run_one_step(
     let mut at = walk.at(from);
     let exits = at.slot.exits() & !walk.word(&at).blocked();
     let is_long = run.choose(|direction| exits & direction.bit() != 0)?;
-    let cost = push_step(walk, path, &mut at, run.directions.get(is_long))?;
-    run.advance(is_long, cost - walk.rules.least(is_long));
+    let direction = run.directions.get(is_long);
+    let cost = push_step(walk, path, &mut at, direction)?;
+    run.advance(is_long, cost - walk.rules.least(direction.is_long()));
     Some(at.node)
 }

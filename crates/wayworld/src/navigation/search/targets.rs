@@ -131,7 +131,14 @@ impl Targets {
                 if squared_gap(grid, part, center) > limit {
                     continue;
                 }
-                let has_links = !walk.view.fixtures.links_near(part.min()).is_empty();
+                let has_links = !walk.view.fixtures.links_near(part.min()).is_empty()
+                    || walk.rules.has_baked_links
+                        && walk
+                            .tables
+                            .region(region)
+                            .live
+                            .get(stack)
+                            .is_some_and(|it| !it.links.is_empty());
                 let floors = first.and_then(|_| floors_of(walk, region, stack, part));
                 if !has_links && !self.nodes.is_empty() && floors.is_some_and(is_past_rim) {
                     continue;

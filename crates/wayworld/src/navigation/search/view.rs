@@ -67,7 +67,7 @@ impl View {
     /// Whether a walker's agents, and its paths to goals of every kind, are planned on polygons.
     pub(crate) fn plans_on_polygons(&self, walker: Walker) -> Result<bool> {
         let rules = &self.tables_for(walker)?.rules;
-        Ok(self.layout.fits[rules.body].width == Width::Wide && !rules.has_height_costs())
+        Ok(self.layout.fits[rules.body].width == Width::Wide && !walker.needs_nodes(rules))
     }
 
     pub(crate) fn catalog(&self) -> &Arc<Catalog> {

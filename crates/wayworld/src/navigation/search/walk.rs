@@ -57,7 +57,8 @@ pub(crate) struct Walk<'a> {
     pub rules: &'a Rules,
     pub moves: &'static Moves,
     pub walker: Walker,
-    /// Whether a block, door or link has ever been added. If not, no flags need to be read.
+    /// Whether a block, door or link has ever been added or may have been baked. If not, no flags
+    /// need to be read.
     pub has_records: bool,
     /// Whether the tables know of every block, door and link.
     pub is_repaired: bool,
@@ -77,7 +78,7 @@ impl View {
             rules: &tables.rules,
             moves: Moves::of(self.layout.grid.lattice),
             walker,
-            has_records: writes > 0,
+            has_records: writes > 0 || tables.rules.has_baked_links,
             is_repaired: writes == self.repaired,
             tier: Tier::Live,
         })
@@ -301,7 +302,19 @@ impl<'a> Walk<'a> {
     /// The ends at a place of the links that the walker's profile may use.
     pub(crate) fn links(&self, place: Place) -> impl Iterator<Item = &'a LinkEnd> + use<'a> {
         let layers = self.rules.layers;
-        self.view.fixtures.links_at(place).filter(move |end| end.link.layers().intersects(layers))
+        self.all_links(place).filter(move |end| end.link.layers().intersects(layers))
+    }
+
+    /// The ends at a place of every added link, and of the body's jumps and ladders.
+    pub(crate) fn all_links(&self, place: Place) -> impl Iterator<Item = &'a LinkEnd> + use<'a> {
+        let cluster = self.rules.has_baked_links.then(|| self.tables.cluster_at(place)).flatten();
+        let baked = cluster.map_or(&[][..], |cluster| &cluster.links);
+        self.view.fixtures.links_at(place).chain(baked.iter().filter(move |end| end.here == place))
+    }
+
+    /// Whether any move may be a link.
+    pub(super) fn may_take_links(&self) -> bool {
+        self.rules.has_baked_links || !self.view.fixtures.is_empty()
     }
 
     /// Takes a link from its end `end.here` if the walker may, and gives where it ends and its

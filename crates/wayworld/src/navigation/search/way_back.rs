@@ -1,9 +1,17 @@
 //! Whether a walker could come back from where it is sent. Fleeing, hiding and closest goals choose
 //! their own ends, and must not strand it at the foot of a drop.
+//!
+//! Some walkers need a way back from every goal. It is enough to test the goal: if that leads back to
+//! the start, so does every node of any route to it.
 
+use super::astar::AStar;
 use super::node_flood::NodeFlood;
+use super::problem::Problem;
+use super::reach::{Connectivity, IslandFlood};
+use super::targets::Targets;
 use super::walk::{Cursor, Walk};
-use crate::navigation::tables::Node;
+use crate::base::space::hash::FastMap;
+use crate::navigation::tables::{Cost, Node};
 
 /// The most nodes that are searched for a way out of an obstacle or a door.
 const MAX_WAY_OUT_NODES: usize = 1 << 16;
@@ -22,4 +30,50 @@ pub(super) fn footholds<'f>(
     };
     flood.run(walk, start, MAX_WAY_OUT_NODES, is_caught, |at| at.node == start && !is_caught(at));
     flood.nodes().filter(move |&node| node == start || !is_caught(&walk.at(node)))
+}
+
+/// Scratch memory for walkers that need a way back.
+#[derive(Debug, Default)]
+pub(super) struct WayBackFilter {
+    way_out: NodeFlood,
+    home: Targets,
+    islands: IslandFlood,
+    /// Whether each island that has been tried leads home.
+    known: FastMap<u32, bool>,
+    nodes: AStar,
+}
+
+impl WayBackFilter {
+    /// Drops the targets that have no way back to `start` through loaded land. The unloaded regions
+    /// that might give one a way become missing.
+    pub(super) fn apply(&mut self, walk: &Walk<'_>, start: Node, targets: &mut Targets) {
+        let (Self { way_out, home, islands, known, nodes }, missing) = (self, &mut targets.missing);
+        home.nodes.clear();
+        home.nodes.extend(footholds(walk, start, way_out));
+        if walk.view.is_repaired() {
+            known.clear();
+            return targets.nodes.retain(|&node| {
+                *known.entry(walk.island(&walk.at(node))).or_insert_with(|| {
+                    let connectivity = islands.connectivity(walk, node, home);
+                    if connectivity == Connectivity::Unknown {
+                        missing.extend(islands.missing(walk));
+                    }
+                    connectivity == Connectivity::Connected
+                })
+            });
+        }
+        // The islands are behind a change, so a flood goes back from home until it has met all targets.
+        nodes.begin(Problem::flood(walk), &home.nodes, Cost::MAX);
+        let mut met = 0;
+        while let Some(&target) = targets.nodes.get(met) {
+            if nodes.cost(target).is_some() {
+                met += 1;
+            } else if let Some((at, cost)) = nodes.next(walk) {
+                nodes.expand_backwards(walk, &at, cost);
+            } else {
+                missing.extend(nodes.missing());
+                return targets.nodes.retain(|&node| nodes.cost(node).is_some());
+            }
+        }
+    }
 }

@@ -4,7 +4,7 @@
 //! corner farthest from its line. Neighbouring pieces are then merged again wherever one leg will
 //! do for both. A leg is accepted only if its line is clear, enters no door and costs no more than
 //! the steps that it replaces. For a body with a radius, the line runs between the points where the
-//! body stands, and the body must fit at every sample along it.
+//! body stands, and the body must fit at every sample along it. A four-way body keeps every turn.
 
 use std::ops::Range;
 
@@ -88,6 +88,13 @@ pub(super) fn string_pull(
     rules: LegRules,
     keep: &mut dyn FnMut(usize),
 ) -> Result<()> {
+    if walk.rules.is_four_way {
+        let way =
+            |at: usize| walk.lattice().direction(places[at - 1].column(), places[at].column());
+        let is_end = |&at: &usize| at + 1 == places.len() || way(at) != way(at + 1);
+        (1..places.len()).filter(is_end).for_each(keep);
+        return Ok(());
+    }
     let (mut puller, last) =
         (StringPuller { walk, places, spent, leg: 0..0, rules, keep }, places.len() - 1);
     let (mut from, mut buffer) = (0, [0; STRETCH]);

@@ -19,6 +19,7 @@
 //! gives the same tables as a rebuild. Where a level may never need them, they are built
 //! `on_demand`, and until then each region is a `bare_region`.
 
+mod baked_links;
 mod bare_region;
 mod bellman_ford;
 mod bucket_queue;
@@ -58,6 +59,6 @@ pub(crate) use node::{Lookup, Node, TerminalId};
 pub(crate) use on_demand::{adopt, searchable};
 pub use profile::{Profile, ProfileId};
 pub(crate) use region_tables::{RegionTables, Repair, Workshop};
-pub(crate) use rules::{Cost, Rules, ShortLong};
+pub(crate) use rules::{Cost, Rules, ShortLong, Wetness};
 pub(crate) use surface::{Tier, exits_where};
 pub(crate) use world_tables::Tables;

@@ -56,7 +56,8 @@ impl Default for Profile {
 }
 
 impl Profile {
-    /// A body that keeps off water and pays the palette's costs, with nothing for height.
+    /// A body that pays the palette's costs, with nothing for height. It keeps off water, but for
+    /// what it [wades](crate::bake::Body::with_wade) or [swims](crate::bake::Body::with_swim) in.
     pub fn new(body: BodyId) -> Self {
         Self {
             body,

@@ -5,7 +5,7 @@ use std::hint::select_unpredictable;
 use super::profile::Profile;
 use crate::base::space::{Column, Direction, Grid, Lattice, Layers};
 use crate::level::terrain::{Palette, TerrainKind};
-use crate::navigation::bake::Layout;
+use crate::navigation::bake::{Layout, WetKinds};
 use crate::{Error, Result};
 
 /// A cost in fixed point. A cell is about 2²⁴, so sums have room for 10¹² cells.
@@ -18,6 +18,17 @@ const MAX_HEIGHT_COST: f64 = 1000.0;
 /// The least and the most that terrain multiplies an agent's speed by.
 const MIN_SPEED_FACTOR: f64 = 0.125;
 const MAX_SPEED_FACTOR: f64 = 8.0;
+/// What multiplies an agent's speed in water, unless its profile says otherwise.
+const WADING_SPEED_FACTOR: f64 = 0.6;
+const SWIMMING_SPEED_FACTOR: f64 = 0.4;
+
+/// How a body gets along on a node.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub(crate) enum Wetness {
+    Dry,
+    Wading,
+    Swimming,
+}
 
 /// One value for short steps, and one for long steps: diagonals, or their equivalent on hexagons.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -64,6 +75,12 @@ pub(crate) struct Rules {
     /// The speed factor of each kind of terrain, up to the last that has one of its own.
     speeds: Vec<Option<f32>>,
     speed_by_cost: bool,
+    /// If the body goes into water.
+    pub wet_kinds: Option<WetKinds>,
+    /// The body has jumps or ladders.
+    pub has_baked_links: bool,
+    /// The body takes no long steps. Their length is then that of the two short steps in their place.
+    pub is_four_way: bool,
 }
 
 impl Rules {
@@ -72,11 +89,13 @@ impl Rules {
             return Err(Error::invalid("the profile's body is of another world"));
         }
         let weights = weights(profile, layout.terrain.palette())?;
-        let lengths = match layout.grid.lattice {
+        let [short, long] = match layout.grid.lattice {
             Lattice::Square => [33_461, 47_321],
             Lattice::Hex => [40_545, 70_226],
         };
-        let [short, _] = lengths;
+        let fit = &layout.fits[profile.body.index()];
+        let lengths = [short, if fit.is_four_way { 2 * short } else { long }];
+        let wet_kinds = layout.wet_kinds.filter(|_| fit.enters_water());
         let per_cell = short as f64 * 2.0 * UNIT_WEIGHT;
         let per_step = |name: &str, cost: f64| {
             if !(0.0..=MAX_HEIGHT_COST).contains(&cost) {
@@ -98,14 +117,25 @@ impl Rules {
             fall: per_step("fall", profile.fall_cost)?,
             per_cell,
             cells_per_cost: (1.0 / per_cell) as f32,
-            speeds: speeds(profile, layout.terrain.palette())?,
+            speeds: speeds(profile, wet_kinds, layout.terrain.palette())?,
             speed_by_cost: profile.speed_by_cost,
+            wet_kinds,
+            has_baked_links: fit.has_links(),
+            is_four_way: fit.is_four_way,
         })
     }
 
     #[inline]
     pub(crate) fn weight(&self, kind: TerrainKind) -> u16 {
         self.weights[kind.index()]
+    }
+
+    pub(crate) fn wetness(&self, kind: TerrainKind) -> Wetness {
+        match self.wet_kinds {
+            Some(kinds) if kind == kinds.wading => Wetness::Wading,
+            Some(kinds) if kind == kinds.swimming => Wetness::Swimming,
+            _ => Wetness::Dry,
+        }
     }
 
     /// What multiplies an agent's speed on a node of this kind and weight.
@@ -207,9 +237,12 @@ fn kind_name(palette: &Palette, kind: TerrainKind) -> Result<&str> {
     palette.kind_name(kind).ok_or_else(foreign)
 }
 
-fn speeds(profile: &Profile, palette: &Palette) -> Result<Vec<Option<f32>>> {
+fn speeds(profile: &Profile, wet: Option<WetKinds>, palette: &Palette) -> Result<Vec<Option<f32>>> {
     let mut speeds = Vec::new();
-    for &(kind, factor) in &profile.speeds {
+    let in_water = wet.into_iter().filter(|_| !profile.speed_by_cost).flat_map(|kinds| {
+        [(kinds.wading, WADING_SPEED_FACTOR), (kinds.swimming, SWIMMING_SPEED_FACTOR)]
+    });
+    for (kind, factor) in in_water.chain(profile.speeds.iter().copied()) {
         let name = kind_name(palette, kind)?;
         if !(MIN_SPEED_FACTOR..=MAX_SPEED_FACTOR).contains(&factor) {
             let range = format!("{MIN_SPEED_FACTOR} to {MAX_SPEED_FACTOR}");

@@ -23,6 +23,8 @@ pub(crate) enum Stage {
     Given,
     Closest(ClosestNodes),
     Nearest(NearestGroups),
+    /// The walker needs a way back from where its plan enters the goal's region, which is `trying`.
+    WayBack(ClosestNodes),
 }
 
 /// The search for the reachable node that is closest to a place which can't be reached.

@@ -34,6 +34,11 @@ pub struct Part {
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub(super) material: Option<String>,
     transform: Transform,
+    /// Only an obstacle's part is either of these, and that is made anew from the obstacle.
+    #[serde(skip)]
+    pub(crate) is_climbable: bool,
+    #[serde(skip)]
+    pub(crate) is_passable: bool,
 }
 
 /// Geometry that has been checked, with all that is worked out from it.
@@ -78,7 +83,8 @@ impl Part {
 
     pub(crate) fn of(geometry: Geometry) -> Result<Self> {
         let shape = Shape::new(geometry).map_err(|error| error.within("the part"))?;
-        Ok(Self { shape: Arc::new(shape), material: None, transform: Transform::at([0.0; 3]) })
+        let (shape, transform) = (Arc::new(shape), Transform::at([0.0; 3]));
+        Ok(Self { shape, material: None, transform, is_climbable: false, is_passable: false })
     }
 
     /// A hash of all but its transform. Parts with the same one are instances of each other.

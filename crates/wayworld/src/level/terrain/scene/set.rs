@@ -107,10 +107,12 @@ impl PartSet {
         info: &TerrainInfo,
         patch: &mut Patch,
     ) -> Result<()> {
-        let (area, mut faces) = (Area::of_patch(key), Vec::new());
-        self.each_near(area, |part| {
-            part.each_face(area, |face| {
-                faces.extend((faces.len() < MAX_FACES_NEAR_PATCH).then_some(face))
+        let (area, mut faces, mut climbable) = (Area::of_patch(key), Vec::new(), Vec::new());
+        self.each_near(area, |placed| {
+            placed.each_face(area, |face| {
+                let has_room = faces.len() < MAX_FACES_NEAR_PATCH;
+                faces.extend((has_room && !placed.part.is_passable).then_some(face));
+                climbable.extend(placed.part.is_climbable.then_some(face));
             });
         });
         let laid = match faces.len() {
@@ -118,10 +120,30 @@ impl PartSet {
             MAX_FACES_NEAR_PATCH => Err(Error::limit("too many triangles are in one spot")),
             _ => self.add_faces(key, faces, info, patch),
         };
-        laid.map_err(|error| {
+        laid.and_then(|()| self.add_ladders(key, &climbable, info, patch)).map_err(|error| {
             let [x, z] = [0, 1].map(|i| f64::from(area.min[i]) * self.frame.units[2 * i]);
             error.within(format_args!("near ({x}, {z})"))
         })
+    }
+
+    fn add_ladders(
+        &self,
+        key: PatchKey,
+        faces: &[Face],
+        info: &TerrainInfo,
+        patch: &mut Patch,
+    ) -> Result<()> {
+        for row_parity in (0..2).filter(|_| !faces.is_empty()) {
+            let shift = if self.frame.is_staggered && row_parity == 1 { -0.5 } else { 0.0 };
+            let faces = faces.iter().map(|face| face.shifted_along_x(shift)).collect();
+            let drawn = draw_faces(key, faces, 1.0, info.palette(), 0)?;
+            let columns = (0..=u8::MAX).zip(key.columns());
+            for (index, [x, z]) in columns.filter(|(_, [_, z])| z & 1 == row_parity) {
+                let spans = in_steps(drawn.column(x, z), self.frame.substeps);
+                patch.ladders.extend(spans.into_iter().map(|span| (index, span)));
+            }
+        }
+        Ok(())
     }
 
     fn add_faces(

@@ -93,6 +93,7 @@ impl Assembly {
                 portals: first_portal..self.portals.len() as u32,
                 multiplier: Rules::multiplier(class.weight),
                 zone: class.zone,
+                wetness: class.wetness,
                 bounds,
                 layer: chains[0].area.layer as u16,
                 has_hops: false,

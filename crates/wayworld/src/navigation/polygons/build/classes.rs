@@ -1,10 +1,12 @@
-//! A *class* is what ground costs, and which doors it lies in. A polygon has one class throughout.
+//! A *class* is what ground costs, how wet it is and which doors it lies in. A polygon has one class
+//! throughout.
 
 use std::sync::Arc;
 
 use crate::base::space::hash::FastMap;
 use crate::navigation::graph::DoorCell;
 use crate::navigation::polygons::tile::Barriers;
+use crate::navigation::tables::Wetness;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
 pub(super) struct ClassId(u32);
@@ -12,6 +14,7 @@ pub(super) struct ClassId(u32);
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub(super) struct Class {
     pub weight: u16,
+    pub wetness: Wetness,
     /// 0 outside all doors, and otherwise one more than its position in [`Classes::zones`].
     pub zone: u32,
 }
@@ -73,6 +76,7 @@ impl Classes {
                 both.iter().flat_map(|&zone| &self.zones[zone as usize - 1]).cloned().collect(),
             ),
         };
-        self.id(Class { weight: one.weight.max(other.weight), zone })
+        let (weight, wetness) = (one.weight.max(other.weight), one.wetness.max(other.wetness));
+        self.id(Class { weight, wetness, zone })
     }
 }

@@ -5,7 +5,8 @@ use std::sync::Arc;
 
 use crate::base::space::{Direction, Place, REGION_SIDE, RegionKey, SHORT_DIRECTIONS, Volume};
 use crate::navigation::bake::Layout;
-use crate::navigation::graph::{BodyGraph, Catalog, Fixtures, NodeFlags, Region, Slot, Spot};
+use crate::navigation::graph::{BodyGraph, Catalog, Fixtures, LinkEnd, NodeFlags, Region};
+use crate::navigation::graph::{Slot, Spot, StackIndex};
 use crate::navigation::tables::{Lookup, Rules, Tier};
 
 /// The loaded regions by `[x, z, y]`, so that those of a column are together.
@@ -71,6 +72,18 @@ impl<'a> Ground<'a> {
     pub(super) fn lacks_any(&self, volume: Volume) -> bool {
         let mut keys = region_columns(volume).flat_map(|[x, z]| self.world.catalog.column(x, z));
         keys.any(|key| self.graph(key).is_none())
+    }
+
+    /// The ends of the jumps and ladders in the stacks that hold `volume`.
+    pub(super) fn baked_links(&self, volume: Volume) -> impl Iterator<Item = LinkEnd> {
+        let rules = self.world.rules;
+        let graphs = self.graphs.iter().filter(|_| rules.has_baked_links);
+        graphs.flat_map(move |graph| {
+            StackIndex::touching(graph.key, volume).flat_map(move |index| {
+                let links = graph.stacks.get(index).into_iter().flat_map(|stack| &stack.links);
+                links.map(move |link| rules.link_end(index.origin(graph.key), link))
+            })
+        })
     }
 
     /// The node at a place, if the profile may use it.

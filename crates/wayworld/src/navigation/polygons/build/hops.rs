@@ -186,12 +186,9 @@ impl Finder<'_> {
     }
 
     fn add_links(&mut self, window: Volume) {
-        let world = self.ground.world;
-        for end in world
-            .fixtures
-            .links_in(window)
-            .filter(|end| end.link.layers().intersects(world.rules.layers))
-        {
+        let (ground, world) = (self.ground, self.ground.world);
+        let links = world.fixtures.links_in(window).copied().chain(ground.baked_links(window));
+        for end in links.filter(|end| end.link.layers().intersects(world.rules.layers)) {
             let Some(node) = self.patch.find(end.here).filter(|&node| self.is_own(node)) else {
                 continue;
             };

@@ -155,8 +155,14 @@ impl Patch {
         classes: &mut Classes,
     ) -> Option<(PatchNode, Class)> {
         let (slot, world) = (stack.slots[usize::from(at)], ground.world);
-        let (place, mut class) =
-            (column.at(slot.floor), Class { weight: world.rules.weight(slot.kind), zone: 0 });
+        let (place, mut class) = (
+            column.at(slot.floor),
+            Class {
+                weight: world.rules.weight(slot.kind),
+                wetness: world.rules.wetness(slot.kind),
+                zone: 0,
+            },
+        );
         if slot.is_ghost() || class.weight == 0 {
             return None;
         }

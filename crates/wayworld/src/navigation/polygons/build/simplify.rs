@@ -76,8 +76,10 @@ impl Simplifier {
                     if other.layer == chain.area.layer
                         && classes.same_doors(other.class, chain.area.class) =>
                 {
-                    let [left, right] = [chain.area, other].map(|it| classes.get(it.class).weight);
-                    Freedom::IntoCheaper { is_left_dearer: left > right }
+                    let [left, right] = [chain.area, other].map(|it| classes.get(it.class));
+                    let is_left_dearer =
+                        (left.weight, left.wetness) > (right.weight, right.wetness);
+                    Freedom::IntoCheaper { is_left_dearer }
                 }
                 _ => Freedom::Fixed,
             };

@@ -271,7 +271,7 @@ fn write_run(walk: &Walk<'_>, start: Column, run: &[PathStep], lane: &mut Vec<Wa
         let weight = cluster.weight_at(entry.node.spot.slot, walk.rules);
         Waypoint { place, offset: [(x * scale) as i8, (z * scale) as i8], weight }
     }));
-    if widest > MAX_STRAY {
+    if widest > MAX_STRAY || walk.rules.is_four_way {
         lane[first..].iter_mut().for_each(|waypoint| waypoint.offset = [0; 2]);
     }
 }

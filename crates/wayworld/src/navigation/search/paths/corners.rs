@@ -1,4 +1,4 @@
-//! Writes a taut path's corners in world units, and marks its doors, drops and links.
+//! Writes a taut path's corners in world units, and marks its doors, drops, links and shores.
 
 use std::sync::Arc;
 
@@ -29,7 +29,12 @@ pub(super) fn write(scene: &Scene<'_>, funnel: &Funnel, [start, goal]: [&End; 2]
     }
     let has_marks =
         funnel.gates.iter().any(|gate| gate.is_in_zone || gate.kind == GateKind::Landing);
+    let mut wetness = funnel.gates[0].wetness;
     for (index, leg) in (1..).zip(bends.windows(2)) {
+        let now = funnel.gates[leg[0].gate].wetness;
+        if std::mem::replace(&mut wetness, now) != now {
+            path.mark(Used::of_wetness(now));
+        }
         if has_marks {
             mark_leg(scene, funnel, [leg[0], leg[1]], path);
         }
@@ -46,7 +51,7 @@ pub(super) fn write(scene: &Scene<'_>, funnel: &Funnel, [start, goal]: [&End; 2]
     goal.corners.iter().rev().for_each(|&corner| path.push(corner));
     path.end_at(goal.position);
     if path.usages.last().is_some_and(|usage| usage.step == path.corners.len()) {
-        // The goal is on the very edge of a door.
+        // The goal is on the very edge of a door or of water.
         path.corners.push(goal.position);
     }
 }
@@ -86,7 +91,7 @@ fn mark_leg(scene: &Scene<'_>, funnel: &Funnel, [from, to]: [Bend; 2], path: &mu
         return match hop.kind {
             HopKind::Step => {}
             HopKind::Drop => path.mark(Used::Drop),
-            HopKind::Link(link, _) => path.mark(Used::Link(link)),
+            HopKind::Link(link, _) => path.mark(Used::of_link(link)),
         };
     }
     let barriers = |gate: &Gate| {

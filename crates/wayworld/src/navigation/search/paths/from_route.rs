@@ -13,9 +13,6 @@ pub(super) fn write(walk: &Walk<'_>, route: &Route, path: &mut Path) -> Result<(
     let places = route.places();
     let is_passing =
         |place: Place| walk.locate(place).found().is_some_and(|at| at.slot.is_passing());
-    let is_link = |step: usize| {
-        route.usages().iter().any(|usage| usage.step == step && matches!(usage.used, Used::Link(_)))
-    };
     // Each mark spans the places from `first` to its usage's step.
     let mut marks = Vec::from_iter(route.usages().iter().map(|&usage| (usage.step - 1, usage)));
     let standing = Vec::from_iter(
@@ -26,7 +23,7 @@ pub(super) fn write(walk: &Walk<'_>, route: &Route, path: &mut Path) -> Result<(
         let [from, to] = [first, step].map(|step| walk.locate(places[step]).found());
         let is_fall = from.zip(to).is_some_and(|(from, to)| is_drop(walk, &from, &to));
         let is_chute = places[first..=step].iter().any(|&place| is_passing(place));
-        if (is_fall || is_chute) && !(first + 1..=step).any(is_link) {
+        if (is_fall || is_chute) && !(first + 1..=step).any(|step| route.link_at(step)) {
             marks
                 .iter_mut()
                 .filter(|(from, _)| (first..step).contains(from))

@@ -1,8 +1,8 @@
 //! Pulls a path taut through its corridor, by the funnel algorithm (Lee and Preparata, "Euclidean
 //! shortest paths in the presence of rectilinear barriers", 1984).
 //!
-//! The path has a *stop* at both ends of each hop, and wherever the cost of the ground changes. The
-//! stretches between stops are pulled one by one. A bend at a corner that is on no wall, such as a
+//! The path has a *stop* at both ends of each hop, and wherever the ground's cost or wetness changes.
+//! The stretches between stops are pulled one by one. A bend at a corner that is on no wall, such as a
 //! tile's, shows that the search went round it on the worse side. It is cut if the line is clear.
 
 use super::corridor::{Exit, Visit};
@@ -11,6 +11,7 @@ use super::sweep::{is_clear, nudged};
 use crate::navigation::polygons::{
     NONE, PolygonId, Tile, lerp, nearest_on_segment, squared_distance, unpack,
 };
+use crate::navigation::tables::Wetness;
 
 /// How often the stops between two costs are moved to suit their neighbours.
 const REFRACTION_PASSES: usize = 2;
@@ -70,6 +71,7 @@ pub(super) struct Gate {
     pub to: PolygonId,
     pub multiplier: f32,
     pub is_in_zone: bool,
+    pub wetness: Wetness,
 }
 
 impl Gate {
@@ -83,6 +85,7 @@ impl Gate {
             to,
             multiplier: polygon.multiplier,
             is_in_zone: polygon.zone != 0,
+            wetness: polygon.wetness,
         }
     }
 
@@ -158,7 +161,7 @@ impl Funnel {
         }
         let (tiles, mut id) = (&scene.tiles, start.id);
         let mut before = tiles.get(id.tile);
-        let (origin, mut multiplier) = (before.origin, before.polygon(id.polygon).multiplier);
+        let origin = before.origin;
         self.origin = origin;
         self.gates.clear();
         self.gates.push(Gate::end(before, origin, start));
@@ -177,7 +180,8 @@ impl Funnel {
                         left = left.or_nearer(Spot::of(after, origin, back.right_vertex), right);
                     }
                     let mut gate = Gate::new([right, left], GateKind::Portal, after, visit.id);
-                    if gate.multiplier != multiplier {
+                    let last = &self.gates[self.gates.len() - 1];
+                    if (gate.multiplier, gate.wetness) != (last.multiplier, last.wetness) {
                         gate.kind = GateKind::CostChange(
                             gate.part_nearest(after.seen_from(origin, visit.at.map(f64::from)))
                                 as f32,
@@ -192,8 +196,7 @@ impl Funnel {
                     self.gates.push(Gate::new([foot; 2], GateKind::Landing, after, visit.id));
                 }
             }
-            (id, before, multiplier) =
-                (visit.id, after, self.gates[self.gates.len() - 1].multiplier);
+            (id, before) = (visit.id, after);
         }
         self.gates.push(Gate::end(tiles.get(goal.id.tile), origin, goal));
     }

@@ -86,7 +86,7 @@ impl PathSearch {
         path.clear();
         let rules = &*view.tables_for(request.walker)?.rules;
         let (GoalKind::At(_) | GoalKind::Closest(_), false) =
-            (&request.goal.kind, request.exact || rules.has_height_costs())
+            (&request.goal.kind, request.exact || request.walker.needs_nodes(rules))
         else {
             return Ok(None);
         };

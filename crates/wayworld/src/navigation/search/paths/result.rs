@@ -25,8 +25,9 @@ impl Path {
         &self.corners
     }
 
-    /// The legs that take a link, drop off a ledge or begin by entering a door, in order. A leg's
-    /// [`step`](Usage::step) is the corner that it ends on.
+    /// The legs that take a link, a jump or a ladder, drop off a ledge, or begin by entering a door or
+    /// by going into or out of water, in order. A leg's [`step`](Usage::step) is the corner that it
+    /// ends on.
     pub fn usages(&self) -> &[Usage] {
         &self.usages
     }
@@ -59,7 +60,7 @@ impl Path {
     #[inline]
     pub(super) fn push(&mut self, corner: [f64; 3]) {
         let is_marked = self.usages.last().is_some_and(|usage| {
-            usage.step == self.corners.len() && matches!(usage.used, Used::Link(_) | Used::Drop)
+            usage.step == self.corners.len() && (usage.used.is_link() || usage.used == Used::Drop)
         });
         let is_there =
             |last: &[f64; 3]| (last[0] - corner[0]).abs() + (last[2] - corner[2]).abs() < 1e-9;

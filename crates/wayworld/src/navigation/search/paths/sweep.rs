@@ -3,8 +3,8 @@
 use super::scene::{Anchor, Scene};
 use crate::navigation::polygons::{NONE, Passage, PolygonId, unpack};
 
-/// Whether the line between two anchors stays on polygons that are outside all doors and no dearer
-/// than `multiplier`. Rounding may refuse a line that only just touches a wall.
+/// Whether the line between two anchors stays on polygons that are outside all doors, as wet as
+/// the first and no dearer than `multiplier`. Rounding may refuse a line that only just touches a wall.
 pub(super) fn is_clear(scene: &Scene<'_>, from: &Anchor, to: &Anchor, multiplier: f32) -> bool {
     let (tiles, mut id) = (&scene.tiles, from.id);
     let mut tile = tiles.get(id.tile);
@@ -12,9 +12,10 @@ pub(super) fn is_clear(scene: &Scene<'_>, from: &Anchor, to: &Anchor, multiplier
     let along = [end[0] - from.at[0], end[1] - from.at[1]];
     // The line's start, from the origin of the current tile.
     let mut start = from.at;
+    let wetness = tile.polygon(id.polygon).wetness;
     loop {
         let polygon = tile.polygon(id.polygon);
-        if polygon.zone != 0 || polygon.multiplier > multiplier {
+        if polygon.zone != 0 || polygon.multiplier > multiplier || polygon.wetness != wetness {
             return false;
         }
         if id == to.id {

@@ -74,15 +74,17 @@ pub(super) fn cut_off_by(
 ) -> Result<Vec<usize>> {
     let (grid, mut solids, mut lost) = (view.grid(), Vec::new(), Vec::new());
     for obstacle in obstacles {
-        if obstacle.is_walkable() {
-            return Err(Error::invalid("only an obstacle that can't be stood on can be tried"));
+        if obstacle.is_baked() {
+            return Err(Error::invalid(
+                "only an obstacle that can't be stood on or climbed can be tried",
+            ));
         }
         obstacle.validate(&grid)?;
         solids.extend(obstacle.solids(&grid));
     }
     let mut order = Vec::from_iter(requests.iter().enumerate());
     order.sort_by_key(|(_, Request { walker, .. })| {
-        (walker.profile.0, walker.keys.bits(), walker.forces_doors)
+        (walker.profile.0, walker.keys.bits(), walker.forces_doors, walker.needs_way_back)
     });
     for of_walker in order.chunk_by(|a, b| a.1.walker == b.1.walker) {
         let walk = view.walk(of_walker[0].1.walker)?;

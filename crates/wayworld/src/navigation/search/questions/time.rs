@@ -36,10 +36,19 @@ impl Timing {
         };
         let (mut links, before) = (Vec::new(), self.link_cost);
         for usage in &route.usages {
-            if let Used::Link(id) = usage.used {
-                self.add_link(walk, &walk.view.fixtures.link(id)?);
-                links.push(usage.step);
-            }
+            let [from, to] = [usage.step - 1, usage.step].map(|step| route.places[step]);
+            let link = match usage.used {
+                Used::Link(id) => walk.view.fixtures.link(id)?,
+                Used::Jump | Used::Ladder => {
+                    slowness(from)?;
+                    let mut ends = walk.links(from).filter(|end| end.there == to);
+                    let end = ends.find(|end| Used::of_link(end.id) == usage.used);
+                    end.ok_or_else(|| Error::stale("a jump or a ladder of the route is gone"))?.link
+                }
+                _ => continue,
+            };
+            self.add_link(walk, &link);
+            links.push(usage.step);
         }
         for (_, pair) in
             (1..).zip(route.places.windows(2)).filter(|(step, _)| !links.contains(step))

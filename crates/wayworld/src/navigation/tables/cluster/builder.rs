@@ -44,7 +44,7 @@ impl ClusterBuilder {
     /// Fills in the gates, portals and trees.
     fn connect(&mut self, surface: Surface<'_>, cluster: &mut Cluster) {
         let steps = self.crossings.chosen().map(|crossing| step_gate(surface, crossing));
-        let links = surface.fixtures.links_near(cluster.origin.at(0)).iter();
+        let links = surface.fixtures.links_near(cluster.origin.at(0)).iter().chain(&cluster.links);
         let mut gates: Vec<_> =
             steps.chain(links.filter_map(|end| link_gate(surface, cluster, end))).collect();
         // Until the portals are numbered, a gate's `portal` is its slot.
@@ -129,6 +129,7 @@ pub(crate) fn bare_cluster(surface: Surface<'_>, index: StackIndex) -> Option<Cl
         slots: surface.filter(index, &stack),
         painted: painted.unwrap_or_default(),
         in_door: in_door.unwrap_or_default(),
+        links: stack.links.iter().map(|link| surface.rules.link_end(origin, link)).collect(),
         stack,
         origin,
         trees: [].into(),

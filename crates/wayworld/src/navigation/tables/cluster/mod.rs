@@ -23,7 +23,7 @@ use super::cpu::prefetch;
 use super::doors::Doors;
 use super::rules::Rules;
 use crate::base::space::{Column, Direction, Place};
-use crate::navigation::graph::{CELLS, Moves, Slot, Stack, StackIndex};
+use crate::navigation::graph::{CELLS, LinkEnd, Moves, Slot, Stack, StackIndex};
 
 /// In a tree: this node is the portal.
 pub(crate) const ARRIVED: u8 = 14;
@@ -113,6 +113,8 @@ pub(crate) struct Cluster {
     /// In order of portal.
     pub gates: Box<[Gate]>,
     pub components: Components,
+    /// The stack's jumps and ladders.
+    pub links: Box<[LinkEnd]>,
 }
 
 impl Cluster {
@@ -282,6 +284,7 @@ impl Cluster {
             + size_of_val(&*self.portals)
             + size_of_val(&*self.costs)
             + size_of_val(&*self.gates)
+            + size_of_val(&*self.links)
             + self.components.bytes()
     }
 }

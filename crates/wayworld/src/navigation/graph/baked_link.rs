@@ -1,0 +1,42 @@
+//! The jumps and ladders that a bake finds for one body.
+//!
+//! Each is stored twice, in the stack of either end. So a region knows which links lead into it
+//! without seeing its neighbours.
+
+use crate::base::space::{Column, Place};
+
+/// A jump or a ladder, as the stack of one end stores it.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) struct BakedLink {
+    /// The cell and the floor of this end.
+    pub cell: u8,
+    pub floor: i32,
+    /// From this end to the other, as `[x, y, z]` in columns and height steps.
+    pub offset: [i32; 3],
+    pub is_ladder: bool,
+    /// Whether it can be taken from this end, and whether to it.
+    pub leaves: bool,
+    pub arrives: bool,
+}
+
+impl BakedLink {
+    /// This end and the other, given the first column of its stack.
+    pub(crate) fn ends(&self, origin: Column) -> [Place; 2] {
+        let (x, z) = (origin.x + i32::from(self.cell & 15), origin.z + i32::from(self.cell >> 4));
+        let [dx, dy, dz] = self.offset;
+        [Place::new(x, self.floor, z), Place::new(x + dx, self.floor + dy, z + dz)]
+    }
+
+    /// Its stored form.
+    pub(crate) fn to_numbers(self) -> [i32; 6] {
+        let flags =
+            i32::from(self.leaves) | i32::from(self.arrives) << 1 | i32::from(self.is_ladder) << 2;
+        let [x, y, z] = self.offset;
+        [self.cell.into(), self.floor, x, y, z, flags]
+    }
+
+    pub(crate) fn from_numbers([cell, floor, x, y, z, flags]: [i32; 6]) -> Self {
+        let [leaves, arrives, is_ladder] = [1, 2, 4].map(|bit| flags & bit != 0);
+        Self { cell: cell as u8, floor, offset: [x, y, z], is_ladder, leaves, arrives }
+    }
+}
