@@ -181,11 +181,25 @@ fn summary(pack: &Pack) -> Report {
         let nodes = settings.body_named(name).map_or(0, |id| pack.node_count(id));
         let size = format!("height {height}, radius {radius}, climb {climb}, drop {drop}");
         let count = counted(nodes, "node");
-        report = report.row("Body", format_args!("{name}: {count} ({size}, slope {slope})"));
-        bodies.push(json!({
+        let mut details = format!("{size}, slope {slope}");
+        let mut entry = json!({
             "name": name, "nodes": nodes, "height": number(height), "radius": number(radius),
             "climb": number(climb), "drop": number(drop), "slope": number(slope),
-        }));
+        });
+        let reaches =
+            [("jump", body.jump()), ("jump_height", body.jump_height()), ("wade", body.wade())];
+        for (key, units) in reaches.into_iter().filter(|it| it.1 > 0.0) {
+            details += &format!(", {} {units}", key.replace('_', " "));
+            entry[key] = number(units);
+        }
+        let switches =
+            [("swim", body.swim()), ("ladders", body.ladders()), ("four_way", body.four_way())];
+        for (key, _) in switches.into_iter().filter(|it| it.1) {
+            details += &format!(", {}", key.replace('_', " "));
+            entry[key] = true.into();
+        }
+        report = report.row("Body", format_args!("{name}: {count} ({details})"));
+        bodies.push(entry);
     }
     let info = pack.info();
     report = with_names(report, "Doors", info.doors().iter().map(DeclaredDoor::name).collect());

@@ -10,12 +10,13 @@ use wayworld_import::MaterialRules;
 
 use super::import::ImportSetting;
 use super::part::PartFile;
-use super::setting::{BodyField, BodyScope, Setting, SourcedSetting};
+use super::setting::{BodyField, BodyScope, BodySwitch, Setting, SourcedSetting};
 use crate::error::invalid;
 
 const MAX_BYTES: usize = 1 << 20;
 const MAX_BODIES: usize = 8;
-const BODY_KEYS: &str = "height, radius, climb, drop, slope";
+const BODY_KEYS: &str =
+    "height, radius, climb, drop, slope, jump, jump_height, wade, swim, ladders, four_way";
 const OTHER_KEYS: &str = "lattice, cell, chunk_height, level_id, bodies, rules, rule, scale, \
                           up_axis, vertical_scale, base_height, sea_level, surface_image, \
                           raw_width, big_endian, one_sided, part";
@@ -156,7 +157,13 @@ impl ConfigFile<'_> {
     }
 
     fn field(&self, key: &str, value: &TomlValue<'_>, other_keys: &str) -> Result<Setting> {
-        match BodyField::ALL.into_iter().find(|field| field.name() == key) {
+        let is_named = |name: &str| name.replace(' ', "_") == key;
+        if let Some(switch) = BodySwitch::ALL.into_iter().find(|switch| is_named(switch.name())) {
+            let is_on = value.get_ref().as_bool();
+            let is_on = is_on.ok_or_else(|| self.error(value.span(), "expected true or false"))?;
+            return Ok(Setting::BodySwitch(switch, is_on));
+        }
+        match BodyField::ALL.into_iter().find(|field| is_named(field.name())) {
             Some(field) => Ok(Setting::BodyField(field, self.number(value)?)),
             None => Err(self.error(
                 value.span(),

@@ -9,13 +9,14 @@ use wayworld::space::Lattice;
 use super::config;
 use super::import::ImportFlags;
 use super::resolved::Options;
-use super::setting::{BodyField, BodyScope, Setting, SourcedSetting};
+use super::setting::{BodyField, BodyScope, BodySwitch, Setting, SourcedSetting};
 
 #[derive(Args)]
 #[command(next_help_heading = "Bake options")]
 // A struct that flattens another has no group of its own, and `bake --join` needs one.
 #[group(args = ["config", "lattice", "cell", "chunk_height", "level_id", "body"])]
 #[group(args = ["height", "radius", "climb", "drop", "slope"])]
+#[group(args = ["jump", "jump_height", "wade", "ladders", "swim", "four_way"])]
 #[group(args = ["rules", "rule", "scale", "up_axis", "one_sided", "vertical_scale"])]
 #[group(args = ["base_height", "sea_level", "surface_image", "raw_width", "big_endian", "part"])]
 pub(crate) struct BakeFlags {
@@ -52,6 +53,24 @@ pub(crate) struct BakeFlags {
     /// The steepest ground to stand on [default: 90; for a mesh 45]
     #[arg(long, value_name = "DEGREES", allow_negative_numbers = true)]
     slope: Option<f64>,
+    /// The widest gap to jump across [default: 0]
+    #[arg(long, value_name = "UNITS", allow_negative_numbers = true)]
+    jump: Option<f64>,
+    /// The highest ledge to jump up on to [default: 0]
+    #[arg(long, value_name = "UNITS", allow_negative_numbers = true)]
+    jump_height: Option<f64>,
+    /// The deepest water to wade through; less than the height [default: 0]
+    #[arg(long, value_name = "UNITS", allow_negative_numbers = true)]
+    wade: Option<f64>,
+    /// Swim in deeper water
+    #[arg(long, value_name = "BOOL", num_args = 0..=1, require_equals = true, default_missing_value = "true")]
+    swim: Option<bool>,
+    /// Climb ladders, vines and scaffolding
+    #[arg(long, value_name = "BOOL", num_args = 0..=1, require_equals = true, default_missing_value = "true")]
+    ladders: Option<bool>,
+    /// Take no diagonal steps
+    #[arg(long, value_name = "BOOL", num_args = 0..=1, require_equals = true, default_missing_value = "true")]
+    four_way: Option<bool>,
     #[command(flatten)]
     import: ImportFlags,
 }
@@ -75,9 +94,23 @@ impl BakeFlags {
         for import in self.import.resolve()? {
             add(Some(Setting::Import(import)), BodyScope::All);
         }
-        let values = [self.height, self.radius, self.climb, self.drop, self.slope];
+        let values = [
+            self.height,
+            self.radius,
+            self.climb,
+            self.drop,
+            self.slope,
+            self.jump,
+            self.jump_height,
+            self.wade,
+        ];
         for (field, value) in BodyField::ALL.into_iter().zip(values) {
             add(value.map(|value| Setting::BodyField(field, value)), BodyScope::Chosen);
+        }
+        for (switch, is_on) in
+            BodySwitch::ALL.into_iter().zip([self.ladders, self.swim, self.four_way])
+        {
+            add(is_on.map(|is_on| Setting::BodySwitch(switch, is_on)), BodyScope::Chosen);
         }
         Ok(Options::new(entries, self.body.clone(), self.config.clone()))
     }

@@ -177,21 +177,26 @@ impl Options {
                 Setting::Cell(cell) => settings = settings.with_cell(*cell),
                 Setting::ChunkHeight(cells) => settings = settings.with_chunk_height(*cells),
                 Setting::Body(name) => bodies.push(default_body(name)),
-                Setting::BodyField(..) | Setting::Import(_) | Setting::LevelId(_) => {}
+                Setting::BodyField(..)
+                | Setting::BodySwitch(..)
+                | Setting::Import(_)
+                | Setting::LevelId(_) => {}
             }
         }
         bodies.resize_with(bodies.len().max(1), || default_body(Body::default().name()));
         settings.with_bodies(bodies.into_iter().enumerate().map(|(index, body)| {
             let is_chosen = self.chosen_body.as_ref().map_or(index == 0, |n| n == body.name());
-            let own = Vec::from_iter(entries().filter_map(|(_, entry)| match entry.setting {
-                Setting::BodyField(field, value) if entry.is_for(body.name(), is_chosen) => {
-                    Some((field, value))
-                }
-                _ => None,
-            }));
-            let body = own.iter().fold(body, |body, &(field, value)| field.set(body, value));
+            let own = entries().filter(|(_, entry)| entry.is_for(body.name(), is_chosen));
+            let own = Vec::from_iter(own.map(|(_, entry)| &entry.setting));
+            let body = own.iter().fold(body, |body, setting| match **setting {
+                Setting::BodyField(field, value) => field.set(body, value),
+                Setting::BodySwitch(switch, is_on) => switch.set(body, is_on),
+                _ => body,
+            });
             // On a mesh, the default drop is at least the climb, so that no step is one-way.
-            match is_mesh && !own.iter().any(|own| matches!(own.0, BodyField::Drop)) {
+            match is_mesh
+                && !own.iter().any(|own| matches!(own, Setting::BodyField(BodyField::Drop, _)))
+            {
                 true => BodyField::Drop.set(body.clone(), body.drop().max(body.climb())),
                 false => body,
             }

@@ -47,6 +47,7 @@ pub(super) enum Setting {
     /// Declares a body.
     Body(String),
     BodyField(BodyField, f64),
+    BodySwitch(BodySwitch, bool),
 }
 
 /// One of a body's numbers.
@@ -57,6 +58,17 @@ pub(super) enum BodyField {
     Climb,
     Drop,
     Slope,
+    Jump,
+    JumpHeight,
+    Wade,
+}
+
+/// A way to move that a body has or has not.
+#[derive(Clone, Copy)]
+pub(super) enum BodySwitch {
+    Ladders,
+    Swim,
+    FourWay,
 }
 
 impl Setting {
@@ -76,6 +88,7 @@ impl Setting {
             Self::Import(import) => import.name(),
             Self::Body(_) => "body",
             Self::BodyField(field, _) => field.name(),
+            Self::BodySwitch(switch, _) => switch.name(),
         }
     }
 
@@ -105,6 +118,10 @@ impl Setting {
                 let baked = field.get(body);
                 (value == baked, format!("{baked} for the body `{}`", body.name()))
             }
+            Self::BodySwitch(switch, is_on) => {
+                let baked = switch.get(body);
+                (is_on == baked, format!("{baked} for the body `{}`", body.name()))
+            }
         };
         agrees.then_some(()).ok_or_else(|| {
             let name = self.name();
@@ -116,11 +133,19 @@ impl Setting {
 }
 
 impl BodyField {
-    pub(super) const ALL: [Self; 5] =
-        [Self::Height, Self::Radius, Self::Climb, Self::Drop, Self::Slope];
+    pub(super) const ALL: [Self; 8] = [
+        Self::Height,
+        Self::Radius,
+        Self::Climb,
+        Self::Drop,
+        Self::Slope,
+        Self::Jump,
+        Self::JumpHeight,
+        Self::Wade,
+    ];
 
     pub(super) fn name(self) -> &'static str {
-        ["height", "radius", "climb", "drop", "slope"][self as usize]
+        ["height", "radius", "climb", "drop", "slope", "jump", "jump height", "wade"][self as usize]
     }
 
     pub(super) fn set(self, body: Body, value: f64) -> Body {
@@ -130,6 +155,9 @@ impl BodyField {
             Self::Climb => body.with_climb(value),
             Self::Drop => body.with_drop(value),
             Self::Slope => body.with_slope(value),
+            Self::Jump => body.with_jump(value),
+            Self::JumpHeight => body.with_jump_height(value),
+            Self::Wade => body.with_wade(value),
         }
     }
 
@@ -140,6 +168,33 @@ impl BodyField {
             Self::Climb => body.climb(),
             Self::Drop => body.drop(),
             Self::Slope => body.slope(),
+            Self::Jump => body.jump(),
+            Self::JumpHeight => body.jump_height(),
+            Self::Wade => body.wade(),
+        }
+    }
+}
+
+impl BodySwitch {
+    pub(super) const ALL: [Self; 3] = [Self::Ladders, Self::Swim, Self::FourWay];
+
+    pub(super) fn name(self) -> &'static str {
+        ["ladders", "swim", "four way"][self as usize]
+    }
+
+    pub(super) fn set(self, body: Body, is_on: bool) -> Body {
+        match self {
+            Self::Ladders => body.with_ladders(is_on),
+            Self::Swim => body.with_swim(is_on),
+            Self::FourWay => body.with_four_way(is_on),
+        }
+    }
+
+    fn get(self, body: &Body) -> bool {
+        match self {
+            Self::Ladders => body.ladders(),
+            Self::Swim => body.swim(),
+            Self::FourWay => body.four_way(),
         }
     }
 }

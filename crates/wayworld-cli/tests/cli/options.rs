@@ -70,6 +70,26 @@ fn every_flag_means_what_its_key_does() {
 }
 
 #[test]
+fn ways_to_move_are_flags_and_keys_that_a_baked_world_reports() {
+    let desk = desk();
+    desk.write(
+        "ways.toml",
+        "jump = 2\njump_height = 1.5\nwade = 1\nswim = true\nladders = true\nfour-way = true",
+    );
+    desk.run("bake arch.vox -o file --config ways.toml", 0);
+    desk.run(
+        "bake arch.vox -o flag --jump 2 --jump-height 1.5 --wade 1 --swim --ladders --four-way",
+        0,
+    );
+    assert!(desk.files("file") == desk.files("flag"));
+    let body = &desk.json("info flag --config ways.toml", 0)["bodies"][0];
+    assert_eq!((&body["jump_height"], &body["four_way"]), (&1.5.into(), &true.into()));
+    desk.assert_refused("info flag --swim=false", "--swim: the world was baked with swim true");
+    desk.write("ways.toml", "swim = 1");
+    desk.assert_refused("info arch.vox --config ways.toml", "line 1: expected true or false");
+}
+
+#[test]
 fn options_must_agree_with_a_baked_world() {
     let desk = desk();
     desk.run("bake arch.vox --config bodies.toml --drop 1 -o pack", 0);

@@ -80,6 +80,48 @@ fn a_scenario_sets_the_pace_of_terrain_and_links() {
 }
 
 #[test]
+fn a_scenario_gives_its_body_ways_to_move() {
+    let desk = Desk::new();
+    let pit = "events = [{ tick = 1, dig = [[2, -1, 0], [3, -1, 0]] }]";
+    let tower = "events = [{ tick = 1, fill = [[4, 0, 0], [5, 3, 0]] }]";
+    let ladder = format!(
+        "{tower}\nobstacles = [{{ center = [3.5, 2, 0.5], size = [0.8, 4, 0.8], climbable = true }}]"
+    );
+    let cliff = "events = [{ tick = 1, fill = [[0, 0, 0], [0, 0, 0]] }, { tick = 1, fill = [[1, 0, 0], [2, 1, 0]] }]";
+    // With the first of its two settings the agent gets there, and with the second it doesn't.
+    for (map, level, top, [works, fails]) in [
+        ("......", pit, 0, ["jump = 2", "jump = 1"]),
+        ("......", tower, 4, ["jump_height = 4", "jump_height = 3"]),
+        ("......", &ladder, 4, ["ladders = true", "ladders = false"]),
+        ("..~~..", "", 0, ["wade = 1", ""]),
+        ("..~~..", "", 0, ["swim = true", "four_way = true"]),
+        ("......", cliff, 0, ["", "way_back = true"]),
+    ] {
+        for (setting, arrivals) in [(works, 1), (fails, 0)] {
+            let agent = format!("[[agents]]\nfrom = [0, 0]\nto = [5.5, {top}, 0.5]");
+            let keys = if setting.starts_with("way") {
+                [agent.as_str(), setting]
+            } else {
+                [setting, &agent]
+            };
+            desk.write(
+                "ways.toml",
+                format!("map = '{map}'\nticks = 150\n{level}\n{}", keys.join("\n")),
+            );
+            let whole = desk.json("run ways.toml", 0);
+            assert_eq!(whole["arrivals"], arrivals, "{setting}");
+            // By then it is in the air, on the ladder or in the water.
+            desk.json("run ways.toml --ticks 18 --save ways.wsav", 0);
+            assert_eq!(
+                desk.json("run ways.toml --resume ways.wsav", 0)["hash"],
+                whole["hash"],
+                "{setting}"
+            );
+        }
+    }
+}
+
+#[test]
 fn an_agent_is_sent_around_a_place_or_flees_or_hides() {
     let desk = Desk::new();
     let agents = "agents = [{ name = 'deer', from = [2, 0] }, { name = 'wolf', from = [0, 0] }]";

@@ -42,6 +42,28 @@ pub enum AgentEventKind {
         /// How long the crossing takes, unless it is held up or the game finishes it.
         ticks: u32,
     },
+    /// It has begun a [jump](crate::search::Used::Jump) that the bake has found.
+    #[non_exhaustive]
+    Jumped {
+        /// Where it took off.
+        from: Place,
+        /// How long the jump takes, unless it is held up.
+        ticks: u32,
+    },
+    /// It has begun to climb up or down a [ladder](crate::search::Used::Ladder) that the bake has found.
+    #[non_exhaustive]
+    Climbed {
+        /// Where it set out.
+        from: Place,
+        /// How long the climb takes, unless it is held up.
+        ticks: u32,
+    },
+    /// It has begun to wade.
+    Waded,
+    /// It has begun to swim.
+    Swam,
+    /// It is coming out of the water.
+    CameAshore,
     /// It could not stay on, or be put on, this place, and is on a free node nearby.
     Displaced(Place),
     /// The floor of this place has gone, and it has dropped.

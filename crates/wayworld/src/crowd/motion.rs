@@ -8,6 +8,8 @@ use crate::navigation::search::{Walk, fit_point};
 
 /// The longest that an agent takes to face a new way.
 const TURN_SECONDS: f64 = 0.2;
+/// How high a jump is drawn, as a share of its length.
+const JUMP_RISE_PER_LENGTH: f64 = 0.125;
 const OFFSET_UNITS_PER_CELL: f32 = 128.0;
 
 /// The `[x, z]` from a node's centre to where an agent is drawn there, in 1/128 of a cell. It keeps
@@ -158,8 +160,7 @@ impl Motion {
 
     /// The pose `fraction` of the way through the clock's tick.
     pub(crate) fn pose(&self, grid: &Grid, clock: Clock, fraction: f64) -> Pose {
-        let fraction = if fraction.is_nan() { 1.0 } else { fraction.clamp(0.0, 1.0) };
-        let moment = (clock.tick as f64 - 1.0 + fraction).max(0.0) * MOMENTS as f64;
+        let moment = moment_of(clock, fraction);
         let turn_moments = (self.duration() as f64).min(TURN_SECONDS * clock.moments_per_second());
         let turned = ((moment - self.start as f64) / turn_moments).clamp(0.0, 1.0);
         Pose {
@@ -168,6 +169,36 @@ impl Motion {
             is_moving: moment <= self.end as f64
                 && (self.from, self.from_offset) != (self.to, self.to_offset),
         }
+    }
+
+    /// The pose on a jump or a ladder, where a straight line would cut the edge of the upper floor.
+    pub(crate) fn pose_over_edge(
+        &self,
+        grid: &Grid,
+        clock: Clock,
+        fraction: f64,
+        is_ladder: bool,
+    ) -> Pose {
+        let (pose, moment) = (self.pose(grid, clock, fraction), moment_of(clock, fraction));
+        let part = ((moment - self.start as f64) / self.duration() as f64).min(1.0);
+        if part <= 0.0 {
+            return pose;
+        }
+        let (from, to) =
+            (point(grid, self.from, self.from_offset), point(grid, self.to, self.to_offset));
+        let (low, high, part) =
+            if from[1] <= to[1] { (from, to, part) } else { (to, from, 1.0 - part) };
+        let [x, rise, z] = [0, 1, 2].map(|axis| high[axis] - low[axis]);
+        let run = (x * x + z * z).sqrt();
+        let steepness = (rise / (rise + run + f64::MIN_POSITIVE)).clamp(0.001, 0.999);
+        let (across, up) = if is_ladder {
+            (((part - steepness) / (1.0 - steepness)).max(0.0), rise * (part / steepness).min(1.0))
+        } else {
+            let (across, left) = (part + steepness * (part * part * part - part), 1.0 - part);
+            let arc = 4.0 * across * (1.0 - across) * JUMP_RISE_PER_LENGTH * run;
+            (across, rise * (1.0 - left * left * left) + arc)
+        };
+        Pose { position: [low[0] + x * across, low[1] + up, low[2] + z * across], ..pose }
     }
 
     /// `turned` runs from 0 at the old facing to 1 at the new.
@@ -197,6 +228,12 @@ impl Motion {
             (point(grid, self.to, self.to_offset), (elapsed / self.duration() as f64).min(1.0));
         [0, 1, 2].map(|axis| from[axis] + (to[axis] - from[axis]) * part)
     }
+}
+
+/// The moment `fraction` of the way through the clock's tick.
+fn moment_of(clock: Clock, fraction: f64) -> f64 {
+    let fraction = if fraction.is_nan() { 1.0 } else { fraction.clamp(0.0, 1.0) };
+    (clock.tick as f64 - 1.0 + fraction).max(0.0) * MOMENTS as f64
 }
 
 #[inline]

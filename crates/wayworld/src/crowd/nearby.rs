@@ -34,10 +34,24 @@ pub(crate) struct Nearby {
 impl Nearby {
     /// Finds the cheapest node that `is_end` accepts; it also gets the node before. `penalty` gives
     /// what a node adds to a step onto it, or `None` to keep out.
+    ///
+    /// A search that chooses its own end takes no drop, since that might strand the agent.
     pub(crate) fn search<'w>(
         &mut self,
         walk: &Walk<'w>,
+        query: Query,
+        penalty: impl Fn(Place) -> Option<u32>,
+        is_end: impl Fn(&Cursor<'w>, Place) -> bool,
+    ) -> Option<Place> {
+        let may_drop = query.toward.is_some();
+        self.search_with(walk, query, may_drop, penalty, is_end)
+    }
+
+    pub(crate) fn search_with<'w>(
+        &mut self,
+        walk: &Walk<'w>,
         Query { start, toward, mut max_nodes }: Query,
+        may_drop: bool,
         penalty: impl Fn(Place) -> Option<u32>,
         is_end: impl Fn(&Cursor<'w>, Place) -> bool,
     ) -> Option<Place> {
@@ -59,6 +73,9 @@ impl Nearby {
             (max_nodes, self.work) = (max_nodes - 1, self.work + NODE_WORK);
             for direction in Direction::each(at.slot.exits() & SHORT_DIRECTIONS) {
                 let Some((to, step)) = walk.step(&at, direction).found() else { continue };
+                if !may_drop && is_needless_drop(walk, &at, direction, &to) {
+                    continue;
+                }
                 let Some(penalty) = penalty(to.place()) else { continue };
                 let step = step.saturating_mul(STEP_COST.into()) / walk.rules.least(false);
                 let cost = cost + step.min(MAX_STEP_COST) as u32 + penalty;
@@ -77,4 +94,16 @@ impl Nearby {
         std::iter::successors(Some(end), before)
             .take_while(move |place| before(place) != Some(*place))
     }
+}
+
+/// Whether a step can't be taken back for its height, from a node that the agent could stay on.
+fn is_needless_drop<'w>(
+    walk: &Walk<'w>,
+    from: &Cursor<'w>,
+    way: Direction,
+    to: &Cursor<'w>,
+) -> bool {
+    (from.slot.floor != to.slot.floor || to.slot.is_passing())
+        && !(from.slot.is_passing() || walk.word(from).is_sealed())
+        && (to.slot.is_passing() || !walk.is_two_way(from.node, way, to))
 }

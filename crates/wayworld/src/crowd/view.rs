@@ -6,7 +6,7 @@ use super::motion::offset_of;
 use super::{AgentId, Motion, Movement, Pose, Status};
 use crate::base::space::Place;
 use crate::navigation::graph::LinkId;
-use crate::navigation::search::{Goal, Walker};
+use crate::navigation::search::{Goal, Used, Walker};
 
 /// An agent as it is now.
 #[derive(Clone, Copy, Debug)]
@@ -33,7 +33,7 @@ impl<'a> AgentView<'a> {
         let fraction = if self.is_paused || is_halted { 1.0 } else { fraction };
         let pose = match self.agents.discs.get(self.index) {
             Some(disc) => disc.pose(fraction),
-            None => self.state().motion.pose(&self.agents.grid, self.agents.clock, fraction),
+            None => self.agents.pose_in_motion(self.index, fraction),
         };
         Pose { is_moving: pose.is_moving && !is_halted, ..pose }
     }
@@ -50,9 +50,14 @@ impl<'a> AgentView<'a> {
         self.agents.handling(self.index).movement
     }
 
-    /// The link that it is crossing.
+    /// The added link that it is crossing.
     pub fn link(&self) -> Option<LinkId> {
-        self.agents.links.link_of(self.index)
+        if let Some(Used::Link(link)) = self.crossing() { Some(link) } else { None }
+    }
+
+    /// The added link, the jump or the ladder that it is crossing.
+    pub fn crossing(&self) -> Option<Used> {
+        self.agents.crossed(self.index)
     }
 
     /// What it is doing.

@@ -10,8 +10,10 @@ use wayworld::stream::RegionState;
 use wayworld::terrain::TileMap;
 use wayworld::{LiveChange, LiveState, Mirror};
 
-use crate::harness::{Judge, Mischief, Twin, any_agent, assert_close, for_seeds, walker_in};
-use crate::oracle::{Agent, Target};
+use crate::harness::{
+    Blueprint, Dice, Judge, Mischief, Twin, any_agent, assert_close, for_seeds, walker_in,
+};
+use crate::oracle::{Agent, Target, Ways};
 
 /// A world, what changes it, and the answers that are kept across changes.
 struct Trial {
@@ -143,7 +145,7 @@ impl Trial {
                 fault.is_none() && walked.is_ok_and(|cost| (cost - route.cost()).abs() < 1e-5);
             let has_improved = fault.is_none()
                 && walked.is_ok_and(|cost| cost < route.cost() - 1e-5)
-                && !twin.records.links.is_empty();
+                && (!twin.records.links.is_empty() || twin.blueprint.ways != Ways::default());
             let affected = twin.world.is_affected(route).unwrap();
             assert!(
                 has_improved || affected != is_as_found,
@@ -290,6 +292,19 @@ fn answers_stay_right_while_regions_come_and_go() {
 fn jumps_and_landmarks_stay_exact_through_all_that() {
     for_seeds(4, |seed| {
         Trial { prepares_exact: true, ..Trial::new(seed + 2000, seed % 4 >= 2) }.run(120);
+    });
+}
+
+#[test]
+fn answers_stay_right_for_bodies_that_jump_climb_swim_or_go_four_ways() {
+    for_seeds(10, |seed| {
+        let blueprint = match seed % 10 {
+            0..6 => Blueprint::random(seed, 44),
+            _ => Blueprint::random_smooth(seed, 36),
+        };
+        let twin = Twin::new(blueprint.with_ways(&mut Dice(seed)), seed % 3 == 0);
+        twin.check_nodes();
+        Trial { prepares_exact: seed % 4 == 2, ..Trial::on(twin, seed, seed % 4 < 2) }.run(60);
     });
 }
 

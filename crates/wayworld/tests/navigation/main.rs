@@ -11,6 +11,7 @@ mod changes;
 mod crowds;
 mod forgeries;
 mod landmark_blocks;
+mod moves;
 mod obstacles;
 mod on_demand;
 mod packs;

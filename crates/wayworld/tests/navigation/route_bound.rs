@@ -104,6 +104,17 @@ fn on_stacked_floors_heightmaps_and_meshes() {
 }
 
 #[test]
+fn with_jumps_ladders_water_and_four_ways() {
+    for_seeds(8, |seed| {
+        let dice = &mut Dice(seed);
+        let blueprint =
+            if seed % 4 < 2 { mountains(dice, seed % 2 == 1) } else { Blueprint::random(seed, 90) };
+        let mut twin = Twin::new(blueprint.with_ways(dice), false);
+        assert!(check_routes(&mut twin, dice, 6) > 30);
+    });
+}
+
+#[test]
 fn with_doors_blocks_links_paint_and_edits() {
     for_seeds(8, |seed| {
         let (mut twin, dice) = (Twin::random(seed + 800, 100), &mut Dice(seed));

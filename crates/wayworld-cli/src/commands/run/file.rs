@@ -34,6 +34,12 @@ pub(super) struct Scenario {
     climb: Option<f64>,
     drop: Option<f64>,
     slope: Option<f64>,
+    jump: Option<f64>,
+    jump_height: Option<f64>,
+    wade: Option<f64>,
+    swim: Option<bool>,
+    ladders: Option<bool>,
+    four_way: Option<bool>,
     pub ticks: Spanned<u64>,
     #[serde(default)]
     pub swapping: bool,
@@ -74,6 +80,8 @@ pub(super) struct AgentTable {
     pub turn_rate: Option<f64>,
     #[serde(default)]
     pub speed_by_cost: bool,
+    #[serde(default)]
+    pub way_back: bool,
     /// Factors by the names of kinds of terrain.
     #[serde(default)]
     pub terrain_speeds: BTreeMap<String, f64>,
@@ -117,6 +125,8 @@ pub(super) struct ObstacleTable {
     pub yaw: f64,
     #[serde(default)]
     pub walkable: bool,
+    #[serde(default)]
+    pub climbable: bool,
 }
 
 #[derive(Deserialize)]
@@ -260,9 +270,20 @@ impl ScenarioFile {
             ("climb", climb),
             ("drop", drop),
             ("slope", slope),
+            ("jump", scenario.jump),
+            ("jump-height", scenario.jump_height),
+            ("wade", scenario.wade),
+        ];
+        let switches = [
+            ("swim", scenario.swim),
+            ("ladders", scenario.ladders),
+            ("four-way", scenario.four_way),
         ];
         let mut flags = Vec::from_iter(
             numbers.iter().filter_map(|&(name, value)| Some(format!("--{name}={}", value?))),
+        );
+        flags.extend(
+            switches.iter().filter_map(|&(name, is_on)| Some(format!("--{name}={}", is_on?))),
         );
         if let Some(lattice) = &scenario.lattice {
             flags.push(format!(

@@ -182,10 +182,11 @@ impl Setup<'_> {
         world: &mut World,
         entry: &Spanned<file::ObstacleTable>,
     ) -> Result<()> {
-        let &file::ObstacleTable { ref name, center, size, yaw, walkable } = entry.get_ref();
+        let &file::ObstacleTable { ref name, center, size, yaw, walkable, climbable } =
+            entry.get_ref();
         let transform = Transform::at(center).with_degrees([0.0, yaw, 0.0]);
         let obstacle = Obstacle::cuboid(size).with_transform(transform).with_walkable(walkable);
-        let id = world.add_obstacle(obstacle);
+        let id = world.add_obstacle(obstacle.with_climbable(climbable));
         let id = id.map_err(|error| self.file.blame(entry.span(), error))?;
         self.file.define(&mut self.names.obstacles, name.as_ref(), id)
     }
@@ -204,8 +205,9 @@ impl Setup<'_> {
         }
         let profile = world.add_profile(&profile);
         let walker = Walker::new(profile.map_err(|error| self.file.blame(entry.span(), error))?);
-        let agent = Agent::at(self.places.start(from, body)?)
-            .with_walker(walker.with_keys(Keys::from_bits(keys)));
+        let agent = Agent::at(self.places.start(from, body)?).with_walker(
+            walker.with_keys(Keys::from_bits(keys)).with_way_back(entry.get_ref().way_back),
+        );
         let file::AgentTable { movement, acceleration, turn_rate, .. } = entry.get_ref();
         let movement =
             movement.as_ref().map_or(Ok(Movement::Auto), |it| self.file.choose(it, &MOVEMENTS))?;

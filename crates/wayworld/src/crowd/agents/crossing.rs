@@ -4,12 +4,12 @@
 //! Then call `begin_crossing`, and `advance_crossing` once a tick until that gives `Over`.
 
 use super::Agents;
-use crate::crowd::AgentEventKind;
 use crate::crowd::clock::MOMENTS;
 use crate::crowd::links::{Crossing, duration};
 use crate::crowd::motion::{CENTERED, Offset};
+use crate::crowd::{AgentEventKind, Pose};
 use crate::navigation::graph::{LinkEnd, LinkKind};
-use crate::navigation::search::Walk;
+use crate::navigation::search::{Used, Walk};
 
 impl Agents {
     /// Sends an agent from the end of its `motion` to a spot on `link.there`, which becomes its
@@ -31,7 +31,12 @@ impl Agents {
         }
         agent.is_on_link = true;
         let ticks = (end - start).div_ceil(MOMENTS).min(u32::MAX.into()) as u32;
-        self.emit(index, AgentEventKind::TookLink { link: link.id, from: link.here, ticks });
+        let kind = match (Used::of_link(link.id), link.here) {
+            (Used::Jump, from) => AgentEventKind::Jumped { from, ticks },
+            (Used::Ladder, from) => AgentEventKind::Climbed { from, ticks },
+            (_, from) => AgentEventKind::TookLink { link: link.id, from, ticks },
+        };
+        self.emit(index, kind);
         self.wake(index);
     }
 
@@ -56,6 +61,22 @@ impl Agents {
             Crossing::Moving | Crossing::Halted => {}
         }
         crossing
+    }
+
+    /// What an agent is crossing.
+    pub(crate) fn crossed(&self, index: u32) -> Option<Used> {
+        self[index].is_on_link.then(|| self.links.link_of(index).map(Used::of_link))?
+    }
+
+    /// Where an agent's `motion` draws it, `fraction` of the way through the tick.
+    pub(crate) fn pose_in_motion(&self, index: u32, fraction: f64) -> Pose {
+        let (motion, grid) = (&self[index].motion, &self.grid);
+        match self.crossed(index) {
+            Some(used @ (Used::Jump | Used::Ladder)) => {
+                motion.pose_over_edge(grid, self.clock, fraction, used == Used::Ladder)
+            }
+            _ => motion.pose(grid, self.clock, fraction),
+        }
     }
 
     /// The game says that an agent's crossing is over.

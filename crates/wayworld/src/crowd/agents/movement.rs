@@ -7,6 +7,7 @@ use crate::crowd::discs::{Activity, Disc, Size, Vector};
 use crate::crowd::{AgentEventKind, Movement};
 use crate::navigation::graph::Passage;
 use crate::navigation::search::Walk;
+use crate::navigation::tables::Wetness;
 use crate::{Error, Result};
 
 /// The limits of an acceleration, in cells a second squared, and of a turn rate.
@@ -33,6 +34,7 @@ impl Agents {
         }
         let is_wide = walk.view.layout.fits[walk.rules.body].radius > 0.5 + 1e-5;
         let movement = match (handling.movement, self.settings.movement) {
+            (Movement::Auto, _) if walk.rules.is_four_way => Movement::Stepping,
             (Movement::Auto, Movement::Auto) if is_wide => Movement::Steering,
             (Movement::Auto, Movement::Auto) => Movement::Stepping,
             (Movement::Auto, chosen) | (chosen, _) => chosen,
@@ -96,12 +98,23 @@ impl Agents {
         Vector::between(from, self.position(index)) * self.clock.ticks_per_second as f32
     }
 
-    /// Reports the doors that an agent enters by a move.
-    pub(crate) fn report_doors(&mut self, walk: &Walk<'_>, index: u32, from: Place, to: Place) {
+    /// Reports the doors that an agent enters by a move, and its way into or out of water.
+    pub(crate) fn report_entries(&mut self, walk: &Walk<'_>, index: u32, from: Place, to: Place) {
         for door in walk.view.fixtures.doors_entered(from, to) {
             let kind = match door.passage(walk.walker.keys, walk.walker.forces_doors) {
                 Passage::Forced(_) => AgentEventKind::ForcedDoor(door.id),
                 _ => AgentEventKind::EnteredDoor(door.id),
+            };
+            self.emit(index, kind);
+        }
+        let wetness = |place| Some(walk.rules.wetness(walk.locate(place).found()?.slot.kind));
+        if walk.rules.wet_kinds.is_some()
+            && let Some(now) = wetness(to).filter(|&now| wetness(from) != Some(now))
+        {
+            let kind = match now {
+                Wetness::Dry => AgentEventKind::CameAshore,
+                Wetness::Wading => AgentEventKind::Waded,
+                Wetness::Swimming => AgentEventKind::Swam,
             };
             self.emit(index, kind);
         }

@@ -40,7 +40,9 @@ impl FlowFields {
         let sharers = agents.queue.sharers(&goal);
         let nodes = (FIELD_NODES_PER_SHARER * f64::from(sharers)).min(MAX_FIELD_NODES);
         let radius = (nodes / std::f64::consts::PI).sqrt();
-        if sharers >= MIN_SHARERS && cost <= radius && !self.fields.contains_key(&goal) {
+        // A field doesn't know who has a way back.
+        let is_shared = sharers >= MIN_SHARERS && !goal.walker.needs_way_back;
+        if is_shared && cost <= radius && !self.fields.contains_key(&goal) {
             self.fields.insert(goal, FlowField::default());
             self.unfilled.push_back((goal, radius));
         }

@@ -78,9 +78,9 @@ pub(super) fn advance_all(agents: &mut Agents, occupancy: &mut Occupancy) {
 
 /// Returns whether the disc is still on its link. It pushes those at the end aside as it gets there.
 fn advance(agents: &mut Agents, occupancy: &mut Occupancy, index: u32) -> bool {
-    let (grid, clock) = (agents.grid, agents.clock);
+    let grid = agents.grid;
     let crossing = agents.advance_crossing(index, true);
-    let (place, pose) = (agents[index].place(), agents[index].motion.pose(&grid, clock, 1.0));
+    let (place, pose) = (agents[index].place(), agents.pose_in_motion(index, 1.0));
     let has_jumped = agents[index].motion.from == place;
     if crossing == Crossing::TurnedBack {
         occupancy.stage(Occupant::Agent(agents.id(index)), Some(place));

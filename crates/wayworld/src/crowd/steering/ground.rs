@@ -248,7 +248,10 @@ pub(super) fn note_step(
     from: &Cursor<'_>,
     to: &Cursor<'_>,
 ) {
-    if walk.word(to).is_near_door() || !from.node.shares_stack(to.node) {
+    if walk.word(to).is_near_door()
+        || walk.changes_wetness(from, to)
+        || !from.node.shares_stack(to.node)
+    {
         member.report(Report::Entered { from: from.place(), to: to.place() });
     }
 }

@@ -33,7 +33,7 @@ impl Desk<'_> {
     }
 
     pub(super) fn note_entry(&mut self, walk: &Walk<'_>, index: u32, from: Place, to: Place) {
-        self.agents.report_doors(walk, index, from, to);
+        self.agents.report_entries(walk, index, from, to);
         self.agents.note_new_needs(index);
     }
 

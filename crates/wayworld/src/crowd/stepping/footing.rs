@@ -305,7 +305,7 @@ fn nearest(
     accepts: impl Fn(Place) -> bool,
 ) -> Option<Place> {
     let query = Query { start, toward: None, max_nodes: SEARCH_NODES };
-    nearby.search(walk, query, |_| Some(0), |at, _| accepts(at.place()))
+    nearby.search_with(walk, query, true, |_| Some(0), |at, _| accepts(at.place()))
 }
 
 /// The top of the first solid under a place, if the place is in mid-air.

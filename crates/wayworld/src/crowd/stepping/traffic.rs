@@ -155,7 +155,7 @@ impl Traffic<'_> {
                 return blocker.map(Obstacle::Beside);
             }
         }
-        let mut ends = mover.walk.view.fixtures.links_at(step.place());
+        let mut ends = mover.walk.all_links(step.place());
         let after = self.agents[mover.index].path.ahead(1).map(|node| node.place);
         let rider = ends.find_map(|end| {
             let yields_to = || links.yields_to(&mover.walk, end, self.clock);
@@ -358,12 +358,14 @@ impl Traffic<'_> {
             }
         }
         let agent = &mut self.agents[index];
-        (agent.is_stepping, agent.is_in_corridor) = (is_step, is_corridor(lattice, &step.to));
+        (agent.is_stepping, agent.is_in_corridor) = (is_step, is_corridor(&mover.walk, &step.to));
         (agent.is_on_point, agent.progress.moved_at) = (spot.is_some(), self.clock.tick);
         self.agents.wake(index);
         self.occupancy.stage(Occupant::Agent(self.agents.id(index)), Some(to));
-        if mover.walk.word(&step.to).is_near_door() {
-            self.agents.report_doors(&mover.walk, index, from, to);
+        if mover.walk.word(&step.to).is_near_door()
+            || mover.walk.changes_wetness(&mover.at, &step.to)
+        {
+            self.agents.report_entries(&mover.walk, index, from, to);
         }
         let enters_chunk = (from.x ^ to.x | from.y ^ to.y | from.z ^ to.z) >> 4 != 0;
         if enters_chunk || from.y != to.y && grid.region_of(from) != grid.region_of(to) {
@@ -505,10 +507,13 @@ fn steps_cross(lattice: Lattice, a: Column, b: Column, other: &Motion) -> bool {
 }
 
 /// Whether a node is a dead end, or parts the open ground around it in two.
-fn is_corridor(lattice: Lattice, at: &Cursor<'_>) -> bool {
+fn is_corridor(walk: &Walk<'_>, at: &Cursor<'_>) -> bool {
+    let lattice = walk.lattice();
     let exits = at.slot.exits() & lattice.all_exits();
     let (short, long) = (exits & SHORT_DIRECTIONS, exits & !SHORT_DIRECTIONS);
-    if lattice == Lattice::Square {
+    if lattice == Lattice::Square && walk.rules.is_four_way {
+        return short.count_ones() <= 2;
+    } else if lattice == Lattice::Square {
         // Two straight exits are joined if the diagonal between them is open.
         return long == 0 || short.count_ones() > long.count_ones() + 1;
     }

@@ -21,7 +21,7 @@ use crate::Result;
 use crate::base::space::hash::{mix, mix_at};
 use crate::base::space::{Column, Location, Place, RegionKey};
 use crate::level::terrain::Area;
-use crate::navigation::graph::{CELLS, FLAG_MARGIN, Volume};
+use crate::navigation::graph::{CELLS, FLAG_MARGIN, Link, Volume};
 use crate::navigation::tables::{Cost, Lookup, Node};
 
 impl View {
@@ -30,9 +30,8 @@ impl View {
     ///
     /// It is found on polygons, without listing nodes. [Exact](Request::with_exact) requests,
     /// profiles with a cost for height, four-way bodies, walkers that need a way back, starts deep
-    /// inside an obstacle and a narrow body's goals
-    /// other than [one point](Goal::at) take a [route](Self::find_route) and its
-    /// [waypoints](Self::waypoints) instead.
+    /// inside an obstacle and a narrow body's goals other than [one point](Goal::at) take a
+    /// [route](Self::find_route) and its [waypoints](Self::waypoints) instead.
     ///
     /// # Errors
     /// As [`find_route`](Self::find_route).
@@ -423,6 +422,24 @@ impl View {
         nodes.clear();
         let walk = self.walk_with_tables(walker)?;
         inspect(&walk, places, |at| nodes.push(InspectedNode::new(&walk, &at)))
+    }
+
+    /// Fills `links` with the jumps and ladders that the bake has found for the walker's body, and
+    /// that start in the loaded part of a box.
+    ///
+    /// # Errors
+    /// As [`inspect_nodes`](Self::inspect_nodes).
+    pub fn inspect_baked_links(
+        &self,
+        walker: Walker,
+        places: Volume,
+        links: &mut Vec<Link>,
+    ) -> Result<()> {
+        links.clear();
+        inspect(&self.walk_with_tables(walker)?, places, |at| {
+            let starts = at.cluster.links.iter().filter(|end| end.here == end.link.from());
+            links.extend(starts.filter(|end| end.here == at.place()).map(|end| end.link));
+        })
     }
 
     /// Fills `gates` with the portals in a box, where fast routes cross between clusters of 16×16

@@ -240,9 +240,16 @@ impl<'a> Walk<'a> {
         Lookup::Found((to, self.cost(from, direction, &to)))
     }
 
+    /// Whether a move leads into or out of water, or between wading and swimming.
+    #[inline]
+    pub(crate) fn changes_wetness(&self, from: &Cursor<'_>, to: &Cursor<'_>) -> bool {
+        self.rules.wet_kinds.is_some()
+            && self.rules.wetness(from.slot.kind) != self.rules.wetness(to.slot.kind)
+    }
+
     /// Whether the walker can undo a step from one node to another.
     #[inline]
-    pub(super) fn is_two_way(&self, from: Node, direction: Direction, to: &Cursor<'a>) -> bool {
+    pub(crate) fn is_two_way(&self, from: Node, direction: Direction, to: &Cursor<'a>) -> bool {
         self.step(to, self.lattice().opposite(direction))
             .found()
             .is_some_and(|(back, _)| back.node == from)

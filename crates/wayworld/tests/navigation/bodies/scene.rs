@@ -32,7 +32,7 @@ impl Solid {
     }
 
     /// They face outward.
-    fn triangles(&self) -> impl Iterator<Item = [[f64; 3]; 3]> {
+    pub(crate) fn triangles(&self) -> impl Iterator<Item = [[f64; 3]; 3]> {
         let corner = |bits: usize| {
             let y = if bits & 2 == 0 { self.bottom } else { self.top[bits & 1] };
             [self.x[bits & 1], y, self.z[bits >> 2]]

@@ -4,6 +4,7 @@ mod budget;
 mod changes;
 mod following;
 mod honesty;
+mod moves;
 mod occupancy;
 mod orders;
 mod pace;
@@ -91,7 +92,7 @@ impl Scene {
         for (agent, from) in self.crowd.agents().zip(before) {
             let (id, to) = (agent.id(), agent.place());
             if self.crowd.occupancy().place_of(Occupant::Agent(id)).is_some() {
-                assert!(agent.link().is_some() || held.insert(to), "two agents hold {to}");
+                assert!(agent.crossing().is_some() || held.insert(to), "two agents hold {to}");
                 assert_eq!(self.crowd.occupancy().place_of(Occupant::Agent(id)), Some(to));
             }
             if to != from {

@@ -3,9 +3,10 @@
 use std::sync::Arc;
 
 use wayworld::bake::{BakeSettings, Body, BodyId};
+use wayworld::graph::LinkKind;
 use wayworld::pack::Pack;
 use wayworld::pipeline::Bake;
-use wayworld::search::{Profile, Walker};
+use wayworld::search::{Profile, Used, Walker};
 use wayworld::space::{Lattice, Layers};
 use wayworld::store::MemoryStore;
 use wayworld::stream::StreamSettings;
@@ -14,8 +15,9 @@ use wayworld::{Edit, Navigator, NavigatorSettings};
 
 use super::palette::palette;
 use super::smooth::SmoothLevel;
+use super::ways::baked_links;
 use super::{Dice, direction, landscape};
-use crate::oracle::{BodySpec, Geometry, Graph, Level, Stuff};
+use crate::oracle::{BodySpec, Geometry, Graph, Leap, Level, Stuff, Ways};
 
 /// Also a corner of regions.
 pub(crate) const BILLION: i32 = 1_000_000_000;
@@ -40,6 +42,8 @@ pub(crate) struct Blueprint {
     /// In height steps.
     pub chunk_height: i32,
     pub bodies: Vec<BodySpec>,
+    /// Those of every body.
+    pub ways: Ways,
     /// Whether the library is given a [`TileMap`].
     pub flat: bool,
     /// The heightmap or mesh that the library is given.
@@ -57,6 +61,7 @@ impl Blueprint {
             cell: 1.0,
             chunk_height: 64,
             bodies,
+            ways: Ways::default(),
             flat: false,
             source: None,
             edits: Vec::new(),
@@ -97,7 +102,7 @@ impl Blueprint {
             _ => BodySpec { height: 3, climb: 2, drop: dice.range(1..=3), radius, slope: 90 },
         };
         let (chunk_height, bodies) = (dice.pick(&[7, 8, 64]), vec![BodySpec::PERSON, other]);
-        Self { level, geometry, cell, chunk_height, bodies, flat, source: None, edits: Vec::new() }
+        Self { cell, chunk_height, bodies, flat, ..Self::new(level, geometry.hex) }
     }
 
     /// A heightmap or a mesh with slopes of every steepness, and bodies that mind them.
@@ -123,16 +128,7 @@ impl Blueprint {
             body([3.0, 1.3, 1.0], &[1.1, 1.6, 2.7], &[25, 35, 60, 90]),
         ];
         let chunk_height = steps(dice.pick(&[5.0, 8.0, 64.0]));
-        Self {
-            level,
-            geometry,
-            cell,
-            chunk_height,
-            bodies,
-            flat: false,
-            source: Some(source),
-            edits: Vec::new(),
-        }
+        Self { cell, chunk_height, bodies, source: Some(source), ..Self::new(level, geometry.hex) }
     }
 
     pub(crate) fn lattice(&self) -> Lattice {
@@ -140,7 +136,9 @@ impl Blueprint {
     }
 
     pub(crate) fn graphs(&self) -> Vec<Graph> {
-        let graph = |(index, &body): (usize, &BodySpec)| match body.radius > 0.0 {
+        let graph = |(index, &body): (usize, &BodySpec)| match body.radius > 0.0
+            || self.ways != Ways::default()
+        {
             true => self.fresh_graph(index),
             false => Graph::bake(&self.level, &self.geometry, self.cell, body),
         };
@@ -157,12 +155,16 @@ impl Blueprint {
         }
         nodes.sort_by_key(|(node, _)| (node.place.z, node.place.x, node.place.y));
         let mut graph = Graph::empty(&self.level, &self.geometry, self.cell, self.bodies[index]);
+        graph.ways = self.ways;
         let walker =
             Walker::new(world.add_profile(&Profile::new(body).with_layers(Layers::ALL)).unwrap());
         for (info, _) in &nodes {
             let kind_of = |stuff| world.palette().material(Self::material(stuff)).unwrap().kind();
             let is_surface = |&stuff: &Stuff| stuff.is_walkable() && kind_of(stuff) == info.kind;
-            let node = graph.push(info.place, Stuff::ALL.into_iter().find(is_surface).unwrap());
+            let is_swum = world.palette().kind_named("swimming") == Some(info.kind);
+            let wet = if is_swum { Stuff::Swimming } else { Stuff::Wading };
+            let node =
+                graph.push(info.place, Stuff::ALL.into_iter().find(is_surface).unwrap_or(wet));
             node.stance = world.position(walker, info.place).unwrap();
             node.is_passing = info.is_passing;
         }
@@ -170,6 +172,16 @@ impl Blueprint {
             for way in (0..self.geometry.directions()).step_by(2) {
                 let end = world.neighbor(id, direction(way)).unwrap();
                 graph.nodes[from].short[way / 2] = end.map(|end| graph.find(end).unwrap());
+            }
+            for link in baked_links(&world, walker, graph.nodes[from].place) {
+                let used = if link.kind() == LinkKind::Jump { Used::Jump } else { Used::Ladder };
+                let (to, is_two_way) = (graph.find(link.to()).unwrap(), link.is_two_way());
+                graph.nodes[from].leaps.push(Leap { used, to, is_two_way });
+                graph.nodes[to].leaps.extend(is_two_way.then_some(Leap {
+                    used,
+                    to: from,
+                    is_two_way,
+                }));
             }
         }
         graph
@@ -184,6 +196,12 @@ impl Blueprint {
                 .with_climb(units(body.climb))
                 .with_drop(units(body.drop))
                 .with_slope(body.slope.into())
+                .with_jump(self.ways.jump)
+                .with_jump_height(units(self.ways.jump_height))
+                .with_ladders(self.ways.ladders)
+                .with_wade(units(self.ways.wade))
+                .with_swim(self.ways.swim)
+                .with_four_way(self.ways.four_way)
         };
         BakeSettings::default()
             .with_lattice(self.lattice())

@@ -6,7 +6,7 @@ use wayworld::graph::DoorState;
 use wayworld::search::{Goal, Outcome, Reach, Request, Route, Search, Used, View, Walker};
 use wayworld::space::{Place, RegionKey};
 
-use crate::oracle::{Map, Records, Target};
+use crate::oracle::{Map, Records, Stuff, Target};
 
 thread_local! {
     /// One scratch for every world and query of a test, so that anything left in it shows.
@@ -19,6 +19,10 @@ pub(crate) fn assert_close(found: f64, expected: f64, what: impl std::fmt::Debug
         (found - expected).abs() <= 1e-6 * (1.0 + expected),
         "{what:?}: {found}, not {expected}"
     );
+}
+
+pub(super) fn is_link(used: &Used) -> bool {
+    matches!(used, Used::Link(_) | Used::Jump | Used::Ladder)
 }
 
 pub(crate) fn goal(target: &Target) -> Goal {
@@ -140,14 +144,18 @@ impl<'a> Judge<'a> {
                 .filter(|usage| usage.step == step)
                 .map(|usage| usage.used)
                 .collect();
-            let link = used
-                .iter()
-                .find_map(|used| if let Used::Link(id) = used { Some(*id) } else { None });
-            let taken = self.map.moves(from).find(|&(by, end, _)| (by, end) == (link, to));
+            let link = used.iter().copied().find(is_link);
+            let taken = self.map.moves(from).filter(|&(by, end, _)| (by, end) == (link, to));
+            let taken = taken.min_by(|a, b| a.2.total_cmp(&b.2));
             total += taken
                 .unwrap_or_else(|| panic!("{} to {} by {link:?} is illegal", pair[0], pair[1]))
                 .2;
-            used.retain(|used| !matches!(used, Used::Link(_)));
+            used.retain(|used| !is_link(used));
+            let [before, now] = [from, to].map(|node| match self.map.graph.nodes[node].surface {
+                Stuff::Wading => Used::Wade,
+                Stuff::Swimming => Used::Swim,
+                _ => Used::Ashore,
+            });
             let entered: Vec<_> = (self.map.doors_entered(from, to))
                 .chain(link.map_or_else(|| self.map.doors_stepped_over(from, to), |_| Vec::new()))
                 .map(|(id, door)| {
@@ -157,6 +165,7 @@ impl<'a> Judge<'a> {
                         Used::ForcedDoor(*id)
                     }
                 })
+                .chain((before != now).then_some(now))
                 .collect();
             assert!(
                 used.len() == entered.len() && entered.iter().all(|door| used.contains(door)),

@@ -4,7 +4,7 @@ use wayworld::graph::DoorId;
 use wayworld::search::{Outcome, Path, Used};
 
 use super::Judge;
-use super::judge::SEARCH;
+use super::judge::{SEARCH, is_link};
 use crate::oracle::Target;
 
 /// The cells between the points at which a leg is tested.
@@ -45,7 +45,7 @@ impl Judge<'_> {
         for (step, leg) in (1..).zip(path.corners().windows(2)) {
             let used =
                 path.usages().iter().filter(|usage| usage.step == step).map(|usage| usage.used);
-            footings = match used.clone().find(|used| matches!(used, Used::Link(_) | Used::Drop)) {
+            footings = match used.clone().find(|used| is_link(used) || *used == Used::Drop) {
                 Some(hop) => self.hop(footings, hop),
                 None => self.walk(footings, [leg[0], leg[1]], is_marked),
             };
@@ -171,7 +171,7 @@ impl Judge<'_> {
     }
 
     fn hop(&self, footings: Vec<Footing>, hop: Used) -> Vec<Footing> {
-        let Used::Link(link) = hop else {
+        if hop == Used::Drop {
             // One at a time, since the first node of a chute can be both a footing and the end.
             let beyond = |lip: Footing| {
                 let (first, mut reached) = (lip.node, vec![lip]);
@@ -181,12 +181,12 @@ impl Judge<'_> {
                 reached.into_iter().skip(1)
             };
             return footings.into_iter().flat_map(beyond).collect();
-        };
-        let taken = |from: &Footing| {
-            let (_, to, cost) = self.map.moves(from.node).find(|&(by, ..)| by == Some(link))?;
-            Some(self.moved(from, to, cost))
-        };
-        footings.iter().filter_map(taken).collect()
+        }
+        let taken = footings.iter().flat_map(|from| {
+            let moves = self.map.moves(from.node).filter(|&(by, ..)| by == Some(hop));
+            moves.map(move |(_, to, cost)| self.moved(from, to, cost))
+        });
+        taken.collect()
     }
 
     /// A leg that needs a door that is not marked has no footing at its end.

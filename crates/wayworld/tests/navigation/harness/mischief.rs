@@ -136,6 +136,8 @@ impl Mischief {
             Stuff::Water,
             Stuff::Road,
         ]);
+        let is_ladder = stuff == Stuff::Road && twin.blueprint.ways.ladders && !twin.blueprint.flat;
+        let stuff = if is_ladder { Stuff::Ladder } else { stuff };
         if twin.blueprint.flat {
             let [dx, dz] = dice.pick(&[[1, 0], [0, 1]]);
             for along in 0..dice.pick(&[1, 1, 12]) {

@@ -10,6 +10,7 @@ mod mischief;
 mod palette;
 mod smooth;
 mod twin;
+mod ways;
 
 pub(crate) use blueprint::{BILLION, Blueprint};
 pub(crate) use dice::{Dice, for_seeds};

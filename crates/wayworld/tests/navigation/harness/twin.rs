@@ -7,9 +7,10 @@ use wayworld::search::{Profile, Walker};
 use wayworld::space::{Direction, Layers, Place};
 use wayworld::{Edit, Navigator};
 
+use super::ways::baked_links;
 use super::{Blueprint, Dice, Judge, assert_close};
 use crate::oracle::{
-    Agent, BlockSpec, Cuboid, DoorSpec, Graph, LinkSpec, Map, Records, Stuff, Target,
+    Agent, BlockSpec, Cuboid, DoorSpec, Graph, LinkSpec, Map, Records, Stuff, Target, Ways,
 };
 
 pub(crate) struct Twin {
@@ -219,6 +220,17 @@ impl Twin {
                         open,
                         "open exit {way} of {place}"
                     );
+                }
+                if index == 0 && graph.ways != Ways::default() {
+                    let mut found = Vec::from_iter(
+                        baked_links(world, Walker::default(), place).iter().map(Link::to),
+                    );
+                    let leaps =
+                        node.leaps.iter().filter(|it| !it.is_two_way || place < map.place(it.to));
+                    let mut expected = Vec::from_iter(leaps.map(|leap| map.place(leap.to)));
+                    found.sort_unstable();
+                    expected.sort_unstable();
+                    assert_eq!(found, expected, "the jumps and ladders from {place}");
                 }
                 count += 1;
             }

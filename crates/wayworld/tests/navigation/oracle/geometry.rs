@@ -67,6 +67,13 @@ impl Geometry {
         [b[0] - a[0], b[1] - a[1]]
     }
 
+    /// The length of the fewest steps between two cells, on open ground.
+    pub(crate) fn walked(&self, from: Cell, to: Cell) -> f64 {
+        let ([x, z], sector) = (self.between(from, to), self.angle(1));
+        let angle = z.atan2(x).rem_euclid(sector);
+        x.hypot(z) * (angle.sin() + (sector - angle).sin()) / sector.sin()
+    }
+
     /// From the centre of one cell to the edge of another; 0 if they are the same.
     pub(crate) fn gap(&self, from: Cell, to: Cell) -> f64 {
         let [x, z] = self.between(to, from);

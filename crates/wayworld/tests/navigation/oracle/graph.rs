@@ -2,6 +2,7 @@
 //! `docs/baking.md`. What a radius does is held against a continuous oracle, in `bodies`.
 
 use rustc_hash::FxHashMap;
+use wayworld::search::Used;
 use wayworld::space::Place;
 
 use super::{Cuboid, Geometry, Level, Slab, Stuff};
@@ -26,6 +27,25 @@ impl BodySpec {
     }
 }
 
+/// A body's ways to move besides stepping. Heights are in height steps, and `jump` is in world units.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub(crate) struct Ways {
+    pub jump: f64,
+    pub jump_height: i32,
+    pub ladders: bool,
+    pub wade: i32,
+    pub swim: bool,
+    pub four_way: bool,
+}
+
+/// A jump or a ladder to another node.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Leap {
+    pub used: Used,
+    pub to: usize,
+    pub is_two_way: bool,
+}
+
 #[derive(Clone, Debug)]
 pub(crate) struct Node {
     pub place: Place,
@@ -37,6 +57,7 @@ pub(crate) struct Node {
     pub stance: [f64; 3],
     /// Whether it only leads over a ledge.
     pub is_passing: bool,
+    pub leaps: Vec<Leap>,
 }
 
 #[derive(Clone, Debug)]
@@ -46,6 +67,7 @@ pub(crate) struct Graph {
     pub cell: f64,
     pub height_step: f64,
     pub body: BodySpec,
+    pub ways: Ways,
     /// Whether the body's radius decides where it has nodes.
     pub is_measured: bool,
     pub nodes: Vec<Node>,
@@ -61,6 +83,7 @@ impl Graph {
             cell,
             height_step,
             body,
+            ways: Ways::default(),
             is_measured,
             nodes: Vec::new(),
             columns: Default::default(),
@@ -94,7 +117,15 @@ impl Graph {
         let (count, stance) = (self.nodes.len(), self.position(place));
         self.columns.entry([place.x, place.z]).or_insert(count..count).end += 1;
         let short = [None; 6];
-        self.nodes.push(Node { place, surface, room: i32::MAX, short, stance, is_passing: false });
+        self.nodes.push(Node {
+            place,
+            surface,
+            room: i32::MAX,
+            short,
+            stance,
+            is_passing: false,
+            leaps: Vec::new(),
+        });
         &mut self.nodes[count]
     }
 
@@ -184,6 +215,8 @@ impl Graph {
             |from: usize, d: usize| self.nodes[from].short[d / 2].filter(|&to| allows(from, d, to));
         if direction.is_multiple_of(2) {
             return short(from, direction);
+        } else if self.ways.four_way {
+            return None;
         }
         let (left, right) = (direction - 1, (direction + 1) % self.geometry.directions());
         let (one, other) = (short(short(from, left)?, right)?, short(short(from, right)?, left)?);

@@ -14,25 +14,42 @@ pub(crate) enum Stuff {
     Mud,
     Water,
     Grass,
+    Ladder,
+    /// What water is to a body that goes into it. No level has these two.
+    Wading,
+    Swimming,
 }
 
 impl Stuff {
-    pub(crate) const ALL: [Self; 7] =
-        [Self::Air, Self::Ground, Self::Wall, Self::Road, Self::Mud, Self::Water, Self::Grass];
+    pub(crate) const ALL: [Self; 8] = [
+        Self::Air,
+        Self::Ground,
+        Self::Wall,
+        Self::Road,
+        Self::Mud,
+        Self::Water,
+        Self::Grass,
+        Self::Ladder,
+    ];
 
     pub(crate) fn is_solid(self) -> bool {
-        !matches!(self, Self::Air | Self::Grass)
+        !matches!(self, Self::Air | Self::Grass | Self::Ladder)
     }
 
     pub(crate) fn is_walkable(self) -> bool {
         self.is_solid() && self != Self::Wall
     }
 
+    pub(crate) fn is_wet(self) -> bool {
+        matches!(self, Self::Wading | Self::Swimming)
+    }
+
     pub(crate) fn cost(self) -> f64 {
         match self {
             Self::Road => 0.75,
             Self::Mud => 3.0,
-            Self::Water => 2.0,
+            Self::Water | Self::Wading => 2.0,
+            Self::Swimming => 4.0,
             _ => 1.0,
         }
     }
@@ -40,6 +57,7 @@ impl Stuff {
     pub(crate) fn layers(self) -> u32 {
         match self {
             Self::Water => 2,
+            Self::Wading | Self::Swimming => 3,
             Self::Road => 4,
             _ => 1,
         }

@@ -3,8 +3,8 @@
 use std::cmp::Reverse;
 use std::collections::{BTreeMap, BinaryHeap};
 
-use wayworld::graph::{DoorId, DoorState, LinkId};
-use wayworld::search::Goal;
+use wayworld::graph::{DoorId, DoorState};
+use wayworld::search::{Goal, Used};
 use wayworld::space::Place;
 
 use super::{BlockSpec, Cuboid, DoorSpec, Graph, Records, Stuff};
@@ -57,7 +57,7 @@ struct Notes {
     clearance: Option<i32>,
     paint: f64,
     /// Each with its far end and its cost.
-    links: Vec<(LinkId, usize, f64)>,
+    links: Vec<(Used, usize, f64)>,
 }
 
 pub(crate) struct Map<'a> {
@@ -158,8 +158,21 @@ impl<'a> Map<'a> {
         }
         for &(id, link) in records.links.iter().filter(|link| link.1.layers & agent.layers != 0) {
             let Some((from, to)) = graph.find(link.from).zip(graph.find(link.to)) else { continue };
-            notes[from].links.push((id, to, link.cost));
-            notes[to].links.extend(link.two_way.then_some((id, from, link.cost)));
+            notes[from].links.push((Used::Link(id), to, link.cost));
+            notes[to].links.extend(link.two_way.then_some((Used::Link(id), from, link.cost)));
+        }
+        for (node, notes) in graph.nodes.iter().zip(&mut notes) {
+            notes.links.extend(node.leaps.iter().map(|leap| {
+                let (from, to) = (node.place, graph.nodes[leap.to].place);
+                let rise = f64::from(to.y - from.y) * graph.height_step;
+                let cells =
+                    graph.geometry.walked([from.x, from.z], [to.x, to.z]) + rise.abs() / graph.cell;
+                let for_height = match leap.is_two_way {
+                    true => rise.abs() * agent.rise_cost.midpoint(agent.fall_cost),
+                    false => (rise * agent.rise_cost).max(-rise * agent.fall_cost),
+                };
+                (leap.used, leap.to, 2.0 * cells + for_height)
+            }));
         }
         Self { graph, agent, records, notes }
     }
@@ -264,7 +277,7 @@ impl<'a> Map<'a> {
     }
 
     /// Every step and link from a node, with its end and its cost.
-    pub(crate) fn moves(&self, from: usize) -> impl Iterator<Item = (Option<LinkId>, usize, f64)> {
+    pub(crate) fn moves(&self, from: usize) -> impl Iterator<Item = (Option<Used>, usize, f64)> {
         let steps = (0..self.graph.geometry.directions())
             .filter_map(move |d| self.step(from, d, self.agent.forces));
         let links = self.notes[from].links.iter().filter_map(move |&(id, to, cost)| {

@@ -7,9 +7,10 @@ mod level;
 mod map;
 mod records;
 mod sight;
+mod ways;
 
 pub(crate) use geometry::Geometry;
-pub(crate) use graph::{BodySpec, Graph};
+pub(crate) use graph::{BodySpec, Graph, Leap, Ways};
 pub(crate) use level::{HEIGHT, Level, Slab, Stuff};
 pub(crate) use map::{Agent, Map, Target, dijkstra};
 pub(crate) use records::{BlockSpec, Cuboid, DoorSpec, LinkSpec, Records};

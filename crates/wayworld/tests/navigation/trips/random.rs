@@ -4,12 +4,12 @@ use wayworld::Navigator;
 use wayworld::search::{Outcome, Reach, Request, Search};
 
 use super::{Traveller, by_tickets, hold_only, open};
-use crate::harness::{Dice, Mischief, Twin, any_agent, for_seeds, goal};
+use crate::harness::{Blueprint, Dice, Mischief, Twin, any_agent, for_seeds, goal};
 use crate::oracle::{Agent, Target};
 
 /// Nothing is loaded.
-fn world(seed: u64) -> Twin {
-    let mut twin = Twin::random(seed, 64);
+fn world(seed: u64, blueprint: Blueprint) -> Twin {
+    let mut twin = Twin::new(blueprint, false);
     let settings = by_tickets().with_outline_budget(Dice(seed).pick(&[0, 1, 32 << 20]));
     let blueprint = &twin.blueprint;
     twin.world = match seed % 3 {
@@ -100,8 +100,8 @@ fn travel(twin: &mut Twin, mischief: &mut Mischief, changes: usize) {
     }
 }
 
-fn run(seed: u64, changes_on_the_way: usize) {
-    let mut twin = world(seed);
+fn run(seed: u64, blueprint: Blueprint, changes_on_the_way: usize) {
+    let mut twin = world(seed, blueprint);
     let mut mischief = Mischief::new(&twin, seed);
     for _ in 0..10 {
         travel(&mut twin, &mut mischief, changes_on_the_way);
@@ -113,10 +113,50 @@ fn run(seed: u64, changes_on_the_way: usize) {
 
 #[test]
 fn a_trip_arrives_exactly_when_there_is_a_route() {
-    for_seeds(7, |seed| run(seed, 0));
+    for_seeds(7, |seed| run(seed, Blueprint::random(seed, 64), 0));
 }
 
 #[test]
 fn changes_on_the_way_are_respected() {
-    for_seeds(5, |seed| run(seed + 1000, 6));
+    for_seeds(5, |seed| run(seed + 1000, Blueprint::random(seed + 1000, 64), 6));
+}
+
+#[test]
+fn trips_take_jumps_ladders_and_water_across_the_borders_of_regions() {
+    for_seeds(6, |seed| {
+        let blueprint = Blueprint::random_around(seed, 44, [512, 0]).with_ways(&mut Dice(seed));
+        run(seed, blueprint, seed as usize % 3 * 2);
+    });
+}
+
+#[test]
+fn a_trip_that_needs_a_way_back_arrives_only_if_it_has_one() {
+    let refused = std::cell::Cell::new(0);
+    for_seeds(6, |seed| {
+        let (mut twin, dice) =
+            (world(seed, Blueprint::random_around(seed, 50, [512, 0])), &mut Dice(seed));
+        let (walker, start) =
+            (twin.walker(Agent::PLAIN).with_way_back(true), twin.any_place(dice, 0));
+        let map = twin.map(Agent::PLAIN);
+        let Some(node) = map.find(start) else { return };
+        let (costs, leads_back) = (map.costs_from(node), map.leads_back(node));
+        let ends = [true, false].map(|is_safe| {
+            let ends =
+                (0..costs.len()).filter(|&it| costs[it].is_finite() && leads_back[it] == is_safe);
+            let step = ends.clone().count() / 6 + 1;
+            Vec::from_iter(ends.step_by(step).map(|end| (map.place(end), is_safe)))
+        });
+        for (end, is_safe) in ends.concat() {
+            hold_only(&mut twin.world, &[]).unwrap();
+            let mut traveller = Traveller::new(Request::new(start, end).with_walker(walker));
+            let outcome = traveller.finish(&mut twin.world).unwrap();
+            assert_eq!(
+                outcome,
+                if is_safe { Outcome::Found } else { Outcome::Unreachable },
+                "{start} to {end}"
+            );
+            refused.update(|count| count + usize::from(!is_safe));
+        }
+    });
+    assert!(refused.get() > 5);
 }
