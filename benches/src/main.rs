@@ -21,6 +21,7 @@ mod loads;
 mod mazes;
 mod measure;
 mod meshes;
+mod moves;
 mod obstacles;
 mod orders;
 mod paths;
@@ -95,6 +96,7 @@ fn main() -> ExitCode {
         meshes::SECTIONS,
         heap::SECTIONS,
         questions::SECTIONS,
+        moves::SECTIONS,
         steering::SECTIONS,
     ]
     .concat();

@@ -74,6 +74,7 @@ pub use world::World;
 #[doc = include_str!("../../../docs/paths.md")]
 #[doc = include_str!("../../../docs/routes.md")]
 #[doc = include_str!("../../../docs/questions.md")]
+#[doc = include_str!("../../../docs/moves.md")]
 #[doc = include_str!("../../../docs/changes.md")]
 #[doc = include_str!("../../../docs/scale.md")]
 #[doc = include_str!("../../../docs/streaming.md")]

@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 
 use wayworld::bake::{BakeSettings, Body, BodyId};
-use wayworld::collection::{Collection, Entry, Footprint, Module, ModuleSize, Transform};
+use wayworld::collection::{Bounds, Collection, Entry, Footprint, Module, ModuleSize, Transform};
 use wayworld::graph::Block;
 use wayworld::pack::Pack;
 use wayworld::pipeline::Bake;
@@ -347,4 +347,59 @@ fn a_prop_whose_footprint_reaches_past_the_last_coordinate_blocks_all_the_same()
     props.block_routes(&mut world).unwrap();
     world.commit().unwrap();
     assert_ne!(route(&world, from, to).outcome(), Outcome::Found);
+}
+
+#[test]
+fn props_stop_sight_up_to_their_tops_as_they_come_and_go() {
+    let stump = Entry::asset("stump").with_footprint(Footprint::round(RADIUS));
+    let stump = stump.with_bounds(Bounds { min: [-1.0, 0.0, -1.0], max: [1.0; 3] });
+    let collection =
+        Collection::new("all").with_entries(oaks().entries().iter().cloned().chain([stump]));
+    let mut counts = [0; 2];
+    for (seed, corner) in (0..).zip(CORNERS) {
+        let ((land, area), mut dice) = (plain(corner, 70), Dice(seed));
+        let mut props =
+            Props::new(scatter(collection.clone(), [ScatterLayer::new("wood", "all", 5.0)], &land));
+        let mut world =
+            Navigator::generate(land.clone(), &BakeSettings::default(), &by_tickets()).unwrap();
+        let mut standing = props.scatter().place(&land, area).unwrap();
+        let spots = Vec::from_iter(standing.iter().map(|it| it.transform().position));
+        for _ in 0..3 {
+            props.block_routes(&mut world).unwrap();
+            for _ in 0..60 {
+                let [from, to] = [(); 2].map(|()| {
+                    let spot = spots[dice.below(spots.len())];
+                    spot.map(|v| v + 0.01 + dice.below(300) as f64 / 97.0)
+                });
+                // An oak has no bounds, and is as high as the body.
+                let is_hit = |grown: f64| {
+                    standing.iter().any(|prop| {
+                        let top = prop.transform().position[1]
+                            + [2.0, -9.0, 1.0][prop.pick().entry_index()];
+                        let holds = |step: u32| {
+                            let [x, y, z] = [0, 1, 2]
+                                .map(|i| from[i] + (to[i] - from[i]) * f64::from(step) / 1500.0);
+                            y < top + grown && distance(flat(prop), [x, z]) < RADIUS + grown
+                        };
+                        let is_near = distance(flat(prop), [from[0], from[2]])
+                            + distance(flat(prop), [to[0], to[2]])
+                            < distance([from[0], from[2]], [to[0], to[2]]) + 2.0;
+                        let holds_end = [from, to]
+                            .iter()
+                            .any(|&[x, y, z]| y <= top && distance(flat(prop), [x, z]) < RADIUS);
+                        is_near && !holds_end && (0..1500).any(holds)
+                    })
+                };
+                if is_hit(0.0) == is_hit(0.05) {
+                    let is_clear = world.is_line_clear(from, to, &mut Search::default()).unwrap();
+                    assert_eq!(is_clear, !is_hit(0.0), "from {from:?} to {to:?}");
+                    counts[usize::from(is_clear)] += 1;
+                }
+            }
+            for felled in standing.extract_if(.., |_| dice.below(3) == 0) {
+                props.remove(&land, felled.id()).unwrap();
+            }
+        }
+    }
+    assert!(counts.iter().all(|&count| count > 50), "stopped and clear: {counts:?}");
 }

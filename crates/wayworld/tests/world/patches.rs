@@ -142,6 +142,48 @@ fn on_a_randomly_patched_level_every_agent_is_on_a_node_and_has_its_order() {
 }
 
 #[test]
+fn goals_around_something_lead_to_the_same_things_on_a_patched_level() {
+    type IsMet = fn([f64; 3]) -> bool;
+    let goals: [(Goal, IsMet); 5] = [
+        (Goal::beside([[16.0, 1.0, 1.0], [19.0, 3.0, 4.0]]), |[x, _, z]| {
+            (x - 17.5).abs().max((z - 2.5).abs()) <= 3.0
+        }),
+        (Goal::column([20.25, 50.0, 7.25]), |[x, _, z]| (x - 20.25).hypot(z - 7.25) < 0.6),
+        (Goal::within_reach([20.5, 4.5, 12.5], 3.0), |[x, _, z]| (x - 20.5).hypot(z - 12.5) < 3.5),
+        (Goal::in_sight([14.5, 1.0, 20.5], 6.0), |[x, _, z]| {
+            x > 11.0 && (x - 14.5).hypot(z - 20.5) <= 6.0
+        }),
+        (Goal::in_sight(Place::new(20, 1, 17), 2.0), |[x, _, z]| (x - 20.5).hypot(z - 17.5) <= 2.5),
+    ];
+    for (lattice, cell) in [(Lattice::Square, 1.0), (Lattice::Square, 0.5), (Lattice::Hex, 1.0)] {
+        let mut level = yard(TerrainInfo::default());
+        let mut world = unpacked(level.clone()).build().unwrap();
+        let agents = Vec::from_iter((0..).zip(&goals).map(|(row, (goal, _))| {
+            let agent = world.spawn(Agent::at(Place::new(1, 1, 2 + 5 * row))).unwrap();
+            world.go(agent, goal.clone()).map(|()| agent).unwrap()
+        }));
+        run(&mut world, 5);
+        let save = through_bytes(&mut world);
+
+        // A wall now hides two of them, and the column's floor has risen.
+        level.fill([11, 1, 10], [11, 4, SIDE - 1], MaterialId::WALL).unwrap();
+        level.fill([19, 1, 6], [21, 1, 8], MaterialId::GROUND).unwrap();
+        let settings = BakeSettings::default().with_lattice(lattice).with_cell(cell);
+        let mut patched = builder(level, &settings, cell == 1.0).restore(&save).unwrap();
+        run(&mut patched, 400);
+        for (&agent, (goal, is_met)) in agents.iter().zip(&goals) {
+            let (end, left) =
+                (place_of(&patched, agent), patched.crowd().agent(agent).unwrap().goal());
+            assert!(
+                left.is_none() && is_met(patched.grid().position(end)),
+                "{goal:?} at {end}: {settings:?}"
+            );
+        }
+        assert_eq!(place_of(&patched, agents[1]).y, 2);
+    }
+}
+
+#[test]
 fn a_buried_agent_comes_out_on_its_own_side_of_an_old_wall() {
     for (lattice, [west, north]) in everywhere() {
         // The floor beyond the wall is two cells off, and the nearest on its own side is seven.

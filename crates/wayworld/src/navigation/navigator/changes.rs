@@ -5,7 +5,7 @@
 use std::sync::{Arc, Mutex, MutexGuard};
 
 use super::journal::Journal;
-use super::obstacles::{PlacedObstacle, PropSource};
+use super::obstacles::PlacedObstacle;
 use super::{LevelRecord, LiveChange, LiveState, Navigator, Records, SavedParts};
 use crate::base::arena::{Arena, Handle};
 use crate::base::parallel::lock;
@@ -14,6 +14,7 @@ use crate::level::terrain::{Area, Part};
 use crate::navigation::graph::{Block, BlockBook, BlockId, DirtyKind, Door, DoorCell, DoorId};
 use crate::navigation::graph::{DoorState, Fixtures, Keys, Link, LinkId};
 use crate::navigation::graph::{Obstacle, ObstacleId, PaintId, Volume};
+use crate::navigation::occluders::PropSource;
 use crate::navigation::search::{Profile, ProfileId};
 use crate::navigation::search::{fixture_place, fixture_volume};
 use crate::{Edit, Result};

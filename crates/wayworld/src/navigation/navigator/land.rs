@@ -11,7 +11,7 @@ use std::sync::Arc;
 use super::dangling::DanglingLinks;
 use super::landmarks::LandmarkUpdater;
 use super::load::{LoadedRegion, RegionLoad, flag_new_stacks};
-use super::obstacles::{ObstacleTracker, PlacedObstacle, PropSource, nodes_near_any};
+use super::obstacles::{ObstacleTracker, PlacedObstacle, nodes_near_any};
 use super::outline_cache::OutlineCache;
 use super::part_book::PartBook;
 use super::residents::{Resident, Residents, flag_writer, regions_near};
@@ -26,6 +26,7 @@ use crate::navigation::bake::{Baker, Body};
 use crate::navigation::edited_terrain::EditedTerrain;
 use crate::navigation::graph::{APRON, BodyShape, ClosedNodes, Dirty, DirtyKind, Fixtures};
 use crate::navigation::graph::{ObstacleId, ObstacleMask, Region, SharedState, Volume};
+use crate::navigation::occluders::PropSource;
 use crate::navigation::polygons::PolygonCache;
 use crate::navigation::search::{Profile, ProfileId, View, Walker};
 use crate::navigation::tables::{RegionTables, Repair, Rules, Tables, Workshop, adopt};
@@ -90,6 +91,7 @@ impl Land {
                 terrain: EditedTerrain::new(Arc::clone(&source.terrain), &source.layout),
                 level: Default::default(),
                 shapes: Default::default(),
+                props: Default::default(),
             },
             has_tables_ahead: settings.has_tables_ahead(&source.layout),
             outlines: OutlineCache::new(source.pack.clone(), settings.outline_budget),
@@ -239,8 +241,10 @@ impl Land {
         let ground = self.view.layout.voxels_under(volume.into());
         self.view.level.forget(ground);
         // Props stand on the ground, so they may move, come or go with it.
-        let source = self.obstacles.shapes.props.as_ref();
-        if let Some(area) = source.and_then(|source| source.affected_by_edit(ground)) {
+        if let Some(source) = &self.obstacles.shapes.props
+            && let Some(area) = source.affected_by_edit(ground)
+        {
+            self.view.props.update(source, Some(&[area]));
             self.props_changed_in(area);
         }
     }
@@ -287,6 +291,7 @@ impl Land {
         changed: Option<Vec<Area>>,
     ) -> Result<()> {
         let is_first = self.obstacles.shapes.props.replace(Arc::clone(&source)).is_none();
+        self.view.props.update(&source, changed.as_deref());
         if changed.is_none() {
             // Searches skip node flags until the first change is logged, and loading a region with
             // props logs none. So log one, out of the way.

@@ -42,7 +42,6 @@ pub use front::Navigator;
 pub(crate) use input::StreamInput as Arrival;
 pub use journal::LiveChange;
 pub use nodes::NodeInfo;
-pub(crate) use obstacles::{PropFootprint, PropSource};
 pub(crate) use part_book::SavedParts;
 pub use pinned::PinnedView;
 pub(crate) use records::{LevelRecord, Records};

@@ -11,33 +11,14 @@ use super::residents::Residents;
 use crate::Result;
 use crate::base::arena::Arena;
 use crate::base::space::RegionKey;
-use crate::level::terrain::{Area, Terrain};
+use crate::level::terrain::Terrain;
 use crate::navigation::bake::Layout;
 use crate::navigation::graph::{BodyShape, ClosedNodes, MaskOwner, Obstacle, ObstacleId};
 use crate::navigation::graph::{Region, Solid, Volume, nodes_near};
+use crate::navigation::occluders::{PropFootprint, PropSource};
 
 /// With more dirty parts than this, a region is rasterized again whole.
 const MAX_DIRTY_PARTS: usize = 64;
-
-/// A capsule on the ground: all within `radius` of a line between two `[x, z]`. All lengths are in
-/// world units.
-#[derive(Clone, Copy, Debug)]
-pub(crate) struct PropFootprint {
-    pub ends: [[f64; 2]; 2],
-    pub radius: f64,
-    /// The height of the ground that it stands on.
-    pub base_y: f64,
-}
-
-/// An unchanging snapshot of a world's blocking props. Areas are in voxel columns.
-pub(crate) trait PropSource: Send + Sync {
-    /// Every footprint that may touch an area. A footprint must be the same whatever the area.
-    fn footprints_in(&self, terrain: &dyn Terrain, area: Area) -> Result<Vec<PropFootprint>>;
-    /// Areas that together hold every footprint, or `None` if they may be anywhere.
-    fn extent(&self) -> Option<Vec<Area>>;
-    /// Where footprints may change when the voxels of an area are edited, if anywhere.
-    fn affected_by_edit(&self, area: Area) -> Option<Area>;
-}
 
 #[derive(Clone)]
 pub(super) struct PlacedObstacle {
@@ -88,7 +69,7 @@ impl Shapes {
         let Some(props) = &self.props else { return Ok(closed) };
         // The shortest body's height takes in sloping ground, and never another storey.
         let storey = f64::from(layout.fits.iter().map(|fit| fit.height).min().unwrap_or(0));
-        let solid = |PropFootprint { ends, radius, base_y }| {
+        let solid = |PropFootprint { ends, radius, base_y, .. }| {
             let floor = (base_y / grid.height_step).round();
             let ends = ends.map(|end| end.map(|v| v / grid.cell));
             Solid::footprint(ends, radius / grid.cell, [floor - storey, floor + storey])

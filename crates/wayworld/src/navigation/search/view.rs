@@ -9,7 +9,7 @@ use crate::level::terrain::Palette;
 use crate::navigation::bake::{Layout, Width};
 use crate::navigation::edited_terrain::EditedTerrain;
 use crate::navigation::graph::{Catalog, Fixtures, Link, SharedState};
-use crate::navigation::occluders::{LevelCache, ShapeList};
+use crate::navigation::occluders::{LevelCache, PropCache, ShapeList};
 use crate::navigation::polygons::{PolygonCache, Polygons, Surroundings};
 use crate::navigation::tables::{Lookup, Rules, Tables};
 use crate::{Error, ErrorKind, Result};
@@ -42,6 +42,7 @@ pub struct View {
     pub(crate) level: LevelCache,
     /// The obstacles, as lines of sight meet them.
     pub(crate) shapes: ShapeList,
+    pub(crate) props: PropCache,
 }
 
 impl View {
@@ -118,6 +119,7 @@ impl View {
             terrain: self.terrain.clone(),
             level: self.level.clone(),
             shapes: self.shapes.clone(),
+            props: self.props.clone(),
         }
     }
 

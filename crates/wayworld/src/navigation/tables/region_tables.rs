@@ -271,7 +271,9 @@ impl RegionTables {
             let cluster = build(Tier::Base, index);
             let mut baked = cluster.iter().flat_map(|cluster| &cluster.links);
             let has_links = !fixtures.links_near(index.origin(self.key).at(0)).is_empty()
-                || baked.any(|end| fixtures.barriers_at(rules.body, end.there).next().is_some());
+                || fixtures.doors.len() > 0
+                    && baked
+                        .any(|end| fixtures.barriers_at(rules.body, end.there).next().is_some());
             let is_shared = self.shares_cluster(index) && !is_new && !has_links;
             meter.spend(cluster_work(cluster.as_deref())).await;
             match (recorded.binary_search(&index).is_ok(), is_shared) {

@@ -9,7 +9,7 @@ use super::frame::grown;
 use super::{Instance, InstanceId, Scatter};
 use crate::base::space::Place;
 use crate::level::terrain::{Area, Terrain};
-use crate::navigation::navigator::{PropFootprint, PropSource};
+use crate::navigation::occluders::{PropFootprint, PropSource};
 use crate::scenery::collection::{Footprint, Pick, Transform};
 use crate::{Error, Result};
 
@@ -166,7 +166,10 @@ impl PropSource for PropSet {
         });
         let obstacle = |instance: &Instance| {
             let Footprint { ends, radius } = self.footprint(instance)?;
-            Some(PropFootprint { ends, radius, base_y: instance.transform.position[1] })
+            let Transform { position, scale, .. } = instance.transform;
+            let bounds = self.scatter.recipe().library().own(instance.pick).entry().bounds();
+            let height = bounds.map(|bounds| bounds.max[1] * scale[1].abs());
+            Some(PropFootprint { ends, radius, base_y: position[1], height })
         };
         Ok(remaining.chain(added).filter_map(obstacle).collect())
     }

@@ -381,7 +381,8 @@ impl<'a> Map<'a> {
         // Closed nodes are only passed on the way out, unless the start is one.
         let leads_back = start.map_or(Vec::new(), |start| self.leads_back(start));
         let is_end = |&node: &usize| {
-            self.is_free(node) && (leads_back[node] || self.place(node) == goal)
+            self.is_free(node) && leads_back[node]
+                || self.place(node) == goal && self.notes[node].clearance.is_none()
                 || Some(node) == start
         };
         let reached = (0..costs.len()).filter(|&node| costs[node].is_finite()).filter(is_end);

@@ -18,6 +18,8 @@ use crate::{Error, Result};
 const REQUEST_WORK: u64 = 4;
 /// The nodes that are flooded in about the time of finding one route.
 const FLOOD_NODES_PER_REQUEST: usize = 256;
+/// Enough more for a way round through the clusters that an obstacle touches.
+const DETOUR_NODES: usize = 1024;
 
 /// Branch and bound: options are searched in order of the least that they could come to, until no
 /// other could win.
@@ -89,7 +91,10 @@ pub(super) fn cut_off_by(
     for of_walker in order.chunk_by(|a, b| a.1.walker == b.1.walker) {
         let walk = view.walk(of_walker[0].1.walker)?;
         cut_off.place(&walk, &solids, meter)?;
-        if !cut_off.spread(&walk, FLOOD_NODES_PER_REQUEST * of_walker.len(), meter)? {
+        let max_nodes = FLOOD_NODES_PER_REQUEST * of_walker.len();
+        if !cut_off.find_ways_round(&walk, max_nodes + DETOUR_NODES, meter)?
+            && !cut_off.spread(&walk, max_nodes, meter)?
+        {
             // The way round is long, or there is none. That is no matter if nobody comes this way.
             let (bounds, mut is_in_use) = (cut_off.bounds(&walk), false);
             for (_, request) in of_walker {

@@ -2,9 +2,11 @@
 //!
 //! The obstacles *close* some nodes, and every route through those enters and leaves by the *rim*
 //! of nodes around them. Floods spread from all of the rim in step, by two-way moves, and merge where
-//! they meet. Usually they merge within a few steps, and then no route is lost.
+//! they meet. If those around each group of closed nodes merge, no route is lost. That is the usual
+//! case, so it is tried first, with floods that cross whole clusters where nothing is closed.
 //!
-//! Otherwise all but one run dry, and those are *pockets*. If no one-way move enters or leaves a
+//! Otherwise they start again, node by node, until all but one
+//! run dry, and those are *pockets*. If no one-way move enters or leaves a
 //! pocket and the goal is outside them all, exactly those in a pocket are cut off. In any other case
 //! a flood back from the goal decides. Long steps lead nowhere that short ones don't, and are left out.
 
@@ -12,7 +14,7 @@ use std::collections::VecDeque;
 
 use super::meter::Meter;
 use crate::Result;
-use crate::base::space::{Direction, RegionKey, SHORT_DIRECTIONS, Volume};
+use crate::base::space::{Direction, Place, RegionKey, SHORT_DIRECTIONS, Volume};
 use crate::navigation::graph::{STACKS, Solid};
 use crate::navigation::search::pages::Pages;
 use crate::navigation::search::walk::{Cursor, Walk};
@@ -66,6 +68,11 @@ pub(super) struct CutOffSearch {
     /// The flood that has reached each node.
     labels: Labels,
     closed: Vec<Node>,
+    /// One of the closed nodes of each cluster that has any.
+    closed_clusters: Vec<Node>,
+    /// The closed nodes that have been put in a group, and those whose neighbours are yet to be.
+    grouped: Labels,
+    group: Vec<Node>,
     floods: Vec<Flood>,
     /// Every node that the floods have reached, in order.
     reached: Vec<Node>,
@@ -84,7 +91,7 @@ pub(super) struct CutOffSearch {
 }
 
 impl CutOffSearch {
-    /// Finds the nodes that the solids close to a walker, and starts the floods around them.
+    /// Finds the nodes that the solids close to a walker.
     pub(super) fn place(
         &mut self,
         walk: &Walk<'_>,
@@ -93,7 +100,7 @@ impl CutOffSearch {
     ) -> Result<()> {
         self.labels.clear();
         self.closed.clear();
-        self.floods.clear();
+        self.closed_clusters.clear();
         self.reached.clear();
         let (body, everywhere) = (
             &walk.view.fixtures.bodies[walk.rules.body],
@@ -112,28 +119,88 @@ impl CutOffSearch {
                 {
                     self.labels.set(&at, CLOSED);
                     self.closed.push(at.node);
+                    if !self.has_closed_nodes(at.node) {
+                        self.closed_clusters.push(at.node);
+                    }
                 }
             });
         }
         self.are_pockets_sealed = true;
+        Ok(())
+    }
+
+    /// Whether the cluster of a node has any.
+    #[inline]
+    fn has_closed_nodes(&self, node: Node) -> bool {
+        self.closed_clusters.iter().rev().any(|closed| closed.shares_stack(node))
+    }
+
+    /// Whether there is a way round each group of closed nodes, within `max_nodes`. An obstacle that
+    /// lies across a wall has a group on each side. If not, this starts the floods for [`spread`](Self::spread).
+    pub(super) fn find_ways_round(
+        &mut self,
+        walk: &Walk<'_>,
+        max_nodes: usize,
+        meter: &mut Meter,
+    ) -> Result<bool> {
+        self.grouped.clear();
         for index in 0..self.closed.len() {
-            // Nobody comes from outside into a node that is closed already.
-            let at = walk.at(self.closed[index]);
-            if !walk.word(&at).is_sealed() {
-                each_neighbor(walk, &at, |found| match found {
-                    Lookup::Found(rim) if self.labels.get(rim.node) == UNSEEN => {
-                        let flood = self.floods.len() as u32;
-                        self.labels.set(&rim, flood);
-                        self.floods.push(Flood { parent: flood, queued: 1 });
-                        self.reached.push(rim.node);
-                    }
-                    Lookup::Unloaded(_) => self.are_pockets_sealed = false,
-                    _ => {}
-                });
+            let first = self.closed[index];
+            if self.grouped.get(first) != UNSEEN {
+                continue;
+            }
+            self.clear_floods(walk);
+            self.grouped.set(&walk.at(first), 0);
+            self.group.push(first);
+            while let Some(node) = self.group.pop() {
+                self.start_floods_beside(walk, node);
+            }
+            if !(self.flood(walk, max_nodes, walk.is_repaired, meter)? && self.have_all_merged()) {
+                self.clear_floods(walk);
+                (0..self.closed.len())
+                    .for_each(|index| self.start_floods_beside(walk, self.closed[index]));
+                self.group.clear();
+                return Ok(false);
             }
         }
-        (self.running, self.next, self.outside) = (self.floods.len(), 0, 0);
-        Ok(())
+        self.clear_floods(walk);
+        Ok(true)
+    }
+
+    fn clear_floods(&mut self, walk: &Walk<'_>) {
+        self.reached.drain(..).for_each(|node| self.labels.set(&walk.at(node), UNSEEN));
+        self.floods.clear();
+        (self.running, self.next, self.outside) = (0, 0, 0);
+    }
+
+    /// It also adds the closed neighbours of the closed node to `group`.
+    fn start_floods_beside(&mut self, walk: &Walk<'_>, closed: Node) {
+        // Nobody comes from outside into a node that is closed already.
+        let at = walk.at(closed);
+        if walk.word(&at).is_sealed() {
+            return;
+        }
+        each_neighbor(walk, &at, |found| match found {
+            Lookup::Found(other) => match self.labels.get(other.node) {
+                UNSEEN => {
+                    let flood = self.floods.len() as u32;
+                    self.labels.set(&other, flood);
+                    self.floods.push(Flood { parent: flood, queued: 1 });
+                    self.reached.push(other.node);
+                    self.running += 1;
+                }
+                CLOSED if self.grouped.get(other.node) == UNSEEN => {
+                    self.grouped.set(&other, 0);
+                    self.group.push(other.node);
+                }
+                _ => {}
+            },
+            _ => self.are_pockets_sealed = false,
+        });
+    }
+
+    fn have_all_merged(&self) -> bool {
+        self.floods.iter().all(|flood| flood.parent == self.outside)
     }
 
     /// A box that holds the closed nodes, and every node with a step that passes one.
@@ -150,33 +217,41 @@ impl CutOffSearch {
         max_nodes: usize,
         meter: &mut Meter,
     ) -> Result<bool> {
+        let is_done = self.flood(walk, max_nodes, false, meter)?;
+        if is_done && !self.have_all_merged() {
+            self.check_pockets(walk, meter)?;
+        }
+        Ok(is_done)
+    }
+
+    /// With `crosses_clusters`, floods merge sooner, but one may run dry that is no pocket.
+    fn flood(
+        &mut self,
+        walk: &Walk<'_>,
+        max_nodes: usize,
+        crosses_clusters: bool,
+        meter: &mut Meter,
+    ) -> Result<bool> {
         while self.running > 1 {
             if self.next >= max_nodes {
                 return Ok(false);
             }
             let at = walk.at(self.reached[self.next]);
             let own = self.root(self.labels.get(at.node));
-            each_move(walk, &at, |to, direction| {
-                let Lookup::Found(to) = to else { return };
-                let label = self.labels.get(to.node);
-                let other = if label < CLOSED { self.root(label) } else { label };
-                let leads_back = || match direction {
-                    Some(direction) => walk.is_two_way(at.node, direction, &to),
-                    None => walk.best_link(to.place(), at.place()).is_some(),
-                };
-                if other == own || other == CLOSED || !leads_back() {
-                    return;
-                }
-                self.floods[own as usize].queued += if other == UNSEEN {
-                    self.labels.set(&to, own);
-                    self.reached.push(to.node);
-                    1
-                } else {
-                    self.running -= 1;
-                    self.floods[other as usize].parent = own;
-                    self.floods[other as usize].queued
-                };
-            });
+            if crosses_clusters
+                && at.cluster.components.count > 0
+                && !self.has_closed_nodes(at.node)
+            {
+                each_across_cluster(walk, &at, |to| self.reach(own, &to, || true));
+            } else {
+                each_move(walk, &at, |to, direction| {
+                    let Lookup::Found(to) = to else { return };
+                    self.reach(own, &to, || match direction {
+                        Some(direction) => walk.is_two_way(at.node, direction, &to),
+                        None => walk.best_link(to.place(), at.place()).is_some(),
+                    });
+                });
+            }
             self.floods[own as usize].queued -= 1;
             self.running -= usize::from(self.floods[own as usize].queued == 0);
             (self.next, self.outside) = (self.next + 1, own);
@@ -188,14 +263,31 @@ impl CutOffSearch {
         for flood in 0..self.floods.len() {
             self.floods[flood].parent = self.root(flood as u32);
         }
-        self.check_pockets(walk, meter).map(|()| true)
+        Ok(true)
+    }
+
+    /// Has the flood `own` take a node, or the flood that has it, if the move there leads back.
+    #[inline]
+    fn reach(&mut self, own: u32, to: &Cursor<'_>, leads_back: impl FnOnce() -> bool) {
+        let label = self.labels.get(to.node);
+        let other = if label < CLOSED { self.root(label) } else { label };
+        if other == own || other == CLOSED || !leads_back() {
+            return;
+        }
+        self.floods[own as usize].queued += if other == UNSEEN {
+            self.labels.set(to, own);
+            self.reached.push(to.node);
+            1
+        } else {
+            let other = &mut self.floods[other as usize];
+            self.running -= usize::from(other.queued > 0);
+            other.parent = own;
+            other.queued
+        };
     }
 
     fn check_pockets(&mut self, walk: &Walk<'_>, meter: &mut Meter) -> Result<()> {
         let mut are_sealed = self.are_pockets_sealed;
-        if self.floods.iter().all(|flood| flood.parent == self.outside) {
-            return Ok(());
-        }
         for &node in self.reached.iter().filter(|&&node| self.is_shut_in(node)) {
             each_neighbor(walk, &walk.at(node), |found| match found {
                 Lookup::Found(other) => are_sealed &= self.is_shut_in(other.node),
@@ -297,6 +389,23 @@ fn each_move<'a>(
     }
     if flags.has_link() {
         walk.links(at.place()).for_each(|link| visit(walk.take_link(link).and_then(end), None));
+    }
+}
+
+/// Visits nodes that lead to and from `at`, by the tables. Each node of a component leads to the first
+/// of its border, and that one to the far end of each two-way step out.
+fn each_across_cluster<'a>(walk: &Walk<'a>, at: &Cursor<'a>, mut visit: impl FnMut(Cursor<'a>)) {
+    let (components, slot) = (&at.cluster.components, at.node.spot.slot);
+    let is_own = |other: u16| components.of(other) == components.of(slot);
+    let borders = components.borders.iter().filter(|it| it.leaves && it.arrives && is_own(it.slot));
+    if let Some(first) = borders.clone().next().filter(|first| first.slot != slot) {
+        return visit(at.at_slot(first.slot));
+    }
+    let key = walk.rules.grid.region_of(at.place());
+    for border in borders {
+        let (origin, cell) = (border.stack.origin(key), i32::from(border.cell));
+        let there = Place::new(origin.x + (cell & 15), border.floor, origin.z + (cell >> 4));
+        walk.locate(there).found().into_iter().for_each(&mut visit);
     }
 }
 

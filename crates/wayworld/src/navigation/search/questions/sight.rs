@@ -1,4 +1,4 @@
-//! Lines through the air, tested against doors, obstacles and the level.
+//! Lines through the air, tested against doors, obstacles, props and the level.
 //!
 //! A line that runs exactly through a corner or along a side is clear if it is so on either hand. So
 //! it passes one wall's corner, but not between two walls that touch.
@@ -67,6 +67,8 @@ impl<'a> Sightlines<'a> {
         };
         let stops = |shape: &Arc<Shape>| shape.stops(&grid, (&segment, span), &parts, &mut work);
         let is_clear = hit == Hit::Nothing && !self.obstacles.iter().any(stops);
+        let height = view.layout.settings.bodies()[self.walk.rules.body].height();
+        let is_clear = is_clear && !view.props.stop(level, ends, height, &mut work)?;
         meter.spend(work).map(|()| is_clear)
     }
 
