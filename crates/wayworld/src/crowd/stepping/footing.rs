@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 
 use super::claims::Claims;
-use crate::base::space::{Location, Place};
+use crate::base::space::{Layers, Location, Place};
 use crate::crowd::agents::Agents;
 use crate::crowd::discs::{Activity, Size};
 use crate::crowd::motion::{CENTERED, Offset, offset_toward, point};
@@ -183,12 +183,17 @@ impl Footing<'_> {
             Lookup::Nothing if agent.is_placed => {}
             _ => return,
         }
-        match aftermath.terrain.map_or(Ok(None), |terrain| landing(world, terrain, place)) {
+        match aftermath.terrain.map_or(Ok(None), |terrain| landing(&walk, terrain, place)) {
             Ok(Some(landing)) if !matches!(walk.locate(landing), Lookup::Nothing) => {
                 self.lift(index);
                 let room = self.find_room(world, index, landing).found();
                 self.stand(world, index, room.unwrap_or(landing), room.is_some());
-                return self.agents.emit(index, AgentEventKind::Fell(place));
+                let kind = if landing.y < place.y {
+                    AgentEventKind::Fell
+                } else {
+                    AgentEventKind::Displaced
+                };
+                return self.agents.emit(index, kind(place));
             }
             Err(error) if error.kind() != ErrorKind::NotLoaded => self.agents.fail(index, error),
             _ => {}
@@ -308,8 +313,10 @@ fn nearest(
     nearby.search_with(walk, query, true, |_| Some(0), |at, _| accepts(at.place()))
 }
 
-/// The top of the first solid under a place, if the place is in mid-air.
-fn landing(world: &View, terrain: &dyn Terrain, place: Place) -> Result<Option<Place>> {
+/// The top of the first solid under a place, if the place is in mid-air. For a body that goes into
+/// water, its floor in the water that the place is in or over.
+fn landing(walk: &Walk<'_>, terrain: &dyn Terrain, place: Place) -> Result<Option<Place>> {
+    let world = walk.view;
     let area = world.layout.voxels_under(Window::square(place.column(), 1));
     let is_solid_below = |span: &&Span| {
         span.bottom <= place.y
@@ -321,7 +328,15 @@ fn landing(world: &View, terrain: &dyn Terrain, place: Place) -> Result<Option<P
         terrain.read(key, &mut patch)?;
         let spans =
             key.columns().filter(|&at| area.contains(at)).flat_map(|[x, z]| patch.column(x, z));
-        top = spans.filter(is_solid_below).map(|span| span.top).chain(top).max();
+        top = spans.filter(is_solid_below).copied().chain(top).max_by_key(|span| span.top);
     }
-    Ok(top.filter(|&top| top < place.y).map(|top| place.column().at(top)))
+    let Some(Span { top, material, .. }) = top else { return Ok(None) };
+    let layers =
+        world.palette().material(material).and_then(|it| world.palette().kind_layers(it.kind()));
+    if walk.rules.wet_kinds.is_some() && layers == Some(Layers::WATER) {
+        let depths = 0..=world.layout.fits[walk.rules.body].wade;
+        let mut floors = depths.map(|depth| place.column().at(top - depth));
+        return Ok(floors.find(|&floor| walk.locate(floor).found().is_some()));
+    }
+    Ok((top < place.y).then(|| place.column().at(top)))
 }

@@ -1,5 +1,6 @@
 //! Stepping agents that jump, climb and swim, and that keep off drops when they make way.
 
+use wayworld::Edit;
 use wayworld::crowd::{Agent, AgentEventKind, CrowdSettings, Order};
 use wayworld::search::Used;
 
@@ -71,6 +72,22 @@ fn agents_from_both_ends_all_get_through() {
         }
         scene.run_until(4000, |scene| scene.arrivals() >= 12);
     });
+}
+
+#[test]
+fn a_swimmer_floats_as_the_water_falls_and_rises() {
+    let stage = Stage::nth(false, 0);
+    let mut scene = course(stage, false);
+    let swimmer = scene.spawn(Agent::at([25, 7, 1]));
+    for (heights, stuff, floor) in
+        [([7, 7], Stuff::Air, 6), ([7, 9], Stuff::Water, 9), ([5, 9], Stuff::Air, 4)]
+    {
+        let edit = Edit::fill([23, heights[0], 0], [27, heights[1], 2], Blueprint::material(stuff));
+        scene.world.edit(edit).unwrap();
+        scene.world.commit().unwrap();
+        scene.run(2);
+        assert_eq!(scene.place(swimmer), [25, floor, 1].into());
+    }
 }
 
 #[test]
