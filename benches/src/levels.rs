@@ -65,7 +65,9 @@ pub(crate) fn public(folder: &str, extension: &str) -> Outcome<Vec<Level>> {
 pub(crate) fn minecraft() -> Outcome<Option<Level>> {
     let Some(data) = data_folder() else { return Ok(None) };
     let terrain = wayworld_import::open(data.join("anvil/1.19.4"), &ImportOptions::default())?;
-    Ok(Some(Level { name: "Minecraft".into(), path: None, terrain, settings: Default::default() }))
+    // A body that only walks, to which each other way of moving can be compared.
+    let settings = BakeSettings::default().with_body(wayworld::bake::Body::default());
+    Ok(Some(Level { name: "Minecraft".into(), path: None, terrain, settings }))
 }
 
 /// Hills, caves, bridges and houses of several floors, with terrain costs from 1 to 4, on hex.

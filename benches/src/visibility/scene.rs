@@ -80,7 +80,9 @@ impl Scene {
             let mut patch = Patch::default();
             terrain.read(key, &mut patch)?;
             let tops = key.columns().filter_map(|[x, z]| Some(patch.column(x, z).last()?.top()));
-            for y in HEIGHTS.start..=(tops.max().unwrap_or(0) - 1) >> 4 {
+            for y in HEIGHTS.start
+                ..=(tops.max().unwrap_or(0) - 1).div_euclid(16 * i32::from(info.steps_per_voxel()))
+            {
                 let chunk = Chunk::new(patch.voxel_chunk(y, info), info.palette())?;
                 if !chunk.is_empty() {
                     map.insert([key.x, y, key.z].into(), chunk)?;
@@ -187,7 +189,8 @@ impl Terrain for Mirrored {
     }
 
     fn extent(&self) -> Extent {
-        Extent::Endless(HEIGHTS.start * 16..=HEIGHTS.end * 16)
+        let chunk = 16 * i32::from(self.info.steps_per_voxel());
+        Extent::Endless(HEIGHTS.start * chunk..=HEIGHTS.end * chunk)
     }
 
     fn read(&self, key: PatchKey, patch: &mut Patch) -> wayworld::Result<()> {

@@ -86,7 +86,7 @@ impl Options {
     /// How to read a level file, and the grid of a mesh or a scene. `cell` is for that grid, if the
     /// options set none.
     pub(crate) fn import(&self, cell: Option<f64>) -> Result<(ImportOptions, MeshSettings)> {
-        let human = self.apply(None, BakeSettings::default(), true);
+        let human = self.apply(None, BakeSettings::default(), None);
         let climb = human.bodies().iter().map(Body::climb).fold(f64::MAX, f64::min);
         // A climb that is out of range is refused later, by its own name.
         let mut mesh =
@@ -106,8 +106,7 @@ impl Options {
 
     /// The settings for a level. An error names the flag or line that is to blame.
     pub(crate) fn settings(&self, level: &TerrainInfo) -> Result<BakeSettings> {
-        let apply =
-            |left_out| self.apply(left_out, BakeSettings::for_level(level), level.is_mesh());
+        let apply = |left_out| self.apply(left_out, BakeSettings::for_level(level), Some(level));
         let settings = apply(None);
         let Err(error) = settings.grid_for(level) else {
             return self.body_in(&settings).map(|_| settings);
@@ -161,15 +160,17 @@ impl Options {
         })
     }
 
-    /// Applies every entry to `settings`, except the one at the index `left_out`.
+    /// Applies every entry to `settings`, except the one at the index `left_out`. With no
+    /// `level`, they are for a mesh that is still to be read.
     fn apply(
         &self,
         left_out: Option<usize>,
         mut settings: BakeSettings,
-        is_mesh: bool,
+        level: Option<&TerrainInfo>,
     ) -> BakeSettings {
         let entries = || (0..).zip(&self.entries).filter(|&(i, _)| Some(i) != left_out);
-        let default_body = |name: &str| if is_mesh { Body::human(name) } else { Body::new(name) };
+        let default_body =
+            |name: &str| level.map_or(Body::human(name), |it| Body::for_level(name, it));
         let mut bodies = Vec::new();
         for (_, entry) in entries() {
             match &entry.setting {
@@ -194,7 +195,7 @@ impl Options {
                 _ => body,
             });
             // On a mesh, the default drop is at least the climb, so that no step is one-way.
-            match is_mesh
+            match level.is_none_or(TerrainInfo::is_mesh)
                 && !own.iter().any(|own| matches!(own, Setting::BodyField(BodyField::Drop, _)))
             {
                 true => BodyField::Drop.set(body.clone(), body.drop().max(body.climb())),

@@ -1,26 +1,38 @@
-//! The blocks of one chunk, in the layouts of 1.13, 1.16 and 1.18.
+//! The blocks of one chunk, in the layouts of 1.13, 1.16, 1.18 and 26.3.
 
 use std::collections::BTreeMap;
 
 use wayworld::Result;
-use wayworld::terrain::{MaterialId, Patch, Span};
+use wayworld::terrain::Patch;
 
-use super::blocks::Blocks;
+use super::blocks::{Block, Blocks, ColumnWriter};
 use super::nbt::Tag;
 use crate::input::{damaged, invalid};
 
 /// The data version of the 1.13 snapshot that first named its blocks.
 const FIRST_WITH_NAMES: i32 = 1451;
 const SECTION_BLOCKS: usize = 4096;
+/// The statuses of a chunk whose blocks are all there. Optimize World leaves old chunks at the
+/// earlier ones, for the game to light and fill with animals when a player comes.
+const FINISHED: [&str; 8] = [
+    "light",
+    "spawn",
+    "mobs_spawned",
+    "heightmaps",
+    "finalized",
+    "full",
+    "fullchunk",
+    "postprocessed",
+];
 pub(super) const TOO_OLD: &str = "it was saved before Minecraft 1.13; open the world in a later \
                                   version, choose Edit and then Optimize World";
 
 pub(super) struct Chunk<'a>(Tag<'a>);
 
-enum Section {
-    Filled(MaterialId),
-    /// X varies fastest, then Z.
-    Mixed(Vec<MaterialId>),
+struct Section {
+    palette: Vec<Block>,
+    /// Positions in the palette. X varies fastest, then Z. Empty if it has only one block.
+    indices: Vec<u16>,
 }
 
 impl<'a> Chunk<'a> {
@@ -48,26 +60,26 @@ impl<'a> Chunk<'a> {
     /// Leaves the patch empty if the game has not finished making the chunk.
     pub(super) fn read(&self, blocks: &Blocks, patch: &mut Patch) -> Result<()> {
         let status = self.0.get("Status").and_then(Tag::text).unwrap_or("full");
-        if !matches!(
-            status.trim_start_matches("minecraft:"),
-            "full" | "fullchunk" | "postprocessed"
-        ) {
+        // A chunk that was upgraded to 1.18 starts again as `empty`, until it has its land below 0.
+        let former =
+            self.0.get("below_zero_retrogen").and_then(|it| it.get("target_status")?.text());
+        let is_finished =
+            |status: &str| FINISHED.contains(&status.trim_start_matches("minecraft:"));
+        if !is_finished(status) && !former.is_some_and(is_finished) {
             return Ok(());
         }
-        let sections = self.sections(blocks)?;
+        let (sections, mut writer) = (self.sections(blocks)?, ColumnWriter::new(patch));
         for column in 0..256 {
-            for (&y, section) in &sections {
+            for (&y, Section { palette, indices }) in &sections {
                 let base = i32::from(y) * 16;
-                match section {
-                    Section::Filled(material) => patch.push(Span::new(base, base + 16, *material)),
-                    Section::Mixed(all) => {
-                        for (y, &material) in (base..).zip(all[column..].iter().step_by(256)) {
-                            patch.push(Span::new(y, y + 1, material));
-                        }
-                    }
+                if indices.is_empty() {
+                    writer.add(&palette[0], base, 16);
+                }
+                for (y, &index) in (base..).zip(indices.iter().skip(column).step_by(256)) {
+                    writer.add(&palette[usize::from(index)], y, 1);
                 }
             }
-            patch.end_column();
+            writer.end_column();
         }
         Ok(())
     }
@@ -85,9 +97,10 @@ impl<'a> Chunk<'a> {
             let y = section.get("Y").and_then(Tag::integer).and_then(|y| i8::try_from(y).ok());
             let y = y.filter(|y| !sections.contains_key(y));
             let y = y.ok_or_else(|| damaged("a section has no height of its own"))?;
-            let palette = palette.items().map(|state| blocks.material(state));
+            let palette = palette.items().take(SECTION_BLOCKS).map(|state| blocks.get(state));
             let unpacked = palette.collect::<Result<Vec<_>>>().and_then(|palette| {
-                unpack(&palette, data.and_then(Tag::longs).unwrap_or_default())
+                let indices = unpack(palette.len(), data.and_then(Tag::longs).unwrap_or_default())?;
+                Ok(Section { palette, indices })
             });
             sections.insert(y, unpacked.map_err(|e| e.within(format_args!("section {y}")))?);
         }
@@ -95,11 +108,12 @@ impl<'a> Chunk<'a> {
     }
 }
 
-fn unpack(palette: &[MaterialId], words: &[[u8; 8]]) -> Result<Section> {
-    if let [only] = *palette {
-        return Ok(Section::Filled(only));
+/// The indices into a palette of `count` blocks.
+fn unpack(count: usize, words: &[[u8; 8]]) -> Result<Vec<u16>> {
+    if count == 1 {
+        return Ok(Vec::new());
     }
-    let bits = (palette.len().next_power_of_two().ilog2() as usize).max(4);
+    let bits = (count.next_power_of_two().ilog2() as usize).max(4);
     // Since 1.16 an index never straddles two words.
     let per_word = 64 / bits;
     let is_padded = words.len() == SECTION_BLOCKS.div_ceil(per_word);
@@ -108,7 +122,7 @@ fn unpack(palette: &[MaterialId], words: &[[u8; 8]]) -> Result<Section> {
     }
     let mut words = words.iter().map(|&word| u128::from(u64::from_be_bytes(word)));
     let (mut buffer, mut held) = (0, 0);
-    let mut materials = Vec::with_capacity(SECTION_BLOCKS);
+    let mut indices = Vec::with_capacity(SECTION_BLOCKS);
     for _ in 0..SECTION_BLOCKS {
         if held < bits {
             if is_padded {
@@ -116,9 +130,9 @@ fn unpack(palette: &[MaterialId], words: &[[u8; 8]]) -> Result<Section> {
             }
             (buffer, held) = (buffer | words.next().unwrap_or(0) << held, held + 64);
         }
-        let material = palette.get(buffer as usize & ((1 << bits) - 1));
-        materials.push(*material.ok_or_else(|| damaged("a block is not in its palette"))?);
+        let index = Some(buffer as u16 & ((1 << bits) - 1)).filter(|&it| usize::from(it) < count);
+        indices.push(index.ok_or_else(|| damaged("a block is not in its palette"))?);
         (buffer, held) = (buffer >> bits, held - bits);
     }
-    Ok(Section::Mixed(materials))
+    Ok(indices)
 }

@@ -2,8 +2,10 @@
 
 mod blocks;
 mod chunk;
+mod materials;
 mod nbt;
 mod region;
+mod shapes;
 
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
@@ -18,7 +20,7 @@ use crate::format::{extension, region_files};
 use crate::input::invalid;
 
 /// Region files as a level. A chunk is read from disk each time that it is asked for, so memory
-/// does not grow with the world. Blocks keep their coordinates.
+/// does not grow with the world. Blocks keep their coordinates, and heights are in sixteenths.
 #[derive(Debug)]
 pub struct AnvilLevel {
     info: TerrainInfo,
@@ -45,7 +47,8 @@ pub fn open(path: impl AsRef<Path>, options: &ImportOptions) -> Result<AnvilLeve
     let path = path.as_ref();
     let mut palette = Palette::default();
     let blocks = Blocks::new(options.rules(), &mut palette)?;
-    let mut level = AnvilLevel { info: TerrainInfo::new(palette), blocks, files: BTreeMap::new() };
+    let info = TerrainInfo::new(palette).with_steps_per_voxel(shapes::STEPS_PER_BLOCK as u16);
+    let mut level = AnvilLevel { info: info.with_blocky(true), blocks, files: BTreeMap::new() };
     let files = if path.is_dir() { region_files(path) } else { Ok(vec![path.into()]) };
     let mut files = files.map_err(|error| error.within(path.display()))?;
     // A converted world keeps its old files, and a folder may hold copies such as `r.0.0 (1).mca`.

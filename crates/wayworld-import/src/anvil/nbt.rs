@@ -1,4 +1,7 @@
-//! Named Binary Tags, read in place. Unlike the serde readers, this one bounds their depth.
+//! Named Binary Tags, read in place.
+//!
+//! The `fastnbt` crate is not used because it has no bound on depth, so a small chunk can overflow
+//! the stack.
 
 use wayworld::Result;
 

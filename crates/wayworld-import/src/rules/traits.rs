@@ -111,13 +111,18 @@ impl Traits {
         if self.ignored == Some(true) {
             return Ok(MaterialId::AIR);
         }
+        let material = self.material(palette, name)?;
+        palette.add(material)
+    }
+
+    /// The material that these traits describe. Its kind of terrain is added if it is new.
+    pub(crate) fn material(&self, palette: &mut Palette, name: &str) -> Result<Material> {
         let material = Material::new(name, self.color.unwrap_or_else(|| self.usual_color()))
             .with_solid(self.solid.unwrap_or(true))
             .with_opaque(self.opaque.unwrap_or(self.layer != Some(Layers::WATER)))
             .with_walkable(self.walkable.unwrap_or(true))
             .with_climbable(self.climbable == Some(true));
-        let kind = self.kind(palette)?;
-        palette.add(material.with_kind(kind))
+        Ok(material.with_kind(self.kind(palette)?))
     }
 
     /// Kinds are named after what they are, such as `water`, `cost3` and `road cost0.5`.

@@ -9,7 +9,7 @@ use wayworld::ErrorKind;
 use wayworld::terrain::{Material, Patch, PatchKey};
 use wayworld_import::{ImportOptions, MaterialRules, open};
 
-use crate::{assert_refused, bit_flips, voxels};
+use crate::{assert_refused, bit_flips, each_span, voxels};
 
 /// Seventeen blocks need five bits each, which don't fill a word.
 const BLOCKS: [&str; 17] = [
@@ -21,11 +21,11 @@ fn block_at(index: usize) -> usize {
     index * 7 % 31 % BLOCKS.len()
 }
 
-fn state(name: &str) -> Value {
-    match name.split_once(' ').map(|(name, state)| (name, state.split_once('=').unwrap())) {
-        Some((name, (key, value))) => nbt!({"Name": name, "Properties": {key: value}}),
-        None => nbt!({"Name": name}),
-    }
+/// From `name key=value key=value`.
+pub(crate) fn state(text: &str) -> Value {
+    let (name, rest) = text.split_once(' ').unwrap_or((text, ""));
+    let properties = BTreeMap::from_iter(rest.split(' ').filter_map(|pair| pair.split_once('=')));
+    nbt!({"Name": name, "Properties": properties})
 }
 
 /// A chunk with one section at `y`, as the game of that data version saves it.
@@ -53,7 +53,7 @@ fn expected([x, y, z]: [i32; 3]) -> BTreeMap<[i32; 3], String> {
     filled.map(|i| (at(i), BLOCKS[block_at(i as usize)].into())).collect()
 }
 
-fn write_region(path: &Path, [x, z]: [i32; 2], scheme: u8, packed: &[u8]) {
+pub(crate) fn write_region(path: &Path, [x, z]: [i32; 2], scheme: u8, packed: &[u8]) {
     let mut file = vec![0; 8192];
     let entry = 4 * (z.rem_euclid(32) * 32 + x.rem_euclid(32)) as usize;
     file[entry..entry + 4].copy_from_slice(&[0, 0, 2, (packed.len() / 4096 + 1) as u8]);
@@ -111,6 +111,39 @@ fn a_world_is_read_in_every_compression() {
 }
 
 #[test]
+fn upgraded_chunks_and_the_palettes_of_26_3_are_read() {
+    let folder = tempfile::tempdir().unwrap();
+    let path = folder.path().join("r.0.0.mca");
+    let top = |status: &str, former: &str, block: Value| {
+        let chunk = nbt!({"DataVersion": 5023, "xPos": 0, "zPos": 0, "Status": status,
+            "below_zero_retrogen": {"target_status": former},
+            "sections": [{"Y": 0_i8, "block_states": {"palette": [block]}}]});
+        write_region(&path, [0, 0], 3, &fastnbt::to_bytes(&chunk).unwrap());
+        let mut highest = None;
+        each_span(&*open(&path, &ImportOptions::default()).unwrap(), |_, _, top, _| {
+            highest = Some(top)
+        });
+        highest
+    };
+    for (status, former, expected) in [
+        ("empty", "heightmaps", Some(256)),
+        ("minecraft:biomes", "minecraft:spawn", Some(256)),
+        ("spawn", "", Some(256)),
+        ("empty", "noise", None),
+    ] {
+        assert_eq!(top(status, former, state("stone")), expected, "{status} {former}");
+    }
+    // A slab is the lower half of its block by default.
+    for (block, expected) in [
+        (nbt!("minecraft:oak_slab"), 248),
+        (nbt!({"": "minecraft:oak_slab"}), 248),
+        (nbt!({"id": "minecraft:oak_slab", "properties": {"type": "top"}}), 256),
+    ] {
+        assert_eq!(top("full", "", block), Some(expected));
+    }
+}
+
+#[test]
 fn the_id_is_the_name_of_the_world() {
     let saves = tempfile::tempdir().unwrap();
     for (file, opened, id) in [
@@ -148,10 +181,16 @@ fn the_table_of_blocks_can_be_extended() {
         ("red_stained_glass", "", [true, false, true]),
         ("oak_slab type=top", "", [true, false, true]),
         ("oak_slab type=double", "", [true, true, true]),
-        ("oak_fence", "", [true, false, false]),
+        ("oak_fence", "", [true, false, true]),
+        ("campfire", "", [true, false, false]),
+        ("campfire lit=false", "", [true, false, true]),
+        ("mod:maple_slab", "", [true, false, true]),
+        ("mod:red_gas", "mod:* = clear\n*_gas = blocked", [true, false, false]),
+        ("oak_door", "oak_* = cost 2", [false, false, false]),
+        ("oak_leaves", "oak_leaves = clear\n*_leaves = opaque", [true, true, true]),
         ("poppy", "", [false, false, false]),
-        ("iron_door open=false", "", [true, false, false]),
-        ("iron_door open=true", "", [false, false, false]),
+        ("iron_door open=false", "iron_door[open=false] = solid", [true, false, true]),
+        ("iron_door open=true", "iron_door[open=false] = solid", [false, false, false]),
         ("mod:fog", "# Mine\r\nMod:* = passable, clear", [false, false, false]),
         ("oak_leaves", "minecraft:*_leaves = opaque", [true, true, true]),
         ("poppy", "* = cost 2", [false, false, false]),
@@ -161,7 +200,7 @@ fn the_table_of_blocks_can_be_extended() {
         let traits = [found.is_solid(), found.is_opaque(), found.is_walkable()];
         assert_eq!(traits, solid_opaque_walkable, "{block}");
     }
-    assert_eq!(material("ladder waterlogged=true", "").name(), "water");
+    assert_eq!(material("rail waterlogged=true", "").name(), "water");
     assert_eq!(material("stone", "stone = #0180ff").color(), [1, 128, 255]);
     for (rules, words) in [
         ("\nstone", "line 2: write a rule"),

@@ -2,6 +2,7 @@
 #![cfg(feature = "default")]
 
 mod anvil;
+mod anvil_routes;
 mod heightmap;
 mod landscape;
 mod ldtk;
@@ -37,7 +38,9 @@ fn each_span(level: &dyn Terrain, mut visit: impl FnMut([i32; 2], i32, i32, &Mat
 fn voxels<T>(level: &dyn Terrain, describe: impl Fn(&Material) -> T) -> BTreeMap<[i32; 3], T> {
     let mut voxels = BTreeMap::new();
     each_span(level, |[x, z], bottom, top, material| {
-        voxels.extend((bottom..top).map(|y| ([x, y, z], describe(material))));
+        let steps = i32::from(level.info().steps_per_voxel());
+        let heights = bottom.div_euclid(steps)..(top + steps - 1).div_euclid(steps);
+        voxels.extend(heights.map(|y| ([x, y, z], describe(material))));
     });
     voxels
 }

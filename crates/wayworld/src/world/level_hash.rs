@@ -138,5 +138,9 @@ fn hash_settings(Layout { terrain, grid, fits, .. }: &Layout) -> u64 {
     let has_climbers = fits.iter().any(|fit| fit.climbs_ladders);
     let climbable = palette.materials().filter(|(_, it)| has_climbers && it.is_climbable());
     bytes.extend(climbable.flat_map(|(id, _)| id.index().to_le_bytes().into_iter().take(2)));
+    for (id, material) in palette.materials().filter(|(_, it)| it.panels().contains(&true)) {
+        bytes.extend((id.index() as u16).to_le_bytes());
+        bytes.extend(material.panels().map(u8::from));
+    }
     checksum(&bytes)
 }

@@ -88,7 +88,11 @@ fn regions_match_their_own_height_maps() {
         for path in files(&format!("anvil/{version}"), "mca") {
             let mut tops = HashMap::new();
             let level = open(path.parent().unwrap(), &ImportOptions::default()).unwrap();
-            each_span(&*level, |column, _, top, _| _ = tops.insert(column, top));
+            each_span(&*level, |column, bottom, top, material| {
+                // A fence reaches half way into the block above.
+                let is_fence = material.name().ends_with("_fence") && (top - bottom) % 16 == 8;
+                tops.insert(column, (top + if is_fence { 0 } else { 15 }).div_euclid(16));
+            });
             assert_eq!(tops.len(), finished * 256);
             let file = std::fs::read(&path).unwrap();
             let mut maps = HashMap::new();

@@ -163,7 +163,26 @@ fn on_regions() {
         };
         let is_thin = |name: &str| THIN.split(' ').any(|thin| thin == name);
         let is_floor = |name: &str| !is_thin(name) && name != "water" && name != "lava";
-        check_voxels(&path, |at| is_floor(&block(at)), |at| is_thin(&block(at)));
+        let is_free = |at| is_thin(&block(at)) || block(at) == "water";
+        // In sixteenths of a block. A link up a vine may be of any height.
+        each_step(&routes(&path, &ImportOptions::default()).1, |a, b| {
+            let [under, head] = [-1, 28].map(|up| [b.x, (b.y + up) >> 4, b.z]);
+            let is_on_carpet = block(under) == "moss_carpet";
+            assert!(is_floor(&block(under)) || is_on_carpet, "{path:?}: {b}");
+            assert!(is_free([b.x, (b.y + 15) >> 4, b.z]) && is_free(head), "{path:?}: {b}");
+            assert!(
+                block(head) != "water" || block([b.x, b.y >> 4, b.z]) != "water",
+                "{path:?}: {b}"
+            );
+            let cells = (a.x - b.x).abs() + (a.z - b.z).abs();
+            let around = (-1..=1)
+                .flat_map(|x| (-1..=1).map(move |z| [b.x + x, a.y.midpoint(b.y) >> 4, b.z + z]));
+            let is_climb = || around.into_iter().any(|at| block(at).contains("vine"));
+            assert!(
+                (-48 * cells..=20 * cells).contains(&(b.y - a.y)) || is_climb(),
+                "{path:?}: {a} to {b}"
+            );
+        });
     }
 }
 

@@ -17,6 +17,8 @@ pub struct TerrainInfo {
     steps_per_voxel: u16,
     tiled: bool,
     #[serde(default, skip_serializing_if = "is_default")]
+    blocky: bool,
+    #[serde(default, skip_serializing_if = "is_default")]
     tile_layout: TileLayout,
     /// For a mesh, the lattice and the cell size that it was made for.
     #[serde(default, skip_serializing_if = "is_default")]
@@ -81,6 +83,7 @@ impl TerrainInfo {
             voxel_size: 1.0,
             steps_per_voxel: 1,
             tiled: false,
+            blocky: false,
             tile_layout: TileLayout::Plain,
             mesh_grid: None,
             floor_rules: FloorRules::default(),
@@ -98,6 +101,9 @@ impl TerrainInfo {
         with_steps_per_voxel(steps_per_voxel: u16);
         /// Makes each column a tile: one lattice column, on either lattice and at any cell size.
         with_tiled(tiled: bool);
+        /// Makes it a world of blocks, as in Minecraft. Its tops are flat however fine its height
+        /// steps are, and it is baked for a [player](crate::bake::Body::player) by default.
+        with_blocky(blocky: bool);
         /// Sets how a tile map's own coordinates relate to its columns.
         with_tile_layout(tile_layout: TileLayout);
     }
@@ -150,6 +156,16 @@ impl TerrainInfo {
     /// Whether each column is one lattice column.
     pub fn is_tiled(&self) -> bool {
         self.tiled
+    }
+
+    /// Whether it is a [world of blocks](Self::with_blocky).
+    pub fn is_blocky(&self) -> bool {
+        self.blocky
+    }
+
+    /// Whether its heights are samples of a surface that slopes between them.
+    pub(crate) fn is_smooth(&self) -> bool {
+        self.steps_per_voxel > 1 && !self.blocky
     }
 
     /// Whether it was made of triangles, as a mesh or a scene is.

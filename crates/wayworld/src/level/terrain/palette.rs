@@ -65,13 +65,20 @@ pub struct Material {
     kind: TerrainKind,
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     climbable: bool,
+    #[serde(default, skip_serializing_if = "has_none")]
+    panels: [bool; 4],
+}
+
+fn has_none(panels: &[bool; 4]) -> bool {
+    !panels.contains(&true)
 }
 
 impl Material {
     /// A solid, opaque material with an sRGB colour, whose top is plain ground.
     pub fn new(name: impl Into<String>, color: [u8; 3]) -> Self {
         let (name, kind) = (name.into(), TerrainKind::GROUND);
-        Self { name, color, solid: true, opaque: true, walkable: true, kind, climbable: false }
+        let (climbable, panels) = Default::default();
+        Self { name, color, solid: true, opaque: true, walkable: true, kind, climbable, panels }
     }
 
     setters! {
@@ -87,6 +94,10 @@ impl Material {
         /// Sets whether it is a ladder, a vine or scaffolding. Bodies climb inside it, or up its side
         /// if it is solid. A mesh keeps only solid triangles, so a ladder there must be solid.
         with_climbable(climbable: bool);
+        /// Gives a voxel that is not solid a thin panel on each of its sides -X, +X, -Z and +Z that
+        /// is true, as a door or an open hatch has. Bodies pass through the voxel, but not through
+        /// those sides. A tile map of hexagons has no such sides.
+        with_panels(panels: [bool; 4]);
     }
 
     /// The material's name.
@@ -99,6 +110,8 @@ impl Material {
         color() -> [u8; 3];
         /// The kind of terrain that its top is.
         kind() -> TerrainKind;
+        /// Which of its sides -X, +X, -Z and +Z have a panel.
+        panels() -> [bool; 4];
     }
 
     /// Whether it stops bodies.

@@ -101,6 +101,22 @@ impl Body {
         }
     }
 
+    /// Minecraft's player, in blocks: height 1.8, radius 0.3 and drop 3. It climbs 1.25, which is as
+    /// high as it jumps, takes ladders, and wades in water one block deep.
+    pub fn player(name: impl Into<String>) -> Self {
+        Self { climb: 1.25, drop: 3.0, slope: 90.0, ladders: true, wade: 1.0, ..Self::human(name) }
+    }
+
+    /// The body that suits a level: a [human](Self::human) on a mesh, a [player](Self::player) in a
+    /// world of blocks, and otherwise [the plain one](Self::new).
+    pub fn for_level(name: impl Into<String>, level: &TerrainInfo) -> Self {
+        match (level.is_mesh(), level.is_blocky()) {
+            (true, _) => Self::human(name),
+            (_, true) => Self::player(name),
+            _ => Self::new(name),
+        }
+    }
+
     setters! {
         /// Sets the room that it needs above a floor.
         with_height(height: f64);

@@ -21,6 +21,7 @@ mod links;
 mod matter;
 mod nodes;
 mod open_spans;
+mod panels;
 mod samples;
 mod settings;
 mod shapes;

@@ -9,6 +9,7 @@ use std::ops::Range;
 
 use super::Window;
 use super::body::Fit;
+use super::panels::Panels;
 use super::solids::Solids;
 use crate::Result;
 use crate::base::space::{Column, Direction, Lattice, SHORT_DIRECTIONS};
@@ -59,6 +60,9 @@ impl OpenSpans {
                 Ok(())
             })?;
         open.find_short_steps();
+        if lattice == Lattice::Square {
+            open.stop_at(&solids.panels);
+        }
         Ok(open)
     }
 
@@ -204,6 +208,26 @@ impl OpenSpans {
                         let beside = (first_beside + at, next[0] as usize..next[1] as usize);
                         between(spans, [here, beside], &mut writer);
                     }
+                }
+            }
+        }
+    }
+
+    /// Removes the short steps, into and out of the columns of panels, that pass through one.
+    fn stop_at(&mut self, panels: &Panels) {
+        let (lattice, ways) = (self.lattice, Vec::from_iter(self.short_directions()));
+        let sides = panels.columns().flat_map(|own| ways.iter().map(move |&way| (own, way)));
+        let both_ways = sides.flat_map(|(own, way)| {
+            [(own, way), (lattice.neighbor(own, way), lattice.opposite(way))]
+        });
+        for (column, way) in both_ways {
+            let ends = [column, lattice.neighbor(column, way)].map(|it| lattice.center(it));
+            for from in self.column(column) {
+                let Some(to) = self.short_step(from, way) else { continue };
+                // The body crosses the side at the higher of the two floors.
+                let floor = self.spans[from].floor.max(self.spans[to].floor);
+                if panels.stop(ends, [floor, floor + self.fit.height]) {
+                    self.set_step(from, way, None);
                 }
             }
         }

@@ -41,7 +41,7 @@ impl BakeSettings {
         /// Sets the bodies to bake for, at most 8. The first is the default.
         with_bodies(bodies: impl IntoIterator<Item = Body>)
             => bodies = Some(bodies.into_iter().collect());
-        /// Sets the one body to bake for. By default it is a [human](Body::human) on a mesh.
+        /// Sets the one body to bake for. By default it is [the one that suits the level](Body::for_level).
         with_body(body: Body) => bodies = Some(vec![body]);
     }
 
@@ -59,8 +59,7 @@ impl BakeSettings {
     fn with_choices_for(mut self, level: &TerrainInfo) -> Self {
         let own = level.tile_layout().lattice().or(level.mesh_grid.map(|(lattice, _)| lattice));
         self.lattice.get_or_insert(own.unwrap_or_default());
-        let body = if level.is_mesh() { Body::human } else { Body::new };
-        self.bodies.get_or_insert_with(|| vec![body("default")]);
+        self.bodies.get_or_insert_with(|| vec![Body::for_level("default", level)]);
         self
     }
 

@@ -8,6 +8,7 @@ use std::collections::VecDeque;
 use std::sync::Arc;
 
 use super::layout::SLIVER;
+use super::panels::Panels;
 use super::{Layout, Window};
 use crate::Result;
 use crate::base::job::Meter;
@@ -47,6 +48,8 @@ pub(super) struct Solids {
     solids: Vec<Solid>,
     /// For each patch, if some body needs them. Their corners are in the level's units.
     faces: Arc<Vec<Faces>>,
+    /// Empty unless the grid's columns are the level's own. On any other grid a panel is a solid.
+    pub panels: Panels,
 }
 
 impl Solids {
@@ -59,7 +62,10 @@ impl Solids {
     ) -> Result<Self> {
         let [min, max] = [window.min, window.max].map(patch_of);
         let patches = Window { min, max };
-        let mut all = Self { patches, starts: vec![0], solids: Vec::new(), faces: Arc::default() };
+        let (solids, faces, panels) = Default::default();
+        let mut all = Self { patches, starts: vec![0], solids, faces, panels };
+        let palette = layout.terrain.palette();
+        let has_panels = palette.materials().any(|(_, it)| it.panels().contains(&true));
         let (mut patch, mut regridder) = (Patch::default(), Regridder::default());
         let keeps_faces = layout.fits.iter().any(|fit| fit.radius > 0.0);
         for (done, Column { x, z }) in patches.volume().columns().enumerate() {
@@ -81,6 +87,9 @@ impl Solids {
                 all.solids.extend_from_slice(merged);
                 if merged.is_empty() {
                     add_spans(&mut all.solids, start, spans, layout);
+                }
+                if has_panels {
+                    all.panels.add(column.into(), spans, palette);
                 }
                 all.starts.push(all.solids.len() as u32);
             }
@@ -113,7 +122,8 @@ impl Solids {
             }
             starts.push(solids.len() as u32);
         }
-        Ok(Self { patches: self.patches, starts, solids, faces: Arc::clone(&self.faces) })
+        let (faces, panels) = (Arc::clone(&self.faces), self.panels.clone());
+        Ok(Self { patches: self.patches, starts, solids, faces, panels })
     }
 
     pub(super) fn is_empty(&self) -> bool {
@@ -148,6 +158,31 @@ fn add_spans(solids: &mut Vec<Solid>, start: usize, spans: &[Span], layout: &Lay
             let slope = if material.is_walkable() { span.slope.min(90) } else { UNWALKABLE };
             let (bottom, top, kind) = (span.bottom, span.top, material.kind());
             add_solid(solids, start, Solid { bottom, top, kind, slope });
+        }
+    }
+}
+
+/// Makes a wall of each panel of a voxel column that touches a column of the grid.
+fn add_panels(
+    solids: &mut Vec<Solid>,
+    spans: &[Span],
+    layout: &Layout,
+    own: Column,
+    voxel: [i32; 2],
+) {
+    let touches = |side: usize| {
+        let (axis, far) = (side / 2, side as i32 % 2);
+        let start = f64::from([own.x, own.z][axis]) * layout.base_scale;
+        (start - SLIVER..start + layout.base_scale + SLIVER).contains(&f64::from(voxel[axis] + far))
+    };
+    for &Span { bottom, top, material, .. } in spans {
+        let sides = layout.terrain.palette().material(material).map(|it| it.panels());
+        if sides.is_some_and(|sides| (0..sides.len()).any(|side| sides[side] && touches(side))) {
+            add_solid(
+                solids,
+                0,
+                Solid { bottom, top, kind: TerrainKind::GROUND, slope: UNWALKABLE },
+            );
         }
     }
 }
@@ -219,6 +254,7 @@ impl Regridder {
                 {
                     let spans = source.column(x, z);
                     add_spans(solids, 0, spans, layout);
+                    add_panels(solids, spans, layout, column, [x, z]);
                     if source.faces.is_edited([x, z])
                         || source.faces.list.is_empty() && !spans.is_empty()
                     {

@@ -92,7 +92,7 @@ impl<'a> FloorReader<'a> {
         let info = self.terrain.info();
         let mut gradient = [0.0; 2];
         // Whole voxels make a slope into stairs, which a longer run evens out.
-        let run = if info.steps_per_voxel() == 1 { MAX_SLOPE_RUN } else { 1 };
+        let run = if info.is_smooth() { 1 } else { MAX_SLOPE_RUN };
         for axis in (0..2).filter(|_| !info.is_tiled()) {
             let mut toward = |offset: i32| -> Result<Option<f64>> {
                 let mut other = column;

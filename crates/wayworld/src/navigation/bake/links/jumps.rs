@@ -28,7 +28,7 @@ fn run_up_cells(fit: &Fit) -> f64 {
 fn face_cells(layout: &Layout, fit: &Fit) -> f64 {
     let tallest = fit.jump_height.max(if fit.enters_water() { fit.wade + fit.climb } else { 0 });
     let cells = f64::from(tallest) * layout.grid.height_step / layout.grid.cell;
-    if layout.terrain.steps_per_voxel() > 1 { (cells / 2.0).min(16.0) } else { 0.0 }
+    if layout.terrain.is_smooth() { (cells / 2.0).min(16.0) } else { 0.0 }
 }
 
 /// In height steps, from lip to lip.
@@ -172,6 +172,7 @@ impl Finder<'_> {
             };
             let arc = site.heights(highest, highest + lift);
             [start, end].iter().all(rises_freely)
+                && !site.solids.panels.stop([start, end].map(|it| site.stance(it)), arc)
                 && site.is_strip_clear(
                     [start, end].map(|it| site.stance(it)),
                     site.radius(),

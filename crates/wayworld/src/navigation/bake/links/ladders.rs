@@ -8,7 +8,7 @@ use std::cmp::Reverse;
 
 use super::site::{Candidate, End, Footing, Rank, Site, TOUCH};
 use crate::base::space::{Column, Direction};
-use crate::navigation::bake::solids::Solids;
+use crate::navigation::bake::solids::{Solid, Solids};
 use crate::navigation::bake::{Fit, Layout, Width};
 
 /// How far a ladder on a mesh may lean, as a share of the body's height, and at most in cells.
@@ -45,7 +45,7 @@ pub(super) fn find(site: &Site<'_>, climbable: &Solids, found: &mut Vec<Candidat
         for (index, way) in open.short_directions().enumerate() {
             for heights in finder.runs(ladder, open.lattice.opposite(way)) {
                 // A body that fits a cell climbs inside whatever lets it.
-                let is_inside = !site.is_wide() && site.is_free(site.base(ladder), heights);
+                let is_inside = finder.is_open_inside(ladder, heights);
                 let steps = match is_inside {
                     true => 0..usize::from(index == 0),
                     false => 1..arm_steps(&site.fit) + 1,
@@ -88,6 +88,19 @@ impl Finder<'_> {
         runs
     }
 
+    /// Whether a body that fits a cell can climb inside a column between two heights. It passes through
+    /// a climbable solid on top of a stretch that is mostly open, such as the deck of scaffolding.
+    fn is_open_inside(&self, column: Column, heights: [i32; 2]) -> bool {
+        let (site, base) = (self.site, self.site.base(column));
+        let is_deck = |solid: &Solid| {
+            let mut pieces = self.climbable.column(base).iter();
+            pieces.any(|it| {
+                it.top == solid.top && solid.bottom - it.bottom > solid.top - solid.bottom
+            })
+        };
+        !site.is_wide() && site.solids_in(base, heights).all(is_deck)
+    }
+
     /// Links the landings around a shaft. `front` is the first column from the ladder towards it.
     fn climb(&mut self, [ladder, front, shaft]: [Column; 3], heights: [i32; 2]) {
         let (site, climb) = (self.site, self.site.fit.climb);
@@ -102,8 +115,10 @@ impl Finder<'_> {
                 }
                 // No wall may stand between the body and the ladder.
                 let is_in_reach = |column| site.is_free(column, [bottom + climb, top]);
-                if site.is_shaft_free(center, site.heights(bottom, top))
-                    && site.is_strip_clear([site.center(front), center], TOUCH, is_in_reach)
+                let heights = site.heights(bottom, top);
+                if shaft == ladder && self.is_open_inside(ladder, heights)
+                    || site.is_shaft_free(center, heights)
+                        && site.is_strip_clear([site.center(front), center], TOUCH, is_in_reach)
                 {
                     lowest = lowest.max(bottom - climb);
                     let cells = |end: End| site.open.lattice.distance(end.column, ladder);
@@ -149,13 +164,15 @@ impl Finder<'_> {
     fn can_step_off(&self, shaft: Column, landing: End) -> bool {
         let (site, floor) = (self.site, self.site.floor(landing.span));
         let heights @ [_, head] = site.heights(floor, floor);
-        site.is_strip_clear([site.center(shaft), site.stance(landing)], site.radius(), |column| {
-            let is_rail = |top: i32| {
-                site.layout.terrain.is_mesh()
-                    && top <= head
-                    && self.climbable.column(column).iter().any(|piece| piece.top >= top)
-            };
-            site.solids_in(column, heights).all(|solid| is_rail(solid.top))
-        })
+        let ends = [site.center(shaft), site.stance(landing)];
+        !site.solids.panels.stop(ends, heights)
+            && site.is_strip_clear(ends, site.radius(), |column| {
+                let is_rail = |top: i32| {
+                    site.layout.terrain.is_mesh()
+                        && top <= head
+                        && self.climbable.column(column).iter().any(|piece| piece.top >= top)
+                };
+                site.solids_in(column, heights).all(|solid| is_rail(solid.top))
+            })
     }
 }

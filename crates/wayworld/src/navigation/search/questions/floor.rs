@@ -8,7 +8,7 @@ use crate::navigation::search::walk::{Cursor, Walk};
 /// In world units, at a point in cells.
 pub(crate) fn floor_height<'a>(walk: &Walk<'a>, at: &Cursor<'a>, point: [f64; 2]) -> f64 {
     let (layout, lattice, floor) = (&walk.view.layout, walk.lattice(), f64::from(at.slot.floor));
-    if layout.terrain.steps_per_voxel() == 1 {
+    if !layout.terrain.is_smooth() {
         return floor * layout.grid.height_step;
     }
     let (is_mesh, climb) = (layout.terrain.is_mesh(), layout.fits[walk.rules.body].climb);
