@@ -36,7 +36,8 @@ impl Obstacle {
                 Part::mesh(vertices.iter().copied(), triangles.iter().copied())
             }
         };
-        let mut part = part.map_err(|error| error.within("the walkable or climbable obstacle"))?;
+        let what = if self.is_walkable() { "walkable" } else { "climbable" };
+        let mut part = part.map_err(|error| error.within(format_args!("the {what} obstacle")))?;
         (part.is_climbable, part.is_passable) = (self.is_climbable(), !self.is_walkable());
         Ok(Some(part.with_transform(self.transform())))
     }
