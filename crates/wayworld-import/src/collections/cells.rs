@@ -33,7 +33,7 @@ pub(super) fn weight(cell: &str) -> Result<u64> {
 }
 
 /// Reads a number with a decimal point or comma, unless that could be a separator of thousands.
-fn number(cell: &str) -> Result<f64> {
+pub(super) fn number(cell: &str) -> Result<f64> {
     let (whole, fraction) =
         cell.trim_start_matches(['-', '+']).split_once(['.', ',']).unwrap_or_default();
     let is_digits = |text: &str| text.bytes().all(|byte| byte.is_ascii_digit());

@@ -15,13 +15,19 @@ use crate::input::{beside, invalid};
 pub(super) fn read_library(
     document: &Document,
     source: &SourceFile,
+    mut types: Types,
     warnings: &mut Vec<String>,
 ) -> Result<Library> {
-    let mut types = Types::default();
+    let of_the_game = types.clone();
     for table in &document.types {
+        let parent = table.parent.as_deref().unwrap_or("base");
+        if of_the_game.label(&table.name).is_some()
+            && of_the_game.parent(&table.name) == Some(parent)
+        {
+            continue;
+        }
         let label = table.label.as_ref().unwrap_or(&table.name);
-        let registered =
-            types.register(&table.name, label, table.parent.as_deref().unwrap_or("base"));
+        let registered = types.register(&table.name, label, parent);
         registered.map_err(|error| error.within(source.location(table.offset())))?;
     }
     let mut reader = CollectionReader { source, assets: AssetCache::default(), warnings };

@@ -6,20 +6,18 @@ use std::collections::BTreeMap;
 use schemars::JsonSchema;
 use serde::Deserialize;
 use wayworld::Result;
-use wayworld::collection::Distribution;
 use wayworld::scatter::{self, ScatterLayer};
 
+use super::masks::Mask;
+use super::picking::{Fit, Index, Picking};
 use super::source::SourceFile;
 use super::values::{At, Exactly, Name, Pair};
-use crate::heightmap::png_file;
-use crate::input::{beside, guarded, invalid, limit, parse_file};
+use crate::input::invalid;
 
 /// The headroom of `caves = true`, in world units.
 const HEADROOM: f64 = 2.0;
-/// The library's own limit, which it can check only once the picture has been unpacked.
-const MAX_MASK_PIXELS: u64 = 1 << 26;
 
-/// Has `spacing`, or a `rule` with `lines` or `border`. Lengths are in world units.
+/// Has `spacing`, a `rule` with `lines` or `border`, or `on`. Lengths are in world units.
 #[derive(Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub(super) struct Layer {
@@ -35,7 +33,19 @@ pub(super) struct Layer {
     /// Whether the rule follows the straight edges of `materials`.
     #[serde(default)]
     border: bool,
+    /// An earlier layer, on whose instances' sockets this one is placed.
+    on: Option<Name>,
+    /// The names or tags of those sockets, where `lamp*` is all that start so. The default is all.
+    #[serde(default)]
+    sockets: Vec<String>,
     pick: Option<Picking>,
+    /// In place of `pick`.
+    index: Option<At<Index>>,
+    /// How variants are picked.
+    variant_pick: Option<Picking>,
+    /// In place of `variant_pick`.
+    variant_index: Option<At<Index>>,
+    fit: Option<At<Fit>>,
     /// The category to pick within.
     category: Option<Name>,
     /// The part of the points to keep, from 0 to 1.
@@ -64,15 +74,6 @@ pub(super) struct Layer {
 }
 
 #[derive(Clone, Copy, Deserialize, JsonSchema)]
-#[serde(rename_all = "lowercase")]
-enum Picking {
-    Weighted,
-    Uniform,
-    /// By weight, such that a new entry changes only the picks that it wins.
-    Stable,
-}
-
-#[derive(Clone, Copy, Deserialize, JsonSchema)]
 #[serde(untagged, expecting = "expected true, false or a number")]
 enum Switch {
     On(bool),
@@ -86,24 +87,6 @@ impl Switch {
             Self::Amount(amount) => Some(amount),
         }
     }
-}
-
-/// Has `noise`, or `image` with `min` and `max`.
-#[derive(Deserialize, JsonSchema)]
-#[serde(deny_unknown_fields)]
-struct Mask {
-    /// The size of the noise's patches.
-    noise: Option<f64>,
-    /// Noise of the same size and channel is the same in every layer.
-    channel: Option<u64>,
-    /// A greyscale PNG, relative to this file. White keeps every point.
-    image: Option<String>,
-    /// The [x, z] of its top left corner.
-    min: Option<Pair>,
-    /// The [x, z] of its bottom right corner.
-    max: Option<Pair>,
-    /// The values at which no point and every point is kept.
-    ramp: Option<Pair>,
 }
 
 /// Has `center` and `radius`, or `min` and `max`, or `polygon`; all in [x, z].
@@ -121,13 +104,6 @@ fn points(pairs: &[Pair]) -> Vec<[f64; 2]> {
     pairs.iter().map(|pair| pair.0).collect()
 }
 
-fn mask_greys(png: &[u8]) -> Result<(u32, Vec<u8>)> {
-    guarded(|| match png_file::pixel_count(png)? {
-        ..=MAX_MASK_PIXELS => png_file::greys(png),
-        _ => Err(limit(format!("a mask has over {MAX_MASK_PIXELS} pixels"))),
-    })?
-}
-
 pub(super) fn read_layer(table: &At<Layer>, file: &SourceFile) -> Result<ScatterLayer> {
     let location = file.location(table.offset());
     let mut layer = table.placement().map_err(|error| error.within(&location))?;
@@ -139,34 +115,41 @@ pub(super) fn read_layer(table: &At<Layer>, file: &SourceFile) -> Result<Scatter
         let read = shape.read().map_err(|error| error.within(file.location(shape.offset())));
         layer = layer.with_exclusion(read?);
     }
-    Ok(table.apply_settings(layer).with_source(location))
-}
-
-impl Mask {
-    fn read(&self, file: &SourceFile) -> Result<scatter::Mask> {
-        let mask = match (self.noise, self.channel, &self.image, self.min, self.max) {
-            (Some(scale), channel, None, None, None) => {
-                scatter::Mask::noise(scale, channel.unwrap_or(0))
-            }
-            (None, None, Some(name), Some(min), Some(max)) => {
-                let (width, greys) = parse_file(&beside(file.path, name)?, mask_greys)?;
-                // The greys have 16 bits, of which the first byte is the more significant.
-                scatter::Mask::image(min.0, max.0, width, greys.into_iter().step_by(2).collect())
-            }
-            _ => return Err(invalid("a mask has `noise`, or `image` with `min` and `max`")),
-        };
-        Ok(match self.ramp {
-            Some(Exactly([none, all])) => mask.with_ramp(none, all),
-            None => mask,
-        })
+    if table.pick.is_some() && table.index.is_some()
+        || table.variant_pick.is_some() && table.variant_index.is_some()
+    {
+        return Err(invalid("a layer picks by `pick` or by `index`, not both").within(location));
     }
+    let read_index = |index: &At<Index>| {
+        index.read(file).map_err(|error| error.within(file.location(index.offset())))
+    };
+    if let Some((source, mode)) = table.index.as_ref().map(read_index).transpose()? {
+        layer = layer.with_index(source, mode);
+    }
+    if let Some((source, mode)) = table.variant_index.as_ref().map(read_index).transpose()? {
+        layer = layer.with_variant_index(source, mode);
+    }
+    if let Some(fit) = &table.fit {
+        layer =
+            layer.with_fit(fit.read().map_err(|error| error.within(file.location(fit.offset())))?);
+    }
+    Ok(table.apply_settings(layer).with_source(location))
 }
 
 impl Layer {
     /// The layer with its points, and with defaults for all else.
     fn placement(&self) -> Result<ScatterLayer> {
         let Self { name, collection, .. } = self;
+        let sockets = Vec::from_iter(self.sockets.iter().map(String::as_str));
+        if let (Some(parent), None, None, None, false) =
+            (&self.on, self.spacing, &self.rule, &self.lines, self.border)
+        {
+            return Ok(ScatterLayer::on_sockets(name, collection, parent, &sockets));
+        }
         Ok(match (self.spacing, &self.rule, &self.lines, self.border) {
+            _ if self.on.is_some() || !sockets.is_empty() => {
+                return Err(invalid("a layer on sockets has `on`, and no `spacing` or `rule`"));
+            }
             (Some(spacing), None, None, false) => ScatterLayer::new(name, collection, spacing),
             (None, Some(rule), None, true) => ScatterLayer::border(name, collection, rule),
             (None, Some(rule), Some(lines), false) => ScatterLayer::along(
@@ -177,7 +160,7 @@ impl Layer {
             ),
             _ => {
                 return Err(invalid(
-                    "a layer has `spacing`, or a `rule` with either `lines` or `border`",
+                    "a layer has `spacing`, or a `rule` with either `lines` or `border`, or `on`",
                 ));
             }
         })
@@ -185,14 +168,15 @@ impl Layer {
 
     fn apply_settings(&self, layer: ScatterLayer) -> ScatterLayer {
         let mut layer = layer
-            .with_distribution(match self.pick {
-                None | Some(Picking::Weighted) => Distribution::Weighted,
-                Some(Picking::Uniform) => Distribution::Uniform,
-                Some(Picking::Stable) => Distribution::Stable,
-            })
             .with_density(self.density.unwrap_or(1.0))
             .with_clearance(self.clearance.unwrap_or(0.0))
             .with_align(self.align.and_then(|align| align.amount(1.0)).unwrap_or(0.0));
+        layer = self.pick.map(Into::into).into_iter().fold(layer, ScatterLayer::with_distribution);
+        layer = self
+            .variant_pick
+            .map(Into::into)
+            .into_iter()
+            .fold(layer, ScatterLayer::with_variant_distribution);
         layer = self.category.iter().fold(layer, ScatterLayer::with_category);
         layer = self.materials.iter().fold(layer, ScatterLayer::with_material);
         if let Some(headroom) = self.caves.and_then(|caves| caves.amount(HEADROOM)) {

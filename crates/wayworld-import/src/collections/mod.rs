@@ -20,6 +20,10 @@ mod cells;
 mod document;
 mod entries;
 mod layers;
+mod masks;
+mod picking;
+mod points;
+mod rows;
 mod sheet;
 mod source;
 mod values;
@@ -27,11 +31,12 @@ mod values;
 use std::path::Path;
 
 use wayworld::Result;
-use wayworld::collection::{Collection, Library, Values};
+use wayworld::collection::{Collection, Library, Types, Values};
 use wayworld::scatter::Recipe;
 
 use self::assets::AssetCache;
 use self::document::Document;
+pub use self::points::{PointRow, PointTable};
 use self::source::{SourceFile, read_text};
 use crate::format::extension;
 use crate::input::invalid;
@@ -61,11 +66,21 @@ impl Loaded {
 /// # Errors
 /// The file can't be read, is over 16 MiB, or is wrong at the line that the message gives.
 pub fn open(path: impl AsRef<Path>) -> Result<Loaded> {
+    open_with_types(path, Types::default())
+}
+
+/// As [`open`], with the game's own types and their hooks. The file may declare those types too,
+/// with the same parents, so that tools can read it.
+///
+/// # Errors
+/// As [`open`], or a hook fails.
+pub fn open_with_types(path: impl AsRef<Path>, types: Types) -> Result<Loaded> {
     let path = path.as_ref();
     let text = read_text(path)?;
+    let file = SourceFile::new(&text, path)?;
     match extension(path).as_str() {
-        "csv" | "tsv" | "txt" => parse_csv(&text, path),
-        "toml" => parse_toml(&text, path),
+        "csv" | "tsv" | "txt" => read_csv(&file, types),
+        "toml" => read_toml(&file, types),
         _ => Err(invalid("collections are read from .toml and .csv files").within(path.display())),
     }
 }
@@ -75,10 +90,13 @@ pub fn open(path: impl AsRef<Path>) -> Result<Loaded> {
 /// # Errors
 /// As [`open`].
 pub fn parse_toml(text: &str, path: impl AsRef<Path>) -> Result<Loaded> {
-    let file = SourceFile::new(text, path.as_ref())?;
-    let (document, mut warnings) = (Document::parse(&file)?, Vec::new());
-    let library = entries::read_library(&document, &file, &mut warnings)?;
-    let layers = document.layers.iter().map(|layer| layers::read_layer(layer, &file));
+    read_toml(&SourceFile::new(text, path.as_ref())?, Types::default())
+}
+
+fn read_toml(file: &SourceFile, types: Types) -> Result<Loaded> {
+    let (document, mut warnings) = (Document::parse(file)?, Vec::new());
+    let library = entries::read_library(&document, file, types, &mut warnings)?;
+    let layers = document.layers.iter().map(|layer| layers::read_layer(layer, file));
     let layers = layers.collect::<Result<Vec<_>>>()?;
     Ok(Loaded::new(Recipe::new(library, layers)?, warnings))
 }
@@ -88,12 +106,17 @@ pub fn parse_toml(text: &str, path: impl AsRef<Path>) -> Result<Loaded> {
 /// # Errors
 /// As [`open`].
 pub fn parse_csv(text: &str, path: impl AsRef<Path>) -> Result<Loaded> {
-    let (file, mut warnings) = (SourceFile::new(text, path.as_ref())?, Vec::new());
+    read_csv(&SourceFile::new(text, path.as_ref())?, Types::default())
+}
+
+fn read_csv(file: &SourceFile, types: Types) -> Result<Loaded> {
+    let mut warnings = Vec::new();
     let entries =
-        sheet::read_sheet(&file, &Values::new(), &mut AssetCache::default(), &mut warnings)?;
+        sheet::read_sheet(file, &Values::new(), &mut AssetCache::default(), &mut warnings)?;
     let name = cells::normalized_name(&file.path.file_stem().unwrap_or_default().to_string_lossy());
     let collection = Collection::new(name).with_source(file.path.display().to_string());
-    Ok(Loaded::new(Recipe::new(Library::new([collection.with_entries(entries)])?, [])?, warnings))
+    let library = Library::with_types([collection.with_entries(entries)], types)?;
+    Ok(Loaded::new(Recipe::new(library, [])?, warnings))
 }
 
 /// The JSON Schema of the TOML file, for editors.

@@ -1,24 +1,20 @@
-//! Reads entries from CSV as spreadsheets save it: with any of four separators, and with titles
-//! and notes around the table.
+//! Reads entries from CSV.
 
 use std::collections::BTreeSet;
 
-use csv::{ReaderBuilder, StringRecord, Trim};
+use csv::StringRecord;
 use wayworld::Result;
 use wayworld::collection::{Entry, Value, Values};
 
 use super::assets::{AssetCache, NodeFilter};
 use super::cells;
+use super::rows::{Header, MAX_COLUMNS, Row, check_width, key, unquoted};
 use super::source::SourceFile;
 use crate::input::{invalid, limit};
 
-const SEPARATORS: [u8; 4] = *b",;\t|";
 /// What a spreadsheet's last row may have where the other rows have an asset.
 const TOTALS: [&str; 4] = ["total", "totals", "sum", "grand total"];
-/// Rows that may come before the header.
-const MAX_TITLE_ROWS: usize = 100;
 const MAX_ENTRIES: usize = 65_535;
-const MAX_COLUMNS: usize = 16_384;
 
 enum Column<'a> {
     Asset,
@@ -33,30 +29,8 @@ enum Column<'a> {
     Other,
 }
 
-struct Row {
-    /// The byte of the file at which the row starts.
-    offset: usize,
-    cells: StringRecord,
-}
-
-fn rows(text: &str, separator: u8) -> impl Iterator<Item = Row> {
-    let mut builder = ReaderBuilder::new();
-    let reader = builder.delimiter(separator).has_headers(false).flexible(true).trim(Trim::All);
-    // Text in memory, in rows of any length, can't fail to be read.
-    reader.from_reader(text.as_bytes()).into_records().flatten().map(move |cells| {
-        let start = cells.position().map_or(0, |position| position.byte() as usize);
-        // The reader counts the blank lines before a row as part of it.
-        Row { offset: text.len() - text[start..].trim_start_matches(['\r', '\n']).len(), cells }
-    })
-}
-
-/// The reader leaves the quotes of a cell that has blanks before them.
-fn unquoted(cell: &str) -> &str {
-    cell.strip_prefix('"').and_then(|cell| cell.strip_suffix('"')).unwrap_or(cell)
-}
-
 fn column<'a>(title: &str, properties: &'a Values) -> Column<'a> {
-    let title = unquoted(title).trim_start_matches(['#', '\u{feff}']).trim().to_lowercase();
+    let title = key(title);
     match title.as_str() {
         "asset" | "assets" => Column::Asset,
         "weight" | "weights" => Column::Weight,
@@ -76,15 +50,20 @@ pub(super) fn read_sheet(
     assets: &mut AssetCache,
     warnings: &mut Vec<String>,
 ) -> Result<Vec<Entry>> {
-    let (separator, header) = find_header(file)?;
-    let at_header = |error: wayworld::Error| error.within(file.location(header.offset));
-    let columns = columns(&header.cells, properties).map_err(at_header)?;
+    let is_header = |keys: &[String]| {
+        let no_properties = Values::new();
+        let columns = || keys.iter().map(|key| column(key, &no_properties));
+        columns().any(|column| matches!(column, Column::Asset))
+            && columns().any(|column| matches!(column, Column::Weight))
+    };
+    let header = Header::find(file.text, is_header).ok_or_else(|| {
+        invalid("there is no header row with the columns `asset` and `weight`")
+            .within(file.location(0))
+    })?;
+    let at_header = |error: wayworld::Error| error.within(file.location(header.row.offset));
+    let columns = columns(&header.row.cells, properties).map_err(at_header)?;
     let mut entries = Vec::new();
-    for Row { offset, cells } in rows(file.text, separator).filter(|r| r.offset > header.offset) {
-        let is_comment = cells[0].starts_with('#') && cells.iter().skip(1).all(str::is_empty);
-        if cells.iter().all(str::is_empty) || cells == header.cells || is_comment {
-            continue;
-        }
+    for Row { offset, cells } in header.rows_under(file.text) {
         let location = file.location(offset);
         if entries.len() == MAX_ENTRIES {
             let cause = format!("a collection has at most {MAX_ENTRIES} entries");
@@ -103,24 +82,6 @@ pub(super) fn read_sheet(
         return Err(at_header(invalid("there are no rows under the header")));
     }
     Ok(entries)
-}
-
-/// The first row that has the titles `asset` and `weight`, and the separator that gives it them.
-fn find_header(file: &SourceFile) -> Result<(u8, Row)> {
-    let is_header = |row: &Row| {
-        let no_properties = Values::new();
-        let columns =
-            || row.cells.iter().take(MAX_COLUMNS).map(|title| column(title, &no_properties));
-        columns().any(|column| matches!(column, Column::Asset))
-            && columns().any(|column| matches!(column, Column::Weight))
-    };
-    let found = SEPARATORS.into_iter().filter_map(|separator| {
-        Some((separator, rows(file.text, separator).take(MAX_TITLE_ROWS).find(is_header)?))
-    });
-    found.min_by_key(|(_, row)| row.offset).ok_or_else(|| {
-        let cause = "there is no header row with the columns `asset` and `weight`";
-        invalid(cause).within(file.location(0))
-    })
 }
 
 fn columns<'a>(titles: &StringRecord, properties: &'a Values) -> Result<Vec<Column<'a>>> {
@@ -143,11 +104,7 @@ fn columns<'a>(titles: &StringRecord, properties: &'a Values) -> Result<Vec<Colu
 }
 
 fn entry(row: &StringRecord, columns: &[Column]) -> Result<Entry> {
-    if row.iter().skip(columns.len()).any(|cell| !cell.is_empty()) {
-        return Err(invalid(
-            "the row has more cells than the header; put quotes around a cell with a separator in it",
-        ));
-    }
+    check_width(row, columns.len())?;
     let cells =
         || columns.iter().zip(row.iter().map(unquoted)).filter(|(_, cell)| !cell.is_empty());
     let asset = cells().find(|(column, _)| matches!(column, Column::Asset));

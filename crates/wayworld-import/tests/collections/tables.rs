@@ -1,7 +1,7 @@
 //! TOML.
 
 use wayworld::collection::*;
-use wayworld::scatter::{Exclusion, Mask, Recipe, ScatterLayer};
+use wayworld::scatter::{Exclusion, IndexSource, Mask, Recipe, ScatterLayer};
 use wayworld_import::collections::parse_toml;
 
 use crate::assert_refused;
@@ -103,6 +103,76 @@ fn every_key_means_what_its_builder_does() {
     }
 }
 
+#[test]
+fn indices_fits_and_sockets_mean_what_their_builders_do() {
+    let text = "
+        [collections.all]
+        entries = [{ asset = 'a', bounds = { min = [0, 0, 0], max = [1, 1, 1] }, sockets = [{ name = 'top' }] }]
+        [[layers]]
+        name = 'low'
+        collection = 'all'
+        spacing = 2
+        index = { by = 'slope', range = [5, 40], round = 'ceil', order = 'heaviest', outside = 'wrap' }
+        variant_pick = 'uniform'
+        fit = { min = [0, 0, 0], max = [1, 2, 3], mode = 'max', anchor = [0, 1, 0] }
+        [[layers]]
+        name = 'high'
+        collection = 'all'
+        on = 'low'
+        sockets = ['t*']
+        variant_index = { mask = { noise = 7, channel = 1 } }
+        fit = { size = [1, 2, 3] }";
+    let read = parse_toml(text, "f.toml").unwrap().recipe;
+    let heaviest = IndexMode::default().with_by_weight(true).with_reversed(true);
+    let by_slope = heaviest.with_safety(IndexSafety::Wrap).with_remap(5.0, 40.0, Rounding::Ceil);
+    let target = Bounds { min: [0.0; 3], max: [1.0, 2.0, 3.0] };
+    let layers = [
+        ScatterLayer::new("low", "all", 2.0)
+            .with_index(IndexSource::Slope, by_slope)
+            .with_variant_distribution(Distribution::Uniform)
+            .with_fit(Fit::new(Fitting::Max, target).with_anchor([0.0, 1.0, 0.0])),
+        ScatterLayer::on_sockets("high", "all", "low", &["t*"])
+            .with_variant_index(
+                IndexSource::Mask(Mask::noise(7.0, 1)),
+                IndexMode::default().with_safety(IndexSafety::Clamp),
+            )
+            .with_fit(Fit::of_size(Fitting::Min, [1.0, 2.0, 3.0])),
+    ];
+    assert_eq!(serde_json::to_value(read.layers()).unwrap(), serde_json::to_value(layers).unwrap());
+}
+
+#[test]
+fn the_games_types_judge_a_files_entries() {
+    struct NoOaks;
+    impl TypeHooks for NoOaks {
+        fn validate(&self, entry: &Entry, _: &Values) -> wayworld::Result<Validity> {
+            Ok(if entry.name() == "oak" {
+                Validity::LeftOut("no oaks".into())
+            } else {
+                Validity::Valid
+            })
+        }
+    }
+    let (mut types, folder) = (Types::default(), tempfile::tempdir().unwrap());
+    types.register("tree", "Tree", "mesh").and(types.set_hooks("tree", NoOaks)).unwrap();
+    let open = |declared: &str| {
+        let path = folder.path().join("f.toml");
+        let entries = "entries = [{ asset = 'ash' }, { asset = 'oak' }]";
+        std::fs::write(&path, format!("{declared}\n[collections.all]\ntype = 'tree'\n{entries}"))
+            .unwrap();
+        wayworld_import::collections::open_with_types(path, types.clone())
+    };
+    for declared in ["", "types = [{ name = 'tree', parent = 'mesh' }]"] {
+        let loaded = open(declared).unwrap();
+        assert_eq!(loaded.recipe.library().count("all"), Ok(1));
+        assert!(
+            loaded.warnings[0]
+                .ends_with("line 4: entry 2 of collection `all` is left out: no oaks")
+        );
+    }
+    assert_refused(open("types = [{ name = 'tree', parent = 'actor' }]"), &["line 1", "already"]);
+}
+
 /// Those files are of the first release: never change them. `WAYWORLD_FREEZE` names a new folder.
 #[test]
 fn a_frozen_file_and_its_stored_recipe_still_mean_the_same() {
@@ -161,6 +231,13 @@ fn errors_point_at_the_layer() {
             "rule = 'A'\nborder = true\nmaterials = ['x']",
             "line 4: layer `trees`: the rule, at character 1",
         ),
+        ("spacing = 1\non = 'trees'", "line 4: a layer on sockets has `on`, and no"),
+        ("spacing = 1\npick = 'stable'\nindex = { by = 'slope' }", "line 4: a layer picks by"),
+        ("spacing = 1\nindex = {}", "line 8: an index has just one of"),
+        ("spacing = 1\nindex = { by = 'slope', outside = 'tile' }", "line 8: an index with"),
+        ("spacing = 1\nindex = { mask = { noise = 9, ramp = [0, 1] } }", "no `ramp`"),
+        ("spacing = 1\nindex = { by = 'height' }", "line 4: layer `trees`: an index by height"),
+        ("spacing = 1\nfit = { min = [0, 0, 0] }", "line 8: a fit has `size`"),
         ("spacing = 1\nslope = [10]", "line 8: expected 2 numbers"),
         ("spacing = 1\nexclude = [{ radius = 1 }]", "line 8: an area has"),
         (

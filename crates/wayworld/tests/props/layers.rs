@@ -160,7 +160,7 @@ fn layers_keep_from_earlier_ones() {
         let mut ferns = both.place(&land, area).unwrap();
         ferns.retain(|fern| both.layer_of(fern.id()).unwrap().name() == "trees");
         assert!(ferns.iter().map(flat).eq(wanted.iter().map(flat)) && ferns.len() > 500);
-        let trace = both.trace(ferns[0].id()).unwrap();
+        let trace = both.trace(&ferns[0]).unwrap();
         assert_eq!((trace.pick(), trace.tags(TagSources::ALL)), (ferns[0].pick(), ["wood"].into()));
     }
 }

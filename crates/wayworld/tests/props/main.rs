@@ -9,6 +9,7 @@ mod live;
 mod odds;
 mod picks;
 mod points;
+mod staging;
 
 use std::fmt::Debug;
 

@@ -101,12 +101,14 @@ impl Catalog {
         Picked { types: &self.types, host, entry: &host.entries[usize::from(entry)], variant: None }
     }
 
-    /// Every asset that a pick from a collection can end on, once each.
-    pub(super) fn pickable_assets(&self, root: u16) -> Vec<Picked<'_>> {
+    /// Every asset that a pick from a collection, or from one of its categories, can end on, once each.
+    pub(super) fn pickable_assets(&self, root: u16, category: Option<&str>) -> Vec<Picked<'_>> {
         let (mut assets, mut seen, mut open) = (Vec::new(), BTreeSet::new(), vec![root]);
         while let Some(index) = open.pop() {
             let compiled = self.compiled(index);
-            for entry in compiled.pool.indices() {
+            let category =
+                category.filter(|_| index == root).and_then(|it| compiled.categories.get(it));
+            for entry in category.unwrap_or(&compiled.pool).indices() {
                 match compiled.entries[usize::from(entry)] {
                     CompiledEntry::Gap => {}
                     CompiledEntry::Collection(child) if seen.insert(child) => open.push(child),

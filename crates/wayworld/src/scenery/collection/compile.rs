@@ -10,6 +10,7 @@ use serde::Serialize;
 use super::catalog::{Catalog, CompiledCollection, CompiledEntry};
 use super::entry::EntryTarget;
 use super::pool::WeightedPool;
+use super::staging::stage;
 use super::validate::{MAX_COUNT, check_collection};
 use super::{Collection, Entry, Types};
 use crate::base::space::hash::{checksum, mix};
@@ -30,13 +31,15 @@ pub(super) fn compile(all: impl Iterator<Item = Collection>, types: Types) -> Re
     }
     collections.iter_mut().try_for_each(|collection| check_collection(collection, &types))?;
     collections.sort_by(|a, b| a.name.cmp(&b.name));
+    let mut warnings = Vec::new();
+    collections.iter_mut().try_for_each(|collection| stage(collection, &types, &mut warnings))?;
     if let Some([_, second]) = collections.array_windows().find(|[a, b]| a.name == b.name) {
         return Err(Error::invalid("another has the same name").within(second.describe()));
     }
     let hashes = collections.iter().map(content_hash);
     let hash = hashes.fold(content_hash(&types.registered), |sum, hash| mix(sum ^ hash));
     let compiled = vec![CompiledCollection::default(); collections.len()];
-    let mut catalog = Catalog { types, collections, compiled, hash, warnings: Vec::new() };
+    let mut catalog = Catalog { types, collections, compiled, hash, warnings };
     for index in 0..catalog.collections.len() as u16 {
         visit(&mut catalog, index, &mut Vec::new())?;
     }

@@ -103,6 +103,8 @@ impl Entry {
     }
 
     setters! {
+        /// Makes the entry an asset with this path, as a type may when it stages the entry.
+        with_asset(path: impl Into<String>) => target = EntryTarget::Asset(path.into());
         /// Sets the entry's share of the picks. The default is 1. With 0 it is never picked.
         with_weight(weight: u64);
         /// Sets the name that [stable picks](super::Distribution::Stable) go by, so that the asset

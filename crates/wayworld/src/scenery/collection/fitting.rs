@@ -2,11 +2,15 @@
 
 use std::array::from_fn;
 
+use serde::{Deserialize, Serialize};
+
 use super::{Bounds, Transform, check_numbers};
-use crate::Result;
+use crate::base::setters::setters;
+use crate::{Error, Result};
 
 /// How an asset is scaled to a box. An axis on which the asset or the box is flat is ignored.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
 #[non_exhaustive]
 pub enum Fitting {
     /// The asset keeps its size.
@@ -52,5 +56,47 @@ impl Fitting {
             }
         };
         Ok(Transform::at(from_fn(|axis| onto[axis] - anchor[axis] * scale[axis])).with_scale(scale))
+    }
+}
+
+/// A box in a point's own space, and how an asset is fitted to it.
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
+pub struct Fit {
+    fitting: Fitting,
+    target: Bounds,
+    anchor: [f64; 3],
+}
+
+impl Fit {
+    /// The asset stands in the middle of the box's floor.
+    pub fn new(fitting: Fitting, target: Bounds) -> Self {
+        Self { fitting, target, anchor: [0.5, 0.0, 0.5] }
+    }
+
+    /// The same, for a box that has the point in the middle of its floor.
+    pub fn of_size(fitting: Fitting, [x, y, z]: [f64; 3]) -> Self {
+        Self::new(fitting, Bounds { min: [-x / 2.0, 0.0, -z / 2.0], max: [x / 2.0, y, z / 2.0] })
+    }
+
+    setters! {
+        /// Sets the point at which the asset's bounds meet the box, as a share of the way across
+        /// both on each axis: 0 joins their least sides, 0.5 their middles and 1 their greatest.
+        with_anchor(anchor: [f64; 3]);
+    }
+
+    /// The transform of an asset with these bounds, in the point's space.
+    pub(super) fn apply(&self, asset: &Bounds) -> Result<Transform> {
+        let anchor =
+            |of: &Bounds| from_fn(|axis| of.min[axis] + of.size()[axis] * self.anchor[axis]);
+        self.validate()?;
+        self.fitting.apply(asset, &self.target, anchor(asset), anchor(&self.target))
+    }
+
+    pub(crate) fn validate(&self) -> Result<()> {
+        self.target.validate("the box")?;
+        match self.anchor.iter().all(|share| (0.0..=1.0).contains(share)) {
+            true => Ok(()),
+            false => Err(Error::invalid(format!("the anchor {:?} is not 0 to 1", self.anchor))),
+        }
     }
 }

@@ -31,7 +31,7 @@ impl Library {
     /// # Errors
     /// A name is unknown or used twice; collections form a cycle or nest over 32 deep; there are
     /// over 65,535 collections, entries in one, or variants in an entry; a property has the wrong
-    /// type; or a number or range makes no sense.
+    /// type; a number or range makes no sense; or a type's hooks fail.
     pub fn with_types(
         collections: impl IntoIterator<Item = Collection>,
         types: Types,
@@ -44,7 +44,8 @@ impl Library {
         self.0.hash
     }
 
-    /// A message for each subcollection that is never picked, because it has nothing to pick.
+    /// A message for each entry that is never picked, because it is a subcollection with nothing to
+    /// pick or because its type has left it out.
     pub fn warnings(&self) -> &[String] {
         &self.0.warnings
     }
@@ -157,8 +158,12 @@ impl Library {
     }
 
     /// Every asset that a pick from a collection can end on, once each.
-    pub(crate) fn pickable_assets(&self, collection: &str) -> Result<Vec<Picked<'_>>> {
-        Ok(self.0.pickable_assets(self.0.index_of(collection)?))
+    pub(crate) fn pickable_assets(
+        &self,
+        collection: &str,
+        category: Option<&str>,
+    ) -> Result<Vec<Picked<'_>>> {
+        Ok(self.0.pickable_assets(self.0.index_of(collection)?, category))
     }
 
     fn entries(&self, collection: &str, recursive: bool) -> Result<impl Iterator<Item = &Entry>> {

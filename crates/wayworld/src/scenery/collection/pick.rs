@@ -4,8 +4,9 @@ use std::num::NonZeroU64;
 
 use super::random::RandomBits;
 use super::value::DescriptorKind;
-use super::{Collection, Entry, SocketPoint, Transform, Types};
+use super::{Collection, Entry, Fit, SocketPoint, Transform, Types};
 use super::{Value, Values, Variant, Variations};
+use crate::{Error, Result};
 
 /// Names an entry of a library, and perhaps one of its variants.
 ///
@@ -131,6 +132,16 @@ impl<'a> Picked<'a> {
     pub(super) fn descriptor(&self, kind: DescriptorKind) -> Option<&'a Values> {
         let own = self.entry.descriptors.get(&kind).filter(|_| !self.host.overrule_descriptors);
         own.or_else(|| self.host.descriptors.get(&kind))
+    }
+
+    /// The transform that fits the asset to a box.
+    ///
+    /// # Errors
+    /// The entry has no bounds, or the box or its anchor makes no sense.
+    pub fn fitted(&self, fit: &Fit) -> Result<Transform> {
+        let no_bounds =
+            || Error::invalid(format!("`{}` has no bounds to fit by", self.entry.name()));
+        fit.apply(&self.entry.bounds.ok_or_else(no_bounds)?)
     }
 
     /// The sockets of the instance that has this id and transform.

@@ -6,8 +6,9 @@ use super::catalog::{Catalog, CompiledCollection, CompiledEntry};
 use super::pool::WeightedPool;
 use super::random::{Purpose, RandomBits};
 use super::trace::Choice;
-use super::{Distribution, OnUnknown, Pick, PickSettings, Trace};
+use super::{Distribution, Fit, OnUnknown, Pick, PickSettings, Trace, Transform};
 use crate::base::setters::setters;
+use crate::base::space::hash::checksum;
 use crate::{Error, Result};
 
 /// Something to pick an entry for, such as a spot on the ground or a socket.
@@ -24,6 +25,16 @@ impl<'a> Point<'a> {
     /// A point whose random choices depend on `id`. The id is also its index, unless one is set.
     pub fn new(id: u64) -> Self {
         Self { id, index: None, variant_index: None, category: None, collection: None }
+    }
+
+    /// A point whose id is a hash of its name.
+    pub fn named(name: &str) -> Self {
+        Self::new(checksum(name.as_bytes()))
+    }
+
+    /// The id that its random choices depend on.
+    pub fn id(&self) -> u64 {
+        self.id
     }
 
     setters! {
@@ -96,6 +107,49 @@ impl Picker {
         let mut choices = Vec::new();
         let pick = self.pick_point(point, &mut 0, |choice| choices.push(choice))?;
         Ok(pick.map(|pick| Trace { catalog: &self.catalog, pick, choices }))
+    }
+
+    /// The transform of a point's pick, where the point's own is `at`. The asset is fitted to the
+    /// box, if there is one, and then given its entry's random variations.
+    ///
+    /// # Errors
+    /// The pick is from another library, a transform is out of range, or [fitting](super::Picked::fitted) fails.
+    pub fn place(
+        &self,
+        pick: Pick,
+        point: &Point,
+        at: &Transform,
+        fit: Option<&Fit>,
+    ) -> Result<Transform> {
+        let picked = self
+            .catalog
+            .get(pick)
+            .ok_or_else(|| Error::stale("that pick is from another library"))?;
+        at.validate()?;
+        let varied = at.of_child(&picked.variations().sample_with(self.random.for_id(point.id)));
+        let Some(fit) = fit else { return Ok(varied) };
+        let fitted = varied.of_child(&picked.fitted(fit)?);
+        fitted.validate().map(|()| fitted)
+    }
+
+    /// A point's pick, and the entry that it chose in the first collection.
+    pub(crate) fn pick_with_root_entry(&self, point: &Point) -> Result<Option<(Pick, u16)>> {
+        let mut root_entry = None;
+        let pick =
+            self.pick_point(point, &mut 0, |choice| _ = root_entry.get_or_insert(choice.entry))?;
+        Ok(pick.zip(root_entry))
+    }
+
+    /// The trace of what [`pick_with_root_entry`](Self::pick_with_root_entry) gave. The point needs no
+    /// indices, but must not name another collection.
+    pub(crate) fn retrace(&self, point: &Point, pick: Pick, root_entry: u16) -> Option<Trace<'_>> {
+        let (catalog, root) = (&*self.catalog, self.catalog.compiled(self.root));
+        let pool = point.category.map_or(Some(&root.pool), |name| root.categories.get(name))?;
+        root.entries.get(usize::from(root_entry))?;
+        let mut choices = vec![Choice::new(self.root, root_entry, pool, &self.settings.entries)];
+        let (random, note) = (self.random.for_id(point.id), |choice| choices.push(choice));
+        descend(catalog, self.root, root_entry, &self.settings, random, 0.0, note)?;
+        Some(Trace { catalog, pick, choices })
     }
 
     /// Whether any entry of the picker's collection that can be picked is in this category.

@@ -20,13 +20,12 @@ pub enum Distribution {
     /// entries' names, and takes time in proportion to their number.
     Stable,
     /// By the [point's index](super::Point::with_index), and by weight in subcollections.
-    /// No layer can pick this way, so it has no stored form.
-    #[serde(skip)]
     Index(IndexMode),
 }
 
 /// What an index before the first entry or past the last picks.
-#[derive(Clone, Copy, Debug, Default)]
+#[derive(Clone, Copy, Debug, Default, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
 #[non_exhaustive]
 pub enum IndexSafety {
     /// Nothing.
@@ -41,7 +40,8 @@ pub enum IndexSafety {
 }
 
 /// How a remapped index becomes a whole number.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
 #[non_exhaustive]
 pub enum Rounding {
     /// Down. The ends of the range fall on the first and last entries, as with `Round` and `Ceil`.
@@ -56,7 +56,7 @@ pub enum Rounding {
 
 /// How a point's index selects an entry. By default it counts the entries as they are listed.
 /// Those that are never picked don't count.
-#[derive(Clone, Copy, Debug, Default)]
+#[derive(Clone, Copy, Debug, Default, Serialize, Deserialize)]
 pub struct IndexMode {
     pub(super) by_weight: bool,
     reversed: bool,
@@ -64,7 +64,7 @@ pub struct IndexMode {
     remap: Option<Remap>,
 }
 
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
 struct Remap {
     min: f64,
     max: f64,
@@ -83,6 +83,18 @@ impl IndexMode {
         /// rounded down and used as it is.
         with_remap(min: f64, max: f64, rounding: Rounding)
             => remap = Some(Remap { min, max, rounding });
+    }
+
+    /// Unless the mode has a remap, cuts a range into equal buckets. The range is only a guess, so
+    /// an index beyond it takes the nearer end rather than nothing. `None` if there is no range.
+    pub(crate) fn or_buckets(self, range: Option<[f64; 2]>) -> Option<Self> {
+        let safety =
+            if let IndexSafety::Ignore = self.safety { IndexSafety::Clamp } else { self.safety };
+        match self.remap {
+            Some(_) => Some(self),
+            None => range
+                .map(|[min, max]| self.with_safety(safety).with_remap(min, max, Rounding::Buckets)),
+        }
     }
 
     /// The position that an index selects among `count` entries, if any.

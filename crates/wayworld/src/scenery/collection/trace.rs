@@ -42,7 +42,7 @@ impl BitOr for TagSources {
 #[derive(Clone, Copy, Debug)]
 pub(super) struct Choice {
     collection: u16,
-    entry: u16,
+    pub(super) entry: u16,
     /// The total weight of the entries that it was chosen among.
     total_weight: u64,
     /// The chance of the choice, if that does not follow from the weights.

@@ -1,8 +1,12 @@
 //! The registry of collection types.
 
+use std::collections::BTreeMap;
+use std::fmt;
+use std::sync::Arc;
+
 use serde::{Deserialize, Serialize};
 
-use super::check_name;
+use super::{TypeHooks, check_name};
 use crate::{Error, Result};
 
 const MAX_TYPES: usize = 256;
@@ -26,10 +30,11 @@ pub(super) struct TypeInfo {
 /// | `data` | Sets of points, which may have a weight for each point |
 ///
 /// A collection may use every feature that its type's ancestors allow.
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Default)]
 pub struct Types {
     /// Each comes after its parent.
     pub(super) registered: Vec<TypeInfo>,
+    hooks: BTreeMap<String, Arc<dyn TypeHooks>>,
 }
 
 impl Types {
@@ -51,6 +56,36 @@ impl Types {
         Ok(())
     }
 
+    /// Has a registered or built-in type stage and validate its entries, in place of any earlier hooks.
+    ///
+    /// # Errors
+    /// The type is unknown.
+    pub fn set_hooks(&mut self, name: &str, hooks: impl TypeHooks + 'static) -> Result<()> {
+        self.check_known(name)?;
+        self.hooks.insert(name.into(), Arc::new(hooks));
+        Ok(())
+    }
+
+    /// The type that a known type extends. `base` has none.
+    pub fn parent(&self, name: &str) -> Option<&str> {
+        let registered = self.registered.iter().find(|info| info.name == name);
+        registered
+            .map_or(BUILT_IN[1..].contains(&name).then_some("base"), |it| it.parent.as_deref())
+    }
+
+    /// What an editor shows for a registered type.
+    pub fn label(&self, name: &str) -> Option<&str> {
+        Some(&self.registered.iter().find(|info| info.name == name)?.label)
+    }
+
+    /// The hooks of a type and of its ancestors, those of `base` first.
+    pub(super) fn hooks_of(&self, name: &str) -> Vec<&dyn TypeHooks> {
+        let mut hooks =
+            Vec::from_iter(self.lineage(name).filter_map(|it| Some(&**self.hooks.get(it)?)));
+        hooks.reverse();
+        hooks
+    }
+
     /// Registers stored types again, which checks them.
     pub(super) fn restore(stored: &[TypeInfo]) -> Result<Self> {
         let mut types = Self::default();
@@ -61,10 +96,8 @@ impl Types {
     }
 
     /// Whether a known type is `ancestor` or extends it.
-    pub(super) fn is_a(&self, name: &str, ancestor: &str) -> bool {
-        let parent =
-            |name: &&str| self.registered.iter().find(|t| t.name == *name)?.parent.as_deref();
-        ancestor == "base" || std::iter::successors(Some(name), parent).any(|t| t == ancestor)
+    pub fn is_a(&self, name: &str, ancestor: &str) -> bool {
+        self.lineage(name).any(|known| known == ancestor)
     }
 
     pub(super) fn check_known(&self, name: &str) -> Result<()> {
@@ -75,7 +108,19 @@ impl Types {
         Ok(())
     }
 
-    fn names(&self) -> impl Iterator<Item = &str> {
+    /// Every type's name, each after its parent's.
+    pub fn names(&self) -> impl Iterator<Item = &str> {
         BUILT_IN.into_iter().chain(self.registered.iter().map(|info| info.name.as_str()))
+    }
+
+    /// A type, its parent, and so on.
+    fn lineage<'a>(&'a self, name: &'a str) -> impl Iterator<Item = &'a str> {
+        std::iter::successors(Some(name), |name| self.parent(name))
+    }
+}
+
+impl fmt::Debug for Types {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_list().entries(self.names()).finish()
     }
 }

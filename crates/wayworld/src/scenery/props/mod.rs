@@ -155,7 +155,8 @@ impl Props {
         }
     }
 
-    /// Removes an instance, whether or not its chunk is loaded, and gives the change to send on.
+    /// Removes an instance and all on its sockets, whether or not its chunk is loaded, and gives the
+    /// change to send on.
     ///
     /// # Errors
     /// As [`find`](Self::find), or there is no such instance.

@@ -59,6 +59,10 @@ impl InstanceId {
         (self.0[0] >> 32) as u32
     }
 
+    pub(super) fn with_tag(self, tag: u32) -> Self {
+        Self([u64::from(tag) << 32 | u64::from(self.0[0] as u32), self.0[1]])
+    }
+
     pub(crate) fn coordinates(self) -> [i64; 2] {
         let field = |shift: u32| (self.to_bits() >> shift) as i64 & ((1 << COORDINATE_BITS) - 1);
         [DETAIL_BITS, DETAIL_BITS + COORDINATE_BITS].map(|shift| field(shift) - BIAS)

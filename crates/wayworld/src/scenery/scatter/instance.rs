@@ -14,6 +14,9 @@ pub struct Instance {
     pub(crate) pick: Pick,
     pub(crate) transform: Transform,
     pub(crate) voxel: [i32; 3],
+    /// The entry that a picker chose in its layer's collection. An index can't be measured again
+    /// without the terrain, and this stands in for it.
+    pub(crate) root_entry: u16,
 }
 
 impl Instance {
@@ -22,7 +25,7 @@ impl Instance {
         id() -> InstanceId;
         /// The instance's entry and variant in the recipe's library.
         pick() -> Pick;
-        /// The voxel that the instance stands on.
+        /// The voxel that the instance stands on, or that its parent does.
         voxel() -> [i32; 3];
     }
 

@@ -2,9 +2,10 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::{Exclusion, InstanceId, Mask};
+use super::{Exclusion, IndexSource, InstanceId, Mask};
 use crate::base::setters::setters;
-use crate::scenery::collection::{Distribution, Point, check_name, check_numbers};
+use crate::scenery::collection::{Distribution, Fit, IndexMode, PickSettings, Point};
+use crate::scenery::collection::{check_name, check_numbers};
 use crate::{Error, Result};
 
 /// How a layer finds its points.
@@ -14,6 +15,7 @@ pub(super) enum Placement {
     Spacing(f64),
     Lines { rule: String, lines: Vec<Vec<[f64; 2]>> },
     Border { rule: String },
+    Sockets { layer: String, patterns: Vec<String> },
 }
 
 /// Where the entries of one collection go. Lengths are in world units.
@@ -37,6 +39,15 @@ pub struct ScatterLayer {
     pub(super) caves: Option<f64>,
     /// The names of earlier layers, with the distance to keep from each.
     pub(super) keep_from: Vec<(String, f64)>,
+    // Saves hold a hash of a layer's stored form, so settings that are not used must add nothing.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub(super) index: Option<IndexSource>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    variant_distribution: Option<Distribution>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub(super) variant_index: Option<IndexSource>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub(super) fit: Option<Fit>,
     #[serde(skip)]
     source: Option<String>,
 }
@@ -62,6 +73,10 @@ impl ScatterLayer {
             align: 0.0,
             caves: None,
             keep_from: Vec::new(),
+            index: None,
+            variant_distribution: None,
+            variant_index: None,
+            fit: None,
             source: None,
         }
     }
@@ -89,10 +104,44 @@ impl ScatterLayer {
         Self { placement, ..Self::new(name, collection, 1.0) }
     }
 
+    /// A pick on each socket of the instances of an earlier layer. It comes and goes with its
+    /// [parent](super::Scatter::parent_of).
+    ///
+    /// `sockets` are names or tags, and one that ends in `*` stands for all that start like it. With
+    /// none, every socket is used.
+    pub fn on_sockets(
+        name: impl Into<String>,
+        collection: impl Into<String>,
+        layer: impl Into<String>,
+        sockets: &[&str],
+    ) -> Self {
+        let patterns = sockets.iter().map(|&pattern| pattern.into()).collect();
+        let placement = Placement::Sockets { layer: layer.into(), patterns };
+        Self { placement, ..Self::new(name, collection, 1.0) }
+    }
+
+    /// Picks entries by an index that is measured at each point. Unless `mode` has a remap, the
+    /// source's usual range is cut into equal buckets, and an index beyond it takes the nearer end.
+    #[must_use]
+    pub fn with_index(self, source: IndexSource, mode: IndexMode) -> Self {
+        Self { distribution: Distribution::Index(mode), index: Some(source), ..self }
+    }
+
+    /// The same for variants.
+    #[must_use]
+    pub fn with_variant_index(self, source: IndexSource, mode: IndexMode) -> Self {
+        let variant_distribution = Some(Distribution::Index(mode));
+        Self { variant_distribution, variant_index: Some(source), ..self }
+    }
+
     setters! {
-        /// Sets how blue noise picks its entries: by weight, uniformly or stably.
+        /// Sets how entries are picked: by weight, uniformly or stably.
         with_distribution(distribution: Distribution);
-        /// Makes blue noise pick within a category.
+        /// The same for variants.
+        with_variant_distribution(how: Distribution) => variant_distribution = Some(how);
+        /// Fits each asset to a box around its point, before its variations. All need bounds.
+        with_fit(fit: Fit) => fit = Some(fit);
+        /// Picks within a category.
         with_category(category: impl Into<String>) => category = Some(category.into());
         /// Keeps only this fraction of the points, from 0 to 1.
         with_density(density: f64);
@@ -144,7 +193,42 @@ impl ScatterLayer {
         &self.name
     }
 
-    /// The point that picks the asset of an instance of blue noise.
+    /// How the layer picks, unless it follows a rule.
+    pub(super) fn pick_settings(&self) -> Result<PickSettings> {
+        let variants = self.variant_distribution.unwrap_or_default();
+        Ok(PickSettings::default()
+            .with_distribution(self.with_range(self.distribution, self.index.as_ref())?)
+            .with_variant_distribution(self.with_range(variants, self.variant_index.as_ref())?))
+    }
+
+    /// Gives a distribution by index the usual range of its source, unless it has its own.
+    fn with_range(&self, how: Distribution, source: Option<&IndexSource>) -> Result<Distribution> {
+        let Distribution::Index(mode) = how else { return Ok(how) };
+        let usual = match source {
+            None => {
+                return Err(Error::invalid(
+                    "its points have no index to pick by; use `with_index`",
+                ));
+            }
+            Some(IndexSource::Height) => self.height,
+            Some(IndexSource::Slope) => self.slope.or(Some([0.0, 90.0])),
+            Some(IndexSource::Mask(mask)) => mask.validate().map(|()| Some(mask.usual_range()))?,
+        };
+        let no_range =
+            || Error::invalid("an index by height needs a range of its own, or the layer's");
+        mode.or_buckets(usual).map(Distribution::Index).ok_or_else(no_range)
+    }
+
+    /// Whether anything depends on the slope of the ground, which is slow to measure.
+    pub(super) fn needs_slope(&self) -> bool {
+        let is_slope = |source: &Option<_>| matches!(source, Some(IndexSource::Slope));
+        self.slope.is_some()
+            || self.align > 0.0
+            || is_slope(&self.index)
+            || is_slope(&self.variant_index)
+    }
+
+    /// The point that picks the asset of an instance, as yet without indices.
     pub(super) fn point(&self, id: InstanceId) -> Point<'_> {
         let point = Point::new(id.point_id());
         self.category.as_ref().map_or(point, |category| point.with_category(category))
@@ -173,18 +257,29 @@ impl ScatterLayer {
         }
         self.masks.iter().try_for_each(Mask::validate)?;
         self.exclusions.iter().try_for_each(Exclusion::validate)?;
+        self.fit.iter().try_for_each(Fit::validate)?;
         self.validate_placement()
     }
 
     fn validate_placement(&self) -> Result<()> {
         let is_weighted = matches!(self.distribution, Distribution::Weighted);
-        let has_noise_settings = !is_weighted || self.category.is_some() || self.caves.is_some();
+        let has_pick_settings = !is_weighted
+            || self.category.is_some()
+            || self.variant_distribution.is_some()
+            || self.fit.is_some();
+        let has_ground_settings = self.needs_slope()
+            || !self.materials.is_empty()
+            || self.clearance > 0.0
+            || self.caves.is_some()
+            || !self.keep_from.is_empty();
         let cause = match &self.placement {
-            _ if matches!(self.distribution, Distribution::Index(_)) => {
-                "a layer's points have no index to pick by"
+            Placement::Sockets { .. } if has_ground_settings => {
+                "a socket has no ground, and so no slope, materials, clearance, align, caves or keep_from"
             }
-            Placement::Spacing(_) => return Ok(()),
-            _ if has_noise_settings => "a rule takes no category, distribution or caves",
+            Placement::Spacing(_) | Placement::Sockets { .. } => return Ok(()),
+            _ if has_pick_settings || self.caves.is_some() => {
+                "a rule takes no category, distribution or caves, and fits its modules itself"
+            }
             Placement::Border { .. } if self.materials.is_empty() => {
                 "a border needs materials to run around"
             }

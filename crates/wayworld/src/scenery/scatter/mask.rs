@@ -46,7 +46,18 @@ impl Mask {
 
     /// Whether the point at `at` is kept. `roll` is the point's own random number, from 0 to 1.
     pub(super) fn keeps(&self, random: RandomBits, at: [f64; 2], roll: f64) -> bool {
-        let value = match &self.field {
+        let (value, [none, all]) = (self.value(random, at), self.ramp);
+        if none == all { value >= all } else { roll < (value - none) / (all - none) }
+    }
+
+    /// Nearly all of the field's values are in this range.
+    pub(super) fn usual_range(&self) -> [f64; 2] {
+        if let MaskField::Noise { .. } = self.field { [0.2, 0.8] } else { [0.0, 1.0] }
+    }
+
+    /// The field at a point.
+    pub(super) fn value(&self, random: RandomBits, at: [f64; 2]) -> f64 {
+        match &self.field {
             MaskField::Noise { scale, channel } => {
                 let random = random.for_purpose(Purpose::Mask, *channel);
                 let [x, z] = at.map(|v| v / scale);
@@ -62,9 +73,7 @@ impl Mask {
                 });
                 x.zip(z).map_or(0.0, |(x, z)| f64::from(pixels[z * size[0] + x]) / 255.0)
             }
-        };
-        let [none, all] = self.ramp;
-        if none == all { value >= all } else { roll < (value - none) / (all - none) }
+        }
     }
 
     pub(super) fn validate(&self) -> Result<()> {

@@ -4,6 +4,7 @@
 //! an earlier one, the earlier layer is placed again in a margin around the area. So instances are
 //! the same however the world is cut into areas, and in whatever order those are placed.
 
+use std::collections::BTreeSet;
 use std::fmt;
 use std::sync::Arc;
 
@@ -12,12 +13,13 @@ use super::fitted::{FittedLayer, PointSource, Separation};
 use super::floors::FloorReader;
 use super::frame::{Frame, grown};
 use super::placer::{LayerPlacer, Placed, drop_near};
+use super::sockets::TagTable;
 use super::{Instance, InstanceId, Recipe, ScatterLayer};
 use crate::base::parallel;
 use crate::base::space::{CHUNK_SIDE, Grid, REGION_CHUNKS};
 use crate::level::terrain::{Area, Terrain, TerrainInfo};
-use crate::scenery::collection::Trace;
 use crate::scenery::collection::random::RandomBits;
+use crate::scenery::collection::{TagSources, Trace};
 use crate::{Error, Result};
 
 /// Columns along a side of the tile that one thread places at a time.
@@ -35,6 +37,7 @@ struct ScatterData {
     info: TerrainInfo,
     frame: Frame,
     layers: Vec<FittedLayer>,
+    tags: TagTable,
 }
 
 /// A recipe fitted to a level and a seed. An instance depends only on those and on the ground
@@ -61,12 +64,14 @@ impl Scatter {
 
     fn fit(recipe: &Recipe, info: &TerrainInfo, grid: Option<Grid>, seed: u64) -> Result<Self> {
         info.validate()?;
-        let (frame, mut layers) = (Frame::new(info, grid), Vec::new());
+        let (frame, mut layers, mut tags) =
+            (Frame::new(info, grid), Vec::new(), TagTable::default());
         for layer in recipe.layers() {
-            let fitted = FittedLayer::new(recipe, &layers, info.palette(), &frame, seed);
+            let fitted = FittedLayer::new(recipe, &layers, &mut tags, info.palette(), &frame, seed);
             layers.push(fitted.map_err(|error| error.within(layer.describe()))?);
         }
-        let data = ScatterData { recipe: recipe.clone(), seed, info: info.clone(), frame, layers };
+        let data =
+            ScatterData { recipe: recipe.clone(), seed, info: info.clone(), frame, layers, tags };
         let scatter = Self(Arc::new(data));
         let advice = "its points are too dense for the distance that others keep from them";
         scatter.check_load(0.0, |_| Some(0), advice).map(|()| scatter)
@@ -93,10 +98,7 @@ impl Scatter {
         let [width, depth] = [0, 1].map(|axis| area.max[axis].abs_diff(area.min[axis]) + 1);
         let spacing = self.0.frame.spacing;
         let surface = f64::from(width) * f64::from(depth) * spacing * spacing;
-        let cells = self.0.layers.iter().map(|layer| match &layer.source {
-            PointSource::Noise { noise, .. } => surface / (noise.spacing() * noise.spacing()),
-            _ => 0.0,
-        });
+        let cells = self.0.layers.iter().map(|layer| surface * layer.points_per_area);
         if width.max(depth) > MAX_SIDE || cells.sum::<f64>() > MAX_CELLS {
             let cause = format!("{width}×{depth} columns are too many to place at once");
             return Err(Error::limit(cause + "; place them in parts"));
@@ -115,8 +117,9 @@ impl Scatter {
     pub fn find(&self, terrain: &dyn Terrain, id: InstanceId) -> Result<Option<Instance>> {
         self.check_level(terrain.info())?;
         let Some(area) = self.area_of(id) else { return Ok(None) };
+        let tag = self.fitted_layer_of(id).map(|(_, layer)| layer.tag);
         let placed =
-            self.place_some(terrain, area, |layer| (layer.tag == id.tag()).then_some(0))?;
+            self.place_some(terrain, area, |layer| (Some(layer.tag) == tag).then_some(0))?;
         Ok(placed.into_iter().find(|instance| instance.id == id))
     }
 
@@ -125,11 +128,34 @@ impl Scatter {
         self.fitted_layer_of(id).map(|(layer, _)| layer)
     }
 
-    /// The choices behind an instance's pick, for its tags and weights. Only blue noise has them.
-    pub fn trace(&self, id: InstanceId) -> Option<Trace<'_>> {
-        let (layer, fitted) = self.fitted_layer_of(id)?;
-        let PointSource::Noise { picker, .. } = &fitted.source else { return None };
-        picker.trace(&layer.point(id)).expect("the recipe has checked the layer's category")
+    /// The instance on whose socket this one is, if it is on one.
+    pub fn parent_of(&self, id: InstanceId) -> Option<InstanceId> {
+        self.0.tags.parent_of(id)
+    }
+
+    /// The choices behind an instance's pick, for its tags and weights. A module that a rule has laid
+    /// has none, and nor has an instance that the game added.
+    pub fn trace(&self, instance: &Instance) -> Option<Trace<'_>> {
+        let (layer, fitted) = self.fitted_layer_of(instance.id)?;
+        self.0.recipe.library().get(instance.pick).ok()?;
+        fitted.source.picker()?.retrace(
+            &layer.point(instance.id),
+            instance.pick,
+            instance.root_entry,
+        )
+    }
+
+    /// An instance's tags from every source. Without a [trace](Self::trace), those are its entry's
+    /// and its collection's.
+    ///
+    /// # Errors
+    /// The instance is of another library.
+    pub fn tags(&self, instance: &Instance) -> Result<BTreeSet<&str>> {
+        let picked = self.0.recipe.library().get(instance.pick)?;
+        Ok(match self.trace(instance) {
+            Some(trace) => trace.tags(TagSources::ALL),
+            None => picked.entry().tags().chain(picked.host().tags()).collect(),
+        })
     }
 
     /// Places the layers for which `margin` gives a number, that many columns around `area`.
@@ -146,7 +172,8 @@ impl Scatter {
         for (index, needed) in self.needed_margins(&margin).into_iter().enumerate() {
             let (layer, fitted) = (&recipe.layers()[index], &layers[index]);
             let mut placer = LayerPlacer { layer, fitted, library, frame, mask_random, floors };
-            let mut placed = needed.map_or(Ok(Vec::new()), |far| placer.place(grown(area, far)))?;
+            let mut placed =
+                needed.map_or(Ok(Vec::new()), |far| placer.place(grown(area, far), &by_layer))?;
             for separation in &fitted.separations {
                 drop_near(&mut placed, &by_layer[separation.layer], separation.distance);
             }
@@ -160,10 +187,13 @@ impl Scatter {
     }
 
     /// How many columns around an area each layer must be placed, if at all: the margin that is
-    /// wanted of it, or more if a later layer keeps its distance from it.
+    /// wanted of it, or more if a later layer keeps its distance from it or uses its sockets.
     fn needed_margins(&self, wanted: impl Fn(&FittedLayer) -> Option<i32>) -> Vec<Option<i32>> {
         let mut margins = Vec::from_iter(self.0.layers.iter().map(wanted));
         for (index, fitted) in self.0.layers.iter().enumerate().rev() {
+            if let Some(parent) = fitted.source.parent() {
+                margins[parent] = margins[parent].max(margins[index]);
+            }
             for &Separation { layer, distance } in &fitted.separations {
                 let needed = margins[index].map(|own| own + self.0.frame.columns_in(distance));
                 margins[layer] = margins[layer].max(needed);
@@ -183,6 +213,7 @@ impl Scatter {
                 }
                 PointSource::Lines(lines) => *lines.columns.get(&id)?,
                 PointSource::Border(_) => return area_of_piece(id)?.checked().ok(),
+                PointSource::Sockets { .. } => return self.area_of(self.parent_of(id)?),
             },
         };
         Area { min: column, max: column }.checked().ok()
@@ -224,12 +255,9 @@ impl Scatter {
     ) -> Result<()> {
         let layers = self.0.recipe.layers().iter().zip(&self.0.layers);
         for ((layer, fitted), margin) in layers.zip(self.needed_margins(margin)) {
-            if let (PointSource::Noise { noise, .. }, Some(margin)) = (&fitted.source, margin) {
-                let across =
-                    (side + 2.0 * f64::from(margin) * self.0.frame.spacing) / noise.spacing();
-                if across * across > MAX_CELLS_PER_LOAD {
-                    return Err(Error::limit(advice).within(layer.describe()));
-                }
+            let across = margin.map_or(0.0, |it| side + 2.0 * f64::from(it) * self.0.frame.spacing);
+            if across * across * fitted.points_per_area > MAX_CELLS_PER_LOAD {
+                return Err(Error::limit(advice).within(layer.describe()));
             }
         }
         Ok(())
@@ -244,7 +272,20 @@ impl Scatter {
     }
 
     pub(super) fn fitted_layer_of(&self, id: InstanceId) -> Option<(&ScatterLayer, &FittedLayer)> {
-        self.0.recipe.layers().iter().zip(&self.0.layers).find(|(_, fitted)| fitted.tag == id.tag())
+        self.0
+            .tags
+            .layer_of(id)
+            .map(|index| (&self.0.recipe.layers()[index], &self.0.layers[index]))
+    }
+
+    /// The layer of an id, and those that are on its sockets, directly or not.
+    pub(super) fn layers_on(&self, id: InstanceId) -> impl Iterator<Item = &FittedLayer> {
+        let (layers, root) = (&self.0.layers, self.0.tags.layer_of(id));
+        let is_on_root = move |&index: &usize| {
+            std::iter::successors(Some(index), |&at| layers[at].source.parent())
+                .any(|at| Some(at) == root)
+        };
+        (0..layers.len()).filter(is_on_root).map(|index| &layers[index])
     }
 }
 

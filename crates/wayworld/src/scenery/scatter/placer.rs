@@ -4,16 +4,17 @@
 use std::f64::consts::FRAC_1_SQRT_2 as DIAGONAL;
 
 use super::border::BorderFinder;
-use super::candidate::Candidate;
+use super::candidate::{Candidate, LaidModule};
 use super::fitted::{FittedLayer, PointSource};
 use super::floors::{FloorReader, FloorSpan};
 use super::frame::Frame;
-use super::{Instance, InstanceId, ScatterLayer};
+use super::sockets::{attached_tag, used_sockets};
+use super::{IndexSource, Instance, InstanceId, ScatterLayer};
 use crate::Result;
 use crate::base::space::transform::axis_angle;
 use crate::level::terrain::Area;
 use crate::scenery::collection::random::{Purpose, RandomBits};
-use crate::scenery::collection::{Library, Transform};
+use crate::scenery::collection::{Library, Point, Transform};
 
 /// The `[x, z]` directions in which a layer's clearance is tested, each with its opposite.
 const CLEARANCE_DIRECTIONS: [[f64; 2]; 4] =
@@ -41,7 +42,12 @@ pub(super) struct LayerPlacer<'a, 'b> {
 
 impl LayerPlacer<'_, '_> {
     /// The layer's instances in an area, including those that are too near other layers'.
-    pub(super) fn place(&mut self, area: Area) -> Result<Vec<Placed>> {
+    /// `earlier` has the instances of the layers before it.
+    pub(super) fn place(&mut self, area: Area, earlier: &[Vec<Placed>]) -> Result<Vec<Placed>> {
+        if let PointSource::Sockets { parent, ref patterns, .. } = self.fitted.source {
+            let parents = earlier[parent].iter().filter(|it| area.contains(it.instance.column()));
+            return self.attach(parents, patterns);
+        }
         let (layer, [min, max]) = (self.layer, self.frame.rectangle_around(area));
         let exclusions = Vec::from_iter(layer.exclusions.iter().filter(|e| e.may_touch(min, max)));
         let floor_count = if layer.caves.is_some() { usize::MAX } else { 1 };
@@ -49,7 +55,7 @@ impl LayerPlacer<'_, '_> {
         for candidate in self.candidates(area)? {
             if !area.contains(candidate.column)
                 || exclusions.iter().any(|shape| shape.contains(candidate.position))
-                || !self.passes_masks(&candidate)
+                || !self.passes_masks(candidate.id, candidate.position)
             {
                 continue;
             }
@@ -57,6 +63,35 @@ impl LayerPlacer<'_, '_> {
             for (storey, floor) in (0..).zip(floors.drain(..)) {
                 if let Some(gradient) = self.gradient_if_allowed(&candidate, floor)? {
                     placed.extend(self.instantiate(&candidate, storey, floor, gradient)?);
+                }
+            }
+        }
+        Ok(placed)
+    }
+
+    /// The instances on the sockets of some others.
+    fn attach<'p>(
+        &self,
+        parents: impl Iterator<Item = &'p Placed>,
+        patterns: &[String],
+    ) -> Result<Vec<Placed>> {
+        let (layer, mut placed) = (self.layer, Vec::new());
+        for parent in parents {
+            let Instance { id: parent_id, pick, transform, voxel, .. } = parent.instance;
+            for socket in used_sockets(&self.library.own(pick), patterns) {
+                let id = parent_id.with_tag(attached_tag(
+                    parent_id.tag(),
+                    self.fitted.tag,
+                    socket.name(),
+                ));
+                let at = transform.of_child(socket.transform());
+                let [x, y, z] = at.position;
+                if layer.height.is_none_or(|[min, max]| (min..=max).contains(&y))
+                    && !layer.exclusions.iter().any(|shape| shape.contains([x, z]))
+                    && self.passes_masks(id, [x, z])
+                {
+                    let instance = self.pick(id, at, 0.0, voxel)?;
+                    placed.extend(instance.map(|instance| Placed { instance, ..*parent }));
                 }
             }
         }
@@ -84,17 +119,18 @@ impl LayerPlacer<'_, '_> {
                 BorderFinder { rule, materials, tag, random, frame, floors }
                     .find(area, &mut found)?;
             }
+            PointSource::Sockets { .. } => {}
         }
         Ok(found)
     }
 
-    /// Whether a candidate survives the layer's density and each of its masks.
-    fn passes_masks(&self, candidate: &Candidate) -> bool {
-        let random = self.fitted.random.for_id(candidate.id.point_id());
+    /// Whether a point survives the layer's density and each of its masks.
+    fn passes_masks(&self, id: InstanceId, position: [f64; 2]) -> bool {
+        let random = self.fitted.random.for_id(id.point_id());
         let roll = |number| random.for_purpose(Purpose::Mask, number).fraction();
         let mut masks = self.layer.masks.iter().zip(1..);
         roll(0) < self.layer.density
-            && masks.all(|(mask, n)| mask.keeps(self.mask_random, candidate.position, roll(n)))
+            && masks.all(|(mask, n)| mask.keeps(self.mask_random, position, roll(n)))
     }
 
     /// The floor's gradient, or `None` if the layer does not allow the floor. Measuring it is slow,
@@ -114,7 +150,7 @@ impl LayerPlacer<'_, '_> {
         {
             return Ok(None);
         }
-        if layer.slope.is_none() && layer.align == 0.0 {
+        if !layer.needs_slope() {
             return Ok(Some([0.0; 2]));
         }
         let gradient = self.floors.gradient(self.frame, candidate.column, floor)?;
@@ -156,21 +192,43 @@ impl LayerPlacer<'_, '_> {
             let axis = [-dz / steepness, 0.0, dx / steepness];
             transform.rotation = axis_angle(axis, libm::atan(steepness) * self.layer.align);
         }
-        let pick = match (candidate.module, &self.fitted.source) {
-            (Some(module), _) => {
-                transform = transform.of_child(&module.transform);
-                Some(module.pick)
-            }
-            (None, PointSource::Noise { picker, .. }) => picker.pick(&self.layer.point(id))?,
-            (None, _) => None,
-        };
-        let Some(pick) = pick else { return Ok(None) };
-        let random = self.fitted.random.for_id(id.point_id());
-        let transform =
-            transform.of_child(&self.library.own(pick).variations().sample_with(random));
         let voxel = self.frame.voxel_under(candidate.column, floor.top);
-        let instance = Instance { id, pick, transform, voxel };
-        Ok(Some(Placed { instance, ground_point, is_outdoors: floor.is_outdoors() }))
+        let instance = match candidate.module {
+            Some(LaidModule { pick, transform: laid }) => {
+                let random = self.fitted.random.for_id(id.point_id());
+                let variation = self.library.own(pick).variations().sample_with(random);
+                let transform = transform.of_child(&laid).of_child(&variation);
+                Some(Instance { id, pick, transform, voxel, root_entry: 0 })
+            }
+            None => self.pick(id, transform, steepness, voxel)?,
+        };
+        Ok(instance.map(|instance| Placed {
+            instance,
+            ground_point,
+            is_outdoors: floor.is_outdoors(),
+        }))
+    }
+
+    /// The instance that the layer's picker puts on a point, unless it picks a gap.
+    fn pick(
+        &self,
+        id: InstanceId,
+        at: Transform,
+        steepness: f64,
+        voxel: [i32; 3],
+    ) -> Result<Option<Instance>> {
+        let (layer, Some(picker)) = (self.layer, self.fitted.source.picker()) else {
+            return Ok(None);
+        };
+        let measure =
+            |source: &IndexSource| source.measure(at.position, steepness, self.mask_random);
+        let point = layer.index.iter().map(measure).fold(layer.point(id), Point::with_index);
+        let point = layer.variant_index.iter().map(measure).fold(point, Point::with_variant_index);
+        let Some((pick, root_entry)) = picker.pick_with_root_entry(&point)? else {
+            return Ok(None);
+        };
+        let transform = picker.place(pick, &point, &at, layer.fit.as_ref())?;
+        Ok(Some(Instance { id, pick, transform, voxel, root_entry }))
     }
 }
 

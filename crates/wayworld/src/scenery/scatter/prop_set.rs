@@ -44,8 +44,11 @@ impl PropSet {
         Self { scatter, buckets: BTreeMap::new() }
     }
 
+    /// Whether an instance has been removed, or one that it is attached to.
     pub(crate) fn is_removed(&self, id: InstanceId) -> bool {
-        self.bucket(id).is_some_and(|bucket| bucket.removed.contains(&id))
+        // A parent's id has the same coordinates, and so the same bucket.
+        let mut chain = std::iter::successors(Some(id), |&id| self.scatter.parent_of(id));
+        self.bucket(id).is_some_and(|bucket| chain.any(|id| bucket.removed.contains(&id)))
     }
 
     pub(crate) fn added(&self, id: InstanceId) -> Option<&Instance> {
@@ -94,7 +97,7 @@ impl PropSet {
         let voxel = frame.voxel_under(frame.column_at([x, z]), (y / frame.step).round() as i32);
         let Place { x, z, .. } = Place::from(voxel).checked()?;
         let id = InstanceId::new(InstanceId::ADDED, [x.into(), z.into()], serial);
-        let instance = Instance { id, pick, transform, voxel };
+        let instance = Instance { id, pick, transform, voxel, root_entry: 0 };
         match self.reach_of_added(&instance) > Some(MAX_REACH) {
             true => Err(Error::limit(format!("its footprint reaches over {MAX_REACH} voxels"))),
             false => Ok(instance),
@@ -109,10 +112,10 @@ impl PropSet {
         Ok(instances)
     }
 
-    /// The columns that the instance of an id may block, if it has a footprint.
+    /// The columns that the instance of an id and those on its sockets may block, if any has a footprint.
     pub(crate) fn blocked_by(&self, id: InstanceId) -> Option<Area> {
         let reach = match self.scatter.fitted_layer_of(id) {
-            Some((_, layer)) => footprint_reach(layer),
+            Some(_) => self.scatter.layers_on(id).filter_map(footprint_reach).max(),
             None => self.reach_of_added(self.added(id)?),
         };
         Some(grown(self.scatter.area_of(id)?, reach?))

@@ -5,9 +5,10 @@ use std::sync::Arc;
 use serde::{Deserialize, Serialize};
 
 use super::layer::Placement;
+use super::sockets::check_sockets;
 use super::{BlueNoise, InstanceId, ScatterLayer};
 use crate::base::space::hash::mix;
-use crate::scenery::collection::{Library, PickSettings, content_hash};
+use crate::scenery::collection::{Library, content_hash};
 use crate::{Error, Result};
 
 const MAX_LAYERS: usize = 256;
@@ -35,7 +36,8 @@ impl Recipe {
     ///
     /// # Errors
     /// A layer has another's name, a number out of range or a wrong rule, or names an unknown or
-    /// empty collection, an unknown category or a layer that is not before it; or there are over 256.
+    /// empty collection, an unknown category or socket, or a layer that is not before it; a layer
+    /// fits an asset that has no bounds; or there are over 256.
     pub fn new(library: Library, layers: impl IntoIterator<Item = ScatterLayer>) -> Result<Self> {
         let layers = Vec::from_iter(layers.into_iter().take(MAX_LAYERS + 1));
         if layers.len() > MAX_LAYERS {
@@ -76,13 +78,30 @@ fn check_layer(layer: &ScatterLayer, earlier: &[ScatterLayer], library: &Library
     if let Some((name, _)) = layer.keep_from.iter().find(|(name, _)| !is_earlier(name)) {
         return Err(Error::invalid(format!("there is no layer `{name}` before it to keep from")));
     }
-    let picker = library.picker(&layer.collection, &PickSettings::default())?;
+    let is_on_sockets =
+        |other: &&ScatterLayer| matches!(other.placement, Placement::Sockets { .. });
+    let is_kept_from = |other: &&ScatterLayer| layer.keep_from.iter().any(|it| it.0 == other.name);
+    if let Some(other) = earlier.iter().filter(is_on_sockets).find(is_kept_from) {
+        let cause = format!("`{}` is on sockets; keep from the layer that has those", other.name);
+        return Err(Error::invalid(cause));
+    }
+    let picker = library.picker(&layer.collection, &layer.pick_settings()?)?;
     if let Some(category) = &layer.category
         && !picker.has_category(category)
     {
         return Err(Error::invalid(format!("its collection has no category `{category}`")));
     }
+    if let Some(fit) = &layer.fit {
+        let assets = library.pickable_assets(&layer.collection, layer.category.as_deref())?;
+        assets.iter().try_for_each(|asset| asset.fitted(fit)?.validate())?;
+    }
     match &layer.placement {
+        Placement::Sockets { layer: name, patterns } => {
+            let missing =
+                || Error::invalid(format!("there is no layer `{name}` before it to attach to"));
+            let parent = earlier.iter().find(|other| other.name == *name).ok_or_else(missing)?;
+            check_sockets(parent, patterns, library)
+        }
         Placement::Spacing(spacing) => BlueNoise::new(0, *spacing).map(drop),
         Placement::Lines { rule, .. } | Placement::Border { rule } => {
             library.rule(&layer.collection, rule).map(drop)

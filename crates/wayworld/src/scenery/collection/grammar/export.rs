@@ -65,7 +65,7 @@ fn export(
         let (entry, child) = (&source.entries[at], compiled.entries[at].child());
         if let Some(module) = &entry.module {
             let bounds = entry.bounds.or_else(|| {
-                let assets = catalog.pickable_assets(child?).into_iter();
+                let assets = catalog.pickable_assets(child?, None).into_iter();
                 assets.filter_map(|asset| asset.entry().bounds).reduce(Bounds::union)
             });
             modules.push(ModuleInfo {
