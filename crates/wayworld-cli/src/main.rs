@@ -6,6 +6,7 @@ mod console;
 mod error;
 mod files;
 mod glb;
+mod instances;
 mod level;
 mod memory;
 mod options;

@@ -17,6 +17,7 @@ mod scen;
 #[path = "../../../wayworld/tests/common/server.rs"]
 mod server;
 mod slots;
+mod staging;
 mod visible;
 mod worlds;
 

@@ -1,0 +1,99 @@
+//! `wayworld scatter`.
+
+use std::collections::BTreeMap;
+use std::path::PathBuf;
+
+use clap::Args;
+use serde_json::json;
+use wayworld::Result;
+use wayworld::scatter::{Scatter, ScatterLayer};
+use wayworld::terrain::Terrain;
+
+use super::pick::open_recipe;
+use crate::areas;
+use crate::console::{Console, Report, counted};
+use crate::error::invalid;
+use crate::files::inputs;
+use crate::files::output::OutputError;
+use crate::files::overwrite::Outputs;
+use crate::instances::{InstanceFile, Layout, Row, RowSink};
+use crate::level::DEFAULT_SEED;
+use crate::world::WorldArguments;
+
+const EXAMPLES: &str = "\
+Examples:
+  wayworld scatter valley forest.toml -o trees.csv
+  wayworld scatter valley.png forest.toml --seed 7 -o trees.glb
+  wayworld scatter generated:512 preset:countryside -o props.json";
+
+/// Place every layer of a file on a world
+#[derive(Args)]
+#[command(after_help = EXAMPLES)]
+pub(crate) struct ScatterCommand {
+    #[command(flatten)]
+    world: WorldArguments,
+    /// Collections and layers in TOML, or preset:countryside
+    file: PathBuf,
+    /// The seed of the points and picks
+    #[arg(long, value_name = "S", default_value_t = DEFAULT_SEED)]
+    seed: u64,
+    /// Where to write the instances: a .csv, .json or .glb file
+    #[arg(short, long, value_name = "OUT")]
+    output: PathBuf,
+}
+
+impl ScatterCommand {
+    pub(crate) fn run(&self, console: Console) -> Result<Report> {
+        let file = InstanceFile::new(&self.output)?;
+        let name = self.world.resolve()?;
+        Outputs::new([("--output", Some(self.output.as_path()))])
+            .check(|| [name.inputs(), inputs::of_collections(&self.file)].concat())?;
+        let (recipe, report) = open_recipe(&self.file)?;
+        if recipe.layers().is_empty() {
+            return Err(invalid("it has no [[layers]] to place").within(self.file.display()));
+        }
+        let world = name.open_lazily()?;
+        let (terrain, info) = (&*world.terrain, world.terrain.info());
+        let scatter = Scatter::on_grid(&recipe, info, world.settings.grid_for(info)?, self.seed)?;
+        let own_titles = vec!["parent".into()];
+        let layout =
+            Layout { library: recipe.library(), seed: self.seed, has_layers: true, own_titles };
+        let counts = file.write(&layout, |add| place(&scatter, terrain, console, add))?;
+        let total: usize = counts.values().sum();
+        let report = counts.iter().fold(report, |report, (name, &count)| {
+            report.row("Layer", format_args!("{name}: {}", counted(count, "instance")))
+        });
+        let written = format!("{} to {}", counted(total, "instance"), self.output.display());
+        Ok(report.row("Wrote", written).key("instances", total).key("layers", json!(counts)))
+    }
+}
+
+/// Hands `add` the instances of one tile of the level after another, and counts those of each layer.
+fn place<'a>(
+    scatter: &'a Scatter,
+    terrain: &dyn Terrain,
+    console: Console,
+    add: RowSink<'a, '_>,
+) -> Result<BTreeMap<&'a str, usize>, OutputError> {
+    let mut counts =
+        BTreeMap::from_iter(scatter.recipe().layers().iter().map(|layer| (layer.name(), 0)));
+    let tiles = areas::tiles(terrain);
+    let bar = console.progress("Placing", tiles.len() as u64);
+    for tile in tiles {
+        for instance in scatter.place(terrain, tile)? {
+            let id = instance.id();
+            let layer = scatter.layer_of(id).map_or("", ScatterLayer::name);
+            *counts.entry(layer).or_default() += 1;
+            add(Row {
+                id: id.to_string(),
+                pick: instance.pick(),
+                transform: *instance.transform(),
+                layer: Some(layer),
+                tags: scatter.tags(&instance)?,
+                own_cells: vec![json!(scatter.parent_of(id))],
+            })?;
+        }
+        bar.inc(1);
+    }
+    Ok(counts)
+}
