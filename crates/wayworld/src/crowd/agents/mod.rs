@@ -274,7 +274,10 @@ impl Agents {
                 if agent.stuck == Some(StuckReason::NoHeadway) {
                     self.set_stuck(index, None);
                 }
-                self.set_task(index, Task::Arrived { anchor, meets_goal, home, retries: 0, spot });
+                self.set_task(
+                    index,
+                    Task::Arrived { anchor, meets_goal, home, retries: 0, pushes: 0, spot },
+                );
             }
             Task::Follow(follow) if follow.is_resting => return,
             // Its path led only to where its target was expected.

@@ -17,6 +17,18 @@ const TURN_RATES: std::ops::RangeInclusive<f64> = 0.01..=1e9;
 impl Agents {
     /// Checks a game's choice, and settles `Auto` for a walker's body.
     pub(crate) fn resolve_handling(&self, walk: &Walk<'_>, handling: Handling) -> Result<Handling> {
+        self.check_handling(handling)?;
+        let is_wide = walk.view.layout.fits[walk.rules.body].radius > 0.5 + 1e-5;
+        let movement = match (handling.movement, self.settings.movement) {
+            (Movement::Auto, _) if walk.rules.is_four_way => Movement::Stepping,
+            (Movement::Auto, Movement::Auto) if is_wide => Movement::Steering,
+            (Movement::Auto, Movement::Auto) => Movement::Stepping,
+            (Movement::Auto, chosen) | (chosen, _) => chosen,
+        };
+        Ok(Handling { movement, ..handling })
+    }
+
+    fn check_handling(&self, handling: Handling) -> Result<()> {
         if let Some(it) =
             handling.acceleration.filter(|it| !ACCELERATIONS.contains(&(it / self.grid.cell)))
         {
@@ -32,14 +44,7 @@ impl Agents {
                 "a turn rate of {it} is not from {least} to {most}"
             )));
         }
-        let is_wide = walk.view.layout.fits[walk.rules.body].radius > 0.5 + 1e-5;
-        let movement = match (handling.movement, self.settings.movement) {
-            (Movement::Auto, _) if walk.rules.is_four_way => Movement::Stepping,
-            (Movement::Auto, Movement::Auto) if is_wide => Movement::Steering,
-            (Movement::Auto, Movement::Auto) => Movement::Stepping,
-            (Movement::Auto, chosen) | (chosen, _) => chosen,
-        };
-        Ok(Handling { movement, ..handling })
+        Ok(())
     }
 
     /// Gives a new agent a disc, unless it steps. `handling` has been resolved.
@@ -58,6 +63,7 @@ impl Agents {
         let agent = (index < self.end() && self.find(self.id(index)).is_ok()).then(|| &self[index]);
         let is_plausible = agent.is_some_and(|agent| {
             disc.is_plausible(&self.grid, agent.place())
+                && self.check_handling(disc.handling).is_ok()
                 && agent.is_placed == (disc.activity != Activity::Unplaced)
                 && agent.is_on_link == (disc.activity == Activity::Crossing)
         });

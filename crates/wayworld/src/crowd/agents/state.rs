@@ -16,6 +16,9 @@ use crate::navigation::tables::prefetch;
 /// After this long without progress, an agent goes before all who have made some.
 pub(crate) const STALLED_SECONDS: f64 = 20.0;
 
+/// The most that an agent pushes on its way home.
+const MAX_PUSHES: u8 = 32;
+
 /// An order is short if its goal is at most this far in a straight line.
 const SHORT_ORDER_CELLS: f64 = 48.0;
 /// A goal whose targets take more work than this to list is not short, however near it is.
@@ -39,6 +42,8 @@ pub(crate) enum Task {
         home: Option<Place>,
         /// How often it has been driven off, or has failed to get back.
         retries: u8,
+        /// The trouble that it has given others on its way back.
+        pushes: u8,
         /// Its node and its spot there, if its goal was a point.
         spot: Option<(Place, Offset)>,
     },
@@ -282,6 +287,11 @@ impl AgentState {
     pub(crate) fn has_arrived(&self) -> bool {
         matches!(self.task, Task::Arrived { .. })
             || self.follow().is_some_and(|follow| follow.is_resting)
+    }
+
+    /// Whether it has pushed so often on its way home that it now only waits for a free way.
+    pub(crate) fn is_resigned(&self) -> bool {
+        matches!(self.task, Task::Arrived { pushes: MAX_PUSHES.., .. })
     }
 
     pub(crate) fn home(&self) -> Option<Place> {

@@ -23,6 +23,10 @@ const FRESH_BUCKET_CELLS: f64 = 4.0;
 /// A disc that is put this share of its radius or less into another stays there, and they part.
 const PUT_DOWN_OVERLAP: f32 = 0.5;
 
+/// Far above what any body has, for the lengths and speeds of a disc from a file.
+const MAX_SAVED_CELLS: f32 = 1024.0;
+const MAX_SAVED_CELLS_PER_SECOND: f32 = 1e7;
+
 /// The calm that a disc waits for before it first goes back to its goal.
 const PATIENCE_SECONDS: f32 = 1.0;
 
@@ -179,11 +183,13 @@ pub(crate) struct Home {
     pub patience: f32,
     /// How near it got the last time, if others left it no room to be exact.
     pub slack: f32,
+    /// Its goal is this one spot, so that any other who shares the goal has as good a claim to it.
+    pub is_only_end: bool,
 }
 
 impl Home {
     pub(crate) fn new(place: Place, point: [f64; 3]) -> Self {
-        Self { place, point, patience: PATIENCE_SECONDS, slack: 0.0 }
+        Self { place, point, patience: PATIENCE_SECONDS, slack: 0.0, is_only_end: false }
     }
 }
 
@@ -246,6 +252,9 @@ pub(crate) struct Disc {
     pub is_obstructed: bool,
     /// It queues behind others for the goal that they share, and so doesn't ask them to make way.
     pub is_gathering: bool,
+    /// The last tick in which a follower was making for a station round it.
+    #[serde(skip)]
+    pub followed_at: Option<u64>,
     /// The way that it turns to face once it has arrived.
     pub final_facing: Option<Vector>,
     /// Where the game has put it since the last tick.
@@ -282,6 +291,11 @@ impl Disc {
         self.caution.nodes_to_trace > 0 && matches!(self.purpose, Purpose::Travel | Purpose::Return)
     }
 
+    /// About the longest that it takes to stop, turn round and get going again.
+    pub(crate) fn maneuver_seconds(&self) -> f32 {
+        2.0 * self.speed / self.acceleration + std::f32::consts::PI / self.turn_rate
+    }
+
     pub(crate) fn wake(&mut self) {
         if self.activity == Activity::Asleep {
             (self.activity, self.still_for) = (Activity::Awake, 0.0);
@@ -305,7 +319,13 @@ impl Disc {
         let cells = [*velocity, asked, swerve.sidestep].map(|it| it.length() / grid.cell as f32);
         let units =
             [*facing, *old_facing, course.direction, precedence.retreat].map(Vector::length);
-        points.into_iter().chain(others).all(|point| grid.place_at(point).is_ok())
+        let lengths =
+            [self.size.radius, self.inset, course.standoff, self.home.map_or(0.0, |it| it.slack)];
+        let rates = [self.speed, self.speed_limit.unwrap_or(0.0), course.exit_speed];
+        let is_within = |limit: f32| move |it: f32| (0.0..limit).contains(&(it / grid.cell as f32));
+        lengths.into_iter().all(is_within(MAX_SAVED_CELLS))
+            && rates.into_iter().all(is_within(MAX_SAVED_CELLS_PER_SECOND))
+            && points.into_iter().chain(others).all(|point| grid.place_at(point).is_ok())
             && floor.place == place
             && self.final_facing.is_none_or(|facing| facing.length() < 1.1)
             && self.home.is_none_or(|home| home.place.checked().is_ok())
@@ -416,18 +436,24 @@ impl Discs {
 
     /// Whether a body on a point would overlap one that rests and that nothing can push, as of the last
     /// step. `except` is the index of a disc that doesn't count.
-    pub(crate) fn is_fixed_at(&self, [x, y, z]: [f64; 3], size: Size, except: u32) -> bool {
+    pub(crate) fn is_fixed_at(&self, point: [f64; 3], size: Size, except: u32) -> bool {
+        self.fixed_at(point, size, except).is_some()
+    }
+
+    /// The id of such a body.
+    pub(crate) fn fixed_at(&self, [x, y, z]: [f64; 3], size: Size, except: u32) -> Option<u32> {
         let probe = Body { x, z, foot: y as f32, height: size.height, ..Body::default() };
-        let mut is_found = false;
+        let mut found = None;
         self.bodies.each_near([x, z], size.radius, |id| {
             let body = &self.bodies.all[id as usize];
-            is_found |= id != except
+            let is_hit = id != except
                 && body.role == Role::Fixed
                 && body.is_resting()
                 && probe.is_level_with(body)
                 && probe.offset_to(body).length() < 0.98 * (size.radius + body.radius);
+            found = found.or(is_hit.then_some(id));
         });
-        is_found
+        found
     }
 
     /// Has the discs in some volumes read the land again.

@@ -88,7 +88,9 @@ pub(super) fn give(
     let radius =
         |walker| world.walk(walker).map_or(0.0, |walk| world.layout.fits[walk.rules.body].radius);
     let walkers = members.iter().map(|&index| agents[index].walker);
-    let Some(widest) = walkers.max_by(|&a, &b| radius(a).total_cmp(&radius(b))) else {
+    let by_width = |a: &Walker, b: &Walker| radius(*a).total_cmp(&radius(*b));
+    let Some((narrowest, widest)) = walkers.clone().min_by(by_width).zip(walkers.max_by(by_width))
+    else {
         return Ok(());
     };
     let spacing = order.spacing(grid.cell, radius(widest))?;
@@ -96,7 +98,8 @@ pub(super) fn give(
     let starts = Vec::from_iter(members.iter().map(|&index| agents.position(index)));
     let middle =
         [0, 1, 2].map(|axis| starts.iter().map(|it| it[axis]).sum::<f64>() / starts.len() as f64);
-    let routes = shared_routes(agents, world, members, [middle, goal], search)?;
+    let routes =
+        shared_routes(agents, world, members, [middle, goal], order.keeps_together, search)?;
     let [first_direction, last_direction] = match routes.first() {
         Some((_, route)) if route.len() > 2 => {
             let along = |from: usize, to: usize| {
@@ -118,7 +121,8 @@ pub(super) fn give(
         starts.iter().map(|&it| Vector::between(middle, it)).map(seen_along(first_direction)),
     );
     let to = Vec::from_iter(offsets.iter().copied().map(seen_along(last_direction)));
-    let points = slots::fit(&world.walk(widest)?, goal, &offsets, spacing)?;
+    // A member who is too wide for the place must not keep the others out.
+    let points = slots::fit(&world.walk(narrowest)?, goal, &offsets, spacing)?;
     points.iter().try_for_each(|&point| grid.place_at(point).map(drop))?;
 
     let half_width = to.iter().map(|it| it.z.abs()).fold(grid.cell as f32, f32::max);
@@ -139,12 +143,14 @@ pub(super) fn give(
     Ok(())
 }
 
-/// For each walker that several members have, the route of the one who is nearest to the middle.
+/// For each walker that several members have, the route of the one who is nearest to the middle. A group
+/// that keeps together measures progress along those, and so needs one for every walker.
 fn shared_routes(
     agents: &mut Agents,
     world: &View,
     members: &[u32],
     [middle, goal]: [[f64; 3]; 2],
+    keeps_together: bool,
     search: &mut Search,
 ) -> Result<Vec<(Walker, Vec<Place>)>> {
     let (mut members, mut walkers) = (members.to_vec(), Vec::new());
@@ -159,9 +165,9 @@ fn shared_routes(
             continue;
         }
         walkers.push(walker);
-        let is_shared =
-            members.iter().any(|&other| other != index && agents[other].walker == walker);
-        let Some(end) = resolve(&world.walk(walker)?, goal.into())?.found().filter(|_| is_shared)
+        let is_needed = keeps_together
+            || members.iter().any(|&other| other != index && agents[other].walker == walker);
+        let Some(end) = resolve(&world.walk(walker)?, goal.into())?.found().filter(|_| is_needed)
         else {
             continue;
         };

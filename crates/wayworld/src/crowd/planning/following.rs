@@ -110,6 +110,17 @@ impl Following {
                 let own = own.filter(|_| follow.approach == Approach::Stationed);
                 taken.extend(own.map(|own| (index, Body { point: follow.station, ..own })));
             }
+            let is_closing_in = |&(_, index): &(Occupant, u32)| {
+                agents[index]
+                    .follow()
+                    .is_some_and(|it| !it.is_resting && it.approach != Approach::Far)
+            };
+            if let Occupant::Agent(id) = group[0].0
+                && group.iter().any(is_closing_in)
+                && let Some(disc) = agents.discs.get_mut(id.index() as u32)
+            {
+                disc.followed_at = Some(agents.clock.tick);
+            }
             for &(_, index) in group {
                 if agents[index].is_placed
                     && let Some(own) = own_body(agents, index)

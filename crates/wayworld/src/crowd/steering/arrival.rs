@@ -6,6 +6,7 @@
 use super::detour::rejoin;
 use super::reports::{Desk, stance};
 use crate::base::space::Place;
+use crate::crowd::Occupant;
 use crate::crowd::agents::{Agents, Plan, Task};
 use crate::crowd::discs::{Beyond, Disc, Home, Purpose, Size, Vector};
 use crate::crowd::stepping::meets;
@@ -13,8 +14,10 @@ use crate::navigation::search::{Cursor, GoalKind, Walk};
 
 /// The share of that circle that its discs cover.
 const PACKING: f32 = 0.6;
+/// The radius of a circle as large as a cell, in cells.
+const CELL_RADIUS: f32 = 0.56;
 /// A disc that has queued this long behind others who have arrived stops where it is.
-const QUEUE_SECONDS: f32 = 3.0;
+const QUEUE_SECONDS: f32 = 5.0;
 /// The calm that a disc waits for at most, before it tries for its goal again.
 const MAX_PATIENCE_SECONDS: f32 = 32.0;
 /// A disc's claim to a spot counts from this many radii away.
@@ -53,9 +56,12 @@ pub(super) fn end_path(desk: &mut Desk<'_>, walk: &Walk<'_>, index: u32) {
     disc.still_for = 0.0;
     match plan {
         Plan::Complete if is_busy => {
+            let is_only_end =
+                matches!(&desk.agents[index].task, Task::Go(goal) if has_one_end(&goal.kind));
             desk.agents.arrive(index, true);
             let has_arrived = desk.agents[index].has_arrived();
-            desk.disc(index).home = has_arrived.then_some(Home { slack, ..Home::new(end, point) });
+            desk.disc(index).home =
+                has_arrived.then_some(Home { slack, is_only_end, ..Home::new(end, point) });
         }
         Plan::Complete => disc.home = disc.home.map(|home| Home { point, slack, ..home }),
         Plan::Partial | Plan::Queued => desk.agents.request_search(index),
@@ -100,6 +106,10 @@ fn anchor_of(task: &Task) -> Option<Place> {
     }
 }
 
+fn has_one_end(goal: &GoalKind) -> bool {
+    matches!(goal, GoalKind::At(_) | GoalKind::Closest(_))
+}
+
 fn arrivals_at(agents: &Agents, anchor: Place) -> u32 {
     agents.groups().arrived.get(&anchor).copied().unwrap_or(0)
 }
@@ -122,15 +132,17 @@ pub(super) fn stop_or_choose_other_end<'w>(
         (goal.places()[0], disc.size, agents.discs.bodies.all[by as usize]);
     let point =
         if disc.course.beyond == Beyond::End { disc.course.aim } else { agents.grid.position(end) };
-    let shares_goal = agents.discs.get(by).is_some()
-        && arrivals_at(agents, anchor) > 0
-        && anchor_of(&agents[by].task) == Some(anchor);
+    let shares_goal = arrivals_at(agents, anchor) > 0
+        && matches!(desk.occupant(by), Occupant::Agent(id) if anchor_of(&agents[id.index() as u32].task) == Some(anchor));
+    // A stepping agent takes up a whole cell.
+    let room =
+        if agents.discs.get(by).is_some() { 0.0 } else { CELL_RADIUS * agents.grid.cell as f32 };
     let arrived = if shares_goal { arrivals_at(agents, anchor) as f32 } else { 1.0 };
     let (apart, distance) =
         (size.radius + blocker.radius, Vector::between(disc.position, point).length());
     let walked = agent.path.len() as f32 * agents.grid.cell as f32;
     let is_in_circle =
-        distance.max(0.7 * walked) <= blocker.radius * (arrived / PACKING).sqrt() + apart;
+        distance.max(0.7 * walked) <= blocker.radius.max(room) * (arrived / PACKING).sqrt() + apart;
     // A narrow place has no room for a circle, so latecomers form a queue.
     let is_in_queue = disc.still_for > QUEUE_SECONDS && walked <= 1.5 * apart * (arrived + 1.0);
     // The first to arrive may have been jostled, and will be back.
@@ -139,7 +151,7 @@ pub(super) fn stop_or_choose_other_end<'w>(
     let is_end_taken = is_taken(agents, index, point, Size { radius: 0.9 * size.radius, ..size })
         || shares_goal && agents.discs.overlapping(&agents.grid, around, has_it_as_home).is_some();
     let (goal, place, position) = (goal.kind.clone(), agent.place(), disc.position);
-    let has_one_end = matches!(goal, GoalKind::At(_) | GoalKind::Closest(_));
+    let has_one_end = has_one_end(&goal);
     let meets_goal =
         !has_one_end && meets(walk, &goal, place) && !is_claimed(agents, index, position, size);
     let needs_other_end = !has_one_end
@@ -163,7 +175,9 @@ pub(super) fn stop_or_choose_other_end<'w>(
     let has_no_room = (blocker.is_resting() || shares_goal)
         && (has_one_end || needs_other_end)
         && (is_in_circle && is_end_taken || is_in_queue && (is_end_taken || shares_goal))
-        && !(has_one_end && desk.agents.discs.is_fixed_at(point, size.core(), index));
+        && !(has_one_end
+            && !shares_goal
+            && desk.agents.discs.is_fixed_at(point, size.core(), index));
     if !meets_goal && !has_no_room {
         desk.disc(index).is_gathering = shares_goal && has_one_end;
         return false;
@@ -192,8 +206,9 @@ pub(super) fn go_home(desk: &mut Desk<'_>, walk: &Walk<'_>, index: u32) {
         other != index
             && matches!(agents[other].task, Task::Arrived { anchor: it, .. } if Some(it) == anchor)
     };
-    // A gathering has as good a claim to its middle as the first who got there.
-    if agents.discs.overlapping(&agents.grid, (home.point, size), is_fellow).is_some() {
+    if home.is_only_end
+        && agents.discs.overlapping(&agents.grid, (home.point, size), is_fellow).is_some()
+    {
         return desk.disc(index).home = None;
     }
     let is_busy = agents.discs.overlapping(&agents.grid, (home.point, size), is_passing).is_some();
@@ -215,7 +230,7 @@ pub(super) fn give_up(desk: &mut Desk<'_>, index: u32) {
     let is_in_gathering = anchor.is_some_and(|anchor| arrivals_at(desk.agents, anchor) > 1);
     let disc = desk.disc(index);
     disc.still_for = 0.0;
-    disc.home.take_if(|_| is_in_gathering || disc.is_follower);
+    disc.home.take_if(|home| home.is_only_end && is_in_gathering || disc.is_follower);
     if let Some(home) = &mut disc.home {
         home.patience = (2.0 * home.patience).min(MAX_PATIENCE_SECONDS);
         home.slack = Vector::between(disc.position, home.point).length().min(disc.size.radius);

@@ -170,7 +170,7 @@ fn resting_point(walk: &Walk<'_>, agent: &AgentState, disc: &Disc, end: Place) -
 
 /// The greatest speed from which a disc can slow to `exit_speed` in a distance, in steps of `seconds`.
 #[inline]
-fn entry_speed(disc: &Disc, distance: f32, exit_speed: f32, seconds: f32) -> f32 {
+pub(super) fn entry_speed(disc: &Disc, distance: f32, exit_speed: f32, seconds: f32) -> f32 {
     let braking = BRAKING_SHARE * disc.acceleration;
     let last = exit_speed + 0.5 * braking * seconds;
     (last * last + 2.0 * braking * distance).sqrt() - 0.5 * braking * seconds
@@ -186,6 +186,9 @@ pub(super) fn velocity(disc: &Disc, seconds: f32) -> Vector {
     let mut speed = entry_speed(disc, left.abs(), disc.course.exit_speed, seconds).min(top);
     if disc.course.exit_speed == 0.0 {
         speed = speed.min(left.abs() / seconds);
+        // At the speed that it can just lose, it could also circle its goal for ever.
+        let drift = disc.velocity.dot(offset.right()).abs() / distance;
+        speed = if speed < top { (speed - drift).max(0.3 * speed) } else { speed };
     }
     offset * (speed.copysign(left) / distance)
 }

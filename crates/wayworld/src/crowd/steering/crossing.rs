@@ -1,5 +1,6 @@
 //! Discs on links. A disc waits at the start for its turn, and is then drawn by its agent's `Motion`.
 
+use super::detour::wait_at_link;
 use super::reports::{Desk, stance};
 use crate::crowd::agents::Agents;
 use crate::crowd::clock::MOMENTS;
@@ -46,8 +47,9 @@ pub(super) fn approach(desk: &mut Desk<'_>, walk: &Walk<'_>, index: u32) {
         return;
     } else if rise > size.height.into() {
         return desk.agents.search_again(index);
-    } else if desk.agents.discs.is_fixed_at(stance(walk, end.place), size.core(), index) {
-        return;
+    } else if let Some(by) = desk.agents.discs.fixed_at(stance(walk, end.place), size.core(), index)
+    {
+        return wait_at_link(desk, index, by);
     }
     desk.move_to(walk, index, start.place);
     let agent = &mut desk.agents[index];

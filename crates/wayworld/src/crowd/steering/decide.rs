@@ -13,7 +13,7 @@ use crate::crowd::discs::{
 /// A walker looks for no contacts until its next decision if it is this far from any.
 const ALONE_SECONDS: f32 = 0.25;
 /// A disc sets off at once in any direction that it can turn to in this time.
-const TURN_AHEAD_SECONDS: f32 = 0.35;
+pub(super) const TURN_AHEAD_SECONDS: f32 = 0.35;
 /// A walker gives up this share of its speed as it nears one who disputes a narrow place with it.
 const DISPUTE_BRAKING: f32 = 0.45;
 /// Within this share of its radius from another, it makes up its lack of speed only over this time. It
@@ -185,7 +185,13 @@ fn wanted_velocity(disc: &Disc) -> Vector {
     }
     let allowed = turn_towards(disc.facing, wanted, widest);
     let agreement = allowed.dot(wanted.unit()).max(0.0);
-    allowed * (wanted.length() * agreement * agreement * agreement)
+    // Any faster, and its aim would lie inside its turning circle.
+    let sine = disc.facing.right().dot(wanted.unit()).abs().max(1e-6);
+    let circling = match disc.purpose {
+        Purpose::Move(_) => f32::INFINITY,
+        _ => 0.4 * disc.turn_rate * Vector::between(disc.position, disc.course.aim).length() / sine,
+    };
+    allowed * (wanted.length() * agreement * agreement * agreement).min(circling)
 }
 
 /// A unit vector that is turned towards `target` by at most an angle.

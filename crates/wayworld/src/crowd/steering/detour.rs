@@ -53,7 +53,9 @@ pub(super) fn rejoin(desk: &mut Desk<'_>, walk: &Walk<'_>, index: u32) {
     let disc = desk.disc(index);
     if disc.alone_for > LONE_LOSS_SECONDS || is_overdue && !disc.is_obstructed {
         tracing::note_loss(disc, nodes, added);
+        desk.agents.headway.note_setback(index);
     }
+    let disc = desk.disc(index);
     // A new search would only lead into the same fixed bodies again.
     if !has_way && (disc.walled_for > 0.0 || !disc.is_obstructed) {
         desk.agents.search_again(index);
@@ -80,9 +82,21 @@ pub(super) fn get_past(desk: &mut Desk<'_>, walk: &Walk<'_>, index: u32, by: u32
         }
     }
     let agent = &desk.agents[index];
+    let is_hopeless = is_hopeless && agent.follow().is_none_or(|it| it.target != desk.occupant(by));
     let is_overdue = agent.delay(clock) >= clock.ticks(desk.agents.settings.stuck_seconds);
     if (is_hopeless || is_overdue) && agent.stuck.is_none() && agent.is_busy() {
         desk.agents.set_stuck(index, Some(StuckReason::Blocked(desk.occupant(by))));
+    }
+}
+
+/// The body `by` rests at the far end of a disc's link. It makes way, or the disc says that it is stuck.
+pub(super) fn wait_at_link(desk: &mut Desk<'_>, index: u32, by: u32) {
+    let clock = desk.agents.clock;
+    if clock.tick >= desk.agents[index].right_of_way.detour_due && desk.may_search() {
+        desk.agents[index].right_of_way.detour_due = clock.after(DETOUR_PAUSE_SECONDS);
+        if send_aside(desk, index, by).is_none() && desk.agents[index].is_busy() {
+            desk.agents.set_stuck(index, Some(StuckReason::Blocked(desk.occupant(by))));
+        }
     }
 }
 
@@ -103,7 +117,11 @@ fn send_aside(desk: &mut Desk<'_>, index: u32, by: u32) -> Option<()> {
         let mut path = agents[index].path.places().take(SIDESTEP_NODES);
         !at.slot.is_passing() && !path.any(|place| is_near(at.place(), grid.position(place)))
     };
-    let is_open = |place| (!is_near(place, agents.position(index))).then_some(0);
+    let is_open = |place| {
+        let rise = (grid.position(place)[1] - agents.position(index)[1]).abs() as f32;
+        (rise > bodies[index as usize].height || !is_near(place, agents.position(index)))
+            .then_some(0)
+    };
     let query = Query { start: agents[other].place(), toward: None, max_nodes: SEARCH_NODES };
     let end = desk.nearby.search(&walk, query, is_open, is_end)?;
     desk.agents[other].path.clear();

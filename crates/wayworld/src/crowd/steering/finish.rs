@@ -1,6 +1,6 @@
 //! The last pass of a step: moves a disc at the velocity that its contacts have left it.
 
-use super::decide::turn_towards;
+use super::decide::{TURN_AHEAD_SECONDS, turn_towards};
 use super::ground::START_SECONDS;
 use super::step::{Member, Report, STALL_SECONDS, Step};
 use super::{course, ground, right_of_way, tracing, walls};
@@ -60,9 +60,9 @@ pub(super) fn finish(member: &mut Member<'_, '_>, velocity: Vector) {
             } else {
                 disc.velocity
             };
-            // Waiting its turn behind a rival is no stall.
-            let makes_headway = moved.dot(disc.preferred)
-                > MIN_HEADWAY * disc.preferred.dot(disc.preferred)
+            // Neither turning nor waiting behind a rival is a stall.
+            let makes_headway = is_turning_slowly(disc)
+                || moved.dot(disc.preferred) > MIN_HEADWAY * disc.preferred.dot(disc.preferred)
                 || disc.swerve.braking > 1.0 - MIN_HEADWAY;
             disc.still_for = if makes_headway {
                 (disc.still_for.min(2.0 * STALL_SECONDS) - 2.0 * seconds).max(0.0)
@@ -81,6 +81,12 @@ pub(super) fn finish(member: &mut Member<'_, '_>, velocity: Vector) {
         Purpose::Rest | Purpose::Hold => rest(member),
         Purpose::Move(_) => {}
     }
+}
+
+#[inline]
+fn is_turning_slowly(disc: &Disc) -> bool {
+    disc.turn_rate * TURN_AHEAD_SECONDS < std::f32::consts::PI
+        && disc.facing.dot(disc.preferred) > disc.old_facing.dot(disc.preferred)
 }
 
 /// Spreads a collision over a few steps, at the price of some overlap. A wall still stops it at once.

@@ -64,13 +64,14 @@ impl Guests {
             };
             let [point, next] =
                 [0.0, 1.0].map(|part| agent.motion.point_at(&step.grid, agents.clock, part));
-            let toward = agent.path.next_place().map_or(next, |place| step.grid.position(place));
+            let next_place = agent.path.next_place().filter(|_| !agent.is_resigned());
+            let toward = next_place.map_or(next, |place| step.grid.position(place));
             let velocity = Vector::between(point, next) * step.ticks_per_second;
             let mut body =
                 body(point, Size::of(&walk), velocity, Vector::between(point, toward).unit(), step);
             // It steps round discs where it can, and they make way once it has to wait.
             body.claim =
-                if velocity == Vector::ZERO && !agent.path.is_empty() { FIXED_CLAIM } else { 0 };
+                if velocity == Vector::ZERO && next_place.is_some() { FIXED_CLAIM } else { 0 };
             self.add(Occupant::Agent(agents.id(index)), body, agent.motion.end == 0);
         }
     }

@@ -8,7 +8,7 @@ use crate::crowd::discs::{Activity, Beyond, Body, Disc, Purpose, Role, Vector};
 const HOPELESS_SECONDS: f32 = 6.0;
 /// A walker that a wall has stopped for this long looks for a way back to its path.
 const LOST_SECONDS: f32 = 0.15;
-/// So does one that is alone, and has passed no node in this time and that of a few cells and a turn.
+/// So does one that is alone, and has passed no node in this time and that of a few cells and a manoeuvre.
 const AIMLESS_SECONDS: f32 = 2.0;
 const AIMLESS_CELLS: f32 = 16.0;
 /// A wall is in a walker's way if it leaves less than this share of its headway.
@@ -103,13 +103,13 @@ fn preferred_velocity(member: &mut Member<'_, '_>) -> Vector {
 
 /// A nook may hold a walker though no wall is square in its way, or it may go round in circles.
 fn is_aimless(Member { disc, agent, step, .. }: &Member<'_, '_>) -> bool {
-    let turn_seconds = std::f32::consts::PI / disc.turn_rate;
+    let maneuver = disc.maneuver_seconds();
     let speed = disc.speed_limit.map_or(disc.speed, |limit| limit.min(disc.speed));
-    let patience = AIMLESS_SECONDS + turn_seconds + AIMLESS_CELLS * step.grid.cell as f32 / speed;
+    let patience = AIMLESS_SECONDS + maneuver + AIMLESS_CELLS * step.grid.cell as f32 / speed;
     let delay = || (step.tick - agent.progress.advanced_at) as f32 / step.ticks_per_second;
     let is_late = disc.alone_for > patience && disc.purpose == Purpose::Travel && !disc.is_driven;
-    disc.still_for > HOPELESS_SECONDS
-        || disc.still_for > STALL_SECONDS + turn_seconds && !disc.is_obstructed
+    disc.still_for > HOPELESS_SECONDS + maneuver
+        || disc.still_for > STALL_SECONDS + maneuver && !disc.is_obstructed
         || is_late && delay() > patience
 }
 
@@ -127,7 +127,8 @@ fn body_of(disc: &Disc, is_grounded: bool, step: &Step<'_>) -> Body {
     let role = match (disc.activity, disc.purpose) {
         (Activity::Unplaced, _) => Role::Absent,
         (_, Purpose::Hold) => Role::Fixed,
-        (_, Purpose::Rest) if disc.is_driven => Role::Fixed,
+        // Its followers would push it along, as their stations move with it.
+        (_, Purpose::Rest) if disc.is_driven || disc.followed_at == Some(step.tick) => Role::Fixed,
         (Activity::Asleep, _) => Role::Asleep,
         _ if !is_grounded => Role::Fixed,
         (_, Purpose::Rest) => Role::Idle,

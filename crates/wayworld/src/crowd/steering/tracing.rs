@@ -4,9 +4,9 @@
 //! round in circles. A path's own steps are always legal. Tracing them needs no walls, and so a disc
 //! that is alone gets wherever its path leads.
 
-use super::ground;
 use super::reports::stance;
 use super::step::{Member, Report};
+use super::{course, ground};
 use crate::crowd::discs::{Caution, Disc, Vector};
 use crate::crowd::moves::Move;
 
@@ -36,7 +36,9 @@ pub(super) fn note_loss(disc: &mut Disc, nodes: u32, added: u32) {
 pub(super) fn velocity(member: &Member<'_, '_>) -> Option<Vector> {
     let (disc, point) = (&*member.disc, stance(&member.walk()?, member.agent.path.next_place()?));
     let speed = disc.speed_limit.map_or(disc.speed, |limit| limit.min(disc.speed));
-    Some(Vector::between(disc.position, point).unit() * (SPEED_SHARE * speed))
+    let left = (member.agent.path.len() as f32 - 0.5) * member.step.grid.cell as f32;
+    let speed = (SPEED_SHARE * speed).min(course::entry_speed(disc, left, 0.0, 0.0));
+    Some(Vector::between(disc.position, point).unit() * speed)
 }
 
 /// Moves a disc for a step. Whatever pushes it aside is held to the walls, as usual.

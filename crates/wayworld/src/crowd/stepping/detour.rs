@@ -55,7 +55,8 @@ pub(super) fn is_covered(traffic: &Traffic<'_>, index: u32, place: Place) -> boo
         Some(Obstacle::Body(other)) => {
             !traffic.is_wider(index, other) || traffic.is_spared_by(other, index)
         }
-        other => other.is_some(),
+        Some(_) => true,
+        None => traffic.is_under_disc(index, place),
     }
 }
 

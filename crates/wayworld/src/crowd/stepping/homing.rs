@@ -1,7 +1,8 @@
 //! An agent at rest that has made way goes back to its *home*: the node on which it met its goal.
 //!
-//! It waits for calm, and at first pushes nobody. It never gives up, but each time that it is driven
-//! off or has to push, it waits longer before the next try, so that two who need one way take turns.
+//! It waits for calm, and at first pushes nobody. Each time that it is driven off or has to push, it
+//! waits longer before the next try, so that two who need one way take turns. In the end it only waits
+//! for a free way, or a packed block would shuffle for ever.
 
 use super::traffic::{Mover, Obstacle, Traffic};
 use crate::base::space::Place;
@@ -14,6 +15,8 @@ use crate::navigation::search::Walk;
 /// The calm that it waits for at first, which doubles up to so many times.
 const PATIENCE_SECONDS: f64 = 1.0;
 const MAX_DOUBLINGS: u8 = 5;
+/// Pushing a disc, or another agent off its own home, counts as this many pushes.
+const EVICTION_PUSHES: u8 = 16;
 /// How soon it tries again while its way is taken, and after it has been for `POLITE_SECONDS`.
 const RETRY_SECONDS: f64 = 0.2;
 const SLOW_RETRY_SECONDS: f64 = 3.0;
@@ -83,9 +86,15 @@ pub(super) fn wait_for_way(
     match (agent.home().filter(|&home| !is_home_lost(traffic, index, home)), obstacle) {
         // A follower stays where it is, and anyone else will look for another way.
         (None, _) | (_, Obstacle::Fixed(_)) => traffic.agents[index].path.clear(),
+        _ if agent.is_resigned() => {}
         (_, Obstacle::Agent(other) | Obstacle::Beside(other) | Obstacle::Body(other))
             if may_push(other) =>
         {
+            let is_eviction = traffic.agents[other].home() == Some(traffic.agents[other].place())
+                || traffic.agents.discs.get(other).is_some();
+            if let Task::Arrived { pushes, .. } = &mut traffic.agents[index].task {
+                *pushes += if is_eviction { EVICTION_PUSHES } else { 1 };
+            }
             back_off(traffic, index);
             return false;
         }

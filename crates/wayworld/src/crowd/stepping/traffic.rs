@@ -120,6 +120,17 @@ impl Traffic<'_> {
         Some(self.disc_as_obstacle(other))
     }
 
+    /// Whether an agent on a node would overlap a disc.
+    pub(super) fn is_under_disc(&self, index: u32, place: Place) -> bool {
+        let (discs, grid, cells) =
+            (&self.agents.discs, &self.agents.grid, self.radius_cells(index));
+        let least = Size::least(grid);
+        let size =
+            if cells > 0.5 { Size { radius: (cells * grid.cell) as f32, ..least } } else { least };
+        discs.count > 0
+            && discs.overlapping(grid, (grid.position(place), size), |_, _| true).is_some()
+    }
+
     fn disc_as_obstacle(&self, index: u32) -> Obstacle {
         match self.holds(index) {
             true => Obstacle::Fixed(Occupant::Agent(self.agents.id(index))),
@@ -214,6 +225,10 @@ impl Traffic<'_> {
                 return Some(Obstacle::Fixed(entity));
             }
         }
+        // An eviction is over once the agent has a new path, though its priority lasts a step longer.
+        let agent = &self.agents[index];
+        let is_being_evicted = agent.right_of_way.inherited.is_some()
+            && !(agent.is_busy() && agent.plan == Plan::Complete);
         let in_the_way = footprints.near(own, MAX_STEP_CELLS).filter(|&(other, theirs)| {
             // A wider agent also keeps its next node, or a stream of others could hold it up for ever.
             let next = || {
@@ -228,7 +243,7 @@ impl Traffic<'_> {
             let is_reserved = |next| {
                 is_entered(theirs.on(next))
                     && !own.on(from).overlaps(theirs.on(next), lattice)
-                    && self.agents[index].right_of_way.inherited.is_none()
+                    && !is_being_evicted
             };
             other != index && (is_entered(theirs) || is_wider && next().is_some_and(is_reserved))
         });

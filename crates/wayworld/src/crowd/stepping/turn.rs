@@ -18,6 +18,8 @@ use crate::navigation::tables::Lookup;
 
 /// How often an agent that waits for another's step to end looks for a way round.
 const LOOK_SECONDS: f64 = 0.15;
+/// How long it waits for a disc to pass before it goes round, as others may have hemmed that in.
+const DISC_PATIENCE_SECONDS: f64 = 0.5;
 
 /// Makes an agent move, stay for this tick, or sleep.
 pub(super) fn take_turn(traffic: &mut Traffic<'_>, world: &View, index: u32) {
@@ -171,6 +173,13 @@ fn wait(traffic: &mut Traffic<'_>, walk: &Walk<'_>, index: u32, obstacle: Obstac
     traffic.agents[index].stay = Stay { tick: clock.tick, is_cornered: false };
     traffic.agents.congestion.add_wait(place, 1);
     traffic.agents.look_for_jam(index);
+    if let Obstacle::Beside(other) = obstacle
+        && traffic.agents.discs.get(other).is_some()
+        && traffic.agents[index].delay(clock) >= clock.ticks(DISC_PATIENCE_SECONDS)
+        && traffic.may_seek_detour(index)
+    {
+        find_detour(traffic, walk, index);
+    }
     let is_hopeless = matches!(obstacle, Obstacle::Fixed(_))
         && traffic.may_seek_detour(index)
         && !find_detour(traffic, walk, index);

@@ -60,3 +60,17 @@ fn a_follower_gets_as_near_as_it_can_to_a_target_on_a_table() {
         assert!(matches!(stage.status(id), Status::Stuck(_)));
     });
 }
+
+#[test]
+fn followers_leave_their_leader_on_its_goal() {
+    for_seeds(4, |seed| {
+        let mut stage = Stage::new(seed, vec![floor(12.0, 6.0)]);
+        let leader = stage.send([-6.0, 0.0, 0.0], [6.0, 0.0, 0.0]);
+        for at in 0..12 {
+            let id = stage.spawn([-8.0 - f64::from(at / 4), 0.0, f64::from(at % 4) - 1.5]);
+            follow(&mut stage, id, leader, 0.0);
+        }
+        stage.settle(60);
+        stage.assert_rests_at(leader, [6.0, 0.0, 0.0], 0.1);
+    });
+}

@@ -1,14 +1,15 @@
 //! One order for many.
 
 use wayworld::Navigator;
-use wayworld::bake::BakeSettings;
+use wayworld::bake::{BakeSettings, Body, BodyId};
 use wayworld::crowd::{
     Agent, AgentEventKind, AgentId, Crowd, CrowdSettings, Formation, GroupOrder, Status,
 };
+use wayworld::search::{Profile, Walker};
 use wayworld::terrain::TileMap;
 
 use super::{Point, Stage, apart, floor, wall};
-use crate::bodies::scene::LATTICES;
+use crate::bodies::scene::{LATTICES, human};
 use crate::harness::for_seeds;
 
 const FORMATIONS: [Formation; 4] =
@@ -173,5 +174,26 @@ fn stepping_agents_take_slots_too_and_a_bad_order_changes_nothing() {
             slots,
             "{formation:?} on {lattice}"
         );
+    }
+}
+
+#[test]
+fn a_wide_member_keeps_nobody_out_of_a_room_and_is_waited_for() {
+    let walls = [wall([4.0, 4.2], [-6.0, -0.6]), wall([4.0, 4.2], [0.6, 6.0])];
+    for (goal, keeps_together) in [([4.9, 0.0, 2.0], false), ([0.0, 0.0, 0.0], true)] {
+        let solids = [&[floor(30.0, 6.0), wall([5.7, 30.0], [-6.0, 6.0])], &walls[..]].concat();
+        let bodies = [human(), Body::human("tank").with_radius(1.0)];
+        let mut stage = Stage::with(0, solids, bodies, CrowdSettings::default());
+        let walker = stage.world.add_profile(&Profile::new(BodyId::from_index(1))).unwrap();
+        let tank = stage.spawn_as([-28.0, 0.0, 0.0], |it| it.with_walker(Walker::new(walker)));
+        let men = [-1.0, 0.0, 1.0].map(|z| stage.spawn([-20.0, 0.0, z]));
+        let order =
+            GroupOrder::to(stage.scene.to_world(goal)).with_keeping_together(keeps_together);
+        stage.crowd.order_group(&stage.world, &[&men[..], &[tank]].concat(), order).unwrap();
+        stage.run(16.0);
+        let lead = stage.position(men[1])[0] - stage.position(tank)[0];
+        assert_eq!(lead < 5.0, keeps_together, "{lead}");
+        stage.run(30.0);
+        assert!(keeps_together || men.iter().any(|&id| stage.position(id)[0] > 4.2));
     }
 }

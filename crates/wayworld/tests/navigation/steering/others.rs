@@ -1,7 +1,12 @@
 //! Discs among those who stand, hold, step or are the game's own.
 
-use wayworld::crowd::{AgentEventKind, Movement, Occupant, Order, Status, StuckReason};
-use wayworld::search::Goal;
+use wayworld::Navigator;
+use wayworld::bake::{BakeSettings, Body, BodyId};
+use wayworld::crowd::{
+    Agent, AgentEventKind, Crowd, CrowdSettings, Movement, Occupant, Order, Status, StuckReason,
+};
+use wayworld::search::{Goal, Profile, Walker};
+use wayworld::terrain::TileMap;
 
 use super::{Stage, apart, floor, wall};
 use crate::bodies::doorway;
@@ -184,4 +189,33 @@ fn an_idler_of_either_kind_makes_way_for_the_other() {
         stage.settle(30);
         stage.assert_rests_at(walker, [4.0, 0.0, 0.0], 0.05);
     });
+}
+
+#[test]
+fn tanks_that_steer_get_through_soldiers_who_step_and_all_come_to_rest() {
+    let row = ".".repeat(80);
+    let bodies = [Body::new("man"), Body::new("tank").with_radius(2.5)];
+    let level = TileMap::from_rows(&[row.as_str(); 40]).unwrap();
+    let mut world = Navigator::bake(level, &BakeSettings::default().with_bodies(bodies)).unwrap();
+    let tank = Walker::new(world.add_profile(&Profile::new(BodyId::from_index(1))).unwrap());
+    for shares_goal in [false, true] {
+        let mut crowd = Crowd::new(&world, CrowdSettings::default());
+        let tanks = [12, 20, 28].map(|z| (Agent::at([70, 0, z]).with_walker(tank), [5, 0, z]));
+        let soldiers = (0..200).map(|at| [3 + at / 20, 0, 10 + at % 20]);
+        let soldiers = soldiers.map(|[x, y, z]| (Agent::at([x, y, z]), [x + 60, y, z]));
+        for (agent, goal) in tanks.into_iter().chain(soldiers) {
+            let id = crowd.spawn(&world, agent).unwrap();
+            crowd.go(&world, id, if shares_goal { [20, 0, 20] } else { goal }).unwrap();
+        }
+        let points = |crowd: &Crowd| Vec::from_iter(crowd.agents().map(|it| it.pose(1.0).position));
+        (0..1200).for_each(|_| crowd.tick(&mut world).unwrap());
+        assert_eq!(crowd.stats().arrivals, 203, "{:?}", crowd.stats());
+        (0..9000).for_each(|_| crowd.tick(&mut world).unwrap());
+        let ends = points(&crowd);
+        (0..800).for_each(|_| crowd.tick(&mut world).unwrap());
+        let moved =
+            points(&crowd).into_iter().zip(&ends).enumerate().filter(|(_, (new, old))| new != *old);
+        assert_eq!(Vec::from_iter(moved), [], "they still move");
+        assert!(ends[..3].iter().all(|&tank| ends[3..].iter().all(|&it| apart(tank, it) > 2.75)));
+    }
 }

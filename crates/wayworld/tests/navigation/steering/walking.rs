@@ -286,3 +286,40 @@ fn values_out_of_range_are_refused() {
     stage.run(1.0);
     assert!(stage.speeds(disc).iter().all(|&speed| speed < 1.41) && stage.speeds(disc)[10] > 1.0);
 }
+
+#[test]
+fn a_heavy_or_clumsy_disc_still_comes_to_rest_on_its_goal() {
+    let handlings = [(5.0, 0.7, 9.0), (5.0, 0.3, 9.0), (3.0, 8.0, 0.35), (1.4, 4.0, 0.6)];
+    for_seeds(8, |seed| {
+        let (speed, acceleration, turn_rate) = handlings[seed as usize / 2 % 4];
+        let mut stage = Stage::new(seed, vec![floor(12.0, 8.0), wall([0.0, 0.3], [-8.0, 1.0])]);
+        let id = stage.spawn_as([-6.0, 0.0, -2.0], |agent| {
+            agent.with_speed(speed).with_acceleration(acceleration).with_turn_rate(turn_rate)
+        });
+        for goal in [[5.0, 0.0, -1.0], [5.5, 0.0, -1.0], [4.0, 0.0, 3.0]] {
+            stage.go(id, goal);
+            stage.run(12.0);
+            stage.settle(50);
+            stage.assert_rests_at(id, goal, 0.01);
+        }
+    });
+}
+
+#[test]
+fn one_at_the_top_of_a_ladder_makes_way_or_is_reported() {
+    for (movement, order) in [(Movement::Stepping, Order::Stop), (Movement::Steering, Order::Hold)]
+    {
+        let solids = vec![floor(6.0, 3.0), Solid::new([0.0, 6.0], [-3.0, 3.0], [0.0, 4.0])];
+        let mut stage = Stage::new(0, solids);
+        let [foot, top] = [[-0.5, 0.0, 0.0], [0.6, 4.0, 0.0]].map(|end| stage.scene.to_world(end));
+        stage.world.add_link(Link::new(LinkKind::Ladder, foot, top)).unwrap();
+        let other = stage.spawn_as([0.6, 4.0, 0.0], |agent| agent.with_movement(movement));
+        stage.order(other, order.clone());
+        let id = stage.send([-3.0, 0.0, 0.0], [4.0, 4.0, 0.0]);
+        stage.run(25.0);
+        match order {
+            Order::Stop => stage.assert_rests_at(id, [4.0, 4.0, 0.0], 1e-6),
+            _ => assert!(matches!(stage.status(id), Status::Stuck(StuckReason::Blocked(_)))),
+        }
+    }
+}
