@@ -250,6 +250,9 @@ pub(crate) struct Disc {
     pub caution: Caution,
     /// Its last decision found it stalled behind somebody.
     pub is_obstructed: bool,
+    /// It overlaps another so deeply that parting matters more than moving smoothly.
+    #[serde(skip)]
+    pub is_crushed: bool,
     /// It queues behind others for the goal that they share, and so doesn't ask them to make way.
     pub is_gathering: bool,
     /// The last tick in which a follower was making for a station round it.

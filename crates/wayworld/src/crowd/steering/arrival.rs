@@ -16,8 +16,10 @@ use crate::navigation::search::{Cursor, GoalKind, Walk};
 const PACKING: f32 = 0.6;
 /// The radius of a circle as large as a cell, in cells.
 const CELL_RADIUS: f32 = 0.56;
-/// A disc that has queued this long behind others who have arrived stops where it is.
-const QUEUE_SECONDS: f32 = 5.0;
+/// A disc that has queued this long behind others who have arrived stops where it is: beside a
+/// wall, and in the open.
+const QUEUE_SECONDS: f32 = 3.0;
+const OPEN_QUEUE_SECONDS: f32 = 8.0;
 /// The calm that a disc waits for at most, before it tries for its goal again.
 const MAX_PATIENCE_SECONDS: f32 = 32.0;
 /// A disc's claim to a spot counts from this many radii away.
@@ -144,7 +146,8 @@ pub(super) fn stop_or_choose_other_end<'w>(
     let is_in_circle =
         distance.max(0.7 * walked) <= blocker.radius.max(room) * (arrived / PACKING).sqrt() + apart;
     // A narrow place has no room for a circle, so latecomers form a queue.
-    let is_in_queue = disc.still_for > QUEUE_SECONDS && walked <= 1.5 * apart * (arrived + 1.0);
+    let patience = if disc.footroom.is_some() { QUEUE_SECONDS } else { OPEN_QUEUE_SECONDS };
+    let is_in_queue = disc.still_for > patience && walked <= 1.5 * apart * (arrived + 1.0);
     // The first to arrive may have been jostled, and will be back.
     let has_it_as_home = |_, disc: &Disc| disc.home.is_some_and(|home| home.place == end);
     let around = (point, Size { radius: 4.0 * size.radius, ..size });

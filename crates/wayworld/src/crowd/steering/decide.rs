@@ -22,6 +22,8 @@ const TOUCH_RADII: f32 = 0.05;
 const PUSH_SECONDS: f32 = 0.38;
 const MIN_EFFORT: f32 = 0.1;
 const CRUSH_RADII: f32 = 0.15;
+/// A disc that is this share of its radius into another is crushed.
+const CRUSHED_RADII: f32 = 0.1;
 /// The most by which a speed that a wall has cut is made up again.
 const MAX_GRAZE_GAIN: f32 = 1.25;
 /// A disc backs off at this share of its speed. An idler that only makes room is slower.
@@ -111,6 +113,7 @@ pub(super) fn decide(
         .iter()
         .fold(f32::INFINITY, |least, it| if it.gap < least { it.gap } else { least })
         / own.radius;
+    disc.is_crushed = least_gap < -CRUSHED_RADII;
     if own.role != Role::Idle && own.claim == 0 && least_gap < TOUCH_RADII {
         let effort = (1.0 + least_gap / CRUSH_RADII).clamp(MIN_EFFORT, 1.0);
         wanted = disc.velocity

@@ -94,7 +94,7 @@ fn is_turning_slowly(disc: &Disc) -> bool {
 fn soften(disc: &Disc, velocity: Vector, seconds: f32) -> Vector {
     let hardest = COLLISION_FACTOR * disc.acceleration.max(disc.speed / START_SECONDS as f32);
     let (change, most) = (velocity - disc.velocity, hardest * seconds);
-    if change.dot(change) <= most * most || disc.is_alone || disc.is_tracing() {
+    if change.dot(change) <= most * most || disc.is_alone || disc.is_crushed || disc.is_tracing() {
         return velocity;
     }
     walls::constrain(&disc.walls(), disc.velocity + change.at_most(most), seconds)

@@ -93,6 +93,8 @@ pub(super) fn wait_for_way(
             let is_eviction = traffic.agents[other].home() == Some(traffic.agents[other].place())
                 || traffic.agents.discs.get(other).is_some();
             if let Task::Arrived { pushes, .. } = &mut traffic.agents[index].task {
+                // Or each who is displaced would displace several more, and it would never end.
+                traffic.scratch.inherited_pushes = *pushes + EVICTION_PUSHES;
                 *pushes += if is_eviction { EVICTION_PUSHES } else { 1 };
             }
             back_off(traffic, index);

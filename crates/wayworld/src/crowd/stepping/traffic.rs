@@ -43,6 +43,8 @@ pub(super) enum Obstacle {
 #[derive(Debug, Default)]
 pub(super) struct Scratch {
     pub nearby: Nearby,
+    /// While an agent pushes on its way home: the pushes that count against those whom it displaces.
+    pub inherited_pushes: u8,
     lane: Lane,
     /// The nodes of the straight line by which an agent rejoins its path.
     line: Vec<Waypoint>,
@@ -374,6 +376,11 @@ impl Traffic<'_> {
         }
         let agent = &mut self.agents[index];
         (agent.is_stepping, agent.is_in_corridor) = (is_step, is_corridor(&mover.walk, &step.to));
+        if let Task::Arrived { pushes, home, .. } = &mut agent.task
+            && *home == Some(from)
+        {
+            *pushes = self.scratch.inherited_pushes.max(*pushes);
+        }
         (agent.is_on_point, agent.progress.moved_at) = (spot.is_some(), self.clock.tick);
         self.agents.wake(index);
         self.occupancy.stage(Occupant::Agent(self.agents.id(index)), Some(to));

@@ -62,7 +62,10 @@ pub(super) fn take_turn(traffic: &mut Traffic<'_>, world: &View, index: u32) {
             match traffic.obstacle(mover, &step) {
                 None => traffic.follow_path(mover, &step, 1),
                 Some(obstacle) if is_returning && wait_for_way(traffic, mover, obstacle) => {}
-                Some(obstacle) => get_past(traffic, mover, step, obstacle),
+                Some(obstacle) => {
+                    get_past(traffic, mover, step, obstacle);
+                    traffic.scratch.inherited_pushes = 0;
+                }
             }
         }
         Lookup::Unloaded(key) if !is_returning => {
