@@ -11,7 +11,7 @@ use super::step::MAX_PUSHED_SPEED;
 use super::walls;
 use crate::crowd::discs::{Body, Disc, Role, Vector, Walls};
 
-pub(super) const ROUNDS: usize = 4;
+pub(super) const ROUNDS: usize = 8;
 /// A pair may close its gap at the speed that would take this long.
 const CLOSING_SECONDS: f32 = 0.17;
 /// An overlap of this share of their radii is left alone, so that a crowd comes to rest.
