@@ -1,18 +1,17 @@
 //! Agents that steer, beside DetourCrowd: how well they do in hard scenes, and what a tick costs.
 
+mod peer;
 mod plot;
 #[path = "../../../crates/wayworld/tests/navigation/steering/scenes.rs"]
 mod scenes;
 mod speed;
 
-use std::ffi::OsStr;
-
+use peer::run_detour;
 pub(crate) use plot::plot;
 use rayon::prelude::*;
-use scenes::{Bound, Frame, Scene, TICKS_PER_SECOND, Verdict};
-use tempfile::NamedTempFile;
+use scenes::{Bound, Frame, MAX_SECONDS, Scene, TICKS_PER_SECOND, Verdict};
 
-use crate::external::{Program, write_rows};
+use crate::external::Program;
 use crate::measure::{heading, least, mean, on_threads, worst};
 use crate::section::{Outcome, Section};
 
@@ -21,32 +20,8 @@ pub(crate) const SECTIONS: &[Section] =
 
 const SEEDS: u64 = 100;
 const DETOUR_SEEDS: u64 = 3;
-const MAX_SECONDS: f64 = 120.0;
 /// Fine enough for Recast to keep every door of the scenes open.
 const DETOUR_CELL: &str = "0.05";
-
-fn obj_file(triangles: &[[[f64; 3]; 3]]) -> Outcome<NamedTempFile> {
-    let vertices = triangles.iter().flatten().map(|[x, y, z]| format!("v {x} {y} {z}\n"));
-    let faces =
-        (0..triangles.len()).map(|at| format!("f {} {} {}\n", 3 * at + 1, 3 * at + 2, 3 * at + 3));
-    let file = NamedTempFile::new()?;
-    std::fs::write(&file, vertices.chain(faces).collect::<String>())?;
-    Ok(file)
-}
-
-/// The numbers that `detour/steering.cpp` prints. Each trip has its two ends and a radius.
-fn run_detour(
-    program: &Program,
-    triangles: &[[[f64; 3]; 3]],
-    trips: impl Iterator<Item = ([[f64; 3]; 2], f64)>,
-    options: [&str; 4],
-) -> Outcome<Vec<f64>> {
-    let rows = trips.map(|([from, to], radius)| [from[0], from[2], to[0], to[2], radius]);
-    let files = [obj_file(triangles)?, write_rows(rows)?];
-    let printed =
-        program.run(files.iter().map(|it| it.path().as_os_str()).chain(options.map(OsStr::new)))?;
-    Ok(printed.split_whitespace().map(str::parse).collect::<Result<_, _>>()?)
-}
 
 fn detour_frames(program: &Program, scene: &Scene, quality: &str) -> Outcome<Vec<Frame>> {
     let trips = scene

@@ -3,8 +3,7 @@
 use std::fmt::Write;
 use std::path::Path;
 
-use super::MAX_SECONDS;
-use super::scenes::{Point, Scene};
+use super::scenes::{MAX_SECONDS, Point, Scene};
 use crate::section::Outcome;
 
 const WIDTH: f64 = 900.0;

@@ -5,7 +5,7 @@ use wayworld::bake::BakeSettings;
 use wayworld::crowd::{Agent, AgentEventKind, Crowd, CrowdSettings};
 use wayworld::terrain::{MaterialId, Mesh, MeshSettings, Palette};
 
-use super::run_detour;
+use super::peer::run_detour;
 use crate::external::Program;
 use crate::measure::{Random, heading, mean, on_threads, timed};
 use crate::report::{bar, headline, quicker_with_range};

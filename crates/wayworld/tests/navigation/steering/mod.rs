@@ -197,7 +197,7 @@ fn wall(x: [f64; 2], z: [f64; 2]) -> Solid {
 fn play_scene(number: usize, seeds: u64) {
     for_seeds(seeds, |seed| {
         let scene = scenes::Scene::new(number, seed);
-        let play = scene.play(120.0).unwrap();
+        let play = scene.play(scenes::MAX_SECONDS).unwrap();
         let verdict = scene.judge(&play.frames, &play.lone_seconds);
         assert!(verdict.is_within(scene.bound), "{}: {verdict:?}", scene.name);
     });

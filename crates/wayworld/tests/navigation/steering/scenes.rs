@@ -12,6 +12,7 @@ use wayworld::terrain::{MaterialId, Mesh, MeshSettings, Palette};
 
 pub(crate) const SPEED: f64 = 1.4;
 pub(crate) const TICKS_PER_SECOND: f64 = 20.0;
+pub(crate) const MAX_SECONDS: f64 = 120.0;
 const PERSON: f64 = 0.3;
 
 /// `[x, z]` before the scene is turned.
