@@ -236,7 +236,9 @@ fn check_paths(twin: &mut Twin, dice: &mut Dice) -> usize {
 fn plan_of_agent(twin: &mut Twin, agent: Agent, start: Place, goal: Place) -> Option<f64> {
     let (walker, blueprint) = (twin.walker(agent), &twin.blueprint);
     (blueprint.bodies[agent.body].radius > 0.75 * blueprint.cell).then_some(())?;
-    let mut crowd = Crowd::new(&twin.world, CrowdSettings::default());
+    // A disc has the same plan, but drops the nodes that it is level with before it is on them.
+    let settings = CrowdSettings::default().with_movement(crowd::Movement::Stepping);
+    let mut crowd = Crowd::new(&twin.world, settings);
     let id = crowd.spawn(&twin.world, crowd::Agent::at(start).with_walker(walker).with_speed(0.1));
     let id = id.unwrap();
     crowd.go(&twin.world, id, goal).unwrap();
