@@ -5,7 +5,8 @@
 //! |---|---|
 //! | `source`, `load`, `sizes` | Where regions come from, the work of loading one, and its memory |
 //! | `commit` | The order of the commit step |
-//! | `land` | The loaded land, and its repair after changes. It holds the parts of the next row |
+//! | `land_loads`, `land_profiles`, `land_repair` | The land's regions coming and going, its profiles, and its repair |
+//! | `land` | The loaded land, and changes to it. It holds the parts of the next row |
 //! | `residents`, `obstacles`, `part_book`, `landmarks`, `dangling`, `outline_cache` | One kind of state each |
 //! | `nodes`, `pinned` | Single nodes by id, and views that outlive a commit |
 //! | `trips`, `outline_reader`, `estimate` | Planning beyond loaded land |
@@ -19,6 +20,9 @@ mod front;
 mod input;
 mod journal;
 mod land;
+mod land_loads;
+mod land_profiles;
+mod land_repair;
 mod landmarks;
 mod load;
 mod nodes;
