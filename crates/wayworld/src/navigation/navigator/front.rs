@@ -451,9 +451,9 @@ impl Navigator {
         regions.and(outlines)
     }
 
-    /// Lets commits leave enough stacks open for so many agents: those under them, and as many ahead.
+    /// Lets commits leave enough stacks open for so many agents: those under them and along their paths.
     pub(crate) fn make_room_for_agents(&mut self, count: usize) {
-        self.land.stacks_for_agents = 2 * count;
+        self.land.stacks_for_agents = 4 * count;
     }
 
     /// Runs `work`, and meanwhile measures the last commit's share of landmarks.
