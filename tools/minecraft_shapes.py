@@ -5,8 +5,8 @@
         > crates/wayworld-import/src/anvil/shapes.json
 
 A level has one column for each block, so a shape is cut down to what a player in the middle of
-that column meets: a solid between two heights, or else panels on some of its sides. A door or a gate
-that a player can open stops nobody.
+that column meets: a solid between two heights, or else panels on some of its sides. A door or a
+gate that a player can open stops nobody.
 """
 
 import itertools
