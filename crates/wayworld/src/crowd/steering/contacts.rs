@@ -52,7 +52,8 @@ pub(super) struct Contacts {
 /// The speed at which two bodies may approach each other. It is negative if they must part.
 #[inline]
 pub(super) fn max_closing(own: &Body, other: &Body, gap: f32, seconds: f32) -> f32 {
-    let are_idle = own.role == Role::Idle && matches!(other.role, Role::Idle | Role::Asleep);
+    let are_idle =
+        own.role == Role::Idle && !own.is_home && matches!(other.role, Role::Idle | Role::Asleep);
     let gap = if are_idle { gap - IDLE_GAP * (own.radius + other.radius) } else { gap };
     let gap = if gap < 0.0 { (gap + SLOP * (own.radius + other.radius)).min(0.0) } else { gap };
     gap / CLOSING_SECONDS.max(seconds)
@@ -106,10 +107,15 @@ impl Contacts {
                 _ => offset * (1.0 / (gap + own.radius + other.radius).max(1e-20)),
             };
             let max_closing = max_closing(own, other, gap, seconds).max(-0.5 * disc.speed);
-            let is_immovable = matches!(other.role, Role::Asleep | Role::Fixed);
             // Two that each pushed the other off its goal on the way home would never rest.
-            let may_wake =
-                other.role == Role::Asleep && !(own.role == Role::Returning && other.is_home);
+            let spares =
+                |mover: &Body, other: &Body| mover.role == Role::Returning && other.is_home;
+            let is_immovable =
+                matches!(other.role, Role::Asleep | Role::Fixed) || spares(own, other);
+            let may_wake = other.role == Role::Asleep && !spares(own, other);
+            if spares(other, own) {
+                continue;
+            }
             let is_pushed = velocity.dot(normal) > max_closing.max(0.0) + 0.01 * disc.speed;
             if may_wake && (is_pushed || gap < -2.0 * SLIGHT_OVERLAP * (own.radius + other.radius))
             {
