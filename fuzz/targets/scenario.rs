@@ -12,6 +12,8 @@ mod command {
     pub(crate) mod console;
     pub(crate) mod error;
     pub(crate) mod files;
+    pub(crate) mod glb;
+    pub(crate) mod instances;
     pub(crate) mod level;
     pub(crate) mod memory;
     pub(crate) mod options;
@@ -22,7 +24,8 @@ mod command {
 
 use clap::Parser;
 use command::{
-    areas, commands, console, error, files, level, memory, options, origin, position, world,
+    areas, commands, console, error, files, glb, instances, level, memory, options, origin,
+    position, world,
 };
 use wayworld::Result;
 use wayworld_fuzz::{Example, scratch};

@@ -41,7 +41,9 @@ impl Level {
             for [x, z] in key.columns() {
                 for span in patch.column(x, z) {
                     let is_opaque = info.palette().material(span.material()).unwrap().is_opaque();
-                    for y in span.bottom()..span.top() {
+                    // A voxel is of the topmost span that touches it.
+                    let voxel = |step: i32| step.div_euclid(info.steps_per_voxel().into());
+                    for y in voxel(span.bottom())..=voxel(span.top() - 1) {
                         let index = level.index([x, y, z]).expect("the box holds the level");
                         level.matter[index] =
                             if is_opaque { Matter::Opaque } else { Matter::Clear };
