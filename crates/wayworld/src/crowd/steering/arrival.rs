@@ -22,7 +22,8 @@ const QUEUE_SECONDS: f32 = 3.0;
 const OPEN_QUEUE_SECONDS: f32 = 8.0;
 /// The calm that a disc waits for at most, before it tries for its goal again.
 const MAX_PATIENCE_SECONDS: f32 = 32.0;
-/// If it fails even then, it makes do with being this many radii away.
+/// If it fails after this much calm, it makes do with being up to so many radii away.
+const LAST_TRY_SECONDS: f32 = 4.0;
 const MAX_SLACK_RADII: f32 = 8.0;
 /// A disc's claim to a spot counts from this many radii away.
 const CLAIM_RADII: f32 = 12.0;
@@ -237,7 +238,7 @@ pub(super) fn give_up(desk: &mut Desk<'_>, index: u32) {
     disc.still_for = 0.0;
     disc.home.take_if(|home| home.is_only_end && is_in_gathering || disc.is_follower);
     if let Some(home) = &mut disc.home {
-        let is_last_try = home.patience >= MAX_PATIENCE_SECONDS;
+        let is_last_try = home.patience >= LAST_TRY_SECONDS;
         let gap = Vector::between(disc.position, home.point).length();
         home.slack = if is_last_try {
             gap.min(MAX_SLACK_RADII * disc.size.radius)

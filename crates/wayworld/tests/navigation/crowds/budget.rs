@@ -4,9 +4,7 @@ use std::cell::Cell;
 
 use wayworld::Navigator;
 use wayworld::bake::{BakeSettings, Body};
-use wayworld::crowd::{
-    Agent, AgentId, CrowdSettings, Movement, Occupant, Order, Status, StuckReason,
-};
+use wayworld::crowd::{Agent, AgentId, CrowdSettings, Occupant, Order, Status, StuckReason};
 use wayworld::graph::{Block, Door, DoorState, Volume};
 use wayworld::search::{Goal, Outcome, Request, Route, Search};
 use wayworld::space::{Place, RegionKey};
@@ -190,8 +188,7 @@ fn the_orders_of_wide_bodies_keep_to_the_budget() {
     ];
     for (kind, goal) in kinds {
         let world = Navigator::bake(level.clone(), &settings).unwrap();
-        let stepping = CrowdSettings::default().with_movement(Movement::Stepping);
-        let mut scene = Scene::new(world, stepping.with_search_budget(BUDGET));
+        let mut scene = Scene::new(world, CrowdSettings::default().with_search_budget(BUDGET));
         for [x, z] in (0..120).map(|at| [10 + at % 60 * 3, 2 + at / 60 * 4]) {
             scene.send([x, 0, z].into(), goal([SIDE - x, 0, 186 + z].into()));
         }

@@ -18,7 +18,8 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use wayworld::Navigator;
 use wayworld::crowd::{
-    Agent, AgentEvent, AgentEventKind, AgentId, Crowd, CrowdSettings, Occupant, Order, Status,
+    Agent, AgentEvent, AgentEventKind, AgentId, Crowd, CrowdSettings, Movement, Occupant, Order,
+    Status,
 };
 use wayworld::search::Goal;
 use wayworld::space::Place;
@@ -98,7 +99,8 @@ impl Scene {
             if to != from {
                 self.trails.entry(id).or_default().push(to);
             }
-            if to != from && !is_put(id) {
+            // A disc may clip a corner, and so take two steps in one tick.
+            if to != from && !is_put(id) && agent.movement() == Movement::Stepping {
                 let verdict = self.world.check_route(agent.walker(), &[from, to]).unwrap();
                 assert!(verdict.is_ok(), "{id:?} from {from}: {verdict:?}");
                 assert!(self.may_swap || !steps.contains(&(to, from)), "two swap {from} and {to}");
