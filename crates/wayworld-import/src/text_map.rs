@@ -4,12 +4,11 @@
 //! |---|---|
 //! | `.` | Open ground |
 //! | `#` | Wall |
-//! | `~` | Water: the terrain kind `water`, on [`Layers::WATER`] |
+//! | `~` | Water: the terrain kind `water`, on [`Layers::WATER`](wayworld::space::Layers::WATER) |
 //! | `2` to `9` | Ground at that cost: the terrain kinds `cost2` to `cost9` |
 
 use wayworld::Result;
-use wayworld::space::Layers;
-use wayworld::terrain::{Material, MaterialId, Palette, TileMap};
+use wayworld::terrain::TileMap;
 
 use crate::input::{check_size, invalid, room_for};
 use crate::text;
@@ -34,35 +33,15 @@ pub fn parse(text: &str) -> Result<TileMap> {
     let height = text::lines(text).count();
     check_size(width as u64, height as u64)?;
 
-    let mut palette = Palette::default();
-    let kind = palette.add_kind("water", Layers::WATER, 1.0)?;
-    let water = Material::new("water", [112, 168, 208]).with_kind(kind).with_opaque(false);
-    let water = palette.add(water)?;
-    let costly = (2..=9).map(|cost| add_costly(&mut palette, cost)).collect::<Result<Vec<_>>>()?;
-    let tile_of = |symbol| match symbol {
-        '.' => Some(MaterialId::GROUND),
-        '#' => Some(MaterialId::WALL),
-        '~' => Some(water),
-        '2'..='9' => Some(costly[symbol as usize - '2' as usize]),
-        _ => None,
-    };
-
     // A tile takes a byte at least, so rows that are too short need no room.
     let mut tiles = room_for(text.len().min(width * height))?;
     for (number, line) in text::lines(text) {
-        let length = text::push_row((number, line), &mut tiles, tile_of, KNOWN)?;
+        let length = text::push_row((number, line), &mut tiles, TileMap::text_tile, KNOWN)?;
         if length != width {
             return Err(invalid(format!(
                 "line {number}: the row has {length} tiles, but line {first} has {width}"
             )));
         }
     }
-    TileMap::new(palette, width as u32, tiles)
-}
-
-fn add_costly(palette: &mut Palette, cost: u8) -> Result<MaterialId> {
-    let name = format!("cost{cost}");
-    let kind = palette.add_kind(&name, Layers::GROUND, cost.into())?;
-    let color = [226 - 8 * cost, 220 - 12 * cost, 170 - 12 * cost];
-    palette.add(Material::new(name, color).with_kind(kind))
+    TileMap::new(TileMap::text_palette()?, width as u32, tiles)
 }

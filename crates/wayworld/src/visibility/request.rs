@@ -51,6 +51,16 @@ pub struct ChunkRequest {
 }
 
 impl ChunkRequest {
+    /// The request with this [serial](Self::serial) and subject, for a transport without serde.
+    pub fn new(serial: u64, subject: Subject) -> Self {
+        Self { serial, subject }
+    }
+
+    /// The number that tells it from its streamer's other requests.
+    pub fn serial(self) -> u64 {
+        self.serial
+    }
+
     /// What is asked for.
     pub fn subject(self) -> Subject {
         self.subject

@@ -17,7 +17,7 @@ use crate::scenery::props::Props;
 use crate::scenery::scatter::{Instance, InstanceId};
 use crate::stream::Ticket;
 use crate::visibility::{Chunk, ChunkOrder, ChunkReply, DrawSet, Streamer};
-use crate::{Edit, Error, Result, Trip};
+use crate::{Edit, Error, Estimate, Result, Trip};
 
 /// The world's state.
 impl World {
@@ -162,6 +162,13 @@ impl World {
         self.navigator.prepare_exact(profile)
     }
 
+    /// Builds the polygons and landmarks of a profile's paths now, as
+    /// [`Navigator::prepare_paths`](crate::Navigator::prepare_paths) does. No save holds the choice.
+    pub fn prepare_paths(&mut self, profile: ProfileId) -> Result<()> {
+        self.settle(false)?;
+        self.navigator.prepare_paths(profile)
+    }
+
     /// Loads regions now, as behind a loading screen. They go again if nothing comes to want them.
     pub fn load(&mut self, keys: impl IntoIterator<Item = RegionKey>) -> Result<()> {
         let mut keys = Vec::from_iter(keys);
@@ -210,6 +217,17 @@ impl World {
     ) -> Result<Outcome> {
         self.repair()?;
         self.navigator.next_leg(trip, search, route)
+    }
+
+    /// Gives a trip's cost and time, as [`Navigator::estimate`](crate::Navigator::estimate) does.
+    pub fn estimate(
+        &mut self,
+        trip: &mut Trip,
+        speed: f64,
+        search: &mut Search,
+    ) -> Result<Result<Estimate, Outcome>> {
+        self.repair()?;
+        self.navigator.estimate(trip, speed, search)
     }
 
     /// Brings the tables up to date ahead of the tick, as a trip needs them.
