@@ -51,7 +51,7 @@ class Writer(Names):
         )
         if each.is_sized:
             members.append(
-                f"\n{self.doc('The defaults, to start from.')}\n"
+                f"\n{self.doc('The defaults, which a new one has too.')}\n"
                 f"public static {name} Default {{ get; }} = Initial();"
             )
             init = f"Native.ww_{snake(each.name)}_init(&defaults, (nuint)sizeof({name}));"
@@ -68,6 +68,9 @@ class Writer(Names):
                 f"[StructLayout(LayoutKind.Sequential)]\ninternal unsafe struct {name}", *members
             )
         if each.is_sized:
+            members.append(
+                "\ninternal readonly " + f"{name} OrDefault() => RawSize == 0 ? Default : this;"
+            )
             members += [
                 self.setter(name, member) for member in each.members[1:] if not member.length
             ]
@@ -86,11 +89,23 @@ class Writer(Names):
             return f"internal fixed {kind} Raw{name}[{member.length}];"
         if member.name == "size" or owner.name in CLOSED:
             return f"internal {kind} Raw{name};"
+        if owner.is_sized and owner.name not in PINNED:
+            return self.setting(member, doc)
         if member.type == "bool":
             byte = "_" + camel(member.name)
             access = f"{{ readonly get => {byte} != 0; set => {byte} = Calls.Byte(value); }}"
             return f"private byte {byte};\n{doc}\npublic bool {name} {access}"
         return f"{doc}\npublic {kind} {name};"
+
+    def setting(self, member: Member, doc: str) -> str:
+        """C# 9 can only zero a new struct, so one with no size stands for the defaults."""
+        field, is_bool = "_" + camel(member.name), member.type == "bool"
+        value = "Calls.Byte(value)" if is_bool else "value"
+        return f"private {self.raw_type(member.type)} {field};\n" + block(
+            f"{doc}\npublic {public_type(member.type)} {pascal(member.name)}",
+            f"readonly get => (RawSize == 0 ? Default.{field} : {field}){' != 0' * is_bool};",
+            f"set {{ if (RawSize == 0) this = Default; {field} = {value}; }}",
+        )
 
     def setter(self, owner: str, member: Member) -> str:
         name = pascal(member.name)
@@ -147,10 +162,7 @@ public static bool operator !=({name} left, {name} right) => !left.Equals(right)
             f"Native.ww_{snake(each.name)}_destroy(Serial);",
         ]
         for name, function in self.header.methods(each):
-            members += [
-                "\n" + overload for overload in Method(self, each, name, function).overloads()
-            ]
-        return block(
-            f"{self.doc(each.doc)}\npublic sealed unsafe partial class {each.name} : NativeObject",
-            *members,
-        )
+            if not function.takes_callback:
+                members += ["\n" + text for text in Method(self, each, name, function).overloads()]
+        head = f"public sealed unsafe partial class {each.name} : NativeObject"
+        return block(f"{self.doc(each.doc)}\n{head}", *members)

@@ -31,7 +31,11 @@ class Method:
             name,
             camel(each.name) + "Pinned",
         )
-        if each.role == "list":
+        if each.role == "list" and self.names.header.is_handle(each.type):
+            kind, argument = f"{kind}[]", f"{pinned}, (nuint){name}.Length"
+            self.pins.append(f"fixed (ulong* {pinned} = Calls.Serials({name}))")
+            self.kept.append(name)
+        elif each.role == "list":
             kind, argument = f"ReadOnlySpan<{kind}>", f"{pinned}, (nuint){name}.Length"
             self.pins.append(f"fixed ({raw}* {pinned} = &Calls.First({name}))")
         elif each.role == "text":
@@ -43,10 +47,11 @@ class Method:
             self.pins.append(f"fixed (Place* {pinned} = &Calls.First({name}.Listed))")
             argument = f"Calls.Point(&{name}Raw, {pinned})"
         elif each.role == "pointer" and each.is_optional:
-            self.setup.append(f"var {name}Raw = {name} ?? global::Wayworld.{kind}.Default;")
-            kind, argument = kind + "?", f"&{name}Raw"
+            self.setup.append(f"var {name}Raw = {name}.GetValueOrDefault().OrDefault();")
+            kind, argument = kind + "?", f"{name}.HasValue ? &{name}Raw : null"
         elif each.role == "pointer":
-            argument = "&" + name
+            self.setup.append(f"var {name}Raw = {name}.OrDefault();")
+            argument = f"&{name}Raw"
         elif self.names.header.is_handle(each.type):
             kind, argument = kind + "?" * each.is_optional, f"{name}?.Serial ?? 0"
             self.kept.append(name)
@@ -63,14 +68,9 @@ class Method:
         if first.role == "list_out":
             return self.lists(first)
         if first.role == "text_out":
-            grow = self.growing("byte", "")
-            return [
-                self.method(
-                    "string",
-                    [],
-                    ["var buffer = new byte[256];", *grow, "return Calls.Text(buffer, count);"],
-                )
-            ]
+            end = f"return Calls.{'Texts' if first.is_texts else 'Text'}(buffer, count);"
+            body = ["var buffer = new byte[256];", *self.growing("byte", ""), end]
+            return [self.method("string" + "[]" * first.is_texts, [], body)]
         return self.bytes() if first.type == "Bytes" else [self.single(first)]
 
     def single(self, output: Member) -> str:
@@ -84,14 +84,15 @@ class Method:
             result = f"new {kind}(result)"
         if self.function.may_find_none:
             setup.append("byte found;")
+            none = "null" if self.names.header.is_handle(output.type) else f"default({kind}?)"
             kind, passed, result = (
                 kind + "?",
                 passed + ", &found",
-                f"found != 0 ? result : default({kind}?)",
+                f"found != 0 ? {result} : {none}",
             )
         end = [f"return {result};"]
         if self.name == "New":
-            end = ["Serial = result;", *(f"Parent = {each};" for each in self.kept)]
+            end = ["Serial = result;", *(f"Parent = {each};" for each in self.kept[:1])]
         return self.method(kind, [], [*setup, *self.call(passed, "Calls.Check({});"), *end])
 
     def lists(self, output: Member) -> list[str]:

@@ -34,10 +34,10 @@ class Names:
 
     def reference(self, found: re.Match[str]) -> str:
         name = found[1]
-        for each in self.header.types.values():
-            for prefix in (f"ww_{snake(each.name)}_", f"WW_{snake(each.name).upper()}_"):
-                if name.startswith(prefix) and each.is_enum == prefix.isupper():
-                    return f"<c>{each.name}.{pascal(name.removeprefix(prefix))}</c>"
+        owners = [self.header.owner_of(name[3:])] if name.startswith("ww_") else []
+        for each in [*owners, *(each for each in self.header.types.values() if each.is_enum)]:
+            if each and name.lower().startswith(prefix := f"ww_{snake(each.name)}_"):
+                return f"<c>{each.name}.{pascal(name[len(prefix) :])}</c>"
         return f"<c>{name[2:] if name.startswith('Ww') else pascal(name)}</c>"
 
     def raw_type(self, name: str) -> str:

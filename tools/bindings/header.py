@@ -5,6 +5,8 @@ from dataclasses import dataclass, field
 from typing import Literal
 
 Role = Literal["value", "pointer", "text", "list", "out", "sized_out", "list_out", "text_out"]
+#: Callbacks and their argument. The packages wrap the calls that take one by hand.
+ADDRESSES = {"void", "ReadPatch", "Release"}
 
 ITEM = re.compile(
     r"(?P<guard>#if !defined\(__wasm__\)\n)?(?P<doc>(?:^//.*\n)+)(?:"
@@ -30,6 +32,11 @@ class Member:
     role: Role = "value"
     is_optional: bool = False
     has_item_size: bool = False
+
+    @property
+    def is_texts(self) -> bool:
+        """Whether it is an output of several texts, each with its terminator."""
+        return self.role == "text_out" and self.name == "texts"
 
 
 @dataclass
@@ -71,6 +78,10 @@ class Function:
     #: Whether a last `bool *found` says if there is an output.
     may_find_none: bool = False
 
+    @property
+    def takes_callback(self) -> bool:
+        return any(each.name == "context" for each in self.raw)
+
 
 @dataclass
 class Header:
@@ -83,13 +94,17 @@ class Header:
 
     def methods(self, owner: Type) -> list[tuple[str, Function]]:
         """The functions of a class by their short names, but for its destructor."""
-        prefix = snake(owner.name) + "_"
         return [
-            (function.name.removeprefix(prefix), function)
+            (function.name.removeprefix(snake(owner.name) + "_"), function)
             for function in self.functions
-            if function.name.startswith(prefix)
+            if self.owner_of(function.name) is owner
             and not function.name.endswith(("_init", "_destroy"))
         ]
+
+    def owner_of(self, function: str) -> Type | None:
+        """The longest name wins, so `chunk_map_new` is no method of `Chunk`."""
+        fits = (each for each in self.classes() if function.startswith(snake(each.name) + "_"))
+        return max(fits, key=lambda each: len(each.name), default=None)
 
     def is_handle(self, name: str) -> bool:
         return name in self.types and self.types[name].is_handle
@@ -148,6 +163,8 @@ def parse_member(code: str, doc: str = "") -> Member:
     if not found:
         raise ValueError(f"cannot read the declaration {code!r}")
     const, kind, star, name, length = found.groups()
+    if kind in ADDRESSES:
+        return Member(name, "size_t", doc)
     return Member(name, kind, doc, bool(const), bool(star), int(length or 0))
 
 

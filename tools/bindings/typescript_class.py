@@ -10,6 +10,7 @@ ARRAYS = {
     "uint8_t": ("Uint8Array", 1),
     "uint16_t": ("Uint16Array", 1),
     "uint32_t": ("Uint32Array", 1),
+    "uint64_t": ("BigUint64Array", 1),
     "float": ("Float32Array", 1),
     "Place": ("Int32Array", 3),
 }
@@ -26,7 +27,7 @@ class Classes(Names):
         methods = [
             (short, function)
             for short, function in methods
-            if not function.is_native_only and function.name not in REPLACED
+            if not (function.is_native_only or function.takes_callback or function.name in REPLACED)
         ]
         members = [self.method(each, short, function) for short, function in methods]
         if not any(short == "new" for short, _ in methods):
@@ -56,7 +57,7 @@ class Classes(Names):
             if (
                 other.name != declared
                 and other.name in mentioned
-                and re.search(rf"(: |new ){other.name}\b", text)
+                and re.search(rf"(: |new |readonly ){other.name}\b", text)
             ):
                 path = ("../" if other.name in EXTENDED else "./") + camel(other.name)
                 only = "" if f"new {other.name}(" in text else "type "
@@ -98,7 +99,7 @@ class Classes(Names):
             f"this.parent = {each.name};"
             for each in function.inputs
             if self.header.is_handle(each.type)
-        ]
+        ][:1]
         if owner.name in EXTENDED or not any(
             other is not function and each.type == owner.name
             for other in self.functions
@@ -130,6 +131,11 @@ class Classes(Names):
                 )
             given = f"{name} ?? []" if each.is_optional else name
             count = f"{name}?.length ?? 0" if each.is_optional else f"{name}.length"
+            if each.type == "uint64_t":
+                return "ArrayLike<bigint>", f"m.passList({given}, 8, {write}), {count}"
+            if self.header.is_handle(each.type):
+                handles = f"{name}.map((each) => each.handle)"
+                return f"readonly {each.type}[]", f"m.passList({handles}, 8, m.writeU64), {count}"
             if each.type in ARRAYS:
                 return (
                     "ArrayLike<number>",
@@ -161,6 +167,8 @@ class Classes(Names):
             return "void", [], [], ""
         first = function.outputs[0]
         size = self.measure(first.type)[0]
+        if first.is_texts:
+            return "string[]", [], ["items, capacity, count"], "m.readTexts(items)"
         if first.role == "text_out":
             return "string", [], ["items, capacity, count"], "m.readText(items)"
         if first.role == "list_out":

@@ -53,10 +53,10 @@ class Names:
         name = found[1]
         if name == "ww_world_event_message":
             return "`message`"
+        if name.startswith("ww_") and (owner := self.header.owner_of(name[3:])):
+            return f"`{owner.name}.{camel(name.removeprefix(f'ww_{snake(owner.name)}_'))}`"
         for each in self.types.values():
             prefix = f"ww_{snake(each.name)}_"
-            if each.is_handle and name.startswith(prefix):
-                return f"`{each.name}.{camel(name.removeprefix(prefix))}`"
             if each.is_enum and name.startswith(prefix.upper()):
                 return f'`"{camel(name.removeprefix(prefix.upper()))}"`'
         return f"`{name[2:] if name.startswith('Ww') else camel(name)}`"

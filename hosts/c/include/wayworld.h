@@ -70,6 +70,20 @@
 // The layer of roads and bridges. Higher bits are the game's own.
 #define WW_LAYER_ROAD 4
 
+// How an agent moves.
+typedef enum {
+  // It steers if its body is wider than a cell, and otherwise steps.
+  WW_MOVEMENT_AUTO,
+  // From node to node, as in a tile game.
+  WW_MOVEMENT_STEPPING,
+  // As a disc with a velocity, in curves.
+  WW_MOVEMENT_STEERING,
+  // It chooses a velocity as if it steered. The game moves it, and gives its position to
+  // `ww_world_set_position`.
+  WW_MOVEMENT_DRIVEN,
+  WW_MOVEMENT_FORCE_32_BITS = 0x7fffffff
+} WwMovement;
+
 // How a call went.
 typedef enum {
   // It succeeded.
@@ -144,7 +158,7 @@ typedef enum {
 
 // Why an agent can't get on.
 typedef enum {
-  // It can.
+  // It can, or the reason has no name here.
   WW_STUCK_REASON_NONE,
   // There is no route.
   WW_STUCK_REASON_UNREACHABLE,
@@ -162,8 +176,50 @@ typedef enum {
   WW_STUCK_REASON_TARGET_GONE,
   // It has long got no nearer to its goal. It walks on meanwhile.
   WW_STUCK_REASON_NO_HEADWAY,
+  // Its trip has looked at 16,384 regions and found no route.
+  WW_STUCK_REASON_SEARCH_LIMIT,
+  // Its search has failed, and `WW_EVENT_KIND_FAILED` has said why.
+  WW_STUCK_REASON_SEARCH_FAILED,
   WW_STUCK_REASON_FORCE_32_BITS = 0x7fffffff
 } WwStuckReason;
+
+// A move other than a plain step.
+typedef enum {
+  // None, or one that this interface has no name for.
+  WW_USED_NONE,
+  // Entering a door.
+  WW_USED_DOOR,
+  // Forcing a door.
+  WW_USED_FORCED_DOOR,
+  // Taking a link.
+  WW_USED_LINK,
+  // Dropping off a ledge. Only a path marks that.
+  WW_USED_DROP,
+  // A jump that the bake has found.
+  WW_USED_JUMP,
+  // A ladder that the bake has found.
+  WW_USED_LADDER,
+  // Starting to wade.
+  WW_USED_WADE,
+  // Starting to swim.
+  WW_USED_SWIM,
+  // Coming out of the water.
+  WW_USED_ASHORE,
+  WW_USED_FORCE_32_BITS = 0x7fffffff
+} WwUsed;
+
+// The shape that a group takes.
+typedef enum {
+  // Round the goal.
+  WW_FORMATION_CLUSTER,
+  // Side by side.
+  WW_FORMATION_LINE,
+  // In ranks and files.
+  WW_FORMATION_BOX,
+  // A V with its point ahead.
+  WW_FORMATION_WEDGE,
+  WW_FORMATION_FORCE_32_BITS = 0x7fffffff
+} WwFormation;
 
 // What a slot or a payload holds.
 typedef enum {
@@ -242,10 +298,10 @@ typedef enum {
   WW_EVENT_KIND_REGION_LOADED,
   // `region` has left memory.
   WW_EVENT_KIND_REGION_UNLOADED,
-  // The unloading of `region` has to wait.
+  // The unloading of `region` has to wait, and `deferral` says why.
   WW_EVENT_KIND_REGION_UNLOAD_DEFERRED,
   // Attempt number `amount` to load `region` has failed with `status`. `is_on` if it will be
-  // tried again.
+  // tried again, in `retry_ticks`.
   WW_EVENT_KIND_REGION_LOAD_FAILED,
   // The regions in use need `amount` KiB, which is over the budget.
   WW_EVENT_KIND_BUDGET_TOO_SMALL,
@@ -301,9 +357,11 @@ typedef enum {
   WW_EVENT_KIND_PAUSE_SET,
   // The alerts of `character` are now the bits of `amount`, with `severity`.
   WW_EVENT_KIND_ESCALATED,
-  // The command of `action`, `character`, `payload` and `source` has met with `refusal`.
+  // The command of `action`, `character`, `payload`, `source`, `tick` and `sequence` has met
+  // with `refusal`.
   WW_EVENT_KIND_REFUSED,
-  // The command of `action`, `character`, `payload` and `source` is the game's to carry out.
+  // The command of `action`, `character`, `payload`, `source`, `tick` and `sequence` is the
+  // game's to carry out.
   WW_EVENT_KIND_UNKNOWN_COMMAND,
   // The server has put this client's agent on `place`. With a `fault`, it has refused step
   // number `amount` of the route, which led to `from`.
@@ -317,6 +375,16 @@ typedef enum {
   // A file of `region` is unusable, with `status`, and the world goes on more slowly without it.
   // Bake the pack again.
   WW_EVENT_KIND_PACK_FAULT,
+  // `agent` has begun a jump from `from` to `place`, which takes `amount` ticks.
+  WW_EVENT_KIND_JUMPED,
+  // `agent` has begun to climb a ladder from `from` to `place`, which takes `amount` ticks.
+  WW_EVENT_KIND_CLIMBED,
+  // `agent` has begun to wade.
+  WW_EVENT_KIND_WADED,
+  // `agent` has begun to swim.
+  WW_EVENT_KIND_SWAM,
+  // `agent` has begun to come out of the water.
+  WW_EVENT_KIND_CAME_ASHORE,
   WW_EVENT_KIND_FORCE_32_BITS = 0x7fffffff
 } WwEventKind;
 
@@ -377,6 +445,19 @@ typedef enum {
   WW_DOOR_STATE_FORCE_32_BITS = 0x7fffffff
 } WwDoorState;
 
+// Why the unloading of a region has to wait.
+typedef enum {
+  // It need not, or the reason has no name here.
+  WW_DEFERRAL_NONE,
+  // The region is still being loaded.
+  WW_DEFERRAL_LOADING,
+  // The region is locked.
+  WW_DEFERRAL_LOCKED,
+  // A search has pinned the region.
+  WW_DEFERRAL_PINNED,
+  WW_DEFERRAL_FORCE_32_BITS = 0x7fffffff
+} WwDeferral;
+
 // What a block closes.
 typedef enum {
   // Nobody enters the node. Whoever is on it can still leave.
@@ -396,10 +477,12 @@ typedef enum {
   WW_EDIT_KIND_DIG,
   // It replaces the tile in the column of the box's first corner, on a tile map.
   WW_EDIT_KIND_TILE,
+  // It puts the level's own voxels back.
+  WW_EDIT_KIND_REVERT,
   WW_EDIT_KIND_FORCE_32_BITS = 0x7fffffff
 } WwEditKind;
 
-// What a link is to the game. Searches treat every kind alike.
+// What a link is to the game. It sets how agents cross it, and searches treat every kind alike.
 typedef enum {
   // Climbed.
   WW_LINK_KIND_LADDER,
@@ -489,17 +572,6 @@ typedef enum {
   WW_LATTICE_HEX,
   WW_LATTICE_FORCE_32_BITS = 0x7fffffff
 } WwLattice;
-
-// How an agent moves.
-typedef enum {
-  // It steers if its body is wider than a cell, and otherwise steps.
-  WW_MOVEMENT_AUTO,
-  // From node to node, as in a tile game.
-  WW_MOVEMENT_STEPPING,
-  // As a disc with a velocity, in curves.
-  WW_MOVEMENT_STEERING,
-  WW_MOVEMENT_FORCE_32_BITS = 0x7fffffff
-} WwMovement;
 
 // Which of a camera's fields say what it sees.
 typedef enum {
@@ -600,6 +672,16 @@ typedef struct {
   WwWalker walker;
   // In world units a second. 0, the default, is 1.4 on a mesh and 4 cells on any other level.
   double speed;
+  // How quickly it starts, stops and curves if it steers, in world units a second squared. With
+  // 0, the default, it reaches its speed in 0.35 seconds.
+  double acceleration;
+  // How quickly it turns if it steers, in radians a second. 0, the default, is three half turns.
+  // One that is slower goes only where it faces.
+  double turn_rate;
+  // By default as the world's settings say.
+  WwMovement movement;
+  // Whether it takes only those drops from which it can get back.
+  bool way_back;
 } WwAgent;
 
 // A whole world, which a game ticks at a fixed rate.
@@ -672,6 +754,11 @@ typedef struct {
   WwOccupant occupant;
 } WwStuck;
 
+// A link of a world. Zero is none.
+typedef struct {
+  uint64_t bits;
+} WwLinkId;
+
 // An agent as it is now.
 typedef struct {
   // What it is doing.
@@ -690,6 +777,18 @@ typedef struct {
   uint8_t profile;
   // Whether it pays to force doors.
   bool forcing;
+  // As in its `WwPose`.
+  WwVector velocity;
+  // The link that it is on, if any. A driven agent's pose then follows the link.
+  WwLinkId link;
+  // The link, jump or ladder that it is on, if any.
+  WwUsed crossing;
+  // How it moves.
+  WwMovement movement;
+  // That of its searches.
+  uint8_t priority;
+  // Whether it takes only those drops from which it can get back.
+  bool way_back;
 } WwAgentInfo;
 
 // Where an agent is drawn.
@@ -704,7 +803,24 @@ typedef struct {
   uint32_t index;
   // Whether it is between two nodes.
   bool is_moving;
+  // In world units a second. For a driven agent, the one that it wants. A remote agent has none.
+  WwVector velocity;
 } WwPose;
+
+// How a group travels, and how it stands when it is there.
+typedef struct {
+  uint32_t size;
+  // A cluster by default.
+  WwFormation formation;
+  // The world units between slots. 0, the default, is three radii of the widest member.
+  double spacing;
+  // The way that they face, as in a `WwPose`, with `has_heading`.
+  float heading;
+  // Without it they face the way that they were going.
+  bool has_heading;
+  // Whether they march in formation, at the slowest one's speed.
+  bool keeping_together;
+} WwGroupOrder;
 
 // The bytes of a save or a message. Read them, and destroy it.
 typedef struct {
@@ -867,11 +983,6 @@ typedef struct {
   int32_t z;
 } WwChunkKey;
 
-// A link of a world. Zero is none.
-typedef struct {
-  uint64_t bits;
-} WwLinkId;
-
 // A camera or a point of focus in a world. Zero is none.
 typedef struct {
   uint64_t bits;
@@ -939,6 +1050,14 @@ typedef struct {
   bool is_short_of_goal;
   // The state that the door has now.
   WwDoorState door_state;
+  // The tick that a command was stamped with.
+  uint64_t tick;
+  // A command's position among all of its world's commands, from 0.
+  uint64_t sequence;
+  // Why an unload has to wait.
+  WwDeferral deferral;
+  // The ticks until a failed load is tried again.
+  uint32_t retry_ticks;
 } WwEvent;
 
 // Who may enter a door. Whoever is inside can always leave.
@@ -1007,6 +1126,12 @@ typedef struct {
   uint32_t custom;
   // Whether it can be taken backwards too, as by default.
   bool two_way;
+  // How long a crossing takes. With 0, the default, that follows from its kind and length.
+  double seconds;
+  // How many agents it holds at once. With 0, the default, that follows from its kind.
+  uint32_t capacity;
+  // Whether an agent stays on it until `ww_world_finish_link`.
+  bool finish_by_game;
 } WwLink;
 
 // A unit quaternion.
@@ -1036,6 +1161,9 @@ typedef struct {
   double height;
   // Whether bodies can stand on it, as on a bridge. It is then baked in by the next tick.
   bool walkable;
+  // Whether it is a ladder for bodies that climb those, from the next tick. It is then in
+  // nobody's way, unless it is walkable too.
+  bool climbable;
 } WwObstacle;
 
 // An obstacle of a world. Zero is none.
@@ -1043,7 +1171,7 @@ typedef struct {
   uint64_t bits;
 } WwObstacleId;
 
-// Scales, then rotates, then moves.
+// Scales, then rotates, then moves. Where one is passed in, a rotation or a scale of all zeros is none.
 typedef struct {
   // In world units.
   WwVector position;
@@ -1166,7 +1294,7 @@ typedef struct {
   uint32_t missing_count;
 } WwPathInfo;
 
-// Where a route or a path uses a door, a link or a drop.
+// Where a route or a path uses a door, a link or another way to move.
 typedef struct {
   // The door that it enters, if any.
   WwDoorId door;
@@ -1178,6 +1306,8 @@ typedef struct {
   bool is_forced;
   // Whether it drops off a ledge. Only a path marks that.
   bool is_drop;
+  // What the move is.
+  WwUsed used;
 } WwUsage;
 
 // A way of getting about.
@@ -1237,6 +1367,34 @@ typedef struct {
   // The first door on the way past the fewest of them.
   WwDoorId door;
 } WwReach;
+
+// The size and reach of a walker, in world units. The defaults suit voxels. `ww_level_body` gives
+// those that suit a level, such as a human in metres on a mesh.
+typedef struct {
+  uint32_t size;
+  // The room that it needs above a floor: 2 by default.
+  double height;
+  // The room that it needs around a node's centre: 0 by default.
+  double radius;
+  // The most that a short step may rise: 1 by default.
+  double climb;
+  // The most that a short step may fall: 3 by default.
+  double drop;
+  // The steepest surface that it stands on, in degrees: any by default.
+  double slope;
+  // The widest gap that it jumps, from lip to lip: none by default.
+  double jump;
+  // The highest that it jumps up: no more than `climb` by default.
+  double jump_height;
+  // The deepest water that it wades through: none by default.
+  double wade;
+  // Whether it swims in deeper water.
+  bool swim;
+  // Whether it climbs materials and obstacles that are climbable.
+  bool ladders;
+  // Whether it takes only short steps, and no diagonals.
+  bool four_way;
+} WwBody;
 
 // What a world is baked from, or a pack that has been baked. Builders copy it as it is then.
 typedef struct {
@@ -1308,22 +1466,6 @@ typedef struct {
   uint64_t handle;
 } WwBuilder;
 
-// The size and reach of a walker, in world units. The defaults suit voxels. A mesh that is given no
-// body has one of height 1.8, radius 0.3, climb 0.45, drop 1 and slope 45.
-typedef struct {
-  uint32_t size;
-  // The room that it needs above a floor: 2 by default.
-  double height;
-  // The room that it needs around a node's centre: 0 by default.
-  double radius;
-  // The most that a short step may rise: 1 by default.
-  double climb;
-  // The most that a short step may fall: 3 by default.
-  double drop;
-  // The steepest surface that it stands on, in degrees: any by default.
-  double slope;
-} WwBody;
-
 // Collections of assets, and the layers that scatter them.
 typedef struct {
   uint64_t handle;
@@ -1371,6 +1513,8 @@ typedef struct {
   bool opaque;
   // Whether one can stand on top of it.
   bool walkable;
+  // Whether it is a ladder for bodies that climb those.
+  bool climbable;
 } WwMaterial;
 
 // An asset's place in its collection.
@@ -1536,6 +1680,13 @@ WwStatus ww_world_spawn(WwWorld world,
                         const WwAgent *agent,
                         WwAgentId *id);
 
+// The same on a point, or as near to it as there is room. The agent's `place` is not read.
+// Optional: `agent`.
+WwStatus ww_world_spawn_agent(WwWorld world,
+                              WwVector position,
+                              const WwAgent *agent,
+                              WwAgentId *id);
+
 // Adds an agent on a point, or as near to it as there is room. A `speed` of 0 is the default.
 // Optional: `walker`, `speed`.
 WwStatus ww_world_spawn_at(WwWorld world,
@@ -1597,6 +1748,12 @@ WwStatus ww_world_set_priority(WwWorld world, WwAgentId agent, uint8_t priority)
 // Gives an agent another profile or other keys.
 WwStatus ww_world_set_walker(WwWorld world, WwAgentId agent, WwWalker walker);
 
+// Sets whether an agent takes only those drops from which it can get back.
+WwStatus ww_world_set_way_back(WwWorld world, WwAgentId agent, bool way_back);
+
+// Ends an agent's crossing of a link that has `finish_by_game`.
+WwStatus ww_world_finish_link(WwWorld world, WwAgentId agent);
+
 // Puts an entity or a static of the game's own on a place, or moves it there.
 WwStatus ww_world_set_occupant(WwWorld world, WwOccupant occupant, WwPlace place);
 
@@ -1647,6 +1804,28 @@ WwStatus ww_world_poses(WwWorld world,
                         size_t item_size,
                         size_t capacity,
                         size_t *count);
+
+// Gives a `WwGroupOrder` of `size` bytes its defaults.
+void ww_group_order_init(WwGroupOrder *defaults, size_t size);
+
+// Sends up to 16,384 agents to slots round a point, with one search. Any other order takes an
+// agent out of its group.
+// Optional: `order`.
+WwStatus ww_world_order_group(WwWorld world,
+                              const WwAgentId *agents,
+                              size_t agents_count,
+                              WwVector position,
+                              const WwGroupOrder *order);
+
+// Gives an agent that steers a velocity to keep until its next order, as for a player. It slides
+// along walls, stops at ledges and pushes others.
+WwStatus ww_world_set_velocity(WwWorld world, WwAgentId agent, WwVector velocity);
+
+// Says where the game has moved a driven agent, or one that steers.
+WwStatus ww_world_set_position(WwWorld world, WwAgentId agent, WwVector position);
+
+// An agent's velocity in world units a second. For a driven agent, the one that it wants.
+WwStatus ww_world_velocity(WwWorld world, WwAgentId agent, WwVector *velocity);
 
 // Copies the bytes out.
 WwStatus ww_bytes_read(WwBytes bytes, uint8_t *contents, size_t capacity, size_t *count);
@@ -1816,6 +1995,15 @@ WwStatus ww_world_add_door(WwWorld world,
                            const WwDoor *door,
                            WwDoorId *id);
 
+// Adds a door on the cells that the box between two points overlaps, with the floors from half a
+// cell under it up to its top.
+// Optional: `door`.
+WwStatus ww_world_add_door_box(WwWorld world,
+                               WwVector corner,
+                               WwVector other,
+                               const WwDoor *door,
+                               WwDoorId *id);
+
 // Opens, closes or locks a door.
 WwStatus ww_world_set_door(WwWorld world, WwDoorId door, WwDoorState state);
 
@@ -1851,6 +2039,13 @@ WwStatus ww_world_unblock(WwWorld world, WwBlockId block);
 // Multiplies the cost of the nodes in a box by 1 to 250.
 WwStatus ww_world_paint(WwWorld world, WwVolume places, double factor, WwPaintId *id);
 
+// The same for the box between two points.
+WwStatus ww_world_paint_box(WwWorld world,
+                            WwVector corner,
+                            WwVector other,
+                            double factor,
+                            WwPaintId *id);
+
 // Takes a painted cost away.
 WwStatus ww_world_remove_paint(WwWorld world, WwPaintId paint);
 
@@ -1870,6 +2065,9 @@ WwStatus ww_world_add_link_between(WwWorld world,
                                    WwVector end,
                                    const WwLink *link,
                                    WwLinkId *id);
+
+// A link as it was added, with the places of its ends.
+WwStatus ww_world_link(WwWorld world, WwLinkId id, WwLink *link, size_t size);
 
 // Takes a link away.
 WwStatus ww_world_remove_link(WwWorld world, WwLinkId link);
@@ -2292,6 +2490,13 @@ WwStatus ww_search_reach_points(WwSearch search,
                                 WwReach *reach,
                                 size_t size);
 
+// Gives a `WwBody` of `size` bytes its defaults.
+void ww_body_init(WwBody *defaults, size_t size);
+
+// The body that it is baked for by default, to start one's own from: on a mesh or a scene a human
+// of height 1.8, radius 0.3, climb 0.45, drop 1 and slope 45, and in Minecraft the player.
+WwStatus ww_level_body(WwLevel level, WwBody *body, size_t size);
+
 // A builder for a level. One that is no pack is baked a region at a time, as it is needed.
 // Optional: `settings`.
 WwStatus ww_builder_new(WwLevel level, const WwWorldSettings *settings, WwBuilder *builder);
@@ -2342,7 +2547,8 @@ void ww_heightmap_settings_init(WwHeightmapSettings *defaults, size_t size);
 // Gives a `WwMeshSettings` of `size` bytes its defaults.
 void ww_mesh_settings_init(WwMeshSettings *defaults, size_t size);
 
-// A flat map drawn as lines of text, where `#` is a wall and anything else is open.
+// A text map: lines in which `#` is a wall, `~` is water, `2` to `9` are ground at that cost, and
+// anything else is plain ground.
 WwStatus ww_level_from_rows(const char *rows, WwLevel *level);
 
 // A flat map of materials, row by row, whose first tile is in column `x` of row `z`. A walkable
@@ -2399,6 +2605,18 @@ WwStatus ww_level_add_triangles(WwLevel level,
                                 const uint32_t *indices,
                                 size_t indices_count,
                                 uint16_t material);
+
+// Declares a door on the floors that some triangles stand on or lie on, in a mesh. They are not
+// added as solids. With a `key` it starts locked, and otherwise open unless it is `closed`.
+// Optional: `key`, `closed`.
+WwStatus ww_level_add_door_triangles(WwLevel level,
+                                     const char *name,
+                                     const float *positions,
+                                     size_t positions_count,
+                                     const uint32_t *indices,
+                                     size_t indices_count,
+                                     const char *key,
+                                     bool closed);
 
 // A copy of its palette, to be destroyed like any other.
 WwStatus ww_level_palette(WwLevel level, WwPalette *palette);
@@ -2549,8 +2767,32 @@ WwStatus ww_recipe_add_layer(WwRecipe recipe,
 // Gives a `WwWorldSettings` of `size` bytes its defaults.
 void ww_world_settings_init(WwWorldSettings *defaults, size_t size);
 
-// Gives a `WwBody` of `size` bytes its defaults.
-void ww_body_init(WwBody *defaults, size_t size);
+// A solid box of this width, height and depth, centred on its position.
+WwStatus ww_part_box(WwVector box_size, WwPart *part);
+
+// A solid sphere, centred on its position.
+WwStatus ww_part_sphere(double radius, WwPart *part);
+
+// A solid upright capsule, centred on its position. Its `height` includes both caps.
+WwStatus ww_part_capsule(double radius, double height, WwPart *part);
+
+// A solid upright cylinder, centred on its position.
+WwStatus ww_part_cylinder(double radius, double height, WwPart *part);
+
+// The solid convex hull of up to 8,192 vertices, with three `positions` for each.
+WwStatus ww_part_convex(const float *positions, size_t positions_count, WwPart *part);
+
+// An engine's terrain: `heights` in world units, in rows of `width` along X and `spacing` apart,
+// the first at its position. `holes` has a byte for each height, and one that is not 0 leaves out
+// the square on that corner's +X and +Z side. For oblong squares, scale the instance.
+// Optional: `holes`.
+WwStatus ww_part_heights(uint32_t width,
+                         const float *heights,
+                         size_t heights_count,
+                         double spacing,
+                         const uint8_t *holes,
+                         size_t holes_count,
+                         WwPart *part);
 
 // Adds a camera. Regions, voxel chunks, props and map tiles are loaded around it.
 WwStatus ww_world_watch_camera(WwWorld world, const WwCamera *camera, WwWatcherId *id);
@@ -2702,6 +2944,7 @@ WW_DEFAULT(WwCharacterSettings, character_settings)
 WW_DEFAULT(WwCommand, command)
 WW_DEFAULT(WwDoor, door)
 WW_DEFAULT(WwEntry, entry)
+WW_DEFAULT(WwGroupOrder, group_order)
 WW_DEFAULT(WwHeightmapSettings, heightmap_settings)
 WW_DEFAULT(WwLink, link)
 WW_DEFAULT(WwMaterial, material)

@@ -37,7 +37,7 @@ pub struct WwRotation {
     pub w: f64,
 }
 
-/// Scales, then rotates, then moves.
+/// Scales, then rotates, then moves. Where one is passed in, a rotation or a scale of all zeros is none.
 #[repr(C)]
 #[derive(Clone, Copy, Default)]
 pub struct WwTransform {
@@ -55,10 +55,22 @@ impl From<&Transform> for WwTransform {
     }
 }
 
+impl WwTransform {
+    /// A rotation or a scale of all zeros is taken from `old`.
+    pub(crate) fn or(self, old: Transform) -> Transform {
+        let WwRotation { x, y, z, w } = self.rotation;
+        let (rotation, scale) = ([x, y, z, w], <[f64; 3]>::from(self.scale));
+        Transform {
+            position: self.position.into(),
+            rotation: if rotation == [0.0; 4] { old.rotation } else { rotation },
+            scale: if scale == [0.0; 3] { old.scale } else { scale },
+        }
+    }
+}
+
 impl From<WwTransform> for Transform {
-    fn from(WwTransform { position, rotation, scale }: WwTransform) -> Self {
-        let WwRotation { x, y, z, w } = rotation;
-        Self { position: position.into(), rotation: [x, y, z, w], scale: scale.into() }
+    fn from(transform: WwTransform) -> Self {
+        transform.or(Self::at([0.0; 3]))
     }
 }
 
@@ -145,6 +157,10 @@ impl From<WwVolume> for Bounds {
     fn from(volume: WwVolume) -> Self {
         Self::Places(volume.into())
     }
+}
+
+pub(crate) fn corners(corner: WwVector, other: WwVector) -> Bounds {
+    Bounds::Corners([corner.into(), other.into()])
 }
 
 impl From<WwPlace> for Location {

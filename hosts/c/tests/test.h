@@ -16,6 +16,7 @@ static inline void expect(bool holds, const char *claim, const char *file, int l
 #define EXPECT(claim) expect((claim), #claim, __FILE__, __LINE__)
 #define OK(call) EXPECT((call) == WW_STATUS_OK)
 #define FAILS(status, call) EXPECT((call) == WW_STATUS_##status)
+#define NEAR(value, wanted, within) EXPECT((value) > (wanted) - (within) && (value) < (wanted) + (within))
 #define COUNT(array) (sizeof(array) / sizeof *(array))
 
 static inline WwPlace at(int x, int z) {
@@ -63,5 +64,44 @@ static inline WwWorld world_of(WwBuilder builder) {
   OK(ww_builder_destroy(builder));
   return world;
 }
+
+#ifndef __cplusplus
+#define V(x, y, z) ((WwVector){x, y, z})
+#define UNTURNED ((WwRotation){0})
+#define ANYONE ((WwWalker){0})
+
+static inline WwWorldSettings all_loaded(void) {
+  WwWorldSettings settings = ww_world_settings_default();
+  settings.all_loaded = true;
+  settings.threads = 1;
+  return settings;
+}
+
+static inline WwLevel rows(const char *map) {
+  WwLevel level;
+  OK(ww_level_from_rows(map, &level));
+  return level;
+}
+
+// It destroys the level.
+static inline WwWorld loaded(WwLevel level) {
+  return world_of(builder_of(level, all_loaded()));
+}
+
+// Ticks until an event of this kind, and gives that.
+static inline WwEvent await(WwWorld world, WwEventKind kind) {
+  static WwEvent events[4096];
+  for (int tick = 0;; tick++) {
+    size_t count;
+    EXPECT(tick < 600);
+    OK(ww_world_tick(world));
+    OK(ww_world_events(world, events, sizeof *events, COUNT(events), &count));
+    for (size_t i = 0; i < count; i++) {
+      EXPECT(events[i].kind != WW_EVENT_KIND_OTHER);
+      if (events[i].kind == kind) return events[i];
+    }
+  }
+}
+#endif
 
 #endif

@@ -28,6 +28,12 @@ namespace Wayworld
         /// <summary>The count includes the terminator.</summary>
         internal static string Text(byte[] bytes, nuint count) => Strict.GetString(bytes, 0, (int)count - 1);
 
+        /// <summary>Several texts, each with its terminator.</summary>
+        internal static string[] Texts(byte[] bytes, nuint count) =>
+            count == 0 ? Array.Empty<string>() : Text(bytes, count).Split('\0');
+
+        internal static ulong[] Serials(NativeObject[] objects) => Array.ConvertAll(objects, each => each?.Serial ?? 0);
+
         internal static byte[]? Utf8(string? text) => text == null ? null : Strict.GetBytes(Whole(text) + "\0");
 
         /// <summary>C would cut a text short at a NUL.</summary>

@@ -61,6 +61,9 @@ namespace Wayworld
         /// <summary>Empties the voxels of a box.</summary>
         public static Edit Dig(Volume voxels) => new Edit { Kind = EditKind.Dig, Voxels = voxels };
 
+        /// <summary>Puts the level's own voxels back in a box.</summary>
+        public static Edit Revert(Volume voxels) => new Edit { Kind = EditKind.Revert, Voxels = voxels };
+
         /// <summary>Replaces a tile of a tile map.</summary>
         public static Edit Tile(int x, int z, ushort material) =>
             new Edit { Kind = EditKind.Tile, Voxels = new Place(x, 0, z), Material = material };
@@ -74,9 +77,9 @@ namespace Wayworld
         /// <summary>A copy that holds these keys.</summary>
         public readonly Agent WithKeys(ulong keys)
         {
-            var copy = this;
-            copy.Walker.Keys = keys;
-            return copy;
+            var walker = Walker;
+            walker.Keys = keys;
+            return WithWalker(walker);
         }
     }
 

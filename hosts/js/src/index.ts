@@ -24,7 +24,7 @@ let started: Promise<void> | undefined;
 /** Loads the module, by default from beside this file. Await it before any other call. */
 export function init(source: Source = new URL("wayworld.wasm", import.meta.url)): Promise<void> {
   started ??= compile(source)
-    .then((module) => WebAssembly.instantiate(module))
+    .then((module) => WebAssembly.instantiate(module, m.imports))
     .then((instance) => m.start(instance.exports as unknown as m.Module))
     .catch((error: unknown) => {
       started = undefined;

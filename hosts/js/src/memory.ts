@@ -14,7 +14,7 @@ export interface Module extends Exports {
 }
 
 type Write<T> = (at: number, value: T) => void;
-type Numbers = Uint8Array | Uint16Array | Uint32Array | Int32Array | Float32Array;
+type Numbers = Uint8Array | Uint16Array | Uint32Array | Int32Array | Float32Array | BigUint64Array;
 interface ArrayType<T extends Numbers> {
   new (source: ArrayBuffer): T;
   new (source: ArrayBuffer, at: number, length: number): T;
@@ -33,6 +33,9 @@ let fault: WayworldError | undefined = new WayworldError("invalid", "call and aw
 const scratch = { start: 0, used: 0, extra: [] as [at: number, size: number][] };
 /** The last list that was collected. */
 export const list = { at: 0, size: 0, countAt: 0, count: 0 };
+
+/** What the module is instantiated with. */
+export const imports: WebAssembly.Imports = {};
 
 export function start(module: Module): void {
   wasm = module;
@@ -150,6 +153,11 @@ export function readText(at: number): string {
   return decoder.decode(bytes.subarray(at, at + list.count - 1));
 }
 
+/** Several texts, each with its terminator. */
+export function readTexts(at: number): string[] {
+  return list.count === 0 ? [] : readText(at).split("\0");
+}
+
 export function readTerminated(at: number): string {
   const start = at >>> 0;
   return bytes[start] === 0 ? "" : decoder.decode(bytes.subarray(start, bytes.indexOf(0, start)));
@@ -167,7 +175,7 @@ export function passList<T>(items: ArrayLike<T>, size: number, write: Write<T>):
   return at;
 }
 
-export function passArray<T extends Numbers>(
+export function passArray<T extends Exclude<Numbers, BigUint64Array>>(
   items: ArrayLike<number>,
   type: ArrayType<T>,
   write: Write<number>,

@@ -12,6 +12,8 @@ export class Poses {
   indices = new Uint32Array(0);
   /** Three numbers for each one's feet. */
   positions = new Float64Array(0);
+  /** Three numbers for each one's velocity. For a driven agent, the one that it wants. */
+  velocities = new Float64Array(0);
   /** In radians about +Y, as three.js's `rotation.y` is for a model that faces +Z. */
   headings = new Float32Array(0);
   /** 1 for each that is between two nodes. */
@@ -31,15 +33,18 @@ export class Poses {
     this.count = m.list.count;
     if (this.count > this.indices.length)
       this.#reserve(Math.max(this.count, 2 * this.indices.length));
-    const { indices, positions, headings, moving, count } = this;
+    const { indices, positions, velocities, headings, moving, count } = this;
     const [view, halves] = [m.view, this.#halves];
-    const { agent, position, heading, index, isMoving } = offsetsPose;
+    const { agent, position, velocity, heading, index, isMoving } = offsetsPose;
     for (let row = 0; row < count; row++, at += sizePose) {
       halves[2 * row] = view.getUint32(at + agent, true);
       halves[2 * row + 1] = view.getUint32(at + agent + 4, true);
       positions[3 * row] = view.getFloat64(at + position, true);
       positions[3 * row + 1] = view.getFloat64(at + position + 8, true);
       positions[3 * row + 2] = view.getFloat64(at + position + 16, true);
+      velocities[3 * row] = view.getFloat64(at + velocity, true);
+      velocities[3 * row + 1] = view.getFloat64(at + velocity + 8, true);
+      velocities[3 * row + 2] = view.getFloat64(at + velocity + 16, true);
       headings[row] = view.getFloat32(at + heading, true);
       indices[row] = view.getUint32(at + index, true);
       moving[row] = view.getUint8(at + isMoving);
@@ -52,6 +57,7 @@ export class Poses {
     this.#halves = new Uint32Array(this.agents.buffer);
     this.indices = new Uint32Array(room);
     this.positions = new Float64Array(3 * room);
+    this.velocities = new Float64Array(3 * room);
     this.headings = new Float32Array(room);
     this.moving = new Uint8Array(room);
   }

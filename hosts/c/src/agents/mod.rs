@@ -2,12 +2,14 @@
 
 pub(crate) mod occupants;
 pub(crate) mod state;
+pub(crate) mod steering;
 
 use wayworld::crowd::{Agent, Order};
-use wayworld::search::Goal;
+use wayworld::search::{Goal, Walker};
 use wayworld::space::Location;
 
 use self::occupants::WwOccupant;
+use self::steering::WwMovement;
 use crate::boundary::*;
 use crate::routes::profile::WwWalker;
 use crate::routes::request::{WwGoal, WwGoalKind, goal_of, goal_of_points};
@@ -25,6 +27,16 @@ pub struct WwAgent {
     pub walker: WwWalker,
     /// In world units a second. 0, the default, is 1.4 on a mesh and 4 cells on any other level.
     pub speed: f64,
+    /// How quickly it starts, stops and curves if it steers, in world units a second squared. With
+    /// 0, the default, it reaches its speed in 0.35 seconds.
+    pub acceleration: f64,
+    /// How quickly it turns if it steers, in radians a second. 0, the default, is three half turns.
+    /// One that is slower goes only where it faces.
+    pub turn_rate: f64,
+    /// By default as the world's settings say.
+    pub movement: MaybeUninit<WwMovement>,
+    /// Whether it takes only those drops from which it can get back.
+    pub way_back: bool,
 }
 
 impl Default for WwAgent {
@@ -34,16 +46,32 @@ impl Default for WwAgent {
             place: WwPlace::default(),
             walker: WwWalker::default(),
             speed: 0.0,
+            acceleration: 0.0,
+            turn_rate: 0.0,
+            movement: MaybeUninit::new(WwMovement::Auto),
+            way_back: false,
         }
     }
 }
 
-fn agent_of(location: Location, walker: WwWalker, speed: f64) -> Agent {
-    let agent = Agent::at(location).with_walker(walker.into());
-    if speed == 0.0 { agent } else { agent.with_speed(speed) }
+impl WwAgent {
+    fn at(self, location: Location) -> Result<Agent> {
+        Ok(Agent::at(location)
+            .with_walker(Walker::from(self.walker).with_way_back(self.way_back))
+            .with_movement(code(self.movement)?.into())
+            .unless_zero(self.speed, Agent::with_speed)
+            .unless_zero(self.acceleration, Agent::with_acceleration)
+            .unless_zero(self.turn_rate, Agent::with_turn_rate))
+    }
 }
 
 impl WwWorld {
+    unsafe fn spawn(self, id: *mut WwAgentId, agent: impl FnOnce() -> Result<Agent>) -> WwStatus {
+        self.change(|world, stamp| {
+            put(id, stamp.give_new(world.spawn(agent()?)?, |id| world.despawn(id))?)
+        })
+    }
+
     fn order(self, agent: WwAgentId, order: impl FnOnce(Stamp) -> Result<Order>) -> WwStatus {
         self.change(|world, stamp| Ok(world.order(stamp.take(agent)?, order(stamp)?)?))
     }
@@ -62,11 +90,19 @@ pub unsafe extern "C" fn ww_world_spawn(
     agent: *const WwAgent,
     id: *mut WwAgentId,
 ) -> WwStatus {
-    world.change(|world, stamp| {
-        let WwAgent { place, walker, speed, .. } = sized(agent)?;
-        let spawned = world.spawn(agent_of(place.into(), walker, speed))?;
-        put(id, stamp.give_new(spawned, |id| world.despawn(id))?)
-    })
+    world.spawn(id, || sized(agent).and_then(|agent| agent.at(agent.place.into())))
+}
+
+/// The same on a point, or as near to it as there is room. The agent's `place` is not read.
+/// Optional: `agent`.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn ww_world_spawn_agent(
+    world: WwWorld,
+    position: WwVector,
+    agent: *const WwAgent,
+    id: *mut WwAgentId,
+) -> WwStatus {
+    world.spawn(id, || sized_or_default(agent)?.at(position.into()))
 }
 
 /// Adds an agent on a point, or as near to it as there is room. A `speed` of 0 is the default.
@@ -79,10 +115,7 @@ pub unsafe extern "C" fn ww_world_spawn_at(
     speed: f64,
     id: *mut WwAgentId,
 ) -> WwStatus {
-    world.change(|world, stamp| {
-        let spawned = world.spawn(agent_of(position.into(), walker, speed))?;
-        put(id, stamp.give_new(spawned, |id| world.despawn(id))?)
-    })
+    world.spawn(id, || WwAgent { walker, speed, ..WwAgent::default() }.at(position.into()))
 }
 
 /// Takes an agent out of the world.
@@ -219,5 +252,29 @@ pub extern "C" fn ww_world_set_walker(
     agent: WwAgentId,
     walker: WwWalker,
 ) -> WwStatus {
-    world.order(agent, |_| Ok(Order::SetWalker(walker.into())))
+    world.change(|world, stamp| {
+        let id = stamp.take(agent)?;
+        let way_back = world.crowd().agent(id)?.walker().needs_way_back();
+        Ok(world.order(id, Order::SetWalker(Walker::from(walker).with_way_back(way_back)))?)
+    })
+}
+
+/// Sets whether an agent takes only those drops from which it can get back.
+#[unsafe(no_mangle)]
+pub extern "C" fn ww_world_set_way_back(
+    world: WwWorld,
+    agent: WwAgentId,
+    way_back: bool,
+) -> WwStatus {
+    world.change(|world, stamp| {
+        let id = stamp.take(agent)?;
+        let walker = world.crowd().agent(id)?.walker().with_way_back(way_back);
+        Ok(world.order(id, Order::SetWalker(walker))?)
+    })
+}
+
+/// Ends an agent's crossing of a link that has `finish_by_game`.
+#[unsafe(no_mangle)]
+pub extern "C" fn ww_world_finish_link(world: WwWorld, agent: WwAgentId) -> WwStatus {
+    world.order(agent, |_| Ok(Order::FinishLink))
 }

@@ -1,9 +1,11 @@
 //! Where agents are, and what they are doing.
 
-use wayworld::crowd::{AgentId, Pose, Status, StuckReason};
+use wayworld::crowd::{AgentId, AgentView, Pose, Status, StuckReason};
 
 use super::occupants::WwOccupant;
+use super::steering::WwMovement;
 use crate::boundary::*;
+use crate::routes::search::WwUsed;
 use crate::space::{WwPlace, WwRegionKey, WwVector};
 use crate::world::WwWorld;
 
@@ -21,13 +23,29 @@ pub struct WwPose {
     pub index: u32,
     /// Whether it is between two nodes.
     pub is_moving: bool,
+    /// In world units a second. For a driven agent, the one that it wants. A remote agent has none.
+    pub velocity: WwVector,
 }
 
 impl WwPose {
     pub(crate) fn new(id: AgentId, pose: Pose, stamp: Stamp) -> Self {
         let Pose { position, heading, is_moving, .. } = pose;
         let (agent, index) = (stamp.give(id), id.index() as u32);
-        Self { agent, position: position.into(), heading, index, is_moving }
+        Self {
+            agent,
+            position: position.into(),
+            heading,
+            index,
+            is_moving,
+            velocity: WwVector::default(),
+        }
+    }
+
+    fn of(agent: AgentView<'_>, fraction: f64, stamp: Stamp) -> Self {
+        Self {
+            velocity: agent.velocity().into(),
+            ..Self::new(agent.id(), agent.pose(fraction), stamp)
+        }
     }
 }
 
@@ -52,9 +70,8 @@ pub enum WwAgentStatus {
 /// Why an agent can't get on.
 #[repr(C)]
 #[derive(Clone, Copy)]
-#[allow(dead_code, reason = "zeroed structs hold it")]
 pub enum WwStuckReason {
-    /// It can.
+    /// It can, or the reason has no name here.
     None,
     /// There is no route.
     Unreachable,
@@ -72,6 +89,10 @@ pub enum WwStuckReason {
     TargetGone,
     /// It has long got no nearer to its goal. It walks on meanwhile.
     NoHeadway,
+    /// Its trip has looked at 16,384 regions and found no route.
+    SearchLimit,
+    /// Its search has failed, and `WW_EVENT_KIND_FAILED` has said why.
+    SearchFailed,
 }
 
 /// Why an agent can't get on, and what is in its way.
@@ -103,7 +124,10 @@ impl WwStuck {
             StuckReason::NoFooting => of(Why::NoFooting),
             StuckReason::TargetGone => of(Why::TargetGone),
             StuckReason::NoHeadway => of(Why::NoHeadway),
-            _ => of(Why::Unreachable),
+            StuckReason::SearchLimit => of(Why::SearchLimit),
+            StuckReason::SearchFailed => of(Why::SearchFailed),
+            StuckReason::Unreachable => of(Why::Unreachable),
+            _ => of(Why::None),
         }
     }
 }
@@ -128,6 +152,18 @@ pub struct WwAgentInfo {
     pub profile: u8,
     /// Whether it pays to force doors.
     pub forcing: bool,
+    /// As in its `WwPose`.
+    pub velocity: WwVector,
+    /// The link that it is on, if any. A driven agent's pose then follows the link.
+    pub link: WwLinkId,
+    /// The link, jump or ladder that it is on, if any.
+    pub crossing: WwUsed,
+    /// How it moves.
+    pub movement: WwMovement,
+    /// That of its searches.
+    pub priority: u8,
+    /// Whether it takes only those drops from which it can get back.
+    pub way_back: bool,
 }
 
 /// An agent as it is now.
@@ -151,16 +187,24 @@ pub unsafe extern "C" fn ww_world_agent(
             }
             _ => WwAgentStatus::Idle,
         };
-        let (place, speed, index) =
-            (agent.place().into(), agent.speed(), agent.id().index() as u32);
         let walker = agent.walker();
-        let (keys, profile) = (walker.keys().bits(), walker.profile().index() as u8);
-        let forcing = walker.is_forcing();
-        put_sized(
-            info,
-            size,
-            WwAgentInfo { status, place, stuck, speed, keys, index, profile, forcing },
-        )
+        let now = WwAgentInfo {
+            status,
+            place: agent.place().into(),
+            stuck,
+            speed: agent.speed(),
+            keys: walker.keys().bits(),
+            index: agent.id().index() as u32,
+            profile: walker.profile().index() as u8,
+            forcing: walker.is_forcing(),
+            velocity: agent.velocity().into(),
+            link: stamp.give_maybe(agent.link()),
+            crossing: agent.crossing().map(Into::into).unwrap_or_default(),
+            movement: agent.movement().into(),
+            priority: agent.priority(),
+            way_back: walker.needs_way_back(),
+        };
+        put_sized(info, size, now)
     })
 }
 
@@ -190,7 +234,7 @@ pub unsafe extern "C" fn ww_world_pose(
     world.query(|world, stamp| {
         let agent = world.crowd().agent(stamp.take(agent)?)?;
         finite("the fraction", fraction)?;
-        put_sized(pose, size, WwPose::new(agent.id(), agent.pose(fraction), stamp))
+        put_sized(pose, size, WwPose::of(agent, fraction, stamp))
     })
 }
 
@@ -206,10 +250,7 @@ pub unsafe extern "C" fn ww_world_poses(
 ) -> WwStatus {
     world.query(|world, stamp| {
         finite("the fraction", fraction)?;
-        let all = world
-            .crowd()
-            .agents()
-            .map(|agent| WwPose::new(agent.id(), agent.pose(fraction), stamp));
+        let all = world.crowd().agents().map(|agent| WwPose::of(agent, fraction, stamp));
         put_sized_list((poses, item_size, capacity, count), all)
     })
 }

@@ -1,6 +1,7 @@
 //! What every export is made of: statuses, the caller's memory, handles and ids.
 
 pub(crate) mod bytes;
+mod choose;
 pub(crate) mod handles;
 pub(crate) mod ids;
 pub(crate) mod memory;
@@ -12,6 +13,7 @@ pub(crate) use std::ffi::c_char;
 pub(crate) use std::mem::MaybeUninit;
 
 pub(crate) use bytes::WwBytes;
+pub(crate) use choose::Choose;
 pub(crate) use handles::{Handle, Object, handle};
 pub(crate) use ids::*;
 pub(crate) use memory::*;

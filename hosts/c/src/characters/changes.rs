@@ -4,7 +4,6 @@ use wayworld::character::{CharacterChange as Change, CharacterId, CharacterSetti
 
 use super::{WwAttack, WwPool};
 use crate::boundary::*;
-use crate::setup::settings::Choose;
 use crate::world::WwWorld;
 
 /// One of a character's three pools.

@@ -5,12 +5,12 @@ use wayworld::character::{CharacterEvent, CharacterId, Refusal, action};
 use wayworld::crowd::{AgentEvent, AgentEventKind, Occupant, StuckReason};
 use wayworld::props::PropEvent;
 use wayworld::scatter::Instance;
-use wayworld::stream::{InterestEvent, StreamEvent};
+use wayworld::stream::{DeferReason, InterestEvent, StreamEvent};
 use wayworld::terrain::{PatchKey, VoxelChunkKey};
 use wayworld::world::{Event, Role};
 
 use super::event::WwEvent;
-use super::kind::{WwEventKind as Kind, WwRefusal};
+use super::kind::{WwDeferral, WwEventKind as Kind, WwRefusal};
 use crate::agents::state::WwStuck;
 use crate::boundary::{Stamp, WwStatus};
 use crate::bridge::commands::WwSource;
@@ -76,11 +76,20 @@ fn region(event: &StreamEvent, stamp: Stamp) -> WwEvent {
     match event {
         StreamEvent::Loaded { .. } => of(Kind::RegionLoaded),
         StreamEvent::Unloaded { .. } => of(Kind::RegionUnloaded),
-        StreamEvent::UnloadDeferred { .. } => of(Kind::RegionUnloadDeferred),
+        StreamEvent::UnloadDeferred { reason, .. } => {
+            let deferral = match reason {
+                DeferReason::Loading => WwDeferral::Loading,
+                DeferReason::Locked => WwDeferral::Locked,
+                DeferReason::Pinned => WwDeferral::Pinned,
+                _ => WwDeferral::None,
+            };
+            WwEvent { deferral, ..of(Kind::RegionUnloadDeferred) }
+        }
         StreamEvent::LoadFailed { error, attempts, retry_in, .. } => WwEvent {
             status: WwStatus::of(error),
             amount: *attempts,
             is_on: retry_in.is_some(),
+            retry_ticks: retry_in.unwrap_or_default(),
             ..of(Kind::RegionLoadFailed)
         },
         StreamEvent::PackFault { error, .. } => {
@@ -94,56 +103,71 @@ fn region(event: &StreamEvent, stamp: Stamp) -> WwEvent {
 }
 
 fn agent(event: AgentEvent, stamp: Stamp, is_client: bool) -> WwEvent {
-    use AgentEventKind as Has;
     let of =
         |kind| WwEvent { agent: stamp.give(event.agent), place: event.place.into(), ..of(kind) };
     match event.kind {
-        Has::Arrived => WwEvent { is_short_of_goal: event.is_short_of_goal, ..of(Kind::Arrived) },
-        Has::Stuck(reason @ StuckReason::Blocked(Occupant::Agent(_))) if is_client => {
+        AgentEventKind::Arrived => {
+            WwEvent { is_short_of_goal: event.is_short_of_goal, ..of(Kind::Arrived) }
+        }
+        AgentEventKind::Stuck(reason @ StuckReason::Blocked(Occupant::Agent(_))) if is_client => {
             WwEvent { stuck: WwStuck::new(reason, Stamp::REMOTE), ..of(Kind::Stuck) }
         }
-        Has::Stuck(reason) => WwEvent { stuck: WwStuck::new(reason, stamp), ..of(Kind::Stuck) },
-        Has::Resumed => of(Kind::Resumed),
-        Has::EnteredDoor(door) => WwEvent { door: stamp.give(door), ..of(Kind::EnteredDoor) },
-        Has::ForcedDoor(door) => WwEvent { door: stamp.give(door), ..of(Kind::ForcedDoor) },
-        Has::TookLink { link, from, ticks, .. } => WwEvent {
+        AgentEventKind::Stuck(reason) => {
+            WwEvent { stuck: WwStuck::new(reason, stamp), ..of(Kind::Stuck) }
+        }
+        AgentEventKind::Resumed => of(Kind::Resumed),
+        AgentEventKind::EnteredDoor(door) => {
+            WwEvent { door: stamp.give(door), ..of(Kind::EnteredDoor) }
+        }
+        AgentEventKind::ForcedDoor(door) => {
+            WwEvent { door: stamp.give(door), ..of(Kind::ForcedDoor) }
+        }
+        AgentEventKind::TookLink { link, from, ticks, .. } => WwEvent {
             link: stamp.give(link),
             from: from.into(),
             amount: ticks,
             ..of(Kind::TookLink)
         },
-        Has::Displaced(from) => WwEvent { from: from.into(), ..of(Kind::Displaced) },
-        Has::Fell(from) => WwEvent { from: from.into(), ..of(Kind::Fell) },
+        AgentEventKind::Jumped { from, ticks, .. } => {
+            WwEvent { from: from.into(), amount: ticks, ..of(Kind::Jumped) }
+        }
+        AgentEventKind::Climbed { from, ticks, .. } => {
+            WwEvent { from: from.into(), amount: ticks, ..of(Kind::Climbed) }
+        }
+        AgentEventKind::Waded => of(Kind::Waded),
+        AgentEventKind::Swam => of(Kind::Swam),
+        AgentEventKind::CameAshore => of(Kind::CameAshore),
+        AgentEventKind::Displaced(from) => WwEvent { from: from.into(), ..of(Kind::Displaced) },
+        AgentEventKind::Fell(from) => WwEvent { from: from.into(), ..of(Kind::Fell) },
         _ => of(Kind::Other),
     }
 }
 
 fn character(event: CharacterEvent, stamp: Stamp) -> WwEvent {
-    use CharacterEvent as Has;
     let to = |character, kind| WwEvent { character: stamp.give(character), ..of(kind) };
     match event {
-        Has::Attacked { attacker, target, damage, .. } => {
+        CharacterEvent::Attacked { attacker, target, damage, .. } => {
             WwEvent { by: stamp.give(attacker), amount: damage, ..to(target, Kind::Attacked) }
         }
-        Has::Defeated { character, by, .. } => {
+        CharacterEvent::Defeated { character, by, .. } => {
             WwEvent { by: stamp.give(by), ..to(character, Kind::Defeated) }
         }
-        Has::MoveOrdered { character, to: position, .. } => {
+        CharacterEvent::MoveOrdered { character, to: position, .. } => {
             WwEvent { position: position.into(), ..to(character, Kind::MoveOrdered) }
         }
-        Has::AutomationSet { character, enabled, .. } => {
+        CharacterEvent::AutomationSet { character, enabled, .. } => {
             WwEvent { is_on: enabled, ..to(character, Kind::AutomationSet) }
         }
-        Has::PauseSet { paused, .. } => WwEvent { is_on: paused, ..of(Kind::PauseSet) },
-        Has::Escalated { character, escalation, .. } => WwEvent {
+        CharacterEvent::PauseSet { paused, .. } => WwEvent { is_on: paused, ..of(Kind::PauseSet) },
+        CharacterEvent::Escalated { character, escalation, .. } => WwEvent {
             amount: escalation.flags(),
             severity: escalation.severity().into(),
             ..to(character, Kind::Escalated)
         },
-        Has::Refused { command, reason, .. } => {
+        CharacterEvent::Refused { command, reason, .. } => {
             WwEvent { refusal: refusal(reason), ..commanded(Kind::Refused, command, stamp) }
         }
-        Has::Unknown { command, .. } => commanded(Kind::UnknownCommand, command, stamp),
+        CharacterEvent::Unknown { command, .. } => commanded(Kind::UnknownCommand, command, stamp),
         _ => of(Kind::Other),
     }
 }
@@ -160,6 +184,8 @@ fn commanded(kind: Kind, stamped: Stamped, stamp: Stamp) -> WwEvent {
         other => other,
     };
     WwEvent {
+        tick: stamped.tick(),
+        sequence: stamped.sequence(),
         action: command.action(),
         character: stamp.give_maybe(subject),
         payload: payload.map(Into::into).unwrap_or_default(),

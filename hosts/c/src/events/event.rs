@@ -1,6 +1,6 @@
 //! One flat struct for every kind of event.
 
-use super::kind::{WwEventKind, WwRefusal};
+use super::kind::{WwDeferral, WwEventKind, WwRefusal};
 use crate::agents::state::WwStuck;
 use crate::boundary::*;
 use crate::bridge::commands::WwSource;
@@ -67,5 +67,13 @@ pub struct WwEvent {
     pub is_short_of_goal: bool,
     /// The state that the door has now.
     pub door_state: WwDoorState,
+    /// The tick that a command was stamped with.
+    pub tick: u64,
+    /// A command's position among all of its world's commands, from 0.
+    pub sequence: u64,
+    /// Why an unload has to wait.
+    pub deferral: WwDeferral,
+    /// The ticks until a failed load is tried again.
+    pub retry_ticks: u32,
 }
 zero_by_default!(WwEvent);

@@ -10,10 +10,10 @@ pub enum WwEventKind {
     RegionLoaded,
     /// `region` has left memory.
     RegionUnloaded,
-    /// The unloading of `region` has to wait.
+    /// The unloading of `region` has to wait, and `deferral` says why.
     RegionUnloadDeferred,
     /// Attempt number `amount` to load `region` has failed with `status`. `is_on` if it will be
-    /// tried again.
+    /// tried again, in `retry_ticks`.
     RegionLoadFailed,
     /// The regions in use need `amount` KiB, which is over the budget.
     BudgetTooSmall,
@@ -69,9 +69,11 @@ pub enum WwEventKind {
     PauseSet,
     /// The alerts of `character` are now the bits of `amount`, with `severity`.
     Escalated,
-    /// The command of `action`, `character`, `payload` and `source` has met with `refusal`.
+    /// The command of `action`, `character`, `payload`, `source`, `tick` and `sequence` has met
+    /// with `refusal`.
     Refused,
-    /// The command of `action`, `character`, `payload` and `source` is the game's to carry out.
+    /// The command of `action`, `character`, `payload`, `source`, `tick` and `sequence` is the
+    /// game's to carry out.
     UnknownCommand,
     /// The server has put this client's agent on `place`. With a `fault`, it has refused step
     /// number `amount` of the route, which led to `from`.
@@ -85,6 +87,30 @@ pub enum WwEventKind {
     /// A file of `region` is unusable, with `status`, and the world goes on more slowly without it.
     /// Bake the pack again.
     PackFault,
+    /// `agent` has begun a jump from `from` to `place`, which takes `amount` ticks.
+    Jumped,
+    /// `agent` has begun to climb a ladder from `from` to `place`, which takes `amount` ticks.
+    Climbed,
+    /// `agent` has begun to wade.
+    Waded,
+    /// `agent` has begun to swim.
+    Swam,
+    /// `agent` has begun to come out of the water.
+    CameAshore,
+}
+
+/// Why the unloading of a region has to wait.
+#[repr(C)]
+#[derive(Clone, Copy)]
+pub enum WwDeferral {
+    /// It need not, or the reason has no name here.
+    None,
+    /// The region is still being loaded.
+    Loading,
+    /// The region is locked.
+    Locked,
+    /// A search has pinned the region.
+    Pinned,
 }
 
 /// Why a character won't carry out a command.

@@ -3,7 +3,7 @@
 use wayworld::graph::{Door, DoorState, Keys};
 
 use crate::boundary::*;
-use crate::space::{WwVolume, direction};
+use crate::space::{WwVector, WwVolume, corners, direction};
 use crate::world::WwWorld;
 
 /// Whom a door lets in.
@@ -77,13 +77,37 @@ pub unsafe extern "C" fn ww_world_add_door(
     door: *const WwDoor,
     id: *mut WwDoorId,
 ) -> WwStatus {
-    world.change(|world, stamp| {
-        let WwDoor { state, keys, force_cost, one_way, .. } = sized_or_default(door)?;
+    add_door(world, door, id, || {
         let [first, rest @ ..] = slice(volumes, volumes_count)? else {
             return Err(invalid("a door needs at least one box"));
         };
-        let door = rest.iter().fold(Door::at(*first), |door, &volume| door.and(volume));
-        let mut door = door.needs(Keys::from_bits(keys)).with_state(code(state)?.into());
+        Ok(rest.iter().fold(Door::at(*first), |door, &volume| door.and(volume)))
+    })
+}
+
+/// Adds a door on the cells that the box between two points overlaps, with the floors from half a
+/// cell under it up to its top.
+/// Optional: `door`.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn ww_world_add_door_box(
+    world: WwWorld,
+    corner: WwVector,
+    other: WwVector,
+    door: *const WwDoor,
+    id: *mut WwDoorId,
+) -> WwStatus {
+    add_door(world, door, id, || Ok(Door::at(corners(corner, other))))
+}
+
+unsafe fn add_door(
+    world: WwWorld,
+    door: *const WwDoor,
+    id: *mut WwDoorId,
+    shape: impl FnOnce() -> Result<Door>,
+) -> WwStatus {
+    world.change(|world, stamp| {
+        let WwDoor { state, keys, force_cost, one_way, .. } = sized_or_default(door)?;
+        let mut door = shape()?.needs(Keys::from_bits(keys)).with_state(code(state)?.into());
         if force_cost != -1.0 {
             door = door.with_force_cost(force_cost);
         }

@@ -6,7 +6,7 @@ use wayworld::space::{Lattice, Location};
 use wayworld::terrain::MaterialId;
 
 use crate::boundary::*;
-use crate::space::{WwPlace, WwVector, WwVolume, direction};
+use crate::space::{WwPlace, WwVector, WwVolume, corners, direction};
 use crate::world::WwWorld;
 
 /// What a block closes.
@@ -45,8 +45,10 @@ pub enum WwEditKind {
     Dig,
     /// It replaces the tile in the column of the box's first corner, on a tile map.
     Tile,
+    /// It puts the level's own voxels back.
+    Revert,
 }
-codes!(WwBlockKind::Edge, WwEditKind::Tile);
+codes!(WwBlockKind::Edge, WwEditKind::Revert);
 
 /// A change to the voxels of a world.
 #[repr(C)]
@@ -93,7 +95,7 @@ pub unsafe extern "C" fn ww_world_block_box(
     other: WwVector,
     id: *mut WwBlockId,
 ) -> WwStatus {
-    add_block(world, id, |_| Ok(Block::nodes([corner, other].map(<[f64; 3]>::from))))
+    add_block(world, id, |_| Ok(Block::nodes(corners(corner, other))))
 }
 
 fn block_on(
@@ -139,6 +141,21 @@ pub unsafe extern "C" fn ww_world_paint(
     })
 }
 
+/// The same for the box between two points.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn ww_world_paint_box(
+    world: WwWorld,
+    corner: WwVector,
+    other: WwVector,
+    factor: f64,
+    id: *mut WwPaintId,
+) -> WwStatus {
+    world.change(|world, stamp| {
+        let added = world.paint(corners(corner, other), factor)?;
+        put(id, stamp.give_new(added, |id| world.remove_paint(id))?)
+    })
+}
+
 /// Takes a painted cost away.
 #[unsafe(no_mangle)]
 pub extern "C" fn ww_world_remove_paint(world: WwWorld, paint: WwPaintId) -> WwStatus {
@@ -155,6 +172,7 @@ pub extern "C" fn ww_world_edit(world: WwWorld, edit: WwEdit) -> WwStatus {
             WwEditKind::Fill => Edit::fill(min.into(), max.into(), material),
             WwEditKind::Dig => Edit::dig(min.into(), max.into()),
             WwEditKind::Tile => Edit::tile([min.x, min.z], material),
+            WwEditKind::Revert => Edit::revert(min.into(), max.into()),
         })?)
     })
 }

@@ -7,10 +7,9 @@ use crate::boundary::*;
 use crate::space::{WwPlace, WwVector};
 use crate::world::WwWorld;
 
-/// What a link is to the game. Searches treat every kind alike.
+/// What a link is to the game. It sets how agents cross it, and searches treat every kind alike.
 #[repr(C)]
 #[derive(Clone, Copy)]
-#[allow(dead_code, reason = "callers make these")]
 pub enum WwLinkKind {
     /// Climbed.
     Ladder,
@@ -44,21 +43,42 @@ pub struct WwLink {
     pub custom: u32,
     /// Whether it can be taken backwards too, as by default.
     pub two_way: bool,
+    /// How long a crossing takes. With 0, the default, that follows from its kind and length.
+    pub seconds: f64,
+    /// How many agents it holds at once. With 0, the default, that follows from its kind.
+    pub capacity: u32,
+    /// Whether an agent stays on it until `ww_world_finish_link`.
+    pub finish_by_game: bool,
 }
 
-impl Default for WwLink {
-    fn default() -> Self {
-        let link = Link::new(LinkKind::Ladder, [0; 3], [0; 3]);
+impl From<Link> for WwLink {
+    fn from(link: Link) -> Self {
+        let (kind, custom) = match link.kind() {
+            LinkKind::Ladder => (WwLinkKind::Ladder, 0),
+            LinkKind::Jump => (WwLinkKind::Jump, 0),
+            LinkKind::Lift => (WwLinkKind::Lift, 0),
+            LinkKind::Custom(number) => (WwLinkKind::Custom, number),
+            _ => (WwLinkKind::Teleport, 0),
+        };
         Self {
             size: size_of::<Self>() as u32,
-            kind: MaybeUninit::new(WwLinkKind::Ladder),
+            kind: MaybeUninit::new(kind),
             from: link.from().into(),
             to: link.to().into(),
             cost: link.cost(),
             layers: link.layers().bits(),
-            custom: 0,
+            custom,
             two_way: link.is_two_way(),
+            seconds: link.seconds().unwrap_or_default(),
+            capacity: link.capacity().unwrap_or_default(),
+            finish_by_game: link.is_finished_by_game(),
         }
+    }
+}
+
+impl Default for WwLink {
+    fn default() -> Self {
+        Link::new(LinkKind::Ladder, [0; 3], [0; 3]).into()
     }
 }
 
@@ -98,17 +118,36 @@ unsafe fn add_link(
     read: impl FnOnce() -> Result<(WwLink, [Location; 2])>,
 ) -> WwStatus {
     world.change(|world, stamp| {
-        let (WwLink { kind, cost, layers, custom, two_way, .. }, [from, to]) = read()?;
-        let kind = match code(kind)? {
+        let (raw, [from, to]) = read()?;
+        let kind = match code(raw.kind)? {
             WwLinkKind::Ladder => LinkKind::Ladder,
             WwLinkKind::Jump => LinkKind::Jump,
             WwLinkKind::Lift => LinkKind::Lift,
             WwLinkKind::Teleport => LinkKind::Teleport,
-            WwLinkKind::Custom => LinkKind::Custom(custom),
+            WwLinkKind::Custom => LinkKind::Custom(raw.custom),
         };
-        let link = Link::new(kind, from, to).with_cost(cost).with_two_way(two_way);
-        let added = world.add_link(link.with_layers(Layers::from_bits(layers)))?;
+        let link = Link::new(kind, from, to)
+            .with_cost(raw.cost)
+            .with_two_way(raw.two_way)
+            .with_layers(Layers::from_bits(raw.layers))
+            .with_finish_by_game(raw.finish_by_game)
+            .unless_zero(raw.seconds, Link::with_seconds)
+            .unless_zero(raw.capacity, Link::with_capacity);
+        let added = world.add_link(link)?;
         put(id, stamp.give_new(added, |id| world.remove_link(id))?)
+    })
+}
+
+/// A link as it was added, with the places of its ends.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn ww_world_link(
+    world: WwWorld,
+    id: WwLinkId,
+    link: *mut WwLink,
+    size: usize,
+) -> WwStatus {
+    world.query(|world, stamp| {
+        put_sized(link, size, WwLink { size: size as u32, ..world.link(stamp.take(id)?)?.into() })
     })
 }
 

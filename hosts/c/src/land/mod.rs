@@ -3,5 +3,5 @@
 pub(crate) mod doors;
 mod edits;
 pub(crate) mod links;
-mod obstacles;
+pub(crate) mod obstacles;
 mod parts;

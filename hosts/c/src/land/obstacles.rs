@@ -43,6 +43,9 @@ pub struct WwObstacle {
     pub height: f64,
     /// Whether bodies can stand on it, as on a bridge. It is then baked in by the next tick.
     pub walkable: bool,
+    /// Whether it is a ladder for bodies that climb those, from the next tick. It is then in
+    /// nobody's way, unless it is walkable too.
+    pub climbable: bool,
 }
 
 impl Default for WwObstacle {
@@ -57,12 +60,13 @@ impl Default for WwObstacle {
             radius: 0.5,
             height: 2.0,
             walkable: false,
+            climbable: false,
         }
     }
 }
 
 impl WwObstacle {
-    fn to_obstacle(self, positions: &[f32], indices: &[u32]) -> Result<Obstacle> {
+    pub(crate) fn to_obstacle(self, positions: &[f32], indices: &[u32]) -> Result<Obstacle> {
         let Self { shape, position, rotation, scale, box_size, radius, height, .. } = self;
         let vertices = triples_of(positions, "vertex")?.iter().map(|vertex| vertex.map(f64::from));
         let obstacle = match code(shape)? {
@@ -76,7 +80,7 @@ impl WwObstacle {
                 Obstacle::mesh(vertices, triples_of(indices, "triangle")?.iter().copied())
             }
         };
-        let obstacle = obstacle.with_walkable(self.walkable);
+        let obstacle = obstacle.with_walkable(self.walkable).with_climbable(self.climbable);
         Ok(obstacle.with_transform(WwTransform { position, rotation, scale }.into()))
     }
 }
@@ -121,14 +125,7 @@ pub extern "C" fn ww_world_move_obstacle(
     world.change(|world, stamp| {
         let id = stamp.take(obstacle)?;
         let old = world.obstacle(id)?.transform();
-        let mut new = wayworld::space::Transform::from(WwTransform { position, rotation, scale });
-        if new.rotation == [0.0; 4] {
-            new.rotation = old.rotation;
-        }
-        if new.scale == [0.0; 3] {
-            new.scale = old.scale;
-        }
-        Ok(world.move_obstacle(id, new)?)
+        Ok(world.move_obstacle(id, WwTransform { position, rotation, scale }.or(old))?)
     })
 }
 

@@ -1,7 +1,7 @@
 //! The parts of a running world.
 
 use crate::boundary::*;
-use crate::setup::part::{WwPart, placed};
+use crate::setup::part::WwPart;
 use crate::space::{WwRotation, WwTransform, WwVector};
 use crate::world::WwWorld;
 
@@ -35,8 +35,8 @@ pub extern "C" fn ww_world_move_part(
 ) -> WwStatus {
     world.change(|world, stamp| {
         let id = stamp.take(part)?;
-        let moved = placed(world.part(id)?, WwTransform { position, rotation, scale });
-        Ok(world.move_part(id, moved.transform())?)
+        let moved = WwTransform { position, rotation, scale }.or(world.part(id)?.transform());
+        Ok(world.move_part(id, moved)?)
     })
 }
 

@@ -105,7 +105,51 @@ fn info_of(outcome: Outcome, route: &Route) -> WwRouteInfo {
     }
 }
 
-/// Where a route or a path uses a door, a link or a drop.
+/// A move other than a plain step.
+#[repr(C)]
+#[derive(Clone, Copy, Default)]
+pub enum WwUsed {
+    /// None, or one that this interface has no name for.
+    #[default]
+    None,
+    /// Entering a door.
+    Door,
+    /// Forcing a door.
+    ForcedDoor,
+    /// Taking a link.
+    Link,
+    /// Dropping off a ledge. Only a path marks that.
+    Drop,
+    /// A jump that the bake has found.
+    Jump,
+    /// A ladder that the bake has found.
+    Ladder,
+    /// Starting to wade.
+    Wade,
+    /// Starting to swim.
+    Swim,
+    /// Coming out of the water.
+    Ashore,
+}
+
+impl From<Used> for WwUsed {
+    fn from(used: Used) -> Self {
+        match used {
+            Used::Door(_) => Self::Door,
+            Used::ForcedDoor(_) => Self::ForcedDoor,
+            Used::Link(_) => Self::Link,
+            Used::Drop => Self::Drop,
+            Used::Jump => Self::Jump,
+            Used::Ladder => Self::Ladder,
+            Used::Wade => Self::Wade,
+            Used::Swim => Self::Swim,
+            Used::Ashore => Self::Ashore,
+            _ => Self::None,
+        }
+    }
+}
+
+/// Where a route or a path uses a door, a link or another way to move.
 #[repr(C)]
 #[derive(Clone, Copy, Default)]
 pub struct WwUsage {
@@ -119,11 +163,13 @@ pub struct WwUsage {
     pub is_forced: bool,
     /// Whether it drops off a ledge. Only a path marks that.
     pub is_drop: bool,
+    /// What the move is.
+    pub used: WwUsed,
 }
 
 impl WwUsage {
     pub(super) fn new(usage: &Usage, stamp: Stamp) -> Self {
-        let at = Self { step: usage.step as u32, ..Self::default() };
+        let at = Self { step: usage.step as u32, used: usage.used.into(), ..Self::default() };
         match usage.used {
             Used::Door(door) => Self { door: stamp.give(door), ..at },
             Used::ForcedDoor(door) => Self { door: stamp.give(door), is_forced: true, ..at },

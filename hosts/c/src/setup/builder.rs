@@ -12,10 +12,11 @@ use wayworld::search::Profile;
 use wayworld::terrain::Terrain;
 use wayworld::world::WorldBuilder;
 
+use super::body::WwBody;
 use super::files::Files;
 use super::level::{Level, WwLevel};
 use super::recipe::WwRecipe;
-use super::settings::{WwBody, WwWorldSettings};
+use super::settings::WwWorldSettings;
 use crate::boundary::*;
 use crate::bridge::value::WwSlotType;
 use crate::routes::profile::{WwCost, WwProfile, profile_of};

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use wayworld::pack::Pack;
 use wayworld::terrain::{Area, Generator, Heightmap, MaterialId, Mesh, MeshSettings, Terrain};
-use wayworld::terrain::{Scene, TerrainInfo, TileMap, VoxelChunk, Voxels};
+use wayworld::terrain::{DeclaredDoor, Scene, TerrainInfo, TileMap, VoxelChunk, Voxels};
 
 use super::files::Supplier;
 use super::palette::WwPalette;
@@ -113,11 +113,21 @@ fn material_ids(numbers: &[u16]) -> Vec<MaterialId> {
     numbers.iter().copied().map(MaterialId::from_index).collect()
 }
 
-/// A flat map drawn as lines of text, where `#` is a wall and anything else is open.
+/// The rows of a text map's file, which ignores blank lines and the blanks around a row. Where
+/// those rows would have blanks in them or differ in length, the blanks are tiles.
+fn rows_of(map: &str) -> Vec<&str> {
+    let map = map.trim_start_matches('\u{feff}');
+    let rows = Vec::from_iter(map.split(['\r', '\n']).map(str::trim).filter(|row| !row.is_empty()));
+    let is_regular = |row: &&str| row.len() == rows[0].len() && !row.contains(' ');
+    if !rows.is_empty() && rows.iter().all(is_regular) { rows } else { map.lines().collect() }
+}
+
+/// A text map: lines in which `#` is a wall, `~` is water, `2` to `9` are ground at that cost, and
+/// anything else is plain ground.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn ww_level_from_rows(rows: *const c_char, level: *mut WwLevel) -> WwStatus {
     WwLevel::create(level, || {
-        Ok(Level::Fixed(Arc::new(TileMap::from_rows(&Vec::from_iter(text(rows)?.lines()))?)))
+        Ok(Level::Fixed(Arc::new(TileMap::from_rows(&rows_of(text(rows)?))?)))
     })
 }
 
@@ -270,6 +280,38 @@ pub unsafe extern "C" fn ww_level_add_triangles(
         let (indices, material) =
             (slice(indices, indices_count)?, MaterialId::from_index(material));
         Ok(Arc::make_mut(mesh).add_indexed(vertices, indices, material)?)
+    })
+}
+
+/// Declares a door on the floors that some triangles stand on or lie on, in a mesh. They are not
+/// added as solids. With a `key` it starts locked, and otherwise open unless it is `closed`.
+/// Optional: `key`, `closed`.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn ww_level_add_door_triangles(
+    level: WwLevel,
+    name: *const c_char,
+    positions: *const f32,
+    positions_count: usize,
+    indices: *const u32,
+    indices_count: usize,
+    key: *const c_char,
+    closed: bool,
+) -> WwStatus {
+    level.write(|level| {
+        let Level::Mesh(mesh) = level else { return Err(invalid("this level is not a mesh")) };
+        let (vertices, indices) = (
+            triples_of(slice(positions, positions_count)?, "vertex")?,
+            slice(indices, indices_count)?,
+        );
+        if let Some(index) = indices.iter().find(|&&index| index as usize >= vertices.len()) {
+            return Err(invalid(format!("the door has no vertex {index}")));
+        }
+        let corner = |index: u32| vertices[index as usize].map(f64::from);
+        let triangles =
+            triples_of(indices, "triangle")?.iter().map(|triangle| triangle.map(corner));
+        let (door, key) = (DeclaredDoor::new(text(name)?).with_closed(closed), text_or_empty(key)?);
+        Ok(Arc::make_mut(mesh)
+            .add_door(door.when(!key.is_empty(), |door| door.with_key(key)), triangles)?)
     })
 }
 

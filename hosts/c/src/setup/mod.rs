@@ -1,5 +1,6 @@
 //! What a world is made from.
 
+mod body;
 pub(crate) mod builder;
 pub(crate) mod files;
 pub(crate) mod level;
@@ -8,3 +9,4 @@ mod palette;
 pub(crate) mod part;
 mod recipe;
 pub(crate) mod settings;
+mod shapes;

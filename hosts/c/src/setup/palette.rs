@@ -50,6 +50,8 @@ pub struct WwMaterial {
     pub opaque: bool,
     /// Whether one can stand on top of it.
     pub walkable: bool,
+    /// Whether it is a ladder for bodies that climb those.
+    pub climbable: bool,
 }
 
 impl From<&Material> for WwMaterial {
@@ -61,6 +63,7 @@ impl From<&Material> for WwMaterial {
             solid: material.is_solid(),
             opaque: material.is_opaque(),
             walkable: material.is_walkable(),
+            climbable: material.is_climbable(),
         }
     }
 }
@@ -125,11 +128,11 @@ pub unsafe extern "C" fn ww_palette_add(
     id: *mut u16,
 ) -> WwStatus {
     palette.write(|palette| {
-        let WwMaterial { color, kind, solid, opaque, walkable, .. } = sized(material)?;
+        let WwMaterial { color, kind, solid, opaque, walkable, climbable, .. } = sized(material)?;
         let [_, color @ ..] = color.to_be_bytes();
         let material = Material::new(text(name)?, color).with_kind(TerrainKind::from_index(kind));
         let material = material.with_solid(solid).with_opaque(opaque).with_walkable(walkable);
-        put(id, palette.add(material)?.index() as u16)
+        put(id, palette.add(material.with_climbable(climbable))?.index() as u16)
     })
 }
 

@@ -2,7 +2,6 @@
 
 use std::sync::Arc;
 
-use wayworld::space::Transform;
 use wayworld::terrain::{Part, Scene};
 
 use super::level::{Level, WwLevel, WwMeshSettings};
@@ -21,20 +20,8 @@ handle!(WwPart, Part);
 
 impl WwPart {
     pub(crate) fn instance(self, at: WwTransform) -> Result<Part> {
-        self.object()?.read(|part| Ok(placed(part, at)))
+        self.object()?.read(|part| Ok(part.clone().with_transform(at.into())))
     }
-}
-
-/// A part keeps its rotation or its scale if that is given as all zeros.
-pub(crate) fn placed(part: &Part, at: WwTransform) -> Part {
-    let (old, mut new) = (part.transform(), Transform::from(at));
-    if new.rotation == [0.0; 4] {
-        new.rotation = old.rotation;
-    }
-    if new.scale == [0.0; 3] {
-        new.scale = old.scale;
-    }
-    part.clone().with_transform(new)
 }
 
 /// Triangles of plain ground: three `positions` for each vertex, and three `indices` for each triangle.

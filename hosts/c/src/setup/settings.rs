@@ -1,14 +1,15 @@
-//! The settings of a world, and its bodies.
+//! The settings of a world.
 
 use wayworld::NavigatorSettings;
 use wayworld::bake::{BakeSettings, Body};
-use wayworld::crowd::{CrowdSettings, Movement, Strategy};
+use wayworld::crowd::{CrowdSettings, Strategy};
 use wayworld::search::Profile;
 use wayworld::stream::{InterestSettings, ObserverKind, StreamSettings};
 use wayworld::terrain::TerrainInfo;
 use wayworld::visibility::SightSettings;
 use wayworld::world::{Role, WorldBuilder};
 
+use crate::agents::steering::WwMovement;
 use crate::boundary::*;
 use crate::space::WwLattice;
 use crate::world::WwRole;
@@ -75,20 +76,6 @@ pub struct WwWorldSettings {
     pub movement: MaybeUninit<WwMovement>,
 }
 
-/// How an agent moves.
-#[repr(C)]
-#[derive(Clone, Copy)]
-#[allow(dead_code, reason = "callers make these")]
-pub enum WwMovement {
-    /// It steers if its body is wider than a cell, and otherwise steps.
-    Auto,
-    /// From node to node, as in a tile game.
-    Stepping,
-    /// As a disc with a velocity, in curves.
-    Steering,
-}
-codes!(WwMovement::Steering);
-
 impl Default for WwWorldSettings {
     fn default() -> Self {
         Self {
@@ -121,18 +108,6 @@ impl Default for WwWorldSettings {
     }
 }
 
-pub(crate) trait Choose: Sized {
-    /// Calls the setter unless the number is negative.
-    fn choose(self, number: i32, setter: impl FnOnce(Self, u32) -> Self) -> Self {
-        match u32::try_from(number) {
-            Ok(number) => setter(self, number),
-            Err(_) => self,
-        }
-    }
-}
-
-impl<T> Choose for T {}
-
 impl WwWorldSettings {
     pub(super) fn bake(&self, level: &TerrainInfo, bodies: &[Body]) -> Result<BakeSettings> {
         let mut bake = BakeSettings::for_level(level);
@@ -150,11 +125,7 @@ impl WwWorldSettings {
             WwRole::Server => (Role::Server, Strategy::Incremental, InterestSettings::server()),
             WwRole::Client => (Role::Client, Strategy::Rebuild, InterestSettings::client()),
         };
-        let movement = match code(self.movement)? {
-            WwMovement::Auto => Movement::Auto,
-            WwMovement::Stepping => Movement::Stepping,
-            WwMovement::Steering => Movement::Steering,
-        };
+        let movement = code(self.movement)?.into();
         let navigator = NavigatorSettings::default()
             .with_streaming(self.streaming())
             .choose(self.tables_ahead, |all, n| all.with_tables_ahead(n > 0));
@@ -208,53 +179,8 @@ impl WwWorldSettings {
     }
 }
 
-/// The size and reach of a walker, in world units. The defaults suit voxels. A mesh that is given no
-/// body has one of height 1.8, radius 0.3, climb 0.45, drop 1 and slope 45.
-#[repr(C)]
-#[derive(Clone, Copy)]
-pub struct WwBody {
-    pub size: u32,
-    /// The room that it needs above a floor: 2 by default.
-    pub height: f64,
-    /// The room that it needs around a node's centre: 0 by default.
-    pub radius: f64,
-    /// The most that a short step may rise: 1 by default.
-    pub climb: f64,
-    /// The most that a short step may fall: 3 by default.
-    pub drop: f64,
-    /// The steepest surface that it stands on, in degrees: any by default.
-    pub slope: f64,
-}
-
-impl Default for WwBody {
-    fn default() -> Self {
-        let body = Body::default();
-        Self {
-            size: size_of::<Self>() as u32,
-            height: body.height(),
-            radius: body.radius(),
-            climb: body.climb(),
-            drop: body.drop(),
-            slope: body.slope(),
-        }
-    }
-}
-
-impl WwBody {
-    pub(super) fn named(self, name: &str) -> Body {
-        let body = Body::new(name).with_height(self.height).with_radius(self.radius);
-        body.with_climb(self.climb).with_drop(self.drop).with_slope(self.slope)
-    }
-}
-
 /// Gives a `WwWorldSettings` of `size` bytes its defaults.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn ww_world_settings_init(defaults: *mut WwWorldSettings, size: usize) {
-    init(defaults, size);
-}
-
-/// Gives a `WwBody` of `size` bytes its defaults.
-#[unsafe(no_mangle)]
-pub unsafe extern "C" fn ww_body_init(defaults: *mut WwBody, size: usize) {
     init(defaults, size);
 }

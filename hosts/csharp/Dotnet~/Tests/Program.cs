@@ -23,6 +23,7 @@ namespace Wayworld.Tests
                         Wrapper.ObstaclesComeMoveAndGo,
                         Wrapper.SavesOpenOnPatchedLevels, Wrapper.ForgottenObjectsAreFreed, Wrapper.LeftHandedCamerasSeeTheSame,
                         () => Wrapper.PacksComeFromTheHost(arguments[1]), Frames.MakeNoGarbage,
+                        Moves.NewSettingsAreTheDefaults, Moves.TheGameDrivesAnAgentOverAScene, Moves.BodiesJump,
                     })
                     {
                         test();
@@ -49,6 +50,26 @@ namespace Wayworld.Tests
                 return error.Message;
             }
             throw new InvalidOperationException($"A call did not fail with {status}");
+        }
+
+        /// <summary>It disposes of the level.</summary>
+        internal static World Loaded(Level level)
+        {
+            using (level)
+            using (var builder = new Builder(level, new WorldSettings { AllLoaded = true }))
+                return builder.Build();
+        }
+
+        /// <summary>Ticks until an event of this kind.</summary>
+        internal static Event Await(World world, EventKind kind)
+        {
+            for (var tick = 0; tick < 600; tick++)
+            {
+                world.Tick();
+                foreach (var happened in world.Events())
+                    if (happened.Kind == kind) return happened;
+            }
+            throw new InvalidOperationException($"There was no event of the kind {kind}");
         }
 
         internal static Place At(int x, int z) => new Place(x, 0, z);

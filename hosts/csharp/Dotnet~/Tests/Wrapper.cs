@@ -23,7 +23,6 @@ namespace Wayworld.Tests
             var agent = world.Spawn(Agent.At(At(0, 0)));
             other.Spawn(Agent.At(At(0, 0)));
             Fails(Status.Stale, () => other.Stop(agent));
-            That(Fails(Status.Invalid, () => world.Spawn(new Agent())).Contains("default", StringComparison.Ordinal), "it says why");
             Fails(Status.Invalid, () => world.AddDoor(At(1, 0), Door.Default.WithState((DoorState)9)));
             Fails(Status.Invalid, () => world.Save("cut\0short"));
             Fails(Status.Limit, () => Value.Text(new string('é', 16)));

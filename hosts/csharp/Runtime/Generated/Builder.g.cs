@@ -16,8 +16,8 @@ namespace Wayworld
         public Builder(Level level, WorldSettings? settings = default)
         {
             ulong result;
-            var settingsRaw = settings ?? global::Wayworld.WorldSettings.Default;
-            Calls.Check(Native.ww_builder_new(level?.Serial ?? 0, &settingsRaw, &result));
+            var settingsRaw = settings.GetValueOrDefault().OrDefault();
+            Calls.Check(Native.ww_builder_new(level?.Serial ?? 0, settings.HasValue ? &settingsRaw : null, &result));
             GC.KeepAlive(level);
             Serial = result;
             Parent = level;
@@ -37,16 +37,18 @@ namespace Wayworld
         /// replaces the default.</summary>
         public void AddBody(string name, Body body)
         {
+            var bodyRaw = body.OrDefault();
             fixed (byte* namePinned = Calls.Utf8(name))
-                Calls.Check(Native.ww_builder_add_body(Serial, namePinned, &body));
+                Calls.Check(Native.ww_builder_add_body(Serial, namePinned, &bodyRaw));
             GC.KeepAlive(this);
         }
 
         /// <summary>Sets the profile of the default walker.</summary>
         public void SetProfile(Profile profile, ReadOnlySpan<Cost> costs = default)
         {
+            var profileRaw = profile.OrDefault();
             fixed (Cost* costsPinned = &Calls.First(costs))
-                Calls.Check(Native.ww_builder_set_profile(Serial, &profile, costsPinned, (nuint)costs.Length));
+                Calls.Check(Native.ww_builder_set_profile(Serial, &profileRaw, costsPinned, (nuint)costs.Length));
             GC.KeepAlive(this);
         }
 

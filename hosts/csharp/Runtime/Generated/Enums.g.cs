@@ -5,6 +5,20 @@ using System.Runtime.InteropServices;
 
 namespace Wayworld
 {
+    /// <summary>How an agent moves.</summary>
+    public enum Movement
+    {
+        /// <summary>It steers if its body is wider than a cell, and otherwise steps.</summary>
+        Auto,
+        /// <summary>From node to node, as in a tile game.</summary>
+        Stepping,
+        /// <summary>As a disc with a velocity, in curves.</summary>
+        Steering,
+        /// <summary>It chooses a velocity as if it steered. The game moves it, and gives its
+        /// position to <c>World.SetPosition</c>.</summary>
+        Driven,
+    }
+
     /// <summary>How a call went.</summary>
     public enum Status
     {
@@ -87,7 +101,7 @@ namespace Wayworld
     /// <summary>Why an agent can't get on.</summary>
     public enum StuckReason
     {
-        /// <summary>It can.</summary>
+        /// <summary>It can, or the reason has no name here.</summary>
         None,
         /// <summary>There is no route.</summary>
         Unreachable,
@@ -105,6 +119,48 @@ namespace Wayworld
         TargetGone,
         /// <summary>It has long got no nearer to its goal. It walks on meanwhile.</summary>
         NoHeadway,
+        /// <summary>Its trip has looked at 16,384 regions and found no route.</summary>
+        SearchLimit,
+        /// <summary>Its search has failed, and <c>EventKind.Failed</c> has said why.</summary>
+        SearchFailed,
+    }
+
+    /// <summary>A move other than a plain step.</summary>
+    public enum Used
+    {
+        /// <summary>None, or one that this interface has no name for.</summary>
+        None,
+        /// <summary>Entering a door.</summary>
+        Door,
+        /// <summary>Forcing a door.</summary>
+        ForcedDoor,
+        /// <summary>Taking a link.</summary>
+        Link,
+        /// <summary>Dropping off a ledge. Only a path marks that.</summary>
+        Drop,
+        /// <summary>A jump that the bake has found.</summary>
+        Jump,
+        /// <summary>A ladder that the bake has found.</summary>
+        Ladder,
+        /// <summary>Starting to wade.</summary>
+        Wade,
+        /// <summary>Starting to swim.</summary>
+        Swim,
+        /// <summary>Coming out of the water.</summary>
+        Ashore,
+    }
+
+    /// <summary>The shape that a group takes.</summary>
+    public enum Formation
+    {
+        /// <summary>Round the goal.</summary>
+        Cluster,
+        /// <summary>Side by side.</summary>
+        Line,
+        /// <summary>In ranks and files.</summary>
+        Box,
+        /// <summary>A V with its point ahead.</summary>
+        Wedge,
     }
 
     /// <summary>What a slot or a payload holds.</summary>
@@ -188,10 +244,11 @@ namespace Wayworld
         RegionLoaded,
         /// <summary><c>Region</c> has left memory.</summary>
         RegionUnloaded,
-        /// <summary>The unloading of <c>Region</c> has to wait.</summary>
+        /// <summary>The unloading of <c>Region</c> has to wait, and <c>Deferral</c> says
+        /// why.</summary>
         RegionUnloadDeferred,
         /// <summary>Attempt number <c>Amount</c> to load <c>Region</c> has failed with
-        /// <c>Status</c>. <c>IsOn</c> if it will be tried again.</summary>
+        /// <c>Status</c>. <c>IsOn</c> if it will be tried again, in <c>RetryTicks</c>.</summary>
         RegionLoadFailed,
         /// <summary>The regions in use need <c>Amount</c> KiB, which is over the budget.</summary>
         BudgetTooSmall,
@@ -253,11 +310,11 @@ namespace Wayworld
         /// <summary>The alerts of <c>Character</c> are now the bits of <c>Amount</c>, with
         /// <c>Severity</c>.</summary>
         Escalated,
-        /// <summary>The command of <c>Action</c>, <c>Character</c>, <c>Payload</c> and
-        /// <c>Source</c> has met with <c>Refusal</c>.</summary>
+        /// <summary>The command of <c>Action</c>, <c>Character</c>, <c>Payload</c>, <c>Source</c>,
+        /// <c>Tick</c> and <c>Sequence</c> has met with <c>Refusal</c>.</summary>
         Refused,
-        /// <summary>The command of <c>Action</c>, <c>Character</c>, <c>Payload</c> and
-        /// <c>Source</c> is the game's to carry out.</summary>
+        /// <summary>The command of <c>Action</c>, <c>Character</c>, <c>Payload</c>, <c>Source</c>,
+        /// <c>Tick</c> and <c>Sequence</c> is the game's to carry out.</summary>
         UnknownCommand,
         /// <summary>The server has put this client's agent on <c>Place</c>. With a <c>Fault</c>, it
         /// has refused step number <c>Amount</c> of the route, which led to <c>From</c>.</summary>
@@ -273,6 +330,18 @@ namespace Wayworld
         /// <summary>A file of <c>Region</c> is unusable, with <c>Status</c>, and the world goes on
         /// more slowly without it. Bake the pack again.</summary>
         PackFault,
+        /// <summary><c>Agent</c> has begun a jump from <c>From</c> to <c>Place</c>, which takes
+        /// <c>Amount</c> ticks.</summary>
+        Jumped,
+        /// <summary><c>Agent</c> has begun to climb a ladder from <c>From</c> to <c>Place</c>,
+        /// which takes <c>Amount</c> ticks.</summary>
+        Climbed,
+        /// <summary><c>Agent</c> has begun to wade.</summary>
+        Waded,
+        /// <summary><c>Agent</c> has begun to swim.</summary>
+        Swam,
+        /// <summary><c>Agent</c> has begun to come out of the water.</summary>
+        CameAshore,
     }
 
     /// <summary>Why a step can't be taken.</summary>
@@ -333,6 +402,19 @@ namespace Wayworld
         Locked,
     }
 
+    /// <summary>Why the unloading of a region has to wait.</summary>
+    public enum Deferral
+    {
+        /// <summary>It need not, or the reason has no name here.</summary>
+        None,
+        /// <summary>The region is still being loaded.</summary>
+        Loading,
+        /// <summary>The region is locked.</summary>
+        Locked,
+        /// <summary>A search has pinned the region.</summary>
+        Pinned,
+    }
+
     /// <summary>What a block closes.</summary>
     public enum BlockKind
     {
@@ -354,9 +436,12 @@ namespace Wayworld
         /// <summary>It replaces the tile in the column of the box's first corner, on a tile
         /// map.</summary>
         Tile,
+        /// <summary>It puts the level's own voxels back.</summary>
+        Revert,
     }
 
-    /// <summary>What a link is to the game. Searches treat every kind alike.</summary>
+    /// <summary>What a link is to the game. It sets how agents cross it, and searches treat
+    /// every kind alike.</summary>
     public enum LinkKind
     {
         /// <summary>Climbed.</summary>
@@ -447,17 +532,6 @@ namespace Wayworld
         /// <summary>12 directions, numbered likewise. Odd rows are half a cell further along
         /// X.</summary>
         Hex,
-    }
-
-    /// <summary>How an agent moves.</summary>
-    public enum Movement
-    {
-        /// <summary>It steers if its body is wider than a cell, and otherwise steps.</summary>
-        Auto,
-        /// <summary>From node to node, as in a tile game.</summary>
-        Stepping,
-        /// <summary>As a disc with a velocity, in curves.</summary>
-        Steering,
     }
 
     /// <summary>Which of a camera's fields say what it sees.</summary>

@@ -12,8 +12,19 @@ namespace Wayworld
         internal Level(ulong serial) => Serial = serial;
         private protected override Status Destroy() => Native.ww_level_destroy(Serial);
 
-        /// <summary>A flat map drawn as lines of text, where `#` is a wall and anything else is
-        /// open.</summary>
+        /// <summary>The body that it is baked for by default, to start one's own from: on a mesh or
+        /// a scene a human of height 1.8, radius 0.3, climb 0.45, drop 1 and slope 45, and in
+        /// Minecraft the player.</summary>
+        public Body Body()
+        {
+            Body result;
+            Calls.Check(Native.ww_level_body(Serial, &result, (nuint)sizeof(Body)));
+            GC.KeepAlive(this);
+            return result;
+        }
+
+        /// <summary>A text map: lines in which `#` is a wall, `~` is water, <c>2</c> to <c>9</c>
+        /// are ground at that cost, and anything else is plain ground.</summary>
         public static Level FromRows(string rows)
         {
             ulong result;
@@ -39,10 +50,10 @@ namespace Wayworld
         public static Level Heightmap(uint width, ReadOnlySpan<float> heights, HeightmapSettings? settings = default, ReadOnlySpan<ushort> materials = default, Palette? palette = default)
         {
             ulong result;
-            var settingsRaw = settings ?? global::Wayworld.HeightmapSettings.Default;
+            var settingsRaw = settings.GetValueOrDefault().OrDefault();
             fixed (float* heightsPinned = &Calls.First(heights))
             fixed (ushort* materialsPinned = &Calls.First(materials))
-                Calls.Check(Native.ww_level_heightmap(width, heightsPinned, (nuint)heights.Length, &settingsRaw, materialsPinned, (nuint)materials.Length, palette?.Serial ?? 0, &result));
+                Calls.Check(Native.ww_level_heightmap(width, heightsPinned, (nuint)heights.Length, settings.HasValue ? &settingsRaw : null, materialsPinned, (nuint)materials.Length, palette?.Serial ?? 0, &result));
             GC.KeepAlive(palette);
             return new Level(result);
         }
@@ -70,8 +81,8 @@ namespace Wayworld
         public static Level Mesh(MeshSettings? settings = default, Palette? palette = default)
         {
             ulong result;
-            var settingsRaw = settings ?? global::Wayworld.MeshSettings.Default;
-            Calls.Check(Native.ww_level_mesh(&settingsRaw, palette?.Serial ?? 0, &result));
+            var settingsRaw = settings.GetValueOrDefault().OrDefault();
+            Calls.Check(Native.ww_level_mesh(settings.HasValue ? &settingsRaw : null, palette?.Serial ?? 0, &result));
             GC.KeepAlive(palette);
             return new Level(result);
         }
@@ -99,6 +110,19 @@ namespace Wayworld
             fixed (float* positionsPinned = &Calls.First(positions))
             fixed (uint* indicesPinned = &Calls.First(indices))
                 Calls.Check(Native.ww_level_add_triangles(Serial, positionsPinned, (nuint)positions.Length, indicesPinned, (nuint)indices.Length, material));
+            GC.KeepAlive(this);
+        }
+
+        /// <summary>Declares a door on the floors that some triangles stand on or lie on, in a
+        /// mesh. They are not added as solids. With a <c>key</c> it starts locked, and otherwise
+        /// open unless it is <c>closed</c>.</summary>
+        public void AddDoorTriangles(string name, ReadOnlySpan<float> positions, ReadOnlySpan<uint> indices, string? key = default, bool closed = default)
+        {
+            fixed (byte* namePinned = Calls.Utf8(name))
+            fixed (float* positionsPinned = &Calls.First(positions))
+            fixed (uint* indicesPinned = &Calls.First(indices))
+            fixed (byte* keyPinned = Calls.Utf8(key))
+                Calls.Check(Native.ww_level_add_door_triangles(Serial, namePinned, positionsPinned, (nuint)positions.Length, indicesPinned, (nuint)indices.Length, keyPinned, Calls.Byte(closed)));
             GC.KeepAlive(this);
         }
 
@@ -175,8 +199,8 @@ namespace Wayworld
         public static Level Scene(MeshSettings? settings = default, Palette? palette = default)
         {
             ulong result;
-            var settingsRaw = settings ?? global::Wayworld.MeshSettings.Default;
-            Calls.Check(Native.ww_level_scene(&settingsRaw, palette?.Serial ?? 0, &result));
+            var settingsRaw = settings.GetValueOrDefault().OrDefault();
+            Calls.Check(Native.ww_level_scene(settings.HasValue ? &settingsRaw : null, palette?.Serial ?? 0, &result));
             GC.KeepAlive(palette);
             return new Level(result);
         }

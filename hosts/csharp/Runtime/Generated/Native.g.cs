@@ -12,6 +12,8 @@ namespace Wayworld
         [DllImport(Library, CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
         internal static extern Status ww_world_spawn(ulong world, Agent* agent, AgentId* id);
         [DllImport(Library, CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern Status ww_world_spawn_agent(ulong world, Vector position, Agent* agent, AgentId* id);
+        [DllImport(Library, CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
         internal static extern Status ww_world_spawn_at(ulong world, Vector position, Walker walker, double speed, AgentId* id);
         [DllImport(Library, CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
         internal static extern Status ww_world_despawn(ulong world, AgentId agent);
@@ -42,6 +44,10 @@ namespace Wayworld
         [DllImport(Library, CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
         internal static extern Status ww_world_set_walker(ulong world, AgentId agent, Walker walker);
         [DllImport(Library, CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern Status ww_world_set_way_back(ulong world, AgentId agent, byte wayBack);
+        [DllImport(Library, CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern Status ww_world_finish_link(ulong world, AgentId agent);
+        [DllImport(Library, CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
         internal static extern Status ww_world_set_occupant(ulong world, Occupant occupant, Place place);
         [DllImport(Library, CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
         internal static extern Status ww_world_set_occupant_at(ulong world, Occupant occupant, Vector position);
@@ -61,6 +67,16 @@ namespace Wayworld
         internal static extern Status ww_world_pose(ulong world, AgentId agent, double fraction, Pose* pose, nuint size);
         [DllImport(Library, CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
         internal static extern Status ww_world_poses(ulong world, double fraction, Pose* poses, nuint itemSize, nuint capacity, nuint* count);
+        [DllImport(Library, CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern void ww_group_order_init(GroupOrder* defaults, nuint size);
+        [DllImport(Library, CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern Status ww_world_order_group(ulong world, AgentId* agents, nuint agentsCount, Vector position, GroupOrder* order);
+        [DllImport(Library, CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern Status ww_world_set_velocity(ulong world, AgentId agent, Vector velocity);
+        [DllImport(Library, CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern Status ww_world_set_position(ulong world, AgentId agent, Vector position);
+        [DllImport(Library, CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern Status ww_world_velocity(ulong world, AgentId agent, Vector* velocity);
         [DllImport(Library, CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
         internal static extern Status ww_bytes_read(ulong bytes, byte* contents, nuint capacity, nuint* count);
         [DllImport(Library, CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
@@ -148,6 +164,8 @@ namespace Wayworld
         [DllImport(Library, CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
         internal static extern Status ww_world_add_door(ulong world, Volume* volumes, nuint volumesCount, Door* door, DoorId* id);
         [DllImport(Library, CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern Status ww_world_add_door_box(ulong world, Vector corner, Vector other, Door* door, DoorId* id);
+        [DllImport(Library, CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
         internal static extern Status ww_world_set_door(ulong world, DoorId door, DoorState state);
         [DllImport(Library, CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
         internal static extern Status ww_world_remove_door(ulong world, DoorId door);
@@ -168,6 +186,8 @@ namespace Wayworld
         [DllImport(Library, CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
         internal static extern Status ww_world_paint(ulong world, Volume places, double factor, PaintId* id);
         [DllImport(Library, CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern Status ww_world_paint_box(ulong world, Vector corner, Vector other, double factor, PaintId* id);
+        [DllImport(Library, CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
         internal static extern Status ww_world_remove_paint(ulong world, PaintId paint);
         [DllImport(Library, CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
         internal static extern Status ww_world_edit(ulong world, Edit edit);
@@ -177,6 +197,8 @@ namespace Wayworld
         internal static extern Status ww_world_add_link(ulong world, Link* link, LinkId* id);
         [DllImport(Library, CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
         internal static extern Status ww_world_add_link_between(ulong world, Vector start, Vector end, Link* link, LinkId* id);
+        [DllImport(Library, CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern Status ww_world_link(ulong world, LinkId id, Link* link, nuint size);
         [DllImport(Library, CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
         internal static extern Status ww_world_remove_link(ulong world, LinkId link);
         [DllImport(Library, CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
@@ -322,6 +344,10 @@ namespace Wayworld
         [DllImport(Library, CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
         internal static extern Status ww_search_reach_points(ulong search, Vector from, Vector* points, nuint pointsCount, GoalKind kind, double range, Walker walker, Reach* reach, nuint size);
         [DllImport(Library, CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern void ww_body_init(Body* defaults, nuint size);
+        [DllImport(Library, CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern Status ww_level_body(ulong level, Body* body, nuint size);
+        [DllImport(Library, CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
         internal static extern Status ww_builder_new(ulong level, WorldSettings* settings, ulong* builder);
         [DllImport(Library, CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
         internal static extern Status ww_builder_destroy(ulong builder);
@@ -365,6 +391,8 @@ namespace Wayworld
         internal static extern Status ww_level_insert_chunk(ulong level, ChunkKey key, ushort* materials, nuint materialsCount);
         [DllImport(Library, CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
         internal static extern Status ww_level_add_triangles(ulong level, float* positions, nuint positionsCount, uint* indices, nuint indicesCount, ushort material);
+        [DllImport(Library, CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern Status ww_level_add_door_triangles(ulong level, byte* name, float* positions, nuint positionsCount, uint* indices, nuint indicesCount, byte* key, byte closed);
         [DllImport(Library, CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
         internal static extern Status ww_level_palette(ulong level, ulong* palette);
         [DllImport(Library, CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
@@ -430,7 +458,17 @@ namespace Wayworld
         [DllImport(Library, CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
         internal static extern void ww_world_settings_init(WorldSettings* defaults, nuint size);
         [DllImport(Library, CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
-        internal static extern void ww_body_init(Body* defaults, nuint size);
+        internal static extern Status ww_part_box(Vector boxSize, ulong* part);
+        [DllImport(Library, CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern Status ww_part_sphere(double radius, ulong* part);
+        [DllImport(Library, CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern Status ww_part_capsule(double radius, double height, ulong* part);
+        [DllImport(Library, CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern Status ww_part_cylinder(double radius, double height, ulong* part);
+        [DllImport(Library, CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern Status ww_part_convex(float* positions, nuint positionsCount, ulong* part);
+        [DllImport(Library, CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern Status ww_part_heights(uint width, float* heights, nuint heightsCount, double spacing, byte* holes, nuint holesCount, ulong* part);
         [DllImport(Library, CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
         internal static extern Status ww_world_watch_camera(ulong world, Camera* camera, WatcherId* id);
         [DllImport(Library, CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]

@@ -34,8 +34,9 @@ namespace Wayworld
         public ushort Add(string name, Material material)
         {
             ushort result;
+            var materialRaw = material.OrDefault();
             fixed (byte* namePinned = Calls.Utf8(name))
-                Calls.Check(Native.ww_palette_add(Serial, namePinned, &material, &result));
+                Calls.Check(Native.ww_palette_add(Serial, namePinned, &materialRaw, &result));
             GC.KeepAlive(this);
             return result;
         }

@@ -41,5 +41,61 @@ namespace Wayworld
                 Calls.Check(Native.ww_part_set_material(Serial, namePinned));
             GC.KeepAlive(this);
         }
+
+        /// <summary>A solid box of this width, height and depth, centred on its position.</summary>
+        public static Part Box(Vector boxSize)
+        {
+            ulong result;
+            Calls.Check(Native.ww_part_box(boxSize, &result));
+            return new Part(result);
+        }
+
+        /// <summary>A solid sphere, centred on its position.</summary>
+        public static Part Sphere(double radius)
+        {
+            ulong result;
+            Calls.Check(Native.ww_part_sphere(radius, &result));
+            return new Part(result);
+        }
+
+        /// <summary>A solid upright capsule, centred on its position. Its <c>height</c> includes
+        /// both caps.</summary>
+        public static Part Capsule(double radius, double height)
+        {
+            ulong result;
+            Calls.Check(Native.ww_part_capsule(radius, height, &result));
+            return new Part(result);
+        }
+
+        /// <summary>A solid upright cylinder, centred on its position.</summary>
+        public static Part Cylinder(double radius, double height)
+        {
+            ulong result;
+            Calls.Check(Native.ww_part_cylinder(radius, height, &result));
+            return new Part(result);
+        }
+
+        /// <summary>The solid convex hull of up to 8,192 vertices, with three <c>positions</c> for
+        /// each.</summary>
+        public static Part Convex(ReadOnlySpan<float> positions)
+        {
+            ulong result;
+            fixed (float* positionsPinned = &Calls.First(positions))
+                Calls.Check(Native.ww_part_convex(positionsPinned, (nuint)positions.Length, &result));
+            return new Part(result);
+        }
+
+        /// <summary>An engine's terrain: <c>heights</c> in world units, in rows of <c>width</c>
+        /// along X and <c>spacing</c> apart, the first at its position. <c>holes</c> has a byte for
+        /// each height, and one that is not 0 leaves out the square on that corner's +X and +Z
+        /// side. For oblong squares, scale the instance.</summary>
+        public static Part Heights(uint width, ReadOnlySpan<float> heights, double spacing, ReadOnlySpan<byte> holes = default)
+        {
+            ulong result;
+            fixed (float* heightsPinned = &Calls.First(heights))
+            fixed (byte* holesPinned = &Calls.First(holes))
+                Calls.Check(Native.ww_part_heights(width, heightsPinned, (nuint)heights.Length, spacing, holesPinned, (nuint)holes.Length, &result));
+            return new Part(result);
+        }
     }
 }

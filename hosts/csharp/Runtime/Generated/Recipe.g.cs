@@ -67,10 +67,10 @@ namespace Wayworld
         /// <summary>Adds an asset to a collection, which is made if it is new.</summary>
         public void AddEntry(string collection, string asset, Entry? entry = default)
         {
-            var entryRaw = entry ?? global::Wayworld.Entry.Default;
+            var entryRaw = entry.GetValueOrDefault().OrDefault();
             fixed (byte* collectionPinned = Calls.Utf8(collection))
             fixed (byte* assetPinned = Calls.Utf8(asset))
-                Calls.Check(Native.ww_recipe_add_entry(Serial, collectionPinned, assetPinned, &entryRaw));
+                Calls.Check(Native.ww_recipe_add_entry(Serial, collectionPinned, assetPinned, entry.HasValue ? &entryRaw : null));
             GC.KeepAlive(this);
         }
 
@@ -78,11 +78,11 @@ namespace Wayworld
         /// else on all dry walkable ground.</summary>
         public void AddLayer(string name, string collection, ScatterLayer? layer = default, string? material = default)
         {
-            var layerRaw = layer ?? global::Wayworld.ScatterLayer.Default;
+            var layerRaw = layer.GetValueOrDefault().OrDefault();
             fixed (byte* namePinned = Calls.Utf8(name))
             fixed (byte* collectionPinned = Calls.Utf8(collection))
             fixed (byte* materialPinned = Calls.Utf8(material))
-                Calls.Check(Native.ww_recipe_add_layer(Serial, namePinned, collectionPinned, &layerRaw, materialPinned));
+                Calls.Check(Native.ww_recipe_add_layer(Serial, namePinned, collectionPinned, layer.HasValue ? &layerRaw : null, materialPinned));
             GC.KeepAlive(this);
         }
     }

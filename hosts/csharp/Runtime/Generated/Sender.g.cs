@@ -24,7 +24,8 @@ namespace Wayworld
         /// <summary>Queues a command for the next tick. Each source has room for 256.</summary>
         public void Send(Command command)
         {
-            Calls.Check(Native.ww_sender_send(Serial, &command));
+            var commandRaw = command.OrDefault();
+            Calls.Check(Native.ww_sender_send(Serial, &commandRaw));
             GC.KeepAlive(this);
         }
     }

@@ -50,16 +50,61 @@ namespace Wayworld
     public unsafe partial struct Agent
     {
         internal uint RawSize;
+        private Place _place;
         /// <summary>If this is taken or is no node, it appears on the nearest that is
         /// free.</summary>
-        public Place Place;
+        public Place Place
+        {
+            readonly get => (RawSize == 0 ? Default._place : _place);
+            set { if (RawSize == 0) this = Default; _place = value; }
+        }
+        private Walker _walker;
         /// <summary>Its profile and keys.</summary>
-        public Walker Walker;
+        public Walker Walker
+        {
+            readonly get => (RawSize == 0 ? Default._walker : _walker);
+            set { if (RawSize == 0) this = Default; _walker = value; }
+        }
+        private double _speed;
         /// <summary>In world units a second. 0, the default, is 1.4 on a mesh and 4 cells on any
         /// other level.</summary>
-        public double Speed;
+        public double Speed
+        {
+            readonly get => (RawSize == 0 ? Default._speed : _speed);
+            set { if (RawSize == 0) this = Default; _speed = value; }
+        }
+        private double _acceleration;
+        /// <summary>How quickly it starts, stops and curves if it steers, in world units a second
+        /// squared. With 0, the default, it reaches its speed in 0.35 seconds.</summary>
+        public double Acceleration
+        {
+            readonly get => (RawSize == 0 ? Default._acceleration : _acceleration);
+            set { if (RawSize == 0) this = Default; _acceleration = value; }
+        }
+        private double _turnRate;
+        /// <summary>How quickly it turns if it steers, in radians a second. 0, the default, is
+        /// three half turns. One that is slower goes only where it faces.</summary>
+        public double TurnRate
+        {
+            readonly get => (RawSize == 0 ? Default._turnRate : _turnRate);
+            set { if (RawSize == 0) this = Default; _turnRate = value; }
+        }
+        private Movement _movement;
+        /// <summary>By default as the world's settings say.</summary>
+        public Movement Movement
+        {
+            readonly get => (RawSize == 0 ? Default._movement : _movement);
+            set { if (RawSize == 0) this = Default; _movement = value; }
+        }
+        private byte _wayBack;
+        /// <summary>Whether it takes only those drops from which it can get back.</summary>
+        public bool WayBack
+        {
+            readonly get => (RawSize == 0 ? Default._wayBack : _wayBack) != 0;
+            set { if (RawSize == 0) this = Default; _wayBack = Calls.Byte(value); }
+        }
 
-        /// <summary>The defaults, to start from.</summary>
+        /// <summary>The defaults, which a new one has too.</summary>
         public static Agent Default { get; } = Initial();
 
         private static Agent Initial()
@@ -68,6 +113,8 @@ namespace Wayworld
             Native.ww_agent_init(&defaults, (nuint)sizeof(Agent));
             return defaults;
         }
+
+        internal readonly Agent OrDefault() => RawSize == 0 ? Default : this;
 
         /// <summary>A copy with another <c>Place</c>.</summary>
         public readonly Agent WithPlace(Place value)
@@ -80,6 +127,22 @@ namespace Wayworld
         /// <summary>A copy with another <c>Speed</c>.</summary>
         public readonly Agent WithSpeed(double value)
         { var copy = this; copy.Speed = value; return copy; }
+
+        /// <summary>A copy with another <c>Acceleration</c>.</summary>
+        public readonly Agent WithAcceleration(double value)
+        { var copy = this; copy.Acceleration = value; return copy; }
+
+        /// <summary>A copy with another <c>TurnRate</c>.</summary>
+        public readonly Agent WithTurnRate(double value)
+        { var copy = this; copy.TurnRate = value; return copy; }
+
+        /// <summary>A copy with another <c>Movement</c>.</summary>
+        public readonly Agent WithMovement(Movement value)
+        { var copy = this; copy.Movement = value; return copy; }
+
+        /// <summary>A copy with another <c>WayBack</c>.</summary>
+        public readonly Agent WithWayBack(bool value)
+        { var copy = this; copy.WayBack = value; return copy; }
     }
 
     /// <summary>An agent of a world. Zero is none.</summary>
@@ -231,6 +294,29 @@ namespace Wayworld
         public Occupant Occupant;
     }
 
+    /// <summary>A link of a world. Zero is none.</summary>
+    [StructLayout(LayoutKind.Sequential)]
+    public unsafe partial struct LinkId : IEquatable<LinkId>
+    {
+        /// <summary>Its bits.</summary>
+        public ulong Bits;
+
+        /// <summary>Makes one of its parts.</summary>
+        public LinkId(ulong bits) { Bits = bits; }
+        /// <inheritdoc/>
+        public readonly bool Equals(LinkId other) => Bits == other.Bits;
+        /// <inheritdoc/>
+        public override readonly bool Equals(object? obj) => obj is LinkId other && Equals(other);
+        /// <inheritdoc/>
+        public override readonly int GetHashCode() => HashCode.Combine(Bits);
+        /// <inheritdoc/>
+        public override readonly string ToString() => FormattableString.Invariant($"({Bits})");
+        /// <summary>Whether they are the same.</summary>
+        public static bool operator ==(LinkId left, LinkId right) => left.Equals(right);
+        /// <summary>Whether they differ.</summary>
+        public static bool operator !=(LinkId left, LinkId right) => !left.Equals(right);
+    }
+
     /// <summary>An agent as it is now.</summary>
     [StructLayout(LayoutKind.Sequential)]
     public unsafe partial struct AgentInfo
@@ -253,6 +339,20 @@ namespace Wayworld
         private byte _forcing;
         /// <summary>Whether it pays to force doors.</summary>
         public bool Forcing { readonly get => _forcing != 0; set => _forcing = Calls.Byte(value); }
+        /// <summary>As in its <c>Pose</c>.</summary>
+        public Vector Velocity;
+        /// <summary>The link that it is on, if any. A driven agent's pose then follows the
+        /// link.</summary>
+        public LinkId Link;
+        /// <summary>The link, jump or ladder that it is on, if any.</summary>
+        public Used Crossing;
+        /// <summary>How it moves.</summary>
+        public Movement Movement;
+        /// <summary>That of its searches.</summary>
+        public byte Priority;
+        private byte _wayBack;
+        /// <summary>Whether it takes only those drops from which it can get back.</summary>
+        public bool WayBack { readonly get => _wayBack != 0; set => _wayBack = Calls.Byte(value); }
     }
 
     /// <summary>Where an agent is drawn.</summary>
@@ -271,6 +371,84 @@ namespace Wayworld
         private byte _isMoving;
         /// <summary>Whether it is between two nodes.</summary>
         public bool IsMoving { readonly get => _isMoving != 0; set => _isMoving = Calls.Byte(value); }
+        /// <summary>In world units a second. For a driven agent, the one that it wants. A remote
+        /// agent has none.</summary>
+        public Vector Velocity;
+    }
+
+    /// <summary>How a group travels, and how it stands when it is there.</summary>
+    [StructLayout(LayoutKind.Sequential)]
+    public unsafe partial struct GroupOrder
+    {
+        internal uint RawSize;
+        private Formation _formation;
+        /// <summary>A cluster by default.</summary>
+        public Formation Formation
+        {
+            readonly get => (RawSize == 0 ? Default._formation : _formation);
+            set { if (RawSize == 0) this = Default; _formation = value; }
+        }
+        private double _spacing;
+        /// <summary>The world units between slots. 0, the default, is three radii of the widest
+        /// member.</summary>
+        public double Spacing
+        {
+            readonly get => (RawSize == 0 ? Default._spacing : _spacing);
+            set { if (RawSize == 0) this = Default; _spacing = value; }
+        }
+        private float _heading;
+        /// <summary>The way that they face, as in a <c>Pose</c>, with <c>HasHeading</c>.</summary>
+        public float Heading
+        {
+            readonly get => (RawSize == 0 ? Default._heading : _heading);
+            set { if (RawSize == 0) this = Default; _heading = value; }
+        }
+        private byte _hasHeading;
+        /// <summary>Without it they face the way that they were going.</summary>
+        public bool HasHeading
+        {
+            readonly get => (RawSize == 0 ? Default._hasHeading : _hasHeading) != 0;
+            set { if (RawSize == 0) this = Default; _hasHeading = Calls.Byte(value); }
+        }
+        private byte _keepingTogether;
+        /// <summary>Whether they march in formation, at the slowest one's speed.</summary>
+        public bool KeepingTogether
+        {
+            readonly get => (RawSize == 0 ? Default._keepingTogether : _keepingTogether) != 0;
+            set { if (RawSize == 0) this = Default; _keepingTogether = Calls.Byte(value); }
+        }
+
+        /// <summary>The defaults, which a new one has too.</summary>
+        public static GroupOrder Default { get; } = Initial();
+
+        private static GroupOrder Initial()
+        {
+            GroupOrder defaults;
+            Native.ww_group_order_init(&defaults, (nuint)sizeof(GroupOrder));
+            return defaults;
+        }
+
+        internal readonly GroupOrder OrDefault() => RawSize == 0 ? Default : this;
+
+        /// <summary>A copy with another <c>Formation</c>.</summary>
+        public readonly GroupOrder WithFormation(Formation value)
+        { var copy = this; copy.Formation = value; return copy; }
+
+        /// <summary>A copy with another <c>Spacing</c>.</summary>
+        public readonly GroupOrder WithSpacing(double value)
+        { var copy = this; copy.Spacing = value; return copy; }
+
+        /// <summary>A copy with another <c>Heading</c>.</summary>
+        public readonly GroupOrder WithHeading(float value)
+        { var copy = this; copy.Heading = value; return copy; }
+
+        /// <summary>A copy with another <c>HasHeading</c>.</summary>
+        public readonly GroupOrder WithHasHeading(bool value)
+        { var copy = this; copy.HasHeading = value; return copy; }
+
+        /// <summary>A copy with another <c>KeepingTogether</c>.</summary>
+        public readonly GroupOrder WithKeepingTogether(bool value)
+        { var copy = this; copy.KeepingTogether = value; return copy; }
     }
 
     /// <summary>A character of a world. Zero is none.</summary>
@@ -313,15 +491,30 @@ namespace Wayworld
     public unsafe partial struct Command
     {
         internal uint RawSize;
+        private uint _action;
         /// <summary>Numbers outside 12,000 to 12,999 are the game's own, and come back as
         /// events.</summary>
-        public uint Action;
+        public uint Action
+        {
+            readonly get => (RawSize == 0 ? Default._action : _action);
+            set { if (RawSize == 0) this = Default; _action = value; }
+        }
+        private CharacterId _subject;
         /// <summary>Who should act, or none for the controlled character.</summary>
-        public CharacterId Subject;
+        public CharacterId Subject
+        {
+            readonly get => (RawSize == 0 ? Default._subject : _subject);
+            set { if (RawSize == 0) this = Default; _subject = value; }
+        }
+        private Value _payload;
         /// <summary>None by default.</summary>
-        public Value Payload;
+        public Value Payload
+        {
+            readonly get => (RawSize == 0 ? Default._payload : _payload);
+            set { if (RawSize == 0) this = Default; _payload = value; }
+        }
 
-        /// <summary>The defaults, to start from.</summary>
+        /// <summary>The defaults, which a new one has too.</summary>
         public static Command Default { get; } = Initial();
 
         private static Command Initial()
@@ -330,6 +523,8 @@ namespace Wayworld
             Native.ww_command_init(&defaults, (nuint)sizeof(Command));
             return defaults;
         }
+
+        internal readonly Command OrDefault() => RawSize == 0 ? Default : this;
 
         /// <summary>A copy with another <c>Action</c>.</summary>
         public readonly Command WithAction(uint value)
@@ -397,27 +592,64 @@ namespace Wayworld
     public unsafe partial struct Character
     {
         internal uint RawSize;
+        private Pool _health;
         /// <summary>100 by default.</summary>
-        public Pool Health;
+        public Pool Health
+        {
+            readonly get => (RawSize == 0 ? Default._health : _health);
+            set { if (RawSize == 0) this = Default; _health = value; }
+        }
+        private Pool _stamina;
         /// <summary>None by default.</summary>
-        public Pool Stamina;
+        public Pool Stamina
+        {
+            readonly get => (RawSize == 0 ? Default._stamina : _stamina);
+            set { if (RawSize == 0) this = Default; _stamina = value; }
+        }
+        private Pool _mana;
         /// <summary>None by default.</summary>
-        public Pool Mana;
+        public Pool Mana
+        {
+            readonly get => (RawSize == 0 ? Default._mana : _mana);
+            set { if (RawSize == 0) this = Default; _mana = value; }
+        }
+        private Attack _attack;
         /// <summary>By default 10 damage, for nothing, every 20 ticks.</summary>
-        public Attack Attack;
+        public Attack Attack
+        {
+            readonly get => (RawSize == 0 ? Default._attack : _attack);
+            set { if (RawSize == 0) this = Default; _attack = value; }
+        }
         private byte _boss;
         /// <summary>Whether fighting it raises an alert.</summary>
-        public bool Boss { readonly get => _boss != 0; set => _boss = Calls.Byte(value); }
+        public bool Boss
+        {
+            readonly get => (RawSize == 0 ? Default._boss : _boss) != 0;
+            set { if (RawSize == 0) this = Default; _boss = Calls.Byte(value); }
+        }
         private byte _automation;
         /// <summary>Whether it attacks its target by itself.</summary>
-        public bool Automation { readonly get => _automation != 0; set => _automation = Calls.Byte(value); }
+        public bool Automation
+        {
+            readonly get => (RawSize == 0 ? Default._automation : _automation) != 0;
+            set { if (RawSize == 0) this = Default; _automation = Calls.Byte(value); }
+        }
         private byte _softOverride;
         /// <summary>Whether it takes orders while automated.</summary>
-        public bool SoftOverride { readonly get => _softOverride != 0; set => _softOverride = Calls.Byte(value); }
+        public bool SoftOverride
+        {
+            readonly get => (RawSize == 0 ? Default._softOverride : _softOverride) != 0;
+            set { if (RawSize == 0) this = Default; _softOverride = Calls.Byte(value); }
+        }
+        private CharacterId _target;
         /// <summary>Whom it fights, if anyone.</summary>
-        public CharacterId Target;
+        public CharacterId Target
+        {
+            readonly get => (RawSize == 0 ? Default._target : _target);
+            set { if (RawSize == 0) this = Default; _target = value; }
+        }
 
-        /// <summary>The defaults, to start from.</summary>
+        /// <summary>The defaults, which a new one has too.</summary>
         public static Character Default { get; } = Initial();
 
         private static Character Initial()
@@ -426,6 +658,8 @@ namespace Wayworld
             Native.ww_character_init(&defaults, (nuint)sizeof(Character));
             return defaults;
         }
+
+        internal readonly Character OrDefault() => RawSize == 0 ? Default : this;
 
         /// <summary>A copy with another <c>Health</c>.</summary>
         public readonly Character WithHealth(Pool value)
@@ -500,18 +734,43 @@ namespace Wayworld
     public unsafe partial struct CharacterSettings
     {
         internal uint RawSize;
+        private int _lowHealthPercent;
         /// <summary>At or below this, health is low.</summary>
-        public int LowHealthPercent;
+        public int LowHealthPercent
+        {
+            readonly get => (RawSize == 0 ? Default._lowHealthPercent : _lowHealthPercent);
+            set { if (RawSize == 0) this = Default; _lowHealthPercent = value; }
+        }
+        private int _criticalHealthPercent;
         /// <summary>At or below this, health is critical.</summary>
-        public int CriticalHealthPercent;
+        public int CriticalHealthPercent
+        {
+            readonly get => (RawSize == 0 ? Default._criticalHealthPercent : _criticalHealthPercent);
+            set { if (RawSize == 0) this = Default; _criticalHealthPercent = value; }
+        }
+        private int _idleTicks;
         /// <summary>After this long without an action, a character is idle.</summary>
-        public int IdleTicks;
+        public int IdleTicks
+        {
+            readonly get => (RawSize == 0 ? Default._idleTicks : _idleTicks);
+            set { if (RawSize == 0) this = Default; _idleTicks = value; }
+        }
+        private int _longCombatTicks;
         /// <summary>After this long, combat is long.</summary>
-        public int LongCombatTicks;
+        public int LongCombatTicks
+        {
+            readonly get => (RawSize == 0 ? Default._longCombatTicks : _longCombatTicks);
+            set { if (RawSize == 0) this = Default; _longCombatTicks = value; }
+        }
+        private int _overrideTicks;
         /// <summary>An order holds automation off for this long.</summary>
-        public int OverrideTicks;
+        public int OverrideTicks
+        {
+            readonly get => (RawSize == 0 ? Default._overrideTicks : _overrideTicks);
+            set { if (RawSize == 0) this = Default; _overrideTicks = value; }
+        }
 
-        /// <summary>The defaults, to start from.</summary>
+        /// <summary>The defaults, which a new one has too.</summary>
         public static CharacterSettings Default { get; } = Initial();
 
         private static CharacterSettings Initial()
@@ -520,6 +779,8 @@ namespace Wayworld
             Native.ww_character_settings_init(&defaults, (nuint)sizeof(CharacterSettings));
             return defaults;
         }
+
+        internal readonly CharacterSettings OrDefault() => RawSize == 0 ? Default : this;
 
         /// <summary>A copy with another <c>LowHealthPercent</c>.</summary>
         public readonly CharacterSettings WithLowHealthPercent(int value)
@@ -568,29 +829,6 @@ namespace Wayworld
         public static bool operator ==(ChunkKey left, ChunkKey right) => left.Equals(right);
         /// <summary>Whether they differ.</summary>
         public static bool operator !=(ChunkKey left, ChunkKey right) => !left.Equals(right);
-    }
-
-    /// <summary>A link of a world. Zero is none.</summary>
-    [StructLayout(LayoutKind.Sequential)]
-    public unsafe partial struct LinkId : IEquatable<LinkId>
-    {
-        /// <summary>Its bits.</summary>
-        public ulong Bits;
-
-        /// <summary>Makes one of its parts.</summary>
-        public LinkId(ulong bits) { Bits = bits; }
-        /// <inheritdoc/>
-        public readonly bool Equals(LinkId other) => Bits == other.Bits;
-        /// <inheritdoc/>
-        public override readonly bool Equals(object? obj) => obj is LinkId other && Equals(other);
-        /// <inheritdoc/>
-        public override readonly int GetHashCode() => HashCode.Combine(Bits);
-        /// <inheritdoc/>
-        public override readonly string ToString() => FormattableString.Invariant($"({Bits})");
-        /// <summary>Whether they are the same.</summary>
-        public static bool operator ==(LinkId left, LinkId right) => left.Equals(right);
-        /// <summary>Whether they differ.</summary>
-        public static bool operator !=(LinkId left, LinkId right) => !left.Equals(right);
     }
 
     /// <summary>A camera or a point of focus in a world. Zero is none.</summary>
@@ -702,6 +940,14 @@ namespace Wayworld
         public bool IsShortOfGoal { readonly get => _isShortOfGoal != 0; set => _isShortOfGoal = Calls.Byte(value); }
         /// <summary>The state that the door has now.</summary>
         public DoorState DoorState;
+        /// <summary>The tick that a command was stamped with.</summary>
+        public ulong Tick;
+        /// <summary>A command's position among all of its world's commands, from 0.</summary>
+        public ulong Sequence;
+        /// <summary>Why an unload has to wait.</summary>
+        public Deferral Deferral;
+        /// <summary>The ticks until a failed load is tried again.</summary>
+        public uint RetryTicks;
     }
 
     /// <summary>Who may enter a door. Whoever is inside can always leave.</summary>
@@ -709,19 +955,39 @@ namespace Wayworld
     public unsafe partial struct Door
     {
         internal uint RawSize;
+        private DoorState _state;
         /// <summary>The state that it starts in: open by default.</summary>
-        public DoorState State;
+        public DoorState State
+        {
+            readonly get => (RawSize == 0 ? Default._state : _state);
+            set { if (RawSize == 0) this = Default; _state = value; }
+        }
+        private ulong _keys;
         /// <summary>The keys of its lock, a bit each. They count only while its state is
         /// locked.</summary>
-        public ulong Keys;
+        public ulong Keys
+        {
+            readonly get => (RawSize == 0 ? Default._keys : _keys);
+            set { if (RawSize == 0) this = Default; _keys = value; }
+        }
+        private double _forceCost;
         /// <summary>What walkers that force doors pay to enter it while it is shut, or -1 if they
         /// can't.</summary>
-        public double ForceCost;
+        public double ForceCost
+        {
+            readonly get => (RawSize == 0 ? Default._forceCost : _forceCost);
+            set { if (RawSize == 0) this = Default; _forceCost = value; }
+        }
+        private int _oneWay;
         /// <summary>It is entered only by steps less than 90 degrees from this direction, unless
         /// that is -1.</summary>
-        public int OneWay;
+        public int OneWay
+        {
+            readonly get => (RawSize == 0 ? Default._oneWay : _oneWay);
+            set { if (RawSize == 0) this = Default; _oneWay = value; }
+        }
 
-        /// <summary>The defaults, to start from.</summary>
+        /// <summary>The defaults, which a new one has too.</summary>
         public static Door Default { get; } = Initial();
 
         private static Door Initial()
@@ -730,6 +996,8 @@ namespace Wayworld
             Native.ww_door_init(&defaults, (nuint)sizeof(Door));
             return defaults;
         }
+
+        internal readonly Door OrDefault() => RawSize == 0 ? Default : this;
 
         /// <summary>A copy with another <c>State</c>.</summary>
         public readonly Door WithState(DoorState value)
@@ -833,23 +1101,80 @@ namespace Wayworld
     public unsafe partial struct Link
     {
         internal uint RawSize;
+        private LinkKind _kind;
         /// <summary>A ladder by default.</summary>
-        public LinkKind Kind;
+        public LinkKind Kind
+        {
+            readonly get => (RawSize == 0 ? Default._kind : _kind);
+            set { if (RawSize == 0) this = Default; _kind = value; }
+        }
+        private Place _from;
         /// <summary>Where it starts.</summary>
-        public Place From;
+        public Place From
+        {
+            readonly get => (RawSize == 0 ? Default._from : _from);
+            set { if (RawSize == 0) this = Default; _from = value; }
+        }
+        private Place _to;
         /// <summary>Where it ends.</summary>
-        public Place To;
+        public Place To
+        {
+            readonly get => (RawSize == 0 ? Default._to : _to);
+            set { if (RawSize == 0) this = Default; _to = value; }
+        }
+        private double _cost;
         /// <summary>In cells: 1 by default.</summary>
-        public double Cost;
+        public double Cost
+        {
+            readonly get => (RawSize == 0 ? Default._cost : _cost);
+            set { if (RawSize == 0) this = Default; _cost = value; }
+        }
+        private uint _layers;
         /// <summary>It is for profiles that may use one of these layers: all by default.</summary>
-        public uint Layers;
+        public uint Layers
+        {
+            readonly get => (RawSize == 0 ? Default._layers : _layers);
+            set { if (RawSize == 0) this = Default; _layers = value; }
+        }
+        private uint _custom;
         /// <summary>The number of a custom kind.</summary>
-        public uint Custom;
+        public uint Custom
+        {
+            readonly get => (RawSize == 0 ? Default._custom : _custom);
+            set { if (RawSize == 0) this = Default; _custom = value; }
+        }
         private byte _twoWay;
         /// <summary>Whether it can be taken backwards too, as by default.</summary>
-        public bool TwoWay { readonly get => _twoWay != 0; set => _twoWay = Calls.Byte(value); }
+        public bool TwoWay
+        {
+            readonly get => (RawSize == 0 ? Default._twoWay : _twoWay) != 0;
+            set { if (RawSize == 0) this = Default; _twoWay = Calls.Byte(value); }
+        }
+        private double _seconds;
+        /// <summary>How long a crossing takes. With 0, the default, that follows from its kind and
+        /// length.</summary>
+        public double Seconds
+        {
+            readonly get => (RawSize == 0 ? Default._seconds : _seconds);
+            set { if (RawSize == 0) this = Default; _seconds = value; }
+        }
+        private uint _capacity;
+        /// <summary>How many agents it holds at once. With 0, the default, that follows from its
+        /// kind.</summary>
+        public uint Capacity
+        {
+            readonly get => (RawSize == 0 ? Default._capacity : _capacity);
+            set { if (RawSize == 0) this = Default; _capacity = value; }
+        }
+        private byte _finishByGame;
+        /// <summary>Whether an agent stays on it until <c>World.FinishLink</c>.</summary>
+        public bool FinishByGame
+        {
+            readonly get => (RawSize == 0 ? Default._finishByGame : _finishByGame) != 0;
+            set { if (RawSize == 0) this = Default; _finishByGame = Calls.Byte(value); }
+        }
 
-        /// <summary>The defaults, to start from.</summary>
+        /// <summary>The defaults, which a new one has too.</summary>
         public static Link Default { get; } = Initial();
 
         private static Link Initial()
@@ -858,6 +1183,8 @@ namespace Wayworld
             Native.ww_link_init(&defaults, (nuint)sizeof(Link));
             return defaults;
         }
+
+        internal readonly Link OrDefault() => RawSize == 0 ? Default : this;
 
         /// <summary>A copy with another <c>Kind</c>.</summary>
         public readonly Link WithKind(LinkKind value)
@@ -886,6 +1213,18 @@ namespace Wayworld
         /// <summary>A copy with another <c>TwoWay</c>.</summary>
         public readonly Link WithTwoWay(bool value)
         { var copy = this; copy.TwoWay = value; return copy; }
+
+        /// <summary>A copy with another <c>Seconds</c>.</summary>
+        public readonly Link WithSeconds(double value)
+        { var copy = this; copy.Seconds = value; return copy; }
+
+        /// <summary>A copy with another <c>Capacity</c>.</summary>
+        public readonly Link WithCapacity(uint value)
+        { var copy = this; copy.Capacity = value; return copy; }
+
+        /// <summary>A copy with another <c>FinishByGame</c>.</summary>
+        public readonly Link WithFinishByGame(bool value)
+        { var copy = this; copy.FinishByGame = value; return copy; }
     }
 
     /// <summary>A unit quaternion.</summary>
@@ -923,26 +1262,73 @@ namespace Wayworld
     public unsafe partial struct Obstacle
     {
         internal uint RawSize;
+        private Shape _shape;
         /// <summary>A box by default.</summary>
-        public Shape Shape;
+        public Shape Shape
+        {
+            readonly get => (RawSize == 0 ? Default._shape : _shape);
+            set { if (RawSize == 0) this = Default; _shape = value; }
+        }
+        private Vector _position;
         /// <summary>Where the shape's origin is.</summary>
-        public Vector Position;
+        public Vector Position
+        {
+            readonly get => (RawSize == 0 ? Default._position : _position);
+            set { if (RawSize == 0) this = Default; _position = value; }
+        }
+        private Rotation _rotation;
         /// <summary>About the position: none by default.</summary>
-        public Rotation Rotation;
+        public Rotation Rotation
+        {
+            readonly get => (RawSize == 0 ? Default._rotation : _rotation);
+            set { if (RawSize == 0) this = Default; _rotation = value; }
+        }
+        private Vector _scale;
         /// <summary>Along the shape's own axes: 1 by default.</summary>
-        public Vector Scale;
+        public Vector Scale
+        {
+            readonly get => (RawSize == 0 ? Default._scale : _scale);
+            set { if (RawSize == 0) this = Default; _scale = value; }
+        }
+        private Vector _boxSize;
         /// <summary>The width, height and depth of a box: 1 by default.</summary>
-        public Vector BoxSize;
+        public Vector BoxSize
+        {
+            readonly get => (RawSize == 0 ? Default._boxSize : _boxSize);
+            set { if (RawSize == 0) this = Default; _boxSize = value; }
+        }
+        private double _radius;
         /// <summary>Of a cylinder: 0.5 by default.</summary>
-        public double Radius;
+        public double Radius
+        {
+            readonly get => (RawSize == 0 ? Default._radius : _radius);
+            set { if (RawSize == 0) this = Default; _radius = value; }
+        }
+        private double _height;
         /// <summary>Of a cylinder: 2 by default.</summary>
-        public double Height;
+        public double Height
+        {
+            readonly get => (RawSize == 0 ? Default._height : _height);
+            set { if (RawSize == 0) this = Default; _height = value; }
+        }
         private byte _walkable;
         /// <summary>Whether bodies can stand on it, as on a bridge. It is then baked in by the next
         /// tick.</summary>
-        public bool Walkable { readonly get => _walkable != 0; set => _walkable = Calls.Byte(value); }
+        public bool Walkable
+        {
+            readonly get => (RawSize == 0 ? Default._walkable : _walkable) != 0;
+            set { if (RawSize == 0) this = Default; _walkable = Calls.Byte(value); }
+        }
+        private byte _climbable;
+        /// <summary>Whether it is a ladder for bodies that climb those, from the next tick. It is
+        /// then in nobody's way, unless it is walkable too.</summary>
+        public bool Climbable
+        {
+            readonly get => (RawSize == 0 ? Default._climbable : _climbable) != 0;
+            set { if (RawSize == 0) this = Default; _climbable = Calls.Byte(value); }
+        }
 
-        /// <summary>The defaults, to start from.</summary>
+        /// <summary>The defaults, which a new one has too.</summary>
         public static Obstacle Default { get; } = Initial();
 
         private static Obstacle Initial()
@@ -951,6 +1337,8 @@ namespace Wayworld
             Native.ww_obstacle_init(&defaults, (nuint)sizeof(Obstacle));
             return defaults;
         }
+
+        internal readonly Obstacle OrDefault() => RawSize == 0 ? Default : this;
 
         /// <summary>A copy with another <c>Shape</c>.</summary>
         public readonly Obstacle WithShape(Shape value)
@@ -983,6 +1371,10 @@ namespace Wayworld
         /// <summary>A copy with another <c>Walkable</c>.</summary>
         public readonly Obstacle WithWalkable(bool value)
         { var copy = this; copy.Walkable = value; return copy; }
+
+        /// <summary>A copy with another <c>Climbable</c>.</summary>
+        public readonly Obstacle WithClimbable(bool value)
+        { var copy = this; copy.Climbable = value; return copy; }
     }
 
     /// <summary>An obstacle of a world. Zero is none.</summary>
@@ -1008,7 +1400,8 @@ namespace Wayworld
         public static bool operator !=(ObstacleId left, ObstacleId right) => !left.Equals(right);
     }
 
-    /// <summary>Scales, then rotates, then moves.</summary>
+    /// <summary>Scales, then rotates, then moves. Where one is passed in, a rotation or a scale
+    /// of all zeros is none.</summary>
     [StructLayout(LayoutKind.Sequential)]
     public unsafe partial struct Transform
     {
@@ -1146,7 +1539,7 @@ namespace Wayworld
         public uint MissingCount;
     }
 
-    /// <summary>Where a route or a path uses a door, a link or a drop.</summary>
+    /// <summary>Where a route or a path uses a door, a link or another way to move.</summary>
     [StructLayout(LayoutKind.Sequential)]
     public unsafe partial struct Usage
     {
@@ -1163,6 +1556,8 @@ namespace Wayworld
         private byte _isDrop;
         /// <summary>Whether it drops off a ledge. Only a path marks that.</summary>
         public bool IsDrop { readonly get => _isDrop != 0; set => _isDrop = Calls.Byte(value); }
+        /// <summary>What the move is.</summary>
+        public Used Used;
     }
 
     /// <summary>A way of getting about.</summary>
@@ -1170,16 +1565,36 @@ namespace Wayworld
     public unsafe partial struct Profile
     {
         internal uint RawSize;
+        private uint _layers;
         /// <summary>The layers that it may use: all but water by default.</summary>
-        public uint Layers;
+        public uint Layers
+        {
+            readonly get => (RawSize == 0 ? Default._layers : _layers);
+            set { if (RawSize == 0) this = Default; _layers = value; }
+        }
+        private double _riseCost;
         /// <summary>The cost in cells of rising one world unit.</summary>
-        public double RiseCost;
+        public double RiseCost
+        {
+            readonly get => (RawSize == 0 ? Default._riseCost : _riseCost);
+            set { if (RawSize == 0) this = Default; _riseCost = value; }
+        }
+        private double _fallCost;
         /// <summary>The cost in cells of falling one world unit.</summary>
-        public double FallCost;
+        public double FallCost
+        {
+            readonly get => (RawSize == 0 ? Default._fallCost : _fallCost);
+            set { if (RawSize == 0) this = Default; _fallCost = value; }
+        }
+        private byte _body;
         /// <summary>The number of its body.</summary>
-        public byte Body;
+        public byte Body
+        {
+            readonly get => (RawSize == 0 ? Default._body : _body);
+            set { if (RawSize == 0) this = Default; _body = value; }
+        }
 
-        /// <summary>The defaults, to start from.</summary>
+        /// <summary>The defaults, which a new one has too.</summary>
         public static Profile Default { get; } = Initial();
 
         private static Profile Initial()
@@ -1188,6 +1603,8 @@ namespace Wayworld
             Native.ww_profile_init(&defaults, (nuint)sizeof(Profile));
             return defaults;
         }
+
+        internal readonly Profile OrDefault() => RawSize == 0 ? Default : this;
 
         /// <summary>A copy with another <c>Layers</c>.</summary>
         public readonly Profile WithLayers(uint value)
@@ -1232,7 +1649,7 @@ namespace Wayworld
         /// find.</summary>
         public bool Exact { readonly get => _exact != 0; set => _exact = Calls.Byte(value); }
 
-        /// <summary>The defaults, to start from.</summary>
+        /// <summary>The defaults, which a new one has too.</summary>
         public static RawRequest Default { get; } = Initial();
 
         private static RawRequest Initial()
@@ -1271,6 +1688,148 @@ namespace Wayworld
         public DoorId Door;
     }
 
+    /// <summary>The size and reach of a walker, in world units. The defaults suit voxels.
+    /// <c>Level.Body</c> gives those that suit a level, such as a human in metres on a
+    /// mesh.</summary>
+    [StructLayout(LayoutKind.Sequential)]
+    public unsafe partial struct Body
+    {
+        internal uint RawSize;
+        private double _height;
+        /// <summary>The room that it needs above a floor: 2 by default.</summary>
+        public double Height
+        {
+            readonly get => (RawSize == 0 ? Default._height : _height);
+            set { if (RawSize == 0) this = Default; _height = value; }
+        }
+        private double _radius;
+        /// <summary>The room that it needs around a node's centre: 0 by default.</summary>
+        public double Radius
+        {
+            readonly get => (RawSize == 0 ? Default._radius : _radius);
+            set { if (RawSize == 0) this = Default; _radius = value; }
+        }
+        private double _climb;
+        /// <summary>The most that a short step may rise: 1 by default.</summary>
+        public double Climb
+        {
+            readonly get => (RawSize == 0 ? Default._climb : _climb);
+            set { if (RawSize == 0) this = Default; _climb = value; }
+        }
+        private double _drop;
+        /// <summary>The most that a short step may fall: 3 by default.</summary>
+        public double Drop
+        {
+            readonly get => (RawSize == 0 ? Default._drop : _drop);
+            set { if (RawSize == 0) this = Default; _drop = value; }
+        }
+        private double _slope;
+        /// <summary>The steepest surface that it stands on, in degrees: any by default.</summary>
+        public double Slope
+        {
+            readonly get => (RawSize == 0 ? Default._slope : _slope);
+            set { if (RawSize == 0) this = Default; _slope = value; }
+        }
+        private double _jump;
+        /// <summary>The widest gap that it jumps, from lip to lip: none by default.</summary>
+        public double Jump
+        {
+            readonly get => (RawSize == 0 ? Default._jump : _jump);
+            set { if (RawSize == 0) this = Default; _jump = value; }
+        }
+        private double _jumpHeight;
+        /// <summary>The highest that it jumps up: no more than <c>Climb</c> by default.</summary>
+        public double JumpHeight
+        {
+            readonly get => (RawSize == 0 ? Default._jumpHeight : _jumpHeight);
+            set { if (RawSize == 0) this = Default; _jumpHeight = value; }
+        }
+        private double _wade;
+        /// <summary>The deepest water that it wades through: none by default.</summary>
+        public double Wade
+        {
+            readonly get => (RawSize == 0 ? Default._wade : _wade);
+            set { if (RawSize == 0) this = Default; _wade = value; }
+        }
+        private byte _swim;
+        /// <summary>Whether it swims in deeper water.</summary>
+        public bool Swim
+        {
+            readonly get => (RawSize == 0 ? Default._swim : _swim) != 0;
+            set { if (RawSize == 0) this = Default; _swim = Calls.Byte(value); }
+        }
+        private byte _ladders;
+        /// <summary>Whether it climbs materials and obstacles that are climbable.</summary>
+        public bool Ladders
+        {
+            readonly get => (RawSize == 0 ? Default._ladders : _ladders) != 0;
+            set { if (RawSize == 0) this = Default; _ladders = Calls.Byte(value); }
+        }
+        private byte _fourWay;
+        /// <summary>Whether it takes only short steps, and no diagonals.</summary>
+        public bool FourWay
+        {
+            readonly get => (RawSize == 0 ? Default._fourWay : _fourWay) != 0;
+            set { if (RawSize == 0) this = Default; _fourWay = Calls.Byte(value); }
+        }
+
+        /// <summary>The defaults, which a new one has too.</summary>
+        public static Body Default { get; } = Initial();
+
+        private static Body Initial()
+        {
+            Body defaults;
+            Native.ww_body_init(&defaults, (nuint)sizeof(Body));
+            return defaults;
+        }
+
+        internal readonly Body OrDefault() => RawSize == 0 ? Default : this;
+
+        /// <summary>A copy with another <c>Height</c>.</summary>
+        public readonly Body WithHeight(double value)
+        { var copy = this; copy.Height = value; return copy; }
+
+        /// <summary>A copy with another <c>Radius</c>.</summary>
+        public readonly Body WithRadius(double value)
+        { var copy = this; copy.Radius = value; return copy; }
+
+        /// <summary>A copy with another <c>Climb</c>.</summary>
+        public readonly Body WithClimb(double value)
+        { var copy = this; copy.Climb = value; return copy; }
+
+        /// <summary>A copy with another <c>Drop</c>.</summary>
+        public readonly Body WithDrop(double value)
+        { var copy = this; copy.Drop = value; return copy; }
+
+        /// <summary>A copy with another <c>Slope</c>.</summary>
+        public readonly Body WithSlope(double value)
+        { var copy = this; copy.Slope = value; return copy; }
+
+        /// <summary>A copy with another <c>Jump</c>.</summary>
+        public readonly Body WithJump(double value)
+        { var copy = this; copy.Jump = value; return copy; }
+
+        /// <summary>A copy with another <c>JumpHeight</c>.</summary>
+        public readonly Body WithJumpHeight(double value)
+        { var copy = this; copy.JumpHeight = value; return copy; }
+
+        /// <summary>A copy with another <c>Wade</c>.</summary>
+        public readonly Body WithWade(double value)
+        { var copy = this; copy.Wade = value; return copy; }
+
+        /// <summary>A copy with another <c>Swim</c>.</summary>
+        public readonly Body WithSwim(bool value)
+        { var copy = this; copy.Swim = value; return copy; }
+
+        /// <summary>A copy with another <c>Ladders</c>.</summary>
+        public readonly Body WithLadders(bool value)
+        { var copy = this; copy.Ladders = value; return copy; }
+
+        /// <summary>A copy with another <c>FourWay</c>.</summary>
+        public readonly Body WithFourWay(bool value)
+        { var copy = this; copy.FourWay = value; return copy; }
+    }
+
     /// <summary>How a world is baked, loaded and run. A number that is -1 by default leaves the
     /// choice to Wayworld. One that is out of range is taken as the nearest in range, or
     /// refused by the build.</summary>
@@ -1278,70 +1837,187 @@ namespace Wayworld
     public unsafe partial struct WorldSettings
     {
         internal uint RawSize;
+        private Role _role;
         /// <summary>A server by default.</summary>
-        public Role Role;
+        public Role Role
+        {
+            readonly get => (RawSize == 0 ? Default._role : _role);
+            set { if (RawSize == 0) this = Default; _role = value; }
+        }
+        private Lattice _lattice;
         /// <summary>Square by default. A pack or a mesh has its own.</summary>
-        public Lattice Lattice;
+        public Lattice Lattice
+        {
+            readonly get => (RawSize == 0 ? Default._lattice : _lattice);
+            set { if (RawSize == 0) this = Default; _lattice = value; }
+        }
+        private uint _threads;
         /// <summary>Threads for searches and bakes. 0, the default, is one for each core, and with
         /// 1 the caller does the work. WebAssembly has none.</summary>
-        public uint Threads;
+        public uint Threads
+        {
+            readonly get => (RawSize == 0 ? Default._threads : _threads);
+            set { if (RawSize == 0) this = Default; _threads = value; }
+        }
+        private double _cell;
         /// <summary>The distance between nodes in world units, or 0 for one voxel. A pack has its
         /// own.</summary>
-        public double Cell;
+        public double Cell
+        {
+            readonly get => (RawSize == 0 ? Default._cell : _cell);
+            set { if (RawSize == 0) this = Default; _cell = value; }
+        }
+        private ulong _budgetBytes;
         /// <summary>The memory that regions may take together, or 0 for no limit.</summary>
-        public ulong BudgetBytes;
+        public ulong BudgetBytes
+        {
+            readonly get => (RawSize == 0 ? Default._budgetBytes : _budgetBytes);
+            set { if (RawSize == 0) this = Default; _budgetBytes = value; }
+        }
+        private uint _loaderThreads;
         /// <summary>Threads that load regions: 1 by default. With 0, and in WebAssembly, each tick
         /// does a slice of the loading.</summary>
-        public uint LoaderThreads;
+        public uint LoaderThreads
+        {
+            readonly get => (RawSize == 0 ? Default._loaderThreads : _loaderThreads);
+            set { if (RawSize == 0) this = Default; _loaderThreads = value; }
+        }
+        private uint _lockstepTicks;
         /// <summary>If not 0, a region is taken up exactly this many ticks after its load began, so
         /// that runs don't depend on the machine.</summary>
-        public uint LockstepTicks;
+        public uint LockstepTicks
+        {
+            readonly get => (RawSize == 0 ? Default._lockstepTicks : _lockstepTicks);
+            set { if (RawSize == 0) this = Default; _lockstepTicks = value; }
+        }
+        private int _installsPerTick;
         /// <summary>The most regions that one tick takes up.</summary>
-        public int InstallsPerTick;
+        public int InstallsPerTick
+        {
+            readonly get => (RawSize == 0 ? Default._installsPerTick : _installsPerTick);
+            set { if (RawSize == 0) this = Default; _installsPerTick = value; }
+        }
+        private int _cameraRadius;
         /// <summary>Regions within this many world units of a camera are loaded.</summary>
-        public int CameraRadius;
+        public int CameraRadius
+        {
+            readonly get => (RawSize == 0 ? Default._cameraRadius : _cameraRadius);
+            set { if (RawSize == 0) this = Default; _cameraRadius = value; }
+        }
+        private int _agentRadius;
         /// <summary>Regions within this many world units of an agent are loaded.</summary>
-        public int AgentRadius;
+        public int AgentRadius
+        {
+            readonly get => (RawSize == 0 ? Default._agentRadius : _agentRadius);
+            set { if (RawSize == 0) this = Default; _agentRadius = value; }
+        }
+        private int _unloadDelayTicks;
         /// <summary>How long a region that nothing wants stays in memory.</summary>
-        public int UnloadDelayTicks;
+        public int UnloadDelayTicks
+        {
+            readonly get => (RawSize == 0 ? Default._unloadDelayTicks : _unloadDelayTicks);
+            set { if (RawSize == 0) this = Default; _unloadDelayTicks = value; }
+        }
+        private int _chunksInFlight;
         /// <summary>The most chunks that cameras wait for at a time.</summary>
-        public int ChunksInFlight;
+        public int ChunksInFlight
+        {
+            readonly get => (RawSize == 0 ? Default._chunksInFlight : _chunksInFlight);
+            set { if (RawSize == 0) this = Default; _chunksInFlight = value; }
+        }
+        private int _tilesInFlight;
         /// <summary>The same for map tiles. With 0 there are none.</summary>
-        public int TilesInFlight;
+        public int TilesInFlight
+        {
+            readonly get => (RawSize == 0 ? Default._tilesInFlight : _tilesInFlight);
+            set { if (RawSize == 0) this = Default; _tilesInFlight = value; }
+        }
+        private uint _ticksPerSecond;
         /// <summary>20 by default.</summary>
-        public uint TicksPerSecond;
+        public uint TicksPerSecond
+        {
+            readonly get => (RawSize == 0 ? Default._ticksPerSecond : _ticksPerSecond);
+            set { if (RawSize == 0) this = Default; _ticksPerSecond = value; }
+        }
+        private int _searchBudget;
         /// <summary>The nodes and portals that agents' searches may visit in a tick.</summary>
-        public int SearchBudget;
+        public int SearchBudget
+        {
+            readonly get => (RawSize == 0 ? Default._searchBudget : _searchBudget);
+            set { if (RawSize == 0) this = Default; _searchBudget = value; }
+        }
+        private int _stuckTicks;
         /// <summary>How long an agent may make no headway before it says that it is
         /// stuck.</summary>
-        public int StuckTicks;
+        public int StuckTicks
+        {
+            readonly get => (RawSize == 0 ? Default._stuckTicks : _stuckTicks);
+            set { if (RawSize == 0) this = Default; _stuckTicks = value; }
+        }
+        private int _laneWidthCells;
         /// <summary>How widely heavy traffic may spread round its routes.</summary>
-        public int LaneWidthCells;
+        public int LaneWidthCells
+        {
+            readonly get => (RawSize == 0 ? Default._laneWidthCells : _laneWidthCells);
+            set { if (RawSize == 0) this = Default; _laneWidthCells = value; }
+        }
+        private uint _heartbeatTicks;
         /// <summary>If not 0, every slot counts as changed once in this many ticks.</summary>
-        public uint HeartbeatTicks;
+        public uint HeartbeatTicks
+        {
+            readonly get => (RawSize == 0 ? Default._heartbeatTicks : _heartbeatTicks);
+            set { if (RawSize == 0) this = Default; _heartbeatTicks = value; }
+        }
         private byte _allLoaded;
         /// <summary>Whether every region is loaded at the start, and kept.</summary>
-        public bool AllLoaded { readonly get => _allLoaded != 0; set => _allLoaded = Calls.Byte(value); }
+        public bool AllLoaded
+        {
+            readonly get => (RawSize == 0 ? Default._allLoaded : _allLoaded) != 0;
+            set { if (RawSize == 0) this = Default; _allLoaded = Calls.Byte(value); }
+        }
         private byte _swapping;
         /// <summary>Whether two agents that meet where there is no room may pass through each
         /// other.</summary>
-        public bool Swapping { readonly get => _swapping != 0; set => _swapping = Calls.Byte(value); }
+        public bool Swapping
+        {
+            readonly get => (RawSize == 0 ? Default._swapping : _swapping) != 0;
+            set { if (RawSize == 0) this = Default; _swapping = Calls.Byte(value); }
+        }
         private byte _entityAvoidance;
         /// <summary>Whether agents walk round the game's entities and statics, as they do by
         /// default.</summary>
-        public bool EntityAvoidance { readonly get => _entityAvoidance != 0; set => _entityAvoidance = Calls.Byte(value); }
+        public bool EntityAvoidance
+        {
+            readonly get => (RawSize == 0 ? Default._entityAvoidance : _entityAvoidance) != 0;
+            set { if (RawSize == 0) this = Default; _entityAvoidance = Calls.Byte(value); }
+        }
+        private uint _loadBudget;
         /// <summary>Without loader threads, the work that a tick does on loads, in the units of
         /// <c>SearchBudget</c>. The default takes about 2 ms on a desktop. With 0, a tick finishes
         /// every load.</summary>
-        public uint LoadBudget;
+        public uint LoadBudget
+        {
+            readonly get => (RawSize == 0 ? Default._loadBudget : _loadBudget);
+            set { if (RawSize == 0) this = Default; _loadBudget = value; }
+        }
+        private int _tablesAhead;
         /// <summary>With 1, each region's search tables are built as it loads. With 0, the first
         /// route or agent that needs them builds those of all loaded land, and waits for that. The
         /// default is 1 unless the level is a mesh or every body is wider than a cell.</summary>
-        public int TablesAhead;
+        public int TablesAhead
+        {
+            readonly get => (RawSize == 0 ? Default._tablesAhead : _tablesAhead);
+            set { if (RawSize == 0) this = Default; _tablesAhead = value; }
+        }
+        private Movement _movement;
         /// <summary>How agents move. By default those that are wider than a cell steer.</summary>
-        public Movement Movement;
+        public Movement Movement
+        {
+            readonly get => (RawSize == 0 ? Default._movement : _movement);
+            set { if (RawSize == 0) this = Default; _movement = value; }
+        }
 
-        /// <summary>The defaults, to start from.</summary>
+        /// <summary>The defaults, which a new one has too.</summary>
         public static WorldSettings Default { get; } = Initial();
 
         private static WorldSettings Initial()
@@ -1350,6 +2026,8 @@ namespace Wayworld
             Native.ww_world_settings_init(&defaults, (nuint)sizeof(WorldSettings));
             return defaults;
         }
+
+        internal readonly WorldSettings OrDefault() => RawSize == 0 ? Default : this;
 
         /// <summary>A copy with another <c>Role</c>.</summary>
         public readonly WorldSettings WithRole(Role value)
@@ -1448,55 +2126,6 @@ namespace Wayworld
         { var copy = this; copy.Movement = value; return copy; }
     }
 
-    /// <summary>The size and reach of a walker, in world units. The defaults suit voxels. A
-    /// mesh that is given no body has one of height 1.8, radius 0.3, climb 0.45, drop 1 and
-    /// slope 45.</summary>
-    [StructLayout(LayoutKind.Sequential)]
-    public unsafe partial struct Body
-    {
-        internal uint RawSize;
-        /// <summary>The room that it needs above a floor: 2 by default.</summary>
-        public double Height;
-        /// <summary>The room that it needs around a node's centre: 0 by default.</summary>
-        public double Radius;
-        /// <summary>The most that a short step may rise: 1 by default.</summary>
-        public double Climb;
-        /// <summary>The most that a short step may fall: 3 by default.</summary>
-        public double Drop;
-        /// <summary>The steepest surface that it stands on, in degrees: any by default.</summary>
-        public double Slope;
-
-        /// <summary>The defaults, to start from.</summary>
-        public static Body Default { get; } = Initial();
-
-        private static Body Initial()
-        {
-            Body defaults;
-            Native.ww_body_init(&defaults, (nuint)sizeof(Body));
-            return defaults;
-        }
-
-        /// <summary>A copy with another <c>Height</c>.</summary>
-        public readonly Body WithHeight(double value)
-        { var copy = this; copy.Height = value; return copy; }
-
-        /// <summary>A copy with another <c>Radius</c>.</summary>
-        public readonly Body WithRadius(double value)
-        { var copy = this; copy.Radius = value; return copy; }
-
-        /// <summary>A copy with another <c>Climb</c>.</summary>
-        public readonly Body WithClimb(double value)
-        { var copy = this; copy.Climb = value; return copy; }
-
-        /// <summary>A copy with another <c>Drop</c>.</summary>
-        public readonly Body WithDrop(double value)
-        { var copy = this; copy.Drop = value; return copy; }
-
-        /// <summary>A copy with another <c>Slope</c>.</summary>
-        public readonly Body WithSlope(double value)
-        { var copy = this; copy.Slope = value; return copy; }
-    }
-
     /// <summary>A heightmap's scale and sea.</summary>
     [StructLayout(LayoutKind.Sequential)]
     public unsafe partial struct HeightmapSettings
@@ -1504,13 +2133,27 @@ namespace Wayworld
         internal uint RawSize;
         private byte _hasSea;
         /// <summary>Whether all ground below <c>SeaLevel</c> is covered with water.</summary>
-        public bool HasSea { readonly get => _hasSea != 0; set => _hasSea = Calls.Byte(value); }
+        public bool HasSea
+        {
+            readonly get => (RawSize == 0 ? Default._hasSea : _hasSea) != 0;
+            set { if (RawSize == 0) this = Default; _hasSea = Calls.Byte(value); }
+        }
+        private double _seaLevel;
         /// <summary>In voxels.</summary>
-        public double SeaLevel;
+        public double SeaLevel
+        {
+            readonly get => (RawSize == 0 ? Default._seaLevel : _seaLevel);
+            set { if (RawSize == 0) this = Default; _seaLevel = value; }
+        }
+        private double _voxelSize;
         /// <summary>The world units in a voxel: 1 by default.</summary>
-        public double VoxelSize;
+        public double VoxelSize
+        {
+            readonly get => (RawSize == 0 ? Default._voxelSize : _voxelSize);
+            set { if (RawSize == 0) this = Default; _voxelSize = value; }
+        }
 
-        /// <summary>The defaults, to start from.</summary>
+        /// <summary>The defaults, which a new one has too.</summary>
         public static HeightmapSettings Default { get; } = Initial();
 
         private static HeightmapSettings Initial()
@@ -1519,6 +2162,8 @@ namespace Wayworld
             Native.ww_heightmap_settings_init(&defaults, (nuint)sizeof(HeightmapSettings));
             return defaults;
         }
+
+        internal readonly HeightmapSettings OrDefault() => RawSize == 0 ? Default : this;
 
         /// <summary>A copy with another <c>HasSea</c>.</summary>
         public readonly HeightmapSettings WithHasSea(bool value)
@@ -1539,20 +2184,39 @@ namespace Wayworld
     public unsafe partial struct MeshSettings
     {
         internal uint RawSize;
+        private Lattice _lattice;
         /// <summary>Square by default.</summary>
-        public Lattice Lattice;
+        public Lattice Lattice
+        {
+            readonly get => (RawSize == 0 ? Default._lattice : _lattice);
+            set { if (RawSize == 0) this = Default; _lattice = value; }
+        }
         private byte _oneSided;
         /// <summary>Whether only the front of a triangle, where its corners run anticlockwise, is a
         /// floor.</summary>
-        public bool OneSided { readonly get => _oneSided != 0; set => _oneSided = Calls.Byte(value); }
+        public bool OneSided
+        {
+            readonly get => (RawSize == 0 ? Default._oneSided : _oneSided) != 0;
+            set { if (RawSize == 0) this = Default; _oneSided = Calls.Byte(value); }
+        }
+        private double _cell;
         /// <summary>The distance between nodes, or 0 for the default: 0.2, and 0.15 on
         /// hex.</summary>
-        public double Cell;
+        public double Cell
+        {
+            readonly get => (RawSize == 0 ? Default._cell : _cell);
+            set { if (RawSize == 0) this = Default; _cell = value; }
+        }
+        private double _kerb;
         /// <summary>How far a steep face may rise from a floor and still be part of it: 0.45 by
         /// default.</summary>
-        public double Kerb;
+        public double Kerb
+        {
+            readonly get => (RawSize == 0 ? Default._kerb : _kerb);
+            set { if (RawSize == 0) this = Default; _kerb = value; }
+        }
 
-        /// <summary>The defaults, to start from.</summary>
+        /// <summary>The defaults, which a new one has too.</summary>
         public static MeshSettings Default { get; } = Initial();
 
         private static MeshSettings Initial()
@@ -1561,6 +2225,8 @@ namespace Wayworld
             Native.ww_mesh_settings_init(&defaults, (nuint)sizeof(MeshSettings));
             return defaults;
         }
+
+        internal readonly MeshSettings OrDefault() => RawSize == 0 ? Default : this;
 
         /// <summary>A copy with another <c>Lattice</c>.</summary>
         public readonly MeshSettings WithLattice(Lattice value)
@@ -1585,21 +2251,50 @@ namespace Wayworld
     public unsafe partial struct Material
     {
         internal uint RawSize;
+        private uint _color;
         /// <summary>sRGB, as 0xRRGGBB.</summary>
-        public uint Color;
+        public uint Color
+        {
+            readonly get => (RawSize == 0 ? Default._color : _color);
+            set { if (RawSize == 0) this = Default; _color = value; }
+        }
+        private byte _kind;
         /// <summary>The kind of terrain that its top is.</summary>
-        public byte Kind;
+        public byte Kind
+        {
+            readonly get => (RawSize == 0 ? Default._kind : _kind);
+            set { if (RawSize == 0) this = Default; _kind = value; }
+        }
         private byte _solid;
         /// <summary>Whether it stops bodies.</summary>
-        public bool Solid { readonly get => _solid != 0; set => _solid = Calls.Byte(value); }
+        public bool Solid
+        {
+            readonly get => (RawSize == 0 ? Default._solid : _solid) != 0;
+            set { if (RawSize == 0) this = Default; _solid = Calls.Byte(value); }
+        }
         private byte _opaque;
         /// <summary>Whether it stops sight.</summary>
-        public bool Opaque { readonly get => _opaque != 0; set => _opaque = Calls.Byte(value); }
+        public bool Opaque
+        {
+            readonly get => (RawSize == 0 ? Default._opaque : _opaque) != 0;
+            set { if (RawSize == 0) this = Default; _opaque = Calls.Byte(value); }
+        }
         private byte _walkable;
         /// <summary>Whether one can stand on top of it.</summary>
-        public bool Walkable { readonly get => _walkable != 0; set => _walkable = Calls.Byte(value); }
+        public bool Walkable
+        {
+            readonly get => (RawSize == 0 ? Default._walkable : _walkable) != 0;
+            set { if (RawSize == 0) this = Default; _walkable = Calls.Byte(value); }
+        }
+        private byte _climbable;
+        /// <summary>Whether it is a ladder for bodies that climb those.</summary>
+        public bool Climbable
+        {
+            readonly get => (RawSize == 0 ? Default._climbable : _climbable) != 0;
+            set { if (RawSize == 0) this = Default; _climbable = Calls.Byte(value); }
+        }
 
-        /// <summary>The defaults, to start from.</summary>
+        /// <summary>The defaults, which a new one has too.</summary>
         public static Material Default { get; } = Initial();
 
         private static Material Initial()
@@ -1608,6 +2303,8 @@ namespace Wayworld
             Native.ww_material_init(&defaults, (nuint)sizeof(Material));
             return defaults;
         }
+
+        internal readonly Material OrDefault() => RawSize == 0 ? Default : this;
 
         /// <summary>A copy with another <c>Color</c>.</summary>
         public readonly Material WithColor(uint value)
@@ -1628,6 +2325,10 @@ namespace Wayworld
         /// <summary>A copy with another <c>Walkable</c>.</summary>
         public readonly Material WithWalkable(bool value)
         { var copy = this; copy.Walkable = value; return copy; }
+
+        /// <summary>A copy with another <c>Climbable</c>.</summary>
+        public readonly Material WithClimbable(bool value)
+        { var copy = this; copy.Climbable = value; return copy; }
     }
 
     /// <summary>An asset's place in its collection.</summary>
@@ -1635,18 +2336,43 @@ namespace Wayworld
     public unsafe partial struct Entry
     {
         internal uint RawSize;
+        private uint _weight;
         /// <summary>How often it is picked, beside the others: 1 by default.</summary>
-        public uint Weight;
+        public uint Weight
+        {
+            readonly get => (RawSize == 0 ? Default._weight : _weight);
+            set { if (RawSize == 0) this = Default; _weight = value; }
+        }
+        private double _footprint;
         /// <summary>The radius within which it blocks routes, or 0 for none.</summary>
-        public double Footprint;
+        public double Footprint
+        {
+            readonly get => (RawSize == 0 ? Default._footprint : _footprint);
+            set { if (RawSize == 0) this = Default; _footprint = value; }
+        }
+        private double _turn;
         /// <summary>The most that an instance is turned about Y either way, in degrees.</summary>
-        public double Turn;
+        public double Turn
+        {
+            readonly get => (RawSize == 0 ? Default._turn : _turn);
+            set { if (RawSize == 0) this = Default; _turn = value; }
+        }
+        private double _minScale;
         /// <summary>The least scale of an instance: 1 by default.</summary>
-        public double MinScale;
+        public double MinScale
+        {
+            readonly get => (RawSize == 0 ? Default._minScale : _minScale);
+            set { if (RawSize == 0) this = Default; _minScale = value; }
+        }
+        private double _maxScale;
         /// <summary>The greatest: 1 by default.</summary>
-        public double MaxScale;
+        public double MaxScale
+        {
+            readonly get => (RawSize == 0 ? Default._maxScale : _maxScale);
+            set { if (RawSize == 0) this = Default; _maxScale = value; }
+        }
 
-        /// <summary>The defaults, to start from.</summary>
+        /// <summary>The defaults, which a new one has too.</summary>
         public static Entry Default { get; } = Initial();
 
         private static Entry Initial()
@@ -1655,6 +2381,8 @@ namespace Wayworld
             Native.ww_entry_init(&defaults, (nuint)sizeof(Entry));
             return defaults;
         }
+
+        internal readonly Entry OrDefault() => RawSize == 0 ? Default : this;
 
         /// <summary>A copy with another <c>Weight</c>.</summary>
         public readonly Entry WithWeight(uint value)
@@ -1682,20 +2410,50 @@ namespace Wayworld
     public unsafe partial struct ScatterLayer
     {
         internal uint RawSize;
+        private double _spacing;
         /// <summary>No two are nearer than this: 4 by default.</summary>
-        public double Spacing;
+        public double Spacing
+        {
+            readonly get => (RawSize == 0 ? Default._spacing : _spacing);
+            set { if (RawSize == 0) this = Default; _spacing = value; }
+        }
+        private double _density;
         /// <summary>The part of its points that is kept: 1 by default.</summary>
-        public double Density;
+        public double Density
+        {
+            readonly get => (RawSize == 0 ? Default._density : _density);
+            set { if (RawSize == 0) this = Default; _density = value; }
+        }
+        private double _maxSlope;
         /// <summary>The steepest ground, in degrees: 90 by default.</summary>
-        public double MaxSlope;
+        public double MaxSlope
+        {
+            readonly get => (RawSize == 0 ? Default._maxSlope : _maxSlope);
+            set { if (RawSize == 0) this = Default; _maxSlope = value; }
+        }
+        private double _clearance;
         /// <summary>How far around a point the ground must suit it too.</summary>
-        public double Clearance;
+        public double Clearance
+        {
+            readonly get => (RawSize == 0 ? Default._clearance : _clearance);
+            set { if (RawSize == 0) this = Default; _clearance = value; }
+        }
+        private double _align;
         /// <summary>How much instances lean with the ground, from 0 to 1.</summary>
-        public double Align;
+        public double Align
+        {
+            readonly get => (RawSize == 0 ? Default._align : _align);
+            set { if (RawSize == 0) this = Default; _align = value; }
+        }
+        private double _noise;
         /// <summary>The size of the patches that it grows in, or 0 for everywhere.</summary>
-        public double Noise;
+        public double Noise
+        {
+            readonly get => (RawSize == 0 ? Default._noise : _noise);
+            set { if (RawSize == 0) this = Default; _noise = value; }
+        }
 
-        /// <summary>The defaults, to start from.</summary>
+        /// <summary>The defaults, which a new one has too.</summary>
         public static ScatterLayer Default { get; } = Initial();
 
         private static ScatterLayer Initial()
@@ -1704,6 +2462,8 @@ namespace Wayworld
             Native.ww_scatter_layer_init(&defaults, (nuint)sizeof(ScatterLayer));
             return defaults;
         }
+
+        internal readonly ScatterLayer OrDefault() => RawSize == 0 ? Default : this;
 
         /// <summary>A copy with another <c>Spacing</c>.</summary>
         public readonly ScatterLayer WithSpacing(double value)
@@ -1735,34 +2495,93 @@ namespace Wayworld
     public unsafe partial struct Camera
     {
         internal uint RawSize;
+        private CameraKind _kind;
         /// <summary>Perspective by default.</summary>
-        public CameraKind Kind;
+        public CameraKind Kind
+        {
+            readonly get => (RawSize == 0 ? Default._kind : _kind);
+            set { if (RawSize == 0) this = Default; _kind = value; }
+        }
+        private Vector _eye;
         /// <summary>Where it is.</summary>
-        public Vector Eye;
+        public Vector Eye
+        {
+            readonly get => (RawSize == 0 ? Default._eye : _eye);
+            set { if (RawSize == 0) this = Default; _eye = value; }
+        }
+        private Vector _target;
         /// <summary>A point that it looks at.</summary>
-        public Vector Target;
+        public Vector Target
+        {
+            readonly get => (RawSize == 0 ? Default._target : _target);
+            set { if (RawSize == 0) this = Default; _target = value; }
+        }
+        private Vector _up;
         /// <summary>+Y by default.</summary>
-        public Vector Up;
+        public Vector Up
+        {
+            readonly get => (RawSize == 0 ? Default._up : _up);
+            set { if (RawSize == 0) this = Default; _up = value; }
+        }
+        private double _fovDegrees;
         /// <summary>Vertical: 70 by default.</summary>
-        public double FovDegrees;
+        public double FovDegrees
+        {
+            readonly get => (RawSize == 0 ? Default._fovDegrees : _fovDegrees);
+            set { if (RawSize == 0) this = Default; _fovDegrees = value; }
+        }
+        private double _height;
         /// <summary>Of an orthographic picture, in world units.</summary>
-        public double Height;
+        public double Height
+        {
+            readonly get => (RawSize == 0 ? Default._height : _height);
+            set { if (RawSize == 0) this = Default; _height = value; }
+        }
+        private double _aspect;
         /// <summary>Width over height: 16:9 by default.</summary>
-        public double Aspect;
+        public double Aspect
+        {
+            readonly get => (RawSize == 0 ? Default._aspect : _aspect);
+            set { if (RawSize == 0) this = Default; _aspect = value; }
+        }
         internal fixed double RawMatrix[16];
+        private DepthRange _depth;
         /// <summary>That of the matrix.</summary>
-        public DepthRange Depth;
+        public DepthRange Depth
+        {
+            readonly get => (RawSize == 0 ? Default._depth : _depth);
+            set { if (RawSize == 0) this = Default; _depth = value; }
+        }
+        private uint _radiusChunks;
         /// <summary>How many chunks far it sees: from 1 to 128, and 8 by default.</summary>
-        public uint RadiusChunks;
+        public uint RadiusChunks
+        {
+            readonly get => (RawSize == 0 ? Default._radiusChunks : _radiusChunks);
+            set { if (RawSize == 0) this = Default; _radiusChunks = value; }
+        }
+        private Vector _origin;
         /// <summary>The world position that its own coordinates are measured from.</summary>
-        public Vector Origin;
+        public Vector Origin
+        {
+            readonly get => (RawSize == 0 ? Default._origin : _origin);
+            set { if (RawSize == 0) this = Default; _origin = value; }
+        }
+        private Vector _focus;
         /// <summary>Where the radius is measured from, with <c>HasFocus</c>.</summary>
-        public Vector Focus;
+        public Vector Focus
+        {
+            readonly get => (RawSize == 0 ? Default._focus : _focus);
+            set { if (RawSize == 0) this = Default; _focus = value; }
+        }
         private byte _hasFocus;
         /// <summary>Whether it watches <c>Focus</c> from afar.</summary>
-        public bool HasFocus { readonly get => _hasFocus != 0; set => _hasFocus = Calls.Byte(value); }
+        public bool HasFocus
+        {
+            readonly get => (RawSize == 0 ? Default._hasFocus : _hasFocus) != 0;
+            set { if (RawSize == 0) this = Default; _hasFocus = Calls.Byte(value); }
+        }
 
-        /// <summary>The defaults, to start from.</summary>
+        /// <summary>The defaults, which a new one has too.</summary>
         public static Camera Default { get; } = Initial();
 
         private static Camera Initial()
@@ -1771,6 +2590,8 @@ namespace Wayworld
             Native.ww_camera_init(&defaults, (nuint)sizeof(Camera));
             return defaults;
         }
+
+        internal readonly Camera OrDefault() => RawSize == 0 ? Default : this;
 
         /// <summary>A copy with another <c>Kind</c>.</summary>
         public readonly Camera WithKind(CameraKind value)

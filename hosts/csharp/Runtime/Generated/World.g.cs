@@ -16,7 +16,19 @@ namespace Wayworld
         public AgentId Spawn(Agent agent)
         {
             AgentId result;
-            Calls.Check(Native.ww_world_spawn(Serial, &agent, &result));
+            var agentRaw = agent.OrDefault();
+            Calls.Check(Native.ww_world_spawn(Serial, &agentRaw, &result));
+            GC.KeepAlive(this);
+            return result;
+        }
+
+        /// <summary>The same on a point, or as near to it as there is room. The agent's
+        /// <c>Place</c> is not read.</summary>
+        public AgentId SpawnAgent(Vector position, Agent? agent = default)
+        {
+            AgentId result;
+            var agentRaw = agent.GetValueOrDefault().OrDefault();
+            Calls.Check(Native.ww_world_spawn_agent(Serial, position, agent.HasValue ? &agentRaw : null, &result));
             GC.KeepAlive(this);
             return result;
         }
@@ -137,6 +149,21 @@ namespace Wayworld
         public void SetWalker(AgentId agent, Walker walker)
         {
             Calls.Check(Native.ww_world_set_walker(Serial, agent, walker));
+            GC.KeepAlive(this);
+        }
+
+        /// <summary>Sets whether an agent takes only those drops from which it can get
+        /// back.</summary>
+        public void SetWayBack(AgentId agent, bool wayBack)
+        {
+            Calls.Check(Native.ww_world_set_way_back(Serial, agent, Calls.Byte(wayBack)));
+            GC.KeepAlive(this);
+        }
+
+        /// <summary>Ends an agent's crossing of a link that has <c>FinishByGame</c>.</summary>
+        public void FinishLink(AgentId agent)
+        {
+            Calls.Check(Native.ww_world_finish_link(Serial, agent));
             GC.KeepAlive(this);
         }
 
@@ -366,6 +393,41 @@ namespace Wayworld
             return (int)count;
         }
 
+        /// <summary>Sends up to 16,384 agents to slots round a point, with one search. Any other
+        /// order takes an agent out of its group.</summary>
+        public void OrderGroup(ReadOnlySpan<AgentId> agents, Vector position, GroupOrder? order = default)
+        {
+            var orderRaw = order.GetValueOrDefault().OrDefault();
+            fixed (AgentId* agentsPinned = &Calls.First(agents))
+                Calls.Check(Native.ww_world_order_group(Serial, agentsPinned, (nuint)agents.Length, position, order.HasValue ? &orderRaw : null));
+            GC.KeepAlive(this);
+        }
+
+        /// <summary>Gives an agent that steers a velocity to keep until its next order, as for a
+        /// player. It slides along walls, stops at ledges and pushes others.</summary>
+        public void SetVelocity(AgentId agent, Vector velocity)
+        {
+            Calls.Check(Native.ww_world_set_velocity(Serial, agent, velocity));
+            GC.KeepAlive(this);
+        }
+
+        /// <summary>Says where the game has moved a driven agent, or one that steers.</summary>
+        public void SetPosition(AgentId agent, Vector position)
+        {
+            Calls.Check(Native.ww_world_set_position(Serial, agent, position));
+            GC.KeepAlive(this);
+        }
+
+        /// <summary>An agent's velocity in world units a second. For a driven agent, the one that
+        /// it wants.</summary>
+        public Vector Velocity(AgentId agent)
+        {
+            Vector result;
+            Calls.Check(Native.ww_world_velocity(Serial, agent, &result));
+            GC.KeepAlive(this);
+            return result;
+        }
+
         /// <summary>Writes a slot of the game's own, to be published by the next tick.</summary>
         public void SetSlot(uint slot, Value value)
         {
@@ -378,8 +440,8 @@ namespace Wayworld
         public CharacterId SpawnCharacter(Character? character = default, AgentId agent = default)
         {
             CharacterId result;
-            var characterRaw = character ?? global::Wayworld.Character.Default;
-            Calls.Check(Native.ww_world_spawn_character(Serial, &characterRaw, agent, &result));
+            var characterRaw = character.GetValueOrDefault().OrDefault();
+            Calls.Check(Native.ww_world_spawn_character(Serial, character.HasValue ? &characterRaw : null, agent, &result));
             GC.KeepAlive(this);
             return result;
         }
@@ -477,7 +539,8 @@ namespace Wayworld
         /// <summary>Replaces the settings of all characters.</summary>
         public void SetCharacterSettings(CharacterSettings settings)
         {
-            Calls.Check(Native.ww_world_set_character_settings(Serial, &settings));
+            var settingsRaw = settings.OrDefault();
+            Calls.Check(Native.ww_world_set_character_settings(Serial, &settingsRaw));
             GC.KeepAlive(this);
         }
 
@@ -546,9 +609,20 @@ namespace Wayworld
         public DoorId AddDoor(ReadOnlySpan<Volume> volumes, Door? door = default)
         {
             DoorId result;
-            var doorRaw = door ?? global::Wayworld.Door.Default;
+            var doorRaw = door.GetValueOrDefault().OrDefault();
             fixed (Volume* volumesPinned = &Calls.First(volumes))
-                Calls.Check(Native.ww_world_add_door(Serial, volumesPinned, (nuint)volumes.Length, &doorRaw, &result));
+                Calls.Check(Native.ww_world_add_door(Serial, volumesPinned, (nuint)volumes.Length, door.HasValue ? &doorRaw : null, &result));
+            GC.KeepAlive(this);
+            return result;
+        }
+
+        /// <summary>Adds a door on the cells that the box between two points overlaps, with the
+        /// floors from half a cell under it up to its top.</summary>
+        public DoorId AddDoorBox(Vector corner, Vector other, Door? door = default)
+        {
+            DoorId result;
+            var doorRaw = door.GetValueOrDefault().OrDefault();
+            Calls.Check(Native.ww_world_add_door_box(Serial, corner, other, door.HasValue ? &doorRaw : null, &result));
             GC.KeepAlive(this);
             return result;
         }
@@ -643,6 +717,15 @@ namespace Wayworld
             return result;
         }
 
+        /// <summary>The same for the box between two points.</summary>
+        public PaintId PaintBox(Vector corner, Vector other, double factor)
+        {
+            PaintId result;
+            Calls.Check(Native.ww_world_paint_box(Serial, corner, other, factor, &result));
+            GC.KeepAlive(this);
+            return result;
+        }
+
         /// <summary>Takes a painted cost away.</summary>
         public void RemovePaint(PaintId paint)
         {
@@ -662,7 +745,8 @@ namespace Wayworld
         public LinkId AddLink(Link link)
         {
             LinkId result;
-            Calls.Check(Native.ww_world_add_link(Serial, &link, &result));
+            var linkRaw = link.OrDefault();
+            Calls.Check(Native.ww_world_add_link(Serial, &linkRaw, &result));
             GC.KeepAlive(this);
             return result;
         }
@@ -672,8 +756,17 @@ namespace Wayworld
         public LinkId AddLinkBetween(Vector start, Vector end, Link? link = default)
         {
             LinkId result;
-            var linkRaw = link ?? global::Wayworld.Link.Default;
-            Calls.Check(Native.ww_world_add_link_between(Serial, start, end, &linkRaw, &result));
+            var linkRaw = link.GetValueOrDefault().OrDefault();
+            Calls.Check(Native.ww_world_add_link_between(Serial, start, end, link.HasValue ? &linkRaw : null, &result));
+            GC.KeepAlive(this);
+            return result;
+        }
+
+        /// <summary>A link as it was added, with the places of its ends.</summary>
+        public Link Link(LinkId id)
+        {
+            Link result;
+            Calls.Check(Native.ww_world_link(Serial, id, &result, (nuint)sizeof(Link)));
             GC.KeepAlive(this);
             return result;
         }
@@ -702,9 +795,10 @@ namespace Wayworld
         public ObstacleId AddObstacle(Obstacle obstacle, ReadOnlySpan<float> positions = default, ReadOnlySpan<uint> indices = default)
         {
             ObstacleId result;
+            var obstacleRaw = obstacle.OrDefault();
             fixed (float* positionsPinned = &Calls.First(positions))
             fixed (uint* indicesPinned = &Calls.First(indices))
-                Calls.Check(Native.ww_world_add_obstacle(Serial, &obstacle, positionsPinned, (nuint)positions.Length, indicesPinned, (nuint)indices.Length, &result));
+                Calls.Check(Native.ww_world_add_obstacle(Serial, &obstacleRaw, positionsPinned, (nuint)positions.Length, indicesPinned, (nuint)indices.Length, &result));
             GC.KeepAlive(this);
             return result;
         }
@@ -1056,8 +1150,9 @@ namespace Wayworld
         public byte AddProfile(Profile profile, ReadOnlySpan<Cost> costs = default)
         {
             byte result;
+            var profileRaw = profile.OrDefault();
             fixed (Cost* costsPinned = &Calls.First(costs))
-                Calls.Check(Native.ww_world_add_profile(Serial, &profile, costsPinned, (nuint)costs.Length, &result));
+                Calls.Check(Native.ww_world_add_profile(Serial, &profileRaw, costsPinned, (nuint)costs.Length, &result));
             GC.KeepAlive(this);
             return result;
         }
@@ -1076,7 +1171,8 @@ namespace Wayworld
         public WatcherId WatchCamera(Camera camera)
         {
             WatcherId result;
-            Calls.Check(Native.ww_world_watch_camera(Serial, &camera, &result));
+            var cameraRaw = camera.OrDefault();
+            Calls.Check(Native.ww_world_watch_camera(Serial, &cameraRaw, &result));
             GC.KeepAlive(this);
             return result;
         }
@@ -1104,7 +1200,8 @@ namespace Wayworld
         /// <summary>Moves a camera, or makes a watcher one.</summary>
         public void SetCamera(WatcherId watcher, Camera camera)
         {
-            Calls.Check(Native.ww_world_set_camera(Serial, watcher, &camera));
+            var cameraRaw = camera.OrDefault();
+            Calls.Check(Native.ww_world_set_camera(Serial, watcher, &cameraRaw));
             GC.KeepAlive(this);
         }
 

@@ -36,9 +36,9 @@ export class BuilderBase extends NativeObject {
    * Adds a body to bake for, of 8 at most. They are numbered from 0, and the first replaces
    * the default.
    */
-  addBody(name: string, body: t.Body): void {
+  addBody(name: string, body: Partial<t.Body>): void {
     m.begin();
-    m.call(() => m.wasm.ww_builder_add_body(this.handle, m.passText(name), m.pass(body, 48, l.writeBody)));
+    m.call(() => m.wasm.ww_builder_add_body(this.handle, m.passText(name), m.pass(body, 80, l.writeBody)));
   }
 
   /** Sets the profile of the default walker. */

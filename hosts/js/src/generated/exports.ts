@@ -2,6 +2,7 @@
 export interface Exports {
   ww_agent_init(defaults: number, size: number): void;
   ww_world_spawn(world: bigint, agent: number, id: number): number;
+  ww_world_spawn_agent(world: bigint, position: number, agent: number, id: number): number;
   ww_world_spawn_at(world: bigint, position: number, walker: number, speed: number, id: number): number;
   ww_world_despawn(world: bigint, agent: bigint): number;
   ww_world_go(world: bigint, agent: bigint, goal: number): number;
@@ -17,6 +18,8 @@ export interface Exports {
   ww_world_set_speed(world: bigint, agent: bigint, speed: number): number;
   ww_world_set_priority(world: bigint, agent: bigint, priority: number): number;
   ww_world_set_walker(world: bigint, agent: bigint, walker: number): number;
+  ww_world_set_way_back(world: bigint, agent: bigint, wayBack: number): number;
+  ww_world_finish_link(world: bigint, agent: bigint): number;
   ww_world_set_occupant(world: bigint, occupant: number, place: number): number;
   ww_world_set_occupant_at(world: bigint, occupant: number, position: number): number;
   ww_world_remove_occupant(world: bigint, occupant: number): number;
@@ -27,6 +30,11 @@ export interface Exports {
   ww_world_path(world: bigint, agent: bigint, places: number, capacity: number, count: number): number;
   ww_world_pose(world: bigint, agent: bigint, fraction: number, pose: number, size: number): number;
   ww_world_poses(world: bigint, fraction: number, poses: number, itemSize: number, capacity: number, count: number): number;
+  ww_group_order_init(defaults: number, size: number): void;
+  ww_world_order_group(world: bigint, agents: number, agentsCount: number, position: number, order: number): number;
+  ww_world_set_velocity(world: bigint, agent: bigint, velocity: number): number;
+  ww_world_set_position(world: bigint, agent: bigint, position: number): number;
+  ww_world_velocity(world: bigint, agent: bigint, velocity: number): number;
   ww_bytes_read(bytes: bigint, contents: number, capacity: number, count: number): number;
   ww_bytes_destroy(bytes: bigint): number;
   ww_object_count(): number;
@@ -70,6 +78,7 @@ export interface Exports {
   ww_world_event_message(world: bigint, index: number, message: number, capacity: number, count: number): number;
   ww_door_init(defaults: number, size: number): void;
   ww_world_add_door(world: bigint, volumes: number, volumesCount: number, door: number, id: number): number;
+  ww_world_add_door_box(world: bigint, corner: number, other: number, door: number, id: number): number;
   ww_world_set_door(world: bigint, door: bigint, state: number): number;
   ww_world_remove_door(world: bigint, door: bigint): number;
   ww_world_door_state(world: bigint, door: bigint, state: number): number;
@@ -80,11 +89,13 @@ export interface Exports {
   ww_world_block_box(world: bigint, corner: number, other: number, id: number): number;
   ww_world_unblock(world: bigint, block: bigint): number;
   ww_world_paint(world: bigint, places: number, factor: number, id: number): number;
+  ww_world_paint_box(world: bigint, corner: number, other: number, factor: number, id: number): number;
   ww_world_remove_paint(world: bigint, paint: bigint): number;
   ww_world_edit(world: bigint, edit: number): number;
   ww_link_init(defaults: number, size: number): void;
   ww_world_add_link(world: bigint, link: number, id: number): number;
   ww_world_add_link_between(world: bigint, start: number, end: number, link: number, id: number): number;
+  ww_world_link(world: bigint, id: bigint, link: number, size: number): number;
   ww_world_remove_link(world: bigint, link: bigint): number;
   ww_world_link_named(world: bigint, name: number, link: number, found: number): number;
   ww_obstacle_init(defaults: number, size: number): void;
@@ -157,6 +168,8 @@ export interface Exports {
   ww_search_is_affected(search: bigint, isAffected: number): number;
   ww_search_reach(search: bigint, request: number, reach: number, size: number): number;
   ww_search_reach_points(search: bigint, from: number, points: number, pointsCount: number, kind: number, range: number, walker: number, reach: number, size: number): number;
+  ww_body_init(defaults: number, size: number): void;
+  ww_level_body(level: bigint, body: number, size: number): number;
   ww_builder_new(level: bigint, settings: number, builder: number): number;
   ww_builder_destroy(builder: bigint): number;
   ww_builder_set_level_id(builder: bigint, id: number): number;
@@ -178,6 +191,7 @@ export interface Exports {
   ww_level_fill(level: bigint, voxels: number, material: number): number;
   ww_level_insert_chunk(level: bigint, key: number, materials: number, materialsCount: number): number;
   ww_level_add_triangles(level: bigint, positions: number, positionsCount: number, indices: number, indicesCount: number, material: number): number;
+  ww_level_add_door_triangles(level: bigint, name: number, positions: number, positionsCount: number, indices: number, indicesCount: number, key: number, closed: number): number;
   ww_level_palette(level: bigint, palette: number): number;
   ww_level_open_manifest(manifest: number, manifestCount: number, cacheBytes: bigint, level: number): number;
   ww_level_take_request(level: bigint, name: number, capacity: number, count: number): number;
@@ -208,7 +222,12 @@ export interface Exports {
   ww_recipe_add_entry(recipe: bigint, collection: number, asset: number, entry: number): number;
   ww_recipe_add_layer(recipe: bigint, name: number, collection: number, layer: number, material: number): number;
   ww_world_settings_init(defaults: number, size: number): void;
-  ww_body_init(defaults: number, size: number): void;
+  ww_part_box(boxSize: number, part: number): number;
+  ww_part_sphere(radius: number, part: number): number;
+  ww_part_capsule(radius: number, height: number, part: number): number;
+  ww_part_cylinder(radius: number, height: number, part: number): number;
+  ww_part_convex(positions: number, positionsCount: number, part: number): number;
+  ww_part_heights(width: number, heights: number, heightsCount: number, spacing: number, holes: number, holesCount: number, part: number): number;
   ww_world_watch_camera(world: bigint, camera: number, id: number): number;
   ww_world_watch_ground(world: bigint, x: number, z: number, id: number): number;
   ww_world_watch_focus(world: bigint, center: number, radius: number, id: number): number;

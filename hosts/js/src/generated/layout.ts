@@ -3,6 +3,14 @@ import * as forms from "../forms.js";
 import * as m from "../memory.js";
 import type * as t from "./types.js";
 
+export const namesMovement: readonly t.Movement[] = ["auto", "stepping", "steering", "driven"];
+export function readMovement(at: number): t.Movement {
+  return namesMovement[m.readU32(at)];
+}
+export function writeMovement(at: number, given: t.Movement): void {
+  m.writeU32(at, m.code(namesMovement, given));
+}
+
 export const namesStatus: readonly t.Status[] = ["ok", "invalid", "limit", "io", "missing", "damaged", "newer", "stale", "notLoaded", "tooSmall", "panic"];
 export function readStatus(at: number): t.Status {
   return namesStatus[m.readU32(at)];
@@ -26,9 +34,19 @@ export function readAgentStatus(at: number): t.AgentStatus {
   return namesAgentStatus[m.readU32(at)];
 }
 
-export const namesStuckReason: readonly t.StuckReason[] = ["none", "unreachable", "door", "goalBlocked", "blocked", "loadFailed", "noFooting", "targetGone", "noHeadway"];
+export const namesStuckReason: readonly t.StuckReason[] = ["none", "unreachable", "door", "goalBlocked", "blocked", "loadFailed", "noFooting", "targetGone", "noHeadway", "searchLimit", "searchFailed"];
 export function readStuckReason(at: number): t.StuckReason {
   return namesStuckReason[m.readU32(at)];
+}
+
+export const namesUsed: readonly t.Used[] = ["none", "door", "forcedDoor", "link", "drop", "jump", "ladder", "wade", "swim", "ashore"];
+export function readUsed(at: number): t.Used {
+  return namesUsed[m.readU32(at)];
+}
+
+export const namesFormation: readonly t.Formation[] = ["cluster", "line", "box", "wedge"];
+export function writeFormation(at: number, given: t.Formation): void {
+  m.writeU32(at, m.code(namesFormation, given));
 }
 
 export const namesSlotType: readonly t.SlotType[] = ["none", "bool", "int", "float", "vector", "text"];
@@ -62,7 +80,7 @@ export function writeSwitch(at: number, given: t.Switch): void {
   m.writeU32(at, m.code(namesSwitch, given));
 }
 
-export const namesEventKind: readonly t.EventKind[] = ["other", "regionLoaded", "regionUnloaded", "regionUnloadDeferred", "regionLoadFailed", "budgetTooSmall", "budgetSufficient", "arrived", "stuck", "resumed", "enteredDoor", "forcedDoor", "tookLink", "displaced", "fell", "chunkLoaded", "chunkChanged", "chunkUnloaded", "shown", "hidden", "tileLoaded", "tileUnloaded", "groundFound", "propAppeared", "propChanged", "propVanished", "attacked", "defeated", "moveOrdered", "automationSet", "pauseSet", "escalated", "refused", "unknownCommand", "corrected", "failed", "doorChanged", "linkDangling", "packFault"];
+export const namesEventKind: readonly t.EventKind[] = ["other", "regionLoaded", "regionUnloaded", "regionUnloadDeferred", "regionLoadFailed", "budgetTooSmall", "budgetSufficient", "arrived", "stuck", "resumed", "enteredDoor", "forcedDoor", "tookLink", "displaced", "fell", "chunkLoaded", "chunkChanged", "chunkUnloaded", "shown", "hidden", "tileLoaded", "tileUnloaded", "groundFound", "propAppeared", "propChanged", "propVanished", "attacked", "defeated", "moveOrdered", "automationSet", "pauseSet", "escalated", "refused", "unknownCommand", "corrected", "failed", "doorChanged", "linkDangling", "packFault", "jumped", "climbed", "waded", "swam", "cameAshore"];
 export function readEventKind(at: number): t.EventKind {
   return namesEventKind[m.readU32(at)];
 }
@@ -85,17 +103,25 @@ export function writeDoorState(at: number, given: t.DoorState): void {
   m.writeU32(at, m.code(namesDoorState, given));
 }
 
+export const namesDeferral: readonly t.Deferral[] = ["none", "loading", "locked", "pinned"];
+export function readDeferral(at: number): t.Deferral {
+  return namesDeferral[m.readU32(at)];
+}
+
 export const namesBlockKind: readonly t.BlockKind[] = ["node", "exit", "edge"];
 export function writeBlockKind(at: number, given: t.BlockKind): void {
   m.writeU32(at, m.code(namesBlockKind, given));
 }
 
-export const namesEditKind: readonly t.EditKind[] = ["fill", "dig", "tile"];
+export const namesEditKind: readonly t.EditKind[] = ["fill", "dig", "tile", "revert"];
 export function writeEditKind(at: number, given: t.EditKind): void {
   m.writeU32(at, m.code(namesEditKind, given));
 }
 
 export const namesLinkKind: readonly t.LinkKind[] = ["ladder", "jump", "lift", "teleport", "custom"];
+export function readLinkKind(at: number): t.LinkKind {
+  return namesLinkKind[m.readU32(at)];
+}
 export function writeLinkKind(at: number, given: t.LinkKind): void {
   m.writeU32(at, m.code(namesLinkKind, given));
 }
@@ -134,11 +160,6 @@ export function readLattice(at: number): t.Lattice {
 }
 export function writeLattice(at: number, given: t.Lattice): void {
   m.writeU32(at, m.code(namesLattice, given));
-}
-
-export const namesMovement: readonly t.Movement[] = ["auto", "stepping", "steering"];
-export function writeMovement(at: number, given: t.Movement): void {
-  m.writeU32(at, m.code(namesMovement, given));
 }
 
 export const namesCameraKind: readonly t.CameraKind[] = ["perspective", "orthographic", "allRound", "matrix"];
@@ -181,14 +202,18 @@ export function writeWalker(at: number, given: t.Walker): void {
   if (given.forcing !== undefined) m.writeBool(at + 9, given.forcing);
 }
 
-export const sizeAgent = 40;
-const keysAgent = ["place", "walker", "speed"];
+export const sizeAgent = 64;
+const keysAgent = ["place", "walker", "speed", "acceleration", "turnRate", "movement", "wayBack"];
 export function writeAgent(at: number, given: t.Agent): void {
   m.checkKeys("Agent", given, keysAgent);
   m.wasm.ww_agent_init(at, sizeAgent);
-  writePlace(at + 4, given.place);
+  if (given.place !== undefined) writePlace(at + 4, given.place);
   if (given.walker !== undefined) writeWalker(at + 16, given.walker);
   if (given.speed !== undefined) m.writeF64(at + 32, given.speed);
+  if (given.acceleration !== undefined) m.writeF64(at + 40, given.acceleration);
+  if (given.turnRate !== undefined) m.writeF64(at + 48, given.turnRate);
+  if (given.movement !== undefined) writeMovement(at + 56, given.movement);
+  if (given.wayBack !== undefined) m.writeBool(at + 60, given.wayBack);
 }
 
 export const sizeAgentId = 8;
@@ -270,7 +295,15 @@ export function readStuck(at: number): t.Stuck {
   };
 }
 
-export const sizeAgentInfo = 80;
+export const sizeLinkId = 8;
+export function readLinkId(at: number): t.LinkId {
+  return m.readU64(at) as t.LinkId;
+}
+export function writeLinkId(at: number, given: t.LinkId): void {
+  m.writeU64(at, given);
+}
+
+export const sizeAgentInfo = 128;
 export function readAgentInfo(at: number): t.AgentInfo {
   return {
     status: readAgentStatus(at + 0),
@@ -281,11 +314,17 @@ export function readAgentInfo(at: number): t.AgentInfo {
     index: m.readU32(at + 72),
     profile: m.readU8(at + 76),
     forcing: m.readBool(at + 77),
+    velocity: readVector(at + 80),
+    link: readLinkId(at + 104),
+    crossing: readUsed(at + 112),
+    movement: readMovement(at + 116),
+    priority: m.readU8(at + 120),
+    wayBack: m.readBool(at + 121),
   };
 }
 
-export const sizePose = 48;
-export const offsetsPose = { agent: 0, position: 8, heading: 32, index: 36, isMoving: 40 } as const;
+export const sizePose = 72;
+export const offsetsPose = { agent: 0, position: 8, heading: 32, index: 36, isMoving: 40, velocity: 48 } as const;
 export function readPose(at: number): t.Pose {
   return {
     agent: readAgentId(at + 0),
@@ -293,7 +332,20 @@ export function readPose(at: number): t.Pose {
     heading: m.readF32(at + 32),
     index: m.readU32(at + 36),
     isMoving: m.readBool(at + 40),
+    velocity: readVector(at + 48),
   };
+}
+
+export const sizeGroupOrder = 24;
+const keysGroupOrder = ["formation", "spacing", "heading", "hasHeading", "keepingTogether"];
+export function writeGroupOrder(at: number, given: t.GroupOrder): void {
+  m.checkKeys("GroupOrder", given, keysGroupOrder);
+  m.wasm.ww_group_order_init(at, sizeGroupOrder);
+  if (given.formation !== undefined) writeFormation(at + 4, given.formation);
+  if (given.spacing !== undefined) m.writeF64(at + 8, given.spacing);
+  if (given.heading !== undefined) m.writeF32(at + 16, given.heading);
+  if (given.hasHeading !== undefined) m.writeBool(at + 20, given.hasHeading);
+  if (given.keepingTogether !== undefined) m.writeBool(at + 21, given.keepingTogether);
 }
 
 export const sizeCharacterId = 8;
@@ -428,14 +480,6 @@ export function writeChunkKey(at: number, given: t.ChunkKey): void {
   m.writeI32(at + 8, given[2]);
 }
 
-export const sizeLinkId = 8;
-export function readLinkId(at: number): t.LinkId {
-  return m.readU64(at) as t.LinkId;
-}
-export function writeLinkId(at: number, given: t.LinkId): void {
-  m.writeU64(at, given);
-}
-
 export const sizeWatcherId = 8;
 export function readWatcherId(at: number): t.WatcherId {
   return m.readU64(at) as t.WatcherId;
@@ -457,7 +501,7 @@ export function writeInstanceId(at: number, given: forms.InstanceId): void {
   m.writeU64(at + 8, raw.low);
 }
 
-export const sizeEvent = 304;
+export const sizeEvent = 328;
 export function readEvent(at: number): t.Event {
   return {
     kind: readEventKind(at + 0),
@@ -486,6 +530,10 @@ export function readEvent(at: number): t.Event {
     isOn: m.readBool(at + 296),
     isShortOfGoal: m.readBool(at + 297),
     doorState: readDoorState(at + 300),
+    tick: m.readU64(at + 304),
+    sequence: m.readU64(at + 312),
+    deferral: readDeferral(at + 320),
+    retryTicks: m.readU32(at + 324),
   };
 }
 
@@ -548,18 +596,35 @@ export function writeEdit(at: number, given: t.Edit): void {
   if (given.material !== undefined) m.writeU16(at + 28, given.material);
 }
 
-export const sizeLink = 56;
-const keysLink = ["kind", "from", "to", "cost", "layers", "custom", "twoWay"];
-export function writeLink(at: number, given: t.Link): void {
+export const sizeLink = 72;
+export function readLink(at: number): t.Link {
+  return {
+    kind: readLinkKind(at + 4),
+    from: readPlace(at + 8),
+    to: readPlace(at + 20),
+    cost: m.readF64(at + 32),
+    layers: m.readU32(at + 40),
+    custom: m.readU32(at + 44),
+    twoWay: m.readBool(at + 48),
+    seconds: m.readF64(at + 56),
+    capacity: m.readU32(at + 64),
+    finishByGame: m.readBool(at + 68),
+  };
+}
+const keysLink = ["kind", "from", "to", "cost", "layers", "custom", "twoWay", "seconds", "capacity", "finishByGame"];
+export function writeLink(at: number, given: Partial<t.Link>): void {
   m.checkKeys("Link", given, keysLink);
   m.wasm.ww_link_init(at, sizeLink);
   if (given.kind !== undefined) writeLinkKind(at + 4, given.kind);
-  writePlace(at + 8, given.from);
-  writePlace(at + 20, given.to);
+  if (given.from !== undefined) writePlace(at + 8, given.from);
+  if (given.to !== undefined) writePlace(at + 20, given.to);
   if (given.cost !== undefined) m.writeF64(at + 32, given.cost);
   if (given.layers !== undefined) m.writeU32(at + 40, given.layers);
   if (given.custom !== undefined) m.writeU32(at + 44, given.custom);
   if (given.twoWay !== undefined) m.writeBool(at + 48, given.twoWay);
+  if (given.seconds !== undefined) m.writeF64(at + 56, given.seconds);
+  if (given.capacity !== undefined) m.writeU32(at + 64, given.capacity);
+  if (given.finishByGame !== undefined) m.writeBool(at + 68, given.finishByGame);
 }
 
 export const sizeRotation = 32;
@@ -575,7 +640,7 @@ export function writeRotation(at: number, given: t.Rotation): void {
 }
 
 export const sizeObstacle = 136;
-const keysObstacle = ["shape", "position", "rotation", "scale", "boxSize", "radius", "height", "walkable"];
+const keysObstacle = ["shape", "position", "rotation", "scale", "boxSize", "radius", "height", "walkable", "climbable"];
 export function writeObstacle(at: number, given: t.Obstacle): void {
   m.checkKeys("Obstacle", given, keysObstacle);
   m.wasm.ww_obstacle_init(at, sizeObstacle);
@@ -587,6 +652,7 @@ export function writeObstacle(at: number, given: t.Obstacle): void {
   if (given.radius !== undefined) m.writeF64(at + 112, given.radius);
   if (given.height !== undefined) m.writeF64(at + 120, given.height);
   if (given.walkable !== undefined) m.writeBool(at + 128, given.walkable);
+  if (given.climbable !== undefined) m.writeBool(at + 129, given.climbable);
 }
 
 export const sizeObstacleId = 8;
@@ -696,7 +762,7 @@ export function readPathInfo(at: number): t.PathInfo {
   };
 }
 
-export const sizeUsage = 24;
+export const sizeUsage = 32;
 export function readUsage(at: number): t.Usage {
   return {
     door: readDoorId(at + 0),
@@ -704,6 +770,7 @@ export function readUsage(at: number): t.Usage {
     step: m.readU32(at + 16),
     isForced: m.readBool(at + 20),
     isDrop: m.readBool(at + 21),
+    used: readUsed(at + 24),
   };
 }
 
@@ -757,6 +824,39 @@ export function readReach(at: number): t.Reach {
   };
 }
 
+export const sizeBody = 80;
+export function readBody(at: number): t.Body {
+  return {
+    height: m.readF64(at + 8),
+    radius: m.readF64(at + 16),
+    climb: m.readF64(at + 24),
+    drop: m.readF64(at + 32),
+    slope: m.readF64(at + 40),
+    jump: m.readF64(at + 48),
+    jumpHeight: m.readF64(at + 56),
+    wade: m.readF64(at + 64),
+    swim: m.readBool(at + 72),
+    ladders: m.readBool(at + 73),
+    fourWay: m.readBool(at + 74),
+  };
+}
+const keysBody = ["height", "radius", "climb", "drop", "slope", "jump", "jumpHeight", "wade", "swim", "ladders", "fourWay"];
+export function writeBody(at: number, given: Partial<t.Body>): void {
+  m.checkKeys("Body", given, keysBody);
+  m.wasm.ww_body_init(at, sizeBody);
+  if (given.height !== undefined) m.writeF64(at + 8, given.height);
+  if (given.radius !== undefined) m.writeF64(at + 16, given.radius);
+  if (given.climb !== undefined) m.writeF64(at + 24, given.climb);
+  if (given.drop !== undefined) m.writeF64(at + 32, given.drop);
+  if (given.slope !== undefined) m.writeF64(at + 40, given.slope);
+  if (given.jump !== undefined) m.writeF64(at + 48, given.jump);
+  if (given.jumpHeight !== undefined) m.writeF64(at + 56, given.jumpHeight);
+  if (given.wade !== undefined) m.writeF64(at + 64, given.wade);
+  if (given.swim !== undefined) m.writeBool(at + 72, given.swim);
+  if (given.ladders !== undefined) m.writeBool(at + 73, given.ladders);
+  if (given.fourWay !== undefined) m.writeBool(at + 74, given.fourWay);
+}
+
 export const sizeWorldSettings = 104;
 const keysWorldSettings = ["role", "lattice", "threads", "cell", "budgetBytes", "loaderThreads", "lockstepTicks", "installsPerTick", "cameraRadius", "agentRadius", "unloadDelayTicks", "chunksInFlight", "tilesInFlight", "ticksPerSecond", "searchBudget", "stuckTicks", "laneWidthCells", "heartbeatTicks", "allLoaded", "swapping", "entityAvoidance", "loadBudget", "tablesAhead", "movement"];
 export function writeWorldSettings(at: number, given: t.WorldSettings): void {
@@ -788,18 +888,6 @@ export function writeWorldSettings(at: number, given: t.WorldSettings): void {
   if (given.movement !== undefined) writeMovement(at + 96, given.movement);
 }
 
-export const sizeBody = 48;
-const keysBody = ["height", "radius", "climb", "drop", "slope"];
-export function writeBody(at: number, given: t.Body): void {
-  m.checkKeys("Body", given, keysBody);
-  m.wasm.ww_body_init(at, sizeBody);
-  if (given.height !== undefined) m.writeF64(at + 8, given.height);
-  if (given.radius !== undefined) m.writeF64(at + 16, given.radius);
-  if (given.climb !== undefined) m.writeF64(at + 24, given.climb);
-  if (given.drop !== undefined) m.writeF64(at + 32, given.drop);
-  if (given.slope !== undefined) m.writeF64(at + 40, given.slope);
-}
-
 export const sizeHeightmapSettings = 24;
 const keysHeightmapSettings = ["hasSea", "seaLevel", "voxelSize"];
 export function writeHeightmapSettings(at: number, given: t.HeightmapSettings): void {
@@ -821,7 +909,7 @@ export function writeMeshSettings(at: number, given: t.MeshSettings): void {
   if (given.kerb !== undefined) m.writeF64(at + 24, given.kerb);
 }
 
-export const sizeMaterial = 12;
+export const sizeMaterial = 16;
 export function readMaterial(at: number): t.Material {
   return {
     color: m.readU32(at + 4),
@@ -829,9 +917,10 @@ export function readMaterial(at: number): t.Material {
     solid: m.readBool(at + 9),
     opaque: m.readBool(at + 10),
     walkable: m.readBool(at + 11),
+    climbable: m.readBool(at + 12),
   };
 }
-const keysMaterial = ["color", "kind", "solid", "opaque", "walkable"];
+const keysMaterial = ["color", "kind", "solid", "opaque", "walkable", "climbable"];
 export function writeMaterial(at: number, given: Partial<t.Material>): void {
   m.checkKeys("Material", given, keysMaterial);
   m.wasm.ww_material_init(at, sizeMaterial);
@@ -840,6 +929,7 @@ export function writeMaterial(at: number, given: Partial<t.Material>): void {
   if (given.solid !== undefined) m.writeBool(at + 9, given.solid);
   if (given.opaque !== undefined) m.writeBool(at + 10, given.opaque);
   if (given.walkable !== undefined) m.writeBool(at + 11, given.walkable);
+  if (given.climbable !== undefined) m.writeBool(at + 12, given.climbable);
 }
 
 export const sizeEntry = 40;

@@ -11,7 +11,22 @@ const destroy = (handle: bigint) => m.wasm.ww_level_destroy(handle);
 
 /** What a world is baked from, or a pack that has been baked. Builders copy it as it is then. */
 export class LevelBase extends NativeObject {
-  /** A flat map drawn as lines of text, where `#` is a wall and anything else is open. */
+  /**
+   * The body that it is baked for by default, to start one's own from: on a mesh or a scene a
+   * human of height 1.8, radius 0.3, climb 0.45, drop 1 and slope 45, and in Minecraft the
+   * player.
+   */
+  body(): t.Body {
+    m.begin();
+    const result = m.take(80);
+    m.call(() => m.wasm.ww_level_body(this.handle, result, 80));
+    return l.readBody(result);
+  }
+
+  /**
+   * A text map: lines in which `#` is a wall, `~` is water, `2` to `9` are ground at that
+   * cost, and anything else is plain ground.
+   */
   static fromRows(rows: string): Level {
     m.begin();
     const result = m.take(8);
@@ -84,6 +99,16 @@ export class LevelBase extends NativeObject {
   addTriangles(positions: ArrayLike<number>, indices: ArrayLike<number>, material: number): void {
     m.begin();
     m.call(() => m.wasm.ww_level_add_triangles(this.handle, m.passArray(positions, Float32Array, m.writeF32), positions.length, m.passArray(indices, Uint32Array, m.writeU32), indices.length, m.asU16(material)));
+  }
+
+  /**
+   * Declares a door on the floors that some triangles stand on or lie on, in a mesh. They are
+   * not added as solids. With a `key` it starts locked, and otherwise open unless it is
+   * `closed`.
+   */
+  addDoorTriangles(name: string, positions: ArrayLike<number>, indices: ArrayLike<number>, key?: string, closed?: boolean): void {
+    m.begin();
+    m.call(() => m.wasm.ww_level_add_door_triangles(this.handle, m.passText(name), m.passArray(positions, Float32Array, m.writeF32), positions.length, m.passArray(indices, Uint32Array, m.writeU32), indices.length, m.passText(key), m.asBool(closed ?? false)));
   }
 
   /** A copy of its palette, to be destroyed like any other. */

@@ -35,17 +35,17 @@ export class Palette extends NativeObject {
   add(name: string, material: Partial<t.Material>): number {
     m.begin();
     const result = m.take(2);
-    m.call(() => m.wasm.ww_palette_add(this.handle, m.passText(name), m.pass(material, 12, l.writeMaterial), result));
+    m.call(() => m.wasm.ww_palette_add(this.handle, m.passText(name), m.pass(material, 16, l.writeMaterial), result));
     return m.readU16(result);
   }
 
   /** Every material, in order. */
   materials(): t.Material[] {
     m.begin();
-    const items = m.collect(12, (items, capacity, count) =>
-      m.wasm.ww_palette_materials(this.handle, items, 12, capacity, count),
+    const items = m.collect(16, (items, capacity, count) =>
+      m.wasm.ww_palette_materials(this.handle, items, 16, capacity, count),
     );
-    return m.readList(items, 12, l.readMaterial);
+    return m.readList(items, 16, l.readMaterial);
   }
 
   /** A material's name. */

@@ -116,10 +116,10 @@ export class Search extends NativeObject {
   /** The doors, drops and links on the last path, in order. */
   pathUsages(): t.Usage[] {
     m.begin();
-    const items = m.collect(24, (items, capacity, count) =>
-      m.wasm.ww_search_path_usages(this.handle, items, 24, capacity, count),
+    const items = m.collect(32, (items, capacity, count) =>
+      m.wasm.ww_search_path_usages(this.handle, items, 32, capacity, count),
     );
-    return m.readList(items, 24, l.readUsage);
+    return m.readList(items, 32, l.readUsage);
   }
 
   /** After a path's `"notLoaded"`, the regions to load, the most useful first. */
@@ -203,10 +203,10 @@ export class Search extends NativeObject {
   /** The doors and links on the last route, in order. */
   usages(): t.Usage[] {
     m.begin();
-    const items = m.collect(24, (items, capacity, count) =>
-      m.wasm.ww_search_usages(this.handle, items, 24, capacity, count),
+    const items = m.collect(32, (items, capacity, count) =>
+      m.wasm.ww_search_usages(this.handle, items, 32, capacity, count),
     );
-    return m.readList(items, 24, l.readUsage);
+    return m.readList(items, 32, l.readUsage);
   }
 
   /** After `"notLoaded"`, the regions to load, the most useful first. */

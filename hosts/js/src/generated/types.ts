@@ -45,6 +45,20 @@ export const Layers = {
   road: 4,
 } as const;
 
+/** How an agent moves. */
+export type Movement =
+  /** It steers if its body is wider than a cell, and otherwise steps. */
+  | "auto"
+  /** From node to node, as in a tile game. */
+  | "stepping"
+  /** As a disc with a velocity, in curves. */
+  | "steering"
+  /**
+   * It chooses a velocity as if it steered. The game moves it, and gives its position to
+   * `World.setPosition`.
+   */
+  | "driven";
+
 /** How a call went. */
 export type Status =
   /** It succeeded. */
@@ -111,7 +125,7 @@ export type AgentStatus =
 
 /** Why an agent can't get on. */
 export type StuckReason =
-  /** It can. */
+  /** It can, or the reason has no name here. */
   | "none"
   /** There is no route. */
   | "unreachable"
@@ -128,7 +142,45 @@ export type StuckReason =
   /** What it follows is not in the world. */
   | "targetGone"
   /** It has long got no nearer to its goal. It walks on meanwhile. */
-  | "noHeadway";
+  | "noHeadway"
+  /** Its trip has looked at 16,384 regions and found no route. */
+  | "searchLimit"
+  /** Its search has failed, and `"failed"` has said why. */
+  | "searchFailed";
+
+/** A move other than a plain step. */
+export type Used =
+  /** None, or one that this interface has no name for. */
+  | "none"
+  /** Entering a door. */
+  | "door"
+  /** Forcing a door. */
+  | "forcedDoor"
+  /** Taking a link. */
+  | "link"
+  /** Dropping off a ledge. Only a path marks that. */
+  | "drop"
+  /** A jump that the bake has found. */
+  | "jump"
+  /** A ladder that the bake has found. */
+  | "ladder"
+  /** Starting to wade. */
+  | "wade"
+  /** Starting to swim. */
+  | "swim"
+  /** Coming out of the water. */
+  | "ashore";
+
+/** The shape that a group takes. */
+export type Formation =
+  /** Round the goal. */
+  | "cluster"
+  /** Side by side. */
+  | "line"
+  /** In ranks and files. */
+  | "box"
+  /** A V with its point ahead. */
+  | "wedge";
 
 /** What a slot or a payload holds. */
 export type SlotType =
@@ -197,11 +249,11 @@ export type EventKind =
   | "regionLoaded"
   /** `region` has left memory. */
   | "regionUnloaded"
-  /** The unloading of `region` has to wait. */
+  /** The unloading of `region` has to wait, and `deferral` says why. */
   | "regionUnloadDeferred"
   /**
    * Attempt number `amount` to load `region` has failed with `status`. `isOn` if it will be
-   * tried again.
+   * tried again, in `retryTicks`.
    */
   | "regionLoadFailed"
   /** The regions in use need `amount` KiB, which is over the budget. */
@@ -258,9 +310,15 @@ export type EventKind =
   | "pauseSet"
   /** The alerts of `character` are now the bits of `amount`, with `severity`. */
   | "escalated"
-  /** The command of `action`, `character`, `payload` and `source` has met with `refusal`. */
+  /**
+   * The command of `action`, `character`, `payload`, `source`, `tick` and `sequence` has met
+   * with `refusal`.
+   */
   | "refused"
-  /** The command of `action`, `character`, `payload` and `source` is the game's to carry out. */
+  /**
+   * The command of `action`, `character`, `payload`, `source`, `tick` and `sequence` is the
+   * game's to carry out.
+   */
   | "unknownCommand"
   /**
    * The server has put this client's agent on `place`. With a `fault`, it has refused step
@@ -280,7 +338,17 @@ export type EventKind =
    * A file of `region` is unusable, with `status`, and the world goes on more slowly without
    * it. Bake the pack again.
    */
-  | "packFault";
+  | "packFault"
+  /** `agent` has begun a jump from `from` to `place`, which takes `amount` ticks. */
+  | "jumped"
+  /** `agent` has begun to climb a ladder from `from` to `place`, which takes `amount` ticks. */
+  | "climbed"
+  /** `agent` has begun to wade. */
+  | "waded"
+  /** `agent` has begun to swim. */
+  | "swam"
+  /** `agent` has begun to come out of the water. */
+  | "cameAshore";
 
 /** Why a step can't be taken. */
 export type Fault =
@@ -333,6 +401,17 @@ export type DoorState =
   /** Those who hold all of its keys; nobody if it has none. */
   | "locked";
 
+/** Why the unloading of a region has to wait. */
+export type Deferral =
+  /** It need not, or the reason has no name here. */
+  | "none"
+  /** The region is still being loaded. */
+  | "loading"
+  /** The region is locked. */
+  | "locked"
+  /** A search has pinned the region. */
+  | "pinned";
+
 /** What a block closes. */
 export type BlockKind =
   /** Nobody enters the node. Whoever is on it can still leave. */
@@ -349,9 +428,14 @@ export type EditKind =
   /** It empties them. */
   | "dig"
   /** It replaces the tile in the column of the box's first corner, on a tile map. */
-  | "tile";
+  | "tile"
+  /** It puts the level's own voxels back. */
+  | "revert";
 
-/** What a link is to the game. Searches treat every kind alike. */
+/**
+ * What a link is to the game. It sets how agents cross it, and searches treat every kind
+ * alike.
+ */
 export type LinkKind =
   /** Climbed. */
   | "ladder"
@@ -427,15 +511,6 @@ export type Lattice =
   | "square"
   /** 12 directions, numbered likewise. Odd rows are half a cell further along X. */
   | "hex";
-
-/** How an agent moves. */
-export type Movement =
-  /** It steers if its body is wider than a cell, and otherwise steps. */
-  | "auto"
-  /** From node to node, as in a tile game. */
-  | "stepping"
-  /** As a disc with a velocity, in curves. */
-  | "steering";
 
 /** Which of a camera's fields say what it sees. */
 export type CameraKind =
@@ -515,11 +590,25 @@ export interface Walker {
 /** An agent to spawn. */
 export interface Agent {
   /** If this is taken or is no node, it appears on the nearest that is free. */
-  place: Place;
+  place?: Place;
   /** Its profile and keys. */
   walker?: Walker;
   /** In world units a second. 0, the default, is 1.4 on a mesh and 4 cells on any other level. */
   speed?: number;
+  /**
+   * How quickly it starts, stops and curves if it steers, in world units a second squared.
+   * With 0, the default, it reaches its speed in 0.35 seconds.
+   */
+  acceleration?: number;
+  /**
+   * How quickly it turns if it steers, in radians a second. 0, the default, is three half
+   * turns. One that is slower goes only where it faces.
+   */
+  turnRate?: number;
+  /** By default as the world's settings say. */
+  movement?: Movement;
+  /** Whether it takes only those drops from which it can get back. */
+  wayBack?: boolean;
 }
 
 /** An agent of a world. Zero is none. */
@@ -574,6 +663,9 @@ export interface Stuck {
   occupant: Occupant;
 }
 
+/** A link of a world. Zero is none. */
+export type LinkId = bigint & { readonly brand: "LinkId" };
+
 /** An agent as it is now. */
 export interface AgentInfo {
   /** What it is doing. */
@@ -592,6 +684,18 @@ export interface AgentInfo {
   profile: number;
   /** Whether it pays to force doors. */
   forcing: boolean;
+  /** As in its `Pose`. */
+  velocity: Vector;
+  /** The link that it is on, if any. A driven agent's pose then follows the link. */
+  link: LinkId;
+  /** The link, jump or ladder that it is on, if any. */
+  crossing: Used;
+  /** How it moves. */
+  movement: Movement;
+  /** That of its searches. */
+  priority: number;
+  /** Whether it takes only those drops from which it can get back. */
+  wayBack: boolean;
 }
 
 /** Where an agent is drawn. */
@@ -606,6 +710,25 @@ export interface Pose {
   index: number;
   /** Whether it is between two nodes. */
   isMoving: boolean;
+  /**
+   * In world units a second. For a driven agent, the one that it wants. A remote agent has
+   * none.
+   */
+  velocity: Vector;
+}
+
+/** How a group travels, and how it stands when it is there. */
+export interface GroupOrder {
+  /** A cluster by default. */
+  formation?: Formation;
+  /** The world units between slots. 0, the default, is three radii of the widest member. */
+  spacing?: number;
+  /** The way that they face, as in a `Pose`, with `hasHeading`. */
+  heading?: number;
+  /** Without it they face the way that they were going. */
+  hasHeading?: boolean;
+  /** Whether they march in formation, at the slowest one's speed. */
+  keepingTogether?: boolean;
 }
 
 /** A character of a world. Zero is none. */
@@ -744,9 +867,6 @@ export interface CharacterSettings {
 /** A cube of 16 voxels a side, whose least voxel is 16 times these coordinates. */
 export type ChunkKey = readonly [x: number, y: number, z: number];
 
-/** A link of a world. Zero is none. */
-export type LinkId = bigint & { readonly brand: "LinkId" };
-
 /** A camera or a point of focus in a world. Zero is none. */
 export type WatcherId = bigint & { readonly brand: "WatcherId" };
 
@@ -815,6 +935,14 @@ export interface Event {
   isShortOfGoal: boolean;
   /** The state that the door has now. */
   doorState: DoorState;
+  /** The tick that a command was stamped with. */
+  tick: bigint;
+  /** A command's position among all of its world's commands, from 0. */
+  sequence: bigint;
+  /** Why an unload has to wait. */
+  deferral: Deferral;
+  /** The ticks until a failed load is tried again. */
+  retryTicks: number;
 }
 
 /** Who may enter a door. Whoever is inside can always leave. */
@@ -864,19 +992,25 @@ export interface Edit {
 /** A way from one node to another at any distance. */
 export interface Link {
   /** A ladder by default. */
-  kind?: LinkKind;
+  kind: LinkKind;
   /** Where it starts. */
   from: Place;
   /** Where it ends. */
   to: Place;
   /** In cells: 1 by default. */
-  cost?: number;
+  cost: number;
   /** It is for profiles that may use one of these layers: all by default. */
-  layers?: number;
+  layers: number;
   /** The number of a custom kind. */
-  custom?: number;
+  custom: number;
   /** Whether it can be taken backwards too, as by default. */
-  twoWay?: boolean;
+  twoWay: boolean;
+  /** How long a crossing takes. With 0, the default, that follows from its kind and length. */
+  seconds: number;
+  /** How many agents it holds at once. With 0, the default, that follows from its kind. */
+  capacity: number;
+  /** Whether an agent stays on it until `World.finishLink`. */
+  finishByGame: boolean;
 }
 
 /** A unit quaternion. */
@@ -900,12 +1034,20 @@ export interface Obstacle {
   height?: number;
   /** Whether bodies can stand on it, as on a bridge. It is then baked in by the next tick. */
   walkable?: boolean;
+  /**
+   * Whether it is a ladder for bodies that climb those, from the next tick. It is then in
+   * nobody's way, unless it is walkable too.
+   */
+  climbable?: boolean;
 }
 
 /** An obstacle of a world. Zero is none. */
 export type ObstacleId = bigint & { readonly brand: "ObstacleId" };
 
-/** Scales, then rotates, then moves. */
+/**
+ * Scales, then rotates, then moves. Where one is passed in, a rotation or a scale of all
+ * zeros is none.
+ */
 export interface Transform {
   /** In world units. */
   position: Vector;
@@ -1004,7 +1146,7 @@ export interface PathInfo {
   missingCount: number;
 }
 
-/** Where a route or a path uses a door, a link or a drop. */
+/** Where a route or a path uses a door, a link or another way to move. */
 export interface Usage {
   /** The door that it enters, if any. */
   door: DoorId;
@@ -1019,6 +1161,8 @@ export interface Usage {
   isForced: boolean;
   /** Whether it drops off a ledge. Only a path marks that. */
   isDrop: boolean;
+  /** What the move is. */
+  used: Used;
 }
 
 /** A way of getting about. */
@@ -1075,6 +1219,35 @@ export interface Reach {
   region: RegionKey;
   /** The first door on the way past the fewest of them. */
   door: DoorId;
+}
+
+/**
+ * The size and reach of a walker, in world units. The defaults suit voxels. `Level.body`
+ * gives those that suit a level, such as a human in metres on a mesh.
+ */
+export interface Body {
+  /** The room that it needs above a floor: 2 by default. */
+  height: number;
+  /** The room that it needs around a node's centre: 0 by default. */
+  radius: number;
+  /** The most that a short step may rise: 1 by default. */
+  climb: number;
+  /** The most that a short step may fall: 3 by default. */
+  drop: number;
+  /** The steepest surface that it stands on, in degrees: any by default. */
+  slope: number;
+  /** The widest gap that it jumps, from lip to lip: none by default. */
+  jump: number;
+  /** The highest that it jumps up: no more than `climb` by default. */
+  jumpHeight: number;
+  /** The deepest water that it wades through: none by default. */
+  wade: number;
+  /** Whether it swims in deeper water. */
+  swim: boolean;
+  /** Whether it climbs materials and obstacles that are climbable. */
+  ladders: boolean;
+  /** Whether it takes only short steps, and no diagonals. */
+  fourWay: boolean;
 }
 
 /**
@@ -1150,23 +1323,6 @@ export interface WorldSettings {
   movement?: Movement;
 }
 
-/**
- * The size and reach of a walker, in world units. The defaults suit voxels. A mesh that is
- * given no body has one of height 1.8, radius 0.3, climb 0.45, drop 1 and slope 45.
- */
-export interface Body {
-  /** The room that it needs above a floor: 2 by default. */
-  height?: number;
-  /** The room that it needs around a node's centre: 0 by default. */
-  radius?: number;
-  /** The most that a short step may rise: 1 by default. */
-  climb?: number;
-  /** The most that a short step may fall: 3 by default. */
-  drop?: number;
-  /** The steepest surface that it stands on, in degrees: any by default. */
-  slope?: number;
-}
-
 /** A heightmap's scale and sea. */
 export interface HeightmapSettings {
   /** Whether all ground below `seaLevel` is covered with water. */
@@ -1201,6 +1357,8 @@ export interface Material {
   opaque: boolean;
   /** Whether one can stand on top of it. */
   walkable: boolean;
+  /** Whether it is a ladder for bodies that climb those. */
+  climbable: boolean;
 }
 
 /** An asset's place in its collection. */

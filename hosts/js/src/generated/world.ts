@@ -17,7 +17,15 @@ export class WorldBase extends NativeObject {
   spawn(agent: t.Agent): t.AgentId {
     m.begin();
     const result = m.take(8);
-    m.call(() => m.wasm.ww_world_spawn(this.handle, m.pass(agent, 40, l.writeAgent), result));
+    m.call(() => m.wasm.ww_world_spawn(this.handle, m.pass(agent, 64, l.writeAgent), result));
+    return l.readAgentId(result);
+  }
+
+  /** The same on a point, or as near to it as there is room. The agent's `place` is not read. */
+  spawnAgent(position: t.Vector, agent?: t.Agent): t.AgentId {
+    m.begin();
+    const result = m.take(8);
+    m.call(() => m.wasm.ww_world_spawn_agent(this.handle, m.pass(position, 24, l.writeVector), agent === undefined ? 0 : m.pass(agent, 64, l.writeAgent), result));
     return l.readAgentId(result);
   }
 
@@ -122,6 +130,18 @@ export class WorldBase extends NativeObject {
     m.call(() => m.wasm.ww_world_set_walker(this.handle, m.asU64(agent), m.pass(walker, 16, l.writeWalker)));
   }
 
+  /** Sets whether an agent takes only those drops from which it can get back. */
+  setWayBack(agent: t.AgentId, wayBack: boolean): void {
+    m.begin();
+    m.call(() => m.wasm.ww_world_set_way_back(this.handle, m.asU64(agent), m.asBool(wayBack)));
+  }
+
+  /** Ends an agent's crossing of a link that has `finishByGame`. */
+  finishLink(agent: t.AgentId): void {
+    m.begin();
+    m.call(() => m.wasm.ww_world_finish_link(this.handle, m.asU64(agent)));
+  }
+
   /** Puts an entity or a static of the game's own on a place, or moves it there. */
   setOccupant(occupant: t.Occupant, place: t.Place): void {
     m.begin();
@@ -167,8 +187,8 @@ export class WorldBase extends NativeObject {
   /** An agent as it is now. */
   agent(agent: t.AgentId): t.AgentInfo {
     m.begin();
-    const result = m.take(80);
-    m.call(() => m.wasm.ww_world_agent(this.handle, m.asU64(agent), result, 80));
+    const result = m.take(128);
+    m.call(() => m.wasm.ww_world_agent(this.handle, m.asU64(agent), result, 128));
     return l.readAgentInfo(result);
   }
 
@@ -187,9 +207,41 @@ export class WorldBase extends NativeObject {
    */
   pose(agent: t.AgentId, fraction: number): t.Pose {
     m.begin();
-    const result = m.take(48);
-    m.call(() => m.wasm.ww_world_pose(this.handle, m.asU64(agent), m.asF64(fraction), result, 48));
+    const result = m.take(72);
+    m.call(() => m.wasm.ww_world_pose(this.handle, m.asU64(agent), m.asF64(fraction), result, 72));
     return l.readPose(result);
+  }
+
+  /**
+   * Sends up to 16,384 agents to slots round a point, with one search. Any other order takes
+   * an agent out of its group.
+   */
+  orderGroup(agents: readonly t.AgentId[], position: t.Vector, order?: t.GroupOrder): void {
+    m.begin();
+    m.call(() => m.wasm.ww_world_order_group(this.handle, m.passList(agents, 8, l.writeAgentId), agents.length, m.pass(position, 24, l.writeVector), order === undefined ? 0 : m.pass(order, 24, l.writeGroupOrder)));
+  }
+
+  /**
+   * Gives an agent that steers a velocity to keep until its next order, as for a player. It
+   * slides along walls, stops at ledges and pushes others.
+   */
+  setVelocity(agent: t.AgentId, velocity: t.Vector): void {
+    m.begin();
+    m.call(() => m.wasm.ww_world_set_velocity(this.handle, m.asU64(agent), m.pass(velocity, 24, l.writeVector)));
+  }
+
+  /** Says where the game has moved a driven agent, or one that steers. */
+  setPosition(agent: t.AgentId, position: t.Vector): void {
+    m.begin();
+    m.call(() => m.wasm.ww_world_set_position(this.handle, m.asU64(agent), m.pass(position, 24, l.writeVector)));
+  }
+
+  /** An agent's velocity in world units a second. For a driven agent, the one that it wants. */
+  velocity(agent: t.AgentId): t.Vector {
+    m.begin();
+    const result = m.take(24);
+    m.call(() => m.wasm.ww_world_velocity(this.handle, m.asU64(agent), result));
+    return l.readVector(result);
   }
 
   /** Writes a slot of the game's own, to be published by the next tick. */
@@ -294,6 +346,17 @@ export class WorldBase extends NativeObject {
     return l.readDoorId(result);
   }
 
+  /**
+   * Adds a door on the cells that the box between two points overlaps, with the floors from
+   * half a cell under it up to its top.
+   */
+  addDoorBox(corner: t.Vector, other: t.Vector, door?: t.Door): t.DoorId {
+    m.begin();
+    const result = m.take(8);
+    m.call(() => m.wasm.ww_world_add_door_box(this.handle, m.pass(corner, 24, l.writeVector), m.pass(other, 24, l.writeVector), door === undefined ? 0 : m.pass(door, 32, l.writeDoor), result));
+    return l.readDoorId(result);
+  }
+
   /** Opens, closes or locks a door. */
   setDoor(door: t.DoorId, state: t.DoorState): void {
     m.begin();
@@ -373,6 +436,14 @@ export class WorldBase extends NativeObject {
     return l.readPaintId(result);
   }
 
+  /** The same for the box between two points. */
+  paintBox(corner: t.Vector, other: t.Vector, factor: number): t.PaintId {
+    m.begin();
+    const result = m.take(8);
+    m.call(() => m.wasm.ww_world_paint_box(this.handle, m.pass(corner, 24, l.writeVector), m.pass(other, 24, l.writeVector), m.asF64(factor), result));
+    return l.readPaintId(result);
+  }
+
   /** Takes a painted cost away. */
   removePaint(paint: t.PaintId): void {
     m.begin();
@@ -386,10 +457,10 @@ export class WorldBase extends NativeObject {
   }
 
   /** Adds a link. */
-  addLink(link: t.Link): t.LinkId {
+  addLink(link: Partial<t.Link>): t.LinkId {
     m.begin();
     const result = m.take(8);
-    m.call(() => m.wasm.ww_world_add_link(this.handle, m.pass(link, 56, l.writeLink), result));
+    m.call(() => m.wasm.ww_world_add_link(this.handle, m.pass(link, 72, l.writeLink), result));
     return l.readLinkId(result);
   }
 
@@ -397,11 +468,19 @@ export class WorldBase extends NativeObject {
    * Adds a link between the nodes of two points, which must be loaded. Its `from` and `to` are
    * not read.
    */
-  addLinkBetween(start: t.Vector, end: t.Vector, link?: t.Link): t.LinkId {
+  addLinkBetween(start: t.Vector, end: t.Vector, link?: Partial<t.Link>): t.LinkId {
     m.begin();
     const result = m.take(8);
-    m.call(() => m.wasm.ww_world_add_link_between(this.handle, m.pass(start, 24, l.writeVector), m.pass(end, 24, l.writeVector), link === undefined ? 0 : m.pass(link, 56, l.writeLink), result));
+    m.call(() => m.wasm.ww_world_add_link_between(this.handle, m.pass(start, 24, l.writeVector), m.pass(end, 24, l.writeVector), link === undefined ? 0 : m.pass(link, 72, l.writeLink), result));
     return l.readLinkId(result);
+  }
+
+  /** A link as it was added, with the places of its ends. */
+  link(id: t.LinkId): t.Link {
+    m.begin();
+    const result = m.take(72);
+    m.call(() => m.wasm.ww_world_link(this.handle, m.asU64(id), result, 72));
+    return l.readLink(result);
   }
 
   /** Takes a link away. */
