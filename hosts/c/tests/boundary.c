@@ -5,17 +5,10 @@
 
 #include "test.h"
 
-static WwWorldSettings loaded(void) {
-  WwWorldSettings settings = ww_world_settings_default();
-  settings.all_loaded = true;
-  settings.threads = 1;
-  return settings;
-}
-
 static WwWorld corridor(void) {
   WwLevel level;
   OK(ww_level_from_rows("........\n.######.\n........", &level));
-  return world_of(builder_of(level, loaded()));
+  return world_of(builder_of(level, all_loaded()));
 }
 
 static void handles_and_ids_are_checked(void) {
@@ -353,11 +346,11 @@ static void packs_and_recipes_are_read(const char *folder) {
   WwLevel level;
   WwRecipe recipe;
   OK(ww_level_from_rows("....", &level));
-  WwBuilder builder = builder_of(level, loaded());
+  WwBuilder builder = builder_of(level, all_loaded());
   OK(ww_builder_write_pack(builder, folder));
   OK(ww_builder_destroy(builder));
   OK(ww_level_open_pack(folder, &level));
-  builder = builder_of(level, loaded());
+  builder = builder_of(level, all_loaded());
   FAILS(INVALID, ww_recipe_parse_toml("[[layers]]\nname = 3", "wood.toml", &recipe));
   EXPECT(strstr(ww_last_error(), "wood.toml"));
   OK(ww_recipe_parse_toml("collections.wood.entries = [{ asset = 'oak' }]", "wood.toml", &recipe));

@@ -47,7 +47,7 @@ static void shapes_can_be_stood_on(void) {
   FAILS(INVALID, ww_part_convex(wedge, 6, &part));
   FAILS(INVALID, ww_part_heights(3, heights, COUNT(heights), 4, holes, 4, &part));
 
-  WwWorld world = loaded(scene);
+  WwWorld world = whole_world(scene);
   const double tops[] = {1, 2, 3.5, 2.5, 0.5};
   for (int i = 0; i < 5; i++) NEAR(height_at(world, 2 + 5 * i, 2), tops[i], 0.08);
   NEAR(height_at(world, 2, 10), 1, 0.02);
@@ -62,7 +62,7 @@ static WwWorld yard(void) {
   OK(ww_level_scene(NULL, (WwPalette){0}, &scene));
   OK(ww_part_box(V(14, 1, 8), &floor));
   add(scene, floor, V(7, -0.5, 4));
-  return loaded(scene);
+  return whole_world(scene);
 }
 
 static void the_game_drives_an_agent_through_a_door(void) {
@@ -106,7 +106,7 @@ static void a_mesh_declares_a_door_of_triangles(void) {
   OK(ww_level_add_triangles(level, vertices, 24, floor, 6, WW_MATERIAL_GROUND));
   FAILS(INVALID, ww_level_add_door_triangles(level, "gate", vertices, 12, leaf, 6, NULL, true));
   OK(ww_level_add_door_triangles(level, "gate", vertices, 24, leaf, 6, "brass", false));
-  WwWorld world = loaded(level);
+  WwWorld world = whole_world(level);
   OK(ww_world_door_named(world, "gate", &door, NULL));
   OK(ww_world_spawn_agent(world, V(1, 0, 1), NULL, &agent));
   OK(ww_world_go_to(world, agent, V(5, 0, 1), false));
@@ -205,7 +205,7 @@ static void bodies_wade_and_swim(void) {
 }
 
 static void the_game_finishes_a_link(void) {
-  WwWorld world = loaded(rows("..#.."));
+  WwWorld world = whole_world(rows("..#.."));
   WwLink lift = ww_link_default(), stored;
   WwLinkId link;
   lift.seconds = 0.1;
@@ -227,7 +227,7 @@ static void the_game_finishes_a_link(void) {
 
 static void text_maps_have_water_and_costs(void) {
   // As a file would be read, with a byte order mark, blank lines and an indent.
-  WwWorld world = loaded(rows("\xef\xbb\xbf\r\n  .5.~.\r\n\r\n"));
+  WwWorld world = whole_world(rows("\xef\xbb\xbf\r\n  .5.~.\r\n\r\n"));
   WwSearch search;
   WwRouteInfo info;
   OK(ww_search_new(world, &search));

@@ -84,7 +84,7 @@ static inline WwLevel rows(const char *map) {
 }
 
 // It destroys the level.
-static inline WwWorld loaded(WwLevel level) {
+static inline WwWorld whole_world(WwLevel level) {
   return world_of(builder_of(level, all_loaded()));
 }
 
