@@ -6,11 +6,13 @@ from header import Member, Type, camel, pascal, snake
 
 #: Its fields are reached through properties that check its kind.
 CLOSED = {"Value"}
+SUPPRESS = "System.Diagnostics.CodeAnalysis.SuppressMessage"
 CONSTANTS = {
     "ALERT": ("Alerts", "uint", "The bits of a character's alerts."),
     "ACTION": ("Actions", "uint", "The actions that characters know."),
     "MATERIAL": ("Materials", "ushort", "The materials that every palette has."),
     "LAYER": ("Layers", "uint", "The layers that Wayworld names, a bit each."),
+    "TAG": ("TagSources", "uint", "Where a pick's tags come from, a bit each."),
 }
 
 
@@ -165,4 +167,6 @@ public static bool operator !=({name} left, {name} right) => !left.Equals(right)
             if not function.takes_callback:
                 members += ["\n" + text for text in Method(self, each, name, function).overloads()]
         head = f"public sealed unsafe partial class {each.name} : NativeObject"
+        if each.name == "Collection":
+            head = f'[{SUPPRESS}("Naming", "CA1711", Justification = "Its name in Rust.")]\n{head}'
         return block(f"{self.doc(each.doc)}\n{head}", *members)

@@ -6,8 +6,13 @@ from header import Member, Type, camel, snake
 from typescript_class import Classes
 from typescript_names import CONVERTED, Names, block
 
-CONSTANTS = {"ALERT": "Alerts", "ACTION": "Actions", "MATERIAL": "Materials", "LAYER": "Layers"}
-UNSEEN = {"GoalKind"}
+CONSTANTS = {
+    "ALERT": "Alerts",
+    "ACTION": "Actions",
+    "MATERIAL": "Materials",
+    "LAYER": "Layers",
+    "TAG": "TagSources",
+}
 #: Fields that an input must have, in any type or in one.
 NEEDED = {
     *("current", "from", "to", "goal", "action", "voxels", "multiplier", "min", "max", "id"),
@@ -50,7 +55,7 @@ class Writer(Names):
 
     def public(self, plain: list[Type]) -> str:
         """Leaves out the forms in memory, which users see only converted."""
-        shown = [f"type {each.name}" for each in plain if each.name not in CONVERTED | UNSEEN]
+        shown = [f"type {each.name}" for each in plain if each.name not in CONVERTED]
         names = [name + "," for name in [*CONSTANTS.values(), *shown]]
         return block("export", *names) + ' from "./types.js";'
 

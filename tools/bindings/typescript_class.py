@@ -112,9 +112,8 @@ class Classes(Names):
         name = name.removesuffix("?")
         made = made.replace("const make = ()", f"const make = ({first})") if parameters else made
         choice = f"{name} instanceof Made ? {name} : make({name * bool(parameters)})"
-        heads = (
-            f"{doc}constructor({listed});\n/** @internal */\n{APART}\nconstructor(made: Made);\n"
-        )
+        apart = f"{APART}\n" * (not rest)
+        heads = f"{doc}constructor({listed});\n/** @internal */\n{apart}constructor(made: Made);\n"
         return block(f"{heads}constructor({hidden})", made, f"super({choice}, destroy);", *parents)
 
     def argument(self, each: Member) -> tuple[str, str]:

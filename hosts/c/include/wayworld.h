@@ -12,6 +12,7 @@
 // Ids        Their bits are opaque. Keep them whole, as in a save of the game's own.
 // Lists      `*count` is how many items there are; a text counts its terminator. If that is over
 //            `capacity` the status is WW_STATUS_TOO_SMALL. A null buffer only counts.
+//            A buffer named `texts` gets several, each with its terminator, and counts all bytes.
 // Threads    Any call may come from any thread. Calls that only read an object run side by side,
 //            and one that changes or destroys it waits for the others.
 
@@ -51,6 +52,21 @@
 
 // It has run out of stamina or mana.
 #define WW_ALERT_RESOURCE_DEPLETED 32
+
+// The tags of the entry that was picked.
+#define WW_TAG_ASSET 1
+
+// Those of the entries that were passed on the way to it.
+#define WW_TAG_HIERARCHY 2
+
+// Those of the subcollections that were entered.
+#define WW_TAG_COLLECTION 4
+
+// Those of the collection that the pick began in.
+#define WW_TAG_ROOT_COLLECTION 8
+
+// Those of the entry that was chosen there.
+#define WW_TAG_ROOT_ASSET 16
 
 // Nothing: the first material of every palette.
 #define WW_MATERIAL_AIR 0
@@ -123,6 +139,14 @@ typedef enum {
   WW_GOAL_KIND_NEAREST,
   // On the place, or else on the reachable node nearest to it.
   WW_GOAL_KIND_CLOSEST,
+  // A short step from a footprint: the box between two corners, or else the one place.
+  WW_GOAL_KIND_BESIDE,
+  // Where the voxel of the place is within the range of the body's eyes, with nothing between.
+  WW_GOAL_KIND_WITHIN_REACH,
+  // On any floor of the place's column.
+  WW_GOAL_KIND_COLUMN,
+  // Within the range of the place, where the walker can see one who stands on it.
+  WW_GOAL_KIND_IN_SIGHT,
   WW_GOAL_KIND_FORCE_32_BITS = 0x7fffffff
 } WwGoalKind;
 
@@ -290,6 +314,110 @@ typedef enum {
   WW_SWITCH_FORCE_32_BITS = 0x7fffffff
 } WwSwitch;
 
+// How the game draws a mesh. Each way has its own descriptor: values that are passed on to the game.
+typedef enum {
+  // In a batch of instances.
+  WW_DESCRIPTOR_KIND_INSTANCED,
+  // As an object of its own.
+  WW_DESCRIPTOR_KIND_SINGLE,
+  WW_DESCRIPTOR_KIND_FORCE_32_BITS = 0x7fffffff
+} WwDescriptorKind;
+
+// What a module's length is.
+typedef enum {
+  // The one that is given.
+  WW_MODULE_SIZE_LENGTH,
+  // That of its bounds along X.
+  WW_MODULE_SIZE_X,
+  // Along Y.
+  WW_MODULE_SIZE_Y,
+  // Along Z.
+  WW_MODULE_SIZE_Z,
+  // The least of those.
+  WW_MODULE_SIZE_MIN,
+  // The greatest.
+  WW_MODULE_SIZE_MAX,
+  // Their mean.
+  WW_MODULE_SIZE_AVERAGE,
+  WW_MODULE_SIZE_FORCE_32_BITS = 0x7fffffff
+} WwModuleSize;
+
+// How an asset is scaled to a box. An axis on which either is flat is left out.
+typedef enum {
+  // Evenly, to fit inside the box.
+  WW_FITTING_MIN,
+  // Evenly, to cover it.
+  WW_FITTING_MAX,
+  // Evenly, by the mean of the axes.
+  WW_FITTING_AVERAGE,
+  // Each axis to the box.
+  WW_FITTING_FILL,
+  // Not at all.
+  WW_FITTING_NONE,
+  WW_FITTING_FORCE_32_BITS = 0x7fffffff
+} WwFitting;
+
+// How one of a collection's entries, or one of an entry's variants, is chosen.
+typedef enum {
+  // By weight, in constant time.
+  WW_DISTRIBUTION_WEIGHTED,
+  // Equally, at each level.
+  WW_DISTRIBUTION_UNIFORM,
+  // By weight, such that adding an entry changes only the picks that it wins.
+  WW_DISTRIBUTION_STABLE,
+  // By the point's index, and by weight in subcollections.
+  WW_DISTRIBUTION_INDEX,
+  WW_DISTRIBUTION_FORCE_32_BITS = 0x7fffffff
+} WwDistribution;
+
+// How an index in a range becomes a whole number.
+typedef enum {
+  // Each entry gets an equal part of the range.
+  WW_ROUNDING_BUCKETS,
+  // Down. The ends of the range fall on the first and last entries, as with the next two.
+  WW_ROUNDING_FLOOR,
+  // To the nearest.
+  WW_ROUNDING_ROUND,
+  // Up.
+  WW_ROUNDING_CEIL,
+  WW_ROUNDING_FORCE_32_BITS = 0x7fffffff
+} WwRounding;
+
+// What an index before the first entry or past the last picks.
+typedef enum {
+  // Nothing.
+  WW_INDEX_SAFETY_IGNORE,
+  // The nearer end.
+  WW_INDEX_SAFETY_CLAMP,
+  // The count starts again: 0 1 2 0 1 2.
+  WW_INDEX_SAFETY_TILE,
+  // The count turns back: 0 1 2 1 0 1.
+  WW_INDEX_SAFETY_WRAP,
+  WW_INDEX_SAFETY_FORCE_32_BITS = 0x7fffffff
+} WwIndexSafety;
+
+// What a layer's index is measured from at each point.
+typedef enum {
+  // The ground's height.
+  WW_INDEX_SOURCE_HEIGHT,
+  // Its slope.
+  WW_INDEX_SOURCE_SLOPE,
+  // A mask.
+  WW_INDEX_SOURCE_MASK,
+  WW_INDEX_SOURCE_FORCE_32_BITS = 0x7fffffff
+} WwIndexSource;
+
+// What a point gets if its category or collection does not exist.
+typedef enum {
+  // Nothing.
+  WW_ON_UNKNOWN_SKIP,
+  // The pick that it would get without that name.
+  WW_ON_UNKNOWN_MAIN,
+  // The call fails.
+  WW_ON_UNKNOWN_ERROR,
+  WW_ON_UNKNOWN_FORCE_32_BITS = 0x7fffffff
+} WwOnUnknown;
+
 // What can happen. Later releases add kinds, so ignore those that you don't know.
 typedef enum {
   // Something that this interface has no name for.
@@ -385,6 +513,11 @@ typedef enum {
   WW_EVENT_KIND_SWAM,
   // `agent` has begun to come out of the water.
   WW_EVENT_KIND_CAME_ASHORE,
+  // In a streamer, the voxels beside `chunk` have arrived or changed, so its mesh is out of date.
+  WW_EVENT_KIND_CHUNK_BORDER_CHANGED,
+  // In a streamer, a request for `chunk`, or for its columns unless `is_on`, has failed with
+  // `status`. It is made again later.
+  WW_EVENT_KIND_CHUNK_FAILED,
   WW_EVENT_KIND_FORCE_32_BITS = 0x7fffffff
 } WwEventKind;
 
@@ -527,6 +660,15 @@ typedef enum {
   WW_OUTCOME_FORCE_32_BITS = 0x7fffffff
 } WwOutcome;
 
+// How nodes are laid out.
+typedef enum {
+  // 8 directions, numbered from +X towards +Z.
+  WW_LATTICE_SQUARE,
+  // 12 directions, numbered likewise. Odd rows are half a cell further along X.
+  WW_LATTICE_HEX,
+  WW_LATTICE_FORCE_32_BITS = 0x7fffffff
+} WwLattice;
+
 // How a straight walk ended.
 typedef enum {
   // It got all the way.
@@ -564,14 +706,27 @@ typedef enum {
   WW_ROLE_FORCE_32_BITS = 0x7fffffff
 } WwRole;
 
-// How nodes are laid out.
+// How the index of who stands where is kept. Both ways give the same answers.
 typedef enum {
-  // 8 directions, numbered from +X towards +Z.
-  WW_LATTICE_SQUARE,
-  // 12 directions, numbered likewise. Odd rows are half a cell further along X.
-  WW_LATTICE_HEX,
-  WW_LATTICE_FORCE_32_BITS = 0x7fffffff
-} WwLattice;
+  // Incremental on a server, and rebuilt on a client.
+  WW_STRATEGY_AUTO,
+  // Each tick moves only those who have moved.
+  WW_STRATEGY_INCREMENTAL,
+  // Each tick builds it anew, for a game that restates its entities every frame.
+  WW_STRATEGY_REBUILD,
+  WW_STRATEGY_FORCE_32_BITS = 0x7fffffff
+} WwStrategy;
+
+// The axis that is up in a mesh's file.
+typedef enum {
+  // As in glTF.
+  WW_UP_AXIS_Y,
+  // As in Blender and Unreal.
+  WW_UP_AXIS_Z,
+  // The third.
+  WW_UP_AXIS_X,
+  WW_UP_AXIS_FORCE_32_BITS = 0x7fffffff
+} WwUpAxis;
 
 // Which of a camera's fields say what it sees.
 typedef enum {
@@ -596,6 +751,28 @@ typedef enum {
   WW_DEPTH_RANGE_ONE_TO_ZERO,
   WW_DEPTH_RANGE_FORCE_32_BITS = 0x7fffffff
 } WwDepthRange;
+
+// How hard a camera looks for chunks that are hidden. No choice leaves holes.
+typedef enum {
+  // It drops those behind the voxels that loom large, too.
+  WW_OCCLUSION_COARSE,
+  // It drops those behind smaller ones as well.
+  WW_OCCLUSION_FINE,
+  // It drops only those that sight can't reach through the openings of chunks.
+  WW_OCCLUSION_OFF,
+  WW_OCCLUSION_FORCE_32_BITS = 0x7fffffff
+} WwOcclusion;
+
+// The piece of a level that a request asks for.
+typedef enum {
+  // A chunk's voxels.
+  WW_SUBJECT_CHUNK,
+  // The ground of 16 by 16 columns, with the chunks that hold its surface.
+  WW_SUBJECT_COLUMN,
+  // The map tile of those columns.
+  WW_SUBJECT_TILE,
+  WW_SUBJECT_FORCE_32_BITS = 0x7fffffff
+} WwSubject;
 
 // What an adjustment is about. Later releases add subjects.
 typedef enum {
@@ -623,6 +800,17 @@ typedef enum {
   WW_ADJUSTED_PART,
   WW_ADJUSTED_FORCE_32_BITS = 0x7fffffff
 } WwAdjusted;
+
+// How a tick of a replay went.
+typedef enum {
+  // The world's hash is the recorded one.
+  WW_REPLAYED_SAME,
+  // It is not.
+  WW_REPLAYED_DIFFERS,
+  // There was no tick left.
+  WW_REPLAYED_ENDED,
+  WW_REPLAYED_FORCE_32_BITS = 0x7fffffff
+} WwReplayed;
 
 // Where a region is in its life.
 typedef enum {
@@ -707,9 +895,9 @@ typedef struct {
   WwGoalKind kind;
   // For every kind but `WW_GOAL_KIND_NEAREST`.
   WwPlace place;
-  // For `WW_GOAL_KIND_WITHIN`, in world units: up to 512 cells.
+  // For the kinds that have one, in world units: up to 512 cells.
   double range;
-  // For `WW_GOAL_KIND_NEAREST`. They are copied during the call.
+  // For `WW_GOAL_KIND_NEAREST`, or the two corners of `WW_GOAL_KIND_BESIDE`. They are copied during the call.
   const WwPlace *places;
   size_t places_count;
 } WwGoal;
@@ -886,6 +1074,11 @@ typedef struct {
   WwSlotType holds;
 } WwSlot;
 
+// Follows some of a reader's slots at its own pace, as for one widget.
+typedef struct {
+  uint64_t handle;
+} WwSubscription;
+
 // How much health, stamina or mana there is.
 typedef struct {
   // How much is in it.
@@ -974,7 +1167,258 @@ typedef struct {
   int32_t long_combat_ticks;
   // An order holds automation off for this long.
   int32_t override_ticks;
+  // That of the alert `idle`. By default it is none, which keeps Wayworld's.
+  WwSeverity idle_severity;
+  // That of the alert `low_health`. By default it is none, which keeps Wayworld's.
+  WwSeverity low_health_severity;
+  // That of the alert `critical_health`. By default it is none, which keeps Wayworld's.
+  WwSeverity critical_health_severity;
+  // That of the alert `long_combat`. By default it is none, which keeps Wayworld's.
+  WwSeverity long_combat_severity;
+  // That of the alert `boss`. By default it is none, which keeps Wayworld's.
+  WwSeverity boss_severity;
+  // That of the alert `resource_depleted`. By default it is none, which keeps Wayworld's.
+  WwSeverity resource_depleted_severity;
 } WwCharacterSettings;
+
+// A list of weighted entries that is being put together. `ww_recipe_add_collections` checks it.
+// Entries are numbered from 0 as they are added.
+typedef struct {
+  uint64_t handle;
+} WwCollection;
+
+// The ranges from which each instance's offset, rotation and scale are drawn. Each may snap to
+// multiples of a step, on the axes where that is not 0.
+typedef struct {
+  uint32_t size;
+  // Whether one number scales all axes, from the X of the two scales. It does by default.
+  bool even_scale;
+  // In world units.
+  WwVector min_offset;
+  // In world units.
+  WwVector max_offset;
+  // In world units.
+  WwVector offset_snap;
+  // In degrees about each axis.
+  WwVector min_rotation;
+  // In degrees about each axis.
+  WwVector max_rotation;
+  // In degrees.
+  WwVector rotation_snap;
+  // 1 by default.
+  WwVector min_scale;
+  // 1 by default.
+  WwVector max_scale;
+  // None by default.
+  WwVector scale_snap;
+} WwVariations;
+
+// An asset's place in its collection.
+typedef struct {
+  uint32_t size;
+  // How often it is picked, beside the others: 1 by default.
+  uint32_t weight;
+  // The radius within which it blocks routes, or 0 for none.
+  double footprint;
+  // The most that an instance is turned about Y either way, in degrees.
+  double turn;
+  // The least scale of an instance: 1 by default.
+  double min_scale;
+  // The greatest: 1 by default.
+  double max_scale;
+} WwEntry;
+
+// A box with its sides along the axes.
+typedef struct {
+  // The corner with the least coordinates.
+  WwVector min;
+  // The corner with the greatest.
+  WwVector max;
+} WwBounds;
+
+// A unit quaternion.
+typedef struct {
+  double x;
+  double y;
+  double z;
+  double w;
+} WwRotation;
+
+// Where a layer puts its instances. Lengths are in world units.
+typedef struct {
+  uint32_t size;
+  // No two are nearer than this: 4 by default.
+  double spacing;
+  // The part of its points that is kept: 1 by default.
+  double density;
+  // The steepest ground, in degrees: 90 by default.
+  double max_slope;
+  // How far around a point the ground must suit it too.
+  double clearance;
+  // How much instances lean with the ground, from 0 to 1.
+  double align;
+  // The size of the patches that it grows in, or 0 for everywhere.
+  double noise;
+  // The gentlest ground, in degrees.
+  double min_slope;
+  // The lowest ground. With 0 to 0 it is any.
+  double min_height;
+  // The highest.
+  double max_height;
+  // The headroom that floors under a roof need, or 0 to leave them bare.
+  double caves;
+} WwScatterLayer;
+
+// A field from 0 to 1 over the ground: noise, or a grey image if it is given pixels.
+typedef struct {
+  uint32_t size;
+  // The pixels in a row of the image.
+  uint32_t width;
+  // The size of the noise's patches, in world units.
+  double noise;
+  // Masks with the same channel and size have the same noise.
+  uint64_t channel;
+  // The corner of the image with the least X and Z.
+  WwVector image_min;
+  // The one with the greatest.
+  WwVector image_max;
+  // The value that keeps no points. With 0 to 0 the ramp is Wayworld's.
+  double ramp_none;
+  // The value that keeps all.
+  double ramp_all;
+} WwMask;
+
+// A checked library of collections, and any layers that scatter them. Its picks are numbers, which
+// are the same in its pickers, scatters and worlds. 0 is a gap.
+typedef struct {
+  uint64_t handle;
+} WwRecipe;
+
+// A box in a point's own space, and how an asset's bounds are fitted to it.
+typedef struct {
+  uint32_t size;
+  // Inside the box by default.
+  WwFitting fitting;
+  // The box.
+  WwBounds bounds;
+  // Where the two meet, from 0 to 1 across both: by default the middle of the floor.
+  WwVector anchor;
+} WwFit;
+
+// How entries or variants are chosen. All but the distribution is for picks by an index.
+typedef struct {
+  uint32_t size;
+  // By weight by default.
+  WwDistribution distribution;
+  // The least of the indices to spread over all entries. With 0 to 0, an index counts entries.
+  double min_index;
+  // The greatest.
+  double max_index;
+  // How that range is cut up: into equal buckets by default.
+  WwRounding rounding;
+  // What an index beyond the entries picks: nothing by default.
+  WwIndexSafety safety;
+  // Whether the lightest entry is counted first.
+  bool by_weight;
+  // Whether they are counted from the other end.
+  bool reversed;
+} WwPicking;
+
+// The numbers of a pick.
+typedef struct {
+  // Its entry's position in its collection.
+  uint32_t entry;
+  // Its variant's position in the entry, or -1 if it has none.
+  int32_t variant;
+  // The entry's, as authored.
+  uint64_t weight;
+  // Those of its asset, with `has_bounds`.
+  WwBounds bounds;
+  // Whether they are known.
+  bool has_bounds;
+} WwPickInfo;
+
+// Scales, then rotates, then moves. Where one is passed in, a rotation or a scale of all zeros is none.
+typedef struct {
+  // In world units.
+  WwVector position;
+  // About the position.
+  WwRotation rotation;
+  // Along its own axes.
+  WwVector scale;
+} WwTransform;
+
+// A socket of one instance.
+typedef struct {
+  // Made from the instance's id and the socket's name, to pick what goes on it.
+  uint64_t id;
+  // Where it is.
+  WwTransform transform;
+} WwSocketPoint;
+
+// Picks from a collection, on any number of threads at once. A pick depends only on the seed and
+// the point, in every language. The recipe says what it carries.
+typedef struct {
+  uint64_t handle;
+} WwPicker;
+
+// Something to pick an entry for, such as a spot on the ground or a socket.
+typedef struct {
+  // What its random choices depend on.
+  uint64_t id;
+  // What `WW_DISTRIBUTION_INDEX` picks its entry by, with `has_index`. NaN picks nothing.
+  double index;
+  // The same for its variant, with `has_variant_index`.
+  double variant_index;
+  // Without it, its id is its index.
+  bool has_index;
+  // The same for its variant.
+  bool has_variant_index;
+} WwPickPoint;
+
+// A pick, and how likely it was.
+typedef struct {
+  // The pick.
+  uint64_t pick;
+  // Its entry's, as authored.
+  uint64_t weight;
+  // That over the total that it was chosen among.
+  double normalized_weight;
+  // 1 minus that.
+  double inverted_weight;
+  // Of the whole chain of choices.
+  double probability;
+} WwPickTrace;
+
+// An entry that rules can lay.
+typedef struct {
+  // What it is.
+  uint64_t pick;
+  // In world units.
+  double length;
+  // Among those with its symbol.
+  uint64_t weight;
+  // As 0xRRGGBB.
+  uint32_t color;
+  // Whether it stretches.
+  bool flexible;
+} WwModule;
+
+// A module that has been laid.
+typedef struct {
+  // What it is, or 0 for a gap.
+  uint64_t pick;
+  // How far along its segment it starts.
+  double start;
+  // With any stretch.
+  double length;
+  // Its middle on the line.
+  WwVector middle;
+  // Where its asset goes.
+  WwTransform transform;
+  // The position of its segment in the line.
+  uint32_t segment;
+} WwPiece;
 
 // A cube of 16 voxels a side, whose least voxel is 16 times these coordinates.
 typedef struct {
@@ -1134,14 +1578,6 @@ typedef struct {
   bool finish_by_game;
 } WwLink;
 
-// A unit quaternion.
-typedef struct {
-  double x;
-  double y;
-  double z;
-  double w;
-} WwRotation;
-
 // A shape that every body keeps its radius from. Sizes are in world units.
 typedef struct {
   uint32_t size;
@@ -1170,16 +1606,6 @@ typedef struct {
 typedef struct {
   uint64_t bits;
 } WwObstacleId;
-
-// Scales, then rotates, then moves. Where one is passed in, a rotation or a scale of all zeros is none.
-typedef struct {
-  // In world units.
-  WwVector position;
-  // About the position.
-  WwRotation rotation;
-  // Along its own axes.
-  WwVector scale;
-} WwTransform;
 
 // The shape of a mesh, a heightmap or voxels. Scenes and worlds take any number of instances of it,
 // which share its triangles.
@@ -1238,19 +1664,60 @@ typedef struct {
   uint32_t count;
 } WwBatch;
 
-// A box along an asset's own axes.
+// What a world is baked from, or a pack that has been baked. Builders copy it as it is then.
 typedef struct {
-  // The corner with the least coordinates.
-  WwVector min;
-  // The corner with the greatest.
-  WwVector max;
-} WwBounds;
+  uint64_t handle;
+} WwLevel;
+
+// A recipe that is fitted to a level and a seed. An instance depends only on those, so areas can
+// be placed in any order, and it is the prop that a world of the same three has.
+typedef struct {
+  uint64_t handle;
+} WwScatter;
 
 // The memory that searches of one world work in, and the last route that they found. Keep one for
 // each thread: once it has grown, a search allocates nothing.
 typedef struct {
   uint64_t handle;
 } WwSearch;
+
+// A route to look for between two points, in a list of several.
+typedef struct {
+  // Where it starts.
+  WwVector from;
+  // The point of its goal.
+  WwVector to;
+  // Who walks.
+  WwWalker walker;
+  // For the kinds of goal that have one.
+  double range;
+  // What `ww_search_find_best` adds to its cost, in cells. It may be negative.
+  double score;
+  // What kind of goal it has.
+  WwGoalKind kind;
+  // Whether it must be the cheapest there is.
+  bool exact;
+} WwQuery;
+
+// The result of a search. Its lists stay in the search until the next.
+typedef struct {
+  // How it ended.
+  WwOutcome outcome;
+  // How many places `ww_search_places` gives.
+  uint32_t place_count;
+  // In cells.
+  double cost;
+  // How many doors and links `ww_search_usages` gives.
+  uint32_t usage_count;
+  // How many regions `ww_search_missing` gives.
+  uint32_t missing_count;
+} WwRouteInfo;
+
+// Ground to keep off in one query. Each of its parts adds a cost, from 0 to 10,000, for each cell
+// that is walked in it. The query checks them.
+typedef struct {
+  uint64_t handle;
+} WwDanger;
 
 // A node, and a cost in cells.
 typedef struct {
@@ -1279,6 +1746,20 @@ typedef struct {
   // The last point of the line that the walker gets to.
   WwVector point;
 } WwRay;
+
+// A node as one walker's searches see it.
+typedef struct {
+  // Where it is.
+  WwPlace place;
+  // Nodes with the same number reach each other through no door. Any tick may renumber them.
+  uint32_t island;
+  // A bit for each direction in which the walker's profile has an exit.
+  uint16_t exits;
+  // Those that the walker can take now, past blocks and doors.
+  uint16_t open_exits;
+  // Whether a block or a prop closes the node itself.
+  bool is_blocked;
+} WwInspectedNode;
 
 // The result of a search for a path. Its lists stay in the search until the next path.
 typedef struct {
@@ -1323,13 +1804,21 @@ typedef struct {
   uint8_t body;
 } WwProfile;
 
-// What a kind of terrain costs a profile, in place of the palette's cost.
+// What a kind of terrain costs a profile, in place of the palette's cost, or how fast it is walked.
 typedef struct {
   // The kind of terrain.
   uint8_t kind;
-  // From 0.125 to 250.
+  // From 0.125 to 250 for a cost, and to 8 for a speed.
   double multiplier;
 } WwCost;
+
+// Whatever a walker can't walk through: a ledge, an obstacle and a shut door too.
+typedef struct {
+  // From the body's side, in world units.
+  double distance;
+  // A unit vector towards it.
+  WwVector direction;
+} WwWall;
 
 // A route to look for.
 typedef struct {
@@ -1344,19 +1833,15 @@ typedef struct {
   bool exact;
 } WwRequest;
 
-// The result of a search. Its lists stay in the search until the next.
+// What a search has done.
 typedef struct {
-  // How it ended.
-  WwOutcome outcome;
-  // How many places `ww_search_places` gives.
-  uint32_t place_count;
-  // In cells.
-  double cost;
-  // How many doors and links `ww_search_usages` gives.
-  uint32_t usage_count;
-  // How many regions `ww_search_missing` gives.
-  uint32_t missing_count;
-} WwRouteInfo;
+  // What its last route or question took, in about the time of expanding a node.
+  uint64_t work;
+  // How often it has fallen back to the far slower search over every node.
+  uint64_t fallbacks;
+  // What is left for questions, or -1 if there is no limit.
+  int64_t question_budget;
+} WwSearchInfo;
 
 // Whether a walker can get somewhere, and what is in the way.
 typedef struct {
@@ -1367,6 +1852,59 @@ typedef struct {
   // The first door on the way past the fewest of them.
   WwDoorId door;
 } WwReach;
+
+// Obstacles that are not in any world, for `ww_search_cut_off_by`.
+typedef struct {
+  uint64_t handle;
+} WwTrial;
+
+// A route that may cross land that isn't loaded, for a walker that the game moves itself. It is
+// planned on outlines of regions, and walked in legs. Agents make their own.
+typedef struct {
+  uint64_t handle;
+} WwTrip;
+
+// How a trip stands. After `WW_OUTCOME_NOT_LOADED`, give `ww_trip_wanted` to
+// `ww_world_request_load`, tick, and ask again.
+typedef struct {
+  // How this call ended.
+  WwOutcome outcome;
+  // Where the next leg starts.
+  WwPlace place;
+  // If there would be a route but for shut doors, the first of those.
+  WwDoorId door;
+  // Of its plan in cells, or 0 without one.
+  double cost;
+  // Whether the last leg met the goal.
+  bool is_finished;
+} WwTripInfo;
+
+// What a trip would take.
+typedef struct {
+  // The rest is zero unless a route was found.
+  WwOutcome outcome;
+  // In cells.
+  double cost;
+  // For a walker that nobody holds up.
+  double seconds;
+  // Where it ends, on the floor.
+  WwVector end;
+} WwEstimate;
+
+// Sets worlds up. It can build any number.
+typedef struct {
+  uint64_t handle;
+} WwBuilder;
+
+#if !defined(__wasm__)
+// What a bake has done, in columns of regions.
+typedef struct {
+  // Those that it baked.
+  uint32_t baked;
+  // Those that the folder had already.
+  uint32_t reused;
+} WwBakeInfo;
+#endif
 
 // The size and reach of a walker, in world units. The defaults suit voxels. `ww_level_body` gives
 // those that suit a level, such as a human in metres on a mesh.
@@ -1396,10 +1934,13 @@ typedef struct {
   bool four_way;
 } WwBody;
 
-// What a world is baked from, or a pack that has been baked. Builders copy it as it is then.
+// A wait that doubles with each failure. With 0 to 0 it is Wayworld's.
 typedef struct {
-  uint64_t handle;
-} WwLevel;
+  // The first, in ticks or updates.
+  uint32_t first;
+  // The longest.
+  uint32_t longest;
+} WwBackOff;
 
 // How a world is baked, loaded and run. A number that is -1 by default leaves the choice to
 // Wayworld. One that is out of range is taken as the nearest in range, or refused by the build.
@@ -1459,28 +2000,132 @@ typedef struct {
   int32_t tables_ahead;
   // How agents move. By default those that are wider than a cell steer.
   WwMovement movement;
+  // The loads that a loader thread takes at a time.
+  int32_t batch_size;
+  // The most regions that are being loaded at once.
+  int32_t loads_in_flight;
+  // How often the load of a region is tried before it is given up for a while.
+  int32_t load_attempts;
+  // Regions within this many world units of a player are loaded.
+  int32_t player_radius;
+  // The same up and down, for every watcher and agent.
+  int32_t height_radius;
+  // A region stays while it is within a radius plus this many world units.
+  int32_t keep_margin;
+  // How many regions are loaded ahead on an agent's route.
+  int32_t look_ahead_regions;
+  // The work that a quiet tick does on the landmarks that speed searches up.
+  int32_t landmark_budget;
+  // The memory that outlines of unloaded regions may take, for trips.
+  int32_t outline_budget_bytes;
+  // How many chunks past a camera's radius stay in memory.
+  int32_t unload_buffer;
+  // How many chunks around a camera's own are loaded, seen or not.
+  int32_t near_shell;
+  // After this long, an unanswered request for a chunk has failed.
+  int32_t chunk_timeout_ticks;
+  // The wait before a failed load is tried again.
+  WwBackOff load_back_off;
+  // The wait before a load that was given up is asked for again.
+  WwBackOff give_up_back_off;
+  // The wait before a failed request for a chunk is made again.
+  WwBackOff chunk_back_off;
+  // How the index of occupants is kept. By default that suits the role.
+  WwStrategy strategy;
+  // The height of the slices that a level is baked in, in world units, or 0 for 64 cells.
+  double chunk_height;
+  // If not 0, it stands for the random number that is all that differs between the saves of
+  // equal runs in equal processes.
+  uint32_t mark;
+  // Whether the game has its own combat: nobody attacks by itself, cooldowns stand still and
+  // vitals don't recover.
+  bool own_combat;
+  // Whether the game answers `ww_world_take_chunk_orders`, as from its own server. Navigation
+  // and props still read the level.
+  bool served_chunks;
+  // Whether the game's own job system loads regions, by `ww_world_take_ticket`. There are then no
+  // loader threads. WebAssembly ignores it.
+  bool host_loads;
 } WwWorldSettings;
 
-// Sets worlds up. It can build any number.
-typedef struct {
-  uint64_t handle;
-} WwBuilder;
-
-// Collections of assets, and the layers that scatter them.
-typedef struct {
-  uint64_t handle;
-} WwRecipe;
-
-// A heightmap's scale and sea.
+// The extent and scale of a level that the game generates or stores itself.
 typedef struct {
   uint32_t size;
-  // Whether all ground below `sea_level` is covered with water.
-  bool has_sea;
+  // Its least voxel column.
+  int32_t x;
+  // Its least row.
+  int32_t z;
+  // In voxels. With 0 by 0, the default, it is endless.
+  uint32_t width;
   // In voxels.
-  double sea_level;
+  uint32_t depth;
+  // The lowest floor of an endless level, in height steps: 0 by default.
+  int32_t min_floor;
+  // The highest: 255 by default.
+  int32_t max_floor;
+  // The height steps in a voxel, up to 256 for smooth slopes: 1 by default.
+  uint16_t steps_per_voxel;
+  // Whether each column is a tile: one node on either lattice.
+  bool tiled;
+  // Whether its tops are flat however fine its steps are, as in Minecraft.
+  bool blocky;
   // The world units in a voxel: 1 by default.
   double voxel_size;
-} WwHeightmapSettings;
+} WwTerrainSettings;
+
+// A vertical run of one material in one of a patch's 16 by 16 voxel columns. Heights are in steps.
+typedef struct {
+  // The lowest step that it fills.
+  int32_t bottom;
+  // The first step above it, which is the floor of whoever stands on it.
+  int32_t top;
+  // What it is made of.
+  uint16_t material;
+  // Its column in the patch, from 0 to 15.
+  uint8_t x;
+  // Its row in the patch, from 0 to 15.
+  uint8_t z;
+  // How steep its top is, in degrees.
+  uint8_t slope;
+} WwColumnSpan;
+
+// Writes up to `capacity` spans, in any order, of the patch whose least column is 16 times `x` and
+// `z`, and returns how many it has: it is called again if that is more. Below 0 is a failure.
+// Several threads may call it at once. It must always give the same spans, and not call Wayworld.
+typedef int32_t (*WwReadPatch)(void *context,
+                               int32_t x,
+                               int32_t z,
+                               WwColumnSpan *spans,
+                               uint32_t capacity);
+
+// Says, on any thread, that nothing will use `context` again.
+typedef void (*WwRelease)(void *context);
+
+// A level's materials and kinds of terrain, each numbered from 0.
+typedef struct {
+  uint64_t handle;
+} WwPalette;
+
+// How a level's file is read. Each format reads only its own.
+typedef struct {
+  uint32_t size;
+  // Of a mesh: Y by default.
+  WwUpAxis up;
+  // The world units in a unit of a mesh or a pixel of a heightmap, or 0 for 1.
+  double scale;
+  // How far a heightmap's white is above its black, or 0 for the format's default.
+  double vertical_scale;
+  // The height of black.
+  double base_height;
+  // The height of the water, with `has_sea`.
+  double sea_level;
+  // The heights in a row of a raw heightmap, or 0 for a square.
+  uint32_t raw_width;
+  // Whether a heightmap has water.
+  bool has_sea;
+  // Whether a raw heightmap has the high byte first.
+  bool big_endian;
+} WwImportOptions;
 
 // The grid that triangles are baked on. The defaults suit a human in metres.
 typedef struct {
@@ -1495,10 +2140,32 @@ typedef struct {
   double kerb;
 } WwMeshSettings;
 
-// A level's materials and kinds of terrain, each numbered from 0.
+// A heightmap's scale and sea.
 typedef struct {
-  uint64_t handle;
-} WwPalette;
+  uint32_t size;
+  // Whether all ground below `sea_level` is covered with water.
+  bool has_sea;
+  // In voxels.
+  double sea_level;
+  // The world units in a voxel: 1 by default.
+  double voxel_size;
+} WwHeightmapSettings;
+
+// Dry land that is joined by steps and declared links that lead both ways, with every door open.
+typedef struct {
+  // How many nodes it has.
+  uint64_t nodes;
+  // One of them.
+  WwPlace place;
+} WwIsland;
+
+// A gap that is too narrow for a body by less than half its width, and that cuts off an island.
+typedef struct {
+  // The nodes of the smaller island.
+  uint64_t nodes_cut_off;
+  // Where it is.
+  WwVector position;
+} WwNarrowGap;
 
 // What a voxel is made of. By default it is solid, opaque and plain ground.
 typedef struct {
@@ -1516,38 +2183,6 @@ typedef struct {
   // Whether it is a ladder for bodies that climb those.
   bool climbable;
 } WwMaterial;
-
-// An asset's place in its collection.
-typedef struct {
-  uint32_t size;
-  // How often it is picked, beside the others: 1 by default.
-  uint32_t weight;
-  // The radius within which it blocks routes, or 0 for none.
-  double footprint;
-  // The most that an instance is turned about Y either way, in degrees.
-  double turn;
-  // The least scale of an instance: 1 by default.
-  double min_scale;
-  // The greatest: 1 by default.
-  double max_scale;
-} WwEntry;
-
-// Where a layer puts its instances. Lengths are in world units.
-typedef struct {
-  uint32_t size;
-  // No two are nearer than this: 4 by default.
-  double spacing;
-  // The part of its points that is kept: 1 by default.
-  double density;
-  // The steepest ground, in degrees: 90 by default.
-  double max_slope;
-  // How far around a point the ground must suit it too.
-  double clearance;
-  // How much instances lean with the ground, from 0 to 1.
-  double align;
-  // The size of the patches that it grows in, or 0 for everywhere.
-  double noise;
-} WwScatterLayer;
 
 // Where sight starts, which way it goes and how far.
 typedef struct {
@@ -1578,17 +2213,37 @@ typedef struct {
   WwVector focus;
   // Whether it watches `focus` from afar.
   bool has_focus;
+  // The way that the sun or moon shines, for shadow casters. With all zeros there is no light.
+  WwVector light;
+  // Coarse by default.
+  WwOcclusion occlusion;
 } WwCamera;
 
 // The top of a voxel column, for a map.
 typedef struct {
   // In world units.
   double height;
-  // Air if the column is empty.
+  // Air if the column is empty. The palette has its colour.
   uint16_t material;
 } WwMapColumn;
 
-// The triangles of one chunk of a world at a time. Keep one for each thread that makes meshes.
+// 16 by 16 by 16 voxels, prepared for culling. Making one takes a flood fill, so prefer a worker
+// thread. Whatever takes it keeps a copy.
+typedef struct {
+  uint64_t handle;
+} WwChunk;
+
+// The chunks that a game has in memory. Sight passes where there is none.
+typedef struct {
+  uint64_t handle;
+} WwChunkMap;
+
+// What one camera sees of a chunk map. Keep one for each camera.
+typedef struct {
+  uint64_t handle;
+} WwDrawSet;
+
+// The triangles of one chunk at a time. Keep one for each thread that makes meshes.
 typedef struct {
   uint64_t handle;
 } WwChunkMesh;
@@ -1604,6 +2259,80 @@ typedef struct {
   // How many of those, from the first, are of opaque materials. The rest are glass or water.
   uint32_t opaque_index_count;
 } WwChunkMeshInfo;
+
+// A request, which may be answered late, out of order, twice or never. Each retry is a new one.
+typedef struct {
+  // It tells it from the other requests of its world or streamer.
+  uint64_t serial;
+  // What it asks for.
+  WwSubject subject;
+  // Where that is. Unless it is a chunk, `y` is 0.
+  WwChunkKey chunk;
+} WwChunkRequest;
+
+// The answer to a request. Making one may take a flood fill, so prefer a worker thread. It can be
+// received once, and is then destroyed like any object.
+typedef struct {
+  uint64_t handle;
+} WwChunkReply;
+
+// A request to answer, or one that need not be answered any more.
+typedef struct {
+  // The request.
+  WwChunkRequest request;
+  // Whether it is taken back. Answering it does no harm.
+  bool is_cancelled;
+} WwChunkOrder;
+
+// How a streamer loads. A number that is -1 by default leaves the choice to Wayworld.
+typedef struct {
+  uint32_t size;
+  // How many chunks past a camera's radius stay in memory.
+  int32_t unload_buffer;
+  // How many chunks around a camera's own are loaded, seen or not.
+  int32_t near_shell;
+  // The most unanswered requests for chunks and surface columns.
+  int32_t chunks_in_flight;
+  // The same for map tiles. With 0 there are none.
+  int32_t tiles_in_flight;
+  // After this many updates, an unanswered request has failed.
+  int32_t timeout_updates;
+  // The wait before a failed request is made again.
+  WwBackOff back_off;
+  // The threads on which `ww_streamer_serve` reads the level: 1 by default. WebAssembly has none.
+  uint32_t threads;
+  // Without threads, how many requests that call answers.
+  int32_t budget;
+} WwSightSettings;
+
+// Decides which chunks to load, draw and unload for some cameras, with no world. Each frame, either
+// `ww_streamer_serve` reads its level, or the game calls `ww_streamer_update` and answers its orders.
+typedef struct {
+  uint64_t handle;
+} WwStreamer;
+
+// A claim on the chunks of a box in a streamer. Zero is none.
+typedef struct {
+  uint64_t bits;
+} WwHoldId;
+
+// A streamer's figures as of its last update.
+typedef struct {
+  // Chunks in memory.
+  uint32_t chunks;
+  // Map tiles in memory.
+  uint32_t tiles;
+  // Chunks in all draw sets together.
+  uint32_t drawn;
+  // What cameras want and lack. It is 0 once loading has settled.
+  uint32_t missing;
+  // Requests that are neither answered nor cancelled.
+  uint32_t in_flight;
+  // Requests so far.
+  uint64_t requested;
+  // Those that have failed or timed out.
+  uint64_t failed;
+} WwStreamerInfo;
 
 // A world's scale, and its figures as of the last tick.
 typedef struct {
@@ -1641,6 +2370,16 @@ typedef struct {
   bool is_ready;
   // Agents' searches so far that fell back to the far slower search over every node.
   uint64_t search_fallbacks;
+  // What agents' searches did in the last tick, in the units of `search_budget`.
+  uint64_t search_work;
+  // What the last tick did on loads, in the units of `load_budget`.
+  uint64_t load_work;
+  // The character that the slots show and that commands go to, if any.
+  WwCharacterId controlled;
+  // How many ticks make a second.
+  uint32_t ticks_per_second;
+  // Whether all characters and agents are paused.
+  bool is_paused;
 } WwWorldInfo;
 
 // One thing that had to change or be dropped. Its subject names the id that is set, and the rest
@@ -1667,6 +2406,50 @@ typedef struct {
   // A part.
   WwPartId part;
 } WwAdjustment;
+
+// An end of a link at which no body has a node, so that no route can use the link.
+typedef struct {
+  // The link.
+  WwLinkId link;
+  // The end.
+  WwPlace place;
+} WwDanglingLink;
+
+// How far a replay has come.
+typedef struct {
+  // How this tick went.
+  WwReplayed outcome;
+  // The hash that was recorded for this tick.
+  uint64_t recorded_hash;
+  // How many ticks the whole recording has.
+  uint64_t ticks;
+} WwReplayInfo;
+
+#if !defined(__wasm__)
+// The load of one region, from a world with `host_loads`. Answer it once, on any thread and at any
+// time. Destroying it unanswered counts as a failed attempt.
+typedef struct {
+  uint64_t handle;
+} WwTicket;
+#endif
+
+#if !defined(__wasm__)
+// The seconds that each phase of a tick took.
+typedef struct {
+  // Stamping and carrying out commands.
+  double commands;
+  // Baking edits, taking up regions and repairing tables.
+  double land;
+  // Agents' searches, beside draw sets and props.
+  double search_and_sight;
+  // Moving agents.
+  double movement;
+  // Characters' actions and alerts.
+  double characters;
+  // Publishing slots.
+  double bridge;
+} WwTickTimes;
+#endif
 
 #ifdef __cplusplus
 extern "C" {
@@ -1783,6 +2566,26 @@ WwStatus ww_world_occupants_around(WwWorld world,
                                    size_t item_size,
                                    size_t capacity,
                                    size_t *count);
+
+// Those on a place as of the last tick.
+WwStatus ww_world_occupants_on(WwWorld world,
+                               WwPlace place,
+                               WwOccupant *occupants,
+                               size_t capacity,
+                               size_t *count);
+
+// The same for the node of a point.
+WwStatus ww_world_occupants_at(WwWorld world,
+                               WwVector position,
+                               WwOccupant *occupants,
+                               size_t capacity,
+                               size_t *count);
+
+// How many are on a place as of the last tick.
+WwStatus ww_world_occupant_count(WwWorld world, WwPlace place, uint16_t *occupants);
+
+// Where an occupant is as of the last tick, if it is in the world.
+WwStatus ww_world_place_of(WwWorld world, WwOccupant occupant, WwPlace *place, bool *found);
 
 // An agent as it is now.
 WwStatus ww_world_agent(WwWorld world, WwAgentId agent, WwAgentInfo *info, size_t size);
@@ -1906,6 +2709,28 @@ WwStatus ww_reader_write_delta(WwReader reader, uint64_t confirmed, WwBytes *del
 // Applies a delta to a replica, and says whether it was newer than what was here.
 WwStatus ww_reader_apply(WwReader reader, const uint8_t *delta, size_t delta_count, bool *is_new);
 
+// Whether a slot changed between the last two updates.
+WwStatus ww_reader_has_changed(WwReader reader, uint32_t slot, bool *has_changed);
+
+// Every slot's id, path and type as JSON, to store with each release of the game.
+WwStatus ww_reader_schema(WwReader reader, char *json, size_t capacity, size_t *count);
+
+// Fails unless it has every slot of a stored `ww_reader_schema` unchanged, so that older UIs work.
+WwStatus ww_reader_check_extends(WwReader reader, const char *json);
+
+// A subscription to some paths or namespaces, with blanks between them.
+WwStatus ww_subscription_new(WwReader reader, const char *paths, WwSubscription *subscription);
+
+// Frees it.
+WwStatus ww_subscription_destroy(WwSubscription subscription);
+
+// Those of its slots that have changed since its last poll, as of the reader's last update.
+WwStatus ww_subscription_poll(WwSubscription subscription,
+                              WwChange *changes,
+                              size_t item_size,
+                              size_t capacity,
+                              size_t *count);
+
 // Writes a slot of the game's own, to be published by the next tick.
 WwStatus ww_world_set_slot(WwWorld world, uint32_t slot, WwValue value);
 
@@ -1924,6 +2749,12 @@ WwStatus ww_world_character(WwWorld world,
                             WwCharacterId character,
                             WwCharacterInfo *info,
                             size_t size);
+
+// Every character, in the order in which they act.
+WwStatus ww_world_characters(WwWorld world,
+                             WwCharacterId *characters,
+                             size_t capacity,
+                             size_t *count);
 
 // Gives a `WwCharacterSettings` of `size` bytes its defaults.
 void ww_character_settings_init(WwCharacterSettings *defaults, size_t size);
@@ -1964,11 +2795,568 @@ WwStatus ww_world_note_action(WwWorld world, WwCharacterId character);
 // Optional: `character`.
 WwStatus ww_world_set_controlled(WwWorld world, WwCharacterId character);
 
+// Sets who is shown, if anyone, in a block from `ww_builder_add_character_slots`. No save holds it.
+// Optional: `character`.
+WwStatus ww_world_show_character(WwWorld world, const char *prefix, WwCharacterId character);
+
 // Pauses or resumes all characters and agents.
 WwStatus ww_world_set_paused(WwWorld world, bool is_paused);
 
 // Replaces the settings of all characters.
 WwStatus ww_world_set_character_settings(WwWorld world, const WwCharacterSettings *settings);
+
+// An empty collection. Its type is `mesh` unless `type_name` is `actor`, `data` or one from
+// `ww_recipe_register_type`.
+// Optional: `type_name`.
+WwStatus ww_collection_new(const char *name, const char *type_name, WwCollection *collection);
+
+// A collection from a table, as a JSON list of objects. Each has an `asset`, and may have a
+// `weight`, a `category`, `tags` with commas between them, and properties.
+WwStatus ww_collection_from_rows(const char *name, const char *json, WwCollection *collection);
+
+// Frees it. Recipes keep their own copies.
+WwStatus ww_collection_destroy(WwCollection collection);
+
+// Gives it a tag.
+WwStatus ww_collection_add_tag(WwCollection collection, const char *tag);
+
+// Declares properties with their defaults, as a JSON object. A default also gives the type, so
+// write `1.0` for one that may have a fraction.
+WwStatus ww_collection_set_properties(WwCollection collection, const char *json);
+
+// Sets the variations of entries that have none, or with `overrule` of all.
+// Optional: `overrule`.
+WwStatus ww_collection_set_variations(WwCollection collection,
+                                      const WwVariations *variations,
+                                      bool overrule);
+
+// Sets a descriptor, as a JSON object, for entries that have none. With `overrule` both of its
+// descriptors hold for all.
+// Optional: `overrule`.
+WwStatus ww_collection_set_descriptor(WwCollection collection,
+                                      WwDescriptorKind kind,
+                                      const char *json,
+                                      bool overrule);
+
+// Adds an asset, by the path that the game loads it from, and gives the entry's number.
+// Optional: `entry`.
+WwStatus ww_collection_add_asset(WwCollection collection,
+                                 const char *asset,
+                                 const WwEntry *entry,
+                                 uint32_t *index);
+
+// The same for another collection, by its name.
+// Optional: `entry`.
+WwStatus ww_collection_add_subcollection(WwCollection collection,
+                                         const char *name,
+                                         const WwEntry *entry,
+                                         uint32_t *index);
+
+// The same for a gap, which gives a point nothing.
+// Optional: `entry`.
+WwStatus ww_collection_add_gap(WwCollection collection, const WwEntry *entry, uint32_t *index);
+
+// Names an entry, which stable picks go by. The default is its asset or collection.
+WwStatus ww_collection_set_entry_name(WwCollection collection, uint32_t entry, const char *name);
+
+// Puts an entry in a category.
+WwStatus ww_collection_set_entry_category(WwCollection collection,
+                                          uint32_t entry,
+                                          const char *category);
+
+// Gives an entry a tag.
+WwStatus ww_collection_add_entry_tag(WwCollection collection, uint32_t entry, const char *tag);
+
+// Overrides some of the collection's properties for an entry, as a JSON object.
+WwStatus ww_collection_set_entry_properties(WwCollection collection,
+                                            uint32_t entry,
+                                            const char *json);
+
+// Gives an entry its own variations.
+WwStatus ww_collection_set_entry_variations(WwCollection collection,
+                                            uint32_t entry,
+                                            const WwVariations *variations);
+
+// Gives an entry its own descriptor, as a JSON object.
+WwStatus ww_collection_set_entry_descriptor(WwCollection collection,
+                                            uint32_t entry,
+                                            WwDescriptorKind kind,
+                                            const char *json);
+
+// Sets the bounds of an entry's asset, for fitting and culling. With `blocks` they close routes too.
+// Optional: `blocks`.
+WwStatus ww_collection_set_entry_bounds(WwCollection collection,
+                                        uint32_t entry,
+                                        WwBounds bounds,
+                                        bool blocks);
+
+// Has an entry close routes within a radius of a line, as a fence does. Heights are not read.
+WwStatus ww_collection_set_entry_footprint(WwCollection collection,
+                                           uint32_t entry,
+                                           WwVector from,
+                                           WwVector to,
+                                           double radius);
+
+// Makes an entry a module that rules lay by its `symbol`. A `flexible` one stretches to fill the
+// room that is left. Its `color`, as 0xRRGGBB, is for tools.
+// Optional: `flexible`, `measure`, `color`.
+WwStatus ww_collection_set_entry_module(WwCollection collection,
+                                        uint32_t entry,
+                                        const char *symbol,
+                                        double length,
+                                        bool flexible,
+                                        WwModuleSize measure,
+                                        uint32_t color);
+
+// Adds a socket to an entry: a named point of its asset that other things attach to.
+// Optional: `rotation`, `scale`, `tag`.
+WwStatus ww_collection_add_socket(WwCollection collection,
+                                  uint32_t entry,
+                                  const char *name,
+                                  WwVector position,
+                                  WwRotation rotation,
+                                  WwVector scale,
+                                  const char *tag);
+
+// Adds a variant to an entry, and gives its number: a set of materials, or a data asset's point.
+WwStatus ww_collection_add_variant(WwCollection collection,
+                                   uint32_t entry,
+                                   uint32_t weight,
+                                   uint32_t *variant);
+
+// Has a variant override the material of one of its mesh's slots.
+WwStatus ww_collection_set_variant_material(WwCollection collection,
+                                            uint32_t entry,
+                                            uint32_t variant,
+                                            uint32_t slot,
+                                            const char *material);
+
+// Gives a `WwEntry` of `size` bytes its defaults.
+void ww_entry_init(WwEntry *defaults, size_t size);
+
+// Gives a `WwVariations` of `size` bytes its defaults.
+void ww_variations_init(WwVariations *defaults, size_t size);
+
+// Gives a `WwScatterLayer` of `size` bytes its defaults.
+void ww_scatter_layer_init(WwScatterLayer *defaults, size_t size);
+
+// Gives a `WwMask` of `size` bytes its defaults.
+void ww_mask_init(WwMask *defaults, size_t size);
+
+// Adds a layer that scatters a collection on one material or kind of terrain, or else on all dry
+// walkable ground.
+// Optional: `layer`, `material`.
+WwStatus ww_recipe_add_layer(WwRecipe recipe,
+                             const char *name,
+                             const char *collection,
+                             const WwScatterLayer *layer,
+                             const char *material);
+
+// Adds a layer that lays modules by a rule along lines, whose heights are not read. `lengths` says
+// how many of the points each line has, and without it they are one line.
+// Optional: `lengths`, `layer`, `material`.
+WwStatus ww_recipe_add_line_layer(WwRecipe recipe,
+                                  const char *name,
+                                  const char *collection,
+                                  const char *rule,
+                                  const WwVector *points,
+                                  size_t points_count,
+                                  const uint32_t *lengths,
+                                  size_t lengths_count,
+                                  const WwScatterLayer *layer,
+                                  const char *material);
+
+// Adds a layer that lays modules by a rule just inside the straight edges of a material.
+// Optional: `layer`.
+WwStatus ww_recipe_add_border_layer(WwRecipe recipe,
+                                    const char *name,
+                                    const char *collection,
+                                    const char *rule,
+                                    const char *material,
+                                    const WwScatterLayer *layer);
+
+// Adds a layer that puts a pick on the sockets of the instances of an earlier one. `sockets` are
+// names or tags between commas, where "hook*" is all that start so. Without them it takes every socket.
+// Optional: `sockets`, `layer`.
+WwStatus ww_recipe_add_socket_layer(WwRecipe recipe,
+                                    const char *name,
+                                    const char *collection,
+                                    const char *parent,
+                                    const char *sockets,
+                                    const WwScatterLayer *layer);
+
+// Allows a layer one more material or kind of terrain.
+WwStatus ww_recipe_add_material(WwRecipe recipe, const char *layer, const char *material);
+
+// Has a layer keep each point with the chance that a mask gives. A point must pass all its masks.
+// Optional: `pixels`.
+WwStatus ww_recipe_add_mask(WwRecipe recipe,
+                            const char *layer,
+                            const WwMask *mask,
+                            const uint8_t *pixels,
+                            size_t pixels_count);
+
+// Has a layer leave an area bare: the circle of a `radius` round one point, the rectangle between
+// two, or the polygon of more.
+// Optional: `radius`.
+WwStatus ww_recipe_exclude(WwRecipe recipe,
+                           const char *layer,
+                           const WwVector *points,
+                           size_t points_count,
+                           double radius);
+
+// Has a layer stay this far from the points of an earlier one.
+WwStatus ww_recipe_keep_from(WwRecipe recipe,
+                             const char *layer,
+                             const char *other,
+                             double distance);
+
+// Has a layer pick within a category.
+WwStatus ww_recipe_set_category(WwRecipe recipe, const char *layer, const char *category);
+
+// Has a layer fit each asset to a box around its point.
+WwStatus ww_recipe_set_fit(WwRecipe recipe, const char *layer, const WwFit *fit);
+
+// Sets how a layer picks entries, or with `of_variants` their variants. An index is measured from
+// the `source`, and without a range of its own it is spread over the source's usual one.
+// Optional: `of_variants`, `source`, `mask`, `pixels`.
+WwStatus ww_recipe_set_picking(WwRecipe recipe,
+                               const char *layer,
+                               const WwPicking *picking,
+                               bool of_variants,
+                               WwIndexSource source,
+                               const WwMask *mask,
+                               const uint8_t *pixels,
+                               size_t pixels_count);
+
+// The pick of a collection's entry, by its position from 0 and whatever its weight.
+WwStatus ww_recipe_pick(WwRecipe recipe, const char *collection, uint32_t entry, uint64_t *pick);
+
+// The same with one of the entry's variants.
+WwStatus ww_recipe_variant_pick(WwRecipe recipe,
+                                const char *collection,
+                                uint32_t entry,
+                                uint32_t variant,
+                                uint64_t *pick);
+
+// A pick's entry, variant, weight and bounds.
+WwStatus ww_recipe_pick_info(WwRecipe recipe, uint64_t pick, WwPickInfo *info, size_t size);
+
+// The path of a pick's asset.
+WwStatus ww_recipe_pick_asset(WwRecipe recipe,
+                              uint64_t pick,
+                              char *asset,
+                              size_t capacity,
+                              size_t *count);
+
+// The name of a pick's entry.
+WwStatus ww_recipe_pick_name(WwRecipe recipe,
+                             uint64_t pick,
+                             char *name,
+                             size_t capacity,
+                             size_t *count);
+
+// The collection that holds a pick's entry.
+WwStatus ww_recipe_pick_host(WwRecipe recipe,
+                             uint64_t pick,
+                             char *name,
+                             size_t capacity,
+                             size_t *count);
+
+// A pick's type, such as `mesh`.
+WwStatus ww_recipe_pick_type(WwRecipe recipe,
+                             uint64_t pick,
+                             char *name,
+                             size_t capacity,
+                             size_t *count);
+
+// Whether a pick is of a type, or of one under that.
+WwStatus ww_recipe_pick_is_a(WwRecipe recipe, uint64_t pick, const char *type_name, bool *is_one);
+
+// A pick's properties, as a JSON object.
+WwStatus ww_recipe_pick_properties(WwRecipe recipe,
+                                   uint64_t pick,
+                                   char *json,
+                                   size_t capacity,
+                                   size_t *count);
+
+// One of a pick's descriptors, as a JSON object, which is empty if it has none.
+// Optional: `kind`.
+WwStatus ww_recipe_pick_descriptor(WwRecipe recipe,
+                                   uint64_t pick,
+                                   WwDescriptorKind kind,
+                                   char *json,
+                                   size_t capacity,
+                                   size_t *count);
+
+// The materials that a pick's variant overrides.
+WwStatus ww_recipe_pick_materials(WwRecipe recipe,
+                                  uint64_t pick,
+                                  char *texts,
+                                  size_t capacity,
+                                  size_t *count);
+
+// Their slots, in the same order.
+WwStatus ww_recipe_pick_material_slots(WwRecipe recipe,
+                                       uint64_t pick,
+                                       uint32_t *slots,
+                                       size_t capacity,
+                                       size_t *count);
+
+// The sockets of an instance of a pick, which has this id and transform.
+// Optional: `rotation`, `scale`.
+WwStatus ww_recipe_pick_sockets(WwRecipe recipe,
+                                uint64_t pick,
+                                uint64_t id,
+                                WwVector position,
+                                WwRotation rotation,
+                                WwVector scale,
+                                WwSocketPoint *sockets,
+                                size_t item_size,
+                                size_t capacity,
+                                size_t *count);
+
+// Their names, in the same order.
+WwStatus ww_recipe_pick_socket_names(WwRecipe recipe,
+                                     uint64_t pick,
+                                     char *texts,
+                                     size_t capacity,
+                                     size_t *count);
+
+// Their tags, in the same order. One that has none has an empty text.
+WwStatus ww_recipe_pick_socket_tags(WwRecipe recipe,
+                                    uint64_t pick,
+                                    char *texts,
+                                    size_t capacity,
+                                    size_t *count);
+
+// The positions in a list of picks, sorted so that equal picks are together for instanced drawing.
+// Gaps are left out.
+WwStatus ww_recipe_partition(WwRecipe recipe,
+                             const uint64_t *picks,
+                             size_t picks_count,
+                             uint32_t *positions,
+                             size_t capacity,
+                             size_t *count);
+
+// A picker for one of a recipe's collections. `entries` and `variants` say how each is chosen.
+// Optional: `seed`, `entries`, `variants`, `on_unknown`.
+WwStatus ww_picker_new(WwRecipe recipe,
+                       const char *collection,
+                       uint64_t seed,
+                       const WwPicking *entries,
+                       const WwPicking *variants,
+                       WwOnUnknown on_unknown,
+                       WwPicker *picker);
+
+// Frees it.
+WwStatus ww_picker_destroy(WwPicker picker);
+
+// An id for a point that has a name.
+WwStatus ww_picker_point_id(const char *name, uint64_t *id);
+
+// A point's pick, unless it gets a gap. It may be held to a `category`, or pick from another `collection`.
+// Optional: `category`, `collection`.
+WwStatus ww_picker_pick(WwPicker picker,
+                        WwPickPoint point,
+                        const char *category,
+                        const char *collection,
+                        uint64_t *pick,
+                        bool *found);
+
+// The pick of each id, with 0 for a gap. It is the fastest way.
+WwStatus ww_picker_pick_ids(WwPicker picker,
+                            const uint64_t *ids,
+                            size_t ids_count,
+                            uint64_t *picks,
+                            size_t capacity,
+                            size_t *count);
+
+// The pick of each point, with 0 for a gap.
+// Optional: `category`, `collection`.
+WwStatus ww_picker_pick_all(WwPicker picker,
+                            const WwPickPoint *points,
+                            size_t points_count,
+                            const char *category,
+                            const char *collection,
+                            uint64_t *picks,
+                            size_t capacity,
+                            size_t *count);
+
+// A point's pick with its weights, unless it gets a gap.
+// Optional: `category`, `collection`.
+WwStatus ww_picker_trace(WwPicker picker,
+                         WwPickPoint point,
+                         const char *category,
+                         const char *collection,
+                         WwPickTrace *trace,
+                         size_t size,
+                         bool *found);
+
+// The tags of a point's pick, from the sum of some `sources`, or from all with 0.
+// Optional: `sources`, `category`, `collection`.
+WwStatus ww_picker_tags(WwPicker picker,
+                        WwPickPoint point,
+                        uint32_t sources,
+                        const char *category,
+                        const char *collection,
+                        char *texts,
+                        size_t capacity,
+                        size_t *count);
+
+// Where a point's pick goes: the point's own transform, then the entry's random variations, and
+// within those the `fit` if there is one.
+// Optional: `rotation`, `scale`, `fit`.
+WwStatus ww_picker_place(WwPicker picker,
+                         uint64_t pick,
+                         uint64_t id,
+                         WwVector position,
+                         WwRotation rotation,
+                         WwVector scale,
+                         const WwFit *fit,
+                         WwTransform *transform);
+
+// Gives a `WwPicking` of `size` bytes its defaults.
+void ww_picking_init(WwPicking *defaults, size_t size);
+
+// Gives a `WwFit` of `size` bytes its defaults.
+void ww_fit_init(WwFit *defaults, size_t size);
+
+// An empty recipe, for `ww_recipe_add_collections` or `ww_recipe_add_entry`, and layers.
+WwStatus ww_recipe_new(WwRecipe *recipe);
+
+// Forests, bushes, rocks and fences for the generated level.
+WwStatus ww_recipe_countryside(WwRecipe *recipe);
+
+#if !defined(__wasm__)
+// Reads a TOML or CSV file of collections and layers. It may use the types of the recipe `types`.
+// Optional: `types`.
+WwStatus ww_recipe_open(const char *path, WwRecipe types, WwRecipe *recipe);
+#endif
+
+#if !defined(__wasm__)
+// Reads the text of a TOML file of collections and layers. Files that it names are looked for
+// beside `path`.
+WwStatus ww_recipe_parse_toml(const char *toml, const char *path, WwRecipe *recipe);
+#endif
+
+// Reads what `ww_recipe_to_json` gave, in any of the languages.
+WwStatus ww_recipe_from_json(const char *json, WwRecipe *recipe);
+
+// Frees it. Builders, pickers and scatters keep their own copies.
+WwStatus ww_recipe_destroy(WwRecipe recipe);
+
+// All of it, with nothing left in other files.
+WwStatus ww_recipe_to_json(WwRecipe recipe, char *json, size_t capacity, size_t *count);
+
+// A hash of all that it holds.
+WwStatus ww_recipe_content_hash(WwRecipe recipe, uint64_t *hash);
+
+// What looked wrong in its file or its collections.
+WwStatus ww_recipe_warnings(WwRecipe recipe, char *texts, size_t capacity, size_t *count);
+
+// Adds a type of collection under another, such as `mesh` or `base`. Its `label` is for people.
+WwStatus ww_recipe_register_type(WwRecipe recipe,
+                                 const char *name,
+                                 const char *label,
+                                 const char *parent);
+
+// Adds collections, which may name each other, in place of any with their names. It checks the
+// whole library again, so add many at once.
+WwStatus ww_recipe_add_collections(WwRecipe recipe,
+                                   const WwCollection *collections,
+                                   size_t collections_count);
+
+// Adds an asset to a collection, which is made if it is new.
+// Optional: `entry`.
+WwStatus ww_recipe_add_entry(WwRecipe recipe,
+                             const char *collection,
+                             const char *asset,
+                             const WwEntry *entry);
+
+// The names of its collections.
+WwStatus ww_recipe_collections(WwRecipe recipe, char *texts, size_t capacity, size_t *count);
+
+// A collection with no subcollections, whose assets keep their odds and all that they carry.
+WwStatus ww_recipe_flatten(WwRecipe recipe, const char *collection, WwCollection *flat);
+
+// How many assets that would have.
+WwStatus ww_recipe_asset_count(WwRecipe recipe, const char *collection, uint64_t *assets);
+
+// Whether a collection or one of its subcollections lists an asset.
+WwStatus ww_recipe_contains(WwRecipe recipe,
+                            const char *collection,
+                            const char *asset,
+                            bool *is_listed);
+
+// The assets and materials for the game to load: a collection's own, and with `recursive` those of
+// its subcollections.
+WwStatus ww_recipe_asset_paths(WwRecipe recipe,
+                               const char *collection,
+                               bool recursive,
+                               char *texts,
+                               size_t capacity,
+                               size_t *count);
+
+// Every tag in a collection and its subcollections.
+WwStatus ww_recipe_all_tags(WwRecipe recipe,
+                            const char *collection,
+                            char *texts,
+                            size_t capacity,
+                            size_t *count);
+
+// What to save beside picks, as JSON, so that `ww_recipe_unpack` can check them.
+WwStatus ww_recipe_collection_map(WwRecipe recipe, char *json, size_t capacity, size_t *count);
+
+// Its own picks for those that were saved with a collection map, in any language. It fails with
+// `WW_STATUS_STALE` if their collection now has other entries or variants. Weights may change.
+WwStatus ww_recipe_unpack(WwRecipe recipe,
+                          const char *json,
+                          const uint64_t *saved,
+                          size_t saved_count,
+                          uint64_t *picks,
+                          size_t capacity,
+                          size_t *count);
+
+// A collection's modules.
+WwStatus ww_recipe_modules(WwRecipe recipe,
+                           const char *collection,
+                           WwModule *modules,
+                           size_t item_size,
+                           size_t capacity,
+                           size_t *count);
+
+// Their symbols, in the same order.
+WwStatus ww_recipe_module_symbols(WwRecipe recipe,
+                                  const char *collection,
+                                  char *texts,
+                                  size_t capacity,
+                                  size_t *count);
+
+// Lays a collection's modules along a length by a rule, such as "Post,[Rail,Post]+".
+// Optional: `seed`.
+WwStatus ww_recipe_fill(WwRecipe recipe,
+                        const char *collection,
+                        const char *rule,
+                        double length,
+                        uint64_t seed,
+                        WwPiece *pieces,
+                        size_t item_size,
+                        size_t capacity,
+                        size_t *count);
+
+// The same along each segment of a line.
+// Optional: `seed`.
+WwStatus ww_recipe_fill_polyline(WwRecipe recipe,
+                                 const char *collection,
+                                 const char *rule,
+                                 const WwVector *points,
+                                 size_t points_count,
+                                 uint64_t seed,
+                                 WwPiece *pieces,
+                                 size_t item_size,
+                                 size_t capacity,
+                                 size_t *count);
 
 // What happened in the last tick and in the calls before it, in order.
 WwStatus ww_world_events(WwWorld world,
@@ -2182,6 +3570,31 @@ WwStatus ww_world_prop(WwWorld world,
                        size_t size,
                        bool *found);
 
+// A prop, whether or not its chunk is in memory, unless it is not in the world. It reads the level.
+WwStatus ww_world_find_prop(WwWorld world,
+                            WwInstanceId id,
+                            WwInstance *instance,
+                            size_t size,
+                            bool *found);
+
+// The props of all chunks that are in memory.
+WwStatus ww_world_props(WwWorld world,
+                        WwInstance *instances,
+                        size_t item_size,
+                        size_t capacity,
+                        size_t *count);
+
+// The props whose bounds a camera may see, though their chunks may be hidden.
+WwStatus ww_world_visible_props(WwWorld world,
+                                WwWatcherId watcher,
+                                WwInstance *instances,
+                                size_t item_size,
+                                size_t capacity,
+                                size_t *count);
+
+// The box around a prop in world units, if it is in memory and its asset has bounds.
+WwStatus ww_world_prop_bounds(WwWorld world, WwInstanceId id, WwBounds *bounds, bool *found);
+
 // Adds a prop for good.
 WwStatus ww_world_add_prop(WwWorld world, uint64_t pick, WwTransform transform, WwInstanceId *id);
 
@@ -2194,7 +3607,7 @@ WwStatus ww_batches_new(WwWorld world, WwBatches *batches);
 // Frees them.
 WwStatus ww_batches_destroy(WwBatches batches);
 
-// Fills them with the props of some chunks, such as a draw set, and lists the batches.
+// Fills them with the props of some chunks, and lists the batches.
 WwStatus ww_batches_fill(WwBatches batches,
                          const WwChunkKey *chunks,
                          size_t chunks_count,
@@ -2202,6 +3615,15 @@ WwStatus ww_batches_fill(WwBatches batches,
                          size_t item_size,
                          size_t capacity,
                          size_t *count);
+
+// The same with the props whose bounds a camera may see. Draw these: a tree can show over the hill
+// that hides its chunk.
+WwStatus ww_batches_fill_visible(WwBatches batches,
+                                 WwWatcherId watcher,
+                                 WwBatch *list,
+                                 size_t item_size,
+                                 size_t capacity,
+                                 size_t *count);
 
 // The instances of all the batches.
 WwStatus ww_batches_instances(WwBatches batches,
@@ -2217,6 +3639,9 @@ WwStatus ww_batches_matrices(WwBatches batches,
                              float *matrices,
                              size_t capacity,
                              size_t *count);
+
+// A copy of the recipe that its props grow from, which says all that their picks carry.
+WwStatus ww_world_recipe(WwWorld world, WwRecipe *recipe);
 
 // The pick of a collection's entry, by its position from 0.
 WwStatus ww_world_pick(WwWorld world, const char *collection, uint32_t entry, uint64_t *pick);
@@ -2241,6 +3666,86 @@ WwStatus ww_world_pick_properties(WwWorld world,
                                   size_t capacity,
                                   size_t *count);
 
+// Fits a recipe to a level as it is now. For a tile map, give the `lattice` and the `cell` that it
+// is baked with.
+// Optional: `lattice`, `cell`.
+WwStatus ww_scatter_new(WwRecipe recipe,
+                        WwLevel level,
+                        uint64_t seed,
+                        WwLattice lattice,
+                        double cell,
+                        WwScatter *scatter);
+
+// Frees it.
+WwStatus ww_scatter_destroy(WwScatter scatter);
+
+// Places the instances of `width` by `depth` voxel columns from `x` and `z`, on this thread, and
+// says how many there are. `ww_scatter_instances` has them.
+WwStatus ww_scatter_place(WwScatter scatter,
+                          int32_t x,
+                          int32_t z,
+                          uint32_t width,
+                          uint32_t depth,
+                          uint32_t *placed);
+
+// The instances of the last area, in order of pick: each run of one pick is a batch to draw.
+WwStatus ww_scatter_instances(WwScatter scatter,
+                              WwInstance *instances,
+                              size_t item_size,
+                              size_t capacity,
+                              size_t *count);
+
+// The instance with an id, if there is one.
+WwStatus ww_scatter_find(WwScatter scatter,
+                         WwInstanceId id,
+                         WwInstance *instance,
+                         size_t size,
+                         bool *found);
+
+// An instance's tags, from every source.
+WwStatus ww_scatter_tags(WwScatter scatter,
+                         WwInstanceId id,
+                         char *texts,
+                         size_t capacity,
+                         size_t *count);
+
+// The instance on whose socket another is, if any.
+WwStatus ww_scatter_parent_of(WwScatter scatter,
+                              WwInstanceId id,
+                              WwInstanceId *parent,
+                              bool *found);
+
+// The name of an instance's layer, or an empty text.
+WwStatus ww_scatter_layer_of(WwScatter scatter,
+                             WwInstanceId id,
+                             char *name,
+                             size_t capacity,
+                             size_t *count);
+
+// Points at height 0 in a rectangle, no two nearer than `spacing`. Rectangles meet without a seam.
+WwStatus ww_scatter_blue_noise(uint64_t seed,
+                               double spacing,
+                               WwVector min,
+                               WwVector max,
+                               WwVector *points,
+                               size_t capacity,
+                               size_t *count);
+
+// Looks for many routes at once on the world's threads, whatever it has pinned. `ww_search_batch`
+// has the results.
+WwStatus ww_search_find_routes(WwSearch search, const WwQuery *queries, size_t queries_count);
+
+// The result of each query of the last batch, in order.
+WwStatus ww_search_batch(WwSearch search,
+                         WwRouteInfo *routes,
+                         size_t item_size,
+                         size_t capacity,
+                         size_t *count);
+
+// Makes one of the batch its last route, for `ww_search_places`, `ww_search_waypoints` and the rest.
+WwStatus ww_search_select(WwSearch search,
+                          uint32_t index);
+
 // Walks a list of places, as a server does with a client's route.
 // Optional: `walker`.
 WwStatus ww_world_check_route(WwWorld world,
@@ -2249,6 +3754,43 @@ WwStatus ww_world_check_route(WwWorld world,
                               WwWalker walker,
                               WwCheck *check,
                               size_t size);
+
+// One with no parts.
+WwStatus ww_danger_new(WwDanger *danger);
+
+// Frees it.
+WwStatus ww_danger_destroy(WwDanger danger);
+
+// Takes all of its parts away.
+WwStatus ww_danger_clear(WwDanger danger);
+
+// Adds a cost on the floors within a radius of a point.
+WwStatus ww_danger_add_sphere(WwDanger danger, WwVector center, double radius, double cost);
+
+// Adds a cost on the floors between two corners.
+WwStatus ww_danger_add_box(WwDanger danger, WwVector corner, WwVector other, double cost);
+
+// Adds a map of squares of this `side`, which holds at every height. `origin` has its least X and
+// Z, and `costs` come in rows of `width` along X.
+WwStatus ww_danger_add_map(WwDanger danger,
+                           WwVector origin,
+                           double side,
+                           uint32_t width,
+                           const float *costs,
+                           size_t costs_count);
+
+// Looks for the route whose cost plus danger is least, to a goal of any kind that is given as points.
+// Optional: `kind`, `range`, `walker`.
+WwStatus ww_search_find_route_avoiding(WwSearch search,
+                                       WwVector from,
+                                       const WwVector *points,
+                                       size_t points_count,
+                                       WwDanger danger,
+                                       WwGoalKind kind,
+                                       double range,
+                                       WwWalker walker,
+                                       WwRouteInfo *info,
+                                       size_t size);
 
 // Every node that can be reached for at most `cost` cells, cheapest first.
 // Optional: `walker`.
@@ -2375,6 +3917,56 @@ WwStatus ww_world_cast_ray_between(WwWorld world,
                                    WwRay *ray,
                                    size_t size);
 
+// Where a body stands on a node, which near a wall may be off its centre.
+// Optional: `walker`.
+WwStatus ww_world_stance(WwWorld world, WwPlace place, WwWalker walker, WwVector *position);
+
+// The loaded nodes in a box of up to 512 columns a side.
+// Optional: `walker`.
+WwStatus ww_world_inspect_nodes(WwWorld world,
+                                WwVolume places,
+                                WwWalker walker,
+                                WwInspectedNode *nodes,
+                                size_t item_size,
+                                size_t capacity,
+                                size_t *count);
+
+// The jumps and ladders that the bake has found, and that start in such a box.
+// Optional: `walker`.
+WwStatus ww_world_inspect_baked_links(WwWorld world,
+                                      WwVolume places,
+                                      WwWalker walker,
+                                      WwLink *links,
+                                      size_t item_size,
+                                      size_t capacity,
+                                      size_t *count);
+
+// Every node of a loaded region.
+// Optional: `body`.
+WwStatus ww_world_nodes(WwWorld world,
+                        WwRegionKey region,
+                        uint8_t body,
+                        WwPlace *places,
+                        size_t capacity,
+                        size_t *count);
+
+// The kind of terrain of a loaded node, if there is one on the place.
+// Optional: `body`.
+WwStatus ww_world_terrain_kind(WwWorld world,
+                               WwPlace place,
+                               uint8_t body,
+                               uint8_t *kind,
+                               bool *found);
+
+// Where a loaded node's exit leads, if it has one on that `side`, numbered from +X towards +Z.
+// Optional: `body`.
+WwStatus ww_world_neighbor(WwWorld world,
+                           WwPlace place,
+                           int32_t side,
+                           uint8_t body,
+                           WwPlace *neighbor,
+                           bool *found);
+
 // Looks for a path of straight legs between two points. It starts and ends on them, or on the
 // nearest where the body fits.
 // Optional: `walker`.
@@ -2384,6 +3976,19 @@ WwStatus ww_search_find_path(WwSearch search,
                              WwWalker walker,
                              WwPathInfo *info,
                              size_t size);
+
+// The same to a goal of any kind that is given as points.
+// Optional: `kind`, `range`, `walker`, `exact`.
+WwStatus ww_search_find_path_to_points(WwSearch search,
+                                       WwVector from,
+                                       const WwVector *points,
+                                       size_t points_count,
+                                       WwGoalKind kind,
+                                       double range,
+                                       WwWalker walker,
+                                       bool exact,
+                                       WwPathInfo *info,
+                                       size_t size);
 
 // The corners of the last path, from the start to the goal.
 WwStatus ww_search_corners(WwSearch search, WwVector *points, size_t capacity, size_t *count);
@@ -2409,9 +4014,110 @@ WwStatus ww_world_add_profile(WwWorld world,
                               size_t costs_count,
                               uint8_t *id);
 
+// The same with a pace, as for `ww_builder_set_pace`.
+// Optional: `costs`, `speeds`, `by_cost`.
+WwStatus ww_world_add_paced_profile(WwWorld world,
+                                    const WwProfile *profile,
+                                    const WwCost *costs,
+                                    size_t costs_count,
+                                    const WwCost *speeds,
+                                    size_t speeds_count,
+                                    bool by_cost,
+                                    uint8_t *id);
+
 // Builds the tables that make a profile's exact searches quick, and keeps them in repair. They take
 // about 100 bytes a node, and 5 to 10 seconds for a million nodes. The default profile is 0.
 WwStatus ww_world_prepare_exact(WwWorld world, uint8_t profile);
+
+// Builds the polygons and landmarks of a profile's paths now, and keeps them in repair. A mesh, or
+// a body that is wider than a cell, has that from the start.
+WwStatus ww_world_prepare_paths(WwWorld world, uint8_t profile);
+
+// Sets the work that its questions may do from now on, all together, or no limit with -1. One
+// that needs more than is left fails with `WW_STATUS_LIMIT`, and can be asked again later.
+WwStatus ww_search_set_question_budget(WwSearch search, int64_t work);
+
+// After a question has failed with `WW_STATUS_NOT_LOADED`, the regions to load.
+WwStatus ww_search_question_missing(WwSearch search,
+                                    WwRegionKey *keys,
+                                    size_t capacity,
+                                    size_t *count);
+
+// Moves a body towards a point for one frame, sliding along walls, and gives where it ends on the
+// floor. It takes no drop or link.
+// Optional: `walker`.
+WwStatus ww_search_move_along_surface(WwSearch search,
+                                      WwVector from,
+                                      WwVector to,
+                                      WwWalker walker,
+                                      WwVector *end);
+
+// The nearest wall that a body would touch by moving less than `range` world units, if any.
+// Optional: `walker`.
+WwStatus ww_search_nearest_wall(WwSearch search,
+                                WwVector from,
+                                double range,
+                                WwWalker walker,
+                                WwWall *wall,
+                                bool *found);
+
+// The height of the floor that a point snaps to, if any. It follows slopes between nodes.
+// Optional: `walker`.
+WwStatus ww_world_floor_height(WwWorld world,
+                               WwVector position,
+                               WwWalker walker,
+                               double *height,
+                               bool *found);
+
+// Whether two of the walker's kind, with their feet at two points, see each other's eyes.
+// Optional: `walker`.
+WwStatus ww_search_can_see(WwSearch search,
+                           WwVector from,
+                           WwVector to,
+                           WwWalker walker,
+                           bool *is_clear);
+
+// Whether sight passes between two points in the air, past opaque materials, obstacles and shut doors.
+WwStatus ww_search_is_line_clear(WwSearch search,
+                                 WwVector from,
+                                 WwVector to,
+                                 bool *is_clear);
+
+// The spot within `cost` cells of walking that is farthest from the nearest threat, unless the
+// walker can't stand at the start. The way there is its last route.
+// Optional: `walker`.
+WwStatus ww_search_flee(WwSearch search,
+                        WwVector from,
+                        const WwVector *threats,
+                        size_t threats_count,
+                        double cost,
+                        WwWalker walker,
+                        WwVector *end,
+                        bool *found);
+
+// The cheapest spot within `cost` cells on which no threat can see the walker, if any. The way
+// there is its last route.
+// Optional: `walker`.
+WwStatus ww_search_hide(WwSearch search,
+                        WwVector from,
+                        const WwVector *threats,
+                        size_t threats_count,
+                        double cost,
+                        WwWalker walker,
+                        WwVector *end,
+                        bool *found);
+
+// The position of the option whose cost plus score is least, if any has a route. That is then its
+// last route.
+WwStatus ww_search_find_best(WwSearch search,
+                             const WwQuery *options,
+                             size_t options_count,
+                             uint32_t *best,
+                             bool *found);
+
+// The seconds that its last route takes at a speed in world units a second, with the profile's
+// pace and the times of links.
+WwStatus ww_search_travel_time(WwSearch search, double speed, double *seconds);
 
 // Gives a `WwRequest` of `size` bytes its defaults.
 void ww_request_init(WwRequest *defaults, size_t size);
@@ -2421,6 +4127,27 @@ WwStatus ww_search_new(WwWorld world, WwSearch *search);
 
 // Frees it, whether or not a search is under way.
 WwStatus ww_search_destroy(WwSearch search);
+
+// Sets whether the walkers of its routes, paths and questions take only those drops from which
+// they can get back. Floods and flow fields ignore it.
+WwStatus ww_search_set_way_back(WwSearch search, bool way_back);
+
+// Has it search only these loaded regions, as they are now, without ever waiting for a tick. They
+// stay in memory. It sees blocks, obstacles and doors' states change, but no later door, link,
+// paint or edit.
+WwStatus ww_search_pin(WwSearch search, const WwRegionKey *regions, size_t regions_count);
+
+// Lets its pinned regions go, and has it search the whole world again.
+WwStatus ww_search_unpin(WwSearch search);
+
+// Gives up the search that is under way, if any.
+WwStatus ww_search_cancel(WwSearch search);
+
+// What it has done.
+WwStatus ww_search_info(WwSearch search, WwSearchInfo *info, size_t size);
+
+// The last route's outcome, cost and counts, as after a question that writes one.
+WwStatus ww_search_route(WwSearch search, WwRouteInfo *info, size_t size);
 
 // Looks for a route through loaded land.
 WwStatus ww_search_find_route(WwSearch search,
@@ -2490,6 +4217,110 @@ WwStatus ww_search_reach_points(WwSearch search,
                                 WwReach *reach,
                                 size_t size);
 
+// One with no obstacles.
+WwStatus ww_trial_new(WwTrial *trial);
+
+// Frees it.
+WwStatus ww_trial_destroy(WwTrial trial);
+
+// Takes all of its obstacles away.
+WwStatus ww_trial_clear(WwTrial trial);
+
+// Adds an obstacle, as `ww_world_add_obstacle` would.
+// Optional: `positions`, `indices`.
+WwStatus ww_trial_add(WwTrial trial,
+                      const WwObstacle *obstacle,
+                      const float *positions,
+                      size_t positions_count,
+                      const uint32_t *indices,
+                      size_t indices_count);
+
+// How many of the queries have a route now, and would have none with the trial's obstacles added.
+// `ww_search_cut_off` lists them.
+WwStatus ww_search_cut_off_by(WwSearch search,
+                              WwTrial trial,
+                              const WwQuery *queries,
+                              size_t queries_count,
+                              uint32_t *losses);
+
+// The positions of the queries that the last trial would cut off.
+WwStatus ww_search_cut_off(WwSearch search, uint32_t *indices, size_t capacity, size_t *count);
+
+// A trip from a point to a goal of any kind that is given as points.
+// Optional: `kind`, `range`, `walker`, `exact`, `way_back`.
+WwStatus ww_trip_new(WwVector from,
+                     const WwVector *points,
+                     size_t points_count,
+                     WwGoalKind kind,
+                     double range,
+                     WwWalker walker,
+                     bool exact,
+                     bool way_back,
+                     WwTrip *trip);
+
+// Frees it.
+WwStatus ww_trip_destroy(WwTrip trip);
+
+// Makes its next leg start somewhere else, as when the walker has left its route.
+WwStatus ww_trip_resume_from(WwTrip trip, WwVector position);
+
+// The regions that must be loaded for it to go on. There may be none while outlines are read.
+WwStatus ww_trip_wanted(WwTrip trip, WwRegionKey *keys, size_t capacity, size_t *count);
+
+// The regions that the rest of its plan passes, in order, for loading ahead.
+WwStatus ww_trip_regions_ahead(WwTrip trip,
+                               WwWorld world,
+                               WwRegionKey *keys,
+                               size_t capacity,
+                               size_t *count);
+
+// Plans a trip if it has no plan, which says whether its goal can be reached. It never waits for a
+// load. Like the next two, it has the world to itself, as a change does.
+WwStatus ww_search_plan_trip(WwSearch search, WwTrip trip, WwTripInfo *info, size_t size);
+
+// Finds a trip's next leg, which is then its last route.
+WwStatus ww_search_next_leg(WwSearch search, WwTrip trip, WwTripInfo *info, size_t size);
+
+// Plans a trip that has not set out, and estimates it for a speed in world units a second.
+WwStatus ww_search_estimate(WwSearch search,
+                            WwTrip trip,
+                            double speed,
+                            WwEstimate *estimate,
+                            size_t size);
+
+#if !defined(__wasm__)
+// Bakes the whole level into a pack in a folder.
+WwStatus ww_builder_write_pack(WwBuilder builder, const char *folder);
+#endif
+
+#if !defined(__wasm__)
+// The same, and says what it did. An earlier pack's files are kept for readers over HTTP for
+// `grace_hours`, where `ww_builder_write_pack` keeps them for 24.
+WwStatus ww_builder_bake(WwBuilder builder,
+                         const char *folder,
+                         uint32_t grace_hours,
+                         WwBakeInfo *info,
+                         size_t size);
+#endif
+
+#if !defined(__wasm__)
+// Bakes one of several shares of the level, counted from 0. Shards compare their levels by
+// `level_version`, or else by reading all the voxels.
+// Optional: `level_version`.
+WwStatus ww_builder_write_shard(WwBuilder builder,
+                                const char *folder,
+                                uint32_t shard,
+                                uint32_t shards,
+                                const char *level_version,
+                                WwBakeInfo *info,
+                                size_t size);
+#endif
+
+#if !defined(__wasm__)
+// Makes a pack of the shards in a folder. `grace_hours` is as for `ww_builder_bake`.
+WwStatus ww_builder_join_shards(const char *folder, uint32_t shards, uint32_t grace_hours);
+#endif
+
 // Gives a `WwBody` of `size` bytes its defaults.
 void ww_body_init(WwBody *defaults, size_t size);
 
@@ -2519,12 +4350,24 @@ WwStatus ww_builder_set_profile(WwBuilder builder,
                                 const WwCost *costs,
                                 size_t costs_count);
 
+// Sets the default walker's pace. Each of `speeds` multiplies it on a kind of terrain, by 0.125 to
+// 8. With `by_cost` it is divided by the cost of any other ground.
+// Optional: `by_cost`.
+WwStatus ww_builder_set_pace(WwBuilder builder,
+                             const WwCost *speeds,
+                             size_t speeds_count,
+                             bool by_cost);
+
 // Has props grow from a recipe and a seed.
 WwStatus ww_builder_set_scatter(WwBuilder builder, WwRecipe recipe, uint64_t seed);
 
 // Adds a slot of the game's own to the bridge, with an id from 1,024 to 65,535 and a path such as
 // "game.quest.stage". Two namespaces can't share a block of 256 ids.
 WwStatus ww_builder_add_slot(WwBuilder builder, uint32_t id, const char *path, WwSlotType holds);
+
+// Adds a further block of a character's slots, as for a party: under `prefix`, from an id that is a
+// multiple of 256. `ww_world_show_character` says who is shown there.
+WwStatus ww_builder_add_character_slots(WwBuilder builder, const char *prefix, uint32_t first_id);
 
 // Makes a new world.
 WwStatus ww_builder_build(WwBuilder builder, WwWorld *world);
@@ -2536,9 +4379,72 @@ WwStatus ww_builder_restore(WwBuilder builder,
                             size_t save_count,
                             WwWorld *world);
 
+// Has its worlds record their runs from the first tick, under a label of the game's own. A run
+// grows in memory for `ww_world_recording`, or else in the file at `path`, which can be played after
+// a crash too. WebAssembly has no files.
+// Optional: `path`.
+WwStatus ww_builder_set_recording(WwBuilder builder,
+                                  const char *label,
+                                  const char *path);
+
+// Makes a world that plays a recording, on the very same level. It answers every query, and moves
+// on by `ww_world_replay_tick` alone. Its ids are its own: find agents by their indices.
+WwStatus ww_builder_replay(WwBuilder builder,
+                           const uint8_t *recording,
+                           size_t recording_count,
+                           WwWorld *world);
+
+// Gives a `WwTerrainSettings` of `size` bytes its defaults.
+void ww_terrain_settings_init(WwTerrainSettings *defaults, size_t size);
+
+// A level that is read from the game's own storage or generator, a patch at a time and as it is
+// needed. `release`, if it isn't null, is called once: when the level and all that was made from it
+// have gone, or if this call fails.
+// Optional: `settings`, `palette`.
+WwStatus ww_level_custom(WwReadPatch read,
+                         WwRelease release,
+                         void *context,
+                         const WwTerrainSettings *settings,
+                         WwPalette palette,
+                         WwLevel *level);
+
+// Declares a door that every world of the level starts with, and that its pack stores. It has two
+// `corners` in world units for each of its boxes; on a tile map a tile is one unit. With a `key` it
+// starts locked, and otherwise open unless it is `closed`.
+// Optional: `key`, `closed`.
+WwStatus ww_level_add_door(WwLevel level,
+                           const char *name,
+                           const WwVector *corners,
+                           size_t corners_count,
+                           const char *key,
+                           bool closed);
+
+// Declares a link likewise, between the floors that are nearest above or below two points. Add
+// those floors first. Its `cost` is in cells, and its kind is no custom one.
+// Optional: `one_way`.
+WwStatus ww_level_add_link(WwLevel level,
+                           const char *name,
+                           WwVector start,
+                           WwVector end,
+                           WwLinkKind kind,
+                           double cost,
+                           bool one_way);
+
+// Gives a `WwImportOptions` of `size` bytes its defaults.
+void ww_import_options_init(WwImportOptions *defaults, size_t size);
+
 #if !defined(__wasm__)
-// Bakes the whole level into a pack in a folder.
-WwStatus ww_builder_write_pack(WwBuilder builder, const char *folder);
+// Reads a level's file: glTF, OBJ, Tiled, LDtk, a heightmap, Minecraft, MagicaVoxel or a text map.
+// `rules` is the text of a file of rules, and `surface_image` the path of a heightmap's costs. The
+// level's id is `level_id`, or else the file's name.
+// Optional: `options`, `mesh`, `rules`, `surface_image`, `level_id`.
+WwStatus ww_level_open(const char *path,
+                       const WwImportOptions *options,
+                       const WwMeshSettings *mesh,
+                       const char *rules,
+                       const char *surface_image,
+                       const char *level_id,
+                       WwLevel *level);
 #endif
 
 // Gives a `WwHeightmapSettings` of `size` bytes its defaults.
@@ -2620,6 +4526,53 @@ WwStatus ww_level_add_door_triangles(WwLevel level,
 
 // A copy of its palette, to be destroyed like any other.
 WwStatus ww_level_palette(WwLevel level, WwPalette *palette);
+
+// The material of a voxel.
+WwStatus ww_level_voxel(WwLevel level, WwPlace voxel, uint16_t *material);
+
+// What looked wrong with it when it was read.
+WwStatus ww_level_warnings(WwLevel level, char *texts, size_t capacity, size_t *count);
+
+// A line for each node of a mesh's file that a name or a rule left out or changed.
+WwStatus ww_level_notes(WwLevel level, char *texts, size_t capacity, size_t *count);
+
+// The names of the keys that its doors need. The first is the lowest bit.
+WwStatus ww_level_keys(WwLevel level, char *texts, size_t capacity, size_t *count);
+
+// The place of a Tiled map's tile. They differ on staggered and hexagonal maps.
+WwStatus ww_level_place_of_tile(WwLevel level, int32_t x, int32_t y, WwPlace *place);
+
+// The tile of a place, as its `x` and `y`.
+WwStatus ww_level_tile_of_place(WwLevel level, WwPlace place, WwPlace *tile);
+
+// A pack's islands, the largest first. It reads every region.
+// Optional: `body`.
+WwStatus ww_level_islands(WwLevel level,
+                          uint8_t body,
+                          WwIsland *islands,
+                          size_t item_size,
+                          size_t capacity,
+                          size_t *count);
+
+// The doorways of a pack to widen. It reads every region.
+// Optional: `body`.
+WwStatus ww_level_narrow_gaps(WwLevel level,
+                              uint8_t body,
+                              WwNarrowGap *gaps,
+                              size_t item_size,
+                              size_t capacity,
+                              size_t *count);
+
+// The entrances of the generated countryside's houses, as boxes of voxels, in `width` by `depth`
+// columns from `x` and `z`.
+WwStatus ww_level_doorways(uint64_t seed,
+                           int32_t x,
+                           int32_t z,
+                           uint32_t width,
+                           uint32_t depth,
+                           WwVolume *doorways,
+                           size_t capacity,
+                           size_t *count);
 
 #if !defined(__wasm__)
 // The pack in a folder.
@@ -2721,48 +4674,13 @@ WwStatus ww_level_add_part(WwLevel level,
                            WwRotation rotation,
                            WwVector scale);
 
-// Gives a `WwEntry` of `size` bytes its defaults.
-void ww_entry_init(WwEntry *defaults, size_t size);
-
-// Gives a `WwScatterLayer` of `size` bytes its defaults.
-void ww_scatter_layer_init(WwScatterLayer *defaults, size_t size);
-
-// An empty recipe, for `ww_recipe_add_entry` and `ww_recipe_add_layer`.
-WwStatus ww_recipe_new(WwRecipe *recipe);
-
-// Forests, bushes, rocks and fences for the generated level.
-WwStatus ww_recipe_countryside(WwRecipe *recipe);
-
-#if !defined(__wasm__)
-// Reads the text of a TOML file of collections and layers. Files that it names are looked for
-// beside `path`.
-WwStatus ww_recipe_parse_toml(const char *toml, const char *path, WwRecipe *recipe);
-#endif
-
-// Reads what `ww_recipe_to_json` gave, in any of the languages.
-WwStatus ww_recipe_from_json(const char *json, WwRecipe *recipe);
-
-// Frees it. Builders keep their own copies.
-WwStatus ww_recipe_destroy(WwRecipe recipe);
-
-// All of it, with nothing left in other files.
-WwStatus ww_recipe_to_json(WwRecipe recipe, char *json, size_t capacity, size_t *count);
-
-// Adds an asset to a collection, which is made if it is new.
-// Optional: `entry`.
-WwStatus ww_recipe_add_entry(WwRecipe recipe,
-                             const char *collection,
-                             const char *asset,
-                             const WwEntry *entry);
-
-// Adds a layer that scatters a collection on one material or kind of terrain, or else on all dry
-// walkable ground.
-// Optional: `layer`, `material`.
-WwStatus ww_recipe_add_layer(WwRecipe recipe,
-                             const char *name,
-                             const char *collection,
-                             const WwScatterLayer *layer,
-                             const char *material);
+// Adds another level to a scene as a part, with its doors and links.
+// Optional: `rotation`, `scale`.
+WwStatus ww_level_add_level(WwLevel level,
+                            WwLevel other,
+                            WwVector position,
+                            WwRotation rotation,
+                            WwVector scale);
 
 // Gives a `WwWorldSettings` of `size` bytes its defaults.
 void ww_world_settings_init(WwWorldSettings *defaults, size_t size);
@@ -2804,6 +4722,12 @@ WwStatus ww_world_watch_ground(WwWorld world, int32_t x, int32_t z, WwWatcherId 
 // Adds a watcher that only loads the regions within a radius in world units.
 WwStatus ww_world_watch_focus(WwWorld world, WwVector center, uint32_t radius, WwWatcherId *id);
 
+// Adds a watcher that only loads the regions within the `player_radius`.
+WwStatus ww_world_watch_player(WwWorld world, WwVector position, WwWatcherId *id);
+
+// Moves a player, or makes a watcher one.
+WwStatus ww_world_set_player(WwWorld world, WwWatcherId watcher, WwVector position);
+
 // Moves a camera, or makes a watcher one.
 WwStatus ww_world_set_camera(WwWorld world, WwWatcherId watcher, const WwCamera *camera);
 
@@ -2819,6 +4743,25 @@ WwStatus ww_world_visible(WwWorld world,
                           WwChunkKey *chunks,
                           size_t capacity,
                           size_t *count);
+
+// The chunks for the shadow map of a camera's `light`, as of the last tick.
+WwStatus ww_world_shadow_casters(WwWorld world,
+                                 WwWatcherId watcher,
+                                 WwChunkKey *chunks,
+                                 size_t capacity,
+                                 size_t *count);
+
+// Whether a camera may see any part of a box in world units, such as an agent's. It errs only towards yes.
+WwStatus ww_world_sees(WwWorld world,
+                       WwWatcherId watcher,
+                       WwBounds bounds,
+                       bool *is_seen);
+
+// The same for the shadow of a box.
+WwStatus ww_world_sees_shadow_of(WwWorld world,
+                                 WwWatcherId watcher,
+                                 WwBounds bounds,
+                                 bool *is_seen);
 
 // The material of a voxel, if its chunk is in memory.
 WwStatus ww_world_voxel(WwWorld world, WwPlace voxel, uint16_t *material, bool *found);
@@ -2836,13 +4779,80 @@ WwStatus ww_world_map_tile(WwWorld world,
 // Gives a `WwCamera` of `size` bytes its defaults.
 void ww_camera_init(WwCamera *defaults, size_t size);
 
-// An empty mesh for a world's chunks.
-WwStatus ww_chunk_mesh_new(WwWorld world, WwChunkMesh *mesh);
+// A chunk of 4,096 materials. That of `(x, y, z)` is at `x + 16 * z + 256 * y`.
+// Optional: `palette`.
+WwStatus ww_chunk_new(const uint16_t *materials,
+                      size_t materials_count,
+                      WwPalette palette,
+                      WwChunk *chunk);
+
+// A chunk for a game that keeps its own voxels and meshes: 4,096 bytes in the same order, which are
+// not 0 where sight stops. Leave chunks of air out, since any part of this one may be drawn.
+WwStatus ww_chunk_from_opacity(const uint8_t *opaque, size_t opaque_count, WwChunk *chunk);
+
+// Frees it.
+WwStatus ww_chunk_destroy(WwChunk chunk);
+
+// An empty map, with this side of a voxel in world units, or 1 for 0.
+// Optional: `voxel_size`.
+WwStatus ww_chunk_map_new(double voxel_size, WwChunkMap *map);
+
+// Frees it.
+WwStatus ww_chunk_map_destroy(WwChunkMap map);
+
+// Adds a chunk, or replaces the one that is there.
+WwStatus ww_chunk_map_insert(WwChunkMap map, WwChunkKey key, WwChunk chunk);
+
+// Takes a chunk away, if it is there.
+WwStatus ww_chunk_map_remove(WwChunkMap map, WwChunkKey key);
+
+// All of its chunks.
+WwStatus ww_chunk_map_keys(WwChunkMap map, WwChunkKey *chunks, size_t capacity, size_t *count);
+
+// The material of a voxel, if it is in a chunk that has materials.
+WwStatus ww_chunk_map_voxel(WwChunkMap map, WwPlace voxel, uint16_t *material, bool *found);
+
+// Fills a draw set for a camera, and says whether it had to: it does nothing if neither the camera
+// nor what that can see has changed.
+WwStatus ww_chunk_map_cull(WwChunkMap map, const WwCamera *camera, WwDrawSet seen, bool *is_new);
+
+// Makes the triangles of one of its chunks.
+WwStatus ww_chunk_map_mesh(WwChunkMap map,
+                           WwChunkKey chunk,
+                           WwChunkMesh mesh,
+                           WwChunkMeshInfo *info,
+                           size_t size);
+
+// An empty draw set.
+WwStatus ww_draw_set_new(WwDrawSet *seen);
+
+// Frees it.
+WwStatus ww_draw_set_destroy(WwDrawSet set);
+
+// The chunks to draw, from front to back.
+WwStatus ww_draw_set_chunks(WwDrawSet seen, WwChunkKey *chunks, size_t capacity, size_t *count);
+
+// The chunks for the shadow map of the camera's `light`.
+WwStatus ww_draw_set_shadow_casters(WwDrawSet seen,
+                                    WwChunkKey *chunks,
+                                    size_t capacity,
+                                    size_t *count);
+
+// Whether the camera may see any part of a box in world units. It errs only towards yes.
+WwStatus ww_draw_set_sees(WwDrawSet seen, WwBounds bounds, bool *is_seen);
+
+// The same for the shadow of a box.
+WwStatus ww_draw_set_sees_shadow_of(WwDrawSet seen, WwBounds bounds, bool *is_seen);
+
+// An empty mesh for a world's chunks, or without one for `ww_chunk_map_mesh` and `ww_streamer_mesh`.
+// Optional: `world`.
+WwStatus ww_chunk_mesh_new(WwWorld world,
+                           WwChunkMesh *mesh);
 
 // Frees it.
 WwStatus ww_chunk_mesh_destroy(WwChunkMesh mesh);
 
-// Makes it the mesh of a chunk that is in memory.
+// Makes it the mesh of a chunk that its world has in memory.
 WwStatus ww_chunk_mesh_fill(WwChunkMesh mesh, WwChunkKey chunk, WwChunkMeshInfo *info, size_t size);
 
 // Three numbers for each vertex, in world units from the chunk's corner.
@@ -2862,6 +4872,158 @@ WwStatus ww_chunk_mesh_materials(WwChunkMesh mesh,
 
 // Three vertices for each triangle, anticlockwise from outside.
 WwStatus ww_chunk_mesh_indices(WwChunkMesh mesh, uint32_t *indices, size_t capacity, size_t *count);
+
+// Reads the answer to any request from a level, on this thread.
+WwStatus ww_chunk_reply_read(WwChunkRequest request, WwLevel level, WwChunkReply *reply);
+
+// Makes the answer to any request from all the spans of its 16 by 16 columns, in the materials and
+// the scale of a level.
+WwStatus ww_chunk_reply_from_spans(WwChunkRequest request,
+                                   const WwColumnSpan *spans,
+                                   size_t spans_count,
+                                   WwLevel level,
+                                   WwChunkReply *reply);
+
+// Answers a request for a chunk. Any other fails, so a server that has only chunks turns tiles off.
+WwStatus ww_chunk_reply_from_chunk(WwChunkRequest request, WwChunk chunk, WwChunkReply *reply);
+
+// Says why a request could not be answered. It is made again later.
+WwStatus ww_chunk_reply_failed(WwChunkRequest request, const char *reason, WwChunkReply *reply);
+
+// Frees it.
+WwStatus ww_chunk_reply_destroy(WwChunkReply reply);
+
+// With `served_chunks`, the orders since the last call. They stay if the buffer is null or too small.
+WwStatus ww_world_take_chunk_orders(WwWorld world,
+                                    WwChunkOrder *orders,
+                                    size_t item_size,
+                                    size_t capacity,
+                                    size_t *count);
+
+// Takes an answer for the next tick. The world lays its own edits and parts over it.
+WwStatus ww_world_receive_chunk(WwWorld world, WwChunkReply reply);
+
+// Takes a chunk that has changed on the game's server.
+WwStatus ww_world_replace_chunk(WwWorld world, WwChunkKey key, WwChunk chunk);
+
+// Gives a `WwSightSettings` of `size` bytes its defaults.
+void ww_sight_settings_init(WwSightSettings *defaults, size_t size);
+
+// A streamer of a level as it is now. A game that answers the orders itself needs only the level's
+// materials and scale, so an empty one of voxels will do.
+// Optional: `settings`.
+WwStatus ww_streamer_new(WwLevel level, const WwSightSettings *settings, WwStreamer *streamer);
+
+// Frees it. Its threads have ended when this returns.
+WwStatus ww_streamer_destroy(WwStreamer streamer);
+
+// Adds a camera. It draws what it sees, and loads what it would see by turning.
+WwStatus ww_streamer_watch_camera(WwStreamer streamer, const WwCamera *camera, WwWatcherId *id);
+
+// Adds a camera that is yet to be placed. The ground at a voxel column is loaded before all else,
+// and `WW_EVENT_KIND_GROUND_FOUND` says where it is.
+WwStatus ww_streamer_watch_ground(WwStreamer streamer, int32_t x, int32_t z, WwWatcherId *id);
+
+// Moves a camera.
+WwStatus ww_streamer_set_camera(WwStreamer streamer, WwWatcherId watcher, const WwCamera *camera);
+
+// Removes a camera. All that it saw is reported as hidden.
+WwStatus ww_streamer_unwatch(WwStreamer streamer, WwWatcherId watcher);
+
+// Loads the chunks of a box of voxels and keeps them, whoever sees them: up to 65,536.
+WwStatus ww_streamer_hold(WwStreamer streamer, WwVolume voxels, WwHoldId *id);
+
+// Gives a hold another box.
+WwStatus ww_streamer_move_hold(WwStreamer streamer, WwHoldId hold, WwVolume voxels);
+
+// Ends a hold.
+WwStatus ww_streamer_release(WwStreamer streamer, WwHoldId hold);
+
+// One frame: it takes in what has been read from its level, updates, and asks for more.
+WwStatus ww_streamer_serve(WwStreamer streamer);
+
+// Serves it until it wants nothing more, as behind a loading screen.
+WwStatus ww_streamer_settle(WwStreamer streamer);
+
+// One frame for a game with its own transport: after `ww_streamer_receive`, and before
+// `ww_streamer_take_orders`.
+WwStatus ww_streamer_update(WwStreamer streamer);
+
+// The orders since the last call. They stay if the buffer is null or too small.
+WwStatus ww_streamer_take_orders(WwStreamer streamer,
+                                 WwChunkOrder *orders,
+                                 size_t item_size,
+                                 size_t capacity,
+                                 size_t *count);
+
+// Takes the answer to one of its requests.
+WwStatus ww_streamer_receive(WwStreamer streamer, WwChunkReply reply);
+
+// Takes a level in which a box of voxels has changed. That is read again at once, and no late
+// reply undoes it.
+WwStatus ww_streamer_edit(WwStreamer streamer, WwVolume voxels, WwLevel level);
+
+// Takes a chunk that has changed in the game's own storage.
+WwStatus ww_streamer_replace(WwStreamer streamer, WwChunkKey key, WwChunk chunk);
+
+// What happened in its last update, serve or settle, and in the calls before that, in order.
+WwStatus ww_streamer_events(WwStreamer streamer,
+                            WwEvent *events,
+                            size_t item_size,
+                            size_t capacity,
+                            size_t *count);
+
+// What went wrong in the event at this position, or an empty text.
+WwStatus ww_streamer_event_message(WwStreamer streamer,
+                                   uint32_t index,
+                                   char *message,
+                                   size_t capacity,
+                                   size_t *count);
+
+// The chunks that a camera is to draw, from front to back.
+WwStatus ww_streamer_visible(WwStreamer streamer,
+                             WwWatcherId watcher,
+                             WwChunkKey *chunks,
+                             size_t capacity,
+                             size_t *count);
+
+// The chunks for the shadow map of a camera's `light`.
+WwStatus ww_streamer_shadow_casters(WwStreamer streamer,
+                                    WwWatcherId watcher,
+                                    WwChunkKey *chunks,
+                                    size_t capacity,
+                                    size_t *count);
+
+// Whether a camera may see any part of a box in world units. It errs only towards yes.
+WwStatus ww_streamer_sees(WwStreamer streamer, WwWatcherId watcher, WwBounds bounds, bool *is_seen);
+
+// The same for the shadow of a box.
+WwStatus ww_streamer_sees_shadow_of(WwStreamer streamer,
+                                    WwWatcherId watcher,
+                                    WwBounds bounds,
+                                    bool *is_seen);
+
+// Makes the triangles of a chunk that is in memory.
+WwStatus ww_streamer_mesh(WwStreamer streamer,
+                          WwChunkKey chunk,
+                          WwChunkMesh mesh,
+                          WwChunkMeshInfo *info,
+                          size_t size);
+
+// The material of a voxel, if its chunk is in memory.
+WwStatus ww_streamer_voxel(WwStreamer streamer, WwPlace voxel, uint16_t *material, bool *found);
+
+// As `ww_world_map_tile`.
+WwStatus ww_streamer_map_tile(WwStreamer streamer,
+                              int32_t x,
+                              int32_t z,
+                              WwMapColumn *columns,
+                              size_t item_size,
+                              size_t capacity,
+                              size_t *count);
+
+// Its figures.
+WwStatus ww_streamer_info(WwStreamer streamer, WwStreamerInfo *info, size_t size);
 
 // Frees it. Its threads have ended when this returns.
 WwStatus ww_world_destroy(WwWorld world);
@@ -2887,6 +5049,49 @@ WwStatus ww_world_adjustment_message(WwWorld world,
                                      size_t capacity,
                                      size_t *count);
 
+// Every door.
+WwStatus ww_world_doors(WwWorld world, WwDoorId *doors, size_t capacity, size_t *count);
+
+// Every link that was declared or added.
+WwStatus ww_world_links(WwWorld world, WwLinkId *links, size_t capacity, size_t *count);
+
+// Every block.
+WwStatus ww_world_blocks(WwWorld world, WwBlockId *blocks, size_t capacity, size_t *count);
+
+// Every painted cost.
+WwStatus ww_world_paints(WwWorld world, WwPaintId *paints, size_t capacity, size_t *count);
+
+// Every obstacle.
+WwStatus ww_world_obstacles(WwWorld world, WwObstacleId *obstacles, size_t capacity, size_t *count);
+
+// Every part that was added as it ran.
+WwStatus ww_world_parts(WwWorld world, WwPartId *parts, size_t capacity, size_t *count);
+
+// The doors that its level declares.
+WwStatus ww_world_declared_doors(WwWorld world, WwDoorId *doors, size_t capacity, size_t *count);
+
+// Their names, in the same order.
+WwStatus ww_world_declared_door_names(WwWorld world, char *texts, size_t capacity, size_t *count);
+
+// The links that its level declares.
+WwStatus ww_world_declared_links(WwWorld world, WwLinkId *links, size_t capacity, size_t *count);
+
+// Their names, in the same order.
+WwStatus ww_world_declared_link_names(WwWorld world, char *texts, size_t capacity, size_t *count);
+
+// The ends of links that have been reported as dangling, and are not mended yet.
+WwStatus ww_world_dangling_links(WwWorld world,
+                                 WwDanglingLink *ends,
+                                 size_t item_size,
+                                 size_t capacity,
+                                 size_t *count);
+
+// A copy of its palette, with the kinds `wading` and `swimming` if a body goes into water.
+WwStatus ww_world_palette(WwWorld world, WwPalette *palette);
+
+// The material of a voxel, with all edits. It reads the level, so it needs no camera.
+WwStatus ww_world_level_voxel(WwWorld world, WwPlace voxel, uint16_t *material);
+
 // The middle of a place's floor.
 WwStatus ww_world_position(WwWorld world, WwPlace place, WwVector *position);
 
@@ -2899,6 +5104,19 @@ WwStatus ww_world_volume_of(WwWorld world, WwVector corner, WwVector other, WwVo
 // The region that holds a place.
 WwStatus ww_world_region_of(WwWorld world, WwPlace place, WwRegionKey *region);
 
+// A box of places that covers a box of voxels.
+WwStatus ww_world_places_of(WwWorld world, WwVolume voxels, WwVolume *places);
+
+// Its run so far, for `ww_builder_replay`, if `ww_builder_set_recording` keeps that in memory.
+WwStatus ww_world_recording(WwWorld world, WwBytes *recording);
+
+// Plays the next tick of its recording. It waits for whatever arrived in that tick.
+WwStatus ww_world_replay_tick(WwWorld world, WwReplayInfo *info, size_t size);
+
+// The release that made its recording, or an empty text if that is this one. Hashes hold only
+// within one release.
+WwStatus ww_world_other_release(WwWorld world, char *release, size_t capacity, size_t *count);
+
 // Every region of a world with an edge.
 WwStatus ww_world_regions(WwWorld world, WwRegionKey *keys, size_t capacity, size_t *count);
 
@@ -2908,16 +5126,109 @@ WwStatus ww_world_region_state(WwWorld world, WwRegionKey key, WwRegionState *st
 // Loads regions now, as behind a loading screen. They go again if nothing comes to want them.
 WwStatus ww_world_load(WwWorld world, const WwRegionKey *keys, size_t keys_count);
 
+// The regions that are in memory.
+WwStatus ww_world_loaded_regions(WwWorld world, WwRegionKey *keys, size_t capacity, size_t *count);
+
+// Asks for a region without waiting, as for a trip. It goes again if nothing comes to want it.
+WwStatus ww_world_request_load(WwWorld world, WwRegionKey key);
+
+// Asks for a region to be freed without the usual delay. It comes back if something needs it.
+WwStatus ww_world_request_unload(WwWorld world, WwRegionKey key);
+
+// The memory that its navigation holds, with a mesh's triangles.
+WwStatus ww_world_heap_bytes(WwWorld world, uint64_t *bytes);
+
 // All that differs from the level, with a note of the game's own, for `ww_builder_restore`.
 // Optional: `note`.
 WwStatus ww_world_save(WwWorld world, const char *note, WwBytes *save);
 
-// The note of the save that it was restored from.
+#if !defined(__wasm__)
+// The same into a file, which it replaces atomically.
+// Optional: `note`.
+WwStatus ww_world_save_to(WwWorld world, const char *path, const char *note);
+#endif
+
+// Has its later saves hold a text under a name, for a plugin that leaves the note to the game.
+WwStatus ww_world_attach(WwWorld world, const char *name, const char *contents);
+
+// The text that a save holds under a name, or an empty one.
+WwStatus ww_world_read_attachment(const uint8_t *save,
+                                  size_t save_count,
+                                  const char *name,
+                                  char *contents,
+                                  size_t capacity,
+                                  size_t *count);
+
+// The note of the save that it was restored from, or the label of the recording that it plays.
 WwStatus ww_world_note(WwWorld world, char *note, size_t capacity, size_t *count);
 
 // A hash of the tick, the loaded regions, every change to the land, the agents and the characters.
 // Equal worlds have equal hashes in every language, within one release.
 WwStatus ww_world_state_hash(WwWorld world, uint64_t *hash);
+
+#if !defined(__wasm__)
+// The next load for the game to carry out, if there is one. Ask after each tick until there is none.
+WwStatus ww_world_take_ticket(WwWorld world,
+                              WwTicket *ticket,
+                              bool *found);
+#endif
+
+#if !defined(__wasm__)
+// Frees it.
+WwStatus ww_ticket_destroy(WwTicket ticket);
+#endif
+
+#if !defined(__wasm__)
+// The region that it loads.
+WwStatus ww_ticket_region(WwTicket ticket, WwRegionKey *region);
+#endif
+
+#if !defined(__wasm__)
+// The name of the pack's file that it needs, or an empty text if it is baked from the level.
+WwStatus ww_ticket_file(WwTicket ticket, char *name, size_t capacity, size_t *count);
+#endif
+
+#if !defined(__wasm__)
+// Answers it by reading and decoding the region, or baking it, on this thread.
+WwStatus ww_ticket_run(WwTicket ticket);
+#endif
+
+#if !defined(__wasm__)
+// Answers it with the contents of its file, which it decodes on this thread.
+WwStatus ww_ticket_deliver(WwTicket ticket, const uint8_t *contents, size_t contents_count);
+#endif
+
+#if !defined(__wasm__)
+// Answers it with a failure. The world reports that, and tries again after a while.
+WwStatus ww_ticket_fail(WwTicket ticket, const char *reason);
+#endif
+
+#if !defined(__wasm__)
+// Advances it by one tick, and times that for a profiler.
+WwStatus ww_world_tick_timed(WwWorld world, WwTickTimes *times, size_t size);
+#endif
+
+#if !defined(__wasm__)
+// Starts a web server that shows the world and lets a browser change it, in each tick from now on.
+// It needs a library with the cargo feature `viewer`. Port 0 is any that is free. It listens on
+// 127.0.0.1 unless `ip` says otherwise, and also answers under the `host_names`, between commas.
+// Optional: `port`, `title`, `ip`, `host_names`.
+WwStatus ww_world_attach_viewer(WwWorld world,
+                                uint16_t port,
+                                const char *title,
+                                const char *ip,
+                                const char *host_names);
+#endif
+
+#if !defined(__wasm__)
+// The page to open, or an empty text without a viewer. Beyond loopback it ends in a secret token.
+WwStatus ww_world_viewer_url(WwWorld world, char *url, size_t capacity, size_t *count);
+#endif
+
+#if !defined(__wasm__)
+// Stops its viewer, if it has one, and takes that one's cameras away. Destroying it stops that too.
+WwStatus ww_world_detach_viewer(WwWorld world);
+#endif
 
 #ifdef __cplusplus
 }  // extern "C"
@@ -2944,14 +5255,21 @@ WW_DEFAULT(WwCharacterSettings, character_settings)
 WW_DEFAULT(WwCommand, command)
 WW_DEFAULT(WwDoor, door)
 WW_DEFAULT(WwEntry, entry)
+WW_DEFAULT(WwFit, fit)
 WW_DEFAULT(WwGroupOrder, group_order)
 WW_DEFAULT(WwHeightmapSettings, heightmap_settings)
+WW_DEFAULT(WwImportOptions, import_options)
 WW_DEFAULT(WwLink, link)
+WW_DEFAULT(WwMask, mask)
 WW_DEFAULT(WwMaterial, material)
 WW_DEFAULT(WwMeshSettings, mesh_settings)
 WW_DEFAULT(WwObstacle, obstacle)
+WW_DEFAULT(WwPicking, picking)
 WW_DEFAULT(WwProfile, profile)
 WW_DEFAULT(WwRequest, request)
 WW_DEFAULT(WwScatterLayer, scatter_layer)
+WW_DEFAULT(WwSightSettings, sight_settings)
+WW_DEFAULT(WwTerrainSettings, terrain_settings)
+WW_DEFAULT(WwVariations, variations)
 WW_DEFAULT(WwWorldSettings, world_settings)
 #endif

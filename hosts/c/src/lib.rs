@@ -12,6 +12,7 @@ mod agents;
 mod boundary;
 mod bridge;
 mod characters;
+mod collections;
 mod events;
 mod land;
 mod net;

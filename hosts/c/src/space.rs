@@ -100,6 +100,28 @@ pub struct WwVolume {
     pub max: WwPlace,
 }
 
+/// A box with its sides along the axes.
+#[repr(C)]
+#[derive(Clone, Copy, Default)]
+pub struct WwBounds {
+    /// The corner with the least coordinates.
+    pub min: WwVector,
+    /// The corner with the greatest.
+    pub max: WwVector,
+}
+
+impl From<wayworld::collection::Bounds> for WwBounds {
+    fn from(bounds: wayworld::collection::Bounds) -> Self {
+        Self { min: bounds.min.into(), max: bounds.max.into() }
+    }
+}
+
+impl WwVector {
+    pub(crate) fn xz(self) -> [f64; 2] {
+        [self.x, self.z]
+    }
+}
+
 /// How nodes are laid out.
 #[repr(C)]
 #[derive(Clone, Copy)]
@@ -178,8 +200,8 @@ impl From<WwVector> for Location {
 impl From<WwLattice> for Lattice {
     fn from(lattice: WwLattice) -> Self {
         match lattice {
-            WwLattice::Square => Self::Square,
-            WwLattice::Hex => Self::Hex,
+            WwLattice::Square => Lattice::Square,
+            WwLattice::Hex => Lattice::Hex,
         }
     }
 }
@@ -190,6 +212,10 @@ pub(crate) fn triples_of<'a, T>(numbers: &'a [T], item: &str) -> Result<&'a [[T;
         (triples, []) => Ok(triples),
         _ => Err(invalid(format!("{} numbers are not three for each {item}", numbers.len()))),
     }
+}
+
+pub(crate) fn arrays(points: &[WwVector]) -> Vec<[f64; 3]> {
+    points.iter().map(|&point| point.into()).collect()
 }
 
 pub(crate) fn direction(lattice: Lattice, index: i32) -> Result<Direction> {

@@ -20,6 +20,7 @@ use crate::events::{ww_world_event_message, ww_world_events};
 use crate::land::doors::{WwDoorState, ww_world_add_door, ww_world_set_door};
 use crate::land::links::{WwLink, ww_world_add_link};
 use crate::routes::request::WwGoal;
+use crate::setup::baking::ww_builder_write_pack;
 use crate::setup::builder::*;
 use crate::setup::level::{WwLevel, ww_level_from_rows};
 use crate::setup::packs::*;
@@ -214,4 +215,21 @@ fn an_outline_that_cannot_be_fetched_is_a_pack_fault() {
             string(|to, room, count| ww_world_event_message(world, index, to, room, count));
         assert!(message.to_string_lossy().contains("scratched"), "{message:?}");
     }
+}
+
+/// The tests in C, C# and JavaScript make the same picks, and expect the same number.
+#[test]
+fn rust_picks_the_oaks_that_the_hosts_expect() {
+    use wayworld::collection::{Collection, Entry, Library, PickSettings};
+
+    let forest = [Entry::asset("oak.glb").with_weight(9), Entry::collection("shrubs")];
+    let shrubs = Collection::new("shrubs").with_entry(Entry::asset("fern.glb"));
+    let library = Library::new([Collection::new("forest").with_entries(forest), shrubs]).unwrap();
+    let mut picks = Vec::new();
+    library
+        .picker("forest", &PickSettings::default().with_seed(7))
+        .unwrap()
+        .pick_ids(0..10_000, &mut picks);
+    let oak = library.raw("forest", 0, None).ok();
+    assert_eq!(picks.into_iter().filter(|&pick| pick == oak).count(), 8983);
 }

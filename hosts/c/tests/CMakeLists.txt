@@ -1,7 +1,7 @@
 enable_language(CXX)
 set(CMAKE_CXX_STANDARD 11)
 
-foreach(program scenario.c boundary.c lifetime.c moves.c bench.c cpp.cpp)
+foreach(program scenario.c boundary.c lifetime.c moves.c parts.c native.c bench.c cpp.cpp)
   get_filename_component(name ${program} NAME_WE)
   add_executable(${name} ${program})
   target_link_libraries(${name} wayworld::shared Threads::Threads)

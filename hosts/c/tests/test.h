@@ -90,15 +90,15 @@ static inline WwWorld whole_world(WwLevel level) {
 
 // Ticks until an event of this kind, and gives that.
 static inline WwEvent await(WwWorld world, WwEventKind kind) {
-  static WwEvent events[4096];
+  static WwEvent happened[4096];
   for (int tick = 0;; tick++) {
     size_t count;
     EXPECT(tick < 600);
     OK(ww_world_tick(world));
-    OK(ww_world_events(world, events, sizeof *events, COUNT(events), &count));
+    OK(ww_world_events(world, happened, sizeof *happened, COUNT(happened), &count));
     for (size_t i = 0; i < count; i++) {
-      EXPECT(events[i].kind != WW_EVENT_KIND_OTHER);
-      if (events[i].kind == kind) return events[i];
+      EXPECT(happened[i].kind != WW_EVENT_KIND_OTHER);
+      if (happened[i].kind == kind) return happened[i];
     }
   }
 }

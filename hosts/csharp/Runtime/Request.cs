@@ -19,7 +19,7 @@ namespace Wayworld
             _places = places;
         }
 
-        internal ReadOnlySpan<Place> Listed => _kind == GoalKind.Nearest ? _places.Span : default;
+        internal ReadOnlySpan<Place> Listed => _places.IsEmpty ? default : _places.Span;
 
         /// <summary>This node.</summary>
         public static Goal At(Place place) => new Goal(GoalKind.At, place);
@@ -35,6 +35,19 @@ namespace Wayworld
 
         /// <summary>This node, or else the reachable node nearest to it.</summary>
         public static Goal Closest(Place place) => new Goal(GoalKind.Closest, place);
+
+        /// <summary>A node a short step from a footprint.</summary>
+        public static Goal Beside(Volume footprint) =>
+            new Goal(GoalKind.Beside, default, 0, new[] { footprint.Min, footprint.Max });
+
+        /// <summary>A node from which a voxel is within reach of the body's eyes, with nothing between.</summary>
+        public static Goal WithinReach(Place voxel, double reach) => new Goal(GoalKind.WithinReach, voxel, reach);
+
+        /// <summary>Any floor of a place's column.</summary>
+        public static Goal Column(Place place) => new Goal(GoalKind.Column, place);
+
+        /// <summary>A node within range of a place, from which the walker can see one who stands there.</summary>
+        public static Goal InSight(Place place, double range) => new Goal(GoalKind.InSight, place, range);
 
         /// <summary>Short for <see cref="At"/>.</summary>
         public static implicit operator Goal(Place place) => At(place);

@@ -96,6 +96,18 @@ namespace Wayworld
             new Occupant { Kind = OccupantKind.Agent, Id = agent.Bits };
     }
 
+    public partial struct Bounds
+    {
+        /// <summary>The box from its least corner to its greatest.</summary>
+        public Bounds(Vector min, Vector max) => (Min, Max) = (min, max);
+    }
+
+    public partial struct PickPoint
+    {
+        /// <summary>The point with this id, which is also its index.</summary>
+        public static implicit operator PickPoint(ulong id) => new PickPoint { Id = id };
+    }
+
     public partial struct Pool
     {
         /// <summary>A full pool that doesn't recover.</summary>

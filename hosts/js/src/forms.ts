@@ -20,7 +20,15 @@ export type Goal =
   /** One of these nodes. */
   | { nearest: readonly Place[] }
   /** This node, or else the reachable node nearest to it. */
-  | { closest: Place };
+  | { closest: Place }
+  /** A node a short step from the footprint between two places. */
+  | { beside: readonly [Place, Place] }
+  /** A node from which a voxel is within `range` of the body's eyes, with nothing between. */
+  | { withinReach: Place; range: number }
+  /** Any floor of a place's column. */
+  | { column: Place }
+  /** A node within `range` of a place, from which the walker can see one who stands there. */
+  | { inSight: Place; range: number };
 
 /** @internal */
 export function fromGoal(goal: Goal): RawGoal {
@@ -30,9 +38,15 @@ export function fromGoal(goal: Goal): RawGoal {
     return { kind: "within", place: goal.within, range: goal.range };
   if ("nearest" in goal) return { kind: "nearest", places: goal.nearest };
   if ("closest" in goal) return { kind: "closest", place: goal.closest };
+  if ("beside" in goal) return { kind: "beside", places: goal.beside };
+  if ("withinReach" in goal && "range" in goal)
+    return { kind: "withinReach", place: goal.withinReach, range: goal.range };
+  if ("column" in goal) return { kind: "column", place: goal.column };
+  if ("inSight" in goal && "range" in goal)
+    return { kind: "inSight", place: goal.inSight, range: goal.range };
   throw new WayworldError(
     "invalid",
-    "a goal is a place, or has adjacent, within and range, nearest or closest",
+    "a goal is a place, or has adjacent, nearest, closest, beside or column, or a range and within, withinReach or inSight",
   );
 }
 

@@ -1,19 +1,31 @@
 import * as m from "./memory.js";
 
-export { Level, type FileSource } from "./level.js";
+export { Level, type FileSource, type PatchReader } from "./level.js";
 export { World, type Path, type Route, type WorldEvent } from "./world.js";
 export { Builder } from "./builder.js";
 export { WayworldError } from "./error.js";
 export type { Goal, InstanceId, Value } from "./forms.js";
 export { Batches } from "./generated/batches.js";
+export { Chunk } from "./generated/chunk.js";
+export { ChunkMap } from "./generated/chunkMap.js";
 export { ChunkMesh } from "./generated/chunkMesh.js";
+export { ChunkReply } from "./generated/chunkReply.js";
+export { Collection } from "./generated/collection.js";
+export { Danger } from "./generated/danger.js";
+export { DrawSet } from "./generated/drawSet.js";
 export { Feed } from "./generated/feed.js";
 export { Palette } from "./generated/palette.js";
 export { Part } from "./generated/part.js";
+export { Picker } from "./generated/picker.js";
 export { Reader } from "./generated/reader.js";
 export { Recipe } from "./generated/recipe.js";
+export { Scatter } from "./generated/scatter.js";
 export { Search } from "./generated/search.js";
 export { Sender } from "./generated/sender.js";
+export { Streamer } from "./generated/streamer.js";
+export { Subscription } from "./generated/subscription.js";
+export { Trial } from "./generated/trial.js";
+export { Trip } from "./generated/trip.js";
 export * from "./generated/public.js";
 export { Poses } from "./poses.js";
 

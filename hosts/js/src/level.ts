@@ -1,13 +1,41 @@
 import { WayworldError } from "./error.js";
+import * as l from "./generated/layout.js";
 import { LevelBase } from "./generated/level.js";
+import type { Palette } from "./generated/palette.js";
+import type { ColumnSpan, TerrainSettings } from "./generated/types.js";
+import * as m from "./memory.js";
+import { Made } from "./object.js";
 
 /** Gives the contents of one of a pack's files. */
 export type FileSource = (name: string) => Promise<Uint8Array>;
+
+/**
+ * Gives the spans, in any order, of the 16 by 16 voxel columns whose least is 16 times `x` and `z`.
+ * It must always give the same, and can't call Wayworld. If it throws, the read fails.
+ */
+export type PatchReader = (x: number, z: number) => readonly ColumnSpan[];
 
 /** What a world is baked from, or a pack that has been baked. */
 export class Level extends LevelBase {
   #source?: FileSource;
   readonly #pending = new Set<Promise<void>>();
+
+  /** A level that is read from the game's own storage or generator, as it is needed. */
+  static custom(read: PatchReader, settings: TerrainSettings = {}, palette?: Palette): Level {
+    m.begin();
+    const [given, result] = [
+      m.pass(settings, l.sizeTerrainSettings, l.writeTerrainSettings),
+      m.take(8),
+    ];
+    const reader = m.register((x, z, at, capacity) => {
+      const spans = read(x, z);
+      if (spans.length <= capacity)
+        spans.forEach((span, index) => l.writeColumnSpan(at + index * l.sizeColumnSpan, span));
+      return spans.length;
+    });
+    m.call(() => m.wasm.ww_level_custom(0, 0, reader, given, palette?.handle ?? 0n, result));
+    return new Level(new Made(m.readU64(result)));
+  }
 
   /**
    * Opens the pack in a folder of a static web host. Its worlds fetch files as they need them, and

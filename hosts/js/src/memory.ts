@@ -34,8 +34,26 @@ const scratch = { start: 0, used: 0, extra: [] as [at: number, size: number][] }
 /** The last list that was collected. */
 export const list = { at: 0, size: 0, countAt: 0, count: 0 };
 
+/** Writes up to `capacity` spans of a patch at an address, and says how many it has. */
+type ReadPatch = (x: number, z: number, at: number, capacity: number) => number;
+
+const readers = new Map<number, ReadPatch>();
+let lastReader = 0;
+
+/** Gives the number by which the module calls a game's own level, until it releases that. */
+export function register(read: ReadPatch): number {
+  readers.set(++lastReader, read);
+  return lastReader;
+}
+
 /** What the module is instantiated with. */
-export const imports: WebAssembly.Imports = {};
+export const imports: WebAssembly.Imports = {
+  wayworld: {
+    read_patch: (reader: number, x: number, z: number, at: number, capacity: number) =>
+      callBack(() => (readers.get(reader) as ReadPatch)(x, z, at >>> 0, capacity)),
+    release: (reader: number) => readers.delete(reader),
+  },
+};
 
 export function start(module: Module): void {
   wasm = module;
@@ -96,6 +114,23 @@ function attempt(body: () => number): number {
     throw (fault = new WayworldError("panic", `Wayworld has stopped for good: ${cause}`));
   } finally {
     refresh();
+  }
+}
+
+/**
+ * Runs the game's code in the middle of a call, and gives -1 if that throws. An exception or another
+ * call would leave the module's locks held.
+ */
+function callBack(body: () => number): number {
+  refresh();
+  fault = new WayworldError("invalid", "a function that Wayworld calls can't call Wayworld");
+  try {
+    return body();
+  } catch (error) {
+    console.error("A level's function that reads patches has failed:", error);
+    return -1;
+  } finally {
+    fault = undefined;
   }
 }
 
@@ -276,7 +311,7 @@ export const asU64 = (value: bigint): bigint =>
   typeof value === "bigint" && BigInt.asUintN(64, value) === value
     ? value
     : refuse(value, "a bigint from 0 to 2⁶⁴ − 1");
-const asI64 = (value: bigint): bigint =>
+export const asI64 = (value: bigint): bigint =>
   BigInt.asIntN(64, value) === value ? value : refuse(value, "a bigint from −2⁶³ to 2⁶³ − 1");
 
 export const readBool = (at: number): boolean => bytes[at] !== 0;

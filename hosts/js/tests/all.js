@@ -3,5 +3,10 @@
 import "./memory.js";
 import "./levels.js";
 import "./world.js";
+import "./moves.js";
+import "./questions.js";
+import "./collections.js";
+import "./chunks.js";
+import "./records.js";
 import "./streaming.js";
 import "./browser.js";

@@ -23,3 +23,11 @@ export function run(world, ticks) {
     return world.events();
   });
 }
+
+/** @param {Level} level */
+export const load = (level) => new Builder(level, { allLoaded: true }).build();
+
+/** @type {(value: number, wanted: number, within: number) => void} */
+export function near(value, wanted, within) {
+  assert.ok(Math.abs(value - wanted) < within, `${value} is not within ${within} of ${wanted}`);
+}

@@ -4,10 +4,7 @@ import assert from "node:assert/strict";
 import { test } from "node:test";
 import * as THREE from "three";
 import { Batches, Builder, Layers, Level, Materials, ChunkMesh, Palette, Recipe } from "wayworld";
-import { fails, run, tiles } from "./harness.js";
-
-/** @param {Level} level */
-const load = (level) => new Builder(level, { allLoaded: true }).build();
+import { fails, load, run, tiles } from "./harness.js";
 
 test("a palette sets costs, and a profile overrules them", () => {
   const palette = new Palette();

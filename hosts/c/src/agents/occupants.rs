@@ -126,6 +126,66 @@ pub unsafe extern "C" fn ww_world_occupants_around(
     within(world, center.into(), range, (occupants, item_size, capacity, count))
 }
 
+/// Those on a place as of the last tick.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn ww_world_occupants_on(
+    world: WwWorld,
+    place: WwPlace,
+    occupants: *mut WwOccupant,
+    capacity: usize,
+    count: *mut usize,
+) -> WwStatus {
+    world.query(|world, stamp| {
+        let all = world.crowd().occupancy().at(place).map(|it| WwOccupant::new(it, stamp));
+        put_list((occupants, capacity, count), Vec::from_iter(all))
+    })
+}
+
+/// The same for the node of a point.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn ww_world_occupants_at(
+    world: WwWorld,
+    position: WwVector,
+    occupants: *mut WwOccupant,
+    capacity: usize,
+    count: *mut usize,
+) -> WwStatus {
+    world.query(|world, stamp| {
+        let all = world.crowd().occupancy().at_point(world.view(), position.into())?;
+        put_list(
+            (occupants, capacity, count),
+            Vec::from_iter(all.map(|it| WwOccupant::new(it, stamp))),
+        )
+    })
+}
+
+/// How many are on a place as of the last tick.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn ww_world_occupant_count(
+    world: WwWorld,
+    place: WwPlace,
+    occupants: *mut u16,
+) -> WwStatus {
+    world.query(|world, _| put(occupants, world.occupant_count(place)))
+}
+
+/// Where an occupant is as of the last tick, if it is in the world.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn ww_world_place_of(
+    world: WwWorld,
+    occupant: WwOccupant,
+    place: *mut WwPlace,
+    found: *mut bool,
+) -> WwStatus {
+    world.query(|world, stamp| {
+        put_found(
+            place,
+            found,
+            world.crowd().occupancy().place_of(occupant.take(stamp)?).map(Into::into),
+        )
+    })
+}
+
 unsafe fn within(
     world: WwWorld,
     center: Location,

@@ -185,6 +185,7 @@ pub unsafe extern "C" fn ww_world_agent(
                 stuck = WwStuck::new(reason, stamp);
                 WwAgentStatus::Stuck
             }
+            Status::Idle => WwAgentStatus::Idle,
             _ => WwAgentStatus::Idle,
         };
         let walker = agent.walker();

@@ -17,6 +17,13 @@ pub(crate) trait Choose: Sized {
         if number == T::default() { self } else { setter(self, number) }
     }
 
+    fn maybe<T>(self, chosen: Option<T>, setter: impl FnOnce(Self, T) -> Self) -> Self {
+        match chosen {
+            Some(value) => setter(self, value),
+            None => self,
+        }
+    }
+
     fn when(self, is_chosen: bool, setter: impl FnOnce(Self) -> Self) -> Self {
         if is_chosen { setter(self) } else { self }
     }

@@ -83,6 +83,13 @@ pub(crate) trait Handle: Copy {
         object.ok_or_else(|| stale(name_of::<Self>()))
     }
 
+    fn cloned(self) -> Result<Self::Target>
+    where
+        Self::Target: Clone,
+    {
+        self.object()?.read(|value| Ok(value.clone()))
+    }
+
     /// The body of an export that shares the object with other threads.
     fn read(self, body: impl FnOnce(&Self::Target) -> Result) -> WwStatus {
         guard(|| self.object()?.read(body))

@@ -75,6 +75,11 @@ pub(crate) unsafe fn text_or_empty<'a>(optional: *const c_char) -> Result<&'a st
     if optional.is_null() { Ok("") } else { text(optional) }
 }
 
+/// `None` for null and for an empty text.
+pub(crate) unsafe fn text_if_any<'a>(optional: *const c_char) -> Result<Option<&'a str>> {
+    Ok(Some(text_or_empty(optional)?).filter(|text| !text.is_empty()))
+}
+
 pub(crate) fn finite(name: &str, number: f64) -> Result<f64> {
     number.is_finite().then_some(number).ok_or_else(|| invalid(format!("{name} is {number}")))
 }
@@ -201,6 +206,27 @@ pub(crate) unsafe fn put_text(
         to.add(length).write(0);
     }
     counted(to.is_null(), capacity, count, text.len() + 1)
+}
+
+/// Each text has its terminator, and the count is of all bytes.
+pub(crate) unsafe fn put_texts(
+    (to, capacity, count): (*mut c_char, usize, *mut usize),
+    texts: impl IntoIterator<Item = impl AsRef<str>>,
+) -> Result {
+    let ended = texts.into_iter().map(|text| text.as_ref().replace('\0', "\u{fffd}") + "\0");
+    put_list((to.cast::<u8>(), capacity, count), String::from_iter(ended).bytes())
+}
+
+/// Empties a queue into the caller's buffer. It stays as it is if that only counts or is too small.
+pub(crate) unsafe fn put_drained<T: Copy>(
+    list: (*mut T, usize, usize, *mut usize),
+    queue: &mut Vec<T>,
+) -> Result {
+    put_sized_list(list, queue.iter().copied())?;
+    if !list.0.is_null() {
+        queue.clear();
+    }
+    Ok(())
 }
 
 unsafe fn counted(is_null: bool, capacity: usize, count: *mut usize, total: usize) -> Result {

@@ -2,4 +2,5 @@
 
 pub(crate) mod commands;
 mod reader;
+mod subscription;
 pub(crate) mod value;

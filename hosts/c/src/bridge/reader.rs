@@ -60,7 +60,7 @@ pub struct WwChange {
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn ww_reader_new(world: WwWorld, reader: *mut WwReader) -> WwStatus {
     WwReader::create(reader, || {
-        world.object()?.write(|running| Ok(Slots::Local(running.world.reader())))
+        world.object()?.write(|running| Ok(Slots::Local(running.world.live()?.reader())))
     })
 }
 
@@ -199,5 +199,51 @@ pub unsafe extern "C" fn ww_reader_apply(
     reader.write(|slots| match slots {
         Slots::Local(_) => Err(invalid("only a replica applies deltas")),
         Slots::Remote(replica) => put(is_new, replica.apply(slice(delta, delta_count)?)?),
+    })
+}
+
+/// Whether a slot changed between the last two updates.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn ww_reader_has_changed(
+    reader: WwReader,
+    slot: u32,
+    has_changed: *mut bool,
+) -> WwStatus {
+    reader.read(|slots| {
+        either!(slots, slots => slots.value(slot))?;
+        put(
+            has_changed,
+            either!(slots, slots => slots.changes().any(|(info, _)| info.id() == slot)),
+        )
+    })
+}
+
+/// Every slot's id, path and type as JSON, to store with each release of the game.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn ww_reader_schema(
+    reader: WwReader,
+    json: *mut c_char,
+    capacity: usize,
+    count: *mut usize,
+) -> WwStatus {
+    reader.read(|slots| {
+        put_text(
+            (json, capacity, count),
+            &serde_json::to_string(slots.schema()).map_err(|error| invalid(error.to_string()))?,
+        )
+    })
+}
+
+/// Fails unless it has every slot of a stored `ww_reader_schema` unchanged, so that older UIs work.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn ww_reader_check_extends(
+    reader: WwReader,
+    json: *const c_char,
+) -> WwStatus {
+    reader.read(|slots| {
+        let stored = serde_json::from_slice(text(json)?.as_bytes());
+        Ok(slots.schema().check_extends(
+            &stored.map_err(|error| invalid(format!("that is no schema: {error}")))?,
+        )?)
     })
 }

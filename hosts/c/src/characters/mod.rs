@@ -236,3 +236,19 @@ pub unsafe extern "C" fn ww_world_character(
         put_sized(info, size, now)
     })
 }
+
+/// Every character, in the order in which they act.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn ww_world_characters(
+    world: WwWorld,
+    characters: *mut WwCharacterId,
+    capacity: usize,
+    count: *mut usize,
+) -> WwStatus {
+    world.query(|world, stamp| {
+        put_list(
+            (characters, capacity, count),
+            Vec::from_iter(world.characters().iter().map(|(id, _)| stamp.give(id))),
+        )
+    })
+}

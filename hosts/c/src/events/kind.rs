@@ -97,6 +97,11 @@ pub enum WwEventKind {
     Swam,
     /// `agent` has begun to come out of the water.
     CameAshore,
+    /// In a streamer, the voxels beside `chunk` have arrived or changed, so its mesh is out of date.
+    ChunkBorderChanged,
+    /// In a streamer, a request for `chunk`, or for its columns unless `is_on`, has failed with
+    /// `status`. It is made again later.
+    ChunkFailed,
 }
 
 /// Why the unloading of a region has to wait.

@@ -34,6 +34,7 @@ impl From<DoorState> for WwDoorState {
         match state {
             DoorState::Open => Self::Open,
             DoorState::Locked => Self::Locked,
+            DoorState::Closed => Self::Closed,
             _ => Self::Closed,
         }
     }

@@ -45,7 +45,7 @@ pub extern "C" fn ww_batches_destroy(batches: WwBatches) -> WwStatus {
     batches.destroy()
 }
 
-/// Fills them with the props of some chunks, such as a draw set, and lists the batches.
+/// Fills them with the props of some chunks, and lists the batches.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn ww_batches_fill(
     batches: WwBatches,
@@ -56,15 +56,41 @@ pub unsafe extern "C" fn ww_batches_fill(
     capacity: usize,
     count: *mut usize,
 ) -> WwStatus {
+    fill(batches, (list, item_size, capacity, count), |running, instances| {
+        let (props, picks) = running.props()?;
+        let all = slice(chunks, chunks_count)?.iter().flat_map(|&key| props.in_chunk(key.into()));
+        instances.extend(all.map(|instance| WwInstance::new(instance, picks)));
+        Ok(())
+    })
+}
+
+/// The same with the props whose bounds a camera may see. Draw these: a tree can show over the hill
+/// that hides its chunk.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn ww_batches_fill_visible(
+    batches: WwBatches,
+    watcher: WwWatcherId,
+    list: *mut WwBatch,
+    item_size: usize,
+    capacity: usize,
+    count: *mut usize,
+) -> WwStatus {
+    fill(batches, (list, item_size, capacity, count), |running, instances| {
+        let (picks, seen) =
+            (running.props()?.1, running.world.visible_props(running.stamp.take(watcher)?)?);
+        instances.extend(seen.map(|instance| WwInstance::new(instance, picks)));
+        Ok(())
+    })
+}
+
+unsafe fn fill(
+    batches: WwBatches,
+    list: (*mut WwBatch, usize, usize, *mut usize),
+    gather: impl FnOnce(&Running, &mut Vec<WwInstance>) -> Result,
+) -> WwStatus {
     batches.write(|Batches { world, instances }| {
         instances.clear();
-        world.read(|running| {
-            let (props, picks) = running.props()?;
-            let all =
-                slice(chunks, chunks_count)?.iter().flat_map(|&key| props.in_chunk(key.into()));
-            instances.extend(all.map(|instance| WwInstance::new(instance, picks)));
-            Ok(())
-        })?;
+        world.read(|running| gather(running, instances))?;
         instances
             .sort_unstable_by_key(|instance| (instance.pick, instance.id.high, instance.id.low));
         let runs = instances.chunk_by(|a, b| a.pick == b.pick).scan(0, |next, run| {
@@ -72,7 +98,7 @@ pub unsafe extern "C" fn ww_batches_fill(
             *next += count;
             Some(WwBatch { pick: run[0].pick, first, count })
         });
-        put_sized_list((list, item_size, capacity, count), runs)
+        put_sized_list(list, runs)
     })
 }
 

@@ -1,15 +1,15 @@
 //! Props, one at a time.
 
 mod batches;
-pub(crate) mod packing;
 mod picks;
+mod scatter;
 
 use wayworld::props::Props;
 use wayworld::scatter::{Instance, InstanceId};
 
-use self::packing::Picks;
 use crate::boundary::*;
-use crate::space::WwTransform;
+use crate::collections::packing::Picks;
+use crate::space::{WwBounds, WwTransform};
 use crate::world::{Running, WwWorld};
 
 /// The name of a prop, which is the same in every world of one level, recipe and seed.
@@ -73,6 +73,80 @@ pub unsafe extern "C" fn ww_world_prop(
         let (props, picks) = running.props()?;
         let prop = props.get(id.into()).map(|prop| WwInstance::new(prop, picks));
         put(found, prop.is_some()).and(put_sized(instance, size, prop.unwrap_or_default()))
+    })
+}
+
+/// A prop, whether or not its chunk is in memory, unless it is not in the world. It reads the level.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn ww_world_find_prop(
+    world: WwWorld,
+    id: WwInstanceId,
+    instance: *mut WwInstance,
+    size: usize,
+    found: *mut bool,
+) -> WwStatus {
+    world.read(|running| {
+        let (props, picks) = running.props()?;
+        let prop = props
+            .find(running.world.terrain(), id.into())?
+            .map(|prop| WwInstance::new(&prop, picks));
+        put(found, prop.is_some()).and(put_sized(instance, size, prop.unwrap_or_default()))
+    })
+}
+
+/// The props of all chunks that are in memory.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn ww_world_props(
+    world: WwWorld,
+    instances: *mut WwInstance,
+    item_size: usize,
+    capacity: usize,
+    count: *mut usize,
+) -> WwStatus {
+    world.read(|running| {
+        let (props, picks) = running.props()?;
+        put_sized_list(
+            (instances, item_size, capacity, count),
+            props.instances().map(|prop| WwInstance::new(prop, picks)),
+        )
+    })
+}
+
+/// The props whose bounds a camera may see, though their chunks may be hidden.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn ww_world_visible_props(
+    world: WwWorld,
+    watcher: WwWatcherId,
+    instances: *mut WwInstance,
+    item_size: usize,
+    capacity: usize,
+    count: *mut usize,
+) -> WwStatus {
+    world.read(|running| {
+        let (picks, seen) =
+            (running.props()?.1, running.world.visible_props(running.stamp.take(watcher)?)?);
+        put_sized_list(
+            (instances, item_size, capacity, count),
+            seen.map(|prop| WwInstance::new(prop, picks)),
+        )
+    })
+}
+
+/// The box around a prop in world units, if it is in memory and its asset has bounds.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn ww_world_prop_bounds(
+    world: WwWorld,
+    id: WwInstanceId,
+    bounds: *mut WwBounds,
+    found: *mut bool,
+) -> WwStatus {
+    world.read(|running| {
+        let props = running.props()?.0;
+        put_found(
+            bounds,
+            found,
+            props.get(id.into()).and_then(|prop| props.bounds(prop)).map(Into::into),
+        )
     })
 }
 

@@ -1,10 +1,11 @@
 //! What props are: entries of the recipe's collections, each as one number.
 
-use serde_json::json;
-use wayworld::collection::{Picked, Value};
+use wayworld::collection::Picked;
 
 use crate::boundary::*;
-use crate::space::WwVector;
+use crate::collections::recipe::{Authored, WwRecipe};
+use crate::collections::values::to_json;
+use crate::space::WwBounds;
 use crate::world::WwWorld;
 
 impl WwWorld {
@@ -16,14 +17,12 @@ impl WwWorld {
     }
 }
 
-/// A box along an asset's own axes.
-#[repr(C)]
-#[derive(Clone, Copy, Default)]
-pub struct WwBounds {
-    /// The corner with the least coordinates.
-    pub min: WwVector,
-    /// The corner with the greatest.
-    pub max: WwVector,
+/// A copy of the recipe that its props grow from, which says all that their picks carry.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn ww_world_recipe(world: WwWorld, recipe: *mut WwRecipe) -> WwStatus {
+    WwRecipe::create(recipe, || {
+        world.object()?.read(|running| Authored::new(running.props()?.0.scatter().recipe().clone()))
+    })
 }
 
 /// The pick of a collection's entry, by its position from 0.
@@ -75,13 +74,7 @@ pub unsafe extern "C" fn ww_world_pick_bounds(
     bounds: *mut WwBounds,
     found: *mut bool,
 ) -> WwStatus {
-    world.picked(pick, |picked| {
-        let known = picked
-            .entry()
-            .bounds()
-            .map(|known| WwBounds { min: known.min.into(), max: known.max.into() });
-        put_found(bounds, found, known)
-    })
+    world.picked(pick, |picked| put_found(bounds, found, picked.entry().bounds().map(Into::into)))
 }
 
 /// A pick's properties, as a JSON object.
@@ -93,19 +86,7 @@ pub unsafe extern "C" fn ww_world_pick_properties(
     capacity: usize,
     count: *mut usize,
 ) -> WwStatus {
-    let plain = |value| match value {
-        Value::Bool(value) => json!(value),
-        Value::Int(value) => json!(value),
-        Value::Float(value) => json!(value),
-        Value::Text(value) => json!(value),
-        Value::Vector(value) => json!(value),
-        _ => json!(null),
-    };
     world.picked(pick, |picked| {
-        let all = picked.properties().into_iter().map(|(name, value)| (name, plain(value)));
-        put_text(
-            (properties, capacity, count),
-            &serde_json::Value::Object(all.collect()).to_string(),
-        )
+        put_text((properties, capacity, count), &to_json(&picked.properties()))
     })
 }

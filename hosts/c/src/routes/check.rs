@@ -57,6 +57,7 @@ impl WwCheck {
             Fault::NoExit => Self { fault: WwFault::NoExit, ..at },
             Fault::Door(door) => Self { fault: WwFault::Door, door: stamp.give(door), ..at },
             Fault::NotLoaded(key) => Self { fault: WwFault::NotLoaded, region: key.into(), ..at },
+            Fault::Blocked => Self { fault: WwFault::Blocked, ..at },
             _ => Self { fault: WwFault::Blocked, ..at },
         }
     }

@@ -3,6 +3,7 @@
 use wayworld::search::Request;
 
 use super::profile::WwWalker;
+use super::request::{Asker, WwGoalKind, goal_of_points};
 use super::search::{Scratch, WwOutcome, WwSearch, WwUsage};
 use crate::boundary::*;
 use crate::space::{WwRegionKey, WwVector};
@@ -35,9 +36,43 @@ pub unsafe extern "C" fn ww_search_find_path(
     info: *mut WwPathInfo,
     size: usize,
 ) -> WwStatus {
-    search.query(|view, Scratch { search, path, .. }, _| {
-        let outcome =
-            view.find_path(&Request::new(from, to).with_walker(walker.into()), search, path)?;
+    find_path(search, |asker| Ok(asker.ask(from, to, walker, false)), info, size)
+}
+
+/// The same to a goal of any kind that is given as points.
+/// Optional: `kind`, `range`, `walker`, `exact`.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn ww_search_find_path_to_points(
+    search: WwSearch,
+    from: WwVector,
+    points: *const WwVector,
+    points_count: usize,
+    kind: MaybeUninit<WwGoalKind>,
+    range: f64,
+    walker: WwWalker,
+    exact: bool,
+    info: *mut WwPathInfo,
+    size: usize,
+) -> WwStatus {
+    let request = |asker: Asker| {
+        Ok(asker.ask(
+            from,
+            goal_of_points(slice(points, points_count)?, kind, range)?,
+            walker,
+            exact,
+        ))
+    };
+    find_path(search, request, info, size)
+}
+
+unsafe fn find_path(
+    search: WwSearch,
+    request: impl FnOnce(Asker) -> Result<Request>,
+    info: *mut WwPathInfo,
+    size: usize,
+) -> WwStatus {
+    search.query(|view, Scratch { search, path, asker, .. }, _| {
+        let outcome = view.find_path(&request(*asker)?, search, path)?;
         let found = WwPathInfo {
             outcome: outcome.into(),
             corner_count: path.corners().len() as u32,

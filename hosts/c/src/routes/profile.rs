@@ -51,13 +51,13 @@ impl Default for WwProfile {
     }
 }
 
-/// What a kind of terrain costs a profile, in place of the palette's cost.
+/// What a kind of terrain costs a profile, in place of the palette's cost, or how fast it is walked.
 #[repr(C)]
 #[derive(Clone, Copy)]
 pub struct WwCost {
     /// The kind of terrain.
     pub kind: u8,
-    /// From 0.125 to 250.
+    /// From 0.125 to 250 for a cost, and to 8 for a speed.
     pub multiplier: f64,
 }
 
@@ -69,6 +69,21 @@ pub(crate) fn profile_of(raw: WwProfile, costs: &[WwCost]) -> Profile {
     costs.iter().fold(profile, |profile, cost| {
         profile.with_cost(TerrainKind::from_index(cost.kind), cost.multiplier)
     })
+}
+
+/// How fast a profile's agents are on each kind of terrain.
+#[derive(Default)]
+pub(crate) struct Pace {
+    pub speeds: Vec<WwCost>,
+    pub by_cost: bool,
+}
+
+impl Pace {
+    pub(crate) fn apply(&self, profile: Profile) -> Profile {
+        self.speeds.iter().fold(profile.with_speed_by_cost(self.by_cost), |profile, speed| {
+            profile.with_speed(TerrainKind::from_index(speed.kind), speed.multiplier)
+        })
+    }
 }
 
 /// Gives a `WwProfile` of `size` bytes its defaults.
@@ -87,8 +102,25 @@ pub unsafe extern "C" fn ww_world_add_profile(
     costs_count: usize,
     id: *mut u8,
 ) -> WwStatus {
+    ww_world_add_paced_profile(world, profile, costs, costs_count, std::ptr::null(), 0, false, id)
+}
+
+/// The same with a pace, as for `ww_builder_set_pace`.
+/// Optional: `costs`, `speeds`, `by_cost`.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn ww_world_add_paced_profile(
+    world: WwWorld,
+    profile: *const WwProfile,
+    costs: *const WwCost,
+    costs_count: usize,
+    speeds: *const WwCost,
+    speeds_count: usize,
+    by_cost: bool,
+    id: *mut u8,
+) -> WwStatus {
     world.change(|world, _| {
-        let profile = profile_of(sized(profile)?, slice(costs, costs_count)?);
+        let pace = Pace { speeds: slice(speeds, speeds_count)?.to_vec(), by_cost };
+        let profile = pace.apply(profile_of(sized(profile)?, slice(costs, costs_count)?));
         put(id, world.add_profile(&profile)?.index() as u8)
     })
 }
@@ -98,4 +130,11 @@ pub unsafe extern "C" fn ww_world_add_profile(
 #[unsafe(no_mangle)]
 pub extern "C" fn ww_world_prepare_exact(world: WwWorld, profile: u8) -> WwStatus {
     world.change(|world, _| Ok(world.prepare_exact(ProfileId::from_index(profile))?))
+}
+
+/// Builds the polygons and landmarks of a profile's paths now, and keeps them in repair. A mesh, or
+/// a body that is wider than a cell, has that from the start.
+#[unsafe(no_mangle)]
+pub extern "C" fn ww_world_prepare_paths(world: WwWorld, profile: u8) -> WwStatus {
+    world.change(|world, _| Ok(world.prepare_paths(ProfileId::from_index(profile))?))
 }

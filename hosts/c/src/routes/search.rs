@@ -2,12 +2,13 @@
 
 use std::sync::Arc;
 
+use wayworld::PinnedView;
 use wayworld::search::{
-    FlowField, Outcome, Path, Reach, Request, Route, Search, Usage, Used, View,
+    FlowField, Outcome, Path, Reach, Route, RouteBatch, Search, Usage, Used, View,
 };
 
 use super::profile::WwWalker;
-use super::request::{WwGoalKind, WwRequest, goal_of_points, request_of};
+use super::request::{Asker, WwGoalKind, WwRequest, goal_of_points};
 use crate::boundary::*;
 use crate::space::{WwPlace, WwRegionKey, WwVector};
 use crate::world::{Running, WwWorld};
@@ -22,14 +23,18 @@ pub struct WwSearch {
 handle!(WwSearch, Searcher);
 
 pub(crate) struct Searcher {
-    world: Arc<Object<Running>>,
-    scratch: Scratch,
+    pub(super) world: Arc<Object<Running>>,
+    pinned: Option<(PinnedView, Stamp)>,
+    pub(super) scratch: Scratch,
 }
 
 #[derive(Default)]
 pub(super) struct Scratch {
     pub search: Search,
-    route: Route,
+    pub asker: Asker,
+    pub route: Route,
+    pub batch: RouteBatch,
+    pub cut_off: Vec<usize>,
     pub path: Path,
     waypoints: Vec<[f64; 3]>,
     pub field: FlowField,
@@ -38,8 +43,9 @@ pub(super) struct Scratch {
 
 impl WwSearch {
     pub(super) fn query(self, body: impl FnOnce(&View, &mut Scratch, Stamp) -> Result) -> WwStatus {
-        self.write(|Searcher { world, scratch }| {
-            world.read(|running| body(running.world.view(), scratch, running.stamp))
+        self.write(|Searcher { world, pinned, scratch }| match pinned {
+            Some((view, stamp)) => body(view, scratch, *stamp),
+            None => world.read(|running| body(running.world.view(), scratch, running.stamp)),
         })
     }
 
@@ -74,6 +80,7 @@ impl From<Outcome> for WwOutcome {
             Outcome::GoalBlocked => Self::GoalBlocked,
             Outcome::NotLoaded => Self::NotLoaded,
             Outcome::OutOfBudget => Self::OutOfBudget,
+            Outcome::Unreachable => Self::Unreachable,
             _ => Self::Unreachable,
         }
     }
@@ -95,7 +102,7 @@ pub struct WwRouteInfo {
     pub missing_count: u32,
 }
 
-fn info_of(outcome: Outcome, route: &Route) -> WwRouteInfo {
+pub(super) fn info_of(outcome: Outcome, route: &Route) -> WwRouteInfo {
     WwRouteInfo {
         outcome: outcome.into(),
         place_count: route.places().len() as u32,
@@ -226,11 +233,23 @@ impl WwReach {
     }
 }
 
+/// What a search has done.
+#[repr(C)]
+#[derive(Clone, Copy)]
+pub struct WwSearchInfo {
+    /// What its last route or question took, in about the time of expanding a node.
+    pub work: u64,
+    /// How often it has fallen back to the far slower search over every node.
+    pub fallbacks: u64,
+    /// What is left for questions, or -1 if there is no limit.
+    pub question_budget: i64,
+}
+
 /// A search of a world.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn ww_search_new(world: WwWorld, search: *mut WwSearch) -> WwStatus {
     WwSearch::create(search, || {
-        Ok(Searcher { world: world.object()?, scratch: Scratch::default() })
+        Ok(Searcher { world: world.object()?, pinned: None, scratch: Scratch::default() })
     })
 }
 
@@ -238,6 +257,77 @@ pub unsafe extern "C" fn ww_search_new(world: WwWorld, search: *mut WwSearch) ->
 #[unsafe(no_mangle)]
 pub extern "C" fn ww_search_destroy(search: WwSearch) -> WwStatus {
     search.destroy()
+}
+
+/// Sets whether the walkers of its routes, paths and questions take only those drops from which
+/// they can get back. Floods and flow fields ignore it.
+#[unsafe(no_mangle)]
+pub extern "C" fn ww_search_set_way_back(search: WwSearch, way_back: bool) -> WwStatus {
+    search.write(|searcher| {
+        searcher.scratch.asker.way_back = way_back;
+        Ok(())
+    })
+}
+
+/// Has it search only these loaded regions, as they are now, without ever waiting for a tick. They
+/// stay in memory. It sees blocks, obstacles and doors' states change, but no later door, link,
+/// paint or edit.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn ww_search_pin(
+    search: WwSearch,
+    regions: *const WwRegionKey,
+    regions_count: usize,
+) -> WwStatus {
+    search.write(|Searcher { world, pinned, .. }| {
+        let keys = slice(regions, regions_count)?.iter().map(|&key| key.into());
+        *pinned = Some(world.read(|running| Ok((running.world.pin(keys)?, running.stamp)))?);
+        Ok(())
+    })
+}
+
+/// Lets its pinned regions go, and has it search the whole world again.
+#[unsafe(no_mangle)]
+pub extern "C" fn ww_search_unpin(search: WwSearch) -> WwStatus {
+    search.write(|searcher| {
+        searcher.pinned = None;
+        Ok(())
+    })
+}
+
+/// Gives up the search that is under way, if any.
+#[unsafe(no_mangle)]
+pub extern "C" fn ww_search_cancel(search: WwSearch) -> WwStatus {
+    search.write(|searcher| {
+        searcher.scratch.search.cancel();
+        Ok(())
+    })
+}
+
+/// What it has done.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn ww_search_info(
+    search: WwSearch,
+    info: *mut WwSearchInfo,
+    size: usize,
+) -> WwStatus {
+    search.result(|Scratch { search, .. }| {
+        let question_budget = search.question_budget().map_or(-1, u64::cast_signed);
+        put_sized(
+            info,
+            size,
+            WwSearchInfo { work: search.work(), fallbacks: search.fallbacks(), question_budget },
+        )
+    })
+}
+
+/// The last route's outcome, cost and counts, as after a question that writes one.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn ww_search_route(
+    search: WwSearch,
+    info: *mut WwRouteInfo,
+    size: usize,
+) -> WwStatus {
+    search.result(|last| put_sized(info, size, info_of(last.route.outcome(), &last.route)))
 }
 
 /// Looks for a route through loaded land.
@@ -248,8 +338,8 @@ pub unsafe extern "C" fn ww_search_find_route(
     info: *mut WwRouteInfo,
     size: usize,
 ) -> WwStatus {
-    search.query(|view, Scratch { search, route, .. }, _| {
-        let outcome = view.find_route(&request_of(request)?, search, route)?;
+    search.query(|view, Scratch { search, route, asker, .. }, _| {
+        let outcome = view.find_route(&asker.request(request)?, search, route)?;
         put_sized(info, size, info_of(outcome, route))
     })
 }
@@ -267,8 +357,8 @@ pub unsafe extern "C" fn ww_search_find_between(
     info: *mut WwRouteInfo,
     size: usize,
 ) -> WwStatus {
-    search.query(|view, Scratch { search, route, .. }, _| {
-        let request = Request::new(from, to).with_walker(walker.into()).with_exact(exact);
+    search.query(|view, Scratch { search, route, asker, .. }, _| {
+        let request = asker.ask(from, to, walker, exact);
         let outcome = view.find_route(&request, search, route)?;
         put_sized(info, size, info_of(outcome, route))
     })
@@ -277,7 +367,9 @@ pub unsafe extern "C" fn ww_search_find_between(
 /// Sets up a search for `ww_search_advance`, in place of any that was under way.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn ww_search_start(search: WwSearch, request: *const WwRequest) -> WwStatus {
-    search.query(|_, scratch, _| request_of(request).map(|request| scratch.search.start(request)))
+    search.query(|_, scratch, _| {
+        scratch.asker.request(request).map(|request| scratch.search.start(request))
+    })
 }
 
 /// The same from a point, to a goal of any kind that is given as points.
@@ -294,9 +386,8 @@ pub unsafe extern "C" fn ww_search_start_to_points(
     exact: bool,
 ) -> WwStatus {
     search.query(|_, scratch, _| {
-        let request =
-            Request::new(from, goal_of_points(slice(points, points_count)?, kind, range)?);
-        scratch.search.start(request.with_walker(walker.into()).with_exact(exact));
+        let goal = goal_of_points(slice(points, points_count)?, kind, range)?;
+        scratch.search.start(scratch.asker.ask(from, goal, walker, exact));
         Ok(())
     })
 }
@@ -384,7 +475,7 @@ pub unsafe extern "C" fn ww_search_reach(
     size: usize,
 ) -> WwStatus {
     search.query(|view, scratch, stamp| {
-        let answer = view.reach(&request_of(request)?, &mut scratch.search)?;
+        let answer = view.reach(&scratch.asker.request(request)?, &mut scratch.search)?;
         put_sized(reach, size, WwReach::new(answer, stamp))
     })
 }
@@ -404,9 +495,9 @@ pub unsafe extern "C" fn ww_search_reach_points(
     size: usize,
 ) -> WwStatus {
     search.query(|view, scratch, stamp| {
-        let request =
-            Request::new(from, goal_of_points(slice(points, points_count)?, kind, range)?);
-        let answer = view.reach(&request.with_walker(walker.into()), &mut scratch.search)?;
+        let goal = goal_of_points(slice(points, points_count)?, kind, range)?;
+        let answer =
+            view.reach(&scratch.asker.ask(from, goal, walker, false), &mut scratch.search)?;
         put_sized(reach, size, WwReach::new(answer, stamp))
     })
 }

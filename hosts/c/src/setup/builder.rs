@@ -4,22 +4,23 @@ use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use wayworld::World;
-use wayworld::bake::Body;
+use wayworld::bake::{BakeSettings, Body};
 use wayworld::bridge::{BLOCK_SLOTS, Provider, SlotType};
+use wayworld::character::CharacterSlots;
 use wayworld::pack::Pack;
 use wayworld::scatter::Recipe;
-use wayworld::search::Profile;
 use wayworld::terrain::Terrain;
-use wayworld::world::WorldBuilder;
+use wayworld::world::{Recording, WorldBuilder};
 
 use super::body::WwBody;
 use super::files::Files;
 use super::level::{Level, WwLevel};
-use super::recipe::WwRecipe;
 use super::settings::WwWorldSettings;
 use crate::boundary::*;
 use crate::bridge::value::WwSlotType;
-use crate::routes::profile::{WwCost, WwProfile, profile_of};
+use crate::collections::recipe::WwRecipe;
+use crate::routes::profile::{Pace, WwCost, WwProfile, profile_of};
+use crate::world::run::{Playing, Run};
 use crate::world::{Running, Workers, WwWorld, saves};
 
 /// Sets worlds up. It can build any number.
@@ -31,44 +32,56 @@ pub struct WwBuilder {
 handle!(WwBuilder, Builder);
 
 pub(crate) struct Builder {
-    terrain: Arc<dyn Terrain>,
-    pack: Option<Pack>,
+    pub terrain: Arc<dyn Terrain>,
+    pub pack: Option<Pack>,
     files: Option<Files>,
-    level_id: Option<String>,
+    pub level_id: Option<String>,
     settings: WwWorldSettings,
     bodies: Vec<Body>,
-    profile: Profile,
+    profile: WwProfile,
+    costs: Vec<WwCost>,
+    pace: Pace,
     scatter: Option<(Recipe, u64)>,
     /// By namespace.
     slots: BTreeMap<String, Vec<(u32, String, SlotType)>>,
+    character_slots: Vec<Provider>,
+    /// A function, so that a module without `ww_builder_set_recording` links no recorder.
+    record: Option<Box<dyn Fn(WorldBuilder) -> WorldBuilder + Send + Sync>>,
 }
 
 impl Builder {
     fn start(
         &self,
         stamp: Stamp,
-        make: impl FnOnce(WorldBuilder) -> wayworld::Result<World>,
+        make: impl FnOnce(WorldBuilder) -> wayworld::Result<Run>,
     ) -> Result<Running> {
-        let bake = self.settings.bake(self.terrain.info(), &self.bodies)?;
+        let bake = self.bake_settings()?;
         let builder = match &self.pack {
             Some(pack) => World::builder(pack.clone()),
             None => World::builder_for(Arc::clone(&self.terrain), &bake),
         };
-        let mut builder = self.settings.apply(builder, self.profile.clone())?;
+        let mut builder =
+            self.settings.apply(builder, self.pace.apply(profile_of(self.profile, &self.costs)))?;
         if let Some(id) = &self.level_id {
             builder = builder.with_level_id(id);
         }
         if let Some((recipe, seed)) = &self.scatter {
             builder = builder.with_scatter(recipe.clone(), *seed);
         }
-        let builder = self.providers().fold(builder, WorldBuilder::with_slots);
+        let builder = self.record.iter().fold(builder, |builder, record| record(builder));
+        let providers = self.providers().chain(self.character_slots.iter().cloned());
+        let builder = providers.fold(builder, WorldBuilder::with_slots);
         let workers = self.workers()?;
         let world = workers.run(|| make(builder));
         self.files.iter().for_each(Files::forget_failures);
         Running::new(world?, stamp, self.files.clone(), workers)
     }
 
-    fn workers(&self) -> Result<Workers> {
+    pub(super) fn bake_settings(&self) -> Result<BakeSettings> {
+        self.settings.bake(self.terrain.info(), &self.bodies)
+    }
+
+    pub(super) fn workers(&self) -> Result<Workers> {
         Ok(Workers::new(self.settings.threads as usize)?)
     }
 
@@ -95,24 +108,21 @@ pub unsafe extern "C" fn ww_builder_new(
     WwBuilder::create(builder, || {
         let settings = sized_or_default(settings)?;
         level.object()?.read(|level| {
-            let (pack, files) = match level {
-                Level::Packed(pack, supplier) => {
-                    (Some(pack.clone()), supplier.as_ref().map(|supplier| supplier.0.clone()))
-                }
-                _ => (None, None),
-            };
-            let (terrain, (level_id, bodies, profile, scatter, slots)) =
-                (level.terrain(), Default::default());
+            let pack = if let Level::Packed(pack, _) = level { Some(pack.clone()) } else { None };
             Ok(Builder {
-                terrain,
+                terrain: level.terrain(),
                 pack,
-                files,
-                level_id,
+                files: level.files(),
+                level_id: None,
                 settings,
-                bodies,
-                profile,
-                scatter,
-                slots,
+                bodies: Vec::new(),
+                profile: WwProfile::default(),
+                costs: Vec::new(),
+                pace: Pace::default(),
+                scatter: None,
+                slots: BTreeMap::new(),
+                character_slots: Vec::new(),
+                record: None,
             })
         })
     })
@@ -167,7 +177,23 @@ pub unsafe extern "C" fn ww_builder_set_profile(
     costs_count: usize,
 ) -> WwStatus {
     builder.write(|builder| {
-        builder.profile = profile_of(sized(profile)?, slice(costs, costs_count)?);
+        (builder.profile, builder.costs) = (sized(profile)?, slice(costs, costs_count)?.to_vec());
+        Ok(())
+    })
+}
+
+/// Sets the default walker's pace. Each of `speeds` multiplies it on a kind of terrain, by 0.125 to
+/// 8. With `by_cost` it is divided by the cost of any other ground.
+/// Optional: `by_cost`.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn ww_builder_set_pace(
+    builder: WwBuilder,
+    speeds: *const WwCost,
+    speeds_count: usize,
+    by_cost: bool,
+) -> WwStatus {
+    builder.write(|builder| {
+        builder.pace = Pace { speeds: slice(speeds, speeds_count)?.to_vec(), by_cost };
         Ok(())
     })
 }
@@ -180,7 +206,8 @@ pub extern "C" fn ww_builder_set_scatter(
     seed: u64,
 ) -> WwStatus {
     builder.write(|builder| {
-        builder.scatter = Some((recipe.object()?.read(|recipe| Ok(recipe.clone()))?, seed));
+        builder.scatter =
+            Some((recipe.object()?.read(|authored| Ok(authored.recipe.clone()))?, seed));
         Ok(())
     })
 }
@@ -205,11 +232,27 @@ pub unsafe extern "C" fn ww_builder_add_slot(
     })
 }
 
+/// Adds a further block of a character's slots, as for a party: under `prefix`, from an id that is a
+/// multiple of 256. `ww_world_show_character` says who is shown there.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn ww_builder_add_character_slots(
+    builder: WwBuilder,
+    prefix: *const c_char,
+    first_id: u32,
+) -> WwStatus {
+    builder.write(|builder| {
+        builder.character_slots.push(CharacterSlots::provider_in(text(prefix)?, first_id));
+        Ok(())
+    })
+}
+
 /// Makes a new world.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn ww_builder_build(builder: WwBuilder, world: *mut WwWorld) -> WwStatus {
     WwWorld::create(world, || {
-        builder.object()?.read(|builder| builder.start(Stamp::fresh(), WorldBuilder::build))
+        builder
+            .object()?
+            .read(|builder| builder.start(Stamp::fresh(), |builder| builder.build().map(Run::from)))
     })
 }
 
@@ -225,28 +268,59 @@ pub unsafe extern "C" fn ww_builder_restore(
     WwWorld::create(world, || {
         let (save, stamp) = saves::open(slice(save, save_count)?)?;
         let note = save.note().to_owned();
-        let running = builder
-            .object()?
-            .read(|builder| builder.start(stamp, |builder| builder.restore(&save)))?;
+        let running = builder.object()?.read(|builder| {
+            builder.start(stamp, |builder| builder.restore(&save).map(Run::from))
+        })?;
         Ok(Running { note, ..running })
     })
 }
 
-/// Bakes the whole level into a pack in a folder.
-#[cfg(not(target_family = "wasm"))]
+/// Has its worlds record their runs from the first tick, under a label of the game's own. A run
+/// grows in memory for `ww_world_recording`, or else in the file at `path`, which can be played after
+/// a crash too. WebAssembly has no files.
+/// Optional: `path`.
 #[unsafe(no_mangle)]
-pub unsafe extern "C" fn ww_builder_write_pack(
+pub unsafe extern "C" fn ww_builder_set_recording(
     builder: WwBuilder,
-    folder: *const c_char,
+    label: *const c_char,
+    path: *const c_char,
 ) -> WwStatus {
-    builder.read(|builder| {
-        if builder.pack.is_some() {
-            return Err(invalid("this level is a pack already"));
-        }
-        let settings = builder.settings.bake(builder.terrain.info(), &builder.bodies)?;
-        let bake = wayworld::pipeline::Bake::new(&*builder.terrain, &settings);
-        let bake = builder.level_id.iter().fold(bake, |bake, id| bake.with_level_id(id));
-        let folder = wayworld::store::Folder::new(text(folder)?);
-        Ok(builder.workers()?.run(|| bake.write(&folder).map(drop))?)
+    builder.write(|builder| {
+        let label = text(label)?.to_owned();
+        builder.record = Some(match text_if_any(path)?.map(str::to_owned) {
+            None => Box::new(move |builder| builder.with_recording(&label)),
+            #[cfg(target_family = "wasm")]
+            Some(_) => return Err(invalid("WebAssembly has no file to record to")),
+            #[cfg(not(target_family = "wasm"))]
+            Some(path) => Box::new(move |builder| builder.with_recording_to(&label, &path)),
+        });
+        Ok(())
+    })
+}
+
+/// Makes a world that plays a recording, on the very same level. It answers every query, and moves
+/// on by `ww_world_replay_tick` alone. Its ids are its own: find agents by their indices.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn ww_builder_replay(
+    builder: WwBuilder,
+    recording: *const u8,
+    recording_count: usize,
+    world: *mut WwWorld,
+) -> WwStatus {
+    WwWorld::create(world, || {
+        let recording = Recording::from_bytes(slice(recording, recording_count)?)?;
+        let (note, ticks) = (recording.label().to_owned(), recording.ticks());
+        let other_release = recording.other_release().unwrap_or_default().to_owned();
+        let play = |builder: WorldBuilder| {
+            Ok(Run::Replayed(Box::new(Playing {
+                replay: builder.replay(recording)?,
+                ticks,
+                other_release,
+            })))
+        };
+        Ok(Running {
+            note,
+            ..builder.object()?.read(|builder| builder.start(Stamp::fresh(), play))?
+        })
     })
 }

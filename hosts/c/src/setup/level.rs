@@ -5,8 +5,9 @@ use std::sync::Arc;
 use wayworld::pack::Pack;
 use wayworld::terrain::{Area, Generator, Heightmap, MaterialId, Mesh, MeshSettings, Terrain};
 use wayworld::terrain::{DeclaredDoor, Scene, TerrainInfo, TileMap, VoxelChunk, Voxels};
+use wayworld::terrain::{DeclaredLink, Extent, Part, Patch, PatchKey};
 
-use super::files::Supplier;
+use super::files::{Files, Supplier};
 use super::palette::WwPalette;
 use crate::boundary::*;
 use crate::space::{WwChunkKey, WwLattice, WwVolume, triples_of};
@@ -25,23 +26,92 @@ pub(crate) enum Level {
     Mesh(Arc<Mesh>),
     Scene(Arc<Scene>),
     Packed(Pack, Option<Supplier>),
+    /// Any of the others but a pack, with doors and links added.
+    Declaring(Box<Self>, Vec<DeclaredDoor>, Vec<DeclaredLink>),
 }
 
 impl Level {
-    pub(super) fn terrain(&self) -> Arc<dyn Terrain> {
+    pub(crate) fn terrain(&self) -> Arc<dyn Terrain> {
         match self {
             Self::Fixed(terrain) => Arc::clone(terrain),
             Self::Voxels(voxels) => Arc::clone(voxels) as _,
             Self::Mesh(mesh) => Arc::clone(mesh) as _,
             Self::Scene(scene) => Arc::clone(scene) as _,
             Self::Packed(pack, _) => Arc::new(pack.clone()),
+            Self::Declaring(level, doors, links) => {
+                let shape = level.terrain();
+                let info = doors.iter().cloned().fold(shape.info().clone(), TerrainInfo::with_door);
+                let info = links.iter().cloned().fold(info, TerrainInfo::with_link);
+                Arc::new(Declaring { shape, info })
+            }
         }
     }
 
+    /// It without the doors and links that were added.
+    pub(super) fn shape(&mut self) -> &mut Self {
+        match self {
+            Self::Declaring(level, ..) => level,
+            other => other,
+        }
+    }
+
+    pub(crate) fn files(&self) -> Option<Files> {
+        let Self::Packed(_, Some(Supplier(files))) = self else { return None };
+        Some(files.clone())
+    }
+
     fn voxels(&mut self) -> Result<&mut Voxels> {
-        let Self::Voxels(voxels) = self else { return Err(invalid("this level is not of voxels")) };
+        let Self::Voxels(voxels) = self.shape() else {
+            return Err(invalid("this level is not of voxels"));
+        };
         Ok(Arc::make_mut(voxels))
     }
+}
+
+/// A level's shape under other declarations.
+struct Declaring {
+    shape: Arc<dyn Terrain>,
+    info: TerrainInfo,
+}
+
+impl Terrain for Declaring {
+    fn info(&self) -> &TerrainInfo {
+        &self.info
+    }
+
+    fn extent(&self) -> Extent {
+        self.shape.extent()
+    }
+
+    fn read(&self, key: PatchKey, patch: &mut Patch) -> wayworld::Result<()> {
+        self.shape.read(key, patch)
+    }
+
+    fn heap_bytes(&self) -> u64 {
+        self.shape.heap_bytes()
+    }
+
+    fn to_part(&self) -> wayworld::Result<Part> {
+        self.shape.to_part()
+    }
+}
+
+impl WwLevel {
+    pub(crate) fn terrain(self) -> Result<Arc<dyn Terrain>> {
+        self.object()?.read(|level| Ok(level.terrain()))
+    }
+}
+
+/// `materials` has that of `(x, y, z)` at `x + 16 * z + 256 * y`.
+pub(crate) fn voxel_chunk(materials: &[u16]) -> Result<VoxelChunk> {
+    if materials.len() != 4096 {
+        return Err(invalid(format!("a chunk has 4096 voxels, not {}", materials.len())));
+    }
+    let mut chunk = VoxelChunk::default();
+    for (at, &material) in (0..).zip(materials) {
+        chunk.set([at % 16, at / 256, at / 16 % 16], MaterialId::from_index(material));
+    }
+    Ok(chunk)
 }
 
 /// A heightmap's scale and sea.
@@ -253,13 +323,7 @@ pub unsafe extern "C" fn ww_level_insert_chunk(
     materials_count: usize,
 ) -> WwStatus {
     level.write(|level| {
-        if materials_count != 4096 {
-            return Err(invalid(format!("a chunk has 4096 voxels, not {materials_count}")));
-        }
-        let mut chunk = VoxelChunk::default();
-        for (at, &material) in (0..).zip(slice(materials, materials_count)?) {
-            chunk.set([at % 16, at / 256, at / 16 % 16], MaterialId::from_index(material));
-        }
+        let chunk = voxel_chunk(slice(materials, materials_count)?)?;
         Ok(level.voxels()?.insert_chunk(key.into(), chunk)?)
     })
 }
@@ -275,7 +339,9 @@ pub unsafe extern "C" fn ww_level_add_triangles(
     material: u16,
 ) -> WwStatus {
     level.write(|level| {
-        let Level::Mesh(mesh) = level else { return Err(invalid("this level is not a mesh")) };
+        let Level::Mesh(mesh) = level.shape() else {
+            return Err(invalid("this level is not a mesh"));
+        };
         let vertices = triples_of(slice(positions, positions_count)?, "vertex")?;
         let (indices, material) =
             (slice(indices, indices_count)?, MaterialId::from_index(material));
@@ -298,7 +364,9 @@ pub unsafe extern "C" fn ww_level_add_door_triangles(
     closed: bool,
 ) -> WwStatus {
     level.write(|level| {
-        let Level::Mesh(mesh) = level else { return Err(invalid("this level is not a mesh")) };
+        let Level::Mesh(mesh) = level.shape() else {
+            return Err(invalid("this level is not a mesh"));
+        };
         let (vertices, indices) = (
             triples_of(slice(positions, positions_count)?, "vertex")?,
             slice(indices, indices_count)?,

@@ -79,7 +79,7 @@ fn packed([red, green, blue]: [u8; 3]) -> u32 {
 }
 
 impl WwPalette {
-    pub(super) fn or_default(self) -> Result<Palette> {
+    pub(crate) fn or_default(self) -> Result<Palette> {
         match self.handle {
             0 => Ok(Palette::default()),
             _ => self.object()?.read(|palette| Ok(palette.clone())),

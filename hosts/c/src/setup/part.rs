@@ -86,7 +86,31 @@ pub extern "C" fn ww_level_add_part(
     scale: WwVector,
 ) -> WwStatus {
     level.write(|level| {
-        let Level::Scene(scene) = level else { return Err(invalid("this level is not a scene")) };
+        let Level::Scene(scene) = level.shape() else {
+            return Err(invalid("this level is not a scene"));
+        };
         Ok(Arc::make_mut(scene).add(part.instance(WwTransform { position, rotation, scale })?)?)
+    })
+}
+
+/// Adds another level to a scene as a part, with its doors and links.
+/// Optional: `rotation`, `scale`.
+#[unsafe(no_mangle)]
+pub extern "C" fn ww_level_add_level(
+    level: WwLevel,
+    other: WwLevel,
+    position: WwVector,
+    rotation: WwRotation,
+    scale: WwVector,
+) -> WwStatus {
+    guard(|| {
+        let other = other.terrain()?;
+        level.object()?.write(|level| {
+            let Level::Scene(scene) = level.shape() else {
+                return Err(invalid("this level is not a scene"));
+            };
+            Ok(Arc::make_mut(scene)
+                .add_level(&*other, WwTransform { position, rotation, scale })?)
+        })
     })
 }

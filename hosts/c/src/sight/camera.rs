@@ -1,6 +1,6 @@
 //! Cameras.
 
-use wayworld::visibility::{Camera, DepthRange};
+use wayworld::visibility::{Camera, DepthRange, Occlusion};
 
 use crate::boundary::*;
 use crate::space::WwVector;
@@ -32,7 +32,20 @@ pub enum WwDepthRange {
     /// Reversed depth.
     OneToZero,
 }
-codes!(WwCameraKind::Matrix, WwDepthRange::OneToZero);
+
+/// How hard a camera looks for chunks that are hidden. No choice leaves holes.
+#[repr(C)]
+#[derive(Clone, Copy)]
+#[allow(dead_code, reason = "callers make these")]
+pub enum WwOcclusion {
+    /// It drops those behind the voxels that loom large, too.
+    Coarse,
+    /// It drops those behind smaller ones as well.
+    Fine,
+    /// It drops only those that sight can't reach through the openings of chunks.
+    Off,
+}
+codes!(WwCameraKind::Matrix, WwDepthRange::OneToZero, WwOcclusion::Off);
 
 /// Where sight starts, which way it goes and how far.
 #[repr(C)]
@@ -65,6 +78,10 @@ pub struct WwCamera {
     pub focus: WwVector,
     /// Whether it watches `focus` from afar.
     pub has_focus: bool,
+    /// The way that the sun or moon shines, for shadow casters. With all zeros there is no light.
+    pub light: WwVector,
+    /// Coarse by default.
+    pub occlusion: MaybeUninit<WwOcclusion>,
 }
 
 impl Default for WwCamera {
@@ -85,6 +102,8 @@ impl Default for WwCamera {
             origin: zero,
             focus: zero,
             has_focus: false,
+            light: zero,
+            occlusion: MaybeUninit::new(WwOcclusion::Coarse),
         }
     }
 }
@@ -110,5 +129,13 @@ pub(super) fn camera_of(raw: WwCamera) -> Result<Camera> {
     };
     let camera =
         camera.with_up(raw.up.into()).with_radius(raw.radius_chunks).with_origin(raw.origin.into());
-    Ok(if raw.has_focus { camera.with_focus(raw.focus.into()) } else { camera })
+    let occlusion = match code(raw.occlusion)? {
+        WwOcclusion::Coarse => Occlusion::Coarse,
+        WwOcclusion::Fine => Occlusion::Fine,
+        WwOcclusion::Off => Occlusion::Off,
+    };
+    Ok(camera
+        .with_occlusion(occlusion)
+        .when(raw.has_focus, |camera| camera.with_focus(raw.focus.into()))
+        .unless_zero(raw.light.into(), Camera::with_light))
 }

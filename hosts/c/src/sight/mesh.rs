@@ -2,13 +2,13 @@
 
 use std::sync::Arc;
 
-use wayworld::visibility::ChunkMesh;
+use wayworld::visibility::{ChunkMap, ChunkMesh};
 
 use crate::boundary::*;
 use crate::space::{WwChunkKey, WwVector};
 use crate::world::{Running, WwWorld};
 
-/// The triangles of one chunk of a world at a time. Keep one for each thread that makes meshes.
+/// The triangles of one chunk at a time. Keep one for each thread that makes meshes.
 #[repr(C)]
 #[derive(Clone, Copy)]
 pub struct WwChunkMesh {
@@ -17,8 +17,21 @@ pub struct WwChunkMesh {
 handle!(WwChunkMesh, Mesher);
 
 pub(crate) struct Mesher {
-    world: Arc<Object<Running>>,
+    world: Option<Arc<Object<Running>>>,
     mesh: ChunkMesh,
+}
+
+impl Mesher {
+    pub(super) fn fill(&mut self, map: &ChunkMap, chunk: WwChunkKey) -> Result<WwChunkMeshInfo> {
+        let (mesh, side) = (&mut self.mesh, map.voxel_size() * 16.0);
+        map.mesh(chunk.into(), mesh)?;
+        Ok(WwChunkMeshInfo {
+            origin: <[i32; 3]>::from(chunk).map(|chunks| f64::from(chunks) * side).into(),
+            vertex_count: mesh.positions().len() as u32,
+            index_count: mesh.indices().len() as u32,
+            opaque_index_count: mesh.opaque_indices().len() as u32,
+        })
+    }
 }
 
 /// The size and position of a chunk's mesh.
@@ -35,10 +48,14 @@ pub struct WwChunkMeshInfo {
     pub opaque_index_count: u32,
 }
 
-/// An empty mesh for a world's chunks.
+/// An empty mesh for a world's chunks, or without one for `ww_chunk_map_mesh` and `ww_streamer_mesh`.
+/// Optional: `world`.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn ww_chunk_mesh_new(world: WwWorld, mesh: *mut WwChunkMesh) -> WwStatus {
-    WwChunkMesh::create(mesh, || Ok(Mesher { world: world.object()?, mesh: ChunkMesh::default() }))
+    WwChunkMesh::create(mesh, || {
+        let world = (world.handle != 0).then(|| world.object()).transpose()?;
+        Ok(Mesher { world, mesh: ChunkMesh::default() })
+    })
 }
 
 /// Frees it.
@@ -47,7 +64,7 @@ pub extern "C" fn ww_chunk_mesh_destroy(mesh: WwChunkMesh) -> WwStatus {
     mesh.destroy()
 }
 
-/// Makes it the mesh of a chunk that is in memory.
+/// Makes it the mesh of a chunk that its world has in memory.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn ww_chunk_mesh_fill(
     mesh: WwChunkMesh,
@@ -55,19 +72,14 @@ pub unsafe extern "C" fn ww_chunk_mesh_fill(
     info: *mut WwChunkMeshInfo,
     size: usize,
 ) -> WwStatus {
-    mesh.write(|Mesher { world, mesh }| {
-        let side = world.read(|running| {
-            let map = running.world.chunks().map();
-            map.mesh(chunk.into(), mesh)?;
-            Ok(map.voxel_size() * 16.0)
-        })?;
-        let filled = WwChunkMeshInfo {
-            origin: <[i32; 3]>::from(chunk).map(|chunks| f64::from(chunks) * side).into(),
-            vertex_count: mesh.positions().len() as u32,
-            index_count: mesh.indices().len() as u32,
-            opaque_index_count: mesh.opaque_indices().len() as u32,
-        };
-        put_sized(info, size, filled)
+    mesh.write(|mesher| {
+        let world =
+            mesher.world.clone().ok_or_else(|| invalid("this mesh was made with no world"))?;
+        put_sized(
+            info,
+            size,
+            world.read(|running| mesher.fill(running.world.chunks().map(), chunk))?,
+        )
     })
 }
 

@@ -1,25 +1,23 @@
 //! Watchers, and what they see.
 
 mod camera;
+mod chunk;
+mod culling;
 mod mesh;
+mod replies;
+pub(crate) mod requests;
+pub(crate) mod settings;
+mod streamer;
+mod tiles;
 
 use wayworld::terrain::PatchKey;
 use wayworld::world::Watch;
 
 use self::camera::{WwCamera, camera_of};
+use self::tiles::{WwMapColumn, columns_of};
 use crate::boundary::*;
-use crate::space::{WwChunkKey, WwPlace, WwVector};
+use crate::space::{WwBounds, WwChunkKey, WwPlace, WwVector};
 use crate::world::WwWorld;
-
-/// The top of a voxel column, for a map.
-#[repr(C)]
-#[derive(Clone, Copy, Default)]
-pub struct WwMapColumn {
-    /// In world units.
-    pub height: f64,
-    /// Air if the column is empty.
-    pub material: u16,
-}
 
 impl WwWorld {
     unsafe fn watch(self, id: *mut WwWatcherId, watch: impl FnOnce() -> Result<Watch>) -> WwStatus {
@@ -64,6 +62,26 @@ pub unsafe extern "C" fn ww_world_watch_focus(
     world.watch(id, || Ok(Watch::Focus(center.into(), radius)))
 }
 
+/// Adds a watcher that only loads the regions within the `player_radius`.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn ww_world_watch_player(
+    world: WwWorld,
+    position: WwVector,
+    id: *mut WwWatcherId,
+) -> WwStatus {
+    world.watch(id, || Ok(Watch::Player(position.into())))
+}
+
+/// Moves a player, or makes a watcher one.
+#[unsafe(no_mangle)]
+pub extern "C" fn ww_world_set_player(
+    world: WwWorld,
+    watcher: WwWatcherId,
+    position: WwVector,
+) -> WwStatus {
+    world.set_watch(watcher, || Ok(Watch::Player(position.into())))
+}
+
 /// Moves a camera, or makes a watcher one.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn ww_world_set_camera(
@@ -105,6 +123,57 @@ pub unsafe extern "C" fn ww_world_visible(
     })
 }
 
+/// The chunks for the shadow map of a camera's `light`, as of the last tick.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn ww_world_shadow_casters(
+    world: WwWorld,
+    watcher: WwWatcherId,
+    chunks: *mut WwChunkKey,
+    capacity: usize,
+    count: *mut usize,
+) -> WwStatus {
+    world.query(|world, stamp| {
+        put_list(
+            (chunks, capacity, count),
+            world.draw_set(stamp.take(watcher)?)?.shadow_casters().iter().copied(),
+        )
+    })
+}
+
+/// Whether a camera may see any part of a box in world units, such as an agent's. It errs only towards yes.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn ww_world_sees(
+    world: WwWorld,
+    watcher: WwWatcherId,
+    bounds: WwBounds,
+    is_seen: *mut bool,
+) -> WwStatus {
+    world.query(|world, stamp| {
+        put(
+            is_seen,
+            world.draw_set(stamp.take(watcher)?)?.sees(bounds.min.into(), bounds.max.into()),
+        )
+    })
+}
+
+/// The same for the shadow of a box.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn ww_world_sees_shadow_of(
+    world: WwWorld,
+    watcher: WwWatcherId,
+    bounds: WwBounds,
+    is_seen: *mut bool,
+) -> WwStatus {
+    world.query(|world, stamp| {
+        put(
+            is_seen,
+            world
+                .draw_set(stamp.take(watcher)?)?
+                .sees_shadow_of(bounds.min.into(), bounds.max.into()),
+        )
+    })
+}
+
 /// The material of a voxel, if its chunk is in memory.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn ww_world_voxel(
@@ -135,12 +204,9 @@ pub unsafe extern "C" fn ww_world_map_tile(
     count: *mut usize,
 ) -> WwStatus {
     world.query(|world, _| {
-        let all = world.chunks().tile(PatchKey { x, z }).into_iter().flat_map(|tile| {
-            (0..256).map(|at| WwMapColumn {
-                height: tile.height(at % 16, at / 16).unwrap_or_default(),
-                material: tile.material(at % 16, at / 16).unwrap_or_default().index() as u16,
-            })
-        });
-        put_sized_list((columns, item_size, capacity, count), all)
+        put_sized_list(
+            (columns, item_size, capacity, count),
+            columns_of(world.chunks(), PatchKey { x, z }),
+        )
     })
 }

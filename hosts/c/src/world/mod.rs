@@ -1,9 +1,16 @@
 //! A running world: its tick, its figures and its regions.
 
 pub(crate) mod adjustments;
+mod contents;
 mod places;
+mod recordings;
 mod regions;
+pub(crate) mod run;
 pub(crate) mod saves;
+#[cfg(not(target_family = "wasm"))]
+mod tickets;
+#[cfg(not(target_family = "wasm"))]
+mod tools;
 
 #[cfg(not(target_family = "wasm"))]
 pub(crate) use wayworld::Workers;
@@ -11,9 +18,11 @@ use wayworld::World;
 use wayworld::space::Lattice;
 use wayworld::world::Role;
 
+use self::run::Run;
 use crate::boundary::*;
-use crate::props::packing::Picks;
+use crate::collections::packing::Picks;
 use crate::setup::files::Files;
+use crate::sight::requests::WwChunkOrder;
 use crate::space::WwLattice;
 
 /// A whole world, which a game ticks at a fixed rate.
@@ -26,12 +35,18 @@ handle!(WwWorld, Running);
 
 pub(crate) struct Running {
     /// It comes before the workers, so that its loaders stop first.
-    pub world: World,
+    pub world: Run,
     pub stamp: Stamp,
     pub files: Option<Files>,
     pub picks: Option<Picks>,
-    /// That of the save that it was restored from.
+    /// That of the save that it was restored from, or the label of its recording.
     pub note: String,
+    /// Names and texts for its saves.
+    pub attachments: Vec<(String, String)>,
+    /// Those that the game has not taken yet.
+    pub chunk_orders: Vec<WwChunkOrder>,
+    #[cfg(feature = "viewer")]
+    pub viewer: Option<std::sync::Mutex<wayworld_viewer::Viewer>>,
     pub workers: Workers,
 }
 
@@ -51,22 +66,51 @@ impl Workers {
 
 impl Running {
     pub(crate) fn new(
-        world: World,
+        world: Run,
         stamp: Stamp,
         files: Option<Files>,
         workers: Workers,
     ) -> Result<Self> {
         let picks = world.props().map(|props| Picks::new(props.scatter().recipe().library()));
-        Ok(Self { picks: picks.transpose()?, world, stamp, files, note: String::new(), workers })
+        Ok(Self {
+            picks: picks.transpose()?,
+            world,
+            stamp,
+            files,
+            note: String::new(),
+            attachments: Vec::new(),
+            chunk_orders: Vec::new(),
+            #[cfg(feature = "viewer")]
+            viewer: None,
+            workers,
+        })
     }
 
     /// Any change may start parallel work, which must not wake rayon's global pool.
-    pub(crate) fn change(&mut self, body: impl FnOnce(&mut World, Stamp) -> Result) -> Result {
-        let result = self.workers.run(|| body(&mut self.world, self.stamp));
+    pub(crate) fn change<T>(
+        &mut self,
+        body: impl FnOnce(&mut World, Stamp) -> Result<T>,
+    ) -> Result<T> {
+        let world = self.world.live()?;
+        let result = self.workers.run(|| body(world, self.stamp));
         if let (Err(_), Some(files)) = (&result, &self.files) {
             files.forget_failures();
         }
         result
+    }
+
+    /// Ticks the world by `tick`, and then does what follows every tick.
+    fn tick(&mut self, tick: impl FnOnce(&mut World)) -> Result {
+        let world = self.world.live()?;
+        self.workers.run(|| {
+            tick(world);
+            #[cfg(feature = "viewer")]
+            if let Some(Ok(viewer)) = self.viewer.as_mut().map(|viewer| viewer.get_mut()) {
+                viewer.serve(world);
+            }
+        });
+        self.files.iter().for_each(Files::end_tick);
+        Ok(())
     }
 }
 
@@ -130,6 +174,16 @@ pub struct WwWorldInfo {
     pub is_ready: bool,
     /// Agents' searches so far that fell back to the far slower search over every node.
     pub search_fallbacks: u64,
+    /// What agents' searches did in the last tick, in the units of `search_budget`.
+    pub search_work: u64,
+    /// What the last tick did on loads, in the units of `load_budget`.
+    pub load_work: u64,
+    /// The character that the slots show and that commands go to, if any.
+    pub controlled: WwCharacterId,
+    /// How many ticks make a second.
+    pub ticks_per_second: u32,
+    /// Whether all characters and agents are paused.
+    pub is_paused: bool,
 }
 
 /// Frees it. Its threads have ended when this returns.
@@ -142,9 +196,15 @@ pub extern "C" fn ww_world_destroy(world: WwWorld) -> WwStatus {
 #[unsafe(no_mangle)]
 pub extern "C" fn ww_world_tick(world: WwWorld) -> WwStatus {
     world.write(|running| {
-        running.workers.run(|| running.world.tick());
-        running.files.iter().for_each(Files::end_tick);
-        Ok(())
+        #[cfg(feature = "viewer")]
+        if let Some(Ok(viewer)) = running.viewer.as_mut().map(|viewer| viewer.get_mut()) {
+            // The viewer times each phase for its page.
+            let world = running.world.live()?;
+            running.workers.run(|| viewer.tick(world));
+            running.files.iter().for_each(Files::end_tick);
+            return Ok(());
+        }
+        running.tick(World::tick)
     })
 }
 
@@ -155,7 +215,7 @@ pub unsafe extern "C" fn ww_world_info(
     info: *mut WwWorldInfo,
     size: usize,
 ) -> WwStatus {
-    world.query(|world, _| {
+    world.query(|world, stamp| {
         let (grid, crowd, sight) =
             (world.view().grid(), world.crowd().stats(), world.chunks().stats());
         let figures = WwWorldInfo {
@@ -180,6 +240,11 @@ pub unsafe extern "C" fn ww_world_info(
             chunks_missing: sight.missing as u32,
             is_ready: world.is_ready(),
             search_fallbacks: crowd.fallbacks,
+            search_work: crowd.search_work,
+            load_work: world.load_work(),
+            controlled: stamp.give_maybe(world.characters().controlled()),
+            ticks_per_second: world.ticks_per_second(),
+            is_paused: world.characters().is_paused(),
         };
         put_sized(info, size, figures)
     })

@@ -44,3 +44,15 @@ pub unsafe extern "C" fn ww_world_region_of(
 ) -> WwStatus {
     world.query(|world, _| put(region, world.view().grid().region_of(place.into()).into()))
 }
+
+/// A box of places that covers a box of voxels.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn ww_world_places_of(
+    world: WwWorld,
+    voxels: WwVolume,
+    places: *mut WwVolume,
+) -> WwStatus {
+    world.query(|world, _| {
+        put(places, world.places_of(voxels.min.into(), voxels.max.into())?.into())
+    })
+}

@@ -69,3 +69,39 @@ pub unsafe extern "C" fn ww_world_load(
 ) -> WwStatus {
     world.change(|world, _| Ok(world.load(slice(keys, keys_count)?.iter().map(|&key| key.into()))?))
 }
+
+/// The regions that are in memory.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn ww_world_loaded_regions(
+    world: WwWorld,
+    keys: *mut WwRegionKey,
+    capacity: usize,
+    count: *mut usize,
+) -> WwStatus {
+    world
+        .query(|world, _| put_list((keys, capacity, count), Vec::from_iter(world.loaded_regions())))
+}
+
+/// Asks for a region without waiting, as for a trip. It goes again if nothing comes to want it.
+#[unsafe(no_mangle)]
+pub extern "C" fn ww_world_request_load(world: WwWorld, key: WwRegionKey) -> WwStatus {
+    world.change(|world, _| {
+        world.request_load(key.into());
+        Ok(())
+    })
+}
+
+/// Asks for a region to be freed without the usual delay. It comes back if something needs it.
+#[unsafe(no_mangle)]
+pub extern "C" fn ww_world_request_unload(world: WwWorld, key: WwRegionKey) -> WwStatus {
+    world.change(|world, _| {
+        world.request_unload(key.into());
+        Ok(())
+    })
+}
+
+/// The memory that its navigation holds, with a mesh's triangles.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn ww_world_heap_bytes(world: WwWorld, bytes: *mut u64) -> WwStatus {
+    world.query(|world, _| put(bytes, world.heap_bytes()))
+}

@@ -22,15 +22,65 @@ pub unsafe extern "C" fn ww_world_save(
     note: *const c_char,
     save: *mut WwBytes,
 ) -> WwStatus {
-    world.change(|world, stamp| {
-        let (note, stamp) = (text_or_empty(note)?, stamp.0.to_string());
-        WwBytes::give(save, || {
-            Ok(world.save()?.with_note(note).with_attachment(STAMP, stamp).to_bytes()?)
-        })
+    WwBytes::create(save, || Ok(saved(world, text_or_empty(note)?)?.to_bytes()?))
+}
+
+/// The same into a file, which it replaces atomically.
+/// Optional: `note`.
+#[cfg(not(target_family = "wasm"))]
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn ww_world_save_to(
+    world: WwWorld,
+    path: *const c_char,
+    note: *const c_char,
+) -> WwStatus {
+    guard(|| {
+        let path = text(path)?;
+        Ok(saved(world, text_or_empty(note)?)?.write(path)?)
     })
 }
 
-/// The note of the save that it was restored from.
+fn saved(world: WwWorld, note: &str) -> Result<Save> {
+    world.object()?.write(|running| {
+        let save = running.change(|world, _| Ok(world.save()?))?.with_note(note);
+        let attach = |save: Save, (name, text): &(String, String)| save.with_attachment(name, text);
+        let save = running.attachments.iter().fold(save, attach);
+        Ok(save.with_attachment(STAMP, running.stamp.0.to_string()))
+    })
+}
+
+/// Has its later saves hold a text under a name, for a plugin that leaves the note to the game.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn ww_world_attach(
+    world: WwWorld,
+    name: *const c_char,
+    contents: *const c_char,
+) -> WwStatus {
+    world.write(|running| {
+        let (name, contents) = (text(name)?, text(contents)?);
+        running.attachments.retain(|(other, _)| other != name);
+        running.attachments.push((name.into(), contents.into()));
+        Ok(())
+    })
+}
+
+/// The text that a save holds under a name, or an empty one.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn ww_world_read_attachment(
+    save: *const u8,
+    save_count: usize,
+    name: *const c_char,
+    contents: *mut c_char,
+    capacity: usize,
+    count: *mut usize,
+) -> WwStatus {
+    guard(|| {
+        let save = Save::from_bytes(slice(save, save_count)?)?;
+        put_text((contents, capacity, count), save.attachment(text(name)?).unwrap_or_default())
+    })
+}
+
+/// The note of the save that it was restored from, or the label of the recording that it plays.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn ww_world_note(
     world: WwWorld,

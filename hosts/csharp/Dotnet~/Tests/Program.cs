@@ -24,6 +24,8 @@ namespace Wayworld.Tests
                         Wrapper.SavesOpenOnPatchedLevels, Wrapper.ForgottenObjectsAreFreed, Wrapper.LeftHandedCamerasSeeTheSame,
                         () => Wrapper.PacksComeFromTheHost(arguments[1]), Frames.MakeNoGarbage,
                         Moves.NewSettingsAreTheDefaults, Moves.TheGameDrivesAnAgentOverAScene, Moves.BodiesJump,
+                        Parts.PickersPickAsInRust, Parts.GamesCullAndStreamTheirOwnChunks, Parts.WorldsAreBakedFromDelegates,
+                        Parts.QuestionsAreAnswered, Parts.RunsAreRecordedAndLoadedByTickets,
                     })
                     {
                         test();

@@ -21,8 +21,7 @@ namespace Wayworld
             Parent = world;
         }
 
-        /// <summary>Fills them with the props of some chunks, such as a draw set, and lists the
-        /// batches.</summary>
+        /// <summary>Fills them with the props of some chunks, and lists the batches.</summary>
         public Batch[] Fill(ReadOnlySpan<ChunkKey> chunks)
         {
             var buffer = Array.Empty<Batch>();
@@ -39,8 +38,8 @@ namespace Wayworld
             return Calls.Trim(buffer, count);
         }
 
-        /// <summary>Fills them with the props of some chunks, such as a draw set, and lists the
-        /// batches. It fills the buffer, which is replaced only if it is too small.</summary>
+        /// <summary>Fills them with the props of some chunks, and lists the batches. It fills the
+        /// buffer, which is replaced only if it is too small.</summary>
         public Span<Batch> Fill(ReadOnlySpan<ChunkKey> chunks, ref Batch[] buffer)
         {
             nuint count;
@@ -56,9 +55,8 @@ namespace Wayworld
             return new Span<Batch>(buffer, 0, (int)count);
         }
 
-        /// <summary>Fills them with the props of some chunks, such as a draw set, and lists the
-        /// batches. It fills the span and gives the count, or throws if there is too little
-        /// room.</summary>
+        /// <summary>Fills them with the props of some chunks, and lists the batches. It fills the
+        /// span and gives the count, or throws if there is too little room.</summary>
         public int Fill(ReadOnlySpan<ChunkKey> chunks, Span<Batch> into)
         {
             nuint count;
@@ -66,6 +64,53 @@ namespace Wayworld
             fixed (ChunkKey* chunksPinned = &Calls.First(chunks))
             fixed (Batch* items = into.IsEmpty ? new Span<Batch>(&none, 1) : into)
                 Calls.Check(Native.ww_batches_fill(Serial, chunksPinned, (nuint)chunks.Length, items, (nuint)sizeof(Batch), (nuint)into.Length, &count));
+            GC.KeepAlive(this);
+            return (int)count;
+        }
+
+        /// <summary>The same with the props whose bounds a camera may see. Draw these: a tree can
+        /// show over the hill that hides its chunk.</summary>
+        public Batch[] FillVisible(WatcherId watcher)
+        {
+            var buffer = Array.Empty<Batch>();
+            nuint count;
+            Status status;
+            do
+            {
+                fixed (Batch* items = buffer)
+                    status = Native.ww_batches_fill_visible(Serial, watcher, items, (nuint)sizeof(Batch), (nuint)buffer.Length, &count);
+                GC.KeepAlive(this);
+            }
+            while (Calls.Grow(status, ref buffer, count));
+            return Calls.Trim(buffer, count);
+        }
+
+        /// <summary>The same with the props whose bounds a camera may see. Draw these: a tree can
+        /// show over the hill that hides its chunk. It fills the buffer, which is replaced only if
+        /// it is too small.</summary>
+        public Span<Batch> FillVisible(WatcherId watcher, ref Batch[] buffer)
+        {
+            nuint count;
+            Status status;
+            do
+            {
+                fixed (Batch* items = buffer)
+                    status = Native.ww_batches_fill_visible(Serial, watcher, items, (nuint)sizeof(Batch), (nuint)buffer.Length, &count);
+                GC.KeepAlive(this);
+            }
+            while (Calls.Grow(status, ref buffer, count));
+            return new Span<Batch>(buffer, 0, (int)count);
+        }
+
+        /// <summary>The same with the props whose bounds a camera may see. Draw these: a tree can
+        /// show over the hill that hides its chunk. It fills the span and gives the count, or
+        /// throws if there is too little room.</summary>
+        public int FillVisible(WatcherId watcher, Span<Batch> into)
+        {
+            nuint count;
+            Batch none;
+            fixed (Batch* items = into.IsEmpty ? new Span<Batch>(&none, 1) : into)
+                Calls.Check(Native.ww_batches_fill_visible(Serial, watcher, items, (nuint)sizeof(Batch), (nuint)into.Length, &count));
             GC.KeepAlive(this);
             return (int)count;
         }

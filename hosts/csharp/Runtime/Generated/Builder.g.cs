@@ -11,6 +11,46 @@ namespace Wayworld
         internal Builder(ulong serial) => Serial = serial;
         private protected override Status Destroy() => Native.ww_builder_destroy(Serial);
 
+        /// <summary>Bakes the whole level into a pack in a folder.</summary>
+        public void WritePack(string folder)
+        {
+            fixed (byte* folderPinned = Calls.Utf8(folder))
+                Calls.Check(Native.ww_builder_write_pack(Serial, folderPinned));
+            GC.KeepAlive(this);
+        }
+
+        /// <summary>The same, and says what it did. An earlier pack's files are kept for readers
+        /// over HTTP for <c>graceHours</c>, where <c>Builder.WritePack</c> keeps them for
+        /// 24.</summary>
+        public BakeInfo Bake(string folder, uint graceHours)
+        {
+            BakeInfo result;
+            fixed (byte* folderPinned = Calls.Utf8(folder))
+                Calls.Check(Native.ww_builder_bake(Serial, folderPinned, graceHours, &result, (nuint)sizeof(BakeInfo)));
+            GC.KeepAlive(this);
+            return result;
+        }
+
+        /// <summary>Bakes one of several shares of the level, counted from 0. Shards compare their
+        /// levels by <c>levelVersion</c>, or else by reading all the voxels.</summary>
+        public BakeInfo WriteShard(string folder, uint shard, uint shards, string? levelVersion = default)
+        {
+            BakeInfo result;
+            fixed (byte* folderPinned = Calls.Utf8(folder))
+            fixed (byte* levelVersionPinned = Calls.Utf8(levelVersion))
+                Calls.Check(Native.ww_builder_write_shard(Serial, folderPinned, shard, shards, levelVersionPinned, &result, (nuint)sizeof(BakeInfo)));
+            GC.KeepAlive(this);
+            return result;
+        }
+
+        /// <summary>Makes a pack of the shards in a folder. <c>graceHours</c> is as for
+        /// <c>Builder.Bake</c>.</summary>
+        public static void JoinShards(string folder, uint shards, uint graceHours)
+        {
+            fixed (byte* folderPinned = Calls.Utf8(folder))
+                Calls.Check(Native.ww_builder_join_shards(folderPinned, shards, graceHours));
+        }
+
         /// <summary>A builder for a level. One that is no pack is baked a region at a time, as it
         /// is needed.</summary>
         public Builder(Level level, WorldSettings? settings = default)
@@ -52,6 +92,16 @@ namespace Wayworld
             GC.KeepAlive(this);
         }
 
+        /// <summary>Sets the default walker's pace. Each of <c>speeds</c> multiplies it on a kind
+        /// of terrain, by 0.125 to 8. With <c>byCost</c> it is divided by the cost of any other
+        /// ground.</summary>
+        public void SetPace(ReadOnlySpan<Cost> speeds, bool byCost = default)
+        {
+            fixed (Cost* speedsPinned = &Calls.First(speeds))
+                Calls.Check(Native.ww_builder_set_pace(Serial, speedsPinned, (nuint)speeds.Length, Calls.Byte(byCost)));
+            GC.KeepAlive(this);
+        }
+
         /// <summary>Has props grow from a recipe and a seed.</summary>
         public void SetScatter(Recipe recipe, ulong seed)
         {
@@ -67,6 +117,16 @@ namespace Wayworld
         {
             fixed (byte* pathPinned = Calls.Utf8(path))
                 Calls.Check(Native.ww_builder_add_slot(Serial, id, pathPinned, holds));
+            GC.KeepAlive(this);
+        }
+
+        /// <summary>Adds a further block of a character's slots, as for a party: under
+        /// <c>prefix</c>, from an id that is a multiple of 256. <c>World.ShowCharacter</c> says who
+        /// is shown there.</summary>
+        public void AddCharacterSlots(string prefix, uint firstId)
+        {
+            fixed (byte* prefixPinned = Calls.Utf8(prefix))
+                Calls.Check(Native.ww_builder_add_character_slots(Serial, prefixPinned, firstId));
             GC.KeepAlive(this);
         }
 
@@ -90,12 +150,27 @@ namespace Wayworld
             return new World(result);
         }
 
-        /// <summary>Bakes the whole level into a pack in a folder.</summary>
-        public void WritePack(string folder)
+        /// <summary>Has its worlds record their runs from the first tick, under a label of the
+        /// game's own. A run grows in memory for <c>World.Recording</c>, or else in the file at
+        /// <c>path</c>, which can be played after a crash too. WebAssembly has no files.</summary>
+        public void SetRecording(string label, string? path = default)
         {
-            fixed (byte* folderPinned = Calls.Utf8(folder))
-                Calls.Check(Native.ww_builder_write_pack(Serial, folderPinned));
+            fixed (byte* labelPinned = Calls.Utf8(label))
+            fixed (byte* pathPinned = Calls.Utf8(path))
+                Calls.Check(Native.ww_builder_set_recording(Serial, labelPinned, pathPinned));
             GC.KeepAlive(this);
+        }
+
+        /// <summary>Makes a world that plays a recording, on the very same level. It answers every
+        /// query, and moves on by <c>World.ReplayTick</c> alone. Its ids are its own: find agents
+        /// by their indices.</summary>
+        public World Replay(ReadOnlySpan<byte> recording)
+        {
+            ulong result;
+            fixed (byte* recordingPinned = &Calls.First(recording))
+                Calls.Check(Native.ww_builder_replay(Serial, recordingPinned, (nuint)recording.Length, &result));
+            GC.KeepAlive(this);
+            return new World(result);
         }
     }
 }

@@ -5,15 +5,16 @@ using System.Runtime.InteropServices;
 
 namespace Wayworld
 {
-    /// <summary>The triangles of one chunk of a world at a time. Keep one for each thread that
-    /// makes meshes.</summary>
+    /// <summary>The triangles of one chunk at a time. Keep one for each thread that makes
+    /// meshes.</summary>
     public sealed unsafe partial class ChunkMesh : NativeObject
     {
         internal ChunkMesh(ulong serial) => Serial = serial;
         private protected override Status Destroy() => Native.ww_chunk_mesh_destroy(Serial);
 
-        /// <summary>An empty mesh for a world's chunks.</summary>
-        public ChunkMesh(World world)
+        /// <summary>An empty mesh for a world's chunks, or without one for <c>ChunkMap.Mesh</c> and
+        /// <c>Streamer.Mesh</c>.</summary>
+        public ChunkMesh(World? world = default)
         {
             ulong result;
             Calls.Check(Native.ww_chunk_mesh_new(world?.Serial ?? 0, &result));
@@ -22,7 +23,7 @@ namespace Wayworld
             Parent = world;
         }
 
-        /// <summary>Makes it the mesh of a chunk that is in memory.</summary>
+        /// <summary>Makes it the mesh of a chunk that its world has in memory.</summary>
         public ChunkMeshInfo Fill(ChunkKey chunk)
         {
             ChunkMeshInfo result;

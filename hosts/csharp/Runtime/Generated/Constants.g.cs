@@ -59,4 +59,19 @@ namespace Wayworld
         /// <summary>The layer of roads and bridges. Higher bits are the game's own.</summary>
         public const uint Road = 4;
     }
+
+    /// <summary>Where a pick's tags come from, a bit each.</summary>
+    public static class TagSources
+    {
+        /// <summary>The tags of the entry that was picked.</summary>
+        public const uint Asset = 1;
+        /// <summary>Those of the entries that were passed on the way to it.</summary>
+        public const uint Hierarchy = 2;
+        /// <summary>Those of the subcollections that were entered.</summary>
+        public const uint Collection = 4;
+        /// <summary>Those of the collection that the pick began in.</summary>
+        public const uint RootCollection = 8;
+        /// <summary>Those of the entry that was chosen there.</summary>
+        public const uint RootAsset = 16;
+    }
 }

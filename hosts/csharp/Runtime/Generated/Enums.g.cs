@@ -64,6 +64,17 @@ namespace Wayworld
         Nearest,
         /// <summary>On the place, or else on the reachable node nearest to it.</summary>
         Closest,
+        /// <summary>A short step from a footprint: the box between two corners, or else the one
+        /// place.</summary>
+        Beside,
+        /// <summary>Where the voxel of the place is within the range of the body's eyes, with
+        /// nothing between.</summary>
+        WithinReach,
+        /// <summary>On any floor of the place's column.</summary>
+        Column,
+        /// <summary>Within the range of the place, where the walker can see one who stands on
+        /// it.</summary>
+        InSight,
     }
 
     /// <summary>What stands on a node.</summary>
@@ -234,6 +245,115 @@ namespace Wayworld
         Blocked,
     }
 
+    /// <summary>How the game draws a mesh. Each way has its own descriptor: values that are
+    /// passed on to the game.</summary>
+    public enum DescriptorKind
+    {
+        /// <summary>In a batch of instances.</summary>
+        Instanced,
+        /// <summary>As an object of its own.</summary>
+        Single,
+    }
+
+    /// <summary>What a module's length is.</summary>
+    public enum ModuleSize
+    {
+        /// <summary>The one that is given.</summary>
+        Length,
+        /// <summary>That of its bounds along X.</summary>
+        X,
+        /// <summary>Along Y.</summary>
+        Y,
+        /// <summary>Along Z.</summary>
+        Z,
+        /// <summary>The least of those.</summary>
+        Min,
+        /// <summary>The greatest.</summary>
+        Max,
+        /// <summary>Their mean.</summary>
+        Average,
+    }
+
+    /// <summary>How an asset is scaled to a box. An axis on which either is flat is left
+    /// out.</summary>
+    public enum Fitting
+    {
+        /// <summary>Evenly, to fit inside the box.</summary>
+        Min,
+        /// <summary>Evenly, to cover it.</summary>
+        Max,
+        /// <summary>Evenly, by the mean of the axes.</summary>
+        Average,
+        /// <summary>Each axis to the box.</summary>
+        Fill,
+        /// <summary>Not at all.</summary>
+        None,
+    }
+
+    /// <summary>How one of a collection's entries, or one of an entry's variants, is
+    /// chosen.</summary>
+    public enum Distribution
+    {
+        /// <summary>By weight, in constant time.</summary>
+        Weighted,
+        /// <summary>Equally, at each level.</summary>
+        Uniform,
+        /// <summary>By weight, such that adding an entry changes only the picks that it
+        /// wins.</summary>
+        Stable,
+        /// <summary>By the point's index, and by weight in subcollections.</summary>
+        Index,
+    }
+
+    /// <summary>How an index in a range becomes a whole number.</summary>
+    public enum Rounding
+    {
+        /// <summary>Each entry gets an equal part of the range.</summary>
+        Buckets,
+        /// <summary>Down. The ends of the range fall on the first and last entries, as with the
+        /// next two.</summary>
+        Floor,
+        /// <summary>To the nearest.</summary>
+        Round,
+        /// <summary>Up.</summary>
+        Ceil,
+    }
+
+    /// <summary>What an index before the first entry or past the last picks.</summary>
+    public enum IndexSafety
+    {
+        /// <summary>Nothing.</summary>
+        Ignore,
+        /// <summary>The nearer end.</summary>
+        Clamp,
+        /// <summary>The count starts again: 0 1 2 0 1 2.</summary>
+        Tile,
+        /// <summary>The count turns back: 0 1 2 1 0 1.</summary>
+        Wrap,
+    }
+
+    /// <summary>What a layer's index is measured from at each point.</summary>
+    public enum IndexSource
+    {
+        /// <summary>The ground's height.</summary>
+        Height,
+        /// <summary>Its slope.</summary>
+        Slope,
+        /// <summary>A mask.</summary>
+        Mask,
+    }
+
+    /// <summary>What a point gets if its category or collection does not exist.</summary>
+    public enum OnUnknown
+    {
+        /// <summary>Nothing.</summary>
+        Skip,
+        /// <summary>The pick that it would get without that name.</summary>
+        Main,
+        /// <summary>The call fails.</summary>
+        Error,
+    }
+
     /// <summary>What can happen. Later releases add kinds, so ignore those that you don't
     /// know.</summary>
     public enum EventKind
@@ -342,6 +462,12 @@ namespace Wayworld
         Swam,
         /// <summary><c>Agent</c> has begun to come out of the water.</summary>
         CameAshore,
+        /// <summary>In a streamer, the voxels beside <c>Chunk</c> have arrived or changed, so its
+        /// mesh is out of date.</summary>
+        ChunkBorderChanged,
+        /// <summary>In a streamer, a request for <c>Chunk</c>, or for its columns unless
+        /// <c>IsOn</c>, has failed with <c>Status</c>. It is made again later.</summary>
+        ChunkFailed,
     }
 
     /// <summary>Why a step can't be taken.</summary>
@@ -487,6 +613,16 @@ namespace Wayworld
         OutOfBudget,
     }
 
+    /// <summary>How nodes are laid out.</summary>
+    public enum Lattice
+    {
+        /// <summary>8 directions, numbered from +X towards +Z.</summary>
+        Square,
+        /// <summary>12 directions, numbered likewise. Odd rows are half a cell further along
+        /// X.</summary>
+        Hex,
+    }
+
     /// <summary>How a straight walk ended.</summary>
     public enum RayKind
     {
@@ -524,14 +660,28 @@ namespace Wayworld
         Client,
     }
 
-    /// <summary>How nodes are laid out.</summary>
-    public enum Lattice
+    /// <summary>How the index of who stands where is kept. Both ways give the same
+    /// answers.</summary>
+    public enum Strategy
     {
-        /// <summary>8 directions, numbered from +X towards +Z.</summary>
-        Square,
-        /// <summary>12 directions, numbered likewise. Odd rows are half a cell further along
-        /// X.</summary>
-        Hex,
+        /// <summary>Incremental on a server, and rebuilt on a client.</summary>
+        Auto,
+        /// <summary>Each tick moves only those who have moved.</summary>
+        Incremental,
+        /// <summary>Each tick builds it anew, for a game that restates its entities every
+        /// frame.</summary>
+        Rebuild,
+    }
+
+    /// <summary>The axis that is up in a mesh's file.</summary>
+    public enum UpAxis
+    {
+        /// <summary>As in glTF.</summary>
+        Y,
+        /// <summary>As in Blender and Unreal.</summary>
+        Z,
+        /// <summary>The third.</summary>
+        X,
     }
 
     /// <summary>Which of a camera's fields say what it sees.</summary>
@@ -556,6 +706,31 @@ namespace Wayworld
         MinusOneToOne,
         /// <summary>Reversed depth.</summary>
         OneToZero,
+    }
+
+    /// <summary>How hard a camera looks for chunks that are hidden. No choice leaves
+    /// holes.</summary>
+    public enum Occlusion
+    {
+        /// <summary>It drops those behind the voxels that loom large, too.</summary>
+        Coarse,
+        /// <summary>It drops those behind smaller ones as well.</summary>
+        Fine,
+        /// <summary>It drops only those that sight can't reach through the openings of
+        /// chunks.</summary>
+        Off,
+    }
+
+    /// <summary>The piece of a level that a request asks for.</summary>
+    public enum Subject
+    {
+        /// <summary>A chunk's voxels.</summary>
+        Chunk,
+        /// <summary>The ground of 16 by 16 columns, with the chunks that hold its
+        /// surface.</summary>
+        Column,
+        /// <summary>The map tile of those columns.</summary>
+        Tile,
     }
 
     /// <summary>What an adjustment is about. Later releases add subjects.</summary>
@@ -584,6 +759,17 @@ namespace Wayworld
         Obstacle,
         /// <summary>The part that <c>Part</c> names.</summary>
         Part,
+    }
+
+    /// <summary>How a tick of a replay went.</summary>
+    public enum Replayed
+    {
+        /// <summary>The world's hash is the recorded one.</summary>
+        Same,
+        /// <summary>It is not.</summary>
+        Differs,
+        /// <summary>There was no tick left.</summary>
+        Ended,
     }
 
     /// <summary>Where a region is in its life.</summary>

@@ -23,6 +23,46 @@ namespace Wayworld
             return result;
         }
 
+        /// <summary>Declares a door that every world of the level starts with, and that its pack
+        /// stores. It has two <c>corners</c> in world units for each of its boxes; on a tile map a
+        /// tile is one unit. With a <c>key</c> it starts locked, and otherwise open unless it is
+        /// <c>closed</c>.</summary>
+        public void AddDoor(string name, ReadOnlySpan<Vector> corners, string? key = default, bool closed = default)
+        {
+            fixed (byte* namePinned = Calls.Utf8(name))
+            fixed (Vector* cornersPinned = &Calls.First(corners))
+            fixed (byte* keyPinned = Calls.Utf8(key))
+                Calls.Check(Native.ww_level_add_door(Serial, namePinned, cornersPinned, (nuint)corners.Length, keyPinned, Calls.Byte(closed)));
+            GC.KeepAlive(this);
+        }
+
+        /// <summary>Declares a link likewise, between the floors that are nearest above or below
+        /// two points. Add those floors first. Its <c>cost</c> is in cells, and its kind is no
+        /// custom one.</summary>
+        public void AddLink(string name, Vector start, Vector end, LinkKind kind, double cost, bool oneWay = default)
+        {
+            fixed (byte* namePinned = Calls.Utf8(name))
+                Calls.Check(Native.ww_level_add_link(Serial, namePinned, start, end, kind, cost, Calls.Byte(oneWay)));
+            GC.KeepAlive(this);
+        }
+
+        /// <summary>Reads a level's file: glTF, OBJ, Tiled, LDtk, a heightmap, Minecraft,
+        /// MagicaVoxel or a text map. <c>rules</c> is the text of a file of rules, and
+        /// <c>surfaceImage</c> the path of a heightmap's costs. The level's id is <c>levelId</c>,
+        /// or else the file's name.</summary>
+        public static Level Open(string path, ImportOptions? options = default, MeshSettings? mesh = default, string? rules = default, string? surfaceImage = default, string? levelId = default)
+        {
+            ulong result;
+            var optionsRaw = options.GetValueOrDefault().OrDefault();
+            var meshRaw = mesh.GetValueOrDefault().OrDefault();
+            fixed (byte* pathPinned = Calls.Utf8(path))
+            fixed (byte* rulesPinned = Calls.Utf8(rules))
+            fixed (byte* surfaceImagePinned = Calls.Utf8(surfaceImage))
+            fixed (byte* levelIdPinned = Calls.Utf8(levelId))
+                Calls.Check(Native.ww_level_open(pathPinned, options.HasValue ? &optionsRaw : null, mesh.HasValue ? &meshRaw : null, rulesPinned, surfaceImagePinned, levelIdPinned, &result));
+            return new Level(result);
+        }
+
         /// <summary>A text map: lines in which `#` is a wall, `~` is water, <c>2</c> to <c>9</c>
         /// are ground at that cost, and anything else is plain ground.</summary>
         public static Level FromRows(string rows)
@@ -135,6 +175,216 @@ namespace Wayworld
             return new Palette(result);
         }
 
+        /// <summary>The material of a voxel.</summary>
+        public ushort Voxel(Place voxel)
+        {
+            ushort result;
+            Calls.Check(Native.ww_level_voxel(Serial, voxel, &result));
+            GC.KeepAlive(this);
+            return result;
+        }
+
+        /// <summary>What looked wrong with it when it was read.</summary>
+        public string[] Warnings()
+        {
+            var buffer = new byte[256];
+            nuint count;
+            Status status;
+            do
+            {
+                fixed (byte* items = buffer)
+                    status = Native.ww_level_warnings(Serial, items, (nuint)buffer.Length, &count);
+                GC.KeepAlive(this);
+            }
+            while (Calls.Grow(status, ref buffer, count));
+            return Calls.Texts(buffer, count);
+        }
+
+        /// <summary>A line for each node of a mesh's file that a name or a rule left out or
+        /// changed.</summary>
+        public string[] Notes()
+        {
+            var buffer = new byte[256];
+            nuint count;
+            Status status;
+            do
+            {
+                fixed (byte* items = buffer)
+                    status = Native.ww_level_notes(Serial, items, (nuint)buffer.Length, &count);
+                GC.KeepAlive(this);
+            }
+            while (Calls.Grow(status, ref buffer, count));
+            return Calls.Texts(buffer, count);
+        }
+
+        /// <summary>The names of the keys that its doors need. The first is the lowest
+        /// bit.</summary>
+        public string[] Keys()
+        {
+            var buffer = new byte[256];
+            nuint count;
+            Status status;
+            do
+            {
+                fixed (byte* items = buffer)
+                    status = Native.ww_level_keys(Serial, items, (nuint)buffer.Length, &count);
+                GC.KeepAlive(this);
+            }
+            while (Calls.Grow(status, ref buffer, count));
+            return Calls.Texts(buffer, count);
+        }
+
+        /// <summary>The place of a Tiled map's tile. They differ on staggered and hexagonal
+        /// maps.</summary>
+        public Place PlaceOfTile(int x, int y)
+        {
+            Place result;
+            Calls.Check(Native.ww_level_place_of_tile(Serial, x, y, &result));
+            GC.KeepAlive(this);
+            return result;
+        }
+
+        /// <summary>The tile of a place, as its <c>X</c> and <c>Y</c>.</summary>
+        public Place TileOfPlace(Place place)
+        {
+            Place result;
+            Calls.Check(Native.ww_level_tile_of_place(Serial, place, &result));
+            GC.KeepAlive(this);
+            return result;
+        }
+
+        /// <summary>A pack's islands, the largest first. It reads every region.</summary>
+        public Island[] Islands(byte body = default)
+        {
+            var buffer = Array.Empty<Island>();
+            nuint count;
+            Status status;
+            do
+            {
+                fixed (Island* items = buffer)
+                    status = Native.ww_level_islands(Serial, body, items, (nuint)sizeof(Island), (nuint)buffer.Length, &count);
+                GC.KeepAlive(this);
+            }
+            while (Calls.Grow(status, ref buffer, count));
+            return Calls.Trim(buffer, count);
+        }
+
+        /// <summary>A pack's islands, the largest first. It reads every region. It fills the
+        /// buffer, which is replaced only if it is too small.</summary>
+        public Span<Island> Islands(ref Island[] buffer, byte body = default)
+        {
+            nuint count;
+            Status status;
+            do
+            {
+                fixed (Island* items = buffer)
+                    status = Native.ww_level_islands(Serial, body, items, (nuint)sizeof(Island), (nuint)buffer.Length, &count);
+                GC.KeepAlive(this);
+            }
+            while (Calls.Grow(status, ref buffer, count));
+            return new Span<Island>(buffer, 0, (int)count);
+        }
+
+        /// <summary>A pack's islands, the largest first. It reads every region. It fills the span
+        /// and gives the count, or throws if there is too little room.</summary>
+        public int Islands(Span<Island> into, byte body = default)
+        {
+            nuint count;
+            Island none;
+            fixed (Island* items = into.IsEmpty ? new Span<Island>(&none, 1) : into)
+                Calls.Check(Native.ww_level_islands(Serial, body, items, (nuint)sizeof(Island), (nuint)into.Length, &count));
+            GC.KeepAlive(this);
+            return (int)count;
+        }
+
+        /// <summary>The doorways of a pack to widen. It reads every region.</summary>
+        public NarrowGap[] NarrowGaps(byte body = default)
+        {
+            var buffer = Array.Empty<NarrowGap>();
+            nuint count;
+            Status status;
+            do
+            {
+                fixed (NarrowGap* items = buffer)
+                    status = Native.ww_level_narrow_gaps(Serial, body, items, (nuint)sizeof(NarrowGap), (nuint)buffer.Length, &count);
+                GC.KeepAlive(this);
+            }
+            while (Calls.Grow(status, ref buffer, count));
+            return Calls.Trim(buffer, count);
+        }
+
+        /// <summary>The doorways of a pack to widen. It reads every region. It fills the buffer,
+        /// which is replaced only if it is too small.</summary>
+        public Span<NarrowGap> NarrowGaps(ref NarrowGap[] buffer, byte body = default)
+        {
+            nuint count;
+            Status status;
+            do
+            {
+                fixed (NarrowGap* items = buffer)
+                    status = Native.ww_level_narrow_gaps(Serial, body, items, (nuint)sizeof(NarrowGap), (nuint)buffer.Length, &count);
+                GC.KeepAlive(this);
+            }
+            while (Calls.Grow(status, ref buffer, count));
+            return new Span<NarrowGap>(buffer, 0, (int)count);
+        }
+
+        /// <summary>The doorways of a pack to widen. It reads every region. It fills the span and
+        /// gives the count, or throws if there is too little room.</summary>
+        public int NarrowGaps(Span<NarrowGap> into, byte body = default)
+        {
+            nuint count;
+            NarrowGap none;
+            fixed (NarrowGap* items = into.IsEmpty ? new Span<NarrowGap>(&none, 1) : into)
+                Calls.Check(Native.ww_level_narrow_gaps(Serial, body, items, (nuint)sizeof(NarrowGap), (nuint)into.Length, &count));
+            GC.KeepAlive(this);
+            return (int)count;
+        }
+
+        /// <summary>The entrances of the generated countryside's houses, as boxes of voxels, in
+        /// <c>width</c> by <c>depth</c> columns from <c>x</c> and <c>z</c>.</summary>
+        public static Volume[] Doorways(ulong seed, int x, int z, uint width, uint depth)
+        {
+            var buffer = Array.Empty<Volume>();
+            nuint count;
+            Status status;
+            do
+            {
+                fixed (Volume* items = buffer)
+                    status = Native.ww_level_doorways(seed, x, z, width, depth, items, (nuint)buffer.Length, &count);
+            }
+            while (Calls.Grow(status, ref buffer, count));
+            return Calls.Trim(buffer, count);
+        }
+
+        /// <summary>The entrances of the generated countryside's houses, as boxes of voxels, in
+        /// <c>width</c> by <c>depth</c> columns from <c>x</c> and <c>z</c>. It fills the buffer,
+        /// which is replaced only if it is too small.</summary>
+        public static Span<Volume> Doorways(ulong seed, int x, int z, uint width, uint depth, ref Volume[] buffer)
+        {
+            nuint count;
+            Status status;
+            do
+            {
+                fixed (Volume* items = buffer)
+                    status = Native.ww_level_doorways(seed, x, z, width, depth, items, (nuint)buffer.Length, &count);
+            }
+            while (Calls.Grow(status, ref buffer, count));
+            return new Span<Volume>(buffer, 0, (int)count);
+        }
+
+        /// <summary>The entrances of the generated countryside's houses, as boxes of voxels, in
+        /// <c>width</c> by <c>depth</c> columns from <c>x</c> and <c>z</c>. It fills the span and
+        /// gives the count, or throws if there is too little room.</summary>
+        public static int Doorways(ulong seed, int x, int z, uint width, uint depth, Span<Volume> into)
+        {
+            nuint count;
+            Volume none;
+            fixed (Volume* items = into.IsEmpty ? new Span<Volume>(&none, 1) : into)
+                Calls.Check(Native.ww_level_doorways(seed, x, z, width, depth, items, (nuint)into.Length, &count));
+            return (int)count;
+        }
+
         /// <summary>The pack in a folder.</summary>
         public static Level OpenPack(string folder)
         {
@@ -212,6 +462,14 @@ namespace Wayworld
             Calls.Check(Native.ww_level_add_part(Serial, part?.Serial ?? 0, position, rotation, scale));
             GC.KeepAlive(this);
             GC.KeepAlive(part);
+        }
+
+        /// <summary>Adds another level to a scene as a part, with its doors and links.</summary>
+        public void AddLevel(Level other, Vector position, Rotation rotation = default, Vector scale = default)
+        {
+            Calls.Check(Native.ww_level_add_level(Serial, other?.Serial ?? 0, position, rotation, scale));
+            GC.KeepAlive(this);
+            GC.KeepAlive(other);
         }
     }
 }

@@ -60,6 +60,14 @@ namespace Wayworld
         [DllImport(Library, CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
         internal static extern Status ww_world_occupants_around(ulong world, Vector center, double range, Nearby* occupants, nuint itemSize, nuint capacity, nuint* count);
         [DllImport(Library, CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern Status ww_world_occupants_on(ulong world, Place place, Occupant* occupants, nuint capacity, nuint* count);
+        [DllImport(Library, CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern Status ww_world_occupants_at(ulong world, Vector position, Occupant* occupants, nuint capacity, nuint* count);
+        [DllImport(Library, CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern Status ww_world_occupant_count(ulong world, Place place, ushort* occupants);
+        [DllImport(Library, CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern Status ww_world_place_of(ulong world, Occupant occupant, Place* place, byte* found);
+        [DllImport(Library, CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
         internal static extern Status ww_world_agent(ulong world, AgentId agent, AgentInfo* info, nuint size);
         [DllImport(Library, CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
         internal static extern Status ww_world_path(ulong world, AgentId agent, Place* places, nuint capacity, nuint* count);
@@ -122,6 +130,18 @@ namespace Wayworld
         [DllImport(Library, CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
         internal static extern Status ww_reader_apply(ulong reader, byte* delta, nuint deltaCount, byte* isNew);
         [DllImport(Library, CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern Status ww_reader_has_changed(ulong reader, uint slot, byte* hasChanged);
+        [DllImport(Library, CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern Status ww_reader_schema(ulong reader, byte* json, nuint capacity, nuint* count);
+        [DllImport(Library, CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern Status ww_reader_check_extends(ulong reader, byte* json);
+        [DllImport(Library, CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern Status ww_subscription_new(ulong reader, byte* paths, ulong* subscription);
+        [DllImport(Library, CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern Status ww_subscription_destroy(ulong subscription);
+        [DllImport(Library, CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern Status ww_subscription_poll(ulong subscription, Change* changes, nuint itemSize, nuint capacity, nuint* count);
+        [DllImport(Library, CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
         internal static extern Status ww_world_set_slot(ulong world, uint slot, Value value);
         [DllImport(Library, CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
         internal static extern void ww_character_init(Character* defaults, nuint size);
@@ -129,6 +149,8 @@ namespace Wayworld
         internal static extern Status ww_world_spawn_character(ulong world, Character* character, AgentId agent, CharacterId* id);
         [DllImport(Library, CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
         internal static extern Status ww_world_character(ulong world, CharacterId character, CharacterInfo* info, nuint size);
+        [DllImport(Library, CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern Status ww_world_characters(ulong world, CharacterId* characters, nuint capacity, nuint* count);
         [DllImport(Library, CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
         internal static extern void ww_character_settings_init(CharacterSettings* defaults, nuint size);
         [DllImport(Library, CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
@@ -152,9 +174,187 @@ namespace Wayworld
         [DllImport(Library, CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
         internal static extern Status ww_world_set_controlled(ulong world, CharacterId character);
         [DllImport(Library, CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern Status ww_world_show_character(ulong world, byte* prefix, CharacterId character);
+        [DllImport(Library, CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
         internal static extern Status ww_world_set_paused(ulong world, byte isPaused);
         [DllImport(Library, CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
         internal static extern Status ww_world_set_character_settings(ulong world, CharacterSettings* settings);
+        [DllImport(Library, CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern Status ww_collection_new(byte* name, byte* typeName, ulong* collection);
+        [DllImport(Library, CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern Status ww_collection_from_rows(byte* name, byte* json, ulong* collection);
+        [DllImport(Library, CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern Status ww_collection_destroy(ulong collection);
+        [DllImport(Library, CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern Status ww_collection_add_tag(ulong collection, byte* tag);
+        [DllImport(Library, CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern Status ww_collection_set_properties(ulong collection, byte* json);
+        [DllImport(Library, CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern Status ww_collection_set_variations(ulong collection, Variations* variations, byte overrule);
+        [DllImport(Library, CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern Status ww_collection_set_descriptor(ulong collection, DescriptorKind kind, byte* json, byte overrule);
+        [DllImport(Library, CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern Status ww_collection_add_asset(ulong collection, byte* asset, Entry* entry, uint* index);
+        [DllImport(Library, CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern Status ww_collection_add_subcollection(ulong collection, byte* name, Entry* entry, uint* index);
+        [DllImport(Library, CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern Status ww_collection_add_gap(ulong collection, Entry* entry, uint* index);
+        [DllImport(Library, CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern Status ww_collection_set_entry_name(ulong collection, uint entry, byte* name);
+        [DllImport(Library, CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern Status ww_collection_set_entry_category(ulong collection, uint entry, byte* category);
+        [DllImport(Library, CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern Status ww_collection_add_entry_tag(ulong collection, uint entry, byte* tag);
+        [DllImport(Library, CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern Status ww_collection_set_entry_properties(ulong collection, uint entry, byte* json);
+        [DllImport(Library, CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern Status ww_collection_set_entry_variations(ulong collection, uint entry, Variations* variations);
+        [DllImport(Library, CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern Status ww_collection_set_entry_descriptor(ulong collection, uint entry, DescriptorKind kind, byte* json);
+        [DllImport(Library, CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern Status ww_collection_set_entry_bounds(ulong collection, uint entry, Bounds bounds, byte blocks);
+        [DllImport(Library, CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern Status ww_collection_set_entry_footprint(ulong collection, uint entry, Vector from, Vector to, double radius);
+        [DllImport(Library, CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern Status ww_collection_set_entry_module(ulong collection, uint entry, byte* symbol, double length, byte flexible, ModuleSize measure, uint color);
+        [DllImport(Library, CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern Status ww_collection_add_socket(ulong collection, uint entry, byte* name, Vector position, Rotation rotation, Vector scale, byte* tag);
+        [DllImport(Library, CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern Status ww_collection_add_variant(ulong collection, uint entry, uint weight, uint* variant);
+        [DllImport(Library, CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern Status ww_collection_set_variant_material(ulong collection, uint entry, uint variant, uint slot, byte* material);
+        [DllImport(Library, CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern void ww_entry_init(Entry* defaults, nuint size);
+        [DllImport(Library, CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern void ww_variations_init(Variations* defaults, nuint size);
+        [DllImport(Library, CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern void ww_scatter_layer_init(ScatterLayer* defaults, nuint size);
+        [DllImport(Library, CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern void ww_mask_init(Mask* defaults, nuint size);
+        [DllImport(Library, CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern Status ww_recipe_add_layer(ulong recipe, byte* name, byte* collection, ScatterLayer* layer, byte* material);
+        [DllImport(Library, CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern Status ww_recipe_add_line_layer(ulong recipe, byte* name, byte* collection, byte* rule, Vector* points, nuint pointsCount, uint* lengths, nuint lengthsCount, ScatterLayer* layer, byte* material);
+        [DllImport(Library, CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern Status ww_recipe_add_border_layer(ulong recipe, byte* name, byte* collection, byte* rule, byte* material, ScatterLayer* layer);
+        [DllImport(Library, CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern Status ww_recipe_add_socket_layer(ulong recipe, byte* name, byte* collection, byte* parent, byte* sockets, ScatterLayer* layer);
+        [DllImport(Library, CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern Status ww_recipe_add_material(ulong recipe, byte* layer, byte* material);
+        [DllImport(Library, CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern Status ww_recipe_add_mask(ulong recipe, byte* layer, Mask* mask, byte* pixels, nuint pixelsCount);
+        [DllImport(Library, CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern Status ww_recipe_exclude(ulong recipe, byte* layer, Vector* points, nuint pointsCount, double radius);
+        [DllImport(Library, CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern Status ww_recipe_keep_from(ulong recipe, byte* layer, byte* other, double distance);
+        [DllImport(Library, CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern Status ww_recipe_set_category(ulong recipe, byte* layer, byte* category);
+        [DllImport(Library, CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern Status ww_recipe_set_fit(ulong recipe, byte* layer, Fit* fit);
+        [DllImport(Library, CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern Status ww_recipe_set_picking(ulong recipe, byte* layer, Picking* picking, byte ofVariants, IndexSource source, Mask* mask, byte* pixels, nuint pixelsCount);
+        [DllImport(Library, CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern Status ww_recipe_pick(ulong recipe, byte* collection, uint entry, ulong* pick);
+        [DllImport(Library, CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern Status ww_recipe_variant_pick(ulong recipe, byte* collection, uint entry, uint variant, ulong* pick);
+        [DllImport(Library, CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern Status ww_recipe_pick_info(ulong recipe, ulong pick, PickInfo* info, nuint size);
+        [DllImport(Library, CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern Status ww_recipe_pick_asset(ulong recipe, ulong pick, byte* asset, nuint capacity, nuint* count);
+        [DllImport(Library, CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern Status ww_recipe_pick_name(ulong recipe, ulong pick, byte* name, nuint capacity, nuint* count);
+        [DllImport(Library, CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern Status ww_recipe_pick_host(ulong recipe, ulong pick, byte* name, nuint capacity, nuint* count);
+        [DllImport(Library, CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern Status ww_recipe_pick_type(ulong recipe, ulong pick, byte* name, nuint capacity, nuint* count);
+        [DllImport(Library, CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern Status ww_recipe_pick_is_a(ulong recipe, ulong pick, byte* typeName, byte* isOne);
+        [DllImport(Library, CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern Status ww_recipe_pick_properties(ulong recipe, ulong pick, byte* json, nuint capacity, nuint* count);
+        [DllImport(Library, CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern Status ww_recipe_pick_descriptor(ulong recipe, ulong pick, DescriptorKind kind, byte* json, nuint capacity, nuint* count);
+        [DllImport(Library, CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern Status ww_recipe_pick_materials(ulong recipe, ulong pick, byte* texts, nuint capacity, nuint* count);
+        [DllImport(Library, CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern Status ww_recipe_pick_material_slots(ulong recipe, ulong pick, uint* slots, nuint capacity, nuint* count);
+        [DllImport(Library, CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern Status ww_recipe_pick_sockets(ulong recipe, ulong pick, ulong id, Vector position, Rotation rotation, Vector scale, SocketPoint* sockets, nuint itemSize, nuint capacity, nuint* count);
+        [DllImport(Library, CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern Status ww_recipe_pick_socket_names(ulong recipe, ulong pick, byte* texts, nuint capacity, nuint* count);
+        [DllImport(Library, CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern Status ww_recipe_pick_socket_tags(ulong recipe, ulong pick, byte* texts, nuint capacity, nuint* count);
+        [DllImport(Library, CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern Status ww_recipe_partition(ulong recipe, ulong* picks, nuint picksCount, uint* positions, nuint capacity, nuint* count);
+        [DllImport(Library, CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern Status ww_picker_new(ulong recipe, byte* collection, ulong seed, Picking* entries, Picking* variants, OnUnknown onUnknown, ulong* picker);
+        [DllImport(Library, CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern Status ww_picker_destroy(ulong picker);
+        [DllImport(Library, CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern Status ww_picker_point_id(byte* name, ulong* id);
+        [DllImport(Library, CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern Status ww_picker_pick(ulong picker, PickPoint point, byte* category, byte* collection, ulong* pick, byte* found);
+        [DllImport(Library, CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern Status ww_picker_pick_ids(ulong picker, ulong* ids, nuint idsCount, ulong* picks, nuint capacity, nuint* count);
+        [DllImport(Library, CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern Status ww_picker_pick_all(ulong picker, PickPoint* points, nuint pointsCount, byte* category, byte* collection, ulong* picks, nuint capacity, nuint* count);
+        [DllImport(Library, CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern Status ww_picker_trace(ulong picker, PickPoint point, byte* category, byte* collection, PickTrace* trace, nuint size, byte* found);
+        [DllImport(Library, CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern Status ww_picker_tags(ulong picker, PickPoint point, uint sources, byte* category, byte* collection, byte* texts, nuint capacity, nuint* count);
+        [DllImport(Library, CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern Status ww_picker_place(ulong picker, ulong pick, ulong id, Vector position, Rotation rotation, Vector scale, Fit* fit, Transform* transform);
+        [DllImport(Library, CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern void ww_picking_init(Picking* defaults, nuint size);
+        [DllImport(Library, CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern void ww_fit_init(Fit* defaults, nuint size);
+        [DllImport(Library, CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern Status ww_recipe_new(ulong* recipe);
+        [DllImport(Library, CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern Status ww_recipe_countryside(ulong* recipe);
+        [DllImport(Library, CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern Status ww_recipe_open(byte* path, ulong types, ulong* recipe);
+        [DllImport(Library, CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern Status ww_recipe_parse_toml(byte* toml, byte* path, ulong* recipe);
+        [DllImport(Library, CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern Status ww_recipe_from_json(byte* json, ulong* recipe);
+        [DllImport(Library, CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern Status ww_recipe_destroy(ulong recipe);
+        [DllImport(Library, CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern Status ww_recipe_to_json(ulong recipe, byte* json, nuint capacity, nuint* count);
+        [DllImport(Library, CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern Status ww_recipe_content_hash(ulong recipe, ulong* hash);
+        [DllImport(Library, CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern Status ww_recipe_warnings(ulong recipe, byte* texts, nuint capacity, nuint* count);
+        [DllImport(Library, CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern Status ww_recipe_register_type(ulong recipe, byte* name, byte* label, byte* parent);
+        [DllImport(Library, CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern Status ww_recipe_add_collections(ulong recipe, ulong* collections, nuint collectionsCount);
+        [DllImport(Library, CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern Status ww_recipe_add_entry(ulong recipe, byte* collection, byte* asset, Entry* entry);
+        [DllImport(Library, CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern Status ww_recipe_collections(ulong recipe, byte* texts, nuint capacity, nuint* count);
+        [DllImport(Library, CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern Status ww_recipe_flatten(ulong recipe, byte* collection, ulong* flat);
+        [DllImport(Library, CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern Status ww_recipe_asset_count(ulong recipe, byte* collection, ulong* assets);
+        [DllImport(Library, CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern Status ww_recipe_contains(ulong recipe, byte* collection, byte* asset, byte* isListed);
+        [DllImport(Library, CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern Status ww_recipe_asset_paths(ulong recipe, byte* collection, byte recursive, byte* texts, nuint capacity, nuint* count);
+        [DllImport(Library, CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern Status ww_recipe_all_tags(ulong recipe, byte* collection, byte* texts, nuint capacity, nuint* count);
+        [DllImport(Library, CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern Status ww_recipe_collection_map(ulong recipe, byte* json, nuint capacity, nuint* count);
+        [DllImport(Library, CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern Status ww_recipe_unpack(ulong recipe, byte* json, ulong* saved, nuint savedCount, ulong* picks, nuint capacity, nuint* count);
+        [DllImport(Library, CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern Status ww_recipe_modules(ulong recipe, byte* collection, Module* modules, nuint itemSize, nuint capacity, nuint* count);
+        [DllImport(Library, CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern Status ww_recipe_module_symbols(ulong recipe, byte* collection, byte* texts, nuint capacity, nuint* count);
+        [DllImport(Library, CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern Status ww_recipe_fill(ulong recipe, byte* collection, byte* rule, double length, ulong seed, Piece* pieces, nuint itemSize, nuint capacity, nuint* count);
+        [DllImport(Library, CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern Status ww_recipe_fill_polyline(ulong recipe, byte* collection, byte* rule, Vector* points, nuint pointsCount, ulong seed, Piece* pieces, nuint itemSize, nuint capacity, nuint* count);
         [DllImport(Library, CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
         internal static extern Status ww_world_events(ulong world, Event* events, nuint itemSize, nuint capacity, nuint* count);
         [DllImport(Library, CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
@@ -242,6 +442,14 @@ namespace Wayworld
         [DllImport(Library, CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
         internal static extern Status ww_world_prop(ulong world, InstanceId id, Instance* instance, nuint size, byte* found);
         [DllImport(Library, CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern Status ww_world_find_prop(ulong world, InstanceId id, Instance* instance, nuint size, byte* found);
+        [DllImport(Library, CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern Status ww_world_props(ulong world, Instance* instances, nuint itemSize, nuint capacity, nuint* count);
+        [DllImport(Library, CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern Status ww_world_visible_props(ulong world, WatcherId watcher, Instance* instances, nuint itemSize, nuint capacity, nuint* count);
+        [DllImport(Library, CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern Status ww_world_prop_bounds(ulong world, InstanceId id, Bounds* bounds, byte* found);
+        [DllImport(Library, CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
         internal static extern Status ww_world_add_prop(ulong world, ulong pick, Transform transform, InstanceId* id);
         [DllImport(Library, CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
         internal static extern Status ww_world_remove_prop(ulong world, InstanceId id);
@@ -252,9 +460,13 @@ namespace Wayworld
         [DllImport(Library, CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
         internal static extern Status ww_batches_fill(ulong batches, ChunkKey* chunks, nuint chunksCount, Batch* list, nuint itemSize, nuint capacity, nuint* count);
         [DllImport(Library, CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern Status ww_batches_fill_visible(ulong batches, WatcherId watcher, Batch* list, nuint itemSize, nuint capacity, nuint* count);
+        [DllImport(Library, CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
         internal static extern Status ww_batches_instances(ulong batches, Instance* instances, nuint itemSize, nuint capacity, nuint* count);
         [DllImport(Library, CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
         internal static extern Status ww_batches_matrices(ulong batches, Vector origin, float* matrices, nuint capacity, nuint* count);
+        [DllImport(Library, CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern Status ww_world_recipe(ulong world, ulong* recipe);
         [DllImport(Library, CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
         internal static extern Status ww_world_pick(ulong world, byte* collection, uint entry, ulong* pick);
         [DllImport(Library, CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
@@ -266,7 +478,45 @@ namespace Wayworld
         [DllImport(Library, CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
         internal static extern Status ww_world_pick_properties(ulong world, ulong pick, byte* properties, nuint capacity, nuint* count);
         [DllImport(Library, CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern Status ww_scatter_new(ulong recipe, ulong level, ulong seed, Lattice lattice, double cell, ulong* scatter);
+        [DllImport(Library, CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern Status ww_scatter_destroy(ulong scatter);
+        [DllImport(Library, CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern Status ww_scatter_place(ulong scatter, int x, int z, uint width, uint depth, uint* placed);
+        [DllImport(Library, CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern Status ww_scatter_instances(ulong scatter, Instance* instances, nuint itemSize, nuint capacity, nuint* count);
+        [DllImport(Library, CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern Status ww_scatter_find(ulong scatter, InstanceId id, Instance* instance, nuint size, byte* found);
+        [DllImport(Library, CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern Status ww_scatter_tags(ulong scatter, InstanceId id, byte* texts, nuint capacity, nuint* count);
+        [DllImport(Library, CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern Status ww_scatter_parent_of(ulong scatter, InstanceId id, InstanceId* parent, byte* found);
+        [DllImport(Library, CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern Status ww_scatter_layer_of(ulong scatter, InstanceId id, byte* name, nuint capacity, nuint* count);
+        [DllImport(Library, CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern Status ww_scatter_blue_noise(ulong seed, double spacing, Vector min, Vector max, Vector* points, nuint capacity, nuint* count);
+        [DllImport(Library, CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern Status ww_search_find_routes(ulong search, Query* queries, nuint queriesCount);
+        [DllImport(Library, CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern Status ww_search_batch(ulong search, RouteInfo* routes, nuint itemSize, nuint capacity, nuint* count);
+        [DllImport(Library, CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern Status ww_search_select(ulong search, uint index);
+        [DllImport(Library, CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
         internal static extern Status ww_world_check_route(ulong world, Place* places, nuint placesCount, Walker walker, Check* check, nuint size);
+        [DllImport(Library, CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern Status ww_danger_new(ulong* danger);
+        [DllImport(Library, CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern Status ww_danger_destroy(ulong danger);
+        [DllImport(Library, CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern Status ww_danger_clear(ulong danger);
+        [DllImport(Library, CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern Status ww_danger_add_sphere(ulong danger, Vector center, double radius, double cost);
+        [DllImport(Library, CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern Status ww_danger_add_box(ulong danger, Vector corner, Vector other, double cost);
+        [DllImport(Library, CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern Status ww_danger_add_map(ulong danger, Vector origin, double side, uint width, float* costs, nuint costsCount);
+        [DllImport(Library, CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern Status ww_search_find_route_avoiding(ulong search, Vector from, Vector* points, nuint pointsCount, ulong danger, GoalKind kind, double range, Walker walker, RouteInfo* info, nuint size);
         [DllImport(Library, CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
         internal static extern Status ww_search_within_cost(ulong search, Place from, double cost, Walker walker, Reached* nodes, nuint capacity, nuint* count);
         [DllImport(Library, CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
@@ -300,7 +550,21 @@ namespace Wayworld
         [DllImport(Library, CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
         internal static extern Status ww_world_cast_ray_between(ulong world, Vector from, Vector to, Walker walker, Ray* ray, nuint size);
         [DllImport(Library, CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern Status ww_world_stance(ulong world, Place place, Walker walker, Vector* position);
+        [DllImport(Library, CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern Status ww_world_inspect_nodes(ulong world, Volume places, Walker walker, InspectedNode* nodes, nuint itemSize, nuint capacity, nuint* count);
+        [DllImport(Library, CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern Status ww_world_inspect_baked_links(ulong world, Volume places, Walker walker, Link* links, nuint itemSize, nuint capacity, nuint* count);
+        [DllImport(Library, CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern Status ww_world_nodes(ulong world, RegionKey region, byte body, Place* places, nuint capacity, nuint* count);
+        [DllImport(Library, CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern Status ww_world_terrain_kind(ulong world, Place place, byte body, byte* kind, byte* found);
+        [DllImport(Library, CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern Status ww_world_neighbor(ulong world, Place place, int side, byte body, Place* neighbor, byte* found);
+        [DllImport(Library, CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
         internal static extern Status ww_search_find_path(ulong search, Vector from, Vector to, Walker walker, PathInfo* info, nuint size);
+        [DllImport(Library, CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern Status ww_search_find_path_to_points(ulong search, Vector from, Vector* points, nuint pointsCount, GoalKind kind, double range, Walker walker, byte exact, PathInfo* info, nuint size);
         [DllImport(Library, CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
         internal static extern Status ww_search_corners(ulong search, Vector* points, nuint capacity, nuint* count);
         [DllImport(Library, CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
@@ -312,13 +576,51 @@ namespace Wayworld
         [DllImport(Library, CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
         internal static extern Status ww_world_add_profile(ulong world, Profile* profile, Cost* costs, nuint costsCount, byte* id);
         [DllImport(Library, CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern Status ww_world_add_paced_profile(ulong world, Profile* profile, Cost* costs, nuint costsCount, Cost* speeds, nuint speedsCount, byte byCost, byte* id);
+        [DllImport(Library, CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
         internal static extern Status ww_world_prepare_exact(ulong world, byte profile);
+        [DllImport(Library, CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern Status ww_world_prepare_paths(ulong world, byte profile);
+        [DllImport(Library, CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern Status ww_search_set_question_budget(ulong search, long work);
+        [DllImport(Library, CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern Status ww_search_question_missing(ulong search, RegionKey* keys, nuint capacity, nuint* count);
+        [DllImport(Library, CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern Status ww_search_move_along_surface(ulong search, Vector from, Vector to, Walker walker, Vector* end);
+        [DllImport(Library, CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern Status ww_search_nearest_wall(ulong search, Vector from, double range, Walker walker, Wall* wall, byte* found);
+        [DllImport(Library, CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern Status ww_world_floor_height(ulong world, Vector position, Walker walker, double* height, byte* found);
+        [DllImport(Library, CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern Status ww_search_can_see(ulong search, Vector from, Vector to, Walker walker, byte* isClear);
+        [DllImport(Library, CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern Status ww_search_is_line_clear(ulong search, Vector from, Vector to, byte* isClear);
+        [DllImport(Library, CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern Status ww_search_flee(ulong search, Vector from, Vector* threats, nuint threatsCount, double cost, Walker walker, Vector* end, byte* found);
+        [DllImport(Library, CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern Status ww_search_hide(ulong search, Vector from, Vector* threats, nuint threatsCount, double cost, Walker walker, Vector* end, byte* found);
+        [DllImport(Library, CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern Status ww_search_find_best(ulong search, Query* options, nuint optionsCount, uint* best, byte* found);
+        [DllImport(Library, CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern Status ww_search_travel_time(ulong search, double speed, double* seconds);
         [DllImport(Library, CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
         internal static extern void ww_request_init(RawRequest* defaults, nuint size);
         [DllImport(Library, CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
         internal static extern Status ww_search_new(ulong world, ulong* search);
         [DllImport(Library, CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
         internal static extern Status ww_search_destroy(ulong search);
+        [DllImport(Library, CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern Status ww_search_set_way_back(ulong search, byte wayBack);
+        [DllImport(Library, CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern Status ww_search_pin(ulong search, RegionKey* regions, nuint regionsCount);
+        [DllImport(Library, CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern Status ww_search_unpin(ulong search);
+        [DllImport(Library, CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern Status ww_search_cancel(ulong search);
+        [DllImport(Library, CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern Status ww_search_info(ulong search, SearchInfo* info, nuint size);
+        [DllImport(Library, CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern Status ww_search_route(ulong search, RouteInfo* info, nuint size);
         [DllImport(Library, CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
         internal static extern Status ww_search_find_route(ulong search, RawRequest* request, RouteInfo* info, nuint size);
         [DllImport(Library, CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
@@ -344,6 +646,42 @@ namespace Wayworld
         [DllImport(Library, CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
         internal static extern Status ww_search_reach_points(ulong search, Vector from, Vector* points, nuint pointsCount, GoalKind kind, double range, Walker walker, Reach* reach, nuint size);
         [DllImport(Library, CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern Status ww_trial_new(ulong* trial);
+        [DllImport(Library, CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern Status ww_trial_destroy(ulong trial);
+        [DllImport(Library, CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern Status ww_trial_clear(ulong trial);
+        [DllImport(Library, CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern Status ww_trial_add(ulong trial, Obstacle* obstacle, float* positions, nuint positionsCount, uint* indices, nuint indicesCount);
+        [DllImport(Library, CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern Status ww_search_cut_off_by(ulong search, ulong trial, Query* queries, nuint queriesCount, uint* losses);
+        [DllImport(Library, CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern Status ww_search_cut_off(ulong search, uint* indices, nuint capacity, nuint* count);
+        [DllImport(Library, CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern Status ww_trip_new(Vector from, Vector* points, nuint pointsCount, GoalKind kind, double range, Walker walker, byte exact, byte wayBack, ulong* trip);
+        [DllImport(Library, CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern Status ww_trip_destroy(ulong trip);
+        [DllImport(Library, CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern Status ww_trip_resume_from(ulong trip, Vector position);
+        [DllImport(Library, CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern Status ww_trip_wanted(ulong trip, RegionKey* keys, nuint capacity, nuint* count);
+        [DllImport(Library, CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern Status ww_trip_regions_ahead(ulong trip, ulong world, RegionKey* keys, nuint capacity, nuint* count);
+        [DllImport(Library, CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern Status ww_search_plan_trip(ulong search, ulong trip, TripInfo* info, nuint size);
+        [DllImport(Library, CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern Status ww_search_next_leg(ulong search, ulong trip, TripInfo* info, nuint size);
+        [DllImport(Library, CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern Status ww_search_estimate(ulong search, ulong trip, double speed, Estimate* estimate, nuint size);
+        [DllImport(Library, CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern Status ww_builder_write_pack(ulong builder, byte* folder);
+        [DllImport(Library, CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern Status ww_builder_bake(ulong builder, byte* folder, uint graceHours, BakeInfo* info, nuint size);
+        [DllImport(Library, CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern Status ww_builder_write_shard(ulong builder, byte* folder, uint shard, uint shards, byte* levelVersion, BakeInfo* info, nuint size);
+        [DllImport(Library, CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern Status ww_builder_join_shards(byte* folder, uint shards, uint graceHours);
+        [DllImport(Library, CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
         internal static extern void ww_body_init(Body* defaults, nuint size);
         [DllImport(Library, CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
         internal static extern Status ww_level_body(ulong level, Body* body, nuint size);
@@ -358,15 +696,33 @@ namespace Wayworld
         [DllImport(Library, CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
         internal static extern Status ww_builder_set_profile(ulong builder, Profile* profile, Cost* costs, nuint costsCount);
         [DllImport(Library, CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern Status ww_builder_set_pace(ulong builder, Cost* speeds, nuint speedsCount, byte byCost);
+        [DllImport(Library, CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
         internal static extern Status ww_builder_set_scatter(ulong builder, ulong recipe, ulong seed);
         [DllImport(Library, CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
         internal static extern Status ww_builder_add_slot(ulong builder, uint id, byte* path, SlotType holds);
+        [DllImport(Library, CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern Status ww_builder_add_character_slots(ulong builder, byte* prefix, uint firstId);
         [DllImport(Library, CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
         internal static extern Status ww_builder_build(ulong builder, ulong* world);
         [DllImport(Library, CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
         internal static extern Status ww_builder_restore(ulong builder, byte* save, nuint saveCount, ulong* world);
         [DllImport(Library, CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
-        internal static extern Status ww_builder_write_pack(ulong builder, byte* folder);
+        internal static extern Status ww_builder_set_recording(ulong builder, byte* label, byte* path);
+        [DllImport(Library, CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern Status ww_builder_replay(ulong builder, byte* recording, nuint recordingCount, ulong* world);
+        [DllImport(Library, CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern void ww_terrain_settings_init(TerrainSettings* defaults, nuint size);
+        [DllImport(Library, CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern Status ww_level_custom(nuint read, nuint release, nuint context, TerrainSettings* settings, ulong palette, ulong* level);
+        [DllImport(Library, CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern Status ww_level_add_door(ulong level, byte* name, Vector* corners, nuint cornersCount, byte* key, byte closed);
+        [DllImport(Library, CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern Status ww_level_add_link(ulong level, byte* name, Vector start, Vector end, LinkKind kind, double cost, byte oneWay);
+        [DllImport(Library, CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern void ww_import_options_init(ImportOptions* defaults, nuint size);
+        [DllImport(Library, CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern Status ww_level_open(byte* path, ImportOptions* options, MeshSettings* mesh, byte* rules, byte* surfaceImage, byte* levelId, ulong* level);
         [DllImport(Library, CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
         internal static extern void ww_heightmap_settings_init(HeightmapSettings* defaults, nuint size);
         [DllImport(Library, CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
@@ -395,6 +751,24 @@ namespace Wayworld
         internal static extern Status ww_level_add_door_triangles(ulong level, byte* name, float* positions, nuint positionsCount, uint* indices, nuint indicesCount, byte* key, byte closed);
         [DllImport(Library, CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
         internal static extern Status ww_level_palette(ulong level, ulong* palette);
+        [DllImport(Library, CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern Status ww_level_voxel(ulong level, Place voxel, ushort* material);
+        [DllImport(Library, CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern Status ww_level_warnings(ulong level, byte* texts, nuint capacity, nuint* count);
+        [DllImport(Library, CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern Status ww_level_notes(ulong level, byte* texts, nuint capacity, nuint* count);
+        [DllImport(Library, CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern Status ww_level_keys(ulong level, byte* texts, nuint capacity, nuint* count);
+        [DllImport(Library, CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern Status ww_level_place_of_tile(ulong level, int x, int y, Place* place);
+        [DllImport(Library, CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern Status ww_level_tile_of_place(ulong level, Place place, Place* tile);
+        [DllImport(Library, CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern Status ww_level_islands(ulong level, byte body, Island* islands, nuint itemSize, nuint capacity, nuint* count);
+        [DllImport(Library, CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern Status ww_level_narrow_gaps(ulong level, byte body, NarrowGap* gaps, nuint itemSize, nuint capacity, nuint* count);
+        [DllImport(Library, CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern Status ww_level_doorways(ulong seed, int x, int z, uint width, uint depth, Volume* doorways, nuint capacity, nuint* count);
         [DllImport(Library, CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
         internal static extern Status ww_level_open_pack(byte* folder, ulong* level);
         [DllImport(Library, CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
@@ -436,25 +810,7 @@ namespace Wayworld
         [DllImport(Library, CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
         internal static extern Status ww_level_add_part(ulong level, ulong part, Vector position, Rotation rotation, Vector scale);
         [DllImport(Library, CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
-        internal static extern void ww_entry_init(Entry* defaults, nuint size);
-        [DllImport(Library, CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
-        internal static extern void ww_scatter_layer_init(ScatterLayer* defaults, nuint size);
-        [DllImport(Library, CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
-        internal static extern Status ww_recipe_new(ulong* recipe);
-        [DllImport(Library, CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
-        internal static extern Status ww_recipe_countryside(ulong* recipe);
-        [DllImport(Library, CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
-        internal static extern Status ww_recipe_parse_toml(byte* toml, byte* path, ulong* recipe);
-        [DllImport(Library, CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
-        internal static extern Status ww_recipe_from_json(byte* json, ulong* recipe);
-        [DllImport(Library, CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
-        internal static extern Status ww_recipe_destroy(ulong recipe);
-        [DllImport(Library, CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
-        internal static extern Status ww_recipe_to_json(ulong recipe, byte* json, nuint capacity, nuint* count);
-        [DllImport(Library, CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
-        internal static extern Status ww_recipe_add_entry(ulong recipe, byte* collection, byte* asset, Entry* entry);
-        [DllImport(Library, CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
-        internal static extern Status ww_recipe_add_layer(ulong recipe, byte* name, byte* collection, ScatterLayer* layer, byte* material);
+        internal static extern Status ww_level_add_level(ulong level, ulong other, Vector position, Rotation rotation, Vector scale);
         [DllImport(Library, CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
         internal static extern void ww_world_settings_init(WorldSettings* defaults, nuint size);
         [DllImport(Library, CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
@@ -476,6 +832,10 @@ namespace Wayworld
         [DllImport(Library, CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
         internal static extern Status ww_world_watch_focus(ulong world, Vector center, uint radius, WatcherId* id);
         [DllImport(Library, CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern Status ww_world_watch_player(ulong world, Vector position, WatcherId* id);
+        [DllImport(Library, CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern Status ww_world_set_player(ulong world, WatcherId watcher, Vector position);
+        [DllImport(Library, CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
         internal static extern Status ww_world_set_camera(ulong world, WatcherId watcher, Camera* camera);
         [DllImport(Library, CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
         internal static extern Status ww_world_set_focus(ulong world, WatcherId watcher, Vector center, uint radius);
@@ -484,11 +844,51 @@ namespace Wayworld
         [DllImport(Library, CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
         internal static extern Status ww_world_visible(ulong world, WatcherId watcher, ChunkKey* chunks, nuint capacity, nuint* count);
         [DllImport(Library, CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern Status ww_world_shadow_casters(ulong world, WatcherId watcher, ChunkKey* chunks, nuint capacity, nuint* count);
+        [DllImport(Library, CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern Status ww_world_sees(ulong world, WatcherId watcher, Bounds bounds, byte* isSeen);
+        [DllImport(Library, CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern Status ww_world_sees_shadow_of(ulong world, WatcherId watcher, Bounds bounds, byte* isSeen);
+        [DllImport(Library, CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
         internal static extern Status ww_world_voxel(ulong world, Place voxel, ushort* material, byte* found);
         [DllImport(Library, CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
         internal static extern Status ww_world_map_tile(ulong world, int x, int z, MapColumn* columns, nuint itemSize, nuint capacity, nuint* count);
         [DllImport(Library, CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
         internal static extern void ww_camera_init(Camera* defaults, nuint size);
+        [DllImport(Library, CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern Status ww_chunk_new(ushort* materials, nuint materialsCount, ulong palette, ulong* chunk);
+        [DllImport(Library, CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern Status ww_chunk_from_opacity(byte* opaque, nuint opaqueCount, ulong* chunk);
+        [DllImport(Library, CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern Status ww_chunk_destroy(ulong chunk);
+        [DllImport(Library, CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern Status ww_chunk_map_new(double voxelSize, ulong* map);
+        [DllImport(Library, CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern Status ww_chunk_map_destroy(ulong map);
+        [DllImport(Library, CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern Status ww_chunk_map_insert(ulong map, ChunkKey key, ulong chunk);
+        [DllImport(Library, CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern Status ww_chunk_map_remove(ulong map, ChunkKey key);
+        [DllImport(Library, CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern Status ww_chunk_map_keys(ulong map, ChunkKey* chunks, nuint capacity, nuint* count);
+        [DllImport(Library, CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern Status ww_chunk_map_voxel(ulong map, Place voxel, ushort* material, byte* found);
+        [DllImport(Library, CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern Status ww_chunk_map_cull(ulong map, Camera* camera, ulong seen, byte* isNew);
+        [DllImport(Library, CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern Status ww_chunk_map_mesh(ulong map, ChunkKey chunk, ulong mesh, ChunkMeshInfo* info, nuint size);
+        [DllImport(Library, CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern Status ww_draw_set_new(ulong* seen);
+        [DllImport(Library, CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern Status ww_draw_set_destroy(ulong set);
+        [DllImport(Library, CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern Status ww_draw_set_chunks(ulong seen, ChunkKey* chunks, nuint capacity, nuint* count);
+        [DllImport(Library, CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern Status ww_draw_set_shadow_casters(ulong seen, ChunkKey* chunks, nuint capacity, nuint* count);
+        [DllImport(Library, CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern Status ww_draw_set_sees(ulong seen, Bounds bounds, byte* isSeen);
+        [DllImport(Library, CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern Status ww_draw_set_sees_shadow_of(ulong seen, Bounds bounds, byte* isSeen);
         [DllImport(Library, CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
         internal static extern Status ww_chunk_mesh_new(ulong world, ulong* mesh);
         [DllImport(Library, CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
@@ -504,6 +904,76 @@ namespace Wayworld
         [DllImport(Library, CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
         internal static extern Status ww_chunk_mesh_indices(ulong mesh, uint* indices, nuint capacity, nuint* count);
         [DllImport(Library, CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern Status ww_chunk_reply_read(ChunkRequest request, ulong level, ulong* reply);
+        [DllImport(Library, CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern Status ww_chunk_reply_from_spans(ChunkRequest request, ColumnSpan* spans, nuint spansCount, ulong level, ulong* reply);
+        [DllImport(Library, CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern Status ww_chunk_reply_from_chunk(ChunkRequest request, ulong chunk, ulong* reply);
+        [DllImport(Library, CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern Status ww_chunk_reply_failed(ChunkRequest request, byte* reason, ulong* reply);
+        [DllImport(Library, CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern Status ww_chunk_reply_destroy(ulong reply);
+        [DllImport(Library, CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern Status ww_world_take_chunk_orders(ulong world, ChunkOrder* orders, nuint itemSize, nuint capacity, nuint* count);
+        [DllImport(Library, CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern Status ww_world_receive_chunk(ulong world, ulong reply);
+        [DllImport(Library, CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern Status ww_world_replace_chunk(ulong world, ChunkKey key, ulong chunk);
+        [DllImport(Library, CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern void ww_sight_settings_init(SightSettings* defaults, nuint size);
+        [DllImport(Library, CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern Status ww_streamer_new(ulong level, SightSettings* settings, ulong* streamer);
+        [DllImport(Library, CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern Status ww_streamer_destroy(ulong streamer);
+        [DllImport(Library, CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern Status ww_streamer_watch_camera(ulong streamer, Camera* camera, WatcherId* id);
+        [DllImport(Library, CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern Status ww_streamer_watch_ground(ulong streamer, int x, int z, WatcherId* id);
+        [DllImport(Library, CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern Status ww_streamer_set_camera(ulong streamer, WatcherId watcher, Camera* camera);
+        [DllImport(Library, CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern Status ww_streamer_unwatch(ulong streamer, WatcherId watcher);
+        [DllImport(Library, CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern Status ww_streamer_hold(ulong streamer, Volume voxels, HoldId* id);
+        [DllImport(Library, CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern Status ww_streamer_move_hold(ulong streamer, HoldId hold, Volume voxels);
+        [DllImport(Library, CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern Status ww_streamer_release(ulong streamer, HoldId hold);
+        [DllImport(Library, CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern Status ww_streamer_serve(ulong streamer);
+        [DllImport(Library, CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern Status ww_streamer_settle(ulong streamer);
+        [DllImport(Library, CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern Status ww_streamer_update(ulong streamer);
+        [DllImport(Library, CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern Status ww_streamer_take_orders(ulong streamer, ChunkOrder* orders, nuint itemSize, nuint capacity, nuint* count);
+        [DllImport(Library, CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern Status ww_streamer_receive(ulong streamer, ulong reply);
+        [DllImport(Library, CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern Status ww_streamer_edit(ulong streamer, Volume voxels, ulong level);
+        [DllImport(Library, CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern Status ww_streamer_replace(ulong streamer, ChunkKey key, ulong chunk);
+        [DllImport(Library, CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern Status ww_streamer_events(ulong streamer, Event* events, nuint itemSize, nuint capacity, nuint* count);
+        [DllImport(Library, CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern Status ww_streamer_event_message(ulong streamer, uint index, byte* message, nuint capacity, nuint* count);
+        [DllImport(Library, CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern Status ww_streamer_visible(ulong streamer, WatcherId watcher, ChunkKey* chunks, nuint capacity, nuint* count);
+        [DllImport(Library, CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern Status ww_streamer_shadow_casters(ulong streamer, WatcherId watcher, ChunkKey* chunks, nuint capacity, nuint* count);
+        [DllImport(Library, CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern Status ww_streamer_sees(ulong streamer, WatcherId watcher, Bounds bounds, byte* isSeen);
+        [DllImport(Library, CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern Status ww_streamer_sees_shadow_of(ulong streamer, WatcherId watcher, Bounds bounds, byte* isSeen);
+        [DllImport(Library, CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern Status ww_streamer_mesh(ulong streamer, ChunkKey chunk, ulong mesh, ChunkMeshInfo* info, nuint size);
+        [DllImport(Library, CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern Status ww_streamer_voxel(ulong streamer, Place voxel, ushort* material, byte* found);
+        [DllImport(Library, CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern Status ww_streamer_map_tile(ulong streamer, int x, int z, MapColumn* columns, nuint itemSize, nuint capacity, nuint* count);
+        [DllImport(Library, CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern Status ww_streamer_info(ulong streamer, StreamerInfo* info, nuint size);
+        [DllImport(Library, CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
         internal static extern Status ww_world_destroy(ulong world);
         [DllImport(Library, CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
         internal static extern Status ww_world_tick(ulong world);
@@ -514,6 +984,32 @@ namespace Wayworld
         [DllImport(Library, CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
         internal static extern Status ww_world_adjustment_message(ulong world, uint index, byte* message, nuint capacity, nuint* count);
         [DllImport(Library, CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern Status ww_world_doors(ulong world, DoorId* doors, nuint capacity, nuint* count);
+        [DllImport(Library, CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern Status ww_world_links(ulong world, LinkId* links, nuint capacity, nuint* count);
+        [DllImport(Library, CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern Status ww_world_blocks(ulong world, BlockId* blocks, nuint capacity, nuint* count);
+        [DllImport(Library, CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern Status ww_world_paints(ulong world, PaintId* paints, nuint capacity, nuint* count);
+        [DllImport(Library, CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern Status ww_world_obstacles(ulong world, ObstacleId* obstacles, nuint capacity, nuint* count);
+        [DllImport(Library, CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern Status ww_world_parts(ulong world, PartId* parts, nuint capacity, nuint* count);
+        [DllImport(Library, CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern Status ww_world_declared_doors(ulong world, DoorId* doors, nuint capacity, nuint* count);
+        [DllImport(Library, CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern Status ww_world_declared_door_names(ulong world, byte* texts, nuint capacity, nuint* count);
+        [DllImport(Library, CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern Status ww_world_declared_links(ulong world, LinkId* links, nuint capacity, nuint* count);
+        [DllImport(Library, CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern Status ww_world_declared_link_names(ulong world, byte* texts, nuint capacity, nuint* count);
+        [DllImport(Library, CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern Status ww_world_dangling_links(ulong world, DanglingLink* ends, nuint itemSize, nuint capacity, nuint* count);
+        [DllImport(Library, CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern Status ww_world_palette(ulong world, ulong* palette);
+        [DllImport(Library, CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern Status ww_world_level_voxel(ulong world, Place voxel, ushort* material);
+        [DllImport(Library, CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
         internal static extern Status ww_world_position(ulong world, Place place, Vector* position);
         [DllImport(Library, CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
         internal static extern Status ww_world_place_at(ulong world, Vector position, Place* place);
@@ -522,16 +1018,60 @@ namespace Wayworld
         [DllImport(Library, CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
         internal static extern Status ww_world_region_of(ulong world, Place place, RegionKey* region);
         [DllImport(Library, CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern Status ww_world_places_of(ulong world, Volume voxels, Volume* places);
+        [DllImport(Library, CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern Status ww_world_recording(ulong world, ulong* recording);
+        [DllImport(Library, CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern Status ww_world_replay_tick(ulong world, ReplayInfo* info, nuint size);
+        [DllImport(Library, CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern Status ww_world_other_release(ulong world, byte* release, nuint capacity, nuint* count);
+        [DllImport(Library, CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
         internal static extern Status ww_world_regions(ulong world, RegionKey* keys, nuint capacity, nuint* count);
         [DllImport(Library, CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
         internal static extern Status ww_world_region_state(ulong world, RegionKey key, RegionState* state);
         [DllImport(Library, CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
         internal static extern Status ww_world_load(ulong world, RegionKey* keys, nuint keysCount);
         [DllImport(Library, CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern Status ww_world_loaded_regions(ulong world, RegionKey* keys, nuint capacity, nuint* count);
+        [DllImport(Library, CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern Status ww_world_request_load(ulong world, RegionKey key);
+        [DllImport(Library, CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern Status ww_world_request_unload(ulong world, RegionKey key);
+        [DllImport(Library, CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern Status ww_world_heap_bytes(ulong world, ulong* bytes);
+        [DllImport(Library, CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
         internal static extern Status ww_world_save(ulong world, byte* note, ulong* save);
+        [DllImport(Library, CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern Status ww_world_save_to(ulong world, byte* path, byte* note);
+        [DllImport(Library, CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern Status ww_world_attach(ulong world, byte* name, byte* contents);
+        [DllImport(Library, CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern Status ww_world_read_attachment(byte* save, nuint saveCount, byte* name, byte* contents, nuint capacity, nuint* count);
         [DllImport(Library, CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
         internal static extern Status ww_world_note(ulong world, byte* note, nuint capacity, nuint* count);
         [DllImport(Library, CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
         internal static extern Status ww_world_state_hash(ulong world, ulong* hash);
+        [DllImport(Library, CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern Status ww_world_take_ticket(ulong world, ulong* ticket, byte* found);
+        [DllImport(Library, CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern Status ww_ticket_destroy(ulong ticket);
+        [DllImport(Library, CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern Status ww_ticket_region(ulong ticket, RegionKey* region);
+        [DllImport(Library, CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern Status ww_ticket_file(ulong ticket, byte* name, nuint capacity, nuint* count);
+        [DllImport(Library, CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern Status ww_ticket_run(ulong ticket);
+        [DllImport(Library, CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern Status ww_ticket_deliver(ulong ticket, byte* contents, nuint contentsCount);
+        [DllImport(Library, CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern Status ww_ticket_fail(ulong ticket, byte* reason);
+        [DllImport(Library, CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern Status ww_world_tick_timed(ulong world, TickTimes* times, nuint size);
+        [DllImport(Library, CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern Status ww_world_attach_viewer(ulong world, ushort port, byte* title, byte* ip, byte* hostNames);
+        [DllImport(Library, CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern Status ww_world_viewer_url(ulong world, byte* url, nuint capacity, nuint* count);
+        [DllImport(Library, CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern Status ww_world_detach_viewer(ulong world);
     }
 }

@@ -214,5 +214,40 @@ namespace Wayworld
             GC.KeepAlive(this);
             return result != 0;
         }
+
+        /// <summary>Whether a slot changed between the last two updates.</summary>
+        public bool HasChanged(uint slot)
+        {
+            byte result;
+            Calls.Check(Native.ww_reader_has_changed(Serial, slot, &result));
+            GC.KeepAlive(this);
+            return result != 0;
+        }
+
+        /// <summary>Every slot's id, path and type as JSON, to store with each release of the
+        /// game.</summary>
+        public string Schema()
+        {
+            var buffer = new byte[256];
+            nuint count;
+            Status status;
+            do
+            {
+                fixed (byte* items = buffer)
+                    status = Native.ww_reader_schema(Serial, items, (nuint)buffer.Length, &count);
+                GC.KeepAlive(this);
+            }
+            while (Calls.Grow(status, ref buffer, count));
+            return Calls.Text(buffer, count);
+        }
+
+        /// <summary>Fails unless it has every slot of a stored <c>Reader.Schema</c> unchanged, so
+        /// that older UIs work.</summary>
+        public void CheckExtends(string json)
+        {
+            fixed (byte* jsonPinned = Calls.Utf8(json))
+                Calls.Check(Native.ww_reader_check_extends(Serial, jsonPinned));
+            GC.KeepAlive(this);
+        }
     }
 }

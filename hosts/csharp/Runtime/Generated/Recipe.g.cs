@@ -5,14 +5,465 @@ using System.Runtime.InteropServices;
 
 namespace Wayworld
 {
-    /// <summary>Collections of assets, and the layers that scatter them.</summary>
+    /// <summary>A checked library of collections, and any layers that scatter them. Its picks
+    /// are numbers, which are the same in its pickers, scatters and worlds. 0 is a
+    /// gap.</summary>
     public sealed unsafe partial class Recipe : NativeObject
     {
         internal Recipe(ulong serial) => Serial = serial;
         private protected override Status Destroy() => Native.ww_recipe_destroy(Serial);
 
-        /// <summary>An empty recipe, for <c>Recipe.AddEntry</c> and
-        /// <c>Recipe.AddLayer</c>.</summary>
+        /// <summary>Adds a layer that scatters a collection on one material or kind of terrain, or
+        /// else on all dry walkable ground.</summary>
+        public void AddLayer(string name, string collection, ScatterLayer? layer = default, string? material = default)
+        {
+            var layerRaw = layer.GetValueOrDefault().OrDefault();
+            fixed (byte* namePinned = Calls.Utf8(name))
+            fixed (byte* collectionPinned = Calls.Utf8(collection))
+            fixed (byte* materialPinned = Calls.Utf8(material))
+                Calls.Check(Native.ww_recipe_add_layer(Serial, namePinned, collectionPinned, layer.HasValue ? &layerRaw : null, materialPinned));
+            GC.KeepAlive(this);
+        }
+
+        /// <summary>Adds a layer that lays modules by a rule along lines, whose heights are not
+        /// read. <c>lengths</c> says how many of the points each line has, and without it they are
+        /// one line.</summary>
+        public void AddLineLayer(string name, string collection, string rule, ReadOnlySpan<Vector> points, ReadOnlySpan<uint> lengths = default, ScatterLayer? layer = default, string? material = default)
+        {
+            var layerRaw = layer.GetValueOrDefault().OrDefault();
+            fixed (byte* namePinned = Calls.Utf8(name))
+            fixed (byte* collectionPinned = Calls.Utf8(collection))
+            fixed (byte* rulePinned = Calls.Utf8(rule))
+            fixed (Vector* pointsPinned = &Calls.First(points))
+            fixed (uint* lengthsPinned = &Calls.First(lengths))
+            fixed (byte* materialPinned = Calls.Utf8(material))
+                Calls.Check(Native.ww_recipe_add_line_layer(Serial, namePinned, collectionPinned, rulePinned, pointsPinned, (nuint)points.Length, lengthsPinned, (nuint)lengths.Length, layer.HasValue ? &layerRaw : null, materialPinned));
+            GC.KeepAlive(this);
+        }
+
+        /// <summary>Adds a layer that lays modules by a rule just inside the straight edges of a
+        /// material.</summary>
+        public void AddBorderLayer(string name, string collection, string rule, string material, ScatterLayer? layer = default)
+        {
+            var layerRaw = layer.GetValueOrDefault().OrDefault();
+            fixed (byte* namePinned = Calls.Utf8(name))
+            fixed (byte* collectionPinned = Calls.Utf8(collection))
+            fixed (byte* rulePinned = Calls.Utf8(rule))
+            fixed (byte* materialPinned = Calls.Utf8(material))
+                Calls.Check(Native.ww_recipe_add_border_layer(Serial, namePinned, collectionPinned, rulePinned, materialPinned, layer.HasValue ? &layerRaw : null));
+            GC.KeepAlive(this);
+        }
+
+        /// <summary>Adds a layer that puts a pick on the sockets of the instances of an earlier
+        /// one. <c>sockets</c> are names or tags between commas, where "hook*" is all that start
+        /// so. Without them it takes every socket.</summary>
+        public void AddSocketLayer(string name, string collection, string parent, string? sockets = default, ScatterLayer? layer = default)
+        {
+            var layerRaw = layer.GetValueOrDefault().OrDefault();
+            fixed (byte* namePinned = Calls.Utf8(name))
+            fixed (byte* collectionPinned = Calls.Utf8(collection))
+            fixed (byte* parentPinned = Calls.Utf8(parent))
+            fixed (byte* socketsPinned = Calls.Utf8(sockets))
+                Calls.Check(Native.ww_recipe_add_socket_layer(Serial, namePinned, collectionPinned, parentPinned, socketsPinned, layer.HasValue ? &layerRaw : null));
+            GC.KeepAlive(this);
+        }
+
+        /// <summary>Allows a layer one more material or kind of terrain.</summary>
+        public void AddMaterial(string layer, string material)
+        {
+            fixed (byte* layerPinned = Calls.Utf8(layer))
+            fixed (byte* materialPinned = Calls.Utf8(material))
+                Calls.Check(Native.ww_recipe_add_material(Serial, layerPinned, materialPinned));
+            GC.KeepAlive(this);
+        }
+
+        /// <summary>Has a layer keep each point with the chance that a mask gives. A point must
+        /// pass all its masks.</summary>
+        public void AddMask(string layer, Mask mask, ReadOnlySpan<byte> pixels = default)
+        {
+            var maskRaw = mask.OrDefault();
+            fixed (byte* layerPinned = Calls.Utf8(layer))
+            fixed (byte* pixelsPinned = &Calls.First(pixels))
+                Calls.Check(Native.ww_recipe_add_mask(Serial, layerPinned, &maskRaw, pixelsPinned, (nuint)pixels.Length));
+            GC.KeepAlive(this);
+        }
+
+        /// <summary>Has a layer leave an area bare: the circle of a <c>radius</c> round one point,
+        /// the rectangle between two, or the polygon of more.</summary>
+        public void Exclude(string layer, ReadOnlySpan<Vector> points, double radius = default)
+        {
+            fixed (byte* layerPinned = Calls.Utf8(layer))
+            fixed (Vector* pointsPinned = &Calls.First(points))
+                Calls.Check(Native.ww_recipe_exclude(Serial, layerPinned, pointsPinned, (nuint)points.Length, radius));
+            GC.KeepAlive(this);
+        }
+
+        /// <summary>Has a layer stay this far from the points of an earlier one.</summary>
+        public void KeepFrom(string layer, string other, double distance)
+        {
+            fixed (byte* layerPinned = Calls.Utf8(layer))
+            fixed (byte* otherPinned = Calls.Utf8(other))
+                Calls.Check(Native.ww_recipe_keep_from(Serial, layerPinned, otherPinned, distance));
+            GC.KeepAlive(this);
+        }
+
+        /// <summary>Has a layer pick within a category.</summary>
+        public void SetCategory(string layer, string category)
+        {
+            fixed (byte* layerPinned = Calls.Utf8(layer))
+            fixed (byte* categoryPinned = Calls.Utf8(category))
+                Calls.Check(Native.ww_recipe_set_category(Serial, layerPinned, categoryPinned));
+            GC.KeepAlive(this);
+        }
+
+        /// <summary>Has a layer fit each asset to a box around its point.</summary>
+        public void SetFit(string layer, Fit fit)
+        {
+            var fitRaw = fit.OrDefault();
+            fixed (byte* layerPinned = Calls.Utf8(layer))
+                Calls.Check(Native.ww_recipe_set_fit(Serial, layerPinned, &fitRaw));
+            GC.KeepAlive(this);
+        }
+
+        /// <summary>Sets how a layer picks entries, or with <c>ofVariants</c> their variants. An
+        /// index is measured from the <c>source</c>, and without a range of its own it is spread
+        /// over the source's usual one.</summary>
+        public void SetPicking(string layer, Picking picking, bool ofVariants = default, IndexSource source = default, Mask? mask = default, ReadOnlySpan<byte> pixels = default)
+        {
+            var pickingRaw = picking.OrDefault();
+            var maskRaw = mask.GetValueOrDefault().OrDefault();
+            fixed (byte* layerPinned = Calls.Utf8(layer))
+            fixed (byte* pixelsPinned = &Calls.First(pixels))
+                Calls.Check(Native.ww_recipe_set_picking(Serial, layerPinned, &pickingRaw, Calls.Byte(ofVariants), source, mask.HasValue ? &maskRaw : null, pixelsPinned, (nuint)pixels.Length));
+            GC.KeepAlive(this);
+        }
+
+        /// <summary>The pick of a collection's entry, by its position from 0 and whatever its
+        /// weight.</summary>
+        public ulong Pick(string collection, uint entry)
+        {
+            ulong result;
+            fixed (byte* collectionPinned = Calls.Utf8(collection))
+                Calls.Check(Native.ww_recipe_pick(Serial, collectionPinned, entry, &result));
+            GC.KeepAlive(this);
+            return result;
+        }
+
+        /// <summary>The same with one of the entry's variants.</summary>
+        public ulong VariantPick(string collection, uint entry, uint variant)
+        {
+            ulong result;
+            fixed (byte* collectionPinned = Calls.Utf8(collection))
+                Calls.Check(Native.ww_recipe_variant_pick(Serial, collectionPinned, entry, variant, &result));
+            GC.KeepAlive(this);
+            return result;
+        }
+
+        /// <summary>A pick's entry, variant, weight and bounds.</summary>
+        public PickInfo PickInfo(ulong pick)
+        {
+            PickInfo result;
+            Calls.Check(Native.ww_recipe_pick_info(Serial, pick, &result, (nuint)sizeof(PickInfo)));
+            GC.KeepAlive(this);
+            return result;
+        }
+
+        /// <summary>The path of a pick's asset.</summary>
+        public string PickAsset(ulong pick)
+        {
+            var buffer = new byte[256];
+            nuint count;
+            Status status;
+            do
+            {
+                fixed (byte* items = buffer)
+                    status = Native.ww_recipe_pick_asset(Serial, pick, items, (nuint)buffer.Length, &count);
+                GC.KeepAlive(this);
+            }
+            while (Calls.Grow(status, ref buffer, count));
+            return Calls.Text(buffer, count);
+        }
+
+        /// <summary>The name of a pick's entry.</summary>
+        public string PickName(ulong pick)
+        {
+            var buffer = new byte[256];
+            nuint count;
+            Status status;
+            do
+            {
+                fixed (byte* items = buffer)
+                    status = Native.ww_recipe_pick_name(Serial, pick, items, (nuint)buffer.Length, &count);
+                GC.KeepAlive(this);
+            }
+            while (Calls.Grow(status, ref buffer, count));
+            return Calls.Text(buffer, count);
+        }
+
+        /// <summary>The collection that holds a pick's entry.</summary>
+        public string PickHost(ulong pick)
+        {
+            var buffer = new byte[256];
+            nuint count;
+            Status status;
+            do
+            {
+                fixed (byte* items = buffer)
+                    status = Native.ww_recipe_pick_host(Serial, pick, items, (nuint)buffer.Length, &count);
+                GC.KeepAlive(this);
+            }
+            while (Calls.Grow(status, ref buffer, count));
+            return Calls.Text(buffer, count);
+        }
+
+        /// <summary>A pick's type, such as <c>Mesh</c>.</summary>
+        public string PickType(ulong pick)
+        {
+            var buffer = new byte[256];
+            nuint count;
+            Status status;
+            do
+            {
+                fixed (byte* items = buffer)
+                    status = Native.ww_recipe_pick_type(Serial, pick, items, (nuint)buffer.Length, &count);
+                GC.KeepAlive(this);
+            }
+            while (Calls.Grow(status, ref buffer, count));
+            return Calls.Text(buffer, count);
+        }
+
+        /// <summary>Whether a pick is of a type, or of one under that.</summary>
+        public bool PickIsA(ulong pick, string typeName)
+        {
+            byte result;
+            fixed (byte* typeNamePinned = Calls.Utf8(typeName))
+                Calls.Check(Native.ww_recipe_pick_is_a(Serial, pick, typeNamePinned, &result));
+            GC.KeepAlive(this);
+            return result != 0;
+        }
+
+        /// <summary>A pick's properties, as a JSON object.</summary>
+        public string PickProperties(ulong pick)
+        {
+            var buffer = new byte[256];
+            nuint count;
+            Status status;
+            do
+            {
+                fixed (byte* items = buffer)
+                    status = Native.ww_recipe_pick_properties(Serial, pick, items, (nuint)buffer.Length, &count);
+                GC.KeepAlive(this);
+            }
+            while (Calls.Grow(status, ref buffer, count));
+            return Calls.Text(buffer, count);
+        }
+
+        /// <summary>One of a pick's descriptors, as a JSON object, which is empty if it has
+        /// none.</summary>
+        public string PickDescriptor(ulong pick, DescriptorKind kind = default)
+        {
+            var buffer = new byte[256];
+            nuint count;
+            Status status;
+            do
+            {
+                fixed (byte* items = buffer)
+                    status = Native.ww_recipe_pick_descriptor(Serial, pick, kind, items, (nuint)buffer.Length, &count);
+                GC.KeepAlive(this);
+            }
+            while (Calls.Grow(status, ref buffer, count));
+            return Calls.Text(buffer, count);
+        }
+
+        /// <summary>The materials that a pick's variant overrides.</summary>
+        public string[] PickMaterials(ulong pick)
+        {
+            var buffer = new byte[256];
+            nuint count;
+            Status status;
+            do
+            {
+                fixed (byte* items = buffer)
+                    status = Native.ww_recipe_pick_materials(Serial, pick, items, (nuint)buffer.Length, &count);
+                GC.KeepAlive(this);
+            }
+            while (Calls.Grow(status, ref buffer, count));
+            return Calls.Texts(buffer, count);
+        }
+
+        /// <summary>Their slots, in the same order.</summary>
+        public uint[] PickMaterialSlots(ulong pick)
+        {
+            var buffer = Array.Empty<uint>();
+            nuint count;
+            Status status;
+            do
+            {
+                fixed (uint* items = buffer)
+                    status = Native.ww_recipe_pick_material_slots(Serial, pick, items, (nuint)buffer.Length, &count);
+                GC.KeepAlive(this);
+            }
+            while (Calls.Grow(status, ref buffer, count));
+            return Calls.Trim(buffer, count);
+        }
+
+        /// <summary>Their slots, in the same order. It fills the buffer, which is replaced only if
+        /// it is too small.</summary>
+        public Span<uint> PickMaterialSlots(ulong pick, ref uint[] buffer)
+        {
+            nuint count;
+            Status status;
+            do
+            {
+                fixed (uint* items = buffer)
+                    status = Native.ww_recipe_pick_material_slots(Serial, pick, items, (nuint)buffer.Length, &count);
+                GC.KeepAlive(this);
+            }
+            while (Calls.Grow(status, ref buffer, count));
+            return new Span<uint>(buffer, 0, (int)count);
+        }
+
+        /// <summary>Their slots, in the same order. It fills the span and gives the count, or
+        /// throws if there is too little room.</summary>
+        public int PickMaterialSlots(ulong pick, Span<uint> into)
+        {
+            nuint count;
+            uint none;
+            fixed (uint* items = into.IsEmpty ? new Span<uint>(&none, 1) : into)
+                Calls.Check(Native.ww_recipe_pick_material_slots(Serial, pick, items, (nuint)into.Length, &count));
+            GC.KeepAlive(this);
+            return (int)count;
+        }
+
+        /// <summary>The sockets of an instance of a pick, which has this id and
+        /// transform.</summary>
+        public SocketPoint[] PickSockets(ulong pick, ulong id, Vector position, Rotation rotation = default, Vector scale = default)
+        {
+            var buffer = Array.Empty<SocketPoint>();
+            nuint count;
+            Status status;
+            do
+            {
+                fixed (SocketPoint* items = buffer)
+                    status = Native.ww_recipe_pick_sockets(Serial, pick, id, position, rotation, scale, items, (nuint)sizeof(SocketPoint), (nuint)buffer.Length, &count);
+                GC.KeepAlive(this);
+            }
+            while (Calls.Grow(status, ref buffer, count));
+            return Calls.Trim(buffer, count);
+        }
+
+        /// <summary>The sockets of an instance of a pick, which has this id and transform. It fills
+        /// the buffer, which is replaced only if it is too small.</summary>
+        public Span<SocketPoint> PickSockets(ulong pick, ulong id, Vector position, ref SocketPoint[] buffer, Rotation rotation = default, Vector scale = default)
+        {
+            nuint count;
+            Status status;
+            do
+            {
+                fixed (SocketPoint* items = buffer)
+                    status = Native.ww_recipe_pick_sockets(Serial, pick, id, position, rotation, scale, items, (nuint)sizeof(SocketPoint), (nuint)buffer.Length, &count);
+                GC.KeepAlive(this);
+            }
+            while (Calls.Grow(status, ref buffer, count));
+            return new Span<SocketPoint>(buffer, 0, (int)count);
+        }
+
+        /// <summary>The sockets of an instance of a pick, which has this id and transform. It fills
+        /// the span and gives the count, or throws if there is too little room.</summary>
+        public int PickSockets(ulong pick, ulong id, Vector position, Span<SocketPoint> into, Rotation rotation = default, Vector scale = default)
+        {
+            nuint count;
+            SocketPoint none;
+            fixed (SocketPoint* items = into.IsEmpty ? new Span<SocketPoint>(&none, 1) : into)
+                Calls.Check(Native.ww_recipe_pick_sockets(Serial, pick, id, position, rotation, scale, items, (nuint)sizeof(SocketPoint), (nuint)into.Length, &count));
+            GC.KeepAlive(this);
+            return (int)count;
+        }
+
+        /// <summary>Their names, in the same order.</summary>
+        public string[] PickSocketNames(ulong pick)
+        {
+            var buffer = new byte[256];
+            nuint count;
+            Status status;
+            do
+            {
+                fixed (byte* items = buffer)
+                    status = Native.ww_recipe_pick_socket_names(Serial, pick, items, (nuint)buffer.Length, &count);
+                GC.KeepAlive(this);
+            }
+            while (Calls.Grow(status, ref buffer, count));
+            return Calls.Texts(buffer, count);
+        }
+
+        /// <summary>Their tags, in the same order. One that has none has an empty text.</summary>
+        public string[] PickSocketTags(ulong pick)
+        {
+            var buffer = new byte[256];
+            nuint count;
+            Status status;
+            do
+            {
+                fixed (byte* items = buffer)
+                    status = Native.ww_recipe_pick_socket_tags(Serial, pick, items, (nuint)buffer.Length, &count);
+                GC.KeepAlive(this);
+            }
+            while (Calls.Grow(status, ref buffer, count));
+            return Calls.Texts(buffer, count);
+        }
+
+        /// <summary>The positions in a list of picks, sorted so that equal picks are together for
+        /// instanced drawing. Gaps are left out.</summary>
+        public uint[] Partition(ReadOnlySpan<ulong> picks)
+        {
+            var buffer = Array.Empty<uint>();
+            nuint count;
+            Status status;
+            do
+            {
+                fixed (ulong* picksPinned = &Calls.First(picks))
+                fixed (uint* items = buffer)
+                    status = Native.ww_recipe_partition(Serial, picksPinned, (nuint)picks.Length, items, (nuint)buffer.Length, &count);
+                GC.KeepAlive(this);
+            }
+            while (Calls.Grow(status, ref buffer, count));
+            return Calls.Trim(buffer, count);
+        }
+
+        /// <summary>The positions in a list of picks, sorted so that equal picks are together for
+        /// instanced drawing. Gaps are left out. It fills the buffer, which is replaced only if it
+        /// is too small.</summary>
+        public Span<uint> Partition(ReadOnlySpan<ulong> picks, ref uint[] buffer)
+        {
+            nuint count;
+            Status status;
+            do
+            {
+                fixed (ulong* picksPinned = &Calls.First(picks))
+                fixed (uint* items = buffer)
+                    status = Native.ww_recipe_partition(Serial, picksPinned, (nuint)picks.Length, items, (nuint)buffer.Length, &count);
+                GC.KeepAlive(this);
+            }
+            while (Calls.Grow(status, ref buffer, count));
+            return new Span<uint>(buffer, 0, (int)count);
+        }
+
+        /// <summary>The positions in a list of picks, sorted so that equal picks are together for
+        /// instanced drawing. Gaps are left out. It fills the span and gives the count, or throws
+        /// if there is too little room.</summary>
+        public int Partition(ReadOnlySpan<ulong> picks, Span<uint> into)
+        {
+            nuint count;
+            uint none;
+            fixed (ulong* picksPinned = &Calls.First(picks))
+            fixed (uint* items = into.IsEmpty ? new Span<uint>(&none, 1) : into)
+                Calls.Check(Native.ww_recipe_partition(Serial, picksPinned, (nuint)picks.Length, items, (nuint)into.Length, &count));
+            GC.KeepAlive(this);
+            return (int)count;
+        }
+
+        /// <summary>An empty recipe, for <c>Recipe.AddCollections</c> or <c>Recipe.AddEntry</c>,
+        /// and layers.</summary>
         public Recipe()
         {
             ulong result;
@@ -25,6 +476,17 @@ namespace Wayworld
         {
             ulong result;
             Calls.Check(Native.ww_recipe_countryside(&result));
+            return new Recipe(result);
+        }
+
+        /// <summary>Reads a TOML or CSV file of collections and layers. It may use the types of the
+        /// recipe <c>types</c>.</summary>
+        public static Recipe Open(string path, Recipe? types = default)
+        {
+            ulong result;
+            fixed (byte* pathPinned = Calls.Utf8(path))
+                Calls.Check(Native.ww_recipe_open(pathPinned, types?.Serial ?? 0, &result));
+            GC.KeepAlive(types);
             return new Recipe(result);
         }
 
@@ -64,6 +526,52 @@ namespace Wayworld
             return Calls.Text(buffer, count);
         }
 
+        /// <summary>A hash of all that it holds.</summary>
+        public ulong ContentHash()
+        {
+            ulong result;
+            Calls.Check(Native.ww_recipe_content_hash(Serial, &result));
+            GC.KeepAlive(this);
+            return result;
+        }
+
+        /// <summary>What looked wrong in its file or its collections.</summary>
+        public string[] Warnings()
+        {
+            var buffer = new byte[256];
+            nuint count;
+            Status status;
+            do
+            {
+                fixed (byte* items = buffer)
+                    status = Native.ww_recipe_warnings(Serial, items, (nuint)buffer.Length, &count);
+                GC.KeepAlive(this);
+            }
+            while (Calls.Grow(status, ref buffer, count));
+            return Calls.Texts(buffer, count);
+        }
+
+        /// <summary>Adds a type of collection under another, such as <c>Mesh</c> or <c>Base</c>.
+        /// Its <c>label</c> is for people.</summary>
+        public void RegisterType(string name, string label, string parent)
+        {
+            fixed (byte* namePinned = Calls.Utf8(name))
+            fixed (byte* labelPinned = Calls.Utf8(label))
+            fixed (byte* parentPinned = Calls.Utf8(parent))
+                Calls.Check(Native.ww_recipe_register_type(Serial, namePinned, labelPinned, parentPinned));
+            GC.KeepAlive(this);
+        }
+
+        /// <summary>Adds collections, which may name each other, in place of any with their names.
+        /// It checks the whole library again, so add many at once.</summary>
+        public void AddCollections(Collection[] collections)
+        {
+            fixed (ulong* collectionsPinned = Calls.Serials(collections))
+                Calls.Check(Native.ww_recipe_add_collections(Serial, collectionsPinned, (nuint)collections.Length));
+            GC.KeepAlive(this);
+            GC.KeepAlive(collections);
+        }
+
         /// <summary>Adds an asset to a collection, which is made if it is new.</summary>
         public void AddEntry(string collection, string asset, Entry? entry = default)
         {
@@ -74,16 +582,330 @@ namespace Wayworld
             GC.KeepAlive(this);
         }
 
-        /// <summary>Adds a layer that scatters a collection on one material or kind of terrain, or
-        /// else on all dry walkable ground.</summary>
-        public void AddLayer(string name, string collection, ScatterLayer? layer = default, string? material = default)
+        /// <summary>The names of its collections.</summary>
+        public string[] Collections()
         {
-            var layerRaw = layer.GetValueOrDefault().OrDefault();
-            fixed (byte* namePinned = Calls.Utf8(name))
+            var buffer = new byte[256];
+            nuint count;
+            Status status;
+            do
+            {
+                fixed (byte* items = buffer)
+                    status = Native.ww_recipe_collections(Serial, items, (nuint)buffer.Length, &count);
+                GC.KeepAlive(this);
+            }
+            while (Calls.Grow(status, ref buffer, count));
+            return Calls.Texts(buffer, count);
+        }
+
+        /// <summary>A collection with no subcollections, whose assets keep their odds and all that
+        /// they carry.</summary>
+        public Collection Flatten(string collection)
+        {
+            ulong result;
             fixed (byte* collectionPinned = Calls.Utf8(collection))
-            fixed (byte* materialPinned = Calls.Utf8(material))
-                Calls.Check(Native.ww_recipe_add_layer(Serial, namePinned, collectionPinned, layer.HasValue ? &layerRaw : null, materialPinned));
+                Calls.Check(Native.ww_recipe_flatten(Serial, collectionPinned, &result));
             GC.KeepAlive(this);
+            return new Collection(result);
+        }
+
+        /// <summary>How many assets that would have.</summary>
+        public ulong AssetCount(string collection)
+        {
+            ulong result;
+            fixed (byte* collectionPinned = Calls.Utf8(collection))
+                Calls.Check(Native.ww_recipe_asset_count(Serial, collectionPinned, &result));
+            GC.KeepAlive(this);
+            return result;
+        }
+
+        /// <summary>Whether a collection or one of its subcollections lists an asset.</summary>
+        public bool Contains(string collection, string asset)
+        {
+            byte result;
+            fixed (byte* collectionPinned = Calls.Utf8(collection))
+            fixed (byte* assetPinned = Calls.Utf8(asset))
+                Calls.Check(Native.ww_recipe_contains(Serial, collectionPinned, assetPinned, &result));
+            GC.KeepAlive(this);
+            return result != 0;
+        }
+
+        /// <summary>The assets and materials for the game to load: a collection's own, and with
+        /// <c>recursive</c> those of its subcollections.</summary>
+        public string[] AssetPaths(string collection, bool recursive)
+        {
+            var buffer = new byte[256];
+            nuint count;
+            Status status;
+            do
+            {
+                fixed (byte* collectionPinned = Calls.Utf8(collection))
+                fixed (byte* items = buffer)
+                    status = Native.ww_recipe_asset_paths(Serial, collectionPinned, Calls.Byte(recursive), items, (nuint)buffer.Length, &count);
+                GC.KeepAlive(this);
+            }
+            while (Calls.Grow(status, ref buffer, count));
+            return Calls.Texts(buffer, count);
+        }
+
+        /// <summary>Every tag in a collection and its subcollections.</summary>
+        public string[] AllTags(string collection)
+        {
+            var buffer = new byte[256];
+            nuint count;
+            Status status;
+            do
+            {
+                fixed (byte* collectionPinned = Calls.Utf8(collection))
+                fixed (byte* items = buffer)
+                    status = Native.ww_recipe_all_tags(Serial, collectionPinned, items, (nuint)buffer.Length, &count);
+                GC.KeepAlive(this);
+            }
+            while (Calls.Grow(status, ref buffer, count));
+            return Calls.Texts(buffer, count);
+        }
+
+        /// <summary>What to save beside picks, as JSON, so that <c>Recipe.Unpack</c> can check
+        /// them.</summary>
+        public string CollectionMap()
+        {
+            var buffer = new byte[256];
+            nuint count;
+            Status status;
+            do
+            {
+                fixed (byte* items = buffer)
+                    status = Native.ww_recipe_collection_map(Serial, items, (nuint)buffer.Length, &count);
+                GC.KeepAlive(this);
+            }
+            while (Calls.Grow(status, ref buffer, count));
+            return Calls.Text(buffer, count);
+        }
+
+        /// <summary>Its own picks for those that were saved with a collection map, in any language.
+        /// It fails with <c>Status.Stale</c> if their collection now has other entries or variants.
+        /// Weights may change.</summary>
+        public ulong[] Unpack(string json, ReadOnlySpan<ulong> saved)
+        {
+            var buffer = Array.Empty<ulong>();
+            nuint count;
+            Status status;
+            do
+            {
+                fixed (byte* jsonPinned = Calls.Utf8(json))
+                fixed (ulong* savedPinned = &Calls.First(saved))
+                fixed (ulong* items = buffer)
+                    status = Native.ww_recipe_unpack(Serial, jsonPinned, savedPinned, (nuint)saved.Length, items, (nuint)buffer.Length, &count);
+                GC.KeepAlive(this);
+            }
+            while (Calls.Grow(status, ref buffer, count));
+            return Calls.Trim(buffer, count);
+        }
+
+        /// <summary>Its own picks for those that were saved with a collection map, in any language.
+        /// It fails with <c>Status.Stale</c> if their collection now has other entries or variants.
+        /// Weights may change. It fills the buffer, which is replaced only if it is too
+        /// small.</summary>
+        public Span<ulong> Unpack(string json, ReadOnlySpan<ulong> saved, ref ulong[] buffer)
+        {
+            nuint count;
+            Status status;
+            do
+            {
+                fixed (byte* jsonPinned = Calls.Utf8(json))
+                fixed (ulong* savedPinned = &Calls.First(saved))
+                fixed (ulong* items = buffer)
+                    status = Native.ww_recipe_unpack(Serial, jsonPinned, savedPinned, (nuint)saved.Length, items, (nuint)buffer.Length, &count);
+                GC.KeepAlive(this);
+            }
+            while (Calls.Grow(status, ref buffer, count));
+            return new Span<ulong>(buffer, 0, (int)count);
+        }
+
+        /// <summary>Its own picks for those that were saved with a collection map, in any language.
+        /// It fails with <c>Status.Stale</c> if their collection now has other entries or variants.
+        /// Weights may change. It fills the span and gives the count, or throws if there is too
+        /// little room.</summary>
+        public int Unpack(string json, ReadOnlySpan<ulong> saved, Span<ulong> into)
+        {
+            nuint count;
+            ulong none;
+            fixed (byte* jsonPinned = Calls.Utf8(json))
+            fixed (ulong* savedPinned = &Calls.First(saved))
+            fixed (ulong* items = into.IsEmpty ? new Span<ulong>(&none, 1) : into)
+                Calls.Check(Native.ww_recipe_unpack(Serial, jsonPinned, savedPinned, (nuint)saved.Length, items, (nuint)into.Length, &count));
+            GC.KeepAlive(this);
+            return (int)count;
+        }
+
+        /// <summary>A collection's modules.</summary>
+        public Module[] Modules(string collection)
+        {
+            var buffer = Array.Empty<Module>();
+            nuint count;
+            Status status;
+            do
+            {
+                fixed (byte* collectionPinned = Calls.Utf8(collection))
+                fixed (Module* items = buffer)
+                    status = Native.ww_recipe_modules(Serial, collectionPinned, items, (nuint)sizeof(Module), (nuint)buffer.Length, &count);
+                GC.KeepAlive(this);
+            }
+            while (Calls.Grow(status, ref buffer, count));
+            return Calls.Trim(buffer, count);
+        }
+
+        /// <summary>A collection's modules. It fills the buffer, which is replaced only if it is
+        /// too small.</summary>
+        public Span<Module> Modules(string collection, ref Module[] buffer)
+        {
+            nuint count;
+            Status status;
+            do
+            {
+                fixed (byte* collectionPinned = Calls.Utf8(collection))
+                fixed (Module* items = buffer)
+                    status = Native.ww_recipe_modules(Serial, collectionPinned, items, (nuint)sizeof(Module), (nuint)buffer.Length, &count);
+                GC.KeepAlive(this);
+            }
+            while (Calls.Grow(status, ref buffer, count));
+            return new Span<Module>(buffer, 0, (int)count);
+        }
+
+        /// <summary>A collection's modules. It fills the span and gives the count, or throws if
+        /// there is too little room.</summary>
+        public int Modules(string collection, Span<Module> into)
+        {
+            nuint count;
+            Module none;
+            fixed (byte* collectionPinned = Calls.Utf8(collection))
+            fixed (Module* items = into.IsEmpty ? new Span<Module>(&none, 1) : into)
+                Calls.Check(Native.ww_recipe_modules(Serial, collectionPinned, items, (nuint)sizeof(Module), (nuint)into.Length, &count));
+            GC.KeepAlive(this);
+            return (int)count;
+        }
+
+        /// <summary>Their symbols, in the same order.</summary>
+        public string[] ModuleSymbols(string collection)
+        {
+            var buffer = new byte[256];
+            nuint count;
+            Status status;
+            do
+            {
+                fixed (byte* collectionPinned = Calls.Utf8(collection))
+                fixed (byte* items = buffer)
+                    status = Native.ww_recipe_module_symbols(Serial, collectionPinned, items, (nuint)buffer.Length, &count);
+                GC.KeepAlive(this);
+            }
+            while (Calls.Grow(status, ref buffer, count));
+            return Calls.Texts(buffer, count);
+        }
+
+        /// <summary>Lays a collection's modules along a length by a rule, such as
+        /// "Post,[Rail,Post]+".</summary>
+        public Piece[] Fill(string collection, string rule, double length, ulong seed = default)
+        {
+            var buffer = Array.Empty<Piece>();
+            nuint count;
+            Status status;
+            do
+            {
+                fixed (byte* collectionPinned = Calls.Utf8(collection))
+                fixed (byte* rulePinned = Calls.Utf8(rule))
+                fixed (Piece* items = buffer)
+                    status = Native.ww_recipe_fill(Serial, collectionPinned, rulePinned, length, seed, items, (nuint)sizeof(Piece), (nuint)buffer.Length, &count);
+                GC.KeepAlive(this);
+            }
+            while (Calls.Grow(status, ref buffer, count));
+            return Calls.Trim(buffer, count);
+        }
+
+        /// <summary>Lays a collection's modules along a length by a rule, such as
+        /// "Post,[Rail,Post]+". It fills the buffer, which is replaced only if it is too
+        /// small.</summary>
+        public Span<Piece> Fill(string collection, string rule, double length, ref Piece[] buffer, ulong seed = default)
+        {
+            nuint count;
+            Status status;
+            do
+            {
+                fixed (byte* collectionPinned = Calls.Utf8(collection))
+                fixed (byte* rulePinned = Calls.Utf8(rule))
+                fixed (Piece* items = buffer)
+                    status = Native.ww_recipe_fill(Serial, collectionPinned, rulePinned, length, seed, items, (nuint)sizeof(Piece), (nuint)buffer.Length, &count);
+                GC.KeepAlive(this);
+            }
+            while (Calls.Grow(status, ref buffer, count));
+            return new Span<Piece>(buffer, 0, (int)count);
+        }
+
+        /// <summary>Lays a collection's modules along a length by a rule, such as
+        /// "Post,[Rail,Post]+". It fills the span and gives the count, or throws if there is too
+        /// little room.</summary>
+        public int Fill(string collection, string rule, double length, Span<Piece> into, ulong seed = default)
+        {
+            nuint count;
+            Piece none;
+            fixed (byte* collectionPinned = Calls.Utf8(collection))
+            fixed (byte* rulePinned = Calls.Utf8(rule))
+            fixed (Piece* items = into.IsEmpty ? new Span<Piece>(&none, 1) : into)
+                Calls.Check(Native.ww_recipe_fill(Serial, collectionPinned, rulePinned, length, seed, items, (nuint)sizeof(Piece), (nuint)into.Length, &count));
+            GC.KeepAlive(this);
+            return (int)count;
+        }
+
+        /// <summary>The same along each segment of a line.</summary>
+        public Piece[] FillPolyline(string collection, string rule, ReadOnlySpan<Vector> points, ulong seed = default)
+        {
+            var buffer = Array.Empty<Piece>();
+            nuint count;
+            Status status;
+            do
+            {
+                fixed (byte* collectionPinned = Calls.Utf8(collection))
+                fixed (byte* rulePinned = Calls.Utf8(rule))
+                fixed (Vector* pointsPinned = &Calls.First(points))
+                fixed (Piece* items = buffer)
+                    status = Native.ww_recipe_fill_polyline(Serial, collectionPinned, rulePinned, pointsPinned, (nuint)points.Length, seed, items, (nuint)sizeof(Piece), (nuint)buffer.Length, &count);
+                GC.KeepAlive(this);
+            }
+            while (Calls.Grow(status, ref buffer, count));
+            return Calls.Trim(buffer, count);
+        }
+
+        /// <summary>The same along each segment of a line. It fills the buffer, which is replaced
+        /// only if it is too small.</summary>
+        public Span<Piece> FillPolyline(string collection, string rule, ReadOnlySpan<Vector> points, ref Piece[] buffer, ulong seed = default)
+        {
+            nuint count;
+            Status status;
+            do
+            {
+                fixed (byte* collectionPinned = Calls.Utf8(collection))
+                fixed (byte* rulePinned = Calls.Utf8(rule))
+                fixed (Vector* pointsPinned = &Calls.First(points))
+                fixed (Piece* items = buffer)
+                    status = Native.ww_recipe_fill_polyline(Serial, collectionPinned, rulePinned, pointsPinned, (nuint)points.Length, seed, items, (nuint)sizeof(Piece), (nuint)buffer.Length, &count);
+                GC.KeepAlive(this);
+            }
+            while (Calls.Grow(status, ref buffer, count));
+            return new Span<Piece>(buffer, 0, (int)count);
+        }
+
+        /// <summary>The same along each segment of a line. It fills the span and gives the count,
+        /// or throws if there is too little room.</summary>
+        public int FillPolyline(string collection, string rule, ReadOnlySpan<Vector> points, Span<Piece> into, ulong seed = default)
+        {
+            nuint count;
+            Piece none;
+            fixed (byte* collectionPinned = Calls.Utf8(collection))
+            fixed (byte* rulePinned = Calls.Utf8(rule))
+            fixed (Vector* pointsPinned = &Calls.First(points))
+            fixed (Piece* items = into.IsEmpty ? new Span<Piece>(&none, 1) : into)
+                Calls.Check(Native.ww_recipe_fill_polyline(Serial, collectionPinned, rulePinned, pointsPinned, (nuint)points.Length, seed, items, (nuint)sizeof(Piece), (nuint)into.Length, &count));
+            GC.KeepAlive(this);
+            return (int)count;
         }
     }
 }

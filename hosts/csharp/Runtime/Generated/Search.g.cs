@@ -13,6 +13,79 @@ namespace Wayworld
         internal Search(ulong serial) => Serial = serial;
         private protected override Status Destroy() => Native.ww_search_destroy(Serial);
 
+        /// <summary>Looks for many routes at once on the world's threads, whatever it has pinned.
+        /// <c>Search.Batch</c> has the results.</summary>
+        public void FindRoutes(ReadOnlySpan<Query> queries)
+        {
+            fixed (Query* queriesPinned = &Calls.First(queries))
+                Calls.Check(Native.ww_search_find_routes(Serial, queriesPinned, (nuint)queries.Length));
+            GC.KeepAlive(this);
+        }
+
+        /// <summary>The result of each query of the last batch, in order.</summary>
+        public RouteInfo[] Batch()
+        {
+            var buffer = Array.Empty<RouteInfo>();
+            nuint count;
+            Status status;
+            do
+            {
+                fixed (RouteInfo* items = buffer)
+                    status = Native.ww_search_batch(Serial, items, (nuint)sizeof(RouteInfo), (nuint)buffer.Length, &count);
+                GC.KeepAlive(this);
+            }
+            while (Calls.Grow(status, ref buffer, count));
+            return Calls.Trim(buffer, count);
+        }
+
+        /// <summary>The result of each query of the last batch, in order. It fills the buffer,
+        /// which is replaced only if it is too small.</summary>
+        public Span<RouteInfo> Batch(ref RouteInfo[] buffer)
+        {
+            nuint count;
+            Status status;
+            do
+            {
+                fixed (RouteInfo* items = buffer)
+                    status = Native.ww_search_batch(Serial, items, (nuint)sizeof(RouteInfo), (nuint)buffer.Length, &count);
+                GC.KeepAlive(this);
+            }
+            while (Calls.Grow(status, ref buffer, count));
+            return new Span<RouteInfo>(buffer, 0, (int)count);
+        }
+
+        /// <summary>The result of each query of the last batch, in order. It fills the span and
+        /// gives the count, or throws if there is too little room.</summary>
+        public int Batch(Span<RouteInfo> into)
+        {
+            nuint count;
+            RouteInfo none;
+            fixed (RouteInfo* items = into.IsEmpty ? new Span<RouteInfo>(&none, 1) : into)
+                Calls.Check(Native.ww_search_batch(Serial, items, (nuint)sizeof(RouteInfo), (nuint)into.Length, &count));
+            GC.KeepAlive(this);
+            return (int)count;
+        }
+
+        /// <summary>Makes one of the batch its last route, for <c>Search.Places</c>,
+        /// <c>Search.Waypoints</c> and the rest.</summary>
+        public void Select(uint index)
+        {
+            Calls.Check(Native.ww_search_select(Serial, index));
+            GC.KeepAlive(this);
+        }
+
+        /// <summary>Looks for the route whose cost plus danger is least, to a goal of any kind that
+        /// is given as points.</summary>
+        public RouteInfo FindRouteAvoiding(Vector from, ReadOnlySpan<Vector> points, Danger danger, GoalKind kind = default, double range = default, Walker walker = default)
+        {
+            RouteInfo result;
+            fixed (Vector* pointsPinned = &Calls.First(points))
+                Calls.Check(Native.ww_search_find_route_avoiding(Serial, from, pointsPinned, (nuint)points.Length, danger?.Serial ?? 0, kind, range, walker, &result, (nuint)sizeof(RouteInfo)));
+            GC.KeepAlive(this);
+            GC.KeepAlive(danger);
+            return result;
+        }
+
         /// <summary>Every node that can be reached for at most <c>cost</c> cells, cheapest
         /// first.</summary>
         public Reached[] WithinCost(Place from, double cost, Walker walker = default)
@@ -180,6 +253,16 @@ namespace Wayworld
             return result;
         }
 
+        /// <summary>The same to a goal of any kind that is given as points.</summary>
+        public PathInfo FindPathToPoints(Vector from, ReadOnlySpan<Vector> points, GoalKind kind = default, double range = default, Walker walker = default, bool exact = default)
+        {
+            PathInfo result;
+            fixed (Vector* pointsPinned = &Calls.First(points))
+                Calls.Check(Native.ww_search_find_path_to_points(Serial, from, pointsPinned, (nuint)points.Length, kind, range, walker, Calls.Byte(exact), &result, (nuint)sizeof(PathInfo)));
+            GC.KeepAlive(this);
+            return result;
+        }
+
         /// <summary>The corners of the last path, from the start to the goal.</summary>
         public Vector[] Corners()
         {
@@ -314,6 +397,148 @@ namespace Wayworld
             return (int)count;
         }
 
+        /// <summary>Sets the work that its questions may do from now on, all together, or no limit
+        /// with -1. One that needs more than is left fails with <c>Status.Limit</c>, and can be
+        /// asked again later.</summary>
+        public void SetQuestionBudget(long work)
+        {
+            Calls.Check(Native.ww_search_set_question_budget(Serial, work));
+            GC.KeepAlive(this);
+        }
+
+        /// <summary>After a question has failed with <c>Status.NotLoaded</c>, the regions to
+        /// load.</summary>
+        public RegionKey[] QuestionMissing()
+        {
+            var buffer = Array.Empty<RegionKey>();
+            nuint count;
+            Status status;
+            do
+            {
+                fixed (RegionKey* items = buffer)
+                    status = Native.ww_search_question_missing(Serial, items, (nuint)buffer.Length, &count);
+                GC.KeepAlive(this);
+            }
+            while (Calls.Grow(status, ref buffer, count));
+            return Calls.Trim(buffer, count);
+        }
+
+        /// <summary>After a question has failed with <c>Status.NotLoaded</c>, the regions to load.
+        /// It fills the buffer, which is replaced only if it is too small.</summary>
+        public Span<RegionKey> QuestionMissing(ref RegionKey[] buffer)
+        {
+            nuint count;
+            Status status;
+            do
+            {
+                fixed (RegionKey* items = buffer)
+                    status = Native.ww_search_question_missing(Serial, items, (nuint)buffer.Length, &count);
+                GC.KeepAlive(this);
+            }
+            while (Calls.Grow(status, ref buffer, count));
+            return new Span<RegionKey>(buffer, 0, (int)count);
+        }
+
+        /// <summary>After a question has failed with <c>Status.NotLoaded</c>, the regions to load.
+        /// It fills the span and gives the count, or throws if there is too little room.</summary>
+        public int QuestionMissing(Span<RegionKey> into)
+        {
+            nuint count;
+            RegionKey none;
+            fixed (RegionKey* items = into.IsEmpty ? new Span<RegionKey>(&none, 1) : into)
+                Calls.Check(Native.ww_search_question_missing(Serial, items, (nuint)into.Length, &count));
+            GC.KeepAlive(this);
+            return (int)count;
+        }
+
+        /// <summary>Moves a body towards a point for one frame, sliding along walls, and gives
+        /// where it ends on the floor. It takes no drop or link.</summary>
+        public Vector MoveAlongSurface(Vector from, Vector to, Walker walker = default)
+        {
+            Vector result;
+            Calls.Check(Native.ww_search_move_along_surface(Serial, from, to, walker, &result));
+            GC.KeepAlive(this);
+            return result;
+        }
+
+        /// <summary>The nearest wall that a body would touch by moving less than <c>range</c> world
+        /// units, if any.</summary>
+        public Wall? NearestWall(Vector from, double range, Walker walker = default)
+        {
+            Wall result;
+            byte found;
+            Calls.Check(Native.ww_search_nearest_wall(Serial, from, range, walker, &result, &found));
+            GC.KeepAlive(this);
+            return found != 0 ? result : default(Wall?);
+        }
+
+        /// <summary>Whether two of the walker's kind, with their feet at two points, see each
+        /// other's eyes.</summary>
+        public bool CanSee(Vector from, Vector to, Walker walker = default)
+        {
+            byte result;
+            Calls.Check(Native.ww_search_can_see(Serial, from, to, walker, &result));
+            GC.KeepAlive(this);
+            return result != 0;
+        }
+
+        /// <summary>Whether sight passes between two points in the air, past opaque materials,
+        /// obstacles and shut doors.</summary>
+        public bool IsLineClear(Vector from, Vector to)
+        {
+            byte result;
+            Calls.Check(Native.ww_search_is_line_clear(Serial, from, to, &result));
+            GC.KeepAlive(this);
+            return result != 0;
+        }
+
+        /// <summary>The spot within <c>cost</c> cells of walking that is farthest from the nearest
+        /// threat, unless the walker can't stand at the start. The way there is its last
+        /// route.</summary>
+        public Vector? Flee(Vector from, ReadOnlySpan<Vector> threats, double cost, Walker walker = default)
+        {
+            Vector result;
+            byte found;
+            fixed (Vector* threatsPinned = &Calls.First(threats))
+                Calls.Check(Native.ww_search_flee(Serial, from, threatsPinned, (nuint)threats.Length, cost, walker, &result, &found));
+            GC.KeepAlive(this);
+            return found != 0 ? result : default(Vector?);
+        }
+
+        /// <summary>The cheapest spot within <c>cost</c> cells on which no threat can see the
+        /// walker, if any. The way there is its last route.</summary>
+        public Vector? Hide(Vector from, ReadOnlySpan<Vector> threats, double cost, Walker walker = default)
+        {
+            Vector result;
+            byte found;
+            fixed (Vector* threatsPinned = &Calls.First(threats))
+                Calls.Check(Native.ww_search_hide(Serial, from, threatsPinned, (nuint)threats.Length, cost, walker, &result, &found));
+            GC.KeepAlive(this);
+            return found != 0 ? result : default(Vector?);
+        }
+
+        /// <summary>The position of the option whose cost plus score is least, if any has a route.
+        /// That is then its last route.</summary>
+        public uint? FindBest(ReadOnlySpan<Query> options)
+        {
+            uint result;
+            byte found;
+            fixed (Query* optionsPinned = &Calls.First(options))
+                Calls.Check(Native.ww_search_find_best(Serial, optionsPinned, (nuint)options.Length, &result, &found));
+            GC.KeepAlive(this);
+            return found != 0 ? result : default(uint?);
+        }
+
+        /// <summary>The seconds that its last route takes at a speed in world units a second, with
+        /// the profile's pace and the times of links.</summary>
+        public double TravelTime(double speed)
+        {
+            double result;
+            Calls.Check(Native.ww_search_travel_time(Serial, speed, &result));
+            GC.KeepAlive(this);
+            return result;
+        }
+
         /// <summary>A search of a world.</summary>
         public Search(World world)
         {
@@ -322,6 +547,57 @@ namespace Wayworld
             GC.KeepAlive(world);
             Serial = result;
             Parent = world;
+        }
+
+        /// <summary>Sets whether the walkers of its routes, paths and questions take only those
+        /// drops from which they can get back. Floods and flow fields ignore it.</summary>
+        public void SetWayBack(bool wayBack)
+        {
+            Calls.Check(Native.ww_search_set_way_back(Serial, Calls.Byte(wayBack)));
+            GC.KeepAlive(this);
+        }
+
+        /// <summary>Has it search only these loaded regions, as they are now, without ever waiting
+        /// for a tick. They stay in memory. It sees blocks, obstacles and doors' states change, but
+        /// no later door, link, paint or edit.</summary>
+        public void Pin(ReadOnlySpan<RegionKey> regions)
+        {
+            fixed (RegionKey* regionsPinned = &Calls.First(regions))
+                Calls.Check(Native.ww_search_pin(Serial, regionsPinned, (nuint)regions.Length));
+            GC.KeepAlive(this);
+        }
+
+        /// <summary>Lets its pinned regions go, and has it search the whole world again.</summary>
+        public void Unpin()
+        {
+            Calls.Check(Native.ww_search_unpin(Serial));
+            GC.KeepAlive(this);
+        }
+
+        /// <summary>Gives up the search that is under way, if any.</summary>
+        public void Cancel()
+        {
+            Calls.Check(Native.ww_search_cancel(Serial));
+            GC.KeepAlive(this);
+        }
+
+        /// <summary>What it has done.</summary>
+        public SearchInfo Info()
+        {
+            SearchInfo result;
+            Calls.Check(Native.ww_search_info(Serial, &result, (nuint)sizeof(SearchInfo)));
+            GC.KeepAlive(this);
+            return result;
+        }
+
+        /// <summary>The last route's outcome, cost and counts, as after a question that writes
+        /// one.</summary>
+        public RouteInfo Route()
+        {
+            RouteInfo result;
+            Calls.Check(Native.ww_search_route(Serial, &result, (nuint)sizeof(RouteInfo)));
+            GC.KeepAlive(this);
+            return result;
         }
 
         /// <summary>Looks for a route through loaded land.</summary>
@@ -578,6 +854,95 @@ namespace Wayworld
             fixed (Vector* pointsPinned = &Calls.First(points))
                 Calls.Check(Native.ww_search_reach_points(Serial, from, pointsPinned, (nuint)points.Length, kind, range, walker, &result, (nuint)sizeof(Reach)));
             GC.KeepAlive(this);
+            return result;
+        }
+
+        /// <summary>How many of the queries have a route now, and would have none with the trial's
+        /// obstacles added. <c>Search.CutOff</c> lists them.</summary>
+        public uint CutOffBy(Trial trial, ReadOnlySpan<Query> queries)
+        {
+            uint result;
+            fixed (Query* queriesPinned = &Calls.First(queries))
+                Calls.Check(Native.ww_search_cut_off_by(Serial, trial?.Serial ?? 0, queriesPinned, (nuint)queries.Length, &result));
+            GC.KeepAlive(this);
+            GC.KeepAlive(trial);
+            return result;
+        }
+
+        /// <summary>The positions of the queries that the last trial would cut off.</summary>
+        public uint[] CutOff()
+        {
+            var buffer = Array.Empty<uint>();
+            nuint count;
+            Status status;
+            do
+            {
+                fixed (uint* items = buffer)
+                    status = Native.ww_search_cut_off(Serial, items, (nuint)buffer.Length, &count);
+                GC.KeepAlive(this);
+            }
+            while (Calls.Grow(status, ref buffer, count));
+            return Calls.Trim(buffer, count);
+        }
+
+        /// <summary>The positions of the queries that the last trial would cut off. It fills the
+        /// buffer, which is replaced only if it is too small.</summary>
+        public Span<uint> CutOff(ref uint[] buffer)
+        {
+            nuint count;
+            Status status;
+            do
+            {
+                fixed (uint* items = buffer)
+                    status = Native.ww_search_cut_off(Serial, items, (nuint)buffer.Length, &count);
+                GC.KeepAlive(this);
+            }
+            while (Calls.Grow(status, ref buffer, count));
+            return new Span<uint>(buffer, 0, (int)count);
+        }
+
+        /// <summary>The positions of the queries that the last trial would cut off. It fills the
+        /// span and gives the count, or throws if there is too little room.</summary>
+        public int CutOff(Span<uint> into)
+        {
+            nuint count;
+            uint none;
+            fixed (uint* items = into.IsEmpty ? new Span<uint>(&none, 1) : into)
+                Calls.Check(Native.ww_search_cut_off(Serial, items, (nuint)into.Length, &count));
+            GC.KeepAlive(this);
+            return (int)count;
+        }
+
+        /// <summary>Plans a trip if it has no plan, which says whether its goal can be reached. It
+        /// never waits for a load. Like the next two, it has the world to itself, as a change
+        /// does.</summary>
+        public TripInfo PlanTrip(Trip trip)
+        {
+            TripInfo result;
+            Calls.Check(Native.ww_search_plan_trip(Serial, trip?.Serial ?? 0, &result, (nuint)sizeof(TripInfo)));
+            GC.KeepAlive(this);
+            GC.KeepAlive(trip);
+            return result;
+        }
+
+        /// <summary>Finds a trip's next leg, which is then its last route.</summary>
+        public TripInfo NextLeg(Trip trip)
+        {
+            TripInfo result;
+            Calls.Check(Native.ww_search_next_leg(Serial, trip?.Serial ?? 0, &result, (nuint)sizeof(TripInfo)));
+            GC.KeepAlive(this);
+            GC.KeepAlive(trip);
+            return result;
+        }
+
+        /// <summary>Plans a trip that has not set out, and estimates it for a speed in world units
+        /// a second.</summary>
+        public Estimate Estimate(Trip trip, double speed)
+        {
+            Estimate result;
+            Calls.Check(Native.ww_search_estimate(Serial, trip?.Serial ?? 0, speed, &result, (nuint)sizeof(Estimate)));
+            GC.KeepAlive(this);
+            GC.KeepAlive(trip);
             return result;
         }
     }

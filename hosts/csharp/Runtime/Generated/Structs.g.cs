@@ -202,9 +202,10 @@ namespace Wayworld
         public GoalKind Kind;
         /// <summary>For every kind but <c>GoalKind.Nearest</c>.</summary>
         public Place Place;
-        /// <summary>For <c>GoalKind.Within</c>, in world units: up to 512 cells.</summary>
+        /// <summary>For the kinds that have one, in world units: up to 512 cells.</summary>
         public double Range;
-        /// <summary>For <c>GoalKind.Nearest</c>. They are copied during the call.</summary>
+        /// <summary>For <c>GoalKind.Nearest</c>, or the two corners of <c>GoalKind.Beside</c>. They
+        /// are copied during the call.</summary>
         public Place* Places;
         /// <summary>Its places_count.</summary>
         public nuint PlacesCount;
@@ -769,6 +770,54 @@ namespace Wayworld
             readonly get => (RawSize == 0 ? Default._overrideTicks : _overrideTicks);
             set { if (RawSize == 0) this = Default; _overrideTicks = value; }
         }
+        private Severity _idleSeverity;
+        /// <summary>That of the alert <c>Idle</c>. By default it is none, which keeps
+        /// Wayworld's.</summary>
+        public Severity IdleSeverity
+        {
+            readonly get => (RawSize == 0 ? Default._idleSeverity : _idleSeverity);
+            set { if (RawSize == 0) this = Default; _idleSeverity = value; }
+        }
+        private Severity _lowHealthSeverity;
+        /// <summary>That of the alert <c>LowHealth</c>. By default it is none, which keeps
+        /// Wayworld's.</summary>
+        public Severity LowHealthSeverity
+        {
+            readonly get => (RawSize == 0 ? Default._lowHealthSeverity : _lowHealthSeverity);
+            set { if (RawSize == 0) this = Default; _lowHealthSeverity = value; }
+        }
+        private Severity _criticalHealthSeverity;
+        /// <summary>That of the alert <c>CriticalHealth</c>. By default it is none, which keeps
+        /// Wayworld's.</summary>
+        public Severity CriticalHealthSeverity
+        {
+            readonly get => (RawSize == 0 ? Default._criticalHealthSeverity : _criticalHealthSeverity);
+            set { if (RawSize == 0) this = Default; _criticalHealthSeverity = value; }
+        }
+        private Severity _longCombatSeverity;
+        /// <summary>That of the alert <c>LongCombat</c>. By default it is none, which keeps
+        /// Wayworld's.</summary>
+        public Severity LongCombatSeverity
+        {
+            readonly get => (RawSize == 0 ? Default._longCombatSeverity : _longCombatSeverity);
+            set { if (RawSize == 0) this = Default; _longCombatSeverity = value; }
+        }
+        private Severity _bossSeverity;
+        /// <summary>That of the alert <c>Boss</c>. By default it is none, which keeps
+        /// Wayworld's.</summary>
+        public Severity BossSeverity
+        {
+            readonly get => (RawSize == 0 ? Default._bossSeverity : _bossSeverity);
+            set { if (RawSize == 0) this = Default; _bossSeverity = value; }
+        }
+        private Severity _resourceDepletedSeverity;
+        /// <summary>That of the alert <c>ResourceDepleted</c>. By default it is none, which keeps
+        /// Wayworld's.</summary>
+        public Severity ResourceDepletedSeverity
+        {
+            readonly get => (RawSize == 0 ? Default._resourceDepletedSeverity : _resourceDepletedSeverity);
+            set { if (RawSize == 0) this = Default; _resourceDepletedSeverity = value; }
+        }
 
         /// <summary>The defaults, which a new one has too.</summary>
         public static CharacterSettings Default { get; } = Initial();
@@ -801,6 +850,764 @@ namespace Wayworld
         /// <summary>A copy with another <c>OverrideTicks</c>.</summary>
         public readonly CharacterSettings WithOverrideTicks(int value)
         { var copy = this; copy.OverrideTicks = value; return copy; }
+
+        /// <summary>A copy with another <c>IdleSeverity</c>.</summary>
+        public readonly CharacterSettings WithIdleSeverity(Severity value)
+        { var copy = this; copy.IdleSeverity = value; return copy; }
+
+        /// <summary>A copy with another <c>LowHealthSeverity</c>.</summary>
+        public readonly CharacterSettings WithLowHealthSeverity(Severity value)
+        { var copy = this; copy.LowHealthSeverity = value; return copy; }
+
+        /// <summary>A copy with another <c>CriticalHealthSeverity</c>.</summary>
+        public readonly CharacterSettings WithCriticalHealthSeverity(Severity value)
+        { var copy = this; copy.CriticalHealthSeverity = value; return copy; }
+
+        /// <summary>A copy with another <c>LongCombatSeverity</c>.</summary>
+        public readonly CharacterSettings WithLongCombatSeverity(Severity value)
+        { var copy = this; copy.LongCombatSeverity = value; return copy; }
+
+        /// <summary>A copy with another <c>BossSeverity</c>.</summary>
+        public readonly CharacterSettings WithBossSeverity(Severity value)
+        { var copy = this; copy.BossSeverity = value; return copy; }
+
+        /// <summary>A copy with another <c>ResourceDepletedSeverity</c>.</summary>
+        public readonly CharacterSettings WithResourceDepletedSeverity(Severity value)
+        { var copy = this; copy.ResourceDepletedSeverity = value; return copy; }
+    }
+
+    /// <summary>The ranges from which each instance's offset, rotation and scale are drawn.
+    /// Each may snap to multiples of a step, on the axes where that is not 0.</summary>
+    [StructLayout(LayoutKind.Sequential)]
+    public unsafe partial struct Variations
+    {
+        internal uint RawSize;
+        private byte _evenScale;
+        /// <summary>Whether one number scales all axes, from the X of the two scales. It does by
+        /// default.</summary>
+        public bool EvenScale
+        {
+            readonly get => (RawSize == 0 ? Default._evenScale : _evenScale) != 0;
+            set { if (RawSize == 0) this = Default; _evenScale = Calls.Byte(value); }
+        }
+        private Vector _minOffset;
+        /// <summary>In world units.</summary>
+        public Vector MinOffset
+        {
+            readonly get => (RawSize == 0 ? Default._minOffset : _minOffset);
+            set { if (RawSize == 0) this = Default; _minOffset = value; }
+        }
+        private Vector _maxOffset;
+        /// <summary>In world units.</summary>
+        public Vector MaxOffset
+        {
+            readonly get => (RawSize == 0 ? Default._maxOffset : _maxOffset);
+            set { if (RawSize == 0) this = Default; _maxOffset = value; }
+        }
+        private Vector _offsetSnap;
+        /// <summary>In world units.</summary>
+        public Vector OffsetSnap
+        {
+            readonly get => (RawSize == 0 ? Default._offsetSnap : _offsetSnap);
+            set { if (RawSize == 0) this = Default; _offsetSnap = value; }
+        }
+        private Vector _minRotation;
+        /// <summary>In degrees about each axis.</summary>
+        public Vector MinRotation
+        {
+            readonly get => (RawSize == 0 ? Default._minRotation : _minRotation);
+            set { if (RawSize == 0) this = Default; _minRotation = value; }
+        }
+        private Vector _maxRotation;
+        /// <summary>In degrees about each axis.</summary>
+        public Vector MaxRotation
+        {
+            readonly get => (RawSize == 0 ? Default._maxRotation : _maxRotation);
+            set { if (RawSize == 0) this = Default; _maxRotation = value; }
+        }
+        private Vector _rotationSnap;
+        /// <summary>In degrees.</summary>
+        public Vector RotationSnap
+        {
+            readonly get => (RawSize == 0 ? Default._rotationSnap : _rotationSnap);
+            set { if (RawSize == 0) this = Default; _rotationSnap = value; }
+        }
+        private Vector _minScale;
+        /// <summary>1 by default.</summary>
+        public Vector MinScale
+        {
+            readonly get => (RawSize == 0 ? Default._minScale : _minScale);
+            set { if (RawSize == 0) this = Default; _minScale = value; }
+        }
+        private Vector _maxScale;
+        /// <summary>1 by default.</summary>
+        public Vector MaxScale
+        {
+            readonly get => (RawSize == 0 ? Default._maxScale : _maxScale);
+            set { if (RawSize == 0) this = Default; _maxScale = value; }
+        }
+        private Vector _scaleSnap;
+        /// <summary>None by default.</summary>
+        public Vector ScaleSnap
+        {
+            readonly get => (RawSize == 0 ? Default._scaleSnap : _scaleSnap);
+            set { if (RawSize == 0) this = Default; _scaleSnap = value; }
+        }
+
+        /// <summary>The defaults, which a new one has too.</summary>
+        public static Variations Default { get; } = Initial();
+
+        private static Variations Initial()
+        {
+            Variations defaults;
+            Native.ww_variations_init(&defaults, (nuint)sizeof(Variations));
+            return defaults;
+        }
+
+        internal readonly Variations OrDefault() => RawSize == 0 ? Default : this;
+
+        /// <summary>A copy with another <c>EvenScale</c>.</summary>
+        public readonly Variations WithEvenScale(bool value)
+        { var copy = this; copy.EvenScale = value; return copy; }
+
+        /// <summary>A copy with another <c>MinOffset</c>.</summary>
+        public readonly Variations WithMinOffset(Vector value)
+        { var copy = this; copy.MinOffset = value; return copy; }
+
+        /// <summary>A copy with another <c>MaxOffset</c>.</summary>
+        public readonly Variations WithMaxOffset(Vector value)
+        { var copy = this; copy.MaxOffset = value; return copy; }
+
+        /// <summary>A copy with another <c>OffsetSnap</c>.</summary>
+        public readonly Variations WithOffsetSnap(Vector value)
+        { var copy = this; copy.OffsetSnap = value; return copy; }
+
+        /// <summary>A copy with another <c>MinRotation</c>.</summary>
+        public readonly Variations WithMinRotation(Vector value)
+        { var copy = this; copy.MinRotation = value; return copy; }
+
+        /// <summary>A copy with another <c>MaxRotation</c>.</summary>
+        public readonly Variations WithMaxRotation(Vector value)
+        { var copy = this; copy.MaxRotation = value; return copy; }
+
+        /// <summary>A copy with another <c>RotationSnap</c>.</summary>
+        public readonly Variations WithRotationSnap(Vector value)
+        { var copy = this; copy.RotationSnap = value; return copy; }
+
+        /// <summary>A copy with another <c>MinScale</c>.</summary>
+        public readonly Variations WithMinScale(Vector value)
+        { var copy = this; copy.MinScale = value; return copy; }
+
+        /// <summary>A copy with another <c>MaxScale</c>.</summary>
+        public readonly Variations WithMaxScale(Vector value)
+        { var copy = this; copy.MaxScale = value; return copy; }
+
+        /// <summary>A copy with another <c>ScaleSnap</c>.</summary>
+        public readonly Variations WithScaleSnap(Vector value)
+        { var copy = this; copy.ScaleSnap = value; return copy; }
+    }
+
+    /// <summary>An asset's place in its collection.</summary>
+    [StructLayout(LayoutKind.Sequential)]
+    public unsafe partial struct Entry
+    {
+        internal uint RawSize;
+        private uint _weight;
+        /// <summary>How often it is picked, beside the others: 1 by default.</summary>
+        public uint Weight
+        {
+            readonly get => (RawSize == 0 ? Default._weight : _weight);
+            set { if (RawSize == 0) this = Default; _weight = value; }
+        }
+        private double _footprint;
+        /// <summary>The radius within which it blocks routes, or 0 for none.</summary>
+        public double Footprint
+        {
+            readonly get => (RawSize == 0 ? Default._footprint : _footprint);
+            set { if (RawSize == 0) this = Default; _footprint = value; }
+        }
+        private double _turn;
+        /// <summary>The most that an instance is turned about Y either way, in degrees.</summary>
+        public double Turn
+        {
+            readonly get => (RawSize == 0 ? Default._turn : _turn);
+            set { if (RawSize == 0) this = Default; _turn = value; }
+        }
+        private double _minScale;
+        /// <summary>The least scale of an instance: 1 by default.</summary>
+        public double MinScale
+        {
+            readonly get => (RawSize == 0 ? Default._minScale : _minScale);
+            set { if (RawSize == 0) this = Default; _minScale = value; }
+        }
+        private double _maxScale;
+        /// <summary>The greatest: 1 by default.</summary>
+        public double MaxScale
+        {
+            readonly get => (RawSize == 0 ? Default._maxScale : _maxScale);
+            set { if (RawSize == 0) this = Default; _maxScale = value; }
+        }
+
+        /// <summary>The defaults, which a new one has too.</summary>
+        public static Entry Default { get; } = Initial();
+
+        private static Entry Initial()
+        {
+            Entry defaults;
+            Native.ww_entry_init(&defaults, (nuint)sizeof(Entry));
+            return defaults;
+        }
+
+        internal readonly Entry OrDefault() => RawSize == 0 ? Default : this;
+
+        /// <summary>A copy with another <c>Weight</c>.</summary>
+        public readonly Entry WithWeight(uint value)
+        { var copy = this; copy.Weight = value; return copy; }
+
+        /// <summary>A copy with another <c>Footprint</c>.</summary>
+        public readonly Entry WithFootprint(double value)
+        { var copy = this; copy.Footprint = value; return copy; }
+
+        /// <summary>A copy with another <c>Turn</c>.</summary>
+        public readonly Entry WithTurn(double value)
+        { var copy = this; copy.Turn = value; return copy; }
+
+        /// <summary>A copy with another <c>MinScale</c>.</summary>
+        public readonly Entry WithMinScale(double value)
+        { var copy = this; copy.MinScale = value; return copy; }
+
+        /// <summary>A copy with another <c>MaxScale</c>.</summary>
+        public readonly Entry WithMaxScale(double value)
+        { var copy = this; copy.MaxScale = value; return copy; }
+    }
+
+    /// <summary>A box with its sides along the axes.</summary>
+    [StructLayout(LayoutKind.Sequential)]
+    public unsafe partial struct Bounds
+    {
+        /// <summary>The corner with the least coordinates.</summary>
+        public Vector Min;
+        /// <summary>The corner with the greatest.</summary>
+        public Vector Max;
+    }
+
+    /// <summary>A unit quaternion.</summary>
+    [StructLayout(LayoutKind.Sequential)]
+    public unsafe partial struct Rotation : IEquatable<Rotation>
+    {
+        /// <summary>Its x.</summary>
+        public double X;
+        /// <summary>Its y.</summary>
+        public double Y;
+        /// <summary>Its z.</summary>
+        public double Z;
+        /// <summary>Its w.</summary>
+        public double W;
+
+        /// <summary>Makes one of its parts.</summary>
+        public Rotation(double x, double y, double z, double w) { X = x; Y = y; Z = z; W = w; }
+        /// <inheritdoc/>
+        public readonly bool Equals(Rotation other) => X == other.X && Y == other.Y && Z == other.Z && W == other.W;
+        /// <inheritdoc/>
+        public override readonly bool Equals(object? obj) => obj is Rotation other && Equals(other);
+        /// <inheritdoc/>
+        public override readonly int GetHashCode() => HashCode.Combine(X, Y, Z, W);
+        /// <inheritdoc/>
+        public override readonly string ToString() => FormattableString.Invariant($"({X}, {Y}, {Z}, {W})");
+        /// <summary>Whether they are the same.</summary>
+        public static bool operator ==(Rotation left, Rotation right) => left.Equals(right);
+        /// <summary>Whether they differ.</summary>
+        public static bool operator !=(Rotation left, Rotation right) => !left.Equals(right);
+    }
+
+    /// <summary>Where a layer puts its instances. Lengths are in world units.</summary>
+    [StructLayout(LayoutKind.Sequential)]
+    public unsafe partial struct ScatterLayer
+    {
+        internal uint RawSize;
+        private double _spacing;
+        /// <summary>No two are nearer than this: 4 by default.</summary>
+        public double Spacing
+        {
+            readonly get => (RawSize == 0 ? Default._spacing : _spacing);
+            set { if (RawSize == 0) this = Default; _spacing = value; }
+        }
+        private double _density;
+        /// <summary>The part of its points that is kept: 1 by default.</summary>
+        public double Density
+        {
+            readonly get => (RawSize == 0 ? Default._density : _density);
+            set { if (RawSize == 0) this = Default; _density = value; }
+        }
+        private double _maxSlope;
+        /// <summary>The steepest ground, in degrees: 90 by default.</summary>
+        public double MaxSlope
+        {
+            readonly get => (RawSize == 0 ? Default._maxSlope : _maxSlope);
+            set { if (RawSize == 0) this = Default; _maxSlope = value; }
+        }
+        private double _clearance;
+        /// <summary>How far around a point the ground must suit it too.</summary>
+        public double Clearance
+        {
+            readonly get => (RawSize == 0 ? Default._clearance : _clearance);
+            set { if (RawSize == 0) this = Default; _clearance = value; }
+        }
+        private double _align;
+        /// <summary>How much instances lean with the ground, from 0 to 1.</summary>
+        public double Align
+        {
+            readonly get => (RawSize == 0 ? Default._align : _align);
+            set { if (RawSize == 0) this = Default; _align = value; }
+        }
+        private double _noise;
+        /// <summary>The size of the patches that it grows in, or 0 for everywhere.</summary>
+        public double Noise
+        {
+            readonly get => (RawSize == 0 ? Default._noise : _noise);
+            set { if (RawSize == 0) this = Default; _noise = value; }
+        }
+        private double _minSlope;
+        /// <summary>The gentlest ground, in degrees.</summary>
+        public double MinSlope
+        {
+            readonly get => (RawSize == 0 ? Default._minSlope : _minSlope);
+            set { if (RawSize == 0) this = Default; _minSlope = value; }
+        }
+        private double _minHeight;
+        /// <summary>The lowest ground. With 0 to 0 it is any.</summary>
+        public double MinHeight
+        {
+            readonly get => (RawSize == 0 ? Default._minHeight : _minHeight);
+            set { if (RawSize == 0) this = Default; _minHeight = value; }
+        }
+        private double _maxHeight;
+        /// <summary>The highest.</summary>
+        public double MaxHeight
+        {
+            readonly get => (RawSize == 0 ? Default._maxHeight : _maxHeight);
+            set { if (RawSize == 0) this = Default; _maxHeight = value; }
+        }
+        private double _caves;
+        /// <summary>The headroom that floors under a roof need, or 0 to leave them bare.</summary>
+        public double Caves
+        {
+            readonly get => (RawSize == 0 ? Default._caves : _caves);
+            set { if (RawSize == 0) this = Default; _caves = value; }
+        }
+
+        /// <summary>The defaults, which a new one has too.</summary>
+        public static ScatterLayer Default { get; } = Initial();
+
+        private static ScatterLayer Initial()
+        {
+            ScatterLayer defaults;
+            Native.ww_scatter_layer_init(&defaults, (nuint)sizeof(ScatterLayer));
+            return defaults;
+        }
+
+        internal readonly ScatterLayer OrDefault() => RawSize == 0 ? Default : this;
+
+        /// <summary>A copy with another <c>Spacing</c>.</summary>
+        public readonly ScatterLayer WithSpacing(double value)
+        { var copy = this; copy.Spacing = value; return copy; }
+
+        /// <summary>A copy with another <c>Density</c>.</summary>
+        public readonly ScatterLayer WithDensity(double value)
+        { var copy = this; copy.Density = value; return copy; }
+
+        /// <summary>A copy with another <c>MaxSlope</c>.</summary>
+        public readonly ScatterLayer WithMaxSlope(double value)
+        { var copy = this; copy.MaxSlope = value; return copy; }
+
+        /// <summary>A copy with another <c>Clearance</c>.</summary>
+        public readonly ScatterLayer WithClearance(double value)
+        { var copy = this; copy.Clearance = value; return copy; }
+
+        /// <summary>A copy with another <c>Align</c>.</summary>
+        public readonly ScatterLayer WithAlign(double value)
+        { var copy = this; copy.Align = value; return copy; }
+
+        /// <summary>A copy with another <c>Noise</c>.</summary>
+        public readonly ScatterLayer WithNoise(double value)
+        { var copy = this; copy.Noise = value; return copy; }
+
+        /// <summary>A copy with another <c>MinSlope</c>.</summary>
+        public readonly ScatterLayer WithMinSlope(double value)
+        { var copy = this; copy.MinSlope = value; return copy; }
+
+        /// <summary>A copy with another <c>MinHeight</c>.</summary>
+        public readonly ScatterLayer WithMinHeight(double value)
+        { var copy = this; copy.MinHeight = value; return copy; }
+
+        /// <summary>A copy with another <c>MaxHeight</c>.</summary>
+        public readonly ScatterLayer WithMaxHeight(double value)
+        { var copy = this; copy.MaxHeight = value; return copy; }
+
+        /// <summary>A copy with another <c>Caves</c>.</summary>
+        public readonly ScatterLayer WithCaves(double value)
+        { var copy = this; copy.Caves = value; return copy; }
+    }
+
+    /// <summary>A field from 0 to 1 over the ground: noise, or a grey image if it is given
+    /// pixels.</summary>
+    [StructLayout(LayoutKind.Sequential)]
+    public unsafe partial struct Mask
+    {
+        internal uint RawSize;
+        private uint _width;
+        /// <summary>The pixels in a row of the image.</summary>
+        public uint Width
+        {
+            readonly get => (RawSize == 0 ? Default._width : _width);
+            set { if (RawSize == 0) this = Default; _width = value; }
+        }
+        private double _noise;
+        /// <summary>The size of the noise's patches, in world units.</summary>
+        public double Noise
+        {
+            readonly get => (RawSize == 0 ? Default._noise : _noise);
+            set { if (RawSize == 0) this = Default; _noise = value; }
+        }
+        private ulong _channel;
+        /// <summary>Masks with the same channel and size have the same noise.</summary>
+        public ulong Channel
+        {
+            readonly get => (RawSize == 0 ? Default._channel : _channel);
+            set { if (RawSize == 0) this = Default; _channel = value; }
+        }
+        private Vector _imageMin;
+        /// <summary>The corner of the image with the least X and Z.</summary>
+        public Vector ImageMin
+        {
+            readonly get => (RawSize == 0 ? Default._imageMin : _imageMin);
+            set { if (RawSize == 0) this = Default; _imageMin = value; }
+        }
+        private Vector _imageMax;
+        /// <summary>The one with the greatest.</summary>
+        public Vector ImageMax
+        {
+            readonly get => (RawSize == 0 ? Default._imageMax : _imageMax);
+            set { if (RawSize == 0) this = Default; _imageMax = value; }
+        }
+        private double _rampNone;
+        /// <summary>The value that keeps no points. With 0 to 0 the ramp is Wayworld's.</summary>
+        public double RampNone
+        {
+            readonly get => (RawSize == 0 ? Default._rampNone : _rampNone);
+            set { if (RawSize == 0) this = Default; _rampNone = value; }
+        }
+        private double _rampAll;
+        /// <summary>The value that keeps all.</summary>
+        public double RampAll
+        {
+            readonly get => (RawSize == 0 ? Default._rampAll : _rampAll);
+            set { if (RawSize == 0) this = Default; _rampAll = value; }
+        }
+
+        /// <summary>The defaults, which a new one has too.</summary>
+        public static Mask Default { get; } = Initial();
+
+        private static Mask Initial()
+        {
+            Mask defaults;
+            Native.ww_mask_init(&defaults, (nuint)sizeof(Mask));
+            return defaults;
+        }
+
+        internal readonly Mask OrDefault() => RawSize == 0 ? Default : this;
+
+        /// <summary>A copy with another <c>Width</c>.</summary>
+        public readonly Mask WithWidth(uint value)
+        { var copy = this; copy.Width = value; return copy; }
+
+        /// <summary>A copy with another <c>Noise</c>.</summary>
+        public readonly Mask WithNoise(double value)
+        { var copy = this; copy.Noise = value; return copy; }
+
+        /// <summary>A copy with another <c>Channel</c>.</summary>
+        public readonly Mask WithChannel(ulong value)
+        { var copy = this; copy.Channel = value; return copy; }
+
+        /// <summary>A copy with another <c>ImageMin</c>.</summary>
+        public readonly Mask WithImageMin(Vector value)
+        { var copy = this; copy.ImageMin = value; return copy; }
+
+        /// <summary>A copy with another <c>ImageMax</c>.</summary>
+        public readonly Mask WithImageMax(Vector value)
+        { var copy = this; copy.ImageMax = value; return copy; }
+
+        /// <summary>A copy with another <c>RampNone</c>.</summary>
+        public readonly Mask WithRampNone(double value)
+        { var copy = this; copy.RampNone = value; return copy; }
+
+        /// <summary>A copy with another <c>RampAll</c>.</summary>
+        public readonly Mask WithRampAll(double value)
+        { var copy = this; copy.RampAll = value; return copy; }
+    }
+
+    /// <summary>A box in a point's own space, and how an asset's bounds are fitted to
+    /// it.</summary>
+    [StructLayout(LayoutKind.Sequential)]
+    public unsafe partial struct Fit
+    {
+        internal uint RawSize;
+        private Fitting _fitting;
+        /// <summary>Inside the box by default.</summary>
+        public Fitting Fitting
+        {
+            readonly get => (RawSize == 0 ? Default._fitting : _fitting);
+            set { if (RawSize == 0) this = Default; _fitting = value; }
+        }
+        private Bounds _bounds;
+        /// <summary>The box.</summary>
+        public Bounds Bounds
+        {
+            readonly get => (RawSize == 0 ? Default._bounds : _bounds);
+            set { if (RawSize == 0) this = Default; _bounds = value; }
+        }
+        private Vector _anchor;
+        /// <summary>Where the two meet, from 0 to 1 across both: by default the middle of the
+        /// floor.</summary>
+        public Vector Anchor
+        {
+            readonly get => (RawSize == 0 ? Default._anchor : _anchor);
+            set { if (RawSize == 0) this = Default; _anchor = value; }
+        }
+
+        /// <summary>The defaults, which a new one has too.</summary>
+        public static Fit Default { get; } = Initial();
+
+        private static Fit Initial()
+        {
+            Fit defaults;
+            Native.ww_fit_init(&defaults, (nuint)sizeof(Fit));
+            return defaults;
+        }
+
+        internal readonly Fit OrDefault() => RawSize == 0 ? Default : this;
+
+        /// <summary>A copy with another <c>Fitting</c>.</summary>
+        public readonly Fit WithFitting(Fitting value)
+        { var copy = this; copy.Fitting = value; return copy; }
+
+        /// <summary>A copy with another <c>Bounds</c>.</summary>
+        public readonly Fit WithBounds(Bounds value)
+        { var copy = this; copy.Bounds = value; return copy; }
+
+        /// <summary>A copy with another <c>Anchor</c>.</summary>
+        public readonly Fit WithAnchor(Vector value)
+        { var copy = this; copy.Anchor = value; return copy; }
+    }
+
+    /// <summary>How entries or variants are chosen. All but the distribution is for picks by an
+    /// index.</summary>
+    [StructLayout(LayoutKind.Sequential)]
+    public unsafe partial struct Picking
+    {
+        internal uint RawSize;
+        private Distribution _distribution;
+        /// <summary>By weight by default.</summary>
+        public Distribution Distribution
+        {
+            readonly get => (RawSize == 0 ? Default._distribution : _distribution);
+            set { if (RawSize == 0) this = Default; _distribution = value; }
+        }
+        private double _minIndex;
+        /// <summary>The least of the indices to spread over all entries. With 0 to 0, an index
+        /// counts entries.</summary>
+        public double MinIndex
+        {
+            readonly get => (RawSize == 0 ? Default._minIndex : _minIndex);
+            set { if (RawSize == 0) this = Default; _minIndex = value; }
+        }
+        private double _maxIndex;
+        /// <summary>The greatest.</summary>
+        public double MaxIndex
+        {
+            readonly get => (RawSize == 0 ? Default._maxIndex : _maxIndex);
+            set { if (RawSize == 0) this = Default; _maxIndex = value; }
+        }
+        private Rounding _rounding;
+        /// <summary>How that range is cut up: into equal buckets by default.</summary>
+        public Rounding Rounding
+        {
+            readonly get => (RawSize == 0 ? Default._rounding : _rounding);
+            set { if (RawSize == 0) this = Default; _rounding = value; }
+        }
+        private IndexSafety _safety;
+        /// <summary>What an index beyond the entries picks: nothing by default.</summary>
+        public IndexSafety Safety
+        {
+            readonly get => (RawSize == 0 ? Default._safety : _safety);
+            set { if (RawSize == 0) this = Default; _safety = value; }
+        }
+        private byte _byWeight;
+        /// <summary>Whether the lightest entry is counted first.</summary>
+        public bool ByWeight
+        {
+            readonly get => (RawSize == 0 ? Default._byWeight : _byWeight) != 0;
+            set { if (RawSize == 0) this = Default; _byWeight = Calls.Byte(value); }
+        }
+        private byte _reversed;
+        /// <summary>Whether they are counted from the other end.</summary>
+        public bool Reversed
+        {
+            readonly get => (RawSize == 0 ? Default._reversed : _reversed) != 0;
+            set { if (RawSize == 0) this = Default; _reversed = Calls.Byte(value); }
+        }
+
+        /// <summary>The defaults, which a new one has too.</summary>
+        public static Picking Default { get; } = Initial();
+
+        private static Picking Initial()
+        {
+            Picking defaults;
+            Native.ww_picking_init(&defaults, (nuint)sizeof(Picking));
+            return defaults;
+        }
+
+        internal readonly Picking OrDefault() => RawSize == 0 ? Default : this;
+
+        /// <summary>A copy with another <c>Distribution</c>.</summary>
+        public readonly Picking WithDistribution(Distribution value)
+        { var copy = this; copy.Distribution = value; return copy; }
+
+        /// <summary>A copy with another <c>MinIndex</c>.</summary>
+        public readonly Picking WithMinIndex(double value)
+        { var copy = this; copy.MinIndex = value; return copy; }
+
+        /// <summary>A copy with another <c>MaxIndex</c>.</summary>
+        public readonly Picking WithMaxIndex(double value)
+        { var copy = this; copy.MaxIndex = value; return copy; }
+
+        /// <summary>A copy with another <c>Rounding</c>.</summary>
+        public readonly Picking WithRounding(Rounding value)
+        { var copy = this; copy.Rounding = value; return copy; }
+
+        /// <summary>A copy with another <c>Safety</c>.</summary>
+        public readonly Picking WithSafety(IndexSafety value)
+        { var copy = this; copy.Safety = value; return copy; }
+
+        /// <summary>A copy with another <c>ByWeight</c>.</summary>
+        public readonly Picking WithByWeight(bool value)
+        { var copy = this; copy.ByWeight = value; return copy; }
+
+        /// <summary>A copy with another <c>Reversed</c>.</summary>
+        public readonly Picking WithReversed(bool value)
+        { var copy = this; copy.Reversed = value; return copy; }
+    }
+
+    /// <summary>The numbers of a pick.</summary>
+    [StructLayout(LayoutKind.Sequential)]
+    public unsafe partial struct PickInfo
+    {
+        /// <summary>Its entry's position in its collection.</summary>
+        public uint Entry;
+        /// <summary>Its variant's position in the entry, or -1 if it has none.</summary>
+        public int Variant;
+        /// <summary>The entry's, as authored.</summary>
+        public ulong Weight;
+        /// <summary>Those of its asset, with <c>HasBounds</c>.</summary>
+        public Bounds Bounds;
+        private byte _hasBounds;
+        /// <summary>Whether they are known.</summary>
+        public bool HasBounds { readonly get => _hasBounds != 0; set => _hasBounds = Calls.Byte(value); }
+    }
+
+    /// <summary>Scales, then rotates, then moves. Where one is passed in, a rotation or a scale
+    /// of all zeros is none.</summary>
+    [StructLayout(LayoutKind.Sequential)]
+    public unsafe partial struct Transform
+    {
+        /// <summary>In world units.</summary>
+        public Vector Position;
+        /// <summary>About the position.</summary>
+        public Rotation Rotation;
+        /// <summary>Along its own axes.</summary>
+        public Vector Scale;
+    }
+
+    /// <summary>A socket of one instance.</summary>
+    [StructLayout(LayoutKind.Sequential)]
+    public unsafe partial struct SocketPoint
+    {
+        /// <summary>Made from the instance's id and the socket's name, to pick what goes on
+        /// it.</summary>
+        public ulong Id;
+        /// <summary>Where it is.</summary>
+        public Transform Transform;
+    }
+
+    /// <summary>Something to pick an entry for, such as a spot on the ground or a
+    /// socket.</summary>
+    [StructLayout(LayoutKind.Sequential)]
+    public unsafe partial struct PickPoint
+    {
+        /// <summary>What its random choices depend on.</summary>
+        public ulong Id;
+        /// <summary>What <c>Distribution.Index</c> picks its entry by, with <c>HasIndex</c>. NaN
+        /// picks nothing.</summary>
+        public double Index;
+        /// <summary>The same for its variant, with <c>HasVariantIndex</c>.</summary>
+        public double VariantIndex;
+        private byte _hasIndex;
+        /// <summary>Without it, its id is its index.</summary>
+        public bool HasIndex { readonly get => _hasIndex != 0; set => _hasIndex = Calls.Byte(value); }
+        private byte _hasVariantIndex;
+        /// <summary>The same for its variant.</summary>
+        public bool HasVariantIndex { readonly get => _hasVariantIndex != 0; set => _hasVariantIndex = Calls.Byte(value); }
+    }
+
+    /// <summary>A pick, and how likely it was.</summary>
+    [StructLayout(LayoutKind.Sequential)]
+    public unsafe partial struct PickTrace
+    {
+        /// <summary>The pick.</summary>
+        public ulong Pick;
+        /// <summary>Its entry's, as authored.</summary>
+        public ulong Weight;
+        /// <summary>That over the total that it was chosen among.</summary>
+        public double NormalizedWeight;
+        /// <summary>1 minus that.</summary>
+        public double InvertedWeight;
+        /// <summary>Of the whole chain of choices.</summary>
+        public double Probability;
+    }
+
+    /// <summary>An entry that rules can lay.</summary>
+    [StructLayout(LayoutKind.Sequential)]
+    public unsafe partial struct Module
+    {
+        /// <summary>What it is.</summary>
+        public ulong Pick;
+        /// <summary>In world units.</summary>
+        public double Length;
+        /// <summary>Among those with its symbol.</summary>
+        public ulong Weight;
+        /// <summary>As 0xRRGGBB.</summary>
+        public uint Color;
+        private byte _flexible;
+        /// <summary>Whether it stretches.</summary>
+        public bool Flexible { readonly get => _flexible != 0; set => _flexible = Calls.Byte(value); }
+    }
+
+    /// <summary>A module that has been laid.</summary>
+    [StructLayout(LayoutKind.Sequential)]
+    public unsafe partial struct Piece
+    {
+        /// <summary>What it is, or 0 for a gap.</summary>
+        public ulong Pick;
+        /// <summary>How far along its segment it starts.</summary>
+        public double Start;
+        /// <summary>With any stretch.</summary>
+        public double Length;
+        /// <summary>Its middle on the line.</summary>
+        public Vector Middle;
+        /// <summary>Where its asset goes.</summary>
+        public Transform Transform;
+        /// <summary>The position of its segment in the line.</summary>
+        public uint Segment;
     }
 
     /// <summary>A cube of 16 voxels a side, whose least voxel is 16 times these
@@ -1227,35 +2034,6 @@ namespace Wayworld
         { var copy = this; copy.FinishByGame = value; return copy; }
     }
 
-    /// <summary>A unit quaternion.</summary>
-    [StructLayout(LayoutKind.Sequential)]
-    public unsafe partial struct Rotation : IEquatable<Rotation>
-    {
-        /// <summary>Its x.</summary>
-        public double X;
-        /// <summary>Its y.</summary>
-        public double Y;
-        /// <summary>Its z.</summary>
-        public double Z;
-        /// <summary>Its w.</summary>
-        public double W;
-
-        /// <summary>Makes one of its parts.</summary>
-        public Rotation(double x, double y, double z, double w) { X = x; Y = y; Z = z; W = w; }
-        /// <inheritdoc/>
-        public readonly bool Equals(Rotation other) => X == other.X && Y == other.Y && Z == other.Z && W == other.W;
-        /// <inheritdoc/>
-        public override readonly bool Equals(object? obj) => obj is Rotation other && Equals(other);
-        /// <inheritdoc/>
-        public override readonly int GetHashCode() => HashCode.Combine(X, Y, Z, W);
-        /// <inheritdoc/>
-        public override readonly string ToString() => FormattableString.Invariant($"({X}, {Y}, {Z}, {W})");
-        /// <summary>Whether they are the same.</summary>
-        public static bool operator ==(Rotation left, Rotation right) => left.Equals(right);
-        /// <summary>Whether they differ.</summary>
-        public static bool operator !=(Rotation left, Rotation right) => !left.Equals(right);
-    }
-
     /// <summary>A shape that every body keeps its radius from. Sizes are in world
     /// units.</summary>
     [StructLayout(LayoutKind.Sequential)]
@@ -1400,19 +2178,6 @@ namespace Wayworld
         public static bool operator !=(ObstacleId left, ObstacleId right) => !left.Equals(right);
     }
 
-    /// <summary>Scales, then rotates, then moves. Where one is passed in, a rotation or a scale
-    /// of all zeros is none.</summary>
-    [StructLayout(LayoutKind.Sequential)]
-    public unsafe partial struct Transform
-    {
-        /// <summary>In world units.</summary>
-        public Vector Position;
-        /// <summary>About the position.</summary>
-        public Rotation Rotation;
-        /// <summary>Along its own axes.</summary>
-        public Vector Scale;
-    }
-
     /// <summary>A part of a world. Zero is none.</summary>
     [StructLayout(LayoutKind.Sequential)]
     public unsafe partial struct PartId : IEquatable<PartId>
@@ -1478,14 +2243,42 @@ namespace Wayworld
         public uint Count;
     }
 
-    /// <summary>A box along an asset's own axes.</summary>
+    /// <summary>A route to look for between two points, in a list of several.</summary>
     [StructLayout(LayoutKind.Sequential)]
-    public unsafe partial struct Bounds
+    public unsafe partial struct Query
     {
-        /// <summary>The corner with the least coordinates.</summary>
-        public Vector Min;
-        /// <summary>The corner with the greatest.</summary>
-        public Vector Max;
+        /// <summary>Where it starts.</summary>
+        public Vector From;
+        /// <summary>The point of its goal.</summary>
+        public Vector To;
+        /// <summary>Who walks.</summary>
+        public Walker Walker;
+        /// <summary>For the kinds of goal that have one.</summary>
+        public double Range;
+        /// <summary>What <c>Search.FindBest</c> adds to its cost, in cells. It may be
+        /// negative.</summary>
+        public double Score;
+        /// <summary>What kind of goal it has.</summary>
+        public GoalKind Kind;
+        private byte _exact;
+        /// <summary>Whether it must be the cheapest there is.</summary>
+        public bool Exact { readonly get => _exact != 0; set => _exact = Calls.Byte(value); }
+    }
+
+    /// <summary>The result of a search. Its lists stay in the search until the next.</summary>
+    [StructLayout(LayoutKind.Sequential)]
+    public unsafe partial struct RouteInfo
+    {
+        /// <summary>How it ended.</summary>
+        public Outcome Outcome;
+        /// <summary>How many places <c>Search.Places</c> gives.</summary>
+        public uint PlaceCount;
+        /// <summary>In cells.</summary>
+        public double Cost;
+        /// <summary>How many doors and links <c>Search.Usages</c> gives.</summary>
+        public uint UsageCount;
+        /// <summary>How many regions <c>Search.Missing</c> gives.</summary>
+        public uint MissingCount;
     }
 
     /// <summary>A node, and a cost in cells.</summary>
@@ -1520,6 +2313,24 @@ namespace Wayworld
         public RegionKey Region;
         /// <summary>The last point of the line that the walker gets to.</summary>
         public Vector Point;
+    }
+
+    /// <summary>A node as one walker's searches see it.</summary>
+    [StructLayout(LayoutKind.Sequential)]
+    public unsafe partial struct InspectedNode
+    {
+        /// <summary>Where it is.</summary>
+        public Place Place;
+        /// <summary>Nodes with the same number reach each other through no door. Any tick may
+        /// renumber them.</summary>
+        public uint Island;
+        /// <summary>A bit for each direction in which the walker's profile has an exit.</summary>
+        public ushort Exits;
+        /// <summary>Those that the walker can take now, past blocks and doors.</summary>
+        public ushort OpenExits;
+        private byte _isBlocked;
+        /// <summary>Whether a block or a prop closes the node itself.</summary>
+        public bool IsBlocked { readonly get => _isBlocked != 0; set => _isBlocked = Calls.Byte(value); }
     }
 
     /// <summary>The result of a search for a path. Its lists stay in the search until the next
@@ -1623,15 +2434,26 @@ namespace Wayworld
         { var copy = this; copy.Body = value; return copy; }
     }
 
-    /// <summary>What a kind of terrain costs a profile, in place of the palette's
-    /// cost.</summary>
+    /// <summary>What a kind of terrain costs a profile, in place of the palette's cost, or how
+    /// fast it is walked.</summary>
     [StructLayout(LayoutKind.Sequential)]
     public unsafe partial struct Cost
     {
         /// <summary>The kind of terrain.</summary>
         public byte Kind;
-        /// <summary>From 0.125 to 250.</summary>
+        /// <summary>From 0.125 to 250 for a cost, and to 8 for a speed.</summary>
         public double Multiplier;
+    }
+
+    /// <summary>Whatever a walker can't walk through: a ledge, an obstacle and a shut door
+    /// too.</summary>
+    [StructLayout(LayoutKind.Sequential)]
+    public unsafe partial struct Wall
+    {
+        /// <summary>From the body's side, in world units.</summary>
+        public double Distance;
+        /// <summary>A unit vector towards it.</summary>
+        public Vector Direction;
     }
 
     [StructLayout(LayoutKind.Sequential)]
@@ -1660,20 +2482,18 @@ namespace Wayworld
         }
     }
 
-    /// <summary>The result of a search. Its lists stay in the search until the next.</summary>
+    /// <summary>What a search has done.</summary>
     [StructLayout(LayoutKind.Sequential)]
-    public unsafe partial struct RouteInfo
+    public unsafe partial struct SearchInfo
     {
-        /// <summary>How it ended.</summary>
-        public Outcome Outcome;
-        /// <summary>How many places <c>Search.Places</c> gives.</summary>
-        public uint PlaceCount;
-        /// <summary>In cells.</summary>
-        public double Cost;
-        /// <summary>How many doors and links <c>Search.Usages</c> gives.</summary>
-        public uint UsageCount;
-        /// <summary>How many regions <c>Search.Missing</c> gives.</summary>
-        public uint MissingCount;
+        /// <summary>What its last route or question took, in about the time of expanding a
+        /// node.</summary>
+        public ulong Work;
+        /// <summary>How often it has fallen back to the far slower search over every
+        /// node.</summary>
+        public ulong Fallbacks;
+        /// <summary>What is left for questions, or -1 if there is no limit.</summary>
+        public long QuestionBudget;
     }
 
     /// <summary>Whether a walker can get somewhere, and what is in the way.</summary>
@@ -1686,6 +2506,48 @@ namespace Wayworld
         public RegionKey Region;
         /// <summary>The first door on the way past the fewest of them.</summary>
         public DoorId Door;
+    }
+
+    /// <summary>How a trip stands. After <c>Outcome.NotLoaded</c>, give <c>Trip.Wanted</c> to
+    /// <c>World.RequestLoad</c>, tick, and ask again.</summary>
+    [StructLayout(LayoutKind.Sequential)]
+    public unsafe partial struct TripInfo
+    {
+        /// <summary>How this call ended.</summary>
+        public Outcome Outcome;
+        /// <summary>Where the next leg starts.</summary>
+        public Place Place;
+        /// <summary>If there would be a route but for shut doors, the first of those.</summary>
+        public DoorId Door;
+        /// <summary>Of its plan in cells, or 0 without one.</summary>
+        public double Cost;
+        private byte _isFinished;
+        /// <summary>Whether the last leg met the goal.</summary>
+        public bool IsFinished { readonly get => _isFinished != 0; set => _isFinished = Calls.Byte(value); }
+    }
+
+    /// <summary>What a trip would take.</summary>
+    [StructLayout(LayoutKind.Sequential)]
+    public unsafe partial struct Estimate
+    {
+        /// <summary>The rest is zero unless a route was found.</summary>
+        public Outcome Outcome;
+        /// <summary>In cells.</summary>
+        public double Cost;
+        /// <summary>For a walker that nobody holds up.</summary>
+        public double Seconds;
+        /// <summary>Where it ends, on the floor.</summary>
+        public Vector End;
+    }
+
+    /// <summary>What a bake has done, in columns of regions.</summary>
+    [StructLayout(LayoutKind.Sequential)]
+    public unsafe partial struct BakeInfo
+    {
+        /// <summary>Those that it baked.</summary>
+        public uint Baked;
+        /// <summary>Those that the folder had already.</summary>
+        public uint Reused;
     }
 
     /// <summary>The size and reach of a walker, in world units. The defaults suit voxels.
@@ -1828,6 +2690,16 @@ namespace Wayworld
         /// <summary>A copy with another <c>FourWay</c>.</summary>
         public readonly Body WithFourWay(bool value)
         { var copy = this; copy.FourWay = value; return copy; }
+    }
+
+    /// <summary>A wait that doubles with each failure. With 0 to 0 it is Wayworld's.</summary>
+    [StructLayout(LayoutKind.Sequential)]
+    public unsafe partial struct BackOff
+    {
+        /// <summary>The first, in ticks or updates.</summary>
+        public uint First;
+        /// <summary>The longest.</summary>
+        public uint Longest;
     }
 
     /// <summary>How a world is baked, loaded and run. A number that is -1 by default leaves the
@@ -2016,6 +2888,161 @@ namespace Wayworld
             readonly get => (RawSize == 0 ? Default._movement : _movement);
             set { if (RawSize == 0) this = Default; _movement = value; }
         }
+        private int _batchSize;
+        /// <summary>The loads that a loader thread takes at a time.</summary>
+        public int BatchSize
+        {
+            readonly get => (RawSize == 0 ? Default._batchSize : _batchSize);
+            set { if (RawSize == 0) this = Default; _batchSize = value; }
+        }
+        private int _loadsInFlight;
+        /// <summary>The most regions that are being loaded at once.</summary>
+        public int LoadsInFlight
+        {
+            readonly get => (RawSize == 0 ? Default._loadsInFlight : _loadsInFlight);
+            set { if (RawSize == 0) this = Default; _loadsInFlight = value; }
+        }
+        private int _loadAttempts;
+        /// <summary>How often the load of a region is tried before it is given up for a
+        /// while.</summary>
+        public int LoadAttempts
+        {
+            readonly get => (RawSize == 0 ? Default._loadAttempts : _loadAttempts);
+            set { if (RawSize == 0) this = Default; _loadAttempts = value; }
+        }
+        private int _playerRadius;
+        /// <summary>Regions within this many world units of a player are loaded.</summary>
+        public int PlayerRadius
+        {
+            readonly get => (RawSize == 0 ? Default._playerRadius : _playerRadius);
+            set { if (RawSize == 0) this = Default; _playerRadius = value; }
+        }
+        private int _heightRadius;
+        /// <summary>The same up and down, for every watcher and agent.</summary>
+        public int HeightRadius
+        {
+            readonly get => (RawSize == 0 ? Default._heightRadius : _heightRadius);
+            set { if (RawSize == 0) this = Default; _heightRadius = value; }
+        }
+        private int _keepMargin;
+        /// <summary>A region stays while it is within a radius plus this many world
+        /// units.</summary>
+        public int KeepMargin
+        {
+            readonly get => (RawSize == 0 ? Default._keepMargin : _keepMargin);
+            set { if (RawSize == 0) this = Default; _keepMargin = value; }
+        }
+        private int _lookAheadRegions;
+        /// <summary>How many regions are loaded ahead on an agent's route.</summary>
+        public int LookAheadRegions
+        {
+            readonly get => (RawSize == 0 ? Default._lookAheadRegions : _lookAheadRegions);
+            set { if (RawSize == 0) this = Default; _lookAheadRegions = value; }
+        }
+        private int _landmarkBudget;
+        /// <summary>The work that a quiet tick does on the landmarks that speed searches
+        /// up.</summary>
+        public int LandmarkBudget
+        {
+            readonly get => (RawSize == 0 ? Default._landmarkBudget : _landmarkBudget);
+            set { if (RawSize == 0) this = Default; _landmarkBudget = value; }
+        }
+        private int _outlineBudgetBytes;
+        /// <summary>The memory that outlines of unloaded regions may take, for trips.</summary>
+        public int OutlineBudgetBytes
+        {
+            readonly get => (RawSize == 0 ? Default._outlineBudgetBytes : _outlineBudgetBytes);
+            set { if (RawSize == 0) this = Default; _outlineBudgetBytes = value; }
+        }
+        private int _unloadBuffer;
+        /// <summary>How many chunks past a camera's radius stay in memory.</summary>
+        public int UnloadBuffer
+        {
+            readonly get => (RawSize == 0 ? Default._unloadBuffer : _unloadBuffer);
+            set { if (RawSize == 0) this = Default; _unloadBuffer = value; }
+        }
+        private int _nearShell;
+        /// <summary>How many chunks around a camera's own are loaded, seen or not.</summary>
+        public int NearShell
+        {
+            readonly get => (RawSize == 0 ? Default._nearShell : _nearShell);
+            set { if (RawSize == 0) this = Default; _nearShell = value; }
+        }
+        private int _chunkTimeoutTicks;
+        /// <summary>After this long, an unanswered request for a chunk has failed.</summary>
+        public int ChunkTimeoutTicks
+        {
+            readonly get => (RawSize == 0 ? Default._chunkTimeoutTicks : _chunkTimeoutTicks);
+            set { if (RawSize == 0) this = Default; _chunkTimeoutTicks = value; }
+        }
+        private BackOff _loadBackOff;
+        /// <summary>The wait before a failed load is tried again.</summary>
+        public BackOff LoadBackOff
+        {
+            readonly get => (RawSize == 0 ? Default._loadBackOff : _loadBackOff);
+            set { if (RawSize == 0) this = Default; _loadBackOff = value; }
+        }
+        private BackOff _giveUpBackOff;
+        /// <summary>The wait before a load that was given up is asked for again.</summary>
+        public BackOff GiveUpBackOff
+        {
+            readonly get => (RawSize == 0 ? Default._giveUpBackOff : _giveUpBackOff);
+            set { if (RawSize == 0) this = Default; _giveUpBackOff = value; }
+        }
+        private BackOff _chunkBackOff;
+        /// <summary>The wait before a failed request for a chunk is made again.</summary>
+        public BackOff ChunkBackOff
+        {
+            readonly get => (RawSize == 0 ? Default._chunkBackOff : _chunkBackOff);
+            set { if (RawSize == 0) this = Default; _chunkBackOff = value; }
+        }
+        private Strategy _strategy;
+        /// <summary>How the index of occupants is kept. By default that suits the role.</summary>
+        public Strategy Strategy
+        {
+            readonly get => (RawSize == 0 ? Default._strategy : _strategy);
+            set { if (RawSize == 0) this = Default; _strategy = value; }
+        }
+        private double _chunkHeight;
+        /// <summary>The height of the slices that a level is baked in, in world units, or 0 for 64
+        /// cells.</summary>
+        public double ChunkHeight
+        {
+            readonly get => (RawSize == 0 ? Default._chunkHeight : _chunkHeight);
+            set { if (RawSize == 0) this = Default; _chunkHeight = value; }
+        }
+        private uint _mark;
+        /// <summary>If not 0, it stands for the random number that is all that differs between the
+        /// saves of equal runs in equal processes.</summary>
+        public uint Mark
+        {
+            readonly get => (RawSize == 0 ? Default._mark : _mark);
+            set { if (RawSize == 0) this = Default; _mark = value; }
+        }
+        private byte _ownCombat;
+        /// <summary>Whether the game has its own combat: nobody attacks by itself, cooldowns stand
+        /// still and vitals don't recover.</summary>
+        public bool OwnCombat
+        {
+            readonly get => (RawSize == 0 ? Default._ownCombat : _ownCombat) != 0;
+            set { if (RawSize == 0) this = Default; _ownCombat = Calls.Byte(value); }
+        }
+        private byte _servedChunks;
+        /// <summary>Whether the game answers <c>World.TakeChunkOrders</c>, as from its own server.
+        /// Navigation and props still read the level.</summary>
+        public bool ServedChunks
+        {
+            readonly get => (RawSize == 0 ? Default._servedChunks : _servedChunks) != 0;
+            set { if (RawSize == 0) this = Default; _servedChunks = Calls.Byte(value); }
+        }
+        private byte _hostLoads;
+        /// <summary>Whether the game's own job system loads regions, by <c>World.TakeTicket</c>.
+        /// There are then no loader threads. WebAssembly ignores it.</summary>
+        public bool HostLoads
+        {
+            readonly get => (RawSize == 0 ? Default._hostLoads : _hostLoads) != 0;
+            set { if (RawSize == 0) this = Default; _hostLoads = Calls.Byte(value); }
+        }
 
         /// <summary>The defaults, which a new one has too.</summary>
         public static WorldSettings Default { get; } = Initial();
@@ -2124,26 +3151,162 @@ namespace Wayworld
         /// <summary>A copy with another <c>Movement</c>.</summary>
         public readonly WorldSettings WithMovement(Movement value)
         { var copy = this; copy.Movement = value; return copy; }
+
+        /// <summary>A copy with another <c>BatchSize</c>.</summary>
+        public readonly WorldSettings WithBatchSize(int value)
+        { var copy = this; copy.BatchSize = value; return copy; }
+
+        /// <summary>A copy with another <c>LoadsInFlight</c>.</summary>
+        public readonly WorldSettings WithLoadsInFlight(int value)
+        { var copy = this; copy.LoadsInFlight = value; return copy; }
+
+        /// <summary>A copy with another <c>LoadAttempts</c>.</summary>
+        public readonly WorldSettings WithLoadAttempts(int value)
+        { var copy = this; copy.LoadAttempts = value; return copy; }
+
+        /// <summary>A copy with another <c>PlayerRadius</c>.</summary>
+        public readonly WorldSettings WithPlayerRadius(int value)
+        { var copy = this; copy.PlayerRadius = value; return copy; }
+
+        /// <summary>A copy with another <c>HeightRadius</c>.</summary>
+        public readonly WorldSettings WithHeightRadius(int value)
+        { var copy = this; copy.HeightRadius = value; return copy; }
+
+        /// <summary>A copy with another <c>KeepMargin</c>.</summary>
+        public readonly WorldSettings WithKeepMargin(int value)
+        { var copy = this; copy.KeepMargin = value; return copy; }
+
+        /// <summary>A copy with another <c>LookAheadRegions</c>.</summary>
+        public readonly WorldSettings WithLookAheadRegions(int value)
+        { var copy = this; copy.LookAheadRegions = value; return copy; }
+
+        /// <summary>A copy with another <c>LandmarkBudget</c>.</summary>
+        public readonly WorldSettings WithLandmarkBudget(int value)
+        { var copy = this; copy.LandmarkBudget = value; return copy; }
+
+        /// <summary>A copy with another <c>OutlineBudgetBytes</c>.</summary>
+        public readonly WorldSettings WithOutlineBudgetBytes(int value)
+        { var copy = this; copy.OutlineBudgetBytes = value; return copy; }
+
+        /// <summary>A copy with another <c>UnloadBuffer</c>.</summary>
+        public readonly WorldSettings WithUnloadBuffer(int value)
+        { var copy = this; copy.UnloadBuffer = value; return copy; }
+
+        /// <summary>A copy with another <c>NearShell</c>.</summary>
+        public readonly WorldSettings WithNearShell(int value)
+        { var copy = this; copy.NearShell = value; return copy; }
+
+        /// <summary>A copy with another <c>ChunkTimeoutTicks</c>.</summary>
+        public readonly WorldSettings WithChunkTimeoutTicks(int value)
+        { var copy = this; copy.ChunkTimeoutTicks = value; return copy; }
+
+        /// <summary>A copy with another <c>LoadBackOff</c>.</summary>
+        public readonly WorldSettings WithLoadBackOff(BackOff value)
+        { var copy = this; copy.LoadBackOff = value; return copy; }
+
+        /// <summary>A copy with another <c>GiveUpBackOff</c>.</summary>
+        public readonly WorldSettings WithGiveUpBackOff(BackOff value)
+        { var copy = this; copy.GiveUpBackOff = value; return copy; }
+
+        /// <summary>A copy with another <c>ChunkBackOff</c>.</summary>
+        public readonly WorldSettings WithChunkBackOff(BackOff value)
+        { var copy = this; copy.ChunkBackOff = value; return copy; }
+
+        /// <summary>A copy with another <c>Strategy</c>.</summary>
+        public readonly WorldSettings WithStrategy(Strategy value)
+        { var copy = this; copy.Strategy = value; return copy; }
+
+        /// <summary>A copy with another <c>ChunkHeight</c>.</summary>
+        public readonly WorldSettings WithChunkHeight(double value)
+        { var copy = this; copy.ChunkHeight = value; return copy; }
+
+        /// <summary>A copy with another <c>Mark</c>.</summary>
+        public readonly WorldSettings WithMark(uint value)
+        { var copy = this; copy.Mark = value; return copy; }
+
+        /// <summary>A copy with another <c>OwnCombat</c>.</summary>
+        public readonly WorldSettings WithOwnCombat(bool value)
+        { var copy = this; copy.OwnCombat = value; return copy; }
+
+        /// <summary>A copy with another <c>ServedChunks</c>.</summary>
+        public readonly WorldSettings WithServedChunks(bool value)
+        { var copy = this; copy.ServedChunks = value; return copy; }
+
+        /// <summary>A copy with another <c>HostLoads</c>.</summary>
+        public readonly WorldSettings WithHostLoads(bool value)
+        { var copy = this; copy.HostLoads = value; return copy; }
     }
 
-    /// <summary>A heightmap's scale and sea.</summary>
+    /// <summary>The extent and scale of a level that the game generates or stores
+    /// itself.</summary>
     [StructLayout(LayoutKind.Sequential)]
-    public unsafe partial struct HeightmapSettings
+    public unsafe partial struct TerrainSettings
     {
         internal uint RawSize;
-        private byte _hasSea;
-        /// <summary>Whether all ground below <c>SeaLevel</c> is covered with water.</summary>
-        public bool HasSea
+        private int _x;
+        /// <summary>Its least voxel column.</summary>
+        public int X
         {
-            readonly get => (RawSize == 0 ? Default._hasSea : _hasSea) != 0;
-            set { if (RawSize == 0) this = Default; _hasSea = Calls.Byte(value); }
+            readonly get => (RawSize == 0 ? Default._x : _x);
+            set { if (RawSize == 0) this = Default; _x = value; }
         }
-        private double _seaLevel;
-        /// <summary>In voxels.</summary>
-        public double SeaLevel
+        private int _z;
+        /// <summary>Its least row.</summary>
+        public int Z
         {
-            readonly get => (RawSize == 0 ? Default._seaLevel : _seaLevel);
-            set { if (RawSize == 0) this = Default; _seaLevel = value; }
+            readonly get => (RawSize == 0 ? Default._z : _z);
+            set { if (RawSize == 0) this = Default; _z = value; }
+        }
+        private uint _width;
+        /// <summary>In voxels. With 0 by 0, the default, it is endless.</summary>
+        public uint Width
+        {
+            readonly get => (RawSize == 0 ? Default._width : _width);
+            set { if (RawSize == 0) this = Default; _width = value; }
+        }
+        private uint _depth;
+        /// <summary>In voxels.</summary>
+        public uint Depth
+        {
+            readonly get => (RawSize == 0 ? Default._depth : _depth);
+            set { if (RawSize == 0) this = Default; _depth = value; }
+        }
+        private int _minFloor;
+        /// <summary>The lowest floor of an endless level, in height steps: 0 by default.</summary>
+        public int MinFloor
+        {
+            readonly get => (RawSize == 0 ? Default._minFloor : _minFloor);
+            set { if (RawSize == 0) this = Default; _minFloor = value; }
+        }
+        private int _maxFloor;
+        /// <summary>The highest: 255 by default.</summary>
+        public int MaxFloor
+        {
+            readonly get => (RawSize == 0 ? Default._maxFloor : _maxFloor);
+            set { if (RawSize == 0) this = Default; _maxFloor = value; }
+        }
+        private ushort _stepsPerVoxel;
+        /// <summary>The height steps in a voxel, up to 256 for smooth slopes: 1 by
+        /// default.</summary>
+        public ushort StepsPerVoxel
+        {
+            readonly get => (RawSize == 0 ? Default._stepsPerVoxel : _stepsPerVoxel);
+            set { if (RawSize == 0) this = Default; _stepsPerVoxel = value; }
+        }
+        private byte _tiled;
+        /// <summary>Whether each column is a tile: one node on either lattice.</summary>
+        public bool Tiled
+        {
+            readonly get => (RawSize == 0 ? Default._tiled : _tiled) != 0;
+            set { if (RawSize == 0) this = Default; _tiled = Calls.Byte(value); }
+        }
+        private byte _blocky;
+        /// <summary>Whether its tops are flat however fine its steps are, as in
+        /// Minecraft.</summary>
+        public bool Blocky
+        {
+            readonly get => (RawSize == 0 ? Default._blocky : _blocky) != 0;
+            set { if (RawSize == 0) this = Default; _blocky = Calls.Byte(value); }
         }
         private double _voxelSize;
         /// <summary>The world units in a voxel: 1 by default.</summary>
@@ -2154,28 +3317,184 @@ namespace Wayworld
         }
 
         /// <summary>The defaults, which a new one has too.</summary>
-        public static HeightmapSettings Default { get; } = Initial();
+        public static TerrainSettings Default { get; } = Initial();
 
-        private static HeightmapSettings Initial()
+        private static TerrainSettings Initial()
         {
-            HeightmapSettings defaults;
-            Native.ww_heightmap_settings_init(&defaults, (nuint)sizeof(HeightmapSettings));
+            TerrainSettings defaults;
+            Native.ww_terrain_settings_init(&defaults, (nuint)sizeof(TerrainSettings));
             return defaults;
         }
 
-        internal readonly HeightmapSettings OrDefault() => RawSize == 0 ? Default : this;
+        internal readonly TerrainSettings OrDefault() => RawSize == 0 ? Default : this;
 
-        /// <summary>A copy with another <c>HasSea</c>.</summary>
-        public readonly HeightmapSettings WithHasSea(bool value)
-        { var copy = this; copy.HasSea = value; return copy; }
+        /// <summary>A copy with another <c>X</c>.</summary>
+        public readonly TerrainSettings WithX(int value)
+        { var copy = this; copy.X = value; return copy; }
 
-        /// <summary>A copy with another <c>SeaLevel</c>.</summary>
-        public readonly HeightmapSettings WithSeaLevel(double value)
-        { var copy = this; copy.SeaLevel = value; return copy; }
+        /// <summary>A copy with another <c>Z</c>.</summary>
+        public readonly TerrainSettings WithZ(int value)
+        { var copy = this; copy.Z = value; return copy; }
+
+        /// <summary>A copy with another <c>Width</c>.</summary>
+        public readonly TerrainSettings WithWidth(uint value)
+        { var copy = this; copy.Width = value; return copy; }
+
+        /// <summary>A copy with another <c>Depth</c>.</summary>
+        public readonly TerrainSettings WithDepth(uint value)
+        { var copy = this; copy.Depth = value; return copy; }
+
+        /// <summary>A copy with another <c>MinFloor</c>.</summary>
+        public readonly TerrainSettings WithMinFloor(int value)
+        { var copy = this; copy.MinFloor = value; return copy; }
+
+        /// <summary>A copy with another <c>MaxFloor</c>.</summary>
+        public readonly TerrainSettings WithMaxFloor(int value)
+        { var copy = this; copy.MaxFloor = value; return copy; }
+
+        /// <summary>A copy with another <c>StepsPerVoxel</c>.</summary>
+        public readonly TerrainSettings WithStepsPerVoxel(ushort value)
+        { var copy = this; copy.StepsPerVoxel = value; return copy; }
+
+        /// <summary>A copy with another <c>Tiled</c>.</summary>
+        public readonly TerrainSettings WithTiled(bool value)
+        { var copy = this; copy.Tiled = value; return copy; }
+
+        /// <summary>A copy with another <c>Blocky</c>.</summary>
+        public readonly TerrainSettings WithBlocky(bool value)
+        { var copy = this; copy.Blocky = value; return copy; }
 
         /// <summary>A copy with another <c>VoxelSize</c>.</summary>
-        public readonly HeightmapSettings WithVoxelSize(double value)
+        public readonly TerrainSettings WithVoxelSize(double value)
         { var copy = this; copy.VoxelSize = value; return copy; }
+    }
+
+    /// <summary>A vertical run of one material in one of a patch's 16 by 16 voxel columns.
+    /// Heights are in steps.</summary>
+    [StructLayout(LayoutKind.Sequential)]
+    public unsafe partial struct ColumnSpan
+    {
+        /// <summary>The lowest step that it fills.</summary>
+        public int Bottom;
+        /// <summary>The first step above it, which is the floor of whoever stands on it.</summary>
+        public int Top;
+        /// <summary>What it is made of.</summary>
+        public ushort Material;
+        /// <summary>Its column in the patch, from 0 to 15.</summary>
+        public byte X;
+        /// <summary>Its row in the patch, from 0 to 15.</summary>
+        public byte Z;
+        /// <summary>How steep its top is, in degrees.</summary>
+        public byte Slope;
+    }
+
+    /// <summary>How a level's file is read. Each format reads only its own.</summary>
+    [StructLayout(LayoutKind.Sequential)]
+    public unsafe partial struct ImportOptions
+    {
+        internal uint RawSize;
+        private UpAxis _up;
+        /// <summary>Of a mesh: Y by default.</summary>
+        public UpAxis Up
+        {
+            readonly get => (RawSize == 0 ? Default._up : _up);
+            set { if (RawSize == 0) this = Default; _up = value; }
+        }
+        private double _scale;
+        /// <summary>The world units in a unit of a mesh or a pixel of a heightmap, or 0 for
+        /// 1.</summary>
+        public double Scale
+        {
+            readonly get => (RawSize == 0 ? Default._scale : _scale);
+            set { if (RawSize == 0) this = Default; _scale = value; }
+        }
+        private double _verticalScale;
+        /// <summary>How far a heightmap's white is above its black, or 0 for the format's
+        /// default.</summary>
+        public double VerticalScale
+        {
+            readonly get => (RawSize == 0 ? Default._verticalScale : _verticalScale);
+            set { if (RawSize == 0) this = Default; _verticalScale = value; }
+        }
+        private double _baseHeight;
+        /// <summary>The height of black.</summary>
+        public double BaseHeight
+        {
+            readonly get => (RawSize == 0 ? Default._baseHeight : _baseHeight);
+            set { if (RawSize == 0) this = Default; _baseHeight = value; }
+        }
+        private double _seaLevel;
+        /// <summary>The height of the water, with <c>HasSea</c>.</summary>
+        public double SeaLevel
+        {
+            readonly get => (RawSize == 0 ? Default._seaLevel : _seaLevel);
+            set { if (RawSize == 0) this = Default; _seaLevel = value; }
+        }
+        private uint _rawWidth;
+        /// <summary>The heights in a row of a raw heightmap, or 0 for a square.</summary>
+        public uint RawWidth
+        {
+            readonly get => (RawSize == 0 ? Default._rawWidth : _rawWidth);
+            set { if (RawSize == 0) this = Default; _rawWidth = value; }
+        }
+        private byte _hasSea;
+        /// <summary>Whether a heightmap has water.</summary>
+        public bool HasSea
+        {
+            readonly get => (RawSize == 0 ? Default._hasSea : _hasSea) != 0;
+            set { if (RawSize == 0) this = Default; _hasSea = Calls.Byte(value); }
+        }
+        private byte _bigEndian;
+        /// <summary>Whether a raw heightmap has the high byte first.</summary>
+        public bool BigEndian
+        {
+            readonly get => (RawSize == 0 ? Default._bigEndian : _bigEndian) != 0;
+            set { if (RawSize == 0) this = Default; _bigEndian = Calls.Byte(value); }
+        }
+
+        /// <summary>The defaults, which a new one has too.</summary>
+        public static ImportOptions Default { get; } = Initial();
+
+        private static ImportOptions Initial()
+        {
+            ImportOptions defaults;
+            Native.ww_import_options_init(&defaults, (nuint)sizeof(ImportOptions));
+            return defaults;
+        }
+
+        internal readonly ImportOptions OrDefault() => RawSize == 0 ? Default : this;
+
+        /// <summary>A copy with another <c>Up</c>.</summary>
+        public readonly ImportOptions WithUp(UpAxis value)
+        { var copy = this; copy.Up = value; return copy; }
+
+        /// <summary>A copy with another <c>Scale</c>.</summary>
+        public readonly ImportOptions WithScale(double value)
+        { var copy = this; copy.Scale = value; return copy; }
+
+        /// <summary>A copy with another <c>VerticalScale</c>.</summary>
+        public readonly ImportOptions WithVerticalScale(double value)
+        { var copy = this; copy.VerticalScale = value; return copy; }
+
+        /// <summary>A copy with another <c>BaseHeight</c>.</summary>
+        public readonly ImportOptions WithBaseHeight(double value)
+        { var copy = this; copy.BaseHeight = value; return copy; }
+
+        /// <summary>A copy with another <c>SeaLevel</c>.</summary>
+        public readonly ImportOptions WithSeaLevel(double value)
+        { var copy = this; copy.SeaLevel = value; return copy; }
+
+        /// <summary>A copy with another <c>RawWidth</c>.</summary>
+        public readonly ImportOptions WithRawWidth(uint value)
+        { var copy = this; copy.RawWidth = value; return copy; }
+
+        /// <summary>A copy with another <c>HasSea</c>.</summary>
+        public readonly ImportOptions WithHasSea(bool value)
+        { var copy = this; copy.HasSea = value; return copy; }
+
+        /// <summary>A copy with another <c>BigEndian</c>.</summary>
+        public readonly ImportOptions WithBigEndian(bool value)
+        { var copy = this; copy.BigEndian = value; return copy; }
     }
 
     /// <summary>The grid that triangles are baked on. The defaults suit a human in
@@ -2243,6 +3562,80 @@ namespace Wayworld
         /// <summary>A copy with another <c>Kerb</c>.</summary>
         public readonly MeshSettings WithKerb(double value)
         { var copy = this; copy.Kerb = value; return copy; }
+    }
+
+    /// <summary>A heightmap's scale and sea.</summary>
+    [StructLayout(LayoutKind.Sequential)]
+    public unsafe partial struct HeightmapSettings
+    {
+        internal uint RawSize;
+        private byte _hasSea;
+        /// <summary>Whether all ground below <c>SeaLevel</c> is covered with water.</summary>
+        public bool HasSea
+        {
+            readonly get => (RawSize == 0 ? Default._hasSea : _hasSea) != 0;
+            set { if (RawSize == 0) this = Default; _hasSea = Calls.Byte(value); }
+        }
+        private double _seaLevel;
+        /// <summary>In voxels.</summary>
+        public double SeaLevel
+        {
+            readonly get => (RawSize == 0 ? Default._seaLevel : _seaLevel);
+            set { if (RawSize == 0) this = Default; _seaLevel = value; }
+        }
+        private double _voxelSize;
+        /// <summary>The world units in a voxel: 1 by default.</summary>
+        public double VoxelSize
+        {
+            readonly get => (RawSize == 0 ? Default._voxelSize : _voxelSize);
+            set { if (RawSize == 0) this = Default; _voxelSize = value; }
+        }
+
+        /// <summary>The defaults, which a new one has too.</summary>
+        public static HeightmapSettings Default { get; } = Initial();
+
+        private static HeightmapSettings Initial()
+        {
+            HeightmapSettings defaults;
+            Native.ww_heightmap_settings_init(&defaults, (nuint)sizeof(HeightmapSettings));
+            return defaults;
+        }
+
+        internal readonly HeightmapSettings OrDefault() => RawSize == 0 ? Default : this;
+
+        /// <summary>A copy with another <c>HasSea</c>.</summary>
+        public readonly HeightmapSettings WithHasSea(bool value)
+        { var copy = this; copy.HasSea = value; return copy; }
+
+        /// <summary>A copy with another <c>SeaLevel</c>.</summary>
+        public readonly HeightmapSettings WithSeaLevel(double value)
+        { var copy = this; copy.SeaLevel = value; return copy; }
+
+        /// <summary>A copy with another <c>VoxelSize</c>.</summary>
+        public readonly HeightmapSettings WithVoxelSize(double value)
+        { var copy = this; copy.VoxelSize = value; return copy; }
+    }
+
+    /// <summary>Dry land that is joined by steps and declared links that lead both ways, with
+    /// every door open.</summary>
+    [StructLayout(LayoutKind.Sequential)]
+    public unsafe partial struct Island
+    {
+        /// <summary>How many nodes it has.</summary>
+        public ulong Nodes;
+        /// <summary>One of them.</summary>
+        public Place Place;
+    }
+
+    /// <summary>A gap that is too narrow for a body by less than half its width, and that cuts
+    /// off an island.</summary>
+    [StructLayout(LayoutKind.Sequential)]
+    public unsafe partial struct NarrowGap
+    {
+        /// <summary>The nodes of the smaller island.</summary>
+        public ulong NodesCutOff;
+        /// <summary>Where it is.</summary>
+        public Vector Position;
     }
 
     /// <summary>What a voxel is made of. By default it is solid, opaque and plain
@@ -2329,165 +3722,6 @@ namespace Wayworld
         /// <summary>A copy with another <c>Climbable</c>.</summary>
         public readonly Material WithClimbable(bool value)
         { var copy = this; copy.Climbable = value; return copy; }
-    }
-
-    /// <summary>An asset's place in its collection.</summary>
-    [StructLayout(LayoutKind.Sequential)]
-    public unsafe partial struct Entry
-    {
-        internal uint RawSize;
-        private uint _weight;
-        /// <summary>How often it is picked, beside the others: 1 by default.</summary>
-        public uint Weight
-        {
-            readonly get => (RawSize == 0 ? Default._weight : _weight);
-            set { if (RawSize == 0) this = Default; _weight = value; }
-        }
-        private double _footprint;
-        /// <summary>The radius within which it blocks routes, or 0 for none.</summary>
-        public double Footprint
-        {
-            readonly get => (RawSize == 0 ? Default._footprint : _footprint);
-            set { if (RawSize == 0) this = Default; _footprint = value; }
-        }
-        private double _turn;
-        /// <summary>The most that an instance is turned about Y either way, in degrees.</summary>
-        public double Turn
-        {
-            readonly get => (RawSize == 0 ? Default._turn : _turn);
-            set { if (RawSize == 0) this = Default; _turn = value; }
-        }
-        private double _minScale;
-        /// <summary>The least scale of an instance: 1 by default.</summary>
-        public double MinScale
-        {
-            readonly get => (RawSize == 0 ? Default._minScale : _minScale);
-            set { if (RawSize == 0) this = Default; _minScale = value; }
-        }
-        private double _maxScale;
-        /// <summary>The greatest: 1 by default.</summary>
-        public double MaxScale
-        {
-            readonly get => (RawSize == 0 ? Default._maxScale : _maxScale);
-            set { if (RawSize == 0) this = Default; _maxScale = value; }
-        }
-
-        /// <summary>The defaults, which a new one has too.</summary>
-        public static Entry Default { get; } = Initial();
-
-        private static Entry Initial()
-        {
-            Entry defaults;
-            Native.ww_entry_init(&defaults, (nuint)sizeof(Entry));
-            return defaults;
-        }
-
-        internal readonly Entry OrDefault() => RawSize == 0 ? Default : this;
-
-        /// <summary>A copy with another <c>Weight</c>.</summary>
-        public readonly Entry WithWeight(uint value)
-        { var copy = this; copy.Weight = value; return copy; }
-
-        /// <summary>A copy with another <c>Footprint</c>.</summary>
-        public readonly Entry WithFootprint(double value)
-        { var copy = this; copy.Footprint = value; return copy; }
-
-        /// <summary>A copy with another <c>Turn</c>.</summary>
-        public readonly Entry WithTurn(double value)
-        { var copy = this; copy.Turn = value; return copy; }
-
-        /// <summary>A copy with another <c>MinScale</c>.</summary>
-        public readonly Entry WithMinScale(double value)
-        { var copy = this; copy.MinScale = value; return copy; }
-
-        /// <summary>A copy with another <c>MaxScale</c>.</summary>
-        public readonly Entry WithMaxScale(double value)
-        { var copy = this; copy.MaxScale = value; return copy; }
-    }
-
-    /// <summary>Where a layer puts its instances. Lengths are in world units.</summary>
-    [StructLayout(LayoutKind.Sequential)]
-    public unsafe partial struct ScatterLayer
-    {
-        internal uint RawSize;
-        private double _spacing;
-        /// <summary>No two are nearer than this: 4 by default.</summary>
-        public double Spacing
-        {
-            readonly get => (RawSize == 0 ? Default._spacing : _spacing);
-            set { if (RawSize == 0) this = Default; _spacing = value; }
-        }
-        private double _density;
-        /// <summary>The part of its points that is kept: 1 by default.</summary>
-        public double Density
-        {
-            readonly get => (RawSize == 0 ? Default._density : _density);
-            set { if (RawSize == 0) this = Default; _density = value; }
-        }
-        private double _maxSlope;
-        /// <summary>The steepest ground, in degrees: 90 by default.</summary>
-        public double MaxSlope
-        {
-            readonly get => (RawSize == 0 ? Default._maxSlope : _maxSlope);
-            set { if (RawSize == 0) this = Default; _maxSlope = value; }
-        }
-        private double _clearance;
-        /// <summary>How far around a point the ground must suit it too.</summary>
-        public double Clearance
-        {
-            readonly get => (RawSize == 0 ? Default._clearance : _clearance);
-            set { if (RawSize == 0) this = Default; _clearance = value; }
-        }
-        private double _align;
-        /// <summary>How much instances lean with the ground, from 0 to 1.</summary>
-        public double Align
-        {
-            readonly get => (RawSize == 0 ? Default._align : _align);
-            set { if (RawSize == 0) this = Default; _align = value; }
-        }
-        private double _noise;
-        /// <summary>The size of the patches that it grows in, or 0 for everywhere.</summary>
-        public double Noise
-        {
-            readonly get => (RawSize == 0 ? Default._noise : _noise);
-            set { if (RawSize == 0) this = Default; _noise = value; }
-        }
-
-        /// <summary>The defaults, which a new one has too.</summary>
-        public static ScatterLayer Default { get; } = Initial();
-
-        private static ScatterLayer Initial()
-        {
-            ScatterLayer defaults;
-            Native.ww_scatter_layer_init(&defaults, (nuint)sizeof(ScatterLayer));
-            return defaults;
-        }
-
-        internal readonly ScatterLayer OrDefault() => RawSize == 0 ? Default : this;
-
-        /// <summary>A copy with another <c>Spacing</c>.</summary>
-        public readonly ScatterLayer WithSpacing(double value)
-        { var copy = this; copy.Spacing = value; return copy; }
-
-        /// <summary>A copy with another <c>Density</c>.</summary>
-        public readonly ScatterLayer WithDensity(double value)
-        { var copy = this; copy.Density = value; return copy; }
-
-        /// <summary>A copy with another <c>MaxSlope</c>.</summary>
-        public readonly ScatterLayer WithMaxSlope(double value)
-        { var copy = this; copy.MaxSlope = value; return copy; }
-
-        /// <summary>A copy with another <c>Clearance</c>.</summary>
-        public readonly ScatterLayer WithClearance(double value)
-        { var copy = this; copy.Clearance = value; return copy; }
-
-        /// <summary>A copy with another <c>Align</c>.</summary>
-        public readonly ScatterLayer WithAlign(double value)
-        { var copy = this; copy.Align = value; return copy; }
-
-        /// <summary>A copy with another <c>Noise</c>.</summary>
-        public readonly ScatterLayer WithNoise(double value)
-        { var copy = this; copy.Noise = value; return copy; }
     }
 
     /// <summary>Where sight starts, which way it goes and how far.</summary>
@@ -2580,6 +3814,21 @@ namespace Wayworld
             readonly get => (RawSize == 0 ? Default._hasFocus : _hasFocus) != 0;
             set { if (RawSize == 0) this = Default; _hasFocus = Calls.Byte(value); }
         }
+        private Vector _light;
+        /// <summary>The way that the sun or moon shines, for shadow casters. With all zeros there
+        /// is no light.</summary>
+        public Vector Light
+        {
+            readonly get => (RawSize == 0 ? Default._light : _light);
+            set { if (RawSize == 0) this = Default; _light = value; }
+        }
+        private Occlusion _occlusion;
+        /// <summary>Coarse by default.</summary>
+        public Occlusion Occlusion
+        {
+            readonly get => (RawSize == 0 ? Default._occlusion : _occlusion);
+            set { if (RawSize == 0) this = Default; _occlusion = value; }
+        }
 
         /// <summary>The defaults, which a new one has too.</summary>
         public static Camera Default { get; } = Initial();
@@ -2640,6 +3889,14 @@ namespace Wayworld
         /// <summary>A copy with another <c>HasFocus</c>.</summary>
         public readonly Camera WithHasFocus(bool value)
         { var copy = this; copy.HasFocus = value; return copy; }
+
+        /// <summary>A copy with another <c>Light</c>.</summary>
+        public readonly Camera WithLight(Vector value)
+        { var copy = this; copy.Light = value; return copy; }
+
+        /// <summary>A copy with another <c>Occlusion</c>.</summary>
+        public readonly Camera WithOcclusion(Occlusion value)
+        { var copy = this; copy.Occlusion = value; return copy; }
     }
 
     /// <summary>The top of a voxel column, for a map.</summary>
@@ -2648,7 +3905,7 @@ namespace Wayworld
     {
         /// <summary>In world units.</summary>
         public double Height;
-        /// <summary>Air if the column is empty.</summary>
+        /// <summary>Air if the column is empty. The palette has its colour.</summary>
         public ushort Material;
     }
 
@@ -2665,6 +3922,182 @@ namespace Wayworld
         /// <summary>How many of those, from the first, are of opaque materials. The rest are glass
         /// or water.</summary>
         public uint OpaqueIndexCount;
+    }
+
+    /// <summary>A request, which may be answered late, out of order, twice or never. Each retry
+    /// is a new one.</summary>
+    [StructLayout(LayoutKind.Sequential)]
+    public unsafe partial struct ChunkRequest
+    {
+        /// <summary>It tells it from the other requests of its world or streamer.</summary>
+        public ulong Serial;
+        /// <summary>What it asks for.</summary>
+        public Subject Subject;
+        /// <summary>Where that is. Unless it is a chunk, <c>Y</c> is 0.</summary>
+        public ChunkKey Chunk;
+    }
+
+    /// <summary>A request to answer, or one that need not be answered any more.</summary>
+    [StructLayout(LayoutKind.Sequential)]
+    public unsafe partial struct ChunkOrder
+    {
+        /// <summary>The request.</summary>
+        public ChunkRequest Request;
+        private byte _isCancelled;
+        /// <summary>Whether it is taken back. Answering it does no harm.</summary>
+        public bool IsCancelled { readonly get => _isCancelled != 0; set => _isCancelled = Calls.Byte(value); }
+    }
+
+    /// <summary>How a streamer loads. A number that is -1 by default leaves the choice to
+    /// Wayworld.</summary>
+    [StructLayout(LayoutKind.Sequential)]
+    public unsafe partial struct SightSettings
+    {
+        internal uint RawSize;
+        private int _unloadBuffer;
+        /// <summary>How many chunks past a camera's radius stay in memory.</summary>
+        public int UnloadBuffer
+        {
+            readonly get => (RawSize == 0 ? Default._unloadBuffer : _unloadBuffer);
+            set { if (RawSize == 0) this = Default; _unloadBuffer = value; }
+        }
+        private int _nearShell;
+        /// <summary>How many chunks around a camera's own are loaded, seen or not.</summary>
+        public int NearShell
+        {
+            readonly get => (RawSize == 0 ? Default._nearShell : _nearShell);
+            set { if (RawSize == 0) this = Default; _nearShell = value; }
+        }
+        private int _chunksInFlight;
+        /// <summary>The most unanswered requests for chunks and surface columns.</summary>
+        public int ChunksInFlight
+        {
+            readonly get => (RawSize == 0 ? Default._chunksInFlight : _chunksInFlight);
+            set { if (RawSize == 0) this = Default; _chunksInFlight = value; }
+        }
+        private int _tilesInFlight;
+        /// <summary>The same for map tiles. With 0 there are none.</summary>
+        public int TilesInFlight
+        {
+            readonly get => (RawSize == 0 ? Default._tilesInFlight : _tilesInFlight);
+            set { if (RawSize == 0) this = Default; _tilesInFlight = value; }
+        }
+        private int _timeoutUpdates;
+        /// <summary>After this many updates, an unanswered request has failed.</summary>
+        public int TimeoutUpdates
+        {
+            readonly get => (RawSize == 0 ? Default._timeoutUpdates : _timeoutUpdates);
+            set { if (RawSize == 0) this = Default; _timeoutUpdates = value; }
+        }
+        private BackOff _backOff;
+        /// <summary>The wait before a failed request is made again.</summary>
+        public BackOff BackOff
+        {
+            readonly get => (RawSize == 0 ? Default._backOff : _backOff);
+            set { if (RawSize == 0) this = Default; _backOff = value; }
+        }
+        private uint _threads;
+        /// <summary>The threads on which <c>Streamer.Serve</c> reads the level: 1 by default.
+        /// WebAssembly has none.</summary>
+        public uint Threads
+        {
+            readonly get => (RawSize == 0 ? Default._threads : _threads);
+            set { if (RawSize == 0) this = Default; _threads = value; }
+        }
+        private int _budget;
+        /// <summary>Without threads, how many requests that call answers.</summary>
+        public int Budget
+        {
+            readonly get => (RawSize == 0 ? Default._budget : _budget);
+            set { if (RawSize == 0) this = Default; _budget = value; }
+        }
+
+        /// <summary>The defaults, which a new one has too.</summary>
+        public static SightSettings Default { get; } = Initial();
+
+        private static SightSettings Initial()
+        {
+            SightSettings defaults;
+            Native.ww_sight_settings_init(&defaults, (nuint)sizeof(SightSettings));
+            return defaults;
+        }
+
+        internal readonly SightSettings OrDefault() => RawSize == 0 ? Default : this;
+
+        /// <summary>A copy with another <c>UnloadBuffer</c>.</summary>
+        public readonly SightSettings WithUnloadBuffer(int value)
+        { var copy = this; copy.UnloadBuffer = value; return copy; }
+
+        /// <summary>A copy with another <c>NearShell</c>.</summary>
+        public readonly SightSettings WithNearShell(int value)
+        { var copy = this; copy.NearShell = value; return copy; }
+
+        /// <summary>A copy with another <c>ChunksInFlight</c>.</summary>
+        public readonly SightSettings WithChunksInFlight(int value)
+        { var copy = this; copy.ChunksInFlight = value; return copy; }
+
+        /// <summary>A copy with another <c>TilesInFlight</c>.</summary>
+        public readonly SightSettings WithTilesInFlight(int value)
+        { var copy = this; copy.TilesInFlight = value; return copy; }
+
+        /// <summary>A copy with another <c>TimeoutUpdates</c>.</summary>
+        public readonly SightSettings WithTimeoutUpdates(int value)
+        { var copy = this; copy.TimeoutUpdates = value; return copy; }
+
+        /// <summary>A copy with another <c>BackOff</c>.</summary>
+        public readonly SightSettings WithBackOff(BackOff value)
+        { var copy = this; copy.BackOff = value; return copy; }
+
+        /// <summary>A copy with another <c>Threads</c>.</summary>
+        public readonly SightSettings WithThreads(uint value)
+        { var copy = this; copy.Threads = value; return copy; }
+
+        /// <summary>A copy with another <c>Budget</c>.</summary>
+        public readonly SightSettings WithBudget(int value)
+        { var copy = this; copy.Budget = value; return copy; }
+    }
+
+    /// <summary>A claim on the chunks of a box in a streamer. Zero is none.</summary>
+    [StructLayout(LayoutKind.Sequential)]
+    public unsafe partial struct HoldId : IEquatable<HoldId>
+    {
+        /// <summary>Its bits.</summary>
+        public ulong Bits;
+
+        /// <summary>Makes one of its parts.</summary>
+        public HoldId(ulong bits) { Bits = bits; }
+        /// <inheritdoc/>
+        public readonly bool Equals(HoldId other) => Bits == other.Bits;
+        /// <inheritdoc/>
+        public override readonly bool Equals(object? obj) => obj is HoldId other && Equals(other);
+        /// <inheritdoc/>
+        public override readonly int GetHashCode() => HashCode.Combine(Bits);
+        /// <inheritdoc/>
+        public override readonly string ToString() => FormattableString.Invariant($"({Bits})");
+        /// <summary>Whether they are the same.</summary>
+        public static bool operator ==(HoldId left, HoldId right) => left.Equals(right);
+        /// <summary>Whether they differ.</summary>
+        public static bool operator !=(HoldId left, HoldId right) => !left.Equals(right);
+    }
+
+    /// <summary>A streamer's figures as of its last update.</summary>
+    [StructLayout(LayoutKind.Sequential)]
+    public unsafe partial struct StreamerInfo
+    {
+        /// <summary>Chunks in memory.</summary>
+        public uint Chunks;
+        /// <summary>Map tiles in memory.</summary>
+        public uint Tiles;
+        /// <summary>Chunks in all draw sets together.</summary>
+        public uint Drawn;
+        /// <summary>What cameras want and lack. It is 0 once loading has settled.</summary>
+        public uint Missing;
+        /// <summary>Requests that are neither answered nor cancelled.</summary>
+        public uint InFlight;
+        /// <summary>Requests so far.</summary>
+        public ulong Requested;
+        /// <summary>Those that have failed or timed out.</summary>
+        public ulong Failed;
     }
 
     /// <summary>A world's scale, and its figures as of the last tick.</summary>
@@ -2709,6 +4142,18 @@ namespace Wayworld
         /// <summary>Agents' searches so far that fell back to the far slower search over every
         /// node.</summary>
         public ulong SearchFallbacks;
+        /// <summary>What agents' searches did in the last tick, in the units of
+        /// <c>SearchBudget</c>.</summary>
+        public ulong SearchWork;
+        /// <summary>What the last tick did on loads, in the units of <c>LoadBudget</c>.</summary>
+        public ulong LoadWork;
+        /// <summary>The character that the slots show and that commands go to, if any.</summary>
+        public CharacterId Controlled;
+        /// <summary>How many ticks make a second.</summary>
+        public uint TicksPerSecond;
+        private byte _isPaused;
+        /// <summary>Whether all characters and agents are paused.</summary>
+        public bool IsPaused { readonly get => _isPaused != 0; set => _isPaused = Calls.Byte(value); }
     }
 
     /// <summary>One thing that had to change or be dropped. Its subject names the id that is
@@ -2736,5 +4181,46 @@ namespace Wayworld
         public ObstacleId Obstacle;
         /// <summary>A part.</summary>
         public PartId Part;
+    }
+
+    /// <summary>An end of a link at which no body has a node, so that no route can use the
+    /// link.</summary>
+    [StructLayout(LayoutKind.Sequential)]
+    public unsafe partial struct DanglingLink
+    {
+        /// <summary>The link.</summary>
+        public LinkId Link;
+        /// <summary>The end.</summary>
+        public Place Place;
+    }
+
+    /// <summary>How far a replay has come.</summary>
+    [StructLayout(LayoutKind.Sequential)]
+    public unsafe partial struct ReplayInfo
+    {
+        /// <summary>How this tick went.</summary>
+        public Replayed Outcome;
+        /// <summary>The hash that was recorded for this tick.</summary>
+        public ulong RecordedHash;
+        /// <summary>How many ticks the whole recording has.</summary>
+        public ulong Ticks;
+    }
+
+    /// <summary>The seconds that each phase of a tick took.</summary>
+    [StructLayout(LayoutKind.Sequential)]
+    public unsafe partial struct TickTimes
+    {
+        /// <summary>Stamping and carrying out commands.</summary>
+        public double Commands;
+        /// <summary>Baking edits, taking up regions and repairing tables.</summary>
+        public double Land;
+        /// <summary>Agents' searches, beside draw sets and props.</summary>
+        public double SearchAndSight;
+        /// <summary>Moving agents.</summary>
+        public double Movement;
+        /// <summary>Characters' actions and alerts.</summary>
+        public double Characters;
+        /// <summary>Publishing slots.</summary>
+        public double Bridge;
     }
 }

@@ -286,6 +286,113 @@ namespace Wayworld
             return (int)count;
         }
 
+        /// <summary>Those on a place as of the last tick.</summary>
+        public Occupant[] OccupantsOn(Place place)
+        {
+            var buffer = Array.Empty<Occupant>();
+            nuint count;
+            Status status;
+            do
+            {
+                fixed (Occupant* items = buffer)
+                    status = Native.ww_world_occupants_on(Serial, place, items, (nuint)buffer.Length, &count);
+                GC.KeepAlive(this);
+            }
+            while (Calls.Grow(status, ref buffer, count));
+            return Calls.Trim(buffer, count);
+        }
+
+        /// <summary>Those on a place as of the last tick. It fills the buffer, which is replaced
+        /// only if it is too small.</summary>
+        public Span<Occupant> OccupantsOn(Place place, ref Occupant[] buffer)
+        {
+            nuint count;
+            Status status;
+            do
+            {
+                fixed (Occupant* items = buffer)
+                    status = Native.ww_world_occupants_on(Serial, place, items, (nuint)buffer.Length, &count);
+                GC.KeepAlive(this);
+            }
+            while (Calls.Grow(status, ref buffer, count));
+            return new Span<Occupant>(buffer, 0, (int)count);
+        }
+
+        /// <summary>Those on a place as of the last tick. It fills the span and gives the count, or
+        /// throws if there is too little room.</summary>
+        public int OccupantsOn(Place place, Span<Occupant> into)
+        {
+            nuint count;
+            Occupant none;
+            fixed (Occupant* items = into.IsEmpty ? new Span<Occupant>(&none, 1) : into)
+                Calls.Check(Native.ww_world_occupants_on(Serial, place, items, (nuint)into.Length, &count));
+            GC.KeepAlive(this);
+            return (int)count;
+        }
+
+        /// <summary>The same for the node of a point.</summary>
+        public Occupant[] OccupantsAt(Vector position)
+        {
+            var buffer = Array.Empty<Occupant>();
+            nuint count;
+            Status status;
+            do
+            {
+                fixed (Occupant* items = buffer)
+                    status = Native.ww_world_occupants_at(Serial, position, items, (nuint)buffer.Length, &count);
+                GC.KeepAlive(this);
+            }
+            while (Calls.Grow(status, ref buffer, count));
+            return Calls.Trim(buffer, count);
+        }
+
+        /// <summary>The same for the node of a point. It fills the buffer, which is replaced only
+        /// if it is too small.</summary>
+        public Span<Occupant> OccupantsAt(Vector position, ref Occupant[] buffer)
+        {
+            nuint count;
+            Status status;
+            do
+            {
+                fixed (Occupant* items = buffer)
+                    status = Native.ww_world_occupants_at(Serial, position, items, (nuint)buffer.Length, &count);
+                GC.KeepAlive(this);
+            }
+            while (Calls.Grow(status, ref buffer, count));
+            return new Span<Occupant>(buffer, 0, (int)count);
+        }
+
+        /// <summary>The same for the node of a point. It fills the span and gives the count, or
+        /// throws if there is too little room.</summary>
+        public int OccupantsAt(Vector position, Span<Occupant> into)
+        {
+            nuint count;
+            Occupant none;
+            fixed (Occupant* items = into.IsEmpty ? new Span<Occupant>(&none, 1) : into)
+                Calls.Check(Native.ww_world_occupants_at(Serial, position, items, (nuint)into.Length, &count));
+            GC.KeepAlive(this);
+            return (int)count;
+        }
+
+        /// <summary>How many are on a place as of the last tick.</summary>
+        public ushort OccupantCount(Place place)
+        {
+            ushort result;
+            Calls.Check(Native.ww_world_occupant_count(Serial, place, &result));
+            GC.KeepAlive(this);
+            return result;
+        }
+
+        /// <summary>Where an occupant is as of the last tick, if it is in the world.</summary>
+        public Place? PlaceOf(Occupant occupant)
+        {
+            Place result;
+            byte found;
+            Calls.Check(Native.ww_world_place_of(Serial, occupant, &result, &found));
+            GC.KeepAlive(this);
+            return found != 0 ? result : default(Place?);
+        }
+
         /// <summary>An agent as it is now.</summary>
         public AgentInfo Agent(AgentId agent)
         {
@@ -455,6 +562,50 @@ namespace Wayworld
             return result;
         }
 
+        /// <summary>Every character, in the order in which they act.</summary>
+        public CharacterId[] Characters()
+        {
+            var buffer = Array.Empty<CharacterId>();
+            nuint count;
+            Status status;
+            do
+            {
+                fixed (CharacterId* items = buffer)
+                    status = Native.ww_world_characters(Serial, items, (nuint)buffer.Length, &count);
+                GC.KeepAlive(this);
+            }
+            while (Calls.Grow(status, ref buffer, count));
+            return Calls.Trim(buffer, count);
+        }
+
+        /// <summary>Every character, in the order in which they act. It fills the buffer, which is
+        /// replaced only if it is too small.</summary>
+        public Span<CharacterId> Characters(ref CharacterId[] buffer)
+        {
+            nuint count;
+            Status status;
+            do
+            {
+                fixed (CharacterId* items = buffer)
+                    status = Native.ww_world_characters(Serial, items, (nuint)buffer.Length, &count);
+                GC.KeepAlive(this);
+            }
+            while (Calls.Grow(status, ref buffer, count));
+            return new Span<CharacterId>(buffer, 0, (int)count);
+        }
+
+        /// <summary>Every character, in the order in which they act. It fills the span and gives
+        /// the count, or throws if there is too little room.</summary>
+        public int Characters(Span<CharacterId> into)
+        {
+            nuint count;
+            CharacterId none;
+            fixed (CharacterId* items = into.IsEmpty ? new Span<CharacterId>(&none, 1) : into)
+                Calls.Check(Native.ww_world_characters(Serial, items, (nuint)into.Length, &count));
+            GC.KeepAlive(this);
+            return (int)count;
+        }
+
         /// <summary>Removes a character, but not its agent.</summary>
         public void DespawnCharacter(CharacterId character)
         {
@@ -526,6 +677,15 @@ namespace Wayworld
         public void SetControlled(CharacterId character = default)
         {
             Calls.Check(Native.ww_world_set_controlled(Serial, character));
+            GC.KeepAlive(this);
+        }
+
+        /// <summary>Sets who is shown, if anyone, in a block from <c>Builder.AddCharacterSlots</c>.
+        /// No save holds it.</summary>
+        public void ShowCharacter(string prefix, CharacterId character = default)
+        {
+            fixed (byte* prefixPinned = Calls.Utf8(prefix))
+                Calls.Check(Native.ww_world_show_character(Serial, prefixPinned, character));
             GC.KeepAlive(this);
         }
 
@@ -985,6 +1145,117 @@ namespace Wayworld
             return found != 0 ? result : default(Instance?);
         }
 
+        /// <summary>A prop, whether or not its chunk is in memory, unless it is not in the world.
+        /// It reads the level.</summary>
+        public Instance? FindProp(InstanceId id)
+        {
+            Instance result;
+            byte found;
+            Calls.Check(Native.ww_world_find_prop(Serial, id, &result, (nuint)sizeof(Instance), &found));
+            GC.KeepAlive(this);
+            return found != 0 ? result : default(Instance?);
+        }
+
+        /// <summary>The props of all chunks that are in memory.</summary>
+        public Instance[] Props()
+        {
+            var buffer = Array.Empty<Instance>();
+            nuint count;
+            Status status;
+            do
+            {
+                fixed (Instance* items = buffer)
+                    status = Native.ww_world_props(Serial, items, (nuint)sizeof(Instance), (nuint)buffer.Length, &count);
+                GC.KeepAlive(this);
+            }
+            while (Calls.Grow(status, ref buffer, count));
+            return Calls.Trim(buffer, count);
+        }
+
+        /// <summary>The props of all chunks that are in memory. It fills the buffer, which is
+        /// replaced only if it is too small.</summary>
+        public Span<Instance> Props(ref Instance[] buffer)
+        {
+            nuint count;
+            Status status;
+            do
+            {
+                fixed (Instance* items = buffer)
+                    status = Native.ww_world_props(Serial, items, (nuint)sizeof(Instance), (nuint)buffer.Length, &count);
+                GC.KeepAlive(this);
+            }
+            while (Calls.Grow(status, ref buffer, count));
+            return new Span<Instance>(buffer, 0, (int)count);
+        }
+
+        /// <summary>The props of all chunks that are in memory. It fills the span and gives the
+        /// count, or throws if there is too little room.</summary>
+        public int Props(Span<Instance> into)
+        {
+            nuint count;
+            Instance none;
+            fixed (Instance* items = into.IsEmpty ? new Span<Instance>(&none, 1) : into)
+                Calls.Check(Native.ww_world_props(Serial, items, (nuint)sizeof(Instance), (nuint)into.Length, &count));
+            GC.KeepAlive(this);
+            return (int)count;
+        }
+
+        /// <summary>The props whose bounds a camera may see, though their chunks may be
+        /// hidden.</summary>
+        public Instance[] VisibleProps(WatcherId watcher)
+        {
+            var buffer = Array.Empty<Instance>();
+            nuint count;
+            Status status;
+            do
+            {
+                fixed (Instance* items = buffer)
+                    status = Native.ww_world_visible_props(Serial, watcher, items, (nuint)sizeof(Instance), (nuint)buffer.Length, &count);
+                GC.KeepAlive(this);
+            }
+            while (Calls.Grow(status, ref buffer, count));
+            return Calls.Trim(buffer, count);
+        }
+
+        /// <summary>The props whose bounds a camera may see, though their chunks may be hidden. It
+        /// fills the buffer, which is replaced only if it is too small.</summary>
+        public Span<Instance> VisibleProps(WatcherId watcher, ref Instance[] buffer)
+        {
+            nuint count;
+            Status status;
+            do
+            {
+                fixed (Instance* items = buffer)
+                    status = Native.ww_world_visible_props(Serial, watcher, items, (nuint)sizeof(Instance), (nuint)buffer.Length, &count);
+                GC.KeepAlive(this);
+            }
+            while (Calls.Grow(status, ref buffer, count));
+            return new Span<Instance>(buffer, 0, (int)count);
+        }
+
+        /// <summary>The props whose bounds a camera may see, though their chunks may be hidden. It
+        /// fills the span and gives the count, or throws if there is too little room.</summary>
+        public int VisibleProps(WatcherId watcher, Span<Instance> into)
+        {
+            nuint count;
+            Instance none;
+            fixed (Instance* items = into.IsEmpty ? new Span<Instance>(&none, 1) : into)
+                Calls.Check(Native.ww_world_visible_props(Serial, watcher, items, (nuint)sizeof(Instance), (nuint)into.Length, &count));
+            GC.KeepAlive(this);
+            return (int)count;
+        }
+
+        /// <summary>The box around a prop in world units, if it is in memory and its asset has
+        /// bounds.</summary>
+        public Bounds? PropBounds(InstanceId id)
+        {
+            Bounds result;
+            byte found;
+            Calls.Check(Native.ww_world_prop_bounds(Serial, id, &result, &found));
+            GC.KeepAlive(this);
+            return found != 0 ? result : default(Bounds?);
+        }
+
         /// <summary>Adds a prop for good.</summary>
         public InstanceId AddProp(ulong pick, Transform transform)
         {
@@ -1000,6 +1271,16 @@ namespace Wayworld
         {
             Calls.Check(Native.ww_world_remove_prop(Serial, id));
             GC.KeepAlive(this);
+        }
+
+        /// <summary>A copy of the recipe that its props grow from, which says all that their picks
+        /// carry.</summary>
+        public Recipe Recipe()
+        {
+            ulong result;
+            Calls.Check(Native.ww_world_recipe(Serial, &result));
+            GC.KeepAlive(this);
+            return new Recipe(result);
         }
 
         /// <summary>The pick of a collection's entry, by its position from 0.</summary>
@@ -1145,6 +1426,170 @@ namespace Wayworld
             return result;
         }
 
+        /// <summary>Where a body stands on a node, which near a wall may be off its
+        /// centre.</summary>
+        public Vector Stance(Place place, Walker walker = default)
+        {
+            Vector result;
+            Calls.Check(Native.ww_world_stance(Serial, place, walker, &result));
+            GC.KeepAlive(this);
+            return result;
+        }
+
+        /// <summary>The loaded nodes in a box of up to 512 columns a side.</summary>
+        public InspectedNode[] InspectNodes(Volume places, Walker walker = default)
+        {
+            var buffer = Array.Empty<InspectedNode>();
+            nuint count;
+            Status status;
+            do
+            {
+                fixed (InspectedNode* items = buffer)
+                    status = Native.ww_world_inspect_nodes(Serial, places, walker, items, (nuint)sizeof(InspectedNode), (nuint)buffer.Length, &count);
+                GC.KeepAlive(this);
+            }
+            while (Calls.Grow(status, ref buffer, count));
+            return Calls.Trim(buffer, count);
+        }
+
+        /// <summary>The loaded nodes in a box of up to 512 columns a side. It fills the buffer,
+        /// which is replaced only if it is too small.</summary>
+        public Span<InspectedNode> InspectNodes(Volume places, ref InspectedNode[] buffer, Walker walker = default)
+        {
+            nuint count;
+            Status status;
+            do
+            {
+                fixed (InspectedNode* items = buffer)
+                    status = Native.ww_world_inspect_nodes(Serial, places, walker, items, (nuint)sizeof(InspectedNode), (nuint)buffer.Length, &count);
+                GC.KeepAlive(this);
+            }
+            while (Calls.Grow(status, ref buffer, count));
+            return new Span<InspectedNode>(buffer, 0, (int)count);
+        }
+
+        /// <summary>The loaded nodes in a box of up to 512 columns a side. It fills the span and
+        /// gives the count, or throws if there is too little room.</summary>
+        public int InspectNodes(Volume places, Span<InspectedNode> into, Walker walker = default)
+        {
+            nuint count;
+            InspectedNode none;
+            fixed (InspectedNode* items = into.IsEmpty ? new Span<InspectedNode>(&none, 1) : into)
+                Calls.Check(Native.ww_world_inspect_nodes(Serial, places, walker, items, (nuint)sizeof(InspectedNode), (nuint)into.Length, &count));
+            GC.KeepAlive(this);
+            return (int)count;
+        }
+
+        /// <summary>The jumps and ladders that the bake has found, and that start in such a
+        /// box.</summary>
+        public Link[] InspectBakedLinks(Volume places, Walker walker = default)
+        {
+            var buffer = Array.Empty<Link>();
+            nuint count;
+            Status status;
+            do
+            {
+                fixed (Link* items = buffer)
+                    status = Native.ww_world_inspect_baked_links(Serial, places, walker, items, (nuint)sizeof(Link), (nuint)buffer.Length, &count);
+                GC.KeepAlive(this);
+            }
+            while (Calls.Grow(status, ref buffer, count));
+            return Calls.Trim(buffer, count);
+        }
+
+        /// <summary>The jumps and ladders that the bake has found, and that start in such a box. It
+        /// fills the buffer, which is replaced only if it is too small.</summary>
+        public Span<Link> InspectBakedLinks(Volume places, ref Link[] buffer, Walker walker = default)
+        {
+            nuint count;
+            Status status;
+            do
+            {
+                fixed (Link* items = buffer)
+                    status = Native.ww_world_inspect_baked_links(Serial, places, walker, items, (nuint)sizeof(Link), (nuint)buffer.Length, &count);
+                GC.KeepAlive(this);
+            }
+            while (Calls.Grow(status, ref buffer, count));
+            return new Span<Link>(buffer, 0, (int)count);
+        }
+
+        /// <summary>The jumps and ladders that the bake has found, and that start in such a box. It
+        /// fills the span and gives the count, or throws if there is too little room.</summary>
+        public int InspectBakedLinks(Volume places, Span<Link> into, Walker walker = default)
+        {
+            nuint count;
+            Link none;
+            fixed (Link* items = into.IsEmpty ? new Span<Link>(&none, 1) : into)
+                Calls.Check(Native.ww_world_inspect_baked_links(Serial, places, walker, items, (nuint)sizeof(Link), (nuint)into.Length, &count));
+            GC.KeepAlive(this);
+            return (int)count;
+        }
+
+        /// <summary>Every node of a loaded region.</summary>
+        public Place[] Nodes(RegionKey region, byte body = default)
+        {
+            var buffer = Array.Empty<Place>();
+            nuint count;
+            Status status;
+            do
+            {
+                fixed (Place* items = buffer)
+                    status = Native.ww_world_nodes(Serial, region, body, items, (nuint)buffer.Length, &count);
+                GC.KeepAlive(this);
+            }
+            while (Calls.Grow(status, ref buffer, count));
+            return Calls.Trim(buffer, count);
+        }
+
+        /// <summary>Every node of a loaded region. It fills the buffer, which is replaced only if
+        /// it is too small.</summary>
+        public Span<Place> Nodes(RegionKey region, ref Place[] buffer, byte body = default)
+        {
+            nuint count;
+            Status status;
+            do
+            {
+                fixed (Place* items = buffer)
+                    status = Native.ww_world_nodes(Serial, region, body, items, (nuint)buffer.Length, &count);
+                GC.KeepAlive(this);
+            }
+            while (Calls.Grow(status, ref buffer, count));
+            return new Span<Place>(buffer, 0, (int)count);
+        }
+
+        /// <summary>Every node of a loaded region. It fills the span and gives the count, or throws
+        /// if there is too little room.</summary>
+        public int Nodes(RegionKey region, Span<Place> into, byte body = default)
+        {
+            nuint count;
+            Place none;
+            fixed (Place* items = into.IsEmpty ? new Span<Place>(&none, 1) : into)
+                Calls.Check(Native.ww_world_nodes(Serial, region, body, items, (nuint)into.Length, &count));
+            GC.KeepAlive(this);
+            return (int)count;
+        }
+
+        /// <summary>The kind of terrain of a loaded node, if there is one on the place.</summary>
+        public byte? TerrainKind(Place place, byte body = default)
+        {
+            byte result;
+            byte found;
+            Calls.Check(Native.ww_world_terrain_kind(Serial, place, body, &result, &found));
+            GC.KeepAlive(this);
+            return found != 0 ? result : default(byte?);
+        }
+
+        /// <summary>Where a loaded node's exit leads, if it has one on that <c>side</c>, numbered
+        /// from +X towards +Z.</summary>
+        public Place? Neighbor(Place place, int side, byte body = default)
+        {
+            Place result;
+            byte found;
+            Calls.Check(Native.ww_world_neighbor(Serial, place, side, body, &result, &found));
+            GC.KeepAlive(this);
+            return found != 0 ? result : default(Place?);
+        }
+
         /// <summary>Builds tables for another profile, and gives its number for a
         /// <c>Walker</c>.</summary>
         public byte AddProfile(Profile profile, ReadOnlySpan<Cost> costs = default)
@@ -1157,6 +1602,18 @@ namespace Wayworld
             return result;
         }
 
+        /// <summary>The same with a pace, as for <c>Builder.SetPace</c>.</summary>
+        public byte AddPacedProfile(Profile profile, ReadOnlySpan<Cost> costs = default, ReadOnlySpan<Cost> speeds = default, bool byCost = default)
+        {
+            byte result;
+            var profileRaw = profile.OrDefault();
+            fixed (Cost* costsPinned = &Calls.First(costs))
+            fixed (Cost* speedsPinned = &Calls.First(speeds))
+                Calls.Check(Native.ww_world_add_paced_profile(Serial, &profileRaw, costsPinned, (nuint)costs.Length, speedsPinned, (nuint)speeds.Length, Calls.Byte(byCost), &result));
+            GC.KeepAlive(this);
+            return result;
+        }
+
         /// <summary>Builds the tables that make a profile's exact searches quick, and keeps them in
         /// repair. They take about 100 bytes a node, and 5 to 10 seconds for a million nodes. The
         /// default profile is 0.</summary>
@@ -1164,6 +1621,25 @@ namespace Wayworld
         {
             Calls.Check(Native.ww_world_prepare_exact(Serial, profile));
             GC.KeepAlive(this);
+        }
+
+        /// <summary>Builds the polygons and landmarks of a profile's paths now, and keeps them in
+        /// repair. A mesh, or a body that is wider than a cell, has that from the start.</summary>
+        public void PreparePaths(byte profile)
+        {
+            Calls.Check(Native.ww_world_prepare_paths(Serial, profile));
+            GC.KeepAlive(this);
+        }
+
+        /// <summary>The height of the floor that a point snaps to, if any. It follows slopes
+        /// between nodes.</summary>
+        public double? FloorHeight(Vector position, Walker walker = default)
+        {
+            double result;
+            byte found;
+            Calls.Check(Native.ww_world_floor_height(Serial, position, walker, &result, &found));
+            GC.KeepAlive(this);
+            return found != 0 ? result : default(double?);
         }
 
         /// <summary>Adds a camera. Regions, voxel chunks, props and map tiles are loaded around
@@ -1195,6 +1671,23 @@ namespace Wayworld
             Calls.Check(Native.ww_world_watch_focus(Serial, center, radius, &result));
             GC.KeepAlive(this);
             return result;
+        }
+
+        /// <summary>Adds a watcher that only loads the regions within the
+        /// <c>PlayerRadius</c>.</summary>
+        public WatcherId WatchPlayer(Vector position)
+        {
+            WatcherId result;
+            Calls.Check(Native.ww_world_watch_player(Serial, position, &result));
+            GC.KeepAlive(this);
+            return result;
+        }
+
+        /// <summary>Moves a player, or makes a watcher one.</summary>
+        public void SetPlayer(WatcherId watcher, Vector position)
+        {
+            Calls.Check(Native.ww_world_set_player(Serial, watcher, position));
+            GC.KeepAlive(this);
         }
 
         /// <summary>Moves a camera, or makes a watcher one.</summary>
@@ -1264,6 +1757,70 @@ namespace Wayworld
             return (int)count;
         }
 
+        /// <summary>The chunks for the shadow map of a camera's <c>Light</c>, as of the last
+        /// tick.</summary>
+        public ChunkKey[] ShadowCasters(WatcherId watcher)
+        {
+            var buffer = Array.Empty<ChunkKey>();
+            nuint count;
+            Status status;
+            do
+            {
+                fixed (ChunkKey* items = buffer)
+                    status = Native.ww_world_shadow_casters(Serial, watcher, items, (nuint)buffer.Length, &count);
+                GC.KeepAlive(this);
+            }
+            while (Calls.Grow(status, ref buffer, count));
+            return Calls.Trim(buffer, count);
+        }
+
+        /// <summary>The chunks for the shadow map of a camera's <c>Light</c>, as of the last tick.
+        /// It fills the buffer, which is replaced only if it is too small.</summary>
+        public Span<ChunkKey> ShadowCasters(WatcherId watcher, ref ChunkKey[] buffer)
+        {
+            nuint count;
+            Status status;
+            do
+            {
+                fixed (ChunkKey* items = buffer)
+                    status = Native.ww_world_shadow_casters(Serial, watcher, items, (nuint)buffer.Length, &count);
+                GC.KeepAlive(this);
+            }
+            while (Calls.Grow(status, ref buffer, count));
+            return new Span<ChunkKey>(buffer, 0, (int)count);
+        }
+
+        /// <summary>The chunks for the shadow map of a camera's <c>Light</c>, as of the last tick.
+        /// It fills the span and gives the count, or throws if there is too little room.</summary>
+        public int ShadowCasters(WatcherId watcher, Span<ChunkKey> into)
+        {
+            nuint count;
+            ChunkKey none;
+            fixed (ChunkKey* items = into.IsEmpty ? new Span<ChunkKey>(&none, 1) : into)
+                Calls.Check(Native.ww_world_shadow_casters(Serial, watcher, items, (nuint)into.Length, &count));
+            GC.KeepAlive(this);
+            return (int)count;
+        }
+
+        /// <summary>Whether a camera may see any part of a box in world units, such as an agent's.
+        /// It errs only towards yes.</summary>
+        public bool Sees(WatcherId watcher, Bounds bounds)
+        {
+            byte result;
+            Calls.Check(Native.ww_world_sees(Serial, watcher, bounds, &result));
+            GC.KeepAlive(this);
+            return result != 0;
+        }
+
+        /// <summary>The same for the shadow of a box.</summary>
+        public bool SeesShadowOf(WatcherId watcher, Bounds bounds)
+        {
+            byte result;
+            Calls.Check(Native.ww_world_sees_shadow_of(Serial, watcher, bounds, &result));
+            GC.KeepAlive(this);
+            return result != 0;
+        }
+
         /// <summary>The material of a voxel, if its chunk is in memory.</summary>
         public ushort? Voxel(Place voxel)
         {
@@ -1319,6 +1876,70 @@ namespace Wayworld
                 Calls.Check(Native.ww_world_map_tile(Serial, x, z, items, (nuint)sizeof(MapColumn), (nuint)into.Length, &count));
             GC.KeepAlive(this);
             return (int)count;
+        }
+
+        /// <summary>With <c>ServedChunks</c>, the orders since the last call. They stay if the
+        /// buffer is null or too small.</summary>
+        public ChunkOrder[] TakeChunkOrders()
+        {
+            var buffer = Array.Empty<ChunkOrder>();
+            nuint count;
+            Status status;
+            do
+            {
+                fixed (ChunkOrder* items = buffer)
+                    status = Native.ww_world_take_chunk_orders(Serial, items, (nuint)sizeof(ChunkOrder), (nuint)buffer.Length, &count);
+                GC.KeepAlive(this);
+            }
+            while (Calls.Grow(status, ref buffer, count));
+            return Calls.Trim(buffer, count);
+        }
+
+        /// <summary>With <c>ServedChunks</c>, the orders since the last call. They stay if the
+        /// buffer is null or too small. It fills the buffer, which is replaced only if it is too
+        /// small.</summary>
+        public Span<ChunkOrder> TakeChunkOrders(ref ChunkOrder[] buffer)
+        {
+            nuint count;
+            Status status;
+            do
+            {
+                fixed (ChunkOrder* items = buffer)
+                    status = Native.ww_world_take_chunk_orders(Serial, items, (nuint)sizeof(ChunkOrder), (nuint)buffer.Length, &count);
+                GC.KeepAlive(this);
+            }
+            while (Calls.Grow(status, ref buffer, count));
+            return new Span<ChunkOrder>(buffer, 0, (int)count);
+        }
+
+        /// <summary>With <c>ServedChunks</c>, the orders since the last call. They stay if the
+        /// buffer is null or too small. It fills the span and gives the count, or throws if there
+        /// is too little room.</summary>
+        public int TakeChunkOrders(Span<ChunkOrder> into)
+        {
+            nuint count;
+            ChunkOrder none;
+            fixed (ChunkOrder* items = into.IsEmpty ? new Span<ChunkOrder>(&none, 1) : into)
+                Calls.Check(Native.ww_world_take_chunk_orders(Serial, items, (nuint)sizeof(ChunkOrder), (nuint)into.Length, &count));
+            GC.KeepAlive(this);
+            return (int)count;
+        }
+
+        /// <summary>Takes an answer for the next tick. The world lays its own edits and parts over
+        /// it.</summary>
+        public void ReceiveChunk(ChunkReply reply)
+        {
+            Calls.Check(Native.ww_world_receive_chunk(Serial, reply?.Serial ?? 0));
+            GC.KeepAlive(this);
+            GC.KeepAlive(reply);
+        }
+
+        /// <summary>Takes a chunk that has changed on the game's server.</summary>
+        public void ReplaceChunk(ChunkKey key, Chunk chunk)
+        {
+            Calls.Check(Native.ww_world_replace_chunk(Serial, key, chunk?.Serial ?? 0));
+            GC.KeepAlive(this);
+            GC.KeepAlive(chunk);
         }
 
         /// <summary>Advances it by one tick. Whatever goes wrong in that is an event.</summary>
@@ -1401,6 +2022,455 @@ namespace Wayworld
             return Calls.Text(buffer, count);
         }
 
+        /// <summary>Every door.</summary>
+        public DoorId[] Doors()
+        {
+            var buffer = Array.Empty<DoorId>();
+            nuint count;
+            Status status;
+            do
+            {
+                fixed (DoorId* items = buffer)
+                    status = Native.ww_world_doors(Serial, items, (nuint)buffer.Length, &count);
+                GC.KeepAlive(this);
+            }
+            while (Calls.Grow(status, ref buffer, count));
+            return Calls.Trim(buffer, count);
+        }
+
+        /// <summary>Every door. It fills the buffer, which is replaced only if it is too
+        /// small.</summary>
+        public Span<DoorId> Doors(ref DoorId[] buffer)
+        {
+            nuint count;
+            Status status;
+            do
+            {
+                fixed (DoorId* items = buffer)
+                    status = Native.ww_world_doors(Serial, items, (nuint)buffer.Length, &count);
+                GC.KeepAlive(this);
+            }
+            while (Calls.Grow(status, ref buffer, count));
+            return new Span<DoorId>(buffer, 0, (int)count);
+        }
+
+        /// <summary>Every door. It fills the span and gives the count, or throws if there is too
+        /// little room.</summary>
+        public int Doors(Span<DoorId> into)
+        {
+            nuint count;
+            DoorId none;
+            fixed (DoorId* items = into.IsEmpty ? new Span<DoorId>(&none, 1) : into)
+                Calls.Check(Native.ww_world_doors(Serial, items, (nuint)into.Length, &count));
+            GC.KeepAlive(this);
+            return (int)count;
+        }
+
+        /// <summary>Every link that was declared or added.</summary>
+        public LinkId[] Links()
+        {
+            var buffer = Array.Empty<LinkId>();
+            nuint count;
+            Status status;
+            do
+            {
+                fixed (LinkId* items = buffer)
+                    status = Native.ww_world_links(Serial, items, (nuint)buffer.Length, &count);
+                GC.KeepAlive(this);
+            }
+            while (Calls.Grow(status, ref buffer, count));
+            return Calls.Trim(buffer, count);
+        }
+
+        /// <summary>Every link that was declared or added. It fills the buffer, which is replaced
+        /// only if it is too small.</summary>
+        public Span<LinkId> Links(ref LinkId[] buffer)
+        {
+            nuint count;
+            Status status;
+            do
+            {
+                fixed (LinkId* items = buffer)
+                    status = Native.ww_world_links(Serial, items, (nuint)buffer.Length, &count);
+                GC.KeepAlive(this);
+            }
+            while (Calls.Grow(status, ref buffer, count));
+            return new Span<LinkId>(buffer, 0, (int)count);
+        }
+
+        /// <summary>Every link that was declared or added. It fills the span and gives the count,
+        /// or throws if there is too little room.</summary>
+        public int Links(Span<LinkId> into)
+        {
+            nuint count;
+            LinkId none;
+            fixed (LinkId* items = into.IsEmpty ? new Span<LinkId>(&none, 1) : into)
+                Calls.Check(Native.ww_world_links(Serial, items, (nuint)into.Length, &count));
+            GC.KeepAlive(this);
+            return (int)count;
+        }
+
+        /// <summary>Every block.</summary>
+        public BlockId[] Blocks()
+        {
+            var buffer = Array.Empty<BlockId>();
+            nuint count;
+            Status status;
+            do
+            {
+                fixed (BlockId* items = buffer)
+                    status = Native.ww_world_blocks(Serial, items, (nuint)buffer.Length, &count);
+                GC.KeepAlive(this);
+            }
+            while (Calls.Grow(status, ref buffer, count));
+            return Calls.Trim(buffer, count);
+        }
+
+        /// <summary>Every block. It fills the buffer, which is replaced only if it is too
+        /// small.</summary>
+        public Span<BlockId> Blocks(ref BlockId[] buffer)
+        {
+            nuint count;
+            Status status;
+            do
+            {
+                fixed (BlockId* items = buffer)
+                    status = Native.ww_world_blocks(Serial, items, (nuint)buffer.Length, &count);
+                GC.KeepAlive(this);
+            }
+            while (Calls.Grow(status, ref buffer, count));
+            return new Span<BlockId>(buffer, 0, (int)count);
+        }
+
+        /// <summary>Every block. It fills the span and gives the count, or throws if there is too
+        /// little room.</summary>
+        public int Blocks(Span<BlockId> into)
+        {
+            nuint count;
+            BlockId none;
+            fixed (BlockId* items = into.IsEmpty ? new Span<BlockId>(&none, 1) : into)
+                Calls.Check(Native.ww_world_blocks(Serial, items, (nuint)into.Length, &count));
+            GC.KeepAlive(this);
+            return (int)count;
+        }
+
+        /// <summary>Every painted cost.</summary>
+        public PaintId[] Paints()
+        {
+            var buffer = Array.Empty<PaintId>();
+            nuint count;
+            Status status;
+            do
+            {
+                fixed (PaintId* items = buffer)
+                    status = Native.ww_world_paints(Serial, items, (nuint)buffer.Length, &count);
+                GC.KeepAlive(this);
+            }
+            while (Calls.Grow(status, ref buffer, count));
+            return Calls.Trim(buffer, count);
+        }
+
+        /// <summary>Every painted cost. It fills the buffer, which is replaced only if it is too
+        /// small.</summary>
+        public Span<PaintId> Paints(ref PaintId[] buffer)
+        {
+            nuint count;
+            Status status;
+            do
+            {
+                fixed (PaintId* items = buffer)
+                    status = Native.ww_world_paints(Serial, items, (nuint)buffer.Length, &count);
+                GC.KeepAlive(this);
+            }
+            while (Calls.Grow(status, ref buffer, count));
+            return new Span<PaintId>(buffer, 0, (int)count);
+        }
+
+        /// <summary>Every painted cost. It fills the span and gives the count, or throws if there
+        /// is too little room.</summary>
+        public int Paints(Span<PaintId> into)
+        {
+            nuint count;
+            PaintId none;
+            fixed (PaintId* items = into.IsEmpty ? new Span<PaintId>(&none, 1) : into)
+                Calls.Check(Native.ww_world_paints(Serial, items, (nuint)into.Length, &count));
+            GC.KeepAlive(this);
+            return (int)count;
+        }
+
+        /// <summary>Every obstacle.</summary>
+        public ObstacleId[] Obstacles()
+        {
+            var buffer = Array.Empty<ObstacleId>();
+            nuint count;
+            Status status;
+            do
+            {
+                fixed (ObstacleId* items = buffer)
+                    status = Native.ww_world_obstacles(Serial, items, (nuint)buffer.Length, &count);
+                GC.KeepAlive(this);
+            }
+            while (Calls.Grow(status, ref buffer, count));
+            return Calls.Trim(buffer, count);
+        }
+
+        /// <summary>Every obstacle. It fills the buffer, which is replaced only if it is too
+        /// small.</summary>
+        public Span<ObstacleId> Obstacles(ref ObstacleId[] buffer)
+        {
+            nuint count;
+            Status status;
+            do
+            {
+                fixed (ObstacleId* items = buffer)
+                    status = Native.ww_world_obstacles(Serial, items, (nuint)buffer.Length, &count);
+                GC.KeepAlive(this);
+            }
+            while (Calls.Grow(status, ref buffer, count));
+            return new Span<ObstacleId>(buffer, 0, (int)count);
+        }
+
+        /// <summary>Every obstacle. It fills the span and gives the count, or throws if there is
+        /// too little room.</summary>
+        public int Obstacles(Span<ObstacleId> into)
+        {
+            nuint count;
+            ObstacleId none;
+            fixed (ObstacleId* items = into.IsEmpty ? new Span<ObstacleId>(&none, 1) : into)
+                Calls.Check(Native.ww_world_obstacles(Serial, items, (nuint)into.Length, &count));
+            GC.KeepAlive(this);
+            return (int)count;
+        }
+
+        /// <summary>Every part that was added as it ran.</summary>
+        public PartId[] Parts()
+        {
+            var buffer = Array.Empty<PartId>();
+            nuint count;
+            Status status;
+            do
+            {
+                fixed (PartId* items = buffer)
+                    status = Native.ww_world_parts(Serial, items, (nuint)buffer.Length, &count);
+                GC.KeepAlive(this);
+            }
+            while (Calls.Grow(status, ref buffer, count));
+            return Calls.Trim(buffer, count);
+        }
+
+        /// <summary>Every part that was added as it ran. It fills the buffer, which is replaced
+        /// only if it is too small.</summary>
+        public Span<PartId> Parts(ref PartId[] buffer)
+        {
+            nuint count;
+            Status status;
+            do
+            {
+                fixed (PartId* items = buffer)
+                    status = Native.ww_world_parts(Serial, items, (nuint)buffer.Length, &count);
+                GC.KeepAlive(this);
+            }
+            while (Calls.Grow(status, ref buffer, count));
+            return new Span<PartId>(buffer, 0, (int)count);
+        }
+
+        /// <summary>Every part that was added as it ran. It fills the span and gives the count, or
+        /// throws if there is too little room.</summary>
+        public int Parts(Span<PartId> into)
+        {
+            nuint count;
+            PartId none;
+            fixed (PartId* items = into.IsEmpty ? new Span<PartId>(&none, 1) : into)
+                Calls.Check(Native.ww_world_parts(Serial, items, (nuint)into.Length, &count));
+            GC.KeepAlive(this);
+            return (int)count;
+        }
+
+        /// <summary>The doors that its level declares.</summary>
+        public DoorId[] DeclaredDoors()
+        {
+            var buffer = Array.Empty<DoorId>();
+            nuint count;
+            Status status;
+            do
+            {
+                fixed (DoorId* items = buffer)
+                    status = Native.ww_world_declared_doors(Serial, items, (nuint)buffer.Length, &count);
+                GC.KeepAlive(this);
+            }
+            while (Calls.Grow(status, ref buffer, count));
+            return Calls.Trim(buffer, count);
+        }
+
+        /// <summary>The doors that its level declares. It fills the buffer, which is replaced only
+        /// if it is too small.</summary>
+        public Span<DoorId> DeclaredDoors(ref DoorId[] buffer)
+        {
+            nuint count;
+            Status status;
+            do
+            {
+                fixed (DoorId* items = buffer)
+                    status = Native.ww_world_declared_doors(Serial, items, (nuint)buffer.Length, &count);
+                GC.KeepAlive(this);
+            }
+            while (Calls.Grow(status, ref buffer, count));
+            return new Span<DoorId>(buffer, 0, (int)count);
+        }
+
+        /// <summary>The doors that its level declares. It fills the span and gives the count, or
+        /// throws if there is too little room.</summary>
+        public int DeclaredDoors(Span<DoorId> into)
+        {
+            nuint count;
+            DoorId none;
+            fixed (DoorId* items = into.IsEmpty ? new Span<DoorId>(&none, 1) : into)
+                Calls.Check(Native.ww_world_declared_doors(Serial, items, (nuint)into.Length, &count));
+            GC.KeepAlive(this);
+            return (int)count;
+        }
+
+        /// <summary>Their names, in the same order.</summary>
+        public string[] DeclaredDoorNames()
+        {
+            var buffer = new byte[256];
+            nuint count;
+            Status status;
+            do
+            {
+                fixed (byte* items = buffer)
+                    status = Native.ww_world_declared_door_names(Serial, items, (nuint)buffer.Length, &count);
+                GC.KeepAlive(this);
+            }
+            while (Calls.Grow(status, ref buffer, count));
+            return Calls.Texts(buffer, count);
+        }
+
+        /// <summary>The links that its level declares.</summary>
+        public LinkId[] DeclaredLinks()
+        {
+            var buffer = Array.Empty<LinkId>();
+            nuint count;
+            Status status;
+            do
+            {
+                fixed (LinkId* items = buffer)
+                    status = Native.ww_world_declared_links(Serial, items, (nuint)buffer.Length, &count);
+                GC.KeepAlive(this);
+            }
+            while (Calls.Grow(status, ref buffer, count));
+            return Calls.Trim(buffer, count);
+        }
+
+        /// <summary>The links that its level declares. It fills the buffer, which is replaced only
+        /// if it is too small.</summary>
+        public Span<LinkId> DeclaredLinks(ref LinkId[] buffer)
+        {
+            nuint count;
+            Status status;
+            do
+            {
+                fixed (LinkId* items = buffer)
+                    status = Native.ww_world_declared_links(Serial, items, (nuint)buffer.Length, &count);
+                GC.KeepAlive(this);
+            }
+            while (Calls.Grow(status, ref buffer, count));
+            return new Span<LinkId>(buffer, 0, (int)count);
+        }
+
+        /// <summary>The links that its level declares. It fills the span and gives the count, or
+        /// throws if there is too little room.</summary>
+        public int DeclaredLinks(Span<LinkId> into)
+        {
+            nuint count;
+            LinkId none;
+            fixed (LinkId* items = into.IsEmpty ? new Span<LinkId>(&none, 1) : into)
+                Calls.Check(Native.ww_world_declared_links(Serial, items, (nuint)into.Length, &count));
+            GC.KeepAlive(this);
+            return (int)count;
+        }
+
+        /// <summary>Their names, in the same order.</summary>
+        public string[] DeclaredLinkNames()
+        {
+            var buffer = new byte[256];
+            nuint count;
+            Status status;
+            do
+            {
+                fixed (byte* items = buffer)
+                    status = Native.ww_world_declared_link_names(Serial, items, (nuint)buffer.Length, &count);
+                GC.KeepAlive(this);
+            }
+            while (Calls.Grow(status, ref buffer, count));
+            return Calls.Texts(buffer, count);
+        }
+
+        /// <summary>The ends of links that have been reported as dangling, and are not mended
+        /// yet.</summary>
+        public DanglingLink[] DanglingLinks()
+        {
+            var buffer = Array.Empty<DanglingLink>();
+            nuint count;
+            Status status;
+            do
+            {
+                fixed (DanglingLink* items = buffer)
+                    status = Native.ww_world_dangling_links(Serial, items, (nuint)sizeof(DanglingLink), (nuint)buffer.Length, &count);
+                GC.KeepAlive(this);
+            }
+            while (Calls.Grow(status, ref buffer, count));
+            return Calls.Trim(buffer, count);
+        }
+
+        /// <summary>The ends of links that have been reported as dangling, and are not mended yet.
+        /// It fills the buffer, which is replaced only if it is too small.</summary>
+        public Span<DanglingLink> DanglingLinks(ref DanglingLink[] buffer)
+        {
+            nuint count;
+            Status status;
+            do
+            {
+                fixed (DanglingLink* items = buffer)
+                    status = Native.ww_world_dangling_links(Serial, items, (nuint)sizeof(DanglingLink), (nuint)buffer.Length, &count);
+                GC.KeepAlive(this);
+            }
+            while (Calls.Grow(status, ref buffer, count));
+            return new Span<DanglingLink>(buffer, 0, (int)count);
+        }
+
+        /// <summary>The ends of links that have been reported as dangling, and are not mended yet.
+        /// It fills the span and gives the count, or throws if there is too little room.</summary>
+        public int DanglingLinks(Span<DanglingLink> into)
+        {
+            nuint count;
+            DanglingLink none;
+            fixed (DanglingLink* items = into.IsEmpty ? new Span<DanglingLink>(&none, 1) : into)
+                Calls.Check(Native.ww_world_dangling_links(Serial, items, (nuint)sizeof(DanglingLink), (nuint)into.Length, &count));
+            GC.KeepAlive(this);
+            return (int)count;
+        }
+
+        /// <summary>A copy of its palette, with the kinds <c>Wading</c> and <c>Swimming</c> if a
+        /// body goes into water.</summary>
+        public Palette Palette()
+        {
+            ulong result;
+            Calls.Check(Native.ww_world_palette(Serial, &result));
+            GC.KeepAlive(this);
+            return new Palette(result);
+        }
+
+        /// <summary>The material of a voxel, with all edits. It reads the level, so it needs no
+        /// camera.</summary>
+        public ushort LevelVoxel(Place voxel)
+        {
+            ushort result;
+            Calls.Check(Native.ww_world_level_voxel(Serial, voxel, &result));
+            GC.KeepAlive(this);
+            return result;
+        }
+
         /// <summary>The middle of a place's floor.</summary>
         public Vector Position(Place place)
         {
@@ -1436,6 +2506,63 @@ namespace Wayworld
             Calls.Check(Native.ww_world_region_of(Serial, place, &result));
             GC.KeepAlive(this);
             return result;
+        }
+
+        /// <summary>A box of places that covers a box of voxels.</summary>
+        public Volume PlacesOf(Volume voxels)
+        {
+            Volume result;
+            Calls.Check(Native.ww_world_places_of(Serial, voxels, &result));
+            GC.KeepAlive(this);
+            return result;
+        }
+
+        /// <summary>Its run so far, for <c>Builder.Replay</c>, if <c>Builder.SetRecording</c> keeps
+        /// that in memory.</summary>
+        public byte[] Recording()
+        {
+            ulong result;
+            Calls.Check(Native.ww_world_recording(Serial, &result));
+            GC.KeepAlive(this);
+            return Calls.TakeBytes(result);
+        }
+
+        /// <summary>Its run so far, for <c>Builder.Replay</c>, if <c>Builder.SetRecording</c> keeps
+        /// that in memory. It fills the buffer, which is replaced only if it is too
+        /// small.</summary>
+        public Span<byte> Recording(ref byte[] buffer)
+        {
+            ulong result;
+            Calls.Check(Native.ww_world_recording(Serial, &result));
+            GC.KeepAlive(this);
+            return Calls.TakeBytes(result, ref buffer);
+        }
+
+        /// <summary>Plays the next tick of its recording. It waits for whatever arrived in that
+        /// tick.</summary>
+        public ReplayInfo ReplayTick()
+        {
+            ReplayInfo result;
+            Calls.Check(Native.ww_world_replay_tick(Serial, &result, (nuint)sizeof(ReplayInfo)));
+            GC.KeepAlive(this);
+            return result;
+        }
+
+        /// <summary>The release that made its recording, or an empty text if that is this one.
+        /// Hashes hold only within one release.</summary>
+        public string OtherRelease()
+        {
+            var buffer = new byte[256];
+            nuint count;
+            Status status;
+            do
+            {
+                fixed (byte* items = buffer)
+                    status = Native.ww_world_other_release(Serial, items, (nuint)buffer.Length, &count);
+                GC.KeepAlive(this);
+            }
+            while (Calls.Grow(status, ref buffer, count));
+            return Calls.Text(buffer, count);
         }
 
         /// <summary>Every region of a world with an edge.</summary>
@@ -1500,6 +2627,75 @@ namespace Wayworld
             GC.KeepAlive(this);
         }
 
+        /// <summary>The regions that are in memory.</summary>
+        public RegionKey[] LoadedRegions()
+        {
+            var buffer = Array.Empty<RegionKey>();
+            nuint count;
+            Status status;
+            do
+            {
+                fixed (RegionKey* items = buffer)
+                    status = Native.ww_world_loaded_regions(Serial, items, (nuint)buffer.Length, &count);
+                GC.KeepAlive(this);
+            }
+            while (Calls.Grow(status, ref buffer, count));
+            return Calls.Trim(buffer, count);
+        }
+
+        /// <summary>The regions that are in memory. It fills the buffer, which is replaced only if
+        /// it is too small.</summary>
+        public Span<RegionKey> LoadedRegions(ref RegionKey[] buffer)
+        {
+            nuint count;
+            Status status;
+            do
+            {
+                fixed (RegionKey* items = buffer)
+                    status = Native.ww_world_loaded_regions(Serial, items, (nuint)buffer.Length, &count);
+                GC.KeepAlive(this);
+            }
+            while (Calls.Grow(status, ref buffer, count));
+            return new Span<RegionKey>(buffer, 0, (int)count);
+        }
+
+        /// <summary>The regions that are in memory. It fills the span and gives the count, or
+        /// throws if there is too little room.</summary>
+        public int LoadedRegions(Span<RegionKey> into)
+        {
+            nuint count;
+            RegionKey none;
+            fixed (RegionKey* items = into.IsEmpty ? new Span<RegionKey>(&none, 1) : into)
+                Calls.Check(Native.ww_world_loaded_regions(Serial, items, (nuint)into.Length, &count));
+            GC.KeepAlive(this);
+            return (int)count;
+        }
+
+        /// <summary>Asks for a region without waiting, as for a trip. It goes again if nothing
+        /// comes to want it.</summary>
+        public void RequestLoad(RegionKey key)
+        {
+            Calls.Check(Native.ww_world_request_load(Serial, key));
+            GC.KeepAlive(this);
+        }
+
+        /// <summary>Asks for a region to be freed without the usual delay. It comes back if
+        /// something needs it.</summary>
+        public void RequestUnload(RegionKey key)
+        {
+            Calls.Check(Native.ww_world_request_unload(Serial, key));
+            GC.KeepAlive(this);
+        }
+
+        /// <summary>The memory that its navigation holds, with a mesh's triangles.</summary>
+        public ulong HeapBytes()
+        {
+            ulong result;
+            Calls.Check(Native.ww_world_heap_bytes(Serial, &result));
+            GC.KeepAlive(this);
+            return result;
+        }
+
         /// <summary>All that differs from the level, with a note of the game's own, for
         /// <c>Builder.Restore</c>.</summary>
         public byte[] Save(string? note = default)
@@ -1523,7 +2719,44 @@ namespace Wayworld
             return Calls.TakeBytes(result, ref buffer);
         }
 
-        /// <summary>The note of the save that it was restored from.</summary>
+        /// <summary>The same into a file, which it replaces atomically.</summary>
+        public void SaveTo(string path, string? note = default)
+        {
+            fixed (byte* pathPinned = Calls.Utf8(path))
+            fixed (byte* notePinned = Calls.Utf8(note))
+                Calls.Check(Native.ww_world_save_to(Serial, pathPinned, notePinned));
+            GC.KeepAlive(this);
+        }
+
+        /// <summary>Has its later saves hold a text under a name, for a plugin that leaves the note
+        /// to the game.</summary>
+        public void Attach(string name, string contents)
+        {
+            fixed (byte* namePinned = Calls.Utf8(name))
+            fixed (byte* contentsPinned = Calls.Utf8(contents))
+                Calls.Check(Native.ww_world_attach(Serial, namePinned, contentsPinned));
+            GC.KeepAlive(this);
+        }
+
+        /// <summary>The text that a save holds under a name, or an empty one.</summary>
+        public static string ReadAttachment(ReadOnlySpan<byte> save, string name)
+        {
+            var buffer = new byte[256];
+            nuint count;
+            Status status;
+            do
+            {
+                fixed (byte* savePinned = &Calls.First(save))
+                fixed (byte* namePinned = Calls.Utf8(name))
+                fixed (byte* items = buffer)
+                    status = Native.ww_world_read_attachment(savePinned, (nuint)save.Length, namePinned, items, (nuint)buffer.Length, &count);
+            }
+            while (Calls.Grow(status, ref buffer, count));
+            return Calls.Text(buffer, count);
+        }
+
+        /// <summary>The note of the save that it was restored from, or the label of the recording
+        /// that it plays.</summary>
         public string Note()
         {
             var buffer = new byte[256];
@@ -1548,6 +2781,64 @@ namespace Wayworld
             Calls.Check(Native.ww_world_state_hash(Serial, &result));
             GC.KeepAlive(this);
             return result;
+        }
+
+        /// <summary>The next load for the game to carry out, if there is one. Ask after each tick
+        /// until there is none.</summary>
+        public Ticket? TakeTicket()
+        {
+            ulong result;
+            byte found;
+            Calls.Check(Native.ww_world_take_ticket(Serial, &result, &found));
+            GC.KeepAlive(this);
+            return found != 0 ? new Ticket(result) : null;
+        }
+
+        /// <summary>Advances it by one tick, and times that for a profiler.</summary>
+        public TickTimes TickTimed()
+        {
+            TickTimes result;
+            Calls.Check(Native.ww_world_tick_timed(Serial, &result, (nuint)sizeof(TickTimes)));
+            GC.KeepAlive(this);
+            return result;
+        }
+
+        /// <summary>Starts a web server that shows the world and lets a browser change it, in each
+        /// tick from now on. It needs a library with the cargo feature <c>Viewer</c>. Port 0 is any
+        /// that is free. It listens on 127.0.0.1 unless <c>ip</c> says otherwise, and also answers
+        /// under the <c>hostNames</c>, between commas.</summary>
+        public void AttachViewer(ushort port = default, string? title = default, string? ip = default, string? hostNames = default)
+        {
+            fixed (byte* titlePinned = Calls.Utf8(title))
+            fixed (byte* ipPinned = Calls.Utf8(ip))
+            fixed (byte* hostNamesPinned = Calls.Utf8(hostNames))
+                Calls.Check(Native.ww_world_attach_viewer(Serial, port, titlePinned, ipPinned, hostNamesPinned));
+            GC.KeepAlive(this);
+        }
+
+        /// <summary>The page to open, or an empty text without a viewer. Beyond loopback it ends in
+        /// a secret token.</summary>
+        public string ViewerUrl()
+        {
+            var buffer = new byte[256];
+            nuint count;
+            Status status;
+            do
+            {
+                fixed (byte* items = buffer)
+                    status = Native.ww_world_viewer_url(Serial, items, (nuint)buffer.Length, &count);
+                GC.KeepAlive(this);
+            }
+            while (Calls.Grow(status, ref buffer, count));
+            return Calls.Text(buffer, count);
+        }
+
+        /// <summary>Stops its viewer, if it has one, and takes that one's cameras away. Destroying
+        /// it stops that too.</summary>
+        public void DetachViewer()
+        {
+            Calls.Check(Native.ww_world_detach_viewer(Serial));
+            GC.KeepAlive(this);
         }
     }
 }

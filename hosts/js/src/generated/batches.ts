@@ -21,11 +21,23 @@ export class Batches extends NativeObject {
     this.parent = world;
   }
 
-  /** Fills them with the props of some chunks, such as a draw set, and lists the batches. */
+  /** Fills them with the props of some chunks, and lists the batches. */
   fill(chunks: readonly t.ChunkKey[]): t.Batch[] {
     m.begin();
     const items = m.collect(16, (items, capacity, count) =>
       m.wasm.ww_batches_fill(this.handle, m.passList(chunks, 12, l.writeChunkKey), chunks.length, items, 16, capacity, count),
+    );
+    return m.readList(items, 16, l.readBatch);
+  }
+
+  /**
+   * The same with the props whose bounds a camera may see. Draw these: a tree can show over
+   * the hill that hides its chunk.
+   */
+  fillVisible(watcher: t.WatcherId): t.Batch[] {
+    m.begin();
+    const items = m.collect(16, (items, capacity, count) =>
+      m.wasm.ww_batches_fill_visible(this.handle, m.asU64(watcher), items, 16, capacity, count),
     );
     return m.readList(items, 16, l.readBatch);
   }

@@ -4,8 +4,8 @@ import * as m from "../memory.js";
 import * as l from "./layout.js";
 import type * as t from "./types.js";
 import { World } from "../world.js";
-import type { Level } from "../level.js";
 import type { Recipe } from "./recipe.js";
+import type { Level } from "../level.js";
 
 const destroy = (handle: bigint) => m.wasm.ww_builder_destroy(handle);
 
@@ -16,7 +16,7 @@ export class BuilderBase extends NativeObject {
     const make = (): Made => {
       m.begin();
       const result = m.take(8);
-      m.call(() => m.wasm.ww_builder_new(level.handle, settings === undefined ? 0 : m.pass(settings, 104, l.writeWorldSettings), result));
+      m.call(() => m.wasm.ww_builder_new(level.handle, settings === undefined ? 0 : m.pass(settings, 192, l.writeWorldSettings), result));
       return new Made(m.readU64(result));
     };
     super(make(), destroy);
@@ -47,6 +47,15 @@ export class BuilderBase extends NativeObject {
     m.call(() => m.wasm.ww_builder_set_profile(this.handle, m.pass(profile, 32, l.writeProfile), m.passList(costs ?? [], 16, l.writeCost), costs?.length ?? 0));
   }
 
+  /**
+   * Sets the default walker's pace. Each of `speeds` multiplies it on a kind of terrain, by
+   * 0.125 to 8. With `byCost` it is divided by the cost of any other ground.
+   */
+  setPace(speeds: readonly t.Cost[], byCost?: boolean): void {
+    m.begin();
+    m.call(() => m.wasm.ww_builder_set_pace(this.handle, m.passList(speeds, 16, l.writeCost), speeds.length, m.asBool(byCost ?? false)));
+  }
+
   /** Has props grow from a recipe and a seed. */
   setScatter(recipe: Recipe, seed: bigint): void {
     m.begin();
@@ -60,6 +69,15 @@ export class BuilderBase extends NativeObject {
   addSlot(id: number, path: string, holds: t.SlotType): void {
     m.begin();
     m.call(() => m.wasm.ww_builder_add_slot(this.handle, m.asU32(id), m.passText(path), m.code(l.namesSlotType, holds)));
+  }
+
+  /**
+   * Adds a further block of a character's slots, as for a party: under `prefix`, from an id
+   * that is a multiple of 256. `World.showCharacter` says who is shown there.
+   */
+  addCharacterSlots(prefix: string, firstId: number): void {
+    m.begin();
+    m.call(() => m.wasm.ww_builder_add_character_slots(this.handle, m.passText(prefix), m.asU32(firstId)));
   }
 
   /** Makes a new world. */
@@ -78,6 +96,27 @@ export class BuilderBase extends NativeObject {
     m.begin();
     const result = m.take(8);
     m.call(() => m.wasm.ww_builder_restore(this.handle, m.passArray(save, Uint8Array, m.writeU8), save.length, result));
+    return new World(new Made(m.readU64(result)));
+  }
+
+  /**
+   * Has its worlds record their runs from the first tick, under a label of the game's own. A
+   * run grows in memory for `World.recording`, or else in the file at `path`, which can be
+   * played after a crash too. WebAssembly has no files.
+   */
+  setRecording(label: string, path?: string): void {
+    m.begin();
+    m.call(() => m.wasm.ww_builder_set_recording(this.handle, m.passText(label), m.passText(path)));
+  }
+
+  /**
+   * Makes a world that plays a recording, on the very same level. It answers every query, and
+   * moves on by `World.replayTick` alone. Its ids are its own: find agents by their indices.
+   */
+  replay(recording: ArrayLike<number>): World {
+    m.begin();
+    const result = m.take(8);
+    m.call(() => m.wasm.ww_builder_replay(this.handle, m.passArray(recording, Uint8Array, m.writeU8), recording.length, result));
     return new World(new Made(m.readU64(result)));
   }
 }

@@ -7,24 +7,24 @@ import type { World } from "../world.js";
 
 const destroy = (handle: bigint) => m.wasm.ww_chunk_mesh_destroy(handle);
 
-/**
- * The triangles of one chunk of a world at a time. Keep one for each thread that makes
- * meshes.
- */
+/** The triangles of one chunk at a time. Keep one for each thread that makes meshes. */
 export class ChunkMesh extends NativeObject {
-  /** An empty mesh for a world's chunks. */
-  constructor(world: World) {
+  /**
+   * An empty mesh for a world's chunks, or without one for `ChunkMap.mesh` and
+   * `Streamer.mesh`.
+   */
+  constructor(world?: World) {
     const make = (): Made => {
       m.begin();
       const result = m.take(8);
-      m.call(() => m.wasm.ww_chunk_mesh_new(world.handle, result));
+      m.call(() => m.wasm.ww_chunk_mesh_new(world?.handle ?? 0n, result));
       return new Made(m.readU64(result));
     };
     super(make(), destroy);
     this.parent = world;
   }
 
-  /** Makes it the mesh of a chunk that is in memory. */
+  /** Makes it the mesh of a chunk that its world has in memory. */
   fill(chunk: t.ChunkKey): t.ChunkMeshInfo {
     m.begin();
     const result = m.take(40);

@@ -16,7 +16,7 @@ export function readStatus(at: number): t.Status {
   return namesStatus[m.readU32(at)];
 }
 
-export const namesGoalKind: readonly t.GoalKind[] = ["at", "adjacent", "within", "nearest", "closest"];
+export const namesGoalKind: readonly t.GoalKind[] = ["at", "adjacent", "within", "nearest", "closest", "beside", "withinReach", "column", "inSight"];
 export function writeGoalKind(at: number, given: t.GoalKind): void {
   m.writeU32(at, m.code(namesGoalKind, given));
 }
@@ -69,6 +69,9 @@ export const namesSeverity: readonly t.Severity[] = ["low", "medium", "high", "c
 export function readSeverity(at: number): t.Severity {
   return namesSeverity[m.readU32(at)];
 }
+export function writeSeverity(at: number, given: t.Severity): void {
+  m.writeU32(at, m.code(namesSeverity, given));
+}
 
 export const namesVital: readonly t.Vital[] = ["health", "stamina", "mana"];
 export function writeVital(at: number, given: t.Vital): void {
@@ -80,7 +83,47 @@ export function writeSwitch(at: number, given: t.Switch): void {
   m.writeU32(at, m.code(namesSwitch, given));
 }
 
-export const namesEventKind: readonly t.EventKind[] = ["other", "regionLoaded", "regionUnloaded", "regionUnloadDeferred", "regionLoadFailed", "budgetTooSmall", "budgetSufficient", "arrived", "stuck", "resumed", "enteredDoor", "forcedDoor", "tookLink", "displaced", "fell", "chunkLoaded", "chunkChanged", "chunkUnloaded", "shown", "hidden", "tileLoaded", "tileUnloaded", "groundFound", "propAppeared", "propChanged", "propVanished", "attacked", "defeated", "moveOrdered", "automationSet", "pauseSet", "escalated", "refused", "unknownCommand", "corrected", "failed", "doorChanged", "linkDangling", "packFault", "jumped", "climbed", "waded", "swam", "cameAshore"];
+export const namesDescriptorKind: readonly t.DescriptorKind[] = ["instanced", "single"];
+export function writeDescriptorKind(at: number, given: t.DescriptorKind): void {
+  m.writeU32(at, m.code(namesDescriptorKind, given));
+}
+
+export const namesModuleSize: readonly t.ModuleSize[] = ["length", "x", "y", "z", "min", "max", "average"];
+export function writeModuleSize(at: number, given: t.ModuleSize): void {
+  m.writeU32(at, m.code(namesModuleSize, given));
+}
+
+export const namesFitting: readonly t.Fitting[] = ["min", "max", "average", "fill", "none"];
+export function writeFitting(at: number, given: t.Fitting): void {
+  m.writeU32(at, m.code(namesFitting, given));
+}
+
+export const namesDistribution: readonly t.Distribution[] = ["weighted", "uniform", "stable", "index"];
+export function writeDistribution(at: number, given: t.Distribution): void {
+  m.writeU32(at, m.code(namesDistribution, given));
+}
+
+export const namesRounding: readonly t.Rounding[] = ["buckets", "floor", "round", "ceil"];
+export function writeRounding(at: number, given: t.Rounding): void {
+  m.writeU32(at, m.code(namesRounding, given));
+}
+
+export const namesIndexSafety: readonly t.IndexSafety[] = ["ignore", "clamp", "tile", "wrap"];
+export function writeIndexSafety(at: number, given: t.IndexSafety): void {
+  m.writeU32(at, m.code(namesIndexSafety, given));
+}
+
+export const namesIndexSource: readonly t.IndexSource[] = ["height", "slope", "mask"];
+export function writeIndexSource(at: number, given: t.IndexSource): void {
+  m.writeU32(at, m.code(namesIndexSource, given));
+}
+
+export const namesOnUnknown: readonly t.OnUnknown[] = ["skip", "main", "error"];
+export function writeOnUnknown(at: number, given: t.OnUnknown): void {
+  m.writeU32(at, m.code(namesOnUnknown, given));
+}
+
+export const namesEventKind: readonly t.EventKind[] = ["other", "regionLoaded", "regionUnloaded", "regionUnloadDeferred", "regionLoadFailed", "budgetTooSmall", "budgetSufficient", "arrived", "stuck", "resumed", "enteredDoor", "forcedDoor", "tookLink", "displaced", "fell", "chunkLoaded", "chunkChanged", "chunkUnloaded", "shown", "hidden", "tileLoaded", "tileUnloaded", "groundFound", "propAppeared", "propChanged", "propVanished", "attacked", "defeated", "moveOrdered", "automationSet", "pauseSet", "escalated", "refused", "unknownCommand", "corrected", "failed", "doorChanged", "linkDangling", "packFault", "jumped", "climbed", "waded", "swam", "cameAshore", "chunkBorderChanged", "chunkFailed"];
 export function readEventKind(at: number): t.EventKind {
   return namesEventKind[m.readU32(at)];
 }
@@ -136,6 +179,14 @@ export function readOutcome(at: number): t.Outcome {
   return namesOutcome[m.readU32(at)];
 }
 
+export const namesLattice: readonly t.Lattice[] = ["square", "hex"];
+export function readLattice(at: number): t.Lattice {
+  return namesLattice[m.readU32(at)];
+}
+export function writeLattice(at: number, given: t.Lattice): void {
+  m.writeU32(at, m.code(namesLattice, given));
+}
+
 export const namesRayKind: readonly t.RayKind[] = ["clear", "stopped", "notLoaded"];
 export function readRayKind(at: number): t.RayKind {
   return namesRayKind[m.readU32(at)];
@@ -154,13 +205,12 @@ export function writeRole(at: number, given: t.Role): void {
   m.writeU32(at, m.code(namesRole, given));
 }
 
-export const namesLattice: readonly t.Lattice[] = ["square", "hex"];
-export function readLattice(at: number): t.Lattice {
-  return namesLattice[m.readU32(at)];
+export const namesStrategy: readonly t.Strategy[] = ["auto", "incremental", "rebuild"];
+export function writeStrategy(at: number, given: t.Strategy): void {
+  m.writeU32(at, m.code(namesStrategy, given));
 }
-export function writeLattice(at: number, given: t.Lattice): void {
-  m.writeU32(at, m.code(namesLattice, given));
-}
+
+export const namesUpAxis: readonly t.UpAxis[] = ["y", "z", "x"];
 
 export const namesCameraKind: readonly t.CameraKind[] = ["perspective", "orthographic", "allRound", "matrix"];
 export function writeCameraKind(at: number, given: t.CameraKind): void {
@@ -172,9 +222,27 @@ export function writeDepthRange(at: number, given: t.DepthRange): void {
   m.writeU32(at, m.code(namesDepthRange, given));
 }
 
+export const namesOcclusion: readonly t.Occlusion[] = ["coarse", "fine", "off"];
+export function writeOcclusion(at: number, given: t.Occlusion): void {
+  m.writeU32(at, m.code(namesOcclusion, given));
+}
+
+export const namesSubject: readonly t.Subject[] = ["chunk", "column", "tile"];
+export function readSubject(at: number): t.Subject {
+  return namesSubject[m.readU32(at)];
+}
+export function writeSubject(at: number, given: t.Subject): void {
+  m.writeU32(at, m.code(namesSubject, given));
+}
+
 export const namesAdjusted: readonly t.Adjusted[] = ["other", "world", "agent", "door", "link", "block", "paint", "prop", "watcher", "obstacle", "part"];
 export function readAdjusted(at: number): t.Adjusted {
   return namesAdjusted[m.readU32(at)];
+}
+
+export const namesReplayed: readonly t.Replayed[] = ["same", "differs", "ended"];
+export function readReplayed(at: number): t.Replayed {
+  return namesReplayed[m.readU32(at)];
 }
 
 export const namesRegionState: readonly t.RegionState[] = ["neverExisted", "notLoaded", "requestedLoad", "loading", "loaded", "requestedUnload", "unloading"];
@@ -457,8 +525,8 @@ export function readCharacterInfo(at: number): t.CharacterInfo {
   };
 }
 
-export const sizeCharacterSettings = 24;
-const keysCharacterSettings = ["lowHealthPercent", "criticalHealthPercent", "idleTicks", "longCombatTicks", "overrideTicks"];
+export const sizeCharacterSettings = 48;
+const keysCharacterSettings = ["lowHealthPercent", "criticalHealthPercent", "idleTicks", "longCombatTicks", "overrideTicks", "idleSeverity", "lowHealthSeverity", "criticalHealthSeverity", "longCombatSeverity", "bossSeverity", "resourceDepletedSeverity"];
 export function writeCharacterSettings(at: number, given: t.CharacterSettings): void {
   m.checkKeys("CharacterSettings", given, keysCharacterSettings);
   m.wasm.ww_character_settings_init(at, sizeCharacterSettings);
@@ -467,6 +535,202 @@ export function writeCharacterSettings(at: number, given: t.CharacterSettings): 
   if (given.idleTicks !== undefined) m.writeI32(at + 12, given.idleTicks);
   if (given.longCombatTicks !== undefined) m.writeI32(at + 16, given.longCombatTicks);
   if (given.overrideTicks !== undefined) m.writeI32(at + 20, given.overrideTicks);
+  if (given.idleSeverity !== undefined) writeSeverity(at + 24, given.idleSeverity);
+  if (given.lowHealthSeverity !== undefined) writeSeverity(at + 28, given.lowHealthSeverity);
+  if (given.criticalHealthSeverity !== undefined) writeSeverity(at + 32, given.criticalHealthSeverity);
+  if (given.longCombatSeverity !== undefined) writeSeverity(at + 36, given.longCombatSeverity);
+  if (given.bossSeverity !== undefined) writeSeverity(at + 40, given.bossSeverity);
+  if (given.resourceDepletedSeverity !== undefined) writeSeverity(at + 44, given.resourceDepletedSeverity);
+}
+
+export const sizeVariations = 224;
+const keysVariations = ["evenScale", "minOffset", "maxOffset", "offsetSnap", "minRotation", "maxRotation", "rotationSnap", "minScale", "maxScale", "scaleSnap"];
+export function writeVariations(at: number, given: t.Variations): void {
+  m.checkKeys("Variations", given, keysVariations);
+  m.wasm.ww_variations_init(at, sizeVariations);
+  if (given.evenScale !== undefined) m.writeBool(at + 4, given.evenScale);
+  if (given.minOffset !== undefined) writeVector(at + 8, given.minOffset);
+  if (given.maxOffset !== undefined) writeVector(at + 32, given.maxOffset);
+  if (given.offsetSnap !== undefined) writeVector(at + 56, given.offsetSnap);
+  if (given.minRotation !== undefined) writeVector(at + 80, given.minRotation);
+  if (given.maxRotation !== undefined) writeVector(at + 104, given.maxRotation);
+  if (given.rotationSnap !== undefined) writeVector(at + 128, given.rotationSnap);
+  if (given.minScale !== undefined) writeVector(at + 152, given.minScale);
+  if (given.maxScale !== undefined) writeVector(at + 176, given.maxScale);
+  if (given.scaleSnap !== undefined) writeVector(at + 200, given.scaleSnap);
+}
+
+export const sizeEntry = 40;
+const keysEntry = ["weight", "footprint", "turn", "minScale", "maxScale"];
+export function writeEntry(at: number, given: t.Entry): void {
+  m.checkKeys("Entry", given, keysEntry);
+  m.wasm.ww_entry_init(at, sizeEntry);
+  if (given.weight !== undefined) m.writeU32(at + 4, given.weight);
+  if (given.footprint !== undefined) m.writeF64(at + 8, given.footprint);
+  if (given.turn !== undefined) m.writeF64(at + 16, given.turn);
+  if (given.minScale !== undefined) m.writeF64(at + 24, given.minScale);
+  if (given.maxScale !== undefined) m.writeF64(at + 32, given.maxScale);
+}
+
+export const sizeBounds = 48;
+export function readBounds(at: number): t.Bounds {
+  return {
+    min: readVector(at + 0),
+    max: readVector(at + 24),
+  };
+}
+const keysBounds = ["min", "max"];
+export function writeBounds(at: number, given: t.Bounds): void {
+  m.checkKeys("Bounds", given, keysBounds);
+  writeVector(at + 0, given.min);
+  writeVector(at + 24, given.max);
+}
+
+export const sizeRotation = 32;
+export function readRotation(at: number): t.Rotation {
+  return [m.readF64(at + 0), m.readF64(at + 8), m.readF64(at + 16), m.readF64(at + 24)];
+}
+export function writeRotation(at: number, given: t.Rotation): void {
+  m.checkTuple("Rotation", given, 4);
+  m.writeF64(at + 0, given[0]);
+  m.writeF64(at + 8, given[1]);
+  m.writeF64(at + 16, given[2]);
+  m.writeF64(at + 24, given[3]);
+}
+
+export const sizeScatterLayer = 88;
+const keysScatterLayer = ["spacing", "density", "maxSlope", "clearance", "align", "noise", "minSlope", "minHeight", "maxHeight", "caves"];
+export function writeScatterLayer(at: number, given: t.ScatterLayer): void {
+  m.checkKeys("ScatterLayer", given, keysScatterLayer);
+  m.wasm.ww_scatter_layer_init(at, sizeScatterLayer);
+  if (given.spacing !== undefined) m.writeF64(at + 8, given.spacing);
+  if (given.density !== undefined) m.writeF64(at + 16, given.density);
+  if (given.maxSlope !== undefined) m.writeF64(at + 24, given.maxSlope);
+  if (given.clearance !== undefined) m.writeF64(at + 32, given.clearance);
+  if (given.align !== undefined) m.writeF64(at + 40, given.align);
+  if (given.noise !== undefined) m.writeF64(at + 48, given.noise);
+  if (given.minSlope !== undefined) m.writeF64(at + 56, given.minSlope);
+  if (given.minHeight !== undefined) m.writeF64(at + 64, given.minHeight);
+  if (given.maxHeight !== undefined) m.writeF64(at + 72, given.maxHeight);
+  if (given.caves !== undefined) m.writeF64(at + 80, given.caves);
+}
+
+export const sizeMask = 88;
+const keysMask = ["width", "noise", "channel", "imageMin", "imageMax", "rampNone", "rampAll"];
+export function writeMask(at: number, given: t.Mask): void {
+  m.checkKeys("Mask", given, keysMask);
+  m.wasm.ww_mask_init(at, sizeMask);
+  if (given.width !== undefined) m.writeU32(at + 4, given.width);
+  if (given.noise !== undefined) m.writeF64(at + 8, given.noise);
+  if (given.channel !== undefined) m.writeU64(at + 16, given.channel);
+  if (given.imageMin !== undefined) writeVector(at + 24, given.imageMin);
+  if (given.imageMax !== undefined) writeVector(at + 48, given.imageMax);
+  if (given.rampNone !== undefined) m.writeF64(at + 72, given.rampNone);
+  if (given.rampAll !== undefined) m.writeF64(at + 80, given.rampAll);
+}
+
+export const sizeFit = 80;
+const keysFit = ["fitting", "bounds", "anchor"];
+export function writeFit(at: number, given: t.Fit): void {
+  m.checkKeys("Fit", given, keysFit);
+  m.wasm.ww_fit_init(at, sizeFit);
+  if (given.fitting !== undefined) writeFitting(at + 4, given.fitting);
+  if (given.bounds !== undefined) writeBounds(at + 8, given.bounds);
+  if (given.anchor !== undefined) writeVector(at + 56, given.anchor);
+}
+
+export const sizePicking = 40;
+const keysPicking = ["distribution", "minIndex", "maxIndex", "rounding", "safety", "byWeight", "reversed"];
+export function writePicking(at: number, given: t.Picking): void {
+  m.checkKeys("Picking", given, keysPicking);
+  m.wasm.ww_picking_init(at, sizePicking);
+  if (given.distribution !== undefined) writeDistribution(at + 4, given.distribution);
+  if (given.minIndex !== undefined) m.writeF64(at + 8, given.minIndex);
+  if (given.maxIndex !== undefined) m.writeF64(at + 16, given.maxIndex);
+  if (given.rounding !== undefined) writeRounding(at + 24, given.rounding);
+  if (given.safety !== undefined) writeIndexSafety(at + 28, given.safety);
+  if (given.byWeight !== undefined) m.writeBool(at + 32, given.byWeight);
+  if (given.reversed !== undefined) m.writeBool(at + 33, given.reversed);
+}
+
+export const sizePickInfo = 72;
+export function readPickInfo(at: number): t.PickInfo {
+  return {
+    entry: m.readU32(at + 0),
+    variant: m.readI32(at + 4),
+    weight: m.readU64(at + 8),
+    bounds: readBounds(at + 16),
+    hasBounds: m.readBool(at + 64),
+  };
+}
+
+export const sizeTransform = 80;
+export function readTransform(at: number): t.Transform {
+  return {
+    position: readVector(at + 0),
+    rotation: readRotation(at + 24),
+    scale: readVector(at + 56),
+  };
+}
+const keysTransform = ["position", "rotation", "scale"];
+export function writeTransform(at: number, given: t.Transform): void {
+  m.checkKeys("Transform", given, keysTransform);
+  writeVector(at + 0, given.position);
+  writeRotation(at + 24, given.rotation);
+  writeVector(at + 56, given.scale);
+}
+
+export const sizeSocketPoint = 88;
+export function readSocketPoint(at: number): t.SocketPoint {
+  return {
+    id: m.readU64(at + 0),
+    transform: readTransform(at + 8),
+  };
+}
+
+export const sizePickPoint = 32;
+const keysPickPoint = ["id", "index", "variantIndex", "hasIndex", "hasVariantIndex"];
+export function writePickPoint(at: number, given: t.PickPoint): void {
+  m.checkKeys("PickPoint", given, keysPickPoint);
+  m.writeU64(at + 0, given.id);
+  if (given.index !== undefined) m.writeF64(at + 8, given.index);
+  if (given.variantIndex !== undefined) m.writeF64(at + 16, given.variantIndex);
+  if (given.hasIndex !== undefined) m.writeBool(at + 24, given.hasIndex);
+  if (given.hasVariantIndex !== undefined) m.writeBool(at + 25, given.hasVariantIndex);
+}
+
+export const sizePickTrace = 40;
+export function readPickTrace(at: number): t.PickTrace {
+  return {
+    pick: m.readU64(at + 0),
+    weight: m.readU64(at + 8),
+    normalizedWeight: m.readF64(at + 16),
+    invertedWeight: m.readF64(at + 24),
+    probability: m.readF64(at + 32),
+  };
+}
+
+export const sizeModule = 32;
+export function readModule(at: number): t.Module {
+  return {
+    pick: m.readU64(at + 0),
+    length: m.readF64(at + 8),
+    weight: m.readU64(at + 16),
+    color: m.readU32(at + 24),
+    flexible: m.readBool(at + 28),
+  };
+}
+
+export const sizePiece = 136;
+export function readPiece(at: number): t.Piece {
+  return {
+    pick: m.readU64(at + 0),
+    start: m.readF64(at + 8),
+    length: m.readF64(at + 16),
+    middle: readVector(at + 24),
+    transform: readTransform(at + 48),
+    segment: m.readU32(at + 128),
+  };
 }
 
 export const sizeChunkKey = 12;
@@ -627,18 +891,6 @@ export function writeLink(at: number, given: Partial<t.Link>): void {
   if (given.finishByGame !== undefined) m.writeBool(at + 68, given.finishByGame);
 }
 
-export const sizeRotation = 32;
-export function readRotation(at: number): t.Rotation {
-  return [m.readF64(at + 0), m.readF64(at + 8), m.readF64(at + 16), m.readF64(at + 24)];
-}
-export function writeRotation(at: number, given: t.Rotation): void {
-  m.checkTuple("Rotation", given, 4);
-  m.writeF64(at + 0, given[0]);
-  m.writeF64(at + 8, given[1]);
-  m.writeF64(at + 16, given[2]);
-  m.writeF64(at + 24, given[3]);
-}
-
 export const sizeObstacle = 136;
 const keysObstacle = ["shape", "position", "rotation", "scale", "boxSize", "radius", "height", "walkable", "climbable"];
 export function writeObstacle(at: number, given: t.Obstacle): void {
@@ -661,22 +913,6 @@ export function readObstacleId(at: number): t.ObstacleId {
 }
 export function writeObstacleId(at: number, given: t.ObstacleId): void {
   m.writeU64(at, given);
-}
-
-export const sizeTransform = 80;
-export function readTransform(at: number): t.Transform {
-  return {
-    position: readVector(at + 0),
-    rotation: readRotation(at + 24),
-    scale: readVector(at + 56),
-  };
-}
-const keysTransform = ["position", "rotation", "scale"];
-export function writeTransform(at: number, given: t.Transform): void {
-  m.checkKeys("Transform", given, keysTransform);
-  writeVector(at + 0, given.position);
-  writeRotation(at + 24, given.rotation);
-  writeVector(at + 56, given.scale);
 }
 
 export const sizePartId = 8;
@@ -717,11 +953,27 @@ export function readBatch(at: number): t.Batch {
   };
 }
 
-export const sizeBounds = 48;
-export function readBounds(at: number): t.Bounds {
+export const sizeQuery = 88;
+const keysQuery = ["from", "to", "walker", "range", "score", "kind", "exact"];
+export function writeQuery(at: number, given: t.Query): void {
+  m.checkKeys("Query", given, keysQuery);
+  writeVector(at + 0, given.from);
+  writeVector(at + 24, given.to);
+  if (given.walker !== undefined) writeWalker(at + 48, given.walker);
+  if (given.range !== undefined) m.writeF64(at + 64, given.range);
+  if (given.score !== undefined) m.writeF64(at + 72, given.score);
+  if (given.kind !== undefined) writeGoalKind(at + 80, given.kind);
+  if (given.exact !== undefined) m.writeBool(at + 84, given.exact);
+}
+
+export const sizeRouteInfo = 24;
+export function readRouteInfo(at: number): t.RouteInfo {
   return {
-    min: readVector(at + 0),
-    max: readVector(at + 24),
+    outcome: readOutcome(at + 0),
+    placeCount: m.readU32(at + 4),
+    cost: m.readF64(at + 8),
+    usageCount: m.readU32(at + 16),
+    missingCount: m.readU32(at + 20),
   };
 }
 
@@ -748,6 +1000,17 @@ export function readRay(at: number): t.Ray {
     place: readPlace(at + 4),
     region: readRegionKey(at + 16),
     point: readVector(at + 32),
+  };
+}
+
+export const sizeInspectedNode = 24;
+export function readInspectedNode(at: number): t.InspectedNode {
+  return {
+    place: readPlace(at + 0),
+    island: m.readU32(at + 12),
+    exits: m.readU16(at + 16),
+    openExits: m.readU16(at + 18),
+    isBlocked: m.readBool(at + 20),
   };
 }
 
@@ -793,6 +1056,14 @@ export function writeCost(at: number, given: t.Cost): void {
   m.writeF64(at + 8, given.multiplier);
 }
 
+export const sizeWall = 32;
+export function readWall(at: number): t.Wall {
+  return {
+    distance: m.readF64(at + 0),
+    direction: readVector(at + 8),
+  };
+}
+
 export const sizeRequest = 72;
 const keysRequest = ["from", "goal", "walker", "exact"];
 export function writeRequest(at: number, given: t.Request): void {
@@ -804,14 +1075,12 @@ export function writeRequest(at: number, given: t.Request): void {
   if (given.exact !== undefined) m.writeBool(at + 64, given.exact);
 }
 
-export const sizeRouteInfo = 24;
-export function readRouteInfo(at: number): t.RouteInfo {
+export const sizeSearchInfo = 24;
+export function readSearchInfo(at: number): t.SearchInfo {
   return {
-    outcome: readOutcome(at + 0),
-    placeCount: m.readU32(at + 4),
-    cost: m.readF64(at + 8),
-    usageCount: m.readU32(at + 16),
-    missingCount: m.readU32(at + 20),
+    work: m.readU64(at + 0),
+    fallbacks: m.readU64(at + 8),
+    questionBudget: m.readI64(at + 16),
   };
 }
 
@@ -823,6 +1092,29 @@ export function readReach(at: number): t.Reach {
     door: readDoorId(at + 16),
   };
 }
+
+export const sizeTripInfo = 40;
+export function readTripInfo(at: number): t.TripInfo {
+  return {
+    outcome: readOutcome(at + 0),
+    place: readPlace(at + 4),
+    door: readDoorId(at + 16),
+    cost: m.readF64(at + 24),
+    isFinished: m.readBool(at + 32),
+  };
+}
+
+export const sizeEstimate = 48;
+export function readEstimate(at: number): t.Estimate {
+  return {
+    outcome: readOutcome(at + 0),
+    cost: m.readF64(at + 8),
+    seconds: m.readF64(at + 16),
+    end: readVector(at + 24),
+  };
+}
+
+export const sizeBakeInfo = 8;
 
 export const sizeBody = 80;
 export function readBody(at: number): t.Body {
@@ -857,8 +1149,16 @@ export function writeBody(at: number, given: Partial<t.Body>): void {
   if (given.fourWay !== undefined) m.writeBool(at + 74, given.fourWay);
 }
 
-export const sizeWorldSettings = 104;
-const keysWorldSettings = ["role", "lattice", "threads", "cell", "budgetBytes", "loaderThreads", "lockstepTicks", "installsPerTick", "cameraRadius", "agentRadius", "unloadDelayTicks", "chunksInFlight", "tilesInFlight", "ticksPerSecond", "searchBudget", "stuckTicks", "laneWidthCells", "heartbeatTicks", "allLoaded", "swapping", "entityAvoidance", "loadBudget", "tablesAhead", "movement"];
+export const sizeBackOff = 8;
+const keysBackOff = ["first", "longest"];
+export function writeBackOff(at: number, given: t.BackOff): void {
+  m.checkKeys("BackOff", given, keysBackOff);
+  if (given.first !== undefined) m.writeU32(at + 0, given.first);
+  if (given.longest !== undefined) m.writeU32(at + 4, given.longest);
+}
+
+export const sizeWorldSettings = 192;
+const keysWorldSettings = ["role", "lattice", "threads", "cell", "budgetBytes", "loaderThreads", "lockstepTicks", "installsPerTick", "cameraRadius", "agentRadius", "unloadDelayTicks", "chunksInFlight", "tilesInFlight", "ticksPerSecond", "searchBudget", "stuckTicks", "laneWidthCells", "heartbeatTicks", "allLoaded", "swapping", "entityAvoidance", "loadBudget", "tablesAhead", "movement", "batchSize", "loadsInFlight", "loadAttempts", "playerRadius", "heightRadius", "keepMargin", "lookAheadRegions", "landmarkBudget", "outlineBudgetBytes", "unloadBuffer", "nearShell", "chunkTimeoutTicks", "loadBackOff", "giveUpBackOff", "chunkBackOff", "strategy", "chunkHeight", "mark", "ownCombat", "servedChunks", "hostLoads"];
 export function writeWorldSettings(at: number, given: t.WorldSettings): void {
   m.checkKeys("WorldSettings", given, keysWorldSettings);
   m.wasm.ww_world_settings_init(at, sizeWorldSettings);
@@ -886,6 +1186,69 @@ export function writeWorldSettings(at: number, given: t.WorldSettings): void {
   if (given.loadBudget !== undefined) m.writeU32(at + 88, given.loadBudget);
   if (given.tablesAhead !== undefined) m.writeI32(at + 92, given.tablesAhead);
   if (given.movement !== undefined) writeMovement(at + 96, given.movement);
+  if (given.batchSize !== undefined) m.writeI32(at + 100, given.batchSize);
+  if (given.loadsInFlight !== undefined) m.writeI32(at + 104, given.loadsInFlight);
+  if (given.loadAttempts !== undefined) m.writeI32(at + 108, given.loadAttempts);
+  if (given.playerRadius !== undefined) m.writeI32(at + 112, given.playerRadius);
+  if (given.heightRadius !== undefined) m.writeI32(at + 116, given.heightRadius);
+  if (given.keepMargin !== undefined) m.writeI32(at + 120, given.keepMargin);
+  if (given.lookAheadRegions !== undefined) m.writeI32(at + 124, given.lookAheadRegions);
+  if (given.landmarkBudget !== undefined) m.writeI32(at + 128, given.landmarkBudget);
+  if (given.outlineBudgetBytes !== undefined) m.writeI32(at + 132, given.outlineBudgetBytes);
+  if (given.unloadBuffer !== undefined) m.writeI32(at + 136, given.unloadBuffer);
+  if (given.nearShell !== undefined) m.writeI32(at + 140, given.nearShell);
+  if (given.chunkTimeoutTicks !== undefined) m.writeI32(at + 144, given.chunkTimeoutTicks);
+  if (given.loadBackOff !== undefined) writeBackOff(at + 148, given.loadBackOff);
+  if (given.giveUpBackOff !== undefined) writeBackOff(at + 156, given.giveUpBackOff);
+  if (given.chunkBackOff !== undefined) writeBackOff(at + 164, given.chunkBackOff);
+  if (given.strategy !== undefined) writeStrategy(at + 172, given.strategy);
+  if (given.chunkHeight !== undefined) m.writeF64(at + 176, given.chunkHeight);
+  if (given.mark !== undefined) m.writeU32(at + 184, given.mark);
+  if (given.ownCombat !== undefined) m.writeBool(at + 188, given.ownCombat);
+  if (given.servedChunks !== undefined) m.writeBool(at + 189, given.servedChunks);
+  if (given.hostLoads !== undefined) m.writeBool(at + 190, given.hostLoads);
+}
+
+export const sizeTerrainSettings = 40;
+const keysTerrainSettings = ["x", "z", "width", "depth", "minFloor", "maxFloor", "stepsPerVoxel", "tiled", "blocky", "voxelSize"];
+export function writeTerrainSettings(at: number, given: t.TerrainSettings): void {
+  m.checkKeys("TerrainSettings", given, keysTerrainSettings);
+  m.wasm.ww_terrain_settings_init(at, sizeTerrainSettings);
+  if (given.x !== undefined) m.writeI32(at + 4, given.x);
+  if (given.z !== undefined) m.writeI32(at + 8, given.z);
+  if (given.width !== undefined) m.writeU32(at + 12, given.width);
+  if (given.depth !== undefined) m.writeU32(at + 16, given.depth);
+  if (given.minFloor !== undefined) m.writeI32(at + 20, given.minFloor);
+  if (given.maxFloor !== undefined) m.writeI32(at + 24, given.maxFloor);
+  if (given.stepsPerVoxel !== undefined) m.writeU16(at + 28, given.stepsPerVoxel);
+  if (given.tiled !== undefined) m.writeBool(at + 30, given.tiled);
+  if (given.blocky !== undefined) m.writeBool(at + 31, given.blocky);
+  if (given.voxelSize !== undefined) m.writeF64(at + 32, given.voxelSize);
+}
+
+export const sizeColumnSpan = 16;
+const keysColumnSpan = ["bottom", "top", "material", "x", "z", "slope"];
+export function writeColumnSpan(at: number, given: t.ColumnSpan): void {
+  m.checkKeys("ColumnSpan", given, keysColumnSpan);
+  m.writeI32(at + 0, given.bottom);
+  m.writeI32(at + 4, given.top);
+  m.writeU16(at + 8, given.material);
+  m.writeU8(at + 10, given.x);
+  m.writeU8(at + 11, given.z);
+  if (given.slope !== undefined) m.writeU8(at + 12, given.slope);
+}
+
+export const sizeImportOptions = 48;
+
+export const sizeMeshSettings = 32;
+const keysMeshSettings = ["lattice", "oneSided", "cell", "kerb"];
+export function writeMeshSettings(at: number, given: t.MeshSettings): void {
+  m.checkKeys("MeshSettings", given, keysMeshSettings);
+  m.wasm.ww_mesh_settings_init(at, sizeMeshSettings);
+  if (given.lattice !== undefined) writeLattice(at + 4, given.lattice);
+  if (given.oneSided !== undefined) m.writeBool(at + 8, given.oneSided);
+  if (given.cell !== undefined) m.writeF64(at + 16, given.cell);
+  if (given.kerb !== undefined) m.writeF64(at + 24, given.kerb);
 }
 
 export const sizeHeightmapSettings = 24;
@@ -898,15 +1261,20 @@ export function writeHeightmapSettings(at: number, given: t.HeightmapSettings): 
   if (given.voxelSize !== undefined) m.writeF64(at + 16, given.voxelSize);
 }
 
-export const sizeMeshSettings = 32;
-const keysMeshSettings = ["lattice", "oneSided", "cell", "kerb"];
-export function writeMeshSettings(at: number, given: t.MeshSettings): void {
-  m.checkKeys("MeshSettings", given, keysMeshSettings);
-  m.wasm.ww_mesh_settings_init(at, sizeMeshSettings);
-  if (given.lattice !== undefined) writeLattice(at + 4, given.lattice);
-  if (given.oneSided !== undefined) m.writeBool(at + 8, given.oneSided);
-  if (given.cell !== undefined) m.writeF64(at + 16, given.cell);
-  if (given.kerb !== undefined) m.writeF64(at + 24, given.kerb);
+export const sizeIsland = 24;
+export function readIsland(at: number): t.Island {
+  return {
+    nodes: m.readU64(at + 0),
+    place: readPlace(at + 8),
+  };
+}
+
+export const sizeNarrowGap = 32;
+export function readNarrowGap(at: number): t.NarrowGap {
+  return {
+    nodesCutOff: m.readU64(at + 0),
+    position: readVector(at + 8),
+  };
 }
 
 export const sizeMaterial = 16;
@@ -932,33 +1300,8 @@ export function writeMaterial(at: number, given: Partial<t.Material>): void {
   if (given.climbable !== undefined) m.writeBool(at + 12, given.climbable);
 }
 
-export const sizeEntry = 40;
-const keysEntry = ["weight", "footprint", "turn", "minScale", "maxScale"];
-export function writeEntry(at: number, given: t.Entry): void {
-  m.checkKeys("Entry", given, keysEntry);
-  m.wasm.ww_entry_init(at, sizeEntry);
-  if (given.weight !== undefined) m.writeU32(at + 4, given.weight);
-  if (given.footprint !== undefined) m.writeF64(at + 8, given.footprint);
-  if (given.turn !== undefined) m.writeF64(at + 16, given.turn);
-  if (given.minScale !== undefined) m.writeF64(at + 24, given.minScale);
-  if (given.maxScale !== undefined) m.writeF64(at + 32, given.maxScale);
-}
-
-export const sizeScatterLayer = 56;
-const keysScatterLayer = ["spacing", "density", "maxSlope", "clearance", "align", "noise"];
-export function writeScatterLayer(at: number, given: t.ScatterLayer): void {
-  m.checkKeys("ScatterLayer", given, keysScatterLayer);
-  m.wasm.ww_scatter_layer_init(at, sizeScatterLayer);
-  if (given.spacing !== undefined) m.writeF64(at + 8, given.spacing);
-  if (given.density !== undefined) m.writeF64(at + 16, given.density);
-  if (given.maxSlope !== undefined) m.writeF64(at + 24, given.maxSlope);
-  if (given.clearance !== undefined) m.writeF64(at + 32, given.clearance);
-  if (given.align !== undefined) m.writeF64(at + 40, given.align);
-  if (given.noise !== undefined) m.writeF64(at + 48, given.noise);
-}
-
-export const sizeCamera = 296;
-const keysCamera = ["kind", "eye", "target", "up", "fovDegrees", "height", "aspect", "matrix", "depth", "radiusChunks", "origin", "focus", "hasFocus"];
+export const sizeCamera = 328;
+const keysCamera = ["kind", "eye", "target", "up", "fovDegrees", "height", "aspect", "matrix", "depth", "radiusChunks", "origin", "focus", "hasFocus", "light", "occlusion"];
 export function writeCamera(at: number, given: t.Camera): void {
   m.checkKeys("Camera", given, keysCamera);
   m.wasm.ww_camera_init(at, sizeCamera);
@@ -975,6 +1318,8 @@ export function writeCamera(at: number, given: t.Camera): void {
   if (given.origin !== undefined) writeVector(at + 240, given.origin);
   if (given.focus !== undefined) writeVector(at + 264, given.focus);
   if (given.hasFocus !== undefined) m.writeBool(at + 288, given.hasFocus);
+  if (given.light !== undefined) writeVector(at + 296, given.light);
+  if (given.occlusion !== undefined) writeOcclusion(at + 320, given.occlusion);
 }
 
 export const sizeMapColumn = 16;
@@ -995,7 +1340,67 @@ export function readChunkMeshInfo(at: number): t.ChunkMeshInfo {
   };
 }
 
-export const sizeWorldInfo = 96;
+export const sizeChunkRequest = 24;
+export function readChunkRequest(at: number): t.ChunkRequest {
+  return {
+    serial: m.readU64(at + 0),
+    subject: readSubject(at + 8),
+    chunk: readChunkKey(at + 12),
+  };
+}
+const keysChunkRequest = ["serial", "subject", "chunk"];
+export function writeChunkRequest(at: number, given: t.ChunkRequest): void {
+  m.checkKeys("ChunkRequest", given, keysChunkRequest);
+  m.writeU64(at + 0, given.serial);
+  writeSubject(at + 8, given.subject);
+  writeChunkKey(at + 12, given.chunk);
+}
+
+export const sizeChunkOrder = 32;
+export function readChunkOrder(at: number): t.ChunkOrder {
+  return {
+    request: readChunkRequest(at + 0),
+    isCancelled: m.readBool(at + 24),
+  };
+}
+
+export const sizeSightSettings = 40;
+const keysSightSettings = ["unloadBuffer", "nearShell", "chunksInFlight", "tilesInFlight", "timeoutUpdates", "backOff", "threads", "budget"];
+export function writeSightSettings(at: number, given: t.SightSettings): void {
+  m.checkKeys("SightSettings", given, keysSightSettings);
+  m.wasm.ww_sight_settings_init(at, sizeSightSettings);
+  if (given.unloadBuffer !== undefined) m.writeI32(at + 4, given.unloadBuffer);
+  if (given.nearShell !== undefined) m.writeI32(at + 8, given.nearShell);
+  if (given.chunksInFlight !== undefined) m.writeI32(at + 12, given.chunksInFlight);
+  if (given.tilesInFlight !== undefined) m.writeI32(at + 16, given.tilesInFlight);
+  if (given.timeoutUpdates !== undefined) m.writeI32(at + 20, given.timeoutUpdates);
+  if (given.backOff !== undefined) writeBackOff(at + 24, given.backOff);
+  if (given.threads !== undefined) m.writeU32(at + 32, given.threads);
+  if (given.budget !== undefined) m.writeI32(at + 36, given.budget);
+}
+
+export const sizeHoldId = 8;
+export function readHoldId(at: number): t.HoldId {
+  return m.readU64(at) as t.HoldId;
+}
+export function writeHoldId(at: number, given: t.HoldId): void {
+  m.writeU64(at, given);
+}
+
+export const sizeStreamerInfo = 40;
+export function readStreamerInfo(at: number): t.StreamerInfo {
+  return {
+    chunks: m.readU32(at + 0),
+    tiles: m.readU32(at + 4),
+    drawn: m.readU32(at + 8),
+    missing: m.readU32(at + 12),
+    inFlight: m.readU32(at + 16),
+    requested: m.readU64(at + 24),
+    failed: m.readU64(at + 32),
+  };
+}
+
+export const sizeWorldInfo = 128;
 export function readWorldInfo(at: number): t.WorldInfo {
   return {
     role: readRole(at + 0),
@@ -1015,6 +1420,11 @@ export function readWorldInfo(at: number): t.WorldInfo {
     chunksMissing: m.readU32(at + 80),
     isReady: m.readBool(at + 84),
     searchFallbacks: m.readU64(at + 88),
+    searchWork: m.readU64(at + 96),
+    loadWork: m.readU64(at + 104),
+    controlled: readCharacterId(at + 112),
+    ticksPerSecond: m.readU32(at + 120),
+    isPaused: m.readBool(at + 124),
   };
 }
 
@@ -1033,3 +1443,22 @@ export function readAdjustment(at: number): t.Adjustment {
     part: readPartId(at + 80),
   };
 }
+
+export const sizeDanglingLink = 24;
+export function readDanglingLink(at: number): t.DanglingLink {
+  return {
+    link: readLinkId(at + 0),
+    place: readPlace(at + 8),
+  };
+}
+
+export const sizeReplayInfo = 24;
+export function readReplayInfo(at: number): t.ReplayInfo {
+  return {
+    outcome: readReplayed(at + 0),
+    recordedHash: m.readU64(at + 8),
+    ticks: m.readU64(at + 16),
+  };
+}
+
+export const sizeTickTimes = 48;

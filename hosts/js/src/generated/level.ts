@@ -24,6 +24,25 @@ export class LevelBase extends NativeObject {
   }
 
   /**
+   * Declares a door that every world of the level starts with, and that its pack stores. It
+   * has two `corners` in world units for each of its boxes; on a tile map a tile is one unit.
+   * With a `key` it starts locked, and otherwise open unless it is `closed`.
+   */
+  addDoor(name: string, corners: readonly t.Vector[], key?: string, closed?: boolean): void {
+    m.begin();
+    m.call(() => m.wasm.ww_level_add_door(this.handle, m.passText(name), m.passList(corners, 24, l.writeVector), corners.length, m.passText(key), m.asBool(closed ?? false)));
+  }
+
+  /**
+   * Declares a link likewise, between the floors that are nearest above or below two points.
+   * Add those floors first. Its `cost` is in cells, and its kind is no custom one.
+   */
+  addLink(name: string, start: t.Vector, end: t.Vector, kind: t.LinkKind, cost: number, oneWay?: boolean): void {
+    m.begin();
+    m.call(() => m.wasm.ww_level_add_link(this.handle, m.passText(name), m.pass(start, 24, l.writeVector), m.pass(end, 24, l.writeVector), m.code(l.namesLinkKind, kind), m.asF64(cost), m.asBool(oneWay ?? false)));
+  }
+
+  /**
    * A text map: lines in which `#` is a wall, `~` is water, `2` to `9` are ground at that
    * cost, and anything else is plain ground.
    */
@@ -119,6 +138,87 @@ export class LevelBase extends NativeObject {
     return new Palette(new Made(m.readU64(result)));
   }
 
+  /** The material of a voxel. */
+  voxel(voxel: t.Place): number {
+    m.begin();
+    const result = m.take(2);
+    m.call(() => m.wasm.ww_level_voxel(this.handle, m.pass(voxel, 12, l.writePlace), result));
+    return m.readU16(result);
+  }
+
+  /** What looked wrong with it when it was read. */
+  warnings(): string[] {
+    m.begin();
+    const items = m.collect(1, (items, capacity, count) =>
+      m.wasm.ww_level_warnings(this.handle, items, capacity, count),
+    );
+    return m.readTexts(items);
+  }
+
+  /** A line for each node of a mesh's file that a name or a rule left out or changed. */
+  notes(): string[] {
+    m.begin();
+    const items = m.collect(1, (items, capacity, count) =>
+      m.wasm.ww_level_notes(this.handle, items, capacity, count),
+    );
+    return m.readTexts(items);
+  }
+
+  /** The names of the keys that its doors need. The first is the lowest bit. */
+  keys(): string[] {
+    m.begin();
+    const items = m.collect(1, (items, capacity, count) =>
+      m.wasm.ww_level_keys(this.handle, items, capacity, count),
+    );
+    return m.readTexts(items);
+  }
+
+  /** The place of a Tiled map's tile. They differ on staggered and hexagonal maps. */
+  placeOfTile(x: number, y: number): t.Place {
+    m.begin();
+    const result = m.take(12);
+    m.call(() => m.wasm.ww_level_place_of_tile(this.handle, m.asI32(x), m.asI32(y), result));
+    return l.readPlace(result);
+  }
+
+  /** The tile of a place, as its `x` and `y`. */
+  tileOfPlace(place: t.Place): t.Place {
+    m.begin();
+    const result = m.take(12);
+    m.call(() => m.wasm.ww_level_tile_of_place(this.handle, m.pass(place, 12, l.writePlace), result));
+    return l.readPlace(result);
+  }
+
+  /** A pack's islands, the largest first. It reads every region. */
+  islands(body?: number): t.Island[] {
+    m.begin();
+    const items = m.collect(24, (items, capacity, count) =>
+      m.wasm.ww_level_islands(this.handle, m.asU8(body ?? 0), items, 24, capacity, count),
+    );
+    return m.readList(items, 24, l.readIsland);
+  }
+
+  /** The doorways of a pack to widen. It reads every region. */
+  narrowGaps(body?: number): t.NarrowGap[] {
+    m.begin();
+    const items = m.collect(32, (items, capacity, count) =>
+      m.wasm.ww_level_narrow_gaps(this.handle, m.asU8(body ?? 0), items, 32, capacity, count),
+    );
+    return m.readList(items, 32, l.readNarrowGap);
+  }
+
+  /**
+   * The entrances of the generated countryside's houses, as boxes of voxels, in `width` by
+   * `depth` columns from `x` and `z`.
+   */
+  static doorways(seed: bigint, x: number, z: number, width: number, depth: number): t.Volume[] {
+    m.begin();
+    const items = m.collect(24, (items, capacity, count) =>
+      m.wasm.ww_level_doorways(m.asU64(seed), m.asI32(x), m.asI32(z), m.asU32(width), m.asU32(depth), items, capacity, count),
+    );
+    return m.readList(items, 24, l.readVolume);
+  }
+
   /**
    * A pack whose files the host fetches, from the contents of its manifest.json. Nothing waits
    * for a file: ticks go on without it, and a call that needs one fails with `"notLoaded"` and
@@ -170,6 +270,12 @@ export class LevelBase extends NativeObject {
   addPart(part: Part, position: t.Vector, rotation?: t.Rotation, scale?: t.Vector): void {
     m.begin();
     m.call(() => m.wasm.ww_level_add_part(this.handle, part.handle, m.pass(position, 24, l.writeVector), rotation === undefined ? m.take(32) : m.pass(rotation, 32, l.writeRotation), scale === undefined ? m.take(24) : m.pass(scale, 24, l.writeVector)));
+  }
+
+  /** Adds another level to a scene as a part, with its doors and links. */
+  addLevel(other: Level, position: t.Vector, rotation?: t.Rotation, scale?: t.Vector): void {
+    m.begin();
+    m.call(() => m.wasm.ww_level_add_level(this.handle, other.handle, m.pass(position, 24, l.writeVector), rotation === undefined ? m.take(32) : m.pass(rotation, 32, l.writeRotation), scale === undefined ? m.take(24) : m.pass(scale, 24, l.writeVector)));
   }
 
   /** @internal */

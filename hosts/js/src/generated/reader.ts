@@ -119,4 +119,30 @@ export class Reader extends NativeObject {
     m.call(() => m.wasm.ww_reader_apply(this.handle, m.passArray(delta, Uint8Array, m.writeU8), delta.length, result));
     return m.readBool(result);
   }
+
+  /** Whether a slot changed between the last two updates. */
+  hasChanged(slot: number): boolean {
+    m.begin();
+    const result = m.take(1);
+    m.call(() => m.wasm.ww_reader_has_changed(this.handle, m.asU32(slot), result));
+    return m.readBool(result);
+  }
+
+  /** Every slot's id, path and type as JSON, to store with each release of the game. */
+  schema(): string {
+    m.begin();
+    const items = m.collect(1, (items, capacity, count) =>
+      m.wasm.ww_reader_schema(this.handle, items, capacity, count),
+    );
+    return m.readText(items);
+  }
+
+  /**
+   * Fails unless it has every slot of a stored `Reader.schema` unchanged, so that older UIs
+   * work.
+   */
+  checkExtends(json: string): void {
+    m.begin();
+    m.call(() => m.wasm.ww_reader_check_extends(this.handle, m.passText(json)));
+  }
 }

@@ -3,12 +3,245 @@ import { Made, NativeObject } from "../object.js";
 import * as m from "../memory.js";
 import * as l from "./layout.js";
 import type * as t from "./types.js";
+import { Collection } from "./collection.js";
 
 const destroy = (handle: bigint) => m.wasm.ww_recipe_destroy(handle);
 
-/** Collections of assets, and the layers that scatter them. */
+/**
+ * A checked library of collections, and any layers that scatter them. Its picks are numbers,
+ * which are the same in its pickers, scatters and worlds. 0 is a gap.
+ */
 export class Recipe extends NativeObject {
-  /** An empty recipe, for `Recipe.addEntry` and `Recipe.addLayer`. */
+  /**
+   * Adds a layer that scatters a collection on one material or kind of terrain, or else on all
+   * dry walkable ground.
+   */
+  addLayer(name: string, collection: string, layer?: t.ScatterLayer, material?: string): void {
+    m.begin();
+    m.call(() => m.wasm.ww_recipe_add_layer(this.handle, m.passText(name), m.passText(collection), layer === undefined ? 0 : m.pass(layer, 88, l.writeScatterLayer), m.passText(material)));
+  }
+
+  /**
+   * Adds a layer that lays modules by a rule along lines, whose heights are not read.
+   * `lengths` says how many of the points each line has, and without it they are one line.
+   */
+  addLineLayer(name: string, collection: string, rule: string, points: readonly t.Vector[], lengths?: ArrayLike<number>, layer?: t.ScatterLayer, material?: string): void {
+    m.begin();
+    m.call(() => m.wasm.ww_recipe_add_line_layer(this.handle, m.passText(name), m.passText(collection), m.passText(rule), m.passList(points, 24, l.writeVector), points.length, m.passArray(lengths ?? [], Uint32Array, m.writeU32), lengths?.length ?? 0, layer === undefined ? 0 : m.pass(layer, 88, l.writeScatterLayer), m.passText(material)));
+  }
+
+  /** Adds a layer that lays modules by a rule just inside the straight edges of a material. */
+  addBorderLayer(name: string, collection: string, rule: string, material: string, layer?: t.ScatterLayer): void {
+    m.begin();
+    m.call(() => m.wasm.ww_recipe_add_border_layer(this.handle, m.passText(name), m.passText(collection), m.passText(rule), m.passText(material), layer === undefined ? 0 : m.pass(layer, 88, l.writeScatterLayer)));
+  }
+
+  /**
+   * Adds a layer that puts a pick on the sockets of the instances of an earlier one. `sockets`
+   * are names or tags between commas, where "hook*" is all that start so. Without them it
+   * takes every socket.
+   */
+  addSocketLayer(name: string, collection: string, parent: string, sockets?: string, layer?: t.ScatterLayer): void {
+    m.begin();
+    m.call(() => m.wasm.ww_recipe_add_socket_layer(this.handle, m.passText(name), m.passText(collection), m.passText(parent), m.passText(sockets), layer === undefined ? 0 : m.pass(layer, 88, l.writeScatterLayer)));
+  }
+
+  /** Allows a layer one more material or kind of terrain. */
+  addMaterial(layer: string, material: string): void {
+    m.begin();
+    m.call(() => m.wasm.ww_recipe_add_material(this.handle, m.passText(layer), m.passText(material)));
+  }
+
+  /**
+   * Has a layer keep each point with the chance that a mask gives. A point must pass all its
+   * masks.
+   */
+  addMask(layer: string, mask: t.Mask, pixels?: ArrayLike<number>): void {
+    m.begin();
+    m.call(() => m.wasm.ww_recipe_add_mask(this.handle, m.passText(layer), m.pass(mask, 88, l.writeMask), m.passArray(pixels ?? [], Uint8Array, m.writeU8), pixels?.length ?? 0));
+  }
+
+  /**
+   * Has a layer leave an area bare: the circle of a `radius` round one point, the rectangle
+   * between two, or the polygon of more.
+   */
+  exclude(layer: string, points: readonly t.Vector[], radius?: number): void {
+    m.begin();
+    m.call(() => m.wasm.ww_recipe_exclude(this.handle, m.passText(layer), m.passList(points, 24, l.writeVector), points.length, m.asF64(radius ?? 0)));
+  }
+
+  /** Has a layer stay this far from the points of an earlier one. */
+  keepFrom(layer: string, other: string, distance: number): void {
+    m.begin();
+    m.call(() => m.wasm.ww_recipe_keep_from(this.handle, m.passText(layer), m.passText(other), m.asF64(distance)));
+  }
+
+  /** Has a layer pick within a category. */
+  setCategory(layer: string, category: string): void {
+    m.begin();
+    m.call(() => m.wasm.ww_recipe_set_category(this.handle, m.passText(layer), m.passText(category)));
+  }
+
+  /** Has a layer fit each asset to a box around its point. */
+  setFit(layer: string, fit: t.Fit): void {
+    m.begin();
+    m.call(() => m.wasm.ww_recipe_set_fit(this.handle, m.passText(layer), m.pass(fit, 80, l.writeFit)));
+  }
+
+  /**
+   * Sets how a layer picks entries, or with `ofVariants` their variants. An index is measured
+   * from the `source`, and without a range of its own it is spread over the source's usual
+   * one.
+   */
+  setPicking(layer: string, picking: t.Picking, ofVariants?: boolean, source?: t.IndexSource, mask?: t.Mask, pixels?: ArrayLike<number>): void {
+    m.begin();
+    m.call(() => m.wasm.ww_recipe_set_picking(this.handle, m.passText(layer), m.pass(picking, 40, l.writePicking), m.asBool(ofVariants ?? false), m.code(l.namesIndexSource, source ?? "height"), mask === undefined ? 0 : m.pass(mask, 88, l.writeMask), m.passArray(pixels ?? [], Uint8Array, m.writeU8), pixels?.length ?? 0));
+  }
+
+  /** The pick of a collection's entry, by its position from 0 and whatever its weight. */
+  pick(collection: string, entry: number): bigint {
+    m.begin();
+    const result = m.take(8);
+    m.call(() => m.wasm.ww_recipe_pick(this.handle, m.passText(collection), m.asU32(entry), result));
+    return m.readU64(result);
+  }
+
+  /** The same with one of the entry's variants. */
+  variantPick(collection: string, entry: number, variant: number): bigint {
+    m.begin();
+    const result = m.take(8);
+    m.call(() => m.wasm.ww_recipe_variant_pick(this.handle, m.passText(collection), m.asU32(entry), m.asU32(variant), result));
+    return m.readU64(result);
+  }
+
+  /** A pick's entry, variant, weight and bounds. */
+  pickInfo(pick: bigint): t.PickInfo {
+    m.begin();
+    const result = m.take(72);
+    m.call(() => m.wasm.ww_recipe_pick_info(this.handle, m.asU64(pick), result, 72));
+    return l.readPickInfo(result);
+  }
+
+  /** The path of a pick's asset. */
+  pickAsset(pick: bigint): string {
+    m.begin();
+    const items = m.collect(1, (items, capacity, count) =>
+      m.wasm.ww_recipe_pick_asset(this.handle, m.asU64(pick), items, capacity, count),
+    );
+    return m.readText(items);
+  }
+
+  /** The name of a pick's entry. */
+  pickName(pick: bigint): string {
+    m.begin();
+    const items = m.collect(1, (items, capacity, count) =>
+      m.wasm.ww_recipe_pick_name(this.handle, m.asU64(pick), items, capacity, count),
+    );
+    return m.readText(items);
+  }
+
+  /** The collection that holds a pick's entry. */
+  pickHost(pick: bigint): string {
+    m.begin();
+    const items = m.collect(1, (items, capacity, count) =>
+      m.wasm.ww_recipe_pick_host(this.handle, m.asU64(pick), items, capacity, count),
+    );
+    return m.readText(items);
+  }
+
+  /** A pick's type, such as `mesh`. */
+  pickType(pick: bigint): string {
+    m.begin();
+    const items = m.collect(1, (items, capacity, count) =>
+      m.wasm.ww_recipe_pick_type(this.handle, m.asU64(pick), items, capacity, count),
+    );
+    return m.readText(items);
+  }
+
+  /** Whether a pick is of a type, or of one under that. */
+  pickIsA(pick: bigint, typeName: string): boolean {
+    m.begin();
+    const result = m.take(1);
+    m.call(() => m.wasm.ww_recipe_pick_is_a(this.handle, m.asU64(pick), m.passText(typeName), result));
+    return m.readBool(result);
+  }
+
+  /** A pick's properties, as a JSON object. */
+  pickProperties(pick: bigint): string {
+    m.begin();
+    const items = m.collect(1, (items, capacity, count) =>
+      m.wasm.ww_recipe_pick_properties(this.handle, m.asU64(pick), items, capacity, count),
+    );
+    return m.readText(items);
+  }
+
+  /** One of a pick's descriptors, as a JSON object, which is empty if it has none. */
+  pickDescriptor(pick: bigint, kind?: t.DescriptorKind): string {
+    m.begin();
+    const items = m.collect(1, (items, capacity, count) =>
+      m.wasm.ww_recipe_pick_descriptor(this.handle, m.asU64(pick), m.code(l.namesDescriptorKind, kind ?? "instanced"), items, capacity, count),
+    );
+    return m.readText(items);
+  }
+
+  /** The materials that a pick's variant overrides. */
+  pickMaterials(pick: bigint): string[] {
+    m.begin();
+    const items = m.collect(1, (items, capacity, count) =>
+      m.wasm.ww_recipe_pick_materials(this.handle, m.asU64(pick), items, capacity, count),
+    );
+    return m.readTexts(items);
+  }
+
+  /** Their slots, in the same order. */
+  pickMaterialSlots(pick: bigint): Uint32Array<ArrayBuffer> {
+    m.begin();
+    const items = m.collect(4, (items, capacity, count) =>
+      m.wasm.ww_recipe_pick_material_slots(this.handle, m.asU64(pick), items, capacity, count),
+    );
+    return m.copyArray(items, Uint32Array, 1);
+  }
+
+  /** The sockets of an instance of a pick, which has this id and transform. */
+  pickSockets(pick: bigint, id: bigint, position: t.Vector, rotation?: t.Rotation, scale?: t.Vector): t.SocketPoint[] {
+    m.begin();
+    const items = m.collect(88, (items, capacity, count) =>
+      m.wasm.ww_recipe_pick_sockets(this.handle, m.asU64(pick), m.asU64(id), m.pass(position, 24, l.writeVector), rotation === undefined ? m.take(32) : m.pass(rotation, 32, l.writeRotation), scale === undefined ? m.take(24) : m.pass(scale, 24, l.writeVector), items, 88, capacity, count),
+    );
+    return m.readList(items, 88, l.readSocketPoint);
+  }
+
+  /** Their names, in the same order. */
+  pickSocketNames(pick: bigint): string[] {
+    m.begin();
+    const items = m.collect(1, (items, capacity, count) =>
+      m.wasm.ww_recipe_pick_socket_names(this.handle, m.asU64(pick), items, capacity, count),
+    );
+    return m.readTexts(items);
+  }
+
+  /** Their tags, in the same order. One that has none has an empty text. */
+  pickSocketTags(pick: bigint): string[] {
+    m.begin();
+    const items = m.collect(1, (items, capacity, count) =>
+      m.wasm.ww_recipe_pick_socket_tags(this.handle, m.asU64(pick), items, capacity, count),
+    );
+    return m.readTexts(items);
+  }
+
+  /**
+   * The positions in a list of picks, sorted so that equal picks are together for instanced
+   * drawing. Gaps are left out.
+   */
+  partition(picks: ArrayLike<bigint>): Uint32Array<ArrayBuffer> {
+    m.begin();
+    const items = m.collect(4, (items, capacity, count) =>
+      m.wasm.ww_recipe_partition(this.handle, m.passList(picks, 8, m.writeU64), picks.length, items, capacity, count),
+    );
+    return m.copyArray(items, Uint32Array, 1);
+  }
+
+  /** An empty recipe, for `Recipe.addCollections` or `Recipe.addEntry`, and layers. */
   constructor();
   /** @internal */
   // eslint-disable-next-line @typescript-eslint/unified-signatures -- users see only one
@@ -48,18 +281,155 @@ export class Recipe extends NativeObject {
     return m.readText(items);
   }
 
+  /** A hash of all that it holds. */
+  contentHash(): bigint {
+    m.begin();
+    const result = m.take(8);
+    m.call(() => m.wasm.ww_recipe_content_hash(this.handle, result));
+    return m.readU64(result);
+  }
+
+  /** What looked wrong in its file or its collections. */
+  warnings(): string[] {
+    m.begin();
+    const items = m.collect(1, (items, capacity, count) =>
+      m.wasm.ww_recipe_warnings(this.handle, items, capacity, count),
+    );
+    return m.readTexts(items);
+  }
+
+  /**
+   * Adds a type of collection under another, such as `mesh` or `base`. Its `label` is for
+   * people.
+   */
+  registerType(name: string, label: string, parent: string): void {
+    m.begin();
+    m.call(() => m.wasm.ww_recipe_register_type(this.handle, m.passText(name), m.passText(label), m.passText(parent)));
+  }
+
+  /**
+   * Adds collections, which may name each other, in place of any with their names. It checks
+   * the whole library again, so add many at once.
+   */
+  addCollections(collections: readonly Collection[]): void {
+    m.begin();
+    m.call(() => m.wasm.ww_recipe_add_collections(this.handle, m.passList(collections.map((each) => each.handle), 8, m.writeU64), collections.length));
+  }
+
   /** Adds an asset to a collection, which is made if it is new. */
   addEntry(collection: string, asset: string, entry?: t.Entry): void {
     m.begin();
     m.call(() => m.wasm.ww_recipe_add_entry(this.handle, m.passText(collection), m.passText(asset), entry === undefined ? 0 : m.pass(entry, 40, l.writeEntry)));
   }
 
-  /**
-   * Adds a layer that scatters a collection on one material or kind of terrain, or else on all
-   * dry walkable ground.
-   */
-  addLayer(name: string, collection: string, layer?: t.ScatterLayer, material?: string): void {
+  /** The names of its collections. */
+  collections(): string[] {
     m.begin();
-    m.call(() => m.wasm.ww_recipe_add_layer(this.handle, m.passText(name), m.passText(collection), layer === undefined ? 0 : m.pass(layer, 56, l.writeScatterLayer), m.passText(material)));
+    const items = m.collect(1, (items, capacity, count) =>
+      m.wasm.ww_recipe_collections(this.handle, items, capacity, count),
+    );
+    return m.readTexts(items);
+  }
+
+  /** A collection with no subcollections, whose assets keep their odds and all that they carry. */
+  flatten(collection: string): Collection {
+    m.begin();
+    const result = m.take(8);
+    m.call(() => m.wasm.ww_recipe_flatten(this.handle, m.passText(collection), result));
+    return new Collection(new Made(m.readU64(result)));
+  }
+
+  /** How many assets that would have. */
+  assetCount(collection: string): bigint {
+    m.begin();
+    const result = m.take(8);
+    m.call(() => m.wasm.ww_recipe_asset_count(this.handle, m.passText(collection), result));
+    return m.readU64(result);
+  }
+
+  /** Whether a collection or one of its subcollections lists an asset. */
+  contains(collection: string, asset: string): boolean {
+    m.begin();
+    const result = m.take(1);
+    m.call(() => m.wasm.ww_recipe_contains(this.handle, m.passText(collection), m.passText(asset), result));
+    return m.readBool(result);
+  }
+
+  /**
+   * The assets and materials for the game to load: a collection's own, and with `recursive`
+   * those of its subcollections.
+   */
+  assetPaths(collection: string, recursive: boolean): string[] {
+    m.begin();
+    const items = m.collect(1, (items, capacity, count) =>
+      m.wasm.ww_recipe_asset_paths(this.handle, m.passText(collection), m.asBool(recursive), items, capacity, count),
+    );
+    return m.readTexts(items);
+  }
+
+  /** Every tag in a collection and its subcollections. */
+  allTags(collection: string): string[] {
+    m.begin();
+    const items = m.collect(1, (items, capacity, count) =>
+      m.wasm.ww_recipe_all_tags(this.handle, m.passText(collection), items, capacity, count),
+    );
+    return m.readTexts(items);
+  }
+
+  /** What to save beside picks, as JSON, so that `Recipe.unpack` can check them. */
+  collectionMap(): string {
+    m.begin();
+    const items = m.collect(1, (items, capacity, count) =>
+      m.wasm.ww_recipe_collection_map(this.handle, items, capacity, count),
+    );
+    return m.readText(items);
+  }
+
+  /**
+   * Its own picks for those that were saved with a collection map, in any language. It fails
+   * with `"stale"` if their collection now has other entries or variants. Weights may change.
+   */
+  unpack(json: string, saved: ArrayLike<bigint>): BigUint64Array<ArrayBuffer> {
+    m.begin();
+    const items = m.collect(8, (items, capacity, count) =>
+      m.wasm.ww_recipe_unpack(this.handle, m.passText(json), m.passList(saved, 8, m.writeU64), saved.length, items, capacity, count),
+    );
+    return m.copyArray(items, BigUint64Array, 1);
+  }
+
+  /** A collection's modules. */
+  modules(collection: string): t.Module[] {
+    m.begin();
+    const items = m.collect(32, (items, capacity, count) =>
+      m.wasm.ww_recipe_modules(this.handle, m.passText(collection), items, 32, capacity, count),
+    );
+    return m.readList(items, 32, l.readModule);
+  }
+
+  /** Their symbols, in the same order. */
+  moduleSymbols(collection: string): string[] {
+    m.begin();
+    const items = m.collect(1, (items, capacity, count) =>
+      m.wasm.ww_recipe_module_symbols(this.handle, m.passText(collection), items, capacity, count),
+    );
+    return m.readTexts(items);
+  }
+
+  /** Lays a collection's modules along a length by a rule, such as "Post,[Rail,Post]+". */
+  fill(collection: string, rule: string, length: number, seed?: bigint): t.Piece[] {
+    m.begin();
+    const items = m.collect(136, (items, capacity, count) =>
+      m.wasm.ww_recipe_fill(this.handle, m.passText(collection), m.passText(rule), m.asF64(length), m.asU64(seed ?? 0n), items, 136, capacity, count),
+    );
+    return m.readList(items, 136, l.readPiece);
+  }
+
+  /** The same along each segment of a line. */
+  fillPolyline(collection: string, rule: string, points: readonly t.Vector[], seed?: bigint): t.Piece[] {
+    m.begin();
+    const items = m.collect(136, (items, capacity, count) =>
+      m.wasm.ww_recipe_fill_polyline(this.handle, m.passText(collection), m.passText(rule), m.passList(points, 24, l.writeVector), points.length, m.asU64(seed ?? 0n), items, 136, capacity, count),
+    );
+    return m.readList(items, 136, l.readPiece);
   }
 }

@@ -5,6 +5,9 @@ import * as l from "./layout.js";
 import type * as t from "./types.js";
 import type * as forms from "../forms.js";
 import type { World } from "../world.js";
+import type { Danger } from "./danger.js";
+import type { Trial } from "./trial.js";
+import type { Trip } from "./trip.js";
 
 const destroy = (handle: bigint) => m.wasm.ww_search_destroy(handle);
 
@@ -13,6 +16,44 @@ const destroy = (handle: bigint) => m.wasm.ww_search_destroy(handle);
  * one for each thread: once it has grown, a search allocates nothing.
  */
 export class Search extends NativeObject {
+  /**
+   * Looks for many routes at once on the world's threads, whatever it has pinned.
+   * `Search.batch` has the results.
+   */
+  findRoutes(queries: readonly t.Query[]): void {
+    m.begin();
+    m.call(() => m.wasm.ww_search_find_routes(this.handle, m.passList(queries, 88, l.writeQuery), queries.length));
+  }
+
+  /** The result of each query of the last batch, in order. */
+  batch(): t.RouteInfo[] {
+    m.begin();
+    const items = m.collect(24, (items, capacity, count) =>
+      m.wasm.ww_search_batch(this.handle, items, 24, capacity, count),
+    );
+    return m.readList(items, 24, l.readRouteInfo);
+  }
+
+  /**
+   * Makes one of the batch its last route, for `Search.places`, `Search.waypoints` and the
+   * rest.
+   */
+  select(index: number): void {
+    m.begin();
+    m.call(() => m.wasm.ww_search_select(this.handle, m.asU32(index)));
+  }
+
+  /**
+   * Looks for the route whose cost plus danger is least, to a goal of any kind that is given
+   * as points.
+   */
+  findRouteAvoiding(from: t.Vector, points: readonly t.Vector[], danger: Danger, kind?: t.GoalKind, range?: number, walker?: t.Walker): t.RouteInfo {
+    m.begin();
+    const result = m.take(24);
+    m.call(() => m.wasm.ww_search_find_route_avoiding(this.handle, m.pass(from, 24, l.writeVector), m.passList(points, 24, l.writeVector), points.length, danger.handle, m.code(l.namesGoalKind, kind ?? "at"), m.asF64(range ?? 0), walker === undefined ? m.take(16) : m.pass(walker, 16, l.writeWalker), result, 24));
+    return l.readRouteInfo(result);
+  }
+
   /** Every node that can be reached for at most `cost` cells, cheapest first. */
   withinCost(from: t.Place, cost: number, walker?: t.Walker): t.Reached[] {
     m.begin();
@@ -104,6 +145,14 @@ export class Search extends NativeObject {
     return l.readPathInfo(result);
   }
 
+  /** The same to a goal of any kind that is given as points. */
+  findPathToPoints(from: t.Vector, points: readonly t.Vector[], kind?: t.GoalKind, range?: number, walker?: t.Walker, exact?: boolean): t.PathInfo {
+    m.begin();
+    const result = m.take(24);
+    m.call(() => m.wasm.ww_search_find_path_to_points(this.handle, m.pass(from, 24, l.writeVector), m.passList(points, 24, l.writeVector), points.length, m.code(l.namesGoalKind, kind ?? "at"), m.asF64(range ?? 0), walker === undefined ? m.take(16) : m.pass(walker, 16, l.writeWalker), m.asBool(exact ?? false), result, 24));
+    return l.readPathInfo(result);
+  }
+
   /** The corners of the last path, from the start to the goal. */
   corners(): t.Vector[] {
     m.begin();
@@ -131,6 +180,110 @@ export class Search extends NativeObject {
     return m.readList(items, 12, l.readRegionKey);
   }
 
+  /**
+   * Sets the work that its questions may do from now on, all together, or no limit with -1.
+   * One that needs more than is left fails with `"limit"`, and can be asked again later.
+   */
+  setQuestionBudget(work: bigint): void {
+    m.begin();
+    m.call(() => m.wasm.ww_search_set_question_budget(this.handle, m.asI64(work)));
+  }
+
+  /** After a question has failed with `"notLoaded"`, the regions to load. */
+  questionMissing(): t.RegionKey[] {
+    m.begin();
+    const items = m.collect(12, (items, capacity, count) =>
+      m.wasm.ww_search_question_missing(this.handle, items, capacity, count),
+    );
+    return m.readList(items, 12, l.readRegionKey);
+  }
+
+  /**
+   * Moves a body towards a point for one frame, sliding along walls, and gives where it ends
+   * on the floor. It takes no drop or link.
+   */
+  moveAlongSurface(from: t.Vector, to: t.Vector, walker?: t.Walker): t.Vector {
+    m.begin();
+    const result = m.take(24);
+    m.call(() => m.wasm.ww_search_move_along_surface(this.handle, m.pass(from, 24, l.writeVector), m.pass(to, 24, l.writeVector), walker === undefined ? m.take(16) : m.pass(walker, 16, l.writeWalker), result));
+    return l.readVector(result);
+  }
+
+  /** The nearest wall that a body would touch by moving less than `range` world units, if any. */
+  nearestWall(from: t.Vector, range: number, walker?: t.Walker): t.Wall | undefined {
+    m.begin();
+    const result = m.take(32);
+    const found = m.take(1);
+    m.call(() => m.wasm.ww_search_nearest_wall(this.handle, m.pass(from, 24, l.writeVector), m.asF64(range), walker === undefined ? m.take(16) : m.pass(walker, 16, l.writeWalker), result, found));
+    return m.readBool(found) ? l.readWall(result) : undefined;
+  }
+
+  /** Whether two of the walker's kind, with their feet at two points, see each other's eyes. */
+  canSee(from: t.Vector, to: t.Vector, walker?: t.Walker): boolean {
+    m.begin();
+    const result = m.take(1);
+    m.call(() => m.wasm.ww_search_can_see(this.handle, m.pass(from, 24, l.writeVector), m.pass(to, 24, l.writeVector), walker === undefined ? m.take(16) : m.pass(walker, 16, l.writeWalker), result));
+    return m.readBool(result);
+  }
+
+  /**
+   * Whether sight passes between two points in the air, past opaque materials, obstacles and
+   * shut doors.
+   */
+  isLineClear(from: t.Vector, to: t.Vector): boolean {
+    m.begin();
+    const result = m.take(1);
+    m.call(() => m.wasm.ww_search_is_line_clear(this.handle, m.pass(from, 24, l.writeVector), m.pass(to, 24, l.writeVector), result));
+    return m.readBool(result);
+  }
+
+  /**
+   * The spot within `cost` cells of walking that is farthest from the nearest threat, unless
+   * the walker can't stand at the start. The way there is its last route.
+   */
+  flee(from: t.Vector, threats: readonly t.Vector[], cost: number, walker?: t.Walker): t.Vector | undefined {
+    m.begin();
+    const result = m.take(24);
+    const found = m.take(1);
+    m.call(() => m.wasm.ww_search_flee(this.handle, m.pass(from, 24, l.writeVector), m.passList(threats, 24, l.writeVector), threats.length, m.asF64(cost), walker === undefined ? m.take(16) : m.pass(walker, 16, l.writeWalker), result, found));
+    return m.readBool(found) ? l.readVector(result) : undefined;
+  }
+
+  /**
+   * The cheapest spot within `cost` cells on which no threat can see the walker, if any. The
+   * way there is its last route.
+   */
+  hide(from: t.Vector, threats: readonly t.Vector[], cost: number, walker?: t.Walker): t.Vector | undefined {
+    m.begin();
+    const result = m.take(24);
+    const found = m.take(1);
+    m.call(() => m.wasm.ww_search_hide(this.handle, m.pass(from, 24, l.writeVector), m.passList(threats, 24, l.writeVector), threats.length, m.asF64(cost), walker === undefined ? m.take(16) : m.pass(walker, 16, l.writeWalker), result, found));
+    return m.readBool(found) ? l.readVector(result) : undefined;
+  }
+
+  /**
+   * The position of the option whose cost plus score is least, if any has a route. That is
+   * then its last route.
+   */
+  findBest(options: readonly t.Query[]): number | undefined {
+    m.begin();
+    const result = m.take(4);
+    const found = m.take(1);
+    m.call(() => m.wasm.ww_search_find_best(this.handle, m.passList(options, 88, l.writeQuery), options.length, result, found));
+    return m.readBool(found) ? m.readU32(result) : undefined;
+  }
+
+  /**
+   * The seconds that its last route takes at a speed in world units a second, with the
+   * profile's pace and the times of links.
+   */
+  travelTime(speed: number): number {
+    m.begin();
+    const result = m.take(8);
+    m.call(() => m.wasm.ww_search_travel_time(this.handle, m.asF64(speed), result));
+    return m.readF64(result);
+  }
+
   /** A search of a world. */
   constructor(world: World) {
     const make = (): Made => {
@@ -141,6 +294,53 @@ export class Search extends NativeObject {
     };
     super(make(), destroy);
     this.parent = world;
+  }
+
+  /**
+   * Sets whether the walkers of its routes, paths and questions take only those drops from
+   * which they can get back. Floods and flow fields ignore it.
+   */
+  setWayBack(wayBack: boolean): void {
+    m.begin();
+    m.call(() => m.wasm.ww_search_set_way_back(this.handle, m.asBool(wayBack)));
+  }
+
+  /**
+   * Has it search only these loaded regions, as they are now, without ever waiting for a tick.
+   * They stay in memory. It sees blocks, obstacles and doors' states change, but no later
+   * door, link, paint or edit.
+   */
+  pin(regions: readonly t.RegionKey[]): void {
+    m.begin();
+    m.call(() => m.wasm.ww_search_pin(this.handle, m.passList(regions, 12, l.writeRegionKey), regions.length));
+  }
+
+  /** Lets its pinned regions go, and has it search the whole world again. */
+  unpin(): void {
+    m.begin();
+    m.call(() => m.wasm.ww_search_unpin(this.handle));
+  }
+
+  /** Gives up the search that is under way, if any. */
+  cancel(): void {
+    m.begin();
+    m.call(() => m.wasm.ww_search_cancel(this.handle));
+  }
+
+  /** What it has done. */
+  info(): t.SearchInfo {
+    m.begin();
+    const result = m.take(24);
+    m.call(() => m.wasm.ww_search_info(this.handle, result, 24));
+    return l.readSearchInfo(result);
+  }
+
+  /** The last route's outcome, cost and counts, as after a question that writes one. */
+  route(): t.RouteInfo {
+    m.begin();
+    const result = m.take(24);
+    m.call(() => m.wasm.ww_search_route(this.handle, result, 24));
+    return l.readRouteInfo(result);
   }
 
   /** Looks for a route through loaded land. */
@@ -240,5 +440,52 @@ export class Search extends NativeObject {
     const result = m.take(24);
     m.call(() => m.wasm.ww_search_reach_points(this.handle, m.pass(from, 24, l.writeVector), m.passList(points, 24, l.writeVector), points.length, m.code(l.namesGoalKind, kind ?? "at"), m.asF64(range ?? 0), walker === undefined ? m.take(16) : m.pass(walker, 16, l.writeWalker), result, 24));
     return l.readReach(result);
+  }
+
+  /**
+   * How many of the queries have a route now, and would have none with the trial's obstacles
+   * added. `Search.cutOff` lists them.
+   */
+  cutOffBy(trial: Trial, queries: readonly t.Query[]): number {
+    m.begin();
+    const result = m.take(4);
+    m.call(() => m.wasm.ww_search_cut_off_by(this.handle, trial.handle, m.passList(queries, 88, l.writeQuery), queries.length, result));
+    return m.readU32(result);
+  }
+
+  /** The positions of the queries that the last trial would cut off. */
+  cutOff(): Uint32Array<ArrayBuffer> {
+    m.begin();
+    const items = m.collect(4, (items, capacity, count) =>
+      m.wasm.ww_search_cut_off(this.handle, items, capacity, count),
+    );
+    return m.copyArray(items, Uint32Array, 1);
+  }
+
+  /**
+   * Plans a trip if it has no plan, which says whether its goal can be reached. It never waits
+   * for a load. Like the next two, it has the world to itself, as a change does.
+   */
+  planTrip(trip: Trip): t.TripInfo {
+    m.begin();
+    const result = m.take(40);
+    m.call(() => m.wasm.ww_search_plan_trip(this.handle, trip.handle, result, 40));
+    return l.readTripInfo(result);
+  }
+
+  /** Finds a trip's next leg, which is then its last route. */
+  nextLeg(trip: Trip): t.TripInfo {
+    m.begin();
+    const result = m.take(40);
+    m.call(() => m.wasm.ww_search_next_leg(this.handle, trip.handle, result, 40));
+    return l.readTripInfo(result);
+  }
+
+  /** Plans a trip that has not set out, and estimates it for a speed in world units a second. */
+  estimate(trip: Trip, speed: number): t.Estimate {
+    m.begin();
+    const result = m.take(48);
+    m.call(() => m.wasm.ww_search_estimate(this.handle, trip.handle, m.asF64(speed), result, 48));
+    return l.readEstimate(result);
   }
 }

@@ -45,6 +45,19 @@ export const Layers = {
   road: 4,
 } as const;
 
+export const TagSources = {
+  /** The tags of the entry that was picked. */
+  asset: 1,
+  /** Those of the entries that were passed on the way to it. */
+  hierarchy: 2,
+  /** Those of the subcollections that were entered. */
+  collection: 4,
+  /** Those of the collection that the pick began in. */
+  rootCollection: 8,
+  /** Those of the entry that was chosen there. */
+  rootAsset: 16,
+} as const;
+
 /** How an agent moves. */
 export type Movement =
   /** It steers if its body is wider than a cell, and otherwise steps. */
@@ -95,7 +108,15 @@ export type GoalKind =
   /** On one of the listed places. */
   | "nearest"
   /** On the place, or else on the reachable node nearest to it. */
-  | "closest";
+  | "closest"
+  /** A short step from a footprint: the box between two corners, or else the one place. */
+  | "beside"
+  /** Where the voxel of the place is within the range of the body's eyes, with nothing between. */
+  | "withinReach"
+  /** On any floor of the place's column. */
+  | "column"
+  /** Within the range of the place, where the walker can see one who stands on it. */
+  | "inSight";
 
 /** What stands on a node. */
 export type OccupantKind =
@@ -241,6 +262,97 @@ export type Switch =
   /** It is kept from attacking and moving, as when stunned. */
   | "blocked";
 
+/**
+ * How the game draws a mesh. Each way has its own descriptor: values that are passed on to
+ * the game.
+ */
+export type DescriptorKind =
+  /** In a batch of instances. */
+  | "instanced"
+  /** As an object of its own. */
+  | "single";
+
+/** What a module's length is. */
+export type ModuleSize =
+  /** The one that is given. */
+  | "length"
+  /** That of its bounds along X. */
+  | "x"
+  /** Along Y. */
+  | "y"
+  /** Along Z. */
+  | "z"
+  /** The least of those. */
+  | "min"
+  /** The greatest. */
+  | "max"
+  /** Their mean. */
+  | "average";
+
+/** How an asset is scaled to a box. An axis on which either is flat is left out. */
+export type Fitting =
+  /** Evenly, to fit inside the box. */
+  | "min"
+  /** Evenly, to cover it. */
+  | "max"
+  /** Evenly, by the mean of the axes. */
+  | "average"
+  /** Each axis to the box. */
+  | "fill"
+  /** Not at all. */
+  | "none";
+
+/** How one of a collection's entries, or one of an entry's variants, is chosen. */
+export type Distribution =
+  /** By weight, in constant time. */
+  | "weighted"
+  /** Equally, at each level. */
+  | "uniform"
+  /** By weight, such that adding an entry changes only the picks that it wins. */
+  | "stable"
+  /** By the point's index, and by weight in subcollections. */
+  | "index";
+
+/** How an index in a range becomes a whole number. */
+export type Rounding =
+  /** Each entry gets an equal part of the range. */
+  | "buckets"
+  /** Down. The ends of the range fall on the first and last entries, as with the next two. */
+  | "floor"
+  /** To the nearest. */
+  | "round"
+  /** Up. */
+  | "ceil";
+
+/** What an index before the first entry or past the last picks. */
+export type IndexSafety =
+  /** Nothing. */
+  | "ignore"
+  /** The nearer end. */
+  | "clamp"
+  /** The count starts again: 0 1 2 0 1 2. */
+  | "tile"
+  /** The count turns back: 0 1 2 1 0 1. */
+  | "wrap";
+
+/** What a layer's index is measured from at each point. */
+export type IndexSource =
+  /** The ground's height. */
+  | "height"
+  /** Its slope. */
+  | "slope"
+  /** A mask. */
+  | "mask";
+
+/** What a point gets if its category or collection does not exist. */
+export type OnUnknown =
+  /** Nothing. */
+  | "skip"
+  /** The pick that it would get without that name. */
+  | "main"
+  /** The call fails. */
+  | "error";
+
 /** What can happen. Later releases add kinds, so ignore those that you don't know. */
 export type EventKind =
   /** Something that this interface has no name for. */
@@ -348,7 +460,17 @@ export type EventKind =
   /** `agent` has begun to swim. */
   | "swam"
   /** `agent` has begun to come out of the water. */
-  | "cameAshore";
+  | "cameAshore"
+  /**
+   * In a streamer, the voxels beside `chunk` have arrived or changed, so its mesh is out of
+   * date.
+   */
+  | "chunkBorderChanged"
+  /**
+   * In a streamer, a request for `chunk`, or for its columns unless `isOn`, has failed with
+   * `status`. It is made again later.
+   */
+  | "chunkFailed";
 
 /** Why a step can't be taken. */
 export type Fault =
@@ -474,6 +596,13 @@ export type Outcome =
   /** The search has used its budget, and can go on. */
   | "outOfBudget";
 
+/** How nodes are laid out. */
+export type Lattice =
+  /** 8 directions, numbered from +X towards +Z. */
+  | "square"
+  /** 12 directions, numbered likewise. Odd rows are half a cell further along X. */
+  | "hex";
+
 /** How a straight walk ended. */
 export type RayKind =
   /** It got all the way. */
@@ -505,12 +634,23 @@ export type Role =
   /** It follows a server's deltas, and predicts its own agent's walk. */
   | "client";
 
-/** How nodes are laid out. */
-export type Lattice =
-  /** 8 directions, numbered from +X towards +Z. */
-  | "square"
-  /** 12 directions, numbered likewise. Odd rows are half a cell further along X. */
-  | "hex";
+/** How the index of who stands where is kept. Both ways give the same answers. */
+export type Strategy =
+  /** Incremental on a server, and rebuilt on a client. */
+  | "auto"
+  /** Each tick moves only those who have moved. */
+  | "incremental"
+  /** Each tick builds it anew, for a game that restates its entities every frame. */
+  | "rebuild";
+
+/** The axis that is up in a mesh's file. */
+export type UpAxis =
+  /** As in glTF. */
+  | "y"
+  /** As in Blender and Unreal. */
+  | "z"
+  /** The third. */
+  | "x";
 
 /** Which of a camera's fields say what it sees. */
 export type CameraKind =
@@ -531,6 +671,24 @@ export type DepthRange =
   | "minusOneToOne"
   /** Reversed depth. */
   | "oneToZero";
+
+/** How hard a camera looks for chunks that are hidden. No choice leaves holes. */
+export type Occlusion =
+  /** It drops those behind the voxels that loom large, too. */
+  | "coarse"
+  /** It drops those behind smaller ones as well. */
+  | "fine"
+  /** It drops only those that sight can't reach through the openings of chunks. */
+  | "off";
+
+/** The piece of a level that a request asks for. */
+export type Subject =
+  /** A chunk's voxels. */
+  | "chunk"
+  /** The ground of 16 by 16 columns, with the chunks that hold its surface. */
+  | "column"
+  /** The map tile of those columns. */
+  | "tile";
 
 /** What an adjustment is about. Later releases add subjects. */
 export type Adjusted =
@@ -556,6 +714,15 @@ export type Adjusted =
   | "obstacle"
   /** The part that `part` names. */
   | "part";
+
+/** How a tick of a replay went. */
+export type Replayed =
+  /** The world's hash is the recorded one. */
+  | "same"
+  /** It is not. */
+  | "differs"
+  /** There was no tick left. */
+  | "ended";
 
 /** Where a region is in its life. */
 export type RegionState =
@@ -623,9 +790,9 @@ export interface RawGoal {
   kind?: GoalKind;
   /** For every kind but `"nearest"`. */
   place?: Place;
-  /** For `"within"`, in world units: up to 512 cells. */
+  /** For the kinds that have one, in world units: up to 512 cells. */
   range?: number;
-  /** For `"nearest"`. They are copied during the call. */
+  /** For `"nearest"`, or the two corners of `"beside"`. They are copied during the call. */
   places?: ArrayLike<Place>;
 }
 
@@ -862,6 +1029,233 @@ export interface CharacterSettings {
   longCombatTicks?: number;
   /** An order holds automation off for this long. */
   overrideTicks?: number;
+  /** That of the alert `idle`. By default it is none, which keeps Wayworld's. */
+  idleSeverity?: Severity;
+  /** That of the alert `lowHealth`. By default it is none, which keeps Wayworld's. */
+  lowHealthSeverity?: Severity;
+  /** That of the alert `criticalHealth`. By default it is none, which keeps Wayworld's. */
+  criticalHealthSeverity?: Severity;
+  /** That of the alert `longCombat`. By default it is none, which keeps Wayworld's. */
+  longCombatSeverity?: Severity;
+  /** That of the alert `boss`. By default it is none, which keeps Wayworld's. */
+  bossSeverity?: Severity;
+  /** That of the alert `resourceDepleted`. By default it is none, which keeps Wayworld's. */
+  resourceDepletedSeverity?: Severity;
+}
+
+/**
+ * The ranges from which each instance's offset, rotation and scale are drawn. Each may snap
+ * to multiples of a step, on the axes where that is not 0.
+ */
+export interface Variations {
+  /** Whether one number scales all axes, from the X of the two scales. It does by default. */
+  evenScale?: boolean;
+  /** In world units. */
+  minOffset?: Vector;
+  /** In world units. */
+  maxOffset?: Vector;
+  /** In world units. */
+  offsetSnap?: Vector;
+  /** In degrees about each axis. */
+  minRotation?: Vector;
+  /** In degrees about each axis. */
+  maxRotation?: Vector;
+  /** In degrees. */
+  rotationSnap?: Vector;
+  /** 1 by default. */
+  minScale?: Vector;
+  /** 1 by default. */
+  maxScale?: Vector;
+  /** None by default. */
+  scaleSnap?: Vector;
+}
+
+/** An asset's place in its collection. */
+export interface Entry {
+  /** How often it is picked, beside the others: 1 by default. */
+  weight?: number;
+  /** The radius within which it blocks routes, or 0 for none. */
+  footprint?: number;
+  /** The most that an instance is turned about Y either way, in degrees. */
+  turn?: number;
+  /** The least scale of an instance: 1 by default. */
+  minScale?: number;
+  /** The greatest: 1 by default. */
+  maxScale?: number;
+}
+
+/** A box with its sides along the axes. */
+export interface Bounds {
+  /** The corner with the least coordinates. */
+  min: Vector;
+  /** The corner with the greatest. */
+  max: Vector;
+}
+
+/** A unit quaternion. */
+export type Rotation = readonly [x: number, y: number, z: number, w: number];
+
+/** Where a layer puts its instances. Lengths are in world units. */
+export interface ScatterLayer {
+  /** No two are nearer than this: 4 by default. */
+  spacing?: number;
+  /** The part of its points that is kept: 1 by default. */
+  density?: number;
+  /** The steepest ground, in degrees: 90 by default. */
+  maxSlope?: number;
+  /** How far around a point the ground must suit it too. */
+  clearance?: number;
+  /** How much instances lean with the ground, from 0 to 1. */
+  align?: number;
+  /** The size of the patches that it grows in, or 0 for everywhere. */
+  noise?: number;
+  /** The gentlest ground, in degrees. */
+  minSlope?: number;
+  /** The lowest ground. With 0 to 0 it is any. */
+  minHeight?: number;
+  /** The highest. */
+  maxHeight?: number;
+  /** The headroom that floors under a roof need, or 0 to leave them bare. */
+  caves?: number;
+}
+
+/** A field from 0 to 1 over the ground: noise, or a grey image if it is given pixels. */
+export interface Mask {
+  /** The pixels in a row of the image. */
+  width?: number;
+  /** The size of the noise's patches, in world units. */
+  noise?: number;
+  /** Masks with the same channel and size have the same noise. */
+  channel?: bigint;
+  /** The corner of the image with the least X and Z. */
+  imageMin?: Vector;
+  /** The one with the greatest. */
+  imageMax?: Vector;
+  /** The value that keeps no points. With 0 to 0 the ramp is Wayworld's. */
+  rampNone?: number;
+  /** The value that keeps all. */
+  rampAll?: number;
+}
+
+/** A box in a point's own space, and how an asset's bounds are fitted to it. */
+export interface Fit {
+  /** Inside the box by default. */
+  fitting?: Fitting;
+  /** The box. */
+  bounds?: Bounds;
+  /** Where the two meet, from 0 to 1 across both: by default the middle of the floor. */
+  anchor?: Vector;
+}
+
+/** How entries or variants are chosen. All but the distribution is for picks by an index. */
+export interface Picking {
+  /** By weight by default. */
+  distribution?: Distribution;
+  /** The least of the indices to spread over all entries. With 0 to 0, an index counts entries. */
+  minIndex?: number;
+  /** The greatest. */
+  maxIndex?: number;
+  /** How that range is cut up: into equal buckets by default. */
+  rounding?: Rounding;
+  /** What an index beyond the entries picks: nothing by default. */
+  safety?: IndexSafety;
+  /** Whether the lightest entry is counted first. */
+  byWeight?: boolean;
+  /** Whether they are counted from the other end. */
+  reversed?: boolean;
+}
+
+/** The numbers of a pick. */
+export interface PickInfo {
+  /** Its entry's position in its collection. */
+  entry: number;
+  /** Its variant's position in the entry, or -1 if it has none. */
+  variant: number;
+  /** The entry's, as authored. */
+  weight: bigint;
+  /** Those of its asset, with `hasBounds`. */
+  bounds: Bounds;
+  /** Whether they are known. */
+  hasBounds: boolean;
+}
+
+/**
+ * Scales, then rotates, then moves. Where one is passed in, a rotation or a scale of all
+ * zeros is none.
+ */
+export interface Transform {
+  /** In world units. */
+  position: Vector;
+  /** About the position. */
+  rotation: Rotation;
+  /** Along its own axes. */
+  scale: Vector;
+}
+
+/** A socket of one instance. */
+export interface SocketPoint {
+  /** Made from the instance's id and the socket's name, to pick what goes on it. */
+  id: bigint;
+  /** Where it is. */
+  transform: Transform;
+}
+
+/** Something to pick an entry for, such as a spot on the ground or a socket. */
+export interface PickPoint {
+  /** What its random choices depend on. */
+  id: bigint;
+  /** What `"index"` picks its entry by, with `hasIndex`. NaN picks nothing. */
+  index?: number;
+  /** The same for its variant, with `hasVariantIndex`. */
+  variantIndex?: number;
+  /** Without it, its id is its index. */
+  hasIndex?: boolean;
+  /** The same for its variant. */
+  hasVariantIndex?: boolean;
+}
+
+/** A pick, and how likely it was. */
+export interface PickTrace {
+  /** The pick. */
+  pick: bigint;
+  /** Its entry's, as authored. */
+  weight: bigint;
+  /** That over the total that it was chosen among. */
+  normalizedWeight: number;
+  /** 1 minus that. */
+  invertedWeight: number;
+  /** Of the whole chain of choices. */
+  probability: number;
+}
+
+/** An entry that rules can lay. */
+export interface Module {
+  /** What it is. */
+  pick: bigint;
+  /** In world units. */
+  length: number;
+  /** Among those with its symbol. */
+  weight: bigint;
+  /** As 0xRRGGBB. */
+  color: number;
+  /** Whether it stretches. */
+  flexible: boolean;
+}
+
+/** A module that has been laid. */
+export interface Piece {
+  /** What it is, or 0 for a gap. */
+  pick: bigint;
+  /** How far along its segment it starts. */
+  start: number;
+  /** With any stretch. */
+  length: number;
+  /** Its middle on the line. */
+  middle: Vector;
+  /** Where its asset goes. */
+  transform: Transform;
+  /** The position of its segment in the line. */
+  segment: number;
 }
 
 /** A cube of 16 voxels a side, whose least voxel is 16 times these coordinates. */
@@ -1013,9 +1407,6 @@ export interface Link {
   finishByGame: boolean;
 }
 
-/** A unit quaternion. */
-export type Rotation = readonly [x: number, y: number, z: number, w: number];
-
 /** A shape that every body keeps its radius from. Sizes are in world units. */
 export interface Obstacle {
   /** A box by default. */
@@ -1043,19 +1434,6 @@ export interface Obstacle {
 
 /** An obstacle of a world. Zero is none. */
 export type ObstacleId = bigint & { readonly brand: "ObstacleId" };
-
-/**
- * Scales, then rotates, then moves. Where one is passed in, a rotation or a scale of all
- * zeros is none.
- */
-export interface Transform {
-  /** In world units. */
-  position: Vector;
-  /** About the position. */
-  rotation: Rotation;
-  /** Along its own axes. */
-  scale: Vector;
-}
 
 /** A part of a world. Zero is none. */
 export type PartId = bigint & { readonly brand: "PartId" };
@@ -1096,12 +1474,36 @@ export interface Batch {
   count: number;
 }
 
-/** A box along an asset's own axes. */
-export interface Bounds {
-  /** The corner with the least coordinates. */
-  min: Vector;
-  /** The corner with the greatest. */
-  max: Vector;
+/** A route to look for between two points, in a list of several. */
+export interface Query {
+  /** Where it starts. */
+  from: Vector;
+  /** The point of its goal. */
+  to: Vector;
+  /** Who walks. */
+  walker?: Walker;
+  /** For the kinds of goal that have one. */
+  range?: number;
+  /** What `Search.findBest` adds to its cost, in cells. It may be negative. */
+  score?: number;
+  /** What kind of goal it has. */
+  kind?: GoalKind;
+  /** Whether it must be the cheapest there is. */
+  exact?: boolean;
+}
+
+/** The result of a search. Its lists stay in the search until the next. */
+export interface RouteInfo {
+  /** How it ended. */
+  outcome: Outcome;
+  /** How many places `Search.places` gives. */
+  placeCount: number;
+  /** In cells. */
+  cost: number;
+  /** How many doors and links `Search.usages` gives. */
+  usageCount: number;
+  /** How many regions `Search.missing` gives. */
+  missingCount: number;
 }
 
 /** A node, and a cost in cells. */
@@ -1130,6 +1532,20 @@ export interface Ray {
   region: RegionKey;
   /** The last point of the line that the walker gets to. */
   point: Vector;
+}
+
+/** A node as one walker's searches see it. */
+export interface InspectedNode {
+  /** Where it is. */
+  place: Place;
+  /** Nodes with the same number reach each other through no door. Any tick may renumber them. */
+  island: number;
+  /** A bit for each direction in which the walker's profile has an exit. */
+  exits: number;
+  /** Those that the walker can take now, past blocks and doors. */
+  openExits: number;
+  /** Whether a block or a prop closes the node itself. */
+  isBlocked: boolean;
 }
 
 /** The result of a search for a path. Its lists stay in the search until the next path. */
@@ -1177,12 +1593,23 @@ export interface Profile {
   body?: number;
 }
 
-/** What a kind of terrain costs a profile, in place of the palette's cost. */
+/**
+ * What a kind of terrain costs a profile, in place of the palette's cost, or how fast it is
+ * walked.
+ */
 export interface Cost {
   /** The kind of terrain. */
   kind?: number;
-  /** From 0.125 to 250. */
+  /** From 0.125 to 250 for a cost, and to 8 for a speed. */
   multiplier: number;
+}
+
+/** Whatever a walker can't walk through: a ledge, an obstacle and a shut door too. */
+export interface Wall {
+  /** From the body's side, in world units. */
+  distance: number;
+  /** A unit vector towards it. */
+  direction: Vector;
 }
 
 /** A route to look for. */
@@ -1197,18 +1624,14 @@ export interface Request {
   exact?: boolean;
 }
 
-/** The result of a search. Its lists stay in the search until the next. */
-export interface RouteInfo {
-  /** How it ended. */
-  outcome: Outcome;
-  /** How many places `Search.places` gives. */
-  placeCount: number;
-  /** In cells. */
-  cost: number;
-  /** How many doors and links `Search.usages` gives. */
-  usageCount: number;
-  /** How many regions `Search.missing` gives. */
-  missingCount: number;
+/** What a search has done. */
+export interface SearchInfo {
+  /** What its last route or question took, in about the time of expanding a node. */
+  work: bigint;
+  /** How often it has fallen back to the far slower search over every node. */
+  fallbacks: bigint;
+  /** What is left for questions, or -1 if there is no limit. */
+  questionBudget: bigint;
 }
 
 /** Whether a walker can get somewhere, and what is in the way. */
@@ -1219,6 +1642,43 @@ export interface Reach {
   region: RegionKey;
   /** The first door on the way past the fewest of them. */
   door: DoorId;
+}
+
+/**
+ * How a trip stands. After `"notLoaded"`, give `Trip.wanted` to `World.requestLoad`, tick,
+ * and ask again.
+ */
+export interface TripInfo {
+  /** How this call ended. */
+  outcome: Outcome;
+  /** Where the next leg starts. */
+  place: Place;
+  /** If there would be a route but for shut doors, the first of those. */
+  door: DoorId;
+  /** Of its plan in cells, or 0 without one. */
+  cost: number;
+  /** Whether the last leg met the goal. */
+  isFinished: boolean;
+}
+
+/** What a trip would take. */
+export interface Estimate {
+  /** The rest is zero unless a route was found. */
+  outcome: Outcome;
+  /** In cells. */
+  cost: number;
+  /** For a walker that nobody holds up. */
+  seconds: number;
+  /** Where it ends, on the floor. */
+  end: Vector;
+}
+
+/** What a bake has done, in columns of regions. */
+export interface BakeInfo {
+  /** Those that it baked. */
+  baked?: number;
+  /** Those that the folder had already. */
+  reused?: number;
 }
 
 /**
@@ -1248,6 +1708,14 @@ export interface Body {
   ladders: boolean;
   /** Whether it takes only short steps, and no diagonals. */
   fourWay: boolean;
+}
+
+/** A wait that doubles with each failure. With 0 to 0 it is Wayworld's. */
+export interface BackOff {
+  /** The first, in ticks or updates. */
+  first?: number;
+  /** The longest. */
+  longest?: number;
 }
 
 /**
@@ -1321,16 +1789,123 @@ export interface WorldSettings {
   tablesAhead?: number;
   /** How agents move. By default those that are wider than a cell steer. */
   movement?: Movement;
+  /** The loads that a loader thread takes at a time. */
+  batchSize?: number;
+  /** The most regions that are being loaded at once. */
+  loadsInFlight?: number;
+  /** How often the load of a region is tried before it is given up for a while. */
+  loadAttempts?: number;
+  /** Regions within this many world units of a player are loaded. */
+  playerRadius?: number;
+  /** The same up and down, for every watcher and agent. */
+  heightRadius?: number;
+  /** A region stays while it is within a radius plus this many world units. */
+  keepMargin?: number;
+  /** How many regions are loaded ahead on an agent's route. */
+  lookAheadRegions?: number;
+  /** The work that a quiet tick does on the landmarks that speed searches up. */
+  landmarkBudget?: number;
+  /** The memory that outlines of unloaded regions may take, for trips. */
+  outlineBudgetBytes?: number;
+  /** How many chunks past a camera's radius stay in memory. */
+  unloadBuffer?: number;
+  /** How many chunks around a camera's own are loaded, seen or not. */
+  nearShell?: number;
+  /** After this long, an unanswered request for a chunk has failed. */
+  chunkTimeoutTicks?: number;
+  /** The wait before a failed load is tried again. */
+  loadBackOff?: BackOff;
+  /** The wait before a load that was given up is asked for again. */
+  giveUpBackOff?: BackOff;
+  /** The wait before a failed request for a chunk is made again. */
+  chunkBackOff?: BackOff;
+  /** How the index of occupants is kept. By default that suits the role. */
+  strategy?: Strategy;
+  /** The height of the slices that a level is baked in, in world units, or 0 for 64 cells. */
+  chunkHeight?: number;
+  /**
+   * If not 0, it stands for the random number that is all that differs between the saves of
+   * equal runs in equal processes.
+   */
+  mark?: number;
+  /**
+   * Whether the game has its own combat: nobody attacks by itself, cooldowns stand still and
+   * vitals don't recover.
+   */
+  ownCombat?: boolean;
+  /**
+   * Whether the game answers `World.takeChunkOrders`, as from its own server. Navigation and
+   * props still read the level.
+   */
+  servedChunks?: boolean;
+  /**
+   * Whether the game's own job system loads regions, by `World.takeTicket`. There are then no
+   * loader threads. WebAssembly ignores it.
+   */
+  hostLoads?: boolean;
 }
 
-/** A heightmap's scale and sea. */
-export interface HeightmapSettings {
-  /** Whether all ground below `seaLevel` is covered with water. */
-  hasSea?: boolean;
+/** The extent and scale of a level that the game generates or stores itself. */
+export interface TerrainSettings {
+  /** Its least voxel column. */
+  x?: number;
+  /** Its least row. */
+  z?: number;
+  /** In voxels. With 0 by 0, the default, it is endless. */
+  width?: number;
   /** In voxels. */
-  seaLevel?: number;
+  depth?: number;
+  /** The lowest floor of an endless level, in height steps: 0 by default. */
+  minFloor?: number;
+  /** The highest: 255 by default. */
+  maxFloor?: number;
+  /** The height steps in a voxel, up to 256 for smooth slopes: 1 by default. */
+  stepsPerVoxel?: number;
+  /** Whether each column is a tile: one node on either lattice. */
+  tiled?: boolean;
+  /** Whether its tops are flat however fine its steps are, as in Minecraft. */
+  blocky?: boolean;
   /** The world units in a voxel: 1 by default. */
   voxelSize?: number;
+}
+
+/**
+ * A vertical run of one material in one of a patch's 16 by 16 voxel columns. Heights are in
+ * steps.
+ */
+export interface ColumnSpan {
+  /** The lowest step that it fills. */
+  bottom: number;
+  /** The first step above it, which is the floor of whoever stands on it. */
+  top: number;
+  /** What it is made of. */
+  material: number;
+  /** Its column in the patch, from 0 to 15. */
+  x: number;
+  /** Its row in the patch, from 0 to 15. */
+  z: number;
+  /** How steep its top is, in degrees. */
+  slope?: number;
+}
+
+/** How a level's file is read. Each format reads only its own. */
+export interface ImportOptions {
+  /** Of a mesh: Y by default. */
+  up?: UpAxis;
+  /** The world units in a unit of a mesh or a pixel of a heightmap, or 0 for 1. */
+  scale?: number;
+  /** How far a heightmap's white is above its black, or 0 for the format's default. */
+  verticalScale?: number;
+  /** The height of black. */
+  baseHeight?: number;
+  /** The height of the water, with `hasSea`. */
+  seaLevel?: number;
+  /** The heights in a row of a raw heightmap, or 0 for a square. */
+  rawWidth?: number;
+  /** Whether a heightmap has water. */
+  hasSea?: boolean;
+  /** Whether a raw heightmap has the high byte first. */
+  bigEndian?: boolean;
 }
 
 /** The grid that triangles are baked on. The defaults suit a human in metres. */
@@ -1343,6 +1918,38 @@ export interface MeshSettings {
   cell?: number;
   /** How far a steep face may rise from a floor and still be part of it: 0.45 by default. */
   kerb?: number;
+}
+
+/** A heightmap's scale and sea. */
+export interface HeightmapSettings {
+  /** Whether all ground below `seaLevel` is covered with water. */
+  hasSea?: boolean;
+  /** In voxels. */
+  seaLevel?: number;
+  /** The world units in a voxel: 1 by default. */
+  voxelSize?: number;
+}
+
+/**
+ * Dry land that is joined by steps and declared links that lead both ways, with every door
+ * open.
+ */
+export interface Island {
+  /** How many nodes it has. */
+  nodes: bigint;
+  /** One of them. */
+  place: Place;
+}
+
+/**
+ * A gap that is too narrow for a body by less than half its width, and that cuts off an
+ * island.
+ */
+export interface NarrowGap {
+  /** The nodes of the smaller island. */
+  nodesCutOff: bigint;
+  /** Where it is. */
+  position: Vector;
 }
 
 /** What a voxel is made of. By default it is solid, opaque and plain ground. */
@@ -1359,36 +1966,6 @@ export interface Material {
   walkable: boolean;
   /** Whether it is a ladder for bodies that climb those. */
   climbable: boolean;
-}
-
-/** An asset's place in its collection. */
-export interface Entry {
-  /** How often it is picked, beside the others: 1 by default. */
-  weight?: number;
-  /** The radius within which it blocks routes, or 0 for none. */
-  footprint?: number;
-  /** The most that an instance is turned about Y either way, in degrees. */
-  turn?: number;
-  /** The least scale of an instance: 1 by default. */
-  minScale?: number;
-  /** The greatest: 1 by default. */
-  maxScale?: number;
-}
-
-/** Where a layer puts its instances. Lengths are in world units. */
-export interface ScatterLayer {
-  /** No two are nearer than this: 4 by default. */
-  spacing?: number;
-  /** The part of its points that is kept: 1 by default. */
-  density?: number;
-  /** The steepest ground, in degrees: 90 by default. */
-  maxSlope?: number;
-  /** How far around a point the ground must suit it too. */
-  clearance?: number;
-  /** How much instances lean with the ground, from 0 to 1. */
-  align?: number;
-  /** The size of the patches that it grows in, or 0 for everywhere. */
-  noise?: number;
 }
 
 /** Where sight starts, which way it goes and how far. */
@@ -1419,13 +1996,17 @@ export interface Camera {
   focus?: Vector;
   /** Whether it watches `focus` from afar. */
   hasFocus?: boolean;
+  /** The way that the sun or moon shines, for shadow casters. With all zeros there is no light. */
+  light?: Vector;
+  /** Coarse by default. */
+  occlusion?: Occlusion;
 }
 
 /** The top of a voxel column, for a map. */
 export interface MapColumn {
   /** In world units. */
   height: number;
-  /** Air if the column is empty. */
+  /** Air if the column is empty. The palette has its colour. */
   material: number;
 }
 
@@ -1439,6 +2020,68 @@ export interface ChunkMeshInfo {
   indexCount: number;
   /** How many of those, from the first, are of opaque materials. The rest are glass or water. */
   opaqueIndexCount: number;
+}
+
+/**
+ * A request, which may be answered late, out of order, twice or never. Each retry is a new
+ * one.
+ */
+export interface ChunkRequest {
+  /** It tells it from the other requests of its world or streamer. */
+  serial: bigint;
+  /** What it asks for. */
+  subject: Subject;
+  /** Where that is. Unless it is a chunk, `y` is 0. */
+  chunk: ChunkKey;
+}
+
+/** A request to answer, or one that need not be answered any more. */
+export interface ChunkOrder {
+  /** The request. */
+  request: ChunkRequest;
+  /** Whether it is taken back. Answering it does no harm. */
+  isCancelled: boolean;
+}
+
+/** How a streamer loads. A number that is -1 by default leaves the choice to Wayworld. */
+export interface SightSettings {
+  /** How many chunks past a camera's radius stay in memory. */
+  unloadBuffer?: number;
+  /** How many chunks around a camera's own are loaded, seen or not. */
+  nearShell?: number;
+  /** The most unanswered requests for chunks and surface columns. */
+  chunksInFlight?: number;
+  /** The same for map tiles. With 0 there are none. */
+  tilesInFlight?: number;
+  /** After this many updates, an unanswered request has failed. */
+  timeoutUpdates?: number;
+  /** The wait before a failed request is made again. */
+  backOff?: BackOff;
+  /** The threads on which `Streamer.serve` reads the level: 1 by default. WebAssembly has none. */
+  threads?: number;
+  /** Without threads, how many requests that call answers. */
+  budget?: number;
+}
+
+/** A claim on the chunks of a box in a streamer. Zero is none. */
+export type HoldId = bigint & { readonly brand: "HoldId" };
+
+/** A streamer's figures as of its last update. */
+export interface StreamerInfo {
+  /** Chunks in memory. */
+  chunks: number;
+  /** Map tiles in memory. */
+  tiles: number;
+  /** Chunks in all draw sets together. */
+  drawn: number;
+  /** What cameras want and lack. It is 0 once loading has settled. */
+  missing: number;
+  /** Requests that are neither answered nor cancelled. */
+  inFlight: number;
+  /** Requests so far. */
+  requested: bigint;
+  /** Those that have failed or timed out. */
+  failed: bigint;
 }
 
 /** A world's scale, and its figures as of the last tick. */
@@ -1477,6 +2120,16 @@ export interface WorldInfo {
   isReady: boolean;
   /** Agents' searches so far that fell back to the far slower search over every node. */
   searchFallbacks: bigint;
+  /** What agents' searches did in the last tick, in the units of `searchBudget`. */
+  searchWork: bigint;
+  /** What the last tick did on loads, in the units of `loadBudget`. */
+  loadWork: bigint;
+  /** The character that the slots show and that commands go to, if any. */
+  controlled: CharacterId;
+  /** How many ticks make a second. */
+  ticksPerSecond: number;
+  /** Whether all characters and agents are paused. */
+  isPaused: boolean;
 }
 
 /**
@@ -1504,4 +2157,38 @@ export interface Adjustment {
   obstacle: ObstacleId;
   /** A part. */
   part: PartId;
+}
+
+/** An end of a link at which no body has a node, so that no route can use the link. */
+export interface DanglingLink {
+  /** The link. */
+  link: LinkId;
+  /** The end. */
+  place: Place;
+}
+
+/** How far a replay has come. */
+export interface ReplayInfo {
+  /** How this tick went. */
+  outcome: Replayed;
+  /** The hash that was recorded for this tick. */
+  recordedHash: bigint;
+  /** How many ticks the whole recording has. */
+  ticks: bigint;
+}
+
+/** The seconds that each phase of a tick took. */
+export interface TickTimes {
+  /** Stamping and carrying out commands. */
+  commands?: number;
+  /** Baking edits, taking up regions and repairing tables. */
+  land?: number;
+  /** Agents' searches, beside draw sets and props. */
+  searchAndSight?: number;
+  /** Moving agents. */
+  movement?: number;
+  /** Characters' actions and alerts. */
+  characters?: number;
+  /** Publishing slots. */
+  bridge?: number;
 }

@@ -4,7 +4,11 @@ import * as m from "../memory.js";
 import * as l from "./layout.js";
 import type * as t from "./types.js";
 import type * as forms from "../forms.js";
+import { Recipe } from "./recipe.js";
 import type { Part } from "./part.js";
+import { Palette } from "./palette.js";
+import type { Chunk } from "./chunk.js";
+import type { ChunkReply } from "./chunkReply.js";
 
 const destroy = (handle: bigint) => m.wasm.ww_world_destroy(handle);
 
@@ -184,6 +188,41 @@ export class WorldBase extends NativeObject {
     return m.readList(items, 32, l.readNearby);
   }
 
+  /** Those on a place as of the last tick. */
+  occupantsOn(place: t.Place): t.Occupant[] {
+    m.begin();
+    const items = m.collect(16, (items, capacity, count) =>
+      m.wasm.ww_world_occupants_on(this.handle, m.pass(place, 12, l.writePlace), items, capacity, count),
+    );
+    return m.readList(items, 16, l.readOccupant);
+  }
+
+  /** The same for the node of a point. */
+  occupantsAt(position: t.Vector): t.Occupant[] {
+    m.begin();
+    const items = m.collect(16, (items, capacity, count) =>
+      m.wasm.ww_world_occupants_at(this.handle, m.pass(position, 24, l.writeVector), items, capacity, count),
+    );
+    return m.readList(items, 16, l.readOccupant);
+  }
+
+  /** How many are on a place as of the last tick. */
+  occupantCount(place: t.Place): number {
+    m.begin();
+    const result = m.take(2);
+    m.call(() => m.wasm.ww_world_occupant_count(this.handle, m.pass(place, 12, l.writePlace), result));
+    return m.readU16(result);
+  }
+
+  /** Where an occupant is as of the last tick, if it is in the world. */
+  placeOf(occupant: t.Occupant): t.Place | undefined {
+    m.begin();
+    const result = m.take(12);
+    const found = m.take(1);
+    m.call(() => m.wasm.ww_world_place_of(this.handle, m.pass(occupant, 16, l.writeOccupant), result, found));
+    return m.readBool(found) ? l.readPlace(result) : undefined;
+  }
+
   /** An agent as it is now. */
   agent(agent: t.AgentId): t.AgentInfo {
     m.begin();
@@ -266,6 +305,15 @@ export class WorldBase extends NativeObject {
     return l.readCharacterInfo(result);
   }
 
+  /** Every character, in the order in which they act. */
+  characters(): t.CharacterId[] {
+    m.begin();
+    const items = m.collect(8, (items, capacity, count) =>
+      m.wasm.ww_world_characters(this.handle, items, capacity, count),
+    );
+    return m.readList(items, 8, l.readCharacterId);
+  }
+
   /** Removes a character, but not its agent. */
   despawnCharacter(character: t.CharacterId): void {
     m.begin();
@@ -326,6 +374,15 @@ export class WorldBase extends NativeObject {
     m.call(() => m.wasm.ww_world_set_controlled(this.handle, m.asU64(character ?? 0n)));
   }
 
+  /**
+   * Sets who is shown, if anyone, in a block from `Builder.addCharacterSlots`. No save holds
+   * it.
+   */
+  showCharacter(prefix: string, character?: t.CharacterId): void {
+    m.begin();
+    m.call(() => m.wasm.ww_world_show_character(this.handle, m.passText(prefix), m.asU64(character ?? 0n)));
+  }
+
   /** Pauses or resumes all characters and agents. */
   setPaused(isPaused: boolean): void {
     m.begin();
@@ -335,7 +392,7 @@ export class WorldBase extends NativeObject {
   /** Replaces the settings of all characters. */
   setCharacterSettings(settings: t.CharacterSettings): void {
     m.begin();
-    m.call(() => m.wasm.ww_world_set_character_settings(this.handle, m.pass(settings, 24, l.writeCharacterSettings)));
+    m.call(() => m.wasm.ww_world_set_character_settings(this.handle, m.pass(settings, 48, l.writeCharacterSettings)));
   }
 
   /** Adds a door on the nodes in some boxes. */
@@ -600,6 +657,45 @@ export class WorldBase extends NativeObject {
     return m.readBool(found) ? l.readInstance(result) : undefined;
   }
 
+  /**
+   * A prop, whether or not its chunk is in memory, unless it is not in the world. It reads the
+   * level.
+   */
+  findProp(id: forms.InstanceId): t.Instance | undefined {
+    m.begin();
+    const result = m.take(104);
+    const found = m.take(1);
+    m.call(() => m.wasm.ww_world_find_prop(this.handle, m.pass(id, 16, l.writeInstanceId), result, 104, found));
+    return m.readBool(found) ? l.readInstance(result) : undefined;
+  }
+
+  /** The props of all chunks that are in memory. */
+  props(): t.Instance[] {
+    m.begin();
+    const items = m.collect(104, (items, capacity, count) =>
+      m.wasm.ww_world_props(this.handle, items, 104, capacity, count),
+    );
+    return m.readList(items, 104, l.readInstance);
+  }
+
+  /** The props whose bounds a camera may see, though their chunks may be hidden. */
+  visibleProps(watcher: t.WatcherId): t.Instance[] {
+    m.begin();
+    const items = m.collect(104, (items, capacity, count) =>
+      m.wasm.ww_world_visible_props(this.handle, m.asU64(watcher), items, 104, capacity, count),
+    );
+    return m.readList(items, 104, l.readInstance);
+  }
+
+  /** The box around a prop in world units, if it is in memory and its asset has bounds. */
+  propBounds(id: forms.InstanceId): t.Bounds | undefined {
+    m.begin();
+    const result = m.take(48);
+    const found = m.take(1);
+    m.call(() => m.wasm.ww_world_prop_bounds(this.handle, m.pass(id, 16, l.writeInstanceId), result, found));
+    return m.readBool(found) ? l.readBounds(result) : undefined;
+  }
+
   /** Adds a prop for good. */
   addProp(pick: bigint, transform: t.Transform): forms.InstanceId {
     m.begin();
@@ -612,6 +708,14 @@ export class WorldBase extends NativeObject {
   removeProp(id: forms.InstanceId): void {
     m.begin();
     m.call(() => m.wasm.ww_world_remove_prop(this.handle, m.pass(id, 16, l.writeInstanceId)));
+  }
+
+  /** A copy of the recipe that its props grow from, which says all that their picks carry. */
+  recipe(): Recipe {
+    m.begin();
+    const result = m.take(8);
+    m.call(() => m.wasm.ww_world_recipe(this.handle, result));
+    return new Recipe(new Made(m.readU64(result)));
   }
 
   /** The pick of a collection's entry, by its position from 0. */
@@ -731,11 +835,75 @@ export class WorldBase extends NativeObject {
     return l.readRay(result);
   }
 
+  /** Where a body stands on a node, which near a wall may be off its centre. */
+  stance(place: t.Place, walker?: t.Walker): t.Vector {
+    m.begin();
+    const result = m.take(24);
+    m.call(() => m.wasm.ww_world_stance(this.handle, m.pass(place, 12, l.writePlace), walker === undefined ? m.take(16) : m.pass(walker, 16, l.writeWalker), result));
+    return l.readVector(result);
+  }
+
+  /** The loaded nodes in a box of up to 512 columns a side. */
+  inspectNodes(places: t.Volume, walker?: t.Walker): t.InspectedNode[] {
+    m.begin();
+    const items = m.collect(24, (items, capacity, count) =>
+      m.wasm.ww_world_inspect_nodes(this.handle, m.pass(places, 24, l.writeVolume), walker === undefined ? m.take(16) : m.pass(walker, 16, l.writeWalker), items, 24, capacity, count),
+    );
+    return m.readList(items, 24, l.readInspectedNode);
+  }
+
+  /** The jumps and ladders that the bake has found, and that start in such a box. */
+  inspectBakedLinks(places: t.Volume, walker?: t.Walker): t.Link[] {
+    m.begin();
+    const items = m.collect(72, (items, capacity, count) =>
+      m.wasm.ww_world_inspect_baked_links(this.handle, m.pass(places, 24, l.writeVolume), walker === undefined ? m.take(16) : m.pass(walker, 16, l.writeWalker), items, 72, capacity, count),
+    );
+    return m.readList(items, 72, l.readLink);
+  }
+
+  /** Every node of a loaded region. */
+  nodes(region: t.RegionKey, body?: number): Int32Array<ArrayBuffer> {
+    m.begin();
+    const items = m.collect(12, (items, capacity, count) =>
+      m.wasm.ww_world_nodes(this.handle, m.pass(region, 12, l.writeRegionKey), m.asU8(body ?? 0), items, capacity, count),
+    );
+    return m.copyArray(items, Int32Array, 3);
+  }
+
+  /** The kind of terrain of a loaded node, if there is one on the place. */
+  terrainKind(place: t.Place, body?: number): number | undefined {
+    m.begin();
+    const result = m.take(1);
+    const found = m.take(1);
+    m.call(() => m.wasm.ww_world_terrain_kind(this.handle, m.pass(place, 12, l.writePlace), m.asU8(body ?? 0), result, found));
+    return m.readBool(found) ? m.readU8(result) : undefined;
+  }
+
+  /**
+   * Where a loaded node's exit leads, if it has one on that `side`, numbered from +X towards
+   * +Z.
+   */
+  neighbor(place: t.Place, side: number, body?: number): t.Place | undefined {
+    m.begin();
+    const result = m.take(12);
+    const found = m.take(1);
+    m.call(() => m.wasm.ww_world_neighbor(this.handle, m.pass(place, 12, l.writePlace), m.asI32(side), m.asU8(body ?? 0), result, found));
+    return m.readBool(found) ? l.readPlace(result) : undefined;
+  }
+
   /** Builds tables for another profile, and gives its number for a `Walker`. */
   addProfile(profile: t.Profile, costs?: readonly t.Cost[]): number {
     m.begin();
     const result = m.take(1);
     m.call(() => m.wasm.ww_world_add_profile(this.handle, m.pass(profile, 32, l.writeProfile), m.passList(costs ?? [], 16, l.writeCost), costs?.length ?? 0, result));
+    return m.readU8(result);
+  }
+
+  /** The same with a pace, as for `Builder.setPace`. */
+  addPacedProfile(profile: t.Profile, costs?: readonly t.Cost[], speeds?: readonly t.Cost[], byCost?: boolean): number {
+    m.begin();
+    const result = m.take(1);
+    m.call(() => m.wasm.ww_world_add_paced_profile(this.handle, m.pass(profile, 32, l.writeProfile), m.passList(costs ?? [], 16, l.writeCost), costs?.length ?? 0, m.passList(speeds ?? [], 16, l.writeCost), speeds?.length ?? 0, m.asBool(byCost ?? false), result));
     return m.readU8(result);
   }
 
@@ -749,11 +917,29 @@ export class WorldBase extends NativeObject {
     m.call(() => m.wasm.ww_world_prepare_exact(this.handle, m.asU8(profile)));
   }
 
+  /**
+   * Builds the polygons and landmarks of a profile's paths now, and keeps them in repair. A
+   * mesh, or a body that is wider than a cell, has that from the start.
+   */
+  preparePaths(profile: number): void {
+    m.begin();
+    m.call(() => m.wasm.ww_world_prepare_paths(this.handle, m.asU8(profile)));
+  }
+
+  /** The height of the floor that a point snaps to, if any. It follows slopes between nodes. */
+  floorHeight(position: t.Vector, walker?: t.Walker): number | undefined {
+    m.begin();
+    const result = m.take(8);
+    const found = m.take(1);
+    m.call(() => m.wasm.ww_world_floor_height(this.handle, m.pass(position, 24, l.writeVector), walker === undefined ? m.take(16) : m.pass(walker, 16, l.writeWalker), result, found));
+    return m.readBool(found) ? m.readF64(result) : undefined;
+  }
+
   /** Adds a camera. Regions, voxel chunks, props and map tiles are loaded around it. */
   watchCamera(camera: t.Camera): t.WatcherId {
     m.begin();
     const result = m.take(8);
-    m.call(() => m.wasm.ww_world_watch_camera(this.handle, m.pass(camera, 296, l.writeCamera), result));
+    m.call(() => m.wasm.ww_world_watch_camera(this.handle, m.pass(camera, 328, l.writeCamera), result));
     return l.readWatcherId(result);
   }
 
@@ -776,10 +962,24 @@ export class WorldBase extends NativeObject {
     return l.readWatcherId(result);
   }
 
+  /** Adds a watcher that only loads the regions within the `playerRadius`. */
+  watchPlayer(position: t.Vector): t.WatcherId {
+    m.begin();
+    const result = m.take(8);
+    m.call(() => m.wasm.ww_world_watch_player(this.handle, m.pass(position, 24, l.writeVector), result));
+    return l.readWatcherId(result);
+  }
+
+  /** Moves a player, or makes a watcher one. */
+  setPlayer(watcher: t.WatcherId, position: t.Vector): void {
+    m.begin();
+    m.call(() => m.wasm.ww_world_set_player(this.handle, m.asU64(watcher), m.pass(position, 24, l.writeVector)));
+  }
+
   /** Moves a camera, or makes a watcher one. */
   setCamera(watcher: t.WatcherId, camera: t.Camera): void {
     m.begin();
-    m.call(() => m.wasm.ww_world_set_camera(this.handle, m.asU64(watcher), m.pass(camera, 296, l.writeCamera)));
+    m.call(() => m.wasm.ww_world_set_camera(this.handle, m.asU64(watcher), m.pass(camera, 328, l.writeCamera)));
   }
 
   /** Moves a point of focus, or makes a watcher one. */
@@ -803,6 +1003,34 @@ export class WorldBase extends NativeObject {
     return m.readList(items, 12, l.readChunkKey);
   }
 
+  /** The chunks for the shadow map of a camera's `light`, as of the last tick. */
+  shadowCasters(watcher: t.WatcherId): t.ChunkKey[] {
+    m.begin();
+    const items = m.collect(12, (items, capacity, count) =>
+      m.wasm.ww_world_shadow_casters(this.handle, m.asU64(watcher), items, capacity, count),
+    );
+    return m.readList(items, 12, l.readChunkKey);
+  }
+
+  /**
+   * Whether a camera may see any part of a box in world units, such as an agent's. It errs
+   * only towards yes.
+   */
+  sees(watcher: t.WatcherId, bounds: t.Bounds): boolean {
+    m.begin();
+    const result = m.take(1);
+    m.call(() => m.wasm.ww_world_sees(this.handle, m.asU64(watcher), m.pass(bounds, 48, l.writeBounds), result));
+    return m.readBool(result);
+  }
+
+  /** The same for the shadow of a box. */
+  seesShadowOf(watcher: t.WatcherId, bounds: t.Bounds): boolean {
+    m.begin();
+    const result = m.take(1);
+    m.call(() => m.wasm.ww_world_sees_shadow_of(this.handle, m.asU64(watcher), m.pass(bounds, 48, l.writeBounds), result));
+    return m.readBool(result);
+  }
+
   /** The material of a voxel, if its chunk is in memory. */
   voxel(voxel: t.Place): number | undefined {
     m.begin();
@@ -824,6 +1052,30 @@ export class WorldBase extends NativeObject {
     return m.readList(items, 16, l.readMapColumn);
   }
 
+  /**
+   * With `servedChunks`, the orders since the last call. They stay if the buffer is null or
+   * too small.
+   */
+  takeChunkOrders(): t.ChunkOrder[] {
+    m.begin();
+    const items = m.collect(32, (items, capacity, count) =>
+      m.wasm.ww_world_take_chunk_orders(this.handle, items, 32, capacity, count),
+    );
+    return m.readList(items, 32, l.readChunkOrder);
+  }
+
+  /** Takes an answer for the next tick. The world lays its own edits and parts over it. */
+  receiveChunk(reply: ChunkReply): void {
+    m.begin();
+    m.call(() => m.wasm.ww_world_receive_chunk(this.handle, reply.handle));
+  }
+
+  /** Takes a chunk that has changed on the game's server. */
+  replaceChunk(key: t.ChunkKey, chunk: Chunk): void {
+    m.begin();
+    m.call(() => m.wasm.ww_world_replace_chunk(this.handle, m.pass(key, 12, l.writeChunkKey), chunk.handle));
+  }
+
   /** Advances it by one tick. Whatever goes wrong in that is an event. */
   tick(): void {
     m.begin();
@@ -833,8 +1085,8 @@ export class WorldBase extends NativeObject {
   /** Its scale and its figures. */
   info(): t.WorldInfo {
     m.begin();
-    const result = m.take(96);
-    m.call(() => m.wasm.ww_world_info(this.handle, result, 96));
+    const result = m.take(128);
+    m.call(() => m.wasm.ww_world_info(this.handle, result, 128));
     return l.readWorldInfo(result);
   }
 
@@ -857,6 +1109,121 @@ export class WorldBase extends NativeObject {
       m.wasm.ww_world_adjustment_message(this.handle, m.asU32(index), items, capacity, count),
     );
     return m.readText(items);
+  }
+
+  /** Every door. */
+  doors(): t.DoorId[] {
+    m.begin();
+    const items = m.collect(8, (items, capacity, count) =>
+      m.wasm.ww_world_doors(this.handle, items, capacity, count),
+    );
+    return m.readList(items, 8, l.readDoorId);
+  }
+
+  /** Every link that was declared or added. */
+  links(): t.LinkId[] {
+    m.begin();
+    const items = m.collect(8, (items, capacity, count) =>
+      m.wasm.ww_world_links(this.handle, items, capacity, count),
+    );
+    return m.readList(items, 8, l.readLinkId);
+  }
+
+  /** Every block. */
+  blocks(): t.BlockId[] {
+    m.begin();
+    const items = m.collect(8, (items, capacity, count) =>
+      m.wasm.ww_world_blocks(this.handle, items, capacity, count),
+    );
+    return m.readList(items, 8, l.readBlockId);
+  }
+
+  /** Every painted cost. */
+  paints(): t.PaintId[] {
+    m.begin();
+    const items = m.collect(8, (items, capacity, count) =>
+      m.wasm.ww_world_paints(this.handle, items, capacity, count),
+    );
+    return m.readList(items, 8, l.readPaintId);
+  }
+
+  /** Every obstacle. */
+  obstacles(): t.ObstacleId[] {
+    m.begin();
+    const items = m.collect(8, (items, capacity, count) =>
+      m.wasm.ww_world_obstacles(this.handle, items, capacity, count),
+    );
+    return m.readList(items, 8, l.readObstacleId);
+  }
+
+  /** Every part that was added as it ran. */
+  parts(): t.PartId[] {
+    m.begin();
+    const items = m.collect(8, (items, capacity, count) =>
+      m.wasm.ww_world_parts(this.handle, items, capacity, count),
+    );
+    return m.readList(items, 8, l.readPartId);
+  }
+
+  /** The doors that its level declares. */
+  declaredDoors(): t.DoorId[] {
+    m.begin();
+    const items = m.collect(8, (items, capacity, count) =>
+      m.wasm.ww_world_declared_doors(this.handle, items, capacity, count),
+    );
+    return m.readList(items, 8, l.readDoorId);
+  }
+
+  /** Their names, in the same order. */
+  declaredDoorNames(): string[] {
+    m.begin();
+    const items = m.collect(1, (items, capacity, count) =>
+      m.wasm.ww_world_declared_door_names(this.handle, items, capacity, count),
+    );
+    return m.readTexts(items);
+  }
+
+  /** The links that its level declares. */
+  declaredLinks(): t.LinkId[] {
+    m.begin();
+    const items = m.collect(8, (items, capacity, count) =>
+      m.wasm.ww_world_declared_links(this.handle, items, capacity, count),
+    );
+    return m.readList(items, 8, l.readLinkId);
+  }
+
+  /** Their names, in the same order. */
+  declaredLinkNames(): string[] {
+    m.begin();
+    const items = m.collect(1, (items, capacity, count) =>
+      m.wasm.ww_world_declared_link_names(this.handle, items, capacity, count),
+    );
+    return m.readTexts(items);
+  }
+
+  /** The ends of links that have been reported as dangling, and are not mended yet. */
+  danglingLinks(): t.DanglingLink[] {
+    m.begin();
+    const items = m.collect(24, (items, capacity, count) =>
+      m.wasm.ww_world_dangling_links(this.handle, items, 24, capacity, count),
+    );
+    return m.readList(items, 24, l.readDanglingLink);
+  }
+
+  /** A copy of its palette, with the kinds `wading` and `swimming` if a body goes into water. */
+  palette(): Palette {
+    m.begin();
+    const result = m.take(8);
+    m.call(() => m.wasm.ww_world_palette(this.handle, result));
+    return new Palette(new Made(m.readU64(result)));
+  }
+
+  /** The material of a voxel, with all edits. It reads the level, so it needs no camera. */
+  levelVoxel(voxel: t.Place): number {
+    m.begin();
+    const result = m.take(2);
+    m.call(() => m.wasm.ww_world_level_voxel(this.handle, m.pass(voxel, 12, l.writePlace), result));
+    return m.readU16(result);
   }
 
   /** The middle of a place's floor. */
@@ -891,6 +1258,42 @@ export class WorldBase extends NativeObject {
     return l.readRegionKey(result);
   }
 
+  /** A box of places that covers a box of voxels. */
+  placesOf(voxels: t.Volume): t.Volume {
+    m.begin();
+    const result = m.take(24);
+    m.call(() => m.wasm.ww_world_places_of(this.handle, m.pass(voxels, 24, l.writeVolume), result));
+    return l.readVolume(result);
+  }
+
+  /** Its run so far, for `Builder.replay`, if `Builder.setRecording` keeps that in memory. */
+  recording(): Uint8Array<ArrayBuffer> {
+    m.begin();
+    const result = m.take(8);
+    m.call(() => m.wasm.ww_world_recording(this.handle, result));
+    return m.takeBytes(m.readU64(result));
+  }
+
+  /** Plays the next tick of its recording. It waits for whatever arrived in that tick. */
+  replayTick(): t.ReplayInfo {
+    m.begin();
+    const result = m.take(24);
+    m.call(() => m.wasm.ww_world_replay_tick(this.handle, result, 24));
+    return l.readReplayInfo(result);
+  }
+
+  /**
+   * The release that made its recording, or an empty text if that is this one. Hashes hold
+   * only within one release.
+   */
+  otherRelease(): string {
+    m.begin();
+    const items = m.collect(1, (items, capacity, count) =>
+      m.wasm.ww_world_other_release(this.handle, items, capacity, count),
+    );
+    return m.readText(items);
+  }
+
   /** Every region of a world with an edge. */
   regions(): t.RegionKey[] {
     m.begin();
@@ -917,6 +1320,41 @@ export class WorldBase extends NativeObject {
     m.call(() => m.wasm.ww_world_load(this.handle, m.passList(keys, 12, l.writeRegionKey), keys.length));
   }
 
+  /** The regions that are in memory. */
+  loadedRegions(): t.RegionKey[] {
+    m.begin();
+    const items = m.collect(12, (items, capacity, count) =>
+      m.wasm.ww_world_loaded_regions(this.handle, items, capacity, count),
+    );
+    return m.readList(items, 12, l.readRegionKey);
+  }
+
+  /**
+   * Asks for a region without waiting, as for a trip. It goes again if nothing comes to want
+   * it.
+   */
+  requestLoad(key: t.RegionKey): void {
+    m.begin();
+    m.call(() => m.wasm.ww_world_request_load(this.handle, m.pass(key, 12, l.writeRegionKey)));
+  }
+
+  /**
+   * Asks for a region to be freed without the usual delay. It comes back if something needs
+   * it.
+   */
+  requestUnload(key: t.RegionKey): void {
+    m.begin();
+    m.call(() => m.wasm.ww_world_request_unload(this.handle, m.pass(key, 12, l.writeRegionKey)));
+  }
+
+  /** The memory that its navigation holds, with a mesh's triangles. */
+  heapBytes(): bigint {
+    m.begin();
+    const result = m.take(8);
+    m.call(() => m.wasm.ww_world_heap_bytes(this.handle, result));
+    return m.readU64(result);
+  }
+
   /** All that differs from the level, with a note of the game's own, for `Builder.restore`. */
   save(note?: string): Uint8Array<ArrayBuffer> {
     m.begin();
@@ -925,7 +1363,28 @@ export class WorldBase extends NativeObject {
     return m.takeBytes(m.readU64(result));
   }
 
-  /** The note of the save that it was restored from. */
+  /**
+   * Has its later saves hold a text under a name, for a plugin that leaves the note to the
+   * game.
+   */
+  attach(name: string, contents: string): void {
+    m.begin();
+    m.call(() => m.wasm.ww_world_attach(this.handle, m.passText(name), m.passText(contents)));
+  }
+
+  /** The text that a save holds under a name, or an empty one. */
+  static readAttachment(save: ArrayLike<number>, name: string): string {
+    m.begin();
+    const items = m.collect(1, (items, capacity, count) =>
+      m.wasm.ww_world_read_attachment(m.passArray(save, Uint8Array, m.writeU8), save.length, m.passText(name), items, capacity, count),
+    );
+    return m.readText(items);
+  }
+
+  /**
+   * The note of the save that it was restored from, or the label of the recording that it
+   * plays.
+   */
   note(): string {
     m.begin();
     const items = m.collect(1, (items, capacity, count) =>
