@@ -19,7 +19,7 @@ test("doors, blocks, links and paint change routes, until they are taken away", 
     [6, 10, 9],
   );
   assert.deepEqual(route({ forcing: true }).usages, [
-    { door, link: 0n, step: 3, isForced: true, isDrop: false },
+    { door, link: 0n, step: 3, isForced: true, isDrop: false, used: "forcedDoor" },
   ]);
   assert.deepEqual(
     [world.doorState(door), world.lineOfSight(across.from, across.goal)],
