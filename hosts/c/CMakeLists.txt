@@ -5,7 +5,7 @@ project(wayworld VERSION 0.2.0 LANGUAGES C)
 
 set(WAYWORLD_PROFILE release CACHE STRING "The cargo profile to build with")
 set(WAYWORLD_TARGET "" CACHE STRING "The Rust target to build for, if not cargo's own")
-set(WAYWORLD_FEATURES "" CACHE STRING "Further cargo features, such as viewer")
+set(WAYWORLD_FEATURES formats CACHE STRING "The cargo features, with commas: formats, viewer")
 set(WAYWORLD_LIBRARY_DIR "" CACHE PATH "Libraries that are built already, to use without cargo")
 
 include(cmake/targets.cmake)

@@ -12,7 +12,8 @@ set(WAYWORLD_CARGO_DIR "${CMAKE_CURRENT_BINARY_DIR}/cargo" CACHE PATH "Cargo's t
 
 set(rustc_options "")
 set(built "${WAYWORLD_CARGO_DIR}")
-set(options --profile "${WAYWORLD_PROFILE}" "--features=${WAYWORLD_FEATURES}" --target-dir "${WAYWORLD_CARGO_DIR}")
+set(options --profile "${WAYWORLD_PROFILE}" --target-dir "${WAYWORLD_CARGO_DIR}"
+    --no-default-features "--features=${WAYWORLD_FEATURES}")
 if(WAYWORLD_TARGET)
   list(APPEND options --target "${WAYWORLD_TARGET}")
   string(APPEND built "/${WAYWORLD_TARGET}")

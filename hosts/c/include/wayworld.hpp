@@ -51,15 +51,30 @@ class Owner {
 using Batches = Owner<WwBatches, ww_batches_destroy>;
 using Builder = Owner<WwBuilder, ww_builder_destroy>;
 using Bytes = Owner<WwBytes, ww_bytes_destroy>;
+using Chunk = Owner<WwChunk, ww_chunk_destroy>;
+using ChunkMap = Owner<WwChunkMap, ww_chunk_map_destroy>;
 using ChunkMesh = Owner<WwChunkMesh, ww_chunk_mesh_destroy>;
+using ChunkReply = Owner<WwChunkReply, ww_chunk_reply_destroy>;
+using Collection = Owner<WwCollection, ww_collection_destroy>;
+using Danger = Owner<WwDanger, ww_danger_destroy>;
+using DrawSet = Owner<WwDrawSet, ww_draw_set_destroy>;
 using Feed = Owner<WwFeed, ww_feed_destroy>;
 using Level = Owner<WwLevel, ww_level_destroy>;
 using Palette = Owner<WwPalette, ww_palette_destroy>;
 using Part = Owner<WwPart, ww_part_destroy>;
+using Picker = Owner<WwPicker, ww_picker_destroy>;
 using Reader = Owner<WwReader, ww_reader_destroy>;
 using Recipe = Owner<WwRecipe, ww_recipe_destroy>;
+using Scatter = Owner<WwScatter, ww_scatter_destroy>;
 using Search = Owner<WwSearch, ww_search_destroy>;
 using Sender = Owner<WwSender, ww_sender_destroy>;
+using Streamer = Owner<WwStreamer, ww_streamer_destroy>;
+using Subscription = Owner<WwSubscription, ww_subscription_destroy>;
+#ifndef __wasm__
+using Ticket = Owner<WwTicket, ww_ticket_destroy>;
+#endif
+using Trial = Owner<WwTrial, ww_trial_destroy>;
+using Trip = Owner<WwTrip, ww_trip_destroy>;
 using World = Owner<WwWorld, ww_world_destroy>;
 
 // Fills a vector from a call that ends in a list: list(poses, ww_world_poses, world, 1.0).

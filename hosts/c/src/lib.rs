@@ -14,6 +14,8 @@ mod bridge;
 mod characters;
 mod collections;
 mod events;
+#[cfg(not(target_family = "wasm"))]
+mod jobs;
 mod land;
 mod net;
 mod props;

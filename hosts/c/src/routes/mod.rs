@@ -3,10 +3,10 @@
 mod batch;
 pub(crate) mod check;
 mod danger;
-mod floods;
-mod lines;
-mod nodes;
-mod path;
+pub(crate) mod floods;
+pub(crate) mod lines;
+pub(crate) mod nodes;
+pub(crate) mod path;
 pub(crate) mod profile;
 mod questions;
 pub(crate) mod request;

@@ -47,7 +47,7 @@ namespace Wayworld.Scenes.Tests
                 Ok(Jobs.FlowAt(job, from, out var flow, out found));
                 That(Equals(found ? flow : null, search.FlowAt(from)), "flows agree");
                 Ok(Jobs.Snap(handle, from, out point, out found, walker));
-                That(world.Snap(from, walker) is Place place ? found && point == world.Position(place) : !found, "snaps agree");
+                That(world.Snap(from, walker) is Place place ? found && point == world.Stance(place, walker) : !found, "snaps agree");
                 Ok(Jobs.LineOfSight(handle, from, to, out var isClear, walker));
                 That(isClear == world.LineOfSightBetween(from, to, walker), "lines of sight agree");
                 Ok(Jobs.CastRay(handle, from, to, out var ray, walker));

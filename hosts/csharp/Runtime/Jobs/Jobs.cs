@@ -61,14 +61,14 @@ namespace Wayworld
             return status;
         }
 
-        /// <summary>The middle of the node that <c>World.Snap</c> finds.</summary>
+        /// <summary>Where the body stands on the node that <c>World.Snap</c> finds.</summary>
         public static Status Snap(WorldHandle world, Vector position, out Vector point, out bool found, Walker walker = default)
         {
             Place place = default;
             Vector result = default;
             byte flag = 0;
             var status = Native.ww_job_snap(world.Serial, &position, &walker, &place, &flag);
-            if (flag != 0) status = Native.ww_job_position(world.Serial, &place, &result);
+            if (flag != 0) status = Native.ww_job_stance(world.Serial, &place, &walker, &result);
             point = result;
             found = flag != 0 && status == Status.Ok;
             return status;

@@ -17,7 +17,7 @@ namespace Wayworld
         [DllImport(Library, CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
         internal static extern Status ww_job_snap(ulong world, Vector* position, Walker* walker, Place* place, byte* found);
         [DllImport(Library, CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
-        internal static extern Status ww_job_position(ulong world, Place* place, Vector* position);
+        internal static extern Status ww_job_stance(ulong world, Place* place, Walker* walker, Vector* position);
         [DllImport(Library, CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
         internal static extern Status ww_job_line_of_sight(ulong world, Vector* from, Vector* to, Walker* walker, byte* isClear);
         [DllImport(Library, CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
