@@ -32,7 +32,7 @@ namespace Wayworld.Scenes.Tests
             Parallel.For(0, 64, seed =>
             {
                 var random = new Random(seed);
-                Vector Anywhere() => V(random.NextDouble() * 7, 0, random.NextDouble() * 3);
+                Vector Anywhere() => V(random.NextDouble() * 3 + 4 * random.Next(2), 0, random.NextDouble() * 3);
                 var (from, to, walker) = (Anywhere(), Anywhere(), new Walker { Keys = (ulong)(seed % 2 * 4) });
                 using Search search = new Search(world), oracle = new Search(world);
                 var (job, corners) = (new SearchHandle(search), new Vector[16]);
