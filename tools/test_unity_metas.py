@@ -3,18 +3,18 @@ import sys
 from pathlib import Path
 
 
-def run(package, *options):
+def run(package: Path, *options: str) -> subprocess.CompletedProcess[bytes]:
     script = Path(__file__).with_name("unity_metas.py")
     return subprocess.run([sys.executable, script, package, *options], capture_output=True)
 
 
-def add(package, *names):
+def add(package: Path, *names: str) -> None:
     for name in names:
         (package / name).parent.mkdir(parents=True, exist_ok=True)
         (package / name).touch()
 
 
-def test_each_asset_has_one_meta_that_keeps_its_guid(tmp_path):
+def test_each_asset_has_one_meta_that_keeps_its_guid(tmp_path: Path) -> None:
     add(tmp_path, "package.json", "Runtime/A.cs", "Runtime/B.cs", "Tests~/C.cs", ".hidden")
     assert b"A.cs.meta" in run(tmp_path, "--check").stderr
     assert run(tmp_path).returncode == 0
@@ -32,7 +32,7 @@ def test_each_asset_has_one_meta_that_keeps_its_guid(tmp_path):
     assert (runtime / "Moved.cs.meta").read_text() == metas["A.cs.meta"]
 
 
-def test_a_library_is_enabled_for_its_own_platform(tmp_path):
+def test_a_library_is_enabled_for_its_own_platform(tmp_path: Path) -> None:
     add(tmp_path, "Plugins/win-x64/wayworld_c.dll", "Plugins/android-arm64/libwayworld_c.so")
     run(tmp_path)
     windows = " ".join(next(tmp_path.rglob("*.dll.meta")).read_text().split())
