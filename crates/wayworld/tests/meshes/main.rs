@@ -2,6 +2,7 @@
 
 mod declared;
 mod raster;
+mod surface;
 mod walking;
 
 use wayworld::Navigator;

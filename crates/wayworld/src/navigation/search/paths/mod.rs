@@ -15,6 +15,7 @@
 
 mod corners;
 mod corridor;
+mod drape;
 mod enclosure;
 mod ends;
 mod exits;
