@@ -238,7 +238,7 @@ fn choices<'w>(
     for (choice, step) in choices.iter_mut().zip(along_path.into_iter().chain(aside)) {
         *choice = Some(rate(step));
     }
-    choices.sort_unstable_by_key(|choice| choice.map_or(u32::MAX, |choice: Choice| choice.score));
+    choices.sort_by_key(|choice| choice.map_or(u32::MAX, |choice: Choice| choice.score));
     choices
 }
 

@@ -121,6 +121,6 @@ fn bake(terrain: &dyn Terrain, layout: &Layout, corner: Column) -> Result<Vec<Fl
         }
         Ok(())
     })?;
-    floors.sort_unstable_by_key(|floor| (floor.place.column(), floor.place.y));
+    floors.sort_by_key(|floor| (floor.place.column(), floor.place.y));
     Ok(floors)
 }
