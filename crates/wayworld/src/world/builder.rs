@@ -9,10 +9,9 @@ use super::chunk_source::ChunkSource;
 use super::level_hash::{LevelHasher, LevelSource};
 use super::net::Client;
 use super::panel::Panel;
-use super::recording::{Destination, Recorder, RunHeader, TickLog};
+use super::recording::{Recorder, StartRecorder, TickLog};
 use super::rules::{RunRules, SeededRecipe};
 use super::runtime::History;
-use super::save::RELEASE;
 use super::sight::Sight;
 use super::watchers::Watchers;
 use super::{Role, World};
@@ -56,7 +55,7 @@ pub struct WorldBuilder {
     has_served_chunks: bool,
     providers: Vec<Provider>,
     heartbeat: u64,
-    recording: Option<(String, Destination)>,
+    recording: Option<StartRecorder>,
     mark: Option<u32>,
 }
 
@@ -124,7 +123,7 @@ impl WorldBuilder {
         /// Records the run in memory from its first tick, under a label of the game's own, such as
         /// the level's name.
         with_recording(label: impl Into<String>)
-            => recording = Some((label.into(), Destination::Memory));
+            => recording = Some(Recorder::to_memory(label.into()));
         /// Sets the number by which the world tells its handles from those of others; with 0 it
         /// takes any. The default is a random one, which is all that differs between the saves of
         /// equal runs.
@@ -133,7 +132,7 @@ impl WorldBuilder {
         /// after a crash the file holds every tick that had ended.
         #[cfg(feature = "folder")]
         with_recording_to(label: impl Into<String>, path: impl Into<std::path::PathBuf>)
-            => recording = Some((label.into(), Destination::File(path.into())));
+            => recording = Some(Recorder::to_file(label.into(), path.into()));
     }
 
     /// Adds slots of the game's own to the bridge.
@@ -232,15 +231,7 @@ impl WorldBuilder {
             world.navigator.load_all()?;
             world.pass_on_region_events(false);
         }
-        if let Some((label, destination)) = self.recording {
-            let run = RunHeader {
-                release: RELEASE.into(),
-                label,
-                sight: self.sight,
-                start: world.capture()?,
-            };
-            world.recorder = Some(Recorder::new(run, destination)?);
-        }
+        world.recorder = self.recording.map(|start| start(&mut world, &self.sight)).transpose()?;
         Ok(world)
     }
 }

@@ -65,7 +65,9 @@ impl DocumentKind {
         let json = json.map_err(|error| error.within(format_args!("the {}", self.name)))?;
         // Parsing aborts the process if memory runs out, so the memory is asked for first.
         self.reserve(size.saturating_mul(PARSED_SIZE_RATIO))?;
-        serde_json::from_slice(&json).map_err(|error| self.damaged(error))
+        // Stored parts are parsed from texts. With bytes here, each type's parser would exist twice.
+        let json = str::from_utf8(&json).map_err(|error| self.damaged(error))?;
+        serde_json::from_str(json).map_err(|error| self.damaged(error))
     }
 
     pub(super) fn damaged(self, cause: impl std::fmt::Display) -> Error {

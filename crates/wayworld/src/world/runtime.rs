@@ -331,13 +331,11 @@ impl TickHost for CrowdHost<'_> {
     fn search(&mut self) {
         let World { navigator, crowd, sight, log, pending, watchers, .. } = self.world;
         sight.take_edits(navigator, pending);
-        if sight.is_idle() {
-            crowd.search(navigator);
-        } else {
+        if let Some(update) = sight.update {
             let replies = self.replayed.map(|replayed| &replayed.replies[..]);
             crate::base::parallel::join(
                 || crowd.search(navigator),
-                || sight.update(replies, &mut log.replies, pending),
+                || update(sight, replies, &mut log.replies, pending),
             );
             // A watcher that has found its ground loads regions at that height from now on.
             for at in 0..pending.len() {
@@ -345,6 +343,8 @@ impl TickHost for CrowdHost<'_> {
                     pending.extend(watchers.load_around(id, ground).err().map(Event::Failed));
                 }
             }
+        } else {
+            crowd.search(navigator);
         }
         (self.ended)(Phase::SearchAndSight);
     }

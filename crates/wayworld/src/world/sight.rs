@@ -11,7 +11,12 @@ use crate::scenery::props::{PropEvent, Props};
 use crate::visibility::{ChunkEvent, DrawSet, Hold, Observer, SightSettings, Streamer};
 use crate::{Error, ErrorKind, Navigator, Result};
 
+/// Takes the replies that are ready, or those that were logged, and updates every draw set.
+type Update = fn(&mut Sight, Option<&[LoggedReply]>, &mut Vec<LoggedReply>, &mut Vec<Event>);
+
 pub(super) struct Sight {
+    /// The first camera sets it, so that a program without cameras links no culling.
+    pub update: Option<Update>,
     pub streamer: Streamer,
     /// Its terrain has every change but those in `edited`.
     pub source: ChunkSource,
@@ -37,6 +42,7 @@ impl Sight {
         source: ChunkSource,
     ) -> Result<Self> {
         Ok(Self {
+            update: None,
             streamer: Streamer::new(navigator.terrain().info(), settings)?,
             source,
             grid: navigator.grid(),
@@ -48,11 +54,6 @@ impl Sight {
             props,
             props_in_memory: 0,
         })
-    }
-
-    /// Whether there has never been a camera.
-    pub(super) fn is_idle(&self) -> bool {
-        !self.source.is_started()
     }
 
     /// Gives a watcher the observer that it needs, if any. `None` stands for a removed watcher.
@@ -70,7 +71,9 @@ impl Sight {
         let Some(observer) = observer else { return Ok(()) };
         self.observers.insert(id, observer);
         self.watchers.insert(observer, id);
-        self.source.start()
+        self.source.start()?;
+        self.update = Some(Self::update_draw_sets);
+        Ok(())
     }
 
     pub(super) fn draw_set(&self, id: WatcherId) -> Result<&DrawSet> {
@@ -92,8 +95,7 @@ impl Sight {
         }
     }
 
-    /// Takes the replies that are ready, or those that were `logged`, and updates every draw set.
-    pub(super) fn update(
+    fn update_draw_sets(
         &mut self,
         logged: Option<&[LoggedReply]>,
         log: &mut Vec<LoggedReply>,

@@ -241,7 +241,7 @@ pub unsafe extern "C" fn ww_reader_check_extends(
     json: *const c_char,
 ) -> WwStatus {
     reader.read(|slots| {
-        let stored = serde_json::from_slice(text(json)?.as_bytes());
+        let stored = serde_json::from_str(text(json)?);
         Ok(slots.schema().check_extends(
             &stored.map_err(|error| invalid(format!("that is no schema: {error}")))?,
         )?)

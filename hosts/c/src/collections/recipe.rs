@@ -112,7 +112,7 @@ pub unsafe extern "C" fn ww_recipe_from_json(
     recipe: *mut WwRecipe,
 ) -> WwStatus {
     WwRecipe::create(recipe, || {
-        let read = serde_json::from_slice(text(json)?.as_bytes());
+        let read = serde_json::from_str(text(json)?);
         Authored::new(read.map_err(|error| invalid(format!("that is no recipe: {error}")))?)
     })
 }
@@ -314,7 +314,7 @@ pub unsafe extern "C" fn ww_recipe_unpack(
     count: *mut usize,
 ) -> WwStatus {
     recipe.read(|it| {
-        let map = serde_json::from_slice(text(json)?.as_bytes());
+        let map = serde_json::from_str(text(json)?);
         let map = map.map_err(|error| invalid(format!("that is no collection map: {error}")))?;
         let unpacker = Unpacker::new(it.library(), [&map])?;
         let own = |&saved| {

@@ -19,8 +19,7 @@ pub(crate) fn to_json(values: &Values) -> String {
 }
 
 pub(super) fn parse(json: &str) -> Result<Json> {
-    serde_json::from_slice(json.as_bytes())
-        .map_err(|error| invalid(format!("that is no JSON: {error}")))
+    serde_json::from_str(json).map_err(|error| invalid(format!("that is no JSON: {error}")))
 }
 
 pub(super) fn from_json(object: &Json) -> Result<Values> {
