@@ -4217,6 +4217,16 @@ WwStatus ww_search_reach_points(WwSearch search,
                                 WwReach *reach,
                                 size_t size);
 
+// The loaded ground on which the centre of a walker's body can be, as nine numbers in world units
+// for each triangle. It leaves out obstacles and blocks, and runs through doors. Each call works
+// it out anew, so don't make one every frame.
+// Optional: `walker`.
+WwStatus ww_world_surface(WwWorld world,
+                          WwWalker walker,
+                          float *positions,
+                          size_t capacity,
+                          size_t *count);
+
 // One with no obstacles.
 WwStatus ww_trial_new(WwTrial *trial);
 

@@ -11,5 +11,6 @@ pub(crate) mod profile;
 mod questions;
 pub(crate) mod request;
 pub(crate) mod search;
+mod surface;
 mod trial;
 mod trip;

@@ -646,6 +646,8 @@ namespace Wayworld
         [DllImport(Library, CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
         internal static extern Status ww_search_reach_points(ulong search, Vector from, Vector* points, nuint pointsCount, GoalKind kind, double range, Walker walker, Reach* reach, nuint size);
         [DllImport(Library, CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern Status ww_world_surface(ulong world, Walker walker, float* positions, nuint capacity, nuint* count);
+        [DllImport(Library, CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
         internal static extern Status ww_trial_new(ulong* trial);
         [DllImport(Library, CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
         internal static extern Status ww_trial_destroy(ulong trial);

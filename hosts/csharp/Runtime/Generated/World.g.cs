@@ -1642,6 +1642,56 @@ namespace Wayworld
             return found != 0 ? result : default(double?);
         }
 
+        /// <summary>The loaded ground on which the centre of a walker's body can be, as nine
+        /// numbers in world units for each triangle. It leaves out obstacles and blocks, and runs
+        /// through doors. Each call works it out anew, so don't make one every frame.</summary>
+        public float[] Surface(Walker walker = default)
+        {
+            var buffer = Array.Empty<float>();
+            nuint count;
+            Status status;
+            do
+            {
+                fixed (float* items = buffer)
+                    status = Native.ww_world_surface(Serial, walker, items, (nuint)buffer.Length, &count);
+                GC.KeepAlive(this);
+            }
+            while (Calls.Grow(status, ref buffer, count));
+            return Calls.Trim(buffer, count);
+        }
+
+        /// <summary>The loaded ground on which the centre of a walker's body can be, as nine
+        /// numbers in world units for each triangle. It leaves out obstacles and blocks, and runs
+        /// through doors. Each call works it out anew, so don't make one every frame. It fills the
+        /// buffer, which is replaced only if it is too small.</summary>
+        public Span<float> Surface(ref float[] buffer, Walker walker = default)
+        {
+            nuint count;
+            Status status;
+            do
+            {
+                fixed (float* items = buffer)
+                    status = Native.ww_world_surface(Serial, walker, items, (nuint)buffer.Length, &count);
+                GC.KeepAlive(this);
+            }
+            while (Calls.Grow(status, ref buffer, count));
+            return new Span<float>(buffer, 0, (int)count);
+        }
+
+        /// <summary>The loaded ground on which the centre of a walker's body can be, as nine
+        /// numbers in world units for each triangle. It leaves out obstacles and blocks, and runs
+        /// through doors. Each call works it out anew, so don't make one every frame. It fills the
+        /// span and gives the count, or throws if there is too little room.</summary>
+        public int Surface(Span<float> into, Walker walker = default)
+        {
+            nuint count;
+            float none;
+            fixed (float* items = into.IsEmpty ? new Span<float>(&none, 1) : into)
+                Calls.Check(Native.ww_world_surface(Serial, walker, items, (nuint)into.Length, &count));
+            GC.KeepAlive(this);
+            return (int)count;
+        }
+
         /// <summary>Adds a camera. Regions, voxel chunks, props and map tiles are loaded around
         /// it.</summary>
         public WatcherId WatchCamera(Camera camera)

@@ -317,6 +317,7 @@ export interface Exports {
   ww_search_is_affected(search: bigint, isAffected: number): number;
   ww_search_reach(search: bigint, request: number, reach: number, size: number): number;
   ww_search_reach_points(search: bigint, from: number, points: number, pointsCount: number, kind: number, range: number, walker: number, reach: number, size: number): number;
+  ww_world_surface(world: bigint, walker: number, positions: number, capacity: number, count: number): number;
   ww_trial_new(trial: number): number;
   ww_trial_destroy(trial: bigint): number;
   ww_trial_clear(trial: bigint): number;

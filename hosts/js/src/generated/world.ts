@@ -935,6 +935,19 @@ export class WorldBase extends NativeObject {
     return m.readBool(found) ? m.readF64(result) : undefined;
   }
 
+  /**
+   * The loaded ground on which the centre of a walker's body can be, as nine numbers in world
+   * units for each triangle. It leaves out obstacles and blocks, and runs through doors. Each
+   * call works it out anew, so don't make one every frame.
+   */
+  surface(walker?: t.Walker): Float32Array<ArrayBuffer> {
+    m.begin();
+    const items = m.collect(4, (items, capacity, count) =>
+      m.wasm.ww_world_surface(this.handle, walker === undefined ? m.take(16) : m.pass(walker, 16, l.writeWalker), items, capacity, count),
+    );
+    return m.copyArray(items, Float32Array, 1);
+  }
+
   /** Adds a camera. Regions, voxel chunks, props and map tiles are loaded around it. */
   watchCamera(camera: t.Camera): t.WatcherId {
     m.begin();
