@@ -1,4 +1,4 @@
-import * as m from "./memory.js";
+import { load, type ModuleSource } from "./loader.js";
 
 export { Level, type FileSource, type PatchReader } from "./level.js";
 export { World, type Path, type Route, type WorldEvent } from "./world.js";
@@ -29,51 +29,11 @@ export { Trip } from "./generated/trip.js";
 export * from "./generated/public.js";
 export { Poses } from "./poses.js";
 
-type Source = string | URL | BufferSource | WebAssembly.Module;
-
-let started: Promise<void> | undefined;
+export { memoryUse, version, type ModuleSource } from "./loader.js";
 
 /** Loads the module, by default from beside this file. Await it before any other call. */
-export function init(source: Source = new URL("wayworld.wasm", import.meta.url)): Promise<void> {
-  started ??= compile(source)
-    .then((module) => WebAssembly.instantiate(module, m.imports))
-    .then((instance) => m.start(instance.exports as unknown as m.Module))
-    .catch((error: unknown) => {
-      started = undefined;
-      throw error;
-    });
-  return started;
-}
-
-async function compile(source: Source): Promise<WebAssembly.Module> {
-  if (typeof source === "string" || source instanceof URL) return download(source);
-  return source instanceof ArrayBuffer || ArrayBuffer.isView(source)
-    ? WebAssembly.compile(source as BufferSource)
-    : source;
-}
-
-async function download(url: string | URL): Promise<WebAssembly.Module> {
-  if (String(url).startsWith("file:")) {
-    // Not imported, so that a bundler has nothing to resolve.
-    const { readFile } = process.getBuiltinModule("node:fs/promises");
-    return WebAssembly.compile(await readFile(new URL(url)));
-  }
-  const response = await fetch(url);
-  if (!response.ok) throw new Error(`${response.url} gave the status ${response.status}`);
-  // Streaming is refused unless the host knows the file's type.
-  return response.headers.get("content-type") === "application/wasm"
-    ? WebAssembly.compileStreaming(response)
-    : WebAssembly.compile(await response.arrayBuffer());
-}
-
-/** The library's release, such as "0.1.0". */
-export function version(): string {
-  m.begin();
-  return m.readTerminated(m.wasm.ww_version());
-}
-
-/** How many objects have been made and not freed, and the size of the module's memory. */
-export function memoryUse(): { objects: number; bytes: number } {
-  m.begin();
-  return { objects: m.wasm.ww_object_count(), bytes: m.wasm.memory.buffer.byteLength };
+export function init(source?: ModuleSource): Promise<void> {
+  // Vite 6 and 7 serve this file from another folder. They take this path for one of the
+  // package's `exports`, and to all others it is the file beside this one.
+  return load("wayworld", source ?? new URL("wayworld/../wayworld.wasm", import.meta.url));
 }

@@ -45,7 +45,9 @@ export class Level extends LevelBase {
     folder: string | URL,
     options: RequestInit & { cacheBytes?: bigint } = {},
   ): Promise<Level> {
-    const base = (globalThis as { document?: Document }).document?.baseURI;
+    // A worker has only a location, and Node has neither.
+    const { document, location } = globalThis as { document?: Document; location?: Location };
+    const base = document?.baseURI ?? location?.href;
     return Level.stream(async (name) => {
       const url = new URL(folder, base);
       url.pathname = url.pathname.replace(/\/?$/, `/${name}`);

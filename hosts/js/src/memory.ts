@@ -16,7 +16,6 @@ export interface Module extends Exports {
 type Write<T> = (at: number, value: T) => void;
 type Numbers = Uint8Array | Uint16Array | Uint32Array | Int32Array | Float32Array | BigUint64Array;
 interface ArrayType<T extends Numbers> {
-  new (source: ArrayBuffer): T;
   new (source: ArrayBuffer, at: number, length: number): T;
   BYTES_PER_ELEMENT: number;
 }
@@ -170,7 +169,7 @@ export function readList<T>(at: number, itemSize: number, read: (at: number) => 
 
 /** `width` is how many numbers make an item. */
 export function copyArray<T extends Numbers>(at: number, type: ArrayType<T>, width: number): T {
-  return new type(bytes.buffer.slice(at, at + list.count * width * type.BYTES_PER_ELEMENT));
+  return new type(bytes.buffer, at, list.count * width).slice() as T;
 }
 
 export function takeBytes(handle: bigint): Uint8Array<ArrayBuffer> {
