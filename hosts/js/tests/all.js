@@ -9,4 +9,8 @@ import "./collections.js";
 import "./chunks.js";
 import "./records.js";
 import "./streaming.js";
+import "./loading.js";
+import "./three.js";
 import "./browser.js";
+import "./courtyard.js";
+import "./bundlers.js";
