@@ -9,9 +9,10 @@ use super::chunk_source::ChunkSource;
 use super::level_hash::{LevelHasher, LevelSource};
 use super::net::Client;
 use super::panel::Panel;
-use super::recording::{Recorder, StartRecorder, TickLog};
+use super::recording::{Recorder, RunHeader, TickLog};
 use super::rules::{RunRules, SeededRecipe};
 use super::runtime::History;
+use super::save::RELEASE;
 use super::sight::Sight;
 use super::watchers::Watchers;
 use super::{Role, World};
@@ -35,6 +36,20 @@ enum Loading {
     RolePreset,
     ByInterest(InterestSettings),
     Everything,
+}
+
+/// Begins to record a world. It is a closure so that a program that records nothing links neither
+/// the capture of a world nor its serializers.
+type StartRecorder = Arc<dyn Fn(&mut World, &SightSettings) -> Result<Recorder> + Send + Sync>;
+
+fn starter(
+    label: String,
+    open: impl Fn(RunHeader) -> Result<Recorder> + Send + Sync + 'static,
+) -> StartRecorder {
+    Arc::new(move |world, sight| {
+        let (release, label, sight) = (RELEASE.into(), label.clone(), sight.clone());
+        open(RunHeader { release, label, sight, start: world.capture()? })
+    })
 }
 
 /// Builds, restores or replays a [`World`].
@@ -123,7 +138,7 @@ impl WorldBuilder {
         /// Records the run in memory from its first tick, under a label of the game's own, such as
         /// the level's name.
         with_recording(label: impl Into<String>)
-            => recording = Some(Recorder::to_memory(label.into()));
+            => recording = Some(starter(label.into(), |run| Ok(Recorder::to_memory(run))));
         /// Sets the number by which the world tells its handles from those of others; with 0 it
         /// takes any. The default is a random one, which is all that differs between the saves of
         /// equal runs.
@@ -132,7 +147,10 @@ impl WorldBuilder {
         /// after a crash the file holds every tick that had ended.
         #[cfg(feature = "folder")]
         with_recording_to(label: impl Into<String>, path: impl Into<std::path::PathBuf>)
-            => recording = Some(Recorder::to_file(label.into(), path.into()));
+            => recording = {
+                let path = path.into();
+                Some(starter(label.into(), move |run| Recorder::to_file(&run, path.clone())))
+            };
     }
 
     /// Adds slots of the game's own to the bridge.

@@ -9,7 +9,7 @@ mod replay;
 mod version_1;
 
 pub(super) use log::{Call, TickLog};
-pub(super) use recorder::{Recorder, StartRecorder};
+pub(super) use recorder::Recorder;
 pub use replay::{Replay, Replayed};
 use serde::{Deserialize, Serialize};
 use version_1::RecordingV1;

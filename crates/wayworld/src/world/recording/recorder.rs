@@ -1,18 +1,10 @@
 //! Adds each tick of a run to a recording, in memory or in a file.
 
-use std::sync::Arc;
 #[cfg(feature = "folder")]
 use std::{fs::File, io::Write, path::PathBuf};
 
 use super::{Recording, RunHeader, TickLog};
-use crate::visibility::SightSettings;
-use crate::world::save::RELEASE;
-use crate::{Result, World};
-
-/// Begins to record a world. It is a closure so that a program that records nothing links neither
-/// the capture of a world nor its serializers.
-pub(crate) type StartRecorder =
-    Arc<dyn Fn(&mut World, &SightSettings) -> Result<Recorder> + Send + Sync>;
+use crate::Result;
 
 pub(crate) struct Recorder {
     sink: Box<dyn Sink>,
@@ -21,28 +13,13 @@ pub(crate) struct Recorder {
 }
 
 impl Recorder {
-    pub(crate) fn to_memory(label: String) -> StartRecorder {
-        Self::starter(label, |run| Ok(Recording::new(run)))
+    pub(crate) fn to_memory(run: RunHeader) -> Self {
+        Self { sink: Box::new(Recording::new(run)), has_failed: false }
     }
 
     #[cfg(feature = "folder")]
-    pub(crate) fn to_file(label: String, path: PathBuf) -> StartRecorder {
-        Self::starter(label, move |run| FileSink::create(&run, path.clone()))
-    }
-
-    fn starter<S: Sink + 'static>(
-        label: String,
-        open: impl Fn(RunHeader) -> Result<S> + Send + Sync + 'static,
-    ) -> StartRecorder {
-        Arc::new(move |world, sight| {
-            let run = RunHeader {
-                release: RELEASE.into(),
-                label: label.clone(),
-                sight: sight.clone(),
-                start: world.capture()?,
-            };
-            Ok(Self { sink: Box::new(open(run)?), has_failed: false })
-        })
+    pub(crate) fn to_file(run: &RunHeader, path: PathBuf) -> Result<Self> {
+        Ok(Self { sink: Box::new(FileSink::create(run, path)?), has_failed: false })
     }
 
     pub(crate) fn in_memory(&self) -> Option<&Recording> {
