@@ -33,6 +33,7 @@ mod system;
 mod tests;
 mod view;
 
+pub(crate) use agent::Handling;
 pub use agent::{Agent, AgentId, Movement, Occupant, Order, Status, StuckReason};
 pub(crate) use clock::{Clock, MOMENTS};
 pub use event::{AgentEvent, AgentEventKind, CrowdStats};

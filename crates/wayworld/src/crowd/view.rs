@@ -1,5 +1,6 @@
 //! An agent as it is now.
 
+use super::agent::Handling;
 use super::agents::{AgentState, Agents, Task};
 use super::discs::{Activity, Vector};
 use super::motion::offset_of;
@@ -89,6 +90,10 @@ impl<'a> AgentView<'a> {
     /// Its speed in world units a second.
     pub fn speed(&self) -> f64 {
         self.state().cells_per_second(self.agents.clock) * self.agents.grid.cell
+    }
+
+    pub(crate) fn handling(&self) -> Handling {
+        self.agents.handling(self.index)
     }
 
     pub(crate) fn motion(&self) -> Motion {

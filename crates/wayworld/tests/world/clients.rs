@@ -2,7 +2,7 @@
 
 use std::collections::VecDeque;
 
-use wayworld::crowd::{Agent, AgentEventKind, AgentId, Order, Status, StuckReason};
+use wayworld::crowd::{Agent, AgentEventKind, AgentId, Movement, Order, Status, StuckReason};
 use wayworld::graph::{Door, DoorState, Keys};
 use wayworld::search::{Fault, Outcome, Profile, Request, Route, Search, Walker};
 use wayworld::space::{Lattice, Place};
@@ -113,6 +113,27 @@ fn a_client_walks_at_once_and_is_not_corrected_when_the_server_agrees() {
         assert_eq!((pair.places().map(|place| place.x), pair.corrections.len()), ([10, 10], 1));
         assert_eq!(pair.heard, [(AgentEventKind::Arrived, 2)]);
     }
+}
+
+#[test]
+fn a_clients_agent_moves_as_the_servers_does() {
+    let pair_with = |hero: Agent| {
+        let builder = tiles(&["............"], Lattice::Square);
+        let [server, client] = [Role::Server, Role::Client]
+            .map(|role| builder.clone().with_role(role).build().unwrap());
+        let mut pair = Pair::new(server, client, hero, 0);
+        pair.run(2, None);
+        pair.run(20, Some(Place::new(11, 0, 0)));
+        pair
+    };
+    let hero = Agent::at([0, 0, 0]);
+    let heavy = pair_with(hero.with_movement(Movement::Steering).with_acceleration(1.0));
+    let own = heavy.client.crowd().agent(heavy.client.own_agent().unwrap()).unwrap();
+    assert_eq!(own.movement(), Movement::Steering);
+    assert!((0.5..1.1).contains(&own.velocity()[0]), "{:?} after a second", own.velocity());
+
+    let driven = pair_with(hero.with_movement(Movement::Driven));
+    assert!(driven.places()[1].x >= 2);
 }
 
 #[test]

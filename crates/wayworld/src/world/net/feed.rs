@@ -97,6 +97,7 @@ impl Feed {
                 // The client has the same profiles, under its own mark.
                 walker: Walker { profile: ProfileId::from_index(walker.profile.0), ..walker },
                 speed: agent.speed() / server.grid().cell,
+                handling: agent.handling(),
                 answered: self.answered,
                 refusal: self.refusal,
                 is_predicted: self.is_predicted,

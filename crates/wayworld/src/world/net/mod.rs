@@ -11,7 +11,7 @@ pub use feed::Feed;
 use serde::{Deserialize, Serialize, Serializer};
 
 use crate::base::space::Place;
-use crate::crowd::{AgentId, StuckReason};
+use crate::crowd::{AgentId, Handling, StuckReason};
 use crate::navigation::graph::{DoorId, LinkId};
 use crate::navigation::search::{IllegalStep, Profile, Walker};
 use crate::scenery::props::PropChange;
@@ -93,6 +93,8 @@ struct OwnAgentReport {
     walker: Walker,
     /// In cells a second.
     speed: f64,
+    #[serde(default)]
+    handling: Handling,
     /// The serial number of the last proposal that the server has seen.
     answered: u64,
     /// Why the server refused that proposal, if it did.

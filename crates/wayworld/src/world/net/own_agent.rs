@@ -5,7 +5,8 @@ use std::mem::replace;
 use super::{OwnAgentReport, Proposal};
 use crate::Result;
 use crate::base::space::Place;
-use crate::crowd::{Agent, AgentEvent, AgentEventKind, AgentId, Crowd, Order, Status, StuckReason};
+use crate::crowd::{Agent, AgentEvent, AgentEventKind, AgentId, Crowd};
+use crate::crowd::{Movement, Order, Status, StuckReason};
 use crate::navigation::search::{Effort, Goal, Outcome, Request, Route, Search, View};
 use crate::world::Event;
 
@@ -35,7 +36,12 @@ struct Announced {
 impl OwnAgent {
     pub(super) fn spawn(report: OwnAgentReport, view: &View, crowd: &mut Crowd) -> Result<Self> {
         let speed = report.speed * view.grid().cell;
-        let agent = Agent::at(report.place).with_walker(report.walker).with_speed(speed);
+        let mut agent = Agent::at(report.place).with_walker(report.walker).with_speed(speed);
+        agent.handling = report.handling;
+        // The physics that drives it is the server's, so here it has to walk by itself.
+        if report.handling.movement == Movement::Driven {
+            agent = agent.with_movement(Movement::Steering);
+        }
         let id = crowd.spawn(view, agent)?;
         Ok(Self { id, report, proposals_made: report.answered, announced: Announced::default() })
     }
