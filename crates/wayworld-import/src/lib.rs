@@ -37,6 +37,6 @@ pub mod tiled;
 pub mod vox;
 
 pub use format::is_level_folder;
-pub use open::open;
+pub use open::{open, parse};
 pub use options::{ImportOptions, UpAxis};
 pub use rules::MaterialRules;

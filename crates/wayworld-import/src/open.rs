@@ -27,12 +27,37 @@ pub fn open(path: impl AsRef<Path>, options: &ImportOptions) -> Result<Arc<dyn T
     if path.is_dir() || matches!(extension.as_str(), "mca" | "mcr") {
         return anvil(path, options);
     }
-    let id = &options.id_for(path);
     if matches!(extension.as_str(), "raw" | "r16") {
-        return raw(path, options, id).map_err(|error| error.within(path.display()));
+        let level = raw(path, options, &options.id_for(path));
+        return level.map_err(|error| error.within(path.display()));
     }
-    parse_file(path, |bytes| match extension.as_str() {
+    parse_file(path, |bytes| parse(bytes, path, options))
+}
+
+/// As [`open()`], for a file that the game has read itself. `path` gives its extension and its id,
+/// and the folder of any files that it names.
+///
+/// ```
+/// use wayworld_import::{ImportOptions, parse};
+///
+/// let level = parse(&[0; 8], "dunes.r16", &ImportOptions::default())?;
+/// assert_eq!(level.info().id(), Some("dunes"));
+/// # Ok::<(), wayworld::Error>(())
+/// ```
+///
+/// # Errors
+/// As [`open()`], but the message doesn't name the file. Minecraft regions are refused.
+pub fn parse(
+    bytes: &[u8],
+    path: impl AsRef<Path>,
+    options: &ImportOptions,
+) -> Result<Arc<dyn Terrain>> {
+    let path = path.as_ref();
+    let id = &options.id_for(path);
+    match extension(path).as_str() {
         _ if bytes.is_empty() => Err(invalid("the file is empty")),
+        "mca" | "mcr" => Err(invalid("Minecraft regions are read only from disk")),
+        "raw" | "r16" => raw_bytes(bytes, options, id),
         "r32" => raw_floats(bytes, options, id),
         _ if bytes.starts_with(b"glTF") => mesh(bytes, path, options),
         _ if bytes.starts_with(b"VOX ") => vox(bytes, id),
@@ -52,7 +77,7 @@ pub fn open(path: impl AsRef<Path>, options: &ImportOptions) -> Result<Arc<dyn T
             Err(error) if error.kind() == ErrorKind::Limit => Err(error),
             _ => Err(invalid(format!("not a known kind of level: expected {KNOWN}"))),
         },
-    })
+    }
 }
 
 fn tile_map(text: &str, id: &str) -> Result<Arc<dyn Terrain>> {
@@ -86,6 +111,9 @@ reader! { "heightmap", heightmap(bytes: &[u8], options: &ImportOptions, id: &str
 }
 reader! { "heightmap", raw(path: &Path, options: &ImportOptions, id: &str) =
     crate::heightmap::open_raw(path, options)?.with_id(id)
+}
+reader! { "heightmap", raw_bytes(bytes: &[u8], options: &ImportOptions, id: &str) =
+    crate::heightmap::parse_raw(bytes, options)?.with_id(id)
 }
 reader! { "heightmap", raw_floats(bytes: &[u8], options: &ImportOptions, id: &str) =
     crate::heightmap::parse_raw_floats(bytes, options)?.with_id(id)

@@ -238,6 +238,8 @@ impl WorldBuilder {
             recorder: None,
             events: Vec::new(),
             pending: Vec::new(),
+            land_changes: Vec::new(),
+            pending_land_changes: Vec::new(),
             rules,
             navigator,
         })

@@ -17,7 +17,7 @@ use crate::scenery::props::Props;
 use crate::scenery::scatter::{Instance, InstanceId};
 use crate::stream::Ticket;
 use crate::visibility::{Chunk, ChunkOrder, ChunkReply, DrawSet, Streamer};
-use crate::{Edit, Error, Estimate, Result, Trip};
+use crate::{Edit, Error, Estimate, LiveChange, Result, Trip};
 
 /// The world's state.
 impl World {
@@ -39,6 +39,12 @@ impl World {
     /// What happened in the last tick and in the calls before it, in order.
     pub fn events(&self) -> &[Event] {
         &self.events
+    }
+
+    /// Each change to the land that the last tick took in, in order, whether the game made it or a
+    /// server. It has this world's handles, for a plugin that keeps an object for each.
+    pub fn land_changes(&self) -> &[LiveChange] {
+        &self.land_changes
     }
 
     /// What had to change or be dropped when this world was restored on a changed level.

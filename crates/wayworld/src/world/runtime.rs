@@ -69,6 +69,9 @@ pub struct World {
     pub(super) events: Vec<Event>,
     /// The events since then.
     pub(super) pending: Vec<Event>,
+    /// The changes to the land that the last tick took in.
+    pub(super) land_changes: Vec<LiveChange>,
+    pub(super) pending_land_changes: Vec<LiveChange>,
 }
 
 /// Where a world came from and what has become of its land, for saves and for clients.
@@ -199,6 +202,7 @@ impl World {
         self.log.clear();
         self.events.clear();
         std::mem::swap(&mut self.events, &mut self.pending);
+        self.land_changes = std::mem::take(&mut self.pending_land_changes);
     }
 
     /// Tells the navigator of props, and has the crowd remember the land that edits will replace.
@@ -243,8 +247,9 @@ impl World {
                 self.pending.push(Event::Door(door, state));
             }
             if is_recorded && self.recorder.is_some() {
-                self.log.calls.push(Call::Change(change));
+                self.log.calls.push(Call::Change(change.clone()));
             }
+            self.pending_land_changes.push(change);
         }
     }
 

@@ -16,6 +16,7 @@ mod layering;
 mod numbers;
 mod parts;
 mod patches;
+mod placing;
 mod points;
 mod replays;
 mod saves;

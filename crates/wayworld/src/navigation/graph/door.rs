@@ -6,12 +6,12 @@ use std::sync::atomic::{AtomicU8, Ordering};
 
 use serde::{Deserialize, Serialize};
 
-use super::Volume;
 use super::link::check_extra_cost;
+use super::{Volume, turned_box};
 use crate::Result;
 use crate::base::arena::Handle;
 use crate::base::setters::{getters, setters};
-use crate::base::space::{Bounds, Direction, Lattice, Place};
+use crate::base::space::{Bounds, Direction, Grid, Lattice, Place, Transform};
 
 /// A door that has been added.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
@@ -133,6 +133,37 @@ impl Door {
         state() -> DoorState;
         /// The keys of its lock.
         keys() -> Keys;
+    }
+
+    /// Whether any of it is in world units, which is never so in a world's copy.
+    pub fn has_points(&self) -> bool {
+        !self.bounds.is_empty()
+    }
+
+    /// The door of an object with this transform. Its points are taken as relative to the object,
+    /// and a box covers the cells that it overlaps at any angle. A one-way direction turns too.
+    /// Places stay where they are.
+    ///
+    /// # Errors
+    /// The transform makes no sense, or a box comes out of range or over 4,096 cells wide.
+    pub fn placed(&self, transform: &Transform, grid: &Grid) -> Result<Self> {
+        let mut placed = Self { bounds: Vec::new(), ..self.clone() };
+        if !self.has_points() {
+            return Ok(placed);
+        }
+        transform.validate()?;
+        for &bounds in &self.bounds {
+            match bounds {
+                Bounds::Corners(corners) => {
+                    placed.volumes.extend(turned_box::volumes(corners, transform, grid)?);
+                }
+                Bounds::Point(point) => placed.bounds.push(transform.apply(point).into()),
+                Bounds::Places(volume) => placed.volumes.push(volume),
+            }
+        }
+        grid.lattice().check_direction(self.one_way, "door")?;
+        placed.one_way = self.one_way.map(|way| turned_box::direction(way, transform, grid));
+        Ok(placed)
     }
 
     pub(crate) fn validate(&self, lattice: Lattice) -> Result<()> {

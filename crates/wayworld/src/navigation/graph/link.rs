@@ -74,6 +74,22 @@ impl Link {
         }
     }
 
+    /// Replaces each end that is a point, as for a link that is given relative to an object.
+    ///
+    /// # Errors
+    /// The first that `map` returns.
+    pub fn map_points(self, map: impl Fn([f64; 3]) -> Result<Location>) -> Result<Self> {
+        let end = |end: Location| end.point().map_or(Ok(end), &map).map(Location::split);
+        let (from, from_point) = end(self.from_point.or(self.from))?;
+        let (to, to_point) = end(self.to_point.or(self.to))?;
+        Ok(Self { from, to, from_point, to_point, ..self })
+    }
+
+    /// Whether an end is a point, which is never so in a world's copy.
+    pub fn has_points(&self) -> bool {
+        !(self.from_point.is_none() && self.to_point.is_none())
+    }
+
     /// The same link between places.
     pub(crate) fn snapped(self, snap: impl Fn(Location) -> Result<Place>) -> Result<Self> {
         let (from, to) = (snap(self.from_point.or(self.from))?, snap(self.to_point.or(self.to))?);

@@ -22,6 +22,7 @@ mod solid;
 mod stack;
 mod stack_index;
 mod stack_store;
+mod turned_box;
 mod walkable;
 mod window;
 
