@@ -1,15 +1,26 @@
-//! Which chunks are seen. This runs in every frame, since a camera turns between ticks.
+//! Which chunks and props are seen. This runs in every frame, since a camera turns between ticks.
 
 use bevy_ecs::prelude::*;
+#[cfg(feature = "reflect")]
+use bevy_reflect::prelude::*;
 use bevy_transform::prelude::*;
 use wayworld::visibility::DrawSet;
 use wayworld::world::Watch;
 
 use crate::resource::Culling;
-use crate::{Lens, Watcher, Wayworld};
+use crate::{Lens, Prop, ShadowLight, Watcher, Wayworld};
 
-/// Whether some [`Watcher`] sees a chunk in this frame.
+/// Whether some [`Watcher`] sees a chunk or a prop in this frame, or the shadow that it casts from
+/// the [`ShadowLight`].
+///
+/// A prop is judged by its own bounds, since a tree can show over the hill that hides its ground.
+/// With no such light, any prop's shadow may be in view, so all count as seen.
 #[derive(Component, Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[cfg_attr(
+    feature = "reflect",
+    derive(Reflect),
+    reflect(no_auto_register, Component, Clone, Debug, PartialEq, Default)
+)]
 pub struct Seen(bool);
 
 impl Seen {
@@ -19,22 +30,38 @@ impl Seen {
     }
 }
 
+pub(crate) fn follow_light(
+    If(mut wayworld): If<ResMut<Wayworld>>,
+    lights: Query<&GlobalTransform, With<ShadowLight>>,
+    mut lenses: Query<&mut Lens>,
+) {
+    let forward = lights.iter().find_map(|light| (-light.affine().matrix3.z_axis).try_normalize());
+    let light = forward.map(|forward| forward.as_dvec3().to_array());
+    let culling = &mut wayworld.bypass_change_detection().culling;
+    if std::mem::replace(&mut culling.light, light) != light {
+        culling.has_new_scenery = true;
+        // The world's own watchers load the casters, so they must hear of it too.
+        lenses.iter_mut().for_each(|mut lens| lens.set_changed());
+    }
+}
+
 pub(crate) fn cull(
     If(mut wayworld): If<ResMut<Wayworld>>,
     watchers: Query<(Entity, &Watcher, &GlobalTransform, &Lens)>,
-    mut chunks: Query<&mut Seen>,
+    mut chunks: Query<&mut Seen, Without<Prop>>,
+    mut props: Query<(&Prop, &mut Seen)>,
 ) {
     let wayworld = wayworld.bypass_change_detection();
     let mut culling = std::mem::take(&mut wayworld.culling);
-    let Culling { sets, seen: now, seen_before: before, has_new_chunks } = &mut culling;
-    let mut has_changed = std::mem::take(has_new_chunks);
+    let Culling { sets, seen: now, seen_before: before, light, has_new_scenery } = &mut culling;
+    let mut has_changed = std::mem::take(has_new_scenery);
     sets.retain(|&entity, _| {
         let stays = watchers.contains(entity);
         has_changed |= !stays;
         stays
     });
     for (entity, watcher, transform, &lens) in &watchers {
-        match watcher.watch(wayworld, transform, lens) {
+        match watcher.watch(wayworld, transform, lens, *light) {
             // A camera that makes no sense keeps its last set, and the next tick reports it.
             Ok(Watch::Camera(camera)) => {
                 let set = sets.entry(entity).or_default();
@@ -47,11 +74,18 @@ pub(crate) fn cull(
         std::mem::swap(now, before);
         now.clear();
         now.extend(sets.values().flat_map(DrawSet::chunks));
+        now.extend(sets.values().flat_map(DrawSet::shadow_casters));
         let hidden = before.difference(now).map(|key| (key, false));
         for (&key, is_seen) in hidden.chain(now.iter().map(|key| (key, true))) {
             if let Some(mut seen) = wayworld.entity_of(key).and_then(|it| chunks.get_mut(it).ok()) {
                 seen.set_if_neq(Seen(is_seen));
             }
+        }
+        for (prop, mut seen) in &mut props {
+            seen.set_if_neq(Seen(prop.bounds.filter(|_| light.is_some()).is_none_or(|it| {
+                sets.values()
+                    .any(|set| set.sees(it.min, it.max) || set.sees_shadow_of(it.min, it.max))
+            })));
         }
     }
     wayworld.culling = culling;

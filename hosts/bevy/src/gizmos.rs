@@ -10,13 +10,13 @@ use bevy_ecs::prelude::*;
 use bevy_gizmos::prelude::*;
 use bevy_math::bounding::Aabb3d;
 use bevy_math::{Isometry3d, Quat, Vec3};
-use bevy_reflect::Reflect;
+use bevy_reflect::prelude::*;
 use bevy_transform::prelude::*;
 use wayworld::crowd::Status;
 use wayworld::graph::{DoorState, Volume};
 use wayworld::terrain::PATCH_SIDE;
 
-use crate::{AgentState, Seen, Wayworld, WayworldSystems};
+use crate::{AgentState, NavAgent, Seen, TerrainChunk, Wayworld, WayworldSystems};
 
 /// Lines lie this many cells above the floor, so that it doesn't hide them.
 const LIFT: f32 = 0.15;
@@ -31,7 +31,9 @@ pub struct NavGizmosPlugin;
 impl Plugin for NavGizmosPlugin {
     fn build(&self, app: &mut App) {
         let draw = (draw_agents, draw_land, draw_chunks).after(WayworldSystems::Cull);
-        app.init_gizmo_group::<NavGizmos>().add_systems(PostUpdate, draw);
+        app.register_type::<ShowPath>()
+            .init_gizmo_group::<NavGizmos>()
+            .add_systems(PostUpdate, draw);
     }
 }
 
@@ -57,12 +59,13 @@ impl Default for NavGizmos {
 }
 
 /// Has an agent's path drawn.
-#[derive(Component, Clone, Copy, Debug, Default)]
+#[derive(Component, Clone, Copy, Debug, Default, Reflect)]
+#[reflect(no_auto_register, Component, Clone, Debug, Default)]
 pub struct ShowPath;
 
 fn draw_agents(
     If(wayworld): If<Res<Wayworld>>,
-    agents: Query<(Entity, &AgentState, &GlobalTransform, Has<ShowPath>)>,
+    agents: Query<(Entity, &AgentState, &GlobalTransform, Option<&NavAgent>, Has<ShowPath>)>,
     mut gizmos: Gizmos<NavGizmos>,
 ) {
     if !gizmos.config.enabled {
@@ -70,8 +73,8 @@ fn draw_agents(
     }
     let cell = wayworld.view().grid().cell() as f32;
     let (lift, flat) = (Vec3::Y * LIFT * cell, Quat::from_rotation_x(FRAC_PI_2));
-    for (entity, state, transform, shows_path) in &agents {
-        let feet = transform.translation() + lift;
+    for (entity, state, transform, agent, shows_path) in &agents {
+        let feet = agent.map_or(transform.translation(), |it| it.feet(*transform)) + lift;
         if gizmos.config_ext.agents {
             let ring = Isometry3d::new(feet, flat);
             gizmos.circle(ring, 0.5 * cell, color_of(state.status())).resolution(12);
@@ -128,7 +131,7 @@ fn draw_land(If(wayworld): If<Res<Wayworld>>, mut gizmos: Gizmos<NavGizmos>) {
 
 fn draw_chunks(
     If(wayworld): If<Res<Wayworld>>,
-    chunks: Query<(&Seen, &GlobalTransform)>,
+    chunks: Query<(&Seen, &GlobalTransform), With<TerrainChunk>>,
     mut gizmos: Gizmos<NavGizmos>,
 ) {
     if gizmos.config.enabled && gizmos.config_ext.chunks {

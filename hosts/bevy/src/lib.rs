@@ -4,10 +4,12 @@
 //!
 //! | For | Components |
 //! |---|---|
-//! | Agents | [`NavAgent`], [`NavGoal`], [`NavOccupant`]; read [`AgentState`] |
+//! | Agents | [`NavAgent`], [`NavGoal`], [`NavOccupant`]; read [`AgentState`] and [`AgentMotion`] |
+//! | The scene | `NavSurface` and `NavIgnore`, with the `mesh` or `avian` feature |
 //! | The land | [`NavDoor`], [`NavLink`], [`NavBlock`], [`NavPaint`], [`NavObstacle`] |
-//! | Cameras | [`Watcher`]; the plugin spawns [`TerrainChunk`]s and [`Prop`]s around them |
+//! | Cameras | [`Watcher`], [`ShadowLight`]; the plugin spawns [`TerrainChunk`]s and [`Prop`]s around them |
 //! | Characters | [`CharacterSheet`], [`Fights`], [`Controlled`]; read [`Vitals`] |
+//! | Clients | The plugin spawns [`RemoteAgent`]s and the [`OwnAgent`] |
 //! | [Saves](fn@save) | [`SaveKey`] |
 //!
 //! [`Routes`] finds routes, [`Slots`] and [`UiCommand`] are the bridge, and [`WayworldSystems`]
@@ -16,7 +18,10 @@
 // A query's type says more where it is used than behind an alias.
 #![allow(clippy::type_complexity)]
 
+#[cfg(feature = "asset")]
+mod asset;
 mod bridge;
+mod client;
 mod components;
 mod culling;
 #[cfg(feature = "gizmos")]
@@ -26,6 +31,8 @@ mod origin;
 mod parts;
 mod plugin;
 mod poses;
+#[cfg(feature = "reflect")]
+mod reflect;
 #[cfg(feature = "render")]
 mod render;
 mod resource;
@@ -33,15 +40,23 @@ mod routes;
 mod save;
 mod scenery;
 mod schedule;
+#[cfg(feature = "mesh")]
+mod surface;
 
+#[cfg(feature = "asset")]
+pub use asset::{LevelAsset, LevelLoaderSettings, NavLevel};
 pub use bridge::{Slots, UiCommand};
-pub use components::{AgentState, Lens, NavAgent, NavGoal, NavOccupant, SaveKey, Watcher};
+pub use components::{AgentMotion, AgentState, NavAgent, NavGoal, NavOccupant};
 pub use components::{CharacterSheet, Controlled, Fights, Vitals};
+pub use components::{Lens, OwnAgent, RemoteAgent, SaveKey, ShadowLight, Watcher};
 pub use components::{NavBlock, NavDoor, NavLink, NavObstacle, NavPaint};
+#[cfg(feature = "mesh")]
+pub use components::{NavIgnore, NavSurface, SurfaceSource};
 pub use culling::Seen;
 #[cfg(feature = "gizmos")]
 pub use gizmos::{NavGizmos, NavGizmosPlugin, ShowPath};
 pub use messages::{AgentMessage, CharacterMessage, Failure, GroundFound, WorldMessage};
+pub use messages::{NotInSave, ProposalMessage};
 pub use plugin::WayworldPlugin;
 #[cfg(feature = "render")]
 pub use render::ChunkSurface;
@@ -52,6 +67,6 @@ pub use scenery::{ChunkMesh, Prop, TerrainChunk};
 pub use schedule::WayworldSystems;
 
 /// Runs the examples of the manual as tests.
-#[cfg(doctest)]
+#[cfg(all(doctest, feature = "_tests"))]
 #[doc = include_str!("../../../docs/bevy.md")]
 struct Manual;

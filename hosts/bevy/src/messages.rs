@@ -8,7 +8,7 @@ use wayworld::crowd::{AgentEvent, AgentEventKind, Occupant, StuckReason};
 use wayworld::graph::{DoorId, DoorState};
 use wayworld::space::Place;
 use wayworld::stream::StreamEvent;
-use wayworld::world::Event as WorldEvent;
+use wayworld::world::{Event as WorldEvent, Proposal};
 
 use crate::{NavDoor, NavGoal, Wayworld};
 
@@ -55,6 +55,20 @@ pub struct GroundFound {
     pub point: Option<Vec3>,
 }
 
+/// A route that a client's [`OwnAgent`](crate::OwnAgent) has begun to walk. The game sends it to
+/// the server's [`Feed`](wayworld::world::Feed).
+#[derive(Message, Clone, Debug)]
+pub struct ProposalMessage(pub Proposal);
+
+/// Triggered on each of the game's entities that was in the last world and that a restored save
+/// lacks. Unless an observer despawns it, it joins the restored world.
+#[derive(EntityEvent, Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct NotInSave {
+    /// The entity.
+    pub entity: Entity,
+}
+
 /// The world has refused a component or a command, or could not read or repair something. It goes
 /// on without that. Each is logged as an error too. A region that fails to load is tried again, and
 /// is only a [`WorldMessage`].
@@ -81,6 +95,7 @@ pub(crate) fn publish(ecs: &mut World) {
     let Some(mut wayworld) = ecs.get_resource_mut::<Wayworld>() else { return };
     let (tick, events) = (wayworld.ticks(), wayworld.events().to_vec());
     wayworld.clock.note_published(tick);
+    wayworld.bindings.has_lost_entities = false;
     for event in &events {
         // An observer may have removed it.
         let Some(wayworld) = ecs.get_resource::<Wayworld>() else { break };
@@ -152,7 +167,7 @@ fn about_agent(wayworld: &Wayworld, event: AgentEvent) -> Option<AgentMessage> {
         }
         // On a client, it is one of the server's.
         Stuck(StuckReason::Blocked(Occupant::Agent(id))) if wayworld.crowd().agent(id).is_err() => {
-            None
+            wayworld.remote_entity(id)
         }
         Stuck(StuckReason::Blocked(occupant)) => wayworld.entity_of(occupant),
         TookLink { link, .. } => wayworld.entity_of(link),

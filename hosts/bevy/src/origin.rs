@@ -2,7 +2,7 @@
 
 use bevy_ecs::prelude::*;
 
-use crate::{NavObstacle, NavOccupant, Watcher, Wayworld, parts, poses, scenery};
+use crate::{Wayworld, client, parts, poses, scenery};
 
 pub(crate) fn has_moved(wayworld: Option<Res<Wayworld>>) -> bool {
     wayworld.is_some_and(|wayworld| wayworld.has_origin_moved)
@@ -11,9 +11,9 @@ pub(crate) fn has_moved(wayworld: Option<Res<Wayworld>>) -> bool {
 pub(crate) fn follow(ecs: &mut World) {
     let Some(mut wayworld) = ecs.get_resource_mut::<Wayworld>() else { return };
     wayworld.has_origin_moved = false;
-    parts::touch::<Watcher>(ecs);
-    parts::touch::<NavOccupant>(ecs);
-    parts::touch::<NavObstacle>(ecs);
+    parts::touch_placed(ecs);
+    client::place_obstacles(ecs);
+    _ = ecs.run_system_cached(client::interpolate);
     poses::redraw(ecs);
     _ = ecs.run_system_cached(scenery::reposition);
 }

@@ -6,8 +6,9 @@ use bevy_transform::TransformSystems;
 
 use crate::components::Departures;
 use crate::schedule::{self, WayworldSystems};
-use crate::{AgentMessage, CharacterMessage, Failure, GroundFound, UiCommand, WorldMessage};
-use crate::{bridge, culling, messages, origin, parts, poses, save, scenery};
+use crate::{AgentMessage, CharacterMessage, Failure, GroundFound, ProposalMessage};
+use crate::{UiCommand, WorldMessage};
+use crate::{bridge, client, culling, messages, origin, parts, poses, save, scenery};
 
 /// Runs the [`Wayworld`](crate::Wayworld) resource whenever there is one, and keeps it in step
 /// with entities. It needs Bevy's `TimePlugin` and `TransformPlugin`.
@@ -35,13 +36,21 @@ impl WayworldPlugin {
 impl Plugin for WayworldPlugin {
     fn build(&self, app: &mut App) {
         use WayworldSystems::{Apply, Cull, Interpolate, Publish, Tick};
-        let publish = (poses::publish, parts::publish_vitals, scenery::publish, messages::publish);
+        let publish = (
+            client::publish,
+            poses::publish,
+            parts::publish_vitals,
+            scenery::publish,
+            messages::publish,
+        );
         app.insert_resource(self.scenery)
             .init_resource::<Departures>()
+            .init_resource::<save::Run>()
             .add_message::<AgentMessage>()
             .add_message::<CharacterMessage>()
             .add_message::<Failure>()
             .add_message::<GroundFound>()
+            .add_message::<ProposalMessage>()
             .add_message::<UiCommand>()
             .add_message::<WorldMessage>()
             .configure_sets(
@@ -70,15 +79,30 @@ impl Plugin for WayworldPlugin {
                     publish.chain().in_set(Publish),
                 ),
             )
-            .add_systems(RunFixedMainLoop, (poses::interpolate, bridge::update).in_set(Interpolate))
+            .add_systems(
+                RunFixedMainLoop,
+                (poses::interpolate, client::interpolate, bridge::update).in_set(Interpolate),
+            )
             .add_systems(
                 PostUpdate,
                 (
                     origin::follow.run_if(origin::has_moved).before(TransformSystems::Propagate),
-                    culling::cull.in_set(Cull),
+                    (culling::follow_light, culling::cull).chain().in_set(Cull),
                 ),
             );
         #[cfg(feature = "render")]
         crate::render::build(app);
+        #[cfg(feature = "reflect")]
+        crate::reflect::register(app);
+        #[cfg(feature = "mesh")]
+        crate::surface::build(app);
+        #[cfg(feature = "asset")]
+        crate::asset::build(app);
+    }
+
+    /// Bevy's `AssetPlugin` may have been added after this one.
+    #[cfg(feature = "asset")]
+    fn finish(&self, app: &mut App) {
+        crate::asset::build(app);
     }
 }

@@ -7,13 +7,17 @@ use bevy_camera::{Camera, CameraUpdateSystems};
 use bevy_color::{ColorToComponents, LinearRgba, Srgba};
 use bevy_ecs::prelude::*;
 use bevy_mesh::{Indices, Mesh, Mesh3d, PrimitiveTopology};
+use bevy_reflect::Reflect;
 use wayworld::terrain::Palette;
 
-use crate::{ChunkMesh, Lens, Prop, Seen, TerrainChunk, Wayworld, WayworldSystems, culling};
+use crate::{
+    ChunkMesh, Lens, Prop, RemoteAgent, Seen, TerrainChunk, Wayworld, WayworldSystems, culling,
+};
 
 /// A child of a [`TerrainChunk`] with a `Mesh3d`, whose vertices have the palette's colours. Give
 /// it a material in an observer of `Add`.
-#[derive(Component, Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Component, Clone, Copy, Debug, PartialEq, Eq, Reflect)]
+#[reflect(no_auto_register, Component, Clone, Debug, PartialEq)]
 #[component(immutable)]
 #[non_exhaustive]
 pub enum ChunkSurface {
@@ -26,6 +30,7 @@ pub enum ChunkSurface {
 pub(crate) fn build(app: &mut App) {
     app.register_required_components::<TerrainChunk, Visibility>()
         .register_required_components::<Prop, Visibility>()
+        .register_required_components::<RemoteAgent, Visibility>()
         .configure_sets(
             PostUpdate,
             WayworldSystems::Cull
@@ -34,7 +39,7 @@ pub(crate) fn build(app: &mut App) {
         )
         .add_systems(
             PostUpdate,
-            (copy_lenses.before(culling::cull), show_seen.after(culling::cull))
+            (copy_lenses.before(culling::follow_light), show_seen.after(culling::cull))
                 .in_set(WayworldSystems::Cull),
         )
         .add_observer(upload);
@@ -48,8 +53,8 @@ fn copy_lenses(mut cameras: Query<(&Camera, &mut Lens)>) {
     }
 }
 
-fn show_seen(mut chunks: Query<(&Seen, &mut Visibility), Changed<Seen>>) {
-    for (seen, mut visibility) in &mut chunks {
+fn show_seen(mut scenery: Query<(&Seen, &mut Visibility), Changed<Seen>>) {
+    for (seen, mut visibility) in &mut scenery {
         visibility.set_if_neq(if seen.get() { Visibility::Inherited } else { Visibility::Hidden });
     }
 }

@@ -4,9 +4,8 @@ use std::collections::BTreeSet;
 use std::ops::Deref;
 
 use bevy_ecs::prelude::*;
-use bevy_math::{DQuat, DVec3};
 use bevy_transform::prelude::*;
-use wayworld::collection::{Library, Picked};
+use wayworld::collection::{Bounds, Library, Picked};
 use wayworld::props::PropEvent;
 use wayworld::scatter::{Instance, InstanceId};
 use wayworld::terrain::VoxelChunkKey;
@@ -57,13 +56,15 @@ impl Deref for ChunkMesh {
 
 /// A prop on a loaded chunk. Give it a model in an observer of `Add`: its pick never changes.
 ///
-/// If the game despawns it, it is removed from the world for good, and its footprint opens.
+/// If the game despawns it, it comes back in the next tick. To fell a tree for good, call
+/// [`remove_prop`](wayworld::World::remove_prop).
 #[derive(Component, Debug)]
-#[require(Transform)]
+#[require(Transform, Seen)]
 #[component(immutable, on_remove = depart(Departed::Prop))]
 pub struct Prop {
     instance: Instance,
     library: Library,
+    pub(crate) bounds: Option<Bounds>,
 }
 
 impl Prop {
@@ -126,7 +127,8 @@ impl Stale {
 pub(crate) fn publish(ecs: &mut World, mut scratch: Local<Mesh>) {
     let Some(wayworld) = ecs.get_resource::<Wayworld>() else { return };
     let has_missed = wayworld.clock.has_missed(wayworld.ticks());
-    let stale = if has_missed { Stale::all(wayworld) } else { Stale::of_tick(wayworld) };
+    let is_all = has_missed || wayworld.bindings.has_lost_entities;
+    let stale = if is_all { Stale::all(wayworld) } else { Stale::of_tick(wayworld) };
     stale.refresh(ecs, &mut scratch);
 }
 
@@ -161,7 +163,7 @@ fn refresh_chunk(ecs: &mut World, key: VoxelChunkKey, mesh: &mut Mesh) -> Option
     let mut wayworld = ecs.get_resource_mut::<Wayworld>()?;
     wayworld.bindings.chunks.unbind_id(key);
     wayworld.bindings.chunks.bind(entity, key, ());
-    wayworld.culling.has_new_chunks = true;
+    wayworld.culling.has_new_scenery = true;
     ecs.get_entity_mut(entity).ok()?.insert(bundle);
     Some(())
 }
@@ -171,10 +173,13 @@ fn refresh_prop(ecs: &mut World, id: InstanceId) -> Option<()> {
     let props = wayworld.props()?;
     let new = props.get(id).map(|&instance| {
         let library = props.scatter().recipe().library().clone();
-        (Prop { instance, library }, prop_transform(wayworld, &instance))
+        let bounds = props.bounds(&instance);
+        (Prop { instance, library, bounds }, wayworld.transform_of(instance.transform()))
     });
-    if let Some(entity) = wayworld.entity_of(id) {
-        // If it has none, the game has just despawned it, and the next tick removes it.
+    let entity = wayworld.entity_of(id);
+    ecs.get_resource_mut::<Wayworld>()?.culling.has_new_scenery = true;
+    if let Some(entity) = entity {
+        // If it has none, the game has just despawned it, and the next tick brings it back.
         let old = ecs.get::<Prop>(entity)?.instance;
         if new.as_ref().is_some_and(|new| new.0.instance.pick() == old.pick()) {
             ecs.entity_mut(entity).insert(new.filter(|new| new.0.instance != old)?);
@@ -205,13 +210,4 @@ pub(crate) fn reposition(
 fn chunk_transform(wayworld: &Wayworld, key: VoxelChunkKey) -> Transform {
     let size = wayworld.chunks().map().voxel_size();
     Transform::from_translation(wayworld.to_bevy(key.origin().map(|v| f64::from(v) * size)))
-}
-
-fn prop_transform(wayworld: &Wayworld, instance: &Instance) -> Transform {
-    let transform = instance.transform();
-    Transform {
-        translation: wayworld.to_bevy(transform.position),
-        rotation: DQuat::from_array(transform.rotation).as_quat(),
-        scale: DVec3::from(transform.scale).as_vec3(),
-    }
 }

@@ -3,7 +3,7 @@
 use bevy::core_pipeline::tonemapping::Tonemapping;
 use bevy::light::CascadeShadowConfigBuilder;
 use bevy::prelude::*;
-use wayworld_bevy::{NavGizmos, Watcher};
+use wayworld_bevy::{NavGizmos, ShadowLight, Watcher};
 
 use crate::village::Village;
 
@@ -48,6 +48,7 @@ fn set_up(village: Res<Village>, mut gizmos: ResMut<GizmoConfigStore>, mut comma
             shadow_maps_enabled: true,
             ..default()
         },
+        ShadowLight,
         CascadeShadowConfigBuilder {
             num_cascades: 2,
             first_cascade_far_bound: 90.0,

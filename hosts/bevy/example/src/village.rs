@@ -77,12 +77,10 @@ fn populate(
     }
     for index in 0..VILLAGERS {
         let agent = NavAgent::default().with_speed(2.5 + 2.0 * f64::from(village.roll()));
-        let mut villager =
-            commands.spawn((agent, Transform::from_translation(village.somewhere())));
-        if index % 30 == 0 {
-            // With a key, the entity outlasts a load and keeps what else it has.
-            villager.insert((ShowPath, SaveKey(format!("villager {index}"))));
-        }
+        // By its key, a save from an earlier run finds this entity again.
+        let key = SaveKey(format!("villager {index}"));
+        let start = Transform::from_translation(village.somewhere());
+        commands.spawn((agent, key, start)).insert_if(ShowPath, || index % 30 == 0);
     }
     Ok(())
 }

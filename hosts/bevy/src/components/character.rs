@@ -1,6 +1,8 @@
 //! Characters, whom they fight, and which of them the player controls.
 
 use bevy_ecs::prelude::*;
+#[cfg(feature = "reflect")]
+use bevy_reflect::prelude::*;
 use serde::{Deserialize, Serialize};
 use wayworld::character::{Character, Escalation, Vital};
 
@@ -14,12 +16,32 @@ use super::departures::{Departed, depart, depart_with};
 #[derive(Component, Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[require(Vitals)]
 #[component(on_remove = depart_with::<Vitals>(Departed::Character))]
+#[cfg_attr(
+    feature = "reflect",
+    derive(Reflect),
+    reflect(
+        opaque,
+        no_auto_register,
+        Component,
+        Clone,
+        Debug,
+        PartialEq,
+        Serialize,
+        Deserialize,
+        Default
+    )
+)]
 pub struct CharacterSheet(pub Character);
 
 /// Sets whom a character fights. Removing it leaves the character with no target.
 #[derive(Component, Clone, Copy, Debug, PartialEq, Eq)]
 #[require(CharacterSheet)]
 #[component(on_remove = depart(Departed::Fights))]
+#[cfg_attr(
+    feature = "reflect",
+    derive(Reflect),
+    reflect(no_auto_register, Component, Clone, Debug, PartialEq)
+)]
 pub struct Fights(#[entities] pub Entity);
 
 /// The character that the bridge shows, and that takes commands with no subject. Of several, it is
@@ -27,11 +49,31 @@ pub struct Fights(#[entities] pub Entity);
 #[derive(Component, Clone, Copy, Debug, Default, PartialEq, Eq)]
 #[require(CharacterSheet)]
 #[component(on_remove = depart(Departed::Controlled))]
+#[cfg_attr(
+    feature = "reflect",
+    derive(Reflect),
+    reflect(no_auto_register, Component, Clone, Debug, PartialEq, Default)
+)]
 pub struct Controlled;
 
 /// A character's health, stamina, mana and alerts as of the last tick; all 0 before its first. It
 /// counts as changed only when one of them has.
-#[derive(Component, Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[derive(Component, Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(
+    feature = "reflect",
+    derive(Reflect),
+    reflect(
+        opaque,
+        no_auto_register,
+        Component,
+        Clone,
+        Debug,
+        PartialEq,
+        Serialize,
+        Deserialize,
+        Default
+    )
+)]
 pub struct Vitals {
     /// What is left and the most, for each of [`VITALS`].
     pools: [[u32; 2]; 3],

@@ -15,6 +15,8 @@ pub(crate) enum Departed {
     Block,
     Paint,
     Obstacle,
+    #[cfg(feature = "mesh")]
+    Shape,
     Character,
     Fights,
     Controlled,
@@ -38,7 +40,7 @@ pub(crate) fn depart(departed: Departed) -> impl Fn(DeferredWorld, HookContext) 
 }
 
 /// The same for a component that brought along an `S` to show its state.
-pub(super) fn depart_with<S: Component>(departed: Departed) -> impl Fn(DeferredWorld, HookContext) {
+pub(super) fn depart_with<S: Bundle>(departed: Departed) -> impl Fn(DeferredWorld, HookContext) {
     move |mut ecs, context| {
         ecs.commands().entity(context.entity).try_remove::<S>();
         depart(departed)(ecs, context);

@@ -2,6 +2,8 @@
 
 use bevy_ecs::prelude::*;
 use bevy_math::Mat4;
+#[cfg(feature = "reflect")]
+use bevy_reflect::prelude::*;
 use bevy_transform::prelude::*;
 use wayworld::visibility::Camera;
 
@@ -12,6 +14,11 @@ use super::departures::{Departed, depart};
 #[require(Transform, Lens)]
 #[component(on_remove = depart(Departed::Watcher))]
 #[non_exhaustive]
+#[cfg_attr(
+    feature = "reflect",
+    derive(Reflect),
+    reflect(no_auto_register, Component, Clone, Debug, PartialEq, Default)
+)]
 pub enum Watcher {
     /// Loads regions, chunks and props within this many chunks, from 1 to 128. It sees those
     /// chunks that show through its [`Lens`].
@@ -35,4 +42,21 @@ impl Default for Watcher {
 /// A watcher's projection, as from Bevy's `Camera::clip_from_view`. With none it sees every way.
 /// The `render` feature copies it from the entity's `Camera`.
 #[derive(Component, Clone, Copy, Debug, Default, PartialEq)]
+#[cfg_attr(
+    feature = "reflect",
+    derive(Reflect),
+    reflect(no_auto_register, Component, Clone, Debug, PartialEq, Default)
+)]
 pub struct Lens(pub Option<Mat4>);
+
+/// Marks the light whose shadows matter, such as the sun's `DirectionalLight`. It shines along the
+/// entity's forward axis. Chunks and props that may cast a shadow into a watcher's view are then
+/// loaded and [`Seen`](crate::Seen). Mark only one.
+#[derive(Component, Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[require(Transform)]
+#[cfg_attr(
+    feature = "reflect",
+    derive(Reflect),
+    reflect(no_auto_register, Component, Clone, Debug, PartialEq, Default)
+)]
+pub struct ShadowLight;

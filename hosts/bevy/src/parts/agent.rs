@@ -1,16 +1,65 @@
 //! How agents and occupants reach the crowd.
 
-use bevy_ecs::prelude::*;
-use bevy_transform::prelude::*;
-use wayworld::Result;
-use wayworld::crowd::{Agent, AgentId, Occupant, Order};
+use std::collections::BTreeMap;
 
-use super::part::{Part, Site};
+use bevy_ecs::prelude::*;
+use wayworld::crowd::{Agent, AgentId, Occupant, Order};
+use wayworld::{Error, ErrorKind, Result};
+
+use super::part::{ChangedOrMoved, Part, Site};
 use crate::resource::{Bindings, Table};
-use crate::{NavAgent, NavOccupant, Wayworld};
+use crate::{NavAgent, NavGoal, NavOccupant, Wayworld};
 
 /// The ids of [`NavOccupant`]s count up from here, clear of those that a game sets by hand.
 const FIRST_OCCUPANT: u64 = 1 << 63;
+
+impl NavAgent {
+    fn check_base_offset(&self) -> Result<()> {
+        let refusal = || Error::new(ErrorKind::Invalid, "its base offset is not finite");
+        self.base_offset.is_finite().then_some(()).ok_or_else(refusal)
+    }
+
+    fn spawn(&self, wayworld: &mut Wayworld, entity: Entity, point: [f64; 3]) -> Result<AgentId> {
+        let speed = self.speed_in(wayworld.crowd());
+        let mut agent = Agent::at(point).with_walker(self.walker).with_speed(speed);
+        agent = self.acceleration.map_or(agent, |it| agent.with_acceleration(it));
+        agent = self.turn_rate.map_or(agent, |it| agent.with_turn_rate(it));
+        let id = wayworld.spawn(agent.with_movement(self.movement))?;
+        wayworld.order(id, Order::SetPriority(self.priority))?;
+        if let Some(character) = wayworld.id_of(entity) {
+            // It fails only for a character that the game has removed by id.
+            _ = wayworld.set_agent(character, Some(id));
+        }
+        Ok(id)
+    }
+
+    /// The crowd settles how an agent moves as it is spawned, so a change takes a new one.
+    fn respawn(&self, wayworld: &mut Wayworld, entity: Entity, old: AgentId) -> Result<AgentId> {
+        let point = wayworld.crowd().agent(old)?.pose(1.0).position;
+        let id = self.spawn(wayworld, entity, point)?;
+        Self::remove(wayworld, old)?;
+        // The old one was in its way.
+        wayworld.order(id, Order::TeleportTo(point))?;
+        let goals = &wayworld.bindings.goals;
+        let followers = goals.entities().filter_map(|follower| match *goals.get(follower)? {
+            (follower, NavGoal::Follow(target, range)) if target == entity => {
+                Some((follower, range))
+            }
+            _ => None,
+        });
+        for (follower, range) in BTreeMap::from_iter(followers) {
+            // It fails only for a follower that the game has removed by id.
+            _ = wayworld.order(follower, Order::Follow(Occupant::Agent(id), range.into()));
+        }
+        Ok(id)
+    }
+
+    /// Tells the crowd where the game has put a driven agent.
+    pub(super) fn drive(&self, wayworld: &mut Wayworld, site: Site, id: AgentId) -> Result<()> {
+        let point = wayworld.to_world(self.feet((site.transform)()?));
+        wayworld.order(id, Order::SetPosition(point))
+    }
+}
 
 impl Part for NavAgent {
     type Id = AgentId;
@@ -22,14 +71,8 @@ impl Part for NavAgent {
     }
 
     fn add(&self, wayworld: &mut Wayworld, site: Site) -> Result<AgentId> {
-        let point = wayworld.to_world((site.transform)()?.translation());
-        let speed = self.speed_in(wayworld.crowd());
-        let id = wayworld.spawn(Agent::at(point).with_walker(self.walker).with_speed(speed))?;
-        if let Some(character) = wayworld.id_of(site.entity) {
-            // It fails only for a character that the game has removed by id.
-            _ = wayworld.set_agent(character, Some(id));
-        }
-        Ok(id)
+        let point = wayworld.to_world(self.feet((site.transform)()?));
+        self.spawn(wayworld, site.entity, point)
     }
 
     fn remove(wayworld: &mut Wayworld, id: AgentId) -> Result<()> {
@@ -40,9 +83,14 @@ impl Part for NavAgent {
     fn update(
         &self,
         wayworld: &mut Wayworld,
-        _: Site,
+        site: Site,
         (id, old): (AgentId, Self),
     ) -> Result<AgentId> {
+        self.check_base_offset()?;
+        let handling = |agent: &Self| (agent.movement, agent.acceleration, agent.turn_rate);
+        if handling(self) != handling(&old) {
+            return self.respawn(wayworld, site.entity, id);
+        }
         let [speed, old_speed] = [self, &old].map(|agent| agent.speed_in(wayworld.crowd()));
         wayworld.order(id, Order::SetSpeed(speed))?;
         if self.walker != old.walker
@@ -50,13 +98,13 @@ impl Part for NavAgent {
         {
             return wayworld.order(id, Order::SetSpeed(old_speed)).and(Err(error));
         }
-        Ok(id)
+        wayworld.order(id, Order::SetPriority(self.priority)).map(|()| id)
     }
 }
 
 impl Part for NavOccupant {
     type Id = Occupant;
-    type Changes = Or<(Changed<Self>, Changed<Transform>, Changed<GlobalTransform>)>;
+    type Changes = ChangedOrMoved<Self>;
     const NAME: &str = "NavOccupant";
     const IS_REAPPLIED: bool = true;
 

@@ -1,37 +1,70 @@
 //! The system that takes added, changed and removed components to the world.
 
+use std::collections::BTreeMap;
+
 use bevy_ecs::prelude::*;
 use bevy_ecs::system::SystemParam;
 use bevy_transform::prelude::*;
 use wayworld::{Error, ErrorKind, Result};
 
+use super::goal::order_groups;
 use super::part::{Part, Site, leave};
+#[cfg(feature = "mesh")]
+use super::shape;
+#[cfg(feature = "mesh")]
+use crate::components::Shape;
 use crate::components::{Departed, Departures, Joined};
+use crate::resource::Bindings;
 use crate::{CharacterSheet, Controlled, Failure, Fights, Lens, Watcher, Wayworld};
 use crate::{NavAgent, NavBlock, NavDoor, NavGoal, NavLink, NavObstacle, NavOccupant, NavPaint};
 
 /// Has every `P` looked at again by the next [`apply`].
-pub(crate) fn touch<P: Component<Mutability = bevy_ecs::component::Mutable>>(ecs: &mut World) {
+fn touch<P: Component<Mutability = bevy_ecs::component::Mutable>>(ecs: &mut World) {
     ecs.query::<&mut P>().iter_mut(ecs).for_each(|mut part| part.set_changed());
 }
 
-pub(crate) fn touch_all(ecs: &mut World) {
-    // Goals, targets and control follow their agents and characters.
-    touch::<NavAgent>(ecs);
+/// Touches the parts that follow their entities.
+pub(crate) fn touch_placed(ecs: &mut World) {
     touch::<NavOccupant>(ecs);
     touch::<NavDoor>(ecs);
     touch::<NavLink>(ecs);
+    touch::<NavObstacle>(ecs);
+    touch::<Watcher>(ecs);
+    #[cfg(feature = "mesh")]
+    touch::<Shape>(ecs);
+}
+
+pub(crate) fn touch_all(ecs: &mut World) {
+    touch_placed(ecs);
+    // Goals, targets and control follow their agents and characters.
+    touch::<NavAgent>(ecs);
     touch::<NavBlock>(ecs);
     touch::<NavPaint>(ecs);
-    touch::<NavObstacle>(ecs);
     touch::<CharacterSheet>(ecs);
-    touch::<Watcher>(ecs);
+}
+
+#[derive(SystemParam)]
+struct Sites<'w, 's> {
+    hierarchy: TransformHelper<'w, 's>,
+    transforms: Query<'w, 's, Ref<'static, Transform>>,
+    lenses: Query<'w, 's, &'static Lens>,
+}
+
+impl Sites<'_, '_> {
+    fn visit<T>(&self, entity: Entity, visitor: impl FnOnce(Site) -> T) -> T {
+        let transform = || {
+            let found = self.hierarchy.compute_global_transform(entity);
+            found.map_err(|error| Error::new(ErrorKind::Invalid, error.to_string()))
+        };
+        let lens = || self.lenses.get(entity).copied().unwrap_or_default();
+        let has_transform = self.transforms.contains(entity);
+        visitor(Site { entity, transform: &transform, has_transform, lens: &lens })
+    }
 }
 
 #[derive(SystemParam)]
 struct Applier<'w, 's> {
-    transforms: TransformHelper<'w, 's>,
-    lenses: Query<'w, 's, &'static Lens>,
+    sites: Sites<'w, 's>,
     failures: MessageWriter<'w, Failure>,
     commands: Commands<'w, 's>,
 }
@@ -40,47 +73,122 @@ type Changes<'w, 's, P> = Query<'w, 's, (Entity, &'static P), <P as Part>::Chang
 
 impl Applier<'_, '_> {
     fn apply<P: Part>(&mut self, wayworld: &mut Wayworld, changes: Changes<P>) {
-        for (entity, part) in &changes {
-            let old = P::table(&mut wayworld.bindings).get(entity);
-            if !P::IS_REAPPLIED && old.is_some_and(|old| old.1 == *part) {
-                continue;
+        changes.iter().for_each(|(entity, part)| self.apply_one(wayworld, entity, part));
+    }
+
+    fn apply_one<P: Part>(&mut self, wayworld: &mut Wayworld, entity: Entity, part: &P) {
+        let table = P::table(&mut wayworld.bindings);
+        let (old, is_mirror) = (table.get(entity), table.is_mirror(entity));
+        if !P::IS_REAPPLIED && old.is_some_and(|old| old.1 == *part) {
+            return;
+        }
+        let (old, is_new) = (old.cloned(), old.is_none());
+        let applied = self.sites.visit(entity, |site| match old {
+            Some(old) if is_mirror => part.update_mirror(wayworld, old),
+            Some(old) => part.update(wayworld, site, old),
+            None => part.add(wayworld, site),
+        });
+        match applied {
+            Ok(id) => P::table(&mut wayworld.bindings).bind(entity, id, part.clone()),
+            Err(error) => return self.refuse::<P>(wayworld, entity, error),
+        }
+        if is_new && P::IS_SAVED {
+            self.commands.entity(entity).try_insert(Joined);
+        }
+    }
+
+    fn refuse<P: Part>(&mut self, wayworld: &mut Wayworld, entity: Entity, error: Error) {
+        self.failures.write(Failure::logged(Some(entity), error.within(P::NAME)));
+        if P::IS_DROPPED_IF_REFUSED {
+            _ = leave::<P>(wayworld, entity);
+            self.commands.entity(entity).try_remove::<P>();
+        }
+    }
+
+    fn snap_links_again(&mut self, wayworld: &mut Wayworld) {
+        let links = &wayworld.bindings.links;
+        let loose = links.entities().filter_map(|entity| {
+            links
+                .get(entity)
+                .filter(|it| it.1.0.has_points())
+                .map(|&(id, link)| (id, (entity, link)))
+        });
+        for (entity, link) in BTreeMap::from_iter(loose).into_values() {
+            self.apply_one(wayworld, entity, &link);
+        }
+    }
+
+    fn drive(&mut self, wayworld: &mut Wayworld) {
+        for (entity, id) in wayworld.driven.clone() {
+            let bound = wayworld.bindings.agents.get(entity).filter(|bound| bound.0 == id);
+            let Some(&(_, agent)) = bound else { continue };
+            let driven = self.sites.visit(entity, |site| agent.drive(wayworld, site, id));
+            let has_moved = self.sites.transforms.get(entity).is_ok_and(|it| it.is_changed());
+            if let Some(error) = driven.err().filter(|_| has_moved) {
+                self.refuse::<NavAgent>(wayworld, entity, error);
             }
-            let transform = || {
-                let found = self.transforms.compute_global_transform(entity);
-                found.map_err(|error| Error::new(ErrorKind::Invalid, error.to_string()))
-            };
-            let lens = || self.lenses.get(entity).copied().unwrap_or_default();
-            let site = Site { entity, transform: &transform, lens: &lens };
-            let applied = match old.cloned() {
-                Some(old) => part.update(wayworld, site, old),
-                None => part.add(wayworld, site).inspect(|_| {
-                    if P::IS_SAVED {
-                        self.commands.entity(entity).try_insert(Joined);
-                    }
-                }),
-            };
-            match applied {
-                Ok(id) => P::table(&mut wayworld.bindings).bind(entity, id, part.clone()),
-                Err(error) => {
-                    self.failures.write(Failure::logged(Some(entity), error.within(P::NAME)));
-                    if P::IS_DROPPED_IF_REFUSED {
-                        _ = leave::<P>(wayworld, entity);
-                        self.commands.entity(entity).try_remove::<P>();
-                    }
-                }
-            }
+        }
+    }
+
+    fn apply_goals(&mut self, wayworld: &mut Wayworld, goals: Changes<NavGoal>) {
+        let refusals = order_groups(wayworld, goals.iter());
+        self.apply(wayworld, goals);
+        for (entity, error) in refusals {
+            self.refuse::<NavGoal>(wayworld, entity, error);
         }
     }
 }
 
-/// A save calls this too. The system is cached so that both see each change once.
+/// A save calls this too. The systems are cached so that both see each change once.
 pub(crate) fn apply(ecs: &mut World) {
+    #[cfg(feature = "mesh")]
+    crate::surface::gather(ecs);
+    _ = ecs.run_system_cached(apply_departures);
+    #[cfg(feature = "mesh")]
+    let _ = ecs.run_system_cached(apply_shapes);
     _ = ecs.run_system_cached(apply_changes);
+}
+
+fn apply_departures(
+    If(mut wayworld): If<ResMut<Wayworld>>,
+    mut departures: ResMut<Departures>,
+    mut failures: MessageWriter<Failure>,
+) {
+    for (entity, departed) in departures.0.drain(..) {
+        let error = take_out(&mut wayworld, entity, departed).err();
+        // What the game has already removed by id is stale, and gone as it should be.
+        if let Some(error) = error.filter(|e| e.kind() != ErrorKind::Stale) {
+            failures.write(Failure::logged(Some(entity), error));
+        }
+    }
+}
+
+#[cfg(feature = "mesh")]
+fn apply_shapes(
+    If(wayworld): If<ResMut<Wayworld>>,
+    mut applier: Applier,
+    shapes: Changes<Shape>,
+    standing: Query<Entity, Or<(Changed<NavAgent>, Changed<NavDoor>)>>,
+) {
+    let wayworld = wayworld.into_inner();
+    let has_new = shapes.iter().any(|(entity, _)| wayworld.bindings.shapes.id(entity).is_none());
+    applier.apply(wayworld, shapes);
+    let mut result = shape::drop_unclaimed(wayworld);
+
+    let Bindings { agents, doors, .. } = &wayworld.bindings;
+    let newcomers = standing.iter().filter(|&it| agents.id(it).is_none() && doors.id(it).is_none());
+    let transforms = newcomers.flat_map(|it| applier.sites.hierarchy.compute_global_transform(it));
+    let points = Vec::from_iter(transforms.map(|it| wayworld.to_world(it.translation())));
+    if has_new && !points.is_empty() {
+        result = result.and(shape::bake_around(wayworld, &points));
+    }
+    if let Err(error) = result {
+        applier.failures.write(Failure::logged(None, error.within(Shape::NAME)));
+    }
 }
 
 fn apply_changes(
     If(wayworld): If<ResMut<Wayworld>>,
-    mut departures: ResMut<Departures>,
     mut applier: Applier,
     land: (
         Changes<NavDoor>,
@@ -94,21 +202,18 @@ fn apply_changes(
     watchers: Changes<Watcher>,
 ) {
     let wayworld = wayworld.into_inner();
-    for (entity, departed) in departures.0.drain(..) {
-        let error = take_out(wayworld, entity, departed).err();
-        // What the game has already removed by id is stale, and gone as it should be.
-        if let Some(error) = error.filter(|e| e.kind() != ErrorKind::Stale) {
-            applier.failures.write(Failure::logged(Some(entity), error));
-        }
-    }
     applier.apply::<NavDoor>(wayworld, land.0);
     applier.apply::<NavLink>(wayworld, land.1);
+    if std::mem::take(&mut wayworld.has_new_floors) {
+        applier.snap_links_again(wayworld);
+    }
     applier.apply::<NavBlock>(wayworld, land.2);
     applier.apply::<NavPaint>(wayworld, land.3);
     applier.apply::<NavObstacle>(wayworld, land.4);
     applier.apply::<NavOccupant>(wayworld, agents.0);
     applier.apply::<NavAgent>(wayworld, agents.1);
-    applier.apply::<NavGoal>(wayworld, agents.2);
+    applier.drive(wayworld);
+    applier.apply_goals(wayworld, agents.2);
     applier.apply::<CharacterSheet>(wayworld, characters.0);
     applier.apply::<Fights>(wayworld, characters.1);
     applier.apply::<Controlled>(wayworld, characters.2);
@@ -129,14 +234,13 @@ fn take_out(wayworld: &mut Wayworld, entity: Entity, departed: Departed) -> Resu
         Departed::Fights => leave::<Fights>(wayworld, entity),
         Departed::Controlled => leave::<Controlled>(wayworld, entity),
         Departed::Watcher => leave::<Watcher>(wayworld, entity),
-        Departed::Chunk => {
-            wayworld.bindings.chunks.unbind(entity);
+        #[cfg(feature = "mesh")]
+        Departed::Shape => leave::<Shape>(wayworld, entity),
+        // The plugin unbinds scenery before it despawns any, so this acts only for the game.
+        Departed::Chunk | Departed::Prop => {
+            let Bindings { chunks, props, has_lost_entities, .. } = &mut wayworld.bindings;
+            *has_lost_entities |= chunks.unbind(entity).is_some() | props.unbind(entity).is_some();
             Ok(())
-        }
-        // The plugin unbinds a prop before it despawns one, so this acts only for the game.
-        Departed::Prop => {
-            let bound = wayworld.bindings.props.unbind(entity);
-            bound.map_or(Ok(()), |(id, ())| wayworld.remove_prop(id))
         }
     }
 }

@@ -2,23 +2,36 @@
 
 use bevy_ecs::prelude::*;
 use wayworld::Result;
-use wayworld::graph::{BlockId, DoorId, LinkId, PaintId};
+use wayworld::graph::{BlockId, Door, DoorId, Link, LinkId, PaintId};
+use wayworld::search::Walker;
+use wayworld::space::Place;
 
-use super::part::{Part, Site, replace};
+use super::part::{ChangedOrMoved, Part, Site, replace};
 use crate::resource::{Bindings, Table};
 use crate::{NavBlock, NavDoor, NavLink, NavPaint, Wayworld};
 
+impl NavDoor {
+    fn placed(&self, wayworld: &Wayworld, site: Site) -> Result<Door> {
+        match self.0.has_points() {
+            true => self.0.placed(&site.placement(wayworld)?, &wayworld.grid()),
+            false => Ok(self.0.clone()),
+        }
+    }
+}
+
 impl Part for NavDoor {
     type Id = DoorId;
-    type Changes = Changed<Self>;
+    type Changes = ChangedOrMoved<Self>;
     const NAME: &str = "NavDoor";
+    const IS_REAPPLIED: bool = true;
 
     fn table(bindings: &mut Bindings) -> &mut Table<DoorId, Self> {
         &mut bindings.doors
     }
 
-    fn add(&self, wayworld: &mut Wayworld, _: Site) -> Result<DoorId> {
-        wayworld.add_door(self.0.clone())
+    fn add(&self, wayworld: &mut Wayworld, site: Site) -> Result<DoorId> {
+        let door = self.placed(wayworld, site)?;
+        wayworld.add_door(door)
     }
 
     fn remove(wayworld: &mut Wayworld, id: DoorId) -> Result<()> {
@@ -31,28 +44,77 @@ impl Part for NavDoor {
         site: Site,
         (id, old): (DoorId, Self),
     ) -> Result<DoorId> {
-        if old.0.with_state(self.state()) == self.0 {
-            return wayworld.set_door(id, self.state()).map(|()| id);
+        let door = self.placed(wayworld, site)?;
+        let present = wayworld.door(id).ok().map(|present| present.with_state(self.state()));
+        if present.as_ref() != Some(&door) {
+            // Only the world can say which node a single point comes to.
+            let new = wayworld.add_door(door)?;
+            if present != wayworld.door(new).ok() {
+                // Removing fails only if the game has already done it by id.
+                _ = wayworld.remove_door(id);
+                return Ok(new);
+            }
+            wayworld.remove_door(new)?;
         }
-        replace(self, wayworld, site, id)
+        self.update_mirror(wayworld, (id, old))
+    }
+
+    fn update_mirror(&self, wayworld: &mut Wayworld, (id, old): (DoorId, Self)) -> Result<DoorId> {
+        if self.state() != old.state() {
+            wayworld.set_door(id, self.state())?;
+        }
+        Ok(id)
+    }
+}
+
+impl NavLink {
+    /// An end with no floor, or none yet, gets the place of its point, and the link dangles.
+    fn placed(&self, wayworld: &Wayworld, site: Site) -> Result<Link> {
+        self.0.map_points(|point| {
+            let point = site.placement(wayworld)?.apply(point);
+            wayworld.floor_or_place(Walker::default(), point).map(Into::into)
+        })
     }
 }
 
 impl Part for NavLink {
     type Id = LinkId;
-    type Changes = Changed<Self>;
+    type Changes = ChangedOrMoved<Self>;
     const NAME: &str = "NavLink";
+    const IS_REAPPLIED: bool = true;
 
     fn table(bindings: &mut Bindings) -> &mut Table<LinkId, Self> {
         &mut bindings.links
     }
 
-    fn add(&self, wayworld: &mut Wayworld, _: Site) -> Result<LinkId> {
-        wayworld.add_link(self.0)
+    fn add(&self, wayworld: &mut Wayworld, site: Site) -> Result<LinkId> {
+        let link = self.placed(wayworld, site)?;
+        wayworld.add_link(link)
     }
 
     fn remove(wayworld: &mut Wayworld, id: LinkId) -> Result<()> {
         wayworld.remove_link(id)
+    }
+
+    fn update(
+        &self,
+        wayworld: &mut Wayworld,
+        site: Site,
+        (id, old): (LinkId, Self),
+    ) -> Result<LinkId> {
+        let link = self.placed(wayworld, site)?;
+        // An end can't be snapped while its region is away, so it stays until that is back.
+        let stays = |before: Place, now: Place| {
+            let region = wayworld.grid().region_of(before);
+            before == now || !wayworld.is_loaded(region) && region == wayworld.grid().region_of(now)
+        };
+        let is_same = |present: Link| {
+            *self == old && stays(present.from(), link.from()) && stays(present.to(), link.to())
+        };
+        if wayworld.link(id).is_ok_and(is_same) {
+            return Ok(id);
+        }
+        replace(self, wayworld, site, id)
     }
 }
 

@@ -7,8 +7,10 @@ mod goal;
 mod land;
 mod obstacle;
 mod part;
+#[cfg(feature = "mesh")]
+mod shape;
 mod watcher;
 
-pub(crate) use apply::{apply, touch, touch_all};
+pub(crate) use apply::{apply, touch_all, touch_placed};
 pub(crate) use character::publish_vitals;
 pub(crate) use part::{Part, leave};

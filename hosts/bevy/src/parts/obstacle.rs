@@ -1,27 +1,22 @@
 //! How obstacles reach the land, and follow their entities.
 
-use bevy_ecs::prelude::*;
-use bevy_transform::prelude::*;
 use wayworld::graph::ObstacleId;
 use wayworld::{Result, space};
 
-use super::part::{Part, Site, replace};
+use super::part::{ChangedOrMoved, Part, Site, replace};
 use crate::resource::{Bindings, Table};
 use crate::{NavObstacle, Wayworld};
 
 impl NavObstacle {
     /// Where the shape is in the world.
     fn placement(&self, wayworld: &Wayworld, site: Site) -> Result<space::Transform> {
-        let (scale, rotation, translation) = (site.transform)()?.to_scale_rotation_translation();
-        let mut entity = space::Transform::at(wayworld.to_world(translation));
-        entity.rotation = rotation.as_dquat().normalize().to_array();
-        Ok(entity.with_scale(scale.as_dvec3().into()).of_child(&self.0.transform()))
+        Ok(site.placement(wayworld)?.of_child(&self.0.transform()))
     }
 }
 
 impl Part for NavObstacle {
     type Id = ObstacleId;
-    type Changes = Or<(Changed<Self>, Changed<Transform>, Changed<GlobalTransform>)>;
+    type Changes = ChangedOrMoved<Self>;
     const NAME: &str = "NavObstacle";
     const IS_REAPPLIED: bool = true;
 

@@ -5,14 +5,14 @@ use std::hash::Hash;
 use bevy_ecs::prelude::*;
 use bevy_ecs::query::QueryFilter;
 use bevy_transform::prelude::*;
-use wayworld::Result;
+use wayworld::{Result, space};
 
 use crate::resource::{Bindings, Table};
 use crate::{Lens, Wayworld};
 
 /// A component that stands for something in the world.
 pub(crate) trait Part: Component + Clone + PartialEq {
-    type Id: Copy + Eq + Hash;
+    type Id: Copy + Ord + Hash;
     /// The entities to look at.
     type Changes: QueryFilter + 'static;
 
@@ -21,7 +21,7 @@ pub(crate) trait Part: Component + Clone + PartialEq {
     const IS_REAPPLIED: bool = false;
     /// Whether it is taken off its entity if the world refuses it.
     const IS_DROPPED_IF_REFUSED: bool = false;
-    /// Whether a restored save brings it back, and so replaces the entity.
+    /// Whether a restored save brings it back.
     const IS_SAVED: bool = true;
 
     fn table(bindings: &mut Bindings) -> &mut Table<Self::Id, Self>;
@@ -39,6 +39,11 @@ pub(crate) trait Part: Component + Clone + PartialEq {
     ) -> Result<Self::Id> {
         replace(self, wayworld, site, old.0)
     }
+
+    /// The same on a client, for something of the server's. The next delta must find it as it was.
+    fn update_mirror(&self, _: &mut Wayworld, old: (Self::Id, Self)) -> Result<Self::Id> {
+        Ok(old.0)
+    }
 }
 
 pub(super) fn replace<P: Part>(
@@ -52,8 +57,10 @@ pub(super) fn replace<P: Part>(
 }
 
 pub(crate) fn leave<P: Part>(wayworld: &mut Wayworld, entity: Entity) -> Result<()> {
-    let bound = P::table(&mut wayworld.bindings).unbind(entity);
-    bound.map_or(Ok(()), |(id, _)| P::remove(wayworld, id))
+    let table = P::table(&mut wayworld.bindings);
+    let (is_mirror, bound) = (table.is_mirror(entity), table.unbind(entity));
+    wayworld.bindings.has_lost_entities |= is_mirror;
+    bound.filter(|_| !is_mirror).map_or(Ok(()), |(id, _)| P::remove(wayworld, id))
 }
 
 /// The entity that a part is on.
@@ -62,5 +69,19 @@ pub(crate) struct Site<'a> {
     pub entity: Entity,
     /// Worked out from the hierarchy, since a new entity's `GlobalTransform` is not yet right.
     pub transform: &'a dyn Fn() -> Result<GlobalTransform>,
+    pub has_transform: bool,
     pub lens: &'a dyn Fn() -> Lens,
 }
+
+impl Site<'_> {
+    /// What the part's points are relative to. With no `Transform`, that is the world.
+    pub(super) fn placement(self, wayworld: &Wayworld) -> Result<space::Transform> {
+        match self.has_transform {
+            true => Ok(wayworld.placement((self.transform)()?)),
+            false => Ok(space::Transform::at([0.0; 3])),
+        }
+    }
+}
+
+/// The changes to a part that follows its entity.
+pub(super) type ChangedOrMoved<P> = Or<(Changed<P>, Changed<Transform>, Changed<GlobalTransform>)>;

@@ -17,23 +17,25 @@ impl Watcher {
         wayworld: &Wayworld,
         at: &GlobalTransform,
         lens: Lens,
+        light: Option<[f64; 3]>,
     ) -> Result<Watch> {
         let eye = wayworld.to_world(at.translation());
+        let watch_by = |camera: Camera, radius| {
+            Watch::Camera(light.map_or(camera, |it| camera.with_light(it)).with_radius(radius))
+        };
         Ok(match (self, lens.0) {
             (Self::Camera(radius), Some(clip_from_view)) => {
                 // The eye stays out of the matrix, which is then precise at any distance.
                 let view = DMat4::from_mat3(at.affine().matrix3.as_dmat3()).inverse();
                 let columns = (clip_from_view.as_dmat4() * view).to_cols_array();
                 let camera = Camera::from_matrix(columns, DepthRange::OneToZero);
-                Watch::Camera(camera.with_origin(eye).with_radius(radius))
+                watch_by(camera.with_origin(eye), radius)
             }
-            (Self::Camera(radius), None) => {
-                Watch::Camera(Camera::all_round(eye).with_radius(radius))
-            }
+            (Self::Camera(radius), None) => watch_by(Camera::all_round(eye), radius),
             // What a hill hides may still cast a shadow over it.
             (Self::AllRound(radius), _) => {
                 let camera = Camera::all_round(eye).with_occlusion(Occlusion::Off);
-                Watch::Camera(camera.with_radius(radius))
+                watch_by(camera, radius)
             }
             (Self::Focus(radius), _) => Watch::Focus(eye, radius),
             (Self::Ground, _) => {
@@ -56,7 +58,8 @@ impl Part for Watcher {
     }
 
     fn add(&self, wayworld: &mut Wayworld, site: Site) -> Result<WatcherId> {
-        let watch = self.watch(wayworld, &(site.transform)()?, (site.lens)())?;
+        let watch =
+            self.watch(wayworld, &(site.transform)()?, (site.lens)(), wayworld.culling.light)?;
         wayworld.watch(watch)
     }
 
@@ -70,7 +73,8 @@ impl Part for Watcher {
         site: Site,
         old: (Self::Id, Self),
     ) -> Result<Self::Id> {
-        let watch = self.watch(wayworld, &(site.transform)()?, (site.lens)())?;
+        let watch =
+            self.watch(wayworld, &(site.transform)()?, (site.lens)(), wayworld.culling.light)?;
         wayworld.set_watch(old.0, watch).map(|()| old.0)
     }
 }

@@ -1,14 +1,15 @@
 //! Which entity stands for what.
 
+use std::collections::{BTreeMap, BTreeSet};
 use std::hash::Hash;
 
-use bevy_ecs::entity::{Entity, EntityHashMap};
+use bevy_ecs::entity::{Entity, EntityHashMap, EntityHashSet};
 use rustc_hash::FxHashMap;
 use wayworld::character::CharacterId;
 use wayworld::crowd::{AgentId, Occupant};
 use wayworld::graph::{BlockId, DoorId, LinkId, ObstacleId, PaintId};
 use wayworld::scatter::InstanceId;
-use wayworld::terrain::VoxelChunkKey;
+use wayworld::terrain::{PartId, VoxelChunkKey};
 use wayworld::world::WatcherId;
 
 use crate::{CharacterSheet, Controlled, Fights, Watcher};
@@ -18,11 +19,13 @@ use crate::{NavAgent, NavBlock, NavDoor, NavGoal, NavLink, NavObstacle, NavOccup
 pub(crate) struct Table<I, V = ()> {
     rows: EntityHashMap<(I, V)>,
     entities: FxHashMap<I, Entity>,
+    /// On a client, those that show something of the server's, and can't change or remove it.
+    mirrors: EntityHashSet,
 }
 
 impl<I, V> Default for Table<I, V> {
     fn default() -> Self {
-        Self { rows: EntityHashMap::default(), entities: FxHashMap::default() }
+        Self { rows: Default::default(), entities: Default::default(), mirrors: Default::default() }
     }
 }
 
@@ -54,7 +57,17 @@ impl<I: Copy + Eq + Hash, V> Table<I, V> {
         self.entities.insert(id, entity);
     }
 
+    pub(crate) fn bind_mirror(&mut self, entity: Entity, id: I, value: V) {
+        self.bind(entity, id, value);
+        self.mirrors.insert(entity);
+    }
+
+    pub(crate) fn is_mirror(&self, entity: Entity) -> bool {
+        self.mirrors.contains(&entity)
+    }
+
     pub(crate) fn unbind(&mut self, entity: Entity) -> Option<(I, V)> {
+        self.mirrors.remove(&entity);
         self.rows.remove(&entity).inspect(|row| _ = self.entities.remove(&row.0))
     }
 
@@ -75,10 +88,27 @@ pub(crate) struct Bindings {
     pub blocks: Table<BlockId, NavBlock>,
     pub paints: Table<PaintId, NavPaint>,
     pub obstacles: Table<ObstacleId, NavObstacle>,
+    #[cfg(feature = "mesh")]
+    pub shapes: Table<PartId, crate::components::Shape>,
+    /// The parts of a restored save that the scene has yet to claim, by the bits of their positions.
+    pub unclaimed_parts: BTreeMap<[u64; 3], Vec<PartId>>,
+    pub remote_agents: Table<AgentId>,
     pub characters: Table<CharacterId, CharacterSheet>,
     pub fights: Table<CharacterId, Fights>,
     pub controlled: Table<CharacterId, Controlled>,
     pub watchers: Table<WatcherId, Watcher>,
     pub chunks: Table<VoxelChunkKey>,
     pub props: Table<InstanceId>,
+    /// The game has despawned a chunk, a prop or a mirror, which is to come back.
+    pub has_lost_entities: bool,
+}
+
+impl Bindings {
+    /// The parts that came from the scene, in order.
+    pub(crate) fn scene_parts(&self) -> Vec<PartId> {
+        let parts = self.unclaimed_parts.values().flatten().copied();
+        #[cfg(feature = "mesh")]
+        let parts = parts.chain(self.shapes.ids());
+        Vec::from_iter(BTreeSet::from_iter(parts))
+    }
 }

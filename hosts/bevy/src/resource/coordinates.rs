@@ -2,12 +2,13 @@
 
 use bevy_ecs::entity::Entity;
 use bevy_math::bounding::Aabb3d;
-use bevy_math::{DVec3, Vec3};
+use bevy_math::{DQuat, DVec3, Vec3};
+use bevy_transform::prelude::*;
 use wayworld::Result;
 use wayworld::crowd::Order;
 use wayworld::graph::Volume;
 use wayworld::search::Walker;
-use wayworld::space::{Lattice, Place};
+use wayworld::space::{self, Lattice, Place};
 
 use super::wrapper::Wayworld;
 
@@ -41,6 +42,23 @@ impl Wayworld {
         (DVec3::from(position) - self.origin).as_vec3()
     }
 
+    /// An entity's transform in the world's coordinates.
+    pub(crate) fn placement(&self, transform: GlobalTransform) -> space::Transform {
+        let (scale, rotation, translation) = transform.to_scale_rotation_translation();
+        let mut placement = space::Transform::at(self.to_world(translation));
+        placement.rotation = rotation.as_dquat().normalize().to_array();
+        placement.with_scale(scale.as_dvec3().into())
+    }
+
+    /// The inverse of [`placement`](Self::placement).
+    pub(crate) fn transform_of(&self, placement: &space::Transform) -> Transform {
+        Transform {
+            translation: self.to_bevy(placement.position),
+            rotation: DQuat::from_array(placement.rotation).as_quat(),
+            scale: DVec3::from(placement.scale).as_vec3(),
+        }
+    }
+
     /// The centre of a node's floor.
     pub fn position(&self, place: impl Into<Place>) -> Vec3 {
         self.to_bevy(self.view().grid().position(place.into()))
@@ -62,12 +80,16 @@ impl Wayworld {
     /// # Errors
     /// The point is out of range.
     pub fn place_near(&self, walker: Walker, point: Vec3) -> Result<Place> {
-        let position = self.to_world(point);
+        self.floor_or_place(walker, self.to_world(point))
+    }
+
+    pub(crate) fn floor_or_place(&self, walker: Walker, position: [f64; 3]) -> Result<Place> {
         let floor = self.view().snap(walker, position).ok().flatten();
         floor.map_or_else(|| self.view().grid().place_at(position), Ok)
     }
 
     /// Puts an entity's agent on a point, or as near to it as there is room. It keeps its goal.
+    /// To teleport a driven agent, set its `Transform` instead.
     ///
     /// # Errors
     /// The entity has no agent, or the point is out of range.

@@ -16,7 +16,9 @@ pub(crate) struct Culling {
     /// What all watchers see together.
     pub seen: FxHashSet<VoxelChunkKey>,
     pub seen_before: FxHashSet<VoxelChunkKey>,
-    pub has_new_chunks: bool,
+    /// The way that the [`ShadowLight`](crate::ShadowLight) shines.
+    pub light: Option<[f64; 3]>,
+    pub has_new_scenery: bool,
 }
 
 /// An agent that frames draw between two ticks.
@@ -26,6 +28,7 @@ pub(crate) struct Mover {
     pub id: AgentId,
     /// Whether its rotation is written too.
     pub turns: bool,
+    pub base_offset: f32,
 }
 
 /// Bevy's forward is −Z, and a heading of 0 looks along +Z.

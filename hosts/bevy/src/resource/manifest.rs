@@ -7,11 +7,12 @@ use wayworld::character::CharacterId;
 use wayworld::crowd::{AgentId, Occupant, Order};
 use wayworld::graph::{BlockId, DoorId, LinkId, ObstacleId, PaintId};
 use wayworld::space::Transform;
+use wayworld::terrain::PartId;
 use wayworld::world::WatcherId;
 use wayworld::{Error, ErrorKind, Result};
 
 use super::drawing::rotation_of;
-use crate::{CharacterSheet, NavAgent, NavBlock, NavLink, NavPaint};
+use crate::{CharacterSheet, NavAgent, NavBlock, NavDoor, NavLink, NavPaint};
 
 #[derive(Default, Serialize, Deserialize)]
 #[serde(default)]
@@ -22,6 +23,10 @@ pub(crate) struct Manifest {
     pub occupants_made: u64,
     /// Those of entities, which are not restored: the entities that are there add their own.
     pub watchers: Vec<WatcherId>,
+    /// Those that came from the scene's meshes and colliders, which are the game's to spawn again.
+    pub scene_parts: Vec<PartId>,
+    /// Tells the run of the app that saved, in which the records' entities are still good.
+    pub run: u64,
     #[serde(skip)]
     pub is_restored: bool,
 }
@@ -30,6 +35,8 @@ pub(crate) struct Manifest {
 #[derive(Default, Serialize, Deserialize)]
 #[serde(default)]
 pub(crate) struct Record {
+    /// Its bits.
+    pub entity: Option<u64>,
     pub key: Option<String>,
     pub name: Option<String>,
     pub is_of_level: bool,
@@ -40,6 +47,8 @@ pub(crate) struct Record {
     pub occupant: Option<Occupant>,
     pub character: Option<(CharacterId, CharacterSheet)>,
     pub door: Option<DoorId>,
+    /// The component, if it has points. The world has only their places.
+    pub door_of_points: Option<NavDoor>,
     pub link: Option<(LinkId, NavLink)>,
     pub block: Option<(BlockId, NavBlock)>,
     pub paint: Option<(PaintId, NavPaint)>,
@@ -75,8 +84,7 @@ impl Manifest {
         }));
         let mut bodies = BTreeMap::new();
         for agent in world.crowd().agents() {
-            let settings =
-                NavAgent::default().with_speed(agent.speed()).with_walker(agent.walker());
+            let settings = NavAgent::of(agent);
             let pose = agent.pose(1.0);
             let rotation = rotation_of(pose).to_array();
             let transform = Some((pose.position.map(|v| v as f32), rotation, [1.0; 3]));
@@ -110,9 +118,17 @@ impl Manifest {
 
 impl Record {
     pub(crate) fn has_parts(&self) -> bool {
+        self.moves_in_play()
+            || self.door.is_some()
+            || self.link.is_some()
+            || self.block.is_some()
+            || self.paint.is_some()
+    }
+
+    /// Whether its transform is the state of play, and not the level's design.
+    pub(crate) fn moves_in_play(&self) -> bool {
         let is_someone =
             self.agent.is_some() || self.occupant.is_some() || self.character.is_some();
-        let is_land = self.door.is_some() || self.link.is_some() || self.block.is_some();
-        is_someone || is_land || self.paint.is_some() || self.obstacle.is_some()
+        is_someone || self.obstacle.is_some()
     }
 }

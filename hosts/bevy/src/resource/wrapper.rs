@@ -5,12 +5,13 @@ use std::ops::{Deref, DerefMut};
 
 use bevy_ecs::prelude::*;
 use bevy_math::DVec3;
+use wayworld::bake::BakeSettings;
 use wayworld::character::{Character, CharacterId};
-use wayworld::crowd::{AgentId, AgentView, Occupant};
+use wayworld::crowd::{AgentId, AgentView, Occupant, Order};
 use wayworld::graph::{BlockId, DoorId, LinkId, ObstacleId, PaintId};
 use wayworld::scatter::InstanceId;
-use wayworld::terrain::VoxelChunkKey;
-use wayworld::world::WatcherId;
+use wayworld::terrain::{MeshSettings, Palette, Scene, VoxelChunkKey};
+use wayworld::world::{Proposal, WatcherId, WorldBuilder};
 use wayworld::{Error, ErrorKind, Result};
 
 use super::bindings::Bindings;
@@ -34,6 +35,12 @@ pub struct Wayworld {
     pub(crate) culling: Culling,
     /// The agents that moved in the last tick.
     pub(crate) movers: Vec<Mover>,
+    /// The agents that the game moves.
+    pub(crate) driven: Vec<(Entity, AgentId)>,
+    /// The routes that a client has predicted, until they are written as messages.
+    pub(crate) proposals: Vec<Proposal>,
+    /// Floors may have come or gone since links were last snapped.
+    pub(crate) has_new_floors: bool,
     pub(crate) origin: DVec3,
     pub(crate) has_origin_moved: bool,
 }
@@ -46,14 +53,35 @@ impl Wayworld {
         Self::with_manifest(world, manifest)
     }
 
+    /// Starts to set up a world that has nothing but what the game's scene brings, and keeps all of
+    /// that loaded. [`Wayworld::default`] is this with the default settings: a human, in metres.
+    ///
+    /// # Errors
+    /// A setting is out of range.
+    pub fn scene_builder(settings: &BakeSettings) -> Result<WorldBuilder> {
+        let grid = MeshSettings::default().with_lattice(settings.lattice());
+        let level = Scene::new(Palette::default(), &grid)?;
+        Ok(wayworld::World::builder_for(level, settings).with_all_loaded())
+    }
+
     pub(crate) fn with_manifest(world: wayworld::World, manifest: Manifest) -> Self {
+        let mut bindings =
+            Bindings { occupants_made: manifest.occupants_made, ..Bindings::default() };
+        for &id in &manifest.scene_parts {
+            let Ok(part) = world.part(id) else { continue };
+            let position = part.transform().position.map(f64::to_bits);
+            bindings.unclaimed_parts.entry(position).or_default().push(id);
+        }
         Self {
             world,
             installation: 0,
-            bindings: Bindings { occupants_made: manifest.occupants_made, ..Bindings::default() },
+            bindings,
             clock: Clock::default(),
             culling: Culling::default(),
             movers: Vec::new(),
+            driven: Vec::new(),
+            proposals: Vec::new(),
+            has_new_floors: false,
             origin: manifest.origin.into(),
             has_origin_moved: false,
             manifest: Some(manifest),
@@ -76,6 +104,20 @@ impl Wayworld {
         self.crowd().agent(self.id_of(entity)?).ok()
     }
 
+    /// On a client, the entity of one of the server's agents, by its id there.
+    pub fn remote_entity(&self, id: AgentId) -> Option<Entity> {
+        self.bindings.remote_agents.entity(id)
+    }
+
+    /// Ends an agent's crossing of a link that
+    /// [waits for the game](wayworld::graph::Link::with_finish_by_game).
+    ///
+    /// # Errors
+    /// The entity has no agent.
+    pub fn finish_link(&mut self, entity: Entity) -> Result<()> {
+        self.world.order(self.agent_id(entity)?, Order::FinishLink)
+    }
+
     /// An entity's character as it is now.
     pub fn character(&self, entity: Entity) -> Option<&Character> {
         self.characters().get(self.id_of(entity)?).ok()
@@ -96,6 +138,13 @@ pub(crate) fn lacks(entity: Entity, what: &str) -> Error {
 
 pub(crate) fn no_world() -> Error {
     Error::new(ErrorKind::NotLoaded, "there is no Wayworld resource")
+}
+
+impl Default for Wayworld {
+    fn default() -> Self {
+        let world = Self::scene_builder(&BakeSettings::default()).and_then(WorldBuilder::build);
+        Self::new(world.expect("the default settings suit an empty scene"))
+    }
 }
 
 impl Deref for Wayworld {
@@ -152,6 +201,9 @@ bound_ids!(
     ObstacleId => obstacles, CharacterId => characters, WatcherId => watchers,
     VoxelChunkKey => chunks, InstanceId => props
 );
+
+#[cfg(feature = "mesh")]
+bound_ids!(wayworld::terrain::PartId => shapes);
 
 impl BoundId for Occupant {}
 

@@ -1,31 +1,21 @@
 //! Notices that the world has come, gone or been replaced, and brings entities into line.
 
-use std::collections::BTreeMap;
-
 use bevy_ecs::entity::EntityHashSet;
 use bevy_ecs::prelude::*;
 use bevy_math::{Quat, Vec3};
 use bevy_time::{Fixed, Time};
 use bevy_transform::prelude::*;
+use wayworld::world::Role;
 
-use super::capture::parent_of;
+use super::capture::{ancestors, parent_of, saved_transform};
+use super::matching::{self, HasParts, Match};
 use super::returning::readmit;
-use crate::components::{Departures, Joined, OfLevel};
+use crate::components::{Departures, Joined, OfLevel, Spawned};
 use crate::parts::{self, Part};
 use crate::resource::{Clock, Manifest, Record};
-use crate::{CharacterSheet, Controlled, Fights, SaveKey, Slots, Wayworld, poses, scenery};
+use crate::{CharacterSheet, Controlled, Fights, NotInSave, SaveKey, Slots, Watcher};
 use crate::{NavAgent, NavBlock, NavDoor, NavGoal, NavLink, NavObstacle, NavOccupant, NavPaint};
-
-type HasParts = Or<(
-    With<NavAgent>,
-    With<NavOccupant>,
-    With<CharacterSheet>,
-    With<NavDoor>,
-    With<NavLink>,
-    With<NavBlock>,
-    With<NavPaint>,
-    With<NavObstacle>,
-)>;
+use crate::{Wayworld, client, poses, scenery};
 
 /// Counts the times that a world has come or gone.
 #[derive(Resource, Default)]
@@ -42,6 +32,8 @@ pub(crate) fn install(ecs: &mut World) {
         let mut time = ecs.get_resource_mut::<Time<Fixed>>();
         wayworld.clock = Clock::new(&wayworld, time.as_deref_mut());
         wayworld.installation = count + 1;
+        // A client may have had deltas already.
+        wayworld.bindings.has_lost_entities = wayworld.role() == Role::Client;
         wayworld.manifest.take().unwrap_or_else(|| readmit(ecs, &mut wayworld))
     });
     if let Some(reader) = ecs.get_resource_mut::<Wayworld>().map(|mut it| it.reader()) {
@@ -52,6 +44,7 @@ pub(crate) fn install(ecs: &mut World) {
     adopt(ecs, &manifest);
     parts::touch_all(ecs);
     scenery::renew(ecs);
+    client::renew(ecs);
     poses::redraw(ecs);
     _ = ecs.run_system_cached(parts::publish_vitals);
 }
@@ -61,36 +54,60 @@ fn uninstall(ecs: &mut World) {
         ecs.resource_mut::<Installations>().0 += 1;
         adopt(ecs, &Manifest::default());
         scenery::renew(ecs);
+        client::renew(ecs);
     }
     if let Some(mut departures) = ecs.get_resource_mut::<Departures>() {
         departures.0.clear();
     }
 }
 
-/// Gives each record an entity, and despawns those that the manifest replaces.
+/// Gives each record an entity, and despawns those of the plugin's own that the manifest replaces.
 fn adopt(ecs: &mut World, manifest: &Manifest) {
     let mut old = Vec::from_iter(ecs.query_filtered::<Entity, With<OfLevel>>().iter(ecs));
+    let mut found = vec![None; manifest.records.len()];
     if manifest.is_restored {
-        old.extend(ecs.query_filtered::<Entity, (With<Joined>, HasParts)>().iter(ecs));
+        old.extend(ecs.query_filtered::<Entity, (With<Spawned>, HasParts)>().iter(ecs));
+        found = matching::find(ecs, manifest);
     }
-    let mut keys = ecs.query::<(&SaveKey, Entity)>();
-    let mut keyed =
-        BTreeMap::from_iter(keys.iter(ecs).map(|(key, entity)| (key.0.clone(), entity)));
-    let found = Vec::from_iter(manifest.records.iter().map(|it| keyed.remove(it.key.as_ref()?)));
-    let kept = EntityHashSet::from_iter(found.iter().flatten().copied());
-    for entity in old.into_iter().filter(|entity| !kept.contains(entity)) {
-        _ = ecs.try_despawn(entity);
+    let kept = EntityHashSet::from_iter(found.iter().flatten().map(|found| found.entity));
+    old.retain(|entity| !kept.contains(entity));
+    despawn_own(ecs, old);
+    let mut joined = ecs.query_filtered::<Entity, (With<Joined>, HasParts)>();
+    let lacking = joined.iter(ecs).filter(|entity| manifest.is_restored && !kept.contains(entity));
+    for entity in Vec::from_iter(lacking) {
+        // An observer may have despawned it with its parent.
+        if ecs.get_entity(entity).is_ok() {
+            ecs.trigger(NotInSave { entity });
+            ecs.flush();
+        }
     }
-    // One that was found may just have gone with its parent.
-    let entities = Vec::from_iter(found.into_iter().map(|found| {
-        found.filter(|&it| ecs.get_entity(it).is_ok()).unwrap_or_else(|| ecs.spawn_empty().id())
+    let matches = Vec::from_iter(found.into_iter().map(|found| {
+        let alive = found.filter(|found| ecs.get_entity(found.entity).is_ok());
+        alive.unwrap_or_else(|| Match { entity: ecs.spawn(Spawned).id(), keeps_transform: false })
     }));
     // All are bound before any has its components, so that goals and observers find the others.
     let Some(mut wayworld) = ecs.get_resource_mut::<Wayworld>() else { return };
-    let pairs = || entities.iter().copied().zip(&manifest.records);
-    pairs().for_each(|(entity, record)| bind(&mut wayworld, entity, record));
-    pairs().for_each(|(entity, record)| bind_intents(&mut wayworld, entity, record));
-    pairs().for_each(|(entity, record)| furnish(ecs, entity, record));
+    let pairs = || matches.iter().zip(&manifest.records);
+    pairs().for_each(|(found, record)| bind(&mut wayworld, found.entity, record));
+    pairs().for_each(|(found, record)| bind_intents(&mut wayworld, found.entity, record));
+    // Parents go first, since a child's transform is worked out from theirs.
+    let mut pairs = Vec::from_iter(pairs());
+    pairs.sort_by_cached_key(|(found, _)| ancestors(ecs, found.entity).count());
+    pairs.into_iter().for_each(|(&found, record)| furnish(ecs, found, record));
+}
+
+/// Their models go with them. A camera or an agent that the game has attached is set free.
+fn despawn_own(ecs: &mut World, entities: Vec<Entity>) {
+    let doomed = EntityHashSet::from_iter(entities.iter().copied());
+    let mut attached = ecs
+        .query_filtered::<Entity, (With<ChildOf>, Or<(HasParts, With<Watcher>, With<SaveKey>)>)>();
+    let is_in_danger = |entity: &Entity| {
+        !doomed.contains(entity) && ancestors(ecs, *entity).any(|it| doomed.contains(&it))
+    };
+    for entity in Vec::from_iter(attached.iter(ecs).filter(is_in_danger)) {
+        ecs.entity_mut(entity).remove_parent_in_place();
+    }
+    entities.into_iter().for_each(|entity| _ = ecs.try_despawn(entity));
 }
 
 fn bind_part<P: Part>(wayworld: &mut Wayworld, entity: Entity, part: Option<(P::Id, P)>) {
@@ -99,17 +116,37 @@ fn bind_part<P: Part>(wayworld: &mut Wayworld, entity: Entity, part: Option<(P::
     }
 }
 
+/// What a client's world already has is its level's or its server's.
+fn bind_existing<P: Part>(wayworld: &mut Wayworld, entity: Entity, part: Option<(P::Id, P)>) {
+    match part {
+        Some((id, part)) if wayworld.role() == Role::Client => {
+            P::table(&mut wayworld.bindings).bind_mirror(entity, id, part);
+        }
+        part => bind_part(wayworld, entity, part),
+    }
+}
+
 fn bind(wayworld: &mut Wayworld, entity: Entity, record: &Record) {
-    let door = record.door.and_then(|id| Some((id, NavDoor(wayworld.door(id).ok()?))));
-    bind_part(wayworld, entity, door);
-    bind_part(wayworld, entity, record.link);
-    bind_part(wayworld, entity, record.block);
-    bind_part(wayworld, entity, record.paint);
+    let door = record.door.and_then(|id| {
+        let door = wayworld.door(id).ok()?;
+        let local = record.door_of_points.clone();
+        let local = local.map(|it| it.0.needs(door.keys()).with_state(door.state()));
+        Some((id, NavDoor(local.unwrap_or(door))))
+    });
+    bind_existing(wayworld, entity, door);
+    bind_existing(wayworld, entity, record.link);
+    bind_existing(wayworld, entity, record.block);
+    bind_existing(wayworld, entity, record.paint);
     let obstacle = record.obstacle.and_then(|(id, offset)| {
         Some((id, NavObstacle(wayworld.obstacle(id).ok()?.clone().with_transform(offset))))
     });
     bind_part(wayworld, entity, obstacle);
-    bind_part(wayworld, entity, record.agent);
+    match record.agent {
+        Some((id, _)) if wayworld.own_agent() == Some(id) => {
+            bind_existing(wayworld, entity, record.agent)
+        }
+        agent => bind_part(wayworld, entity, agent),
+    }
     bind_part(wayworld, entity, record.occupant.map(|id| (id, NavOccupant)));
     bind_part(wayworld, entity, record.character.clone());
 }
@@ -125,10 +162,10 @@ fn bind_intents(wayworld: &mut Wayworld, entity: Entity, record: &Record) {
 }
 
 /// The key and the name go first, so that observers of the rest can tell who has come.
-fn furnish(ecs: &mut World, entity: Entity, record: &Record) {
+fn furnish(ecs: &mut World, Match { entity, keeps_transform }: Match, record: &Record) {
     insert(ecs, entity, record.key.clone().map(SaveKey));
     insert(ecs, entity, record.name.clone().map(Name::new));
-    insert(ecs, entity, local_transform(ecs, entity, record));
+    insert(ecs, entity, local_transform(ecs, entity, record).filter(|_| !keeps_transform));
     insert(ecs, entity, record.is_of_level.then_some(OfLevel));
     insert(ecs, entity, Some(Joined));
     show::<NavDoor>(ecs, entity);
@@ -144,9 +181,10 @@ fn furnish(ecs: &mut World, entity: Entity, record: &Record) {
     show::<Controlled>(ecs, entity);
 }
 
-/// The saved transform, from the parent that the entity has now.
+/// The saved transform, from the parent that the entity has now, unless it is there already.
 fn local_transform(ecs: &World, entity: Entity, record: &Record) -> Option<Transform> {
-    let (translation, rotation, scale) = record.transform?;
+    let (translation, rotation, scale) =
+        record.transform.filter(|&saved| Some(saved) != saved_transform(ecs, entity))?;
     let global = Transform {
         translation: Vec3::from(translation),
         rotation: Quat::from_array(rotation),

@@ -2,6 +2,7 @@
 
 mod capture;
 mod install;
+mod matching;
 mod refit;
 mod returning;
 
@@ -9,6 +10,7 @@ use bevy_ecs::prelude::*;
 use wayworld::world::{Save, WorldBuilder};
 use wayworld::{Error, ErrorKind, Result};
 
+pub(crate) use capture::Run;
 pub(crate) use install::install;
 
 use crate::resource::{Manifest, no_world};
@@ -34,8 +36,9 @@ pub fn save(ecs: &mut World) -> Result<Save> {
 
 impl Wayworld {
     /// Makes the world that was [saved](fn@save). Once it has been inserted, each saved entity is
-    /// back with its components of this crate, its `Transform`, `Name` and `SaveKey`. Entities
-    /// that were in an earlier world and whose keys the save lacks are despawned. Watchers stay.
+    /// back with its components of this crate, its `Transform`, `Name` and `SaveKey`. It is the
+    /// game's own entity if that can be found, and otherwise a new one. The plugin despawns only what
+    /// it has spawned itself; see [`NotInSave`](crate::NotInSave).
     ///
     /// On a patched level the components show what the world has made of them, and
     /// [`adjustments`](wayworld::World::adjustments) lists what had to change.

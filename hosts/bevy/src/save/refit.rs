@@ -39,7 +39,10 @@ fn refit_land(
     paints: &BTreeMap<PaintId, NavPaint>,
 ) {
     record.door = record.door.filter(|&id| world.door(id).is_ok());
-    record.link = record.link.and_then(|(id, _)| Some((id, NavLink(world.link(id).ok()?))));
+    record.link = record.link.and_then(|(id, saved)| {
+        let present = NavLink(world.link(id).ok()?);
+        Some((id, if saved.0.has_points() { saved } else { present }))
+    });
     record.block = record.block.and_then(|(id, _)| Some((id, NavBlock(*blocks.get(&id)?))));
     record.paint = record.paint.and_then(|(id, _)| Some((id, *paints.get(&id)?)));
     record.obstacle = record.obstacle.filter(|&(id, _)| world.obstacle(id).is_ok());

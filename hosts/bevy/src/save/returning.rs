@@ -12,6 +12,8 @@ pub(super) fn readmit(ecs: &World, wayworld: &mut Wayworld) -> Manifest {
     release::<NavGoal>(ecs, wayworld);
     release::<NavOccupant>(ecs, wayworld);
     release::<NavObstacle>(ecs, wayworld);
+    #[cfg(feature = "mesh")]
+    release::<crate::components::Shape>(ecs, wayworld);
     release::<Fights>(ecs, wayworld);
     release::<Controlled>(ecs, wayworld);
     release::<Watcher>(ecs, wayworld);
@@ -21,6 +23,7 @@ pub(super) fn readmit(ecs: &World, wayworld: &mut Wayworld) -> Manifest {
     forget::<NavLink>(ecs, wayworld);
     forget::<NavBlock>(ecs, wayworld);
     forget::<NavPaint>(ecs, wayworld);
+    wayworld.bindings.remote_agents = Default::default();
     (wayworld.bindings.chunks, wayworld.bindings.props, wayworld.culling) = Default::default();
 
     let mut manifest = Manifest::of_level(wayworld);

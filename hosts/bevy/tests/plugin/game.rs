@@ -8,6 +8,7 @@ use bevy_math::Vec3;
 use bevy_time::{Fixed, Time, TimePlugin, TimeUpdateStrategy};
 use bevy_transform::prelude::*;
 use wayworld::bake::BakeSettings;
+use wayworld::search::{Reach, Request, Search};
 use wayworld::terrain::TileMap;
 use wayworld::world::WorldBuilder;
 use wayworld_bevy::*;
@@ -42,7 +43,10 @@ pub(crate) struct Game {
 
 impl Game {
     pub(crate) fn with(plugin: WayworldPlugin) -> Self {
-        let mut app = App::new();
+        Self::in_app(App::new(), plugin)
+    }
+
+    pub(crate) fn in_app(mut app: App, plugin: WayworldPlugin) -> Self {
         app.add_plugins((TimePlugin, TransformPlugin, plugin))
             .insert_resource(Time::<Fixed>::from_hz(20.0))
             .insert_resource(TimeUpdateStrategy::FixedTimesteps(1));
@@ -50,6 +54,7 @@ impl Game {
         listen::<CharacterMessage>(&mut app);
         listen::<Failure>(&mut app);
         listen::<GroundFound>(&mut app);
+        listen::<ProposalMessage>(&mut app);
         listen::<WorldMessage>(&mut app);
         // No time passes in the first frame.
         app.update();
@@ -107,6 +112,13 @@ impl Game {
 
     pub(crate) fn point(&self, entity: Entity) -> Vec3 {
         self.get::<GlobalTransform>(entity).unwrap().translation()
+    }
+
+    /// Whether there is a way between two points, after a tick.
+    pub(crate) fn has_way(&mut self, from: [f64; 3], to: [f64; 3]) -> bool {
+        self.run(1);
+        let reach = self.wayworld().reach(&Request::new(from, to), &mut Search::default());
+        reach == Ok(Reach::Reachable)
     }
 
     pub(crate) fn state(&self, entity: Entity) -> AgentState {

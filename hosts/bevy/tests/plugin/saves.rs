@@ -76,8 +76,11 @@ fn a_new_app_gets_the_entities_and_goes_on_alike() {
 }
 
 #[test]
-fn a_quick_load_keeps_keyed_entities_and_replaces_the_rest() {
+fn a_quick_load_puts_every_entity_back_as_it_was() {
     let mut game = busy();
+    game.add_observer(|on: On<NotInSave>, mut commands: Commands| {
+        commands.entity(on.entity).despawn()
+    });
     let saved = save(&mut game).unwrap();
     let [guard, gate, dog] = ["guard", "gate", "dog"].map(|key| keyed(&mut game, key));
     let (place, camera) = (game.state(guard).place(), game.all::<Watcher>());

@@ -6,7 +6,7 @@ use bevy_math::{DVec3, Mat4, Vec3};
 use bevy_time::TimeUpdateStrategy;
 use bevy_transform::prelude::*;
 use wayworld::bake::BakeSettings;
-use wayworld::collection::{Collection, Entry, Library};
+use wayworld::collection::{Bounds, Collection, Entry, Library};
 use wayworld::scatter::{InstanceId, Recipe, ScatterLayer};
 use wayworld::stream::StreamSettings;
 use wayworld::terrain::{MaterialId, VoxelChunkKey, Voxels};
@@ -16,11 +16,13 @@ use wayworld_bevy::*;
 
 use crate::game::Game;
 
+const OAK: Bounds = Bounds { min: [-1.0, 0.0, -1.0], max: [1.0, 40.0, 1.0] };
+
 /// A strip of ground twenty chunks long, with oaks. No thread loads it, so no test has to wait.
 fn strip() -> WorldBuilder {
     let mut voxels = Voxels::default();
     voxels.fill([0, 0, 0], [319, 3, 15], MaterialId::GROUND).unwrap();
-    let forest = Collection::new("forest").with_entry(Entry::asset("oak.glb"));
+    let forest = Collection::new("forest").with_entry(Entry::asset("oak.glb").with_bounds(OAK));
     let recipe =
         Recipe::new(Library::new([forest]).unwrap(), [ScatterLayer::new("trees", "forest", 6.0)]);
     let streaming = StreamSettings::default().with_loader_threads(0);
@@ -124,11 +126,33 @@ fn an_edit_meshes_only_what_it_touches() {
 }
 
 #[test]
-fn a_prop_that_the_game_despawns_stays_away() {
+fn scenery_that_a_change_of_scene_despawns_comes_back() {
+    let (mut game, camera) = watched();
+    let (seen, count) = (chunks(&mut game, true), game.all::<Prop>().len());
+    for keeps_camera in [true, false] {
+        for entity in game.all::<Transform>() {
+            if entity != camera || !keeps_camera {
+                _ = game.try_despawn(entity);
+            }
+        }
+        if !keeps_camera {
+            game.add((Watcher::Camera(3), eye(88.0)));
+        }
+        game.run(40);
+        assert_eq!((chunks(&mut game, true), game.all::<Prop>().len()), (seen.clone(), count));
+        assert_props_match(&mut game);
+        assert_eq!(game.wayworld().props().unwrap().state(), Default::default());
+    }
+}
+
+#[test]
+fn a_prop_that_is_removed_by_id_stays_away() {
     let (mut game, _) = watched();
     let [oak, ..] = game.all::<Prop>()[..] else { panic!("there are oaks") };
     let id: InstanceId = game.wayworld().id_of(oak).unwrap();
-    game.despawn(oak);
+    game.wayworld_mut().remove_prop(id).unwrap();
+    game.run(1);
+    assert!(game.get_entity(oak).is_err());
     let saved = save(&mut game).unwrap();
     game.insert_resource(Wayworld::restore(strip(), &saved).unwrap());
     game.run(40);
@@ -180,4 +204,54 @@ fn a_server_finds_the_ground_and_spawns_no_scenery() {
     assert_eq!(found, [(player, Some(Vec3::new(40.5, 4.0, 8.5)))]);
     assert!(game.wayworld().props().unwrap().instances().count() > 0);
     assert_eq!((game.all::<TerrainChunk>(), game.all::<Prop>()), (vec![], vec![]));
+}
+
+fn looking_east(game: &mut Game, camera: Entity) {
+    let lens = Lens(Some(Mat4::perspective_infinite_reverse_rh(1.6, 1.0, 0.1)));
+    game.entity_mut(camera).insert((lens, eye(88.0).looking_to(Vec3::X, Vec3::Y)));
+}
+
+fn sun(way: Vec3) -> (ShadowLight, Transform) {
+    (ShadowLight, Transform::default().looking_to(way, Vec3::Z))
+}
+
+/// Whether each oak in a range of X is seen.
+fn oaks(game: &mut Game, range: std::ops::Range<f32>) -> BTreeSet<bool> {
+    let mut props = game.query_filtered::<(&Transform, &Seen), With<Prop>>();
+    props.iter(game).filter(|it| range.contains(&it.0.translation.x)).map(|it| it.1.get()).collect()
+}
+
+#[test]
+fn what_is_behind_the_camera_is_seen_while_its_shadow_falls_ahead() {
+    let (mut game, camera) = watched();
+    looking_east(&mut game, camera);
+    game.run(2);
+    assert!(!chunks(&mut game, true).contains(&3));
+    assert_eq!(oaks(&mut game, 48.0..62.0), [true].into());
+
+    let light = game.add(sun(Vec3::NEG_Y));
+    game.run(2);
+    assert!(!chunks(&mut game, true).contains(&3));
+    assert_eq!(oaks(&mut game, 48.0..62.0), [false].into());
+
+    game.entity_mut(light).insert(sun(Vec3::new(1.0, -0.1, 0.0)));
+    game.run(2);
+    assert!(chunks(&mut game, true).contains(&3));
+    assert_eq!(oaks(&mut game, 48.0..62.0), [true].into());
+    let set = game.wayworld().draw_set(game.wayworld().id_of(camera).unwrap()).unwrap();
+    assert!(set.shadow_casters().contains(&[3, 0, 0].into()));
+}
+
+#[test]
+fn a_tree_is_seen_over_the_wall_that_hides_its_ground() {
+    let (mut game, camera) = watched();
+    looking_east(&mut game, camera);
+    game.add(sun(Vec3::NEG_Y));
+    let wall = Edit::fill([96, 0, -48], [111, 12, 63], MaterialId::GROUND);
+    game.wayworld_mut().edit(wall).unwrap();
+    game.run(40);
+    let wayworld = game.wayworld();
+    let watcher = wayworld.id_of(camera).unwrap();
+    assert!(!wayworld.visible(watcher).unwrap().contains(&[7, 0, 0].into()));
+    assert_eq!(oaks(&mut game, 114.0..126.0), [true].into());
 }

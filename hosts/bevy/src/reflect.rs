@@ -1,0 +1,16 @@
+//! Registers the components for scenes and inspectors.
+
+use bevy_app::App;
+
+use crate::*;
+
+pub(crate) fn register(app: &mut App) {
+    app.register_type::<(NavAgent, NavGoal, NavOccupant, AgentState, AgentMotion, OwnAgent)>()
+        .register_type::<(NavDoor, NavLink, NavBlock, NavPaint, NavObstacle)>()
+        .register_type::<(CharacterSheet, Fights, Controlled, Vitals)>()
+        .register_type::<(Watcher, Lens, ShadowLight, Seen, SaveKey)>();
+    #[cfg(feature = "mesh")]
+    app.register_type::<(NavSurface, NavIgnore)>();
+    #[cfg(feature = "render")]
+    app.register_type::<ChunkSurface>();
+}
