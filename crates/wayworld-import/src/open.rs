@@ -40,8 +40,8 @@ pub fn open(path: impl AsRef<Path>, options: &ImportOptions) -> Result<Arc<dyn T
 /// ```
 /// use wayworld_import::{ImportOptions, parse};
 ///
-/// let level = parse(&[0; 8], "dunes.r16", &ImportOptions::default())?;
-/// assert_eq!(level.info().id(), Some("dunes"));
+/// let level = parse(b"..#..", "cellar.txt", &ImportOptions::default())?;
+/// assert_eq!(level.info().id(), Some("cellar"));
 /// # Ok::<(), wayworld::Error>(())
 /// ```
 ///
