@@ -1,34 +1,12 @@
 //! Which chunks and props are seen. This runs in every frame, since a camera turns between ticks.
 
 use bevy_ecs::prelude::*;
-#[cfg(feature = "reflect")]
-use bevy_reflect::prelude::*;
 use bevy_transform::prelude::*;
 use wayworld::visibility::DrawSet;
 use wayworld::world::Watch;
 
 use crate::resource::Culling;
-use crate::{Lens, Prop, ShadowLight, Watcher, Wayworld};
-
-/// Whether some [`Watcher`] sees a chunk or a prop in this frame, or the shadow that it casts from
-/// the [`ShadowLight`].
-///
-/// A prop is judged by its own bounds, since a tree can show over the hill that hides its ground.
-/// With no such light, any prop's shadow may be in view, so all count as seen.
-#[derive(Component, Clone, Copy, Debug, Default, PartialEq, Eq)]
-#[cfg_attr(
-    feature = "reflect",
-    derive(Reflect),
-    reflect(no_auto_register, Component, Clone, Debug, PartialEq, Default)
-)]
-pub struct Seen(bool);
-
-impl Seen {
-    /// Whether it is to be drawn.
-    pub fn get(self) -> bool {
-        self.0
-    }
-}
+use crate::{Lens, Prop, Seen, ShadowLight, Watcher, Wayworld};
 
 pub(crate) fn follow_light(
     If(mut wayworld): If<ResMut<Wayworld>>,

@@ -48,11 +48,10 @@ pub use asset::{LevelAsset, LevelLoaderSettings, NavLevel};
 pub use bridge::{Slots, UiCommand};
 pub use components::{AgentMotion, AgentState, NavAgent, NavGoal, NavOccupant};
 pub use components::{CharacterSheet, Controlled, Fights, Vitals};
-pub use components::{Lens, OwnAgent, RemoteAgent, SaveKey, ShadowLight, Watcher};
+pub use components::{Lens, OwnAgent, RemoteAgent, SaveKey, Seen, ShadowLight, Watcher};
 pub use components::{NavBlock, NavDoor, NavLink, NavObstacle, NavPaint};
 #[cfg(feature = "mesh")]
 pub use components::{NavIgnore, NavSurface, SurfaceSource};
-pub use culling::Seen;
 #[cfg(feature = "gizmos")]
 pub use gizmos::{NavGizmos, NavGizmosPlugin, ShowPath};
 pub use messages::{AgentMessage, CharacterMessage, Failure, GroundFound, WorldMessage};

@@ -25,4 +25,4 @@ pub(crate) use saved::{Joined, OfLevel, Spawned};
 pub(crate) use surface::Shape;
 #[cfg(feature = "mesh")]
 pub use surface::{NavIgnore, NavSurface, SurfaceSource};
-pub use watcher::{Lens, ShadowLight, Watcher};
+pub use watcher::{Lens, Seen, ShadowLight, Watcher};

@@ -60,3 +60,23 @@ pub struct Lens(pub Option<Mat4>);
     reflect(no_auto_register, Component, Clone, Debug, PartialEq, Default)
 )]
 pub struct ShadowLight;
+
+/// Whether some [`Watcher`] sees a chunk or a prop in this frame, or the shadow that it casts from
+/// the [`ShadowLight`].
+///
+/// A prop is judged by its own bounds, since a tree can show over the hill that hides its ground.
+/// With no such light, any prop's shadow may be in view, so all count as seen.
+#[derive(Component, Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[cfg_attr(
+    feature = "reflect",
+    derive(Reflect),
+    reflect(no_auto_register, Component, Clone, Debug, PartialEq, Default)
+)]
+pub struct Seen(pub(crate) bool);
+
+impl Seen {
+    /// Whether it is to be drawn.
+    pub fn get(self) -> bool {
+        self.0
+    }
+}

@@ -22,7 +22,10 @@ pub(super) fn volumes(
     let mut volumes = Vec::<Volume>::new();
     for row in whole.min().z..=whole.max().z {
         let [near, middle, far] = [0.0, 0.5, 1.0].map(|it| (f64::from(row) + it) * row_depth);
-        let [left, right] = width_between(&corners, [near, far].map(|z| z.clamp(zs[0], zs[1])));
+        // The outer rows also take the slivers that rounding has put beyond them.
+        let near = if row == whole.min().z { f64::MIN } else { near };
+        let far = if row == whole.max().z { f64::MAX } else { far };
+        let [left, right] = width_between(&corners, [near, far]);
         let strip = grid.volume([left, ys[0], middle], [right, ys[1], middle])?;
         let is_alike =
             |&mut last: &mut Volume| [last.min().x, last.max().x] == [strip.min().x, strip.max().x];
