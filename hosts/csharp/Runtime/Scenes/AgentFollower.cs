@@ -42,7 +42,7 @@ namespace Wayworld.Scenes
         private readonly IAgent _source;
         private AgentOptions _options;
         private Vector _lastPosition;
-        private bool _isClosest, _isOrderPending, _isDriven, _isOnLink;
+        private bool _isClosest, _isOrderPending, _isDriven, _isCrossing;
 
         /// <summary>Follows an object, once it has been added to a surface.</summary>
         public AgentFollower(IAgent source) : base(source) => _source = source;
@@ -79,7 +79,7 @@ namespace Wayworld.Scenes
         {
             Velocity = axes.Map(pose.Velocity);
             // The next tick must find the object where the game has put it.
-            if (!_isOnLink && (_isDriven || _source.Position != _lastPosition)) return;
+            if (!_isCrossing && (_isDriven || _source.Position != _lastPosition)) return;
             var position = axes.Map(pose.Position);
             position.Y += _options.BaseOffset;
             _source.Place(position, axes.MapHeading(pose.Heading));
@@ -104,7 +104,7 @@ namespace Wayworld.Scenes
                     world.SetWalker(id, surface.WalkerOf(options.Body, options.Keys));
             }
             (_options, _lastPosition) = (options, position);
-            _isOnLink = _isDriven && world.Agent(id).Link != default;
+            _isCrossing = _isDriven && world.Agent(id).Crossing != default;
 
             if (!_isOrderPending) return;
             _isOrderPending = false;
