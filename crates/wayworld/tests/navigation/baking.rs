@@ -76,3 +76,28 @@ fn ids_name_one_node_until_it_is_unloaded_or_baked_again() {
         assert_eq!(twin.world.node(second).unwrap_err().kind(), ErrorKind::Stale);
     });
 }
+
+#[test]
+fn the_panels_of_voxels_stay_in_the_way_in_a_scene() {
+    use wayworld::search::{Reach, Request, Search};
+    use wayworld::terrain::{
+        Material, MaterialId, MeshSettings, Palette, Scene, Terrain, TerrainInfo, Voxels,
+    };
+    for (side, is_open) in [(0, false), (1, false), (2, true), (3, true)] {
+        let mut palette = Palette::default();
+        let door = Material::new("door", [0; 3]).with_solid(false);
+        let door = palette.add(door.with_panels(std::array::from_fn(|it| it == side))).unwrap();
+        let mut corridor = Voxels::new(TerrainInfo::new(palette));
+        corridor.fill([0, -1, 0], [6, -1, 0], MaterialId::GROUND).unwrap();
+        corridor.fill([3, 0, 0], [3, 1, 0], door).unwrap();
+        let mut scene = Scene::new(Palette::default(), &MeshSettings::default()).unwrap();
+        scene.add(corridor.to_part().unwrap()).unwrap();
+        let world = wayworld::Navigator::bake(scene, &Default::default()).unwrap();
+        let along = Request::new([0.5, 0.0, 0.5], [6.5, 0.0, 0.5]);
+        assert_eq!(
+            world.reach(&along, &mut Search::default()) == Ok(Reach::Reachable),
+            is_open,
+            "{side}"
+        );
+    }
+}

@@ -6,6 +6,9 @@ use crate::level::edit::difference;
 use crate::level::terrain::{MaterialId, MemoryGuard, Patch, PatchKey, TerrainInfo};
 use crate::{Error, Result};
 
+/// The thickness of the wall that a panel becomes.
+const PANEL_VOXELS: f64 = 1.0 / 16.0;
+
 #[derive(Default)]
 pub(crate) struct VoxelBoxes {
     boxes: Vec<[[f64; 3]; 2]>,
@@ -16,20 +19,36 @@ pub(crate) struct VoxelBoxes {
 impl VoxelBoxes {
     pub(crate) fn add(&mut self, key: PatchKey, patch: &Patch, info: &TerrainInfo) -> Result<()> {
         patch.validate(key, info)?;
-        let corner = |column: [u8; 2], past: f64, height: i32| {
-            let [x, z] = [0, 1].map(|i| f64::from(key.origin()[i]) + f64::from(column[i]) + past);
+        let corner = |column: [f64; 2], height: i32| {
+            let [x, z] = [0, 1].map(|i| f64::from(key.origin()[i]) + column[i]);
             [x * info.voxel_size(), f64::from(height) * info.height_step(), z * info.voxel_size()]
         };
         for filled in difference(&Patch::default(), patch) {
-            if self.boxes.len() == MAX_ITEMS {
-                return Err(Error::limit(format!("a part's voxels make over {MAX_ITEMS} boxes")));
+            let (min, max) = (filled.min.map(f64::from), filled.max.map(|v| f64::from(v) + 1.0));
+            self.push([corner(min, filled.bottom), corner(max, filled.top)], filled.material)?;
+            let panels = info.palette().check_material(filled.material)?.panels();
+            for side in (0..panels.len()).filter(|&side| panels[side]) {
+                let (axis, inset) = (side / 2, [0.0, 1.0 - PANEL_VOXELS][side % 2]);
+                for row in filled.min[axis]..=filled.max[axis] {
+                    let (mut min, mut max, start) = (min, max, f64::from(row) + inset);
+                    (min[axis], max[axis]) = (start, start + PANEL_VOXELS);
+                    self.push(
+                        [corner(min, filled.bottom), corner(max, filled.top)],
+                        MaterialId::WALL,
+                    )?;
+                }
             }
-            self.memory.reserve(&mut self.boxes, 1)?;
-            let ends =
-                [corner(filled.min, 0.0, filled.bottom), corner(filled.max, 1.0, filled.top)];
-            self.boxes.push(ends);
-            self.materials.push(filled.material);
         }
+        Ok(())
+    }
+
+    fn push(&mut self, corners: [[f64; 3]; 2], material: MaterialId) -> Result<()> {
+        if self.boxes.len() == MAX_ITEMS {
+            return Err(Error::limit(format!("a part's voxels make over {MAX_ITEMS} boxes")));
+        }
+        self.memory.reserve(&mut self.boxes, 1)?;
+        self.boxes.push(corners);
+        self.materials.push(material);
         Ok(())
     }
 
