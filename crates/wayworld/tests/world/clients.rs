@@ -2,12 +2,14 @@
 
 use std::collections::VecDeque;
 
+use wayworld::bake::{BakeSettings, Body};
 use wayworld::crowd::{Agent, AgentEventKind, AgentId, Movement, Order, Status, StuckReason};
 use wayworld::graph::{Door, DoorState, Keys};
 use wayworld::search::{Fault, Outcome, Profile, Request, Route, Search, Walker};
 use wayworld::space::{Lattice, Place};
+use wayworld::terrain::TileMap;
 use wayworld::world::{Delta, Event, Feed, Proposal, Replayed, Role};
-use wayworld::{Result, World};
+use wayworld::{Edit, Result, World};
 
 use crate::busy::{self, ground};
 use crate::{everywhere, on_threads, tiles, tiles_at};
@@ -319,4 +321,25 @@ fn a_proposal_is_walked_although_the_idle_agents_land_has_gone() {
     pair.run(60, Some(Place::new(7, 0, 0)));
     assert_eq!(pair.server.crowd().agent(pair.hero).unwrap().place().x, 7);
     assert_eq!((pair.refusals.len(), pair.corrections.len()), (0, 0));
+}
+
+#[test]
+fn a_remote_agent_is_drawn_on_the_arc_of_its_jump() {
+    let settings = BakeSettings::default().with_body(Body::default().with_jump(3.0));
+    let builder = World::builder_for(TileMap::from_rows(&["........."]).unwrap(), &settings);
+    let [mut server, client] = [Role::Server, Role::Client]
+        .map(|role| builder.clone().with_all_loaded().with_role(role).build().unwrap());
+    server.edit(Edit::dig([3, -1, 0], [5, -1, 0])).unwrap();
+    server.tick();
+    let mut pair = Pair::new(server, client, Agent::at([0, 0, 0]), 0);
+    let goat = pair.server.spawn(Agent::at([1, 0, 0])).unwrap();
+    pair.server.go(goat, [8, 0, 0]).unwrap();
+    let mut highest = [0.0_f64; 2];
+    for _ in 0..80 {
+        pair.run(1, None);
+        let own = pair.server.crowd().agent(goat).unwrap().pose(1.0);
+        let remote = pair.client.remote_agents().next().unwrap().pose(1.0);
+        highest = [highest[0].max(own.position[1]), highest[1].max(remote.position[1])];
+    }
+    assert!(highest[0] > 0.4 && (highest[0] - highest[1]).abs() < 0.01, "{highest:?}");
 }

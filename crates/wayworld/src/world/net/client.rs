@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use super::own_agent::OwnAgent;
-use super::{AgentStep, Delta, scatter_hash};
+use super::{AgentStep, Curve, Delta, scatter_hash};
 use crate::base::arena::Handle;
 use crate::base::space::{Grid, Mark, Place};
 use crate::crowd::{
@@ -25,7 +25,7 @@ pub(crate) struct Client {
     server_mark: Mark,
     mirror: Mirror,
     /// By the server's ids, and on this world's clock.
-    remote: BTreeMap<AgentId, Motion>,
+    remote: BTreeMap<AgentId, (Motion, Option<Curve>)>,
     pub own: Option<OwnAgent>,
 }
 
@@ -34,6 +34,7 @@ pub(crate) struct Client {
 pub struct RemoteAgent {
     id: AgentId,
     motion: Motion,
+    curve: Option<Curve>,
     grid: Grid,
     clock: Clock,
 }
@@ -51,7 +52,11 @@ impl RemoteAgent {
 
     /// Where to draw it, `fraction` of the way from the tick before the last (0) to the last (1).
     pub fn pose(&self, fraction: f64) -> Pose {
-        self.motion.pose(&self.grid, self.clock, fraction)
+        let Self { motion, grid, clock, .. } = self;
+        match self.curve {
+            Some(curve) => motion.pose_over_edge(grid, *clock, fraction, curve == Curve::Ladder),
+            None => motion.pose(grid, *clock, fraction),
+        }
     }
 }
 
@@ -123,7 +128,13 @@ impl Client {
         mut clock: Clock,
     ) -> impl Iterator<Item = RemoteAgent> {
         clock.tick += HEAD_START;
-        self.remote.iter().map(move |(&id, &motion)| RemoteAgent { id, motion, grid, clock })
+        self.remote.iter().map(move |(&id, &(motion, curve))| RemoteAgent {
+            id,
+            motion,
+            curve,
+            grid,
+            clock,
+        })
     }
 
     /// Whether the game should hear of an event of this world's crowd.
@@ -152,11 +163,12 @@ impl Client {
     fn begin_step(&mut self, step: &AgentStep, grid: Grid, tick: u64) -> Result<()> {
         let (id, to) = (self.remote_id(step.agent), Place::from(step.to).checked()?);
         let from = step.from.map(|from| Place::from(from).checked()).transpose()?;
-        let motion = self.remote.entry(id).or_insert_with(|| Motion::default().rest(to));
+        let (motion, curve) =
+            self.remote.entry(id).or_insert_with(|| (Motion::default().rest(to), None));
         let before = from.map_or(*motion, |from| motion.rest(from));
         let now = (tick + HEAD_START) * MOMENTS;
         let moments = step.times.map(|time| now.saturating_add_signed(time.min(MAX_MOMENTS)));
-        *motion = before.then(&grid, to, step.offset, moments);
+        (*motion, *curve) = (before.then(&grid, to, step.offset, moments), step.curve);
         Ok(())
     }
 }

@@ -76,12 +76,20 @@ struct AgentStep {
     offset: [i8; 2],
     /// When the move starts and ends, in moments from the start of the server's last tick.
     times: [i64; 2],
+    curve: Option<Curve>,
+}
+
+/// A move that is not drawn straight.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+enum Curve {
+    Jump,
+    Ladder,
 }
 
 /// As a list, since a delta has thousands and their keys would outweigh them.
 impl Serialize for AgentStep {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        (self.agent, self.from, self.to, self.offset, self.times).serialize(serializer)
+        (self.agent, self.from, self.to, self.offset, self.times, self.curve).serialize(serializer)
     }
 }
 
