@@ -25,6 +25,8 @@ const MAX_PATIENCE_SECONDS: f32 = 32.0;
 /// If it fails after this much calm, it makes do with being up to so many radii away.
 const LAST_TRY_SECONDS: f32 = 4.0;
 const MAX_SLACK_RADII: f32 = 8.0;
+/// A disc touches those who come within this many radii of its centre.
+const TOUCH_RADII: f32 = 1.2;
 /// A disc's claim to a spot counts from this many radii away.
 const CLAIM_RADII: f32 = 12.0;
 /// The nodes that a search for another end, or for the way home, may visit.
@@ -49,6 +51,7 @@ pub(super) fn end_path(desk: &mut Desk<'_>, walk: &Walk<'_>, index: u32) {
     }
     desk.agents[index].path.clear();
     desk.agents.wake(index);
+    let is_jostled = touches_walker(desk.agents, index);
     let disc = desk.disc(index);
     let point = disc.course.aim;
     if plan == Plan::Complete
@@ -57,7 +60,8 @@ pub(super) fn end_path(desk: &mut Desk<'_>, walk: &Walk<'_>, index: u32) {
     {
         (disc.position, disc.velocity) = ([point[0], disc.position[1], point[2]], Vector::ZERO);
     }
-    let slack = Vector::between(disc.position, point).length();
+    // A disc that passers-by keep off its goal walks the rest when they have gone.
+    let slack = if is_jostled { 0.0 } else { Vector::between(disc.position, point).length() };
     disc.still_for = 0.0;
     match plan {
         Plan::Complete if is_busy => {
@@ -72,6 +76,14 @@ pub(super) fn end_path(desk: &mut Desk<'_>, walk: &Walk<'_>, index: u32) {
         Plan::Partial | Plan::Queued => desk.agents.request_search(index),
         Plan::Waiting | Plan::Refused => {}
     }
+}
+
+fn touches_walker(agents: &Agents, index: u32) -> bool {
+    agents.discs.get(index).is_some_and(|own| {
+        let reach = Size { radius: TOUCH_RADII * own.size.radius, ..own.size };
+        let is_walking = |other, disc: &Disc| other != index && disc.purpose == Purpose::Travel;
+        agents.discs.overlapping(&agents.grid, (own.position, reach), is_walking).is_some()
+    })
 }
 
 /// Whether a disc that won't give up its spot overlaps a body on a point.

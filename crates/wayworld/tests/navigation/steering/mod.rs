@@ -195,12 +195,19 @@ fn wall(x: [f64; 2], z: [f64; 2]) -> Solid {
 }
 
 fn play_scene(number: usize, seeds: u64) {
-    for_seeds(seeds, |seed| {
-        let scene = scenes::Scene::new(number, seed);
-        let play = scene.play(scenes::MAX_SECONDS).unwrap();
-        let verdict = scene.judge(&play.frames, &play.lone_seconds);
-        assert!(verdict.is_within(scene.bound), "{}: {verdict:?}", scene.name);
-    });
+    for_seeds(seeds, |seed| play_once(number, seed));
+}
+
+fn play_once(number: usize, seed: u64) {
+    let scene = scenes::Scene::new(number, seed);
+    let play = scene.play(scenes::MAX_SECONDS).unwrap();
+    let verdict = scene.judge(&play.frames, &play.lone_seconds);
+    assert!(verdict.is_within(scene.bound), "{}: {verdict:?}", scene.name);
+}
+
+#[test]
+fn a_tank_that_others_push_past_its_goal_comes_back() {
+    play_once(6, 97);
 }
 
 #[test]
