@@ -85,7 +85,12 @@ pub(super) fn evict_all(traffic: &mut Traffic<'_>, world: &View, index: u32, oth
     let mut evicted = Vec::from_iter(narrower.map(|(narrow, _)| narrow).chain([other]));
     evicted.sort_unstable();
     evicted.dedup();
-    evicted.into_iter().for_each(|evicted| _ = evict(traffic, world, evicted, index));
+    for evicted in evicted {
+        if !traffic.may_search() {
+            return;
+        }
+        evict(traffic, world, evicted, index);
+    }
     let due = &mut traffic.agents[index].right_of_way.detour_due;
     *due = traffic.clock.after(EVICTION_PAUSE_SECONDS).max(*due);
 }

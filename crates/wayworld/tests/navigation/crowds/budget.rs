@@ -4,7 +4,9 @@ use std::cell::Cell;
 
 use wayworld::Navigator;
 use wayworld::bake::{BakeSettings, Body};
-use wayworld::crowd::{Agent, AgentId, CrowdSettings, Occupant, Order, Status, StuckReason};
+use wayworld::crowd::{
+    Agent, AgentId, CrowdSettings, Movement, Occupant, Order, Status, StuckReason,
+};
 use wayworld::graph::{Block, Door, DoorState, Volume};
 use wayworld::search::{Goal, Outcome, Request, Route, Search};
 use wayworld::space::{Place, RegionKey};
@@ -186,14 +188,19 @@ fn the_orders_of_wide_bodies_keep_to_the_budget() {
         ("within", &|far| Goal::within(far, 5.0)),
         ("nearest", &|_| mines.clone()),
     ];
-    for (kind, goal) in kinds {
+    let movements = [Movement::Steering, Movement::Stepping];
+    for ((kind, goal), movement) in kinds.into_iter().flat_map(|it| movements.map(|way| (it, way)))
+    {
         let world = Navigator::bake(level.clone(), &settings).unwrap();
-        let mut scene = Scene::new(world, CrowdSettings::default().with_search_budget(BUDGET));
+        let crowd = CrowdSettings::default().with_search_budget(BUDGET).with_movement(movement);
+        let mut scene = Scene::new(world, crowd);
         for [x, z] in (0..120).map(|at| [10 + at % 60 * 3, 2 + at / 60 * 4]) {
             scene.send([x, 0, z].into(), goal([SIDE - x, 0, 186 + z].into()));
         }
         let most = most_budgets(&mut scene, |scene| scene.crowd.stats().searches >= 120);
-        assert!((1.0..=8.0).contains(&most), "{kind}: {most}");
+        // Evictions have a budget of their own, which their last search may overrun.
+        let limit = if movement == Movement::Stepping { 10.0 } else { 8.0 };
+        assert!((1.0..=limit).contains(&most), "{kind}, {movement:?}: {most}");
         assert_eq!(scene.crowd.stats().stuck, 0, "{kind}");
     }
 }
