@@ -1,10 +1,12 @@
 //! What each way to move costs, beside the same body without it.
 
 use std::hint::black_box;
+use std::sync::Arc;
 
 use wayworld::bake::{BakeSettings, Body};
 use wayworld::graph::Volume;
 use wayworld::search::{Outcome as Found, Path, Reach, Request, Route, Search, Walker};
+use wayworld::terrain::{Material, MaterialId, Palette, TerrainInfo, Voxels};
 use wayworld::{Edit, Navigator};
 
 use crate::levels::{Level, Trip, hills, is_chosen, load, minecraft, places, public};
@@ -43,7 +45,8 @@ struct Figures {
 fn against_walking() -> Outcome {
     heading(&["Level", "Way", "Jumps and ladders", "Route µs", "Path µs", "Bake ms", "Edit ms"]);
     let mut rows = vec![(hills(512)?, &[JUMPS, WATER, WAY_BACK][..])];
-    rows.extend(minecraft()?.map(|level| (level, &[JUMPS, LADDERS, WATER][..])));
+    rows.extend(minecraft()?.map(|level| (level, &[JUMPS, WATER][..])));
+    rows.push((houses_with_ladders()?, &[LADDERS][..]));
     let meshes = public("mesh", "obj")?.into_iter();
     let meshes =
         meshes.filter(|it| ["dungeon", "nav_test"].iter().any(|name| it.name.starts_with(name)));
@@ -74,6 +77,21 @@ fn against_walking() -> Outcome {
         }
     }
     Ok(())
+}
+
+/// 256 flat-roofed houses, each with a ladder on one wall.
+fn houses_with_ladders() -> Outcome<Level> {
+    let mut palette = Palette::default();
+    let ladder = Material::new("ladder", [150, 110, 60]).with_solid(false).with_climbable(true);
+    let ladder = palette.add(ladder)?;
+    let mut town = Voxels::new(TerrainInfo::new(palette));
+    town.fill([0, -1, 0], [255, -1, 255], MaterialId::GROUND)?;
+    for [x, z] in (0..256).map(|house| [house % 16 * 16 + 4, house / 16 * 16 + 4]) {
+        town.fill([x, 0, z], [x + 8, 5, z + 8], MaterialId::GROUND)?;
+        town.fill([x - 1, 0, z + 4], [x - 1, 5, z + 4], ladder)?;
+    }
+    let (name, settings) = ("houses 256²".into(), BakeSettings::default());
+    Ok(Level { name, path: None, terrain: Arc::new(town), settings })
 }
 
 /// Trips that the plain body can make both ways, so that every body finds a route.

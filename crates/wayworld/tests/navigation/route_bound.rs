@@ -262,20 +262,27 @@ fn on_demand(mut twin: Twin) -> Twin {
 
 #[test]
 fn paths_of_wide_bodies_among_ledges_links_and_mud() {
-    for_seeds(12, |seed| {
-        let dice = &mut Dice(seed);
-        let mut twin = on_demand(match seed % 3 {
-            0 => Twin::random(seed / 3 + 100, 60),
-            _ => Twin::random_smooth(seed + 100, 60),
-        });
-        let mut mischief = Mischief::new(&twin, seed);
-        for _ in 0..seed % 5 * 2 {
-            mischief.link(&mut twin, 6);
-            mischief.door(&mut twin);
-            mischief.paint(&mut twin);
-        }
-        assert!(check_paths(&mut twin, dice) > 5);
+    for_seeds(12, check_paths_in_random_world);
+}
+
+#[test]
+fn paths_by_a_link_in_mid_fall_inside_a_shut_door_and_past_a_corner_of_mud() {
+    [157, 282, 368].into_iter().for_each(check_paths_in_random_world);
+}
+
+fn check_paths_in_random_world(seed: u64) {
+    let dice = &mut Dice(seed);
+    let mut twin = on_demand(match seed % 3 {
+        0 => Twin::random(seed / 3 + 100, 60),
+        _ => Twin::random_smooth(seed + 100, 60),
     });
+    let mut mischief = Mischief::new(&twin, seed);
+    for _ in 0..seed % 5 * 2 {
+        mischief.link(&mut twin, 6);
+        mischief.door(&mut twin);
+        mischief.paint(&mut twin);
+    }
+    assert!(check_paths(&mut twin, dice) > 5);
 }
 
 #[test]

@@ -37,6 +37,10 @@ impl Agents {
             (_, from) => AgentEventKind::TookLink { link: link.id, from, ticks },
         };
         self.emit(index, kind);
+        let passed = walk.view.fixtures.barriers_passed(walk.rules.body, link).into_iter();
+        passed
+            .filter(|door| !door.is_margin())
+            .for_each(|door| self.report_door(walk, index, door));
         self.wake(index);
     }
 

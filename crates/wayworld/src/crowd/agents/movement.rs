@@ -5,7 +5,7 @@ use crate::base::space::Place;
 use crate::crowd::agent::Handling;
 use crate::crowd::discs::{Activity, Disc, Size, Vector};
 use crate::crowd::{AgentEventKind, Movement};
-use crate::navigation::graph::Passage;
+use crate::navigation::graph::{DoorCell, Passage};
 use crate::navigation::search::Walk;
 use crate::navigation::tables::Wetness;
 use crate::{Error, Result};
@@ -104,14 +104,18 @@ impl Agents {
         Vector::between(from, self.position(index)) * self.clock.ticks_per_second as f32
     }
 
+    pub(super) fn report_door(&mut self, walk: &Walk<'_>, index: u32, door: &DoorCell) {
+        let kind = match door.passage(walk.walker.keys, walk.walker.forces_doors) {
+            Passage::Forced(_) => AgentEventKind::ForcedDoor(door.id),
+            _ => AgentEventKind::EnteredDoor(door.id),
+        };
+        self.emit(index, kind);
+    }
+
     /// Reports the doors that an agent enters by a move, and its way into or out of water.
     pub(crate) fn report_entries(&mut self, walk: &Walk<'_>, index: u32, from: Place, to: Place) {
         for door in walk.view.fixtures.doors_entered(from, to) {
-            let kind = match door.passage(walk.walker.keys, walk.walker.forces_doors) {
-                Passage::Forced(_) => AgentEventKind::ForcedDoor(door.id),
-                _ => AgentEventKind::EnteredDoor(door.id),
-            };
-            self.emit(index, kind);
+            self.report_door(walk, index, door);
         }
         let wetness = |place| Some(walk.rules.wetness(walk.locate(place).found()?.slot.kind));
         if walk.rules.wet_kinds.is_some()

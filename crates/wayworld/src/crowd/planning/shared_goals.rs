@@ -40,7 +40,7 @@ impl FlowFields {
         let sharers = agents.queue.sharers(&goal);
         let nodes = (FIELD_NODES_PER_SHARER * f64::from(sharers)).min(MAX_FIELD_NODES);
         let radius = (nodes / std::f64::consts::PI).sqrt();
-        // A field doesn't know who has a way back.
+        // Finding ways back for a field is work that can't be counted in nodes.
         let is_shared = sharers >= MIN_SHARERS && !goal.walker.needs_way_back;
         if is_shared && cost <= radius && !self.fields.contains_key(&goal) {
             self.fields.insert(goal, FlowField::default());

@@ -67,7 +67,7 @@ impl Solids {
         let palette = layout.terrain.palette();
         let has_panels = palette.materials().any(|(_, it)| it.panels().contains(&true));
         let (mut patch, mut regridder) = (Patch::default(), Regridder::default());
-        let keeps_faces = layout.fits.iter().any(|fit| fit.radius > 0.0);
+        let keeps_faces = layout.fits.iter().any(|fit| fit.radius > 0.0 || fit.jump > 0.0);
         for (done, Column { x, z }) in patches.volume().columns().enumerate() {
             memory.set_progress(done + 1, patches.len());
             let (key, solids_before) = (PatchKey { x, z }, all.solids.len());

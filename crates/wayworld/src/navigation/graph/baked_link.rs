@@ -3,6 +3,7 @@
 //! Each is stored twice, in the stack of either end. So a region knows which links lead into it
 //! without seeing its neighbours.
 
+use super::LinkCourse;
 use crate::base::space::{Column, Place};
 
 /// A jump or a ladder, as the stack of one end stores it.
@@ -25,6 +26,10 @@ impl BakedLink {
         let (x, z) = (origin.x + i32::from(self.cell & 15), origin.z + i32::from(self.cell >> 4));
         let [dx, dy, dz] = self.offset;
         [Place::new(x, self.floor, z), Place::new(x + dx, self.floor + dy, z + dz)]
+    }
+
+    pub(super) fn course(&self, origin: Column) -> LinkCourse {
+        LinkCourse { ends: self.ends(origin), is_ladder: self.is_ladder }
     }
 
     /// Its stored form.

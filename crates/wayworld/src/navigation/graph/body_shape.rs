@@ -1,5 +1,6 @@
 //! The room that a body takes, as far as doors, blocks and obstacles are concerned.
 
+use super::RISE_PER_GAP;
 use super::room::SampleGrid;
 use crate::base::space::{Column, Direction, Grid, Lattice, Place, Volume};
 
@@ -33,6 +34,7 @@ impl Clearance {
 /// An upright cylinder.
 #[derive(Debug)]
 pub(crate) struct BodyShape {
+    pub(super) grid: Grid,
     /// In cells.
     pub(super) radius: f64,
     /// In height steps, as is `height`.
@@ -40,6 +42,8 @@ pub(crate) struct BodyShape {
     pub(super) height: f64,
     /// The most columns between a node and a cell that the body overlaps. 0 up to half a cell.
     pub(super) reach: i32,
+    /// The most columns and height steps between the ends of its jumps and ladders, if it has any.
+    pub(super) link_reach: Option<[i32; 2]>,
     /// Says where it stands on a node.
     pub(super) samples: SampleGrid,
     /// For a node on an even and on an odd row, its clearance from each cell within `reach`.
@@ -54,6 +58,7 @@ impl BodyShape {
         radius: f64,
         climb: f64,
         height: f64,
+        link_reach: Option<[i32; 2]>,
     ) -> Self {
         let (lattice, radius) = (grid.lattice, radius / grid.cell);
         let is_wide = radius > 0.5 + SLIVER;
@@ -68,7 +73,7 @@ impl BodyShape {
             Volume::from(node.at(0)).grown(reach, 0).columns().map(clearance).collect()
         });
         let [climb, height] = [climb, height].map(|units| units / grid.height_step);
-        Self { radius, climb, height, reach, samples, stencils }
+        Self { grid: *grid, radius, climb, height, reach, link_reach, samples, stencils }
     }
 
     /// Whether it overlaps other cells than the one that it stands on.
@@ -85,6 +90,25 @@ impl BodyShape {
     /// A box that holds every node from which the body overlaps a place of `volume`.
     pub(super) fn around(&self, volume: Volume) -> Volume {
         volume.grown(self.reach, self.storey_steps())
+    }
+
+    /// A box that holds both ends of each of its jumps and ladders that passes through `volume`.
+    pub(crate) fn around_links(&self, volume: Volume) -> Volume {
+        self.link_reach.map_or(volume, |[columns, steps]| {
+            let headroom = self.jump_rise(f64::from(columns)) + self.height.ceil() as i32;
+            volume.grown(columns + 1, steps.saturating_add(headroom))
+        })
+    }
+
+    /// The height steps by which it rises on a jump between nodes that are this many cells apart.
+    pub(super) fn jump_rise(&self, cells: f64) -> i32 {
+        let gap = (cells - (2.0 * self.radius).max(1.0)).max(0.0);
+        (gap * RISE_PER_GAP * self.grid.cell / self.grid.height_step + SLIVER).round() as i32
+    }
+
+    /// Tests of the body at floors that are this far apart miss nothing between them.
+    pub(super) fn rung_steps(&self) -> usize {
+        ((self.height - self.climb) as usize).max(1)
     }
 
     /// The body's clearance on a node from the cell of a place; `OPEN` if they don't overlap.
@@ -133,6 +157,13 @@ impl BodyShape {
             return false;
         }
         nearest_cells(node, door).any(|it| self.clearance(node, it.at(node.y)) < Clearance::OPEN)
+    }
+
+    /// Whether the body is in a door's box while off the ground. The box is as in [`overlaps`](Self::overlaps).
+    pub(super) fn passes_through(&self, feet: Place, door: Volume) -> bool {
+        let (min, max, storey) = (door.min(), door.max(), (self.height - SLIVER) as i32);
+        (min.y - storey..=max.y.max(min.y + storey)).contains(&feet.y)
+            && door.contains(feet.column().at(min.y))
     }
 
     /// The most that a floor beside the body's own can differ from it and be of the same storey.

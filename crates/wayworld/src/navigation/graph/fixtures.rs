@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
-use super::{BodyShape, Door, DoorCell, DoorId, Link, LinkId, Volume};
+use super::{BodyShape, Door, DoorCell, DoorId, Link, LinkCourse, LinkId, Volume};
 use crate::base::arena::{Arena, Handle};
 use crate::base::space::hash::FastMap;
 use crate::base::space::{Lattice, Mark, Place};
@@ -42,6 +42,12 @@ impl LinkEnd {
     pub(crate) fn arrives(&self) -> bool {
         self.link.is_two_way() || self.link.to() == self.here
     }
+
+    /// `None` for a link that was added, which may go any way.
+    pub(crate) fn course(&self) -> Option<LinkCourse> {
+        let (ends, is_ladder) = ([self.here, self.there], self.id.is_baked_ladder());
+        (is_ladder || self.id.is_baked_jump()).then_some(LinkCourse { ends, is_ladder })
+    }
 }
 
 /// What touches one column of chunks, with doors and links in order of id.
@@ -76,6 +82,11 @@ impl Fixtures {
     /// A box that holds every node from which some body overlaps a place of `volume`.
     pub(crate) fn with_margin(&self, volume: Volume) -> Volume {
         self.bodies.iter().map(|body| body.around(volume)).fold(volume, Volume::union)
+    }
+
+    /// A box that holds both ends of every jump and ladder that passes through `volume`.
+    pub(crate) fn with_link_reach(&self, volume: Volume) -> Volume {
+        self.bodies.iter().map(|body| body.around_links(volume)).fold(volume, Volume::union)
     }
 
     pub(crate) fn add_door(&mut self, door: Door, lattice: Lattice) -> Result<Arc<DoorCell>> {
@@ -169,6 +180,40 @@ impl Fixtures {
     ) -> impl Iterator<Item = &Arc<DoorCell>> {
         let was_in = move |it| self.barriers_at(body, from).any(|other| Arc::ptr_eq(it, other));
         self.barriers_at(body, to).filter(move |&barrier| !was_in(barrier))
+    }
+
+    /// The barriers that a body passes right through on a jump or a ladder, being in them at neither
+    /// end. They are in order of door, each margin before its door.
+    pub(crate) fn barriers_passed(&self, body: usize, link: &LinkEnd) -> Vec<&Arc<DoorCell>> {
+        let Some(course) = link.course().filter(|_| self.doors.len() > 0) else {
+            return Vec::new();
+        };
+        let (shape, columns) = (&self.bodies[body], course.columns());
+        let near = self.chunks_in(columns).flat_map(|it| it.doors.iter().zip(&it.door_bounds));
+        let mut doors = Vec::from_iter(near.filter(|it| it.1.intersects(columns)).map(|it| it.0));
+        doors.sort_unstable_by_key(|door| door.id);
+        doors.dedup_by_key(|door| door.id);
+        let barriers = doors.into_iter().flat_map(|door| {
+            let is_met = |meets: fn(&BodyShape, Place, Volume) -> bool| {
+                let mut places = course.places(shape);
+                places.any(|place| door.volumes().iter().any(|&part| meets(shape, place, part)))
+            };
+            let margin =
+                door.margin.as_ref().filter(|_| shape.is_wide() && is_met(BodyShape::overlaps));
+            margin.into_iter().chain(is_met(BodyShape::passes_through).then_some(door))
+        });
+        let at_ends = || course.ends.into_iter().flat_map(|end| self.barriers_at(body, end));
+        barriers.filter(|&barrier| !at_ends().any(|other| Arc::ptr_eq(barrier, other))).collect()
+    }
+
+    /// The barriers that a body enters by a link, on the way or at its far end.
+    pub(crate) fn barriers_on_link(
+        &self,
+        body: usize,
+        link: &LinkEnd,
+    ) -> impl Iterator<Item = &Arc<DoorCell>> {
+        let entered = self.barriers_entered(body, link.here, link.there);
+        self.barriers_passed(body, link).into_iter().chain(entered)
     }
 
     pub(crate) fn add_link(&mut self, link: Link) -> Result<LinkId> {

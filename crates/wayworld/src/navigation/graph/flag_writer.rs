@@ -39,6 +39,11 @@ impl FlagWriter<'_> {
                 let mut window = Window::new(graph, tile.grown(step, 0));
                 self.draw_records(&mut window, &blocks, body, graph);
                 self.write_flags(&window, graph, tile);
+                for index in StackIndex::touching(graph.key, tile) {
+                    if let Some(stack) = graph.stacks.get(index) {
+                        self.obstacles.mark_links(index, body as u8, stack);
+                    }
+                }
             }
         }
     }
@@ -56,7 +61,8 @@ impl FlagWriter<'_> {
     fn draw_records(self, window: &mut Window, blocks: &BlockBook, body: usize, graph: &BodyGraph) {
         let (area, shape) = (window.area, &self.fixtures.bodies[body]);
         for stack in StackIndex::touching(graph.key, area) {
-            for closed in self.obstacles.in_stack(stack).iter().filter(|it| it.is_of(body)) {
+            for closed in self.obstacles.in_stack(stack).iter().filter(|it| it.closes_node_of(body))
+            {
                 if let Some(node) = window.find(closed.place(graph.key)) {
                     node.clearance = node.clearance.min(closed.clearance);
                 }

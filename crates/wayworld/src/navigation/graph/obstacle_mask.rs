@@ -1,11 +1,11 @@
-//! The nodes of a region that obstacles and props close.
+//! The nodes of a region that obstacles and props close, and the jumps and ladders that they obstruct.
 //!
 //! Each entry names its owner, so moving an obstacle rasterizes nothing but that obstacle, and
 //! those that overlap don't undo each other.
 
 use super::body_shape::{BodyShape, Clearance};
 use super::stack_index::{STACKS, StackIndex};
-use super::{ObstacleId, Region, Solid};
+use super::{BodyGraph, ObstacleId, Region, Solid, Stack};
 use crate::base::space::{Place, RegionKey, Volume};
 
 /// What closes a node: one obstacle, or any prop.
@@ -30,6 +30,8 @@ pub(super) struct ClosedNode {
     /// That is the order in which a graph's nodes are visited, so sorting has little to do.
     key: u64,
     owner: MaskOwner,
+    /// 0 if the node itself is closed. Otherwise only its link with this [number](Stack::link_number) is.
+    link: u16,
     pub clearance: Clearance,
 }
 
@@ -43,8 +45,9 @@ impl ClosedNode {
         StackIndex((self.key >> 48) as u16)
     }
 
-    pub(super) fn is_of(&self, body: usize) -> bool {
-        usize::from((self.key >> 40) as u8) == body
+    /// Whether it closes a node itself, to this body.
+    pub(super) fn closes_node_of(&self, body: usize) -> bool {
+        usize::from((self.key >> 40) as u8) == body && self.link == 0
     }
 
     #[inline]
@@ -72,10 +75,38 @@ impl ClosedNodes {
             let mut close = |place: Place, clearance| {
                 if let Some((stack, cell)) = StackIndex::locate(region.key, place.column()) {
                     let key = ClosedNode::key(stack, body as u8, cell, place.y);
-                    self.0.push(ClosedNode { key, owner, clearance });
+                    self.0.push(ClosedNode { key, owner, link: 0, clearance });
                 }
             };
             solids.iter().for_each(|solid| solid.rasterize(graph, shape, within, &mut close));
+            for solid in solids {
+                self.add_links(graph, body as u8, shape, within, owner, solid);
+            }
+        }
+    }
+
+    /// Adds the ends in the columns of `within` of the jumps and ladders that a solid obstructs.
+    fn add_links(
+        &mut self,
+        graph: &BodyGraph,
+        body: u8,
+        shape: &BodyShape,
+        within: Volume,
+        owner: MaskOwner,
+        solid: &Solid,
+    ) {
+        let Some((near, mut obstructs)) = solid.obstructs(&graph.grid, shape) else { return };
+        let Some(near) = near.clipped(within.grown(0, i32::MAX)) else { return };
+        for index in StackIndex::touching(graph.key, near) {
+            let Some(stack) = graph.stacks.get(index) else { continue };
+            for (at, link) in stack.links.iter().enumerate() {
+                let course = link.course(index.origin(graph.key));
+                if near.contains(course.ends[0]) && obstructs(course) {
+                    let key = ClosedNode::key(index, body, link.cell, link.floor);
+                    let (link, clearance) = (stack.link_number(at), Clearance::OPEN);
+                    self.0.push(ClosedNode { key, owner, link, clearance });
+                }
+            }
         }
     }
 }
@@ -92,6 +123,17 @@ impl ObstacleMask {
         self.stacks.get(stack.get()).map_or(&[], Vec::as_slice)
     }
 
+    /// Tells a body's stack which of its links are obstructed.
+    pub(super) fn mark_links(&self, index: StackIndex, body: u8, stack: &Stack) {
+        let closed = self.in_stack(index);
+        for (at, link) in stack.links.iter().enumerate() {
+            let key = ClosedNode::key(index, body, link.cell, link.floor);
+            let from_node = &closed[closed.partition_point(|entry| entry.key < key)..];
+            let mut of_node = from_node.iter().take_while(|entry| entry.key == key);
+            stack.set_obstructed(at, of_node.any(|entry| entry.link == stack.link_number(at)));
+        }
+    }
+
     /// In the stacks that touch `volumes`, puts `fresh` in the place of one owner's entries, or of
     /// all. Returns a box around what has changed in each stack.
     pub(crate) fn replace(
@@ -106,7 +148,7 @@ impl ObstacleMask {
         }
         self.stacks.resize_with(STACKS, Vec::new);
         fresh.sort_unstable();
-        fresh.dedup_by_key(|node| (node.key, node.owner));
+        fresh.dedup_by_key(|node| (node.key, node.owner, node.link));
         let replace = |stack: StackIndex| {
             let new = &fresh[fresh.partition_point(|node| node.stack() < stack)..];
             let new = &new[..new.partition_point(|node| node.stack() == stack)];

@@ -118,6 +118,8 @@ pub(crate) struct Stack {
     pub walls: Box<[Wall]>,
     /// The jumps and ladders that end on the region's own nodes. Sorted.
     pub links: Box<[BakedLink]>,
+    /// For each of `links`, whether an obstacle or a prop is in the way between its ends.
+    obstructed: Box<[AtomicBool]>,
     pub lowest_floor: i32,
     pub highest_floor: i32,
     /// The exits of every node, if they are all alike: one level floor of one kind, with room anywhere.
@@ -155,6 +157,7 @@ impl Stack {
             sheets,
             rooms,
             walls,
+            obstructed: links.iter().map(|_| AtomicBool::new(false)).collect(),
             links,
         };
         for link in &stack.links {
@@ -227,9 +230,31 @@ impl Stack {
         (self.is_marked() && flags.clone().any(is_set)).then_some(flags)
     }
 
-    /// Whether any node has flags or occupants.
+    /// Whether any node has flags or occupants, or any link is obstructed.
     pub(super) fn has_live_words(&self) -> bool {
-        !self.states.iter().all(NodeState::is_clear)
+        !self.states.iter().all(NodeState::is_clear) || self.obstructed_links().next().is_some()
+    }
+
+    /// Whether something is in the way on the link with this index.
+    #[inline]
+    pub(crate) fn is_obstructed(&self, link: usize) -> bool {
+        self.obstructed[link].load(Ordering::Acquire)
+    }
+
+    pub(super) fn set_obstructed(&self, link: usize, is_obstructed: bool) {
+        self.obstructed[link].store(is_obstructed, Ordering::Release);
+    }
+
+    pub(super) fn obstructed_links(&self) -> impl Iterator<Item = usize> {
+        (0..self.links.len()).filter(|&link| self.is_obstructed(link))
+    }
+
+    /// Which of its node's links the one with this index is, counted from 1. Unlike the index, that
+    /// holds when other nodes are baked again.
+    pub(super) fn link_number(&self, link: usize) -> u16 {
+        let node = |link: &BakedLink| (link.cell, link.floor);
+        let earlier = self.links[..=link].iter().rev();
+        earlier.take_while(|other| node(other) == node(&self.links[link])).count() as u16
     }
 
     #[inline]
@@ -272,6 +297,7 @@ impl Stack {
             + size_of_val(&*self.rooms)
             + size_of_val(&*self.walls)
             + size_of_val(&*self.links)
+            + size_of_val(&*self.obstructed)
             + size_of_val(&*self.states)
     }
 

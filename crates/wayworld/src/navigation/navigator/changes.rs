@@ -386,8 +386,7 @@ impl Navigator {
         let linked = near.clone().filter(|_| self.fixtures.links.len() > 0);
         let links = linked.flat_map(|volume| self.fixtures.links_in(volume));
         // Jumps and ladders may be in land that is not loaded, so only their reach is known.
-        let [columns, steps] = self.layout.link_reach();
-        near.map(move |volume| volume.grown(columns, steps))
+        near.map(|volume| self.fixtures.with_link_reach(volume))
             .chain(links.map(|end| end.there.into()))
     }
 

@@ -18,7 +18,7 @@ use crate::base::arena::Arena;
 use crate::base::parallel;
 use crate::base::space::{CHUNK_SIDE, MAX_COORDINATE, Mark, Place, RegionKey};
 use crate::level::terrain::Area;
-use crate::navigation::bake::Body;
+use crate::navigation::bake::{Body, Fit};
 use crate::navigation::edited_terrain::EditedTerrain;
 use crate::navigation::graph::{APRON, BodyShape, ClosedNodes, Dirty, DirtyKind, Fixtures};
 use crate::navigation::graph::{ObstacleId, SharedState, Volume};
@@ -56,16 +56,18 @@ impl Land {
     pub(super) fn new(source: RegionSource, settings: &NavigatorSettings) -> Result<Self> {
         let mark = settings.mark.unwrap_or_else(Mark::fresh);
         let (grid, bodies) = (&source.layout.grid, source.layout.settings.bodies());
-        let shape = |body: &Body| {
+        let shape = |(body, fit): (&Body, &Fit)| {
             BodyShape::new(
                 grid,
                 source.layout.samples(),
                 body.radius(),
                 body.climb(),
                 body.height(),
+                fit.has_links().then(|| source.layout.link_reach()),
             )
         };
-        let fixtures = Fixtures::new(mark, bodies.iter().map(shape).collect());
+        let fixtures =
+            Fixtures::new(mark, bodies.iter().zip(&source.layout.fits).map(shape).collect());
         let mut land = Self {
             view: View {
                 layout: Arc::clone(&source.layout),

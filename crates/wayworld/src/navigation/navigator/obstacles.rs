@@ -23,7 +23,7 @@ const MAX_DIRTY_PARTS: usize = 64;
 #[derive(Clone)]
 pub(super) struct PlacedObstacle {
     pub obstacle: Obstacle,
-    /// Holds every node that it closes, for any body.
+    /// Holds every node that it bears on, for any body.
     pub bounds: Volume,
 }
 
@@ -34,9 +34,13 @@ impl PlacedObstacle {
     }
 }
 
-/// A box that holds every node, of any body, that a shape within `volume` can close.
+/// A box that holds every node, of any body, that a shape within `volume` can close, and the ends
+/// of the jumps and ladders that it can obstruct.
 pub(super) fn nodes_near_any(volume: Volume, bodies: &[BodyShape]) -> Volume {
-    bodies.iter().map(|body| nodes_near(volume, body)).fold(volume, Volume::union)
+    bodies
+        .iter()
+        .map(|body| body.around_links(nodes_near(volume, body)))
+        .fold(volume, Volume::union)
 }
 
 /// All that closes nodes by its shape. A clone is a snapshot for a load.

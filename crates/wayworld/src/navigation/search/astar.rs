@@ -205,6 +205,17 @@ impl AStar {
 
     /// Relaxes every node that has a move to `at`, with no heuristic.
     pub(super) fn expand_backwards<'a>(&mut self, walk: &Walk<'a>, at: &Cursor<'a>, cost: Cost) {
+        self.expand_backwards_if(walk, at, cost, |_| true);
+    }
+
+    /// The same for those nodes that pass a test.
+    pub(super) fn expand_backwards_if<'a>(
+        &mut self,
+        walk: &Walk<'a>,
+        at: &Cursor<'a>,
+        cost: Cost,
+        mut allows: impl FnMut(&Cursor<'a>) -> bool,
+    ) {
         for back in walk.lattice().directions() {
             let forth = walk.lattice().opposite(back);
             walk.each_beside(at, back, |from| {
@@ -216,7 +227,7 @@ impl AStar {
                 let with_step = |from| Some((from, walk.step(&from, forth).found()?));
                 let from = walk.resolve_ghost(from).and_then(with_step);
                 let arrival = Arrival { from: at.node, direction: Some(forth) };
-                self.relax_backwards(walk, from, cost, arrival);
+                self.relax_backwards(walk, from, cost, arrival, &mut allows);
             });
         }
         if walk.word(at).has_link() {
@@ -224,7 +235,8 @@ impl AStar {
                 let far = LinkEnd { here: end.there, there: end.here, ..*end };
                 let with_link = |from| Some((from, walk.take_link(&far).found()?));
                 let from = walk.locate(far.here).and_then(with_link);
-                self.relax_backwards(walk, from, cost, Arrival { from: at.node, direction: None });
+                let arrival = Arrival { from: at.node, direction: None };
+                self.relax_backwards(walk, from, cost, arrival, &mut allows);
             }
         }
     }
@@ -232,15 +244,16 @@ impl AStar {
     /// `from` is a node, with the end and cost of a move that it has. The move counts if it ends on
     /// the node being expanded.
     #[inline]
-    fn relax_backwards(
+    fn relax_backwards<'a>(
         &mut self,
         walk: &Walk<'_>,
-        from: Lookup<(Cursor<'_>, (Cursor<'_>, Cost))>,
+        from: Lookup<(Cursor<'a>, (Cursor<'_>, Cost))>,
         cost: Cost,
         arrival: Arrival,
+        mut allows: impl FnMut(&Cursor<'a>) -> bool,
     ) {
         match from {
-            Lookup::Found((from, (end, step))) if end.node == arrival.from => {
+            Lookup::Found((from, (end, step))) if end.node == arrival.from && allows(&from) => {
                 self.relax(Problem::flood(walk), &from, cost.saturating_add(step), arrival)
             }
             Lookup::Unloaded(key) => self.unloaded.add(key, cost),

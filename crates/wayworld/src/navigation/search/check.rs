@@ -5,7 +5,7 @@ use serde::{Deserialize, Serialize};
 
 use super::walk::Walk;
 use crate::base::space::{Place, RegionKey};
-use crate::navigation::graph::DoorId;
+use crate::navigation::graph::{DoorId, LinkEnd};
 use crate::navigation::tables::{Cost, Lookup};
 
 /// Why a step can't be taken.
@@ -17,7 +17,7 @@ pub enum Fault {
     NoNode,
     /// No exit or link leads there from the place before.
     NoExit,
-    /// A block, or a one-way door, is in the way.
+    /// A block, an obstacle or a one-way door is in the way.
     Blocked,
     /// This door refuses the walker.
     Door(DoorId),
@@ -58,10 +58,14 @@ pub(super) fn move_cost(walk: &Walk<'_>, from: Option<Place>, to: Place) -> Resu
             toll.map(|toll| toll + walk.cost(&start, direction, &end)).map_err(Fault::Door)
         }
     };
-    if !word.has_link() || !walk.links(from).any(|link| link.there == to && link.leaves()) {
+    let leads_there = |end: &&LinkEnd| {
+        end.there == to && end.leaves() && end.link.layers().intersects(walk.rules.layers)
+    };
+    let Some(link) = word.has_link().then(|| walk.all_links(from).find(leads_there)).flatten()
+    else {
         return by_step;
-    }
-    match (walk.best_link(from, to), walk.toll(from, to, walk.walker.forces_doors)) {
+    };
+    match (walk.best_link(from, to), walk.link_toll(link)) {
         (Some((.., cost)), _) => Ok(by_step.map_or(cost, |step| step.min(cost))),
         (None, Err(door)) => by_step.or(Err(Fault::Door(door))),
         (None, Ok(_)) => by_step.or(Err(Fault::Blocked)),

@@ -65,7 +65,7 @@ pub struct Search {
     flood: IslandFlood,
     pub(super) closest: Closest,
     /// `None` until a walker needs a way back.
-    way_back: Option<Box<WayBackFilter>>,
+    pub(super) way_back: Option<Box<WayBackFilter>>,
     pub(super) many: ManyTargets,
     /// The best route so far, if any.
     path: NodePath,

@@ -9,6 +9,7 @@ use super::request::{Goal, GoalKind, Walker};
 use super::snap::{fit_point, stance};
 use super::view::{View, not_loaded};
 use super::walk::Walk;
+use super::way_back::ReversibleMoves;
 use crate::base::space::hash::FastMap;
 use crate::base::space::{Location, Place, RegionKey};
 use crate::navigation::graph::{CELLS, FLAG_MARGIN, Stamp, Volume};
@@ -39,6 +40,8 @@ pub struct FlowField {
     /// Holds every place at which a change could affect the field.
     bounds: Option<Volume>,
     stamp: Stamp,
+    /// It was filled between a change and its commit.
+    is_provisional: bool,
     walker: Walker,
     goal: Option<Goal>,
 }
@@ -106,6 +109,8 @@ impl FlowField {
             _ => goal.places().iter().map(|&place| Volume::from(place)).reduce(Volume::union),
         };
         (self.stamp, self.walker, self.goal) = (walk.view.live.stamp(), walk.walker, Some(goal));
+        self.is_provisional = !walk.is_repaired;
+        self.missing.clear();
 
         astar.begin(Problem::flood(walk), &targets.nodes, cost_limit);
         Ok(())
@@ -115,10 +120,14 @@ impl FlowField {
     /// No commit may have changed the land since `begin`.
     pub(crate) fn spread(&mut self, walk: &Walk<'_>, search: &mut Search, nodes: usize) -> bool {
         let (Search { astar, targets, .. }, most) = (search, self.len().saturating_add(nodes));
+        let mut reversible = ReversibleMoves::default();
         while let Some((at, cost)) = astar.next(walk) {
             let next = walk.place(astar.arrival(at.node).from);
             self.insert(at.place(), next, walk.rules.cells(cost));
-            astar.expand_backwards(walk, &at, cost);
+            astar.expand_backwards_if(walk, &at, cost, |from| {
+                !walk.walker.needs_way_back || reversible.allows(walk, from, &at)
+            });
+            self.missing.append(&mut reversible.missing);
             if walk.word(&at).has_link() {
                 let links = walk.links(at.place()).filter(|end| end.arrives());
                 let starts = links.map(|end| Volume::from(end.there));
@@ -128,7 +137,6 @@ impl FlowField {
                 return false;
             }
         }
-        self.missing.clear();
         self.missing.extend(astar.missing().chain(targets.missing.iter().copied()));
         sort_distinct(&mut self.missing);
         true
@@ -148,8 +156,13 @@ impl FlowField {
     pub(super) fn is_current(&self, view: &View) -> bool {
         let everywhere = Volume::new([i32::MIN; 3], [i32::MAX; 3]);
         let near = self.bounds.map(|bounds| bounds.grown(FLAG_MARGIN, view.layout.reach()));
-        !view.live.changed(self.stamp, near.unwrap_or(everywhere))
-            && !self.missing.iter().any(|&key| view.is_loaded(key))
+        // A way back may lead anywhere, and only the commit finds those that are long.
+        let needs_way_back = self.walker.needs_way_back;
+        let is_outdated =
+            view.live.changed(self.stamp, near.filter(|_| !needs_way_back).unwrap_or(everywhere))
+                || needs_way_back && self.is_provisional && view.is_repaired()
+                || self.missing.iter().any(|&key| view.is_loaded(key));
+        !is_outdated
     }
 
     /// A place's index in `entries`.
@@ -191,13 +204,31 @@ pub(super) fn flood(
         Lookup::Nothing => return Ok(()),
     };
     search.cancel();
-    let astar = &mut search.astar;
+    let Search { astar, targets, way_back, .. } = search;
+    targets.nodes.clear();
+    targets.missing.clear();
     astar.begin(Problem::flood(walk), &[start.node], cost_limit);
     while let Some((at, cost)) = astar.next(walk) {
-        visit(at.place(), walk.rules.cells(cost));
+        match walk.walker.needs_way_back {
+            true => targets.nodes.push(at.node),
+            false => visit(at.place(), walk.rules.cells(cost)),
+        }
         astar.expand(Problem::flood(walk), &at, cost);
     }
-    astar.missing().next().map_or(Ok(()), |key| Err(not_loaded(key)))
+    if walk.walker.needs_way_back {
+        way_back.get_or_insert_default().apply(walk, start.node, targets);
+        let costs = targets.nodes.iter().filter_map(|&node| Some((node, astar.cost(node)?)));
+        costs.for_each(|(node, cost)| visit(walk.place(node), walk.rules.cells(cost)));
+    }
+    let mut missing = astar.missing().chain(targets.missing.iter().copied());
+    missing.next().map_or(Ok(()), |key| Err(not_loaded(key)))
+}
+
+impl View {
+    /// The graph for a flood, which needs search tables only to tell who has a way back.
+    pub(crate) fn walk_for_flood(&self, walker: Walker) -> Result<Walk<'_>> {
+        if walker.needs_way_back { self.walk_with_tables(walker) } else { self.walk(walker) }
+    }
 }
 
 /// The limit that admits routes of up to `cells`, with room for the rounding of long steps.

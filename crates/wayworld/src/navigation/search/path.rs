@@ -1,10 +1,12 @@
 //! A route while it is being built: a list of loaded nodes, each with the move that reached it. It
 //! becomes a [`Route`] of places at the end.
 
+use std::sync::Arc;
+
 use super::route::{Route, Usage, Used};
 use super::walk::{Cursor, Walk};
 use crate::base::space::{Direction, Place};
-use crate::navigation::graph::{DoorId, Passage};
+use crate::navigation::graph::{DoorCell, DoorId, Passage};
 use crate::navigation::tables::{Cluster, Cost, Node};
 
 /// A node of a path, and the move that reached it.
@@ -118,22 +120,23 @@ pub(super) fn write_route(walk: &Walk<'_>, path: &[PathStep], route: &mut Route)
             route.usages.extend(doors.into_iter().map(|id| Usage { step, used: Used::Door(id) }));
         }
         is_near_door = cluster.stack.word(entry.node.spot.slot).is_near_door();
-        if entry.direction.is_none() {
-            let between = walk.links(from).filter(|end| end.there == to && end.leaves());
-            let link = between.min_by(|a, b| a.link.cost().total_cmp(&b.link.cost()));
-            route.usages.extend(link.map(|end| Usage { step, used: Used::of_link(end.id) }));
+        let through =
+            |door: &Arc<DoorCell>| match door.passage(walk.walker.keys, walk.walker.forces_doors) {
+                Passage::Forced(_) => Usage { step, used: Used::ForcedDoor(door.id) },
+                _ => Usage { step, used: Used::Door(door.id) },
+            };
+        if entry.direction.is_none()
+            && let Some((link, ..)) = walk.best_link(from, to)
+        {
+            route.usages.push(Usage { step, used: Used::of_link(link.id) });
+            let passed = walk.view.fixtures.barriers_passed(walk.rules.body, link).into_iter();
+            route.usages.extend(passed.filter(|door| !door.is_margin()).map(through));
         }
         if let Some(now) = wetness(entry, cluster).filter(|&now| before.replace(now) != Some(now)) {
             route.usages.push(Usage { step, used: Used::of_wetness(now) });
         }
         if walk.may_be_in_door(cluster, entry.node.spot.slot) {
-            route.usages.extend(walk.view.fixtures.doors_entered(from, to).map(|door| {
-                let used = match door.passage(walk.walker.keys, walk.walker.forces_doors) {
-                    Passage::Forced(_) => Used::ForcedDoor(door.id),
-                    _ => Used::Door(door.id),
-                };
-                Usage { step, used }
-            }));
+            route.usages.extend(walk.view.fixtures.doors_entered(from, to).map(through));
         }
     }
 }

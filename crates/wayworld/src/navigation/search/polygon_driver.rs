@@ -23,6 +23,7 @@ use super::walk::{Cursor, Walk};
 use crate::Result;
 use crate::base::space::hash::FastSet;
 use crate::base::space::{Location, Place};
+use crate::navigation::bake::Width;
 use crate::navigation::polygons::BusyTiles;
 use crate::navigation::tables::{Lookup, Node};
 
@@ -74,6 +75,10 @@ impl PolygonDriver {
         path: &mut Path,
     ) -> Result<Option<Outcome>> {
         let (mut outcome, mut end) = (self.paths.run(view, request, path)?, None);
+        if outcome == Some(Outcome::Unreachable) && has_link_over_ledge(&view.walk(request.walker)?)
+        {
+            return Ok(None);
+        }
         if outcome.is_none() && !request.exact && view.plans_on_polygons(request.walker)? {
             (outcome, end) = (self.find_path_to_targets(view, request, path)?, Some(self.end));
         }
@@ -133,7 +138,7 @@ impl PolygonDriver {
             Ok(start) => self.search(&walk, request, (request.start(), start.node), true, path)?,
             Err(outcome) => Some(outcome),
         };
-        let outcome = conclusive(view, outcome);
+        let outcome = conclusive(&walk, outcome);
         outcome.filter(|&it| it != Outcome::Found).inspect(|&outcome| path.fail(outcome));
         Ok(outcome)
     }
@@ -228,7 +233,7 @@ impl PolygonDriver {
     fn search_from_node(&mut self, walk: &Walk<'_>, request: &Request) -> Result<Option<Outcome>> {
         let start = match self.find_start(walk, request)? {
             Ok(start) => start,
-            Err(outcome) => return Ok(conclusive(walk.view, Some(outcome))),
+            Err(outcome) => return Ok(conclusive(walk, Some(outcome))),
         };
         self.nodes.clear();
         self.nodes.push(PathStep::start(start.node));
@@ -258,7 +263,7 @@ impl PolygonDriver {
             failed.extend(self.flood.nodes());
         }
         self.path = path;
-        Ok(conclusive(walk.view, outcome))
+        Ok(conclusive(walk, outcome))
     }
 
     /// Finds a path from a location, which has the node `start`, to the targets that have been
@@ -297,7 +302,7 @@ impl PolygonDriver {
                 paths.doubt_target();
             }
             return Ok(outcome);
-        } else if !walk.view.is_all_loaded() {
+        } else if !sees_every_way(walk) {
             return Ok(None);
         }
         let snapped = request.goal.locations().next().map(|it| resolve(walk, it)).transpose()?;
@@ -315,7 +320,19 @@ fn is_closest(request: &Request) -> bool {
     matches!(request.goal.kind, GoalKind::Closest(_))
 }
 
-/// The outcome, unless land that is not loaded may change it.
-fn conclusive(view: &View, outcome: Option<Outcome>) -> Option<Outcome> {
-    outcome.filter(|&outcome| outcome == Outcome::Found || view.is_all_loaded())
+/// The outcome, unless a way that the polygons don't have may change it.
+fn conclusive(walk: &Walk<'_>, outcome: Option<Outcome>) -> Option<Outcome> {
+    outcome.filter(|&outcome| outcome == Outcome::Found || sees_every_way(walk))
+}
+
+fn sees_every_way(walk: &Walk<'_>) -> bool {
+    walk.view.is_all_loaded() && !has_link_over_ledge(walk)
+}
+
+/// Whether a link has been added on a node that is only passed in a fall, and so has no polygon.
+#[cold]
+fn has_link_over_ledge(walk: &Walk<'_>) -> bool {
+    let mut ends = walk.view.fixtures.links().flat_map(|(_, link)| [link.from(), link.to()]);
+    walk.view.layout.fits[walk.rules.body].width == Width::Wide
+        && ends.any(|end| walk.locate(end).found().is_some_and(|at| at.slot.is_passing()))
 }

@@ -231,7 +231,7 @@ impl View {
     ) -> Result<()> {
         reached.clear();
         let visit = |place, cost| reached.push((place, cost));
-        let result = flood(&self.walk(walker)?, from.into(), cost, search, visit);
+        let result = flood(&self.walk_for_flood(walker)?, from.into(), cost, search, visit);
         if !self.fixtures.is_empty() {
             // A link that costs next to nothing can improve a node that has been listed.
             reached.sort_unstable_by_key(|&(place, cost)| (place, cost.to_bits()));
@@ -256,7 +256,7 @@ impl View {
     ) -> Result<Option<Place>> {
         // The node with the greatest hash wins, so the order of the flood doesn't matter.
         let mut pick = None;
-        let walk = self.walk(walker)?;
+        let walk = self.walk_for_flood(walker)?;
         flood(&walk, from.into(), cost, search, |place, _| {
             let drawn = Some((mix(mix_at(seed, place.x, place.z) ^ place.y as u64), place));
             if drawn > pick && walk.locate(place).found().is_some_and(|at| !at.slot.is_passing()) {
@@ -279,7 +279,7 @@ impl View {
         search: &mut Search,
         field: &mut FlowField,
     ) -> Result<()> {
-        field.fill(&self.walk(walker)?, goal, cost, search)
+        field.fill(&self.walk_for_flood(walker)?, goal, cost, search)
     }
 
     /// Where a field leads from a point or a place: the point to head for in world units, and the

@@ -227,10 +227,12 @@ pub(super) fn door_in_the_way(walk: &Walk<'_>, start: Node, targets: &[Node]) ->
         let steps =
             exits.filter_map(move |exit| walk.resolve_ghost(walk.follow(&at, exit)).found());
         let links = walk.links(at.place()).filter(|end| end.leaves());
-        let far = links.filter_map(|end| walk.locate(end.there).found());
+        let by_links = links.filter_map(|end| {
+            let to = walk.locate(end.there).found().filter(|to| !walk.word(to).is_sealed())?;
+            Some((to.node, walk.link_toll(end).err()))
+        });
         let refusal = move |to| walk.toll(at.place(), to, walk.walker.forces_doors).err();
-        let ends = steps.chain(far.filter(|to| !walk.word(to).is_sealed()));
-        ends.map(move |to| (to.node, refusal(to.place())))
+        steps.map(move |to| (to.node, refusal(to.place()))).chain(by_links)
     })
 }
 

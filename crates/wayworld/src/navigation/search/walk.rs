@@ -5,12 +5,14 @@
 //! region's copy of a neighbouring region's border node. A step that ends on one is resolved to the
 //! real node, or reports that region as unloaded.
 
+use std::sync::Arc;
+
 use super::request::Walker;
 use super::view::View;
 use crate::Result;
 use crate::base::space::{Column, Direction, Lattice, Place};
 use crate::navigation::graph::{
-    DoorId, LinkEnd, Moves, NodeFlags, Passage, Room, Slot, Spot, StackIndex, Volume,
+    DoorCell, DoorId, LinkEnd, Moves, NodeFlags, Passage, Room, Slot, Spot, StackIndex, Volume,
 };
 use crate::navigation::tables::{
     Cluster, Cost, District, DistrictIndex, Hierarchy, Lookup, Node, RegionTables, Rules, Tables,
@@ -297,25 +299,46 @@ impl<'a> Walk<'a> {
         if fixtures.doors_around(to).all(|door| door.lets_in(self.walker.keys)) {
             return Ok(0);
         }
-        fixtures.barriers_entered(self.rules.body, from, to).try_fold(0, |toll, door| {
-            match door.passage(self.walker.keys, may_force) {
-                Passage::Free => Ok(toll),
-                Passage::Forced(cells) => Ok(toll + self.rules.cost(cells)),
-                Passage::Refused => Err(door.id),
-            }
+        self.toll_of(fixtures.barriers_entered(self.rules.body, from, to), may_force)
+    }
+
+    /// The same for a link, which may pass doors on its way.
+    pub(super) fn link_toll(&self, end: &LinkEnd) -> Result<Cost, DoorId> {
+        let barriers = self.view.fixtures.barriers_on_link(self.rules.body, end);
+        self.toll_of(barriers, self.walker.forces_doors)
+    }
+
+    fn toll_of<'d>(
+        &self,
+        mut barriers: impl Iterator<Item = &'d Arc<DoorCell>>,
+        may_force: bool,
+    ) -> Result<Cost, DoorId> {
+        barriers.try_fold(0, |toll, door| match door.passage(self.walker.keys, may_force) {
+            Passage::Free => Ok(toll),
+            Passage::Forced(cells) => Ok(toll + self.rules.cost(cells)),
+            Passage::Refused => Err(door.id),
         })
     }
 
-    /// The ends at a place of the links that the walker's profile may use.
+    /// The ends at a place of the links that the walker's profile may use, and that no obstacle is across.
     pub(crate) fn links(&self, place: Place) -> impl Iterator<Item = &'a LinkEnd> + use<'a> {
-        let layers = self.rules.layers;
-        self.all_links(place).filter(move |end| end.link.layers().intersects(layers))
+        let (layers, has_records) = (self.rules.layers, self.has_records);
+        let baked = self.cluster_with_links(place).into_iter().flat_map(move |cluster| {
+            let is_open = move |at| !(has_records && cluster.stack.is_obstructed(at));
+            let ends = cluster.links.iter().enumerate();
+            ends.filter(move |&(at, end)| end.here == place && is_open(at)).map(|(_, end)| end)
+        });
+        let added = self.view.fixtures.links_at(place);
+        added.filter(move |end| end.link.layers().intersects(layers)).chain(baked)
+    }
+
+    fn cluster_with_links(&self, place: Place) -> Option<&'a Cluster> {
+        self.rules.has_baked_links.then(|| self.tables.cluster_at(place)).flatten()
     }
 
     /// The ends at a place of every added link, and of the body's jumps and ladders.
     pub(crate) fn all_links(&self, place: Place) -> impl Iterator<Item = &'a LinkEnd> + use<'a> {
-        let cluster = self.rules.has_baked_links.then(|| self.tables.cluster_at(place)).flatten();
-        let baked = cluster.map_or(&[][..], |cluster| &cluster.links);
+        let baked = self.cluster_with_links(place).map_or(&[][..], |cluster| &cluster.links);
         self.view.fixtures.links_at(place).chain(baked.iter().filter(move |end| end.here == place))
     }
 
@@ -327,8 +350,9 @@ impl<'a> Walk<'a> {
     /// Takes a link from its end `end.here` if the walker may, and gives where it ends and its
     /// cost.
     pub(crate) fn take_link(&self, end: &LinkEnd) -> Lookup<(Cursor<'a>, Cost)> {
-        let toll = self.toll(end.here, end.there, self.walker.forces_doors);
-        let Some(toll) = toll.ok().filter(|_| end.leaves()) else { return Lookup::Nothing };
+        let Some(Ok(toll)) = end.leaves().then(|| self.link_toll(end)) else {
+            return Lookup::Nothing;
+        };
         let cost = self.rules.cost(end.link.cost()) + toll;
         self.locate(end.there).and_then(|to| (!self.word(&to).is_sealed()).then_some((to, cost)))
     }

@@ -10,11 +10,20 @@ use super::problem::Problem;
 use super::reach::{Connectivity, IslandFlood};
 use super::targets::Targets;
 use super::walk::{Cursor, Walk};
+use crate::base::space::RegionKey;
 use crate::base::space::hash::FastMap;
+use crate::navigation::graph::{DoorCell, Passage};
 use crate::navigation::tables::{Cost, Node};
 
 /// The most nodes that are searched for a way out of an obstacle or a door.
 const MAX_WAY_OUT_NODES: usize = 1 << 16;
+
+/// Whether a node is in an obstacle or a door, or on the way over a ledge.
+pub(super) fn is_caught(walk: &Walk<'_>, at: &Cursor<'_>) -> bool {
+    let flags = walk.word(at);
+    let mut doors = walk.view.fixtures.barriers_at(walk.rules.body, at.place());
+    at.slot.is_passing() || flags.is_sealed() || flags.is_near_door() && doors.next().is_some()
+}
 
 /// The nodes of which a walker must be able to get back to one: its start. If nobody could come back
 /// to that, as in an obstacle, they are the first nodes outside.
@@ -23,11 +32,7 @@ pub(super) fn footholds<'f>(
     start: Node,
     flood: &'f mut NodeFlood,
 ) -> impl Iterator<Item = Node> + 'f {
-    let is_caught = |at: &Cursor<'_>| {
-        let flags = walk.word(at);
-        let mut doors = walk.view.fixtures.barriers_at(walk.rules.body, at.place());
-        at.slot.is_passing() || flags.is_sealed() || flags.is_near_door() && doors.next().is_some()
-    };
+    let is_caught = |at: &Cursor<'_>| is_caught(walk, at);
     flood.run(walk, start, MAX_WAY_OUT_NODES, is_caught, |at| at.node == start && !is_caught(at));
     flood.nodes().filter(move |&node| node == start || !is_caught(&walk.at(node)))
 }
@@ -75,5 +80,54 @@ impl WayBackFilter {
                 return targets.nodes.retain(|&node| nodes.cost(node).is_some());
             }
         }
+    }
+}
+
+/// Tells the moves that a walker can undo, however long the way round, from those that strand it.
+#[derive(Debug, Default)]
+pub(super) struct ReversibleMoves {
+    start: Targets,
+    islands: IslandFlood,
+    /// Whether a move from one island to another can be undone.
+    known: FastMap<[u32; 2], bool>,
+    /// The unloaded regions that might hold a way back.
+    pub missing: Vec<RegionKey>,
+}
+
+impl ReversibleMoves {
+    /// Until the islands are repaired, only a move straight back counts. A move out of where the
+    /// walker could never have gone, such as an obstacle, needs no way back.
+    pub(super) fn allows<'a>(
+        &mut self,
+        walk: &Walk<'a>,
+        from: &Cursor<'a>,
+        to: &Cursor<'a>,
+    ) -> bool {
+        let (flags, walker) = (walk.word(from), walk.walker);
+        let refuses =
+            |door: &DoorCell| door.passage(walker.keys, walker.forces_doors) == Passage::Refused;
+        let mut doors = walk.view.fixtures.barriers_at(walk.rules.body, from.place());
+        if from.slot.is_passing()
+            || flags.is_sealed()
+            || flags.is_near_door() && doors.any(|door| refuses(door))
+        {
+            return true;
+        }
+        if !walk.is_repaired {
+            let step = walk.lattice().direction(from.column(), to.column());
+            return step.is_some_and(|direction| walk.is_two_way(from.node, direction, to))
+                || walk.best_link(to.place(), from.place()).is_some();
+        }
+        let (Self { start, islands, known, missing }, ends) =
+            (self, [from, to].map(|at| walk.island(at)));
+        ends[0] == ends[1]
+            || *known.entry(ends).or_insert_with(|| {
+                start.nodes = vec![from.node];
+                let connectivity = islands.connectivity(walk, to.node, start);
+                if connectivity == Connectivity::Unknown {
+                    missing.extend(islands.missing(walk));
+                }
+                connectivity == Connectivity::Connected
+            })
     }
 }

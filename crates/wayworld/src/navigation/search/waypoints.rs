@@ -8,13 +8,13 @@
 
 use std::ops::Range;
 
-use super::line::{Line, follow_uniform};
 use super::margins::is_clear_at;
 use super::route::Route;
+use super::uniform_run::follow_uniform;
 use super::view::not_loaded;
 use super::walk::{Cursor, Walk};
 use crate::Result;
-use crate::base::space::Place;
+use crate::base::space::{Line, Place};
 use crate::navigation::bake::Width;
 use crate::navigation::graph::Room;
 use crate::navigation::tables::{Cluster, Cost, Lookup, Node, cell_of};
@@ -202,20 +202,33 @@ fn follow_samples(
 }
 
 fn is_level<'a>(walk: &Walk<'a>, from: &Cursor<'a>, to: &Cursor<'a>) -> bool {
-    walk.weight(from) == walk.weight(to) && !is_drop(walk, from, to)
+    // A line that takes a long step may clip either cell beside it.
+    let is_dearer = |beside: Cursor<'_>| walk.weight(&beside) > walk.weight(from);
+    walk.weight(from) == walk.weight(to)
+        && !is_drop(walk, from, to)
+        && !flanks(walk, from, to).any(is_dearer)
+}
+
+/// The two nodes that a step passes between, if it is long.
+fn flanks<'a>(
+    walk: &Walk<'a>,
+    from: &Cursor<'a>,
+    to: &Cursor<'a>,
+) -> impl Iterator<Item = Cursor<'a>> {
+    let lattice = walk.lattice();
+    let long = lattice.direction(from.column(), to.column()).filter(|way| way.is_long());
+    let ways = long.into_iter().flat_map(move |way| lattice.flanks(way));
+    ways.filter(|way| from.slot.exits() & way.bit() != 0).map(|way| walk.follow(from, way))
 }
 
 /// Whether a step goes over a ledge. A long step passes two other cells, whose floors count too.
 pub(super) fn is_drop<'a>(walk: &Walk<'a>, from: &Cursor<'a>, to: &Cursor<'a>) -> bool {
-    let (lattice, climb) = (walk.lattice(), walk.view.layout.fits[walk.rules.body].climb);
+    let climb = walk.view.layout.fits[walk.rules.body].climb;
     let falls = |from: &Cursor<'_>, to: &Cursor<'_>| {
         to.slot.is_passing() || from.slot.floor - to.slot.floor > climb
     };
-    let long = lattice.direction(from.column(), to.column()).filter(|way| way.is_long());
-    let flanks = long.into_iter().flat_map(|way| lattice.flanks(way));
-    let mut passed =
-        flanks.filter(|way| from.slot.exits() & way.bit() != 0).map(|way| walk.follow(from, way));
-    falls(from, to) || passed.any(|middle| falls(from, &middle) || falls(&middle, to))
+    falls(from, to)
+        || flanks(walk, from, to).any(|middle| falls(from, &middle) || falls(&middle, to))
 }
 
 fn enters_door(walk: &Walk<'_>, from: &Cursor<'_>, to: &Cursor<'_>) -> bool {

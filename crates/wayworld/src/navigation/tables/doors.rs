@@ -4,8 +4,7 @@
 use std::sync::Arc;
 
 use crate::Result;
-use crate::base::space::Place;
-use crate::navigation::graph::{DoorCell, DoorId, Fixtures, Keys, Passage};
+use crate::navigation::graph::{DoorCell, DoorId, Keys, Passage};
 
 /// The doors, and the margins of doors, that one move enters.
 #[derive(Clone, Debug, Default)]
@@ -17,12 +16,14 @@ impl PartialEq for Doors {
     }
 }
 
-impl Doors {
-    pub(crate) fn entered(fixtures: &Fixtures, body: usize, from: Place, to: Place) -> Self {
-        let doors: Vec<_> = fixtures.barriers_entered(body, from, to).cloned().collect();
+impl<'a> FromIterator<&'a Arc<DoorCell>> for Doors {
+    fn from_iter<I: IntoIterator<Item = &'a Arc<DoorCell>>>(doors: I) -> Self {
+        let doors = Vec::from_iter(doors.into_iter().cloned());
         Self((!doors.is_empty()).then(|| doors.into()))
     }
+}
 
+impl Doors {
     fn iter(&self) -> impl Iterator<Item = &Arc<DoorCell>> {
         self.0.iter().flat_map(|doors| doors.iter())
     }

@@ -265,15 +265,13 @@ impl RegionTables {
         let (recorded, mut unshared) = (stacks_near(self.key, &repair.live, step), Vec::new());
         for index in stacks_near(self.key, &repair.base, 0) {
             // The live hierarchy can't share a new stack's cluster, as blocks or doors may already
-            // lie there. Nor can it share one with a link, whose gate names the doors at its far
-            // end.
+            // lie there. Nor can it share one with a link, whose gate names the doors on its way.
             let is_new = self.base.clusters[index.get()].is_none() && !self.islands.is_unbuilt();
             let cluster = build(Tier::Base, index);
             let mut baked = cluster.iter().flat_map(|cluster| &cluster.links);
             let has_links = !fixtures.links_near(index.origin(self.key).at(0)).is_empty()
                 || fixtures.doors.len() > 0
-                    && baked
-                        .any(|end| fixtures.barriers_at(rules.body, end.there).next().is_some());
+                    && baked.any(|end| fixtures.barriers_on_link(rules.body, end).next().is_some());
             let is_shared = self.shares_cluster(index) && !is_new && !has_links;
             meter.spend(cluster_work(cluster.as_deref())).await;
             match (recorded.binary_search(&index).is_ok(), is_shared) {

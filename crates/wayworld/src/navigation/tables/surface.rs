@@ -66,6 +66,15 @@ impl Surface<'_> {
         }
     }
 
+    /// Whether an obstacle is in the way on one of a stack's jumps and ladders.
+    pub(super) fn is_obstructed(&self, stack: StackIndex, link: usize) -> bool {
+        match (self.tier, self.flags) {
+            (Tier::Base, _) => false,
+            (Tier::Live, Some(flags)) => flags.is_obstructed(stack, link),
+            (Tier::Live, None) => self.graph.stack(stack).is_obstructed(link),
+        }
+    }
+
     /// Whether an unblocked short step leads from `from` to `to`, and whether one leads back. Doors
     /// are ignored.
     #[inline]

@@ -157,7 +157,10 @@ impl<'a> Judge<'a> {
                 _ => Used::Ashore,
             });
             let entered: Vec<_> = (self.map.doors_entered(from, to))
-                .chain(link.map_or_else(|| self.map.doors_stepped_over(from, to), |_| Vec::new()))
+                .chain(link.map_or_else(
+                    || self.map.doors_stepped_over(from, to),
+                    |by| self.map.doors_passed(from, by, to),
+                ))
                 .map(|(id, door)| {
                     if door.admits(self.map.agent.keys) {
                         Used::Door(*id)

@@ -80,7 +80,13 @@ impl Judge<'_> {
                 );
             }
         }
-        Some([arrival.cost, verdict.cost])
+        // A route runs between the centres of its ends, and a path between where the body stands.
+        let off_center = |node: usize| {
+            let (graph, [x, _, z]) = (self.map.graph, self.map.graph.nodes[node].stance);
+            let center = graph.position(self.map.place(node));
+            (x - center[0]).hypot(z - center[2]) / graph.cell * self.map.multiplier(node)
+        };
+        Some([arrival.cost - off_center(start) - off_center(arrival.node), verdict.cost])
     }
 
     /// How far outside its cell a body on a node may be. Where a body fits is known at samples,
@@ -101,9 +107,10 @@ impl Judge<'_> {
     fn meets(&self, node: usize, line: [[f64; 3]; 2]) -> bool {
         let (graph, center) = (self.map.graph, self.map.graph.position(self.map.place(node)));
         let [from, to] = line.map(|end| [0, 2].map(|i| (end[i] - center[i]) / graph.cell));
-        // A door's ground reaches up to the first samples outside it.
-        let is_wider = graph.body.radius > 0.0 && self.map.is_in_barrier(node);
-        let reach = 0.5 + self.slack() + if is_wider { 0.125 } else { 0.0 };
+        // A door's ground reaches up to the first samples outside it, or to corners that just clear it.
+        let door_margin = if graph.body.radius > 0.0 { 0.125 } else { 1.0 / 64.0 };
+        let reach =
+            0.5 + self.slack() + if self.map.is_in_barrier(node) { door_margin } else { 0.0 };
         let rows = graph.geometry.row_spacing();
         let normals: &[_] = match graph.geometry.hex {
             true => &[[1.0, 0.0], [0.5, rows], [-0.5, rows]],
@@ -184,7 +191,11 @@ impl Judge<'_> {
         }
         let taken = footings.iter().flat_map(|from| {
             let moves = self.map.moves(from.node).filter(|&(by, ..)| by == Some(hop));
-            moves.map(move |(_, to, cost)| self.moved(from, to, cost))
+            moves.map(move |(_, to, cost)| {
+                let mut moved = self.moved(from, to, cost);
+                moved.doors.extend(self.map.doors_passed(from.node, hop, to).iter().map(|it| it.0));
+                moved
+            })
         });
         taken.collect()
     }

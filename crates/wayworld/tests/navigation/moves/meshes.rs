@@ -13,7 +13,7 @@ use wayworld::terrain::{Material, MaterialId, Mesh, MeshSettings, Palette};
 use crate::bodies::scene::{LATTICES, Scene, Solid, between, human};
 use crate::harness::{Dice, for_seeds};
 
-fn platform(x: [f64; 2], top: f64) -> Solid {
+pub(super) fn platform(x: [f64; 2], top: f64) -> Solid {
     Solid::new(x, [-1.5, 1.5], [-3.0, top])
 }
 
@@ -21,12 +21,12 @@ fn platform(x: [f64; 2], top: f64) -> Solid {
 fn a_jump_needs_a_narrow_enough_gap_a_low_enough_ledge_and_room_for_the_arc() {
     for_seeds(16, |seed| {
         let dice = &mut Dice(seed);
-        let (jump, rise) = (between(dice, 1.0, 2.5), between(dice, 0.8, 1.4));
+        let (jump, rise) = (between(dice, 1.0, 4.0), between(dice, 0.8, 1.4));
         let body = human().with_jump(jump).with_jump_height(rise);
         let over_gap = |heights| Some(Solid::new([0.4 * jump, 0.6 * jump], [-3.0, 3.0], heights));
         for (gap, top, extra, is_open) in [
             (jump - 0.02, 0.0, None, true),
-            (jump + 0.6, 0.0, None, false),
+            (jump + 0.02, 0.0, None, false),
             (0.0, rise - 0.05, None, true),
             (0.0, rise + 0.05, None, false),
             (jump - 0.02, rise - 0.05, None, true),

@@ -4,15 +4,17 @@
 //! changes, trips and bounds, whose worlds come from `Blueprint::with_ways`.
 
 mod meshes;
+mod obstructions;
 
 use std::cell::Cell;
+use std::collections::BTreeSet;
 
 use wayworld::bake::{BakeSettings, Body};
-use wayworld::search::{Outcome, Path, Request, Route, Search, Used};
+use wayworld::search::{FlowField, Outcome, Path, Request, Route, Search, Used};
 use wayworld::terrain::TileMap;
 use wayworld::{ErrorKind, Navigator};
 
-use crate::harness::{Blueprint, Dice, Mischief, Twin, any_agent, for_seeds};
+use crate::harness::{Blueprint, Dice, Mischief, Twin, any_agent, assert_close, for_seeds};
 use crate::oracle::{Agent, BodySpec, Graph, Map, Records, Target, dijkstra};
 
 /// The oracle's graph with every possible leap, and the library's. One node stands on each voxel column.
@@ -97,6 +99,26 @@ fn a_walker_that_needs_a_way_back_goes_exactly_where_it_has_one() {
             let reached = Vec::from_iter(
                 (0..costs.len()).filter(|&it| costs[it].is_finite() && map.is_free(it)),
             );
+            let mut flooded = Vec::new();
+            twin.world.within_cost(walker, start, 1e6, &mut search, &mut flooded).unwrap();
+            let expected = (0..costs.len()).filter(|&it| costs[it].is_finite() && leads_back[it]);
+            assert_eq!(
+                BTreeSet::from_iter(flooded.iter().map(|entry| entry.0)),
+                BTreeSet::from_iter(expected.map(|it| map.place(it)))
+            );
+            if round % 2 == 0 && map.is_free(node) {
+                // To the start, this time: those who come must be able to go back from it.
+                let mut field = FlowField::default();
+                twin.world.flow_field(walker, &start.into(), 1e6, &mut search, &mut field).unwrap();
+                for (from, least) in map.costs_to(&[node]).into_iter().enumerate() {
+                    let (found, story) = (field.cost(map.place(from)), (map.place(from), start));
+                    if least.is_finite() && costs[from].is_finite() {
+                        assert_close(found.unwrap_or(f64::NAN), least, story);
+                    } else if map.is_free(from) && !map.is_in_barrier(from) {
+                        assert_eq!(found, None, "{story:?}");
+                    }
+                }
+            }
             let traps = reached.iter().filter(|&&it| !leads_back[it]).step_by(7).take(10);
             for &end in reached.iter().step_by(reached.len() / 10 + 1).chain(traps) {
                 let request = Request::new(start, map.place(end)).with_walker(walker);

@@ -7,7 +7,7 @@ use wayworld::graph::{DoorId, DoorState};
 use wayworld::search::{Goal, Used};
 use wayworld::space::Place;
 
-use super::{BlockSpec, Cuboid, DoorSpec, Graph, Records, Stuff};
+use super::{BlockSpec, Cuboid, DoorSpec, Graph, Passed, Records, Stuff};
 
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Agent {
@@ -56,8 +56,8 @@ struct Notes {
     /// If a block closes it, how many half cells it is from the nearest that does.
     clearance: Option<i32>,
     paint: f64,
-    /// Each with its far end and its cost.
-    links: Vec<(Used, usize, f64)>,
+    /// Each with its far end, its cost and what it passes through.
+    links: Vec<(Used, usize, f64, Passed)>,
 }
 
 pub(crate) struct Map<'a> {
@@ -158,8 +158,13 @@ impl<'a> Map<'a> {
         }
         for &(id, link) in records.links.iter().filter(|link| link.1.layers & agent.layers != 0) {
             let Some((from, to)) = graph.find(link.from).zip(graph.find(link.to)) else { continue };
-            notes[from].links.push((Used::Link(id), to, link.cost));
-            notes[to].links.extend(link.two_way.then_some((Used::Link(id), from, link.cost)));
+            notes[from].links.push((Used::Link(id), to, link.cost, Passed::default()));
+            notes[to].links.extend(link.two_way.then_some((
+                Used::Link(id),
+                from,
+                link.cost,
+                Passed::default(),
+            )));
         }
         for (node, notes) in graph.nodes.iter().zip(&mut notes) {
             notes.links.extend(node.leaps.iter().map(|leap| {
@@ -171,7 +176,12 @@ impl<'a> Map<'a> {
                     true => rise.abs() * agent.rise_cost.midpoint(agent.fall_cost),
                     false => (rise * agent.rise_cost).max(-rise * agent.fall_cost),
                 };
-                (leap.used, leap.to, 2.0 * cells + for_height)
+                (
+                    leap.used,
+                    leap.to,
+                    2.0 * cells + for_height,
+                    graph.passed(records, leap.used, [from, to]),
+                )
             }));
         }
         Self { graph, agent, records, notes }
@@ -208,6 +218,18 @@ impl<'a> Map<'a> {
         self.doors(self.notes[to].doors & !self.notes[from].doors)
     }
 
+    /// The doors that a move by a link passes right through.
+    pub(crate) fn doors_passed(
+        &self,
+        from: usize,
+        by: Used,
+        to: usize,
+    ) -> Vec<&'a (DoorId, DoorSpec)> {
+        let link = self.notes[from].links.iter().find(|link| (link.0, link.1) == (by, to));
+        self.doors(link.unwrap().3.doors & !self.notes[from].doors & !self.notes[to].doors)
+            .collect()
+    }
+
     /// Whether a node is in a door, or in the margin of one.
     pub(crate) fn is_in_barrier(&self, node: usize) -> bool {
         self.notes[node].doors | self.notes[node].margins != 0
@@ -228,13 +250,18 @@ impl<'a> Map<'a> {
     }
 
     /// What the doors that a move enters add to it; `None` if one refuses.
-    fn toll(&self, from: usize, to: usize, forces: bool) -> Option<f64> {
+    fn toll(&self, from: usize, passed: Passed, to: usize, forces: bool) -> Option<f64> {
         let is_shut = |door: &&(DoorId, DoorSpec)| !door.1.admits(self.agent.keys);
         let force_cost = |door: &(DoorId, DoorSpec)| door.1.force_cost.filter(|_| forces);
         // Coming near a door costs nothing, but only those who could pass it may.
-        let neared = self.doors(self.notes[to].margins & !self.notes[from].margins);
+        let neared =
+            self.doors((self.notes[to].margins | passed.margins) & !self.notes[from].margins);
         let neared = neared.filter(is_shut).map(|door| force_cost(door).map(|_| 0.0));
-        self.doors_entered(from, to).filter(is_shut).map(force_cost).chain(neared).sum()
+        self.doors((self.notes[to].doors | passed.doors) & !self.notes[from].doors)
+            .filter(is_shut)
+            .map(force_cost)
+            .chain(neared)
+            .sum()
     }
 
     fn is_blocked(&self, from: usize, direction: usize, to: usize) -> bool {
@@ -265,14 +292,14 @@ impl<'a> Map<'a> {
         let to = self.graph.step_if(from, direction, |from, direction, to| {
             self.may_stand(to)
                 && self.is_open(from, direction, to)
-                && self.toll(from, to, forces).is_some()
+                && self.toll(from, Passed::default(), to, forces).is_some()
         })?;
         let rise = f64::from(self.place(to).y - self.place(from).y) * self.graph.height_step;
         let cost = self.graph.geometry.length(direction)
             * (self.multiplier(from) + self.multiplier(to))
             / 2.0
             + (rise * self.agent.rise_cost).max(-rise * self.agent.fall_cost)
-            + self.toll(from, to, forces)?;
+            + self.toll(from, Passed::default(), to, forces)?;
         (!self.is_blocked(from, direction, to)).then_some((to, cost))
     }
 
@@ -280,8 +307,8 @@ impl<'a> Map<'a> {
     pub(crate) fn moves(&self, from: usize) -> impl Iterator<Item = (Option<Used>, usize, f64)> {
         let steps = (0..self.graph.geometry.directions())
             .filter_map(move |d| self.step(from, d, self.agent.forces));
-        let links = self.notes[from].links.iter().filter_map(move |&(id, to, cost)| {
-            let toll = self.toll(from, to, self.agent.forces)?;
+        let links = self.notes[from].links.iter().filter_map(move |&(id, to, cost, passed)| {
+            let toll = self.toll(from, passed, to, self.agent.forces)?;
             (self.may_stand(to) && self.notes[to].clearance.is_none()).then_some((
                 Some(id),
                 to,

@@ -15,3 +15,4 @@ pub(crate) use level::{HEIGHT, Level, Slab, Stuff};
 pub(crate) use map::{Agent, Map, Target, dijkstra};
 pub(crate) use records::{BlockSpec, Cuboid, DoorSpec, LinkSpec, Records};
 pub(crate) use sight::{Convex, Sight};
+pub(crate) use ways::Passed;

@@ -4,7 +4,14 @@
 use wayworld::search::Used;
 use wayworld::space::Place;
 
-use super::{Graph, Leap, Level, Slab, Stuff};
+use super::{Cuboid, Graph, Leap, Level, Records, Slab, Stuff};
+
+/// A bit for each door that the body is in on a jump or a ladder, and for each that a wide one overlaps.
+#[derive(Clone, Copy, Default)]
+pub(crate) struct Passed {
+    pub doors: u64,
+    pub margins: u64,
+}
 
 impl Graph {
     /// With the steps, the water and every possible leap of `self.ways`. `level` is as it is drawn.
@@ -18,6 +25,51 @@ impl Graph {
             graph.nodes[from].leaps.push(Leap { used, to, is_two_way: false });
         }
         graph
+    }
+
+    /// Unlike the rest, this holds for a body with a radius too.
+    pub(crate) fn passed(&self, records: &Records, used: Used, ends: [Place; 2]) -> Passed {
+        let (geometry, radius, mut passed) =
+            (&self.geometry, self.body.radius / self.cell, Passed::default());
+        if records.doors.is_empty() {
+            return passed;
+        }
+        let ([from, to], top) = (ends.map(|end| [end.x, end.z]), ends[0].y.max(ends[1].y));
+        let gap = (geometry.walked(from, to) - (2.0 * radius).max(1.0)).max(0.0) * self.cell;
+        let rise = if used == Used::Jump {
+            (gap / 4.0 / self.height_step + 1e-5).round() as i32
+        } else {
+            0
+        };
+        let mut course = Vec::from_iter(ends.map(|end| ([end.x, end.z], end.y + 1..=top)));
+        for side in [1.0, -1.0] {
+            let mut cell = from;
+            for way in geometry.line(from, to, side) {
+                cell = geometry.neighbor(cell, way);
+                course.extend((cell != to).then_some((cell, top..=top + rise)));
+            }
+        }
+        for (bit, (_, door)) in records.doors.iter().enumerate() {
+            for (&Cuboid(min, max), (cell, feet)) in
+                door.parts.iter().flat_map(|part| course.iter().map(move |it| (part, it)))
+            {
+                let storey = self.body.height - 1;
+                if !feet.clone().any(|y| (min.y - storey..=max.y.max(min.y + storey)).contains(&y))
+                {
+                    continue;
+                }
+                let near = |axis: usize, low: i32, high: i32| {
+                    low.max(cell[axis] - 8)..=high.min(cell[axis] + 8)
+                };
+                let cells =
+                    near(0, min.x, max.x).flat_map(|x| near(1, min.z, max.z).map(move |z| [x, z]));
+                let gap =
+                    cells.map(|other| geometry.gap(*cell, other)).fold(f64::INFINITY, f64::min);
+                passed.doors |= u64::from(gap == 0.0) << bit;
+                passed.margins |= u64::from(radius > 0.500_01 && gap < radius - 1e-5) << bit;
+            }
+        }
+        passed
     }
 
     fn immersed(&self, level: &Level) -> Level {

@@ -6,8 +6,8 @@ use wayworld::graph::{Obstacle, Volume};
 use wayworld::search::{Goal, Reach, Request, Search, View, Walker};
 use wayworld::space::{Place, Transform};
 
-use super::{assert_same_when_streamed, between, changed_world, point_on};
-use crate::harness::{any_agent, for_seeds};
+use super::{assert_same_when_streamed, between, change, changed_world, point_on};
+use crate::harness::{Blueprint, Dice, Mischief, Twin, any_agent, for_seeds};
 
 fn is_closed(view: &View, walker: Walker, place: Place) -> bool {
     let mut nodes = Vec::new();
@@ -17,11 +17,28 @@ fn is_closed(view: &View, walker: Walker, place: Place) -> bool {
 
 #[test]
 fn those_are_cut_off_who_lose_their_routes_when_the_obstacles_are_added() {
+    compare_with_adding(12, changed_world, false);
+}
+
+#[test]
+fn so_are_those_who_lose_a_jump_or_their_way_back() {
+    let world = |seed: u64| {
+        let mut twin = Twin::new(Blueprint::random(seed, 44).with_ways(&mut Dice(seed)), false);
+        let mut mischief = Mischief::new(&twin, seed);
+        change(&mut twin, &mut mischief);
+        (twin, mischief)
+    };
+    compare_with_adding(8, world, true);
+}
+
+/// With `needs_way_back`, half of the walkers need one.
+fn compare_with_adding(seeds: u64, world: impl Fn(u64) -> (Twin, Mischief), needs_way_back: bool) {
     let (spared, lost) = (Cell::new(0), Cell::new(0));
-    for_seeds(12, |seed| {
-        let ((mut twin, mut mischief), search) = (changed_world(seed), &mut Search::default());
+    for_seeds(seeds, |seed| {
+        let ((mut twin, mut mischief), search) = (world(seed), &mut Search::default());
         let agents = [0; 2].map(|_| any_agent(&mut mischief.dice));
-        let (walkers, cell) = (agents.map(|agent| twin.walker(agent)), twin.blueprint.cell);
+        let ([one, other], cell) = (agents.map(|agent| twin.walker(agent)), twin.blueprint.cell);
+        let walkers = [one, other.with_way_back(needs_way_back)];
         for round in 0..12 {
             let (site, dice) = (mischief.place(&twin), &mut mischief.dice);
             let (center, yaw) = (point_on(&twin, dice, site), between(dice, 0.0, 90.0));

@@ -7,14 +7,17 @@
 
 use std::cmp::Reverse;
 
+use super::lips;
 use super::site::{Candidate, End, Footing, Rank, Site, support};
 use crate::base::space::{Column, Direction};
+use crate::navigation::bake::shapes::Shapes;
 use crate::navigation::bake::{Fit, Layout, Width};
+use crate::navigation::graph::RISE_PER_GAP;
 
-/// A jump at 45° rises by this share of its length.
-const RISE_PER_GAP: f64 = 0.25;
 /// Forgives the rounding in a gap's width, in cells.
 const SLACK: f64 = 1e-6;
+/// The same for the corners of a mesh, which are stored less exactly.
+const MESH_SLACK: f64 = 0.01;
 
 /// Whether a jump can be taken from its higher end, and whether from its lower.
 type Ways = [bool; 2];
@@ -31,6 +34,12 @@ fn face_cells(layout: &Layout, fit: &Fit) -> f64 {
     if layout.terrain.is_smooth() { (cells / 2.0).min(16.0) } else { 0.0 }
 }
 
+/// The widest gap along a direction of the lattice, in cells. On a mesh that may cross a gap aslant.
+fn gap_cells(layout: &Layout, fit: &Fit) -> f64 {
+    let is_mesh = layout.terrain.is_mesh();
+    if is_mesh { fit.jump / lips::least_cosine(layout.grid.lattice) } else { fit.jump }
+}
+
 /// In height steps, from lip to lip.
 pub(super) fn max_fall(fit: &Fit) -> i32 {
     fit.drop.max(fit.jump_height).max(fit.wade + fit.climb)
@@ -38,13 +47,15 @@ pub(super) fn max_fall(fit: &Fit) -> i32 {
 
 /// The longest jump, from node to node.
 pub(super) fn reach_cells(layout: &Layout, fit: &Fit) -> f64 {
-    fit.jump.max(face_cells(layout, fit)) + 2.0 * run_up_cells(fit) + 2.0
+    gap_cells(layout, fit).max(face_cells(layout, fit)) + 2.0 * run_up_cells(fit) + 2.0
 }
 
 pub(super) fn find(site: &Site<'_>, found: &mut Vec<Candidate>) {
     let (open, fit) = (site.open, &site.fit);
     let face = face_cells(site.layout, fit);
-    let mut finder = Finder { site, face, found, floors: Default::default() };
+    let widest = gap_cells(site.layout, fit);
+    let shapes = site.layout.terrain.is_mesh().then(|| Shapes::new(site.solids, site.layout, *fit));
+    let mut finder = Finder { site, shapes, face, widest, found, floors: Default::default() };
     open.each(|column, span| {
         let footing = site.footing(span);
         if !site.is_node(span) || footing == Footing::Afloat {
@@ -67,7 +78,10 @@ pub(super) fn find(site: &Site<'_>, found: &mut Vec<Candidate>) {
 
 struct Finder<'a> {
     site: &'a Site<'a>,
+    /// On a mesh.
+    shapes: Option<Shapes<'a>>,
     face: f64,
+    widest: f64,
     found: &'a mut Vec<Candidate>,
     /// For the last column and this one: each floor, with the ways in which the line has a jump to it.
     floors: [Vec<(i32, Ways)>; 2],
@@ -82,7 +96,7 @@ impl Finder<'_> {
         let mut gap = step - 2.0 * support(lattice, along.map(|v| v / step));
         let mut column = lip.column;
         self.floors[0].clear();
-        while gap <= fit.jump.max(self.face) + SLACK {
+        while gap <= self.widest.max(self.face) + SLACK {
             column = lattice.neighbor(column, way);
             if !site.is_free(site.base(column), [height + fit.climb, height + fit.height]) {
                 return;
@@ -95,13 +109,20 @@ impl Finder<'_> {
                 }
                 // Further along a floor that has its jump, only a new way is of use.
                 let before = self.floors[0].iter().find(|it| (it.0 - floor).abs() <= fit.climb);
-                let (mut had, ways) =
-                    (before.map_or([false; 2], |it| it.1), self.ways([lip, far_lip], gap));
-                if (ways[0] && !had[0] || ways[1] && !had[1])
+                let (mut had, lips) = (before.map_or([false; 2], |it| it.1), [lip, far_lip]);
+                let is_new = |ways: Ways| ways[0] && !had[0] || ways[1] && !had[1];
+                let mut ways = self.ways(lips, gap, gap <= self.widest + SLACK);
+                if is_new(ways)
                     && let Some(end) = self.landing([start, lip, far_lip], way, gap)
                 {
-                    self.add([start, end], way, ways);
-                    had = [had[0] | ways[0], had[1] | ways[1]];
+                    if let Some(shapes) = &self.shapes {
+                        let width = lips::width(site, shapes, [start, end], lips);
+                        ways = self.ways(lips, gap, width <= fit.jump + MESH_SLACK);
+                    }
+                    if is_new(ways) {
+                        self.add([start, end], way, ways);
+                        had = [had[0] | ways[0], had[1] | ways[1]];
+                    }
                 }
                 self.floors[1].extend((had != [false; 2]).then_some((floor, had)));
             }
@@ -139,13 +160,13 @@ impl Finder<'_> {
         None
     }
 
-    fn ways(&self, [lip, far_lip]: [End; 2], gap: f64) -> Ways {
+    fn ways(&self, [lip, far_lip]: [End; 2], gap: f64, is_in_range: bool) -> Ways {
         let (site, fit) = (self.site, &self.site.fit);
         let rise = site.floor(lip.span) - site.floor(far_lip.span);
         let is_ledge = gap <= self.face + SLACK && rise > fit.climb;
         match [lip, far_lip].map(|end| site.footing(end.span)) {
             [Footing::Dry, Footing::Dry] => {
-                let is_gap = fit.jump > 0.0 && gap <= fit.jump + SLACK;
+                let is_gap = fit.jump > 0.0 && is_in_range;
                 let goes_up = (is_gap || is_ledge) && rise <= fit.jump_height.max(fit.climb);
                 [goes_up || is_gap && rise <= fit.drop, goes_up]
             }

@@ -4,6 +4,7 @@
 //! |---|---|
 //! | `site` | The nodes and solids that the others read, and whether the body clears those |
 //! | `jumps`, `ladders` | Every candidate |
+//! | `lips` | The true width of a gap on a mesh |
 //! | `thinning` | The few that are worth keeping |
 //!
 //! Whether a link exists depends only on what lies within [`reach_cells`] and the thinning radius
@@ -11,6 +12,7 @@
 
 mod jumps;
 mod ladders;
+mod lips;
 mod site;
 mod thinning;
 

@@ -197,7 +197,7 @@ impl Site<'_> {
     }
 
     /// How far a cell of the base grid reaches from its centre along a unit vector.
-    fn support(&self, direction: [f64; 2]) -> f64 {
+    pub(super) fn support(&self, direction: [f64; 2]) -> f64 {
         support(self.base_lattice(), direction)
     }
 

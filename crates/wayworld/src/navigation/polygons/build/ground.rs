@@ -74,14 +74,18 @@ impl<'a> Ground<'a> {
         keys.any(|key| self.graph(key).is_none())
     }
 
-    /// The ends of the jumps and ladders in the stacks that hold `volume`.
-    pub(super) fn baked_links(&self, volume: Volume) -> impl Iterator<Item = LinkEnd> {
-        let rules = self.world.rules;
+    /// The ends of the jumps and ladders in the stacks that hold `volume`, each with whether it is obstructed.
+    pub(super) fn baked_links(&self, volume: Volume) -> impl Iterator<Item = (LinkEnd, bool)> {
+        let (rules, is_live) = (self.world.rules, self.tier == Tier::Live);
         let graphs = self.graphs.iter().filter(|_| rules.has_baked_links);
         graphs.flat_map(move |graph| {
             StackIndex::touching(graph.key, volume).flat_map(move |index| {
-                let links = graph.stacks.get(index).into_iter().flat_map(|stack| &stack.links);
-                links.map(move |link| rules.link_end(index.origin(graph.key), link))
+                graph.stacks.get(index).into_iter().flat_map(move |stack| {
+                    stack.links.iter().enumerate().map(move |(at, link)| {
+                        let end = rules.link_end(index.origin(graph.key), link);
+                        (end, is_live && stack.is_obstructed(at))
+                    })
+                })
             })
         })
     }

@@ -187,16 +187,24 @@ impl Finder<'_> {
 
     fn add_links(&mut self, window: Volume) {
         let (ground, world) = (self.ground, self.ground.world);
-        let links = world.fixtures.links_in(window).copied().chain(ground.baked_links(window));
-        for end in links.filter(|end| end.link.layers().intersects(world.rules.layers)) {
+        let added = world.fixtures.links_in(window).map(|&end| (end, false));
+        let links = added.chain(ground.baked_links(window));
+        for (end, is_obstructed) in
+            links.filter(|it| it.0.link.layers().intersects(world.rules.layers))
+        {
             let Some(node) = self.patch.find(end.here).filter(|&node| self.is_own(node)) else {
                 continue;
             };
             self.found.landings.extend(end.arrives().then_some((node, true)));
-            if end.leaves() {
+            self.found.is_bare &= !is_obstructed;
+            if end.leaves() && !is_obstructed {
                 let (kind, mut entered) =
                     (HopKind::Link(end.id, end.link.cost() as f32), Vec::new());
-                self.enter(end.here, end.there, &mut entered);
+                if ground.tier == Tier::Live {
+                    entered
+                        .extend(world.fixtures.barriers_on_link(world.rules.body, &end).cloned());
+                    self.found.is_bare &= entered.is_empty();
+                }
                 let (from, to) = (node, end.there);
                 self.found.hops.push(FoundHop { from, to, kind, multiplier: 1.0, entered });
             }

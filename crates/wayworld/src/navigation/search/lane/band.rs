@@ -4,9 +4,10 @@
 //! wide as it needs, centred on the route and slid clear of walls. Each walker takes its own
 //! position in the right half of the band. The band is measured at *stations* every few steps.
 
+use crate::base::space::Line;
 use crate::base::space::Place;
-use crate::navigation::search::line::{Line, follow_uniform};
 use crate::navigation::search::path::PathStep;
+use crate::navigation::search::uniform_run::follow_uniform;
 use crate::navigation::search::{Cursor, Walk};
 use crate::navigation::tables::Node;
 

@@ -15,10 +15,12 @@ pub(super) fn write(walk: &Walk<'_>, route: &Route, path: &mut Path) -> Result<(
         |place: Place| walk.locate(place).found().is_some_and(|at| at.slot.is_passing());
     // Each mark spans the places from `first` to its usage's step.
     let mut marks = Vec::from_iter(route.usages().iter().map(|&usage| (usage.step - 1, usage)));
-    let standing = Vec::from_iter(
-        (0..places.len())
-            .filter(|&step| step == 0 || step + 1 == places.len() || !is_passing(places[step])),
-    );
+    // A link may have been added on the way over a ledge.
+    let is_end = |step: usize| {
+        step == 0 || step + 1 == places.len() || route.link_at(step) || route.link_at(step + 1)
+    };
+    let standing =
+        Vec::from_iter((0..places.len()).filter(|&step| !is_passing(places[step]) || is_end(step)));
     for (&first, &step) in standing.iter().zip(standing.iter().skip(1)) {
         let [from, to] = [first, step].map(|step| walk.locate(places[step]).found());
         let is_fall = from.zip(to).is_some_and(|(from, to)| is_drop(walk, &from, &to));

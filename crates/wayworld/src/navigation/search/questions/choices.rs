@@ -95,9 +95,10 @@ pub(super) fn cut_off_by(
         if !cut_off.find_ways_round(&walk, max_nodes + DETOUR_NODES, meter)?
             && !cut_off.spread(&walk, max_nodes, meter)?
         {
-            // The way round is long, or there is none. That is no matter if nobody comes this way.
-            let (bounds, mut is_in_use) = (cut_off.bounds(&walk), false);
-            for (_, request) in of_walker {
+            // The way round is long, or there is none. That is no matter if nobody comes this way,
+            // but a route doesn't show the way back.
+            let (bounds, mut is_in_use) = (cut_off.bounds(&walk), walk.walker.needs_way_back);
+            for (_, request) in of_walker.iter().filter(|_| !walk.walker.needs_way_back) {
                 let (outcome, work) =
                     view.plan_route(&to_goal_itself(request), Effort::WHOLE, search, route)?;
                 meter.spend(work)?;
@@ -123,7 +124,7 @@ pub(super) fn cut_off_by(
                 else {
                     continue;
                 };
-                if !cut_off.would_lose_route(&walk, &start, is_exposed, meter)? {
+                if !cut_off.would_lose_route(&walk, &start, &targets.nodes, is_exposed, meter)? {
                     continue;
                 }
                 let (reach, work) = view.plan_reach(&to_goal_itself(request), search)?;

@@ -8,52 +8,21 @@
 //! Otherwise they start again, node by node, until all but one
 //! run dry, and those are *pockets*. If no one-way move enters or leaves a
 //! pocket and the goal is outside them all, exactly those in a pocket are cut off. In any other case
-//! a flood back from the goal decides. Long steps lead nowhere that short ones don't, and are left out.
+//! a flood back from the goal decides.
+//! The two ends of a jump or a ladder that the obstacles are across count as a rim too.
 
 use std::collections::VecDeque;
+use std::sync::Arc;
 
 use super::meter::Meter;
+use super::round_trip::RoundTrips;
+use super::trial_graph::{CLOSED, Labels, UNSEEN};
+use super::trial_graph::{each_across_cluster, each_arrival, each_move, each_neighbor};
 use crate::Result;
-use crate::base::space::{Direction, Place, RegionKey, SHORT_DIRECTIONS, Volume};
-use crate::navigation::graph::{STACKS, Solid};
-use crate::navigation::search::pages::Pages;
+use crate::base::space::{CHUNK_SIDE, Column, RegionKey, Volume};
+use crate::navigation::graph::{LinkId, Solid};
 use crate::navigation::search::walk::{Cursor, Walk};
 use crate::navigation::tables::{Lookup, Node};
-
-/// The label of a node that no flood has reached, and of one that the obstacles close.
-const UNSEEN: u32 = u32::MAX;
-const CLOSED: u32 = u32::MAX - 1;
-
-/// A number for each node that has been given one.
-#[derive(Debug, Default)]
-struct Labels {
-    pages: Pages<STACKS>,
-    labels: Vec<u32>,
-}
-
-impl Labels {
-    fn clear(&mut self) {
-        self.pages.clear();
-        self.labels.clear();
-    }
-
-    #[inline]
-    fn get(&self, node: Node) -> u32 {
-        let page = self.pages.get(node.region, node.spot.stack.get());
-        page.map_or(UNSEEN, |page| self.labels[page + usize::from(node.spot.slot)])
-    }
-
-    #[inline]
-    fn set(&mut self, at: &Cursor<'_>, label: u32) {
-        let Node { region, spot } = at.node;
-        let page = self.pages.get(region, spot.stack.get()).unwrap_or_else(|| {
-            let page = self.pages.add(region, spot.stack.get(), at.cluster.slots.len());
-            self.labels.resize(self.pages.len(), UNSEEN);
-            page
-        });
-        self.labels[page + usize::from(spot.slot)] = label;
-    }
-}
 
 /// The flood from one node of the rim, as an element of a union-find forest.
 #[derive(Clone, Copy, Debug)]
@@ -70,6 +39,9 @@ pub(super) struct CutOffSearch {
     closed: Vec<Node>,
     /// One of the closed nodes of each cluster that has any.
     closed_clusters: Vec<Node>,
+    /// The jumps and ladders that the obstacles are across, and their ends, of which neither is closed.
+    severed: Arc<[LinkId]>,
+    severed_ends: Vec<[Node; 2]>,
     /// The closed nodes that have been put in a group, and those whose neighbours are yet to be.
     grouped: Labels,
     group: Vec<Node>,
@@ -88,6 +60,7 @@ pub(super) struct CutOffSearch {
     leads_to_goal: Labels,
     to_visit: VecDeque<Node>,
     unloaded: Vec<RegionKey>,
+    round_trips: RoundTrips,
 }
 
 impl CutOffSearch {
@@ -126,6 +99,46 @@ impl CutOffSearch {
             });
         }
         self.are_pockets_sealed = true;
+        self.round_trips.clear();
+        self.sever_links(walk, solids, meter)
+    }
+
+    fn sever_links(&mut self, walk: &Walk<'_>, solids: &[Solid], meter: &mut Meter) -> Result<()> {
+        let (body, mut severed) = (&walk.view.fixtures.bodies[walk.rules.body], Vec::new());
+        self.severed_ends.clear();
+        for (near, mut obstructs) in
+            solids.iter().filter_map(|it| it.obstructs(&walk.rules.grid, body))
+        {
+            let mut unloaded = Vec::new();
+            for [x, z] in near.chunk_columns() {
+                let origin = Column::new(x * CHUNK_SIDE, z * CHUNK_SIDE);
+                let layers = Volume::new(origin.at(near.min().y), origin.at(near.max().y));
+                let regions = layers.regions(&walk.rules.grid);
+                let floors = regions.map(|key| walk.rules.grid.region_floors(key.y).start);
+                let clusters = floors.filter_map(|floor| walk.tables.cluster_at(origin.at(floor)));
+                for link in clusters.flat_map(|cluster| &cluster.links) {
+                    meter.spend(1)?;
+                    if severed.contains(&link.id) || !link.course().is_some_and(&mut obstructs) {
+                        continue;
+                    }
+                    let is_open = |at: &Cursor<'_>| {
+                        self.labels.get(at.node) != CLOSED && !walk.word(at).is_sealed()
+                    };
+                    match [link.here, link.there].map(|end| walk.locate(end)) {
+                        [Lookup::Found(here), Lookup::Found(there)]
+                            if is_open(&here) && is_open(&there) =>
+                        {
+                            severed.push(link.id);
+                            self.severed_ends.push([here.node, there.node]);
+                        }
+                        [_, Lookup::Unloaded(key)] => unloaded.push(key),
+                        _ => {}
+                    }
+                }
+            }
+            meter.need(unloaded)?;
+        }
+        self.severed = severed.into();
         Ok(())
     }
 
@@ -155,16 +168,48 @@ impl CutOffSearch {
             while let Some(node) = self.group.pop() {
                 self.start_floods_beside(walk, node);
             }
-            if !(self.flood(walk, max_nodes, walk.is_repaired, meter)? && self.have_all_merged()) {
-                self.clear_floods(walk);
-                (0..self.closed.len())
-                    .for_each(|index| self.start_floods_beside(walk, self.closed[index]));
-                self.group.clear();
+            if !self.have_way_round(walk, max_nodes, meter)? {
+                return Ok(false);
+            }
+        }
+        for index in 0..self.severed_ends.len() {
+            self.clear_floods(walk);
+            self.severed_ends[index].into_iter().for_each(|end| self.start_flood(&walk.at(end)));
+            if !self.have_way_round(walk, max_nodes, meter)? {
                 return Ok(false);
             }
         }
         self.clear_floods(walk);
         Ok(true)
+    }
+
+    /// Whether the floods that have been started all merge. If not, it starts those of the whole rim.
+    fn have_way_round(
+        &mut self,
+        walk: &Walk<'_>,
+        max_nodes: usize,
+        meter: &mut Meter,
+    ) -> Result<bool> {
+        if self.flood(walk, max_nodes, walk.is_repaired, meter)? && self.have_all_merged() {
+            return Ok(true);
+        }
+        self.clear_floods(walk);
+        (0..self.closed.len()).for_each(|index| self.start_floods_beside(walk, self.closed[index]));
+        self.group.clear();
+        for end in self.severed_ends.concat() {
+            self.start_flood(&walk.at(end));
+        }
+        Ok(false)
+    }
+
+    fn start_flood(&mut self, at: &Cursor<'_>) {
+        if self.labels.get(at.node) == UNSEEN {
+            let flood = self.floods.len() as u32;
+            self.labels.set(at, flood);
+            self.floods.push(Flood { parent: flood, queued: 1 });
+            self.reached.push(at.node);
+            self.running += 1;
+        }
     }
 
     fn clear_floods(&mut self, walk: &Walk<'_>) {
@@ -180,15 +225,9 @@ impl CutOffSearch {
         if walk.word(&at).is_sealed() {
             return;
         }
-        each_neighbor(walk, &at, |found| match found {
+        each_neighbor(walk, &[], &at, |found| match found {
             Lookup::Found(other) => match self.labels.get(other.node) {
-                UNSEEN => {
-                    let flood = self.floods.len() as u32;
-                    self.labels.set(&other, flood);
-                    self.floods.push(Flood { parent: flood, queued: 1 });
-                    self.reached.push(other.node);
-                    self.running += 1;
-                }
+                UNSEEN => self.start_flood(&other),
                 CLOSED if self.grouped.get(other.node) == UNSEEN => {
                     self.grouped.set(&other, 0);
                     self.group.push(other.node);
@@ -203,9 +242,13 @@ impl CutOffSearch {
         self.floods.iter().all(|flood| flood.parent == self.outside)
     }
 
-    /// A box that holds the closed nodes, and every node with a step that passes one.
+    /// A box that holds the closed nodes, the ends of the severed links, and every node with a step that passes one.
     pub(super) fn bounds(&self, walk: &Walk<'_>) -> Option<Volume> {
-        let closed = self.closed.iter().map(|&node| Volume::from(walk.place(node)));
+        let closed = self
+            .closed
+            .iter()
+            .chain(self.severed_ends.as_flattened())
+            .map(|&node| Volume::from(walk.place(node)));
         closed.reduce(Volume::union).map(|it| it.grown(1, walk.view.layout.reach()))
     }
 
@@ -232,6 +275,7 @@ impl CutOffSearch {
         crosses_clusters: bool,
         meter: &mut Meter,
     ) -> Result<bool> {
+        let severed = Arc::clone(&self.severed);
         while self.running > 1 {
             if self.next >= max_nodes {
                 return Ok(false);
@@ -244,7 +288,7 @@ impl CutOffSearch {
             {
                 each_across_cluster(walk, &at, |to| self.reach(own, &to, || true));
             } else {
-                each_move(walk, &at, |to, direction| {
+                each_move(walk, &severed, &at, |to, direction| {
                     let Lookup::Found(to) = to else { return };
                     self.reach(own, &to, || match direction {
                         Some(direction) => walk.is_two_way(at.node, direction, &to),
@@ -289,7 +333,7 @@ impl CutOffSearch {
     fn check_pockets(&mut self, walk: &Walk<'_>, meter: &mut Meter) -> Result<()> {
         let mut are_sealed = self.are_pockets_sealed;
         for &node in self.reached.iter().filter(|&&node| self.is_shut_in(node)) {
-            each_neighbor(walk, &walk.at(node), |found| match found {
+            each_neighbor(walk, &self.severed, &walk.at(node), |found| match found {
                 Lookup::Found(other) => are_sealed &= self.is_shut_in(other.node),
                 _ => are_sealed = false,
             });
@@ -340,11 +384,16 @@ impl CutOffSearch {
         &mut self,
         walk: &Walk<'_>,
         start: &Cursor<'_>,
+        targets: &[Node],
         is_exposed: bool,
         meter: &mut Meter,
     ) -> Result<bool> {
         if self.labels.get(start.node) == CLOSED {
             return Ok(true);
+        }
+        if walk.walker.needs_way_back && (is_exposed || walk.word(start).is_sealed()) {
+            let trial = (&self.labels, &*self.severed);
+            return self.round_trips.exist(walk, trial, start, targets, meter).map(|exist| !exist);
         }
         while self.leads_to_goal.get(start.node) == UNSEEN {
             // Whoever is caught in another obstacle may have to leave it by a pocket.
@@ -354,7 +403,7 @@ impl CutOffSearch {
             let Some(node) = self.to_visit.pop_front() else {
                 return meter.need(self.unloaded.iter().copied()).map(|()| true);
             };
-            each_arrival(walk, &walk.at(node), |found| match found {
+            each_arrival(walk, &self.severed, &walk.at(node), |found| match found {
                 Lookup::Found(from)
                     if self.labels.get(from.node) != CLOSED
                         && self.leads_to_goal.get(from.node) == UNSEEN =>
@@ -374,65 +423,4 @@ impl CutOffSearch {
     pub(super) fn is_at_risk(&self, walk: &Walk<'_>, start: &Cursor<'_>, is_exposed: bool) -> bool {
         is_exposed || self.is_shut_in(start.node) || walk.word(start).is_sealed()
     }
-}
-
-/// Visits the end of each short step, with its direction, and of each link.
-#[inline]
-fn each_move<'a>(
-    walk: &Walk<'a>,
-    at: &Cursor<'a>,
-    mut visit: impl FnMut(Lookup<Cursor<'a>>, Option<Direction>),
-) {
-    let (flags, end) = (walk.word(at), |(to, _)| Some(to));
-    for direction in Direction::each(at.slot.exits() & SHORT_DIRECTIONS) {
-        visit(walk.step_under(flags, at, direction).and_then(end), Some(direction));
-    }
-    if flags.has_link() {
-        walk.links(at.place()).for_each(|link| visit(walk.take_link(link).and_then(end), None));
-    }
-}
-
-/// Visits nodes that lead to and from `at`, by the tables. Each node of a component leads to the first
-/// of its border, and that one to the far end of each two-way step out.
-fn each_across_cluster<'a>(walk: &Walk<'a>, at: &Cursor<'a>, mut visit: impl FnMut(Cursor<'a>)) {
-    let (components, slot) = (&at.cluster.components, at.node.spot.slot);
-    let is_own = |other: u16| components.of(other) == components.of(slot);
-    let borders = components.borders.iter().filter(|it| it.leaves && it.arrives && is_own(it.slot));
-    if let Some(first) = borders.clone().next().filter(|first| first.slot != slot) {
-        return visit(at.at_slot(first.slot));
-    }
-    let key = walk.rules.grid.region_of(at.place());
-    for border in borders {
-        let (origin, cell) = (border.stack.origin(key), i32::from(border.cell));
-        let there = Place::new(origin.x + (cell & 15), border.floor, origin.z + (cell >> 4));
-        walk.locate(there).found().into_iter().for_each(&mut visit);
-    }
-}
-
-/// Visits each node from which a short step or a link leads to `at`.
-#[inline]
-fn each_arrival<'a>(walk: &Walk<'a>, at: &Cursor<'a>, mut visit: impl FnMut(Lookup<Cursor<'a>>)) {
-    for back in Direction::each(walk.lattice().all_exits() & SHORT_DIRECTIONS) {
-        let leads_here = |from: &Cursor<'a>| walk.is_two_way(at.node, back, from);
-        walk.each_beside(at, back, |from| {
-            visit(walk.resolve_ghost(from).and_then(|from| Some(from).filter(leads_here)))
-        });
-    }
-    if walk.word(at).has_link() {
-        let leads_here = |from: &Cursor<'a>| walk.best_link(from.place(), at.place()).is_some();
-        for link in walk.links(at.place()).filter(|link| link.arrives()) {
-            visit(walk.locate(link.there).and_then(|from| Some(from).filter(leads_here)));
-        }
-    }
-}
-
-/// Visits each unloaded region and each open node that has a move from or to `at`.
-fn each_neighbor<'a>(walk: &Walk<'a>, at: &Cursor<'a>, mut visit: impl FnMut(Lookup<Cursor<'a>>)) {
-    let mut visit_open = |found: Lookup<Cursor<'a>>| match found {
-        Lookup::Found(other) if walk.word(&other).is_sealed() => {}
-        Lookup::Nothing => {}
-        _ => visit(found),
-    };
-    each_move(walk, at, |found, _| visit_open(found));
-    each_arrival(walk, at, visit_open);
 }

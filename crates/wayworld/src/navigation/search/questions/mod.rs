@@ -18,9 +18,11 @@ mod danger;
 mod floor;
 mod meter;
 mod refuge;
+mod round_trip;
 mod scratch;
 mod sight;
 mod time;
+mod trial_graph;
 mod walls;
 
 pub use danger::Danger;

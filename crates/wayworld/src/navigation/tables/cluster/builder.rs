@@ -36,15 +36,17 @@ impl ClusterBuilder {
             self.crossings.choose(surface, zones);
             cluster.components = Components::new(&cluster.slots, forth, components, *are_mutual);
             cluster.components.add_borders(&self.crossings, surface.graph);
-            self.connect(surface, &mut cluster);
+            self.connect(surface, index, &mut cluster);
         }
         Some(cluster)
     }
 
     /// Fills in the gates, portals and trees.
-    fn connect(&mut self, surface: Surface<'_>, cluster: &mut Cluster) {
+    fn connect(&mut self, surface: Surface<'_>, index: StackIndex, cluster: &mut Cluster) {
         let steps = self.crossings.chosen().map(|crossing| step_gate(surface, crossing));
-        let links = surface.fixtures.links_near(cluster.origin.at(0)).iter().chain(&cluster.links);
+        let baked = cluster.links.iter().enumerate();
+        let baked = baked.filter(|&(at, _)| !surface.is_obstructed(index, at)).map(|(_, end)| end);
+        let links = surface.fixtures.links_near(cluster.origin.at(0)).iter().chain(baked);
         let mut gates: Vec<_> =
             steps.chain(links.filter_map(|end| link_gate(surface, cluster, end))).collect();
         // Until the portals are numbered, a gate's `portal` is its slot.
@@ -162,7 +164,7 @@ fn step_gate(surface: Surface<'_>, crossing: &Crossing) -> Gate {
         cost_back: cost(arrives, there, here),
         at_door,
         doors: if at_door {
-            Doors::entered(surface.fixtures, surface.rules.body, from, to)
+            surface.fixtures.barriers_entered(surface.rules.body, from, to).collect()
         } else {
             Doors::default()
         },
@@ -174,7 +176,7 @@ fn link_gate(surface: Surface<'_>, cluster: &Cluster, end: &LinkEnd) -> Option<G
     let usable = cluster.slot(slot).is_own() && end.link.layers().intersects(surface.rules.layers);
     let cost = |open: bool| if open { end.link.cost() as f32 } else { f32::INFINITY };
     let doors = match surface.tier {
-        Tier::Live => Doors::entered(surface.fixtures, surface.rules.body, end.here, end.there),
+        Tier::Live => surface.fixtures.barriers_on_link(surface.rules.body, end).collect(),
         Tier::Base => Doors::default(),
     };
     let (key, is_free) = (surface.graph.key, doors.is_empty() && !surface.word(spot).is_sealed());

@@ -3,15 +3,12 @@
 
 use std::hint::select_unpredictable;
 
-use super::walk::Walk;
-use crate::base::space::{Column, Direction, Lattice};
-use crate::navigation::graph::Spot;
-use crate::navigation::tables::Node;
+use super::{Column, Direction, Lattice};
 
 /// A side of a cell through which a line can leave it.
 #[derive(Clone, Copy)]
-struct CellSide {
-    direction: Direction,
+pub(crate) struct CellSide {
+    pub direction: Direction,
     /// What a step through it adds to the line's `offset`.
     drift: i64,
     /// What that step takes from the line's `remaining`.
@@ -24,7 +21,7 @@ struct CellSide {
 /// to. Callers count it as clear only if it is clear both ways round, so it never slips between two
 /// obstacles.
 #[derive(Clone, Copy)]
-pub(super) struct Line {
+pub(crate) struct Line {
     /// The sides that face forwards, from right to left: two of a square, or three of a hexagon.
     sides: [CellSide; 3],
     /// For the corners between those sides: the line passes to the left of one if `offset` is less
@@ -40,7 +37,7 @@ pub(super) struct Line {
 
 impl Line {
     #[inline]
-    pub(super) fn new(lattice: Lattice, from: Column, to: Column, lean_left: bool) -> Self {
+    pub(crate) fn new(lattice: Lattice, from: Column, to: Column, lean_left: bool) -> Self {
         let ([dq, dz], offsets) = (lattice.between(from, to), lattice.axial_offsets());
         // For each direction, how far to the left of the line a step that way leads. The list is
         // repeated so that indices need no wrapping.
@@ -72,8 +69,9 @@ impl Line {
         }
     }
 
+    /// The side that the next step leaves by.
     #[inline(always)]
-    fn side(&self) -> Option<CellSide> {
+    pub(crate) fn side(&self) -> Option<CellSide> {
         let [right, middle, left] = self.sides;
         let further = select_unpredictable(self.offset < self.corners[1], left, middle);
         (self.remaining > 0)
@@ -81,7 +79,7 @@ impl Line {
     }
 
     #[inline(always)]
-    fn pass(&mut self, side: CellSide) {
+    pub(crate) fn pass(&mut self, side: CellSide) {
         self.met_corner |=
             (self.offset + 1 == self.corners[0]) | (self.offset + 1 == self.corners[1]);
         self.offset += side.drift;
@@ -96,41 +94,4 @@ impl Iterator for Line {
     fn next(&mut self) -> Option<Direction> {
         self.side().inspect(|&side| self.pass(side)).map(|side| side.direction)
     }
-}
-
-/// How far a line has been followed by uniform steps.
-pub(super) struct UniformRun {
-    pub node: Node,
-    pub steps: u64,
-    /// The line's next step is known not to exist.
-    pub is_barred: bool,
-}
-
-/// Follows a line for as long as its steps are uniform, reading only bitboards.
-pub(super) fn follow_uniform(walk: &Walk<'_>, from: Node, paused: &mut Line) -> UniformRun {
-    let (region, mut stack) = (walk.tables.region(from.region), from.spot.stack);
-    let mut cluster = region.cluster(stack);
-    let Some(mut cell) = u8::try_from(from.spot.slot).ok().filter(|_| walk.is_up_to_date(cluster))
-    else {
-        return UniformRun { node: from, steps: 0, is_barred: false };
-    };
-    let (mut line, mut steps, mut is_barred) = (*paused, 0, false);
-    while let Some(side) = line.side() {
-        if !cluster.uniform.has(cell, side.direction) {
-            is_barred = cluster.uniform.is_all_uniform(cell);
-            break;
-        }
-        line.pass(side);
-        let step = walk.moves.get(cell, side.direction);
-        (cell, steps) = (step.cell, steps + 1);
-        if step.stack != 0 {
-            stack = stack.moved(step.stack);
-            cluster = region.cluster(stack);
-            if !walk.is_up_to_date(cluster) {
-                break;
-            }
-        }
-    }
-    *paused = line;
-    UniformRun { node: Node { spot: Spot { stack, slot: cell.into() }, ..from }, steps, is_barred }
 }
