@@ -10,6 +10,7 @@ use std::collections::BTreeMap;
 use serde::{Deserialize, Serialize};
 
 use super::clock::{Clock, MAX_TICK, MOMENTS};
+use super::curve::Curve;
 use crate::navigation::graph::{LinkEnd, LinkId, LinkKind};
 use crate::navigation::search::{Walk, squared_distance};
 
@@ -93,12 +94,19 @@ pub(crate) struct Links {
     uses: BTreeMap<u64, LinkUse>,
     /// By the agent's index.
     ridden: BTreeMap<u32, LinkId>,
+    /// For those of the riders who are not drawn straight.
+    #[serde(default)]
+    curves: BTreeMap<u32, Curve>,
 }
 
 impl Links {
     /// The link that an agent is on.
     pub(crate) fn link_of(&self, index: u32) -> Option<LinkId> {
         self.ridden.get(&index).copied()
+    }
+
+    pub(crate) fn curve_of(&self, index: u32) -> Option<Curve> {
+        self.curves.get(&index).copied()
     }
 
     /// The agent that keeps others from entering a link at `end.here` now, or `None` if they may.
@@ -172,6 +180,7 @@ impl Links {
             Rider { index, is_forward, start, end, spacing, waits_for_game, blocked_ticks: 0 };
         used.riders.push(rider);
         self.ridden.insert(index, link.id);
+        self.curves.extend(Curve::of(link).map(|curve| (index, curve)));
     }
 
     /// Moves a rider on for this tick, and gives the moments between which it now crosses.
@@ -232,6 +241,7 @@ impl Links {
             used.left_at = clock.tick;
         }
         self.ridden.remove(&index);
+        self.curves.remove(&index);
     }
 
     /// Forgets the links that have fallen out of use. Call it once a tick.

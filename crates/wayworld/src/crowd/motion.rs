@@ -3,13 +3,12 @@
 use serde::{Deserialize, Serialize};
 
 use super::clock::{Clock, MOMENTS};
+use super::curve::Curve;
 use crate::base::space::{Grid, Place};
 use crate::navigation::search::{Walk, fit_point};
 
 /// The longest that an agent takes to face a new way.
 const TURN_SECONDS: f64 = 0.2;
-/// How high a jump is drawn, as a share of its length.
-const JUMP_RISE_PER_LENGTH: f64 = 0.125;
 const OFFSET_UNITS_PER_CELL: f32 = 128.0;
 
 /// The `[x, z]` from a node's centre to where an agent is drawn there, in 1/128 of a cell. It keeps
@@ -171,34 +170,22 @@ impl Motion {
         }
     }
 
-    /// The pose on a jump or a ladder, where a straight line would cut the edge of the upper floor.
-    pub(crate) fn pose_over_edge(
+    /// As [`pose`](Self::pose), along a curve if there is one.
+    pub(crate) fn pose_on(
         &self,
+        curve: Option<Curve>,
         grid: &Grid,
         clock: Clock,
         fraction: f64,
-        is_ladder: bool,
     ) -> Pose {
         let (pose, moment) = (self.pose(grid, clock, fraction), moment_of(clock, fraction));
         let part = ((moment - self.start as f64) / self.duration() as f64).min(1.0);
-        if part <= 0.0 {
-            return pose;
-        }
+        let Some(curve) = curve.filter(|_| part > 0.0) else { return pose };
         let (from, to) =
             (point(grid, self.from, self.from_offset), point(grid, self.to, self.to_offset));
         let (low, high, part) =
             if from[1] <= to[1] { (from, to, part) } else { (to, from, 1.0 - part) };
-        let [x, rise, z] = [0, 1, 2].map(|axis| high[axis] - low[axis]);
-        let run = (x * x + z * z).sqrt();
-        let steepness = (rise / (rise + run + f64::MIN_POSITIVE)).clamp(0.001, 0.999);
-        let (across, up) = if is_ladder {
-            (((part - steepness) / (1.0 - steepness)).max(0.0), rise * (part / steepness).min(1.0))
-        } else {
-            let (across, left) = (part + steepness * (part * part * part - part), 1.0 - part);
-            let arc = 4.0 * across * (1.0 - across) * JUMP_RISE_PER_LENGTH * run;
-            (across, rise * (1.0 - left * left * left) + arc)
-        };
-        Pose { position: [low[0] + x * across, low[1] + up, low[2] + z * across], ..pose }
+        Pose { position: curve.point(grid, [low, high], part), ..pose }
     }
 
     /// `turned` runs from 0 at the old facing to 1 at the new.

@@ -96,6 +96,10 @@ impl<'a> AgentView<'a> {
         self.agents.handling(self.index)
     }
 
+    pub(crate) fn curve(&self) -> Option<super::curve::Curve> {
+        self.agents.curve(self.index)
+    }
+
     pub(crate) fn motion(&self) -> Motion {
         let (motion, agents) = (self.state().motion, self.agents);
         match agents.discs.get(self.index).filter(|disc| disc.activity != Activity::Crossing) {

@@ -5,6 +5,7 @@
 
 use super::Agents;
 use crate::crowd::clock::MOMENTS;
+use crate::crowd::curve::Curve;
 use crate::crowd::links::{Crossing, duration};
 use crate::crowd::motion::{CENTERED, Offset};
 use crate::crowd::{AgentEventKind, Pose};
@@ -74,13 +75,11 @@ impl Agents {
 
     /// Where an agent's `motion` draws it, `fraction` of the way through the tick.
     pub(crate) fn pose_in_motion(&self, index: u32, fraction: f64) -> Pose {
-        let (motion, grid) = (&self[index].motion, &self.grid);
-        match self.crossed(index) {
-            Some(used @ (Used::Jump | Used::Ladder)) => {
-                motion.pose_over_edge(grid, self.clock, fraction, used == Used::Ladder)
-            }
-            _ => motion.pose(grid, self.clock, fraction),
-        }
+        self[index].motion.pose_on(self.curve(index), &self.grid, self.clock, fraction)
+    }
+
+    pub(crate) fn curve(&self, index: u32) -> Option<Curve> {
+        self[index].is_on_link.then(|| self.links.curve_of(index))?
     }
 
     /// The game says that an agent's crossing is over.

@@ -14,7 +14,8 @@ pub(crate) struct BakedLink {
     pub floor: i32,
     /// From this end to the other, as `[x, y, z]` in columns and height steps.
     pub offset: [i32; 3],
-    pub is_ladder: bool,
+    /// For a ladder, from this end to the column that the body climbs in, as `[x, z]`.
+    pub shaft: Option<[i32; 2]>,
     /// Whether it can be taken from this end, and whether to it.
     pub leaves: bool,
     pub arrives: bool,
@@ -28,20 +29,23 @@ impl BakedLink {
         [Place::new(x, self.floor, z), Place::new(x + dx, self.floor + dy, z + dz)]
     }
 
-    pub(super) fn course(&self, origin: Column) -> LinkCourse {
-        LinkCourse { ends: self.ends(origin), is_ladder: self.is_ladder }
+    pub(crate) fn course(&self, origin: Column) -> LinkCourse {
+        let ends @ [here, _] = self.ends(origin);
+        LinkCourse { ends, shaft: self.shaft.map(|[x, z]| Column::new(here.x + x, here.z + z)) }
     }
 
     /// Its stored form.
-    pub(crate) fn to_numbers(self) -> [i32; 6] {
-        let flags =
-            i32::from(self.leaves) | i32::from(self.arrives) << 1 | i32::from(self.is_ladder) << 2;
-        let [x, y, z] = self.offset;
-        [self.cell.into(), self.floor, x, y, z, flags]
+    pub(crate) fn to_numbers(self) -> [i32; 8] {
+        let flags = i32::from(self.leaves)
+            | i32::from(self.arrives) << 1
+            | i32::from(self.shaft.is_some()) << 2;
+        let ([x, y, z], [shaft_x, shaft_z]) = (self.offset, self.shaft.unwrap_or_default());
+        [self.cell.into(), self.floor, x, y, z, flags, shaft_x, shaft_z]
     }
 
-    pub(crate) fn from_numbers([cell, floor, x, y, z, flags]: [i32; 6]) -> Self {
+    pub(crate) fn from_numbers([cell, floor, x, y, z, flags, shaft_x, shaft_z]: [i32; 8]) -> Self {
         let [leaves, arrives, is_ladder] = [1, 2, 4].map(|bit| flags & bit != 0);
-        Self { cell: cell as u8, floor, offset: [x, y, z], is_ladder, leaves, arrives }
+        let shaft = is_ladder.then_some([shaft_x, shaft_z]);
+        Self { cell: cell as u8, floor, offset: [x, y, z], shaft, leaves, arrives }
     }
 }

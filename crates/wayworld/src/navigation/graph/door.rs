@@ -11,7 +11,7 @@ use super::{Volume, turned_box};
 use crate::Result;
 use crate::base::arena::Handle;
 use crate::base::setters::{getters, setters};
-use crate::base::space::{Bounds, Direction, Grid, Lattice, Place, Transform};
+use crate::base::space::{Bounds, Column, Direction, Grid, Lattice, Place, Transform};
 
 /// A door that has been added.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
@@ -243,6 +243,15 @@ impl DoorCell {
 
     pub(crate) fn lets_in(&self, keys: Keys) -> bool {
         self.passage(keys, false) == Passage::Free
+    }
+
+    /// Whether a move along `[x, z]` goes against a one-way door.
+    pub(super) fn opposes_line(&self, lattice: Lattice, [x, z]: [f64; 2]) -> bool {
+        self.door.one_way.is_some_and(|way| {
+            let origin = Column::default();
+            let [way_x, way_z] = lattice.displacement(origin, lattice.neighbor(origin, way));
+            x * way_x + z * way_z < 1e-6
+        })
     }
 
     /// Whether a step in this direction goes against a one-way door.

@@ -45,8 +45,13 @@ impl LinkEnd {
 
     /// `None` for a link that was added, which may go any way.
     pub(crate) fn course(&self) -> Option<LinkCourse> {
-        let (ends, is_ladder) = ([self.here, self.there], self.id.is_baked_ladder());
-        (is_ladder || self.id.is_baked_jump()).then_some(LinkCourse { ends, is_ladder })
+        let course = LinkCourse { ends: [self.here, self.there], shaft: self.link.shaft() };
+        (self.id.is_baked_ladder() || self.id.is_baked_jump()).then_some(course)
+    }
+
+    /// The same link as seen from its other end.
+    pub(crate) fn reversed(&self) -> Self {
+        Self { here: self.there, there: self.here, ..*self }
     }
 }
 
@@ -214,6 +219,15 @@ impl Fixtures {
     ) -> impl Iterator<Item = &Arc<DoorCell>> {
         let entered = self.barriers_entered(body, link.here, link.there);
         self.barriers_passed(body, link).into_iter().chain(entered)
+    }
+
+    /// Whether a jump would enter a one-way door against its direction.
+    pub(crate) fn opposes_link(&self, body: usize, link: &LinkEnd) -> bool {
+        let lattice = self.bodies[body].grid.lattice;
+        let heading = lattice.displacement(link.here.column(), link.there.column());
+        link.id.is_baked_jump()
+            && self.doors.len() > 0
+            && self.barriers_on_link(body, link).any(|door| door.opposes_line(lattice, heading))
     }
 
     pub(crate) fn add_link(&mut self, link: Link) -> Result<LinkId> {

@@ -3,7 +3,7 @@
 use serde::{Deserialize, Serialize};
 
 use crate::base::setters::{getters, setters};
-use crate::base::space::{Layers, Location, Place, Unsnapped};
+use crate::base::space::{Column, Layers, Location, Place, Unsnapped};
 use crate::{Error, Result};
 
 /// The most that a link, or forcing a door, may cost, in cells.
@@ -52,6 +52,8 @@ pub struct Link {
     capacity: Option<u32>,
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     is_finished_by_game: bool,
+    #[serde(skip)]
+    pub(crate) shaft: Option<Column>,
 }
 
 impl Link {
@@ -71,6 +73,7 @@ impl Link {
             seconds: None,
             capacity: None,
             is_finished_by_game: false,
+            shaft: None,
         }
     }
 
@@ -137,6 +140,8 @@ impl Link {
         capacity() -> Option<u32>;
         /// Whether a crossing lasts until the game ends it.
         is_finished_by_game() -> bool;
+        /// For a ladder that the bake has found, the column that the body climbs in.
+        shaft() -> Option<Column>;
     }
 
     /// Whether it can be taken backwards too.

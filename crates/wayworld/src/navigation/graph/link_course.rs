@@ -1,10 +1,10 @@
 //! The places that a body passes on a jump or a ladder, where a door or an obstacle can be in its way.
 //!
-//! The *course* is the box that the bake has found clear: straight up from the lower end, then level
-//! to the higher one. A jump's has headroom too. It is the same from either end.
+//! The *course* is what the bake has found clear: straight up from the lower end or in the ladder's
+//! shaft, then level to the higher end. A jump's has headroom too. It is the same from either end.
 
 use super::{BodyShape, Room, Solid, Volume};
-use crate::base::space::{Grid, Line, Place};
+use crate::base::space::{Column, Grid, Lattice, Line, Place};
 
 /// A jump at 45° rises by this share of its length.
 pub(crate) const RISE_PER_GAP: f64 = 0.25;
@@ -12,35 +12,45 @@ pub(crate) const RISE_PER_GAP: f64 = 0.25;
 #[derive(Clone, Copy)]
 pub(crate) struct LinkCourse {
     pub ends: [Place; 2],
-    pub is_ladder: bool,
+    /// For a ladder, the column that the body climbs in.
+    pub shaft: Option<Column>,
 }
 
 impl LinkCourse {
     /// Holds its columns, at every height.
     pub(super) fn columns(self) -> Volume {
-        Volume::new(self.ends[0], self.ends[1]).grown(1, i32::MAX)
+        let ends = Volume::new(self.ends[0], self.ends[1]);
+        self.shaft.map_or(ends, |shaft| ends.union(shaft.at(0).into())).grown(1, i32::MAX)
     }
 
     /// Where the body's feet are, but for the ends. Some places come twice.
     pub(super) fn places(self, body: &BodyShape) -> impl Iterator<Item = Place> {
-        let (lattice, [from, to]) = (body.grid.lattice, self.ends.map(Place::column));
-        let (top, stride) = (self.ends[0].y.max(self.ends[1].y), body.rung_steps());
-        let floors = move |low: i32, high: i32| (low..high).step_by(stride).chain([high]);
-        let rise = if self.is_ladder { 0 } else { body.jump_rise(lattice.distance(from, to)) };
-        let shafts = self.ends.into_iter().flat_map(move |end| {
-            floors(end.y, top).skip(1).map(move |floor| end.column().at(floor))
-        });
-        let line = move |leans_left| {
-            Line::new(lattice, from, to, leans_left).scan(from, move |column, direction| {
-                *column = lattice.neighbor(*column, direction);
-                Some(*column)
-            })
+        let ([one, other], lattice, stride) = (self.ends, body.grid.lattice, body.rung_steps());
+        let (low, high) = if one.y <= other.y { (one, other) } else { (other, one) };
+        let (shaft, rise) = match self.shaft {
+            Some(shaft) => (shaft, 0),
+            None => (low.column(), body.jump_rise(lattice.distance(low.column(), high.column()))),
         };
-        let between = line(true).chain(line(false)).filter(move |&column| column != to);
-        shafts.chain(
-            between.flat_map(move |column| floors(top, top + rise).map(move |y| column.at(y))),
-        )
+        let floors = move |column: Column, bottom: i32, top: i32| {
+            (bottom..top).step_by(stride).chain([top]).map(move |floor| column.at(floor))
+        };
+        let toward_shaft =
+            between(lattice, low.column(), shaft).map(move |column| column.at(low.y));
+        let up = floors(shaft, low.y, high.y).filter(move |place| !self.ends.contains(place));
+        let across = between(lattice, shaft, high.column());
+        toward_shaft.chain(up).chain(across.flat_map(move |it| floors(it, high.y, high.y + rise)))
     }
+}
+
+/// The other columns that a line between two touches.
+fn between(lattice: Lattice, from: Column, to: Column) -> impl Iterator<Item = Column> {
+    let line = move |leans_left| {
+        Line::new(lattice, from, to, leans_left).scan(from, move |column, direction| {
+            *column = lattice.neighbor(*column, direction);
+            Some(*column)
+        })
+    };
+    line(true).chain(line(false)).filter(move |&column| column != to)
 }
 
 impl Solid {

@@ -79,8 +79,15 @@ impl ClosedNodes {
                 }
             };
             solids.iter().for_each(|solid| solid.rasterize(graph, shape, within, &mut close));
-            for solid in solids {
-                self.add_links(graph, body as u8, shape, within, owner, solid);
+            for solid in solids.iter().filter(|_| shape.link_reach.is_some()) {
+                self.add_links(
+                    graph,
+                    body as u8,
+                    shape,
+                    within,
+                    owner,
+                    &solid.off_the_ground(shape),
+                );
             }
         }
     }

@@ -158,7 +158,7 @@ pub(super) fn unpack(bytes: &[u8]) -> Stack {
         walls.push(Wall { floor, ends });
     }
     let link_count = input.unsigned();
-    let links = (0..link_count).map(|_| BakedLink::from_numbers([0; 6].map(|it| input.signed(it))));
+    let links = (0..link_count).map(|_| BakedLink::from_numbers([0; 8].map(|it| input.signed(it))));
     Stack::new(&slots, sheet_rows.into(), sheets, rooms.into(), walls.into(), links.collect())
 }
 
@@ -303,7 +303,7 @@ mod tests {
                 builder.walls.push(Wall { floor: next() as i32, ends });
             }
             for _ in 0..seed % 5 {
-                builder.links.push(BakedLink::from_numbers([(); 6].map(|()| next() as i32)));
+                builder.links.push(BakedLink::from_numbers([(); 8].map(|()| next() as i32)));
             }
             let stack = builder.finish().unwrap().unwrap();
             assert!(unpack(&pack(&stack)).same_nodes(&stack), "seed {seed}");

@@ -11,6 +11,7 @@
 //! Lengths are in cells, and heights in height steps.
 
 use std::array::from_fn;
+use std::borrow::Cow;
 use std::collections::BTreeMap;
 use std::ops::RangeInclusive;
 
@@ -35,6 +36,7 @@ pub(super) enum Edges {
     AllPairs,
 }
 
+#[derive(Clone)]
 pub(crate) struct Solid {
     corners: Vec<[f64; 3]>,
     edges: Edges,
@@ -44,11 +46,20 @@ pub(crate) struct Solid {
     lean: [f64; 2],
     /// A prop has no shape upwards. It closes the floors from its lowest corner to its highest.
     is_footprint: bool,
+    /// The bottom and the top of a prop, which count for a body that is off the ground.
+    heights: [f64; 2],
 }
 
 impl Solid {
     pub(super) fn new(corners: Vec<[f64; 3]>, edges: Edges) -> Self {
-        Self { corners, edges, rounding: 0.0, lean: [1.0; 2], is_footprint: false }
+        Self {
+            corners,
+            edges,
+            rounding: 0.0,
+            lean: [1.0; 2],
+            is_footprint: false,
+            heights: [0.0; 2],
+        }
     }
 
     /// It leans to its back, so that a closed mesh takes no more cells than it fills.
@@ -59,10 +70,31 @@ impl Solid {
         Self { lean: [-x / length, -z / length], ..Self::new(corners.into(), Edges::AllPairs) }
     }
 
-    /// All within `radius` of a line between two `[x, z]`, on a range of floors.
-    pub(crate) fn footprint(ends: [[f64; 2]; 2], radius: f64, floors: [f64; 2]) -> Self {
+    /// All within `radius` of a line between two `[x, z]`, on a range of floors. `heights` has the
+    /// bottom and the top of the prop.
+    pub(crate) fn footprint(
+        ends: [[f64; 2]; 2],
+        radius: f64,
+        floors: [f64; 2],
+        heights: [f64; 2],
+    ) -> Self {
         let corners = Vec::from([0, 1].map(|end| [ends[end][0], floors[end], ends[end][1]]));
-        Self { rounding: radius, is_footprint: true, ..Self::new(corners, Edges::AllPairs) }
+        Self {
+            rounding: radius,
+            is_footprint: true,
+            heights,
+            ..Self::new(corners, Edges::AllPairs)
+        }
+    }
+
+    /// The solid as a body meets it in a jump or on a ladder.
+    pub(super) fn off_the_ground(&self, body: &BodyShape) -> Cow<'_, Self> {
+        let (&[from, to], true) = (&self.corners[..], self.is_footprint) else {
+            return Cow::Borrowed(self);
+        };
+        let ([bottom, top], [low, high]) = (self.heights, body.heights_in_the_way());
+        let (ends, floors) = ([from, to].map(|[x, _, z]| [x, z]), [bottom - high, top - low]);
+        Cow::Owned(Self::footprint(ends, self.rounding, floors, self.heights))
     }
 
     /// A box that holds the cells that it overlaps, from its foot to its top.

@@ -35,6 +35,7 @@ impl Navigator {
         speed: f64,
         search: &mut Search,
     ) -> Result<Result<Estimate, Outcome>> {
+        search.spend(0)?;
         let (route, work_before) = (&mut Route::default(), trip.work);
         let mut timing = Timing::new(&self.walk(trip.request.walker)?, speed)?;
         let outcome = self.plan_trip(trip, search, route)?;

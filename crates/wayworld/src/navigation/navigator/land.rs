@@ -161,7 +161,7 @@ impl Land {
     /// had `before`. If it closes the same nodes as it did, there is nothing to repair.
     pub(super) fn obstacle_changed(&mut self, id: ObstacleId, before: Option<Volume>) {
         let now = self.obstacles.shapes.obstacles.find(id.0).filter(|it| !it.obstacle.is_baked());
-        self.view.shapes.set(id, now.map(|it| (&it.obstacle, it.bounds)));
+        self.view.shapes.set(id, now.map(|it| (&it.obstacle, it.own_bounds.grown(1, 1))));
         let solids = now.map_or(Vec::new(), |it| it.obstacle.solids(&self.view.layout.grid));
         let bounds = Vec::from_iter(now.map(|it| it.bounds).into_iter().chain(before));
         let keys = bounds.iter().flat_map(|&volume| regions_near(volume, &self.view));

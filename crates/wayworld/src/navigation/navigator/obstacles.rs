@@ -25,12 +25,14 @@ pub(super) struct PlacedObstacle {
     pub obstacle: Obstacle,
     /// Holds every node that it bears on, for any body.
     pub bounds: Volume,
+    /// Holds the obstacle itself.
+    pub own_bounds: Volume,
 }
 
 impl PlacedObstacle {
     pub(super) fn new(obstacle: Obstacle, layout: &Layout, bodies: &[BodyShape]) -> Result<Self> {
         let own = obstacle.validate(&layout.grid)?;
-        Ok(Self { obstacle, bounds: nodes_near_any(own, bodies) })
+        Ok(Self { obstacle, bounds: nodes_near_any(own, bodies), own_bounds: own })
     }
 }
 
@@ -73,10 +75,16 @@ impl Shapes {
         let Some(props) = &self.props else { return Ok(closed) };
         // The shortest body's height takes in sloping ground, and never another storey.
         let storey = f64::from(layout.fits.iter().map(|fit| fit.height).min().unwrap_or(0));
-        let solid = |PropFootprint { ends, radius, base_y, .. }| {
+        let solid = |PropFootprint { ends, radius, base_y, height }| {
             let floor = (base_y / grid.height_step).round();
             let ends = ends.map(|end| end.map(|v| v / grid.cell));
-            Solid::footprint(ends, radius / grid.cell, [floor - storey, floor + storey])
+            let top = floor + height.map_or(storey, |height| height / grid.height_step);
+            Solid::footprint(
+                ends,
+                radius / grid.cell,
+                [floor - storey, floor + storey],
+                [floor, top],
+            )
         };
         let area = layout.voxels_under(nodes_near_any(volume, bodies).into());
         let solids = Vec::from_iter(props.footprints_in(terrain, area)?.into_iter().map(solid));

@@ -25,6 +25,11 @@ pub(crate) struct Shape {
 }
 
 impl Shape {
+    /// `bounds` must hold all of the obstacle.
+    pub(crate) fn new(obstacle: &Obstacle, bounds: Volume) -> Arc<Self> {
+        Arc::new(Self { obstacle: obstacle.clone(), bounds, surface: OnceLock::new() })
+    }
+
     /// Whether it is in the way of a segment, whose places lie in `span`. A convex shape is if the
     /// segment both enters and leaves it, and a mesh if it has a triangle within `parts`.
     pub(crate) fn stops(
@@ -80,12 +85,7 @@ impl ShapeList {
         if shapes.len() <= index {
             shapes.resize(index + 1, None);
         }
-        shapes[index] = now.map(|(obstacle, bounds)| {
-            (
-                bounds,
-                Arc::new(Shape { obstacle: obstacle.clone(), bounds, surface: OnceLock::new() }),
-            )
-        });
+        shapes[index] = now.map(|(obstacle, bounds)| (bounds, Shape::new(obstacle, bounds)));
     }
 
     /// Those that may touch a box.

@@ -180,12 +180,13 @@ fn decode_links(
     links: &mut Vec<BakedLink>,
 ) -> Result<()> {
     for _ in 0..reader.unsigned::<u32>()? {
-        let mut numbers = [0; 6];
+        let mut numbers = [0; 8];
         for number in &mut numbers {
             *number = reader.signed_from(0)?;
         }
         let link = BakedLink::from_numbers(numbers);
-        let mut limits = link.offset.iter().zip([columns, steps, columns]);
+        let apart = link.offset.iter().chain(link.shaft.iter().flatten());
+        let mut limits = apart.zip([columns, steps, columns, columns, columns]);
         if link.offset == [0; 3]
             || !(link.leaves || link.arrives)
             || !limits.all(|(apart, most)| (-most..=most).contains(apart))

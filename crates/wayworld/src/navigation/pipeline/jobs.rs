@@ -22,7 +22,7 @@ use crate::navigation::trip::Outline;
 use crate::{Error, ErrorKind, Result};
 
 /// Raised whenever the same input would bake to other files, so that old ones are not reused.
-const BAKER_VERSION: u64 = 3;
+const BAKER_VERSION: u64 = 4;
 const CHECKPOINT_KIND: &str = "wayworld-receipt";
 
 #[derive(Clone, Copy)]

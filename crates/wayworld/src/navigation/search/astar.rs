@@ -11,7 +11,7 @@ use super::path::{NodePath, PathStep};
 use super::problem::{Problem, UnloadedRegions};
 use super::walk::{Cursor, Walk};
 use crate::base::space::{Direction, RegionKey};
-use crate::navigation::graph::{CELLS, LinkEnd, STACKS};
+use crate::navigation::graph::{CELLS, STACKS};
 use crate::navigation::tables::{BucketQueue, Cost, Lookup, Node};
 
 /// The move that reached a node.
@@ -232,7 +232,7 @@ impl AStar {
         }
         if walk.word(at).has_link() {
             for end in walk.links(at.place()).filter(|end| end.arrives()) {
-                let far = LinkEnd { here: end.there, there: end.here, ..*end };
+                let far = end.reversed();
                 let with_link = |from| Some((from, walk.take_link(&far).found()?));
                 let from = walk.locate(far.here).and_then(with_link);
                 let arrival = Arrival { from: at.node, direction: None };

@@ -170,6 +170,7 @@ impl Search {
     pub(super) fn reach(&mut self, view: &View, request: &Request) -> Result<Reach> {
         let (walk, mut route) = (view.walk_with_tables(request.walker)?, Route::default());
         self.cancel();
+        self.work = 0;
         let outcome = match self.find_ends(&walk, request, &mut route.missing)? {
             Err(outcome) => outcome,
             Ok(_) if !view.is_repaired() => self.run_for(view, request, u64::MAX, &mut route)?,

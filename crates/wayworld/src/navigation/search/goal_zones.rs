@@ -1,6 +1,8 @@
 //! The nodes that meet a goal which lies around something: beside a footprint, in a column, within
 //! reach of a voxel, or in range and in sight of a point.
 
+use std::sync::Arc;
+
 use super::questions::{Meter, Sightlines, distance, eyes};
 use super::request::{Goal, GoalKind, Zone};
 use super::snap::stance;
@@ -10,7 +12,7 @@ use crate::base::space::{
 };
 use crate::navigation::bake::Width;
 use crate::navigation::graph::cells_from_box;
-use crate::navigation::occluders::Stops;
+use crate::navigation::occluders::{Shape, Stops};
 use crate::navigation::tables::Lookup;
 use crate::{Error, Result};
 
@@ -92,6 +94,14 @@ impl<'a> ZoneTest<'a> {
     /// Whether a door or an obstacle that is far from a node can take it out of the zone.
     pub(crate) fn has_lines(&self) -> bool {
         matches!(self.test, Test::Reach { .. } | Test::Sight { .. })
+    }
+
+    /// The zone as it would be with more obstacles.
+    pub(super) fn with_obstacles(mut self, more: &[Arc<Shape>]) -> Self {
+        if let Test::Reach { lines, .. } | Test::Sight { lines, .. } = &mut self.test {
+            lines.obstacles.extend_from_slice(more);
+        }
+        self
     }
 
     pub(crate) fn contains(&self, place: Place) -> Result<bool> {

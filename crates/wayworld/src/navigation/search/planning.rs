@@ -51,7 +51,7 @@ impl View {
         Ok((outcome, work + more))
     }
 
-    /// As [`reach`](Self::reach), and gives the work that it has done on polygons too.
+    /// As [`reach`](Self::reach), and gives the work that it has done too.
     pub(crate) fn plan_reach(
         &self,
         request: &Request,
@@ -62,6 +62,9 @@ impl View {
             false => None,
         };
         let work = search.polygons.take_work();
-        Ok((found.map_or_else(|| self.reach(request, search), Ok)?, work))
+        Ok(match found {
+            Some(reach) => (reach, work),
+            None => (self.reach(request, search)?, work + search.work()),
+        })
     }
 }

@@ -226,7 +226,7 @@ pub(super) fn door_in_the_way(walk: &Walk<'_>, start: Node, targets: &[Node]) ->
         let exits = Direction::each(at.slot.exits() & SHORT_DIRECTIONS & !walk.word(&at).blocked());
         let steps =
             exits.filter_map(move |exit| walk.resolve_ghost(walk.follow(&at, exit)).found());
-        let links = walk.links(at.place()).filter(|end| end.leaves());
+        let links = walk.links(at.place()).filter(|end| walk.may_leave_by(end));
         let by_links = links.filter_map(|end| {
             let to = walk.locate(end.there).found().filter(|to| !walk.word(to).is_sealed())?;
             Some((to.node, walk.link_toll(end).err()))

@@ -40,6 +40,8 @@ pub(super) struct SurfaceFlood<A> {
     seen: FastSet<A>,
     /// The areas that it has looked at, until that is taken.
     pub work: u64,
+    /// The next search for a wall gives up once `work` is over this.
+    pub max_work: Option<u64>,
 }
 
 impl<A: Copy + Eq + Hash> SurfaceFlood<A> {
@@ -137,7 +139,8 @@ impl<A: Copy + Eq + Hash> SurfaceFlood<A> {
     ) -> Option<(f64, [f64; 2])> {
         let (mut reach, mut nearest, mut next) = (range * range, None, 0);
         self.begin(from.area);
-        while let Some(&area) = self.reached.get(next) {
+        let max_work = self.max_work.take().unwrap_or(u64::MAX);
+        while let Some(&area) = self.reached.get(next).filter(|_| self.work <= max_work) {
             surface.each_side(area, |side, beyond| {
                 let gap = squared_distance(nearest_on_segment(side, from.at), from.at);
                 match beyond {

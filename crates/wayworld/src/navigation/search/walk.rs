@@ -347,10 +347,15 @@ impl<'a> Walk<'a> {
         self.rules.has_baked_links || !self.view.fixtures.is_empty()
     }
 
+    /// Whether a link leads from its end `end.here`, and no one-way door is against that.
+    pub(super) fn may_leave_by(&self, end: &LinkEnd) -> bool {
+        end.leaves() && !self.view.fixtures.opposes_link(self.rules.body, end)
+    }
+
     /// Takes a link from its end `end.here` if the walker may, and gives where it ends and its
     /// cost.
     pub(crate) fn take_link(&self, end: &LinkEnd) -> Lookup<(Cursor<'a>, Cost)> {
-        let Some(Ok(toll)) = end.leaves().then(|| self.link_toll(end)) else {
+        let Some(Ok(toll)) = self.may_leave_by(end).then(|| self.link_toll(end)) else {
             return Lookup::Nothing;
         };
         let cost = self.rules.cost(end.link.cost()) + toll;

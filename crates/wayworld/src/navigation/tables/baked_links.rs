@@ -4,7 +4,9 @@
 
 use super::rules::Rules;
 use crate::base::space::{Column, Direction};
-use crate::navigation::graph::{BakedLink, Link, LinkEnd, LinkId, LinkKind, MAX_EXTRA_COST};
+use crate::navigation::graph::{
+    BakedLink, Link, LinkCourse, LinkEnd, LinkId, LinkKind, MAX_EXTRA_COST,
+};
 
 /// A jump or a ladder costs this many times its length and height together.
 const COST_PER_CELL: f64 = 2.0;
@@ -12,7 +14,7 @@ const COST_PER_CELL: f64 = 2.0;
 impl Rules {
     /// `origin` is the first column of the link's stack.
     pub(crate) fn link_end(&self, origin: Column, baked: &BakedLink) -> LinkEnd {
-        let [here, there] = baked.ends(origin);
+        let LinkCourse { ends: [here, there], shaft } = baked.course(origin);
         let is_two_way = baked.leaves && baked.arrives;
         let is_forward = if is_two_way { here < there } else { baked.leaves };
         let (from, to) = if is_forward { (here, there) } else { (there, here) };
@@ -22,9 +24,10 @@ impl Rules {
         let for_height = |rise: i32| self.cells(self.step(Direction(0), [0; 2], rise));
         let cost = COST_PER_CELL * cells * self.cells(self.least_step()).max(1.0)
             + for_height(rise).midpoint(for_height(if is_two_way { -rise } else { rise }));
-        let kind = if baked.is_ladder { LinkKind::Ladder } else { LinkKind::Jump };
-        let link =
+        let kind = if shaft.is_some() { LinkKind::Ladder } else { LinkKind::Jump };
+        let mut link =
             Link::new(kind, from, to).with_cost(cost.min(MAX_EXTRA_COST)).with_two_way(is_two_way);
-        LinkEnd { id: LinkId::of_baked(baked.is_ladder, [from, to]), link, here, there }
+        link.shaft = shaft;
+        LinkEnd { id: LinkId::of_baked(shaft.is_some(), [from, to]), link, here, there }
     }
 }

@@ -3,11 +3,11 @@
 use std::collections::BTreeMap;
 
 use super::own_agent::OwnAgent;
-use super::{AgentStep, Curve, Delta, scatter_hash};
+use super::{AgentStep, Delta, scatter_hash};
 use crate::base::arena::Handle;
 use crate::base::space::{Grid, Mark, Place};
 use crate::crowd::{
-    AgentEvent, AgentId, Clock, Crowd, MOMENTS, Motion, Occupant, Pose, StuckReason,
+    AgentEvent, AgentId, Clock, Crowd, Curve, MOMENTS, Motion, Occupant, Pose, StuckReason,
 };
 use crate::world::Event;
 use crate::world::level_hash::LevelHasher;
@@ -52,11 +52,7 @@ impl RemoteAgent {
 
     /// Where to draw it, `fraction` of the way from the tick before the last (0) to the last (1).
     pub fn pose(&self, fraction: f64) -> Pose {
-        let Self { motion, grid, clock, .. } = self;
-        match self.curve {
-            Some(curve) => motion.pose_over_edge(grid, *clock, fraction, curve == Curve::Ladder),
-            None => motion.pose(grid, *clock, fraction),
-        }
+        self.motion.pose_on(self.curve, &self.grid, self.clock, fraction)
     }
 }
 

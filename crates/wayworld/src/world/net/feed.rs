@@ -2,13 +2,11 @@
 
 use std::collections::BTreeMap;
 
-use super::{
-    AgentStep, Curve, Delta, Handshake, LastArrival, OwnAgentReport, Proposal, scatter_hash,
-};
+use super::{AgentStep, Delta, Handshake, LastArrival, OwnAgentReport, Proposal, scatter_hash};
 use crate::base::space::{Location, Mark, Place};
 use crate::crowd::{AgentEventKind, AgentId, MOMENTS, Occupant, Order, Status};
 use crate::navigation::search::{
-    Effort, Fault, IllegalStep, Outcome, ProfileId, Request, Route, Search, Used, Walker,
+    Effort, Fault, IllegalStep, Outcome, ProfileId, Request, Route, Search, Walker,
 };
 use crate::scenery::props::PropState;
 use crate::world::Event;
@@ -170,11 +168,7 @@ impl Feed {
                 let from = has_jumped.then(|| motion.from.into());
                 let times = [motion.start, motion.end].map(|at| at as i64 - tick_start as i64);
                 let (to, offset) = (motion.to.into(), motion.offset());
-                let curve = match agent.crossing() {
-                    Some(Used::Jump) => Some(Curve::Jump),
-                    Some(Used::Ladder) => Some(Curve::Ladder),
-                    _ => None,
-                };
+                let curve = agent.curve();
                 delta.steps.push(AgentStep { agent: id.to_bits(), from, to, offset, times, curve });
             }
             self.last_steps.insert(id, sent);

@@ -11,7 +11,7 @@ pub use feed::Feed;
 use serde::{Deserialize, Serialize, Serializer};
 
 use crate::base::space::Place;
-use crate::crowd::{AgentId, Handling, StuckReason};
+use crate::crowd::{AgentId, Curve, Handling, StuckReason};
 use crate::navigation::graph::{DoorId, LinkId};
 use crate::navigation::search::{IllegalStep, Profile, Walker};
 use crate::scenery::props::PropChange;
@@ -77,13 +77,6 @@ struct AgentStep {
     /// When the move starts and ends, in moments from the start of the server's last tick.
     times: [i64; 2],
     curve: Option<Curve>,
-}
-
-/// A move that is not drawn straight.
-#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
-enum Curve {
-    Jump,
-    Ladder,
 }
 
 /// As a list, since a delta has thousands and their keys would outweigh them.

@@ -176,11 +176,13 @@ impl Blueprint {
             for link in baked_links(&world, walker, graph.nodes[from].place) {
                 let used = if link.kind() == LinkKind::Jump { Used::Jump } else { Used::Ladder };
                 let (to, is_two_way) = (graph.find(link.to()).unwrap(), link.is_two_way());
-                graph.nodes[from].leaps.push(Leap { used, to, is_two_way });
+                let shaft = link.shaft().map(|it| [it.x, it.z]);
+                graph.nodes[from].leaps.push(Leap { used, to, is_two_way, shaft });
                 graph.nodes[to].leaps.extend(is_two_way.then_some(Leap {
                     used,
                     to: from,
                     is_two_way,
+                    shaft,
                 }));
             }
         }

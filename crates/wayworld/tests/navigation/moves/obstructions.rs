@@ -3,10 +3,12 @@
 use std::cell::Cell;
 
 use wayworld::Navigator;
+use wayworld::bake::{BakeSettings, Body};
 use wayworld::crowd::{Agent, AgentEventKind, Crowd, CrowdSettings};
 use wayworld::graph::{Door, DoorState, Obstacle};
 use wayworld::search::{Fault, Outcome, Path, Reach, Request, Route, Search, Used, Walker};
 use wayworld::space::{Place, Transform};
+use wayworld::terrain::{Material, MaterialId, Palette, TerrainInfo, Voxels};
 
 use super::meshes::platform;
 use crate::bodies::scene::{LATTICES, Scene, human};
@@ -48,9 +50,10 @@ fn doors_on_the_way_are_obeyed_as_the_oracle_obeys_them() {
                 continue;
             };
             twin.walker(agent);
-            let state = dice.pick(&[DoorState::Open, DoorState::Closed, DoorState::Closed]);
+            let state = dice.pick(&[DoorState::Open, DoorState::Closed]);
             let door = DoorSpec::new(Cuboid(middle, middle), state);
-            twin.add_door(DoorSpec { force_cost: dice.one_in(3).then_some(1.0), ..door });
+            let one_way = dice.one_in(2).then(|| dice.below(twin.blueprint.geometry.directions()));
+            twin.add_door(DoorSpec { force_cost: dice.one_in(3).then_some(1.0), one_way, ..door });
             if round % 3 > 0 {
                 twin.commit();
             }
@@ -191,4 +194,37 @@ fn a_gate_or_a_wall_over_a_gap_stops_a_person_and_a_crate_below_does_not() {
         use AgentEventKind::{Arrived, EnteredDoor, Jumped};
         assert!(matches!(events[..], [Jumped { .. }, EnteredDoor(_), Arrived]), "{events:?}");
     });
+}
+
+#[test]
+fn a_ladder_past_several_floors_is_climbed_and_closed_in_its_shaft() {
+    let mut palette = Palette::default();
+    let ladder = palette
+        .add(Material::new("ladder", [0; 3]).with_solid(false).with_climbable(true))
+        .unwrap();
+    let mut tower = Voxels::new(TerrainInfo::new(palette));
+    tower.fill([4, -1, 0], [4, -1, 0], MaterialId::GROUND).unwrap();
+    tower.fill([4, 0, 0], [4, 11, 0], ladder).unwrap();
+    for y in [-1, 5, 11] {
+        tower.fill([0, y, 0], [3, y, 0], MaterialId::GROUND).unwrap();
+    }
+    let settings = BakeSettings::default().with_body(Body::default().with_ladders(true));
+    let mut world = Navigator::bake(tower, &settings).unwrap();
+    let mut crowd = Crowd::new(&world, CrowdSettings::default());
+    let climber = crowd.spawn(&world, Agent::at([0, 6, 0])).unwrap();
+    crowd.go(&world, climber, [0, 12, 0]).unwrap();
+    for _ in 0..300 {
+        crowd.tick(&mut world).unwrap();
+        let [x, y, _] = crowd.agent(climber).unwrap().pose(1.0).position;
+        assert!(x > 4.0 || !(6.01..11.99).contains(&y), "it is {y} high at {x}");
+    }
+    assert_eq!(crowd.agent(climber).unwrap().place(), [0, 12, 0].into());
+
+    let (up, search) = (Request::new([0, 6, 0], [0, 12, 0]), &mut Search::default());
+    let hatch = world.add_door(Door::at([4, 9, 0]).with_state(DoorState::Closed)).unwrap();
+    assert_eq!(world.reach(&up, search), Ok(Reach::BehindDoor(hatch)));
+    world.remove_door(hatch).unwrap();
+    assert_eq!(world.reach(&up, search), Ok(Reach::Reachable));
+    world.add_obstacle(Obstacle::cuboid([0.5; 3]).at([4.5, 9.5, 0.5])).unwrap();
+    assert_eq!(world.reach(&up, search), Ok(Reach::Unreachable));
 }

@@ -44,6 +44,8 @@ pub(crate) struct Leap {
     pub used: Used,
     pub to: usize,
     pub is_two_way: bool,
+    /// The `[x, z]` that the library's body climbs in.
+    pub shaft: Option<[i32; 2]>,
 }
 
 #[derive(Clone, Debug)]

@@ -180,7 +180,7 @@ impl<'a> Map<'a> {
                     leap.used,
                     leap.to,
                     2.0 * cells + for_height,
-                    graph.passed(records, leap.used, [from, to]),
+                    graph.passed(records, leap, [from, to]),
                 )
             }));
         }
@@ -307,14 +307,21 @@ impl<'a> Map<'a> {
     pub(crate) fn moves(&self, from: usize) -> impl Iterator<Item = (Option<Used>, usize, f64)> {
         let steps = (0..self.graph.geometry.directions())
             .filter_map(move |d| self.step(from, d, self.agent.forces));
-        let links = self.notes[from].links.iter().filter_map(move |&(id, to, cost, passed)| {
-            let toll = self.toll(from, passed, to, self.agent.forces)?;
-            (self.may_stand(to) && self.notes[to].clearance.is_none()).then_some((
-                Some(id),
-                to,
-                cost + toll,
-            ))
-        });
+        let links =
+            self.notes[from].links.iter().filter_map(move |&(id, to, cost, passed)| {
+                let toll = self.toll(from, passed, to, self.agent.forces)?;
+                let [start, end] = [from, to].map(|node| [self.place(node).x, self.place(node).z]);
+                let [x, z] = self.graph.geometry.between(start, end);
+                let entered =
+                    self.doors((self.notes[to].doors | passed.doors) & !self.notes[from].doors);
+                let mut ways = entered
+                    .filter_map(|door| door.1.one_way)
+                    .map(|way| self.graph.geometry.angle(way));
+                let is_opposed =
+                    id == Used::Jump && ways.any(|angle| x * angle.cos() + z * angle.sin() < 0.01);
+                (!is_opposed && self.may_stand(to) && self.notes[to].clearance.is_none())
+                    .then_some((Some(id), to, cost + toll))
+            });
         steps.map(|(to, cost)| (None, to, cost)).chain(links)
     }
 

@@ -22,31 +22,32 @@ impl Graph {
         for (used, from, to) in
             graph.jumps(level, &immersed).chain(graph.climbs(level, &immersed)).collect::<Vec<_>>()
         {
-            graph.nodes[from].leaps.push(Leap { used, to, is_two_way: false });
+            graph.nodes[from].leaps.push(Leap { used, to, is_two_way: false, shaft: None });
         }
         graph
     }
 
     /// Unlike the rest, this holds for a body with a radius too.
-    pub(crate) fn passed(&self, records: &Records, used: Used, ends: [Place; 2]) -> Passed {
+    pub(crate) fn passed(&self, records: &Records, leap: &Leap, mut ends: [Place; 2]) -> Passed {
         let (geometry, radius, mut passed) =
             (&self.geometry, self.body.radius / self.cell, Passed::default());
         if records.doors.is_empty() {
             return passed;
         }
-        let ([from, to], top) = (ends.map(|end| [end.x, end.z]), ends[0].y.max(ends[1].y));
-        let gap = (geometry.walked(from, to) - (2.0 * radius).max(1.0)).max(0.0) * self.cell;
-        let rise = if used == Used::Jump {
-            (gap / 4.0 / self.height_step + 1e-5).round() as i32
-        } else {
-            0
-        };
-        let mut course = Vec::from_iter(ends.map(|end| ([end.x, end.z], end.y + 1..=top)));
-        for side in [1.0, -1.0] {
-            let mut cell = from;
-            for way in geometry.line(from, to, side) {
-                cell = geometry.neighbor(cell, way);
-                course.extend((cell != to).then_some((cell, top..=top + rise)));
+        ends.sort_by_key(|end| end.y);
+        let ([low, high], [bottom, top]) = (ends.map(|end| [end.x, end.z]), ends.map(|end| end.y));
+        let gap = (geometry.walked(low, high) - (2.0 * radius).max(1.0)).max(0.0) * self.cell;
+        let rise = leap.shaft.map_or((gap / 4.0 / self.height_step + 1e-5).round() as i32, |_| 0);
+        let shaft = leap.shaft.unwrap_or(low);
+        let mut course =
+            vec![(shaft, bottom + i32::from(shaft == low)..=top - i32::from(shaft == high))];
+        for (from, to, feet) in [(low, shaft, bottom..=bottom), (shaft, high, top..=top + rise)] {
+            for side in [1.0, -1.0] {
+                let mut cell = from;
+                for way in geometry.line(from, to, side) {
+                    cell = geometry.neighbor(cell, way);
+                    course.extend((cell != to).then_some((cell, feet.clone())));
+                }
             }
         }
         for (bit, (_, door)) in records.doors.iter().enumerate() {

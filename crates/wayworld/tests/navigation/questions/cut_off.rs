@@ -21,7 +21,7 @@ fn those_are_cut_off_who_lose_their_routes_when_the_obstacles_are_added() {
 }
 
 #[test]
-fn so_are_those_who_lose_a_jump_or_their_way_back() {
+fn so_are_those_who_lose_a_jump_a_line_of_sight_or_their_way_back() {
     let world = |seed: u64| {
         let mut twin = Twin::new(Blueprint::random(seed, 44).with_ways(&mut Dice(seed)), false);
         let mut mischief = Mischief::new(&twin, seed);
@@ -31,7 +31,7 @@ fn so_are_those_who_lose_a_jump_or_their_way_back() {
     compare_with_adding(8, world, true);
 }
 
-/// With `needs_way_back`, half of the walkers need one.
+/// With `needs_way_back`, half of the walkers need one, and some goals are in sight of a place.
 fn compare_with_adding(seeds: u64, world: impl Fn(u64) -> (Twin, Mischief), needs_way_back: bool) {
     let (spared, lost) = (Cell::new(0), Cell::new(0));
     for_seeds(seeds, |seed| {
@@ -52,6 +52,7 @@ fn compare_with_adding(seeds: u64, world: impl Fn(u64) -> (Twin, Mischief), need
                 wall.with_transform(Transform::at(at).with_degrees([0.0, yaw, 0.0]))
             }));
             let goals = [0; 3].map(|_| match dice.below(3) {
+                1 if needs_way_back => Goal::in_sight(twin.place_near(dice, site, 6), 4.0 * cell),
                 0 => Goal::within(twin.place_near(dice, site, 9), 2.0 * cell),
                 _ => Goal::at(twin.place_near(dice, site, 20)),
             });

@@ -167,3 +167,20 @@ fn the_floor_of_a_heightmap_is_smooth_between_its_columns() {
         }
     });
 }
+
+#[test]
+fn a_search_for_a_wall_stops_where_its_budget_ends() {
+    let rows = vec![".".repeat(200); 200];
+    let level =
+        wayworld::terrain::TileMap::from_rows(&Vec::from_iter(rows.iter().map(String::as_str)));
+    let world = wayworld::Navigator::bake(level.unwrap(), &Default::default()).unwrap();
+    let mut search = wayworld::search::Search::default();
+    search.set_question_budget(Some(100));
+    for most in [110, 1] {
+        let error = world
+            .nearest_wall(Default::default(), [100.5, 0.0, 100.5], 90.0, &mut search)
+            .unwrap_err();
+        assert_eq!(error.kind(), wayworld::ErrorKind::Limit);
+        assert!(search.work() <= most, "{}", search.work());
+    }
+}

@@ -212,6 +212,6 @@ impl Finder<'_> {
             is_slanting: way.is_long(),
             alignment: Reverse((q * dz - z * dq).trailing_zeros()),
         };
-        self.found.push(Candidate { ends, leaves, is_ladder: false, rank });
+        self.found.push(Candidate { ends, leaves, shaft: None, rank });
     }
 }

@@ -124,7 +124,12 @@ impl Finder<'_> {
                     let cells = |end: End| site.open.lattice.distance(end.column, ladder);
                     let length = (cells(upper) + cells(lower)).round() as u32;
                     let (ends, rank) = ([upper, lower], Rank { length, ..Rank::default() });
-                    self.found.push(Candidate { ends, leaves: [true; 2], is_ladder: true, rank });
+                    self.found.push(Candidate {
+                        ends,
+                        leaves: [true; 2],
+                        shaft: Some(shaft),
+                        rank,
+                    });
                 }
             }
         }

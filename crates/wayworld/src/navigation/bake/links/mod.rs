@@ -76,7 +76,7 @@ pub(super) fn find(site: &Site<'_>, climbable: Option<&Solids>) -> LinksByStack 
                 cell: ((here.z & 15) << 4 | here.x & 15) as u8,
                 floor: here.y,
                 offset: [there.x - here.x, there.y - here.y, there.z - here.z],
-                is_ladder: link.is_ladder,
+                shaft: link.shaft.map(|shaft| [shaft.x - here.x, shaft.z - here.z]),
                 leaves: link.leaves[own],
                 arrives: link.leaves[other],
             };

@@ -48,7 +48,8 @@ pub(super) struct Candidate {
     pub ends: [End; 2],
     /// Whether it can be taken from each end.
     pub leaves: [bool; 2],
-    pub is_ladder: bool,
+    /// For a ladder, the column that the body climbs in.
+    pub shaft: Option<Column>,
     pub rank: Rank,
 }
 

@@ -27,8 +27,11 @@ pub(super) fn thin(site: &Site<'_>, mut candidates: Vec<Candidate>) -> Vec<Candi
         link.ends.reverse();
         link.leaves.reverse();
     }
-    let identity = |link: &Candidate| (link.ends.map(|end| end.span), link.leaves, link.is_ladder);
-    candidates.sort_unstable_by_key(|link| (identity(link), link.rank));
+    let identity =
+        |link: &Candidate| (link.ends.map(|end| end.span), link.leaves, link.shaft.is_some());
+    candidates.sort_unstable_by_key(|link| {
+        (identity(link), link.rank, link.shaft.map(|it| [it.z, it.x]))
+    });
     candidates.dedup_by_key(|link| identity(link));
     candidates.sort_by_cached_key(|link| {
         let places = link.ends.map(|end| site.place(end));

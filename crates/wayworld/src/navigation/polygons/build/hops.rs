@@ -196,8 +196,10 @@ impl Finder<'_> {
                 continue;
             };
             self.found.landings.extend(end.arrives().then_some((node, true)));
-            self.found.is_bare &= !is_obstructed;
-            if end.leaves() && !is_obstructed {
+            let is_closed = is_obstructed
+                || ground.tier == Tier::Live && world.fixtures.opposes_link(world.rules.body, &end);
+            self.found.is_bare &= !is_closed;
+            if end.leaves() && !is_closed {
                 let (kind, mut entered) =
                     (HopKind::Link(end.id, end.link.cost() as f32), Vec::new());
                 if ground.tier == Tier::Live {

@@ -30,6 +30,7 @@ pub(super) fn find_route(
     route: &mut Route,
 ) -> Result<Outcome> {
     let node_work = 1 + danger.validate()?;
+    meter.spend(request.goal.listing_work(&view.grid()))?;
     let outcome = view.find_route(request, search, route)?;
     meter.spend(search.work() + route.places.len() as u64 * node_work)?;
     if outcome != Outcome::Found {

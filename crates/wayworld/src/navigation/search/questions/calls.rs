@@ -51,7 +51,7 @@ impl Search {
         let mut scratch = self.questions.take().unwrap_or_default();
         scratch.meter.missing.clear();
         scratch.meter.spent = 0;
-        let answer = question(&mut scratch, self);
+        let answer = scratch.meter.check().and_then(|()| question(&mut scratch, self));
         (self.work, self.questions) = (scratch.meter.spent, Some(scratch));
         answer
     }

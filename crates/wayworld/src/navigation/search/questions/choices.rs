@@ -4,11 +4,13 @@ use super::scratch::Scratch;
 use crate::base::error::check_numbers;
 use crate::base::space::Place;
 use crate::navigation::graph::Obstacle;
+use crate::navigation::occluders::Shape;
 use crate::navigation::search::driver::Search;
+use crate::navigation::search::goal_zones::ZoneTest;
 use crate::navigation::search::many_targets::{Effort, LeastCosts};
 use crate::navigation::search::points::locate;
 use crate::navigation::search::reach::Reach;
-use crate::navigation::search::request::{GoalKind, Request};
+use crate::navigation::search::request::{Goal, GoalKind, Request};
 use crate::navigation::search::route::{Outcome, Route};
 use crate::navigation::search::view::View;
 use crate::navigation::tables::Node;
@@ -75,13 +77,14 @@ pub(super) fn cut_off_by(
     search: &mut Search,
 ) -> Result<Vec<usize>> {
     let (grid, mut solids, mut lost) = (view.grid(), Vec::new(), Vec::new());
+    let mut shapes = Vec::new();
     for obstacle in obstacles {
         if obstacle.is_baked() {
             return Err(Error::invalid(
                 "only an obstacle that can't be stood on or climbed can be tried",
             ));
         }
-        obstacle.validate(&grid)?;
+        shapes.push(Shape::new(obstacle, obstacle.validate(&grid)?.grown(1, 1)));
         solids.extend(obstacle.solids(&grid));
     }
     let mut order = Vec::from_iter(requests.iter().enumerate());
@@ -90,15 +93,23 @@ pub(super) fn cut_off_by(
     });
     for of_walker in order.chunk_by(|a, b| a.1.walker == b.1.walker) {
         let walk = view.walk(of_walker[0].1.walker)?;
+        let zone_with_lines = |goal: &Goal| -> Result<_> {
+            let GoalKind::Zone(..) = goal.kind else { return Ok(None) };
+            Ok(ZoneTest::new(walk, &goal.kind, goal.center(&grid)?)?.filter(ZoneTest::has_lines))
+        };
         cut_off.place(&walk, &solids, meter)?;
         let max_nodes = FLOOD_NODES_PER_REQUEST * of_walker.len();
         if !cut_off.find_ways_round(&walk, max_nodes + DETOUR_NODES, meter)?
             && !cut_off.spread(&walk, max_nodes, meter)?
         {
             // The way round is long, or there is none. That is no matter if nobody comes this way,
-            // but a route doesn't show the way back.
-            let (bounds, mut is_in_use) = (cut_off.bounds(&walk), walk.walker.needs_way_back);
-            for (_, request) in of_walker.iter().filter(|_| !walk.walker.needs_way_back) {
+            // but a route doesn't show the way back, or the line of sight from its end.
+            let (bounds, mut is_in_use) = (cut_off.bounds(&walk), false);
+            for (_, request) in of_walker {
+                if walk.walker.needs_way_back || zone_with_lines(&request.goal)?.is_some() {
+                    is_in_use = true;
+                    break;
+                }
                 let (outcome, work) =
                     view.plan_route(&to_goal_itself(request), Effort::WHOLE, search, route)?;
                 meter.spend(work)?;
@@ -117,7 +128,15 @@ pub(super) fn cut_off_by(
             let goal = of_goal[0].1.goal.clone().strict();
             targets.gather(&walk, &goal, Node::NOWHERE)?;
             meter.spend(goal.listing_work(&grid) + REQUEST_WORK * of_goal.len() as u64)?;
-            let is_exposed = cut_off.set_goal(&walk, &targets.nodes, &targets.missing);
+            let target_count = targets.nodes.len();
+            if let Some(zone) = zone_with_lines(&goal)?.map(|zone| zone.with_obstacles(&shapes)) {
+                meter.spend(goal.listing_work(&grid))?;
+                for node in std::mem::take(&mut targets.nodes) {
+                    targets.nodes.extend(zone.contains(walk.place(node))?.then_some(node));
+                }
+            }
+            let is_exposed = cut_off.set_goal(&walk, &targets.nodes, &targets.missing)
+                || targets.nodes.len() < target_count;
             for &(index, request) in of_goal {
                 let start = meter.loaded(locate(&walk, request.start())?)?;
                 let Some(start) = start.filter(|it| cut_off.is_at_risk(&walk, it, is_exposed))

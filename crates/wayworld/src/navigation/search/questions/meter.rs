@@ -16,6 +16,11 @@ pub(crate) struct Meter {
 }
 
 impl Meter {
+    /// Fails if the budget is spent, so that no more work is begun.
+    pub(crate) fn check(&mut self) -> Result<()> {
+        if self.budget == Some(0) { self.spend(1) } else { Ok(()) }
+    }
+
     #[inline]
     pub(crate) fn spend(&mut self, work: u64) -> Result<()> {
         self.spent += work;

@@ -29,7 +29,7 @@ pub(crate) fn eyes(walk: &Walk<'_>, [x, y, z]: [f64; 3]) -> [f64; 3] {
 /// Tests lines that lie within one box.
 pub(crate) struct Sightlines<'a> {
     walk: Walk<'a>,
-    obstacles: Vec<Arc<Shape>>,
+    pub obstacles: Vec<Arc<Shape>>,
     stops: Stops,
 }
 

@@ -131,10 +131,12 @@ impl WallSearch {
         let (fit, cell) = (&walk.view.layout.fits[walk.rules.body], walk.rules.grid.cell);
         let wall = if fit.width == Width::Point {
             let (surface, start) = CellSurface::at(walk, from, meter)?;
+            self.cells.max_work = meter.budget;
             let wall = self.cells.nearest_wall(&surface, start, range / cell + fit.radius);
             wall.map(|(distance, towards)| ((distance - fit.radius).max(0.0), towards))
         } else {
             let wall = PolygonSurface::with(walk, from, |surface, start| {
+                self.polygons.max_work = meter.budget;
                 self.polygons.nearest_wall(surface, start, range / cell)
             })?;
             standing(wall, walk, from, meter)?.unwrap_or(Some((0.0, [0.0; 2])))

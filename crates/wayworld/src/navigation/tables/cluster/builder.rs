@@ -174,7 +174,11 @@ fn step_gate(surface: Surface<'_>, crossing: &Crossing) -> Gate {
 fn link_gate(surface: Surface<'_>, cluster: &Cluster, end: &LinkEnd) -> Option<Gate> {
     let spot @ Spot { slot, .. } = surface.graph.find(end.here)?;
     let usable = cluster.slot(slot).is_own() && end.link.layers().intersects(surface.rules.layers);
-    let cost = |open: bool| if open { end.link.cost() as f32 } else { f32::INFINITY };
+    let cost = |from: &LinkEnd| {
+        let is_opposed =
+            surface.tier == Tier::Live && surface.fixtures.opposes_link(surface.rules.body, from);
+        if from.leaves() && !is_opposed { end.link.cost() as f32 } else { f32::INFINITY }
+    };
     let doors = match surface.tier {
         Tier::Live => surface.fixtures.barriers_on_link(surface.rules.body, end).collect(),
         Tier::Base => Doors::default(),
@@ -188,8 +192,8 @@ fn link_gate(surface: Surface<'_>, cluster: &Cluster, end: &LinkEnd) -> Option<G
         there: end.there,
         near: None,
         free_link_to: far.map(|(stack, _)| stack),
-        cost: cost(end.leaves()),
-        cost_back: cost(end.arrives()),
+        cost: cost(end),
+        cost_back: cost(&end.reversed()),
         at_door: false,
         doors,
     })
