@@ -70,11 +70,18 @@ impl LandChanges {
         }
         let aftermath = Aftermath { terrain: Some(world.terrain()), before: before.as_ref() };
         for index in 0..footing.agents.end() {
-            let agent = &footing.agents[index];
-            if !agent.is_placed {
+            let place = footing.agents[index].place();
+            if !footing.agents[index].is_placed {
                 continue;
             }
-            if changed.iter().chain(&newly_loaded).any(|volume| volume.contains(agent.place())) {
+            let is_near = |volume: &Volume| volume.contains(place);
+            if changed.iter().any(is_near)
+                && let Some(home) =
+                    footing.agents.discs.get_mut(index).and_then(|it| it.home.as_mut())
+            {
+                home.forget_failures();
+            }
+            if changed.iter().chain(&newly_loaded).any(is_near) {
                 footing.check(world, aftermath, index);
                 footing.agents.wake(index);
             }

@@ -67,7 +67,7 @@ pub(crate) struct Follow {
     /// How many followers its target had in the last tick.
     pub followers: u32,
     /// The fewest nodes that its path has had, and the tick at which it first had so few.
-    pub fewest_nodes: usize,
+    pub fewest_nodes: u32,
     pub fewest_at: u64,
 }
 

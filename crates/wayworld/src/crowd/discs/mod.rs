@@ -191,6 +191,13 @@ impl Home {
     pub(crate) fn new(place: Place, point: [f64; 3]) -> Self {
         Self { place, point, patience: PATIENCE_SECONDS, slack: 0.0, is_only_end: false }
     }
+
+    /// Has a disc that has failed to get here try afresh, since the land has changed.
+    pub(crate) fn forget_failures(&mut self) {
+        if self.patience > PATIENCE_SECONDS {
+            (self.patience, self.slack) = (PATIENCE_SECONDS, 0.0);
+        }
+    }
 }
 
 /// Lengths are in world units, and times in seconds. What every step reads comes first, for the cache.

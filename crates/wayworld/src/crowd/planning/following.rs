@@ -198,7 +198,7 @@ impl Follower<'_> {
         let settles = !searches && !follow.is_resting && self.settle(&mut follow, nearby);
         let catches_up = self.note_range(&mut follow);
         if searches {
-            (follow.fewest_nodes, follow.fewest_at) = (usize::MAX, self.agents.clock.tick);
+            (follow.fewest_nodes, follow.fewest_at) = (u32::MAX, self.agents.clock.tick);
         }
         if let Task::Follow(stored) = &mut self.agents[self.index].task {
             **stored = follow;
@@ -368,13 +368,13 @@ impl Follower<'_> {
     /// Has a follower rest where it is if those who rest round a still target have long held it up.
     fn settle(&mut self, follow: &mut Follow, nearby: &mut Vec<(Occupant, Place)>) -> bool {
         let (agents, agent, clock) = (&*self.agents, &self.agents[self.index], self.agents.clock);
-        let nodes = agent.path.len();
+        let nodes = agent.path.len() as u32;
         // A way round others has just been accepted, and is measured from its start.
-        if nodes == agent.progress.shortest as usize {
+        if nodes == agent.progress.shortest {
             follow.fewest_nodes = follow.fewest_nodes.max(nodes);
         }
         if nodes < follow.fewest_nodes || agent.plan != Plan::Complete || agent.is_on_link {
-            let nodes = if agent.plan == Plan::Complete { nodes } else { usize::MAX };
+            let nodes = if agent.plan == Plan::Complete { nodes } else { u32::MAX };
             (follow.fewest_nodes, follow.fewest_at) = (nodes, clock.tick);
         }
         let (cell, width) = (agents.grid.cell, 2.0 * self.own.radius);

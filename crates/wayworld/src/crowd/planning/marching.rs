@@ -95,7 +95,9 @@ pub(super) fn pace(agents: &mut Agents) {
         let agent = &agents[index];
         let left = cells_left(&grid, march, &mut marcher, agent).filter(|_| agent.stuck.is_none());
         let (slowest, farthest) = groups.entry(marcher.march).or_insert((f64::INFINITY, f64::MIN));
-        *slowest = slowest.min(agent.cells_per_second(clock));
+        if agent.stuck.is_none() {
+            *slowest = slowest.min(agent.cells_per_second(clock));
+        }
         *farthest = farthest.max(left.unwrap_or(f64::MIN));
         members.push((index, marcher, left));
     }
@@ -103,7 +105,7 @@ pub(super) fn pace(agents: &mut Agents) {
         let (slowest, farthest) = groups[&marcher.march];
         let lead_seconds = (farthest - left.unwrap_or(farthest)) / slowest;
         let share = (1.0 - lead_seconds / LEAD_SECONDS).clamp(MIN_SPEED_SHARE, 1.0);
-        let speed_limit = Some((slowest * share * grid.cell) as f32);
+        let speed_limit = slowest.is_finite().then_some((slowest * share * grid.cell) as f32);
         agents.marches.marchers.insert(index, Marcher { speed_limit, ..marcher });
         agents.discs.get_mut(index).into_iter().for_each(|disc| disc.speed_limit = speed_limit);
     }

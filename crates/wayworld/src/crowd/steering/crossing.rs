@@ -78,16 +78,19 @@ pub(super) fn advance_all(agents: &mut Agents, occupancy: &mut Occupancy) {
     agents.discs.crossing = crossing;
 }
 
-/// Returns whether the disc is still on its link. It pushes those at the end aside as it gets there.
+/// Returns whether the disc is still on its link. It pushes those at the end aside as it gets there,
+/// and waits for one who can't be pushed.
 fn advance(agents: &mut Agents, occupancy: &mut Occupancy, index: u32) -> bool {
-    let grid = agents.grid;
-    let crossing = agents.advance_crossing(index, true);
+    let (grid, size) =
+        (agents.grid, agents.discs.get(index).map(|disc| disc.size).unwrap_or_default());
+    let has_room =
+        !agents.discs.is_fixed_at(grid.position(agents[index].place()), size.core(), index);
+    let crossing = agents.advance_crossing(index, has_room);
     let (place, pose) = (agents[index].place(), agents.pose_in_motion(index, 1.0));
     let has_jumped = agents[index].motion.from == place;
     if crossing == Crossing::TurnedBack {
         occupancy.stage(Occupant::Agent(agents.id(index)), Some(place));
     }
-    let size = agents.discs.get(index).map(|disc| disc.size).unwrap_or_default();
     let is_idle =
         |_, disc: &Disc| disc.activity == Activity::Asleep && disc.purpose == Purpose::Rest;
     let sleeper = agents.discs.overlapping(&grid, (pose.position, size), is_idle);

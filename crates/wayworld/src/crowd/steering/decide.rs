@@ -2,9 +2,10 @@
 
 use super::avoidance::{self, Neighbor, Sighted};
 use super::contacts::Contacts;
+use super::ground::START_SECONDS;
 use super::prepare::is_at_last_node;
 use super::right_of_way::{self, IDLER_CLAIM};
-use super::step::{Output, Report, STALL_SECONDS, Step};
+use super::step::{MAX_PUSHED_SPEED, Output, Report, STALL_SECONDS, Step};
 use super::walls;
 use crate::crowd::discs::{
     Activity, Bodies, Body, Disc, Precedence, Purpose, Role, Swerve, Vector,
@@ -134,6 +135,12 @@ pub(super) fn decide(
             step.seconds,
             &mut output.woken,
         );
+    } else {
+        // The game may move a disc that has no order, and those in its way must wake to be pushed.
+        let is_pushed = |it: &&Neighbor| {
+            bodies.all[it.id as usize].role == Role::Asleep && own.velocity.dot(it.offset) > 0.0
+        };
+        output.woken.extend(neighbors.iter().filter(is_pushed).map(|it| it.id));
     }
     velocity
 }
@@ -216,10 +223,20 @@ pub(super) fn turn_towards(facing: Vector, target: Vector, angle: f32) -> Vector
     }
 }
 
+/// Its acceleration. By default that follows its speed, so one that has just been slowed brakes harder.
+#[inline]
+pub(super) fn grip(disc: &Disc) -> f32 {
+    let speed = disc.velocity.length();
+    match speed > MAX_PUSHED_SPEED * disc.speed && disc.handling.acceleration.is_none() {
+        true => speed / START_SECONDS as f32,
+        false => disc.acceleration,
+    }
+}
+
 /// A change of direction under about 100° costs no speed, so that corners are taken in curves.
 #[inline]
 fn accelerate(disc: &Disc, wanted: Vector, seconds: f32) -> Vector {
-    let (old, change) = (disc.velocity, disc.acceleration * seconds);
+    let (old, change) = (disc.velocity, grip(disc) * seconds);
     if disc.is_tracing() {
         return wanted.at_most(old.length() + change);
     }

@@ -3,7 +3,7 @@
 use super::reports::Desk;
 use super::step::STALL_SECONDS;
 use super::tracing;
-use crate::crowd::agents::Task;
+use crate::crowd::agents::{Plan, Task};
 use crate::crowd::discs::{Footroom, Role, Size, Vector};
 use crate::crowd::nearby::Query;
 use crate::crowd::{Occupant, StuckReason};
@@ -43,7 +43,10 @@ fn lead_ahead(desk: &mut Desk<'_>, walk: &Walk<'_>, index: u32, free_nodes: usiz
 
 pub(super) fn rejoin(desk: &mut Desk<'_>, walk: &Walk<'_>, index: u32) {
     let nodes = desk.agents[index].path.len() as u32;
-    if !desk.may_search() || nodes == 0 {
+    if desk.agents[index].plan == Plan::Refused && nodes == 0 {
+        // The game has put it somewhere else, which may have a way.
+        return desk.agents.search_again(index);
+    } else if !desk.may_search() || nodes == 0 {
         return;
     }
     let has_way = lead_ahead(desk, walk, index, REJOIN_NODES);

@@ -1,6 +1,6 @@
 //! The last pass of a step: moves a disc at the velocity that its contacts have left it.
 
-use super::decide::{TURN_AHEAD_SECONDS, turn_towards};
+use super::decide::{TURN_AHEAD_SECONDS, grip, turn_towards};
 use super::ground::START_SECONDS;
 use super::step::{Member, Report, STALL_SECONDS, Step};
 use super::{course, ground, right_of_way, tracing, walls};
@@ -92,7 +92,7 @@ fn is_turning_slowly(disc: &Disc) -> bool {
 /// Spreads a collision over a few steps, at the price of some overlap. A wall still stops it at once.
 #[inline]
 fn soften(disc: &Disc, velocity: Vector, seconds: f32) -> Vector {
-    let hardest = COLLISION_FACTOR * disc.acceleration.max(disc.speed / START_SECONDS as f32);
+    let hardest = COLLISION_FACTOR * grip(disc).max(disc.speed / START_SECONDS as f32);
     let (change, most) = (velocity - disc.velocity, hardest * seconds);
     if change.dot(change) <= most * most || disc.is_alone || disc.is_crushed || disc.is_tracing() {
         return velocity;

@@ -96,3 +96,29 @@ fn a_driven_agent_that_is_thrown_over_a_wall_finds_its_way_from_there() {
         stage.assert_rests_at(id, [0.0, 0.0, -1.0], 0.12);
     });
 }
+
+#[test]
+fn one_that_the_game_moves_pushes_a_sleeper_aside() {
+    let mut stage = Stage::new(0, vec![floor(6.0, 3.0)]);
+    let player = stage.spawn_as([-3.0, 0.0, 0.05], |agent| agent.with_movement(Movement::Driven));
+    let sleeper = stage.spawn([0.0; 3]);
+    stage.run(2.0);
+    for step in 0..100 {
+        let at = stage.scene.to_world([-3.0 + 0.05 * f64::from(step), 0.0, 0.05]);
+        stage.order(player, Order::SetPosition(at));
+        stage.tick();
+    }
+    assert!(stage.closest(player, sleeper) > 0.45, "{}", stage.closest(player, sleeper));
+}
+
+#[test]
+fn one_that_is_lifted_out_of_a_pen_sets_off() {
+    let mut stage = Stage::new(0, vec![floor(6.0, 3.0), wall([-2.0, -1.8], [-3.0, 3.0])]);
+    let id = stage.spawn_as([-4.0, 0.0, 0.0], |agent| agent.with_movement(Movement::Driven));
+    stage.go(id, [4.0, 0.0, 0.0]);
+    stage.run(1.0);
+    assert!(matches!(stage.status(id), Status::Stuck(_)));
+    stage.order(id, Order::SetPosition(stage.scene.to_world([0.0; 3])));
+    stage.run(0.5);
+    assert_eq!(stage.status(id), Status::Walking);
+}

@@ -197,3 +197,14 @@ fn a_wide_member_keeps_nobody_out_of_a_room_and_is_waited_for() {
         assert!(keeps_together || men.iter().any(|&id| stage.position(id)[0] > 4.2));
     }
 }
+
+#[test]
+fn a_slow_member_with_no_way_holds_nobody_up() {
+    let mut stage = Stage::new(0, vec![floor(16.0, 4.0), wall([-13.0, -12.8], [-4.0, 4.0])]);
+    let tank = stage.spawn_as([-14.5, 0.0, 0.0], |agent| agent.with_speed(0.3));
+    let ids = [tank, stage.spawn([-11.0, 0.0, 1.0]), stage.spawn([-11.0, 0.0, -1.0])];
+    let order = GroupOrder::to(stage.scene.to_world([14.0, 0.0, 0.0])).with_keeping_together(true);
+    stage.crowd.order_group(&stage.world, &ids, order).unwrap();
+    stage.run(10.0);
+    assert!(stage.position(ids[1])[0] > -1.0, "{:?}", stage.position(ids[1]));
+}

@@ -323,3 +323,46 @@ fn one_at_the_top_of_a_ladder_makes_way_or_is_reported() {
         }
     }
 }
+
+#[test]
+fn a_runner_that_is_slowed_to_a_crawl_does_not_glide_on() {
+    let mut stage = Stage::new(0, vec![floor(20.0, 2.0)]);
+    let id = stage.spawn_as([-19.0, 0.0, 0.0], |agent| agent.with_speed(5.0));
+    stage.go(id, [19.0, 0.0, 0.0]);
+    stage.run(2.0);
+    let before = stage.position(id);
+    stage.order(id, Order::SetSpeed(0.05));
+    stage.run(5.0);
+    assert!(apart(before, stage.position(id)) < 2.5, "{before:?} to {:?}", stage.position(id));
+}
+
+#[test]
+fn one_that_an_obstacle_has_long_kept_off_its_goal_goes_back() {
+    let mut stage = Stage::new(0, vec![floor(5.0, 5.0)]);
+    let id = stage.send([-1.0, 0.0, 0.0], [0.0; 3]);
+    stage.settle(10);
+    let cart = Obstacle::cylinder(0.8, 2.0).at(stage.scene.to_world([0.1, 1.0, 0.0]));
+    let cart = stage.world.add_obstacle(cart).unwrap();
+    stage.run(20.0);
+    assert!(apart(stage.position(id), [0.0; 3]) > 0.8);
+    stage.world.remove_obstacle(cart).unwrap();
+    stage.run(5.0);
+    stage.assert_rests_at(id, [0.0; 3], 0.05);
+}
+
+#[test]
+fn a_climber_waits_for_one_who_takes_the_top_meanwhile() {
+    let solids = vec![floor(6.0, 3.0), Solid::new([0.0, 6.0], [-3.0, 3.0], [0.0, 4.0])];
+    let mut stage = Stage::new(0, solids);
+    let [foot, top] = [[-0.5, 0.0, 0.0], [0.6, 4.0, 0.0]].map(|end| stage.scene.to_world(end));
+    stage.world.add_link(Link::new(LinkKind::Ladder, foot, top)).unwrap();
+    let climber = stage.send([-1.0, 0.0, 0.0], [4.0, 4.0, 0.0]);
+    stage.run(2.0);
+    let guard = stage.spawn([0.6, 4.0, 0.0]);
+    stage.order(guard, Order::Hold);
+    stage.run(7.0);
+    assert!(stage.crowd.agent(climber).unwrap().crossing().is_some());
+    stage.go(guard, [3.0, 4.0, 2.0]);
+    stage.settle(30);
+    stage.assert_rests_at(climber, [4.0, 4.0, 0.0], 0.05);
+}
