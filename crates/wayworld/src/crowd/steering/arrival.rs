@@ -72,7 +72,12 @@ pub(super) fn end_path(desk: &mut Desk<'_>, walk: &Walk<'_>, index: u32) {
             desk.disc(index).home =
                 has_arrived.then_some(Home { slack, is_only_end, ..Home::new(end, point) });
         }
-        Plan::Complete => disc.home = disc.home.map(|home| Home { point, slack, ..home }),
+        // A path may also lead out of an obstacle, and away from home.
+        Plan::Complete => {
+            if let Some(home) = disc.home.as_mut().filter(|home| home.place == end) {
+                (home.point, home.slack) = (point, slack);
+            }
+        }
         Plan::Partial | Plan::Queued => desk.agents.request_search(index),
         Plan::Waiting | Plan::Refused => {}
     }

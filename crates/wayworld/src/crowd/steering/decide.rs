@@ -135,12 +135,14 @@ pub(super) fn decide(
             step.seconds,
             &mut output.woken,
         );
-    } else {
-        // The game may move a disc that has no order, and those in its way must wake to be pushed.
+    } else if disc.is_driven {
+        // The game may move a disc that has no order. Others meet it at that velocity, not its wanted one.
         let is_pushed = |it: &&Neighbor| {
             bodies.all[it.id as usize].role == Role::Asleep && own.velocity.dot(it.offset) > 0.0
         };
         output.woken.extend(neighbors.iter().filter(is_pushed).map(|it| it.id));
+        disc.velocity = velocity;
+        return own.velocity;
     }
     velocity
 }

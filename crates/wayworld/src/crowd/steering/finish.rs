@@ -36,7 +36,8 @@ pub(super) fn finish(member: &mut Member<'_, '_>, velocity: Vector) {
         }
         return;
     }
-    let velocity = soften(disc, velocity, seconds);
+    let is_carried = disc.is_driven && matches!(disc.purpose, Purpose::Rest | Purpose::Hold);
+    let velocity = if is_carried { disc.velocity } else { soften(disc, velocity, seconds) };
     let is_stuck_fast =
         disc.purpose == Purpose::Rest && velocity.length() < STICKING_SHARE * disc.speed;
     disc.velocity = if is_stuck_fast { Vector::ZERO } else { velocity };

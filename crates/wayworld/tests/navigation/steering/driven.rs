@@ -119,6 +119,6 @@ fn one_that_is_lifted_out_of_a_pen_sets_off() {
     stage.run(1.0);
     assert!(matches!(stage.status(id), Status::Stuck(_)));
     stage.order(id, Order::SetPosition(stage.scene.to_world([0.0; 3])));
-    stage.run(0.5);
+    (0..10).for_each(|_| stage.crowd.tick(&mut stage.world).unwrap());
     assert_eq!(stage.status(id), Status::Walking);
 }
