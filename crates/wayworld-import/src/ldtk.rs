@@ -11,7 +11,7 @@ use wayworld::Result;
 
 use crate::input::{beside, check_memory, invalid, limit, parse_file};
 use crate::tiled::json::{self, items};
-use crate::tiled::{self, TiledMap};
+use crate::tiled::{self, Rectangle, TiledMap};
 use crate::{ImportOptions, MaterialRules, text};
 
 /// Over all layers of all levels.
@@ -220,6 +220,7 @@ impl Converter {
             return Err(limit(format!("the layers have more than {MAX_CELLS} cells in all")));
         }
         let [width, height] = [width, height].map(|side| side as u32);
+        Rectangle { min: [0; 2], size: [width, height] }.checked()?;
         // An id has up to ten bytes as text, in a string that doubles and is then copied.
         check_memory(30 * self.cells as usize)?;
         let cells = (0..height).flat_map(|y| (0..width).map(move |x| [x, y].map(f64::from)));

@@ -17,7 +17,7 @@ const MAX_CORNER: u32 = 1 << 28;
 
 /// A rectangle of tiles.
 #[derive(Clone, Copy)]
-pub(super) struct Rectangle {
+pub(crate) struct Rectangle {
     pub min: [i32; 2],
     pub size: [u32; 2],
 }
@@ -29,7 +29,7 @@ impl Rectangle {
         Self { min, size }.checked().map_err(|error| element.blame(error))
     }
 
-    pub(super) fn checked(self) -> Result<Self> {
+    pub(crate) fn checked(self) -> Result<Self> {
         let [width, height] = self.size;
         if width.max(height) > MAX_SIDE || self.count() > MAX_TILES {
             return Err(limit(format!(

@@ -16,6 +16,9 @@ mod project;
 mod tileset;
 mod xml;
 
+#[cfg(feature = "ldtk")]
+pub(crate) use data::Rectangle;
+
 use std::path::Path;
 
 use wayworld::Result;

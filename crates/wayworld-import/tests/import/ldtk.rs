@@ -87,6 +87,7 @@ fn a_bad_project_is_an_error_with_its_place() {
             "\"Hall\": layer \"Collisions\"",
         ),
         ("/levels/0/pxWid", json!(1e18), ErrorKind::Limit, "cells in all"),
+        ("/levels/0/pxHei", json!(2_000_000), ErrorKind::Limit, "level \"Hall\": "),
         ("/levels/1/externalRelPath", json!("gone.ldtkl"), ErrorKind::Missing, "gone.ldtkl"),
         ("/defs", json!(1), ErrorKind::Invalid, "not an LDtk project"),
     ] {
