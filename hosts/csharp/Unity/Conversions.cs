@@ -16,7 +16,8 @@ namespace Wayworld.Unity
         {
             Position = transform.position.ToWayworld(),
             Rotation = transform.rotation.ToWayworld(),
-            Scale = transform.lossyScale.ToWayworld(),
+            // All zeros would mean no scaling.
+            Scale = transform.lossyScale.ToWayworld() is var scale && scale != default ? scale : new Vector(1e-30, 1e-30, 1e-30),
         };
 
         /// <summary>A point or a direction.</summary>

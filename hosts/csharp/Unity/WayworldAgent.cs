@@ -10,7 +10,7 @@ namespace Wayworld.Unity
     {
         [Tooltip("The number of its body among the surface's.")]
         public int body;
-        [Tooltip("In metres a second.")]
+        [Tooltip("In metres a second. Lowering it to 0 halts the agent, which keeps its goal.")]
         public float speed = 1.4f;
         [Tooltip("In metres a second squared, or 0 for the default. It is read when the agent is enabled.")]
         public float acceleration;
@@ -54,8 +54,8 @@ namespace Wayworld.Unity
         /// <summary>Has it stand, and step aside for others.</summary>
         public void Stop() => Follower.Stop();
 
-        void IAgent.Place(Vector position, double heading) =>
-            transform.SetPositionAndRotation(position.ToUnity(), Quaternion.Euler(0, (float)heading * Mathf.Rad2Deg, 0));
+        void IAgent.Place(Vector position, double? heading) => transform.SetPositionAndRotation(
+            position.ToUnity(), heading is double radians ? Quaternion.Euler(0, (float)radians * Mathf.Rad2Deg, 0) : transform.rotation);
 
         void IAgent.Notify(Event happened)
         {

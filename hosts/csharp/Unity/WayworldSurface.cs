@@ -20,8 +20,13 @@ namespace Wayworld.Unity
         public float drop = 1;
         [Tooltip("The steepest floor, in degrees.")]
         public float slope = 45;
+        [Tooltip("The widest gap that it jumps.")]
+        public float jump;
+        [Tooltip("The highest ledge that it jumps on to.")]
+        public float jumpHeight;
 
-        internal Body ToBody() => Body.Default.WithHeight(height).WithRadius(radius).WithClimb(climb).WithDrop(drop).WithSlope(slope);
+        internal Body ToBody() => Body.Default.WithHeight(height).WithRadius(radius).WithClimb(climb).WithDrop(drop).WithSlope(slope)
+            .WithJump(jump).WithJumpHeight(jumpHeight);
     }
 
     /// <summary>Bakes the loaded scenes' colliders, and runs the world. It starts before other scripts, and pauses while disabled.</summary>
@@ -48,6 +53,9 @@ namespace Wayworld.Unity
 
         /// <summary>The surface that has started, if any.</summary>
         public static WayworldSurface Current { get; private set; }
+
+        /// <summary>Set in an Awake, it makes the world in place of <c>Build</c>. It can add slots or props, or restore a save.</summary>
+        public Func<Builder, World> StartWorld { get; set; }
 
         /// <summary>Its world, events and axes, from its Start on.</summary>
         public Surface Surface { get; private set; }
@@ -82,6 +90,7 @@ namespace Wayworld.Unity
                 Cell = (double)(decimal)cell, // 0.2, not the float nearest to it.
                 Bodies = bodies.Select(body => body.ToBody()).ToList(),
                 LoadRadius = loadRadius,
+                Start = StartWorld,
             };
             Surface = new Surface(options, Report) { Focus = FocusPosition };
             Current = this;

@@ -113,6 +113,7 @@ test("the words of names mean what they do in a mesh file", () => {
     "Road cost0.5.001": "road cost0.5",
     M_Water_01: "water",
     WaterTower: "",
+    Window_Glass: "ground clear",
     Roof_NoWalk: "ground blocked",
     "roof-nowalk": "ground blocked",
     Casino_Walkway: "",

@@ -16,9 +16,6 @@ mod project;
 mod tileset;
 mod xml;
 
-#[cfg(feature = "ldtk")]
-pub(crate) use data::Rectangle;
-
 use std::path::Path;
 
 use wayworld::Result;
@@ -27,7 +24,7 @@ use wayworld::terrain::{
 };
 
 use self::canvas::{Brush, Patches};
-use self::data::Rectangle;
+pub(crate) use self::data::Rectangle;
 use self::layers::{Layer, Painter};
 use self::meaning::Meaning;
 use self::object::{Object, ObjectReader};

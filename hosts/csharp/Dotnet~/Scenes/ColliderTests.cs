@@ -23,9 +23,15 @@ namespace Wayworld.Scenes.Tests
 
         internal static void AFlatBoxIsAFloorAndAShrunkenOneIsNone()
         {
-            using var game = new Game(Solid.Box(At(default), default, V(3, 0, 3)), Solid.Box(At(V(5, 0, 0), 0, V(0, 0, 0)), default, V(3, 1, 3)));
+            using var game = new Game(Solid.Box(At(default), default, V(3, 0, 3)), Solid.Box(At(V(5, 0, 0), 0, V(1e-30, 1e-30, 1e-30)), default, V(3, 1, 3)));
             game.HasTop(0, 0, 0);
             game.HasTop(5, 0, null);
+        }
+
+        internal static void ARotationAndAScaleMayBeLeftOut()
+        {
+            using var game = new Game(Solid.Box(new Transform { Position = V(5, 0, 0) }, V(0, 1, 0), V(3, 2, 3)));
+            game.HasTop(5, 0, 2);
         }
 
         internal static void SpheresAndCapsulesStayRound()

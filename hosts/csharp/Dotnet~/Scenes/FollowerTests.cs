@@ -49,6 +49,35 @@ namespace Wayworld.Scenes.Tests
             That(guard.Position.Z < -1 && guard.Follower.Velocity == default, "it has stopped");
         }
 
+        internal static void AnAgentKeepsItsHeadingAtRestHaltsAtNoSpeedAndArrivesOnceHoweverOftenSent()
+        {
+            using var game = new Game(Game.Floor(10, 4));
+            var guard = game.Spawn(West, new AgentOptions { Speed = 2 });
+            guard.Heading = 3;
+            game.Play(0.5);
+            That(guard.Heading == 3, "it faces as it was placed");
+            game.Play(1, () => guard.Follower.Go(East));
+            guard.Options = default;
+            game.Play(2, () => guard.Follower.Go(East));
+            That(guard.Position.X < -1 && guard.Follower.Velocity == default, "it has halted");
+            guard.Options = new AgentOptions { Speed = 4 };
+            game.Play(5, () => guard.Follower.Go(East));
+            Near(guard.Position, East);
+            That(guard.Heard.SequenceEqual(new[] { EventKind.Arrived }), "it has arrived once");
+        }
+
+        internal static void AnAgentThatComesWithItsFloorStandsOnThat()
+        {
+            var isStarted = false;
+            var options = new SurfaceOptions { Start = builder => { isStarted = true; return builder.Build(); } };
+            using var game = new Game(options, default, Game.Floor(10, 4));
+            game.Set(new[] { Game.Floor(10, 4), Solid.Box(At(V(0, 3, 0)), default, V(4, 0.2, 4)) });
+            var guard = game.Spawn(V(0, 3.1, 0));
+            game.Play(1);
+            Near(guard.Position, V(0, 3.1, 0));
+            That(isStarted, "the game has made the world");
+        }
+
         internal static void ADrivenAgentIsMovedOnlyByTheGame()
         {
             using var game = new Game(Game.Floor(10, 6), Solid.Box(At(V(0, 1, 0)), default, V(1, 2, 2)));
@@ -139,7 +168,7 @@ namespace Wayworld.Scenes.Tests
             cart.Placement = At(default, 90, V(1, 2, 2));
             game.Play(0.1);
             That(game.CanWalk(West, East), "it has turned");
-            cart.Placement = At(default, 0, V(0, 0, 0));
+            cart.Placement = At(default, 0, V(1e-30, 1e-30, 1e-30));
             game.Play(0.1);
             That(game.Surface.World.LineOfSightBetween(West, East) && follower.Id == null, "it has shrunk to nothing");
 

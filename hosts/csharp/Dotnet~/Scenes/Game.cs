@@ -73,12 +73,12 @@ namespace Wayworld.Scenes.Tests
         public Vector Position { get; set; }
         public AgentOptions Options { get; set; }
         internal AgentFollower Follower { get; }
-        internal double Heading { get; private set; }
+        internal double Heading { get; set; }
         internal Action? OnArrival { get; set; }
 
         // An engine keeps floats.
-        public void Place(Vector position, double heading) =>
-            (Position, Heading) = (V((float)position.X, (float)position.Y, (float)position.Z), heading);
+        public void Place(Vector position, double? heading) =>
+            (Position, Heading) = (V((float)position.X, (float)position.Y, (float)position.Z), heading ?? Heading);
 
         public void Notify(Event happened)
         {

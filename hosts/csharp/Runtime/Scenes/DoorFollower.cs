@@ -35,7 +35,7 @@ namespace Wayworld.Scenes
 
         private protected override void Follow(Surface surface)
         {
-            var at = surface.Axes.Map(_source.Placement.OfBox(_source.Center, _source.Size));
+            var at = surface.Axes.Map(_source.Placement.Filled().OfBox(_source.Center, _source.Size));
             var (state, keys) = (_source.State, _source.Keys);
             if (keys != _keys || !at.IsSameAs(_transform))
             {

@@ -7,6 +7,7 @@ namespace Wayworld.Scenes
     {
         // The library reads a scale of all zeros as none, and a flat box has no inside.
         private const double LeastScale = 1e-4;
+        private const double ShrunkenScale = 1e-12;
 
         internal static Vector Times(Vector one, Vector other) => new Vector(one.X * other.X, one.Y * other.Y, one.Z * other.Z);
 
@@ -16,8 +17,17 @@ namespace Wayworld.Scenes
 
         internal static double NonZero(double scale) => Math.Abs(scale) < LeastScale ? LeastScale : scale;
 
-        /// <summary>Games hide an object by giving it a scale of zero.</summary>
-        internal static bool IsShrunken(this Transform transform) => transform.Scale == default;
+        /// <summary>Games hide an object by scaling it to nothing. A scale of all zeros is only one that was left out.</summary>
+        internal static bool IsShrunken(this Transform transform) =>
+            transform.Scale != default && Abs(transform.Scale) is { X: < ShrunkenScale, Y: < ShrunkenScale, Z: < ShrunkenScale };
+
+        /// <summary>With a rotation and a scale that do nothing in place of those that were left out.</summary>
+        internal static Transform Filled(this Transform transform) => new Transform
+        {
+            Position = transform.Position,
+            Rotation = transform.Rotation == default ? new Rotation(0, 0, 0, 1) : transform.Rotation,
+            Scale = transform.Scale == default ? new Vector(1, 1, 1) : transform.Scale,
+        };
 
         /// <summary>Scales a point, rotates it and moves it.</summary>
         internal static Vector Apply(this Transform transform, Vector local)

@@ -26,7 +26,7 @@ namespace Wayworld.Scenes
 
         private protected override void Follow(Surface surface)
         {
-            var placement = _source.Placement;
+            var placement = _source.Placement.Filled();
             var at = surface.Axes.Map(placement.OfBox(_source.Center, _source.Size));
             var kind = (_source.IsCylinder, _source.IsWalkable);
             if (kind != _kind || placement.IsShrunken()) Leave(surface);

@@ -37,11 +37,12 @@ namespace Wayworld.Scenes
 
         /// <summary>A box with a centre and a size in its object's own coordinates.</summary>
         public static Solid Box(Transform at, Vector center, Vector size) =>
-            new Solid(at.OfBox(center, size), nameof(Box), () => Part.Box(One)) { IsShrunken = at.IsShrunken() };
+            new Solid(at.Filled().OfBox(center, size), nameof(Box), () => Part.Box(One)) { IsShrunken = at.IsShrunken() };
 
         /// <summary>A sphere, which grows with the greatest scale.</summary>
         public static Solid Sphere(Transform at, Vector center, double radius)
         {
+            at = at.Filled();
             var scale = Geometry.Abs(at.Scale);
             radius = Geometry.NonZero(radius * Math.Max(scale.X, Math.Max(scale.Y, scale.Z)));
             return new Solid(Unscaled(at.Apply(center), at.Rotation), (nameof(Sphere), radius), () => Part.Sphere(radius))
@@ -51,6 +52,7 @@ namespace Wayworld.Scenes
         /// <summary>A capsule along axis 0, 1 or 2, for X, Y or Z. Its height includes its ends.</summary>
         public static Solid Capsule(Transform at, Vector center, double radius, double height, int axis)
         {
+            at = at.Filled();
             var scale = Geometry.Abs(at.Scale);
             var (along, across, tilt) = axis switch
             {
@@ -69,6 +71,7 @@ namespace Wayworld.Scenes
         /// <summary>A mesh, or its convex hull if it has up to 8,192 vertices. Solids that are added together with one asset read it once.</summary>
         public static Solid Mesh(Transform at, object asset, MeshReader read, bool isConvex = false)
         {
+            at = at.Filled();
             var isShrunken = at.IsShrunken();
             at.Scale = Geometry.NonZero(at.Scale);
             return new Solid(at, (asset, isConvex), () =>

@@ -55,11 +55,16 @@ namespace Wayworld.Scenes
 
         internal Dictionary<AgentId, AgentFollower> Agents { get; } = new Dictionary<AgentId, AgentFollower>();
 
+        internal bool HasUnbakedColliders { get; private set; }
+
         /// <summary>Replaces the colliders. The next tick bakes those that have come, gone or changed.</summary>
         /// <param name="colliders">Each solid, with any object that names it from call to call.</param>
         /// <param name="editedAssets">Meshes and terrains whose contents have changed since the last call.</param>
-        public void SetColliders(IEnumerable<(object Owner, Solid Solid)> colliders, params object[] editedAssets) =>
+        public void SetColliders(IEnumerable<(object Owner, Solid Solid)> colliders, params object[] editedAssets)
+        {
             _colliders.Set(colliders, editedAssets);
+            HasUnbakedColliders = true;
+        }
 
         /// <summary>Ticks once, and waits for the land near the focus, so that queries can be answered.</summary>
         public void Load()
@@ -151,6 +156,7 @@ namespace Wayworld.Scenes
 
         private void Dispatch()
         {
+            HasUnbakedColliders = false;
             var count = World.Events(ref _events).Length;
             for (var at = 0; at < count && !World.IsClosed; at++)
             {

@@ -25,13 +25,16 @@ namespace Wayworld.Scenes
         /// <summary>The world's other settings.</summary>
         public WorldSettings World { get; set; } = WorldSettings.Default;
 
+        /// <summary>Makes the world, in place of <c>Build</c>. It can first add slots or props, or restore a save.</summary>
+        public Func<Builder, World>? Start { get; set; }
+
         internal World Build()
         {
             using var level = Pack == null ? Level.Scene(MeshSettings.Default.WithCell(Cell)) : Level.OpenPack(Pack);
             using var builder = new Builder(level, World);
             if (Pack == null)
                 for (var number = 0; number < Bodies.Count; number++) builder.AddBody($"body{number}", Bodies[number]);
-            return builder.Build();
+            return Start == null ? builder.Build() : Start(builder);
         }
     }
 }

@@ -93,10 +93,12 @@ function materialOf(traits: Traits, palette: Palette): number {
   const { layer = "ground", cost = 1, walkable = true, climbable = false } = traits;
   code(Object.keys(Layers), layer);
   const kindName = cost === 1 ? layer : `${layer} cost${cost}`.replace("ground ", "");
-  const name = kindName + (walkable ? "" : " blocked") + (climbable ? " climbable" : "");
+  const { opaque = layer !== "water" } = traits;
+  const look = opaque === (layer !== "water") ? "" : opaque ? " opaque" : " clear";
+  const name = kindName + (walkable ? "" : " blocked") + (climbable ? " climbable" : "") + look;
   if (name === "ground") return Materials.ground;
   const kind = palette.kindNamed(kindName) ?? palette.addKind(kindName, Layers[layer], cost);
-  const material = { kind, walkable, climbable, opaque: layer !== "water" };
+  const material = { kind, walkable, climbable, opaque };
   return palette.materialNamed(name) ?? palette.add(name, material);
 }
 

@@ -7,6 +7,8 @@ export interface Traits {
   ignore?: boolean;
   /** With `false` it is solid, but not stood on. */
   walkable?: boolean;
+  /** With `false` it is seen through. */
+  opaque?: boolean;
   /** It is a ladder. */
   climbable?: boolean;
   /** By default, bodies keep out of water. */
@@ -22,7 +24,7 @@ export interface Traits {
 }
 
 /** @internal */
-export const TRAIT_KEYS = "ignore walkable climbable layer cost door closed key".split(" ");
+export const TRAIT_KEYS = "ignore walkable opaque climbable layer cost door closed key".split(" ");
 
 /** With one of these, a name is of something round a door. */
 const NOT_DOORS = "frame wall way step arch floor opening lintel jamb trap ceiling roof".split(" ");
@@ -80,6 +82,7 @@ export function traitsOfObject(name: string): Traits {
   if (words.has("ignore") || words.hasJoined("no", ...NO_COLLISION)) traits.ignore = true;
   if (words.has("blocked", "unwalkable") || words.hasJoined("no", "walk", "walkable"))
     traits.walkable = false;
+  if (words.has("glass")) traits.opaque = false;
   if (words.has("ladder", "vine", "climbable")) traits.climbable = true;
   else if (words.has("wall", "floor", "ceiling", "roof")) traits.climbable = false;
   for (const layer of ["water", "road"] as const) if (words.isOnly(layer)) traits.layer = layer;
