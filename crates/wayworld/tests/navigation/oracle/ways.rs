@@ -39,8 +39,11 @@ impl Graph {
         let gap = (geometry.walked(low, high) - (2.0 * radius).max(1.0)).max(0.0) * self.cell;
         let rise = leap.shaft.map_or((gap / 4.0 / self.height_step + 1e-5).round() as i32, |_| 0);
         let shaft = leap.shaft.unwrap_or(low);
-        let mut course =
-            vec![(shaft, bottom + i32::from(shaft == low)..=top - i32::from(shaft == high))];
+        // In the shaft the body is tried at every rung: its height less what it steps over.
+        let rungs = (bottom..top).step_by((self.body.height - self.body.climb).max(1) as usize);
+        let rungs =
+            rungs.chain([top]).filter(|&y| ![(low, bottom), (high, top)].contains(&(shaft, y)));
+        let mut course = Vec::from_iter(rungs.map(|y| (shaft, y..=y)));
         for (from, to, feet) in [(low, shaft, bottom..=bottom), (shaft, high, top..=top + rise)] {
             for side in [1.0, -1.0] {
                 let mut cell = from;
