@@ -1,11 +1,12 @@
 //! The room that a body takes, as far as doors, blocks and obstacles are concerned.
 
-use super::RISE_PER_GAP;
 use super::room::SampleGrid;
 use crate::base::space::{Column, Direction, Grid, Lattice, Place, Volume};
 
 /// Overlaps thinner than this many cells or height steps are rounding, not contact.
 pub(super) const SLIVER: f64 = 1e-5;
+/// A jump at 45° rises by this share of its length.
+pub(crate) const RISE_PER_GAP: f64 = 0.25;
 
 /// How far a closed node is from what closes it, in half cells; negative inside it.
 ///

@@ -3,11 +3,8 @@
 //! The *course* is what the bake has found clear: straight up from the lower end or in the ladder's
 //! shaft, then level to the higher end. A jump's has headroom too. It is the same from either end.
 
-use super::{BodyShape, Room, Solid, Volume};
-use crate::base::space::{Column, Grid, Lattice, Line, Place};
-
-/// A jump at 45° rises by this share of its length.
-pub(crate) const RISE_PER_GAP: f64 = 0.25;
+use super::{BodyShape, Volume};
+use crate::base::space::{Column, Lattice, Line, Place};
 
 #[derive(Clone, Copy)]
 pub(crate) struct LinkCourse {
@@ -51,23 +48,4 @@ fn between(lattice: Lattice, from: Column, to: Column) -> impl Iterator<Item = C
         })
     };
     line(true).chain(line(false)).filter(move |&column| column != to)
-}
-
-impl Solid {
-    /// A box that holds both ends of each course that it is in the way on, and the test for one.
-    /// `None` for a body that neither jumps nor climbs.
-    pub(crate) fn obstructs(
-        &self,
-        grid: &Grid,
-        body: &BodyShape,
-    ) -> Option<(Volume, impl FnMut(LinkCourse) -> bool)> {
-        body.link_reach?;
-        let (near, mut closes) =
-            self.closes(grid, body, Volume::new([i32::MIN; 3], [i32::MAX; 3]))?;
-        let obstructs = move |course: LinkCourse| {
-            course.columns().intersects(near)
-                && course.places(body).any(|place| closes(place, Room::ALL))
-        };
-        Some((body.around_links(near), obstructs))
-    }
 }

@@ -16,7 +16,7 @@ use std::collections::BTreeMap;
 use std::ops::RangeInclusive;
 
 use super::body_shape::{BodyShape, Clearance, SLIVER, grazing_distance_squared};
-use super::{BodyGraph, Room};
+use super::{BodyGraph, LinkCourse, Room};
 use crate::base::space::{Grid, Lattice, Place, Volume};
 
 /// A section that is thinner than this has no inside, and could hide on the border of two cells.
@@ -146,6 +146,23 @@ impl Solid {
     ) -> Option<(Volume, impl FnMut(Place, Room) -> bool)> {
         let (near, mut clearance) = self.clearances(grid, body, within)?;
         Some((near, move |place, room| clearance(place, room).is_some()))
+    }
+
+    /// A box that holds both ends of each course that it is in the way on, and the test for one.
+    /// `None` for a body that neither jumps nor climbs.
+    pub(crate) fn obstructs(
+        &self,
+        grid: &Grid,
+        body: &BodyShape,
+    ) -> Option<(Volume, impl FnMut(LinkCourse) -> bool)> {
+        body.link_reach?;
+        let (near, mut closes) =
+            self.closes(grid, body, Volume::new([i32::MIN; 3], [i32::MAX; 3]))?;
+        let obstructs = move |course: LinkCourse| {
+            course.columns().intersects(near)
+                && course.places(body).any(|place| closes(place, Room::ALL))
+        };
+        Some((body.around_links(near), obstructs))
     }
 
     pub(crate) fn corners(&self) -> &[[f64; 3]] {
