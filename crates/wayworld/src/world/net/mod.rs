@@ -76,6 +76,8 @@ struct AgentStep {
     offset: [i8; 2],
     /// When the move starts and ends, in moments from the start of the server's last tick.
     times: [i64; 2],
+    /// The recordings of version 1 have none.
+    #[serde(default)]
     curve: Option<Curve>,
 }
 
