@@ -103,7 +103,8 @@ static void turning_commutes_with_the_change_of_axes() {
   const FVector ours = turned({rotation.x, rotation.y, rotation.z, rotation.w}, {point.x, point.y, point.z});
   EXPECT(same(ww::to_unreal::point<FVector>({ours.X, ours.Y, ours.Z}), turned(by, vector)));
   EXPECT(same(turned(ww::to_unreal::rotation<FQuat>(rotation), vector), turned(by, vector)));
-  EXPECT(ww::to_unreal::scale<FVector3f>(ww::from_unreal::scale(FVector3f{1, 2, 3})).Z == 3);
+  const auto scale = ww::to_unreal::scale<FVector3f>(ww::from_unreal::scale(FVector3f{1, 2, 3}));
+  EXPECT(scale.X == 1 && scale.Y == 2 && scale.Z == 3);
   EXPECT(std::abs(ww::to_unreal::yaw(ww::from_unreal::heading(25)) - 25) < 1e-9);
 }
 
